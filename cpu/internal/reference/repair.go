@@ -1,0 +1,60 @@
+package reference
+
+import "github.com/rffbank/rffbank/internal/backend"
+
+// calibrate returns a sample in the filter's units, and whether it is there at all.
+func (f *filter) calibrate(sample float32, c backend.Calibration) (u float64, present bool) {
+	v := float64(sample)
+	return clamp((v-c.Centre)*c.Gain(), f.shape.Limit), finite(v)
+}
+
+// judge adds an error to a gauge. It returns whether the error is an impulse, and the L² it was held against.
+func (f *filter) judge(g *backend.Gauge, e, floor float64) (impulse bool, bound float64) {
+	bound = f.wiring.Threshold * f.wiring.Threshold * g.Variance
+	if e*e > bound {
+		impulse = g.Run < backend.MaxRun
+		lengthenRun(g)
+	} else {
+		g.Run = 0
+	}
+	g.Variance = max((1-backend.GaugeRate)*g.Variance+backend.GaugeRate*min(e*e, bound), floor)
+	return impulse, bound
+}
+
+// lengthenRun counts missing samples too, so that the first sample after a long gap is believed.
+func lengthenRun(g *backend.Gauge) { g.Run = min(g.Run+1, backend.MaxRun) }
+
+// feedInput moves a sample of input k into its delay line. A gap or a spike repeats the newest value.
+func (f *filter) feedInput(k int, sample float32) {
+	in, line := &f.Inputs[k], f.Line[k*f.shape.Lags:][:f.shape.Lags]
+	u, present := f.calibrate(sample, in.Calibration)
+	if !present {
+		lengthenRun(&in.Gauge)
+		u = line[0]
+	} else if impulse, _ := f.judge(&in.Gauge, u-line[0], backend.JumpFloor); impulse {
+		u = line[0]
+	}
+	push(line, u)
+}
+
+// feedTarget moves the target d into an own-past delay line, and returns its score. A gap gets the
+// prediction y, and an impulse gets y + L²/e, which nears d as |e| falls to L.
+func (f *filter) feedTarget(d, y float64, present bool) (score float64) {
+	if !present {
+		lengthenRun(&f.Target.Gauge)
+		push(f.Line, min(max(y, f.Held-backend.GapReach), f.Held+backend.GapReach))
+		return 0
+	}
+	e, variance := d-y, f.Target.Variance
+	if impulse, bound := f.judge(&f.Target.Gauge, e, backend.ErrorFloor); impulse {
+		d, score = y+bound/e, e*e/variance
+	}
+	f.Held = d
+	push(f.Line, d)
+	return score
+}
+
+func push(line []float64, v float64) {
+	copy(line[1:], line)
+	line[0] = v
+}

@@ -1,0 +1,48 @@
+// Package gpu is the CUDA backend.
+//
+// It is built in with -tags cuda, on linux/amd64 with cgo. Such a program still starts on a machine with no
+// NVIDIA driver: the driver is loaded on first use, and each call says why no GPU can be used.
+// In any other build, each call says how to get one that has the backend.
+package gpu
+
+import "github.com/rffbank/rffbank/internal/backend"
+
+// New returns a backend that splits the filters of spec among the devices with the given indices, or among
+// all usable ones if there are none. The split does not change any result.
+//
+// The backend is also a [backend.Pinner], and has two more methods:
+//
+//	KernelTime() time.Duration // device time spent in kernels so far, on the busiest device
+//	Describe() string          // the devices, and the kernel that runs on them
+func New(spec backend.Spec, devices []int) (backend.Backend, error) { return newBackend(spec, devices) }
+
+// Device is a GPU that the driver reports.
+type Device struct {
+	Index int
+	Name  string
+	// Major and Minor are the compute capability.
+	Major, Minor    int
+	Multiprocessors int
+	// TotalMemory and FreeMemory are in bytes. FreeMemory is 0 if the device is unusable.
+	TotalMemory, FreeMemory int64
+	// Driver is the newest CUDA version that the driver supports, such as "12.9".
+	Driver string
+	// Unusable says why the backend cannot run on the device. It is empty if it can.
+	Unusable string
+}
+
+// Devices lists the GPUs. If none can be used the error says why, and the list has those that were found.
+func Devices() ([]Device, error) { return listDevices() }
+
+// Ceilings are the rates, each a second, that bound any kernel on a device.
+type Ceilings struct {
+	// MultiplyAdds counts float32 fused multiply-adds.
+	MultiplyAdds float64
+	// MemoryBytes counts bytes read from and written to device memory.
+	MemoryBytes float64
+	// LinkBytes counts bytes copied one way between pinned host memory and the device, in the slower direction.
+	LinkBytes float64
+}
+
+// Measure times small kernels and copies on the device with the given index. It takes under a second.
+func Measure(device int) (Ceilings, error) { return measure(device) }

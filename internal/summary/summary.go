@@ -1,0 +1,174 @@
+package summary
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Status says whether a channel's score means anything.
+type Status string
+
+// The statuses. Only OK channels have gains.
+const (
+	OK      Status = "ok"
+	Empty   Status = "empty"   // every sample is missing
+	Flat    Status = "flat"    // every sample is the same
+	Short   Status = "short"   // too few samples to learn from
+	Stopped Status = "stopped" // flat or missing throughout the second half
+)
+
+const (
+	minSamples = 100
+	maxGainDB  = 200 // stands for an error of exactly zero
+)
+
+// Summary is the score of a job. It marshals to JSON: a figure that does not exist is nil, never NaN.
+type Summary struct {
+	Job      Job    `json:"job"`
+	Baseline string `json:"baseline,omitempty"` // what the gains are against, in words
+	Rows     int    `json:"rows"`
+	Median   Gains  `json:"median"` // over the OK channels
+	Total    Counts `json:"total"`
+
+	Channels []Channel `json:"channels"`
+}
+
+// Channel is the score of one channel.
+type Channel struct {
+	Index  int    `json:"index"` // among the channels scored
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Gains
+	Counts
+}
+
+// Gains are in dB. The second half starts within 16 rows, or 1/32 of the length, of the middle.
+type Gains struct {
+	Overall       *float64 `json:"gain_db,omitempty"`
+	SecondHalf    *float64 `json:"second_half_gain_db,omitempty"`
+	RawOverall    *float64 `json:"raw_gain_db,omitempty"`
+	RawSecondHalf *float64 `json:"raw_second_half_gain_db,omitempty"`
+}
+
+// Counts are numbers of samples, or of a filter's restarts.
+type Counts struct {
+	Samples  int `json:"samples"` // with the missing ones, without padding
+	Missing  int `json:"missing"`
+	Impulses int `json:"impulses"` // set aside from the gains
+	Replaced int `json:"replaced"`
+	Filled   int `json:"filled"`
+	Restarts
+}
+
+// Restarts counts what a channel's filter did, which the samples do not show.
+type Restarts struct {
+	Resets         int `json:"resets"`
+	Recalibrations int `json:"recalibrations"`
+}
+
+// ReplacedPercent returns the share of the samples that Clean replaced.
+func (c Counts) ReplacedPercent() float64 {
+	return 100 * float64(c.Replaced) / float64(max(c.Samples, 1))
+}
+
+func (c *Counts) add(d Counts) {
+	c.Samples += d.Samples
+	c.Missing += d.Missing
+	c.Impulses += d.Impulses
+	c.Replaced += d.Replaced
+	c.Filled += d.Filled
+	c.Resets += d.Resets
+	c.Recalibrations += d.Recalibrations
+}
+
+// Summary returns the score of the rows so far. restarts has one element a channel, or is nil.
+func (s *Scorer) Summary(restarts []Restarts) Summary {
+	sum := Summary{Job: s.config.Job, Baseline: s.config.baseline(), Rows: s.rows, Channels: make([]Channel, len(s.channels))}
+	for c := range sum.Channels {
+		sum.Channels[c] = s.score(c)
+		if restarts != nil {
+			sum.Channels[c].Restarts = restarts[c]
+		}
+		sum.Total.add(sum.Channels[c].Counts)
+	}
+	sum.Median = Gains{
+		Overall:       sum.median(func(g Gains) *float64 { return g.Overall }),
+		SecondHalf:    sum.median(func(g Gains) *float64 { return g.SecondHalf }),
+		RawOverall:    sum.median(func(g Gains) *float64 { return g.RawOverall }),
+		RawSecondHalf: sum.median(func(g Gains) *float64 { return g.RawSecondHalf }),
+	}
+	return sum
+}
+
+func (s *Scorer) score(c int) Channel {
+	ch, e, job := &s.channels[c], &s.exceptions[c], s.config.Job
+	window, windowRows := s.openWindow(c)
+	spans := ch.timeline.Spans(window, windowRows)
+	rows, width := s.config.RowsOf(c, s.rows), ch.timeline.Width()
+	all, late := mergeAll(spans), mergeAll(spans[(rows+width)/(2*width):])
+
+	score := Channel{Index: c, Name: s.config.Names[c], Status: OK, Counts: Counts{
+		Samples: rows, Missing: ch.missing + e.missing, Impulses: ch.impulses, Replaced: all.replaced, Filled: ch.filled + e.filled,
+	}}
+	if !window.rescaled() {
+		score.Impulses += e.impulses
+	}
+	switch {
+	case !ch.started:
+		score.Status = Empty
+	case rows-score.Missing < minSamples:
+		score.Status = Short
+	case !ch.varied:
+		score.Status = Flat
+	case job == Clean:
+	case late.raw().n == 0 && all.raw().n < minSamples:
+		score.Status = Short
+	case gain(late.raw(), job) == nil:
+		score.Status = Stopped
+	default:
+		score.Gains = Gains{gain(all.trimmed(), job), gain(late.trimmed(), job), gain(all.raw(), job), gain(late.raw(), job)}
+	}
+	return score
+}
+
+// gain is nil if the baseline made no error to improve on.
+func gain(t tally, job Job) *float64 {
+	before, after := t.powers(job)
+	if t.n == 0 || before == 0 {
+		return nil
+	}
+	db := min(10*math.Log10(before/after), maxGainDB)
+	return new(math.Round(100*db) / 100)
+}
+
+func (s Summary) median(of func(Gains) *float64) *float64 {
+	var values []float64
+	for _, c := range s.Channels {
+		if v := of(c.Gains); v != nil {
+			values = append(values, *v)
+		}
+	}
+	if len(values) == 0 {
+		return nil
+	}
+	slices.Sort(values)
+	return new(math.Round(50*(values[(len(values)-1)/2]+values[len(values)/2])) / 100)
+}
+
+// WorstFirst returns the channels that are not OK, and then the others by rising second-half gain,
+// or for Clean by falling share of samples replaced.
+func (s Summary) WorstFirst() []Channel {
+	merit := func(c Channel) float64 {
+		switch {
+		case c.Status != OK:
+			return math.Inf(-1)
+		case s.Job == Clean:
+			return -c.ReplacedPercent()
+		}
+		return *c.SecondHalf
+	}
+	ranked := slices.Clone(s.Channels)
+	slices.SortStableFunc(ranked, func(a, b Channel) int { return cmp.Compare(merit(a), merit(b)) })
+	return ranked
+}

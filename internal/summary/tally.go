@@ -1,0 +1,63 @@
+package summary
+
+// A spread holds a mean and the sum of squares about it, which loses nothing to a large offset.
+type spread struct{ mean, squares float64 }
+
+// A tally describes the baseline's error (before) and the job's (after) over n samples.
+type tally struct {
+	n             float64
+	before, after spread
+}
+
+// merge is the pairwise update of Chan, Golub and LeVeque.
+func (t tally) merge(u tally) tally {
+	if u.n == 0 {
+		return t
+	}
+	share := u.n / (t.n + u.n)
+	join := func(a, b spread) spread {
+		d := b.mean - a.mean
+		return spread{a.mean + d*share, a.squares + b.squares + d*d*t.n*share}
+	}
+	return tally{t.n + u.n, join(t.before, u.before), join(t.after, u.after)}
+}
+
+// powers returns the two mean squared errors of a tally that is not empty. An offset counts as
+// error only in a difference from the input: removing a channel's mean is no achievement.
+func (t tally) powers(job Job) (before, after float64) {
+	before, after = t.before.squares/t.n, t.after.squares/t.n
+	if job == Predict {
+		before += t.before.mean * t.before.mean
+	}
+	if job != Cancel {
+		after += t.after.mean * t.after.mean
+	}
+	return before, after
+}
+
+// A span is the score of one channel over a stretch of rows.
+type span struct {
+	kept, aside tally
+	replaced    int
+}
+
+func (s span) Merge(next span) span {
+	return span{s.kept.merge(next.kept), s.aside.merge(next.aside), s.replaced + next.replaced}
+}
+
+func (s span) raw() tally { return s.kept.merge(s.aside) }
+
+// trimmed leaves the impulses out, unless they are all that the signal has.
+func (s span) trimmed() tally {
+	if s.kept.before.squares == 0 {
+		return s.raw()
+	}
+	return s.kept
+}
+
+func mergeAll(spans []span) (all span) {
+	for _, s := range spans {
+		all = all.Merge(s)
+	}
+	return all
+}

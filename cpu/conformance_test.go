@@ -1,0 +1,25 @@
+package cpu_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rffbank/rffbank/cpu"
+	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/conformance"
+)
+
+func conform(t *testing.T, size conformance.Size, factory backend.Factory) {
+	t.Helper()
+	for _, c := range conformance.Cases(size) {
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			require.NoError(t, c.Run(factory))
+		})
+	}
+}
+
+func TestReferenceConforms(t *testing.T) {
+	conform(t, conformance.Full, func(spec backend.Spec) (backend.Backend, error) { return cpu.NewReference(spec, 2), nil })
+}

@@ -1,0 +1,96 @@
+package signalfile
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// frame pairs a job's results with the block that they came from, and decides what each sample is:
+// the result, the source's exact original, or a label. Its columns are the output's.
+type frame struct {
+	block     *Block
+	values    []float32
+	columns   []int // the block's column for each of the output's
+	source    *Reader
+	hasLabels bool
+}
+
+func (f *frame) result(row, column int) float32 { return f.values[row*len(f.columns)+column] }
+
+// original returns the sample's place in the block, and whether the source's own value is to be kept.
+func (f *frame) original(row, column int) (i int, kept bool) {
+	i = row*f.block.Channels + f.columns[column]
+	if !f.source.exact || f.isLabel(column) {
+		return i, false
+	}
+	v, was := f.result(row, column), f.block.Data[i]
+	return i, math.Float32bits(v) == math.Float32bits(was) || isNaN32(v) && isNaN32(was)
+}
+
+func (f *frame) isLabel(column int) bool {
+	return f.hasLabels && f.source.pick.isLabel(f.columns[column])
+}
+
+func (f *frame) label(row, column int) string {
+	code := f.result(row, column)
+	if isNaN32(code) {
+		return ""
+	}
+	return f.block.Categories(f.columns[column])[int(code)]
+}
+
+// number returns the sample for a binary format.
+func (f *frame) number(row, column int) (v float64, kept bool) {
+	if f.isLabel(column) {
+		if v, err := strconv.ParseFloat(f.label(row, column), 64); err == nil {
+			return v, false
+		}
+		return math.NaN(), false
+	}
+	if _, kept := f.original(row, column); kept {
+		return f.block.Value(row, f.columns[column]), true
+	}
+	return float64(f.result(row, column)), false
+}
+
+// text returns the sample for a table, in the fewest digits that read back the same.
+func (f *frame) text(row, column int) string {
+	if f.isLabel(column) {
+		return protect(f.label(row, column))
+	}
+	i, kept := f.original(row, column)
+	switch {
+	case !kept:
+		return float32LE.format(float64(f.result(row, column)))
+	case len(f.block.cells) > 0:
+		return f.block.cells[i]
+	case len(f.block.integers) == 0:
+		return f.source.stored.format(f.block.Value(row, f.columns[column]))
+	case f.source.stored.kind == unsigned:
+		return strconv.FormatUint(f.block.integers[i], 10)
+	}
+	return strconv.FormatInt(int64(f.block.integers[i]), 10)
+}
+
+// checkLabels refuses a result that is no label's code, and text that the format cannot hold.
+func (f *frame) checkLabels(holdsText bool) error {
+	for column, blockColumn := range f.columns {
+		if !f.isLabel(column) {
+			continue
+		}
+		labels := f.block.Categories(blockColumn)
+		for row := range f.block.Rows {
+			code := float64(f.result(row, column))
+			if !math.IsNaN(code) && (code < 0 || code >= float64(len(labels)) || code != math.Trunc(code)) {
+				return fmt.Errorf("row %d: %g is not the code of one of the %d labels read so far", f.block.Start+int64(row), code, len(labels))
+			}
+		}
+		for _, label := range labels {
+			if _, err := strconv.ParseFloat(label, 64); err != nil && !holdsText {
+				return fmt.Errorf("the label %q is text and this format holds only numbers; write .csv", label)
+			}
+		}
+	}
+	return nil
+}

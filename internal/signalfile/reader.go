@@ -1,0 +1,255 @@
+package signalfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// source is an opened file, before any channel is chosen.
+type source struct {
+	info    Info
+	decoder decoder
+	// stored is the binary type that holds every sample without loss.
+	stored sampleType
+	// timeWidth is the number of time cells that a row has in blocks; a long table has one a series.
+	timeWidth int
+	// unnamed is set when the channels' names are ours, not the file's.
+	unnamed bool
+	// vector is set for a one-dimensional array.
+	vector bool
+	// What a writer of the same family keeps. At most one is set.
+	wav  *wavFormat
+	edf  *edfFile
+	long *longTable
+}
+
+// decoder reads a format's samples.
+type decoder interface {
+	// decode fills up to b.Rows rows with the picked channels and returns how many; 0 at the end.
+	decode(b *Block, pick *selection) (int, error)
+}
+
+// input is a file or a stream.
+type input struct {
+	io.Reader
+	file *os.File // nil for standard input
+	size int64    // Unknown for a stream
+}
+
+// Reader streams the selected channels of a file.
+type Reader struct {
+	source
+	in       input
+	pick     selection
+	selected Info
+	exact    bool
+	next     int64
+}
+
+// Open opens a file, or standard input for "-". It refuses a file whose size shows it to be cut off.
+func Open(path string, options Options) (*Reader, error) {
+	r, err := openSource(path, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.choose(options); err != nil {
+		r.Close()
+		return nil, readFailure(path, err)
+	}
+	return r, nil
+}
+
+func openSource(path string, options Options) (*Reader, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	in, err := openInput(path, options.Stdin)
+	if err != nil {
+		return nil, readFailure(path, err)
+	}
+	r := &Reader{in: in, exact: options.Exact}
+	if r.source, err = parse(in, path, options); err != nil {
+		r.Close()
+		return nil, readFailure(path, err)
+	}
+	if options.Rate > 0 && r.info.Rate == 0 && r.edf != nil {
+		r.Close()
+		return nil, readFailure(path, errors.New("its channels differ in rate, so --rate cannot apply; leave it out"))
+	}
+	if options.Rate > 0 {
+		for i := range r.info.Channels {
+			r.info.Channels[i].Rate = options.Rate
+		}
+		r.info.Rate = options.Rate
+	}
+	r.info.Path = path
+	return r, nil
+}
+
+func openInput(path string, stdin io.Reader) (input, error) {
+	if path == standardStream {
+		if stdin == nil {
+			stdin = os.Stdin
+		}
+		return input{Reader: stdin, size: Unknown}, nil
+	}
+	stat, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return input{}, err
+	case stat.IsDir():
+		return input{}, errors.New("it is a directory; name a file inside it")
+	case stat.Mode().IsRegular() && stat.Size() == 0:
+		return input{}, errors.New("the file is empty")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return input{}, err
+	}
+	if !stat.Mode().IsRegular() {
+		return input{Reader: file, file: file, size: Unknown}, nil
+	}
+	return input{Reader: file, file: file, size: stat.Size()}, nil
+}
+
+func parse(in input, path string, options Options) (source, error) {
+	format, err := FormatOf(path, options.Format)
+	if err != nil {
+		return source{}, err
+	}
+	if in.size == Unknown && !format.streams() {
+		return source{}, fmt.Errorf("%s cannot be read from a pipe; save it to a file, or send raw float32 or text", format)
+	}
+	switch format {
+	case NPY:
+		return openNPY(in)
+	case WAV:
+		return openWAV(in)
+	case EDF, BDF:
+		return openEDF(in)
+	case LIBSVM:
+		return openLIBSVM(in, options.Width)
+	case Raw:
+		return openRaw(in, options.Width)
+	}
+	return openTable(in, format, options)
+}
+
+func (r *Reader) choose(options Options) (err error) {
+	if r.pick, err = newSelection(r.info.Channels, options.Select, options.Labels); err != nil {
+		return err
+	}
+	channels := make([]Channel, len(r.pick.indices))
+	for column, index := range r.pick.indices {
+		channels[column] = r.info.Channels[index]
+	}
+	if err := checkOneRate(channels); err != nil {
+		return err
+	}
+	r.selected = r.info
+	r.selected.setChannels(channels)
+	if r.selected.Rows == 0 {
+		return errors.New("it holds no samples")
+	}
+	if r.long != nil {
+		r.timeWidth *= len(channels)
+	}
+	return nil
+}
+
+// Info describes the selected channels, in the order of a block's columns.
+func (r *Reader) Info() Info { return r.selected }
+
+// Columns returns the block columns of a CH list, in the list's order. An empty list gives all.
+func (r *Reader) Columns(list string) ([]int, error) {
+	columns, err := r.pick.columns(r.info.Channels, list)
+	if err != nil {
+		return nil, readFailure(r.info.Path, err)
+	}
+	return columns, nil
+}
+
+// NewBlock returns a block with room for the given number of rows.
+func (r *Reader) NewBlock(rows int) *Block {
+	return &Block{Data: make([]float32, 0, rows*len(r.pick.indices))}
+}
+
+// Read fills b with the next rows, or returns io.EOF when there are none. A block is short only at
+// the end, or from a pipe of raw float32, which gives the whole rows that have arrived.
+func (r *Reader) Read(b *Block) error {
+	channels := len(r.pick.indices)
+	rows := cap(b.Data) / channels
+	if rows == 0 {
+		return fmt.Errorf("a block of %d values has no room for a row of %d channels", cap(b.Data), channels)
+	}
+	if r.selected.Rows != Unknown {
+		rows = int(min(int64(rows), r.selected.Rows-r.next))
+	}
+	b.Start, b.Channels, b.rate = r.next, channels, r.selected.Rate
+	b.timeWidth, b.long = r.timeWidth, r.long != nil
+	r.shape(b, rows)
+	if rows == 0 {
+		return io.EOF
+	}
+
+	rows, err := r.decoder.decode(b, &r.pick)
+	r.shape(b, rows)
+	if err == nil && !r.isText() {
+		err = r.pick.encodeNumericLabels(b, r.stored)
+	}
+	if err != nil {
+		r.shape(b, 0)
+		return readFailure(r.info.Path, err)
+	}
+	if rows == 0 {
+		return io.EOF
+	}
+	b.categories = r.pick.categories()
+	r.next += int64(rows)
+	return nil
+}
+
+func (s *source) isText() bool { return s.info.Format.isTable() || s.info.Format == LIBSVM }
+
+// shape sizes the parts of b that this source fills, and empties the others.
+func (r *Reader) shape(b *Block, rows int) {
+	n := rows * b.Channels
+	sizeIf := func(needed bool) int {
+		if needed {
+			return n
+		}
+		return 0
+	}
+	b.Rows, b.Data = rows, b.Data[:n]
+	b.exact = resized(b.exact, sizeIf((r.exact || r.pick.labels != nil) && r.stored != float32LE))
+	b.integers = resized(b.integers, sizeIf(r.exact && r.stored.isInteger64()))
+	b.cells = resized(b.cells, sizeIf(r.exact && r.isText()))
+	b.times = resized(b.times, rows*b.timeWidth)
+}
+
+// Close releases the file and any scratch space.
+func (r *Reader) Close() {
+	if r.long != nil {
+		r.long.spool.close()
+	}
+	if r.in.file != nil {
+		r.in.file.Close()
+	}
+}
+
+func readFailure(path string, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == path {
+		err = e.Err
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		// Not wrapped: callers take io.EOF for a clean end.
+		err = errors.New("the file is cut off; copy or export it again")
+	}
+	if path == standardStream {
+		path = "standard input"
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

@@ -1,0 +1,176 @@
+package signalfile
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	timeName = regexp.MustCompile(`(?i)^(time|times|t|ts|ds|time ?stamp|date|date[ _/]?time|seconds|secs?|elapsed|zeit|datum)` +
+		`([ _](s|ms|us|ns|sec|utc|stamp)| ?[(\[].*[)\]])?$`)
+	// counterName is a row number's, which serves as the time only in the first column.
+	counterName = regexp.MustCompile(`(?i)^(|index|sample|step|row|Unnamed: 0)$`)
+	secondsName = regexp.MustCompile(`(?i)^((time|t|elapsed)([ _](s|sec)| ?[(\[](s|sec|seconds)[)\]])?|seconds|secs?)$`)
+	seriesName  = regexp.MustCompile(`(?i)^(series|channel|sensor|metric|signal|variable|name|host|tag|unique|item)([ _]?(id|name))?$`)
+	dateLike    = regexp.MustCompile(`(?i)^\d{1,4}[-/.]\d{1,2}[-/. T]|^\d{4}-\d\d$|\d:\d\d|^\d{8}T|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -]\d`)
+	withUnit    = regexp.MustCompile(`^(.*\S) \[([^\[\]]+)\]$`)
+)
+
+func isTimeName(name string) bool { return timeName.MatchString(name) }
+
+const noColumn = -1
+
+// tableRoles says what each column of a table is for.
+type tableRoles struct {
+	time   []int
+	series int // noColumn in a wide table
+	values []int
+}
+
+func (t *tableShape) name(column int) string {
+	if t.header == nil {
+		return ""
+	}
+	return unprotect(t.header[column])
+}
+
+// channel names a column, taking its unit from a row of units or from "name [unit]".
+func (t *tableShape) channel(column, index int) Channel {
+	c := namedChannel(t.name(column), index)
+	if t.units != nil && c.Unit == "" && t.units[column] != "-" {
+		c.Unit = strings.Trim(t.units[column], "[]()")
+	}
+	return c
+}
+
+func namedChannel(heading string, index int) Channel {
+	c := Channel{Index: index, Name: heading, Length: Unknown}
+	if parts := withUnit.FindStringSubmatch(heading); parts != nil {
+		c.Name, c.Unit = parts[1], parts[2]
+	} else if heading == "" {
+		c.Name = defaultName(index)
+	}
+	return c
+}
+
+// find returns the columns that an option names. Its indices count every column of the table.
+func (t *tableShape) find(flag, list string) ([]int, error) {
+	if list == "" || list == "none" {
+		return nil, nil
+	}
+	all := make([]Channel, t.width)
+	for column := range all {
+		all[column] = t.channel(column, column)
+	}
+	columns, err := newChannelFinder(all).resolve(list)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	return columns, nil
+}
+
+func (t *tableShape) assignRoles(options Options) (roles tableRoles, err error) {
+	text := options.Text
+	if roles.time, err = t.find("--time-column", text.Time); err != nil {
+		return roles, err
+	}
+	series, err := t.find("--series-column", text.Series)
+	if err != nil {
+		return roles, err
+	}
+	if text.Time == "" {
+		roles.time = t.guessTime(series)
+	}
+	for column := range t.width {
+		if !slices.Contains(roles.time, column) && !slices.Contains(series, column) {
+			roles.values = append(roles.values, column)
+		}
+	}
+	if text.Series == "" && options.Labels == "" && len(roles.time) == 1 && len(roles.values) == 2 {
+		series, roles.values = t.guessSeries(roles.values)
+	}
+	if len(roles.values) == 0 {
+		return roles, fmt.Errorf("no column is left for samples; if %s holds them, give --time-column none", quoted(t.name(0)))
+	}
+
+	roles.series = noColumn
+	if series == nil {
+		return roles, nil
+	}
+	roles.series = series[0]
+	if text.Value != "" {
+		if roles.values, err = t.find("--value-column", text.Value); err != nil {
+			return roles, err
+		}
+	}
+	if len(series) != 1 || len(roles.values) != 1 || len(roles.time) > 1 {
+		return roles, fmt.Errorf("a long table has one column each of series, time and value, and this has %d, %d and %d; "+
+			"choose with --series-column, --time-column and --value-column", len(series), len(roles.time), len(roles.values))
+	}
+	return roles, nil
+}
+
+func (t *tableShape) guessTime(series []int) (columns []int) {
+	for column := range t.width {
+		name := t.name(column)
+		isTime := isTimeName(name) || t.header != nil && column == 0 && counterName.MatchString(name)
+		// T beside other columns is a temperature more often than a time.
+		if len(name) <= 2 && column > 0 && (t.numeric[0] || len(columns) > 0) {
+			isTime = false
+		}
+		if !t.numeric[column] && !seriesName.MatchString(name) {
+			isTime = isTime || slices.ContainsFunc(t.rows, func(row sampleRow) bool { return dateLike.MatchString(row.cell(column)) })
+		}
+		if isTime && t.width > 1 && !slices.Contains(series, column) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// guessSeries takes two columns for a series and its value if one is named so, or is text before numbers.
+func (t *tableShape) guessSeries(pair []int) (series, values []int) {
+	isSeries := func(column int) bool {
+		name := t.name(column)
+		// A wide table may have a numeric channel called "signal", so numbers need the plainest name.
+		return seriesName.MatchString(name) && !t.numeric[column] || strings.HasPrefix(strings.ToLower(name), "series") && seriesName.MatchString(name) ||
+			strings.HasSuffix(strings.ToLower(name), "id") && seriesName.MatchString(name)
+	}
+	switch {
+	case t.numeric[pair[1]] && (isSeries(pair[0]) || !t.numeric[pair[0]]):
+		return pair[:1], pair[1:]
+	case t.numeric[pair[0]] && isSeries(pair[1]):
+		return pair[1:], pair[:1]
+	}
+	return nil, pair
+}
+
+// guessRate returns the rate of a time column that is named as seconds and evenly spaced, or 0.
+func (t *tableShape) guessRate(time []int, style numberStyle) float64 {
+	if len(time) != 1 || len(t.rows) < 2 || !secondsName.MatchString(t.channel(time[0], 0).heading()) {
+		return 0
+	}
+	seconds := make([]float64, len(t.rows))
+	for i, row := range t.rows {
+		var ok bool
+		if seconds[i], _, ok = style.parse(row.cell(time[0])); !ok {
+			return 0
+		}
+	}
+	span := seconds[len(seconds)-1] - seconds[0]
+	step, jitter := span/float64(len(seconds)-1), 0.0
+	for i, s := range seconds {
+		jitter = max(jitter, math.Abs(s-seconds[0]-float64(i)*step))
+	}
+	if !(step > 1e-12 && step < 1e12 && jitter < step/4) {
+		return 0
+	}
+	// Times are printed to a few digits, so a whole rate within their error is the true one.
+	if whole := math.Round(1 / step); math.Abs(whole*step-1) <= 2*jitter/span {
+		return whole
+	}
+	return tidy(1 / step)
+}

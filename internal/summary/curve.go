@@ -14,9 +14,9 @@ type Curve struct {
 
 // Curve returns the learning curve of channel c.
 func (s *Scorer) Curve(c int) Curve {
-	timeline := &s.channels[c].timeline
-	curve := Curve{Width: timeline.Width()}
-	for i, sp := range timeline.Spans(s.openWindow(c)) {
+	spans, width := s.spans(c)
+	curve := Curve{Width: width}
+	for i, sp := range spans {
 		if s.config.Job == Clean {
 			rows := min(curve.Width, s.config.RowsOf(c, s.rows)-i*curve.Width)
 			curve.ReplacedPercent = append(curve.ReplacedPercent, Counts{Samples: rows, Replaced: sp.replaced}.ReplacedPercent())

@@ -127,6 +127,13 @@ func (s *Scorer) openWindow(c int) (span, int) {
 	}, rows
 }
 
+// spans returns all of channel c's rows so far, in spans of a width.
+func (s *Scorer) spans(c int) (spans []span, width int) {
+	timeline := s.channels[c].timeline.Clone()
+	timeline.Add(s.openWindow(c))
+	return timeline.Spans(), timeline.Width()
+}
+
 // rescaled reports whether so much of a window was beyond the limit that the signal has grown,
 // or only just begun, rather than been hit by impulses.
 func (s span) rescaled() bool { return s.aside.n > s.kept.n/2 }

@@ -103,15 +103,14 @@ func (s *Scorer) Summary(restarts []Restarts) Summary {
 
 func (s *Scorer) score(c int) Channel {
 	ch, e, job := &s.channels[c], &s.exceptions[c], s.config.Job
-	window, windowRows := s.openWindow(c)
-	spans := ch.timeline.Spans(window, windowRows)
-	rows, width := s.config.RowsOf(c, s.rows), ch.timeline.Width()
+	spans, width := s.spans(c)
+	rows := s.config.RowsOf(c, s.rows)
 	all, late := mergeAll(spans), mergeAll(spans[(rows+width)/(2*width):])
 
 	score := Channel{Index: c, Name: s.config.Names[c], Status: OK, Counts: Counts{
 		Samples: rows, Missing: ch.missing + e.missing, Impulses: ch.impulses, Replaced: all.replaced, Filled: ch.filled + e.filled,
 	}}
-	if !window.rescaled() {
+	if window, _ := s.openWindow(c); !window.rescaled() {
 		score.Impulses += e.impulses
 	}
 	switch {
@@ -138,8 +137,7 @@ func gain(t tally, job Job) *float64 {
 	if t.n == 0 || before == 0 {
 		return nil
 	}
-	db := min(10*math.Log10(before/after), maxGainDB)
-	return new(math.Round(100*db) / 100)
+	return new(min(10*math.Log10(before/after), maxGainDB))
 }
 
 func (s Summary) median(of func(Gains) *float64) *float64 {
@@ -153,7 +151,7 @@ func (s Summary) median(of func(Gains) *float64) *float64 {
 		return nil
 	}
 	slices.Sort(values)
-	return new(math.Round(50*(values[(len(values)-1)/2]+values[len(values)/2])) / 100)
+	return new((values[(len(values)-1)/2] + values[len(values)/2]) / 2)
 }
 
 // WorstFirst returns the channels that are not OK, and then the others by rising second-half gain,

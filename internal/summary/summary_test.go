@@ -73,11 +73,11 @@ func TestRawGainIsThePlainRatioAtAnyHorizon(t *testing.T) {
 		for i := horizon; i < len(in); i++ {
 			if d := in[i] - in[i-horizon]; Finite(d) {
 				before += d * d
-				after += math.Pow(in[i]-clean[i], 2)
+				after += (in[i] - clean[i]) * (in[i] - clean[i])
 			}
 		}
 		got := scoreOne(t, Config{Job: Predict, Horizon: horizon}, in, clean)
-		assert.InDelta(t, 10*math.Log10(before/after), *got.RawOverall, 0.006)
+		assert.InDelta(t, 10*math.Log10(before/after), *got.RawOverall, 1e-4)
 	}
 }
 
@@ -256,7 +256,7 @@ func BenchmarkAdd(b *testing.B) {
 	signal := noise(samples, 1, 1)
 	in, out := synth.Interleave(signal), synth.Interleave(plus(signal, noise(samples, 0.1, 2)))
 	for _, job := range jobs {
-		for _, channels := range []int{8, 128, 4096} {
+		for _, channels := range []int{1, 8, 128, 4096} {
 			b.Run(fmt.Sprintf("%s/%d", job, channels), func(b *testing.B) {
 				out := out
 				if job == Clean {

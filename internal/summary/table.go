@@ -73,7 +73,7 @@ func (s Summary) Remarks() []string {
 	name("Reset after a numerical failure", func(c Channel) bool { return c.Resets > 0 })
 	name("Recalibrated", func(c Channel) bool { return c.Recalibrations > 0 })
 	if s.Total.Impulses > 0 && s.Median.SecondHalf != nil && decibels(s.Median.RawSecondHalf) != decibels(s.Median.SecondHalf) {
-		remarks = append(remarks, fmt.Sprintf("The gains leave out %s in the input; with them, the second-half median is %s.",
+		remarks = append(remarks, fmt.Sprintf("The gains leave out %s (far from both baseline and filter); with them, the second-half median is %s.",
 			quantity(s.Total.Impulses, "impulse"), decibels(s.Median.RawSecondHalf)))
 	}
 	return remarks

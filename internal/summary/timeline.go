@@ -1,5 +1,7 @@
 package summary
 
+import "slices"
+
 // A Merger summarises a stretch of rows. Its zero value stands for no rows.
 type Merger[T any] interface {
 	// Merge returns the summary of this stretch and the next.
@@ -41,11 +43,18 @@ func (t *Timeline[T]) Add(stretch T, rows int) {
 // Width returns the rows in each span but the last, which may have fewer.
 func (t *Timeline[T]) Width() int { return t.width }
 
-// Spans returns a copy of the spans as they would be after one more stretch, of zero or more rows.
-func (t *Timeline[T]) Spans(stretch T, rows int) []T {
-	spans := append(make([]T, 0, len(t.full)+1), t.full...)
-	if t.openRows+rows > 0 {
-		spans = append(spans, t.open.Merge(stretch))
+// Spans returns a copy of the spans.
+func (t *Timeline[T]) Spans() []T {
+	spans := slices.Clone(t.full)
+	if t.openRows > 0 {
+		spans = append(spans, t.open)
 	}
 	return spans
+}
+
+// Clone returns a timeline that can be added to without changing this one.
+func (t *Timeline[T]) Clone() Timeline[T] {
+	clone := *t
+	clone.full = slices.Clone(t.full)
+	return clone
 }

@@ -35,7 +35,7 @@ func TestNoiseHasTheStatedCharacteristicFunction(t *testing.T) {
 			for _, v := range series {
 				got += math.Cos(at*v) / float64(len(series))
 			}
-			want := (1-noise.Share)*math.Exp(-math.Pow(noise.Sigma*at, 2)/2) +
+			want := (1-noise.Share)*math.Exp(-noise.Sigma*noise.Sigma*at*at/2) +
 				noise.Share*math.Exp(-noise.Dispersion*math.Pow(at, noise.Alpha))
 			assert.InDelta(t, want, got, 0.008, "%+v at %v", noise, at)
 		}

@@ -1,0 +1,90 @@
+package report
+
+import (
+	_ "embed" // the page's sources
+	"fmt"
+	"html/template"
+	"io"
+
+	"github.com/rffbank/rffbank/internal/summary"
+)
+
+var (
+	//go:embed page/page.html
+	markup string
+	//go:embed page/page.css
+	style template.CSS
+	//go:embed page/chart.js
+	chartScript template.JS
+	//go:embed page/page.js
+	pageScript template.JS
+
+	pageTemplate = template.Must(template.New("page").Parse(markup))
+)
+
+// maxPlotted bounds the size of the page. Every channel is listed, but beyond this not all have plots.
+const maxPlotted = 4096
+
+// Run is what only the caller knows about a job.
+type Run struct {
+	Title    string // such as the name of the input file
+	Settings []Setting
+	Restarts []summary.Restarts // one a channel, or nil
+}
+
+// Setting is one line of the page's table of settings.
+type Setting struct{ Name, Value string }
+
+type page struct {
+	Run
+	Summary summary.Summary
+	Data    pageData
+	Style   template.CSS
+	Scripts []template.JS
+}
+
+// pageData is what the scripts read.
+type pageData struct {
+	Job        summary.Job `json:"job"`
+	Baseline   string      `json:"baseline"`
+	Rows       int         `json:"rows"`
+	SampleRate float64     `json:"sampleRate"`
+	Channels   []entry     `json:"channels"` // worst first
+}
+
+type entry struct {
+	summary.Channel
+	Unit  string `json:"unit,omitempty"`
+	Plots *plots `json:"plots,omitempty"`
+}
+
+// WriteHTML writes the page for the rows so far.
+func (c *Collector) WriteHTML(w io.Writer, run Run) error {
+	sum := c.Summary(run.Restarts)
+	data := pageData{Job: sum.Job, Baseline: sum.Baseline, Rows: sum.Rows, SampleRate: c.config.SampleRate}
+	for rank, score := range sum.WorstFirst() {
+		e := entry{Channel: score}
+		if c.config.Units != nil {
+			e.Unit = c.config.Units[score.Index]
+		}
+		if isPlotted(rank, len(sum.Channels)) {
+			e.Plots = c.plots(score.Index)
+		}
+		data.Channels = append(data.Channels, e)
+	}
+	p := page{Run: run, Summary: sum, Data: data, Style: style, Scripts: []template.JS{chartScript, pageScript}}
+	if err := pageTemplate.Execute(w, p); err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return nil
+}
+
+// isPlotted gives half of the plots to the worst channels and spreads the rest evenly up to the best.
+func isPlotted(rank, channels int) bool {
+	const half = maxPlotted / 2
+	if rank < half {
+		return true
+	}
+	stride := (channels - 1) / half
+	return (channels-1-rank)%stride == 0
+}

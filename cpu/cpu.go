@@ -11,3 +11,20 @@ import (
 func NewReference(spec backend.Spec, threads int) backend.Backend {
 	return reference.New(spec, threads)
 }
+
+// ReferenceBytes is about the memory that NewReference takes, once any dictionaries are full.
+func ReferenceBytes(spec backend.Spec) float64 {
+	each := spec.Triangle() + 5*spec.Features() + spec.Lines()*(spec.Depth()+4) + spec.Centres*(spec.Centres*5/4+spec.Inputs()+6) + 100
+	return 8 * float64(each) * float64(len(spec.Filters))
+}
+
+// New returns the float32 backend, on one of InstructionSets. It runs every rule that keeps no dictionary.
+func New(spec backend.Spec, threads int, instructionSet string) backend.Backend {
+	return reference.New(spec, threads)
+}
+
+// Bytes is about the memory that New takes.
+func Bytes(spec backend.Spec, instructionSet string) float64 { return ReferenceBytes(spec) }
+
+// InstructionSets lists those that this processor runs, fastest first. The last is "portable".
+func InstructionSets() []string { return []string{"portable"} }

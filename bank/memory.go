@@ -1,0 +1,39 @@
+package bank
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+	"github.com/shirou/gopsutil/v4/mem"
+
+	"github.com/rffbank/rffbank/internal/calibration"
+)
+
+// bookkeepingBytes is about what a bank takes in host memory besides its backends and feature maps.
+func (c *Config) bookkeepingBytes(filters int) float64 {
+	const perFilter, perChannel = 256, 4*calibration.Probes + 96
+	return float64(filters)*float64(perFilter+4*c.Horizon) + float64(c.width())*float64(perChannel+4*c.Delay)
+}
+
+// checkMemory refuses an allocation that the system or the container would answer by killing the process.
+func checkMemory(need float64, filters int) error {
+	const negligible = 1 << 24
+	if need < negligible {
+		return nil
+	}
+	// Where a figure cannot be read, there is no such limit to check.
+	available := uint64(math.MaxInt)
+	if system, err := mem.VirtualMemory(); err == nil {
+		available = min(available, system.Available)
+	}
+	if container, err := memlimit.FromCgroup(); err == nil {
+		available = min(available, container)
+	}
+	if need > float64(available) {
+		return fmt.Errorf("%d filters need %s of memory, and %s is available; use fewer filters or features",
+			filters, humanize.IBytes(uint64(need)), humanize.IBytes(available))
+	}
+	return nil
+}

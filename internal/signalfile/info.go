@@ -18,6 +18,7 @@ type Channel struct {
 	Unit   string  `json:"unit,omitempty"`
 	Rate   float64 `json:"rate,omitempty"` // samples a second; 0 if not known
 	Length int64   `json:"samples"`        // or Unknown; blocks hold NaN past it
+	Text   bool    `json:"text,omitempty"` // a column of words, read only as labels
 }
 
 // Info is what a file holds.

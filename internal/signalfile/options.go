@@ -12,7 +12,7 @@ import (
 // Error messages suggest the command-line flag named beside each field.
 type Options struct {
 	// Select holds CH lists, such as "0-6,Fp1". A block has each channel that they name, once, in
-	// order of first mention. An empty list, or no list, names every channel.
+	// order of first mention. An empty list, or no list, names every channel of numbers.
 	Select []string
 	// Labels is a CH list of channels that hold class labels, numeric or text. They are selected too,
 	// and read as codes 0, 1, … in order of appearance, NaN when unlabelled. See [Block.Categories].

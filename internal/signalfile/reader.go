@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 )
 
 // source is an opened file, before any channel is chosen.
@@ -153,6 +154,11 @@ func (r *Reader) choose(options Options) (err error) {
 	r.selected.setChannels(channels)
 	if r.selected.Rows == 0 {
 		return errors.New("it holds no samples")
+	}
+	for _, c := range r.info.Channels {
+		if c.Text && !slices.Contains(r.pick.indices, c.Index) {
+			r.selected.Notes = append(r.selected.Notes, fmt.Sprintf("the column %s holds text and is left out", quoted(c.Name)))
+		}
 	}
 	if r.long != nil {
 		r.timeWidth *= len(channels)

@@ -1,6 +1,7 @@
 package signalfile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,19 +18,28 @@ func newSelection(channels []Channel, lists []string, labels string) (selection,
 	if len(lists) == 0 {
 		lists = []string{""}
 	}
-	if labels != "" {
-		lists = append(slices.Clone(lists), labels)
-	}
 	var s selection
+	var labelled []int
 	finder := newChannelFinder(channels)
+	if labels != "" {
+		var err error
+		if labelled, err = finder.resolve(labels); err != nil {
+			return s, err
+		}
+	}
 	for _, list := range lists {
 		indices, err := finder.resolve(list)
 		if err != nil {
 			return s, err
 		}
+		if list == "" {
+			indices = slices.DeleteFunc(indices, func(index int) bool { return channels[index].Text && !slices.Contains(labelled, index) })
+		}
 		s.indices = append(s.indices, indices...)
 	}
-	s.indices = withoutRepeats(s.indices)
+	if s.indices = withoutRepeats(append(s.indices, labelled...)); len(s.indices) == 0 {
+		return s, errors.New("none of its columns holds numbers")
+	}
 	s.whole = len(s.indices) == len(channels) && slices.IsSorted(s.indices)
 	if labels == "" {
 		return s, nil

@@ -101,7 +101,7 @@ func (s numberStyle) read(cell string) (v float64, plain string, err error) {
 	case isNumber(cell):
 		return 0, "", fmt.Errorf("%s does not use the decimal mark of the rows before it; correct it, or give --decimal point or --decimal comma", quoted(cell))
 	}
-	return 0, "", fmt.Errorf("%s is not a number; correct it, or empty it to mark a gap (in a wide table, --channels can leave a column of text out)", quoted(cell))
+	return 0, "", fmt.Errorf("%s is not a number; correct it, or empty it to mark a gap", quoted(cell))
 }
 
 // sniffNumbers settles the decimal mark from the value columns of the first rows.

@@ -56,7 +56,7 @@ func openTable(in input, format Format, options Options) (source, error) {
 	channels, rate := make([]Channel, len(roles.values)), shape.guessRate(roles.time, style)
 	for i, column := range roles.values {
 		channels[i] = shape.channel(column, i)
-		channels[i].Rate = rate
+		channels[i].Rate, channels[i].Text = rate, shape.isWords(column)
 	}
 	s.info.setChannels(channels)
 	s.vector = shape.width == 1 && shape.header == nil
@@ -144,12 +144,17 @@ func (r *rowReader) advance() error {
 		case !fits(cells, r.width):
 			return fmt.Errorf("line %d has %d cells and the table has %d columns; it starts with %s. The file is cut off, or the line needs correcting",
 				r.number, len(cells), r.width, quoted(cells[0]))
-		case len(r.time) > 0 && cells[0] != "" && cells[0][0] > '9' && summaryRow.MatchString(cells[r.time[0]]):
-			return fmt.Errorf("line %d: %s is a summary, not a sample; delete the line", r.number, quoted(cells[r.time[0]]))
+		case r.isSummary(cells):
+			return fmt.Errorf("line %d: %s is a summary, not a sample; delete the line", r.number, quoted(cells[0]))
 		}
 		r.held = cells[:r.width]
 		return nil
 	}
+}
+
+// isSummary recognises a spreadsheet's row of totals, which has no time. A series may still be named "total".
+func (r *rowReader) isSummary(cells []string) bool {
+	return len(r.time) > 0 && (r.time[0] == 0 || cells[r.time[0]] == "") && cells[0] >= "A" && summaryRow.MatchString(cells[0])
 }
 
 // spellsGap recognises "", which pandas writes for a missing value in a single column.

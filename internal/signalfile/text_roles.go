@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var (
@@ -89,7 +91,7 @@ func (t *tableShape) assignRoles(options Options) (roles tableRoles, err error) 
 			roles.values = append(roles.values, column)
 		}
 	}
-	if text.Series == "" && options.Labels == "" && len(roles.time) == 1 && len(roles.values) == 2 {
+	if text.Series == "" && options.Labels == "" && len(roles.time) == 1 {
 		series, roles.values = t.guessSeries(roles.values)
 	}
 	if len(roles.values) == 0 {
@@ -101,6 +103,9 @@ func (t *tableShape) assignRoles(options Options) (roles tableRoles, err error) 
 		return roles, nil
 	}
 	roles.series = series[0]
+	if len(roles.values) > 1 {
+		roles.values = slices.DeleteFunc(roles.values, t.isWords)
+	}
 	if text.Value != "" {
 		if roles.values, err = t.find("--value-column", text.Value); err != nil {
 			return roles, err
@@ -131,21 +136,34 @@ func (t *tableShape) guessTime(series []int) (columns []int) {
 	return columns
 }
 
-// guessSeries takes two columns for a series and its value if one is named so, or is text before numbers.
-func (t *tableShape) guessSeries(pair []int) (series, values []int) {
-	isSeries := func(column int) bool {
-		name := t.name(column)
-		// A wide table may have a numeric channel called "signal", so numbers need the plainest name.
-		return seriesName.MatchString(name) && !t.numeric[column] || strings.HasPrefix(strings.ToLower(name), "series") && seriesName.MatchString(name) ||
-			strings.HasSuffix(strings.ToLower(name), "id") && seriesName.MatchString(name)
+// guessSeries looks for a column that is named like a series, or for text before the only other column.
+func (t *tableShape) guessSeries(columns []int) (series, values []int) {
+	i := slices.IndexFunc(columns, func(column int) bool {
+		// A wide table may have a channel called "signal", so a column of numbers needs a plainer name.
+		name := strings.ToLower(t.name(column))
+		return seriesName.MatchString(name) && (!t.numeric[column] || name == "series" || strings.HasSuffix(name, "id"))
+	})
+	if i < 0 && len(columns) == 2 && !t.numeric[columns[0]] && t.numeric[columns[1]] {
+		i = 0
 	}
-	switch {
-	case t.numeric[pair[1]] && (isSeries(pair[0]) || !t.numeric[pair[0]]):
-		return pair[:1], pair[1:]
-	case t.numeric[pair[0]] && isSeries(pair[1]):
-		return pair[1:], pair[:1]
+	if i < 0 || len(columns) == 1 {
+		return nil, columns
 	}
-	return nil, pair
+	return []int{columns[i]}, slices.Delete(slices.Clone(columns), i, i+1)
+}
+
+// isWords reports whether a column holds remarks or names, as opposed to badly spelled numbers.
+func (t *tableShape) isWords(column int) bool {
+	words := false
+	for _, row := range t.rows {
+		if cell := row.cell(column); !isMissing(cell) {
+			if first, _ := utf8.DecodeRuneInString(cell); !unicode.IsLetter(first) || isNumber(cell) {
+				return false
+			}
+			words = true
+		}
+	}
+	return words
 }
 
 // guessRate returns the rate of a time column that is named as seconds and evenly spaced, or 0.

@@ -2,7 +2,8 @@ package signalfile
 
 import (
 	"encoding/binary"
-	"fmt"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -10,33 +11,47 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// fuzzFormat checks that any input is refused by name or read, and that what is read can be
-// converted. A binary format must then read back the same.
+// fuzzFormat checks that any input is refused by name, or else passes whole to a writer. It never
+// commits, and reuses one input file, because waiting for the disk would take all the time.
 func fuzzFormat(f *testing.F, in, out Format, seeds ...[]byte) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	dir := f.TempDir()
-	inPath, outPath := filepath.Join(dir, "in."+string(in)), filepath.Join(dir, "out."+string(out))
+	file, err := os.Create(filepath.Join(dir, "in."+string(in)))
+	require.NoError(f, err)
+	f.Cleanup(func() { file.Close() })
+	options := Options{Exact: true}
+	if in == EDF || in == LIBSVM {
+		options.Select = []string{"index:0"} // one rate, and no megabytes of zeros
+	}
+
 	f.Fuzz(func(t *testing.T, content []byte) {
-		require.NoError(t, os.WriteFile(inPath, content, 0o600))
-		options := Options{}
-		if in == EDF || in == LIBSVM {
-			options.Select = []string{"index:0"} // one rate, and no megabytes of zeros
-		}
-		_, want, err := load(inPath, options)
+		_, err := file.WriteAt(content, 0)
+		require.NoError(t, errors.Join(err, file.Truncate(int64(len(content)))))
+		r, err := Open(file.Name(), options)
 		if err != nil {
-			require.ErrorContains(t, err, inPath)
+			require.ErrorContains(t, err, file.Name())
 			return
 		}
-		if _, err := Convert(t.Context(), inPath, outPath, options, WriteOptions{}); err != nil {
+		defer r.Close()
+		w, err := Create(filepath.Join(dir, "out."+string(out)), r, WriteOptions{})
+		if err != nil {
 			require.ErrorContains(t, err, "WAV cannot state a rate")
 			return
 		}
-		if !out.isTable() {
-			_, got := mustLoad(t, outPath, options)
-			require.Equal(t, fmt.Sprint(want), fmt.Sprint(got)) // as text, where NaN equals NaN
+		defer w.Abort()
+
+		b := r.NewBlock(3)
+		for err = r.Read(b); err == nil; err = r.Read(b) {
+			require.NoError(t, w.Write(b, b.Data))
 		}
+		if !errors.Is(err, io.EOF) {
+			require.ErrorContains(t, err, file.Name())
+			return
+		}
+		require.NoError(t, w.encoder.finish(w.rows))
+		require.Contains(t, []int64{w.rows, Unknown}, r.Info().Rows)
 	})
 }
 

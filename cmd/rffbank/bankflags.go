@@ -1,0 +1,90 @@
+package main
+
+import (
+	"github.com/alecthomas/kong"
+
+	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/job"
+)
+
+var flagGroups = kong.Groups{
+	"filter": "The filters (sizes are in deviations of a channel):",
+	"state":  "Checkpoints:",
+	"run":    "Where and how it runs:",
+	"read":   "Reading the input (worked out from the file unless told):",
+}
+
+// filterFlags are the settings of the filters. Their defaults are the bank's, or a checkpoint's.
+type filterFlags struct {
+	Algorithm  string   `placeholder:"NAME" help:"rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls or krmc."`
+	Features   count    `placeholder:"N" help:"Cosines and linear terms a filter (64), or the most centres of qkrls and krmc (500)."`
+	Lags       count    `placeholder:"N" help:"Samples read from each input channel (8)."`
+	Bandwidth  positive `placeholder:"X" help:"Width of the Gaussian kernel (the square root of lags × inputs)."`
+	Forget     positive `placeholder:"X" help:"Forgetting factor, from 0.5 to 1 (0.999)."`
+	Gamma      positive `placeholder:"X" help:"Size of error that the loss starts to discount (0.3)."`
+	Ridge      optional `placeholder:"X" help:"Pull of the weights towards zero, or 0 for none (1e-5)."`
+	Rate       positive `placeholder:"X" help:"Step size of rffklms and rffmc (0.1)."`
+	Threshold  positive `placeholder:"X" xor:"repair" help:"Running deviations of the error that make a sample an impulse (6)."`
+	NoRepair   bool     `xor:"repair" help:"Take no sample for an impulse."`
+	Spacing    optional `placeholder:"X" help:"Least distance between the centres of qkrls and krmc."`
+	MinError   optional `placeholder:"X" help:"Least error for which krmc adds a centre (0.1)."`
+	Seed       *uint64  `placeholder:"N" help:"Picks the random features (0)."`
+	Calibrate  rowCount `placeholder:"N" default:"1000" help:"Rows to take each channel's units from (1000). With 0 no output waits for them."`
+	FixedScale bool     `help:"Keep those units even if a channel's level or gain moves far."`
+	Textbook   bool     `help:"The filter as published: no calibration, linear terms, repair or ridge, and a bandwidth of 1."`
+}
+
+func (f *filterFlags) apply(o *job.Options) {
+	o.Settings = bank.Settings{
+		Algorithm: bank.Algorithm(f.Algorithm), Features: int(f.Features), Lags: int(f.Lags),
+		Bandwidth: float64(f.Bandwidth), Forget: float64(f.Forget), Gamma: float64(f.Gamma), Ridge: float64(f.Ridge),
+		Rate: float64(f.Rate), Threshold: float64(f.Threshold), Spacing: float64(f.Spacing), MinError: float64(f.MinError),
+	}
+	if f.NoRepair {
+		o.Settings.Threshold = bank.Off
+	}
+	o.Seed, o.Calibrate, o.FixedScale, o.Textbook = f.Seed, int(f.Calibrate), f.FixedScale, f.Textbook
+}
+
+// stateFlags carry a bank from one run to the next.
+type stateFlags struct {
+	State     string `placeholder:"FILE" help:"Resume from this checkpoint if it exists, and save to it at the end."`
+	SaveState string `placeholder:"FILE" help:"Save here instead, and leave the --state file as it is."`
+	Freeze    bool   `help:"Use the --state checkpoint without learning, and leave it as it is."`
+}
+
+func (f *stateFlags) apply(o *job.Options) {
+	o.State, o.SaveState, o.Freeze = f.State, f.SaveState, f.Freeze
+}
+
+// runtimeFlags say where the bank runs.
+type runtimeFlags struct {
+	Backend        string `default:"auto" enum:"auto,cpu,gpu,reference" placeholder:"NAME" help:"auto (the GPU if it can, else the CPU), cpu, gpu or reference."`
+	Threads        count  `placeholder:"N" help:"Threads that filter (one a core)."`
+	InstructionSet string `placeholder:"NAME" help:"avx512, avx2 or portable (the best that the processor has)."`
+	Devices        []int  `placeholder:"N" help:"The GPUs to use, such as 0,1 (all)."`
+	Block          count  `placeholder:"N" help:"Rows filtered at a time (512, or fewer if very wide). The output does not depend on it."`
+}
+
+func (f *runtimeFlags) apply(o *job.Options) {
+	o.Runtime = bank.Runtime{Backend: bank.Backend(f.Backend), Threads: int(f.Threads), InstructionSet: f.InstructionSet, Devices: f.Devices}
+	o.Block = int(f.Block)
+}
+
+// jobFlags are common to the commands that pass a file through a bank.
+type jobFlags struct {
+	outputFlags
+	channelFlags
+	Filters    filterFlags  `embed:"" group:"filter"`
+	Checkpoint stateFlags   `embed:"" group:"state"`
+	Runtime    runtimeFlags `embed:"" group:"run"`
+	inputFlags
+}
+
+func (f *jobFlags) options(s *session) *job.Options {
+	o := &job.Options{Input: f.In, Read: f.read(s), Channels: f.Channels, Output: f.Output, Write: f.write(s)}
+	f.Filters.apply(o)
+	f.Checkpoint.apply(o)
+	f.Runtime.apply(o)
+	return o
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"github.com/rffbank/rffbank/internal/signalfile"
+)
+
+// inputFlags say what to read, and how.
+type inputFlags struct {
+	In string `arg:"" name:"in" help:"The input: .npy, .wav, .edf, .bdf, .csv, .tsv, .txt, .dat, .f32, or - for standard input."`
+
+	Format       string  `group:"read" placeholder:"EXT" help:"The input's format, in place of its extension. Standard input is f32 unless told."`
+	Width        int     `group:"read" placeholder:"N" help:"The channels of raw float32, or the features of LIBSVM."`
+	SampleRate   float64 `group:"read" placeholder:"HZ" help:"Samples a second, in place of the file's own."`
+	Delimiter    string  `group:"read" placeholder:"WORD" help:"Of text: comma, semicolon, tab, pipe or space."`
+	Decimal      string  `group:"read" placeholder:"WORD" help:"Of text: point or comma."`
+	Header       string  `group:"read" placeholder:"WORD" help:"Whether text has a row of names: yes or no."`
+	SkipLines    int     `group:"read" placeholder:"N" help:"Lines of text to drop from the top."`
+	EmptyRows    string  `group:"read" placeholder:"WORD" help:"What an empty row is: gap or skip."`
+	TimeColumn   string  `group:"read" placeholder:"COL" help:"The column of times: a name, a position from 0, or none."`
+	SeriesColumn string  `group:"read" placeholder:"COL" help:"The column of series names in a long table, or none."`
+	ValueColumn  string  `group:"read" placeholder:"COL" help:"The column of values in a long table."`
+}
+
+func (f *inputFlags) read(s *session) signalfile.Options {
+	return signalfile.Options{
+		Format: signalfile.Format(f.Format), Width: f.Width, Rate: f.SampleRate, Stdin: s.stdin,
+		Text: signalfile.TextOptions{
+			Delimiter: f.Delimiter, Decimal: f.Decimal, Header: f.Header, SkipLines: f.SkipLines,
+			EmptyRows: f.EmptyRows, Time: f.TimeColumn, Series: f.SeriesColumn, Value: f.ValueColumn,
+		},
+	}
+}
+
+// channelFlags choose among the input's channels.
+type channelFlags struct {
+	Channels string `placeholder:"CH" help:"The channels to work on: names, indices from 0 and ranges, such as 0-6,Fp1."`
+}
+
+// outputFlags say what to write.
+type outputFlags struct {
+	Output       string `short:"o" required:"" placeholder:"OUT" help:"The output, whose extension picks its format, or - for standard output."`
+	OutputFormat string `placeholder:"EXT" help:"The output's format, in place of its extension. Standard output is f32 unless told."`
+}
+
+func (f *outputFlags) write(s *session) signalfile.WriteOptions {
+	return signalfile.WriteOptions{Format: signalfile.Format(f.OutputFormat), Stdout: s.stdout}
+}

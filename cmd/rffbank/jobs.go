@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/rffbank/rffbank/internal/job"
+)
+
+// signalFlags are common to the jobs whose output is a signal.
+type signalFlags struct {
+	Report string `placeholder:"FILE.html" help:"Write a page with each channel's score, traces and spectra."`
+	jobFlags
+}
+
+type predictCommand struct {
+	Horizon count `placeholder:"H" help:"Predict each sample from those at least H rows earlier (1)."`
+	signalFlags
+}
+
+func (c *predictCommand) Run(s *session) error {
+	o := c.options(s)
+	o.Horizon = int(c.Horizon)
+	return job.Run(s.ctx, job.Task{Job: job.Predict, Report: c.Report}, o, s.console)
+}
+
+type cleanCommand struct {
+	Events string `placeholder:"FILE" help:"List each changed sample as CSV: time, channel, value, replacement, score."`
+	signalFlags
+}
+
+func (c *cleanCommand) Run(s *session) error {
+	return job.Run(s.ctx, job.Task{Job: job.Clean, Events: c.Events, Report: c.Report}, c.options(s), s.console)
+}
+
+type cancelCommand struct {
+	Ref string `required:"" placeholder:"CH" help:"The reference channels, which hold the interference."`
+	signalFlags
+}
+
+func (c *cancelCommand) Run(s *session) error {
+	if c.Ref == "" {
+		return errors.New("--ref is empty; name the reference channels")
+	}
+	return job.Run(s.ctx, job.Task{Job: job.Cancel, Inputs: c.Ref, Report: c.Report}, c.options(s), s.console)
+}
+
+type identifyCommand struct {
+	Input  string    `required:"" placeholder:"CH" help:"The channels that go into the system."`
+	Target string    `placeholder:"CH" help:"The channels that come out of it. With --freeze the file need not have them."`
+	Delay  *rowCount `placeholder:"D" help:"Estimate the target of D rows earlier, as an equaliser must (0)."`
+	signalFlags
+}
+
+func (c *identifyCommand) Run(s *session) error {
+	if c.Input == "" {
+		return errors.New("--input is empty; name the channels that go into the system")
+	}
+	o := c.options(s)
+	o.Delay = (*int)(c.Delay)
+	return job.Run(s.ctx, job.Task{Job: job.Identify, Inputs: c.Input, Targets: c.Target, Report: c.Report}, o, s.console)
+}

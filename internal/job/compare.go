@@ -1,0 +1,95 @@
+package job
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rffbank/rffbank/bank"
+)
+
+// compare returns the first difference between a checkpoint and what was asked for explicitly.
+// channels gives the saved index of each of want's channels.
+func (o *Options) compare(want, saved bank.Config, channels []int) error {
+	switch {
+	case want.Textbook && !saved.Textbook:
+		return errors.New("it was saved without --textbook")
+	case want.FixedScale && !saved.FixedScale:
+		return errors.New("it was saved without --fixed-scale")
+	case o.Delay != nil && want.Delay != saved.Delay:
+		return difference("--delay", saved.Delay, want.Delay)
+	case want.Horizon != 0 && want.Horizon != saved.Horizon:
+		return difference("--horizon", saved.Horizon, want.Horizon)
+	}
+
+	filterOf := make(map[int]*bank.Filter, len(saved.Filters))
+	for i, f := range saved.Filters {
+		if filterOf[f.Target] != nil {
+			return fmt.Errorf("it has several filters for %q, and this command runs one a channel", saved.Names[f.Target])
+		}
+		filterOf[f.Target] = &saved.Filters[i]
+	}
+	for _, f := range want.Filters {
+		target, inputs := channels[f.Target], pick(channels, f.Inputs)
+		old := filterOf[target]
+		if old == nil {
+			return fmt.Errorf("%q is an input or reference in it, not a target", saved.Names[target])
+		}
+		if !slices.Equal(old.Inputs, inputs) {
+			return fmt.Errorf("its filter for %q reads %s, not %s",
+				saved.Names[target], abridge(pick(saved.Names, old.Inputs)), abridge(pick(saved.Names, inputs)))
+		}
+		if err := compareSettings(f.Settings, want.Settings, old.Settings); err != nil {
+			return err
+		}
+		if o.Seed != nil && *o.Seed != old.Seed {
+			return difference("--seed", old.Seed, *o.Seed)
+		}
+	}
+	return nil
+}
+
+// compareSettings checks a filter's own settings, and where it has none the bank's, against the saved ones.
+func compareSettings(own, shared, saved bank.Settings) error {
+	if saved.Algorithm == bank.Linear {
+		// It ignores the number of features that it is given.
+		own.Features = saved.Features
+	}
+	return cmp.Or(
+		compareGiven("--algorithm", own.Algorithm, shared.Algorithm, saved.Algorithm),
+		compareGiven("--lags", own.Lags, shared.Lags, saved.Lags),
+		compareGiven("--features", own.Features, shared.Features, saved.Features),
+		compareGiven("--bandwidth", own.Bandwidth, shared.Bandwidth, saved.Bandwidth),
+		compareGiven("--forget", own.Forget, shared.Forget, saved.Forget),
+		compareGiven("--gamma", own.Gamma, shared.Gamma, saved.Gamma),
+		compareGiven("--ridge", own.Ridge, shared.Ridge, saved.Ridge),
+		compareGiven("--rate", own.Rate, shared.Rate, saved.Rate),
+		compareGiven("--threshold", own.Threshold, shared.Threshold, saved.Threshold),
+		compareGiven("--spacing", own.Spacing, shared.Spacing, saved.Spacing),
+		compareGiven("--min-error", own.MinError, shared.MinError, saved.MinError),
+	)
+}
+
+type setting interface {
+	bank.Algorithm | int | uint64 | float64
+}
+
+func compareGiven[T setting](flag string, own, shared, saved T) error {
+	var notGiven T
+	if given := cmp.Or(own, shared); given != notGiven && given != saved {
+		return difference(flag, saved, given)
+	}
+	return nil
+}
+
+func difference[T setting](flag string, saved, given T) error {
+	return fmt.Errorf("it has %s %s, not %s; leave the flag out to keep that", flag, spell(saved), spell(given))
+}
+
+func spell[T setting](value T) string {
+	if text := fmt.Sprint(value); text != fmt.Sprint(bank.Off) {
+		return text
+	}
+	return "off"
+}

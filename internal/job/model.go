@@ -1,0 +1,78 @@
+package job
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/signalfile"
+)
+
+// Model is a job's bank. Close it when done.
+type Model struct {
+	*bank.Bank
+	// Config has every default filled in. Its channels start with the reader's columns, and its filters
+	// with those that were asked for. Any more are the checkpoint's, and absent from the input.
+	Config bank.Config
+	// Resumed is set if the bank came from a checkpoint.
+	Resumed bool
+	// SaveTo is where Save writes, or empty.
+	SaveTo string
+}
+
+// Start returns the bank in the checkpoint, if there is one and it agrees with want, and otherwise a new one.
+func (o *Options) Start(want bank.Config, r *signalfile.Reader, console *Console) (*Model, error) {
+	saved, err := o.readCheckpoint()
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{Resumed: saved != nil, SaveTo: o.stateDestination()}
+	if m.Resumed {
+		m.Bank, err = o.resume(want, *saved, r.Info())
+	} else {
+		m.Bank, err = bank.New(want)
+		err = InFlags(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.Config = m.Bank.Config()
+
+	for _, note := range r.Info().Notes {
+		console.Note("note: " + note)
+	}
+	console.Note("backend: " + describeBackend(m.Info()))
+	if !m.Resumed {
+		return m, nil
+	}
+	console.Note(fmt.Sprintf("resumed: %s, after %s", o.State, quantity(m.Samples(), "row")))
+	if len(m.Config.Filters) < len(saved.Filters) && m.SaveTo == o.State {
+		m.SaveTo = ""
+		console.Warn(fmt.Sprintf("this run uses %d of the %d filters in %s, so it leaves that file as it is; give --save-state FILE to keep what they learn",
+			len(m.Config.Filters), len(saved.Filters), o.State))
+	}
+	return m, nil
+}
+
+// Save writes the checkpoint, if one is wanted. Call it last, so that no failure leaves the state ahead of
+// the output.
+func (m *Model) Save() error {
+	if m.SaveTo == "" {
+		return nil
+	}
+	return m.SaveFile(m.SaveTo)
+}
+
+func describeBackend(info bank.Info) string {
+	text := fmt.Sprintf("%s (%s)", info.Backend, info.Detail)
+	if info.Reason != "" {
+		text += "; no GPU: " + info.Reason
+	}
+	return text
+}
+
+func quantity(n int64, noun string) string {
+	return humanize.Comma(n) + " " + english.PluralWord(int(min(n, 2)), noun, "")
+}

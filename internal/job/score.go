@@ -1,0 +1,94 @@
+package job
+
+import (
+	"bufio"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/atomicfile"
+	"github.com/rffbank/rffbank/internal/report"
+	"github.com/rffbank/rffbank/internal/signalfile"
+	"github.com/rffbank/rffbank/internal/summary"
+)
+
+// scorer is a summary.Scorer or a report.Collector.
+type scorer interface {
+	Add(in, out []float32) error
+	Summary(restarts []summary.Restarts) summary.Summary
+}
+
+// score measures a job as it runs, and writes its report if one is wanted.
+type score struct {
+	scorer
+	page     *report.Collector // nil without a report
+	pagePath string
+	channels int
+	// waiting holds the last Delay rows of targets, which the output has yet to answer.
+	waiting []float32
+}
+
+func newScore(t Task, input signalfile.Info, c bank.Config, targets []int) (_ *score, err error) {
+	config := report.Config{
+		Config:     summary.Config{Job: t.Job, Names: pick(c.Names, targets), Horizon: c.Horizon},
+		SampleRate: input.Rate,
+	}
+	if slices.Max(targets) < len(input.Channels) {
+		for _, channel := range pick(input.Channels, targets) {
+			if config.Units = append(config.Units, channel.Unit); input.Long {
+				config.Lengths = append(config.Lengths, int(channel.Length))
+			}
+		}
+	}
+	s := &score{pagePath: t.Report, channels: len(targets), waiting: slices.Repeat([]float32{float32(math.NaN())}, c.Delay*len(targets))}
+	if t.Report == "" {
+		s.scorer, err = summary.New(config.Config)
+		return s, err
+	}
+	s.page, err = report.New(config)
+	s.scorer = s.page
+	return s, err
+}
+
+func (s *score) add(targets, out []float32) error {
+	if len(s.waiting) == 0 {
+		return s.Add(targets, out)
+	}
+	queue := append(s.waiting, targets...) //nolint:gocritic // The rest of it goes back to waiting below.
+	err := s.Add(queue[:len(out)], out)
+	s.waiting = queue[:copy(queue, queue[len(out):])]
+	return err
+}
+
+// finish returns the summary, after writing the report.
+func (s *score) finish(m *Model, input string) (summary.Summary, error) {
+	health, err := m.Health()
+	if err != nil {
+		return summary.Summary{}, err
+	}
+	restarts := make([]summary.Restarts, s.channels)
+	for i := range restarts {
+		restarts[i] = summary.Restarts(health[i])
+	}
+	if s.page != nil {
+		err = s.writePage(report.Run{Title: filepath.Base(input), Settings: listSettings(m), Restarts: restarts})
+	}
+	return s.Summary(restarts), err
+}
+
+func (s *score) writePage(run report.Run) error {
+	file, err := atomicfile.Create(s.pagePath)
+	if err != nil {
+		return err
+	}
+	defer file.Abort()
+	buffered := bufio.NewWriter(file)
+	if err := s.page.WriteHTML(buffered, run); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return file.Commit()
+}

@@ -1,0 +1,75 @@
+package job
+
+import (
+	"github.com/rffbank/rffbank/internal/signalfile"
+)
+
+// sink is the last stage of Run's pipeline: it writes, lists events and scores.
+type sink struct {
+	writer *signalfile.Writer
+	events *signalfile.List // nil if not wanted
+	score  *score
+	names  []string
+	// targets and filters cut the bank's input and output down to the channels that are written.
+	targets, filters columns
+}
+
+func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring) (_ *sink, err error) {
+	write, targets := o.Write, w.Targets
+	write.Columns = targets
+	if len(targets) == 0 {
+		// The input has no targets, so its first column lends them its times and rate.
+		for _, f := range m.Config.Filters {
+			targets, write.Columns = append(targets, f.Target), append(write.Columns, 0)
+		}
+	}
+	filters := make([]int, len(targets))
+	for i := range filters {
+		filters[i] = i
+	}
+	s := &sink{
+		names:   pick(m.Config.Names, targets),
+		targets: newColumns(targets, m.Config.Channels), filters: newColumns(filters, len(m.Config.Filters)),
+	}
+	if s.score, err = newScore(t, r.Info(), m.Config, targets); err != nil {
+		return nil, err
+	}
+	if s.writer, err = signalfile.Create(o.Output, r, write); err != nil {
+		return nil, err
+	}
+	if t.Events != "" {
+		if s.events, err = signalfile.CreateList(t.Events, eventHeader...); err != nil {
+			s.abort()
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (s *sink) consume(c *Chunk) error {
+	out := s.filters.of(c.Out)
+	if err := s.writer.Write(c.Block, out); err != nil {
+		return err
+	}
+	if s.events != nil {
+		if err := listEvents(s.events, c, s.names); err != nil {
+			return err
+		}
+	}
+	return s.score.add(s.targets.of(c.In), out)
+}
+
+func (s *sink) commit() (signalfile.Report, error) {
+	written, err := s.writer.Commit()
+	if err == nil && s.events != nil {
+		err = s.events.Commit()
+	}
+	return written, err
+}
+
+func (s *sink) abort() {
+	s.writer.Abort()
+	if s.events != nil {
+		s.events.Abort()
+	}
+}

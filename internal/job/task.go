@@ -1,0 +1,92 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/signalfile"
+	"github.com/rffbank/rffbank/internal/summary"
+)
+
+// The jobs that Run does.
+const (
+	Predict  = summary.Predict
+	Clean    = summary.Clean
+	Cancel   = summary.Cancel
+	Identify = summary.Identify
+)
+
+// Task is what sets one job apart from the others.
+type Task struct {
+	Job summary.Job
+	// Inputs is the CH list of Cancel's references or Identify's inputs, and Targets that of Identify's
+	// targets. The other jobs' targets are Options.Channels.
+	Inputs, Targets string
+	// Events, for Clean, and Report are files to write, or empty.
+	Events, Report string
+}
+
+// BankJob returns the job as the bank knows it.
+func (t Task) BankJob() bank.Job {
+	if t.Job == Identify {
+		return bank.Predict
+	}
+	return bank.Job(t.Job)
+}
+
+// Open opens the channels that the task reads, and wires them. Close the reader when done.
+// A frozen Identify has no targets if the input has none.
+func (t Task) Open(ctx context.Context, o *Options) (*signalfile.Reader, Wiring, error) {
+	targets := o.Channels
+	if t.Job == Identify {
+		targets = t.Targets
+	}
+	if t.Job == Identify && o.Channels != "" {
+		return nil, Wiring{}, errors.New("identify reads only the channels of --input and --target; leave out --channels")
+	}
+	if t.Job == Identify && targets == "" {
+		return t.openInputs(ctx, o)
+	}
+
+	read := o.Read
+	read.Select, read.Exact = []string{targets}, t.Job == Clean
+	if t.Inputs != "" {
+		read.Select = append(read.Select, t.Inputs)
+	}
+	r, err := Open(ctx, o.Input, read)
+	if err != nil {
+		if t.Job == Identify && o.Freeze && o.Input != standardStream && o.isSavedTargets(targets) {
+			return t.openInputs(ctx, o)
+		}
+		return nil, Wiring{}, err
+	}
+	w, err := Wire(r, targets, t.Inputs)
+	if err != nil {
+		r.Close()
+		return nil, w, err
+	}
+	return r, w, nil
+}
+
+func (t Task) openInputs(ctx context.Context, o *Options) (*signalfile.Reader, Wiring, error) {
+	if !o.Freeze {
+		return nil, Wiring{}, errors.New("identify needs --target to learn from; only --freeze works without one")
+	}
+	read := o.Read
+	read.Select = []string{t.Inputs}
+	r, err := Open(ctx, o.Input, read)
+	return r, Wiring{}, err
+}
+
+// isSavedTargets reports whether a CH list names the checkpoint's targets, so that the command which
+// trained a model also applies it to a file without them.
+func (o *Options) isSavedTargets(list string) bool {
+	saved, err := o.readCheckpoint()
+	return err == nil && slices.EqualFunc(saved.Filters, strings.Split(list, ","), func(f bank.Filter, item string) bool {
+		name := saved.Names[f.Target]
+		return name == item || name == "ch"+item
+	})
+}

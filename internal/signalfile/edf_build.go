@@ -31,7 +31,7 @@ type valueRange struct {
 
 func newEDFBuilder(out *output, format Format) (encoder, error) {
 	if out.source.selected.Rate == 0 {
-		return nil, errors.New("EDF and BDF need a sample rate and the input has none; give --rate")
+		return nil, errors.New("EDF and BDF need a sample rate and the input has none; give --sample-rate")
 	}
 	if len(out.channels) > edfMaxSignals {
 		return nil, fmt.Errorf("EDF and BDF hold at most %d channels and there are %d; write .npy", edfMaxSignals, len(out.channels))
@@ -134,7 +134,7 @@ func (e *edfBuilder) chooseRecords(rows int64) (int, error) {
 		}
 	}
 	if best == 0 {
-		return 0, fmt.Errorf("an EDF header cannot state a rate of %g Hz; give a rounder one with --rate, or write .npy", rate)
+		return 0, fmt.Errorf("an EDF header cannot state a rate of %g Hz; give a rounder one with --sample-rate, or write .npy", rate)
 	}
 	if rest := int(rows % int64(best)); rest > 0 {
 		e.out.notes = append(e.out.notes, fmt.Sprintf("the last sample is repeated %d times, to fill the last data record", best-rest))

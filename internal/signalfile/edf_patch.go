@@ -28,7 +28,7 @@ func newEDFPatcher(out *output, format Format) (encoder, error) {
 		e.written.relabelAsBDF()
 	}
 	if track := e.channels[out.channels[0].Index]; source.selected.Rate != tidy(float64(track.samples)/e.duration) {
-		return nil, fmt.Errorf("the result keeps the input's %s header, so --rate cannot apply; leave it out", e.header.format())
+		return nil, fmt.Errorf("the result keeps the input's %s header, so --sample-rate cannot apply; leave it out", e.header.format())
 	}
 	_, err := e.buffered.Write(e.written.marshal())
 	return e, err

@@ -22,7 +22,7 @@ type Options struct {
 
 	Format Format    // --format: overrides the extension
 	Width  int       // --width: the channels of raw float32, or the features of LIBSVM
-	Rate   float64   // --rate: samples a second, in place of the file's own
+	Rate   float64   // --sample-rate: samples a second, in place of the file's own
 	Stdin  io.Reader // what "-" reads; nil is os.Stdin
 	Text   TextOptions
 }
@@ -44,8 +44,11 @@ type WriteOptions struct {
 	// Columns lists the source's block columns that the results stand for, in the order written.
 	// They give the output its names and units. Nil means all.
 	Columns []int
-	Format  Format    // --output-format: overrides the extension
-	Stdout  io.Writer // what "-" writes; nil is os.Stdout
+	// Names is for results that stand for none of the source's channels, and replaces Columns.
+	// The output then takes only the source's times and rate.
+	Names  []string
+	Format Format    // --output-format: overrides the extension
+	Stdout io.Writer // what "-" writes; nil is os.Stdout
 }
 
 func (o Options) validate() error {
@@ -53,7 +56,7 @@ func (o Options) validate() error {
 		return fmt.Errorf("--width is %d; it must be from 1 to %d", o.Width, maxChannels)
 	}
 	if o.Rate < 0 || math.IsNaN(o.Rate) || math.IsInf(o.Rate, 0) {
-		return fmt.Errorf("--rate is %g; it must be a positive number of samples a second", o.Rate)
+		return fmt.Errorf("--sample-rate is %g; it must be a positive number of samples a second", o.Rate)
 	}
 	if o.Text.SkipLines < 0 {
 		return fmt.Errorf("--skip-lines is %d; it cannot be negative", o.Text.SkipLines)

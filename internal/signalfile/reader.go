@@ -78,7 +78,7 @@ func openSource(path string, options Options) (*Reader, error) {
 	}
 	if options.Rate > 0 && r.info.Rate == 0 && r.edf != nil {
 		r.Close()
-		return nil, readFailure(path, errors.New("its channels differ in rate, so --rate cannot apply; leave it out"))
+		return nil, readFailure(path, errors.New("its channels differ in rate, so --sample-rate cannot apply; leave it out"))
 	}
 	if options.Rate > 0 {
 		for i := range r.info.Channels {

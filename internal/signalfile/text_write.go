@@ -86,7 +86,12 @@ func (e *wideEncoder) encode(f *frame) error {
 	b := f.block
 	for row := range b.Rows {
 		e.cells = e.cells[:0]
-		for _, time := range b.times[row*b.timeWidth:][:b.timeWidth] {
+		times := b.times[row*b.timeWidth:][:b.timeWidth]
+		if b.long {
+			// Each series has its own, and the first stands for the row.
+			times = times[:min(len(times), 1)]
+		}
+		for _, time := range times {
 			e.cells = append(e.cells, protect(time))
 		}
 		if e.timed && b.timeWidth == 0 {

@@ -78,6 +78,6 @@ func TestWAVRefusals(t *testing.T) {
 
 	out := filepath.Join(t.TempDir(), "b.wav")
 	_, err = Convert(t.Context(), fileWith(t, "a.csv", "1\n2\n"), out, Options{}, WriteOptions{})
-	require.ErrorContains(t, err, "--rate")
+	require.ErrorContains(t, err, "--sample-rate")
 	assert.NoFileExists(t, out)
 }

@@ -21,7 +21,7 @@ func newWAVEncoder(out *output) (encoder, error) {
 	source := out.source
 	rate := source.selected.Rate
 	if rate == 0 {
-		return nil, errors.New("WAV needs a sample rate and the input has none; give --rate")
+		return nil, errors.New("WAV needs a sample rate and the input has none; give --sample-rate")
 	}
 	f := wavFormat{stored: float32LE, channels: len(out.channels)}
 	switch {
@@ -40,7 +40,7 @@ func newWAVEncoder(out *output) (encoder, error) {
 		return nil, fmt.Errorf("WAV holds at most %d channels of %s and there are %d; write .npy", math.MaxUint16/f.stored.size, f.stored, f.channels)
 	}
 	if rate < 0.5 || math.Round(rate)*float64(frameBytes) > math.MaxUint32 {
-		return nil, fmt.Errorf("WAV cannot state a rate of %g Hz; give another with --rate, or write .npy", rate)
+		return nil, fmt.Errorf("WAV cannot state a rate of %g Hz; give another with --sample-rate, or write .npy", rate)
 	}
 	if f.rate = uint32(math.Round(rate)); float64(f.rate) != rate {
 		out.notes = append(out.notes, fmt.Sprintf("WAV rates are whole numbers, so %g Hz was written as %d Hz", rate, f.rate))

@@ -22,6 +22,7 @@ type output struct {
 	file     *atomicfile.File // nil for standard output
 	source   *Reader
 	channels []Channel
+	foreign  bool   // the channels are not the source's, so its layout has no place for them
 	losses   []Loss // by output column
 	notes    []string
 	scratch  *spool // for formats that need all samples before they can write any
@@ -49,7 +50,9 @@ func Create(path string, source *Reader, options WriteOptions) (*Writer, error) 
 		return nil, err
 	}
 	w := &Writer{path: path, format: format, out: output{source: source, scratch: &spool{}}}
-	if err := w.chooseColumns(options.Columns); err != nil {
+	if options.Names != nil {
+		w.nameColumns(options.Names)
+	} else if err := w.chooseColumns(options.Columns); err != nil {
 		return nil, writeFailure(path, err)
 	}
 
@@ -93,6 +96,15 @@ func (w *Writer) chooseColumns(columns []int) error {
 	return nil
 }
 
+func (w *Writer) nameColumns(names []string) {
+	source := w.out.source
+	for i, name := range names {
+		w.out.channels = append(w.out.channels, Channel{Index: i, Name: name, Rate: source.selected.Rate, Length: source.selected.Rows})
+		w.out.losses = append(w.out.losses, Loss{Channel: name})
+	}
+	w.out.foreign, w.frame.columns, w.frame.source = true, make([]int, len(names)), source
+}
+
 func newEncoder(out *output, format Format) (encoder, error) {
 	switch format {
 	case NPY:
@@ -102,14 +114,14 @@ func newEncoder(out *output, format Format) (encoder, error) {
 	case Raw:
 		return &rowEncoder{out: out, rowLayout: unscaled(float32LE)}, nil
 	case EDF, BDF:
-		if edf := out.source.edf; edf != nil && (format == BDF || edf.header.format() == EDF) {
+		if edf := out.source.edf; edf != nil && !out.foreign && (format == BDF || edf.header.format() == EDF) {
 			return newEDFPatcher(out, format)
 		}
 		return newEDFBuilder(out, format)
 	case LIBSVM:
 		return nil, errors.New("LIBSVM is only read; write .csv or .npy")
 	}
-	if out.source.long != nil {
+	if out.source.long != nil && !out.foreign {
 		return &longEncoder{out: out, table: newTableWriter(out, format)}, nil
 	}
 	return newWideEncoder(out, format)

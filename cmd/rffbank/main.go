@@ -25,10 +25,13 @@ const (
 )
 
 type commands struct {
+	Demo     demoCommand     `cmd:"" help:"Damage some generated signals, repair and predict them, and write a report."`
 	Predict  predictCommand  `cmd:"" help:"Predict each channel from its own past."`
 	Clean    cleanCommand    `cmd:"" help:"Replace impulses and fill gaps, leaving all else untouched."`
 	Cancel   cancelCommand   `cmd:"" help:"Take from each channel what the reference channels explain."`
 	Identify identifyCommand `cmd:"" help:"Learn how target channels follow from input channels."`
+	Info     infoCommand     `cmd:"" help:"Say what a file holds."`
+	Convert  convertCommand  `cmd:"" help:"Write the same samples in another format."`
 
 	JSON    bool             `help:"Print the result as one JSON object."`
 	Quiet   bool             `short:"q" help:"Print only warnings and errors."`

@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"io"
 
 	"github.com/rffbank/rffbank/internal/signalfile"
 )
@@ -48,4 +49,14 @@ func pick[T any](all []T, indices []int) []T {
 		picked[i] = all[index]
 	}
 	return picked
+}
+
+// interruptible is a stream whose reads end with a context.
+type interruptible struct {
+	ctx    context.Context
+	stream io.Reader
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	return unlessInterrupted(r.ctx, func() (int, error) { return r.stream.Read(p) })
 }

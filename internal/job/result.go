@@ -39,16 +39,20 @@ func (o *Options) Outcome(m *Model, flow Flow, written signalfile.Report, consol
 
 // Footer is a line that lists the files written, among them the job's others, and the speed.
 func (o Outcome) Footer(others ...string) string {
-	files := []string{o.Output}
-	if o.Output == standardStream {
-		files[0] = "standard output"
-	}
+	files := []string{spellStream(o.Output, "standard output")}
 	for _, path := range append(others, o.State) {
 		if path != "" {
 			files = append(files, path)
 		}
 	}
 	return fmt.Sprintf("Wrote %s in %.2f s (%s).\n", strings.Join(files, ", "), o.Seconds, humanize.SIWithDigits(o.StepsPerSecond, 1, "steps/s"))
+}
+
+func spellStream(path, stream string) string {
+	if path == standardStream {
+		return stream
+	}
+	return path
 }
 
 // Result is what Run prints.

@@ -1,17 +1,17 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-
-	"github.com/rffbank/rffbank/internal/signalfile"
+	"path/filepath"
 )
 
 // Run does a task and prints its result. If ctx ends first, it keeps the rows done so far, with the
 // state that goes with them, and returns ErrInterrupted.
 func Run(ctx context.Context, t Task, o *Options, console *Console) error {
 	console.YieldOutput(o.Output)
-	result, err := run(ctx, t, o, console)
+	result, err := Do(ctx, t, o, console)
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,8 @@ func Run(ctx context.Context, t Task, o *Options, console *Console) error {
 	return nil
 }
 
-func run(ctx context.Context, t Task, o *Options, console *Console) (*Result, error) {
+// Do is Run without printing the result.
+func Do(ctx context.Context, t Task, o *Options, console *Console) (*Result, error) {
 	if err := o.CheckDestinations(t.Events, t.Report); err != nil {
 		return nil, err
 	}
@@ -51,12 +52,12 @@ func run(ctx context.Context, t Task, o *Options, console *Console) (*Result, er
 		return nil, err
 	}
 
-	var written signalfile.Report
-	if written, err = out.commit(); err != nil {
+	written, err := out.commit()
+	if err != nil {
 		return nil, err
 	}
 	console.Warn(written.Warnings()...)
-	score, err := out.score.finish(m, o.Input)
+	score, err := out.score.finish(m, cmp.Or(t.Title, filepath.Base(spellStream(o.Input, "standard input"))))
 	if err == nil {
 		err = m.Save()
 	}

@@ -3,7 +3,6 @@ package job
 import (
 	"bufio"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
@@ -62,7 +61,7 @@ func (s *score) add(targets, out []float32) error {
 }
 
 // finish returns the summary, after writing the report.
-func (s *score) finish(m *Model, input string) (summary.Summary, error) {
+func (s *score) finish(m *Model, title string) (summary.Summary, error) {
 	health, err := m.Health()
 	if err != nil {
 		return summary.Summary{}, err
@@ -72,7 +71,7 @@ func (s *score) finish(m *Model, input string) (summary.Summary, error) {
 		restarts[i] = summary.Restarts(health[i])
 	}
 	if s.page != nil {
-		err = s.writePage(report.Run{Title: filepath.Base(input), Settings: listSettings(m), Restarts: restarts})
+		err = s.writePage(report.Run{Title: title, Settings: listSettings(m), Restarts: restarts})
 	}
 	return s.Summary(restarts), err
 }

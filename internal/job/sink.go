@@ -18,9 +18,9 @@ func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring) (_ *s
 	write, targets := o.Write, w.Targets
 	write.Columns = targets
 	if len(targets) == 0 {
-		// The input has no targets, so its first column lends them its times and rate.
+		// The targets are the checkpoint's, and absent from the input.
 		for _, f := range m.Config.Filters {
-			targets, write.Columns = append(targets, f.Target), append(write.Columns, 0)
+			targets, write.Names = append(targets, f.Target), append(write.Names, m.Config.Names[f.Target])
 		}
 	}
 	filters := make([]int, len(targets))

@@ -27,6 +27,8 @@ type Task struct {
 	Inputs, Targets string
 	// Events, for Clean, and Report are files to write, or empty.
 	Events, Report string
+	// Title heads the report. It defaults to the input's name.
+	Title string
 }
 
 // BankJob returns the job as the bank knows it.

@@ -1,0 +1,19 @@
+package main
+
+import (
+	"github.com/rffbank/rffbank/internal/demo"
+	"github.com/rffbank/rffbank/internal/job"
+)
+
+type demoCommand struct {
+	Report  string       `default:"rffbank-demo.html" placeholder:"FILE.html" help:"Where to write the report (rffbank-demo.html)."`
+	Filters filterFlags  `embed:"" group:"filter"`
+	Runtime runtimeFlags `embed:"" group:"run"`
+}
+
+func (c *demoCommand) Run(s *session) error {
+	var o job.Options
+	c.Filters.apply(&o)
+	c.Runtime.apply(&o)
+	return demo.Run(s.ctx, o, c.Report, s.console)
+}

@@ -23,3 +23,11 @@ func conform(t *testing.T, size conformance.Size, factory backend.Factory) {
 func TestReferenceConforms(t *testing.T) {
 	conform(t, conformance.Full, func(spec backend.Spec) (backend.Backend, error) { return cpu.NewReference(spec, 2), nil })
 }
+
+func TestEachInstructionSetConforms(t *testing.T) {
+	for _, set := range cpu.InstructionSets() {
+		t.Run(set, func(t *testing.T) {
+			conform(t, conformance.Full, func(spec backend.Spec) (backend.Backend, error) { return cpu.New(spec, 1, set), nil })
+		})
+	}
+}

@@ -3,6 +3,9 @@
 package cpu
 
 import (
+	"slices"
+
+	"github.com/rffbank/rffbank/cpu/internal/lanes"
 	"github.com/rffbank/rffbank/cpu/internal/reference"
 	"github.com/rffbank/rffbank/internal/backend"
 )
@@ -20,11 +23,23 @@ func ReferenceBytes(spec backend.Spec) float64 {
 
 // New returns the float32 backend, on one of InstructionSets. It runs every rule that keeps no dictionary.
 func New(spec backend.Spec, threads int, instructionSet string) backend.Backend {
-	return reference.New(spec, threads)
+	return lanes.New(spec, threads, named(instructionSet))
 }
 
 // Bytes is about the memory that New takes.
-func Bytes(spec backend.Spec, instructionSet string) float64 { return ReferenceBytes(spec) }
+func Bytes(spec backend.Spec, instructionSet string) float64 {
+	return lanes.Bytes(spec, named(instructionSet))
+}
 
 // InstructionSets lists those that this processor runs, fastest first. The last is "portable".
-func InstructionSets() []string { return []string{"portable"} }
+func InstructionSets() []string {
+	var names []string
+	for _, set := range lanes.InstructionSets() {
+		names = append(names, set.Name)
+	}
+	return names
+}
+
+func named(name string) lanes.InstructionSet {
+	return lanes.InstructionSets()[slices.Index(InstructionSets(), name)]
+}

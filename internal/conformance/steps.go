@@ -49,8 +49,8 @@ func checkSteps(factory backend.Factory, shape backend.Shape, _ Size) error {
 }
 
 // compare allows each field what some roundings of its terms can do to it. Terms that cancel make that
-// far more than a rounding of the result, so it is measured: the reference runs again with all that it
-// starts from moved by a rounding.
+// far more than a rounding of the result, so it is measured: the reference runs again with all that
+// each step starts from moved by a rounding.
 func compare(factory backend.Factory, t trial) error {
 	got, err := t.run(factory)
 	if err != nil {
@@ -69,7 +69,7 @@ func compare(factory backend.Factory, t trial) error {
 	}
 	rng := rand.New(rand.NewPCG(3, 3))
 	for range shakes {
-		o, err := shake(t, rng).run(reference)
+		o, err := runShaken(t, rng)
 		if err != nil {
 			return err
 		}
@@ -99,25 +99,46 @@ func within(got field, want []float64, tolerance float64) error {
 	return nil
 }
 
-// shake moves the state, the settings and each cosine's angle by up to a float32 rounding.
-func shake(t trial, rng *rand.Rand) trial {
-	nudge := func(v float64) float64 { return v * (1 + eps*(2*rng.Float64()-1)) }
-	start := t.spec.NewStates(len(t.start), true)
-	for i := range start {
-		start[i].CopyFrom(&t.start[i])
-		rewrite(&start[i], nudge)
+// runShaken runs the reference one step at a time, each from a shaken state.
+func runShaken(t trial, rng *rand.Rand) (outcome, error) {
+	all := outcome{states: t.spec.NewStates(len(t.start), true)}
+	for i := range all.states {
+		all.states[i].CopyFrom(&t.start[i])
 	}
-	t.start, t.spec.Filters, t.spec.Maps = start, slices.Clone(t.spec.Filters), slices.Clone(t.spec.Maps)
-	for i := range t.spec.Filters {
-		f := &t.spec.Filters[i]
+	for row := range slices.Chunk(t.in, t.spec.Channels) {
+		o, err := trial{spec: shake(t.spec, all.states, rng), start: all.states, in: row, frozen: t.frozen}.run(reference)
+		if err != nil {
+			return all, err
+		}
+		all = outcome{append(all.out, o.out...), append(all.scores, o.scores...), o.states}
+	}
+	return all, nil
+}
+
+// shake moves the states, and in a copy of the spec the settings and the cosines' angles, by up to a
+// float32 rounding.
+func shake(spec backend.Spec, states []backend.State, rng *rand.Rand) backend.Spec {
+	noise := func() float64 { return eps * (2*rng.Float64() - 1) }
+	nudge := func(v float64) float64 { return v * (1 + noise()) }
+	// The roundings in a sum of n terms add up like a random walk. That of an inner product moves α or β,
+	// and so all elements of a vector the same way.
+	inSum := func(n int) float64 { return noise() * math.Sqrt(float64(n)) / 2 }
+	for i := range states {
+		st := &states[i]
+		rewrite(st, nudge)
+		floats.Scale(1+inSum(len(st.S)), st.S)
+	}
+	spec.Filters, spec.Maps = slices.Clone(spec.Filters), slices.Clone(spec.Maps)
+	for i := range spec.Filters {
+		f := &spec.Filters[i]
 		f.Forget, f.Gamma, f.Ridge, f.Rate = nudge(f.Forget), nudge(f.Gamma), nudge(f.Ridge), nudge(f.Rate)
 	}
-	for i := range t.spec.Maps {
-		phase := slices.Clone(t.spec.Maps[i].Phase)
+	for i := range spec.Maps {
+		phase := slices.Clone(spec.Maps[i].Phase)
 		for j := range phase {
-			phase[j] += nudge(1) - 1
+			phase[j] += inSum(spec.Inputs() + 1)
 		}
-		t.spec.Maps[i].Phase = phase
+		spec.Maps[i].Phase = phase
 	}
-	return t
+	return spec
 }

@@ -1,0 +1,105 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+
+	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
+	"github.com/rffbank/rffbank/internal/backend"
+)
+
+// conjugateGradient is the update of the rules with a matrix. A lane with no target gets λ = 1 and
+// θ = a = α = 0, which changes nothing, and keeps its p.
+//
+// The pass over R takes all sixteen registers of AVX2, so what outlives it waits in the scratch.
+func (k *kernel) conjugateGradient() {
+	theta, weight, one := k.local(layout.Theta), k.local(layout.Weight), k.local(layout.One)
+	t := k.load(one)
+	k.when("Rule", int(backend.Cauchy), func() {
+		e := k.error()
+		VMOVAPS(k.div(k.local(layout.Two), k.fma(e, e, k.state(layout.Gamma))), t)
+	})
+	t = k.keep(k.present(), t)
+	decay := k.mul(k.lambda(), k.state(layout.Decay))
+	k.store(k.state(layout.Decay), decay)
+	k.store(theta, t)
+	k.store(weight, k.div(t, decay))
+
+	k.updateAndMultiply(weight)
+	next, turn := k.descend(k.stepLength())
+	k.store(k.local(layout.Health), k.add(k.sub(next, next), k.local(layout.Health)))
+	k.redirect(next, turn)
+	k.fold()
+}
+
+func (k *kernel) lambda() vec {
+	return k.choose(k.present(), k.state(layout.Forget), k.local(layout.One))
+}
+
+// stepLength raises the ridge δ by a, and returns α and a.
+func (k *kernel) stepLength() (alpha, a vec) {
+	Comment("The ridge and the step length")
+	s, p, q := k.past(k.group, "S"), k.past(k.group, "P"), k.past(k.scratch, "Q")
+	sums := [4]sum{k.newSum(2), k.newSum(2), k.newSum(2), k.newSum(2)}
+	k.eachFeature(func(u int, at element) {
+		si, pi := k.load(at(s)), k.load(at(p))
+		for i, pair := range [][2]Op{{pi, at(q)}, {pi, pi}, {si, pi}, {si, si}} {
+			k.addProduct(sums[i].part(u), pair[0], pair[1])
+		}
+	})
+	pRp, pp, sp, ss := k.mul(k.total(sums[0]), k.state(layout.Decay)), k.total(sums[1]), k.total(sums[2]), k.total(sums[3])
+
+	// a = max(θρ, −2 p·Rp/p·p − λδ)
+	tiny, present := k.local(layout.Tiny), k.present()
+	delta := k.mul(k.lambda(), k.state(layout.Delta))
+	bend := k.sub(k.local(layout.Zero), k.fma(k.div(pRp, pp), k.local(layout.Two), delta))
+	a = k.max(k.keep(k.both(present, k.compare(pp, greater, tiny)), bend), k.mul(k.local(layout.Theta), k.state(layout.Ridge)))
+	delta = k.add(delta, a)
+	k.store(k.state(layout.Delta), delta)
+
+	pq := k.fma(delta, pp, pRp)
+	curved := k.compare(pq, greater, tiny)
+	k.store(k.local(layout.PP), pp)
+	// β has the conditions of α and one on s·s, so one test of this will do for all.
+	k.store(k.local(layout.SS), k.keep(curved, ss))
+	return k.keep(k.both(present, curved), k.div(sp, pq)), a
+}
+
+// descend does s' = λs − α(Decay q + δp) + θe z − a w and w += αp. It returns s'·s' and s'·(s' − s).
+func (k *kernel) descend(alpha, a vec) (next, turn vec) {
+	Comment("The weights and the residual")
+	w, s, p := k.past(k.group, "W"), k.past(k.group, "S"), k.past(k.group, "P")
+	z, q := k.address(k.local(layout.Z)), k.past(k.scratch, "Q")
+	lambda, pull := k.lambda(), k.mul(k.error(), k.local(layout.Theta))
+	ofQ, ofP := k.mul(alpha, k.state(layout.Decay)), k.mul(alpha, k.state(layout.Delta))
+	nexts, turns := k.newSum(2), k.newSum(2)
+	k.eachFeature(func(u int, at element) {
+		old, wi, pi := k.load(at(s)), k.load(at(w)), k.load(at(p))
+		si := k.mul(lambda, old)
+		k.subProduct(si, ofQ, at(q))
+		k.subProduct(si, ofP, pi)
+		k.addProduct(si, pull, at(z))
+		k.subProduct(si, a, wi)
+		k.store(at(s), si)
+		k.addProduct(wi, alpha, pi)
+		k.store(at(w), wi)
+		k.addProduct(nexts.part(u), si, si)
+		k.addProduct(turns.part(u), si, k.sub(si, old))
+	})
+	return k.total(nexts), k.total(turns)
+}
+
+// redirect does p = s + βp, with β = 0 where the old direction would swamp s.
+func (k *kernel) redirect(next, turn vec) {
+	Comment("The next direction")
+	ss := k.local(layout.SS)
+	beta := k.div(turn, ss)
+	modest := k.compare(k.mul(k.mul(beta, beta), k.local(layout.PP)), atMost, k.mul(next, k.local(layout.RestartRatio)))
+	beta = k.keep(k.both(modest, k.compare(ss, greater, k.local(layout.Tiny))), beta)
+
+	present, s, p := k.present(), k.past(k.group, "S"), k.past(k.group, "P")
+	k.eachFeature(func(_ int, at element) {
+		pi := k.load(at(p))
+		k.store(at(p), k.choose(present, k.fma(beta, pi, at(s)), pi))
+	})
+}

@@ -1,0 +1,25 @@
+package lanes
+
+import "github.com/rffbank/rffbank/cpu/internal/lanes/layout"
+
+// InstructionSet is a kernel and the number of filters in its groups.
+type InstructionSet struct {
+	Name  string
+	Lanes int
+	step  func(*layout.Call)
+	// narrower, if not nil, gives the same bits with half the lanes.
+	narrower *InstructionSet
+}
+
+// InstructionSets returns those that this processor runs, fastest first.
+func InstructionSets() []InstructionSet {
+	return append(vectorSets(), InstructionSet{Name: "portable", Lanes: 1, step: stepPortable})
+}
+
+// forBank spares a small bank the work of lanes that would stay empty, and lets it use more threads.
+func (s InstructionSet) forBank(filters, threads int) InstructionSet {
+	if s.narrower != nil && filters <= s.narrower.Lanes*threads {
+		return *s.narrower
+	}
+	return s
+}

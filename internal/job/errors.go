@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/rffbank/rffbank/bank"
 )
 
 // ErrInterrupted is the error of a job whose context ended before its input did.
@@ -26,7 +28,9 @@ func InFlags(err error) error {
 	if err == nil {
 		return nil
 	}
-	return errors.New(fieldName.ReplaceAllStringFunc(err.Error(), func(match string) string {
+	// What the bank calls Off was typed as 0.
+	text := strings.ReplaceAll(err.Error(), fmt.Sprintf(" is %d;", bank.Off), " is 0;")
+	return errors.New(fieldName.ReplaceAllStringFunc(text, func(match string) string {
 		field := fieldName.FindStringSubmatch(match)[1]
 		return "-" + strings.ToLower(wordStart.ReplaceAllString(field, "-$0"))
 	}))

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -66,11 +67,24 @@ func (t Task) Open(ctx context.Context, o *Options) (*signalfile.Reader, Wiring,
 		return nil, Wiring{}, err
 	}
 	w, err := Wire(r, targets, t.Inputs)
+	if err == nil && t.Job == Identify {
+		err = checkApart(r, targets, w)
+	}
 	if err != nil {
 		r.Close()
 		return nil, w, err
 	}
 	return r, w, nil
+}
+
+// checkApart refuses a listed target that Wire left out because it is an input.
+func checkApart(r *signalfile.Reader, targets string, w Wiring) error {
+	listed, err := r.Columns(targets)
+	if err != nil || len(listed) == len(w.Targets) {
+		return err
+	}
+	both := slices.DeleteFunc(listed, func(c int) bool { return !slices.Contains(w.Inputs, c) })
+	return fmt.Errorf("--input and --target both list %s; a channel can be only one of them", abridge(pick(names(r), both)))
 }
 
 func (t Task) openInputs(ctx context.Context, o *Options) (*signalfile.Reader, Wiring, error) {

@@ -1,0 +1,4 @@
+// The real kernel source, compiled for the host.
+#include "simt.h"
+
+#include "kernels.cu"

@@ -1,0 +1,93 @@
+// Modules and launches. The fatbin is only checked for being whole: the code that runs is kernels.cpp.
+#include <algorithm>
+
+#include "simt.h"
+#include "state.h"
+
+namespace {
+
+constexpr unsigned kMostBlocks = INT32_MAX, kMostSharedBytes = 48 << 10;
+
+struct FatbinHeader {
+  uint32_t magic;
+  uint16_t version, headerBytes;
+  uint64_t bodyBytes;
+};
+
+struct FatbinEntry {
+  uint16_t kind, version;
+  uint32_t headerBytes;
+  uint64_t bodyBytes;
+};
+
+bool wholeFatbin(const char* image) {
+  FatbinHeader header;
+  memcpy(&header, image, sizeof header);
+  if (header.magic != 0xba55ed50) return false;
+  uint64_t at = 0;
+  while (at < header.bodyBytes) {
+    FatbinEntry entry;
+    memcpy(&entry, image + header.headerBytes + at, sizeof entry);
+    if (entry.headerBytes == 0) return false;
+    at += entry.headerBytes + entry.bodyBytes;
+  }
+  return at > 0 && at == header.bodyBytes;
+}
+
+}  // namespace
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+  ENTER_CONTEXT();
+  REQUIRE(wholeFatbin(static_cast<const char*>(image)), CUDA_ERROR_INVALID_IMAGE);
+  ctx->modules.insert(*module = new CUmod_st);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+  ENTER_TO_FREE();
+  REQUIRE(ctx->modules.erase(module), CUDA_ERROR_INVALID_HANDLE);
+  delete module;
+  return CUDA_SUCCESS;
+}
+
+// A function belongs to its context, so that a launch in another is refused.
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
+  ENTER_CONTEXT();
+  REQUIRE(ctx->modules.count(module), CUDA_ERROR_INVALID_HANDLE);
+  for (size_t k = 0; k < sim::kernels().size(); k++) {
+    if (sim::kernels()[k].name == name) {
+      *function = reinterpret_cast<CUfunction>(&ctx->functions.emplace_back(k));
+      return CUDA_SUCCESS;
+    }
+  }
+  return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gridY, unsigned gridZ, unsigned threads,
+                        unsigned blockY, unsigned blockZ, unsigned sharedBytes, CUstream stream, void** parameters,
+                        void** extra) {
+  ENTER_CONTEXT();
+  const size_t* number = reinterpret_cast<const size_t*>(function);
+  const bool known = std::any_of(ctx->functions.begin(), ctx->functions.end(), [=](const size_t& f) { return &f == number; });
+  REQUIRE(known && ctx->streams.count(stream), CUDA_ERROR_INVALID_HANDLE);
+  const sim::Kernel& kernel = sim::kernels()[*number];
+  REQUIRE(gridY == 1 && gridZ == 1 && blockY == 1 && blockZ == 1 && !extra, CUDA_ERROR_INVALID_VALUE);
+  REQUIRE(blocks > 0 && blocks <= kMostBlocks && threads == kernel.threads, CUDA_ERROR_INVALID_VALUE);
+  REQUIRE(sharedBytes <= kMostSharedBytes, CUDA_ERROR_INVALID_VALUE);
+  std::vector<uint64_t> arguments(kernel.pointers.size());
+  for (size_t k = 0; k < arguments.size(); k++) {
+    memcpy(&arguments[k], parameters[k], sizeof arguments[k]);
+    const CUdeviceptr pointer = kernel.pointers[k] ? arguments[k] : 0;
+    REQUIRE(!pointer || sim::inside(ctx->memory, pointer, 1), CUDA_ERROR_INVALID_VALUE);
+  }
+  const bool doomed = ++sim::counters.launches == sim::settings.failLaunch;
+  sim::enqueue(ctx, stream, [=, &kernel] {
+    // A kernel that fails has done some of its work.
+    const unsigned run = doomed ? blocks / 2 : blocks;
+    const std::string fault = sim::runGrid(kernel, run, sharedBytes, arguments.data(), sim::reverseOrder());
+    ctx->tick += run;
+    if (!fault.empty()) sim::refuse(CUDA_ERROR_LAUNCH_FAILED, kernel.name + ": " + fault);
+    if (doomed || !fault.empty()) ctx->sticky = CUDA_ERROR_LAUNCH_FAILED;
+  });
+  return CUDA_SUCCESS;
+}

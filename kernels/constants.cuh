@@ -1,0 +1,17 @@
+// The constants of the step. Package backend explains them, and a test holds the two lists equal.
+#pragma once
+
+constexpr float kTiny = 1e-30f;
+constexpr float kRestartRatio = 1e4f;
+constexpr float kFoldBelow = 0.0009765625f;
+constexpr int kMaxRun = 3;
+constexpr float kGaugeRate = 0.005f;
+constexpr float kErrorFloor = 1e-6f;
+constexpr float kJumpFloor = 0.5f;
+constexpr float kGapReach = 4.0f;
+constexpr float kControlCap = 0.5f;
+
+constexpr int kCauchy = 0;
+constexpr int kLMS = 2;
+constexpr int kCorrentropy = 3;
+constexpr int kControlRegress = 4;

@@ -1,0 +1,89 @@
+// The feature map: z = [√(2/c) cos 2π(Freq x + Phase), x/√n, 1], for c cosines and n inputs.
+#pragma once
+
+#include "layout.cuh"
+#include "vector.cuh"
+
+// cos 2πt = sin 2π(¼ − |t − round t|), by a minimax polynomial. The hardware's cosine would save four
+// instructions, but has more than twice the error and no exact twin on the host.
+__device__ __forceinline__ float cosTurns(float turns) {
+  const float u = 0.25f - fabsf(turns - rintf(turns));
+  const float u2 = u * u;
+  float p = fmaf(39.53670607f, u2, -76.54978229f);
+  p = fmaf(p, u2, 81.60100407f);
+  p = fmaf(p, u2, -41.34165503f);
+  p = fmaf(p, u2, 6.283185160f);
+  return p * u;
+}
+
+// Reads the map from memory at every step, for any number of inputs. Filters that share a map find it in cache.
+template <class Team, int Rows>
+__device__ __forceinline__ void mapFeatures(const Team& team, const Launch& launch, const float* map,
+                                            const float* x, float (&z)[Rows]) {
+  const int c = launch.cosines, n = launch.inputs();
+  // Counted from this thread's first element, so that no element needs a register for its index.
+  const int cosinesLeft = c - team.rank, featuresLeft = launch.features - team.rank;
+  loadVector(team, z, map, c);
+  if (c > 0) {
+    constexpr int kInputsInFlight = Rows <= 4 ? 4 : 1;
+    const float* freq = map + team.rank;
+#pragma unroll kInputsInFlight
+    for (int j = 0; j < n; j++) {
+      freq += c;
+      const float input = x[j];
+#pragma unroll
+      for (int r = 0; r < Rows; r++) {
+        z[r] = fmaf(r * Team::kSize < cosinesLeft ? __ldg(freq + r * Team::kSize) : 0.0f, input, z[r]);
+      }
+    }
+  }
+#pragma unroll
+  for (int r = 0; r < Rows; r++) {
+    if (r * Team::kSize < cosinesLeft) {
+      z[r] = launch.cosineScale * cosTurns(z[r]);
+    } else if (r * Team::kSize < featuresLeft) {
+      z[r] = r * Team::kSize < featuresLeft - 1 ? launch.linearScale * x[r * Team::kSize - cosinesLeft] : 1.0f;
+    }
+  }
+}
+
+constexpr int kShortLags = 8;
+
+// Holds the map in registers, for at most kShortLags inputs. A linear term is a row with one frequency and no
+// cosine, and the constant is a row with only a phase, so all threads run the same instructions.
+template <class Team, int Rows>
+class RegisterMap {
+ public:
+  __device__ __forceinline__ RegisterMap(const Team& team, const Launch& launch, const float* map) {
+    const int c = launch.cosines, n = launch.lags;
+#pragma unroll
+    for (int r = 0; r < Rows; r++) {
+      const int i = team.element(r);
+      // Which linear term this is: an input, or n for the constant. It is negative for any other row.
+      const int term = i < launch.features ? i - c : -1;
+      phase_[r] = term == n ? 1.0f : 0.0f;
+      if (i < c) phase_[r] = map[i];
+#pragma unroll
+      for (int j = 0; j < kShortLags; j++) {
+        freq_[r][j] = term == j && j < n ? launch.linearScale : 0.0f;
+        if (i < c && j < n) freq_[r][j] = map[(j + 1) * c + i];
+      }
+    }
+  }
+
+  __device__ __forceinline__ void apply(const Team& team, const Launch& launch, const float (&x)[kShortLags],
+                                        float (&z)[Rows]) const {
+#pragma unroll
+    for (int r = 0; r < Rows; r++) {
+      // Oldest first: what x holds past the last lag then cannot change even the sign of a zero.
+      float turns = phase_[r];
+#pragma unroll
+      for (int j = kShortLags - 1; j >= 0; j--) turns = fmaf(freq_[r][j], x[j], turns);
+      const float cosine = launch.cosineScale * cosTurns(turns);
+      z[r] = team.element(r) < launch.cosines ? cosine : turns;
+    }
+  }
+
+ private:
+  float phase_[Rows], freq_[Rows][kShortLags];
+};

@@ -1,0 +1,4 @@
+// Every kernel, in one unit: nvcc makes the fatbin from it, and the simulated driver includes it.
+#include "ceilings.cuh"
+#include "probes.cuh"
+#include "step.cuh"

@@ -1,0 +1,11 @@
+// Package kernels holds the CUDA C++ sources of the GPU backend, the fatbin compiled from them, and what the
+// host must know to launch them. It needs no cgo, and is of use only to package gpu.
+package kernels
+
+import _ "embed" // for Fatbin
+
+// Fatbin has machine code for compute capabilities 7.5, 8.x and 9.0, and PTX for later ones.
+// `make fatbin` rebuilds it.
+//
+//go:embed kernels.fatbin
+var Fatbin string

@@ -1,0 +1,49 @@
+// From raw samples to what enters a delay line: calibration, and the repair of gaps and impulses.
+#pragma once
+
+#include "constants.cuh"
+#include "layout.cuh"
+
+// (sample − centre) gain, in halves so that the difference cannot overflow.
+__device__ __forceinline__ float calibrate(float sample, const Channel& channel, float limit) {
+  return clamp(fmaf(sample, 0.5f, -0.5f * channel.centre) * (2 * channel.gain), limit);
+}
+
+// Missing samples count too, so that the first sample after a long gap is believed.
+__device__ __forceinline__ void lengthenRun(Channel& gauge) { gauge.run = min(gauge.run + 1, kMaxRun); }
+
+// Adds a squared error to a gauge, and returns whether it is an impulse. The bound is L².
+__device__ __forceinline__ bool judge(Channel& gauge, float e2, float bound, float floor) {
+  const bool outlier = e2 > bound, impulse = outlier && gauge.run < kMaxRun;
+  lengthenRun(gauge);
+  if (!outlier) gauge.run = 0;
+  gauge.variance = fmaxf(fmaf(kGaugeRate, fminf(e2, bound), (1 - kGaugeRate) * gauge.variance), floor);
+  return impulse;
+}
+
+// Returns what a sample of an input channel puts in its delay line. A gap or a spike repeats the newest value.
+__device__ __forceinline__ float feedInput(Channel& input, float sample, float newest, float threshold2,
+                                           float limit) {
+  if (!isFinite(sample)) {
+    lengthenRun(input);
+    return newest;
+  }
+  const float u = calibrate(sample, input, limit), jump = u - newest;
+  return judge(input, jump * jump, threshold2 * input.variance, kJumpFloor) ? newest : u;
+}
+
+// Returns what the target d puts in an own-past delay line, and sets the score of an impulse. A gap gets the
+// prediction y, and an impulse gets y + L²/e, which nears d as |e| falls to L.
+__device__ __forceinline__ float feedTarget(Header& filter, float d, float y, bool present, float& score) {
+  if (!present) {
+    lengthenRun(filter.target);
+    return fminf(fmaxf(y, filter.held - kGapReach), filter.held + kGapReach);
+  }
+  const float e = d - y, variance = filter.target.variance, bound = filter.threshold2 * variance;
+  if (judge(filter.target, e * e, bound, kErrorFloor)) {
+    d = fmaf(bound, reciprocal(e), y);
+    score = e * e * reciprocal(variance);
+  }
+  filter.held = d;
+  return d;
+}

@@ -1,0 +1,17 @@
+// Small functions of one number.
+#pragma once
+
+#include "intrinsics.cuh"
+
+constexpr float kLargest = 3.402823466e38f;
+
+__device__ __forceinline__ bool isFinite(float v) { return fabsf(v) <= kLargest; }
+
+__device__ __forceinline__ float clamp(float v, float limit) { return fminf(fmaxf(v, -limit), limit); }
+
+__device__ __forceinline__ float sign(float v) { return v == 0 ? 0.0f : copysignf(1.0f, v); }
+
+__device__ constexpr int roundUp(int n, int unit) { return (n + unit - 1) / unit * unit; }
+
+// The elements in the first n rows of a packed lower triangle.
+__device__ constexpr int triangle(int n) { return n * (n + 1) / 2; }

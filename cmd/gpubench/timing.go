@@ -1,0 +1,37 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/rffbank/rffbank/internal/bench"
+)
+
+type runCommand struct {
+	Filters  int `default:"4096" help:"Filters in the bank, each with a channel of its own."`
+	Features int `default:"64" help:"Cosines and linear terms a filter."`
+	Block    int `default:"256" help:"Rows stepped in one call."`
+	timingFlags
+}
+
+func (c *runCommand) Run(s *session) error {
+	r, err := bench.Run(s.ctx, bench.Point{Filters: c.Filters, Features: c.Features, Block: c.Block}, c.options())
+	if err != nil {
+		return err
+	}
+	return s.print(r)
+}
+
+type sweepCommand struct {
+	Filters  []int `default:"256,4096" placeholder:"N" help:"Numbers of filters (256,4096)."`
+	Features []int `default:"16,32,64,128" placeholder:"N" help:"Numbers of features (16,32,64,128)."`
+	Block    []int `default:"1,16,256" placeholder:"N" help:"Rows stepped in one call (1,16,256)."`
+	timingFlags
+}
+
+func (c *sweepCommand) Run(s *session) error {
+	sweep, err := bench.RunSweep(s.ctx, bench.Grid(c.Filters, c.Features, c.Block), c.options(), s.progress)
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.print(sweep), sweep.Err())
+}

@@ -6,7 +6,7 @@ import (
 
 // inputFlags say what to read, and how.
 type inputFlags struct {
-	In string `arg:"" name:"in" help:"The input: .npy, .wav, .edf, .bdf, .csv, .tsv, .txt, .dat, .f32, or - for standard input."`
+	In string `arg:"" name:"in" help:"The input: .npy, .wav, .edf, .bdf, .csv, .tsv, .txt, .dat, .libsvm, .f32, or - for standard input."`
 
 	Format       string  `group:"read" placeholder:"EXT" help:"The input's format, in place of its extension. Standard input is f32 unless told."`
 	Width        int     `group:"read" placeholder:"N" help:"The channels of raw float32, or the features of LIBSVM."`

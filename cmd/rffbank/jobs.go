@@ -59,3 +59,16 @@ func (c *identifyCommand) Run(s *session) error {
 	o.Delay = (*int)(c.Delay)
 	return job.Run(s.ctx, job.Task{Job: job.Identify, Inputs: c.Input, Targets: c.Target, Report: c.Report}, o, s.console)
 }
+
+type classifyCommand struct {
+	Label   string   `placeholder:"CH" help:"The columns of labels, numbers or text. The others are features. With --freeze the file need not have them."`
+	Classes []string `placeholder:"A,B" help:"The two classes, for a file that shows only one (the file's, in rising order)."`
+	Scores  bool     `help:"Write scores in place of labels: above 0 is the second class."`
+	Report  string   `placeholder:"FILE.html" help:"Write a page with each confusion table and learning curve."`
+	jobFlags
+}
+
+func (c *classifyCommand) Run(s *session) error {
+	task := job.Classifier{Labels: c.Label, Classes: c.Classes, Scores: c.Scores, Report: c.Report}
+	return job.Classify(s.ctx, task, c.options(s), s.console)
+}

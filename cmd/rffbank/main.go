@@ -1,4 +1,4 @@
-// Rffbank predicts, cleans, cancels and identifies many-channel signals in files and streams.
+// Rffbank predicts, cleans, cancels, identifies and classifies many-channel signals in files and streams.
 // docs/command-line.md is its manual.
 package main
 
@@ -30,6 +30,7 @@ type commands struct {
 	Clean    cleanCommand    `cmd:"" help:"Replace impulses and fill gaps, leaving all else untouched."`
 	Cancel   cancelCommand   `cmd:"" help:"Take from each channel what the reference channels explain."`
 	Identify identifyCommand `cmd:"" help:"Learn how target channels follow from input channels."`
+	Classify classifyCommand `cmd:"" help:"Learn to tell two classes of rows apart."`
 	Tune     tuneCommand     `cmd:"" help:"Find the best settings for each channel, for --settings."`
 	Info     infoCommand     `cmd:"" help:"Say what a file holds."`
 	Convert  convertCommand  `cmd:"" help:"Write the same samples in another format."`

@@ -72,7 +72,7 @@ func compareSettings(own, shared, saved bank.Settings) error {
 }
 
 type setting interface {
-	bank.Algorithm | int | uint64 | float64
+	~string | int | uint64 | float64
 }
 
 func compareGiven[T setting](flag string, own, shared, saved T) error {

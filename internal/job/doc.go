@@ -1,13 +1,13 @@
 // Package job runs a bank over a file or a stream, for the rffbank command.
 //
-// [Run] does predict, clean, cancel and identify. Other commands are put together from the same pieces:
+// [Run] does predict, clean, cancel and identify. [Classify] and others are put together from the same pieces:
 //
 //	o.CheckDestinations(...)              before any work
 //	r, err := Open(ctx, path, options)    the input
 //	wiring, err := Wire(r, targets, inputs)
 //	m, err := o.Start(o.Config(r, job, wiring), r, console)    a new bank, or the checkpoint's
 //	flow, err := o.Pipeline(r, m, consume).Run(ctx, console)    read, filter and consume, overlapped
-//	... commit the output, and only then m.Save() ...
+//	... commit the output, and only then save the state ...
 //	console.Result(...)
 //
 // Errors name command-line flags, not fields.

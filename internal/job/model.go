@@ -18,7 +18,7 @@ type Model struct {
 	Config bank.Config
 	// Resumed is set if the bank came from a checkpoint.
 	Resumed bool
-	// SaveTo is where Save writes, or empty.
+	// SaveTo is where the state is to be saved, or empty.
 	SaveTo string
 }
 
@@ -59,13 +59,19 @@ func (o *Options) Start(want bank.Config, r *signalfile.Reader, console *Console
 	return m, nil
 }
 
-// Save writes the checkpoint, if one is wanted. Call it last, so that no failure leaves the state ahead of
-// the output.
-func (m *Model) Save() error {
-	if m.SaveTo == "" {
-		return nil
+// saveAfter writes the checkpoint, if one is wanted and the job's other files met no error. It comes last,
+// so that no failure leaves the state ahead of the output.
+func (m *Model) saveAfter(err error) error {
+	if err == nil && m.SaveTo != "" {
+		err = m.SaveFile(m.SaveTo)
 	}
-	return m.SaveFile(m.SaveTo)
+	switch {
+	case err == nil:
+		return nil
+	case m.SaveTo == "":
+		return fmt.Errorf("%w (the output is whole)", err)
+	}
+	return fmt.Errorf("%w (the output is whole, and the state is not saved)", err)
 }
 
 func describeBackend(info bank.Info) string {

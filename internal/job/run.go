@@ -15,13 +15,15 @@ func Run(ctx context.Context, t Task, o *Options, console *Console) error {
 	if err != nil {
 		return err
 	}
-	if err := console.Result(result); err != nil {
+	return conclude(console, result, result.Interrupted, int64(result.Rows))
+}
+
+// conclude prints the result of a job whose files are written.
+func conclude(console *Console, result fmt.Stringer, interrupted bool, rows int64) error {
+	if err := console.Result(result); err != nil || !interrupted {
 		return err
 	}
-	if result.Interrupted {
-		return fmt.Errorf("%w after %s, which are written", ErrInterrupted, quantity(int64(result.Rows), "row"))
-	}
-	return nil
+	return fmt.Errorf("%w; the output has the first %s", ErrInterrupted, quantity(rows, "row"))
 }
 
 // Do is Run without printing the result.
@@ -57,12 +59,11 @@ func Do(ctx context.Context, t Task, o *Options, console *Console) (*Result, err
 		return nil, err
 	}
 	console.Warn(written.Warnings()...)
-	score, err := out.score.finish(m, cmp.Or(t.Title, filepath.Base(spellStream(o.Input, "standard input"))))
-	if err == nil {
-		err = m.Save()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%w (the output is whole, and the state is not saved)", err)
+	score, err := out.score.finish(m, cmp.Or(t.Title, o.inputTitle()))
+	if err = m.saveAfter(err); err != nil {
+		return nil, err
 	}
 	return &Result{Outcome: o.Outcome(m, flow, written, console), Events: t.Events, Report: t.Report, Summary: score}, nil
 }
+
+func (o *Options) inputTitle() string { return filepath.Base(spellStream(o.Input, "standard input")) }

@@ -2,6 +2,7 @@ package job
 
 import (
 	"bufio"
+	"io"
 	"math"
 	"slices"
 
@@ -70,20 +71,24 @@ func (s *score) finish(m *Model, title string) (summary.Summary, error) {
 	for i := range restarts {
 		restarts[i] = summary.Restarts(health[i])
 	}
-	if s.page != nil {
-		err = s.writePage(report.Run{Title: title, Settings: listSettings(m), Restarts: restarts})
-	}
+	err = writeReport(s.pagePath, func(w io.Writer) error {
+		return s.page.WriteHTML(w, report.Run{Title: title, Settings: listSettings(m), Restarts: restarts})
+	})
 	return s.Summary(restarts), err
 }
 
-func (s *score) writePage(run report.Run) error {
-	file, err := atomicfile.Create(s.pagePath)
+// writeReport does nothing if path is empty.
+func writeReport(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	file, err := atomicfile.Create(path)
 	if err != nil {
 		return err
 	}
 	defer file.Abort()
 	buffered := bufio.NewWriter(file)
-	if err := s.page.WriteHTML(buffered, run); err != nil {
+	if err := write(buffered); err != nil {
 		return err
 	}
 	if err := buffered.Flush(); err != nil {

@@ -61,7 +61,7 @@ func (t Task) Open(ctx context.Context, o *Options) (*signalfile.Reader, Wiring,
 	}
 	r, err := Open(ctx, o.Input, read)
 	if err != nil {
-		if t.Job == Identify && o.Freeze && o.Input != standardStream && o.isSavedTargets(targets) {
+		if t.Job == Identify && o.Freeze && errors.Is(err, signalfile.ErrNoChannel) && o.Input != standardStream && o.isSavedTargets(targets) {
 			return t.openInputs(ctx, o)
 		}
 		return nil, Wiring{}, err
@@ -101,8 +101,17 @@ func (t Task) openInputs(ctx context.Context, o *Options) (*signalfile.Reader, W
 // trained a model also applies it to a file without them.
 func (o *Options) isSavedTargets(list string) bool {
 	saved, err := o.readCheckpoint()
-	return err == nil && slices.EqualFunc(saved.Filters, strings.Split(list, ","), func(f bank.Filter, item string) bool {
-		name := saved.Names[f.Target]
-		return name == item || name == "ch"+item
-	})
+	if err != nil {
+		return false
+	}
+	var targets []string
+	for _, f := range saved.Filters {
+		targets = append(targets, saved.Names[f.Target])
+	}
+	return listsNames(list, targets)
+}
+
+// listsNames reports whether a CH list is exactly these names, or the indices that stand for them.
+func listsNames(list string, names []string) bool {
+	return slices.EqualFunc(names, strings.Split(list, ","), func(name, item string) bool { return name == item || name == "ch"+item })
 }

@@ -20,11 +20,10 @@ type Block struct {
 	integers []uint64 // 64-bit integers, which a float64 would round
 	cells    []string // decimal text, which may have any number of digits
 
-	times      []string // timeWidth cells a row
-	timeWidth  int
-	long       bool // times has a cell for each channel, not for each time column
-	rate       float64
-	categories [][]string // by column; nil without labels
+	times     []string // timeWidth cells a row
+	timeWidth int
+	long      bool // times has a cell for each channel, not for each time column
+	rate      float64
 }
 
 // Time returns a sample's time: the source's own text if it has any, else seconds from the rate,
@@ -48,15 +47,6 @@ func (b *Block) Value(row, column int) float64 {
 		return b.exact[i]
 	}
 	return float64(b.Data[i])
-}
-
-// Categories returns the labels of a label column up to the end of this block, indexed by code.
-// The slice must not be changed.
-func (b *Block) Categories(column int) []string {
-	if b.categories == nil {
-		return nil
-	}
-	return b.categories[column]
 }
 
 func (b *Block) set(i int, v float64) {

@@ -1,11 +1,15 @@
 package signalfile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 )
+
+// ErrNoChannel is within the error of a CH list that names a channel which the file lacks.
+var ErrNoChannel = errors.New("no channel")
 
 // channelFinder resolves CH lists: comma-separated names, zero-based indices and inclusive ranges.
 type channelFinder struct {
@@ -73,7 +77,7 @@ func (f *channelFinder) span(text string) ([]int, error) {
 	case first > last:
 		return nil, fmt.Errorf("the range %s runs backwards; write %d-%d", text, last, first)
 	case last >= len(f.channels):
-		return nil, fmt.Errorf("there is no channel %d; the indices are 0 to %d", last, len(f.channels)-1)
+		return nil, fmt.Errorf("there is %w %d; the indices are 0 to %d", ErrNoChannel, last, len(f.channels)-1)
 	}
 	indices := allIndices(last - first + 1)
 	for i := range indices {
@@ -95,7 +99,7 @@ func (f *channelFinder) named(name string) ([]int, error) {
 		return nil, fmt.Errorf("%q names channels %s; choose by index", name, formatIndices(found))
 	}
 	if found == nil {
-		return nil, fmt.Errorf("no channel is named %q; the names are %s", name, abridge(channelNames(f.channels)))
+		return nil, fmt.Errorf("%w is named %q; the names are %s", ErrNoChannel, name, abridge(channelNames(f.channels)))
 	}
 	return found, nil
 }

@@ -3,17 +3,18 @@ package signalfile
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 )
 
 // frame pairs a job's results with the block that they came from, and decides what each sample is:
 // the result, the source's exact original, or a label. Its columns are the output's.
 type frame struct {
-	block     *Block
-	values    []float32
-	columns   []int // the block's column for each of the output's
-	source    *Reader
-	hasLabels bool
+	block   *Block
+	values  []float32
+	columns []int // the block's column for each of the output's
+	source  *Reader
+	classes [][]string // by output column; nil if the results are numbers
 }
 
 func (f *frame) result(row, column int) float32 { return f.values[row*len(f.columns)+column] }
@@ -21,15 +22,11 @@ func (f *frame) result(row, column int) float32 { return f.values[row*len(f.colu
 // original returns the sample's place in the block, and whether the source's own value is to be kept.
 func (f *frame) original(row, column int) (i int, kept bool) {
 	i = row*f.block.Channels + f.columns[column]
-	if !f.source.exact || f.isLabel(column) {
+	if !f.source.exact || f.classes != nil {
 		return i, false
 	}
 	v, was := f.result(row, column), f.block.Data[i]
 	return i, math.Float32bits(v) == math.Float32bits(was) || isNaN32(v) && isNaN32(was)
-}
-
-func (f *frame) isLabel(column int) bool {
-	return f.hasLabels && f.source.pick.isLabel(f.columns[column])
 }
 
 func (f *frame) label(row, column int) string {
@@ -37,12 +34,12 @@ func (f *frame) label(row, column int) string {
 	if isNaN32(code) {
 		return ""
 	}
-	return f.block.Categories(f.columns[column])[int(code)]
+	return f.classes[column][int(code)]
 }
 
 // number returns the sample for a binary format.
 func (f *frame) number(row, column int) (v float64, kept bool) {
-	if f.isLabel(column) {
+	if f.classes != nil {
 		if v, err := strconv.ParseFloat(f.label(row, column), 64); err == nil {
 			return v, false
 		}
@@ -56,7 +53,7 @@ func (f *frame) number(row, column int) (v float64, kept bool) {
 
 // text returns the sample for a table, in the fewest digits that read back the same.
 func (f *frame) text(row, column int) string {
-	if f.isLabel(column) {
+	if f.classes != nil {
 		return protect(f.label(row, column))
 	}
 	i, kept := f.original(row, column)
@@ -73,23 +70,11 @@ func (f *frame) text(row, column int) string {
 	return strconv.FormatInt(int64(f.block.integers[i]), 10)
 }
 
-// checkLabels refuses a result that is no label's code, and text that the format cannot hold.
-func (f *frame) checkLabels(holdsText bool) error {
-	for column, blockColumn := range f.columns {
-		if !f.isLabel(column) {
-			continue
-		}
-		labels := f.block.Categories(blockColumn)
-		for row := range f.block.Rows {
-			code := float64(f.result(row, column))
-			if !math.IsNaN(code) && (code < 0 || code >= float64(len(labels)) || code != math.Trunc(code)) {
-				return fmt.Errorf("row %d: %g is not the code of one of the %d labels read so far", f.block.Start+int64(row), code, len(labels))
-			}
-		}
-		for _, label := range labels {
-			if _, err := strconv.ParseFloat(label, 64); err != nil && !holdsText {
-				return fmt.Errorf("the label %q is text and this format holds only numbers; write .csv", label)
-			}
+// checkLabels refuses text that a format of numbers cannot hold.
+func checkLabels(classes [][]string, format Format) error {
+	for _, label := range slices.Concat(classes...) {
+		if _, isNumber := parsePlain(label); !isNumber && !format.isTable() {
+			return fmt.Errorf("the label %s is text and this format holds only numbers; write .csv", quoted(label))
 		}
 	}
 	return nil

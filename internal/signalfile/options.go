@@ -14,9 +14,11 @@ type Options struct {
 	// Select holds CH lists, such as "0-6,Fp1". A block has each channel that they name, once, in
 	// order of first mention. An empty list, or no list, names every channel of numbers.
 	Select []string
-	// Labels is a CH list of channels that hold class labels, numeric or text. They are selected too,
-	// and read as codes 0, 1, … in order of appearance, NaN when unlabelled. See [Block.Categories].
+	// Labels is a CH list of channels that hold two classes of label, numeric or text. They are selected
+	// too, and read as indices into [Channel.Classes], or NaN where there is no label.
 	Labels string
+	// Classes is nil, or returns the two classes of a label channel, or nil to take them from the file.
+	Classes func(channel string) []string
 	// Exact makes blocks carry the file's own values, and writers keep them.
 	Exact bool
 
@@ -46,9 +48,11 @@ type WriteOptions struct {
 	Columns []int
 	// Names is for results that stand for none of the source's channels, and replaces Columns.
 	// The output then takes only the source's times and rate.
-	Names  []string
-	Format Format    // --output-format: overrides the extension
-	Stdout io.Writer // what "-" writes; nil is os.Stdout
+	Names []string
+	// Classes is nil, or has the labels of each output column, whose results are then indices into them.
+	Classes [][]string
+	Format  Format    // --output-format: overrides the extension
+	Stdout  io.Writer // what "-" writes; nil is os.Stdout
 }
 
 func (o Options) validate() error {

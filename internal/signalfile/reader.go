@@ -46,6 +46,7 @@ type Reader struct {
 	in       input
 	pick     selection
 	selected Info
+	surveyed []*dictionary // in the order of Options.Labels
 	exact    bool
 	next     int64
 }
@@ -72,7 +73,13 @@ func openSource(path string, options Options) (*Reader, error) {
 		return nil, readFailure(path, err)
 	}
 	r := &Reader{in: in, exact: options.Exact}
-	if r.source, err = parse(in, path, options); err != nil {
+	if options.Labels != "" {
+		r.surveyed, err = surveyLabels(&r.in, path, options)
+	}
+	if err == nil {
+		r.source, err = parse(r.in, path, options)
+	}
+	if err != nil {
 		r.Close()
 		return nil, readFailure(path, err)
 	}
@@ -140,12 +147,14 @@ func parse(in input, path string, options Options) (source, error) {
 }
 
 func (r *Reader) choose(options Options) (err error) {
-	if r.pick, err = newSelection(r.info.Channels, options.Select, options.Labels); err != nil {
+	if r.pick, err = newSelection(r.info.Channels, options.Select, options.Labels, r.surveyed); err != nil {
 		return err
 	}
 	channels := make([]Channel, len(r.pick.indices))
 	for column, index := range r.pick.indices {
-		channels[column] = r.info.Channels[index]
+		if channels[column] = r.info.Channels[index]; r.pick.isLabel(column) {
+			channels[column].Classes = r.pick.labels[column].classes
+		}
 	}
 	if err := checkOneRate(channels); err != nil {
 		return err
@@ -186,6 +195,14 @@ func (r *Reader) NewBlock(rows int) *Block {
 // Read fills b with the next rows, or returns io.EOF when there are none. A block is short only at
 // the end, or from a pipe of raw float32, which gives the whole rows that have arrived.
 func (r *Reader) Read(b *Block) error {
+	err := r.read(b)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return readFailure(r.info.Path, err)
+	}
+	return err
+}
+
+func (r *Reader) read(b *Block) error {
 	channels := len(r.pick.indices)
 	rows := cap(b.Data) / channels
 	if rows == 0 {
@@ -208,12 +225,14 @@ func (r *Reader) Read(b *Block) error {
 	}
 	if err != nil {
 		r.shape(b, 0)
-		return readFailure(r.info.Path, err)
+		if errors.Is(err, io.EOF) {
+			return io.ErrUnexpectedEOF
+		}
+		return err
 	}
 	if rows == 0 {
 		return io.EOF
 	}
-	b.categories = r.pick.categories()
 	r.next += int64(rows)
 	return nil
 }
@@ -238,11 +257,15 @@ func (r *Reader) shape(b *Block, rows int) {
 
 // Close releases the file and any scratch space.
 func (r *Reader) Close() {
-	if r.long != nil {
-		r.long.spool.close()
-	}
+	r.closeScratch()
 	if r.in.file != nil {
 		r.in.file.Close()
+	}
+}
+
+func (s *source) closeScratch() {
+	if s.long != nil {
+		s.long.spool.close()
 	}
 }
 

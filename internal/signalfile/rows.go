@@ -77,7 +77,7 @@ type rowEncoder struct {
 }
 
 func (e *rowEncoder) encode(f *frame) error {
-	if e.isNative() && !f.hasLabels && len(f.block.exact) == 0 {
+	if e.isNative() && f.classes == nil && len(f.block.exact) == 0 {
 		_, err := e.out.Write(bytesOf(f.values))
 		return err
 	}

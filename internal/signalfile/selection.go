@@ -14,7 +14,8 @@ type selection struct {
 	labels  []*dictionary // by block column, nil for a signal; nil without labels
 }
 
-func newSelection(channels []Channel, lists []string, labels string) (selection, error) {
+// newSelection gives the label channels the surveyed dictionaries, or empty ones if that is nil.
+func newSelection(channels []Channel, lists []string, labels string, surveyed []*dictionary) (selection, error) {
 	if len(lists) == 0 {
 		lists = []string{""}
 	}
@@ -47,8 +48,10 @@ func newSelection(channels []Channel, lists []string, labels string) (selection,
 
 	columns, err := s.columns(channels, labels)
 	s.labels = make([]*dictionary, len(s.indices))
-	for _, column := range columns {
-		s.labels[column] = newDictionary(channels[s.indices[column]].Name)
+	for i, column := range columns {
+		if s.labels[column] = newDictionary(channels[s.indices[column]].Name); surveyed != nil {
+			s.labels[column] = surveyed[i]
+		}
 	}
 	return s, err
 }

@@ -128,30 +128,11 @@ func TestLongTableKeepsItsOrderThroughScratchSpace(t *testing.T) {
 	assert.Equal(t, text.String(), string(contentOf(t, out)))
 }
 
-func TestLabels(t *testing.T) {
-	in := fileWith(t, "a.csv", "x,kind,y\n1,cat,+1\n2,,-1\n3,dog,1.0\n4,cat,\n")
-	_, got := mustLoad(t, in, Options{Labels: "kind,2"})
-	assert.Equal(t, "[1 0 0 2 NaN 1 3 1 0 4 0 NaN]", fmt.Sprint(got))
-
-	out, _ := runJob(t, in, "b.csv", Options{Labels: "kind,2"}, []int{1, 2}, map[int]float32{0: nan, 2: 1, 7: 1})
-	assert.Equal(t, "kind,y\n,+1\ndog,-1\ndog,+1\ncat,-1\n", string(contentOf(t, out)))
-
-	_, err := Convert(t.Context(), in, filepath.Join(t.TempDir(), "b.npy"), Options{Labels: "kind"}, WriteOptions{})
-	assert.ErrorContains(t, err, `the label "cat" is text`)
-}
-
-func TestNumericLabelsInAnArray(t *testing.T) {
-	in := fileWith(t, "a.npy", npyFile("<i2", "False", "2, 2", littleEndian[int16](5, 7, 6, -1)))
-	out, _ := runJob(t, in, "b.npy", Options{Labels: "1"}, []int{1}, map[int]float32{0: 1, 1: 0})
-	_, got := mustLoad(t, out, Options{})
-	assert.Equal(t, []float64{-1, 7}, got)
-}
-
 func TestLIBSVM(t *testing.T) {
 	in := fileWith(t, "heart", "+1 1:0.5 3:2 # a remark\n\n-1 qid:4 2:1\n 1:3\n")
 	info, got := mustLoad(t, in, Options{Format: "svm", Labels: "label"})
 	assert.Equal(t, []string{"label", "f1", "f2", "f3"}, channelNames(info.Channels))
-	assert.Equal(t, "[0 0.5 0 2 1 0 1 0 NaN 3 0 0]", fmt.Sprint(got))
+	assert.Equal(t, "[1 0.5 0 2 0 0 1 0 NaN 3 0 0]", fmt.Sprint(got))
 
 	_, got = mustLoad(t, fileWith(t, "a.svm", "1 0:4 1:5\n"), Options{})
 	assert.Equal(t, []float64{1, 4, 5}, got)

@@ -32,7 +32,6 @@ type output struct {
 type Writer struct {
 	out     output
 	path    string
-	format  Format
 	encoder encoder
 	frame   frame
 	rows    int64
@@ -49,7 +48,10 @@ func Create(path string, source *Reader, options WriteOptions) (*Writer, error) 
 	if err := atomicfile.CheckDistinct([]string{source.info.Path}, []string{path}); err != nil {
 		return nil, err
 	}
-	w := &Writer{path: path, format: format, out: output{source: source, scratch: &spool{}}}
+	if err := checkLabels(options.Classes, format); err != nil {
+		return nil, writeFailure(path, err)
+	}
+	w := &Writer{path: path, frame: frame{classes: options.Classes}, out: output{source: source, scratch: &spool{}}}
 	if options.Names != nil {
 		w.nameColumns(options.Names)
 	} else if err := w.chooseColumns(options.Columns); err != nil {
@@ -90,7 +92,6 @@ func (w *Writer) chooseColumns(columns []int) error {
 		channel := source.selected.Channels[column]
 		w.out.channels = append(w.out.channels, channel)
 		w.out.losses = append(w.out.losses, Loss{Channel: channel.Name})
-		w.frame.hasLabels = w.frame.hasLabels || source.pick.isLabel(column)
 	}
 	w.frame.columns, w.frame.source = columns, source
 	return nil
@@ -128,7 +129,7 @@ func newEncoder(out *output, format Format) (encoder, error) {
 }
 
 // Write writes b.Rows rows of results, one value for each of the writer's columns. b is the block that
-// they came from, with Data as it was read; blocks must come in order. A label column takes codes.
+// they came from, with Data as it was read; blocks must come in order.
 // After a failure the output is discarded.
 func (w *Writer) Write(b *Block, values []float32) error {
 	if w.failed != nil {
@@ -141,9 +142,6 @@ func (w *Writer) Write(b *Block, values []float32) error {
 		return w.fail(fmt.Errorf("got the block at row %d; the next row is %d", b.Start, w.rows))
 	}
 	w.frame.block, w.frame.values = b, values
-	if err := w.frame.checkLabels(w.format.isTable()); err != nil {
-		return w.fail(err)
-	}
 	if err := w.encoder.encode(&w.frame); err != nil {
 		return w.fail(err)
 	}

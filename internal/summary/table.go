@@ -129,13 +129,17 @@ func writeColumns(b *strings.Builder, rows [][]string) {
 	}
 }
 
-// label returns a channel's name, shortened, without the control and direction characters with
-// which a file could redraw the terminal.
 func label(c Channel) string {
 	if strings.TrimSpace(c.Name) == "" {
 		return fmt.Sprintf("#%d", c.Index)
 	}
-	name := []rune(c.Name)
+	return printable(c.Name)
+}
+
+// printable returns a name shortened, and without the control and direction characters with which a file
+// could redraw the terminal.
+func printable(text string) string {
+	name := []rune(text)
 	for i, r := range name {
 		if !unicode.IsGraphic(r) {
 			name[i] = unicode.ReplacementChar

@@ -1,0 +1,144 @@
+package tune
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/rffbank/rffbank/bank"
+)
+
+// The work allowed at an Effort of 1, in the units of space.cost. The targets share totalWork, but each may
+// spend workPerRow however many they are.
+const (
+	totalWork  = 2e10
+	workPerRow = 3000
+)
+
+// The most rounds in each stage of the search.
+const (
+	linearRounds    = 6
+	nonlinearRounds = 5
+	growths         = 4
+	roundsPerGrowth = 2
+	allRounds       = 1 + linearRounds + 1 + nonlinearRounds + growths*(1+roundsPerGrowth) + 1
+)
+
+// search takes all the targets through the same rounds, so that their candidates fill banks together.
+type search struct {
+	*runner
+	targets []*target
+	// live are the targets that can be tuned, and credit is what each starts with besides workPerRow.
+	live []*target
+}
+
+func newSearch(c bank.Config, samples []float32, o Options) (*search, error) {
+	b, err := bank.New(c)
+	if err != nil {
+		return nil, err
+	}
+	full, info := b.Config(), b.Info()
+	if err := b.Close(); err != nil {
+		return nil, err
+	}
+	if len(samples) == 0 || len(samples)%c.Channels != 0 {
+		return nil, fmt.Errorf("the samples have %d values, which is not one or more whole rows of %d channels", len(samples), c.Channels)
+	}
+
+	s := &search{runner: newRunner(full, info.Backend, samples, o)}
+	for i, f := range full.Filters {
+		var own bank.Settings
+		if c.Filters != nil {
+			own = c.Filters[i].Settings
+		}
+		// The last Delay samples of a target are never estimated.
+		series := s.series[f.Target]
+		t := &target{space: newSpace(&c, own, f), channel: f.Target, sourced: f.Inputs, rows: scoredRows(series[:max(len(series)-c.Delay, 0)])}
+		if s.targets = append(s.targets, t); t.rows != nil {
+			s.live = append(s.live, t)
+		}
+	}
+	for _, t := range s.live {
+		t.credit = o.Effort * max(totalWork/float64(len(s.live)), workPerRow*float64(t.length()))
+	}
+	return s, nil
+}
+
+func (s *search) run(ctx context.Context) error {
+	linear, nonlinear := s.start(ctx)
+	// The linear climb is cheap but for many inputs, and must then leave something for the other.
+	s.climb(ctx, linear, linearRounds, 0.8)
+
+	s.round(ctx, nonlinear, 0.5, scouts)
+	nonlinear = slices.DeleteFunc(nonlinear, hopeless)
+	s.climb(ctx, nonlinear, nonlinearRounds, 0.7)
+
+	growing := slices.Clone(nonlinear)
+	for range growths {
+		growing = slices.DeleteFunc(growing, hopeless)
+		s.round(ctx, growing, 0, func(c *climber) []point { return c.resized(1) })
+		growing = slices.DeleteFunc(growing, func(c *climber) bool { return c.winner < 0 })
+		s.climb(ctx, growing, roundsPerGrowth, 0.7)
+	}
+	s.round(ctx, slices.DeleteFunc(nonlinear, func(c *climber) bool { return c.best.point[size] > c.origin[size] }), 0,
+		func(c *climber) []point { return append(c.resized(-1), c.resized(-2)...) })
+	return s.err
+}
+
+// start runs each filter as it was given, and its linear counterpart, whatever they cost.
+func (s *search) start(ctx context.Context) (linear, nonlinear []*climber) {
+	for _, t := range s.live {
+		t.nonlinear = newClimber(t, t.origin)
+		if nonlinear = append(nonlinear, t.nonlinear); t.mayBeLinear {
+			t.linear = newClimber(t, t.origin.with(size, 0))
+			linear = append(linear, t.linear)
+		}
+	}
+	all := slices.Concat(linear, nonlinear)
+	for _, c := range all {
+		c.begin([]point{c.best.point})
+	}
+	s.play(ctx, all)
+	for _, t := range s.live {
+		t.original = t.nonlinear.best
+	}
+	return linear, nonlinear
+}
+
+// climb plays rounds of neighbours.
+func (s *search) climb(ctx context.Context, climbers []*climber, rounds int, keep float64) {
+	for _, c := range climbers {
+		c.wake()
+	}
+	for range rounds {
+		s.round(ctx, climbers, keep, (*climber).neighbours)
+	}
+}
+
+// round runs what each climber proposes and can pay for while keeping a share of its credit.
+func (s *search) round(ctx context.Context, climbers []*climber, keep float64, propose func(*climber) []point) {
+	for _, c := range climbers {
+		c.begin(c.afford(c.fresh(propose(c)), keep*c.credit, lanes/float64(len(s.live))))
+	}
+	s.play(ctx, climbers)
+}
+
+// scouts returns nonlinear candidates far from the default. They take what the linear climb has learned
+// of the noise and of how fast the signal changes.
+func scouts(c *climber) []point {
+	base := c.origin
+	if c.linear != nil {
+		base = c.linear.best.with(size, c.origin[size])
+	}
+	usual := base.with(lags, c.origin[lags]).with(ridge, c.origin[ridge])
+	short := c.move(usual, lags, -3)
+	return []point{
+		usual, short, base, c.move(usual, width, 2), c.move(short, width, -2), c.move(usual, width, -2),
+		c.move(c.move(usual, width, 4), ridge, -2), c.move(usual, ridge, 2),
+	}
+}
+
+// hopeless reports whether the cosines have shown no gain over the linear filter.
+func hopeless(c *climber) bool {
+	return c.linear != nil && c.linear.best.judge(c.best.errors).gain < 0
+}

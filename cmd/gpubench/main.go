@@ -29,6 +29,7 @@ type commands struct {
 	Sweep   sweepCommand   `cmd:"" help:"Time every combination of filters, features and block."`
 	Verify  verifyCommand  `cmd:"" help:"Check each backend present against the float64 reference."`
 	Devices devicesCommand `cmd:"" help:"List the processor and the GPUs with their measured ceilings, or say why no GPU can be used."`
+	Paper   paperCommand   `cmd:"" help:"Repeat the tables and figures of the RFFCCG paper."`
 
 	JSON    bool             `help:"Print the result as one JSON object."`
 	Quiet   bool             `short:"q" help:"Print no progress."`

@@ -2,6 +2,9 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/rffbank/rffbank/internal/bench"
 )
@@ -22,10 +25,18 @@ func (c *runCommand) Run(s *session) error {
 }
 
 type sweepCommand struct {
-	Filters  []int `default:"256,4096" placeholder:"N" help:"Numbers of filters (256,4096)."`
-	Features []int `default:"16,32,64,128" placeholder:"N" help:"Numbers of features (16,32,64,128)."`
-	Block    []int `default:"1,16,256" placeholder:"N" help:"Rows stepped in one call (1,16,256)."`
+	Filters  []int  `default:"256,4096" placeholder:"N" help:"Numbers of filters (256,4096)."`
+	Features []int  `default:"16,32,64,128" placeholder:"N" help:"Numbers of features (16,32,64,128)."`
+	Block    []int  `default:"1,16,256" placeholder:"N" help:"Rows stepped in one call (1,16,256)."`
+	Chart    string `placeholder:"FILE.png" help:"Also draw speed against features."`
 	timingFlags
+}
+
+func (c *sweepCommand) Validate() error {
+	if c.Chart != "" && !strings.EqualFold(filepath.Ext(c.Chart), ".png") {
+		return fmt.Errorf("--chart is %q; the chart is a PNG file, so its name must end in .png", c.Chart)
+	}
+	return nil
 }
 
 func (c *sweepCommand) Run(s *session) error {
@@ -33,5 +44,9 @@ func (c *sweepCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.print(sweep), sweep.Err())
+	err = errors.Join(s.print(sweep), sweep.Err())
+	if c.Chart != "" && len(sweep.Results) > 0 {
+		err = errors.Join(err, sweep.SaveChart(c.Chart))
+	}
+	return err
 }

@@ -1,0 +1,58 @@
+package paper
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/rffbank/rffbank/bank"
+)
+
+// WriteText writes the tables and sweeps for people to read.
+func (r *Results) WriteText(w io.Writer) error {
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintf(out, "Runs: %d. Backend: %s (%s); QKRLS and KRMC-NC in float64 on the CPU.\n", r.Runs, r.Backend, r.Detail)
+	fmt.Fprintln(out, "MSE is the test error in dB, of the mean over runs and of the median run. Time is seconds a run.")
+	for _, t := range r.Tables {
+		fmt.Fprintf(out, "\n%s\n", heading("Table", t.Number, t.Title))
+		fmt.Fprintln(out, "algorithm\tMSE\tpaper\tmedian\tsize\tpaper\ttime\tpaper\t")
+		for _, row := range t.Rows {
+			p := row.Published
+			fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%.0f\t%d\t%.5f\t%.2f\t\n",
+				printedName(row.Algorithm), phases(row.MSE), phases(p.MSE), phases(row.Median), row.Size, p.Size, row.Seconds, p.Seconds)
+		}
+	}
+
+	fmt.Fprintf(out, "\n%s\nγ\tMSE\t\n", heading("Figure", "2", gammaTitle))
+	for _, p := range r.Gammas {
+		fmt.Fprintf(out, "%g\t%.2f\t\n", p.Gamma, p.MSE)
+	}
+	fmt.Fprintf(out, "The best γ is %g; the paper's is %g.\n", r.BestGamma, publishedGamma)
+
+	fmt.Fprintf(out, "\n%s\nm\tMSE\ttime\t\n", heading("Figure", "3", featuresTitle))
+	for _, p := range r.Features {
+		fmt.Fprintf(out, "%d\t%.2f\t%.5f\t\n", p.Features, p.MSE, p.Seconds)
+	}
+	fmt.Fprintf(out, "The least m within %g dB of the best is %d; the paper's knee is at %d.\n", kneeMargin, r.Knee, publishedKnee)
+	return out.Flush()
+}
+
+// printedName is the paper's name for an algorithm.
+func printedName(a bank.Algorithm) string {
+	if a == bank.KRMC {
+		return "KRMC-NC"
+	}
+	return strings.ToUpper(string(a))
+}
+
+func phases(dB []float64) string {
+	if dB == nil {
+		return "N/A"
+	}
+	cells := make([]string, len(dB))
+	for i, v := range dB {
+		cells[i] = fmt.Sprintf("%.2f", v)
+	}
+	return strings.Join(cells, " / ")
+}

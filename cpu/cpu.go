@@ -40,6 +40,9 @@ func InstructionSets() []string {
 	return names
 }
 
+// PeakMultiplyAdds measures the float32 multiply-adds a second that one core can do, in under half a second.
+func PeakMultiplyAdds(instructionSet string) float64 { return named(instructionSet).PeakMultiplyAdds() }
+
 func named(name string) lanes.InstructionSet {
 	return lanes.InstructionSets()[slices.Index(InstructionSets(), name)]
 }

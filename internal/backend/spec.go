@@ -36,6 +36,9 @@ const (
 	Tiny = 1e-30
 	// RestartRatio bounds β² p·p, as a multiple of s·s.
 	RestartRatio = 1e4
+	// RidgeShare times ρ is the least δ, as a share of R's curvature along p. Rounding errors in a float32 R
+	// grow with R, as when a channel drifts far from its centre, and δ must stay above them.
+	RidgeShare = 0.25
 	// FoldBelow is the State.Decay under which a float32 backend multiplies it into the matrix.
 	FoldBelow = 1.0 / 1024
 	// MaxRun is the most outliers in a row that are repaired. More are a real change in the signal.

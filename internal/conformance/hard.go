@@ -34,6 +34,8 @@ var HardChannels = []HardChannel{
 	}},
 	{"ramp", func(t, length int, _ float64) float64 { return 100 * float64(t) / float64(length) }},
 	{"tone", func(t, _ int, _ float64) float64 { return math.Sin(0.3 * float64(t)) }},
+	{"loud tone", func(t, _ int, _ float64) float64 { return 100 * math.Sin(0.3*float64(t)) }},
+	{"far off centre", func(_, _ int, noise float64) float64 { return 100 + 0.01*noise }},
 	{"square", func(t, _ int, _ float64) float64 { return float64(t/25%2*2 - 1) }},
 	{"fading", func(t, length int, noise float64) float64 {
 		return Live(t, noise) * math.Exp(-120*float64(t)/float64(length))

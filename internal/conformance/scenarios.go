@@ -61,6 +61,10 @@ var scenarios = []struct {
 			s.Matrix[i*(i+1)/2+i] -= shift
 		}
 	}},
+	{"ridge at its floor", func(s stage) {
+		s.filter.Ridge, s.Delta = 1.0/64, 0
+		floats.Scale(64, s.Matrix)
+	}},
 	{"zero direction", func(s stage) { clear(s.P) }},
 	{"zero residual", func(s stage) { clear(s.S) }},
 	{"outlier in the target", func(s stage) { *s.target(0) = 1e6 }},

@@ -17,14 +17,14 @@ var (
 // constants returns one lane of the scratch's first slots.
 func constants(s backend.Shape) [layout.Z]float32 {
 	c := [layout.Z]float32{
-		layout.One: 1, layout.Two: 2, layout.Quarter: 0.25, layout.AbsMask: math.Float32frombits(math.MaxInt32),
+		layout.One: 1, layout.Two: 2, layout.MinusTwo: -2, layout.Quarter: 0.25, layout.AbsMask: math.Float32frombits(math.MaxInt32),
 		layout.Largest: math.MaxFloat32, layout.MinusLargest: -math.MaxFloat32,
 		layout.Limit: float32(s.Limit), layout.MinusLimit: float32(-s.Limit),
 		layout.Tiny: backend.Tiny, layout.RestartRatio: backend.RestartRatio, layout.FoldBelow: backend.FoldBelow,
 		layout.MaxRun: backend.MaxRun, layout.GaugeRate: backend.GaugeRate, layout.GaugeKeep: 1 - backend.GaugeRate,
 		layout.ErrorFloor: backend.ErrorFloor, layout.JumpFloor: backend.JumpFloor, layout.GapReach: backend.GapReach,
 		layout.ControlCap: backend.ControlCap, layout.MinusControlCap: -backend.ControlCap, layout.LeastExponent: -120,
-		layout.LinearGain: float32(1 / math.Sqrt(float64(s.Inputs()))),
+		layout.RidgeShare: backend.RidgeShare, layout.LinearGain: float32(1 / math.Sqrt(float64(s.Inputs()))),
 	}
 	for i, v := range sine {
 		c[layout.Sine+i] = float32(v * math.Sqrt(2/float64(max(s.Cosines, 1))))

@@ -7,13 +7,14 @@ type InstructionSet struct {
 	Name  string
 	Lanes int
 	step  func(*layout.Call)
+	spin  func(rounds int)
 	// narrower, if not nil, gives the same bits with half the lanes.
 	narrower *InstructionSet
 }
 
 // InstructionSets returns those that this processor runs, fastest first.
 func InstructionSets() []InstructionSet {
-	return append(vectorSets(), InstructionSet{Name: "portable", Lanes: 1, step: stepPortable})
+	return append(vectorSets(), InstructionSet{Name: "portable", Lanes: 1, step: stepPortable, spin: spinPortable})
 }
 
 // forBank spares a small bank the work of lanes that would stay empty, and lets it use more threads.

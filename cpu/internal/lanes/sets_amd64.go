@@ -20,13 +20,17 @@ func stepAVX512(call *layout.Call)
 //go:noescape
 func stepAVX2(call *layout.Call)
 
+// spinAVX512 and spinAVX2 are spinPortable on whole registers.
+func spinAVX512(rounds int)
+func spinAVX2(rounds int)
+
 func vectorSets() []InstructionSet {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return nil
 	}
-	avx2 := InstructionSet{Name: "avx2", Lanes: 8, step: stepAVX2}
+	avx2 := InstructionSet{Name: "avx2", Lanes: 8, step: stepAVX2, spin: spinAVX2}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
 		return []InstructionSet{avx2}
 	}
-	return []InstructionSet{{Name: "avx512", Lanes: 16, step: stepAVX512, narrower: &avx2}, avx2}
+	return []InstructionSet{{Name: "avx512", Lanes: 16, step: stepAVX512, spin: spinAVX512, narrower: &avx2}, avx2}
 }

@@ -18,7 +18,7 @@ func (c *portable) conjugateGradient(e float32) {
 
 	pRp, pp, ss := decay*dot(p, q), dot(p, p), dot(s, s)
 	delta, a := lambda*c.Group[layout.Delta], theta*c.Group[layout.Ridge]
-	if bend := -2*pRp/pp - delta; pp > tiny && bend > a {
+	if bend := max(-2*pRp, backend.RidgeShare*c.Group[layout.Ridge]*pRp)/pp - delta; pp > tiny && bend > a {
 		a = bend
 	}
 	delta = flush(delta + a)

@@ -21,11 +21,13 @@ func (f *filter) conjugateGradient(e, theta float64) bool {
 	blas64.Spr(theta, vector(z), R)
 	blas64.Spmv(1, R, vector(p), 0, vector(q))
 
-	// The ridge grows by θρ, or by enough to make the curvature along p positive.
+	// The ridge grows by θρ, or by enough to outweigh a negative curvature along p, or the rounding errors
+	// that come with a large one.
 	pp, ss := floats.Dot(p, p), floats.Dot(s, s)
 	a := theta * rho
 	if pp > tiny {
-		a = max(a, -2*floats.Dot(p, q)/pp-lambda*f.Delta)
+		curvature := floats.Dot(p, q) / pp
+		a = max(a, max(-2*curvature, backend.RidgeShare*rho*curvature)-lambda*f.Delta)
 	}
 	f.Delta = lambda*f.Delta + a
 	floats.AddScaled(q, f.Delta, p)

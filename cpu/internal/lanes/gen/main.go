@@ -15,6 +15,8 @@ func main() {
 	ConstraintExpr("!purego")
 	generate("stepAVX512", isa{lanes: 16})
 	generate("stepAVX2", isa{lanes: 8})
+	generateSpin("spinAVX512", isa{lanes: 16})
+	generateSpin("spinAVX2", isa{lanes: 8})
 	Generate()
 }
 

@@ -49,10 +49,12 @@ func (k *kernel) stepLength() (alpha, a vec) {
 	})
 	pRp, pp, sp, ss := k.mul(k.total(sums[0]), k.state(layout.Decay)), k.total(sums[1]), k.total(sums[2]), k.total(sums[3])
 
-	// a = max(θρ, −2 p·Rp/p·p − λδ)
+	// a = max(θρ, max(−2c, ρc/4) − λδ) for the curvature c = p·Rp/p·p
 	tiny, present := k.local(layout.Tiny), k.present()
 	delta := k.mul(k.lambda(), k.state(layout.Delta))
-	bend := k.sub(k.local(layout.Zero), k.fma(k.div(pRp, pp), k.local(layout.Two), delta))
+	c := k.div(pRp, pp)
+	share := k.mul(k.state(layout.Ridge), k.local(layout.RidgeShare))
+	bend := k.sub(k.max(k.mul(c, k.local(layout.MinusTwo)), k.mul(c, share)), delta)
 	a = k.max(k.keep(k.both(present, k.compare(pp, greater, tiny)), bend), k.mul(k.local(layout.Theta), k.state(layout.Ridge)))
 	delta = k.add(delta, a)
 	k.store(k.state(layout.Delta), delta)

@@ -13,6 +13,8 @@ const (
 	Panel = 4
 	// Tile is the number of cosines that are worked out together.
 	Tile = 8
+	// SpinSums is the multiply-adds in a round of the loop that measures the ceiling: enough to hide their latency.
+	SpinSums = 12
 )
 
 // The slots at the start of a group.
@@ -46,6 +48,7 @@ const (
 	Zero = iota
 	One
 	Two
+	MinusTwo
 	Quarter
 	// AbsMask has every bit but the sign.
 	AbsMask
@@ -55,6 +58,7 @@ const (
 	MinusLimit
 	Tiny
 	RestartRatio
+	RidgeShare
 	FoldBelow
 	MaxRun
 	GaugeRate

@@ -30,6 +30,7 @@ type commands struct {
 	Verify  verifyCommand  `cmd:"" help:"Check each backend present against the float64 reference."`
 	Devices devicesCommand `cmd:"" help:"List the processor and the GPUs with their measured ceilings, or say why no GPU can be used."`
 	Paper   paperCommand   `cmd:"" help:"Repeat the tables and figures of the RFFCCG paper."`
+	Report  reportCommand  `cmd:"" hidden:"" help:"Join the results of the steps of check.sh."`
 
 	JSON    bool             `help:"Print the result as one JSON object."`
 	Quiet   bool             `short:"q" help:"Print no progress."`
@@ -49,10 +50,14 @@ type result interface {
 }
 
 func (s *session) print(r result) error {
-	if !s.json {
-		return r.WriteText(s.stdout)
+	if s.json {
+		return writeJSON(s.stdout, r)
 	}
-	encoder := json.NewEncoder(s.stdout)
+	return r.WriteText(s.stdout)
+}
+
+func writeJSON(w io.Writer, r result) error {
+	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(r)
 }

@@ -20,7 +20,7 @@ func (s Sweep) SaveChart(path string) error {
 	}
 	results := slices.SortedFunc(slices.Values(s.Results), func(a, b Result) int { return cmp.Compare(a.Features, b.Features) })
 	first := results[0]
-	c := chart.Chart{Title: fmt.Sprintf("%s, %d lags, host to host; %s on %s", first.Algorithm, first.Lags, first.Backend, first.Hardware)}
+	c := chart.Chart{Title: fmt.Sprintf("Steps a second of %s, host to host, on %s", first.Algorithm, first.Hardware)}
 	if first.Simulated {
 		c.Title = meaningless
 	}
@@ -29,7 +29,7 @@ func (s Sweep) SaveChart(path string) error {
 		x.Ticks = append(x.Ticks, float64(m))
 	}
 	for _, filters := range distinct(results, func(r Result) int { return r.Filters }) {
-		p := chart.Panel{X: x, Y: chart.Axis{Label: fmt.Sprintf("steps a second, %d filters", filters), Log: true}}
+		p := chart.Panel{X: x, Y: chart.Axis{Label: fmt.Sprintf("%d filters", filters), Log: true}}
 		for k, block := range distinct(results, func(r Result) int { return r.Block }) {
 			speed := chart.Series{Name: fmt.Sprint("block of ", block), Colour: blockColours[k%len(blockColours)], Dots: true}
 			roofline := chart.Series{Colour: speed.Colour, Dashed: true}

@@ -2,10 +2,8 @@ package bench
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
 	"strings"
-	"sync"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/cpu"
@@ -60,9 +58,7 @@ func (r *Result) describe(on bank.Runtime) error {
 	if multiplyAdds, _, fixed := r.cost(); fixed && r.Backend == bank.CPU {
 		cores := min(cmp.Or(on.Threads, runtime.GOMAXPROCS(0)), runtime.GOMAXPROCS(0))
 		steps := float64(cores) * peak(cmp.Or(on.InstructionSet, cpu.InstructionSets()[0])) / multiplyAdds
-		if steps > 0 {
-			r.Roofline = &Roofline{StepsPerSecond: steps, Bound: "arithmetic", Share: r.StepsPerSecond / steps, MultiplyAdds: multiplyAdds}
-		}
+		r.Roofline = &Roofline{StepsPerSecond: steps, Bound: "arithmetic", Share: r.StepsPerSecond / steps, MultiplyAdds: multiplyAdds}
 	}
 	return nil
 }
@@ -102,20 +98,3 @@ func (r *Result) gpuRoofline(c gpu.Ceilings) *Roofline {
 	line.Share = r.StepsPerSecond / line.StepsPerSecond
 	return line
 }
-
-// measured holds each device's gpu.Ceilings by index, so that all points of a sweep have the same.
-var measured sync.Map
-
-func ceilingsOf(d gpu.Device) (gpu.Ceilings, error) {
-	if c, ok := measured.Load(d.Index); ok {
-		return c.(gpu.Ceilings), nil
-	}
-	c, err := gpu.Measure(d.Index)
-	if err != nil {
-		return c, fmt.Errorf("measuring GPU %d: %w", d.Index, err)
-	}
-	measured.Store(d.Index, c)
-	return c, nil
-}
-
-func peak(string) float64 { return 0 }

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -35,13 +36,14 @@ func Grid(filters, features, blocks []int) (points []Point) {
 // RunSweep measures each point, going on past those that fail. It tells progress of each as it starts.
 func RunSweep(ctx context.Context, points []Point, o Options, progress func(string)) (Sweep, error) {
 	if len(points) == 0 {
-		return Sweep{}, fmt.Errorf("a sweep needs at least one value each for filters, features and block")
+		return Sweep{}, errors.New("a sweep needs at least one value each for filters, features and block")
 	}
 	for _, p := range points {
 		if err := p.check(o); err != nil {
 			return Sweep{}, err
 		}
 	}
+	defer holdGPUs(o.Runtime)()
 	s := Sweep{[]Result{}, []Failure{}}
 	for i, p := range points {
 		progress(fmt.Sprintf("%d of %d: %v", i+1, len(points), p))

@@ -91,6 +91,7 @@ func Verify(ctx context.Context, o VerifyOptions) (Verification, error) {
 		}
 		subjects = append(subjects, gpus...)
 	}
+	defer holdGPUs(o.Runtime)()
 	for _, s := range subjects {
 		verdict, err := s.verify(ctx, o)
 		if err != nil {

@@ -1,0 +1,34 @@
+# The bundle for a GPU machine, and the peers. Paths are relative to the repository root, and the CUDA variables
+# come from gpu/gpu.mk. docs/gpubench.md explains the targets.
+
+BUNDLE := dist/gpu-bundle
+BUNDLE_MIB := 45
+PYTHON_TOOLS := $(CURDIR)/.tools/python
+
+bundle_flags := -tags cuda -trimpath -ldflags '-s -w'
+# The packages whose tests use a GPU.
+bundle_tests := bank gpu kernels
+
+.PHONY: gpu-commands gpu-bundle test-gpu-bundle lint-peers
+
+# The two commands alone, which is all that the Docker image has.
+gpu-commands: cuda-headers
+	$(CUDA_ENV) go build $(bundle_flags) -o $(BUNDLE)/ ./cmd/gpubench ./cmd/rffbank
+
+gpu-bundle: gpu-commands
+	rm -rf $(BUNDLE)/tests
+	for p in $(bundle_tests); do $(CUDA_ENV) go test -c $(bundle_flags) -o $(BUNDLE)/tests/$$p/ ./$$p || exit; done
+	install -D -m 644 peers/bench.py $(BUNDLE)/peers/bench.py
+	install cmd/gpubench/check.sh $(BUNDLE)/
+	@size=$$(du -sm --apparent-size $(BUNDLE) | cut -f1); echo "$(BUNDLE) is $$size MiB"; \
+		test $$size -le $(BUNDLE_MIB) || { echo "The limit is $(BUNDLE_MIB) MiB." >&2; exit 1; }
+
+test-gpu-bundle: gpu-bundle sim-driver
+	$(SIM_ENV) RFFBANK_BUNDLE=$(CURDIR)/$(BUNDLE) go test -count=1 -run CheckScript ./cmd/gpubench
+
+$(PYTHON_TOOLS)/bin/mypy:
+	@command -v micromamba >/dev/null || { echo "Put micromamba on PATH, or run ruff and mypy in peers/ yourself." >&2; exit 1; }
+	micromamba create -q -y -p $(PYTHON_TOOLS) -c conda-forge python=3.12 numpy ruff mypy
+
+lint-peers: | $(PYTHON_TOOLS)/bin/mypy
+	cd peers && PATH="$(PYTHON_TOOLS)/bin:$$PATH" && ruff check && ruff format --check && mypy

@@ -41,8 +41,7 @@ func (c *climber) neighbours() []point {
 	points := []point{c.blend}
 	for _, rungs := range []int{1, -1, 2, -2} {
 		for _, k := range []knob{width, gamma, threshold, ridge, forget, rate, lags} {
-			// Every count of lags is another shape, which a large filter can ill afford.
-			if c.awake[k] && (k != lags || c.best.linear() || rungs*rungs == 1) {
+			if c.awake[k] {
 				points = append(points, c.move(c.best.point, k, rungs))
 			}
 		}
@@ -57,7 +56,9 @@ func (c *climber) resized(rungs int) []point {
 		return nil
 	}
 	narrower := c.move(p, width, -rungs)
-	return []point{narrower, p, c.move(narrower, ridge, -rungs), c.move(p, ridge, -rungs), c.move(p, width, -2*rungs), c.move(narrower, forget, rungs)}
+	points := []point{narrower, p, c.move(narrower, ridge, -rungs), c.move(p, ridge, -rungs), c.move(narrower, forget, rungs)}
+	// They can also use more lags, which may pay only some rungs on.
+	return append(points, c.move(p, lags, rungs), c.move(p, lags, 2*rungs))
 }
 
 // fresh returns the points that are allowed and untried, each once.

@@ -61,6 +61,10 @@ var tolls = [knobs]struct{ below, above float64 }{
 // linearToll is negative because a linear filter is faster than any other, and cannot overfit as they can.
 const linearToll = -0.1
 
+// cancelForget is the shortest memory tried in the Cancel job. With less, a filter follows the wanted signal
+// and takes that away too, which its error shows as a gain.
+const cancelForget = 0.997
+
 // The bank's limits on a filter.
 const (
 	maxInputs   = 512
@@ -102,6 +106,9 @@ func newSpace(c *bank.Config, own bank.Settings, f bank.Filter) *space {
 		s.origin[size] = 64
 	}
 	s.narrow(gamma, f.Gamma/101, f.Gamma*34)
+	if c.Job == bank.Cancel {
+		s.narrow(forget, cancelForget, 1)
+	}
 	return s
 }
 

@@ -9,6 +9,7 @@ import (
 
 var flagGroups = kong.Groups{
 	"filter": "The filters (sizes are in deviations of a channel):",
+	"held":   "The filters (a setting that is given is held fixed; the defaults are where the search starts):",
 	"state":  "Checkpoints:",
 	"run":    "Where and how it runs:",
 	"read":   "Reading the input (worked out from the file unless told):",
@@ -57,17 +58,26 @@ func (f *stateFlags) apply(o *job.Options) {
 	o.State, o.SaveState, o.Freeze = f.State, f.SaveState, f.Freeze
 }
 
-// runtimeFlags say where the bank runs.
-type runtimeFlags struct {
+// backendFlags say where a bank runs.
+type backendFlags struct {
 	Backend        string `default:"auto" enum:"auto,cpu,gpu,reference" placeholder:"NAME" help:"auto (the GPU if it can, else the CPU), cpu, gpu or reference."`
 	Threads        count  `placeholder:"N" help:"Threads that filter (one a core)."`
 	InstructionSet string `placeholder:"NAME" help:"avx512, avx2 or portable (the best that the processor has)."`
 	Devices        []int  `placeholder:"N" help:"The GPUs to use, such as 0,1 (all)."`
-	Block          count  `placeholder:"N" help:"Rows filtered at a time (512, or fewer if very wide). The output does not depend on it."`
+}
+
+func (f *backendFlags) apply(o *job.Options) {
+	o.Runtime = bank.Runtime{Backend: bank.Backend(f.Backend), Threads: int(f.Threads), InstructionSet: f.InstructionSet, Devices: f.Devices}
+}
+
+// runtimeFlags say where and how a job runs.
+type runtimeFlags struct {
+	backendFlags
+	Block count `placeholder:"N" help:"Rows filtered at a time (512, or fewer if very wide). The output does not depend on it."`
 }
 
 func (f *runtimeFlags) apply(o *job.Options) {
-	o.Runtime = bank.Runtime{Backend: bank.Backend(f.Backend), Threads: int(f.Threads), InstructionSet: f.InstructionSet, Devices: f.Devices}
+	f.backendFlags.apply(o)
 	o.Block = int(f.Block)
 }
 
@@ -75,6 +85,7 @@ func (f *runtimeFlags) apply(o *job.Options) {
 type jobFlags struct {
 	outputFlags
 	channelFlags
+	Settings   string       `group:"filter" placeholder:"FILE" help:"Each channel's settings, as tune wrote them. The flags below override them."`
 	Filters    filterFlags  `embed:"" group:"filter"`
 	Checkpoint stateFlags   `embed:"" group:"state"`
 	Runtime    runtimeFlags `embed:"" group:"run"`
@@ -82,7 +93,7 @@ type jobFlags struct {
 }
 
 func (f *jobFlags) options(s *session) *job.Options {
-	o := &job.Options{Input: f.In, Read: f.read(s), Channels: f.Channels, Output: f.Output, Write: f.write(s)}
+	o := &job.Options{Input: f.In, Read: f.read(s), Channels: f.Channels, Output: f.Output, Write: f.write(s), SettingsFile: f.Settings}
 	f.Filters.apply(o)
 	f.Checkpoint.apply(o)
 	f.Runtime.apply(o)

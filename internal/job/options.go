@@ -26,6 +26,10 @@ type Options struct {
 	Horizon              int
 	Delay                *int
 	Textbook, FixedScale bool
+	// SettingsFile is the path of --settings. The options above override it.
+	SettingsFile string
+	// misfit is why the last Config could not use that file.
+	misfit error
 
 	Runtime bank.Runtime
 	// Block is the rows stepped at a time. Zero suits it to the number of channels.
@@ -40,7 +44,7 @@ type Options struct {
 // CheckDestinations refuses outputs that would overwrite an input or one another, or that cannot be
 // written. others are the job's files besides Output and the checkpoint; empty ones are skipped.
 func (o *Options) CheckDestinations(others ...string) error {
-	inputs, outputs := []string{o.Input}, append([]string{o.Output, o.stateDestination()}, others...)
+	inputs, outputs := []string{o.Input, o.SettingsFile}, append([]string{o.Output, o.stateDestination()}, others...)
 	if o.stateDestination() != o.State || o.SaveState != "" {
 		inputs = append(inputs, o.State)
 	}

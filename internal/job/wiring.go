@@ -30,6 +30,7 @@ func Wire(r *signalfile.Reader, targets, inputs string) (w Wiring, err error) {
 }
 
 // Config describes the bank that the options ask for, with one channel for each of the reader's columns.
+// If the --settings file cannot be used, it sets o.misfit and describes a bank that cannot start.
 func (o *Options) Config(r *signalfile.Reader, job bank.Job, w Wiring) bank.Config {
 	c := bank.Config{
 		Channels: len(r.Info().Channels), Names: names(r), Job: job, Settings: o.Settings,
@@ -44,6 +45,9 @@ func (o *Options) Config(r *signalfile.Reader, job bank.Job, w Wiring) bank.Conf
 	c.Filters = make([]bank.Filter, len(w.Targets))
 	for i, target := range w.Targets {
 		c.Filters[i] = bank.Filter{Target: target, Inputs: w.Inputs}
+	}
+	if o.misfit = o.applySettingsFile(&c); o.misfit != nil {
+		c.Job = bank.Job(o.misfit.Error())
 	}
 	return c
 }

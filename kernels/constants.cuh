@@ -3,6 +3,7 @@
 
 constexpr float kTiny = 1e-30f;
 constexpr float kRestartRatio = 1e4f;
+constexpr float kRidgeShare = 0.25f;
 constexpr float kFoldBelow = 0.0009765625f;
 constexpr int kMaxRun = 3;
 constexpr float kGaugeRate = 0.005f;

@@ -25,9 +25,8 @@ __device__ __forceinline__ void mapFeatures(const Team& team, const Launch& laun
   const int cosinesLeft = c - team.rank, featuresLeft = launch.features - team.rank;
   loadVector(team, z, map, c);
   if (c > 0) {
-    constexpr int kInputsInFlight = Rows <= 4 ? 4 : 1;
     const float* freq = map + team.rank;
-#pragma unroll kInputsInFlight
+#pragma unroll(Rows <= 4 ? 4 : 1)
     for (int j = 0; j < n; j++) {
       freq += c;
       const float input = x[j];

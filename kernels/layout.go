@@ -1,22 +1,23 @@
 package kernels
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
-// Channel is the struct of that name in layout.cuh.
-type Channel struct {
+// channel is Channel in layout.cuh.
+type channel struct {
 	Column              int32
 	Centre, Scale, Gain float32
 	Variance            float32
 	Run                 int32
 }
 
-// Header is the struct of that name in layout.cuh.
-type Header struct {
-	Target                     Channel
+// header is Header in layout.cuh.
+type header struct {
+	Target                     channel
 	Map                        int32
 	Forget, Gamma, Ridge, Rate float32
 	Threshold2                 float32
@@ -26,19 +27,12 @@ type Header struct {
 
 // A word is the four bytes of a float32.
 const (
-	headerWords  = int(unsafe.Sizeof(Header{}) / 4)
-	channelWords = int(unsafe.Sizeof(Channel{}) / 4)
+	headerWords  = int(unsafe.Sizeof(header{}) / 4)
+	channelWords = int(unsafe.Sizeof(channel{}) / 4)
 )
 
 // Layout gives the sizes and places of a filter's parts in device memory.
 type Layout struct{ backend.Shape }
-
-// Record is a view of everything about one filter but its matrix and its feature map.
-type Record struct {
-	*Header
-	Inputs        []Channel
-	Line, W, S, P []float32
-}
 
 func (l Layout) lineWords() int { return l.Lines() * l.Depth() }
 
@@ -61,22 +55,6 @@ func (l Layout) MatrixWords() int { return roundUp(l.Triangle(), 4) }
 // MapWords is the distance between feature maps.
 func (l Layout) MapWords() int { return (l.Inputs() + 1) * l.Cosines }
 
-// Record returns a view of the record at the start of words.
-func (l Layout) Record(words []float32) Record {
-	take := func(n int) (part []float32) {
-		part, words = words[:n], words[n:]
-		return part
-	}
-	return Record{
-		Header: (*Header)(unsafe.Pointer(&take(headerWords)[0])),
-		Inputs: channels(take(l.Sources * channelWords)),
-		Line:   take(l.lineWords()),
-		W:      take(l.Features()),
-		S:      take(l.directionWords()),
-		P:      take(l.directionWords()),
-	}
-}
-
 // PackMap writes a feature map into MapWords words: the phases, then the frequencies of each input in turn.
 func (l Layout) PackMap(words []float32, m backend.FeatureMap) {
 	n := l.Inputs()
@@ -88,11 +66,10 @@ func (l Layout) PackMap(words []float32, m backend.FeatureMap) {
 	}
 }
 
-func channels(words []float32) []Channel {
-	if len(words) == 0 {
-		return nil
-	}
-	return unsafe.Slice((*Channel)(unsafe.Pointer(&words[0])), len(words)/channelWords)
-}
-
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+
+// CosineScale is the factor of each cosine.
+func (l Layout) CosineScale() float64 { return math.Sqrt(2 / float64(max(l.Cosines, 1))) }
+
+// LinearScale is the factor of each input among the linear terms.
+func (l Layout) LinearScale() float64 { return 1 / math.Sqrt(float64(l.Inputs())) }

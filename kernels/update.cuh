@@ -46,13 +46,17 @@ class ConjugateGradient {
 #pragma unroll
     for (int r = 0; r < Rows; r++) q[r] *= decay;
 
-    // The ridge grows by θρ, or by enough to make the curvature along p positive.
+    // The ridge grows by θρ, or by enough to outweigh a negative curvature along p, or the rounding errors
+    // that come with a large one.
     float before[] = {partialDot(p_, q), partialDot(p_, p_), partialDot(s_, p_)};
     team.sum(before);
     const float pRp = before[0], pp = before[1], sp = before[2];
     const float kept = lambda * filter.delta;
     float a = theta * filter.ridge;
-    if (pp > kTiny) a = fmaxf(a, fmaf(-2 * pRp, reciprocal(pp), -kept));
+    if (pp > kTiny) {
+      const float curvature = pRp * reciprocal(pp);
+      a = fmaxf(a, fmaf(curvature < 0 ? -2 : kRidgeShare * filter.ridge, curvature, -kept));
+    }
     const float delta = kept + a, pq = fmaf(delta, pp, pRp);
     const float alpha = pq > kTiny ? sp * reciprocal(pq) : 0.0f;
 

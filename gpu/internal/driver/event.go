@@ -38,13 +38,19 @@ func (c *Context) NewEvent(timed bool) (Event, error) {
 }
 
 // Record moves the event to the present end of the stream.
-func (s Stream) Record(e Event) error { return check("recording an event", C.cuEventRecord(e.handle, s.c())) }
+func (s Stream) Record(e Event) error {
+	return check("recording an event", C.cuEventRecord(e.handle, s.c()))
+}
 
 // Wait holds the stream's later work until the event's latest record is reached.
-func (s Stream) Wait(e Event) error { return check("ordering streams", C.cuStreamWaitEvent(s.c(), e.handle, 0)) }
+func (s Stream) Wait(e Event) error {
+	return check("ordering streams", C.cuStreamWaitEvent(s.c(), e.handle, 0))
+}
 
 // Synchronize waits for the event, and reports any failure of the work before it.
-func (e Event) Synchronize() error { return check("waiting for the device", C.cuEventSynchronize(e.handle)) }
+func (e Event) Synchronize() error {
+	return check("waiting for the device", C.cuEventSynchronize(e.handle))
+}
 
 // Since returns the device time from start to e. Both must be timed, and have been reached.
 func (e Event) Since(start Event) (time.Duration, error) {

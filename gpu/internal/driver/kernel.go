@@ -2,6 +2,9 @@
 
 package driver
 
+// #include <cuda.h>
+import "C"
+
 import (
 	"math"
 	"unsafe"
@@ -62,6 +65,15 @@ func Address(p Pointer) Argument { return Argument(p) }
 
 // Grid is the size of a launch.
 type Grid struct{ Blocks, Threads, SharedBytes int }
+
+// Resident returns how many blocks of a grid one multiprocessor holds at a time.
+func (k *Kernel) Resident(g Grid) (int, error) {
+	var blocks C.int
+	// A cu.Function is its handle and nothing else.
+	handle := *(*C.CUfunction)(unsafe.Pointer(&k.handle))
+	result := C.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, handle, C.int(g.Threads), C.size_t(g.SharedBytes))
+	return int(blocks), check("reading a kernel's occupancy", result)
+}
 
 // Launch queues a kernel.
 func (s Stream) Launch(k *Kernel, g Grid, arguments ...Argument) error {

@@ -1,6 +1,4 @@
 // Modules and launches. The fatbin is only checked for being whole: the code that runs is kernels.cpp.
-#include <algorithm>
-
 #include "simt.h"
 #include "state.h"
 
@@ -34,6 +32,14 @@ bool wholeFatbin(const char* image) {
   return at > 0 && at == header.bodyBytes;
 }
 
+// The kernel behind a function, or null if the function is not of this context.
+const sim::Kernel* find(CUcontext ctx, CUfunction function) {
+  for (const size_t& number : ctx->functions) {
+    if (&number == reinterpret_cast<const size_t*>(function)) return &sim::kernels()[number];
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
@@ -63,14 +69,19 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
   return CUDA_ERROR_NOT_FOUND;
 }
 
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads, size_t sharedBytes) {
+  ENTER_CONTEXT();
+  REQUIRE(find(ctx, function), CUDA_ERROR_INVALID_HANDLE);
+  *blocks = unsigned(threads) == find(ctx, function)->threads && sharedBytes <= kMostSharedBytes ? 2 : 0;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gridY, unsigned gridZ, unsigned threads,
                         unsigned blockY, unsigned blockZ, unsigned sharedBytes, CUstream stream, void** parameters,
                         void** extra) {
   ENTER_CONTEXT();
-  const size_t* number = reinterpret_cast<const size_t*>(function);
-  const bool known = std::any_of(ctx->functions.begin(), ctx->functions.end(), [=](const size_t& f) { return &f == number; });
-  REQUIRE(known && ctx->streams.count(stream), CUDA_ERROR_INVALID_HANDLE);
-  const sim::Kernel& kernel = sim::kernels()[*number];
+  REQUIRE(find(ctx, function) && ctx->streams.count(stream), CUDA_ERROR_INVALID_HANDLE);
+  const sim::Kernel& kernel = *find(ctx, function);
   REQUIRE(gridY == 1 && gridZ == 1 && blockY == 1 && blockZ == 1 && !extra, CUDA_ERROR_INVALID_VALUE);
   REQUIRE(blocks > 0 && blocks <= kMostBlocks && threads == kernel.threads, CUDA_ERROR_INVALID_VALUE);
   REQUIRE(sharedBytes <= kMostSharedBytes, CUDA_ERROR_INVALID_VALUE);
@@ -85,7 +96,6 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gridY, un
     // A kernel that fails has done some of its work.
     const unsigned run = doomed ? blocks / 2 : blocks;
     const std::string fault = sim::runGrid(kernel, run, sharedBytes, arguments.data(), sim::reverseOrder());
-    ctx->tick += run;
     if (!fault.empty()) sim::refuse(CUDA_ERROR_LAUNCH_FAILED, kernel.name + ": " + fault);
     if (doomed || !fault.empty()) ctx->sticky = CUDA_ERROR_LAUNCH_FAILED;
   });

@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -47,7 +48,7 @@ struct CUstream_st {
 struct CUevent_st {
   bool timed;
   sim::Mark mark;
-  std::shared_ptr<int64_t> tick;
+  std::shared_ptr<std::chrono::steady_clock::time_point> time;
 };
 
 struct CUmod_st {};
@@ -57,8 +58,6 @@ struct CUctx_st {
   int retained = 0;
   // After a kernel fails, every call in the context fails, until the context is destroyed.
   CUresult sticky = CUDA_SUCCESS;
-  // Counts the blocks run. It stands in for the clock.
-  int64_t tick = 0;
   std::map<CUdeviceptr, size_t> memory;
   // Pinned ranges, and which of them the driver allocated.
   std::map<uintptr_t, size_t> pinned;

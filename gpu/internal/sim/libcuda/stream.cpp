@@ -74,8 +74,8 @@ CUresult cuEventDestroy(CUevent event) {
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   ENTER_CONTEXT();
   REQUIRE(ctx->streams.count(stream) && ctx->events.count(event), CUDA_ERROR_INVALID_HANDLE);
-  event->tick = std::make_shared<int64_t>();
-  sim::enqueue(ctx, stream, [ctx, tick = event->tick] { *tick = ++ctx->tick; });
+  event->time = std::make_shared<std::chrono::steady_clock::time_point>();
+  sim::enqueue(ctx, stream, [time = event->time] { *time = std::chrono::steady_clock::now(); });
   event->mark = end(stream);
   return CUDA_SUCCESS;
 }
@@ -87,13 +87,13 @@ CUresult cuEventSynchronize(CUevent event) {
   return ctx->sticky;
 }
 
-// A tick counts as a millisecond, so that no one can take the result for a card's speed.
+// This is the time that the simulation took. It says nothing about a card.
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent stop) {
   ENTER_CONTEXT();
   for (CUevent event : {start, stop}) {
-    REQUIRE(ctx->events.count(event) && event->timed && event->tick, CUDA_ERROR_INVALID_HANDLE);
+    REQUIRE(ctx->events.count(event) && event->timed && event->time, CUDA_ERROR_INVALID_HANDLE);
     REQUIRE(reached(event->mark), CUDA_ERROR_NOT_READY);
   }
-  *milliseconds = float(*stop->tick - *start->tick);
+  *milliseconds = std::chrono::duration<float, std::milli>(*stop->time - *start->time).count();
   return CUDA_SUCCESS;
 }

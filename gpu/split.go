@@ -1,0 +1,230 @@
+//go:build cuda && cgo && linux && amd64
+
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/rffbank/rffbank/gpu/internal/driver"
+	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/kernels"
+)
+
+var errClosed = errors.New("the GPU backend is closed")
+
+// split is the backend: consecutive runs of filters, each on a device of its own.
+type split struct {
+	variant kernels.Variant
+	cards   []card
+	shards  []*shard
+	// passRows is the most rows that every shard takes at a time.
+	passRows int
+
+	mu sync.Mutex
+	// err, once set, is the answer to every call.
+	err error
+	// pinned are the buffers from NewBuffer.
+	pinned [][]float32
+}
+
+func newBackend(spec backend.Spec, devices []int) (backend.Backend, error) {
+	b, err := newSplit(spec, devices, defaultSizes)
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func newSplit(spec backend.Spec, devices []int, sizes sizes) (*split, error) {
+	variant, err := kernels.Choose(spec.Shape)
+	if err != nil {
+		return nil, err
+	}
+	if len(spec.Filters) == 0 || max(len(spec.Filters), spec.Channels) > driver.MaxPitch {
+		return nil, fmt.Errorf("there are %d filters and %d channels, and the GPU backend takes from 1 to %d of each",
+			len(spec.Filters), spec.Channels, driver.MaxPitch)
+	}
+	cards, err := usableCards(devices)
+	if err != nil {
+		return nil, err
+	}
+	b := &split{variant: variant, cards: cards, passRows: kernels.MaxRows}
+	if err := b.start(spec, sizes); err != nil {
+		// The first error is the one that explains.
+		_ = b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// start gives each card filters in proportion to its multiprocessors, and allocates only if all have the room.
+func (b *split) start(spec backend.Spec, sizes sizes) error {
+	total := 0
+	for _, c := range b.cards {
+		total += c.Multiprocessors
+	}
+	var busy, idle []card
+	first, counted := 0, 0
+	for _, c := range b.cards {
+		counted += c.Multiprocessors
+		end := (len(spec.Filters)*counted + total - 1) / total
+		if end == first {
+			idle = append(idle, c)
+			continue
+		}
+		busy, b.shards = append(busy, c), append(b.shards, newShard(c, spec, first, end, b.variant, sizes))
+		first = end
+	}
+	b.cards = busy
+	if err := closeCards(idle); err != nil {
+		return err
+	}
+	for _, s := range b.shards {
+		if err := s.checkMemory(); err != nil {
+			return err
+		}
+	}
+	for _, s := range b.shards {
+		if err := s.do(s.start); err != nil {
+			return err
+		}
+		b.passRows = min(b.passRows, s.passRows)
+	}
+	return nil
+}
+
+// use runs a call in its turn, if the backend still works.
+func (b *split) use(call func() error) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.err != nil {
+		return b.err
+	}
+	return call()
+}
+
+// fail notes an error that leaves the filters in an unknown state. It waits for every device, so that none
+// writes to the caller's memory later.
+func (b *split) fail(err error) error {
+	for _, c := range b.cards {
+		// The first error is the one that explains.
+		_ = c.do(c.context.Drain)
+	}
+	b.err = fmt.Errorf("the GPU backend stopped at an earlier error: %w", err)
+	return err
+}
+
+// Step implements backend.Backend. All devices have their work before it waits for any.
+func (b *split) Step(block backend.Block) error {
+	return b.use(func() error {
+		for from := 0; from < block.Rows; from += b.passRows {
+			p := pass{
+				rows: min(b.passRows, block.Rows-from), frozen: block.Frozen,
+				in: b.rows(block.In, block.Rows, from), out: b.rows(block.Out, block.Rows, from),
+				scores: b.rows(block.Scores, block.Rows, from),
+			}
+			for _, s := range b.shards {
+				if err := s.do(func() error { return s.begin(p) }); err != nil {
+					return b.fail(err)
+				}
+			}
+			for _, s := range b.shards {
+				if err := s.do(s.finish); err != nil {
+					return b.fail(err)
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// rows returns one of a block's arrays from a row on.
+func (b *split) rows(words []float32, rows, from int) array {
+	if len(words) == 0 {
+		return array{}
+	}
+	a := array{pitch: len(words) / rows}
+	a.words = words[from*a.pitch:]
+	for _, buffer := range b.pinned {
+		a.pinned = a.pinned || address(buffer, 0) <= address(words, 0) && address(words, len(words)-1) <= address(buffer, len(buffer)-1)
+	}
+	return a
+}
+
+func address(words []float32, i int) uintptr { return uintptr(unsafe.Pointer(&words[i])) }
+
+// Export implements backend.Backend.
+func (b *split) Export(first int, states []backend.State) error {
+	return b.transfer(first, states, (*shard).export)
+}
+
+// Import implements backend.Backend.
+func (b *split) Import(first int, states []backend.State) error {
+	return b.transfer(first, states, (*shard).replace)
+}
+
+// transfer hands each shard its part of the states, with the index in the shard at which the part starts.
+func (b *split) transfer(first int, states []backend.State, move func(*shard, int, []backend.State) error) error {
+	return b.use(func() error {
+		for _, s := range b.shards {
+			from, to := max(first, s.first), min(first+len(states), s.first+len(s.filters))
+			if from >= to {
+				continue
+			}
+			if err := s.do(func() error { return move(s, from-s.first, states[from-first:to-first]) }); err != nil {
+				return b.fail(err)
+			}
+		}
+		return nil
+	})
+}
+
+// NewBuffer implements backend.Pinner.
+func (b *split) NewBuffer(n int) (buffer []float32, err error) {
+	err = b.use(func() error {
+		if n == 0 {
+			return nil
+		}
+		return b.cards[0].do(func() (err error) {
+			if buffer, err = b.cards[0].context.Register(n); err == nil {
+				b.pinned = append(b.pinned, buffer)
+			}
+			return err
+		})
+	})
+	return buffer, err
+}
+
+// KernelTime is described at New.
+func (b *split) KernelTime() time.Duration {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var longest time.Duration
+	for _, s := range b.shards {
+		longest = max(longest, s.kernelTime)
+	}
+	return longest
+}
+
+// Describe is described at New.
+func (b *split) Describe() string {
+	names := make([]string, len(b.shards))
+	for i, s := range b.shards {
+		names[i] = s.Name
+	}
+	return fmt.Sprintf("%s, kernel %s", strings.Join(names, " + "), b.variant.Name())
+}
+
+// Close implements backend.Backend. Closing again does nothing.
+func (b *split) Close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	err := closeCards(b.cards)
+	b.err, b.cards, b.pinned = errClosed, nil, nil
+	return err
+}

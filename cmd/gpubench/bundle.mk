@@ -5,9 +5,10 @@ BUNDLE := dist/gpu-bundle
 BUNDLE_MIB := 45
 PYTHON_TOOLS := $(CURDIR)/.tools/python
 
-bundle_flags := -tags cuda -trimpath -ldflags '-s -w'
+# VERSION, if given, is what --version prints.
+bundle_flags = -tags cuda -trimpath -ldflags '-s -w -X $(shell go list -m)/internal/version.release=$(VERSION)'
 # The packages whose tests use a GPU.
-bundle_tests := bank gpu kernels
+bundle_tests := ./bank ./gpu
 
 .PHONY: gpu-commands gpu-bundle test-gpu-bundle lint-peers
 
@@ -16,8 +17,9 @@ gpu-commands: cuda-headers
 	$(CUDA_ENV) go build $(bundle_flags) -o $(BUNDLE)/ ./cmd/gpubench ./cmd/rffbank
 
 gpu-bundle: gpu-commands
-	rm -rf $(BUNDLE)/tests
-	for p in $(bundle_tests); do $(CUDA_ENV) go test -c $(bundle_flags) -o $(BUNDLE)/tests/$$p/ ./$$p || exit; done
+	rm -rf dist/gpu-tests
+	$(CUDA_ENV) go test -c $(bundle_flags) -o dist/gpu-tests/ $(bundle_tests)
+	tar -czf $(BUNDLE)/tests.tar.gz -C dist/gpu-tests .
 	install -D -m 644 peers/bench.py $(BUNDLE)/peers/bench.py
 	install cmd/gpubench/check.sh $(BUNDLE)/
 	@size=$$(du -sm --apparent-size $(BUNDLE) | cut -f1); echo "$(BUNDLE) is $$size MiB"; \

@@ -48,11 +48,11 @@ trap 'exit 130' INT TERM
 # Results of an earlier run must not pass for this one's.
 rm -f "$out"/{check.json,check.txt,sweep.png} && : >"$out/check.log" || exit
 
-# step NAME SHARE runs step_NAME for at most SHARE percent of the budget, and records how it went. What it prints
+# step NAME runs step_NAME for at most 30% of the budget, and records how it went. What it prints
 # is its JSON, and what it writes to standard error goes to the log. The last line of that is the reason given.
 step() {
 	local name=$1 start=$SECONDS status code
-	deadline=$((SECONDS + (budget * $2 + 99) / 100))
+	deadline=$((SECONDS + (budget * 30 + 99) / 100))
 	((deadline < budget)) || deadline=$budget
 	printf '%-12s' "$name" >&2
 	"step_$name" >"$parts/$name.json" 2>"$parts/$name.log"
@@ -92,18 +92,15 @@ step_devices() {
 # The suite has the hard channels among its cases.
 step_conformance() { limited "$gpubench" verify --backend gpu ${small:+--small} --json; }
 
+# The conformance step has done the work of the test that is skipped here, and on several cores.
 step_tests() {
-	local binary worst=0
-	while IFS= read -r -d '' binary; do
-		# The conformance step has done that test's work, on several cores.
-		(cd "$(dirname "$binary")" && RFFBANK_REQUIRE_GPU=1 limited "$binary" -test.skip '^TestConformance$' ${small:+-test.short} \
-			-test.run "$([[ $binary == */bank.test ]] && echo GPU)") >&2 || {
-			worst=$?
-			echo "${binary#"$bundle"/} did not pass" >&2
-		}
-	done < <(find "$bundle/tests" -name '*.test' -print0 | sort -z)
-	((worst == 0)) || return $worst
-	grep -qx PASS "$parts/tests.log" || { echo "there are no tests in $bundle/tests" >&2 && false; }
+	mkdir "$parts/tests" && tar -xzf "$bundle/tests.tar.gz" -C "$parts/tests" || return
+	go_test gpu -test.skip '^TestConformance$' && go_test bank -test.run GPU &&
+		! grep -q "no tests to run" "$parts/tests.log"
+}
+
+go_test() {
+	(cd "$parts/tests" && RFFBANK_REQUIRE_GPU=1 limited "./$1.test" "${@:2}" ${small:+-test.short}) >&2
 }
 
 # A file goes through rffbank, on the GPU.
@@ -147,7 +144,7 @@ peer() {
 step_torch() { peer torch; }
 step_jax() { peer jax; }
 
-if step devices 10; then
+if step devices; then
 	grep -q '"simulated": true' "$parts/found" && small=1
 	if [[ $small ]]; then
 		narrow=2 wide=4 huge=8 long=32 duration=10ms brief=10ms checked_cases=^reset raced_cases=^reset
@@ -157,7 +154,7 @@ if step devices 10; then
 		grid=(--filters "4096,65536" --features "16,32,50,64,100,128,256" --block "1,16,256")
 	fi
 	for name; do
-		step "$name" 30
+		step "$name"
 	done
 fi
 

@@ -101,17 +101,13 @@ func TestCheckScriptFailsOnAMismatch(t *testing.T) {
 }
 
 func TestCheckScriptFailsOnAFailedOrMissingTest(t *testing.T) {
-	m := newMachine(t)
-	tests := filepath.Join(m.bundle, "tests")
-	require.NoError(t, os.RemoveAll(tests))
-	require.NoError(t, os.Mkdir(tests, 0o777))
-	c, _ := m.check(t, "tests")
-	assert.False(t, c.Passed)
-
-	script(t, tests, "a.test", "echo FAIL; exit 1")
-	script(t, tests, "b.test", "echo PASS")
-	c, _ = m.check(t, "tests")
-	assert.False(t, c.Passed)
+	m, tests := newMachine(t), t.TempDir()
+	for _, next := range [][2]string{{"bank.test", "echo PASS"}, {"gpu.test", "echo FAIL; exit 1"}, {"gpu.test", "echo no tests to run"}} {
+		script(t, tests, next[0], next[1])
+		require.NoError(t, exec.Command("tar", "-czf", filepath.Join(m.bundle, "tests.tar.gz"), "-C", tests, ".").Run())
+		c, _ := m.check(t, "tests")
+		assert.EqualError(t, c.Err(), "tests failed")
+	}
 }
 
 func TestCheckScriptJudgesOtherTools(t *testing.T) {
@@ -128,8 +124,8 @@ func TestCheckScriptJudgesOtherTools(t *testing.T) {
 		{"jax", "python3", `[ "$1" = -c ]`, "failed", true},
 	} {
 		script(t, m.tools, c.tool, c.does)
-		// A budget of 30 s gives the devices 3 s, and any other step 9.
-		got, _ := m.check(t, "-t", "30", c.step)
+		// A budget of 20 s gives a step 6.
+		got, _ := m.check(t, "-t", "20", c.step)
 		require.Len(t, got.Steps, 2)
 		assert.Equal(t, c.status, got.Steps[1].Status, c.does)
 		assert.Equal(t, c.passes, got.Passed, c.does)

@@ -19,6 +19,8 @@ import (
 // maxLinks bounds a chain of symbolic links, which may be a loop.
 const maxLinks = 40
 
+const writebackBytes = 4 << 20
+
 // File is an output under construction. Its bytes go to a temporary file beside the destination,
 // because a rename is atomic only within one file system.
 type File struct {
@@ -26,6 +28,8 @@ type File struct {
 	target string // name with symbolic links followed
 	temp   *os.File
 	ended  bool
+	// pending counts the bytes that the disk has not been asked to start on.
+	pending int
 }
 
 // Create starts a file that Commit will put at path. A file already there is untouched until then,
@@ -76,6 +80,10 @@ func WriteFile(path string, data []byte) error {
 // Write appends p, unbuffered. A failure aborts the file, so that a later Commit cannot publish part of it.
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.temp.Write(p)
+	if f.pending += n; f.pending >= writebackBytes {
+		f.pending = 0
+		startWriteback(f.temp)
+	}
 	return n, f.abortOn(err)
 }
 

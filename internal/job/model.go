@@ -46,6 +46,9 @@ func (o *Options) Start(want bank.Config, r *signalfile.Reader, console *Console
 	for _, note := range r.Info().Notes {
 		console.Note("note: " + note)
 	}
+	if r.Info().Long && len(m.Config.Filters[0].Inputs) > 0 {
+		console.Warn("the series of a long table are paired by their order of rows, not by time; check that they line up")
+	}
 	console.Note("backend: " + describeBackend(m.Info()))
 	if !m.Resumed {
 		return m, nil

@@ -96,7 +96,7 @@ func (o *Options) matchInputs(want, saved bank.Config, input signalfile.Info) ([
 	inputs := saved.Filters[0].Inputs
 	byPosition := isUnnamed(input) && want.Channels == len(inputs)
 	if was := pick(saved.Names, inputs); !byPosition && !slices.Equal(was, want.Names) {
-		return nil, fmt.Errorf("its inputs are %s, not %s", abridge(was), abridge(want.Names))
+		return nil, fmt.Errorf("its inputs are %s, in that order, not %s", abridge(was), abridge(want.Names))
 	}
 	channels, own := slices.Clone(inputs), make([]int, len(inputs))
 	for i := range own {

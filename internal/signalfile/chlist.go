@@ -90,7 +90,7 @@ func (f *channelFinder) named(name string) ([]int, error) {
 	found := f.byName[name]
 	if found == nil {
 		for i, c := range f.channels {
-			if strings.EqualFold(c.Name, name) {
+			if strings.EqualFold(appearance(c.Name), appearance(name)) {
 				found = append(found, i)
 			}
 		}

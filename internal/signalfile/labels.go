@@ -77,7 +77,7 @@ func CompareLabels(a, b string) int {
 	case bIsNumber:
 		return 1
 	}
-	return strings.Compare(a, b)
+	return strings.Compare(appearance(a), appearance(b))
 }
 
 // encodeNumericLabels replaces the label columns' values, read from a binary file, with codes.

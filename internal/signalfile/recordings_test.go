@@ -1,7 +1,6 @@
 package signalfile
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"testing"
@@ -12,9 +11,9 @@ import (
 // TestPublicRecordings reads files written by other programs. They are not part of the project;
 // RFFBANK_DATA names their directory.
 func TestPublicRecordings(t *testing.T) {
-	dir := cmp.Or(os.Getenv("RFFBANK_DATA"), "../../../shared/data")
-	if _, err := os.Stat(dir); err != nil {
-		t.Skip("the public recordings are absent")
+	dir := os.Getenv("RFFBANK_DATA")
+	if dir == "" {
+		t.Skip("RFFBANK_DATA is not set")
 	}
 	for name, c := range map[string]struct {
 		rows     int64

@@ -60,6 +60,14 @@ func (d *rowDecoder) decode(b *Block, pick *selection) (int, error) {
 func (l rowLayout) decodeRow(b *Block, row int, p []byte, pick *selection) {
 	first := row * b.Channels
 	gain := 1 / l.fullScale // a power of two, so exact
+	if l.stored == float64LE && len(b.exact) == 0 {
+		// NumPy's default type is worth a loop of its own.
+		out := b.Data[first:][:len(pick.indices)]
+		for column, index := range pick.indices {
+			out[column] = float32(math.Float64frombits(binary.LittleEndian.Uint64(p[8*index:])))
+		}
+		return
+	}
 	for column, index := range pick.indices {
 		bits := l.stored.load(p[index*l.stored.size:])
 		b.set(first+column, (l.stored.value(bits)-l.zero)*gain)

@@ -90,6 +90,9 @@ func (t *tableShape) findHeader(rows []sampleRow, option string) error {
 	t.above = t.rows[0].line - 1
 	if t.header != nil {
 		t.above = rows[top-1].end // so that an empty row under the header is seen
+		if t.width == 1 && t.rows[0].cells[0] == "-" {
+			t.notes = append(t.notes, fmt.Sprintf(`the "-" on line %d is read as a gap; if it is a unit, delete the line`, t.rows[0].line))
+		}
 	}
 	return t.noteTitles(rows[:titles])
 }

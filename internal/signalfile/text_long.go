@@ -61,7 +61,7 @@ func (t *longTable) sort(rows *rowReader, roles tableRoles, style numberStyle) (
 			return nil, err
 		}
 		name := cells[roles.series]
-		index, known := indexOf[name]
+		index, known := indexOf[appearance(name)]
 		if !known {
 			if name == "" {
 				return nil, fmt.Errorf("line %d has no series name; fill it in on every row", rows.number)
@@ -70,7 +70,7 @@ func (t *longTable) sort(rows *rowReader, roles tableRoles, style numberStyle) (
 				return nil, fmt.Errorf("line %d: there are over %d series; check --series-column", rows.number, maxChannels)
 			}
 			name = strings.Clone(name)
-			indexOf[name] = index
+			indexOf[appearance(name)] = index
 			channels = append(channels, Channel{Index: index, Name: unprotect(name)})
 		}
 		channels[index].Length++

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 )
 
+const monthName = `\b(jan(uary?)?|feb(ruary?)?|mar(ch)?|apr(il)?|may|jun[ei]?|jul[yi]?|aug(ust)?|sep(t(ember)?)?|oct(ober)?|nov(ember)?|dec(ember)?)`
+
 var (
 	timeName = regexp.MustCompile(`(?i)^(time|times|t|ts|ds|time ?stamp|date|date[ _/]?time|seconds|secs?|elapsed|zeit|datum)` +
 		`([ _](s|ms|us|ns|sec|utc|stamp)| ?[(\[].*[)\]])?$`)
@@ -17,7 +19,7 @@ var (
 	counterName = regexp.MustCompile(`(?i)^(|index|sample|step|row|Unnamed: 0)$`)
 	secondsName = regexp.MustCompile(`(?i)^((time|t|elapsed)([ _](s|sec)| ?[(\[](s|sec|seconds)[)\]])?|seconds|secs?)$`)
 	seriesName  = regexp.MustCompile(`(?i)^(series|channel|sensor|metric|signal|variable|name|host|tag|unique|item)([ _]?(id|name))?$`)
-	dateLike    = regexp.MustCompile(`(?i)^\d{1,4}[-/.]\d{1,2}[-/. T]|^\d{4}-\d\d$|\d:\d\d|^\d{8}T|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -]\d`)
+	dateLike    = regexp.MustCompile(`(?i)^\d{1,4}[-/.]\d{1,2}[-/. T]|^\d{4}-\d\d$|\d:\d\d|^\d{8}T|` + monthName + `\.?[ -]\d`)
 	withUnit    = regexp.MustCompile(`^(.*\S) \[([^\[\]]+)\]$`)
 )
 
@@ -84,7 +86,10 @@ func (t *tableShape) assignRoles(options Options) (roles tableRoles, err error) 
 		return roles, err
 	}
 	if text.Time == "" {
-		roles.time = t.guessTime(series)
+		// A label may look like a date, and its column may be called t.
+		roles.time = slices.DeleteFunc(t.guessTime(series), func(column int) bool {
+			return options.Labels != "" && slices.Contains(strings.Split(options.Labels, ","), t.name(column))
+		})
 	}
 	for column := range t.width {
 		if !slices.Contains(roles.time, column) && !slices.Contains(series, column) {

@@ -83,6 +83,29 @@ func TestGapsInOneColumn(t *testing.T) {
 	assert.Equal(t, "[1 NaN NaN 4]", fmt.Sprint(got))
 }
 
+func TestADashUnderOneHeadingIsNoted(t *testing.T) {
+	info, got := mustLoad(t, fileWith(t, "a.csv", "v\n-\n1\n2\n"), Options{})
+	assert.Equal(t, "[NaN 1 2]", fmt.Sprint(got))
+	assert.Contains(t, strings.Join(info.Notes, ""), "line 2 is read as a gap")
+}
+
+func TestNamesThatLookAlikeAreOne(t *testing.T) {
+	in := fileWith(t, "a.csv", "series,time,v\ncafe\u0301\u00A01,1,5\ncaf\u00E9 1,2,6\ndb,1,7\n")
+	_, got := mustLoad(t, in, Options{Select: []string{"caf\u00E9 1"}})
+	assert.Equal(t, []float64{5, 6}, got)
+
+	_, got = mustLoad(t, fileWith(t, "a.csv", "x,y\n5,a b\n6,a\u00A0b\n7,c\n"), Options{Labels: "y"})
+	assert.Equal(t, []float64{5, 0, 6, 0, 7, 1}, got)
+}
+
+func TestWordsAreNotTakenForDates(t *testing.T) {
+	info, _ := mustLoad(t, fileWith(t, "a.csv", "time,unit,v\n1,decoder-1,5\n1,marker 2,6\n"), Options{})
+	assert.Equal(t, []string{"decoder-1", "marker 2"}, channelNames(info.Channels))
+
+	info, _ = mustLoad(t, fileWith(t, "a.csv", "x,batch\n1,May 1\n2,June 1\n"), Options{Labels: "batch"})
+	assert.Equal(t, []string{"June 1", "May 1"}, info.Channels[1].Classes)
+}
+
 func TestTextKeepsDigitsTimesAndNames(t *testing.T) {
 	in := fileWith(t, "a.csv", "Date;=1+1;b [V]\n1.2.2024;0,12345678901234567890123;2\n2.2.2024;;1,50\n")
 	out, _ := runJob(t, in, "b.csv", Options{Exact: true}, nil, map[int]float32{1: 0.1})

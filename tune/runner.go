@@ -178,7 +178,7 @@ func (r *runner) wire(batch []trial) (c bank.Config, channels []int) {
 	c = r.config
 	for _, t := range batch {
 		f := bank.Filter{Target: column(t.channel), Settings: t.settings(t.points[t.i])}
-		for _, source := range t.sourced {
+		for _, source := range t.inputChannels {
 			f.Inputs = append(f.Inputs, column(source))
 		}
 		c.Filters = append(c.Filters, f)

@@ -8,11 +8,12 @@ import (
 	"github.com/rffbank/rffbank/bank"
 )
 
-// The work allowed at an Effort of 1, in the units of space.cost. The targets share totalWork, but each may
-// spend workPerRow however many they are.
+// The work allowed at an Effort of 1, in the units of space.cost. The targets share totalWork. However many
+// they are, each may spend workPerRow, or leastRuns times what its own filter takes.
 const (
 	totalWork  = 2e10
 	workPerRow = 3000
+	leastRuns  = 20
 )
 
 // The most rounds in each stage of the search.
@@ -28,7 +29,7 @@ const (
 type search struct {
 	*runner
 	targets []*target
-	// live are the targets that can be tuned, and credit is what each starts with besides workPerRow.
+	// live are the targets that can be tuned.
 	live []*target
 }
 
@@ -53,13 +54,14 @@ func newSearch(c bank.Config, samples []float32, o Options) (*search, error) {
 		}
 		// The last Delay samples of a target are never estimated.
 		series := s.series[f.Target]
-		t := &target{space: newSpace(&c, own, f), channel: f.Target, sourced: f.Inputs, rows: scoredRows(series[:max(len(series)-c.Delay, 0)])}
+		t := &target{space: newSpace(&c, own, f), channel: f.Target, inputChannels: f.Inputs, rows: scoredRows(series[:max(len(series)-c.Delay, 0)])}
 		if s.targets = append(s.targets, t); t.rows != nil {
 			s.live = append(s.live, t)
 		}
 	}
 	for _, t := range s.live {
-		t.credit = o.Effort * max(totalWork/float64(len(s.live)), workPerRow*float64(t.length()))
+		perRow := max(workPerRow, leastRuns*t.cost(t.origin))
+		t.credit = o.Effort * max(totalWork/float64(len(s.live)), perRow*float64(t.length()))
 	}
 	return s, nil
 }
@@ -105,7 +107,7 @@ func (s *search) start(ctx context.Context) (linear, nonlinear []*climber) {
 	return linear, nonlinear
 }
 
-// climb plays rounds of neighbours.
+// climb plays rounds of neighbours, with every knob awake at first.
 func (s *search) climb(ctx context.Context, climbers []*climber, rounds int, keep float64) {
 	for _, c := range climbers {
 		c.wake()

@@ -52,7 +52,7 @@ var tolls = [knobs]struct{ below, above float64 }{
 	lags:      {0.01, 0.03},
 	width:     {0.01, 0.01},
 	forget:    {0.03, 0.02},
-	gamma:     {0.02, 0.03},
+	gamma:     {0.06, 0.03},
 	ridge:     {0.05, 0.005},
 	rate:      {0.01, 0.02},
 	threshold: {0.03, 0.05},
@@ -199,7 +199,8 @@ func (s *space) cost(p point) float64 {
 	m, n := float64(s.features(p)), float64(s.inputs(p))
 	switch {
 	case s.hasDictionary():
-		return m * m / 4
+		// A dictionary is in float64, and seldom full.
+		return m * m / 8
 	case s.given.Forget == 0:
 		// Only an algorithm with a matrix forgets.
 		return 12 + m*(n+8)/32

@@ -10,7 +10,8 @@ import (
 type target struct {
 	*space
 	channel int
-	sourced []int
+	// inputChannels is nil if the filter reads its channel's own past.
+	inputChannels []int
 	// rows are the rows of the channel that are scored. With none, the filter is not tuned.
 	rows []int32
 	// credit is the work that may still be done, in the units of space.cost.
@@ -44,6 +45,9 @@ func (t *target) choice() Choice {
 // afford returns those of the points, in their order, that the credit pays for without falling below a
 // reserve. A shape costs no less than the given number of filters, since vector lanes run empty or full.
 func (t *target) afford(points []point, reserve, leastFilters float64) []point {
+	if t.hasDictionary() {
+		leastFilters = 1
+	}
 	filters := map[shape]float64{}
 	return slices.DeleteFunc(points, func(p point) bool {
 		key := t.shape(p)
@@ -68,7 +72,7 @@ type shape struct {
 }
 
 func (t *target) shape(p point) shape {
-	s := shape{t.given.Algorithm, t.features(p), int(p[lags]), len(t.sourced)}
+	s := shape{t.given.Algorithm, t.features(p), int(p[lags]), len(t.inputChannels)}
 	if p.linear() {
 		s.algorithm = bank.Linear
 	}

@@ -130,9 +130,11 @@ func readRows(ctx context.Context, r *signalfile.Reader, rows int, prepare prepa
 		err := r.Read(b)
 		if ctx.Err() != nil {
 			return nil, errNothingWritten
-		} else if errors.Is(err, io.EOF) {
+		}
+		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		at := len(samples)

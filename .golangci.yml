@@ -7,6 +7,10 @@ linters:
       ignore-rules: [cancelled]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # avo is meant to be dot-imported, so that a generator reads like assembly.
+      - path: cpu/internal/lanes/gen/
+        text: dot-imports
 formatters:
   enable: [gofmt, goimports]
 issues:

@@ -1,8 +1,70 @@
 .DEFAULT_GOAL := build
+.PHONY: build test race soak fuzz generate lint lint-go vet check-generated cross release
 
-.PHONY: build
+# Tools that are not Go modules are fetched from conda-forge into .tools, with micromamba.
+LINT_TOOLS := $(CURDIR)/.tools/lint
+GENERATOR := cpu/internal/lanes/gen
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+FUZZ_TIME ?= 3m
+# VERSION, if given, is what --version prints.
+release_flags = -trimpath -ldflags '-s -w -X $(shell go list -m)/internal/version.release=$(VERSION)'
+
+include gpu/gpu.mk
+include cmd/gpubench/bundle.mk
+
 build:
 	go build -o bin/ ./cmd/...
 
-include gpu/gpu.mk
--include cmd/gpubench/bundle.mk
+test:
+	go test ./...
+
+# The conformance suite has no concurrency that the bank's tests lack, and takes many minutes under the detector.
+race:
+	go test -race $$(go list ./... | grep -v '/cpu$$')
+
+soak:
+	go test ./bank -run Soak -v -timeout 0 -soak 100000000
+
+fuzz:
+	for package in ./bank ./internal/signalfile; do for target in $$(go test $$package -list '^Fuzz' | grep ^Fuzz); do \
+		go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 0s || exit; done; done
+
+generate:
+	go generate ./cpu/...
+
+# Checks
+
+lint: vet lint-go lint-peers check-cuda-format
+
+vet: cuda-headers
+	go vet ./...
+	$(CUDA_ENV) go vet -tags cuda ./...
+	go vet -C $(GENERATOR) .
+
+$(LINT_TOOLS)/bin/golangci-lint:
+	@$(call need_micromamba,golangci-lint)
+	micromamba create -q -y -p $(LINT_TOOLS) -c conda-forge golangci-lint=2.12.2
+
+lint-go: $(LINT_TOOLS)/bin/golangci-lint cuda-headers
+	$< run ./...
+	$(CUDA_ENV) $< run --build-tags cuda,purego ./...
+	cd $(GENERATOR) && $< run .
+
+# avo hands out registers 16 to 31 freely, and only AVX-512 can encode those.
+check-generated:
+	@mkdir -p .tools && cp cpu/internal/lanes/step_amd64.s .tools/committed.s
+	$(MAKE) generate
+	cmp .tools/committed.s cpu/internal/lanes/step_amd64.s
+	! grep -E '\b[XY](1[6-9]|[23][0-9])\b' cpu/internal/lanes/step_amd64.s
+	go mod tidy -diff
+
+cross:
+	for p in $(PLATFORMS); do CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build ./... || exit; done
+
+# One archive for each of PLATFORMS, in dist/release. They have no GPU backend: for that, make cuda.
+release:
+	rm -rf dist/release
+	for p in $(PLATFORMS); do name=rffbank-$${p%/*}-$${p#*/}; \
+		CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build $(release_flags) -o dist/release/$$name/ ./cmd/... && \
+		cp -R README.md LICENSE docs dist/release/$$name && tar -C dist/release -czf dist/release/$$name.tar.gz $$name && \
+		rm -r dist/release/$$name || exit; done

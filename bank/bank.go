@@ -54,6 +54,9 @@ func New(c Config) (*Bank, error) {
 }
 
 func build(p *plan, features func(mapKey) backend.FeatureMap) (*Bank, error) {
+	if err := p.checkModelsFit(); err != nil {
+		return nil, err
+	}
 	b := &Bank{plan: p, readers: make([][]int, p.config.width())}
 	b.sections, b.places = p.divide()
 	need := 0.0

@@ -21,7 +21,8 @@ const (
 	// Cancel gives each target less what its Inputs explain. A missing target gives NaN.
 	Cancel Job = "cancel"
 	// Classify takes targets of −1 and +1, or NaN for no label, and gives a score whose sign is the
-	// predicted label. Rows are not a signal here: Lags defaults to 1 and repair to Off.
+	// predicted label. Rows are not a signal here, and the defaults differ: 1 lag, no repair,
+	// a Bandwidth of √n − 0.7, and under the Cauchy loss a Gamma of 2.
 	Classify Job = "classify"
 )
 

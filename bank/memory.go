@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/shirou/gopsutil/v4/mem"
 
+	"github.com/rffbank/rffbank/gpu"
 	"github.com/rffbank/rffbank/internal/calibration"
 )
 
@@ -15,6 +16,23 @@ import (
 func (c *Config) bookkeepingBytes(filters int) float64 {
 	const perFilter, perChannel = 256, 4*calibration.Probes + 96
 	return float64(filters)*float64(perFilter+4*c.Horizon) + float64(c.width())*float64(perChannel+4*c.Delay)
+}
+
+// checkModelsFit refuses at once a bank whose models alone are too large for the host. The backend's own,
+// exact check comes only after bookkeeping that takes seconds for millions of filters.
+func (p *plan) checkModelsFit() error {
+	need := 0.0
+	for _, w := range p.wires {
+		shape := &p.recipes[w.Recipe].shape
+		need += 4 * float64(shape.Triangle()+shape.Features())
+	}
+	err := checkMemory(need, len(p.wires))
+	if err != nil && (p.config.Backend == Auto || p.config.Backend == GPU) {
+		if _, absent := gpu.Devices(); absent == nil || p.config.Backend == GPU {
+			return absent
+		}
+	}
+	return err
 }
 
 // checkMemory refuses an allocation that the system or the container would answer by killing the process.

@@ -81,6 +81,10 @@ func (c *Config) newRecipe(s Settings, sources int) (recipe, error) {
 	shape := backend.Shape{Rule: a.rule, Sources: sources, Horizon: c.Horizon, Limit: calibratedLimit}
 	if c.Job == Classify {
 		s, shape.Rule = s.or(Settings{Lags: 1, Threshold: Off}), cmp.Or(a.classifier, a.rule)
+		if a.rule == backend.Cauchy {
+			// A narrower loss would take each label on the wrong side for an outlier, and never learn from it.
+			s = s.or(Settings{Gamma: 2})
+		}
 	}
 	if c.Textbook {
 		s, shape.Limit = s.or(Settings{Bandwidth: 1, Threshold: Off}), textbookLimit
@@ -96,7 +100,12 @@ func (c *Config) newRecipe(s Settings, sources int) (recipe, error) {
 	if n := shape.Inputs(); n > backend.MaxInputs {
 		return recipe{}, fmt.Errorf("%d input channels at %d Lags make %d inputs; the limit is %d", sources, s.Lags, n, backend.MaxInputs)
 	}
-	s = s.or(Settings{Bandwidth: math.Sqrt(float64(shape.Inputs()))})
+	bandwidth := math.Sqrt(float64(shape.Inputs()))
+	if c.Job == Classify {
+		// A boundary is sharper than a signal. With many inputs, a kernel much narrower than √n sees no neighbours.
+		bandwidth -= 0.7
+	}
+	s = s.or(Settings{Bandwidth: bandwidth})
 	s = s.or(Settings{Spacing: a.spacing * s.Bandwidth})
 
 	r := recipe{s, shape}

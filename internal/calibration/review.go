@@ -82,7 +82,7 @@ func (w *Watch) probeUnits(c int, probes []float32) (backend.Calibration, bool) 
 }
 
 func similar(a, b backend.Calibration) bool {
-	return a.Scale < 2*b.Scale && b.Scale < 2*a.Scale && math.Abs(a.Centre-b.Centre) < 3*b.Scale
+	return a.Scale < 1.5*b.Scale && b.Scale < 1.5*a.Scale && math.Abs(a.Centre-b.Centre) < b.Scale
 }
 
 // strayed reports whether a third of each window's probes are far from the centre.

@@ -13,14 +13,14 @@ import (
 func (r *Results) WriteText(w io.Writer) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(out, "Runs: %d. Backend: %s (%s); QKRLS and KRMC-NC in float64 on the CPU.\n", r.Runs, r.Backend, r.Detail)
-	fmt.Fprintln(out, "MSE is the test error in dB, of the mean over runs and of the median run. Time is seconds a run.")
+	fmt.Fprintln(out, "MSE is the test error in dB, of the mean over runs and of the median run. Time is milliseconds a run.")
 	for _, t := range r.Tables {
 		fmt.Fprintf(out, "\n%s\n", heading("Table", t.Number, t.Title))
 		fmt.Fprintln(out, "algorithm\tMSE\tpaper\tmedian\tsize\tpaper\ttime\tpaper\t")
 		for _, row := range t.Rows {
 			p := row.Published
-			fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%.0f\t%d\t%.5f\t%.2f\t\n",
-				printedName(row.Algorithm), phases(row.MSE), phases(p.MSE), phases(row.Median), row.Size, p.Size, row.Seconds, p.Seconds)
+			fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%.0f\t%d\t%.2f\t%.0f\t\n",
+				printedName(row.Algorithm), phases(row.MSE), phases(p.MSE), phases(row.Median), row.Size, p.Size, 1000*row.Seconds, 1000*p.Seconds)
 		}
 	}
 
@@ -32,7 +32,7 @@ func (r *Results) WriteText(w io.Writer) error {
 
 	fmt.Fprintf(out, "\n%s\nm\tMSE\ttime\t\n", heading("Figure", "3", featuresTitle))
 	for _, p := range r.Features {
-		fmt.Fprintf(out, "%d\t%.2f\t%.5f\t\n", p.Features, p.MSE, p.Seconds)
+		fmt.Fprintf(out, "%d\t%.2f\t%.2f\t\n", p.Features, p.MSE, 1000*p.Seconds)
 	}
 	fmt.Fprintf(out, "The least m within %g dB of the best is %d; the paper's knee is at %d.\n", kneeMargin, r.Knee, publishedKnee)
 	return out.Flush()

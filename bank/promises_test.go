@@ -75,7 +75,7 @@ func TestHardChannelsStayBoundedAndHurtNoOther(t *testing.T) {
 		for t := range signal {
 			signal[t] = hard.Sample(t, rows, rng.NormFloat64())
 		}
-		for _, forget := range []float64{0.9, 0.99, 0.999, 0.9999} {
+		for _, forget := range []float64{0.9, 0.99, 0.999, 0.9999, 1} {
 			c.Filters = append(c.Filters, bank.Filter{Target: len(signals), Settings: bank.Settings{Forget: forget}})
 		}
 		signals = append(signals, signal)

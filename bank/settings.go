@@ -32,7 +32,8 @@ type Settings struct {
 	// Gamma is the size of error that the Cauchy loss starts to discount (0.3), the width of the
 	// correntropy kernel in RFFMC and KRMC (1), or the cost of a step in Control (30).
 	Gamma float64 `json:"gamma,omitempty"`
-	// Ridge pulls the weights towards zero. It defaults to 1e-5, and to 0.1 for QKRLS and KRMC.
+	// Ridge pulls the weights towards zero. It defaults to 1e-5, to 1e-4 with a Forget above 0.9999, and to
+	// 0.1 for QKRLS and KRMC. With less, a float32 filter can diverge on a signal that is free of noise.
 	Ridge float64 `json:"ridge,omitempty"`
 	// Rate is the step size of RFFKLMS and RFFMC. It defaults to 0.1.
 	Rate float64 `json:"rate,omitempty"`
@@ -91,6 +92,10 @@ func (c *Config) newRecipe(s Settings, sources int) (recipe, error) {
 		if a.rule.HasMatrix() {
 			s = s.or(Settings{Ridge: Off})
 		}
+	}
+	if a.rule.HasMatrix() && s.Forget > 0.9999 {
+		// A longer memory gathers more rounding error in R, which the ridge must outweigh.
+		s = s.or(Settings{Ridge: 1e-4})
 	}
 	s = s.or(a.defaults).or(Settings{Lags: 8, Threshold: 6})
 	if err := inRange("Lags", s.Lags, 1, backend.MaxInputs); err != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 type verifyCommand struct {
-	Backend        string         `default:"all" enum:"all,cpu,gpu,reference" placeholder:"NAME" help:"all (those present), cpu, gpu or reference. With gpu, finding none is a failure."`
+	Backend        string         `default:"all" enum:"all,cpu,gpu,reference" placeholder:"NAME" help:"all (the CPU and any GPUs), cpu, gpu or reference. With gpu, finding none is a failure."`
 	InstructionSet string         `placeholder:"NAME" help:"avx512, avx2 or portable (each that the processor has)."`
 	Devices        []int          `placeholder:"N" help:"The GPUs to check, such as 0,1 (all)."`
 	Threads        int            `placeholder:"N" help:"Cases to run at once (one a core)."`
@@ -22,7 +22,7 @@ func (c *verifyCommand) Run(s *session) error {
 	if c.Backend != "all" {
 		on.Backend = bank.Backend(c.Backend)
 	}
-	v, err := bench.Verify(s.ctx, bench.VerifyOptions{Runtime: on, Small: c.Small, Cases: c.Cases})
+	v, err := bench.Verify(s.ctx, bench.VerifyOptions{Runtime: on, Small: c.Small, Cases: c.Cases}, s.progress)
 	if err != nil {
 		return err
 	}

@@ -20,8 +20,8 @@ import (
 
 // VerifyOptions choose the backends and the cases.
 type VerifyOptions struct {
-	// Runtime narrows the backends. With no Backend, every one present is checked. Threads is the number of
-	// cases run at once.
+	// Runtime narrows the backends. With no Backend, the CPU and any GPUs are checked. Threads is the number
+	// of cases run at once.
 	bank.Runtime
 	// Small asks for the small form of the cases, which the simulated driver always gets.
 	Small bool
@@ -72,8 +72,9 @@ type subject struct {
 	factory backend.Factory
 }
 
-// Verify runs the conformance suite. Its error means that it could not; see Verification.Err for mismatches.
-func Verify(ctx context.Context, o VerifyOptions) (Verification, error) {
+// Verify runs the conformance suite, and tells progress of each backend as it starts. Its error means that it
+// could not; see Verification.Err for mismatches.
+func Verify(ctx context.Context, o VerifyOptions, progress func(string)) (Verification, error) {
 	var v Verification
 	if o.Threads < 0 {
 		return v, fmt.Errorf("got %d threads; there must be at least 1", o.Threads)
@@ -93,6 +94,7 @@ func Verify(ctx context.Context, o VerifyOptions) (Verification, error) {
 	}
 	defer holdGPUs(o.Runtime)()
 	for _, s := range subjects {
+		progress(fmt.Sprintf("checking %s (%s)", s.backend, s.detail))
 		verdict, err := s.verify(ctx, o)
 		if err != nil {
 			return Verification{}, err
@@ -112,7 +114,7 @@ func cpuSubjects(r bank.Runtime) (subjects []subject, err error) {
 		}
 		sets = []string{r.InstructionSet}
 	}
-	if r.Backend == "" || r.Backend == bank.Reference {
+	if r.Backend == bank.Reference {
 		subjects = append(subjects, subject{backend: bank.Reference, detail: "float64", factory: func(spec backend.Spec) (backend.Backend, error) {
 			return cpu.NewReference(spec, threads), nil
 		}})

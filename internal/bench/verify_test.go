@@ -17,7 +17,7 @@ var fewCases = VerifyOptions{Small: true, Cases: regexp.MustCompile(`^steps/cauc
 func TestVerifyChecksEachInstructionSet(t *testing.T) {
 	o := fewCases
 	o.Backend = bank.CPU
-	v, err := Verify(t.Context(), o)
+	v, err := Verify(t.Context(), o, func(string) {})
 	require.NoError(t, err)
 	require.NoError(t, v.Err())
 	var checked []string

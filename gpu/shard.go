@@ -33,7 +33,7 @@ var defaultSizes = sizes{slabWords: 1 << 26, tileSteps: 1 << 20, launchWork: 1 <
 // reservedBytes is left free for the kernels' code, and for the driver's rounding of each allocation.
 const reservedBytes = 64 << 20
 
-// shard is the filters on one device. All its methods but checkMemory run in that device's context.
+// shard is the filters on one device. Its methods that call the driver must run inside do.
 type shard struct {
 	card
 	sizes
@@ -113,12 +113,15 @@ func (s *shard) allocations() []allocation {
 	}
 }
 
-func (s *shard) checkMemory() error {
-	need := int64(reservedBytes)
+func (s *shard) bytes() (total int64) {
 	for _, a := range s.allocations() {
-		need += int64(a.words) * driver.WordBytes
+		total += int64(a.words) * driver.WordBytes
 	}
-	if need > s.FreeMemory {
+	return total
+}
+
+func (s *shard) checkMemory() error {
+	if need := s.bytes() + reservedBytes; need > s.FreeMemory {
 		return fmt.Errorf("%d filters need %s of memory on %s, and %s is free: use fewer filters or features, or other GPUs",
 			len(s.filters), humanize.IBytes(uint64(need)), s.card, humanize.IBytes(uint64(s.FreeMemory)))
 	}
@@ -127,6 +130,9 @@ func (s *shard) checkMemory() error {
 
 // start puts the kernel, the feature maps and new filters on the device.
 func (s *shard) start() error {
+	if err := s.context.Keep(); err != nil {
+		return err
+	}
 	module, err := s.context.LoadModule(kernels.Fatbin)
 	if err != nil {
 		return err

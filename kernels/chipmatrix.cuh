@@ -1,7 +1,8 @@
 // A matrix of up to Cols features that stays in registers for a whole launch, Rows rows to a thread.
 //
 // Device memory holds only the triangle. It passes through shared memory on its way in and out, so that
-// every access to device memory is a coalesced float4. At those times it takes all of the team's shared memory.
+// every access to device memory is a coalesced float4. At those times it takes all of the team's shared
+// memory.
 #pragma once
 
 #include "layout.cuh"
@@ -73,7 +74,8 @@ class ChipMatrix {
     for (int r = 0; r < Rows; r++) clearVector(R[r]);
   }
 
-  __device__ __forceinline__ void store(const Team& team, const Launch& launch, int filter, bool changed) const {
+  __device__ __forceinline__ void store(const Team& team, const Launch& launch, int filter,
+                                        bool changed) const {
     if (!Team::anyInBlock(changed)) return;
     team.sync();
 #pragma unroll
@@ -89,7 +91,8 @@ class ChipMatrix {
     const int stored = changed ? launch.matrixQuads() : 0;
 #pragma unroll
     for (int k = 0; k < kQuadsEach; k++) {
-      if (team.element(k) < stored) to[team.element(k)] = reinterpret_cast<const float4*>(team.shared)[team.element(k)];
+      if (team.element(k) < stored)
+        to[team.element(k)] = reinterpret_cast<const float4*>(team.shared)[team.element(k)];
     }
   }
 };

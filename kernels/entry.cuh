@@ -1,5 +1,6 @@
 // KERNEL opens the definition of a kernel that runs in blocks of `threads`, with few enough registers for
-// `resident` blocks to share a multiprocessor. The simulated driver has its own, which also registers the kernel.
+// `resident` blocks to share a multiprocessor. The simulated driver has its own, which also registers the
+// kernel.
 #pragma once
 
 #ifdef __CUDACC__

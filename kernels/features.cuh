@@ -16,13 +16,15 @@ __device__ __forceinline__ float cosTurns(float turns) {
   return p * u;
 }
 
-// Reads the map from memory at every step, for any number of inputs. Filters that share a map find it in cache.
+// Reads the map from memory at every step, for any number of inputs. Filters that share a map find it in
+// cache.
 template <class Team, int Rows>
 __device__ __forceinline__ void mapFeatures(const Team& team, const Launch& launch, const float* map,
                                             const float* x, float (&z)[Rows]) {
   const int c = launch.cosines, n = launch.inputs();
   // Counted from this thread's first element, so that no element needs a register for its index.
-  const int cosinesLeft = c - team.rank, featuresLeft = launch.features - team.rank;
+  const int rank = Rows > 16 ? unhoisted(team.rank) : team.rank;
+  const int cosinesLeft = c - rank, featuresLeft = launch.features - rank;
   loadVector(team, z, map, c);
   if (c > 0) {
     const float* freq = map + team.rank;
@@ -41,7 +43,8 @@ __device__ __forceinline__ void mapFeatures(const Team& team, const Launch& laun
     if (r * Team::kSize < cosinesLeft) {
       z[r] = launch.cosineScale * cosTurns(z[r]);
     } else if (r * Team::kSize < featuresLeft) {
-      z[r] = r * Team::kSize < featuresLeft - 1 ? launch.linearScale * x[r * Team::kSize - cosinesLeft] : 1.0f;
+      z[r] =
+          r * Team::kSize < featuresLeft - 1 ? launch.linearScale * x[r * Team::kSize - cosinesLeft] : 1.0f;
     }
   }
 }

@@ -51,7 +51,8 @@ __device__ __forceinline__ void runFilter(const Launch& launch) {
     if (Lines::horizon(launch) > 1) y = predict(team, launch, lines, launch.horizon - 1, model.w, z, healthy);
 
     const bool learning = present && !launch.frozen;
-    if (Team::anyInBlock(learning)) healthy &= model.learn(team, launch, filter, learning, z, d, y);
+    if (Team::anyInBlock(learning))
+      healthy &= model.learn(team, launch, filter, Team::own(learning), z, d, y);
     float score = 0;
     if (Lines::ownPast(launch)) lines.push(team, feedTarget(filter, d, y, present, score));
     if (Team::anyInBlock(!healthy)) {

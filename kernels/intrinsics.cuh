@@ -17,6 +17,12 @@ __device__ __forceinline__ float squareRoot(float v) {
   return r;
 }
 
+// Returns v, but keeps the compiler from computing what depends on it ahead of a loop, in registers it lacks.
+__device__ __forceinline__ int unhoisted(int v) {
+  asm volatile("" : "+r"(v));
+  return v;
+}
+
 // The block's dynamic shared memory. The kernels have no other.
 __device__ __forceinline__ float* sharedMemory() {
   extern __shared__ float4 quads[];

@@ -22,17 +22,18 @@ struct alignas(16) Header {
 };
 
 // The parameters of every step kernel. The binding passes no structs, so they come one by one.
-#define LAUNCH_PARAMETERS                                                                                \
-  float *records, float *matrices, const float *maps, int recordWords, int rule, int cosines, int features, \
-      int sources, int lags, int horizon, int change, float limit, float cosineScale, float linearScale, \
+#define LAUNCH_PARAMETERS                                                                                    \
+  float *records, float *matrices, const float *maps, int recordWords, int rule, int cosines, int features,  \
+      int sources, int lags, int horizon, int change, float limit, float cosineScale, float linearScale,     \
       const float *in, float *out, float *scores, int columns, int filters, int first, int rows, int frozen, \
       int sharedWords
-#define LAUNCH_ARGUMENTS                                                                              \
+#define LAUNCH_ARGUMENTS                                                                                \
   records, matrices, maps, recordWords, rule, cosines, features, sources, lags, horizon, change, limit, \
       cosineScale, linearScale, in, out, scores, columns, filters, first, rows, frozen, sharedWords
 
 struct Launch {
-  // A record is a Header, a Channel for each source, the delay lines, w, and then s and p if the rule has them.
+  // A record is a Header, a Channel for each source, the delay lines, w, and then s and p if the rule has
+  // them.
   float* records;
   // Each matrix is the packed lower triangle of R/decay, padded to whole float4s.
   float* matrices;

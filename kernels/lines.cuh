@@ -4,7 +4,8 @@
 #include "features.cuh"
 #include "repair.cuh"
 
-// A filter's own past, at a horizon of 1 and at most kShortLags lags. Every thread holds the line in registers.
+// A filter's own past, at a horizon of 1 and at most kShortLags lags. Every thread holds the line in
+// registers.
 template <class Team, int Rows>
 class ShortLine {
  public:
@@ -44,7 +45,8 @@ class ShortLine {
 };
 
 // Any wiring, in rows + lineWords of shared memory. The lines lie end to end in a window that moves down one
-// word a step. That ages them all at once, and puts each line's new value where the line before it had its oldest.
+// word a step. That ages them all at once, and puts each line's new value where the line before it had its
+// oldest.
 template <class Team, int Rows>
 class AnyLines {
  public:
@@ -67,7 +69,8 @@ class AnyLines {
     float* const next = launch.lags > 1 ? x_ - 1 : x_;
     for (int k = team.rank; k < launch.sources; k += Team::kSize) {
       Channel input = record.inputs[k];
-      next[k * launch.lags] = feedInput(input, row[input.column], x_[k * launch.lags], threshold2, launch.limit);
+      next[k * launch.lags] =
+          feedInput(input, row[input.column], x_[k * launch.lags], threshold2, launch.limit);
       record.inputs[k].variance = input.variance;
       record.inputs[k].run = input.run;
     }

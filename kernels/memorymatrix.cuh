@@ -22,8 +22,9 @@ class MemoryMatrix {
 
   // R = fold R + v vᵀ;  q = R p. With one team to a block, it is called only when learning.
   // The team must sync between two calls.
-  __device__ __forceinline__ void advance(const Team& team, const Launch& launch, bool /*learning*/, float fold,
-                                          const float (&v)[Rows], const float (&p)[Rows], float (&q)[Rows]) {
+  __device__ __forceinline__ void advance(const Team& team, const Launch& launch, bool /*learning*/,
+                                          float fold, const float (&v)[Rows], const float (&p)[Rows],
+                                          float (&q)[Rows]) {
     const int m = launch.features, n = length(launch), warp = team.rank / kWarp, lane = team.rank % kWarp;
     float* const allV = team.shared + Team::kSharedWords;
     float* const allP = allV + n;

@@ -55,7 +55,8 @@ KERNEL(probeProduct, kWarp, 1, float* matrix, const float* p, float* q, int feat
 }
 
 // R = fold R + v vᵀ and q = R p, for up to 256 features.
-KERNEL(probeSweep, 128, 1, float* matrix, const float* v, const float* p, float* q, int features, float fold) {
+KERNEL(probeSweep, 128, 1, float* matrix, const float* v, const float* p, float* q, int features,
+       float fold) {
   const Launch launch = oneMatrix(matrix, features);
   const Team<128> team(0);
   float ownV[2], ownP[2], ownQ[2];

@@ -1,4 +1,5 @@
-// The product q = R p, for rows held in registers. A thread has whole rows, so nothing is summed across threads.
+// The product q = R p, for rows held in registers. A thread has whole rows, so nothing is summed across
+// threads.
 #pragma once
 
 // p is in shared memory. Each row has two running sums, so that a multiply-add seldom waits for the last.

@@ -21,7 +21,8 @@ __device__ __forceinline__ bool judge(Channel& gauge, float e2, float bound, flo
   return impulse;
 }
 
-// Returns what a sample of an input channel puts in its delay line. A gap or a spike repeats the newest value.
+// Returns what a sample of an input channel puts in its delay line. A gap or a spike repeats the newest
+// value.
 __device__ __forceinline__ float feedInput(Channel& input, float sample, float newest, float threshold2,
                                            float limit) {
   if (!isFinite(sample)) {

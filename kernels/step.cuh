@@ -18,11 +18,11 @@ template <int Threads, int Rows, int>
 using FreeModel = Gradient<Team<Threads>, Rows>;
 
 // The kernel for up to `most` features, with `threads` threads to a filter.
-#define STEP(model, most, threads, lines, resident)                                                      \
-  KERNEL(step##model##most##x##threads##lines, Team<threads>::kBlock, resident, LAUNCH_PARAMETERS) {     \
-    constexpr int kRows = (most + threads - 1) / threads;                                      \
+#define STEP(model, most, threads, lines, resident)                                                   \
+  KERNEL(step##model##most##x##threads##lines, Team<threads>::kBlock, resident, LAUNCH_PARAMETERS) {  \
+    constexpr int kRows = (most + threads - 1) / threads;                                             \
     runFilter<Team<threads>, kRows, model##Model<threads, kRows, most>, lines<Team<threads>, kRows>>( \
-        Launch{LAUNCH_ARGUMENTS});                                                                 \
+        Launch{LAUNCH_ARGUMENTS});                                                                    \
   }
 
 // Each has the most resident blocks that spill no register.
@@ -46,4 +46,4 @@ STEP(Free, 256, 32, ShortLine, 12)  STEP(Free, 256, 32, AnyLines, 16)
 STEP(Free, 1024, 128, AnyLines, 6)
 STEP(Free, 4096, 256, AnyLines, 2)
 STEP(Free, 16384, 512, AnyLines, 1)
-// clang-format on
+    // clang-format on

@@ -29,7 +29,7 @@ class Team {
   static constexpr int kWarps = kBlock / kWarp;
   static constexpr int kMostSums = 4;
   // The team uses this much of the start of its shared memory, in sum.
-  static constexpr int kSharedWords = kWarps > 1 ? 2 * kWarps * kMostSums : 0;
+  static constexpr int kSharedWords = kWarps > 1 ? 2 * kWarps* kMostSums : 0;
 
   const int rank;
   float* const shared;
@@ -50,11 +50,15 @@ class Team {
     }
   }
 
-  // Whether this team, or one that it must keep in step with, needs a branch.
+  // Whether this team, or one that it must keep in step with, needs a branch. A team of one warp votes too:
+  // the compiler then knows that the warp stays whole, and leaves out a slow copy of every shuffle.
   __device__ static bool anyInBlock(bool needed) {
-    if constexpr (kPerBlock > 1) return __any_sync(kWholeWarp, needed);
+    if constexpr (kWarps == 1) return __any_sync(kWholeWarp, needed);
     return needed;
   }
+
+  // Whether this team itself needs a branch that anyInBlock has taken.
+  __device__ static bool own(bool needed) { return kPerBlock == 1 || needed; }
 
   // Replaces each value by its sum over the team. It is also a sync.
   template <int N>

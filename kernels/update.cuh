@@ -14,7 +14,8 @@ class ConjugateGradient {
 
   __device__ static int sharedWords(const Launch& launch) { return Matrix::sharedWords(launch); }
 
-  __device__ __forceinline__ ConjugateGradient(Team& team, const Launch& launch, const Record& record, int index)
+  __device__ __forceinline__ ConjugateGradient(Team& team, const Launch& launch, const Record& record,
+                                               int index)
       : matrix_(team, launch, index) {
     const int m = launch.features;
     loadVector(team, w, record.vectors, m);
@@ -30,7 +31,8 @@ class ConjugateGradient {
   __device__ __forceinline__ bool learn(Team& team, const Launch& launch, Header& filter, bool learning,
                                         const float (&z)[Rows], float d, float y) {
     const float e = d - y, lambda = filter.forget;
-    const float theta = launch.rule == kCauchy ? 2 * reciprocal(fmaf(e, e, filter.gamma * filter.gamma)) : 1.0f;
+    const float theta =
+        launch.rule == kCauchy ? 2 * reciprocal(fmaf(e, e, filter.gamma * filter.gamma)) : 1.0f;
 
     // R = λR + θ z zᵀ;  q = R p
     float decay = lambda * filter.decay, fold = 1;
@@ -96,8 +98,8 @@ class ConjugateGradient {
     ss_ = 0;
   }
 
-  __device__ __forceinline__ void store(const Team& team, const Launch& launch, const Record& record, int index,
-                                        bool changed) const {
+  __device__ __forceinline__ void store(const Team& team, const Launch& launch, const Record& record,
+                                        int index, bool changed) const {
     const int m = launch.features;
     if (changed) {
       storeVector(team, record.vectors, w, m);

@@ -24,8 +24,9 @@ const (
 	warp = 32
 	// shortLags is kShortLags in features.cuh.
 	shortLags = 8
-	// maxSharedBytes is what a block may have on every card without asking for more.
-	maxSharedBytes = 48 << 10
+	// maxSharedBytes is the 48 KiB that a block may have on every card without asking for more, less the one
+	// that newer cards reserve for themselves.
+	maxSharedBytes = 47 << 10
 )
 
 // Variant is one of the step kernels in step.cuh.

@@ -4,7 +4,8 @@
 template <class Team, int Rows>
 __device__ __forceinline__ void loadVector(const Team& team, float (&v)[Rows], const float* from, int n) {
 #pragma unroll
-  for (int r = 0; r < Rows; r++) v[r] = r * Team::kSize < n - team.rank ? (from + team.rank)[r * Team::kSize] : 0.0f;
+  for (int r = 0; r < Rows; r++)
+    v[r] = r * Team::kSize < n - team.rank ? (from + team.rank)[r * Team::kSize] : 0.0f;
 }
 
 template <class Team, int Rows>

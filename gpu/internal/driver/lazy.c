@@ -1,4 +1,4 @@
-//go:build cuda && cgo && linux && amd64
+// go:build cuda && cgo && linux && amd64
 
 // Defines each driver function as a jump through a pointer, which loadDriver fills. The program then has no
 // link to libcuda, and starts where there is none.
@@ -7,7 +7,7 @@
 
 #define HIDDEN __attribute__((visibility("hidden")))
 
-static int notLoaded(void) { return 3; }  // CUDA_ERROR_NOT_INITIALIZED
+static int notLoaded(void) { return 3; }   // CUDA_ERROR_NOT_INITIALIZED
 static int notFound(void) { return 500; }  // CUDA_ERROR_NOT_FOUND
 
 // The symbols are hidden, or the driver's calls to itself could come back here.

@@ -31,12 +31,15 @@ type Variable string
 
 // Settings.
 const (
-	Devices     Variable = "devices"
-	Major       Variable = "major" // of the compute capability
-	Minor       Variable = "minor"
-	Driver      Variable = "driver" // 1000 × major + 10 × minor
-	Memory      Variable = "memory" // bytes on each device
-	ComputeMode Variable = "computeMode"
+	Devices Variable = "devices"
+	Major   Variable = "major" // of the compute capability
+	Minor   Variable = "minor"
+	Driver  Variable = "driver" // 1000 × major + 10 × minor
+	Memory  Variable = "memory" // bytes on each device
+	// Busy has a bit for each device that another process holds exclusively.
+	Busy Variable = "busy"
+	// Stolen is memory that another process takes just after the free memory has been read.
+	Stolen Variable = "stolen"
 	// FailCall makes the call fail that brings Calls to this value.
 	FailCall Variable = "failCall"
 	// FailLaunch makes the kernel die halfway whose launch brings Launches to this value.
@@ -49,7 +52,7 @@ const (
 	Launches      Variable = "launches"
 	PitchedCopies Variable = "pitchedCopies"
 	Allocations   Variable = "allocations" // of device memory and pinned host memory
-	// Held counts the references to contexts, and the objects that were never freed.
+	// Held counts the objects that were never freed, and each context's references but the one that is kept.
 	Held Variable = "held"
 	// Pending counts the queued work that has yet to run.
 	Pending Variable = "pending"

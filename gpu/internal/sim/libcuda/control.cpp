@@ -10,7 +10,8 @@ int64_t& variable(const std::string& name) {
       {"minor", &sim::settings.minor},
       {"driver", &sim::settings.driver},
       {"memory", &sim::settings.memory},
-      {"computeMode", &sim::settings.computeMode},
+      {"busy", &sim::settings.busy},
+      {"stolen", &sim::settings.stolen},
       {"failCall", &sim::settings.failCall},
       {"failLaunch", &sim::settings.failLaunch},
       {"calls", &sim::counters.calls},
@@ -34,7 +35,7 @@ extern "C" int64_t simGet(const char* name) {
   if (wanted != "held" && wanted != "pending") return variable(wanted);
   int64_t objects = sim::abandoned, pending = 0;
   for (const CUctx_st& ctx : sim::contexts) {
-    objects += ctx.retained + ctx.objects();
+    objects += std::max(ctx.retained - 1, 0) + ctx.objects();
     for (CUstream stream : ctx.streams) pending += ctx.sticky ? 0 : stream->queue->pending.size();
   }
   return wanted == "held" ? objects : pending;

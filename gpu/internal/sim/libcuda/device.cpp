@@ -67,6 +67,7 @@ CUresult cuGetErrorName(CUresult code, const char** name) {
   switch (code) {
     NAME(CUDA_ERROR_INVALID_VALUE);
     NAME(CUDA_ERROR_OUT_OF_MEMORY);
+    NAME(CUDA_ERROR_DEVICE_UNAVAILABLE);
     NAME(CUDA_ERROR_NO_DEVICE);
     NAME(CUDA_ERROR_LAUNCH_FAILED);
     NAME(CUDA_ERROR_UNKNOWN);
@@ -121,17 +122,16 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
       *value = 2 + device;  // unequal, so that a bank's shares are too
       return CUDA_SUCCESS;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
-      *value = settings.computeMode;
-      return CUDA_SUCCESS;
     default:
-      return sim::refuse(CUDA_ERROR_INVALID_VALUE, "attribute " + std::to_string(attribute) + " is not modelled");
+      return sim::refuse(CUDA_ERROR_INVALID_VALUE,
+                         "attribute " + std::to_string(attribute) + " is not modelled");
   }
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   ENTER();
   REQUIRE_DEVICE(device);
+  if (settings.busy >> device & 1) return CUDA_ERROR_DEVICE_UNAVAILABLE;
   *context = &sim::contexts[device];
   (*context)->retained++;
   return CUDA_SUCCESS;
@@ -139,7 +139,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
   const std::lock_guard<std::mutex> held(sim::lock);
-  REQUIRE_DEVICE(device);
+  REQUIRE(device >= 0 && device < sim::kMostDevices, CUDA_ERROR_INVALID_DEVICE);
   const CUcontext ctx = &sim::contexts[device];
   REQUIRE(ctx->retained > 0, CUDA_ERROR_INVALID_CONTEXT);
   if (--ctx->retained == 0) sim::destroy(ctx);
@@ -148,7 +148,8 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
 
 CUresult cuCtxPushCurrent(CUcontext context) {
   const std::lock_guard<std::mutex> held(sim::lock);
-  REQUIRE(context && context->retained && sim::depth < int(std::size(sim::stack)), CUDA_ERROR_INVALID_CONTEXT);
+  REQUIRE(context && context->retained && sim::depth < int(std::size(sim::stack)),
+          CUDA_ERROR_INVALID_CONTEXT);
   sim::stack[sim::depth++] = context;
   return CUDA_SUCCESS;
 }

@@ -69,16 +69,17 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
   return CUDA_ERROR_NOT_FOUND;
 }
 
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads, size_t sharedBytes) {
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads,
+                                                     size_t sharedBytes) {
   ENTER_CONTEXT();
   REQUIRE(find(ctx, function), CUDA_ERROR_INVALID_HANDLE);
   *blocks = unsigned(threads) == find(ctx, function)->threads && sharedBytes <= kMostSharedBytes ? 2 : 0;
   return CUDA_SUCCESS;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gridY, unsigned gridZ, unsigned threads,
-                        unsigned blockY, unsigned blockZ, unsigned sharedBytes, CUstream stream, void** parameters,
-                        void** extra) {
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gridY, unsigned gridZ,
+                        unsigned threads, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
+                        CUstream stream, void** parameters, void** extra) {
   ENTER_CONTEXT();
   REQUIRE(find(ctx, function) && ctx->streams.count(stream), CUDA_ERROR_INVALID_HANDLE);
   const sim::Kernel& kernel = *find(ctx, function);

@@ -27,7 +27,8 @@ void* allocate(size_t bytes) {
   char* p;
   if (mapped(bytes)) {
     const size_t span = wholePages(bytes);
-    p = static_cast<char*>(mmap(nullptr, span + 2 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+    p = static_cast<char*>(
+        mmap(nullptr, span + 2 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
     if (p == MAP_FAILED || mprotect(p + kPage, span, PROT_READ | PROT_WRITE) != 0) abort();
     p += kPage + (span - bytes) / 16 * 16;
   } else {
@@ -76,8 +77,8 @@ bool overlapsPinned(uintptr_t at, size_t bytes) {
   return false;
 }
 
-CUresult copy(CUcontext ctx, CUstream stream, bool upload, CUdeviceptr device, size_t devicePitch, const void* host,
-              size_t hostPitch, size_t width, size_t height) {
+CUresult copy(CUcontext ctx, CUstream stream, bool upload, CUdeviceptr device, size_t devicePitch,
+              const void* host, size_t hostPitch, size_t width, size_t height) {
   REQUIRE(ctx->streams.count(stream), CUDA_ERROR_INVALID_HANDLE);
   REQUIRE(width > 0 && height > 0 && width <= devicePitch && width <= hostPitch, CUDA_ERROR_INVALID_VALUE);
   REQUIRE(sim::inside(ctx->memory, device, (height - 1) * devicePitch + width), CUDA_ERROR_INVALID_VALUE);
@@ -112,7 +113,7 @@ CUresult cuMemGetInfo(size_t* free, size_t* total) {
 CUresult cuMemAlloc(CUdeviceptr* at, size_t bytes) {
   ENTER_CONTEXT();
   REQUIRE(bytes > 0, CUDA_ERROR_INVALID_VALUE);
-  if (bytes > freeBytes(ctx)) return CUDA_ERROR_OUT_OF_MEMORY;
+  if (bytes + sim::settings.stolen > freeBytes(ctx)) return CUDA_ERROR_OUT_OF_MEMORY;
   sim::counters.allocations++;
   *at = CUdeviceptr(allocate(bytes));
   ctx->memory[*at] = bytes;
@@ -156,7 +157,8 @@ CUresult cuMemHostRegister(void* p, size_t bytes, unsigned flags) {
 
 CUresult cuMemHostUnregister(void* p) {
   ENTER_TO_FREE();
-  REQUIRE(!ctx->hostAllocations.count(p) && ctx->pinned.erase(uintptr_t(p)), CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED);
+  REQUIRE(!ctx->hostAllocations.count(p) && ctx->pinned.erase(uintptr_t(p)),
+          CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED);
   return CUDA_SUCCESS;
 }
 
@@ -184,8 +186,11 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* c, CUstream stream) {
   REQUIRE(!c->srcXInBytes && !c->srcY && !c->dstXInBytes && !c->dstY, CUDA_ERROR_INVALID_VALUE);
   sim::counters.pitchedCopies++;
   if (c->srcMemoryType == CU_MEMORYTYPE_HOST && c->dstMemoryType == CU_MEMORYTYPE_DEVICE) {
-    return copy(ctx, stream, true, c->dstDevice, c->dstPitch, c->srcHost, c->srcPitch, c->WidthInBytes, c->Height);
+    return copy(ctx, stream, true, c->dstDevice, c->dstPitch, c->srcHost, c->srcPitch, c->WidthInBytes,
+                c->Height);
   }
-  REQUIRE(c->srcMemoryType == CU_MEMORYTYPE_DEVICE && c->dstMemoryType == CU_MEMORYTYPE_HOST, CUDA_ERROR_INVALID_VALUE);
-  return copy(ctx, stream, false, c->srcDevice, c->srcPitch, c->dstHost, c->dstPitch, c->WidthInBytes, c->Height);
+  REQUIRE(c->srcMemoryType == CU_MEMORYTYPE_DEVICE && c->dstMemoryType == CU_MEMORYTYPE_HOST,
+          CUDA_ERROR_INVALID_VALUE);
+  return copy(ctx, stream, false, c->srcDevice, c->srcPitch, c->dstHost, c->dstPitch, c->WidthInBytes,
+              c->Height);
 }

@@ -76,7 +76,8 @@ void threadMain() {
 void prepare(unsigned thread) {
   Fiber& f = fibers[thread];
   if (!f.stack) {
-    f.stack = static_cast<char*>(mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    f.stack = static_cast<char*>(
+        mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     if (f.stack == MAP_FAILED || mprotect(f.stack, kPage, PROT_NONE) != 0) abort();
   }
   // The stacks start at different offsets, or they would all compete for the same cache sets.

@@ -30,6 +30,7 @@ float* sharedMemory();
 
 inline int min(int a, int b) { return a < b ? a : b; }
 inline int max(int a, int b) { return a > b ? a : b; }
+inline int unhoisted(int v) { return v; }
 inline float __ldg(const float* p) { return *p; }
 
 // The card's reciprocal and root may be a unit in the last place off, so the twins flip the last bit of any

@@ -30,8 +30,8 @@ struct Mark {
 
 // What tests can change. sim.go says what each means.
 struct Settings {
-  int64_t devices = 2, major = 9, minor = 0, driver = 12090, memory = int64_t(80) << 30, computeMode = 0;
-  int64_t failCall = 0, failLaunch = 0;
+  int64_t devices = 2, major = 9, minor = 0, driver = 12090, memory = int64_t(80) << 30;
+  int64_t busy = 0, stolen = 0, failCall = 0, failLaunch = 0;
 };
 
 // What tests can read.
@@ -68,7 +68,9 @@ struct CUctx_st {
   // The kernel number of each function handed out.
   std::deque<size_t> functions;
 
-  size_t objects() const { return memory.size() + pinned.size() + streams.size() + events.size() + modules.size(); }
+  size_t objects() const {
+    return memory.size() + pinned.size() + streams.size() + events.size() + modules.size();
+  }
 };
 
 namespace sim {
@@ -109,14 +111,14 @@ bool inside(const std::map<Address, size_t>& ranges, Address at, size_t bytes) {
 }  // namespace sim
 
 // Opens a call that needs no context.
-#define ENTER()                                   \
+#define ENTER()                                      \
   const std::lock_guard<std::mutex> held(sim::lock); \
   if (sim::injected()) return CUDA_ERROR_UNKNOWN
 
 // Opens a call that frees something in the current context, and names that ctx. No test can make it fail.
-#define ENTER_TO_FREE()                                                                       \
-  const std::lock_guard<std::mutex> held(sim::lock);                                          \
-  const CUcontext ctx = sim::current();                                                       \
+#define ENTER_TO_FREE()                                                                                \
+  const std::lock_guard<std::mutex> held(sim::lock);                                                   \
+  const CUcontext ctx = sim::current();                                                                \
   if (!ctx || !ctx->retained) return sim::refuse(CUDA_ERROR_INVALID_CONTEXT, "no context is current"); \
   if (ctx->sticky) return ctx->sticky
 

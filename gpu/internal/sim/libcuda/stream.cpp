@@ -4,7 +4,9 @@
 
 namespace {
 
-sim::Mark end(CUstream stream) { return {stream->queue, stream->queue->done + stream->queue->pending.size()}; }
+sim::Mark end(CUstream stream) {
+  return {stream->queue, stream->queue->done + stream->queue->pending.size()};
+}
 
 bool reached(const sim::Mark& mark) { return mark.queue->done >= mark.count; }
 

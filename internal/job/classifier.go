@@ -70,20 +70,7 @@ func (t Classifier) Open(ctx context.Context, o *Options) (*signalfile.Reader, b
 			config.Names[target] = joinClasses(channel.Name, channel.Classes)
 		}
 	}
-	if saved == nil {
-		widenLoss(&config)
-	}
 	return r, config, nil
-}
-
-// widenLoss makes the default Gamma of the Cauchy loss the distance between the two targets. At the bank's
-// default, which suits a signal, a region that starts on the wrong side is taken for impulses and stays there.
-func widenLoss(c *bank.Config) {
-	for i, f := range c.Filters {
-		if a := cmp.Or(f.Algorithm, c.Algorithm, bank.RFFCCG); a == bank.RFFCCG || a == bank.Linear {
-			c.Filters[i].Gamma = cmp.Or(f.Gamma, c.Gamma, 2)
-		}
-	}
 }
 
 func (t Classifier) check(o *Options, saved *bank.Config) error {

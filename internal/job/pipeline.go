@@ -130,7 +130,7 @@ func (p *Pipeline) step(ctx context.Context, source *feed, spare <-chan Chunk, s
 		c, more := receive(ctx, source.chunks)
 		if ctx.Err() != nil {
 			// Ctrl-C also ends the sender on a pipe, perhaps within a row, which is then no fault.
-			return false, nil
+			return false, nil //nolint:nilerr // Run reports the interruption.
 		}
 		if !more {
 			return true, source.err

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
@@ -10,7 +11,7 @@ import (
 // listSettings returns how a model ran, for its report. It leaves out what the algorithm does not use.
 func listSettings(m *Model) []report.Setting {
 	c := &m.Config
-	list := []report.Setting{{Name: "backend", Value: describeBackend(m.Info())}}
+	list := []report.Setting{{Name: "backend", Value: fmt.Sprintf("%s (%s)", m.Info().Backend, m.Info().Detail)}}
 	add := func(name string, of func(bank.Filter) string) {
 		value := of(c.Filters[0])
 		if slices.ContainsFunc(c.Filters, func(f bank.Filter) bool { return f.Settings != c.Filters[0].Settings && of(f) != value }) {
@@ -24,7 +25,7 @@ func listSettings(m *Model) []report.Setting {
 	add("algorithm", func(f bank.Filter) string { return spell(f.Algorithm) })
 	add("features", func(f bank.Filter) string { return spell(f.Features) })
 	add("lags", func(f bank.Filter) string { return spell(f.Lags) })
-	add("bandwidth", func(f bank.Filter) string { return spell(f.Bandwidth) })
+	add("bandwidth", func(f bank.Filter) string { return fmt.Sprintf("%.4g", f.Bandwidth) })
 	add("forget", func(f bank.Filter) string { return spell(f.Forget) })
 	add("gamma", func(f bank.Filter) string { return spell(f.Gamma) })
 	add("ridge", func(f bank.Filter) string { return spell(f.Ridge) })

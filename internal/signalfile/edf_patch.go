@@ -42,8 +42,9 @@ func (h *edfHeader) relabelAsBDF() {
 		h.reserved = "24BIT"
 	}
 	for i := range h.signals {
-		if h.signals[i].isAnnotation() {
-			h.signals[i].label = "BDF Annotations"
+		if s := &h.signals[i]; s.isAnnotation() {
+			// BDF+ requires this range of an annotation signal, and EDFlib refuses any other.
+			s.label, s.digitalMin, s.digitalMax = "BDF Annotations", "-8388608", "8388607"
 		}
 	}
 }

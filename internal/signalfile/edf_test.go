@@ -61,6 +61,7 @@ func TestEDFToBDFKeepsSamplesAndRecordTimes(t *testing.T) {
 	assert.Equal(t, "time,A [µV]\n0,1\n0.5,2\n10,3\n10.5,499.5\n", string(contentOf(t, text)))
 	_, slow := mustLoad(t, bdf, Options{Select: []string{"slow"}})
 	assert.Equal(t, []float64{7, 9}, slow)
+	assert.Contains(t, string(contentOf(t, bdf)), "-100    -8388608-100    0       100     8388607 ", "the annotations' digital range")
 }
 
 func TestEDFFromText(t *testing.T) {

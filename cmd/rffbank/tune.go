@@ -8,11 +8,11 @@ import (
 )
 
 type tuneCommand struct {
-	Predict  tunePredictCommand  `cmd:"" help:"Find the best settings for predict, channel by channel, for --settings."`
-	Clean    tuneCleanCommand    `cmd:"" help:"The same for clean."`
-	Cancel   tuneCancelCommand   `cmd:"" help:"The same for cancel."`
-	Identify tuneIdentifyCommand `cmd:"" help:"The same for identify."`
-	Classify tuneClassifyCommand `cmd:"" help:"The same for classify."`
+	Predict  tunePredictCommand  `cmd:"" help:"Find each channel's best --settings for predict."`
+	Clean    tuneCleanCommand    `cmd:"" help:"Find each channel's best --settings for clean."`
+	Cancel   tuneCancelCommand   `cmd:"" help:"Find each channel's best --settings for cancel."`
+	Identify tuneIdentifyCommand `cmd:"" help:"Find each channel's best --settings for identify."`
+	Classify tuneClassifyCommand `cmd:"" help:"Find each label column's best --settings for classify."`
 }
 
 // tuneFlags are common to every task that can be tuned.

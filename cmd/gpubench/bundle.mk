@@ -5,8 +5,7 @@ BUNDLE := dist/gpu-bundle
 BUNDLE_MIB := 45
 PYTHON_TOOLS := $(CURDIR)/.tools/python
 
-# VERSION, if given, is what --version prints.
-bundle_flags = -tags cuda -trimpath -ldflags '-s -w -X $(shell go list -m)/internal/version.release=$(VERSION)'
+bundle_flags = -tags cuda $(release_flags)
 # The packages whose tests use a GPU.
 bundle_tests := ./bank ./gpu
 
@@ -29,7 +28,7 @@ test-gpu-bundle: gpu-bundle sim-driver
 	$(SIM_ENV) RFFBANK_BUNDLE=$(CURDIR)/$(BUNDLE) go test -count=1 -run CheckScript ./cmd/gpubench
 
 $(PYTHON_TOOLS)/bin/mypy:
-	@command -v micromamba >/dev/null || { echo "Put micromamba on PATH, or run ruff and mypy in peers/ yourself." >&2; exit 1; }
+	@$(call need_micromamba,NumPy with ruff and mypy to run in peers/)
 	micromamba create -q -y -p $(PYTHON_TOOLS) -c conda-forge python=3.12 numpy ruff mypy
 
 lint-peers: | $(PYTHON_TOOLS)/bin/mypy

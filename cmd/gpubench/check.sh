@@ -137,7 +137,7 @@ step_racecheck() { sanitize racecheck "$raced_cases"; }
 # Each peer has a process of its own, because JAX takes most of the card's memory. Left to itself, it would
 # also fall back to the CPU and flatter us.
 peer() {
-	python3 -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$1'))" 2>/dev/null ||
+	(cd "$bundle/peers" && python3 -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$1'))" 2>/dev/null) ||
 		skip "python3 has no $1" || return
 	JAX_PLATFORMS=${JAX_PLATFORMS:-cuda} limited python3 "$bundle/peers/bench.py" "$1" --filters "$wide" --block "$long" | tail -n 1
 }

@@ -35,7 +35,7 @@ func newMachine(t *testing.T) *machine {
 	}
 	m := &machine{bundle: filepath.Join(t.TempDir(), "gpu bundle"), tools: t.TempDir()}
 	require.NoError(t, os.CopyFS(m.bundle, os.DirFS(built)))
-	m.env = []string{"PATH=" + m.tools + ":" + os.Getenv("PATH"), "RFFBANK_SIM_DEVICES=1"}
+	m.env = []string{"PATH=" + m.tools + ":" + os.Getenv("PATH")}
 	script(t, m.tools, "compute-sanitizer", cleanSanitizer)
 	script(t, m.tools, "python3", pythonWithPeers)
 	return m
@@ -75,6 +75,7 @@ func TestCheckScriptPassesEveryStep(t *testing.T) {
 	assert.Equal(t, map[string]float64{"torch": 1000, "jax": 1000}, c.Peers)
 	assert.True(t, c.Throughput.Simulated)
 	assert.Positive(t, c.Throughput.KernelStepsPerSecond)
+	assert.Len(t, c.Conformance.Backends, 3, "each of two devices, and both together")
 	assert.Greater(t, c.Capacity.DeviceBytesPerFilter, 4*64*65/2.0)
 	assert.Len(t, c.Goals, 5)
 	for _, g := range c.Goals {

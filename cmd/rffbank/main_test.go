@@ -175,6 +175,7 @@ func TestMistakesAreNamedAndLeaveNothing(t *testing.T) {
 		"predict in.npy --channels Fp1":                              `no channel is named "Fp1"`,
 		"predict in.npy --report in.npy":                             "would overwrite the input",
 		"predict in.npy --report absent/r.html":                      "its directory is missing",
+		"predict in.npy --settings absent.json":                      "rffbank: --settings absent.json: ",
 		"predict in.npy --freeze":                                    "name its checkpoint with --state",
 		"predict in.npy --output-format wav":                         "give --sample-rate",
 		"predict - --width 2":                                        "holds no samples",

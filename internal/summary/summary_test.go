@@ -160,6 +160,12 @@ func TestChannelsThatNeedAttentionAreNamed(t *testing.T) {
 	}
 }
 
+func TestACleanedTriggerIsPointedOut(t *testing.T) {
+	in, out := noise(200, 1, 1), noise(200, 1, 2)
+	s := scorerOf(t, Config{Job: Clean, Names: []string{"Cz", "Status", "STI 014"}}, synth.Interleave(in, in, in), synth.Interleave(out, out, in))
+	assert.Equal(t, []string{"Changed, though named like a trigger (leave it out with --channels): Status"}, s.Summary(nil).Remarks())
+}
+
 func TestTable(t *testing.T) {
 	in := noise(2000, 1, 1)
 	config := Config{Job: Identify, Names: []string{"脳波", "a\x1b[2J\n\u202eb", ""}}

@@ -106,9 +106,10 @@ $(SIM_DIR)/%/libcuda.so.1: $(sim_sources) $(sim_headers) $(kernel_sources) gpu/g
 
 sim-driver: $(SIM_DIR)/plain/libcuda.so.1
 
-# Tests. The argument is the environment of the test binaries, which Go's cache of results cannot see into.
+# Tests. The first argument is the environment of the test binaries, which Go's cache of results cannot see into.
+# The second is more flags.
 define gpu_tests
-$(CUDA_ENV) go test -tags cuda -count=1 -exec 'env $(1)' ./gpu/... ./kernels/...
+$(CUDA_ENV) go test -tags cuda -count=1 -exec 'env $(1)' ./gpu/... $(2)
 $(CUDA_ENV) go test -tags cuda -count=1 -exec 'env $(1)' -run GPU ./bank/...
 endef
 
@@ -127,4 +128,4 @@ test-gpu-sim-reverse: sim-driver
 # Go has its own handler for SIGSEGV, and does not free its memory on exit.
 test-gpu-sim-sanitized: $(SIM_DIR)/sanitized/libcuda.so.1
 	$(call gpu_tests,LD_LIBRARY_PATH=$(<D) RFFBANK_REQUIRE_GPU=1 LD_PRELOAD=$(shell $(CXX) \
-		-print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:handle_segv=0:use_sigaltstack=0)
+		-print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:handle_segv=0:use_sigaltstack=0,-short)

@@ -41,10 +41,12 @@ class ChipMatrix {
     team.sync();
 #pragma unroll
     for (int r = 0; r < Rows; r++) {
-      const int i = team.element(r);
+      // A thread with no row reads the last one all the same, which spares a branch for each element.
+      const int i = min(team.element(r), Cols - 1);
 #pragma unroll
       for (int j = 0; j < Cols; j++) {
-        R[r][j] = i < Cols ? team.shared[j <= i ? triangle(i) + j : triangle(j) + i] : 0.0f;
+        const float value = team.shared[j <= i ? triangle(i) + j : triangle(j) + i];
+        R[r][j] = team.element(r) < Cols ? value : 0.0f;
       }
     }
     team.sync();

@@ -29,7 +29,7 @@ __device__ __forceinline__ void runFilter(const Launch& launch) {
   Model model(team, launch, record, index);
   Lines lines(team, launch, record, launch.map(filter.map),
               team.shared + Team::kSharedWords + Model::sharedWords(launch));
-  const unsigned resetsBefore = filter.resets;
+  unsigned resets = 0;
   const bool reporter = team.rank == 0 && index < launch.filters;
 
   // The host keeps the blocks of one launch far below 2³¹ samples.
@@ -63,7 +63,7 @@ __device__ __forceinline__ void runFilter(const Launch& launch) {
         model.reset(team, launch);
         filter.decay = 1;
         filter.delta = 0;
-        filter.resets++;
+        resets++;
       }
     }
     if (reporter) {
@@ -79,8 +79,8 @@ __device__ __forceinline__ void runFilter(const Launch& launch) {
     stored.held = filter.held;
     stored.decay = filter.decay;
     stored.delta = filter.delta;
-    stored.resets = filter.resets;
+    stored.resets += resets;
   }
   lines.store(team, launch, record);
-  model.store(team, launch, record, index, !launch.frozen || filter.resets != resetsBefore);
+  model.store(team, launch, record, index, !launch.frozen || resets > 0);
 }

@@ -30,14 +30,13 @@ using FreeModel = Gradient<Team<Threads>, Rows>;
 STEP(Chip, 16, 8, ShortLine, 16)    STEP(Chip, 16, 8, AnyLines, 16)
 STEP(Chip, 32, 16, ShortLine, 12)   STEP(Chip, 32, 16, AnyLines, 12)
 STEP(Chip, 48, 16, ShortLine, 8)    STEP(Chip, 48, 16, AnyLines, 8)
-STEP(Chip, 56, 32, ShortLine, 8)    STEP(Chip, 56, 32, AnyLines, 8)
 STEP(Chip, 64, 32, ShortLine, 8)    STEP(Chip, 64, 32, AnyLines, 8)
 STEP(Chip, 80, 64, ShortLine, 4)    STEP(Chip, 80, 64, AnyLines, 4)
 STEP(Chip, 96, 96, ShortLine, 4)    STEP(Chip, 96, 96, AnyLines, 2)
 STEP(Chip, 104, 128, ShortLine, 3)  STEP(Chip, 104, 128, AnyLines, 3)
 STEP(Chip, 128, 128, ShortLine, 2)  STEP(Chip, 128, 128, AnyLines, 2)
 
-STEP(Memory, 256, 128, AnyLines, 6)
+STEP(Memory, 256, 128, AnyLines, 5)
 STEP(Memory, 1024, 256, AnyLines, 2)
 STEP(Memory, 1024, 128, AnyLines, 3)
 

@@ -44,7 +44,7 @@ func Variants() []Variant {
 		return []Variant{{m, features, threads, true}, {m, features, threads, false}}
 	}
 	return slices.Concat(
-		both(Chip, 16, 8), both(Chip, 32, 16), both(Chip, 48, 16), both(Chip, 56, 32), both(Chip, 64, 32),
+		both(Chip, 16, 8), both(Chip, 32, 16), both(Chip, 48, 16), both(Chip, 64, 32),
 		both(Chip, 80, 64), both(Chip, 96, 96), both(Chip, 104, 128), both(Chip, 128, 128),
 		// The last is for delay lines so long that only half as many warps have room beside them.
 		[]Variant{{Memory, 256, 128, false}, {Memory, 1024, 256, false}, {Memory, 1024, 128, false}},

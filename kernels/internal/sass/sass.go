@@ -76,7 +76,11 @@ func (k *Kernel) StepLoop() (all, ordinary int) {
 	const longRun = 16
 	var top, bottom int
 	for i, in := range k.Code {
-		if in.Predicated && in.Target >= 0 && i-in.Target > bottom-top {
+		// What follows the end is the code for a warp that has come apart, which jumps back too.
+		if in.Opcode == "EXIT" && !in.Predicated {
+			break
+		}
+		if in.Target >= 0 && i-in.Target > bottom-top {
 			top, bottom = in.Target, i
 		}
 	}

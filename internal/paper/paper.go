@@ -7,6 +7,7 @@ package paper
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/rffbank/rffbank/bank"
 )
@@ -31,7 +32,9 @@ type Results struct {
 	Runs int    `json:"runs"`
 	Seed uint32 `json:"seed"`
 	bank.Info
-	Tables []Table `json:"tables"`
+	// Simulated marks results from the simulated driver, whose times mean nothing.
+	Simulated bool    `json:"simulated"`
+	Tables    []Table `json:"tables"`
 	Sweeps
 }
 
@@ -48,6 +51,7 @@ func Run(ctx context.Context, o Options) (*Results, error) {
 	if r.Sweeps, r.Info, err = sweep(ctx, o); err != nil {
 		return nil, err
 	}
+	r.Simulated = strings.Contains(r.Detail, "simulated")
 	for _, c := range comparisons() {
 		o.Progress(c.heading())
 		table, err := c.run(ctx, o)

@@ -14,6 +14,9 @@ func (r *Results) WriteText(w io.Writer) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(out, "Runs: %d. Backend: %s (%s); QKRLS and KRMC-NC in float64 on the CPU.\n", r.Runs, r.Backend, r.Detail)
 	fmt.Fprintln(out, "MSE is the test error in dB, of the mean over runs and of the median run. Time is milliseconds a run.")
+	if r.Simulated {
+		fmt.Fprintln(out, "The device is simulated: our times are meaningless.")
+	}
 	for _, t := range r.Tables {
 		fmt.Fprintf(out, "\n%s\n", heading("Table", t.Number, t.Title))
 		fmt.Fprintln(out, "algorithm\tMSE\tpaper\tmedian\tsize\tpaper\ttime\tpaper\t")

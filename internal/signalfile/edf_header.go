@@ -171,6 +171,12 @@ func (s edfScale) physical(digital float64) float64 {
 	return float64((digital-s.digitalMin)*s.gain) + s.physicalMin
 }
 
+// extended returns the same mapping over all that a sample can hold.
+func (s edfScale) extended(stored sampleType) edfScale {
+	low, high := stored.limits()
+	return edfScale{physicalMin: s.physical(low), gain: s.gain, digitalMin: low, digitalMax: high}
+}
+
 // bits returns the stored sample nearest to a physical value.
 func (s edfScale) bits(v float64, stored sampleType, loss *Loss) uint64 {
 	digital := func(v float64) float64 { return (v-s.physicalMin)/s.gain + s.digitalMin }

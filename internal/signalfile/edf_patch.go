@@ -19,6 +19,8 @@ type edfPatcher struct {
 	widened  []byte
 	records  int64 // written
 	at       int   // rows of record that hold results
+	// unbounded is set once the source's own samples have left their stated range, which is then no limit.
+	unbounded bool
 }
 
 func newEDFPatcher(out *output, format Format) (encoder, error) {
@@ -56,11 +58,15 @@ func (e *edfPatcher) encode(f *frame) (err error) {
 			if e.record, err = e.readRecord(e.record, e.records); err != nil {
 				return readFailure(e.out.source.info.Path, err)
 			}
+			e.unbounded = e.unbounded || slices.ContainsFunc(e.out.channels, e.leavesItsRange)
 		}
 		rows := min(f.block.Rows-row, perRecord-e.at)
 		for column, channel := range e.out.channels {
 			track := e.channels[channel.Index]
 			p := e.bytesOf(e.record, track)[e.at*e.stored.size:]
+			if e.unbounded {
+				track.scale = track.scale.extended(e.stored)
+			}
 			for r := range rows {
 				if v, kept := f.number(row+r, column); !kept {
 					e.stored.store(p[r*e.stored.size:], track.scale.bits(v, e.stored, &e.out.losses[column]))
@@ -75,6 +81,16 @@ func (e *edfPatcher) encode(f *frame) (err error) {
 		}
 	}
 	return nil
+}
+
+func (e *edfPatcher) leavesItsRange(c Channel) bool {
+	track := e.channels[c.Index]
+	for sample := range slices.Chunk(e.bytesOf(e.record, track), e.stored.size) {
+		if v := e.stored.value(e.stored.load(sample)); (v-track.scale.digitalMin)*(v-track.scale.digitalMax) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *edfPatcher) writeRecord() error {

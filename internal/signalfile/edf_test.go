@@ -54,6 +54,14 @@ func TestEDFResultKeepsEverythingElse(t *testing.T) {
 	assert.Equal(t, []Loss{{Channel: "A", Clipped: 1}}, report.Losses)
 }
 
+func TestEDFRangeThatTheSourceIgnoresIsNoLimit(t *testing.T) {
+	options := Options{Select: []string{"A"}, Exact: true}
+	out, report := runJob(t, fileWith(t, "a.edf", edfPlusFile("EDF+C")), "b.edf", options, nil, map[int]float32{2: -400})
+	_, got := mustLoad(t, out, options)
+	assert.Equal(t, []float64{1, 2, -400, 499.5}, got)
+	assert.Empty(t, report.Losses)
+}
+
 func TestEDFToBDFKeepsSamplesAndRecordTimes(t *testing.T) {
 	options := Options{Select: []string{"A"}}
 	bdf, _ := convert(t, fileWith(t, "a.edf", edfPlusFile("EDF+D")), "b.bdf", options)

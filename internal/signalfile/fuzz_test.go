@@ -3,9 +3,11 @@ package signalfile
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -71,6 +73,24 @@ func FuzzEDF(f *testing.F) { fuzzFormat(f, EDF, BDF, edfPlusFile("EDF+C"), edfPl
 func FuzzTable(f *testing.F) {
 	fuzzFormat(f, CSV, CSV, []byte("Title\n\ntime;a [V];b\ns;V;V\n0;1,5;\"2\"\n0,5;;3\n"), []byte("# a b\n1 2\n3 4\n"),
 		[]byte("series,time,value\na,1,2\nb,1,3\na,2,4\n"), []byte("v\n1\n\"\"\n2\n"), []byte(",0,1\n0,1.5,2\n"))
+}
+
+// FuzzLabels checks that a stream, whose start is read twice, gives the same rows as one with known classes.
+func FuzzLabels(f *testing.F) {
+	f.Add("kind,x\ncat,1\n,2\ndog,3\n")
+	f.Add("1 0.5\n+1 2\n-1.0 3\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		options := Options{Format: CSV, Labels: "index:0", Select: []string{"index:0"}, Stdin: strings.NewReader(content)}
+		info, surveyed, err := load("-", options)
+		if err != nil {
+			require.ErrorContains(t, err, "standard input")
+			return
+		}
+		require.Len(t, info.Channels[0].Classes, 2)
+		options.Stdin, options.Classes = strings.NewReader(content), func(string) []string { return info.Channels[0].Classes }
+		_, known := mustLoad(t, "-", options)
+		require.Equal(t, fmt.Sprint(known), fmt.Sprint(surveyed))
+	})
 }
 
 func FuzzLIBSVM(f *testing.F) { fuzzFormat(f, LIBSVM, NPY, []byte("+1 1:0.5 3:2 # x\n-1 qid:1 0:1\n")) }

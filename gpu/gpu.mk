@@ -19,7 +19,8 @@ CLANG_FORMAT ?= $(if $(findstring version $(CLANG_FORMAT_VERSION).,$(shell clang
 # Put $(CUDA_ENV) before any go command that has -tags cuda, and make its target depend on cuda-headers.
 CUDA_INCLUDES := -I$(CURDIR)/gpu/cuda13 -I$(patsubst %/,%,$(dir $(CUDA_HEADER)))
 CUDA_CGO_CFLAGS := -O2 -Wno-deprecated-declarations $(CUDA_INCLUDES)
-CUDA_ENV := CGO_ENABLED=1 CGO_CFLAGS="$(CUDA_CGO_CFLAGS)"
+# The empty libcuda.so comes first, or some linkers would tie the program to a driver that this machine has.
+CUDA_ENV := CGO_ENABLED=1 CGO_CFLAGS="$(CUDA_CGO_CFLAGS)" CGO_LDFLAGS=-L$(CURDIR)/gpu/internal/driver
 
 # With $(SIM_ENV) before it, a program built with -tags cuda runs on the simulated driver.
 SIM_DIR := $(CURDIR)/.tools/sim

@@ -5,7 +5,7 @@
 package driver
 
 /*
-#cgo LDFLAGS: -L${SRCDIR} -Wl,--as-needed -ldl
+#cgo LDFLAGS: -L${SRCDIR} -ldl
 #cgo CFLAGS: -I/usr/local/cuda/include -I/opt/cuda/include
 int loadDriver(const char **why);
 */

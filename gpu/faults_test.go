@@ -142,20 +142,35 @@ func life(t *testing.T, spec backend.Spec) (r result, err error) {
 func TestAFailureOfAnyDriverCallIsReportedAndLeaksNothing(t *testing.T) {
 	needSimulator(t)
 	spec := specOf(ownPast(12, 3), 42)
-	before, held := sim.Get(sim.Calls), sim.Get(sim.Held)
+	held := sim.Get(sim.Held)
 	want, err := life(t, spec)
 	require.NoError(t, err)
-	calls := sim.Get(sim.Calls) - before
-	require.Greater(t, calls, 100)
-	for k := 1; k <= calls; k++ {
-		sim.Set(t, sim.FailCall, sim.Get(sim.Calls)+k)
-		_, err := life(t, spec)
-		require.ErrorContains(t, err, "CUDA_ERROR_UNKNOWN", "call %d", k)
+	for k := 1; ; k++ {
+		unload(t, spec)
+		failing := sim.Get(sim.Calls) + k
+		sim.Set(t, sim.FailCall, failing)
+		got, err := life(t, spec)
 		require.Equal(t, held, sim.Get(sim.Held), "call %d: %v", k, err)
+		if sim.Get(sim.Calls) < failing {
+			require.NoError(t, err)
+			assert.True(t, want.equal(got))
+			assert.Greater(t, k, 100)
+			return
+		}
+		require.ErrorContains(t, err, "CUDA_ERROR_UNKNOWN", "call %d", k)
 	}
-	got, err := life(t, spec)
-	require.NoError(t, err)
-	assert.True(t, want.equal(got))
+}
+
+// unload kills each device's context, so that the next backend has to make every call that a first one does.
+func unload(t *testing.T, spec backend.Spec) {
+	t.Helper()
+	for device := range 2 {
+		b, err := New(spec, []int{device})
+		require.NoError(t, err)
+		sim.Set(t, sim.FailLaunch, sim.Get(sim.Launches)+1)
+		require.Error(t, b.Step(blockOf(spec, 1)))
+		require.Error(t, b.Close())
+	}
 }
 
 func TestUseAfterClose(t *testing.T) {

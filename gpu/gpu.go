@@ -44,5 +44,6 @@ type Ceilings struct {
 	LinkBytes float64
 }
 
-// Measure times small kernels and copies on the device with the given index. It takes under a second.
+// Measure times small kernels and copies on the device with the given index. Each is repeated for
+// about a tenth of a second.
 func Measure(device int) (Ceilings, error) { return measure(device) }

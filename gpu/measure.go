@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
-	"github.com/rffbank/rffbank/kernels"
 )
 
 // These follow kernels/ceilings.cuh.
@@ -55,7 +54,7 @@ func measure(device int) (c Ceilings, err error) {
 }
 
 func (g *gauge) prepare() (err error) {
-	if g.module, err = g.context.LoadModule(kernels.Fatbin); err != nil {
+	if g.module, err = g.context.Module(); err != nil {
 		return err
 	}
 	if g.stream, err = g.context.NewStream(); err != nil {

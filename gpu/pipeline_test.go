@@ -199,6 +199,14 @@ func TestTheMemoryThatIsCheckedIsAllThatIsTaken(t *testing.T) {
 	assert.Equal(t, b.shards[0].bytes(), before-needGPU(t)[0].FreeMemory)
 }
 
+func TestTheKernelsAreLoadedOnce(t *testing.T) {
+	needSimulator(t)
+	require.NoError(t, open(t, specOf(ownPast(12, 3), 5), nil, defaultSizes).Close())
+	loads := sim.Get(sim.ModuleLoads)
+	open(t, specOf(ownPast(64, 8), 5), nil, defaultSizes)
+	assert.Equal(t, loads, sim.Get(sim.ModuleLoads))
+}
+
 func TestSharesFollowMultiprocessors(t *testing.T) {
 	needSimulator(t)
 	for filters, want := range map[int][]int{1: {1}, 2: {1, 1}, 50: {20, 30}} {

@@ -30,8 +30,7 @@ func probe(t *testing.T, name string, grid driver.Grid, arrays [][]float32, scal
 	defer func() { assert.NoError(t, closeCards(cards)) }()
 	context := cards[0].context
 	require.NoError(t, cards[0].do(func() error {
-		require.NoError(t, context.Keep())
-		module, err := context.LoadModule(kernels.Fatbin)
+		module, err := context.Module()
 		require.NoError(t, err)
 		kernel, err := module.Kernel(name)
 		require.NoError(t, err)

@@ -130,10 +130,7 @@ func (s *shard) checkMemory() error {
 
 // start puts the kernel, the feature maps and new filters on the device.
 func (s *shard) start() error {
-	if err := s.context.Keep(); err != nil {
-		return err
-	}
-	module, err := s.context.LoadModule(kernels.Fatbin)
+	module, err := s.context.Module()
 	if err != nil {
 		return err
 	}

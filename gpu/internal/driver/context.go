@@ -16,7 +16,6 @@ import (
 	"errors"
 	"runtime"
 	"slices"
-	"sync"
 
 	"gorgonia.org/cu"
 )
@@ -39,21 +38,6 @@ func Open(device cu.Device) (*Context, error) {
 		return nil, Explain("opening a context", err)
 	}
 	return &Context{device: device, handle: handle}, nil
-}
-
-// kept has the devices whose contexts have a reference of the process's own.
-var kept sync.Map
-
-// Keep makes the primary context outlive Close, as the CUDA runtime does, unless it has failed by then.
-// Making a context is much slower than all else that starting a bank takes.
-func (c *Context) Keep() error {
-	if _, err := c.device.RetainPrimaryCtx(); err != nil {
-		return Explain("keeping the context", err)
-	}
-	if _, already := kept.LoadOrStore(c.device, true); already {
-		return c.release()
-	}
-	return nil
 }
 
 func (c *Context) release() error {
@@ -99,7 +83,7 @@ func (c *Context) Close() error {
 		return first
 	})
 	c.streams, c.undo = nil, nil
-	if err != nil && kept.CompareAndDelete(c.device, true) {
+	if err != nil && c.forgetModule() {
 		err = errors.Join(err, c.release())
 	}
 	return errors.Join(err, c.release())

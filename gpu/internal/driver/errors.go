@@ -17,7 +17,7 @@ const errNoDevice = Error(C.CUDA_ERROR_NO_DEVICE)
 
 func (e Error) Error() string {
 	var name, text *C.char
-	if C.cuGetErrorName(C.CUresult(e), &name) != C.CUDA_SUCCESS || C.cuGetErrorString(C.CUresult(e), &text) != C.CUDA_SUCCESS {
+	if C.cuGetErrorName(C.CUresult(e), &name) != C.CUDA_SUCCESS || C.cuGetErrorString(C.CUresult(e), &text) != C.CUDA_SUCCESS { //nolint:gocritic // it sees the code that cgo writes
 		return fmt.Sprintf("CUDA error %d", int(e))
 	}
 	return C.GoString(name) + ": " + C.GoString(text)

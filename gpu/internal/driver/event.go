@@ -30,7 +30,7 @@ func (c *Context) NewEvent(timed bool) (Event, error) {
 		flags = C.CU_EVENT_DEFAULT
 	}
 	var handle C.CUevent
-	if err := check("creating an event", C.cuEventCreate(&handle, flags)); err != nil {
+	if err := check("creating an event", C.cuEventCreate(&handle, flags)); err != nil { //nolint:gocritic // it sees the code that cgo writes
 		return Event{}, err
 	}
 	c.undo = append(c.undo, func() error { return check("destroying an event", C.cuEventDestroy(handle)) })

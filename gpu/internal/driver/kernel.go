@@ -12,19 +12,6 @@ import (
 	"gorgonia.org/cu"
 )
 
-// Module is a loaded fatbin.
-type Module struct{ handle cu.Module }
-
-// LoadModule loads a fatbin. On a card that it has no machine code for, the driver compiles its PTX.
-func (c *Context) LoadModule(fatbin string) (Module, error) {
-	handle, err := cu.LoadData(fatbin)
-	if err != nil {
-		return Module{}, Explain("loading the kernels", err)
-	}
-	c.undo = append(c.undo, handle.Unload)
-	return Module{handle}, nil
-}
-
 // Kernel is a function of a module.
 type Kernel struct {
 	handle cu.Function

@@ -25,7 +25,7 @@ var load = sync.OnceValue(func() error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	var why *C.char
-	code := C.loadDriver(&why)
+	code := C.loadDriver(&why) //nolint:gocritic // it sees the code that cgo writes
 	if code < 0 {
 		return fmt.Errorf("no NVIDIA driver (%s): install one, or start the container with its GPUs", C.GoString(why))
 	}

@@ -60,7 +60,7 @@ func (s *Staging) Take(n int) ([]float32, error) {
 			return nil, Explain("freeing pinned memory", err)
 		}
 		var p unsafe.Pointer
-		result := C.cuMemHostAlloc(&p, C.size_t(n*WordBytes), C.CU_MEMHOSTALLOC_PORTABLE)
+		result := C.cuMemHostAlloc(&p, C.size_t(n*WordBytes), C.CU_MEMHOSTALLOC_PORTABLE) //nolint:gocritic // it sees the code that cgo writes
 		if err := check(fmt.Sprintf("allocating %d bytes of pinned host memory", n*WordBytes), result); err != nil {
 			return nil, err
 		}

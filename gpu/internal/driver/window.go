@@ -34,7 +34,7 @@ func (w Window) Columns(from, to int) Window {
 func (w Window) Row(i int) []float32 { return w.Host[i*w.HostPitch:][:w.Width] }
 
 func (w Window) contiguous() bool {
-	return w.Rows == 1 || w.Width == w.HostPitch && w.Width == w.DevicePitch
+	return w.Rows == 1 || max(w.HostPitch, w.DevicePitch) == w.Width
 }
 
 // start checks that the window lies inside its slice, because the driver will not.

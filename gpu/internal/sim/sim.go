@@ -50,6 +50,7 @@ const (
 const (
 	Calls         Variable = "calls" // those that can be made to fail
 	Launches      Variable = "launches"
+	ModuleLoads   Variable = "moduleLoads"
 	PitchedCopies Variable = "pitchedCopies"
 	Allocations   Variable = "allocations" // of device memory and pinned host memory
 	// Held counts the objects that were never freed, and each context's references but the one that is kept.

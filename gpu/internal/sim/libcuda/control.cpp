@@ -17,6 +17,7 @@ int64_t& variable(const std::string& name) {
       {"calls", &sim::counters.calls},
       {"launches", &sim::counters.launches},
       {"pitchedCopies", &sim::counters.pitchedCopies},
+      {"moduleLoads", &sim::counters.moduleLoads},
       {"allocations", &sim::counters.allocations},
   };
   return *all.at(name);

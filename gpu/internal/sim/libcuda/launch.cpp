@@ -45,14 +45,8 @@ const sim::Kernel* find(CUcontext ctx, CUfunction function) {
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   ENTER_CONTEXT();
   REQUIRE(wholeFatbin(static_cast<const char*>(image)), CUDA_ERROR_INVALID_IMAGE);
+  sim::counters.moduleLoads++;
   ctx->modules.insert(*module = new CUmod_st);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuModuleUnload(CUmodule module) {
-  ENTER_TO_FREE();
-  REQUIRE(ctx->modules.erase(module), CUDA_ERROR_INVALID_HANDLE);
-  delete module;
   return CUDA_SUCCESS;
 }
 

@@ -36,7 +36,7 @@ struct Settings {
 
 // What tests can read.
 struct Counters {
-  int64_t calls = 0, launches = 0, pitchedCopies = 0, allocations = 0;
+  int64_t calls = 0, launches = 0, pitchedCopies = 0, allocations = 0, moduleLoads = 0;
 };
 
 }  // namespace sim
@@ -68,9 +68,8 @@ struct CUctx_st {
   // The kernel number of each function handed out.
   std::deque<size_t> functions;
 
-  size_t objects() const {
-    return memory.size() + pinned.size() + streams.size() + events.size() + modules.size();
-  }
+  // Modules are left out: they stay for as long as their context.
+  size_t objects() const { return memory.size() + pinned.size() + streams.size() + events.size(); }
 };
 
 namespace sim {

@@ -11,7 +11,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gorgonia.org/cu"
 
+	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/gpu/internal/sim"
 	"github.com/rffbank/rffbank/internal/backend"
 	"github.com/rffbank/rffbank/kernels"
@@ -197,6 +199,28 @@ func TestTheMemoryThatIsCheckedIsAllThatIsTaken(t *testing.T) {
 	b := open(t, spec, []int{0}, defaultSizes)
 	run(t, b, spec, noise(300*spec.Channels), 300)
 	assert.Equal(t, b.shards[0].bytes(), before-needGPU(t)[0].FreeMemory)
+}
+
+func TestTheCardAllowsWhatTheBackendAsksOfIt(t *testing.T) {
+	shared := 0
+	for _, rule := range []backend.Rule{backend.Cauchy, backend.LMS} {
+		for features := 1; features <= backend.MaxMatrixFeatures; features++ {
+			for horizon := backend.MaxHorizon; horizon > 0; horizon -= 64 {
+				shape := backend.Shape{Rule: rule, Cosines: features, Lags: backend.MaxInputs, Horizon: horizon}
+				v, _ := kernels.Choose(shape)
+				shared = max(shared, v.SharedBytes(shape, kernels.MaxRows))
+			}
+		}
+	}
+	for _, d := range needGPU(t) {
+		device, err := cu.GetDevice(d.Index)
+		require.NoError(t, err)
+		limits, err := device.Attributes(cu.MaxPitch, cu.MaxGridDimX, cu.MaxSharedMemoryPerBlock)
+		require.NoError(t, err)
+		assert.GreaterOrEqual(t, limits[0], driver.MaxPitch*driver.WordBytes, "bytes between rows")
+		assert.GreaterOrEqual(t, limits[1], driver.MaxPitch, "blocks, at one for each filter")
+		assert.GreaterOrEqual(t, limits[2], shared, "shared memory")
+	}
 }
 
 func TestTheKernelsAreLoadedOnce(t *testing.T) {

@@ -4,8 +4,6 @@
 
 namespace {
 
-constexpr unsigned kMostBlocks = INT32_MAX, kMostSharedBytes = 48 << 10;
-
 struct FatbinHeader {
   uint32_t magic;
   uint16_t version, headerBytes;
@@ -67,7 +65,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
                                                      size_t sharedBytes) {
   ENTER_CONTEXT();
   REQUIRE(find(ctx, function), CUDA_ERROR_INVALID_HANDLE);
-  *blocks = unsigned(threads) == find(ctx, function)->threads && sharedBytes <= kMostSharedBytes ? 2 : 0;
+  *blocks = unsigned(threads) == find(ctx, function)->threads && sharedBytes <= sim::kMostSharedBytes ? 2 : 0;
   return CUDA_SUCCESS;
 }
 
@@ -78,8 +76,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gridY, un
   REQUIRE(find(ctx, function) && ctx->streams.count(stream), CUDA_ERROR_INVALID_HANDLE);
   const sim::Kernel& kernel = *find(ctx, function);
   REQUIRE(gridY == 1 && gridZ == 1 && blockY == 1 && blockZ == 1 && !extra, CUDA_ERROR_INVALID_VALUE);
-  REQUIRE(blocks > 0 && blocks <= kMostBlocks && threads == kernel.threads, CUDA_ERROR_INVALID_VALUE);
-  REQUIRE(sharedBytes <= kMostSharedBytes, CUDA_ERROR_INVALID_VALUE);
+  REQUIRE(blocks > 0 && blocks <= sim::kMostBlocks && threads == kernel.threads, CUDA_ERROR_INVALID_VALUE);
+  REQUIRE(sharedBytes <= sim::kMostSharedBytes, CUDA_ERROR_INVALID_VALUE);
   std::vector<uint64_t> arguments(kernel.pointers.size());
   for (size_t k = 0; k < arguments.size(); k++) {
     memcpy(&arguments[k], parameters[k], sizeof arguments[k]);

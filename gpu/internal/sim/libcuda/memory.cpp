@@ -182,7 +182,7 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream st
 
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* c, CUstream stream) {
   ENTER_CONTEXT();
-  REQUIRE(c->srcPitch <= INT32_MAX && c->dstPitch <= INT32_MAX, CUDA_ERROR_INVALID_VALUE);
+  REQUIRE(c->srcPitch <= sim::kMostPitch && c->dstPitch <= sim::kMostPitch, CUDA_ERROR_INVALID_VALUE);
   REQUIRE(!c->srcXInBytes && !c->srcY && !c->dstXInBytes && !c->dstY, CUDA_ERROR_INVALID_VALUE);
   sim::counters.pitchedCopies++;
   if (c->srcMemoryType == CU_MEMORYTYPE_HOST && c->dstMemoryType == CU_MEMORYTYPE_DEVICE) {

@@ -75,6 +75,7 @@ struct CUctx_st {
 namespace sim {
 
 constexpr int kMostDevices = 4;
+constexpr unsigned kMostPitch = INT32_MAX, kMostBlocks = INT32_MAX, kMostSharedBytes = 48 << 10;
 
 extern std::mutex lock;
 extern Settings settings;

@@ -8,7 +8,6 @@ import (
 
 	cpuinfo "github.com/shirou/gopsutil/v4/cpu"
 
-	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/cpu"
 	"github.com/rffbank/rffbank/gpu"
 )
@@ -87,24 +86,4 @@ func chosenDevices(indices []int) ([]gpu.Device, error) {
 	return slices.DeleteFunc(devices, func(d gpu.Device) bool {
 		return d.Unusable != "" || len(indices) > 0 && !slices.Contains(indices, d.Index)
 	}), err
-}
-
-// holdGPUs keeps a bank of one filter on each GPU that r may use, until release is called. Otherwise the driver
-// would build and destroy its context for every bank and every query, which takes far longer than they do.
-func holdGPUs(r bank.Runtime) (release func()) {
-	var held []*bank.Bank
-	if r.Backend != bank.CPU && r.Backend != bank.Reference {
-		// What stops a device from being held stops the work that follows too, which says why.
-		devices, _ := chosenDevices(r.Devices)
-		for _, d := range devices {
-			if b, err := bank.New(bank.Config{Channels: 1, Runtime: bank.Runtime{Backend: bank.GPU, Devices: []int{d.Index}}}); err == nil {
-				held = append(held, b)
-			}
-		}
-	}
-	return func() {
-		for _, b := range held {
-			b.Close()
-		}
-	}
 }

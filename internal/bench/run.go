@@ -95,7 +95,6 @@ func Run(ctx context.Context, p Point, o Options) (Result, error) {
 	if err := p.check(o); err != nil {
 		return Result{}, err
 	}
-	defer holdGPUs(o.Runtime)()
 	memory := newMeter(o.Runtime)
 	b, err := bank.New(bank.Config{
 		Channels: p.Filters, Runtime: o.Runtime,

@@ -43,7 +43,6 @@ func RunSweep(ctx context.Context, points []Point, o Options, progress func(stri
 			return Sweep{}, err
 		}
 	}
-	defer holdGPUs(o.Runtime)()
 	s := Sweep{[]Result{}, []Failure{}}
 	for i, p := range points {
 		progress(fmt.Sprintf("%d of %d: %v", i+1, len(points), p))

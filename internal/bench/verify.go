@@ -92,7 +92,6 @@ func Verify(ctx context.Context, o VerifyOptions, progress func(string)) (Verifi
 		}
 		subjects = append(subjects, gpus...)
 	}
-	defer holdGPUs(o.Runtime)()
 	for _, s := range subjects {
 		progress(fmt.Sprintf("checking %s (%s)", s.backend, s.detail))
 		verdict, err := s.verify(ctx, o)

@@ -119,7 +119,7 @@ func moveChannel(c *backend.Channel, line []float64, to backend.Calibration, lim
 	for i, u := range line {
 		line[i] = convert(u, c.Calibration, to, limit)
 	}
-	*c = backend.Channel{Calibration: to, Gauge: backend.Gauge{Variance: 1, Run: backend.MaxRun}}
+	*c = backend.Channel{Calibration: to, Gauge: backend.Gauge{Variance: 1, Run: backend.SpentRun}}
 }
 
 func convert(u float64, from, to backend.Calibration, limit float64) float64 {

@@ -29,10 +29,12 @@ func checkMoving(t *testing.T, from, to bank.Runtime, rows int) {
 			moved := load(t, checkpoint, bank.LoadOptions{Runtime: to})
 			// The reference multiplies the pending decay into R.
 			assert.True(t, to.Backend == bank.Reference || bytes.Equal(checkpoint, save(t, moved)))
-			// Channel 2 has grown to about 1000, and the others are about 1.
+			// Channel 2 has grown to about 1000, and the others are about 1. Until it is recalibrated, it can
+			// make the prediction of another as large.
 			want, got, filters := step(t, b, in[len(in)-8:]), step(t, moved, in[len(in)-8:]), b.Config().Filters
 			for i := range want {
-				assert.InDelta(t, want[i], got[i], []float64{1e-4, 1e-4, 1e-1, 1e-4}[filters[i%len(filters)].Target], "value %d", i)
+				size := max([]float64{1, 1, 1000, 1}[filters[i%len(filters)].Target], math.Abs(float64(want[i])))
+				assert.InDelta(t, want[i], got[i], 1e-4*size, "value %d", i)
 			}
 		})
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/baseline"
@@ -69,6 +70,28 @@ func TestCleanReplacesDamageAndNothingElse(t *testing.T) {
 			require.True(t, scores[i] > 6 || math.IsNaN(float64(in[i])), "row %d", i)
 		}
 	}
+}
+
+func TestCleanCopesWithDenseImpulses(t *testing.T) {
+	ecg := synth.ECG(10_000, 500, 1)
+	out := run(t, bank.Config{Channels: 1, Job: bank.Clean, Runtime: onCPU}, synth.Interleave(synth.Damage{Impulses: 0.05}.Apply(ecg, 1)))
+	assert.Less(t, errorDB(out, 0, ecg, 2000), powerDB(ecg)-24)
+}
+
+func TestCleanCatchesAnImpulseRightAfterASharpWave(t *testing.T) {
+	in := tones(5000, 1)
+	// The running deviation is at its floor of 0.001, so these are mild outliers.
+	in[4900], in[4901], in[4902], in[4903] = in[4900]+0.01, in[4901]-0.01, in[4902]+0.01, 40
+	out := run(t, bank.Config{Channels: 1, Job: bank.Clean, Runtime: onCPU}, in)
+	assert.NotEqual(t, in[4902], out[4902])
+	assert.InDelta(t, math.Sin(490.3), out[4903], 0.1)
+}
+
+func TestCancelRemovesWhatTheReferencesExplainExactly(t *testing.T) {
+	first, second := synth.ECG(10_000, 1000, 1), synth.ECG(10_000, 1000, 2)
+	third := floats.SubTo(make([]float64, len(first)), second, first)
+	c := bank.Config{Channels: 3, Job: bank.Cancel, Filters: []bank.Filter{{Target: 2, Inputs: []int{0, 1}}}, Runtime: onCPU}
+	assert.Less(t, powerDB(synth.Channel(run(t, c, synth.Interleave(first, second, third)), 1, 0)[5000:]), powerDB(third)-50)
 }
 
 func TestCleanFollowsARealStep(t *testing.T) {

@@ -50,7 +50,7 @@ func readState(in *frames.Reader, st *backend.State, shape backend.Shape) {
 
 	channel := func(c *backend.Channel) {
 		in.Scalars(&c.Centre, &c.Scale, &c.Variance)
-		c.Run = int(in.Int(backend.MaxRun))
+		c.Run = int(in.Int(backend.SpentRun))
 		checkCalibration(in, c.Calibration)
 		if !(c.Variance >= backend.ErrorFloor/2 && c.Variance <= math.MaxFloat32) {
 			in.Fail("has a gauge out of range")

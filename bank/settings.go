@@ -23,17 +23,18 @@ type Settings struct {
 	// It defaults to 64, or n+33 if that is more, and is at most 1024 where there is a matrix and 16,384
 	// elsewhere. For QKRLS and KRMC it caps the dictionary: 500 by default, 4096 at most.
 	Features int `json:"features,omitempty"`
-	// Lags is the number of samples read from each input channel. It defaults to 8; n is at most 512.
+	// Lags is the number of samples read from each input channel. It defaults to 8, or 1 for Classify; n is at most 512.
 	Lags int `json:"lags,omitempty"`
-	// Bandwidth is σ of the Gaussian kernel. It defaults to √n.
+	// Bandwidth is σ of the Gaussian kernel. It defaults to √n, or √n − 0.7 for Classify.
 	Bandwidth float64 `json:"bandwidth,omitempty"`
 	// Forget is the forgetting factor λ of RFFCCG, RFFCG and Linear, from 0.5 to 1. It defaults to 0.999.
 	Forget float64 `json:"forget,omitempty"`
-	// Gamma is the size of error that the Cauchy loss starts to discount (0.3), the width of the
-	// correntropy kernel in RFFMC and KRMC (1), or the cost of a step in Control (30).
+	// Gamma is the size of error that the Cauchy loss starts to discount (0.3, but 1 for Cancel and 2 for
+	// Classify), the width of the correntropy kernel in RFFMC and KRMC (1), or the cost of a step in Control (30).
 	Gamma float64 `json:"gamma,omitempty"`
-	// Ridge pulls the weights towards zero. It defaults to 1e-5, to 1e-4 with a Forget above 0.9999, and to
-	// 0.1 for QKRLS and KRMC. With less, a float32 filter can diverge on a signal that is free of noise.
+	// Ridge pulls the weights towards zero. It defaults to 1e-5; to 3e-6 with Inputs and a Forget up to 0.999;
+	// to 1e-4 with a Forget above 0.9999; and to 0.1 for QKRLS and KRMC.
+	// With less, a float32 filter can diverge on a signal that is free of noise.
 	Ridge float64 `json:"ridge,omitempty"`
 	// Rate is the step size of RFFKLMS and RFFMC. It defaults to 0.1.
 	Rate float64 `json:"rate,omitempty"`
@@ -81,23 +82,12 @@ func (c *Config) newRecipe(s Settings, sources int) (recipe, error) {
 	}
 	shape := backend.Shape{Rule: a.rule, Sources: sources, Horizon: c.Horizon, Limit: calibratedLimit}
 	if c.Job == Classify {
-		s, shape.Rule = s.or(Settings{Lags: 1, Threshold: Off}), cmp.Or(a.classifier, a.rule)
-		if a.rule == backend.Cauchy {
-			// A narrower loss would take each label on the wrong side for an outlier, and never learn from it.
-			s = s.or(Settings{Gamma: 2})
-		}
+		shape.Rule = cmp.Or(a.classifier, a.rule)
 	}
 	if c.Textbook {
-		s, shape.Limit = s.or(Settings{Bandwidth: 1, Threshold: Off}), textbookLimit
-		if a.rule.HasMatrix() {
-			s = s.or(Settings{Ridge: Off})
-		}
+		shape.Limit = textbookLimit
 	}
-	if a.rule.HasMatrix() && s.Forget > 0.9999 {
-		// A longer memory gathers more rounding error in R, which the ridge must outweigh.
-		s = s.or(Settings{Ridge: 1e-4})
-	}
-	s = s.or(a.defaults).or(Settings{Lags: 8, Threshold: 6})
+	s = s.or(c.specialDefaults(shape, s.Forget)).or(a.defaults).or(Settings{Lags: 8, Threshold: 6})
 	if err := inRange("Lags", s.Lags, 1, backend.MaxInputs); err != nil {
 		return recipe{}, err
 	}
@@ -115,6 +105,39 @@ func (c *Config) newRecipe(s Settings, sources int) (recipe, error) {
 
 	r := recipe{s, shape}
 	return r, errors.Join(r.sizeModel(a, c.Textbook), r.checkRanges())
+}
+
+// specialDefaults are those that depend on the job and the wiring, and come before the algorithm's.
+func (c *Config) specialDefaults(shape backend.Shape, forget float64) (s Settings) {
+	if c.Job == Classify {
+		s.Lags, s.Threshold = 1, Off
+	}
+	if c.Textbook {
+		s.Bandwidth, s.Threshold = 1, Off
+	}
+	if shape.Rule == backend.Cauchy {
+		switch {
+		case c.Job == Classify:
+			// A narrower loss would take each label on the wrong side for an outlier, and never learn from it.
+			s.Gamma = 2
+		case c.Job == Cancel && !c.Textbook:
+			// The error is the wanted signal, and may be as large as the channel.
+			s.Gamma = 1
+		}
+	}
+	if shape.Rule.HasMatrix() {
+		// The ridge must outweigh the rounding errors in R, and a longer memory gathers more of them. Within
+		// that, a small one lets inputs that explain their target exactly be followed closely.
+		switch {
+		case c.Textbook:
+			s.Ridge = Off
+		case forget > 0.9999:
+			s.Ridge = 1e-4
+		case forget <= 0.999 && shape.Sources > 0:
+			s.Ridge = 3e-6
+		}
+	}
+	return s
 }
 
 // sizeModel divides Features between cosines and linear terms.

@@ -19,11 +19,11 @@ var flagGroups = kong.Groups{
 type filterFlags struct {
 	Algorithm  string   `placeholder:"NAME" help:"rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls or krmc."`
 	Features   count    `placeholder:"N" help:"Cosines and linear terms a filter (64), or the most centres of qkrls and krmc (500)."`
-	Lags       count    `placeholder:"N" help:"Samples read from each input channel (8)."`
-	Bandwidth  positive `placeholder:"X" help:"Width of the Gaussian kernel (the square root of lags × inputs)."`
+	Lags       count    `placeholder:"N" help:"Samples read from each input channel (8; classify 1)."`
+	Bandwidth  positive `placeholder:"X" help:"Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less)."`
 	Forget     positive `placeholder:"X" help:"Forgetting factor, from 0.5 to 1 (0.999)."`
-	Gamma      positive `placeholder:"X" help:"Size of error that the loss starts to discount (0.3)."`
-	Ridge      optional `placeholder:"X" help:"Pull of the weights towards zero, or 0 for none (1e-5)."`
+	Gamma      positive `placeholder:"X" help:"Size of error that the loss starts to discount (0.3; cancel 1, classify 2)."`
+	Ridge      optional `placeholder:"X" help:"Pull of the weights towards zero, or 0 for none (1e-5; 3e-6 with input channels)."`
 	Rate       positive `placeholder:"X" help:"Step size of rffklms and rffmc (0.1)."`
 	Threshold  positive `placeholder:"X" xor:"repair" help:"Running deviations of the error that make a sample an impulse (6)."`
 	NoRepair   bool     `xor:"repair" help:"Take no sample for an impulse."`

@@ -43,8 +43,16 @@ const (
 	FoldBelow = 1.0 / 1024
 	// MaxRun is the most outliers in a row that are repaired. More are a real change in the signal.
 	MaxRun = 3
+	// SpentRun is the Gauge.Run from which every sample is believed. A run that ends in a mild outlier stops
+	// at MaxRun, and leaves room to repair a gross one: an impulse that lands on a sharp but real wave.
+	SpentRun = MaxRun + 1
+	// GrossRatio is the multiple of L² beyond which an outlier is gross.
+	GrossRatio = 16
 	// GaugeRate is the weight of the newest error in Gauge.Variance.
 	GaugeRate = 0.005
+	// ImpulseShare is the part of L² that an impulse adds to Gauge.Variance. With all of it, impulses in
+	// over one sample in Threshold² would raise the gauge until they passed.
+	ImpulseShare = 0.25
 	// ErrorFloor is the least variance of the gauge on a filter's error.
 	ErrorFloor = 1e-6
 	// JumpFloor is the least variance of the gauge on an input channel's jumps. It is high, because no

@@ -54,7 +54,8 @@ func (c Calibration) Gain() float64 {
 // Gauge tells outliers from the running size of an error.
 type Gauge struct {
 	Variance float64
-	// Run counts the outliers and missing samples in a row, up to MaxRun.
+	// Run counts the outliers and missing samples in a row. From MaxRun on, it is MaxRun if the last was a
+	// mild outlier, and otherwise SpentRun.
 	Run int
 }
 

@@ -61,7 +61,11 @@ func (t Classifier) Open(ctx context.Context, o *Options) (*signalfile.Reader, b
 		r.Close()
 		return nil, bank.Config{}, err
 	}
-	config := o.Config(r, bank.Classify, w)
+	config, err := o.Config(r, bank.Classify, w)
+	if err != nil {
+		r.Close()
+		return nil, config, err
+	}
 	for _, target := range w.Targets {
 		channel := r.Info().Channels[target]
 		if i := slices.Index(known.names, channel.Name); i >= 0 {

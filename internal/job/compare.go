@@ -84,7 +84,7 @@ func compareGiven[T setting](flag string, own, shared, saved T) error {
 }
 
 func difference[T setting](flag string, saved, given T) error {
-	return fmt.Errorf("it has %s %s, not %s; leave the flag out to keep that", flag, spell(saved), spell(given))
+	return fmt.Errorf("it has %s %s, not %s; leave the flag, or --settings, out to keep that", flag, spell(saved), spell(given))
 }
 
 func spell[T setting](value T) string {

@@ -5,7 +5,8 @@
 //	o.CheckDestinations(...)              before any work
 //	r, err := Open(ctx, path, options)    the input
 //	wiring, err := Wire(r, targets, inputs)
-//	m, err := o.Start(o.Config(r, job, wiring), r, console)    a new bank, or the checkpoint's
+//	config, err := o.Config(r, job, wiring)
+//	m, err := o.Start(config, r, console)    a new bank, or the checkpoint's
 //	flow, err := o.Pipeline(r, m, consume).Run(ctx, console)    read, filter and consume, overlapped
 //	... commit the output, and only then save the state ...
 //	console.Result(...)

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/dustin/go-humanize"
@@ -26,7 +25,7 @@ type Model struct {
 // Start returns the bank in the checkpoint, if there is one and it agrees with want, and otherwise a new one.
 func (o *Options) Start(want bank.Config, r *signalfile.Reader, console *Console) (*Model, error) {
 	saved, err := o.readCheckpoint()
-	if err = cmp.Or(o.misfit, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if a := want.Algorithm; saved == nil && want.Rate != 0 && a != bank.RFFKLMS && a != bank.RFFMC {

@@ -28,8 +28,6 @@ type Options struct {
 	Textbook, FixedScale bool
 	// SettingsFile is the path of --settings. The options above override it.
 	SettingsFile string
-	// misfit is why the last Config could not use that file.
-	misfit error
 
 	Runtime bank.Runtime
 	// Block is the rows stepped at a time. Zero suits it to the number of channels.

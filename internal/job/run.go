@@ -36,7 +36,11 @@ func Do(ctx context.Context, t Task, o *Options, console *Console) (*Result, err
 		return nil, err
 	}
 	defer r.Close()
-	m, err := o.Start(o.Config(r, t.BankJob(), wiring), r, console)
+	config, err := o.Config(r, t.BankJob(), wiring)
+	if err != nil {
+		return nil, err
+	}
+	m, err := o.Start(config, r, console)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,11 @@ func (t Tuner) Task(ctx context.Context, task Task, o *Options, console *Console
 		return err
 	}
 	defer r.Close()
-	return t.run(ctx, r, o.Config(r, task.BankJob(), wiring), padWithMissing, o, console)
+	config, err := o.Config(r, task.BankJob(), wiring)
+	if err != nil {
+		return err
+	}
+	return t.run(ctx, r, config, padWithMissing, o, console)
 }
 
 // Classifier is Task for classify.

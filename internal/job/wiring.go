@@ -30,8 +30,7 @@ func Wire(r *signalfile.Reader, targets, inputs string) (w Wiring, err error) {
 }
 
 // Config describes the bank that the options ask for, with one channel for each of the reader's columns.
-// If the --settings file cannot be used, it sets o.misfit and describes a bank that cannot start.
-func (o *Options) Config(r *signalfile.Reader, job bank.Job, w Wiring) bank.Config {
+func (o *Options) Config(r *signalfile.Reader, job bank.Job, w Wiring) (bank.Config, error) {
 	c := bank.Config{
 		Channels: len(r.Info().Channels), Names: names(r), Job: job, Settings: o.Settings,
 		Horizon: o.Horizon, Textbook: o.Textbook, FixedScale: o.FixedScale, Runtime: o.Runtime,
@@ -46,8 +45,6 @@ func (o *Options) Config(r *signalfile.Reader, job bank.Job, w Wiring) bank.Conf
 	for i, target := range w.Targets {
 		c.Filters[i] = bank.Filter{Target: target, Inputs: w.Inputs}
 	}
-	if o.misfit = o.applySettingsFile(&c); o.misfit != nil {
-		c.Job = bank.Job(o.misfit.Error())
-	}
-	return c
+	err := o.applySettingsFile(&c)
+	return c, err
 }

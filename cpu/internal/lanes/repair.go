@@ -15,15 +15,25 @@ func (c *portable) calibrate(sample float32, ch channel) (u float32, present boo
 // It returns whether the error is an impulse, and L².
 func (c *portable) judge(ch channel, squared float32, present bool, floor float32) (impulse bool, bound float32) {
 	bound, run := c.Group[layout.Threshold]*ch[layout.Variance], ch[layout.Run]
-	ch[layout.Run] = min(run+1, backend.MaxRun)
+	most := float32(backend.MaxRun)
+	if !present || squared > backend.GrossRatio*bound {
+		most = backend.SpentRun
+	}
+	if ch[layout.Run]++; run+1 >= backend.MaxRun {
+		ch[layout.Run] = most
+	}
 	if !present {
 		return false, bound
 	}
 	if squared <= bound {
 		ch[layout.Run] = 0
 	}
-	ch[layout.Variance] = max((1-backend.GaugeRate)*ch[layout.Variance]+backend.GaugeRate*min(squared, bound), floor)
-	return squared > bound && run < backend.MaxRun, bound
+	counted := min(squared, bound)
+	if impulse = squared > bound && run < most; impulse {
+		counted *= backend.ImpulseShare
+	}
+	ch[layout.Variance] = max((1-backend.GaugeRate)*ch[layout.Variance]+backend.GaugeRate*counted, floor)
+	return impulse, bound
 }
 
 func (c *portable) feedInput(k int, sample float32) {

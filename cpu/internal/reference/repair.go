@@ -12,24 +12,36 @@ func (f *filter) calibrate(sample float32, c backend.Calibration) (u float64, pr
 func (f *filter) judge(g *backend.Gauge, e, floor float64) (impulse bool, bound float64) {
 	bound = f.wiring.Threshold * f.wiring.Threshold * g.Variance
 	if e*e > bound {
-		impulse = g.Run < backend.MaxRun
-		lengthenRun(g)
+		most := backend.MaxRun
+		if e*e > backend.GrossRatio*bound {
+			most = backend.SpentRun
+		}
+		impulse = g.Run < most
+		lengthenRun(g, most)
 	} else {
 		g.Run = 0
 	}
-	g.Variance = max((1-backend.GaugeRate)*g.Variance+backend.GaugeRate*min(e*e, bound), floor)
+	counted := min(e*e, bound)
+	if impulse {
+		counted *= backend.ImpulseShare
+	}
+	g.Variance = max((1-backend.GaugeRate)*g.Variance+backend.GaugeRate*counted, floor)
 	return impulse, bound
 }
 
 // lengthenRun counts missing samples too, so that the first sample after a long gap is believed.
-func lengthenRun(g *backend.Gauge) { g.Run = min(g.Run+1, backend.MaxRun) }
+func lengthenRun(g *backend.Gauge, most int) {
+	if g.Run++; g.Run >= backend.MaxRun {
+		g.Run = most
+	}
+}
 
 // feedInput moves a sample of input k into its delay line. A gap or a spike repeats the newest value.
 func (f *filter) feedInput(k int, sample float32) {
 	in, line := &f.Inputs[k], f.Line[k*f.shape.Lags:][:f.shape.Lags]
 	u, present := f.calibrate(sample, in.Calibration)
 	if !present {
-		lengthenRun(&in.Gauge)
+		lengthenRun(&in.Gauge, backend.SpentRun)
 		u = line[0]
 	} else if impulse, _ := f.judge(&in.Gauge, u-line[0], backend.JumpFloor); impulse {
 		u = line[0]
@@ -41,7 +53,7 @@ func (f *filter) feedInput(k int, sample float32) {
 // prediction y, and an impulse gets y + L²/e, which nears d as |e| falls to L.
 func (f *filter) feedTarget(d, y float64, present bool) (score float64) {
 	if !present {
-		lengthenRun(&f.Target.Gauge)
+		lengthenRun(&f.Target.Gauge, backend.SpentRun)
 		push(f.Line, min(max(y, f.Held-backend.GapReach), f.Held+backend.GapReach))
 		return 0
 	}

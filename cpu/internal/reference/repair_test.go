@@ -43,10 +43,10 @@ func TestImpulseIsReplaced(t *testing.T) {
 	f := follower(6)
 	f.Line[0] = 1
 	_, score := f.step([]float32{-71}, true)
-	// e = −72 and L = 6, so the line gets 1 − 36/72, and the gauge counts the error as L.
+	// e = −72 and L = 6, so the line gets 1 − 36/72, and the gauge counts the error as L/2.
 	assert.Equal(t, []float64{0.5, 1}, f.Line)
 	assert.EqualValues(t, 72*72, score)
-	assert.InDelta(t, 0.995+0.005*36, f.Target.Variance, exact)
+	assert.InDelta(t, 0.995+0.005*9, f.Target.Variance, exact)
 }
 
 func TestRepairStartsBeyondTheThreshold(t *testing.T) {
@@ -62,6 +62,13 @@ func TestFourthOutlierInARowIsBelieved(t *testing.T) {
 	assert.Less(t, heads[2], 2.0)
 	assert.Equal(t, []float64{100, 100}, heads[3:5])
 	assert.Less(t, heads[5], 101.0, "an ordinary sample ends the run")
+}
+
+func TestThreeMildOutliersLeaveRoomForOneGrossOne(t *testing.T) {
+	heads := follower(6).feed(10, -10, 10, 500, 500)
+	assert.Less(t, heads[3], 10.0)
+	assert.Equal(t, 500.0, heads[4])
+	assert.Equal(t, -10.0, follower(6).feed(10, -10, 10, -10)[3])
 }
 
 func TestErrorGaugeHasAFloor(t *testing.T) {

@@ -18,12 +18,15 @@ func (k *kernel) judge(channel reg.Register, squared vec, present mask, floor in
 	variance, run := k.slot(channel, layout.Variance), k.slot(channel, layout.Run)
 	bound := k.mul(k.state(layout.Threshold), variance)
 	outlier := k.both(present, k.compare(squared, greater, bound))
-	impulse := k.both(outlier, k.compare(run, less, k.local(layout.MaxRun)))
+	mild := k.both(present, k.compare(squared, atMost, k.mul(bound, k.local(layout.GrossRatio))))
+	most := k.choose(mild, k.local(layout.MaxRun), k.local(layout.SpentRun))
+	impulse := k.both(outlier, k.compare(run, less, most))
 
-	longer := k.min(k.add(run, k.local(layout.One)), k.local(layout.MaxRun))
+	longer := k.add(run, k.local(layout.One))
+	longer = k.choose(k.compare(longer, less, k.local(layout.MaxRun)), longer, most)
 	k.store(run, k.choose(present, k.keep(outlier, longer), longer))
 	next := k.mul(k.local(layout.GaugeKeep), variance)
-	k.addProduct(next, k.min(squared, bound), k.local(layout.GaugeRate))
+	k.addProduct(next, k.choose(impulse, k.mul(bound, k.local(layout.ImpulseShare)), k.min(squared, bound)), k.local(layout.GaugeRate))
 	k.store(variance, k.choose(present, k.max(next, k.local(floor)), variance))
 	return impulse, bound
 }

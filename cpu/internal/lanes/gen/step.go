@@ -20,6 +20,7 @@ func (k *kernel) rows() {
 		CMPQ(k.get("Row"), k.field("Rows"))
 		JB(LabelRef("row"))
 	})
+	k.settle()
 }
 
 func (k *kernel) step() {

@@ -25,7 +25,7 @@ func (k *kernel) conjugateGradient() {
 	k.store(theta, t)
 	k.store(weight, k.div(t, decay))
 
-	k.updateAndMultiply(weight)
+	k.updateAndMultiply()
 	next, turn := k.descend(k.stepLength())
 	k.store(k.local(layout.Health), k.add(k.sub(next, next), k.local(layout.Health)))
 	k.redirect(next, turn)

@@ -61,8 +61,11 @@ const (
 	RidgeShare
 	FoldBelow
 	MaxRun
+	SpentRun
+	GrossRatio
 	GaugeRate
 	GaugeKeep
+	ImpulseShare
 	ErrorFloor
 	JumpFloor
 	GapReach
@@ -78,6 +81,8 @@ const (
 	// Theta is θ, Weight is θ/Decay, PP is p·p and SS is s·s.
 	Theta
 	Weight
+	// OwedWeight and Geometry.OwedZ are an update of R that the last row did not store.
+	OwedWeight
 	PP
 	SS
 	// Health is 0 in a lane whose model is finite, and otherwise NaN.
@@ -103,8 +108,8 @@ type Geometry struct {
 	Linear, Change               int
 	// Line, W, S, P and Matrix are slots of a group, which has GroupSlots.
 	Line, W, S, P, Matrix, GroupSlots int
-	// Q is a slot of the scratch, which has ScratchSlots.
-	Q, ScratchSlots int
+	// Q and OwedZ are slots of the scratch, which has ScratchSlots.
+	Q, OwedZ, ScratchSlots int
 }
 
 // NewGeometry lays out a shape.
@@ -125,7 +130,8 @@ func NewGeometry(s backend.Shape) Geometry {
 		g.GroupSlots = g.Matrix + g.Padded*(g.Padded+1)/2
 	}
 	g.Q = Z + g.Padded + Tile
-	g.ScratchSlots = g.Q + g.Padded
+	g.OwedZ = g.Q + span
+	g.ScratchSlots = g.OwedZ + g.Padded
 	return g
 }
 
@@ -155,6 +161,8 @@ type Call struct {
 	SharedTable, Frozen int
 	// The kernel advances Row to Rows. It stops early after a row that leaves a NaN in Health.
 	Row, Rows int
+	// Owing is 1 while R lacks an update. It is 0 outside the kernel.
+	Owing int
 }
 
 // Flag is a bool as the assembly reads it.

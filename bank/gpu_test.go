@@ -27,7 +27,7 @@ func TestGPU(t *testing.T) {
 	t.Run("feeding", func(t *testing.T) { checkFeeding(t, onGPU, 200) })
 	t.Run("finite", func(t *testing.T) { checkFinite(t, onGPU, 100) })
 	t.Run("ragged", func(t *testing.T) { checkRagged(t, onGPU, 200) })
-	t.Run("to the CPU", func(t *testing.T) { checkMoving(t, onGPU, onCPU, 100) })
+	t.Run("to the CPU", func(t *testing.T) { checkMoving(t, onGPU, onCPU, 2600) })
 	t.Run("cancelling", func(t *testing.T) { checkCancelling(t, onGPU) })
 	t.Run("sharing", func(t *testing.T) { checkSharing(t, onGPU) })
 	t.Run("closing", func(t *testing.T) { checkClosing(t, onGPU) })

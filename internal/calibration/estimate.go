@@ -50,28 +50,34 @@ func units(centre, scale float64) backend.Calibration {
 // nth moves the k-th smallest value to v[k], with none larger before it and none smaller after, and returns
 // it. Selecting takes a tenth of the time of sorting, which for a short recording would rival the filtering.
 func nth(v []float32, k int) float32 {
-	for low, high := 0, len(v)-1; low < high; {
-		pivot, i, j := v[k], low, high
-		for i <= j {
-			for v[i] < pivot {
-				i++
-			}
-			for v[j] > pivot {
-				j--
-			}
-			if i <= j {
-				v[i], v[j] = v[j], v[i]
-				i, j = i+1, j-1
-			}
+	for {
+		pivot := v[k]
+		less := partition(v, pivot)
+		if k < less {
+			v = v[:less]
+			continue
 		}
-		if j < k {
-			low = i
+		v, k = v[less:], k-less
+		// Without this, a channel that repeats one value would take quadratic time.
+		equal := partition(v, math.Nextafter32(pivot, float32(math.Inf(1))))
+		if k < equal {
+			return pivot
 		}
-		if k < i {
-			high = j
-		}
+		v, k = v[equal:], k-equal
 	}
-	return v[k]
+}
+
+// partition moves the values below a bound to the front, and counts them. It has no branch to mispredict.
+func partition(v []float32, bound float32) (below int) {
+	for i, x := range v {
+		v[i], v[below] = v[below], x
+		step := 0
+		if x < bound {
+			step = 1
+		}
+		below += step
+	}
+	return below
 }
 
 func finite(v float32) bool { return math.Abs(float64(v)) <= math.MaxFloat32 }

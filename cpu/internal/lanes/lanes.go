@@ -31,7 +31,8 @@ type Backend struct {
 
 // New returns a backend that shares its groups among the given number of threads.
 func New(spec backend.Spec, threads int, set InstructionSet) *Backend {
-	b := &Backend{spec: spec, geometry: layout.NewGeometry(spec.Shape), set: set.forBank(len(spec.Filters), threads)}
+	b := &Backend{spec: spec, geometry: layout.NewGeometry(spec.Shape)}
+	b.set = set.forBank(&b.geometry, len(spec.Filters), threads)
 	b.groups = newGroups(spec, &b.geometry, b.set.Lanes)
 	// Neighbouring groups share cache lines of the block, so they go to one thread when there are enough.
 	b.groupsInJob = min(max(len(b.groups)/(16*threads), 1), 8)

@@ -18,8 +18,10 @@ func InstructionSets() []InstructionSet {
 }
 
 // forBank spares a small bank the work of lanes that would stay empty, and lets it use more threads.
-func (s InstructionSet) forBank(filters, threads int) InstructionSet {
-	if s.narrower != nil && filters <= s.narrower.Lanes*threads {
+// It also halves a group that is well beyond the second cache, where memory and not arithmetic is the limit.
+func (s InstructionSet) forBank(g *layout.Geometry, filters, threads int) InstructionSet {
+	const largestGroup = 3 << 19
+	if s.narrower != nil && (filters <= s.narrower.Lanes*threads || 4*g.GroupSlots*s.Lanes > largestGroup) {
 		return *s.narrower
 	}
 	return s

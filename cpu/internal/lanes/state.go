@@ -72,10 +72,10 @@ func (b *Backend) Export(first int, states []backend.State) error {
 
 // Import implements backend.Backend.
 func (b *Backend) Import(first int, states []backend.State) error {
+	b.clearModels(first, first+len(states))
 	for n := range states {
 		st := &states[n]
 		l, resets := b.locate(first + n)
-		l.clearModel(&b.geometry)
 		l.set(layout.Decay, st.Decay)
 		l.set(layout.Delta, st.Delta)
 		l.set(layout.Held, st.Held)
@@ -96,6 +96,20 @@ func (b *Backend) Import(first int, states []backend.State) error {
 		}
 	}
 	return nil
+}
+
+// clearModels zeroes the models of filters from … to−1: a whole group at once, where it can.
+func (b *Backend) clearModels(from, to int) {
+	for lanes := b.set.Lanes; from < to; {
+		if from%lanes == 0 && from+lanes <= to {
+			clear(b.groups[from/lanes].slots[b.geometry.W*lanes:])
+			from += lanes
+			continue
+		}
+		l, _ := b.locate(from)
+		l.clearModel(&b.geometry)
+		from++
+	}
 }
 
 // clearModel zeroes the padding too, which a non-finite value may have reached.

@@ -176,7 +176,7 @@ func (b *Bank) loadChannels(in *frames.Reader, index []int) {
 		for column := c; column < b.config.width(); column += b.config.Channels {
 			b.watch.Import(column, readWatched(in))
 		}
-		readDelayed(in, &b.targets, c)
+		readDelayed(in, &b.targets, c, true)
 	}
 }
 
@@ -219,7 +219,7 @@ func (b *Bank) loadFilters(in *frames.Reader, index []int) error {
 			}
 			start = at
 		}
-		readDelayed(in, &b.forecasts, i)
+		readDelayed(in, &b.forecasts, i, false)
 		readState(in, &states[filled], at.spec.Shape)
 		filled++
 	}

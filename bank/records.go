@@ -102,10 +102,14 @@ func writeDelayed(out *frames.Writer, d *delayLine, column int) {
 	out.Floats(values...)
 }
 
-func readDelayed(in *frames.Reader, d *delayLine, column int) {
+// readDelayed takes missing values only if gaps is set: a sample may be missing, and a forecast never is.
+func readDelayed(in *frames.Reader, d *delayLine, column int, gaps bool) {
 	values := make([]float64, d.depth)
 	in.Floats(values)
 	for k, v := range values {
+		if !gaps && !(math.Abs(v) <= math.MaxFloat32) {
+			in.Fail("has a forecast that is not finite")
+		}
 		*d.at(column, k) = float32(v)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/rffbank/rffbank/gpu/internal/sim"
 	"github.com/rffbank/rffbank/internal/backend"
 	"github.com/rffbank/rffbank/internal/conformance"
-	"github.com/rffbank/rffbank/kernels"
+	"github.com/rffbank/rffbank/internal/launch"
 )
 
 var full = flag.Bool("full", false, "run the full conformance suite on the simulated driver too")
@@ -33,14 +33,14 @@ func TestConformance(t *testing.T) {
 }
 
 // shapeFor returns a shape that a kernel is chosen for, with the given number of features.
-func shapeFor(t *testing.T, v kernels.Variant, features int) backend.Shape {
+func shapeFor(t *testing.T, v launch.Variant, features int) backend.Shape {
 	t.Helper()
 	s := ownPast(features, 8)
-	if v.Model == kernels.Free {
+	if v.Model == launch.Free {
 		s.Rule = backend.ControlRegress
 	}
 	for _, s.Horizon = range []int{1, 2, backend.MaxHorizon} {
-		if chosen, _ := kernels.Choose(s); chosen == v {
+		if chosen, _ := launch.Choose(s); chosen == v {
 			return s
 		}
 	}
@@ -52,7 +52,7 @@ func shapeFor(t *testing.T, v kernels.Variant, features int) backend.Shape {
 // part-filled, for few enough steps that float32 keeps four digits.
 func TestEveryKernelFollowsTheReferenceInAnyBlocks(t *testing.T) {
 	needGPU(t)
-	for _, v := range kernels.Variants() {
+	for _, v := range launch.Variants() {
 		t.Run(v.Name(), func(t *testing.T) {
 			for _, features := range []int{v.Features, v.Features - 3} {
 				spec := specOf(shapeFor(t, v, features), v.BlockFilters()+1)

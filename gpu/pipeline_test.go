@@ -16,7 +16,7 @@ import (
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/gpu/internal/sim"
 	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/kernels"
+	"github.com/rffbank/rffbank/internal/launch"
 )
 
 // manyWaves returns enough small filters for several tiles on each device, and a last block that is part empty.
@@ -94,7 +94,7 @@ func pinnedBlock(t *testing.T, b *split, spec backend.Spec, rows int) backend.Bl
 func TestABlockLongerThanALaunchWithoutScores(t *testing.T) {
 	needGPU(t)
 	spec := specOf(ownPast(12, 3), 5)
-	block := blockOf(spec, 2*kernels.MaxRows+1)
+	block := blockOf(spec, 2*launch.MaxRows+1)
 	want := run(t, open(t, spec, nil, defaultSizes), spec, block.In, 50)
 	block.Scores = nil
 	b := open(t, spec, nil, defaultSizes)
@@ -185,7 +185,7 @@ func TestAFilterPastElement2To31(t *testing.T) {
 
 func TestAMillionFiltersTakeUnder20GiB(t *testing.T) {
 	spec := specOf(ownPast(64, 8), 1<<20)
-	variant, err := kernels.Choose(spec.Shape)
+	variant, err := launch.Choose(spec.Shape)
 	require.NoError(t, err)
 	bytes := newShard(card{}, spec, 0, len(spec.Filters), variant, defaultSizes).bytes()
 	t.Logf("%.2f GiB", float64(bytes)/(1<<30))
@@ -207,8 +207,8 @@ func TestTheCardAllowsWhatTheBackendAsksOfIt(t *testing.T) {
 		for features := 1; features <= backend.MaxMatrixFeatures; features++ {
 			for horizon := backend.MaxHorizon; horizon > 0; horizon -= 64 {
 				shape := backend.Shape{Rule: rule, Cosines: features, Lags: backend.MaxInputs, Horizon: horizon}
-				v, _ := kernels.Choose(shape)
-				shared = max(shared, v.SharedBytes(shape, kernels.MaxRows))
+				v, _ := launch.Choose(shape)
+				shared = max(shared, v.SharedBytes(shape, launch.MaxRows))
 			}
 		}
 	}

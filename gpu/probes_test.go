@@ -13,7 +13,7 @@ import (
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/kernels"
+	"github.com/rffbank/rffbank/internal/launch"
 )
 
 // rounding is the largest relative error of one float32 rounding.
@@ -62,7 +62,7 @@ func TestTheCosineMapAlone(t *testing.T) {
 	for _, s := range []backend.Shape{{Cosines: 64, Lags: 1}, {Cosines: 55, Lags: 8, Linear: true}, {Cosines: 7, Lags: 3, Linear: true}} {
 		// The larger inputs make angles of many turns.
 		for _, size := range []float32{0.01, 1, 300} {
-			l, m, x := kernels.Layout{Shape: s}, backend.NewFeatureMap(s, 5, 1), noise(s.Lags)
+			l, m, x := launch.Layout{Shape: s}, backend.NewFeatureMap(s, 5, 1), noise(s.Lags)
 			for j := range x {
 				x[j] *= size
 			}
@@ -93,7 +93,7 @@ func TestTheCosineMapAlone(t *testing.T) {
 
 // symmetric returns a random matrix, both as the device stores it and whole.
 func symmetric(m int) (packed []float32, whole *mat.SymDense) {
-	l := kernels.Layout{Shape: backend.Shape{Cosines: m}}
+	l := launch.Layout{Shape: backend.Shape{Cosines: m}}
 	packed, whole = make([]float32, l.MatrixWords()), mat.NewSymDense(m, nil)
 	copy(packed, noise(l.Triangle()))
 	for i := range m {
@@ -151,7 +151,7 @@ func TestTheProductAlone(t *testing.T) {
 
 func TestTheSweepOfTheGeneralKernelAlone(t *testing.T) {
 	const fold = 0.5
-	variant := kernels.Variant{Model: kernels.Memory, Features: 256, Threads: 128}
+	variant := launch.Variant{Model: launch.Memory, Features: 256, Threads: 128}
 	for _, m := range []int{5, 129, 256} {
 		packed, r := symmetric(m)
 		deviceV, v := vector(m, m+1)

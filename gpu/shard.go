@@ -11,7 +11,7 @@ import (
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/kernels"
+	"github.com/rffbank/rffbank/internal/launch"
 )
 
 // sizes say how work is cut up. None of them changes a result.
@@ -37,13 +37,13 @@ const reservedBytes = 64 << 20
 type shard struct {
 	card
 	sizes
-	layout  kernels.Layout
-	variant kernels.Variant
+	layout  launch.Layout
+	variant launch.Variant
 	// first is the index of filters[0] in the spec.
 	first   int
 	filters []backend.Filter
 	// The shard holds only the span of maps and of input channels that its filters read.
-	origin  kernels.Origin
+	origin  launch.Origin
 	maps    []backend.FeatureMap
 	columns int
 	// passRows is the most rows that the slabs hold and that one launch may step.
@@ -66,20 +66,20 @@ type shard struct {
 	kernelTime time.Duration
 }
 
-func newShard(c card, spec backend.Spec, first, end int, variant kernels.Variant, sizes sizes) *shard {
+func newShard(c card, spec backend.Spec, first, end int, variant launch.Variant, sizes sizes) *shard {
 	s := &shard{
-		card: c, sizes: sizes, layout: kernels.Layout{Shape: spec.Shape}, variant: variant,
-		first: first, filters: spec.Filters[first:end], origin: kernels.Origin{Channel: math.MaxInt, Map: math.MaxInt},
+		card: c, sizes: sizes, layout: launch.Layout{Shape: spec.Shape}, variant: variant,
+		first: first, filters: spec.Filters[first:end], origin: launch.Origin{Channel: math.MaxInt, Map: math.MaxInt},
 	}
 	var lastChannel, lastMap int
 	for i := range s.filters {
 		f := &s.filters[i]
 		lowest, highest := channelSpan(f)
-		s.origin = kernels.Origin{Channel: min(s.origin.Channel, lowest), Map: min(s.origin.Map, f.Map)}
+		s.origin = launch.Origin{Channel: min(s.origin.Channel, lowest), Map: min(s.origin.Map, f.Map)}
 		lastChannel, lastMap = max(lastChannel, highest), max(lastMap, f.Map)
 	}
 	s.maps, s.columns = spec.Maps[s.origin.Map:lastMap+1], lastChannel+1-s.origin.Channel
-	s.passRows = min(max(sizes.slabWords/max(s.columns, len(s.filters)), 1), kernels.MaxRows)
+	s.passRows = min(max(sizes.slabWords/max(s.columns, len(s.filters)), 1), launch.MaxRows)
 	return s
 }
 

@@ -12,14 +12,14 @@ import (
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/kernels"
+	"github.com/rffbank/rffbank/internal/launch"
 )
 
 var errClosed = errors.New("the GPU backend is closed")
 
 // split is the backend: consecutive runs of filters, each on a device of its own.
 type split struct {
-	variant kernels.Variant
+	variant launch.Variant
 	cards   []card
 	shards  []*shard
 	// passRows is the most rows that every shard takes at a time.
@@ -41,7 +41,7 @@ func newBackend(spec backend.Spec, devices []int) (backend.Backend, error) {
 }
 
 func newSplit(spec backend.Spec, devices []int, sizes sizes) (*split, error) {
-	variant, err := kernels.Choose(spec.Shape)
+	variant, err := launch.Choose(spec.Shape)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func newSplit(spec backend.Spec, devices []int, sizes sizes) (*split, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &split{variant: variant, cards: cards, passRows: kernels.MaxRows}
+	b := &split{variant: variant, cards: cards, passRows: launch.MaxRows}
 	if err := b.start(spec, sizes); err != nil {
 		// The first error is the one that explains.
 		_ = b.Close()

@@ -1,5 +1,5 @@
-// Package kernels holds the CUDA C++ sources of the GPU backend, the fatbin compiled from them, and what the
-// host must know to launch them. It needs no cgo, and is of use only to package gpu.
+// Package kernels holds the CUDA C++ sources of the GPU backend, and the fatbin compiled from them.
+// It is of use only to package gpu.
 package kernels
 
 import _ "embed" // for Fatbin

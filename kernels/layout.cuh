@@ -1,4 +1,4 @@
-// How filters lie in device memory, and what a launch is told. layout.go is the host's half.
+// How filters lie in device memory, and what a launch is told. Package launch is the host's half.
 #pragma once
 
 #include "scalar.cuh"

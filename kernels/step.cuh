@@ -1,4 +1,4 @@
-// The step kernels. A name spells out its sizes, and variant.go has the same list.
+// The step kernels. A name spells out its sizes, and package launch has the same list.
 #pragma once
 
 #include "chipmatrix.cuh"

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rffbank/rffbank/kernels"
+	"github.com/rffbank/rffbank/internal/launch"
 	"github.com/rffbank/rffbank/kernels/internal/sass"
 )
 
@@ -12,14 +12,14 @@ import (
 const mostInstructions = 600
 
 var (
-	headline      = kernels.Variant{Model: kernels.Chip, Features: 64, Threads: 32, ShortLine: true}
+	headline      = launch.Variant{Model: launch.Chip, Features: 64, Threads: 32, ShortLine: true}
 	architectures = []string{"sm_75", "sm_80", "sm_90"}
 )
 
 // checkComplete also notices a listing that was not understood.
 func checkComplete(compiled map[sass.Key]*sass.Kernel) error {
 	for _, arch := range architectures {
-		for _, v := range kernels.Variants() {
+		for _, v := range launch.Variants() {
 			if k := compiled[sass.Key{Arch: arch, Name: v.Name()}]; k == nil || k.Registers == 0 || len(k.Code) == 0 {
 				return fmt.Errorf("the fatbin has no %s for %s", v.Name(), arch)
 			}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/rffbank/rffbank/kernels"
+	"github.com/rffbank/rffbank/internal/launch"
 	"github.com/rffbank/rffbank/kernels/internal/sass"
 )
 
@@ -15,7 +15,7 @@ func loops(n int) map[sass.Key]*sass.Kernel {
 	code := append(slices.Repeat([]sass.Instruction{{Opcode: "FFMA", Target: -1}}, n-1), sass.Instruction{Opcode: "BRA", Predicated: true})
 	compiled := map[sass.Key]*sass.Kernel{}
 	for _, arch := range architectures {
-		for _, v := range kernels.Variants() {
+		for _, v := range launch.Variants() {
 			compiled[sass.Key{Arch: arch, Name: v.Name()}] = &sass.Kernel{Registers: 128, Code: code}
 		}
 	}
@@ -23,7 +23,7 @@ func loops(n int) map[sass.Key]*sass.Kernel {
 }
 
 func TestEachBudgetCanFail(t *testing.T) {
-	compiled, key := loops(mostInstructions), sass.Key{Arch: "sm_80", Name: kernels.Variants()[0].Name()}
+	compiled, key := loops(mostInstructions), sass.Key{Arch: "sm_80", Name: launch.Variants()[0].Name()}
 	assert.NoError(t, checkComplete(compiled))
 	assert.NoError(t, checkBudgets(compiled))
 	assert.ErrorContains(t, checkBudgets(loops(mostInstructions+1)), "601 instructions")

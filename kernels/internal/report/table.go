@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/kernels"
+	"github.com/rffbank/rffbank/internal/launch"
 	"github.com/rffbank/rffbank/kernels/internal/sass"
 )
 
@@ -18,7 +18,7 @@ type card struct {
 var cards = []card{{"sm_80", 164 << 10}, {"sm_90", 228 << 10}}
 
 // residentWarps follows cuda_occupancy.h, for the kernel's most features at 8 lags.
-func (c card) residentWarps(v kernels.Variant, registers int) int {
+func (c card) residentWarps(v launch.Variant, registers int) int {
 	const (
 		warp, partitions, partitionRegisters = 32, 4, 16384
 		mostWarps, mostBlocks                = 64, 32
@@ -28,7 +28,7 @@ func (c card) residentWarps(v kernels.Variant, registers int) int {
 	shape := backend.Shape{Cosines: v.Features, Lags: 8, Horizon: 1}
 	blockWarps := v.BlockThreads() / warp
 	byRegisters := partitions * (partitionRegisters / (warp * roundUp(registers, registerUnit)))
-	byShared := c.sharedBytes / roundUp(v.SharedBytes(shape, kernels.MaxRows)+reserved, sharedUnit)
+	byShared := c.sharedBytes / roundUp(v.SharedBytes(shape, launch.MaxRows)+reserved, sharedUnit)
 	return blockWarps * min(min(byRegisters, mostWarps)/blockWarps, byShared, mostBlocks)
 }
 
@@ -36,7 +36,7 @@ func (c card) residentWarps(v kernels.Variant, registers int) int {
 func table(compiled map[sass.Key]*sass.Kernel) string {
 	var b strings.Builder
 	b.WriteString("| Kernel | Registers | Resident warps | Instructions in a step | In the whole loop |\n|---|---|---|---|---|\n")
-	for _, v := range kernels.Variants() {
+	for _, v := range launch.Variants() {
 		var registers, warps, step, loop []string
 		for _, c := range cards {
 			k := compiled[sass.Key{Arch: c.arch, Name: v.Name()}]

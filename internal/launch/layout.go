@@ -1,4 +1,6 @@
-package kernels
+// Package launch is what the host must know to launch the kernels: how filters lie in device memory, and
+// which kernel takes which shape.
+package launch
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package kernels
+package launch
 
 import (
 	"os"
@@ -10,11 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/kernels"
 )
 
 func find(t *testing.T, file, pattern string) [][]string {
 	t.Helper()
-	source, err := os.ReadFile(file)
+	source, err := os.ReadFile("../../kernels/" + file)
 	require.NoError(t, err)
 	return regexp.MustCompile(pattern).FindAllStringSubmatch(string(source), -1)
 }
@@ -47,7 +48,7 @@ func TestVariantsAreTheKernelsInTheSource(t *testing.T) {
 	assert.Equal(t, defined, listed)
 }
 
-func TestTheFatbinStaysSmall(t *testing.T) { assert.Less(t, len(Fatbin), 2<<20) }
+func TestTheFatbinStaysSmall(t *testing.T) { assert.Less(t, len(kernels.Fatbin), 2<<20) }
 
 func TestEveryShapeWithinTheLimitsHasAKernel(t *testing.T) {
 	wirings := []backend.Shape{

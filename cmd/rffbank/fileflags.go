@@ -17,7 +17,7 @@ type inputFlags struct {
 	SkipLines    int     `group:"read" placeholder:"N" help:"Lines of text to drop from the top."`
 	EmptyRows    string  `group:"read" placeholder:"WORD" help:"What an empty row is: gap or skip."`
 	TimeColumn   string  `group:"read" placeholder:"COL" help:"The column of times: a name, a position from 0, or none."`
-	SeriesColumn string  `group:"read" placeholder:"COL" help:"The column of series names in a long table, or none."`
+	SeriesColumn string  `group:"read" placeholder:"COL" help:"The columns that name the series of a long table, or none."`
 	ValueColumn  string  `group:"read" placeholder:"COL" help:"The column of values in a long table."`
 }
 

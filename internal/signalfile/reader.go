@@ -166,13 +166,17 @@ func (r *Reader) choose(options Options) (err error) {
 	}
 	for _, c := range r.info.Channels {
 		if c.Text && !slices.Contains(r.pick.indices, c.Index) {
-			r.selected.Notes = append(r.selected.Notes, fmt.Sprintf("the column %s holds text and is left out", quoted(c.Name)))
+			r.selected.Notes = append(r.selected.Notes, leftOut(c.Name))
 		}
 	}
 	if r.long != nil {
 		r.timeWidth *= len(channels)
 	}
 	return nil
+}
+
+func leftOut(column string) string {
+	return fmt.Sprintf("the column %s holds text and is left out", quoted(column))
 }
 
 // Info describes the selected channels, in the order of a block's columns.

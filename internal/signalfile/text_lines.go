@@ -9,7 +9,9 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -23,6 +25,7 @@ type lineReader struct {
 	scanner *bufio.Scanner
 	number  int
 	replay  []string // lines that were looked at and put back
+	legacy  bool     // whether a line so far was not UTF-8
 }
 
 func newLineReader(in io.Reader) *lineReader {
@@ -53,7 +56,12 @@ func (r *lineReader) next() (string, error) {
 	}
 	if r.scanner.Scan() {
 		r.number++
-		return r.scanner.Text(), nil
+		if utf8.Valid(r.scanner.Bytes()) {
+			return r.scanner.Text(), nil
+		}
+		// Excel's plain "CSV" has the system's code page, which is this one in western Europe and the Americas.
+		r.legacy = true
+		return charmap.Windows1252.NewDecoder().String(r.scanner.Text())
 	}
 	if err := r.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
 		return "", fmt.Errorf("line %d is over %d MiB long; if the file is not text, give its --format", r.number+1, maxLineBytes>>20)

@@ -19,14 +19,20 @@ type longTable struct {
 	spool  spool
 	header []string // of the columns below; nil if the file has none
 	// The places of the columns in an output row, which keep the file's order. time may be noColumn.
-	series, time, value int
-	width               int
+	series      []int
+	time, value int
+	width       int
+	// names has each series' cells in the series columns.
+	names [][]string
 }
 
 func (s *source) openLong(rows *rowReader, shape *tableShape, roles tableRoles, style numberStyle) error {
-	kept := slices.Concat([]int{roles.series}, roles.time, roles.values)
+	kept := slices.Concat(roles.series, roles.time, roles.values)
 	slices.Sort(kept)
-	t := &longTable{series: slices.Index(kept, roles.series), time: noColumn, value: slices.Index(kept, roles.values[0]), width: len(kept)}
+	t := &longTable{time: noColumn, value: slices.Index(kept, roles.values[0]), width: len(kept)}
+	for _, column := range roles.series {
+		t.series = append(t.series, slices.Index(kept, column))
+	}
 	if len(roles.time) > 0 {
 		t.time = slices.Index(kept, roles.time[0])
 	}
@@ -35,10 +41,13 @@ func (s *source) openLong(rows *rowReader, shape *tableShape, roles tableRoles, 
 			t.header = append(t.header, shape.name(column))
 		}
 	}
-	channels, err := t.sort(rows, roles, style)
+	channels, err := t.sort(rows, shape, roles, style)
 	if err != nil {
 		t.spool.close()
 		return err
+	}
+	for _, column := range roles.remarks {
+		s.info.Notes = append(s.info.Notes, leftOut(shape.option(column)))
 	}
 	d := &longDecoder{table: t, channels: channels, streams: make([]*spoolReader, len(channels))}
 	s.long, s.decoder, s.info.Long, s.unnamed = t, d, true, false
@@ -48,10 +57,11 @@ func (s *source) openLong(rows *rowReader, shape *tableShape, roles tableRoles, 
 }
 
 // sort reads the whole table into the spool, and returns its series in order of appearance.
-func (t *longTable) sort(rows *rowReader, roles tableRoles, style numberStyle) ([]Channel, error) {
+func (t *longTable) sort(rows *rowReader, shape *tableShape, roles tableRoles, style numberStyle) ([]Channel, error) {
 	var channels []Channel
 	var record []byte
-	indexOf := map[string]int{}
+	indexOf, name := map[string]int{}, make([]string, len(roles.series))
+	mixture := mixture{shape: shape, roles: roles}
 	rows.emptyRows = "skip" // an empty row belongs to no series
 	for {
 		cells, err := rows.row()
@@ -60,18 +70,27 @@ func (t *longTable) sort(rows *rowReader, roles tableRoles, style numberStyle) (
 		} else if err != nil {
 			return nil, err
 		}
-		name := cells[roles.series]
-		index, known := indexOf[appearance(name)]
+		for i, column := range roles.series {
+			name[i] = cells[column]
+		}
+		key := appearance(strings.Join(name, "\x00"))
+		index, known := indexOf[key]
 		if !known {
-			if name == "" {
+			if filled(name) == 0 {
 				return nil, fmt.Errorf("line %d has no series name; fill it in on every row", rows.number)
 			}
 			if index = len(channels); index == maxChannels {
 				return nil, fmt.Errorf("line %d: there are over %d series; check --series-column", rows.number, maxChannels)
 			}
-			name = strings.Clone(name)
-			indexOf[appearance(name)] = index
-			channels = append(channels, Channel{Index: index, Name: unprotect(name)})
+			parts := make([]string, len(name))
+			for i, cell := range name {
+				parts[i] = unprotect(strings.Clone(cell))
+			}
+			indexOf[strings.Clone(key)], t.names = index, append(t.names, parts)
+			channels = append(channels, Channel{Index: index, Name: strings.Join(parts, "/")})
+		}
+		if err := mixture.check(channels[index], cells); err != nil {
+			return nil, fmt.Errorf("line %d: %w", rows.number, err)
 		}
 		channels[index].Length++
 
@@ -184,7 +203,10 @@ func (e *longEncoder) finish(int64) error {
 		} else if err != nil {
 			return err
 		}
-		cells[source.series], cells[source.value] = protect(e.out.source.info.Channels[index].Name), value
+		for i, place := range source.series {
+			cells[place] = protect(source.names[index][i])
+		}
+		cells[source.value] = value
 		if source.time != noColumn {
 			cells[source.time] = protect(time)
 		}

@@ -42,6 +42,9 @@ func openTable(in input, format Format, options Options) (source, error) {
 		info:   Info{Format: format, Encoding: describeDialect(shape.delimiter, style), Notes: shape.notes},
 		stored: float64LE, timeWidth: len(roles.time), unnamed: shape.header == nil,
 	}
+	if lines.legacy {
+		s.info.Notes = append(s.info.Notes, "it is not UTF-8, and is read as Windows-1252; if names look wrong, save it as UTF-8")
+	}
 	for _, column := range roles.time {
 		name := "time"
 		if shape.header != nil {
@@ -49,8 +52,9 @@ func openTable(in input, format Format, options Options) (source, error) {
 		}
 		s.info.Time = append(s.info.Time, name)
 	}
-	if roles.series != noColumn {
-		return s, s.openLong(rows, shape, roles, style)
+	if roles.series != nil {
+		err := s.openLong(rows, shape, roles, style)
+		return s, err
 	}
 
 	channels, rate := make([]Channel, len(roles.values)), shape.guessRate(roles.time, style)

@@ -1,10 +1,12 @@
 package signalfile
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -30,8 +32,12 @@ const noColumn = -1
 // tableRoles says what each column of a table is for.
 type tableRoles struct {
 	time   []int
-	series int // noColumn in a wide table
+	series []int // none in a wide table
 	values []int
+	// remarks are a long table's other columns of words, which are left out.
+	remarks []int
+	// guessed is set if no option named the series.
+	guessed bool
 }
 
 func (t *tableShape) name(column int) string {
@@ -40,6 +46,9 @@ func (t *tableShape) name(column int) string {
 	}
 	return unprotect(t.header[column])
 }
+
+// option returns what an option would call a column.
+func (t *tableShape) option(column int) string { return cmp.Or(t.name(column), strconv.Itoa(column)) }
 
 // channel names a column, taking its unit from a row of units or from "name [unit]".
 func (t *tableShape) channel(column, index int) Channel {
@@ -96,19 +105,22 @@ func (t *tableShape) assignRoles(options Options) (roles tableRoles, err error) 
 			roles.values = append(roles.values, column)
 		}
 	}
-	if text.Series == "" && options.Labels == "" && len(roles.time) == 1 {
-		series, roles.values = t.guessSeries(roles.values)
+	if text.Series == "" && options.Labels == "" && (len(roles.time) > 0 || len(roles.values) == 2) {
+		series, roles.values = t.guessSeries(roles.values, len(roles.time) > 0)
+		roles.guessed = true
 	}
 	if len(roles.values) == 0 {
 		return roles, fmt.Errorf("no column is left for samples; if %s holds them, give --time-column none", quoted(t.name(0)))
 	}
 
-	roles.series = noColumn
-	if series == nil {
+	if roles.series = series; series == nil {
 		return roles, nil
 	}
-	roles.series = series[0]
+	if text.Time == "" && len(roles.time) > 1 && roles.time[0] == 0 && counterName.MatchString(t.name(0)) {
+		roles.time = roles.time[1:]
+	}
 	if len(roles.values) > 1 {
+		roles.remarks = slices.DeleteFunc(slices.Clone(roles.values), func(column int) bool { return !t.isWords(column) })
 		roles.values = slices.DeleteFunc(roles.values, t.isWords)
 	}
 	if text.Value != "" {
@@ -116,9 +128,9 @@ func (t *tableShape) assignRoles(options Options) (roles tableRoles, err error) 
 			return roles, err
 		}
 	}
-	if len(series) != 1 || len(roles.values) != 1 || len(roles.time) > 1 {
-		return roles, fmt.Errorf("a long table has one column each of series, time and value, and this has %d, %d and %d; "+
-			"choose with --series-column, --time-column and --value-column", len(series), len(roles.time), len(roles.values))
+	if len(roles.values) != 1 || len(roles.time) > 1 {
+		return roles, fmt.Errorf("a long table has one column each of time and value, and this has %d and %d; "+
+			"choose with --time-column and --value-column, or give --series-column none", len(roles.time), len(roles.values))
 	}
 	return roles, nil
 }
@@ -141,20 +153,24 @@ func (t *tableShape) guessTime(series []int) (columns []int) {
 	return columns
 }
 
-// guessSeries looks for a column that is named like a series, or for text before the only other column.
-func (t *tableShape) guessSeries(columns []int) (series, values []int) {
-	i := slices.IndexFunc(columns, func(column int) bool {
+// guessSeries looks for columns that are named like a series or, beside a time, for text before the only other column.
+func (t *tableShape) guessSeries(columns []int, timed bool) (series, values []int) {
+	for _, column := range columns {
 		// A wide table may have a channel called "signal", so a column of numbers needs a plainer name.
 		name := strings.ToLower(t.name(column))
-		return seriesName.MatchString(name) && (!t.numeric[column] || name == "series" || strings.HasSuffix(name, "id"))
-	})
-	if i < 0 && len(columns) == 2 && !t.numeric[columns[0]] && t.numeric[columns[1]] {
-		i = 0
+		if seriesName.MatchString(name) && (!t.numeric[column] || name == "series" || strings.HasSuffix(name, "id")) {
+			series = append(series, column)
+		} else {
+			values = append(values, column)
+		}
 	}
-	if i < 0 || len(columns) == 1 {
-		return nil, columns
+	switch {
+	case series != nil && values != nil:
+		return series, values
+	case timed && len(columns) == 2 && !t.numeric[columns[0]] && t.numeric[columns[1]]:
+		return columns[:1], columns[1:]
 	}
-	return []int{columns[i]}, slices.Delete(slices.Clone(columns), i, i+1)
+	return nil, columns
 }
 
 // isWords reports whether a column holds remarks or names, as opposed to badly spelled numbers.

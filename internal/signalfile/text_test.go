@@ -3,6 +3,7 @@ package signalfile
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -139,6 +140,45 @@ func TestLongTable(t *testing.T) {
 
 	out, _ := runJob(t, in, "b.csv", Options{Select: []string{"c,a"}}, nil, map[int]float32{2: 99, 3: -2})
 	assert.Equal(t, "ts,host,load\n9:00,a,1\n9:00,a,-2\n8:00,a,3\n9:30,c,7\n", string(contentOf(t, out)))
+}
+
+func TestSeriesAreNeverMixed(t *testing.T) {
+	for content, names := range map[string][]string{
+		"ts,host,metric,value\n1,a,x,1\n1,a,y,2\n2,a,x,3\n2,a,y,4\n":             {"a/x", "a/y"},
+		",time,variable,value\n0,9:00,a,1\n1,9:01,a,3\n2,9:00,b,2\n3,9:01,b,4\n": {"a", "b"},
+		"series,value\na,1\nb,2\na,3\nb,4\n":                                     {"a", "b"},
+		"ts,host,status,value\n1,a,ok,1\n1,b,ok,2\n2,a,alarm,3\n2,b,ok,4\n":      {"a", "b"},
+	} {
+		info, got := mustLoad(t, fileWith(t, "a.csv", content), Options{})
+		assert.Equal(t, names, channelNames(info.Channels), content)
+		assert.Equal(t, []float64{1, 2, 3, 4}, got, content)
+		assert.Equal(t, strings.Contains(content, "status"), slices.Contains(info.Notes, leftOut("status")), content)
+	}
+
+	for _, rows := range []string{"1,a,x,1\n2,a,x,3\n2,a,y,2\n3,a,y,4\n", "1,a,x,1\n2,a,x,3\n1,a,y,2\n2,a,y,4\n"} {
+		content := "ts,host,disk,value\n" + rows
+		in := fileWith(t, "a.csv", content)
+		_, _, err := load(in, Options{})
+		assert.ErrorContains(t, err, `line 4: the series "a" has rows for both "x" and "y" at one time; if those are different series give --series-column "host,disk"`)
+
+		_, got := mustLoad(t, in, Options{Text: TextOptions{Series: "host"}})
+		assert.Equal(t, []float64{1, 3, 2, 4}, got)
+		both := Options{Text: TextOptions{Series: "host,disk"}}
+		_, got = mustLoad(t, in, both)
+		assert.Equal(t, []float64{1, 2, 3, 4}, got)
+		out, _ := convert(t, in, "b.csv", both)
+		assert.Equal(t, content, string(contentOf(t, out)))
+	}
+
+	_, _, err := load(fileWith(t, "a.csv", "date,time,host,value\n2024-01-15,9:00,a,1\n2024-01-15,9:00,b,2\n"), Options{})
+	assert.ErrorContains(t, err, "choose with --time-column")
+}
+
+func TestWindowsTextBecomesUTF8(t *testing.T) {
+	in := fileWith(t, "a.csv", "F\xFChler [\xB0C];\x80\r\n1,5;2\r\n")
+	out, report := convert(t, in, "b.csv", Options{Select: []string{"Fühler,€"}})
+	assert.Equal(t, "Fühler [°C],€\n1.5,2\n", string(contentOf(t, out)))
+	assert.Contains(t, strings.Join(report.Notes, ""), "Windows-1252")
 }
 
 func TestLongTableKeepsItsOrderThroughScratchSpace(t *testing.T) {

@@ -93,7 +93,7 @@ type jobFlags struct {
 }
 
 func (f *jobFlags) options(s *session) *job.Options {
-	o := &job.Options{Input: f.In, Read: f.read(s), Channels: f.Channels, Output: f.Output, Write: f.write(s), SettingsFile: f.Settings}
+	o := &job.Options{Input: f.In, Read: f.read(s), Channels: string(f.Channels), Output: f.Output, Write: f.write(s), SettingsFile: f.Settings}
 	f.Filters.apply(o)
 	f.Checkpoint.apply(o)
 	f.Runtime.apply(o)

@@ -16,8 +16,8 @@ type inputFlags struct {
 	Header       string  `group:"read" placeholder:"WORD" help:"Whether text has a row of names: yes or no."`
 	SkipLines    int     `group:"read" placeholder:"N" help:"Lines of text to drop from the top."`
 	EmptyRows    string  `group:"read" placeholder:"WORD" help:"What an empty row is: gap or skip."`
-	TimeColumn   string  `group:"read" placeholder:"COL" help:"The column of times: a name, a position from 0, or none."`
-	SeriesColumn string  `group:"read" placeholder:"COL" help:"The columns that name the series of a long table, or none."`
+	TimeColumn   list    `group:"read" placeholder:"COL" help:"The column of times: a name, a position from 0, or none."`
+	SeriesColumn list    `group:"read" placeholder:"COL" help:"The columns that name the series of a long table, or none."`
 	ValueColumn  string  `group:"read" placeholder:"COL" help:"The column of values in a long table."`
 }
 
@@ -26,14 +26,14 @@ func (f *inputFlags) read(s *session) signalfile.Options {
 		Format: signalfile.Format(f.Format), Width: f.Width, Rate: f.SampleRate, Stdin: s.stdin,
 		Text: signalfile.TextOptions{
 			Delimiter: f.Delimiter, Decimal: f.Decimal, Header: f.Header, SkipLines: f.SkipLines,
-			EmptyRows: f.EmptyRows, Time: f.TimeColumn, Series: f.SeriesColumn, Value: f.ValueColumn,
+			EmptyRows: f.EmptyRows, Time: string(f.TimeColumn), Series: string(f.SeriesColumn), Value: f.ValueColumn,
 		},
 	}
 }
 
 // channelFlags choose among the input's channels.
 type channelFlags struct {
-	Channels string `placeholder:"CH" help:"The channels to work on: names, indices from 0 and ranges, such as 0-6,Fp1."`
+	Channels list `placeholder:"CH" help:"The channels to work on: names, indices from 0 and ranges, such as 0-6,Fp1."`
 }
 
 // outputFlags say what to write.

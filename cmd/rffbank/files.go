@@ -15,6 +15,6 @@ type convertCommand struct {
 }
 
 func (c *convertCommand) Run(s *session) error {
-	o := &job.Options{Input: c.In, Read: c.read(s), Channels: c.Channels, Output: c.Output, Write: c.write(s)}
+	o := &job.Options{Input: c.In, Read: c.read(s), Channels: string(c.Channels), Output: c.Output, Write: c.write(s)}
 	return job.Convert(s.ctx, o, s.console)
 }

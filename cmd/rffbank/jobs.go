@@ -33,7 +33,7 @@ func (c *cleanCommand) Run(s *session) error {
 }
 
 type cancelCommand struct {
-	Ref string `required:"" placeholder:"CH" help:"The reference channels, which hold the interference."`
+	Ref list `required:"" placeholder:"CH" help:"The reference channels, which hold the interference."`
 	signalFlags
 }
 
@@ -41,12 +41,12 @@ func (c *cancelCommand) Run(s *session) error {
 	if c.Ref == "" {
 		return errors.New("--ref is empty; name the reference channels")
 	}
-	return job.Run(s.ctx, job.Task{Job: job.Cancel, Inputs: c.Ref, Report: c.Report}, c.options(s), s.console)
+	return job.Run(s.ctx, job.Task{Job: job.Cancel, Inputs: string(c.Ref), Report: c.Report}, c.options(s), s.console)
 }
 
 type identifyCommand struct {
-	Input  string    `required:"" placeholder:"CH" help:"The channels that go into the system."`
-	Target string    `placeholder:"CH" help:"The channels that come out of it. With --freeze the file need not have them."`
+	Input  list      `required:"" placeholder:"CH" help:"The channels that go into the system."`
+	Target list      `placeholder:"CH" help:"The channels that come out of it. With --freeze the file need not have them."`
 	Delay  *rowCount `placeholder:"D" help:"Estimate the target of D rows earlier, as an equaliser must (0)."`
 	signalFlags
 }
@@ -57,11 +57,11 @@ func (c *identifyCommand) Run(s *session) error {
 	}
 	o := c.options(s)
 	o.Delay = (*int)(c.Delay)
-	return job.Run(s.ctx, job.Task{Job: job.Identify, Inputs: c.Input, Targets: c.Target, Report: c.Report}, o, s.console)
+	return job.Run(s.ctx, job.Task{Job: job.Identify, Inputs: string(c.Input), Targets: string(c.Target), Report: c.Report}, o, s.console)
 }
 
 type classifyCommand struct {
-	Label   string   `placeholder:"CH" help:"The columns of labels, numbers or text. The others are features. With --freeze the file need not have them."`
+	Label   list     `placeholder:"CH" help:"The columns of labels, numbers or text. The others are features. With --freeze the file need not have them."`
 	Classes []string `placeholder:"A,B" help:"The two classes, for a file that shows only one (the file's, in rising order)."`
 	Scores  bool     `help:"Write scores in place of labels: above 0 is the second class."`
 	Report  string   `placeholder:"FILE.html" help:"Write a page with each confusion table and learning curve."`
@@ -69,6 +69,6 @@ type classifyCommand struct {
 }
 
 func (c *classifyCommand) Run(s *session) error {
-	task := job.Classifier{Labels: c.Label, Classes: c.Classes, Scores: c.Scores, Report: c.Report}
+	task := job.Classifier{Labels: string(c.Label), Classes: c.Classes, Scores: c.Scores, Report: c.Report}
 	return job.Classify(s.ctx, task, c.options(s), s.console)
 }

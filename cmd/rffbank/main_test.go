@@ -170,6 +170,7 @@ func TestMistakesAreNamedAndLeaveNothing(t *testing.T) {
 		"clean late.csv --events e.csv --state s":                    `line 3002, channel 1 (ch1): "oops" is not a number`,
 		"predict in.npy --forget 2":                                  "--forget is 2; it must be from 0.5 to 1",
 		"predict in.npy --gamma 0":                                   "--gamma: got \"0\"; it must be a number above 0",
+		"predict in.npy --block 10000000000":                         "is too large",
 		"predict in.npy --features 5000":                             "to 1024",
 		"predict in.npy --algorithm rls":                             "rffccg",
 		"predict in.npy --channels Fp1":                              `no channel is named "Fp1"`,
@@ -195,4 +196,42 @@ func TestInfoAndConvert(t *testing.T) {
 	info := decoded[signalfile.Info](sh, sh.must("info in.csv --json"))
 	assert.Equal(t, signalfile.Channel{Name: "a", Unit: "mV", Rate: 2, Length: 3}, info.Channels[0])
 	assert.Equal(t, "time\tb\n0\t2\n0.5\t3\n1\t4\n", sh.must("convert in.csv --channels b -o - --output-format tsv"))
+}
+
+func TestARepeatedListAddsUp(t *testing.T) {
+	sh := newShell(t)
+	sh.put("in.csv", "a,b,c,d\n1,2,0,1\n3,5,1,0\n4,1,1,1\n")
+	for repeated, joined := range map[string]string{
+		"convert --channels b --channels a":                  "convert --channels b,a",
+		"cancel --ref a --ref b":                             "cancel --ref a,b",
+		"identify --input a --input b --target c --target d": "identify --input a,b --target c,d",
+		"classify --label c --label d":                       "classify --label c,d",
+	} {
+		const rest = " in.csv -o - --output-format csv"
+		assert.Equal(t, sh.must(joined+rest), sh.must(repeated+rest), repeated)
+	}
+}
+
+func TestChannelsBeyondFloat32AreNamed(t *testing.T) {
+	sh := newShell(t)
+	table := []string{"plain,offset,tiny,huge,tesla,counts,level,label"}
+	for i := range 300 {
+		v := math.Sin(float64(i))
+		table = append(table, fmt.Sprintf("%v,%v,%v,%v,%v,%v,0.1,%d", v, 1e9+v, 1e-42*v, 1e60*v, 1e-15*v, 1e4+v, i%2))
+	}
+	sh.put("in.csv", strings.Join(table, "\n"))
+	sh.put("short.csv", strings.Join(table[:50], "\n"))
+	sh.must("convert in.csv -o in.npy")
+	for line, names := range map[string]string{
+		"predict in.csv":                "offset, tiny, huge",
+		"clean short.csv --block 1":     "offset, tiny, huge",
+		"classify in.csv --label label": "offset, tiny, huge",
+		"cancel in.npy --ref 1":         "ch1, ch2, ch3",
+		"tune predict short.csv":        "offset, tiny, huge",
+	} {
+		r := sh.try(line + " -q -o out.csv")
+		assert.Zero(t, r.code, line)
+		assert.Contains(t, r.stderr, "loses the changes in "+names+";", line)
+	}
+	assert.Empty(t, sh.try("predict in.csv --channels plain,tesla,counts,level -q -o out.csv").stderr)
 }

@@ -36,7 +36,7 @@ func (f *tuneFlags) Validate() error {
 func (f *tuneFlags) tuner() job.Tuner { return job.Tuner{Rows: int(f.Rows), Effort: float64(f.Effort)} }
 
 func (f *tuneFlags) options(s *session) *job.Options {
-	o := &job.Options{Input: f.In, Read: f.read(s), Channels: f.Channels, Output: f.Output}
+	o := &job.Options{Input: f.In, Read: f.read(s), Channels: string(f.Channels), Output: f.Output}
 	o.Write.Stdout = s.stdout
 	f.Filters.apply(o)
 	f.Backend.apply(o)
@@ -63,7 +63,7 @@ func (c *tuneCleanCommand) Run(s *session) error {
 }
 
 type tuneCancelCommand struct {
-	Ref string `required:"" placeholder:"CH" help:"The reference channels, which hold the interference."`
+	Ref list `required:"" placeholder:"CH" help:"The reference channels, which hold the interference."`
 	tuneFlags
 }
 
@@ -71,12 +71,12 @@ func (c *tuneCancelCommand) Run(s *session) error {
 	if c.Ref == "" {
 		return errors.New("--ref is empty; name the reference channels")
 	}
-	return c.tuner().Task(s.ctx, job.Task{Job: job.Cancel, Inputs: c.Ref}, c.options(s), s.console)
+	return c.tuner().Task(s.ctx, job.Task{Job: job.Cancel, Inputs: string(c.Ref)}, c.options(s), s.console)
 }
 
 type tuneIdentifyCommand struct {
-	Input  string    `required:"" placeholder:"CH" help:"The channels that go into the system."`
-	Target string    `required:"" placeholder:"CH" help:"The channels that come out of it."`
+	Input  list      `required:"" placeholder:"CH" help:"The channels that go into the system."`
+	Target list      `required:"" placeholder:"CH" help:"The channels that come out of it."`
 	Delay  *rowCount `placeholder:"D" help:"Tune for estimating the target of D rows earlier (0)."`
 	tuneFlags
 }
@@ -87,15 +87,15 @@ func (c *tuneIdentifyCommand) Run(s *session) error {
 	}
 	o := c.options(s)
 	o.Delay = (*int)(c.Delay)
-	return c.tuner().Task(s.ctx, job.Task{Job: job.Identify, Inputs: c.Input, Targets: c.Target}, o, s.console)
+	return c.tuner().Task(s.ctx, job.Task{Job: job.Identify, Inputs: string(c.Input), Targets: string(c.Target)}, o, s.console)
 }
 
 type tuneClassifyCommand struct {
-	Label   string   `required:"" placeholder:"CH" help:"The columns of labels, numbers or text. The others are features."`
+	Label   list     `required:"" placeholder:"CH" help:"The columns of labels, numbers or text. The others are features."`
 	Classes []string `placeholder:"A,B" help:"The two classes, for a file that shows only one (the file's, in rising order)."`
 	tuneFlags
 }
 
 func (c *tuneClassifyCommand) Run(s *session) error {
-	return c.tuner().Classifier(s.ctx, job.Classifier{Labels: c.Label, Classes: c.Classes}, c.options(s), s.console)
+	return c.tuner().Classifier(s.ctx, job.Classifier{Labels: string(c.Label), Classes: c.Classes}, c.options(s), s.console)
 }

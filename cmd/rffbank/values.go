@@ -24,6 +24,21 @@ type (
 // rowCount is a whole number from 0 up.
 type rowCount int
 
+// list is names or indices joined by commas. A repeated flag adds to it.
+type list string
+
+func (l *list) Decode(ctx *kong.DecodeContext) error {
+	var more string
+	if err := ctx.Scan.PopValueInto("list", &more); err != nil {
+		return err
+	}
+	if *l != "" {
+		*l += ","
+	}
+	*l += list(more)
+	return nil
+}
+
 func (c *count) Decode(ctx *kong.DecodeContext) error {
 	n, err := wholeNumber(ctx, 1)
 	*c = count(n)
@@ -59,6 +74,9 @@ func (o *optional) Decode(ctx *kong.DecodeContext) error {
 func wholeNumber(ctx *kong.DecodeContext, least int64) (int64, error) {
 	text := word(ctx)
 	n, err := strconv.ParseInt(text, 10, 32)
+	if err != nil && n == math.MaxInt32 {
+		return 0, fmt.Errorf("got %q, which is too large", text)
+	}
 	if err != nil || n < least {
 		return 0, fmt.Errorf("got %q; it must be a whole number from %d up", text, least)
 	}

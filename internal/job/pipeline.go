@@ -108,6 +108,7 @@ func (p *Pipeline) Run(ctx context.Context, console *Console) (Flow, error) {
 	err = errors.Join(err, <-consumed)
 	stop()
 	source.wait()
+	console.Warn(p.Reader.Warnings()...)
 
 	flow.Elapsed, flow.Interrupted = time.Since(start), !finished
 	switch {

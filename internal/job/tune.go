@@ -76,6 +76,7 @@ func (t Tuner) run(ctx context.Context, r *signalfile.Reader, c bank.Config, pre
 	if err != nil {
 		return err
 	}
+	console.Warn(r.Warnings()...)
 
 	bar := console.searchProgress()
 	choices, err := tune.Search(ctx, c, samples, tune.Options{

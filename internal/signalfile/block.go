@@ -24,6 +24,8 @@ type Block struct {
 	timeWidth int
 	long      bool // times has a cell for each channel, not for each time column
 	rate      float64
+
+	precision precision // nil once the first rows are past
 }
 
 // Time returns a sample's time: the source's own text if it has any, else seconds from the rate,
@@ -53,6 +55,9 @@ func (b *Block) set(i int, v float64) {
 	b.Data[i] = float32(v)
 	if len(b.exact) > 0 {
 		b.exact[i] = v
+	}
+	if b.precision != nil && b.Start+int64(i/b.Channels) < precisionRows {
+		b.precision.add(i%b.Channels, v)
 	}
 }
 

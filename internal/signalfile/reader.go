@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"sync/atomic"
 )
 
 // source is an opened file, before any channel is chosen.
@@ -49,6 +50,9 @@ type Reader struct {
 	surveyed []*dictionary // in the order of Options.Labels
 	exact    bool
 	next     int64
+
+	precision precision // nil if there is nothing more to check
+	warnings  atomic.Pointer[[]string]
 }
 
 // Open opens a file, or standard input for "-". It refuses a file whose size shows it to be cut off.
@@ -172,6 +176,9 @@ func (r *Reader) choose(options Options) (err error) {
 	if r.long != nil {
 		r.timeWidth *= len(channels)
 	}
+	if r.stored.losslessFloat() != float32LE {
+		r.precision = make(precision, len(channels))
+	}
 	return nil
 }
 
@@ -203,7 +210,20 @@ func (r *Reader) Read(b *Block) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return readFailure(r.info.Path, err)
 	}
+	if r.precision != nil && (err != nil || r.next >= precisionRows || r.next == r.selected.Rows) {
+		r.warnings.Store(new(r.precision.warnings(r.selected.Channels)))
+		r.precision = nil
+	}
 	return err
+}
+
+// Warnings names the channels that Block.Data does not hold well, judged by their first rows. It may be
+// called during a Read.
+func (r *Reader) Warnings() []string {
+	if lines := r.warnings.Load(); lines != nil {
+		return *lines
+	}
+	return nil
 }
 
 func (r *Reader) read(b *Block) error {
@@ -216,7 +236,7 @@ func (r *Reader) read(b *Block) error {
 		rows = int(min(int64(rows), r.selected.Rows-r.next))
 	}
 	b.Start, b.Channels, b.rate = r.next, channels, r.selected.Rate
-	b.timeWidth, b.long = r.timeWidth, r.long != nil
+	b.timeWidth, b.long, b.precision = r.timeWidth, r.long != nil, r.precision
 	r.shape(b, rows)
 	if rows == 0 {
 		return io.EOF

@@ -60,7 +60,7 @@ func (d *rowDecoder) decode(b *Block, pick *selection) (int, error) {
 func (l rowLayout) decodeRow(b *Block, row int, p []byte, pick *selection) {
 	first := row * b.Channels
 	gain := 1 / l.fullScale // a power of two, so exact
-	if l.stored == float64LE && len(b.exact) == 0 {
+	if l.stored == float64LE && len(b.exact) == 0 && b.precision == nil {
 		// NumPy's default type is worth a loop of its own.
 		out := b.Data[first:][:len(pick.indices)]
 		for column, index := range pick.indices {

@@ -1,0 +1,50 @@
+package signalfile
+
+import (
+	"fmt"
+	"math"
+)
+
+// precisionRows is how many of the first rows are checked against float32.
+const precisionRows = 256
+
+// precision finds the channels whose changes float32 cannot carry, as with a counter far from zero.
+// It counts changes and does not sum them, so that impulses hide nothing.
+type precision []struct {
+	last           float64
+	seen           bool
+	changes, blurs int32
+}
+
+// add takes a channel's samples in order.
+func (p precision) add(column int, v float64) {
+	const leastNormal = 0x1p-126 // The filters take anything smaller for zero.
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		return
+	}
+	c, rounding := &p[column], math.Abs(float64(float32(v))-v)
+	if math.Abs(v) < leastNormal {
+		rounding = math.Abs(v)
+	}
+	if c.seen && v != c.last || math.IsInf(rounding, 0) {
+		if c.changes++; rounding > math.Abs(v-c.last)/10 {
+			c.blurs++
+		}
+	}
+	c.last, c.seen = v, true
+}
+
+func (p precision) warnings(channels []Channel) []string {
+	const leastBlurs = 10
+	var names []string
+	for column, c := range p {
+		if c.blurs >= leastBlurs && 2*c.blurs > c.changes {
+			names = append(names, channels[column].Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("the filters work in float32, which has 7 digits from 1e-38 to 1e38 and loses the changes in %s; "+
+		"subtract the offset or change the unit beforehand", abridge(names))}
+}

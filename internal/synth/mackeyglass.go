@@ -13,10 +13,13 @@ func MackeyGlass(n int) []float64 {
 		perSample = 60
 		transient = 500 // in samples
 	)
+	// A conversion keeps the compiler from fusing a product with a sum, as it does on some processors.
+	// Chaos would make that one rounding into another series.
+	times := func(a, b float64) float64 { return float64(a * b) }
 	drive := func(past float64) float64 {
 		square := past * past
 		fourth := square * square
-		return 0.2 * past / (1 + fourth*fourth*square)
+		return 0.2 * past / (1 + times(fourth*fourth, square))
 	}
 	var history [delay + 1]float64 // a ring whose oldest element is u(t−30)
 	u, oldest := 1.2, 0
@@ -29,11 +32,11 @@ func MackeyGlass(n int) []float64 {
 			next := (oldest + 1) % len(history)
 			a, b := history[oldest], history[next]
 			middle := drive((a + b) / 2)
-			k1 := drive(a) - 0.1*u
-			k2 := middle - 0.1*(u+h/2*k1)
-			k3 := middle - 0.1*(u+h/2*k2)
-			k4 := drive(b) - 0.1*(u+h*k3)
-			u += h / 6 * (k1 + 2*k2 + 2*k3 + k4)
+			k1 := drive(a) - times(0.1, u)
+			k2 := middle - times(0.1, u+times(h/2, k1))
+			k3 := middle - times(0.1, u+times(h/2, k2))
+			k4 := drive(b) - times(0.1, u+times(h, k3))
+			u += times(h/6, k1+times(2, k2)+times(2, k3)+k4)
 			history[oldest], oldest = u, next
 		}
 		series[i] = u

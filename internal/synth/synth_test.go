@@ -18,6 +18,7 @@ func TestMackeyGlass(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{1.06770548, 1.17821394, 1.20003966}, u[:3], 1e-4)
 	assert.InDelta(t, 0.64925812, u[99], 1e-2)
 	assert.Equal(t, u, MackeyGlass(200)[:100])
+	assert.Equal(t, 0.3490666278438138, MackeyGlass(5000)[4999], "it is the same series on every processor")
 }
 
 func TestSystem(t *testing.T) {

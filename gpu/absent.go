@@ -8,8 +8,7 @@ import (
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
-var errNotBuiltIn = errors.New("the GPU backend is not built in: on linux/amd64 with a C compiler, " +
-	"run `make cuda`, or build with CGO_ENABLED=1, -tags cuda and the CUDA headers on CGO_CFLAGS")
+var errNotBuiltIn = errors.New("the GPU backend is not built in; `make cuda` adds it (-tags cuda, on linux/amd64)")
 
 func newBackend(backend.Spec, []int) (backend.Backend, error) { return nil, errNotBuiltIn }
 

@@ -11,6 +11,7 @@ type inputFlags struct {
 	Format       string  `group:"read" placeholder:"EXT" help:"The input's format, in place of its extension. Standard input is f32 unless told."`
 	Width        int     `group:"read" placeholder:"N" help:"The channels of raw float32, or the features of LIBSVM."`
 	SampleRate   float64 `group:"read" placeholder:"HZ" help:"Samples a second, in place of the file's own."`
+	Encoding     string  `group:"read" placeholder:"NAME" help:"Of a table that is not UTF-8, such as windows-1252."`
 	Delimiter    string  `group:"read" placeholder:"WORD" help:"Of text: comma, semicolon, tab, pipe or space."`
 	Decimal      string  `group:"read" placeholder:"WORD" help:"Of text: point or comma."`
 	Header       string  `group:"read" placeholder:"WORD" help:"Whether text has a row of names: yes or no."`
@@ -25,7 +26,7 @@ func (f *inputFlags) read(s *session) signalfile.Options {
 	return signalfile.Options{
 		Format: signalfile.Format(f.Format), Width: f.Width, Rate: f.SampleRate, Stdin: s.stdin,
 		Text: signalfile.TextOptions{
-			Delimiter: f.Delimiter, Decimal: f.Decimal, Header: f.Header, SkipLines: f.SkipLines,
+			Encoding: f.Encoding, Delimiter: f.Delimiter, Decimal: f.Decimal, Header: f.Header, SkipLines: f.SkipLines,
 			EmptyRows: f.EmptyRows, Time: string(f.TimeColumn), Series: string(f.SeriesColumn), Value: f.ValueColumn,
 		},
 	}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding"
 )
 
 // A LIBSVM line is "label index:value index:value …", and an index left out has the value 0.
@@ -22,7 +24,7 @@ func openLIBSVM(in input, width int) (source, error) {
 	} else if width == 0 {
 		return source{}, errors.New("a LIBSVM stream does not say how many features it has; give --width")
 	}
-	d.lines, d.row = newLineReader(in), make([]string, 1+d.features)
+	d.lines, d.row = newLineReader(in, encoding.Nop), make([]string, 1+d.features)
 
 	channels := unnamedChannels(len(d.row), rows, 0)
 	channels[0].Name = "label"
@@ -43,7 +45,7 @@ type libsvmDecoder struct {
 
 // survey counts the rows, and finds the range of the indices.
 func (d *libsvmDecoder) survey(in io.Reader) (rows int64, err error) {
-	lines, last := newLineReader(in), 0
+	lines, last := newLineReader(in, encoding.Nop), 0
 	for ; ; rows++ {
 		_, err := nextLIBSVMRow(lines, func(index int, _ string) error {
 			d.base, last = min(d.base, index), max(last, index)

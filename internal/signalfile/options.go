@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 )
 
 // Options says how to read a file. The zero value reads every channel and works out the rest.
@@ -31,6 +34,7 @@ type Options struct {
 
 // TextOptions settles what a text table leaves open. Empty fields are worked out from the file.
 type TextOptions struct {
+	Encoding  string // --encoding: a name that browsers know, for text with no byte-order mark; UTF-8 if empty
 	Delimiter string // --delimiter: comma, semicolon, tab, pipe or space
 	Decimal   string // --decimal: point or comma
 	Header    string // --header: yes or no
@@ -39,6 +43,17 @@ type TextOptions struct {
 	Time      string // --time-column: a name, a zero-based position in the table, or none
 	Series    string // --series-column: likewise; naming one makes the table long, none makes it wide
 	Value     string // --value-column: for a long table with several other columns
+}
+
+func (o TextOptions) encoding() (encoding.Encoding, error) {
+	if o.Encoding == "" {
+		return encoding.Nop, nil
+	}
+	named, err := htmlindex.Get(o.Encoding)
+	if err != nil {
+		return nil, fmt.Errorf("--encoding is %q; it must be a name such as windows-1252, shift_jis or utf-16le", o.Encoding)
+	}
+	return named, nil
 }
 
 // WriteOptions says what to write.

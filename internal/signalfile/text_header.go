@@ -63,6 +63,9 @@ func (t *tableShape) findHeader(rows []sampleRow, option string) error {
 	for top > 0 && t.isMixed(rows[top-1]) || top > 1 && t.isDamaged(rows[top-1]) && t.asHeader(rows[top-2]) != nil {
 		top--
 	}
+	if top > 0 && t.lacksRowNumberName(rows[top-1], rows[top:]) {
+		rows[top-1].cells = append([]string{""}, rows[top-1].cells...)
+	}
 	headed := top > 0 && t.asHeader(rows[top-1]) != nil
 	titles := top
 	switch {
@@ -95,6 +98,18 @@ func (t *tableShape) findHeader(rows []sampleRow, option string) error {
 		}
 	}
 	return t.noteTitles(rows[:titles])
+}
+
+// lacksRowNumberName reports whether a row is a header as R's write.table leaves it: one cell short, above
+// rows that are numbered from 1.
+func (t *tableShape) lacksRowNumberName(row sampleRow, below []sampleRow) bool {
+	for i, r := range below[:min(len(below), 3)] {
+		if r.cell(0) != strconv.Itoa(i+1) {
+			return false
+		}
+	}
+	return len(below) > 1 && len(row.cells) == t.width-1 && filled(row.cells) == len(row.cells) &&
+		countNumbers(row.cells) == 0 && !isComment(row.cells, t.width)
 }
 
 // isMixed reports whether a full row has numbers in it, and yet is not plainly data.

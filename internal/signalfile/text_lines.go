@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -25,11 +25,11 @@ type lineReader struct {
 	scanner *bufio.Scanner
 	number  int
 	replay  []string // lines that were looked at and put back
-	legacy  bool     // whether a line so far was not UTF-8
 }
 
-func newLineReader(in io.Reader) *lineReader {
-	scanner := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+// newLineReader reads text in the encoding that its byte-order mark names, or else in the given one.
+func newLineReader(in io.Reader, unmarked encoding.Encoding) *lineReader {
+	scanner := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(unmarked.NewDecoder())))
 	scanner.Buffer(make([]byte, 64<<10), maxLineBytes)
 	scanner.Split(scanLine)
 	return &lineReader{scanner: scanner}
@@ -56,12 +56,11 @@ func (r *lineReader) next() (string, error) {
 	}
 	if r.scanner.Scan() {
 		r.number++
-		if utf8.Valid(r.scanner.Bytes()) {
-			return r.scanner.Text(), nil
+		if !utf8.Valid(r.scanner.Bytes()) {
+			return "", fmt.Errorf("line %d is not UTF-8, and a file does not say which code page it has; "+
+				"save it as UTF-8, or name a table's with --encoding (Excel's in western countries is windows-1252)", r.number)
 		}
-		// Excel's plain "CSV" has the system's code page, which is this one in western Europe and the Americas.
-		r.legacy = true
-		return charmap.Windows1252.NewDecoder().String(r.scanner.Text())
+		return r.scanner.Text(), nil
 	}
 	if err := r.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
 		return "", fmt.Errorf("line %d is over %d MiB long; if the file is not text, give its --format", r.number+1, maxLineBytes>>20)

@@ -9,7 +9,11 @@ import (
 )
 
 func openTable(in input, format Format, options Options) (source, error) {
-	lines := newLineReader(in)
+	unmarked, err := options.Text.encoding()
+	if err != nil {
+		return source{}, err
+	}
+	lines := newLineReader(in, unmarked)
 	if err := skipTo(lines, options.Text.SkipLines); err != nil {
 		return source{}, err
 	}
@@ -41,9 +45,6 @@ func openTable(in input, format Format, options Options) (source, error) {
 	s := source{
 		info:   Info{Format: format, Encoding: describeDialect(shape.delimiter, style), Notes: shape.notes},
 		stored: float64LE, timeWidth: len(roles.time), unnamed: shape.header == nil,
-	}
-	if lines.legacy {
-		s.info.Notes = append(s.info.Notes, "it is not UTF-8, and is read as Windows-1252; if names look wrong, save it as UTF-8")
 	}
 	for _, column := range roles.time {
 		name := "time"

@@ -31,6 +31,7 @@ func TestTableDialects(t *testing.T) {
 		"units":          "a\tb\nmV\t[m/s]\n1.5\t-2\n1234.25\t4\n5\t6\n",
 		"dates":          "when,a,b\n5 Jan 2024 10:00,1.5,-2\n01/06/2024,1234.25,4\n,,\n\"Jan 7, 2024\",5,6\n",
 		"pandas index":   ",a,b\n0,1.5,-2\n1,1234.25,4\n2,5,6\n",
+		"R row names":    "\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 1234.25 4\n\"3\" 5 6\n",
 		"remarks":        "a,b,note\n1.5,-2,\"two\nlines\"\n1234.25,4,a 5\" disk\n5,6,\n",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -174,11 +175,14 @@ func TestSeriesAreNeverMixed(t *testing.T) {
 	assert.ErrorContains(t, err, "choose with --time-column")
 }
 
-func TestWindowsTextBecomesUTF8(t *testing.T) {
+func TestTextInACodePageNeedsItsName(t *testing.T) {
 	in := fileWith(t, "a.csv", "F\xFChler [\xB0C];\x80\r\n1,5;2\r\n")
-	out, report := convert(t, in, "b.csv", Options{Select: []string{"Fühler,€"}})
+	_, _, err := load(in, Options{})
+	assert.ErrorContains(t, err, "line 1 is not UTF-8")
+	_, _, err = load(in, Options{Text: TextOptions{Encoding: "klingon"}})
+	assert.ErrorContains(t, err, `--encoding is "klingon"`)
+	out, _ := convert(t, in, "b.csv", Options{Select: []string{"Fühler,€"}, Text: TextOptions{Encoding: "windows-1252"}})
 	assert.Equal(t, "Fühler [°C],€\n1.5,2\n", string(contentOf(t, out)))
-	assert.Contains(t, strings.Join(report.Notes, ""), "Windows-1252")
 }
 
 func TestLongTableKeepsItsOrderThroughScratchSpace(t *testing.T) {

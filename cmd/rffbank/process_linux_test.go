@@ -13,11 +13,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const argumentsVariable = "RFFBANK_TEST_ARGUMENTS"
+const (
+	argumentsVariable = "RFFBANK_TEST_ARGUMENTS"
+	fullDiskVariable  = "RFFBANK_TEST_FULL_DISK"
+)
 
 // init turns the test binary into the command, for the tests that signal it.
 func init() {
 	if line := os.Getenv(argumentsVariable); line != "" {
+		if os.Getenv(fullDiskVariable) != "" {
+			// Past this limit a write fails as it does on a full disk. In the parent it would break go test's own log.
+			if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 8192, Max: 8192}); err != nil {
+				panic(err)
+			}
+		}
 		os.Args = strings.Fields("rffbank " + line)
 		main()
 	}
@@ -95,18 +104,11 @@ func TestAFullDiskLeavesNoPartialFile(t *testing.T) {
 	sh.through("predict --state s", eventful(3000)...)
 	sh.put("small.csv", "1,2,3,4\n")
 
-	var usual syscall.Rlimit
-	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
 	limited := func(line string) (stderr string) {
-		// The child inherits the limit, under which a write fails as it does on a full disk.
 		var text strings.Builder
 		cmd := sh.process(line)
-		cmd.Stderr = &text
-		require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 8192, Max: usual.Max}))
-		err := cmd.Start()
-		require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
-		require.NoError(t, err)
-		assert.EqualError(t, cmd.Wait(), "exit status 1")
+		cmd.Stderr, cmd.Env = &text, append(cmd.Env, fullDiskVariable+"=1")
+		assert.EqualError(t, cmd.Run(), "exit status 1")
 		return text.String()
 	}
 

@@ -87,6 +87,16 @@ func TestCleanCatchesAnImpulseRightAfterASharpWave(t *testing.T) {
 	assert.InDelta(t, math.Sin(490.3), out[4903], 0.1)
 }
 
+func TestCleanCatchesAnImpulseRightAfterAGap(t *testing.T) {
+	for length := 1; length <= 8; length++ {
+		in := tones(3000, 1)
+		copy(in[2900-length:], slices.Repeat([]float32{nan}, length))
+		in[2900] += 5
+		out := run(t, bank.Config{Channels: 1, Job: bank.Clean, Runtime: onCPU}, in)
+		assert.InDelta(t, math.Sin(290), out[2900], 0.1, "a gap of %d", length)
+	}
+}
+
 func TestCancelRemovesWhatTheReferencesExplainExactly(t *testing.T) {
 	first, second := synth.ECG(10_000, 1000, 1), synth.ECG(10_000, 1000, 2)
 	third := floats.SubTo(make([]float64, len(first)), second, first)

@@ -9,16 +9,17 @@ __device__ __forceinline__ float calibrate(float sample, const Channel& channel,
   return clamp(fmaf(sample, 0.5f, -0.5f * channel.centre) * (2 * channel.gain), limit);
 }
 
-// Missing samples count too, so that the first sample after a long gap is believed.
-__device__ __forceinline__ void lengthenRun(Channel& gauge, int most) {
-  gauge.run = gauge.run + 1 >= kMaxRun ? most : gauge.run + 1;
+// Missing samples count towards the run, so that the first sample after a long gap is believed unless it is
+// gross.
+__device__ __forceinline__ void countGap(Channel& gauge) {
+  if (gauge.run < kMaxRun) ++gauge.run;
 }
 
 // Adds a squared error to a gauge, and returns whether it is an impulse. The bound is L².
 __device__ __forceinline__ bool judge(Channel& gauge, float e2, float bound, float floor) {
-  const int most = e2 > kGrossRatio * bound ? kSpentRun : kMaxRun;
+  const int most = e2 > kGrossSquare ? kSpentRun : kMaxRun;
   const bool outlier = e2 > bound, impulse = outlier && gauge.run < most;
-  lengthenRun(gauge, most);
+  gauge.run = gauge.run + 1 >= kMaxRun ? most : gauge.run + 1;
   if (!outlier) gauge.run = 0;
   const float counted = impulse ? kImpulseShare * bound : fminf(e2, bound);
   gauge.variance = fmaxf(fmaf(kGaugeRate, counted, (1 - kGaugeRate) * gauge.variance), floor);
@@ -30,7 +31,7 @@ __device__ __forceinline__ bool judge(Channel& gauge, float e2, float bound, flo
 __device__ __forceinline__ float feedInput(Channel& input, float sample, float newest, float threshold2,
                                            float limit) {
   if (!isFinite(sample)) {
-    lengthenRun(input, kSpentRun);
+    countGap(input);
     return newest;
   }
   const float u = calibrate(sample, input, limit), jump = u - newest;
@@ -41,7 +42,7 @@ __device__ __forceinline__ float feedInput(Channel& input, float sample, float n
 // prediction y, and an impulse gets y + L²/e, which nears d as |e| falls to L.
 __device__ __forceinline__ float feedTarget(Header& filter, float d, float y, bool present, float& score) {
   if (!present) {
-    lengthenRun(filter.target, kSpentRun);
+    countGap(filter.target);
     return fminf(fmaxf(y, filter.held - kGapReach), filter.held + kGapReach);
   }
   const float e = d - y, variance = filter.target.variance, bound = filter.threshold2 * variance;

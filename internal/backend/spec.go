@@ -43,11 +43,12 @@ const (
 	FoldBelow = 1.0 / 1024
 	// MaxRun is the most outliers in a row that are repaired. More are a real change in the signal.
 	MaxRun = 3
-	// SpentRun is the Gauge.Run from which every sample is believed. A run that ends in a mild outlier stops
-	// at MaxRun, and leaves room to repair a gross one: an impulse that lands on a sharp but real wave.
+	// SpentRun is the Gauge.Run from which every sample is believed. Mild outliers and gaps take a run only
+	// to MaxRun, which leaves room to repair a gross outlier: an impulse that follows a sharp wave or a gap.
 	SpentRun = MaxRun + 1
-	// GrossRatio is the multiple of L² beyond which an outlier is gross.
-	GrossRatio = 16
+	// GrossSquare is the squared error beyond which an outlier is gross. It is in calibrated units, because
+	// the gauge says nothing of how far off a forecast is at the end of a gap.
+	GrossSquare = 16
 	// GaugeRate is the weight of the newest error in Gauge.Variance.
 	GaugeRate = 0.005
 	// ImpulseShare is the part of L² that an impulse adds to Gauge.Variance. With all of it, impulses in

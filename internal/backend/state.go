@@ -54,8 +54,8 @@ func (c Calibration) Gain() float64 {
 // Gauge tells outliers from the running size of an error.
 type Gauge struct {
 	Variance float64
-	// Run counts the outliers and missing samples in a row. From MaxRun on, it is MaxRun if the last was a
-	// mild outlier, and otherwise SpentRun.
+	// Run counts the outliers and missing samples in a row. From MaxRun on, a mild outlier makes it
+	// MaxRun, a gross one makes it SpentRun, and a missing sample leaves it as it is.
 	Run int
 }
 

@@ -72,7 +72,13 @@ var scenarios = []struct {
 	{"impulse, repair off", func(s stage) { *s.input(0), s.filter.Threshold = 20, math.Inf(1) }},
 	{"last impulse of a run", func(s stage) { *s.input(0), *s.input(1), s.channel().Run = 25, 25, backend.MaxRun-1 }},
 	{"gross impulse after mild ones", func(s stage) { *s.input(0), *s.input(1), s.channel().Run = 200, 200, backend.MaxRun }},
-	{"mild outlier after a spent run", func(s stage) { *s.input(0), s.channel().Variance, s.channel().Run = 14, 1, backend.SpentRun }},
+	{"outlier after a spent run", func(s stage) { *s.input(0), s.channel().Variance, s.channel().Run = 14, 1, backend.SpentRun }},
+	{"mild outlier after a gap", func(s stage) {
+		*s.input(0), *s.input(1) = missing, 1
+		s.channel().Variance, s.channel().Run = backend.ErrorFloor, backend.MaxRun-1
+	}},
+	{"gross impulse after a gap", func(s stage) { *s.input(0), *s.input(1), s.channel().Run = missing, 200, backend.MaxRun }},
+	{"gap after a spent run", func(s stage) { *s.input(0), *s.input(1), s.channel().Run = missing, 200, backend.SpentRun }},
 	{"gauge at its floor", func(s stage) {
 		s.channel().Variance, s.channel().Scale, s.filter.Threshold = backend.ErrorFloor/4, 0, 0.5
 	}},

@@ -30,7 +30,7 @@ func TestTheKernelsHaveTheConstantsOfTheContract(t *testing.T) {
 	assert.Equal(t, map[string]float64{
 		"Tiny": backend.Tiny, "RestartRatio": backend.RestartRatio, "RidgeShare": backend.RidgeShare,
 		"FoldBelow": backend.FoldBelow, "MaxRun": backend.MaxRun, "GaugeRate": backend.GaugeRate,
-		"SpentRun": backend.SpentRun, "GrossRatio": backend.GrossRatio, "ImpulseShare": backend.ImpulseShare,
+		"SpentRun": backend.SpentRun, "GrossSquare": backend.GrossSquare, "ImpulseShare": backend.ImpulseShare,
 		"ErrorFloor": backend.ErrorFloor, "JumpFloor": backend.JumpFloor, "GapReach": backend.GapReach,
 		"ControlCap": backend.ControlCap, "Cauchy": float64(backend.Cauchy), "LMS": float64(backend.LMS),
 		"Correntropy": float64(backend.Correntropy), "ControlRegress": float64(backend.ControlRegress),

@@ -24,7 +24,7 @@ func constants(s backend.Shape) [layout.Z]float32 {
 		layout.MaxRun: backend.MaxRun, layout.GaugeRate: backend.GaugeRate, layout.GaugeKeep: 1 - backend.GaugeRate,
 		layout.ErrorFloor: backend.ErrorFloor, layout.JumpFloor: backend.JumpFloor, layout.GapReach: backend.GapReach,
 		layout.ControlCap: backend.ControlCap, layout.MinusControlCap: -backend.ControlCap, layout.LeastExponent: -120,
-		layout.SpentRun: backend.SpentRun, layout.GrossRatio: backend.GrossRatio, layout.ImpulseShare: backend.ImpulseShare,
+		layout.SpentRun: backend.SpentRun, layout.GrossSquare: backend.GrossSquare, layout.ImpulseShare: backend.ImpulseShare,
 		layout.RidgeShare: backend.RidgeShare, layout.LinearGain: float32(1 / math.Sqrt(float64(s.Inputs()))),
 	}
 	for i, v := range sine {

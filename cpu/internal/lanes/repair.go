@@ -16,7 +16,9 @@ func (c *portable) calibrate(sample float32, ch channel) (u float32, present boo
 func (c *portable) judge(ch channel, squared float32, present bool, floor float32) (impulse bool, bound float32) {
 	bound, run := c.Group[layout.Threshold]*ch[layout.Variance], ch[layout.Run]
 	most := float32(backend.MaxRun)
-	if !present || squared > backend.GrossRatio*bound {
+	if !present {
+		most = max(run, most)
+	} else if squared > backend.GrossSquare {
 		most = backend.SpentRun
 	}
 	if ch[layout.Run]++; run+1 >= backend.MaxRun {

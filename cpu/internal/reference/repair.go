@@ -13,7 +13,7 @@ func (f *filter) judge(g *backend.Gauge, e, floor float64) (impulse bool, bound 
 	bound = f.wiring.Threshold * f.wiring.Threshold * g.Variance
 	if e*e > bound {
 		most := backend.MaxRun
-		if e*e > backend.GrossRatio*bound {
+		if e*e > backend.GrossSquare {
 			most = backend.SpentRun
 		}
 		impulse = g.Run < most
@@ -29,19 +29,22 @@ func (f *filter) judge(g *backend.Gauge, e, floor float64) (impulse bool, bound 
 	return impulse, bound
 }
 
-// lengthenRun counts missing samples too, so that the first sample after a long gap is believed.
 func lengthenRun(g *backend.Gauge, most int) {
 	if g.Run++; g.Run >= backend.MaxRun {
 		g.Run = most
 	}
 }
 
+// countGap counts a missing sample towards the run, so that the first sample after a long gap is believed
+// unless it is gross.
+func countGap(g *backend.Gauge) { lengthenRun(g, max(g.Run, backend.MaxRun)) }
+
 // feedInput moves a sample of input k into its delay line. A gap or a spike repeats the newest value.
 func (f *filter) feedInput(k int, sample float32) {
 	in, line := &f.Inputs[k], f.Line[k*f.shape.Lags:][:f.shape.Lags]
 	u, present := f.calibrate(sample, in.Calibration)
 	if !present {
-		lengthenRun(&in.Gauge, backend.SpentRun)
+		countGap(&in.Gauge)
 		u = line[0]
 	} else if impulse, _ := f.judge(&in.Gauge, u-line[0], backend.JumpFloor); impulse {
 		u = line[0]
@@ -53,7 +56,7 @@ func (f *filter) feedInput(k int, sample float32) {
 // prediction y, and an impulse gets y + L²/e, which nears d as |e| falls to L.
 func (f *filter) feedTarget(d, y float64, present bool) (score float64) {
 	if !present {
-		lengthenRun(&f.Target.Gauge, backend.SpentRun)
+		countGap(&f.Target.Gauge)
 		push(f.Line, min(max(y, f.Held-backend.GapReach), f.Held+backend.GapReach))
 		return 0
 	}

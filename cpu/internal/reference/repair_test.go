@@ -65,10 +65,20 @@ func TestFourthOutlierInARowIsBelieved(t *testing.T) {
 }
 
 func TestThreeMildOutliersLeaveRoomForOneGrossOne(t *testing.T) {
-	heads := follower(6).feed(10, -10, 10, 500, 500)
-	assert.Less(t, heads[3], 10.0)
+	heads := follower(1).feed(2, -2, 2, 500, 500)
+	assert.Less(t, heads[3], 2.0)
 	assert.Equal(t, 500.0, heads[4])
-	assert.Equal(t, -10.0, follower(6).feed(10, -10, 10, -10)[3])
+	assert.Equal(t, -2.0, follower(1).feed(2, -2, 2, -2)[3])
+}
+
+func TestAfterALongGapOnlyAGrossOutlierIsRepaired(t *testing.T) {
+	gap := slices.Repeat([]float32{missing}, 5)
+	assert.Equal(t, 4.0, follower(1).feed(append(gap, 4)...)[5])
+	assert.Equal(t, []float64{0.2, 5}, follower(1).feed(append(gap, 5, 5)...)[5:])
+}
+
+func TestGapLeavesASpentRunSpent(t *testing.T) {
+	assert.Equal(t, 100.0, follower(6).feed(100, 100, 100, missing, 100)[4])
 }
 
 func TestErrorGaugeHasAFloor(t *testing.T) {
@@ -99,7 +109,7 @@ func TestLongGapStaysNearTheLastSample(t *testing.T) {
 	f.feed(1)
 	// The constant term now adds 1.5 at every step.
 	f.W[2] = 1.5
-	assert.Equal(t, []float64{2.5, 4, 5, 5, 100}, f.feed(missing, missing, missing, missing, 100))
+	assert.Equal(t, []float64{2.5, 4, 5, 5, 1}, f.feed(missing, missing, missing, missing, 1))
 }
 
 func TestInputHoldsThroughGapsAndSpikes(t *testing.T) {
@@ -108,5 +118,5 @@ func TestInputHoldsThroughGapsAndSpikes(t *testing.T) {
 	}
 	assert.Equal(t, []float64{2, 2, 3, 3, 1}, heads(2, missing, 3, 50, 1))
 	assert.Equal(t, []float64{0, 0, 0, 50}, heads(50, 50, 50, 50), "a lasting jump")
-	assert.Equal(t, []float64{0, 0, 0, 50}, heads(missing, missing, missing, 50), "a jump after a long gap")
+	assert.Equal(t, []float64{0, 0, 0, 0, 50}, heads(missing, missing, missing, 50, 50), "a jump after a long gap")
 }

@@ -18,8 +18,9 @@ func (k *kernel) judge(channel reg.Register, squared vec, present mask, floor in
 	variance, run := k.slot(channel, layout.Variance), k.slot(channel, layout.Run)
 	bound := k.mul(k.state(layout.Threshold), variance)
 	outlier := k.both(present, k.compare(squared, greater, bound))
-	mild := k.both(present, k.compare(squared, atMost, k.mul(bound, k.local(layout.GrossRatio))))
+	mild := k.compare(squared, atMost, k.local(layout.GrossSquare))
 	most := k.choose(mild, k.local(layout.MaxRun), k.local(layout.SpentRun))
+	most = k.choose(present, most, k.max(k.load(run), k.local(layout.MaxRun)))
 	impulse := k.both(outlier, k.compare(run, less, most))
 
 	longer := k.add(run, k.local(layout.One))

@@ -62,7 +62,7 @@ const (
 	FoldBelow
 	MaxRun
 	SpentRun
-	GrossRatio
+	GrossSquare
 	GaugeRate
 	GaugeKeep
 	ImpulseShare

@@ -15,17 +15,18 @@ func (c *portable) calibrate(sample float32, ch channel) (u float32, present boo
 // It returns whether the error is an impulse, and L².
 func (c *portable) judge(ch channel, squared float32, present bool, floor float32) (impulse bool, bound float32) {
 	bound, run := c.Group[layout.Threshold]*ch[layout.Variance], ch[layout.Run]
-	most := float32(backend.MaxRun)
 	if !present {
-		most = max(run, most)
-	} else if squared > backend.GrossSquare {
+		if run < backend.MaxRun {
+			ch[layout.Run]++
+		}
+		return false, bound
+	}
+	most := float32(backend.MaxRun)
+	if squared > backend.GrossSquare {
 		most = backend.SpentRun
 	}
 	if ch[layout.Run]++; run+1 >= backend.MaxRun {
 		ch[layout.Run] = most
-	}
-	if !present {
-		return false, bound
 	}
 	if squared <= bound {
 		ch[layout.Run] = 0

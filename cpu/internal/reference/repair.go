@@ -17,7 +17,9 @@ func (f *filter) judge(g *backend.Gauge, e, floor float64) (impulse bool, bound 
 			most = backend.SpentRun
 		}
 		impulse = g.Run < most
-		lengthenRun(g, most)
+		if g.Run++; g.Run >= backend.MaxRun {
+			g.Run = most
+		}
 	} else {
 		g.Run = 0
 	}
@@ -29,15 +31,13 @@ func (f *filter) judge(g *backend.Gauge, e, floor float64) (impulse bool, bound 
 	return impulse, bound
 }
 
-func lengthenRun(g *backend.Gauge, most int) {
-	if g.Run++; g.Run >= backend.MaxRun {
-		g.Run = most
-	}
-}
-
 // countGap counts a missing sample towards the run, so that the first sample after a long gap is believed
 // unless it is gross.
-func countGap(g *backend.Gauge) { lengthenRun(g, max(g.Run, backend.MaxRun)) }
+func countGap(g *backend.Gauge) {
+	if g.Run < backend.MaxRun {
+		g.Run++
+	}
+}
 
 // feedInput moves a sample of input k into its delay line. A gap or a spike repeats the newest value.
 func (f *filter) feedInput(k int, sample float32) {

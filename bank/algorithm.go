@@ -1,16 +1,12 @@
 package bank
 
-import (
-	"fmt"
-
-	"github.com/rffbank/rffbank/internal/backend"
-)
+import "github.com/rffbank/rffbank/internal/backend"
 
 // Algorithm names a way to learn. docs/algorithms.md gives each one's update.
 type Algorithm string
 
 // The algorithms. The first three keep a matrix of Features² values. The next three keep only the weights,
-// and are faster and less accurate. The last two keep a dictionary in float64, and run only on the CPU.
+// and are faster and less accurate. The last five keep a dictionary in float64, and run only on the CPU.
 const (
 	RFFCCG  Algorithm = "rffccg"  // random features, Cauchy loss, conjugate gradient
 	RFFCG   Algorithm = "rffcg"   // the same with squared error
@@ -20,6 +16,9 @@ const (
 	Control Algorithm = "control" // the optimal-control step
 	QKRLS   Algorithm = "qkrls"   // quantised kernel recursive least squares
 	KRMC    Algorithm = "krmc"    // kernel recursive maximum correntropy, with the novelty criterion
+	KLMS    Algorithm = "klms"    // kernel least mean squares, with every sample a centre
+	KRLS    Algorithm = "krls"    // kernel recursive least squares, likewise
+	KCG     Algorithm = "kcg"     // kernel conjugate gradient, likewise
 )
 
 type algorithm struct {
@@ -42,6 +41,9 @@ var algorithms = []algorithm{
 	{name: Control, rule: backend.ControlRegress, classifier: backend.ControlClassify, defaults: Settings{Gamma: 30}},
 	{name: QKRLS, rule: backend.QKRLS, defaults: Settings{Features: 500, Ridge: 0.1}, spacing: 0.22},
 	{name: KRMC, rule: backend.KRMC, defaults: Settings{Features: 500, Ridge: 0.1, Gamma: 1, MinError: 0.1}, spacing: 0.1},
+	{name: KLMS, rule: backend.KLMS, defaults: Settings{Features: 500, Rate: 0.1}},
+	{name: KRLS, rule: backend.KRLS, defaults: Settings{Features: 500, Ridge: 0.1}},
+	{name: KCG, rule: backend.KCG, defaults: Settings{Features: 500, Ridge: 0.1}},
 }
 
 // Algorithms lists the algorithms, the default first.
@@ -53,11 +55,17 @@ func Algorithms() []Algorithm {
 	return names
 }
 
+// HasDictionary reports whether the algorithm keeps a dictionary, whose cap is then Settings.Features.
+func (a Algorithm) HasDictionary() bool {
+	found, err := lookUp(a)
+	return err == nil && found.rule.HasDictionary()
+}
+
 func lookUp(name Algorithm) (algorithm, error) {
 	for _, a := range algorithms {
 		if a.name == name {
 			return a, nil
 		}
 	}
-	return algorithm{}, fmt.Errorf("setting Algorithm is %q; it must be one of %v", name, Algorithms())
+	return algorithm{}, notOneOf("Algorithm", name, Algorithms())
 }

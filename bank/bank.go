@@ -3,38 +3,35 @@ package bank
 import (
 	"errors"
 	"fmt"
-	"math"
 	"sync"
 
 	"github.com/rffbank/rffbank/internal/backend"
 	"github.com/rffbank/rffbank/internal/calibration"
 )
 
-// ErrClosed is the error of a call on a closed bank.
-var ErrClosed = errors.New("the bank is closed")
-
 // Bank is a set of filters and their state. Its methods may be called from any goroutine, and take turns.
 type Bank struct {
 	*plan
-	info     Info
-	sections []*section
-	places   []place
-	// readers lists the filters that read each column of the backends' input.
-	readers [][]int
+	spec backend.Spec
+	info Info
+	// readers lists, for each column of the backend's input, the sources of filters that take their units from it.
+	readers [][]reader
 	// chunk is the most rows stepped between two looks at the context.
 	chunk int
 
 	mu sync.Mutex
 	// err, once set, is the answer to every call.
-	err     error
+	err error
+	// backend is nil once the bank is closed.
+	backend backend.Backend
 	samples int64
 	watch   *calibration.Watch
-	// targets delays the channels by Delay, and forecasts the output by Horizon−1.
-	targets, forecasts delayLine
-	// wide holds the backends' input when there is a Delay, and scores the scores that Clean needs but
-	// the caller did not ask for.
-	wide, scores []float32
-	lengths      []int
+	// targets delays the channels by Delay, and wide then holds the backend's input.
+	targets delayLine
+	wide    []float32
+	// These are kept only so that a step need not allocate them.
+	channelLengths, filterLengths []int
+	changes                       []backend.Change
 }
 
 // New checks the configuration and returns a bank that has seen no samples. Close it when done.
@@ -43,55 +40,26 @@ func New(c Config) (*Bank, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := build(p, mapKey.draw)
+	b, err := build(p, (*recipe).drawMap)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.applyCalibration(); err != nil {
+	if err := b.restart(); err != nil {
 		return nil, errors.Join(err, b.stop())
 	}
 	return b, nil
 }
 
-func build(p *plan, features func(mapKey) backend.FeatureMap) (*Bank, error) {
+func build(p *plan, features func(*recipe) backend.FeatureMap) (*Bank, error) {
 	if err := p.checkModelsFit(); err != nil {
 		return nil, err
 	}
-	b := &Bank{plan: p, readers: make([][]int, p.config.width())}
-	b.sections, b.places = p.divide()
-	need := 0.0
-	for _, s := range b.sections {
-		need += 8 * float64(len(s.keys)) * float64(s.spec.Cosines*(s.spec.Inputs()+1))
-	}
-	if err := checkMemory(need, len(p.wires)); err != nil {
-		return nil, err
-	}
-	for _, s := range b.sections {
-		for _, key := range s.keys {
-			s.spec.Maps = append(s.spec.Maps, features(key))
-		}
-	}
+	b := &Bank{plan: p, spec: p.spec(features), targets: newDelayLine(p.config.Channels, p.config.Delay)}
 	if err := b.start(); err != nil {
 		return nil, err
 	}
 	b.chunk = b.chunkRows()
-
-	watched := make([]bool, len(b.readers))
-	for i, w := range p.wires {
-		for _, c := range w.Inputs {
-			b.readers[c], watched[c] = append(b.readers[c], i), !p.config.Textbook
-		}
-		// Labels are taken as they are.
-		if c := p.target(i); p.config.Job != Classify {
-			b.readers[c], watched[c] = append(b.readers[c], i), !p.config.Textbook
-		}
-	}
-	b.watch = calibration.NewWatch(watched, p.config.FixedScale)
-	b.forecasts = newDelayLine(len(p.wires), p.config.Horizon-1)
-	b.targets = newDelayLine(p.config.Channels, p.config.Delay)
-	for c := range p.config.Channels {
-		b.targets.fill(c, float32(math.NaN()))
-	}
+	b.startWatch()
 	return b, nil
 }
 
@@ -117,41 +85,17 @@ type Health struct {
 func (b *Bank) Health() ([]Health, error) {
 	health := make([]Health, len(b.wires))
 	err := b.use(func() error {
-		for c, filters := range b.readers {
-			for _, i := range filters {
-				health[i].Recalibrations += b.watch.Changes(c)
+		for c, readers := range b.readers {
+			for _, r := range readers {
+				health[r.filter].Recalibrations += b.watch.Changes(c)
 			}
 		}
-		return b.eachState(false, func(i int, st *backend.State) error {
-			health[i].Resets = int(st.Resets)
-			return nil
-		})
+		return b.eachState(false, func(i int, st *backend.State) { health[i].Resets = int(st.Resets) })
 	})
 	if err != nil {
 		return nil, err
 	}
 	return health, nil
-}
-
-// eachState visits a copy of every filter's state, section by section.
-func (b *Bank) eachState(matrices bool, visit func(filter int, st *backend.State) error) error {
-	for _, s := range b.sections {
-		err := s.batches(matrices, func(first int, states []backend.State) error {
-			if err := s.Export(first, states); err != nil {
-				return b.fail(err)
-			}
-			for k := range states {
-				if err := visit(s.columns[first+k], &states[k]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // NewBuffer returns n zeros for use as input or output. On a GPU they are pinned, and blocks within them
@@ -164,14 +108,17 @@ func (b *Bank) NewBuffer(n int) (buffer []float32, err error) {
 		if err := checkMemory(4*float64(n), len(b.wires)); err != nil {
 			return fmt.Errorf("a buffer of %d values: %w", n, err)
 		}
-		if pinner, ok := b.sections[0].Backend.(backend.Pinner); ok && n > 0 {
-			buffer, err = pinner.NewBuffer(n)
-			return err
-		}
-		buffer = make([]float32, n)
-		return nil
+		buffer, err = b.newBuffer(n)
+		return err
 	})
 	return buffer, err
+}
+
+func (b *Bank) newBuffer(n int) ([]float32, error) {
+	if pinner, ok := b.backend.(backend.Pinner); ok && n > 0 {
+		return pinner.NewBuffer(n)
+	}
+	return make([]float32, n), nil
 }
 
 // Close frees the bank's threads and device memory. Closing again does nothing.
@@ -183,13 +130,13 @@ func (b *Bank) Close() error {
 }
 
 func (b *Bank) stop() error {
-	var errs []error
-	for _, s := range b.sections {
-		if s.Backend != nil {
-			errs, s.Backend = append(errs, s.Close()), nil
-		}
+	if b.backend == nil {
+		return nil
 	}
-	return errors.Join(errs...)
+	b.watch.Close()
+	err := b.backend.Close()
+	b.backend = nil
+	return err
 }
 
 // use runs a call in its turn, if the bank still works.

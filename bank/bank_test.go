@@ -89,7 +89,7 @@ func TestAutoSaysWhyItIsOnTheCPU(t *testing.T) {
 func TestAWarmStepAllocatesNothing(t *testing.T) {
 	in := tones(600, 4)
 	for name, c := range wirings(onCPU) {
-		c.Filters = slices.DeleteFunc(c.Filters, func(f bank.Filter) bool { return f.Algorithm == bank.QKRLS || f.Algorithm == bank.KRMC })
+		c.Filters = slices.DeleteFunc(c.Filters, func(f bank.Filter) bool { return f.Algorithm.HasDictionary() })
 		c.Threads = 2
 		b := open(t, c, in)
 		out := step(t, b, in)

@@ -24,104 +24,62 @@ func (b *Bank) Calibrate(window []float32) error {
 			return errors.New("the bank has already stepped, and its models depend on its calibration; calibrate a new bank")
 		}
 		b.watch.Calibrate(window, channels)
-		return b.fail(b.applyCalibration())
+		return b.fail(b.restart())
 	})
 }
 
-// applyCalibration starts every filter afresh in the watch's units.
-func (b *Bank) applyCalibration() error {
-	for _, s := range b.sections {
-		err := s.batches(false, func(first int, states []backend.State) error {
-			for k := range states {
-				st, f := &states[k], s.spec.Filters[first+k]
-				if b.config.Job != Classify {
-					st.Target.Calibration = b.watch.Calibration(f.Target)
-				}
-				for j, c := range f.Inputs {
-					st.Inputs[j].Calibration = b.watch.Calibration(c)
-				}
-				b.forecasts.fill(s.columns[first+k], float32(st.Target.Centre))
+// reader is one source of one filter.
+type reader struct{ filter, source int }
+
+// startWatch finds the readers of each column, and has those that are read watched.
+func (b *Bank) startWatch() {
+	b.readers = make([][]reader, b.spec.Channels)
+	roles := make([]calibration.Role, b.spec.Channels)
+	for i := range b.spec.Filters {
+		f := &b.spec.Filters[i]
+		for source := range 1 + len(f.Inputs) {
+			c, role := f.Channel(source), calibration.Input
+			if source == backend.Target {
+				role = calibration.Target
 			}
-			return s.Import(first, states)
-		})
-		if err != nil {
-			return err
+			// Labels are taken as they are.
+			if b.config.Textbook || role == calibration.Target && b.config.Job == Classify {
+				continue
+			}
+			b.readers[c] = append(b.readers[c], reader{i, source})
+			roles[c] = max(roles[c], role)
 		}
 	}
-	return nil
+	b.watch = calibration.NewWatch(roles, calibration.Options{Fixed: b.config.FixedScale, Threads: b.config.threads()})
 }
 
-type change = calibration.Change
-
-// recalibrate moves the filters that read the changed channels to the new units.
-func (b *Bank) recalibrate(changes []change) error {
-	if len(changes) == 0 {
-		return nil
+// restart starts every filter afresh in the watch's units.
+func (b *Bank) restart() error {
+	var changes []backend.Change
+	for c, readers := range b.readers {
+		for _, r := range readers {
+			changes = append(changes, backend.Change{Filter: r.filter, Source: r.source, Kind: backend.Restart, Units: b.watch.Calibration(c)})
+		}
 	}
-	units, filters := map[int]backend.Calibration{}, []int(nil)
+	slices.SortFunc(changes, backend.CompareChanges)
+	return b.backend.Step(backend.Block{Changes: changes})
+}
+
+// filterChanges passes the channels' changes on to the filters that read them, with the given row as row 0.
+// The result is valid until the next call.
+func (b *Bank) filterChanges(changes []calibration.Change, origin int) []backend.Change {
+	b.changes = b.changes[:0]
 	for _, c := range changes {
-		units[c.Channel], filters = c.Calibration, append(filters, b.readers[c.Channel]...)
-	}
-	slices.Sort(filters)
-	for _, i := range slices.Compact(filters) {
-		if err := b.places[i].recalibrate(units, b.config.Job != Classify); err != nil {
-			return err
+		for _, r := range b.readers[c.Channel] {
+			// An input that has been silent was zero to the model, and still is while it stays at its centre.
+			// Any other change leaves the model describing units that are gone.
+			kind := backend.Relearn
+			if c.Woke && r.source != backend.Target {
+				kind = backend.Rescale
+			}
+			b.changes = append(b.changes, backend.Change{Filter: r.filter, Row: c.Row - origin, Source: r.source, Kind: kind, Units: c.Calibration})
 		}
 	}
-	return nil
-}
-
-func (p place) recalibrate(units map[int]backend.Calibration, targetToo bool) error {
-	f, shape := p.spec.Filters[p.index], p.spec.Shape
-	states := shape.NewStates(1, false)
-	st := &states[0]
-	if err := p.Export(p.index, states); err != nil {
-		return err
-	}
-	// An input that has been silent was zero to the model, and still is while it stays at its centre.
-	// Any other change leaves the model describing units that are gone.
-	to, stale := units[f.Target]
-	stale = stale && targetToo
-	for k, c := range f.Inputs {
-		_, changed := units[c]
-		stale = stale || changed && st.Inputs[k].Scale != 0
-	}
-	if stale {
-		clear(st.W)
-		clear(st.S)
-		clear(st.P)
-		st.Decay, st.Delta, st.Dictionary = 1, 0, backend.Dictionary{}
-	} else {
-		st.Matrix = make([]float64, shape.Triangle())
-		if err := p.Export(p.index, states); err != nil {
-			return err
-		}
-	}
-
-	if _, changed := units[f.Target]; changed && targetToo {
-		var line []float64
-		if shape.Sources == 0 {
-			line, st.Held = st.Line, convert(st.Held, st.Target.Calibration, to, shape.Limit)
-		}
-		moveChannel(&st.Target, line, to, shape.Limit)
-	}
-	for k, c := range f.Inputs {
-		if to, changed := units[c]; changed {
-			moveChannel(&st.Inputs[k], st.Line[k*shape.Lags:][:shape.Lags], to, shape.Limit)
-		}
-	}
-	return p.Import(p.index, states)
-}
-
-// moveChannel converts a delay line to new units. The line may have been clipped in the old ones, so the
-// gauge is set to believe the next samples.
-func moveChannel(c *backend.Channel, line []float64, to backend.Calibration, limit float64) {
-	for i, u := range line {
-		line[i] = convert(u, c.Calibration, to, limit)
-	}
-	*c = backend.Channel{Calibration: to, Gauge: backend.Gauge{Variance: 1, Run: backend.SpentRun}}
-}
-
-func convert(u float64, from, to backend.Calibration, limit float64) float64 {
-	return min(max((u*from.Scale+from.Centre-to.Centre)*to.Gain(), -limit), limit)
+	slices.SortFunc(b.changes, backend.CompareChanges)
+	return b.changes
 }

@@ -49,6 +49,7 @@ func TestSomeChannelsOfACheckpointGoOnAsTheyWould(t *testing.T) {
 	for name, picked := range map[string]struct{ channels, filters []int }{
 		"horizon": {[]int{3, 1}, []int{3, 1}},
 		"delay":   {[]int{2, 0, 3, 1}, []int{2, 0, 1}},
+		"taps":    {[]int{3, 2, 0}, []int{1}},
 	} {
 		c := wirings(onCPU)[name]
 		c.Names = []string{"a", "b", "c", "d"}
@@ -152,7 +153,7 @@ func reseal(checkpoint []byte) []byte {
 func FuzzLoad(f *testing.F) {
 	f.Add(smallCheckpoint(f))
 	for _, c := range wirings(onCPU) {
-		c.Features, c.Lags = 4, 1
+		c.Features, c.Lags = 5, 1
 		b := open(f, c, nil)
 		step(f, b, eventful(60))
 		f.Add(save(f, b))

@@ -1,6 +1,7 @@
 package bank
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -16,7 +17,7 @@ const (
 	// With Filter.Inputs this is system identification.
 	Predict Job = "predict"
 	// Clean gives each target with its impulses and gaps replaced by their predictions, and every other
-	// sample exactly as it was. Its filters have no Inputs.
+	// sample exactly as it was. Its filters read their own past.
 	Clean Job = "clean"
 	// Cancel gives each target less what its Inputs explain. A missing target gives NaN.
 	Cancel Job = "cancel"
@@ -54,16 +55,6 @@ type Config struct {
 	Runtime
 }
 
-// Filter wires one filter to the channels.
-type Filter struct {
-	// Target is the channel to predict.
-	Target int
-	// Inputs are the channels to predict it from, each read at t … t−Lags+1.
-	// With none, the filter reads the target at t−1 … t−Lags.
-	Inputs []int
-	Settings
-}
-
 // maxChannels keeps every count within 32 bits.
 const maxChannels = 1 << 29
 
@@ -79,36 +70,11 @@ func (c *Config) check() error {
 	case c.Job != Predict && c.Job != Clean && c.Job != Cancel && c.Job != Classify:
 		return fmt.Errorf("field Job is %q; it must be %s, %s, %s or %s", c.Job, Predict, Clean, Cancel, Classify)
 	case c.Horizon > 1 && c.Job != Predict:
-		return fmt.Errorf("the %s job takes no Horizon", c.Job)
+		return &SettingError{Field: "Horizon", problem: fmt.Sprintf("the %s job takes no $Horizon", c.Job)}
 	}
-	return errors.Join(
+	return cmp.Or(
 		inRange("Horizon", c.Horizon, 1, backend.MaxHorizon),
 		inRange("Delay", c.Delay, 0, backend.MaxHorizon),
 		c.Runtime.check(),
 	)
-}
-
-func (c *Config) checkWiring(f Filter) error {
-	if f.Target < 0 || f.Target >= c.Channels {
-		return fmt.Errorf("its Target is %d; channels run from 0 to %d", f.Target, c.Channels-1)
-	}
-	for _, in := range f.Inputs {
-		if in < 0 || in >= c.Channels {
-			return fmt.Errorf("its Inputs hold %d; channels run from 0 to %d", in, c.Channels-1)
-		}
-		if in == f.Target {
-			return fmt.Errorf("channel %d is both its Target and one of its Inputs; leave Inputs empty to predict a channel from its own past", in)
-		}
-	}
-	switch own := len(f.Inputs) == 0; {
-	case own && (c.Job == Cancel || c.Job == Classify):
-		return fmt.Errorf("it has no Inputs, which the %s job needs", c.Job)
-	case own && c.Delay > 0:
-		return errors.New("it has no Inputs, which Delay needs; use Horizon for a channel's own past")
-	case !own && c.Job == Clean:
-		return fmt.Errorf("it has Inputs, but the %s job reads only a channel's own past", c.Job)
-	case !own && c.Horizon > 1:
-		return errors.New("it has Inputs, but Horizon is only for a channel's own past")
-	}
-	return nil
 }

@@ -1,41 +1,33 @@
 package bank
 
-// delayLine delays each column of a stream by the same number of rows.
+import (
+	"math"
+	"slices"
+)
+
+// delayLine delays the rows of a stream. It starts full of missing samples.
 type delayLine struct {
-	depth int
-	// ring is depth × columns, and oldest is the row of it that each column gives up next.
+	depth, width int
+	// ring is depth × width, and oldest is the row of it that is given up next.
 	ring   []float32
-	oldest []int
+	oldest int
 }
 
-func newDelayLine(columns, depth int) delayLine {
-	if depth == 0 {
-		return delayLine{}
-	}
-	return delayLine{depth, make([]float32, depth*columns), make([]int, columns)}
+func newDelayLine(width, depth int) delayLine {
+	return delayLine{depth: depth, width: width, ring: slices.Repeat([]float32{float32(math.NaN())}, depth*width)}
 }
 
-// exchange delays one row in place. A column for which skip is true is left out.
-func (d *delayLine) exchange(row []float32, skip func(column int) bool) {
-	for c, at := range d.oldest {
-		if skip != nil && skip(c) {
-			continue
-		}
-		held := &d.ring[at*len(d.oldest)+c]
-		row[c], *held = *held, row[c]
-		if d.oldest[c]++; at+1 == d.depth {
-			d.oldest[c] = 0
-		}
-	}
-}
+// row is the one that is given up k rows from now.
+func (d *delayLine) row(k int) []float32 { return d.ring[(d.oldest+k)%d.depth*d.width:][:d.width] }
 
-// at is the value that a column gives up k rows from now.
-func (d *delayLine) at(column, k int) *float32 {
-	return &d.ring[(d.oldest[column]+k)%d.depth*len(d.oldest)+column]
-}
-
-func (d *delayLine) fill(column int, v float32) {
-	for k := range d.depth {
-		*d.at(column, k) = v
+// widen writes each row of in to wide, followed by the row that came depth rows before it.
+func (d *delayLine) widen(wide, in []float32) {
+	n := d.width
+	for at := 0; at < len(in); at += n {
+		row := in[at:][:n]
+		copy(wide[2*at:], row)
+		copy(wide[2*at+n:], d.row(0))
+		copy(d.row(0), row)
+		d.oldest = (d.oldest + 1) % d.depth
 	}
 }

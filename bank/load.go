@@ -53,7 +53,7 @@ func Load(r io.Reader, options LoadOptions) (*Bank, error) {
 	for _, r := range saved.recipes {
 		in.Next()
 		m := backend.FeatureMap{Freq: in.AppendFloats(nil), Phase: in.AppendFloats(nil)}
-		if len(m.Phase) != r.shape.Cosines || len(m.Freq) != r.shape.Cosines*r.shape.Inputs() {
+		if len(m.Phase) != r.shape.Cosines || len(m.Freq) != r.shape.Cosines*len(r.shape.Taps) {
 			in.Fail("has the wrong number of random features")
 		}
 		maps[r.mapKey()] = m
@@ -61,7 +61,7 @@ func Load(r io.Reader, options LoadOptions) (*Bank, error) {
 	if in.Err() != nil {
 		return nil, checkpointError(in.Err())
 	}
-	b, err := build(p, func(key mapKey) backend.FeatureMap { return maps[key] })
+	b, err := build(p, func(r *recipe) backend.FeatureMap { return maps[r.mapKey()] })
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func readHeader(r io.Reader) (in *frames.Reader, saved *plan, samples int64, err
 	} else if err != nil || !bytes.HasPrefix(start, []byte(magic)) {
 		return nil, nil, 0, errors.New("this is not an rffbank checkpoint")
 	}
-	if v := binary.LittleEndian.Uint32(start[len(magic):]); v != formatVersion {
+	if v := binary.LittleEndian.Uint32(start[len(magic):]); v < 1 || v > formatVersion {
 		return nil, nil, 0, fmt.Errorf("the checkpoint has format %d, and this version reads up to %d: it is damaged or from a later version", v, formatVersion)
 	}
 
@@ -106,7 +106,7 @@ func readHeader(r io.Reader) (in *frames.Reader, saved *plan, samples int64, err
 			in.Fail("names settings that it does not hold")
 			break
 		}
-		c.Filters = append(c.Filters, Filter{w.Target, w.Inputs, h.Recipes[w.Recipe]})
+		c.Filters = append(c.Filters, w.filter(h.Recipes[w.Recipe]))
 	}
 	if in.Err() != nil {
 		return nil, nil, 0, checkpointError(in.Err())
@@ -139,7 +139,8 @@ func pick(saved Config, channels []int) (subset, error) {
 		if from < 0 || from >= saved.Channels || s.channels[from] >= 0 {
 			return s, fmt.Errorf("channel %d is listed twice, or is not among the checkpoint's 0 to %d", from, saved.Channels-1)
 		}
-		if s.channels[from] = to; saved.Names != nil {
+		s.channels[from] = to
+		if saved.Names != nil {
 			s.Names = append(s.Names, saved.Names[from])
 		}
 	}
@@ -157,10 +158,18 @@ func pick(saved Config, channels []int) (subset, error) {
 	})
 	for to, from := range kept {
 		f := saved.Filters[from]
-		for k, c := range f.Inputs {
-			if f.Inputs[k] = s.channels[c]; f.Inputs[k] < 0 {
-				return s, fmt.Errorf("the filter for channel %d reads channel %d, which must be listed too", f.Target, c)
+		read := make([]*int, 0, len(f.Inputs)+len(f.Taps))
+		for k := range f.Inputs {
+			read = append(read, &f.Inputs[k])
+		}
+		for k := range f.Taps {
+			read = append(read, &f.Taps[k].Channel)
+		}
+		for _, c := range read {
+			if s.channels[*c] < 0 {
+				return s, fmt.Errorf("the filter for channel %d reads channel %d, which must be listed too", f.Target, *c)
 			}
+			*c = s.channels[*c]
 		}
 		f.Target = s.channels[f.Target]
 		s.Filters, s.filters[from] = append(s.Filters, f), to
@@ -170,61 +179,41 @@ func pick(saved Config, channels []int) (subset, error) {
 
 func (b *Bank) loadChannels(in *frames.Reader, index []int) {
 	for _, c := range index {
-		if in.Next(); c < 0 || in.Err() != nil {
+		in.Next()
+		if c < 0 || in.Err() != nil {
 			continue
 		}
 		for column := c; column < b.config.width(); column += b.config.Channels {
 			b.watch.Import(column, readWatched(in))
 		}
-		readDelayed(in, &b.targets, c, true)
+		readDelayed(in, &b.targets, c)
 	}
 }
 
 func (b *Bank) loadFilters(in *frames.Reader, index []int) error {
-	// Filters that follow one another in a section are imported together.
-	var (
-		start  place
-		states []backend.State
-		filled int
-	)
-	flush := func() error {
-		if filled == 0 {
-			return nil
-		}
-		batch := states[:filled]
-		filled = 0
-		return start.Import(start.index, batch)
-	}
-	seen := make([]bool, len(index))
+	next, seen := newBatch(&b.spec, true), make([]bool, len(index))
 	for range index {
 		in.Next()
 		saved := in.Int(int64(len(index) - 1))
 		if seen[saved] {
 			in.Fail("repeats a filter")
 		}
-		if seen[saved] = true; in.Err() != nil {
+		seen[saved] = true
+		if i := index[saved]; i >= 0 && in.Err() == nil {
+			readState(in, next.add(i), b.spec.ShapeOf(i))
+		}
+		if in.Err() != nil {
 			break
 		}
-		i := index[saved]
-		if i < 0 {
-			continue
-		}
-		at := b.places[i]
-		if at != (place{start.section, start.index + filled}) || filled == len(states) {
-			if err := flush(); err != nil {
+		if next.full() {
+			if err := b.backend.Import(next.filters, next.states); err != nil {
 				return err
 			}
-			if at.section != start.section {
-				states = at.newBatch(true)
-			}
-			start = at
+			next.empty()
 		}
-		readDelayed(in, &b.forecasts, i, false)
-		readState(in, &states[filled], at.spec.Shape)
-		filled++
 	}
 	if err := in.Finish(); err != nil {
 		return checkpointError(err)
 	}
-	return flush()
+	return b.backend.Import(next.filters, next.states)
 }

@@ -14,13 +14,20 @@ import (
 
 // bookkeepingBytes is about what a bank takes in host memory besides its backends and feature maps.
 func (c *Config) bookkeepingBytes(filters int) float64 {
-	const perFilter, perChannel = 256, 4*calibration.Probes + 96
-	return float64(filters)*float64(perFilter+4*c.Horizon) + float64(c.width())*float64(perChannel+4*c.Delay)
+	const perFilter, perChannel = 320, 4*calibration.Probes + 96
+	return float64(filters)*perFilter + float64(c.width())*float64(perChannel+4*c.Delay)
 }
 
-// checkModelsFit refuses at once a bank whose models alone are too large for the host. The backend's own,
+// checkModelsFit refuses at once a bank whose feature maps or models alone are too large for the host. The backend's own,
 // exact check comes only after bookkeeping that takes seconds for millions of filters.
 func (p *plan) checkModelsFit() error {
+	maps := 0.0
+	for _, r := range p.recipes {
+		maps += 8 * float64(r.shape.Cosines*(len(r.shape.Taps)+1))
+	}
+	if err := checkMemory(maps, len(p.wires)); err != nil {
+		return err
+	}
 	need := 0.0
 	for _, w := range p.wires {
 		shape := &p.recipes[w.Recipe].shape
@@ -28,7 +35,7 @@ func (p *plan) checkModelsFit() error {
 	}
 	err := checkMemory(need, len(p.wires))
 	if err != nil && (p.config.Backend == Auto || p.config.Backend == GPU) {
-		if _, absent := gpu.Devices(); absent == nil || p.config.Backend == GPU {
+		if _, absent := gpu.DevicesAt(p.config.Devices); absent == nil || p.config.Backend == GPU {
 			return absent
 		}
 	}

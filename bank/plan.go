@@ -20,8 +20,13 @@ type plan struct {
 type wire struct {
 	Target int   `json:"target"`
 	Inputs []int `json:"inputs,omitempty"`
+	Taps   []Tap `json:"taps,omitempty"`
 	// Recipe indexes plan.recipes.
 	Recipe int `json:"recipe,omitempty"`
+}
+
+func (w wire) filter(s Settings) Filter {
+	return Filter{Target: w.Target, Inputs: slices.Clone(w.Inputs), Settings: s, Taps: slices.Clone(w.Taps)}
 }
 
 func newPlan(c Config) (*plan, error) {
@@ -34,39 +39,65 @@ func newPlan(c Config) (*plan, error) {
 		return nil, err
 	}
 
-	type request struct {
-		Settings
-		sources int
-	}
-	p, known, indices := &plan{wires: make([]wire, count)}, map[request]int{}, map[recipe]int{}
+	p, book := &plan{wires: make([]wire, count)}, recipeBook{known: map[request]int{}}
 	for i := range p.wires {
 		f := Filter{Target: i}
 		if c.Filters != nil {
 			f = c.Filters[i]
 		}
-		if err := c.checkWiring(f); err != nil {
+		if err := c.checkWiring(&f); err != nil {
 			return nil, fmt.Errorf("filter %d: %w", i, err)
 		}
-		key := request{f.Settings, len(f.Inputs)}
-		index, ok := known[key]
-		if !ok {
-			r, err := c.newRecipe(f.Settings, len(f.Inputs))
-			if err != nil && f.Settings != (Settings{}) {
-				return nil, fmt.Errorf("filter %d: %w", i, err)
-			} else if err != nil {
-				return nil, err
-			}
-			// A default that is spelled out is the same recipe as one that is not.
-			if index, ok = indices[r]; !ok {
-				index, p.recipes = len(p.recipes), append(p.recipes, r)
-			}
-			known[key], indices[r] = index, index
+		index, err := book.find(&c, &f)
+		if err != nil && (f.Settings != Settings{} || f.Taps != nil) {
+			return nil, fmt.Errorf("filter %d: %w", i, err)
 		}
-		p.wires[i] = wire{f.Target, slices.Clone(f.Inputs), index}
+		if err != nil {
+			return nil, err
+		}
+		p.wires[i] = wire{f.Target, slices.Clone(f.Inputs), slices.Clone(f.Taps), index}
 	}
 	c.Filters, c.Settings, c.Names, c.Devices = nil, Settings{}, slices.Clone(c.Names), slices.Clone(c.Devices)
-	p.config = c
+	p.config, p.recipes = c, book.recipes
 	return p, nil
+}
+
+// recipeBook numbers the distinct recipes in the order in which filters first use them.
+type recipeBook struct {
+	recipes []recipe
+	known   map[request]int
+}
+
+// request is all that a recipe depends on within one bank, in a form that can be a key.
+type request struct {
+	Settings
+	inputs int
+	taps   string
+}
+
+func (b *recipeBook) find(c *Config, f *Filter) (int, error) {
+	p, _ := f.pattern()
+	asked := request{Settings: f.Settings, inputs: p.inputs}
+	if p.single != nil {
+		asked.taps = fmt.Sprint(p.single)
+	}
+	if index, ok := b.known[asked]; ok {
+		return index, nil
+	}
+	r, err := c.newRecipe(f.Settings, p)
+	if err != nil {
+		return 0, err
+	}
+	// A default that is spelled out is the same recipe as one that is not.
+	spelled := asked
+	spelled.Settings = r.Settings
+	index, ok := b.known[spelled]
+	if !ok {
+		index = len(b.recipes)
+		b.recipes = append(b.recipes, r)
+	}
+	b.known[asked], b.known[spelled] = index, index
+	return index, nil
 }
 
 // expand returns a Config that names every filter and every setting.
@@ -74,12 +105,12 @@ func (p *plan) expand() Config {
 	c := p.config
 	c.Names, c.Devices, c.Filters = slices.Clone(c.Names), slices.Clone(c.Devices), make([]Filter, len(p.wires))
 	for i, w := range p.wires {
-		c.Filters[i] = Filter{w.Target, slices.Clone(w.Inputs), p.recipes[w.Recipe].Settings}
+		c.Filters[i] = w.filter(p.recipes[w.Recipe].Settings)
 	}
 	return c
 }
 
-// width is the length of the rows that backends read. With a Delay, a delayed copy of every channel
+// width is the length of the rows that the backend reads. With a Delay, a delayed copy of every channel
 // follows the channels themselves.
 func (c *Config) width() int {
 	if c.Delay > 0 {
@@ -88,18 +119,43 @@ func (c *Config) width() int {
 	return c.Channels
 }
 
-// target is the column of those rows that filter i predicts.
-func (p *plan) target(i int) int { return p.config.width() - p.config.Channels + p.wires[i].Target }
-
 // mapKey is what a filter's random features depend on.
 type mapKey struct {
-	shape     backend.Shape
-	seed      uint64
-	bandwidth float64
+	cosines, taps int
+	seed          uint64
+	bandwidth     float64
 }
 
-func (r recipe) mapKey() mapKey { return mapKey{r.shape, r.Seed, r.Bandwidth} }
+func (r *recipe) mapKey() mapKey {
+	return mapKey{r.shape.Cosines, len(r.shape.Taps), r.Seed, r.Bandwidth}
+}
 
-func (k mapKey) draw() backend.FeatureMap {
-	return backend.NewFeatureMap(k.shape, k.seed, k.bandwidth)
+func (r *recipe) drawMap() backend.FeatureMap {
+	return backend.NewFeatureMap(r.shape, r.Seed, r.Bandwidth)
+}
+
+// spec describes the filters to a backend. features returns the feature map of a recipe.
+func (p *plan) spec(features func(*recipe) backend.FeatureMap) backend.Spec {
+	spec := backend.Spec{Channels: p.config.width(), Filters: make([]backend.Filter, len(p.wires))}
+	shapes, maps, templates := map[string]int{}, map[mapKey]int{}, make([]backend.Filter, len(p.recipes))
+	for k := range p.recipes {
+		r := &p.recipes[k]
+		shape := fmt.Sprint(r.shape)
+		if _, ok := shapes[shape]; !ok {
+			shapes[shape] = len(spec.Shapes)
+			spec.Shapes = append(spec.Shapes, r.shape)
+		}
+		if _, ok := maps[r.mapKey()]; !ok {
+			maps[r.mapKey()] = len(spec.Maps)
+			spec.Maps = append(spec.Maps, features(r))
+		}
+		templates[k] = backend.Filter{Shape: shapes[shape], Map: maps[r.mapKey()], Params: r.params()}
+	}
+	for i, w := range p.wires {
+		f := &spec.Filters[i]
+		*f = templates[w.Recipe]
+		f.Target = spec.Channels - p.config.Channels + w.Target
+		_, f.Inputs = (&Filter{Target: w.Target, Inputs: w.Inputs, Taps: w.Taps}).pattern()
+	}
+	return spec
 }

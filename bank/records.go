@@ -13,52 +13,81 @@ import (
 // program that wrote the file, so the readers refuse values on which the step's guarantees would not hold.
 
 func writeState(out *frames.Writer, st *backend.State) {
+	oldestFirst := slices.Clone(st.Forecasts)
+	slices.Reverse(oldestFirst)
+	out.Floats(oldestFirst...)
 	out.Int(int64(st.Resets))
 	out.Floats(st.Decay, st.Delta, st.Held)
+	var lines []float64
+	for _, source := range st.Sources {
+		lines = append(lines, source.Line...)
+	}
 	d := &st.Dictionary
-	for _, values := range [][]float64{st.Matrix, st.W, st.S, st.P, st.Line, d.Centres, d.Coefficients, d.Counts, d.Inverse} {
+	for _, values := range [][]float64{st.Matrix, st.W, st.S, st.P, lines, d.Centres, d.Coefficients, d.Samples, d.Square} {
 		out.Floats(values...)
 	}
-	for _, c := range append([]backend.Channel{st.Target}, st.Inputs...) {
-		out.Floats(c.Centre, c.Scale, c.Variance)
-		out.Int(int64(c.Run))
+	for _, source := range st.Sources {
+		out.Floats(source.Centre, source.Scale, source.Variance)
+		out.Int(int64(source.Run))
 	}
 }
 
-func readState(in *frames.Reader, st *backend.State, shape backend.Shape) {
+func readState(in *frames.Reader, st *backend.State, shape *backend.Shape) {
+	in.Floats(st.Forecasts)
+	slices.Reverse(st.Forecasts)
+	if slices.ContainsFunc(st.Forecasts, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat32) }) {
+		in.Fail("has a forecast that is not finite")
+	}
 	st.Resets = uint32(in.Int(math.MaxUint32))
 	in.Scalars(&st.Decay, &st.Delta, &st.Held)
-	for _, values := range [][]float64{st.Matrix, st.W, st.S, st.P, st.Line} {
+	for _, values := range [][]float64{st.Matrix, st.W, st.S, st.P} {
 		in.Floats(values)
 	}
+	lines := readLines(in, st.Sources)
 	outside := func(u float64) bool { return !(math.Abs(u) <= 2*shape.Limit) }
-	if !(st.Decay > backend.FoldBelow/4 && st.Decay <= 1) || outside(st.Held) || slices.ContainsFunc(st.Line, outside) {
+	if !(st.Decay > backend.FoldBelow/4 && st.Decay <= 1) || outside(st.Held) || slices.ContainsFunc(lines, outside) {
 		in.Fail("has a decay or a delay line out of range")
 	}
-
-	d := &st.Dictionary
-	for _, values := range []*[]float64{&d.Centres, &d.Coefficients, &d.Counts, &d.Inverse} {
-		*values = in.AppendFloats((*values)[:0])
-	}
-	k, counts := len(d.Coefficients), 0
-	if shape.Rule == backend.QKRLS {
-		counts = k
-	}
-	if k > shape.Centres || len(d.Centres) != k*shape.Inputs() || len(d.Counts) != counts || len(d.Inverse) != k*k {
-		in.Fail("has a dictionary whose parts disagree in size")
-	}
-
-	channel := func(c *backend.Channel) {
-		in.Scalars(&c.Centre, &c.Scale, &c.Variance)
-		c.Run = int(in.Int(backend.SpentRun))
-		checkCalibration(in, c.Calibration)
-		if !(c.Variance >= backend.ErrorFloor/2 && c.Variance <= math.MaxFloat32) {
+	readDictionary(in, &st.Dictionary, shape)
+	for k := range st.Sources {
+		source := &st.Sources[k]
+		in.Scalars(&source.Centre, &source.Scale, &source.Variance)
+		source.Run = int(in.Int(backend.SpentRun))
+		checkCalibration(in, source.Calibration)
+		if !(source.Variance >= backend.ErrorFloor/2 && source.Variance <= math.MaxFloat32) {
 			in.Fail("has a gauge out of range")
 		}
 	}
-	channel(&st.Target)
-	for j := range st.Inputs {
-		channel(&st.Inputs[j])
+}
+
+// readLines fills the delay lines, and returns them end to end.
+func readLines(in *frames.Reader, sources []backend.Source) []float64 {
+	var lines []float64
+	for _, source := range sources {
+		lines = append(lines, source.Line...)
+	}
+	in.Floats(lines)
+	rest := lines
+	for _, source := range sources {
+		rest = rest[copy(source.Line, rest):]
+	}
+	return lines
+}
+
+func readDictionary(in *frames.Reader, d *backend.Dictionary, shape *backend.Shape) {
+	for _, values := range []*[]float64{&d.Centres, &d.Coefficients, &d.Samples, &d.Square} {
+		*values = in.AppendFloats((*values)[:0])
+	}
+	k := len(d.Coefficients)
+	samples, square := 0, k*k
+	switch shape.Rule {
+	case backend.QKRLS, backend.KCG:
+		samples = k
+	case backend.KLMS:
+		square = 0
+	}
+	if k > shape.Centres || len(d.Centres) != k*len(shape.Taps) || len(d.Samples) != samples || len(d.Square) != square {
+		in.Fail("has a dictionary whose parts disagree in size")
 	}
 }
 
@@ -97,19 +126,15 @@ func readWatched(in *frames.Reader) (s calibration.Snapshot) {
 func writeDelayed(out *frames.Writer, d *delayLine, column int) {
 	values := make([]float64, d.depth)
 	for k := range values {
-		values[k] = float64(*d.at(column, k))
+		values[k] = float64(d.row(k)[column])
 	}
 	out.Floats(values...)
 }
 
-// readDelayed takes missing values only if gaps is set: a sample may be missing, and a forecast never is.
-func readDelayed(in *frames.Reader, d *delayLine, column int, gaps bool) {
+func readDelayed(in *frames.Reader, d *delayLine, column int) {
 	values := make([]float64, d.depth)
 	in.Floats(values)
 	for k, v := range values {
-		if !gaps && !(math.Abs(v) <= math.MaxFloat32) {
-			in.Fail("has a forecast that is not finite")
-		}
-		*d.at(column, k) = float32(v)
+		d.row(k)[column] = float32(v)
 	}
 }

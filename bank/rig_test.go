@@ -137,10 +137,13 @@ func wirings(runtime bank.Runtime) map[string]bank.Config {
 		"clean":   {Job: bank.Clean},
 		"cancel":  {Job: bank.Cancel, Filters: crossed},
 		"delay":   {Delay: 3, Filters: crossed},
+		"taps": {Filters: []bank.Filter{
+			{Target: 1, Taps: lagsOf(1, 1, 40)}, {Target: 0, Inputs: []int{3}, Taps: append(lagsOf(2, 5), lagsOf(0, 1, 2)...)},
+		}},
 	}
 	var mixed []bank.Filter
 	for i, a := range bank.Algorithms() {
-		if runtime.Backend != bank.GPU || a != bank.QKRLS && a != bank.KRMC {
+		if runtime.Backend != bank.GPU || !a.HasDictionary() {
 			mixed = append(mixed, bank.Filter{Target: i % 4, Settings: bank.Settings{Algorithm: a, Seed: uint64(i)}})
 		}
 	}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rffbank/rffbank/cpu"
 	"github.com/rffbank/rffbank/gpu"
+	"github.com/rffbank/rffbank/internal/backend"
 )
 
 // Backend names the code that steps the filters.
@@ -31,7 +33,7 @@ const (
 type Runtime struct {
 	// Backend defaults to Auto.
 	Backend Backend
-	// Threads is the most goroutines that a CPU backend keeps busy. It defaults to GOMAXPROCS.
+	// Threads is the most goroutines that a bank keeps busy. It defaults to GOMAXPROCS.
 	Threads int
 	// InstructionSet is "avx512", "avx2" or "portable". It defaults to the best that the processor has.
 	InstructionSet string
@@ -40,14 +42,16 @@ type Runtime struct {
 }
 
 func (r Runtime) check() error {
-	if !slices.Contains([]Backend{Auto, CPU, GPU, Reference}, r.Backend) {
-		return fmt.Errorf("setting Backend is %q; it must be %s, %s, %s or %s", r.Backend, Auto, CPU, GPU, Reference)
+	if backends := []Backend{Auto, CPU, GPU, Reference}; !slices.Contains(backends, r.Backend) && r.Backend != backend.NullName {
+		return notOneOf("Backend", r.Backend, backends)
 	}
 	if sets := cpu.InstructionSets(); r.InstructionSet != "" && !slices.Contains(sets, r.InstructionSet) {
-		return fmt.Errorf("setting InstructionSet is %q; this processor runs %s", r.InstructionSet, strings.Join(sets, ", "))
+		return &SettingError{"InstructionSet", strconv.Quote(r.InstructionSet), "this processor runs " + strings.Join(sets, ", ")}
 	}
 	return inRange("Threads", r.Threads, 0, 1<<16)
 }
+
+func (r Runtime) threads() int { return cmp.Or(r.Threads, runtime.GOMAXPROCS(0)) }
 
 // Info says what a bank runs on.
 type Info struct {
@@ -65,61 +69,52 @@ type onGPU interface {
 	KernelTime() time.Duration
 }
 
-// start gives each section a backend.
+// start gives the bank its backend.
 func (b *Bank) start() error {
-	r := b.config.Runtime
-	if r.Backend == Auto || r.Backend == GPU {
-		err := b.startOnGPU(r.Devices)
-		if err == nil || r.Backend == GPU {
-			return err
+	b.info.Backend = b.config.Backend
+	switch b.config.Backend {
+	case backend.NullName:
+		b.backend = backend.Null{}
+		return nil
+	case GPU:
+		return b.startOnGPU()
+	case Auto:
+		err := b.startOnGPU()
+		if err == nil {
+			return nil
 		}
-		r.Backend, b.info.Reason = CPU, err.Error()
+		b.info.Backend, b.info.Reason = CPU, err.Error()
 	}
+	return b.startOnCPU()
+}
 
-	threads, set := cmp.Or(r.Threads, runtime.GOMAXPROCS(0)), cmp.Or(r.InstructionSet, cpu.InstructionSets()[0])
-	plain := func(s *section) bool { return r.Backend == Reference || s.spec.Rule.HasDictionary() }
-	need := 0.0
-	for _, s := range b.sections {
-		if plain(s) {
-			need += cpu.ReferenceBytes(s.spec)
-		} else {
-			need += cpu.Bytes(s.spec, set)
-		}
+func (b *Bank) startOnCPU() error {
+	threads, set := b.config.threads(), cmp.Or(b.config.InstructionSet, cpu.InstructionSets()[0])
+	hasFeatures := func(s backend.Shape) bool { return !s.Rule.HasDictionary() }
+	if b.info.Backend == Reference || !slices.ContainsFunc(b.spec.Shapes, hasFeatures) {
+		set = cpu.Float64
 	}
-	if err := checkMemory(need, len(b.wires)); err != nil {
+	if err := checkMemory(cpu.Bytes(b.spec, threads, set), len(b.wires)); err != nil {
 		return err
 	}
-	arithmetic := "float64"
-	for _, s := range b.sections {
-		if plain(s) {
-			s.Backend = cpu.NewReference(s.spec, threads)
-		} else {
-			s.Backend, arithmetic = cpu.New(s.spec, threads, set), set
-		}
-	}
-	b.info.Backend, b.info.Detail = r.Backend, fmt.Sprintf("%s, %d threads", arithmetic, threads)
+	b.backend = cpu.New(b.spec, threads, set)
+	b.info.Detail = fmt.Sprintf("%s, %d threads", set, threads)
 	if threads == 1 {
-		b.info.Detail = arithmetic + ", 1 thread"
+		b.info.Detail = set + ", 1 thread"
 	}
 	return nil
 }
 
-func (b *Bank) startOnGPU(devices []int) error {
+func (b *Bank) startOnGPU() (err error) {
 	for _, r := range b.recipes {
 		if r.shape.Rule.HasDictionary() {
 			return fmt.Errorf("%s keeps a growing dictionary in float64, and runs only on the %s backend", r.Algorithm, CPU)
 		}
 	}
-	for _, s := range b.sections {
-		started, err := gpu.New(s.spec, devices)
-		if err != nil {
-			// The first error is the one that explains.
-			_ = b.stop()
-			return err
-		}
-		s.Backend = started
+	if b.backend, err = gpu.New(b.spec, b.config.Devices, b.config.threads()); err != nil {
+		return err
 	}
-	b.info = Info{Backend: GPU, Detail: b.sections[0].Backend.(onGPU).Describe()}
+	b.info = Info{Backend: GPU, Detail: b.backend.(onGPU).Describe()}
 	return nil
 }
 
@@ -130,11 +125,8 @@ func (b *Bank) Info() Info { return b.info }
 func (b *Bank) KernelTime() time.Duration {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	var total time.Duration
-	for _, s := range b.sections {
-		if device, ok := s.Backend.(onGPU); ok {
-			total += device.KernelTime()
-		}
+	if device, ok := b.backend.(onGPU); ok {
+		return device.KernelTime()
 	}
-	return total
+	return 0
 }

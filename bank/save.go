@@ -15,7 +15,7 @@ import (
 // Every released version must go on loading: testdata has one file of each.
 const (
 	magic         = "RFFBANK\n"
-	formatVersion = 1
+	formatVersion = 2
 )
 
 // header is a checkpoint's first frame, in JSON.
@@ -54,12 +54,10 @@ func (b *Bank) Save(w io.Writer) error {
 		out.End()
 		b.saveMaps(out)
 		b.saveChannels(out)
-		err = b.eachState(true, func(i int, st *backend.State) error {
+		err = b.eachState(true, func(i int, st *backend.State) {
 			out.Int(int64(i))
-			writeDelayed(out, &b.forecasts, i)
 			writeState(out, st)
 			out.End()
-			return nil
 		})
 		if err != nil {
 			return err
@@ -85,8 +83,8 @@ func (b *Bank) SaveFile(path string) error {
 // saveMaps writes the random features of each recipe.
 func (b *Bank) saveMaps(out *frames.Writer) {
 	maps := make([]backend.FeatureMap, len(b.recipes))
-	for i, at := range b.places {
-		maps[b.wires[i].Recipe] = at.spec.Maps[at.spec.Filters[at.index].Map]
+	for i, w := range b.wires {
+		maps[w.Recipe] = b.spec.Maps[b.spec.Filters[i].Map]
 	}
 	for _, m := range maps {
 		out.Floats(m.Freq...)

@@ -15,11 +15,12 @@ type Block struct {
 	In []float32
 	// Out gets rows × filters.
 	Out []float32
-	// Scores is nil or shaped like Out. Where a filter with no Inputs took its sample for an impulse, it
-	// gets the error's size in running deviations, and elsewhere 0.
+	// Scores is nil or shaped like Out. Where a filter that reads its own past took its sample for an impulse,
+	// it gets the error's size in running deviations, and elsewhere 0.
 	Scores []float32
 	// Lengths is nil, or gives how many of the rows each channel has. Time stands still for a channel past
-	// its length: its input there is ignored and its output is NaN. It is for filters with no Inputs.
+	// its length: its input there is ignored and its output is NaN. The channels that one filter reads
+	// must have the same length, and a bank with a Delay takes none.
 	Lengths []int
 	// Frozen uses the models and calibration as they are, and learns nothing.
 	Frozen bool
@@ -31,8 +32,7 @@ func (b *Bank) Step(ctx context.Context, in, out []float32) error {
 	return b.StepBlock(ctx, Block{In: in, Out: out})
 }
 
-// StepBlock runs every filter over a block of any number of rows. Once warm, it allocates only when a
-// channel is recalibrated or has ended.
+// StepBlock runs every filter over a block of any number of rows. Once warm, it allocates nothing.
 //
 // If ctx ends first, the bank stops cleanly between two rows and returns the context's error. The change in
 // Samples tells how many rows of output are good, and the bank can go on from there. After an error from a
@@ -48,12 +48,7 @@ func (b *Bank) StepBlock(ctx context.Context, block Block) error {
 				return fmt.Errorf("stopped after %d of %d rows: %w", from, rows, err)
 			}
 			to := min(from+b.chunk, rows)
-			part := cut(backend.Block{Rows: rows, In: block.In, Out: block.Out, Scores: block.Scores, Frozen: block.Frozen}, from, to)
-			b.lengths = b.lengths[:0]
-			for _, n := range block.Lengths {
-				b.lengths = append(b.lengths, min(max(n-from, 0), to-from))
-			}
-			if err := b.stepChunk(part); err != nil {
+			if err := b.stepChunk(block, from, to); err != nil {
 				return b.fail(err)
 			}
 			b.samples += int64(to - from)
@@ -76,20 +71,31 @@ func (b *Bank) checkBlock(block Block) (rows int, err error) {
 		return 0, errors.New("the input, output and scores share memory; each needs its own")
 	case block.Lengths == nil:
 		return rows, nil
-	case len(block.Lengths) != channels:
-		return 0, fmt.Errorf("there are %d lengths for %d channels", len(block.Lengths), channels)
 	}
-	for _, s := range b.sections {
-		if s.spec.Sources > 0 {
-			return 0, errors.New("a bank whose filters have Inputs takes no Lengths, since its channels must keep in step")
-		}
+	return rows, b.checkLengths(block.Lengths, rows)
+}
+
+func (b *Bank) checkLengths(lengths []int, rows int) error {
+	if len(lengths) != b.config.Channels {
+		return fmt.Errorf("there are %d lengths for %d channels", len(lengths), b.config.Channels)
 	}
-	for c, n := range block.Lengths {
+	if b.config.Delay > 0 {
+		return errors.New("a bank with a Delay takes no Lengths, since its channels must keep in step")
+	}
+	for c, n := range lengths {
 		if n < 0 || n > rows {
-			return 0, fmt.Errorf("channel %d has length %d in a block of %d rows", c, n, rows)
+			return fmt.Errorf("channel %d has length %d in a block of %d rows", c, n, rows)
 		}
 	}
-	return rows, nil
+	for i := range b.spec.Filters {
+		f := &b.spec.Filters[i]
+		for _, c := range f.Inputs {
+			if lengths[c] != lengths[f.Target] {
+				return fmt.Errorf("filter %d reads channels %d and %d, whose Lengths differ; they must keep in step", i, f.Target, c)
+			}
+		}
+	}
+	return nil
 }
 
 func overlap(a, b []float32) bool {
@@ -101,87 +107,75 @@ func overlap(a, b []float32) bool {
 // bringing each filter's state from memory.
 func (b *Bank) chunkRows() int {
 	budget, work := 2e10, 0.0
-	if b.info.Backend == GPU {
+	if b.info.Backend != CPU && b.info.Backend != Reference {
 		budget *= 100
 	}
-	for _, s := range b.sections {
-		each := 3*s.spec.Triangle() + s.spec.Features()*(s.spec.Inputs()+10) + 20*s.spec.Centres*s.spec.Centres
-		work += float64(len(s.columns)) * float64(each)
+	each := make([]float64, len(b.spec.Shapes))
+	for k, shape := range b.spec.Shapes {
+		each[k] = float64(shape.Work())
+	}
+	for i := range b.spec.Filters {
+		work += each[b.spec.Filters[i].Shape]
 	}
 	return int(min(max(budget/work, 64), 512))
 }
 
-// cut returns the rows from … to−1 of a block.
-func cut(b backend.Block, from, to int) backend.Block {
-	rows := func(v []float32) []float32 { return v[from*(len(v)/b.Rows) : to*(len(v)/b.Rows)] }
-	return backend.Block{Rows: to - from, In: rows(b.In), Out: rows(b.Out), Scores: rows(b.Scores), Frozen: b.Frozen}
+// stepChunk steps the rows from … to−1 of a block.
+func (b *Bank) stepChunk(block Block, from, to int) (err error) {
+	rows := func(v []float32, width int) []float32 {
+		if v == nil {
+			return nil
+		}
+		return v[from*width : to*width]
+	}
+	chunk := backend.Block{Rows: to - from, Out: rows(block.Out, len(b.wires)), Scores: rows(block.Scores, len(b.wires))}
+	if chunk.In, err = b.addDelayed(rows(block.In, b.config.Channels)); err != nil {
+		return err
+	}
+	var lengths []int
+	if block.Lengths != nil {
+		lengths, chunk.Lengths = b.cutLengths(block.Lengths, from, to)
+	}
+	if block.Frozen {
+		chunk.Mode = backend.Frozen
+		return b.backend.Step(chunk)
+	}
+
+	// While a GPU steps, the host is free to go on watching.
+	chunk.Changes = b.filterChanges(b.watch.Begin(chunk.In, lengths, b.info.Backend == GPU), 0)
+	err = b.backend.Step(chunk)
+	late := b.watch.End()
+	if err != nil || len(late) == 0 {
+		return err
+	}
+	return b.backend.Step(backend.Block{Changes: b.filterChanges(late, chunk.Rows)})
 }
 
-// stepChunk steps the backends from one interruption to the next: a recalibration, or a channel's end.
-func (b *Bank) stepChunk(block backend.Block) error {
-	block.In = b.addDelayed(block.In)
-	if b.config.Job == Clean && block.Scores == nil {
-		b.scores = resize(b.scores, len(block.Out))
-		block.Scores = b.scores
+// cutLengths returns how many of the rows from … to−1 each channel has, and each filter.
+func (b *Bank) cutLengths(lengths []int, from, to int) (channels, filters []int) {
+	if b.channelLengths == nil {
+		b.channelLengths, b.filterLengths = make([]int, len(lengths)), make([]int, len(b.wires))
 	}
-	var changes []change
-	if !block.Frozen {
-		changes = b.watch.Observe(block.In, b.lengths)
+	for c, n := range lengths {
+		b.channelLengths[c] = min(max(n, from), to) - from
 	}
-	ends := b.endings(block.Rows)
-	for at, parked := 0, 0; ; {
-		due := 0
-		for due < len(changes) && changes[due].Row == at {
-			due++
-		}
-		if err := b.recalibrate(changes[:due]); err != nil {
-			return err
-		}
-		changes = changes[due:]
-		for ; parked < len(ends) && ends[parked].row == at; parked++ {
-			if err := ends[parked].park(); err != nil {
-				return err
-			}
-		}
-		if at == block.Rows {
-			break
-		}
-
-		next := block.Rows
-		if len(changes) > 0 {
-			next = changes[0].Row
-		}
-		if parked < len(ends) {
-			next = min(next, ends[parked].row)
-		}
-		for _, s := range b.sections {
-			if err := s.step(cut(block, at, next)); err != nil {
-				return err
-			}
-		}
-		at = next
+	for i := range b.wires {
+		b.filterLengths[i] = b.channelLengths[b.wires[i].Target]
 	}
-	for _, end := range ends {
-		if err := end.restore(); err != nil {
-			return err
-		}
-	}
-	b.finish(block)
-	return nil
+	return b.channelLengths, b.filterLengths
 }
 
-// addDelayed returns the rows that the backends read.
-func (b *Bank) addDelayed(in []float32) []float32 {
+// addDelayed returns the rows that the backend reads.
+func (b *Bank) addDelayed(in []float32) (_ []float32, err error) {
 	if b.config.Delay == 0 {
-		return in
+		return in, nil
 	}
-	n := b.config.Channels
-	b.wide = resize(b.wide, 2*len(in))
-	for at := 0; at < len(in); at += n {
-		now, delayed := b.wide[2*at:][:n], b.wide[2*at+n:][:n]
-		copy(now, in[at:])
-		copy(delayed, now)
-		b.targets.exchange(delayed, nil)
+	if len(b.wide) < 2*len(in) {
+		// Pinned memory lasts until Close, so it grows in few steps.
+		if b.wide, err = b.newBuffer(max(2*len(in), 2*len(b.wide))); err != nil {
+			return nil, err
+		}
 	}
-	return b.wide
+	b.targets.widen(b.wide, in)
+	return b.wide[:2*len(in)], nil
 }

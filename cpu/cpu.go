@@ -10,25 +10,43 @@ import (
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
-// NewReference returns the float64 backend that all others are checked against. It runs every rule.
-func NewReference(spec backend.Spec, threads int) backend.Backend {
-	return reference.New(spec, threads)
-}
+// Float64 stands in for an instruction set, to run every filter on the reference.
+const Float64 = "float64"
 
-// ReferenceBytes is about the memory that NewReference takes, once any dictionaries are full.
-func ReferenceBytes(spec backend.Spec) float64 {
-	each := spec.Triangle() + 5*spec.Features() + spec.Lines()*(spec.Depth()+4) + spec.Centres*(spec.Centres*5/4+spec.Inputs()+6) + 100
-	return 8 * float64(each) * float64(len(spec.Filters))
-}
+// NewReference returns the float64 backend that all others are checked against.
+func NewReference(spec backend.Spec, threads int) backend.Backend { return New(spec, threads, Float64) }
 
-// New returns the float32 backend, on one of InstructionSets. It runs every rule that keeps no dictionary.
+// New returns a backend on one of InstructionSets. Filters that keep a dictionary run on the reference.
 func New(spec backend.Spec, threads int, instructionSet string) backend.Backend {
-	return lanes.New(spec, threads, named(instructionSet))
+	sections, places := spec.Sections(0, len(spec.Filters))
+	threads = min(threads, len(spec.Filters))
+	e := &engine{places: places}
+	for _, s := range sections {
+		if isFloat64(s.Shape, instructionSet) {
+			e.sections = append(e.sections, reference.New(&spec, s))
+		} else {
+			e.sections = append(e.sections, lanes.New(&spec, s, named(instructionSet), threads))
+		}
+	}
+	e.start(sections, threads)
+	return e
 }
 
-// Bytes is about the memory that New takes.
-func Bytes(spec backend.Spec, instructionSet string) float64 {
-	return lanes.Bytes(spec, named(instructionSet))
+func isFloat64(shape backend.Shape, instructionSet string) bool {
+	return instructionSet == Float64 || shape.Rule.HasDictionary()
+}
+
+// Bytes is about the memory that New takes, once any dictionaries are full.
+func Bytes(spec backend.Spec, threads int, instructionSet string) (bytes float64) {
+	sections, _ := spec.Sections(0, len(spec.Filters))
+	for _, s := range sections {
+		if isFloat64(s.Shape, instructionSet) {
+			bytes += reference.Bytes(s)
+		} else {
+			bytes += lanes.Bytes(&spec, s, named(instructionSet), min(threads, len(spec.Filters)))
+		}
+	}
+	return bytes
 }
 
 // InstructionSets lists those that this processor runs, fastest first. The last is "portable".

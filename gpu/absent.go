@@ -10,8 +10,8 @@ import (
 
 var errNotBuiltIn = errors.New("the GPU backend is not built in; `make cuda` adds it (-tags cuda, on linux/amd64)")
 
-func newBackend(backend.Spec, []int) (backend.Backend, error) { return nil, errNotBuiltIn }
+func newBackend(backend.Spec, []int, int) (backend.Backend, error) { return nil, errNotBuiltIn }
 
-func listDevices() ([]Device, error) { return nil, errNotBuiltIn }
+func listDevices([]int) ([]Device, error) { return nil, errNotBuiltIn }
 
 func measure(int) (Ceilings, error) { return Ceilings{}, errNotBuiltIn }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestEveryCallSaysHowToBuildTheBackendIn(t *testing.T) {
-	_, errNew := gpu.New(backend.Spec{}, nil)
+	_, errNew := gpu.New(backend.Spec{}, nil, 1)
 	_, errDevices := gpu.Devices()
 	_, errMeasure := gpu.Measure(0)
 	for _, err := range []error{errNew, errDevices, errMeasure} {

@@ -91,3 +91,39 @@ func TestCancellingInMidBlockLosesNothing(t *testing.T) {
 	require.NoError(t, cancelled.Close())
 	assert.Equal(t, held, sim.Get(sim.Held))
 }
+
+func TestDriverCallsDoNotGrowWithTheChannelsThatEndOrAreRecalibrated(t *testing.T) {
+	if !sim.Loaded() {
+		t.Skip("this needs the simulated driver")
+	}
+	const channels, rows = 60, 100
+	calls := func(troubled int) int {
+		b, err := bank.New(bank.Config{
+			Channels: channels, Settings: bank.Settings{Features: 6, Lags: 2}, Runtime: bank.Runtime{Backend: bank.GPU, Devices: []int{0}},
+		})
+		require.NoError(t, err)
+		defer b.Close()
+		block := bank.Block{In: make([]float32, rows*channels), Out: make([]float32, rows*channels), Lengths: make([]int, channels)}
+		require.NoError(t, b.Calibrate(block.In))
+		// Each channel's count of samples gets a phase of its own, and so each wakes at another row.
+		for c := range channels {
+			block.Lengths[c] = c % 20
+		}
+		require.NoError(t, b.StepBlock(t.Context(), block))
+		block.Lengths = slices.Repeat([]int{rows}, channels)
+		for c := range troubled {
+			block.Lengths[c] = rows - 1 - c
+			for row := range rows {
+				block.In[row*channels+c] = float32(1 + row%3)
+			}
+		}
+		before := sim.Get(sim.Calls)
+		require.NoError(t, b.StepBlock(t.Context(), block))
+		after := sim.Get(sim.Calls)
+		health, err := b.Health()
+		require.NoError(t, err)
+		assert.Equal(t, 1, health[troubled-1].Recalibrations)
+		return after - before
+	}
+	assert.Equal(t, calls(1), calls(channels))
+}

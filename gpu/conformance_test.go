@@ -27,7 +27,7 @@ func TestConformance(t *testing.T) {
 	}
 	for _, c := range conformance.Cases(size) {
 		t.Run(c.Name, func(t *testing.T) {
-			require.NoError(t, c.Run(func(spec backend.Spec) (backend.Backend, error) { return New(spec, nil) }))
+			require.NoError(t, c.Run(func(spec backend.Spec) (backend.Backend, error) { return New(spec, nil, 2) }))
 		})
 	}
 }
@@ -39,7 +39,8 @@ func shapeFor(t *testing.T, v launch.Variant, features int) backend.Shape {
 	if v.Model == launch.Free {
 		s.Rule = backend.ControlRegress
 	}
-	for _, s.Horizon = range []int{1, 2, backend.MaxHorizon} {
+	for _, s.Horizon = range []int{1, 2} {
+		s.Taps = backend.OwnPast(8, s.Horizon)
 		if chosen, _ := launch.Choose(s); chosen == v {
 			return s
 		}

@@ -29,8 +29,8 @@ type card struct {
 	context *driver.Context
 }
 
-func listDevices() ([]Device, error) {
-	cards, err := openCards(nil)
+func listDevices(indices []int) ([]Device, error) {
+	cards, err := openCards(indices)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ package gpu
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"testing"
 
@@ -27,7 +28,7 @@ func TestAMachineThatCannotRunTheKernelsSaysWhy(t *testing.T) {
 			for name, value := range settings {
 				sim.Set(t, name, value)
 			}
-			b, errNew := New(specOf(ownPast(12, 3), 2), nil)
+			b, errNew := New(specOf(ownPast(12, 3), 2), nil, 1)
 			assert.True(t, b == nil)
 			devices, errDevices := Devices()
 			_, errMeasure := Measure(0)
@@ -53,7 +54,7 @@ func TestABusyDeviceIsLeftOutUnlessItWasAskedFor(t *testing.T) {
 	sim.Set(t, sim.Busy, 0b01)
 	spec := specOf(ownPast(12, 3), 9)
 	assert.Regexp(t, "^simulated GPU 1, kernel", open(t, spec, nil, defaultSizes).Describe())
-	_, err := New(spec, []int{1, 0})
+	_, err := New(spec, []int{1, 0}, 1)
 	assert.ErrorContains(t, err, "GPU 0 (simulated GPU 0) cannot be used")
 }
 
@@ -61,13 +62,13 @@ func TestABadRequestIsRefused(t *testing.T) {
 	needGPU(t)
 	spec := specOf(ownPast(12, 3), 2)
 	for want, devices := range map[string][]int{"there is no GPU 99": {99}, "there is no GPU -1": {-1}, "GPU 0 is listed twice": {0, 0}} {
-		_, err := New(spec, devices)
+		_, err := New(spec, devices, 1)
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := New(specOf(ownPast(12, 3), 0), nil)
+	_, err := New(specOf(ownPast(12, 3), 0), nil, 1)
 	assert.ErrorContains(t, err, "0 filters")
-	spec.Rule = backend.KRMC
-	_, err = New(spec, nil)
+	spec.Shapes[0].Rule = backend.KRMC
+	_, err = New(spec, nil, 1)
 	assert.ErrorContains(t, err, "only on the CPU")
 }
 
@@ -76,15 +77,15 @@ func TestAnOversizedBankIsRefusedBeforeAnyAllocation(t *testing.T) {
 	// The first device's share fits, and the second's does not.
 	sim.Set(t, sim.Memory, 1<<30)
 	allocations := sim.Get(sim.Allocations)
-	_, err := New(specOf(ownPast(1024, 8), 1000), nil)
-	assert.ErrorContains(t, err, "600 filters need 1.2 GiB of memory on GPU 1 (simulated GPU 1), and 1.0 GiB is free")
+	_, err := New(specOf(ownPast(1024, 8), 1000), nil, 1)
+	assert.ErrorContains(t, err, "600 filters need 1.3 GiB of memory on GPU 1 (simulated GPU 1), and 1.0 GiB is free")
 	assert.Equal(t, allocations, sim.Get(sim.Allocations))
 }
 
 func TestMemoryThatGoesAfterTheCheck(t *testing.T) {
 	needSimulator(t)
 	sim.Set(t, sim.Stolen, sim.Get(sim.Memory)-100_000)
-	_, err := New(specOf(ownPast(64, 8), 100), nil)
+	_, err := New(specOf(ownPast(64, 8), 100), nil, 1)
 	assert.ErrorContains(t, err, "bytes of device memory: CUDA_ERROR_OUT_OF_MEMORY")
 }
 
@@ -92,7 +93,7 @@ func TestMemoryThatGoesAfterTheCheck(t *testing.T) {
 func assertRefuses(t *testing.T, b *split, spec backend.Spec, want string) {
 	t.Helper()
 	_, errBuffer := b.NewBuffer(1)
-	for _, err := range []error{b.Step(blockOf(spec, 1)), b.Export(0, spec.NewStates(1, true)), b.Import(0, spec.NewStates(1, true)), errBuffer} {
+	for _, err := range []error{b.Step(blockOf(spec, 1)), b.Export(everyFilter(spec), statesOf(spec)), b.Import(everyFilter(spec), statesOf(spec)), errBuffer} {
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -101,14 +102,15 @@ func TestAKernelThatDiesInMidStream(t *testing.T) {
 	needSimulator(t)
 	spec := specOf(ownPast(12, 3), 100)
 	block := blockOf(spec, 2)
-	healthy, before := open(t, spec, nil, smallest), sim.Get(sim.Launches)
-	want := run(t, healthy, spec, block.In, 2)
+	healthy := open(t, spec, nil, smallest)
+	want, before := run(t, healthy, spec, block.In, 2), sim.Get(sim.Launches)
+	require.NoError(t, healthy.Step(block))
 	launches := sim.Get(sim.Launches) - before
 	require.Greater(t, launches, len(healthy.shards))
 	require.NoError(t, healthy.Close())
 
 	for k := range launches {
-		b, err := newSplit(spec, nil, smallest)
+		b, err := newSplit(spec, nil, 1, smallest)
 		require.NoError(t, err)
 		assert.True(t, want.equal(run(t, b, spec, block.In, 2)), "a bank that follows a failed one")
 		pinned := pinnedBlock(t, b, spec, 2)
@@ -123,7 +125,7 @@ func TestAKernelThatDiesInMidStream(t *testing.T) {
 // life makes every kind of call on a backend that has two devices.
 func life(t *testing.T, spec backend.Spec) (r result, err error) {
 	t.Helper()
-	b, err := newSplit(spec, []int{0, 1}, sizes{slabWords: 1, tileSteps: 1, launchWork: 1, batchWords: 1000})
+	b, err := newSplit(spec, []int{0, 1}, 1, sizes{slabWords: 1, tileSteps: 1, launchWork: 1, batchWords: 1000, copyWords: 1000})
 	if err != nil {
 		return r, err
 	}
@@ -135,13 +137,17 @@ func life(t *testing.T, spec backend.Spec) (r result, err error) {
 	if block.Out, err = b.NewBuffer(len(block.Out)); err != nil {
 		return r, err
 	}
-	r = result{block.Out, block.Scores, spec.NewStates(len(spec.Filters), true)}
-	return r, errors.Join(b.Import(0, r.states), b.Import(3, spec.NewStates(2, false)), b.Step(block), b.Export(0, r.states))
+	r = result{block.Out, block.Scores, statesOf(spec)}
+	all, two, ahead := everyFilter(spec), []int{9, 3}, blockOf(spec, 1)
+	ahead.Mode = backend.Ahead
+	block.Lengths = slices.Repeat([]int{2}, len(all))
+	block.Changes = []backend.Change{{Filter: 1, Units: backend.Calibration{Scale: 2}}}
+	return r, errors.Join(b.Import(all, r.states), b.Import(two, spec.NewStates(two, false)), b.Step(block), b.Step(ahead), b.Export(all, r.states))
 }
 
 func TestAFailureOfAnyDriverCallIsReportedAndLeaksNothing(t *testing.T) {
 	needSimulator(t)
-	spec := specOf(ownPast(12, 3), 42)
+	spec := withSecondShape(specOf(ownPast(12, 3), 22))
 	held := sim.Get(sim.Held)
 	want, err := life(t, spec)
 	require.NoError(t, err)
@@ -165,7 +171,7 @@ func TestAFailureOfAnyDriverCallIsReportedAndLeaksNothing(t *testing.T) {
 func unload(t *testing.T, spec backend.Spec) {
 	t.Helper()
 	for device := range 2 {
-		b, err := New(spec, []int{device})
+		b, err := New(spec, []int{device}, 1)
 		require.NoError(t, err)
 		sim.Set(t, sim.FailLaunch, sim.Get(sim.Launches)+1)
 		require.Error(t, b.Step(blockOf(spec, 1)))
@@ -189,7 +195,7 @@ func TestCallsFromManyGoroutines(t *testing.T) {
 	repeat := func(b *split, times int) {
 		for range times {
 			assert.NoError(t, b.Step(blockOf(spec, 2)))
-			assert.NoError(t, b.Export(0, spec.NewStates(2, true)))
+			assert.NoError(t, b.Export(everyFilter(spec), statesOf(spec)))
 		}
 	}
 	alone, shared, closing := open(t, spec, nil, smallest), open(t, spec, nil, smallest), open(t, spec, nil, smallest)
@@ -206,4 +212,14 @@ func TestCallsFromManyGoroutines(t *testing.T) {
 	}
 	group.Wait()
 	assert.True(t, run(t, alone, spec, nil, 1).equal(run(t, shared, spec, nil, 1)))
+}
+
+func TestOnlyTheDevicesInUseAreOpened(t *testing.T) {
+	needSimulator(t)
+	sim.Set(t, sim.Opened, 0)
+	devices, err := DevicesAt([]int{1})
+	require.NoError(t, err)
+	require.Len(t, devices, 1)
+	open(t, specOf(ownPast(12, 3), 9), []int{1}, defaultSizes)
+	assert.Equal(t, 0b10, sim.Get(sim.Opened))
 }

@@ -8,13 +8,16 @@ package gpu
 import "github.com/rffbank/rffbank/internal/backend"
 
 // New returns a backend that splits the filters of spec among the devices with the given indices, or among
-// all usable ones if there are none. The split does not change any result.
+// all usable ones if there are none. The split does not change any result. Memory that is not pinned is
+// copied by the given number of threads.
 //
 // The backend is also a [backend.Pinner], and has two more methods:
 //
 //	KernelTime() time.Duration // device time spent in kernels so far, on the busiest device
-//	Describe() string          // the devices, and the kernel that runs on them
-func New(spec backend.Spec, devices []int) (backend.Backend, error) { return newBackend(spec, devices) }
+//	Describe() string          // the devices, and the kernels that run on them
+func New(spec backend.Spec, devices []int, threads int) (backend.Backend, error) {
+	return newBackend(spec, devices, threads)
+}
 
 // Device is a GPU that the driver reports.
 type Device struct {
@@ -32,7 +35,10 @@ type Device struct {
 }
 
 // Devices lists the GPUs. If none can be used the error says why, and the list has those that were found.
-func Devices() ([]Device, error) { return listDevices() }
+func Devices() ([]Device, error) { return listDevices(nil) }
+
+// DevicesAt is Devices for those with the given indices, or all if there are none. It touches no other.
+func DevicesAt(indices []int) ([]Device, error) { return listDevices(indices) }
 
 // Ceilings are the rates, each a second, that bound any kernel on a device.
 type Ceilings struct {

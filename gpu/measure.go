@@ -70,7 +70,7 @@ func (g *gauge) prepare() (err error) {
 			return err
 		}
 	}
-	return g.stream.Zero(g.from, g.words)
+	return g.stream.Fill(g.from, g.words, 0)
 }
 
 func (g *gauge) multiplyAdds() (float64, error) {

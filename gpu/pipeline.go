@@ -2,111 +2,165 @@
 
 package gpu
 
-import "github.com/rffbank/rffbank/gpu/internal/driver"
+import (
+	"github.com/rffbank/rffbank/gpu/internal/driver"
+	"github.com/rffbank/rffbank/internal/backend"
+)
 
-// pass is as many rows of a block as the devices hold at a time.
+// pass is the rows from … to−1 of a block: as many as the devices hold at a time.
 //
 // A shard cuts a pass into tiles of filters, and not of rows, so that each filter's state is still loaded only
-// once. One tile's upload, another's kernel and a third's download overlap on three streams. No two tiles share
+// once. One tile's upload, another's kernels and a third's download overlap on three streams. No two tiles share
 // any memory that one of them writes, and a pass ends before the next begins, so no buffer is reused in flight.
 type pass struct {
-	rows            int
-	frozen          bool
-	in, out, scores array
+	backend.Block
+	from, to                    int
+	in, out, scores, deviations array
 }
+
+func (p *pass) rows() int { return p.to - p.from }
 
 // tile is a whole number of waves, and the events that order its three stages.
 type tile struct {
 	from, to                               int
 	uploaded, started, stepped, downloaded driver.Event
+	// final is set if the tile's results are complete, and are downloaded.
+	final bool
 }
 
 // begin queues all the work of a pass.
-func (s *shard) begin(p pass) error {
-	if err := s.in.aim(p.in, p.rows, s.origin.Channel, s.columns); err != nil {
+func (s *shard) begin(p *pass) error {
+	s.running = 0
+	s.planRounds(p)
+	if err := s.prepare(p); err != nil {
 		return err
 	}
-	if err := s.out.aim(p.out, p.rows, s.first, len(s.filters)); err != nil {
-		return err
+	if p.rows() > 0 {
+		if err := s.beginTiles(p); err != nil {
+			return err
+		}
 	}
-	if err := s.scores.aim(p.scores, p.rows, s.first, len(s.filters)); err != nil {
-		return err
-	}
-	waves := max(min(ceilDiv(s.tileSteps, p.rows*s.waveFilters), s.launchWork/(p.rows*s.waveWork)), 1)
-	s.running = ceilDiv(len(s.reach), waves)
-	if err := s.makeTiles(); err != nil {
-		return err
+	if len(p.Changes) == 0 {
+		return nil
 	}
 
+	// One more tile, of all the filters, takes the changes and whatever rows follow them.
+	t, err := s.nextTile(0, len(s.places), s.lastStepping > 0)
+	if err != nil {
+		return err
+	}
+	return s.run(t, s.stepping, func() error { return s.stepLaterRounds(p) })
+}
+
+// prepare queues what every tile needs.
+func (s *shard) prepare(p *pass) error {
+	if err := s.in.aim(p.in, p.rows(), s.firstColumn, s.columns); err != nil {
+		return err
+	}
+	// A float32 with every bit set is NaN.
+	const missing, zero = 0xff, 0
+	for _, result := range [...]struct {
+		*slab
+		array
+		idle byte
+	}{{&s.out, p.out, missing}, {&s.scores, p.scores, zero}, {&s.deviations, p.deviations, missing}} {
+		if err := result.aim(result.array, p.rows(), s.first, len(s.places)); err != nil {
+			return err
+		}
+		if p.Lengths != nil && result.words != nil {
+			if err := s.stepping.Fill(result.device, p.rows()*len(s.places), result.idle); err != nil {
+				return err
+			}
+		}
+	}
+	if p.Mode == backend.Ahead && p.from == 0 {
+		if err := s.copyRecords(); err != nil {
+			return err
+		}
+	}
+	return s.sendRounds()
+}
+
+func (s *shard) beginTiles(p *pass) error {
+	// Each section has launches of its own, so more of them need larger tiles.
+	waves := ceilDiv(s.tileSteps, p.rows()*s.waves[0].end) * len(s.sections)
 	// A lone tile has nothing to overlap with, and finishes sooner if it never changes streams.
 	uploading, downloading := s.uploading, s.downloading
-	if s.running == 1 {
+	if waves >= len(s.waves) {
 		uploading, downloading = s.stepping, s.stepping
 	}
-	columns := 0
-	for i := range s.running {
-		t, end := &s.tiles[i], min((i+1)*waves, len(s.reach))
-		t.from, t.to = i*waves*s.waveFilters, min(end*s.waveFilters, len(s.filters))
-		if err := s.upload(uploading, t, columns, s.reach[end-1]); err != nil {
+	var done wave
+	for first := 0; first < len(s.waves); first += waves {
+		last := s.waves[min(first+waves, len(s.waves))-1]
+		t, err := s.nextTile(done.end, last.end, s.lastStepping == 0)
+		if err != nil {
 			return err
 		}
-		columns = s.reach[end-1]
-		if err := s.step(t, p); err != nil {
+		if err := s.upload(uploading, t, done.columns, last.columns); err != nil {
 			return err
 		}
-		if err := s.download(downloading, t); err != nil {
+		if err := s.run(t, downloading, func() error { return s.stepFirstRound(t, p) }); err != nil {
 			return err
 		}
+		done = last
 	}
 	return nil
 }
 
-func (s *shard) makeTiles() (err error) {
-	for len(s.tiles) < s.running {
+// nextTile returns a tile that is valid until the next call.
+func (s *shard) nextTile(from, to int, final bool) (_ *tile, err error) {
+	if s.running == len(s.tiles) {
 		var t tile
 		for _, e := range []*driver.Event{&t.uploaded, &t.started, &t.stepped, &t.downloaded} {
 			if *e, err = s.context.NewEvent(e == &t.started || e == &t.stepped); err != nil {
-				return err
+				return nil, err
 			}
 		}
 		s.tiles = append(s.tiles, t)
 	}
-	return nil
+	t := &s.tiles[s.running]
+	t.from, t.to, t.final = from, to, final
+	s.running++
+	return t, nil
 }
 
-// upload sends the input columns that no earlier tile has needed.
+// upload sends the input columns that no earlier tile has needed, and holds the kernels until they are there.
 func (s *shard) upload(stream driver.Stream, t *tile, from, to int) error {
 	if err := s.in.send(stream, from, to); err != nil {
 		return err
 	}
-	return stream.Record(t.uploaded)
+	if err := stream.Record(t.uploaded); err != nil {
+		return err
+	}
+	return s.stepping.Wait(t.uploaded)
 }
 
-func (s *shard) step(t *tile, p pass) error {
-	if err := s.stepping.Wait(t.uploaded); err != nil {
+// run queues a tile's launches, and then its download.
+func (s *shard) run(t *tile, downloading driver.Stream, launches func() error) error {
+	if err := s.fork(t); err != nil {
 		return err
 	}
-	if err := s.stepping.Record(t.started); err != nil {
+	if err := launches(); err != nil {
 		return err
 	}
-	if err := s.launch(t.from, t.to, p); err != nil {
+	if err := s.join(t); err != nil {
 		return err
 	}
-	return s.stepping.Record(t.stepped)
+	if err := downloading.Wait(t.stepped); err != nil {
+		return err
+	}
+	for _, result := range s.results() {
+		if !t.final {
+			break
+		}
+		if err := result.fetch(downloading, t.from, t.to); err != nil {
+			return err
+		}
+	}
+	return downloading.Record(t.downloaded)
 }
 
-func (s *shard) download(stream driver.Stream, t *tile) error {
-	if err := stream.Wait(t.stepped); err != nil {
-		return err
-	}
-	if err := s.out.fetch(stream, t.from, t.to); err != nil {
-		return err
-	}
-	if err := s.scores.fetch(stream, t.from, t.to); err != nil {
-		return err
-	}
-	return stream.Record(t.downloaded)
-}
+func (s *shard) results() [3]*slab { return [...]*slab{&s.out, &s.scores, &s.deviations} }
 
 // finish waits for each tile in turn, and hands its results over while later ones still run.
 func (s *shard) finish() error {
@@ -114,8 +168,11 @@ func (s *shard) finish() error {
 		if err := t.downloaded.Synchronize(); err != nil {
 			return err
 		}
-		s.out.deliver(t.from, t.to)
-		s.scores.deliver(t.from, t.to)
+		for _, result := range s.results() {
+			if t.final {
+				result.deliver(t.from, t.to)
+			}
+		}
 		elapsed, err := t.stepped.Since(t.started)
 		if err != nil {
 			return err
@@ -123,7 +180,8 @@ func (s *shard) finish() error {
 		s.kernelTime += elapsed
 	}
 	s.in.forget()
-	s.out.forget()
-	s.scores.forget()
+	for _, result := range s.results() {
+		result.forget()
+	}
 	return nil
 }

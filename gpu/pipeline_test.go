@@ -24,7 +24,7 @@ func manyWaves(t *testing.T) int {
 	t.Helper()
 	waves := 0
 	for _, d := range needGPU(t) {
-		waves += 3 * open(t, specOf(ownPast(12, 3), 1), []int{d.Index}, smallest).shards[0].waveFilters
+		waves += 3 * open(t, specOf(ownPast(12, 3), 1), []int{d.Index}, smallest).shards[0].sections[0].waveFilters
 	}
 	return waves - 3
 }
@@ -32,7 +32,7 @@ func manyWaves(t *testing.T) int {
 // wirings differ in which input columns a tile has to wait for.
 func wirings(filters int) map[string]backend.Spec {
 	fromInputs := func(inputs func(i int) []int) backend.Spec {
-		spec := specOf(backend.Shape{Cosines: 7, Linear: true, Sources: 2, Lags: 2, Horizon: 1, Limit: 1e4}, filters)
+		spec := specOf(backend.Shape{Cosines: 7, Linear: true, Taps: backend.FromInputs(2, 2), Horizon: 1, Limit: 1e4}, filters)
 		spec.Channels += 5
 		for i := range spec.Filters {
 			spec.Filters[i].Target, spec.Filters[i].Inputs = i+3, inputs(i)
@@ -43,6 +43,7 @@ func wirings(filters int) map[string]backend.Spec {
 	slices.Reverse(backwards.Filters)
 	return map[string]backend.Spec{
 		"own past":         specOf(ownPast(12, 3), filters),
+		"two shapes":       withSecondShape(specOf(ownPast(12, 3), filters)),
 		"backwards":        backwards,
 		"references first": fromInputs(func(int) []int { return []int{1, 2} }),
 		"references last":  fromInputs(func(int) []int { return []int{filters + 4, filters + 3} }),
@@ -81,6 +82,31 @@ func TestTilesPassesDevicesAndPinningChangeNoBit(t *testing.T) {
 	}
 }
 
+func TestEndsAndChangesAcrossTilesAndPassesChangeNoBit(t *testing.T) {
+	const rows = 9
+	spec, rng := withSecondShape(specOf(ownPast(12, 3), manyWaves(t))), rand.New(rand.NewPCG(3, 3))
+	block := blockOf(spec, rows)
+	for i := range spec.Filters {
+		block.Lengths = append(block.Lengths, min(rng.IntN(2*rows), rows))
+		for row := rng.IntN(rows); row <= block.Lengths[i]; row += 1 + rng.IntN(rows) {
+			block.Changes = append(block.Changes, backend.Change{Filter: i, Row: row, Units: backend.Calibration{Scale: float64(1 + row)}})
+		}
+	}
+	outcome := func(devices []int, sizes sizes) result {
+		b := open(t, spec, devices, sizes)
+		require.NoError(t, b.Step(block))
+		r := run(t, b, spec, nil, 1)
+		for _, v := range block.Out {
+			// A NaN would equal nothing.
+			r.out = append(r.out, float32(math.Float32bits(v)%math.MaxUint16))
+		}
+		return r
+	}
+	shortPasses := smallest
+	shortPasses.slabWords = 2 * len(spec.Filters)
+	assert.True(t, outcome([]int{needGPU(t)[0].Index}, defaultSizes).equal(outcome(nil, shortPasses)))
+}
+
 // pinnedBlock cuts its arrays from one buffer, at places that are not aligned.
 func pinnedBlock(t *testing.T, b *split, spec backend.Spec, rows int) backend.Block {
 	t.Helper()
@@ -105,7 +131,7 @@ func TestABlockLongerThanALaunchWithoutScores(t *testing.T) {
 
 func TestPinnedBlocksNeedNoStaging(t *testing.T) {
 	needSimulator(t)
-	spec := specOf(ownPast(12, 3), manyWaves(t))
+	spec := withSecondShape(specOf(ownPast(12, 3), manyWaves(t)))
 	b := open(t, spec, nil, smallest)
 	block, allocations := pinnedBlock(t, b, spec, 2), sim.Get(sim.Allocations)
 	require.NoError(t, b.Step(block))
@@ -115,8 +141,10 @@ func TestPinnedBlocksNeedNoStaging(t *testing.T) {
 }
 
 func TestAWarmStepAllocatesNothing(t *testing.T) {
-	spec := specOf(ownPast(12, 3), manyWaves(t))
+	spec := withSecondShape(specOf(ownPast(12, 3), manyWaves(t)))
 	b, long, short := open(t, spec, nil, smallest), blockOf(spec, 3), blockOf(spec, 1)
+	short.Lengths = slices.Repeat([]int{1}, len(spec.Filters))
+	short.Lengths[2], short.Changes = 0, []backend.Change{{Filter: 5, Units: backend.Calibration{Scale: 2}}}
 	var err error
 	step := func() {
 		if err = b.Step(long); err == nil {
@@ -145,7 +173,7 @@ func TestNoLaunchExceedsItsWork(t *testing.T) {
 	needSimulator(t)
 	const rows = 12
 	spec := specOf(ownPast(12, 3), 64)
-	one := open(t, spec, []int{0}, defaultSizes).shards[0]
+	one := open(t, spec, []int{0}, defaultSizes).shards[0].sections[0]
 	waves := len(spec.Filters) / one.waveFilters
 	for _, waveRows := range []int{1, 3, 2 * rows} {
 		limited := defaultSizes
@@ -157,7 +185,7 @@ func TestNoLaunchExceedsItsWork(t *testing.T) {
 }
 
 func TestAFilterPastElement2To31(t *testing.T) {
-	shape := backend.Shape{Cosines: backend.MaxMatrixFeatures, Lags: 1, Horizon: 1, Limit: 1e4}
+	shape := backend.Shape{Cosines: backend.MaxMatrixFeatures, Taps: backend.OwnPast(1, 1), Horizon: 1, Limit: 1e4}
 	spec := specOf(shape, math.MaxInt32/shape.Triangle()+2)
 	device := needGPU(t)[0]
 	if device.FreeMemory < 9<<30 || testing.Short() {
@@ -168,9 +196,9 @@ func TestAFilterPastElement2To31(t *testing.T) {
 	for i := range last {
 		block.In[i] = float32(math.NaN())
 	}
-	b, got := open(t, spec, []int{device.Index}, defaultSizes), spec.NewStates(1, true)
+	b, got := open(t, spec, []int{device.Index}, defaultSizes), spec.NewStates([]int{last}, true)
 	require.NoError(t, b.Step(block))
-	require.NoError(t, b.Export(last, got))
+	require.NoError(t, b.Export([]int{last}, got))
 
 	spec.Filters = spec.Filters[last:]
 	want := run(t, open(t, spec, nil, defaultSizes), spec, block.In, 1)
@@ -178,16 +206,16 @@ func TestAFilterPastElement2To31(t *testing.T) {
 	assert.True(t, want.equal(result{block.Out[last:], block.Scores[last:], got}))
 
 	want.states[0].Matrix[1]++
-	require.NoError(t, b.Import(last, want.states))
-	require.NoError(t, b.Export(last, got))
+	require.NoError(t, b.Import([]int{last}, want.states))
+	require.NoError(t, b.Export([]int{last}, got))
 	assert.InDelta(t, want.states[0].Matrix[1], got[0].Matrix[1], 1e-6)
 }
 
 func TestAMillionFiltersTakeUnder20GiB(t *testing.T) {
 	spec := specOf(ownPast(64, 8), 1<<20)
-	variant, err := launch.Choose(spec.Shape)
+	s, err := newShard(card{}, &spec, 0, len(spec.Filters), defaultSizes)
 	require.NoError(t, err)
-	bytes := newShard(card{}, spec, 0, len(spec.Filters), variant, defaultSizes).bytes()
+	bytes := s.bytes()
 	t.Logf("%.2f GiB", float64(bytes)/(1<<30))
 	assert.Less(t, bytes+reservedBytes, int64(20<<30))
 }
@@ -205,11 +233,9 @@ func TestTheCardAllowsWhatTheBackendAsksOfIt(t *testing.T) {
 	shared := 0
 	for _, rule := range []backend.Rule{backend.Cauchy, backend.LMS} {
 		for features := 1; features <= backend.MaxMatrixFeatures; features++ {
-			for horizon := backend.MaxHorizon; horizon > 0; horizon -= 64 {
-				shape := backend.Shape{Rule: rule, Cosines: features, Lags: backend.MaxInputs, Horizon: horizon}
-				v, _ := launch.Choose(shape)
-				shared = max(shared, v.SharedBytes(shape, launch.MaxRows))
-			}
+			shape := backend.Shape{Rule: rule, Cosines: features, Taps: backend.OwnPast(backend.MaxTaps, 1), Horizon: 1}
+			v, _ := launch.Choose(shape)
+			shared = max(shared, v.SharedBytes(shape))
 		}
 	}
 	for _, d := range needGPU(t) {
@@ -236,7 +262,7 @@ func TestSharesFollowMultiprocessors(t *testing.T) {
 	for filters, want := range map[int][]int{1: {1}, 2: {1, 1}, 50: {20, 30}} {
 		var got []int
 		for _, s := range open(t, specOf(ownPast(12, 3), filters), nil, defaultSizes).shards {
-			got = append(got, len(s.filters))
+			got = append(got, len(s.places))
 		}
 		assert.Equal(t, want, got)
 	}

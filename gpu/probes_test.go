@@ -59,31 +59,31 @@ func probe(t *testing.T, name string, grid driver.Grid, arrays [][]float32, scal
 }
 
 func TestTheCosineMapAlone(t *testing.T) {
-	for _, s := range []backend.Shape{{Cosines: 64, Lags: 1}, {Cosines: 55, Lags: 8, Linear: true}, {Cosines: 7, Lags: 3, Linear: true}} {
+	for _, s := range []backend.Shape{{Cosines: 64, Taps: backend.OwnPast(1, 1)}, ownPast(64, 8), ownPast(11, 3)} {
 		// The larger inputs make angles of many turns.
 		for _, size := range []float32{0.01, 1, 300} {
-			l, m, x := launch.Layout{Shape: s}, backend.NewFeatureMap(s, 5, 1), noise(s.Lags)
+			l, m, x := launch.NewLayout(s), backend.NewFeatureMap(s, 5, 1), noise(len(s.Taps))
 			for j := range x {
 				x[j] *= size
 			}
 			packed, fromMemory, fromRegisters := make([]float32, l.MapWords()), make([]float32, s.Features()), make([]float32, s.Features())
 			l.PackMap(packed, m)
 			probe(t, "probeFeatures", driver.Grid{Blocks: 1, Threads: 32}, [][]float32{packed, x, fromMemory, fromRegisters},
-				driver.Int(s.Cosines), driver.Int(s.Features()), driver.Int(s.Lags), driver.Float(l.CosineScale()), driver.Float(l.LinearScale()))
+				driver.Int(s.Cosines), driver.Int(s.Features()), driver.Int(len(s.Taps)), driver.Float(l.CosineScale()), driver.Float(l.LinearScale()))
 
 			var want []float64
 			largestTurns := 1.0
 			for i, phase := range m.Phase {
-				freq := m.Freq[i*s.Lags:][:s.Lags]
+				freq := m.Freq[i*len(s.Taps):][:len(s.Taps)]
 				want = append(want, math.Sqrt(2/float64(s.Cosines))*math.Cos(2*math.Pi*(floats.Dot(freq, widen(x))+phase)))
 				largestTurns = max(largestTurns, phase+floats.Norm(freq, 2)*floats.Norm(widen(x), 2))
 			}
 			// Each input adds a rounding of the angle, and the polynomial is good to a dozen.
-			share := rounding * (2*math.Pi*largestTurns*float64(s.Lags) + 12)
+			share := rounding * (2*math.Pi*largestTurns*float64(len(s.Taps)) + 12)
 			for _, z := range [][]float32{fromMemory, fromRegisters} {
 				assertNear(t, want, widen(z[:s.Cosines]), share, "cosines")
 				if s.Linear {
-					linear := floats.ScaleTo(make([]float64, s.Lags), 1/math.Sqrt(float64(s.Lags)), widen(x))
+					linear := floats.ScaleTo(make([]float64, len(s.Taps)), 1/math.Sqrt(float64(len(s.Taps))), widen(x))
 					assertNear(t, append(linear, 1), widen(z[s.Cosines:]), 2*rounding, "linear terms")
 				}
 			}
@@ -93,7 +93,7 @@ func TestTheCosineMapAlone(t *testing.T) {
 
 // symmetric returns a random matrix, both as the device stores it and whole.
 func symmetric(m int) (packed []float32, whole *mat.SymDense) {
-	l := launch.Layout{Shape: backend.Shape{Cosines: m}}
+	l := launch.NewLayout(backend.Shape{Cosines: m})
 	packed, whole = make([]float32, l.MatrixWords()), mat.NewSymDense(m, nil)
 	copy(packed, noise(l.Triangle()))
 	for i := range m {
@@ -151,13 +151,13 @@ func TestTheProductAlone(t *testing.T) {
 
 func TestTheSweepOfTheGeneralKernelAlone(t *testing.T) {
 	const fold = 0.5
-	variant := launch.Variant{Model: launch.Memory, Features: 256, Threads: 128}
+	variant := launch.Variant{Model: launch.Memory, Features: 256, Threads: 128, Lines: launch.AnyLines}
 	for _, m := range []int{5, 129, 256} {
 		packed, r := symmetric(m)
 		deviceV, v := vector(m, m+1)
 		deviceP, p := vector(m, m+2)
 		q := make([]float32, m)
-		grid := driver.Grid{Blocks: 1, Threads: variant.Threads, SharedBytes: variant.SharedBytes(backend.Shape{Cosines: m}, 1)}
+		grid := driver.Grid{Blocks: 1, Threads: variant.Threads, SharedBytes: variant.SharedBytes(backend.Shape{Cosines: m})}
 		probe(t, "probeSweep", grid, [][]float32{packed, deviceV, deviceP, q}, driver.Int(m), driver.Float(fold))
 		r.ScaleSym(fold, r)
 		r.SymRankOne(r, 1, v)

@@ -18,7 +18,7 @@ import (
 )
 
 // smallest cuts work as finely as it can be cut: a wave to a tile, and a state to a batch.
-var smallest = sizes{slabWords: defaultSizes.slabWords, tileSteps: 1, launchWork: defaultSizes.launchWork, batchWords: 1}
+var smallest = sizes{slabWords: defaultSizes.slabWords, tileSteps: 1, launchWork: defaultSizes.launchWork, batchWords: 1, copyWords: 16}
 
 // needGPU returns the usable devices. If there are none it skips the test, unless RFFBANK_REQUIRE_GPU says that
 // there must be one. On the simulated driver, the test must also free all that it makes.
@@ -50,12 +50,12 @@ func needSimulator(t *testing.T) {
 }
 
 func ownPast(features, lags int) backend.Shape {
-	return backend.Shape{Cosines: features - lags - 1, Linear: true, Lags: lags, Horizon: 1, Change: true, Limit: 1e4}
+	return backend.Shape{Cosines: features - lags - 1, Linear: true, Taps: backend.OwnPast(lags, 1), Horizon: 1, Change: true, Limit: 1e4}
 }
 
 // specOf gives filter i channel i for its target. Each few filters have a feature map of their own.
 func specOf(shape backend.Shape, filters int) backend.Spec {
-	spec := backend.Spec{Shape: shape, Channels: filters, Filters: make([]backend.Filter, filters)}
+	spec := backend.Spec{Shapes: []backend.Shape{shape}, Channels: filters, Filters: make([]backend.Filter, filters)}
 	const maps = 4
 	for seed := range uint64(maps) {
 		spec.Maps = append(spec.Maps, backend.NewFeatureMap(shape, seed, 3))
@@ -67,6 +67,10 @@ func specOf(shape backend.Shape, filters int) backend.Spec {
 	return spec
 }
 
+func everyFilter(spec backend.Spec) []int { return backend.Consecutive(0, len(spec.Filters)) }
+
+func statesOf(spec backend.Spec) []backend.State { return spec.NewStates(everyFilter(spec), true) }
+
 func noise(n int) []float32 {
 	rng, v := rand.New(rand.NewPCG(1, uint64(n))), make([]float32, n)
 	for i := range v {
@@ -77,7 +81,7 @@ func noise(n int) []float32 {
 
 func open(t *testing.T, spec backend.Spec, devices []int, sizes sizes) *split {
 	t.Helper()
-	b, err := newSplit(spec, devices, sizes)
+	b, err := newSplit(spec, devices, 2, sizes)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, b.Close()) })
 	return b
@@ -100,14 +104,14 @@ func (r result) equal(other result) bool { return reflect.DeepEqual(r, other) }
 func run(t *testing.T, b backend.Backend, spec backend.Spec, in []float32, rows int) result {
 	t.Helper()
 	all, n := len(in)/spec.Channels, len(spec.Filters)
-	r := result{make([]float32, all*n), make([]float32, all*n), spec.NewStates(n, true)}
+	r := result{make([]float32, all*n), make([]float32, all*n), statesOf(spec)}
 	for from := 0; from < all; from += rows {
 		to := min(from+rows, all)
 		require.NoError(t, b.Step(backend.Block{
 			Rows: to - from, In: in[from*spec.Channels : to*spec.Channels], Out: r.out[from*n : to*n], Scores: r.scores[from*n : to*n],
 		}))
 	}
-	require.NoError(t, b.Export(0, r.states))
+	require.NoError(t, b.Export(everyFilter(spec), r.states))
 	return r
 }
 
@@ -130,4 +134,14 @@ func assertNear(t *testing.T, want, got []float64, share float64, name string) {
 			return
 		}
 	}
+}
+
+// withSecondShape gives every third filter another shape.
+func withSecondShape(spec backend.Spec) backend.Spec {
+	second := ownPast(20, 9)
+	spec.Shapes, spec.Maps = append(spec.Shapes, second), append(spec.Maps, backend.NewFeatureMap(second, 0, 3))
+	for i := 0; i < len(spec.Filters); i += 3 {
+		spec.Filters[i].Shape, spec.Filters[i].Map = 1, len(spec.Maps)-1
+	}
+	return spec
 }

@@ -16,7 +16,7 @@ import (
 
 // sizes say how work is cut up. None of them changes a result.
 type sizes struct {
-	// slabWords bounds each of the input, output and scores of a pass, unless one row is more.
+	// slabWords bounds each of the input and the results of a pass, unless one row is more.
 	slabWords int
 	// tileSteps is how many filter steps are worth a launch and copies of their own.
 	tileSteps int
@@ -24,63 +24,75 @@ type sizes struct {
 	launchWork int
 	// batchWords bounds the staging of states and feature maps, unless one of them is more.
 	batchWords int
+	// copyWords is how much of a copy on the host is worth a thread.
+	copyWords int
 }
 
 // A display's watchdog allows a launch two seconds. The smallest supported cards have 13 GB/s of memory
 // bandwidth for each multiprocessor, and a unit of work moves at most 8 bytes, so launchWork is near 0.1 s there.
-var defaultSizes = sizes{slabWords: 1 << 26, tileSteps: 1 << 20, launchWork: 1 << 27, batchWords: 1 << 22}
+var defaultSizes = sizes{slabWords: 1 << 26, tileSteps: 1 << 20, launchWork: 1 << 27, batchWords: 1 << 22, copyWords: 1 << 16}
 
 // reservedBytes is left free for the kernels' code, and for the driver's rounding of each allocation.
 const reservedBytes = 64 << 20
 
-// shard is the filters on one device. Its methods that call the driver must run inside do.
+// shard is a run of filters on one device. Its methods that call the driver must run inside do.
 type shard struct {
 	card
 	sizes
-	layout  launch.Layout
-	variant launch.Variant
-	// first is the index of filters[0] in the spec.
-	first   int
-	filters []backend.Filter
-	// The shard holds only the span of maps and of input channels that its filters read.
-	origin  launch.Origin
-	maps    []backend.FeatureMap
-	columns int
+	spec *backend.Spec
+	// first is the index in the spec of the first filter, and places has each one's among the sections.
+	first    int
+	places   []backend.Place
+	sections []*section
+	// The shard holds only the span of input columns that its filters read.
+	firstColumn, columns int
 	// passRows is the most rows that the slabs hold and that one launch may step.
 	passRows int
+	waves    []wave
 
-	kernel                           *driver.Kernel
-	records, matrices, featureMaps   driver.Pointer
-	uploading, stepping, downloading driver.Stream
-	// batch stages states and feature maps.
-	batch *driver.Staging
+	gatherItems, scatterItems, applyChanges *driver.Kernel
+	uploading, stepping, downloading        driver.Stream
+	branches                                []branch
+	in, out, scores, deviations             slab
+	// batch has room for batchRoom words of states or feature maps, and lists for listWords of rounds.
+	batch, lists              driver.Pointer
+	batchRoom, listWords      int
+	batchStaging, listStaging *driver.Staging
 
-	// A wave is the filters that the device steps at once. waveWork is a multiprocessor's work on one row of it.
-	waveFilters, waveWork int
-	// reach is how many input columns the waves up to each one need.
-	reach           []int
-	in, out, scores slab
-	// tiles[:running] belong to the present pass.
-	tiles      []tile
-	running    int
-	kernelTime time.Duration
+	// These belong to the present pass. listed says that it has rounds, and lastStepping is the last of those
+	// that steps any rows. Its tiles are tiles[:running].
+	listed       bool
+	lastStepping int
+	tiles        []tile
+	running      int
+	arguments    []driver.Argument
+	kernelTime   time.Duration
 }
 
-func newShard(c card, spec backend.Spec, first, end int, variant launch.Variant, sizes sizes) *shard {
-	s := &shard{
-		card: c, sizes: sizes, layout: launch.Layout{Shape: spec.Shape}, variant: variant,
-		first: first, filters: spec.Filters[first:end], origin: launch.Origin{Channel: math.MaxInt, Map: math.MaxInt},
+// wave is the filters that fill the device once. It ends before filter end of the shard, and those up to there
+// need the given number of input columns.
+type wave struct{ end, columns int }
+
+func newShard(c card, spec *backend.Spec, first, end int, sizes sizes) (*shard, error) {
+	s := &shard{card: c, sizes: sizes, spec: spec, first: first, firstColumn: math.MaxInt}
+	var described []backend.Section
+	described, s.places = spec.Sections(first, end)
+	for _, d := range described {
+		section, err := newSection(spec, d)
+		if err != nil {
+			return nil, err
+		}
+		s.sections = append(s.sections, section)
 	}
-	var lastChannel, lastMap int
-	for i := range s.filters {
-		f := &s.filters[i]
-		lowest, highest := channelSpan(f)
-		s.origin = launch.Origin{Channel: min(s.origin.Channel, lowest), Map: min(s.origin.Map, f.Map)}
-		lastChannel, lastMap = max(lastChannel, highest), max(lastMap, f.Map)
+	lastColumn := 0
+	for i := first; i < end; i++ {
+		lowest, highest := channelSpan(&spec.Filters[i])
+		s.firstColumn, lastColumn = min(s.firstColumn, lowest), max(lastColumn, highest)
 	}
-	s.maps, s.columns = spec.Maps[s.origin.Map:lastMap+1], lastChannel+1-s.origin.Channel
-	s.passRows = min(max(sizes.slabWords/max(s.columns, len(s.filters)), 1), launch.MaxRows)
-	return s
+	s.columns = lastColumn + 1 - s.firstColumn
+	s.passRows = min(max(sizes.slabWords/max(s.columns, len(s.places)), 1), launch.MaxRows)
+	s.batchRoom, s.listWords = s.batchSize(), s.usualListWords()
+	return s, nil
 }
 
 func channelSpan(f *backend.Filter) (lowest, highest int) {
@@ -91,26 +103,21 @@ func channelSpan(f *backend.Filter) (lowest, highest int) {
 	return lowest, highest
 }
 
-// slots counts the filters, and the copies of the last one that fill its block.
-func (s *shard) slots() int { return s.blocks(len(s.filters)) * s.variant.BlockFilters() }
-
-func (s *shard) blocks(filters int) int { return ceilDiv(filters, s.variant.BlockFilters()) }
-
 type allocation struct {
 	at    *driver.Pointer
 	words int
 }
 
-// allocations lists all the device memory that the shard will ever take.
+// allocations lists the device memory that the shard takes at its start.
 func (s *shard) allocations() []allocation {
-	return []allocation{
-		{&s.records, s.slots() * s.layout.RecordWords()},
-		{&s.matrices, s.slots() * s.layout.MatrixWords()},
-		{&s.featureMaps, len(s.maps) * s.layout.MapWords()},
-		{&s.in.device, s.passRows * s.columns},
-		{&s.out.device, s.passRows * len(s.filters)},
-		{&s.scores.device, s.passRows * len(s.filters)},
+	all := []allocation{{&s.in.device, s.passRows * s.columns}, {&s.batch, s.batchRoom}, {&s.lists, s.listWords}}
+	for _, result := range s.results() {
+		all = append(all, allocation{&result.device, s.passRows * len(s.places)})
 	}
+	for _, section := range s.sections {
+		all = append(all, section.allocations()...)
+	}
+	return all
 }
 
 func (s *shard) bytes() (total int64) {
@@ -123,19 +130,21 @@ func (s *shard) bytes() (total int64) {
 func (s *shard) checkMemory() error {
 	if need := s.bytes() + reservedBytes; need > s.FreeMemory {
 		return fmt.Errorf("%d filters need %s of memory on %s, and %s is free: use fewer filters or features, or other GPUs",
-			len(s.filters), humanize.IBytes(uint64(need)), s.card, humanize.IBytes(uint64(s.FreeMemory)))
+			len(s.places), humanize.IBytes(uint64(need)), s.card, humanize.IBytes(uint64(s.FreeMemory)))
 	}
 	return nil
 }
 
-// start puts the kernel, the feature maps and new filters on the device.
-func (s *shard) start() error {
+// start puts the kernels, the feature maps and new filters on the device.
+func (s *shard) start(copier *copier) error {
 	module, err := s.context.Module()
 	if err != nil {
 		return err
 	}
-	if s.kernel, err = module.Kernel(s.variant.Name()); err != nil {
-		return err
+	for name, kernel := range map[string]**driver.Kernel{"gatherItems": &s.gatherItems, "scatterItems": &s.scatterItems, "applyChanges": &s.applyChanges} {
+		if *kernel, err = module.Kernel(name); err != nil {
+			return err
+		}
 	}
 	for _, a := range s.allocations() {
 		if *a.at, err = s.context.Allocate(a.words); err != nil {
@@ -147,63 +156,34 @@ func (s *shard) start() error {
 			return err
 		}
 	}
-	for _, staging := range []**driver.Staging{&s.batch, &s.in.staging, &s.out.staging, &s.scores.staging} {
-		*staging = s.context.NewStaging()
+	s.batchStaging, s.listStaging = s.context.NewStaging(), s.context.NewStaging()
+	for _, slab := range []*slab{&s.in, &s.out, &s.scores, &s.deviations} {
+		slab.staging, slab.copier = s.context.NewStaging(), copier
 	}
-	if err := s.planWaves(); err != nil {
-		return err
+	for _, section := range s.sections {
+		if err := section.start(module, s.Multiprocessors); err != nil {
+			return err
+		}
+		if err := s.initialise(section); err != nil {
+			return err
+		}
+		s.passRows = min(s.passRows, max(s.launchWork/section.waveWork, 1))
 	}
-	return s.initialise()
+	s.planWaves()
+	return s.makeBranches()
 }
 
-func (s *shard) planWaves() error {
-	resident, err := s.kernel.Resident(s.grid(0, s.passRows))
-	if err != nil {
-		return err
-	}
-	if resident == 0 {
-		return fmt.Errorf("a block of kernel %s does not fit a multiprocessor", s.variant.Name())
-	}
-	together := resident * s.variant.BlockFilters()
-	s.waveFilters, s.waveWork = together*s.Multiprocessors, together*stepWork(s.layout.Shape)
-	s.passRows = min(s.passRows, max(s.launchWork/s.waveWork, 1))
-
-	s.reach = make([]int, ceilDiv(len(s.filters), s.waveFilters))
-	reach := 0
-	for i := range s.filters {
-		_, highest := channelSpan(&s.filters[i])
-		reach = max(reach, highest+1-s.origin.Channel)
-		s.reach[i/s.waveFilters] = reach
-	}
-	return nil
-}
-
-// stepWork is an upper estimate of the values that one step of one filter reads.
-func stepWork(s backend.Shape) int {
-	const perFeature, perStep = 8, 256
-	return s.Triangle() + min(s.Horizon, 2)*s.Features()*(s.Inputs()+perFeature) + s.Lines()*s.Depth() + perStep
-}
-
-func (s *shard) grid(filters, rows int) driver.Grid {
-	return driver.Grid{
-		Blocks: s.blocks(filters), Threads: s.variant.BlockThreads(), SharedBytes: s.variant.SharedBytes(s.layout.Shape, rows),
+func (s *shard) planWaves() {
+	// The sum of the shares of a wave may round to just under 1.
+	const full = 1 - 1e-9
+	filled, columns := 0.0, 0
+	for k, place := range s.places {
+		_, highest := channelSpan(&s.spec.Filters[s.first+k])
+		columns = max(columns, highest+1-s.firstColumn)
+		filled += 1 / float64(s.sections[place.Section].waveFilters)
+		if filled >= full || k == len(s.places)-1 {
+			s.waves = append(s.waves, wave{k + 1, columns})
+			filled = 0
+		}
 	}
 }
-
-// launch steps the filters from … to−1. The arguments are LAUNCH_PARAMETERS in kernels/layout.cuh.
-func (s *shard) launch(from, to int, p pass) error {
-	l, scores := s.layout, driver.Pointer(0)
-	if p.scores.words != nil {
-		scores = s.scores.device
-	}
-	return s.stepping.Launch(s.kernel, s.grid(to-from, p.rows),
-		driver.Address(s.records), driver.Address(s.matrices), driver.Address(s.featureMaps), driver.Int(l.RecordWords()),
-		driver.Int(int(l.Rule)), driver.Int(l.Cosines), driver.Int(l.Features()),
-		driver.Int(l.Sources), driver.Int(l.Lags), driver.Int(l.Horizon), driver.Bool(l.Change),
-		driver.Float(l.Limit), driver.Float(l.CosineScale()), driver.Float(l.LinearScale()),
-		driver.Address(s.in.device), driver.Address(s.out.device), driver.Address(scores),
-		driver.Int(s.columns), driver.Int(len(s.filters)), driver.Int(from), driver.Int(p.rows), driver.Bool(p.frozen),
-		driver.Int(s.variant.SharedWords(l.Shape, p.rows)))
-}
-
-func ceilDiv(n, unit int) int { return (n + unit - 1) / unit }

@@ -4,7 +4,7 @@ package gpu
 
 import "github.com/rffbank/rffbank/gpu/internal/driver"
 
-// array is the caller's input, output or scores. It has no words if the caller gave none.
+// array is the caller's input, or one of the results. It has no words if the caller gave none.
 type array struct {
 	words  []float32
 	pitch  int
@@ -16,6 +16,7 @@ type array struct {
 type slab struct {
 	device  driver.Pointer
 	staging *driver.Staging
+	copier  *copier
 	// caller is on the caller's memory, and link on the memory that the device copies.
 	caller, link driver.Window
 	staged       bool
@@ -47,7 +48,7 @@ func (s *slab) send(stream driver.Stream, from, to int) error {
 		return nil
 	}
 	if s.staged {
-		copyRows(s.link.Columns(from, to), s.caller.Columns(from, to))
+		s.copier.copyRows(s.link.Columns(from, to), s.caller.Columns(from, to))
 	}
 	return stream.Upload(s.link.Columns(from, to))
 }
@@ -63,12 +64,9 @@ func (s *slab) fetch(stream driver.Stream, from, to int) error {
 // deliver follows a fetch that has finished.
 func (s *slab) deliver(from, to int) {
 	if s.staged {
-		copyRows(s.caller.Columns(from, to), s.link.Columns(from, to))
+		s.copier.copyRows(s.caller.Columns(from, to), s.link.Columns(from, to))
 	}
 }
 
-func copyRows(to, from driver.Window) {
-	for i := range to.Rows {
-		copy(to.Row(i), from.Row(i))
-	}
-}
+// wanted returns the slab on the device, or null if the caller gave no such array.
+func (s *slab) wanted() driver.Pointer { return s.link.Device }

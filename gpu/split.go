@@ -5,6 +5,7 @@ package gpu
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,9 +20,9 @@ var errClosed = errors.New("the GPU backend is closed")
 
 // split is the backend: consecutive runs of filters, each on a device of its own.
 type split struct {
-	variant launch.Variant
-	cards   []card
-	shards  []*shard
+	copier *copier
+	cards  []card
+	shards []*shard
 	// passRows is the most rows that every shard takes at a time.
 	passRows int
 
@@ -30,20 +31,23 @@ type split struct {
 	err error
 	// pinned are the buffers from NewBuffer.
 	pinned [][]float32
+	// pass is the present one. It is kept here so that a step need not allocate it.
+	pass pass
 }
 
-func newBackend(spec backend.Spec, devices []int) (backend.Backend, error) {
-	b, err := newSplit(spec, devices, defaultSizes)
+func newBackend(spec backend.Spec, devices []int, threads int) (backend.Backend, error) {
+	b, err := newSplit(spec, devices, threads, defaultSizes)
 	if err != nil {
 		return nil, err
 	}
 	return b, nil
 }
 
-func newSplit(spec backend.Spec, devices []int, sizes sizes) (*split, error) {
-	variant, err := launch.Choose(spec.Shape)
-	if err != nil {
-		return nil, err
+func newSplit(spec backend.Spec, devices []int, threads int, sizes sizes) (*split, error) {
+	for _, shape := range spec.Shapes {
+		if _, err := launch.Choose(shape); err != nil {
+			return nil, err
+		}
 	}
 	if len(spec.Filters) == 0 || max(len(spec.Filters), spec.Channels) > driver.MaxPitch {
 		return nil, fmt.Errorf("there are %d filters and %d channels, and the GPU backend takes from 1 to %d of each",
@@ -53,8 +57,8 @@ func newSplit(spec backend.Spec, devices []int, sizes sizes) (*split, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &split{variant: variant, cards: cards, passRows: launch.MaxRows}
-	if err := b.start(spec, sizes); err != nil {
+	b := &split{copier: newCopier(threads, sizes.copyWords), cards: cards, passRows: launch.MaxRows}
+	if err := b.start(&spec, sizes); err != nil {
 		// The first error is the one that explains.
 		_ = b.Close()
 		return nil, err
@@ -63,7 +67,7 @@ func newSplit(spec backend.Spec, devices []int, sizes sizes) (*split, error) {
 }
 
 // start gives each card filters in proportion to its multiprocessors, and allocates only if all have the room.
-func (b *split) start(spec backend.Spec, sizes sizes) error {
+func (b *split) start(spec *backend.Spec, sizes sizes) error {
 	total := 0
 	for _, c := range b.cards {
 		total += c.Multiprocessors
@@ -77,7 +81,11 @@ func (b *split) start(spec backend.Spec, sizes sizes) error {
 			idle = append(idle, c)
 			continue
 		}
-		busy, b.shards = append(busy, c), append(b.shards, newShard(c, spec, first, end, b.variant, sizes))
+		s, err := newShard(c, spec, first, end, sizes)
+		if err != nil {
+			return err
+		}
+		busy, b.shards = append(busy, c), append(b.shards, s)
 		first = end
 	}
 	b.cards = busy
@@ -90,7 +98,7 @@ func (b *split) start(spec backend.Spec, sizes sizes) error {
 		}
 	}
 	for _, s := range b.shards {
-		if err := s.do(s.start); err != nil {
+		if err := s.do(func() error { return s.start(b.copier) }); err != nil {
 			return err
 		}
 		b.passRows = min(b.passRows, s.passRows)
@@ -122,11 +130,14 @@ func (b *split) fail(err error) error {
 // Step implements backend.Backend. All devices have their work before it waits for any.
 func (b *split) Step(block backend.Block) error {
 	return b.use(func() error {
-		for from := 0; from < block.Rows; from += b.passRows {
-			p := pass{
-				rows: min(b.passRows, block.Rows-from), frozen: block.Frozen,
+		defer func() { b.pass = pass{} }()
+		// A block of no rows is one pass too, for its changes.
+		for from := 0; from < max(block.Rows, 1); from += b.passRows {
+			p := &b.pass
+			*p = pass{
+				Block: block, from: from, to: min(from+b.passRows, block.Rows),
 				in: b.rows(block.In, block.Rows, from), out: b.rows(block.Out, block.Rows, from),
-				scores: b.rows(block.Scores, block.Rows, from),
+				scores: b.rows(block.Scores, block.Rows, from), deviations: b.rows(block.Deviations, block.Rows, from),
 			}
 			for _, s := range b.shards {
 				if err := s.do(func() error { return s.begin(p) }); err != nil {
@@ -159,25 +170,23 @@ func (b *split) rows(words []float32, rows, from int) array {
 func address(words []float32, i int) uintptr { return uintptr(unsafe.Pointer(&words[i])) }
 
 // Export implements backend.Backend.
-func (b *split) Export(first int, states []backend.State) error {
-	return b.transfer(first, states, (*shard).export)
+func (b *split) Export(filters []int, states []backend.State) error {
+	return b.transfer(filters, states, (*shard).export)
 }
 
 // Import implements backend.Backend.
-func (b *split) Import(first int, states []backend.State) error {
-	return b.transfer(first, states, (*shard).replace)
+func (b *split) Import(filters []int, states []backend.State) error {
+	return b.transfer(filters, states, (*shard).replace)
 }
 
-// transfer hands each shard its part of the states, with the index in the shard at which the part starts.
-func (b *split) transfer(first int, states []backend.State, move func(*shard, int, []backend.State) error) error {
+// transfer hands each section its part of the states.
+func (b *split) transfer(filters []int, states []backend.State, move func(*shard, parcel) error) error {
 	return b.use(func() error {
 		for _, s := range b.shards {
-			from, to := max(first, s.first), min(first+len(states), s.first+len(s.filters))
-			if from >= to {
-				continue
-			}
-			if err := s.do(func() error { return move(s, from-s.first, states[from-first:to-first]) }); err != nil {
-				return b.fail(err)
+			for _, p := range s.parcels(filters, states) {
+				if err := s.do(func() error { return move(s, p) }); err != nil {
+					return b.fail(err)
+				}
 			}
 		}
 		return nil
@@ -213,17 +222,23 @@ func (b *split) KernelTime() time.Duration {
 
 // Describe is described at New.
 func (b *split) Describe() string {
-	names := make([]string, len(b.shards))
-	for i, s := range b.shards {
-		names[i] = s.Name
+	var devices, kernels []string
+	for _, s := range b.shards {
+		devices = append(devices, s.Name)
+		for _, section := range s.sections {
+			if name := section.variant.Name(); !slices.Contains(kernels, name) {
+				kernels = append(kernels, name)
+			}
+		}
 	}
-	return fmt.Sprintf("%s, kernel %s", strings.Join(names, " + "), b.variant.Name())
+	return fmt.Sprintf("%s, kernel %s", strings.Join(devices, " + "), strings.Join(kernels, " + "))
 }
 
 // Close implements backend.Backend. Closing again does nothing.
 func (b *split) Close() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.copier.pool.Close()
 	err := closeCards(b.cards)
 	b.err, b.cards, b.pinned = errClosed, nil, nil
 	return err

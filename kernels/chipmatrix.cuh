@@ -24,10 +24,10 @@ class ChipMatrix {
   // Room for v and p.
   __device__ static int sharedWords(const Launch&) { return 2 * kLength; }
 
-  // A frozen launch has no use for the matrix, and does not read it.
+  // A launch that does not learn has no use for the matrix, and does not read it.
   __device__ __forceinline__ ChipMatrix(const Team& team, const Launch& launch, int filter) {
-    const float4* from = reinterpret_cast<const float4*>(launch.matrix(filter));
-    const int stored = launch.frozen ? 0 : launch.matrixQuads();
+    const float4* from = reinterpret_cast<const float4*>(matrixOf(launch, filter));
+    const int stored = launch.mode == kLearning ? matrixQuads(launch) : 0;
     // All loads are in flight before the first is used: a block of one sample is bound by these.
     float4 quads[kQuadsEach];
 #pragma unroll
@@ -89,8 +89,8 @@ class ChipMatrix {
       }
     }
     team.sync();
-    float4* to = reinterpret_cast<float4*>(launch.matrix(filter));
-    const int stored = changed ? launch.matrixQuads() : 0;
+    float4* to = reinterpret_cast<float4*>(matrixOf(launch, filter));
+    const int stored = changed ? matrixQuads(launch) : 0;
 #pragma unroll
     for (int k = 0; k < kQuadsEach; k++) {
       if (team.element(k) < stored)

@@ -1,6 +1,7 @@
 // The feature map: z = [√(2/c) cos 2π(Freq x + Phase), x/√n, 1], for c cosines and n inputs.
 #pragma once
 
+#include "constants.cuh"
 #include "layout.cuh"
 #include "vector.cuh"
 
@@ -9,10 +10,10 @@
 __device__ __forceinline__ float cosTurns(float turns) {
   const float u = 0.25f - fabsf(turns - rintf(turns));
   const float u2 = u * u;
-  float p = fmaf(39.53670607f, u2, -76.54978229f);
-  p = fmaf(p, u2, 81.60100407f);
-  p = fmaf(p, u2, -41.34165503f);
-  p = fmaf(p, u2, 6.283185160f);
+  float p = fmaf(kSine9, u2, kSine7);
+  p = fmaf(p, u2, kSine5);
+  p = fmaf(p, u2, kSine3);
+  p = fmaf(p, u2, kSine1);
   return p * u;
 }
 
@@ -21,7 +22,7 @@ __device__ __forceinline__ float cosTurns(float turns) {
 template <class Team, int Rows>
 __device__ __forceinline__ void mapFeatures(const Team& team, const Launch& launch, const float* map,
                                             const float* x, float (&z)[Rows]) {
-  const int c = launch.cosines, n = launch.inputs();
+  const int c = launch.cosines, n = launch.taps;
   // Counted from this thread's first element, so that no element needs a register for its index.
   const int rank = Rows > 16 ? unhoisted(team.rank) : team.rank;
   const int cosinesLeft = c - rank, featuresLeft = launch.features - rank;
@@ -49,15 +50,13 @@ __device__ __forceinline__ void mapFeatures(const Team& team, const Launch& laun
   }
 }
 
-constexpr int kShortLags = 8;
-
 // Holds the map in registers, for at most kShortLags inputs. A linear term is a row with one frequency and no
 // cosine, and the constant is a row with only a phase, so all threads run the same instructions.
 template <class Team, int Rows>
 class RegisterMap {
  public:
   __device__ __forceinline__ RegisterMap(const Team& team, const Launch& launch, const float* map) {
-    const int c = launch.cosines, n = launch.lags;
+    const int c = launch.cosines, n = launch.taps;
 #pragma unroll
     for (int r = 0; r < Rows; r++) {
       const int i = team.element(r);

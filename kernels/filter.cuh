@@ -2,85 +2,107 @@
 // Its twin is filter.step in the reference.
 #pragma once
 
+#include "finish.cuh"
 #include "layout.cuh"
 #include "repair.cuh"
 #include "vector.cuh"
 
-// Sets z and returns y = w·z, plus the newest input if the model learns the change.
-// A sum that is not finite counts as 0, and is reported.
+// Sets z for the row that is `ahead` rows on, and returns y = w·z, plus the first tap if the model learns the
+// change. A sum that is not finite counts as 0, and is reported.
 template <class Team, int Rows, class Lines>
-__device__ __forceinline__ float predict(Team& team, const Launch& launch, const Lines& lines, int age,
-                                         const float (&w)[Rows], float (&z)[Rows], bool& healthy) {
-  lines.features(team, launch, age, z);
-  const float base = launch.change ? lines.at(age) : 0.0f;
+__device__ __forceinline__ float predict(Team& team, const Launch& launch, const Record& record,
+                                         const Lines& lines, int ahead, const float (&w)[Rows],
+                                         float (&z)[Rows], bool& healthy) {
+  lines.features(team, launch, record, ahead, z);
+  const float base = launch.change ? lines.firstTap() : 0.0f;
   float y[] = {partialDot(w, z)};
   team.sum(y);
   healthy = isFinite(y[0]);
   return clamp(healthy ? base + y[0] : base, launch.limit);
 }
 
+// The rows that a team steps. One that only fills the last block has none.
+template <class Team>
+__device__ __forceinline__ Span spanOf(const Launch& launch) {
+  const int item = min(launch.first + Team::placeInGrid(), launch.end - 1);
+  Span span = launch.spans ? launch.spans[item] : Span{item, 0, launch.rows};
+  if (!Team::own(launch.first + Team::placeInGrid() < launch.end)) span.rows = 0;
+  return span;
+}
+
 template <class Team, int Rows, class Model, class Lines>
 __device__ __forceinline__ void runFilter(const Launch& launch) {
   Team team(launch.sharedWords);
-  const int index = launch.first + Team::placeInGrid();
-  const Record record(launch, index);
+  const Span span = spanOf<Team>(launch);
+  const Record record(launch, span.filter);
   Header filter = *record.header;
   // The model is loaded first and stored last, because it may then use the lines' shared memory.
-  Model model(team, launch, record, index);
-  Lines lines(team, launch, record, launch.map(filter.map),
-              team.shared + Team::kSharedWords + Model::sharedWords(launch));
+  Model model(team, launch, record, span.filter);
+  Lines lines(team, launch, record, filter, team.shared + Team::kSharedWords + Model::sharedWords(launch));
+  const bool ahead = launch.mode == kAhead;
   unsigned resets = 0;
-  const bool reporter = team.rank == 0 && index < launch.filters;
 
   // The host keeps the blocks of one launch far below 2³¹ samples.
-  int row = 0, result = index;
-  float coming = launch.in[filter.target.column];
+  int source = span.first * launch.columns + filter.target.column;
+  int result = span.first * launch.outputs + filter.output;
+  float coming = ahead ? kMissing : launch.in[source];
 #pragma unroll 1
-  for (int left = launch.rows; left > 0; left--, row += launch.columns, result += launch.filters) {
+  for (int left = span.rows; Team::anyInBlock(left > 0); left--, result += launch.outputs) {
+    const bool active = Team::own(left > 0);
+    lines.feedInputs(team, launch, record, active, launch.in + source - filter.target.column,
+                     filter.threshold2);
     // The target is fetched a step early, which hides the wait for it.
-    const bool present = isFinite(coming);
-    const float d = calibrate(coming, filter.target, launch.limit);
-    if (left > 1) coming = launch.in[row + launch.columns + filter.target.column];
-    lines.feedInputs(team, launch, record, launch.in + row, filter.threshold2);
+    const float sample = coming;
+    const bool present = active && isFinite(sample);
+    const float d = calibrate(sample, filter.target, launch.limit);
+    source += launch.columns;
+    if (left > 1 && !ahead) coming = launch.in[source];
 
-    // The forecast reads the newest lags. The model learns from those that are a horizon before the target.
+    // The forecast is for the row that is horizon − 1 rows on. The model learns from the taps of this row.
     float z[Rows];
     bool healthy;
-    const float forecast = predict(team, launch, lines, 0, model.w, z, healthy);
+    const float forecast =
+        predict(team, launch, record, lines, Lines::horizon(launch) - 1, model.w, z, healthy);
     float y = forecast;
-    if (Lines::horizon(launch) > 1) y = predict(team, launch, lines, launch.horizon - 1, model.w, z, healthy);
+    if (Lines::horizon(launch) > 1) y = predict(team, launch, record, lines, 0, model.w, z, healthy);
 
-    const bool learning = present && !launch.frozen;
+    const float variance = filter.target.variance;
+    float impulse = 0;
+    if (active) lines.push(team, launch, record, ahead ? y : feedTarget(filter, d, y, present, impulse));
+    if (active && team.rank == 0) {
+      const float prediction = lines.queueForecast(launch, record, uncalibrate(forecast, filter.target));
+      launch.out[result] = finish(launch.finish, sample, prediction, present && impulse == 0);
+      report(launch, result, Lines::ownPast(launch) ? impulse : 0.0f, variance, filter.target.scale);
+    }
+
+    const bool learning = present && launch.mode == kLearning;
     if (Team::anyInBlock(learning))
       healthy &= model.learn(team, launch, filter, Team::own(learning), z, d, y);
-    float score = 0;
-    if (Lines::ownPast(launch)) lines.push(team, feedTarget(filter, d, y, present, score));
-    if (Team::anyInBlock(!healthy)) {
+    const bool sick = !healthy && active && !ahead;
+    if (Team::anyInBlock(sick)) {
       // No data needs this sync. Without it the compiler turns the branch into a select for each element
       // of the matrix, and runs them at every step.
       team.sync();
-      if (!healthy) {
+      if (sick) {
         model.reset(team, launch);
         filter.decay = 1;
         filter.delta = 0;
         resets++;
       }
     }
-    if (reporter) {
-      launch.out[result] = clamp(fmaf(forecast, filter.target.scale, filter.target.centre), kLargest);
-      if (launch.scores) launch.scores[result] = score;
-    }
   }
 
-  if (team.rank == 0) {
-    Header& stored = *record.header;
-    stored.target.variance = filter.target.variance;
-    stored.target.run = filter.target.run;
-    stored.held = filter.held;
-    stored.decay = filter.decay;
-    stored.delta = filter.delta;
-    stored.resets += resets;
+  // Reading the span again spares the loop its registers.
+  const Span done = spanOf<Team>(launch);
+  const Record stored(launch, unhoisted(done.filter));
+  if (team.rank == 0 && done.rows > 0) {
+    stored.header->target.variance = filter.target.variance;
+    stored.header->target.run = filter.target.run;
+    stored.header->held = filter.held;
+    stored.header->decay = filter.decay;
+    stored.header->delta = filter.delta;
+    stored.header->resets += resets;
+    lines.store(launch, stored);
   }
-  lines.store(team, launch, record);
-  model.store(team, launch, record, index, !launch.frozen || resets > 0);
+  model.store(team, launch, stored, done.filter, done.rows > 0 && (launch.mode == kLearning || resets > 0));
 }

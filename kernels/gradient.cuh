@@ -19,7 +19,7 @@ class Gradient {
   __device__ static int sharedWords(const Launch&) { return 0; }
 
   __device__ __forceinline__ Gradient(Team& team, const Launch& launch, const Record& record, int /*index*/) {
-    loadVector(team, w, record.vectors, launch.features);
+    loadVector(team, w, record.vectors(launch), launch.features);
   }
 
   // Always returns true: a w that is not finite shows in the next prediction.
@@ -50,6 +50,6 @@ class Gradient {
 
   __device__ __forceinline__ void store(const Team& team, const Launch& launch, const Record& record,
                                         int /*index*/, bool changed) const {
-    if (changed) storeVector(team, record.vectors, w, launch.features);
+    if (changed) storeVector(team, record.vectors(launch), w, launch.features);
   }
 };

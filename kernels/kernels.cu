@@ -1,4 +1,5 @@
 // Every kernel, in one unit: nvcc makes the fatbin from it, and the simulated driver includes it.
 #include "ceilings.cuh"
 #include "probes.cuh"
+#include "state.cuh"
 #include "step.cuh"

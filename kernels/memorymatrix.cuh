@@ -18,7 +18,7 @@ class MemoryMatrix {
   // Room for v, p and each warp's q.
   __device__ static int sharedWords(const Launch& launch) { return (2 + Team::kWarps) * length(launch); }
 
-  __device__ MemoryMatrix(const Team&, const Launch& launch, int filter) : R_(launch.matrix(filter)) {}
+  __device__ MemoryMatrix(const Team&, const Launch& launch, int filter) : R_(matrixOf(launch, filter)) {}
 
   // R = fold R + v vᵀ;  q = R p. With one team to a block, it is called only when learning.
   // The team must sync between two calls.

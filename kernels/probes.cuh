@@ -14,7 +14,7 @@ KERNEL(probeFeatures, kWarp, 1, const float* map, const float* x, float* fromMem
   Launch launch{};
   launch.cosines = cosines;
   launch.features = features;
-  launch.lags = lags;
+  launch.taps = lags;
   launch.cosineScale = cosineScale;
   launch.linearScale = linearScale;
   const Team<kWarp> team(0);

@@ -4,6 +4,7 @@
 #include "intrinsics.cuh"
 
 constexpr float kLargest = 3.402823466e38f;
+constexpr float kMissing = __builtin_huge_valf();
 
 __device__ __forceinline__ bool isFinite(float v) { return fabsf(v) <= kLargest; }
 

@@ -5,9 +5,9 @@
 // sync and sum together, whatever their filters need.
 #pragma once
 
+#include "constants.cuh"
 #include "intrinsics.cuh"
 
-constexpr int kWarp = 32;
 constexpr unsigned kWholeWarp = 0xffffffffu;
 
 // Gives each of Lanes neighbouring lanes the sums of v over them, bit for bit the same in each.
@@ -27,7 +27,6 @@ class Team {
   static constexpr int kPerBlock = Threads < kWarp ? kWarp / Threads : 1;
   static constexpr int kBlock = Threads * kPerBlock;
   static constexpr int kWarps = kBlock / kWarp;
-  static constexpr int kMostSums = 4;
   // The team uses this much of the start of its shared memory, in sum.
   static constexpr int kSharedWords = kWarps > 1 ? 2 * kWarps* kMostSums : 0;
 

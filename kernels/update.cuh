@@ -18,9 +18,9 @@ class ConjugateGradient {
                                                int index)
       : matrix_(team, launch, index) {
     const int m = launch.features;
-    loadVector(team, w, record.vectors, m);
-    loadVector(team, s_, record.vectors + m, m);
-    loadVector(team, p_, record.vectors + 2 * m, m);
+    loadVector(team, w, record.vectors(launch), m);
+    loadVector(team, s_, record.vectors(launch) + m, m);
+    loadVector(team, p_, record.vectors(launch) + 2 * m, m);
     // This is summed just as learn sums s'·s', so it does not matter where a launch begins.
     float ss[] = {partialDot(s_, s_)};
     team.sum(ss);
@@ -102,9 +102,9 @@ class ConjugateGradient {
                                         int index, bool changed) const {
     const int m = launch.features;
     if (changed) {
-      storeVector(team, record.vectors, w, m);
-      storeVector(team, record.vectors + m, s_, m);
-      storeVector(team, record.vectors + 2 * m, p_, m);
+      storeVector(team, record.vectors(launch), w, m);
+      storeVector(team, record.vectors(launch) + m, s_, m);
+      storeVector(team, record.vectors(launch) + 2 * m, p_, m);
     }
     matrix_.store(team, launch, index, changed);
   }

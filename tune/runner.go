@@ -181,6 +181,9 @@ func (r *runner) wire(batch []trial) (c bank.Config, channels []int) {
 		for _, source := range t.inputChannels {
 			f.Inputs = append(f.Inputs, column(source))
 		}
+		for _, tap := range t.taps {
+			f.Taps = append(f.Taps, bank.Tap{Channel: column(tap.Channel), Lag: tap.Lag})
+		}
 		c.Filters = append(c.Filters, f)
 	}
 	c.Channels = len(channels)

@@ -54,8 +54,12 @@ func newSearch(c bank.Config, samples []float32, o Options) (*search, error) {
 		}
 		// The last Delay samples of a target are never estimated.
 		series := s.series[f.Target]
-		t := &target{space: newSpace(&c, own, f), channel: f.Target, inputChannels: f.Inputs, rows: scoredRows(series[:max(len(series)-c.Delay, 0)])}
-		if s.targets = append(s.targets, t); t.rows != nil {
+		t := &target{
+			space: newSpace(&c, own, f), channel: f.Target, inputChannels: f.Inputs, taps: f.Taps,
+			rows: scoredRows(series[:max(len(series)-c.Delay, 0)]),
+		}
+		s.targets = append(s.targets, t)
+		if t.rows != nil {
 			s.live = append(s.live, t)
 		}
 	}

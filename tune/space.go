@@ -80,17 +80,20 @@ type space struct {
 	ladders [knobs][]float64
 	// mayBeLinear is set unless the algorithm is held.
 	mayBeLinear bool
-	// sources is the number of channels read.
-	sources              int
+	// sources is the number of channels that are read at every lag, and singles the number of Taps.
+	sources, singles     int
 	ownSpacing, textbook bool
 }
 
 // newSpace takes the filter's own settings as they were asked for, and the filter as the bank completed it.
 func newSpace(c *bank.Config, own bank.Settings, f bank.Filter) *space {
 	s := &space{
-		given: f.Settings, ladders: ladders, sources: max(len(f.Inputs), 1), textbook: c.Textbook,
+		given: f.Settings, ladders: ladders, sources: len(f.Inputs), singles: len(f.Taps), textbook: c.Textbook,
 		mayBeLinear: own.Algorithm == "" && c.Algorithm == "" && !c.Textbook,
 		ownSpacing:  own.Spacing != 0 || c.Spacing != 0,
+	}
+	if s.sources+s.singles == 0 {
+		s.sources = 1
 	}
 	s.origin = pointOf(f.Settings)
 	filters, banks := pointOf(own), pointOf(c.Settings)
@@ -129,7 +132,7 @@ func (s *space) inherent(k knob, job bank.Job) bool {
 	case size:
 		return s.hasDictionary()
 	case lags:
-		return job == bank.Classify
+		return job == bank.Classify || s.sources == 0
 	case threshold:
 		return job == bank.Classify || job == bank.Clean || s.textbook
 	}
@@ -142,11 +145,9 @@ func (s *space) narrow(k knob, low, high float64) {
 
 func (s *space) free(k knob) bool { return len(s.ladders[k]) > 0 }
 
-func (s *space) hasDictionary() bool {
-	return s.given.Algorithm == bank.QKRLS || s.given.Algorithm == bank.KRMC
-}
+func (s *space) hasDictionary() bool { return s.given.Algorithm.HasDictionary() }
 
-func (s *space) inputs(p point) int { return s.sources * int(p[lags]) }
+func (s *space) inputs(p point) int { return s.sources*int(p[lags]) + s.singles }
 
 func (s *space) features(p point) int {
 	switch linear := s.inputs(p) + 1; {

@@ -12,6 +12,7 @@ type target struct {
 	channel int
 	// inputChannels is nil if the filter reads its channel's own past.
 	inputChannels []int
+	taps          []bank.Tap
 	// rows are the rows of the channel that are scored. With none, the filter is not tuned.
 	rows []int32
 	// credit is the work that may still be done, in the units of space.cost.

@@ -41,7 +41,7 @@ type Choice struct {
 //
 // It varies Features, Lags, Bandwidth, Forget, Gamma, Ridge, Rate and Threshold, and tries the Linear
 // algorithm beside the default one. A setting that is not zero in c or in the filter is held as it is. So are
-// Threshold in the Clean and Classify jobs, Lags in Classify, and what Textbook turns off.
+// Threshold in the Clean and Classify jobs, Lags in Classify, Taps, and what Textbook turns off.
 //
 // If ctx ends first, Search soon returns its error.
 func Search(ctx context.Context, c bank.Config, samples []float32, o Options) ([]Choice, error) {

@@ -212,3 +212,14 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestTapsAreKept(t *testing.T) {
+	const period = 90
+	samples := synth.Interleave(slices.Repeat(synth.Noise{Sigma: 1}.Series(period, 1), 20))
+	c := bank.Config{Channels: 1, Filters: []bank.Filter{{Taps: []bank.Tap{{Lag: 1}, {Lag: period}}}}, Runtime: bank.Runtime{Backend: bank.CPU}}
+	choices, err := tune.Search(t.Context(), c, samples, tune.Options{Effort: 0.1})
+	require.NoError(t, err)
+	// Only a filter that reads the sample of a period ago can be linear and exact.
+	assert.Equal(t, bank.Linear, choices[0].Settings.Algorithm)
+	assert.Greater(t, choices[0].Gain, 3.0)
+}

@@ -22,7 +22,7 @@ func (f *runtimeFlags) runtime() bank.Runtime {
 // timingFlags are common to the commands that time a bank.
 type timingFlags struct {
 	Lags      int           `default:"8" help:"Samples of its channel that a filter reads."`
-	Algorithm string        `default:"rffccg" placeholder:"NAME" help:"rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls or krmc."`
+	Algorithm string        `default:"rffccg" placeholder:"NAME" help:"Any that rffbank takes (rffccg)."`
 	Signal    string        `default:"live" enum:"live,silent,fading" placeholder:"NAME" help:"What the channels do after the warm-up: live (the default), silent or fading."`
 	Duration  time.Duration `default:"1s" help:"Least time to spend in timed blocks."`
 	runtimeFlags

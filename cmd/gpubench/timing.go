@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/rffbank/rffbank/internal/bench"
 )
@@ -49,4 +50,19 @@ func (c *sweepCommand) Run(s *session) error {
 		err = errors.Join(err, sweep.SaveChart(c.Chart))
 	}
 	return err
+}
+
+type hostCommand struct {
+	Channels int           `default:"65536" aliases:"filters" help:"Channels in the bank."`
+	Block    int           `default:"256" help:"Rows stepped in one call."`
+	Threads  int           `default:"1" help:"Threads that the bank may use. The copy that it is set against has one."`
+	Duration time.Duration `default:"500ms" help:"Least time to spend on each job."`
+}
+
+func (c *hostCommand) Run(s *session) error {
+	h, err := bench.MeasureHost(s.ctx, bench.HostOptions(*c), s.progress)
+	if err != nil {
+		return err
+	}
+	return s.print(h)
 }

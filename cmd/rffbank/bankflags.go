@@ -17,30 +17,17 @@ var flagGroups = kong.Groups{
 
 // filterFlags are the settings of the filters. Their defaults are the bank's, or a checkpoint's.
 type filterFlags struct {
-	Algorithm  string   `placeholder:"NAME" help:"rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls or krmc."`
-	Features   count    `placeholder:"N" help:"Cosines and linear terms a filter (64), or the most centres of qkrls and krmc (500)."`
-	Lags       count    `placeholder:"N" help:"Samples read from each input channel (8; classify 1)."`
-	Bandwidth  positive `placeholder:"X" help:"Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less)."`
-	Forget     positive `placeholder:"X" help:"Forgetting factor, from 0.5 to 1 (0.999)."`
-	Gamma      positive `placeholder:"X" help:"Size of error that the loss starts to discount (0.3; cancel 1, classify 2)."`
-	Ridge      optional `placeholder:"X" help:"Pull of the weights towards zero, or 0 for none (1e-5; 3e-6 with input channels)."`
-	Rate       positive `placeholder:"X" help:"Step size of rffklms and rffmc (0.1)."`
-	Threshold  positive `placeholder:"X" xor:"repair" help:"Running deviations of the error that make a sample an impulse (6)."`
-	NoRepair   bool     `xor:"repair" help:"Take no sample for an impulse."`
-	Spacing    optional `placeholder:"X" help:"Least distance between the centres of qkrls and krmc."`
-	MinError   optional `placeholder:"X" help:"Least error for which krmc adds a centre (0.1)."`
-	Seed       *uint64  `placeholder:"N" help:"Picks the random features (0)."`
-	Calibrate  rowCount `placeholder:"N" default:"1000" help:"Rows to take each channel's units from (1000). With 0 no output waits for them."`
-	FixedScale bool     `help:"Keep those units even if a channel's level or gain moves far."`
-	Textbook   bool     `help:"The filter as published: no calibration, linear terms, repair or ridge, and a bandwidth of 1."`
+	// describeSettings completes the flags of these. The seed has its own, since zero is a seed too.
+	Settings   bank.Settings `embed:""`
+	NoRepair   bool          `help:"Take no sample for an impulse."`
+	Seed       *uint64       `placeholder:"N" help:"Picks the random features (0)."`
+	Calibrate  rowCount      `placeholder:"N" default:"1000" help:"Rows to take each channel's units from (1000). With 0 no output waits for them."`
+	FixedScale bool          `help:"Keep those units even if a channel's level or gain moves far."`
+	Textbook   bool          `help:"The filter as published: no calibration, linear terms, repair or ridge, and a bandwidth of 1."`
 }
 
 func (f *filterFlags) apply(o *job.Options) {
-	o.Settings = bank.Settings{
-		Algorithm: bank.Algorithm(f.Algorithm), Features: int(f.Features), Lags: int(f.Lags),
-		Bandwidth: float64(f.Bandwidth), Forget: float64(f.Forget), Gamma: float64(f.Gamma), Ridge: float64(f.Ridge),
-		Rate: float64(f.Rate), Threshold: float64(f.Threshold), Spacing: float64(f.Spacing), MinError: float64(f.MinError),
-	}
+	o.Settings = f.Settings
 	if f.NoRepair {
 		o.Settings.Threshold = bank.Off
 	}

@@ -69,6 +69,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		kong.Exit(func(int) { answered = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		flagGroups,
+		kong.PostBuild(describeSettings),
 	)
 	if len(args) == 0 {
 		args = []string{"--help"}

@@ -136,7 +136,7 @@ func gpuSubjects(indices []int) (subjects []subject, err error) {
 	}
 	add := func(detail string, indices ...int) {
 		subjects = append(subjects, subject{bank.GPU, detail, slices.ContainsFunc(devices, simulated),
-			func(spec backend.Spec) (backend.Backend, error) { return gpu.New(spec, indices) }})
+			func(spec backend.Spec) (backend.Backend, error) { return gpu.New(spec, indices, 2) }})
 	}
 	var all []int
 	for _, d := range devices {

@@ -13,6 +13,8 @@ const (
 	far = 8
 	// quiet is how many times smaller than its scale a channel's spread must be.
 	quiet = 32
+	// moveSize is a difference between probes, in scales, that is more than a quiet channel's 5th to 95th percentile.
+	moveSize = 4.0 / quiet
 	// outgrown is how many times its scale a rough channel's peak must be.
 	outgrown = 8
 )
@@ -42,30 +44,43 @@ func (ch *Channel) roughUnits() backend.Calibration {
 	return to
 }
 
+// reviewAll reviews the channels of a span that ends a window.
+func (s *stripe) reviewAll(p span) {
+	half := len(s.probes) / 2
+	latest := s.probes[int((p.to/window-1)%2)*half:][:half]
+	s.screen.run(s.channels[p.low:p.high], latest[p.low:], len(s.channels))
+	for c := p.low; c < p.high; c++ {
+		if s.channels[c].Stage != Settled || !s.passes(c-p.low) {
+			s.note(int(p.to-p.origin), c, s.review(c, latest))
+		}
+	}
+}
+
 // review returns the units that channel c should have, going by its probes and those of the latest window.
-func (w *Watch) review(c int, latest []float32) backend.Calibration {
-	ch := &w.channels[c]
+func (s *stripe) review(c int, latest []float32) backend.Calibration {
+	ch := &s.channels[c]
 	now := ch.Calibration
 	switch {
 	case ch.Stage == Rough && now.Scale > 0:
 		// By the third review, both windows are from after the channel came alive.
-		if ch.Age++; ch.Age < 3 {
+		ch.Age++
+		if ch.Age < 3 {
 			return now
 		}
-		ch.Stage, w.stale = Settled, true
-		if to, ok := w.probeUnits(c, w.probes); ok && !similar(now, to) {
+		ch.Stage, s.stale = Settled, true
+		if to, ok := s.probeUnits(c, s.probes); ok && !similar(now, to) {
 			return to
 		}
-	case ch.Stage != Settled || w.fixed:
-	case w.strayed(c):
+	case ch.Stage != Settled || s.fixed:
+	case s.strayed(c):
 		// The earlier window may straddle the jump.
-		to, ok := w.probeUnits(c, latest)
+		to, ok := s.probeUnits(c, latest)
 		if !ok || to.Scale < now.Scale && to.Scale > now.Scale/quiet {
 			to.Scale = now.Scale
 		}
 		return to
-	case w.calm(c):
-		if to, ok := w.probeUnits(c, w.probes); ok && to.Scale < now.Scale/quiet {
+	case s.calm(c):
+		if to, ok := s.probeUnits(c, s.probes); ok && to.Scale < now.Scale/quiet {
 			return to
 		}
 	}
@@ -73,11 +88,11 @@ func (w *Watch) review(c int, latest []float32) backend.Calibration {
 }
 
 // probeUnits is false if channel c's probes are too few or too alike to give a scale.
-func (w *Watch) probeUnits(c int, probes []float32) (backend.Calibration, bool) {
-	if w.scratch = appendFinite(w.scratch[:0], probes, len(w.channels), c); len(w.scratch) < Probes/4 {
-		return w.channels[c].Calibration, false
+func (s *stripe) probeUnits(c int, probes []float32) (backend.Calibration, bool) {
+	if s.take(probes, len(s.channels), c) < Probes/4 {
+		return s.channels[c].Calibration, false
 	}
-	to := spread(w.scratch)
+	to := s.spread()
 	return to, to.Scale > 0
 }
 
@@ -86,12 +101,12 @@ func similar(a, b backend.Calibration) bool {
 }
 
 // strayed reports whether a third of each window's probes are far from the centre.
-func (w *Watch) strayed(c int) bool {
-	ch, width := &w.channels[c], len(w.channels)
+func (s *stripe) strayed(c int) bool {
+	ch, width := &s.channels[c], len(s.channels)
 	for half := range 2 {
 		outside, present := 0, 0
 		for k := half * Probes / 2; k < (half+1)*Probes/2; k++ {
-			if v := w.probes[k*width+c]; finite(v) {
+			if v := s.probes[k*width+c]; finite(v) {
 				present++
 				if math.Abs(float64(v)-ch.Centre) > far*ch.Scale {
 					outside++
@@ -107,12 +122,18 @@ func (w *Watch) strayed(c int) bool {
 
 // calm is a quick test that spares a live channel the cost of probeUnits: few of its probes differ much from
 // the one before.
-func (w *Watch) calm(c int) bool {
-	width, step, moves := len(w.channels), w.channels[c].Scale*4/quiet, 0
+func (s *stripe) calm(c int) bool {
+	width, step := len(s.channels), s.channels[c].Scale*moveSize
+	moves, repeats := 0, 0
 	for k := 1; k < Probes && moves <= Probes/4; k++ {
-		if math.Abs(float64(w.probes[k*width+c])-float64(w.probes[(k-1)*width+c])) > step {
+		difference := math.Abs(float64(s.probes[k*width+c]) - float64(s.probes[(k-1)*width+c]))
+		if difference > step {
 			moves++
 		}
+		if difference == 0 {
+			repeats++
+		}
 	}
-	return moves <= Probes/4
+	// A stuck channel has no scale to offer.
+	return moves <= Probes/4 && repeats < Probes-1
 }

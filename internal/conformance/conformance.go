@@ -42,10 +42,15 @@ func Cases(size Size) []Case {
 		}
 	}
 	add("steps", stepShapes(size), checkSteps)
+	add("bounds", boundShapes(), checkBounds)
 	add("reset", resetShapes(), checkReset)
 	add("sums", sumShapes(size), checkSums)
 	add("mse", mseShapes(size), checkMSE)
 	add("feeding", feedingShapes(size), checkFeeding)
+	add("lengths", feedingShapes(size), checkLengths)
+	add("ahead", aheadShapes(), checkAhead)
+	add("wiring", wiringShapes(size), checkWiring)
+	cases = append(cases, Case{"shapes/mixed", func(f backend.Factory) error { return checkMixedShapes(f, size) }})
 	add("hard", hardShapes(size), checkHardChannels)
 	return cases
 }

@@ -34,6 +34,33 @@ func withParams(change func(*backend.Params)) backend.Factory {
 	}
 }
 
+// rewired changes each block before the reference sees it.
+type rewired struct {
+	backend.Backend
+	before func(*backend.Block)
+}
+
+func (r rewired) Step(b backend.Block) error {
+	r.before(&b)
+	return r.Backend.Step(b)
+}
+
+func withBlock(change func(*backend.Block)) backend.Factory {
+	return func(spec backend.Spec) (backend.Backend, error) {
+		b, err := reference(spec)
+		return rewired{b, change}, err
+	}
+}
+
+// takesSharedForConsecutive reads a run of channels where all filters share one.
+func takesSharedForConsecutive(spec backend.Spec) (backend.Backend, error) {
+	spec.Filters = slices.Clone(spec.Filters)
+	if spec.Filters[0].Inputs[0] == spec.Filters[1].Inputs[0] {
+		spec.Filters[1].Inputs = slices.Concat([]int{spec.Filters[1].Inputs[0] + 1}, spec.Filters[1].Inputs[1:])
+	}
+	return reference(spec)
+}
+
 func withOutput(change func(backend.Block)) backend.Factory {
 	return func(spec backend.Spec) (backend.Backend, error) {
 		b, err := reference(spec)
@@ -58,6 +85,10 @@ func TestSuiteCatchesPlantedFaults(t *testing.T) {
 		{"a rounding that depends on the block", "feeding/", withOutput(func(b backend.Block) {
 			b.Out[0] = math.Nextafter32(b.Out[0], 1e9)
 		})},
+		{"a shared input", "wiring/", takesSharedForConsecutive},
+		{"lengths ignored", "lengths/", withBlock(func(b *backend.Block) { b.Lengths = nil })},
+		{"changes ignored", usual, withBlock(func(b *backend.Block) { b.Changes = nil })},
+		{"running ahead moves the state", "ahead/", withBlock(func(b *backend.Block) { b.Mode = min(b.Mode, backend.Frozen) })},
 		{"NaN", usual, nan},
 		{"NaN", "reset/", nan},
 		{"NaN", "sums/", nan},

@@ -2,9 +2,6 @@ package conformance
 
 import (
 	"fmt"
-	"math"
-	"math/rand/v2"
-	"slices"
 
 	"github.com/rffbank/rffbank/internal/backend"
 )
@@ -20,11 +17,7 @@ func checkFeeding(factory backend.Factory, shape backend.Shape, size Size) error
 		}
 		spec.Filters[i].Forget = []float64{0.999, 0.8, 0.97}[i%3]
 	}
-	in, rng := signals(spec, rows, 7), rand.New(rand.NewPCG(7, 7))
-	for range len(in) / 40 {
-		in[rng.IntN(len(in))] = missing
-		in[rng.IntN(len(in))] += 30
-	}
+	in := damage(signals(spec, rows, 7), 7)
 	whole, err := trial{spec: spec, in: in}.run(factory)
 	if err != nil {
 		return err
@@ -71,60 +64,36 @@ func checkResume(factory backend.Factory, t trial, whole outcome) error {
 	if err != nil {
 		return err
 	}
-	return allIdentical(outcome{slices.Concat(before.out, after.out), slices.Concat(before.scores, after.scores), after.states}, whole)
+	return allIdentical(before.then(after), whole)
 }
 
-// checkPartialTransfer moves two filters to other places without their matrices, as recalibration does.
+// checkPartialTransfer moves a scattered list of filters to other places, without their matrices.
 func checkPartialTransfer(factory backend.Factory, spec backend.Spec, states []backend.State) error {
 	b, err := factory(spec)
 	if err != nil {
 		return err
 	}
 	defer b.Close()
-	moved, got, want := spec.NewStates(2, false), spec.NewStates(len(states), true), spec.NewStates(len(states), true)
-	for i := range want {
-		want[i].CopyFrom(&states[i])
-	}
-	if err := b.Import(0, states); err != nil {
+	all, from, to := everyFilter(spec), []int{len(states) - 1, 1}, []int{2, 0}
+	moved, got, want := spec.NewStates(from, false), spec.NewStates(all, true), copies(spec, states)
+	if err := b.Import(all, states); err != nil {
 		return err
 	}
-	if err := b.Export(3, moved); err != nil {
+	if err := b.Export(from, moved); err != nil {
 		return err
 	}
-	if err := b.Import(1, moved); err != nil {
+	if err := b.Import(to, moved); err != nil {
 		return err
 	}
 	for k := range moved {
-		want[1+k].CopyFrom(&states[3+k])
-		clear(want[1+k].Matrix)
+		want[to[k]].CopyFrom(&states[from[k]])
+		clear(want[to[k]].Matrix)
 	}
-	if err := b.Export(0, got); err != nil {
+	if err := b.Export(all, got); err != nil {
 		return err
 	}
 	if err := allIdentical(outcome{states: got}, outcome{states: want}); err != nil {
 		return fmt.Errorf("after moving two states without matrices: %w", err)
-	}
-	return nil
-}
-
-func allIdentical(got, want outcome) error {
-	for i := range want.states {
-		if err := identical(got, i, want, i); err != nil {
-			return fmt.Errorf("filter %d: %w", i, err)
-		}
-	}
-	return nil
-}
-
-// identical compares filter i of got with filter j of want. A NaN equals nothing.
-func identical(got outcome, i int, want outcome, j int) error {
-	wanted := want.fields(j)
-	for k, f := range got.fields(i) {
-		for at, v := range f.values {
-			if w := wanted[k].values[at]; v != w || math.Signbit(v) != math.Signbit(w) {
-				return fmt.Errorf("%s[%d] is %.17g, want exactly %.17g", f.name, at, v, w)
-			}
-		}
 	}
 	return nil
 }

@@ -17,10 +17,7 @@ func checkReset(factory backend.Factory, shape backend.Shape, _ Size) error {
 	if err != nil {
 		return err
 	}
-	sick := spec.NewStates(len(healthy), true)
-	for i := range sick {
-		sick[i].CopyFrom(&healthy[i])
-	}
+	sick := copies(spec, healthy)
 	planted := map[int]bool{}
 	for i, part := range map[int][]float64{1: sick[1].W, 3: sick[3].Matrix, 5: sick[5].S, 7: sick[7].P} {
 		if len(part) > 0 {
@@ -37,7 +34,14 @@ func checkReset(factory backend.Factory, shape backend.Shape, _ Size) error {
 	if err != nil {
 		return err
 	}
+	ahead, err := trial{spec: spec, start: sick, in: in, mode: backend.Ahead}.run(factory)
+	if err != nil {
+		return err
+	}
 	for i, st := range got.states {
+		if ahead.states[i].Resets != 0 {
+			return fmt.Errorf("filter %d was reset while running ahead", i)
+		}
 		if !planted[i] {
 			if err := identical(got, i, calm, i); err != nil {
 				return fmt.Errorf("filter %d, beside one that was reset: %w", i, err)
@@ -46,6 +50,9 @@ func checkReset(factory backend.Factory, shape backend.Shape, _ Size) error {
 		}
 		if st.Resets != 1 || floats.Norm(st.W, 1) == 0 {
 			return fmt.Errorf("filter %d: %d resets and |w| = %g, want one reset and new learning", i, st.Resets, floats.Norm(st.W, 1))
+		}
+		if floats.HasNaN(column(got.out, len(got.states), i)) {
+			return fmt.Errorf("filter %d: its output has a NaN", i)
 		}
 		for _, f := range got.fields(i) {
 			if err := within(f, make([]float64, len(f.values)), math.MaxFloat32); err != nil {

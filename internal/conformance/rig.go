@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 
@@ -18,10 +17,10 @@ func reference(spec backend.Spec) (backend.Backend, error) { return cpu.NewRefer
 
 // newSpec gives each filter channels of its own, inputs first. The filters take turns between two feature maps.
 func newSpec(shape backend.Shape, filters int) backend.Spec {
-	width := shape.Sources + 1
-	spec := backend.Spec{Shape: shape, Channels: filters * width, Filters: make([]backend.Filter, filters)}
+	width := shape.Sources()
+	spec := backend.Spec{Channels: filters * width, Shapes: []backend.Shape{shape}, Filters: make([]backend.Filter, filters)}
 	for seed := range uint64(2) {
-		spec.Maps = append(spec.Maps, backend.NewFeatureMap(shape, seed, math.Sqrt(float64(shape.Inputs()))))
+		spec.Maps = append(spec.Maps, backend.NewFeatureMap(shape, seed, math.Sqrt(float64(len(shape.Taps)))))
 	}
 	params := backend.Params{Forget: 1 - 1.0/1024, Gamma: 0.3125, Ridge: 1.0 / 65536, Rate: 0.125, Threshold: 6}
 	switch shape.Rule {
@@ -31,8 +30,8 @@ func newSpec(shape backend.Shape, filters int) backend.Spec {
 		params.Gamma = 30
 	}
 	for i := range spec.Filters {
-		f := backend.Filter{Target: i*width + shape.Sources, Map: i % 2, Params: params}
-		for k := range shape.Sources {
+		f := backend.Filter{Target: (i+1)*width - 1, Map: i % 2, Params: params}
+		for k := range width - 1 {
 			f.Inputs = append(f.Inputs, i*width+k)
 		}
 		spec.Filters[i] = f
@@ -52,7 +51,7 @@ func signals(spec backend.Spec, rows int, seed uint64) []float32 {
 				row[c] = float32(rng.NormFloat64())
 				drive += float64(row[c]) / math.Sqrt(float64(len(f.Inputs)))
 			}
-			if spec.Sources == 0 {
+			if len(f.Inputs) == 0 {
 				drive = 1.4*last - 0.8*earlier
 			}
 			last, earlier = 1.5*math.Tanh(drive/1.3)+0.2*rng.NormFloat64(), last
@@ -62,66 +61,36 @@ func signals(spec backend.Spec, rows int, seed uint64) []float32 {
 	return in
 }
 
-// trial is one use of a new backend.
-type trial struct {
-	spec backend.Spec
-	// start is nil for new filters.
-	start  []backend.State
-	in     []float32
-	frozen bool
-	// blocks are the sizes that the input is cut into, over and over. Nil is one block.
-	blocks []int
+// damage puts gaps and impulses in some of the samples.
+func damage(in []float32, seed uint64) []float32 {
+	rng := rand.New(rand.NewPCG(seed, 7))
+	for range len(in) / 40 {
+		in[rng.IntN(len(in))] = missing
+		in[rng.IntN(len(in))] += 30
+	}
+	return in
 }
 
-type outcome struct {
-	out, scores []float32
-	states      []backend.State
-}
+func everyFilter(spec backend.Spec) []int { return backend.Consecutive(0, len(spec.Filters)) }
 
-func (t trial) run(factory backend.Factory) (o outcome, err error) {
-	b, err := factory(t.spec)
-	if err != nil {
-		return o, err
+// copies returns a state for each filter of a spec, taking turns among the given ones.
+func copies(spec backend.Spec, of []backend.State) []backend.State {
+	states := spec.NewStates(everyFilter(spec), true)
+	for i := range states {
+		states[i].CopyFrom(&of[i%len(of)])
 	}
-	defer func() { err = errors.Join(err, b.Close()) }()
-	if t.start != nil {
-		if err := b.Import(0, t.start); err != nil {
-			return o, err
-		}
-	}
-	channels, filters, rows := t.spec.Channels, len(t.spec.Filters), len(t.in)/t.spec.Channels
-	o.out, o.scores = make([]float32, rows*filters), make([]float32, rows*filters)
-	for i := range o.out {
-		o.out[i], o.scores[i] = missing, missing
-	}
-	for at, i := 0, 0; at < rows; i++ {
-		end := rows
-		if t.blocks != nil {
-			end = min(at+t.blocks[i%len(t.blocks)], rows)
-		}
-		err := b.Step(backend.Block{
-			Rows: end - at, In: t.in[at*channels : end*channels], Frozen: t.frozen,
-			Out: o.out[at*filters : end*filters], Scores: o.scores[at*filters : end*filters],
-		})
-		if err != nil {
-			return o, err
-		}
-		at = end
-	}
-	o.states = t.spec.NewStates(filters, true)
-	return o, b.Export(0, o.states)
+	return states
 }
 
 // trained returns the state of each filter after some samples, rounded so that every backend can hold it.
 func trained(spec backend.Spec, rows int) ([]backend.State, error) {
-	first := newSpec(spec.Shape, 2)
+	first := newSpec(spec.Shapes[0], 2)
 	o, err := trial{spec: first, in: signals(first, rows, 1)}.run(reference)
 	if err != nil {
 		return nil, err
 	}
-	states := spec.NewStates(len(spec.Filters), true)
+	states := copies(spec, o.states)
 	for i := range states {
-		states[i].CopyFrom(&o.states[i%2])
 		rewrite(&states[i], round)
 	}
 	return states, nil
@@ -131,50 +100,16 @@ func round(v float64) float64 { return float64(float32(v)) }
 
 // rewrite passes every value that the step works with through change.
 func rewrite(st *backend.State, change func(float64) float64) {
-	for _, values := range [][]float64{st.Matrix, st.W, st.S, st.P, st.Line} {
+	arrays := [][]float64{st.Matrix, st.W, st.S, st.P, st.Forecasts}
+	for k := range st.Sources {
+		s := &st.Sources[k]
+		s.Centre, s.Scale, s.Variance = change(s.Centre), change(s.Scale), change(s.Variance)
+		arrays = append(arrays, s.Line)
+	}
+	for _, values := range arrays {
 		for i, v := range values {
 			values[i] = change(v)
 		}
 	}
 	st.Delta, st.Held = change(st.Delta), change(st.Held)
-	channel := func(c *backend.Channel) {
-		c.Centre, c.Scale, c.Variance = change(c.Centre), change(c.Scale), change(c.Variance)
-	}
-	channel(&st.Target)
-	for k := range st.Inputs {
-		channel(&st.Inputs[k])
-	}
-}
-
-// field is a named part of what a filter gave, whose values have a common size.
-type field struct {
-	name   string
-	values []float64
-}
-
-// fields lists everything about filter i.
-func (o outcome) fields(i int) []field {
-	st := &o.states[i]
-	r := make([]float64, len(st.Matrix))
-	for k, v := range st.Matrix {
-		r[k] = v * st.Decay
-	}
-	fields := []field{
-		{"output", column(o.out, len(o.states), i)}, {"score", column(o.scores, len(o.states), i)},
-		{"R", r}, {"w", st.W}, {"s", st.S}, {"p", st.P}, {"δ", []float64{st.Delta}},
-		{"delay line", st.Line}, {"held value", []float64{st.Held}}, {"resets", []float64{float64(st.Resets)}},
-	}
-	for _, c := range append([]backend.Channel{st.Target}, st.Inputs...) {
-		fields = append(fields, field{"centre", []float64{c.Centre}}, field{"scale", []float64{c.Scale}},
-			field{"gauge variance", []float64{c.Variance}}, field{"gauge run", []float64{float64(c.Run)}})
-	}
-	return fields
-}
-
-func column(block []float32, width, c int) []float64 {
-	values := make([]float64, len(block)/width)
-	for t := range values {
-		values[t] = float64(block[t*width+c])
-	}
-	return values
 }

@@ -8,50 +8,26 @@ import (
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
-// stage is a trained filter and its next samples, for a scenario to change.
-type stage struct {
-	*backend.State
-	shape    backend.Shape
-	filter   *backend.Filter
-	in       []float32
-	channels int
-}
-
-func (s stage) target(t int) *float32 { return &s.in[t*s.channels+s.filter.Target] }
-
-// input is the filter's last input channel, or its target if it has none.
-func (s stage) input(t int) *float32 {
-	if n := len(s.filter.Inputs); n > 0 {
-		return &s.in[t*s.channels+s.filter.Inputs[n-1]]
-	}
-	return s.target(t)
-}
-
-// channel is the state that goes with input.
-func (s stage) channel() *backend.Channel {
-	if n := len(s.Inputs); n > 0 {
-		return &s.Inputs[n-1]
-	}
-	return &s.Target
-}
-
-// scenarios make each guard and each branch of the step fire. Each is one filter of the same backend.
-var scenarios = []struct {
+// scenario is one filter of a backend, in a state of interest.
+type scenario struct {
 	name string
 	set  func(stage)
-}{
+}
+
+// scenarios make each guard and each branch of the step fire.
+var scenarios = []scenario{
 	{"trained", func(stage) {}},
 	{"new", func(s stage) {
-		fresh := s.shape.NewState()
+		fresh := s.shape.NewState(false)
 		s.CopyFrom(&fresh)
 	}},
 	{"other settings", func(s stage) {
-		s.filter.Forget, s.filter.Ridge, s.filter.Rate = 0.875, 0.125, 0.5
-		s.filter.Gamma *= 2
+		s.filter().Forget, s.filter().Ridge, s.filter().Rate = 0.875, 0.125, 0.5
+		s.filter().Gamma *= 2
 	}},
-	{"no ridge, no forgetting", func(s stage) { s.filter.Forget, s.filter.Ridge, s.Delta = 1, 0, 0 }},
+	{"no ridge, no forgetting", func(s stage) { s.filter().Forget, s.filter().Ridge, s.Delta = 1, 0, 0 }},
 	{"decay about to fold", func(s stage) {
-		s.filter.Forget, s.Decay = 0.875, 1.125*backend.FoldBelow
+		s.filter().Forget, s.Decay = 0.875, 1.125*backend.FoldBelow
 		floats.Scale(1/s.Decay, s.Matrix)
 	}},
 	{"restart of the direction", func(s stage) { floats.Scale(1e-6, s.S) }},
@@ -62,14 +38,14 @@ var scenarios = []struct {
 		}
 	}},
 	{"ridge at its floor", func(s stage) {
-		s.filter.Ridge, s.Delta = 1.0/64, 0
+		s.filter().Ridge, s.Delta = 1.0/64, 0
 		floats.Scale(64, s.Matrix)
 	}},
 	{"zero direction", func(s stage) { clear(s.P) }},
 	{"zero residual", func(s stage) { clear(s.S) }},
 	{"outlier in the target", func(s stage) { *s.target(0) = 1e6 }},
 	{"impulse", func(s stage) { *s.input(0) -= 40 }},
-	{"impulse, repair off", func(s stage) { *s.input(0), s.filter.Threshold = 20, math.Inf(1) }},
+	{"impulse, repair off", func(s stage) { *s.input(0), s.filter().Threshold = 20, math.Inf(1) }},
 	{"last impulse of a run", func(s stage) { *s.input(0), *s.input(1), s.channel().Run = 25, 25, backend.MaxRun-1 }},
 	{"gross impulse after mild ones", func(s stage) { *s.input(0), *s.input(1), s.channel().Run = 200, 200, backend.MaxRun }},
 	{"outlier after a spent run", func(s stage) { *s.input(0), s.channel().Variance, s.channel().Run = 14, 1, backend.SpentRun }},
@@ -80,16 +56,75 @@ var scenarios = []struct {
 	{"gross impulse after a gap", func(s stage) { *s.input(0), *s.input(1), s.channel().Run = missing, 200, backend.MaxRun }},
 	{"gap after a spent run", func(s stage) { *s.input(0), *s.input(1), s.channel().Run = missing, 200, backend.SpentRun }},
 	{"gauge at its floor", func(s stage) {
-		s.channel().Variance, s.channel().Scale, s.filter.Threshold = backend.ErrorFloor/4, 0, 0.5
+		s.channel().Variance, s.channel().Scale, s.filter().Threshold = backend.ErrorFloor/4, 0, 0.5
 	}},
 	{"missing target", func(s stage) { *s.target(0), *s.target(2) = missing, float32(math.Inf(-1)) }},
 	{"missing input", func(s stage) { *s.input(0), *s.input(1) = float32(math.Inf(1)), missing }},
-	{"far into a gap", func(s stage) { *s.target(0), s.Held = missing, 9 }},
+	{"far below the held value in a gap", func(s stage) { *s.target(0), s.Held = missing, 9 }},
+	{"far above the held value in a gap", func(s stage) { *s.target(0), s.Held = missing, -9 }},
+	{"just mild", func(s stage) { s.outlier(3.9) }},
+	{"just gross", func(s stage) { s.outlier(4.1) }},
+	{"just within the threshold", func(s stage) { s.outlier(2.9) }},
+	{"just past the threshold", func(s stage) { s.outlier(3.1) }},
+	{"error gauge at its floor", func(s stage) {
+		s.predict(0)
+		*s.target(0), s.Sources[backend.Target].Variance = 0, backend.ErrorFloor
+	}},
+	{"large positive error", func(s stage) {
+		s.predict(-2)
+		*s.target(0) = 1
+	}},
+	{"large negative error", func(s stage) {
+		s.predict(2)
+		*s.target(0) = -1
+	}},
+	{"beyond the margin", func(s stage) {
+		s.predict(2)
+		*s.target(0) = 1
+	}},
+	{"direction just kept", func(s stage) { s.turning(0.6) }},
+	{"direction just restarted", func(s stage) { s.turning(1.6) }},
+	{"tiny direction", func(s stage) { floats.Scale(1e-17/max(floats.Norm(s.P, 2), 1e-9), s.P) }},
+	{"tiny residual", func(s stage) { floats.Scale(1e-16/max(floats.Norm(s.S, 2), 1e-9), s.S) }},
+	{"new units for the target", func(s stage) { s.change(1, backend.Target, backend.Relearn, 0.5, 2) }},
+	{"new units, keeping the model", func(s stage) { s.change(0, s.last(), backend.Rescale, -0.25, 0.75) }},
+	{"new units twice", func(s stage) {
+		s.change(1, s.last(), backend.Rescale, 1, 2)
+		s.change(2, backend.Target, backend.Rescale, 0.5, 0.5)
+	}},
+	{"restart", func(s stage) {
+		s.Resets = 3
+		for source := range s.Sources {
+			s.change(1, source, backend.Restart, 0.25, 2)
+		}
+	}},
 	{"tesla", func(s stage) {
 		s.channel().Calibration = backend.Calibration{Centre: 3e-13, Scale: 1e-13}
-		for t := range len(s.in) / s.channels {
+		for t := range s.trial.rows() {
 			*s.input(t) = *s.input(t)*1e-13 + 3e-13
 		}
 	}},
-	{"no scale yet", func(s stage) { s.Target.Calibration = backend.Calibration{Centre: 7} }},
+	{"no scale yet", func(s stage) { s.Sources[backend.Target].Calibration = backend.Calibration{Centre: 7} }},
+}
+
+// extremes reach each bound on the size of a value. They are for frozen filters with no cosines, since an angle
+// of thousands of turns has few digits left in float32.
+var extremes = []scenario{
+	{"sample over the limit", func(s stage) { *s.input(0), s.channel().Run = 3e15, backend.SpentRun }},
+	{"sample under the limit", func(s stage) { *s.input(0), s.channel().Run = -3e15, backend.SpentRun }},
+	{"prediction over the limit", func(s stage) { s.predict(3e4) }},
+	{"prediction under the limit", func(s stage) { s.predict(-3e4) }},
+	{"output over the largest float32", func(s stage) { s.huge(100, 0) }},
+	{"output under the least float32", func(s stage) { s.huge(-100, 0) }},
+	{"residual over the largest float32", func(s stage) { s.huge(-30, 3e38) }},
+	{"residual under the least float32", func(s stage) { s.huge(30, -3e38) }},
+	{"deviation over the largest float32", func(s stage) {
+		s.huge(0, 0)
+		s.Sources[backend.Target].Variance = 1e4
+	}},
+	{"new units past the limits", func(s stage) { s.change(1, s.last(), backend.Rescale, 0, 0x1p-70) }},
+	{"largest score", func(s stage) {
+		s.predict(0)
+		*s.target(0), s.Sources[backend.Target].Gauge = 1e15, backend.Gauge{Variance: backend.ErrorFloor}
+	}},
 }

@@ -18,40 +18,56 @@ const (
 	shakes = 6
 )
 
-// checkSteps compares one step, three steps and three frozen steps from each scenario, value by value.
+// checkSteps compares one step, and three in each mode, from each scenario, value by value.
 func checkSteps(factory backend.Factory, shape backend.Shape, _ Size) error {
-	const rows = 3
-	spec := newSpec(shape, len(scenarios))
-	large := shape.Triangle()+shape.Cosines*shape.Inputs() > 40_000
-	states, err := trained(spec, max(60, shape.Depth()))
+	all, err := staged(shape, scenarios, 3)
 	if err != nil {
 		return err
 	}
-	in := signals(spec, rows, 2)
-	for i, s := range scenarios {
-		s.set(stage{&states[i], shape, &spec.Filters[i], in, spec.Channels})
-		rewrite(&states[i], round)
-	}
-	trials := []trial{
-		{spec: spec, start: states, in: in[:spec.Channels]},
-		{spec: spec, start: states, in: in},
-		{spec: spec, start: states, in: in, frozen: true},
-	}
-	if large {
-		trials = trials[1:2]
+	first, frozen, ahead := all, all, all
+	first.in = all.in[:all.spec.Channels]
+	frozen.mode = backend.Frozen
+	ahead.mode, ahead.changes = backend.Ahead, nil
+	trials := []trial{first, all, frozen, ahead}
+	if shape.Triangle()+shape.Cosines*len(shape.Taps) > 40_000 {
+		trials = []trial{all}
 	}
 	for _, t := range trials {
-		if err := compare(factory, t); err != nil {
-			return fmt.Errorf("%d steps (frozen: %t): %w", len(t.in)/spec.Channels, t.frozen, err)
+		if err := compare(factory, t, scenarios); err != nil {
+			return fmt.Errorf("%d steps %s: %w", t.rows(), []string{"learning", "frozen", "ahead"}[t.mode], err)
 		}
 	}
 	return nil
 }
 
+// checkBounds compares one frozen step from each extreme.
+func checkBounds(factory backend.Factory, shape backend.Shape, _ Size) error {
+	t, err := staged(shape, extremes, 1)
+	if err != nil {
+		return err
+	}
+	t.mode = backend.Frozen
+	return compare(factory, t, extremes)
+}
+
+// staged returns a trial with a filter for each scenario.
+func staged(shape backend.Shape, scenarios []scenario, rows int) (t trial, err error) {
+	t.spec = newSpec(shape, len(scenarios))
+	if t.start, err = trained(t.spec, max(60, slices.Max(shape.Depths()))); err != nil {
+		return t, err
+	}
+	t.in = signals(t.spec, rows, 2)
+	for i, s := range scenarios {
+		s.set(stage{&t.start[i], shape, &t, i})
+		rewrite(&t.start[i], round)
+	}
+	return t, nil
+}
+
 // compare allows each field what some roundings of its terms can do to it. Terms that cancel make that
 // far more than a rounding of the result, so it is measured: the reference runs again with all that
 // each step starts from moved by a rounding.
-func compare(factory backend.Factory, t trial) error {
+func compare(factory backend.Factory, t trial, scenarios []scenario) error {
 	got, err := t.run(factory)
 	if err != nil {
 		return err
@@ -101,16 +117,18 @@ func within(got field, want []float64, tolerance float64) error {
 
 // runShaken runs the reference one step at a time, each from a shaken state.
 func runShaken(t trial, rng *rand.Rand) (outcome, error) {
-	all := outcome{states: t.spec.NewStates(len(t.start), true)}
-	for i := range all.states {
-		all.states[i].CopyFrom(&t.start[i])
+	all, stride := outcome{states: copies(t.spec, t.start)}, 1
+	if t.mode == backend.Ahead {
+		// Running ahead leaves no state to go on from.
+		stride = t.rows()
 	}
-	for row := range slices.Chunk(t.in, t.spec.Channels) {
-		o, err := trial{spec: shake(t.spec, all.states, rng), start: all.states, in: row, frozen: t.frozen}.run(reference)
+	for row := 0; row < t.rows(); row += stride {
+		b := t.cut(row, row+stride)
+		o, err := trial{spec: shake(t.spec, all.states, rng), start: all.states, in: b.In, mode: t.mode, changes: b.Changes}.run(reference)
 		if err != nil {
 			return all, err
 		}
-		all = outcome{append(all.out, o.out...), append(all.scores, o.scores...), o.states}
+		all = all.then(o)
 	}
 	return all, nil
 }
@@ -136,7 +154,7 @@ func shake(spec backend.Spec, states []backend.State, rng *rand.Rand) backend.Sp
 	for i := range spec.Maps {
 		phase := slices.Clone(spec.Maps[i].Phase)
 		for j := range phase {
-			phase[j] += inSum(spec.Inputs() + 1)
+			phase[j] += inSum(len(spec.Shapes[0].Taps) + 1)
 		}
 		spec.Maps[i].Phase = phase
 	}

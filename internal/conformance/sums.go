@@ -25,7 +25,7 @@ func checkSums(factory backend.Factory, shape backend.Shape, size Size) error {
 		return err
 	}
 
-	m, n := shape.Features(), shape.Inputs()
+	m, n := shape.Features(), len(shape.Taps)
 	for i, f := range spec.Filters {
 		R, b := mat.NewSymDense(m, nil), mat.NewVecDense(m, nil)
 		x, z := mat.NewVecDense(n, nil), mat.NewVecDense(m, nil)

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -56,40 +55,17 @@ func compareSettings(own, shared, saved bank.Settings) error {
 		// It ignores the number of features that it is given.
 		own.Features = saved.Features
 	}
-	return cmp.Or(
-		compareGiven("--algorithm", own.Algorithm, shared.Algorithm, saved.Algorithm),
-		compareGiven("--lags", own.Lags, shared.Lags, saved.Lags),
-		compareGiven("--features", own.Features, shared.Features, saved.Features),
-		compareGiven("--bandwidth", own.Bandwidth, shared.Bandwidth, saved.Bandwidth),
-		compareGiven("--forget", own.Forget, shared.Forget, saved.Forget),
-		compareGiven("--gamma", own.Gamma, shared.Gamma, saved.Gamma),
-		compareGiven("--ridge", own.Ridge, shared.Ridge, saved.Ridge),
-		compareGiven("--rate", own.Rate, shared.Rate, saved.Rate),
-		compareGiven("--threshold", own.Threshold, shared.Threshold, saved.Threshold),
-		compareGiven("--spacing", own.Spacing, shared.Spacing, saved.Spacing),
-		compareGiven("--min-error", own.MinError, shared.MinError, saved.MinError),
-	)
-}
-
-type setting interface {
-	~string | int | uint64 | float64
-}
-
-func compareGiven[T setting](flag string, own, shared, saved T) error {
-	var notGiven T
-	if given := cmp.Or(own, shared); given != notGiven && given != saved {
-		return difference(flag, saved, given)
+	given := settings.Or(own, shared)
+	// Only the flag can ask for a seed, since zero is one like any other.
+	given.Seed = 0
+	for _, s := range settings {
+		if !s.In(&given).IsZero() && !s.In(&given).Equal(s.In(&saved)) {
+			return difference(flagOf(s.Name), s.Spell(&saved), s.Spell(&given))
+		}
 	}
 	return nil
 }
 
-func difference[T setting](flag string, saved, given T) error {
-	return fmt.Errorf("it has %s %s, not %s; leave the flag, or --settings, out to keep that", flag, spell(saved), spell(given))
-}
-
-func spell[T setting](value T) string {
-	if text := fmt.Sprint(value); text != fmt.Sprint(bank.Off) {
-		return text
-	}
-	return "off"
+func difference[T string | int | uint64](flag string, saved, given T) error {
+	return fmt.Errorf("it has %s %v, not %v; leave the flag, or --settings, out to keep that", flag, saved, given)
 }

@@ -3,10 +3,10 @@ package job
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/setting"
 )
 
 // ErrInterrupted is the error of a job whose context ended before its input did.
@@ -17,23 +17,24 @@ var (
 	errOnlyOutputStreams = errors.New(`only -o can be "-"; give the other outputs file names`)
 )
 
-var (
-	fieldName = regexp.MustCompile(`(?:setting |field )?\b(Algorithm|Features|Lags|Bandwidth|Forget|Gamma|Ridge|Rate|` +
-		`Threshold|Spacing|MinError|Horizon|Delay|Backend|InstructionSet|Threads|Devices)\b`)
-	wordStart = regexp.MustCompile(`[A-Z]`)
-)
+// settings is the table of the bank's settings, each of which is also a flag and a key of the settings file.
+var settings = setting.TableOf[bank.Settings]()
+
+func flagOf(field string) string { return "--" + setting.Flag(field) }
 
 // InFlags rewords an error of package bank, which names fields, for someone who typed flags.
 func InFlags(err error) error {
-	if err == nil {
-		return nil
+	wrong, ok := errors.AsType[*bank.SettingError](err)
+	if !ok {
+		return err
 	}
-	// What the bank calls Off was typed as 0.
-	text := strings.ReplaceAll(err.Error(), fmt.Sprintf(" is %d;", bank.Off), " is 0;")
-	return errors.New(fieldName.ReplaceAllStringFunc(text, func(match string) string {
-		field := fieldName.FindStringSubmatch(match)[1]
-		return "-" + strings.ToLower(wordStart.ReplaceAllString(field, "-$0"))
-	}))
+	typed := *wrong
+	if typed.Value == fmt.Sprint(bank.Off) {
+		// What the bank calls Off was typed as 0.
+		typed.Value = "0"
+	}
+	context, _ := strings.CutSuffix(err.Error(), wrong.Error())
+	return errors.New(context + typed.Describe(flagOf))
 }
 
 // abridge joins names for a message, which must stay readable at thousands of channels.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/report"
+	"github.com/rffbank/rffbank/internal/setting"
 )
 
 // listSettings returns how a model ran, for its report. It leaves out what the algorithm does not use.
@@ -22,19 +23,15 @@ func listSettings(m *Model) []report.Setting {
 		}
 	}
 	add("inputs", func(f bank.Filter) string { return abridge(pick(c.Names, f.Inputs)) })
-	add("algorithm", func(f bank.Filter) string { return spell(f.Algorithm) })
-	add("features", func(f bank.Filter) string { return spell(f.Features) })
-	add("lags", func(f bank.Filter) string { return spell(f.Lags) })
-	add("bandwidth", func(f bank.Filter) string { return fmt.Sprintf("%.4g", f.Bandwidth) })
-	add("forget", func(f bank.Filter) string { return spell(f.Forget) })
-	add("gamma", func(f bank.Filter) string { return spell(f.Gamma) })
-	add("ridge", func(f bank.Filter) string { return spell(f.Ridge) })
-	add("rate", func(f bank.Filter) string { return spell(f.Rate) })
-	add("threshold", func(f bank.Filter) string { return spell(f.Threshold) })
-	add("spacing", func(f bank.Filter) string { return spell(f.Spacing) })
-	add("min-error", func(f bank.Filter) string { return spell(f.MinError) })
-	add("seed", func(f bank.Filter) string { return spell(f.Seed) })
-	add("delay", func(bank.Filter) string { return spell(c.Delay) })
+	for _, s := range settings {
+		add(setting.Flag(s.Name), func(f bank.Filter) string {
+			if v := s.In(&f.Settings); v.CanFloat() && v.Float() > 0 {
+				return fmt.Sprintf("%.6g", v.Float())
+			}
+			return s.Spell(&f.Settings)
+		})
+	}
+	add("delay", func(bank.Filter) string { return fmt.Sprint(c.Delay) })
 	if c.Textbook {
 		list = append(list, report.Setting{Name: "textbook", Value: "yes"})
 	}

@@ -45,11 +45,12 @@ func (f *settingsFile) apply(c *bank.Config, o *Options) error {
 	}
 	checked := map[bank.Settings]bool{}
 	for i, channel := range channels {
-		s := channel.under(c.Settings)
+		s := settings.Or(c.Settings, channel.Settings)
 		if o.Seed != nil {
 			s.Seed = *o.Seed
 		}
-		if c.Filters[i].Settings = s; !checked[s] {
+		c.Filters[i].Settings = s
+		if !checked[s] {
 			if err := checkAlone(*c, c.Filters[i]); err != nil {
 				return fmt.Errorf("for %q, %w", channel.Name, InFlags(err))
 			}
@@ -84,17 +85,6 @@ func (f *settingsFile) match(c *bank.Config) ([]channelSettings, error) {
 		}
 	}
 	return channels, nil
-}
-
-// under returns a channel's settings, overridden by those that flags gave.
-func (s channelSettings) under(flags bank.Settings) bank.Settings {
-	return bank.Settings{
-		Algorithm: cmp.Or(flags.Algorithm, s.Algorithm), Features: cmp.Or(flags.Features, s.Features),
-		Lags: cmp.Or(flags.Lags, s.Lags), Bandwidth: cmp.Or(flags.Bandwidth, s.Bandwidth),
-		Forget: cmp.Or(flags.Forget, s.Forget), Gamma: cmp.Or(flags.Gamma, s.Gamma), Rate: cmp.Or(flags.Rate, s.Rate),
-		Ridge: cmp.Or(flags.Ridge, float64(s.Ridge)), Threshold: cmp.Or(flags.Threshold, float64(s.Threshold)),
-		Spacing: cmp.Or(flags.Spacing, float64(s.Spacing)), MinError: cmp.Or(flags.MinError, float64(s.MinError)), Seed: s.Seed,
-	}
 }
 
 // checkAlone has a bank of one filter check its settings, so that an error can name the channel.

@@ -44,46 +44,6 @@ type settingsHeader struct {
 	FixedScale bool     `json:"fixed_scale,omitempty"`
 }
 
-// channelSettings spells out the keys of bank.Settings, so that the file does not change when that does.
-type channelSettings struct {
-	Name      string         `json:"name"`
-	Algorithm bank.Algorithm `json:"algorithm,omitempty"`
-	Features  int            `json:"features,omitempty"`
-	Lags      int            `json:"lags,omitempty"`
-	Bandwidth float64        `json:"bandwidth,omitempty"`
-	Forget    float64        `json:"forget,omitempty"`
-	Gamma     float64        `json:"gamma,omitempty"`
-	Ridge     mayBeOff       `json:"ridge,omitempty"`
-	Rate      float64        `json:"rate,omitempty"`
-	Threshold mayBeOff       `json:"threshold,omitempty"`
-	Spacing   mayBeOff       `json:"spacing,omitempty"`
-	MinError  mayBeOff       `json:"min_error,omitempty"`
-	Seed      uint64         `json:"seed,omitempty"`
-	// Gain is only for people to read. It is nil for a channel that could not be tuned.
-	Gain *float64 `json:"gain_db,omitempty"`
-}
-
-// mayBeOff is a positive number or "off". As on the command line, 0 is read as off too.
-type mayBeOff float64
-
-func (v mayBeOff) MarshalJSON() ([]byte, error) {
-	if v == bank.Off {
-		return json.Marshal("off")
-	}
-	return json.Marshal(float64(v))
-}
-
-func (v *mayBeOff) UnmarshalJSON(text []byte) error {
-	var number float64
-	if string(text) != `"off"` && (string(text) == "null" || json.Unmarshal(text, &number) != nil || number < 0) {
-		return fmt.Errorf(`%s is neither a number above 0 nor "off"`, text)
-	}
-	if *v = mayBeOff(number); number == 0 {
-		*v = bank.Off
-	}
-	return nil
-}
-
 // newSettingsFile takes the names of c's channels, and a choice for each of its filters.
 func newSettingsFile(c bank.Config, names []string, choices []tune.Choice) *settingsFile {
 	file := &settingsFile{settingsHeader: settingsHeader{
@@ -92,12 +52,7 @@ func newSettingsFile(c bank.Config, names []string, choices []tune.Choice) *sett
 		Horizon: c.Horizon, Delay: c.Delay, Textbook: c.Textbook, FixedScale: c.FixedScale,
 	}}
 	for i, choice := range choices {
-		s := choice.Settings
-		channel := channelSettings{
-			Name: names[c.Filters[i].Target], Algorithm: s.Algorithm, Features: s.Features, Lags: s.Lags,
-			Bandwidth: s.Bandwidth, Forget: s.Forget, Gamma: s.Gamma, Ridge: mayBeOff(s.Ridge), Rate: s.Rate,
-			Threshold: mayBeOff(s.Threshold), Spacing: mayBeOff(s.Spacing), MinError: mayBeOff(s.MinError), Seed: s.Seed,
-		}
+		channel := channelSettings{Name: names[c.Filters[i].Target], Settings: choice.Settings}
 		if choice.Tuned {
 			// Adding 0 turns −0 into 0.
 			channel.Gain = new(math.Round(100*choice.Gain)/100 + 0)
@@ -158,22 +113,22 @@ func parseSettings(r io.Reader) (*settingsFile, error) {
 		settingsHeader
 		Channels []json.RawMessage `json:"channels"`
 	}
-	if err := decodeStrictly(text.Bytes(), &raw); err != nil {
-		return nil, err
+	if err := strictly(text.Bytes()).Decode(&raw); err != nil {
+		return nil, explainJSON(err, text.Bytes())
 	}
 	file := &settingsFile{raw.settingsHeader, make([]channelSettings, len(raw.Channels))}
 	for i, entry := range raw.Channels {
-		if err := decodeStrictly(entry, &file.Channels[i]); err != nil {
+		if err := file.Channels[i].decode(entry); err != nil {
 			return nil, fmt.Errorf("entry %d of its channels (%q): %w", i+1, file.Channels[i].Name, err)
 		}
 	}
 	return file, nil
 }
 
-func decodeStrictly[T any](text []byte, into *T) error {
+func strictly(text []byte) *json.Decoder {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	return explainJSON(decoder.Decode(into), text)
+	return decoder
 }
 
 // explainJSON rewords an error of encoding/json, which names Go types and no lines.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rffbank/rffbank/internal/setting"
 )
 
 // tuning is what a Tuner prints. docs/settings.md promises its JSON keys.
@@ -43,15 +45,9 @@ func (t tuning) String() string {
 	fmt.Fprintf(&b, "tune %s: %s, %s\n", t.Job, quantity(int64(len(t.Channels)), "channel"), quantity(int64(t.Rows), "row"))
 	if t.MedianGain != nil {
 		fmt.Fprintf(&b, "Median gain against the untuned filter, on these rows: %+.1f dB.\n\n", *t.MedianGain)
-		t.tally(&b, "algorithm", func(c channelSettings) string { return spell(c.Algorithm) })
-		t.tally(&b, "features", func(c channelSettings) string { return spell(c.Features) })
-		t.tally(&b, "lags", func(c channelSettings) string { return spell(c.Lags) })
-		t.tally(&b, "bandwidth", func(c channelSettings) string { return spell(c.Bandwidth) })
-		t.tally(&b, "forget", func(c channelSettings) string { return spell(c.Forget) })
-		t.tally(&b, "gamma", func(c channelSettings) string { return spell(c.Gamma) })
-		t.tally(&b, "ridge", func(c channelSettings) string { return spell(float64(c.Ridge)) })
-		t.tally(&b, "rate", func(c channelSettings) string { return spell(c.Rate) })
-		t.tally(&b, "threshold", func(c channelSettings) string { return spell(float64(c.Threshold)) })
+		for _, s := range settings {
+			t.tally(&b, setting.Flag(s.Name), func(c channelSettings) string { return s.Spell(&c.Settings) })
+		}
 	}
 	if t.Untuned != nil {
 		fmt.Fprintf(&b, "\nFlat, missing or too short to tune, so left as they were: %s\n", abridge(t.Untuned))

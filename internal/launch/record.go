@@ -6,84 +6,91 @@ import (
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
-// record is a view of everything about one filter but its matrix and its feature map. Its twin is in layout.cuh.
+// record is a view of everything about one filter but its matrix and its feature map.
 type record struct {
-	*header
-	inputs        []channel
-	line, w, s, p []float32
+	*Header
+	inputs           []Source
+	history, w, s, p []float32
 }
 
-func (l Layout) record(words []float32) record {
+func (l *Layout) record(words []float32) record {
 	take := func(n int) (part []float32) {
 		part, words = words[:n], words[n:]
 		return part
 	}
-	r := record{header: (*header)(unsafe.Pointer(&take(headerWords)[0]))}
-	if l.Sources > 0 {
-		r.inputs = unsafe.Slice((*channel)(unsafe.Pointer(&take(l.Sources * channelWords)[0])), l.Sources)
+	r := record{Header: (*Header)(unsafe.Pointer(&take(headerWords)[0]))}
+	if l.inputs() > 0 {
+		r.inputs = unsafe.Slice((*Source)(unsafe.Pointer(&take(l.inputs() * sourceWords)[0])), l.inputs())
 	}
-	r.line, r.w, r.s, r.p = take(l.lineWords()), take(l.Features()), take(l.directionWords()), take(l.directionWords())
+	r.history, r.w, r.s, r.p = take(l.history.Length), take(l.Features()), take(l.directionWords()), take(l.directionWords())
 	return r
 }
 
-// Origin is the first input channel and the first feature map that a device holds. Its records count from these.
-type Origin struct{ Channel, Map int }
+func (r record) source(k int) *Source {
+	if k == backend.Target {
+		return &r.Target
+	}
+	return &r.inputs[k-1]
+}
+
+// Seat is where a device has a filter's output and feature map, and the first column of the input that it holds.
+type Seat struct{ Output, Map, FirstColumn int }
 
 // PackRecord writes a filter and its state, but for the matrix, into RecordWords words.
-func (l Layout) PackRecord(words []float32, f *backend.Filter, from Origin, st *backend.State) {
+func (l *Layout) PackRecord(words []float32, f *backend.Filter, seat Seat, st *backend.State) {
 	r := l.record(words)
-	*r.header = header{
-		Target: packChannel(st.Target, f.Target-from.Channel), Map: int32(f.Map - from.Map),
+	*r.Header = Header{
+		Output: int32(seat.Output), Map: int32(seat.Map),
 		Forget: float32(f.Forget), Gamma: float32(f.Gamma), Ridge: float32(f.Ridge), Rate: float32(f.Rate),
 		Threshold2: float32(f.Threshold * f.Threshold),
 		Held:       float32(st.Held), Decay: float32(st.Decay), Delta: float32(st.Delta), Resets: st.Resets,
 	}
-	for k, column := range f.Inputs {
-		r.inputs[k] = packChannel(st.Inputs[k], column-from.Channel)
+	clear(r.history)
+	for k := range st.Sources {
+		s := &st.Sources[k]
+		*r.source(k) = Source{
+			Column: int32(f.Channel(k) - seat.FirstColumn), Centre: float32(s.Centre), Scale: float32(s.Scale), Gain: float32(s.Gain()),
+			Variance: float32(s.Variance), Run: int32(s.Run),
+		}
+		convert(r.history[l.history.Lines[k]:], s.Line)
 	}
-	convert(r.line, st.Line)
+	convert(r.history[l.history.Forecasts:], st.Forecasts)
 	convert(r.w, st.W)
 	convert(r.s, st.S)
 	convert(r.p, st.P)
 }
 
 // UnpackRecord reads a state, but for the matrix.
-func (l Layout) UnpackRecord(st *backend.State, words []float32) {
+func (l *Layout) UnpackRecord(st *backend.State, words []float32) {
 	r := l.record(words)
-	st.Target, st.Resets = r.Target.unpack(), r.Resets
-	st.Held, st.Decay, st.Delta = float64(r.Held), float64(r.Decay), float64(r.Delta)
-	for k, c := range r.inputs {
-		st.Inputs[k] = c.unpack()
+	st.Held, st.Decay, st.Delta, st.Resets = float64(r.Held), float64(r.Decay), float64(r.Delta), r.Resets
+	for k := range st.Sources {
+		to, from := &st.Sources[k], r.source(k)
+		to.Calibration = backend.Calibration{Centre: float64(from.Centre), Scale: float64(from.Scale)}
+		to.Gauge = backend.Gauge{Variance: float64(from.Variance), Run: int(from.Run)}
+		r.readHistory(to.Line, l.history.Lines[k])
 	}
-	convert(st.Line, r.line)
+	r.readHistory(st.Forecasts, l.history.Forecasts)
 	convert(st.W, r.w)
 	convert(st.S, r.s)
 	convert(st.P, r.p)
 }
 
+func (r record) readHistory(to []float64, place int) {
+	for i := range to {
+		to[i] = float64(r.history[(int(r.Newest)+place+i)%len(r.history)])
+	}
+}
+
 // PackMatrix writes a state's matrix into MatrixWords words. The kernels need the padding to be zero.
-func (l Layout) PackMatrix(words []float32, st *backend.State) {
+func (l *Layout) PackMatrix(words []float32, st *backend.State) {
 	convert(words, st.Matrix)
 	clear(words[len(st.Matrix):l.MatrixWords()])
 }
 
 // UnpackMatrix reads a state's matrix, unless that is nil.
-func (l Layout) UnpackMatrix(st *backend.State, words []float32) {
+func (l *Layout) UnpackMatrix(st *backend.State, words []float32) {
 	convert(st.Matrix, words[:len(st.Matrix)])
-}
-
-func packChannel(c backend.Channel, column int) channel {
-	return channel{
-		Column: int32(column), Centre: float32(c.Centre), Scale: float32(c.Scale), Gain: float32(c.Gain()),
-		Variance: float32(c.Variance), Run: int32(c.Run),
-	}
-}
-
-func (c channel) unpack() backend.Channel {
-	return backend.Channel{
-		Calibration: backend.Calibration{Centre: float64(c.Centre), Scale: float64(c.Scale)},
-		Gauge:       backend.Gauge{Variance: float64(c.Variance), Run: int(c.Run)},
-	}
 }
 
 func convert[To, From float32 | float64](to []To, from []From) {

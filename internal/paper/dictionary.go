@@ -22,11 +22,8 @@ type dictionaries struct {
 
 func newDictionaries(rule backend.Rule, c bank.Config) dictionaries {
 	first := c.Filters[0]
-	spec := backend.Spec{
-		Shape:    backend.Shape{Rule: rule, Sources: len(first.Inputs), Lags: 1, Horizon: 1, Limit: math.MaxFloat32, Centres: first.Features},
-		Channels: c.Channels,
-		Maps:     make([]backend.FeatureMap, 1),
-	}
+	shape := backend.Shape{Rule: rule, Taps: backend.FromInputs(len(first.Inputs), 1), Horizon: 1, Limit: math.MaxFloat32, Centres: first.Features}
+	spec := backend.Spec{Channels: c.Channels, Shapes: []backend.Shape{shape}, Maps: make([]backend.FeatureMap, 1)}
 	for _, f := range c.Filters {
 		spec.Filters = append(spec.Filters, backend.Filter{Target: f.Target, Inputs: f.Inputs, Params: backend.Params{
 			Bandwidth: 1, Threshold: math.Inf(1), Gamma: f.Gamma, Ridge: f.Ridge, Spacing: f.Spacing, MinError: f.MinError,
@@ -39,13 +36,17 @@ func (d dictionaries) StepBlock(ctx context.Context, b bank.Block) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return d.Step(backend.Block{Rows: len(b.In) / d.spec.Channels, In: b.In, Out: b.Out, Frozen: b.Frozen})
+	block := backend.Block{Rows: len(b.In) / d.spec.Channels, In: b.In, Out: b.Out}
+	if b.Frozen {
+		block.Mode = backend.Frozen
+	}
+	return d.Step(block)
 }
 
 func (d dictionaries) meanCentres() (float64, error) {
-	state, total := d.spec.NewStates(1, false), 0
+	state, total := d.spec.NewStates([]int{0}, false), 0
 	for i := range d.spec.Filters {
-		if err := d.Export(i, state); err != nil {
+		if err := d.Export([]int{i}, state); err != nil {
 			return 0, err
 		}
 		total += len(state[0].Dictionary.Coefficients)

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 	"path/filepath"
+	"strings"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/chart"
@@ -15,6 +16,7 @@ var (
 	colourOf  = map[bank.Algorithm]color.Color{
 		bank.RFFKLMS: chart.Orange, bank.QKRLS: chart.Purple, bank.RFFCG: chart.Vermilion,
 		bank.RFFMC: chart.Sky, bank.KRMC: chart.Green, bank.RFFCCG: chart.Blue,
+		bank.KLMS: chart.Orange, bank.KRLS: chart.Purple, bank.KCG: chart.Vermilion,
 	}
 )
 
@@ -23,7 +25,7 @@ type figure struct {
 	panels        []chart.Panel
 }
 
-// WriteFigures draws the paper's figures as figure1.png and so on, in a directory that exists.
+// WriteFigures draws the paper's figures as figure1.png and so on, and costs.png, in a directory that exists.
 func (r *Results) WriteFigures(dir string) error {
 	figures := []figure{lossFigure(), r.gammaFigure(), r.featuresFigure()}
 	for _, t := range r.Tables {
@@ -35,7 +37,26 @@ func (r *Results) WriteFigures(dir string) error {
 			return err
 		}
 	}
-	return nil
+	return r.costChart().Save(filepath.Join(dir, "costs.png"))
+}
+
+func (r *Results) costChart() chart.Chart {
+	x := chart.Axis{Label: "samples seen", Log: true}
+	for _, n := range costSamples {
+		x.Ticks = append(x.Ticks, float64(n))
+	}
+	time := chart.Panel{X: x, Y: chart.Axis{Label: "time a step (µs)", Log: true}}
+	size := chart.Panel{X: x, Y: chart.Axis{Label: "state (KiB)", Log: true}}
+	for _, c := range r.Costs {
+		seconds := chart.Series{Name: strings.ToUpper(string(c.Algorithm)), Colour: colourOf[c.Algorithm], Dots: true}
+		bytes := chart.Series{Colour: seconds.Colour, Dots: true}
+		for _, p := range c.Points {
+			seconds.Add(float64(p.Samples), 1e6*p.Seconds)
+			bytes.Add(float64(p.Samples), float64(p.Bytes)/1024)
+		}
+		time.Series, size.Series = append(time.Series, seconds), append(size.Series, bytes)
+	}
+	return chart.Chart{Title: costHeading, Panels: []chart.Panel{time, size}}
 }
 
 func lossFigure() figure {

@@ -36,6 +36,7 @@ type Results struct {
 	Simulated bool    `json:"simulated"`
 	Tables    []Table `json:"tables"`
 	Sweeps
+	Costs []Cost `json:"costs"`
 }
 
 // Run does all the experiments.
@@ -59,6 +60,10 @@ func Run(ctx context.Context, o Options) (*Results, error) {
 			return nil, fmt.Errorf("%s: %w", c.heading(), err)
 		}
 		r.Tables = append(r.Tables, table)
+	}
+	o.Progress(costHeading)
+	if r.Costs, err = measureCosts(ctx, costSamples); err != nil {
+		return nil, err
 	}
 	return r, nil
 }

@@ -83,3 +83,13 @@ func TestTestingDoesNotDisturbTraining(t *testing.T) {
 	assert.Equal(t, scores[0].mean, scores[1].mean)
 	assert.Len(t, scores[1].curve, trainRows/testEvery)
 }
+
+func TestStatesGrowAsTable2Says(t *testing.T) {
+	costs, err := measureCosts(t.Context(), []int{200, 400})
+	require.NoError(t, err)
+	growth := map[bank.Algorithm]float64{bank.KLMS: 2, bank.KRLS: 4, bank.KRMC: 4, bank.KCG: 4, bank.RFFCCG: 1}
+	require.Len(t, costs, len(growth))
+	for _, c := range costs {
+		assert.InEpsilon(t, growth[c.Algorithm], float64(c.Points[1].Bytes)/float64(c.Points[0].Bytes), 0.1, c.Algorithm)
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/rffbank/rffbank/bank"
 )
 
@@ -38,7 +40,22 @@ func (r *Results) WriteText(w io.Writer) error {
 		fmt.Fprintf(out, "%d\t%.2f\t%.2f\t\n", p.Features, p.MSE, 1000*p.Seconds)
 	}
 	fmt.Fprintf(out, "The least m within %g dB of the best is %d; the paper's knee is at %d.\n", kneeMargin, r.Knee, publishedKnee)
+	r.writeCosts(out)
 	return out.Flush()
+}
+
+func (r *Results) writeCosts(out io.Writer) {
+	fmt.Fprintf(out, "\n%s\nMicroseconds a step, and the size of the state, in float64 on one thread.\nsamples\t", costHeading)
+	for _, c := range r.Costs {
+		fmt.Fprintf(out, "%s\tstate\t", strings.ToUpper(string(c.Algorithm)))
+	}
+	for i, samples := range costSamples {
+		fmt.Fprintf(out, "\n%d\t", samples)
+		for _, c := range r.Costs {
+			fmt.Fprintf(out, "%.1f\t%s\t", 1e6*c.Points[i].Seconds, humanize.IBytes(uint64(c.Points[i].Bytes)))
+		}
+	}
+	fmt.Fprintln(out)
 }
 
 // printedName is the paper's name for an algorithm.

@@ -10,67 +10,85 @@ import (
 )
 
 // group is the filters that share the registers. In the last group, the spare lanes have the last filter's
-// settings and a gain of 0, and nobody reads them.
+// settings and are always idle.
 type group struct {
-	// first is the index of the filter in lane 0, and count the lanes in use.
-	first, count int
-	slots        []float32
-	table        []float32
-	sharedTable  bool
-	// taps are the channels that go into each slot of a row: the targets, then each input.
-	taps   []tap
-	resets []uint32
+	filters     []int
+	slots       []float32
+	table       []float32
+	sharedTable bool
+	// sources are the channels of the targets, and then of each input.
+	sources []columns
+	outputs columns
+	resets  []uint32
+	// learned is false while every model is still zero, and its memory perhaps untouched.
+	learned bool
 }
 
-func newGroups(spec backend.Spec, geometry *layout.Geometry, lanes int) []group {
-	groups := make([]group, (len(spec.Filters)+lanes-1)/lanes)
-	size := geometry.GroupSlots * lanes
-	slab, resets, shared := aligned(len(groups)*size), make([]uint32, len(groups)*lanes), make([][]float32, len(spec.Maps))
-	for i := range groups {
-		filters := spec.Filters[i*lanes : min((i+1)*lanes, len(spec.Filters))]
-		g := group{
-			first: i * lanes, count: len(filters), slots: slab[i*size:][:size], resets: resets[i*lanes:][:lanes],
-			sharedTable: sharesMap(filters), taps: newTaps(filters, spec.Sources),
+func (s *Section) makeGroups(filters []int) {
+	lanes := s.set.Lanes
+	count, size := (len(filters)+lanes-1)/lanes, s.geometry.GroupSlots*lanes
+	slab, resets := aligned(count*size), make([]uint32, count*lanes)
+	shared, fresh := map[int][]float32{}, s.shape.NewPast()
+	s.groups = make([]group, count)
+	for i := range s.groups {
+		own := filters[i*lanes : min((i+1)*lanes, len(filters))]
+		g := &s.groups[i]
+		*g = group{
+			filters: own, slots: slab[i*size:][:size], resets: resets[i*lanes:][:lanes],
+			sharedTable: sharesMap(s.spec, own), sources: s.sourcesOf(own), outputs: newColumns(own),
 		}
-		if m := filters[0].Map; g.sharedTable {
-			if shared[m] == nil {
-				shared[m] = newTable(geometry, spec.Maps, filters[:1], 1)
-			}
-			g.table = shared[m]
-		} else {
-			g.table = newTable(geometry, spec.Maps, filters, lanes)
+		m := s.spec.Filters[own[0]].Map
+		if g.sharedTable && shared[m] == nil {
+			shared[m] = s.newTable(own[:1], 1)
+		}
+		g.table = shared[m]
+		if !g.sharedTable {
+			g.table = s.newTable(own, lanes)
 		}
 		for k := range lanes {
-			lane{g.slots[k:], lanes}.start(spec.Shape, filters[min(k, len(filters)-1)].Params, k < len(filters))
+			l := s.lane(g, k)
+			l.setParams(s.shape.Rule, s.spec.Filters[own[min(k, len(own)-1)]].Params)
+			s.writePast(l, &fresh)
 		}
-		groups[i] = g
 	}
-	return groups
 }
 
-func sharesMap(filters []backend.Filter) bool {
-	return !slices.ContainsFunc(filters, func(f backend.Filter) bool { return f.Map != filters[0].Map })
+func (s *Section) sourcesOf(filters []int) []columns {
+	sources := make([]columns, 1+s.geometry.Inputs)
+	for source := range sources {
+		channels := make([]int, len(filters))
+		for k, i := range filters {
+			channels[k] = s.spec.Filters[i].Channel(source)
+		}
+		sources[source] = newColumns(channels)
+	}
+	return sources
 }
 
-func newTable(g *layout.Geometry, maps []backend.FeatureMap, filters []backend.Filter, lanes int) []float32 {
+func sharesMap(spec *backend.Spec, filters []int) bool {
+	return !slices.ContainsFunc(filters, func(i int) bool { return spec.Filters[i].Map != spec.Filters[filters[0]].Map })
+}
+
+func (s *Section) newTable(filters []int, lanes int) []float32 {
+	g := &s.geometry
 	table := aligned(g.TableLen() * lanes)
-	for k, f := range filters {
-		entries, m := lane{table[min(k, len(table)):], lanes}, maps[f.Map]
+	for k, filter := range filters {
+		entries, m := lane{table[min(k, len(table)):], lanes}, s.spec.Maps[s.spec.Filters[filter].Map]
 		for i, phase := range m.Phase {
-			at := i/layout.Tile*(g.Inputs+1)*layout.Tile + i%layout.Tile
+			at := i/layout.Batch*(g.Taps+1)*layout.Batch + i%layout.Batch
 			entries.set(at, phase)
-			for j, freq := range m.Freq[i*g.Inputs:][:g.Inputs] {
-				entries.set(at+(j+1)*layout.Tile, freq)
+			for j, freq := range m.Freq[i*g.Taps:][:g.Taps] {
+				entries.set(at+(j+1)*layout.Batch, freq)
 			}
 		}
 	}
 	return table
 }
 
-// start writes the settings and the state of a new filter into zeroed slots.
-func (l lane) start(shape backend.Shape, p backend.Params, used bool) {
+// setParams writes the settings of a new filter into zeroed slots.
+func (l lane) setParams(rule backend.Rule, p backend.Params) {
 	gamma := p.Gamma * p.Gamma
-	switch shape.Rule {
+	switch rule {
 	case backend.Correntropy:
 		gamma = -math.Log2E / (2 * gamma)
 	case backend.ControlRegress, backend.ControlClassify:
@@ -81,9 +99,6 @@ func (l lane) start(shape backend.Shape, p backend.Params, used bool) {
 		layout.Threshold: p.Threshold * p.Threshold, layout.Decay: 1,
 	} {
 		l.set(slot, v)
-	}
-	for k := range 1 + shape.Sources {
-		l.setChannel(k, backend.Channel{Calibration: backend.Calibration{Scale: float64(layout.Flag(used))}, Gauge: backend.Gauge{Variance: 1}})
 	}
 }
 

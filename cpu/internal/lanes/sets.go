@@ -7,7 +7,7 @@ type InstructionSet struct {
 	Name  string
 	Lanes int
 	step  func(*layout.Call)
-	spin  func(rounds int)
+	spin  func(*layout.Call)
 	// narrower, if not nil, gives the same bits with half the lanes.
 	narrower *InstructionSet
 }
@@ -17,11 +17,11 @@ func InstructionSets() []InstructionSet {
 	return append(vectorSets(), InstructionSet{Name: "portable", Lanes: 1, step: stepPortable, spin: spinPortable})
 }
 
-// forBank spares a small bank the work of lanes that would stay empty, and lets it use more threads.
-// It also halves a group that is well beyond the second cache, where memory and not arithmetic is the limit.
-func (s InstructionSet) forBank(g *layout.Geometry, filters, threads int) InstructionSet {
+// forSection spares a small section the work of lanes that would stay empty, and lets a small bank use all
+// its threads. It also halves a group that is well beyond the second cache, where memory is the limit.
+func (s InstructionSet) forSection(g *layout.Geometry, filters, filtersPerThread int) InstructionSet {
 	const largestGroup = 3 << 19
-	if s.narrower != nil && (filters <= s.narrower.Lanes*threads || 4*g.GroupSlots*s.Lanes > largestGroup) {
+	if s.narrower != nil && (min(filters, filtersPerThread) <= s.narrower.Lanes || 4*g.GroupSlots*s.Lanes > largestGroup) {
 		return *s.narrower
 	}
 	return s

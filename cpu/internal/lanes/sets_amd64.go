@@ -8,8 +8,6 @@ import (
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 )
 
-//go:generate go run -C gen . -out ../step_amd64.s
-
 // stepAVX512 is stepPortable for 16 filters.
 //
 //go:noescape
@@ -21,8 +19,8 @@ func stepAVX512(call *layout.Call)
 func stepAVX2(call *layout.Call)
 
 // spinAVX512 and spinAVX2 are spinPortable on whole registers.
-func spinAVX512(rounds int)
-func spinAVX2(rounds int)
+func spinAVX512(call *layout.Call)
+func spinAVX2(call *layout.Call)
 
 func vectorSets() []InstructionSet {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {

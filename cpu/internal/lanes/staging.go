@@ -1,6 +1,9 @@
 package lanes
 
 import (
+	"math"
+	"slices"
+
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 	"github.com/rffbank/rffbank/internal/backend"
 )
@@ -8,48 +11,67 @@ import (
 // A group's samples lie a whole row of the block apart, so each is a cache miss. Copied a tile at a time in
 // a tight loop, the misses overlap.
 
-// tap is the channel that each lane of a slot reads.
-type tap struct {
-	channels []int
-	// consecutive channels are copied as one vector.
+// columns are those of a block that the lanes of a group read or write.
+type columns struct {
+	list []int
+	// consecutive columns are copied as one vector.
 	consecutive bool
 }
 
-func newTaps(filters []backend.Filter, sources int) []tap {
-	taps := make([]tap, 1+sources)
-	for k := range taps {
-		t := tap{make([]int, len(filters)), true}
-		for lane, f := range filters {
-			if t.channels[lane] = f.Target; k > 0 {
-				t.channels[lane] = f.Inputs[k-1]
-			}
-			t.consecutive = t.consecutive && t.channels[lane] == t.channels[0]+lane
-		}
-		taps[k] = t
-	}
-	return taps
+func newColumns(list []int) columns {
+	return columns{list, slices.Equal(list, backend.Consecutive(list[0], list[0]+len(list)))}
 }
 
-func (b *Backend) gather(c *layout.Call, g *group, from int) {
-	lanes, width := b.set.Lanes, b.spec.Channels
-	in, stride := b.block.In[from*width:], len(g.taps)*lanes
-	for k, t := range g.taps {
-		if t.consecutive {
-			copyRows(c.In[k*lanes:], stride, in[t.channels[0]:], width, c.Rows, g.count)
+// column returns a column of the tile.
+func (w *worker) column(i int) []float32 { return w.call.Tile[i*layout.TileStride*w.set.Lanes:] }
+
+// gather fills the tile with some rows of each source. A lane that is idle or running ahead gets no target.
+func (w *worker) gather(g *group, b *backend.Block, from, rows int) {
+	lanes, width := w.set.Lanes, w.spec.Channels
+	in := b.In[from*width:]
+	for source, c := range g.sources {
+		tile := w.column(layout.Samples + source)
+		if c.consecutive {
+			copyRows(tile, lanes, in[c.list[0]:], width, rows, len(c.list))
 			continue
 		}
-		for row := range c.Rows {
-			to, samples := c.In[row*stride+k*lanes:][:len(t.channels)], in[row*width:]
-			for lane, channel := range t.channels {
-				to[lane] = samples[channel]
+		for row := range rows {
+			to, samples := tile[row*lanes:][:len(c.list)], in[row*width:]
+			for k, channel := range c.list {
+				to[k] = samples[channel]
 			}
+		}
+	}
+	targets := w.column(layout.Samples)
+	for k := range lanes {
+		if k < len(g.filters) && w.lengths[k] > from && b.Mode != backend.Ahead {
+			continue
+		}
+		for row := range rows {
+			targets[row*lanes+k] = float32(math.NaN())
 		}
 	}
 }
 
-func (b *Backend) scatter(block, tile []float32, g *group, from, rows int) {
-	width := len(b.spec.Filters)
-	copyRows(block[from*width+g.first:], width, tile, b.set.Lanes, rows, g.count)
+// scatter writes the tile's results to the block.
+func (w *worker) scatter(g *group, b *backend.Block, from, rows int) {
+	lanes, width := w.set.Lanes, len(w.spec.Filters)
+	for i, block := range [...][]float32{layout.Out: b.Out, layout.Scores: b.Scores, layout.Deviations: b.Deviations} {
+		if block == nil {
+			continue
+		}
+		tile, out := w.column(i), block[from*width:]
+		if g.outputs.consecutive {
+			copyRows(out[g.filters[0]:], width, tile, lanes, rows, len(g.filters))
+			continue
+		}
+		for row := range rows {
+			to, results := out[row*width:], tile[row*lanes:][:len(g.filters)]
+			for k, filter := range g.filters {
+				to[filter] = results[k]
+			}
+		}
+	}
 }
 
 // copyRows copies n values from each row. Arrays are copied inline, where copy would be a call a row.
@@ -65,6 +87,51 @@ func copyRows(to []float32, toStride int, from []float32, fromStride, rows, n in
 			*(*[8]float32)(to) = v
 		default:
 			copy(to[:n], from)
+		}
+	}
+}
+
+// pasts returns the two parts of a past, each as it is in the group and in the kernel's copy.
+func (w *worker) pasts(g *group) (kept, copied [2][]float32) {
+	c := &w.call
+	part := func(slots []float32, first, n int) []float32 { return slots[first*w.set.Lanes:][:n*w.set.Lanes] }
+	kept = [...][]float32{part(g.slots, layout.Past, c.Scalars), part(g.slots, layout.Past+c.Scalars, c.History)}
+	copied = [...][]float32{part(c.Scratch, c.Past, c.Scalars), part(c.Scratch, c.Newest, c.History)}
+	return kept, copied
+}
+
+func (w *worker) loadPast(g *group) {
+	w.call.Newest = w.call.ScratchSlots - w.call.History
+	kept, copied := w.pasts(g)
+	for i := range kept {
+		copy(copied[i], kept[i])
+	}
+}
+
+// makeRoom moves the history to the end of the scratch, unless it can move back some rows from where it is.
+func (w *worker) makeRoom(rows int) {
+	c, lanes := &w.call, w.set.Lanes
+	if c.Newest-rows < c.Past+c.Scalars {
+		last := c.ScratchSlots - c.History
+		copy(c.Scratch[last*lanes:], c.Scratch[c.Newest*lanes:])
+		c.Newest = last
+	}
+}
+
+// storePast copies back the past of each lane that has the given row.
+func (w *worker) storePast(g *group, row int) {
+	lengths := w.lengths[:len(g.filters)]
+	whole := slices.Min(lengths) > row
+	kept, copied := w.pasts(g)
+	for i := range kept {
+		if whole {
+			copy(kept[i], copied[i])
+			continue
+		}
+		for k, length := range lengths {
+			for at := k; length > row && at < len(kept[i]); at += w.set.Lanes {
+				kept[i][at] = copied[i][at]
+			}
 		}
 	}
 }

@@ -11,110 +11,94 @@ type lane struct {
 	stride int
 }
 
+func (s *Section) lane(g *group, k int) lane { return lane{g.slots[k:], s.set.Lanes} }
+
 func (l lane) get(slot int) float64    { return float64(l.values[slot*l.stride]) }
 func (l lane) set(slot int, v float64) { l.values[slot*l.stride] = float32(v) }
 
-func (l lane) channel(k int) backend.Channel {
-	at := layout.Channels + k*layout.ChannelSlots
-	return backend.Channel{
-		Calibration: backend.Calibration{Centre: l.get(at + layout.Centre), Scale: l.get(at + layout.Scale)},
-		Gauge:       backend.Gauge{Variance: l.get(at + layout.Variance), Run: int(l.get(at + layout.Run))},
+// read fills values from the slots that start at first, and write is the reverse.
+func (l lane) read(first int, values []float64) {
+	for i := range values {
+		values[i] = l.get(first + i)
 	}
 }
 
-func (l lane) setChannel(k int, c backend.Channel) {
-	for slot, v := range [...]float64{
-		layout.Centre: c.Centre, layout.Scale: c.Scale, layout.Gain: c.Gain(), layout.Variance: c.Variance, layout.Run: float64(c.Run),
-	} {
-		l.set(layout.Channels+k*layout.ChannelSlots+slot, v)
+func (l lane) write(first int, values []float64) {
+	for i, v := range values {
+		l.set(first+i, v)
 	}
 }
 
-func (b *Backend) locate(filter int) (l lane, resets *uint32) {
-	g, k := &b.groups[filter/b.set.Lanes], filter%b.set.Lanes
-	return lane{g.slots[k:], b.set.Lanes}, &g.resets[k]
+func sourceSlot(k int) int { return layout.Past + layout.Sources + k*layout.SourceSlots }
+
+func (s *Section) readPast(l lane, p *backend.Past) {
+	history := layout.Past + s.geometry.Scalars
+	p.Held = l.get(layout.Past + layout.Held)
+	for k := range p.Sources {
+		source, at := &p.Sources[k], sourceSlot(k)
+		source.Calibration = backend.Calibration{Centre: l.get(at + layout.Centre), Scale: l.get(at + layout.Scale)}
+		source.Gauge = backend.Gauge{Variance: l.get(at + layout.Variance), Run: int(l.get(at + layout.Run))}
+		l.read(history+s.history.Lines[k], source.Line)
+	}
+	l.read(history+s.history.Forecasts, p.Forecasts)
 }
 
-// vector is one of a state's arrays, and the slot that it starts at.
-type vector struct {
-	values []float64
-	slot   int
+func (s *Section) writePast(l lane, p *backend.Past) {
+	history := layout.Past + s.geometry.Scalars
+	l.set(layout.Past+layout.Held, p.Held)
+	for k := range p.Sources {
+		source := &p.Sources[k]
+		l.write(sourceSlot(k), []float64{
+			layout.Centre: source.Centre, layout.Scale: source.Scale, layout.Gain: source.Gain(),
+			layout.Variance: source.Variance, layout.Run: float64(source.Run),
+		})
+		l.write(history+s.history.Lines[k], source.Line)
+	}
+	l.write(history+s.history.Forecasts, p.Forecasts)
 }
 
-func (b *Backend) vectors(st *backend.State) [4]vector {
-	g := &b.geometry
-	return [...]vector{{st.Line, g.Line}, {st.W, g.W}, {st.S, g.S}, {st.P, g.P}}
-}
-
-// Export implements backend.Backend.
-func (b *Backend) Export(first int, states []backend.State) error {
-	for n := range states {
-		st := &states[n]
-		l, resets := b.locate(first + n)
-		st.Decay, st.Delta, st.Held, st.Resets = l.get(layout.Decay), l.get(layout.Delta), l.get(layout.Held), *resets
-		st.Target = l.channel(0)
-		for k := range st.Inputs {
-			st.Inputs[k] = l.channel(1 + k)
-		}
-		for _, v := range b.vectors(st) {
-			for i := range v.values {
-				v.values[i] = l.get(v.slot + i)
-			}
-		}
-		for i, at := 0, 0; at < len(st.Matrix); i++ {
-			for j := 0; j <= i; j, at = j+1, at+1 {
-				st.Matrix[at] = l.get(b.geometry.Matrix + layout.Element(i, j))
-			}
+// Export copies the state of the section's filter with the given index.
+func (s *Section) Export(index int, st *backend.State) {
+	g, k := &s.groups[index/s.set.Lanes], index%s.set.Lanes
+	l := s.lane(g, k)
+	st.Decay, st.Delta, st.Resets = l.get(layout.Decay), l.get(layout.Delta), g.resets[k]
+	s.readPast(l, &st.Past)
+	l.read(s.geometry.W, st.W)
+	l.read(s.geometry.S, st.S)
+	l.read(s.geometry.P, st.P)
+	for i, at := 0, 0; at < len(st.Matrix); i++ {
+		for j := 0; j <= i; j, at = j+1, at+1 {
+			st.Matrix[at] = l.get(s.geometry.Matrix + layout.Element(i, j))
 		}
 	}
-	return nil
 }
 
-// Import implements backend.Backend.
-func (b *Backend) Import(first int, states []backend.State) error {
-	b.clearModels(first, first+len(states))
-	for n := range states {
-		st := &states[n]
-		l, resets := b.locate(first + n)
-		l.set(layout.Decay, st.Decay)
-		l.set(layout.Delta, st.Delta)
-		l.set(layout.Held, st.Held)
-		*resets = st.Resets
-		l.setChannel(0, st.Target)
-		for k, c := range st.Inputs {
-			l.setChannel(1+k, c)
+// Import replaces the state of the section's filter with the given index.
+func (s *Section) Import(index int, st *backend.State) {
+	g, k := &s.groups[index/s.set.Lanes], index%s.set.Lanes
+	l := s.lane(g, k)
+	s.clearModel(g, k)
+	g.learned, g.resets[k] = true, st.Resets
+	l.set(layout.Decay, st.Decay)
+	l.set(layout.Delta, st.Delta)
+	s.writePast(l, &st.Past)
+	l.write(s.geometry.W, st.W)
+	l.write(s.geometry.S, st.S)
+	l.write(s.geometry.P, st.P)
+	for i, at := 0, 0; at < len(st.Matrix); i++ {
+		for j := 0; j <= i; j, at = j+1, at+1 {
+			l.set(s.geometry.Matrix+layout.Element(i, j), st.Matrix[at])
 		}
-		for _, v := range b.vectors(st) {
-			for i, value := range v.values {
-				l.set(v.slot+i, value)
-			}
-		}
-		for i, at := 0, 0; at < len(st.Matrix); i++ {
-			for j := 0; j <= i; j, at = j+1, at+1 {
-				l.set(b.geometry.Matrix+layout.Element(i, j), st.Matrix[at])
-			}
-		}
-	}
-	return nil
-}
-
-// clearModels zeroes the models of filters from … to−1: a whole group at once, where it can.
-func (b *Backend) clearModels(from, to int) {
-	for lanes := b.set.Lanes; from < to; {
-		if from%lanes == 0 && from+lanes <= to {
-			clear(b.groups[from/lanes].slots[b.geometry.W*lanes:])
-			from += lanes
-			continue
-		}
-		l, _ := b.locate(from)
-		l.clearModel(&b.geometry)
-		from++
 	}
 }
 
 // clearModel zeroes the padding too, which a non-finite value may have reached.
-func (l lane) clearModel(g *layout.Geometry) {
-	for i := g.W * l.stride; i < len(l.values); i += l.stride {
+func (s *Section) clearModel(g *group, k int) {
+	if !g.learned {
+		return
+	}
+	l := s.lane(g, k)
+	for i := s.geometry.W * l.stride; i < len(l.values); i += l.stride {
 		l.values[i] = 0
 	}
 	l.set(layout.Decay, 1)

@@ -51,7 +51,7 @@ func TestControlSolvesTheRiccatiEquation(t *testing.T) {
 	decades := func(low, high float64) float64 { return math.Pow(10, low+(high-low)*rng.Float64()) }
 	for trial := range 500 {
 		m, gamma, size, loss, c := 1+rng.IntN(12), decades(-2, 3), decades(-2, 1), decades(-3, 0), sign(rng.NormFloat64())
-		shape := backend.Shape{Rule: backend.ControlRegress, Cosines: m, Lags: 1, Horizon: 1}
+		shape := backend.Shape{Rule: backend.ControlRegress, Cosines: m, Taps: backend.OwnPast(1, 1), Horizon: 1}
 		f := newFilter(shape, backend.Filter{Params: backend.Params{Gamma: gamma}}, backend.FeatureMap{})
 		for i := range f.z {
 			f.z[i] = size * rng.NormFloat64()

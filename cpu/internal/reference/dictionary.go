@@ -11,19 +11,21 @@ import (
 func (f *filter) size() int { return len(f.Dictionary.Coefficients) }
 
 func (f *filter) centre(i int) []float64 {
-	n := f.shape.Inputs()
+	n := len(f.shape.Taps)
 	return f.Dictionary.Centres[i*n:][:n]
 }
 
-func (f *filter) inverse() blas64.General {
+func (f *filter) full() bool { return f.size() >= f.shape.Centres }
+
+func (f *filter) square() blas64.General {
 	k := f.size()
-	return blas64.General{Rows: k, Cols: k, Stride: max(k, 1), Data: f.Dictionary.Inverse}
+	return blas64.General{Rows: k, Cols: k, Stride: max(k, 1), Data: f.Dictionary.Square}
 }
 
-// timesInverse sets dst to the inverse, or its transpose, times v.
-func (f *filter) timesInverse(dst []float64, t blas.Transpose, v []float64) []float64 {
+// timesSquare sets dst to the dictionary's square matrix, or its transpose, times v.
+func (f *filter) timesSquare(dst []float64, t blas.Transpose, v []float64) []float64 {
 	dst = resize(dst, f.size())
-	blas64.Gemv(t, 1, f.inverse(), vector(v), 0, vector(dst))
+	blas64.Gemv(t, 1, f.square(), vector(v), 0, vector(dst))
 	return dst
 }
 
@@ -51,19 +53,29 @@ func (f *filter) nearest(x []float64) (j int, d2 float64) {
 //
 //	P = [[P + u vᵀ/r, −u/r], [−vᵀ/r, 1/r]];  a = [a − u e/r, e/r]
 func (f *filter) grow(x, u, v []float64, r, e float64) {
-	d, k := &f.Dictionary, f.size()
-	blas64.Ger(1/r, vector(u), vector(v), f.inverse())
-	d.Inverse = resize(d.Inverse, (k+1)*(k+1))
-	for i := k - 1; i >= 0; i-- {
-		copy(d.Inverse[i*(k+1):], d.Inverse[i*k:][:k])
-		d.Inverse[i*(k+1)+k] = -u[i] / r
-	}
-	floats.ScaleTo(d.Inverse[k*(k+1):][:k], -1/r, v)
-	d.Inverse[k*(k+1)+k] = 1 / r
+	blas64.Ger(1/r, vector(u), vector(v), f.square())
+	f.border(u, v, -1/r, 1/r)
+	floats.AddScaled(f.Dictionary.Coefficients, -e/r, u)
+	f.addCentre(x, e/r)
+}
 
-	floats.AddScaled(d.Coefficients, -e/r, u)
-	d.Coefficients = append(d.Coefficients, e/r)
+// border makes the square matrix A into [[A, factor · column], [factor · row, corner]].
+func (f *filter) border(column, row []float64, factor, corner float64) {
+	k := f.size()
+	square := resize(f.Dictionary.Square, (k+1)*(k+1))
+	for i := k - 1; i >= 0; i-- {
+		copy(square[i*(k+1):], square[i*k:][:k])
+		square[i*(k+1)+k] = factor * column[i]
+	}
+	floats.ScaleTo(square[k*(k+1):][:k], factor, row)
+	square[k*(k+1)+k] = corner
+	f.Dictionary.Square = square
+}
+
+func (f *filter) addCentre(x []float64, coefficient float64) {
+	d := &f.Dictionary
 	d.Centres = append(d.Centres, x...)
+	d.Coefficients = append(d.Coefficients, coefficient)
 }
 
 func squaredDistance(a, b []float64) (sum float64) {

@@ -25,7 +25,7 @@ const (
 
 func newKernelFilter(rule backend.Rule, centres int, params backend.Params) *filter {
 	params.Bandwidth, params.Ridge = bandwidth, regulariser
-	shape := backend.Shape{Rule: rule, Lags: 2, Horizon: 1, Limit: 1e15, Centres: centres}
+	shape := backend.Shape{Rule: rule, Taps: backend.OwnPast(2, 1), Horizon: 1, Limit: 1e15, Centres: centres}
 	return newFilter(shape, backend.Filter{Params: params}, backend.FeatureMap{})
 }
 
@@ -110,7 +110,7 @@ func TestQKRLSMatchesADirectSolve(t *testing.T) {
 				}
 			}
 			want.assertEqualTo(t, f, most)
-			assert.Equal(t, want.weights, f.Dictionary.Counts)
+			assert.Equal(t, want.weights, f.Dictionary.Samples)
 			assert.Less(t, f.size(), samples/2, "most samples are merged")
 		})
 	}
@@ -145,4 +145,48 @@ func TestKRMCMatchesADirectSolve(t *testing.T) {
 			assert.Len(t, dropped, 3, "every reason to drop a sample occurs")
 		})
 	}
+}
+
+func TestKRLSMatchesADirectSolve(t *testing.T) {
+	for _, most := range []int{looseCap, tightCap} {
+		rng, want := rand.New(rand.NewPCG(7, 8)), batch{}
+		f := newKernelFilter(backend.KRLS, most, backend.Params{})
+		for range 80 {
+			x, d := noisySurface(rng)
+			require.InDelta(t, want.predict(t, x), f.teach(x, d), solveShare)
+			if len(want.centres) < most {
+				want.add(x, 1, d)
+			}
+		}
+		want.assertEqualTo(t, f, most)
+	}
+}
+
+// While its dictionary grows, KCG stays near the solution. Once that is full, it goes on to reach it.
+func TestKCGFollowsADirectSolve(t *testing.T) {
+	const most = 100
+	rng, want := rand.New(rand.NewPCG(7, 8)), batch{}
+	f := newKernelFilter(backend.KCG, most, backend.Params{})
+	var apart, size float64
+	for range most {
+		x, d := noisySurface(rng)
+		y := want.predict(t, x)
+		apart += math.Pow(f.teach(x, d)-y, 2)
+		size += y * y
+		want.add(x, 1, d)
+	}
+	assert.Less(t, apart, size/20)
+	for range 2000 {
+		f.teach(noisySurface(rng))
+	}
+	assertClose(t, want.solve(t), f.Dictionary.Coefficients, solveShare, "coefficients")
+}
+
+func TestKLMSAppendsItsScaledErrors(t *testing.T) {
+	f := newKernelFilter(backend.KLMS, 2, backend.Params{Rate: 0.5})
+	first, second := []float64{0, 0}, []float64{1, 0}
+	f.teach(first, 4)
+	f.teach(second, 1)
+	f.teach(first, 100)
+	assert.InDeltaSlice(t, []float64{2, 0.5 * (1 - 2*kernel(first, second))}, f.Dictionary.Coefficients, exact)
 }

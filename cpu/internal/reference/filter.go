@@ -13,8 +13,10 @@ type filter struct {
 	shape    backend.Shape
 	wiring   backend.Filter
 	features backend.FeatureMap
-	// z holds the features, or under a dictionary rule the kernel of x and each centre.
-	z []float64
+	// saved keeps the past while the filter runs ahead.
+	saved backend.Past
+	// x holds the taps. z holds the features, or under a dictionary rule the kernel of x and each centre.
+	x, z []float64
 	// q, u and v are scratch.
 	q, u, v []float64
 }
@@ -22,37 +24,73 @@ type filter struct {
 func newFilter(shape backend.Shape, wiring backend.Filter, features backend.FeatureMap) *filter {
 	m := shape.Features()
 	return &filter{
-		State: shape.NewStates(1, true)[0], shape: shape, wiring: wiring, features: features,
-		z: make([]float64, m), q: make([]float64, m),
+		State: shape.NewState(true), shape: shape, wiring: wiring, features: features, saved: shape.NewPast(),
+		x: make([]float64, len(shape.Taps)), z: make([]float64, m), q: make([]float64, m),
 	}
 }
 
-// step takes one row of samples and returns the values for Block.Out and Block.Scores.
-func (f *filter) step(row []float32, frozen bool) (out, score float32) {
+// result is a filter's values in one row of Block.Out, Scores and Deviations.
+type result struct{ out, score, deviation float32 }
+
+// step takes one row of samples.
+func (f *filter) step(row []float32, mode backend.Mode) result {
 	for k, channel := range f.wiring.Inputs {
-		f.feedInput(k, row[channel])
+		f.feedInput(&f.Sources[1+k], row[channel])
 	}
+	target := &f.Sources[backend.Target]
+	deviation := clamp(math.Sqrt(target.Variance)*target.Scale, math.MaxFloat32)
 
-	// The forecast reads the newest lags. The model learns from those that are a horizon before the target.
-	x := f.Line[:f.shape.Inputs()]
-	forecast, healthy := f.predict(x)
-	y := forecast
+	// The forecast is for the row that is Horizon−1 rows on. The model learns from the taps of this row.
+	y, healthy := f.predict(f.readTaps(f.shape.Horizon - 1))
+	forecast := float32(clamp(y*target.Scale+target.Centre, math.MaxFloat32))
+	prediction := float32(push(f.Forecasts, float64(forecast)))
 	if f.shape.Horizon > 1 {
-		x = f.Line[f.shape.Horizon-1:]
-		y, healthy = f.predict(x)
+		y, healthy = f.predict(f.readTaps(0))
+	}
+	if mode == backend.Ahead {
+		push(target.Line, y)
+		return result{out: prediction, deviation: float32(deviation)}
 	}
 
-	d, present := f.calibrate(row[f.wiring.Target], f.Target.Calibration)
-	if present && !frozen {
-		healthy = f.learn(x, d, y) && healthy
+	sample := row[f.wiring.Target]
+	d, present := f.calibrate(sample, target.Calibration)
+	if present && mode == backend.Learning {
+		healthy = f.learn(f.x, d, y) && healthy
 	}
-	if f.shape.Sources == 0 {
-		score = float32(f.feedTarget(d, y, present))
-	}
+	impulse, score := f.feedTarget(d, y, present)
 	if !healthy {
-		f.reset()
+		// The units, gauges and delay lines are finite by construction, and stay.
+		f.Clear()
+		f.Resets++
 	}
-	return float32(clamp(forecast*f.Target.Scale+f.Target.Centre, math.MaxFloat32)), score
+	return result{f.finish(sample, prediction, impulse), float32(score), float32(deviation)}
+}
+
+// readTaps sets x for the row that is the given number of rows on.
+func (f *filter) readTaps(ahead int) []float64 {
+	for j, tap := range f.shape.Taps {
+		age := tap.Lag - ahead
+		if tap.Source == backend.Target {
+			// This row's target has yet to enter its line.
+			age--
+		}
+		f.x[j] = f.Sources[tap.Source].Line[age]
+	}
+	return f.x
+}
+
+// finish returns the job's output for a row.
+func (f *filter) finish(sample, prediction float32, impulse bool) float32 {
+	present := finite(float64(sample))
+	switch {
+	case f.shape.Finish == backend.Repaired && present && !impulse:
+		return sample
+	case f.shape.Finish == backend.Residual && present:
+		return float32(clamp(float64(sample)-float64(prediction), math.MaxFloat32))
+	case f.shape.Finish == backend.Residual:
+		return float32(math.NaN())
+	}
+	return prediction
 }
 
 // predict sets z and returns y = w·z, plus x[0] if the model learns the change.
@@ -95,19 +133,14 @@ func (f *filter) learn(x []float64, d, y float64) bool {
 		f.qkrls(x, e)
 	case backend.KRMC:
 		f.krmc(x, e)
+	case backend.KLMS:
+		f.klms(x, e)
+	case backend.KRLS:
+		f.krls(x, e)
+	case backend.KCG:
+		f.kcg(x, e)
 	}
 	return true
-}
-
-// reset clears the model. The calibration, gauges and delay lines are finite by construction, and stay.
-func (f *filter) reset() {
-	clear(f.Matrix)
-	clear(f.W)
-	clear(f.S)
-	clear(f.P)
-	f.Delta = 0
-	f.Dictionary = backend.Dictionary{}
-	f.Resets++
 }
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/rffbank/rffbank/internal/backend"
 )
@@ -14,7 +15,7 @@ const exact = 1e-14
 
 // planar returns a filter whose features are (0.6, 0.8) whatever its input.
 func planar(rule backend.Rule, params backend.Params) *filter {
-	shape := backend.Shape{Rule: rule, Cosines: 2, Sources: 1, Lags: 1, Horizon: 1, Limit: 1e15}
+	shape := backend.Shape{Rule: rule, Cosines: 2, Taps: backend.FromInputs(1, 1), Horizon: 1, Limit: 1e15}
 	return newFilter(shape, backend.Filter{Target: 1, Inputs: []int{0}, Params: params}, backend.FeatureMap{
 		Freq:  []float64{0, 0},
 		Phase: []float64{math.Acos(0.6) / (2 * math.Pi), math.Acos(0.8) / (2 * math.Pi)},
@@ -28,10 +29,12 @@ func (f *filter) teach(x []float64, d float64) float64 {
 	return y
 }
 
+func (f *filter) target() *backend.Source { return &f.Sources[backend.Target] }
+
 var anyInput = []float64{0}
 
 func TestFeaturesAreCosinesThenLinearTerms(t *testing.T) {
-	shape := backend.Shape{Rule: backend.LMS, Cosines: 2, Linear: true, Lags: 4, Horizon: 1}
+	shape := backend.Shape{Rule: backend.LMS, Cosines: 2, Linear: true, Taps: backend.OwnPast(4, 1), Horizon: 1}
 	f := newFilter(shape, backend.Filter{}, backend.FeatureMap{
 		Freq:  []float64{0.125, 0, 0, 0, 0, 0.25, 0, -0.125},
 		Phase: []float64{0, 1.0 / 6},
@@ -82,21 +85,79 @@ func TestSquaredErrorSteps(t *testing.T) {
 func TestNonFiniteModelIsClearedAndCounted(t *testing.T) {
 	f := planar(backend.Cauchy, backend.Params{Forget: 1, Gamma: 1, Threshold: math.Inf(1)})
 	f.W[0] = math.NaN()
-	out, _ := f.step([]float32{0, 1}, false)
-	assert.Zero(t, out)
+	assert.Zero(t, f.step([]float32{0, 1}, backend.Learning).out)
 	assert.Equal(t, []float64{0, 0}, f.W)
 	assert.Equal(t, []float64{0, 0, 0}, f.Matrix)
 	assert.EqualValues(t, 1, f.Resets)
 }
 
 func TestHorizonForecastsFromNewLagsAndLearnsFromOld(t *testing.T) {
-	shape := backend.Shape{Rule: backend.LMS, Linear: true, Lags: 1, Horizon: 3, Limit: 1e4}
+	shape := backend.Shape{Rule: backend.LMS, Linear: true, Taps: backend.OwnPast(1, 3), Horizon: 3, Limit: 1e4}
 	f := newFilter(shape, backend.Filter{Params: backend.Params{Rate: 0.5, Threshold: math.Inf(1)}}, backend.FeatureMap{})
-	copy(f.Line, []float64{5, 3, 2})
+	copy(f.target().Line, []float64{5, 3, 2})
 	copy(f.W, []float64{1, 0})
-	out, _ := f.step([]float32{4}, false)
-	assert.EqualValues(t, 5, out)
+	copy(f.Forecasts, []float64{8, 9})
+	assert.EqualValues(t, 9, f.step([]float32{4}, backend.Learning).out)
+	assert.Equal(t, []float64{5, 8}, f.Forecasts)
 	// z = (2, 1) and e = 4 − 2.
 	assert.Equal(t, []float64{3, 1}, f.W)
-	assert.Equal(t, []float64{4, 5, 3}, f.Line)
+	assert.Equal(t, []float64{4, 5, 3}, f.target().Line)
+}
+
+func TestTapsReadTheirOwnSourcesAndLags(t *testing.T) {
+	taps := []backend.Tap{{Source: 0, Lag: 3}, {Source: 2, Lag: 0}, {Source: 0, Lag: 1}, {Source: 1, Lag: 2}}
+	shape := backend.Shape{Rule: backend.LMS, Linear: true, Taps: taps, Horizon: 1, Limit: 1e4}
+	wiring := backend.Filter{Target: 1, Inputs: []int{2, 0}, Params: backend.Params{Threshold: math.Inf(1)}}
+	f := newFilter(shape, wiring, backend.FeatureMap{})
+	for row := range 5 {
+		f.step([]float32{float32(row), float32(10 + row), float32(20 + row)}, backend.Frozen)
+	}
+	assert.Equal(t, []float64{11, 4, 13, 22}, f.x)
+}
+
+func TestEachFinish(t *testing.T) {
+	for finish, want := range map[backend.Finish][]float64{
+		backend.Prediction: {0, 1, 3, 3},
+		backend.Repaired:   {1, 3, 3, 3},
+		backend.Residual:   {1, 2, math.NaN(), 97},
+	} {
+		f := follower(6)
+		f.shape.Finish = finish
+		var got []float64
+		for _, v := range []float32{1, 3, missing, 100} {
+			got = append(got, float64(f.step([]float32{v}, backend.Frozen).out))
+		}
+		assert.True(t, floats.Same(want, got), "finish %d gives %v", finish, got)
+	}
+}
+
+func TestRunningAheadFeedsOnPredictions(t *testing.T) {
+	f := follower(6)
+	f.feed(1)
+	// The constant term now adds 3 at every step.
+	f.W[2] = 3
+	for _, want := range []float32{4, 7, 10} {
+		assert.Equal(t, want, f.step([]float32{-50}, backend.Ahead).out)
+	}
+}
+
+func TestChangesConvertOrEmptyTheLine(t *testing.T) {
+	units := backend.Calibration{Centre: 1, Scale: 2}
+	for kind, want := range map[backend.ChangeKind]struct {
+		line   []float64
+		weight float64
+	}{
+		backend.Rescale: {[]float64{2, 1}, 7},
+		backend.Relearn: {[]float64{2, 1}, 0},
+		backend.Restart: {[]float64{0, 0}, 0},
+	} {
+		f := follower(6)
+		f.feed(3, 5)
+		f.W[0] = 7
+		f.apply([]backend.Change{{Kind: kind, Units: units}}, 0)
+		assert.Equal(t, want.line, f.target().Line)
+		assert.Equal(t, want.line[0], f.Held)
+		assert.Equal(t, want.weight, f.W[0])
+		assert.Equal(t, units, f.target().Calibration)
+	}
 }

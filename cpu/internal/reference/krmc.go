@@ -15,13 +15,13 @@ const negligibleWeight = 1e-12
 func (f *filter) krmc(x []float64, e float64) {
 	c := f.wiring.Gamma
 	omega := gaussian(e*e, c)
-	if f.size() >= f.shape.Centres || math.Abs(e) < f.wiring.MinError || omega < negligibleWeight {
+	if f.full() || math.Abs(e) < f.wiring.MinError || omega < negligibleWeight {
 		return
 	}
 	if j, d2 := f.nearest(x); j >= 0 && d2 < f.wiring.Spacing*f.wiring.Spacing {
 		return
 	}
 	// u = Q h;  r = λc²/ω + 1 − h·u
-	f.u = f.timesInverse(f.u, blas.NoTrans, f.z)
+	f.u = f.timesSquare(f.u, blas.NoTrans, f.z)
 	f.grow(x, f.u, f.u, f.wiring.Ridge*c*c/omega+1-floats.Dot(f.z, f.u), e)
 }

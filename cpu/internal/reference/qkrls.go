@@ -11,13 +11,13 @@ import (
 func (f *filter) qkrls(x []float64, e float64) {
 	dict, h, k := &f.Dictionary, f.z, f.size()
 	j, d2 := f.nearest(x)
-	if j < 0 || d2 > f.wiring.Spacing*f.wiring.Spacing && k < f.shape.Centres {
+	if j < 0 || d2 > f.wiring.Spacing*f.wiring.Spacing && !f.full() {
 		// u = P (M∘h);  v = Pᵀh;  r = λ + 1 − h·u
-		f.q = floats.MulTo(resize(f.q, k), dict.Counts, h)
-		f.u = f.timesInverse(f.u, blas.NoTrans, f.q)
-		f.v = f.timesInverse(f.v, blas.Trans, h)
+		f.q = floats.MulTo(resize(f.q, k), dict.Samples, h)
+		f.u = f.timesSquare(f.u, blas.NoTrans, f.q)
+		f.v = f.timesSquare(f.v, blas.Trans, h)
 		f.grow(x, f.u, f.v, f.wiring.Ridge+1-floats.Dot(h, f.u), e)
-		dict.Counts = append(dict.Counts, 1)
+		dict.Samples = append(dict.Samples, 1)
 		return
 	}
 
@@ -27,11 +27,11 @@ func (f *filter) qkrls(x []float64, e float64) {
 	g := f.q
 	f.v = resize(f.v, k)
 	for i := range f.v {
-		f.v[i] = dict.Inverse[i*k+j]
+		f.v[i] = dict.Square[i*k+j]
 	}
 	t := 1 + floats.Dot(g, f.v)
 	floats.AddScaled(dict.Coefficients, (d-floats.Dot(g, dict.Coefficients))/t, f.v)
-	f.u = f.timesInverse(f.u, blas.Trans, g)
-	blas64.Ger(-1/t, vector(f.v), vector(f.u), f.inverse())
-	dict.Counts[j]++
+	f.u = f.timesSquare(f.u, blas.Trans, g)
+	blas64.Ger(-1/t, vector(f.v), vector(f.u), f.square())
+	dict.Samples[j]++
 }

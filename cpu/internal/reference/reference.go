@@ -1,71 +1,84 @@
-// Package reference is the plain float64 backend. It reads like the equations in docs/algorithms.md, and
+// Package reference is the step in plain float64. It reads like the equations in docs/algorithms.md, and
 // defines what every other backend computes.
 package reference
 
-import (
-	"github.com/rffbank/rffbank/cpu/internal/crew"
-	"github.com/rffbank/rffbank/internal/backend"
-)
+import "github.com/rffbank/rffbank/internal/backend"
 
-// Backend steps each filter on its own, one sample at a time.
-type Backend struct {
-	channels int
-	filters  []*filter
-	crew     *crew.Crew
-	block    backend.Block
+// Section steps the filters of one shape, each on its own and one sample at a time.
+type Section struct {
+	spec    *backend.Spec
+	columns []int
+	filters []*filter
 }
 
-// New returns a backend that shares its filters among the given number of threads.
-func New(spec backend.Spec, threads int) *Backend {
-	b := &Backend{channels: spec.Channels, filters: make([]*filter, len(spec.Filters))}
-	for i, f := range spec.Filters {
-		b.filters[i] = newFilter(spec.Shape, f, spec.Maps[f.Map])
+// New returns new filters.
+func New(spec *backend.Spec, section backend.Section) *Section {
+	s := &Section{spec: spec, columns: section.Filters}
+	for _, i := range section.Filters {
+		f := spec.Filters[i]
+		s.filters = append(s.filters, newFilter(section.Shape, f, spec.Maps[f.Map]))
 	}
-	b.crew = crew.New(min(threads, len(b.filters)), b.run)
-	return b
+	return s
 }
 
-// Step implements backend.Backend.
-func (b *Backend) Step(block backend.Block) error {
-	b.block = block
-	b.crew.Run(len(b.filters))
-	b.block = backend.Block{}
-	return nil
+// Bytes is about the memory that New takes, once any dictionaries are full.
+func Bytes(section backend.Section) float64 {
+	s := section.Shape
+	past := 2 * (s.History().Length + 8*s.Sources())
+	dictionary := s.Centres * (s.Centres*5/4 + len(s.Taps) + 6)
+	return 8 * float64(s.Triangle()+5*s.Features()+past+dictionary+100) * float64(len(section.Filters))
 }
 
-func (b *Backend) run(_, i int) {
-	for t := range b.block.Rows {
-		out, score := b.filters[i].step(b.block.In[t*b.channels:][:b.channels], b.block.Frozen)
-		b.block.Out[t*len(b.filters)+i] = out
-		if b.block.Scores != nil {
-			b.block.Scores[t*len(b.filters)+i] = score
+// Groups returns the number of filters, since each is a group of its own.
+func (s *Section) Groups() int { return len(s.filters) }
+
+// Step runs one filter over a block.
+func (s *Section) Step(_, index int, b *backend.Block) {
+	f, column, width := s.filters[index], s.columns[index], len(s.spec.Filters)
+	if b.Mode == backend.Ahead {
+		f.saved.CopyFrom(&f.Past)
+		defer f.Past.CopyFrom(&f.saved)
+	}
+	changes := f.apply(b.ChangesOf(column), 0)
+	for t := range b.Length(column) {
+		r := f.step(b.In[t*s.spec.Channels:][:s.spec.Channels], b.Mode)
+		b.Out[t*width+column] = r.out
+		if b.Scores != nil {
+			b.Scores[t*width+column] = r.score
 		}
-	}
-}
-
-// Export implements backend.Backend.
-func (b *Backend) Export(first int, states []backend.State) error {
-	for i := range states {
-		states[i].CopyFrom(&b.filters[first+i].State)
-	}
-	return nil
-}
-
-// Import implements backend.Backend.
-func (b *Backend) Import(first int, states []backend.State) error {
-	for i := range states {
-		f := b.filters[first+i]
-		f.CopyFrom(&states[i])
-		for k := range f.Matrix {
-			f.Matrix[k] *= f.Decay
+		if b.Deviations != nil {
+			b.Deviations[t*width+column] = r.deviation
 		}
-		f.Decay = 1
+		changes = f.apply(changes, t+1)
 	}
-	return nil
+	b.MarkIdle(column, width)
 }
 
-// Close implements backend.Backend.
-func (b *Backend) Close() error {
-	b.crew.Close()
-	return nil
+// apply makes the changes that come before a row, and returns the later ones.
+func (f *filter) apply(changes []backend.Change, row int) []backend.Change {
+	for len(changes) > 0 && changes[0].Row == row {
+		c := changes[0]
+		f.Apply(c, f.shape.Limit)
+		if c.Kind != backend.Rescale {
+			f.Clear()
+		}
+		if c.Kind == backend.Restart {
+			f.Resets = 0
+		}
+		changes = changes[1:]
+	}
+	return changes
+}
+
+// Export copies a filter's state.
+func (s *Section) Export(index int, st *backend.State) { st.CopyFrom(&s.filters[index].State) }
+
+// Import replaces a filter's state.
+func (s *Section) Import(index int, st *backend.State) {
+	f := s.filters[index]
+	f.CopyFrom(st)
+	for k := range f.Matrix {
+		f.Matrix[k] *= f.Decay
+	}
+	f.Decay = 1
 }

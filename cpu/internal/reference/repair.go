@@ -1,6 +1,10 @@
 package reference
 
-import "github.com/rffbank/rffbank/internal/backend"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/backend"
+)
 
 // calibrate returns a sample in the filter's units, and whether it is there at all.
 func (f *filter) calibrate(sample float32, c backend.Calibration) (u float64, present bool) {
@@ -17,7 +21,8 @@ func (f *filter) judge(g *backend.Gauge, e, floor float64) (impulse bool, bound 
 			most = backend.SpentRun
 		}
 		impulse = g.Run < most
-		if g.Run++; g.Run >= backend.MaxRun {
+		g.Run++
+		if g.Run >= backend.MaxRun {
 			g.Run = most
 		}
 	} else {
@@ -39,37 +44,48 @@ func countGap(g *backend.Gauge) {
 	}
 }
 
-// feedInput moves a sample of input k into its delay line. A gap or a spike repeats the newest value.
-func (f *filter) feedInput(k int, sample float32) {
-	in, line := &f.Inputs[k], f.Line[k*f.shape.Lags:][:f.shape.Lags]
+// feedInput moves a sample of an input into its delay line. A gap or a spike repeats the newest value.
+func (f *filter) feedInput(in *backend.Source, sample float32) {
 	u, present := f.calibrate(sample, in.Calibration)
+	newest := in.Line[0]
 	if !present {
 		countGap(&in.Gauge)
-		u = line[0]
-	} else if impulse, _ := f.judge(&in.Gauge, u-line[0], backend.JumpFloor); impulse {
-		u = line[0]
+		u = newest
+	} else if impulse, _ := f.judge(&in.Gauge, u-newest, backend.JumpFloor); impulse {
+		u = newest
 	}
-	push(line, u)
+	push(in.Line, u)
 }
 
-// feedTarget moves the target d into an own-past delay line, and returns its score. A gap gets the
-// prediction y, and an impulse gets y + L²/e, which nears d as |e| falls to L.
-func (f *filter) feedTarget(d, y float64, present bool) (score float64) {
+// feedTarget moves the target d into its delay line. A gap gets the prediction y, and an impulse gets
+// y + L²/e, which nears d as |e| falls to L.
+func (f *filter) feedTarget(d, y float64, present bool) (impulse bool, score float64) {
+	target := &f.Sources[backend.Target]
 	if !present {
-		countGap(&f.Target.Gauge)
-		push(f.Line, min(max(y, f.Held-backend.GapReach), f.Held+backend.GapReach))
-		return 0
+		countGap(&target.Gauge)
+		push(target.Line, min(max(y, f.Held-backend.GapReach), f.Held+backend.GapReach))
+		return false, 0
 	}
-	e, variance := d-y, f.Target.Variance
-	if impulse, bound := f.judge(&f.Target.Gauge, e, backend.ErrorFloor); impulse {
-		d, score = y+bound/e, e*e/variance
+	e, variance := d-y, target.Variance
+	impulse, bound := f.judge(&target.Gauge, e, backend.ErrorFloor)
+	if impulse {
+		d = y + bound/e
+	}
+	if impulse && len(target.Line) > 0 {
+		score = math.Sqrt(e * e / variance)
 	}
 	f.Held = d
-	push(f.Line, d)
-	return score
+	push(target.Line, d)
+	return impulse, score
 }
 
-func push(line []float64, v float64) {
+// push puts v at the front of a line, and returns the value that leaves it. That is v if the line is empty.
+func push(line []float64, v float64) float64 {
+	if len(line) == 0 {
+		return v
+	}
+	oldest := line[len(line)-1]
 	copy(line[1:], line)
 	line[0] = v
+	return oldest
 }

@@ -14,7 +14,7 @@ var missing = float32(math.NaN())
 
 // follower returns an own-past filter with zero weights, which predicts its newest lag.
 func follower(threshold float64) *filter {
-	shape := backend.Shape{Rule: backend.Cauchy, Linear: true, Lags: 2, Horizon: 1, Change: true, Limit: 1e4}
+	shape := backend.Shape{Rule: backend.Cauchy, Linear: true, Taps: backend.OwnPast(2, 1), Horizon: 1, Change: true, Limit: 1e4}
 	params := backend.Params{Forget: 0.9, Gamma: 0.3, Ridge: 1e-5, Threshold: threshold}
 	return newFilter(shape, backend.Filter{Params: params}, backend.FeatureMap{})
 }
@@ -22,31 +22,32 @@ func follower(threshold float64) *filter {
 // feed steps a frozen filter whose first channel gets the samples, and returns each new head of its delay line.
 func (f *filter) feed(samples ...float32) (heads []float64) {
 	for _, v := range samples {
-		f.step([]float32{v, 0}, true)
-		heads = append(heads, f.Line[0])
+		f.step([]float32{v, 0}, backend.Frozen)
+		heads = append(heads, f.Sources[len(f.Sources)-1].Line[0])
 	}
 	return heads
 }
 
 func TestOrdinarySampleEntersTheLineInCalibratedUnits(t *testing.T) {
 	f := follower(6)
-	f.Target.Calibration = backend.Calibration{Centre: 100, Scale: 4}
-	f.Line[0] = 1
-	out, score := f.step([]float32{112}, true)
-	assert.EqualValues(t, 104, out)
-	assert.Zero(t, score)
-	assert.Equal(t, []float64{3, 1}, f.Line)
-	assert.InDelta(t, 0.995+0.005*2*2, f.Target.Variance, exact)
+	f.target().Calibration = backend.Calibration{Centre: 100, Scale: 4}
+	f.target().Line[0] = 1
+	r := f.step([]float32{112}, backend.Frozen)
+	assert.EqualValues(t, 104, r.out)
+	assert.EqualValues(t, 4, r.deviation)
+	assert.Zero(t, r.score)
+	assert.Equal(t, []float64{3, 1}, f.target().Line)
+	assert.InDelta(t, 0.995+0.005*2*2, f.target().Variance, exact)
 }
 
 func TestImpulseIsReplaced(t *testing.T) {
 	f := follower(6)
-	f.Line[0] = 1
-	_, score := f.step([]float32{-71}, true)
+	f.target().Line[0] = 1
+	r := f.step([]float32{-71}, backend.Frozen)
 	// e = −72 and L = 6, so the line gets 1 − 36/72, and the gauge counts the error as L/2.
-	assert.Equal(t, []float64{0.5, 1}, f.Line)
-	assert.EqualValues(t, 72*72, score)
-	assert.InDelta(t, 0.995+0.005*9, f.Target.Variance, exact)
+	assert.Equal(t, []float64{0.5, 1}, f.target().Line)
+	assert.EqualValues(t, 72, r.score)
+	assert.InDelta(t, 0.995+0.005*9, f.target().Variance, exact)
 }
 
 func TestRepairStartsBeyondTheThreshold(t *testing.T) {
@@ -84,23 +85,23 @@ func TestGapLeavesASpentRunSpent(t *testing.T) {
 func TestErrorGaugeHasAFloor(t *testing.T) {
 	f := follower(6)
 	f.feed(make([]float32, 3000)...)
-	assert.Equal(t, 1e-6, f.Target.Variance)
+	assert.Equal(t, 1e-6, f.target().Variance)
 }
 
 func TestGapTeachesNothingAndDecaysNothing(t *testing.T) {
 	for _, gap := range []float32{missing, float32(math.Inf(1)), float32(math.Inf(-1))} {
 		f := follower(6)
 		for _, v := range []float32{1, 0.5, -1, 0.25} {
-			f.step([]float32{v}, false)
+			f.step([]float32{v}, backend.Learning)
 		}
 		model := func() []float64 {
-			return slices.Concat(f.Matrix, f.W, f.S, f.P, []float64{f.Delta, f.Target.Variance})
+			return slices.Concat(f.Matrix, f.W, f.S, f.P, []float64{f.Delta, f.target().Variance})
 		}
 		before := model()
-		out, score := f.step([]float32{gap}, false)
+		r := f.step([]float32{gap}, backend.Learning)
 		assert.Equal(t, before, model())
-		assert.Equal(t, out, float32(f.Line[0]), "the line gets the prediction")
-		assert.Zero(t, score)
+		assert.Equal(t, r.out, float32(f.target().Line[0]), "the line gets the prediction")
+		assert.Zero(t, r.score)
 	}
 }
 

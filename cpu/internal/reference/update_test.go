@@ -40,7 +40,7 @@ func (c goldenCase) filter() *filter {
 	features := backend.FeatureMap{Freq: slices.Concat(c.Freq...), Phase: slices.Clone(c.Phase)}
 	floats.Scale(1/(2*math.Pi), features.Freq)
 	floats.Scale(1/(2*math.Pi), features.Phase)
-	shape := backend.Shape{Rule: backend.Cauchy, Cosines: len(c.Phase), Lags: len(c.X[0]), Horizon: 1, Limit: 1e15}
+	shape := backend.Shape{Rule: backend.Cauchy, Cosines: len(c.Phase), Taps: backend.OwnPast(len(c.X[0]), 1), Horizon: 1, Limit: 1e15}
 	f := newFilter(shape, backend.Filter{Params: backend.Params{Forget: c.Lambda, Gamma: c.Gamma, Ridge: c.Rho}}, features)
 	copy(f.Matrix, c.Before.triangle())
 	copy(f.W, c.Before.W)

@@ -31,18 +31,10 @@ func (m Module) Kernel(name string) (*Kernel, error) {
 }
 
 // Argument is a kernel's argument. One of four bytes is in the low half, which comes first in memory.
-type Argument uint64
+type Argument = uint64
 
 // Int passes an int.
 func Int(v int) Argument { return Argument(uint32(v)) }
-
-// Bool passes an int that is 0 or 1.
-func Bool(v bool) Argument {
-	if v {
-		return 1
-	}
-	return 0
-}
 
 // Float passes a float.
 func Float(v float64) Argument { return Argument(math.Float32bits(float32(v))) }

@@ -2,8 +2,12 @@
 
 package driver
 
+// #include <cuda.h>
+import "C"
+
 import (
 	"sync"
+	"unsafe"
 
 	"gorgonia.org/cu"
 
@@ -19,6 +23,10 @@ var loaded = struct {
 	modules map[cu.Device]Module
 }{modules: map[cu.Device]Module{}}
 
+// image is the fatbin in C memory, which is never freed. A driver that loads kernels lazily may read it for as
+// long as a module lasts, and the binding frees its own copy at once.
+var image = sync.OnceValue(func() unsafe.Pointer { return unsafe.Pointer(C.CString(kernels.Fatbin)) })
+
 // Module loads the kernels, once in a process. They and the primary context then outlive Close, unless it
 // fails: making a context is slow, and on a card with no machine code in the fatbin the driver must compile it.
 func (c *Context) Module() (Module, error) {
@@ -27,9 +35,11 @@ func (c *Context) Module() (Module, error) {
 	if m, ok := loaded.modules[c.device]; ok {
 		return m, nil
 	}
-	handle, err := cu.LoadData(kernels.Fatbin)
-	if err != nil {
-		return Module{}, Explain("loading the kernels", err)
+	var handle cu.Module
+	// A cu.Module is its handle and nothing else.
+	result := C.cuModuleLoadData((*C.CUmodule)(unsafe.Pointer(&handle)), image()) //nolint:gocritic // it sees the code that cgo writes
+	if err := check("loading the kernels", result); err != nil {
+		return Module{}, err
 	}
 	if _, err := c.device.RetainPrimaryCtx(); err != nil {
 		return Module{}, Explain("keeping the context", err)

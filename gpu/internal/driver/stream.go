@@ -66,12 +66,12 @@ func (s Stream) Download(w Window) error {
 
 func size(words int) C.size_t { return C.size_t(words * WordBytes) }
 
-// Zero clears device memory.
-func (s Stream) Zero(at Pointer, words int) error {
+// Fill sets every byte of some device memory.
+func (s Stream) Fill(at Pointer, words int, value byte) error {
 	if words == 0 {
 		return nil
 	}
-	return Explain("clearing device memory", cu.MemsetD8Async(cu.DevicePtr(at), 0, int64(words)*WordBytes, s.handle))
+	return Explain("clearing device memory", cu.MemsetD8Async(cu.DevicePtr(at), value, int64(words)*WordBytes, s.handle))
 }
 
 // Synchronize waits for the work queued so far, and reports any failure of it.

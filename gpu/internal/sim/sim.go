@@ -53,6 +53,8 @@ const (
 	ModuleLoads   Variable = "moduleLoads"
 	PitchedCopies Variable = "pitchedCopies"
 	Allocations   Variable = "allocations" // of device memory and pinned host memory
+	// Opened has a bit for each device on which a context has been opened.
+	Opened Variable = "opened"
 	// Held counts the objects that were never freed, and each context's references but the one that is kept.
 	Held Variable = "held"
 	// Pending counts the queued work that has yet to run.

@@ -12,7 +12,7 @@ import (
 const mostInstructions = 600
 
 var (
-	headline      = launch.Variant{Model: launch.Chip, Features: 64, Threads: 32, ShortLine: true}
+	headline      = launch.Variant{Model: launch.Chip, Features: 64, Threads: 32, Lines: launch.ShortLine}
 	architectures = []string{"sm_75", "sm_80", "sm_90"}
 )
 

@@ -25,10 +25,10 @@ func (c card) residentWarps(v launch.Variant, registers int) int {
 		registerUnit, sharedUnit, reserved   = 8, 128, 1024
 	)
 	roundUp := func(n, unit int) int { return (n + unit - 1) / unit * unit }
-	shape := backend.Shape{Cosines: v.Features, Lags: 8, Horizon: 1}
+	shape := backend.Shape{Cosines: v.Features, Taps: backend.OwnPast(8, 1), Horizon: 1}
 	blockWarps := v.BlockThreads() / warp
 	byRegisters := partitions * (partitionRegisters / (warp * roundUp(registers, registerUnit)))
-	byShared := c.sharedBytes / roundUp(v.SharedBytes(shape, launch.MaxRows)+reserved, sharedUnit)
+	byShared := c.sharedBytes / roundUp(v.SharedBytes(shape)+reserved, sharedUnit)
 	return blockWarps * min(min(byRegisters, mostWarps)/blockWarps, byShared, mostBlocks)
 }
 
@@ -42,7 +42,7 @@ func table(compiled map[sass.Key]*sass.Kernel) string {
 			k := compiled[sass.Key{Arch: c.arch, Name: v.Name()}]
 			registers = append(registers, fmt.Sprint(k.Registers))
 			warps = append(warps, fmt.Sprint(c.residentWarps(v, k.Registers)))
-			if v.ShortLine {
+			if v.Lines == launch.ShortLine {
 				all, ordinary := k.StepLoop()
 				step, loop = append(step, fmt.Sprint(ordinary)), append(loop, fmt.Sprint(all))
 			}

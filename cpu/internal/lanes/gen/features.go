@@ -1,30 +1,22 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-)
+import "github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 
 // features sets Z to the cosines, the linear terms and the padding.
-func (k *kernel) features(x reg.Register) {
-	Comment("Features")
-	k.when("SharedTable", 1, func() { k.cosines(x, true) })
-	k.when("SharedTable", 0, func() { k.cosines(x, false) })
+func (k *kernel) features(x pointer) {
+	k.comment("Features")
+	k.branch(is("SharedTable", 1), func() { k.cosines(x, true) }, func() { k.cosines(x, false) })
 
-	// The last tile ran past the cosines, and what follows overwrites that.
-	z := k.past(k.address(k.local(layout.Z)), "Cosines")
-	k.when("Linear", 1, func() {
-		from, gain := copyOf(x), k.load(k.local(layout.LinearGain))
-		k.repeat(k.field("Inputs"), func() {
-			k.store(k.slot(z, 0), k.mul(gain, k.slot(from, 0)))
-			k.advance(from, 1)
-			k.advance(z, 1)
+	// The last batch ran past the cosines, and what follows overwrites that.
+	z := k.past(k.pointTo(k.local(layout.Z)), "Cosines")
+	k.when(is("Linear", 1), func() {
+		gain := k.load(k.local(layout.LinearGain))
+		k.each(k.slots("Taps"), 1, func(j index) {
+			k.store(k.slot(z, 0), k.mul(gain, k.slot(x, 0).plus(j)))
+			k.skip(z, 1)
 		})
-		k.store(k.slot(z, 0), k.local(layout.One))
-		k.advance(z, 1)
+		k.store(k.slot(z, 0), k.one())
+		k.skip(z, 1)
 	})
 	zero := k.zero()
 	for i := range layout.Panel - 1 {
@@ -32,77 +24,60 @@ func (k *kernel) features(x reg.Register) {
 	}
 }
 
-func (k *kernel) cosines(x reg.Register, shared bool) {
-	table, z, entrySize := k.get("Table"), k.address(k.local(layout.Z)), k.size()
+func (k *kernel) cosines(x pointer, shared bool) {
+	table, z, entrySize := k.slice("Table"), k.pointTo(k.local(layout.Z)), k.lanes()
 	if shared {
-		entrySize = 4
+		entrySize = 1
 	}
-	at := func(i int) Mem { return Mem{Base: table, Disp: i * entrySize} }
-	entry := func(i int) vec {
-		if !shared {
-			return k.load(at(i))
-		}
-		v := k.vec()
-		VBROADCASTSS(at(i), v)
-		return v
-	}
+	entry := func(i int) memory { return memory{base: table, floats: i * entrySize, shared: shared} }
 
-	k.repeat(k.field("Tiles"), func() {
-		turns := make([]vec, layout.Tile)
+	k.repeat("Batches", func() {
+		turns := make([]vec, layout.Batch)
 		for i := range turns {
-			turns[i] = entry(i)
+			turns[i] = k.load(entry(i))
 		}
-		ADDQ(I32(layout.Tile*entrySize), table)
-		from := copyOf(x)
-		k.repeat(k.field("Inputs"), func() {
-			input := k.load(k.slot(from, 0))
+		k.advance(table, layout.Batch*entrySize)
+		k.each(k.slots("Taps"), 1, func(j index) {
+			tap := k.load(k.slot(x, 0).plus(j))
 			for i, t := range turns {
-				switch {
-				case !shared:
-					k.addProduct(t, input, at(i))
-				case k.wide():
-					VFMADD231PS_BCST(at(i), input, t)
-				default:
-					k.addProduct(t, input, entry(i))
-				}
+				k.addProduct(t, tap, entry(i))
 			}
-			ADDQ(I32(layout.Tile*entrySize), table)
-			k.advance(from, 1)
+			k.advance(table, layout.Batch*entrySize)
 		})
-		// Each cosine needs three registers, and AVX2 has sixteen.
-		for first, n := 0, k.lanes/2; first < layout.Tile; first += n {
-			k.cosine(turns[first : first+n])
-			for i := first; i < first+n; i++ {
-				k.store(k.slot(z, i), turns[i])
+		// Each cosine needs three registers.
+		together := k.registers() / 4
+		for first := 0; first < layout.Batch; first += together {
+			for i, v := range k.cosine(turns[first : first+together]) {
+				k.store(k.slot(z, first+i), v)
 			}
 		}
-		k.advance(z, layout.Tile)
+		k.skip(z, layout.Batch)
 	})
 }
 
-// cosine replaces each angle t, in turns, with gain · cos 2πt = gain · sin 2π(¼ − |t − round t|).
+// cosine returns gain · cos 2πt = gain · sin 2π(¼ − |t − round t|) for each angle t, in turns.
 // It takes several, stage by stage, so that their latencies overlap.
-func (k *kernel) cosine(turns []vec) {
-	squares, sums := make([]vec, len(turns)), make([]vec, len(turns))
+func (k *kernel) cosine(turns []vec) []vec {
+	angles, squares, sums := make([]vec, len(turns)), make([]vec, len(turns)), make([]vec, len(turns))
 	for i, t := range turns {
-		k.fraction(t)
-		VANDPS(k.local(layout.AbsMask), t, t)
-		VSUBPS(t, k.load(k.local(layout.Quarter)), t)
-		squares[i] = k.mul(t, t)
+		distance := k.abs(k.fraction(t))
+		angles[i] = k.sub(k.constant(0.25), distance)
+		squares[i] = k.mul(angles[i], angles[i])
 	}
-	for i := range turns {
+	for i := range sums {
 		sums[i] = k.load(k.local(layout.Sine + layout.SineTerms - 1))
 	}
 	for term := layout.SineTerms - 2; term >= 0; term-- {
-		var coefficient Op = k.local(layout.Sine + term)
-		if k.wide() {
+		var coefficient value = k.local(layout.Sine + term)
+		if k.roomy() {
 			coefficient = k.load(coefficient)
 		}
-		for i := range turns {
-			VFMADD213PS(coefficient, squares[i], sums[i])
+		for i, sum := range sums {
+			k.horner(sum, squares[i], coefficient)
 		}
 	}
-	for i, t := range turns {
-		VMULPS(sums[i], t, t)
+	for i, angle := range angles {
+		sums[i] = k.mul(angle, sums[i])
 	}
+	return sums
 }

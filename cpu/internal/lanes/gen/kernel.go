@@ -1,134 +1,95 @@
 package main
 
 import (
-	"fmt"
-	"math/bits"
-	"reflect"
-
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	"math"
 
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 )
 
-// kernel has the addressing and control flow of one generated function.
+// kernel adds to a machine the layout of a call, and the expressions that the step is written in.
 type kernel struct {
-	isa
-	call, group, scratch reg.Register
-	labels               int
+	machine
+	group, scratch pointer
 }
 
-func newKernel(set isa) *kernel {
-	k := &kernel{isa: set, call: Load(Param("call"), GP64())}
-	k.group, k.scratch = k.get("Group"), k.get("Scratch")
-	return k
-}
+func newKernel(m machine) *kernel { return &kernel{m, m.slice("Group"), m.slice("Scratch")} }
 
-// field addresses an int of layout.Call, or the pointer in one of its slices.
-func (k *kernel) field(name string) Mem {
-	t, offset := reflect.TypeFor[layout.Call](), 0
-	f, ok := t.FieldByName(name)
-	if !ok {
-		panic("layout.Call has no field " + name)
-	}
-	for depth := range f.Index {
-		offset += int(t.FieldByIndex(f.Index[:depth+1]).Offset)
-	}
-	return Mem{Base: k.call, Disp: offset}
-}
+// roomy reports whether the machine has registers to spare.
+func (k *kernel) roomy() bool { return k.registers() >= 32 }
 
-func (k *kernel) get(name string) reg.Register { return copyOf(k.field(name)) }
-
-func copyOf(a Op) reg.Register {
-	r := GP64()
-	MOVQ(a, r)
-	return r
-}
-
-// bytes turns a count of slots into bytes, in a new register.
-func (k *kernel) bytes(slots Op) reg.Register {
-	r := copyOf(slots)
-	SHLQ(U8(bits.TrailingZeros(uint(k.size()))), r)
-	return r
-}
-
-// past points the number of slots in a field past base.
-func (k *kernel) past(base Op, field string) reg.Register {
-	r := k.bytes(k.field(field))
-	ADDQ(base, r)
-	return r
-}
-
-func (k *kernel) slot(base reg.Register, i int) Mem { return Mem{Base: base, Disp: i * k.size()} }
+func (k *kernel) slot(base pointer, i int) memory { return memory{base: base, floats: i * k.lanes()} }
 
 // state is a slot of the group, and local one of the scratch.
-func (k *kernel) state(i int) Mem { return k.slot(k.group, i) }
-func (k *kernel) local(i int) Mem { return k.slot(k.scratch, i) }
+func (k *kernel) state(i int) memory { return k.slot(k.group, i) }
+func (k *kernel) local(i int) memory { return k.slot(k.scratch, i) }
 
-func (k *kernel) address(m Mem) reg.Register {
-	r := GP64()
-	LEAQ(m, r)
-	return r
+// past points the number of slots in a field past base.
+func (k *kernel) past(base pointer, field string) pointer {
+	return k.pointTo(k.slot(base, 0).plus(k.slots(field)))
 }
 
-func (k *kernel) advance(r reg.Register, slots int) { ADDQ(I32(slots*k.size()), r) }
+func (k *kernel) skip(p pointer, slots int) { k.advance(p, slots*k.lanes()) }
 
-func (k *kernel) zero() vec { return k.load(k.local(layout.Zero)) }
+// row points to the current row of the tile, and column is a column from there.
+func (k *kernel) row() pointer                     { return k.past(k.slice("Tile"), "Row") }
+func (k *kernel) column(row pointer, i int) memory { return k.slot(row, i*layout.TileStride) }
+
+func (k *kernel) history() pointer { return k.past(k.scratch, "Newest") }
+
+// target points to the slots of the target source.
+func (k *kernel) target() pointer { return k.pointTo(k.local(layout.Sources).plus(k.slots("Past"))) }
+
+func (k *kernel) zero() vec { return k.constant(0) }
+func (k *kernel) one() vec  { return k.constant(1) }
+
+func (k *kernel) add(a, b value) vec { return k.binary(plus, a, b) }
+func (k *kernel) sub(a, b value) vec { return k.binary(minus, a, b) }
+func (k *kernel) mul(a, b value) vec { return k.binary(times, a, b) }
+func (k *kernel) div(a, b value) vec { return k.binary(over, a, b) }
+func (k *kernel) min(a, b value) vec { return k.binary(least, a, b) }
+func (k *kernel) max(a, b value) vec { return k.binary(greatest, a, b) }
+
+// fma is a b + c.
+func (k *kernel) fma(a, b, c value) vec {
+	v := k.load(c)
+	k.addProduct(v, a, b)
+	return v
+}
+
+// clamp never gives NaN.
+func (k *kernel) clamp(a, low, high value) vec { return k.min(k.max(a, low), high) }
+
+func (k *kernel) within(a value, limit float32) vec {
+	return k.clamp(a, k.constant(-limit), k.constant(limit))
+}
+
+func (k *kernel) limited(a value) vec {
+	return k.clamp(a, k.local(layout.MinusLimit), k.local(layout.Limit))
+}
 
 // keep is a in the lanes of m, and 0 in the others.
-func (k *kernel) keep(m mask, a Op) vec { return k.choose(m, a, k.local(layout.Zero)) }
+func (k *kernel) keep(m mask, a value) vec { return k.choose(m, a, k.zero()) }
 
-func (k *kernel) abs(a Op) vec { return k.binary(VANDPS, a, k.local(layout.AbsMask)) }
-
-func (k *kernel) finite(a Op) mask { return k.compare(k.abs(a), atMost, k.local(layout.Largest)) }
-
-func (k *kernel) label(name string) string {
-	k.labels++
-	return fmt.Sprint(name, k.labels)
+func (k *kernel) finite(a value) mask {
+	return k.compare(k.abs(a), atMost, k.constant(math.MaxFloat32))
 }
 
-// unless emits body, to be jumped over on a condition of the flags.
-func (k *kernel) unless(jump func(Op), body func()) {
-	end := k.label("skip")
-	jump(LabelRef(end))
-	body()
-	Label(end)
-}
+func (k *kernel) when(c condition, body func()) { k.branch(c, body, nil) }
 
-// when emits body, to run if a field has the given value.
-func (k *kernel) when(field string, value int, body func()) {
-	CMPQ(k.field(field), U8(value))
-	k.unless(JNE, body)
-}
-
-// repeat emits body, to run count times, which may be 0.
-func (k *kernel) repeat(count Op, body func()) {
-	left, top := copyOf(count), k.label("loop")
-	TESTQ(left, left)
-	k.unless(JZ, func() {
-		Label(top)
-		body()
-		DECQ(left)
-		JNZ(LabelRef(top))
-	})
-}
+// repeat runs body as many times as a field says.
+func (k *kernel) repeat(field string, body func()) { k.each(k.slots(field), 1, func(index) { body() }) }
 
 // element addresses the current feature of a vector.
-type element func(vector reg.Register) Mem
+type element func(vector pointer) memory
 
-// eachFeature emits body for each of the padded features, a panel of them in each pass of the loop.
+// eachFeature runs body for each of the padded features, a panel of them in each pass of the loop.
 // u is the feature's place in its panel.
 func (k *kernel) eachFeature(body func(u int, at element)) {
-	offset, end, top := GP64(), k.bytes(k.field("Padded")), k.label("features")
-	XORQ(offset, offset)
-	Label(top)
-	for u := range layout.Panel {
-		body(u, func(vector reg.Register) Mem { return k.slot(vector, u).Idx(offset, 1) })
-	}
-	k.advance(offset, layout.Panel)
-	CMPQ(offset, end)
-	JB(LabelRef(top))
+	k.each(k.slots("Padded"), layout.Panel, func(i index) {
+		for u := range layout.Panel {
+			body(u, func(vector pointer) memory { return k.slot(vector, u).plus(i) })
+		}
+	})
 }
 
 // sum is an inner product in several parts, so that a multiply-add need not wait for the one before.
@@ -151,7 +112,7 @@ func (k *kernel) total(s sum) vec {
 	return k.add(k.total(s[:len(s)/2]), k.total(s[len(s)/2:]))
 }
 
-func (k *kernel) dot(a, b reg.Register) vec {
+func (k *kernel) dot(a, b pointer) vec {
 	s := k.newSum(layout.Panel)
 	k.eachFeature(func(u int, at element) { k.addProduct(s.part(u), at(a), at(b)) })
 	return k.total(s)

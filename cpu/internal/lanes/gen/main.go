@@ -1,44 +1,46 @@
-// Command gen writes the AVX-512 and AVX2 kernels of package lanes. Each file here has a twin of the same
-// name in that package, which does the same in plain Go.
+// Command gen writes the kernels of package lanes: AVX-512 and AVX2 in assembly, and portable Go.
 //
-// Every lane of a register is a different filter, so the code is the scalar step written with vector
-// instructions: there is no horizontal sum, and a branch of the step becomes a mask. The two kernels differ
-// only in width, and give the same bits.
+// The step is written once, against the interface in machine.go. Every lane of a vector is a different filter,
+// so it is the scalar step of the reference: there is no horizontal sum, and a branch becomes a mask. The files
+// features, gradient, repair and update follow those of the same meaning in the reference and in kernels.
+// Another instruction set is another machine.
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	"flag"
+	"log"
+	"os"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 )
 
+// The size of a float32.
+const floatBytes, mantissaBits = 4, 23
+
 func main() {
-	ConstraintExpr("!purego")
-	generate("stepAVX512", isa{lanes: 16})
-	generate("stepAVX2", isa{lanes: 8})
-	generateSpin("spinAVX512", isa{lanes: 16})
-	generateSpin("spinAVX2", isa{lanes: 8})
-	Generate()
+	// avo has the flag -out, for the assembly.
+	goFile := flag.String("go", "", "the `file` for the portable Go")
+	flag.Parse()
+
+	plain := new(portable)
+	generate(plain, "Portable")
+	source, err := plain.source()
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := os.WriteFile(*goFile, source, 0o666); err != nil {
+		log.Fatal(err)
+	}
+
+	build.ConstraintExpr("!purego")
+	constants := map[uint32]operand.Mem{}
+	generate(&x86{wide: true, constants: constants}, "AVX512")
+	generate(&x86{constants: constants}, "AVX2")
+	build.Generate()
 }
 
-func generate(name string, set isa) {
-	TEXT(name, NOSPLIT, "func(call *byte)")
-	k := newKernel(set)
-	restore := flushDenormals()
-	k.rows()
-	restore()
-	VZEROUPPER()
-	RET()
-}
-
-// flushDenormals makes the processor take denormal inputs and results for zero. A silent channel decays
-// into them, and they can cost a hundred cycles an instruction.
-func flushDenormals() (restore func()) {
-	const flushToZero, denormalsAreZero = 1 << 15, 1 << 6
-	saved, wanted, mode := AllocLocal(4), AllocLocal(4), GP32()
-	VSTMXCSR(saved)
-	MOVL(saved, mode)
-	ORL(U32(flushToZero|denormalsAreZero), mode)
-	MOVL(mode, wanted)
-	VLDMXCSR(wanted)
-	return func() { VLDMXCSR(saved) }
+func generate(m machine, suffix string) {
+	m.function("step"+suffix, func() { newKernel(m).rows() })
+	m.function("spin"+suffix, func() { spin(m) })
 }

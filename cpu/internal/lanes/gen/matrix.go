@@ -1,157 +1,148 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-)
-
-// A group's matrices live in the second cache or beyond, where writing them back costs more than a
-// multiply-add an element. So rows go in pairs: the first uses its update of R without storing it, and the
-// second makes both updates and stores them. The operations and their order are the same, and so are the bits.
-type pass int
-
-const (
-	storing pass = iota
-	owing
-	repaying
+	"github.com/rffbank/rffbank/internal/backend"
 )
 
 // updateAndMultiply does R += Weight z zᵀ and q = R p.
+//
+// A group's matrices live in the second cache or beyond, where writing them back costs more than a
+// multiply-add an element. So, given the registers, rows go in pairs: the first owes its update of R, and the
+// second repays it. The operations and their order are the same, and so are the bits.
 func (k *kernel) updateAndMultiply() {
-	// AVX2 has no registers to spare for a second update.
-	if !k.wide() {
-		k.walk(storing)
+	if !k.roomy() {
+		k.walk(layout.Storing)
 		return
 	}
-	store, repay, done := k.label("store"), k.label("repay"), k.label("done")
-	CMPQ(k.field("Owing"), U8(0))
-	JNE(LabelRef(repay))
-	// Nothing may be owed after the last row, or when R is about to be folded.
-	next := k.get("Row")
-	INCQ(next)
-	CMPQ(next, k.field("Rows"))
-	JAE(LabelRef(store))
-	k.testAny(k.dueToFold())
-	JNZ(LabelRef(store))
-
-	k.walk(owing)
-	JMP(LabelRef(done))
-	Label(repay)
-	k.walk(repaying)
-	JMP(LabelRef(done))
-	Label(store)
-	k.walk(storing)
-	Label(done)
+	k.branch(is("Pass", layout.Owing), func() { k.set("Pass", layout.Repaying) }, func() {
+		// Nothing may be owed after the last row, or when R is about to be folded.
+		store := func() { k.set("Pass", layout.Storing) }
+		k.set("Pass", layout.Owing)
+		k.when(is("Left", 1), store)
+		k.when(anyOf(k.dueToFold()), store)
+	})
+	for _, pass := range []int{layout.Storing, layout.Owing, layout.Repaying} {
+		k.when(is("Pass", pass), func() { k.walk(pass) })
+	}
 }
 
 // settle stores the update of the current row, if it is owed, before the kernel stops early.
 func (k *kernel) settle() {
-	if k.wide() {
-		k.when("Owing", 1, func() { k.walk(storing) })
+	if k.roomy() {
+		k.when(is("Pass", layout.Owing), func() { k.walk(layout.Storing) })
+		k.set("Pass", layout.Storing)
 	}
 }
 
-// walk is one pass over the lower triangle. An element is loaded once for three multiply-adds: its update,
-// and its part in q[i] and in q[j].
-func (k *kernel) walk(kind pass) {
-	Comment("R += weight z z', q = R p")
-	r, z, p, q := k.past(k.group, "Matrix"), k.address(k.local(layout.Z)), k.past(k.group, "P"), k.past(k.scratch, "Q")
-	weight, owedWeight, owedZ := k.local(layout.Weight), k.local(layout.OwedWeight), k.past(k.scratch, "OwedZ")
-	if MOVQ(U32(layout.Flag(kind == owing)), k.field("Owing")); kind == owing {
-		k.store(owedWeight, weight)
-	}
-	top, end, j := GP64(), k.bytes(k.field("Padded")), GP64()
-	XORQ(top, top)
-	panel, column := k.label("panel"), k.label("column")
+// walker is one pass over the lower triangle, a panel of rows at a time. An element is loaded once for three
+// multiply-adds: its update, and its part in q[i] and in q[j].
+type walker struct {
+	*kernel
+	pass              int
+	r, z, owedZ, p, q pointer
+	// These have a value for each row i of the panel. zi and owedZi include their weights.
+	zi, owedZi, pi, qi [layout.Panel]vec
+}
 
-	Label(panel)
-	var zi, owedZi, pi, qi [layout.Panel]vec
+func (k *kernel) walk(pass int) {
+	k.comment("R += weight z z', q = R p")
+	w := walker{
+		kernel: k, pass: pass,
+		r: k.past(k.group, "Matrix"), z: k.pointTo(k.local(layout.Z)), p: k.past(k.group, "P"), q: k.past(k.scratch, "Q"),
+	}
+	if pass != layout.Storing {
+		w.owedZ = k.past(k.scratch, "OwedZ")
+	}
+	if pass == layout.Owing {
+		k.store(k.local(layout.OwedWeight), k.local(layout.Weight))
+	}
+	k.each(k.slots("Padded"), layout.Panel, func(top index) {
+		w.startPanel(top)
+		w.leftOfDiagonal(top)
+		w.onDiagonal(top)
+	})
+}
+
+func (w *walker) startPanel(top index) {
 	for i := range layout.Panel {
-		at := func(vector reg.Register) Mem { return k.slot(vector, i).Idx(top, 1) }
-		zi[i], pi[i], qi[i] = k.mul(weight, at(z)), k.load(at(p)), k.zero()
-		switch kind {
-		case owing:
-			k.store(at(owedZ), at(z))
-		case repaying:
-			owedZi[i] = k.mul(owedWeight, at(owedZ))
+		at := func(vector pointer) memory { return w.slot(vector, i).plus(top) }
+		w.zi[i], w.pi[i], w.qi[i] = w.mul(w.local(layout.Weight), at(w.z)), w.load(at(w.p)), w.zero()
+		switch w.pass {
+		case layout.Owing:
+			w.store(at(w.owedZ), at(w.z))
+		case layout.Repaying:
+			w.owedZi[i] = w.mul(w.local(layout.OwedWeight), at(w.owedZ))
 		}
 	}
-	// inColumn returns the update of row i's element, which is at a slot of r, for one column.
-	inColumn := func(u int, offset reg.Register) func(at, i int) vec {
-		var owedZj vec
-		if kind == repaying {
-			owedZj = k.load(k.slot(owedZ, u).Idx(offset, 1))
-		}
-		zj := k.load(k.slot(z, u).Idx(offset, 1))
-		return func(at, i int) vec {
-			v := k.load(k.slot(r, at))
-			if kind == repaying {
-				k.addProduct(v, owedZi[i], owedZj)
-			}
-			if k.addProduct(v, zi[i], zj); kind != owing {
-				k.store(k.slot(r, at), v)
-			}
-			return v
-		}
-	}
+}
 
-	XORQ(j, j)
-	TESTQ(top, top)
-	k.unless(JZ, func() {
-		Label(column)
-		for u := range 2 {
-			update, pj, qj := inColumn(u, j), k.load(k.slot(p, u).Idx(j, 1)), k.load(k.slot(q, u).Idx(j, 1))
+// inColumn returns a function that updates column j+u's element in row i, which is at a slot of r.
+func (w *walker) inColumn(j index, u int) func(at, i int) vec {
+	var owedZj vec
+	if w.pass == layout.Repaying {
+		owedZj = w.load(w.slot(w.owedZ, u).plus(j))
+	}
+	zj := w.load(w.slot(w.z, u).plus(j))
+	return func(at, i int) vec {
+		v := w.load(w.slot(w.r, at))
+		if w.pass == layout.Repaying {
+			w.addProduct(v, w.owedZi[i], owedZj)
+		}
+		w.addProduct(v, w.zi[i], zj)
+		if w.pass != layout.Owing {
+			w.store(w.slot(w.r, at), v)
+		}
+		return v
+	}
+}
+
+func (w *walker) leftOfDiagonal(top index) {
+	const columns = 2
+	w.each(top, columns, func(j index) {
+		for u := range columns {
+			update, pj, qj := w.inColumn(j, u), w.load(w.slot(w.p, u).plus(j)), w.load(w.slot(w.q, u).plus(j))
 			for i := range layout.Panel {
 				v := update(u*layout.Panel+i, i)
-				k.addProduct(qi[i], v, pj)
-				k.addProduct(qj, v, pi[i])
+				w.addProduct(w.qi[i], v, pj)
+				w.addProduct(qj, v, w.pi[i])
 			}
-			k.store(k.slot(q, u).Idx(j, 1), qj)
+			w.store(w.slot(w.q, u).plus(j), qj)
 		}
-		k.advance(r, 2*layout.Panel)
-		k.advance(j, 2)
-		CMPQ(j, top)
-		JB(LabelRef(column))
+		w.skip(w.r, columns*layout.Panel)
 	})
+}
 
-	// The panel's triangle on the diagonal.
+func (w *walker) onDiagonal(top index) {
 	at := 0
-	for c := range layout.Panel {
-		update := inColumn(c, top)
-		for i := c; i < layout.Panel; i, at = i+1, at+1 {
+	for u := range layout.Panel {
+		update := w.inColumn(top, u)
+		for i := u; i < layout.Panel; i++ {
 			v := update(at, i)
-			if k.addProduct(qi[i], v, pi[c]); i != c {
-				k.addProduct(qi[c], v, pi[i])
+			w.addProduct(w.qi[i], v, w.pi[u])
+			if i != u {
+				w.addProduct(w.qi[u], v, w.pi[i])
 			}
+			at++
 		}
-		k.store(k.slot(q, c).Idx(top, 1), qi[c])
+		w.store(w.slot(w.q, u).plus(top), w.qi[u])
 	}
-	k.advance(r, at)
-	k.advance(top, layout.Panel)
-	CMPQ(top, end)
-	JB(LabelRef(panel))
+	w.skip(w.r, at)
 }
 
 func (k *kernel) dueToFold() mask {
-	return k.compare(k.state(layout.Decay), less, k.local(layout.FoldBelow))
+	return k.compare(k.state(layout.Decay), less, k.constant(backend.FoldBelow))
 }
 
 // fold multiplies Decay into R in the lanes where it has become small. The others are multiplied by 1,
 // so no filter's bits depend on when its neighbours fold.
 func (k *kernel) fold() {
-	decay, small := k.load(k.state(layout.Decay)), k.dueToFold()
-	k.testAny(small)
-	k.unless(JZ, func() {
-		factor := k.choose(small, decay, k.local(layout.One))
-		k.store(k.state(layout.Decay), k.choose(small, k.local(layout.One), decay))
-		r, count := k.past(k.group, "Matrix"), k.get("GroupSlots")
-		SUBQ(k.field("Matrix"), count)
-		k.repeat(count, func() {
-			k.store(k.slot(r, 0), k.mul(factor, k.slot(r, 0)))
-			k.advance(r, 1)
-		})
+	small := k.dueToFold()
+	k.when(anyOf(small), func() {
+		decay := k.state(layout.Decay)
+		factor := k.choose(small, decay, k.one())
+		k.store(decay, k.choose(small, k.one(), decay))
+		r := k.slot(k.past(k.group, "Matrix"), 0)
+		k.each(k.slots("Triangle"), 1, func(i index) { k.store(r.plus(i), k.flush(k.mul(factor, r.plus(i)))) })
 	})
 }

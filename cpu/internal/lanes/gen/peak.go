@@ -1,25 +1,21 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
+import "github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 
-	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-)
-
-// generateSpin writes a loop of nothing but independent multiply-adds, to measure the processor's ceiling.
-func generateSpin(name string, set isa) {
-	TEXT(name, NOSPLIT, "func(rounds int)")
-	k := &kernel{isa: set}
-	var sums [layout.SpinSums + 1]vec
+// spin does Call.Left rounds of nothing but independent multiply-adds, to measure the processor's ceiling.
+func spin(m machine) {
+	k := &kernel{machine: m, scratch: m.slice("Scratch")}
+	half := k.constant(0.5)
+	var sums [layout.SpinSums]vec
 	for i := range sums {
-		sums[i] = k.vec()
-		VXORPS(sums[i], sums[i], sums[i])
+		sums[i] = k.load(k.local(i))
 	}
-	k.repeat(Load(Param("rounds"), GP64()), func() {
-		for _, sum := range sums[1:] {
-			k.addProduct(sum, sums[0], sums[0])
+	k.repeat("Left", func() {
+		for _, sum := range sums {
+			k.horner(sum, half, half)
 		}
 	})
-	VZEROUPPER()
-	RET()
+	for i, sum := range sums {
+		k.store(k.local(i), sum)
+	}
 }

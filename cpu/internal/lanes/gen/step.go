@@ -1,66 +1,45 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	"math"
 
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
-// rows steps from Call.Row until Call.Rows, or until a lane needs a reset.
+// rows steps until no row is left, or until a lane needs a reset.
 func (k *kernel) rows() {
-	Label("row")
-	k.step()
-	INCQ(k.field("Row"))
-	health := k.load(k.local(layout.Health))
-	k.testAny(k.compare(health, unordered, health))
-	k.unless(JNZ, func() {
-		CMPQ(k.get("Row"), k.field("Rows"))
-		JB(LabelRef("row"))
+	k.loop(func(leaveIf func(condition)) {
+		k.step()
+		k.increase("Row", 1)
+		k.increase("Left", -1)
+		health := k.load(k.local(layout.Health))
+		leaveIf(anyOf(k.compare(health, unordered, health)))
+		leaveIf(is("Left", 0))
 	})
 	k.settle()
 }
 
 func (k *kernel) step() {
-	Comment("Read this row's samples.")
-	in := k.get("Sources")
-	INCQ(in)
-	IMULQ(k.field("Row"), in)
-	in = k.bytes(in)
-	ADDQ(k.field("In"), in)
-	k.readTarget(in)
-	k.feedInputs(in)
+	k.comment("Age the delay lines, and read this row's samples.")
+	k.increase("Newest", -1)
+	k.readTarget()
+	k.feedInputs()
 
-	Comment("Predict from the newest lags, and with a horizon again from those that the target belongs to.")
-	k.predict(k.past(k.group, "Line"))
-	out := k.fma(k.local(layout.Prediction), k.state(layout.Channels+layout.Scale), k.state(layout.Channels+layout.Centre))
-	k.store(k.thisRow("Out"), k.clamp(out, k.local(layout.MinusLargest), k.local(layout.Largest)))
-	older := k.get("Depth")
-	SUBQ(k.field("Lags"), older)
-	k.unless(JZ, func() {
-		x := k.bytes(older)
-		ADDQ(k.past(k.group, "Line"), x)
-		k.predict(x)
-	})
+	k.comment("The forecast is for a later row. The model learns from the taps of this one.")
+	k.predict(k.past(k.history(), "Newer"))
+	k.queueForecast()
+	k.when(isNot("Newer", 0), func() { k.predict(k.history()) })
 
-	k.when("Frozen", 0, func() {
-		CMPQ(k.field("Rule"), U8(backend.Squared))
-		k.unless(JA, k.conjugateGradient)
-		CMPQ(k.field("Rule"), U8(backend.Squared))
-		k.unless(JBE, k.gradient)
-	})
-	k.when("Sources", 0, k.feedTarget)
+	k.when(is("Learning", 1), func() { k.branch(is("HasMatrix", 1), k.conjugateGradient, k.gradient) })
+	k.when(is("WantsDeviations", 1), k.reportDeviation)
+	k.finish(k.feedTarget())
 }
 
-func (k *kernel) thisRow(array string) Mem { return Mem{Base: k.past(k.field(array), "Row")} }
-
 // readTarget sets Target to d, or to NaN where the sample is missing.
-func (k *kernel) readTarget(in reg.Register) {
-	sample := k.load(k.slot(in, 0))
-	d := k.calibrate(sample, k.address(k.state(layout.Channels)))
-	k.store(k.local(layout.Target), k.add(d, k.sub(sample, sample)))
+func (k *kernel) readTarget() {
+	sample := k.load(k.column(k.row(), layout.Samples))
+	k.store(k.local(layout.Target), k.add(k.calibrate(sample, k.target()), k.sub(sample, sample)))
 }
 
 // present is the lanes that have a target.
@@ -74,12 +53,42 @@ func (k *kernel) error() vec {
 	return k.keep(k.present(), k.sub(k.local(layout.Target), k.local(layout.Prediction)))
 }
 
-// predict sets Z, Prediction and Health.
-func (k *kernel) predict(x reg.Register) {
+// predict sets X, Z, Prediction and Health from the taps in a history.
+func (k *kernel) predict(history pointer) {
+	x, places := k.past(k.scratch, "X"), k.slice("TapPlaces")
+	k.each(k.slots("Taps"), 1, func(j index) { k.store(k.slot(x, 0).plus(j), k.slot(history, 0).plus(k.next(places))) })
 	k.features(x)
-	y := k.dot(k.past(k.group, "W"), k.address(k.local(layout.Z)))
+	y := k.dot(k.past(k.group, "W"), k.pointTo(k.local(layout.Z)))
 	k.store(k.local(layout.Health), k.sub(y, y))
 	y = k.keep(k.finite(y), y)
-	k.when("Change", 1, func() { VADDPS(k.slot(x, 0), y, y) })
-	k.store(k.local(layout.Prediction), k.clamp(y, k.local(layout.MinusLimit), k.local(layout.Limit)))
+	k.when(is("Change", 1), func() { k.assign(y, k.add(y, k.slot(x, 0))) })
+	k.store(k.local(layout.Prediction), k.limited(y))
+}
+
+// queueForecast puts the prediction, in the signal's units, at the front of the forecasts.
+func (k *kernel) queueForecast() {
+	target := k.target()
+	forecast := k.fma(k.local(layout.Prediction), k.slot(target, layout.Scale), k.slot(target, layout.Centre))
+	k.store(k.slot(k.history(), 0).plus(k.slots("Forecasts")), k.within(forecast, math.MaxFloat32))
+}
+
+func (k *kernel) reportDeviation() {
+	target := k.target()
+	deviation := k.mul(k.sqrt(k.slot(target, layout.Variance)), k.slot(target, layout.Scale))
+	k.store(k.column(k.row(), layout.Deviations), k.min(deviation, k.constant(math.MaxFloat32)))
+}
+
+// finish writes the job's output.
+func (k *kernel) finish(impulse mask) {
+	k.comment("The output")
+	row := k.row()
+	sample, out := k.column(row, layout.Samples), k.load(k.slot(k.history(), 0).plus(k.slots("Due")))
+	k.when(is("Finish", int(backend.Repaired)), func() {
+		k.assign(out, k.choose(impulse, out, k.choose(k.present(), sample, out)))
+	})
+	k.when(is("Finish", int(backend.Residual)), func() {
+		// sample − sample is NaN at a gap, and otherwise 0.
+		k.assign(out, k.add(k.within(k.sub(sample, out), math.MaxFloat32), k.sub(sample, sample)))
+	})
+	k.store(k.column(row, layout.Out), out)
 }

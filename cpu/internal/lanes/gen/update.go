@@ -1,9 +1,6 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 	"github.com/rffbank/rffbank/internal/backend"
 )
@@ -13,11 +10,11 @@ import (
 //
 // The pass over R takes all sixteen registers of AVX2, so what outlives it waits in the scratch.
 func (k *kernel) conjugateGradient() {
-	theta, weight, one := k.local(layout.Theta), k.local(layout.Weight), k.local(layout.One)
-	t := k.load(one)
-	k.when("Rule", int(backend.Cauchy), func() {
+	theta, weight := k.local(layout.Theta), k.local(layout.Weight)
+	t := k.one()
+	k.when(is("Rule", int(backend.Cauchy)), func() {
 		e := k.error()
-		VMOVAPS(k.div(k.local(layout.Two), k.fma(e, e, k.state(layout.Gamma))), t)
+		k.assign(t, k.div(k.constant(2), k.fma(e, e, k.state(layout.Gamma))))
 	})
 	t = k.keep(k.present(), t)
 	decay := k.mul(k.lambda(), k.state(layout.Decay))
@@ -33,30 +30,30 @@ func (k *kernel) conjugateGradient() {
 }
 
 func (k *kernel) lambda() vec {
-	return k.choose(k.present(), k.state(layout.Forget), k.local(layout.One))
+	return k.choose(k.present(), k.state(layout.Forget), k.one())
 }
 
 // stepLength raises the ridge δ by a, and returns α and a.
 func (k *kernel) stepLength() (alpha, a vec) {
-	Comment("The ridge and the step length")
+	k.comment("The ridge and the step length")
 	s, p, q := k.past(k.group, "S"), k.past(k.group, "P"), k.past(k.scratch, "Q")
 	sums := [4]sum{k.newSum(2), k.newSum(2), k.newSum(2), k.newSum(2)}
 	k.eachFeature(func(u int, at element) {
 		si, pi := k.load(at(s)), k.load(at(p))
-		for i, pair := range [][2]Op{{pi, at(q)}, {pi, pi}, {si, pi}, {si, si}} {
+		for i, pair := range [][2]value{{pi, at(q)}, {pi, pi}, {si, pi}, {si, si}} {
 			k.addProduct(sums[i].part(u), pair[0], pair[1])
 		}
 	})
 	pRp, pp, sp, ss := k.mul(k.total(sums[0]), k.state(layout.Decay)), k.total(sums[1]), k.total(sums[2]), k.total(sums[3])
 
 	// a = max(θρ, max(−2c, ρc/4) − λδ) for the curvature c = p·Rp/p·p
-	tiny, present := k.local(layout.Tiny), k.present()
+	tiny, present := k.constant(backend.Tiny), k.present()
 	delta := k.mul(k.lambda(), k.state(layout.Delta))
 	c := k.div(pRp, pp)
-	share := k.mul(k.state(layout.Ridge), k.local(layout.RidgeShare))
-	bend := k.sub(k.max(k.mul(c, k.local(layout.MinusTwo)), k.mul(c, share)), delta)
+	share := k.mul(k.state(layout.Ridge), k.constant(backend.RidgeShare))
+	bend := k.sub(k.max(k.mul(c, k.constant(-2)), k.mul(c, share)), delta)
 	a = k.max(k.keep(k.both(present, k.compare(pp, greater, tiny)), bend), k.mul(k.local(layout.Theta), k.state(layout.Ridge)))
-	delta = k.add(delta, a)
+	delta = k.flush(k.add(delta, a))
 	k.store(k.state(layout.Delta), delta)
 
 	pq := k.fma(delta, pp, pRp)
@@ -69,10 +66,10 @@ func (k *kernel) stepLength() (alpha, a vec) {
 
 // descend does s' = λs − α(Decay q + δp) + θe z − a w and w += αp. It returns s'·s' and s'·(s' − s).
 func (k *kernel) descend(alpha, a vec) (next, turn vec) {
-	Comment("The weights and the residual")
+	k.comment("The weights and the residual")
 	w, s, p := k.past(k.group, "W"), k.past(k.group, "S"), k.past(k.group, "P")
-	z, q := k.address(k.local(layout.Z)), k.past(k.scratch, "Q")
-	lambda, pull := k.lambda(), k.mul(k.error(), k.local(layout.Theta))
+	z, q := k.pointTo(k.local(layout.Z)), k.past(k.scratch, "Q")
+	lambda, pull := k.lambda(), k.mul(k.flush(k.error()), k.local(layout.Theta))
 	ofQ, ofP := k.mul(alpha, k.state(layout.Decay)), k.mul(alpha, k.state(layout.Delta))
 	nexts, turns := k.newSum(2), k.newSum(2)
 	k.eachFeature(func(u int, at element) {
@@ -82,9 +79,10 @@ func (k *kernel) descend(alpha, a vec) (next, turn vec) {
 		k.subProduct(si, ofP, pi)
 		k.addProduct(si, pull, at(z))
 		k.subProduct(si, a, wi)
+		si = k.flush(si)
 		k.store(at(s), si)
 		k.addProduct(wi, alpha, pi)
-		k.store(at(w), wi)
+		k.store(at(w), k.flush(wi))
 		k.addProduct(nexts.part(u), si, si)
 		k.addProduct(turns.part(u), si, k.sub(si, old))
 	})
@@ -93,15 +91,15 @@ func (k *kernel) descend(alpha, a vec) (next, turn vec) {
 
 // redirect does p = s + βp, with β = 0 where the old direction would swamp s.
 func (k *kernel) redirect(next, turn vec) {
-	Comment("The next direction")
+	k.comment("The next direction")
 	ss := k.local(layout.SS)
 	beta := k.div(turn, ss)
-	modest := k.compare(k.mul(k.mul(beta, beta), k.local(layout.PP)), atMost, k.mul(next, k.local(layout.RestartRatio)))
-	beta = k.keep(k.both(modest, k.compare(ss, greater, k.local(layout.Tiny))), beta)
+	modest := k.compare(k.mul(k.mul(beta, beta), k.local(layout.PP)), atMost, k.mul(next, k.constant(backend.RestartRatio)))
+	beta = k.keep(k.both(modest, k.compare(ss, greater, k.constant(backend.Tiny))), beta)
 
 	present, s, p := k.present(), k.past(k.group, "S"), k.past(k.group, "P")
 	k.eachFeature(func(_ int, at element) {
 		pi := k.load(at(p))
-		k.store(at(p), k.choose(present, k.fma(beta, pi, at(s)), pi))
+		k.store(at(p), k.choose(present, k.flush(k.fma(beta, pi, at(s))), pi))
 	})
 }

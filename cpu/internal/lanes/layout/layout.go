@@ -1,5 +1,5 @@
 // Package layout says where the float32 backend keeps each value. The backend and the generator of its
-// assembly both read it.
+// kernels both read it.
 //
 // Memory is counted in slots. A slot is one vector register's worth of float32: the same quantity for each
 // of the filters in a group.
@@ -11,10 +11,12 @@ const (
 	// Panel is the number of rows of R that are walked together. The features are padded with zeros to a
 	// multiple of it.
 	Panel = 4
-	// Tile is the number of cosines that are worked out together.
-	Tile = 8
+	// Batch is the number of cosines that are worked out together.
+	Batch = 8
 	// SpinSums is the multiply-adds in a round of the loop that measures the ceiling: enough to hide their latency.
 	SpinSums = 12
+	// SineTerms is the length of the polynomial for a sine.
+	SineTerms = 5
 )
 
 // The slots at the start of a group.
@@ -28,110 +30,112 @@ const (
 	Threshold
 	Decay
 	Delta
-	Held
-	// Channels is the target's ChannelSlots, which those of each input follow.
-	Channels
+	// Past is the start of the filters' past: its scalars, and then a backend.History.
+	Past
 )
 
-// The slots of one channel.
+// The scalars of a past.
+const (
+	Held = iota
+	// Sources is the target's SourceSlots, which those of each input follow.
+	Sources
+)
+
+// The slots of one source.
 const (
 	Centre = iota
 	Scale
 	Gain
 	Variance
 	Run
-	ChannelSlots
+	SourceSlots
 )
 
-// The slots at the start of a worker's scratch: constants, and values of the current step.
+// The slots at the start of a worker's scratch: values that depend on the shape, and those of the current step.
 const (
-	Zero = iota
-	One
-	Two
-	MinusTwo
-	Quarter
-	// AbsMask has every bit but the sign.
-	AbsMask
-	Largest
-	MinusLargest
-	Limit
+	Limit = iota
 	MinusLimit
-	Tiny
-	RestartRatio
-	RidgeShare
-	FoldBelow
-	MaxRun
-	SpentRun
-	GrossSquare
-	GaugeRate
-	GaugeKeep
-	ImpulseShare
-	ErrorFloor
-	JumpFloor
-	GapReach
-	ControlCap
-	MinusControlCap
-	// LeastExponent keeps a power of two normal.
-	LeastExponent
 	// LinearGain is 1/√n.
 	LinearGain
+	// Reach is backend.GapReach, or +Inf when running ahead.
+	Reach
 	// Target is d, or NaN where it is missing. Prediction is y.
 	Target
 	Prediction
 	// Theta is θ, Weight is θ/Decay, PP is p·p and SS is s·s.
 	Theta
 	Weight
-	// OwedWeight and Geometry.OwedZ are an update of R that the last row did not store.
-	OwedWeight
 	PP
 	SS
+	// OwedWeight and Geometry.OwedZ are an update of R that the last row did not store.
+	OwedWeight
 	// Health is 0 in a lane whose model is finite, and otherwise NaN.
 	Health
-	// Sine and Exp2 are the coefficients of polynomials. Those of Sine include the cosines' gain.
+	// Sine is the coefficients of the polynomial, lowest power first, times the cosines' gain.
 	Sine
-	Exp2 = Sine + SineTerms
-	// Z is the features. Geometry.Q follows them.
-	Z = Exp2 + Exp2Terms
+	// Z is the features.
+	Z = Sine + SineTerms
 )
 
-// The lengths of the polynomials.
+// A tile holds some rows of a block for one group. These are its columns, which lie TileStride slots apart.
 const (
-	SineTerms = 5
-	Exp2Terms = 7
+	Out = iota
+	Scores
+	Deviations
+	// Samples is the target's column, which that of each input follows.
+	Samples
+)
+
+const (
+	// TileRows is the most rows in a tile.
+	TileRows = 64
+	// TileStride is odd, so that the columns do not compete for the same sets of the cache.
+	TileStride = TileRows + 1
 )
 
 // Geometry is the part of the layout that depends on the shape. Every field is an int, for the assembly.
 type Geometry struct {
-	Rule                         int
-	Sources, Lags, Depth, Inputs int
-	Cosines, Tiles, Padded       int
-	Linear, Change               int
-	// Line, W, S, P and Matrix are slots of a group, which has GroupSlots.
-	Line, W, S, P, Matrix, GroupSlots int
-	// Q and OwedZ are slots of the scratch, which has ScratchSlots.
-	Q, OwedZ, ScratchSlots int
+	Rule, HasMatrix, Linear, Change int
+	// Inputs counts the sources besides the target.
+	Inputs, Taps             int
+	Cosines, Batches, Padded int
+	// In the history, Newer is 1−Horizon: the way from a tap to the one that a forecast reads. Forecasts is
+	// the place of the newest forecast, and Due that of the one for the current row.
+	Newer, Forecasts, Due int
+	// Scalars and History are the lengths of the two parts of a past.
+	Scalars, History int
+	// W, S, P and Matrix are slots of a group, which has GroupSlots. The matrix has Triangle.
+	W, S, P, Matrix, Triangle, GroupSlots int
+	// Q, OwedZ, X and Past are slots of the scratch, which has ScratchSlots. The kernel works on a copy of
+	// the group's past. Its scalars are at Past, and its history moves back from the end of the scratch.
+	Q, OwedZ, X, Past, ScratchSlots int
 }
 
 // NewGeometry lays out a shape.
 func NewGeometry(s backend.Shape) Geometry {
+	history := s.History()
 	g := Geometry{
-		Rule: int(s.Rule), Sources: s.Sources, Lags: s.Lags, Depth: s.Depth(), Inputs: s.Inputs(), Cosines: s.Cosines,
-		Tiles: (s.Cosines + Tile - 1) / Tile, Padded: (s.Features() + Panel - 1) / Panel * Panel,
-		Linear: Flag(s.Linear), Change: Flag(s.Change),
+		Rule: int(s.Rule), HasMatrix: Flag(s.Rule.HasMatrix()), Linear: Flag(s.Linear), Change: Flag(s.Change),
+		Inputs: s.Sources() - 1, Taps: len(s.Taps),
+		Cosines: s.Cosines, Batches: (s.Cosines + Batch - 1) / Batch, Padded: (s.Features() + Panel - 1) / Panel * Panel,
+		Newer: 1 - s.Horizon, Forecasts: history.Forecasts, Due: history.Length - 1,
+		Scalars: Sources + s.Sources()*SourceSlots, History: history.Length,
 	}
 	// Vectors that are walked together are kept from lying a multiple of 4 KiB apart, where a processor
 	// takes a load for dependent on a store.
 	span := g.Padded + Panel
-	g.Line = Channels + (1+s.Sources)*ChannelSlots
-	g.W = g.Line + s.Lines()*s.Depth()
+	g.W = Past + g.Scalars + g.History
 	g.GroupSlots = g.W + span
 	if s.Rule.HasMatrix() {
 		g.S, g.P, g.Matrix = g.W+span, g.W+2*span, g.W+3*span
-		g.GroupSlots = g.Matrix + g.Padded*(g.Padded+1)/2
+		g.Triangle = g.Padded * (g.Padded + 1) / 2
+		g.GroupSlots = g.Matrix + g.Triangle
 	}
-	g.Q = Z + g.Padded + Tile
+	g.Q = Z + g.Padded + Batch
 	g.OwedZ = g.Q + span
-	g.ScratchSlots = g.OwedZ + g.Padded
+	g.X = g.OwedZ + g.Padded
+	g.Past = g.X + g.Taps
+	g.ScratchSlots = g.Past + g.Scalars + TileRows + g.History
 	return g
 }
 
@@ -147,25 +151,39 @@ func Element(i, j int) int {
 	return start + top*Panel + column*Panel - column*(column-1)/2 + i - j
 }
 
-// TableLen is the length of a feature table: for each tile, its Tile phases and then Tile frequencies for
-// each input. An entry is a float32 if the group's filters share the table, and otherwise a slot.
-func (g *Geometry) TableLen() int { return g.Tiles * (g.Inputs + 1) * Tile }
+// TableLen is the length of a feature table: for each batch, its Batch phases and then Batch frequencies for
+// each tap. An entry is a float32 if the group's filters share the table, and otherwise a slot.
+func (g *Geometry) TableLen() int { return g.Batches * (g.Taps + 1) * Batch }
 
 // Call is one run of a kernel over some rows of one group.
 type Call struct {
 	Geometry
-	Group, Scratch, Table []float32
-	// In has 1+Sources slots a row, the target first. Out and Scores have one.
-	In, Out, Scores []float32
-	// SharedTable and Frozen are 0 or 1.
-	SharedTable, Frozen int
-	// The kernel advances Row to Rows. It stops early after a row that leaves a NaN in Health.
-	Row, Rows int
-	// Owing is 1 while R lacks an update. It is 0 outside the kernel.
-	Owing int
+	Group, Scratch, Table, Tile []float32
+	// LinePlaces has the place in the history of each input's line, and TapPlaces that of each tap.
+	LinePlaces, TapPlaces []int
+	// Finish is a backend.Finish. The others are 0 or 1.
+	Finish, SharedTable, Learning, WantsScores, WantsDeviations int
+
+	// Row is the tile's next row, and Left counts the rows to go. The kernel stops early after a row that leaves
+	// a NaN in Health.
+	Row, Left int
+	// Newest is the slot of the scratch at which the history starts.
+	Newest int
+	// Pass is the kind of the last pass over R. It is Storing outside the kernel.
+	Pass int
 }
 
-// Flag is a bool as the assembly reads it.
+// The kinds of pass over R.
+const (
+	// Storing makes the row's update and stores it.
+	Storing = iota
+	// Owing uses the row's update without storing it.
+	Owing
+	// Repaying makes the owed update and the row's own, and stores both.
+	Repaying
+)
+
+// Flag is a bool as a kernel reads it.
 func Flag(on bool) int {
 	if on {
 		return 1

@@ -18,6 +18,7 @@ int64_t& variable(const std::string& name) {
       {"launches", &sim::counters.launches},
       {"pitchedCopies", &sim::counters.pitchedCopies},
       {"moduleLoads", &sim::counters.moduleLoads},
+      {"opened", &sim::counters.opened},
       {"allocations", &sim::counters.allocations},
   };
   return *all.at(name);

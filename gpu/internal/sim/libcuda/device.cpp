@@ -143,6 +143,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   if (settings.busy >> device & 1) return CUDA_ERROR_DEVICE_UNAVAILABLE;
   *context = &sim::contexts[device];
   (*context)->retained++;
+  sim::counters.opened |= 1 << device;
   return CUDA_SUCCESS;
 }
 

@@ -44,7 +44,7 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   ENTER_CONTEXT();
   REQUIRE(wholeFatbin(static_cast<const char*>(image)), CUDA_ERROR_INVALID_IMAGE);
   sim::counters.moduleLoads++;
-  ctx->modules.insert(*module = new CUmod_st);
+  ctx->modules.insert(*module = new CUmod_st{static_cast<const char*>(image)});
   return CUDA_SUCCESS;
 }
 
@@ -52,6 +52,7 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   ENTER_CONTEXT();
   REQUIRE(ctx->modules.count(module), CUDA_ERROR_INVALID_HANDLE);
+  REQUIRE(wholeFatbin(module->image), CUDA_ERROR_INVALID_IMAGE);
   for (size_t k = 0; k < sim::kernels().size(); k++) {
     if (sim::kernels()[k].name == name) {
       *function = reinterpret_cast<CUfunction>(&ctx->functions.emplace_back(k));

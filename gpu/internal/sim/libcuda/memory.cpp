@@ -165,8 +165,10 @@ CUresult cuMemHostUnregister(void* p) {
 CUresult cuMemsetD8Async(CUdeviceptr at, unsigned char value, size_t bytes, CUstream stream) {
   ENTER_CONTEXT();
   REQUIRE(ctx->streams.count(stream), CUDA_ERROR_INVALID_HANDLE);
-  REQUIRE(value == 0 && sim::inside(ctx->memory, at, bytes), CUDA_ERROR_INVALID_VALUE);
-  sim::enqueue(ctx, stream, [=] { zero(at, bytes); });
+  REQUIRE(sim::inside(ctx->memory, at, bytes), CUDA_ERROR_INVALID_VALUE);
+  sim::enqueue(ctx, stream, [=] {
+    value == 0 ? zero(at, bytes) : void(memset(reinterpret_cast<void*>(at), value, bytes));
+  });
   return CUDA_SUCCESS;
 }
 

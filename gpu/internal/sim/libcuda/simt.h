@@ -31,7 +31,10 @@ float* sharedMemory();
 inline int min(int a, int b) { return a < b ? a : b; }
 inline int max(int a, int b) { return a > b ? a : b; }
 inline int unhoisted(int v) { return v; }
-inline float __ldg(const float* p) { return *p; }
+template <class T>
+T __ldg(const T* p) {
+  return *p;
+}
 
 // The card's reciprocal and root may be a unit in the last place off, so the twins flip the last bit of any
 // result that is not exact. A test that passes here does not lean on correct rounding.

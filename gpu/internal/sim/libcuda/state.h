@@ -36,7 +36,7 @@ struct Settings {
 
 // What tests can read.
 struct Counters {
-  int64_t calls = 0, launches = 0, pitchedCopies = 0, allocations = 0, moduleLoads = 0;
+  int64_t calls = 0, launches = 0, pitchedCopies = 0, allocations = 0, moduleLoads = 0, opened = 0;
 };
 
 }  // namespace sim
@@ -51,7 +51,10 @@ struct CUevent_st {
   std::shared_ptr<std::chrono::steady_clock::time_point> time;
 };
 
-struct CUmod_st {};
+// The real driver may read an image at any time while its module is loaded.
+struct CUmod_st {
+  const char* image;
+};
 
 // A device's primary context.
 struct CUctx_st {

@@ -1,0 +1,62 @@
+package bank_test
+
+import (
+	"math/rand/v2"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rffbank/rffbank/bank"
+)
+
+func timeStep(b *testing.B, of *bank.Bank, block bank.Block) float64 {
+	start := time.Now()
+	err := of.StepBlock(b.Context(), block)
+	elapsed := time.Since(start)
+	require.NoError(b, err)
+	return elapsed.Seconds()
+}
+
+// BenchmarkSparseStep reports the time of a row in which a random 1% of 10,000 series have a sample, over that of a full one.
+func BenchmarkSparseStep(b *testing.B) {
+	const channels = 10_000
+	rng := rand.New(rand.NewPCG(1, 1))
+	series := open(b, bank.Config{Channels: channels, Runtime: onCPU}, tones(1000, channels))
+	timeStep(b, series, sparse(channels, 1, rng))
+	var few, all float64
+	for b.Loop() {
+		few += timeStep(b, series, sparse(channels, 0.01, rng))
+		full := sparse(channels, 1, rng)
+		full.Lengths = nil
+		all += timeStep(b, series, full)
+	}
+	b.ReportMetric(few/all, "of-a-full-step")
+}
+
+// BenchmarkManyShapes reports the time of a bank of 60 shapes, over the sum of their times alone on one thread
+// divided by the threads.
+func BenchmarkManyShapes(b *testing.B) {
+	const shapes, each, rows = 60, 5, 256
+	in := tones(rows, shapes*each)
+	config := bank.Config{Channels: shapes * each, Runtime: onCPU}
+	for c := range config.Channels {
+		k := c % shapes
+		config.Filters = append(config.Filters, bank.Filter{Target: c, Settings: bank.Settings{Features: 16 << (k % 4), Lags: 1 + k/4}})
+	}
+	mixed := open(b, config, in)
+	var alone []*bank.Bank
+	for _, f := range config.Filters[:shapes] {
+		alone = append(alone, open(b, bank.Config{Channels: each, Settings: f.Settings, Runtime: bank.Runtime{Backend: bank.CPU, Threads: 1}}, tones(rows, each)))
+	}
+	wide, narrow := bank.Block{In: in, Out: make([]float32, len(in))}, bank.Block{In: tones(rows, each), Out: make([]float32, rows*each)}
+	var together, apart float64
+	for b.Loop() {
+		together += timeStep(b, mixed, wide)
+		for _, one := range alone {
+			apart += timeStep(b, one, narrow)
+		}
+	}
+	b.ReportMetric(together/(apart/float64(runtime.GOMAXPROCS(0))), "of-ideal")
+}

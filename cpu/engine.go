@@ -1,0 +1,92 @@
+package cpu
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/pool"
+)
+
+// section is the filters of one shape, in groups that different threads may step at once.
+type section interface {
+	Groups() int
+	Step(thread, group int, b *backend.Block)
+	Export(index int, st *backend.State)
+	Import(index int, st *backend.State)
+}
+
+// job is some consecutive groups of a section.
+type job struct {
+	section
+	from, to int
+	// work is in the units of Shape.Work.
+	work float64
+}
+
+// engine is the backend. All its sections share one queue of jobs, and so run at the same time.
+type engine struct {
+	sections []section
+	places   []backend.Place
+	// jobs are in falling order of work, so that the threads end together.
+	jobs  []job
+	pool  *pool.Pool
+	block backend.Block
+}
+
+func (e *engine) start(described []backend.Section, threads int) {
+	// Neighbouring groups share cache lines of the block, so they go to one thread when there are enough.
+	const jobsPerThread, mostGroups = 16, 8
+	total := 0.0
+	for k, s := range e.sections {
+		total += float64(s.Groups()) * float64(described[k].Shape.Work())
+	}
+	for k, s := range e.sections {
+		each := float64(described[k].Shape.Work())
+		groups := int(min(max(total/float64(jobsPerThread*threads)/each, 1), mostGroups))
+		for from := 0; from < s.Groups(); from += groups {
+			to := min(from+groups, s.Groups())
+			e.jobs = append(e.jobs, job{s, from, to, each * float64(to-from)})
+		}
+	}
+	slices.SortStableFunc(e.jobs, func(a, b job) int { return cmp.Compare(b.work, a.work) })
+	e.pool = pool.New(min(threads, len(e.jobs)), e.run)
+}
+
+// Step implements backend.Backend.
+func (e *engine) Step(block backend.Block) error {
+	e.block = block
+	e.pool.Run(len(e.jobs))
+	e.block = backend.Block{}
+	return nil
+}
+
+func (e *engine) run(thread, index int) {
+	j := &e.jobs[index]
+	for group := j.from; group < j.to; group++ {
+		j.Step(thread, group, &e.block)
+	}
+}
+
+// Export implements backend.Backend.
+func (e *engine) Export(filters []int, states []backend.State) error {
+	for k, i := range filters {
+		e.sections[e.places[i].Section].Export(e.places[i].Index, &states[k])
+	}
+	return nil
+}
+
+// Import implements backend.Backend.
+func (e *engine) Import(filters []int, states []backend.State) error {
+	for k, i := range filters {
+		e.sections[e.places[i].Section].Import(e.places[i].Index, &states[k])
+	}
+	return nil
+}
+
+// Close implements backend.Backend.
+func (e *engine) Close() error {
+	e.pool.Close()
+	e.sections, e.jobs = nil, nil
+	return nil
+}

@@ -1,0 +1,132 @@
+package main
+
+// machine is an instruction set: all that the step needs of one. Each method writes code, and those that return
+// a variable make a new one.
+type machine interface {
+	vectors
+	addresses
+	control
+
+	// function writes a function of one *layout.Call.
+	function(name string, body func())
+	// lanes is the number of float32 in a vector, and registers the number of vectors that can be live at once.
+	lanes() int
+	registers() int
+}
+
+// The kinds of variable. Each is a number, by which a machine finds its register.
+type (
+	// vec has a float32 for each lane.
+	vec int
+	// mask is a set of lanes.
+	mask int
+	// pointer is an address.
+	pointer int
+	// index is a distance in slots. The zero value is no distance.
+	index int
+)
+
+// memory is the vector that lies an index and some float32s past a pointer.
+type memory struct {
+	base   pointer
+	index  index
+	floats int
+	// shared memory is a single float32, for all lanes.
+	shared bool
+}
+
+func (m memory) plus(i index) memory {
+	m.index = i
+	return m
+}
+
+// value is a vec or memory.
+type value interface{ isValue() }
+
+func (vec) isValue()    {}
+func (memory) isValue() {}
+
+type operation int
+
+// least and greatest give their second operand if either is NaN.
+const (
+	plus operation = iota
+	minus
+	times
+	over
+	least
+	greatest
+)
+
+type predicate int
+
+// All but unordered are false if either side is NaN.
+const (
+	equal predicate = iota
+	less
+	atMost
+	greater
+	unordered
+)
+
+type vectors interface {
+	constant(v float32) vec
+	load(from value) vec
+	assign(to vec, from value)
+	store(to memory, from value)
+
+	binary(op operation, a, b value) vec
+	abs(a value) vec
+	sqrt(a value) vec
+	// fraction is the distance from the nearest integer, from −0.5 to 0.5.
+	fraction(a vec) vec
+	// timesPowerOfTwo is a · 2ⁿ for a whole number n. The result must be normal.
+	timesPowerOfTwo(a, n vec) vec
+	// addProduct does sum += a b, subProduct sum −= a b, and horner sum = sum x + c.
+	addProduct(sum vec, a, b value)
+	subProduct(sum vec, a, b value)
+	horner(sum, x vec, c value)
+	// flush zeroes a value that is about to decay into the denormals, unless the processor does so itself.
+	flush(a vec) vec
+
+	compare(a value, p predicate, b value) mask
+	both(a, b mask) mask
+	// choose is a in the lanes of m, and b in the others.
+	choose(m mask, a, b value) vec
+}
+
+// addresses reach the fields of the layout.Call by name.
+type addresses interface {
+	// slice points to the start of a field that is a slice, and slots reads one that is an int.
+	slice(field string) pointer
+	slots(field string) index
+	set(field string, v int)
+	increase(field string, by int)
+
+	pointTo(m memory) pointer
+	advance(p pointer, floats int)
+	// next reads an int of a slice as a number of slots, and moves p on to the one after it.
+	next(p pointer) index
+}
+
+// condition compares a field with a number or, if it names no field, asks whether a mask has any lane.
+type condition struct {
+	field   string
+	value   int
+	lanes   mask
+	negated bool
+}
+
+func is(field string, v int) condition    { return condition{field: field, value: v} }
+func isNot(field string, v int) condition { return condition{field: field, value: v, negated: true} }
+func anyOf(m mask) condition              { return condition{lanes: m} }
+
+type control interface {
+	comment(text string)
+	// branch runs one of two bodies. otherwise may be nil.
+	branch(c condition, then, otherwise func())
+	// each runs body for i = 0, step, 2 step … below end.
+	each(end index, step int, body func(i index))
+	// loop repeats body until it leaves.
+	loop(body func(leaveIf func(condition)))
+}

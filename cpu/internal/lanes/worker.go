@@ -1,0 +1,164 @@
+package lanes
+
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
+	"github.com/rffbank/rffbank/internal/backend"
+)
+
+// worker is what one thread needs to step any group of a section.
+//
+// The kernels know nothing of lengths or changes. A worker cuts a block into runs of rows in which no lane ends
+// or changes, and hands the kernel a copy of the group's past. An idle lane is shown a missing target, which
+// leaves its model alone, and its past is not copied back.
+type worker struct {
+	*Section
+	call layout.Call
+	// lengths and changes have each lane's rows, and its changes that have yet to be made.
+	lengths []int
+	changes [][]backend.Change
+	// past is room for making a change.
+	past backend.Past
+}
+
+// tileSlots has a column to spare, which a kernel points to but does not read.
+func tileSlots(g *layout.Geometry) int { return (layout.Samples + g.Inputs + 2) * layout.TileStride }
+
+func (s *Section) newWorker() *worker {
+	lanes, g := s.set.Lanes, &s.geometry
+	// A kernel leaves a pointer just past each list of places, which must still be in its allocation.
+	padded := func(places []int) []int { return append(places[:len(places):len(places)], 0) }
+	w := &worker{
+		Section: s, lengths: make([]int, lanes), changes: make([][]backend.Change, lanes), past: s.shape.NewPast(),
+		call: layout.Call{
+			Geometry: *g, Scratch: aligned(g.ScratchSlots * lanes), Tile: aligned(tileSlots(g) * lanes),
+			LinePlaces: padded(s.history.Lines[1:]), TapPlaces: padded(s.history.Taps),
+		},
+	}
+	w.fill(layout.Limit, s.shape.Limit)
+	w.fill(layout.MinusLimit, -s.shape.Limit)
+	w.fill(layout.LinearGain, 1/math.Sqrt(float64(g.Taps)))
+	for i, v := range [layout.SineTerms]float64{backend.Sine1, backend.Sine3, backend.Sine5, backend.Sine7, backend.Sine9} {
+		w.fill(layout.Sine+i, v*math.Sqrt(2/float64(max(g.Cosines, 1))))
+	}
+	return w
+}
+
+// fill sets every lane of a slot of the scratch.
+func (w *worker) fill(slot int, v float64) {
+	for k := range w.set.Lanes {
+		w.call.Scratch[slot*w.set.Lanes+k] = float32(v)
+	}
+}
+
+func (w *worker) step(g *group, b *backend.Block) {
+	end := 0
+	for k, filter := range g.filters {
+		w.lengths[k], w.changes[k] = b.Length(filter), b.ChangesOf(filter)
+		end = max(end, w.lengths[k])
+	}
+	for row := 0; ; {
+		next := w.makeChanges(g, row, end)
+		if row == end {
+			break
+		}
+		if b.Mode == backend.Ahead {
+			// No past is copied back, so a lane that ends need not end the run.
+			next = end
+		}
+		w.run(g, b, row, next)
+		row = next
+	}
+	for k, filter := range g.filters {
+		if w.lengths[k] < b.Rows {
+			b.MarkIdle(filter, len(w.spec.Filters))
+		}
+	}
+}
+
+// makeChanges makes those that come before a row. It returns the next row, up to end, at which a lane ends or changes.
+func (w *worker) makeChanges(g *group, row, end int) (next int) {
+	next = end
+	for k := range g.filters {
+		changes := w.changes[k]
+		if len(changes) > 0 && changes[0].Row == row {
+			changes = w.change(g, k, changes)
+			w.changes[k] = changes
+		}
+		if len(changes) > 0 {
+			next = min(next, changes[0].Row)
+		}
+		if w.lengths[k] > row {
+			next = min(next, w.lengths[k])
+		}
+	}
+	return next
+}
+
+// change makes the first of a lane's changes and any others at its row, and returns the rest.
+func (w *worker) change(g *group, k int, changes []backend.Change) []backend.Change {
+	l, forget := w.lane(g, k), false
+	w.readPast(l, &w.past)
+	for row := changes[0].Row; len(changes) > 0 && changes[0].Row == row; changes = changes[1:] {
+		w.past.Apply(changes[0], w.shape.Limit)
+		forget = forget || changes[0].Kind != backend.Rescale
+		if changes[0].Kind == backend.Restart {
+			g.resets[k] = 0
+		}
+	}
+	w.writePast(l, &w.past)
+	if forget {
+		w.clearModel(g, k)
+	}
+	return changes
+}
+
+// run steps the rows from … to−1, which each lane has either all or none of.
+func (w *worker) run(g *group, b *backend.Block, from, to int) {
+	c := &w.call
+	w.prepare(g, b)
+	w.loadPast(g)
+	for row := from; row < to; row += w.tileRows {
+		rows := min(w.tileRows, to-row)
+		w.gather(g, b, row, rows)
+		w.makeRoom(rows)
+		for c.Row, c.Left = 0, rows; c.Left > 0; {
+			w.set.step(c)
+			if b.Mode != backend.Ahead {
+				w.resetSick(g, from)
+			}
+		}
+		w.scatter(g, b, row, rows)
+	}
+	if b.Mode != backend.Ahead {
+		w.storePast(g, from)
+	}
+}
+
+// prepare tells the kernel of the group, and of what the block asks for.
+func (w *worker) prepare(g *group, b *backend.Block) {
+	c := &w.call
+	c.Group, c.Table, c.SharedTable = g.slots, g.table, layout.Flag(g.sharedTable)
+	c.Learning = layout.Flag(b.Mode == backend.Learning)
+	// The scores of a filter that does not read its own past stay 0.
+	c.WantsScores = layout.Flag(b.Scores != nil && len(w.past.Sources[backend.Target].Line) > 0)
+	c.WantsDeviations = layout.Flag(b.Deviations != nil)
+	finish, reach := w.shape.Finish, backend.GapReach
+	if b.Mode == backend.Ahead {
+		finish, reach = backend.Prediction, math.Inf(1)
+	}
+	c.Finish = int(finish)
+	w.fill(layout.Reach, reach)
+	g.learned = g.learned || b.Mode == backend.Learning
+}
+
+// resetSick clears the model in each lane that has the given row, if it has turned non-finite.
+func (w *worker) resetSick(g *group, row int) {
+	for k, health := range w.call.Scratch[layout.Health*w.set.Lanes:][:len(g.filters)] {
+		if math.IsNaN(float64(health)) && w.lengths[k] > row {
+			w.clearModel(g, k)
+			g.resets[k]++
+		}
+	}
+}

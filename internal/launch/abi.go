@@ -1,0 +1,67 @@
+package launch
+
+// `make generate` writes each struct in this file to kernels/abi.cuh, with its comments.
+
+// Source is what a filter keeps about a channel that it reads.
+type Source struct {
+	// Column is the channel's place in a row of the input.
+	Column              int32
+	Centre, Scale, Gain float32
+	Variance            float32
+	Run                 int32
+}
+
+// Header starts a filter's record. A Source for each input follows it, then the history, then w, and then
+// s and p if the rule has them.
+type Header struct {
+	Target Source
+	// Output is the filter's place in a row of the output.
+	Output, Map                int32
+	Forget, Gamma, Ridge, Rate float32
+	// Threshold2 is the square of the threshold.
+	Threshold2         float32
+	Held, Decay, Delta float32
+	Resets             uint32
+	// The history is a ring, which starts at Newest.
+	Newest int32
+}
+
+// Span is some rows of one filter: from First on, and at least one.
+type Span struct {
+	Filter, First, Rows int32
+}
+
+// Change is a change of one source's units.
+type Change struct {
+	Filter, Source, Kind int32
+	Centre, Scale        float32
+}
+
+// Launch is what a kernel is told about the filters of one shape, and about the rows to step.
+type Launch struct {
+	Records Floats
+	// Matrices holds each filter's packed lower triangle of R/decay, padded to whole float4s.
+	Matrices Floats
+	// Maps holds for each feature map a row of phases and a row of frequencies for each tap, with a column
+	// for each cosine.
+	Maps ConstFloats
+	// Places holds places in the history: of each tap, of each source's line, and of the forecasts.
+	Places      ConstInts
+	RecordWords Int
+
+	// Inputs counts the sources besides the target, and History the words of the ring.
+	Rule, Cosines, Features, Taps, Inputs, History, Horizon, Change, OwnPast Int
+	// CosineScale is √(2/cosines), and LinearScale is 1/√taps.
+	Limit, CosineScale, LinearScale Float
+
+	// In is rows × Columns. Out is rows × Outputs, and so are Scores and Deviations unless they are null.
+	In                      ConstFloats
+	Out, Scores, Deviations Floats
+	Columns, Outputs        Int
+	Mode, Finish            Int
+	// The launch steps the items First … End−1. They are Spans or, if that is null, filters with all the Rows.
+	Spans            ConstSpans
+	First, End, Rows Int
+	// SharedWords is the shared memory for each filter of a block.
+	SharedWords Int
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"log"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// constants returns every constant of some Go files that import nothing, as an int or a float with a k before its name.
+func constants(paths ...string) string {
+	var b strings.Builder
+	for _, path := range paths {
+		file, info := parse(path), &types.Info{Defs: map[*ast.Ident]types.Object{}}
+		if _, err := new(types.Config).Check("", fileSet, []*ast.File{file}, info); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Fprintf(&b, "\n// internal/%s/%s explains these.\n", file.Name, filepath.Base(path))
+		for node := range ast.Preorder(file) {
+			name, _ := node.(*ast.Ident)
+			if c, ok := info.Defs[name].(*types.Const); ok {
+				b.WriteString(declare(c))
+			}
+		}
+	}
+	return b.String()
+}
+
+func declare(c *types.Const) string {
+	if c.Val().Kind() == constant.Int {
+		return fmt.Sprintf("constexpr int k%s = %s;\n", c.Name(), c.Val())
+	}
+	v, _ := constant.Float32Val(c.Val())
+	return fmt.Sprintf("constexpr float k%s = %sf;\n", c.Name(), strconv.FormatFloat(float64(v), 'e', -1, 32))
+}

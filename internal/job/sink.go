@@ -1,6 +1,8 @@
 package job
 
 import (
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rffbank/rffbank/internal/signalfile"
 )
 
@@ -48,9 +50,14 @@ func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring) (_ *s
 
 func (s *sink) consume(c *Chunk) error {
 	out := s.filters.of(c.Out)
-	if err := s.writer.Write(c.Block, out); err != nil {
-		return err
-	}
+	var group errgroup.Group
+	group.Go(func() error { return s.writer.Write(c.Block, out) })
+	group.Go(func() error { return s.measure(c, out) })
+	return group.Wait()
+}
+
+// measure lists a chunk's events and scores it.
+func (s *sink) measure(c *Chunk, out []float32) error {
 	if s.events != nil {
 		if err := listEvents(s.events, c, s.names); err != nil {
 			return err

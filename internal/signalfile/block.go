@@ -56,9 +56,13 @@ func (b *Block) set(i int, v float64) {
 	if len(b.exact) > 0 {
 		b.exact[i] = v
 	}
-	if b.precision != nil && b.Start+int64(i/b.Channels) < precisionRows {
+	if b.precision != nil && b.checksPrecision(i/b.Channels) {
 		b.precision.add(i%b.Channels, v)
 	}
+}
+
+func (b *Block) checksPrecision(row int) bool {
+	return b.precision != nil && b.Start+int64(row) < precisionRows
 }
 
 func (b *Block) setCell(i int, v float64, text string) {

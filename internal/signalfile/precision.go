@@ -27,7 +27,8 @@ func (p precision) add(column int, v float64) {
 		rounding = math.Abs(v)
 	}
 	if c.seen && v != c.last || math.IsInf(rounding, 0) {
-		if c.changes++; rounding > math.Abs(v-c.last)/10 {
+		c.changes++
+		if rounding > math.Abs(v-c.last)/10 {
 			c.blurs++
 		}
 	}

@@ -20,7 +20,7 @@ func openRaw(in input, width int) (source, error) {
 	case in.size%rowBytes != 0:
 		return source{}, fmt.Errorf("%d bytes is not a whole number of rows of %d float32 channels; the file is cut off, or --width is wrong", in.size, width)
 	default:
-		s.decoder = &rowDecoder{rowLayout: unscaled(float32LE), in: in, channels: width}
+		s.decoder = &rowDecoder{rowLayout: unscaled(float32LE), in: io.NewSectionReader(in.file, 0, in.size), channels: width}
 		s.info.setChannels(unnamedChannels(width, in.size/rowBytes, 0))
 	}
 	return s, nil
@@ -31,6 +31,7 @@ type liveDecoder struct {
 	in       io.Reader
 	rowBytes int
 	pending  []byte // arrived but not yet returned; less than a row between calls
+	scratch  rowScratch
 }
 
 func (d *liveDecoder) decode(b *Block, pick *selection) (int, error) {
@@ -49,7 +50,7 @@ func (d *liveDecoder) decode(b *Block, pick *selection) (int, error) {
 	}
 	rows := have / d.rowBytes
 	for row := range rows {
-		unscaled(float32LE).decodeRow(b, row, buffer[row*d.rowBytes:], pick)
+		unscaled(float32LE).decodeRow(b, row, buffer[row*d.rowBytes:], pick, &d.scratch)
 	}
 	d.pending = buffer[:copy(buffer, buffer[rows*d.rowBytes:have])]
 	return rows, nil

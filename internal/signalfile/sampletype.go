@@ -27,6 +27,7 @@ type sampleType struct {
 }
 
 var (
+	int16LE   = sampleType{kind: signed, size: 2}
 	float32LE = sampleType{kind: floating, size: 4}
 	float64LE = sampleType{kind: floating, size: 8}
 )
@@ -106,6 +107,29 @@ func (t sampleType) value(bits uint64) float64 {
 		return float64(math.Float32frombits(uint32(bits)))
 	}
 	return float64(float16.Frombits(uint16(bits)).Float32())
+}
+
+// gather sets values[i] to sample indices[i] of p. The commonest types have loops of their own.
+func (t sampleType) gather(values []float64, p []byte, indices []int) {
+	values = values[:len(indices)]
+	switch t {
+	case float64LE:
+		for i, index := range indices {
+			values[i] = math.Float64frombits(binary.LittleEndian.Uint64(p[8*index : 8*index+8]))
+		}
+	case float32LE:
+		for i, index := range indices {
+			values[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(p[4*index : 4*index+4])))
+		}
+	case int16LE:
+		for i, index := range indices {
+			values[i] = float64(int16(binary.LittleEndian.Uint16(p[2*index : 2*index+2])))
+		}
+	default:
+		for i, index := range indices {
+			values[i] = t.value(t.load(p[index*t.size:]))
+		}
+	}
 }
 
 // limits returns the range of an integer type. For 64 bits, the top is the last float64 inside it.

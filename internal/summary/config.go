@@ -36,7 +36,7 @@ type Config struct {
 	Lengths []int
 }
 
-func (c Config) validate() error {
+func (c *Config) validate() error {
 	switch {
 	case c.Job != Predict && c.Job != Cancel && c.Job != Identify && c.Job != Clean:
 		return fmt.Errorf("summary: job %q is unknown; use predict, cancel, identify or clean", c.Job)
@@ -51,7 +51,7 @@ func (c Config) validate() error {
 }
 
 // RowsOf returns how many of the first rows belong to a channel, the rest being padding.
-func (c Config) RowsOf(channel, rows int) int {
+func (c *Config) RowsOf(channel, rows int) int {
 	if c.Lengths == nil {
 		return rows
 	}
@@ -59,7 +59,7 @@ func (c Config) RowsOf(channel, rows int) int {
 }
 
 // baseline names what a gain is measured against.
-func (c Config) baseline() string {
+func (c *Config) baseline() string {
 	switch {
 	case c.Job == Clean:
 		return ""

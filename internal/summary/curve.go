@@ -14,11 +14,12 @@ type Curve struct {
 
 // Curve returns the learning curve of channel c.
 func (s *Scorer) Curve(c int) Curve {
-	spans, width := s.spans(c)
+	t, place := s.locate(c)
+	spans, width := t.spans(place, nil)
 	curve := Curve{Width: width}
 	for i, sp := range spans {
 		if s.config.Job == Clean {
-			rows := min(curve.Width, s.config.RowsOf(c, s.rows)-i*curve.Width)
+			rows := min(curve.Width, s.config.RowsOf(c, t.rows)-i*curve.Width)
 			curve.ReplacedPercent = append(curve.ReplacedPercent, Counts{Samples: rows, Replaced: sp.replaced}.ReplacedPercent())
 			continue
 		}

@@ -6,12 +6,13 @@ import (
 )
 
 // addVariances scores a row of Cancel or Identify, whose error is out − aim.
-func (s *Scorer) addVariances(in, out, aim []float32) {
+func (t *tile) addVariances(in, out, aim []float32) {
 	for c := 0; ; c++ {
-		if c = addOrdinary(s.ordinary, in, s.inCentre, out, aim, c); c == len(s.ordinary) {
+		c = t.ordinary.addRow(in, t.inCentre, out, aim, c)
+		if c == len(in) {
 			return
 		}
-		s.addException(c, in[c], difference(in[c], s.inCentre[c]), difference(out[c], aim[c]))
+		t.addException(c, in[c], difference(in[c], t.inCentre[c]), difference(out[c], aim[c]))
 	}
 }
 
@@ -27,47 +28,50 @@ type impulse struct {
 	value, lastGood float32
 }
 
-func (s *Scorer) addPrediction(in, out []float32) {
+func (t *tile) addPrediction(in, out []float32) {
 	nan := float32(math.NaN())
 	// The ring grows as rows come, so a horizon beyond the end of the data costs nothing.
-	if s.rows < s.config.Horizon {
-		s.past = append(s.past, pastRow{slices.Repeat([]float32{nan}, len(in)), make([]impulse, len(in))})
+	if t.rows < t.config.Horizon {
+		t.past = append(t.past, pastRow{slices.Repeat([]float32{nan}, len(in)), make([]impulse, len(in))})
 	}
-	past := &s.past[s.oldest]
-	if s.oldest++; s.oldest == s.config.Horizon {
-		s.oldest = 0
+	past := &t.past[t.oldest]
+	t.oldest++
+	if t.oldest == t.config.Horizon {
+		t.oldest = 0
 	}
-	s.found = s.found[:0]
+	t.found = t.found[:0]
 	for c := 0; ; c++ {
-		if c = addOrdinary(s.ordinary, in, past.in, out, in, c); c == len(in) {
+		c = t.ordinary.addRow(in, past.in, out, in, c)
+		if c == len(in) {
 			break
 		}
 		earlier, after := past.impulses[c], difference(out[c], in[c])
 		now := impulse{value: in[c], lastGood: past.in[c]}
 		if earlier.present {
-			now.present, now.lastGood = s.addEcho(c, in[c], earlier, after), earlier.lastGood
+			now.present, now.lastGood = t.addEcho(c, in[c], earlier, after), earlier.lastGood
 		} else {
-			now.present = s.addException(c, in[c], difference(in[c], past.in[c]), after)
+			now.present = t.addException(c, in[c], difference(in[c], past.in[c]), after)
 		}
-		if past.impulses[c] = now; now.present {
-			s.found = append(s.found, c)
+		past.impulses[c] = now
+		if now.present {
+			t.found = append(t.found, c)
 		}
 	}
 	copy(past.in, in)
-	for _, c := range s.found {
+	for _, c := range t.found {
 		past.in[c] = nan
 	}
 }
 
-// addException scores a sample that addOrdinary stopped at, and reports whether it is an impulse.
-func (s *Scorer) addException(c int, in float32, before, after float64) bool {
-	w, e := &s.ordinary[c], &s.exceptions[c]
+// addException scores a sample that ordinary.addRow stopped at, and reports whether it is an impulse.
+func (t *tile) addException(c int, in float32, before, after float64) bool {
+	e := &t.exceptions[c]
 	switch {
 	case !Finite(before + after):
-		s.addUnscored(c, in)
+		t.addUnscored(c, in)
 		return false
-	case math.Abs(after) < w.limit:
-		w.add(before, after)
+	case math.Abs(after) < t.ordinary.limit[c]:
+		t.ordinary.add(c, before, after)
 		return false
 	}
 	e.setAside(before, after)
@@ -76,39 +80,40 @@ func (s *Scorer) addException(c int, in float32, before, after float64) bool {
 }
 
 // addEcho sets aside a sample whose baseline is an earlier impulse, and reports whether it is one too.
-func (s *Scorer) addEcho(c int, in float32, earlier impulse, after float64) bool {
+func (t *tile) addEcho(c int, in float32, earlier impulse, after float64) bool {
 	if !Finite(after) {
-		s.addUnscored(c, in)
+		t.addUnscored(c, in)
 		return false
 	}
-	e := &s.exceptions[c]
+	e := &t.exceptions[c]
 	e.setAside(difference(in, earlier.value), after)
-	if min(math.Abs(difference(in, earlier.lastGood)), math.Abs(after)) < s.ordinary[c].limit {
+	if min(math.Abs(difference(in, earlier.lastGood)), math.Abs(after)) < t.ordinary.limit[c] {
 		return false
 	}
 	e.impulses++
 	return true
 }
 
-func (s *Scorer) addUnscored(c int, in float32) {
-	if s.isPadding(c) {
+func (t *tile) addUnscored(c int, in float32) {
+	if t.isPadding(c) {
 		return
 	}
-	s.exceptions[c].unscored++
+	t.exceptions[c].unscored++
 	if !Finite(in) {
-		s.exceptions[c].missing++
+		t.exceptions[c].missing++
 	}
 }
 
-func (s *Scorer) addRepairs(in, out []float32) {
+func (t *tile) addRepairs(in, out []float32) {
 	for c := 0; ; c++ {
-		if c = firstChange(in, out, c); c == len(in) {
+		c = firstChange(in, out, c)
+		if c == len(in) {
 			return
 		}
-		switch e := &s.exceptions[c]; {
+		switch e := &t.exceptions[c]; {
 		case Finite(in[c]):
 			e.replaced++
-		case s.isPadding(c):
+		case t.isPadding(c):
 		case Finite(out[c]):
 			e.missing++
 			e.filled++

@@ -84,9 +84,14 @@ func (c *Counts) add(d Counts) {
 
 // Summary returns the score of the rows so far. restarts has one element a channel, or is nil.
 func (s *Scorer) Summary(restarts []Restarts) Summary {
-	sum := Summary{Job: s.config.Job, Baseline: s.config.baseline(), Rows: s.rows, Channels: make([]Channel, len(s.channels))}
+	sum := Summary{Job: s.config.Job, Baseline: s.config.baseline(), Rows: s.tiles[0].rows, Channels: make([]Channel, len(s.config.Names))}
+	s.inParallel(func(t *tile) {
+		buffer := make([]span, maxSpans)
+		for c := range t.channels {
+			sum.Channels[t.first+c] = t.score(c, buffer)
+		}
+	})
 	for c := range sum.Channels {
-		sum.Channels[c] = s.score(c)
 		if restarts != nil {
 			sum.Channels[c].Restarts = restarts[c]
 		}
@@ -101,16 +106,20 @@ func (s *Scorer) Summary(restarts []Restarts) Summary {
 	return sum
 }
 
-func (s *Scorer) score(c int) Channel {
-	ch, e, job := &s.channels[c], &s.exceptions[c], s.config.Job
-	spans, width := s.spans(c)
-	rows := s.config.RowsOf(c, s.rows)
-	all, late := mergeAll(spans), mergeAll(spans[(rows+width)/(2*width):])
+func (t *tile) score(c int, buffer []span) Channel {
+	ch, e, job := &t.channels[c], &t.exceptions[c], t.config.Job
+	spans, width := t.spans(c, buffer)
+	rows := t.config.RowsOf(c, t.rows)
+	middle := (rows + width) / (2 * width)
+	all, late := mergeAll(spans[:middle]), mergeAll(spans[middle:])
+	all.add(&late)
 
-	score := Channel{Index: c, Name: s.config.Names[c], Status: OK, Counts: Counts{
+	score := Channel{Index: t.first + c, Name: t.config.Names[c], Status: OK, Counts: Counts{
 		Samples: rows, Missing: ch.missing + e.missing, Impulses: ch.impulses, Replaced: all.replaced, Filled: ch.filled + e.filled,
 	}}
-	if window, _ := s.openWindow(c); !window.rescaled() {
+	var window span
+	t.openWindow(c, &window)
+	if !window.rescaled() {
 		score.Impulses += e.impulses
 	}
 	switch {
@@ -166,7 +175,19 @@ func (s Summary) WorstFirst() []Channel {
 		}
 		return *c.SecondHalf
 	}
-	ranked := slices.Clone(s.Channels)
-	slices.SortStableFunc(ranked, func(a, b Channel) int { return cmp.Compare(merit(a), merit(b)) })
+	// Channels are too large to move about while sorting.
+	type entry struct {
+		merit float64
+		index int
+	}
+	order := make([]entry, len(s.Channels))
+	for i, c := range s.Channels {
+		order[i] = entry{merit(c), i}
+	}
+	slices.SortFunc(order, func(a, b entry) int { return cmp.Or(cmp.Compare(a.merit, b.merit), a.index-b.index) })
+	ranked := make([]Channel, len(order))
+	for rank, e := range order {
+		ranked[rank] = s.Channels[e.index]
+	}
 	return ranked
 }

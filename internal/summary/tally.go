@@ -9,17 +9,22 @@ type tally struct {
 	before, after spread
 }
 
-// merge is the pairwise update of Chan, Golub and LeVeque.
-func (t tally) merge(u tally) tally {
+// add takes in more samples, by the pairwise update of Chan, Golub and LeVeque.
+func (t *tally) add(u *tally) {
 	if u.n == 0 {
-		return t
+		return
 	}
 	share := u.n / (t.n + u.n)
-	join := func(a, b spread) spread {
-		d := b.mean - a.mean
-		return spread{a.mean + d*share, a.squares + b.squares + d*d*t.n*share}
-	}
-	return tally{t.n + u.n, join(t.before, u.before), join(t.after, u.after)}
+	t.before.add(u.before, share, t.n)
+	t.after.add(u.after, share, t.n)
+	t.n += u.n
+}
+
+// add joins to a spread of n samples another, which has a share of all of them.
+func (a *spread) add(b spread, share, n float64) {
+	d := b.mean - a.mean
+	a.mean += d * share
+	a.squares += b.squares + d*d*n*share
 }
 
 // powers returns the two mean squared errors of a tally that is not empty. An offset counts as
@@ -41,14 +46,20 @@ type span struct {
 	replaced    int
 }
 
-func (s span) Merge(next span) span {
-	return span{s.kept.merge(next.kept), s.aside.merge(next.aside), s.replaced + next.replaced}
+func (s *span) add(next *span) {
+	s.kept.add(&next.kept)
+	s.aside.add(&next.aside)
+	s.replaced += next.replaced
 }
 
-func (s span) raw() tally { return s.kept.merge(s.aside) }
+func (s *span) raw() tally {
+	all := s.kept
+	all.add(&s.aside)
+	return all
+}
 
 // trimmed leaves the impulses out, unless they are all that the signal has.
-func (s span) trimmed() tally {
+func (s *span) trimmed() tally {
 	if s.kept.before.squares == 0 {
 		return s.raw()
 	}
@@ -56,8 +67,8 @@ func (s span) trimmed() tally {
 }
 
 func mergeAll(spans []span) (all span) {
-	for _, s := range spans {
-		all = all.Merge(s)
+	for i := range spans {
+		all.add(&spans[i])
 	}
 	return all
 }

@@ -26,7 +26,8 @@ func NewTimeline[T Merger[T]](limit, width int) Timeline[T] {
 // Add appends a stretch of rows, which must not cross the end of a span.
 func (t *Timeline[T]) Add(stretch T, rows int) {
 	t.open = t.open.Merge(stretch)
-	if t.openRows += rows; t.openRows < t.width {
+	t.openRows += rows
+	if t.openRows < t.width {
 		return
 	}
 	var none T

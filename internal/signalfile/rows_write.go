@@ -1,0 +1,52 @@
+package signalfile
+
+import "math"
+
+// rowEncoder writes each block straight through, so that a pipe sees it at once.
+type rowEncoder struct {
+	rowLayout
+	out    *output
+	buffer []byte
+}
+
+func (e *rowEncoder) encode(f *frame) error {
+	if e.isNative() && f.classes == nil && len(f.block.exact) == 0 {
+		_, err := e.out.Write(bytesOf(f.values))
+		return err
+	}
+	e.buffer = resized(e.buffer, len(f.values)*e.stored.size)
+	p := e.buffer
+	for row := range f.block.Rows {
+		for column := range f.columns {
+			e.stored.store(p, e.sample(f, row, column))
+			p = p[e.stored.size:]
+		}
+	}
+	_, err := e.out.Write(e.buffer)
+	return err
+}
+
+func (e *rowEncoder) sample(f *frame, row, column int) uint64 {
+	loss := &e.out.losses[column]
+	v, kept := f.number(row, column)
+	rounded := false
+	if kept && len(f.block.integers) > 0 {
+		i, _ := f.original(row, column)
+		if e.stored == f.source.stored {
+			return f.block.integers[i]
+		}
+		rounded = f.source.stored.bits(v, &Loss{}) != f.block.integers[i]
+	}
+	if e.zero != 0 {
+		// NaN must land on the offset zero of 8-bit WAV, not on the stored number 0.
+		low, high := e.stored.limits()
+		return uint64(quantise(v*e.fullScale+e.zero, e.zero, low, high, loss))
+	}
+	bits := e.stored.bits(v*e.fullScale, loss)
+	if rounded || kept && e.stored.value(bits) != v*e.fullScale && !math.IsNaN(v) {
+		loss.Rounded++
+	}
+	return bits
+}
+
+func (e *rowEncoder) finish(int64) error { return nil }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/signalfile"
+	"github.com/rffbank/rffbank/internal/trigger"
 )
 
 // Model is a job's bank. Close it when done.
@@ -20,6 +21,9 @@ type Model struct {
 	Resumed bool
 	// SaveTo is where the state is to be saved, or empty.
 	SaveTo string
+
+	// verdicts says, by channel, which ones the first rows showed to be no signal.
+	verdicts map[int]trigger.Verdict
 }
 
 // Start returns the bank in the checkpoint, if there is one and it agrees with want, and otherwise a new one.
@@ -42,6 +46,7 @@ func (o *Options) Start(want bank.Config, r *signalfile.Reader, console *Console
 		return nil, err
 	}
 	m.Config = m.Bank.Config()
+	m.verdicts = takeVerdicts(&m.Config)
 
 	for _, note := range r.Info().Notes {
 		console.Note("note: " + note)

@@ -58,8 +58,9 @@ func spellStream(path, stream string) string {
 // Result is what Run prints.
 type Result struct {
 	Outcome
-	Events string `json:"events,omitempty"`
-	Report string `json:"report,omitempty"`
+	Events   string    `json:"events,omitempty"`
+	Report   string    `json:"report,omitempty"`
+	Triggers []Trigger `json:"triggers,omitempty"`
 	summary.Summary
 }
 

@@ -40,6 +40,7 @@ func (o *Options) readCheckpoint() (*bank.Config, error) {
 	if saved.Names == nil {
 		return nil, o.refusal(errors.New("its channels have no names to match the input's by; set Config.Names in the program that saves it"))
 	}
+	takeVerdicts(&saved)
 	return &saved, nil
 }
 

@@ -40,16 +40,28 @@ func Do(ctx context.Context, t Task, o *Options, console *Console) (*Result, err
 	if err != nil {
 		return nil, err
 	}
+	possible, err := o.possibleTriggers(r, config.Job, wiring.Targets)
+	if err != nil {
+		return nil, err
+	}
+	if len(possible.labelled) > 0 {
+		// Their codes may have more digits than a float32.
+		r.KeepExact()
+	}
+	if err := o.surveyTriggers(ctx, r, possible.unlabelled, &config); err != nil {
+		return nil, err
+	}
 	m, err := o.Start(config, r, console)
 	if err != nil {
 		return nil, err
 	}
 	defer m.Close()
-	out, err := newSink(t, o, r, m, wiring)
+	out, err := newSink(t, o, r, m, wiring, possible)
 	if err != nil {
 		return nil, err
 	}
 	defer out.abort()
+	out.bypass.noteAtStart(console)
 
 	pipeline := o.Pipeline(r, m, out.consume)
 	pipeline.Scores = t.Events != ""
@@ -63,11 +75,13 @@ func Do(ctx context.Context, t Task, o *Options, console *Console) (*Result, err
 		return nil, err
 	}
 	console.Warn(written.Warnings()...)
-	score, err := out.score.finish(m, cmp.Or(t.Title, o.inputTitle()))
+	out.bypass.noteAtEnd(console)
+	triggers := out.bypass.triggers()
+	score, err := out.score.finish(m, triggers, cmp.Or(t.Title, o.inputTitle()))
 	if err = m.saveAfter(err); err != nil {
 		return nil, err
 	}
-	return &Result{Outcome: o.Outcome(m, flow, written, console), Events: t.Events, Report: t.Report, Summary: score}, nil
+	return &Result{Outcome: o.Outcome(m, flow, written, console), Events: t.Events, Report: t.Report, Triggers: triggers, Summary: score}, nil
 }
 
 func (o *Options) inputTitle() string { return filepath.Base(spellStream(o.Input, "standard input")) }

@@ -16,6 +16,7 @@ import (
 // scorer is a summary.Scorer or a report.Collector.
 type scorer interface {
 	Add(in, out []float32) error
+	MarkTrigger(channel int)
 	Summary(restarts []summary.Restarts) summary.Summary
 }
 
@@ -36,7 +37,8 @@ func newScore(t Task, input signalfile.Info, c bank.Config, targets []int) (_ *s
 	}
 	if slices.Max(targets) < len(input.Channels) {
 		for _, channel := range pick(input.Channels, targets) {
-			if config.Units = append(config.Units, channel.Unit); input.Long {
+			config.Units = append(config.Units, channel.Unit)
+			if input.Long {
 				config.Lengths = append(config.Lengths, int(channel.Length))
 			}
 		}
@@ -62,7 +64,12 @@ func (s *score) add(targets, out []float32) error {
 }
 
 // finish returns the summary, after writing the report.
-func (s *score) finish(m *Model, title string) (summary.Summary, error) {
+func (s *score) finish(m *Model, triggers []Trigger, title string) (summary.Summary, error) {
+	for _, t := range triggers {
+		if t.UntilRow == nil {
+			s.MarkTrigger(t.Index)
+		}
+	}
 	health, err := m.Health()
 	if err != nil {
 		return summary.Summary{}, err

@@ -6,17 +6,18 @@ import (
 	"github.com/rffbank/rffbank/internal/signalfile"
 )
 
-// sink is the last stage of Run's pipeline: it writes, lists events and scores.
+// sink is the last stage of Run's pipeline: it passes triggers through, writes, lists events and scores.
 type sink struct {
 	writer *signalfile.Writer
 	events *signalfile.List // nil if not wanted
 	score  *score
+	bypass bypass
 	names  []string
 	// targets and filters cut the bank's input and output down to the channels that are written.
 	targets, filters columns
 }
 
-func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring) (_ *sink, err error) {
+func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring, possible possibleTriggers) (_ *sink, err error) {
 	write, targets := o.Write, w.Targets
 	write.Columns = targets
 	if len(targets) == 0 {
@@ -30,6 +31,7 @@ func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring) (_ *s
 		filters[i] = i
 	}
 	s := &sink{
+		bypass:  newBypass(possible, m, targets),
 		names:   pick(m.Config.Names, targets),
 		targets: newColumns(targets, m.Config.Channels), filters: newColumns(filters, len(m.Config.Filters)),
 	}
@@ -49,6 +51,7 @@ func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring) (_ *s
 }
 
 func (s *sink) consume(c *Chunk) error {
+	s.bypass.apply(c)
 	out := s.filters.of(c.Out)
 	var group errgroup.Group
 	group.Go(func() error { return s.writer.Write(c.Block, out) })

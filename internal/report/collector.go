@@ -91,7 +91,8 @@ func (c *Collector) Add(in, out []float32) error {
 		rows := min(len(in)/n, c.segment-c.rows%c.segment, storeRows)
 		c.store(in, out, rows)
 		in, out = in[rows*n:], out[rows*n:]
-		if c.rows += rows; c.rows%c.segment == 0 {
+		c.rows += rows
+		if c.rows%c.segment == 0 {
 			c.closeSegment()
 		}
 	}
@@ -117,6 +118,9 @@ func (c *Collector) store(in, out []float32, rows int) {
 		}
 	}
 }
+
+// MarkTrigger is as summary.Scorer.MarkTrigger.
+func (c *Collector) MarkTrigger(channel int) { c.scorer.MarkTrigger(channel) }
 
 // Summary returns the score of the rows so far, as summary.Scorer.Summary does.
 func (c *Collector) Summary(restarts []summary.Restarts) summary.Summary {

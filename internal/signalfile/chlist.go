@@ -33,19 +33,25 @@ func (f *channelFinder) resolve(list string) ([]int, error) {
 	if list == "" {
 		return allIndices(len(f.channels)), nil
 	}
+	items, err := f.resolveItems(list)
+	return withoutRepeats(slices.Concat(items...)), err
+}
+
+// resolveItems returns the indices that each item of a list names.
+func (f *channelFinder) resolveItems(list string) ([][]int, error) {
 	items := strings.Split(list, ",")
 	if _, nameWithComma := f.byName[list]; nameWithComma {
 		items = []string{list}
 	}
-	var indices []int
+	var indices [][]int
 	for _, item := range items {
 		found, err := f.item(strings.TrimSpace(item))
 		if err != nil {
 			return nil, fmt.Errorf("channel list %q: %w", list, err)
 		}
-		indices = append(indices, found...)
+		indices = append(indices, found)
 	}
-	return withoutRepeats(indices), nil
+	return indices, nil
 }
 
 func (f *channelFinder) item(item string) ([]int, error) {

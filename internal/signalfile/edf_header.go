@@ -143,6 +143,11 @@ func edfCount(what, field string, least int64) (int64, error) {
 	return n, nil
 }
 
+// isTrigger knows BioSemi's description of its Status channel, which other recorders copy.
+func (s *edfSignal) isTrigger() bool {
+	return strings.EqualFold(edfText(s.unit), "Boolean") || strings.HasPrefix(strings.ToLower(edfText(s.transducer)), "trigger")
+}
+
 // edfScale maps a signal's digital range linearly onto its physical one.
 type edfScale struct {
 	physicalMin, gain, digitalMin, digitalMax float64

@@ -90,7 +90,7 @@ func (f *edfFile) layOut(info *Info) ([]Channel, error) {
 			continue
 		}
 
-		c := Channel{Index: len(channels), Name: edfText(signal.label), Unit: edfText(signal.unit)}
+		c := Channel{Index: len(channels), Name: edfText(signal.label), Unit: edfText(signal.unit), Trigger: signal.isTrigger()}
 		if c.Name == "" {
 			c.Name = defaultName(c.Index)
 		}

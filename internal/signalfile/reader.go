@@ -50,6 +50,7 @@ type Reader struct {
 	surveyed []*dictionary // in the order of Options.Labels
 	exact    bool
 	next     int64
+	peeked   peeked
 
 	precision precision // nil if there is nothing more to check
 	warnings  atomic.Pointer[[]string]
@@ -198,14 +199,51 @@ func (r *Reader) Columns(list string) ([]int, error) {
 	return columns, nil
 }
 
+// Named returns the set of channels, by [Channel.Index], that a CH list gives one by one: by name or by
+// index, and not as part of a range.
+func (r *Reader) Named(list string) (map[int]bool, error) {
+	if list == "" {
+		return nil, nil
+	}
+	items, err := newChannelFinder(r.info.Channels).resolveItems(list)
+	if err != nil {
+		return nil, readFailure(r.info.Path, err)
+	}
+	named := map[int]bool{}
+	for _, indices := range items {
+		if len(indices) == 1 {
+			named[indices[0]] = true
+		}
+	}
+	return named, nil
+}
+
+// KeepExact turns on [Options.Exact]. It must come before any Peek or Read, and before Create.
+func (r *Reader) KeepExact() { r.exact = true }
+
 // NewBlock returns a block with room for the given number of rows.
 func (r *Reader) NewBlock(rows int) *Block {
 	return &Block{Data: make([]float32, 0, rows*len(r.pick.indices))}
 }
 
 // Read fills b with the next rows, or returns io.EOF when there are none. A block is short only at
-// the end, or from a pipe of raw float32, which gives the whole rows that have arrived.
+// the end, at the end of what Peek saw, or from a pipe of raw float32, which gives the whole rows that
+// have arrived.
 func (r *Reader) Read(b *Block) error {
+	switch channels := len(r.pick.indices); {
+	case cap(b.Data) < channels:
+		return readFailure(r.info.Path, fmt.Errorf("a block of %d values has no room for a row of %d channels", cap(b.Data), channels))
+	case len(r.peeked.blocks) > 0:
+		r.replay(b)
+		return nil
+	case r.peeked.ended:
+		r.shape(b, 0)
+		return io.EOF
+	}
+	return r.readInput(b)
+}
+
+func (r *Reader) readInput(b *Block) error {
 	err := r.read(b)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return readFailure(r.info.Path, err)
@@ -227,16 +265,12 @@ func (r *Reader) Warnings() []string {
 }
 
 func (r *Reader) read(b *Block) error {
-	channels := len(r.pick.indices)
-	rows := cap(b.Data) / channels
-	if rows == 0 {
-		return fmt.Errorf("a block of %d values has no room for a row of %d channels", cap(b.Data), channels)
-	}
+	rows := cap(b.Data) / len(r.pick.indices)
 	if r.selected.Rows != Unknown {
 		rows = int(min(int64(rows), r.selected.Rows-r.next))
 	}
-	b.Start, b.Channels, b.rate = r.next, channels, r.selected.Rate
-	b.timeWidth, b.long, b.precision = r.timeWidth, r.long != nil, r.precision
+	b.Start = r.next
+	r.describe(b)
 	r.shape(b, rows)
 	if rows == 0 {
 		return io.EOF
@@ -262,6 +296,12 @@ func (r *Reader) read(b *Block) error {
 }
 
 func (s *source) isText() bool { return s.info.Format.isTable() || s.info.Format == LIBSVM }
+
+// describe tells b what holds for all of the reader's blocks.
+func (r *Reader) describe(b *Block) {
+	b.Channels, b.rate = len(r.pick.indices), r.selected.Rate
+	b.timeWidth, b.long, b.precision = r.timeWidth, r.long != nil, r.precision
+}
 
 // shape sizes the parts of b that this source fills, and empties the others.
 func (r *Reader) shape(b *Block, rows int) {

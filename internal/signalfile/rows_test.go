@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -42,4 +43,35 @@ func TestThreadsThatShareABlockPutEverySampleInItsPlace(t *testing.T) {
 			require.Equal(t, []int{rows, 0}, []int{read, wrong}, "%v, %+v", stored, options)
 		}
 	}
+}
+
+func TestPeekedRowsAreReadAgainWithAllThatTheyHeld(t *testing.T) {
+	table := "time,a,b\n"
+	for row := range 100 {
+		table += fmt.Sprintf("%d.00,%d.50,1234567890%03d\n", row, row, row)
+	}
+	for _, rows := range []int{1, 70, 100, 500} {
+		r, err := Open("-", Options{Format: CSV, Stdin: strings.NewReader(table), Exact: true})
+		require.NoError(t, err)
+		seen := 0
+		require.NoError(t, r.Peek(rows, func(b *Block) bool {
+			seen += b.Rows
+			return true
+		}))
+		require.Equal(t, min(rows, 100), seen)
+
+		var copied strings.Builder
+		w, err := Create("-", r, WriteOptions{Format: CSV, Stdout: &copied})
+		require.NoError(t, err)
+		for b := r.NewBlock(23); r.Read(b) == nil; {
+			require.NoError(t, w.Write(b, b.Data))
+		}
+		require.Equal(t, table, copied.String())
+	}
+}
+
+func TestAnEDFHeaderMayDescribeATrigger(t *testing.T) {
+	require.True(t, (&edfSignal{transducer: "Triggers and Status  "}).isTrigger())
+	require.True(t, (&edfSignal{unit: "Boolean "}).isTrigger())
+	require.False(t, (&edfSignal{transducer: "Active Electrode", unit: "uV"}).isTrigger())
 }

@@ -43,6 +43,12 @@ func (s *Scorer) Add(in, out []float32) error {
 	return nil
 }
 
+// MarkTrigger says that a channel was passed through, and so has no score.
+func (s *Scorer) MarkTrigger(channel int) {
+	t, c := s.locate(channel)
+	t.channels[c].trigger = true
+}
+
 func (s *Scorer) inParallel(work func(*tile)) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

@@ -16,6 +16,7 @@ const (
 	Flat    Status = "flat"    // every sample is the same
 	Short   Status = "short"   // too few samples to learn from
 	Stopped Status = "stopped" // flat or missing throughout the second half
+	Trigger Status = "trigger" // event codes, passed through
 )
 
 const (
@@ -92,7 +93,7 @@ func (s *Scorer) Summary(restarts []Restarts) Summary {
 		}
 	})
 	for c := range sum.Channels {
-		if restarts != nil {
+		if restarts != nil && sum.Channels[c].Status != Trigger {
 			sum.Channels[c].Restarts = restarts[c]
 		}
 		sum.Total.add(sum.Channels[c].Counts)
@@ -123,6 +124,8 @@ func (t *tile) score(c int, buffer []span) Channel {
 		score.Impulses += e.impulses
 	}
 	switch {
+	case ch.trigger:
+		score.Status = Trigger
 	case !ch.started:
 		score.Status = Empty
 	case rows-score.Missing < minSamples:

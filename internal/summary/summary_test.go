@@ -160,10 +160,13 @@ func TestChannelsThatNeedAttentionAreNamed(t *testing.T) {
 	}
 }
 
-func TestACleanedTriggerIsPointedOut(t *testing.T) {
-	in, out := noise(200, 1, 1), noise(200, 1, 2)
-	s := scorerOf(t, Config{Job: Clean, Names: []string{"Cz", "Status", "STI 014"}}, synth.Interleave(in, in, in), synth.Interleave(out, out, in))
-	assert.Equal(t, []string{"Changed, though named like a trigger (leave it out with --channels): Status"}, s.Summary(nil).Remarks())
+func TestATriggerIsNamedAndNotScored(t *testing.T) {
+	in, out := noise(200, 1, 1), noise(200, 0.1, 2)
+	s := scorerOf(t, Config{Job: Cancel, Names: []string{"Cz", "Status"}}, synth.Interleave(in, in), synth.Interleave(out, in))
+	s.MarkTrigger(1)
+	sum := s.Summary([]Restarts{{}, {Recalibrations: 3}})
+	assert.Equal(t, []string{"Passed through as a trigger: Status"}, sum.Remarks())
+	assert.Equal(t, sum.Channels[0].Gains, sum.Median)
 }
 
 func TestTable(t *testing.T) {

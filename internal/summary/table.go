@@ -2,7 +2,6 @@ package summary
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,9 +18,6 @@ const (
 	maxNamed     = 6 // on one line of remarks
 	maxNameWidth = 28
 )
-
-// triggerName matches the channels in which recorders mark events, with pulses that look like impulses.
-var triggerName = regexp.MustCompile(`(?i)^(status|trig(gers?)?|sti ?\d+|markers?|events?)$`)
 
 // Table returns the summary as text for a terminal: about 25 lines at most, however many channels there are.
 func (s Summary) Table() string {
@@ -70,12 +66,12 @@ func (s Summary) Remarks() []string {
 		}
 		remarks = append(remarks, what+": "+list)
 	}
+	name("Passed through as a trigger", func(c Channel) bool { return c.Status == Trigger })
 	name("Dead, every sample missing", func(c Channel) bool { return c.Status == Empty })
 	name("Dead, flat", func(c Channel) bool { return c.Status == Flat })
 	name("Flat or missing over the second half", func(c Channel) bool { return c.Status == Stopped })
 	name("Too short to learn", func(c Channel) bool { return c.Status == Short })
 	name("Over 1 dB worse than "+s.Baseline+" (try rffbank tune)", func(c Channel) bool { return c.SecondHalf != nil && *c.SecondHalf < -1 })
-	name("Changed, though named like a trigger (leave it out with --channels)", func(c Channel) bool { return c.Replaced > 0 && triggerName.MatchString(c.Name) })
 	name("Reset after a numerical failure", func(c Channel) bool { return c.Resets > 0 })
 	name("Recalibrated", func(c Channel) bool { return c.Recalibrations > 0 })
 	if s.Total.Impulses > 0 && s.Median.SecondHalf != nil && decibels(s.Median.RawSecondHalf) != decibels(s.Median.SecondHalf) {

@@ -33,7 +33,7 @@ type tile struct {
 // channel is what outlasts a window.
 type channel struct {
 	first                     float32
-	started, varied           bool
+	started, varied, trigger  bool
 	impulses, missing, filled int
 }
 

@@ -1,0 +1,71 @@
+package trigger
+
+import "slices"
+
+// Verdict is what a channel's first rows show it to be.
+type Verdict int
+
+// The verdicts.
+const (
+	Signal Verdict = iota
+	// Silent is zero throughout: a dead channel, or a trigger whose first event is yet to come.
+	Silent
+	// Codes is at rest in at least 3 rows of 4, with events between them.
+	Codes
+)
+
+// leastRows is the fewest rows that show anything but a Signal.
+const leastRows = 100
+
+// Survey judges channels by their first rows.
+type Survey struct {
+	rows       int
+	candidates []candidate
+}
+
+type candidate struct {
+	Line
+	column, rowsAtRest int
+}
+
+// NewSurvey returns a survey of some columns.
+func NewSurvey(columns []int) *Survey {
+	s := &Survey{candidates: make([]candidate, len(columns))}
+	for i, column := range columns {
+		s.candidates[i].column = column
+	}
+	return s
+}
+
+// Add takes the next rows, of a width, and reports whether more could change a verdict.
+func (s *Survey) Add(block []float32, width int) bool {
+	for row := range slices.Chunk(block, width) {
+		remaining := s.candidates[:0]
+		for _, c := range s.candidates {
+			if row[c.column] == 0 {
+				c.rowsAtRest++
+			}
+			if c.Accepts(row[c.column]) {
+				remaining = append(remaining, c)
+			}
+		}
+		s.candidates = remaining
+		s.rows++
+	}
+	return len(s.candidates) > 0
+}
+
+// Verdicts returns the verdict on each column that is not a Signal.
+func (s *Survey) Verdicts() map[int]Verdict {
+	verdicts := map[int]Verdict{}
+	for _, c := range s.candidates {
+		switch {
+		case s.rows < leastRows, 4*c.rowsAtRest < 3*s.rows:
+		case c.Fired():
+			verdicts[c.column] = Codes
+		default:
+			verdicts[c.column] = Silent
+		}
+	}
+	return verdicts
+}

@@ -78,9 +78,10 @@ func Do(ctx context.Context, t Task, o *Options, console *Console) (*Result, err
 	out.bypass.noteAtEnd(console)
 	triggers := out.bypass.triggers()
 	score, err := out.score.finish(m, triggers, cmp.Or(t.Title, o.inputTitle()))
-	if err = m.saveAfter(err); err != nil {
+	if err := m.saveAfter(err); err != nil {
 		return nil, err
 	}
+	console.Warn(score.Harm()...)
 	return &Result{Outcome: o.Outcome(m, flow, written, console), Events: t.Events, Report: t.Report, Triggers: triggers, Summary: score}, nil
 }
 

@@ -19,7 +19,7 @@ type sink struct {
 
 func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring, possible possibleTriggers) (_ *sink, err error) {
 	write, targets := o.Write, w.Targets
-	write.Columns = targets
+	write.Columns, write.ReadBack = targets, true
 	if len(targets) == 0 {
 		// The targets are the checkpoint's, and absent from the input.
 		for _, f := range m.Config.Filters {
@@ -53,6 +53,13 @@ func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring, possi
 func (s *sink) consume(c *Chunk) error {
 	s.bypass.apply(c)
 	out := s.filters.of(c.Out)
+	if s.writer.Quantises() {
+		// What is measured is the output as written, clipped and rounded.
+		if err := s.writer.Write(c.Block, out); err != nil {
+			return err
+		}
+		return s.measure(c, out)
+	}
 	var group errgroup.Group
 	group.Go(func() error { return s.writer.Write(c.Block, out) })
 	group.Go(func() error { return s.measure(c, out) })

@@ -68,13 +68,18 @@ func (e *edfPatcher) encode(f *frame) (err error) {
 				track.scale = track.scale.extended(e.stored)
 			}
 			for r := range rows {
-				if v, kept := f.number(row+r, column); !kept {
-					e.stored.store(p[r*e.stored.size:], track.scale.bits(v, e.stored, &e.out.losses[column]))
+				v, kept := f.number(row+r, column)
+				if kept {
+					continue
 				}
+				bits := track.scale.bits(v, e.stored, &e.out.losses[column])
+				e.stored.store(p[r*e.stored.size:], bits)
+				f.readBack(row+r, column, track.scale.physical(e.stored.value(bits)))
 			}
 		}
 		row += rows
-		if e.at += rows; e.at == perRecord {
+		e.at += rows
+		if e.at == perRecord {
 			if err := e.writeRecord(); err != nil {
 				return err
 			}
@@ -82,6 +87,8 @@ func (e *edfPatcher) encode(f *frame) (err error) {
 	}
 	return nil
 }
+
+func (e *edfPatcher) quantises() bool { return true }
 
 func (e *edfPatcher) leavesItsRange(c Channel) bool {
 	track := e.channels[c.Index]

@@ -10,14 +10,22 @@ import (
 // frame pairs a job's results with the block that they came from, and decides what each sample is:
 // the result, the source's exact original, or a label. Its columns are the output's.
 type frame struct {
-	block   *Block
-	values  []float32
-	columns []int // the block's column for each of the output's
-	source  *Reader
-	classes [][]string // by output column; nil if the results are numbers
+	block     *Block
+	values    []float32
+	columns   []int // the block's column for each of the output's
+	source    *Reader
+	classes   [][]string // by output column; nil if the results are numbers
+	readsBack bool       // as WriteOptions.ReadBack
 }
 
 func (f *frame) result(row, column int) float32 { return f.values[row*len(f.columns)+column] }
+
+// readBack replaces a result by the number that was stored for it. A gap stays a gap.
+func (f *frame) readBack(row, column int, stored float64) {
+	if f.readsBack && !isNaN32(f.result(row, column)) {
+		f.values[row*len(f.columns)+column] = float32(stored)
+	}
+}
 
 // original returns the sample's place in the block, and whether the source's own value is to be kept.
 func (f *frame) original(row, column int) (i int, kept bool) {

@@ -66,8 +66,10 @@ type WriteOptions struct {
 	Names []string
 	// Classes is nil, or has the labels of each output column, whose results are then indices into them.
 	Classes [][]string
-	Format  Format    // --output-format: overrides the extension
-	Stdout  io.Writer // what "-" writes; nil is os.Stdout
+	// ReadBack has Write replace each result by what the file holds for it, if the Writer [Writer.Quantises].
+	ReadBack bool
+	Format   Format    // --output-format: overrides the extension
+	Stdout   io.Writer // what "-" writes; nil is os.Stdout
 }
 
 func (o Options) validate() error {

@@ -18,35 +18,41 @@ func (e *rowEncoder) encode(f *frame) error {
 	p := e.buffer
 	for row := range f.block.Rows {
 		for column := range f.columns {
-			e.stored.store(p, e.sample(f, row, column))
+			bits, kept := e.sample(f, row, column)
+			e.stored.store(p, bits)
 			p = p[e.stored.size:]
+			if f.readsBack && !kept {
+				f.readBack(row, column, (e.stored.value(bits)-e.zero)/e.fullScale)
+			}
 		}
 	}
 	_, err := e.out.Write(e.buffer)
 	return err
 }
 
-func (e *rowEncoder) sample(f *frame, row, column int) uint64 {
+func (e *rowEncoder) quantises() bool { return e.stored.kind != floating }
+
+func (e *rowEncoder) sample(f *frame, row, column int) (bits uint64, kept bool) {
 	loss := &e.out.losses[column]
 	v, kept := f.number(row, column)
 	rounded := false
 	if kept && len(f.block.integers) > 0 {
 		i, _ := f.original(row, column)
 		if e.stored == f.source.stored {
-			return f.block.integers[i]
+			return f.block.integers[i], kept
 		}
 		rounded = f.source.stored.bits(v, &Loss{}) != f.block.integers[i]
 	}
 	if e.zero != 0 {
 		// NaN must land on the offset zero of 8-bit WAV, not on the stored number 0.
 		low, high := e.stored.limits()
-		return uint64(quantise(v*e.fullScale+e.zero, e.zero, low, high, loss))
+		return uint64(quantise(v*e.fullScale+e.zero, e.zero, low, high, loss)), kept
 	}
-	bits := e.stored.bits(v*e.fullScale, loss)
+	bits = e.stored.bits(v*e.fullScale, loss)
 	if rounded || kept && e.stored.value(bits) != v*e.fullScale && !math.IsNaN(v) {
 		loss.Rounded++
 	}
-	return bits
+	return bits, kept
 }
 
 func (e *rowEncoder) finish(int64) error { return nil }

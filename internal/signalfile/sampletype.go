@@ -84,10 +84,15 @@ func (t sampleType) load(p []byte) (bits uint64) {
 
 // store is the inverse of load.
 func (t sampleType) store(p []byte, bits uint64) {
-	for i := range t.size {
-		if t.bigEndian {
+	switch {
+	case t.bigEndian:
+		for i := range t.size {
 			p[t.size-1-i] = byte(bits >> (8 * i))
-		} else {
+		}
+	case t.size == 8:
+		binary.LittleEndian.PutUint64(p, bits)
+	default:
+		for i := range t.size {
 			p[i] = byte(bits >> (8 * i))
 		}
 	}

@@ -74,7 +74,14 @@ func Create(path string, source *Reader, options WriteOptions) (*Writer, error) 
 	if w.encoder, err = newEncoder(&w.out, format); err != nil {
 		return nil, w.fail(err)
 	}
+	w.frame.readsBack = options.ReadBack && w.Quantises()
 	return w, nil
+}
+
+// Quantises reports whether results are rounded and clipped to a range that was fixed beforehand.
+func (w *Writer) Quantises() bool {
+	q, ok := w.encoder.(interface{ quantises() bool })
+	return ok && q.quantises()
 }
 
 func (w *Writer) chooseColumns(columns []int) error {

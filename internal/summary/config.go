@@ -6,7 +6,8 @@
 // A few impulses would swamp both errors and make every gain 0 dB, so a sample is set aside when
 // the baseline and the job both miss it by over 5 times the baseline's recent mean absolute error.
 // A miss by the job alone always counts. Also set aside are a baseline that merely repeats such a
-// sample, and a channel's first 32 rows, which set the scale. The raw gains set nothing aside.
+// sample, and a channel's first 32 rows, which set the scale. The raw gains set nothing aside:
+// they are what the output shows, so the headline, the table and the warnings go by them.
 package summary
 
 import "fmt"
@@ -18,7 +19,8 @@ type Job string
 const (
 	// Predict scores input − output against repeating the sample Horizon rows back.
 	Predict Job = "predict"
-	// Cancel scores the output's variance against the input's.
+	// Cancel scores the output's variance against the input's, so it gains nothing by removing an offset
+	// and loses nothing by keeping it.
 	Cancel Job = "cancel"
 	// Identify scores input − output against the variance of the input, which is the target.
 	Identify Job = "identify"
@@ -64,7 +66,7 @@ func (c *Config) baseline() string {
 	case c.Job == Clean:
 		return ""
 	case c.Job == Cancel:
-		return "the input's power"
+		return "the input's variance"
 	case c.Job == Identify:
 		return "the target's variance"
 	case c.Horizon > 1:

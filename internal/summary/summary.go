@@ -29,8 +29,10 @@ type Summary struct {
 	Job      Job    `json:"job"`
 	Baseline string `json:"baseline,omitempty"` // what the gains are against, in words
 	Rows     int    `json:"rows"`
-	Median   Gains  `json:"median"` // over the OK channels
-	Total    Counts `json:"total"`
+	// HeadlineGain is Median.RawSecondHalf: what the output shows, once the filters have learned.
+	HeadlineGain *float64 `json:"headline_gain_db,omitempty"`
+	Median       Gains    `json:"median"` // over the OK channels
+	Total        Counts   `json:"total"`
 
 	Channels []Channel `json:"channels"`
 }
@@ -40,11 +42,14 @@ type Channel struct {
 	Index  int    `json:"index"` // among the channels scored
 	Name   string `json:"name"`
 	Status Status `json:"status"`
+	// Worse is set if the output is clearly worse than the baseline.
+	Worse bool `json:"worse,omitempty"`
 	Gains
 	Counts
 }
 
-// Gains are in dB. The second half starts within 16 rows, or 1/32 of the length, of the middle.
+// Gains are in dB. The raw ones are of the output as it is, and the others leave impulses out.
+// The second half starts within 16 rows, or 1/32 of the length, of the middle.
 type Gains struct {
 	Overall       *float64 `json:"gain_db,omitempty"`
 	SecondHalf    *float64 `json:"second_half_gain_db,omitempty"`
@@ -104,6 +109,7 @@ func (s *Scorer) Summary(restarts []Restarts) Summary {
 		RawOverall:    sum.median(func(g Gains) *float64 { return g.RawOverall }),
 		RawSecondHalf: sum.median(func(g Gains) *float64 { return g.RawSecondHalf }),
 	}
+	sum.HeadlineGain = sum.Median.RawSecondHalf
 	return sum
 }
 
@@ -140,6 +146,9 @@ func (t *tile) score(c int, buffer []span) Channel {
 	default:
 		score.Gains = Gains{gain(all.trimmed(), job), gain(late.trimmed(), job), gain(all.raw(), job), gain(late.raw(), job)}
 	}
+	if score.Status == OK || score.Status == Stopped {
+		score.Worse = isWorse(job, all.raw(), late.raw())
+	}
 	return score
 }
 
@@ -166,17 +175,19 @@ func (s Summary) median(of func(Gains) *float64) *float64 {
 	return new((values[(len(values)-1)/2] + values[len(values)/2]) / 2)
 }
 
-// WorstFirst returns the channels that are not OK, and then the others by rising second-half gain,
-// or for Clean by falling share of samples replaced.
+// WorstFirst returns the channels that have no score, then the others by rising raw gain over the second half
+// or, for Clean, by falling share of samples replaced, and then the triggers.
 func (s Summary) WorstFirst() []Channel {
 	merit := func(c Channel) float64 {
 		switch {
+		case c.Status == Trigger:
+			return math.Inf(1)
 		case c.Status != OK:
 			return math.Inf(-1)
 		case s.Job == Clean:
 			return -c.ReplacedPercent()
 		}
-		return *c.SecondHalf
+		return *c.RawSecondHalf
 	}
 	// Channels are too large to move about while sorting.
 	type entry struct {

@@ -180,8 +180,6 @@ Median gain against the target's variance: +20.0 dB over the second half, +20.0 
   脳波          +20.0 dB    +20.0 dB          0         0
   a�[2J��b     +200.0 dB   +200.0 dB          0         0
   #2             -6.0 dB     -6.0 dB          0         0
-
-Over 1 dB worse than the target's variance (try rffbank tune): #2
 `, scorerOf(t, config, synth.Interleave(in, in, in), out).Summary(nil).Table())
 }
 

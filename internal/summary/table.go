@@ -40,45 +40,52 @@ func (s Summary) Headline() string {
 		return fmt.Sprintf("Replaced %s (%.2f%%) and filled %s of %s missing.", quantity(s.Total.Replaced, "sample"),
 			s.Total.ReplacedPercent(), comma(s.Total.Filled), comma(s.Total.Missing))
 	}
-	if s.Median.SecondHalf == nil {
+	if s.HeadlineGain == nil {
 		return "No channel could be scored."
 	}
 	return fmt.Sprintf("Median gain against %s: %s over the second half, %s overall.",
-		s.Baseline, decibels(s.Median.SecondHalf), decibels(s.Median.Overall))
+		s.Baseline, decibels(s.HeadlineGain), decibels(s.Median.RawOverall))
 }
 
 // Remarks returns a sentence for each thing that needs attention, naming the first few channels.
 func (s Summary) Remarks() []string {
 	var remarks []string
 	name := func(what string, is func(Channel) bool) {
-		var names []string
-		for _, c := range s.Channels {
-			if is(c) {
-				names = append(names, label(c))
-			}
+		if list, count := s.list(is); count > 0 {
+			remarks = append(remarks, what+": "+list)
 		}
-		if len(names) == 0 {
-			return
-		}
-		list := strings.Join(names[:min(len(names), maxNamed)], ", ")
-		if len(names) > maxNamed {
-			list += fmt.Sprintf(" and %s more", comma(len(names)-maxNamed))
-		}
-		remarks = append(remarks, what+": "+list)
 	}
 	name("Passed through as a trigger", func(c Channel) bool { return c.Status == Trigger })
 	name("Dead, every sample missing", func(c Channel) bool { return c.Status == Empty })
 	name("Dead, flat", func(c Channel) bool { return c.Status == Flat })
 	name("Flat or missing over the second half", func(c Channel) bool { return c.Status == Stopped })
 	name("Too short to learn", func(c Channel) bool { return c.Status == Short })
-	name("Over 1 dB worse than "+s.Baseline+" (try rffbank tune)", func(c Channel) bool { return c.SecondHalf != nil && *c.SecondHalf < -1 })
 	name("Reset after a numerical failure", func(c Channel) bool { return c.Resets > 0 })
 	name("Recalibrated", func(c Channel) bool { return c.Recalibrations > 0 })
 	if s.Total.Impulses > 0 && s.Median.SecondHalf != nil && decibels(s.Median.RawSecondHalf) != decibels(s.Median.SecondHalf) {
-		remarks = append(remarks, fmt.Sprintf("The gains leave out %s (far from both baseline and filter); with them, the second-half median is %s.",
-			quantity(s.Total.Impulses, "impulse"), decibels(s.Median.RawSecondHalf)))
+		remarks = append(remarks, fmt.Sprintf("Without %s (far from both baseline and filter), the second-half median would be %s.",
+			quantity(s.Total.Impulses, "impulse"), decibels(s.Median.SecondHalf)))
 	}
 	return remarks
+}
+
+// list names the first few channels of a kind, and counts them all.
+func (s Summary) list(is func(Channel) bool) (list string, count int) {
+	var names []string
+	for _, c := range s.Channels {
+		if !is(c) {
+			continue
+		}
+		count++
+		if count <= maxNamed {
+			names = append(names, label(c))
+		}
+	}
+	list = strings.Join(names, ", ")
+	if count > maxNamed {
+		list += fmt.Sprintf(" and %s more", comma(count-maxNamed))
+	}
+	return list, count
 }
 
 func (s Summary) heading() []string {
@@ -105,7 +112,7 @@ func (s Summary) cells(channels []Channel) [][]string {
 		if s.Job == Clean {
 			rows[i] = []string{label(c), comma(c.Replaced), fmt.Sprintf("%.2f%%", c.ReplacedPercent()), comma(c.Missing), comma(c.Filled)}
 		} else {
-			rows[i] = []string{label(c), decibels(c.SecondHalf), decibels(c.Overall), comma(c.Impulses), comma(c.Missing)}
+			rows[i] = []string{label(c), decibels(c.RawSecondHalf), decibels(c.RawOverall), comma(c.Impulses), comma(c.Missing)}
 		}
 	}
 	return rows

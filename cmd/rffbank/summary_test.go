@@ -88,7 +88,7 @@ func TestQuietDoesNotHideAChannelThatCameOutWorse(t *testing.T) {
 		"identify --input 0 --target 1,2 --state model": "behind the target's variance",
 	} {
 		assert.Equal(t, reply{}, sh.try(command+" train.npy -o out.npy -q"))
-		warning := "1 channel came out " + harm + ": ch2; look at --report, and try rffbank tune"
+		warning := "1 channel came out " + harm + ": ch2; try rffbank tune"
 		r := sh.try(command + " changed.npy --freeze -o out.npy -q --json")
 		assert.Equal(t, "warning: "+warning+"\n", r.stderr)
 		result := decoded[job.Result](sh, r.stdout)

@@ -1,5 +1,5 @@
-// Package report writes the score of a job as one self-contained HTML page, with traces, spectra
-// and a learning curve for each channel. Its memory does not grow with the length of the job.
+// Package report writes the score of a job as one self-contained HTML page, with the largest changes, traces,
+// spectra and a learning curve for each channel. Its memory does not grow with the length of the job.
 package report
 
 import (
@@ -23,6 +23,7 @@ type Collector struct {
 	rows     int
 	segment  int // rows in the rings, in the excerpt and in one transform
 	analyser *analyser
+	finder   changeFinder
 	channels []channel
 }
 
@@ -37,18 +38,19 @@ type channel struct {
 	recent   pair[[]float32] // rings of the last rows
 	envelope summary.Timeline[extremes]
 	spectra  pair[spectrum]
+	changes  changes
 }
 
-// resolution returns the rows in a segment and the spans of an envelope, both powers of two.
-// They fall as channels grow, which keeps the page to a few megabytes.
-func resolution(channels int) (segment, spans int) {
+// resolution returns the rows in a segment and the spans of an envelope, both powers of two, and the
+// changes kept of a channel. They fall as channels grow, which keeps the page to a few megabytes.
+func resolution(channels int) (segment, spans, changes int) {
 	switch {
 	case channels <= 256:
-		return 1024, 512
+		return 1024, 512, 3
 	case channels <= 1024:
-		return 512, 128
+		return 512, 128, 2
 	}
-	return 128, 64
+	return 128, 64, 1
 }
 
 // New returns a Collector that has seen no rows.
@@ -64,17 +66,19 @@ func New(config Config) (*Collector, error) {
 	if !summary.Finite(config.SampleRate) || config.SampleRate < 0 {
 		return nil, fmt.Errorf("report: sample rate is %v; give it in Hz, or 0 if it is unknown", config.SampleRate)
 	}
-	segment, spans := resolution(n)
+	segment, spans, kept := resolution(n)
 	c := &Collector{
 		config:   config,
 		scorer:   scorer,
 		segment:  segment,
 		analyser: newAnalyser(segment),
+		finder:   changeFinder{job: config.Job},
 		channels: make([]channel, n),
 	}
 	for i := range c.channels {
 		c.channels[i] = channel{
 			recent:   pair[[]float32]{make([]float32, segment), make([]float32, segment)},
+			changes:  newChanges(kept),
 			envelope: summary.NewTimeline[extremes](spans, 1),
 			spectra:  pair[spectrum]{newSpectrum(segment), newSpectrum(segment)},
 		}
@@ -138,6 +142,7 @@ func (c *Collector) closeSegment() {
 		}
 		before, after := ch.recent.Before[:rows], ch.recent.After[:rows]
 		extend(&ch.envelope, before, after)
+		c.finder.add(&ch.changes, before, after, false)
 		if analysed && rows == c.segment {
 			c.analyser.add(&ch.spectra.Before, before, c.rows)
 			c.analyser.add(&ch.spectra.After, after, c.rows)

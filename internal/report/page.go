@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	_ "embed" // the page's sources
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 
 	"github.com/rffbank/rffbank/internal/summary"
 )
@@ -16,14 +18,20 @@ var (
 	style template.CSS
 	//go:embed page/chart.js
 	chartScript template.JS
+	//go:embed page/changes.js
+	changesScript template.JS
 	//go:embed page/page.js
 	pageScript template.JS
 
 	pageTemplate = template.Must(template.New("page").Parse(markup))
 )
 
-// maxPlotted bounds the size of the page. Every channel is listed, but beyond this not all have plots.
-const maxPlotted = 4096
+// These bound the size of the page. Every channel is listed, but beyond maxPlotted not all have plots, and only
+// the worst maxWithChanges show their largest changes.
+const (
+	maxPlotted     = 4096
+	maxWithChanges = 1024
+)
 
 // Run is what only the caller knows about a job.
 type Run struct {
@@ -62,21 +70,44 @@ type entry struct {
 func (c *Collector) WriteHTML(w io.Writer, run Run) error {
 	sum := c.Summary(run.Restarts)
 	data := pageData{Job: sum.Job, Baseline: sum.Baseline, Rows: sum.Rows, SampleRate: c.config.SampleRate}
+	mostChanged := c.mostChanged()
 	for rank, score := range sum.WorstFirst() {
 		e := entry{Channel: score}
 		if c.config.Units != nil {
 			e.Unit = c.config.Units[score.Index]
 		}
-		if isPlotted(rank, len(sum.Channels)) {
+		headsPage := slices.Contains(mostChanged, score.Index)
+		if headsPage || isPlotted(rank, len(sum.Channels)) {
 			e.Plots = c.plots(score.Index)
+			if !headsPage && rank >= maxWithChanges {
+				e.Plots.Changes = nil
+			}
 		}
 		data.Channels = append(data.Channels, e)
 	}
-	p := page{Run: run, Summary: sum, Data: data, Style: style, Scripts: []template.JS{chartScript, pageScript}}
+	p := page{Run: run, Summary: sum, Data: data, Style: style, Scripts: []template.JS{chartScript, changesScript, pageScript}}
 	if err := pageTemplate.Execute(w, p); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}
 	return nil
+}
+
+// mostChanged returns the channels of the changes that head the page, which need plots however well they scored.
+func (c *Collector) mostChanged() []int {
+	const shown = 8 // mostShown in changes.js
+	if len(c.channels) <= maxWithChanges {
+		return nil
+	}
+	channels, relative := make([]int, len(c.channels)), make([]float64, len(c.channels))
+	for i := range channels {
+		channels[i] = i
+		all := c.allChanges(i)
+		if found := all.found(); len(found) > 0 {
+			relative[i] = found[0].size / all.deviation()
+		}
+	}
+	slices.SortStableFunc(channels, func(a, b int) int { return cmp.Compare(relative[b], relative[a]) })
+	return channels[:shown]
 }
 
 // isPlotted gives half of the plots to the worst channels and spreads the rest evenly up to the best.

@@ -75,8 +75,8 @@ func TestNamesStayText(t *testing.T) {
 	config.Units = config.Names
 	block := make([]float32, 4*200)
 	page := render(t, collect(t, config, block, block), Run{Title: "</title><script>", Settings: []Setting{{"<img>", "<script>"}}})
-	assert.Equal(t, 3, strings.Count(page, "<script"))
-	assert.Equal(t, 3, strings.Count(page, "</script"))
+	assert.Equal(t, 4, strings.Count(page, "<script"))
+	assert.Equal(t, 4, strings.Count(page, "</script"))
 	assert.NotContains(t, page, "<img")
 	assert.NotContains(t, page, "<!--")
 	assert.NotRegexp(t, `innerHTML|insertAdjacentHTML|document\.write`, page)

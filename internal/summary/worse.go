@@ -42,5 +42,5 @@ func (s Summary) Harm() []string {
 	if s.Job == Cancel {
 		harm = "louder than the input"
 	}
-	return []string{quantity(count, "channel") + " came out " + harm + ": " + list + "; look at --report, and try rffbank tune"}
+	return []string{quantity(count, "channel") + " came out " + harm + ": " + list + "; try rffbank tune"}
 }

@@ -64,13 +64,14 @@ func TestTheHeadlineCountsTheSamplesThatBothMiss(t *testing.T) {
 	out := slices.Concat(constant(4, 0), square[:n-4])
 	var before, after float64
 	for i := n / 2; i < n; i++ {
-		before += math.Pow(in[i]-in[i-1], 2)
-		after += math.Pow(in[i]-out[i], 2)
+		step, miss := in[i]-in[i-1], in[i]-out[i]
+		before += step * step
+		after += miss * miss
 	}
 	sum := scorerOf(t, Config{Job: Predict, Names: []string{"relay"}}, synth.Interleave(in), synth.Interleave(out)).Summary(nil)
 	assert.InDelta(t, 10*math.Log10(before/after), *sum.HeadlineGain, 1e-4)
 	assert.Contains(t, sum.Headline(), ": -5.9 dB over the second half")
-	assert.Equal(t, []string{"1 channel came out behind repeating the last sample: relay; look at --report, and try rffbank tune"}, sum.Harm())
+	assert.Equal(t, []string{"1 channel came out behind repeating the last sample: relay; try rffbank tune"}, sum.Harm())
 }
 
 func TestAGapThatStaysAGapIsNotFilled(t *testing.T) {

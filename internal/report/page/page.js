@@ -24,14 +24,14 @@ const columns = [
   { title: "Channel", text: nameOf, compare: (a, b) => collator.compare(nameOf(a), nameOf(b)) },
   {
     title: cleaning ? "Replaced" : "Second half",
-    text: (c) => statusText[c.status] ?? (cleaning ? `${percent(c).toFixed(2)}%` : decibels(c.second_half_gain_db)),
-    bad: (c) => !["ok", "trigger"].includes(c.status) || c.second_half_gain_db < 0,
+    text: (c) => statusText[c.status] ?? (cleaning ? `${percent(c).toFixed(2)}%` : decibels(c.raw_second_half_gain_db)),
+    bad: (c) => !["ok", "trigger"].includes(c.status) || c.worse,
     compare: (a, b) => a.rank - b.rank,
     falls: cleaning,
   },
   cleaning
     ? { title: "Filled", text: (c) => count(c.filled), compare: (a, b) => b.filled - a.filled, falls: true }
-    : { title: "Overall", text: (c) => decibels(c.gain_db), compare: (a, b) => (a.gain_db ?? -1e9) - (b.gain_db ?? -1e9) },
+    : { title: "Overall", text: (c) => decibels(c.raw_gain_db), compare: (a, b) => (a.raw_gain_db ?? -1e9) - (b.raw_gain_db ?? -1e9) },
 ];
 
 const view = {
@@ -56,22 +56,29 @@ function overlaid(input, other) {
   const [a, b] = [verticalRange([input]), verticalRange([other])];
   if (!a || !b) return [input, other];
   const offset = Number(((a[0] + a[1] - b[0] - b[1]) / 2).toPrecision(5));
-  if (Math.abs(offset) < a[1] - a[0] + b[1] - b[0]) return [input, other];
+  return [Math.abs(offset) < a[1] - a[0] + b[1] - b[0] ? input : lowered(input, offset), other];
+}
+
+function lowered(series, offset) {
   const move = (values) => values?.map((v) => v - offset);
-  const label = `${input.label} ${offset > 0 ? "−" : "+"} ${Math.abs(offset).toPrecision(5)}`;
-  return [{ ...input, label, y: move(input.y), floor: move(input.floor) }, other];
+  const label = `${series.label} ${offset > 0 ? "−" : "+"} ${Math.abs(offset).toPrecision(5)}`;
+  return { ...series, label, y: move(series.y), floor: move(series.floor) };
+}
+
+// traces returns the series of some rows of the input and of what the job left.
+function traces(x, before, after) {
+  const input = { label: inputLabel, ink: "before", x, y: before };
+  if (modelling) {
+    const label = data.job === "predict" ? "prediction" : "model";
+    return [input, { label, ink: "after", x, y: before.map((v, i) => v - after[i]) }];
+  }
+  return [input, { label: leftLabel, ink: leftInk, x, y: after }];
 }
 
 function drawExcerpt(c) {
-  const [before, after] = [unpack(c.plots.excerpt.before), unpack(c.plots.excerpt.after)];
+  const before = unpack(c.plots.excerpt.before);
   const x = (i) => (c.samples - before.length + i) / rate;
-  const series = [{ label: inputLabel, ink: "before", x, y: before }];
-  if (modelling) {
-    const label = data.job === "predict" ? "prediction" : "model";
-    series.push({ label, ink: "after", x, y: before.map((v, i) => v - after[i]) });
-  } else {
-    series.push({ label: leftLabel, ink: leftInk, x, y: after });
-  }
+  const series = traces(x, before, unpack(c.plots.excerpt.after));
   chart(byId("excerpt"), {
     title: `Last ${plural(before.length, "sample")}`, height: 200, ...timeAxis, yLabel: c.unit ?? "value",
     xRange: [x(0), x(before.length)], series: data.job === "cancel" ? overlaid(...series) : series,
@@ -120,9 +127,8 @@ function drawCurve(c) {
 function factsOf(c) {
   return [
     statusText[c.status],
-    c.gain_db !== undefined && `${decibels(c.second_half_gain_db)} over the second half, ${decibels(c.gain_db)} overall`,
-    c.impulses && `${plural(c.impulses, "impulse")} left out`,
-    c.impulses && c.gain_db !== undefined && `${decibels(c.raw_second_half_gain_db)} over the second half with them`,
+    c.gain_db !== undefined && `${decibels(c.raw_second_half_gain_db)} over the second half, ${decibels(c.raw_gain_db)} overall`,
+    c.impulses && c.gain_db !== undefined && `${decibels(c.second_half_gain_db)} over the second half without ${plural(c.impulses, "impulse")}`,
     plural(c.samples, "sample"),
     cleaning && `${count(c.replaced)} replaced`,
     c.missing && `${count(c.missing)} missing`,
@@ -134,7 +140,7 @@ function factsOf(c) {
 
 function drawRanking() {
   const n = data.channels.length;
-  const y = data.channels.map((c) => (cleaning && c.status === "ok" ? percent(c) : c.second_half_gain_db));
+  const y = data.channels.map((c) => (cleaning && c.status === "ok" ? percent(c) : c.raw_second_half_gain_db));
   const inset = n <= 64 ? 0.08 : 0;
   // Odd columns are the gaps between bars.
   const x = (i) => 0.5 + Math.ceil(i / 2) + (i % 2 ? -inset : inset);
@@ -154,7 +160,7 @@ function drawPicked() {
   byId("facts").textContent = factsOf(c);
   byId("plots").hidden = !c.plots;
   byId("unplotted").hidden = Boolean(c.plots);
-  if (c.plots) for (const draw of [drawExcerpt, drawEnvelope, drawSpectrum, drawCurve]) draw(c);
+  if (c.plots) for (const draw of [drawExcerpt, drawEnvelope, drawSpectrum, drawCurve, drawChannelChanges]) draw(c);
   drawRanking();
 }
 
@@ -215,7 +221,10 @@ byId("more").onclick = () => {
   view.shown *= 2;
   drawList();
 };
-window.onresize = drawPicked;
+window.onresize = () => {
+  drawLargestChanges();
+  drawPicked();
+};
 
 byId("extent").textContent = [
   plural(data.channels.length, "channel"),
@@ -223,4 +232,5 @@ byId("extent").textContent = [
   data.sampleRate && `${rounded(data.rows / rate)} s at ${rounded(rate)} Hz`,
 ].filter(Boolean).join(" · ");
 drawList();
+drawLargestChanges();
 drawPicked();

@@ -33,8 +33,11 @@ func (f *frame) original(row, column int) (i int, kept bool) {
 	if !f.source.exact || f.classes != nil {
 		return i, false
 	}
-	v, was := f.result(row, column), f.block.Data[i]
-	return i, math.Float32bits(v) == math.Float32bits(was) || isNaN32(v) && isNaN32(was)
+	return i, isUnchanged(f.result(row, column), f.block.Data[i])
+}
+
+func isUnchanged(result, was float32) bool {
+	return math.Float32bits(result) == math.Float32bits(was) || isNaN32(result) && isNaN32(was)
 }
 
 func (f *frame) label(row, column int) string {

@@ -75,3 +75,22 @@ func TestAnEDFHeaderMayDescribeATrigger(t *testing.T) {
 	require.True(t, (&edfSignal{unit: "Boolean "}).isTrigger())
 	require.False(t, (&edfSignal{transducer: "Active Electrode", unit: "uV"}).isTrigger())
 }
+
+func TestAFloat64OutputHasTheOriginalsThatWereNotReplaced(t *testing.T) {
+	r, err := Open("-", Options{Format: CSV, Stdin: strings.NewReader("a,b,c\n0.1,0.2,0.3\n1.1,1.2,1.3\n"), Exact: true})
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "out.npy")
+	w, err := Create(path, r, WriteOptions{Columns: []int{2, 0}})
+	require.NoError(t, err)
+	b := r.NewBlock(2)
+	require.NoError(t, r.Read(b))
+	require.NoError(t, w.Write(b, []float32{0.3, 5, 7, 1.1}))
+	_, err = w.Commit()
+	require.NoError(t, err)
+
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	want, err := binary.Append(nil, binary.LittleEndian, []float64{0.3, 5, 7, 1.1})
+	require.NoError(t, err)
+	require.Equal(t, want, content[npyHeaderBytes:])
+}

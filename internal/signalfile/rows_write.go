@@ -1,6 +1,9 @@
 package signalfile
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // rowEncoder writes each block straight through, so that a pipe sees it at once.
 type rowEncoder struct {
@@ -15,6 +18,33 @@ func (e *rowEncoder) encode(f *frame) error {
 		return err
 	}
 	e.buffer = resized(e.buffer, len(f.values)*e.stored.size)
+	if e.rowLayout == unscaled(float64LE) && f.source.exact && f.source.stored == float64LE && f.classes == nil && !e.out.foreign {
+		e.storeFloat64(f)
+	} else {
+		e.store(f)
+	}
+	_, err := e.out.Write(e.buffer)
+	return err
+}
+
+// storeFloat64 is store for an exact source of NumPy's default type, where nothing can be lost.
+func (e *rowEncoder) storeFloat64(f *frame) {
+	b, width := f.block, len(f.columns)
+	for row := range b.Rows {
+		results, p := f.values[row*width:][:width], e.buffer[8*row*width:]
+		data, exact := b.Data[row*b.Channels:], b.exact[row*b.Channels:]
+		for i, column := range f.columns {
+			v := float64(results[i])
+			if isUnchanged(results[i], data[column]) {
+				v = exact[column]
+			}
+			binary.LittleEndian.PutUint64(p[8*i:8*i+8], math.Float64bits(v))
+		}
+	}
+}
+
+// store fills the buffer with a frame's samples.
+func (e *rowEncoder) store(f *frame) {
 	p := e.buffer
 	for row := range f.block.Rows {
 		for column := range f.columns {
@@ -26,8 +56,6 @@ func (e *rowEncoder) encode(f *frame) error {
 			}
 		}
 	}
-	_, err := e.out.Write(e.buffer)
-	return err
 }
 
 func (e *rowEncoder) quantises() bool { return e.stored.kind != floating }

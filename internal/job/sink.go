@@ -1,22 +1,25 @@
 package job
 
 import (
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rffbank/rffbank/internal/signalfile"
 )
 
-// sink is the last stage of Run's pipeline: it writes, lists events and scores.
+// sink is the last stage of Run's pipeline: it passes triggers through, writes, lists events and scores.
 type sink struct {
 	writer *signalfile.Writer
 	events *signalfile.List // nil if not wanted
 	score  *score
+	bypass bypass
 	names  []string
 	// targets and filters cut the bank's input and output down to the channels that are written.
 	targets, filters columns
 }
 
-func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring) (_ *sink, err error) {
+func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring, possible possibleTriggers) (_ *sink, err error) {
 	write, targets := o.Write, w.Targets
-	write.Columns = targets
+	write.Columns, write.ReadBack = targets, true
 	if len(targets) == 0 {
 		// The targets are the checkpoint's, and absent from the input.
 		for _, f := range m.Config.Filters {
@@ -28,6 +31,7 @@ func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring) (_ *s
 		filters[i] = i
 	}
 	s := &sink{
+		bypass:  newBypass(possible, m, targets),
 		names:   pick(m.Config.Names, targets),
 		targets: newColumns(targets, m.Config.Channels), filters: newColumns(filters, len(m.Config.Filters)),
 	}
@@ -47,10 +51,23 @@ func newSink(t Task, o *Options, r *signalfile.Reader, m *Model, w Wiring) (_ *s
 }
 
 func (s *sink) consume(c *Chunk) error {
+	s.bypass.apply(c)
 	out := s.filters.of(c.Out)
-	if err := s.writer.Write(c.Block, out); err != nil {
-		return err
+	if s.writer.Quantises() {
+		// What is measured is the output as written, clipped and rounded.
+		if err := s.writer.Write(c.Block, out); err != nil {
+			return err
+		}
+		return s.measure(c, out)
 	}
+	var group errgroup.Group
+	group.Go(func() error { return s.writer.Write(c.Block, out) })
+	group.Go(func() error { return s.measure(c, out) })
+	return group.Wait()
+}
+
+// measure lists a chunk's events and scores it.
+func (s *sink) measure(c *Chunk, out []float32) error {
 	if s.events != nil {
 		if err := listEvents(s.events, c, s.names); err != nil {
 			return err

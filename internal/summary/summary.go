@@ -16,6 +16,7 @@ const (
 	Flat    Status = "flat"    // every sample is the same
 	Short   Status = "short"   // too few samples to learn from
 	Stopped Status = "stopped" // flat or missing throughout the second half
+	Trigger Status = "trigger" // event codes, passed through
 )
 
 const (
@@ -28,8 +29,10 @@ type Summary struct {
 	Job      Job    `json:"job"`
 	Baseline string `json:"baseline,omitempty"` // what the gains are against, in words
 	Rows     int    `json:"rows"`
-	Median   Gains  `json:"median"` // over the OK channels
-	Total    Counts `json:"total"`
+	// HeadlineGain is Median.RawSecondHalf: what the output shows, once the filters have learned.
+	HeadlineGain *float64 `json:"headline_gain_db,omitempty"`
+	Median       Gains    `json:"median"` // over the OK channels
+	Total        Counts   `json:"total"`
 
 	Channels []Channel `json:"channels"`
 }
@@ -39,11 +42,14 @@ type Channel struct {
 	Index  int    `json:"index"` // among the channels scored
 	Name   string `json:"name"`
 	Status Status `json:"status"`
+	// Worse is set if the output is clearly worse than the baseline.
+	Worse bool `json:"worse,omitempty"`
 	Gains
 	Counts
 }
 
-// Gains are in dB. The second half starts within 16 rows, or 1/32 of the length, of the middle.
+// Gains are in dB. The raw ones are of the output as it is, and the others leave impulses out.
+// The second half starts within 16 rows, or 1/32 of the length, of the middle.
 type Gains struct {
 	Overall       *float64 `json:"gain_db,omitempty"`
 	SecondHalf    *float64 `json:"second_half_gain_db,omitempty"`
@@ -84,10 +90,15 @@ func (c *Counts) add(d Counts) {
 
 // Summary returns the score of the rows so far. restarts has one element a channel, or is nil.
 func (s *Scorer) Summary(restarts []Restarts) Summary {
-	sum := Summary{Job: s.config.Job, Baseline: s.config.baseline(), Rows: s.rows, Channels: make([]Channel, len(s.channels))}
+	sum := Summary{Job: s.config.Job, Baseline: s.config.baseline(), Rows: s.tiles[0].rows, Channels: make([]Channel, len(s.config.Names))}
+	s.inParallel(func(t *tile) {
+		buffer := make([]span, maxSpans)
+		for c := range t.channels {
+			sum.Channels[t.first+c] = t.score(c, buffer)
+		}
+	})
 	for c := range sum.Channels {
-		sum.Channels[c] = s.score(c)
-		if restarts != nil {
+		if restarts != nil && sum.Channels[c].Status != Trigger {
 			sum.Channels[c].Restarts = restarts[c]
 		}
 		sum.Total.add(sum.Channels[c].Counts)
@@ -98,22 +109,29 @@ func (s *Scorer) Summary(restarts []Restarts) Summary {
 		RawOverall:    sum.median(func(g Gains) *float64 { return g.RawOverall }),
 		RawSecondHalf: sum.median(func(g Gains) *float64 { return g.RawSecondHalf }),
 	}
+	sum.HeadlineGain = sum.Median.RawSecondHalf
 	return sum
 }
 
-func (s *Scorer) score(c int) Channel {
-	ch, e, job := &s.channels[c], &s.exceptions[c], s.config.Job
-	spans, width := s.spans(c)
-	rows := s.config.RowsOf(c, s.rows)
-	all, late := mergeAll(spans), mergeAll(spans[(rows+width)/(2*width):])
+func (t *tile) score(c int, buffer []span) Channel {
+	ch, e, job := &t.channels[c], &t.exceptions[c], t.config.Job
+	spans, width := t.spans(c, buffer)
+	rows := t.config.RowsOf(c, t.rows)
+	middle := (rows + width) / (2 * width)
+	all, late := mergeAll(spans[:middle]), mergeAll(spans[middle:])
+	all.add(&late)
 
-	score := Channel{Index: c, Name: s.config.Names[c], Status: OK, Counts: Counts{
+	score := Channel{Index: t.first + c, Name: t.config.Names[c], Status: OK, Counts: Counts{
 		Samples: rows, Missing: ch.missing + e.missing, Impulses: ch.impulses, Replaced: all.replaced, Filled: ch.filled + e.filled,
 	}}
-	if window, _ := s.openWindow(c); !window.rescaled() {
+	var window span
+	t.openWindow(c, &window)
+	if !window.rescaled() {
 		score.Impulses += e.impulses
 	}
 	switch {
+	case ch.trigger:
+		score.Status = Trigger
 	case !ch.started:
 		score.Status = Empty
 	case rows-score.Missing < minSamples:
@@ -127,6 +145,9 @@ func (s *Scorer) score(c int) Channel {
 		score.Status = Stopped
 	default:
 		score.Gains = Gains{gain(all.trimmed(), job), gain(late.trimmed(), job), gain(all.raw(), job), gain(late.raw(), job)}
+	}
+	if score.Status == OK || score.Status == Stopped {
+		score.Worse = isWorse(job, all.raw(), late.raw())
 	}
 	return score
 }
@@ -154,19 +175,33 @@ func (s Summary) median(of func(Gains) *float64) *float64 {
 	return new((values[(len(values)-1)/2] + values[len(values)/2]) / 2)
 }
 
-// WorstFirst returns the channels that are not OK, and then the others by rising second-half gain,
-// or for Clean by falling share of samples replaced.
+// WorstFirst returns the channels that have no score, then the others by rising raw gain over the second half
+// or, for Clean, by falling share of samples replaced, and then the triggers.
 func (s Summary) WorstFirst() []Channel {
 	merit := func(c Channel) float64 {
 		switch {
+		case c.Status == Trigger:
+			return math.Inf(1)
 		case c.Status != OK:
 			return math.Inf(-1)
 		case s.Job == Clean:
 			return -c.ReplacedPercent()
 		}
-		return *c.SecondHalf
+		return *c.RawSecondHalf
 	}
-	ranked := slices.Clone(s.Channels)
-	slices.SortStableFunc(ranked, func(a, b Channel) int { return cmp.Compare(merit(a), merit(b)) })
+	// Channels are too large to move about while sorting.
+	type entry struct {
+		merit float64
+		index int
+	}
+	order := make([]entry, len(s.Channels))
+	for i, c := range s.Channels {
+		order[i] = entry{merit(c), i}
+	}
+	slices.SortFunc(order, func(a, b entry) int { return cmp.Or(cmp.Compare(a.merit, b.merit), a.index-b.index) })
+	ranked := make([]Channel, len(order))
+	for rank, e := range order {
+		ranked[rank] = s.Channels[e.index]
+	}
 	return ranked
 }

@@ -32,8 +32,8 @@ func (o *Options) Start(want bank.Config, r *signalfile.Reader, console *Console
 	if err != nil {
 		return nil, err
 	}
-	if a := want.Algorithm; saved == nil && want.Rate != 0 && a != bank.RFFKLMS && a != bank.RFFMC {
-		console.Warn("--rate is the step size of rffklms and rffmc; for samples a second, give --sample-rate")
+	if a := want.Algorithm; saved == nil && want.Rate != 0 && a != bank.RFFKLMS && a != bank.RFFMC && a != bank.KLMS {
+		console.Warn("--rate is the step size of rffklms, rffmc and klms; for samples a second, give --sample-rate")
 	}
 	m := &Model{Resumed: saved != nil, SaveTo: o.stateDestination()}
 	if m.Resumed {

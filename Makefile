@@ -1,9 +1,12 @@
 .DEFAULT_GOAL := build
-.PHONY: build test race soak fuzz generate lint lint-go vet check-generated cross release
+.PHONY: build test race soak fuzz generate lint lint-go vet check-generated check-api cross release
 
 # Tools that are not Go modules are fetched from conda-forge into .tools, with micromamba.
 LINT_TOOLS := $(CURDIR)/.tools/lint
 GENERATOR := cpu/internal/lanes/gen
+GENERATED := cpu/internal/lanes/step_amd64.s cpu/internal/lanes/step_portable.go \
+	kernels/abi.cuh kernels/constants.cuh kernels/variants.cuh
+APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 FUZZ_TIME ?= 3m
 # VERSION, if given, is what --version prints.
@@ -30,7 +33,7 @@ fuzz:
 		go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 0s || exit; done; done
 
 generate:
-	go generate ./cpu/...
+	go generate ./cpu/... ./internal/launch
 
 # Checks
 
@@ -52,11 +55,18 @@ lint-go: $(LINT_TOOLS)/bin/golangci-lint cuda-headers
 
 # avo hands out registers 16 to 31 freely, and only AVX-512 can encode those.
 check-generated:
-	@mkdir -p .tools && cp cpu/internal/lanes/step_amd64.s .tools/committed.s
+	@mkdir -p .tools/committed && cp $(GENERATED) .tools/committed
 	$(MAKE) generate
-	cmp .tools/committed.s cpu/internal/lanes/step_amd64.s
+	for file in $(GENERATED); do cmp .tools/committed/$${file##*/} $$file || exit; done
 	! grep -E '\b[XY](1[6-9]|[23][0-9])\b' cpu/internal/lanes/step_amd64.s
 	go mod tidy -diff
+
+# .ci/api holds the API of each public package at the last release, as apidiff -w wrote it under GOFLAGS=-trimpath.
+# apidiff succeeds whatever it finds, so its report must be empty.
+check-api:
+	@for released in .ci/api/*.export; do package=$$(basename $$released .export); \
+		report=$$(go run $(APIDIFF) -incompatible $$released ./$$package) || exit; \
+		test -z "$$report" || { printf '%s breaks its released API:\n%s\n' $$package "$$report" >&2; exit 1; }; done
 
 cross:
 	for p in $(PLATFORMS); do CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build ./... || exit; done

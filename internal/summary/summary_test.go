@@ -233,15 +233,20 @@ func TestAnySamplesInAnyBlocksGiveTheSameValidJSON(t *testing.T) {
 	})
 }
 
+// AllocsPerRun counts for the whole process, so one attempt may include an allocation by the runtime's own
+// goroutines. Add is deterministic: one of its own would be in every attempt.
 func TestAddDoesNotAllocateOnceWarm(t *testing.T) {
 	block := synth.Interleave(noise(4000, 1, 1))
-	for _, job := range jobs {
+	attempt := func(job Job) float64 {
 		s := scorerOf(t, Config{Job: job, Names: names(4)}, block, block)
-		assert.Zero(t, testing.AllocsPerRun(1, func() {
+		return testing.AllocsPerRun(1, func() {
 			for range 100 {
 				_ = s.Add(block, block)
 			}
-		}), job)
+		})
+	}
+	for _, job := range jobs {
+		assert.Zero(t, min(attempt(job), attempt(job), attempt(job)), job)
 	}
 }
 

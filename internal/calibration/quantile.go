@@ -52,16 +52,20 @@ func (e *estimator) quantiles(shares [3]float64) (values [3]float64) {
 func (e *estimator) narrow(ranks [6]int) (places [6]int) {
 	counts := e.histogram()
 	var wanted [buckets]uint8
-	below, kept := 0, 0
-	for b, count := range counts {
-		for i, rank := range ranks {
-			if uint(rank-below) < uint(count) {
-				wanted[b], places[i] = 1, kept+rank-below
-			}
+	b, below, kept := 0, 0, 0
+	for i, rank := range ranks {
+		// Among very few samples, a rank may be less than the one before.
+		if rank < below {
+			b, below, kept = 0, 0, 0
 		}
-		below += int(count)
-		kept += int(count) * int(wanted[b])
+		for below+int(counts[b]) <= rank {
+			below += int(counts[b])
+			kept += int(counts[b]) * int(wanted[b])
+			b++
+		}
+		wanted[b], places[i] = 1, kept+rank-below
 	}
+	kept += int(counts[b])
 	near, bucket, n := resize(e.near, kept+1), e.bucket[:len(e.samples)], 0
 	for i, v := range e.samples {
 		near[n] = v
@@ -81,22 +85,30 @@ func (e *estimator) histogram() (counts [buckets]int32) {
 	}
 	// The range takes up the middle half of the buckets.
 	width := max(float64(high)-float64(low), math.SmallestNonzeroFloat32)
-	origin, gain := float64(low), buckets/2/width
+	// A gain that is neither 0 nor infinite gives no NaN, and rounding never puts two samples out of order.
+	gain := float32(min(buckets/2/width, math.MaxFloat32))
 	e.bucket = resize(e.bucket, len(e.samples))
-	bucket := e.bucket
-	for i, v := range e.samples {
-		place := (float64(v)-origin)*gain + buckets/4
-		var b uint8
-		switch {
-		case place >= buckets:
+	fillBuckets(e.bucket, &counts, e.samples, low, gain)
+	return counts
+}
+
+// fillBuckets is a function of its own so that all of its values stay in registers.
+//
+//go:noinline
+func fillBuckets(bucket []uint8, counts *[buckets]int32, samples []float32, origin, gain float32) {
+	bucket = bucket[:len(samples)]
+	for i, v := range samples {
+		place := (v-origin)*gain + buckets/4
+		b := uint8(int32(place))
+		if !(place > 0) {
+			b = 0
+		}
+		if place >= buckets {
 			b = buckets - 1
-		case place > 0:
-			b = uint8(place)
 		}
 		bucket[i] = b
 		counts[b]++
 	}
-	return counts
 }
 
 func resize[T float32 | uint8](v []T, n int) []T { return slices.Grow(v[:0], n)[:n] }

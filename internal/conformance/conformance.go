@@ -44,6 +44,7 @@ func Cases(size Size) []Case {
 	add("steps", stepShapes(size), checkSteps)
 	add("bounds", boundShapes(), checkBounds)
 	add("reset", resetShapes(), checkReset)
+	cases = append(cases, guardCases()...)
 	add("sums", sumShapes(size), checkSums)
 	add("mse", mseShapes(size), checkMSE)
 	add("feeding", feedingShapes(size), checkFeeding)

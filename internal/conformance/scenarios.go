@@ -26,16 +26,21 @@ var scenarios = []scenario{
 		s.filter().Gamma *= 2
 	}},
 	{"no ridge, no forgetting", func(s stage) { s.filter().Forget, s.filter().Ridge, s.Delta = 1, 0, 0 }},
-	{"decay about to fold", func(s stage) {
-		s.filter().Forget, s.Decay = 0.875, 1.125*backend.FoldBelow
-		floats.Scale(1/s.Decay, s.Matrix)
-	}},
+	{"decay about to fold", stage.aboutToFold},
 	{"restart of the direction", func(s stage) { floats.Scale(1e-6, s.S) }},
-	{"negative curvature", func(s stage) {
-		shift := 30 + floats.Norm(s.Matrix, 2)*2
-		for i := range s.P {
-			s.Matrix[i*(i+1)/2+i] -= shift
-		}
+	{"negative curvature", stage.bendDown},
+	{"negative curvature in a gap", func(s stage) {
+		s.bendDown()
+		*s.target(0) = missing
+	}},
+	{"negative curvature along a tiny direction", func(s stage) {
+		s.bendDown()
+		floats.Scale(1e-17/max(floats.Norm(s.P, 2), 1e-9), s.P)
+	}},
+	{"no curvature", func(s stage) { s.alongOldestTap(1, 1, 0) }},
+	{"tiny residual that stays tiny", func(s stage) {
+		s.alongOldestTap(5e-16, 3e-15, 10)
+		*s.target(0), s.filter().Forget = 0, 0.5
 	}},
 	{"ridge at its floor", func(s stage) {
 		s.filter().Ridge, s.Delta = 1.0/64, 0
@@ -88,6 +93,7 @@ var scenarios = []scenario{
 	{"tiny residual", func(s stage) { floats.Scale(1e-16/max(floats.Norm(s.S, 2), 1e-9), s.S) }},
 	{"new units for the target", func(s stage) { s.change(1, backend.Target, backend.Relearn, 0.5, 2) }},
 	{"new units, keeping the model", func(s stage) { s.change(0, s.last(), backend.Rescale, -0.25, 0.75) }},
+	{"new units with no scale", func(s stage) { s.change(1, s.last(), backend.Rescale, 0.25, 0) }},
 	{"new units twice", func(s stage) {
 		s.change(1, s.last(), backend.Rescale, 1, 2)
 		s.change(2, backend.Target, backend.Rescale, 0.5, 0.5)

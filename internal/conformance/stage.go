@@ -3,6 +3,8 @@ package conformance
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
@@ -69,6 +71,34 @@ func (s stage) turning(multiple float64) {
 	}
 	s.S[0] = 1e-3
 	s.P[len(s.P)-1] = s.S[0] * s.S[0] * math.Sqrt(multiple*backend.RestartRatio) / size
+}
+
+// aboutToFold makes the next step take the pending decay just below FoldBelow.
+func (s stage) aboutToFold() {
+	s.filter().Forget, s.Decay = 0.875, 1.125*backend.FoldBelow
+	floats.Scale(1/s.Decay, s.Matrix)
+}
+
+// bendDown makes the curvature negative in every direction.
+func (s stage) bendDown() {
+	shift := 30 + floats.Norm(s.Matrix, 2)*2
+	for i := range s.P {
+		s.Matrix[i*(i+1)/2+i] -= shift
+	}
+}
+
+// alongOldestTap empties R and the delay lines, and points p along the last tap's linear term, where z is then 0.
+// So p·q is δ p·p exactly. s is at right angles to p.
+func (s stage) alongOldestTap(sLength, pLength, delta float64) {
+	if !s.shape.Rule.HasMatrix() || !s.shape.Linear {
+		return
+	}
+	s.predict(0)
+	s.filter().Ridge, s.Delta = 0, delta
+	clear(s.Matrix)
+	clear(s.S)
+	clear(s.P)
+	s.S[len(s.S)-1], s.P[len(s.P)-2] = sLength, pLength
 }
 
 func (s stage) change(row, source int, kind backend.ChangeKind, centre, scale float64) {

@@ -1,6 +1,6 @@
 package backend
 
-// NullName, as a bank's backend, selects Null. No command accepts it.
+// NullName selects Null as a bank's backend. No command accepts it.
 const NullName = "null (for timing the host)"
 
 // Null is a backend that does nothing, so that the time which a bank spends around it can be measured.

@@ -48,7 +48,7 @@ func (ch *Channel) roughUnits() backend.Calibration {
 func (s *stripe) reviewAll(p span) {
 	half := len(s.probes) / 2
 	latest := s.probes[int((p.to/window-1)%2)*half:][:half]
-	s.screen.run(s.channels[p.low:p.high], latest[p.low:], len(s.channels))
+	s.run(s.channels[p.low:p.high], latest[p.low:], len(s.channels))
 	for c := p.low; c < p.high; c++ {
 		if s.channels[c].Stage != Settled || !s.passes(c-p.low) {
 			s.note(int(p.to-p.origin), c, s.review(c, latest))

@@ -84,7 +84,7 @@ func TestTheScreenPassesOnlyWhatAReviewWouldLeaveAlone(t *testing.T) {
 			}
 		}
 		latest := s.probes[:len(s.probes)/2]
-		s.screen.run(s.channels, latest, stripeWidth)
+		s.run(s.channels, latest, stripeWidth)
 		for c := range s.channels {
 			if s.review(c, latest) != s.channels[c].Calibration {
 				changed++

@@ -51,13 +51,14 @@ func (s *stripe) reviewAll(p span) {
 	s.run(s.channels[p.low:p.high], latest[p.low:], len(s.channels))
 	for c := p.low; c < p.high; c++ {
 		if s.channels[c].Stage != Settled || !s.passes(c-p.low) {
-			s.note(int(p.to-p.origin), c, s.review(c, latest))
+			s.note(int(p.to-p.origin), c, s.review(c, latest, s.centred(c-p.low)))
 		}
 	}
 }
 
 // review returns the units that channel c should have, going by its probes and those of the latest window.
-func (s *stripe) review(c int, latest []float32) backend.Calibration {
+// centred says that the screen has proved it not to have strayed.
+func (s *stripe) review(c int, latest []float32, centred bool) backend.Calibration {
 	ch := &s.channels[c]
 	now := ch.Calibration
 	switch {
@@ -72,7 +73,7 @@ func (s *stripe) review(c int, latest []float32) backend.Calibration {
 			return to
 		}
 	case ch.Stage != Settled || s.fixed:
-	case s.strayed(c):
+	case !centred && s.strayed(c):
 		// The earlier window may straddle the jump.
 		to, ok := s.probeUnits(c, latest)
 		if !ok || to.Scale < now.Scale && to.Scale > now.Scale/quiet {

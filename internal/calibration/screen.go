@@ -45,8 +45,11 @@ func isMove(difference float32) int32 {
 	return 0
 }
 
-// passes is false if a probe is missing.
-func (s *screen) passes(c int) bool {
+// centred proves that a channel has not strayed. It is false if a probe is missing.
+func (s *screen) centred(c int) bool {
 	// The bound leaves room for rounding.
-	return s.tallies[c].squares < 2.9*far*far && s.tallies[c].moves >= 9
+	return s.tallies[c].squares < 2.9*far*far
 }
+
+// passes proves that a channel has neither strayed nor gone quiet.
+func (s *screen) passes(c int) bool { return s.centred(c) && s.tallies[c].moves >= 9 }

@@ -140,7 +140,13 @@ func (s *stripe) followUnsettled(v view, p span) {
 		probes := s.lastProbes(v, p.origin, to, end)
 		for _, c := range s.unsettled[low:high] {
 			ch := &s.channels[c]
-			if !s.stillFlat(c, probes) {
+			flat := s.stillFlat(c, probes)
+			if flat && ch.Centre == ch.First {
+				// It has the units of a flat channel already.
+				ch.Peak = 0
+				continue
+			}
+			if !flat {
 				for t := from; t < to; t++ {
 					ch.track(v.row(t - p.origin)[c])
 				}

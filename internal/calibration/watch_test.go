@@ -86,7 +86,8 @@ func TestTheScreenPassesOnlyWhatAReviewWouldLeaveAlone(t *testing.T) {
 		latest := s.probes[:len(s.probes)/2]
 		s.run(s.channels, latest, stripeWidth)
 		for c := range s.channels {
-			if s.review(c, latest) != s.channels[c].Calibration {
+			require.False(t, s.centred(c) && s.strayed(c))
+			if s.review(c, latest, false) != s.channels[c].Calibration {
 				changed++
 				require.False(t, s.passes(c))
 			} else if s.passes(c) {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/alecthomas/kong"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/stream"
 )
 
 var flagGroups = kong.Groups{
@@ -26,12 +28,12 @@ type filterFlags struct {
 	Textbook   bool          `help:"The filter as published: no calibration, linear terms, repair or ridge, and a bandwidth of 1."`
 }
 
-func (f *filterFlags) apply(o *job.Options) {
+func (f *filterFlags) apply(o *stream.Options) {
 	o.Settings = f.Settings
 	if f.NoRepair {
 		o.Settings.Threshold = bank.Off
 	}
-	o.Seed, o.Calibrate, o.FixedScale, o.Textbook = f.Seed, int(f.Calibrate), f.FixedScale, f.Textbook
+	o.Seed, o.Calibrate, o.FixedScale, o.Textbook = f.Seed, cmp.Or(int(f.Calibrate), bank.Off), f.FixedScale, f.Textbook
 }
 
 // stateFlags carry a bank from one run to the next.
@@ -41,7 +43,7 @@ type stateFlags struct {
 	Freeze    bool   `help:"Use the --state checkpoint without learning, and leave it as it is."`
 }
 
-func (f *stateFlags) apply(o *job.Options) {
+func (f *stateFlags) apply(o *stream.Options) {
 	o.State, o.SaveState, o.Freeze = f.State, f.SaveState, f.Freeze
 }
 
@@ -53,7 +55,7 @@ type backendFlags struct {
 	Devices        []int  `placeholder:"N" help:"The GPUs to use, such as 0,1 (all)."`
 }
 
-func (f *backendFlags) apply(o *job.Options) {
+func (f *backendFlags) apply(o *stream.Options) {
 	o.Runtime = bank.Runtime{Backend: bank.Backend(f.Backend), Threads: int(f.Threads), InstructionSet: f.InstructionSet, Devices: f.Devices}
 }
 
@@ -63,7 +65,7 @@ type runtimeFlags struct {
 	Block count `placeholder:"N" help:"Rows filtered at a time (512, or fewer if very wide). The output does not depend on it."`
 }
 
-func (f *runtimeFlags) apply(o *job.Options) {
+func (f *runtimeFlags) apply(o *stream.Options) {
 	f.backendFlags.apply(o)
 	o.Block = int(f.Block)
 }
@@ -79,10 +81,10 @@ type jobFlags struct {
 	inputFlags
 }
 
-func (f *jobFlags) options(s *session) *job.Options {
-	o := &job.Options{Input: f.In, Read: f.read(s), Channels: string(f.Channels), Output: f.Output, Write: f.write(s), SettingsFile: f.Settings}
-	f.Filters.apply(o)
-	f.Checkpoint.apply(o)
-	f.Runtime.apply(o)
+func (f *jobFlags) options(s *session) stream.Options {
+	o := stream.Options{Input: f.In, Read: f.read(s), Channels: string(f.Channels), Output: f.Output, Write: f.write(s), SettingsFile: f.Settings}
+	f.Filters.apply(&o)
+	f.Checkpoint.apply(&o)
+	f.Runtime.apply(&o)
 	return o
 }

@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/rffbank/rffbank/internal/demo"
-	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/stream"
 )
 
 type demoCommand struct {
@@ -12,7 +12,7 @@ type demoCommand struct {
 }
 
 func (c *demoCommand) Run(s *session) error {
-	var o job.Options
+	var o stream.Options
 	c.Filters.apply(&o)
 	c.Runtime.apply(&o)
 	return demo.Run(s.ctx, o, c.Report, s.console)

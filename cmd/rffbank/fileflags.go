@@ -1,15 +1,16 @@
 package main
 
-import (
-	"github.com/rffbank/rffbank/internal/signalfile"
-)
+import "github.com/rffbank/rffbank/recording"
 
 // inputFlags say what to read, and how.
 type inputFlags struct {
-	In string `arg:"" name:"in" help:"The input: .npy, .wav, .edf, .bdf, .csv, .tsv, .txt, .dat, .libsvm, .f32, or - for standard input."`
+	In string `arg:"" name:"in" help:"The input: .npy, .wav, .edf, .bdf, .vhdr, .parquet, .csv, .tsv, .txt, .dat, .libsvm, raw samples, or - for standard input."`
 
 	Format       string  `group:"read" placeholder:"EXT" help:"The input's format, in place of its extension. Standard input is f32 unless told."`
-	Width        int     `group:"read" placeholder:"N" help:"The channels of raw float32, or the features of LIBSVM."`
+	Width        int     `group:"read" placeholder:"N" help:"The channels of raw samples, or the features of LIBSVM."`
+	SampleType   string  `group:"read" placeholder:"TYPE" help:"Says that the input is raw samples of this type, such as int16."`
+	WholeRows    bool    `group:"read" help:"Read raw samples that end within a row."`
+	Transpose    bool    `group:"read" help:"Read an .npy array that is channels × samples."`
 	SampleRate   float64 `group:"read" placeholder:"HZ" help:"Samples a second, in place of the file's own."`
 	Encoding     string  `group:"read" placeholder:"NAME" help:"Of a table that is not UTF-8, such as windows-1252."`
 	Delimiter    string  `group:"read" placeholder:"WORD" help:"Of text: comma, semicolon, tab, pipe or space."`
@@ -22,10 +23,11 @@ type inputFlags struct {
 	ValueColumn  string  `group:"read" placeholder:"COL" help:"The column of values in a long table."`
 }
 
-func (f *inputFlags) read(s *session) signalfile.Options {
-	return signalfile.Options{
-		Format: signalfile.Format(f.Format), Width: f.Width, Rate: f.SampleRate, Stdin: s.stdin,
-		Text: signalfile.TextOptions{
+func (f *inputFlags) read(s *session) recording.Options {
+	return recording.Options{
+		Format: recording.Format(f.Format), Width: f.Width, Rate: f.SampleRate, Stdin: s.stdin,
+		SampleType: f.SampleType, WholeRows: f.WholeRows, Transpose: f.Transpose,
+		Table: recording.TableOptions{
 			Encoding: f.Encoding, Delimiter: f.Delimiter, Decimal: f.Decimal, Header: f.Header, SkipLines: f.SkipLines,
 			EmptyRows: f.EmptyRows, Time: string(f.TimeColumn), Series: string(f.SeriesColumn), Value: f.ValueColumn,
 		},
@@ -43,6 +45,6 @@ type outputFlags struct {
 	OutputFormat string `placeholder:"EXT" help:"The output's format, in place of its extension. Standard output is f32 unless told."`
 }
 
-func (f *outputFlags) write(s *session) signalfile.WriteOptions {
-	return signalfile.WriteOptions{Format: signalfile.Format(f.OutputFormat), Stdout: s.stdout}
+func (f *outputFlags) write(s *session) recording.WriteOptions {
+	return recording.WriteOptions{Format: recording.Format(f.OutputFormat), Stdout: s.stdout}
 }

@@ -1,12 +1,17 @@
 package main
 
-import "github.com/rffbank/rffbank/internal/job"
+import (
+	"github.com/rffbank/rffbank/internal/command"
+	"github.com/rffbank/rffbank/stream"
+)
 
 type infoCommand struct {
 	inputFlags
 }
 
-func (c *infoCommand) Run(s *session) error { return job.Describe(s.ctx, c.In, c.read(s), s.console) }
+func (c *infoCommand) Run(s *session) error {
+	return command.Describe(s.ctx, c.In, c.read(s), s.console)
+}
 
 type convertCommand struct {
 	outputFlags
@@ -15,6 +20,6 @@ type convertCommand struct {
 }
 
 func (c *convertCommand) Run(s *session) error {
-	o := &job.Options{Input: c.In, Read: c.read(s), Channels: string(c.Channels), Output: c.Output, Write: c.write(s)}
-	return job.Convert(s.ctx, o, s.console)
+	o := stream.Options{Input: c.In, Read: c.read(s), Channels: string(c.Channels), Output: c.Output, Write: c.write(s)}
+	return command.Convert(s.ctx, o, s.console)
 }

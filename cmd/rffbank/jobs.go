@@ -1,9 +1,8 @@
 package main
 
 import (
-	"errors"
-
-	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/internal/command"
+	"github.com/rffbank/rffbank/stream"
 )
 
 // signalFlags are common to the jobs whose output is a signal.
@@ -20,7 +19,7 @@ type predictCommand struct {
 func (c *predictCommand) Run(s *session) error {
 	o := c.options(s)
 	o.Horizon = int(c.Horizon)
-	return job.Run(s.ctx, job.Task{Job: job.Predict, Report: c.Report}, o, s.console)
+	return command.Run(s.ctx, stream.Task{Job: stream.Predict, Report: c.Report}, o, s.console)
 }
 
 type cleanCommand struct {
@@ -29,7 +28,7 @@ type cleanCommand struct {
 }
 
 func (c *cleanCommand) Run(s *session) error {
-	return job.Run(s.ctx, job.Task{Job: job.Clean, Events: c.Events, Report: c.Report}, c.options(s), s.console)
+	return command.Run(s.ctx, stream.Task{Job: stream.Clean, Events: c.Events, Report: c.Report}, c.options(s), s.console)
 }
 
 type cancelCommand struct {
@@ -38,10 +37,7 @@ type cancelCommand struct {
 }
 
 func (c *cancelCommand) Run(s *session) error {
-	if c.Ref == "" {
-		return errors.New("--ref is empty; name the reference channels")
-	}
-	return job.Run(s.ctx, job.Task{Job: job.Cancel, Inputs: string(c.Ref), Report: c.Report}, c.options(s), s.console)
+	return command.Run(s.ctx, stream.Task{Job: stream.Cancel, Inputs: string(c.Ref), Report: c.Report}, c.options(s), s.console)
 }
 
 type identifyCommand struct {
@@ -52,12 +48,9 @@ type identifyCommand struct {
 }
 
 func (c *identifyCommand) Run(s *session) error {
-	if c.Input == "" {
-		return errors.New("--input is empty; name the channels that go into the system")
-	}
 	o := c.options(s)
 	o.Delay = (*int)(c.Delay)
-	return job.Run(s.ctx, job.Task{Job: job.Identify, Inputs: string(c.Input), Targets: string(c.Target), Report: c.Report}, o, s.console)
+	return command.Run(s.ctx, stream.Task{Job: stream.Identify, Inputs: string(c.Input), Targets: string(c.Target), Report: c.Report}, o, s.console)
 }
 
 type classifyCommand struct {
@@ -69,6 +62,6 @@ type classifyCommand struct {
 }
 
 func (c *classifyCommand) Run(s *session) error {
-	task := job.Classifier{Labels: string(c.Label), Classes: c.Classes, Scores: c.Scores, Report: c.Report}
-	return job.Classify(s.ctx, task, c.options(s), s.console)
+	task := stream.Task{Job: stream.Classify, Targets: string(c.Label), Classes: c.Classes, Scores: c.Scores, Report: c.Report}
+	return command.Run(s.ctx, task, c.options(s), s.console)
 }

@@ -13,8 +13,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/internal/command"
 	"github.com/rffbank/rffbank/internal/version"
+	"github.com/rffbank/rffbank/stream"
 )
 
 // The exit codes besides 0.
@@ -45,16 +46,13 @@ type session struct {
 	ctx     context.Context
 	stdin   io.Reader
 	stdout  io.Writer
-	console *job.Console
+	console *command.Console
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// After the first signal, another ends the process at once.
-	context.AfterFunc(ctx, stop)
 	// A closed pipe is then an error like any other, after which temporary files are removed.
 	signal.Ignore(syscall.SIGPIPE)
-	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(run(untilSignalled(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 // run is the whole command, and returns its exit code.
@@ -74,7 +72,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	command, err := parser.Parse(args)
+	chosen, err := parser.Parse(args)
 	if answered {
 		return 0
 	}
@@ -83,12 +81,14 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitUsage
 	}
 
-	console := &job.Console{Out: stdout, Err: stderr, Quiet: cli.Quiet, JSON: cli.JSON}
-	if err = command.Run(&session{ctx, stdin, stdout, console}); err == nil {
+	console := &command.Console{Out: stdout, Err: stderr, Quiet: cli.Quiet, JSON: cli.JSON}
+	err = chosen.Run(&session{ctx, stdin, command.GuardTerminal(stdout), console})
+	console.EndProgress()
+	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(stderr, "rffbank:", err)
-	if errors.Is(err, job.ErrInterrupted) {
+	fmt.Fprintln(stderr, "rffbank:", command.Printable(command.InFlags(err).Error()))
+	if errors.Is(err, stream.ErrInterrupted) {
 		return exitInterrupted
 	}
 	return exitFailure

@@ -17,8 +17,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/rffbank/rffbank/internal/baseline"
-	"github.com/rffbank/rffbank/internal/signalfile"
 	"github.com/rffbank/rffbank/internal/synth"
+	"github.com/rffbank/rffbank/recording"
 )
 
 // shell runs command lines in an empty directory.
@@ -97,7 +97,7 @@ func (sh shell) save(name string, channels ...[]float64) {
 
 func (sh shell) load(name string) (channels [][]float64) {
 	sh.Helper()
-	r, err := signalfile.Open(name, signalfile.Options{})
+	r, err := recording.Open(name, recording.Options{})
 	require.NoError(sh, err)
 	defer r.Close()
 	channels = make([][]float64, len(r.Info().Channels))
@@ -161,7 +161,7 @@ func TestMistakesAreNamedAndLeaveNothing(t *testing.T) {
 	eeg := synth.EEG(3000, 250, 1)
 	sh.save("in.npy", eeg, eeg)
 	sh.save("in.csv", eeg, eeg)
-	sh.put("cut.npy", sh.cat("in.npy")[:9000])
+	sh.put("cut.npy", sh.cat("in.npy")[:130])
 	sh.put("late.csv", sh.cat("in.csv")+"1,oops\n")
 	sh.put("out.csv", "an earlier result")
 	for line, message := range map[string]string{
@@ -193,8 +193,8 @@ func TestMistakesAreNamedAndLeaveNothing(t *testing.T) {
 func TestInfoAndConvert(t *testing.T) {
 	sh := newShell(t)
 	sh.put("in.csv", "time;a [mV];b\n0;1,5;2\n0,5;2,5;3\n1;3,5;4\n")
-	info := decoded[signalfile.Info](sh, sh.must("info in.csv --json"))
-	assert.Equal(t, signalfile.Channel{Name: "a", Unit: "mV", Rate: 2, Length: 3}, info.Channels[0])
+	info := decoded[recording.Info](sh, sh.must("info in.csv --json"))
+	assert.Equal(t, recording.Channel{Name: "a", Unit: "mV", Rate: 2, Length: 3}, info.Channels[0])
 	assert.Equal(t, "time\tb\n0\t2\n0.5\t3\n1\t4\n", sh.must("convert in.csv --channels b -o - --output-format tsv"))
 }
 

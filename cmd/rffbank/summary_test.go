@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/internal/command"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
@@ -68,7 +68,7 @@ func TestTheGainIsThatOfTheSamplesAsStored(t *testing.T) {
 	sh.put("in.wav", pcm16(reference, target))
 	sh.save("in.edf --sample-rate 256", reference, target)
 	for _, format := range []string{".wav", ".edf"} {
-		result := decoded[job.Result](sh, sh.must("cancel --ref 0 --json in"+format+" -o out"+format))
+		result := decoded[command.Result](sh, sh.must("cancel --ref 0 --json in"+format+" -o out"+format))
 		out := sh.load("out" + format)
 		assert.InDelta(t, varianceGainDB(sh.load("in" + format)[1], out[len(out)-1]), *result.HeadlineGain, 0.001, format)
 	}
@@ -83,15 +83,15 @@ func TestQuietDoesNotHideAChannelThatCameOutWorse(t *testing.T) {
 	}
 	sh.save("train.npy", reference, echo, echo)
 	sh.save("changed.npy", reference, echo, inverted)
-	for command, harm := range map[string]string{
+	for line, harm := range map[string]string{
 		"cancel --ref 0 --state cancel":                 "louder than the input",
 		"identify --input 0 --target 1,2 --state model": "behind the target's variance",
 	} {
-		assert.Equal(t, reply{}, sh.try(command+" train.npy -o out.npy -q"))
+		assert.Equal(t, reply{}, sh.try(line+" train.npy -o out.npy -q"))
 		warning := "1 channel came out " + harm + ": ch2; try rffbank tune"
-		r := sh.try(command + " changed.npy --freeze -o out.npy -q --json")
+		r := sh.try(line + " changed.npy --freeze -o out.npy -q --json")
 		assert.Equal(t, "warning: "+warning+"\n", r.stderr)
-		result := decoded[job.Result](sh, r.stdout)
+		result := decoded[command.Result](sh, r.stdout)
 		assert.Equal(t, []string{warning}, result.Warnings)
 		assert.Equal(t, []bool{false, true}, []bool{result.Channels[0].Worse, result.Channels[1].Worse})
 	}

@@ -13,9 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/internal/command"
 	"github.com/rffbank/rffbank/internal/summary"
 	"github.com/rffbank/rffbank/internal/synth"
+	"github.com/rffbank/rffbank/stream"
 )
 
 const triggerRows = 3000
@@ -41,30 +42,30 @@ func withTriggers() [][]float64 {
 func lastThree(channels [][]float64) [][]float64 { return channels[len(channels)-3:] }
 
 func TestTriggersAreKnownByTheirValues(t *testing.T) {
-	for _, command := range passingJobs {
+	for _, line := range passingJobs {
 		sh, in := newShell(t), withTriggers()
-		all := sh.through(command, in...)
+		all := sh.through(line, in...)
 		out, first := lastThree(all), len(all)-3
-		assert.Equal(t, in[1], out[0], command)
-		assert.Equal(t, in[3], out[2], command)
+		assert.Equal(t, in[1], out[0], line)
+		assert.Equal(t, in[3], out[2], line)
 
-		r := sh.try(command + " in.npy -o out.npy --json")
-		result := decoded[job.Result](sh, r.stdout)
-		assert.Equal(t, []job.Trigger{{Index: first, Name: "ch1", By: job.ByValues}, {Index: first + 2, Name: "ch3", By: job.ByValues}}, result.Triggers)
+		r := sh.try(line + " in.npy -o out.npy --json")
+		result := decoded[command.Result](sh, r.stdout)
+		assert.Equal(t, []stream.Trigger{{Index: first, Name: "ch1", By: stream.ByValues}, {Index: first + 2, Name: "ch3", By: stream.ByValues}}, result.Triggers)
 		assert.Equal(t, summary.Trigger, result.Channels[first+2].Status)
 		assert.Contains(t, r.stderr, `passed through as a trigger: "ch1"`)
 		assert.Contains(t, r.stderr, `passed through as a trigger: "ch3"`)
 
 		want := string(rawBytes(all...))
 		for _, flags := range []string{"--block 1", "--block 77", "--block 5000", "--channels 0-3"} {
-			assert.True(t, want == sh.must(command+" in.npy -o - "+flags), flags)
+			assert.True(t, want == sh.must(line+" in.npy -o - "+flags), flags)
 		}
-		piped := sh.feed(t.Context(), iotest.OneByteReader(bytes.NewReader(rawBytes(in...))), command+" - --width 4 -o -")
+		piped := sh.feed(t.Context(), iotest.OneByteReader(bytes.NewReader(rawBytes(in...))), line+" - --width 4 -o -")
 		assert.True(t, want == piped.stdout, "on a pipe")
 
-		overridden := lastThree(sh.through(command+" --channels 0-2,3", in...))
+		overridden := lastThree(sh.through(line+" --channels 0-2,3", in...))
 		assert.Equal(t, out[:2], overridden[:2], "the others are as they were")
-		assert.Empty(t, decoded[job.Result](sh, sh.must(command+" in.npy -o out.npy --json --channels 1,2,ch3")).Triggers)
+		assert.Empty(t, decoded[command.Result](sh, sh.must(line+" in.npy -o out.npy --json --channels 1,2,ch3")).Triggers)
 	}
 }
 
@@ -78,18 +79,18 @@ func TestALabelledTriggerKeepsEveryDigit(t *testing.T) {
 		}
 		table, want = table+fmt.Sprintf("%g,%s,%g\n", in[0][row], status, in[2][row]), append(want, status)
 	}
-	for _, command := range passingJobs {
+	for _, line := range passingJobs {
 		sh := newShell(t)
 		sh.put("in.csv", table)
-		result := decoded[job.Result](sh, sh.must(command+" in.csv -o out.csv --json"))
+		result := decoded[command.Result](sh, sh.must(line+" in.csv -o out.csv --json"))
 		require.Len(t, result.Triggers, 1)
-		assert.Equal(t, job.ByLabel, result.Triggers[0].By)
+		assert.Equal(t, stream.ByLabel, result.Triggers[0].By)
 		var got []string
 		for line := range strings.Lines(sh.cat("out.csv")) {
 			got = append(got, strings.Split(line, ",")[result.Triggers[0].Index])
 		}
-		assert.Equal(t, want, got, command)
-		assert.Empty(t, decoded[job.Result](sh, sh.must(command+" in.csv -o out.csv --json --channels Cz,Status")).Triggers)
+		assert.Equal(t, want, got, line)
+		assert.Empty(t, decoded[command.Result](sh, sh.must(line+" in.csv -o out.csv --json --channels Cz,Status")).Triggers)
 	}
 }
 
@@ -109,11 +110,11 @@ func TestSignalsThatLookLikeTriggersAreFiltered(t *testing.T) {
 		slices.Concat(make([]float64, 1200), eeg[1200:]),
 	}
 	in[3][2000] = math.NaN()
-	for _, command := range passingJobs {
+	for _, line := range passingJobs {
 		sh := newShell(t)
 		sh.save("in.npy", in...)
-		assert.True(t, sh.must(command+" in.npy -o -") == sh.must(command+" in.npy -o - --channels 0,1,2,3,4"), command)
-		assert.Empty(t, decoded[job.Result](sh, sh.must(command+" in.npy -o out.npy --json")).Triggers)
+		assert.True(t, sh.must(line+" in.npy -o -") == sh.must(line+" in.npy -o - --channels 0,1,2,3,4"), line)
+		assert.Empty(t, decoded[command.Result](sh, sh.must(line+" in.npy -o out.npy --json")).Triggers)
 	}
 }
 
@@ -124,8 +125,8 @@ func TestASilentChannelThatWakesAsCountsIsFilteredWithinAFewRows(t *testing.T) {
 	}
 	sh := newShell(t)
 	filtered := sh.through("cancel --ref 0 --channels 1", synth.ECG(triggerRows, 250, 1), counts)[0]
-	result := decoded[job.Result](sh, sh.must("cancel --ref 0 in.npy -o out.npy --json"))
-	assert.Equal(t, []job.Trigger{{Name: "ch1", By: job.ByValues, UntilRow: new(int64(1208))}}, result.Triggers)
+	result := decoded[command.Result](sh, sh.must("cancel --ref 0 in.npy -o out.npy --json"))
+	assert.Equal(t, []stream.Trigger{{Name: "ch1", By: stream.ByValues, UntilRow: new(int64(1208))}}, result.Triggers)
 	assert.Equal(t, slices.Concat(counts[:1208], filtered[1208:]), sh.load("out.npy")[0])
 	assert.Equal(t, summary.OK, result.Channels[0].Status)
 }
@@ -136,13 +137,13 @@ func TestPredictForecastsATriggerLikeAnyChannel(t *testing.T) {
 }
 
 func TestTriggersStayTriggersWhereverARunIsCut(t *testing.T) {
-	for _, command := range passingJobs {
+	for _, line := range passingJobs {
 		sh, in := newShell(t), withTriggers()
 		sh.save("in.npy", in...)
-		want, got, from := sh.must(command+" in.npy -o - --state whole"), "", 0
+		want, got, from := sh.must(line+" in.npy -o - --state whole"), "", 0
 		for _, to := range []int{1000, 1500, 1501, 1671, 2999, 3000} {
 			sh.save("in.npy", rowsOf(in, from, to)...)
-			got, from = got+sh.must(command+" in.npy -o - --state parts"), to
+			got, from = got+sh.must(line+" in.npy -o - --state parts"), to
 		}
 		assert.True(t, want == got, "the outputs differ")
 		assert.True(t, sh.cat("whole") == sh.cat("parts"), "the checkpoints differ")

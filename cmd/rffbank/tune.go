@@ -4,7 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/internal/command"
+	"github.com/rffbank/rffbank/stream"
 )
 
 type tuneCommand struct {
@@ -33,13 +34,15 @@ func (f *tuneFlags) Validate() error {
 	return nil
 }
 
-func (f *tuneFlags) tuner() job.Tuner { return job.Tuner{Rows: int(f.Rows), Effort: float64(f.Effort)} }
+func (f *tuneFlags) tuner() command.Tuner {
+	return command.Tuner{Rows: int(f.Rows), Effort: float64(f.Effort)}
+}
 
-func (f *tuneFlags) options(s *session) *job.Options {
-	o := &job.Options{Input: f.In, Read: f.read(s), Channels: string(f.Channels), Output: f.Output}
+func (f *tuneFlags) options(s *session) stream.Options {
+	o := stream.Options{Input: f.In, Read: f.read(s), Channels: string(f.Channels), Output: f.Output}
 	o.Write.Stdout = s.stdout
-	f.Filters.apply(o)
-	f.Backend.apply(o)
+	f.Filters.apply(&o)
+	f.Backend.apply(&o)
 	return o
 }
 
@@ -51,7 +54,7 @@ type tunePredictCommand struct {
 func (c *tunePredictCommand) Run(s *session) error {
 	o := c.options(s)
 	o.Horizon = int(c.Horizon)
-	return c.tuner().Task(s.ctx, job.Task{Job: job.Predict}, o, s.console)
+	return c.tuner().Run(s.ctx, stream.Task{Job: stream.Predict}, o, s.console)
 }
 
 type tuneCleanCommand struct {
@@ -59,7 +62,7 @@ type tuneCleanCommand struct {
 }
 
 func (c *tuneCleanCommand) Run(s *session) error {
-	return c.tuner().Task(s.ctx, job.Task{Job: job.Clean}, c.options(s), s.console)
+	return c.tuner().Run(s.ctx, stream.Task{Job: stream.Clean}, c.options(s), s.console)
 }
 
 type tuneCancelCommand struct {
@@ -68,10 +71,7 @@ type tuneCancelCommand struct {
 }
 
 func (c *tuneCancelCommand) Run(s *session) error {
-	if c.Ref == "" {
-		return errors.New("--ref is empty; name the reference channels")
-	}
-	return c.tuner().Task(s.ctx, job.Task{Job: job.Cancel, Inputs: string(c.Ref)}, c.options(s), s.console)
+	return c.tuner().Run(s.ctx, stream.Task{Job: stream.Cancel, Inputs: string(c.Ref)}, c.options(s), s.console)
 }
 
 type tuneIdentifyCommand struct {
@@ -87,7 +87,7 @@ func (c *tuneIdentifyCommand) Run(s *session) error {
 	}
 	o := c.options(s)
 	o.Delay = (*int)(c.Delay)
-	return c.tuner().Task(s.ctx, job.Task{Job: job.Identify, Inputs: string(c.Input), Targets: string(c.Target)}, o, s.console)
+	return c.tuner().Run(s.ctx, stream.Task{Job: stream.Identify, Inputs: string(c.Input), Targets: string(c.Target)}, o, s.console)
 }
 
 type tuneClassifyCommand struct {
@@ -97,5 +97,5 @@ type tuneClassifyCommand struct {
 }
 
 func (c *tuneClassifyCommand) Run(s *session) error {
-	return c.tuner().Classifier(s.ctx, job.Classifier{Labels: string(c.Label), Classes: c.Classes}, c.options(s), s.console)
+	return c.tuner().Run(s.ctx, stream.Task{Job: stream.Classify, Targets: string(c.Label), Classes: c.Classes}, c.options(s), s.console)
 }

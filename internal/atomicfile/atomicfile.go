@@ -54,7 +54,7 @@ func Create(path string) (*File, error) {
 
 	// os.CreateTemp would give mode 0600. With 0666 the umask decides, as for any new file.
 	name := filepath.Join(filepath.Dir(target), ".rffbank-"+rand.Text()[:12]+".tmp")
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temp, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, failure(path, err)
 	}
@@ -90,6 +90,12 @@ func (f *File) Write(p []byte) (int, error) {
 // WriteAt overwrites earlier bytes, for a header whose sizes are known only at the end.
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 	n, err := f.temp.WriteAt(p, offset)
+	return n, f.abortOn(err)
+}
+
+// ReadAt reads back what was written.
+func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.temp.ReadAt(p, offset)
 	return n, f.abortOn(err)
 }
 

@@ -8,43 +8,42 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/job"
-	"github.com/rffbank/rffbank/internal/signalfile"
+	"github.com/rffbank/rffbank/internal/command"
+	"github.com/rffbank/rffbank/recording"
+	"github.com/rffbank/rffbank/stream"
 )
 
 // Run predicts and cleans with the options' filters and runtime, writes the report of the prediction,
 // and prints the errors.
-func Run(ctx context.Context, o job.Options, report string, console *job.Console) error {
+func Run(ctx context.Context, o stream.Options, report string, console *command.Console) error {
 	kinds := kinds()
 	channels := record(kinds)
 	input := table(channels)
-	do := func(t job.Task, console *job.Console) ([]float32, *job.Result, error) {
+	do := func(t stream.Task, monitor stream.Monitor) ([]float32, *stream.Result, error) {
 		var raw bytes.Buffer
-		o.Input, o.Read = "-", signalfile.Options{Format: signalfile.CSV, Stdin: strings.NewReader(input)}
-		o.Output, o.Write = "-", signalfile.WriteOptions{Stdout: &raw}
-		result, err := job.Do(ctx, t, &o, console)
+		o.Input, o.Read = "-", recording.Options{Format: "csv", Stdin: strings.NewReader(input)}
+		o.Output, o.Write = "-", recording.WriteOptions{Stdout: &raw}
+		o.Monitor = monitor
+		result, err := stream.Run(ctx, t, o)
 		if err != nil {
 			return nil, nil, err
-		} else if result.Interrupted {
-			return nil, nil, job.ErrInterrupted
 		}
 		out := make([]float32, rows*len(channels))
 		return out, result, binary.Read(&raw, binary.LittleEndian, out)
 	}
-	predicted, prediction, err := do(job.Task{Job: job.Predict, Report: report, Title: "the demo's damaged signals"}, console)
+	predicted, prediction, err := do(stream.Task{Job: stream.Predict, Report: report, Title: "the demo's damaged signals"}, console)
 	if err != nil {
 		return err
 	}
-	cleaned, _, err := do(job.Task{Job: job.Clean}, &job.Console{Err: io.Discard})
+	cleaned, _, err := do(stream.Task{Job: stream.Clean}, nil)
 	if err != nil {
 		return err
 	}
 
-	r := result{Info: prediction.Info, Rows: rows, channels: len(channels)}
+	r := result{Info: prediction.Backend, Rows: rows, channels: len(channels)}
 	if report != "" {
 		if r.Report, err = filepath.Abs(report); err != nil {
 			return fmt.Errorf("locating the report: %w", err)

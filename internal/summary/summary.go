@@ -15,6 +15,7 @@ const (
 	Empty   Status = "empty"   // every sample is missing
 	Flat    Status = "flat"    // every sample is the same
 	Short   Status = "short"   // too few samples to learn from
+	Sparse  Status = "sparse"  // long enough, but with too many gaps to score
 	Stopped Status = "stopped" // flat or missing throughout the second half
 	Trigger Status = "trigger" // event codes, passed through
 )
@@ -134,11 +135,15 @@ func (t *tile) score(c int, buffer []span) Channel {
 		score.Status = Trigger
 	case !ch.started:
 		score.Status = Empty
-	case rows-score.Missing < minSamples:
+	case rows < minSamples:
 		score.Status = Short
+	case rows-score.Missing < minSamples:
+		score.Status = Sparse
 	case !ch.varied:
 		score.Status = Flat
 	case job == Clean:
+	case late.raw().n == 0 && all.raw().n < minSamples && score.Missing > 0:
+		score.Status = Sparse
 	case late.raw().n == 0 && all.raw().n < minSamples:
 		score.Status = Short
 	case gain(late.raw(), job) == nil:

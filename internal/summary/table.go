@@ -60,6 +60,7 @@ func (s Summary) Remarks() []string {
 	name("Dead, flat", func(c Channel) bool { return c.Status == Flat })
 	name("Flat or missing over the second half", func(c Channel) bool { return c.Status == Stopped })
 	name("Too short to learn", func(c Channel) bool { return c.Status == Short })
+	name("Too many gaps to score", func(c Channel) bool { return c.Status == Sparse })
 	name("Reset after a numerical failure", func(c Channel) bool { return c.Resets > 0 })
 	name("Recalibrated", func(c Channel) bool { return c.Recalibrations > 0 })
 	if s.Total.Impulses > 0 && s.Median.SecondHalf != nil && decibels(s.Median.RawSecondHalf) != decibels(s.Median.SecondHalf) {

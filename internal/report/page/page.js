@@ -8,7 +8,7 @@ const rate = data.sampleRate || 1;
 const timeAxis = data.sampleRate ? { xLabel: "time (s)" } : { xLabel: "sample", xStep: 1 };
 const inputLabel = data.job === "identify" ? "target" : "input";
 const [leftLabel, leftInk] = modelling ? ["error", "error"] : ["output", "after"];
-const statusText = { empty: "all missing", flat: "flat", short: "too short", stopped: "stopped", trigger: "trigger" };
+const statusText = { empty: "all missing", flat: "flat", short: "too short", sparse: "too many gaps", stopped: "stopped", trigger: "trigger" };
 const pageSize = 200;
 
 const count = (n) => n.toLocaleString("en");

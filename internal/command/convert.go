@@ -1,0 +1,56 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/rffbank/rffbank/internal/atomicfile"
+	"github.com/rffbank/rffbank/internal/interrupt"
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/recording"
+	"github.com/rffbank/rffbank/stream"
+)
+
+// Convert writes the chosen channels of the input in the output's format. Unlike a job, it has nothing
+// worth keeping when interrupted.
+func Convert(ctx context.Context, o stream.Options, console *Console) error {
+	console.YieldOutput(o.Output)
+	if err := filesOf(o).Check(); err != nil {
+		return err
+	}
+	read := o.Read
+	read.Select, read.Stdin = []string{o.Channels}, interrupt.Reader(ctx, read.Stdin)
+	done, err := recording.Convert(ctx, o.Input, o.Output, read, o.Write)
+	if err != nil && ctx.Err() != nil {
+		return stream.ErrInterrupted
+	}
+	if done == nil {
+		return err
+	}
+	for _, note := range done.Notes {
+		console.Note("note: " + note)
+	}
+	for _, warning := range done.Warnings {
+		console.Warn(warning)
+	}
+	return cmp.Or(err, console.Result(conversion{o.Input, o.Output, done.Rows, done.Losses, console.Warnings()}))
+}
+
+// filesOf lists the files of a command that has one input and one output.
+func filesOf(o stream.Options) atomicfile.Plan {
+	return atomicfile.Plan{Inputs: recording.Files(o.Input, o.Read.Format), Output: o.Output, Stdin: o.Read.Stdin, Stdout: o.Write.Stdout}
+}
+
+// conversion is Convert's result. Its JSON keys mean what they do in a Result.
+type conversion struct {
+	Input    string           `json:"input"`
+	Output   string           `json:"output"`
+	Rows     int64            `json:"rows"`
+	Losses   []recording.Loss `json:"losses,omitempty"`
+	Warnings []string         `json:"warnings"`
+}
+
+func (c conversion) String() string {
+	return fmt.Sprintf("Wrote %s to %s.\n", phrase.Count(c.Rows, "row"), phrase.Path(c.Output, "standard output"))
+}

@@ -1,0 +1,107 @@
+package recording
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/recording/internal/clock"
+	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/sample"
+)
+
+// checks watch the rows of any format for what the user should know.
+type checks struct {
+	precision format.Precision // nil if there is nothing more to check
+	clock     []int            // as in format.Source
+
+	// A writer asks for the rest while the reader goes on.
+	mutex    sync.Mutex
+	times    clock.Watch
+	warnings []string
+}
+
+func (c *checks) start(source *format.Source, columns int) {
+	c.warnings = slices.Clone(source.Info.Warnings)
+	if source.Stored.LosslessFloat() != sample.Float32 && !source.Info.Live {
+		c.precision = make(format.Precision, columns)
+	}
+	if !source.Info.Long {
+		c.clock = source.Clock
+	}
+	c.checkShape(source, source.Info.Rows)
+}
+
+// see takes each block in order.
+func (c *checks) see(b *format.Block, channels []Channel) {
+	if b.Start+int64(b.Rows) >= format.PrecisionRows {
+		c.checkPrecision(channels)
+	}
+	if c.clock == nil {
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for cells := range slices.Chunk(b.Times, b.TimeWidth) {
+		c.times.Add(clock.Join(cells, c.clock))
+	}
+}
+
+// conclude follows the last of so many rows.
+func (c *checks) conclude(source *format.Source, channels []Channel, rows int64) {
+	c.checkPrecision(channels)
+	if source.Info.Rows == Unknown {
+		c.checkShape(source, rows)
+	}
+	if warner, ok := source.Decoder.(format.Warner); ok {
+		c.warn(warner.Warnings()...)
+	}
+}
+
+func (c *checks) checkPrecision(channels []Channel) {
+	if c.precision != nil {
+		c.warn(c.precision.Warnings(channels)...)
+		c.precision = nil
+	}
+}
+
+// checkShape warns of an array that has far more channels than a recording of its length is likely to.
+func (c *checks) checkShape(source *format.Source, rows int64) {
+	const fewChannels, fewRows, farMore = 16, 1000, 8
+	channels := int64(len(source.Info.Channels))
+	likely := channels > rows && channels > fewChannels && (rows < fewRows || channels > farMore*rows)
+	if source.Transposable && rows > 0 && likely {
+		c.warn(fmt.Sprintf("read as %s of %s; if it has a row for each channel, transpose it (--transpose does so for .npy)",
+			phrase.Count(rows, "sample"), phrase.Count(channels, "channel")))
+	}
+}
+
+func (c *checks) warn(lines ...string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.warnings = append(c.warnings, lines...)
+}
+
+func (c *checks) list() []string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	warnings := slices.Clone(c.warnings)
+	if time, found := c.times.FirstReversal(); found {
+		warnings = append(warnings, fmt.Sprintf("the times are out of order: %s is earlier than the row before it; "+
+			"rows are taken as they come, so sort them oldest first", phrase.Quote(time)))
+	}
+	return warnings
+}
+
+// lostPauses is the warning for an output that has no times, if the input's were uneven.
+func (c *checks) lostPauses() []string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	count, first := c.times.Pauses()
+	if count == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the input's times pause or change pace in %s, first at %s, and that is lost: "+
+		"the output's rows are evenly spaced; .csv or .parquet would keep the times", phrase.Count(count, "place"), phrase.Quote(first))}
+}

@@ -1,0 +1,105 @@
+package recording
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// edfPlusFile has two records: A and B at 2 Hz with half a unit a step, annotations, and slow at 1 Hz.
+func edfPlusFile(kind string) []byte {
+	p := fmt.Appendf(nil, "%-8s%-80s%-80s%s%-8d%-44s%-8d%-8d%-4d", "0", "P1 F X X", "Startdate X X X X", "01.02.0304.05.06", 1280, kind, 2, 1, 4)
+	for _, field := range []struct {
+		width  int
+		values string
+	}{
+		{16, "A|EDF Annotations|B|slow"}, {80, "|||"}, {8, "\xB5V||mV|"}, {8, "-50|-1|-50|0"}, {8, "50|1|50|100"},
+		{8, "-100|-32768|-100|0"}, {8, "100|32767|100|100"}, {80, "|||"}, {8, "2|4|2|1"}, {32, "|||"},
+	} {
+		for value := range strings.SplitSeq(field.values, "|") {
+			p = append(p, value+strings.Repeat(" ", field.width-len(value))...)
+		}
+	}
+	return slices.Concat(p,
+		littleEndian[int16](2, 4), []byte("+0\x14\x14\x00\x00\x00\x00"), littleEndian[int16](-2, -4, 7),
+		littleEndian[int16](6, 999), []byte("+10\x14\x14\x00\x00\x00"), littleEndian[int16](-6, -8, 9))
+}
+
+func TestEDFMixedRates(t *testing.T) {
+	in := fileWith(t, "a.edf", edfPlusFile("EDF+C"))
+	_, err := Open(in, Options{})
+	assert.ErrorContains(t, err, "2 Hz: --channels 0-1  (A, B)\n  1 Hz: --channels 2  (slow)")
+
+	info, got := mustLoad(t, in, Options{Select: []string{"B", "0"}})
+	assert.Equal(t, []float64{-1, 1, -2, 2, -3, 3, -4, 499.5}, got)
+	assert.Equal(t, Channel{Index: 0, Name: "A", Unit: "µV", Rate: 2, Length: 4}, info.Channels[1])
+
+	info, err = Describe(in, Options{})
+	require.NoError(t, err)
+	assert.Equal(t, Channel{Index: 2, Name: "slow", Rate: 1, Length: 2}, info.Channels[2])
+}
+
+func TestEDFResultKeepsEverythingElse(t *testing.T) {
+	content := edfPlusFile("EDF+C")
+	out, report := runJob(t, fileWith(t, "a.edf", content), "b.edf", Options{Select: []string{"0-1"}, Exact: true}, []int{0}, map[int]float32{0: 60, 1: -1.5})
+	want := bytes.Replace(content, littleEndian[int16](2, 4), littleEndian[int16](100, -3), 1)
+	assert.Equal(t, want, contentOf(t, out), "even the sample outside the digital range stays")
+	assert.Equal(t, []Loss{{Channel: "A", Clipped: 1}}, report.Losses)
+}
+
+func TestEDFRangeThatTheSourceIgnoresIsNoLimit(t *testing.T) {
+	options := Options{Select: []string{"A"}, Exact: true}
+	out, report := runJob(t, fileWith(t, "a.edf", edfPlusFile("EDF+C")), "b.edf", options, nil, map[int]float32{2: -400})
+	_, got := mustLoad(t, out, options)
+	assert.Equal(t, []float64{1, 2, -400, 499.5}, got)
+	assert.Empty(t, report.Losses)
+}
+
+func TestEDFToBDFKeepsSamplesAndRecordTimes(t *testing.T) {
+	options := Options{Select: []string{"A"}}
+	bdf, _ := convert(t, fileWith(t, "a.edf", edfPlusFile("EDF+D")), "b.bdf", options)
+	text, _ := convert(t, bdf, "c.csv", options)
+	assert.Equal(t, "time,A [µV]\n0,1\n0.5,2\n10,3\n10.5,499.5\n", string(contentOf(t, text)))
+	_, slow := mustLoad(t, bdf, Options{Select: []string{"slow"}})
+	assert.Equal(t, []float64{7, 9}, slow)
+	assert.Contains(t, string(contentOf(t, bdf)), "-100    -8388608-100    0       100     8388607 ", "the annotations' digital range")
+}
+
+func TestEDFFromText(t *testing.T) {
+	in := fileWith(t, "a.csv", "time,n [µV],x\n0,-7,1e-13\n0.004,300,-2.5e-13\n0.008,12,0\n")
+	out, report := convert(t, in, "b.edf", Options{})
+	info, got := mustLoad(t, out, Options{})
+	assert.Equal(t, Channel{Name: "n", Unit: "uV", Rate: 250, Length: 3}, info.Channels[0])
+	assert.InDeltaSlice(t, []float64{-7, 1e-13, 300, -2.5e-13, 12, 0}, got, 3.5e-13/65535)
+	require.Len(t, report.Losses, 1, "integers are kept exactly")
+	assert.Zero(t, report.Losses[0].Clipped)
+}
+
+func TestAFileCutAnywhereGivesItsWholeRowsWithAWarningOrIsRefused(t *testing.T) {
+	wav, _ := convert(t, fileWith(t, "a.csv", "1\n2\n3\n"), "a.wav", Options{Rate: 8})
+	first := Options{Select: []string{"0"}}
+	for name, content := range map[string][]byte{
+		"a.edf": edfPlusFile("EDF+C"), "a.wav": contentOf(t, wav),
+		"c.npy": npyFile("<i2", "False", "3, 2", littleEndian[int16](1, 2, 3, 4, 5, 6)),
+		"f.npy": npyFile("<i2", "True", "3, 2", littleEndian[int16](1, 2, 3, 4, 5, 6)),
+	} {
+		_, whole := mustLoad(t, fileWith(t, name, content), first)
+		read := 0
+		for n := len(content) - 1; n > 0; n -= 1 + (len(content)-n)/8 {
+			info, got, err := load(fileWith(t, name, content[:n]), first)
+			if err != nil {
+				require.ErrorContains(t, err, "cut off", "%s at %d bytes", name, n)
+				continue
+			}
+			read++
+			assert.Equal(t, whole[:len(got)], got)
+			assert.Contains(t, info.Warnings[0], "cut off")
+		}
+		assert.Positive(t, read, name)
+	}
+}

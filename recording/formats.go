@@ -1,0 +1,87 @@
+package recording
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/format/edf"
+	"github.com/rffbank/rffbank/recording/internal/format/libsvm"
+	"github.com/rffbank/rffbank/recording/internal/format/npy"
+	"github.com/rffbank/rffbank/recording/internal/format/raw"
+	"github.com/rffbank/rffbank/recording/internal/format/table"
+	"github.com/rffbank/rffbank/recording/internal/format/wav"
+)
+
+// formats has a line for each folder of internal/format.
+var formats = slices.Concat(
+	[]format.Format{npy.Format},
+	[]format.Format{wav.Format},
+	edf.Formats,
+	table.Formats,
+	[]format.Format{libsvm.Format},
+	raw.Formats,
+)
+
+// Format is a file format, spelled as an extension without the dot, such as "csv" or "csv.gz".
+type Format = format.Name
+
+// standardStream is the path that stands for standard input or output.
+const standardStream = "-"
+
+// complexExtensions are those of radio recordings, which any other format would misread.
+var complexExtensions = []string{"cf32", "cf64", "fc32", "cs16", "sc16", "cs8", "cu8", "ci16", "c64", "cfile", "iq", "sigmf", "sigmf-data"}
+
+// FormatOf returns the format that override names if it is set, and otherwise that of path's extension. "-" is "f32".
+func FormatOf(path string, override Format) (Format, error) {
+	f, _, err := findFormat(path, override)
+	if err != nil {
+		return "", err
+	}
+	return f.Name(), nil
+}
+
+// Files returns the files of the recording at path: itself, and any that its format keeps beside it.
+func Files(path string, override Format) []string {
+	if f, _, err := findFormat(path, override); err == nil && f.Companions != nil && path != standardStream {
+		return append([]string{path}, f.Companions(path)...)
+	}
+	return []string{path}
+}
+
+// extensionOf returns a path's extension in lower case, and whether .gz follows it.
+func extensionOf(path string) (extension string, gzipped bool) {
+	path, gzipped = strings.CutSuffix(strings.ToLower(path), ".gz")
+	return strings.TrimPrefix(filepath.Ext(path), "."), gzipped
+}
+
+func findFormat(path string, override Format) (f format.Format, gzipped bool, err error) {
+	extension, gzipped := extensionOf(path)
+	if override != "" {
+		var toldSo bool
+		extension, toldSo = extensionOf("." + string(override))
+		gzipped = gzipped || toldSo
+	} else if path == standardStream {
+		extension = "f32"
+	}
+	var names []string
+	for _, f := range formats {
+		if !slices.Contains(f.Extensions, extension) {
+			names = append(names, f.Extensions...)
+		} else if gzipped && !f.Streams {
+			return f, false, fmt.Errorf("%s cannot be gzipped; only text and raw samples can", f.Name())
+		} else {
+			return f, gzipped, nil
+		}
+	}
+	switch {
+	case slices.Contains(complexExtensions, extension):
+		return f, false, fmt.Errorf("%s holds complex samples, which are not supported", extension)
+	case override != "":
+		return f, false, fmt.Errorf("there is no format %q; the formats are %s", override, strings.Join(names, ", "))
+	}
+	return f, false, fmt.Errorf("its extension names none of the formats %s; rename it, or give --format for an input "+
+		"or --output-format for an output", strings.Join(names, ", "))
+}

@@ -1,0 +1,98 @@
+package recording
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// fuzzFormat checks that any input is refused by name, or else passes whole to a writer. It never
+// commits, and reuses one input file, because waiting for the disk would take all the time.
+func fuzzFormat(f *testing.F, in, out Format, seeds ...[]byte) {
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
+	dir := f.TempDir()
+	file, err := os.Create(filepath.Join(dir, "in."+string(in)))
+	require.NoError(f, err)
+	f.Cleanup(func() { file.Close() })
+	options := Options{Exact: true}
+	if in == "edf" || in == "libsvm" {
+		options.Select = []string{"index:0"} // one rate, and no megabytes of zeros
+	}
+
+	f.Fuzz(func(t *testing.T, content []byte) {
+		_, err := file.WriteAt(content, 0)
+		require.NoError(t, errors.Join(err, file.Truncate(int64(len(content)))))
+		r, err := Open(file.Name(), options)
+		if err != nil {
+			require.ErrorContains(t, err, file.Name())
+			return
+		}
+		defer r.Close()
+		w, err := Create(filepath.Join(dir, "out."+string(out)), r, WriteOptions{})
+		if err != nil {
+			require.ErrorContains(t, err, "WAV cannot state a rate")
+			return
+		}
+		defer w.Abort()
+
+		b := r.NewBlock(3)
+		for err = r.Read(b); err == nil; err = r.Read(b) {
+			require.NoError(t, w.Write(b, b.Data))
+		}
+		if !errors.Is(err, io.EOF) {
+			require.ErrorContains(t, err, file.Name())
+			return
+		}
+		require.NoError(t, w.encoder.Finish(w.rows))
+		require.Contains(t, []int64{w.rows, Unknown}, r.Info().Rows)
+	})
+}
+
+func FuzzNPY(f *testing.F) {
+	fuzzFormat(f, "npy", "npy", npyFile("<f4", "False", "2, 2", make([]byte, 16)), npyFile(">i2", "True", "2, 3", []byte("abcdefghijkl")))
+}
+
+func FuzzWAV(f *testing.F) {
+	plain := wavFile("RIFF", binary.LittleEndian, tagPCM, 2, "abcd")
+	rf64 := slices.Concat([]byte("RF64\xFF\xFF\xFF\xFFWAVEds64\x1C\x00\x00\x00"), make([]byte, 28), plain[12:])
+	fuzzFormat(f, "wav", "wav", plain, rf64, wavFile("RIFX", binary.BigEndian, tagPCM, 3, "abc"), slices.Concat(plain, []byte("LIST\x02\x00\x00\x00ab")))
+}
+
+func FuzzEDF(f *testing.F) { fuzzFormat(f, "edf", "bdf", edfPlusFile("EDF+C"), edfPlusFile("EDF+D")) }
+
+func FuzzTable(f *testing.F) {
+	fuzzFormat(f, "csv", "csv", []byte("Title\n\ntime;a [V];b\ns;V;V\n0;1,5;\"2\"\n0,5;;3\n"), []byte("# a b\n1 2\n3 4\n"),
+		[]byte("series,time,value\na,1,2\nb,1,3\na,2,4\n"), []byte("v\n1\n\"\"\n2\n"), []byte(",0,1\n0,1.5,2\n"))
+}
+
+// FuzzLabels checks that a stream, whose start is read twice, gives the same rows as one with known classes.
+func FuzzLabels(f *testing.F) {
+	f.Add("kind,x\ncat,1\n,2\ndog,3\n")
+	f.Add("1 0.5\n+1 2\n-1.0 3\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		options := Options{Format: "csv", Labels: "index:0", Select: []string{"index:0"}, Stdin: strings.NewReader(content)}
+		info, surveyed, err := load("-", options)
+		if err != nil {
+			require.ErrorContains(t, err, "standard input")
+			return
+		}
+		require.Len(t, info.Channels[0].Classes, 2)
+		options.Stdin, options.Classes = strings.NewReader(content), func(string) []string { return info.Channels[0].Classes }
+		_, known := mustLoad(t, "-", options)
+		require.Equal(t, fmt.Sprint(known), fmt.Sprint(surveyed))
+	})
+}
+
+func FuzzLIBSVM(f *testing.F) {
+	fuzzFormat(f, "libsvm", "npy", []byte("+1 1:0.5 3:2 # x\n-1 qid:1 0:1\n"))
+}

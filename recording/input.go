@@ -1,0 +1,111 @@
+package recording
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/rffbank/rffbank/recording/internal/format"
+)
+
+// input is an open file or pipe, with its format.
+type input struct {
+	format.Input
+	format format.Format
+	file   *os.File // nil for standard input
+}
+
+func openInput(path string, options Options) (*input, error) {
+	in := &input{Input: format.Input{Reader: options.Stdin, Path: path, Size: Unknown}}
+	if in.Reader == nil {
+		in.Reader = os.Stdin
+	}
+	if path != standardStream {
+		if err := in.openFile(); err != nil {
+			return nil, err
+		}
+	}
+	if err := in.identify(options); err != nil {
+		in.close()
+		return nil, err
+	}
+	return in, nil
+}
+
+func (in *input) openFile() error {
+	stat, err := os.Stat(in.Path)
+	switch {
+	case err != nil:
+		return err
+	case stat.IsDir():
+		return errors.New("it is a directory; name a file inside it")
+	case stat.Mode().IsRegular() && stat.Size() == 0:
+		return errors.New("the file is empty")
+	}
+	if in.file, err = os.Open(in.Path); err != nil {
+		return err
+	}
+	in.Reader = in.file
+	if stat.Mode().IsRegular() {
+		in.File, in.Size = in.file, stat.Size()
+		in.Reopen = func() (io.Reader, error) { return io.NewSectionReader(in.file, 0, stat.Size()), nil }
+	}
+	return nil
+}
+
+func (in *input) piped() bool { return in.Reopen == nil }
+
+// identify finds the format, and readies the input for it.
+func (in *input) identify(options Options) (err error) {
+	named := options.Format
+	if extension, _ := extensionOf(in.Path); named == "" && options.SampleType != "" && !slices.Contains(complexExtensions, extension) {
+		named = "raw"
+	}
+	var gzipped bool
+	if in.format, gzipped, err = findFormat(in.Path, named); err != nil {
+		return err
+	}
+	in.Format = in.format.Name()
+	switch {
+	case options.Transpose && in.Format != "npy":
+		return errors.New("--transpose is only for .npy; save this file with a row for each sample")
+	case in.piped() && !in.format.Streams:
+		return fmt.Errorf("%s cannot be read from a pipe; save it to a file, or send raw samples or text", in.Format)
+	case !in.format.Streams:
+		return nil
+	case gzipped:
+		if err := in.decompress(); err != nil {
+			return err
+		}
+	}
+	return in.checkSignature()
+}
+
+// checkSignature keeps a format that has no signature from misreading one that has.
+func (in *input) checkSignature() error {
+	buffered := bufio.NewReader(in.Reader)
+	in.Reader = buffered
+	if _, err := buffered.Peek(1); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	// On a pipe this is what has arrived, because the sender may be waiting for an answer to its first row.
+	head, err := buffered.Peek(buffered.Buffered())
+	if isGzip(head) {
+		return fmt.Errorf("it is gzipped; end its name in .gz, or give --format %s.gz", in.Format)
+	}
+	for _, f := range formats {
+		if f.Recognise != nil && f.Recognise(head) {
+			return fmt.Errorf("it is %s, not %s; save it as a file whose name ends in .%[1]s, and read that", f.Name(), in.Format)
+		}
+	}
+	return err
+}
+
+func (in *input) close() {
+	if in.file != nil {
+		in.file.Close()
+	}
+}

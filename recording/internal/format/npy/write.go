@@ -1,0 +1,40 @@
+package npy
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/rows"
+	"github.com/rffbank/rffbank/recording/internal/sample"
+)
+
+type encoder struct{ *rows.Encoder }
+
+func create(out *format.Output) (format.Encoder, error) {
+	stored := sample.Float32
+	if out.Exact {
+		stored = out.Source.Stored
+	}
+	_, err := out.Write(make([]byte, headerBytes))
+	return &encoder{rows.NewEncoder(out, rows.Unscaled(stored))}, err
+}
+
+func (e *encoder) Finish(rows int64) error {
+	order := '<'
+	if e.Stored.Size == 1 {
+		order = '|'
+	} else if e.Stored.BigEndian {
+		order = '>'
+	}
+	shape := fmt.Sprintf("%d, %d", rows, len(e.Out.Channels))
+	if e.Out.Source.Vector && len(e.Out.Channels) == 1 {
+		shape = fmt.Sprintf("%d,", rows)
+	}
+	dictionary := fmt.Sprintf("{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s), }", order, e.Stored.Kind, e.Stored.Size, shape)
+
+	const length = headerBytes - len(magic) - 4
+	lead := binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(length))
+	_, err := e.Out.File.WriteAt(fmt.Appendf(lead, "%-*s\n", length-1, dictionary), 0)
+	return err
+}

@@ -1,0 +1,85 @@
+// Package raw reads and writes bare binary samples, row by row, whose type and width the user states.
+package raw
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/rows"
+	"github.com/rffbank/rffbank/recording/internal/sample"
+)
+
+// Formats are raw, whose type is an option, and a format for each common type.
+var Formats = []format.Format{
+	{Extensions: []string{"raw", "bin"}, Open: open, Create: create, Streams: true},
+	typed("f32"), typed("f64"), typed("i8"), typed("i16"), typed("i32"), typed("u8"), typed("u16"), typed("u32"),
+}
+
+func typed(extension string) format.Format {
+	return format.Format{Extensions: []string{extension}, Open: open, Create: create, Streams: true}
+}
+
+var typeName = regexp.MustCompile(`^(?:(i|int|u|uint)(8|16|24|32|64)|(f|float)(16|32|64))(le|be)?$`)
+
+// parseType reads a name such as int16, i16 or float32be.
+func parseType(name string) (sample.Type, error) {
+	name = strings.ToLower(name)
+	parts := typeName.FindStringSubmatch(name)
+	if parts == nil && strings.HasPrefix(name, "c") {
+		return sample.Type{}, fmt.Errorf("--sample-type is %q, and complex samples are not supported", name)
+	}
+	if parts == nil {
+		return sample.Type{}, fmt.Errorf("--sample-type is %q; it must be a type such as int16, uint16, int24 or float32, with be after it if big-endian", name)
+	}
+	bits, err := strconv.Atoi(parts[2] + parts[4])
+	return sample.Type{Kind: sample.Kind(name[0]), Size: bits / 8, BigEndian: parts[5] == "be" && bits > 8}, err
+}
+
+func open(in format.Input, options format.Options) (*format.Source, error) {
+	if in.Format == "raw" && options.SampleType == "" {
+		return nil, errors.New("raw samples do not say their type or their channels; give --sample-type and --width (SpikeGLX and Open Ephys write int16)")
+	}
+	stored, err := parseType(cmp.Or(options.SampleType, string(in.Format)))
+	if err != nil {
+		return nil, err
+	}
+	width := options.Width
+	if width == 0 {
+		return nil, fmt.Errorf("raw %s does not say how many channels it has; give --width, or --format if it is not raw", stored)
+	}
+	s := &format.Source{Info: format.Info{Encoding: stored.String()}, Stored: stored, Unnamed: true}
+	if in.Size == format.Unknown {
+		s.Decoder = &decoder{&rows.StreamDecoder{Layout: rows.Unscaled(stored), In: in, Channels: width, Eager: in.Reopen == nil}}
+		format.SetChannels(&s.Info, format.UnnamedChannels(width, format.Unknown, 0))
+		return s, nil
+	}
+
+	rowBytes := int64(width * stored.Size)
+	if in.Size%rowBytes != 0 && !options.WholeRows {
+		return nil, fmt.Errorf("%d bytes is not a whole number of rows of %d %s channels; correct --width, or give --whole-rows if the file is cut off", in.Size, width, stored)
+	}
+	count, err := s.WholeRows(in.Size/rowBytes, in.Size, rowBytes, "row")
+	s.Decoder = &decoder{&rows.Decoder{Layout: rows.Unscaled(stored), In: io.NewSectionReader(in.File, 0, in.Size), Channels: width}}
+	format.SetChannels(&s.Info, format.UnnamedChannels(width, count, 0))
+	return s, err
+}
+
+// decoder marks a source as raw.
+type decoder struct{ format.Decoder }
+
+// create writes the type that the extension names, or else that of a raw source.
+func create(out *format.Output) (format.Encoder, error) {
+	stored, err := parseType(string(out.Format))
+	if _, fromRaw := out.Source.Decoder.(*decoder); err != nil && fromRaw {
+		stored = out.Source.Stored
+	} else if err != nil {
+		return nil, errors.New("raw samples need a type; use an extension or --output-format that names one, such as i16 or f32")
+	}
+	return rows.NewEncoder(out, rows.Unscaled(stored)), nil
+}

@@ -1,0 +1,96 @@
+package table
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rffbank/rffbank/recording/internal/lines"
+)
+
+// Two delimiters that are not plain characters.
+const (
+	whitespace  = ' '    // any run of spaces and tabs
+	noDelimiter = '\x1F' // the ASCII unit separator, which leaves a line whole
+)
+
+// recordReader splits lines into cells, with CSV's quoting.
+type recordReader struct {
+	*lines.Reader
+	delimiter rune
+	cells     []string
+	wasQuoted bool          // whether the last record had a quotation mark
+	quoting   *bufio.Reader // reused, since csv.NewReader would allocate one a line
+}
+
+// record returns the next record's cells, trimmed, and valid until the next call. A blank line has none.
+func (r *recordReader) record() ([]string, error) {
+	line, err := r.Next()
+	if err != nil {
+		return nil, err
+	}
+	r.cells, r.wasQuoted = r.cells[:0], strings.Contains(line, `"`)
+	switch {
+	case strings.Trim(line, " ") == "":
+	case r.wasQuoted:
+		return r.quotedRecord(line)
+	case r.delimiter == whitespace:
+		r.cells = slices.AppendSeq(r.cells, strings.FieldsSeq(line))
+	default:
+		for cell := range strings.SplitSeq(line, string(r.delimiter)) {
+			r.cells = append(r.cells, strings.TrimSpace(cell))
+		}
+	}
+	return r.cells, nil
+}
+
+// maxRecordLines keeps a stray quotation mark from swallowing a file.
+const maxRecordLines = 10_000
+
+func (r *recordReader) quotedRecord(line string) ([]string, error) {
+	cells, err := r.unquote(line, false)
+	if err == nil {
+		return cells, nil
+	}
+	// A quote inside a cell, as in 5" disk, is plain text. Only an open one continues the record.
+	quotes := strings.Count(line, `"`)
+	if !errors.Is(err, csv.ErrQuote) || quotes%2 == 0 {
+		return r.unquote(line, true)
+	}
+	neverClosed := fmt.Errorf("line %d: a quotation mark is never closed; close or remove it", r.Number)
+	parts, size := []string{line}, len(line)
+	for quotes%2 == 1 {
+		more, err := r.Next()
+		if errors.Is(err, io.EOF) || len(parts) == maxRecordLines || size > lines.MaxBytes {
+			return nil, neverClosed
+		} else if err != nil {
+			return nil, err
+		}
+		parts, size, quotes = append(parts, more), size+len(more), quotes+strings.Count(more, `"`)
+	}
+	if cells, err = r.unquote(strings.Join(parts, "\n"), false); err != nil {
+		return nil, neverClosed
+	}
+	return cells, nil
+}
+
+func (r *recordReader) unquote(text string, lazy bool) ([]string, error) {
+	if r.delimiter == whitespace {
+		text = strings.TrimSpace(strings.ReplaceAll(text, "\t", " "))
+	}
+	if r.quoting == nil {
+		r.quoting = bufio.NewReader(nil)
+	}
+	r.quoting.Reset(strings.NewReader(text))
+	parser := csv.NewReader(r.quoting)
+	parser.Comma, parser.LazyQuotes, parser.TrimLeadingSpace = r.delimiter, lazy, r.delimiter != '\t'
+	cells, err := parser.Read()
+	for i := range cells {
+		cells[i] = strings.TrimSpace(cells[i])
+	}
+	return cells, err
+}

@@ -1,0 +1,88 @@
+package long
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/recording/internal/clock"
+	"github.com/rffbank/rffbank/recording/internal/roles"
+)
+
+// checks hold the whole table to what its first rows suggested.
+type checks struct {
+	top    *roles.Table
+	roles  roles.Roles
+	series []seriesChecks
+	// overlap is set once a row is no later than the one before it, as happens only where there are several series.
+	overlap  bool
+	all      clock.Order
+	lastTime string
+}
+
+type seriesChecks struct {
+	name        string
+	order       clock.Order
+	first, last []string // rows
+}
+
+// see takes each row in the file's order.
+func (c *checks) see(s Sample, row []string) error {
+	if s.Series.Index == len(c.series) {
+		c.series = append(c.series, seriesChecks{name: s.Series.Name})
+	}
+	if len(c.roles.Time) == 0 {
+		return nil
+	}
+	series := &c.series[s.Series.Index]
+	series.order.Add(s.Time)
+	if c.roles.Doubtful && !c.overlap {
+		c.overlap, c.lastTime = c.all.Add(s.Time) <= 0 || s.Time == c.lastTime, s.Time
+	}
+	if !c.roles.Guessed || c.roles.Remarks == nil {
+		return nil
+	}
+	return c.checkMixture(series, row)
+}
+
+// checkMixture notices when a guessed series is really several, which a column of remarks tells apart.
+// Their times then repeat: at once if they are interleaved, and from the first if not.
+func (c *checks) checkMixture(series *seriesChecks, row []string) error {
+	if series.first == nil {
+		series.first, series.last = slices.Clone(row), slices.Clone(row)
+	}
+	time := c.roles.Time[0]
+	for _, earlier := range [][]string{series.first, series.last} {
+		for _, column := range c.roles.Remarks {
+			if earlier[time] == row[time] && earlier[column] != row[column] {
+				guess := c.top.Option(c.roles.Series...)
+				return fmt.Errorf("the series %s has rows for both %s and %s at one time; if those are different series give --series-column %q, and otherwise --series-column %q",
+					phrase.Quote(series.name), phrase.Quote(earlier[column]), phrase.Quote(row[column]), guess+","+c.top.Option(column), guess)
+			}
+		}
+	}
+	copy(series.last, row)
+	return nil
+}
+
+// conclude refuses a doubtful guess that no row has borne out.
+func (c *checks) conclude() error {
+	if !c.roles.Doubtful || c.overlap || len(c.series) == 1 {
+		return nil
+	}
+	return fmt.Errorf("no time comes twice, so column %q may name series or only describe one signal; give --series-column %[1]q or --series-column none",
+		c.top.Option(c.roles.Series...))
+}
+
+func (c *checks) warnings() []string {
+	var names []string
+	for i := range c.series {
+		if _, found := c.series[i].order.FirstReversal(); found {
+			names = append(names, c.series[i].name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{"the times are out of order in " + phrase.Names(names) + "; rows are taken as they come, so sort them oldest first"}
+}

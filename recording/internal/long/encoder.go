@@ -1,0 +1,88 @@
+package long
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/recording/internal/format"
+)
+
+// Sink writes a long table in some format.
+type Sink interface {
+	Write(Sample) error
+	// Flush follows each block of a live table, and the last row of any other.
+	Flush() error
+}
+
+// NewEncoder writes a row for each of the source's rows in a written series, in the source's order.
+func (t *Table) NewEncoder(out *format.Output, sink Sink) format.Encoder {
+	out.KeepsTimes = true
+	if out.Selected.Live {
+		return liveEncoder{sink}
+	}
+	return &sortedEncoder{table: t, out: out, sink: sink}
+}
+
+type liveEncoder struct{ sink Sink }
+
+func (e liveEncoder) Encode(f *format.Frame) error {
+	for row, series := range f.Block.Series {
+		if err := e.sink.Write(Sample{Series: series, Time: f.Block.Time(row, 0), Value: f.Text(row, 0)}); err != nil {
+			return err
+		}
+	}
+	return e.sink.Flush()
+}
+
+func (e liveEncoder) Finish(int64) error { return nil }
+
+// sortedEncoder gets its results series beside series, so they wait in scratch space until the end.
+type sortedEncoder struct {
+	table  *Table
+	out    *format.Output
+	sink   Sink
+	record []byte
+}
+
+func (e *sortedEncoder) Encode(f *format.Frame) error {
+	for column, channel := range e.out.Channels {
+		for row := range int(min(int64(f.Block.Rows), channel.Length-f.Block.Start)) {
+			e.record = appendSample(e.record[:0], f.Text(row, column), f.Block.Time(row, f.Columns[column]))
+			if err := e.out.Scratch.Write(column, e.record); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *sortedEncoder) Finish(int64) error {
+	results := make([]*spool.Reader, len(e.table.series))
+	for column, channel := range e.out.Channels {
+		results[channel.Index] = e.out.Scratch.Reader(column)
+	}
+	order := e.table.spool.Reader(orderStream)
+	for {
+		index, err := binary.ReadUvarint(order)
+		if errors.Is(err, io.EOF) {
+			return e.sink.Flush()
+		} else if err != nil {
+			return err
+		}
+		if results[index] == nil {
+			continue
+		}
+		s, err := readSample(results[index])
+		if errors.Is(err, io.EOF) {
+			continue // the job stopped before this row
+		} else if err != nil {
+			return err
+		}
+		s.Series = e.table.series[index]
+		if err := e.sink.Write(s); err != nil {
+			return err
+		}
+	}
+}

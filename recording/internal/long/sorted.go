@@ -1,0 +1,100 @@
+package long
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/rffbank/rffbank/internal/cell"
+	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/recording/internal/format"
+)
+
+// orderStream is the spool stream that lists each row's series. Series i has stream 1+i.
+const orderStream = 0
+
+// sort reads the whole table into the spool. Its series are the channels, in order of appearance.
+func (t *Table) sort(source *format.Source) error {
+	var channels []format.Channel
+	var record []byte
+	for {
+		s, err := t.next(true)
+		if errors.Is(err, format.ErrCutOff) && channels != nil {
+			source.Warn(fmt.Sprintf("%v; the rows before that are read", err))
+			break
+		}
+		if errors.Is(err, io.EOF) && channels != nil {
+			break
+		}
+		if err != nil {
+			return err
+		}
+		index := s.Series.Index
+		if index == len(channels) {
+			channels = append(channels, format.Channel{Index: index, Name: s.Series.Name})
+		}
+		channels[index].Length++
+		record = appendSample(record[:0], s.Value, s.Time)
+		if err := t.spool.Write(1+index, record); err != nil {
+			return err
+		}
+		if err := t.spool.Write(orderStream, binary.AppendUvarint(record[:0], uint64(index))); err != nil {
+			return err
+		}
+	}
+	source.Info.Warnings = append(source.Info.Warnings, t.checks.warnings()...)
+	source.Decoder = &sortedDecoder{Table: t, channels: channels, streams: make([]*spool.Reader, len(channels))}
+	format.SetChannels(&source.Info, channels)
+	return t.checks.conclude()
+}
+
+func appendSample(record []byte, value, time string) []byte {
+	return spool.AppendText(spool.AppendText(record, value), time)
+}
+
+func readSample(stream *spool.Reader) (s Sample, err error) {
+	if s.Value, err = stream.ReadText(); err == nil {
+		s.Time, err = stream.ReadText()
+	}
+	return s, err
+}
+
+type sortedDecoder struct {
+	*Table
+	channels []format.Channel
+	streams  []*spool.Reader
+}
+
+func (d *sortedDecoder) Decode(b *format.Block, chosen *format.Selection) (int, error) {
+	// Past the end of its series, a sample is missing.
+	fill(b.Data, float32(math.NaN()))
+	fill(b.Exact, math.NaN())
+	for column, index := range chosen.Indices {
+		rows := int(min(int64(b.Rows), d.channels[index].Length-b.Start))
+		if d.streams[index] == nil {
+			d.streams[index] = d.spool.Reader(1 + index)
+		}
+		for row := range rows {
+			s, err := readSample(d.streams[index])
+			if err == nil {
+				err = b.SetText(row, column, s.Value, cell.Style{}, chosen)
+			}
+			if err != nil {
+				return 0, err
+			}
+			if b.TimeWidth > 0 {
+				b.Times[row*b.Channels+column] = s.Time
+			}
+		}
+	}
+	return b.Rows, nil
+}
+
+// fill sets every element, at the speed of a copy.
+func fill[T float32 | float64](values []T, v T) {
+	for n := copy(values, []T{v}); n < len(values); {
+		n += copy(values[n:], values[:n])
+	}
+}

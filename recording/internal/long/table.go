@@ -1,0 +1,160 @@
+// Package long reads and writes tables that have a series, a time and a value on each row.
+//
+// Each series is a channel, and row n of a block is each series' nth row in the file. Times are never aligned.
+package long
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rffbank/rffbank/internal/cell"
+	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/roles"
+)
+
+// Rows are the rows of a table in any format.
+type Rows interface {
+	// Row returns a cell for each column, valid until the next call. Its times and value have a decimal point.
+	// Unless told to wait, it returns nil where it would have to.
+	Row(wait bool) ([]string, error)
+	// Where names the last row, such as "line 12".
+	Where() string
+}
+
+const noColumn = -1
+
+// Layout is the columns that an output has, which keep the file's order.
+type Layout struct {
+	// Header is nil if the file has none.
+	Header []string
+	// These are places in an output row. Time is −1 if there is none.
+	Series      []int
+	Time, Value int
+	Width       int
+}
+
+func newLayout(top *roles.Table, r roles.Roles) Layout {
+	kept := slices.Sorted(slices.Values(slices.Concat(r.Series, r.Time, r.Values)))
+	l := Layout{Time: noColumn, Value: slices.Index(kept, r.Values[0]), Width: len(kept)}
+	for _, column := range r.Series {
+		l.Series = append(l.Series, slices.Index(kept, column))
+	}
+	if len(r.Time) > 0 {
+		l.Time = slices.Index(kept, r.Time[0])
+	}
+	if top.Names != nil {
+		l.Header = pick.At(top.Names, kept)
+	}
+	return l
+}
+
+// Place puts a sample in the cells of an output row.
+func (l Layout) Place(cells []string, s Sample) {
+	for i, place := range l.Series {
+		cells[place] = s.Series.Cells[i]
+	}
+	cells[l.Value] = s.Value
+	if l.Time != noColumn {
+		cells[l.Time] = s.Time
+	}
+}
+
+// Sample is one row.
+type Sample struct {
+	Series      *format.Series
+	Time, Value string
+}
+
+// Table reads a long table's rows, and knows the series that it has seen.
+type Table struct {
+	Layout
+	rows    Rows
+	roles   roles.Roles
+	series  []*format.Series
+	indexOf map[string]int
+	name    []string
+	checks  checks
+	// spool is used only if the table is sorted.
+	spool spool.Spool
+}
+
+// Long returns the table, so that a Decoder which embeds one is known to be long.
+func (t *Table) Long() *Table { return t }
+
+// Of returns the table that an output's results belong to, or nil if it is not to be long.
+func Of(out *format.Output) *Table {
+	if d, ok := out.Source.Decoder.(interface{ Long() *Table }); ok && !out.Foreign {
+		return d.Long()
+	}
+	return nil
+}
+
+// Open gives a source its channels and its Decoder. Unless it is to be live, that reads every row.
+func Open(s *format.Source, rows Rows, top *roles.Table, r roles.Roles, live bool) error {
+	t := &Table{
+		Layout: newLayout(top, r), rows: rows, roles: r,
+		indexOf: map[string]int{}, name: make([]string, len(r.Series)), checks: checks{top: top, roles: r},
+	}
+	s.Info.Long, s.Info.Live, s.Textual, s.CodesLabels = true, live, true, true
+	s.Info.Encoding += ", long"
+	if live {
+		s.Decoder = liveDecoder{t}
+		format.SetChannels(&s.Info, []format.Channel{top.Channel(r.Values[0], 0)})
+		return nil
+	}
+	s.Close = t.spool.Close
+	err := t.sort(s)
+	if err != nil {
+		t.spool.Close()
+	}
+	return err
+}
+
+// next returns a Sample with no Series where it would have to wait, unless told to.
+func (t *Table) next(wait bool) (Sample, error) {
+	cells, err := t.rows.Row(wait)
+	if cells == nil {
+		return Sample{}, err
+	}
+	var s Sample
+	if len(t.roles.Time) > 0 {
+		s.Time = cells[t.roles.Time[0]]
+	}
+	if s.Series, err = t.seriesOf(cells); err == nil {
+		err = t.checks.see(s, cells)
+	}
+	if err == nil {
+		_, s.Value, err = cell.Style{}.Read(cells[t.roles.Values[0]])
+	}
+	if err != nil {
+		return Sample{}, fmt.Errorf("%s: %w", t.rows.Where(), err)
+	}
+	return s, nil
+}
+
+func (t *Table) seriesOf(cells []string) (*format.Series, error) {
+	for i, column := range t.roles.Series {
+		t.name[i] = cells[column]
+	}
+	key := cell.Appearance(strings.Join(t.name, "\x00"))
+	if index, known := t.indexOf[key]; known {
+		return t.series[index], nil
+	}
+	if strings.Trim(key, "\x00") == "" {
+		return nil, errors.New("it has no series name; fill it in on every row")
+	}
+	if len(t.series) == format.MaxChannels {
+		return nil, fmt.Errorf("there are over %d series; check --series-column", format.MaxChannels)
+	}
+	s := &format.Series{Index: len(t.series)}
+	for _, part := range t.name {
+		s.Cells = append(s.Cells, strings.Clone(part)) // not the whole line that it is part of
+	}
+	s.Name = strings.Join(s.Cells, "/")
+	t.indexOf[strings.Clone(key)], t.series = s.Index, append(t.series, s)
+	return s, nil
+}

@@ -1,0 +1,127 @@
+package roles
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rffbank/rffbank/internal/cell"
+	"github.com/rffbank/rffbank/internal/pick"
+)
+
+// These match a name as nameAndUnit spells it.
+var (
+	seriesName = regexp.MustCompile(`^(series|channel|sensor|metric|signal|variable|name|host|tag|unique|item|entity|device|instance|station)( ?(id|name))?$`)
+	// idName is a series' even if its cells are numbers, as "signal" is not.
+	idName = regexp.MustCompile(`^series$|^(series|channel|sensor|metric|signal|variable|host|tag|unique|item|entity|device|station)id$|\bid$`)
+	// statusName describes a row, and does not say whose it is.
+	statusName = regexp.MustCompile(`\b(status|state|flags?|quality|mode|events?|labels?|units?|alarms?)$`)
+)
+
+// isLabels reports whether a column could name series: it has a word on nearly every row.
+func (t *Table) isLabels(column int) bool {
+	if t.Numeric[column] {
+		return false
+	}
+	named := 0
+	for _, row := range t.Rows {
+		if strings.ContainsFunc(row[column], func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			named++
+		}
+	}
+	return 10*named >= 9*len(t.Rows) && !t.most(column, cell.IsComplex)
+}
+
+func (t *Table) hasLabelColumn() bool {
+	for column := range t.width() {
+		if t.isLabels(column) && !t.most(column, IsDate) || t.isNamedAs(idName, column) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Table) isNamedAs(pattern *regexp.Regexp, column int) bool {
+	name, _ := nameAndUnit(t.Name(column))
+	return pattern.MatchString(name)
+}
+
+// distinct counts the different combinations of cells in some columns.
+func (t *Table) distinct(columns ...int) int {
+	seen := map[string]bool{}
+	for _, row := range t.Rows {
+		seen[strings.Join(pick.At(row, columns), "\x00")] = true
+	}
+	return len(seen)
+}
+
+// repeats reports whether over a tenth of the rows have the same cells in some columns as an earlier row.
+func (t *Table) repeats(columns ...int) bool { return 10*t.distinct(columns...) < 9*len(t.Rows) }
+
+// guessSeries makes the table long if some of its Values name series. In order of trust, those are:
+//
+//	columns that are named like a series,
+//	columns that tell apart the rows of one time,
+//	the only words beside a time and a number, if later rows bear that out.
+func (t *Table) guessSeries(r *Roles) (err error) {
+	if len(r.Values) < 2 || r.Time == nil && len(r.Values) > 2 {
+		return nil
+	}
+	var series []int
+	for _, column := range r.Values {
+		if t.isNamedAs(seriesName, column) && (!t.Numeric[column] || t.isNamedAs(idName, column)) {
+			series = append(series, column)
+		}
+	}
+	when := r.Time
+	if r.Clock != nil {
+		when = pick.At(r.Time, r.Clock)
+	}
+	if series == nil && when != nil && t.repeats(when...) {
+		if series, err = t.tellApart(when, r.Values); err != nil {
+			return err
+		}
+	}
+	if series == nil && when != nil && len(r.Values) == 2 {
+		words, numbers := r.Values[0], r.Values[1]
+		describes := t.isNamedAs(statusName, words) || t.isNamedAs(remarkName, words)
+		if t.isLabels(words) && t.isWords(words) && t.Numeric[numbers] && !describes {
+			series, r.Doubtful = []int{words}, true
+		}
+	}
+	if series != nil && len(series) < len(r.Values) {
+		r.Series, r.Guessed = series, true
+		r.Values = slices.DeleteFunc(r.Values, func(column int) bool { return slices.Contains(series, column) })
+	}
+	return nil
+}
+
+// tellApart returns the columns that make each row of a time its own, or nil if none do.
+func (t *Table) tellApart(when, columns []int) ([]int, error) {
+	separates := func(columns ...int) bool { return !t.repeats(slices.Concat(when, columns)...) }
+	var labels []int
+	for _, column := range columns {
+		if t.isLabels(column) || t.isNamedAs(idName, column) {
+			labels = append(labels, column)
+		}
+	}
+	for _, column := range labels {
+		if separates(column) {
+			return []int{column}, nil
+		}
+	}
+	if labels != nil && separates(labels...) {
+		return labels, nil
+	}
+
+	// A few numbers that recur at each time may be devices, or a count within a coarse tick of the clock.
+	perTime := len(t.Rows)/t.distinct(when...) + 1
+	for _, column := range columns {
+		if t.distinct(column) <= perTime && t.repeats(column) && separates(column) {
+			return nil, fmt.Errorf("the times repeat, and column %q tells their rows apart; give --series-column %[1]q if it names series, or --series-column none", t.Option(column))
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,237 @@
+package roles
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rffbank/rffbank/internal/cell"
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/recording/internal/clock"
+	"github.com/rffbank/rffbank/recording/internal/format"
+)
+
+const monthName = `\b(jan(uary?)?|feb(ruary?)?|mar(ch)?|apr(il)?|may|jun[ei]?|jul[yi]?|aug(ust)?|sep(t(ember)?)?|oct(ober)?|nov(ember)?|dec(ember)?)`
+
+// These match a name as nameAndUnit spells it.
+var (
+	// timeName is seldom anything but the time.
+	timeName = regexp.MustCompile(`^(times?|time ?stamps?|date|date ?time|zeit|datum)( utc| stamp)?$`)
+	// timeHint may be the time, or a measurement.
+	timeHint = regexp.MustCompile(`^(t|ts|ds|seconds?|secs?|ms|millis|micros|x axis|x value)$|\b(time|timestamps?|unixtime|date|epoch|unix|utc|elapsed|clock)\b`)
+	// counterHint may number the rows.
+	counterHint = regexp.MustCompile(`^(|x|n|no|id|row|step|frame|record|unnamed 0|(sample|pack(et|age)) ?(id|no|nr|num(ber)?|count)?s?)$` +
+		`|\b(index|idx|counter|seq(uence)?)\b`)
+)
+
+var (
+	// secondsIn has the units of time.
+	secondsIn = map[string]float64{
+		"s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "millis": 1e-3, "milliseconds": 1e-3,
+		"us": 1e-6, "µs": 1e-6, "μs": 1e-6, "micros": 1e-6, "microseconds": 1e-6, "ns": 1e-9, "nanoseconds": 1e-9, "min": 60, "h": 3600,
+	}
+	bracketed = regexp.MustCompile(`^(.*?) ?[(\[](.*)[)\]]$`)
+	camelCase = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	// dateLike matches the dates and times that package clock cannot read, such as those without a year.
+	dateLike = regexp.MustCompile(`(?i)^\d{1,4}[-/.]\d{1,2}[-/. T]|^\d{4}-(\d\d|Q\d)$|(^|[ T])\d\d?:\d\d\b|^\d{8}T|` + monthName + `\.?[ -]\d`)
+)
+
+// nameAndUnit returns a heading as lower-case words, and the unit in its brackets or at its end.
+func nameAndUnit(heading string) (name, unit string) {
+	if parts := bracketed.FindStringSubmatch(heading); parts != nil {
+		heading, unit = parts[1], parts[2]
+	}
+	heading = strings.ToLower(camelCase.ReplaceAllString(heading, "$1 $2"))
+	words := strings.FieldsFunc(heading, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if last := len(words) - 1; last > 0 && unit == "" && secondsIn[words[last]] != 0 {
+		words, unit = words[:last], words[last]
+	}
+	return strings.Join(words, " "), unit
+}
+
+func (t *Table) nameAndUnit(column int) (name, unit string) {
+	name, unit = nameAndUnit(t.Name(column))
+	if unit == "" && t.Units != nil {
+		unit = strings.Trim(t.Units[column], "[]()")
+	}
+	return name, unit
+}
+
+// IsTimeName reports whether a heading is seldom anything but the time's.
+func IsTimeName(heading string) bool {
+	name, _ := nameAndUnit(heading)
+	return timeName.MatchString(name) || name == "t" || name == "ts" || name == "ds"
+}
+
+// IsDate reports whether a cell looks like a date or a time of day.
+func IsDate(text string) bool {
+	if t, ok := clock.Parse(text); ok {
+		return t.Kind != clock.Number
+	}
+	return dateLike.MatchString(text) && !isAddress(text)
+}
+
+// verdict is what a column is, as far as time goes.
+type verdict int
+
+const (
+	other verdict = iota
+	isClock
+	isCounter
+	// isRising has a hint in its name and rises, as a running total does too.
+	isRising
+	// isUnsorted has the time's name, and values that go up and down.
+	isUnsorted
+	// isEither may be the time or a signal.
+	isEither
+)
+
+func (t *Table) assignTime(r *Roles, options format.Options) (err error) {
+	if options.Table.Time != "" {
+		r.Time, err = t.find("--time-column", options.Table.Time)
+		r.Clock = t.clockAmong(r.Time, r.Time)
+		return err
+	}
+	if t.width() == 1 {
+		return nil
+	}
+	found := map[verdict][]int{}
+	labels, stacked := strings.Split(options.Labels, ","), r.Series != nil || t.hasLabelColumn()
+	for column := range t.width() {
+		// A label may look like a date, and its column may be called t.
+		if slices.Contains(r.Series, column) || options.Labels != "" && slices.Contains(labels, t.Name(column)) {
+			continue
+		}
+		if err := t.checkUnsplit(column); err != nil {
+			return err
+		}
+		if v := t.judge(column, stacked); v != other {
+			found[v] = append(found[v], column)
+		}
+	}
+
+	clocks := found[isClock]
+	if doubtful := slices.Concat(found[isUnsorted], found[isRising]); clocks == nil && doubtful != nil {
+		clocks = doubtful[:1]
+	}
+	if clocks == nil && found[isEither] != nil {
+		name := t.Option(found[isEither][0])
+		return fmt.Errorf("column %q may be the time or a signal; give --time-column %[1]q or --time-column none", name)
+	}
+	r.Time = slices.Sorted(slices.Values(slices.Concat(clocks, found[isCounter])))
+	r.Clock = t.clockAmong(r.Time, clocks)
+	return nil
+}
+
+// clockAmong returns the places in time of the first of the clocks, or of the first two if they are a date and a time of day.
+func (t *Table) clockAmong(time, clocks []int) []int {
+	if len(clocks) == 0 {
+		return nil
+	}
+	places := []int{slices.Index(time, clocks[0])}
+	if len(clocks) > 1 && !t.Numeric[clocks[0]] && len(t.Rows) > 0 {
+		if _, ok := clock.Parse(clock.Join(t.Rows[0], clocks[:2])); ok {
+			places = append(places, slices.Index(time, clocks[1]))
+		}
+	}
+	return places
+}
+
+// judge weighs a column's name against its values. In a stacked table, each series may repeat the times.
+func (t *Table) judge(column int, stacked bool) verdict {
+	name, unit := t.nameAndUnit(column)
+	first, headed := column == 0, t.Names != nil
+	if !t.Numeric[column] {
+		switch {
+		case timeName.MatchString(name), !seriesName.MatchString(name) && t.most(column, IsDate):
+			return isClock
+		case first && headed && name == "" && !t.repeats(column):
+			return isCounter // the names of the rows
+		}
+		return other
+	}
+
+	inTime := secondsIn[strings.ToLower(unit)] != 0
+	hinted := timeName.MatchString(name) || timeHint.MatchString(name) || first && inTime
+	counting := headed && counterHint.MatchString(name) && (first || name != "" && name != "x") && (name != "x" || t.Units != nil)
+	if !hinted && !counting || cell.IsUnit(unit) && !inTime && !timeName.MatchString(name) {
+		return other
+	}
+	trend := trendOf(t.numbers(column))
+	switch {
+	case counting && !hinted:
+		return judgeCounter(trend, name, first, stacked)
+	case timeName.MatchString(name) && (trend.oneWay() || trend.restarts()):
+		return isClock
+	case timeName.MatchString(name):
+		return isUnsorted
+	}
+	// T is a temperature more often than a time, and that too can rise for a while.
+	strict := !first && len(name) <= 2 || strings.HasPrefix(t.Name(column), "T") && name == "t" && !inTime
+	return judgeHint(trend, first, strict, stacked)
+}
+
+func judgeCounter(trend trend, name string, first, stacked bool) verdict {
+	const convincing = 20 // rows
+	vague := slices.Contains([]string{"x", "n", "no", "id", "record"}, name)
+	switch {
+	case trend.counts() && trend.steps >= convincing, first && !vague && trend.rises == trend.steps:
+		return isCounter
+	case first && name == "" && (trend.whole && trend.distinct > trend.steps || trend.oneWay() || trend.restarts()):
+		return isCounter // the index of a frame that was filtered, sorted or joined
+	case !first || vague:
+		return other
+	case stacked && (trend.falls == 0 || trend.restarts()):
+		return isCounter
+	case trend.falls == 0 && trend.distinct > 2:
+		return isEither
+	}
+	return other
+}
+
+func judgeHint(trend trend, first, strict, stacked bool) verdict {
+	moves := 2*(trend.rises+trend.falls) >= trend.steps
+	switch {
+	case trend.even && (trend.distinct > trend.steps || stacked && (trend.oneWay() || trend.restarts())):
+		return isClock
+	case !trend.oneWay() && !trend.restarts(), trend.distinct == 1 && !stacked:
+		return other
+	case trend.sinceEpoch:
+		return isClock
+	case !strict && (moves || stacked):
+		return isRising
+	case first:
+		return isEither
+	}
+	return other
+}
+
+// checkUnsplit refuses a column whose cells hold a time and then a number, since that sample would be lost.
+func (t *Table) checkUnsplit(column int) error {
+	unsplit := func(text string) bool {
+		at := strings.LastIndexAny(text, " >")
+		if _, isTime := clock.Parse(text); isTime || at < 0 || !cell.IsNumber(text[at+1:]) {
+			return false
+		}
+		before, ok := clock.Parse(strings.TrimRight(text[:at], " ->:=|"))
+		return ok && before.Kind != clock.Number && strings.Contains(text[:at], ":")
+	}
+	if t.Numeric[column] || !t.most(column, unsplit) {
+		return nil
+	}
+	return fmt.Errorf("%s holds a time and a number in one cell; put the table's delimiter between them, or give another --delimiter",
+		phrase.Quote(t.cells(column)[0]))
+}
+
+// numbers returns those of a column's cells that are numbers.
+func (t *Table) numbers(column int) []float64 {
+	var values []float64
+	for _, text := range t.cells(column) {
+		if v, ok := cell.ParsePlain(text); ok {
+			values = append(values, v)
+		}
+	}
+	return values
+}

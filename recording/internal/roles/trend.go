@@ -1,0 +1,76 @@
+package roles
+
+import (
+	"math"
+	"slices"
+)
+
+// trend is how a column of numbers moves from row to row.
+type trend struct {
+	steps, rises, falls int
+	// increments are the steps of exactly 1, and returns the falls to the first value or below.
+	increments, returns int
+	distinct            int
+	whole               bool
+	// even is set if the distinct values are evenly spaced, in whatever order they come.
+	even       bool
+	sinceEpoch bool
+}
+
+func trendOf(values []float64) trend {
+	t := trend{steps: max(len(values)-1, 0), whole: true}
+	for i, v := range values {
+		t.whole = t.whole && v == math.Trunc(v)
+		switch {
+		case i == 0:
+			t.sinceEpoch = epochUnit(v) != 0
+		case v > values[i-1]:
+			t.rises++
+		case v < values[i-1]:
+			t.falls++
+		}
+		if i > 0 && v == values[i-1]+1 {
+			t.increments++
+		}
+		if i > 0 && v < values[i-1] && v <= values[0] {
+			t.returns++
+		}
+	}
+	sorted := slices.Compact(slices.Sorted(slices.Values(values)))
+	t.distinct = len(sorted)
+	_, _, spaced := spacing(sorted)
+	t.even = t.distinct > 0 && (spaced || t.distinct == 1)
+	return t
+}
+
+// oneWay allows a few rows out of order.
+func (t trend) oneWay() bool { return 20*min(t.rises, t.falls) <= t.rises+t.falls }
+
+// restarts reports whether the values rise, go back to their start and rise again.
+func (t trend) restarts() bool { return t.falls == t.returns && t.rises > t.falls }
+
+// counts allows a counter to wrap around, and to miss a few.
+func (t trend) counts() bool { return t.whole && t.steps > 0 && 5*t.increments >= 4*t.steps }
+
+// spacing returns the step between values, and how far the worst lies from its place. They are even if that is
+// within what printing them to a few digits would explain.
+func spacing(values []float64) (step, jitter float64, even bool) {
+	if len(values) < 2 {
+		return 0, 0, false
+	}
+	step = (values[len(values)-1] - values[0]) / float64(len(values)-1)
+	for i, v := range values {
+		jitter = max(jitter, math.Abs(v-values[0]-float64(i)*step))
+	}
+	return step, jitter, step > 1e-12 && step < 1e12 && jitter < step/4
+}
+
+// epochUnit returns the seconds in a unit, if a number could be a time from 1990 to 2100 counted from 1970, or else 0.
+func epochUnit(v float64) float64 {
+	for _, unit := range []float64{1, 1e-3, 1e-6, 1e-9} {
+		if v*unit > 6e8 && v*unit < 4e9 {
+			return unit
+		}
+	}
+	return 0
+}

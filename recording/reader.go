@@ -1,0 +1,219 @@
+package recording
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/sample"
+)
+
+// Reader streams the selected channels of a file.
+type Reader struct {
+	in       *input
+	source   *format.Source
+	chosen   format.Selection
+	selected Info
+	exact    bool
+
+	next   int64
+	end    error // what Read gives once the rows run out: io.EOF, or the fault that ended them
+	peeked peeked
+	checks checks
+}
+
+// Open opens a file, or standard input for "-".
+func Open(path string, options Options) (*Reader, error) {
+	r, labels, err := openSource(path, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.choose(options, labels); err != nil {
+		r.Close()
+		return nil, readFailure(path, err)
+	}
+	return r, nil
+}
+
+// openSource returns a reader with no channel chosen, and the classes of Options.Labels.
+func openSource(path string, options Options) (r *Reader, labels []*format.Labels, err error) {
+	if err := options.validate(); err != nil {
+		return nil, nil, err
+	}
+	in, err := openInput(path, options)
+	if err != nil {
+		return nil, nil, readFailure(path, err)
+	}
+	r = &Reader{in: in, exact: options.Exact}
+	if options.Labels != "" {
+		labels, err = surveyLabels(in, options)
+	}
+	if err == nil {
+		err = r.parse(options)
+	}
+	if err != nil {
+		r.Close()
+		return nil, nil, readFailure(path, err)
+	}
+	return r, labels, nil
+}
+
+func (r *Reader) parse(options Options) error {
+	// A live table has no list of its series to choose from.
+	options.Live = options.Live && r.in.piped() && strings.Join(options.Select, "") == "" && options.Labels == ""
+	source, err := r.in.format.Open(r.in.Input, options.forFormat())
+	if err != nil {
+		return err
+	}
+	r.source = source
+	info := &source.Info
+	info.Path, info.Format = r.in.Path, cmp.Or(info.Format, r.in.Format)
+	if options.Rate == 0 {
+		return nil
+	}
+	if info.Rate != info.Channels[0].Rate {
+		return errors.New("its channels differ in rate, so --sample-rate cannot apply; leave it out")
+	}
+	for i := range info.Channels {
+		info.Channels[i].Rate = options.Rate
+	}
+	info.Rate = options.Rate
+	return nil
+}
+
+// Info describes the selected channels, in the order of a block's columns.
+func (r *Reader) Info() Info { return r.selected }
+
+// Piped reports whether the input can be read only once.
+func (r *Reader) Piped() bool { return r.in.piped() }
+
+// KeepExact turns on [Options.Exact]. It must come before any Peek or Read, and before Create.
+func (r *Reader) KeepExact() { r.exact = true }
+
+// NewBlock returns a block with room for the given number of rows.
+func (r *Reader) NewBlock(rows int) *Block {
+	return &Block{Data: make([]float32, 0, rows*len(r.chosen.Indices))}
+}
+
+// Read fills b with the next rows, or returns io.EOF when there are none. A block is short only at the end,
+// before a fault, at the end of what Peek saw, or from a pipe that gives the whole rows that have arrived.
+func (r *Reader) Read(b *Block) (err error) {
+	if channels := len(r.chosen.Indices); cap(b.Data) < channels {
+		return readFailure(r.in.Path, fmt.Errorf("a block of %d values has no room for a row of %d channels", cap(b.Data), channels))
+	}
+	b.held.Data = b.Data
+	if len(r.peeked.blocks) > 0 {
+		r.replay(&b.held)
+	} else {
+		err = r.read(&b.held)
+	}
+	b.show()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return readFailure(r.in.Path, err)
+	}
+	return err
+}
+
+// Warnings returns what is wrong with the input, as far as it has been read. It may be called during a Read.
+func (r *Reader) Warnings() []string { return r.checks.list() }
+
+// read gives the rows before a fault first, and the fault on the next call.
+func (r *Reader) read(b *format.Block) error {
+	rows := cap(b.Data) / len(r.chosen.Indices)
+	if r.selected.Rows != Unknown {
+		rows = int(min(int64(rows), r.selected.Rows-r.next))
+	}
+	if r.end != nil {
+		rows = 0
+	}
+	b.Start = r.next
+	r.shape(b, rows)
+
+	var err error
+	if rows > 0 {
+		rows, err = r.source.Decoder.Decode(b, &r.chosen)
+		r.shape(b, rows)
+	}
+	if !r.source.CodesLabels {
+		if fault := r.codeLabels(b); fault != nil {
+			rows, err = 0, fault
+			r.shape(b, 0)
+		}
+	}
+	r.next += int64(rows)
+	r.checks.see(b, r.selected.Channels)
+	if r.end == nil && (err != nil || rows == 0) {
+		r.stop(err)
+	}
+	if rows == 0 {
+		return r.end
+	}
+	return nil
+}
+
+// stop ends the reading. A file that ends within a row only earns a warning, since its whole rows have been read.
+func (r *Reader) stop(fault error) {
+	r.checks.conclude(r.source, r.selected.Channels, r.next)
+	switch {
+	case errors.Is(fault, format.ErrCutOff) && !r.Piped() && r.next > 0:
+		r.checks.warn(fmt.Sprintf("%v; the %s before that are read", fault, phrase.Count(r.next, "row")))
+		r.end = io.EOF
+	case errors.Is(fault, io.EOF):
+		r.end = io.ErrUnexpectedEOF
+	default:
+		r.end = cmp.Or(fault, io.EOF)
+	}
+}
+
+// shape sizes the parts of b that this source fills, and empties the others.
+func (r *Reader) shape(b *format.Block, rows int) {
+	s := r.source
+	b.Channels, b.Rate, b.Precision = len(r.chosen.Indices), r.selected.Rate, r.checks.precision
+	b.TimeWidth, b.Long = s.TimeWidth, s.Info.Long
+	if b.Long {
+		b.TimeWidth *= b.Channels
+	}
+	sizeIf := func(needed bool) int {
+		if needed {
+			return rows * b.Channels
+		}
+		return 0
+	}
+	b.Rows, b.Data = rows, b.Data[:rows*b.Channels]
+	b.Exact = format.Resized(b.Exact, sizeIf((r.exact || r.chosen.Labels != nil) && s.Stored != sample.Float32))
+	b.Integers = format.Resized(b.Integers, sizeIf(r.exact && s.Stored.IsInteger64()))
+	b.Cells = format.Resized(b.Cells, sizeIf(r.exact && s.Textual))
+	b.Series = format.Resized(b.Series, sizeIf(s.Info.Live))
+	b.Times = format.Resized(b.Times, rows*b.TimeWidth)
+}
+
+// Close releases the file and any scratch space.
+func (r *Reader) Close() {
+	r.closeSource()
+	r.in.close()
+}
+
+func (r *Reader) closeSource() {
+	if r.source != nil && r.source.Close != nil {
+		r.source.Close()
+	}
+}
+
+func readFailure(path string, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == path {
+		err = e.Err
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		// Not wrapped: callers take io.EOF for a clean end.
+		err = errors.New("the file is cut off; copy or export it again")
+	}
+	if path == standardStream {
+		path = "standard input"
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

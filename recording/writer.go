@@ -1,0 +1,213 @@
+package recording
+
+import (
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/atomicfile"
+	"github.com/rffbank/rffbank/internal/cell"
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/recording/internal/format"
+)
+
+// Writer streams results to a file that appears whole at Commit, or to standard output.
+type Writer struct {
+	path    string
+	source  *Reader
+	file    *atomicfile.File // nil for standard output
+	gzip    *gzip.Writer     // nil unless the output is compressed
+	out     format.Output
+	encoder format.Encoder
+	frame   format.Frame
+	rows    int64
+	failed  error
+}
+
+// WritesLive reports whether an output can take the rows of a live table as they come: it is text on standard output.
+func WritesLive(path string, options WriteOptions) bool {
+	f, gzipped, err := findFormat(path, options.Format)
+	return err == nil && path == standardStream && f.Streams && f.HoldsText && !gzipped
+}
+
+// Create starts an output for results computed from source, whose names, units, times and rate it
+// takes. "-" is standard output, where each block is written at once.
+func Create(path string, source *Reader, options WriteOptions) (*Writer, error) {
+	f, gzipped, err := findFormat(path, outputFormat(path, source, options.Format))
+	if err == nil {
+		err = checkFormat(f, path, source, options)
+	}
+	if err != nil {
+		return nil, writeFailure(path, err)
+	}
+	if err := atomicfile.CheckDistinct(Files(source.in.Path, source.in.Format), []string{path}); err != nil {
+		return nil, err
+	}
+	w := &Writer{
+		path: path, source: source,
+		out: format.Output{
+			Format: f.Name(), Source: source.source, Selected: source.selected, Exact: source.exact,
+			Classes: options.Classes, Scratch: &spool.Spool{},
+		},
+		frame: format.Frame{Classes: options.Classes, Exact: source.exact && options.Names == nil, Stored: source.source.Stored},
+	}
+	if options.Names != nil {
+		w.nameColumns(options.Names)
+	} else if err := w.chooseColumns(options.Columns); err != nil {
+		return nil, writeFailure(path, err)
+	}
+	for _, c := range w.out.Channels {
+		w.out.Losses = append(w.out.Losses, Loss{Channel: c.Name})
+	}
+	if err := w.open(options.Stdout, gzipped); err != nil {
+		return nil, err
+	}
+	if w.encoder, err = f.Create(&w.out); err != nil {
+		return nil, w.fail(err)
+	}
+	w.frame.ReadsBack = options.ReadBack && w.Quantises()
+	return w, nil
+}
+
+// outputFormat keeps raw samples raw under the input's own extension, which may be .dat.
+func outputFormat(path string, source *Reader, override Format) Format {
+	in, _ := extensionOf(source.in.Path)
+	out, _ := extensionOf(path)
+	if override == "" && source.in.Format == "raw" && in == out && path != standardStream {
+		return "raw"
+	}
+	return override
+}
+
+func checkFormat(f format.Format, path string, source *Reader, options WriteOptions) error {
+	switch {
+	case f.Create == nil:
+		return fmt.Errorf("%s is only read; write another format, such as .csv or .npy", f.Name())
+	case path == standardStream && !f.Streams:
+		return fmt.Errorf("%s needs a file; name one, or write raw samples or text", f.Name())
+	case source.selected.Live && (!f.Streams || !f.HoldsText):
+		return errors.New("a live table can only be written as text")
+	}
+	for _, label := range slices.Concat(options.Classes...) {
+		if _, isNumber := cell.ParsePlain(label); !isNumber && !f.HoldsText {
+			return fmt.Errorf("the label %s is text and this format holds only numbers; write .csv", phrase.Quote(label))
+		}
+	}
+	return nil
+}
+
+func (w *Writer) open(stdout io.Writer, gzipped bool) (err error) {
+	w.out.Writer = cmp.Or[io.Writer](stdout, os.Stdout)
+	if w.path != standardStream {
+		if w.file, err = atomicfile.Create(w.path); err != nil {
+			return err
+		}
+		w.out.Writer, w.out.File = w.file, w.file
+	}
+	if gzipped {
+		w.gzip = gzip.NewWriter(w.out.Writer)
+		w.out.Writer, w.out.File = w.gzip, nil
+	}
+	return nil
+}
+
+// Quantises reports whether results are rounded to steps that were fixed beforehand.
+func (w *Writer) Quantises() bool { return w.out.Quantises }
+
+func (w *Writer) chooseColumns(columns []int) error {
+	selected := w.out.Selected.Channels
+	if columns == nil {
+		columns = pick.All(len(selected))
+	}
+	if len(columns) == 0 {
+		return errors.New("no channel is left to write")
+	}
+	for _, column := range columns {
+		if column < 0 || column >= len(selected) {
+			return fmt.Errorf("column %d is not among the %d that are read", column, len(selected))
+		}
+	}
+	w.out.Channels, w.frame.Columns = pick.At(selected, columns), columns
+	return nil
+}
+
+func (w *Writer) nameColumns(names []string) {
+	for i, name := range names {
+		w.out.Channels = append(w.out.Channels, Channel{Index: i, Name: name, Rate: w.out.Selected.Rate, Length: w.out.Selected.Rows})
+	}
+	w.out.Foreign, w.frame.Columns = true, make([]int, len(names))
+}
+
+// Write writes b.Rows rows of results, one value for each of the writer's columns. b is the block that
+// they came from, as it was read; blocks must come in order.
+// After a failure the output is discarded.
+func (w *Writer) Write(b *Block, values []float32) error {
+	if w.failed != nil {
+		return w.failed
+	}
+	if want := b.held.Rows * len(w.frame.Columns); len(values) != want {
+		return w.fail(fmt.Errorf("got %d values; %d rows of %d channels need %d", len(values), b.held.Rows, len(w.frame.Columns), want))
+	}
+	if b.Start != w.rows {
+		return w.fail(fmt.Errorf("got the block at row %d; the next row is %d", b.Start, w.rows))
+	}
+	w.frame.Block, w.frame.Values = &b.held, values
+	if err := w.encoder.Encode(&w.frame); err != nil {
+		return w.fail(err)
+	}
+	w.rows += int64(b.Rows)
+	return nil
+}
+
+// Commit finishes the file with the rows written so far, gives it its name and says what the format
+// could not hold.
+func (w *Writer) Commit() (Report, error) {
+	if w.failed != nil {
+		return Report{}, w.failed
+	}
+	defer w.Abort()
+	err := w.encoder.Finish(w.rows)
+	if err == nil && w.gzip != nil {
+		err = w.gzip.Close()
+	}
+	if err == nil && w.file != nil {
+		err = w.file.Commit()
+	}
+	if err != nil {
+		return Report{}, w.fail(err)
+	}
+	if !w.out.KeepsTimes {
+		w.out.Warnings = append(w.out.Warnings, w.source.checks.lostPauses()...)
+	}
+	return newReport(w.rows, &w.out), nil
+}
+
+// Abort discards the output. After Commit it does nothing, so it can be deferred.
+func (w *Writer) Abort() {
+	w.out.Scratch.Close()
+	if w.file != nil {
+		w.file.Abort()
+	}
+}
+
+func (w *Writer) fail(err error) error {
+	w.Abort()
+	w.failed = writeFailure(w.path, err)
+	return w.failed
+}
+
+func writeFailure(path string, err error) error {
+	if _, named := errors.AsType[*atomicfile.Error](err); named {
+		return err
+	}
+	if path == standardStream {
+		path = "standard output"
+	}
+	return &atomicfile.Error{Path: path, Err: err}
+}

@@ -1,0 +1,79 @@
+// Package checkpoint fits a saved bank to the recording and the settings of a new run.
+package checkpoint
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/recording"
+)
+
+// Request is what a run asks of its checkpoint.
+type Request struct {
+	// Path is the checkpoint to resume from, or empty.
+	Path string
+	// Frozen and SavedElsewhere each need the checkpoint to exist.
+	Frozen, SavedElsewhere bool
+	// Chosen is set if the user listed the channels.
+	Chosen bool
+	// SeedGiven and DelayGiven mark settings for which zero is a value like any other.
+	SeedGiven, DelayGiven bool
+}
+
+// Read returns the checkpoint's configuration, or nil if the run starts afresh.
+func (r Request) Read() (*bank.Config, error) {
+	if r.Path == "" {
+		if r.Frozen {
+			return nil, errors.New("--freeze uses a trained bank; name its checkpoint with --state")
+		}
+		return nil, nil
+	}
+	file, err := os.Open(r.Path)
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && r.Frozen:
+		return nil, fmt.Errorf("--freeze uses a trained bank, and %s does not exist; make it by running once without --freeze", r.Path)
+	case missing && r.SavedElsewhere:
+		return nil, fmt.Errorf("%s does not exist; to start a new bank, give only one of --state and --save-state", r.Path)
+	case missing:
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	defer file.Close()
+	saved, err := bank.ReadConfig(file)
+	if err != nil {
+		return nil, r.Refusal(err)
+	}
+	if saved.Names == nil {
+		return nil, r.Refusal(errors.New("its channels have no names to match the input's by; set Config.Names in the program that saves it"))
+	}
+	TakeVerdicts(&saved)
+	return &saved, nil
+}
+
+// Resume loads the part of the checkpoint that the input is for, with its channels in the input's order.
+func (r Request) Resume(want, saved bank.Config, input recording.Info) (*bank.Bank, error) {
+	channels, err := r.match(want, saved, input)
+	if err != nil {
+		return nil, r.Refusal(err)
+	}
+	file, err := os.Open(r.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	b, err := bank.Load(bufio.NewReader(file), bank.LoadOptions{Runtime: want.Runtime, Channels: channels})
+	if err != nil {
+		return nil, fmt.Errorf("cannot resume from %s: %w", r.Path, err)
+	}
+	return b, nil
+}
+
+// Refusal is the error of a checkpoint that does not suit the run.
+func (r Request) Refusal(err error) error {
+	return fmt.Errorf("cannot resume from %s: %w. The file is unchanged; to start afresh, give --state a new name", r.Path, err)
+}

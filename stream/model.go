@@ -1,0 +1,86 @@
+package stream
+
+import (
+	"fmt"
+
+	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/trigger"
+	"github.com/rffbank/rffbank/stream/internal/checkpoint"
+)
+
+// model is a run's bank. Close it when done.
+type model struct {
+	*bank.Bank
+	// config has every default filled in. Its channels start with the reader's columns, and its filters
+	// with those that were asked for. Any more are the checkpoint's, and absent from the input.
+	config  bank.Config
+	resumed bool
+	// saveTo is where the state is to be saved, or empty.
+	saveTo string
+	// verdicts says, by channel, which ones the first rows showed to be no signal.
+	verdicts map[int]trigger.Verdict
+}
+
+// startModel loads the bank in the checkpoint, if there is one and it suits the input, and otherwise makes one.
+func (r *run) startModel() error {
+	o, want := r.options, r.input.config
+	saved, err := o.checkpoint().Read()
+	if err != nil {
+		return err
+	}
+	if a := want.Algorithm; saved == nil && want.Rate != 0 && a != bank.RFFKLMS && a != bank.RFFMC && a != bank.KLMS {
+		r.warn("--rate is the step size of rffklms, rffmc and klms; for samples a second, give --sample-rate")
+	}
+	m := &model{resumed: saved != nil, saveTo: o.stateDestination()}
+	if m.resumed {
+		m.Bank, err = o.checkpoint().Resume(want, *saved, r.input.Info())
+	} else {
+		m.Bank, err = bank.New(want)
+	}
+	if err != nil {
+		return err
+	}
+	m.config = m.Config()
+	m.verdicts = checkpoint.TakeVerdicts(&m.config)
+	r.model = m
+
+	r.describe(r.input.Reader)
+	if r.input.Info().Long && len(m.config.Filters[0].Inputs) > 0 {
+		r.warn("the series of a long table are paired by their order of rows, not by time; check that they line up")
+	}
+	r.note("backend: " + describeBackend(m.Info()))
+	if !m.resumed {
+		return nil
+	}
+	r.note(fmt.Sprintf("resumed: %s, after %s", o.State, phrase.Count(m.Samples(), "row")))
+	if len(m.config.Filters) < len(saved.Filters) && m.saveTo == o.State {
+		m.saveTo = ""
+		r.warn(fmt.Sprintf("this run uses %d of the %d filters in %s, so it leaves that file as it is; give --save-state FILE to keep what they learn",
+			len(m.config.Filters), len(saved.Filters), o.State))
+	}
+	return nil
+}
+
+// saveAfter writes the checkpoint, if one is wanted and the job's other files met no error. It comes last,
+// so that no failure leaves the state ahead of the output.
+func (m *model) saveAfter(err error) error {
+	if err == nil && m.saveTo != "" {
+		err = m.SaveFile(m.saveTo)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case m.saveTo == "":
+		return fmt.Errorf("%w (the output is whole)", err)
+	}
+	return fmt.Errorf("%w (the output is whole, and the state is not saved)", err)
+}
+
+func describeBackend(info bank.Info) string {
+	text := fmt.Sprintf("%s (%s)", info.Backend, info.Detail)
+	if info.Reason != "" {
+		text += "; no GPU: " + info.Reason
+	}
+	return text
+}

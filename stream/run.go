@@ -1,0 +1,157 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/rffbank/rffbank/internal/atomicfile"
+	"github.com/rffbank/rffbank/internal/interrupt"
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/report"
+	"github.com/rffbank/rffbank/recording"
+	"github.com/rffbank/rffbank/stream/internal/checkpoint"
+	"github.com/rffbank/rffbank/stream/internal/pipeline"
+)
+
+// ErrInterrupted is within the error of a run whose context ended before its input did.
+var ErrInterrupted = interrupt.ErrInterrupted
+
+// Run does a task. Its files appear whole or not at all, and the checkpoint comes last.
+//
+// If ctx ends first, or the input is a pipe that fails, Run keeps the rows done so far with the state that
+// goes with them. It then returns both their Result and an error. After any other error the Result is nil.
+func Run(ctx context.Context, t Task, o Options) (*Result, error) {
+	if err := o.files(t).Check(); err != nil {
+		return nil, err
+	}
+	if path := o.stateDestination(); path != "" {
+		unlock, err := atomicfile.Lock(path)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	in, err := t.open(ctx, &o)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	r := &run{task: t, options: &o, input: in, journal: journal{monitor: o.Monitor}}
+	return r.do(ctx)
+}
+
+// run is one task in progress.
+type run struct {
+	task    Task
+	options *Options
+	input   *input
+	model   *model
+	journal
+}
+
+// sink is the last stage of a run. It writes what the bank made of each chunk, and scores it.
+type sink interface {
+	consume(*pipeline.Chunk) error
+	// commit gives the output its name. abort discards it, unless it was committed.
+	commit() (recording.Report, error)
+	abort()
+	// score puts the score in a result, and writes the report.
+	score(*Result) error
+}
+
+func (r *run) do(ctx context.Context) (*Result, error) {
+	possible, err := r.findTriggers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.startModel(); err != nil {
+		return nil, err
+	}
+	defer r.model.Close()
+
+	var out sink
+	if r.task.Job == Classify {
+		out, err = newLabelSink(r)
+	} else {
+		out, err = newSignalSink(r, possible)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer out.abort()
+
+	flow, err := r.pipeline(out).Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.finish(out, flow)
+}
+
+func (r *run) pipeline(out sink) *pipeline.Pipeline {
+	m, info := r.model, r.input.Info()
+	p := &pipeline.Pipeline{
+		Reader: r.input.Reader, Bank: m.Bank, Channels: m.config.Channels, Filters: len(m.config.Filters),
+		Block: r.options.Block, Calibrate: r.calibrationRows(), Frozen: r.options.Freeze, Scores: r.task.Events != "",
+		Ragged: info.Long && len(m.config.Filters[0].Inputs) == 0,
+		Consume: func(c *pipeline.Chunk) error {
+			r.progress(c.Start+int64(c.Rows), info.Rows)
+			return out.consume(c)
+		},
+	}
+	switch {
+	case r.task.Job == Classify:
+		p.Prepare = prepareLabels(r.input.Reader, checkpoint.LabelsOf(&m.config).Channels)
+	case p.Channels > len(info.Channels):
+		p.Prepare = pipeline.PadWithMissing
+	}
+	return p
+}
+
+// calibrationRows is zero for a bank that has its units already, or takes none.
+func (r *run) calibrationRows() int {
+	if r.model.resumed || r.model.config.Textbook {
+		return 0
+	}
+	return r.options.calibrationRows()
+}
+
+// finish writes the files of a run whose rows have all been consumed.
+func (r *run) finish(out sink, flow pipeline.Flow) (*Result, error) {
+	if flow.Cut != nil && !r.input.Piped() {
+		// A file can be mended and read again.
+		return nil, flow.Cut
+	}
+	r.warn(r.input.Warnings()...)
+	written, err := out.commit()
+	if err != nil {
+		return nil, err
+	}
+	r.warn(written.Warnings...)
+
+	m := r.model
+	result := &Result{
+		Rows: flow.Rows, Steps: flow.Rows * int64(len(m.config.Filters)), Elapsed: flow.Elapsed,
+		Backend: m.Info(), Resumed: m.resumed, State: m.saveTo, Losses: written.Losses,
+	}
+	if err := m.saveAfter(out.score(result)); err != nil {
+		return nil, err
+	}
+	result.Warnings = r.warnings
+
+	early := flow.Cut
+	if flow.Interrupted {
+		early = ErrInterrupted
+	}
+	if early != nil {
+		return result, fmt.Errorf("%w; the output has the first %s", early, phrase.Count(flow.Rows, "row"))
+	}
+	return result, nil
+}
+
+// reportHeading names the run in its report.
+func (r *run) reportHeading() report.Run {
+	input := filepath.Base(phrase.Path(r.options.Input, "standard input"))
+	return report.Run{Title: cmp.Or(r.task.Title, input), Settings: listSettings(r.model)}
+}

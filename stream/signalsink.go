@@ -1,0 +1,102 @@
+package stream
+
+import (
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/sheet"
+	"github.com/rffbank/rffbank/recording"
+	"github.com/rffbank/rffbank/stream/internal/pipeline"
+)
+
+// signalSink is the sink of the jobs whose output is a signal. It passes triggers through, writes, lists events and scores.
+type signalSink struct {
+	run    *run
+	writer *recording.Writer
+	events *sheet.File // nil if not wanted
+	scorer *score
+	bypass bypass
+	names  []string
+	// targets and filters cut the bank's input and output down to the channels that are written.
+	targets, filters columns
+}
+
+func newSignalSink(r *run, possible possibleTriggers) (_ sink, err error) {
+	m, write, targets := r.model, r.options.Write, r.input.wiring.targets
+	write.Columns, write.ReadBack = targets, true
+	if len(targets) == 0 {
+		// The targets are the checkpoint's, and absent from the input.
+		for _, f := range m.config.Filters {
+			targets, write.Names = append(targets, f.Target), append(write.Names, m.config.Names[f.Target])
+		}
+	}
+	s := &signalSink{
+		run:     r,
+		bypass:  newBypass(possible, m, targets),
+		names:   pick.At(m.config.Names, targets),
+		targets: newColumns(targets, m.config.Channels), filters: newColumns(pick.All(len(targets)), len(m.config.Filters)),
+	}
+	if s.scorer, err = newScore(r.task, r.input.Info(), m.config, targets); err != nil {
+		return nil, err
+	}
+	if s.writer, err = recording.Create(r.options.Output, r.input.Reader, write); err != nil {
+		return nil, err
+	}
+	if r.task.Events != "" {
+		if s.events, err = sheet.Create(r.task.Events, eventHeader...); err != nil {
+			s.abort()
+			return nil, err
+		}
+	}
+	s.bypass.noteAtStart(&r.journal)
+	return s, nil
+}
+
+func (s *signalSink) consume(c *pipeline.Chunk) error {
+	s.bypass.apply(c)
+	out := s.filters.of(c.Out)
+	if s.writer.Quantises() {
+		// What is measured is the output as written, clipped and rounded.
+		if err := s.writer.Write(c.Block, out); err != nil {
+			return err
+		}
+		return s.measure(c, out)
+	}
+	var group errgroup.Group
+	group.Go(func() error { return s.writer.Write(c.Block, out) })
+	group.Go(func() error { return s.measure(c, out) })
+	return group.Wait()
+}
+
+// measure lists a chunk's events and scores it.
+func (s *signalSink) measure(c *pipeline.Chunk, out []float32) error {
+	if s.events != nil {
+		if err := listEvents(s.events, c, s.names); err != nil {
+			return err
+		}
+	}
+	return s.scorer.add(s.targets.of(c.In), out)
+}
+
+func (s *signalSink) commit() (recording.Report, error) {
+	written, err := s.writer.Commit()
+	if err == nil && s.events != nil {
+		err = s.events.Commit()
+	}
+	return written, err
+}
+
+func (s *signalSink) abort() {
+	s.writer.Abort()
+	if s.events != nil {
+		s.events.Abort()
+	}
+}
+
+func (s *signalSink) score(result *Result) (err error) {
+	s.bypass.noteAtEnd(&s.run.journal)
+	result.Triggers = s.bypass.triggers()
+	result.Summary, err = s.scorer.finish(s.run.model, result.Triggers, s.run.reportHeading)
+	s.run.warn(result.Summary.Harm()...)
+	return err
+}

@@ -1,0 +1,120 @@
+package stream
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/summary"
+	"github.com/rffbank/rffbank/internal/trigger"
+	"github.com/rffbank/rffbank/stream/internal/pipeline"
+)
+
+// Evidence is how a trigger was recognised.
+type Evidence string
+
+// The kinds of evidence.
+const (
+	ByLabel  Evidence = "label"
+	ByValues Evidence = "values"
+)
+
+// Trigger is a channel that was passed through.
+type Trigger struct {
+	Index int      `json:"index"` // among the channels written
+	Name  string   `json:"name"`
+	By    Evidence `json:"by"`
+	// UntilRow is the first row that was filtered after all, because the values had become a signal's.
+	UntilRow *int64 `json:"until_row,omitempty"`
+}
+
+// bypass puts the input of triggers in place of their filters' output. The filters run all the same, so a bank
+// and its checkpoint have one shape with or without them, and a filter is ready if its channel proves a signal.
+type bypass []bypassed
+
+type bypassed struct {
+	Trigger
+	column int
+	line   trigger.Line
+	// known is set if it was a trigger from the start, and not merely silent.
+	known bool
+}
+
+func newBypass(p possibleTriggers, m *model, targets []int) bypass {
+	var b bypass
+	add := func(column int, by Evidence, known bool) {
+		found := Trigger{Name: m.config.Names[column], By: by}
+		b = append(b, bypassed{Trigger: found, column: column, known: known})
+	}
+	for _, column := range p.labelled {
+		add(column, ByLabel, true)
+	}
+	for _, column := range p.unlabelled {
+		if verdict := m.verdicts[column]; verdict != trigger.Signal {
+			add(column, ByValues, verdict == trigger.Codes)
+		}
+	}
+	indexOf := make([]int, m.config.Channels)
+	for index, column := range targets {
+		indexOf[column] = index
+	}
+	for i := range b {
+		b[i].Index = indexOf[b[i].column]
+	}
+	slices.SortFunc(b, func(x, y bypassed) int { return x.Index - y.Index })
+	return b
+}
+
+func (c *bypassed) isTrigger() bool { return c.known || c.line.Fired() }
+
+func (b bypass) apply(chunk *pipeline.Chunk) {
+	channels, filters := len(chunk.In)/chunk.Rows, len(chunk.Out)/chunk.Rows
+	for row := range chunk.Rows {
+		in, out := chunk.In[row*channels:], chunk.Out[row*filters:]
+		for i := range b {
+			c := &b[i]
+			switch v := in[c.column]; {
+			case c.UntilRow != nil:
+			case c.By == ByValues && !c.line.Accepts(v):
+				c.UntilRow = new(chunk.Start + int64(row))
+			case c.isTrigger() || summary.Finite(v): // A dead channel's gaps are filled as usual.
+				out[c.Index] = v
+			}
+		}
+	}
+}
+
+// triggers leaves out the channels that were silent and have shown no code.
+func (b bypass) triggers() []Trigger {
+	var found []Trigger
+	for _, c := range b {
+		if c.isTrigger() {
+			found = append(found, c.Trigger)
+		}
+	}
+	return found
+}
+
+func (b bypass) noteAtStart(j *journal) {
+	b.note(j, passedThrough, func(c *bypassed) bool { return c.known })
+}
+
+func (b bypass) noteAtEnd(j *journal) {
+	b.note(j, passedThrough, func(c *bypassed) bool { return !c.known && c.isTrigger() && c.UntilRow == nil })
+	b.note(j, "taken for a trigger at first, and filtered once its values became a signal's: %s",
+		func(c *bypassed) bool { return c.isTrigger() && c.UntilRow != nil })
+}
+
+const passedThrough = "passed through as a trigger: %s; to filter one, name it in --channels"
+
+func (b bypass) note(j *journal, format string, is func(*bypassed) bool) {
+	var names []string
+	for i := range b {
+		if is(&b[i]) {
+			names = append(names, b[i].Name)
+		}
+	}
+	if names != nil {
+		j.note("note: " + fmt.Sprintf(format, phrase.Names(names)))
+	}
+}

@@ -44,7 +44,8 @@ type TableOptions = format.TableOptions
 
 func (o Options) forFormat() format.Options {
 	return format.Options{
-		Labels: o.Labels, Live: o.Live, Width: o.Width, SampleType: o.SampleType, WholeRows: o.WholeRows, Transpose: o.Transpose, Table: o.Table,
+		Labels: o.Labels, Live: o.Live, Chosen: strings.Join(o.Select, "")+o.Labels != "",
+		Width: o.Width, SampleType: o.SampleType, WholeRows: o.WholeRows, Transpose: o.Transpose, Table: o.Table,
 	}
 }
 

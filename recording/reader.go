@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"strings"
 
 	"github.com/rffbank/rffbank/internal/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
@@ -64,8 +63,7 @@ func openSource(path string, options Options) (r *Reader, labels []*format.Label
 }
 
 func (r *Reader) parse(options Options) error {
-	// A live table has no list of its series to choose from.
-	options.Live = options.Live && r.in.piped() && strings.Join(options.Select, "") == "" && options.Labels == ""
+	options.Live = options.Live && r.in.piped()
 	source, err := r.in.format.Open(r.in.Input, options.forFormat())
 	if err != nil {
 		return err

@@ -32,6 +32,7 @@ const (
 
 // Head reads up to the given number of rows (--rows). Zero suits it to the number of channels. It writes nothing.
 func Head(ctx context.Context, t Task, o Options, rows int) (Excerpt, error) {
+	o.Read.Live = false
 	in, err := t.open(ctx, &o)
 	if err != nil {
 		return Excerpt{}, err

@@ -67,7 +67,10 @@ func (t Task) openWired(ctx context.Context, o *Options, read recording.Options,
 	}
 	in := &input{Reader: r}
 	in.wiring, err = wire(r)
-	if err == nil {
+	if err == nil && r.Info().Live {
+		// Its series are yet to be seen.
+		in.config, err = t.config(o, nil, wiring{})
+	} else if err == nil {
 		in.config, err = t.config(o, names(r), in.wiring)
 	}
 	if err != nil {

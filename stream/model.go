@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/rffbank/rffbank/bank"
@@ -31,6 +32,9 @@ func (r *run) startModel() error {
 	}
 	if a := want.Algorithm; saved == nil && want.Rate != 0 && a != bank.RFFKLMS && a != bank.RFFMC && a != bank.KLMS {
 		r.warn("--rate is the step size of rffklms, rffmc and klms; for samples a second, give --sample-rate")
+	}
+	if err := checkUlimit(*cmp.Or(saved, &want)); err != nil {
+		return err
 	}
 	m := &model{resumed: saved != nil, saveTo: o.stateDestination()}
 	if m.resumed {

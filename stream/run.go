@@ -33,12 +33,16 @@ func Run(ctx context.Context, t Task, o Options) (*Result, error) {
 		}
 		defer unlock()
 	}
+	o.Read.Live = t.mayBeLive(&o)
 	in, err := t.open(ctx, &o)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
 	r := &run{task: t, options: &o, input: in, journal: journal{monitor: o.Monitor}}
+	if in.Info().Live {
+		return r.doLive(ctx)
+	}
 	return r.do(ctx)
 }
 
@@ -51,9 +55,14 @@ type run struct {
 	journal
 }
 
-// sink is the last stage of a run. It writes what the bank made of each chunk, and scores it.
+// sink is the last stage of a pipeline. It writes what the bank made of each chunk, and scores it.
 type sink interface {
 	consume(*pipeline.Chunk) error
+	output
+}
+
+// output is what a run has made.
+type output interface {
 	// commit gives the output its name. abort discards it, unless it was committed.
 	commit() (recording.Report, error)
 	abort()
@@ -118,7 +127,7 @@ func (r *run) calibrationRows() int {
 }
 
 // finish writes the files of a run whose rows have all been consumed.
-func (r *run) finish(out sink, flow pipeline.Flow) (*Result, error) {
+func (r *run) finish(out output, flow pipeline.Flow) (*Result, error) {
 	if flow.Cut != nil && !r.input.Piped() {
 		// A file can be mended and read again.
 		return nil, flow.Cut

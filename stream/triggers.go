@@ -36,6 +36,8 @@ type bypassed struct {
 	Trigger
 	column int
 	line   trigger.Line
+	// counter is nil unless the channel counts rows.
+	counter *trigger.Counter
 	// known is set if it was a trigger from the start, and not merely silent.
 	known bool
 }
@@ -51,7 +53,10 @@ func newBypass(p possibleTriggers, m *model, targets []int) bypass {
 	}
 	for _, column := range p.unlabelled {
 		if verdict := m.verdicts[column]; verdict != trigger.Signal {
-			add(column, ByValues, verdict == trigger.Codes)
+			add(column, ByValues, verdict != trigger.Silent)
+		}
+		if m.verdicts[column] == trigger.Counts {
+			b[len(b)-1].counter = &trigger.Counter{}
 		}
 	}
 	indexOf := make([]int, m.config.Channels)
@@ -67,6 +72,13 @@ func newBypass(p possibleTriggers, m *model, targets []int) bypass {
 
 func (c *bypassed) isTrigger() bool { return c.known || c.line.Fired() }
 
+func (c *bypassed) accepts(v float32) bool {
+	if c.counter != nil {
+		return c.counter.Accepts(v)
+	}
+	return c.line.Accepts(v)
+}
+
 func (b bypass) apply(chunk *pipeline.Chunk) {
 	channels, filters := len(chunk.In)/chunk.Rows, len(chunk.Out)/chunk.Rows
 	for row := range chunk.Rows {
@@ -75,7 +87,7 @@ func (b bypass) apply(chunk *pipeline.Chunk) {
 			c := &b[i]
 			switch v := in[c.column]; {
 			case c.UntilRow != nil:
-			case c.By == ByValues && !c.line.Accepts(v):
+			case c.By == ByValues && !c.accepts(v):
 				c.UntilRow = new(chunk.Start + int64(row))
 			case c.isTrigger() || summary.Finite(v): // A dead channel's gaps are filled as usual.
 				out[c.Index] = v

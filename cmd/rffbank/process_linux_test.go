@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -42,7 +43,10 @@ func (sh shell) process(line string) *exec.Cmd {
 
 func TestSignalsSaveTheState(t *testing.T) {
 	channels := eventful(1500)
-	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	for _, sent := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if signal.Ignored(sent) && sent == syscall.SIGHUP {
+			continue // under nohup, which the command obeys
+		}
 		sh := newShell(t)
 		sh.through("clean --state want", channels...)
 		cmd := sh.process("clean - --width 4 --state got -o -")
@@ -57,7 +61,7 @@ func TestSignalsSaveTheState(t *testing.T) {
 		_, err = io.ReadFull(stdout, raw)
 		require.NoError(t, err)
 
-		require.NoError(t, cmd.Process.Signal(signal))
+		require.NoError(t, cmd.Process.Signal(sent))
 		assert.EqualError(t, cmd.Wait(), "exit status 130")
 		assert.True(t, sh.cat("want") == sh.cat("got"))
 	}
@@ -119,4 +123,15 @@ func TestAFullDiskLeavesNoPartialFile(t *testing.T) {
 	assert.Contains(t, limited("predict small.csv --state s -o -"), "the output is whole, and the state is not saved")
 	assert.Contains(t, limited("predict small.csv --state s --report r.html -o -"), "cannot write r.html")
 	assert.True(t, assert.ObjectsAreEqual(before, sh.files()), "the directory changed")
+}
+
+func TestABankTooLargeForUlimitIsRefused(t *testing.T) {
+	sh := newShell(t)
+	sh.put("in.f32", string(make([]byte, 4*2000*20)))
+	command := sh.process("predict in.f32 --width 2000 --features 1024 --backend cpu -o out.npy")
+	limited := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -d 1000000 && exec "$0"`, command.Path)
+	limited.Env = command.Env
+	messages, err := limited.CombinedOutput()
+	assert.EqualError(t, err, "exit status 1")
+	assert.Contains(t, string(messages), "of memory")
 }

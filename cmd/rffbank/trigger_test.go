@@ -170,3 +170,14 @@ func TestACheckpointThatFilteredATriggerCarriesOn(t *testing.T) {
 	got := sh.must("clean in.csv --state state -o -")
 	assert.True(t, string(rawBytes(synth.Channel(want, 2, 0)[cut:], in[1][cut:])) == got)
 }
+
+func TestAPacketCounterIsPassedThrough(t *testing.T) {
+	in := eventful(3000)[:2]
+	for row := range in[1] {
+		in[1][row] = float64(row % 256)
+	}
+	for _, line := range passingJobs {
+		out := newShell(t).through(line, in...)
+		assert.Equal(t, in[1], out[len(out)-1], line)
+	}
+}

@@ -29,12 +29,14 @@ func (f *File) apply(job string, c *bank.Config, given Given) error {
 	if f.Job != job {
 		return fmt.Errorf("it is for %q, not %s; make one with rffbank tune %s", f.Job, job, job)
 	}
-	if len(c.Filters) == 0 {
+	if len(c.Filters) == 0 && c.Channels > 0 {
 		// A frozen bank has no targets in its input, and has its settings already.
 		return nil
 	}
-	if inputs := pick.At(c.Names, c.Filters[0].Inputs); !slices.Equal(inputs, f.Inputs) {
-		return fmt.Errorf("it is for filters that read %s, not %s; run tune again with these", phrase.Names(f.Inputs), phrase.Names(inputs))
+	if len(c.Filters) > 0 {
+		if inputs := pick.At(c.Names, c.Filters[0].Inputs); !slices.Equal(inputs, f.Inputs) {
+			return fmt.Errorf("it is for filters that read %s, not %s; run tune again with these", phrase.Names(f.Inputs), phrase.Names(inputs))
+		}
 	}
 	c.Horizon, c.Textbook, c.FixedScale = cmp.Or(c.Horizon, f.Horizon), c.Textbook || f.Textbook, c.FixedScale || f.FixedScale
 	if !given.Delay {

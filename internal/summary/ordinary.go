@@ -44,7 +44,7 @@ func (o *ordinary) reset(c int) {
 // addRow scores one row from channel c on, with errors in − base and out − aim. It stops at
 // the first sample that is missing or beyond the limit, and returns its channel.
 func (o *ordinary) addRow(in, base, out, aim []float32, c int) int {
-	n := len(o.limit)
+	n := len(in)
 	in, base, out, aim = in[:n], base[:n], out[:n], aim[:n]
 	if hasVectors && n-c >= vectorChannels {
 		c = addVectors(o, in, base, out, aim, c)

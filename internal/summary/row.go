@@ -32,7 +32,7 @@ func (t *tile) addPrediction(in, out []float32) {
 	nan := float32(math.NaN())
 	// The ring grows as rows come, so a horizon beyond the end of the data costs nothing.
 	if t.rows < t.config.Horizon {
-		t.past = append(t.past, pastRow{slices.Repeat([]float32{nan}, len(in)), make([]impulse, len(in))})
+		t.past = append(t.past, pastRow{slices.Repeat([]float32{nan}, len(t.channels)), make([]impulse, len(t.channels))})
 	}
 	past := &t.past[t.oldest]
 	t.oldest++

@@ -102,16 +102,35 @@ func (s *Scorer) Summary(restarts []Restarts) Summary {
 		if restarts != nil && sum.Channels[c].Status != Trigger {
 			sum.Channels[c].Restarts = restarts[c]
 		}
-		sum.Total.add(sum.Channels[c].Counts)
 	}
-	sum.Median = Gains{
-		Overall:       sum.median(func(g Gains) *float64 { return g.Overall }),
-		SecondHalf:    sum.median(func(g Gains) *float64 { return g.SecondHalf }),
-		RawOverall:    sum.median(func(g Gains) *float64 { return g.RawOverall }),
-		RawSecondHalf: sum.median(func(g Gains) *float64 { return g.RawSecondHalf }),
+	return sum.withTotals()
+}
+
+// Join returns one summary of the channels of several, which are of one job.
+func Join(parts []Summary) Summary {
+	sum := Summary{Job: parts[0].Job, Baseline: parts[0].Baseline}
+	for _, part := range parts {
+		sum.Rows, sum.Channels = max(sum.Rows, part.Rows), append(sum.Channels, part.Channels...)
 	}
-	sum.HeadlineGain = sum.Median.RawSecondHalf
-	return sum
+	for c := range sum.Channels {
+		sum.Channels[c].Index = c
+	}
+	return sum.withTotals()
+}
+
+// withTotals fills in what follows from the channels.
+func (s Summary) withTotals() Summary {
+	for c := range s.Channels {
+		s.Total.add(s.Channels[c].Counts)
+	}
+	s.Median = Gains{
+		Overall:       s.median(func(g Gains) *float64 { return g.Overall }),
+		SecondHalf:    s.median(func(g Gains) *float64 { return g.SecondHalf }),
+		RawOverall:    s.median(func(g Gains) *float64 { return g.RawOverall }),
+		RawSecondHalf: s.median(func(g Gains) *float64 { return g.RawSecondHalf }),
+	}
+	s.HeadlineGain = s.Median.RawSecondHalf
+	return s
 }
 
 func (t *tile) score(c int, buffer []span) Channel {

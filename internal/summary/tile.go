@@ -63,11 +63,21 @@ func newTile(config Config, first int) *tile {
 
 // add scores the tile's part of rows that are width values wide.
 func (t *tile) add(inRows, outRows []float32, width int) {
+	// The last channels cost nothing once their series have ended.
+	running := len(t.channels)
+	for running > 0 && t.isPadding(running-1) {
+		running--
+	}
+	if running == 0 {
+		t.rows += len(inRows) / width
+		return
+	}
 	for at := t.first; at < len(inRows); at += width {
 		in, out := inRows[at:][:len(t.channels)], outRows[at:][:len(t.channels)]
 		if len(t.unvaried) > 0 {
 			t.watchUnvaried(in, out)
 		}
+		in, out = in[:running], out[:running]
 		switch t.config.Job {
 		case Predict:
 			t.addPrediction(in, out)

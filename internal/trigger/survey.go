@@ -12,6 +12,8 @@ const (
 	Silent
 	// Codes is at rest in at least 3 rows of 4, with events between them.
 	Codes
+	// Counts goes up by 1 from row to row, and may wrap around.
+	Counts
 )
 
 // leastRows is the fewest rows that show anything but a Signal.
@@ -24,8 +26,11 @@ type Survey struct {
 }
 
 type candidate struct {
-	Line
-	column, rowsAtRest int
+	line    Line
+	counter Counter
+	// These are set once the channel has shown that it is not one.
+	noLine, noCounter               bool
+	column, rowsAtRest, rowsPresent int
 }
 
 // NewSurvey returns a survey of some columns.
@@ -45,7 +50,12 @@ func (s *Survey) Add(block []float32, width int) bool {
 			if row[c.column] == 0 {
 				c.rowsAtRest++
 			}
-			if c.Accepts(row[c.column]) {
+			if v := row[c.column]; v-v == 0 {
+				c.rowsPresent++
+			}
+			c.noLine = c.noLine || !c.line.Accepts(row[c.column])
+			c.noCounter = c.noCounter || !c.counter.Accepts(row[c.column])
+			if !c.noLine || !c.noCounter {
 				remaining = append(remaining, c)
 			}
 		}
@@ -60,8 +70,10 @@ func (s *Survey) Verdicts() map[int]Verdict {
 	verdicts := map[int]Verdict{}
 	for _, c := range s.candidates {
 		switch {
-		case s.rows < leastRows, 4*c.rowsAtRest < 3*s.rows:
-		case c.Fired():
+		case !c.noCounter && c.rowsPresent >= leastRows:
+			verdicts[c.column] = Counts
+		case c.noLine, s.rows < leastRows, 4*c.rowsAtRest < 3*s.rows:
+		case c.line.Fired():
 			verdicts[c.column] = Codes
 		default:
 			verdicts[c.column] = Silent

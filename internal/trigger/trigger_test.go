@@ -40,6 +40,8 @@ func TestVerdicts(t *testing.T) {
 		"one-row codes":        {pulse(20, 1, 1), Codes},
 		"overlapping codes":    {sum(pulse(200, 30, 4), pulse(195, 5, 1)), Codes},
 		"codes and gaps":       {sum(pulse(150, 2, 3), pulse(70, 3, math.NaN())), Codes},
+		"packet counter":       {func(row int) float64 { return float64((row + row/300) % 256) }, Counts},
+		"sawtooth":             {func(row int) float64 { return float64(row % 50 * 3) }, Signal},
 		"zero":                 {pulse(1, 1, 0), Silent},
 		"flat":                 {pulse(1, 1, 7), Signal},
 		"missing":              {pulse(1, 1, math.NaN()), Signal},

@@ -22,8 +22,10 @@ type Input struct {
 
 // Options are the parts of recording.Options that concern a format.
 type Options struct {
-	Labels     string
-	Live       bool
+	Labels string
+	Live   bool
+	// Chosen is set if channels are listed, for which a long table must show all its series first.
+	Chosen     bool
 	Width      int
 	SampleType string
 	WholeRows  bool

@@ -10,7 +10,7 @@ import (
 
 // A checkpoint keeps what the first rows showed in a channel's name, as in "ch3 {trigger}". So a resumed run
 // need not wait for rows to judge by, and cannot judge otherwise than the run that it continues.
-var verdictSuffixes = map[trigger.Verdict]string{trigger.Silent: " {silent}", trigger.Codes: " {trigger}"}
+var verdictSuffixes = map[trigger.Verdict]string{trigger.Silent: " {silent}", trigger.Codes: " {trigger}", trigger.Counts: " {counter}"}
 
 // PutVerdicts adds the verdicts, by channel, to a new bank's names.
 func PutVerdicts(c *bank.Config, verdicts map[int]trigger.Verdict) {

@@ -98,15 +98,21 @@ func (p *Pipeline) Run(ctx context.Context) (Flow, error) {
 	if finished {
 		flow.Cut = source.err
 	}
-	switch {
-	case err != nil || flow.Rows > 0:
-		return flow, err
-	case flow.Cut != nil:
-		return flow, flow.Cut
-	case flow.Interrupted:
-		return flow, interrupt.ErrNothingWritten
+	if err == nil && flow.Rows == 0 {
+		err = flow.Emptiness()
 	}
-	return flow, errors.New("the input holds no samples")
+	return flow, err
+}
+
+// Emptiness is the error of a flow that has no rows.
+func (f Flow) Emptiness() error {
+	switch {
+	case f.Cut != nil:
+		return f.Cut
+	case f.Interrupted:
+		return interrupt.ErrNothingWritten
+	}
+	return errors.New("the input holds no samples")
 }
 
 // step filters chunks until the input ends, which it reports, or ctx does.

@@ -65,7 +65,7 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 	rows := &rowReader{recordReader: recordReader{Reader: text, delimiter: f.delimiter}, form: f, emptyRows: options.Table.EmptyRows}
 	if f.roles.Series != nil {
 		rows.emptyRows = "skip" // an empty row belongs to no series
-		err := long.Open(s, longRows{rows}, f.top, f.roles, options.Live && !f.roles.Doubtful)
+		err := long.Open(s, longRows{rows}, f.top, f.roles, options.Live && !options.Chosen && !f.roles.Doubtful)
 		s.Info.Warnings = append(s.Info.Warnings, rows.warnings()...)
 		return s, err
 	}
@@ -82,7 +82,7 @@ func peekForm(text *lines.Reader, name format.Name, options format.Options) (*fo
 	before, size, tryAt := text.Number, 0, leastLive
 	first, err := text.Peek(func(first []string) bool {
 		size += len(first[len(first)-1])
-		if options.Live && len(first) >= tryAt && !text.Ready() {
+		if options.Live && !options.Chosen && len(first) >= tryAt && !text.Ready() {
 			tryAt = len(first) + len(first)/4 + 1
 			if f, err := sniffForm(first, before, name, options); err == nil && f.isPlainlyLong() {
 				return false

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rffbank/rffbank/internal/command"
+)
+
+// metrics is a long table in which each series has a row at every time from its start up to its end.
+func metrics(spans map[string][2]int, sorted bool) string {
+	var rows []string
+	names := slices.Sorted(maps.Keys(spans))
+	for time := range 400 {
+		for i, name := range names {
+			if time >= spans[name][0] && time < spans[name][1] {
+				rows = append(rows, fmt.Sprintf("%s,%d,%.3f\n", name, time, float64(100*i)+math.Sin(float64(time*time%97+i))))
+			}
+		}
+	}
+	if sorted {
+		slices.SortStableFunc(rows, func(a, b string) int { return cmp.Compare(a[0], b[0]) })
+	}
+	return "series,time,value\n" + strings.Join(rows, "")
+}
+
+func TestALongTableOnAPipeGivesWhatItsFileDoes(t *testing.T) {
+	comeAndGo := map[string][2]int{"a": {0, 400}, "b": {0, 30}, "c": {150, 400}, "d": {290, 300}, "events": {0, 400}}
+	for _, table := range []string{metrics(comeAndGo, false), metrics(comeAndGo, true)} {
+		for _, job := range []string{"predict --horizon 2 --calibrate 120", "clean --calibrate 120", "predict --calibrate 0"} {
+			sh := newShell(t)
+			sh.put("in.csv", table)
+			for range 3 { // afresh, and then from the checkpoint of each kind of run
+				line := job + " --format csv -o - --output-format csv --json --state "
+				file := sh.try(line + "file.state in.csv")
+				live := sh.feed(t.Context(), iotest.HalfReader(strings.NewReader(table)), line+"live.state -")
+				require.Zero(t, live.code, live.stderr)
+				assert.True(t, file.stdout == live.stdout, job)
+				want, got := decoded[command.Result](sh, file.stderr), decoded[command.Result](sh, live.stderr)
+				assert.Equal(t, want.Total, got.Total, job)
+				assert.Equal(t, want.HeadlineGain, got.HeadlineGain, job)
+			}
+		}
+	}
+}
+
+func TestALongTableOnAPipeIsAnsweredRowByRow(t *testing.T) {
+	stdin, send := io.Pipe()
+	answers, stdout := io.Pipe()
+	done := make(chan int)
+	go func() {
+		done <- run(t.Context(), strings.Fields("clean - --format csv -o - --output-format csv --calibrate 0"), stdin, stdout, io.Discard)
+	}()
+	for _, rows := range []string{"series,time,value\nweb,1,1.5\ndb,1,20\n", "web,2,1.75\n", "new,2,7\n", "db,2,21\n"} {
+		_, err := io.WriteString(send, rows)
+		require.NoError(t, err)
+		answer := make([]byte, len(rows))
+		_, err = io.ReadFull(answers, answer)
+		require.NoError(t, err)
+		assert.Equal(t, rows, string(answer))
+	}
+	send.Close()
+	assert.Zero(t, <-done)
+}
+
+func TestALiveSeriesThatTheCheckpointLacksIsRefused(t *testing.T) {
+	sh := newShell(t)
+	sh.put("in.csv", metrics(map[string][2]int{"a": {0, 50}}, false))
+	sh.must("predict in.csv -o out.csv --state s")
+	r := sh.feed(t.Context(), strings.NewReader(metrics(map[string][2]int{"b": {0, 50}}, false)), "predict - --format csv -o - --output-format csv --state s")
+	assert.Equal(t, exitFailure, r.code)
+	assert.Contains(t, r.stderr, `the series "b" is not in s`)
+}

@@ -99,20 +99,18 @@ func (r *Reader) Columns(list string) ([]int, error) {
 }
 
 // Named returns the set of channels, by Channel.Index, that a channel list gives one by one: by name or by
-// index, and not as part of a range.
+// index, and not as part of a range or a pattern.
 func (r *Reader) Named(list string) (map[int]bool, error) {
 	if list == "" {
 		return nil, nil
 	}
-	items, err := chlist.NewFinder(r.source.Info.Channels).ResolveItems(list)
+	singles, err := chlist.NewFinder(r.source.Info.Channels).Singles(list)
 	if err != nil {
 		return nil, readFailure(r.in.Path, err)
 	}
 	named := map[int]bool{}
-	for _, indices := range items {
-		if len(indices) == 1 {
-			named[indices[0]] = true
-		}
+	for _, index := range singles {
+		named[index] = true
 	}
 	return named, nil
 }

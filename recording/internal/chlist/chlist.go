@@ -1,4 +1,4 @@
-// Package chlist resolves lists of channels, such as "0-6,Fp1".
+// Package chlist resolves lists of channels, such as "0-6,Fp1" or "EEG*,!EEG 12".
 package chlist
 
 import (
@@ -17,7 +17,8 @@ import (
 // ErrNoChannel is within the error of a channel list that names a channel which the file lacks.
 var ErrNoChannel = errors.New("no channel")
 
-// Finder resolves channel lists: comma-separated names, zero-based indices and inclusive ranges.
+// Finder resolves channel lists: comma-separated names, patterns, zero-based indices and inclusive ranges.
+// An item that starts with ! is left out, from the other items or, if there are none, from all channels of numbers.
 type Finder struct {
 	channels []format.Channel
 	// byName is made only after a few searches, since a file may have millions of channels.
@@ -59,25 +60,52 @@ func (f *Finder) Resolve(list string) ([]int, error) {
 	if list == "" {
 		return pick.All(len(f.channels)), nil
 	}
-	items, err := f.ResolveItems(list)
-	return WithoutRepeats(slices.Concat(items...)), err
+	listed, _, err := f.resolve(list)
+	return listed, err
 }
 
-// ResolveItems returns the indices that each item of a list names.
-func (f *Finder) ResolveItems(list string) ([][]int, error) {
+// Singles returns the indices that a list gives one by one, and not as part of a range or a pattern.
+func (f *Finder) Singles(list string) ([]int, error) {
+	_, singles, err := f.resolve(list)
+	return singles, err
+}
+
+func (f *Finder) resolve(list string) (listed, singles []int, err error) {
 	items := strings.Split(list, ",")
 	if len(items) > 1 && f.exactly(list) != nil {
 		items = []string{list}
 	}
-	var indices [][]int
+	var excluded []int
 	for _, item := range items {
-		found, err := f.item(strings.TrimSpace(item))
-		if err != nil {
-			return nil, fmt.Errorf("channel list %q: %w", list, err)
+		item = strings.TrimSpace(item)
+		excludes := strings.HasPrefix(item, "!") && f.exactly(item) == nil
+		if excludes {
+			item = strings.TrimSpace(item[1:])
 		}
-		indices = append(indices, found)
+		found, err := f.item(item)
+		switch {
+		case err != nil:
+			return nil, nil, fmt.Errorf("channel list %q: %w", list, err)
+		case excludes:
+			excluded = append(excluded, found...)
+			continue
+		case len(found) == 1 && !f.isPattern(item):
+			singles = append(singles, found[0])
+		}
+		listed = append(listed, found...)
 	}
-	return indices, nil
+	if excluded == nil {
+		return WithoutRepeats(listed), singles, nil
+	}
+	if listed == nil {
+		listed = slices.DeleteFunc(pick.All(len(f.channels)), func(i int) bool { return f.channels[i].Text })
+	}
+	isExcluded := pick.Mask(excluded, len(f.channels))
+	listed = slices.DeleteFunc(WithoutRepeats(listed), func(i int) bool { return isExcluded[i] })
+	if len(listed) == 0 {
+		return nil, nil, fmt.Errorf("channel list %q leaves out every channel", list)
+	}
+	return listed, singles, nil
 }
 
 func (f *Finder) item(item string) ([]int, error) {
@@ -86,6 +114,9 @@ func (f *Finder) item(item string) ([]int, error) {
 	}
 	if span, ok := strings.CutPrefix(item, "index:"); ok {
 		return f.span(span)
+	}
+	if f.isPattern(item) {
+		return f.matching(item)
 	}
 	if _, _, isSpan := parseSpan(item); !isSpan {
 		return f.named(item)

@@ -34,8 +34,31 @@ func TestChannelLists(t *testing.T) {
 	}
 }
 
+func TestPatternsAndExclusions(t *testing.T) {
+	finder := finderOf("EEG Fp1", "EEG Fp2", "EEG C3", "EOG", "Status", "a*", "!b", "note", "x.y")
+	finder.channels[7].Text = true
+	for list, want := range map[string][]int{
+		"EEG*": {0, 1, 2}, "eeg fp?": {0, 1}, "*G": {3}, "EOG,E*": {3, 0, 1, 2}, "*.*": {8}, "a*": {5}, "!b": {6},
+		"!Status": {0, 1, 2, 3, 5, 6, 8}, "!*Fp*, EEG*": {2}, "0-4,!1-2,!status": {0, 3}, "*,!E*,!!b": {4, 5, 8},
+	} {
+		got, err := finder.Resolve(list)
+		assert.NoError(t, err)
+		assert.Equal(t, want, got, list)
+	}
+	for list, want := range map[string]string{
+		"MEG*": `no channel matches "MEG*"`, "!Stats": `no channel is named "Stats"`, "EOG,!E*": "leaves out every channel", "name:E*": "named",
+	} {
+		_, err := finder.Resolve(list)
+		assert.ErrorContains(t, err, want, list)
+	}
+
+	singles, err := finder.Singles("Stat*,EOG,0-1")
+	require.NoError(t, err)
+	assert.Equal(t, []int{3}, singles, "a pattern does not name a trigger, even if it matches nothing else")
+}
+
 func FuzzChannelList(f *testing.F) {
-	f.Add("0-2,Fp1-F7,name:1,index:3")
+	f.Add("0-2,Fp1-F7,name:1,index:3,!E?G*")
 	finder := finderOf("Fp1-F7", "EEG", "EEG", "1")
 	f.Fuzz(func(t *testing.T, list string) {
 		indices, err := finder.Resolve(list)

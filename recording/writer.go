@@ -165,6 +165,23 @@ func (w *Writer) Write(b *Block, values []float32) error {
 	return nil
 }
 
+// Annotate marks so many rows, from one that is written already, with a text. EDF and BDF keep it beside the
+// source's own annotations, and become EDF+ and BDF+. Other formats have no place for it.
+func (w *Writer) Annotate(row, rows int64, text string) error {
+	if w.failed != nil {
+		return w.failed
+	}
+	if row < 0 || row >= w.rows || rows < 0 {
+		return w.fail(fmt.Errorf("an annotation covers %d rows from row %d, and %d are written", rows, row, w.rows))
+	}
+	if annotator, ok := w.encoder.(format.Annotator); ok {
+		if err := annotator.Annotate(row, rows, text); err != nil {
+			return w.fail(err)
+		}
+	}
+	return nil
+}
+
 // Commit finishes the file with the rows written so far, gives it its name and says what the format
 // could not hold.
 func (w *Writer) Commit() (Report, error) {

@@ -49,5 +49,10 @@ type Encoder interface {
 	Finish(rows int64) error
 }
 
+// An Annotator is an Encoder whose format can mark stretches of rows.
+type Annotator interface {
+	Annotate(row, rows int64, text string) error
+}
+
 // ErrCutOff is within the error of a Decoder whose input ends inside a row.
 var ErrCutOff = errors.New("cut off")

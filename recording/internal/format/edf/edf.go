@@ -24,7 +24,9 @@ func create(out *format.Output) (format.Encoder, error) {
 	source, _ := out.Source.Decoder.(*decoder)
 	asBDF := out.Format == "bdf"
 	if source != nil && !out.Foreign && (asBDF || !source.header.isBDF()) {
-		return newPatcher(out, source.file, asBDF)
+		patcher, err := newPatcher(out, source.file, asBDF)
+		return &annotator{Encoder: patcher, out: out, source: source.file}, err
 	}
-	return newBuilder(out, source, asBDF)
+	builder, err := newBuilder(out, source, asBDF)
+	return &annotator{Encoder: builder, out: out}, err
 }

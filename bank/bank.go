@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/rffbank/rffbank/internal/array"
 	"github.com/rffbank/rffbank/internal/backend"
 	"github.com/rffbank/rffbank/internal/calibration"
 )
@@ -26,6 +27,8 @@ type Bank struct {
 	backend backend.Backend
 	samples int64
 	watch   *calibration.Watch
+	// array is nil without Config.Array.
+	array *array.Repairer
 	// targets delays the channels by Delay, and wide then holds the backend's input.
 	targets delayLine
 	wide    []float32
@@ -60,6 +63,9 @@ func build(p *plan, features func(*recipe) backend.FeatureMap) (*Bank, error) {
 	}
 	b.chunk = b.chunkRows()
 	b.startWatch()
+	if err := b.startArray(); err != nil {
+		return nil, errors.Join(err, b.stop())
+	}
 	return b, nil
 }
 
@@ -134,6 +140,9 @@ func (b *Bank) stop() error {
 		return nil
 	}
 	b.watch.Close()
+	if b.array != nil {
+		b.array.Close()
+	}
 	err := b.backend.Close()
 	b.backend = nil
 	return err

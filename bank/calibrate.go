@@ -24,6 +24,9 @@ func (b *Bank) Calibrate(window []float32) error {
 			return errors.New("the bank has already stepped, and its models depend on its calibration; calibrate a new bank")
 		}
 		b.watch.Calibrate(window, channels)
+		if b.array != nil {
+			b.array.Calibrate(window)
+		}
 		return b.fail(b.restart())
 	})
 }

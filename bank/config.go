@@ -40,6 +40,10 @@ type Config struct {
 	// Settings apply wherever a Filter's own are zero.
 	Settings
 
+	// Array has Clean also judge and repair each channel from the others, which mends damage of any length.
+	// The filters must be one for each channel, in order. They clean the channels that have no useful neighbour.
+	// The rest is done on the host, whatever the backend.
+	Array bool
 	// Horizon H makes row t a forecast from the samples up to t−H alone. It defaults to 1, and is for
 	// Predict with no Inputs.
 	Horizon int
@@ -75,6 +79,7 @@ func (c *Config) check() error {
 	return cmp.Or(
 		inRange("Horizon", c.Horizon, 1, backend.MaxHorizon),
 		inRange("Delay", c.Delay, 0, backend.MaxHorizon),
+		c.checkArray(),
 		c.Runtime.check(),
 	)
 }

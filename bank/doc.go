@@ -12,4 +12,6 @@
 //   - One channel cannot hurt another, and finite input never gives a non-finite output.
 //   - Units do not matter: tesla, volts or counts give the same result, scaled.
 //   - Apart from the window given to [Bank.Calibrate], no output depends on a later sample.
+//
+// With [Config.Array], Clean also repairs each channel from the others, so there the other channels do matter.
 package bank

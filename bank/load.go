@@ -70,6 +70,12 @@ func Load(r io.Reader, options LoadOptions) (*Bank, error) {
 	if err := b.loadFilters(in, part.filters); err != nil {
 		return nil, errors.Join(err, b.stop())
 	}
+	if b.array != nil {
+		b.array.Load(in, part.channels)
+	}
+	if err := in.Finish(); err != nil {
+		return nil, errors.Join(checkpointError(err), b.stop())
+	}
 	return b, nil
 }
 
@@ -99,7 +105,7 @@ func readHeader(r io.Reader) (in *frames.Reader, saved *plan, samples int64, err
 	}
 	c := Config{
 		Channels: h.Channels, Names: h.Names, Job: h.Job, Horizon: h.Horizon, Delay: h.Delay,
-		Textbook: h.Textbook, FixedScale: h.FixedScale,
+		Textbook: h.Textbook, FixedScale: h.FixedScale, Array: h.Array,
 	}
 	for _, w := range h.Filters {
 		if w.Recipe < 0 || w.Recipe >= len(h.Recipes) {
@@ -212,7 +218,7 @@ func (b *Bank) loadFilters(in *frames.Reader, index []int) error {
 			next.empty()
 		}
 	}
-	if err := in.Finish(); err != nil {
+	if err := in.Err(); err != nil {
 		return checkpointError(err)
 	}
 	return b.backend.Import(next.filters, next.states)

@@ -31,6 +31,8 @@ type header struct {
 	// Recipes have their defaults filled in, so that a change of defaults leaves saved banks as they were.
 	Recipes []Settings `json:"recipes"`
 	Filters []wire     `json:"filters"`
+	// Array says that the repairer's frames follow the filters'.
+	Array bool `json:"array,omitempty"`
 }
 
 // Save writes a checkpoint: the configuration, random features, calibration, delay lines and models.
@@ -38,7 +40,7 @@ type header struct {
 func (b *Bank) Save(w io.Writer) error {
 	return b.use(func() error {
 		c := &b.config
-		h := header{c.Channels, c.Names, c.Job, c.Horizon, c.Delay, c.Textbook, c.FixedScale, b.samples, nil, b.wires}
+		h := header{c.Channels, c.Names, c.Job, c.Horizon, c.Delay, c.Textbook, c.FixedScale, b.samples, nil, b.wires, c.Array}
 		for _, r := range b.recipes {
 			h.Recipes = append(h.Recipes, r.Settings)
 		}
@@ -59,6 +61,9 @@ func (b *Bank) Save(w io.Writer) error {
 			writeState(out, st)
 			out.End()
 		})
+		if err == nil && b.array != nil {
+			err = b.array.Save(out)
+		}
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,8 @@ type Block struct {
 	// Scores is nil or shaped like Out. Where a filter that reads its own past took its sample for an impulse,
 	// it gets the error's size in running deviations, and elsewhere 0.
 	Scores []float32
+	// Damage is nil, or for an Array is shaped like Out and gets what was wrong with each sample.
+	Damage []Damage
 	// Lengths is nil, or gives how many of the rows each channel has. Time stands still for a channel past
 	// its length: its input there is ignored and its output is NaN. The channels that one filter reads
 	// must have the same length, and a bank with a Delay takes none.
@@ -51,6 +53,7 @@ func (b *Bank) StepBlock(ctx context.Context, block Block) error {
 			if err := b.stepChunk(block, from, to); err != nil {
 				return b.fail(err)
 			}
+			b.repairArray(block, from, to)
 			b.samples += int64(to - from)
 		}
 		return nil
@@ -69,8 +72,9 @@ func (b *Bank) checkBlock(block Block) (rows int, err error) {
 		return 0, fmt.Errorf("the scores have %d values; like the output, they need %d", len(block.Scores), len(block.Out))
 	case overlap(block.In, block.Out) || overlap(block.In, block.Scores) || overlap(block.Out, block.Scores):
 		return 0, errors.New("the input, output and scores share memory; each needs its own")
-	case block.Lengths == nil:
-		return rows, nil
+	}
+	if err := b.checkArrayBlock(block, rows); err != nil || block.Lengths == nil {
+		return rows, err
 	}
 	return rows, b.checkLengths(block.Lengths, rows)
 }

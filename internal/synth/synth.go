@@ -13,6 +13,8 @@ const (
 	ecgStream
 	eegStream
 	damageStream
+	arrayStream
+	hissStream
 )
 
 func newRand(seed, stream uint64) *rand.Rand {

@@ -23,7 +23,7 @@ const liveRows = 4096
 
 // mayBeLive reports whether someone may be waiting for the output, and no other file needs the series side by side.
 func (t Task) mayBeLive(o *Options) bool {
-	return recording.WritesLive(o.Output, o.Write) && t.Report == "" && t.Events == ""
+	return recording.WritesLive(o.Output, o.Write) && t.Report == "" && t.Events == "" && !t.Array
 }
 
 // liveRun answers a long table on a pipe row by row. It is its own output.
@@ -106,6 +106,9 @@ func (l *liveRun) start() error {
 			l.fleet.Calibrate = o.calibrationRows()
 		}
 		return nil
+	}
+	if saved.Array {
+		return o.checkpoint().Refusal(errors.New("it is an array's, which needs the series side by side; give --array"))
 	}
 	l.saved, l.horizon = map[string]int{}, saved.Horizon
 	for _, name := range saved.Names {

@@ -23,6 +23,8 @@ type model struct {
 	verdicts map[int]trigger.Verdict
 }
 
+const pairedByOrder = "the series of a long table are paired by their order of rows, not by time; check that they line up"
+
 // startModel loads the bank in the checkpoint, if there is one and it suits the input, and otherwise makes one.
 func (r *run) startModel() error {
 	o, want := r.options, r.input.config
@@ -51,7 +53,7 @@ func (r *run) startModel() error {
 
 	r.describe(r.input.Reader)
 	if r.input.Info().Long && len(m.config.Filters[0].Inputs) > 0 {
-		r.warn("the series of a long table are paired by their order of rows, not by time; check that they line up")
+		r.warn(pairedByOrder)
 	}
 	r.note("backend: " + describeBackend(m.Info()))
 	if !m.resumed {

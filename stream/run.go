@@ -79,6 +79,9 @@ func (r *run) do(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	defer r.model.Close()
+	if err := r.checkArrayInput(); err != nil {
+		return nil, err
+	}
 
 	var out sink
 	if r.task.Job == Classify {
@@ -103,6 +106,7 @@ func (r *run) pipeline(out sink) *pipeline.Pipeline {
 	p := &pipeline.Pipeline{
 		Reader: r.input.Reader, Bank: m.Bank, Channels: m.config.Channels, Filters: len(m.config.Filters),
 		Block: r.options.Block, Calibrate: r.calibrationRows(), Frozen: r.options.Freeze, Scores: r.task.Events != "",
+		Damage: m.config.Array,
 		Ragged: info.Long && len(m.config.Filters[0].Inputs) == 0,
 		Consume: func(c *pipeline.Chunk) error {
 			r.progress(c.Start+int64(c.Rows), info.Rows)

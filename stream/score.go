@@ -8,6 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/atomicfile"
+	"github.com/rffbank/rffbank/internal/damage"
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/report"
 	"github.com/rffbank/rffbank/internal/summary"
@@ -29,6 +30,9 @@ type score struct {
 	channels int
 	// waiting holds the last Delay rows of targets, which the output has yet to answer.
 	waiting []float32
+	// These are nil unless the bank is an array.
+	array  *summary.Array
+	damage *damage.Log
 }
 
 func newScore(t Task, input recording.Info, c bank.Config, targets []int) (_ *score, err error) {
@@ -81,10 +85,12 @@ func (s *score) finish(m *model, triggers []Trigger, heading func() report.Run) 
 	}
 	err = writeReport(s.pagePath, func(w io.Writer) error {
 		run := heading()
-		run.Restarts = restarts
+		run.Restarts, run.Array, run.Damage = restarts, s.array, s.damage
 		return s.page.WriteHTML(w, run)
 	})
-	return s.Summary(restarts), err
+	sum := s.Summary(restarts)
+	sum.Array = s.array
+	return sum, err
 }
 
 // writeReport does nothing if path is empty.

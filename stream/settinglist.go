@@ -34,6 +34,9 @@ func listSettings(m *model) []report.Setting {
 		})
 	}
 	add("delay", func(bank.Filter) string { return fmt.Sprint(c.Delay) })
+	if c.Array {
+		list = append(list, report.Setting{Name: "array", Value: "yes"})
+	}
 	if c.Textbook {
 		list = append(list, report.Setting{Name: "textbook", Value: "yes"})
 	}

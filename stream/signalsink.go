@@ -3,6 +3,7 @@ package stream
 import (
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rffbank/rffbank/internal/damage"
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/sheet"
 	"github.com/rffbank/rffbank/recording"
@@ -14,6 +15,7 @@ type signalSink struct {
 	run    *run
 	writer *recording.Writer
 	events *sheet.File // nil if not wanted
+	damage *damage.Log // nil unless the bank is an array
 	scorer *score
 	bypass bypass
 	names  []string
@@ -42,8 +44,13 @@ func newSignalSink(r *run, possible possibleTriggers) (_ sink, err error) {
 	if s.writer, err = recording.Create(r.options.Output, r.input.Reader, write); err != nil {
 		return nil, err
 	}
+	header := eventHeader
+	if m.config.Array {
+		header = stretchHeader
+		s.startDamageLog()
+	}
 	if r.task.Events != "" {
-		if s.events, err = sheet.Create(r.task.Events, eventHeader...); err != nil {
+		if s.events, err = sheet.Create(r.task.Events, header...); err != nil {
 			s.abort()
 			return nil, err
 		}
@@ -55,8 +62,8 @@ func newSignalSink(r *run, possible possibleTriggers) (_ sink, err error) {
 func (s *signalSink) consume(c *pipeline.Chunk) error {
 	s.bypass.apply(c)
 	out := s.filters.of(c.Out)
-	if s.writer.Quantises() {
-		// What is measured is the output as written, clipped and rounded.
+	if s.writer.Quantises() || s.damage != nil {
+		// What is measured is the output as written, clipped and rounded. Only written rows can be annotated.
 		if err := s.writer.Write(c.Block, out); err != nil {
 			return err
 		}
@@ -70,7 +77,12 @@ func (s *signalSink) consume(c *pipeline.Chunk) error {
 
 // measure lists a chunk's events and scores it.
 func (s *signalSink) measure(c *pipeline.Chunk, out []float32) error {
-	if s.events != nil {
+	switch {
+	case s.damage != nil:
+		if err := s.logDamage(c); err != nil {
+			return err
+		}
+	case s.events != nil:
 		if err := listEvents(s.events, c, s.names); err != nil {
 			return err
 		}
@@ -79,6 +91,11 @@ func (s *signalSink) measure(c *pipeline.Chunk, out []float32) error {
 }
 
 func (s *signalSink) commit() (recording.Report, error) {
+	if s.damage != nil {
+		if err := s.damage.Close(); err != nil {
+			return recording.Report{}, err
+		}
+	}
 	written, err := s.writer.Commit()
 	if err == nil && s.events != nil {
 		err = s.events.Commit()
@@ -95,6 +112,11 @@ func (s *signalSink) abort() {
 
 func (s *signalSink) score(result *Result) (err error) {
 	s.bypass.noteAtEnd(&s.run.journal)
+	if s.damage != nil {
+		if err := s.scoreDamage(); err != nil {
+			return err
+		}
+	}
 	result.Triggers = s.bypass.triggers()
 	result.Summary, err = s.scorer.finish(s.run.model, result.Triggers, s.run.reportHeading)
 	s.run.warn(result.Summary.Harm()...)

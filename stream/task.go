@@ -39,7 +39,9 @@ type Task struct {
 	// Scores (--scores) has Classify write the scores, whose signs are the classes, in place of labels.
 	Scores bool
 
-	// Events (--events) is empty, or a table in which to list the samples that Clean changes.
+	// Array (--array) has Clean also judge and repair each channel from the others.
+	Array bool
+	// Events (--events) is empty, or a table in which to list the samples that Clean changes, or an Array's stretches of damage.
 	Events string
 	// Report (--report) is empty, or an HTML page to write. Title heads it, and defaults to the input's name.
 	Report, Title string

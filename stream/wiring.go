@@ -52,7 +52,7 @@ func (t Task) config(o *Options, names []string, w wiring) (bank.Config, error) 
 			phrase.Count(len(w.inputs), "channel"), backend.MaxTaps)
 	}
 	c := bank.Config{
-		Channels: len(names), Names: names, Job: t.bankJob(), Settings: o.Settings,
+		Channels: len(names), Names: names, Job: t.bankJob(), Array: t.Array, Settings: o.Settings,
 		Horizon: o.Horizon, Textbook: o.Textbook, FixedScale: o.FixedScale, Runtime: o.Runtime,
 	}
 	if o.Seed != nil {

@@ -6,7 +6,7 @@ import (
 )
 
 type demoCommand struct {
-	Report  string       `default:"rffbank-demo.html" placeholder:"FILE.html" help:"Where to write the report (rffbank-demo.html)."`
+	Report  string       `default:"rffbank-demo.html" placeholder:"FILE.html" help:"Where to write the report (rffbank-demo.html). The array's goes beside it."`
 	Filters filterFlags  `embed:"" group:"filter"`
 	Runtime runtimeFlags `embed:"" group:"run"`
 }

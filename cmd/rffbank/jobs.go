@@ -23,12 +23,13 @@ func (c *predictCommand) Run(s *session) error {
 }
 
 type cleanCommand struct {
-	Events string `placeholder:"FILE" help:"List each changed sample as CSV: time, channel, value, replacement, score."`
+	Array  bool   `help:"Also judge and repair each channel from the others: pops, long gaps, clipping, noise and dead channels."`
+	Events string `placeholder:"FILE" help:"List each changed sample as CSV, or with --array each stretch of damage."`
 	signalFlags
 }
 
 func (c *cleanCommand) Run(s *session) error {
-	return command.Run(s.ctx, stream.Task{Job: stream.Clean, Events: c.Events, Report: c.Report}, c.options(s), s.console)
+	return command.Run(s.ctx, stream.Task{Job: stream.Clean, Array: c.Array, Events: c.Events, Report: c.Report}, c.options(s), s.console)
 }
 
 type cancelCommand struct {

@@ -146,7 +146,7 @@ func TestExitCodes(t *testing.T) {
 
 func TestDemo(t *testing.T) {
 	sh := newShell(t)
-	result := decoded[struct{ Signals []map[string]json.RawMessage }](sh, sh.must("demo --json"))
+	result := decoded[struct{ Signals, Repairs []map[string]json.RawMessage }](sh, sh.must("demo --json"))
 	require.Len(t, result.Signals, 3)
 	for _, signal := range result.Signals {
 		figure := func(key string) float64 { return decoded[float64](sh, string(signal[key])) }
@@ -154,6 +154,13 @@ func TestDemo(t *testing.T) {
 		assert.Less(t, figure("predicted_db"), figure("linear_rls_db")-10)
 	}
 	assert.Contains(t, sh.cat("rffbank-demo.html"), "Dead, flat: unplugged")
+
+	require.Len(t, result.Repairs, 5)
+	for _, repair := range result.Repairs {
+		figure := func(key string) float64 { return decoded[float64](sh, string(repair[key])) }
+		assert.Less(t, figure("array_db"), figure("cleaned_db")-10)
+	}
+	assert.Contains(t, sh.cat("rffbank-demo-array.html"), "Bad channels: E21<")
 }
 
 func TestMistakesAreNamedAndLeaveNothing(t *testing.T) {

@@ -18,6 +18,9 @@ type result struct {
 	Rows    int     `json:"rows"`
 	Signals []score `json:"signals"`
 	Report  string  `json:"report,omitempty"`
+	// These are for clean --array.
+	Repairs     []repair `json:"repairs"`
+	ArrayReport string   `json:"array_report,omitempty"`
 
 	channels int
 }
@@ -64,8 +67,10 @@ func (r result) String() string {
 		fmt.Fprintf(&text, "  %-12s%10.1f%9.1f%+9.1f%16.1f%9.1f%+9.1f\n",
 			s.Name, s.Damaged, s.Cleaned, s.Damaged-s.Cleaned, s.LinearRLS, s.Predicted, s.LinearRLS-s.Predicted)
 	}
+	writeRepairs(&text, r.Repairs)
 	if r.Report != "" {
 		fmt.Fprintf(&text, "\nEach channel's traces, spectra and learning curve are in %s\n", r.Report)
+		fmt.Fprintf(&text, "The array's map of damage, and its repairs before and after, are in %s\n", r.ArrayReport)
 	}
 	text.WriteString("On a file of your own, try: rffbank clean FILE -o cleaned.csv --report report.html\n")
 	return text.String()

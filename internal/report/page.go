@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/damage"
 	"github.com/rffbank/rffbank/internal/summary"
 )
 
@@ -20,6 +21,8 @@ var (
 	chartScript template.JS
 	//go:embed page/changes.js
 	changesScript template.JS
+	//go:embed page/damage.js
+	damageScript template.JS
 	//go:embed page/page.js
 	pageScript template.JS
 
@@ -38,6 +41,9 @@ type Run struct {
 	Title    string // such as the name of the input file
 	Settings []Setting
 	Restarts []summary.Restarts // one a channel, or nil
+	// These are for clean --array. The log is illustrated and closed.
+	Array  *summary.Array
+	Damage *damage.Log
 }
 
 // Setting is one line of the page's table of settings.
@@ -58,6 +64,7 @@ type pageData struct {
 	Rows       int         `json:"rows"`
 	SampleRate float64     `json:"sampleRate"`
 	Channels   []entry     `json:"channels"` // worst first
+	Damage     *damageData `json:"damage,omitempty"`
 }
 
 type entry struct {
@@ -69,7 +76,8 @@ type entry struct {
 // WriteHTML writes the page for the rows so far.
 func (c *Collector) WriteHTML(w io.Writer, run Run) error {
 	sum := c.Summary(run.Restarts)
-	data := pageData{Job: sum.Job, Baseline: sum.Baseline, Rows: sum.Rows, SampleRate: c.config.SampleRate}
+	sum.Array = run.Array
+	data := pageData{Job: sum.Job, Baseline: sum.Baseline, Rows: sum.Rows, SampleRate: c.config.SampleRate, Damage: damageOf(run)}
 	mostChanged := c.mostChanged()
 	for rank, score := range sum.WorstFirst() {
 		e := entry{Channel: score}
@@ -86,6 +94,9 @@ func (c *Collector) WriteHTML(w io.Writer, run Run) error {
 		data.Channels = append(data.Channels, e)
 	}
 	p := page{Run: run, Summary: sum, Data: data, Style: style, Scripts: []template.JS{chartScript, changesScript, pageScript}}
+	if data.Damage != nil {
+		p.Scripts = slices.Insert(p.Scripts, 0, damageScript)
+	}
 	if err := pageTemplate.Execute(w, p); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}

@@ -34,6 +34,8 @@ type Summary struct {
 	HeadlineGain *float64 `json:"headline_gain_db,omitempty"`
 	Median       Gains    `json:"median"` // over the OK channels
 	Total        Counts   `json:"total"`
+	// Array is set by the caller, for clean --array.
+	Array *Array `json:"array,omitempty"`
 
 	Channels []Channel `json:"channels"`
 }

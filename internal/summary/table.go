@@ -36,6 +36,9 @@ func (s Summary) Table() string {
 
 // Headline returns the result in one sentence.
 func (s Summary) Headline() string {
+	if s.Array != nil {
+		return s.Array.headline()
+	}
 	if s.Job == Clean {
 		return fmt.Sprintf("Replaced %s (%.2f%%) and filled %s of %s missing.", quantity(s.Total.Replaced, "sample"),
 			s.Total.ReplacedPercent(), comma(s.Total.Filled), comma(s.Total.Missing))
@@ -50,6 +53,9 @@ func (s Summary) Headline() string {
 // Remarks returns a sentence for each thing that needs attention, naming the first few channels.
 func (s Summary) Remarks() []string {
 	var remarks []string
+	if s.Array != nil {
+		remarks = s.Array.remarks()
+	}
 	name := func(what string, is func(Channel) bool) {
 		if list, count := s.list(is); count > 0 {
 			remarks = append(remarks, what+": "+list)

@@ -221,8 +221,9 @@ byId("more").onclick = () => {
   view.shown *= 2;
   drawList();
 };
+const drawOverview = data.damage ? drawDamage : drawLargestChanges;
 window.onresize = () => {
-  drawLargestChanges();
+  drawOverview();
   drawPicked();
 };
 
@@ -232,5 +233,5 @@ byId("extent").textContent = [
   data.sampleRate && `${rounded(data.rows / rate)} s at ${rounded(rate)} Hz`,
 ].filter(Boolean).join(" · ");
 drawList();
-drawLargestChanges();
+drawOverview();
 drawPicked();

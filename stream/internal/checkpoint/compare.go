@@ -17,6 +17,8 @@ func (r Request) compare(want, saved bank.Config, channels []int) error {
 	switch {
 	case want.Textbook && !saved.Textbook:
 		return errors.New("it was saved without --textbook")
+	case want.Array && !saved.Array:
+		return errors.New("it was saved without --array")
 	case want.FixedScale && !saved.FixedScale:
 		return errors.New("it was saved without --fixed-scale")
 	case r.DelayGiven && want.Delay != saved.Delay:

@@ -22,6 +22,8 @@ type Pipeline struct {
 	Block, Calibrate int
 	// Frozen learns nothing. Scores asks for Chunk.Scores. Ragged stops each channel at its length.
 	Frozen, Scores, Ragged bool
+	// Damage asks for Chunk.Damage.
+	Damage bool
 
 	// Prepare fills the bank's input from a block. With nil, the block's own data is the input.
 	Prepare func(b *recording.Block, in []float32) error
@@ -34,6 +36,8 @@ type Chunk struct {
 	*recording.Block
 	// In is Rows × channels. Out, and Scores if asked for, are Rows × filters.
 	In, Out, Scores []float32
+	// Damage, if asked for, is shaped like Out.
+	Damage []bank.Damage
 
 	// inWindow marks input that lies in the calibration window, and is not read into again.
 	inWindow bool
@@ -135,13 +139,16 @@ func (p *Pipeline) step(ctx context.Context, source *feed, spare <-chan Chunk, s
 		if p.Scores {
 			c.Scores = results.Scores[:len(c.Out)]
 		}
+		if p.Damage {
+			c.Damage = results.Damage[:len(c.Out)]
+		}
 		if p.Ragged {
 			for i, channel := range p.Reader.Info().Channels {
 				lengths[i] = int(min(max(channel.Length-c.Start, 0), int64(c.Rows)))
 			}
 		}
 		// A block once begun is finished, so that the state ends where the output does.
-		block := bank.Block{In: c.In, Out: c.Out, Scores: c.Scores, Lengths: lengths, Frozen: p.Frozen}
+		block := bank.Block{In: c.In, Out: c.Out, Scores: c.Scores, Damage: c.Damage, Lengths: lengths, Frozen: p.Frozen}
 		if err := p.Bank.StepBlock(context.WithoutCancel(ctx), block); err != nil {
 			return false, err
 		}
@@ -170,6 +177,9 @@ func (p *Pipeline) atMostInput(rows int) int {
 func (p *Pipeline) newResults(rows int) (c Chunk, err error) {
 	if c.Out, err = p.Bank.NewBuffer(rows * p.Filters); err == nil && p.Scores {
 		c.Scores, err = p.Bank.NewBuffer(rows * p.Filters)
+	}
+	if err == nil && p.Damage {
+		c.Damage = make([]bank.Damage, len(c.Out))
 	}
 	return c, err
 }

@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/format/brainvision"
 	"github.com/rffbank/rffbank/recording/internal/format/edf"
 	"github.com/rffbank/rffbank/recording/internal/format/libsvm"
 	"github.com/rffbank/rffbank/recording/internal/format/npy"
+	"github.com/rffbank/rffbank/recording/internal/format/parquet"
 	"github.com/rffbank/rffbank/recording/internal/format/raw"
 	"github.com/rffbank/rffbank/recording/internal/format/table"
 	"github.com/rffbank/rffbank/recording/internal/format/wav"
@@ -20,7 +22,9 @@ var formats = slices.Concat(
 	[]format.Format{npy.Format},
 	[]format.Format{wav.Format},
 	edf.Formats,
+	[]format.Format{brainvision.Format},
 	table.Formats,
+	[]format.Format{parquet.Format},
 	[]format.Format{libsvm.Format},
 	raw.Formats,
 )

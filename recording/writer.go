@@ -208,6 +208,9 @@ func (w *Writer) Commit() (Report, error) {
 // Abort discards the output. After Commit it does nothing, so it can be deferred.
 func (w *Writer) Abort() {
 	w.out.Scratch.Close()
+	if w.out.Close != nil {
+		w.out.Close()
+	}
 	if w.file != nil {
 		w.file.Abort()
 	}

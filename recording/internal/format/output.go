@@ -31,6 +31,8 @@ type Output struct {
 
 	// The Encoder sets the rest.
 
+	// Close is nil, or frees what the Encoder holds.
+	Close func()
 	// Quantises is set if results are rounded to steps that were fixed beforehand.
 	Quantises bool
 	// KeepsTimes is set if the output says when each row was.

@@ -31,15 +31,16 @@ const noColumn = -1
 type Layout struct {
 	// Header is nil if the file has none.
 	Header []string
+	// Columns has the place of each in the file.
+	Columns []int
 	// These are places in an output row. Time is −1 if there is none.
 	Series      []int
 	Time, Value int
-	Width       int
 }
 
 func newLayout(top *roles.Table, r roles.Roles) Layout {
 	kept := slices.Sorted(slices.Values(slices.Concat(r.Series, r.Time, r.Values)))
-	l := Layout{Time: noColumn, Value: slices.Index(kept, r.Values[0]), Width: len(kept)}
+	l := Layout{Time: noColumn, Value: slices.Index(kept, r.Values[0]), Columns: kept}
 	for _, column := range r.Series {
 		l.Series = append(l.Series, slices.Index(kept, column))
 	}
@@ -50,6 +51,19 @@ func newLayout(top *roles.Table, r roles.Roles) Layout {
 		l.Header = pick.At(top.Names, kept)
 	}
 	return l
+}
+
+// Name returns a column's heading, or one that says what it is for.
+func (l Layout) Name(place int) string {
+	switch {
+	case l.Header != nil:
+		return l.Header[place]
+	case place == l.Time:
+		return "time"
+	case place == l.Value:
+		return "value"
+	}
+	return "series"
 }
 
 // Place puts a sample in the cells of an output row.
@@ -82,12 +96,18 @@ type Table struct {
 	spool spool.Spool
 }
 
-// Long returns the table, so that a Decoder which embeds one is known to be long.
+// Decoder is a format.Decoder of a long table.
+type Decoder interface {
+	format.Decoder
+	Long() *Table
+}
+
+// Long implements Decoder for the types that embed a Table.
 func (t *Table) Long() *Table { return t }
 
 // Of returns the table that an output's results belong to, or nil if it is not to be long.
 func Of(out *format.Output) *Table {
-	if d, ok := out.Source.Decoder.(interface{ Long() *Table }); ok && !out.Foreign {
+	if d, ok := out.Source.Decoder.(Decoder); ok && !out.Foreign {
 		return d.Long()
 	}
 	return nil

@@ -70,7 +70,7 @@ func (d *Decoder) decodeShare(b *format.Block, file io.ReaderAt, chosen *format.
 
 // decodeRows fills a block's rows from one up to another.
 func (d *Decoder) decodeRows(b *format.Block, from, to int, in io.Reader, chosen *format.Selection, scratch *rowScratch) error {
-	if d.isNative() && chosen.Whole {
+	if d.isNative() && chosen.Whole && len(b.Exact) == 0 {
 		_, err := io.ReadFull(in, bytesOf(b.Data[from*b.Channels:to*b.Channels]))
 		return err
 	}
@@ -92,7 +92,7 @@ func (d *Decoder) decodeRows(b *format.Block, from, to int, in io.Reader, chosen
 func (l Layout) decodeRow(b *format.Block, row int, p []byte, chosen *format.Selection, scratch *rowScratch) {
 	first := row * b.Channels
 	data := b.Data[first:][:b.Channels]
-	if l.isNative() && chosen.Whole {
+	if l.isNative() && chosen.Whole && len(b.Exact) == 0 {
 		copy(bytesOf(data), p)
 		return
 	}

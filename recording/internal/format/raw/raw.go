@@ -17,7 +17,10 @@ import (
 
 // Formats are raw, whose type is an option, and a format for each common type.
 var Formats = []format.Format{
-	{Extensions: []string{"raw", "bin"}, Open: open, Create: create, Streams: true},
+	{
+		Extensions: []string{"raw", "bin"}, Open: open, Create: create, Streams: true,
+		Companions: func(path string) []string { return []string{metaPath(path)} },
+	},
 	typed("f32"), typed("f64"), typed("i8"), typed("i16"), typed("i32"), typed("u8"), typed("u16"), typed("u32"),
 }
 
@@ -42,6 +45,20 @@ func parseType(name string) (sample.Type, error) {
 }
 
 func open(in format.Input, options format.Options) (*format.Source, error) {
+	s := &format.Source{Unnamed: true}
+	var sidecar meta
+	if in.Format == "raw" && in.File != nil && cmp.Or(options.SampleType, "int16") == "int16" {
+		sidecar = readMeta(in.Path)
+	}
+	if sidecar != nil && options.Width != 0 && options.Width != sidecar.width() {
+		s.Warn(fmt.Sprintf("--width is %d, and %s says %d", options.Width, metaPath(in.Path), sidecar.width()))
+		sidecar = nil
+	}
+	if sidecar != nil {
+		options.SampleType, options.Width, s.Unnamed = "int16", sidecar.width(), false
+		s.Note("read as " + metaPath(in.Path) + " describes it, in the converter's counts")
+	}
+
 	if in.Format == "raw" && options.SampleType == "" {
 		return nil, errors.New("raw samples do not say their type or their channels; give --sample-type and --width (SpikeGLX and Open Ephys write int16)")
 	}
@@ -53,7 +70,7 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 	if width == 0 {
 		return nil, fmt.Errorf("raw %s does not say how many channels it has; give --width, or --format if it is not raw", stored)
 	}
-	s := &format.Source{Info: format.Info{Encoding: stored.String()}, Stored: stored, Unnamed: true}
+	s.Info.Encoding, s.Stored = stored.String(), stored
 	if in.Size == format.Unknown {
 		s.Decoder = &decoder{&rows.StreamDecoder{Layout: rows.Unscaled(stored), In: in, Channels: width, Eager: in.Reopen == nil}}
 		format.SetChannels(&s.Info, format.UnnamedChannels(width, format.Unknown, 0))
@@ -61,12 +78,17 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 	}
 
 	rowBytes := int64(width * stored.Size)
-	if in.Size%rowBytes != 0 && !options.WholeRows {
+	claimed := in.Size / rowBytes
+	if sidecar != nil {
+		claimed = sidecar.rows()
+	} else if in.Size%rowBytes != 0 && !options.WholeRows {
 		return nil, fmt.Errorf("%d bytes is not a whole number of rows of %d %s channels; correct --width, or give --whole-rows if the file is cut off", in.Size, width, stored)
 	}
-	count, err := s.WholeRows(in.Size/rowBytes, in.Size, rowBytes, "row")
+	count, err := s.WholeRows(claimed, in.Size, rowBytes, "row")
+	channels := format.UnnamedChannels(width, count, 0)
+	sidecar.describe(channels)
+	format.SetChannels(&s.Info, channels)
 	s.Decoder = &decoder{&rows.Decoder{Layout: rows.Unscaled(stored), In: io.NewSectionReader(in.File, 0, in.Size), Channels: width}}
-	format.SetChannels(&s.Info, format.UnnamedChannels(width, count, 0))
 	return s, err
 }
 

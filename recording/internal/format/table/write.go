@@ -11,7 +11,7 @@ var writtenDelimiters = map[format.Name]rune{"csv": ',', "tsv": '\t', "txt": whi
 func create(out *format.Output) (format.Encoder, error) {
 	w := sheet.NewWriter(out, writtenDelimiters[out.Format])
 	if t := long.Of(out); t != nil {
-		sink := &longSink{Writer: w, layout: t.Layout, cells: make([]string, t.Width)}
+		sink := &longSink{Writer: w, layout: t.Layout, cells: make([]string, len(t.Columns))}
 		return t.NewEncoder(out, sink), writeHeader(w, out, t.Header)
 	}
 

@@ -1,0 +1,147 @@
+// Package brainvision reads BrainVision recordings: a header, which names a file of samples and one of markers.
+package brainvision
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/rows"
+	"github.com/rffbank/rffbank/recording/internal/sample"
+)
+
+// Format is opened by its header, and only read.
+var Format = format.Format{Extensions: []string{"vhdr"}, Open: open, Companions: companions, Recognise: identification.Match}
+
+func readHeader(path string) (header, error) {
+	if stat, err := os.Stat(path); err != nil || !stat.Mode().IsRegular() {
+		return nil, cmp.Or(err, errors.New("it is not an ordinary file"))
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return parseHeader(file)
+}
+
+func companions(path string) []string {
+	h, _ := readHeader(path) // Open says what is wrong with it.
+	return []string{h.sibling("DataFile", path), h.sibling("MarkerFile", path)}
+}
+
+func open(in format.Input, _ format.Options) (*format.Source, error) {
+	if !identification.MatchReader(bufio.NewReader(io.NewSectionReader(in.File, 0, 256))) {
+		return nil, errors.New("it is not a BrainVision header: its first line does not say so")
+	}
+	h, err := parseHeader(in)
+	if err != nil {
+		return nil, err
+	}
+	if err := h.check(); err != nil {
+		return nil, err
+	}
+	stored, err := h.stored()
+	if err != nil {
+		return nil, err
+	}
+	channels, resolutions, err := h.channels()
+	if err != nil {
+		return nil, err
+	}
+
+	path := h.sibling("DataFile", in.Path)
+	stat, err := os.Stat(path)
+	if err != nil || !stat.Mode().IsRegular() {
+		return nil, fmt.Errorf("its samples should be in %s, and there is no such file; if the files were renamed, correct DataFile in the header", path)
+	}
+	data, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	d := &decoder{Decoder: rows.Decoder{Layout: rows.Unscaled(stored), Channels: len(channels)}, resolutions: resolutions}
+	s := &format.Source{Info: format.Info{Encoding: stored.String()}, Decoder: d, Stored: sample.Float64, Close: func() { data.Close() }}
+	count, err := d.locate(h, io.NewSectionReader(data, 0, stat.Size()), s)
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	for i := range channels {
+		channels[i].Length = count
+	}
+	format.SetChannels(&s.Info, channels)
+	describeMarkers(h.sibling("MarkerFile", in.Path), s)
+	return s, nil
+}
+
+// describeMarkers says what no output will have.
+func describeMarkers(path string, s *format.Source) {
+	markers, _ := readHeader(path) // The samples are of use without them.
+	segments, others := 0, 0
+	for key, entry := range markers {
+		switch {
+		case !strings.HasPrefix(key, "marker infos/"):
+		case strings.HasPrefix(entry, "New Segment,"):
+			segments++
+		default:
+			others++
+		}
+	}
+	if others > 0 {
+		s.Note(fmt.Sprintf("the %s in %s are not read; they still fit the output's rows", phrase.Count(others, "marker"), path))
+	}
+	if segments > 1 {
+		s.Warn(fmt.Sprintf("it has %d segments, which are read end to end; the pauses between them are lost", segments))
+	}
+}
+
+type decoder struct {
+	rows.Decoder
+	resolutions []float64
+}
+
+// locate points the decoder at the whole rows, and returns their number.
+func (d *decoder) locate(h header, data *io.SectionReader, s *format.Source) (int64, error) {
+	rowBytes := int64(d.Channels * d.Stored.Size)
+	claimed, err := strconv.ParseInt(h.common("DataPoints"), 10, 32)
+	if err != nil || claimed <= 0 {
+		claimed = data.Size() / rowBytes
+	}
+	switch orientation := strings.ToUpper(cmp.Or(h.common("DataOrientation"), "MULTIPLEXED")); orientation {
+	case "MULTIPLEXED":
+		d.In = data
+		return s.WholeRows(claimed, data.Size(), rowBytes, "row")
+	case "VECTORIZED":
+		// The channels lie end to end, so a wrong length would mix them up.
+		if claimed*rowBytes != data.Size() {
+			return 0, fmt.Errorf("its channels lie end to end, and %d bytes are not %s of them; the file is cut off, or DataPoints is wrong",
+				data.Size(), phrase.Count(claimed, "row"))
+		}
+		d.In = rows.Transposed(data, claimed, claimed, d.Channels, d.Stored)
+		return claimed, nil
+	default:
+		return 0, fmt.Errorf("its DataOrientation is %s; it must be MULTIPLEXED or VECTORIZED", phrase.Quote(orientation))
+	}
+}
+
+func (d *decoder) Decode(b *format.Block, chosen *format.Selection) (int, error) {
+	count, err := d.Decoder.Decode(b, chosen)
+	for row := range count {
+		for column, index := range chosen.Indices {
+			i := row*b.Channels + column
+			v := b.Value(row, column) * d.resolutions[index]
+			b.Data[i] = float32(v)
+			if len(b.Exact) > 0 {
+				b.Exact[i] = v
+			}
+		}
+	}
+	return count, err
+}

@@ -1,0 +1,81 @@
+package parquet
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+// These keys of a file's metadata hold what Parquet has no place for: the index, time zones and durations.
+const (
+	pandasKey = "pandas"
+	arrowKey  = "ARROW:schema"
+)
+
+// pandasMetadata is laid out in "Storing pandas DataFrame objects in Apache Parquet format", in pandas' manual.
+type pandasMetadata struct {
+	// Index has the names of fields, or a description of a range of row numbers.
+	Index   []json.RawMessage `json:"index_columns"`
+	Columns []pandasColumn    `json:"columns"`
+
+	byField map[string]pandasColumn
+}
+
+type pandasColumn struct {
+	Name       json.RawMessage `json:"name"`
+	Field      string          `json:"field_name"`
+	PandasType string          `json:"pandas_type"`
+	NumPyType  string          `json:"numpy_type"`
+	Metadata   json.RawMessage `json:"metadata"`
+}
+
+// readPandasMetadata returns none for a file from another program.
+func readPandasMetadata(f *parquet.File) (m pandasMetadata) {
+	text, _ := f.Lookup(pandasKey)
+	if json.Unmarshal([]byte(text), &m) != nil {
+		return pandasMetadata{}
+	}
+	m.byField = map[string]pandasColumn{}
+	for _, c := range m.Columns {
+		m.byField[c.Field] = c
+	}
+	return m
+}
+
+func isField(entry json.RawMessage, field string) bool {
+	var name string
+	return json.Unmarshal(entry, &name) == nil && name == field
+}
+
+// describe names a column, gives a duration its unit, and reports whether the column is an index.
+func (m pandasMetadata) describe(c *column) (isIndex bool) {
+	if !strings.HasPrefix(c.field, "__index_level_") {
+		c.name = c.field
+	}
+	if unit, ok := strings.CutPrefix(m.byField[c.field].NumPyType, "timedelta64["); ok {
+		c.unit = strings.TrimSuffix(unit, "]")
+	}
+	return slices.ContainsFunc(m.Index, func(entry json.RawMessage) bool { return isField(entry, c.field) })
+}
+
+// only returns the metadata of the fields that are carried over, or "" if there is none.
+func (m pandasMetadata) only(fields []string) (string, error) {
+	kept := pandasMetadata{Index: []json.RawMessage{}}
+	for _, field := range fields {
+		if c, ok := m.byField[field]; ok {
+			kept.Columns = append(kept.Columns, c)
+		}
+	}
+	for _, entry := range m.Index {
+		if slices.ContainsFunc(kept.Columns, func(c pandasColumn) bool { return isField(entry, c.Field) }) {
+			kept.Index = append(kept.Index, entry)
+		}
+	}
+	if kept.Columns == nil {
+		return "", nil
+	}
+	text, err := json.Marshal(kept)
+	return string(text), err
+}

@@ -1,0 +1,167 @@
+// Package parquet reads and writes Apache Parquet tables, wide or long.
+package parquet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/long"
+	"github.com/rffbank/rffbank/recording/internal/roles"
+	"github.com/rffbank/rffbank/recording/internal/sample"
+)
+
+// Format is Apache Parquet.
+var Format = format.Format{
+	Extensions: []string{"parquet", "pq"}, Open: open, Create: create, HoldsText: true,
+	Recognise: func(head []byte) bool { return bytes.HasPrefix(head, []byte("PAR1\x15")) },
+}
+
+// file is an open table.
+type file struct {
+	*parquet.File
+	rows    int64
+	columns []column
+	pandas  pandasMetadata
+	roles   roles.Roles
+}
+
+// origin lets an encoder find the file behind either kind of decoder.
+func (f *file) origin() *file { return f }
+
+func open(in format.Input, options format.Options) (_ *format.Source, err error) {
+	defer catchDamage(&err)
+	f := &file{}
+	if f.File, err = parquet.OpenFile(in.File, in.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
+		return nil, fmt.Errorf("it is not Parquet, or is cut off or damaged: %s", err.Error())
+	}
+	for _, group := range f.RowGroups() {
+		if group.NumRows() < 0 || group.NumRows() > math.MaxInt32 {
+			return nil, fmt.Errorf("it claims a row group of %d rows; the file is damaged", group.NumRows())
+		}
+		f.rows += group.NumRows()
+	}
+	s := &format.Source{Info: format.Info{Encoding: phrase.Count(len(f.RowGroups()), "row group")}, CodesLabels: true}
+	f.pandas = readPandasMetadata(f.File)
+	f.findColumns(s)
+	if f.rows == 0 || len(f.columns) == 0 {
+		return nil, errors.New("it holds no samples")
+	}
+
+	top, err := f.readTop()
+	if err != nil {
+		return nil, err
+	}
+	if f.roles, err = top.Assign(options); err != nil {
+		return nil, err
+	}
+	top.Describe(s, f.roles, f.rows)
+	f.describeSamples(s)
+	if f.roles.Series == nil {
+		s.Decoder = &wideDecoder{file: f, cursors: f.newCursors()}
+		return s, nil
+	}
+	if err := long.Open(s, &longRows{file: f, cursors: f.newCursors()}, top, f.roles, false); err != nil {
+		return nil, err
+	}
+	s.Decoder = longDecoder{s.Decoder.(long.Decoder), f}
+	return s, nil
+}
+
+// catchDamage is deferred around the library, which panics on some damaged files.
+func catchDamage(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("the file is damaged: %v", fault)
+	}
+}
+
+// readTop spells the first rows as text, from which the roles are worked out as they are for any table.
+func (f *file) readTop() (*roles.Table, error) {
+	const mostRows, leastRows, mostCells = 500, 32, 1 << 20
+	top := &roles.Table{Rows: make([][]string, min(f.rows, int64(min(max(mostCells/len(f.columns), leastRows), mostRows))))}
+	for i := range f.columns {
+		c := &f.columns[i]
+		top.Names, top.Units, top.Numeric = append(top.Names, c.name), append(top.Units, c.unit), append(top.Numeric, c.number != nil)
+		values := cursor{file: f, column: c}
+		for row := range top.Rows {
+			text, err := values.nextText()
+			if err != nil {
+				return nil, err
+			}
+			top.Rows[row] = append(top.Rows[row], text)
+		}
+		values.close()
+	}
+	return top, nil
+}
+
+// describeSamples keeps each sample's text too, unless all are floats of one size.
+func (f *file) describeSamples(s *format.Source) {
+	s.Stored = sample.Float32
+	values := slices.DeleteFunc(pick.At(f.columns, f.roles.Values), func(c column) bool { return c.number == nil })
+	for _, c := range values {
+		if c.stored.LosslessFloat() != sample.Float32 {
+			s.Stored = sample.Float64
+		}
+	}
+	s.Textual = slices.ContainsFunc(values, func(c column) bool { return c.stored != s.Stored || c.decimal })
+}
+
+type wideDecoder struct {
+	*file
+	cursors []cursor // by column
+}
+
+func (d *wideDecoder) Decode(b *format.Block, chosen *format.Selection) (_ int, err error) {
+	defer catchDamage(&err)
+	for i, place := range d.roles.Time {
+		for row := range b.Rows {
+			if b.Times[row*b.TimeWidth+i], err = d.cursors[place].nextText(); err != nil {
+				return 0, err
+			}
+		}
+	}
+	for column, index := range chosen.Indices {
+		if err := d.cursors[d.roles.Values[index]].fill(b, column, chosen); err != nil {
+			return 0, err
+		}
+	}
+	return b.Rows, nil
+}
+
+type longDecoder struct {
+	long.Decoder
+	*file
+}
+
+// longRows are the rows as package long takes them.
+type longRows struct {
+	*file
+	cursors []cursor
+	cells   []string
+	row     int64
+}
+
+func (r *longRows) Row(bool) (_ []string, err error) {
+	if r.row == r.rows {
+		return nil, io.EOF
+	}
+	r.row++
+	r.cells = format.Resized(r.cells, len(r.columns))
+	for i := range r.cells {
+		if r.cells[i], err = r.cursors[i].nextText(); err != nil {
+			return nil, err
+		}
+	}
+	return r.cells, nil
+}
+
+func (r *longRows) Where() string { return fmt.Sprint("row ", r.row-1) }

@@ -9,7 +9,8 @@ GENERATED := cpu/internal/lanes/step_amd64.s cpu/internal/lanes/step_portable.go
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 FUZZ_TIME ?= 3m
-# VERSION, if given, is what --version prints.
+# VERSION is what --version prints. It defaults to the commit.
+VERSION ?= $(shell git describe --tags --always --dirty --abbrev=12 --long 2>/dev/null)
 release_flags = -trimpath -ldflags '-s -w -X $(shell go list -m)/internal/version.release=$(VERSION)'
 
 include gpu/gpu.mk

@@ -11,7 +11,6 @@ import (
 	"github.com/rffbank/rffbank/recording/internal/format/edf"
 	"github.com/rffbank/rffbank/recording/internal/format/libsvm"
 	"github.com/rffbank/rffbank/recording/internal/format/npy"
-	"github.com/rffbank/rffbank/recording/internal/format/parquet"
 	"github.com/rffbank/rffbank/recording/internal/format/raw"
 	"github.com/rffbank/rffbank/recording/internal/format/table"
 	"github.com/rffbank/rffbank/recording/internal/format/wav"
@@ -24,7 +23,7 @@ var formats = slices.Concat(
 	edf.Formats,
 	[]format.Format{brainvision.Format},
 	table.Formats,
-	[]format.Format{parquet.Format},
+	parquetFormats,
 	[]format.Format{libsvm.Format},
 	raw.Formats,
 )

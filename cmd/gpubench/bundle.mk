@@ -5,7 +5,7 @@ BUNDLE := dist/gpu-bundle
 BUNDLE_MIB := 45
 PYTHON_TOOLS := $(CURDIR)/.tools/python
 
-bundle_flags = -tags cuda $(release_flags)
+bundle_flags = -tags "cuda $(bundle_tags)" $(release_flags)
 # The packages whose tests use a GPU.
 bundle_tests := ./bank ./gpu
 
@@ -15,6 +15,8 @@ bundle_tests := ./bank ./gpu
 gpu-commands: cuda-headers
 	$(CUDA_ENV) go build $(bundle_flags) -o $(BUNDLE)/ ./cmd/gpubench ./cmd/rffbank
 
+# With Parquet, the bundle would be over its limit.
+gpu-bundle: bundle_tags = noparquet
 gpu-bundle: gpu-commands
 	rm -rf dist/gpu-tests
 	$(CUDA_ENV) go test -c $(bundle_flags) -o dist/gpu-tests/ $(bundle_tests)

@@ -95,7 +95,7 @@ func describeMarkers(path string, s *format.Source) {
 		}
 	}
 	if others > 0 {
-		s.Note(fmt.Sprintf("the %s in %s are not read; they still fit the output's rows", phrase.Count(others, "marker"), path))
+		s.Note(fmt.Sprintf("%s is not read; its positions of %s hold for the output's rows too", path, phrase.Count(others, "marker")))
 	}
 	if segments > 1 {
 		s.Warn(fmt.Sprintf("it has %d segments, which are read end to end; the pauses between them are lost", segments))

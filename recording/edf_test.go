@@ -3,12 +3,15 @@ package recording
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
 // edfPlusFile has two records: A and B at 2 Hz with half a unit a step, annotations, and slow at 1 Hz.
@@ -101,5 +104,111 @@ func TestAFileCutAnywhereGivesItsWholeRowsWithAWarningOrIsRefused(t *testing.T) 
 			assert.Contains(t, info.Warnings[0], "cut off")
 		}
 		assert.Positive(t, read, name)
+	}
+}
+
+// edited returns the file with some text replaced by more of the same length.
+func edited(t *testing.T, content []byte, pairs ...string) string {
+	for pair := range slices.Chunk(pairs, 2) {
+		require.Len(t, pair[1], len(pair[0]))
+		require.Contains(t, string(content), pair[0])
+		content = bytes.Replace(content, []byte(pair[0]), []byte(pair[1]), 1)
+	}
+	return fileWith(t, "a.edf", content)
+}
+
+func TestTheCountOfEDFRecordsIsAClaim(t *testing.T) {
+	first := Options{Select: []string{"A"}}
+	for _, claimed := range []string{"3600", "0   ", "1   ", "-1  ", "    "} {
+		in := edited(t, edfPlusFile("EDF+C"), "2       1       4", claimed+"    1       4")
+		info, got := mustLoad(t, in, first)
+		assert.Equal(t, []float64{1, 2, 3, 499.5}, got, claimed)
+		assert.Contains(t, info.Warnings[0], "2 data records", claimed)
+		out, _ := convert(t, in, "b.edf", first)
+		assert.Equal(t, edfPlusFile("EDF+C"), contentOf(t, out), claimed)
+	}
+}
+
+func TestEDFHeadersThatOtherReadersTake(t *testing.T) {
+	in := edited(t, edfPlusFile("EDF+C"), "B    ", "Fuß ", "\xB5V ", "µV", "2       4       2       1 ", "2       4       3       0 ")
+	info, err := Describe(in, Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"A", "Fuß"}, format.Names(info.Channels))
+	assert.Equal(t, "µV", info.Channels[0].Unit)
+	assert.Contains(t, info.Notes[0], "no samples: slow")
+}
+
+func TestStatusIsReadAsCodesUnlessItsRangeMakesCodes(t *testing.T) {
+	status := Options{Select: []string{"Status"}}
+	_, got := mustLoad(t, edited(t, edfPlusFile("EDF+C"), "B     ", "Status"), status)
+	assert.Equal(t, []float64{-1, -2, -3, -4}, got)
+	_, got = mustLoad(t, edited(t, edfPlusFile("EDF+C"), "B     ", "Status", "50      100 ", "-45     100 "), status)
+	assert.Equal(t, []float64{-2, -4, -6, -8}, got)
+}
+
+func TestResultsOutsideTheRangeGetAWiderOne(t *testing.T) {
+	options := Options{Select: []string{"B"}}
+	for _, name := range []string{"b.edf", "b.bdf"} {
+		out, report := runJob(t, fileWith(t, "a.edf", edfPlusFile("EDF+C")), name, options, nil, map[int]float32{1: -300, 2: 1000})
+		_, got := mustLoad(t, out, options)
+		assert.InDeltaSlice(t, []float64{-1, -300, 1000, -4}, got, 1300.0/65535)
+		assert.Empty(t, report.Losses)
+		assert.Contains(t, report.Warnings[0], "got a wider one: B")
+		_, got = mustLoad(t, out, Options{Select: []string{"A"}})
+		assert.Equal(t, []float64{1, 2, 3, 499.5}, got)
+	}
+}
+
+// throughEDF writes one channel as EDF, and returns what that holds.
+func throughEDF(t *testing.T, values []float64, rate float64) (Info, []float64, Report) {
+	out, report := convert(t, fileWith(t, "a.f64", littleEndian(values...)), "a.edf", Options{Width: 1, Rate: rate})
+	info, got := mustLoad(t, out, Options{})
+	return info, got, report
+}
+
+func TestAnEDFKeepsThePrecisionThatItCan(t *testing.T) {
+	_, got, _ := throughEDF(t, []float64{101325.25, math.NaN(), 101324.5}, 1)
+	assert.InDelta(t, 101325.25, got[0], 1e-4)
+
+	for _, counts := range [][]float64{{0, 40001, 65535}, {1e6, 1e6 + 7, 1e6 + 65535}} {
+		_, got, report := throughEDF(t, counts, 1)
+		assert.Equal(t, counts, got)
+		assert.Empty(t, report.Warnings)
+	}
+
+	values := make([]float64, 100)
+	for i := range values {
+		values[i] = toneA(i)
+	}
+	_, _, report := throughEDF(t, values, 1)
+	assert.NotContains(t, strings.Join(report.Warnings, ""), "flatten")
+	values[50] = 1e6
+	_, _, report = throughEDF(t, values, 1)
+	assert.Contains(t, strings.Join(report.Warnings, ""), "flatten the rest of ch0")
+}
+
+func TestAnEDFKeepsItsLengthAtAnyRate(t *testing.T) {
+	for _, rate := range []float64{600.614990234375, 1017.25, 44100, 1.0 / 60, 256} {
+		info, got, _ := throughEDF(t, make([]float64, 6007), rate)
+		assert.InEpsilon(t, rate, info.Rate, 1e-6)
+		assert.Less(t, float64(len(got)-6007), max(rate, 1), rate)
+	}
+}
+
+func TestEDFNamesStayDistinct(t *testing.T) {
+	in := fileWith(t, "a.csv", "linear_acceleration_x,linear_acceleration_y,left_hand_index_force,left_hand_thumb_force,α,β,EDF Annotations\n1.5,2,3,4,5,6,7\n")
+	out, _ := convert(t, in, "a.edf", Options{Rate: 1})
+	info, _ := mustLoad(t, out, Options{})
+	assert.Equal(t, []string{"linear_ac~tion_x", "linear_ac~tion_y", "left_hand~_force", "left_hand_thum~2", "_", "_~3", "EDF Annotation~4"}, format.Names(info.Channels))
+}
+
+func TestPausesAreKeptOrAnnounced(t *testing.T) {
+	paused := fileWith(t, "a.csv", tableOf("time,a", 700, func(i int) string { return fmt.Sprint(i+60*(i/600), ",1") }))
+	bdf, _ := convert(t, fileWith(t, "a.edf", edfPlusFile("EDF+D")), "b.bdf", Options{Select: []string{"A"}})
+	for in, at := range map[string]string{paused: `first at "660"`, bdf: `first at "10"`} {
+		for name, lost := range map[string]bool{"c.edf": true, "c.wav": true, "c.npy": true, "c.csv": false} {
+			_, report := convert(t, in, name, Options{Select: []string{"0"}})
+			assert.Equal(t, lost, strings.Contains(strings.Join(report.Warnings, ""), at), name)
+		}
 	}
 }

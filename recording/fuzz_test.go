@@ -24,6 +24,7 @@ func fuzzFormat(f *testing.F, in, out Format, seeds ...[]byte) {
 	file, err := os.Create(filepath.Join(dir, "in."+string(in)))
 	require.NoError(f, err)
 	f.Cleanup(func() { file.Close() })
+	require.NoError(f, os.WriteFile(filepath.Join(dir, "in.eeg"), make([]byte, 24), 0o600)) // for a header to name
 	options := Options{Exact: true}
 	if in == "edf" || in == "libsvm" {
 		options.Select = []string{"index:0"} // one rate, and no megabytes of zeros
@@ -95,4 +96,27 @@ func FuzzLabels(f *testing.F) {
 
 func FuzzLIBSVM(f *testing.F) {
 	fuzzFormat(f, "libsvm", "npy", []byte("+1 1:0.5 3:2 # x\n-1 qid:1 0:1\n"))
+}
+
+// FuzzLiveTable checks that a long table which is read as it arrives is written as its file would be.
+func FuzzLiveTable(f *testing.F) {
+	f.Add("series,time,value\na,1,2\nb,1,3\na,2,4\n")
+	f.Add("ts;host;metric;v\n10:00;a;x;1,5\n10:00;a;y;\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		var live, sorted strings.Builder
+		_, err := Convert(t.Context(), "-", "-", Options{Format: "csv", Stdin: strings.NewReader(content)}, WriteOptions{Format: "csv", Stdout: &live})
+		r, openErr := Open("-", Options{Format: "csv", Stdin: strings.NewReader(content), Exact: true})
+		if err != nil || openErr != nil || !strings.HasSuffix(content, "\n") || len(content) > 1<<15 {
+			return
+		}
+		defer r.Close()
+		w, err := Create("-", r, WriteOptions{Format: "csv", Stdout: &sorted})
+		require.NoError(t, err)
+		for b := r.NewBlock(5); r.Read(b) == nil; {
+			require.NoError(t, w.Write(b, b.Data))
+		}
+		_, err = w.Commit()
+		require.NoError(t, err)
+		require.Equal(t, sorted.String(), live.String())
+	})
 }

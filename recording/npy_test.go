@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -131,5 +132,22 @@ func BenchmarkReadNPY(b *testing.B) {
 				r.Close()
 			}
 		})
+	}
+}
+
+func TestWhatFollowsAnArrayIsReadOrAnnounced(t *testing.T) {
+	first := npyFile("<i2", "False", "1, 2", littleEndian[int16](1, 2))
+	for _, c := range []struct {
+		after   []byte
+		want    []float64
+		warning string
+	}{
+		{npyFile("<i2", "True", "2, 2", littleEndian[int16](3, 5, 4, 6)), []float64{1, 2, 3, 4, 5, 6}, "2 arrays"},
+		{npyFile("<f4", "False", "1, 2", make([]byte, 8)), []float64{1, 2}, "another type or width"},
+		{littleEndian[int16](3, 4), []float64{1, 2, 3, 4}, "the file holds 2 rows"},
+	} {
+		info, got := mustLoad(t, fileWith(t, "a.npy", slices.Concat(first, c.after)), Options{})
+		assert.Equal(t, c.want, got)
+		assert.Contains(t, strings.Join(info.Warnings, ""), c.warning)
 	}
 }

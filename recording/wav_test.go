@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -66,4 +67,43 @@ func TestWAVRefusals(t *testing.T) {
 	_, err = Convert(t.Context(), fileWith(t, "a.csv", "1\n2\n"), out, Options{}, WriteOptions{})
 	require.ErrorContains(t, err, "--sample-rate")
 	assert.NoFileExists(t, out)
+}
+
+func TestTheLengthOfAWAVFileIsAClaim(t *testing.T) {
+	const tags = "LIST\x04\x00\x00\x00INFO"
+	data := string(littleEndian[int16](1<<14, -1<<14, 1<<13, 0, 0, 0, 0, 1<<13))
+	for _, c := range []struct {
+		claimed        uint32
+		after, warning string
+	}{
+		{16, "", ""}, {16, tags, ""}, {16, "ID3\x03\x00\x00\x00\x00\x00\x00", ""},
+		{0, "", "the file holds 8 frames"}, {6, "", "the file holds 8 frames"}, {0, tags, "the file holds 8 frames"},
+		{60, "", "cut off after 8 frames"}, {0x7FFFF000, tags, "cut off after 8 frames"},
+		{0xFFFFFFFF, "", "gives no length"}, {17, "x", "incomplete last frame"},
+	} {
+		content := wavFile("RIFF", binary.LittleEndian, tagPCM, 2, data)
+		binary.LittleEndian.PutUint32(content[len(content)-len(data)-4:], c.claimed)
+		info, got := mustLoad(t, fileWith(t, "a.wav", append(content, c.after...)), Options{})
+		assert.Equal(t, []float64{0.5, -0.5, 0.25, 0, 0, 0, 0, 0.25}, got, c)
+		assert.Equal(t, c.warning == "", len(info.Warnings) == 0, c)
+		assert.Contains(t, strings.Join(info.Warnings, ""), c.warning, c)
+	}
+}
+
+func TestTwoOfAWAVHeadersThreeSizesMustAgree(t *testing.T) {
+	const bytesPerSecondAt, frameBytesAt = 28, 32
+	content := wavFile("RIFF", binary.LittleEndian, tagPCM, 2, string(littleEndian[int16](1<<14, -1<<14)))
+	content[frameBytesAt] = 4
+	info, got := mustLoad(t, fileWith(t, "a.wav", content), Options{})
+	assert.Equal(t, []float64{0.5, -0.5}, got)
+	assert.Contains(t, info.Warnings[0], "frames of 4 bytes")
+
+	binary.LittleEndian.PutUint32(content[bytesPerSecondAt:], 32000)
+	_, err := Open(fileWith(t, "a.wav", content), Options{})
+	assert.ErrorContains(t, err, "contradict")
+}
+
+func TestSamplesBeyondFullScaleAreAnnounced(t *testing.T) {
+	_, report := convert(t, fileWith(t, "a.csv", "5\n-10000\n"), "a.wav", Options{Rate: 8})
+	assert.Contains(t, strings.Join(report.Warnings, ""), "reach 1e+04")
 }

@@ -54,6 +54,9 @@ func sniffShape(first []string, before int, name format.Name, options format.Tab
 	if err := s.findHeader(rows, options.Header); err != nil {
 		return nil, err
 	}
+	if err := s.checkUnnamedColumns(); err != nil {
+		return nil, err
+	}
 	s.allowOtherWidths()
 	s.findSuffixes()
 	return s, nil
@@ -103,6 +106,21 @@ func (s *shape) leadOfNumbers(rows []sampleRow, column int) (lead int) {
 		}
 	}
 	return lead
+}
+
+// checkUnnamedColumns lets rows outgrow the header only for good, as when a recorder adds a column.
+// Rows that come and go beyond it have a delimiter within a cell.
+func (s *shape) checkUnnamedColumns() error {
+	if s.header == nil || len(s.header) >= s.width {
+		return nil
+	}
+	isLonger := func(row sampleRow) bool { return len(row.cells) > len(s.header) }
+	first := slices.IndexFunc(s.rows, isLonger)
+	if first < 0 || !slices.ContainsFunc(s.rows[first:], func(row sampleRow) bool { return !isLonger(row) && !isComment(row.cells, s.least) }) {
+		return nil
+	}
+	row := s.rows[first]
+	return fmt.Errorf("line %d has %d cells and the header has %d; correct it, or quote a cell that holds the delimiter", row.line, len(row.cells), len(s.header))
 }
 
 // allowOtherWidths lets rows leave off their last cells, where that is a habit of the table and not damage.

@@ -63,7 +63,7 @@ func (b *Bank) startArray() error {
 	}
 	thresholds := make([]float64, len(b.wires))
 	for i, w := range b.wires {
-		thresholds[i] = b.recipes[w.Recipe].params().Threshold
+		thresholds[i] = b.recipes[w.Recipe].threshold()
 	}
 	b.array = array.New(thresholds, b.config.threads())
 	return nil

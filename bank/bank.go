@@ -14,7 +14,9 @@ import (
 type Bank struct {
 	*plan
 	spec backend.Spec
-	info Info
+	// outputs has the place of each of the bank's filters among those of the spec.
+	outputs []backend.Output
+	info    Info
 	// readers lists, for each column of the backend's input, the sources of filters that take their units from it.
 	readers [][]reader
 	// chunk is the most rows stepped between two looks at the context.
@@ -29,6 +31,8 @@ type Bank struct {
 	watch   *calibration.Watch
 	// array is nil without Config.Array.
 	array *array.Repairer
+	// hum is nil without Config.Mains.
+	hum *humStage
 	// targets delays the channels by Delay, and wide then holds the backend's input.
 	targets delayLine
 	wide    []float32
@@ -43,7 +47,7 @@ func New(c Config) (*Bank, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := build(p, (*recipe).drawMap)
+	b, err := build(p, (*model).drawMap)
 	if err != nil {
 		return nil, err
 	}
@@ -53,23 +57,24 @@ func New(c Config) (*Bank, error) {
 	return b, nil
 }
 
-func build(p *plan, features func(*recipe) backend.FeatureMap) (*Bank, error) {
+func build(p *plan, features func(*model) backend.FeatureMap) (*Bank, error) {
 	if err := p.checkModelsFit(); err != nil {
 		return nil, err
 	}
-	b := &Bank{plan: p, spec: p.spec(features), targets: newDelayLine(p.config.Channels, p.config.Delay)}
+	b := &Bank{plan: p, spec: p.spec(features), outputs: p.outputs(), targets: newDelayLine(p.config.Channels, p.config.Delay)}
 	if err := b.start(); err != nil {
 		return nil, err
 	}
 	b.chunk = b.chunkRows()
 	b.startWatch()
-	if err := b.startArray(); err != nil {
+	if err := errors.Join(b.startArray(), b.startHum()); err != nil {
 		return nil, errors.Join(err, b.stop())
 	}
 	return b, nil
 }
 
 // Config returns the bank's configuration, with every filter listed and all its defaults filled in.
+// A setting in which a filter's candidates may differ stays zero.
 func (b *Bank) Config() Config { return b.expand() }
 
 // Samples returns how many rows the bank has stepped, those before a checkpoint included.
@@ -91,12 +96,17 @@ type Health struct {
 func (b *Bank) Health() ([]Health, error) {
 	health := make([]Health, len(b.wires))
 	err := b.use(func() error {
-		for c, readers := range b.readers {
-			for _, r := range readers {
-				health[r.filter].Recalibrations += b.watch.Changes(c)
+		return b.eachOutput(func(i int, states []backend.State) {
+			for k := range states {
+				health[i].Resets += int(states[k].Resets)
 			}
-		}
-		return b.eachState(false, func(i int, st *backend.State) { health[i].Resets = int(st.Resets) })
+			f := &b.spec.Filters[b.outputs[i].First]
+			for source := range 1 + len(f.Inputs) {
+				if b.isCalibrated(source) {
+					health[i].Recalibrations += b.watch.Changes(f.Channel(source))
+				}
+			}
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -142,6 +152,9 @@ func (b *Bank) stop() error {
 	b.watch.Close()
 	if b.array != nil {
 		b.array.Close()
+	}
+	if b.hum != nil {
+		b.hum.pool.Close()
 	}
 	err := b.backend.Close()
 	b.backend = nil

@@ -27,6 +27,9 @@ func (b *Bank) Calibrate(window []float32) error {
 		if b.array != nil {
 			b.array.Calibrate(window)
 		}
+		if err := b.primeRepair(window); err != nil {
+			return err
+		}
 		return b.fail(b.restart())
 	})
 }
@@ -34,10 +37,15 @@ func (b *Bank) Calibrate(window []float32) error {
 // reader is one source of one filter.
 type reader struct{ filter, source int }
 
+// isCalibrated says whether a source of any filter is. Labels are taken as they are.
+func (b *Bank) isCalibrated(source int) bool {
+	return !b.config.Textbook && (source != backend.Target || b.config.Job != Classify)
+}
+
 // startWatch finds the readers of each column, and has those that are read watched.
 func (b *Bank) startWatch() {
 	b.readers = make([][]reader, b.spec.Channels)
-	roles := make([]calibration.Role, b.spec.Channels)
+	roles, pausing := make([]calibration.Role, b.spec.Channels), make([]bool, b.spec.Channels)
 	for i := range b.spec.Filters {
 		f := &b.spec.Filters[i]
 		for source := range 1 + len(f.Inputs) {
@@ -45,15 +53,14 @@ func (b *Bank) startWatch() {
 			if source == backend.Target {
 				role = calibration.Target
 			}
-			// Labels are taken as they are.
-			if b.config.Textbook || role == calibration.Target && b.config.Job == Classify {
+			if !b.isCalibrated(source) {
 				continue
 			}
 			b.readers[c] = append(b.readers[c], reader{i, source})
-			roles[c] = max(roles[c], role)
+			roles[c], pausing[c] = max(roles[c], role), pausing[c] || b.spec.ShapeOf(i).Centred
 		}
 	}
-	b.watch = calibration.NewWatch(roles, calibration.Options{Fixed: b.config.FixedScale, Threads: b.config.threads()})
+	b.watch = calibration.NewWatch(roles, calibration.Options{Fixed: b.config.FixedScale, MayPause: pausing, Threads: b.config.threads()})
 }
 
 // restart starts every filter afresh in the watch's units.
@@ -74,15 +81,27 @@ func (b *Bank) filterChanges(changes []calibration.Change, origin int) []backend
 	b.changes = b.changes[:0]
 	for _, c := range changes {
 		for _, r := range b.readers[c.Channel] {
-			// An input that has been silent was zero to the model, and still is while it stays at its centre.
-			// Any other change leaves the model describing units that are gone.
-			kind := backend.Relearn
-			if c.Woke && r.source != backend.Target {
-				kind = backend.Rescale
-			}
+			kind := changeKind(c, r.source, b.spec.ShapeOf(r.filter))
 			b.changes = append(b.changes, backend.Change{Filter: r.filter, Row: c.Row - origin, Source: r.source, Kind: kind, Units: c.Calibration})
 		}
 	}
 	slices.SortFunc(b.changes, backend.CompareChanges)
 	return b.changes
+}
+
+// changeKind says whether a filter keeps its model when one of its sources gets new units.
+func changeKind(c calibration.Change, source int, shape *backend.Shape) backend.ChangeKind {
+	// Beyond this ratio of scales, a converted model would be rounding errors or would overflow.
+	const greatestRatio = 1e6
+	switch {
+	case c.OldScale == 0 && source != backend.Target:
+		// An input that has been silent was zero to the model, and still is while it stays at its centre.
+		return backend.Rescale
+	case !shape.Centred || c.OldScale > greatestRatio*c.Scale || c.Scale > greatestRatio*c.OldScale || c.OldScale == 0:
+		return backend.Relearn
+	case source != backend.Target && shape.Cosines > 0:
+		// The cosines are now other functions of the input.
+		return backend.Relearn
+	}
+	return backend.Rescale
 }

@@ -13,13 +13,14 @@ type Job string
 
 // The jobs.
 const (
-	// Predict gives each filter's prediction of its target, made before that sample is seen.
-	// With Filter.Inputs this is system identification.
+	// Predict gives each filter's prediction of its target, made before that sample is seen. Where repeating the
+	// last sample has been better, it gives that. With Filter.Inputs this is system identification.
 	Predict Job = "predict"
 	// Clean gives each target with its impulses and gaps replaced by their predictions, and every other
-	// sample exactly as it was. Its filters read their own past.
+	// sample exactly as it was. Its filters read their own past. Recurring sharp waves are left alone.
 	Clean Job = "clean"
-	// Cancel gives each target less what its Inputs explain. A missing target gives NaN.
+	// Cancel gives each target less what its Inputs explain, with its offset kept. Where they explain nothing,
+	// that is the target as it came. A missing target gives NaN.
 	Cancel Job = "cancel"
 	// Classify takes targets of −1 and +1, or NaN for no label, and gives a score whose sign is the
 	// predicted label. Rows are not a signal here, and the defaults differ: 1 lag, no repair,
@@ -55,6 +56,9 @@ type Config struct {
 	Textbook bool
 	// FixedScale keeps a channel's first calibration even if its level or gain moves far from it.
 	FixedScale bool
+	// Mains is the frequency of a hum that Cancel removes from every channel first, with its harmonics. It is in
+	// hertz, as SampleRate is, which it needs. The filters may then all be without Inputs, and do nothing more.
+	Mains, SampleRate float64
 
 	Runtime
 }

@@ -101,7 +101,8 @@ func TestCancelRemovesWhatTheReferencesExplainExactly(t *testing.T) {
 	first, second := synth.ECG(10_000, 1000, 1), synth.ECG(10_000, 1000, 2)
 	third := floats.SubTo(make([]float64, len(first)), second, first)
 	c := bank.Config{Channels: 3, Job: bank.Cancel, Filters: []bank.Filter{{Target: 2, Inputs: []int{0, 1}}}, Runtime: onCPU}
-	assert.Less(t, powerDB(synth.Channel(run(t, c, synth.Interleave(first, second, third)), 1, 0)[5000:]), powerDB(third)-50)
+	out := synth.Channel(run(t, c, synth.Interleave(first, second, third)), 1, 0)
+	assert.Less(t, lateDB(out, make([]float64, len(out))), powerDB(third)-50)
 }
 
 func TestCleanFollowsARealStep(t *testing.T) {
@@ -119,10 +120,11 @@ func TestASpikeInAReferenceDoesNotReachTheOutput(t *testing.T) {
 	}
 	spiked := synth.Damage{Impulses: 0.01, Size: 20}.Apply(reference, 2)
 	out := run(t, bank.Config{Channels: 2, Job: bank.Cancel, Runtime: onCPU, Filters: []bank.Filter{
-		{Inputs: []int{1}}, {Inputs: []int{1}, Settings: bank.Settings{Threshold: bank.Off}},
+		{Inputs: []int{1}}, {Inputs: []int{1}, Settings: bank.Settings{Plain: true, Threshold: bank.Off}},
 	}}, synth.Interleave(mixed, spiked))
-	assert.Less(t, errorDB(out, 0, wanted, rows/2), powerDB(mixed)-25)
-	assert.Less(t, errorDB(out, 0, wanted, rows/2), errorDB(out, 1, wanted, rows/2)-10)
+	left := lateDB(synth.Channel(out, 2, 0), wanted)
+	assert.Less(t, left, powerDB(mixed)-25)
+	assert.Less(t, left, lateDB(synth.Channel(out, 2, 1), wanted)-10)
 }
 
 func TestCancelKeepsAGapAGap(t *testing.T) {

@@ -49,25 +49,29 @@ func Load(r io.Reader, options LoadOptions) (*Bank, error) {
 		return nil, err
 	}
 
+	filters := p.adoptModels(saved, part.filters)
+
 	maps := map[mapKey]backend.FeatureMap{}
 	for _, r := range saved.recipes {
-		in.Next()
-		m := backend.FeatureMap{Freq: in.AppendFloats(nil), Phase: in.AppendFloats(nil)}
-		if len(m.Phase) != r.shape.Cosines || len(m.Freq) != r.shape.Cosines*len(r.shape.Taps) {
-			in.Fail("has the wrong number of random features")
+		for _, m := range r.models {
+			in.Next()
+			features := backend.FeatureMap{Freq: in.AppendFloats(nil), Phase: in.AppendFloats(nil)}
+			if len(features.Phase) != m.shape.Cosines || len(features.Freq) != m.shape.Cosines*len(m.shape.Taps) {
+				in.Fail("has the wrong number of random features")
+			}
+			maps[m.mapKey()] = features
 		}
-		maps[r.mapKey()] = m
 	}
 	if in.Err() != nil {
 		return nil, checkpointError(in.Err())
 	}
-	b, err := build(p, func(r *recipe) backend.FeatureMap { return maps[r.mapKey()] })
+	b, err := build(p, func(m *model) backend.FeatureMap { return maps[m.mapKey()] })
 	if err != nil {
 		return nil, err
 	}
 	b.samples = samples
 	b.loadChannels(in, part.channels)
-	if err := b.loadFilters(in, part.filters); err != nil {
+	if err := b.loadFilters(in, filters); err != nil {
 		return nil, errors.Join(err, b.stop())
 	}
 	if b.array != nil {
@@ -77,6 +81,27 @@ func Load(r io.Reader, options LoadOptions) (*Bank, error) {
 		return nil, errors.Join(checkpointError(err), b.stop())
 	}
 	return b, nil
+}
+
+// adoptModels gives a plan the candidates of the saved one that it is a part of. It takes the new index of each
+// saved filter, or −1, and returns the same for their models.
+func (p *plan) adoptModels(saved *plan, filters []int) (models []int) {
+	for from, to := range filters {
+		if to >= 0 {
+			p.recipes[p.wires[to].Recipe].models = saved.recipes[saved.wires[from].Recipe].models
+		}
+	}
+	outputs := p.outputs()
+	for from, to := range filters {
+		for k := range saved.recipes[saved.wires[from].Recipe].models {
+			index := -1
+			if to >= 0 && k < outputs[to].Count {
+				index = outputs[to].First + k
+			}
+			models = append(models, index)
+		}
+	}
+	return models
 }
 
 func checkpointError(err error) error {
@@ -93,7 +118,8 @@ func readHeader(r io.Reader) (in *frames.Reader, saved *plan, samples int64, err
 	} else if err != nil || !bytes.HasPrefix(start, []byte(magic)) {
 		return nil, nil, 0, errors.New("this is not an rffbank checkpoint")
 	}
-	if v := binary.LittleEndian.Uint32(start[len(magic):]); v < 1 || v > formatVersion {
+	v := binary.LittleEndian.Uint32(start[len(magic):])
+	if v < 1 || v > formatVersion {
 		return nil, nil, 0, fmt.Errorf("the checkpoint has format %d, and this version reads up to %d: it is damaged or from a later version", v, formatVersion)
 	}
 
@@ -105,7 +131,11 @@ func readHeader(r io.Reader) (in *frames.Reader, saved *plan, samples int64, err
 	}
 	c := Config{
 		Channels: h.Channels, Names: h.Names, Job: h.Job, Horizon: h.Horizon, Delay: h.Delay,
-		Textbook: h.Textbook, FixedScale: h.FixedScale, Array: h.Array,
+		Textbook: h.Textbook, FixedScale: h.FixedScale, Array: h.Array, Mains: h.Mains, SampleRate: h.SampleRate,
+	}
+	for i := range h.Recipes {
+		// Format 1 knew only plain filters.
+		h.Recipes[i].Plain = h.Recipes[i].Plain || v == 1
 	}
 	for _, w := range h.Filters {
 		if w.Recipe < 0 || w.Recipe >= len(h.Recipes) {
@@ -117,10 +147,36 @@ func readHeader(r io.Reader) (in *frames.Reader, saved *plan, samples int64, err
 	if in.Err() != nil {
 		return nil, nil, 0, checkpointError(in.Err())
 	}
-	if saved, err = newPlan(c); err != nil {
+	if saved, err = newPlan(c); err == nil {
+		err = saved.restoreCandidates(&h)
+	}
+	if err != nil {
 		return nil, nil, 0, fmt.Errorf("the checkpoint's configuration: %w", err)
 	}
 	return in, saved, h.Samples, nil
+}
+
+// restoreCandidates puts the saved candidates in place of those that are the default now.
+func (p *plan) restoreCandidates(h *header) error {
+	done := make([]bool, len(p.recipes))
+	for i, w := range p.wires {
+		r, saved := &p.recipes[w.Recipe], h.Filters[i].Recipe
+		if done[w.Recipe] || r.candidates() == nil {
+			continue
+		}
+		if saved >= len(h.Candidates) || len(h.Candidates[saved]) == 0 || len(h.Candidates[saved]) > maxCandidates {
+			return fmt.Errorf("filter %d has no candidates, or over %d", i, maxCandidates)
+		}
+		done[w.Recipe], r.models = true, nil
+		for _, m := range h.Candidates[saved] {
+			m, err := p.config.newCandidate(m, r.pattern)
+			if err != nil {
+				return fmt.Errorf("filter %d: %w", i, err)
+			}
+			r.models = append(r.models, m)
+		}
+	}
+	return nil
 }
 
 // subset is a part of a saved bank, with the new index of each saved channel and filter, or −1.
@@ -193,6 +249,11 @@ func (b *Bank) loadChannels(in *frames.Reader, index []int) {
 			b.watch.Import(column, readWatched(in))
 		}
 		readDelayed(in, &b.targets, c)
+		if b.hum != nil {
+			if err := b.hum.Import(in.AppendFloats(nil), c); err != nil {
+				in.Fail("says that " + err.Error())
+			}
+		}
 	}
 }
 
@@ -206,7 +267,9 @@ func (b *Bank) loadFilters(in *frames.Reader, index []int) error {
 		}
 		seen[saved] = true
 		if i := index[saved]; i >= 0 && in.Err() == nil {
-			readState(in, next.add(i), b.spec.ShapeOf(i))
+			st := next.add(i)
+			readState(in, st, b.spec.ShapeOf(i))
+			readArbiter(in, &st.Arbiter, b.roleOf(i))
 		}
 		if in.Err() != nil {
 			break

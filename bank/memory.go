@@ -14,24 +14,31 @@ import (
 
 // bookkeepingBytes is about what a bank takes in host memory besides its backends and feature maps.
 func (c *Config) bookkeepingBytes(filters int) float64 {
-	const perFilter, perChannel = 320, 4*calibration.Probes + 96
+	const perFilter, perChannel = 640, 4*calibration.Probes + 96
 	return float64(filters)*perFilter + float64(c.width())*float64(perChannel+4*c.Delay)
 }
 
 // checkModelsFit refuses at once a bank whose feature maps or models alone are too large for the host. The backend's own,
 // exact check comes only after bookkeeping that takes seconds for millions of filters.
 func (p *plan) checkModelsFit() error {
-	maps := 0.0
+	maps := p.config.bookkeepingBytes(p.countModels())
 	for _, r := range p.recipes {
-		maps += 8 * float64(r.shape.Cosines*(len(r.shape.Taps)+1))
+		for _, m := range r.models {
+			maps += 8 * float64(m.shape.Cosines*(len(m.shape.Taps)+1))
+		}
 	}
 	if err := checkMemory(maps, len(p.wires)); err != nil {
 		return err
 	}
+	each := make([]float64, len(p.recipes))
+	for k, r := range p.recipes {
+		for _, m := range r.models {
+			each[k] += 4 * float64(m.shape.Triangle()+m.shape.Features())
+		}
+	}
 	need := 0.0
 	for _, w := range p.wires {
-		shape := &p.recipes[w.Recipe].shape
-		need += 4 * float64(shape.Triangle()+shape.Features())
+		need += each[w.Recipe]
 	}
 	err := checkMemory(need, len(p.wires))
 	if err != nil && (p.config.Backend == Auto || p.config.Backend == GPU) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/arbiter"
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
@@ -59,7 +60,7 @@ func newPlan(c Config) (*plan, error) {
 	}
 	c.Filters, c.Settings, c.Names, c.Devices = nil, Settings{}, slices.Clone(c.Names), slices.Clone(c.Devices)
 	p.config, p.recipes = c, book.recipes
-	return p, nil
+	return p, p.checkMains()
 }
 
 // recipeBook numbers the distinct recipes in the order in which filters first use them.
@@ -100,7 +101,7 @@ func (b *recipeBook) find(c *Config, f *Filter) (int, error) {
 	return index, nil
 }
 
-// expand returns a Config that names every filter and every setting.
+// expand returns a Config that names every filter, and every setting that its candidates share.
 func (p *plan) expand() Config {
 	c := p.config
 	c.Names, c.Devices, c.Filters = slices.Clone(c.Names), slices.Clone(c.Devices), make([]Filter, len(p.wires))
@@ -119,43 +120,52 @@ func (c *Config) width() int {
 	return c.Channels
 }
 
-// mapKey is what a filter's random features depend on.
-type mapKey struct {
-	cosines, taps int
-	seed          uint64
-	bandwidth     float64
-}
-
-func (r *recipe) mapKey() mapKey {
-	return mapKey{r.shape.Cosines, len(r.shape.Taps), r.Seed, r.Bandwidth}
-}
-
-func (r *recipe) drawMap() backend.FeatureMap {
-	return backend.NewFeatureMap(r.shape, r.Seed, r.Bandwidth)
-}
-
-// spec describes the filters to a backend. features returns the feature map of a recipe.
-func (p *plan) spec(features func(*recipe) backend.FeatureMap) backend.Spec {
-	spec := backend.Spec{Channels: p.config.width(), Filters: make([]backend.Filter, len(p.wires))}
-	shapes, maps, templates := map[string]int{}, map[mapKey]int{}, make([]backend.Filter, len(p.recipes))
-	for k := range p.recipes {
-		r := &p.recipes[k]
-		shape := fmt.Sprint(r.shape)
-		if _, ok := shapes[shape]; !ok {
-			shapes[shape] = len(spec.Shapes)
-			spec.Shapes = append(spec.Shapes, r.shape)
+// spec describes the filters to a backend. features returns the feature map of a model.
+func (p *plan) spec(features func(*model) backend.FeatureMap) backend.Spec {
+	spec := backend.Spec{Channels: p.config.width(), Filters: make([]backend.Filter, 0, p.countModels())}
+	shapes, maps, templates := map[string]int{}, map[mapKey]int{}, make([][]backend.Filter, len(p.recipes))
+	for k, r := range p.recipes {
+		for i := range r.models {
+			m := &r.models[i]
+			shape := fmt.Sprint(m.shape)
+			if _, ok := shapes[shape]; !ok {
+				shapes[shape] = len(spec.Shapes)
+				spec.Shapes = append(spec.Shapes, m.shape)
+			}
+			if _, ok := maps[m.mapKey()]; !ok {
+				maps[m.mapKey()] = len(spec.Maps)
+				spec.Maps = append(spec.Maps, features(m))
+			}
+			templates[k] = append(templates[k], backend.Filter{Shape: shapes[shape], Map: maps[m.mapKey()], Params: m.params()})
 		}
-		if _, ok := maps[r.mapKey()]; !ok {
-			maps[r.mapKey()] = len(spec.Maps)
-			spec.Maps = append(spec.Maps, features(r))
-		}
-		templates[k] = backend.Filter{Shape: shapes[shape], Map: maps[r.mapKey()], Params: r.params()}
 	}
-	for i, w := range p.wires {
-		f := &spec.Filters[i]
-		*f = templates[w.Recipe]
-		f.Target = spec.Channels - p.config.Channels + w.Target
-		_, f.Inputs = (&Filter{Target: w.Target, Inputs: w.Inputs, Taps: w.Taps}).pattern()
+	for _, w := range p.wires {
+		_, inputs := (&Filter{Target: w.Target, Inputs: w.Inputs, Taps: w.Taps}).pattern()
+		for _, f := range templates[w.Recipe] {
+			f.Target, f.Inputs = spec.Channels-p.config.Channels+w.Target, inputs
+			spec.Filters = append(spec.Filters, f)
+		}
+	}
+	if slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.arbiter != arbiter.Pass }) {
+		spec.Outputs = p.outputs()
 	}
 	return spec
+}
+
+// outputs says which of a backend's filters belong to each of the bank's.
+func (p *plan) outputs() []backend.Output {
+	outputs, first := make([]backend.Output, len(p.wires)), 0
+	for i, w := range p.wires {
+		r := &p.recipes[w.Recipe]
+		outputs[i] = backend.Output{Kind: r.arbiter, First: first, Count: len(r.models)}
+		first += len(r.models)
+	}
+	return outputs
+}
+
+func (p *plan) countModels() (count int) {
+	for _, w := range p.wires {
+		count += len(p.recipes[w.Recipe].models)
+	}
+	return count
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/arbiter"
 	"github.com/rffbank/rffbank/internal/backend"
 	"github.com/rffbank/rffbank/internal/calibration"
 	"github.com/rffbank/rffbank/internal/frames"
@@ -29,6 +30,9 @@ func writeState(out *frames.Writer, st *backend.State) {
 	for _, source := range st.Sources {
 		out.Floats(source.Centre, source.Scale, source.Variance)
 		out.Int(int64(source.Run))
+	}
+	if len(st.Mean) > 0 {
+		writeCentring(out, &st.Centring)
 	}
 }
 
@@ -57,6 +61,71 @@ func readState(in *frames.Reader, st *backend.State, shape *backend.Shape) {
 		if !(source.Variance >= backend.ErrorFloor/2 && source.Variance <= math.MaxFloat32) {
 			in.Fail("has a gauge out of range")
 		}
+	}
+	if shape.Centred {
+		readCentring(in, &st.Centring)
+	}
+}
+
+func writeCentring(out *frames.Writer, c *backend.Centring) {
+	for _, values := range c.Vectors() {
+		out.Floats(values...)
+	}
+	out.Floats(c.TargetMean, c.Size, c.Best, c.Age)
+}
+
+func readCentring(in *frames.Reader, c *backend.Centring) {
+	for _, values := range c.Vectors() {
+		in.Floats(values)
+	}
+	in.Scalars(&c.TargetMean, &c.Size, &c.Best, &c.Age)
+	if !(c.Age >= 0 && c.Age <= backend.OldestAge && c.Size >= 0 && c.Best >= 0) {
+		in.Fail("has an age or a size of error out of range")
+	}
+}
+
+// role is the kind of a model's arbiter, and whether the model is the first of its filter.
+type role struct {
+	kind  int
+	first bool
+}
+
+func (b *Bank) roleOf(model int) role {
+	i, first := slices.BinarySearchFunc(b.outputs, model, func(o backend.Output, model int) int { return o.First - model })
+	if !first {
+		i--
+	}
+	return role{b.outputs[i].Kind, first}
+}
+
+// parts lists the values of an arbiter's state that a model has in its role.
+func (r role) parts(s *arbiter.State) [][]float64 {
+	switch {
+	case r.kind == arbiter.Pass:
+		return nil
+	case r.kind == arbiter.FallingBack:
+		return [][]float64{arbiter.Values(&s.Fallback)}
+	case r.kind == arbiter.Repairing:
+		return [][]float64{arbiter.Values(&s.Repair)}
+	case r.first:
+		return [][]float64{arbiter.Values(&s.Standing), arbiter.Values(&s.Choice)}
+	}
+	return [][]float64{arbiter.Values(&s.Standing)}
+}
+
+func writeArbiter(out *frames.Writer, s *arbiter.State, r role) {
+	for _, values := range r.parts(s) {
+		out.Floats(values...)
+	}
+}
+
+func readArbiter(in *frames.Reader, s *arbiter.State, r role) {
+	*s = arbiter.State{}
+	for _, values := range r.parts(s) {
+		in.Floats(values)
+	}
+	if !s.IsSound() {
+		in.Fail("has an arbiter's state out of range")
 	}
 }
 

@@ -72,6 +72,10 @@ type onGPU interface {
 // start gives the bank its backend.
 func (b *Bank) start() error {
 	b.info.Backend = b.config.Backend
+	if len(b.spec.Filters) == 0 {
+		b.backend, b.info = backend.Null{}, Info{Backend: CPU, Detail: "hum alone", Reason: "hum is removed on the CPU"}
+		return nil
+	}
 	switch b.config.Backend {
 	case backend.NullName:
 		b.backend = backend.Null{}
@@ -107,7 +111,7 @@ func (b *Bank) startOnCPU() error {
 
 func (b *Bank) startOnGPU() (err error) {
 	for _, r := range b.recipes {
-		if r.shape.Rule.HasDictionary() {
+		if r.Algorithm.HasDictionary() {
 			return fmt.Errorf("%s keeps a growing dictionary in float64, and runs only on the %s backend", r.Algorithm, CPU)
 		}
 	}

@@ -33,6 +33,10 @@ type header struct {
 	Filters []wire     `json:"filters"`
 	// Array says that the repairer's frames follow the filters'.
 	Array bool `json:"array,omitempty"`
+	// Candidates has a list for each recipe, which is empty if that is a single filter.
+	Candidates [][]model `json:"candidates,omitempty"`
+	Mains      float64   `json:"mains,omitempty"`
+	SampleRate float64   `json:"sample_rate,omitempty"`
 }
 
 // Save writes a checkpoint: the configuration, random features, calibration, delay lines and models.
@@ -40,9 +44,12 @@ type header struct {
 func (b *Bank) Save(w io.Writer) error {
 	return b.use(func() error {
 		c := &b.config
-		h := header{c.Channels, c.Names, c.Job, c.Horizon, c.Delay, c.Textbook, c.FixedScale, b.samples, nil, b.wires, c.Array}
+		h := header{
+			Channels: c.Channels, Names: c.Names, Job: c.Job, Horizon: c.Horizon, Delay: c.Delay, Textbook: c.Textbook,
+			FixedScale: c.FixedScale, Samples: b.samples, Filters: b.wires, Array: c.Array, Mains: c.Mains, SampleRate: c.SampleRate,
+		}
 		for _, r := range b.recipes {
-			h.Recipes = append(h.Recipes, r.Settings)
+			h.Recipes, h.Candidates = append(h.Recipes, r.Settings), append(h.Candidates, r.candidates())
 		}
 		text, err := json.Marshal(h)
 		if err != nil {
@@ -59,6 +66,7 @@ func (b *Bank) Save(w io.Writer) error {
 		err = b.eachState(true, func(i int, st *backend.State) {
 			out.Int(int64(i))
 			writeState(out, st)
+			writeArbiter(out, &st.Arbiter, b.roleOf(i))
 			out.End()
 		})
 		if err == nil && b.array != nil {
@@ -85,16 +93,18 @@ func (b *Bank) SaveFile(path string) error {
 	return f.Commit()
 }
 
-// saveMaps writes the random features of each recipe.
+// saveMaps writes the random features of each model of each recipe.
 func (b *Bank) saveMaps(out *frames.Writer) {
-	maps := make([]backend.FeatureMap, len(b.recipes))
+	first := make([]int, len(b.recipes))
 	for i, w := range b.wires {
-		maps[w.Recipe] = b.spec.Maps[b.spec.Filters[i].Map]
+		first[w.Recipe] = b.outputs[i].First
 	}
-	for _, m := range maps {
-		out.Floats(m.Freq...)
-		out.Floats(m.Phase...)
-		out.End()
+	for k, r := range b.recipes {
+		for _, f := range b.spec.Filters[first[k]:][:len(r.models)] {
+			out.Floats(b.spec.Maps[f.Map].Freq...)
+			out.Floats(b.spec.Maps[f.Map].Phase...)
+			out.End()
+		}
 	}
 }
 
@@ -104,6 +114,9 @@ func (b *Bank) saveChannels(out *frames.Writer) {
 			writeWatched(out, b.watch.Export(column))
 		}
 		writeDelayed(out, &b.targets, c)
+		if b.hum != nil {
+			out.Floats(b.hum.Export(nil, c)...)
+		}
 		out.End()
 	}
 }

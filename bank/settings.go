@@ -1,11 +1,9 @@
 package bank
 
 import (
-	"cmp"
 	"math"
 	"reflect"
 
-	"github.com/rffbank/rffbank/internal/backend"
 	"github.com/rffbank/rffbank/internal/setting"
 )
 
@@ -14,6 +12,9 @@ const Off = setting.Off
 
 // Settings are what may differ from filter to filter. A zero field takes the value in Config.Settings, and
 // then the default. Sizes are in calibrated units, in which a channel has a deviation of about 1.
+//
+// A filter that reads only other channels is a set of candidates, unless it is Plain. The settings that are given
+// bind them all, and they differ in the rest. docs/cancel.md lists them. The defaults below are a single filter's.
 //
 // Filters share vector registers, and so run fastest, when they agree in Algorithm, Features and the lags that they read.
 type Settings struct {
@@ -45,6 +46,9 @@ type Settings struct {
 	Spacing float64 `json:"spacing,omitempty" range:"0,1e6" off:"yes" help:"Least distance between the centres of qkrls and krmc."`
 	// MinError is the least error for which KRMC adds a centre. It defaults to 0.1.
 	MinError float64 `json:"min_error,omitempty" range:"0,1e6" off:"yes" help:"Least error for which krmc adds a centre (0.1)."`
+	// Plain runs one filter with these settings, and writes its output as it is. Otherwise an arbiter keeps the
+	// filter from doing harm, as each Job describes. Textbook and Classify banks are always plain.
+	Plain bool `json:"plain,omitempty" help:"Run one filter a channel, with no candidates and no check on its output."`
 	// Seed picks the random features.
 	Seed uint64 `json:"seed,omitempty" kong:"-"`
 }
@@ -62,13 +66,10 @@ func (s *Settings) checkRanges() error {
 	return nil
 }
 
-func (s Settings) params() backend.Params {
-	p := backend.Params{
-		Forget: cmp.Or(s.Forget, 1), Gamma: cmp.Or(s.Gamma, 1), Ridge: max(s.Ridge, 0), Rate: s.Rate, Threshold: s.Threshold,
-		Bandwidth: s.Bandwidth, Spacing: max(s.Spacing, 0), MinError: max(s.MinError, 0),
-	}
+// threshold is +Inf where repair is off.
+func (s *Settings) threshold() float64 {
 	if s.Threshold == Off {
-		p.Threshold = math.Inf(1)
+		return math.Inf(1)
 	}
-	return p
+	return s.Threshold
 }

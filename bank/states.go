@@ -28,8 +28,8 @@ func (b *batch) add(filter int) *backend.State {
 	}
 	b.filters = append(b.filters, filter)
 	st := &b.states[len(b.states)-1]
-	const overhead = 32
-	b.values += len(st.Matrix) + 3*len(st.W) + len(st.Forecasts) + shape.Centres*shape.Centres + overhead
+	const overhead = 64
+	b.values += len(st.Matrix) + 6*len(st.W) + len(st.Forecasts) + shape.Centres*shape.Centres + overhead
 	for k := range st.Sources {
 		b.values += len(st.Sources[k].Line) + overhead
 	}
@@ -48,12 +48,12 @@ func (b *batch) empty() {
 	b.filters, b.states, b.values = b.filters[:0], b.states[:0], 0
 }
 
-// eachState visits a copy of every filter's state, in order.
+// eachState visits a copy of the state of every filter in the spec, in order.
 func (b *Bank) eachState(matrices bool, visit func(filter int, st *backend.State)) error {
 	next := newBatch(&b.spec, matrices)
-	for i := range b.wires {
+	for i := range b.spec.Filters {
 		next.add(i)
-		if !next.full() && i < len(b.wires)-1 {
+		if !next.full() && i < len(b.spec.Filters)-1 {
 			continue
 		}
 		if err := b.backend.Export(next.filters, next.states); err != nil {
@@ -63,6 +63,53 @@ func (b *Bank) eachState(matrices bool, visit func(filter int, st *backend.State
 			visit(filter, &next.states[k])
 		}
 		next.empty()
+	}
+	return nil
+}
+
+// eachOutput visits copies of the states of each of the bank's filters, without their matrices.
+func (b *Bank) eachOutput(visit func(output int, states []backend.State)) error {
+	return b.inWholeOutputs(false, func(next *batch, from, to int) error {
+		if err := b.backend.Export(next.filters, next.states); err != nil {
+			return err
+		}
+		for i, states := from, next.states; i < to; i++ {
+			visit(i, states[:b.outputs[i].Count])
+			states = states[b.outputs[i].Count:]
+		}
+		return nil
+	})
+}
+
+// changeOutputs lets change rewrite the states of each of the bank's filters.
+func (b *Bank) changeOutputs(change func(states []backend.State)) error {
+	return b.inWholeOutputs(true, func(next *batch, from, to int) error {
+		if err := b.backend.Export(next.filters, next.states); err != nil {
+			return err
+		}
+		for i, states := from, next.states; i < to; i++ {
+			change(states[:b.outputs[i].Count])
+			states = states[b.outputs[i].Count:]
+		}
+		return b.backend.Import(next.filters, next.states)
+	})
+}
+
+// inWholeOutputs gives use batches that hold the bank's filters from … to−1, until it has had all.
+func (b *Bank) inWholeOutputs(matrices bool, use func(next *batch, from, to int) error) error {
+	next, from := newBatch(&b.spec, matrices), 0
+	for i, o := range b.outputs {
+		for k := range o.Count {
+			next.add(o.First + k)
+		}
+		if len(next.filters) == 0 || !next.full() && i < len(b.outputs)-1 {
+			continue
+		}
+		if err := use(next, from, i+1); err != nil {
+			return b.fail(err)
+		}
+		next.empty()
+		from = i + 1
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ type Block struct {
 	// Out gets rows × filters.
 	Out []float32
 	// Scores is nil or shaped like Out. Where a filter that reads its own past took its sample for an impulse,
-	// it gets the error's size in running deviations, and elsewhere 0.
+	// it gets the error's size in deviations, and elsewhere 0.
 	Scores []float32
 	// Damage is nil, or for an Array is shaped like Out and gets what was wrong with each sample.
 	Damage []Damage
@@ -40,24 +40,26 @@ func (b *Bank) Step(ctx context.Context, in, out []float32) error {
 // Samples tells how many rows of output are good, and the bank can go on from there. After an error from a
 // device, no output of the call is good and the bank refuses further work.
 func (b *Bank) StepBlock(ctx context.Context, block Block) error {
-	return b.use(func() error {
-		rows, err := b.checkBlock(block)
-		if err != nil {
-			return err
+	return b.use(func() error { return b.stepBlock(ctx, block) })
+}
+
+func (b *Bank) stepBlock(ctx context.Context, block Block) error {
+	rows, err := b.checkBlock(block)
+	if err != nil {
+		return err
+	}
+	for from := 0; from < rows; from += b.chunk {
+		if err := ctx.Err(); err != nil {
+			return fmt.Errorf("stopped after %d of %d rows: %w", from, rows, err)
 		}
-		for from := 0; from < rows; from += b.chunk {
-			if err := ctx.Err(); err != nil {
-				return fmt.Errorf("stopped after %d of %d rows: %w", from, rows, err)
-			}
-			to := min(from+b.chunk, rows)
-			if err := b.stepChunk(block, from, to); err != nil {
-				return b.fail(err)
-			}
-			b.repairArray(block, from, to)
-			b.samples += int64(to - from)
+		to := min(from+b.chunk, rows)
+		if err := b.stepChunk(block, from, to); err != nil {
+			return b.fail(err)
 		}
-		return nil
-	})
+		b.repairArray(block, from, to)
+		b.samples += int64(to - from)
+	}
+	return nil
 }
 
 func (b *Bank) checkBlock(block Block) (rows int, err error) {
@@ -91,8 +93,11 @@ func (b *Bank) checkLengths(lengths []int, rows int) error {
 			return fmt.Errorf("channel %d has length %d in a block of %d rows", c, n, rows)
 		}
 	}
-	for i := range b.spec.Filters {
-		f := &b.spec.Filters[i]
+	for i, o := range b.outputs {
+		if o.Count == 0 {
+			continue
+		}
+		f := &b.spec.Filters[o.First]
 		for _, c := range f.Inputs {
 			if lengths[c] != lengths[f.Target] {
 				return fmt.Errorf("filter %d reads channels %d and %d, whose Lengths differ; they must keep in step", i, f.Target, c)
@@ -133,12 +138,21 @@ func (b *Bank) stepChunk(block Block, from, to int) (err error) {
 		return v[from*width : to*width]
 	}
 	chunk := backend.Block{Rows: to - from, Out: rows(block.Out, len(b.wires)), Scores: rows(block.Scores, len(b.wires))}
-	if chunk.In, err = b.addDelayed(rows(block.In, b.config.Channels)); err != nil {
-		return err
-	}
 	var lengths []int
 	if block.Lengths != nil {
 		lengths, chunk.Lengths = b.cutLengths(block.Lengths, from, to)
+	}
+	chunk.In = rows(block.In, b.config.Channels)
+	if b.hum != nil {
+		chunk.In = b.hum.remove(chunk.In, lengths)
+	}
+	if len(b.spec.Filters) == 0 {
+		b.copyTargets(chunk.Out, chunk.In)
+		clear(chunk.Scores)
+		return nil
+	}
+	if chunk.In, err = b.addDelayed(chunk.In); err != nil {
+		return err
 	}
 	if block.Frozen {
 		chunk.Mode = backend.Frozen
@@ -158,13 +172,13 @@ func (b *Bank) stepChunk(block Block, from, to int) (err error) {
 // cutLengths returns how many of the rows from … to−1 each channel has, and each filter.
 func (b *Bank) cutLengths(lengths []int, from, to int) (channels, filters []int) {
 	if b.channelLengths == nil {
-		b.channelLengths, b.filterLengths = make([]int, len(lengths)), make([]int, len(b.wires))
+		b.channelLengths, b.filterLengths = make([]int, len(lengths)), make([]int, len(b.spec.Filters))
 	}
 	for c, n := range lengths {
 		b.channelLengths[c] = min(max(n, from), to) - from
 	}
-	for i := range b.wires {
-		b.filterLengths[i] = b.channelLengths[b.wires[i].Target]
+	for i := range b.spec.Filters {
+		b.filterLengths[i] = b.channelLengths[b.spec.Filters[i].Target]
 	}
 	return b.channelLengths, b.filterLengths
 }

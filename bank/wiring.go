@@ -122,6 +122,8 @@ func (c *Config) checkTap(tap Tap, target int) error {
 func (c *Config) checkJobsWiring(f *Filter, own, others bool) error {
 	explains := c.Job == Cancel || c.Job == Classify
 	switch {
+	case c.Mains > 0 && !others && len(f.Taps) == 0:
+		return nil
 	case explains && !others:
 		return fmt.Errorf("it has no Inputs, which the %s job needs", c.Job)
 	case explains && own:

@@ -28,6 +28,9 @@ func New(spec backend.Spec, threads int, instructionSet string) backend.Backend 
 			e.sections = append(e.sections, lanes.New(&spec, s, named(instructionSet), threads))
 		}
 	}
+	if spec.Outputs != nil {
+		e.arbiters = newArbiters(&spec)
+	}
 	e.start(sections, threads)
 	return e
 }

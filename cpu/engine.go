@@ -32,6 +32,9 @@ type engine struct {
 	jobs  []job
 	pool  *pool.Pool
 	block backend.Block
+	// arbiters is nil if the spec has no Outputs. arbitrating tells the pool that their jobs are due.
+	arbiters    *arbiters
+	arbitrating bool
 }
 
 func (e *engine) start(described []backend.Section, threads int) {
@@ -56,12 +59,30 @@ func (e *engine) start(described []backend.Section, threads int) {
 // Step implements backend.Backend.
 func (e *engine) Step(block backend.Block) error {
 	e.block = block
-	e.pool.Run(len(e.jobs))
+	if e.arbiters == nil || block.Rows == 0 {
+		e.pool.Run(len(e.jobs))
+	} else {
+		e.stepAndArbitrate()
+	}
 	e.block = backend.Block{}
 	return nil
 }
 
+func (e *engine) stepAndArbitrate() {
+	e.arbiters.begin(&e.block)
+	e.pool.Run(len(e.jobs))
+	e.arbitrating = true
+	e.pool.Start(e.arbiters.jobs(), e.arbiters.helpers())
+	e.pool.Wait()
+	e.arbitrating = false
+	e.arbiters.end()
+}
+
 func (e *engine) run(thread, index int) {
+	if e.arbitrating {
+		e.arbiters.run(index)
+		return
+	}
 	j := &e.jobs[index]
 	for group := j.from; group < j.to; group++ {
 		j.Step(thread, group, &e.block)
@@ -72,6 +93,9 @@ func (e *engine) run(thread, index int) {
 func (e *engine) Export(filters []int, states []backend.State) error {
 	for k, i := range filters {
 		e.sections[e.places[i].Section].Export(e.places[i].Index, &states[k])
+		if e.arbiters != nil {
+			states[k].Arbiter = e.arbiters.States[i]
+		}
 	}
 	return nil
 }
@@ -80,6 +104,9 @@ func (e *engine) Export(filters []int, states []backend.State) error {
 func (e *engine) Import(filters []int, states []backend.State) error {
 	for k, i := range filters {
 		e.sections[e.places[i].Section].Import(e.places[i].Index, &states[k])
+		if e.arbiters != nil {
+			e.arbiters.States[i] = states[k].Arbiter
+		}
 	}
 	return nil
 }

@@ -54,8 +54,8 @@ func (s *shard) fork(t *tile) error {
 	return nil
 }
 
-// join ends a tile's time, once the branches are done.
-func (s *shard) join(t *tile) error {
+// join holds the stepping stream until the branches are done.
+func (s *shard) join() error {
 	for _, b := range s.branches {
 		if err := b.Record(b.done); err != nil {
 			return err
@@ -64,7 +64,7 @@ func (s *shard) join(t *tile) error {
 			return err
 		}
 	}
-	return s.stepping.Record(t.stepped)
+	return nil
 }
 
 // stepFirstRound steps the filters of a tile up to their first changes.
@@ -119,8 +119,9 @@ func (s *shard) stepLaterRounds(p *pass) error {
 func (s *shard) step(k int, p *pass, spans driver.Pointer, from, to int) error {
 	section := s.sections[k]
 	l := section.launch
-	l.In, l.Out = launch.ConstFloats(s.in.device), launch.Floats(s.out.device)
-	l.Scores, l.Deviations = launch.Floats(s.scores.wanted()), launch.Floats(s.deviations.wanted())
+	results := s.filterResults()
+	l.In, l.Out = launch.ConstFloats(s.in.device), launch.Floats(results[0])
+	l.Scores, l.Deviations = launch.Floats(results[1]), launch.Floats(results[2])
 	l.Columns, l.Outputs, l.Rows = launch.Int(s.columns), launch.Int(len(s.places)), launch.Int(p.rows())
 	l.Mode, l.Spans = launch.Int(p.Mode), launch.ConstSpans(spans)
 	if p.Mode == backend.Ahead {

@@ -49,7 +49,7 @@ func (s *shard) begin(p *pass) error {
 	if err != nil {
 		return err
 	}
-	return s.run(t, s.stepping, func() error { return s.stepLaterRounds(p) })
+	return s.run(t, p, s.stepping, func() error { return s.stepLaterRounds(p) })
 }
 
 // prepare queues what every tile needs.
@@ -57,18 +57,16 @@ func (s *shard) prepare(p *pass) error {
 	if err := s.in.aim(p.in, p.rows(), s.firstColumn, s.columns); err != nil {
 		return err
 	}
-	// A float32 with every bit set is NaN.
-	const missing, zero = 0xff, 0
-	for _, result := range [...]struct {
-		*slab
-		array
-		idle byte
-	}{{&s.out, p.out, missing}, {&s.scores, p.scores, zero}, {&s.deviations, p.deviations, missing}} {
-		if err := result.aim(result.array, p.rows(), s.first, len(s.places)); err != nil {
+	for i, array := range [...]array{p.out, p.scores, p.deviations} {
+		if err := s.results()[i].aim(array, p.rows(), s.firstOutput, s.outputs); err != nil {
 			return err
 		}
-		if p.Lengths != nil && result.words != nil {
-			if err := s.stepping.Fill(result.device, p.rows()*len(s.places), result.idle); err != nil {
+	}
+	// A float32 with every bit set is NaN.
+	const missing, zero = 0xff, 0
+	for i, at := range s.filterResults() {
+		if p.Lengths != nil && at != 0 {
+			if err := s.stepping.Fill(at, p.rows()*len(s.places), [...]byte{missing, zero, missing}[i]); err != nil {
 				return err
 			}
 		}
@@ -99,7 +97,7 @@ func (s *shard) beginTiles(p *pass) error {
 		if err := s.upload(uploading, t, done.columns, last.columns); err != nil {
 			return err
 		}
-		if err := s.run(t, downloading, func() error { return s.stepFirstRound(t, p) }); err != nil {
+		if err := s.run(t, p, downloading, func() error { return s.stepFirstRound(t, p) }); err != nil {
 			return err
 		}
 		done = last
@@ -136,24 +134,31 @@ func (s *shard) upload(stream driver.Stream, t *tile, from, to int) error {
 }
 
 // run queues a tile's launches, and then its download.
-func (s *shard) run(t *tile, downloading driver.Stream, launches func() error) error {
+func (s *shard) run(t *tile, p *pass, downloading driver.Stream, launches func() error) error {
 	if err := s.fork(t); err != nil {
 		return err
 	}
 	if err := launches(); err != nil {
 		return err
 	}
-	if err := s.join(t); err != nil {
+	if err := s.join(); err != nil {
+		return err
+	}
+	if err := s.arbitrate(t, p); err != nil {
+		return err
+	}
+	if err := s.stepping.Record(t.stepped); err != nil {
 		return err
 	}
 	if err := downloading.Wait(t.stepped); err != nil {
 		return err
 	}
+	from, to := s.outputsOf(t)
 	for _, result := range s.results() {
-		if !t.final {
+		if !t.final || from == to {
 			break
 		}
-		if err := result.fetch(downloading, t.from, t.to); err != nil {
+		if err := result.fetch(downloading, from, to); err != nil {
 			return err
 		}
 	}
@@ -168,9 +173,10 @@ func (s *shard) finish() error {
 		if err := t.downloaded.Synchronize(); err != nil {
 			return err
 		}
+		from, to := s.outputsOf(&t)
 		for _, result := range s.results() {
-			if t.final {
-				result.deliver(t.from, t.to)
+			if t.final && from < to {
+				result.deliver(from, to)
 			}
 		}
 		elapsed, err := t.stepped.Since(t.started)

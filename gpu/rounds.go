@@ -58,7 +58,7 @@ func (s *shard) planRounds(p *pass) {
 // planFilter takes the row of the block at which a filter leaves the pass, and its changes in the whole block.
 func (s *shard) planFilter(p *pass, place backend.Place, end int, changes []backend.Change) {
 	section, filter := s.sections[place.Section], int32(place.Index)
-	row, k := p.from, -1
+	row, k, converted := p.from, -1, false
 	stepTo := func(next int) {
 		k++
 		r := section.round(k)
@@ -73,9 +73,12 @@ func (s *shard) planFilter(p *pass, place backend.Place, end int, changes []back
 		if c.Row > p.to || c.Row <= p.from && p.from > 0 {
 			continue
 		}
-		if k < 0 || c.Row > row {
+		// A change that converts the model has its round to itself.
+		converts := section.layout.Centred && c.Kind == backend.Rescale
+		if k < 0 || c.Row > row || converts || converted {
 			stepTo(c.Row)
 		}
+		converted = converts
 		r := section.round(k)
 		r.changes = append(r.changes, launch.Change{
 			Filter: filter, Source: int32(c.Source), Kind: int32(c.Kind), Centre: float32(c.Units.Centre), Scale: float32(c.Units.Scale),

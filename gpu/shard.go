@@ -44,6 +44,9 @@ type shard struct {
 	first    int
 	places   []backend.Place
 	sections []*section
+	// Its filters make some consecutive outputs of the spec. arbiters is nil if each makes its own.
+	firstOutput, outputs int
+	arbiters             *arbiters
 	// The shard holds only the span of input columns that its filters read.
 	firstColumn, columns int
 	// passRows is the most rows that the slabs hold and that one launch may step.
@@ -90,6 +93,11 @@ func newShard(c card, spec *backend.Spec, first, end int, sizes sizes) (*shard, 
 		s.firstColumn, lastColumn = min(s.firstColumn, lowest), max(lastColumn, highest)
 	}
 	s.columns = lastColumn + 1 - s.firstColumn
+	s.firstOutput = outputsBefore(spec, first)
+	s.outputs = outputsBefore(spec, end) - s.firstOutput
+	if spec.Outputs != nil {
+		s.arbiters = &arbiters{Stage: spec.Arbiters(spec.Outputs[s.firstOutput:][:s.outputs], s.firstColumn)}
+	}
 	s.passRows = min(max(sizes.slabWords/max(s.columns, len(s.places)), 1), launch.MaxRows)
 	s.batchRoom, s.listWords = s.batchSize(), s.usualListWords()
 	return s, nil
@@ -112,7 +120,10 @@ type allocation struct {
 func (s *shard) allocations() []allocation {
 	all := []allocation{{&s.in.device, s.passRows * s.columns}, {&s.batch, s.batchRoom}, {&s.lists, s.listWords}}
 	for _, result := range s.results() {
-		all = append(all, allocation{&result.device, s.passRows * len(s.places)})
+		all = append(all, allocation{&result.device, s.passRows * s.outputs})
+	}
+	if s.arbiters != nil {
+		all = append(all, s.arbiterAllocations()...)
 	}
 	for _, section := range s.sections {
 		all = append(all, section.allocations()...)
@@ -168,6 +179,11 @@ func (s *shard) start(copier *copier) error {
 			return err
 		}
 		s.passRows = min(s.passRows, max(s.launchWork/section.waveWork, 1))
+	}
+	if s.arbiters != nil {
+		if err := s.startArbiters(module); err != nil {
+			return err
+		}
 	}
 	s.planWaves()
 	return s.makeBranches()

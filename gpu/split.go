@@ -76,7 +76,7 @@ func (b *split) start(spec *backend.Spec, sizes sizes) error {
 	first, counted := 0, 0
 	for _, c := range b.cards {
 		counted += c.Multiprocessors
-		end := (len(spec.Filters)*counted + total - 1) / total
+		end := wholeOutputs(spec, (len(spec.Filters)*counted+total-1)/total)
 		if end == first {
 			idle = append(idle, c)
 			continue

@@ -88,11 +88,17 @@ func (s *shard) replace(p parcel) error {
 	if err := s.write(p.matrixItems(), pack); err != nil {
 		return err
 	}
+	if err := s.write(s.arbiterItems(p), func(words []float32, i int) { copy(words, arbiterWords(p.states[i])) }); err != nil {
+		return err
+	}
 	return s.write(p.recordItems(), func(words []float32, i int) { s.packRecord(words, p.section, int(p.list[i]), p.states[i]) })
 }
 
 // export fills the states of a parcel.
 func (s *shard) export(p parcel) error {
+	if err := s.read(s.arbiterItems(p), func(words []float32, i int) { copy(arbiterWords(p.states[i]), words) }); err != nil {
+		return err
+	}
 	err := s.read(p.recordItems(), func(words []float32, i int) { p.layout.UnpackRecord(p.states[i], words) })
 	if err != nil || !p.hasMatrices() {
 		return err
@@ -147,7 +153,7 @@ func (s *shard) read(from items, unpack func(words []float32, i int)) error {
 func (s *shard) batchSize() (words int) {
 	for _, section := range s.sections {
 		l := &section.layout
-		largest := 1 + max(l.RecordWords(), l.MatrixWords(), l.MapWords(), len(l.Places()))
+		largest := 1 + max(l.RecordWords(), l.MatrixWords(), l.MapWords(), len(l.Places()), launch.ArbiterWords)
 		words = max(words, largest, min(largest*len(section.filters), s.batchWords))
 	}
 	return words

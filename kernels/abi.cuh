@@ -2,6 +2,104 @@
 // clang-format off
 #pragma once
 
+// Seat says how one output is made.
+struct Seat {
+  int kind;
+  // Its filters are First … First+Count−1, and Target is the input column that they predict.
+  int first;
+  int count;
+  int target;
+  // Threshold is the least score of an impulse.
+  float threshold;
+};
+
+// Entrant is what is fixed about one filter as a candidate.
+struct Entrant {
+  // Handicap is the lead that it needs over doing nothing, as a regret.
+  float handicap;
+  // OffsetRate is that of Standing.Offset. It is 0 for a linear filter, whose offset survives a change of units.
+  float offsetRate;
+};
+
+// Fallback is the state of FallingBack.
+struct Fallback {
+  // Last is the sample of the row before, if Known is 1.
+  double last;
+  double known;
+  // Size is the usual step from one sample to the next.
+  double size;
+  // Close and Apart are running means of the filter's squared error less that of Last. Each is over the rows in
+  // which the two predictions were that.
+  double close;
+  double apart;
+};
+
+// Repair is the state of Repairing. A miss is the distance from a sample to its prediction.
+struct Repair {
+  // Age counts the samples. Known is 1 once the channel has a value to fill with.
+  double age;
+  double known;
+  // Last is the last output, and Previous the last sample.
+  double last;
+  double previous;
+  // Low and High are the range that two believed samples in a row have reached.
+  double low;
+  double high;
+  // Size is the usual miss, and Recent the largest miss of the last few believed samples.
+  double size;
+  double recent;
+  // Quantum is the least move between two samples, or 0 before the first.
+  double quantum;
+  // Run counts the impulses in a row.
+  double run;
+  // These are the misses of the last three rows, with their signs.
+  double miss1;
+  double miss2;
+  double miss3;
+  // Wave is the size of the wave in progress, or 0. The others are the three largest so far, as they decay.
+  double wave;
+  double wave1;
+  double wave2;
+  double wave3;
+};
+
+// Standing is how one candidate is doing.
+struct Standing {
+  // Level is the running mean of what it leaves of the target.
+  double level;
+  // Regret is how much more it has lost of late than the best candidate.
+  double regret;
+  // Share is its weight in the output, and Use the mean of that, in which later rows count for more.
+  double share;
+  double use;
+  // Offset is taken from what it explains. While it has no share, that follows its distance from the others.
+  double offset;
+  // Barred is 1 if it may have no share.
+  double barred;
+};
+
+// Choice is the state of Selecting and Subtracting, besides each candidate's Standing.
+struct Choice {
+  // Nothing is the candidate that does nothing. It has the share that the others leave.
+  Standing nothing;
+  // Age counts the rows that have been judged.
+  double age;
+  // Level is the running mean of the output, and Size its usual error.
+  double level;
+  double size;
+  // Taken is what was subtracted in the last row.
+  double taken;
+};
+
+// State is what the arbiters keep for one filter. It is all zeros at first.
+// Each filter of an output has its own Standing, and the first has the rest.
+struct State {
+  Fallback fallback;
+  Repair repair;
+  Choice choice;
+  Standing standing;
+};
+
 // Source is what a filter keeps about a channel that it reads.
 struct Source {
   // Column is the channel's place in a row of the input.
@@ -13,8 +111,16 @@ struct Source {
   int run;
 };
 
-// Header starts a filter's record. A Source for each input follows it, then the history, then w, and then
-// s and p if the rule has them.
+// Centring is the scalars of a centred filter.
+struct Centring {
+  float targetMean;
+  float size;
+  float best;
+  float age;
+};
+
+// Header starts a filter's record. A Source for each input follows it, then the history, then w, then
+// s and p if the rule has them, and then a centred filter's mean, rest and smoothed weights.
 struct Header {
   Source target;
   // Output is the filter's place in a row of the output.
@@ -32,6 +138,11 @@ struct Header {
   unsigned resets;
   // The history is a ring, which starts at Newest.
   int newest;
+  // These belong to a centred filter.
+  float centringRate;
+  float smoothing;
+  float recovery;
+  Centring centring;
 };
 
 // Span is some rows of one filter: from First on, and at least one.
@@ -71,6 +182,8 @@ struct Launch {
   int horizon;
   int change;
   int ownPast;
+  int centred;
+  int capped;
   // CosineScale is √(2/cosines), and LinearScale is 1/√taps.
   float limit;
   float cosineScale;
@@ -93,5 +206,33 @@ struct Launch {
   int sharedWords;
 };
 
-#define LAUNCH_PARAMETERS float* records, float* matrices, const float* maps, const int* places, int recordWords, int rule, int cosines, int features, int taps, int inputs, int history, int horizon, int change, int ownPast, float limit, float cosineScale, float linearScale, const float* in, float* out, float* scores, float* deviations, int columns, int outputs, int mode, int finish, const Span* spans, int first, int end, int rows, int sharedWords
-#define LAUNCH_ARGUMENTS records, matrices, maps, places, recordWords, rule, cosines, features, taps, inputs, history, horizon, change, ownPast, limit, cosineScale, linearScale, in, out, scores, deviations, columns, outputs, mode, finish, spans, first, end, rows, sharedWords
+#define LAUNCH_PARAMETERS float* records, float* matrices, const float* maps, const int* places, int recordWords, int rule, int cosines, int features, int taps, int inputs, int history, int horizon, int change, int ownPast, int centred, int capped, float limit, float cosineScale, float linearScale, const float* in, float* out, float* scores, float* deviations, int columns, int outputs, int mode, int finish, const Span* spans, int first, int end, int rows, int sharedWords
+#define LAUNCH_ARGUMENTS records, matrices, maps, places, recordWords, rule, cosines, features, taps, inputs, history, horizon, change, ownPast, centred, capped, limit, cosineScale, linearScale, in, out, scores, deviations, columns, outputs, mode, finish, spans, first, end, rows, sharedWords
+
+// Arbitration is what the arbiters' kernel is told.
+struct Arbitration {
+  // Seats has an element for each output. Entrants and States have one for each filter.
+  const Seat* seats;
+  const Entrant* entrants;
+  State* states;
+  // In is Rows × Columns. What the filters wrote is Rows × Filters, and the results are Rows × Outputs.
+  // Scores and deviations may be null. With as many filters as outputs, the results overwrite what those wrote.
+  const float* in;
+  const float* values;
+  const float* filterScores;
+  const float* filterDeviations;
+  float* out;
+  float* scores;
+  float* deviations;
+  int columns;
+  int filters;
+  int outputs;
+  // The launch makes the outputs First … End−1.
+  int first;
+  int end;
+  int rows;
+  int mode;
+};
+
+#define ARBITRATION_PARAMETERS const Seat* seats, const Entrant* entrants, State* states, const float* in, const float* values, const float* filterScores, const float* filterDeviations, float* out, float* scores, float* deviations, int columns, int filters, int outputs, int first, int end, int rows, int mode
+#define ARBITRATION_ARGUMENTS seats, entrants, states, in, values, filterScores, filterDeviations, out, scores, deviations, columns, filters, outputs, first, end, rows, mode

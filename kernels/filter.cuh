@@ -2,18 +2,17 @@
 // Its twin is filter.step in the reference.
 #pragma once
 
+#include "centring.cuh"
 #include "finish.cuh"
 #include "layout.cuh"
 #include "repair.cuh"
 #include "vector.cuh"
 
-// Sets z for the row that is `ahead` rows on, and returns y = w·z, plus the first tap if the model learns the
-// change. A sum that is not finite counts as 0, and is reported.
+// Returns y = w·z, plus the first tap if the model learns the change. A sum that is not finite counts as 0,
+// and is reported.
 template <class Team, int Rows, class Lines>
-__device__ __forceinline__ float predict(Team& team, const Launch& launch, const Record& record,
-                                         const Lines& lines, int ahead, const float (&w)[Rows],
-                                         float (&z)[Rows], bool& healthy) {
-  lines.features(team, launch, record, ahead, z);
+__device__ __forceinline__ float predict(Team& team, const Launch& launch, const Lines& lines,
+                                         const float (&w)[Rows], const float (&z)[Rows], bool& healthy) {
   const float base = launch.change ? lines.firstTap() : 0.0f;
   float y[] = {partialDot(w, z)};
   team.sum(y);
@@ -61,23 +60,37 @@ __device__ __forceinline__ void runFilter(const Launch& launch) {
     // The forecast is for the row that is horizon − 1 rows on. The model learns from the taps of this row.
     float z[Rows];
     bool healthy;
-    const float forecast =
-        predict(team, launch, record, lines, Lines::horizon(launch) - 1, model.w, z, healthy);
-    float y = forecast;
-    if (Lines::horizon(launch) > 1) y = predict(team, launch, record, lines, 0, model.w, z, healthy);
+    float y, forecast;
+    const Centred<Team, Rows> centred(team, launch, record);
+    lines.features(team, launch, record, Lines::horizon(launch) - 1, z);
+    if (Lines::centred(launch)) {
+      y = centred.predict(team, launch, filter.centring, model.w, z, forecast, healthy);
+    } else {
+      y = forecast = predict(team, launch, lines, model.w, z, healthy);
+    }
+    if (Lines::horizon(launch) > 1) {
+      lines.features(team, launch, record, 0, z);
+      y = predict(team, launch, lines, model.w, z, healthy);
+    }
 
     const float variance = filter.target.variance;
     float impulse = 0;
     if (active) lines.push(team, launch, record, ahead ? y : feedTarget(filter, d, y, present, impulse));
     if (active && team.rank == 0) {
-      const float prediction = lines.queueForecast(launch, record, uncalibrate(forecast, filter.target));
+      const float centre = Lines::explains(launch) ? 0.0f : filter.target.centre;
+      const float prediction =
+          lines.queueForecast(launch, record, uncalibrate(forecast, filter.target.scale, centre));
       launch.out[result] = finish(launch.finish, sample, prediction, present && impulse == 0);
       report(launch, result, Lines::ownPast(launch) ? impulse : 0.0f, variance, filter.target.scale);
     }
 
     const bool learning = present && launch.mode == kLearning;
-    if (Team::anyInBlock(learning))
-      healthy &= model.learn(team, launch, filter, Team::own(learning), z, d, y);
+    if (Team::anyInBlock(learning)) {
+      Terms terms{filter.forget, filter.gamma * filter.gamma, filter.ridge};
+      if (Lines::centred(launch)) terms = centred.addToMeans(team, filter, Team::own(learning), z, d, d - y);
+      healthy &= model.learn(team, launch, filter, Team::own(learning), z, d, y, terms);
+      if (Lines::centred(launch) && learning) centred.smoothWeights(filter.smoothing, model.w);
+    }
     const bool sick = !healthy && active && !ahead;
     if (Team::anyInBlock(sick)) {
       // No data needs this sync. Without it the compiler turns the branch into a select for each element
@@ -85,6 +98,7 @@ __device__ __forceinline__ void runFilter(const Launch& launch) {
       team.sync();
       if (sick) {
         model.reset(team, launch);
+        if (Lines::centred(launch)) centred.reset(filter.centring);
         filter.decay = 1;
         filter.delta = 0;
         resets++;
@@ -102,6 +116,7 @@ __device__ __forceinline__ void runFilter(const Launch& launch) {
     stored.header->decay = filter.decay;
     stored.header->delta = filter.delta;
     stored.header->resets += resets;
+    if (Lines::centred(launch)) stored.header->centring = filter.centring;
     lines.store(launch, stored);
   }
   model.store(team, launch, stored, done.filter, done.rows > 0 && (launch.mode == kLearning || resets > 0));

@@ -6,8 +6,8 @@
 #include "scalar.cuh"
 
 // A prediction in the signal's units.
-__device__ __forceinline__ float uncalibrate(float y, const Source& target) {
-  return clamp(fmaf(y, target.scale, target.centre), kLargest);
+__device__ __forceinline__ float uncalibrate(float y, float scale, float centre) {
+  return clamp(fmaf(y, scale, centre), kLargest);
 }
 
 // `good` says that the sample is there, and is no impulse.

@@ -1,6 +1,7 @@
 // The rules without a matrix. Each is w += rate z, for a rate of its own.
 #pragma once
 
+#include "centring.cuh"
 #include "constants.cuh"
 #include "layout.cuh"
 #include "vector.cuh"
@@ -24,7 +25,7 @@ class Gradient {
 
   // Always returns true: a w that is not finite shows in the next prediction.
   __device__ __forceinline__ bool learn(Team& team, const Launch& launch, Header& filter, bool learning,
-                                        const float (&z)[Rows], float d, float y) {
+                                        const float (&z)[Rows], float d, float y, const Terms&) {
     const float e = d - y;
     float rate;
     if (launch.rule == kLMS) {
@@ -38,6 +39,12 @@ class Gradient {
       rate = launch.rule == kControlRegress
                  ? controlRate(fminf(fabsf(e), kControlCap), -sign(e), G[0], filter.gamma)
                  : controlRate(fminf(fmaxf(fmaf(-sign(d), y, 1), 0), 1), -sign(d), G[0], filter.gamma);
+    }
+    if (launch.capped) {
+      float power[] = {partialDot(z, z)};
+      team.sum(power);
+      const float excess = filter.rate * power[0];
+      if (excess > 1) rate *= reciprocal(excess);
     }
     if (learning) {
 #pragma unroll

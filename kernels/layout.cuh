@@ -34,6 +34,9 @@ struct Record {
     return reinterpret_cast<float*>(inputs() + launch.inputs);
   }
   __device__ float* vectors(const Launch& launch) const { return history(launch) + launch.history; }
+  __device__ float* centredVectors(const Launch& launch) const {
+    return vectors(launch) + (launch.matrices ? 3 : 1) * launch.features;
+  }
 
   // A place in the history, when the ring starts at `newest`.
   __device__ float& at(const Launch& launch, int newest, int place) const {

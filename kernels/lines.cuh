@@ -19,6 +19,8 @@ class ShortLine {
   }
 
   __device__ static bool ownPast(const Launch&) { return true; }
+  __device__ static bool centred(const Launch&) { return false; }
+  __device__ static bool explains(const Launch&) { return false; }
   __device__ static int horizon(const Launch&) { return 1; }
   __device__ float firstTap() const { return x_[0]; }
   __device__ void feedInputs(const Team&, const Launch&, const Record&, bool, const float*, float) {}
@@ -58,6 +60,10 @@ class AnyLines {
       : map_(featureMap(launch, filter.map)), x_(shared), newest_(filter.newest) {}
 
   __device__ static bool ownPast(const Launch& launch) { return launch.ownPast; }
+  __device__ static bool centred(const Launch& launch) {
+    return Team::kSize * Rows <= kMaxCentredFeatures && launch.centred;
+  }
+  __device__ static bool explains(const Launch& launch) { return launch.finish == kExplained; }
   __device__ static int horizon(const Launch& launch) { return launch.horizon; }
   __device__ float firstTap() const { return x_[0]; }
 

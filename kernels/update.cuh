@@ -3,6 +3,7 @@
 // The matrix holds R/decay, so that forgetting is one multiplication a step and not one an element.
 #pragma once
 
+#include "centring.cuh"
 #include "constants.cuh"
 #include "layout.cuh"
 #include "vector.cuh"
@@ -29,10 +30,9 @@ class ConjugateGradient {
 
   // Returns whether s·s is still finite. A team that is not learning only keeps step with its warp.
   __device__ __forceinline__ bool learn(Team& team, const Launch& launch, Header& filter, bool learning,
-                                        const float (&z)[Rows], float d, float y) {
-    const float e = d - y, lambda = filter.forget;
-    const float theta =
-        launch.rule == kCauchy ? 2 * reciprocal(fmaf(e, e, filter.gamma * filter.gamma)) : 1.0f;
+                                        const float (&z)[Rows], float d, float y, const Terms& terms) {
+    const float e = d - y, lambda = terms.forget;
+    const float theta = launch.rule == kCauchy ? 2 * reciprocal(fmaf(e, e, terms.gamma2)) : 1.0f;
 
     // R = λR + θ z zᵀ;  q = R p
     float decay = lambda * filter.decay, fold = 1;
@@ -54,7 +54,7 @@ class ConjugateGradient {
     team.sum(before);
     const float pRp = before[0], pp = before[1], sp = before[2];
     const float kept = lambda * filter.delta;
-    float a = theta * filter.ridge;
+    float a = theta * terms.ridge;
     if (pp > kTiny) {
       const float curvature = pRp * reciprocal(pp);
       a = fmaxf(a, fmaf(curvature < 0 ? -2 : kRidgeShare * filter.ridge, curvature, -kept));

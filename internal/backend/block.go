@@ -12,7 +12,7 @@ type Block struct {
 	Rows int
 	// In is Rows × Spec.Channels. NaN and ±Inf are missing samples.
 	In []float32
-	// Out is Rows × len(Spec.Filters), and gets what Shape.Finish says.
+	// Out is Rows × Spec.Width, and gets what Shape.Finish and Spec.Outputs say.
 	Out []float32
 	// Scores is nil or shaped like Out. Where a filter that reads its own past took the sample for an impulse,
 	// it gets |e| in deviations, and elsewhere 0.

@@ -34,6 +34,31 @@ const (
 	ControlCap = 0.5
 )
 
+// Constants of a centred filter.
+const (
+	// MaxCentredFeatures spares the largest GPU kernels the registers that centring takes.
+	MaxCentredFeatures = 1024
+	// ErrorSizeRate is the weight of the newest error in Centring.Size, and SizeFloor is the least that that can be.
+	ErrorSizeRate = 1.0 / 64
+	SizeFloor     = 1e-4
+	// GammaSizes is a γ that follows the error, in multiples of Centring.Size.
+	GammaSizes = 3.0
+	// Leverage is the z·z beyond which a sample counts no more for being larger. So a corrupt one cannot pin the model.
+	// In a younger filter it is the age.
+	Leverage = 1e3
+	// FirstReach bounds the means that a first sample gives.
+	FirstReach = 3.0
+	// RidgePower is the least z·z that the ridge is in proportion to.
+	RidgePower = 1e-3
+	// StaleRatio is the Centring.Size, over Centring.Best, from which a filter forgets faster.
+	StaleRatio = 2.0
+	// For the first RestRows, Centring.Rest moves RestHaste/(Age + RestHaste) of the way to the mean.
+	RestRows  = 1024.0
+	RestHaste = 4.0
+	// OldestAge is within the whole numbers that a float32 holds.
+	OldestAge = 8e6
+)
+
 // The minimax polynomial of the float32 backends: sin 2πt = Sine1 t + Sine3 t³ + …, within 4e-9 for |t| ≤ ¼.
 const (
 	Sine1 = 6.28318516

@@ -22,6 +22,7 @@ const (
 	Prediction Finish = iota // the prediction
 	Repaired                 // the target as it came, or the prediction in place of an impulse or a gap
 	Residual                 // the target less the prediction, or NaN at a gap
+	Explained                // the prediction less the centre, or less what it is at Centring.Rest; only for taps on inputs
 )
 
 // ChangeKind says how much a filter forgets at a Change.
@@ -29,7 +30,7 @@ type ChangeKind uint8
 
 // The kinds of change.
 const (
-	// Rescale converts the source's delay line, and keeps the model.
+	// Rescale converts the source's delay line, and keeps the model. That of a centred filter is converted too.
 	Rescale ChangeKind = iota
 	// Relearn converts the delay line, and clears the model.
 	Relearn

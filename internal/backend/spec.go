@@ -5,6 +5,7 @@ type Params struct {
 	// Forget is λ, from 0.5 to 1.
 	Forget float64
 	// Gamma is γ of the Cauchy loss or of the control step, or the width of the correntropy kernel.
+	// In a centred filter, 0 makes that of the Cauchy loss follow the size of the error.
 	Gamma float64
 	// Ridge is ρ, or the regulariser of a dictionary rule.
 	Ridge float64
@@ -16,6 +17,13 @@ type Params struct {
 	Bandwidth float64
 	// Spacing and MinError are the least distance and the least |e| at which a sample becomes a centre.
 	Spacing, MinError float64
+
+	// Centring and Smoothing are the weights of the newest row in a centred filter's means and smoothed weights.
+	Centring, Smoothing float64
+	// Recovery is how fast its Centring.Best rises. While its error is far above that, λ is less by twice this.
+	Recovery float64
+	// Handicap is the lead that a candidate needs over doing nothing, in the units of arbiter.Standing.Regret.
+	Handicap float64
 }
 
 // Filter is one filter's wiring and settings.
@@ -42,8 +50,9 @@ type Spec struct {
 	Channels int
 	Shapes   []Shape
 	Maps     []FeatureMap
-	// Filters are the columns of Block.Out.
-	Filters []Filter
+	Filters  []Filter
+	// Outputs are the columns of Block.Out, and take each filter once, in order. Nil passes each filter's on.
+	Outputs []Output
 }
 
 // ShapeOf returns the shape of a filter.

@@ -1,5 +1,7 @@
 package backend
 
+import "github.com/rffbank/rffbank/internal/arbiter"
+
 // State is one filter in the form that all backends exchange. It is float64 so that the reference loses
 // nothing; a float32 backend rounds on import and exports exactly what it holds.
 type State struct {
@@ -7,6 +9,8 @@ type State struct {
 	Past
 	// Resets counts the times the model turned non-finite and was cleared.
 	Resets uint32
+	// Arbiter is zero unless the spec has Outputs.
+	Arbiter arbiter.State
 }
 
 // Model is what a filter has learned.
@@ -19,6 +23,7 @@ type Model struct {
 	W, S, P []float64
 	Delta   float64
 
+	Centring
 	Dictionary Dictionary
 }
 
@@ -40,6 +45,9 @@ func (s Shape) NewState(matrix bool) State {
 	if s.Rule.HasMatrix() {
 		st.S, st.P = make([]float64, m), make([]float64, m)
 	}
+	if s.Centred {
+		st.Mean, st.Rest, st.Smooth = make([]float64, m), make([]float64, m), make([]float64, m)
+	}
 	if s.Rule.HasMatrix() && matrix {
 		st.Matrix = make([]float64, s.Triangle())
 	}
@@ -52,6 +60,7 @@ func (m *Model) Clear() {
 	clear(m.W)
 	clear(m.S)
 	clear(m.P)
+	m.forgetMeans()
 	m.Decay, m.Delta, m.Dictionary = 1, 0, Dictionary{}
 }
 
@@ -65,7 +74,8 @@ func (st *State) CopyFrom(src *State) {
 	copy(st.W, src.W)
 	copy(st.S, src.S)
 	copy(st.P, src.P)
-	st.Decay, st.Delta, st.Resets = src.Decay, src.Delta, src.Resets
+	st.Decay, st.Delta, st.Resets, st.Arbiter = src.Decay, src.Delta, src.Resets, src.Arbiter
+	st.copyMeans(&src.Centring)
 	st.Past.CopyFrom(&src.Past)
 	to, from := &st.Dictionary, &src.Dictionary
 	to.Centres = append(to.Centres[:0], from.Centres...)

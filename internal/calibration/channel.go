@@ -61,8 +61,8 @@ type Channel struct {
 type Change struct {
 	Row, Channel int
 	backend.Calibration
-	// Woke is set if the channel had no scale before, and so was zero to every model.
-	Woke bool
+	// OldScale is 0 if the channel had none before, and so was zero to every model.
+	OldScale float64
 }
 
 // Snapshot is all that a watch holds about one channel.

@@ -13,6 +13,8 @@ const (
 	far = 8
 	// quiet is how many times smaller than its scale a channel's spread must be.
 	quiet = 32
+	// silent takes the place of quiet in a channel that may pause, as speech does.
+	silent = 2048
 	// moveSize is a difference between probes, in scales, that is more than a quiet channel's 5th to 95th percentile.
 	moveSize = 4.0 / quiet
 	// outgrown is how many times its scale a rough channel's peak must be.
@@ -76,16 +78,24 @@ func (s *stripe) review(c int, latest []float32, centred bool) backend.Calibrati
 	case !centred && s.strayed(c):
 		// The earlier window may straddle the jump.
 		to, ok := s.probeUnits(c, latest)
-		if !ok || to.Scale < now.Scale && to.Scale > now.Scale/quiet {
+		if !ok || to.Scale < now.Scale && to.Scale > s.leastScale(c) {
 			to.Scale = now.Scale
 		}
 		return to
 	case s.calm(c):
-		if to, ok := s.probeUnits(c, s.probes); ok && to.Scale < now.Scale/quiet {
+		if to, ok := s.probeUnits(c, s.probes); ok && to.Scale < s.leastScale(c) {
 			return to
 		}
 	}
 	return now
+}
+
+// leastScale is the spread under which channel c's units no longer fit.
+func (s *stripe) leastScale(c int) float64 {
+	if s.mayPause[c] {
+		return s.channels[c].Scale / silent
+	}
+	return s.channels[c].Scale / quiet
 }
 
 // probeUnits is false if channel c's probes are too few or too alike to give a scale.

@@ -15,6 +15,7 @@ type stripe struct {
 	first    int
 	fixed    bool
 	roles    []Role
+	mayPause []bool
 	channels []Channel
 	// probes is Probes × channels.
 	probes []float32
@@ -37,7 +38,8 @@ type stripe struct {
 
 func newStripe(first int, roles []Role, fixed bool) *stripe {
 	s := &stripe{
-		first: first, fixed: fixed, roles: roles, channels: make([]Channel, len(roles)), behind: make([]int64, len(roles)),
+		first: first, fixed: fixed, roles: roles, mayPause: make([]bool, len(roles)),
+		channels: make([]Channel, len(roles)), behind: make([]int64, len(roles)),
 		probes: slices.Repeat([]float32{float32(math.NaN())}, Probes*len(roles)), stale: true,
 	}
 	for c, role := range roles {
@@ -193,6 +195,6 @@ func (s *stripe) note(row, c int, to backend.Calibration) {
 	if to.Scale > 0 {
 		ch.Changes++
 	}
-	s.changes = append(s.changes, Change{row, s.first + c, to, ch.Scale == 0})
+	s.changes = append(s.changes, Change{row, s.first + c, to, ch.Scale})
 	ch.Calibration = to
 }

@@ -26,6 +26,8 @@ type Watch struct {
 type Options struct {
 	// Fixed leaves a channel alone once it has settled.
 	Fixed bool
+	// MayPause is nil, or marks the channels that keep their units through all but the deepest quiet.
+	MayPause []bool
 	// Threads is the most goroutines that are kept busy, the caller's among them.
 	Threads int
 }
@@ -34,7 +36,9 @@ type Options struct {
 func NewWatch(roles []Role, o Options) *Watch {
 	w := &Watch{width: len(roles), threads: o.Threads}
 	for first := 0; first < len(roles); first += stripeWidth {
-		w.stripes = append(w.stripes, newStripe(first, roles[first:min(first+stripeWidth, len(roles))], o.Fixed))
+		s := newStripe(first, roles[first:min(first+stripeWidth, len(roles))], o.Fixed)
+		copy(s.mayPause, o.MayPause[min(first, len(o.MayPause)):])
+		w.stripes = append(w.stripes, s)
 	}
 	w.pool = pool.New(min(o.Threads, len(w.stripes)+1), w.observe)
 	return w

@@ -65,7 +65,7 @@ func TestOnePulseWakesAnInputAndALastingMoveAnyChannel(t *testing.T) {
 		in[3*row+2] = 6
 	}
 	woken := units(0, 3)
-	assert.Equal(t, []Change{{96, 0, woken, true}, {96, 2, woken, true}}, observe(w, in, func() int { return 50 }))
+	assert.Equal(t, []Change{{96, 0, woken, 0}, {96, 2, woken, 0}}, observe(w, in, func() int { return 50 }))
 }
 
 func TestTheScreenPassesOnlyWhatAReviewWouldLeaveAlone(t *testing.T) {

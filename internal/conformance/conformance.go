@@ -42,6 +42,8 @@ func Cases(size Size) []Case {
 		}
 	}
 	add("steps", stepShapes(size), checkSteps)
+	add("centred", centredShapes(size), checkCentred)
+	cases = append(cases, arbiterCases(size)...)
 	add("bounds", boundShapes(), checkBounds)
 	add("reset", resetShapes(), checkReset)
 	cases = append(cases, guardCases()...)

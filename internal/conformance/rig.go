@@ -23,7 +23,12 @@ func newSpec(shape backend.Shape, filters int) backend.Spec {
 		spec.Maps = append(spec.Maps, backend.NewFeatureMap(shape, seed, math.Sqrt(float64(len(shape.Taps)))))
 	}
 	params := backend.Params{Forget: 1 - 1.0/1024, Gamma: 0.3125, Ridge: 1.0 / 65536, Rate: 0.125, Threshold: 6}
+	params.Centring, params.Smoothing, params.Recovery = 0.25, 0.125, 1.0/256
 	switch shape.Rule {
+	case backend.Cauchy:
+		if shape.Centred {
+			params.Gamma = 0
+		}
 	case backend.Correntropy:
 		params.Gamma = 1.25
 	case backend.ControlRegress, backend.ControlClassify:
@@ -100,7 +105,7 @@ func round(v float64) float64 { return float64(float32(v)) }
 
 // rewrite passes every value that the step works with through change.
 func rewrite(st *backend.State, change func(float64) float64) {
-	arrays := [][]float64{st.Matrix, st.W, st.S, st.P, st.Forecasts}
+	arrays := [][]float64{st.Matrix, st.W, st.S, st.P, st.Forecasts, st.Mean, st.Rest, st.Smooth}
 	for k := range st.Sources {
 		s := &st.Sources[k]
 		s.Centre, s.Scale, s.Variance = change(s.Centre), change(s.Scale), change(s.Variance)
@@ -112,4 +117,7 @@ func rewrite(st *backend.State, change func(float64) float64) {
 		}
 	}
 	st.Delta, st.Held = change(st.Delta), change(st.Held)
+	if st.Mean != nil {
+		st.TargetMean, st.Size, st.Best = change(st.TargetMean), change(st.Size), change(st.Best)
+	}
 }

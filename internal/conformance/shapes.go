@@ -80,7 +80,13 @@ func describe(s backend.Shape) string {
 	if !s.Linear {
 		name += ",textbook"
 	}
-	return name + []string{backend.Repaired: ",repaired", backend.Residual: ",residual"}[s.Finish]
+	if s.Centred {
+		name += ",centred"
+	}
+	if s.Capped {
+		name += ",capped"
+	}
+	return name + []string{backend.Repaired: ",repaired", backend.Residual: ",residual", backend.Explained: ",explained"}[s.Finish]
 }
 
 // stepShapes stands on both sides of every size at which a backend may change its kernel or its tiling.
@@ -102,6 +108,7 @@ func stepShapes(size Size) []backend.Shape {
 		shapes = append(shapes, wired(rule, 64, 2, 3), textbook(rule, 301, 4, 1))
 	}
 	shapes = append(shapes, wired(backend.LMS, 64, 0, 8), forecasting(wired(backend.ControlRegress, 37, 0, 5), 4))
+	shapes = append(shapes, capped(wired(backend.LMS, 20, 0, 3)), finishing(capped(wired(backend.Correntropy, 20, 1, 2)), backend.Explained))
 	if size == Full {
 		shapes = append(shapes,
 			wired(cg, backend.MaxMatrixFeatures, 0, 8),
@@ -121,7 +128,7 @@ func boundShapes() []backend.Shape {
 func resetShapes() []backend.Shape {
 	return []backend.Shape{
 		wired(backend.Cauchy, 16, 0, 4), wired(backend.Cauchy, 64, 0, 8), wired(backend.Cauchy, 100, 2, 2),
-		wired(backend.Cauchy, 130, 0, 8), wired(backend.LMS, 64, 0, 8),
+		wired(backend.Cauchy, 130, 0, 8), wired(backend.LMS, 64, 0, 8), centred(wired(backend.Cauchy, 12, 1, 2), backend.Explained),
 	}
 }
 
@@ -147,6 +154,7 @@ func feedingShapes(size Size) []backend.Shape {
 	shapes := []backend.Shape{
 		wired(backend.Cauchy, 64, 0, 8), wired(backend.Cauchy, 14, 2, 2), forecasting(wired(backend.Cauchy, 24, 0, 4), 3),
 		wired(backend.Correntropy, 40, 0, 8), finishing(wired(backend.Cauchy, 12, 0, 3), backend.Repaired), tapped(backend.LMS, 20, scattered),
+		centred(wired(backend.Cauchy, 7, 2, 2), backend.Explained),
 	}
 	if size == Full {
 		shapes = append(shapes, wired(backend.Cauchy, 50, 3, 4), wired(backend.Cauchy, 100, 0, 8),

@@ -20,6 +20,10 @@ const (
 
 // checkSteps compares one step, and three in each mode, from each scenario, value by value.
 func checkSteps(factory backend.Factory, shape backend.Shape, _ Size) error {
+	return compareModes(factory, shape, scenarios)
+}
+
+func compareModes(factory backend.Factory, shape backend.Shape, scenarios []scenario) error {
 	all, err := staged(shape, scenarios, 3)
 	if err != nil {
 		return err

@@ -44,7 +44,7 @@ func (t trial) run(factory backend.Factory) (o outcome, err error) {
 			return o, err
 		}
 	}
-	width := len(t.spec.Filters)
+	width := t.spec.Width()
 	o.out = slices.Repeat([]float32{unwritten}, t.rows()*width)
 	o.scores, o.deviations = slices.Clone(o.out), slices.Clone(o.out)
 	for from, i := 0, 0; i == 0 || from < t.rows(); i++ {
@@ -102,6 +102,10 @@ func (o outcome) fields(i int) []field {
 			{"score", column(o.scores, width, i)}, {"R", r}, {"w", st.W}, {"s", st.S}, {"p", st.P}, {"δ", []float64{st.Delta}},
 			{"forecasts", st.Forecasts}, {"held value", []float64{st.Held}}, {"resets", []float64{float64(st.Resets)}},
 		})
+	fields = append(fields, field{"mean", st.Mean}, field{"rest", st.Rest}, field{"smoothed weights", st.Smooth})
+	for k, name := range []string{"target's mean", "size", "best size", "age"} {
+		fields = append(fields, field{name, []float64{*st.Scalars()[k]}})
+	}
 	var lines []float64
 	for _, s := range st.Sources {
 		lines = append(lines, s.Line...)

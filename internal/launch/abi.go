@@ -11,8 +11,13 @@ type Source struct {
 	Run                 int32
 }
 
-// Header starts a filter's record. A Source for each input follows it, then the history, then w, and then
-// s and p if the rule has them.
+// Centring is the scalars of a centred filter.
+type Centring struct {
+	TargetMean, Size, Best, Age float32
+}
+
+// Header starts a filter's record. A Source for each input follows it, then the history, then w, then
+// s and p if the rule has them, and then a centred filter's mean, rest and smoothed weights.
 type Header struct {
 	Target Source
 	// Output is the filter's place in a row of the output.
@@ -24,6 +29,9 @@ type Header struct {
 	Resets             uint32
 	// The history is a ring, which starts at Newest.
 	Newest int32
+	// These belong to a centred filter.
+	CentringRate, Smoothing, Recovery float32
+	Centring                          Centring
 }
 
 // Span is some rows of one filter: from First on, and at least one.
@@ -50,7 +58,7 @@ type Launch struct {
 	RecordWords Int
 
 	// Inputs counts the sources besides the target, and History the words of the ring.
-	Rule, Cosines, Features, Taps, Inputs, History, Horizon, Change, OwnPast Int
+	Rule, Cosines, Features, Taps, Inputs, History, Horizon, Change, OwnPast, Centred, Capped Int
 	// CosineScale is √(2/cosines), and LinearScale is 1/√taps.
 	Limit, CosineScale, LinearScale Float
 
@@ -64,4 +72,19 @@ type Launch struct {
 	First, End, Rows Int
 	// SharedWords is the shared memory for each filter of a block.
 	SharedWords Int
+}
+
+// Arbitration is what the arbiters' kernel is told.
+type Arbitration struct {
+	// Seats has an element for each output. Entrants and States have one for each filter.
+	Seats    ConstSeats
+	Entrants ConstEntrants
+	States   States
+	// In is Rows × Columns. What the filters wrote is Rows × Filters, and the results are Rows × Outputs.
+	// Scores and deviations may be null. With as many filters as outputs, the results overwrite what those wrote.
+	In, Values, FilterScores, FilterDeviations ConstFloats
+	Out, Scores, Deviations                    Floats
+	Columns, Filters, Outputs                  Int
+	// The launch makes the outputs First … End−1.
+	First, End, Rows, Mode Int
 }

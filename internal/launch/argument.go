@@ -3,6 +3,8 @@ package launch
 import (
 	"math"
 	"unsafe"
+
+	"github.com/rffbank/rffbank/internal/arbiter"
 )
 
 // The binding passes no structs, and reads 8 bytes for each argument of a kernel. So each field of a Launch is
@@ -20,6 +22,12 @@ type (
 	ConstInts uint64
 	// ConstSpans is a const Span* on the device.
 	ConstSpans uint64
+	// ConstSeats is a const Seat* on the device.
+	ConstSeats uint64
+	// ConstEntrants is a const Entrant* on the device.
+	ConstEntrants uint64
+	// States is a State* on the device.
+	States uint64
 )
 
 func newFloat(v float64) Float { return Float(math.Float32bits(float32(v))) }
@@ -36,8 +44,13 @@ func (l *Launch) Arguments() []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(l)), unsafe.Sizeof(*l)/8)
 }
 
+// Arguments returns the fields in order.
+func (a *Arbitration) Arguments() []uint64 {
+	return unsafe.Slice((*uint64)(unsafe.Pointer(a)), unsafe.Sizeof(*a)/8)
+}
+
 // Words returns the memory of some values as the words that are copied to a device.
-func Words[T int32 | Span | Change](values []T) []float32 {
+func Words[T int32 | float64 | Span | Change | arbiter.Seat | arbiter.Entrant](values []T) []float32 {
 	var one T
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)/4))
 }

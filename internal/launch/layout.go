@@ -9,6 +9,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/rffbank/rffbank/internal/arbiter"
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
@@ -19,6 +20,8 @@ const (
 	// SpanWords and ChangeWords are the sizes of a Span and a Change.
 	SpanWords   = int(unsafe.Sizeof(Span{}) / 4)
 	ChangeWords = int(unsafe.Sizeof(Change{}) / 4)
+	// ArbiterWords is the size of an arbiter's state.
+	ArbiterWords = int(unsafe.Sizeof(arbiter.State{}) / 4)
 )
 
 // Layout gives the sizes and places of a filter's parts in device memory.
@@ -40,9 +43,17 @@ func (l *Layout) directionWords() int {
 	return 0
 }
 
+// centredWords is the length of each vector of a Centring.
+func (l *Layout) centredWords() int {
+	if l.Centred {
+		return l.Features()
+	}
+	return 0
+}
+
 // RecordWords is the distance between records.
 func (l *Layout) RecordWords() int {
-	return headerWords + l.inputs()*sourceWords + l.history.Length + l.Features() + 2*l.directionWords()
+	return headerWords + l.inputs()*sourceWords + l.history.Length + l.Features() + 2*l.directionWords() + 3*l.centredWords()
 }
 
 // MatrixWords is the distance between matrices. It is 0 if the rule has none.
@@ -77,6 +88,7 @@ func (l *Layout) NewLaunch() Launch {
 		RecordWords: Int(l.RecordWords()), Rule: Int(l.Rule), Cosines: Int(l.Cosines), Features: Int(l.Features()),
 		Taps: Int(len(l.Taps)), Inputs: Int(l.inputs()), History: Int(l.history.Length), Horizon: Int(l.Horizon),
 		Change: newBool(l.Change), OwnPast: newBool(l.ReadsOwnPast()), Finish: Int(l.Finish),
+		Centred: newBool(l.Centred), Capped: newBool(l.Capped),
 		Limit: newFloat(l.Limit), CosineScale: newFloat(l.CosineScale()), LinearScale: newFloat(l.LinearScale()),
 	}
 }

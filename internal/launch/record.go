@@ -11,6 +11,7 @@ type record struct {
 	*Header
 	inputs           []Source
 	history, w, s, p []float32
+	centred          [3][]float32
 }
 
 func (l *Layout) record(words []float32) record {
@@ -23,6 +24,9 @@ func (l *Layout) record(words []float32) record {
 		r.inputs = unsafe.Slice((*Source)(unsafe.Pointer(&take(l.inputs() * sourceWords)[0])), l.inputs())
 	}
 	r.history, r.w, r.s, r.p = take(l.history.Length), take(l.Features()), take(l.directionWords()), take(l.directionWords())
+	for k := range r.centred {
+		r.centred[k] = take(l.centredWords())
+	}
 	return r
 }
 
@@ -44,6 +48,8 @@ func (l *Layout) PackRecord(words []float32, f *backend.Filter, seat Seat, st *b
 		Forget: float32(f.Forget), Gamma: float32(f.Gamma), Ridge: float32(f.Ridge), Rate: float32(f.Rate),
 		Threshold2: float32(f.Threshold * f.Threshold),
 		Held:       float32(st.Held), Decay: float32(st.Decay), Delta: float32(st.Delta), Resets: st.Resets,
+		CentringRate: float32(f.Centring), Smoothing: float32(f.Smoothing), Recovery: float32(f.Recovery),
+		Centring: Centring{float32(st.TargetMean), float32(st.Size), float32(st.Best), float32(st.Age)},
 	}
 	clear(r.history)
 	for k := range st.Sources {
@@ -58,6 +64,9 @@ func (l *Layout) PackRecord(words []float32, f *backend.Filter, seat Seat, st *b
 	convert(r.w, st.W)
 	convert(r.s, st.S)
 	convert(r.p, st.P)
+	for k, v := range st.Vectors() {
+		convert(r.centred[k], v)
+	}
 }
 
 // UnpackRecord reads a state, but for the matrix.
@@ -74,6 +83,11 @@ func (l *Layout) UnpackRecord(st *backend.State, words []float32) {
 	convert(st.W, r.w)
 	convert(st.S, r.s)
 	convert(st.P, r.p)
+	for k, v := range st.Vectors() {
+		convert(v, r.centred[k])
+	}
+	c := &r.Centring
+	st.TargetMean, st.Size, st.Best, st.Age = float64(c.TargetMean), float64(c.Size), float64(c.Best), float64(c.Age)
 }
 
 func (r record) readHistory(to []float64, place int) {

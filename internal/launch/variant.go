@@ -49,7 +49,7 @@ func Variants() []Variant {
 		{Chip, 64, 32, ShortLine, 8}, {Chip, 64, 32, AnyLines, 8},
 		{Chip, 80, 64, ShortLine, 4}, {Chip, 80, 64, AnyLines, 4},
 		{Chip, 96, 96, ShortLine, 4}, {Chip, 96, 96, AnyLines, 2},
-		{Chip, 104, 128, ShortLine, 3}, {Chip, 104, 128, AnyLines, 3},
+		{Chip, 104, 128, ShortLine, 3}, {Chip, 104, 128, AnyLines, 2},
 		{Chip, 128, 128, ShortLine, 2}, {Chip, 128, 128, AnyLines, 2},
 		{Memory, 256, 128, AnyLines, 5},
 		{Memory, 1024, 256, AnyLines, 2},

@@ -67,7 +67,7 @@ func (s Setting[S]) isOff(v reflect.Value) bool { return s.MayBeOff && v.Float()
 // Allows reports whether the setting's value in a struct is zero, Off where it may be, or within its range.
 func (s Setting[S]) Allows(all *S) bool {
 	v := s.In(all)
-	if v.IsZero() || v.Kind() == reflect.String || s.isOff(v) {
+	if v.IsZero() || v.Kind() == reflect.String || v.Kind() == reflect.Bool || s.isOff(v) {
 		return true
 	}
 	number := v.Convert(reflect.TypeFor[float64]()).Float()

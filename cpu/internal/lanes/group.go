@@ -97,6 +97,7 @@ func (l lane) setParams(rule backend.Rule, p backend.Params) {
 	for slot, v := range [...]float64{
 		layout.Forget: p.Forget, layout.Gamma: gamma, layout.Ridge: p.Ridge, layout.Rate: p.Rate,
 		layout.Threshold: p.Threshold * p.Threshold, layout.Decay: 1,
+		layout.CentringRate: p.Centring, layout.Smoothing: p.Smoothing, layout.Recovery: p.Recovery,
 	} {
 		l.set(slot, v)
 	}

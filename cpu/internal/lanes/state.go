@@ -57,39 +57,66 @@ func (s *Section) writePast(l lane, p *backend.Past) {
 	l.write(history+s.history.Forecasts, p.Forecasts)
 }
 
+func (s *Section) readModel(l lane, m *backend.Model) {
+	g := &s.geometry
+	m.Decay, m.Delta = l.get(layout.Decay), l.get(layout.Delta)
+	l.read(g.W, m.W)
+	l.read(g.S, m.S)
+	l.read(g.P, m.P)
+	for i, at := 0, 0; at < len(m.Matrix); i++ {
+		for j := 0; j <= i; j, at = j+1, at+1 {
+			m.Matrix[at] = l.get(g.Matrix + layout.Element(i, j))
+		}
+	}
+	if !s.shape.Centred {
+		return
+	}
+	l.read(g.Mean, m.Mean)
+	l.read(g.Rest, m.Rest)
+	l.read(g.Smooth, m.Smooth)
+	for i, v := range m.Scalars() {
+		*v = l.get(g.Centring + i)
+	}
+}
+
+func (s *Section) writeModel(l lane, m *backend.Model) {
+	g := &s.geometry
+	l.set(layout.Decay, m.Decay)
+	l.set(layout.Delta, m.Delta)
+	l.write(g.W, m.W)
+	l.write(g.S, m.S)
+	l.write(g.P, m.P)
+	for i, at := 0, 0; at < len(m.Matrix); i++ {
+		for j := 0; j <= i; j, at = j+1, at+1 {
+			l.set(g.Matrix+layout.Element(i, j), m.Matrix[at])
+		}
+	}
+	if !s.shape.Centred {
+		return
+	}
+	l.write(g.Mean, m.Mean)
+	l.write(g.Rest, m.Rest)
+	l.write(g.Smooth, m.Smooth)
+	for i, v := range m.Scalars() {
+		l.set(g.Centring+i, *v)
+	}
+}
+
 // Export copies the state of the section's filter with the given index.
 func (s *Section) Export(index int, st *backend.State) {
 	g, k := &s.groups[index/s.set.Lanes], index%s.set.Lanes
-	l := s.lane(g, k)
-	st.Decay, st.Delta, st.Resets = l.get(layout.Decay), l.get(layout.Delta), g.resets[k]
-	s.readPast(l, &st.Past)
-	l.read(s.geometry.W, st.W)
-	l.read(s.geometry.S, st.S)
-	l.read(s.geometry.P, st.P)
-	for i, at := 0, 0; at < len(st.Matrix); i++ {
-		for j := 0; j <= i; j, at = j+1, at+1 {
-			st.Matrix[at] = l.get(s.geometry.Matrix + layout.Element(i, j))
-		}
-	}
+	st.Resets = g.resets[k]
+	s.readPast(s.lane(g, k), &st.Past)
+	s.readModel(s.lane(g, k), &st.Model)
 }
 
 // Import replaces the state of the section's filter with the given index.
 func (s *Section) Import(index int, st *backend.State) {
 	g, k := &s.groups[index/s.set.Lanes], index%s.set.Lanes
-	l := s.lane(g, k)
 	s.clearModel(g, k)
 	g.learned, g.resets[k] = true, st.Resets
-	l.set(layout.Decay, st.Decay)
-	l.set(layout.Delta, st.Delta)
-	s.writePast(l, &st.Past)
-	l.write(s.geometry.W, st.W)
-	l.write(s.geometry.S, st.S)
-	l.write(s.geometry.P, st.P)
-	for i, at := 0, 0; at < len(st.Matrix); i++ {
-		for j := 0; j <= i; j, at = j+1, at+1 {
-			l.set(s.geometry.Matrix+layout.Element(i, j), st.Matrix[at])
-		}
-	}
+	s.writePast(s.lane(g, k), &st.Past)
+	s.writeModel(s.lane(g, k), &st.Model)
 }
 
 // clearModel zeroes the padding too, which a non-finite value may have reached.

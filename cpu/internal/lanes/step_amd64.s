@@ -13,18 +13,18 @@ TEXT ·stepAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     200(AX), CX
-	MOVQ     224(AX), DX
+	MOVQ     248(AX), CX
+	MOVQ     272(AX), DX
 
 loop1:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 400(AX)
-	MOVQ    272(AX), BX
-	MOVQ    384(AX), SI
+	ADDQ    $-1, 456(AX)
+	MOVQ    320(AX), BX
+	MOVQ    440(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 12480(BX), Z0
-	MOVQ    184(AX), BX
+	MOVQ    232(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    64(DX)(BX*1), BX
 	VSUBPS  (BX), Z0, Z1
@@ -34,18 +34,18 @@ loop1:
 	VSUBPS  Z0, Z0, Z0
 	VADDPS  Z0, Z1, Z0
 	VMOVUPS Z0, 256(DX)
-	MOVQ    272(AX), BX
-	MOVQ    384(AX), SI
+	MOVQ    320(AX), BX
+	MOVQ    440(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    184(AX), SI
+	MOVQ    232(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    64(DX)(SI*1), SI
-	MOVQ    400(AX), DI
+	MOVQ    456(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    296(AX), R8
-	MOVQ    32(AX), R9
+	MOVQ    344(AX), R8
+	MOVQ    48(AX), R9
 	SHLQ    $0x06, R9
 	XORQ    R10, R10
 	TESTQ   R9, R9
@@ -123,24 +123,24 @@ each3:
 	JB           each3
 
 done4:
-	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  400(AX), BX
+	CMPQ 32(AX), $0x01
+	JNE  skip5
+
+	// A centred filter's prediction and output
+	MOVQ  456(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  72(AX), SI
-	SHLQ  $0x06, SI
-	LEAQ  (BX)(SI*1), BX
-	MOVQ  176(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  320(AX), DI
-	MOVQ  40(AX), R8
+	MOVQ  368(AX), DI
+	MOVQ  56(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done6
+	JZ    done7
 
-each5:
+each6:
 	MOVQ    (DI), R10
 	SHLQ    $0x06, R10
 	ADDQ    $+8, DI
@@ -148,21 +148,21 @@ each5:
 	VMOVUPS Z0, (SI)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, R8
-	JB      each5
+	JB      each6
 
-done6:
+done7:
 	// Features
-	CMPQ  352(AX), $0x01
-	JNE   skip7
-	MOVQ  248(AX), BX
-	LEAQ  1088(DX), DI
-	MOVQ  56(AX), R8
+	CMPQ  400(AX), $0x01
+	JNE   skip8
+	MOVQ  296(AX), BX
+	LEAQ  1344(DX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done9
+	JZ    done10
 
-each8:
+each9:
 	VBROADCASTSS (BX), Z0
 	VBROADCASTSS 4(BX), Z1
 	VBROADCASTSS 8(BX), Z2
@@ -172,13 +172,13 @@ each8:
 	VBROADCASTSS 24(BX), Z6
 	VBROADCASTSS 28(BX), Z7
 	ADDQ         $+32, BX
-	MOVQ         40(AX), R10
+	MOVQ         56(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done11
+	JZ           done12
 
-each10:
+each11:
 	VMOVUPS          (SI)(R11*1), Z8
 	VFMADD231PS.BCST (BX), Z8, Z0
 	VFMADD231PS.BCST 4(BX), Z8, Z1
@@ -191,9 +191,9 @@ each10:
 	ADDQ             $+32, BX
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each10
+	JB               each11
 
-done11:
+done12:
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z8
 	VANDPS       Z0, Z8, Z0
@@ -242,15 +242,15 @@ done11:
 	VBROADCASTSS bits3e800000<>+0(SB), Z15
 	VSUBPS       Z7, Z15, Z7
 	VMULPS       Z7, Z7, Z15
-	VMOVUPS      1024(DX), Z16
-	VMOVUPS      1024(DX), Z17
-	VMOVUPS      1024(DX), Z18
-	VMOVUPS      1024(DX), Z19
-	VMOVUPS      1024(DX), Z20
-	VMOVUPS      1024(DX), Z21
-	VMOVUPS      1024(DX), Z22
-	VMOVUPS      1024(DX), Z23
-	VMOVUPS      960(DX), Z24
+	VMOVUPS      1280(DX), Z16
+	VMOVUPS      1280(DX), Z17
+	VMOVUPS      1280(DX), Z18
+	VMOVUPS      1280(DX), Z19
+	VMOVUPS      1280(DX), Z20
+	VMOVUPS      1280(DX), Z21
+	VMOVUPS      1280(DX), Z22
+	VMOVUPS      1280(DX), Z23
+	VMOVUPS      1216(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -259,7 +259,7 @@ done11:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      896(DX), Z24
+	VMOVUPS      1152(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -268,7 +268,7 @@ done11:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      832(DX), Z24
+	VMOVUPS      1088(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -277,7 +277,7 @@ done11:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      768(DX), Z24
+	VMOVUPS      1024(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -305,21 +305,21 @@ done11:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each8
+	JB           each9
 
-done9:
-	JMP end12
+done10:
+	JMP end13
 
-skip7:
-	MOVQ  248(AX), BX
-	LEAQ  1088(DX), DI
-	MOVQ  56(AX), R8
+skip8:
+	MOVQ  296(AX), BX
+	LEAQ  1344(DX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done14
+	JZ    done15
 
-each13:
+each14:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS 128(BX), Z2
@@ -329,13 +329,13 @@ each13:
 	VMOVUPS 384(BX), Z6
 	VMOVUPS 448(BX), Z7
 	ADDQ    $+512, BX
-	MOVQ    40(AX), R10
+	MOVQ    56(AX), R10
 	SHLQ    $0x06, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done16
+	JZ      done17
 
-each15:
+each16:
 	VMOVUPS     (SI)(R11*1), Z8
 	VFMADD231PS (BX), Z8, Z0
 	VFMADD231PS 64(BX), Z8, Z1
@@ -348,9 +348,9 @@ each15:
 	ADDQ        $+512, BX
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each15
+	JB          each16
 
-done16:
+done17:
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z8
 	VANDPS       Z0, Z8, Z0
@@ -399,15 +399,15 @@ done16:
 	VBROADCASTSS bits3e800000<>+0(SB), Z15
 	VSUBPS       Z7, Z15, Z7
 	VMULPS       Z7, Z7, Z15
-	VMOVUPS      1024(DX), Z16
-	VMOVUPS      1024(DX), Z17
-	VMOVUPS      1024(DX), Z18
-	VMOVUPS      1024(DX), Z19
-	VMOVUPS      1024(DX), Z20
-	VMOVUPS      1024(DX), Z21
-	VMOVUPS      1024(DX), Z22
-	VMOVUPS      1024(DX), Z23
-	VMOVUPS      960(DX), Z24
+	VMOVUPS      1280(DX), Z16
+	VMOVUPS      1280(DX), Z17
+	VMOVUPS      1280(DX), Z18
+	VMOVUPS      1280(DX), Z19
+	VMOVUPS      1280(DX), Z20
+	VMOVUPS      1280(DX), Z21
+	VMOVUPS      1280(DX), Z22
+	VMOVUPS      1280(DX), Z23
+	VMOVUPS      1216(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -416,7 +416,7 @@ done16:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      896(DX), Z24
+	VMOVUPS      1152(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -425,7 +425,7 @@ done16:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      832(DX), Z24
+	VMOVUPS      1088(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -434,7 +434,7 @@ done16:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      768(DX), Z24
+	VMOVUPS      1024(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -462,56 +462,537 @@ done16:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each13
+	JB           each14
 
-done14:
-end12:
-	LEAQ    1088(DX), BX
-	MOVQ    48(AX), DI
+done15:
+end13:
+	LEAQ    1344(DX), BX
+	MOVQ    64(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip17
+	JNE     skip18
 	VMOVUPS 128(DX), Z0
-	MOVQ    40(AX), DI
+	MOVQ    56(AX), DI
 	SHLQ    $0x06, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done19
+	JZ      done20
 
-each18:
+each19:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)
 	ADDQ    $+64, BX
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each18
+	JB      each19
 
-done19:
+done20:
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, (BX)
 	ADDQ         $+64, BX
 
-skip17:
+skip18:
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VMOVUPS      Z0, (BX)
 	VMOVUPS      Z0, 64(BX)
 	VMOVUPS      Z0, 128(BX)
-	MOVQ         112(AX), BX
-	SHLQ         $0x06, BX
-	LEAQ         (CX)(BX*1), BX
-	LEAQ         1088(DX), DI
+	LEAQ         1344(DX), BX
+	MOVQ         176(AX), SI
+	SHLQ         $0x06, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         128(AX), DI
+	SHLQ         $0x06, DI
+	LEAQ         (CX)(DI*1), DI
+	MOVQ         192(AX), R8
+	SHLQ         $0x06, R8
+	LEAQ         (CX)(R8*1), R8
+	MOVQ         432(AX), R9
+	SHLQ         $0x06, R9
+	LEAQ         (CX)(R9*1), R9
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
-	MOVQ         64(AX), R8
+	MOVQ         80(AX), R10
+	SHLQ         $0x06, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done22
+
+each21:
+	VMOVUPS     (BX)(R11*1), Z4
+	VSUBPS      (SI)(R11*1), Z4, Z5
+	VMOVUPS     Z5, (BX)(R11*1)
+	VFMADD231PS (DI)(R11*1), Z5, Z0
+	VSUBPS      (R9)(R11*1), Z4, Z4
+	VFMADD231PS (R8)(R11*1), Z4, Z2
+	VMOVUPS     64(BX)(R11*1), Z4
+	VSUBPS      64(SI)(R11*1), Z4, Z5
+	VMOVUPS     Z5, 64(BX)(R11*1)
+	VFMADD231PS 64(DI)(R11*1), Z5, Z1
+	VSUBPS      64(R9)(R11*1), Z4, Z4
+	VFMADD231PS 64(R8)(R11*1), Z4, Z3
+	VMOVUPS     128(BX)(R11*1), Z4
+	VSUBPS      128(SI)(R11*1), Z4, Z5
+	VMOVUPS     Z5, 128(BX)(R11*1)
+	VFMADD231PS 128(DI)(R11*1), Z5, Z0
+	VSUBPS      128(R9)(R11*1), Z4, Z4
+	VFMADD231PS 128(R8)(R11*1), Z4, Z2
+	VMOVUPS     192(BX)(R11*1), Z4
+	VSUBPS      192(SI)(R11*1), Z4, Z5
+	VMOVUPS     Z5, 192(BX)(R11*1)
+	VFMADD231PS 192(DI)(R11*1), Z5, Z1
+	VSUBPS      192(R9)(R11*1), Z4, Z4
+	VFMADD231PS 192(R8)(R11*1), Z4, Z3
+	ADDQ        $+256, R11
+	CMPQ        R11, R10
+	JB          each21
+
+done22:
+	MOVQ    200(AX), BX
+	SHLQ    $0x06, BX
+	VMOVUPS (CX)(BX*1), Z4
+	VADDPS  Z1, Z0, Z0
+	VADDPS  Z4, Z0, Z0
+	VADDPS  Z3, Z2, Z1
+	CMPQ    392(AX), $0x03
+	JE      skip23
+	VADDPS  Z4, Z1, Z1
+	VMOVUPS Z1, Z1
+
+skip23:
+	VADDPS       Z1, Z0, Z2
+	VBROADCASTSS bits7fffffff<>+0(SB), Z3
+	VANDPS       Z2, Z3, Z3
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z4
+	VCMPPS       $0x12, Z4, Z3, K1
+	VSUBPS       Z2, Z2, Z2
+	VMOVUPS      Z2, 960(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z0, K1, Z2
+	VMAXPS       64(DX), Z2, Z0
+	VMINPS       (DX), Z0, Z0
+	VMOVUPS      Z0, 320(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z1, K1, Z0
+	VMAXPS       64(DX), Z0, Z0
+	VMINPS       (DX), Z0, Z0
+	MOVQ         232(AX), BX
+	SHLQ         $0x06, BX
+	LEAQ         64(DX)(BX*1), BX
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	CMPQ         392(AX), $0x03
+	JE           skip24
+	VMOVUPS      (BX), Z1
+
+skip24:
+	VMOVUPS      Z1, Z1
+	VFMADD231PS  64(BX), Z0, Z1
+	MOVQ         456(AX), BX
+	SHLQ         $0x06, BX
+	LEAQ         (DX)(BX*1), BX
+	MOVQ         96(AX), SI
+	SHLQ         $0x06, SI
+	VBROADCASTSS bitsff7fffff<>+0(SB), Z0
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
+	VMAXPS       Z0, Z1, Z0
+	VMINPS       Z2, Z0, Z0
+	VMOVUPS      Z0, (BX)(SI*1)
+	JMP          end25
+
+skip5:
+	// The forecast is for a later row. The model learns from the taps of this one.
+	MOVQ  456(AX), BX
+	SHLQ  $0x06, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  88(AX), SI
+	SHLQ  $0x06, SI
+	LEAQ  (BX)(SI*1), BX
+	MOVQ  224(AX), SI
+	SHLQ  $0x06, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  368(AX), DI
+	MOVQ  56(AX), R8
+	SHLQ  $0x06, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done27
+
+each26:
+	MOVQ    (DI), R10
+	SHLQ    $0x06, R10
+	ADDQ    $+8, DI
+	VMOVUPS (BX)(R10*1), Z0
+	VMOVUPS Z0, (SI)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, R8
+	JB      each26
+
+done27:
+	// Features
+	CMPQ  400(AX), $0x01
+	JNE   skip28
+	MOVQ  296(AX), BX
+	LEAQ  1344(DX), DI
+	MOVQ  72(AX), R8
+	SHLQ  $0x06, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done30
+
+each29:
+	VBROADCASTSS (BX), Z0
+	VBROADCASTSS 4(BX), Z1
+	VBROADCASTSS 8(BX), Z2
+	VBROADCASTSS 12(BX), Z3
+	VBROADCASTSS 16(BX), Z4
+	VBROADCASTSS 20(BX), Z5
+	VBROADCASTSS 24(BX), Z6
+	VBROADCASTSS 28(BX), Z7
+	ADDQ         $+32, BX
+	MOVQ         56(AX), R10
+	SHLQ         $0x06, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done32
+
+each31:
+	VMOVUPS          (SI)(R11*1), Z8
+	VFMADD231PS.BCST (BX), Z8, Z0
+	VFMADD231PS.BCST 4(BX), Z8, Z1
+	VFMADD231PS.BCST 8(BX), Z8, Z2
+	VFMADD231PS.BCST 12(BX), Z8, Z3
+	VFMADD231PS.BCST 16(BX), Z8, Z4
+	VFMADD231PS.BCST 20(BX), Z8, Z5
+	VFMADD231PS.BCST 24(BX), Z8, Z6
+	VFMADD231PS.BCST 28(BX), Z8, Z7
+	ADDQ             $+32, BX
+	ADDQ             $+64, R11
+	CMPQ             R11, R10
+	JB               each31
+
+done32:
+	VREDUCEPS    $0x08, Z0, Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z8
+	VANDPS       Z0, Z8, Z0
+	VBROADCASTSS bits3e800000<>+0(SB), Z8
+	VSUBPS       Z0, Z8, Z0
+	VMULPS       Z0, Z0, Z8
+	VREDUCEPS    $0x08, Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z9
+	VANDPS       Z1, Z9, Z1
+	VBROADCASTSS bits3e800000<>+0(SB), Z9
+	VSUBPS       Z1, Z9, Z1
+	VMULPS       Z1, Z1, Z9
+	VREDUCEPS    $0x08, Z2, Z2
+	VBROADCASTSS bits7fffffff<>+0(SB), Z10
+	VANDPS       Z2, Z10, Z2
+	VBROADCASTSS bits3e800000<>+0(SB), Z10
+	VSUBPS       Z2, Z10, Z2
+	VMULPS       Z2, Z2, Z10
+	VREDUCEPS    $0x08, Z3, Z3
+	VBROADCASTSS bits7fffffff<>+0(SB), Z11
+	VANDPS       Z3, Z11, Z3
+	VBROADCASTSS bits3e800000<>+0(SB), Z11
+	VSUBPS       Z3, Z11, Z3
+	VMULPS       Z3, Z3, Z11
+	VREDUCEPS    $0x08, Z4, Z4
+	VBROADCASTSS bits7fffffff<>+0(SB), Z12
+	VANDPS       Z4, Z12, Z4
+	VBROADCASTSS bits3e800000<>+0(SB), Z12
+	VSUBPS       Z4, Z12, Z4
+	VMULPS       Z4, Z4, Z12
+	VREDUCEPS    $0x08, Z5, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z13
+	VANDPS       Z5, Z13, Z5
+	VBROADCASTSS bits3e800000<>+0(SB), Z13
+	VSUBPS       Z5, Z13, Z5
+	VMULPS       Z5, Z5, Z13
+	VREDUCEPS    $0x08, Z6, Z6
+	VBROADCASTSS bits7fffffff<>+0(SB), Z14
+	VANDPS       Z6, Z14, Z6
+	VBROADCASTSS bits3e800000<>+0(SB), Z14
+	VSUBPS       Z6, Z14, Z6
+	VMULPS       Z6, Z6, Z14
+	VREDUCEPS    $0x08, Z7, Z7
+	VBROADCASTSS bits7fffffff<>+0(SB), Z15
+	VANDPS       Z7, Z15, Z7
+	VBROADCASTSS bits3e800000<>+0(SB), Z15
+	VSUBPS       Z7, Z15, Z7
+	VMULPS       Z7, Z7, Z15
+	VMOVUPS      1280(DX), Z16
+	VMOVUPS      1280(DX), Z17
+	VMOVUPS      1280(DX), Z18
+	VMOVUPS      1280(DX), Z19
+	VMOVUPS      1280(DX), Z20
+	VMOVUPS      1280(DX), Z21
+	VMOVUPS      1280(DX), Z22
+	VMOVUPS      1280(DX), Z23
+	VMOVUPS      1216(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMOVUPS      1152(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMOVUPS      1088(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMOVUPS      1024(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMULPS       Z16, Z0, Z0
+	VMULPS       Z17, Z1, Z1
+	VMULPS       Z18, Z2, Z2
+	VMULPS       Z19, Z3, Z3
+	VMULPS       Z20, Z4, Z4
+	VMULPS       Z21, Z5, Z5
+	VMULPS       Z22, Z6, Z6
+	VMULPS       Z23, Z7, Z7
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	VMOVUPS      Z4, 256(DI)
+	VMOVUPS      Z5, 320(DI)
+	VMOVUPS      Z6, 384(DI)
+	VMOVUPS      Z7, 448(DI)
+	ADDQ         $+512, DI
+	ADDQ         $+64, R9
+	CMPQ         R9, R8
+	JB           each29
+
+done30:
+	JMP end33
+
+skip28:
+	MOVQ  296(AX), BX
+	LEAQ  1344(DX), DI
+	MOVQ  72(AX), R8
+	SHLQ  $0x06, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done35
+
+each34:
+	VMOVUPS (BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 128(BX), Z2
+	VMOVUPS 192(BX), Z3
+	VMOVUPS 256(BX), Z4
+	VMOVUPS 320(BX), Z5
+	VMOVUPS 384(BX), Z6
+	VMOVUPS 448(BX), Z7
+	ADDQ    $+512, BX
+	MOVQ    56(AX), R10
+	SHLQ    $0x06, R10
+	XORQ    R11, R11
+	TESTQ   R10, R10
+	JZ      done37
+
+each36:
+	VMOVUPS     (SI)(R11*1), Z8
+	VFMADD231PS (BX), Z8, Z0
+	VFMADD231PS 64(BX), Z8, Z1
+	VFMADD231PS 128(BX), Z8, Z2
+	VFMADD231PS 192(BX), Z8, Z3
+	VFMADD231PS 256(BX), Z8, Z4
+	VFMADD231PS 320(BX), Z8, Z5
+	VFMADD231PS 384(BX), Z8, Z6
+	VFMADD231PS 448(BX), Z8, Z7
+	ADDQ        $+512, BX
+	ADDQ        $+64, R11
+	CMPQ        R11, R10
+	JB          each36
+
+done37:
+	VREDUCEPS    $0x08, Z0, Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z8
+	VANDPS       Z0, Z8, Z0
+	VBROADCASTSS bits3e800000<>+0(SB), Z8
+	VSUBPS       Z0, Z8, Z0
+	VMULPS       Z0, Z0, Z8
+	VREDUCEPS    $0x08, Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z9
+	VANDPS       Z1, Z9, Z1
+	VBROADCASTSS bits3e800000<>+0(SB), Z9
+	VSUBPS       Z1, Z9, Z1
+	VMULPS       Z1, Z1, Z9
+	VREDUCEPS    $0x08, Z2, Z2
+	VBROADCASTSS bits7fffffff<>+0(SB), Z10
+	VANDPS       Z2, Z10, Z2
+	VBROADCASTSS bits3e800000<>+0(SB), Z10
+	VSUBPS       Z2, Z10, Z2
+	VMULPS       Z2, Z2, Z10
+	VREDUCEPS    $0x08, Z3, Z3
+	VBROADCASTSS bits7fffffff<>+0(SB), Z11
+	VANDPS       Z3, Z11, Z3
+	VBROADCASTSS bits3e800000<>+0(SB), Z11
+	VSUBPS       Z3, Z11, Z3
+	VMULPS       Z3, Z3, Z11
+	VREDUCEPS    $0x08, Z4, Z4
+	VBROADCASTSS bits7fffffff<>+0(SB), Z12
+	VANDPS       Z4, Z12, Z4
+	VBROADCASTSS bits3e800000<>+0(SB), Z12
+	VSUBPS       Z4, Z12, Z4
+	VMULPS       Z4, Z4, Z12
+	VREDUCEPS    $0x08, Z5, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z13
+	VANDPS       Z5, Z13, Z5
+	VBROADCASTSS bits3e800000<>+0(SB), Z13
+	VSUBPS       Z5, Z13, Z5
+	VMULPS       Z5, Z5, Z13
+	VREDUCEPS    $0x08, Z6, Z6
+	VBROADCASTSS bits7fffffff<>+0(SB), Z14
+	VANDPS       Z6, Z14, Z6
+	VBROADCASTSS bits3e800000<>+0(SB), Z14
+	VSUBPS       Z6, Z14, Z6
+	VMULPS       Z6, Z6, Z14
+	VREDUCEPS    $0x08, Z7, Z7
+	VBROADCASTSS bits7fffffff<>+0(SB), Z15
+	VANDPS       Z7, Z15, Z7
+	VBROADCASTSS bits3e800000<>+0(SB), Z15
+	VSUBPS       Z7, Z15, Z7
+	VMULPS       Z7, Z7, Z15
+	VMOVUPS      1280(DX), Z16
+	VMOVUPS      1280(DX), Z17
+	VMOVUPS      1280(DX), Z18
+	VMOVUPS      1280(DX), Z19
+	VMOVUPS      1280(DX), Z20
+	VMOVUPS      1280(DX), Z21
+	VMOVUPS      1280(DX), Z22
+	VMOVUPS      1280(DX), Z23
+	VMOVUPS      1216(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMOVUPS      1152(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMOVUPS      1088(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMOVUPS      1024(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMULPS       Z16, Z0, Z0
+	VMULPS       Z17, Z1, Z1
+	VMULPS       Z18, Z2, Z2
+	VMULPS       Z19, Z3, Z3
+	VMULPS       Z20, Z4, Z4
+	VMULPS       Z21, Z5, Z5
+	VMULPS       Z22, Z6, Z6
+	VMULPS       Z23, Z7, Z7
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	VMOVUPS      Z4, 256(DI)
+	VMOVUPS      Z5, 320(DI)
+	VMOVUPS      Z6, 384(DI)
+	VMOVUPS      Z7, 448(DI)
+	ADDQ         $+512, DI
+	ADDQ         $+64, R9
+	CMPQ         R9, R8
+	JB           each34
+
+done35:
+end33:
+	LEAQ    1344(DX), BX
+	MOVQ    64(AX), DI
+	SHLQ    $0x06, DI
+	LEAQ    (BX)(DI*1), BX
+	CMPQ    16(AX), $0x01
+	JNE     skip38
+	VMOVUPS 128(DX), Z0
+	MOVQ    56(AX), DI
+	SHLQ    $0x06, DI
+	XORQ    R8, R8
+	TESTQ   DI, DI
+	JZ      done40
+
+each39:
+	VMULPS  (SI)(R8*1), Z0, Z1
+	VMOVUPS Z1, (BX)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R8
+	CMPQ    R8, DI
+	JB      each39
+
+done40:
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, (BX)
+	ADDQ         $+64, BX
+
+skip38:
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS      Z0, 64(BX)
+	VMOVUPS      Z0, 128(BX)
+	MOVQ         128(AX), BX
+	SHLQ         $0x06, BX
+	LEAQ         (CX)(BX*1), BX
+	LEAQ         1344(DX), DI
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	MOVQ         80(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done21
+	JZ           done42
 
-each20:
+each41:
 	VMOVUPS     (BX)(R9*1), Z4
 	VFMADD231PS (DI)(R9*1), Z4, Z0
 	VMOVUPS     64(BX)(R9*1), Z4
@@ -522,14 +1003,14 @@ each20:
 	VFMADD231PS 192(DI)(R9*1), Z4, Z3
 	ADDQ        $+256, R9
 	CMPQ        R9, R8
-	JB          each20
+	JB          each41
 
-done21:
+done42:
 	VADDPS       Z1, Z0, Z0
 	VADDPS       Z3, Z2, Z1
 	VADDPS       Z1, Z0, Z0
 	VSUBPS       Z0, Z0, Z1
-	VMOVUPS      Z1, 704(DX)
+	VMOVUPS      Z1, 960(DX)
 	VBROADCASTSS bits7fffffff<>+0(SB), Z1
 	VANDPS       Z0, Z1, Z1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
@@ -538,46 +1019,52 @@ done21:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	CMPQ         24(AX), $0x01
-	JNE          skip22
+	JNE          skip43
 	VADDPS       (SI), Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip22:
+skip43:
 	VMAXPS       64(DX), Z1, Z0
 	VMINPS       (DX), Z0, Z0
 	VMOVUPS      Z0, 320(DX)
-	MOVQ         184(AX), BX
+	MOVQ         232(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	CMPQ         392(AX), $0x03
+	JE           skip44
 	VMOVUPS      (BX), Z0
+
+skip44:
+	VMOVUPS      Z0, Z0
 	VMOVUPS      320(DX), Z1
 	VFMADD231PS  64(BX), Z1, Z0
-	MOVQ         400(AX), BX
+	MOVQ         456(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         80(AX), SI
+	MOVQ         96(AX), SI
 	SHLQ         $0x06, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
 	VMAXPS       Z1, Z0, Z0
 	VMINPS       Z2, Z0, Z0
 	VMOVUPS      Z0, (BX)(SI*1)
-	CMPQ         72(AX), $0x00
-	JE           skip23
-	MOVQ         400(AX), BX
+	CMPQ         88(AX), $0x00
+	JE           skip45
+	MOVQ         456(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         176(AX), SI
+	MOVQ         224(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         320(AX), DI
-	MOVQ         40(AX), R8
+	MOVQ         368(AX), DI
+	MOVQ         56(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done25
+	JZ           done47
 
-each24:
+each46:
 	MOVQ    (DI), R10
 	SHLQ    $0x06, R10
 	ADDQ    $+8, DI
@@ -585,21 +1072,21 @@ each24:
 	VMOVUPS Z0, (SI)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, R8
-	JB      each24
+	JB      each46
 
-done25:
+done47:
 	// Features
-	CMPQ  352(AX), $0x01
-	JNE   skip26
-	MOVQ  248(AX), BX
-	LEAQ  1088(DX), DI
-	MOVQ  56(AX), R8
+	CMPQ  400(AX), $0x01
+	JNE   skip48
+	MOVQ  296(AX), BX
+	LEAQ  1344(DX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done28
+	JZ    done50
 
-each27:
+each49:
 	VBROADCASTSS (BX), Z0
 	VBROADCASTSS 4(BX), Z1
 	VBROADCASTSS 8(BX), Z2
@@ -609,13 +1096,13 @@ each27:
 	VBROADCASTSS 24(BX), Z6
 	VBROADCASTSS 28(BX), Z7
 	ADDQ         $+32, BX
-	MOVQ         40(AX), R10
+	MOVQ         56(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done30
+	JZ           done52
 
-each29:
+each51:
 	VMOVUPS          (SI)(R11*1), Z8
 	VFMADD231PS.BCST (BX), Z8, Z0
 	VFMADD231PS.BCST 4(BX), Z8, Z1
@@ -628,9 +1115,9 @@ each29:
 	ADDQ             $+32, BX
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each29
+	JB               each51
 
-done30:
+done52:
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z8
 	VANDPS       Z0, Z8, Z0
@@ -679,15 +1166,15 @@ done30:
 	VBROADCASTSS bits3e800000<>+0(SB), Z15
 	VSUBPS       Z7, Z15, Z7
 	VMULPS       Z7, Z7, Z15
-	VMOVUPS      1024(DX), Z16
-	VMOVUPS      1024(DX), Z17
-	VMOVUPS      1024(DX), Z18
-	VMOVUPS      1024(DX), Z19
-	VMOVUPS      1024(DX), Z20
-	VMOVUPS      1024(DX), Z21
-	VMOVUPS      1024(DX), Z22
-	VMOVUPS      1024(DX), Z23
-	VMOVUPS      960(DX), Z24
+	VMOVUPS      1280(DX), Z16
+	VMOVUPS      1280(DX), Z17
+	VMOVUPS      1280(DX), Z18
+	VMOVUPS      1280(DX), Z19
+	VMOVUPS      1280(DX), Z20
+	VMOVUPS      1280(DX), Z21
+	VMOVUPS      1280(DX), Z22
+	VMOVUPS      1280(DX), Z23
+	VMOVUPS      1216(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -696,7 +1183,7 @@ done30:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      896(DX), Z24
+	VMOVUPS      1152(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -705,7 +1192,7 @@ done30:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      832(DX), Z24
+	VMOVUPS      1088(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -714,7 +1201,7 @@ done30:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      768(DX), Z24
+	VMOVUPS      1024(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -742,21 +1229,21 @@ done30:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each27
+	JB           each49
 
-done28:
-	JMP end31
+done50:
+	JMP end53
 
-skip26:
-	MOVQ  248(AX), BX
-	LEAQ  1088(DX), DI
-	MOVQ  56(AX), R8
+skip48:
+	MOVQ  296(AX), BX
+	LEAQ  1344(DX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done33
+	JZ    done55
 
-each32:
+each54:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS 128(BX), Z2
@@ -766,13 +1253,13 @@ each32:
 	VMOVUPS 384(BX), Z6
 	VMOVUPS 448(BX), Z7
 	ADDQ    $+512, BX
-	MOVQ    40(AX), R10
+	MOVQ    56(AX), R10
 	SHLQ    $0x06, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done35
+	JZ      done57
 
-each34:
+each56:
 	VMOVUPS     (SI)(R11*1), Z8
 	VFMADD231PS (BX), Z8, Z0
 	VFMADD231PS 64(BX), Z8, Z1
@@ -785,9 +1272,9 @@ each34:
 	ADDQ        $+512, BX
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each34
+	JB          each56
 
-done35:
+done57:
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z8
 	VANDPS       Z0, Z8, Z0
@@ -836,15 +1323,15 @@ done35:
 	VBROADCASTSS bits3e800000<>+0(SB), Z15
 	VSUBPS       Z7, Z15, Z7
 	VMULPS       Z7, Z7, Z15
-	VMOVUPS      1024(DX), Z16
-	VMOVUPS      1024(DX), Z17
-	VMOVUPS      1024(DX), Z18
-	VMOVUPS      1024(DX), Z19
-	VMOVUPS      1024(DX), Z20
-	VMOVUPS      1024(DX), Z21
-	VMOVUPS      1024(DX), Z22
-	VMOVUPS      1024(DX), Z23
-	VMOVUPS      960(DX), Z24
+	VMOVUPS      1280(DX), Z16
+	VMOVUPS      1280(DX), Z17
+	VMOVUPS      1280(DX), Z18
+	VMOVUPS      1280(DX), Z19
+	VMOVUPS      1280(DX), Z20
+	VMOVUPS      1280(DX), Z21
+	VMOVUPS      1280(DX), Z22
+	VMOVUPS      1280(DX), Z23
+	VMOVUPS      1216(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -853,7 +1340,7 @@ done35:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      896(DX), Z24
+	VMOVUPS      1152(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -862,7 +1349,7 @@ done35:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      832(DX), Z24
+	VMOVUPS      1088(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -871,7 +1358,7 @@ done35:
 	VFMADD213PS  Z24, Z13, Z21
 	VFMADD213PS  Z24, Z14, Z22
 	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      768(DX), Z24
+	VMOVUPS      1024(DX), Z24
 	VFMADD213PS  Z24, Z8, Z16
 	VFMADD213PS  Z24, Z9, Z17
 	VFMADD213PS  Z24, Z10, Z18
@@ -899,56 +1386,56 @@ done35:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each32
+	JB           each54
 
-done33:
-end31:
-	LEAQ    1088(DX), BX
-	MOVQ    48(AX), DI
+done55:
+end53:
+	LEAQ    1344(DX), BX
+	MOVQ    64(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip36
+	JNE     skip58
 	VMOVUPS 128(DX), Z0
-	MOVQ    40(AX), DI
+	MOVQ    56(AX), DI
 	SHLQ    $0x06, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done38
+	JZ      done60
 
-each37:
+each59:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)
 	ADDQ    $+64, BX
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each37
+	JB      each59
 
-done38:
+done60:
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, (BX)
 	ADDQ         $+64, BX
 
-skip36:
+skip58:
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VMOVUPS      Z0, (BX)
 	VMOVUPS      Z0, 64(BX)
 	VMOVUPS      Z0, 128(BX)
-	MOVQ         112(AX), BX
+	MOVQ         128(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	LEAQ         1088(DX), DI
+	LEAQ         1344(DX), DI
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
-	MOVQ         64(AX), R8
+	MOVQ         80(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done40
+	JZ           done62
 
-each39:
+each61:
 	VMOVUPS     (BX)(R9*1), Z4
 	VFMADD231PS (DI)(R9*1), Z4, Z0
 	VMOVUPS     64(BX)(R9*1), Z4
@@ -959,14 +1446,14 @@ each39:
 	VFMADD231PS 192(DI)(R9*1), Z4, Z3
 	ADDQ        $+256, R9
 	CMPQ        R9, R8
-	JB          each39
+	JB          each61
 
-done40:
+done62:
 	VADDPS       Z1, Z0, Z0
 	VADDPS       Z3, Z2, Z1
 	VADDPS       Z1, Z0, Z0
 	VSUBPS       Z0, Z0, Z1
-	VMOVUPS      Z1, 704(DX)
+	VMOVUPS      Z1, 960(DX)
 	VBROADCASTSS bits7fffffff<>+0(SB), Z1
 	VANDPS       Z0, Z1, Z1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
@@ -975,23 +1462,399 @@ done40:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	CMPQ         24(AX), $0x01
-	JNE          skip41
+	JNE          skip63
 	VADDPS       (SI), Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip41:
+skip63:
 	VMAXPS  64(DX), Z1, Z0
 	VMINPS  (DX), Z0, Z0
 	VMOVUPS Z0, 320(DX)
 
-skip23:
-	CMPQ         360(AX), $0x01
-	JNE          skip42
+skip45:
+end25:
+	CMPQ 408(AX), $0x01
+	JNE  skip64
+	CMPQ 32(AX), $0x01
+	JNE  skip65
+
+	// The running means
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      192(CX)(BX*1), Z1
+	VCMPPS       $0x1e, Z0, Z1, K1
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      64(CX)(BX*1), K1, Z0
+	VBROADCASTSS bits40400000<>+0(SB), Z1
+	VMULPS       Z1, Z0, Z0
+	VMOVUPS      Z0, 576(DX)
+	VMOVUPS      256(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      192(CX)(BX*1), Z1
+	VCMPPS       $0x00, Z0, Z1, K2
+	KANDW        K1, K2, K1
+	KORTESTW     K1, K1
+	JE           skip66
+	VMOVUPS      256(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      192(CX)(BX*1), Z1
+	VCMPPS       $0x00, Z0, Z1, K2
+	KANDW        K1, K2, K1
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bitsc0400000<>+0(SB), Z0
+	VBROADCASTSS bits40400000<>+0(SB), Z1
+	VMOVUPS      256(DX), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMINPS       Z1, Z0, Z0
+	VMOVUPS      (CX)(BX*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, (CX)(BX*1)
+	LEAQ         1344(DX), BX
+	MOVQ         176(AX), SI
+	SHLQ         $0x06, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         80(AX), DI
+	SHLQ         $0x06, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done68
+
+each67:
+	VBROADCASTSS bitsc0400000<>+0(SB), Z0
+	VBROADCASTSS bits40400000<>+0(SB), Z1
+	VMOVUPS      (BX)(R8*1), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMINPS       Z1, Z0, Z0
+	VMOVUPS      (SI)(R8*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, (SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      (BX)(R8*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, (BX)(R8*1)
+	VBROADCASTSS bitsc0400000<>+0(SB), Z0
+	VBROADCASTSS bits40400000<>+0(SB), Z1
+	VMOVUPS      64(BX)(R8*1), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMINPS       Z1, Z0, Z0
+	VMOVUPS      64(SI)(R8*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 64(SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      64(BX)(R8*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 64(BX)(R8*1)
+	VBROADCASTSS bitsc0400000<>+0(SB), Z0
+	VBROADCASTSS bits40400000<>+0(SB), Z1
+	VMOVUPS      128(BX)(R8*1), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMINPS       Z1, Z0, Z0
+	VMOVUPS      128(SI)(R8*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 128(SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      128(BX)(R8*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 128(BX)(R8*1)
+	VBROADCASTSS bitsc0400000<>+0(SB), Z0
+	VBROADCASTSS bits40400000<>+0(SB), Z1
+	VMOVUPS      192(BX)(R8*1), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMINPS       Z1, Z0, Z0
+	VMOVUPS      192(SI)(R8*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 192(SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      192(BX)(R8*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 192(BX)(R8*1)
+	ADDQ         $+256, R8
+	CMPQ         R8, DI
+	JB           each67
+
+done68:
+skip66:
+	LEAQ         1344(DX), BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	MOVQ         80(AX), SI
+	SHLQ         $0x06, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done70
+
+each69:
+	VMOVUPS     (BX)(DI*1), Z4
+	VFMADD231PS (BX)(DI*1), Z4, Z0
+	VMOVUPS     64(BX)(DI*1), Z4
+	VFMADD231PS 64(BX)(DI*1), Z4, Z1
+	VMOVUPS     128(BX)(DI*1), Z4
+	VFMADD231PS 128(BX)(DI*1), Z4, Z2
+	VMOVUPS     192(BX)(DI*1), Z4
+	VFMADD231PS 192(BX)(DI*1), Z4, Z3
+	ADDQ        $+256, DI
+	CMPQ        DI, SI
+	JB          each69
+
+done70:
+	VADDPS       Z1, Z0, Z0
+	VADDPS       Z3, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z1
+	VMOVUPS      192(CX)(BX*1), Z2
+	VADDPS       Z1, Z2, Z1
+	VBROADCASTSS bits447a0000<>+0(SB), Z2
+	VMINPS       Z2, Z1, Z1
+	VDIVPS       Z1, Z0, Z1
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VADDPS       Z2, Z1, Z1
+	VMOVUPS      576(DX), Z2
+	VMOVUPS      64(CX), Z3
+	VBROADCASTSS bits00000000<>+0(SB), Z4
+	VCMPPS       $0x1e, Z4, Z3, K1
+	VMULPS       Z2, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z3, K1, Z2
+	VMULPS       Z1, Z2, Z2
+	VMOVUPS      Z2, 448(DX)
+	VBROADCASTSS bits3a83126f<>+0(SB), Z2
+	VADDPS       Z2, Z0, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPS      Z0, 512(DX)
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      192(CX)(BX*1), Z2
+	VCMPPS       $0x1e, Z0, Z2, K1
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      64(CX)(BX*1), K1, Z0
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMOVUPS      192(CX)(BX*1), Z3
+	VCMPPS       $0x1e, Z2, Z3, K1
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      128(CX)(BX*1), K1, Z2
+	VBROADCASTSS bits40000000<>+0(SB), Z3
+	VMULPS       Z3, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z0, K1
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      448(CX), K1, Z0
+	VBROADCASTSS bitsc0000000<>+0(SB), Z2
+	VMOVUPS      (CX), Z3
+	VFMADD231PS  Z2, Z0, Z3
+	VMOVUPS      Z3, 384(DX)
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VMOVUPS      192(CX)(BX*1), Z0
+	VMOVUPS      256(DX), Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VMOVUPS      256(DX), Z2
+	VSUBPS       320(DX), Z2, Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VMOVUPS      576(DX), Z2
+	VMULPS       Z2, Z2, Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VBROADCASTSS bits3f800000<>+0(SB), Z5
+	VADDPS       Z5, Z0, Z5
+	VDIVPS       Z5, Z4, Z4
+	VMAXPS       320(CX), Z4, Z4
+	VMOVUPS      256(DX), Z5
+	VCMPPS       $0x00, Z5, Z5, K1
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMOVUPS      192(CX)(BX*1), Z6
+	VCMPPS       $0x1e, Z5, Z6, K2
+	KANDW        K1, K2, K1
+	VMULPS       Z2, Z4, Z4
+	VMOVUPS      Z2, Z2
+	VFMADD231PS  Z3, Z3, Z2
+	VSQRTPS      Z1, Z1
+	VMULPS       Z1, Z2, Z1
+	VDIVPS       Z1, Z4, Z1
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z1, K1, Z2
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VMOVUPS      (CX)(BX*1), Z1
+	VMOVUPS      256(DX), Z3
+	VSUBPS       Z1, Z3, Z3
+	VBROADCASTSS bits00000000<>+0(SB), Z4
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z3, K1, Z4
+	VFMADD231PS  Z4, Z2, Z1
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VMOVUPS      Z1, (CX)(BX*1)
+	VBROADCASTSS bits40800000<>+0(SB), Z1
+	VMOVUPS      256(DX), Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VBROADCASTSS bits44800000<>+0(SB), Z3
+	VCMPPS       $0x11, Z3, Z0, K2
+	KANDW        K1, K2, K1
+	VADDPS       Z1, Z0, Z0
+	VDIVPS       Z0, Z1, Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+	LEAQ         1344(DX), BX
+	MOVQ         176(AX), SI
+	SHLQ         $0x06, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         184(AX), DI
+	SHLQ         $0x06, DI
+	LEAQ         (CX)(DI*1), DI
+	MOVQ         80(AX), R8
+	SHLQ         $0x06, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done72
+
+each71:
+	VMOVUPS     (SI)(R9*1), Z0
+	VFMADD231PS (BX)(R9*1), Z2, Z0
+	VMOVUPS     Z0, (SI)(R9*1)
+	VSUBPS      (DI)(R9*1), Z0, Z0
+	VMOVUPS     (DI)(R9*1), Z3
+	VFMADD231PS Z0, Z1, Z3
+	VMOVUPS     Z3, (DI)(R9*1)
+	VMOVUPS     64(SI)(R9*1), Z0
+	VFMADD231PS 64(BX)(R9*1), Z2, Z0
+	VMOVUPS     Z0, 64(SI)(R9*1)
+	VSUBPS      64(DI)(R9*1), Z0, Z0
+	VMOVUPS     64(DI)(R9*1), Z3
+	VFMADD231PS Z0, Z1, Z3
+	VMOVUPS     Z3, 64(DI)(R9*1)
+	VMOVUPS     128(SI)(R9*1), Z0
+	VFMADD231PS 128(BX)(R9*1), Z2, Z0
+	VMOVUPS     Z0, 128(SI)(R9*1)
+	VSUBPS      128(DI)(R9*1), Z0, Z0
+	VMOVUPS     128(DI)(R9*1), Z3
+	VFMADD231PS Z0, Z1, Z3
+	VMOVUPS     Z3, 128(DI)(R9*1)
+	VMOVUPS     192(SI)(R9*1), Z0
+	VFMADD231PS 192(BX)(R9*1), Z2, Z0
+	VMOVUPS     Z0, 192(SI)(R9*1)
+	VSUBPS      192(DI)(R9*1), Z0, Z0
+	VMOVUPS     192(DI)(R9*1), Z3
+	VFMADD231PS Z0, Z1, Z3
+	VMOVUPS     Z3, 192(DI)(R9*1)
+	ADDQ        $+256, R9
+	CMPQ        R9, R8
+	JB          each71
+
+done72:
+	VMOVUPS      256(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      192(CX)(BX*1), Z1
+	VCMPPS       $0x1e, Z0, Z1, K2
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      64(CX)(BX*1), K2, Z0
+	VMOVUPS      256(DX), Z1
+	VCMPPS       $0x00, Z1, Z1, K2
+	VMOVUPS      256(DX), Z1
+	VSUBPS       320(DX), Z1, Z1
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z1, K2, Z2
+	VBROADCASTSS bits7fffffff<>+0(SB), Z1
+	VANDPS       Z2, Z1, Z1
+	VMINPS       576(DX), Z1, Z1
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS bits3c800000<>+0(SB), Z2
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  Z2, Z1, Z0
+	VBROADCASTSS bits38d1b717<>+0(SB), Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMOVUPS      192(CX)(BX*1), Z2
+	VCMPPS       $0x1e, Z1, Z2, K2
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      128(CX)(BX*1), K2, Z1
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x06, SI
+	VMOVUPS      64(CX)(SI*1), Z2
+	VMOVUPS      Z0, K1, Z2
+	VMOVUPS      Z2, 64(CX)(BX*1)
+	VMOVUPS      Z1, Z2
+	VFMADD231PS  448(CX), Z1, Z2
+	VMINPS       Z0, Z2, Z0
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x06, SI
+	VMOVUPS      128(CX)(SI*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 128(CX)(BX*1)
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      192(CX)(BX*1), Z1
+	VADDPS       Z0, Z1, Z0
+	VBROADCASTSS bits4af42400<>+0(SB), Z1
+	VMINPS       Z1, Z0, Z0
+	MOVQ         200(AX), BX
+	SHLQ         $0x06, BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x06, SI
+	VMOVUPS      192(CX)(SI*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 192(CX)(BX*1)
+	JMP          end73
+
+skip65:
+	VMOVUPS (CX), Z0
+	VMOVUPS Z0, 384(DX)
+	VMOVUPS 64(CX), Z0
+	VMOVUPS Z0, 448(DX)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS Z0, 512(DX)
+
+end73:
 	CMPQ         8(AX), $0x01
-	JNE          skip43
+	JNE          skip74
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	CMPQ         (AX), $0x00
-	JNE          skip44
+	JNE          skip75
 	VMOVUPS      256(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VMOVUPS      256(DX), Z0
@@ -1000,12 +1863,12 @@ skip23:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	VBROADCASTSS bits40000000<>+0(SB), Z0
-	VMOVUPS      64(CX), Z2
+	VMOVUPS      448(DX), Z2
 	VFMADD231PS  Z1, Z1, Z2
 	VDIVPS       Z2, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip44:
+skip75:
 	VMOVUPS      256(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VBROADCASTSS bits00000000<>+0(SB), Z1
@@ -1015,75 +1878,75 @@ skip44:
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
-	VMOVUPS      (CX), K1, Z0
-	VMULPS       320(CX), Z0, Z0
-	VMOVUPS      Z0, 320(CX)
-	VMOVUPS      Z1, 384(DX)
+	VMOVUPS      384(DX), K1, Z0
+	VMULPS       512(CX), Z0, Z0
+	VMOVUPS      Z0, 512(CX)
+	VMOVUPS      Z1, 640(DX)
 	VDIVPS       Z0, Z1, Z0
-	VMOVUPS      Z0, 448(DX)
-	CMPQ         408(AX), $0x01
-	JNE          skip45
-	MOVQ         $+2, 408(AX)
-	JMP          end46
+	VMOVUPS      Z0, 704(DX)
+	CMPQ         464(AX), $0x01
+	JNE          skip76
+	MOVQ         $+2, 464(AX)
+	JMP          end77
 
-skip45:
-	MOVQ $+1, 408(AX)
-	CMPQ 392(AX), $0x01
-	JNE  skip47
-	MOVQ $+0, 408(AX)
+skip76:
+	MOVQ $+1, 464(AX)
+	CMPQ 448(AX), $0x01
+	JNE  skip78
+	MOVQ $+0, 464(AX)
 
-skip47:
+skip78:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
-	VMOVUPS      320(CX), Z1
+	VMOVUPS      512(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip48
-	MOVQ         $+0, 408(AX)
+	JE           skip79
+	MOVQ         $+0, 464(AX)
 
-skip48:
-end46:
-	CMPQ 408(AX), $0x00
-	JNE  skip49
+skip79:
+end77:
+	CMPQ 464(AX), $0x00
+	JNE  skip80
 
 	// R += weight z z', q = R p
-	MOVQ  136(AX), BX
+	MOVQ  152(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	LEAQ  1088(DX), SI
-	MOVQ  128(AX), DI
+	LEAQ  1344(DX), SI
+	MOVQ  144(AX), DI
 	SHLQ  $0x06, DI
 	LEAQ  (CX)(DI*1), DI
-	MOVQ  160(AX), R8
+	MOVQ  208(AX), R8
 	SHLQ  $0x06, R8
 	LEAQ  (DX)(R8*1), R8
-	MOVQ  64(AX), R9
+	MOVQ  80(AX), R9
 	SHLQ  $0x06, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done51
+	JZ    done82
 
-each50:
-	VMOVUPS      448(DX), Z0
+each81:
+	VMOVUPS      704(DX), Z0
 	VMULPS       (SI)(R10*1), Z0, Z0
 	VMOVUPS      (DI)(R10*1), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
-	VMOVUPS      448(DX), Z3
+	VMOVUPS      704(DX), Z3
 	VMULPS       64(SI)(R10*1), Z3, Z3
 	VMOVUPS      64(DI)(R10*1), Z4
 	VBROADCASTSS bits00000000<>+0(SB), Z5
-	VMOVUPS      448(DX), Z6
+	VMOVUPS      704(DX), Z6
 	VMULPS       128(SI)(R10*1), Z6, Z6
 	VMOVUPS      128(DI)(R10*1), Z7
 	VBROADCASTSS bits00000000<>+0(SB), Z8
-	VMOVUPS      448(DX), Z9
+	VMOVUPS      704(DX), Z9
 	VMULPS       192(SI)(R10*1), Z9, Z9
 	VMOVUPS      192(DI)(R10*1), Z10
 	VBROADCASTSS bits00000000<>+0(SB), Z11
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done53
+	JZ           done84
 
-each52:
+each83:
 	VMOVUPS     (SI)(R11*1), Z12
 	VMOVUPS     (DI)(R11*1), Z13
 	VMOVUPS     (R8)(R11*1), Z14
@@ -1135,9 +1998,9 @@ each52:
 	ADDQ        $+512, BX
 	ADDQ        $+128, R11
 	CMPQ        R11, R10
-	JB          each52
+	JB          each83
 
-done53:
+done84:
 	VMOVUPS     (SI)(R10*1), Z12
 	VMOVUPS     (BX), Z13
 	VFMADD231PS Z12, Z0, Z13
@@ -1195,55 +2058,55 @@ done53:
 	ADDQ        $+640, BX
 	ADDQ        $+256, R10
 	CMPQ        R10, R9
-	JB          each50
+	JB          each81
 
-done51:
-skip49:
-	CMPQ 408(AX), $0x01
-	JNE  skip54
+done82:
+skip80:
+	CMPQ 464(AX), $0x01
+	JNE  skip85
 
 	// R += weight z z', q = R p
-	MOVQ    136(AX), BX
+	MOVQ    152(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    (CX)(BX*1), BX
-	LEAQ    1088(DX), SI
-	MOVQ    128(AX), DI
+	LEAQ    1344(DX), SI
+	MOVQ    144(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (CX)(DI*1), DI
-	MOVQ    160(AX), R8
+	MOVQ    208(AX), R8
 	SHLQ    $0x06, R8
 	LEAQ    (DX)(R8*1), R8
-	MOVQ    168(AX), R9
+	MOVQ    216(AX), R9
 	SHLQ    $0x06, R9
 	LEAQ    (DX)(R9*1), R9
-	VMOVUPS 448(DX), Z0
-	VMOVUPS Z0, 640(DX)
-	MOVQ    64(AX), R10
+	VMOVUPS 704(DX), Z0
+	VMOVUPS Z0, 896(DX)
+	MOVQ    80(AX), R10
 	SHLQ    $0x06, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done56
+	JZ      done87
 
-each55:
-	VMOVUPS      448(DX), Z0
+each86:
+	VMOVUPS      704(DX), Z0
 	VMULPS       (SI)(R11*1), Z0, Z0
 	VMOVUPS      (DI)(R11*1), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VMOVUPS      (SI)(R11*1), Z3
 	VMOVUPS      Z3, (R9)(R11*1)
-	VMOVUPS      448(DX), Z3
+	VMOVUPS      704(DX), Z3
 	VMULPS       64(SI)(R11*1), Z3, Z3
 	VMOVUPS      64(DI)(R11*1), Z4
 	VBROADCASTSS bits00000000<>+0(SB), Z5
 	VMOVUPS      64(SI)(R11*1), Z6
 	VMOVUPS      Z6, 64(R9)(R11*1)
-	VMOVUPS      448(DX), Z6
+	VMOVUPS      704(DX), Z6
 	VMULPS       128(SI)(R11*1), Z6, Z6
 	VMOVUPS      128(DI)(R11*1), Z7
 	VBROADCASTSS bits00000000<>+0(SB), Z8
 	VMOVUPS      128(SI)(R11*1), Z9
 	VMOVUPS      Z9, 128(R9)(R11*1)
-	VMOVUPS      448(DX), Z9
+	VMOVUPS      704(DX), Z9
 	VMULPS       192(SI)(R11*1), Z9, Z9
 	VMOVUPS      192(DI)(R11*1), Z10
 	VBROADCASTSS bits00000000<>+0(SB), Z11
@@ -1251,9 +2114,9 @@ each55:
 	VMOVUPS      Z12, 192(R9)(R11*1)
 	XORQ         R12, R12
 	TESTQ        R11, R11
-	JZ           done58
+	JZ           done89
 
-each57:
+each88:
 	VMOVUPS     (SI)(R12*1), Z12
 	VMOVUPS     (DI)(R12*1), Z13
 	VMOVUPS     (R8)(R12*1), Z14
@@ -1297,9 +2160,9 @@ each57:
 	ADDQ        $+512, BX
 	ADDQ        $+128, R12
 	CMPQ        R12, R11
-	JB          each57
+	JB          each88
 
-done58:
+done89:
 	VMOVUPS     (SI)(R11*1), Z12
 	VMOVUPS     (BX), Z13
 	VFMADD231PS Z12, Z0, Z13
@@ -1347,63 +2210,63 @@ done58:
 	ADDQ        $+640, BX
 	ADDQ        $+256, R11
 	CMPQ        R11, R10
-	JB          each55
+	JB          each86
 
-done56:
-skip54:
-	CMPQ 408(AX), $0x02
-	JNE  skip59
+done87:
+skip85:
+	CMPQ 464(AX), $0x02
+	JNE  skip90
 
 	// R += weight z z', q = R p
-	MOVQ  136(AX), BX
+	MOVQ  152(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	LEAQ  1088(DX), SI
-	MOVQ  128(AX), DI
+	LEAQ  1344(DX), SI
+	MOVQ  144(AX), DI
 	SHLQ  $0x06, DI
 	LEAQ  (CX)(DI*1), DI
-	MOVQ  160(AX), R8
+	MOVQ  208(AX), R8
 	SHLQ  $0x06, R8
 	LEAQ  (DX)(R8*1), R8
-	MOVQ  168(AX), R9
+	MOVQ  216(AX), R9
 	SHLQ  $0x06, R9
 	LEAQ  (DX)(R9*1), R9
-	MOVQ  64(AX), R10
+	MOVQ  80(AX), R10
 	SHLQ  $0x06, R10
 	XORQ  R11, R11
 	TESTQ R10, R10
-	JZ    done61
+	JZ    done92
 
-each60:
-	VMOVUPS      448(DX), Z0
+each91:
+	VMOVUPS      704(DX), Z0
 	VMULPS       (SI)(R11*1), Z0, Z0
 	VMOVUPS      (DI)(R11*1), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
-	VMOVUPS      640(DX), Z3
+	VMOVUPS      896(DX), Z3
 	VMULPS       (R9)(R11*1), Z3, Z3
-	VMOVUPS      448(DX), Z4
+	VMOVUPS      704(DX), Z4
 	VMULPS       64(SI)(R11*1), Z4, Z4
 	VMOVUPS      64(DI)(R11*1), Z5
 	VBROADCASTSS bits00000000<>+0(SB), Z6
-	VMOVUPS      640(DX), Z7
+	VMOVUPS      896(DX), Z7
 	VMULPS       64(R9)(R11*1), Z7, Z7
-	VMOVUPS      448(DX), Z8
+	VMOVUPS      704(DX), Z8
 	VMULPS       128(SI)(R11*1), Z8, Z8
 	VMOVUPS      128(DI)(R11*1), Z9
 	VBROADCASTSS bits00000000<>+0(SB), Z10
-	VMOVUPS      640(DX), Z11
+	VMOVUPS      896(DX), Z11
 	VMULPS       128(R9)(R11*1), Z11, Z11
-	VMOVUPS      448(DX), Z12
+	VMOVUPS      704(DX), Z12
 	VMULPS       192(SI)(R11*1), Z12, Z12
 	VMOVUPS      192(DI)(R11*1), Z13
 	VBROADCASTSS bits00000000<>+0(SB), Z14
-	VMOVUPS      640(DX), Z15
+	VMOVUPS      896(DX), Z15
 	VMULPS       192(R9)(R11*1), Z15, Z15
 	XORQ         R12, R12
 	TESTQ        R11, R11
-	JZ           done63
+	JZ           done94
 
-each62:
+each93:
 	VMOVUPS     (R9)(R12*1), Z16
 	VMOVUPS     (SI)(R12*1), Z17
 	VMOVUPS     (DI)(R12*1), Z18
@@ -1465,9 +2328,9 @@ each62:
 	ADDQ        $+512, BX
 	ADDQ        $+128, R12
 	CMPQ        R12, R11
-	JB          each62
+	JB          each93
 
-done63:
+done94:
 	VMOVUPS     (R9)(R11*1), Z16
 	VMOVUPS     (SI)(R11*1), Z17
 	VMOVUPS     (BX), Z18
@@ -1539,18 +2402,18 @@ done63:
 	ADDQ        $+640, BX
 	ADDQ        $+256, R11
 	CMPQ        R11, R10
-	JB          each60
+	JB          each91
 
-done61:
-skip59:
+done92:
+skip90:
 	// The ridge and the step length
-	MOVQ         120(AX), BX
+	MOVQ         136(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         128(AX), SI
+	MOVQ         144(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         160(AX), DI
+	MOVQ         208(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (DX)(DI*1), DI
 	VBROADCASTSS bits00000000<>+0(SB), Z0
@@ -1561,13 +2424,13 @@ skip59:
 	VBROADCASTSS bits00000000<>+0(SB), Z5
 	VBROADCASTSS bits00000000<>+0(SB), Z6
 	VBROADCASTSS bits00000000<>+0(SB), Z7
-	MOVQ         64(AX), R8
+	MOVQ         80(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done65
+	JZ           done96
 
-each64:
+each95:
 	VMOVUPS     (BX)(R9*1), Z8
 	VMOVUPS     (SI)(R9*1), Z9
 	VFMADD231PS (DI)(R9*1), Z9, Z0
@@ -1594,11 +2457,11 @@ each64:
 	VFMADD231PS Z8, Z8, Z7
 	ADDQ        $+256, R9
 	CMPQ        R9, R8
-	JB          each64
+	JB          each95
 
-done65:
+done96:
 	VADDPS       Z1, Z0, Z0
-	VMULPS       320(CX), Z0, Z0
+	VMULPS       512(CX), Z0, Z0
 	VADDPS       Z3, Z2, Z1
 	VADDPS       Z5, Z4, Z2
 	VADDPS       Z7, Z6, Z3
@@ -1609,8 +2472,8 @@ done65:
 	VCMPPS       $0x00, Z5, Z5, K2
 	VBROADCASTSS bits3f800000<>+0(SB), Z5
 	VMOVUPS      Z5, Z5
-	VMOVUPS      (CX), K2, Z5
-	VMULPS       384(CX), Z5, Z5
+	VMOVUPS      384(DX), K2, Z5
+	VMULPS       576(CX), Z5, Z5
 	VDIVPS       Z1, Z0, Z6
 	VBROADCASTSS bits3e800000<>+0(SB), Z7
 	VMOVUPS      128(CX), Z8
@@ -1625,19 +2488,19 @@ done65:
 	VBROADCASTSS bits00000000<>+0(SB), Z7
 	VMOVUPS      Z7, Z7
 	VMOVUPS      Z6, K2, Z7
-	VMOVUPS      384(DX), Z6
-	VMULPS       128(CX), Z6, Z6
+	VMOVUPS      640(DX), Z6
+	VMULPS       512(DX), Z6, Z6
 	VMAXPS       Z6, Z7, Z6
 	VADDPS       Z6, Z5, Z5
-	VMOVUPS      Z5, 384(CX)
+	VMOVUPS      Z5, 576(CX)
 	VMOVUPS      Z0, Z0
 	VFMADD231PS  Z1, Z5, Z0
 	VCMPPS       $0x1e, Z4, Z0, K2
-	VMOVUPS      Z1, 512(DX)
+	VMOVUPS      Z1, 768(DX)
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z3, K2, Z1
-	VMOVUPS      Z1, 576(DX)
+	VMOVUPS      Z1, 832(DX)
 	KANDW        K1, K2, K1
 	VDIVPS       Z0, Z2, Z0
 	VBROADCASTSS bits00000000<>+0(SB), Z1
@@ -1645,24 +2508,24 @@ done65:
 	VMOVUPS      Z0, K1, Z1
 
 	// The weights and the residual
-	MOVQ         112(AX), BX
+	MOVQ         128(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         120(AX), SI
+	MOVQ         136(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         128(AX), DI
+	MOVQ         144(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (CX)(DI*1), DI
-	LEAQ         1088(DX), R8
-	MOVQ         160(AX), R9
+	LEAQ         1344(DX), R8
+	MOVQ         208(AX), R9
 	SHLQ         $0x06, R9
 	LEAQ         (DX)(R9*1), R9
 	VMOVUPS      256(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
-	VMOVUPS      (CX), K1, Z0
+	VMOVUPS      384(DX), K1, Z0
 	VMOVUPS      256(DX), Z2
 	VCMPPS       $0x00, Z2, Z2, K1
 	VMOVUPS      256(DX), Z2
@@ -1670,20 +2533,20 @@ done65:
 	VBROADCASTSS bits00000000<>+0(SB), Z3
 	VMOVUPS      Z3, Z3
 	VMOVUPS      Z2, K1, Z3
-	VMULPS       384(DX), Z3, Z2
-	VMULPS       320(CX), Z1, Z3
-	VMULPS       384(CX), Z1, Z4
+	VMULPS       640(DX), Z3, Z2
+	VMULPS       512(CX), Z1, Z3
+	VMULPS       576(CX), Z1, Z4
 	VBROADCASTSS bits00000000<>+0(SB), Z5
 	VBROADCASTSS bits00000000<>+0(SB), Z7
 	VBROADCASTSS bits00000000<>+0(SB), Z8
 	VBROADCASTSS bits00000000<>+0(SB), Z9
-	MOVQ         64(AX), R10
+	MOVQ         80(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done67
+	JZ           done98
 
-each66:
+each97:
 	VMOVUPS      (SI)(R11*1), Z10
 	VMOVUPS      (BX)(R11*1), Z11
 	VMOVUPS      (DI)(R11*1), Z12
@@ -1742,24 +2605,24 @@ each66:
 	VFMADD231PS  Z10, Z13, Z9
 	ADDQ         $+256, R11
 	CMPQ         R11, R10
-	JB           each66
+	JB           each97
 
-done67:
+done98:
 	VADDPS  Z7, Z5, Z0
 	VADDPS  Z9, Z8, Z1
 	VSUBPS  Z0, Z0, Z2
-	VADDPS  704(DX), Z2, Z2
-	VMOVUPS Z2, 704(DX)
+	VADDPS  960(DX), Z2, Z2
+	VMOVUPS Z2, 960(DX)
 
 	// The next direction
-	VDIVPS       576(DX), Z1, Z1
+	VDIVPS       832(DX), Z1, Z1
 	VMULPS       Z1, Z1, Z2
-	VMULPS       512(DX), Z2, Z2
+	VMULPS       768(DX), Z2, Z2
 	VBROADCASTSS bits461c4000<>+0(SB), Z3
 	VMULPS       Z3, Z0, Z0
 	VCMPPS       $0x12, Z0, Z2, K1
 	VBROADCASTSS bits0da24260<>+0(SB), Z0
-	VMOVUPS      576(DX), Z2
+	VMOVUPS      832(DX), Z2
 	VCMPPS       $0x1e, Z0, Z2, K2
 	KANDW        K1, K2, K1
 	VBROADCASTSS bits00000000<>+0(SB), Z0
@@ -1767,19 +2630,19 @@ done67:
 	VMOVUPS      Z1, K1, Z0
 	VMOVUPS      256(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
-	MOVQ         120(AX), BX
+	MOVQ         136(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         128(AX), SI
+	MOVQ         144(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         64(AX), DI
+	MOVQ         80(AX), DI
 	SHLQ         $0x06, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done69
+	JZ           done100
 
-each68:
+each99:
 	VMOVUPS     (SI)(R8*1), Z1
 	VMOVUPS     (BX)(R8*1), Z2
 	VFMADD231PS Z1, Z0, Z2
@@ -1806,42 +2669,42 @@ each68:
 	VMOVUPS     Z1, 192(SI)(R8*1)
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each68
+	JB          each99
 
-done69:
+done100:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
-	VMOVUPS      320(CX), Z1
+	VMOVUPS      512(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip70
+	JE           skip101
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
-	VMOVUPS      320(CX), K1, Z0
+	VMOVUPS      512(CX), K1, Z0
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
-	VMOVUPS      320(CX), Z2
+	VMOVUPS      512(CX), Z2
 	VMOVUPS      Z1, K1, Z2
-	VMOVUPS      Z2, 320(CX)
-	MOVQ         136(AX), BX
+	VMOVUPS      Z2, 512(CX)
+	MOVQ         152(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         144(AX), SI
+	MOVQ         160(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done72
+	JZ           done103
 
-each71:
+each102:
 	VMULPS  (BX)(DI*1), Z0, Z1
 	VMOVUPS Z1, (BX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, SI
-	JB      each71
+	JB      each102
 
-done72:
-skip70:
-	JMP end73
+done103:
+skip101:
+	JMP end104
 
-skip43:
+skip74:
 	// w += c z
 	VMOVUPS      256(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
@@ -1851,8 +2714,45 @@ skip43:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	VMULPS       192(CX), Z1, Z0
+	CMPQ         40(AX), $0x01
+	JNE          skip105
+	LEAQ         1344(DX), BX
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VBROADCASTSS bits00000000<>+0(SB), Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	MOVQ         80(AX), SI
+	SHLQ         $0x06, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done107
+
+each106:
+	VMOVUPS     (BX)(DI*1), Z6
+	VFMADD231PS (BX)(DI*1), Z6, Z2
+	VMOVUPS     64(BX)(DI*1), Z6
+	VFMADD231PS 64(BX)(DI*1), Z6, Z3
+	VMOVUPS     128(BX)(DI*1), Z6
+	VFMADD231PS 128(BX)(DI*1), Z6, Z4
+	VMOVUPS     192(BX)(DI*1), Z6
+	VFMADD231PS 192(BX)(DI*1), Z6, Z5
+	ADDQ        $+256, DI
+	CMPQ        DI, SI
+	JB          each106
+
+done107:
+	VADDPS       Z3, Z2, Z2
+	VADDPS       Z5, Z4, Z3
+	VADDPS       Z3, Z2, Z2
+	VMULPS       192(CX), Z2, Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VMAXPS       Z3, Z2, Z2
+	VDIVPS       Z2, Z0, Z0
+	VMOVUPS      Z0, Z0
+
+skip105:
 	CMPQ         (AX), $0x03
-	JNE          skip74
+	JNE          skip108
 	VMULPS       Z1, Z1, Z2
 	VMULPS       64(CX), Z2, Z2
 	VBROADCASTSS bitsc2f00000<>+0(SB), Z3
@@ -1878,25 +2778,25 @@ skip43:
 	VMULPS       Z2, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip74:
+skip108:
 	CMPQ         (AX), $0x04
-	JNE          skip75
+	JNE          skip109
 	VBROADCASTSS bitsbf000000<>+0(SB), Z0
 	VBROADCASTSS bits3f000000<>+0(SB), Z2
 	VMAXPS       Z0, Z1, Z0
 	VMINPS       Z2, Z0, Z0
-	LEAQ         1088(DX), BX
+	LEAQ         1344(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
 	VBROADCASTSS bits00000000<>+0(SB), Z4
-	MOVQ         64(AX), SI
+	MOVQ         80(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done77
+	JZ           done111
 
-each76:
+each110:
 	VMOVUPS     (BX)(DI*1), Z5
 	VFMADD231PS (BX)(DI*1), Z5, Z1
 	VMOVUPS     64(BX)(DI*1), Z5
@@ -1907,9 +2807,9 @@ each76:
 	VFMADD231PS 192(BX)(DI*1), Z5, Z4
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JB          each76
+	JB          each110
 
-done77:
+done111:
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
@@ -1926,9 +2826,9 @@ done77:
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, Z0
 
-skip75:
+skip109:
 	CMPQ         (AX), $0x05
-	JNE          skip78
+	JNE          skip112
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VMOVUPS      256(DX), Z2
@@ -1947,18 +2847,18 @@ skip75:
 	VMAXPS       Z0, Z3, Z0
 	VMINPS       Z1, Z0, Z0
 	VMULPS       Z0, Z2, Z0
-	LEAQ         1088(DX), BX
+	LEAQ         1344(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
 	VBROADCASTSS bits00000000<>+0(SB), Z4
-	MOVQ         64(AX), SI
+	MOVQ         80(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done80
+	JZ           done114
 
-each79:
+each113:
 	VMOVUPS     (BX)(DI*1), Z5
 	VFMADD231PS (BX)(DI*1), Z5, Z1
 	VMOVUPS     64(BX)(DI*1), Z5
@@ -1969,9 +2869,9 @@ each79:
 	VFMADD231PS 192(BX)(DI*1), Z5, Z4
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JB          each79
+	JB          each113
 
-done80:
+done114:
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
@@ -1988,18 +2888,18 @@ done80:
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, Z0
 
-skip78:
-	MOVQ  112(AX), BX
+skip112:
+	MOVQ  128(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	LEAQ  1088(DX), SI
-	MOVQ  64(AX), DI
+	LEAQ  1344(DX), SI
+	MOVQ  80(AX), DI
 	SHLQ  $0x06, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done82
+	JZ    done116
 
-each81:
+each115:
 	VMOVUPS     (BX)(R8*1), Z1
 	VFMADD231PS (SI)(R8*1), Z0, Z1
 	VMOVUPS     Z1, (BX)(R8*1)
@@ -2014,29 +2914,75 @@ each81:
 	VMOVUPS     Z1, 192(BX)(R8*1)
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each81
+	JB          each115
 
-done82:
-end73:
-skip42:
-	CMPQ         376(AX), $0x01
-	JNE          skip83
-	MOVQ         184(AX), BX
+done116:
+end104:
+	CMPQ         32(AX), $0x01
+	JNE          skip117
+	VMOVUPS      256(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      384(CX), K1, Z0
+	MOVQ         128(AX), BX
+	SHLQ         $0x06, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         192(AX), SI
+	SHLQ         $0x06, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         80(AX), DI
+	SHLQ         $0x06, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done119
+
+each118:
+	VMOVUPS     (BX)(R8*1), Z1
+	VSUBPS      (SI)(R8*1), Z1, Z1
+	VMOVUPS     (SI)(R8*1), Z2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVUPS     Z2, (SI)(R8*1)
+	VMOVUPS     64(BX)(R8*1), Z1
+	VSUBPS      64(SI)(R8*1), Z1, Z1
+	VMOVUPS     64(SI)(R8*1), Z2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVUPS     Z2, 64(SI)(R8*1)
+	VMOVUPS     128(BX)(R8*1), Z1
+	VSUBPS      128(SI)(R8*1), Z1, Z1
+	VMOVUPS     128(SI)(R8*1), Z2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVUPS     Z2, 128(SI)(R8*1)
+	VMOVUPS     192(BX)(R8*1), Z1
+	VSUBPS      192(SI)(R8*1), Z1, Z1
+	VMOVUPS     192(SI)(R8*1), Z2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVUPS     Z2, 192(SI)(R8*1)
+	ADDQ        $+256, R8
+	CMPQ        R8, DI
+	JB          each118
+
+done119:
+skip117:
+skip64:
+	CMPQ         424(AX), $0x01
+	JNE          skip120
+	MOVQ         232(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VSQRTPS      192(BX), Z0
 	VMULPS       64(BX), Z0, Z0
-	MOVQ         272(AX), BX
-	MOVQ         384(AX), SI
+	MOVQ         320(AX), BX
+	MOVQ         440(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVUPS      Z0, 8320(BX)
 
-skip83:
+skip120:
 	// Repair the delay line.
-	MOVQ         184(AX), BX
+	MOVQ         232(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VMOVUPS      256(DX), Z0
@@ -2094,12 +3040,12 @@ skip83:
 	VMOVUPS      192(BX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVUPS      Z5, 192(BX)
-	CMPQ         368(AX), $0x01
-	JNE          skip84
+	CMPQ         416(AX), $0x01
+	JNE          skip121
 	VDIVPS       Z2, Z0, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         272(AX), SI
-	MOVQ         384(AX), DI
+	MOVQ         320(AX), SI
+	MOVQ         440(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (SI)(DI*1), SI
 	VBROADCASTSS bits00000000<>+0(SB), Z2
@@ -2107,7 +3053,7 @@ skip83:
 	VMOVUPS      Z0, K3, Z2
 	VMOVUPS      Z2, 4160(SI)
 
-skip84:
+skip121:
 	VDIVPS  Z1, Z3, Z0
 	VADDPS  320(DX), Z0, Z0
 	VMOVUPS 256(DX), Z1
@@ -2122,7 +3068,7 @@ skip84:
 	VMOVUPS -64(BX), Z2
 	VMOVUPS Z1, K1, Z2
 	VMOVUPS Z2, -64(BX)
-	MOVQ    400(AX), BX
+	MOVQ    456(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    (DX)(BX*1), BX
 	VMOVUPS Z0, Z0
@@ -2130,18 +3076,18 @@ skip84:
 	VMOVUPS Z0, (BX)
 
 	// The output
-	MOVQ    272(AX), BX
-	MOVQ    384(AX), SI
+	MOVQ    320(AX), BX
+	MOVQ    440(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    400(AX), SI
+	MOVQ    456(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (DX)(SI*1), SI
-	MOVQ    88(AX), DI
+	MOVQ    104(AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPS (SI)(DI*1), Z0
-	CMPQ    344(AX), $0x01
-	JNE     skip85
+	CMPQ    392(AX), $0x01
+	JNE     skip122
 	VMOVUPS 256(DX), Z1
 	VCMPPS  $0x00, Z1, Z1, K1
 	VMOVUPS Z0, Z1
@@ -2150,9 +3096,9 @@ skip84:
 	VMOVUPS Z0, K3, Z1
 	VMOVUPS Z1, Z0
 
-skip85:
-	CMPQ         344(AX), $0x02
-	JNE          skip86
+skip122:
+	CMPQ         392(AX), $0x02
+	JNE          skip123
 	VMOVUPS      12480(BX), Z1
 	VSUBPS       Z0, Z1, Z0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
@@ -2164,61 +3110,61 @@ skip85:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip86:
+skip123:
 	VMOVUPS  Z0, (BX)
-	ADDQ     $+1, 384(AX)
-	ADDQ     $-1, 392(AX)
-	VMOVUPS  704(DX), Z0
+	ADDQ     $+1, 440(AX)
+	ADDQ     $-1, 448(AX)
+	VMOVUPS  960(DX), Z0
 	VCMPPS   $0x03, Z0, Z0, K1
 	KORTESTW K1, K1
 	JNE      done2
-	CMPQ     392(AX), $0x00
+	CMPQ     448(AX), $0x00
 	JE       done2
 	JMP      loop1
 
 done2:
-	CMPQ 408(AX), $0x01
-	JNE  skip87
+	CMPQ 464(AX), $0x01
+	JNE  skip124
 
 	// R += weight z z', q = R p
-	MOVQ  136(AX), BX
+	MOVQ  152(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	LEAQ  1088(DX), SI
-	MOVQ  128(AX), DI
+	LEAQ  1344(DX), SI
+	MOVQ  144(AX), DI
 	SHLQ  $0x06, DI
 	LEAQ  (CX)(DI*1), CX
-	MOVQ  160(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x06, DI
 	LEAQ  (DX)(DI*1), DI
-	MOVQ  64(AX), R8
+	MOVQ  80(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done89
+	JZ    done126
 
-each88:
-	VMOVUPS      448(DX), Z0
+each125:
+	VMOVUPS      704(DX), Z0
 	VMULPS       (SI)(R9*1), Z0, Z0
 	VMOVUPS      (CX)(R9*1), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
-	VMOVUPS      448(DX), Z3
+	VMOVUPS      704(DX), Z3
 	VMULPS       64(SI)(R9*1), Z3, Z3
 	VMOVUPS      64(CX)(R9*1), Z4
 	VBROADCASTSS bits00000000<>+0(SB), Z5
-	VMOVUPS      448(DX), Z6
+	VMOVUPS      704(DX), Z6
 	VMULPS       128(SI)(R9*1), Z6, Z6
 	VMOVUPS      128(CX)(R9*1), Z7
 	VBROADCASTSS bits00000000<>+0(SB), Z8
-	VMOVUPS      448(DX), Z9
+	VMOVUPS      704(DX), Z9
 	VMULPS       192(SI)(R9*1), Z9, Z9
 	VMOVUPS      192(CX)(R9*1), Z10
 	VBROADCASTSS bits00000000<>+0(SB), Z11
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done91
+	JZ           done128
 
-each90:
+each127:
 	VMOVUPS     (SI)(R10*1), Z12
 	VMOVUPS     (CX)(R10*1), Z13
 	VMOVUPS     (DI)(R10*1), Z14
@@ -2270,9 +3216,9 @@ each90:
 	ADDQ        $+512, BX
 	ADDQ        $+128, R10
 	CMPQ        R10, R9
-	JB          each90
+	JB          each127
 
-done91:
+done128:
 	VMOVUPS     (SI)(R9*1), Z12
 	VMOVUPS     (BX), Z13
 	VFMADD231PS Z12, Z0, Z13
@@ -2330,11 +3276,11 @@ done91:
 	ADDQ        $+640, BX
 	ADDQ        $+256, R9
 	CMPQ        R9, R8
-	JB          each88
+	JB          each125
 
-done89:
-skip87:
-	MOVQ     $+0, 408(AX)
+done126:
+skip124:
+	MOVQ     $+0, 464(AX)
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2375,17 +3321,38 @@ GLOBL bits3f000000<>(SB), RODATA|NOPTR, $4
 DATA bitsff7fffff<>+0(SB)/4, $0xff7fffff
 GLOBL bitsff7fffff<>(SB), RODATA|NOPTR, $4
 
+DATA bitsc0400000<>+0(SB)/4, $0xc0400000
+GLOBL bitsc0400000<>(SB), RODATA|NOPTR, $4
+
+DATA bits447a0000<>+0(SB)/4, $0x447a0000
+GLOBL bits447a0000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3a83126f<>+0(SB)/4, $0x3a83126f
+GLOBL bits3a83126f<>(SB), RODATA|NOPTR, $4
+
 DATA bits40000000<>+0(SB)/4, $0x40000000
 GLOBL bits40000000<>(SB), RODATA|NOPTR, $4
+
+DATA bitsc0000000<>+0(SB)/4, $0xc0000000
+GLOBL bitsc0000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits44800000<>+0(SB)/4, $0x44800000
+GLOBL bits44800000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3c800000<>+0(SB)/4, $0x3c800000
+GLOBL bits3c800000<>(SB), RODATA|NOPTR, $4
+
+DATA bits38d1b717<>+0(SB)/4, $0x38d1b717
+GLOBL bits38d1b717<>(SB), RODATA|NOPTR, $4
+
+DATA bits4af42400<>+0(SB)/4, $0x4af42400
+GLOBL bits4af42400<>(SB), RODATA|NOPTR, $4
 
 DATA bits3a800000<>+0(SB)/4, $0x3a800000
 GLOBL bits3a800000<>(SB), RODATA|NOPTR, $4
 
 DATA bits0da24260<>+0(SB)/4, $0x0da24260
 GLOBL bits0da24260<>(SB), RODATA|NOPTR, $4
-
-DATA bitsc0000000<>+0(SB)/4, $0xc0000000
-GLOBL bitsc0000000<>(SB), RODATA|NOPTR, $4
 
 DATA bits461c4000<>+0(SB)/4, $0x461c4000
 GLOBL bits461c4000<>(SB), RODATA|NOPTR, $4
@@ -2426,7 +3393,7 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         224(AX), CX
+	MOVQ         272(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Z0
 	VMOVUPS      (CX), Z1
 	VMOVUPS      64(CX), Z2
@@ -2440,13 +3407,13 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	VMOVUPS      576(CX), Z10
 	VMOVUPS      640(CX), Z11
 	VMOVUPS      704(CX), Z12
-	MOVQ         392(AX), AX
+	MOVQ         448(AX), AX
 	SHLQ         $0x06, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
-	JZ           done93
+	JZ           done130
 
-each92:
+each129:
 	VFMADD213PS Z0, Z0, Z1
 	VFMADD213PS Z0, Z0, Z2
 	VFMADD213PS Z0, Z0, Z3
@@ -2461,9 +3428,9 @@ each92:
 	VFMADD213PS Z0, Z0, Z12
 	ADDQ        $+64, DX
 	CMPQ        DX, AX
-	JB          each92
+	JB          each129
 
-done93:
+done130:
 	VMOVUPS  Z1, (CX)
 	VMOVUPS  Z2, 64(CX)
 	VMOVUPS  Z3, 128(CX)
@@ -2489,18 +3456,18 @@ TEXT ·stepAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     200(AX), CX
-	MOVQ     224(AX), DX
+	MOVQ     248(AX), CX
+	MOVQ     272(AX), DX
 
 loop1:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 400(AX)
-	MOVQ    272(AX), BX
-	MOVQ    384(AX), SI
+	ADDQ    $-1, 456(AX)
+	MOVQ    320(AX), BX
+	MOVQ    440(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 6240(BX), Y0
-	MOVQ    184(AX), BX
+	MOVQ    232(AX), BX
 	SHLQ    $0x05, BX
 	LEAQ    32(DX)(BX*1), BX
 	VSUBPS  (BX), Y0, Y1
@@ -2510,18 +3477,18 @@ loop1:
 	VSUBPS  Y0, Y0, Y0
 	VADDPS  Y0, Y1, Y0
 	VMOVUPS Y0, 128(DX)
-	MOVQ    272(AX), BX
-	MOVQ    384(AX), SI
+	MOVQ    320(AX), BX
+	MOVQ    440(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    184(AX), SI
+	MOVQ    232(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    32(DX)(SI*1), SI
-	MOVQ    400(AX), DI
+	MOVQ    456(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    296(AX), R8
-	MOVQ    32(AX), R9
+	MOVQ    344(AX), R8
+	MOVQ    48(AX), R9
 	SHLQ    $0x05, R9
 	XORQ    R10, R10
 	TESTQ   R9, R9
@@ -2599,24 +3566,24 @@ each3:
 	JB           each3
 
 done4:
-	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  400(AX), BX
+	CMPQ 32(AX), $0x01
+	JNE  skip5
+
+	// A centred filter's prediction and output
+	MOVQ  456(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  72(AX), SI
-	SHLQ  $0x05, SI
-	LEAQ  (BX)(SI*1), BX
-	MOVQ  176(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  320(AX), DI
-	MOVQ  40(AX), R8
+	MOVQ  368(AX), DI
+	MOVQ  56(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done6
+	JZ    done7
 
-each5:
+each6:
 	MOVQ    (DI), R10
 	SHLQ    $0x05, R10
 	ADDQ    $+8, DI
@@ -2624,21 +3591,21 @@ each5:
 	VMOVUPS Y0, (SI)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, R8
-	JB      each5
+	JB      each6
 
-done6:
+done7:
 	// Features
-	CMPQ  352(AX), $0x01
-	JNE   skip7
-	MOVQ  248(AX), BX
-	LEAQ  544(DX), DI
-	MOVQ  56(AX), R8
+	CMPQ  400(AX), $0x01
+	JNE   skip8
+	MOVQ  296(AX), BX
+	LEAQ  672(DX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done9
+	JZ    done10
 
-each8:
+each9:
 	VBROADCASTSS (BX), Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 8(BX), Y2
@@ -2648,13 +3615,13 @@ each8:
 	VBROADCASTSS 24(BX), Y6
 	VBROADCASTSS 28(BX), Y7
 	ADDQ         $+32, BX
-	MOVQ         40(AX), R10
+	MOVQ         56(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done11
+	JZ           done12
 
-each10:
+each11:
 	VMOVUPS      (SI)(R11*1), Y8
 	VBROADCASTSS (BX), Y9
 	VFMADD231PS  Y9, Y8, Y0
@@ -2675,9 +3642,9 @@ each10:
 	ADDQ         $+32, BX
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each10
+	JB           each11
 
-done11:
+done12:
 	VROUNDPS     $0x08, Y0, Y8
 	VSUBPS       Y8, Y0, Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y8
@@ -2706,26 +3673,26 @@ done11:
 	VBROADCASTSS bits3e800000<>+0(SB), Y11
 	VSUBPS       Y3, Y11, Y3
 	VMULPS       Y3, Y3, Y11
-	VMOVUPS      512(DX), Y12
-	VMOVUPS      512(DX), Y13
-	VMOVUPS      512(DX), Y14
-	VMOVUPS      512(DX), Y15
-	VFMADD213PS  480(DX), Y8, Y12
-	VFMADD213PS  480(DX), Y9, Y13
-	VFMADD213PS  480(DX), Y10, Y14
-	VFMADD213PS  480(DX), Y11, Y15
-	VFMADD213PS  448(DX), Y8, Y12
-	VFMADD213PS  448(DX), Y9, Y13
-	VFMADD213PS  448(DX), Y10, Y14
-	VFMADD213PS  448(DX), Y11, Y15
-	VFMADD213PS  416(DX), Y8, Y12
-	VFMADD213PS  416(DX), Y9, Y13
-	VFMADD213PS  416(DX), Y10, Y14
-	VFMADD213PS  416(DX), Y11, Y15
-	VFMADD213PS  384(DX), Y8, Y12
-	VFMADD213PS  384(DX), Y9, Y13
-	VFMADD213PS  384(DX), Y10, Y14
-	VFMADD213PS  384(DX), Y11, Y15
+	VMOVUPS      640(DX), Y12
+	VMOVUPS      640(DX), Y13
+	VMOVUPS      640(DX), Y14
+	VMOVUPS      640(DX), Y15
+	VFMADD213PS  608(DX), Y8, Y12
+	VFMADD213PS  608(DX), Y9, Y13
+	VFMADD213PS  608(DX), Y10, Y14
+	VFMADD213PS  608(DX), Y11, Y15
+	VFMADD213PS  576(DX), Y8, Y12
+	VFMADD213PS  576(DX), Y9, Y13
+	VFMADD213PS  576(DX), Y10, Y14
+	VFMADD213PS  576(DX), Y11, Y15
+	VFMADD213PS  544(DX), Y8, Y12
+	VFMADD213PS  544(DX), Y9, Y13
+	VFMADD213PS  544(DX), Y10, Y14
+	VFMADD213PS  544(DX), Y11, Y15
+	VFMADD213PS  512(DX), Y8, Y12
+	VFMADD213PS  512(DX), Y9, Y13
+	VFMADD213PS  512(DX), Y10, Y14
+	VFMADD213PS  512(DX), Y11, Y15
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y13, Y1, Y1
 	VMULPS       Y14, Y2, Y2
@@ -2762,26 +3729,26 @@ done11:
 	VBROADCASTSS bits3e800000<>+0(SB), Y7
 	VSUBPS       Y6, Y7, Y6
 	VMULPS       Y6, Y6, Y7
-	VMOVUPS      512(DX), Y8
-	VMOVUPS      512(DX), Y9
-	VMOVUPS      512(DX), Y10
-	VMOVUPS      512(DX), Y11
-	VFMADD213PS  480(DX), Y1, Y8
-	VFMADD213PS  480(DX), Y3, Y9
-	VFMADD213PS  480(DX), Y5, Y10
-	VFMADD213PS  480(DX), Y7, Y11
-	VFMADD213PS  448(DX), Y1, Y8
-	VFMADD213PS  448(DX), Y3, Y9
-	VFMADD213PS  448(DX), Y5, Y10
-	VFMADD213PS  448(DX), Y7, Y11
-	VFMADD213PS  416(DX), Y1, Y8
-	VFMADD213PS  416(DX), Y3, Y9
-	VFMADD213PS  416(DX), Y5, Y10
-	VFMADD213PS  416(DX), Y7, Y11
-	VFMADD213PS  384(DX), Y1, Y8
-	VFMADD213PS  384(DX), Y3, Y9
-	VFMADD213PS  384(DX), Y5, Y10
-	VFMADD213PS  384(DX), Y7, Y11
+	VMOVUPS      640(DX), Y8
+	VMOVUPS      640(DX), Y9
+	VMOVUPS      640(DX), Y10
+	VMOVUPS      640(DX), Y11
+	VFMADD213PS  608(DX), Y1, Y8
+	VFMADD213PS  608(DX), Y3, Y9
+	VFMADD213PS  608(DX), Y5, Y10
+	VFMADD213PS  608(DX), Y7, Y11
+	VFMADD213PS  576(DX), Y1, Y8
+	VFMADD213PS  576(DX), Y3, Y9
+	VFMADD213PS  576(DX), Y5, Y10
+	VFMADD213PS  576(DX), Y7, Y11
+	VFMADD213PS  544(DX), Y1, Y8
+	VFMADD213PS  544(DX), Y3, Y9
+	VFMADD213PS  544(DX), Y5, Y10
+	VFMADD213PS  544(DX), Y7, Y11
+	VFMADD213PS  512(DX), Y1, Y8
+	VFMADD213PS  512(DX), Y3, Y9
+	VFMADD213PS  512(DX), Y5, Y10
+	VFMADD213PS  512(DX), Y7, Y11
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y9, Y2, Y1
 	VMULPS       Y10, Y4, Y2
@@ -2793,21 +3760,21 @@ done11:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each8
+	JB           each9
 
-done9:
-	JMP end12
+done10:
+	JMP end13
 
-skip7:
-	MOVQ  248(AX), BX
-	LEAQ  544(DX), DI
-	MOVQ  56(AX), R8
+skip8:
+	MOVQ  296(AX), BX
+	LEAQ  672(DX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done14
+	JZ    done15
 
-each13:
+each14:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -2817,13 +3784,13 @@ each13:
 	VMOVUPS 192(BX), Y6
 	VMOVUPS 224(BX), Y7
 	ADDQ    $+256, BX
-	MOVQ    40(AX), R10
+	MOVQ    56(AX), R10
 	SHLQ    $0x05, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done16
+	JZ      done17
 
-each15:
+each16:
 	VMOVUPS     (SI)(R11*1), Y8
 	VFMADD231PS (BX), Y8, Y0
 	VFMADD231PS 32(BX), Y8, Y1
@@ -2836,9 +3803,9 @@ each15:
 	ADDQ        $+256, BX
 	ADDQ        $+32, R11
 	CMPQ        R11, R10
-	JB          each15
+	JB          each16
 
-done16:
+done17:
 	VROUNDPS     $0x08, Y0, Y8
 	VSUBPS       Y8, Y0, Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y8
@@ -2867,26 +3834,26 @@ done16:
 	VBROADCASTSS bits3e800000<>+0(SB), Y11
 	VSUBPS       Y3, Y11, Y3
 	VMULPS       Y3, Y3, Y11
-	VMOVUPS      512(DX), Y12
-	VMOVUPS      512(DX), Y13
-	VMOVUPS      512(DX), Y14
-	VMOVUPS      512(DX), Y15
-	VFMADD213PS  480(DX), Y8, Y12
-	VFMADD213PS  480(DX), Y9, Y13
-	VFMADD213PS  480(DX), Y10, Y14
-	VFMADD213PS  480(DX), Y11, Y15
-	VFMADD213PS  448(DX), Y8, Y12
-	VFMADD213PS  448(DX), Y9, Y13
-	VFMADD213PS  448(DX), Y10, Y14
-	VFMADD213PS  448(DX), Y11, Y15
-	VFMADD213PS  416(DX), Y8, Y12
-	VFMADD213PS  416(DX), Y9, Y13
-	VFMADD213PS  416(DX), Y10, Y14
-	VFMADD213PS  416(DX), Y11, Y15
-	VFMADD213PS  384(DX), Y8, Y12
-	VFMADD213PS  384(DX), Y9, Y13
-	VFMADD213PS  384(DX), Y10, Y14
-	VFMADD213PS  384(DX), Y11, Y15
+	VMOVUPS      640(DX), Y12
+	VMOVUPS      640(DX), Y13
+	VMOVUPS      640(DX), Y14
+	VMOVUPS      640(DX), Y15
+	VFMADD213PS  608(DX), Y8, Y12
+	VFMADD213PS  608(DX), Y9, Y13
+	VFMADD213PS  608(DX), Y10, Y14
+	VFMADD213PS  608(DX), Y11, Y15
+	VFMADD213PS  576(DX), Y8, Y12
+	VFMADD213PS  576(DX), Y9, Y13
+	VFMADD213PS  576(DX), Y10, Y14
+	VFMADD213PS  576(DX), Y11, Y15
+	VFMADD213PS  544(DX), Y8, Y12
+	VFMADD213PS  544(DX), Y9, Y13
+	VFMADD213PS  544(DX), Y10, Y14
+	VFMADD213PS  544(DX), Y11, Y15
+	VFMADD213PS  512(DX), Y8, Y12
+	VFMADD213PS  512(DX), Y9, Y13
+	VFMADD213PS  512(DX), Y10, Y14
+	VFMADD213PS  512(DX), Y11, Y15
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y13, Y1, Y1
 	VMULPS       Y14, Y2, Y2
@@ -2923,26 +3890,26 @@ done16:
 	VBROADCASTSS bits3e800000<>+0(SB), Y7
 	VSUBPS       Y6, Y7, Y6
 	VMULPS       Y6, Y6, Y7
-	VMOVUPS      512(DX), Y8
-	VMOVUPS      512(DX), Y9
-	VMOVUPS      512(DX), Y10
-	VMOVUPS      512(DX), Y11
-	VFMADD213PS  480(DX), Y1, Y8
-	VFMADD213PS  480(DX), Y3, Y9
-	VFMADD213PS  480(DX), Y5, Y10
-	VFMADD213PS  480(DX), Y7, Y11
-	VFMADD213PS  448(DX), Y1, Y8
-	VFMADD213PS  448(DX), Y3, Y9
-	VFMADD213PS  448(DX), Y5, Y10
-	VFMADD213PS  448(DX), Y7, Y11
-	VFMADD213PS  416(DX), Y1, Y8
-	VFMADD213PS  416(DX), Y3, Y9
-	VFMADD213PS  416(DX), Y5, Y10
-	VFMADD213PS  416(DX), Y7, Y11
-	VFMADD213PS  384(DX), Y1, Y8
-	VFMADD213PS  384(DX), Y3, Y9
-	VFMADD213PS  384(DX), Y5, Y10
-	VFMADD213PS  384(DX), Y7, Y11
+	VMOVUPS      640(DX), Y8
+	VMOVUPS      640(DX), Y9
+	VMOVUPS      640(DX), Y10
+	VMOVUPS      640(DX), Y11
+	VFMADD213PS  608(DX), Y1, Y8
+	VFMADD213PS  608(DX), Y3, Y9
+	VFMADD213PS  608(DX), Y5, Y10
+	VFMADD213PS  608(DX), Y7, Y11
+	VFMADD213PS  576(DX), Y1, Y8
+	VFMADD213PS  576(DX), Y3, Y9
+	VFMADD213PS  576(DX), Y5, Y10
+	VFMADD213PS  576(DX), Y7, Y11
+	VFMADD213PS  544(DX), Y1, Y8
+	VFMADD213PS  544(DX), Y3, Y9
+	VFMADD213PS  544(DX), Y5, Y10
+	VFMADD213PS  544(DX), Y7, Y11
+	VFMADD213PS  512(DX), Y1, Y8
+	VFMADD213PS  512(DX), Y3, Y9
+	VFMADD213PS  512(DX), Y5, Y10
+	VFMADD213PS  512(DX), Y7, Y11
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y9, Y2, Y1
 	VMULPS       Y10, Y4, Y2
@@ -2954,56 +3921,553 @@ done16:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each13
+	JB           each14
 
-done14:
-end12:
-	LEAQ    544(DX), BX
-	MOVQ    48(AX), DI
+done15:
+end13:
+	LEAQ    672(DX), BX
+	MOVQ    64(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip17
+	JNE     skip18
 	VMOVUPS 64(DX), Y0
-	MOVQ    40(AX), DI
+	MOVQ    56(AX), DI
 	SHLQ    $0x05, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done19
+	JZ      done20
 
-each18:
+each19:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)
 	ADDQ    $+32, BX
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each18
+	JB      each19
 
-done19:
+done20:
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVUPS      Y0, (BX)
 	ADDQ         $+32, BX
 
-skip17:
+skip18:
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VMOVUPS      Y0, (BX)
 	VMOVUPS      Y0, 32(BX)
 	VMOVUPS      Y0, 64(BX)
-	MOVQ         112(AX), BX
-	SHLQ         $0x05, BX
-	LEAQ         (CX)(BX*1), BX
-	LEAQ         544(DX), DI
+	LEAQ         672(DX), BX
+	MOVQ         176(AX), SI
+	SHLQ         $0x05, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         128(AX), DI
+	SHLQ         $0x05, DI
+	LEAQ         (CX)(DI*1), DI
+	MOVQ         192(AX), R8
+	SHLQ         $0x05, R8
+	LEAQ         (CX)(R8*1), R8
+	MOVQ         432(AX), R9
+	SHLQ         $0x05, R9
+	LEAQ         (CX)(R9*1), R9
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VBROADCASTSS bits00000000<>+0(SB), Y3
-	MOVQ         64(AX), R8
+	MOVQ         80(AX), R10
+	SHLQ         $0x05, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done22
+
+each21:
+	VMOVUPS     (BX)(R11*1), Y4
+	VSUBPS      (SI)(R11*1), Y4, Y5
+	VMOVUPS     Y5, (BX)(R11*1)
+	VFMADD231PS (DI)(R11*1), Y5, Y0
+	VSUBPS      (R9)(R11*1), Y4, Y4
+	VFMADD231PS (R8)(R11*1), Y4, Y2
+	VMOVUPS     32(BX)(R11*1), Y4
+	VSUBPS      32(SI)(R11*1), Y4, Y5
+	VMOVUPS     Y5, 32(BX)(R11*1)
+	VFMADD231PS 32(DI)(R11*1), Y5, Y1
+	VSUBPS      32(R9)(R11*1), Y4, Y4
+	VFMADD231PS 32(R8)(R11*1), Y4, Y3
+	VMOVUPS     64(BX)(R11*1), Y4
+	VSUBPS      64(SI)(R11*1), Y4, Y5
+	VMOVUPS     Y5, 64(BX)(R11*1)
+	VFMADD231PS 64(DI)(R11*1), Y5, Y0
+	VSUBPS      64(R9)(R11*1), Y4, Y4
+	VFMADD231PS 64(R8)(R11*1), Y4, Y2
+	VMOVUPS     96(BX)(R11*1), Y4
+	VSUBPS      96(SI)(R11*1), Y4, Y5
+	VMOVUPS     Y5, 96(BX)(R11*1)
+	VFMADD231PS 96(DI)(R11*1), Y5, Y1
+	VSUBPS      96(R9)(R11*1), Y4, Y4
+	VFMADD231PS 96(R8)(R11*1), Y4, Y3
+	ADDQ        $+128, R11
+	CMPQ        R11, R10
+	JB          each21
+
+done22:
+	MOVQ    200(AX), BX
+	SHLQ    $0x05, BX
+	VMOVUPS (CX)(BX*1), Y4
+	VADDPS  Y1, Y0, Y0
+	VADDPS  Y4, Y0, Y0
+	VADDPS  Y3, Y2, Y1
+	CMPQ    392(AX), $0x03
+	JE      skip23
+	VADDPS  Y4, Y1, Y1
+	VMOVUPS Y1, Y1
+
+skip23:
+	VADDPS       Y1, Y0, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y3
+	VANDPS       Y2, Y3, Y3
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y4
+	VCMPPS       $0x12, Y4, Y3, Y3
+	VSUBPS       Y2, Y2, Y2
+	VMOVUPS      Y2, 480(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y3, Y0, Y2, Y2
+	VMAXPS       32(DX), Y2, Y0
+	VMINPS       (DX), Y0, Y0
+	VMOVUPS      Y0, 160(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y3, Y1, Y0, Y0
+	VMAXPS       32(DX), Y0, Y0
+	VMINPS       (DX), Y0, Y0
+	MOVQ         232(AX), BX
+	SHLQ         $0x05, BX
+	LEAQ         32(DX)(BX*1), BX
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	CMPQ         392(AX), $0x03
+	JE           skip24
+	VMOVUPS      (BX), Y1
+
+skip24:
+	VMOVUPS      Y1, Y1
+	VFMADD231PS  32(BX), Y0, Y1
+	MOVQ         456(AX), BX
+	SHLQ         $0x05, BX
+	LEAQ         (DX)(BX*1), BX
+	MOVQ         96(AX), SI
+	SHLQ         $0x05, SI
+	VBROADCASTSS bitsff7fffff<>+0(SB), Y0
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	VMAXPS       Y0, Y1, Y0
+	VMINPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (BX)(SI*1)
+	JMP          end25
+
+skip5:
+	// The forecast is for a later row. The model learns from the taps of this one.
+	MOVQ  456(AX), BX
+	SHLQ  $0x05, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  88(AX), SI
+	SHLQ  $0x05, SI
+	LEAQ  (BX)(SI*1), BX
+	MOVQ  224(AX), SI
+	SHLQ  $0x05, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  368(AX), DI
+	MOVQ  56(AX), R8
+	SHLQ  $0x05, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done27
+
+each26:
+	MOVQ    (DI), R10
+	SHLQ    $0x05, R10
+	ADDQ    $+8, DI
+	VMOVUPS (BX)(R10*1), Y0
+	VMOVUPS Y0, (SI)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, R8
+	JB      each26
+
+done27:
+	// Features
+	CMPQ  400(AX), $0x01
+	JNE   skip28
+	MOVQ  296(AX), BX
+	LEAQ  672(DX), DI
+	MOVQ  72(AX), R8
+	SHLQ  $0x05, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done30
+
+each29:
+	VBROADCASTSS (BX), Y0
+	VBROADCASTSS 4(BX), Y1
+	VBROADCASTSS 8(BX), Y2
+	VBROADCASTSS 12(BX), Y3
+	VBROADCASTSS 16(BX), Y4
+	VBROADCASTSS 20(BX), Y5
+	VBROADCASTSS 24(BX), Y6
+	VBROADCASTSS 28(BX), Y7
+	ADDQ         $+32, BX
+	MOVQ         56(AX), R10
+	SHLQ         $0x05, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done32
+
+each31:
+	VMOVUPS      (SI)(R11*1), Y8
+	VBROADCASTSS (BX), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VBROADCASTSS 4(BX), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VBROADCASTSS 8(BX), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VBROADCASTSS 12(BX), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VBROADCASTSS 16(BX), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VBROADCASTSS 20(BX), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VBROADCASTSS 24(BX), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VBROADCASTSS 28(BX), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         $+32, BX
+	ADDQ         $+32, R11
+	CMPQ         R11, R10
+	JB           each31
+
+done32:
+	VROUNDPS     $0x08, Y0, Y8
+	VSUBPS       Y8, Y0, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y0, Y8, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y8
+	VSUBPS       Y0, Y8, Y0
+	VMULPS       Y0, Y0, Y8
+	VROUNDPS     $0x08, Y1, Y9
+	VSUBPS       Y9, Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y9
+	VANDPS       Y1, Y9, Y1
+	VBROADCASTSS bits3e800000<>+0(SB), Y9
+	VSUBPS       Y1, Y9, Y1
+	VMULPS       Y1, Y1, Y9
+	VROUNDPS     $0x08, Y2, Y10
+	VSUBPS       Y10, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y10
+	VANDPS       Y2, Y10, Y2
+	VBROADCASTSS bits3e800000<>+0(SB), Y10
+	VSUBPS       Y2, Y10, Y2
+	VMULPS       Y2, Y2, Y10
+	VROUNDPS     $0x08, Y3, Y11
+	VSUBPS       Y11, Y3, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y11
+	VANDPS       Y3, Y11, Y3
+	VBROADCASTSS bits3e800000<>+0(SB), Y11
+	VSUBPS       Y3, Y11, Y3
+	VMULPS       Y3, Y3, Y11
+	VMOVUPS      640(DX), Y12
+	VMOVUPS      640(DX), Y13
+	VMOVUPS      640(DX), Y14
+	VMOVUPS      640(DX), Y15
+	VFMADD213PS  608(DX), Y8, Y12
+	VFMADD213PS  608(DX), Y9, Y13
+	VFMADD213PS  608(DX), Y10, Y14
+	VFMADD213PS  608(DX), Y11, Y15
+	VFMADD213PS  576(DX), Y8, Y12
+	VFMADD213PS  576(DX), Y9, Y13
+	VFMADD213PS  576(DX), Y10, Y14
+	VFMADD213PS  576(DX), Y11, Y15
+	VFMADD213PS  544(DX), Y8, Y12
+	VFMADD213PS  544(DX), Y9, Y13
+	VFMADD213PS  544(DX), Y10, Y14
+	VFMADD213PS  544(DX), Y11, Y15
+	VFMADD213PS  512(DX), Y8, Y12
+	VFMADD213PS  512(DX), Y9, Y13
+	VFMADD213PS  512(DX), Y10, Y14
+	VFMADD213PS  512(DX), Y11, Y15
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y13, Y1, Y1
+	VMULPS       Y14, Y2, Y2
+	VMULPS       Y15, Y3, Y3
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	VROUNDPS     $0x08, Y4, Y0
+	VSUBPS       Y0, Y4, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y0, Y1, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y1
+	VSUBPS       Y0, Y1, Y0
+	VMULPS       Y0, Y0, Y1
+	VROUNDPS     $0x08, Y5, Y2
+	VSUBPS       Y2, Y5, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y3
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSS bits3e800000<>+0(SB), Y3
+	VSUBPS       Y2, Y3, Y2
+	VMULPS       Y2, Y2, Y3
+	VROUNDPS     $0x08, Y6, Y4
+	VSUBPS       Y4, Y6, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y4, Y5, Y4
+	VBROADCASTSS bits3e800000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y4
+	VMULPS       Y4, Y4, Y5
+	VROUNDPS     $0x08, Y7, Y6
+	VSUBPS       Y6, Y7, Y6
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS bits3e800000<>+0(SB), Y7
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       Y6, Y6, Y7
+	VMOVUPS      640(DX), Y8
+	VMOVUPS      640(DX), Y9
+	VMOVUPS      640(DX), Y10
+	VMOVUPS      640(DX), Y11
+	VFMADD213PS  608(DX), Y1, Y8
+	VFMADD213PS  608(DX), Y3, Y9
+	VFMADD213PS  608(DX), Y5, Y10
+	VFMADD213PS  608(DX), Y7, Y11
+	VFMADD213PS  576(DX), Y1, Y8
+	VFMADD213PS  576(DX), Y3, Y9
+	VFMADD213PS  576(DX), Y5, Y10
+	VFMADD213PS  576(DX), Y7, Y11
+	VFMADD213PS  544(DX), Y1, Y8
+	VFMADD213PS  544(DX), Y3, Y9
+	VFMADD213PS  544(DX), Y5, Y10
+	VFMADD213PS  544(DX), Y7, Y11
+	VFMADD213PS  512(DX), Y1, Y8
+	VFMADD213PS  512(DX), Y3, Y9
+	VFMADD213PS  512(DX), Y5, Y10
+	VFMADD213PS  512(DX), Y7, Y11
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y2, Y1
+	VMULPS       Y10, Y4, Y2
+	VMULPS       Y11, Y6, Y3
+	VMOVUPS      Y0, 128(DI)
+	VMOVUPS      Y1, 160(DI)
+	VMOVUPS      Y2, 192(DI)
+	VMOVUPS      Y3, 224(DI)
+	ADDQ         $+256, DI
+	ADDQ         $+32, R9
+	CMPQ         R9, R8
+	JB           each29
+
+done30:
+	JMP end33
+
+skip28:
+	MOVQ  296(AX), BX
+	LEAQ  672(DX), DI
+	MOVQ  72(AX), R8
+	SHLQ  $0x05, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done35
+
+each34:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VMOVUPS 128(BX), Y4
+	VMOVUPS 160(BX), Y5
+	VMOVUPS 192(BX), Y6
+	VMOVUPS 224(BX), Y7
+	ADDQ    $+256, BX
+	MOVQ    56(AX), R10
+	SHLQ    $0x05, R10
+	XORQ    R11, R11
+	TESTQ   R10, R10
+	JZ      done37
+
+each36:
+	VMOVUPS     (SI)(R11*1), Y8
+	VFMADD231PS (BX), Y8, Y0
+	VFMADD231PS 32(BX), Y8, Y1
+	VFMADD231PS 64(BX), Y8, Y2
+	VFMADD231PS 96(BX), Y8, Y3
+	VFMADD231PS 128(BX), Y8, Y4
+	VFMADD231PS 160(BX), Y8, Y5
+	VFMADD231PS 192(BX), Y8, Y6
+	VFMADD231PS 224(BX), Y8, Y7
+	ADDQ        $+256, BX
+	ADDQ        $+32, R11
+	CMPQ        R11, R10
+	JB          each36
+
+done37:
+	VROUNDPS     $0x08, Y0, Y8
+	VSUBPS       Y8, Y0, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y0, Y8, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y8
+	VSUBPS       Y0, Y8, Y0
+	VMULPS       Y0, Y0, Y8
+	VROUNDPS     $0x08, Y1, Y9
+	VSUBPS       Y9, Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y9
+	VANDPS       Y1, Y9, Y1
+	VBROADCASTSS bits3e800000<>+0(SB), Y9
+	VSUBPS       Y1, Y9, Y1
+	VMULPS       Y1, Y1, Y9
+	VROUNDPS     $0x08, Y2, Y10
+	VSUBPS       Y10, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y10
+	VANDPS       Y2, Y10, Y2
+	VBROADCASTSS bits3e800000<>+0(SB), Y10
+	VSUBPS       Y2, Y10, Y2
+	VMULPS       Y2, Y2, Y10
+	VROUNDPS     $0x08, Y3, Y11
+	VSUBPS       Y11, Y3, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y11
+	VANDPS       Y3, Y11, Y3
+	VBROADCASTSS bits3e800000<>+0(SB), Y11
+	VSUBPS       Y3, Y11, Y3
+	VMULPS       Y3, Y3, Y11
+	VMOVUPS      640(DX), Y12
+	VMOVUPS      640(DX), Y13
+	VMOVUPS      640(DX), Y14
+	VMOVUPS      640(DX), Y15
+	VFMADD213PS  608(DX), Y8, Y12
+	VFMADD213PS  608(DX), Y9, Y13
+	VFMADD213PS  608(DX), Y10, Y14
+	VFMADD213PS  608(DX), Y11, Y15
+	VFMADD213PS  576(DX), Y8, Y12
+	VFMADD213PS  576(DX), Y9, Y13
+	VFMADD213PS  576(DX), Y10, Y14
+	VFMADD213PS  576(DX), Y11, Y15
+	VFMADD213PS  544(DX), Y8, Y12
+	VFMADD213PS  544(DX), Y9, Y13
+	VFMADD213PS  544(DX), Y10, Y14
+	VFMADD213PS  544(DX), Y11, Y15
+	VFMADD213PS  512(DX), Y8, Y12
+	VFMADD213PS  512(DX), Y9, Y13
+	VFMADD213PS  512(DX), Y10, Y14
+	VFMADD213PS  512(DX), Y11, Y15
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y13, Y1, Y1
+	VMULPS       Y14, Y2, Y2
+	VMULPS       Y15, Y3, Y3
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	VROUNDPS     $0x08, Y4, Y0
+	VSUBPS       Y0, Y4, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y0, Y1, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y1
+	VSUBPS       Y0, Y1, Y0
+	VMULPS       Y0, Y0, Y1
+	VROUNDPS     $0x08, Y5, Y2
+	VSUBPS       Y2, Y5, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y3
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSS bits3e800000<>+0(SB), Y3
+	VSUBPS       Y2, Y3, Y2
+	VMULPS       Y2, Y2, Y3
+	VROUNDPS     $0x08, Y6, Y4
+	VSUBPS       Y4, Y6, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y4, Y5, Y4
+	VBROADCASTSS bits3e800000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y4
+	VMULPS       Y4, Y4, Y5
+	VROUNDPS     $0x08, Y7, Y6
+	VSUBPS       Y6, Y7, Y6
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS bits3e800000<>+0(SB), Y7
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       Y6, Y6, Y7
+	VMOVUPS      640(DX), Y8
+	VMOVUPS      640(DX), Y9
+	VMOVUPS      640(DX), Y10
+	VMOVUPS      640(DX), Y11
+	VFMADD213PS  608(DX), Y1, Y8
+	VFMADD213PS  608(DX), Y3, Y9
+	VFMADD213PS  608(DX), Y5, Y10
+	VFMADD213PS  608(DX), Y7, Y11
+	VFMADD213PS  576(DX), Y1, Y8
+	VFMADD213PS  576(DX), Y3, Y9
+	VFMADD213PS  576(DX), Y5, Y10
+	VFMADD213PS  576(DX), Y7, Y11
+	VFMADD213PS  544(DX), Y1, Y8
+	VFMADD213PS  544(DX), Y3, Y9
+	VFMADD213PS  544(DX), Y5, Y10
+	VFMADD213PS  544(DX), Y7, Y11
+	VFMADD213PS  512(DX), Y1, Y8
+	VFMADD213PS  512(DX), Y3, Y9
+	VFMADD213PS  512(DX), Y5, Y10
+	VFMADD213PS  512(DX), Y7, Y11
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y2, Y1
+	VMULPS       Y10, Y4, Y2
+	VMULPS       Y11, Y6, Y3
+	VMOVUPS      Y0, 128(DI)
+	VMOVUPS      Y1, 160(DI)
+	VMOVUPS      Y2, 192(DI)
+	VMOVUPS      Y3, 224(DI)
+	ADDQ         $+256, DI
+	ADDQ         $+32, R9
+	CMPQ         R9, R8
+	JB           each34
+
+done35:
+end33:
+	LEAQ    672(DX), BX
+	MOVQ    64(AX), DI
+	SHLQ    $0x05, DI
+	LEAQ    (BX)(DI*1), BX
+	CMPQ    16(AX), $0x01
+	JNE     skip38
+	VMOVUPS 64(DX), Y0
+	MOVQ    56(AX), DI
+	SHLQ    $0x05, DI
+	XORQ    R8, R8
+	TESTQ   DI, DI
+	JZ      done40
+
+each39:
+	VMULPS  (SI)(R8*1), Y0, Y1
+	VMOVUPS Y1, (BX)
+	ADDQ    $+32, BX
+	ADDQ    $+32, R8
+	CMPQ    R8, DI
+	JB      each39
+
+done40:
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	VMOVUPS      Y0, (BX)
+	ADDQ         $+32, BX
+
+skip38:
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y0, 64(BX)
+	MOVQ         128(AX), BX
+	SHLQ         $0x05, BX
+	LEAQ         (CX)(BX*1), BX
+	LEAQ         672(DX), DI
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	MOVQ         80(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done21
+	JZ           done42
 
-each20:
+each41:
 	VMOVUPS     (BX)(R9*1), Y4
 	VFMADD231PS (DI)(R9*1), Y4, Y0
 	VMOVUPS     32(BX)(R9*1), Y4
@@ -3014,14 +4478,14 @@ each20:
 	VFMADD231PS 96(DI)(R9*1), Y4, Y3
 	ADDQ        $+128, R9
 	CMPQ        R9, R8
-	JB          each20
+	JB          each41
 
-done21:
+done42:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y0, Y1
-	VMOVUPS      Y1, 352(DX)
+	VMOVUPS      Y1, 480(DX)
 	VBROADCASTSS bits7fffffff<>+0(SB), Y1
 	VANDPS       Y0, Y1, Y1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
@@ -3030,46 +4494,52 @@ done21:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	CMPQ         24(AX), $0x01
-	JNE          skip22
+	JNE          skip43
 	VADDPS       (SI), Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip22:
+skip43:
 	VMAXPS       32(DX), Y2, Y0
 	VMINPS       (DX), Y0, Y0
 	VMOVUPS      Y0, 160(DX)
-	MOVQ         184(AX), BX
+	MOVQ         232(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	CMPQ         392(AX), $0x03
+	JE           skip44
 	VMOVUPS      (BX), Y0
+
+skip44:
+	VMOVUPS      Y0, Y0
 	VMOVUPS      160(DX), Y1
 	VFMADD231PS  32(BX), Y1, Y0
-	MOVQ         400(AX), BX
+	MOVQ         456(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         80(AX), SI
+	MOVQ         96(AX), SI
 	SHLQ         $0x05, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
 	VMAXPS       Y1, Y0, Y0
 	VMINPS       Y2, Y0, Y0
 	VMOVUPS      Y0, (BX)(SI*1)
-	CMPQ         72(AX), $0x00
-	JE           skip23
-	MOVQ         400(AX), BX
+	CMPQ         88(AX), $0x00
+	JE           skip45
+	MOVQ         456(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         176(AX), SI
+	MOVQ         224(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         320(AX), DI
-	MOVQ         40(AX), R8
+	MOVQ         368(AX), DI
+	MOVQ         56(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done25
+	JZ           done47
 
-each24:
+each46:
 	MOVQ    (DI), R10
 	SHLQ    $0x05, R10
 	ADDQ    $+8, DI
@@ -3077,21 +4547,21 @@ each24:
 	VMOVUPS Y0, (SI)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, R8
-	JB      each24
+	JB      each46
 
-done25:
+done47:
 	// Features
-	CMPQ  352(AX), $0x01
-	JNE   skip26
-	MOVQ  248(AX), BX
-	LEAQ  544(DX), DI
-	MOVQ  56(AX), R8
+	CMPQ  400(AX), $0x01
+	JNE   skip48
+	MOVQ  296(AX), BX
+	LEAQ  672(DX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done28
+	JZ    done50
 
-each27:
+each49:
 	VBROADCASTSS (BX), Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 8(BX), Y2
@@ -3101,13 +4571,13 @@ each27:
 	VBROADCASTSS 24(BX), Y6
 	VBROADCASTSS 28(BX), Y7
 	ADDQ         $+32, BX
-	MOVQ         40(AX), R10
+	MOVQ         56(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done30
+	JZ           done52
 
-each29:
+each51:
 	VMOVUPS      (SI)(R11*1), Y8
 	VBROADCASTSS (BX), Y9
 	VFMADD231PS  Y9, Y8, Y0
@@ -3128,9 +4598,9 @@ each29:
 	ADDQ         $+32, BX
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each29
+	JB           each51
 
-done30:
+done52:
 	VROUNDPS     $0x08, Y0, Y8
 	VSUBPS       Y8, Y0, Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y8
@@ -3159,26 +4629,26 @@ done30:
 	VBROADCASTSS bits3e800000<>+0(SB), Y11
 	VSUBPS       Y3, Y11, Y3
 	VMULPS       Y3, Y3, Y11
-	VMOVUPS      512(DX), Y12
-	VMOVUPS      512(DX), Y13
-	VMOVUPS      512(DX), Y14
-	VMOVUPS      512(DX), Y15
-	VFMADD213PS  480(DX), Y8, Y12
-	VFMADD213PS  480(DX), Y9, Y13
-	VFMADD213PS  480(DX), Y10, Y14
-	VFMADD213PS  480(DX), Y11, Y15
-	VFMADD213PS  448(DX), Y8, Y12
-	VFMADD213PS  448(DX), Y9, Y13
-	VFMADD213PS  448(DX), Y10, Y14
-	VFMADD213PS  448(DX), Y11, Y15
-	VFMADD213PS  416(DX), Y8, Y12
-	VFMADD213PS  416(DX), Y9, Y13
-	VFMADD213PS  416(DX), Y10, Y14
-	VFMADD213PS  416(DX), Y11, Y15
-	VFMADD213PS  384(DX), Y8, Y12
-	VFMADD213PS  384(DX), Y9, Y13
-	VFMADD213PS  384(DX), Y10, Y14
-	VFMADD213PS  384(DX), Y11, Y15
+	VMOVUPS      640(DX), Y12
+	VMOVUPS      640(DX), Y13
+	VMOVUPS      640(DX), Y14
+	VMOVUPS      640(DX), Y15
+	VFMADD213PS  608(DX), Y8, Y12
+	VFMADD213PS  608(DX), Y9, Y13
+	VFMADD213PS  608(DX), Y10, Y14
+	VFMADD213PS  608(DX), Y11, Y15
+	VFMADD213PS  576(DX), Y8, Y12
+	VFMADD213PS  576(DX), Y9, Y13
+	VFMADD213PS  576(DX), Y10, Y14
+	VFMADD213PS  576(DX), Y11, Y15
+	VFMADD213PS  544(DX), Y8, Y12
+	VFMADD213PS  544(DX), Y9, Y13
+	VFMADD213PS  544(DX), Y10, Y14
+	VFMADD213PS  544(DX), Y11, Y15
+	VFMADD213PS  512(DX), Y8, Y12
+	VFMADD213PS  512(DX), Y9, Y13
+	VFMADD213PS  512(DX), Y10, Y14
+	VFMADD213PS  512(DX), Y11, Y15
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y13, Y1, Y1
 	VMULPS       Y14, Y2, Y2
@@ -3215,26 +4685,26 @@ done30:
 	VBROADCASTSS bits3e800000<>+0(SB), Y7
 	VSUBPS       Y6, Y7, Y6
 	VMULPS       Y6, Y6, Y7
-	VMOVUPS      512(DX), Y8
-	VMOVUPS      512(DX), Y9
-	VMOVUPS      512(DX), Y10
-	VMOVUPS      512(DX), Y11
-	VFMADD213PS  480(DX), Y1, Y8
-	VFMADD213PS  480(DX), Y3, Y9
-	VFMADD213PS  480(DX), Y5, Y10
-	VFMADD213PS  480(DX), Y7, Y11
-	VFMADD213PS  448(DX), Y1, Y8
-	VFMADD213PS  448(DX), Y3, Y9
-	VFMADD213PS  448(DX), Y5, Y10
-	VFMADD213PS  448(DX), Y7, Y11
-	VFMADD213PS  416(DX), Y1, Y8
-	VFMADD213PS  416(DX), Y3, Y9
-	VFMADD213PS  416(DX), Y5, Y10
-	VFMADD213PS  416(DX), Y7, Y11
-	VFMADD213PS  384(DX), Y1, Y8
-	VFMADD213PS  384(DX), Y3, Y9
-	VFMADD213PS  384(DX), Y5, Y10
-	VFMADD213PS  384(DX), Y7, Y11
+	VMOVUPS      640(DX), Y8
+	VMOVUPS      640(DX), Y9
+	VMOVUPS      640(DX), Y10
+	VMOVUPS      640(DX), Y11
+	VFMADD213PS  608(DX), Y1, Y8
+	VFMADD213PS  608(DX), Y3, Y9
+	VFMADD213PS  608(DX), Y5, Y10
+	VFMADD213PS  608(DX), Y7, Y11
+	VFMADD213PS  576(DX), Y1, Y8
+	VFMADD213PS  576(DX), Y3, Y9
+	VFMADD213PS  576(DX), Y5, Y10
+	VFMADD213PS  576(DX), Y7, Y11
+	VFMADD213PS  544(DX), Y1, Y8
+	VFMADD213PS  544(DX), Y3, Y9
+	VFMADD213PS  544(DX), Y5, Y10
+	VFMADD213PS  544(DX), Y7, Y11
+	VFMADD213PS  512(DX), Y1, Y8
+	VFMADD213PS  512(DX), Y3, Y9
+	VFMADD213PS  512(DX), Y5, Y10
+	VFMADD213PS  512(DX), Y7, Y11
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y9, Y2, Y1
 	VMULPS       Y10, Y4, Y2
@@ -3246,21 +4716,21 @@ done30:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each27
+	JB           each49
 
-done28:
-	JMP end31
+done50:
+	JMP end53
 
-skip26:
-	MOVQ  248(AX), BX
-	LEAQ  544(DX), DI
-	MOVQ  56(AX), R8
+skip48:
+	MOVQ  296(AX), BX
+	LEAQ  672(DX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done33
+	JZ    done55
 
-each32:
+each54:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -3270,13 +4740,13 @@ each32:
 	VMOVUPS 192(BX), Y6
 	VMOVUPS 224(BX), Y7
 	ADDQ    $+256, BX
-	MOVQ    40(AX), R10
+	MOVQ    56(AX), R10
 	SHLQ    $0x05, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done35
+	JZ      done57
 
-each34:
+each56:
 	VMOVUPS     (SI)(R11*1), Y8
 	VFMADD231PS (BX), Y8, Y0
 	VFMADD231PS 32(BX), Y8, Y1
@@ -3289,9 +4759,9 @@ each34:
 	ADDQ        $+256, BX
 	ADDQ        $+32, R11
 	CMPQ        R11, R10
-	JB          each34
+	JB          each56
 
-done35:
+done57:
 	VROUNDPS     $0x08, Y0, Y8
 	VSUBPS       Y8, Y0, Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y8
@@ -3320,26 +4790,26 @@ done35:
 	VBROADCASTSS bits3e800000<>+0(SB), Y11
 	VSUBPS       Y3, Y11, Y3
 	VMULPS       Y3, Y3, Y11
-	VMOVUPS      512(DX), Y12
-	VMOVUPS      512(DX), Y13
-	VMOVUPS      512(DX), Y14
-	VMOVUPS      512(DX), Y15
-	VFMADD213PS  480(DX), Y8, Y12
-	VFMADD213PS  480(DX), Y9, Y13
-	VFMADD213PS  480(DX), Y10, Y14
-	VFMADD213PS  480(DX), Y11, Y15
-	VFMADD213PS  448(DX), Y8, Y12
-	VFMADD213PS  448(DX), Y9, Y13
-	VFMADD213PS  448(DX), Y10, Y14
-	VFMADD213PS  448(DX), Y11, Y15
-	VFMADD213PS  416(DX), Y8, Y12
-	VFMADD213PS  416(DX), Y9, Y13
-	VFMADD213PS  416(DX), Y10, Y14
-	VFMADD213PS  416(DX), Y11, Y15
-	VFMADD213PS  384(DX), Y8, Y12
-	VFMADD213PS  384(DX), Y9, Y13
-	VFMADD213PS  384(DX), Y10, Y14
-	VFMADD213PS  384(DX), Y11, Y15
+	VMOVUPS      640(DX), Y12
+	VMOVUPS      640(DX), Y13
+	VMOVUPS      640(DX), Y14
+	VMOVUPS      640(DX), Y15
+	VFMADD213PS  608(DX), Y8, Y12
+	VFMADD213PS  608(DX), Y9, Y13
+	VFMADD213PS  608(DX), Y10, Y14
+	VFMADD213PS  608(DX), Y11, Y15
+	VFMADD213PS  576(DX), Y8, Y12
+	VFMADD213PS  576(DX), Y9, Y13
+	VFMADD213PS  576(DX), Y10, Y14
+	VFMADD213PS  576(DX), Y11, Y15
+	VFMADD213PS  544(DX), Y8, Y12
+	VFMADD213PS  544(DX), Y9, Y13
+	VFMADD213PS  544(DX), Y10, Y14
+	VFMADD213PS  544(DX), Y11, Y15
+	VFMADD213PS  512(DX), Y8, Y12
+	VFMADD213PS  512(DX), Y9, Y13
+	VFMADD213PS  512(DX), Y10, Y14
+	VFMADD213PS  512(DX), Y11, Y15
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y13, Y1, Y1
 	VMULPS       Y14, Y2, Y2
@@ -3376,26 +4846,26 @@ done35:
 	VBROADCASTSS bits3e800000<>+0(SB), Y7
 	VSUBPS       Y6, Y7, Y6
 	VMULPS       Y6, Y6, Y7
-	VMOVUPS      512(DX), Y8
-	VMOVUPS      512(DX), Y9
-	VMOVUPS      512(DX), Y10
-	VMOVUPS      512(DX), Y11
-	VFMADD213PS  480(DX), Y1, Y8
-	VFMADD213PS  480(DX), Y3, Y9
-	VFMADD213PS  480(DX), Y5, Y10
-	VFMADD213PS  480(DX), Y7, Y11
-	VFMADD213PS  448(DX), Y1, Y8
-	VFMADD213PS  448(DX), Y3, Y9
-	VFMADD213PS  448(DX), Y5, Y10
-	VFMADD213PS  448(DX), Y7, Y11
-	VFMADD213PS  416(DX), Y1, Y8
-	VFMADD213PS  416(DX), Y3, Y9
-	VFMADD213PS  416(DX), Y5, Y10
-	VFMADD213PS  416(DX), Y7, Y11
-	VFMADD213PS  384(DX), Y1, Y8
-	VFMADD213PS  384(DX), Y3, Y9
-	VFMADD213PS  384(DX), Y5, Y10
-	VFMADD213PS  384(DX), Y7, Y11
+	VMOVUPS      640(DX), Y8
+	VMOVUPS      640(DX), Y9
+	VMOVUPS      640(DX), Y10
+	VMOVUPS      640(DX), Y11
+	VFMADD213PS  608(DX), Y1, Y8
+	VFMADD213PS  608(DX), Y3, Y9
+	VFMADD213PS  608(DX), Y5, Y10
+	VFMADD213PS  608(DX), Y7, Y11
+	VFMADD213PS  576(DX), Y1, Y8
+	VFMADD213PS  576(DX), Y3, Y9
+	VFMADD213PS  576(DX), Y5, Y10
+	VFMADD213PS  576(DX), Y7, Y11
+	VFMADD213PS  544(DX), Y1, Y8
+	VFMADD213PS  544(DX), Y3, Y9
+	VFMADD213PS  544(DX), Y5, Y10
+	VFMADD213PS  544(DX), Y7, Y11
+	VFMADD213PS  512(DX), Y1, Y8
+	VFMADD213PS  512(DX), Y3, Y9
+	VFMADD213PS  512(DX), Y5, Y10
+	VFMADD213PS  512(DX), Y7, Y11
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y9, Y2, Y1
 	VMULPS       Y10, Y4, Y2
@@ -3407,56 +4877,56 @@ done35:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each32
+	JB           each54
 
-done33:
-end31:
-	LEAQ    544(DX), BX
-	MOVQ    48(AX), DI
+done55:
+end53:
+	LEAQ    672(DX), BX
+	MOVQ    64(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip36
+	JNE     skip58
 	VMOVUPS 64(DX), Y0
-	MOVQ    40(AX), DI
+	MOVQ    56(AX), DI
 	SHLQ    $0x05, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done38
+	JZ      done60
 
-each37:
+each59:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)
 	ADDQ    $+32, BX
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each37
+	JB      each59
 
-done38:
+done60:
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVUPS      Y0, (BX)
 	ADDQ         $+32, BX
 
-skip36:
+skip58:
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VMOVUPS      Y0, (BX)
 	VMOVUPS      Y0, 32(BX)
 	VMOVUPS      Y0, 64(BX)
-	MOVQ         112(AX), BX
+	MOVQ         128(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	LEAQ         544(DX), DI
+	LEAQ         672(DX), DI
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VBROADCASTSS bits00000000<>+0(SB), Y3
-	MOVQ         64(AX), R8
+	MOVQ         80(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done40
+	JZ           done62
 
-each39:
+each61:
 	VMOVUPS     (BX)(R9*1), Y4
 	VFMADD231PS (DI)(R9*1), Y4, Y0
 	VMOVUPS     32(BX)(R9*1), Y4
@@ -3467,14 +4937,14 @@ each39:
 	VFMADD231PS 96(DI)(R9*1), Y4, Y3
 	ADDQ        $+128, R9
 	CMPQ        R9, R8
-	JB          each39
+	JB          each61
 
-done40:
+done62:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y0, Y1
-	VMOVUPS      Y1, 352(DX)
+	VMOVUPS      Y1, 480(DX)
 	VBROADCASTSS bits7fffffff<>+0(SB), Y1
 	VANDPS       Y0, Y1, Y1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
@@ -3483,23 +4953,399 @@ done40:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	CMPQ         24(AX), $0x01
-	JNE          skip41
+	JNE          skip63
 	VADDPS       (SI), Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip41:
+skip63:
 	VMAXPS  32(DX), Y2, Y0
 	VMINPS  (DX), Y0, Y0
 	VMOVUPS Y0, 160(DX)
 
-skip23:
-	CMPQ         360(AX), $0x01
-	JNE          skip42
+skip45:
+end25:
+	CMPQ 408(AX), $0x01
+	JNE  skip64
+	CMPQ 32(AX), $0x01
+	JNE  skip65
+
+	// The running means
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVUPS      96(CX)(BX*1), Y1
+	VCMPPS       $0x1e, Y0, Y1, Y0
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBLENDVPS    Y0, 32(CX)(BX*1), Y1, Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y0
+	VMULPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 288(DX)
+	VMOVUPS      128(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      96(CX)(BX*1), Y2
+	VCMPPS       $0x00, Y1, Y2, Y1
+	VANDPS       Y0, Y1, Y0
+	VTESTPS      Y0, Y0
+	JE           skip66
+	VMOVUPS      128(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      96(CX)(BX*1), Y2
+	VCMPPS       $0x00, Y1, Y2, Y1
+	VANDPS       Y0, Y1, Y0
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bitsc0400000<>+0(SB), Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y2
+	VMOVUPS      128(DX), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y2, Y1, Y1
+	VMOVUPS      (CX)(BX*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, (CX)(BX*1)
+	LEAQ         672(DX), BX
+	MOVQ         176(AX), SI
+	SHLQ         $0x05, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         80(AX), DI
+	SHLQ         $0x05, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done68
+
+each67:
+	VBROADCASTSS bitsc0400000<>+0(SB), Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y2
+	VMOVUPS      (BX)(R8*1), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y2, Y1, Y1
+	VMOVUPS      (SI)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, (SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      (BX)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, (BX)(R8*1)
+	VBROADCASTSS bitsc0400000<>+0(SB), Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y2
+	VMOVUPS      32(BX)(R8*1), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y2, Y1, Y1
+	VMOVUPS      32(SI)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 32(SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      32(BX)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 32(BX)(R8*1)
+	VBROADCASTSS bitsc0400000<>+0(SB), Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y2
+	VMOVUPS      64(BX)(R8*1), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y2, Y1, Y1
+	VMOVUPS      64(SI)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 64(SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      64(BX)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 64(BX)(R8*1)
+	VBROADCASTSS bitsc0400000<>+0(SB), Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y2
+	VMOVUPS      96(BX)(R8*1), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y2, Y1, Y1
+	VMOVUPS      96(SI)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 96(SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      96(BX)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 96(BX)(R8*1)
+	ADDQ         $+128, R8
+	CMPQ         R8, DI
+	JB           each67
+
+done68:
+skip66:
+	LEAQ         672(DX), BX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	MOVQ         80(AX), SI
+	SHLQ         $0x05, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done70
+
+each69:
+	VMOVUPS     (BX)(DI*1), Y4
+	VFMADD231PS (BX)(DI*1), Y4, Y0
+	VMOVUPS     32(BX)(DI*1), Y4
+	VFMADD231PS 32(BX)(DI*1), Y4, Y1
+	VMOVUPS     64(BX)(DI*1), Y4
+	VFMADD231PS 64(BX)(DI*1), Y4, Y2
+	VMOVUPS     96(BX)(DI*1), Y4
+	VFMADD231PS 96(BX)(DI*1), Y4, Y3
+	ADDQ        $+128, DI
+	CMPQ        DI, SI
+	JB          each69
+
+done70:
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      96(CX)(BX*1), Y2
+	VADDPS       Y1, Y2, Y1
+	VBROADCASTSS bits447a0000<>+0(SB), Y2
+	VMINPS       Y2, Y1, Y1
+	VDIVPS       Y1, Y0, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      288(DX), Y2
+	VMOVUPS      32(CX), Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VCMPPS       $0x1e, Y4, Y3, Y4
+	VMULPS       Y2, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y4, Y3, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VMOVUPS      Y2, 224(DX)
+	VBROADCASTSS bits3a83126f<>+0(SB), Y2
+	VADDPS       Y2, Y0, Y0
+	VMULPS       64(CX), Y0, Y0
+	VMOVUPS      Y0, 256(DX)
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVUPS      96(CX)(BX*1), Y2
+	VCMPPS       $0x1e, Y0, Y2, Y0
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y0, 32(CX)(BX*1), Y2, Y2
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVUPS      96(CX)(BX*1), Y3
+	VCMPPS       $0x1e, Y0, Y3, Y0
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y0, 64(CX)(BX*1), Y3, Y3
+	VBROADCASTSS bits40000000<>+0(SB), Y0
+	VMULPS       Y0, Y3, Y0
+	VCMPPS       $0x1e, Y0, Y2, Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y0, 224(CX), Y2, Y2
+	VBROADCASTSS bitsc0000000<>+0(SB), Y0
+	VMOVUPS      (CX), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, 192(DX)
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      96(CX)(BX*1), Y0
+	VMOVUPS      128(DX), Y2
+	VCMPPS       $0x00, Y2, Y2, Y2
+	VMOVUPS      128(DX), Y3
+	VSUBPS       160(DX), Y3, Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VMOVUPS      288(DX), Y2
+	VMULPS       Y2, Y2, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VADDPS       Y5, Y0, Y5
+	VDIVPS       Y5, Y3, Y3
+	VMAXPS       160(CX), Y3, Y3
+	VMOVUPS      128(DX), Y5
+	VCMPPS       $0x00, Y5, Y5, Y5
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VMOVUPS      96(CX)(BX*1), Y7
+	VCMPPS       $0x1e, Y6, Y7, Y6
+	VANDPS       Y5, Y6, Y5
+	VMULPS       Y2, Y3, Y3
+	VMOVUPS      Y2, Y2
+	VFMADD231PS  Y4, Y4, Y2
+	VSQRTPS      Y1, Y1
+	VMULPS       Y1, Y2, Y1
+	VDIVPS       Y1, Y3, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y5, Y1, Y2, Y2
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (CX)(BX*1), Y1
+	VMOVUPS      128(DX), Y3
+	VSUBPS       Y1, Y3, Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y5, Y3, Y4, Y4
+	VFMADD231PS  Y4, Y2, Y1
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      Y1, (CX)(BX*1)
+	VBROADCASTSS bits40800000<>+0(SB), Y1
+	VMOVUPS      128(DX), Y3
+	VCMPPS       $0x00, Y3, Y3, Y3
+	VBROADCASTSS bits44800000<>+0(SB), Y4
+	VCMPPS       $0x11, Y4, Y0, Y4
+	VANDPS       Y3, Y4, Y3
+	VADDPS       Y1, Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBLENDVPS    Y3, Y0, Y1, Y1
+	LEAQ         672(DX), BX
+	MOVQ         176(AX), SI
+	SHLQ         $0x05, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         184(AX), DI
+	SHLQ         $0x05, DI
+	LEAQ         (CX)(DI*1), DI
+	MOVQ         80(AX), R8
+	SHLQ         $0x05, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done72
+
+each71:
+	VMOVUPS     (SI)(R9*1), Y0
+	VFMADD231PS (BX)(R9*1), Y2, Y0
+	VMOVUPS     Y0, (SI)(R9*1)
+	VSUBPS      (DI)(R9*1), Y0, Y0
+	VMOVUPS     (DI)(R9*1), Y3
+	VFMADD231PS Y0, Y1, Y3
+	VMOVUPS     Y3, (DI)(R9*1)
+	VMOVUPS     32(SI)(R9*1), Y0
+	VFMADD231PS 32(BX)(R9*1), Y2, Y0
+	VMOVUPS     Y0, 32(SI)(R9*1)
+	VSUBPS      32(DI)(R9*1), Y0, Y0
+	VMOVUPS     32(DI)(R9*1), Y3
+	VFMADD231PS Y0, Y1, Y3
+	VMOVUPS     Y3, 32(DI)(R9*1)
+	VMOVUPS     64(SI)(R9*1), Y0
+	VFMADD231PS 64(BX)(R9*1), Y2, Y0
+	VMOVUPS     Y0, 64(SI)(R9*1)
+	VSUBPS      64(DI)(R9*1), Y0, Y0
+	VMOVUPS     64(DI)(R9*1), Y3
+	VFMADD231PS Y0, Y1, Y3
+	VMOVUPS     Y3, 64(DI)(R9*1)
+	VMOVUPS     96(SI)(R9*1), Y0
+	VFMADD231PS 96(BX)(R9*1), Y2, Y0
+	VMOVUPS     Y0, 96(SI)(R9*1)
+	VSUBPS      96(DI)(R9*1), Y0, Y0
+	VMOVUPS     96(DI)(R9*1), Y3
+	VFMADD231PS Y0, Y1, Y3
+	VMOVUPS     Y3, 96(DI)(R9*1)
+	ADDQ        $+128, R9
+	CMPQ        R9, R8
+	JB          each71
+
+done72:
+	VMOVUPS      128(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      96(CX)(BX*1), Y2
+	VCMPPS       $0x1e, Y1, Y2, Y1
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y1, 32(CX)(BX*1), Y2, Y2
+	VMOVUPS      128(DX), Y1
+	VCMPPS       $0x00, Y1, Y1, Y1
+	VMOVUPS      128(DX), Y3
+	VSUBPS       160(DX), Y3, Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y1, Y3, Y4, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y4, Y1, Y1
+	VMINPS       288(DX), Y1, Y1
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS bits3c800000<>+0(SB), Y3
+	VMOVUPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS bits38d1b717<>+0(SB), Y1
+	VMAXPS       Y1, Y2, Y1
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      96(CX)(BX*1), Y3
+	VCMPPS       $0x1e, Y2, Y3, Y2
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y2, 64(CX)(BX*1), Y3, Y3
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x05, SI
+	VMOVUPS      32(CX)(SI*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 32(CX)(BX*1)
+	VMOVUPS      Y3, Y2
+	VFMADD231PS  224(CX), Y3, Y2
+	VMINPS       Y1, Y2, Y1
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x05, SI
+	VMOVUPS      64(CX)(SI*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 64(CX)(BX*1)
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      96(CX)(BX*1), Y2
+	VADDPS       Y1, Y2, Y1
+	VBROADCASTSS bits4af42400<>+0(SB), Y2
+	VMINPS       Y2, Y1, Y1
+	MOVQ         200(AX), BX
+	SHLQ         $0x05, BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x05, SI
+	VMOVUPS      96(CX)(SI*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 96(CX)(BX*1)
+	JMP          end73
+
+skip65:
+	VMOVUPS (CX), Y0
+	VMOVUPS Y0, 192(DX)
+	VMOVUPS 32(CX), Y0
+	VMOVUPS Y0, 224(DX)
+	VMOVUPS 64(CX), Y0
+	VMOVUPS Y0, 256(DX)
+
+end73:
 	CMPQ         8(AX), $0x01
-	JNE          skip43
+	JNE          skip74
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	CMPQ         (AX), $0x00
-	JNE          skip44
+	JNE          skip75
 	VMOVUPS      128(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VMOVUPS      128(DX), Y1
@@ -3508,12 +5354,12 @@ skip23:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VBROADCASTSS bits40000000<>+0(SB), Y0
-	VMOVUPS      32(CX), Y1
+	VMOVUPS      224(DX), Y1
 	VFMADD231PS  Y2, Y2, Y1
 	VDIVPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip44:
+skip75:
 	VMOVUPS      128(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
@@ -3523,52 +5369,52 @@ skip44:
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
-	VBLENDVPS    Y0, (CX), Y1, Y1
-	VMULPS       160(CX), Y1, Y0
-	VMOVUPS      Y0, 160(CX)
-	VMOVUPS      Y2, 192(DX)
+	VBLENDVPS    Y0, 192(DX), Y1, Y1
+	VMULPS       256(CX), Y1, Y0
+	VMOVUPS      Y0, 256(CX)
+	VMOVUPS      Y2, 320(DX)
 	VDIVPS       Y0, Y2, Y0
-	VMOVUPS      Y0, 224(DX)
+	VMOVUPS      Y0, 352(DX)
 
 	// R += weight z z', q = R p
-	MOVQ  136(AX), BX
+	MOVQ  152(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (CX)(BX*1), BX
-	LEAQ  544(DX), SI
-	MOVQ  128(AX), DI
+	LEAQ  672(DX), SI
+	MOVQ  144(AX), DI
 	SHLQ  $0x05, DI
 	LEAQ  (CX)(DI*1), DI
-	MOVQ  160(AX), R8
+	MOVQ  208(AX), R8
 	SHLQ  $0x05, R8
 	LEAQ  (DX)(R8*1), R8
-	MOVQ  64(AX), R9
+	MOVQ  80(AX), R9
 	SHLQ  $0x05, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done46
+	JZ    done77
 
-each45:
-	VMOVUPS      224(DX), Y0
+each76:
+	VMOVUPS      352(DX), Y0
 	VMULPS       (SI)(R10*1), Y0, Y0
 	VMOVUPS      (DI)(R10*1), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
-	VMOVUPS      224(DX), Y3
+	VMOVUPS      352(DX), Y3
 	VMULPS       32(SI)(R10*1), Y3, Y3
 	VMOVUPS      32(DI)(R10*1), Y4
 	VBROADCASTSS bits00000000<>+0(SB), Y5
-	VMOVUPS      224(DX), Y6
+	VMOVUPS      352(DX), Y6
 	VMULPS       64(SI)(R10*1), Y6, Y6
 	VMOVUPS      64(DI)(R10*1), Y7
 	VBROADCASTSS bits00000000<>+0(SB), Y8
-	VMOVUPS      224(DX), Y9
+	VMOVUPS      352(DX), Y9
 	VMULPS       96(SI)(R10*1), Y9, Y9
 	VMOVUPS      96(DI)(R10*1), Y10
 	VBROADCASTSS bits00000000<>+0(SB), Y11
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done48
+	JZ           done79
 
-each47:
+each78:
 	VMOVUPS     (SI)(R11*1), Y12
 	VMOVUPS     (DI)(R11*1), Y13
 	VMOVUPS     (R8)(R11*1), Y14
@@ -3620,9 +5466,9 @@ each47:
 	ADDQ        $+256, BX
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each47
+	JB          each78
 
-done48:
+done79:
 	VMOVUPS     (SI)(R10*1), Y12
 	VMOVUPS     (BX), Y13
 	VFMADD231PS Y12, Y0, Y13
@@ -3680,17 +5526,17 @@ done48:
 	ADDQ        $+320, BX
 	ADDQ        $+128, R10
 	CMPQ        R10, R9
-	JB          each45
+	JB          each76
 
-done46:
+done77:
 	// The ridge and the step length
-	MOVQ         120(AX), BX
+	MOVQ         136(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         128(AX), SI
+	MOVQ         144(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         160(AX), DI
+	MOVQ         208(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (DX)(DI*1), DI
 	VBROADCASTSS bits00000000<>+0(SB), Y0
@@ -3701,13 +5547,13 @@ done46:
 	VBROADCASTSS bits00000000<>+0(SB), Y5
 	VBROADCASTSS bits00000000<>+0(SB), Y6
 	VBROADCASTSS bits00000000<>+0(SB), Y7
-	MOVQ         64(AX), R8
+	MOVQ         80(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done50
+	JZ           done81
 
-each49:
+each80:
 	VMOVUPS     (BX)(R9*1), Y8
 	VMOVUPS     (SI)(R9*1), Y9
 	VFMADD231PS (DI)(R9*1), Y9, Y0
@@ -3734,11 +5580,11 @@ each49:
 	VFMADD231PS Y8, Y8, Y7
 	ADDQ        $+128, R9
 	CMPQ        R9, R8
-	JB          each49
+	JB          each80
 
-done50:
+done81:
 	VADDPS       Y1, Y0, Y0
-	VMULPS       160(CX), Y0, Y0
+	VMULPS       256(CX), Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y5, Y4, Y2
 	VADDPS       Y7, Y6, Y3
@@ -3749,8 +5595,8 @@ done50:
 	VCMPPS       $0x00, Y6, Y6, Y6
 	VBROADCASTSS bits3f800000<>+0(SB), Y7
 	VMOVUPS      Y7, Y7
-	VBLENDVPS    Y6, (CX), Y7, Y7
-	VMULPS       192(CX), Y7, Y6
+	VBLENDVPS    Y6, 192(DX), Y7, Y7
+	VMULPS       288(CX), Y7, Y6
 	VDIVPS       Y1, Y0, Y7
 	VBROADCASTSS bits3e800000<>+0(SB), Y8
 	VMOVUPS      64(CX), Y9
@@ -3765,19 +5611,19 @@ done50:
 	VBROADCASTSS bits00000000<>+0(SB), Y9
 	VMOVUPS      Y9, Y9
 	VBLENDVPS    Y8, Y7, Y9, Y9
-	VMOVUPS      192(DX), Y7
-	VMULPS       64(CX), Y7, Y7
+	VMOVUPS      320(DX), Y7
+	VMULPS       256(DX), Y7, Y7
 	VMAXPS       Y7, Y9, Y7
 	VADDPS       Y7, Y6, Y6
-	VMOVUPS      Y6, 192(CX)
+	VMOVUPS      Y6, 288(CX)
 	VMOVUPS      Y0, Y0
 	VFMADD231PS  Y1, Y6, Y0
 	VCMPPS       $0x1e, Y4, Y0, Y4
-	VMOVUPS      Y1, 256(DX)
+	VMOVUPS      Y1, 384(DX)
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
 	VBLENDVPS    Y4, Y3, Y1, Y1
-	VMOVUPS      Y1, 288(DX)
+	VMOVUPS      Y1, 416(DX)
 	VANDPS       Y5, Y4, Y1
 	VDIVPS       Y0, Y2, Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y2
@@ -3785,24 +5631,24 @@ done50:
 	VBLENDVPS    Y1, Y0, Y2, Y2
 
 	// The weights and the residual
-	MOVQ         112(AX), BX
+	MOVQ         128(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         120(AX), SI
+	MOVQ         136(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         128(AX), DI
+	MOVQ         144(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (CX)(DI*1), DI
-	LEAQ         544(DX), R8
-	MOVQ         160(AX), R9
+	LEAQ         672(DX), R8
+	MOVQ         208(AX), R9
 	SHLQ         $0x05, R9
 	LEAQ         (DX)(R9*1), R9
 	VMOVUPS      128(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
-	VBLENDVPS    Y0, (CX), Y1, Y1
+	VBLENDVPS    Y0, 192(DX), Y1, Y1
 	VMOVUPS      128(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VMOVUPS      128(DX), Y3
@@ -3810,20 +5656,20 @@ done50:
 	VBROADCASTSS bits00000000<>+0(SB), Y4
 	VMOVUPS      Y4, Y4
 	VBLENDVPS    Y0, Y3, Y4, Y4
-	VMULPS       192(DX), Y4, Y0
-	VMULPS       160(CX), Y2, Y3
-	VMULPS       192(CX), Y2, Y4
+	VMULPS       320(DX), Y4, Y0
+	VMULPS       256(CX), Y2, Y3
+	VMULPS       288(CX), Y2, Y4
 	VBROADCASTSS bits00000000<>+0(SB), Y5
 	VBROADCASTSS bits00000000<>+0(SB), Y6
 	VBROADCASTSS bits00000000<>+0(SB), Y8
 	VBROADCASTSS bits00000000<>+0(SB), Y9
-	MOVQ         64(AX), R10
+	MOVQ         80(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done52
+	JZ           done83
 
-each51:
+each82:
 	VMOVUPS      (SI)(R11*1), Y10
 	VMOVUPS      (BX)(R11*1), Y11
 	VMOVUPS      (DI)(R11*1), Y12
@@ -3882,24 +5728,24 @@ each51:
 	VFMADD231PS  Y10, Y13, Y9
 	ADDQ         $+128, R11
 	CMPQ         R11, R10
-	JB           each51
+	JB           each82
 
-done52:
+done83:
 	VADDPS  Y6, Y5, Y0
 	VADDPS  Y9, Y8, Y1
 	VSUBPS  Y0, Y0, Y2
-	VADDPS  352(DX), Y2, Y2
-	VMOVUPS Y2, 352(DX)
+	VADDPS  480(DX), Y2, Y2
+	VMOVUPS Y2, 480(DX)
 
 	// The next direction
-	VDIVPS       288(DX), Y1, Y1
+	VDIVPS       416(DX), Y1, Y1
 	VMULPS       Y1, Y1, Y2
-	VMULPS       256(DX), Y2, Y2
+	VMULPS       384(DX), Y2, Y2
 	VBROADCASTSS bits461c4000<>+0(SB), Y3
 	VMULPS       Y3, Y0, Y0
 	VCMPPS       $0x12, Y0, Y2, Y0
 	VBROADCASTSS bits0da24260<>+0(SB), Y2
-	VMOVUPS      288(DX), Y3
+	VMOVUPS      416(DX), Y3
 	VCMPPS       $0x1e, Y2, Y3, Y2
 	VANDPS       Y0, Y2, Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y2
@@ -3907,19 +5753,19 @@ done52:
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVUPS      128(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         120(AX), BX
+	MOVQ         136(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         128(AX), SI
+	MOVQ         144(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         64(AX), DI
+	MOVQ         80(AX), DI
 	SHLQ         $0x05, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done54
+	JZ           done85
 
-each53:
+each84:
 	VMOVUPS     (SI)(R8*1), Y1
 	VMOVUPS     (BX)(R8*1), Y3
 	VFMADD231PS Y1, Y2, Y3
@@ -3946,42 +5792,42 @@ each53:
 	VMOVUPS     Y1, 96(SI)(R8*1)
 	ADDQ        $+128, R8
 	CMPQ        R8, DI
-	JB          each53
+	JB          each84
 
-done54:
+done85:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
-	VMOVUPS      160(CX), Y1
+	VMOVUPS      256(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip55
+	JE           skip86
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
-	VBLENDVPS    Y0, 160(CX), Y1, Y1
+	VBLENDVPS    Y0, 256(CX), Y1, Y1
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
-	VMOVUPS      160(CX), Y3
+	VMOVUPS      256(CX), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y3
-	VMOVUPS      Y3, 160(CX)
-	MOVQ         136(AX), BX
+	VMOVUPS      Y3, 256(CX)
+	MOVQ         152(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         144(AX), SI
+	MOVQ         160(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done57
+	JZ           done88
 
-each56:
+each87:
 	VMULPS  (BX)(DI*1), Y1, Y0
 	VMOVUPS Y0, (BX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, SI
-	JB      each56
+	JB      each87
 
-done57:
-skip55:
-	JMP end58
+done88:
+skip86:
+	JMP end89
 
-skip43:
+skip74:
 	// w += c z
 	VMOVUPS      128(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
@@ -3991,8 +5837,45 @@ skip43:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMULPS       96(CX), Y2, Y0
+	CMPQ         40(AX), $0x01
+	JNE          skip90
+	LEAQ         672(DX), BX
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	MOVQ         80(AX), SI
+	SHLQ         $0x05, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done92
+
+each91:
+	VMOVUPS     (BX)(DI*1), Y6
+	VFMADD231PS (BX)(DI*1), Y6, Y1
+	VMOVUPS     32(BX)(DI*1), Y6
+	VFMADD231PS 32(BX)(DI*1), Y6, Y3
+	VMOVUPS     64(BX)(DI*1), Y6
+	VFMADD231PS 64(BX)(DI*1), Y6, Y4
+	VMOVUPS     96(BX)(DI*1), Y6
+	VFMADD231PS 96(BX)(DI*1), Y6, Y5
+	ADDQ        $+128, DI
+	CMPQ        DI, SI
+	JB          each91
+
+done92:
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y5, Y4, Y3
+	VADDPS       Y3, Y1, Y1
+	VMULPS       96(CX), Y1, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMAXPS       Y3, Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+
+skip90:
 	CMPQ         (AX), $0x03
-	JNE          skip59
+	JNE          skip93
 	VMULPS       Y2, Y2, Y1
 	VMULPS       32(CX), Y1, Y1
 	VBROADCASTSS bitsc2f00000<>+0(SB), Y3
@@ -4019,25 +5902,25 @@ skip43:
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip59:
+skip93:
 	CMPQ         (AX), $0x04
-	JNE          skip60
+	JNE          skip94
 	VBROADCASTSS bitsbf000000<>+0(SB), Y0
 	VBROADCASTSS bits3f000000<>+0(SB), Y1
 	VMAXPS       Y0, Y2, Y0
 	VMINPS       Y1, Y0, Y0
-	LEAQ         544(DX), BX
+	LEAQ         672(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VBROADCASTSS bits00000000<>+0(SB), Y3
 	VBROADCASTSS bits00000000<>+0(SB), Y4
-	MOVQ         64(AX), SI
+	MOVQ         80(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done62
+	JZ           done96
 
-each61:
+each95:
 	VMOVUPS     (BX)(DI*1), Y5
 	VFMADD231PS (BX)(DI*1), Y5, Y1
 	VMOVUPS     32(BX)(DI*1), Y5
@@ -4048,9 +5931,9 @@ each61:
 	VFMADD231PS 96(BX)(DI*1), Y5, Y4
 	ADDQ        $+128, DI
 	CMPQ        DI, SI
-	JB          each61
+	JB          each95
 
-done62:
+done96:
 	VADDPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
@@ -4067,9 +5950,9 @@ done62:
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, Y0
 
-skip60:
+skip94:
 	CMPQ         (AX), $0x05
-	JNE          skip63
+	JNE          skip97
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      128(DX), Y2
@@ -4088,18 +5971,18 @@ skip60:
 	VMAXPS       Y0, Y3, Y0
 	VMINPS       Y1, Y0, Y0
 	VMULPS       Y0, Y2, Y0
-	LEAQ         544(DX), BX
+	LEAQ         672(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VBROADCASTSS bits00000000<>+0(SB), Y3
 	VBROADCASTSS bits00000000<>+0(SB), Y4
-	MOVQ         64(AX), SI
+	MOVQ         80(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done65
+	JZ           done99
 
-each64:
+each98:
 	VMOVUPS     (BX)(DI*1), Y5
 	VFMADD231PS (BX)(DI*1), Y5, Y1
 	VMOVUPS     32(BX)(DI*1), Y5
@@ -4110,9 +5993,9 @@ each64:
 	VFMADD231PS 96(BX)(DI*1), Y5, Y4
 	ADDQ        $+128, DI
 	CMPQ        DI, SI
-	JB          each64
+	JB          each98
 
-done65:
+done99:
 	VADDPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
@@ -4129,18 +6012,18 @@ done65:
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, Y0
 
-skip63:
-	MOVQ  112(AX), BX
+skip97:
+	MOVQ  128(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (CX)(BX*1), BX
-	LEAQ  544(DX), SI
-	MOVQ  64(AX), DI
+	LEAQ  672(DX), SI
+	MOVQ  80(AX), DI
 	SHLQ  $0x05, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done67
+	JZ    done101
 
-each66:
+each100:
 	VMOVUPS     (BX)(R8*1), Y1
 	VFMADD231PS (SI)(R8*1), Y0, Y1
 	VMOVUPS     Y1, (BX)(R8*1)
@@ -4155,29 +6038,75 @@ each66:
 	VMOVUPS     Y1, 96(BX)(R8*1)
 	ADDQ        $+128, R8
 	CMPQ        R8, DI
-	JB          each66
+	JB          each100
 
-done67:
-end58:
-skip42:
-	CMPQ         376(AX), $0x01
-	JNE          skip68
-	MOVQ         184(AX), BX
+done101:
+end89:
+	CMPQ         32(AX), $0x01
+	JNE          skip102
+	VMOVUPS      128(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBLENDVPS    Y0, 192(CX), Y1, Y1
+	MOVQ         128(AX), BX
+	SHLQ         $0x05, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         192(AX), SI
+	SHLQ         $0x05, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         80(AX), DI
+	SHLQ         $0x05, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done104
+
+each103:
+	VMOVUPS     (BX)(R8*1), Y0
+	VSUBPS      (SI)(R8*1), Y0, Y0
+	VMOVUPS     (SI)(R8*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, (SI)(R8*1)
+	VMOVUPS     32(BX)(R8*1), Y0
+	VSUBPS      32(SI)(R8*1), Y0, Y0
+	VMOVUPS     32(SI)(R8*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 32(SI)(R8*1)
+	VMOVUPS     64(BX)(R8*1), Y0
+	VSUBPS      64(SI)(R8*1), Y0, Y0
+	VMOVUPS     64(SI)(R8*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 64(SI)(R8*1)
+	VMOVUPS     96(BX)(R8*1), Y0
+	VSUBPS      96(SI)(R8*1), Y0, Y0
+	VMOVUPS     96(SI)(R8*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 96(SI)(R8*1)
+	ADDQ        $+128, R8
+	CMPQ        R8, DI
+	JB          each103
+
+done104:
+skip102:
+skip64:
+	CMPQ         424(AX), $0x01
+	JNE          skip105
+	MOVQ         232(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VSQRTPS      96(BX), Y0
 	VMULPS       32(BX), Y0, Y0
-	MOVQ         272(AX), BX
-	MOVQ         384(AX), SI
+	MOVQ         320(AX), BX
+	MOVQ         440(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 4160(BX)
 
-skip68:
+skip105:
 	// Repair the delay line.
-	MOVQ         184(AX), BX
+	MOVQ         232(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VMOVUPS      128(DX), Y0
@@ -4235,12 +6164,12 @@ skip68:
 	VMOVUPS      96(BX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVUPS      Y6, 96(BX)
-	CMPQ         368(AX), $0x01
-	JNE          skip69
+	CMPQ         416(AX), $0x01
+	JNE          skip106
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	MOVQ         272(AX), SI
-	MOVQ         384(AX), DI
+	MOVQ         320(AX), SI
+	MOVQ         440(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (SI)(DI*1), SI
 	VBROADCASTSS bits00000000<>+0(SB), Y2
@@ -4248,7 +6177,7 @@ skip68:
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VMOVUPS      Y2, 2080(SI)
 
-skip69:
+skip106:
 	VDIVPS    Y3, Y4, Y1
 	VADDPS    160(DX), Y1, Y1
 	VMOVUPS   128(DX), Y2
@@ -4263,7 +6192,7 @@ skip69:
 	VMOVUPS   -32(BX), Y3
 	VBLENDVPS Y0, Y2, Y3, Y3
 	VMOVUPS   Y3, -32(BX)
-	MOVQ      400(AX), BX
+	MOVQ      456(AX), BX
 	SHLQ      $0x05, BX
 	LEAQ      (DX)(BX*1), BX
 	VMOVUPS   Y1, Y1
@@ -4271,18 +6200,18 @@ skip69:
 	VMOVUPS   Y1, (BX)
 
 	// The output
-	MOVQ      272(AX), BX
-	MOVQ      384(AX), SI
+	MOVQ      320(AX), BX
+	MOVQ      440(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (BX)(SI*1), BX
-	MOVQ      400(AX), SI
+	MOVQ      456(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (DX)(SI*1), SI
-	MOVQ      88(AX), DI
+	MOVQ      104(AX), DI
 	SHLQ      $0x05, DI
 	VMOVUPS   (SI)(DI*1), Y0
-	CMPQ      344(AX), $0x01
-	JNE       skip70
+	CMPQ      392(AX), $0x01
+	JNE       skip107
 	VMOVUPS   128(DX), Y1
 	VCMPPS    $0x00, Y1, Y1, Y1
 	VMOVUPS   Y0, Y2
@@ -4291,9 +6220,9 @@ skip69:
 	VBLENDVPS Y8, Y0, Y1, Y1
 	VMOVUPS   Y1, Y0
 
-skip70:
-	CMPQ         344(AX), $0x02
-	JNE          skip71
+skip107:
+	CMPQ         392(AX), $0x02
+	JNE          skip108
 	VMOVUPS      6240(BX), Y1
 	VSUBPS       Y0, Y1, Y0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
@@ -4305,15 +6234,15 @@ skip70:
 	VADDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip71:
+skip108:
 	VMOVUPS Y0, (BX)
-	ADDQ    $+1, 384(AX)
-	ADDQ    $-1, 392(AX)
-	VMOVUPS 352(DX), Y0
+	ADDQ    $+1, 440(AX)
+	ADDQ    $-1, 448(AX)
+	VMOVUPS 480(DX), Y0
 	VCMPPS  $0x03, Y0, Y0, Y0
 	VTESTPS Y0, Y0
 	JNE     done2
-	CMPQ    392(AX), $0x00
+	CMPQ    448(AX), $0x00
 	JE      done2
 	JMP     loop1
 
@@ -4331,7 +6260,7 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         224(AX), CX
+	MOVQ         272(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Y0
 	VMOVUPS      (CX), Y1
 	VMOVUPS      32(CX), Y2
@@ -4345,13 +6274,13 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	VMOVUPS      288(CX), Y10
 	VMOVUPS      320(CX), Y11
 	VMOVUPS      352(CX), Y12
-	MOVQ         392(AX), AX
+	MOVQ         448(AX), AX
 	SHLQ         $0x05, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
-	JZ           done73
+	JZ           done110
 
-each72:
+each109:
 	VFMADD213PS Y0, Y0, Y1
 	VFMADD213PS Y0, Y0, Y2
 	VFMADD213PS Y0, Y0, Y3
@@ -4366,9 +6295,9 @@ each72:
 	VFMADD213PS Y0, Y0, Y12
 	ADDQ        $+32, DX
 	CMPQ        DX, AX
-	JB          each72
+	JB          each109
 
-done73:
+done110:
 	VMOVUPS  Y1, (CX)
 	VMOVUPS  Y2, 32(CX)
 	VMOVUPS  Y3, 64(CX)

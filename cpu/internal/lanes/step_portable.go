@@ -153,1535 +153,2445 @@ func stepPortable(call *layout.Call) {
 			}
 			*(*float32)(unsafe.Add(v24, v28+0)) = v77
 		}
-		// The forecast is for a later row. The model learns from the taps of this one.
-		v78 := 4 * call.Newest
-		v79 := unsafe.Add(v2, v78+0)
-		v80 := 4 * call.Newer
-		v81 := unsafe.Add(v79, v80+0)
-		v82 := 4 * call.X
-		v83 := unsafe.Add(v2, v82+0)
-		v84 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
-		v85 := 4 * call.Taps
-		for v86 := 0; v86 < v85; v86 += 4 {
-			v87 := 4 * *(*int)(v84)
-			v84 = unsafe.Add(v84, unsafe.Sizeof(0))
-			*(*float32)(unsafe.Add(v83, v86+0)) = *(*float32)(unsafe.Add(v81, v87+0))
-		}
-		// Features
-		if call.SharedTable == 1 {
-			v88 := unsafe.Pointer(unsafe.SliceData(call.Table))
-			v89 := unsafe.Add(v2, 68)
-			v90 := 4 * call.Batches
-			for v91 := 0; v91 < v90; v91 += 4 {
-				v92 := *(*float32)(unsafe.Add(v88, 0))
-				v93 := *(*float32)(unsafe.Add(v88, 4))
-				v94 := *(*float32)(unsafe.Add(v88, 8))
-				v95 := *(*float32)(unsafe.Add(v88, 12))
-				v96 := *(*float32)(unsafe.Add(v88, 16))
-				v97 := *(*float32)(unsafe.Add(v88, 20))
-				v98 := *(*float32)(unsafe.Add(v88, 24))
-				v99 := *(*float32)(unsafe.Add(v88, 28))
-				v88 = unsafe.Add(v88, 32)
-				v100 := 4 * call.Taps
-				for v101 := 0; v101 < v100; v101 += 4 {
-					v102 := *(*float32)(unsafe.Add(v83, v101+0))
-					v92 += v102 * *(*float32)(unsafe.Add(v88, 0))
-					v93 += v102 * *(*float32)(unsafe.Add(v88, 4))
-					v94 += v102 * *(*float32)(unsafe.Add(v88, 8))
-					v95 += v102 * *(*float32)(unsafe.Add(v88, 12))
-					v96 += v102 * *(*float32)(unsafe.Add(v88, 16))
-					v97 += v102 * *(*float32)(unsafe.Add(v88, 20))
-					v98 += v102 * *(*float32)(unsafe.Add(v88, 24))
-					v99 += v102 * *(*float32)(unsafe.Add(v88, 28))
-					v88 = unsafe.Add(v88, 32)
-				}
-				v103 := v92 - float32(math.RoundToEven(float64(v92)))
-				v104 := math.Float32frombits(math.Float32bits(v103) & math.MaxInt32)
-				v105 := float32(0.25)
-				v106 := v105 - v104
-				v107 := v106 * v106
-				v108 := v93 - float32(math.RoundToEven(float64(v93)))
-				v109 := math.Float32frombits(math.Float32bits(v108) & math.MaxInt32)
-				v110 := float32(0.25)
-				v111 := v110 - v109
-				v112 := v111 * v111
-				v113 := v94 - float32(math.RoundToEven(float64(v94)))
-				v114 := math.Float32frombits(math.Float32bits(v113) & math.MaxInt32)
-				v115 := float32(0.25)
-				v116 := v115 - v114
-				v117 := v116 * v116
-				v118 := v95 - float32(math.RoundToEven(float64(v95)))
-				v119 := math.Float32frombits(math.Float32bits(v118) & math.MaxInt32)
-				v120 := float32(0.25)
-				v121 := v120 - v119
-				v122 := v121 * v121
-				v123 := *(*float32)(unsafe.Add(v2, 64))
-				v124 := *(*float32)(unsafe.Add(v2, 64))
-				v125 := *(*float32)(unsafe.Add(v2, 64))
-				v126 := *(*float32)(unsafe.Add(v2, 64))
-				v123 = v123*v107 + *(*float32)(unsafe.Add(v2, 60))
-				v124 = v124*v112 + *(*float32)(unsafe.Add(v2, 60))
-				v125 = v125*v117 + *(*float32)(unsafe.Add(v2, 60))
-				v126 = v126*v122 + *(*float32)(unsafe.Add(v2, 60))
-				v123 = v123*v107 + *(*float32)(unsafe.Add(v2, 56))
-				v124 = v124*v112 + *(*float32)(unsafe.Add(v2, 56))
-				v125 = v125*v117 + *(*float32)(unsafe.Add(v2, 56))
-				v126 = v126*v122 + *(*float32)(unsafe.Add(v2, 56))
-				v123 = v123*v107 + *(*float32)(unsafe.Add(v2, 52))
-				v124 = v124*v112 + *(*float32)(unsafe.Add(v2, 52))
-				v125 = v125*v117 + *(*float32)(unsafe.Add(v2, 52))
-				v126 = v126*v122 + *(*float32)(unsafe.Add(v2, 52))
-				v123 = v123*v107 + *(*float32)(unsafe.Add(v2, 48))
-				v124 = v124*v112 + *(*float32)(unsafe.Add(v2, 48))
-				v125 = v125*v117 + *(*float32)(unsafe.Add(v2, 48))
-				v126 = v126*v122 + *(*float32)(unsafe.Add(v2, 48))
-				v127 := v106 * v123
-				v128 := v111 * v124
-				v129 := v116 * v125
-				v130 := v121 * v126
-				*(*float32)(unsafe.Add(v89, 0)) = v127
-				*(*float32)(unsafe.Add(v89, 4)) = v128
-				*(*float32)(unsafe.Add(v89, 8)) = v129
-				*(*float32)(unsafe.Add(v89, 12)) = v130
-				v131 := v96 - float32(math.RoundToEven(float64(v96)))
-				v132 := math.Float32frombits(math.Float32bits(v131) & math.MaxInt32)
-				v133 := float32(0.25)
-				v134 := v133 - v132
-				v135 := v134 * v134
-				v136 := v97 - float32(math.RoundToEven(float64(v97)))
-				v137 := math.Float32frombits(math.Float32bits(v136) & math.MaxInt32)
-				v138 := float32(0.25)
-				v139 := v138 - v137
-				v140 := v139 * v139
-				v141 := v98 - float32(math.RoundToEven(float64(v98)))
-				v142 := math.Float32frombits(math.Float32bits(v141) & math.MaxInt32)
-				v143 := float32(0.25)
-				v144 := v143 - v142
-				v145 := v144 * v144
-				v146 := v99 - float32(math.RoundToEven(float64(v99)))
-				v147 := math.Float32frombits(math.Float32bits(v146) & math.MaxInt32)
-				v148 := float32(0.25)
-				v149 := v148 - v147
-				v150 := v149 * v149
-				v151 := *(*float32)(unsafe.Add(v2, 64))
-				v152 := *(*float32)(unsafe.Add(v2, 64))
-				v153 := *(*float32)(unsafe.Add(v2, 64))
-				v154 := *(*float32)(unsafe.Add(v2, 64))
-				v151 = v151*v135 + *(*float32)(unsafe.Add(v2, 60))
-				v152 = v152*v140 + *(*float32)(unsafe.Add(v2, 60))
-				v153 = v153*v145 + *(*float32)(unsafe.Add(v2, 60))
-				v154 = v154*v150 + *(*float32)(unsafe.Add(v2, 60))
-				v151 = v151*v135 + *(*float32)(unsafe.Add(v2, 56))
-				v152 = v152*v140 + *(*float32)(unsafe.Add(v2, 56))
-				v153 = v153*v145 + *(*float32)(unsafe.Add(v2, 56))
-				v154 = v154*v150 + *(*float32)(unsafe.Add(v2, 56))
-				v151 = v151*v135 + *(*float32)(unsafe.Add(v2, 52))
-				v152 = v152*v140 + *(*float32)(unsafe.Add(v2, 52))
-				v153 = v153*v145 + *(*float32)(unsafe.Add(v2, 52))
-				v154 = v154*v150 + *(*float32)(unsafe.Add(v2, 52))
-				v151 = v151*v135 + *(*float32)(unsafe.Add(v2, 48))
-				v152 = v152*v140 + *(*float32)(unsafe.Add(v2, 48))
-				v153 = v153*v145 + *(*float32)(unsafe.Add(v2, 48))
-				v154 = v154*v150 + *(*float32)(unsafe.Add(v2, 48))
-				v155 := v134 * v151
-				v156 := v139 * v152
-				v157 := v144 * v153
-				v158 := v149 * v154
-				*(*float32)(unsafe.Add(v89, 16)) = v155
-				*(*float32)(unsafe.Add(v89, 20)) = v156
-				*(*float32)(unsafe.Add(v89, 24)) = v157
-				*(*float32)(unsafe.Add(v89, 28)) = v158
-				v89 = unsafe.Add(v89, 32)
-			}
-		} else {
-			v159 := unsafe.Pointer(unsafe.SliceData(call.Table))
-			v160 := unsafe.Add(v2, 68)
-			v161 := 4 * call.Batches
-			for v162 := 0; v162 < v161; v162 += 4 {
-				v163 := *(*float32)(unsafe.Add(v159, 0))
-				v164 := *(*float32)(unsafe.Add(v159, 4))
-				v165 := *(*float32)(unsafe.Add(v159, 8))
-				v166 := *(*float32)(unsafe.Add(v159, 12))
-				v167 := *(*float32)(unsafe.Add(v159, 16))
-				v168 := *(*float32)(unsafe.Add(v159, 20))
-				v169 := *(*float32)(unsafe.Add(v159, 24))
-				v170 := *(*float32)(unsafe.Add(v159, 28))
-				v159 = unsafe.Add(v159, 32)
-				v171 := 4 * call.Taps
-				for v172 := 0; v172 < v171; v172 += 4 {
-					v173 := *(*float32)(unsafe.Add(v83, v172+0))
-					v163 += v173 * *(*float32)(unsafe.Add(v159, 0))
-					v164 += v173 * *(*float32)(unsafe.Add(v159, 4))
-					v165 += v173 * *(*float32)(unsafe.Add(v159, 8))
-					v166 += v173 * *(*float32)(unsafe.Add(v159, 12))
-					v167 += v173 * *(*float32)(unsafe.Add(v159, 16))
-					v168 += v173 * *(*float32)(unsafe.Add(v159, 20))
-					v169 += v173 * *(*float32)(unsafe.Add(v159, 24))
-					v170 += v173 * *(*float32)(unsafe.Add(v159, 28))
-					v159 = unsafe.Add(v159, 32)
-				}
-				v174 := v163 - float32(math.RoundToEven(float64(v163)))
-				v175 := math.Float32frombits(math.Float32bits(v174) & math.MaxInt32)
-				v176 := float32(0.25)
-				v177 := v176 - v175
-				v178 := v177 * v177
-				v179 := v164 - float32(math.RoundToEven(float64(v164)))
-				v180 := math.Float32frombits(math.Float32bits(v179) & math.MaxInt32)
-				v181 := float32(0.25)
-				v182 := v181 - v180
-				v183 := v182 * v182
-				v184 := v165 - float32(math.RoundToEven(float64(v165)))
-				v185 := math.Float32frombits(math.Float32bits(v184) & math.MaxInt32)
-				v186 := float32(0.25)
-				v187 := v186 - v185
-				v188 := v187 * v187
-				v189 := v166 - float32(math.RoundToEven(float64(v166)))
-				v190 := math.Float32frombits(math.Float32bits(v189) & math.MaxInt32)
-				v191 := float32(0.25)
-				v192 := v191 - v190
-				v193 := v192 * v192
-				v194 := *(*float32)(unsafe.Add(v2, 64))
-				v195 := *(*float32)(unsafe.Add(v2, 64))
-				v196 := *(*float32)(unsafe.Add(v2, 64))
-				v197 := *(*float32)(unsafe.Add(v2, 64))
-				v194 = v194*v178 + *(*float32)(unsafe.Add(v2, 60))
-				v195 = v195*v183 + *(*float32)(unsafe.Add(v2, 60))
-				v196 = v196*v188 + *(*float32)(unsafe.Add(v2, 60))
-				v197 = v197*v193 + *(*float32)(unsafe.Add(v2, 60))
-				v194 = v194*v178 + *(*float32)(unsafe.Add(v2, 56))
-				v195 = v195*v183 + *(*float32)(unsafe.Add(v2, 56))
-				v196 = v196*v188 + *(*float32)(unsafe.Add(v2, 56))
-				v197 = v197*v193 + *(*float32)(unsafe.Add(v2, 56))
-				v194 = v194*v178 + *(*float32)(unsafe.Add(v2, 52))
-				v195 = v195*v183 + *(*float32)(unsafe.Add(v2, 52))
-				v196 = v196*v188 + *(*float32)(unsafe.Add(v2, 52))
-				v197 = v197*v193 + *(*float32)(unsafe.Add(v2, 52))
-				v194 = v194*v178 + *(*float32)(unsafe.Add(v2, 48))
-				v195 = v195*v183 + *(*float32)(unsafe.Add(v2, 48))
-				v196 = v196*v188 + *(*float32)(unsafe.Add(v2, 48))
-				v197 = v197*v193 + *(*float32)(unsafe.Add(v2, 48))
-				v198 := v177 * v194
-				v199 := v182 * v195
-				v200 := v187 * v196
-				v201 := v192 * v197
-				*(*float32)(unsafe.Add(v160, 0)) = v198
-				*(*float32)(unsafe.Add(v160, 4)) = v199
-				*(*float32)(unsafe.Add(v160, 8)) = v200
-				*(*float32)(unsafe.Add(v160, 12)) = v201
-				v202 := v167 - float32(math.RoundToEven(float64(v167)))
-				v203 := math.Float32frombits(math.Float32bits(v202) & math.MaxInt32)
-				v204 := float32(0.25)
-				v205 := v204 - v203
-				v206 := v205 * v205
-				v207 := v168 - float32(math.RoundToEven(float64(v168)))
-				v208 := math.Float32frombits(math.Float32bits(v207) & math.MaxInt32)
-				v209 := float32(0.25)
-				v210 := v209 - v208
-				v211 := v210 * v210
-				v212 := v169 - float32(math.RoundToEven(float64(v169)))
-				v213 := math.Float32frombits(math.Float32bits(v212) & math.MaxInt32)
-				v214 := float32(0.25)
-				v215 := v214 - v213
-				v216 := v215 * v215
-				v217 := v170 - float32(math.RoundToEven(float64(v170)))
-				v218 := math.Float32frombits(math.Float32bits(v217) & math.MaxInt32)
-				v219 := float32(0.25)
-				v220 := v219 - v218
-				v221 := v220 * v220
-				v222 := *(*float32)(unsafe.Add(v2, 64))
-				v223 := *(*float32)(unsafe.Add(v2, 64))
-				v224 := *(*float32)(unsafe.Add(v2, 64))
-				v225 := *(*float32)(unsafe.Add(v2, 64))
-				v222 = v222*v206 + *(*float32)(unsafe.Add(v2, 60))
-				v223 = v223*v211 + *(*float32)(unsafe.Add(v2, 60))
-				v224 = v224*v216 + *(*float32)(unsafe.Add(v2, 60))
-				v225 = v225*v221 + *(*float32)(unsafe.Add(v2, 60))
-				v222 = v222*v206 + *(*float32)(unsafe.Add(v2, 56))
-				v223 = v223*v211 + *(*float32)(unsafe.Add(v2, 56))
-				v224 = v224*v216 + *(*float32)(unsafe.Add(v2, 56))
-				v225 = v225*v221 + *(*float32)(unsafe.Add(v2, 56))
-				v222 = v222*v206 + *(*float32)(unsafe.Add(v2, 52))
-				v223 = v223*v211 + *(*float32)(unsafe.Add(v2, 52))
-				v224 = v224*v216 + *(*float32)(unsafe.Add(v2, 52))
-				v225 = v225*v221 + *(*float32)(unsafe.Add(v2, 52))
-				v222 = v222*v206 + *(*float32)(unsafe.Add(v2, 48))
-				v223 = v223*v211 + *(*float32)(unsafe.Add(v2, 48))
-				v224 = v224*v216 + *(*float32)(unsafe.Add(v2, 48))
-				v225 = v225*v221 + *(*float32)(unsafe.Add(v2, 48))
-				v226 := v205 * v222
-				v227 := v210 * v223
-				v228 := v215 * v224
-				v229 := v220 * v225
-				*(*float32)(unsafe.Add(v160, 16)) = v226
-				*(*float32)(unsafe.Add(v160, 20)) = v227
-				*(*float32)(unsafe.Add(v160, 24)) = v228
-				*(*float32)(unsafe.Add(v160, 28)) = v229
-				v160 = unsafe.Add(v160, 32)
-			}
-		}
-		v230 := unsafe.Add(v2, 68)
-		v231 := 4 * call.Cosines
-		v232 := unsafe.Add(v230, v231+0)
-		if call.Linear == 1 {
-			v233 := *(*float32)(unsafe.Add(v2, 8))
-			v234 := 4 * call.Taps
-			for v235 := 0; v235 < v234; v235 += 4 {
-				v236 := v233 * *(*float32)(unsafe.Add(v83, v235+0))
-				*(*float32)(unsafe.Add(v232, 0)) = v236
-				v232 = unsafe.Add(v232, 4)
-			}
-			v237 := float32(1)
-			*(*float32)(unsafe.Add(v232, 0)) = v237
-			v232 = unsafe.Add(v232, 4)
-		}
-		v238 := float32(0)
-		*(*float32)(unsafe.Add(v232, 0)) = v238
-		*(*float32)(unsafe.Add(v232, 4)) = v238
-		*(*float32)(unsafe.Add(v232, 8)) = v238
-		v239 := 4 * call.W
-		v240 := unsafe.Add(v1, v239+0)
-		v241 := unsafe.Add(v2, 68)
-		v242 := float32(0)
-		v243 := float32(0)
-		v244 := float32(0)
-		v245 := float32(0)
-		v246 := 4 * call.Padded
-		for v247 := 0; v247 < v246; v247 += 16 {
-			v242 += *(*float32)(unsafe.Add(v240, v247+0)) * *(*float32)(unsafe.Add(v241, v247+0))
-			v243 += *(*float32)(unsafe.Add(v240, v247+4)) * *(*float32)(unsafe.Add(v241, v247+4))
-			v244 += *(*float32)(unsafe.Add(v240, v247+8)) * *(*float32)(unsafe.Add(v241, v247+8))
-			v245 += *(*float32)(unsafe.Add(v240, v247+12)) * *(*float32)(unsafe.Add(v241, v247+12))
-		}
-		v248 := v242 + v243
-		v249 := v244 + v245
-		v250 := v248 + v249
-		v251 := v250 - v250
-		*(*float32)(unsafe.Add(v2, 44)) = v251
-		v252 := math.Float32frombits(math.Float32bits(v250) & math.MaxInt32)
-		v253 := float32(3.4028235e+38)
-		v254 := v252 <= v253
-		v255 := float32(0)
-		v256 := v255
-		if v254 {
-			v256 = v250
-		}
-		if call.Change == 1 {
-			v257 := v256 + *(*float32)(unsafe.Add(v83, 0))
-			v256 = v257
-		}
-		v258 := v256 > *(*float32)(unsafe.Add(v2, 4))
-		v259 := *(*float32)(unsafe.Add(v2, 4))
-		if v258 {
-			v259 = v256
-		}
-		v260 := v259 < *(*float32)(unsafe.Add(v2, 0))
-		v261 := *(*float32)(unsafe.Add(v2, 0))
-		if v260 {
-			v261 = v259
-		}
-		*(*float32)(unsafe.Add(v2, 20)) = v261
-		v262 := 4 * call.Past
-		v263 := unsafe.Add(v2, v262+4)
-		v264 := *(*float32)(unsafe.Add(v263, 0))
-		v264 += *(*float32)(unsafe.Add(v2, 20)) * *(*float32)(unsafe.Add(v263, 4))
-		v265 := 4 * call.Newest
-		v266 := unsafe.Add(v2, v265+0)
-		v267 := 4 * call.Forecasts
-		v268 := float32(-3.4028235e+38)
-		v269 := float32(3.4028235e+38)
-		v270 := v264 > v268
-		v271 := v268
-		if v270 {
-			v271 = v264
-		}
-		v272 := v271 < v269
-		v273 := v269
-		if v272 {
-			v273 = v271
-		}
-		*(*float32)(unsafe.Add(v266, v267+0)) = v273
-		if !(call.Newer == 0) {
-			v274 := 4 * call.Newest
-			v275 := unsafe.Add(v2, v274+0)
-			v276 := 4 * call.X
-			v277 := unsafe.Add(v2, v276+0)
-			v278 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
-			v279 := 4 * call.Taps
-			for v280 := 0; v280 < v279; v280 += 4 {
-				v281 := 4 * *(*int)(v278)
-				v278 = unsafe.Add(v278, unsafe.Sizeof(0))
-				*(*float32)(unsafe.Add(v277, v280+0)) = *(*float32)(unsafe.Add(v275, v281+0))
+		if call.Centred == 1 {
+			// A centred filter's prediction and output
+			v78 := 4 * call.Newest
+			v79 := unsafe.Add(v2, v78+0)
+			v80 := 4 * call.X
+			v81 := unsafe.Add(v2, v80+0)
+			v82 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
+			v83 := 4 * call.Taps
+			for v84 := 0; v84 < v83; v84 += 4 {
+				v85 := 4 * *(*int)(v82)
+				v82 = unsafe.Add(v82, unsafe.Sizeof(0))
+				*(*float32)(unsafe.Add(v81, v84+0)) = *(*float32)(unsafe.Add(v79, v85+0))
 			}
 			// Features
 			if call.SharedTable == 1 {
-				v282 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v283 := unsafe.Add(v2, 68)
-				v284 := 4 * call.Batches
-				for v285 := 0; v285 < v284; v285 += 4 {
-					v286 := *(*float32)(unsafe.Add(v282, 0))
-					v287 := *(*float32)(unsafe.Add(v282, 4))
-					v288 := *(*float32)(unsafe.Add(v282, 8))
-					v289 := *(*float32)(unsafe.Add(v282, 12))
-					v290 := *(*float32)(unsafe.Add(v282, 16))
-					v291 := *(*float32)(unsafe.Add(v282, 20))
-					v292 := *(*float32)(unsafe.Add(v282, 24))
-					v293 := *(*float32)(unsafe.Add(v282, 28))
-					v282 = unsafe.Add(v282, 32)
-					v294 := 4 * call.Taps
-					for v295 := 0; v295 < v294; v295 += 4 {
-						v296 := *(*float32)(unsafe.Add(v277, v295+0))
-						v286 += v296 * *(*float32)(unsafe.Add(v282, 0))
-						v287 += v296 * *(*float32)(unsafe.Add(v282, 4))
-						v288 += v296 * *(*float32)(unsafe.Add(v282, 8))
-						v289 += v296 * *(*float32)(unsafe.Add(v282, 12))
-						v290 += v296 * *(*float32)(unsafe.Add(v282, 16))
-						v291 += v296 * *(*float32)(unsafe.Add(v282, 20))
-						v292 += v296 * *(*float32)(unsafe.Add(v282, 24))
-						v293 += v296 * *(*float32)(unsafe.Add(v282, 28))
-						v282 = unsafe.Add(v282, 32)
+				v86 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v87 := unsafe.Add(v2, 84)
+				v88 := 4 * call.Batches
+				for v89 := 0; v89 < v88; v89 += 4 {
+					v90 := *(*float32)(unsafe.Add(v86, 0))
+					v91 := *(*float32)(unsafe.Add(v86, 4))
+					v92 := *(*float32)(unsafe.Add(v86, 8))
+					v93 := *(*float32)(unsafe.Add(v86, 12))
+					v94 := *(*float32)(unsafe.Add(v86, 16))
+					v95 := *(*float32)(unsafe.Add(v86, 20))
+					v96 := *(*float32)(unsafe.Add(v86, 24))
+					v97 := *(*float32)(unsafe.Add(v86, 28))
+					v86 = unsafe.Add(v86, 32)
+					v98 := 4 * call.Taps
+					for v99 := 0; v99 < v98; v99 += 4 {
+						v100 := *(*float32)(unsafe.Add(v81, v99+0))
+						v90 += v100 * *(*float32)(unsafe.Add(v86, 0))
+						v91 += v100 * *(*float32)(unsafe.Add(v86, 4))
+						v92 += v100 * *(*float32)(unsafe.Add(v86, 8))
+						v93 += v100 * *(*float32)(unsafe.Add(v86, 12))
+						v94 += v100 * *(*float32)(unsafe.Add(v86, 16))
+						v95 += v100 * *(*float32)(unsafe.Add(v86, 20))
+						v96 += v100 * *(*float32)(unsafe.Add(v86, 24))
+						v97 += v100 * *(*float32)(unsafe.Add(v86, 28))
+						v86 = unsafe.Add(v86, 32)
 					}
-					v297 := v286 - float32(math.RoundToEven(float64(v286)))
-					v298 := math.Float32frombits(math.Float32bits(v297) & math.MaxInt32)
-					v299 := float32(0.25)
-					v300 := v299 - v298
-					v301 := v300 * v300
-					v302 := v287 - float32(math.RoundToEven(float64(v287)))
-					v303 := math.Float32frombits(math.Float32bits(v302) & math.MaxInt32)
-					v304 := float32(0.25)
-					v305 := v304 - v303
-					v306 := v305 * v305
-					v307 := v288 - float32(math.RoundToEven(float64(v288)))
-					v308 := math.Float32frombits(math.Float32bits(v307) & math.MaxInt32)
-					v309 := float32(0.25)
-					v310 := v309 - v308
-					v311 := v310 * v310
-					v312 := v289 - float32(math.RoundToEven(float64(v289)))
-					v313 := math.Float32frombits(math.Float32bits(v312) & math.MaxInt32)
-					v314 := float32(0.25)
-					v315 := v314 - v313
-					v316 := v315 * v315
-					v317 := *(*float32)(unsafe.Add(v2, 64))
-					v318 := *(*float32)(unsafe.Add(v2, 64))
-					v319 := *(*float32)(unsafe.Add(v2, 64))
-					v320 := *(*float32)(unsafe.Add(v2, 64))
-					v317 = v317*v301 + *(*float32)(unsafe.Add(v2, 60))
-					v318 = v318*v306 + *(*float32)(unsafe.Add(v2, 60))
-					v319 = v319*v311 + *(*float32)(unsafe.Add(v2, 60))
-					v320 = v320*v316 + *(*float32)(unsafe.Add(v2, 60))
-					v317 = v317*v301 + *(*float32)(unsafe.Add(v2, 56))
-					v318 = v318*v306 + *(*float32)(unsafe.Add(v2, 56))
-					v319 = v319*v311 + *(*float32)(unsafe.Add(v2, 56))
-					v320 = v320*v316 + *(*float32)(unsafe.Add(v2, 56))
-					v317 = v317*v301 + *(*float32)(unsafe.Add(v2, 52))
-					v318 = v318*v306 + *(*float32)(unsafe.Add(v2, 52))
-					v319 = v319*v311 + *(*float32)(unsafe.Add(v2, 52))
-					v320 = v320*v316 + *(*float32)(unsafe.Add(v2, 52))
-					v317 = v317*v301 + *(*float32)(unsafe.Add(v2, 48))
-					v318 = v318*v306 + *(*float32)(unsafe.Add(v2, 48))
-					v319 = v319*v311 + *(*float32)(unsafe.Add(v2, 48))
-					v320 = v320*v316 + *(*float32)(unsafe.Add(v2, 48))
-					v321 := v300 * v317
-					v322 := v305 * v318
-					v323 := v310 * v319
-					v324 := v315 * v320
-					*(*float32)(unsafe.Add(v283, 0)) = v321
-					*(*float32)(unsafe.Add(v283, 4)) = v322
-					*(*float32)(unsafe.Add(v283, 8)) = v323
-					*(*float32)(unsafe.Add(v283, 12)) = v324
-					v325 := v290 - float32(math.RoundToEven(float64(v290)))
-					v326 := math.Float32frombits(math.Float32bits(v325) & math.MaxInt32)
-					v327 := float32(0.25)
-					v328 := v327 - v326
-					v329 := v328 * v328
-					v330 := v291 - float32(math.RoundToEven(float64(v291)))
-					v331 := math.Float32frombits(math.Float32bits(v330) & math.MaxInt32)
-					v332 := float32(0.25)
-					v333 := v332 - v331
-					v334 := v333 * v333
-					v335 := v292 - float32(math.RoundToEven(float64(v292)))
-					v336 := math.Float32frombits(math.Float32bits(v335) & math.MaxInt32)
-					v337 := float32(0.25)
-					v338 := v337 - v336
-					v339 := v338 * v338
-					v340 := v293 - float32(math.RoundToEven(float64(v293)))
-					v341 := math.Float32frombits(math.Float32bits(v340) & math.MaxInt32)
-					v342 := float32(0.25)
-					v343 := v342 - v341
-					v344 := v343 * v343
-					v345 := *(*float32)(unsafe.Add(v2, 64))
-					v346 := *(*float32)(unsafe.Add(v2, 64))
-					v347 := *(*float32)(unsafe.Add(v2, 64))
-					v348 := *(*float32)(unsafe.Add(v2, 64))
-					v345 = v345*v329 + *(*float32)(unsafe.Add(v2, 60))
-					v346 = v346*v334 + *(*float32)(unsafe.Add(v2, 60))
-					v347 = v347*v339 + *(*float32)(unsafe.Add(v2, 60))
-					v348 = v348*v344 + *(*float32)(unsafe.Add(v2, 60))
-					v345 = v345*v329 + *(*float32)(unsafe.Add(v2, 56))
-					v346 = v346*v334 + *(*float32)(unsafe.Add(v2, 56))
-					v347 = v347*v339 + *(*float32)(unsafe.Add(v2, 56))
-					v348 = v348*v344 + *(*float32)(unsafe.Add(v2, 56))
-					v345 = v345*v329 + *(*float32)(unsafe.Add(v2, 52))
-					v346 = v346*v334 + *(*float32)(unsafe.Add(v2, 52))
-					v347 = v347*v339 + *(*float32)(unsafe.Add(v2, 52))
-					v348 = v348*v344 + *(*float32)(unsafe.Add(v2, 52))
-					v345 = v345*v329 + *(*float32)(unsafe.Add(v2, 48))
-					v346 = v346*v334 + *(*float32)(unsafe.Add(v2, 48))
-					v347 = v347*v339 + *(*float32)(unsafe.Add(v2, 48))
-					v348 = v348*v344 + *(*float32)(unsafe.Add(v2, 48))
-					v349 := v328 * v345
-					v350 := v333 * v346
-					v351 := v338 * v347
-					v352 := v343 * v348
-					*(*float32)(unsafe.Add(v283, 16)) = v349
-					*(*float32)(unsafe.Add(v283, 20)) = v350
-					*(*float32)(unsafe.Add(v283, 24)) = v351
-					*(*float32)(unsafe.Add(v283, 28)) = v352
-					v283 = unsafe.Add(v283, 32)
+					v101 := v90 - float32(math.RoundToEven(float64(v90)))
+					v102 := math.Float32frombits(math.Float32bits(v101) & math.MaxInt32)
+					v103 := float32(0.25)
+					v104 := v103 - v102
+					v105 := v104 * v104
+					v106 := v91 - float32(math.RoundToEven(float64(v91)))
+					v107 := math.Float32frombits(math.Float32bits(v106) & math.MaxInt32)
+					v108 := float32(0.25)
+					v109 := v108 - v107
+					v110 := v109 * v109
+					v111 := v92 - float32(math.RoundToEven(float64(v92)))
+					v112 := math.Float32frombits(math.Float32bits(v111) & math.MaxInt32)
+					v113 := float32(0.25)
+					v114 := v113 - v112
+					v115 := v114 * v114
+					v116 := v93 - float32(math.RoundToEven(float64(v93)))
+					v117 := math.Float32frombits(math.Float32bits(v116) & math.MaxInt32)
+					v118 := float32(0.25)
+					v119 := v118 - v117
+					v120 := v119 * v119
+					v121 := *(*float32)(unsafe.Add(v2, 80))
+					v122 := *(*float32)(unsafe.Add(v2, 80))
+					v123 := *(*float32)(unsafe.Add(v2, 80))
+					v124 := *(*float32)(unsafe.Add(v2, 80))
+					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 76))
+					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 76))
+					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 76))
+					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 76))
+					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 72))
+					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 72))
+					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 72))
+					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 72))
+					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 68))
+					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 68))
+					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 68))
+					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 68))
+					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 64))
+					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 64))
+					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 64))
+					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 64))
+					v125 := v104 * v121
+					v126 := v109 * v122
+					v127 := v114 * v123
+					v128 := v119 * v124
+					*(*float32)(unsafe.Add(v87, 0)) = v125
+					*(*float32)(unsafe.Add(v87, 4)) = v126
+					*(*float32)(unsafe.Add(v87, 8)) = v127
+					*(*float32)(unsafe.Add(v87, 12)) = v128
+					v129 := v94 - float32(math.RoundToEven(float64(v94)))
+					v130 := math.Float32frombits(math.Float32bits(v129) & math.MaxInt32)
+					v131 := float32(0.25)
+					v132 := v131 - v130
+					v133 := v132 * v132
+					v134 := v95 - float32(math.RoundToEven(float64(v95)))
+					v135 := math.Float32frombits(math.Float32bits(v134) & math.MaxInt32)
+					v136 := float32(0.25)
+					v137 := v136 - v135
+					v138 := v137 * v137
+					v139 := v96 - float32(math.RoundToEven(float64(v96)))
+					v140 := math.Float32frombits(math.Float32bits(v139) & math.MaxInt32)
+					v141 := float32(0.25)
+					v142 := v141 - v140
+					v143 := v142 * v142
+					v144 := v97 - float32(math.RoundToEven(float64(v97)))
+					v145 := math.Float32frombits(math.Float32bits(v144) & math.MaxInt32)
+					v146 := float32(0.25)
+					v147 := v146 - v145
+					v148 := v147 * v147
+					v149 := *(*float32)(unsafe.Add(v2, 80))
+					v150 := *(*float32)(unsafe.Add(v2, 80))
+					v151 := *(*float32)(unsafe.Add(v2, 80))
+					v152 := *(*float32)(unsafe.Add(v2, 80))
+					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 76))
+					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 76))
+					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 76))
+					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 76))
+					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 72))
+					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 72))
+					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 72))
+					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 72))
+					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 68))
+					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 68))
+					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 68))
+					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 68))
+					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 64))
+					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 64))
+					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 64))
+					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 64))
+					v153 := v132 * v149
+					v154 := v137 * v150
+					v155 := v142 * v151
+					v156 := v147 * v152
+					*(*float32)(unsafe.Add(v87, 16)) = v153
+					*(*float32)(unsafe.Add(v87, 20)) = v154
+					*(*float32)(unsafe.Add(v87, 24)) = v155
+					*(*float32)(unsafe.Add(v87, 28)) = v156
+					v87 = unsafe.Add(v87, 32)
 				}
 			} else {
-				v353 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v354 := unsafe.Add(v2, 68)
-				v355 := 4 * call.Batches
-				for v356 := 0; v356 < v355; v356 += 4 {
-					v357 := *(*float32)(unsafe.Add(v353, 0))
-					v358 := *(*float32)(unsafe.Add(v353, 4))
-					v359 := *(*float32)(unsafe.Add(v353, 8))
-					v360 := *(*float32)(unsafe.Add(v353, 12))
-					v361 := *(*float32)(unsafe.Add(v353, 16))
-					v362 := *(*float32)(unsafe.Add(v353, 20))
-					v363 := *(*float32)(unsafe.Add(v353, 24))
-					v364 := *(*float32)(unsafe.Add(v353, 28))
-					v353 = unsafe.Add(v353, 32)
-					v365 := 4 * call.Taps
-					for v366 := 0; v366 < v365; v366 += 4 {
-						v367 := *(*float32)(unsafe.Add(v277, v366+0))
-						v357 += v367 * *(*float32)(unsafe.Add(v353, 0))
-						v358 += v367 * *(*float32)(unsafe.Add(v353, 4))
-						v359 += v367 * *(*float32)(unsafe.Add(v353, 8))
-						v360 += v367 * *(*float32)(unsafe.Add(v353, 12))
-						v361 += v367 * *(*float32)(unsafe.Add(v353, 16))
-						v362 += v367 * *(*float32)(unsafe.Add(v353, 20))
-						v363 += v367 * *(*float32)(unsafe.Add(v353, 24))
-						v364 += v367 * *(*float32)(unsafe.Add(v353, 28))
-						v353 = unsafe.Add(v353, 32)
+				v157 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v158 := unsafe.Add(v2, 84)
+				v159 := 4 * call.Batches
+				for v160 := 0; v160 < v159; v160 += 4 {
+					v161 := *(*float32)(unsafe.Add(v157, 0))
+					v162 := *(*float32)(unsafe.Add(v157, 4))
+					v163 := *(*float32)(unsafe.Add(v157, 8))
+					v164 := *(*float32)(unsafe.Add(v157, 12))
+					v165 := *(*float32)(unsafe.Add(v157, 16))
+					v166 := *(*float32)(unsafe.Add(v157, 20))
+					v167 := *(*float32)(unsafe.Add(v157, 24))
+					v168 := *(*float32)(unsafe.Add(v157, 28))
+					v157 = unsafe.Add(v157, 32)
+					v169 := 4 * call.Taps
+					for v170 := 0; v170 < v169; v170 += 4 {
+						v171 := *(*float32)(unsafe.Add(v81, v170+0))
+						v161 += v171 * *(*float32)(unsafe.Add(v157, 0))
+						v162 += v171 * *(*float32)(unsafe.Add(v157, 4))
+						v163 += v171 * *(*float32)(unsafe.Add(v157, 8))
+						v164 += v171 * *(*float32)(unsafe.Add(v157, 12))
+						v165 += v171 * *(*float32)(unsafe.Add(v157, 16))
+						v166 += v171 * *(*float32)(unsafe.Add(v157, 20))
+						v167 += v171 * *(*float32)(unsafe.Add(v157, 24))
+						v168 += v171 * *(*float32)(unsafe.Add(v157, 28))
+						v157 = unsafe.Add(v157, 32)
 					}
-					v368 := v357 - float32(math.RoundToEven(float64(v357)))
-					v369 := math.Float32frombits(math.Float32bits(v368) & math.MaxInt32)
-					v370 := float32(0.25)
-					v371 := v370 - v369
-					v372 := v371 * v371
-					v373 := v358 - float32(math.RoundToEven(float64(v358)))
-					v374 := math.Float32frombits(math.Float32bits(v373) & math.MaxInt32)
-					v375 := float32(0.25)
-					v376 := v375 - v374
-					v377 := v376 * v376
-					v378 := v359 - float32(math.RoundToEven(float64(v359)))
-					v379 := math.Float32frombits(math.Float32bits(v378) & math.MaxInt32)
-					v380 := float32(0.25)
-					v381 := v380 - v379
-					v382 := v381 * v381
-					v383 := v360 - float32(math.RoundToEven(float64(v360)))
-					v384 := math.Float32frombits(math.Float32bits(v383) & math.MaxInt32)
-					v385 := float32(0.25)
-					v386 := v385 - v384
-					v387 := v386 * v386
-					v388 := *(*float32)(unsafe.Add(v2, 64))
-					v389 := *(*float32)(unsafe.Add(v2, 64))
-					v390 := *(*float32)(unsafe.Add(v2, 64))
-					v391 := *(*float32)(unsafe.Add(v2, 64))
-					v388 = v388*v372 + *(*float32)(unsafe.Add(v2, 60))
-					v389 = v389*v377 + *(*float32)(unsafe.Add(v2, 60))
-					v390 = v390*v382 + *(*float32)(unsafe.Add(v2, 60))
-					v391 = v391*v387 + *(*float32)(unsafe.Add(v2, 60))
-					v388 = v388*v372 + *(*float32)(unsafe.Add(v2, 56))
-					v389 = v389*v377 + *(*float32)(unsafe.Add(v2, 56))
-					v390 = v390*v382 + *(*float32)(unsafe.Add(v2, 56))
-					v391 = v391*v387 + *(*float32)(unsafe.Add(v2, 56))
-					v388 = v388*v372 + *(*float32)(unsafe.Add(v2, 52))
-					v389 = v389*v377 + *(*float32)(unsafe.Add(v2, 52))
-					v390 = v390*v382 + *(*float32)(unsafe.Add(v2, 52))
-					v391 = v391*v387 + *(*float32)(unsafe.Add(v2, 52))
-					v388 = v388*v372 + *(*float32)(unsafe.Add(v2, 48))
-					v389 = v389*v377 + *(*float32)(unsafe.Add(v2, 48))
-					v390 = v390*v382 + *(*float32)(unsafe.Add(v2, 48))
-					v391 = v391*v387 + *(*float32)(unsafe.Add(v2, 48))
-					v392 := v371 * v388
-					v393 := v376 * v389
-					v394 := v381 * v390
-					v395 := v386 * v391
-					*(*float32)(unsafe.Add(v354, 0)) = v392
-					*(*float32)(unsafe.Add(v354, 4)) = v393
-					*(*float32)(unsafe.Add(v354, 8)) = v394
-					*(*float32)(unsafe.Add(v354, 12)) = v395
-					v396 := v361 - float32(math.RoundToEven(float64(v361)))
-					v397 := math.Float32frombits(math.Float32bits(v396) & math.MaxInt32)
-					v398 := float32(0.25)
-					v399 := v398 - v397
-					v400 := v399 * v399
-					v401 := v362 - float32(math.RoundToEven(float64(v362)))
-					v402 := math.Float32frombits(math.Float32bits(v401) & math.MaxInt32)
-					v403 := float32(0.25)
-					v404 := v403 - v402
-					v405 := v404 * v404
-					v406 := v363 - float32(math.RoundToEven(float64(v363)))
-					v407 := math.Float32frombits(math.Float32bits(v406) & math.MaxInt32)
-					v408 := float32(0.25)
-					v409 := v408 - v407
-					v410 := v409 * v409
-					v411 := v364 - float32(math.RoundToEven(float64(v364)))
-					v412 := math.Float32frombits(math.Float32bits(v411) & math.MaxInt32)
-					v413 := float32(0.25)
-					v414 := v413 - v412
-					v415 := v414 * v414
-					v416 := *(*float32)(unsafe.Add(v2, 64))
-					v417 := *(*float32)(unsafe.Add(v2, 64))
-					v418 := *(*float32)(unsafe.Add(v2, 64))
-					v419 := *(*float32)(unsafe.Add(v2, 64))
-					v416 = v416*v400 + *(*float32)(unsafe.Add(v2, 60))
-					v417 = v417*v405 + *(*float32)(unsafe.Add(v2, 60))
-					v418 = v418*v410 + *(*float32)(unsafe.Add(v2, 60))
-					v419 = v419*v415 + *(*float32)(unsafe.Add(v2, 60))
-					v416 = v416*v400 + *(*float32)(unsafe.Add(v2, 56))
-					v417 = v417*v405 + *(*float32)(unsafe.Add(v2, 56))
-					v418 = v418*v410 + *(*float32)(unsafe.Add(v2, 56))
-					v419 = v419*v415 + *(*float32)(unsafe.Add(v2, 56))
-					v416 = v416*v400 + *(*float32)(unsafe.Add(v2, 52))
-					v417 = v417*v405 + *(*float32)(unsafe.Add(v2, 52))
-					v418 = v418*v410 + *(*float32)(unsafe.Add(v2, 52))
-					v419 = v419*v415 + *(*float32)(unsafe.Add(v2, 52))
-					v416 = v416*v400 + *(*float32)(unsafe.Add(v2, 48))
-					v417 = v417*v405 + *(*float32)(unsafe.Add(v2, 48))
-					v418 = v418*v410 + *(*float32)(unsafe.Add(v2, 48))
-					v419 = v419*v415 + *(*float32)(unsafe.Add(v2, 48))
-					v420 := v399 * v416
-					v421 := v404 * v417
-					v422 := v409 * v418
-					v423 := v414 * v419
-					*(*float32)(unsafe.Add(v354, 16)) = v420
-					*(*float32)(unsafe.Add(v354, 20)) = v421
-					*(*float32)(unsafe.Add(v354, 24)) = v422
-					*(*float32)(unsafe.Add(v354, 28)) = v423
-					v354 = unsafe.Add(v354, 32)
+					v172 := v161 - float32(math.RoundToEven(float64(v161)))
+					v173 := math.Float32frombits(math.Float32bits(v172) & math.MaxInt32)
+					v174 := float32(0.25)
+					v175 := v174 - v173
+					v176 := v175 * v175
+					v177 := v162 - float32(math.RoundToEven(float64(v162)))
+					v178 := math.Float32frombits(math.Float32bits(v177) & math.MaxInt32)
+					v179 := float32(0.25)
+					v180 := v179 - v178
+					v181 := v180 * v180
+					v182 := v163 - float32(math.RoundToEven(float64(v163)))
+					v183 := math.Float32frombits(math.Float32bits(v182) & math.MaxInt32)
+					v184 := float32(0.25)
+					v185 := v184 - v183
+					v186 := v185 * v185
+					v187 := v164 - float32(math.RoundToEven(float64(v164)))
+					v188 := math.Float32frombits(math.Float32bits(v187) & math.MaxInt32)
+					v189 := float32(0.25)
+					v190 := v189 - v188
+					v191 := v190 * v190
+					v192 := *(*float32)(unsafe.Add(v2, 80))
+					v193 := *(*float32)(unsafe.Add(v2, 80))
+					v194 := *(*float32)(unsafe.Add(v2, 80))
+					v195 := *(*float32)(unsafe.Add(v2, 80))
+					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 76))
+					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 76))
+					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 76))
+					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 76))
+					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 72))
+					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 72))
+					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 72))
+					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 72))
+					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 68))
+					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 68))
+					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 68))
+					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 68))
+					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 64))
+					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 64))
+					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 64))
+					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 64))
+					v196 := v175 * v192
+					v197 := v180 * v193
+					v198 := v185 * v194
+					v199 := v190 * v195
+					*(*float32)(unsafe.Add(v158, 0)) = v196
+					*(*float32)(unsafe.Add(v158, 4)) = v197
+					*(*float32)(unsafe.Add(v158, 8)) = v198
+					*(*float32)(unsafe.Add(v158, 12)) = v199
+					v200 := v165 - float32(math.RoundToEven(float64(v165)))
+					v201 := math.Float32frombits(math.Float32bits(v200) & math.MaxInt32)
+					v202 := float32(0.25)
+					v203 := v202 - v201
+					v204 := v203 * v203
+					v205 := v166 - float32(math.RoundToEven(float64(v166)))
+					v206 := math.Float32frombits(math.Float32bits(v205) & math.MaxInt32)
+					v207 := float32(0.25)
+					v208 := v207 - v206
+					v209 := v208 * v208
+					v210 := v167 - float32(math.RoundToEven(float64(v167)))
+					v211 := math.Float32frombits(math.Float32bits(v210) & math.MaxInt32)
+					v212 := float32(0.25)
+					v213 := v212 - v211
+					v214 := v213 * v213
+					v215 := v168 - float32(math.RoundToEven(float64(v168)))
+					v216 := math.Float32frombits(math.Float32bits(v215) & math.MaxInt32)
+					v217 := float32(0.25)
+					v218 := v217 - v216
+					v219 := v218 * v218
+					v220 := *(*float32)(unsafe.Add(v2, 80))
+					v221 := *(*float32)(unsafe.Add(v2, 80))
+					v222 := *(*float32)(unsafe.Add(v2, 80))
+					v223 := *(*float32)(unsafe.Add(v2, 80))
+					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 76))
+					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 76))
+					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 76))
+					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 76))
+					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 72))
+					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 72))
+					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 72))
+					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 72))
+					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 68))
+					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 68))
+					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 68))
+					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 68))
+					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 64))
+					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 64))
+					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 64))
+					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 64))
+					v224 := v203 * v220
+					v225 := v208 * v221
+					v226 := v213 * v222
+					v227 := v218 * v223
+					*(*float32)(unsafe.Add(v158, 16)) = v224
+					*(*float32)(unsafe.Add(v158, 20)) = v225
+					*(*float32)(unsafe.Add(v158, 24)) = v226
+					*(*float32)(unsafe.Add(v158, 28)) = v227
+					v158 = unsafe.Add(v158, 32)
 				}
 			}
-			v424 := unsafe.Add(v2, 68)
-			v425 := 4 * call.Cosines
-			v426 := unsafe.Add(v424, v425+0)
+			v228 := unsafe.Add(v2, 84)
+			v229 := 4 * call.Cosines
+			v230 := unsafe.Add(v228, v229+0)
 			if call.Linear == 1 {
-				v427 := *(*float32)(unsafe.Add(v2, 8))
-				v428 := 4 * call.Taps
-				for v429 := 0; v429 < v428; v429 += 4 {
-					v430 := v427 * *(*float32)(unsafe.Add(v277, v429+0))
-					*(*float32)(unsafe.Add(v426, 0)) = v430
-					v426 = unsafe.Add(v426, 4)
+				v231 := *(*float32)(unsafe.Add(v2, 8))
+				v232 := 4 * call.Taps
+				for v233 := 0; v233 < v232; v233 += 4 {
+					v234 := v231 * *(*float32)(unsafe.Add(v81, v233+0))
+					*(*float32)(unsafe.Add(v230, 0)) = v234
+					v230 = unsafe.Add(v230, 4)
 				}
-				v431 := float32(1)
-				*(*float32)(unsafe.Add(v426, 0)) = v431
-				v426 = unsafe.Add(v426, 4)
+				v235 := float32(1)
+				*(*float32)(unsafe.Add(v230, 0)) = v235
+				v230 = unsafe.Add(v230, 4)
 			}
-			v432 := float32(0)
-			*(*float32)(unsafe.Add(v426, 0)) = v432
-			*(*float32)(unsafe.Add(v426, 4)) = v432
-			*(*float32)(unsafe.Add(v426, 8)) = v432
-			v433 := 4 * call.W
-			v434 := unsafe.Add(v1, v433+0)
-			v435 := unsafe.Add(v2, 68)
-			v436 := float32(0)
-			v437 := float32(0)
-			v438 := float32(0)
-			v439 := float32(0)
-			v440 := 4 * call.Padded
-			for v441 := 0; v441 < v440; v441 += 16 {
-				v436 += *(*float32)(unsafe.Add(v434, v441+0)) * *(*float32)(unsafe.Add(v435, v441+0))
-				v437 += *(*float32)(unsafe.Add(v434, v441+4)) * *(*float32)(unsafe.Add(v435, v441+4))
-				v438 += *(*float32)(unsafe.Add(v434, v441+8)) * *(*float32)(unsafe.Add(v435, v441+8))
-				v439 += *(*float32)(unsafe.Add(v434, v441+12)) * *(*float32)(unsafe.Add(v435, v441+12))
+			v236 := float32(0)
+			*(*float32)(unsafe.Add(v230, 0)) = v236
+			*(*float32)(unsafe.Add(v230, 4)) = v236
+			*(*float32)(unsafe.Add(v230, 8)) = v236
+			v237 := unsafe.Add(v2, 84)
+			v238 := 4 * call.Mean
+			v239 := unsafe.Add(v1, v238+0)
+			v240 := 4 * call.W
+			v241 := unsafe.Add(v1, v240+0)
+			v242 := 4 * call.Smooth
+			v243 := unsafe.Add(v1, v242+0)
+			v244 := 4 * call.Anchor
+			v245 := unsafe.Add(v1, v244+0)
+			v246 := float32(0)
+			v247 := float32(0)
+			v248 := float32(0)
+			v249 := float32(0)
+			v250 := 4 * call.Padded
+			for v251 := 0; v251 < v250; v251 += 16 {
+				v252 := *(*float32)(unsafe.Add(v237, v251+0))
+				v253 := v252 - *(*float32)(unsafe.Add(v239, v251+0))
+				v254 := v253
+				if math.Float32bits(v254)&math.MaxInt32 < 0x219392ef {
+					v254 = 0
+				}
+				*(*float32)(unsafe.Add(v237, v251+0)) = v254
+				v246 += v254 * *(*float32)(unsafe.Add(v241, v251+0))
+				v255 := v252 - *(*float32)(unsafe.Add(v245, v251+0))
+				v248 += v255 * *(*float32)(unsafe.Add(v243, v251+0))
+				v256 := *(*float32)(unsafe.Add(v237, v251+4))
+				v257 := v256 - *(*float32)(unsafe.Add(v239, v251+4))
+				v258 := v257
+				if math.Float32bits(v258)&math.MaxInt32 < 0x219392ef {
+					v258 = 0
+				}
+				*(*float32)(unsafe.Add(v237, v251+4)) = v258
+				v247 += v258 * *(*float32)(unsafe.Add(v241, v251+4))
+				v259 := v256 - *(*float32)(unsafe.Add(v245, v251+4))
+				v249 += v259 * *(*float32)(unsafe.Add(v243, v251+4))
+				v260 := *(*float32)(unsafe.Add(v237, v251+8))
+				v261 := v260 - *(*float32)(unsafe.Add(v239, v251+8))
+				v262 := v261
+				if math.Float32bits(v262)&math.MaxInt32 < 0x219392ef {
+					v262 = 0
+				}
+				*(*float32)(unsafe.Add(v237, v251+8)) = v262
+				v246 += v262 * *(*float32)(unsafe.Add(v241, v251+8))
+				v263 := v260 - *(*float32)(unsafe.Add(v245, v251+8))
+				v248 += v263 * *(*float32)(unsafe.Add(v243, v251+8))
+				v264 := *(*float32)(unsafe.Add(v237, v251+12))
+				v265 := v264 - *(*float32)(unsafe.Add(v239, v251+12))
+				v266 := v265
+				if math.Float32bits(v266)&math.MaxInt32 < 0x219392ef {
+					v266 = 0
+				}
+				*(*float32)(unsafe.Add(v237, v251+12)) = v266
+				v247 += v266 * *(*float32)(unsafe.Add(v241, v251+12))
+				v267 := v264 - *(*float32)(unsafe.Add(v245, v251+12))
+				v249 += v267 * *(*float32)(unsafe.Add(v243, v251+12))
 			}
-			v442 := v436 + v437
-			v443 := v438 + v439
-			v444 := v442 + v443
-			v445 := v444 - v444
-			*(*float32)(unsafe.Add(v2, 44)) = v445
-			v446 := math.Float32frombits(math.Float32bits(v444) & math.MaxInt32)
-			v447 := float32(3.4028235e+38)
-			v448 := v446 <= v447
-			v449 := float32(0)
-			v450 := v449
-			if v448 {
-				v450 = v444
+			v268 := 4 * call.Centring
+			v269 := *(*float32)(unsafe.Add(v1, v268+0))
+			v270 := v246 + v247
+			v271 := v270 + v269
+			v272 := v248 + v249
+			if !(call.Finish == 3) {
+				v273 := v272 + v269
+				v272 = v273
+			}
+			v274 := v271 + v272
+			v275 := math.Float32frombits(math.Float32bits(v274) & math.MaxInt32)
+			v276 := float32(3.4028235e+38)
+			v277 := v275 <= v276
+			v278 := v274 - v274
+			*(*float32)(unsafe.Add(v2, 60)) = v278
+			v279 := float32(0)
+			v280 := v279
+			if v277 {
+				v280 = v271
+			}
+			v281 := v280 > *(*float32)(unsafe.Add(v2, 4))
+			v282 := *(*float32)(unsafe.Add(v2, 4))
+			if v281 {
+				v282 = v280
+			}
+			v283 := v282 < *(*float32)(unsafe.Add(v2, 0))
+			v284 := *(*float32)(unsafe.Add(v2, 0))
+			if v283 {
+				v284 = v282
+			}
+			*(*float32)(unsafe.Add(v2, 20)) = v284
+			v285 := float32(0)
+			v286 := v285
+			if v277 {
+				v286 = v272
+			}
+			v287 := v286 > *(*float32)(unsafe.Add(v2, 4))
+			v288 := *(*float32)(unsafe.Add(v2, 4))
+			if v287 {
+				v288 = v286
+			}
+			v289 := v288 < *(*float32)(unsafe.Add(v2, 0))
+			v290 := *(*float32)(unsafe.Add(v2, 0))
+			if v289 {
+				v290 = v288
+			}
+			v291 := 4 * call.Past
+			v292 := unsafe.Add(v2, v291+4)
+			v293 := float32(0)
+			if !(call.Finish == 3) {
+				v293 = *(*float32)(unsafe.Add(v292, 0))
+			}
+			v294 := v293
+			v294 += v290 * *(*float32)(unsafe.Add(v292, 4))
+			v295 := 4 * call.Newest
+			v296 := unsafe.Add(v2, v295+0)
+			v297 := 4 * call.Forecasts
+			v298 := float32(-3.4028235e+38)
+			v299 := float32(3.4028235e+38)
+			v300 := v294 > v298
+			v301 := v298
+			if v300 {
+				v301 = v294
+			}
+			v302 := v301 < v299
+			v303 := v299
+			if v302 {
+				v303 = v301
+			}
+			*(*float32)(unsafe.Add(v296, v297+0)) = v303
+		} else {
+			// The forecast is for a later row. The model learns from the taps of this one.
+			v304 := 4 * call.Newest
+			v305 := unsafe.Add(v2, v304+0)
+			v306 := 4 * call.Newer
+			v307 := unsafe.Add(v305, v306+0)
+			v308 := 4 * call.X
+			v309 := unsafe.Add(v2, v308+0)
+			v310 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
+			v311 := 4 * call.Taps
+			for v312 := 0; v312 < v311; v312 += 4 {
+				v313 := 4 * *(*int)(v310)
+				v310 = unsafe.Add(v310, unsafe.Sizeof(0))
+				*(*float32)(unsafe.Add(v309, v312+0)) = *(*float32)(unsafe.Add(v307, v313+0))
+			}
+			// Features
+			if call.SharedTable == 1 {
+				v314 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v315 := unsafe.Add(v2, 84)
+				v316 := 4 * call.Batches
+				for v317 := 0; v317 < v316; v317 += 4 {
+					v318 := *(*float32)(unsafe.Add(v314, 0))
+					v319 := *(*float32)(unsafe.Add(v314, 4))
+					v320 := *(*float32)(unsafe.Add(v314, 8))
+					v321 := *(*float32)(unsafe.Add(v314, 12))
+					v322 := *(*float32)(unsafe.Add(v314, 16))
+					v323 := *(*float32)(unsafe.Add(v314, 20))
+					v324 := *(*float32)(unsafe.Add(v314, 24))
+					v325 := *(*float32)(unsafe.Add(v314, 28))
+					v314 = unsafe.Add(v314, 32)
+					v326 := 4 * call.Taps
+					for v327 := 0; v327 < v326; v327 += 4 {
+						v328 := *(*float32)(unsafe.Add(v309, v327+0))
+						v318 += v328 * *(*float32)(unsafe.Add(v314, 0))
+						v319 += v328 * *(*float32)(unsafe.Add(v314, 4))
+						v320 += v328 * *(*float32)(unsafe.Add(v314, 8))
+						v321 += v328 * *(*float32)(unsafe.Add(v314, 12))
+						v322 += v328 * *(*float32)(unsafe.Add(v314, 16))
+						v323 += v328 * *(*float32)(unsafe.Add(v314, 20))
+						v324 += v328 * *(*float32)(unsafe.Add(v314, 24))
+						v325 += v328 * *(*float32)(unsafe.Add(v314, 28))
+						v314 = unsafe.Add(v314, 32)
+					}
+					v329 := v318 - float32(math.RoundToEven(float64(v318)))
+					v330 := math.Float32frombits(math.Float32bits(v329) & math.MaxInt32)
+					v331 := float32(0.25)
+					v332 := v331 - v330
+					v333 := v332 * v332
+					v334 := v319 - float32(math.RoundToEven(float64(v319)))
+					v335 := math.Float32frombits(math.Float32bits(v334) & math.MaxInt32)
+					v336 := float32(0.25)
+					v337 := v336 - v335
+					v338 := v337 * v337
+					v339 := v320 - float32(math.RoundToEven(float64(v320)))
+					v340 := math.Float32frombits(math.Float32bits(v339) & math.MaxInt32)
+					v341 := float32(0.25)
+					v342 := v341 - v340
+					v343 := v342 * v342
+					v344 := v321 - float32(math.RoundToEven(float64(v321)))
+					v345 := math.Float32frombits(math.Float32bits(v344) & math.MaxInt32)
+					v346 := float32(0.25)
+					v347 := v346 - v345
+					v348 := v347 * v347
+					v349 := *(*float32)(unsafe.Add(v2, 80))
+					v350 := *(*float32)(unsafe.Add(v2, 80))
+					v351 := *(*float32)(unsafe.Add(v2, 80))
+					v352 := *(*float32)(unsafe.Add(v2, 80))
+					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 76))
+					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 76))
+					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 76))
+					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 76))
+					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 72))
+					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 72))
+					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 72))
+					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 72))
+					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 68))
+					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 68))
+					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 68))
+					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 68))
+					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 64))
+					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 64))
+					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 64))
+					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 64))
+					v353 := v332 * v349
+					v354 := v337 * v350
+					v355 := v342 * v351
+					v356 := v347 * v352
+					*(*float32)(unsafe.Add(v315, 0)) = v353
+					*(*float32)(unsafe.Add(v315, 4)) = v354
+					*(*float32)(unsafe.Add(v315, 8)) = v355
+					*(*float32)(unsafe.Add(v315, 12)) = v356
+					v357 := v322 - float32(math.RoundToEven(float64(v322)))
+					v358 := math.Float32frombits(math.Float32bits(v357) & math.MaxInt32)
+					v359 := float32(0.25)
+					v360 := v359 - v358
+					v361 := v360 * v360
+					v362 := v323 - float32(math.RoundToEven(float64(v323)))
+					v363 := math.Float32frombits(math.Float32bits(v362) & math.MaxInt32)
+					v364 := float32(0.25)
+					v365 := v364 - v363
+					v366 := v365 * v365
+					v367 := v324 - float32(math.RoundToEven(float64(v324)))
+					v368 := math.Float32frombits(math.Float32bits(v367) & math.MaxInt32)
+					v369 := float32(0.25)
+					v370 := v369 - v368
+					v371 := v370 * v370
+					v372 := v325 - float32(math.RoundToEven(float64(v325)))
+					v373 := math.Float32frombits(math.Float32bits(v372) & math.MaxInt32)
+					v374 := float32(0.25)
+					v375 := v374 - v373
+					v376 := v375 * v375
+					v377 := *(*float32)(unsafe.Add(v2, 80))
+					v378 := *(*float32)(unsafe.Add(v2, 80))
+					v379 := *(*float32)(unsafe.Add(v2, 80))
+					v380 := *(*float32)(unsafe.Add(v2, 80))
+					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 76))
+					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 76))
+					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 76))
+					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 76))
+					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 72))
+					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 72))
+					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 72))
+					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 72))
+					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 68))
+					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 68))
+					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 68))
+					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 68))
+					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 64))
+					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 64))
+					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 64))
+					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 64))
+					v381 := v360 * v377
+					v382 := v365 * v378
+					v383 := v370 * v379
+					v384 := v375 * v380
+					*(*float32)(unsafe.Add(v315, 16)) = v381
+					*(*float32)(unsafe.Add(v315, 20)) = v382
+					*(*float32)(unsafe.Add(v315, 24)) = v383
+					*(*float32)(unsafe.Add(v315, 28)) = v384
+					v315 = unsafe.Add(v315, 32)
+				}
+			} else {
+				v385 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v386 := unsafe.Add(v2, 84)
+				v387 := 4 * call.Batches
+				for v388 := 0; v388 < v387; v388 += 4 {
+					v389 := *(*float32)(unsafe.Add(v385, 0))
+					v390 := *(*float32)(unsafe.Add(v385, 4))
+					v391 := *(*float32)(unsafe.Add(v385, 8))
+					v392 := *(*float32)(unsafe.Add(v385, 12))
+					v393 := *(*float32)(unsafe.Add(v385, 16))
+					v394 := *(*float32)(unsafe.Add(v385, 20))
+					v395 := *(*float32)(unsafe.Add(v385, 24))
+					v396 := *(*float32)(unsafe.Add(v385, 28))
+					v385 = unsafe.Add(v385, 32)
+					v397 := 4 * call.Taps
+					for v398 := 0; v398 < v397; v398 += 4 {
+						v399 := *(*float32)(unsafe.Add(v309, v398+0))
+						v389 += v399 * *(*float32)(unsafe.Add(v385, 0))
+						v390 += v399 * *(*float32)(unsafe.Add(v385, 4))
+						v391 += v399 * *(*float32)(unsafe.Add(v385, 8))
+						v392 += v399 * *(*float32)(unsafe.Add(v385, 12))
+						v393 += v399 * *(*float32)(unsafe.Add(v385, 16))
+						v394 += v399 * *(*float32)(unsafe.Add(v385, 20))
+						v395 += v399 * *(*float32)(unsafe.Add(v385, 24))
+						v396 += v399 * *(*float32)(unsafe.Add(v385, 28))
+						v385 = unsafe.Add(v385, 32)
+					}
+					v400 := v389 - float32(math.RoundToEven(float64(v389)))
+					v401 := math.Float32frombits(math.Float32bits(v400) & math.MaxInt32)
+					v402 := float32(0.25)
+					v403 := v402 - v401
+					v404 := v403 * v403
+					v405 := v390 - float32(math.RoundToEven(float64(v390)))
+					v406 := math.Float32frombits(math.Float32bits(v405) & math.MaxInt32)
+					v407 := float32(0.25)
+					v408 := v407 - v406
+					v409 := v408 * v408
+					v410 := v391 - float32(math.RoundToEven(float64(v391)))
+					v411 := math.Float32frombits(math.Float32bits(v410) & math.MaxInt32)
+					v412 := float32(0.25)
+					v413 := v412 - v411
+					v414 := v413 * v413
+					v415 := v392 - float32(math.RoundToEven(float64(v392)))
+					v416 := math.Float32frombits(math.Float32bits(v415) & math.MaxInt32)
+					v417 := float32(0.25)
+					v418 := v417 - v416
+					v419 := v418 * v418
+					v420 := *(*float32)(unsafe.Add(v2, 80))
+					v421 := *(*float32)(unsafe.Add(v2, 80))
+					v422 := *(*float32)(unsafe.Add(v2, 80))
+					v423 := *(*float32)(unsafe.Add(v2, 80))
+					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 76))
+					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 76))
+					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 76))
+					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 76))
+					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 72))
+					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 72))
+					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 72))
+					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 72))
+					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 68))
+					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 68))
+					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 68))
+					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 68))
+					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 64))
+					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 64))
+					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 64))
+					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 64))
+					v424 := v403 * v420
+					v425 := v408 * v421
+					v426 := v413 * v422
+					v427 := v418 * v423
+					*(*float32)(unsafe.Add(v386, 0)) = v424
+					*(*float32)(unsafe.Add(v386, 4)) = v425
+					*(*float32)(unsafe.Add(v386, 8)) = v426
+					*(*float32)(unsafe.Add(v386, 12)) = v427
+					v428 := v393 - float32(math.RoundToEven(float64(v393)))
+					v429 := math.Float32frombits(math.Float32bits(v428) & math.MaxInt32)
+					v430 := float32(0.25)
+					v431 := v430 - v429
+					v432 := v431 * v431
+					v433 := v394 - float32(math.RoundToEven(float64(v394)))
+					v434 := math.Float32frombits(math.Float32bits(v433) & math.MaxInt32)
+					v435 := float32(0.25)
+					v436 := v435 - v434
+					v437 := v436 * v436
+					v438 := v395 - float32(math.RoundToEven(float64(v395)))
+					v439 := math.Float32frombits(math.Float32bits(v438) & math.MaxInt32)
+					v440 := float32(0.25)
+					v441 := v440 - v439
+					v442 := v441 * v441
+					v443 := v396 - float32(math.RoundToEven(float64(v396)))
+					v444 := math.Float32frombits(math.Float32bits(v443) & math.MaxInt32)
+					v445 := float32(0.25)
+					v446 := v445 - v444
+					v447 := v446 * v446
+					v448 := *(*float32)(unsafe.Add(v2, 80))
+					v449 := *(*float32)(unsafe.Add(v2, 80))
+					v450 := *(*float32)(unsafe.Add(v2, 80))
+					v451 := *(*float32)(unsafe.Add(v2, 80))
+					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 76))
+					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 76))
+					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 76))
+					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 76))
+					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 72))
+					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 72))
+					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 72))
+					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 72))
+					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 68))
+					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 68))
+					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 68))
+					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 68))
+					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 64))
+					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 64))
+					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 64))
+					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 64))
+					v452 := v431 * v448
+					v453 := v436 * v449
+					v454 := v441 * v450
+					v455 := v446 * v451
+					*(*float32)(unsafe.Add(v386, 16)) = v452
+					*(*float32)(unsafe.Add(v386, 20)) = v453
+					*(*float32)(unsafe.Add(v386, 24)) = v454
+					*(*float32)(unsafe.Add(v386, 28)) = v455
+					v386 = unsafe.Add(v386, 32)
+				}
+			}
+			v456 := unsafe.Add(v2, 84)
+			v457 := 4 * call.Cosines
+			v458 := unsafe.Add(v456, v457+0)
+			if call.Linear == 1 {
+				v459 := *(*float32)(unsafe.Add(v2, 8))
+				v460 := 4 * call.Taps
+				for v461 := 0; v461 < v460; v461 += 4 {
+					v462 := v459 * *(*float32)(unsafe.Add(v309, v461+0))
+					*(*float32)(unsafe.Add(v458, 0)) = v462
+					v458 = unsafe.Add(v458, 4)
+				}
+				v463 := float32(1)
+				*(*float32)(unsafe.Add(v458, 0)) = v463
+				v458 = unsafe.Add(v458, 4)
+			}
+			v464 := float32(0)
+			*(*float32)(unsafe.Add(v458, 0)) = v464
+			*(*float32)(unsafe.Add(v458, 4)) = v464
+			*(*float32)(unsafe.Add(v458, 8)) = v464
+			v465 := 4 * call.W
+			v466 := unsafe.Add(v1, v465+0)
+			v467 := unsafe.Add(v2, 84)
+			v468 := float32(0)
+			v469 := float32(0)
+			v470 := float32(0)
+			v471 := float32(0)
+			v472 := 4 * call.Padded
+			for v473 := 0; v473 < v472; v473 += 16 {
+				v468 += *(*float32)(unsafe.Add(v466, v473+0)) * *(*float32)(unsafe.Add(v467, v473+0))
+				v469 += *(*float32)(unsafe.Add(v466, v473+4)) * *(*float32)(unsafe.Add(v467, v473+4))
+				v470 += *(*float32)(unsafe.Add(v466, v473+8)) * *(*float32)(unsafe.Add(v467, v473+8))
+				v471 += *(*float32)(unsafe.Add(v466, v473+12)) * *(*float32)(unsafe.Add(v467, v473+12))
+			}
+			v474 := v468 + v469
+			v475 := v470 + v471
+			v476 := v474 + v475
+			v477 := v476 - v476
+			*(*float32)(unsafe.Add(v2, 60)) = v477
+			v478 := math.Float32frombits(math.Float32bits(v476) & math.MaxInt32)
+			v479 := float32(3.4028235e+38)
+			v480 := v478 <= v479
+			v481 := float32(0)
+			v482 := v481
+			if v480 {
+				v482 = v476
 			}
 			if call.Change == 1 {
-				v451 := v450 + *(*float32)(unsafe.Add(v277, 0))
-				v450 = v451
+				v483 := v482 + *(*float32)(unsafe.Add(v309, 0))
+				v482 = v483
 			}
-			v452 := v450 > *(*float32)(unsafe.Add(v2, 4))
-			v453 := *(*float32)(unsafe.Add(v2, 4))
-			if v452 {
-				v453 = v450
+			v484 := v482 > *(*float32)(unsafe.Add(v2, 4))
+			v485 := *(*float32)(unsafe.Add(v2, 4))
+			if v484 {
+				v485 = v482
 			}
-			v454 := v453 < *(*float32)(unsafe.Add(v2, 0))
-			v455 := *(*float32)(unsafe.Add(v2, 0))
-			if v454 {
-				v455 = v453
+			v486 := v485 < *(*float32)(unsafe.Add(v2, 0))
+			v487 := *(*float32)(unsafe.Add(v2, 0))
+			if v486 {
+				v487 = v485
 			}
-			*(*float32)(unsafe.Add(v2, 20)) = v455
+			*(*float32)(unsafe.Add(v2, 20)) = v487
+			v488 := 4 * call.Past
+			v489 := unsafe.Add(v2, v488+4)
+			v490 := float32(0)
+			if !(call.Finish == 3) {
+				v490 = *(*float32)(unsafe.Add(v489, 0))
+			}
+			v491 := v490
+			v491 += *(*float32)(unsafe.Add(v2, 20)) * *(*float32)(unsafe.Add(v489, 4))
+			v492 := 4 * call.Newest
+			v493 := unsafe.Add(v2, v492+0)
+			v494 := 4 * call.Forecasts
+			v495 := float32(-3.4028235e+38)
+			v496 := float32(3.4028235e+38)
+			v497 := v491 > v495
+			v498 := v495
+			if v497 {
+				v498 = v491
+			}
+			v499 := v498 < v496
+			v500 := v496
+			if v499 {
+				v500 = v498
+			}
+			*(*float32)(unsafe.Add(v493, v494+0)) = v500
+			if !(call.Newer == 0) {
+				v501 := 4 * call.Newest
+				v502 := unsafe.Add(v2, v501+0)
+				v503 := 4 * call.X
+				v504 := unsafe.Add(v2, v503+0)
+				v505 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
+				v506 := 4 * call.Taps
+				for v507 := 0; v507 < v506; v507 += 4 {
+					v508 := 4 * *(*int)(v505)
+					v505 = unsafe.Add(v505, unsafe.Sizeof(0))
+					*(*float32)(unsafe.Add(v504, v507+0)) = *(*float32)(unsafe.Add(v502, v508+0))
+				}
+				// Features
+				if call.SharedTable == 1 {
+					v509 := unsafe.Pointer(unsafe.SliceData(call.Table))
+					v510 := unsafe.Add(v2, 84)
+					v511 := 4 * call.Batches
+					for v512 := 0; v512 < v511; v512 += 4 {
+						v513 := *(*float32)(unsafe.Add(v509, 0))
+						v514 := *(*float32)(unsafe.Add(v509, 4))
+						v515 := *(*float32)(unsafe.Add(v509, 8))
+						v516 := *(*float32)(unsafe.Add(v509, 12))
+						v517 := *(*float32)(unsafe.Add(v509, 16))
+						v518 := *(*float32)(unsafe.Add(v509, 20))
+						v519 := *(*float32)(unsafe.Add(v509, 24))
+						v520 := *(*float32)(unsafe.Add(v509, 28))
+						v509 = unsafe.Add(v509, 32)
+						v521 := 4 * call.Taps
+						for v522 := 0; v522 < v521; v522 += 4 {
+							v523 := *(*float32)(unsafe.Add(v504, v522+0))
+							v513 += v523 * *(*float32)(unsafe.Add(v509, 0))
+							v514 += v523 * *(*float32)(unsafe.Add(v509, 4))
+							v515 += v523 * *(*float32)(unsafe.Add(v509, 8))
+							v516 += v523 * *(*float32)(unsafe.Add(v509, 12))
+							v517 += v523 * *(*float32)(unsafe.Add(v509, 16))
+							v518 += v523 * *(*float32)(unsafe.Add(v509, 20))
+							v519 += v523 * *(*float32)(unsafe.Add(v509, 24))
+							v520 += v523 * *(*float32)(unsafe.Add(v509, 28))
+							v509 = unsafe.Add(v509, 32)
+						}
+						v524 := v513 - float32(math.RoundToEven(float64(v513)))
+						v525 := math.Float32frombits(math.Float32bits(v524) & math.MaxInt32)
+						v526 := float32(0.25)
+						v527 := v526 - v525
+						v528 := v527 * v527
+						v529 := v514 - float32(math.RoundToEven(float64(v514)))
+						v530 := math.Float32frombits(math.Float32bits(v529) & math.MaxInt32)
+						v531 := float32(0.25)
+						v532 := v531 - v530
+						v533 := v532 * v532
+						v534 := v515 - float32(math.RoundToEven(float64(v515)))
+						v535 := math.Float32frombits(math.Float32bits(v534) & math.MaxInt32)
+						v536 := float32(0.25)
+						v537 := v536 - v535
+						v538 := v537 * v537
+						v539 := v516 - float32(math.RoundToEven(float64(v516)))
+						v540 := math.Float32frombits(math.Float32bits(v539) & math.MaxInt32)
+						v541 := float32(0.25)
+						v542 := v541 - v540
+						v543 := v542 * v542
+						v544 := *(*float32)(unsafe.Add(v2, 80))
+						v545 := *(*float32)(unsafe.Add(v2, 80))
+						v546 := *(*float32)(unsafe.Add(v2, 80))
+						v547 := *(*float32)(unsafe.Add(v2, 80))
+						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 76))
+						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 76))
+						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 76))
+						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 76))
+						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 72))
+						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 72))
+						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 72))
+						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 72))
+						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 68))
+						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 68))
+						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 68))
+						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 68))
+						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 64))
+						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 64))
+						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 64))
+						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 64))
+						v548 := v527 * v544
+						v549 := v532 * v545
+						v550 := v537 * v546
+						v551 := v542 * v547
+						*(*float32)(unsafe.Add(v510, 0)) = v548
+						*(*float32)(unsafe.Add(v510, 4)) = v549
+						*(*float32)(unsafe.Add(v510, 8)) = v550
+						*(*float32)(unsafe.Add(v510, 12)) = v551
+						v552 := v517 - float32(math.RoundToEven(float64(v517)))
+						v553 := math.Float32frombits(math.Float32bits(v552) & math.MaxInt32)
+						v554 := float32(0.25)
+						v555 := v554 - v553
+						v556 := v555 * v555
+						v557 := v518 - float32(math.RoundToEven(float64(v518)))
+						v558 := math.Float32frombits(math.Float32bits(v557) & math.MaxInt32)
+						v559 := float32(0.25)
+						v560 := v559 - v558
+						v561 := v560 * v560
+						v562 := v519 - float32(math.RoundToEven(float64(v519)))
+						v563 := math.Float32frombits(math.Float32bits(v562) & math.MaxInt32)
+						v564 := float32(0.25)
+						v565 := v564 - v563
+						v566 := v565 * v565
+						v567 := v520 - float32(math.RoundToEven(float64(v520)))
+						v568 := math.Float32frombits(math.Float32bits(v567) & math.MaxInt32)
+						v569 := float32(0.25)
+						v570 := v569 - v568
+						v571 := v570 * v570
+						v572 := *(*float32)(unsafe.Add(v2, 80))
+						v573 := *(*float32)(unsafe.Add(v2, 80))
+						v574 := *(*float32)(unsafe.Add(v2, 80))
+						v575 := *(*float32)(unsafe.Add(v2, 80))
+						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 76))
+						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 76))
+						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 76))
+						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 76))
+						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 72))
+						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 72))
+						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 72))
+						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 72))
+						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 68))
+						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 68))
+						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 68))
+						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 68))
+						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 64))
+						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 64))
+						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 64))
+						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 64))
+						v576 := v555 * v572
+						v577 := v560 * v573
+						v578 := v565 * v574
+						v579 := v570 * v575
+						*(*float32)(unsafe.Add(v510, 16)) = v576
+						*(*float32)(unsafe.Add(v510, 20)) = v577
+						*(*float32)(unsafe.Add(v510, 24)) = v578
+						*(*float32)(unsafe.Add(v510, 28)) = v579
+						v510 = unsafe.Add(v510, 32)
+					}
+				} else {
+					v580 := unsafe.Pointer(unsafe.SliceData(call.Table))
+					v581 := unsafe.Add(v2, 84)
+					v582 := 4 * call.Batches
+					for v583 := 0; v583 < v582; v583 += 4 {
+						v584 := *(*float32)(unsafe.Add(v580, 0))
+						v585 := *(*float32)(unsafe.Add(v580, 4))
+						v586 := *(*float32)(unsafe.Add(v580, 8))
+						v587 := *(*float32)(unsafe.Add(v580, 12))
+						v588 := *(*float32)(unsafe.Add(v580, 16))
+						v589 := *(*float32)(unsafe.Add(v580, 20))
+						v590 := *(*float32)(unsafe.Add(v580, 24))
+						v591 := *(*float32)(unsafe.Add(v580, 28))
+						v580 = unsafe.Add(v580, 32)
+						v592 := 4 * call.Taps
+						for v593 := 0; v593 < v592; v593 += 4 {
+							v594 := *(*float32)(unsafe.Add(v504, v593+0))
+							v584 += v594 * *(*float32)(unsafe.Add(v580, 0))
+							v585 += v594 * *(*float32)(unsafe.Add(v580, 4))
+							v586 += v594 * *(*float32)(unsafe.Add(v580, 8))
+							v587 += v594 * *(*float32)(unsafe.Add(v580, 12))
+							v588 += v594 * *(*float32)(unsafe.Add(v580, 16))
+							v589 += v594 * *(*float32)(unsafe.Add(v580, 20))
+							v590 += v594 * *(*float32)(unsafe.Add(v580, 24))
+							v591 += v594 * *(*float32)(unsafe.Add(v580, 28))
+							v580 = unsafe.Add(v580, 32)
+						}
+						v595 := v584 - float32(math.RoundToEven(float64(v584)))
+						v596 := math.Float32frombits(math.Float32bits(v595) & math.MaxInt32)
+						v597 := float32(0.25)
+						v598 := v597 - v596
+						v599 := v598 * v598
+						v600 := v585 - float32(math.RoundToEven(float64(v585)))
+						v601 := math.Float32frombits(math.Float32bits(v600) & math.MaxInt32)
+						v602 := float32(0.25)
+						v603 := v602 - v601
+						v604 := v603 * v603
+						v605 := v586 - float32(math.RoundToEven(float64(v586)))
+						v606 := math.Float32frombits(math.Float32bits(v605) & math.MaxInt32)
+						v607 := float32(0.25)
+						v608 := v607 - v606
+						v609 := v608 * v608
+						v610 := v587 - float32(math.RoundToEven(float64(v587)))
+						v611 := math.Float32frombits(math.Float32bits(v610) & math.MaxInt32)
+						v612 := float32(0.25)
+						v613 := v612 - v611
+						v614 := v613 * v613
+						v615 := *(*float32)(unsafe.Add(v2, 80))
+						v616 := *(*float32)(unsafe.Add(v2, 80))
+						v617 := *(*float32)(unsafe.Add(v2, 80))
+						v618 := *(*float32)(unsafe.Add(v2, 80))
+						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 76))
+						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 76))
+						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 76))
+						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 76))
+						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 72))
+						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 72))
+						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 72))
+						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 72))
+						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 68))
+						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 68))
+						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 68))
+						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 68))
+						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 64))
+						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 64))
+						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 64))
+						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 64))
+						v619 := v598 * v615
+						v620 := v603 * v616
+						v621 := v608 * v617
+						v622 := v613 * v618
+						*(*float32)(unsafe.Add(v581, 0)) = v619
+						*(*float32)(unsafe.Add(v581, 4)) = v620
+						*(*float32)(unsafe.Add(v581, 8)) = v621
+						*(*float32)(unsafe.Add(v581, 12)) = v622
+						v623 := v588 - float32(math.RoundToEven(float64(v588)))
+						v624 := math.Float32frombits(math.Float32bits(v623) & math.MaxInt32)
+						v625 := float32(0.25)
+						v626 := v625 - v624
+						v627 := v626 * v626
+						v628 := v589 - float32(math.RoundToEven(float64(v589)))
+						v629 := math.Float32frombits(math.Float32bits(v628) & math.MaxInt32)
+						v630 := float32(0.25)
+						v631 := v630 - v629
+						v632 := v631 * v631
+						v633 := v590 - float32(math.RoundToEven(float64(v590)))
+						v634 := math.Float32frombits(math.Float32bits(v633) & math.MaxInt32)
+						v635 := float32(0.25)
+						v636 := v635 - v634
+						v637 := v636 * v636
+						v638 := v591 - float32(math.RoundToEven(float64(v591)))
+						v639 := math.Float32frombits(math.Float32bits(v638) & math.MaxInt32)
+						v640 := float32(0.25)
+						v641 := v640 - v639
+						v642 := v641 * v641
+						v643 := *(*float32)(unsafe.Add(v2, 80))
+						v644 := *(*float32)(unsafe.Add(v2, 80))
+						v645 := *(*float32)(unsafe.Add(v2, 80))
+						v646 := *(*float32)(unsafe.Add(v2, 80))
+						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 76))
+						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 76))
+						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 76))
+						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 76))
+						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 72))
+						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 72))
+						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 72))
+						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 72))
+						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 68))
+						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 68))
+						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 68))
+						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 68))
+						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 64))
+						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 64))
+						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 64))
+						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 64))
+						v647 := v626 * v643
+						v648 := v631 * v644
+						v649 := v636 * v645
+						v650 := v641 * v646
+						*(*float32)(unsafe.Add(v581, 16)) = v647
+						*(*float32)(unsafe.Add(v581, 20)) = v648
+						*(*float32)(unsafe.Add(v581, 24)) = v649
+						*(*float32)(unsafe.Add(v581, 28)) = v650
+						v581 = unsafe.Add(v581, 32)
+					}
+				}
+				v651 := unsafe.Add(v2, 84)
+				v652 := 4 * call.Cosines
+				v653 := unsafe.Add(v651, v652+0)
+				if call.Linear == 1 {
+					v654 := *(*float32)(unsafe.Add(v2, 8))
+					v655 := 4 * call.Taps
+					for v656 := 0; v656 < v655; v656 += 4 {
+						v657 := v654 * *(*float32)(unsafe.Add(v504, v656+0))
+						*(*float32)(unsafe.Add(v653, 0)) = v657
+						v653 = unsafe.Add(v653, 4)
+					}
+					v658 := float32(1)
+					*(*float32)(unsafe.Add(v653, 0)) = v658
+					v653 = unsafe.Add(v653, 4)
+				}
+				v659 := float32(0)
+				*(*float32)(unsafe.Add(v653, 0)) = v659
+				*(*float32)(unsafe.Add(v653, 4)) = v659
+				*(*float32)(unsafe.Add(v653, 8)) = v659
+				v660 := 4 * call.W
+				v661 := unsafe.Add(v1, v660+0)
+				v662 := unsafe.Add(v2, 84)
+				v663 := float32(0)
+				v664 := float32(0)
+				v665 := float32(0)
+				v666 := float32(0)
+				v667 := 4 * call.Padded
+				for v668 := 0; v668 < v667; v668 += 16 {
+					v663 += *(*float32)(unsafe.Add(v661, v668+0)) * *(*float32)(unsafe.Add(v662, v668+0))
+					v664 += *(*float32)(unsafe.Add(v661, v668+4)) * *(*float32)(unsafe.Add(v662, v668+4))
+					v665 += *(*float32)(unsafe.Add(v661, v668+8)) * *(*float32)(unsafe.Add(v662, v668+8))
+					v666 += *(*float32)(unsafe.Add(v661, v668+12)) * *(*float32)(unsafe.Add(v662, v668+12))
+				}
+				v669 := v663 + v664
+				v670 := v665 + v666
+				v671 := v669 + v670
+				v672 := v671 - v671
+				*(*float32)(unsafe.Add(v2, 60)) = v672
+				v673 := math.Float32frombits(math.Float32bits(v671) & math.MaxInt32)
+				v674 := float32(3.4028235e+38)
+				v675 := v673 <= v674
+				v676 := float32(0)
+				v677 := v676
+				if v675 {
+					v677 = v671
+				}
+				if call.Change == 1 {
+					v678 := v677 + *(*float32)(unsafe.Add(v504, 0))
+					v677 = v678
+				}
+				v679 := v677 > *(*float32)(unsafe.Add(v2, 4))
+				v680 := *(*float32)(unsafe.Add(v2, 4))
+				if v679 {
+					v680 = v677
+				}
+				v681 := v680 < *(*float32)(unsafe.Add(v2, 0))
+				v682 := *(*float32)(unsafe.Add(v2, 0))
+				if v681 {
+					v682 = v680
+				}
+				*(*float32)(unsafe.Add(v2, 20)) = v682
+			}
 		}
 		if call.Learning == 1 {
+			if call.Centred == 1 {
+				// The running means
+				v683 := 4 * call.Centring
+				v684 := float32(0)
+				v685 := *(*float32)(unsafe.Add(v1, v683+12)) > v684
+				v686 := 4 * call.Centring
+				v687 := float32(1)
+				v688 := v687
+				if v685 {
+					v688 = *(*float32)(unsafe.Add(v1, v686+4))
+				}
+				v689 := float32(3)
+				v690 := v688 * v689
+				*(*float32)(unsafe.Add(v2, 36)) = v690
+				v691 := *(*float32)(unsafe.Add(v2, 16))
+				v692 := v691 == v691
+				v693 := 4 * call.Centring
+				v694 := float32(0)
+				v695 := *(*float32)(unsafe.Add(v1, v693+12)) == v694
+				v696 := v692 && v695
+				if v696 {
+					v697 := *(*float32)(unsafe.Add(v2, 16))
+					v698 := v697 == v697
+					v699 := 4 * call.Centring
+					v700 := float32(0)
+					v701 := *(*float32)(unsafe.Add(v1, v699+12)) == v700
+					v702 := v698 && v701
+					v703 := 4 * call.Centring
+					v704 := float32(-3)
+					v705 := float32(3)
+					v706 := *(*float32)(unsafe.Add(v2, 16)) > v704
+					v707 := v704
+					if v706 {
+						v707 = *(*float32)(unsafe.Add(v2, 16))
+					}
+					v708 := v707 < v705
+					v709 := v705
+					if v708 {
+						v709 = v707
+					}
+					v710 := *(*float32)(unsafe.Add(v1, v703+0))
+					if v702 {
+						v710 = v709
+					}
+					*(*float32)(unsafe.Add(v1, v703+0)) = v710
+					v711 := unsafe.Add(v2, 84)
+					v712 := 4 * call.Mean
+					v713 := unsafe.Add(v1, v712+0)
+					v714 := 4 * call.Padded
+					for v715 := 0; v715 < v714; v715 += 16 {
+						v716 := float32(-3)
+						v717 := float32(3)
+						v718 := *(*float32)(unsafe.Add(v711, v715+0)) > v716
+						v719 := v716
+						if v718 {
+							v719 = *(*float32)(unsafe.Add(v711, v715+0))
+						}
+						v720 := v719 < v717
+						v721 := v717
+						if v720 {
+							v721 = v719
+						}
+						v722 := *(*float32)(unsafe.Add(v713, v715+0))
+						if v702 {
+							v722 = v721
+						}
+						*(*float32)(unsafe.Add(v713, v715+0)) = v722
+						v723 := float32(0)
+						v724 := *(*float32)(unsafe.Add(v711, v715+0))
+						if v702 {
+							v724 = v723
+						}
+						*(*float32)(unsafe.Add(v711, v715+0)) = v724
+						v725 := float32(-3)
+						v726 := float32(3)
+						v727 := *(*float32)(unsafe.Add(v711, v715+4)) > v725
+						v728 := v725
+						if v727 {
+							v728 = *(*float32)(unsafe.Add(v711, v715+4))
+						}
+						v729 := v728 < v726
+						v730 := v726
+						if v729 {
+							v730 = v728
+						}
+						v731 := *(*float32)(unsafe.Add(v713, v715+4))
+						if v702 {
+							v731 = v730
+						}
+						*(*float32)(unsafe.Add(v713, v715+4)) = v731
+						v732 := float32(0)
+						v733 := *(*float32)(unsafe.Add(v711, v715+4))
+						if v702 {
+							v733 = v732
+						}
+						*(*float32)(unsafe.Add(v711, v715+4)) = v733
+						v734 := float32(-3)
+						v735 := float32(3)
+						v736 := *(*float32)(unsafe.Add(v711, v715+8)) > v734
+						v737 := v734
+						if v736 {
+							v737 = *(*float32)(unsafe.Add(v711, v715+8))
+						}
+						v738 := v737 < v735
+						v739 := v735
+						if v738 {
+							v739 = v737
+						}
+						v740 := *(*float32)(unsafe.Add(v713, v715+8))
+						if v702 {
+							v740 = v739
+						}
+						*(*float32)(unsafe.Add(v713, v715+8)) = v740
+						v741 := float32(0)
+						v742 := *(*float32)(unsafe.Add(v711, v715+8))
+						if v702 {
+							v742 = v741
+						}
+						*(*float32)(unsafe.Add(v711, v715+8)) = v742
+						v743 := float32(-3)
+						v744 := float32(3)
+						v745 := *(*float32)(unsafe.Add(v711, v715+12)) > v743
+						v746 := v743
+						if v745 {
+							v746 = *(*float32)(unsafe.Add(v711, v715+12))
+						}
+						v747 := v746 < v744
+						v748 := v744
+						if v747 {
+							v748 = v746
+						}
+						v749 := *(*float32)(unsafe.Add(v713, v715+12))
+						if v702 {
+							v749 = v748
+						}
+						*(*float32)(unsafe.Add(v713, v715+12)) = v749
+						v750 := float32(0)
+						v751 := *(*float32)(unsafe.Add(v711, v715+12))
+						if v702 {
+							v751 = v750
+						}
+						*(*float32)(unsafe.Add(v711, v715+12)) = v751
+					}
+				}
+				v752 := unsafe.Add(v2, 84)
+				v753 := float32(0)
+				v754 := float32(0)
+				v755 := float32(0)
+				v756 := float32(0)
+				v757 := 4 * call.Padded
+				for v758 := 0; v758 < v757; v758 += 16 {
+					v753 += *(*float32)(unsafe.Add(v752, v758+0)) * *(*float32)(unsafe.Add(v752, v758+0))
+					v754 += *(*float32)(unsafe.Add(v752, v758+4)) * *(*float32)(unsafe.Add(v752, v758+4))
+					v755 += *(*float32)(unsafe.Add(v752, v758+8)) * *(*float32)(unsafe.Add(v752, v758+8))
+					v756 += *(*float32)(unsafe.Add(v752, v758+12)) * *(*float32)(unsafe.Add(v752, v758+12))
+				}
+				v759 := v753 + v754
+				v760 := v755 + v756
+				v761 := v759 + v760
+				v762 := 4 * call.Centring
+				v763 := float32(1)
+				v764 := *(*float32)(unsafe.Add(v1, v762+12)) + v763
+				v765 := float32(1000)
+				v766 := v764 < v765
+				v767 := v765
+				if v766 {
+					v767 = v764
+				}
+				v768 := v761 / v767
+				v769 := float32(1)
+				v770 := v768 + v769
+				v771 := *(*float32)(unsafe.Add(v2, 36))
+				v772 := *(*float32)(unsafe.Add(v1, 4))
+				v773 := float32(0)
+				v774 := v772 > v773
+				v775 := v771 * v771
+				v776 := v775
+				if v774 {
+					v776 = v772
+				}
+				v777 := v776 * v770
+				*(*float32)(unsafe.Add(v2, 28)) = v777
+				v778 := float32(0.001)
+				v779 := v761 + v778
+				v780 := v779 * *(*float32)(unsafe.Add(v1, 8))
+				*(*float32)(unsafe.Add(v2, 32)) = v780
+				v781 := 4 * call.Centring
+				v782 := float32(0)
+				v783 := *(*float32)(unsafe.Add(v1, v781+12)) > v782
+				v784 := 4 * call.Centring
+				v785 := float32(1)
+				v786 := v785
+				if v783 {
+					v786 = *(*float32)(unsafe.Add(v1, v784+4))
+				}
+				v787 := 4 * call.Centring
+				v788 := float32(0)
+				v789 := *(*float32)(unsafe.Add(v1, v787+12)) > v788
+				v790 := 4 * call.Centring
+				v791 := float32(1)
+				v792 := v791
+				if v789 {
+					v792 = *(*float32)(unsafe.Add(v1, v790+8))
+				}
+				v793 := float32(2)
+				v794 := v792 * v793
+				v795 := v786 > v794
+				v796 := float32(0)
+				v797 := v796
+				if v795 {
+					v797 = *(*float32)(unsafe.Add(v1, 28))
+				}
+				v798 := float32(-2)
+				v799 := *(*float32)(unsafe.Add(v1, 0))
+				v799 += v797 * v798
+				*(*float32)(unsafe.Add(v2, 24)) = v799
+				v800 := 4 * call.Centring
+				v801 := *(*float32)(unsafe.Add(v1, v800+12))
+				v802 := *(*float32)(unsafe.Add(v2, 16))
+				v803 := v802 == v802
+				v804 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
+				v805 := float32(0)
+				v806 := v805
+				if v803 {
+					v806 = v804
+				}
+				v807 := *(*float32)(unsafe.Add(v2, 36))
+				v808 := v807 * v807
+				v809 := float32(1)
+				v810 := float32(1)
+				v811 := v801 + v810
+				v812 := v809 / v811
+				v813 := v812 > *(*float32)(unsafe.Add(v1, 20))
+				v814 := *(*float32)(unsafe.Add(v1, 20))
+				if v813 {
+					v814 = v812
+				}
+				v815 := *(*float32)(unsafe.Add(v2, 16))
+				v816 := v815 == v815
+				v817 := 4 * call.Centring
+				v818 := float32(0)
+				v819 := *(*float32)(unsafe.Add(v1, v817+12)) > v818
+				v820 := v816 && v819
+				v821 := v814 * v808
+				v822 := v808
+				v822 += v806 * v806
+				v823 := float32(math.Sqrt(float64(v770)))
+				v824 := v822 * v823
+				v825 := v821 / v824
+				v826 := float32(0)
+				v827 := v826
+				if v820 {
+					v827 = v825
+				}
+				v828 := 4 * call.Centring
+				v829 := *(*float32)(unsafe.Add(v1, v828+0))
+				v830 := *(*float32)(unsafe.Add(v2, 16)) - v829
+				v831 := float32(0)
+				v832 := v831
+				if v820 {
+					v832 = v830
+				}
+				v829 += v827 * v832
+				v833 := 4 * call.Centring
+				v834 := v829
+				if math.Float32bits(v834)&math.MaxInt32 < 0x219392ef {
+					v834 = 0
+				}
+				*(*float32)(unsafe.Add(v1, v833+0)) = v834
+				v835 := float32(4)
+				v836 := *(*float32)(unsafe.Add(v2, 16))
+				v837 := v836 == v836
+				v838 := float32(1024)
+				v839 := v801 < v838
+				v840 := v837 && v839
+				v841 := v801 + v835
+				v842 := v835 / v841
+				v843 := float32(0)
+				v844 := v843
+				if v840 {
+					v844 = v842
+				}
+				v845 := unsafe.Add(v2, 84)
+				v846 := 4 * call.Mean
+				v847 := unsafe.Add(v1, v846+0)
+				v848 := 4 * call.Rest
+				v849 := unsafe.Add(v1, v848+0)
+				v850 := 4 * call.Padded
+				for v851 := 0; v851 < v850; v851 += 16 {
+					v852 := *(*float32)(unsafe.Add(v847, v851+0))
+					v852 += v827 * *(*float32)(unsafe.Add(v845, v851+0))
+					v853 := v852
+					if math.Float32bits(v853)&math.MaxInt32 < 0x219392ef {
+						v853 = 0
+					}
+					*(*float32)(unsafe.Add(v847, v851+0)) = v853
+					v854 := v853 - *(*float32)(unsafe.Add(v849, v851+0))
+					v855 := *(*float32)(unsafe.Add(v849, v851+0))
+					v855 += v844 * v854
+					*(*float32)(unsafe.Add(v849, v851+0)) = v855
+					v856 := *(*float32)(unsafe.Add(v847, v851+4))
+					v856 += v827 * *(*float32)(unsafe.Add(v845, v851+4))
+					v857 := v856
+					if math.Float32bits(v857)&math.MaxInt32 < 0x219392ef {
+						v857 = 0
+					}
+					*(*float32)(unsafe.Add(v847, v851+4)) = v857
+					v858 := v857 - *(*float32)(unsafe.Add(v849, v851+4))
+					v859 := *(*float32)(unsafe.Add(v849, v851+4))
+					v859 += v844 * v858
+					*(*float32)(unsafe.Add(v849, v851+4)) = v859
+					v860 := *(*float32)(unsafe.Add(v847, v851+8))
+					v860 += v827 * *(*float32)(unsafe.Add(v845, v851+8))
+					v861 := v860
+					if math.Float32bits(v861)&math.MaxInt32 < 0x219392ef {
+						v861 = 0
+					}
+					*(*float32)(unsafe.Add(v847, v851+8)) = v861
+					v862 := v861 - *(*float32)(unsafe.Add(v849, v851+8))
+					v863 := *(*float32)(unsafe.Add(v849, v851+8))
+					v863 += v844 * v862
+					*(*float32)(unsafe.Add(v849, v851+8)) = v863
+					v864 := *(*float32)(unsafe.Add(v847, v851+12))
+					v864 += v827 * *(*float32)(unsafe.Add(v845, v851+12))
+					v865 := v864
+					if math.Float32bits(v865)&math.MaxInt32 < 0x219392ef {
+						v865 = 0
+					}
+					*(*float32)(unsafe.Add(v847, v851+12)) = v865
+					v866 := v865 - *(*float32)(unsafe.Add(v849, v851+12))
+					v867 := *(*float32)(unsafe.Add(v849, v851+12))
+					v867 += v844 * v866
+					*(*float32)(unsafe.Add(v849, v851+12)) = v867
+				}
+				v868 := *(*float32)(unsafe.Add(v2, 16))
+				v869 := v868 == v868
+				v870 := 4 * call.Centring
+				v871 := float32(0)
+				v872 := *(*float32)(unsafe.Add(v1, v870+12)) > v871
+				v873 := 4 * call.Centring
+				v874 := float32(1)
+				v875 := v874
+				if v872 {
+					v875 = *(*float32)(unsafe.Add(v1, v873+4))
+				}
+				v876 := *(*float32)(unsafe.Add(v2, 16))
+				v877 := v876 == v876
+				v878 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
+				v879 := float32(0)
+				v880 := v879
+				if v877 {
+					v880 = v878
+				}
+				v881 := math.Float32frombits(math.Float32bits(v880) & math.MaxInt32)
+				v882 := v881 < *(*float32)(unsafe.Add(v2, 36))
+				v883 := *(*float32)(unsafe.Add(v2, 36))
+				if v882 {
+					v883 = v881
+				}
+				v884 := v883 - v875
+				v885 := float32(0.015625)
+				v886 := v875
+				v886 += v884 * v885
+				v887 := float32(0.0001)
+				v888 := v886 > v887
+				v889 := v887
+				if v888 {
+					v889 = v886
+				}
+				v890 := 4 * call.Centring
+				v891 := float32(0)
+				v892 := *(*float32)(unsafe.Add(v1, v890+12)) > v891
+				v893 := 4 * call.Centring
+				v894 := float32(1)
+				v895 := v894
+				if v892 {
+					v895 = *(*float32)(unsafe.Add(v1, v893+8))
+				}
+				v896 := 4 * call.Centring
+				v897 := 4 * call.Centring
+				v898 := *(*float32)(unsafe.Add(v1, v897+4))
+				if v869 {
+					v898 = v889
+				}
+				*(*float32)(unsafe.Add(v1, v896+4)) = v898
+				v899 := v895
+				v899 += v895 * *(*float32)(unsafe.Add(v1, 28))
+				v900 := v899 < v889
+				v901 := v889
+				if v900 {
+					v901 = v899
+				}
+				v902 := 4 * call.Centring
+				v903 := 4 * call.Centring
+				v904 := *(*float32)(unsafe.Add(v1, v903+8))
+				if v869 {
+					v904 = v901
+				}
+				*(*float32)(unsafe.Add(v1, v902+8)) = v904
+				v905 := 4 * call.Centring
+				v906 := float32(1)
+				v907 := *(*float32)(unsafe.Add(v1, v905+12)) + v906
+				v908 := float32(8e+06)
+				v909 := v907 < v908
+				v910 := v908
+				if v909 {
+					v910 = v907
+				}
+				v911 := 4 * call.Centring
+				v912 := 4 * call.Centring
+				v913 := *(*float32)(unsafe.Add(v1, v912+12))
+				if v869 {
+					v913 = v910
+				}
+				*(*float32)(unsafe.Add(v1, v911+12)) = v913
+			} else {
+				*(*float32)(unsafe.Add(v2, 24)) = *(*float32)(unsafe.Add(v1, 0))
+				*(*float32)(unsafe.Add(v2, 28)) = *(*float32)(unsafe.Add(v1, 4))
+				*(*float32)(unsafe.Add(v2, 32)) = *(*float32)(unsafe.Add(v1, 8))
+			}
 			if call.HasMatrix == 1 {
-				v456 := float32(1)
+				v914 := float32(1)
 				if call.Rule == 0 {
-					v457 := *(*float32)(unsafe.Add(v2, 16))
-					v458 := v457 == v457
-					v459 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
-					v460 := float32(0)
-					v461 := v460
-					if v458 {
-						v461 = v459
+					v915 := *(*float32)(unsafe.Add(v2, 16))
+					v916 := v915 == v915
+					v917 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
+					v918 := float32(0)
+					v919 := v918
+					if v916 {
+						v919 = v917
 					}
-					v462 := float32(2)
-					v463 := *(*float32)(unsafe.Add(v1, 4))
-					v463 += v461 * v461
-					v464 := v462 / v463
-					v456 = v464
+					v920 := float32(2)
+					v921 := *(*float32)(unsafe.Add(v2, 28))
+					v921 += v919 * v919
+					v922 := v920 / v921
+					v914 = v922
 				}
-				v465 := *(*float32)(unsafe.Add(v2, 16))
-				v466 := v465 == v465
-				v467 := float32(0)
-				v468 := v467
-				if v466 {
-					v468 = v456
+				v923 := *(*float32)(unsafe.Add(v2, 16))
+				v924 := v923 == v923
+				v925 := float32(0)
+				v926 := v925
+				if v924 {
+					v926 = v914
 				}
-				v469 := *(*float32)(unsafe.Add(v2, 16))
-				v470 := v469 == v469
-				v471 := float32(1)
-				v472 := v471
-				if v470 {
-					v472 = *(*float32)(unsafe.Add(v1, 0))
+				v927 := *(*float32)(unsafe.Add(v2, 16))
+				v928 := v927 == v927
+				v929 := float32(1)
+				v930 := v929
+				if v928 {
+					v930 = *(*float32)(unsafe.Add(v2, 24))
 				}
-				v473 := v472 * *(*float32)(unsafe.Add(v1, 20))
-				*(*float32)(unsafe.Add(v1, 20)) = v473
-				*(*float32)(unsafe.Add(v2, 24)) = v468
-				v474 := v468 / v473
-				*(*float32)(unsafe.Add(v2, 28)) = v474
+				v931 := v930 * *(*float32)(unsafe.Add(v1, 32))
+				*(*float32)(unsafe.Add(v1, 32)) = v931
+				*(*float32)(unsafe.Add(v2, 40)) = v926
+				v932 := v926 / v931
+				*(*float32)(unsafe.Add(v2, 44)) = v932
 				// R += weight z z', q = R p
-				v475 := 4 * call.Matrix
-				v476 := unsafe.Add(v1, v475+0)
-				v477 := unsafe.Add(v2, 68)
-				v478 := 4 * call.P
-				v479 := unsafe.Add(v1, v478+0)
-				v480 := 4 * call.Q
-				v481 := unsafe.Add(v2, v480+0)
-				v482 := 4 * call.Padded
-				for v483 := 0; v483 < v482; v483 += 16 {
-					v484 := *(*float32)(unsafe.Add(v2, 28)) * *(*float32)(unsafe.Add(v477, v483+0))
-					v485 := *(*float32)(unsafe.Add(v479, v483+0))
-					v486 := float32(0)
-					v487 := *(*float32)(unsafe.Add(v2, 28)) * *(*float32)(unsafe.Add(v477, v483+4))
-					v488 := *(*float32)(unsafe.Add(v479, v483+4))
-					v489 := float32(0)
-					v490 := *(*float32)(unsafe.Add(v2, 28)) * *(*float32)(unsafe.Add(v477, v483+8))
-					v491 := *(*float32)(unsafe.Add(v479, v483+8))
-					v492 := float32(0)
-					v493 := *(*float32)(unsafe.Add(v2, 28)) * *(*float32)(unsafe.Add(v477, v483+12))
-					v494 := *(*float32)(unsafe.Add(v479, v483+12))
-					v495 := float32(0)
-					for v496 := 0; v496 < v483; v496 += 8 {
-						v497 := *(*float32)(unsafe.Add(v477, v496+0))
-						v498 := *(*float32)(unsafe.Add(v479, v496+0))
-						v499 := *(*float32)(unsafe.Add(v481, v496+0))
-						v500 := *(*float32)(unsafe.Add(v476, 0))
-						v500 += v484 * v497
-						*(*float32)(unsafe.Add(v476, 0)) = v500
-						v486 += v500 * v498
-						v499 += v500 * v485
-						v501 := *(*float32)(unsafe.Add(v476, 4))
-						v501 += v487 * v497
-						*(*float32)(unsafe.Add(v476, 4)) = v501
-						v489 += v501 * v498
-						v499 += v501 * v488
-						v502 := *(*float32)(unsafe.Add(v476, 8))
-						v502 += v490 * v497
-						*(*float32)(unsafe.Add(v476, 8)) = v502
-						v492 += v502 * v498
-						v499 += v502 * v491
-						v503 := *(*float32)(unsafe.Add(v476, 12))
-						v503 += v493 * v497
-						*(*float32)(unsafe.Add(v476, 12)) = v503
-						v495 += v503 * v498
-						v499 += v503 * v494
-						*(*float32)(unsafe.Add(v481, v496+0)) = v499
-						v504 := *(*float32)(unsafe.Add(v477, v496+4))
-						v505 := *(*float32)(unsafe.Add(v479, v496+4))
-						v506 := *(*float32)(unsafe.Add(v481, v496+4))
-						v507 := *(*float32)(unsafe.Add(v476, 16))
-						v507 += v484 * v504
-						*(*float32)(unsafe.Add(v476, 16)) = v507
-						v486 += v507 * v505
-						v506 += v507 * v485
-						v508 := *(*float32)(unsafe.Add(v476, 20))
-						v508 += v487 * v504
-						*(*float32)(unsafe.Add(v476, 20)) = v508
-						v489 += v508 * v505
-						v506 += v508 * v488
-						v509 := *(*float32)(unsafe.Add(v476, 24))
-						v509 += v490 * v504
-						*(*float32)(unsafe.Add(v476, 24)) = v509
-						v492 += v509 * v505
-						v506 += v509 * v491
-						v510 := *(*float32)(unsafe.Add(v476, 28))
-						v510 += v493 * v504
-						*(*float32)(unsafe.Add(v476, 28)) = v510
-						v495 += v510 * v505
-						v506 += v510 * v494
-						*(*float32)(unsafe.Add(v481, v496+4)) = v506
-						v476 = unsafe.Add(v476, 32)
+				v933 := 4 * call.Matrix
+				v934 := unsafe.Add(v1, v933+0)
+				v935 := unsafe.Add(v2, 84)
+				v936 := 4 * call.P
+				v937 := unsafe.Add(v1, v936+0)
+				v938 := 4 * call.Q
+				v939 := unsafe.Add(v2, v938+0)
+				v940 := 4 * call.Padded
+				for v941 := 0; v941 < v940; v941 += 16 {
+					v942 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v935, v941+0))
+					v943 := *(*float32)(unsafe.Add(v937, v941+0))
+					v944 := float32(0)
+					v945 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v935, v941+4))
+					v946 := *(*float32)(unsafe.Add(v937, v941+4))
+					v947 := float32(0)
+					v948 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v935, v941+8))
+					v949 := *(*float32)(unsafe.Add(v937, v941+8))
+					v950 := float32(0)
+					v951 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v935, v941+12))
+					v952 := *(*float32)(unsafe.Add(v937, v941+12))
+					v953 := float32(0)
+					for v954 := 0; v954 < v941; v954 += 8 {
+						v955 := *(*float32)(unsafe.Add(v935, v954+0))
+						v956 := *(*float32)(unsafe.Add(v937, v954+0))
+						v957 := *(*float32)(unsafe.Add(v939, v954+0))
+						v958 := *(*float32)(unsafe.Add(v934, 0))
+						v958 += v942 * v955
+						*(*float32)(unsafe.Add(v934, 0)) = v958
+						v944 += v958 * v956
+						v957 += v958 * v943
+						v959 := *(*float32)(unsafe.Add(v934, 4))
+						v959 += v945 * v955
+						*(*float32)(unsafe.Add(v934, 4)) = v959
+						v947 += v959 * v956
+						v957 += v959 * v946
+						v960 := *(*float32)(unsafe.Add(v934, 8))
+						v960 += v948 * v955
+						*(*float32)(unsafe.Add(v934, 8)) = v960
+						v950 += v960 * v956
+						v957 += v960 * v949
+						v961 := *(*float32)(unsafe.Add(v934, 12))
+						v961 += v951 * v955
+						*(*float32)(unsafe.Add(v934, 12)) = v961
+						v953 += v961 * v956
+						v957 += v961 * v952
+						*(*float32)(unsafe.Add(v939, v954+0)) = v957
+						v962 := *(*float32)(unsafe.Add(v935, v954+4))
+						v963 := *(*float32)(unsafe.Add(v937, v954+4))
+						v964 := *(*float32)(unsafe.Add(v939, v954+4))
+						v965 := *(*float32)(unsafe.Add(v934, 16))
+						v965 += v942 * v962
+						*(*float32)(unsafe.Add(v934, 16)) = v965
+						v944 += v965 * v963
+						v964 += v965 * v943
+						v966 := *(*float32)(unsafe.Add(v934, 20))
+						v966 += v945 * v962
+						*(*float32)(unsafe.Add(v934, 20)) = v966
+						v947 += v966 * v963
+						v964 += v966 * v946
+						v967 := *(*float32)(unsafe.Add(v934, 24))
+						v967 += v948 * v962
+						*(*float32)(unsafe.Add(v934, 24)) = v967
+						v950 += v967 * v963
+						v964 += v967 * v949
+						v968 := *(*float32)(unsafe.Add(v934, 28))
+						v968 += v951 * v962
+						*(*float32)(unsafe.Add(v934, 28)) = v968
+						v953 += v968 * v963
+						v964 += v968 * v952
+						*(*float32)(unsafe.Add(v939, v954+4)) = v964
+						v934 = unsafe.Add(v934, 32)
 					}
-					v511 := *(*float32)(unsafe.Add(v477, v483+0))
-					v512 := *(*float32)(unsafe.Add(v476, 0))
-					v512 += v484 * v511
-					*(*float32)(unsafe.Add(v476, 0)) = v512
-					v486 += v512 * v485
-					v513 := *(*float32)(unsafe.Add(v476, 4))
-					v513 += v487 * v511
-					*(*float32)(unsafe.Add(v476, 4)) = v513
-					v489 += v513 * v485
-					v486 += v513 * v488
-					v514 := *(*float32)(unsafe.Add(v476, 8))
-					v514 += v490 * v511
-					*(*float32)(unsafe.Add(v476, 8)) = v514
-					v492 += v514 * v485
-					v486 += v514 * v491
-					v515 := *(*float32)(unsafe.Add(v476, 12))
-					v515 += v493 * v511
-					*(*float32)(unsafe.Add(v476, 12)) = v515
-					v495 += v515 * v485
-					v486 += v515 * v494
-					*(*float32)(unsafe.Add(v481, v483+0)) = v486
-					v516 := *(*float32)(unsafe.Add(v477, v483+4))
-					v517 := *(*float32)(unsafe.Add(v476, 16))
-					v517 += v487 * v516
-					*(*float32)(unsafe.Add(v476, 16)) = v517
-					v489 += v517 * v488
-					v518 := *(*float32)(unsafe.Add(v476, 20))
-					v518 += v490 * v516
-					*(*float32)(unsafe.Add(v476, 20)) = v518
-					v492 += v518 * v488
-					v489 += v518 * v491
-					v519 := *(*float32)(unsafe.Add(v476, 24))
-					v519 += v493 * v516
-					*(*float32)(unsafe.Add(v476, 24)) = v519
-					v495 += v519 * v488
-					v489 += v519 * v494
-					*(*float32)(unsafe.Add(v481, v483+4)) = v489
-					v520 := *(*float32)(unsafe.Add(v477, v483+8))
-					v521 := *(*float32)(unsafe.Add(v476, 28))
-					v521 += v490 * v520
-					*(*float32)(unsafe.Add(v476, 28)) = v521
-					v492 += v521 * v491
-					v522 := *(*float32)(unsafe.Add(v476, 32))
-					v522 += v493 * v520
-					*(*float32)(unsafe.Add(v476, 32)) = v522
-					v495 += v522 * v491
-					v492 += v522 * v494
-					*(*float32)(unsafe.Add(v481, v483+8)) = v492
-					v523 := *(*float32)(unsafe.Add(v477, v483+12))
-					v524 := *(*float32)(unsafe.Add(v476, 36))
-					v524 += v493 * v523
-					*(*float32)(unsafe.Add(v476, 36)) = v524
-					v495 += v524 * v494
-					*(*float32)(unsafe.Add(v481, v483+12)) = v495
-					v476 = unsafe.Add(v476, 40)
+					v969 := *(*float32)(unsafe.Add(v935, v941+0))
+					v970 := *(*float32)(unsafe.Add(v934, 0))
+					v970 += v942 * v969
+					*(*float32)(unsafe.Add(v934, 0)) = v970
+					v944 += v970 * v943
+					v971 := *(*float32)(unsafe.Add(v934, 4))
+					v971 += v945 * v969
+					*(*float32)(unsafe.Add(v934, 4)) = v971
+					v947 += v971 * v943
+					v944 += v971 * v946
+					v972 := *(*float32)(unsafe.Add(v934, 8))
+					v972 += v948 * v969
+					*(*float32)(unsafe.Add(v934, 8)) = v972
+					v950 += v972 * v943
+					v944 += v972 * v949
+					v973 := *(*float32)(unsafe.Add(v934, 12))
+					v973 += v951 * v969
+					*(*float32)(unsafe.Add(v934, 12)) = v973
+					v953 += v973 * v943
+					v944 += v973 * v952
+					*(*float32)(unsafe.Add(v939, v941+0)) = v944
+					v974 := *(*float32)(unsafe.Add(v935, v941+4))
+					v975 := *(*float32)(unsafe.Add(v934, 16))
+					v975 += v945 * v974
+					*(*float32)(unsafe.Add(v934, 16)) = v975
+					v947 += v975 * v946
+					v976 := *(*float32)(unsafe.Add(v934, 20))
+					v976 += v948 * v974
+					*(*float32)(unsafe.Add(v934, 20)) = v976
+					v950 += v976 * v946
+					v947 += v976 * v949
+					v977 := *(*float32)(unsafe.Add(v934, 24))
+					v977 += v951 * v974
+					*(*float32)(unsafe.Add(v934, 24)) = v977
+					v953 += v977 * v946
+					v947 += v977 * v952
+					*(*float32)(unsafe.Add(v939, v941+4)) = v947
+					v978 := *(*float32)(unsafe.Add(v935, v941+8))
+					v979 := *(*float32)(unsafe.Add(v934, 28))
+					v979 += v948 * v978
+					*(*float32)(unsafe.Add(v934, 28)) = v979
+					v950 += v979 * v949
+					v980 := *(*float32)(unsafe.Add(v934, 32))
+					v980 += v951 * v978
+					*(*float32)(unsafe.Add(v934, 32)) = v980
+					v953 += v980 * v949
+					v950 += v980 * v952
+					*(*float32)(unsafe.Add(v939, v941+8)) = v950
+					v981 := *(*float32)(unsafe.Add(v935, v941+12))
+					v982 := *(*float32)(unsafe.Add(v934, 36))
+					v982 += v951 * v981
+					*(*float32)(unsafe.Add(v934, 36)) = v982
+					v953 += v982 * v952
+					*(*float32)(unsafe.Add(v939, v941+12)) = v953
+					v934 = unsafe.Add(v934, 40)
 				}
 				// The ridge and the step length
-				v525 := 4 * call.S
-				v526 := unsafe.Add(v1, v525+0)
-				v527 := 4 * call.P
-				v528 := unsafe.Add(v1, v527+0)
-				v529 := 4 * call.Q
-				v530 := unsafe.Add(v2, v529+0)
-				v531 := float32(0)
-				v532 := float32(0)
-				v533 := float32(0)
-				v534 := float32(0)
-				v535 := float32(0)
-				v536 := float32(0)
-				v537 := float32(0)
-				v538 := float32(0)
-				v539 := 4 * call.Padded
-				for v540 := 0; v540 < v539; v540 += 16 {
-					v541 := *(*float32)(unsafe.Add(v526, v540+0))
-					v542 := *(*float32)(unsafe.Add(v528, v540+0))
-					v531 += v542 * *(*float32)(unsafe.Add(v530, v540+0))
-					v533 += v542 * v542
-					v535 += v541 * v542
-					v537 += v541 * v541
-					v543 := *(*float32)(unsafe.Add(v526, v540+4))
-					v544 := *(*float32)(unsafe.Add(v528, v540+4))
-					v532 += v544 * *(*float32)(unsafe.Add(v530, v540+4))
-					v534 += v544 * v544
-					v536 += v543 * v544
-					v538 += v543 * v543
-					v545 := *(*float32)(unsafe.Add(v526, v540+8))
-					v546 := *(*float32)(unsafe.Add(v528, v540+8))
-					v531 += v546 * *(*float32)(unsafe.Add(v530, v540+8))
-					v533 += v546 * v546
-					v535 += v545 * v546
-					v537 += v545 * v545
-					v547 := *(*float32)(unsafe.Add(v526, v540+12))
-					v548 := *(*float32)(unsafe.Add(v528, v540+12))
-					v532 += v548 * *(*float32)(unsafe.Add(v530, v540+12))
-					v534 += v548 * v548
-					v536 += v547 * v548
-					v538 += v547 * v547
+				v983 := 4 * call.S
+				v984 := unsafe.Add(v1, v983+0)
+				v985 := 4 * call.P
+				v986 := unsafe.Add(v1, v985+0)
+				v987 := 4 * call.Q
+				v988 := unsafe.Add(v2, v987+0)
+				v989 := float32(0)
+				v990 := float32(0)
+				v991 := float32(0)
+				v992 := float32(0)
+				v993 := float32(0)
+				v994 := float32(0)
+				v995 := float32(0)
+				v996 := float32(0)
+				v997 := 4 * call.Padded
+				for v998 := 0; v998 < v997; v998 += 16 {
+					v999 := *(*float32)(unsafe.Add(v984, v998+0))
+					v1000 := *(*float32)(unsafe.Add(v986, v998+0))
+					v989 += v1000 * *(*float32)(unsafe.Add(v988, v998+0))
+					v991 += v1000 * v1000
+					v993 += v999 * v1000
+					v995 += v999 * v999
+					v1001 := *(*float32)(unsafe.Add(v984, v998+4))
+					v1002 := *(*float32)(unsafe.Add(v986, v998+4))
+					v990 += v1002 * *(*float32)(unsafe.Add(v988, v998+4))
+					v992 += v1002 * v1002
+					v994 += v1001 * v1002
+					v996 += v1001 * v1001
+					v1003 := *(*float32)(unsafe.Add(v984, v998+8))
+					v1004 := *(*float32)(unsafe.Add(v986, v998+8))
+					v989 += v1004 * *(*float32)(unsafe.Add(v988, v998+8))
+					v991 += v1004 * v1004
+					v993 += v1003 * v1004
+					v995 += v1003 * v1003
+					v1005 := *(*float32)(unsafe.Add(v984, v998+12))
+					v1006 := *(*float32)(unsafe.Add(v986, v998+12))
+					v990 += v1006 * *(*float32)(unsafe.Add(v988, v998+12))
+					v992 += v1006 * v1006
+					v994 += v1005 * v1006
+					v996 += v1005 * v1005
 				}
-				v549 := v531 + v532
-				v550 := v549 * *(*float32)(unsafe.Add(v1, 20))
-				v551 := v533 + v534
-				v552 := v535 + v536
-				v553 := v537 + v538
-				v554 := float32(1e-30)
-				v555 := *(*float32)(unsafe.Add(v2, 16))
-				v556 := v555 == v555
-				v557 := *(*float32)(unsafe.Add(v2, 16))
-				v558 := v557 == v557
-				v559 := float32(1)
-				v560 := v559
-				if v558 {
-					v560 = *(*float32)(unsafe.Add(v1, 0))
+				v1007 := v989 + v990
+				v1008 := v1007 * *(*float32)(unsafe.Add(v1, 32))
+				v1009 := v991 + v992
+				v1010 := v993 + v994
+				v1011 := v995 + v996
+				v1012 := float32(1e-30)
+				v1013 := *(*float32)(unsafe.Add(v2, 16))
+				v1014 := v1013 == v1013
+				v1015 := *(*float32)(unsafe.Add(v2, 16))
+				v1016 := v1015 == v1015
+				v1017 := float32(1)
+				v1018 := v1017
+				if v1016 {
+					v1018 = *(*float32)(unsafe.Add(v2, 24))
 				}
-				v561 := v560 * *(*float32)(unsafe.Add(v1, 24))
-				v562 := v550 / v551
-				v563 := float32(0.25)
-				v564 := *(*float32)(unsafe.Add(v1, 8)) * v563
-				v565 := float32(-2)
-				v566 := v562 * v565
-				v567 := v562 * v564
-				v568 := v566 > v567
-				v569 := v567
-				if v568 {
-					v569 = v566
+				v1019 := v1018 * *(*float32)(unsafe.Add(v1, 36))
+				v1020 := v1008 / v1009
+				v1021 := float32(0.25)
+				v1022 := *(*float32)(unsafe.Add(v1, 8)) * v1021
+				v1023 := float32(-2)
+				v1024 := v1020 * v1023
+				v1025 := v1020 * v1022
+				v1026 := v1024 > v1025
+				v1027 := v1025
+				if v1026 {
+					v1027 = v1024
 				}
-				v570 := v569 - v561
-				v571 := v551 > v554
-				v572 := v556 && v571
-				v573 := float32(0)
-				v574 := v573
-				if v572 {
-					v574 = v570
+				v1028 := v1027 - v1019
+				v1029 := v1009 > v1012
+				v1030 := v1014 && v1029
+				v1031 := float32(0)
+				v1032 := v1031
+				if v1030 {
+					v1032 = v1028
 				}
-				v575 := *(*float32)(unsafe.Add(v2, 24)) * *(*float32)(unsafe.Add(v1, 8))
-				v576 := v574 > v575
-				v577 := v575
-				if v576 {
-					v577 = v574
+				v1033 := *(*float32)(unsafe.Add(v2, 40)) * *(*float32)(unsafe.Add(v2, 32))
+				v1034 := v1032 > v1033
+				v1035 := v1033
+				if v1034 {
+					v1035 = v1032
 				}
-				v578 := v561 + v577
-				v579 := v578
-				if math.Float32bits(v579)&math.MaxInt32 < 0x219392ef {
-					v579 = 0
+				v1036 := v1019 + v1035
+				v1037 := v1036
+				if math.Float32bits(v1037)&math.MaxInt32 < 0x219392ef {
+					v1037 = 0
 				}
-				*(*float32)(unsafe.Add(v1, 24)) = v579
-				v580 := v550
-				v580 += v579 * v551
-				v581 := v580 > v554
-				*(*float32)(unsafe.Add(v2, 32)) = v551
-				v582 := float32(0)
-				v583 := v582
-				if v581 {
-					v583 = v553
+				*(*float32)(unsafe.Add(v1, 36)) = v1037
+				v1038 := v1008
+				v1038 += v1037 * v1009
+				v1039 := v1038 > v1012
+				*(*float32)(unsafe.Add(v2, 48)) = v1009
+				v1040 := float32(0)
+				v1041 := v1040
+				if v1039 {
+					v1041 = v1011
 				}
-				*(*float32)(unsafe.Add(v2, 36)) = v583
-				v584 := v556 && v581
-				v585 := v552 / v580
-				v586 := float32(0)
-				v587 := v586
-				if v584 {
-					v587 = v585
+				*(*float32)(unsafe.Add(v2, 52)) = v1041
+				v1042 := v1014 && v1039
+				v1043 := v1010 / v1038
+				v1044 := float32(0)
+				v1045 := v1044
+				if v1042 {
+					v1045 = v1043
 				}
 				// The weights and the residual
-				v588 := 4 * call.W
-				v589 := unsafe.Add(v1, v588+0)
-				v590 := 4 * call.S
-				v591 := unsafe.Add(v1, v590+0)
-				v592 := 4 * call.P
-				v593 := unsafe.Add(v1, v592+0)
-				v594 := unsafe.Add(v2, 68)
-				v595 := 4 * call.Q
-				v596 := unsafe.Add(v2, v595+0)
-				v597 := *(*float32)(unsafe.Add(v2, 16))
-				v598 := v597 == v597
-				v599 := float32(1)
-				v600 := v599
-				if v598 {
-					v600 = *(*float32)(unsafe.Add(v1, 0))
+				v1046 := 4 * call.W
+				v1047 := unsafe.Add(v1, v1046+0)
+				v1048 := 4 * call.S
+				v1049 := unsafe.Add(v1, v1048+0)
+				v1050 := 4 * call.P
+				v1051 := unsafe.Add(v1, v1050+0)
+				v1052 := unsafe.Add(v2, 84)
+				v1053 := 4 * call.Q
+				v1054 := unsafe.Add(v2, v1053+0)
+				v1055 := *(*float32)(unsafe.Add(v2, 16))
+				v1056 := v1055 == v1055
+				v1057 := float32(1)
+				v1058 := v1057
+				if v1056 {
+					v1058 = *(*float32)(unsafe.Add(v2, 24))
 				}
-				v601 := *(*float32)(unsafe.Add(v2, 16))
-				v602 := v601 == v601
-				v603 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
-				v604 := float32(0)
-				v605 := v604
-				if v602 {
-					v605 = v603
+				v1059 := *(*float32)(unsafe.Add(v2, 16))
+				v1060 := v1059 == v1059
+				v1061 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
+				v1062 := float32(0)
+				v1063 := v1062
+				if v1060 {
+					v1063 = v1061
 				}
-				v606 := v605
-				if math.Float32bits(v606)&math.MaxInt32 < 0x219392ef {
-					v606 = 0
+				v1064 := v1063
+				if math.Float32bits(v1064)&math.MaxInt32 < 0x219392ef {
+					v1064 = 0
 				}
-				v607 := v606 * *(*float32)(unsafe.Add(v2, 24))
-				v608 := v587 * *(*float32)(unsafe.Add(v1, 20))
-				v609 := v587 * *(*float32)(unsafe.Add(v1, 24))
-				v610 := float32(0)
-				v611 := float32(0)
-				v612 := float32(0)
-				v613 := float32(0)
-				v614 := 4 * call.Padded
-				for v615 := 0; v615 < v614; v615 += 16 {
-					v616 := *(*float32)(unsafe.Add(v591, v615+0))
-					v617 := *(*float32)(unsafe.Add(v589, v615+0))
-					v618 := *(*float32)(unsafe.Add(v593, v615+0))
-					v619 := v600 * v616
-					v619 -= v608 * *(*float32)(unsafe.Add(v596, v615+0))
-					v619 -= v609 * v618
-					v619 += v607 * *(*float32)(unsafe.Add(v594, v615+0))
-					v619 -= v577 * v617
-					v620 := v619
-					if math.Float32bits(v620)&math.MaxInt32 < 0x219392ef {
-						v620 = 0
+				v1065 := v1064 * *(*float32)(unsafe.Add(v2, 40))
+				v1066 := v1045 * *(*float32)(unsafe.Add(v1, 32))
+				v1067 := v1045 * *(*float32)(unsafe.Add(v1, 36))
+				v1068 := float32(0)
+				v1069 := float32(0)
+				v1070 := float32(0)
+				v1071 := float32(0)
+				v1072 := 4 * call.Padded
+				for v1073 := 0; v1073 < v1072; v1073 += 16 {
+					v1074 := *(*float32)(unsafe.Add(v1049, v1073+0))
+					v1075 := *(*float32)(unsafe.Add(v1047, v1073+0))
+					v1076 := *(*float32)(unsafe.Add(v1051, v1073+0))
+					v1077 := v1058 * v1074
+					v1077 -= v1066 * *(*float32)(unsafe.Add(v1054, v1073+0))
+					v1077 -= v1067 * v1076
+					v1077 += v1065 * *(*float32)(unsafe.Add(v1052, v1073+0))
+					v1077 -= v1035 * v1075
+					v1078 := v1077
+					if math.Float32bits(v1078)&math.MaxInt32 < 0x219392ef {
+						v1078 = 0
 					}
-					*(*float32)(unsafe.Add(v591, v615+0)) = v620
-					v617 += v587 * v618
-					v621 := v617
-					if math.Float32bits(v621)&math.MaxInt32 < 0x219392ef {
-						v621 = 0
+					*(*float32)(unsafe.Add(v1049, v1073+0)) = v1078
+					v1075 += v1045 * v1076
+					v1079 := v1075
+					if math.Float32bits(v1079)&math.MaxInt32 < 0x219392ef {
+						v1079 = 0
 					}
-					*(*float32)(unsafe.Add(v589, v615+0)) = v621
-					v610 += v620 * v620
-					v622 := v620 - v616
-					v612 += v620 * v622
-					v623 := *(*float32)(unsafe.Add(v591, v615+4))
-					v624 := *(*float32)(unsafe.Add(v589, v615+4))
-					v625 := *(*float32)(unsafe.Add(v593, v615+4))
-					v626 := v600 * v623
-					v626 -= v608 * *(*float32)(unsafe.Add(v596, v615+4))
-					v626 -= v609 * v625
-					v626 += v607 * *(*float32)(unsafe.Add(v594, v615+4))
-					v626 -= v577 * v624
-					v627 := v626
-					if math.Float32bits(v627)&math.MaxInt32 < 0x219392ef {
-						v627 = 0
+					*(*float32)(unsafe.Add(v1047, v1073+0)) = v1079
+					v1068 += v1078 * v1078
+					v1080 := v1078 - v1074
+					v1070 += v1078 * v1080
+					v1081 := *(*float32)(unsafe.Add(v1049, v1073+4))
+					v1082 := *(*float32)(unsafe.Add(v1047, v1073+4))
+					v1083 := *(*float32)(unsafe.Add(v1051, v1073+4))
+					v1084 := v1058 * v1081
+					v1084 -= v1066 * *(*float32)(unsafe.Add(v1054, v1073+4))
+					v1084 -= v1067 * v1083
+					v1084 += v1065 * *(*float32)(unsafe.Add(v1052, v1073+4))
+					v1084 -= v1035 * v1082
+					v1085 := v1084
+					if math.Float32bits(v1085)&math.MaxInt32 < 0x219392ef {
+						v1085 = 0
 					}
-					*(*float32)(unsafe.Add(v591, v615+4)) = v627
-					v624 += v587 * v625
-					v628 := v624
-					if math.Float32bits(v628)&math.MaxInt32 < 0x219392ef {
-						v628 = 0
+					*(*float32)(unsafe.Add(v1049, v1073+4)) = v1085
+					v1082 += v1045 * v1083
+					v1086 := v1082
+					if math.Float32bits(v1086)&math.MaxInt32 < 0x219392ef {
+						v1086 = 0
 					}
-					*(*float32)(unsafe.Add(v589, v615+4)) = v628
-					v611 += v627 * v627
-					v629 := v627 - v623
-					v613 += v627 * v629
-					v630 := *(*float32)(unsafe.Add(v591, v615+8))
-					v631 := *(*float32)(unsafe.Add(v589, v615+8))
-					v632 := *(*float32)(unsafe.Add(v593, v615+8))
-					v633 := v600 * v630
-					v633 -= v608 * *(*float32)(unsafe.Add(v596, v615+8))
-					v633 -= v609 * v632
-					v633 += v607 * *(*float32)(unsafe.Add(v594, v615+8))
-					v633 -= v577 * v631
-					v634 := v633
-					if math.Float32bits(v634)&math.MaxInt32 < 0x219392ef {
-						v634 = 0
+					*(*float32)(unsafe.Add(v1047, v1073+4)) = v1086
+					v1069 += v1085 * v1085
+					v1087 := v1085 - v1081
+					v1071 += v1085 * v1087
+					v1088 := *(*float32)(unsafe.Add(v1049, v1073+8))
+					v1089 := *(*float32)(unsafe.Add(v1047, v1073+8))
+					v1090 := *(*float32)(unsafe.Add(v1051, v1073+8))
+					v1091 := v1058 * v1088
+					v1091 -= v1066 * *(*float32)(unsafe.Add(v1054, v1073+8))
+					v1091 -= v1067 * v1090
+					v1091 += v1065 * *(*float32)(unsafe.Add(v1052, v1073+8))
+					v1091 -= v1035 * v1089
+					v1092 := v1091
+					if math.Float32bits(v1092)&math.MaxInt32 < 0x219392ef {
+						v1092 = 0
 					}
-					*(*float32)(unsafe.Add(v591, v615+8)) = v634
-					v631 += v587 * v632
-					v635 := v631
-					if math.Float32bits(v635)&math.MaxInt32 < 0x219392ef {
-						v635 = 0
+					*(*float32)(unsafe.Add(v1049, v1073+8)) = v1092
+					v1089 += v1045 * v1090
+					v1093 := v1089
+					if math.Float32bits(v1093)&math.MaxInt32 < 0x219392ef {
+						v1093 = 0
 					}
-					*(*float32)(unsafe.Add(v589, v615+8)) = v635
-					v610 += v634 * v634
-					v636 := v634 - v630
-					v612 += v634 * v636
-					v637 := *(*float32)(unsafe.Add(v591, v615+12))
-					v638 := *(*float32)(unsafe.Add(v589, v615+12))
-					v639 := *(*float32)(unsafe.Add(v593, v615+12))
-					v640 := v600 * v637
-					v640 -= v608 * *(*float32)(unsafe.Add(v596, v615+12))
-					v640 -= v609 * v639
-					v640 += v607 * *(*float32)(unsafe.Add(v594, v615+12))
-					v640 -= v577 * v638
-					v641 := v640
-					if math.Float32bits(v641)&math.MaxInt32 < 0x219392ef {
-						v641 = 0
+					*(*float32)(unsafe.Add(v1047, v1073+8)) = v1093
+					v1068 += v1092 * v1092
+					v1094 := v1092 - v1088
+					v1070 += v1092 * v1094
+					v1095 := *(*float32)(unsafe.Add(v1049, v1073+12))
+					v1096 := *(*float32)(unsafe.Add(v1047, v1073+12))
+					v1097 := *(*float32)(unsafe.Add(v1051, v1073+12))
+					v1098 := v1058 * v1095
+					v1098 -= v1066 * *(*float32)(unsafe.Add(v1054, v1073+12))
+					v1098 -= v1067 * v1097
+					v1098 += v1065 * *(*float32)(unsafe.Add(v1052, v1073+12))
+					v1098 -= v1035 * v1096
+					v1099 := v1098
+					if math.Float32bits(v1099)&math.MaxInt32 < 0x219392ef {
+						v1099 = 0
 					}
-					*(*float32)(unsafe.Add(v591, v615+12)) = v641
-					v638 += v587 * v639
-					v642 := v638
-					if math.Float32bits(v642)&math.MaxInt32 < 0x219392ef {
-						v642 = 0
+					*(*float32)(unsafe.Add(v1049, v1073+12)) = v1099
+					v1096 += v1045 * v1097
+					v1100 := v1096
+					if math.Float32bits(v1100)&math.MaxInt32 < 0x219392ef {
+						v1100 = 0
 					}
-					*(*float32)(unsafe.Add(v589, v615+12)) = v642
-					v611 += v641 * v641
-					v643 := v641 - v637
-					v613 += v641 * v643
+					*(*float32)(unsafe.Add(v1047, v1073+12)) = v1100
+					v1069 += v1099 * v1099
+					v1101 := v1099 - v1095
+					v1071 += v1099 * v1101
 				}
-				v644 := v610 + v611
-				v645 := v612 + v613
-				v646 := v644 - v644
-				v647 := v646 + *(*float32)(unsafe.Add(v2, 44))
-				*(*float32)(unsafe.Add(v2, 44)) = v647
+				v1102 := v1068 + v1069
+				v1103 := v1070 + v1071
+				v1104 := v1102 - v1102
+				v1105 := v1104 + *(*float32)(unsafe.Add(v2, 60))
+				*(*float32)(unsafe.Add(v2, 60)) = v1105
 				// The next direction
-				v648 := v645 / *(*float32)(unsafe.Add(v2, 36))
-				v649 := v648 * v648
-				v650 := v649 * *(*float32)(unsafe.Add(v2, 32))
-				v651 := float32(10000)
-				v652 := v644 * v651
-				v653 := v650 <= v652
-				v654 := float32(1e-30)
-				v655 := *(*float32)(unsafe.Add(v2, 36)) > v654
-				v656 := v653 && v655
-				v657 := float32(0)
-				v658 := v657
-				if v656 {
-					v658 = v648
+				v1106 := v1103 / *(*float32)(unsafe.Add(v2, 52))
+				v1107 := v1106 * v1106
+				v1108 := v1107 * *(*float32)(unsafe.Add(v2, 48))
+				v1109 := float32(10000)
+				v1110 := v1102 * v1109
+				v1111 := v1108 <= v1110
+				v1112 := float32(1e-30)
+				v1113 := *(*float32)(unsafe.Add(v2, 52)) > v1112
+				v1114 := v1111 && v1113
+				v1115 := float32(0)
+				v1116 := v1115
+				if v1114 {
+					v1116 = v1106
 				}
-				v659 := *(*float32)(unsafe.Add(v2, 16))
-				v660 := v659 == v659
-				v661 := 4 * call.S
-				v662 := unsafe.Add(v1, v661+0)
-				v663 := 4 * call.P
-				v664 := unsafe.Add(v1, v663+0)
-				v665 := 4 * call.Padded
-				for v666 := 0; v666 < v665; v666 += 16 {
-					v667 := *(*float32)(unsafe.Add(v664, v666+0))
-					v668 := *(*float32)(unsafe.Add(v662, v666+0))
-					v668 += v658 * v667
-					v669 := v668
-					if math.Float32bits(v669)&math.MaxInt32 < 0x219392ef {
-						v669 = 0
+				v1117 := *(*float32)(unsafe.Add(v2, 16))
+				v1118 := v1117 == v1117
+				v1119 := 4 * call.S
+				v1120 := unsafe.Add(v1, v1119+0)
+				v1121 := 4 * call.P
+				v1122 := unsafe.Add(v1, v1121+0)
+				v1123 := 4 * call.Padded
+				for v1124 := 0; v1124 < v1123; v1124 += 16 {
+					v1125 := *(*float32)(unsafe.Add(v1122, v1124+0))
+					v1126 := *(*float32)(unsafe.Add(v1120, v1124+0))
+					v1126 += v1116 * v1125
+					v1127 := v1126
+					if math.Float32bits(v1127)&math.MaxInt32 < 0x219392ef {
+						v1127 = 0
 					}
-					v670 := v667
-					if v660 {
-						v670 = v669
+					v1128 := v1125
+					if v1118 {
+						v1128 = v1127
 					}
-					*(*float32)(unsafe.Add(v664, v666+0)) = v670
-					v671 := *(*float32)(unsafe.Add(v664, v666+4))
-					v672 := *(*float32)(unsafe.Add(v662, v666+4))
-					v672 += v658 * v671
-					v673 := v672
-					if math.Float32bits(v673)&math.MaxInt32 < 0x219392ef {
-						v673 = 0
+					*(*float32)(unsafe.Add(v1122, v1124+0)) = v1128
+					v1129 := *(*float32)(unsafe.Add(v1122, v1124+4))
+					v1130 := *(*float32)(unsafe.Add(v1120, v1124+4))
+					v1130 += v1116 * v1129
+					v1131 := v1130
+					if math.Float32bits(v1131)&math.MaxInt32 < 0x219392ef {
+						v1131 = 0
 					}
-					v674 := v671
-					if v660 {
-						v674 = v673
+					v1132 := v1129
+					if v1118 {
+						v1132 = v1131
 					}
-					*(*float32)(unsafe.Add(v664, v666+4)) = v674
-					v675 := *(*float32)(unsafe.Add(v664, v666+8))
-					v676 := *(*float32)(unsafe.Add(v662, v666+8))
-					v676 += v658 * v675
-					v677 := v676
-					if math.Float32bits(v677)&math.MaxInt32 < 0x219392ef {
-						v677 = 0
+					*(*float32)(unsafe.Add(v1122, v1124+4)) = v1132
+					v1133 := *(*float32)(unsafe.Add(v1122, v1124+8))
+					v1134 := *(*float32)(unsafe.Add(v1120, v1124+8))
+					v1134 += v1116 * v1133
+					v1135 := v1134
+					if math.Float32bits(v1135)&math.MaxInt32 < 0x219392ef {
+						v1135 = 0
 					}
-					v678 := v675
-					if v660 {
-						v678 = v677
+					v1136 := v1133
+					if v1118 {
+						v1136 = v1135
 					}
-					*(*float32)(unsafe.Add(v664, v666+8)) = v678
-					v679 := *(*float32)(unsafe.Add(v664, v666+12))
-					v680 := *(*float32)(unsafe.Add(v662, v666+12))
-					v680 += v658 * v679
-					v681 := v680
-					if math.Float32bits(v681)&math.MaxInt32 < 0x219392ef {
-						v681 = 0
+					*(*float32)(unsafe.Add(v1122, v1124+8)) = v1136
+					v1137 := *(*float32)(unsafe.Add(v1122, v1124+12))
+					v1138 := *(*float32)(unsafe.Add(v1120, v1124+12))
+					v1138 += v1116 * v1137
+					v1139 := v1138
+					if math.Float32bits(v1139)&math.MaxInt32 < 0x219392ef {
+						v1139 = 0
 					}
-					v682 := v679
-					if v660 {
-						v682 = v681
+					v1140 := v1137
+					if v1118 {
+						v1140 = v1139
 					}
-					*(*float32)(unsafe.Add(v664, v666+12)) = v682
+					*(*float32)(unsafe.Add(v1122, v1124+12)) = v1140
 				}
-				v683 := float32(0.0009765625)
-				v684 := *(*float32)(unsafe.Add(v1, 20)) < v683
-				if v684 {
-					v685 := float32(1)
-					v686 := v685
-					if v684 {
-						v686 = *(*float32)(unsafe.Add(v1, 20))
+				v1141 := float32(0.0009765625)
+				v1142 := *(*float32)(unsafe.Add(v1, 32)) < v1141
+				if v1142 {
+					v1143 := float32(1)
+					v1144 := v1143
+					if v1142 {
+						v1144 = *(*float32)(unsafe.Add(v1, 32))
 					}
-					v687 := float32(1)
-					v688 := *(*float32)(unsafe.Add(v1, 20))
-					if v684 {
-						v688 = v687
+					v1145 := float32(1)
+					v1146 := *(*float32)(unsafe.Add(v1, 32))
+					if v1142 {
+						v1146 = v1145
 					}
-					*(*float32)(unsafe.Add(v1, 20)) = v688
-					v689 := 4 * call.Matrix
-					v690 := unsafe.Add(v1, v689+0)
-					v691 := 4 * call.Triangle
-					for v692 := 0; v692 < v691; v692 += 4 {
-						v693 := v686 * *(*float32)(unsafe.Add(v690, v692+0))
-						v694 := v693
-						if math.Float32bits(v694)&math.MaxInt32 < 0x219392ef {
-							v694 = 0
+					*(*float32)(unsafe.Add(v1, 32)) = v1146
+					v1147 := 4 * call.Matrix
+					v1148 := unsafe.Add(v1, v1147+0)
+					v1149 := 4 * call.Triangle
+					for v1150 := 0; v1150 < v1149; v1150 += 4 {
+						v1151 := v1144 * *(*float32)(unsafe.Add(v1148, v1150+0))
+						v1152 := v1151
+						if math.Float32bits(v1152)&math.MaxInt32 < 0x219392ef {
+							v1152 = 0
 						}
-						*(*float32)(unsafe.Add(v690, v692+0)) = v694
+						*(*float32)(unsafe.Add(v1148, v1150+0)) = v1152
 					}
 				}
 			} else {
 				// w += c z
-				v695 := *(*float32)(unsafe.Add(v2, 16))
-				v696 := v695 == v695
-				v697 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
-				v698 := float32(0)
-				v699 := v698
-				if v696 {
-					v699 = v697
+				v1153 := *(*float32)(unsafe.Add(v2, 16))
+				v1154 := v1153 == v1153
+				v1155 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
+				v1156 := float32(0)
+				v1157 := v1156
+				if v1154 {
+					v1157 = v1155
 				}
-				v700 := v699 * *(*float32)(unsafe.Add(v1, 12))
-				if call.Rule == 3 {
-					v701 := v699 * v699
-					v702 := v701 * *(*float32)(unsafe.Add(v1, 4))
-					v703 := float32(-120)
-					v704 := v702 > v703
-					v705 := v703
-					if v704 {
-						v705 = v702
+				v1158 := v1157 * *(*float32)(unsafe.Add(v1, 12))
+				if call.Capped == 1 {
+					v1159 := unsafe.Add(v2, 84)
+					v1160 := float32(0)
+					v1161 := float32(0)
+					v1162 := float32(0)
+					v1163 := float32(0)
+					v1164 := 4 * call.Padded
+					for v1165 := 0; v1165 < v1164; v1165 += 16 {
+						v1160 += *(*float32)(unsafe.Add(v1159, v1165+0)) * *(*float32)(unsafe.Add(v1159, v1165+0))
+						v1161 += *(*float32)(unsafe.Add(v1159, v1165+4)) * *(*float32)(unsafe.Add(v1159, v1165+4))
+						v1162 += *(*float32)(unsafe.Add(v1159, v1165+8)) * *(*float32)(unsafe.Add(v1159, v1165+8))
+						v1163 += *(*float32)(unsafe.Add(v1159, v1165+12)) * *(*float32)(unsafe.Add(v1159, v1165+12))
 					}
-					v706 := v705 - float32(math.RoundToEven(float64(v705)))
-					v707 := float32(0.00015345812)
-					v708 := float32(0.0013399931)
-					v707 = v707*v706 + v708
-					v709 := float32(0.009618489)
-					v707 = v707*v706 + v709
-					v710 := float32(0.055503286)
-					v707 = v707*v706 + v710
-					v711 := float32(0.24022646)
-					v707 = v707*v706 + v711
-					v712 := float32(0.6931472)
-					v707 = v707*v706 + v712
-					v713 := float32(1)
-					v707 = v707*v706 + v713
-					v714 := v705 - v706
-					v715 := math.Float32frombits(math.Float32bits(v707) + uint32(int32(v714))<<23)
-					v716 := v700 * v715
-					v700 = v716
+					v1166 := v1160 + v1161
+					v1167 := v1162 + v1163
+					v1168 := v1166 + v1167
+					v1169 := v1168 * *(*float32)(unsafe.Add(v1, 12))
+					v1170 := float32(1)
+					v1171 := v1169 > v1170
+					v1172 := v1170
+					if v1171 {
+						v1172 = v1169
+					}
+					v1173 := v1158 / v1172
+					v1158 = v1173
+				}
+				if call.Rule == 3 {
+					v1174 := v1157 * v1157
+					v1175 := v1174 * *(*float32)(unsafe.Add(v1, 4))
+					v1176 := float32(-120)
+					v1177 := v1175 > v1176
+					v1178 := v1176
+					if v1177 {
+						v1178 = v1175
+					}
+					v1179 := v1178 - float32(math.RoundToEven(float64(v1178)))
+					v1180 := float32(0.00015345812)
+					v1181 := float32(0.0013399931)
+					v1180 = v1180*v1179 + v1181
+					v1182 := float32(0.009618489)
+					v1180 = v1180*v1179 + v1182
+					v1183 := float32(0.055503286)
+					v1180 = v1180*v1179 + v1183
+					v1184 := float32(0.24022646)
+					v1180 = v1180*v1179 + v1184
+					v1185 := float32(0.6931472)
+					v1180 = v1180*v1179 + v1185
+					v1186 := float32(1)
+					v1180 = v1180*v1179 + v1186
+					v1187 := v1178 - v1179
+					v1188 := math.Float32frombits(math.Float32bits(v1180) + uint32(int32(v1187))<<23)
+					v1189 := v1158 * v1188
+					v1158 = v1189
 				}
 				if call.Rule == 4 {
-					v717 := float32(-0.5)
-					v718 := float32(0.5)
-					v719 := v699 > v717
-					v720 := v717
-					if v719 {
-						v720 = v699
+					v1190 := float32(-0.5)
+					v1191 := float32(0.5)
+					v1192 := v1157 > v1190
+					v1193 := v1190
+					if v1192 {
+						v1193 = v1157
 					}
-					v721 := v720 < v718
-					v722 := v718
-					if v721 {
-						v722 = v720
+					v1194 := v1193 < v1191
+					v1195 := v1191
+					if v1194 {
+						v1195 = v1193
 					}
-					v723 := unsafe.Add(v2, 68)
-					v724 := float32(0)
-					v725 := float32(0)
-					v726 := float32(0)
-					v727 := float32(0)
-					v728 := 4 * call.Padded
-					for v729 := 0; v729 < v728; v729 += 16 {
-						v724 += *(*float32)(unsafe.Add(v723, v729+0)) * *(*float32)(unsafe.Add(v723, v729+0))
-						v725 += *(*float32)(unsafe.Add(v723, v729+4)) * *(*float32)(unsafe.Add(v723, v729+4))
-						v726 += *(*float32)(unsafe.Add(v723, v729+8)) * *(*float32)(unsafe.Add(v723, v729+8))
-						v727 += *(*float32)(unsafe.Add(v723, v729+12)) * *(*float32)(unsafe.Add(v723, v729+12))
+					v1196 := unsafe.Add(v2, 84)
+					v1197 := float32(0)
+					v1198 := float32(0)
+					v1199 := float32(0)
+					v1200 := float32(0)
+					v1201 := 4 * call.Padded
+					for v1202 := 0; v1202 < v1201; v1202 += 16 {
+						v1197 += *(*float32)(unsafe.Add(v1196, v1202+0)) * *(*float32)(unsafe.Add(v1196, v1202+0))
+						v1198 += *(*float32)(unsafe.Add(v1196, v1202+4)) * *(*float32)(unsafe.Add(v1196, v1202+4))
+						v1199 += *(*float32)(unsafe.Add(v1196, v1202+8)) * *(*float32)(unsafe.Add(v1196, v1202+8))
+						v1200 += *(*float32)(unsafe.Add(v1196, v1202+12)) * *(*float32)(unsafe.Add(v1196, v1202+12))
 					}
-					v730 := v724 + v725
-					v731 := v726 + v727
-					v732 := v730 + v731
-					v733 := v732 + *(*float32)(unsafe.Add(v1, 4))
-					v734 := v732 * v733
-					v735 := float32(math.Sqrt(float64(v734)))
-					v736 := v732 + v735
-					v737 := float32(1e-30)
-					v738 := v732 > v737
-					v739 := v722 + v722
-					v740 := v739 / v736
-					v741 := float32(0)
-					v742 := v741
-					if v738 {
-						v742 = v740
+					v1203 := v1197 + v1198
+					v1204 := v1199 + v1200
+					v1205 := v1203 + v1204
+					v1206 := v1205 + *(*float32)(unsafe.Add(v1, 4))
+					v1207 := v1205 * v1206
+					v1208 := float32(math.Sqrt(float64(v1207)))
+					v1209 := v1205 + v1208
+					v1210 := float32(1e-30)
+					v1211 := v1205 > v1210
+					v1212 := v1195 + v1195
+					v1213 := v1212 / v1209
+					v1214 := float32(0)
+					v1215 := v1214
+					if v1211 {
+						v1215 = v1213
 					}
-					v700 = v742
+					v1158 = v1215
 				}
 				if call.Rule == 5 {
-					v743 := float32(0)
-					v744 := float32(1)
-					v745 := *(*float32)(unsafe.Add(v2, 16)) > v743
-					v746 := float32(0)
-					v747 := v746
-					if v745 {
-						v747 = v744
+					v1216 := float32(0)
+					v1217 := float32(1)
+					v1218 := *(*float32)(unsafe.Add(v2, 16)) > v1216
+					v1219 := float32(0)
+					v1220 := v1219
+					if v1218 {
+						v1220 = v1217
 					}
-					v748 := *(*float32)(unsafe.Add(v2, 16)) < v743
-					v749 := float32(0)
-					v750 := v749
-					if v748 {
-						v750 = v744
+					v1221 := *(*float32)(unsafe.Add(v2, 16)) < v1216
+					v1222 := float32(0)
+					v1223 := v1222
+					if v1221 {
+						v1223 = v1217
 					}
-					v751 := v747 - v750
-					v752 := v751 * *(*float32)(unsafe.Add(v2, 20))
-					v753 := v744 - v752
-					v754 := v753 > v743
-					v755 := v743
-					if v754 {
-						v755 = v753
+					v1224 := v1220 - v1223
+					v1225 := v1224 * *(*float32)(unsafe.Add(v2, 20))
+					v1226 := v1217 - v1225
+					v1227 := v1226 > v1216
+					v1228 := v1216
+					if v1227 {
+						v1228 = v1226
 					}
-					v756 := v755 < v744
-					v757 := v744
-					if v756 {
-						v757 = v755
+					v1229 := v1228 < v1217
+					v1230 := v1217
+					if v1229 {
+						v1230 = v1228
 					}
-					v758 := v751 * v757
-					v759 := unsafe.Add(v2, 68)
-					v760 := float32(0)
-					v761 := float32(0)
-					v762 := float32(0)
-					v763 := float32(0)
-					v764 := 4 * call.Padded
-					for v765 := 0; v765 < v764; v765 += 16 {
-						v760 += *(*float32)(unsafe.Add(v759, v765+0)) * *(*float32)(unsafe.Add(v759, v765+0))
-						v761 += *(*float32)(unsafe.Add(v759, v765+4)) * *(*float32)(unsafe.Add(v759, v765+4))
-						v762 += *(*float32)(unsafe.Add(v759, v765+8)) * *(*float32)(unsafe.Add(v759, v765+8))
-						v763 += *(*float32)(unsafe.Add(v759, v765+12)) * *(*float32)(unsafe.Add(v759, v765+12))
+					v1231 := v1224 * v1230
+					v1232 := unsafe.Add(v2, 84)
+					v1233 := float32(0)
+					v1234 := float32(0)
+					v1235 := float32(0)
+					v1236 := float32(0)
+					v1237 := 4 * call.Padded
+					for v1238 := 0; v1238 < v1237; v1238 += 16 {
+						v1233 += *(*float32)(unsafe.Add(v1232, v1238+0)) * *(*float32)(unsafe.Add(v1232, v1238+0))
+						v1234 += *(*float32)(unsafe.Add(v1232, v1238+4)) * *(*float32)(unsafe.Add(v1232, v1238+4))
+						v1235 += *(*float32)(unsafe.Add(v1232, v1238+8)) * *(*float32)(unsafe.Add(v1232, v1238+8))
+						v1236 += *(*float32)(unsafe.Add(v1232, v1238+12)) * *(*float32)(unsafe.Add(v1232, v1238+12))
 					}
-					v766 := v760 + v761
-					v767 := v762 + v763
-					v768 := v766 + v767
-					v769 := v768 + *(*float32)(unsafe.Add(v1, 4))
-					v770 := v768 * v769
-					v771 := float32(math.Sqrt(float64(v770)))
-					v772 := v768 + v771
-					v773 := float32(1e-30)
-					v774 := v768 > v773
-					v775 := v758 + v758
-					v776 := v775 / v772
-					v777 := float32(0)
-					v778 := v777
-					if v774 {
-						v778 = v776
+					v1239 := v1233 + v1234
+					v1240 := v1235 + v1236
+					v1241 := v1239 + v1240
+					v1242 := v1241 + *(*float32)(unsafe.Add(v1, 4))
+					v1243 := v1241 * v1242
+					v1244 := float32(math.Sqrt(float64(v1243)))
+					v1245 := v1241 + v1244
+					v1246 := float32(1e-30)
+					v1247 := v1241 > v1246
+					v1248 := v1231 + v1231
+					v1249 := v1248 / v1245
+					v1250 := float32(0)
+					v1251 := v1250
+					if v1247 {
+						v1251 = v1249
 					}
-					v700 = v778
+					v1158 = v1251
 				}
-				v779 := v700
-				if math.Float32bits(v779)&math.MaxInt32 < 0x219392ef {
-					v779 = 0
+				v1252 := v1158
+				if math.Float32bits(v1252)&math.MaxInt32 < 0x219392ef {
+					v1252 = 0
 				}
-				v780 := 4 * call.W
-				v781 := unsafe.Add(v1, v780+0)
-				v782 := unsafe.Add(v2, 68)
-				v783 := 4 * call.Padded
-				for v784 := 0; v784 < v783; v784 += 16 {
-					v785 := *(*float32)(unsafe.Add(v781, v784+0))
-					v785 += v779 * *(*float32)(unsafe.Add(v782, v784+0))
-					*(*float32)(unsafe.Add(v781, v784+0)) = v785
-					v786 := *(*float32)(unsafe.Add(v781, v784+4))
-					v786 += v779 * *(*float32)(unsafe.Add(v782, v784+4))
-					*(*float32)(unsafe.Add(v781, v784+4)) = v786
-					v787 := *(*float32)(unsafe.Add(v781, v784+8))
-					v787 += v779 * *(*float32)(unsafe.Add(v782, v784+8))
-					*(*float32)(unsafe.Add(v781, v784+8)) = v787
-					v788 := *(*float32)(unsafe.Add(v781, v784+12))
-					v788 += v779 * *(*float32)(unsafe.Add(v782, v784+12))
-					*(*float32)(unsafe.Add(v781, v784+12)) = v788
+				v1253 := 4 * call.W
+				v1254 := unsafe.Add(v1, v1253+0)
+				v1255 := unsafe.Add(v2, 84)
+				v1256 := 4 * call.Padded
+				for v1257 := 0; v1257 < v1256; v1257 += 16 {
+					v1258 := *(*float32)(unsafe.Add(v1254, v1257+0))
+					v1258 += v1252 * *(*float32)(unsafe.Add(v1255, v1257+0))
+					*(*float32)(unsafe.Add(v1254, v1257+0)) = v1258
+					v1259 := *(*float32)(unsafe.Add(v1254, v1257+4))
+					v1259 += v1252 * *(*float32)(unsafe.Add(v1255, v1257+4))
+					*(*float32)(unsafe.Add(v1254, v1257+4)) = v1259
+					v1260 := *(*float32)(unsafe.Add(v1254, v1257+8))
+					v1260 += v1252 * *(*float32)(unsafe.Add(v1255, v1257+8))
+					*(*float32)(unsafe.Add(v1254, v1257+8)) = v1260
+					v1261 := *(*float32)(unsafe.Add(v1254, v1257+12))
+					v1261 += v1252 * *(*float32)(unsafe.Add(v1255, v1257+12))
+					*(*float32)(unsafe.Add(v1254, v1257+12)) = v1261
+				}
+			}
+			if call.Centred == 1 {
+				v1262 := *(*float32)(unsafe.Add(v2, 16))
+				v1263 := v1262 == v1262
+				v1264 := float32(0)
+				v1265 := v1264
+				if v1263 {
+					v1265 = *(*float32)(unsafe.Add(v1, 24))
+				}
+				v1266 := 4 * call.W
+				v1267 := unsafe.Add(v1, v1266+0)
+				v1268 := 4 * call.Smooth
+				v1269 := unsafe.Add(v1, v1268+0)
+				v1270 := 4 * call.Padded
+				for v1271 := 0; v1271 < v1270; v1271 += 16 {
+					v1272 := *(*float32)(unsafe.Add(v1267, v1271+0)) - *(*float32)(unsafe.Add(v1269, v1271+0))
+					v1273 := *(*float32)(unsafe.Add(v1269, v1271+0))
+					v1273 += v1265 * v1272
+					v1274 := v1273
+					if math.Float32bits(v1274)&math.MaxInt32 < 0x219392ef {
+						v1274 = 0
+					}
+					*(*float32)(unsafe.Add(v1269, v1271+0)) = v1274
+					v1275 := *(*float32)(unsafe.Add(v1267, v1271+4)) - *(*float32)(unsafe.Add(v1269, v1271+4))
+					v1276 := *(*float32)(unsafe.Add(v1269, v1271+4))
+					v1276 += v1265 * v1275
+					v1277 := v1276
+					if math.Float32bits(v1277)&math.MaxInt32 < 0x219392ef {
+						v1277 = 0
+					}
+					*(*float32)(unsafe.Add(v1269, v1271+4)) = v1277
+					v1278 := *(*float32)(unsafe.Add(v1267, v1271+8)) - *(*float32)(unsafe.Add(v1269, v1271+8))
+					v1279 := *(*float32)(unsafe.Add(v1269, v1271+8))
+					v1279 += v1265 * v1278
+					v1280 := v1279
+					if math.Float32bits(v1280)&math.MaxInt32 < 0x219392ef {
+						v1280 = 0
+					}
+					*(*float32)(unsafe.Add(v1269, v1271+8)) = v1280
+					v1281 := *(*float32)(unsafe.Add(v1267, v1271+12)) - *(*float32)(unsafe.Add(v1269, v1271+12))
+					v1282 := *(*float32)(unsafe.Add(v1269, v1271+12))
+					v1282 += v1265 * v1281
+					v1283 := v1282
+					if math.Float32bits(v1283)&math.MaxInt32 < 0x219392ef {
+						v1283 = 0
+					}
+					*(*float32)(unsafe.Add(v1269, v1271+12)) = v1283
 				}
 			}
 		}
 		if call.WantsDeviations == 1 {
-			v789 := 4 * call.Past
-			v790 := unsafe.Add(v2, v789+4)
-			v791 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v790, 12)))))
-			v792 := v791 * *(*float32)(unsafe.Add(v790, 4))
-			v793 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v794 := 4 * call.Row
-			v795 := unsafe.Add(v793, v794+0)
-			v796 := float32(3.4028235e+38)
-			v797 := v792 < v796
-			v798 := v796
-			if v797 {
-				v798 = v792
+			v1284 := 4 * call.Past
+			v1285 := unsafe.Add(v2, v1284+4)
+			v1286 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1285, 12)))))
+			v1287 := v1286 * *(*float32)(unsafe.Add(v1285, 4))
+			v1288 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1289 := 4 * call.Row
+			v1290 := unsafe.Add(v1288, v1289+0)
+			v1291 := float32(3.4028235e+38)
+			v1292 := v1287 < v1291
+			v1293 := v1291
+			if v1292 {
+				v1293 = v1287
 			}
-			*(*float32)(unsafe.Add(v795, 520)) = v798
+			*(*float32)(unsafe.Add(v1290, 520)) = v1293
 		}
 		// Repair the delay line.
-		v799 := 4 * call.Past
-		v800 := unsafe.Add(v2, v799+4)
-		v801 := *(*float32)(unsafe.Add(v2, 16))
-		v802 := v801 == v801
-		v803 := *(*float32)(unsafe.Add(v2, 16))
-		v804 := v803 == v803
-		v805 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
-		v806 := float32(0)
-		v807 := v806
-		if v804 {
-			v807 = v805
+		v1294 := 4 * call.Past
+		v1295 := unsafe.Add(v2, v1294+4)
+		v1296 := *(*float32)(unsafe.Add(v2, 16))
+		v1297 := v1296 == v1296
+		v1298 := *(*float32)(unsafe.Add(v2, 16))
+		v1299 := v1298 == v1298
+		v1300 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
+		v1301 := float32(0)
+		v1302 := v1301
+		if v1299 {
+			v1302 = v1300
 		}
-		v808 := v807 * v807
-		v809 := *(*float32)(unsafe.Add(v800, 12))
-		v810 := *(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v800, 12))
-		v811 := v808 > v810
-		v812 := v802 && v811
-		v813 := float32(16)
-		v814 := v808 <= v813
-		v815 := float32(3)
-		v816 := float32(4)
-		v817 := v816
-		if v814 {
-			v817 = v815
+		v1303 := v1302 * v1302
+		v1304 := *(*float32)(unsafe.Add(v1295, 12))
+		v1305 := *(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1295, 12))
+		v1306 := v1303 > v1305
+		v1307 := v1297 && v1306
+		v1308 := float32(16)
+		v1309 := v1303 <= v1308
+		v1310 := float32(3)
+		v1311 := float32(4)
+		v1312 := v1311
+		if v1309 {
+			v1312 = v1310
 		}
-		v818 := *(*float32)(unsafe.Add(v800, 16)) > v815
-		v819 := v815
-		if v818 {
-			v819 = *(*float32)(unsafe.Add(v800, 16))
+		v1313 := *(*float32)(unsafe.Add(v1295, 16)) > v1310
+		v1314 := v1310
+		if v1313 {
+			v1314 = *(*float32)(unsafe.Add(v1295, 16))
 		}
-		v820 := v819
-		if v802 {
-			v820 = v817
+		v1315 := v1314
+		if v1297 {
+			v1315 = v1312
 		}
-		v821 := *(*float32)(unsafe.Add(v800, 16)) < v820
-		v822 := v812 && v821
-		v823 := float32(1)
-		v824 := *(*float32)(unsafe.Add(v800, 16)) + v823
-		v825 := v824 < v815
-		v826 := v820
-		if v825 {
-			v826 = v824
+		v1316 := *(*float32)(unsafe.Add(v1295, 16)) < v1315
+		v1317 := v1307 && v1316
+		v1318 := float32(1)
+		v1319 := *(*float32)(unsafe.Add(v1295, 16)) + v1318
+		v1320 := v1319 < v1310
+		v1321 := v1315
+		if v1320 {
+			v1321 = v1319
 		}
-		v827 := float32(0)
-		v828 := v827
-		if v812 {
-			v828 = v826
+		v1322 := float32(0)
+		v1323 := v1322
+		if v1307 {
+			v1323 = v1321
 		}
-		v829 := v826
-		if v802 {
-			v829 = v828
+		v1324 := v1321
+		if v1297 {
+			v1324 = v1323
 		}
-		*(*float32)(unsafe.Add(v800, 16)) = v829
-		v830 := float32(0.25)
-		v831 := v810 * v830
-		v832 := v808 < v810
-		v833 := v810
-		if v832 {
-			v833 = v808
+		*(*float32)(unsafe.Add(v1295, 16)) = v1324
+		v1325 := float32(0.25)
+		v1326 := v1305 * v1325
+		v1327 := v1303 < v1305
+		v1328 := v1305
+		if v1327 {
+			v1328 = v1303
 		}
-		v834 := v833
-		if v822 {
-			v834 = v831
+		v1329 := v1328
+		if v1317 {
+			v1329 = v1326
 		}
-		v835 := float32(0.005)
-		v836 := float32(0.995)
-		v837 := v836 * *(*float32)(unsafe.Add(v800, 12))
-		v838 := v837
-		v838 += v834 * v835
-		v839 := float32(1e-06)
-		v840 := v838 > v839
-		v841 := v839
-		if v840 {
-			v841 = v838
+		v1330 := float32(0.005)
+		v1331 := float32(0.995)
+		v1332 := v1331 * *(*float32)(unsafe.Add(v1295, 12))
+		v1333 := v1332
+		v1333 += v1329 * v1330
+		v1334 := float32(1e-06)
+		v1335 := v1333 > v1334
+		v1336 := v1334
+		if v1335 {
+			v1336 = v1333
 		}
-		v842 := *(*float32)(unsafe.Add(v800, 12))
-		if v802 {
-			v842 = v841
+		v1337 := *(*float32)(unsafe.Add(v1295, 12))
+		if v1297 {
+			v1337 = v1336
 		}
-		*(*float32)(unsafe.Add(v800, 12)) = v842
+		*(*float32)(unsafe.Add(v1295, 12)) = v1337
 		if call.WantsScores == 1 {
-			v843 := v808 / v809
-			v844 := float32(math.Sqrt(float64(v843)))
-			v845 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v846 := 4 * call.Row
-			v847 := unsafe.Add(v845, v846+0)
-			v848 := float32(0)
-			v849 := v848
-			if v822 {
-				v849 = v844
+			v1338 := v1303 / v1304
+			v1339 := float32(math.Sqrt(float64(v1338)))
+			v1340 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1341 := 4 * call.Row
+			v1342 := unsafe.Add(v1340, v1341+0)
+			v1343 := float32(0)
+			v1344 := v1343
+			if v1317 {
+				v1344 = v1339
 			}
-			*(*float32)(unsafe.Add(v847, 260)) = v849
+			*(*float32)(unsafe.Add(v1342, 260)) = v1344
 		}
-		v850 := v810 / v807
-		v851 := v850 + *(*float32)(unsafe.Add(v2, 20))
-		v852 := *(*float32)(unsafe.Add(v2, 16))
-		if v822 {
-			v852 = v851
+		v1345 := v1305 / v1302
+		v1346 := v1345 + *(*float32)(unsafe.Add(v2, 20))
+		v1347 := *(*float32)(unsafe.Add(v2, 16))
+		if v1317 {
+			v1347 = v1346
 		}
-		v853 := *(*float32)(unsafe.Add(v800, -4)) - *(*float32)(unsafe.Add(v2, 12))
-		v854 := *(*float32)(unsafe.Add(v800, -4)) + *(*float32)(unsafe.Add(v2, 12))
-		v855 := *(*float32)(unsafe.Add(v2, 20)) > v853
-		v856 := v853
-		if v855 {
-			v856 = *(*float32)(unsafe.Add(v2, 20))
+		v1348 := *(*float32)(unsafe.Add(v1295, -4)) - *(*float32)(unsafe.Add(v2, 12))
+		v1349 := *(*float32)(unsafe.Add(v1295, -4)) + *(*float32)(unsafe.Add(v2, 12))
+		v1350 := *(*float32)(unsafe.Add(v2, 20)) > v1348
+		v1351 := v1348
+		if v1350 {
+			v1351 = *(*float32)(unsafe.Add(v2, 20))
 		}
-		v857 := v856 < v854
-		v858 := v854
-		if v857 {
-			v858 = v856
+		v1352 := v1351 < v1349
+		v1353 := v1349
+		if v1352 {
+			v1353 = v1351
 		}
-		v859 := v858
-		if math.Float32bits(v859)&math.MaxInt32 < 0x219392ef {
-			v859 = 0
+		v1354 := v1353
+		if math.Float32bits(v1354)&math.MaxInt32 < 0x219392ef {
+			v1354 = 0
 		}
-		v860 := *(*float32)(unsafe.Add(v800, -4))
-		if v802 {
-			v860 = v852
+		v1355 := *(*float32)(unsafe.Add(v1295, -4))
+		if v1297 {
+			v1355 = v1347
 		}
-		*(*float32)(unsafe.Add(v800, -4)) = v860
-		v861 := 4 * call.Newest
-		v862 := unsafe.Add(v2, v861+0)
-		v863 := v859
-		if v802 {
-			v863 = v852
+		*(*float32)(unsafe.Add(v1295, -4)) = v1355
+		v1356 := 4 * call.Newest
+		v1357 := unsafe.Add(v2, v1356+0)
+		v1358 := v1354
+		if v1297 {
+			v1358 = v1347
 		}
-		*(*float32)(unsafe.Add(v862, 0)) = v863
+		*(*float32)(unsafe.Add(v1357, 0)) = v1358
 		// The output
-		v864 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-		v865 := 4 * call.Row
-		v866 := unsafe.Add(v864, v865+0)
-		v867 := 4 * call.Newest
-		v868 := unsafe.Add(v2, v867+0)
-		v869 := 4 * call.Due
-		v870 := *(*float32)(unsafe.Add(v868, v869+0))
+		v1359 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+		v1360 := 4 * call.Row
+		v1361 := unsafe.Add(v1359, v1360+0)
+		v1362 := 4 * call.Newest
+		v1363 := unsafe.Add(v2, v1362+0)
+		v1364 := 4 * call.Due
+		v1365 := *(*float32)(unsafe.Add(v1363, v1364+0))
 		if call.Finish == 1 {
-			v871 := *(*float32)(unsafe.Add(v2, 16))
-			v872 := v871 == v871
-			v873 := v870
-			if v872 {
-				v873 = *(*float32)(unsafe.Add(v866, 780))
+			v1366 := *(*float32)(unsafe.Add(v2, 16))
+			v1367 := v1366 == v1366
+			v1368 := v1365
+			if v1367 {
+				v1368 = *(*float32)(unsafe.Add(v1361, 780))
 			}
-			v874 := v873
-			if v822 {
-				v874 = v870
+			v1369 := v1368
+			if v1317 {
+				v1369 = v1365
 			}
-			v870 = v874
+			v1365 = v1369
 		}
 		if call.Finish == 2 {
-			v875 := *(*float32)(unsafe.Add(v866, 780)) - v870
-			v876 := float32(-3.4028235e+38)
-			v877 := float32(3.4028235e+38)
-			v878 := v875 > v876
-			v879 := v876
-			if v878 {
-				v879 = v875
+			v1370 := *(*float32)(unsafe.Add(v1361, 780)) - v1365
+			v1371 := float32(-3.4028235e+38)
+			v1372 := float32(3.4028235e+38)
+			v1373 := v1370 > v1371
+			v1374 := v1371
+			if v1373 {
+				v1374 = v1370
 			}
-			v880 := v879 < v877
-			v881 := v877
-			if v880 {
-				v881 = v879
+			v1375 := v1374 < v1372
+			v1376 := v1372
+			if v1375 {
+				v1376 = v1374
 			}
-			v882 := *(*float32)(unsafe.Add(v866, 780)) - *(*float32)(unsafe.Add(v866, 780))
-			v883 := v881 + v882
-			v870 = v883
+			v1377 := *(*float32)(unsafe.Add(v1361, 780)) - *(*float32)(unsafe.Add(v1361, 780))
+			v1378 := v1376 + v1377
+			v1365 = v1378
 		}
-		*(*float32)(unsafe.Add(v866, 0)) = v870
+		*(*float32)(unsafe.Add(v1361, 0)) = v1365
 		call.Row += 1
 		call.Left += -1
-		v884 := *(*float32)(unsafe.Add(v2, 44))
-		v885 := !(v884 <= v884 || v884 > v884)
-		if v885 {
+		v1379 := *(*float32)(unsafe.Add(v2, 60))
+		v1380 := !(v1379 <= v1379 || v1379 > v1379)
+		if v1380 {
 			break
 		}
 		if call.Left == 0 {
@@ -1691,45 +2601,45 @@ func stepPortable(call *layout.Call) {
 }
 
 func spinPortable(call *layout.Call) {
-	v886 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v887 := float32(0.5)
-	v888 := *(*float32)(unsafe.Add(v886, 0))
-	v889 := *(*float32)(unsafe.Add(v886, 4))
-	v890 := *(*float32)(unsafe.Add(v886, 8))
-	v891 := *(*float32)(unsafe.Add(v886, 12))
-	v892 := *(*float32)(unsafe.Add(v886, 16))
-	v893 := *(*float32)(unsafe.Add(v886, 20))
-	v894 := *(*float32)(unsafe.Add(v886, 24))
-	v895 := *(*float32)(unsafe.Add(v886, 28))
-	v896 := *(*float32)(unsafe.Add(v886, 32))
-	v897 := *(*float32)(unsafe.Add(v886, 36))
-	v898 := *(*float32)(unsafe.Add(v886, 40))
-	v899 := *(*float32)(unsafe.Add(v886, 44))
-	v900 := 4 * call.Left
-	for v901 := 0; v901 < v900; v901 += 4 {
-		v888 = v888*v887 + v887
-		v889 = v889*v887 + v887
-		v890 = v890*v887 + v887
-		v891 = v891*v887 + v887
-		v892 = v892*v887 + v887
-		v893 = v893*v887 + v887
-		v894 = v894*v887 + v887
-		v895 = v895*v887 + v887
-		v896 = v896*v887 + v887
-		v897 = v897*v887 + v887
-		v898 = v898*v887 + v887
-		v899 = v899*v887 + v887
+	v1381 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v1382 := float32(0.5)
+	v1383 := *(*float32)(unsafe.Add(v1381, 0))
+	v1384 := *(*float32)(unsafe.Add(v1381, 4))
+	v1385 := *(*float32)(unsafe.Add(v1381, 8))
+	v1386 := *(*float32)(unsafe.Add(v1381, 12))
+	v1387 := *(*float32)(unsafe.Add(v1381, 16))
+	v1388 := *(*float32)(unsafe.Add(v1381, 20))
+	v1389 := *(*float32)(unsafe.Add(v1381, 24))
+	v1390 := *(*float32)(unsafe.Add(v1381, 28))
+	v1391 := *(*float32)(unsafe.Add(v1381, 32))
+	v1392 := *(*float32)(unsafe.Add(v1381, 36))
+	v1393 := *(*float32)(unsafe.Add(v1381, 40))
+	v1394 := *(*float32)(unsafe.Add(v1381, 44))
+	v1395 := 4 * call.Left
+	for v1396 := 0; v1396 < v1395; v1396 += 4 {
+		v1383 = v1383*v1382 + v1382
+		v1384 = v1384*v1382 + v1382
+		v1385 = v1385*v1382 + v1382
+		v1386 = v1386*v1382 + v1382
+		v1387 = v1387*v1382 + v1382
+		v1388 = v1388*v1382 + v1382
+		v1389 = v1389*v1382 + v1382
+		v1390 = v1390*v1382 + v1382
+		v1391 = v1391*v1382 + v1382
+		v1392 = v1392*v1382 + v1382
+		v1393 = v1393*v1382 + v1382
+		v1394 = v1394*v1382 + v1382
 	}
-	*(*float32)(unsafe.Add(v886, 0)) = v888
-	*(*float32)(unsafe.Add(v886, 4)) = v889
-	*(*float32)(unsafe.Add(v886, 8)) = v890
-	*(*float32)(unsafe.Add(v886, 12)) = v891
-	*(*float32)(unsafe.Add(v886, 16)) = v892
-	*(*float32)(unsafe.Add(v886, 20)) = v893
-	*(*float32)(unsafe.Add(v886, 24)) = v894
-	*(*float32)(unsafe.Add(v886, 28)) = v895
-	*(*float32)(unsafe.Add(v886, 32)) = v896
-	*(*float32)(unsafe.Add(v886, 36)) = v897
-	*(*float32)(unsafe.Add(v886, 40)) = v898
-	*(*float32)(unsafe.Add(v886, 44)) = v899
+	*(*float32)(unsafe.Add(v1381, 0)) = v1383
+	*(*float32)(unsafe.Add(v1381, 4)) = v1384
+	*(*float32)(unsafe.Add(v1381, 8)) = v1385
+	*(*float32)(unsafe.Add(v1381, 12)) = v1386
+	*(*float32)(unsafe.Add(v1381, 16)) = v1387
+	*(*float32)(unsafe.Add(v1381, 20)) = v1388
+	*(*float32)(unsafe.Add(v1381, 24)) = v1389
+	*(*float32)(unsafe.Add(v1381, 28)) = v1390
+	*(*float32)(unsafe.Add(v1381, 32)) = v1391
+	*(*float32)(unsafe.Add(v1381, 36)) = v1392
+	*(*float32)(unsafe.Add(v1381, 40)) = v1393
+	*(*float32)(unsafe.Add(v1381, 44)) = v1394
 }

@@ -18,8 +18,9 @@ type worker struct {
 	// lengths and changes have each lane's rows, and its changes that have yet to be made.
 	lengths []int
 	changes [][]backend.Change
-	// past is room for making a change.
-	past backend.Past
+	// past is room for making a change, and state for converting a centred model, once one has been.
+	past  backend.Past
+	state backend.State
 }
 
 // tileSlots has a column to spare, which a kernel points to but does not read.
@@ -101,6 +102,9 @@ func (w *worker) change(g *group, k int, changes []backend.Change) []backend.Cha
 	l, forget := w.lane(g, k), false
 	w.readPast(l, &w.past)
 	for row := changes[0].Row; len(changes) > 0 && changes[0].Row == row; changes = changes[1:] {
+		if w.shape.Centred && changes[0].Kind == backend.Rescale {
+			w.convert(g, k, changes[0])
+		}
 		w.past.Apply(changes[0], w.shape.Limit)
 		forget = forget || changes[0].Kind != backend.Rescale
 		if changes[0].Kind == backend.Restart {
@@ -112,6 +116,19 @@ func (w *worker) change(g *group, k int, changes []backend.Change) []backend.Cha
 		w.clearModel(g, k)
 	}
 	return changes
+}
+
+// convert expresses a lane's centred model in the units of a change.
+func (w *worker) convert(g *group, k int, c backend.Change) {
+	if w.state.W == nil {
+		w.state = w.shape.NewState(true)
+	}
+	l := w.lane(g, k)
+	w.readModel(l, &w.state.Model)
+	w.state.Past.CopyFrom(&w.past)
+	w.state.Convert(c, &w.shape, &w.spec.Filters[g.filters[k]].Params)
+	w.writeModel(l, &w.state.Model)
+	g.learned = true
 }
 
 // run steps the rows from … to−1, which each lane has either all or none of.
@@ -148,7 +165,10 @@ func (w *worker) prepare(g *group, b *backend.Block) {
 	if b.Mode == backend.Ahead {
 		finish, reach = backend.Prediction, math.Inf(1)
 	}
-	c.Finish = int(finish)
+	c.Finish, c.Anchor = int(finish), c.Mean
+	if finish == backend.Explained {
+		c.Anchor = c.Rest
+	}
 	w.fill(layout.Reach, reach)
 	g.learned = g.learned || b.Mode == backend.Learning
 }

@@ -40,13 +40,7 @@ func (f *filter) step(row []float32, mode backend.Mode) result {
 	target := &f.Sources[backend.Target]
 	deviation := clamp(math.Sqrt(target.Variance)*target.Scale, math.MaxFloat32)
 
-	// The forecast is for the row that is Horizon−1 rows on. The model learns from the taps of this row.
-	y, healthy := f.predict(f.readTaps(f.shape.Horizon - 1))
-	forecast := float32(clamp(y*target.Scale+target.Centre, math.MaxFloat32))
-	prediction := float32(push(f.Forecasts, float64(forecast)))
-	if f.shape.Horizon > 1 {
-		y, healthy = f.predict(f.readTaps(0))
-	}
+	y, prediction, healthy := f.forecast(f.shape.Finish == backend.Explained && mode != backend.Ahead)
 	if mode == backend.Ahead {
 		push(target.Line, y)
 		return result{out: prediction, deviation: float32(deviation)}
@@ -64,6 +58,27 @@ func (f *filter) step(row []float32, mode backend.Mode) result {
 		f.Resets++
 	}
 	return result{f.finish(sample, prediction, impulse), float32(score), float32(deviation)}
+}
+
+// forecast returns the prediction y that the model learns from, and the one for this row in the signal's units.
+func (f *filter) forecast(explained bool) (y float64, prediction float32, healthy bool) {
+	// The forecast is for the row that is Horizon−1 rows on. The model learns from the taps of this row.
+	x, units := f.readTaps(f.shape.Horizon-1), f.Sources[backend.Target].Calibration
+	var later float64
+	if f.shape.Centred {
+		y, later, healthy = f.predictCentred(x, explained)
+	} else {
+		y, healthy = f.predict(x)
+		later = y
+	}
+	if explained {
+		units.Centre = 0
+	}
+	forecast := float32(clamp(later*units.Scale+units.Centre, math.MaxFloat32))
+	if f.shape.Horizon > 1 {
+		y, healthy = f.predict(f.readTaps(0))
+	}
+	return y, float32(push(f.Forecasts, float64(forecast))), healthy
 }
 
 // readTaps sets x for the row that is the given number of rows on.
@@ -115,16 +130,33 @@ func (f *filter) predict(x []float64) (y float64, healthy bool) {
 // learn updates the model from the target d and the prediction y. It returns false if it sees that the
 // model has turned non-finite; what it misses shows in the next prediction.
 func (f *filter) learn(x []float64, d, y float64) bool {
+	if !f.shape.Centred {
+		return f.update(x, d, y, terms{f.wiring.Forget, f.wiring.Gamma * f.wiring.Gamma, f.wiring.Ridge})
+	}
+	healthy := f.update(x, d, y, f.addToMeans(d, d-y))
+	approach(f.Smooth, f.W, f.wiring.Smoothing)
+	return healthy
+}
+
+// rate is η.
+func (f *filter) rate() float64 {
+	if f.shape.Capped {
+		return f.wiring.Rate / max(f.wiring.Rate*floats.Dot(f.z, f.z), 1)
+	}
+	return f.wiring.Rate
+}
+
+func (f *filter) update(x []float64, d, y float64, t terms) bool {
 	e := d - y
 	switch f.shape.Rule {
 	case backend.Cauchy:
-		return f.conjugateGradient(e, 2/(f.wiring.Gamma*f.wiring.Gamma+e*e))
+		return f.conjugateGradient(e, 2/(t.gamma2+e*e), t)
 	case backend.Squared:
-		return f.conjugateGradient(e, 1)
+		return f.conjugateGradient(e, 1, t)
 	case backend.LMS:
-		floats.AddScaled(f.W, f.wiring.Rate*e, f.z)
+		floats.AddScaled(f.W, f.rate()*e, f.z)
 	case backend.Correntropy:
-		floats.AddScaled(f.W, f.wiring.Rate*gaussian(e*e, f.wiring.Gamma)*e, f.z)
+		floats.AddScaled(f.W, f.rate()*gaussian(e*e, f.wiring.Gamma)*e, f.z)
 	case backend.ControlRegress:
 		f.control(min(math.Abs(e), backend.ControlCap), -sign(e))
 	case backend.ControlClassify:

@@ -58,6 +58,9 @@ func (s *Section) Step(_, index int, b *backend.Block) {
 func (f *filter) apply(changes []backend.Change, row int) []backend.Change {
 	for len(changes) > 0 && changes[0].Row == row {
 		c := changes[0]
+		if f.shape.Centred && c.Kind == backend.Rescale {
+			f.Convert(c, &f.shape, &f.wiring.Params)
+		}
 		f.Apply(c, f.shape.Limit)
 		if c.Kind != backend.Rescale {
 			f.Clear()

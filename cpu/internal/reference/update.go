@@ -10,9 +10,9 @@ import (
 
 // conjugateGradient takes one step towards (R + δI) w = b, where s = b − (R + δI) w, after adding a sample
 // with error e and weight θ. It returns whether s·s is still finite.
-func (f *filter) conjugateGradient(e, theta float64) bool {
+func (f *filter) conjugateGradient(e, theta float64, t terms) bool {
 	const tiny = backend.Tiny
-	lambda, rho := f.wiring.Forget, f.wiring.Ridge
+	lambda, rho := t.forget, f.wiring.Ridge
 	w, s, p, q, z := f.W, f.S, f.P, f.q, f.z
 	R := blas64.SymmetricPacked{N: len(z), Data: f.Matrix, Uplo: blas.Lower}
 
@@ -24,7 +24,7 @@ func (f *filter) conjugateGradient(e, theta float64) bool {
 	// The ridge grows by θρ, or by enough to outweigh a negative curvature along p, or the rounding errors
 	// that come with a large one.
 	pp, ss := floats.Dot(p, p), floats.Dot(s, s)
-	a := theta * rho
+	a := theta * t.ridge
 	if pp > tiny {
 		curvature := floats.Dot(p, q) / pp
 		a = max(a, max(-2*curvature, backend.RidgeShare*rho*curvature)-lambda*f.Delta)

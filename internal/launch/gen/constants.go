@@ -12,7 +12,12 @@ import (
 )
 
 // constants returns every constant of some Go files that import nothing, as an int or a float with a k before its name.
-func constants(paths ...string) string {
+func constants(paths ...string) string { return declareAll(paths, false) }
+
+// doubleConstants has a double where constants has a float.
+func doubleConstants(paths ...string) string { return declareAll(paths, true) }
+
+func declareAll(paths []string, double bool) string {
 	var b strings.Builder
 	for _, path := range paths {
 		file, info := parse(path), &types.Info{Defs: map[*ast.Ident]types.Object{}}
@@ -23,16 +28,20 @@ func constants(paths ...string) string {
 		for node := range ast.Preorder(file) {
 			name, _ := node.(*ast.Ident)
 			if c, ok := info.Defs[name].(*types.Const); ok {
-				b.WriteString(declare(c))
+				b.WriteString(declare(c, double))
 			}
 		}
 	}
 	return b.String()
 }
 
-func declare(c *types.Const) string {
+func declare(c *types.Const, double bool) string {
 	if c.Val().Kind() == constant.Int {
 		return fmt.Sprintf("constexpr int k%s = %s;\n", c.Name(), c.Val())
+	}
+	if double {
+		v, _ := constant.Float64Val(c.Val())
+		return fmt.Sprintf("constexpr double k%s = %s;\n", c.Name(), strconv.FormatFloat(v, 'e', -1, 64))
 	}
 	v, _ := constant.Float32Val(c.Val())
 	return fmt.Sprintf("constexpr float k%s = %sf;\n", c.Name(), strconv.FormatFloat(float64(v), 'e', -1, 32))

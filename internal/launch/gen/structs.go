@@ -9,11 +9,12 @@ import (
 
 // cTypes has the Go types that are not the structs themselves.
 var cTypes = map[string]string{
-	"int32": "int", "uint32": "unsigned", "float32": "float", "Int": "int", "Float": "float",
+	"int32": "int", "uint32": "unsigned", "float32": "float", "float64": "double", "Int": "int", "Float": "float",
 	"Floats": "float*", "ConstFloats": "const float*", "ConstInts": "const int*", "ConstSpans": "const Span*",
+	"ConstSeats": "const Seat*", "ConstEntrants": "const Entrant*", "States": "State*",
 }
 
-// structs returns each struct of a Go file. It also lists the fields of Launch as parameters and as arguments.
+// structs returns each struct of a Go file. It also lists the fields of Launch and Arbitration as parameters and as arguments.
 func structs(path string) string {
 	var b strings.Builder
 	for _, declaration := range parse(path).Decls {
@@ -32,9 +33,9 @@ func structs(path string) string {
 			}
 		}
 		b.WriteString("};\n")
-		if spec.Name.Name == "Launch" {
-			fmt.Fprintf(&b, "\n#define LAUNCH_PARAMETERS %s\n", strings.Join(parameters, ", "))
-			fmt.Fprintf(&b, "#define LAUNCH_ARGUMENTS %s\n", strings.Join(arguments, ", "))
+		if name := strings.ToUpper(spec.Name.Name); name == "LAUNCH" || name == "ARBITRATION" {
+			fmt.Fprintf(&b, "\n#define %s_PARAMETERS %s\n", name, strings.Join(parameters, ", "))
+			fmt.Fprintf(&b, "#define %s_ARGUMENTS %s\n", name, strings.Join(arguments, ", "))
 		}
 	}
 	return b.String()

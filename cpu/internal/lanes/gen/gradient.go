@@ -12,6 +12,10 @@ func (k *kernel) gradient() {
 	k.comment("w += c z")
 	e := k.error()
 	c := k.mul(e, k.state(layout.Rate))
+	k.when(is("Capped", 1), func() {
+		z := k.pointTo(k.local(layout.Z))
+		k.assign(c, k.div(c, k.max(k.mul(k.dot(z, z), k.state(layout.Rate)), k.one())))
+	})
 	under := func(rule backend.Rule, factor func() vec) {
 		k.when(is("Rule", int(rule)), func() { k.assign(c, factor()) })
 	}

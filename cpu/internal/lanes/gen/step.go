@@ -26,12 +26,17 @@ func (k *kernel) step() {
 	k.readTarget()
 	k.feedInputs()
 
-	k.comment("The forecast is for a later row. The model learns from the taps of this one.")
-	k.predict(k.past(k.history(), "Newer"))
-	k.queueForecast()
-	k.when(isNot("Newer", 0), func() { k.predict(k.history()) })
-
-	k.when(is("Learning", 1), func() { k.branch(is("HasMatrix", 1), k.conjugateGradient, k.gradient) })
+	k.branch(is("Centred", 1), k.predictCentred, func() {
+		k.comment("The forecast is for a later row. The model learns from the taps of this one.")
+		k.predict(k.past(k.history(), "Newer"))
+		k.queueForecast(k.local(layout.Prediction))
+		k.when(isNot("Newer", 0), func() { k.predict(k.history()) })
+	})
+	k.when(is("Learning", 1), func() {
+		k.branch(is("Centred", 1), k.addToMeans, k.fixedTerms)
+		k.branch(is("HasMatrix", 1), k.conjugateGradient, k.gradient)
+		k.when(is("Centred", 1), k.smooth)
+	})
 	k.when(is("WantsDeviations", 1), k.reportDeviation)
 	k.finish(k.feedTarget())
 }
@@ -53,11 +58,17 @@ func (k *kernel) error() vec {
 	return k.keep(k.present(), k.sub(k.local(layout.Target), k.local(layout.Prediction)))
 }
 
-// predict sets X, Z, Prediction and Health from the taps in a history.
-func (k *kernel) predict(history pointer) {
+// readFeatures sets X and Z from the taps in a history, and points to X.
+func (k *kernel) readFeatures(history pointer) pointer {
 	x, places := k.past(k.scratch, "X"), k.slice("TapPlaces")
 	k.each(k.slots("Taps"), 1, func(j index) { k.store(k.slot(x, 0).plus(j), k.slot(history, 0).plus(k.next(places))) })
 	k.features(x)
+	return x
+}
+
+// predict sets X, Z, Prediction and Health from the taps in a history.
+func (k *kernel) predict(history pointer) {
+	x := k.readFeatures(history)
 	y := k.dot(k.past(k.group, "W"), k.pointTo(k.local(layout.Z)))
 	k.store(k.local(layout.Health), k.sub(y, y))
 	y = k.keep(k.finite(y), y)
@@ -65,10 +76,11 @@ func (k *kernel) predict(history pointer) {
 	k.store(k.local(layout.Prediction), k.limited(y))
 }
 
-// queueForecast puts the prediction, in the signal's units, at the front of the forecasts.
-func (k *kernel) queueForecast() {
-	target := k.target()
-	forecast := k.fma(k.local(layout.Prediction), k.slot(target, layout.Scale), k.slot(target, layout.Centre))
+// queueForecast puts a prediction, in the signal's units, at the front of the forecasts.
+func (k *kernel) queueForecast(y value) {
+	target, centre := k.target(), k.zero()
+	k.when(isNot("Finish", int(backend.Explained)), func() { k.assign(centre, k.slot(target, layout.Centre)) })
+	forecast := k.fma(y, k.slot(target, layout.Scale), centre)
 	k.store(k.slot(k.history(), 0).plus(k.slots("Forecasts")), k.within(forecast, math.MaxFloat32))
 }
 

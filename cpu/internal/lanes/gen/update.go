@@ -14,7 +14,7 @@ func (k *kernel) conjugateGradient() {
 	t := k.one()
 	k.when(is("Rule", int(backend.Cauchy)), func() {
 		e := k.error()
-		k.assign(t, k.div(k.constant(2), k.fma(e, e, k.state(layout.Gamma))))
+		k.assign(t, k.div(k.constant(2), k.fma(e, e, k.local(layout.GammaNow))))
 	})
 	t = k.keep(k.present(), t)
 	decay := k.mul(k.lambda(), k.state(layout.Decay))
@@ -30,7 +30,7 @@ func (k *kernel) conjugateGradient() {
 }
 
 func (k *kernel) lambda() vec {
-	return k.choose(k.present(), k.state(layout.Forget), k.one())
+	return k.choose(k.present(), k.local(layout.ForgetNow), k.one())
 }
 
 // stepLength raises the ridge δ by a, and returns α and a.
@@ -52,7 +52,7 @@ func (k *kernel) stepLength() (alpha, a vec) {
 	c := k.div(pRp, pp)
 	share := k.mul(k.state(layout.Ridge), k.constant(backend.RidgeShare))
 	bend := k.sub(k.max(k.mul(c, k.constant(-2)), k.mul(c, share)), delta)
-	a = k.max(k.keep(k.both(present, k.compare(pp, greater, tiny)), bend), k.mul(k.local(layout.Theta), k.state(layout.Ridge)))
+	a = k.max(k.keep(k.both(present, k.compare(pp, greater, tiny)), bend), k.mul(k.local(layout.Theta), k.local(layout.RidgeNow)))
 	delta = k.flush(k.add(delta, a))
 	k.store(k.state(layout.Delta), delta)
 

@@ -28,6 +28,9 @@ const (
 	Rate
 	// Threshold is squared.
 	Threshold
+	CentringRate
+	Smoothing
+	Recovery
 	Decay
 	Delta
 	// Past is the start of the filters' past: its scalars, and then a backend.History.
@@ -39,6 +42,14 @@ const (
 	Held = iota
 	// Sources is the target's SourceSlots, which those of each input follow.
 	Sources
+)
+
+// The scalars of a centred filter, in the order of backend.Centring.Scalars.
+const (
+	TargetMean = iota
+	Size
+	Best
+	Age
 )
 
 // The slots of one source.
@@ -62,6 +73,11 @@ const (
 	// Target is d, or NaN where it is missing. Prediction is y.
 	Target
 	Prediction
+	// ForgetNow, GammaNow and RidgeNow are λ, γ² and ρ in this step. Width is the γ that follows the error.
+	ForgetNow
+	GammaNow
+	RidgeNow
+	Width
 	// Theta is θ, Weight is θ/Decay, PP is p·p and SS is s·s.
 	Theta
 	Weight
@@ -95,7 +111,7 @@ const (
 
 // Geometry is the part of the layout that depends on the shape. Every field is an int, for the assembly.
 type Geometry struct {
-	Rule, HasMatrix, Linear, Change int
+	Rule, HasMatrix, Linear, Change, Centred, Capped int
 	// Inputs counts the sources besides the target.
 	Inputs, Taps             int
 	Cosines, Batches, Padded int
@@ -106,6 +122,8 @@ type Geometry struct {
 	Scalars, History int
 	// W, S, P and Matrix are slots of a group, which has GroupSlots. The matrix has Triangle.
 	W, S, P, Matrix, Triangle, GroupSlots int
+	// A centred filter has these slots too. Centring is the first of its scalars.
+	Mean, Rest, Smooth, Centring int
 	// Q, OwedZ, X and Past are slots of the scratch, which has ScratchSlots. The kernel works on a copy of
 	// the group's past. Its scalars are at Past, and its history moves back from the end of the scratch.
 	Q, OwedZ, X, Past, ScratchSlots int
@@ -116,6 +134,7 @@ func NewGeometry(s backend.Shape) Geometry {
 	history := s.History()
 	g := Geometry{
 		Rule: int(s.Rule), HasMatrix: Flag(s.Rule.HasMatrix()), Linear: Flag(s.Linear), Change: Flag(s.Change),
+		Centred: Flag(s.Centred), Capped: Flag(s.Capped),
 		Inputs: s.Sources() - 1, Taps: len(s.Taps),
 		Cosines: s.Cosines, Batches: (s.Cosines + Batch - 1) / Batch, Padded: (s.Features() + Panel - 1) / Panel * Panel,
 		Newer: 1 - s.Horizon, Forecasts: history.Forecasts, Due: history.Length - 1,
@@ -130,6 +149,10 @@ func NewGeometry(s backend.Shape) Geometry {
 		g.S, g.P, g.Matrix = g.W+span, g.W+2*span, g.W+3*span
 		g.Triangle = g.Padded * (g.Padded + 1) / 2
 		g.GroupSlots = g.Matrix + g.Triangle
+	}
+	if s.Centred {
+		g.Mean, g.Rest, g.Smooth, g.Centring = g.GroupSlots, g.GroupSlots+span, g.GroupSlots+2*span, g.GroupSlots+3*span
+		g.GroupSlots = g.Centring + backend.CentringScalars
 	}
 	g.Q = Z + g.Padded + Batch
 	g.OwedZ = g.Q + span
@@ -163,6 +186,8 @@ type Call struct {
 	LinePlaces, TapPlaces []int
 	// Finish is a backend.Finish. The others are 0 or 1.
 	Finish, SharedTable, Learning, WantsScores, WantsDeviations int
+	// Anchor is Rest if the Finish is Explained, and otherwise Mean.
+	Anchor int
 
 	// Row is the tile's next row, and Left counts the rows to go. The kernel stops early after a row that leaves
 	// a NaN in Health.

@@ -1,0 +1,201 @@
+package bank
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/arbiter"
+	"github.com/rffbank/rffbank/internal/backend"
+)
+
+// outline is a candidate before the user's settings bind it.
+type outline struct {
+	lags int
+	// width is the bandwidth, as a multiple of a single filter's. It is 0 for no cosines.
+	width float64
+	// memory is 1/(1 − λ), in rows.
+	memory float64
+	// drift is the memory of the running means, in rows. What changes more slowly is not learned from.
+	drift float64
+}
+
+// Means over a few rows make the most of a reference whose sharp features leak. Those over many suit one whose
+// fast part is its own noise. The most capable candidate comes first, since its deviations are the filter's.
+var cancelOutlines = []outline{
+	{8, 1, 1e4, 32},
+	{8, 0, 1e5, 2}, {8, 0, 1e5, 32}, {8, 0, 1e4, 8}, {8, 0, 1e3, 4},
+	{1, 0.8, 1e5, 8}, {1, 3, 1e5, 2}, {1, 2, 1e3, 4},
+	{1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 1e3, 4}, {1, 0, 200, 4},
+}
+
+// A prediction needs the target's level, and so the means have about the model's own memory.
+var identifyOutlines = []outline{
+	{8, 1, 1e3, 1e3}, {8, 1, 1e5, 1e5},
+	{8, 0, 1e5, 1e5}, {8, 0, 1e3, 1e3}, {8, 0, 100, 100},
+	{3, 1, 1e4, 1e4}, {4, 0, 100, 100}, {4, 0, 20, 100},
+	{1, 1, 1e4, 1e4}, {1, 0, 1e5, 1e5}, {1, 0, 100, 100},
+}
+
+const (
+	maxCandidates = 64
+	// usualLags is the most that any outline has.
+	usualLags = 8
+	// smoothingRows is the memory of the weights that Cancel subtracts with.
+	smoothingRows = 128
+)
+
+// newCandidates binds each outline by the settings that were given, and leaves out those that are then alike.
+func (c *Config) newCandidates(given Settings, p pattern) ([]model, error) {
+	if given.Algorithm.HasDictionary() {
+		m, err := c.newCandidate(model{Settings: given}, p)
+		m.Handicap = c.handicap(&m)
+		return []model{m}, err
+	}
+	outlines := identifyOutlines
+	if c.Job == Cancel {
+		outlines = cancelOutlines
+	}
+	var models []model
+	for _, o := range outlines {
+		// Many lags or features make each candidate costly, so fewer are run.
+		if given.Lags > usualLags && o.lags < usualLags || given.Features > 0 && o.width == 0 {
+			continue
+		}
+		m, err := c.newCandidate(c.bind(o, given, p), p)
+		if err != nil {
+			return nil, err
+		}
+		m.Handicap = c.handicap(&m)
+		if !slices.ContainsFunc(models, func(other model) bool { return other.Settings == m.Settings && other.Centring == m.Centring }) {
+			models = append(models, m)
+		}
+	}
+	return models, nil
+}
+
+// bind fills in from an outline what was not given.
+func (c *Config) bind(o outline, given Settings, p pattern) model {
+	m := model{Settings: given, Centring: 1 / o.drift, Smoothing: 1}
+	if c.Job == Cancel {
+		m.Smoothing = 1.0 / smoothingRows
+	}
+	m.Lags, m.Threshold = cmp.Or(m.Lags, o.lags), cmp.Or(m.Threshold, Off)
+	taps := p.inputs*m.Lags + len(p.single)
+	const fewTaps, fewFeatures, featuresPerTap = 4, 24, 12
+	if o.width == 0 || m.Algorithm == Linear {
+		m.Features = cmp.Or(m.Features, taps+1)
+	} else {
+		m.Bandwidth = cmp.Or(m.Bandwidth, o.width*math.Sqrt(float64(taps)))
+		if taps <= fewTaps {
+			m.Features = cmp.Or(m.Features, max(fewFeatures, featuresPerTap*taps))
+		}
+	}
+
+	if a, _ := lookUp(m.Algorithm); !a.rule.HasMatrix() {
+		return m
+	}
+	if m.Forget == 0 {
+		// A long memory must outlast a second talker, so only a short one hurries when its error rises.
+		const longMemory, haste, fastest = 1e4, 4, 0.005
+		m.Forget = 1 - 1/o.memory
+		if o.memory < longMemory {
+			m.Recovery = min(haste/o.memory, fastest)
+		}
+	}
+	// The ridge must outweigh the rounding errors in R, which add up like a random walk over its memory.
+	// It is in proportion to z·z, of which the few cosines of a few taps make up little.
+	const perRootRow, longestMemory = 1e-8, 1e7
+	ridge := perRootRow * math.Sqrt(min(1/(1-m.Forget), longestMemory))
+	if taps <= fewTaps && m.Features > taps+1 {
+		ridge /= 10
+	}
+	m.Ridge = cmp.Or(m.Ridge, ridge)
+	return m
+}
+
+// newCandidate checks a candidate, and gives it its shape and any defaults that it lacks.
+func (c *Config) newCandidate(m model, p pattern) (model, error) {
+	m.Threshold = cmp.Or(m.Threshold, Off)
+	plain, err := c.newModel(m.Settings, p)
+	if err != nil {
+		return m, err
+	}
+	outside := func(v float64) bool { return !(v >= 0 && v <= 1) }
+	if slices.ContainsFunc([]float64{m.Centring, m.Smoothing, 10 * m.Recovery, m.Handicap / arbiter.GreatestRegret}, outside) {
+		return m, fmt.Errorf("a candidate's rates or handicap are out of range: %v", []float64{m.Centring, m.Smoothing, m.Recovery, m.Handicap})
+	}
+	if plain.shape.Rule == backend.Cauchy {
+		// Unless it was given, γ follows the size of the error.
+		plain.Gamma = m.Gamma
+	}
+	m.Settings, m.shape = plain.Settings, plain.shape
+	m.shape.Centred = !m.shape.Rule.HasDictionary() && m.Features <= backend.MaxCentredFeatures
+	m.shape.Capped = canOvershoot(m.shape.Rule)
+	m.shape.Finish = backend.Prediction
+	if c.Job == Cancel {
+		m.shape.Finish = backend.Explained
+	}
+	return m, nil
+}
+
+// handicap grows with what a candidate could do by chance: with its features and, in Cancel, with a memory short
+// enough to follow the wanted signal.
+func (c *Config) handicap(m *model) float64 {
+	doublings := math.Log2(float64(max(m.Features-1, 1)))
+	if c.Job != Cancel {
+		return 2 + 2*doublings
+	}
+	const longMemory, mostHalvings = 4000, 5
+	halvings := min(max(math.Log2((1-m.Forget)*longMemory), 0), mostHalvings)
+	return 15 + 5*doublings + 35*halvings
+}
+
+// Chosen is the candidate that has the largest share in a filter's output.
+type Chosen struct {
+	// Nothing is set if doing nothing has been best. Cancel then leaves the target as it is, and Predict gives its mean.
+	Nothing bool `json:"nothing,omitempty"`
+	// Settings are otherwise the candidate's. Its Gamma is 0 if that follows the size of the error.
+	Settings Settings `json:"settings,omitzero"`
+}
+
+// Chosen returns the leading candidate of each filter. A single filter is its own.
+func (b *Bank) Chosen() ([]Chosen, error) {
+	chosen := make([]Chosen, len(b.wires))
+	for i, w := range b.wires {
+		r := &b.recipes[w.Recipe]
+		chosen[i] = Chosen{Nothing: len(r.models) != 1 || r.chooses()}
+		if !chosen[i].Nothing {
+			chosen[i].Settings = r.Settings
+		}
+	}
+	err := b.use(func() error {
+		if !slices.ContainsFunc(b.recipes, func(r recipe) bool { return r.chooses() }) {
+			return nil
+		}
+		var arbiters []arbiter.State
+		return b.eachOutput(func(i int, states []backend.State) {
+			arbiters = arbiters[:0]
+			for k := range states {
+				arbiters = append(arbiters, states[k].Arbiter)
+			}
+			if k := arbiter.Leader(arbiters); k >= 0 {
+				chosen[i] = Chosen{Settings: b.recipes[b.wires[i].Recipe].models[k].reported()}
+			}
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return chosen, nil
+}
+
+// reported names a Cauchy filter with no cosines as what it is.
+func (m *model) reported() Settings {
+	s := m.Settings
+	if m.shape.Rule == backend.Cauchy && m.shape.Cosines == 0 {
+		s.Algorithm = Linear
+	}
+	return s
+}

@@ -1,0 +1,115 @@
+//go:build cuda && cgo && linux && amd64
+
+package gpu
+
+import (
+	"sort"
+
+	"github.com/rffbank/rffbank/gpu/internal/driver"
+	"github.com/rffbank/rffbank/internal/arbiter"
+	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/launch"
+)
+
+// arbiters is the stage that makes a shard's outputs from what its filters write. Only the outputs leave the device.
+type arbiters struct {
+	arbiter.Stage
+	kernel                  *driver.Kernel
+	seats, entrants, states driver.Pointer
+	// own takes the filters' values, scores and deviations, if there are more filters than outputs.
+	own [3]driver.Pointer
+}
+
+// outputsBefore counts the outputs whose filters all come before the given one.
+func outputsBefore(spec *backend.Spec, filter int) int {
+	if spec.Outputs == nil {
+		return filter
+	}
+	return sort.Search(len(spec.Outputs), func(i int) bool { return spec.Outputs[i].First+spec.Outputs[i].Count > filter })
+}
+
+// wholeOutputs rounds a number of filters up, so that it does not part those of one output.
+func wholeOutputs(spec *backend.Spec, filters int) int {
+	if i := outputsBefore(spec, filters); i < len(spec.Outputs) && spec.Outputs[i].First < filters {
+		return spec.Outputs[i].First + spec.Outputs[i].Count
+	}
+	return filters
+}
+
+// outputsOf returns the columns of the shard's results that are complete once a tile has been stepped.
+func (s *shard) outputsOf(t *tile) (from, to int) {
+	return outputsBefore(s.spec, s.first+t.from) - s.firstOutput, outputsBefore(s.spec, s.first+t.to) - s.firstOutput
+}
+
+func (s *shard) arbiterAllocations() []allocation {
+	a, filters := s.arbiters, len(s.places)
+	all := []allocation{{&a.seats, len(launch.Words(a.Seats))}, {&a.entrants, len(launch.Words(a.Entrants))}, {&a.states, filters * launch.ArbiterWords}}
+	for i := range a.own {
+		if filters > s.outputs {
+			all = append(all, allocation{&a.own[i], s.passRows * filters})
+		}
+	}
+	return all
+}
+
+func (s *shard) startArbiters(module driver.Module) (err error) {
+	a := s.arbiters
+	if a.kernel, err = module.Kernel("arbitrate"); err != nil {
+		return err
+	}
+	if err := s.stepping.Fill(a.states, len(s.places)*launch.ArbiterWords, 0); err != nil {
+		return err
+	}
+	if err := s.writeAll(a.seats, launch.Words(a.Seats), len(a.Seats)); err != nil {
+		return err
+	}
+	return s.writeAll(a.entrants, launch.Words(a.Entrants), len(a.Entrants))
+}
+
+// writeAll fills an array with n items, which lie end to end in all.
+func (s *shard) writeAll(array driver.Pointer, all []float32, n int) error {
+	return s.write(firstItems(array, len(all)/n, n), func(words []float32, i int) { copy(words, all[i*len(words):]) })
+}
+
+// filterResults returns where the filters write their values, scores and deviations, or null if not at all.
+func (s *shard) filterResults() (at [3]driver.Pointer) {
+	for i, result := range s.results() {
+		at[i] = result.wanted()
+		if at[i] != 0 && len(s.places) > s.outputs {
+			at[i] = s.arbiters.own[i]
+		}
+	}
+	return at
+}
+
+// arbitrate queues the arbiters of a tile.
+func (s *shard) arbitrate(t *tile, p *pass) error {
+	from, to := s.outputsOf(t)
+	if s.arbiters == nil || !t.final || from == to {
+		return nil
+	}
+	a, of := s.arbiters, s.filterResults()
+	l := launch.Arbitration{
+		Seats: launch.ConstSeats(a.seats), Entrants: launch.ConstEntrants(a.entrants), States: launch.States(a.states),
+		In: launch.ConstFloats(s.in.device), Columns: launch.Int(s.columns),
+		Values: launch.ConstFloats(of[0]), FilterScores: launch.ConstFloats(of[1]), FilterDeviations: launch.ConstFloats(of[2]),
+		Out: launch.Floats(s.out.device), Scores: launch.Floats(s.scores.wanted()), Deviations: launch.Floats(s.deviations.wanted()),
+		Filters: launch.Int(len(s.places)), Outputs: launch.Int(s.outputs),
+		First: launch.Int(from), End: launch.Int(to), Rows: launch.Int(p.rows()), Mode: launch.Int(p.Mode),
+	}
+	return s.stepping.Launch(a.kernel, stateGrid(ceilDiv(to-from, launch.StateThreads)), l.Arguments()...)
+}
+
+// arbiterItems returns the arbiters' states of a parcel's filters. They have no words if the shard has no arbiters.
+func (s *shard) arbiterItems(p parcel) items {
+	if s.arbiters == nil {
+		return items{}
+	}
+	list := make([]int32, len(p.list))
+	for k, index := range p.list {
+		list[k] = int32(p.filters[index] - s.first)
+	}
+	return items{s.arbiters.states, launch.ArbiterWords, list}
+}
+
+func arbiterWords(st *backend.State) []float32 { return launch.Words(arbiter.Values(&st.Arbiter)) }

@@ -1,0 +1,171 @@
+package twosided
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	longestRun     = 3   // of impulses; a longer one is a real change
+	backgroundRows = 128 // rows that share one background deviation
+	nearRows       = 4   // rows on each side that are a sample's near surroundings
+	farRows        = 16  // and its far ones
+	leastShare     = 0.2 // of the errors around it, that a suspect must explain
+)
+
+// findImpulses holds out what may be an impulse, and then gives back what is not.
+func (w *window) findImpulses() {
+	if math.IsInf(w.threshold, 1) || w.present < fewestToJudge {
+		return
+	}
+	w.measureBackground()
+	w.addSuspects()
+	w.judge()
+}
+
+// measureBackground estimates the deviation of e from the median size of some of its values.
+func (w *window) measureBackground() {
+	const (
+		probes           = 15
+		medianOfGaussian = 0.6745
+	)
+	n := len(w.e)
+	w.background = w.background[:0]
+	for from := 0; from < n; from += backgroundRows {
+		span := min(backgroundRows, n)
+		stretch := w.e[min(from, n-span):][:span]
+		var sizes [probes]float64
+		for i := range sizes {
+			sizes[i] = math.Abs(stretch[(2*i+1)*span/(2*probes)])
+		}
+		slices.Sort(sizes[:])
+		// Rounding to float32 is noise too, and the filter's own rounding must not count as an error.
+		rounding := math.Abs(w.y[from]) * 0x1p-24 * math.Sqrt(w.model.band[0])
+		w.background = append(w.background, max(sizes[probes/2]/medianOfGaussian, rounding))
+	}
+}
+
+// addSuspects goes through the window, and holds out each run that explains much of the errors around it.
+func (w *window) addSuspects() {
+	n, p := len(w.y), w.model.lags
+	w.computeGradients()
+	stale := 0 // the gradients before this row are out of date
+	for t := 0; t < n; t++ {
+		if t < stale {
+			w.gradients[t] = w.model.gradient(w.e, t)
+		} else {
+			t = w.skipQuiet(t)
+		}
+		if w.status[t] != good || w.gain(t) <= w.leastGain(t) {
+			continue
+		}
+		peak := t
+		for next := t + 1; next <= peak+max(p, nearRows) && next < n; next++ {
+			if next < stale {
+				w.gradients[next] = w.model.gradient(w.e, next)
+			}
+			if w.status[next] == good && w.gain(next) > w.gain(peak) {
+				peak = next
+			}
+		}
+		from, to := w.bestRun(peak)
+		if from == to {
+			t = peak + longestRun
+			continue
+		}
+		for row := from; row < to; row++ {
+			w.status[row] = suspect
+		}
+		w.interpolate(from-p, to+p)
+		stale = max(stale, w.solver.rows[len(w.solver.rows)-1]+p+1)
+		t-- // a smaller impulse may be here still
+	}
+}
+
+// computeGradients sets gradients = Aᵀe.
+func (w *window) computeGradients() {
+	n, p := len(w.y), w.model.lags
+	w.gradients = zeroed(w.gradients, n)
+	w.taps = append(w.taps[:0], w.model.filters[p]...)
+	slices.Reverse(w.taps)
+	correlate(w.gradients[:n-p], w.e, w.taps)
+	for t := range p {
+		w.gradients[t] = w.model.gradient(w.e, t)
+		w.gradients[n-1-t] = w.model.gradient(w.e, n-1-t)
+	}
+}
+
+// gain returns how much |e|² would fall if row t alone were free.
+func (w *window) gain(t int) float64 {
+	return w.gradients[t] * w.gradients[t] / w.model.precision(t, t)
+}
+
+// leastGain returns the gain that makes a sample worth a look. It is less than the threshold asks, because
+// one sample of a run, or one beside a gap, shows only part of its size.
+func (w *window) leastGain(t int) float64 {
+	least := 0.7 * w.threshold * w.background[t/backgroundRows]
+	return least * least
+}
+
+// skipQuiet returns the first row from t that may be worth a look, or the last that has the same background.
+func (w *window) skipQuiet(t int) int {
+	if !w.model.isInner(t) {
+		return t
+	}
+	limit := w.leastGain(t) * w.model.band[0]
+	last := min(t-t%backgroundRows+backgroundRows-1, len(w.y)-w.model.lags)
+	for t < last && w.gradients[t]*w.gradients[t] <= limit {
+		t++
+	}
+	return t
+}
+
+// bestRun returns the run at or beside the peak that explains most for its length, or none if that is too little.
+func (w *window) bestRun(peak int) (from, to int) {
+	energy := w.energyAround(peak)
+	if w.gain(peak) < leastShare/longestRun*energy {
+		return 0, 0
+	}
+	cost := max(w.leastGain(peak), energy/50) // of each sample in the run
+	best := leastShare*energy - cost
+	for first := max(peak-longestRun, 0); first <= peak+1; first++ {
+		w.solver.rows = w.solver.rows[:0]
+		for t := first; t < first+longestRun && t < len(w.y) && w.status[t] == good; t++ {
+			w.solver.rows = append(w.solver.rows, t)
+		}
+		if len(w.solver.rows) == 0 {
+			continue
+		}
+		// The gain of the first k rows is the sum of the first k squares that forward leaves.
+		w.solver.gain(&w.model, w.e)
+		net := 0.0
+		for k, part := range w.solver.solution {
+			net += part*part - cost
+			if net > max(best, 0) && !w.isCrowded(first, first+k+1) {
+				best = net
+				from, to = first, first+k+1
+			}
+		}
+	}
+	return from, to
+}
+
+// energyAround returns Σ e² over the errors that row t enters, and a few before them.
+func (w *window) energyAround(t int) float64 {
+	around := w.e[max(t-nearRows, 0):min(t+max(w.model.lags, nearRows)+1, len(w.e))]
+	return dot(around, around)
+}
+
+// isCrowded tells whether suspects at from … to−1 would leave too few good samples around them to judge them by.
+func (w *window) isCrowded(from, to int) bool {
+	held, kept := to-from, from-to
+	for _, s := range w.status[max(from-2*nearRows, 0):min(to+2*nearRows, len(w.status))] {
+		switch s {
+		case suspect:
+			held++
+		case good:
+			kept++
+		}
+	}
+	return held > 2*longestRun+1 || held > kept
+}

@@ -1,0 +1,192 @@
+package twosided
+
+import "math"
+
+// A status says what a row of a window holds.
+type status uint8
+
+const (
+	good    status = iota // a sample that is kept
+	bridged               // part of a long gap, fixed on its straight line
+	missing               // part of a shorter gap
+	suspect               // a sample that is held out as an impulse
+)
+
+// isFree tells whether the model chooses the row's value.
+func (s status) isFree() bool { return s >= missing }
+
+const (
+	rowsPerLag    = 8 // a window has at least this many samples for each lag that is fitted
+	fewestToJudge = 8 // with fewer samples, none is an impulse
+	mostFits      = 3
+)
+
+// A window repairs a stretch of one channel. It keeps nothing from one stretch to the next but its memory.
+type window struct {
+	lags      int
+	threshold float64
+
+	x       []float64 // the samples as read
+	y       []float64 // the same, repaired
+	e       []float64 // A y
+	status  []status
+	scores  []float64 // of the suspects
+	present int       // how many rows have a sample
+	gaps    int       // how many are missing
+	quantum float64
+
+	model      model
+	solver     interpolator
+	background []float64 // the usual deviation of e, for each stretch of backgroundRows
+	suspects   []int     // scratch
+	peaks      []int     // scratch
+	runs       []span    // scratch
+	gradients  []float64 // scratch
+	taps       []float64 // scratch
+}
+
+// load takes the samples from row start of a channel, and tells whether there is anything to work from.
+func (w *window) load(samples []float32, start int64, s *survey) bool {
+	n := len(samples)
+	w.x = zeroed(w.x, n)
+	w.e = zeroed(w.e, n)
+	w.scores = zeroed(w.scores, n)
+	w.status = zeroed(w.status, n)
+	w.quantum = s.quantum()
+	w.present = n
+	for t, v := range samples {
+		w.x[t] = float64(v)
+		if isMissing(v) {
+			w.status[t] = missing
+			w.present--
+		}
+	}
+	w.gaps = n - w.present
+	for _, b := range s.bridges {
+		if b.from >= start+int64(n) {
+			break
+		}
+		for t := max(b.from-start, 0); t < min(b.to-start, int64(n)); t++ {
+			if w.status[t] == missing {
+				w.x[t] = b.at(start + t)
+				w.status[t] = bridged
+				w.gaps--
+			}
+		}
+	}
+	w.y = append(w.y[:0], w.x...)
+	return w.gaps < n
+}
+
+// repair finds the impulses, and leaves y with them and the gaps interpolated.
+func (w *window) repair() {
+	w.holdOverGaps()
+	// A random walk needs no fit, so no impulse can spoil it. It finds the large ones, before they spoil the next model.
+	w.refit(1)
+	w.findImpulses()
+
+	// Where much is missing, a fit would learn the filling and not the signal.
+	lags := min(w.lags, w.present/rowsPerLag)
+	if lags > 1 && 2*w.gaps < w.present {
+		for range mostFits {
+			before := w.repairEnergy()
+			w.refit(lags)
+			w.findImpulses()
+			// Another fit is worth its time if what has just been found was a large part of the errors.
+			if math.Abs(w.repairEnergy()-before)*w.model.band[0] <= 0.1*dot(w.e, w.e) {
+				break
+			}
+		}
+	}
+	w.interpolate(0, len(w.y))
+}
+
+// holdOverGaps gives each missing row a finite value to start from.
+func (w *window) holdOverGaps() {
+	first := 0
+	for w.status[first] == missing {
+		first++
+	}
+	held := w.y[first]
+	for t, s := range w.status {
+		if s == missing {
+			w.y[t] = held
+		}
+		held = w.y[t]
+	}
+}
+
+func (w *window) refit(lags int) {
+	w.model.fit(w.y, lags)
+	w.model.whiten(w.e, w.y)
+	w.interpolate(0, len(w.y))
+}
+
+// repairEnergy returns Σ (x − y)² over the suspects.
+func (w *window) repairEnergy() float64 {
+	sum := 0.0
+	for _, t := range w.listSuspects() {
+		sum += w.size(t) * w.size(t)
+	}
+	return sum
+}
+
+// size returns that of the impulse at a suspect row.
+func (w *window) size(t int) float64 { return math.Abs(w.x[t] - w.y[t]) }
+
+// listSuspects returns their rows in order. The list lasts until the next call.
+func (w *window) listSuspects() []int {
+	w.suspects = w.suspects[:0]
+	for t, s := range w.status {
+		if s == suspect {
+			w.suspects = append(w.suspects, t)
+		}
+	}
+	return w.suspects
+}
+
+// interpolate solves for the free rows among from … to−1, and for the rest of any gap that those cut.
+func (w *window) interpolate(from, to int) {
+	w.selectFree(from, to)
+	w.solver.solve(&w.model, w.y, w.e)
+}
+
+func (w *window) selectFree(from, to int) {
+	from = max(from, 0)
+	to = min(to, len(w.y))
+	for from > 0 && w.status[from].isFree() {
+		from--
+	}
+	for to < len(w.y) && w.status[to-1].isFree() {
+		to++
+	}
+	w.solver.rows = w.solver.rows[:0]
+	for t := from; t < to; t++ {
+		if w.status[t].isFree() {
+			w.solver.rows = append(w.solver.rows, t)
+		}
+	}
+}
+
+// appendEdits appends those of the rows from … to−1. The window begins at row start of its channel.
+func (w *window) appendEdits(edits []edit, start int64, from, to int) []edit {
+	low, high := math.Inf(1), math.Inf(-1)
+	for t, v := range w.x {
+		if w.status[t].isFree() {
+			continue
+		}
+		if v < low {
+			low = v
+		}
+		if v > high {
+			high = v
+		}
+	}
+	for t := from; t < to; t++ {
+		if w.status[t] != good {
+			value := min(max(w.y[t], low), high)
+			edits = append(edits, edit{row: start + int64(t), value: float32(value), score: float32(w.scores[t])})
+		}
+	}
+	return edits
+}

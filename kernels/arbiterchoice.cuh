@@ -1,0 +1,142 @@
+// The arbiters of identify and cancel. Their twin is choice.go in package arbiter.
+#pragma once
+
+#include "abi.cuh"
+#include "scalar.cuh"
+
+__device__ __forceinline__ void lose(Standing& s, double e, double weight, double importance) {
+  follow(s.regret, importance, fmin(e * e * weight, kGreatestLoss) - kRegretRate * s.regret);
+}
+
+__device__ __forceinline__ void leave(Standing& s, double left, double reach, double weight,
+                                      double importance) {
+  const double e = left - s.level;
+  follow(s.level, kLevelRate, clamp(e, -reach, reach));
+  lose(s, e, weight, importance);
+}
+
+__device__ __forceinline__ double claim(double behind) {
+  const double close = fmax(kShareReach - behind, 0.0);
+  return close * close;
+}
+
+// One row of the choice among an output's candidates. The arrays have an element for each.
+struct Contest {
+  Choice& c;
+  State* states;
+  const Entrant* entrants;
+  const float* predictions;
+  int count;
+
+  __device__ __forceinline__ double predict(double sample, bool learning) {
+    const double mean = c.age == 0 ? predictions[0] : c.nothing.level, out = mix(mean);
+    if (!learning || !isPresent(sample)) return out;
+    const double weight = lossWeight(sample - out);
+    lose(c.nothing, sample - mean, weight, 1);
+#pragma unroll 1
+    for (int k = 0; k < count; k++) lose(states[k].standing, sample - predictions[k], weight, 1);
+    follow(c.nothing.level, fmax(1 / (c.age + 1), kMeanRate), sample - c.nothing.level);
+    countError(sample - out);
+    reshare();
+    return out;
+  }
+
+  __device__ __forceinline__ double subtract(double sample, bool learning) {
+    if (!isPresent(sample)) return kNoValue;
+    if (c.age == 0) {
+      c.level = c.nothing.level = sample;
+#pragma unroll 1
+      for (int k = 0; k < count; k++) states[k].standing.level = sample;
+    }
+    const double importance = take(sample), out = sample - c.taken;
+    const double e = out - c.level, reach = kLevelDeviations * kDeviationPerSize * c.size;
+    if (learning) {
+      const double weight = lossWeight(e);
+      leave(c.nothing, sample, reach, weight, importance);
+#pragma unroll 1
+      for (int k = 0; k < count; k++)
+        leave(states[k].standing, sample - predictions[k], reach, weight, importance);
+      align();
+      reshare();
+    }
+    follow(c.level, kLevelRate, clamp(e, -reach, reach));
+    countError(e);
+    return out;
+  }
+
+  __device__ __forceinline__ double mix(double nothing) const {
+    double sum = nothing;
+#pragma unroll 1
+    for (int k = 0; k < count; k++)
+      sum += states[k].standing.share * (predictions[k] - states[k].standing.offset - nothing);
+    return sum;
+  }
+
+  __device__ __forceinline__ double take(double sample) {
+    const double estimate = mix(0), moved = sample - estimate - c.level;
+    const double held = kVetoRatio * (sample - c.taken - c.level),
+                 usual = kVetoDeviations * kDeviationPerSize * c.size;
+    const double bound = held * held + usual * usual;
+    if (moved * moved > bound) {
+      follow(c.taken, bound / (moved * moved), estimate - c.taken);
+      return kVetoedWeight;
+    }
+    c.taken = estimate;
+    return 1;
+  }
+
+  __device__ __forceinline__ void align() {
+    double inUse = 0;
+#pragma unroll 1
+    for (int k = 0; k < count; k++) inUse += states[k].standing.share;
+#pragma unroll 1
+    for (int k = 0; k < count; k++) {
+      Standing& s = states[k].standing;
+      if (s.share == 0 && entrants[k].offsetRate > 0)
+        follow(s.offset, inUse * entrants[k].offsetRate, predictions[k] - s.offset - c.taken);
+    }
+  }
+
+  __device__ __forceinline__ double lossWeight(double e) const {
+    const double usual = kDeviationPerSize * c.size;
+    return 1 / (usual * usual + e * e / (kGreatestLoss - 1) + kNegligible);
+  }
+
+  __device__ __forceinline__ void countError(double e) {
+    follow(c.size, kSizeRate, (c.size > 0 ? fmin(fabs(e), kSizeGrowth * c.size) : fabs(e)) - c.size);
+  }
+
+  __device__ __forceinline__ void reshare() {
+    double least = c.nothing.regret, leader = least;
+#pragma unroll 1
+    for (int k = 0; k < count; k++) {
+      const Standing& s = states[k].standing;
+      if (s.barred != 0) continue;
+      least = fmin(least, s.regret);
+      leader = fmin(leader, s.regret + entrants[k].handicap);
+    }
+    double total = claim(c.nothing.regret - leader);
+#pragma unroll 1
+    for (int k = 0; k < count; k++) {
+      const Standing& s = states[k].standing;
+      if (s.barred == 0) total += claim(s.regret + entrants[k].handicap - leader);
+    }
+
+    c.age++;
+    const double young = 2 / (c.age + 1), fade = fmax(young, kFadeRate), perClaim = 1 / total;
+    c.nothing.regret = fmin(c.nothing.regret - least, kGreatestRegret);
+#pragma unroll 1
+    for (int k = 0; k < count; k++) {
+      Standing& s = states[k].standing;
+      const double due =
+          (1 - s.barred) * perClaim * claim(fmax(s.regret + entrants[k].handicap - leader, 0.0));
+      if (fabs(due - s.share) < kFadeEnd) {
+        s.share = due;
+      } else {
+        follow(s.share, fade, due - s.share);
+      }
+      follow(s.use, young, s.share - s.use);
+      s.regret = clamp(s.regret - least, 0, kGreatestRegret);
+    }
+  }
+};

@@ -73,6 +73,12 @@ func (t Task) openWired(ctx context.Context, o *Options, read recording.Options,
 	} else if err == nil {
 		in.config, err = t.config(o, names(r), in.wiring)
 	}
+	if err == nil && t.Mains != 0 {
+		in.config.Mains, in.config.SampleRate = t.Mains, r.Info().Rate
+		if !(in.config.SampleRate > 0) {
+			err = errors.New("--mains needs the sample rate, which the input does not give; add --sample-rate")
+		}
+	}
 	if err != nil {
 		r.Close()
 		return nil, err

@@ -23,7 +23,7 @@ const liveRows = 4096
 
 // mayBeLive reports whether someone may be waiting for the output, and no other file needs the series side by side.
 func (t Task) mayBeLive(o *Options) bool {
-	return recording.WritesLive(o.Output, o.Write) && t.Report == "" && t.Events == "" && !t.Array
+	return recording.WritesLive(o.Output, o.Write) && t.Report == "" && t.Events == "" && !t.Array && !t.Offline && t.Mains == 0
 }
 
 // liveRun answers a long table on a pipe row by row. It is its own output.

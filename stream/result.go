@@ -30,6 +30,8 @@ type Result struct {
 	Warnings []string
 	// Triggers are the channels that Clean or Cancel passed through.
 	Triggers []Trigger
+	// Chosen is the candidate that each channel of Cancel or Identify ended on.
+	Chosen []Chosen
 
 	// Classify fills Classification, and the other jobs Summary.
 	Summary        Summary

@@ -23,6 +23,9 @@ var ErrInterrupted = interrupt.ErrInterrupted
 // If ctx ends first, or the input is a pipe that fails, Run keeps the rows done so far with the state that
 // goes with them. It then returns both their Result and an error. After any other error the Result is nil.
 func Run(ctx context.Context, t Task, o Options) (*Result, error) {
+	if err := t.checkOffline(&o); err != nil {
+		return nil, err
+	}
 	if err := o.files(t).Check(); err != nil {
 		return nil, err
 	}
@@ -39,6 +42,9 @@ func Run(ctx context.Context, t Task, o Options) (*Result, error) {
 		return nil, err
 	}
 	defer in.Close()
+	if t.Offline && in.Piped() {
+		return nil, errOfflinePipe
+	}
 	r := &run{task: t, options: &o, input: in, journal: journal{monitor: o.Monitor}}
 	if in.Info().Live {
 		return r.doLive(ctx)
@@ -94,7 +100,7 @@ func (r *run) do(ctx context.Context) (*Result, error) {
 	}
 	defer out.abort()
 
-	flow, err := r.pipeline(out).Run(ctx)
+	flow, err := r.flow(ctx, out)
 	if err != nil {
 		return nil, err
 	}

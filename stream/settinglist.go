@@ -34,6 +34,7 @@ func listSettings(m *model) []report.Setting {
 		})
 	}
 	add("delay", func(bank.Filter) string { return fmt.Sprint(c.Delay) })
+	add("mains", func(bank.Filter) string { return fmt.Sprint(c.Mains) })
 	if c.Array {
 		list = append(list, report.Setting{Name: "array", Value: "yes"})
 	}

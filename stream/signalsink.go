@@ -118,6 +118,9 @@ func (s *signalSink) score(result *Result) (err error) {
 		}
 	}
 	result.Triggers = s.bypass.triggers()
+	if result.Chosen, err = listChosen(s.run.model, s.names, result.Triggers); err != nil {
+		return err
+	}
 	result.Summary, err = s.scorer.finish(s.run.model, result.Triggers, s.run.reportHeading)
 	s.run.warn(result.Summary.Harm()...)
 	return err

@@ -39,6 +39,10 @@ type Task struct {
 	// Scores (--scores) has Classify write the scores, whose signs are the classes, in place of labels.
 	Scores bool
 
+	// Offline (--offline) lets Clean, Cancel or Identify use the whole recording for every row. The input must be a file.
+	Offline bool
+	// Mains (--mains) is the frequency of a hum for Cancel to remove, in hertz. It then needs no Inputs.
+	Mains float64
 	// Array (--array) has Clean also judge and repair each channel from the others.
 	Array bool
 	// Events (--events) is empty, or a table in which to list the samples that Clean changes, or an Array's stretches of damage.
@@ -52,8 +56,8 @@ func (t Task) check() error {
 	switch {
 	case !slices.Contains([]Job{Predict, Clean, Cancel, Identify, Classify}, t.Job):
 		return fmt.Errorf("the job is %q; it must be predict, clean, cancel, identify or classify", t.Job)
-	case t.Job == Cancel && t.Inputs == "":
-		return errors.New("--ref is empty; name the reference channels")
+	case t.Job == Cancel && t.Inputs == "" && t.Mains == 0:
+		return errors.New("there is nothing to cancel; name the reference channels with --ref, or give --mains")
 	case t.Job == Identify && t.Inputs == "":
 		return errors.New("--input is empty; name the channels that go into the system")
 	case t.Inputs != "" && !wired:

@@ -41,7 +41,7 @@ func newRunner(c bank.Config, backend bank.Backend, samples []float32, o Options
 		}
 	}
 
-	r.config.Names, r.config.Filters = nil, nil
+	r.config.Names, r.config.Filters, r.config.Array = nil, nil, false
 	if c.Job != bank.Classify {
 		// The other jobs differ only in what they make of the prediction.
 		r.config.Job = bank.Predict
@@ -127,15 +127,37 @@ func (r *runner) step(ctx context.Context, batch []trial) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	c, channels := r.wire(batch)
-	b, err := bank.New(c)
+	runs := make([]run, len(batch))
+	for k, t := range batch {
+		runs[k] = run{t.target, t.settings(t.points[t.i])}
+	}
+	predictions, err := r.outputs(ctx, r.config, runs)
 	if err != nil {
 		return err
+	}
+	for k, t := range batch {
+		t.record(t.i, r.errors(t.target, predictions[k]))
+	}
+	return nil
+}
+
+// run is a target's filter with some settings.
+type run struct {
+	*target
+	settings bank.Settings
+}
+
+// outputs steps a batch as one bank, and returns each filter's output for the rows of its target.
+func (r *runner) outputs(ctx context.Context, c bank.Config, batch []run) ([][]float32, error) {
+	c, channels := wire(c, batch)
+	b, err := bank.New(c)
+	if err != nil {
+		return nil, err
 	}
 	defer b.Close()
 	if rows := min(r.options.Calibrate, len(r.series[0])); rows > 0 {
 		if err := b.Calibrate(r.interleave(nil, channels, 0, rows)); err != nil {
-			return err
+			return nil, err
 		}
 	}
 
@@ -151,7 +173,7 @@ func (r *runner) step(ctx context.Context, batch []trial) error {
 		n := min(blockRows, rows-from)
 		in = r.interleave(in, channels, from, n)
 		if err := b.Step(ctx, in, out[:n*len(batch)]); err != nil {
-			return err
+			return nil, err
 		}
 		for k := range batch {
 			column := predictions[k*rows+from:][:n]
@@ -160,14 +182,15 @@ func (r *runner) step(ctx context.Context, batch []trial) error {
 			}
 		}
 	}
-	for k, t := range batch {
-		t.record(t.i, r.errors(t.target, predictions[k*rows:][c.Delay:rows]))
+	columns := make([][]float32, len(batch))
+	for k := range batch {
+		columns[k] = predictions[k*rows:][c.Delay:rows]
 	}
-	return nil
+	return columns, nil
 }
 
 // wire describes a batch's bank, which has only the listed channels.
-func (r *runner) wire(batch []trial) (c bank.Config, channels []int) {
+func wire(c bank.Config, batch []run) (_ bank.Config, channels []int) {
 	columns := map[int]int{}
 	column := func(channel int) int {
 		if _, ok := columns[channel]; !ok {
@@ -175,9 +198,8 @@ func (r *runner) wire(batch []trial) (c bank.Config, channels []int) {
 		}
 		return columns[channel]
 	}
-	c = r.config
 	for _, t := range batch {
-		f := bank.Filter{Target: column(t.channel), Settings: t.settings(t.points[t.i])}
+		f := bank.Filter{Target: column(t.channel), Settings: t.settings}
 		for _, source := range t.inputChannels {
 			f.Inputs = append(f.Inputs, column(source))
 		}

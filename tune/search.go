@@ -2,6 +2,7 @@ package tune
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -34,12 +35,22 @@ type search struct {
 }
 
 func newSearch(c bank.Config, samples []float32, o Options) (*search, error) {
-	b, err := bank.New(c)
+	if c.Mains != 0 {
+		return nil, errors.New("a bank with Mains cannot be tuned; remove the hum first, and tune on the result")
+	}
+	given, info, err := complete(c)
 	if err != nil {
 		return nil, err
 	}
-	full, info := b.Config(), b.Info()
-	if err := b.Close(); err != nil {
+	// The search is among single filters.
+	single := given
+	single.Filters = slices.Clone(given.Filters)
+	for i := range single.Filters {
+		f := &single.Filters[i]
+		f.Plain = f.Plain || hasCandidates(&given, f)
+	}
+	full, _, err := complete(single)
+	if err != nil {
 		return nil, err
 	}
 	if len(samples) == 0 || len(samples)%c.Channels != 0 {
@@ -58,6 +69,9 @@ func newSearch(c bank.Config, samples []float32, o Options) (*search, error) {
 			space: newSpace(&c, own, f), channel: f.Target, inputChannels: f.Inputs, taps: f.Taps,
 			rows: scoredRows(series[:max(len(series)-c.Delay, 0)]),
 		}
+		if hasCandidates(&given, &given.Filters[i]) {
+			t.candidates = &given.Filters[i].Settings
+		}
 		s.targets = append(s.targets, t)
 		if t.rows != nil {
 			s.live = append(s.live, t)
@@ -68,6 +82,21 @@ func newSearch(c bank.Config, samples []float32, o Options) (*search, error) {
 		t.credit = o.Effort * max(totalWork/float64(len(s.live)), perRow*float64(t.length()))
 	}
 	return s, nil
+}
+
+// complete returns a configuration as a bank fills it in, and what that bank runs on.
+func complete(c bank.Config) (bank.Config, bank.Info, error) {
+	b, err := bank.New(c)
+	if err != nil {
+		return c, bank.Info{}, err
+	}
+	return b.Config(), b.Info(), b.Close()
+}
+
+// hasCandidates reports whether a filter reads only other channels, in a job that then chooses among several.
+func hasCandidates(c *bank.Config, f *bank.Filter) bool {
+	own := len(f.Inputs)+len(f.Taps) == 0 || slices.ContainsFunc(f.Taps, func(tap bank.Tap) bool { return tap.Channel == f.Target })
+	return !own && !f.Plain && !c.Textbook && c.Job != bank.Classify && c.Horizon == 1
 }
 
 func (s *search) run(ctx context.Context) error {

@@ -13,6 +13,8 @@ type target struct {
 	// inputChannels is nil if the filter reads its channel's own past.
 	inputChannels []int
 	taps          []bank.Tap
+	// candidates is nil, or the settings as they were given of a filter that chooses among candidates.
+	candidates *bank.Settings
 	// rows are the rows of the channel that are scored. With none, the filter is not tuned.
 	rows []int32
 	// credit is the work that may still be done, in the units of space.cost.

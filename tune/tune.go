@@ -43,6 +43,8 @@ type Choice struct {
 // algorithm beside the default one. A setting that is not zero in c or in the filter is held as it is. So are
 // Threshold in the Clean and Classify jobs, Lags in Classify, Taps, and what Textbook turns off.
 //
+// A filter that chooses among candidates keeps them, with a Gain of 0, unless the best single filter beats them.
+//
 // If ctx ends first, Search soon returns its error.
 func Search(ctx context.Context, c bank.Config, samples []float32, o Options) ([]Choice, error) {
 	o.Effort, o.Calibrate = cmp.Or(o.Effort, 1), cmp.Or(o.Calibrate, 1000)
@@ -62,6 +64,9 @@ func Search(ctx context.Context, c bank.Config, samples []float32, o Options) ([
 	choices := make([]Choice, len(s.targets))
 	for i, t := range s.targets {
 		choices[i] = t.choice()
+	}
+	if err := s.confirm(ctx, cmp.Or(c.Job, bank.Predict), choices); err != nil {
+		return nil, err
 	}
 	return choices, nil
 }

@@ -77,10 +77,26 @@ func TestChangingSystemGetsAShortMemoryAtAnyDelay(t *testing.T) {
 		for i := range n - delay {
 			target[i] = math.Cos(float64(i)/200)*input[i+delay] + 0.05*noise[i]
 		}
-		c := bank.Config{Filters: []bank.Filter{{Target: 0, Inputs: []int{1}}}, Delay: delay}
+		c := bank.Config{Filters: []bank.Filter{{Target: 0, Inputs: []int{1}}}, Delay: delay, Settings: bank.Settings{Plain: true}}
 		choice := search(t, c, quick, target, input)[0]
 		assert.LessOrEqual(t, choice.Settings.Forget, 0.97)
 		assert.Greater(t, choice.Gain, 10.0)
+	}
+}
+
+func TestCandidatesAreGivenUpOnlyForABetterFilter(t *testing.T) {
+	const n = 4000
+	input, near, far := white(n, 1), white(n, 2), white(n, 3)
+	for i := 14; i < n; i++ {
+		near[i] += input[i]
+		far[i] += 3 * input[i-14]
+	}
+	for _, job := range []bank.Job{bank.Predict, bank.Cancel} {
+		c := bank.Config{Job: job, Filters: []bank.Filter{{Target: 1, Inputs: []int{0}}, {Target: 2, Inputs: []int{0}}}}
+		choices := search(t, c, tune.Options{Effort: 0.05}, input, near, far)
+		assert.Equal(t, tune.Choice{Settings: bank.Settings{Algorithm: bank.RFFCCG}, Tuned: true}, choices[0], job)
+		assert.Greater(t, choices[1].Settings.Lags, 14, job)
+		assert.InDelta(t, 10, choices[1].Gain, 1, job)
 	}
 }
 

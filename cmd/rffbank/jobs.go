@@ -11,6 +11,11 @@ type signalFlags struct {
 	jobFlags
 }
 
+// offlineFlags are for the jobs that can use a whole recording.
+type offlineFlags struct {
+	Offline bool `help:"Use the whole recording for every row, in several passes. It needs a file."`
+}
+
 type predictCommand struct {
 	Horizon count `placeholder:"H" help:"Predict each sample from those at least H rows earlier (1)."`
 	signalFlags
@@ -25,33 +30,39 @@ func (c *predictCommand) Run(s *session) error {
 type cleanCommand struct {
 	Array  bool   `help:"Also judge and repair each channel from the others: pops, long gaps, clipping, noise and dead channels."`
 	Events string `placeholder:"FILE" help:"List each changed sample as CSV, or with --array each stretch of damage."`
+	offlineFlags
 	signalFlags
 }
 
 func (c *cleanCommand) Run(s *session) error {
-	return command.Run(s.ctx, stream.Task{Job: stream.Clean, Array: c.Array, Events: c.Events, Report: c.Report}, c.options(s), s.console)
+	return command.Run(s.ctx, stream.Task{Job: stream.Clean, Array: c.Array, Offline: c.Offline, Events: c.Events, Report: c.Report}, c.options(s), s.console)
 }
 
 type cancelCommand struct {
-	Ref list `required:"" placeholder:"CH" help:"The reference channels, which hold the interference."`
+	Ref   list     `placeholder:"CH" help:"The reference channels, which hold the interference."`
+	Mains positive `placeholder:"HZ" help:"Remove hum of this frequency, and its harmonics. It needs no --ref."`
+	offlineFlags
 	signalFlags
 }
 
 func (c *cancelCommand) Run(s *session) error {
-	return command.Run(s.ctx, stream.Task{Job: stream.Cancel, Inputs: string(c.Ref), Report: c.Report}, c.options(s), s.console)
+	task := stream.Task{Job: stream.Cancel, Inputs: string(c.Ref), Mains: float64(c.Mains), Offline: c.Offline, Report: c.Report}
+	return command.Run(s.ctx, task, c.options(s), s.console)
 }
 
 type identifyCommand struct {
 	Input  list      `required:"" placeholder:"CH" help:"The channels that go into the system."`
 	Target list      `placeholder:"CH" help:"The channels that come out of it. With --freeze the file need not have them."`
 	Delay  *rowCount `placeholder:"D" help:"Estimate the target of D rows earlier, as an equaliser must (0)."`
+	offlineFlags
 	signalFlags
 }
 
 func (c *identifyCommand) Run(s *session) error {
 	o := c.options(s)
 	o.Delay = (*int)(c.Delay)
-	return command.Run(s.ctx, stream.Task{Job: stream.Identify, Inputs: string(c.Input), Targets: string(c.Target), Report: c.Report}, o, s.console)
+	task := stream.Task{Job: stream.Identify, Inputs: string(c.Input), Targets: string(c.Target), Offline: c.Offline, Report: c.Report}
+	return command.Run(s.ctx, task, o, s.console)
 }
 
 type classifyCommand struct {

@@ -45,6 +45,7 @@ func (o Outcome) footer() string {
 type Result struct {
 	Outcome
 	Triggers []stream.Trigger `json:"triggers,omitempty"`
+	Chosen   []stream.Chosen  `json:"chosen,omitempty"`
 	summary.Summary
 }
 
@@ -53,7 +54,7 @@ func (r *Result) String() string {
 	if r.Job == summary.Identify && r.Total.Missing == r.Total.Samples {
 		table = fmt.Sprintf("%s: %s, with no target to score them against.\n", r.Job, phrase.Count(r.Rows, "row"))
 	}
-	return table + "\n" + r.footer()
+	return table + describeChosen(r.Chosen) + "\n" + r.footer()
 }
 
 // classified is what Run prints for classify.

@@ -23,7 +23,7 @@ func Run(ctx context.Context, t stream.Task, o stream.Options, console *Console)
 		Info: done.Backend, Resumed: done.Resumed, Interrupted: err != nil,
 		Seconds: seconds, StepsPerSecond: float64(done.Steps) / seconds, Losses: done.Losses, Warnings: console.Warnings(),
 	}
-	var result fmt.Stringer = &Result{outcome, done.Triggers, done.Summary}
+	var result fmt.Stringer = &Result{outcome, done.Triggers, done.Chosen, done.Summary}
 	if t.Job == stream.Classify {
 		result = classified{outcome, done.Classification}
 	}

@@ -74,10 +74,13 @@ func (s Setting[S]) Allows(all *S) bool {
 	return number >= s.Low && number <= s.High
 }
 
-// Spell returns the setting's value in a struct, for people to read.
+// Spell returns the setting's value in a struct, for people to read. One that was not given is "0".
 func (s Setting[S]) Spell(all *S) string {
 	if s.isOff(s.In(all)) {
 		return "off"
+	}
+	if v := s.In(all); v.Kind() == reflect.Bool {
+		return map[bool]string{true: "yes", false: "0"}[v.Bool()]
 	}
 	return fmt.Sprint(s.In(all))
 }

@@ -21,7 +21,7 @@ import (
 
 const (
 	formatName = "rffbank settings"
-	version    = 1
+	version    = 2
 )
 
 // File is what tune writes and --settings reads. docs/settings.md promises its keys.
@@ -104,9 +104,9 @@ func parse(r io.Reader) (*File, error) {
 	case v.Format != formatName:
 		return nil, fmt.Errorf(`it lacks "format": %q, so rffbank tune did not write it`, formatName)
 	case v.Version > version:
-		return nil, fmt.Errorf("it is version %d, and this rffbank reads version %d; use a newer rffbank, or run tune again", v.Version, version)
+		return nil, fmt.Errorf("it is version %d, and this rffbank reads versions up to %d; use a newer rffbank, or run tune again", v.Version, version)
 	case v.Version < 1:
-		return nil, fmt.Errorf(`its "version" is missing or below 1; this rffbank reads version %d`, version)
+		return nil, fmt.Errorf(`its "version" is missing or below 1; this rffbank reads versions up to %d`, version)
 	case !errors.Is(err, io.EOF):
 		return nil, errors.New("something follows its closing brace")
 	}
@@ -123,6 +123,8 @@ func parse(r io.Reader) (*File, error) {
 		if err := file.Channels[i].decode(entry); err != nil {
 			return nil, fmt.Errorf("entry %d of its channels (%q): %w", i+1, file.Channels[i].Name, err)
 		}
+		// Version 1 knew only plain filters.
+		file.Channels[i].Plain = file.Channels[i].Plain || v.Version == 1
 	}
 	return file, nil
 }

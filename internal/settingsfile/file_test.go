@@ -54,6 +54,7 @@ func TestSettingsVersion1AsEditorsSaveIt(t *testing.T) {
 				{Algorithm: bank.RFFKLMS, Features: 64, Lags: 8, Bandwidth: 2.83, Rate: 0.2, Threshold: 6},
 				{Algorithm: bank.Linear, Lags: 12, Forget: 0.999, Gamma: 0.3, Ridge: bank.Off, Threshold: 6},
 			} {
+				want.Plain = true
 				assert.Equal(t, want, c.Filters[i].Settings)
 			}
 		})

@@ -21,6 +21,8 @@ func (r Request) compare(want, saved bank.Config, channels []int) error {
 		return errors.New("it was saved without --array")
 	case want.FixedScale && !saved.FixedScale:
 		return errors.New("it was saved without --fixed-scale")
+	case want.Mains != 0 && (want.Mains != saved.Mains || want.SampleRate != saved.SampleRate):
+		return fmt.Errorf("it was not saved with --mains %g at %g samples a second", want.Mains, want.SampleRate)
 	case r.DelayGiven && want.Delay != saved.Delay:
 		return Difference("--delay", saved.Delay, want.Delay)
 	case want.Horizon != 0 && want.Horizon != saved.Horizon:
@@ -64,7 +66,11 @@ func compareSettings(own, shared, saved bank.Settings) error {
 	// Only the flag can ask for a seed, since zero is one like any other.
 	given.Seed = 0
 	for _, s := range settings {
-		if !s.In(&given).IsZero() && !s.In(&given).Equal(s.In(&saved)) {
+		switch {
+		case s.In(&given).IsZero() || s.In(&given).Equal(s.In(&saved)):
+		case s.In(&saved).IsZero():
+			return fmt.Errorf("it was saved without --%s; leave the flag, or --settings, out to carry on as it was", setting.Flag(s.Name))
+		default:
 			return Difference("--"+setting.Flag(s.Name), s.Spell(&saved), s.Spell(&given))
 		}
 	}

@@ -122,9 +122,6 @@ func (f Flow) Emptiness() error {
 // step filters chunks until the input ends, which it reports, or ctx does.
 func (p *Pipeline) step(ctx context.Context, source *feed, spare <-chan Chunk, stepped chan<- Chunk) (finished bool, err error) {
 	var lengths []int
-	if p.Ragged {
-		lengths = make([]int, p.Channels)
-	}
 	for {
 		results, _ := receive(ctx, spare)
 		c, more := receive(ctx, source.chunks)
@@ -142,11 +139,7 @@ func (p *Pipeline) step(ctx context.Context, source *feed, spare <-chan Chunk, s
 		if p.Damage {
 			c.Damage = results.Damage[:len(c.Out)]
 		}
-		if p.Ragged {
-			for i, channel := range p.Reader.Info().Channels {
-				lengths[i] = int(min(max(channel.Length-c.Start, 0), int64(c.Rows)))
-			}
-		}
+		lengths = p.lengthsOf(c.Block, lengths)
 		// A block once begun is finished, so that the state ends where the output does.
 		block := bank.Block{In: c.In, Out: c.Out, Scores: c.Scores, Damage: c.Damage, Lengths: lengths, Frozen: p.Frozen}
 		if err := p.Bank.StepBlock(context.WithoutCancel(ctx), block); err != nil {
@@ -154,6 +147,20 @@ func (p *Pipeline) step(ctx context.Context, source *feed, spare <-chan Chunk, s
 		}
 		stepped <- c
 	}
+}
+
+// lengthsOf returns how many of a block's rows each channel has, in the memory of lengths, or nil if not Ragged.
+func (p *Pipeline) lengthsOf(b *recording.Block, lengths []int) []int {
+	if !p.Ragged {
+		return nil
+	}
+	if lengths == nil {
+		lengths = make([]int, p.Channels)
+	}
+	for i, channel := range p.Reader.Info().Channels {
+		lengths[i] = int(min(max(channel.Length-b.Start, 0), int64(b.Rows)))
+	}
+	return lengths
 }
 
 // blockRows is long enough to pay for bringing each filter's state from memory, and shrinks with the

@@ -61,26 +61,31 @@ func TestSettingsVersion1AsEditorsSaveIt(t *testing.T) {
 	}
 }
 
-func TestSettingsAreWrittenAsVersion1(t *testing.T) {
-	file, err := read("testdata/settings-v1.json")
+func TestSettingsVersion2IsReadAndWrittenAsItIs(t *testing.T) {
+	const path = "testdata/settings-v2.json"
+	file, err := read(path)
 	require.NoError(t, err)
+	assert.True(t, file.Channels[0].Plain)
+	assert.Equal(t, bank.Settings{Algorithm: bank.RFFCCG}, file.Channels[2].Settings)
 	text, err := file.Marshal()
 	require.NoError(t, err)
-	assert.Equal(t, settingsFixture(t), string(text))
+	fixture, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, strings.ReplaceAll(string(fixture), "\r", ""), string(text))
 }
 
 func TestFlagsOverrideTheSettingsFile(t *testing.T) {
 	c, err := applySettingsText(t, settingsFixture(t), bank.Settings{Lags: 3, Threshold: 9}, Given{Seed: true, Delay: true})
 	require.NoError(t, err)
 	assert.Zero(t, c.Delay)
-	assert.Equal(t, bank.Settings{Algorithm: bank.RFFCCG, Features: 128, Lags: 3, Bandwidth: 1.4, Forget: 0.99, Gamma: 1, Ridge: 0.001, Threshold: 9},
+	assert.Equal(t, bank.Settings{Algorithm: bank.RFFCCG, Features: 128, Lags: 3, Bandwidth: 1.4, Forget: 0.99, Gamma: 1, Ridge: 0.001, Threshold: 9, Plain: true},
 		c.Filters[1].Settings)
 }
 
 func TestBadSettingsFilesAreExplained(t *testing.T) {
 	text := settingsFixture(t)
 	for _, c := range []struct{ old, edit, want string }{
-		{`"version": 1,`, `"version": 2, "channels": 7, "new": 1,`, "it is version 2, and this rffbank reads version 1"},
+		{`"version": 1,`, `"version": 3, "channels": 7, "new": 1,`, "it is version 3, and this rffbank reads versions up to 2"},
 		{`"version": 1,`, ``, `"version" is missing`},
 		{`rffbank settings`, `other`, "rffbank tune did not write it"},
 		{`"identify"`, `"cancel"`, `it is for "cancel", not identify`},

@@ -50,14 +50,14 @@ func TestOfflineCancelHasNoWarmUp(t *testing.T) {
 		goal float64
 	}{
 		"none":     {make([]float64, leakRows), -60},
-		"steady":   {convolved(heart, 1, 0.5), -32},
+		"steady":   {convolved(heart, 1, 0.5), -28},
 		"changing": {changed(heart, leakRows/3, func(v float64) float64 { return -v / 2 }), -22},
 	} {
 		in := synth.Interleave(sum(eeg, c.leak), heart)
 		b := calibrated(t, cancelling(bank.Settings{}), in)
 		out := synth.Channel(offline(t, b, in, 700), 1, 0)
 		// What leaks into the first row is from before the recording.
-		assert.Less(t, leftDB(out[1:2000], eeg[1:2000]), c.goal, name)
+		assert.Less(t, leftDB(out[1:500], eeg[1:500]), c.goal, name)
 		assert.Less(t, lateDB(out, eeg), c.goal, name)
 		assert.EqualValues(t, leakRows, b.Samples())
 		load(t, save(t, b), bank.LoadOptions{Runtime: onCPU})

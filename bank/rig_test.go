@@ -137,7 +137,7 @@ func wirings(runtime bank.Runtime) map[string]bank.Config {
 		"clean":   {Job: bank.Clean},
 		"cancel":  {Job: bank.Cancel, Filters: crossed},
 		"mains":   {Job: bank.Cancel, Filters: crossed[:1], Mains: 50, SampleRate: 400},
-		"plain":   {Job: bank.Cancel, Filters: []bank.Filter{{Inputs: []int{1}, Settings: bank.Settings{Plain: true}}, crossed[1]}},
+		"plain":   {Job: bank.Cancel, Filters: []bank.Filter{{Target: 2, Inputs: []int{1}, Settings: bank.Settings{Plain: true}}, crossed[0]}},
 		"delay":   {Delay: 3, Filters: crossed},
 		"taps": {Filters: []bank.Filter{
 			{Target: 1, Taps: lagsOf(1, 1, 40)}, {Target: 0, Inputs: []int{3}, Taps: append(lagsOf(2, 5), lagsOf(0, 1, 2)...)},

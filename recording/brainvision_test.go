@@ -41,6 +41,7 @@ func TestBrainVisionLayouts(t *testing.T) {
 	for name, path := range map[string]string{
 		"plain":      brainVision(t, multiplexed),
 		"ANSI":       brainVision(t, multiplexed, "Codepage=UTF-8\n", "", "°", "\xB0", "\n", "\r\n"),
+		"CR":         brainVision(t, multiplexed, "\n", "\r"),
 		"float":      brainVision(t, littleEndian[float32](2, 10, -4, 20), "INT_16", "IEEE_FLOAT_32"),
 		"vectorized": brainVision(t, littleEndian[int16](2, -4, 10, 20), "MULTIPLEXED", "VECTORIZED"),
 		"big-endian": brainVision(t, []byte("\x00\x02\x00\x0A\xFF\xFC\x00\x14"), "INT_16", "INT_16\nUseBigEndianOrder=YES"),

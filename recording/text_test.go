@@ -88,7 +88,7 @@ func TestGapsInOneColumn(t *testing.T) {
 func TestADashUnderOneHeadingIsNoted(t *testing.T) {
 	info, got := mustLoad(t, fileWith(t, "a.csv", "v\n-\n1\n2\n"), Options{})
 	assert.Equal(t, "[NaN 1 2]", fmt.Sprint(got))
-	assert.Contains(t, strings.Join(info.Notes, ""), "line 2 is read as a gap")
+	assert.Contains(t, strings.Join(info.Warnings, ""), "line 2 is read as a gap")
 }
 
 func TestNamesThatLookAlikeAreOne(t *testing.T) {

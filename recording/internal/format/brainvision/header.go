@@ -30,7 +30,7 @@ type header map[string]string
 
 var (
 	identification = regexp.MustCompile(`^(\x{FEFF})?Brain ?Vision[^\r\n]* Header File`)
-	inUTF8         = regexp.MustCompile(`(?im)^Codepage\s*=\s*UTF-8`)
+	inUTF8         = regexp.MustCompile(`(?i)[\r\n]\s*Codepage\s*=\s*UTF-8`)
 )
 
 // parseHeader reads text in the code page that it states. The other one, ANSI, is the default.

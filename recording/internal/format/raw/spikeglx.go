@@ -8,7 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/lines"
 )
 
 // meta is the lines of key=value that SpikeGLX writes beside each .bin file of int16.
@@ -29,7 +32,8 @@ func readMeta(path string) meta {
 
 func parseMeta(text string) meta {
 	m := meta{}
-	for line := range strings.Lines(text) {
+	reader := lines.NewReader(strings.NewReader(text), unicode.UTF8)
+	for line, err := reader.Next(); err == nil; line, err = reader.Next() {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
 		m[key] = value
 	}

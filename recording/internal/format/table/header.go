@@ -131,7 +131,7 @@ func (s *shape) findHeader(rows []sampleRow, option string) error {
 	if s.header != nil {
 		s.above = rows[top-1].end // so that an empty row under the header is seen
 		if s.width == 1 && s.rows[0].cells[0] == "-" {
-			s.notes = append(s.notes, fmt.Sprintf(`the "-" on line %d is read as a gap; if it is a unit, delete the line`, s.rows[0].line))
+			s.warnings = append(s.warnings, fmt.Sprintf(`the "-" on line %d is read as a gap; if it is a unit, delete the line`, s.rows[0].line))
 		}
 	}
 	return s.noteTitles(rows[:titles])

@@ -50,7 +50,7 @@ func (s *shape) readHeader(above []sampleRow, width int) (used int) {
 // names the time or the last is units.
 func (s *shape) findNames(block [][]string) int {
 	at := len(block) - 1
-	if s.width == 1 {
+	if s.width == 1 && (at == 0 || !cell.IsUnit(block[at][0]) || len(block[at][0]) == 1) {
 		return at
 	}
 	namesTime := func(cells []string) bool {

@@ -18,14 +18,14 @@ type shape struct {
 	// A row has from least to width cells. Those that it lacks are empty.
 	least, width int
 	// named is the cells of the header, which may go on past the columns that the first rows fill.
-	named    int
-	numeric  []bool   // by column: whether it holds numbers
-	suffixes []string // by column: the unit after each of its numbers
-	header   []string // nil if there is none
-	units    []string
-	rows     []sampleRow
-	above    int // the last line before the rows
-	notes    []string
+	named           int
+	numeric         []bool   // by column: whether it holds numbers
+	suffixes        []string // by column: the unit after each of its numbers
+	header          []string // nil if there is none
+	units           []string
+	rows            []sampleRow
+	above           int // the last line before the rows
+	notes, warnings []string
 }
 
 func sniffShape(first []string, before int, name format.Name, options format.TableOptions) (*shape, error) {
@@ -48,8 +48,11 @@ func sniffShape(first []string, before int, name format.Name, options format.Tab
 	if len(rows) > 0 && slices.ContainsFunc(rows[len(rows)-1].cells, cell.IsComplex) {
 		return nil, fmt.Errorf("line %d holds complex numbers, and complex samples are not supported", rows[len(rows)-1].line)
 	}
-	if !s.measure(rows) {
-		return nil, errors.New("it holds no rows of numbers; if it does, give its --delimiter")
+	if len(rows) == 0 {
+		return nil, errors.New("it holds no rows of numbers")
+	}
+	if last := rows[len(rows)-1]; !s.measure(rows) {
+		return nil, fmt.Errorf("it holds no rows of numbers, or needs its --delimiter; line %d is %s", last.line, last.quote())
 	}
 	if err := s.findHeader(rows, options.Header); err != nil {
 		return nil, err

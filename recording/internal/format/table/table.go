@@ -58,7 +58,7 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 	}
 
 	s := &format.Source{
-		Info:   format.Info{Encoding: describeDialect(f.delimiter, f.style), Notes: f.notes},
+		Info:   format.Info{Encoding: describeDialect(f.delimiter, f.style), Notes: f.notes, Warnings: f.warnings},
 		Stored: sample.Float64, Textual: true, CodesLabels: true,
 	}
 	f.top.Describe(s, f.roles, format.Unknown)

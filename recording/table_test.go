@@ -31,11 +31,11 @@ func toneA(i int) float64 { return math.Round(1000*math.Sin(0.21*float64(i)+1)) 
 
 func toneB(i int) float64 { return math.Round(1000*math.Sin(0.34*float64(i)+2)) / 100 }
 
-// export is a table of two tones. In its form, I is the row number, T seconds at 100 Hz, and D a date and time.
+// export is a table of two tones. In its form, I is the row number, T seconds at 100 Hz, E seconds since 1970, and D a date and time.
 func export(head, form string) string {
 	return tableOf(head, exportRows, func(i int) string {
 		return strings.NewReplacer(
-			"{I}", fmt.Sprint(i), "{T}", fmt.Sprint(float64(i)/100), "{D}", fmt.Sprintf("2024-03-01 10:00:%02d", i),
+			"{I}", fmt.Sprint(i), "{E}", fmt.Sprint(1_700_000_000+i), "{T}", fmt.Sprint(float64(i)/100), "{D}", fmt.Sprintf("2024-03-01 10:00:%02d", i),
 			"{A}", fmt.Sprint(toneA(i)), "{B}", fmt.Sprint(toneB(i)),
 		).Replace(form)
 	})
@@ -77,10 +77,12 @@ func TestANameOfTheTimeMustBeBorneOutByTheValues(t *testing.T) {
 
 func TestTimesAndCountersAreCarriedUntouched(t *testing.T) {
 	for _, c := range [][2]string{
-		{"timestamps,a,b", "17000000{I}.000,{A},{B}"},
+		{"timestamps,a,b", "{E}.000,{A},{B}"},
 		{"a,b,unixTime", "{A},{B},{I}"},
 		{"Sample Index,a,b,Timestamp", "{I}.0,{A},{B},{T}"},
 		{"a,b,packet_counter", "{A},{B},{I}"},
+		{"lsl,a,b", "{E},{A},{B}"},
+		{"%time,a,b", "{T},{A},{B}"},
 		{"#time,a,b", "{T},{A},{B}"},
 		{"a,b,t", "{A},{B},{T}"},
 	} {
@@ -99,6 +101,8 @@ func TestHeadersOfSeveralRows(t *testing.T) {
 		{",left,right\n,x,x", "{D},{A},{B}", "left/x|right/x"},
 		{"side,left,left\naxis,x,y\ntime,,", "{D},{A},{B}", "left/x|left/y"},
 		{"; Sample Rate 100\n; Channels 2", " {A}  {B} ", "ch0|ch1"},
+		{",a,a\n,1,2", "{I},{A},{B}", "a/1|a/2"},
+		{"a,b\nfloat,float", "{A},{B}", "a [float]|b [float]"},
 		{",101,102", "{D},{A},{B}", "101|102"},
 	} {
 		assertTones(t, export(c[0], c[1]), c[2])
@@ -109,6 +113,7 @@ func TestAHeaderAndRowsOfDifferentWidths(t *testing.T) {
 	for _, c := range [][3]string{
 		{"Separator\tTab\n***End***\t\nX_Value\ta\tb\tComment", "{T}\t{A}\t{B}", "a|b"},
 		{"X,a,b,Start,Increment,\nSequence,V,V,-3.0e-04,1.0e-05", "{I},{A},{B},", "a [V]|b [V]"},
+		{"a,b", "{I},{A},{B}", "a|b"},
 		{`"a" "b"`, `"1{I}" {A} {B}`, "a|b"},
 	} {
 		assertTones(t, export(c[0], c[1]), c[2])
@@ -159,6 +164,7 @@ func TestRowsOfOneTimeAreToldApart(t *testing.T) {
 	for _, c := range [][4]string{
 		{"timestamp,device_id,value", "17", "18", "17|18"},
 		{"timestamp,target,value", "web1:9100", "10.0.0.2:9100", "web1:9100|10.0.0.2:9100"},
+		{"timestamp,mac,value", "00:11:22:33:44:55", "00:11:22:33:44:56", "00:11:22:33:44:55|00:11:22:33:44:56"},
 		{"timestamp,job,box,value", "node,web", "node,db", "web|db"},
 		{"timestamp,status,value", "sent", "lost", "sent|lost"},
 	} {

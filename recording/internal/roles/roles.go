@@ -207,7 +207,7 @@ func (t *Table) isWords(column int) bool {
 		return remarkName.MatchString(t.Name(column)) && len(t.cells(column)) == 0
 	}
 	return !t.most(column, func(text string) bool {
-		return nearNumber.MatchString(text) && !isAddress(text) || cell.IsComplex(text)
+		return nearNumber.MatchString(text) && !isAddress(text) && !identifier.MatchString(text) || cell.IsComplex(text)
 	})
 }
 

@@ -34,6 +34,8 @@ var (
 	}
 	bracketed = regexp.MustCompile(`^(.*?) ?[(\[](.*)[)\]]$`)
 	camelCase = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	// identifier matches a hardware address or a version, which dateLike would too.
+	identifier = regexp.MustCompile(`^(\w\w:){5}\w\w$|^\d+\.\d+\.\d$`)
 	// dateLike matches the dates and times that package clock cannot read, such as those without a year.
 	dateLike = regexp.MustCompile(`(?i)^\d{1,4}[-/.]\d{1,2}[-/. T]|^\d{4}-(\d\d|Q\d)$|(^|[ T])\d\d?:\d\d\b|^\d{8}T|` + monthName + `\.?[ -]\d`)
 )
@@ -70,8 +72,11 @@ func IsDate(text string) bool {
 	if t, ok := clock.Parse(text); ok {
 		return t.Kind != clock.Number
 	}
-	return dateLike.MatchString(text) && !isAddress(text)
+	return dateLike.MatchString(text) && !isAddress(text) && !identifier.MatchString(text)
 }
+
+// convincingRows is how many rows can show a role that the name barely suggests.
+const convincingRows = 20
 
 // verdict is what a column is, as far as time goes.
 type verdict int
@@ -156,6 +161,9 @@ func (t *Table) judge(column int, stacked bool) verdict {
 	inTime := secondsIn[strings.ToLower(unit)] != 0
 	hinted := timeName.MatchString(name) || timeHint.MatchString(name) || first && inTime
 	counting := headed && counterHint.MatchString(name) && (first || name != "" && name != "x") && (name != "x" || t.Units != nil)
+	if !hinted && !counting && t.holdsEpochTimes(column) {
+		return isRising
+	}
 	if !hinted && !counting || cell.IsUnit(unit) && !inTime && !timeName.MatchString(name) {
 		return other
 	}
@@ -174,10 +182,9 @@ func (t *Table) judge(column int, stacked bool) verdict {
 }
 
 func judgeCounter(trend trend, name string, first, stacked bool) verdict {
-	const convincing = 20 // rows
 	vague := slices.Contains([]string{"x", "n", "no", "id", "record"}, name)
 	switch {
-	case trend.counts() && trend.steps >= convincing, first && !vague && trend.rises == trend.steps:
+	case trend.counts() && trend.steps >= convincingRows, first && !vague && trend.rises == trend.steps:
 		return isCounter
 	case first && name == "" && (trend.whole && trend.distinct > trend.steps || trend.oneWay() || trend.restarts()):
 		return isCounter // the index of a frame that was filtered, sorted or joined
@@ -194,6 +201,8 @@ func judgeCounter(trend trend, name string, first, stacked bool) verdict {
 func judgeHint(trend trend, first, strict, stacked bool) verdict {
 	moves := 2*(trend.rises+trend.falls) >= trend.steps
 	switch {
+	case strict && first && trend.even && trend.distinct > 1 && !trend.fromZero && !trend.sinceEpoch && !stacked:
+		return isEither
 	case trend.even && (trend.distinct > trend.steps || stacked && (trend.oneWay() || trend.restarts())):
 		return isClock
 	case !trend.oneWay() && !trend.restarts(), trend.distinct == 1 && !stacked:
@@ -206,6 +215,18 @@ func judgeHint(trend trend, first, strict, stacked bool) verdict {
 		return isEither
 	}
 	return other
+}
+
+// holdsEpochTimes reports whether a column of any name counts evenly from 1970.
+func (t *Table) holdsEpochTimes(column int) bool {
+	if len(t.Rows) < convincingRows {
+		return false
+	}
+	if first, _ := cell.ParsePlain(t.Rows[0][column]); epochUnit(first) == 0 {
+		return false
+	}
+	trend := trendOf(t.numbers(column))
+	return trend.even && trend.rises == trend.steps
 }
 
 // checkUnsplit refuses a column whose cells hold a time and then a number, since that sample would be lost.

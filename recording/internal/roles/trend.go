@@ -13,8 +13,8 @@ type trend struct {
 	distinct            int
 	whole               bool
 	// even is set if the distinct values are evenly spaced, in whatever order they come.
-	even       bool
-	sinceEpoch bool
+	even                 bool
+	fromZero, sinceEpoch bool
 }
 
 func trendOf(values []float64) trend {
@@ -23,7 +23,7 @@ func trendOf(values []float64) trend {
 		t.whole = t.whole && v == math.Trunc(v)
 		switch {
 		case i == 0:
-			t.sinceEpoch = epochUnit(v) != 0
+			t.fromZero, t.sinceEpoch = v == 0, epochUnit(v) != 0
 		case v > values[i-1]:
 			t.rises++
 		case v < values[i-1]:

@@ -74,7 +74,7 @@ func (s *shape) asHeader(row sampleRow, width int) []string {
 	cells := slices.Clone(row.cells)
 	commented := isComment(cells, width)
 	bare := strings.TrimLeft(cells[0], "#%;/ ")
-	if first, _ := utf8.DecodeRuneInString(bare); commented || strings.HasPrefix(cells[0], "#") && unicode.IsLetter(first) {
+	if first, _ := utf8.DecodeRuneInString(bare); commented || isMarked(cells[0]) && unicode.IsLetter(first) {
 		cells[0] = bare
 	}
 	if commented && cells[0] == "" && len(cells) > width {
@@ -86,6 +86,11 @@ func (s *shape) asHeader(row sampleRow, width int) []string {
 		return nil
 	}
 	return cells
+}
+
+// isMarked reports whether a name starts with a comment's mark, as "#time" does. "%CPU" is a name as it is.
+func isMarked(name string) bool {
+	return strings.HasPrefix(name, "#") || strings.HasPrefix(name, "//") || strings.HasPrefix(name, "%") && roles.IsTimeName(name)
 }
 
 // namesIndex reports whether a row has only its first cell, as pandas writes under a header of several levels.
@@ -107,8 +112,11 @@ func (s *shape) findHeader(rows []sampleRow, option string) error {
 		rows[top-1].cells = append([]string{""}, rows[top-1].cells...)
 	}
 
-	titles := top
 	mixed := slices.ContainsFunc(rows[top:first], s.fits)
+	if top > 0 && option != "no" && rows[top-1].cells[0] == "" && s.fits(rows[top-1]) && leavesIndexBlank(rows[top], rows[top+1:]) {
+		top++ // a level of the header whose names are numbers
+	}
+	titles := top
 	if option == "no" {
 		for titles > 0 && s.fits(rows[titles-1]) {
 			titles--
@@ -151,7 +159,7 @@ func (s *shape) lacksRowNames(row sampleRow, below []sampleRow) bool {
 	}
 	return len(below) > 1 && len(row.cells) == s.width-1 && filled(row.cells) == len(row.cells) &&
 		countValues(row.cells) == 0 && !isComment(row.cells, s.width) && !roles.IsTimeName(row.cells[0]) &&
-		(below[0].cells[0] == "1" || row.quoted)
+		(below[0].cells[0] == "1" || row.quoted || s.delimiter != whitespace && s.width > 2)
 }
 
 func (s *shape) namesTimeOrMostColumns(row sampleRow) bool {
@@ -182,7 +190,7 @@ func (s *shape) numbersColumns(row sampleRow, below []sampleRow) bool {
 		last = n
 	}
 	if first == 1 {
-		return len(below) > 0 && !slices.ContainsFunc(below, func(r sampleRow) bool { return r.cells[0] == "" })
+		return leavesIndexBlank(row, below)
 	}
 	fractions := 0
 	for _, r := range below {
@@ -193,6 +201,12 @@ func (s *shape) numbersColumns(row sampleRow, below []sampleRow) bool {
 	const plainlyCounting = 4 // columns
 	counts := last == s.width-1 && s.width >= plainlyCounting && len(below) > 0 && below[0].cell(0) != strconv.Itoa(s.width)
 	return s.width > 1 && (2*fractions > len(below) || counts || s.standsApart(row, below))
+}
+
+// leavesIndexBlank reports whether a row is the only one with nothing in its first cell.
+func leavesIndexBlank(row sampleRow, below []sampleRow) bool {
+	isBlank := func(r sampleRow) bool { return r.cells[0] == "" }
+	return isBlank(row) && len(below) > 0 && !slices.ContainsFunc(below, isBlank)
 }
 
 // standsApart reports whether most of a row's numbers lie further from the rest of their column than its range.

@@ -47,7 +47,7 @@ func (s *shape) readHeader(above []sampleRow, width int) (used int) {
 }
 
 // findNames returns the row of a block that has the names. That is the last, unless a row above it
-// names the time or the last is units.
+// names the time, or the last is units or repeats itself as units do.
 func (s *shape) findNames(block [][]string) int {
 	at := len(block) - 1
 	if s.width == 1 && (at == 0 || !cell.IsUnit(block[at][0]) || len(block[at][0]) == 1) {
@@ -62,7 +62,7 @@ func (s *shape) findNames(block [][]string) int {
 			return i
 		}
 	}
-	if at > 0 && s.areUnits(block[at]) {
+	if at > 0 && (s.areUnits(block[at]) || hasRepeats(block[at][:filled(block[at])]) && !hasRepeats(block[at-1]) && countValues(block[at-1]) == 0) {
 		return at - 1
 	}
 	return at

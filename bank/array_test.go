@@ -57,6 +57,20 @@ func TestAnArrayRepairsResumesAndFallsBack(t *testing.T) {
 	})
 }
 
+func TestAnArrayIsNoWorseThanPlainCleanOnDenseImpulses(t *testing.T) {
+	truth := synth.Array(12, 3000, 250, 2)
+	var damaged [][]float64
+	for c, signal := range truth {
+		damaged = append(damaged, synth.Damage{Impulses: 0.02}.Apply(signal, uint64(c)))
+	}
+	in := synth.Interleave(damaged...)
+	left := func(array bool) float64 {
+		out := step(t, open(t, bank.Config{Channels: 12, Job: bank.Clean, Array: array, Runtime: onCPU}, in), in)
+		return baseline.ErrorDB(synth.Channel(out, 1, 0), synth.Channel(synth.Interleave(truth...), 1, 0))
+	}
+	assert.Less(t, left(true), left(false))
+}
+
 func TestArrayRefusals(t *testing.T) {
 	_, err := bank.New(bank.Config{Channels: 2, Array: true})
 	assert.ErrorContains(t, err, "the predict job takes no Array")

@@ -8,6 +8,12 @@ import (
 // chancePeak is a surprise that two of a channel's neighbours seldom reach by chance.
 const chancePeak = 3
 
+// loudMean is the sharedMean from which the whole array is loud.
+const loudMean = 2
+
+// peakDecay is what is left of a Peak after a row.
+const peakDecay = 0.7
+
 // activity is how surprising a channel has lately been. A surprise is the error of the channel's
 // prediction from its own past, over the usual one. What surprises the neighbours too is signal.
 type activity struct {
@@ -21,7 +27,7 @@ func (a *activity) add(miss, usual float64) float64 {
 		return 0
 	}
 	surprise := math.Abs(miss) / usual
-	a.Peak *= 0.7
+	a.Peak *= peakDecay
 	if surprise > a.Peak {
 		a.Peak = surprise
 	}
@@ -40,33 +46,43 @@ func (r *Repairer) goodNeighbours(m *model, room *[maxTaps]int32) []int32 {
 	return list
 }
 
-// sharedPeak is the greatest Peak among the good neighbours. If only one of several is surprised it is left out,
-// because two channels may be damaged in the same row.
+// sharedPeak is how surprised the good neighbours are. One of several that jumps in this very row is left out,
+// because two channels may be damaged at once.
 func (r *Repairer) sharedPeak(m *model) float64 {
 	var room [maxTaps]int32
-	var first, second float64
+	var first, second, before float64
 	neighbours := r.goodNeighbours(m, &room)
 	for _, j := range neighbours {
-		peak := r.views[j].Peak
-		first, second = max(first, peak), max(second, min(first, peak))
+		v := &r.views[j]
+		first, second = max(first, v.Peak), max(second, min(first, v.Peak))
+		before = max(before, peakDecay*v.before)
 	}
 	switch {
 	case len(neighbours) <= 2:
 		return first
 	case second < chancePeak:
-		return second
+		return max(second, before)
 	}
-	return math.Sqrt(first * second)
+	return max(math.Sqrt(first*second), before)
 }
 
-// sharedMean is the median Mean among the good neighbours, and at least 1.
+// medianPeak is the median Peak among the good neighbours.
+func (r *Repairer) medianPeak(m *model) float64 {
+	return r.medianOf(m, func(a *activity) float64 { return a.Peak })
+}
+
+// sharedMean is the median Mean among the good neighbours.
 func (r *Repairer) sharedMean(m *model) float64 {
+	return r.medianOf(m, func(a *activity) float64 { return a.Mean })
+}
+
+func (r *Repairer) medianOf(m *model, measure func(*activity) float64) float64 {
 	var room [maxTaps]int32
-	var means [maxTaps]float64
+	var values [maxTaps]float64
 	neighbours := r.goodNeighbours(m, &room)
 	for k, j := range neighbours {
-		means[k] = r.views[j].Mean
+		values[k] = measure(&r.views[j].activity)
 	}
-	slices.Sort(means[:len(neighbours)])
-	return max(means[len(neighbours)/2], 1)
+	slices.Sort(values[:len(neighbours)])
+	return values[len(neighbours)/2]
 }

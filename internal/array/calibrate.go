@@ -17,13 +17,13 @@ func (r *Repairer) Calibrate(window []float32) {
 	for c := range r.channels {
 		r.channels[c] = channel{Threshold: r.channels[c].Threshold}
 	}
-	out, damaged := make([]float32, n), make([]bool, n)
+	plain, out, damaged := r.despike(window), make([]float32, n), make([]bool, n)
 	r.calibrating = true
 	for pass := range calibrationPasses {
 		r.rewind(window)
-		for row := range slices.Chunk(window, n) {
-			copy(out, row)
-			r.Step(Block{In: row, Out: out, Frozen: true})
+		for at := 0; at < len(window); at += n {
+			copy(out, plain[at:])
+			r.Step(Block{In: window[at : at+n], Out: out, Frozen: true})
 		}
 		for c := range r.channels {
 			count := r.history.countDamaged(c, rows)
@@ -48,7 +48,7 @@ func (r *Repairer) Calibrate(window []float32) {
 	r.taught, r.calibrating = rows.to, false
 }
 
-// rewind goes back to row 0, and keeps what has been learned. Each level starts at the median of the first rows.
+// rewind goes back to row 0, and keeps what has been learned. Each level starts at the median of the first seven samples.
 func (r *Repairer) rewind(window []float32) {
 	n := len(r.channels)
 	r.rows, r.signs.upTo = 0, 0
@@ -58,9 +58,9 @@ func (r *Repairer) rewind(window []float32) {
 	for c := range r.channels {
 		ch, s := &r.channels[c], r.channels[c].Stillness
 		s.Repeats, s.NearRows = 0, 0
-		*ch = channel{Threshold: ch.Threshold, Model: ch.Model, Stillness: s, Settling: settlingRows}
+		*ch = channel{Threshold: ch.Threshold, Model: ch.Model, Stillness: s, Spikes: ch.Spikes, Reach: ch.Reach, Settling: settlingRows}
 		first = first[:0]
-		for i := c; i < len(window) && len(first) < blockRows; i += n {
+		for i := c; i < len(window) && len(first) <= 2*impulseRows; i += n {
 			if !missing(window[i]) {
 				first = append(first, window[i])
 			}

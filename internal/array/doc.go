@@ -19,7 +19,8 @@
 //
 //  1. Screen. By its own past alone, each channel finds gaps and flat runs (flat.go), and how surprising its sample is.
 //  2. Judge. A surprising sample that the neighbours neither share nor explain begins an impulse or a pop (jump.go).
-//  3. Repair. Each bad channel is estimated from those that are not, until its stretch of damage ends (stretch.go).
+//     Failing that, an impulse that plain clean found may stand (plain.go).
+//  3. Repair. Each bad channel is estimated from those that are not, until its stretch of damage ends (stretch.go, pop.go).
 //  4. Follow. Each good channel moves on, and is watched for noise (noise.go).
 //
 // A channel whose neighbours say nothing of it is isolated. It keeps the output of plain clean, which the caller supplies.

@@ -105,12 +105,27 @@ func (r *Repairer) screenStillness(c int) {
 	if rows == 0 {
 		rows = s.NearRows
 	}
+	if kind == Flat && s.Repeats == 0 && ch.Stretch.Kind == Good {
+		r.views[c].still = true
+		return
+	}
 	if atRail && ch.Stretch.Kind == Good {
 		kind, rows = Clipped, 0
 	}
 	if kind != Good {
 		r.beginLate(c, kind, min(rows, spanRows), r.rows)
 	}
+}
+
+// diedAlone begins a flat stretch on a channel that is nearly still, unless the whole array has gone quiet.
+func (r *Repairer) diedAlone(c int) bool {
+	const quiet = 0.25
+	ch := &r.channels[c]
+	if r.sharedMean(&ch.Model) < max(quiet, 16*ch.Activity.Mean) {
+		return false
+	}
+	r.beginLate(c, Flat, min(ch.Stillness.NearRows, spanRows), r.rows)
+	return true
 }
 
 // judgeStillness returns Flat or Clipped if the current run is damage, and otherwise Good.

@@ -52,12 +52,6 @@ func (h *history) set(channel int, row int64, swing float64, damaged bool) {
 	}
 }
 
-// condemn marks a swing as damaged, so that nothing is learned from it.
-func (h *history) condemn(channel int, row int64) {
-	word, bit := h.word(channel, row)
-	*word |= 1 << bit
-}
-
 func (h *history) isDamaged(channel int, row int64) bool {
 	word, bit := h.word(channel, row)
 	return *word>>bit&1 != 0

@@ -19,6 +19,8 @@ const (
 	// A jump's surprise must be about sharedFactor times its neighbours', and buildUpFactor times that of just before.
 	sharedFactor  = 6
 	buildUpFactor = 3
+	// It must also be beyond those that have proved real on its channel, up to mostReach times the threshold.
+	mostReach = 2
 )
 
 // standsOut reports whether a channel's surprise is its own, and came at once.
@@ -28,14 +30,20 @@ func (r *Repairer) standsOut(c int) bool {
 	// What is taken off each peak is about its size in a quiet signal.
 	alone := v.surprise > sharedFactor*(r.sharedPeak(&ch.Model)-2)
 	sudden := v.surprise > buildUpFactor*(v.before-1)
-	return alone && (sudden || ch.Jumps > 0)
+	if !alone && v.surprise > ch.Reach && r.medianPeak(&ch.Model) > 2 {
+		ch.Reach = min(v.surprise, mostReach*ch.Threshold)
+	}
+	// Noise need not come at once, but it swings to and fro.
+	change, last := float64(r.in[c])-ch.Level-ch.Swings[0], ch.Swings[0]-ch.Swings[1]
+	zigzag := change*last < 0 && min(math.Abs(change), math.Abs(last)) > popSwings*ch.Model.Swing
+	return alone && (ch.Jumps > 0 || zigzag || sudden && v.surprise > ch.Reach)
 }
 
 // jumped reports whether a suspect sample is damage, and if so begins a stretch.
 func (r *Repairer) jumped(c int) bool {
 	ch, m := &r.channels[c], &r.channels[c].Model
 	lost := r.lostTaps(m)
-	if m.cutOff(lost) || !r.standsOut(c) {
+	if !m.seasoned() || m.cutOff(lost) || !r.standsOut(c) {
 		return false
 	}
 	fit := m.without(lost)
@@ -51,21 +59,26 @@ func (r *Repairer) jumped(c int) bool {
 		return false
 	}
 
-	size, bound := math.Abs(innovation), ch.Threshold*m.innovationWith(&fit)
-	large := max(size, math.Abs(residual-past[ch.Strays])) > popSwings*m.Swing
+	size, bound := math.Abs(innovation), ch.Threshold*max(m.innovationWith(&fit), m.spread())
+	own := math.Abs(swing - dot(m.OwnAR[:], ch.Swings[:]))
+	height := min(math.Abs(residual-past[ch.Strays]), math.Abs(swing-r.history.at(c, r.rows-1-int64(ch.Strays))))
+	large := max(min(size, own), height) > popSwings*m.Swing
 	again := ch.Jumps > 0
 	switch {
 	case size < bound:
 		return false
-	case !large && !again && (size < smallFactor*bound || ch.Settling > 0):
+	case !large && !again && (size < smallFactor*bound || own < ch.Threshold*m.Own || ch.Settling > 0):
 		return false
-	case size < math.Abs(swing-dot(m.OwnAR[:], ch.Swings[:]))/2:
+	case size < own/2:
 		// The neighbours explain most of it.
 		return false
 	case large && math.Abs(residual) < strayDeviations*m.Residual*fit.Widening,
 		!again && math.Abs(residual) < math.Abs(past[0])/2:
 		// It is a jump towards the neighbours, and so the end of damage that went unseen.
 		return false
+	}
+	if !again {
+		ch.Spikes++
 	}
 	r.beginLate(c, Impulse, ch.Strays, r.rows)
 	ch.Stretch.Jumps, ch.Stretch.Surprise = ch.Jumps, r.views[c].surprise

@@ -185,8 +185,14 @@ func (r *Repairer) learnTemporal(c int, m *model, rows span, series [][]float64,
 	m.TemporalRows = keep*m.TemporalRows + good
 	fit := temporalFit{bad: bad, good: good, keep: keep, share: good / m.TemporalRows, scratch: s}
 	fit.run(series[0], m.OwnMoments[:], m.OwnAR[:], &m.Swing, &m.Own)
-	fit.run(m.residualsOf(series, s), m.ResidualMoments[:], m.ResidualAR[:], &m.Residual, &m.Innovation)
+	residuals := m.residualsOf(series, s)
+	fit.run(residuals, m.ResidualMoments[:], m.ResidualAR[:], &m.Residual, &m.Innovation)
 	m.ResidualAR.stabilise()
+	innovations := s.columns[0]
+	if !m.weak() {
+		keepShared(innovations, series[0], residuals)
+	}
+	m.learnWave(innovations, s)
 
 	// No error is smaller than the rounding of the samples.
 	floor := max(r.channels[c].Stillness.Quantum/3, m.Swing*1e-4)
@@ -202,7 +208,7 @@ type temporalFit struct {
 }
 
 // run fits an autoregression to a series that starts residualOrder rows before the span.
-// It updates the usual sizes of the series and of the prediction's error.
+// It updates the usual sizes of the series and of the prediction's error, and leaves those errors in columns[0].
 func (f temporalFit) run(series []float64, sums moments, coefficients []float64, size, errorSize *float64) {
 	f.columns = f.columns[:0]
 	for lag := range len(coefficients) + 1 {

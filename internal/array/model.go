@@ -43,6 +43,8 @@ type model struct {
 
 	// The usual sizes, as robust deviations: of the swing, the residual, the innovation, and the error of OwnAR.
 	Swing, Residual, Innovation, Own float64
+	// Wave is the size of the innovations that keep coming back, as a heartbeat's do: three blocks in ten reach it.
+	Wave float64
 	// Fitted is the share of the swing's power that Weights leave unexplained in the rows that taught them.
 	Fitted float64
 	// Ridge is the regression's, relative to each tap's power.
@@ -100,11 +102,21 @@ func (m *model) related() bool {
 		m.Agreement > leastCorrelation && m.Agreement*math.Sqrt(m.Tested) > significant/2
 }
 
-// weak reports whether the neighbours know too little of the channel to tell an impulse better than plain clean.
+// weak reports whether the neighbours explain little of the channel, so that plain clean may see an impulse
+// which they do not.
 func (m *model) weak() bool { return m.isolated() || !(m.unexplained() < weakShare) }
 
 // cutOff reports whether a channel has taps, and has lost them all.
 func (m *model) cutOff(lost tapSet) bool { return m.Count > 0 && lost == 1<<m.Count-1 }
+
+// wavePeak is about the Wave of Gaussian innovations, in deviations.
+const wavePeak = 3
+
+// spread is the usual innovation, or more on a channel whose sharp waves the neighbours cannot explain.
+func (m *model) spread() float64 { return max(m.Innovation, m.Wave/wavePeak) }
+
+// seasoned reports whether the model has seen enough rows to know what is unusual.
+func (m *model) seasoned() bool { return m.TemporalRows > 2*blockRows }
 
 // innovationWith is the usual innovation when only some taps are good. It is no worse than with none.
 func (m *model) innovationWith(fit *subset) float64 {

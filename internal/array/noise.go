@@ -23,6 +23,8 @@ const (
 	// Each row adds to the evidence its squared innovation in deviations, at most roughCap, less roughPower.
 	roughPower = 1.8
 	roughCap   = 12
+	// grossPower is five times the usual deviation.
+	grossPower = 25
 	// roughEvidence is the sum at which the channel is compared with its neighbours.
 	roughEvidence = 60
 	// A channel is unrelated when its best correlation has fallen below unrelatedShare of the usual one.
@@ -42,7 +44,13 @@ const (
 // its neighbours, and no longer resembles any of them.
 func (r *Repairer) watchRoughness(c int, swing, residual, innovation float64, s *scratch) {
 	ch, m, g := &r.channels[c], &r.channels[c].Model, &r.channels[c].Roughness
-	g.add(innovation * innovation / (m.Innovation * m.Innovation))
+	spread := m.spread()
+	size := math.Abs(innovation) / spread
+	if surprise := r.views[c].surprise; surprise > max(size, 2) && r.lostTaps(m) != 0 {
+		// A damaged neighbour is filled in from this channel, and so explains its noise away.
+		size = surprise
+	}
+	g.add(size * size)
 	g.Swing += (swing*swing - g.Swing) / 64
 	g.Residual += (residual*residual - g.Residual) / 64
 
@@ -50,26 +58,34 @@ func (r *Repairer) watchRoughness(c int, swing, residual, innovation float64, s 
 	var rows int32
 	var least float64
 	switch {
-	case r.rows%16 == 0 && r.rows > blockRows && g.lacking(m):
-		rows, least = blockRows, 0.6*m.Swing
-	case r.rows%4 == 0 && g.Evidence > roughEvidence && g.Power > roughPower*r.sharedMean(m):
+	case r.rows%16 == 0 && r.rows > blockRows && g.lacking(m) && r.sharedMean(m) < loudMean:
+		rows, least = blockRows, 0.5*m.Swing
+	case r.rows%4 == 0 && g.Evidence > roughEvidence && r.rougherThanArray(c):
 		rows, least = g.Rows, min(max(0.7*m.Swing, 2*m.Residual), 0.9*m.Swing)
 	default:
 		return
 	}
-	if !r.rougherNeighbour(c) && r.unrelated(c, int(rows), least, s) {
-		ch.Stretch.Power = g.Power * m.Innovation * m.Innovation
+	if !r.blamesNeighbour(c, rows) && r.unrelated(c, int(rows), least, s) {
+		ch.Stretch.Power = g.Power * spread * spread
 		r.beginLate(c, Noise, rows, r.rows+1)
 	}
+}
+
+// rougherThanArray reports whether a channel's roughness is its own. When the whole array is loud, the channel
+// must be louder still by its own past too.
+func (r *Repairer) rougherThanArray(c int) bool {
+	ch := &r.channels[c]
+	shared := max(r.sharedMean(&ch.Model), 1)
+	return ch.Roughness.Power > roughPower*shared && (shared < loudMean || ch.Activity.Mean > 4*shared)
 }
 
 // lacking reports whether a channel fails to show what its neighbours say that it should.
 // An estimate far beyond the usual swing is not believed.
 func (g *roughness) lacking(m *model) bool {
 	return m.unexplained() < lastingShare &&
-		g.Residual > 1.5*g.Swing &&
-		g.Residual > 4*m.Residual*m.Residual &&
-		g.Residual < 4*m.Swing*m.Swing
+		g.Residual > 1.25*g.Swing &&
+		g.Residual > 2.5*m.Residual*m.Residual &&
+		g.Residual-g.Swing < 4*m.Swing*m.Swing
 }
 
 // add takes a squared innovation, in deviations.
@@ -102,6 +118,12 @@ func (r *Repairer) unrelated(c, rows int, least float64, s *scratch) bool {
 		return false
 	}
 
+	alike := max(unrelatedShare*usual, beyondChance/2*chance)
+	if r.views[c].Mean > grossPower && r.channels[c].Roughness.Power > grossPower && r.sharedMean(m) < loudMean {
+		// So rough a channel is not excused by a slow trend that it happens to share.
+		alike = 1
+	}
+
 	s.reset()
 	own, other := s.take(rows), s.take(rows)
 	r.history.column(own, c, from)
@@ -111,21 +133,26 @@ func (r *Repairer) unrelated(c, rows int, least float64, s *scratch) bool {
 		}
 		r.history.column(other, int(t.Channel), from-int64(t.Lag))
 		values, changes := correlations(own, other)
-		if values > max(unrelatedShare*usual, beyondChance/2*chance) || changes > beyondChance*chance {
+		if values > alike || changes > beyondChance*chance {
 			return false
 		}
 	}
+	fit := m.without(r.lostTaps(m))
 	for k := range own {
-		own[k] -= r.history.fromNeighbours(m.taps(), &m.Weights, from+int64(k))
+		own[k] -= r.history.fromNeighbours(m.taps(), &fit.Weights, from+int64(k))
 	}
 	return stat.PopStdDev(own, nil) > least
 }
 
-// rougherNeighbour reports whether a neighbour that passes for good is the likelier cause of a channel's errors.
-func (r *Repairer) rougherNeighbour(c int) bool {
-	bound := 2 * max(r.views[c].Mean, 2)
+// blamesNeighbour reports whether a neighbour is the likelier cause of a channel's errors over so many rows:
+// one that is rougher and still passes for good, or one whose damage has begun or ended within them.
+func (r *Repairer) blamesNeighbour(c int, rows int32) bool {
+	own := r.views[c].Mean
 	for _, t := range r.channels[c].Model.taps() {
-		if v := &r.views[t.Channel]; !v.bad && v.Mean > bound {
+		v := &r.views[t.Channel]
+		rougher := !v.bad && v.Mean > 2*max(own, 2)
+		lately := v.settling || v.bad && r.channels[t.Channel].Stretch.Age < rows
+		if rougher || lately && own < 2 {
 			return true
 		}
 	}
@@ -146,8 +173,13 @@ func correlations(a, b []float64) (values, changes float64) {
 // between a good channel's variance and the noise's.
 func (r *Repairer) noiseEnded(c int, innovation, departure, spatial float64) bool {
 	m, s := &r.channels[c].Model, &r.channels[c].Stretch
-	deviation := m.innovationWith(&s.Fit)
-	good := calmPower * deviation * deviation * r.sharedMean(m)
+	deviation, shared := m.innovationWith(&s.Fit), r.sharedMean(m)
+	if s.Age < blockRows/2 && shared > 2*loudMean && s.Changes < 8*shared*m.Own*m.Own {
+		// The neighbours have become as loud, as they do when a sound reaches them later.
+		r.views[c].revision = revision{s.Age + s.Late, Good}
+		return true
+	}
+	good := calmPower * deviation * deviation * max(shared, 1)
 	noisy, power := max(s.Power, 2*good), innovation*innovation
 	loud := s.Changes > max(m.Swing*m.Swing/2, 6*m.Own*m.Own)
 	if loud {

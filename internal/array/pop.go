@@ -16,12 +16,21 @@ const (
 func (r *Repairer) judgeJump(c int, distance float64) (keep float64) {
 	ch, m, s := &r.channels[c], &r.channels[c].Model, &r.channels[c].Stretch
 	size, last := math.Abs(distance), math.Abs(s.Distance)
-	s.Height = max(s.Height, size)
+	if s.Age == 0 {
+		s.From = ch.Level + ch.Swings[0]
+	}
+	height := size
+	if s.Jumps == 0 {
+		// A distance that comes from the neighbours' moving is no jump.
+		height = min(size, math.Abs(float64(r.in[c])-s.From))
+	}
+	s.Height = max(s.Height, height)
 	if s.Age == 0 {
 		return 0
 	}
 	near, small := s.near(m), s.Height < popSwings*m.Swing
 	abrupt := math.Abs(distance-s.Distance) > max(4*m.Innovation*s.Fit.Widening, size/2, last/2)
+	growing := s.Age <= impulseRows && size > 1.25*last && ch.Jumps == 0 && ch.Spikes <= spikyCount
 	if abrupt {
 		s.Jumps++
 	}
@@ -33,12 +42,11 @@ func (r *Repairer) judgeJump(c int, distance float64) (keep float64) {
 	case size < near, abrupt && size < min(last/2, max(2*near, m.Swing)), small && size < s.Height/3:
 		// The channel is back.
 		return 1
-	case s.Age <= impulseRows && size > 1.25*last && r.sharedPeak(m) > max(chancePeak, s.Surprise/sharedFactor/2),
-		small && s.Age >= impulseRows:
+	case growing && r.sharedPeak(m) > max(chancePeak, s.Surprise/sharedFactor/2), small && s.Age >= impulseRows && !abrupt:
 		// It was real: it has grown and reached the neighbours, or it is small and lasts.
 		r.views[c].revision = revision{s.Age + s.Late, Good}
 		return 1
-	case s.Age < impulseRows:
+	case s.Age < impulseRows || small:
 		return 0
 	}
 

@@ -176,7 +176,7 @@ func TestACheckpointThatPointsOutsideIsRefused(t *testing.T) {
 }
 
 func TestAWarmStepAllocatesNothing(t *testing.T) {
-	b := eventful(2*historyRows).block()
+	b := eventful(2 * historyRows).block()
 	r := calibrated(t, b, 12)
 	r.Step(b)
 	assert.Zero(t, testing.AllocsPerRun(1, func() { r.Step(b) }))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/rffbank/rffbank/internal/synth"
@@ -144,6 +145,29 @@ func TestWhatManyChannelsShareStays(t *testing.T) {
 			assert.Zero(t, r.changed(c), c)
 		}
 	})
+}
+
+func TestAHeartbeatThatTheNeighbourExplainsPoorlyStays(t *testing.T) {
+	// At this rate an R wave is three samples wide, and it reaches the second lead later and weaker.
+	heart := synth.ECG(6001, 100, 1)
+	s := signals{heart[1:], heart[:6000]}.clone()
+	for row, v := range s[1] {
+		s[1][row] = math.Tanh(2 * v)
+	}
+	synth.Hiss(s[1], 0.01, 1)
+	r := live(t, s)
+	assert.Empty(t, r.isolated)
+	assert.Zero(t, r.changed(0)+r.changed(1))
+}
+
+func TestAChangeOfGainOnEveryChannelIsNoDamage(t *testing.T) {
+	for _, gain := range []float64{1e-3, 1e3} {
+		s := generate(12, 3000, 14)
+		for c := range s {
+			floats.Scale(gain, s[c][1500:])
+		}
+		assert.Equal(t, make([]Mark, 12*3000), live(t, s).Marks, gain)
+	}
 }
 
 func TestPopsInTwoNeighboursAtOnce(t *testing.T) {

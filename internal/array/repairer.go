@@ -58,10 +58,14 @@ type channel struct {
 	Threshold float64
 	// Settling counts down the rows in which the past is partly a guess, so that a jump means little.
 	Settling int32
-	// Jumps counts those of the last stretch, if it was brief and Settling has not run out.
+	// Jumps counts those of the last stretch, if it was brief and has only just ended.
 	Jumps int32
 	// Strays counts the latest rows, up to impulseRows+1, that may be the start of a jump.
 	Strays int32
+	// Spikes counts recent impulses that the neighbours did not share.
+	Spikes float64
+	// Reach is the greatest recent surprise that the neighbours shared, such as a blink's.
+	Reach float64
 	// Shift is the last lasting change of level that was accepted.
 	Shift float64
 	// Written is the last sample of output.
@@ -79,8 +83,13 @@ type view struct {
 	activity
 	// surprise is this row's, and before is the Peak of the last row.
 	surprise, before float64
-	// bad is whether the channel is unfit to be read, and suspect whether its own past says that it jumped.
-	bad, suspect bool
+	// bad is whether the channel is unfit to be read. Its own past may say that it jumped, or that it is nearly still.
+	bad, suspect, still bool
+	// patched is whether plain clean's replacement stands. The activity is then calm, as if there had been no surprise.
+	patched bool
+	calm    activity
+	// settling is whether a stretch has just ended.
+	settling bool
 	// revision is a change of mind about the rows before this one, which Offline can still act on.
 	revision revision
 }
@@ -153,15 +162,7 @@ func (r *Repairer) Step(b Block) {
 func (r *Repairer) stepRow() {
 	r.each(rowStripe, (*Repairer).screen)
 
-	r.convicted = r.convicted[:0]
-	for c := range r.views {
-		if r.views[c].suspect && r.jumped(c) {
-			r.convicted = append(r.convicted, c)
-		}
-	}
-	for _, c := range r.convicted {
-		r.views[c].bad = true
-	}
+	r.judge()
 
 	r.blackout = true
 	for c := range r.views {
@@ -177,10 +178,33 @@ func (r *Repairer) stepRow() {
 	r.rows++
 }
 
+// judge gives the verdicts that need the neighbours. They take effect together, so the channels' order cannot matter.
+func (r *Repairer) judge() {
+	r.convicted = r.convicted[:0]
+	for c := range r.views {
+		switch v := &r.views[c]; {
+		case v.bad:
+		case v.suspect && r.jumped(c), v.still && r.diedAlone(c):
+			r.convicted = append(r.convicted, c)
+		case r.out[c] != r.in[c]:
+			v.patched = r.takesPlain(c)
+		}
+	}
+	for _, c := range r.convicted {
+		r.views[c].bad = true
+	}
+	for c := range r.views {
+		if ch := &r.channels[c]; r.views[c].patched {
+			r.history.set(c, r.rows, float64(r.out[c])-ch.Level, true)
+			ch.Activity = r.views[c].calm
+		}
+	}
+}
+
 // screen looks at a channel's new sample by its own past alone.
 func (r *Repairer) screen(c int, _ *scratch) {
 	ch, v, sample := &r.channels[c], &r.views[c], r.in[c]
-	*v = view{activity: ch.Activity}
+	*v = view{activity: ch.Activity, settling: ch.Settling > 0}
 	if missing(sample) {
 		ch.begin(Gap)
 		v.bad = true
@@ -196,7 +220,8 @@ func (r *Repairer) screen(c int, _ *scratch) {
 		v.bad = true
 		return
 	}
-	v.before = ch.Activity.Peak
+	v.before, v.calm = ch.Activity.Peak, ch.Activity
+	v.calm.add(0, 1)
 	v.surprise = ch.Activity.add(swing-dot(ch.Model.OwnAR[:], ch.Swings[:]), ch.Model.Own)
 	v.activity = ch.Activity
 	v.suspect = v.surprise > suspectShare*ch.Threshold && (r.calibrating || !ch.Model.isolated())
@@ -208,17 +233,21 @@ func (r *Repairer) follow(c int, s *scratch) {
 		return
 	}
 	ch, m := &r.channels[c], &r.channels[c].Model
-	swing := float64(r.in[c]) - ch.Level
+	sample := r.in[c]
+	if r.views[c].patched {
+		sample = r.out[c]
+		r.marks[c], ch.Written = Impulse, sample
+	} else {
+		r.write(c, sample, Good, 0)
+		ch.Stillness.accept(sample)
+	}
+	swing := float64(sample) - ch.Level
 	residual := swing - r.history.fromNeighbours(m.taps(), &m.Weights, r.rows)
 	innovation := residual - dot(m.ResidualAR[:], ch.Residuals[:])
 	ch.advance(swing, residual)
-	ch.Stillness.accept(r.in[c])
+	ch.Spikes *= 1 - 1.0/spikyRows
+	ch.Reach *= 1 - 1.0/spatialMemory
 
-	if m.isolated() || m.weak() && (r.out[c] == r.in[c] || r.sharedPeak(m) < chancePeak) {
-		r.passPlain(c)
-	} else {
-		r.write(c, r.in[c], Good, 0)
-	}
 	if math.Abs(innovation) > strayDeviations*m.Innovation && r.views[c].Peak > strayDeviations && ch.Settling == 0 {
 		ch.Strays = min(ch.Strays+1, impulseRows+1)
 	} else {
@@ -226,10 +255,11 @@ func (r *Repairer) follow(c int, s *scratch) {
 	}
 	if ch.Settling > 0 {
 		ch.Settling--
-	} else {
+	}
+	if ch.Settling < settlingRows-2*impulseRows {
 		ch.Jumps = 0
 	}
-	if !m.isolated() && ch.judged() {
+	if !m.isolated() && m.seasoned() && ch.judged() {
 		r.watchRoughness(c, swing, residual, innovation, s)
 	}
 }
@@ -270,13 +300,4 @@ func (r *Repairer) Isolated() (isolated []int) {
 		}
 	}
 	return isolated
-}
-
-// passPlain leaves a sample to plain clean.
-func (r *Repairer) passPlain(c int) {
-	r.marks[c], r.channels[c].Written = Good, r.out[c]
-	if r.out[c] != r.in[c] {
-		r.marks[c] = Impulse
-		r.history.condemn(c, r.rows)
-	}
 }

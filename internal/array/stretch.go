@@ -13,8 +13,10 @@ type stretch struct {
 	Fit   subset
 	Fresh bool
 
-	// Distance is the last sample less its estimate, Height the greatest size of that, and Offset its slow mean.
-	Distance, Height, Offset float64
+	// Distance is the last sample less its estimate, and Offset is its slow mean.
+	Distance, Offset float64
+	// Height is how far the channel has jumped From its last good sample.
+	Height, From float64
 	// Jumps counts abrupt changes of Distance, and Steady the rows that it has stayed near Offset.
 	Jumps, Steady int32
 	// Surprise is that of the first jump.
@@ -144,8 +146,6 @@ func (r *Repairer) repair(c int) {
 		r.write(c, sample, Gap|Unrepaired, 0)
 	case s.Kind == Gap && m.isolated() && s.Age <= forecastRows && !missing(r.out[c]):
 		r.write(c, r.out[c], Gap, 0)
-	case s.Kind == Impulse && m.weak():
-		r.passPlain(c)
 	case good && !m.isolated():
 		r.write(c, narrow(estimate+keep*distance), s.Kind, math.Abs(distance)/m.Innovation)
 	case (s.Kind == Gap || s.Kind == Pop) && s.Age <= shortRows && !r.blackout:

@@ -26,9 +26,13 @@ type Source interface {
 // Clean judges and fills each sample from both sides of it. Of the settings it uses only Threshold, and it leaves
 // the bank as it was. Cancel, and Predict from other channels, first learn from the whole recording. They leave the
 // bank trained, and Samples counts each row once. Call Calibrate first, as for Step.
+//
+// An Array then repairs each stretch of damage from both sides, and gives Damage too. It keeps the neighbours that it has learned.
 func (b *Bank) Offline(ctx context.Context, source Source, write func(Block) error) error {
 	return b.use(func() error {
 		switch {
+		case b.config.Array:
+			return b.repairOffline(ctx, source, write)
 		case b.config.Job == Clean:
 			return b.cleanOffline(ctx, source, write)
 		case b.config.Job == Classify:

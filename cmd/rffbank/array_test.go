@@ -70,6 +70,22 @@ func TestArrayEventsAnnotationsAndReport(t *testing.T) {
 	assert.NotContains(t, page, "<b>5")
 }
 
+func TestArrayOfflineMendsFromTheFirstDamagedSample(t *testing.T) {
+	sh := newShell(t)
+	signals := synth.Array(8, 2600, 250, 4)
+	truth := slices.Clone(signals[3])
+	synth.Hold(signals[3][:40], math.NaN())
+	synth.Hold(signals[3][1500:1600], signals[3][1499])
+	synth.Hold(signals[3][2560:], math.NaN())
+
+	live := sh.through("clean --array", signals...)
+	offline := sh.through("clean --array --offline --events e.csv", signals...)
+	assert.Less(t, relativeDB(offline[3], truth, 0), min(relativeDB(live[3], truth, 40), -30))
+	assert.Contains(t, sh.cat("e.csv"), "\n0,ch3,gap,0,40,yes,\n1500,ch3,flat,1500,100,yes,")
+	assert.Contains(t, sh.cat("e.csv"), "\n2560,ch3,gap,2560,40,yes,\n")
+	assert.Equal(t, offline, sh.through("clean --array --offline --block 37 --threads 1", signals...))
+}
+
 func TestArrayResumes(t *testing.T) {
 	sh := newShell(t)
 	signals := synth.Array(6, 2400, 250, 3)

@@ -8,8 +8,8 @@ type stillness struct {
 	Last    float32
 	Repeats int32
 	Anchor  float64
-	// Change is the size of the step to Last from the sample before.
-	Change float64
+	// Change is the size of the step to the latest sample, and Arrival that of the step to the first of its run.
+	Change, Arrival float64
 	// The same for samples that stay within a fraction of the usual change.
 	Near       float32
 	NearRows   int32
@@ -80,7 +80,7 @@ func (s *stillness) add(sample float32, residual, tolerance float64) {
 		s.Runs++
 	}
 	s.Repeated += (float64(min(s.Repeats, 1)) - s.Repeated) / s.Runs
-	s.Last, s.Repeats = sample, 0
+	s.Last, s.Repeats, s.Arrival = sample, 0, s.Change
 }
 
 // screenStillness begins or ends a flat or clipped stretch.
@@ -102,8 +102,9 @@ func (r *Repairer) screenStillness(c int) {
 	}
 
 	kind, rows := ch.judgeStillness(), s.Repeats
-	if rows == 0 {
-		rows = s.NearRows
+	if kind == Flat && rows > 0 && s.Arrival < strayDeviations*ch.Model.Own {
+		// The run holds the last good sample.
+		rows--
 	}
 	if kind == Flat && s.Repeats == 0 && ch.Stretch.Kind == Good {
 		r.views[c].still = true

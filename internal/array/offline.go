@@ -29,6 +29,9 @@ type Offline struct {
 	smoother smoother
 }
 
+// OfflineBytes is about the memory of an Offline, beyond its repairer's.
+func OfflineBytes(channels int) float64 { return float64(channels) * delayRows * (4*4 + 1) }
+
 // NewOffline returns an Offline that steps the given repairer.
 func NewOffline(live *Repairer) *Offline {
 	n := len(live.channels)

@@ -8,17 +8,23 @@ import (
 	"os"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/memory"
 	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/format/array"
 )
 
 // input is an open file or pipe, with its format.
 type input struct {
 	format.Input
 	format format.Format
-	file   *os.File // nil for standard input
+	file   *os.File       // nil for standard input or an array
+	arrays *memory.Arrays // nil unless the input is one of them
 }
 
 func openInput(path string, options Options) (*input, error) {
+	if options.Arrays.IsInput(path) {
+		return openArray(path, options.Arrays), nil
+	}
 	in := &input{Input: format.Input{Reader: options.Stdin, Path: path, Size: Unknown}}
 	if in.Reader == nil {
 		in.Reader = os.Stdin
@@ -33,6 +39,13 @@ func openInput(path string, options Options) (*input, error) {
 		return nil, err
 	}
 	return in, nil
+}
+
+func openArray(path string, arrays *memory.Arrays) *input {
+	in := &input{format: array.Format(arrays, path), arrays: arrays}
+	// The format needs no reader, and can start again as often as a file can.
+	in.Input = format.Input{Path: path, Format: in.format.Name(), Reopen: func() (io.Reader, error) { return nil, nil }}
+	return in
 }
 
 func (in *input) openFile() error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rffbank/rffbank/internal/memory"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
@@ -36,6 +37,10 @@ type Options struct {
 	Rate       float64   // --sample-rate: samples a second, in place of the file's own
 	Stdin      io.Reader // what "-" reads; nil is os.Stdin
 	Table      TableOptions
+
+	// Arrays is nil, or has arrays in memory that stand in for the input and for outputs modelled on it.
+	// It serves this module's C interface.
+	Arrays *memory.Arrays
 }
 
 // TableOptions settle what a table leaves open: its Encoding, Delimiter, Decimal mark, Header, SkipLines and EmptyRows,

@@ -15,13 +15,14 @@ import (
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/spool"
 	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/format/array"
 )
 
 // Writer streams results to a file that appears whole at Commit, or to standard output.
 type Writer struct {
 	path    string
 	source  *Reader
-	file    *atomicfile.File // nil for standard output
+	file    *atomicfile.File // nil for standard output or an array
 	gzip    *gzip.Writer     // nil unless the output is compressed
 	out     format.Output
 	encoder format.Encoder
@@ -39,14 +40,8 @@ func WritesLive(path string, options WriteOptions) bool {
 // Create starts an output for results computed from source, whose names, units, times and rate it
 // takes. "-" is standard output, where each block is written at once.
 func Create(path string, source *Reader, options WriteOptions) (*Writer, error) {
-	f, gzipped, err := findFormat(path, outputFormat(path, source, options.Format))
-	if err == nil {
-		err = checkFormat(f, path, source, options)
-	}
+	f, gzipped, err := chooseOutput(path, source, options)
 	if err != nil {
-		return nil, writeFailure(path, err)
-	}
-	if err := atomicfile.CheckDistinct(Files(source.in.Path, source.in.Format), []string{path}); err != nil {
 		return nil, err
 	}
 	w := &Writer{
@@ -73,6 +68,21 @@ func Create(path string, source *Reader, options WriteOptions) (*Writer, error) 
 	}
 	w.frame.ReadsBack = options.ReadBack && w.Quantises()
 	return w, nil
+}
+
+// chooseOutput returns the format of an output that may be written.
+func chooseOutput(path string, source *Reader, options WriteOptions) (f format.Format, gzipped bool, err error) {
+	if source.in.arrays.IsOutput(path) {
+		return array.Format(source.in.arrays, path), false, nil
+	}
+	f, gzipped, err = findFormat(path, outputFormat(path, source, options.Format))
+	if err == nil {
+		err = checkFormat(f, path, source, options)
+	}
+	if err != nil {
+		return f, false, writeFailure(path, err)
+	}
+	return f, gzipped, atomicfile.CheckDistinct(Files(source.in.Path, source.in.Format), []string{path})
 }
 
 // outputFormat keeps raw samples raw under the input's own extension, which may be .dat.
@@ -104,7 +114,7 @@ func checkFormat(f format.Format, path string, source *Reader, options WriteOpti
 
 func (w *Writer) open(stdout io.Writer, gzipped bool) (err error) {
 	w.out.Writer = cmp.Or[io.Writer](stdout, os.Stdout)
-	if w.path != standardStream {
+	if w.path != standardStream && !w.source.in.arrays.IsOutput(w.path) {
 		if w.file, err = atomicfile.Create(w.path); err != nil {
 			return err
 		}

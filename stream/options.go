@@ -76,7 +76,7 @@ func (o *Options) files(t Task) atomicfile.Plan {
 	plan := atomicfile.Plan{
 		Inputs: append(recording.Files(o.Input, o.Read.Format), o.SettingsFile),
 		Output: o.Output, Others: []string{o.stateDestination(), t.Events, t.Report},
-		Stdin: o.Read.Stdin, Stdout: o.Write.Stdout,
+		Stdin: o.Read.Stdin, Stdout: o.Write.Stdout, NotFiles: o.Read.Arrays.Paths(),
 	}
 	if o.Freeze || o.SaveState != "" {
 		plan.Inputs = append(plan.Inputs, o.State)

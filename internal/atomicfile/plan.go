@@ -19,6 +19,8 @@ type Plan struct {
 	// Stdin and Stdout are what "-" stands for. Nil is the process's own.
 	Stdin  io.Reader
 	Stdout io.Writer
+	// NotFiles lists the paths that stand for something else, such as arrays in memory. They are not checked.
+	NotFiles []string
 }
 
 // Check refuses outputs that would overwrite an input or one another, or that cannot be written.
@@ -26,7 +28,9 @@ func (p Plan) Check() error {
 	if slices.Contains(p.Others, "-") {
 		return errors.New(`only -o can be "-"; give the other outputs file names`)
 	}
-	outputs := append([]string{p.Output}, p.Others...)
+	isNoFile := func(path string) bool { return slices.Contains(p.NotFiles, path) }
+	p.Inputs = slices.DeleteFunc(slices.Clone(p.Inputs), isNoFile)
+	outputs := slices.DeleteFunc(append([]string{p.Output}, p.Others...), isNoFile)
 	if err := CheckDistinct(p.Inputs, outputs); err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/rffbank/rffbank/stream"
 )
 
 // standardStream is the path that stands for standard input or output.
@@ -19,9 +21,17 @@ type Console struct {
 	// Quiet leaves only warnings, and the result if it is JSON.
 	Quiet bool
 	JSON  bool
+	// Listener is nil, or takes the messages, progress and result, which are then not printed.
+	Listener Listener
 
 	warnings []string
 	bar      *progressbar.ProgressBar
+}
+
+// A Listener is a program that has the command within it.
+type Listener interface {
+	stream.Monitor
+	Result(fmt.Stringer)
 }
 
 // YieldOutput moves the result to Err if the data is going to standard output. JSON then has Err to
@@ -38,15 +48,21 @@ func (c *Console) YieldOutput(dataPath string) {
 
 // Note prints a line about what is happening.
 func (c *Console) Note(text string) {
-	if !c.Quiet {
+	if c.Listener != nil {
+		c.Listener.Note(text)
+	} else if !c.Quiet {
 		c.message(text)
 	}
 }
 
 // Warn prints a line that the user must see, and keeps it for the JSON.
 func (c *Console) Warn(text string) {
-	c.message("warning: " + text)
 	c.warnings = append(c.warnings, text)
+	if c.Listener != nil {
+		c.Listener.Warn(text)
+	} else {
+		c.message("warning: " + text)
+	}
 }
 
 func (c *Console) message(text string) {
@@ -62,6 +78,9 @@ func (c *Console) Result(result fmt.Stringer) error {
 	c.EndProgress()
 	var text string
 	switch {
+	case c.Listener != nil:
+		c.Listener.Result(result)
+		return nil
 	case c.JSON:
 		encoded, err := json.Marshal(result)
 		if err != nil {

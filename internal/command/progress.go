@@ -20,6 +20,10 @@ func (c *Console) searchProgress(share float64) {
 
 // showProgress draws only on a terminal.
 func (c *Console) showProgress(done, total int64, style ...progressbar.Option) {
+	if c.Listener != nil {
+		c.Listener.Progress(done, total)
+		return
+	}
 	if c.bar == nil {
 		c.bar = progressbar.NewOptions64(total, append(style,
 			progressbar.OptionSetVisibility(!c.Quiet && isTerminal(c.Err)),

@@ -23,7 +23,6 @@ var (
 	descrEntry   = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([^'"]*)['"]|(\[))`)
 	fortranEntry = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
 	shapeEntry   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
-	realType     = regexp.MustCompile(`^([<>|=]?)(b1|[iu][1248]|f[248])$`)
 )
 
 type header struct {
@@ -72,13 +71,11 @@ func parseHeader(text string) (header, error) {
 	if strings.HasPrefix(strings.TrimLeft(descr[1], "<>|="), "c") {
 		return header{}, fmt.Errorf("its type %q is complex, and complex samples are not supported", descr[1])
 	}
-	dtype := realType.FindStringSubmatch(descr[1])
-	if dtype == nil {
+	stored, isReal := sample.ParseNumPy(descr[1])
+	if !isReal {
 		return header{}, fmt.Errorf("its type %q is not a bool, an integer or a real float of up to 64 bits; save an array of real numbers", descr[1])
 	}
-	h := header{fortran: fortran[1] == "True"}
-	h.stored = sample.Type{Kind: sample.Kind(dtype[2][0]), Size: int(dtype[2][1] - '0')}
-	h.stored.BigEndian = dtype[1] == ">" && h.stored.Size > 1
+	h := header{stored: stored, fortran: fortran[1] == "True"}
 
 	for field := range strings.FieldsSeq(strings.ReplaceAll(shape[1], ",", " ")) {
 		n, err := strconv.ParseUint(strings.TrimSuffix(field, "L"), 10, 63) // Python 2 wrote 12L

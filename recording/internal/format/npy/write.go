@@ -21,17 +21,11 @@ func create(out *format.Output) (format.Encoder, error) {
 }
 
 func (e *encoder) Finish(rows int64) error {
-	order := '<'
-	if e.Stored.Size == 1 {
-		order = '|'
-	} else if e.Stored.BigEndian {
-		order = '>'
-	}
 	shape := fmt.Sprintf("%d, %d", rows, len(e.Out.Channels))
 	if e.Out.Source.Vector && len(e.Out.Channels) == 1 {
 		shape = fmt.Sprintf("%d,", rows)
 	}
-	dictionary := fmt.Sprintf("{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s), }", order, e.Stored.Kind, e.Stored.Size, shape)
+	dictionary := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", e.Stored.NumPy(), shape)
 
 	const length = headerBytes - len(magic) - 4
 	lead := binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(length))

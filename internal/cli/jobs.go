@@ -1,7 +1,6 @@
-package main
+package cli
 
 import (
-	"github.com/rffbank/rffbank/internal/command"
 	"github.com/rffbank/rffbank/stream"
 )
 
@@ -24,7 +23,7 @@ type predictCommand struct {
 func (c *predictCommand) Run(s *session) error {
 	o := c.options(s)
 	o.Horizon = int(c.Horizon)
-	return command.Run(s.ctx, stream.Task{Job: stream.Predict, Report: c.Report}, o, s.console)
+	return s.run(s.ctx, stream.Task{Job: stream.Predict, Report: c.Report}, o, s.console)
 }
 
 type cleanCommand struct {
@@ -35,7 +34,7 @@ type cleanCommand struct {
 }
 
 func (c *cleanCommand) Run(s *session) error {
-	return command.Run(s.ctx, stream.Task{Job: stream.Clean, Array: c.Array, Offline: c.Offline, Events: c.Events, Report: c.Report}, c.options(s), s.console)
+	return s.run(s.ctx, stream.Task{Job: stream.Clean, Array: c.Array, Offline: c.Offline, Events: c.Events, Report: c.Report}, c.options(s), s.console)
 }
 
 type cancelCommand struct {
@@ -47,7 +46,7 @@ type cancelCommand struct {
 
 func (c *cancelCommand) Run(s *session) error {
 	task := stream.Task{Job: stream.Cancel, Inputs: string(c.Ref), Mains: float64(c.Mains), Offline: c.Offline, Report: c.Report}
-	return command.Run(s.ctx, task, c.options(s), s.console)
+	return s.run(s.ctx, task, c.options(s), s.console)
 }
 
 type identifyCommand struct {
@@ -62,7 +61,7 @@ func (c *identifyCommand) Run(s *session) error {
 	o := c.options(s)
 	o.Delay = (*int)(c.Delay)
 	task := stream.Task{Job: stream.Identify, Inputs: string(c.Input), Targets: string(c.Target), Offline: c.Offline, Report: c.Report}
-	return command.Run(s.ctx, task, o, s.console)
+	return s.run(s.ctx, task, o, s.console)
 }
 
 type classifyCommand struct {
@@ -75,5 +74,5 @@ type classifyCommand struct {
 
 func (c *classifyCommand) Run(s *session) error {
 	task := stream.Task{Job: stream.Classify, Targets: string(c.Label), Classes: c.Classes, Scores: c.Scores, Report: c.Report}
-	return command.Run(s.ctx, task, c.options(s), s.console)
+	return s.run(s.ctx, task, c.options(s), s.console)
 }

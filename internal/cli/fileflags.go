@@ -1,4 +1,4 @@
-package main
+package cli
 
 import "github.com/rffbank/rffbank/recording"
 
@@ -25,7 +25,7 @@ type inputFlags struct {
 
 func (f *inputFlags) read(s *session) recording.Options {
 	return recording.Options{
-		Format: recording.Format(f.Format), Width: f.Width, Rate: f.SampleRate, Stdin: s.stdin,
+		Format: recording.Format(f.Format), Width: f.Width, Rate: f.SampleRate, Stdin: s.stdin, Arrays: s.arrays,
 		SampleType: f.SampleType, WholeRows: f.WholeRows, Transpose: f.Transpose,
 		Table: recording.TableOptions{
 			Encoding: f.Encoding, Delimiter: f.Delimiter, Decimal: f.Decimal, Header: f.Header, SkipLines: f.SkipLines,

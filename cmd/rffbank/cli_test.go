@@ -1,0 +1,13 @@
+package main
+
+import "github.com/rffbank/rffbank/internal/cli"
+
+// The tests run the command in their own process, as main does.
+var run = cli.Run
+
+// The exit codes that docs/command-line.md promises.
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)

@@ -75,7 +75,11 @@ func build(p *plan, features func(*model) backend.FeatureMap) (*Bank, error) {
 
 // Config returns the bank's configuration, with every filter listed and all its defaults filled in.
 // A setting in which a filter's candidates may differ stays zero.
-func (b *Bank) Config() Config { return b.expand() }
+func (b *Bank) Config() Config {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.expand()
+}
 
 // Samples returns how many rows the bank has stepped, those before a checkpoint included.
 func (b *Bank) Samples() int64 {

@@ -20,7 +20,7 @@ type model struct {
 	// saveTo is where the state is to be saved, or empty.
 	saveTo string
 	// verdicts says, by channel, which ones the first rows showed to be no signal.
-	verdicts map[int]trigger.Verdict
+	verdicts map[int]trigger.Follower
 }
 
 const pairedByOrder = "the series of a long table are paired by their order of rows, not by time; check that they line up"

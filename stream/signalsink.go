@@ -117,6 +117,9 @@ func (s *signalSink) score(result *Result) (err error) {
 			return err
 		}
 	}
+	if err := s.bypass.remember(s.run.model); err != nil {
+		return err
+	}
 	result.Triggers = s.bypass.triggers()
 	if result.Chosen, err = listChosen(s.run.model, s.names, result.Triggers); err != nil {
 		return err

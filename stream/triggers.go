@@ -7,6 +7,7 @@ import (
 	"github.com/rffbank/rffbank/internal/phrase"
 	"github.com/rffbank/rffbank/internal/summary"
 	"github.com/rffbank/rffbank/internal/trigger"
+	"github.com/rffbank/rffbank/stream/internal/checkpoint"
 	"github.com/rffbank/rffbank/stream/internal/pipeline"
 )
 
@@ -35,28 +36,24 @@ type bypass []bypassed
 type bypassed struct {
 	Trigger
 	column int
-	line   trigger.Line
-	// counter is nil unless the channel counts rows.
-	counter *trigger.Counter
-	// known is set if it was a trigger from the start, and not merely silent.
+	// follower is of a Signal if the channel is known by its label.
+	follower trigger.Follower
+	// known is set if it was a trigger from the start of this run, and not merely silent.
 	known bool
 }
 
 func newBypass(p possibleTriggers, m *model, targets []int) bypass {
 	var b bypass
-	add := func(column int, by Evidence, known bool) {
+	add := func(column int, by Evidence, follower trigger.Follower) {
 		found := Trigger{Name: m.config.Names[column], By: by}
-		b = append(b, bypassed{Trigger: found, column: column, known: known})
+		b = append(b, bypassed{Trigger: found, column: column, follower: follower, known: by == ByLabel || follower.IsTrigger()})
 	}
 	for _, column := range p.labelled {
-		add(column, ByLabel, true)
+		add(column, ByLabel, trigger.Follower{})
 	}
 	for _, column := range p.unlabelled {
-		if verdict := m.verdicts[column]; verdict != trigger.Signal {
-			add(column, ByValues, verdict != trigger.Silent)
-		}
-		if m.verdicts[column] == trigger.Counts {
-			b[len(b)-1].counter = &trigger.Counter{}
+		if follower := m.verdicts[column]; follower.Verdict != trigger.Signal {
+			add(column, ByValues, follower)
 		}
 	}
 	indexOf := make([]int, m.config.Channels)
@@ -70,14 +67,7 @@ func newBypass(p possibleTriggers, m *model, targets []int) bypass {
 	return b
 }
 
-func (c *bypassed) isTrigger() bool { return c.known || c.line.Fired() }
-
-func (c *bypassed) accepts(v float32) bool {
-	if c.counter != nil {
-		return c.counter.Accepts(v)
-	}
-	return c.line.Accepts(v)
-}
+func (c *bypassed) isTrigger() bool { return c.known || c.follower.IsTrigger() }
 
 func (b bypass) apply(chunk *pipeline.Chunk) {
 	channels, filters := len(chunk.In)/chunk.Rows, len(chunk.Out)/chunk.Rows
@@ -87,13 +77,29 @@ func (b bypass) apply(chunk *pipeline.Chunk) {
 			c := &b[i]
 			switch v := in[c.column]; {
 			case c.UntilRow != nil:
-			case c.By == ByValues && !c.accepts(v):
+			case c.By == ByValues && !c.follower.Accepts(v):
 				c.UntilRow = new(chunk.Start + int64(row))
 			case c.isTrigger() || summary.Finite(v): // A dead channel's gaps are filled as usual.
 				out[c.Index] = v
 			}
 		}
 	}
+}
+
+// remember puts what the rows so far have shown in the bank's names, for its checkpoint.
+func (b bypass) remember(m *model) error {
+	for _, c := range b {
+		if c.By == ByLabel {
+			continue
+		}
+		if c.UntilRow != nil {
+			c.follower.Verdict = trigger.Signal
+		}
+		if err := m.Rename(c.column, checkpoint.JoinVerdict(c.Name, c.follower)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // triggers leaves out the channels that were silent and have shown no code.

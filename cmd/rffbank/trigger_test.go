@@ -138,7 +138,17 @@ func TestPredictForecastsATriggerLikeAnyChannel(t *testing.T) {
 
 func TestTriggersStayTriggersWhereverARunIsCut(t *testing.T) {
 	for _, line := range passingJobs {
-		sh, in := newShell(t), withTriggers()
+		// A silent channel and a counter each turn into a quantised signal, and a cut falls while that shows.
+		waking, counter := make([]float64, triggerRows), make([]float64, triggerRows)
+		for row := range triggerRows {
+			counter[row] = float64(row)
+			if row >= 1496 {
+				waking[row] = math.Round(2048 + 500*math.Sin(float64(row)/3))
+				counter[row] = waking[row]
+			}
+		}
+		waking[1501], counter[1671] = math.NaN(), 60000
+		sh, in := newShell(t), append(withTriggers(), waking, counter)
 		sh.save("in.npy", in...)
 		want, got, from := sh.must(line+" in.npy -o - --state whole"), "", 0
 		for _, to := range []int{1000, 1500, 1501, 1671, 2999, 3000} {

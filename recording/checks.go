@@ -8,6 +8,7 @@ import (
 	"github.com/rffbank/rffbank/internal/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/format/array"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
@@ -72,8 +73,11 @@ func (c *checks) checkShape(source *format.Source, rows int64) {
 	channels := int64(len(source.Info.Channels))
 	likely := channels > rows && channels > fewChannels && (rows < fewRows || channels > farMore*rows)
 	if source.Transposable && rows > 0 && likely {
-		c.warn(fmt.Sprintf("read as %s of %s; if it has a row for each channel, transpose it (--transpose does so for .npy)",
-			phrase.Count(rows, "sample"), phrase.Count(channels, "channel")))
+		advice := "transpose it (--transpose does so for .npy)"
+		if source.Info.Format == array.Name {
+			advice = "transpose it"
+		}
+		c.warn(fmt.Sprintf("read as %s of %s; if it has a row for each channel, %s", phrase.Count(rows, "sample"), phrase.Count(channels, "channel"), advice))
 	}
 }
 

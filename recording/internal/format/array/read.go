@@ -13,10 +13,13 @@ import (
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
+// Name is the format's name.
+const Name = "array"
+
 // Format returns the format of the array that a path stands for.
 func Format(arrays *memory.Arrays, path string) format.Format {
 	return format.Format{
-		Extensions: []string{"array"}, HoldsText: true,
+		Extensions: []string{Name}, HoldsText: true,
 		Open:   func(format.Input, format.Options) (*format.Source, error) { return open(arrays) },
 		Create: func(out *format.Output) (format.Encoder, error) { return create(arrays, arrays.Outputs[path], out) },
 	}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"reflect"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/rffbank/rffbank/internal/command"
+	"github.com/rffbank/rffbank/internal/memory"
+)
+
+// Embedded is the command within another program. It has no standard streams.
+type Embedded struct {
+	Arrays   *memory.Arrays
+	Listener command.Listener
+	// Runner is given a job once its flags are read.
+	Runner Runner
+}
+
+// Do carries out a command line.
+func (e Embedded) Do(ctx context.Context, args []string) error {
+	var cli commands
+	var printed strings.Builder // by --help, or to "-"
+	chosen, err := newParser(&cli, kong.Writers(&printed, &printed), kong.Exit(func(int) {})).Parse(args)
+	if err != nil {
+		return err
+	}
+	return chosen.Run(&session{
+		ctx: ctx, stdin: strings.NewReader(""), stdout: &printed,
+		console: &command.Console{Listener: e.Listener}, arrays: e.Arrays, run: e.Runner,
+	})
+}
+
+// Flag describes one flag, for a program that offers it under another spelling.
+type Flag struct {
+	Name string `json:"name"`
+	// Takes is what the help shows as its value, such as N, CH or FILE. It is empty for a switch.
+	Takes string `json:"takes"`
+	// Group is its key in flagGroups, or empty.
+	Group string `json:"group"`
+	Help  string `json:"help"`
+}
+
+// Flags lists the flags of each verb, such as "clean" or "tune clean".
+func Flags() map[string][]Flag {
+	verbs := map[string][]Flag{}
+	for _, verb := range newParser(&commands{}).Model.Leaves(true) {
+		for _, f := range verb.Flags {
+			described := Flag{Name: f.Name, Help: f.Help}
+			if f.Target.Kind() != reflect.Bool {
+				described.Takes = f.FormatPlaceHolder()
+			}
+			if f.Group != nil {
+				described.Group = f.Group.Key
+			}
+			verbs[verb.Path()] = append(verbs[verb.Path()], described)
+		}
+	}
+	return verbs
+}

@@ -132,6 +132,9 @@ func (c *Config) newCandidate(m model, p pattern) (model, error) {
 	}
 	m.Settings, m.shape = plain.Settings, plain.shape
 	m.shape.Centred = !m.shape.Rule.HasDictionary() && m.Features <= backend.MaxCentredFeatures
+	if m.shape.Centred {
+		m.shape.Widening = 0
+	}
 	m.shape.Capped = canOvershoot(m.shape.Rule)
 	m.shape.Finish = backend.Prediction
 	if c.Job == Cancel {

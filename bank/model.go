@@ -45,11 +45,14 @@ func (c *Config) newModel(s Settings, p pattern) (model, error) {
 	if c.Textbook {
 		shape.Limit = textbookLimit
 	}
-	s = settings.Or(s, c.specialDefaults(shape.Rule, p, s.Forget), a.defaults, Settings{Lags: 8, Threshold: 6})
+	s = settings.Or(s, c.specialDefaults(shape.Rule, p, s), a.defaults, Settings{Lags: 8, Threshold: 6})
 	if shape.Taps, err = p.taps(s.Lags, c.Horizon); err != nil {
 		return model{}, err
 	}
 	shape.Change = shape.ReadsOwnPast() && !c.Textbook
+	if shape.Rule == backend.Cauchy && s.Widening > 0 {
+		shape.Widening = s.Widening * s.Widening
+	}
 
 	bandwidth := math.Sqrt(float64(len(shape.Taps)))
 	if c.Job == Classify {
@@ -68,7 +71,7 @@ func (c *Config) newModel(s Settings, p pattern) (model, error) {
 }
 
 // specialDefaults are those that depend on the job and the wiring, and come before the algorithm's.
-func (c *Config) specialDefaults(rule backend.Rule, p pattern, forget float64) (s Settings) {
+func (c *Config) specialDefaults(rule backend.Rule, p pattern, given Settings) (s Settings) {
 	if c.Job == Classify {
 		s.Lags, s.Threshold = 1, Off
 	}
@@ -83,6 +86,8 @@ func (c *Config) specialDefaults(rule backend.Rule, p pattern, forget float64) (
 		case c.Job == Cancel && !c.Textbook:
 			// The error is the wanted signal, and may be as large as the channel.
 			s.Gamma = 1
+		case c.Job == Predict && !c.Textbook && !given.Plain && given.Gamma == 0 && p.readsOwnPast():
+			s.Widening = 6
 		}
 	}
 	if rule.HasMatrix() {
@@ -91,9 +96,9 @@ func (c *Config) specialDefaults(rule backend.Rule, p pattern, forget float64) (
 		switch {
 		case c.Textbook:
 			s.Ridge = Off
-		case forget > 0.9999:
+		case given.Forget > 0.9999:
 			s.Ridge = 1e-4
-		case forget <= 0.999 && p.readsOthers():
+		case given.Forget <= 0.999 && p.readsOthers():
 			s.Ridge = 3e-6
 		}
 	}

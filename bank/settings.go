@@ -7,7 +7,7 @@ import (
 	"github.com/rffbank/rffbank/internal/setting"
 )
 
-// Off turns off a setting whose zero value selects a default: Ridge, Threshold, Spacing or MinError.
+// Off turns off a setting whose zero value selects a default: Widening, Ridge, Threshold, Spacing or MinError.
 const Off = setting.Off
 
 // Settings are what may differ from filter to filter. A zero field takes the value in Config.Settings, and
@@ -33,6 +33,10 @@ type Settings struct {
 	// Gamma is the size of error that the Cauchy loss starts to discount (0.3, but 1 for Cancel and 2 for
 	// Classify), the width of the correntropy kernel in RFFMC and KRMC (1), or the cost of a step in Control (30).
 	Gamma float64 `json:"gamma,omitempty" range:"1e-6,1e6" help:"Size of error that the loss starts to discount (0.3; cancel 1, classify 2)."`
+	// Widening lets the Cauchy loss discount errors only beyond this many of their running deviations, where that is more
+	// than Gamma. A filter then recovers from a real change as fast as under squared error. It defaults to 6 where
+	// Predict reads the target's own past, unless Gamma or Plain is given. Candidates that follow the error need none.
+	Widening float64 `json:"widening,omitempty" range:"0.1,100" off:"yes" help:"Running deviations of the error to which --gamma widens, or 0 for none (6 for predict without --gamma)."`
 	// Ridge pulls the weights towards zero. It defaults to 1e-5; to 3e-6 with Inputs and a Forget up to 0.999;
 	// to 1e-4 with a Forget above 0.9999; and to 0.1 with a dictionary, which cannot do without.
 	// With less, a float32 filter can diverge on a signal that is free of noise.

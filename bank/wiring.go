@@ -53,6 +53,10 @@ func (p pattern) readsOthers() bool {
 	return p.inputs > 0 || slices.ContainsFunc(p.single, func(tap backend.Tap) bool { return tap.Source != backend.Target })
 }
 
+func (p pattern) readsOwnPast() bool {
+	return !p.readsOthers() || slices.ContainsFunc(p.single, func(tap backend.Tap) bool { return tap.Source == backend.Target })
+}
+
 // taps returns them in order of source and lag, so that the first is the target's newest if it reads that.
 func (p pattern) taps(lags, horizon int) ([]backend.Tap, error) {
 	if n := p.inputs * lags; n > backend.MaxTaps {

@@ -125,7 +125,10 @@ func (s *shard) step(k int, p *pass, spans driver.Pointer, from, to int) error {
 	l.Columns, l.Outputs, l.Rows = launch.Int(s.columns), launch.Int(len(s.places)), launch.Int(p.rows())
 	l.Mode, l.Spans = launch.Int(p.Mode), launch.ConstSpans(spans)
 	if p.Mode == backend.Ahead {
-		l.Records, l.Finish = launch.Floats(section.aheadRecords), launch.Int(backend.Prediction)
+		l.Finish = launch.Int(backend.Prediction)
+	}
+	if !p.MovesPast() {
+		l.Records = launch.Floats(section.aheadRecords)
 	}
 	for from < to {
 		end := min(from+max(s.launchWork/(p.rows()*section.waveWork), 1)*section.waveFilters, to)

@@ -71,7 +71,7 @@ func (s *shard) prepare(p *pass) error {
 			}
 		}
 	}
-	if p.Mode == backend.Ahead && p.from == 0 {
+	if !p.MovesPast() && p.from == 0 {
 		if err := s.copyRecords(); err != nil {
 			return err
 		}

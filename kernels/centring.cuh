@@ -9,8 +9,9 @@
 #include "vector.cuh"
 
 // The settings of one step of a rule with a matrix: λ, γ², and the ρ in the ridge's growth θρ.
+// `narrowing` is the 1/u of backend.Shape.Widening.
 struct Terms {
-  float forget, gamma2, ridge;
+  float forget, gamma2, ridge, narrowing;
 };
 
 template <class Team, int Rows>
@@ -80,7 +81,7 @@ class Centred {
     }
     const float gamma2 = filter.gamma > 0 ? filter.gamma * filter.gamma : width2;
     return Terms{size > kStaleRatio * best ? fmaf(-2, filter.recovery, filter.forget) : filter.forget,
-                 gamma2 * leverage, filter.ridge * (power[0] + kRidgePower)};
+                 gamma2 * leverage, filter.ridge * (power[0] + kRidgePower), 1};
   }
 
   // Moves the smoothed weights a share of the way to w.

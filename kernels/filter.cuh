@@ -86,7 +86,9 @@ __device__ __forceinline__ void runFilter(const Launch& launch) {
 
     const bool learning = present && launch.mode == kLearning;
     if (Team::anyInBlock(learning)) {
-      Terms terms{filter.forget, filter.gamma * filter.gamma, filter.ridge};
+      const float gamma2 = filter.gamma * filter.gamma;
+      const float narrowing = saturatedProduct(gamma2 * launch.perWidening, reciprocal(variance));
+      Terms terms{filter.forget, gamma2, filter.ridge, narrowing};
       if (Lines::centred(launch)) terms = centred.addToMeans(team, filter, Team::own(learning), z, d, d - y);
       healthy &= model.learn(team, launch, filter, Team::own(learning), z, d, y, terms);
       if (Lines::centred(launch) && learning) centred.smoothWeights(filter.smoothing, model.w);

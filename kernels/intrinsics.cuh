@@ -17,6 +17,13 @@ __device__ __forceinline__ float squareRoot(float v) {
   return r;
 }
 
+// a b, held from 0 to 1, in one instruction.
+__device__ __forceinline__ float saturatedProduct(float a, float b) {
+  float r;
+  asm("mul.rn.ftz.sat.f32 %0, %1, %2;" : "=f"(r) : "f"(a), "f"(b));
+  return r;
+}
+
 // Returns v, but keeps the compiler from computing what depends on it ahead of a loop, in registers it lacks.
 __device__ __forceinline__ int unhoisted(int v) {
   asm volatile("" : "+r"(v));

@@ -32,7 +32,8 @@ class ConjugateGradient {
   __device__ __forceinline__ bool learn(Team& team, const Launch& launch, Header& filter, bool learning,
                                         const float (&z)[Rows], float d, float y, const Terms& terms) {
     const float e = d - y, lambda = terms.forget;
-    const float theta = launch.rule == kCauchy ? 2 * reciprocal(fmaf(e, e, terms.gamma2)) : 1.0f;
+    const float theta =
+        launch.rule == kCauchy ? 2 * reciprocal(fmaf(e * terms.narrowing, e, terms.gamma2)) : 1.0f;
 
     // R = λR + θ z zᵀ;  q = R p
     float decay = lambda * filter.decay, fold = 1;

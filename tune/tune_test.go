@@ -118,7 +118,7 @@ func TestGivenSettingsAreHeld(t *testing.T) {
 	c := bank.Config{Settings: bank.Settings{Features: 50, Forget: 0.995, Ridge: bank.Off, Seed: 7}, Filters: []bank.Filter{{Settings: own}}}
 	got := search(t, c, quick, signal)[0].Settings
 	assert.Equal(t, bank.Settings{
-		Algorithm: bank.RFFCCG, Features: 50, Lags: 5, Bandwidth: 1.2345, Forget: 0.995, Gamma: got.Gamma, Ridge: bank.Off, Threshold: bank.Off, Seed: 7,
+		Algorithm: bank.RFFCCG, Features: 50, Lags: 5, Bandwidth: 1.2345, Forget: 0.995, Gamma: got.Gamma, Widening: 6, Ridge: bank.Off, Threshold: bank.Off, Seed: 7,
 	}, got)
 
 	damaged := synth.Damage{Impulses: 0.02}.Apply(signal, 1)

@@ -26,7 +26,12 @@ type Block struct {
 	// Changes are in the order of CompareChanges. A source of a filter has at most one at each row.
 	Changes []Change
 	Mode    Mode
+	// FreeRun has a block in the mode Ahead leave its inputs and predictions in the delay lines, for the next to go on from.
+	FreeRun bool
 }
+
+// MovesPast reports whether the block leaves the filters' delay lines changed.
+func (b *Block) MovesPast() bool { return b.Mode != Ahead || b.FreeRun }
 
 // Change gives one source of a filter new units, before a row of a block.
 type Change struct {

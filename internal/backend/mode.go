@@ -9,8 +9,8 @@ const (
 	Learning Mode = iota
 	// Frozen leaves the model as it is. Delay lines and their repair go on.
 	Frozen
-	// Ahead moves none of it. The targets in Block.In are ignored: each filter takes its own predictions for
-	// them, and Out gets those whatever Shape.Finish says. Such a block has no Changes.
+	// Ahead moves none of it, unless Block.FreeRun is set. The targets in Block.In are ignored: each filter takes its
+	// own predictions for them, and Out gets those whatever Shape.Finish says. Such a block has no Changes.
 	Ahead
 )
 

@@ -56,7 +56,10 @@ type Shape struct {
 	Centred bool
 	// Capped keeps η of LMS and Correntropy at or under 1/z·z, so that a step cannot overshoot.
 	Capped bool
-	Finish Finish
+	// Widening K lets the Cauchy loss take errors for usual once they have become so. With v the variance of the
+	// target's gauge and u = max(1, K v/γ²), a sample's weight is θ = 2/(γ² + e²/u). It is 0 in a centred filter.
+	Widening float64
+	Finish   Finish
 	// Limit bounds the size of calibrated samples and predictions, which keeps their products finite.
 	Limit float64
 	// Centres caps the dictionary of a rule that has one.

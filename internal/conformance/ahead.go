@@ -10,7 +10,7 @@ import (
 )
 
 // checkAhead runs far ahead. No state may move, and the targets must not matter. While the predictions stay
-// within reach of the held value, they are those of a frozen run through a gap.
+// within reach of the held value, they are those of a frozen run through a gap. A free run gives the same in any blocks.
 func checkAhead(factory backend.Factory, shape backend.Shape, _ Size) error {
 	// This is more rows than any backend steps at a time.
 	const filters, rows = 3, 300
@@ -30,6 +30,15 @@ func checkAhead(factory backend.Factory, shape backend.Shape, _ Size) error {
 	}
 	if err := allIdentical(outcome{states: got.states}, outcome{states: start}); err != nil {
 		return fmt.Errorf("the state moved: %w", err)
+	}
+
+	free, err := trial{spec: spec, start: start, in: in, mode: backend.Ahead, freeRun: true, lengths: []int{rows, 5, rows}, blocks: []int{1, 7, 200}}.run(factory)
+	if err != nil {
+		return err
+	}
+	free.states = got.states
+	if err := allIdentical(free, got); err != nil {
+		return fmt.Errorf("a free run in several blocks: %w", err)
 	}
 
 	gap := slices.Clone(in)

@@ -64,6 +64,11 @@ func finishing(s backend.Shape, finish backend.Finish) backend.Shape {
 	return s
 }
 
+func widening(s backend.Shape) backend.Shape {
+	s.Widening = 9
+	return s
+}
+
 func describe(s backend.Shape) string {
 	rules := []string{"cauchy", "squared", "lms", "correntropy", "control", "classifier"}
 	inputs := s.Sources() - 1
@@ -82,6 +87,9 @@ func describe(s backend.Shape) string {
 	}
 	if s.Centred {
 		name += ",centred"
+	}
+	if s.Widening > 0 {
+		name += ",widening"
 	}
 	if s.Capped {
 		name += ",capped"
@@ -109,6 +117,7 @@ func stepShapes(size Size) []backend.Shape {
 	}
 	shapes = append(shapes, wired(backend.LMS, 64, 0, 8), forecasting(wired(backend.ControlRegress, 37, 0, 5), 4))
 	shapes = append(shapes, capped(wired(backend.LMS, 20, 0, 3)), finishing(capped(wired(backend.Correntropy, 20, 1, 2)), backend.Explained))
+	shapes = append(shapes, widening(wired(cg, 64, 0, 8)), widening(forecasting(tapped(cg, 20, feedback), 2)))
 	if size == Full {
 		shapes = append(shapes,
 			wired(cg, backend.MaxMatrixFeatures, 0, 8),

@@ -16,6 +16,8 @@ type trial struct {
 	start []backend.State
 	in    []float32
 	mode  backend.Mode
+	// freeRun is Block.FreeRun.
+	freeRun bool
 	// lengths and changes count rows from the start of the input.
 	lengths []int
 	changes []backend.Change
@@ -65,7 +67,7 @@ func (t trial) run(factory backend.Factory) (o outcome, err error) {
 
 // cut returns the block of the rows from … to−1. A change between two blocks goes with the first.
 func (t trial) cut(from, to int) backend.Block {
-	b := backend.Block{Rows: to - from, In: t.in[from*t.spec.Channels : to*t.spec.Channels], Mode: t.mode}
+	b := backend.Block{Rows: to - from, In: t.in[from*t.spec.Channels : to*t.spec.Channels], Mode: t.mode, FreeRun: t.freeRun}
 	for _, n := range t.lengths {
 		b.Lengths = append(b.Lengths, min(max(n, from), to)-from)
 	}

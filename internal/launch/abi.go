@@ -61,6 +61,8 @@ type Launch struct {
 	Rule, Cosines, Features, Taps, Inputs, History, Horizon, Change, OwnPast, Centred, Capped Int
 	// CosineScale is √(2/cosines), and LinearScale is 1/√taps.
 	Limit, CosineScale, LinearScale Float
+	// PerWidening is 1/Shape.Widening, and so may be +Inf.
+	PerWidening Float
 
 	// In is rows × Columns. Out is rows × Outputs, and so are Scores and Deviations unless they are null.
 	In                      ConstFloats

@@ -90,6 +90,7 @@ func (l *Layout) NewLaunch() Launch {
 		Change: newBool(l.Change), OwnPast: newBool(l.ReadsOwnPast()), Finish: Int(l.Finish),
 		Centred: newBool(l.Centred), Capped: newBool(l.Capped),
 		Limit: newFloat(l.Limit), CosineScale: newFloat(l.CosineScale()), LinearScale: newFloat(l.LinearScale()),
+		PerWidening: newFloat(1 / l.Widening),
 	}
 }
 

@@ -54,7 +54,7 @@ func Variants() []Variant {
 		{Memory, 256, 128, AnyLines, 5},
 		{Memory, 1024, 256, AnyLines, 2},
 		{Free, 64, 8, ShortLine, 12}, {Free, 64, 8, AnyLines, 16},
-		{Free, 256, 32, ShortLine, 12}, {Free, 256, 32, AnyLines, 16},
+		{Free, 256, 32, AnyLines, 16},
 		{Free, 1024, 128, AnyLines, 6},
 		{Free, 4096, 256, AnyLines, 2},
 		{Free, 16384, 512, AnyLines, 1},

@@ -39,7 +39,7 @@ func stepPortable(call *layout.Call) {
 		}
 		v16 := v6 - v6
 		v17 := v15 + v16
-		*(*float32)(unsafe.Add(v2, 16)) = v17
+		*(*float32)(unsafe.Add(v2, 20)) = v17
 		v18 := unsafe.Pointer(unsafe.SliceData(call.Tile))
 		v19 := 4 * call.Row
 		v20 := unsafe.Add(v18, v19+0)
@@ -169,7 +169,7 @@ func stepPortable(call *layout.Call) {
 			// Features
 			if call.SharedTable == 1 {
 				v86 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v87 := unsafe.Add(v2, 84)
+				v87 := unsafe.Add(v2, 88)
 				v88 := 4 * call.Batches
 				for v89 := 0; v89 < v88; v89 += 4 {
 					v90 := *(*float32)(unsafe.Add(v86, 0))
@@ -214,10 +214,14 @@ func stepPortable(call *layout.Call) {
 					v118 := float32(0.25)
 					v119 := v118 - v117
 					v120 := v119 * v119
-					v121 := *(*float32)(unsafe.Add(v2, 80))
-					v122 := *(*float32)(unsafe.Add(v2, 80))
-					v123 := *(*float32)(unsafe.Add(v2, 80))
-					v124 := *(*float32)(unsafe.Add(v2, 80))
+					v121 := *(*float32)(unsafe.Add(v2, 84))
+					v122 := *(*float32)(unsafe.Add(v2, 84))
+					v123 := *(*float32)(unsafe.Add(v2, 84))
+					v124 := *(*float32)(unsafe.Add(v2, 84))
+					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 80))
+					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 80))
+					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 80))
+					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 80))
 					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 76))
 					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 76))
 					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 76))
@@ -230,10 +234,6 @@ func stepPortable(call *layout.Call) {
 					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 68))
 					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 68))
 					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 68))
-					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 64))
-					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 64))
-					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 64))
-					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 64))
 					v125 := v104 * v121
 					v126 := v109 * v122
 					v127 := v114 * v123
@@ -262,10 +262,14 @@ func stepPortable(call *layout.Call) {
 					v146 := float32(0.25)
 					v147 := v146 - v145
 					v148 := v147 * v147
-					v149 := *(*float32)(unsafe.Add(v2, 80))
-					v150 := *(*float32)(unsafe.Add(v2, 80))
-					v151 := *(*float32)(unsafe.Add(v2, 80))
-					v152 := *(*float32)(unsafe.Add(v2, 80))
+					v149 := *(*float32)(unsafe.Add(v2, 84))
+					v150 := *(*float32)(unsafe.Add(v2, 84))
+					v151 := *(*float32)(unsafe.Add(v2, 84))
+					v152 := *(*float32)(unsafe.Add(v2, 84))
+					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 80))
+					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 80))
+					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 80))
+					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 80))
 					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 76))
 					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 76))
 					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 76))
@@ -278,10 +282,6 @@ func stepPortable(call *layout.Call) {
 					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 68))
 					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 68))
 					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 68))
-					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 64))
-					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 64))
-					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 64))
-					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 64))
 					v153 := v132 * v149
 					v154 := v137 * v150
 					v155 := v142 * v151
@@ -294,7 +294,7 @@ func stepPortable(call *layout.Call) {
 				}
 			} else {
 				v157 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v158 := unsafe.Add(v2, 84)
+				v158 := unsafe.Add(v2, 88)
 				v159 := 4 * call.Batches
 				for v160 := 0; v160 < v159; v160 += 4 {
 					v161 := *(*float32)(unsafe.Add(v157, 0))
@@ -339,10 +339,14 @@ func stepPortable(call *layout.Call) {
 					v189 := float32(0.25)
 					v190 := v189 - v188
 					v191 := v190 * v190
-					v192 := *(*float32)(unsafe.Add(v2, 80))
-					v193 := *(*float32)(unsafe.Add(v2, 80))
-					v194 := *(*float32)(unsafe.Add(v2, 80))
-					v195 := *(*float32)(unsafe.Add(v2, 80))
+					v192 := *(*float32)(unsafe.Add(v2, 84))
+					v193 := *(*float32)(unsafe.Add(v2, 84))
+					v194 := *(*float32)(unsafe.Add(v2, 84))
+					v195 := *(*float32)(unsafe.Add(v2, 84))
+					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 80))
+					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 80))
+					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 80))
+					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 80))
 					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 76))
 					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 76))
 					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 76))
@@ -355,10 +359,6 @@ func stepPortable(call *layout.Call) {
 					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 68))
 					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 68))
 					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 68))
-					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 64))
-					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 64))
-					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 64))
-					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 64))
 					v196 := v175 * v192
 					v197 := v180 * v193
 					v198 := v185 * v194
@@ -387,10 +387,14 @@ func stepPortable(call *layout.Call) {
 					v217 := float32(0.25)
 					v218 := v217 - v216
 					v219 := v218 * v218
-					v220 := *(*float32)(unsafe.Add(v2, 80))
-					v221 := *(*float32)(unsafe.Add(v2, 80))
-					v222 := *(*float32)(unsafe.Add(v2, 80))
-					v223 := *(*float32)(unsafe.Add(v2, 80))
+					v220 := *(*float32)(unsafe.Add(v2, 84))
+					v221 := *(*float32)(unsafe.Add(v2, 84))
+					v222 := *(*float32)(unsafe.Add(v2, 84))
+					v223 := *(*float32)(unsafe.Add(v2, 84))
+					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 80))
+					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 80))
+					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 80))
+					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 80))
 					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 76))
 					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 76))
 					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 76))
@@ -403,10 +407,6 @@ func stepPortable(call *layout.Call) {
 					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 68))
 					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 68))
 					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 68))
-					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 64))
-					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 64))
-					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 64))
-					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 64))
 					v224 := v203 * v220
 					v225 := v208 * v221
 					v226 := v213 * v222
@@ -418,7 +418,7 @@ func stepPortable(call *layout.Call) {
 					v158 = unsafe.Add(v158, 32)
 				}
 			}
-			v228 := unsafe.Add(v2, 84)
+			v228 := unsafe.Add(v2, 88)
 			v229 := 4 * call.Cosines
 			v230 := unsafe.Add(v228, v229+0)
 			if call.Linear == 1 {
@@ -437,7 +437,7 @@ func stepPortable(call *layout.Call) {
 			*(*float32)(unsafe.Add(v230, 0)) = v236
 			*(*float32)(unsafe.Add(v230, 4)) = v236
 			*(*float32)(unsafe.Add(v230, 8)) = v236
-			v237 := unsafe.Add(v2, 84)
+			v237 := unsafe.Add(v2, 88)
 			v238 := 4 * call.Mean
 			v239 := unsafe.Add(v1, v238+0)
 			v240 := 4 * call.W
@@ -507,7 +507,7 @@ func stepPortable(call *layout.Call) {
 			v276 := float32(3.4028235e+38)
 			v277 := v275 <= v276
 			v278 := v274 - v274
-			*(*float32)(unsafe.Add(v2, 60)) = v278
+			*(*float32)(unsafe.Add(v2, 64)) = v278
 			v279 := float32(0)
 			v280 := v279
 			if v277 {
@@ -523,7 +523,7 @@ func stepPortable(call *layout.Call) {
 			if v283 {
 				v284 = v282
 			}
-			*(*float32)(unsafe.Add(v2, 20)) = v284
+			*(*float32)(unsafe.Add(v2, 24)) = v284
 			v285 := float32(0)
 			v286 := v285
 			if v277 {
@@ -581,7 +581,7 @@ func stepPortable(call *layout.Call) {
 			// Features
 			if call.SharedTable == 1 {
 				v314 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v315 := unsafe.Add(v2, 84)
+				v315 := unsafe.Add(v2, 88)
 				v316 := 4 * call.Batches
 				for v317 := 0; v317 < v316; v317 += 4 {
 					v318 := *(*float32)(unsafe.Add(v314, 0))
@@ -626,10 +626,14 @@ func stepPortable(call *layout.Call) {
 					v346 := float32(0.25)
 					v347 := v346 - v345
 					v348 := v347 * v347
-					v349 := *(*float32)(unsafe.Add(v2, 80))
-					v350 := *(*float32)(unsafe.Add(v2, 80))
-					v351 := *(*float32)(unsafe.Add(v2, 80))
-					v352 := *(*float32)(unsafe.Add(v2, 80))
+					v349 := *(*float32)(unsafe.Add(v2, 84))
+					v350 := *(*float32)(unsafe.Add(v2, 84))
+					v351 := *(*float32)(unsafe.Add(v2, 84))
+					v352 := *(*float32)(unsafe.Add(v2, 84))
+					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 80))
+					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 80))
+					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 80))
+					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 80))
 					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 76))
 					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 76))
 					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 76))
@@ -642,10 +646,6 @@ func stepPortable(call *layout.Call) {
 					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 68))
 					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 68))
 					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 68))
-					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 64))
-					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 64))
-					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 64))
-					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 64))
 					v353 := v332 * v349
 					v354 := v337 * v350
 					v355 := v342 * v351
@@ -674,10 +674,14 @@ func stepPortable(call *layout.Call) {
 					v374 := float32(0.25)
 					v375 := v374 - v373
 					v376 := v375 * v375
-					v377 := *(*float32)(unsafe.Add(v2, 80))
-					v378 := *(*float32)(unsafe.Add(v2, 80))
-					v379 := *(*float32)(unsafe.Add(v2, 80))
-					v380 := *(*float32)(unsafe.Add(v2, 80))
+					v377 := *(*float32)(unsafe.Add(v2, 84))
+					v378 := *(*float32)(unsafe.Add(v2, 84))
+					v379 := *(*float32)(unsafe.Add(v2, 84))
+					v380 := *(*float32)(unsafe.Add(v2, 84))
+					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 80))
+					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 80))
+					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 80))
+					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 80))
 					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 76))
 					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 76))
 					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 76))
@@ -690,10 +694,6 @@ func stepPortable(call *layout.Call) {
 					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 68))
 					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 68))
 					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 68))
-					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 64))
-					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 64))
-					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 64))
-					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 64))
 					v381 := v360 * v377
 					v382 := v365 * v378
 					v383 := v370 * v379
@@ -706,7 +706,7 @@ func stepPortable(call *layout.Call) {
 				}
 			} else {
 				v385 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v386 := unsafe.Add(v2, 84)
+				v386 := unsafe.Add(v2, 88)
 				v387 := 4 * call.Batches
 				for v388 := 0; v388 < v387; v388 += 4 {
 					v389 := *(*float32)(unsafe.Add(v385, 0))
@@ -751,10 +751,14 @@ func stepPortable(call *layout.Call) {
 					v417 := float32(0.25)
 					v418 := v417 - v416
 					v419 := v418 * v418
-					v420 := *(*float32)(unsafe.Add(v2, 80))
-					v421 := *(*float32)(unsafe.Add(v2, 80))
-					v422 := *(*float32)(unsafe.Add(v2, 80))
-					v423 := *(*float32)(unsafe.Add(v2, 80))
+					v420 := *(*float32)(unsafe.Add(v2, 84))
+					v421 := *(*float32)(unsafe.Add(v2, 84))
+					v422 := *(*float32)(unsafe.Add(v2, 84))
+					v423 := *(*float32)(unsafe.Add(v2, 84))
+					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 80))
+					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 80))
+					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 80))
+					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 80))
 					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 76))
 					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 76))
 					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 76))
@@ -767,10 +771,6 @@ func stepPortable(call *layout.Call) {
 					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 68))
 					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 68))
 					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 68))
-					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 64))
-					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 64))
-					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 64))
-					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 64))
 					v424 := v403 * v420
 					v425 := v408 * v421
 					v426 := v413 * v422
@@ -799,10 +799,14 @@ func stepPortable(call *layout.Call) {
 					v445 := float32(0.25)
 					v446 := v445 - v444
 					v447 := v446 * v446
-					v448 := *(*float32)(unsafe.Add(v2, 80))
-					v449 := *(*float32)(unsafe.Add(v2, 80))
-					v450 := *(*float32)(unsafe.Add(v2, 80))
-					v451 := *(*float32)(unsafe.Add(v2, 80))
+					v448 := *(*float32)(unsafe.Add(v2, 84))
+					v449 := *(*float32)(unsafe.Add(v2, 84))
+					v450 := *(*float32)(unsafe.Add(v2, 84))
+					v451 := *(*float32)(unsafe.Add(v2, 84))
+					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 80))
+					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 80))
+					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 80))
+					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 80))
 					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 76))
 					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 76))
 					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 76))
@@ -815,10 +819,6 @@ func stepPortable(call *layout.Call) {
 					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 68))
 					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 68))
 					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 68))
-					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 64))
-					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 64))
-					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 64))
-					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 64))
 					v452 := v431 * v448
 					v453 := v436 * v449
 					v454 := v441 * v450
@@ -830,7 +830,7 @@ func stepPortable(call *layout.Call) {
 					v386 = unsafe.Add(v386, 32)
 				}
 			}
-			v456 := unsafe.Add(v2, 84)
+			v456 := unsafe.Add(v2, 88)
 			v457 := 4 * call.Cosines
 			v458 := unsafe.Add(v456, v457+0)
 			if call.Linear == 1 {
@@ -851,7 +851,7 @@ func stepPortable(call *layout.Call) {
 			*(*float32)(unsafe.Add(v458, 8)) = v464
 			v465 := 4 * call.W
 			v466 := unsafe.Add(v1, v465+0)
-			v467 := unsafe.Add(v2, 84)
+			v467 := unsafe.Add(v2, 88)
 			v468 := float32(0)
 			v469 := float32(0)
 			v470 := float32(0)
@@ -867,7 +867,7 @@ func stepPortable(call *layout.Call) {
 			v475 := v470 + v471
 			v476 := v474 + v475
 			v477 := v476 - v476
-			*(*float32)(unsafe.Add(v2, 60)) = v477
+			*(*float32)(unsafe.Add(v2, 64)) = v477
 			v478 := math.Float32frombits(math.Float32bits(v476) & math.MaxInt32)
 			v479 := float32(3.4028235e+38)
 			v480 := v478 <= v479
@@ -890,7 +890,7 @@ func stepPortable(call *layout.Call) {
 			if v486 {
 				v487 = v485
 			}
-			*(*float32)(unsafe.Add(v2, 20)) = v487
+			*(*float32)(unsafe.Add(v2, 24)) = v487
 			v488 := 4 * call.Past
 			v489 := unsafe.Add(v2, v488+4)
 			v490 := float32(0)
@@ -898,7 +898,7 @@ func stepPortable(call *layout.Call) {
 				v490 = *(*float32)(unsafe.Add(v489, 0))
 			}
 			v491 := v490
-			v491 += *(*float32)(unsafe.Add(v2, 20)) * *(*float32)(unsafe.Add(v489, 4))
+			v491 += *(*float32)(unsafe.Add(v2, 24)) * *(*float32)(unsafe.Add(v489, 4))
 			v492 := 4 * call.Newest
 			v493 := unsafe.Add(v2, v492+0)
 			v494 := 4 * call.Forecasts
@@ -930,7 +930,7 @@ func stepPortable(call *layout.Call) {
 				// Features
 				if call.SharedTable == 1 {
 					v509 := unsafe.Pointer(unsafe.SliceData(call.Table))
-					v510 := unsafe.Add(v2, 84)
+					v510 := unsafe.Add(v2, 88)
 					v511 := 4 * call.Batches
 					for v512 := 0; v512 < v511; v512 += 4 {
 						v513 := *(*float32)(unsafe.Add(v509, 0))
@@ -975,10 +975,14 @@ func stepPortable(call *layout.Call) {
 						v541 := float32(0.25)
 						v542 := v541 - v540
 						v543 := v542 * v542
-						v544 := *(*float32)(unsafe.Add(v2, 80))
-						v545 := *(*float32)(unsafe.Add(v2, 80))
-						v546 := *(*float32)(unsafe.Add(v2, 80))
-						v547 := *(*float32)(unsafe.Add(v2, 80))
+						v544 := *(*float32)(unsafe.Add(v2, 84))
+						v545 := *(*float32)(unsafe.Add(v2, 84))
+						v546 := *(*float32)(unsafe.Add(v2, 84))
+						v547 := *(*float32)(unsafe.Add(v2, 84))
+						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 80))
+						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 80))
+						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 80))
+						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 80))
 						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 76))
 						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 76))
 						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 76))
@@ -991,10 +995,6 @@ func stepPortable(call *layout.Call) {
 						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 68))
 						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 68))
 						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 68))
-						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 64))
-						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 64))
-						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 64))
-						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 64))
 						v548 := v527 * v544
 						v549 := v532 * v545
 						v550 := v537 * v546
@@ -1023,10 +1023,14 @@ func stepPortable(call *layout.Call) {
 						v569 := float32(0.25)
 						v570 := v569 - v568
 						v571 := v570 * v570
-						v572 := *(*float32)(unsafe.Add(v2, 80))
-						v573 := *(*float32)(unsafe.Add(v2, 80))
-						v574 := *(*float32)(unsafe.Add(v2, 80))
-						v575 := *(*float32)(unsafe.Add(v2, 80))
+						v572 := *(*float32)(unsafe.Add(v2, 84))
+						v573 := *(*float32)(unsafe.Add(v2, 84))
+						v574 := *(*float32)(unsafe.Add(v2, 84))
+						v575 := *(*float32)(unsafe.Add(v2, 84))
+						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 80))
+						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 80))
+						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 80))
+						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 80))
 						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 76))
 						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 76))
 						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 76))
@@ -1039,10 +1043,6 @@ func stepPortable(call *layout.Call) {
 						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 68))
 						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 68))
 						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 68))
-						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 64))
-						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 64))
-						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 64))
-						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 64))
 						v576 := v555 * v572
 						v577 := v560 * v573
 						v578 := v565 * v574
@@ -1055,7 +1055,7 @@ func stepPortable(call *layout.Call) {
 					}
 				} else {
 					v580 := unsafe.Pointer(unsafe.SliceData(call.Table))
-					v581 := unsafe.Add(v2, 84)
+					v581 := unsafe.Add(v2, 88)
 					v582 := 4 * call.Batches
 					for v583 := 0; v583 < v582; v583 += 4 {
 						v584 := *(*float32)(unsafe.Add(v580, 0))
@@ -1100,10 +1100,14 @@ func stepPortable(call *layout.Call) {
 						v612 := float32(0.25)
 						v613 := v612 - v611
 						v614 := v613 * v613
-						v615 := *(*float32)(unsafe.Add(v2, 80))
-						v616 := *(*float32)(unsafe.Add(v2, 80))
-						v617 := *(*float32)(unsafe.Add(v2, 80))
-						v618 := *(*float32)(unsafe.Add(v2, 80))
+						v615 := *(*float32)(unsafe.Add(v2, 84))
+						v616 := *(*float32)(unsafe.Add(v2, 84))
+						v617 := *(*float32)(unsafe.Add(v2, 84))
+						v618 := *(*float32)(unsafe.Add(v2, 84))
+						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 80))
+						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 80))
+						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 80))
+						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 80))
 						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 76))
 						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 76))
 						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 76))
@@ -1116,10 +1120,6 @@ func stepPortable(call *layout.Call) {
 						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 68))
 						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 68))
 						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 68))
-						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 64))
-						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 64))
-						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 64))
-						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 64))
 						v619 := v598 * v615
 						v620 := v603 * v616
 						v621 := v608 * v617
@@ -1148,10 +1148,14 @@ func stepPortable(call *layout.Call) {
 						v640 := float32(0.25)
 						v641 := v640 - v639
 						v642 := v641 * v641
-						v643 := *(*float32)(unsafe.Add(v2, 80))
-						v644 := *(*float32)(unsafe.Add(v2, 80))
-						v645 := *(*float32)(unsafe.Add(v2, 80))
-						v646 := *(*float32)(unsafe.Add(v2, 80))
+						v643 := *(*float32)(unsafe.Add(v2, 84))
+						v644 := *(*float32)(unsafe.Add(v2, 84))
+						v645 := *(*float32)(unsafe.Add(v2, 84))
+						v646 := *(*float32)(unsafe.Add(v2, 84))
+						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 80))
+						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 80))
+						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 80))
+						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 80))
 						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 76))
 						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 76))
 						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 76))
@@ -1164,10 +1168,6 @@ func stepPortable(call *layout.Call) {
 						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 68))
 						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 68))
 						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 68))
-						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 64))
-						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 64))
-						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 64))
-						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 64))
 						v647 := v626 * v643
 						v648 := v631 * v644
 						v649 := v636 * v645
@@ -1179,7 +1179,7 @@ func stepPortable(call *layout.Call) {
 						v581 = unsafe.Add(v581, 32)
 					}
 				}
-				v651 := unsafe.Add(v2, 84)
+				v651 := unsafe.Add(v2, 88)
 				v652 := 4 * call.Cosines
 				v653 := unsafe.Add(v651, v652+0)
 				if call.Linear == 1 {
@@ -1200,7 +1200,7 @@ func stepPortable(call *layout.Call) {
 				*(*float32)(unsafe.Add(v653, 8)) = v659
 				v660 := 4 * call.W
 				v661 := unsafe.Add(v1, v660+0)
-				v662 := unsafe.Add(v2, 84)
+				v662 := unsafe.Add(v2, 88)
 				v663 := float32(0)
 				v664 := float32(0)
 				v665 := float32(0)
@@ -1216,7 +1216,7 @@ func stepPortable(call *layout.Call) {
 				v670 := v665 + v666
 				v671 := v669 + v670
 				v672 := v671 - v671
-				*(*float32)(unsafe.Add(v2, 60)) = v672
+				*(*float32)(unsafe.Add(v2, 64)) = v672
 				v673 := math.Float32frombits(math.Float32bits(v671) & math.MaxInt32)
 				v674 := float32(3.4028235e+38)
 				v675 := v673 <= v674
@@ -1239,7 +1239,7 @@ func stepPortable(call *layout.Call) {
 				if v681 {
 					v682 = v680
 				}
-				*(*float32)(unsafe.Add(v2, 20)) = v682
+				*(*float32)(unsafe.Add(v2, 24)) = v682
 			}
 		}
 		if call.Learning == 1 {
@@ -1256,15 +1256,15 @@ func stepPortable(call *layout.Call) {
 				}
 				v689 := float32(3)
 				v690 := v688 * v689
-				*(*float32)(unsafe.Add(v2, 36)) = v690
-				v691 := *(*float32)(unsafe.Add(v2, 16))
+				*(*float32)(unsafe.Add(v2, 40)) = v690
+				v691 := *(*float32)(unsafe.Add(v2, 20))
 				v692 := v691 == v691
 				v693 := 4 * call.Centring
 				v694 := float32(0)
 				v695 := *(*float32)(unsafe.Add(v1, v693+12)) == v694
 				v696 := v692 && v695
 				if v696 {
-					v697 := *(*float32)(unsafe.Add(v2, 16))
+					v697 := *(*float32)(unsafe.Add(v2, 20))
 					v698 := v697 == v697
 					v699 := 4 * call.Centring
 					v700 := float32(0)
@@ -1273,10 +1273,10 @@ func stepPortable(call *layout.Call) {
 					v703 := 4 * call.Centring
 					v704 := float32(-3)
 					v705 := float32(3)
-					v706 := *(*float32)(unsafe.Add(v2, 16)) > v704
+					v706 := *(*float32)(unsafe.Add(v2, 20)) > v704
 					v707 := v704
 					if v706 {
-						v707 = *(*float32)(unsafe.Add(v2, 16))
+						v707 = *(*float32)(unsafe.Add(v2, 20))
 					}
 					v708 := v707 < v705
 					v709 := v705
@@ -1288,7 +1288,7 @@ func stepPortable(call *layout.Call) {
 						v710 = v709
 					}
 					*(*float32)(unsafe.Add(v1, v703+0)) = v710
-					v711 := unsafe.Add(v2, 84)
+					v711 := unsafe.Add(v2, 88)
 					v712 := 4 * call.Mean
 					v713 := unsafe.Add(v1, v712+0)
 					v714 := 4 * call.Padded
@@ -1387,7 +1387,7 @@ func stepPortable(call *layout.Call) {
 						*(*float32)(unsafe.Add(v711, v715+12)) = v751
 					}
 				}
-				v752 := unsafe.Add(v2, 84)
+				v752 := unsafe.Add(v2, 88)
 				v753 := float32(0)
 				v754 := float32(0)
 				v755 := float32(0)
@@ -1414,7 +1414,7 @@ func stepPortable(call *layout.Call) {
 				v768 := v761 / v767
 				v769 := float32(1)
 				v770 := v768 + v769
-				v771 := *(*float32)(unsafe.Add(v2, 36))
+				v771 := *(*float32)(unsafe.Add(v2, 40))
 				v772 := *(*float32)(unsafe.Add(v1, 4))
 				v773 := float32(0)
 				v774 := v772 > v773
@@ -1424,11 +1424,11 @@ func stepPortable(call *layout.Call) {
 					v776 = v772
 				}
 				v777 := v776 * v770
-				*(*float32)(unsafe.Add(v2, 28)) = v777
+				*(*float32)(unsafe.Add(v2, 32)) = v777
 				v778 := float32(0.001)
 				v779 := v761 + v778
 				v780 := v779 * *(*float32)(unsafe.Add(v1, 8))
-				*(*float32)(unsafe.Add(v2, 32)) = v780
+				*(*float32)(unsafe.Add(v2, 36)) = v780
 				v781 := 4 * call.Centring
 				v782 := float32(0)
 				v783 := *(*float32)(unsafe.Add(v1, v781+12)) > v782
@@ -1458,18 +1458,18 @@ func stepPortable(call *layout.Call) {
 				v798 := float32(-2)
 				v799 := *(*float32)(unsafe.Add(v1, 0))
 				v799 += v797 * v798
-				*(*float32)(unsafe.Add(v2, 24)) = v799
+				*(*float32)(unsafe.Add(v2, 28)) = v799
 				v800 := 4 * call.Centring
 				v801 := *(*float32)(unsafe.Add(v1, v800+12))
-				v802 := *(*float32)(unsafe.Add(v2, 16))
+				v802 := *(*float32)(unsafe.Add(v2, 20))
 				v803 := v802 == v802
-				v804 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
+				v804 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
 				v805 := float32(0)
 				v806 := v805
 				if v803 {
 					v806 = v804
 				}
-				v807 := *(*float32)(unsafe.Add(v2, 36))
+				v807 := *(*float32)(unsafe.Add(v2, 40))
 				v808 := v807 * v807
 				v809 := float32(1)
 				v810 := float32(1)
@@ -1480,7 +1480,7 @@ func stepPortable(call *layout.Call) {
 				if v813 {
 					v814 = v812
 				}
-				v815 := *(*float32)(unsafe.Add(v2, 16))
+				v815 := *(*float32)(unsafe.Add(v2, 20))
 				v816 := v815 == v815
 				v817 := 4 * call.Centring
 				v818 := float32(0)
@@ -1499,7 +1499,7 @@ func stepPortable(call *layout.Call) {
 				}
 				v828 := 4 * call.Centring
 				v829 := *(*float32)(unsafe.Add(v1, v828+0))
-				v830 := *(*float32)(unsafe.Add(v2, 16)) - v829
+				v830 := *(*float32)(unsafe.Add(v2, 20)) - v829
 				v831 := float32(0)
 				v832 := v831
 				if v820 {
@@ -1513,7 +1513,7 @@ func stepPortable(call *layout.Call) {
 				}
 				*(*float32)(unsafe.Add(v1, v833+0)) = v834
 				v835 := float32(4)
-				v836 := *(*float32)(unsafe.Add(v2, 16))
+				v836 := *(*float32)(unsafe.Add(v2, 20))
 				v837 := v836 == v836
 				v838 := float32(1024)
 				v839 := v801 < v838
@@ -1525,7 +1525,7 @@ func stepPortable(call *layout.Call) {
 				if v840 {
 					v844 = v842
 				}
-				v845 := unsafe.Add(v2, 84)
+				v845 := unsafe.Add(v2, 88)
 				v846 := 4 * call.Mean
 				v847 := unsafe.Add(v1, v846+0)
 				v848 := 4 * call.Rest
@@ -1577,7 +1577,7 @@ func stepPortable(call *layout.Call) {
 					v867 += v844 * v866
 					*(*float32)(unsafe.Add(v849, v851+12)) = v867
 				}
-				v868 := *(*float32)(unsafe.Add(v2, 16))
+				v868 := *(*float32)(unsafe.Add(v2, 20))
 				v869 := v868 == v868
 				v870 := 4 * call.Centring
 				v871 := float32(0)
@@ -1588,17 +1588,17 @@ func stepPortable(call *layout.Call) {
 				if v872 {
 					v875 = *(*float32)(unsafe.Add(v1, v873+4))
 				}
-				v876 := *(*float32)(unsafe.Add(v2, 16))
+				v876 := *(*float32)(unsafe.Add(v2, 20))
 				v877 := v876 == v876
-				v878 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
+				v878 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
 				v879 := float32(0)
 				v880 := v879
 				if v877 {
 					v880 = v878
 				}
 				v881 := math.Float32frombits(math.Float32bits(v880) & math.MaxInt32)
-				v882 := v881 < *(*float32)(unsafe.Add(v2, 36))
-				v883 := *(*float32)(unsafe.Add(v2, 36))
+				v882 := v881 < *(*float32)(unsafe.Add(v2, 40))
+				v883 := *(*float32)(unsafe.Add(v2, 40))
 				if v882 {
 					v883 = v881
 				}
@@ -1659,939 +1659,950 @@ func stepPortable(call *layout.Call) {
 				}
 				*(*float32)(unsafe.Add(v1, v911+12)) = v913
 			} else {
-				*(*float32)(unsafe.Add(v2, 24)) = *(*float32)(unsafe.Add(v1, 0))
-				*(*float32)(unsafe.Add(v2, 28)) = *(*float32)(unsafe.Add(v1, 4))
-				*(*float32)(unsafe.Add(v2, 32)) = *(*float32)(unsafe.Add(v1, 8))
+				*(*float32)(unsafe.Add(v2, 28)) = *(*float32)(unsafe.Add(v1, 0))
+				*(*float32)(unsafe.Add(v2, 32)) = *(*float32)(unsafe.Add(v1, 4))
+				*(*float32)(unsafe.Add(v2, 36)) = *(*float32)(unsafe.Add(v1, 8))
 			}
 			if call.HasMatrix == 1 {
 				v914 := float32(1)
 				if call.Rule == 0 {
-					v915 := *(*float32)(unsafe.Add(v2, 16))
+					v915 := *(*float32)(unsafe.Add(v2, 20))
 					v916 := v915 == v915
-					v917 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
+					v917 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
 					v918 := float32(0)
 					v919 := v918
 					if v916 {
 						v919 = v917
 					}
-					v920 := float32(2)
-					v921 := *(*float32)(unsafe.Add(v2, 28))
-					v921 += v919 * v919
-					v922 := v920 / v921
-					v914 = v922
-				}
-				v923 := *(*float32)(unsafe.Add(v2, 16))
-				v924 := v923 == v923
-				v925 := float32(0)
-				v926 := v925
-				if v924 {
-					v926 = v914
-				}
-				v927 := *(*float32)(unsafe.Add(v2, 16))
-				v928 := v927 == v927
-				v929 := float32(1)
-				v930 := v929
-				if v928 {
-					v930 = *(*float32)(unsafe.Add(v2, 24))
-				}
-				v931 := v930 * *(*float32)(unsafe.Add(v1, 32))
-				*(*float32)(unsafe.Add(v1, 32)) = v931
-				*(*float32)(unsafe.Add(v2, 40)) = v926
-				v932 := v926 / v931
-				*(*float32)(unsafe.Add(v2, 44)) = v932
-				// R += weight z z', q = R p
-				v933 := 4 * call.Matrix
-				v934 := unsafe.Add(v1, v933+0)
-				v935 := unsafe.Add(v2, 84)
-				v936 := 4 * call.P
-				v937 := unsafe.Add(v1, v936+0)
-				v938 := 4 * call.Q
-				v939 := unsafe.Add(v2, v938+0)
-				v940 := 4 * call.Padded
-				for v941 := 0; v941 < v940; v941 += 16 {
-					v942 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v935, v941+0))
-					v943 := *(*float32)(unsafe.Add(v937, v941+0))
-					v944 := float32(0)
-					v945 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v935, v941+4))
-					v946 := *(*float32)(unsafe.Add(v937, v941+4))
-					v947 := float32(0)
-					v948 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v935, v941+8))
-					v949 := *(*float32)(unsafe.Add(v937, v941+8))
-					v950 := float32(0)
-					v951 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v935, v941+12))
-					v952 := *(*float32)(unsafe.Add(v937, v941+12))
-					v953 := float32(0)
-					for v954 := 0; v954 < v941; v954 += 8 {
-						v955 := *(*float32)(unsafe.Add(v935, v954+0))
-						v956 := *(*float32)(unsafe.Add(v937, v954+0))
-						v957 := *(*float32)(unsafe.Add(v939, v954+0))
-						v958 := *(*float32)(unsafe.Add(v934, 0))
-						v958 += v942 * v955
-						*(*float32)(unsafe.Add(v934, 0)) = v958
-						v944 += v958 * v956
-						v957 += v958 * v943
-						v959 := *(*float32)(unsafe.Add(v934, 4))
-						v959 += v945 * v955
-						*(*float32)(unsafe.Add(v934, 4)) = v959
-						v947 += v959 * v956
-						v957 += v959 * v946
-						v960 := *(*float32)(unsafe.Add(v934, 8))
-						v960 += v948 * v955
-						*(*float32)(unsafe.Add(v934, 8)) = v960
-						v950 += v960 * v956
-						v957 += v960 * v949
-						v961 := *(*float32)(unsafe.Add(v934, 12))
-						v961 += v951 * v955
-						*(*float32)(unsafe.Add(v934, 12)) = v961
-						v953 += v961 * v956
-						v957 += v961 * v952
-						*(*float32)(unsafe.Add(v939, v954+0)) = v957
-						v962 := *(*float32)(unsafe.Add(v935, v954+4))
-						v963 := *(*float32)(unsafe.Add(v937, v954+4))
-						v964 := *(*float32)(unsafe.Add(v939, v954+4))
-						v965 := *(*float32)(unsafe.Add(v934, 16))
-						v965 += v942 * v962
-						*(*float32)(unsafe.Add(v934, 16)) = v965
-						v944 += v965 * v963
-						v964 += v965 * v943
-						v966 := *(*float32)(unsafe.Add(v934, 20))
-						v966 += v945 * v962
-						*(*float32)(unsafe.Add(v934, 20)) = v966
-						v947 += v966 * v963
-						v964 += v966 * v946
-						v967 := *(*float32)(unsafe.Add(v934, 24))
-						v967 += v948 * v962
-						*(*float32)(unsafe.Add(v934, 24)) = v967
-						v950 += v967 * v963
-						v964 += v967 * v949
-						v968 := *(*float32)(unsafe.Add(v934, 28))
-						v968 += v951 * v962
-						*(*float32)(unsafe.Add(v934, 28)) = v968
-						v953 += v968 * v963
-						v964 += v968 * v952
-						*(*float32)(unsafe.Add(v939, v954+4)) = v964
-						v934 = unsafe.Add(v934, 32)
+					v920 := 4 * call.Past
+					v921 := unsafe.Add(v2, v920+4)
+					v922 := *(*float32)(unsafe.Add(v2, 12)) * *(*float32)(unsafe.Add(v921, 12))
+					v923 := v922 / *(*float32)(unsafe.Add(v2, 32))
+					v924 := float32(1)
+					v925 := v923 > v924
+					v926 := v924
+					if v925 {
+						v926 = v923
 					}
-					v969 := *(*float32)(unsafe.Add(v935, v941+0))
-					v970 := *(*float32)(unsafe.Add(v934, 0))
-					v970 += v942 * v969
-					*(*float32)(unsafe.Add(v934, 0)) = v970
-					v944 += v970 * v943
-					v971 := *(*float32)(unsafe.Add(v934, 4))
-					v971 += v945 * v969
-					*(*float32)(unsafe.Add(v934, 4)) = v971
-					v947 += v971 * v943
-					v944 += v971 * v946
-					v972 := *(*float32)(unsafe.Add(v934, 8))
-					v972 += v948 * v969
-					*(*float32)(unsafe.Add(v934, 8)) = v972
-					v950 += v972 * v943
-					v944 += v972 * v949
-					v973 := *(*float32)(unsafe.Add(v934, 12))
-					v973 += v951 * v969
-					*(*float32)(unsafe.Add(v934, 12)) = v973
-					v953 += v973 * v943
-					v944 += v973 * v952
-					*(*float32)(unsafe.Add(v939, v941+0)) = v944
-					v974 := *(*float32)(unsafe.Add(v935, v941+4))
-					v975 := *(*float32)(unsafe.Add(v934, 16))
-					v975 += v945 * v974
-					*(*float32)(unsafe.Add(v934, 16)) = v975
-					v947 += v975 * v946
-					v976 := *(*float32)(unsafe.Add(v934, 20))
-					v976 += v948 * v974
-					*(*float32)(unsafe.Add(v934, 20)) = v976
-					v950 += v976 * v946
-					v947 += v976 * v949
-					v977 := *(*float32)(unsafe.Add(v934, 24))
-					v977 += v951 * v974
-					*(*float32)(unsafe.Add(v934, 24)) = v977
-					v953 += v977 * v946
-					v947 += v977 * v952
-					*(*float32)(unsafe.Add(v939, v941+4)) = v947
-					v978 := *(*float32)(unsafe.Add(v935, v941+8))
-					v979 := *(*float32)(unsafe.Add(v934, 28))
-					v979 += v948 * v978
-					*(*float32)(unsafe.Add(v934, 28)) = v979
-					v950 += v979 * v949
-					v980 := *(*float32)(unsafe.Add(v934, 32))
-					v980 += v951 * v978
-					*(*float32)(unsafe.Add(v934, 32)) = v980
-					v953 += v980 * v949
-					v950 += v980 * v952
-					*(*float32)(unsafe.Add(v939, v941+8)) = v950
-					v981 := *(*float32)(unsafe.Add(v935, v941+12))
-					v982 := *(*float32)(unsafe.Add(v934, 36))
-					v982 += v951 * v981
-					*(*float32)(unsafe.Add(v934, 36)) = v982
-					v953 += v982 * v952
-					*(*float32)(unsafe.Add(v939, v941+12)) = v953
-					v934 = unsafe.Add(v934, 40)
+					v927 := v926 + v926
+					v928 := v926 * *(*float32)(unsafe.Add(v2, 32))
+					v929 := v928
+					v929 += v919 * v919
+					v930 := v927 / v929
+					v914 = v930
+				}
+				v931 := *(*float32)(unsafe.Add(v2, 20))
+				v932 := v931 == v931
+				v933 := float32(0)
+				v934 := v933
+				if v932 {
+					v934 = v914
+				}
+				v935 := *(*float32)(unsafe.Add(v2, 20))
+				v936 := v935 == v935
+				v937 := float32(1)
+				v938 := v937
+				if v936 {
+					v938 = *(*float32)(unsafe.Add(v2, 28))
+				}
+				v939 := v938 * *(*float32)(unsafe.Add(v1, 32))
+				*(*float32)(unsafe.Add(v1, 32)) = v939
+				*(*float32)(unsafe.Add(v2, 44)) = v934
+				v940 := v934 / v939
+				*(*float32)(unsafe.Add(v2, 48)) = v940
+				// R += weight z z', q = R p
+				v941 := 4 * call.Matrix
+				v942 := unsafe.Add(v1, v941+0)
+				v943 := unsafe.Add(v2, 88)
+				v944 := 4 * call.P
+				v945 := unsafe.Add(v1, v944+0)
+				v946 := 4 * call.Q
+				v947 := unsafe.Add(v2, v946+0)
+				v948 := 4 * call.Padded
+				for v949 := 0; v949 < v948; v949 += 16 {
+					v950 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v943, v949+0))
+					v951 := *(*float32)(unsafe.Add(v945, v949+0))
+					v952 := float32(0)
+					v953 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v943, v949+4))
+					v954 := *(*float32)(unsafe.Add(v945, v949+4))
+					v955 := float32(0)
+					v956 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v943, v949+8))
+					v957 := *(*float32)(unsafe.Add(v945, v949+8))
+					v958 := float32(0)
+					v959 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v943, v949+12))
+					v960 := *(*float32)(unsafe.Add(v945, v949+12))
+					v961 := float32(0)
+					for v962 := 0; v962 < v949; v962 += 8 {
+						v963 := *(*float32)(unsafe.Add(v943, v962+0))
+						v964 := *(*float32)(unsafe.Add(v945, v962+0))
+						v965 := *(*float32)(unsafe.Add(v947, v962+0))
+						v966 := *(*float32)(unsafe.Add(v942, 0))
+						v966 += v950 * v963
+						*(*float32)(unsafe.Add(v942, 0)) = v966
+						v952 += v966 * v964
+						v965 += v966 * v951
+						v967 := *(*float32)(unsafe.Add(v942, 4))
+						v967 += v953 * v963
+						*(*float32)(unsafe.Add(v942, 4)) = v967
+						v955 += v967 * v964
+						v965 += v967 * v954
+						v968 := *(*float32)(unsafe.Add(v942, 8))
+						v968 += v956 * v963
+						*(*float32)(unsafe.Add(v942, 8)) = v968
+						v958 += v968 * v964
+						v965 += v968 * v957
+						v969 := *(*float32)(unsafe.Add(v942, 12))
+						v969 += v959 * v963
+						*(*float32)(unsafe.Add(v942, 12)) = v969
+						v961 += v969 * v964
+						v965 += v969 * v960
+						*(*float32)(unsafe.Add(v947, v962+0)) = v965
+						v970 := *(*float32)(unsafe.Add(v943, v962+4))
+						v971 := *(*float32)(unsafe.Add(v945, v962+4))
+						v972 := *(*float32)(unsafe.Add(v947, v962+4))
+						v973 := *(*float32)(unsafe.Add(v942, 16))
+						v973 += v950 * v970
+						*(*float32)(unsafe.Add(v942, 16)) = v973
+						v952 += v973 * v971
+						v972 += v973 * v951
+						v974 := *(*float32)(unsafe.Add(v942, 20))
+						v974 += v953 * v970
+						*(*float32)(unsafe.Add(v942, 20)) = v974
+						v955 += v974 * v971
+						v972 += v974 * v954
+						v975 := *(*float32)(unsafe.Add(v942, 24))
+						v975 += v956 * v970
+						*(*float32)(unsafe.Add(v942, 24)) = v975
+						v958 += v975 * v971
+						v972 += v975 * v957
+						v976 := *(*float32)(unsafe.Add(v942, 28))
+						v976 += v959 * v970
+						*(*float32)(unsafe.Add(v942, 28)) = v976
+						v961 += v976 * v971
+						v972 += v976 * v960
+						*(*float32)(unsafe.Add(v947, v962+4)) = v972
+						v942 = unsafe.Add(v942, 32)
+					}
+					v977 := *(*float32)(unsafe.Add(v943, v949+0))
+					v978 := *(*float32)(unsafe.Add(v942, 0))
+					v978 += v950 * v977
+					*(*float32)(unsafe.Add(v942, 0)) = v978
+					v952 += v978 * v951
+					v979 := *(*float32)(unsafe.Add(v942, 4))
+					v979 += v953 * v977
+					*(*float32)(unsafe.Add(v942, 4)) = v979
+					v955 += v979 * v951
+					v952 += v979 * v954
+					v980 := *(*float32)(unsafe.Add(v942, 8))
+					v980 += v956 * v977
+					*(*float32)(unsafe.Add(v942, 8)) = v980
+					v958 += v980 * v951
+					v952 += v980 * v957
+					v981 := *(*float32)(unsafe.Add(v942, 12))
+					v981 += v959 * v977
+					*(*float32)(unsafe.Add(v942, 12)) = v981
+					v961 += v981 * v951
+					v952 += v981 * v960
+					*(*float32)(unsafe.Add(v947, v949+0)) = v952
+					v982 := *(*float32)(unsafe.Add(v943, v949+4))
+					v983 := *(*float32)(unsafe.Add(v942, 16))
+					v983 += v953 * v982
+					*(*float32)(unsafe.Add(v942, 16)) = v983
+					v955 += v983 * v954
+					v984 := *(*float32)(unsafe.Add(v942, 20))
+					v984 += v956 * v982
+					*(*float32)(unsafe.Add(v942, 20)) = v984
+					v958 += v984 * v954
+					v955 += v984 * v957
+					v985 := *(*float32)(unsafe.Add(v942, 24))
+					v985 += v959 * v982
+					*(*float32)(unsafe.Add(v942, 24)) = v985
+					v961 += v985 * v954
+					v955 += v985 * v960
+					*(*float32)(unsafe.Add(v947, v949+4)) = v955
+					v986 := *(*float32)(unsafe.Add(v943, v949+8))
+					v987 := *(*float32)(unsafe.Add(v942, 28))
+					v987 += v956 * v986
+					*(*float32)(unsafe.Add(v942, 28)) = v987
+					v958 += v987 * v957
+					v988 := *(*float32)(unsafe.Add(v942, 32))
+					v988 += v959 * v986
+					*(*float32)(unsafe.Add(v942, 32)) = v988
+					v961 += v988 * v957
+					v958 += v988 * v960
+					*(*float32)(unsafe.Add(v947, v949+8)) = v958
+					v989 := *(*float32)(unsafe.Add(v943, v949+12))
+					v990 := *(*float32)(unsafe.Add(v942, 36))
+					v990 += v959 * v989
+					*(*float32)(unsafe.Add(v942, 36)) = v990
+					v961 += v990 * v960
+					*(*float32)(unsafe.Add(v947, v949+12)) = v961
+					v942 = unsafe.Add(v942, 40)
 				}
 				// The ridge and the step length
-				v983 := 4 * call.S
-				v984 := unsafe.Add(v1, v983+0)
-				v985 := 4 * call.P
-				v986 := unsafe.Add(v1, v985+0)
-				v987 := 4 * call.Q
-				v988 := unsafe.Add(v2, v987+0)
-				v989 := float32(0)
-				v990 := float32(0)
-				v991 := float32(0)
-				v992 := float32(0)
-				v993 := float32(0)
-				v994 := float32(0)
-				v995 := float32(0)
-				v996 := float32(0)
-				v997 := 4 * call.Padded
-				for v998 := 0; v998 < v997; v998 += 16 {
-					v999 := *(*float32)(unsafe.Add(v984, v998+0))
-					v1000 := *(*float32)(unsafe.Add(v986, v998+0))
-					v989 += v1000 * *(*float32)(unsafe.Add(v988, v998+0))
-					v991 += v1000 * v1000
-					v993 += v999 * v1000
-					v995 += v999 * v999
-					v1001 := *(*float32)(unsafe.Add(v984, v998+4))
-					v1002 := *(*float32)(unsafe.Add(v986, v998+4))
-					v990 += v1002 * *(*float32)(unsafe.Add(v988, v998+4))
-					v992 += v1002 * v1002
-					v994 += v1001 * v1002
-					v996 += v1001 * v1001
-					v1003 := *(*float32)(unsafe.Add(v984, v998+8))
-					v1004 := *(*float32)(unsafe.Add(v986, v998+8))
-					v989 += v1004 * *(*float32)(unsafe.Add(v988, v998+8))
-					v991 += v1004 * v1004
-					v993 += v1003 * v1004
-					v995 += v1003 * v1003
-					v1005 := *(*float32)(unsafe.Add(v984, v998+12))
-					v1006 := *(*float32)(unsafe.Add(v986, v998+12))
-					v990 += v1006 * *(*float32)(unsafe.Add(v988, v998+12))
-					v992 += v1006 * v1006
-					v994 += v1005 * v1006
-					v996 += v1005 * v1005
+				v991 := 4 * call.S
+				v992 := unsafe.Add(v1, v991+0)
+				v993 := 4 * call.P
+				v994 := unsafe.Add(v1, v993+0)
+				v995 := 4 * call.Q
+				v996 := unsafe.Add(v2, v995+0)
+				v997 := float32(0)
+				v998 := float32(0)
+				v999 := float32(0)
+				v1000 := float32(0)
+				v1001 := float32(0)
+				v1002 := float32(0)
+				v1003 := float32(0)
+				v1004 := float32(0)
+				v1005 := 4 * call.Padded
+				for v1006 := 0; v1006 < v1005; v1006 += 16 {
+					v1007 := *(*float32)(unsafe.Add(v992, v1006+0))
+					v1008 := *(*float32)(unsafe.Add(v994, v1006+0))
+					v997 += v1008 * *(*float32)(unsafe.Add(v996, v1006+0))
+					v999 += v1008 * v1008
+					v1001 += v1007 * v1008
+					v1003 += v1007 * v1007
+					v1009 := *(*float32)(unsafe.Add(v992, v1006+4))
+					v1010 := *(*float32)(unsafe.Add(v994, v1006+4))
+					v998 += v1010 * *(*float32)(unsafe.Add(v996, v1006+4))
+					v1000 += v1010 * v1010
+					v1002 += v1009 * v1010
+					v1004 += v1009 * v1009
+					v1011 := *(*float32)(unsafe.Add(v992, v1006+8))
+					v1012 := *(*float32)(unsafe.Add(v994, v1006+8))
+					v997 += v1012 * *(*float32)(unsafe.Add(v996, v1006+8))
+					v999 += v1012 * v1012
+					v1001 += v1011 * v1012
+					v1003 += v1011 * v1011
+					v1013 := *(*float32)(unsafe.Add(v992, v1006+12))
+					v1014 := *(*float32)(unsafe.Add(v994, v1006+12))
+					v998 += v1014 * *(*float32)(unsafe.Add(v996, v1006+12))
+					v1000 += v1014 * v1014
+					v1002 += v1013 * v1014
+					v1004 += v1013 * v1013
 				}
-				v1007 := v989 + v990
-				v1008 := v1007 * *(*float32)(unsafe.Add(v1, 32))
-				v1009 := v991 + v992
-				v1010 := v993 + v994
-				v1011 := v995 + v996
-				v1012 := float32(1e-30)
-				v1013 := *(*float32)(unsafe.Add(v2, 16))
-				v1014 := v1013 == v1013
-				v1015 := *(*float32)(unsafe.Add(v2, 16))
-				v1016 := v1015 == v1015
-				v1017 := float32(1)
-				v1018 := v1017
-				if v1016 {
-					v1018 = *(*float32)(unsafe.Add(v2, 24))
+				v1015 := v997 + v998
+				v1016 := v1015 * *(*float32)(unsafe.Add(v1, 32))
+				v1017 := v999 + v1000
+				v1018 := v1001 + v1002
+				v1019 := v1003 + v1004
+				v1020 := float32(1e-30)
+				v1021 := *(*float32)(unsafe.Add(v2, 20))
+				v1022 := v1021 == v1021
+				v1023 := *(*float32)(unsafe.Add(v2, 20))
+				v1024 := v1023 == v1023
+				v1025 := float32(1)
+				v1026 := v1025
+				if v1024 {
+					v1026 = *(*float32)(unsafe.Add(v2, 28))
 				}
-				v1019 := v1018 * *(*float32)(unsafe.Add(v1, 36))
-				v1020 := v1008 / v1009
-				v1021 := float32(0.25)
-				v1022 := *(*float32)(unsafe.Add(v1, 8)) * v1021
-				v1023 := float32(-2)
-				v1024 := v1020 * v1023
-				v1025 := v1020 * v1022
-				v1026 := v1024 > v1025
-				v1027 := v1025
-				if v1026 {
-					v1027 = v1024
-				}
-				v1028 := v1027 - v1019
-				v1029 := v1009 > v1012
-				v1030 := v1014 && v1029
-				v1031 := float32(0)
-				v1032 := v1031
-				if v1030 {
-					v1032 = v1028
-				}
-				v1033 := *(*float32)(unsafe.Add(v2, 40)) * *(*float32)(unsafe.Add(v2, 32))
+				v1027 := v1026 * *(*float32)(unsafe.Add(v1, 36))
+				v1028 := v1016 / v1017
+				v1029 := float32(0.25)
+				v1030 := *(*float32)(unsafe.Add(v1, 8)) * v1029
+				v1031 := float32(-2)
+				v1032 := v1028 * v1031
+				v1033 := v1028 * v1030
 				v1034 := v1032 > v1033
 				v1035 := v1033
 				if v1034 {
 					v1035 = v1032
 				}
-				v1036 := v1019 + v1035
-				v1037 := v1036
-				if math.Float32bits(v1037)&math.MaxInt32 < 0x219392ef {
-					v1037 = 0
+				v1036 := v1035 - v1027
+				v1037 := v1017 > v1020
+				v1038 := v1022 && v1037
+				v1039 := float32(0)
+				v1040 := v1039
+				if v1038 {
+					v1040 = v1036
 				}
-				*(*float32)(unsafe.Add(v1, 36)) = v1037
-				v1038 := v1008
-				v1038 += v1037 * v1009
-				v1039 := v1038 > v1012
-				*(*float32)(unsafe.Add(v2, 48)) = v1009
-				v1040 := float32(0)
-				v1041 := v1040
-				if v1039 {
-					v1041 = v1011
-				}
-				*(*float32)(unsafe.Add(v2, 52)) = v1041
-				v1042 := v1014 && v1039
-				v1043 := v1010 / v1038
-				v1044 := float32(0)
-				v1045 := v1044
+				v1041 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v2, 36))
+				v1042 := v1040 > v1041
+				v1043 := v1041
 				if v1042 {
-					v1045 = v1043
+					v1043 = v1040
+				}
+				v1044 := v1027 + v1043
+				v1045 := v1044
+				if math.Float32bits(v1045)&math.MaxInt32 < 0x219392ef {
+					v1045 = 0
+				}
+				*(*float32)(unsafe.Add(v1, 36)) = v1045
+				v1046 := v1016
+				v1046 += v1045 * v1017
+				v1047 := v1046 > v1020
+				*(*float32)(unsafe.Add(v2, 52)) = v1017
+				v1048 := float32(0)
+				v1049 := v1048
+				if v1047 {
+					v1049 = v1019
+				}
+				*(*float32)(unsafe.Add(v2, 56)) = v1049
+				v1050 := v1022 && v1047
+				v1051 := v1018 / v1046
+				v1052 := float32(0)
+				v1053 := v1052
+				if v1050 {
+					v1053 = v1051
 				}
 				// The weights and the residual
-				v1046 := 4 * call.W
-				v1047 := unsafe.Add(v1, v1046+0)
-				v1048 := 4 * call.S
-				v1049 := unsafe.Add(v1, v1048+0)
-				v1050 := 4 * call.P
-				v1051 := unsafe.Add(v1, v1050+0)
-				v1052 := unsafe.Add(v2, 84)
-				v1053 := 4 * call.Q
-				v1054 := unsafe.Add(v2, v1053+0)
-				v1055 := *(*float32)(unsafe.Add(v2, 16))
-				v1056 := v1055 == v1055
-				v1057 := float32(1)
-				v1058 := v1057
-				if v1056 {
-					v1058 = *(*float32)(unsafe.Add(v2, 24))
+				v1054 := 4 * call.W
+				v1055 := unsafe.Add(v1, v1054+0)
+				v1056 := 4 * call.S
+				v1057 := unsafe.Add(v1, v1056+0)
+				v1058 := 4 * call.P
+				v1059 := unsafe.Add(v1, v1058+0)
+				v1060 := unsafe.Add(v2, 88)
+				v1061 := 4 * call.Q
+				v1062 := unsafe.Add(v2, v1061+0)
+				v1063 := *(*float32)(unsafe.Add(v2, 20))
+				v1064 := v1063 == v1063
+				v1065 := float32(1)
+				v1066 := v1065
+				if v1064 {
+					v1066 = *(*float32)(unsafe.Add(v2, 28))
 				}
-				v1059 := *(*float32)(unsafe.Add(v2, 16))
-				v1060 := v1059 == v1059
-				v1061 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
-				v1062 := float32(0)
-				v1063 := v1062
-				if v1060 {
-					v1063 = v1061
-				}
-				v1064 := v1063
-				if math.Float32bits(v1064)&math.MaxInt32 < 0x219392ef {
-					v1064 = 0
-				}
-				v1065 := v1064 * *(*float32)(unsafe.Add(v2, 40))
-				v1066 := v1045 * *(*float32)(unsafe.Add(v1, 32))
-				v1067 := v1045 * *(*float32)(unsafe.Add(v1, 36))
-				v1068 := float32(0)
-				v1069 := float32(0)
+				v1067 := *(*float32)(unsafe.Add(v2, 20))
+				v1068 := v1067 == v1067
+				v1069 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
 				v1070 := float32(0)
-				v1071 := float32(0)
-				v1072 := 4 * call.Padded
-				for v1073 := 0; v1073 < v1072; v1073 += 16 {
-					v1074 := *(*float32)(unsafe.Add(v1049, v1073+0))
-					v1075 := *(*float32)(unsafe.Add(v1047, v1073+0))
-					v1076 := *(*float32)(unsafe.Add(v1051, v1073+0))
-					v1077 := v1058 * v1074
-					v1077 -= v1066 * *(*float32)(unsafe.Add(v1054, v1073+0))
-					v1077 -= v1067 * v1076
-					v1077 += v1065 * *(*float32)(unsafe.Add(v1052, v1073+0))
-					v1077 -= v1035 * v1075
-					v1078 := v1077
-					if math.Float32bits(v1078)&math.MaxInt32 < 0x219392ef {
-						v1078 = 0
-					}
-					*(*float32)(unsafe.Add(v1049, v1073+0)) = v1078
-					v1075 += v1045 * v1076
-					v1079 := v1075
-					if math.Float32bits(v1079)&math.MaxInt32 < 0x219392ef {
-						v1079 = 0
-					}
-					*(*float32)(unsafe.Add(v1047, v1073+0)) = v1079
-					v1068 += v1078 * v1078
-					v1080 := v1078 - v1074
-					v1070 += v1078 * v1080
-					v1081 := *(*float32)(unsafe.Add(v1049, v1073+4))
-					v1082 := *(*float32)(unsafe.Add(v1047, v1073+4))
-					v1083 := *(*float32)(unsafe.Add(v1051, v1073+4))
-					v1084 := v1058 * v1081
-					v1084 -= v1066 * *(*float32)(unsafe.Add(v1054, v1073+4))
-					v1084 -= v1067 * v1083
-					v1084 += v1065 * *(*float32)(unsafe.Add(v1052, v1073+4))
-					v1084 -= v1035 * v1082
-					v1085 := v1084
-					if math.Float32bits(v1085)&math.MaxInt32 < 0x219392ef {
-						v1085 = 0
-					}
-					*(*float32)(unsafe.Add(v1049, v1073+4)) = v1085
-					v1082 += v1045 * v1083
-					v1086 := v1082
+				v1071 := v1070
+				if v1068 {
+					v1071 = v1069
+				}
+				v1072 := v1071
+				if math.Float32bits(v1072)&math.MaxInt32 < 0x219392ef {
+					v1072 = 0
+				}
+				v1073 := v1072 * *(*float32)(unsafe.Add(v2, 44))
+				v1074 := v1053 * *(*float32)(unsafe.Add(v1, 32))
+				v1075 := v1053 * *(*float32)(unsafe.Add(v1, 36))
+				v1076 := float32(0)
+				v1077 := float32(0)
+				v1078 := float32(0)
+				v1079 := float32(0)
+				v1080 := 4 * call.Padded
+				for v1081 := 0; v1081 < v1080; v1081 += 16 {
+					v1082 := *(*float32)(unsafe.Add(v1057, v1081+0))
+					v1083 := *(*float32)(unsafe.Add(v1055, v1081+0))
+					v1084 := *(*float32)(unsafe.Add(v1059, v1081+0))
+					v1085 := v1066 * v1082
+					v1085 -= v1074 * *(*float32)(unsafe.Add(v1062, v1081+0))
+					v1085 -= v1075 * v1084
+					v1085 += v1073 * *(*float32)(unsafe.Add(v1060, v1081+0))
+					v1085 -= v1043 * v1083
+					v1086 := v1085
 					if math.Float32bits(v1086)&math.MaxInt32 < 0x219392ef {
 						v1086 = 0
 					}
-					*(*float32)(unsafe.Add(v1047, v1073+4)) = v1086
-					v1069 += v1085 * v1085
-					v1087 := v1085 - v1081
-					v1071 += v1085 * v1087
-					v1088 := *(*float32)(unsafe.Add(v1049, v1073+8))
-					v1089 := *(*float32)(unsafe.Add(v1047, v1073+8))
-					v1090 := *(*float32)(unsafe.Add(v1051, v1073+8))
-					v1091 := v1058 * v1088
-					v1091 -= v1066 * *(*float32)(unsafe.Add(v1054, v1073+8))
-					v1091 -= v1067 * v1090
-					v1091 += v1065 * *(*float32)(unsafe.Add(v1052, v1073+8))
-					v1091 -= v1035 * v1089
-					v1092 := v1091
-					if math.Float32bits(v1092)&math.MaxInt32 < 0x219392ef {
-						v1092 = 0
+					*(*float32)(unsafe.Add(v1057, v1081+0)) = v1086
+					v1083 += v1053 * v1084
+					v1087 := v1083
+					if math.Float32bits(v1087)&math.MaxInt32 < 0x219392ef {
+						v1087 = 0
 					}
-					*(*float32)(unsafe.Add(v1049, v1073+8)) = v1092
-					v1089 += v1045 * v1090
-					v1093 := v1089
+					*(*float32)(unsafe.Add(v1055, v1081+0)) = v1087
+					v1076 += v1086 * v1086
+					v1088 := v1086 - v1082
+					v1078 += v1086 * v1088
+					v1089 := *(*float32)(unsafe.Add(v1057, v1081+4))
+					v1090 := *(*float32)(unsafe.Add(v1055, v1081+4))
+					v1091 := *(*float32)(unsafe.Add(v1059, v1081+4))
+					v1092 := v1066 * v1089
+					v1092 -= v1074 * *(*float32)(unsafe.Add(v1062, v1081+4))
+					v1092 -= v1075 * v1091
+					v1092 += v1073 * *(*float32)(unsafe.Add(v1060, v1081+4))
+					v1092 -= v1043 * v1090
+					v1093 := v1092
 					if math.Float32bits(v1093)&math.MaxInt32 < 0x219392ef {
 						v1093 = 0
 					}
-					*(*float32)(unsafe.Add(v1047, v1073+8)) = v1093
-					v1068 += v1092 * v1092
-					v1094 := v1092 - v1088
-					v1070 += v1092 * v1094
-					v1095 := *(*float32)(unsafe.Add(v1049, v1073+12))
-					v1096 := *(*float32)(unsafe.Add(v1047, v1073+12))
-					v1097 := *(*float32)(unsafe.Add(v1051, v1073+12))
-					v1098 := v1058 * v1095
-					v1098 -= v1066 * *(*float32)(unsafe.Add(v1054, v1073+12))
-					v1098 -= v1067 * v1097
-					v1098 += v1065 * *(*float32)(unsafe.Add(v1052, v1073+12))
-					v1098 -= v1035 * v1096
-					v1099 := v1098
-					if math.Float32bits(v1099)&math.MaxInt32 < 0x219392ef {
-						v1099 = 0
+					*(*float32)(unsafe.Add(v1057, v1081+4)) = v1093
+					v1090 += v1053 * v1091
+					v1094 := v1090
+					if math.Float32bits(v1094)&math.MaxInt32 < 0x219392ef {
+						v1094 = 0
 					}
-					*(*float32)(unsafe.Add(v1049, v1073+12)) = v1099
-					v1096 += v1045 * v1097
-					v1100 := v1096
+					*(*float32)(unsafe.Add(v1055, v1081+4)) = v1094
+					v1077 += v1093 * v1093
+					v1095 := v1093 - v1089
+					v1079 += v1093 * v1095
+					v1096 := *(*float32)(unsafe.Add(v1057, v1081+8))
+					v1097 := *(*float32)(unsafe.Add(v1055, v1081+8))
+					v1098 := *(*float32)(unsafe.Add(v1059, v1081+8))
+					v1099 := v1066 * v1096
+					v1099 -= v1074 * *(*float32)(unsafe.Add(v1062, v1081+8))
+					v1099 -= v1075 * v1098
+					v1099 += v1073 * *(*float32)(unsafe.Add(v1060, v1081+8))
+					v1099 -= v1043 * v1097
+					v1100 := v1099
 					if math.Float32bits(v1100)&math.MaxInt32 < 0x219392ef {
 						v1100 = 0
 					}
-					*(*float32)(unsafe.Add(v1047, v1073+12)) = v1100
-					v1069 += v1099 * v1099
-					v1101 := v1099 - v1095
-					v1071 += v1099 * v1101
+					*(*float32)(unsafe.Add(v1057, v1081+8)) = v1100
+					v1097 += v1053 * v1098
+					v1101 := v1097
+					if math.Float32bits(v1101)&math.MaxInt32 < 0x219392ef {
+						v1101 = 0
+					}
+					*(*float32)(unsafe.Add(v1055, v1081+8)) = v1101
+					v1076 += v1100 * v1100
+					v1102 := v1100 - v1096
+					v1078 += v1100 * v1102
+					v1103 := *(*float32)(unsafe.Add(v1057, v1081+12))
+					v1104 := *(*float32)(unsafe.Add(v1055, v1081+12))
+					v1105 := *(*float32)(unsafe.Add(v1059, v1081+12))
+					v1106 := v1066 * v1103
+					v1106 -= v1074 * *(*float32)(unsafe.Add(v1062, v1081+12))
+					v1106 -= v1075 * v1105
+					v1106 += v1073 * *(*float32)(unsafe.Add(v1060, v1081+12))
+					v1106 -= v1043 * v1104
+					v1107 := v1106
+					if math.Float32bits(v1107)&math.MaxInt32 < 0x219392ef {
+						v1107 = 0
+					}
+					*(*float32)(unsafe.Add(v1057, v1081+12)) = v1107
+					v1104 += v1053 * v1105
+					v1108 := v1104
+					if math.Float32bits(v1108)&math.MaxInt32 < 0x219392ef {
+						v1108 = 0
+					}
+					*(*float32)(unsafe.Add(v1055, v1081+12)) = v1108
+					v1077 += v1107 * v1107
+					v1109 := v1107 - v1103
+					v1079 += v1107 * v1109
 				}
-				v1102 := v1068 + v1069
-				v1103 := v1070 + v1071
-				v1104 := v1102 - v1102
-				v1105 := v1104 + *(*float32)(unsafe.Add(v2, 60))
-				*(*float32)(unsafe.Add(v2, 60)) = v1105
+				v1110 := v1076 + v1077
+				v1111 := v1078 + v1079
+				v1112 := v1110 - v1110
+				v1113 := v1112 + *(*float32)(unsafe.Add(v2, 64))
+				*(*float32)(unsafe.Add(v2, 64)) = v1113
 				// The next direction
-				v1106 := v1103 / *(*float32)(unsafe.Add(v2, 52))
-				v1107 := v1106 * v1106
-				v1108 := v1107 * *(*float32)(unsafe.Add(v2, 48))
-				v1109 := float32(10000)
-				v1110 := v1102 * v1109
-				v1111 := v1108 <= v1110
-				v1112 := float32(1e-30)
-				v1113 := *(*float32)(unsafe.Add(v2, 52)) > v1112
-				v1114 := v1111 && v1113
-				v1115 := float32(0)
-				v1116 := v1115
-				if v1114 {
-					v1116 = v1106
+				v1114 := v1111 / *(*float32)(unsafe.Add(v2, 56))
+				v1115 := v1114 * v1114
+				v1116 := v1115 * *(*float32)(unsafe.Add(v2, 52))
+				v1117 := float32(10000)
+				v1118 := v1110 * v1117
+				v1119 := v1116 <= v1118
+				v1120 := float32(1e-30)
+				v1121 := *(*float32)(unsafe.Add(v2, 56)) > v1120
+				v1122 := v1119 && v1121
+				v1123 := float32(0)
+				v1124 := v1123
+				if v1122 {
+					v1124 = v1114
 				}
-				v1117 := *(*float32)(unsafe.Add(v2, 16))
-				v1118 := v1117 == v1117
-				v1119 := 4 * call.S
-				v1120 := unsafe.Add(v1, v1119+0)
-				v1121 := 4 * call.P
-				v1122 := unsafe.Add(v1, v1121+0)
-				v1123 := 4 * call.Padded
-				for v1124 := 0; v1124 < v1123; v1124 += 16 {
-					v1125 := *(*float32)(unsafe.Add(v1122, v1124+0))
-					v1126 := *(*float32)(unsafe.Add(v1120, v1124+0))
-					v1126 += v1116 * v1125
-					v1127 := v1126
-					if math.Float32bits(v1127)&math.MaxInt32 < 0x219392ef {
-						v1127 = 0
-					}
-					v1128 := v1125
-					if v1118 {
-						v1128 = v1127
-					}
-					*(*float32)(unsafe.Add(v1122, v1124+0)) = v1128
-					v1129 := *(*float32)(unsafe.Add(v1122, v1124+4))
-					v1130 := *(*float32)(unsafe.Add(v1120, v1124+4))
-					v1130 += v1116 * v1129
-					v1131 := v1130
-					if math.Float32bits(v1131)&math.MaxInt32 < 0x219392ef {
-						v1131 = 0
-					}
-					v1132 := v1129
-					if v1118 {
-						v1132 = v1131
-					}
-					*(*float32)(unsafe.Add(v1122, v1124+4)) = v1132
-					v1133 := *(*float32)(unsafe.Add(v1122, v1124+8))
-					v1134 := *(*float32)(unsafe.Add(v1120, v1124+8))
-					v1134 += v1116 * v1133
+				v1125 := *(*float32)(unsafe.Add(v2, 20))
+				v1126 := v1125 == v1125
+				v1127 := 4 * call.S
+				v1128 := unsafe.Add(v1, v1127+0)
+				v1129 := 4 * call.P
+				v1130 := unsafe.Add(v1, v1129+0)
+				v1131 := 4 * call.Padded
+				for v1132 := 0; v1132 < v1131; v1132 += 16 {
+					v1133 := *(*float32)(unsafe.Add(v1130, v1132+0))
+					v1134 := *(*float32)(unsafe.Add(v1128, v1132+0))
+					v1134 += v1124 * v1133
 					v1135 := v1134
 					if math.Float32bits(v1135)&math.MaxInt32 < 0x219392ef {
 						v1135 = 0
 					}
 					v1136 := v1133
-					if v1118 {
+					if v1126 {
 						v1136 = v1135
 					}
-					*(*float32)(unsafe.Add(v1122, v1124+8)) = v1136
-					v1137 := *(*float32)(unsafe.Add(v1122, v1124+12))
-					v1138 := *(*float32)(unsafe.Add(v1120, v1124+12))
-					v1138 += v1116 * v1137
+					*(*float32)(unsafe.Add(v1130, v1132+0)) = v1136
+					v1137 := *(*float32)(unsafe.Add(v1130, v1132+4))
+					v1138 := *(*float32)(unsafe.Add(v1128, v1132+4))
+					v1138 += v1124 * v1137
 					v1139 := v1138
 					if math.Float32bits(v1139)&math.MaxInt32 < 0x219392ef {
 						v1139 = 0
 					}
 					v1140 := v1137
-					if v1118 {
+					if v1126 {
 						v1140 = v1139
 					}
-					*(*float32)(unsafe.Add(v1122, v1124+12)) = v1140
+					*(*float32)(unsafe.Add(v1130, v1132+4)) = v1140
+					v1141 := *(*float32)(unsafe.Add(v1130, v1132+8))
+					v1142 := *(*float32)(unsafe.Add(v1128, v1132+8))
+					v1142 += v1124 * v1141
+					v1143 := v1142
+					if math.Float32bits(v1143)&math.MaxInt32 < 0x219392ef {
+						v1143 = 0
+					}
+					v1144 := v1141
+					if v1126 {
+						v1144 = v1143
+					}
+					*(*float32)(unsafe.Add(v1130, v1132+8)) = v1144
+					v1145 := *(*float32)(unsafe.Add(v1130, v1132+12))
+					v1146 := *(*float32)(unsafe.Add(v1128, v1132+12))
+					v1146 += v1124 * v1145
+					v1147 := v1146
+					if math.Float32bits(v1147)&math.MaxInt32 < 0x219392ef {
+						v1147 = 0
+					}
+					v1148 := v1145
+					if v1126 {
+						v1148 = v1147
+					}
+					*(*float32)(unsafe.Add(v1130, v1132+12)) = v1148
 				}
-				v1141 := float32(0.0009765625)
-				v1142 := *(*float32)(unsafe.Add(v1, 32)) < v1141
-				if v1142 {
-					v1143 := float32(1)
-					v1144 := v1143
-					if v1142 {
-						v1144 = *(*float32)(unsafe.Add(v1, 32))
+				v1149 := float32(0.0009765625)
+				v1150 := *(*float32)(unsafe.Add(v1, 32)) < v1149
+				if v1150 {
+					v1151 := float32(1)
+					v1152 := v1151
+					if v1150 {
+						v1152 = *(*float32)(unsafe.Add(v1, 32))
 					}
-					v1145 := float32(1)
-					v1146 := *(*float32)(unsafe.Add(v1, 32))
-					if v1142 {
-						v1146 = v1145
+					v1153 := float32(1)
+					v1154 := *(*float32)(unsafe.Add(v1, 32))
+					if v1150 {
+						v1154 = v1153
 					}
-					*(*float32)(unsafe.Add(v1, 32)) = v1146
-					v1147 := 4 * call.Matrix
-					v1148 := unsafe.Add(v1, v1147+0)
-					v1149 := 4 * call.Triangle
-					for v1150 := 0; v1150 < v1149; v1150 += 4 {
-						v1151 := v1144 * *(*float32)(unsafe.Add(v1148, v1150+0))
-						v1152 := v1151
-						if math.Float32bits(v1152)&math.MaxInt32 < 0x219392ef {
-							v1152 = 0
+					*(*float32)(unsafe.Add(v1, 32)) = v1154
+					v1155 := 4 * call.Matrix
+					v1156 := unsafe.Add(v1, v1155+0)
+					v1157 := 4 * call.Triangle
+					for v1158 := 0; v1158 < v1157; v1158 += 4 {
+						v1159 := v1152 * *(*float32)(unsafe.Add(v1156, v1158+0))
+						v1160 := v1159
+						if math.Float32bits(v1160)&math.MaxInt32 < 0x219392ef {
+							v1160 = 0
 						}
-						*(*float32)(unsafe.Add(v1148, v1150+0)) = v1152
+						*(*float32)(unsafe.Add(v1156, v1158+0)) = v1160
 					}
 				}
 			} else {
 				// w += c z
-				v1153 := *(*float32)(unsafe.Add(v2, 16))
-				v1154 := v1153 == v1153
-				v1155 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
-				v1156 := float32(0)
-				v1157 := v1156
-				if v1154 {
-					v1157 = v1155
+				v1161 := *(*float32)(unsafe.Add(v2, 20))
+				v1162 := v1161 == v1161
+				v1163 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v1164 := float32(0)
+				v1165 := v1164
+				if v1162 {
+					v1165 = v1163
 				}
-				v1158 := v1157 * *(*float32)(unsafe.Add(v1, 12))
+				v1166 := v1165 * *(*float32)(unsafe.Add(v1, 12))
 				if call.Capped == 1 {
-					v1159 := unsafe.Add(v2, 84)
-					v1160 := float32(0)
-					v1161 := float32(0)
-					v1162 := float32(0)
-					v1163 := float32(0)
-					v1164 := 4 * call.Padded
-					for v1165 := 0; v1165 < v1164; v1165 += 16 {
-						v1160 += *(*float32)(unsafe.Add(v1159, v1165+0)) * *(*float32)(unsafe.Add(v1159, v1165+0))
-						v1161 += *(*float32)(unsafe.Add(v1159, v1165+4)) * *(*float32)(unsafe.Add(v1159, v1165+4))
-						v1162 += *(*float32)(unsafe.Add(v1159, v1165+8)) * *(*float32)(unsafe.Add(v1159, v1165+8))
-						v1163 += *(*float32)(unsafe.Add(v1159, v1165+12)) * *(*float32)(unsafe.Add(v1159, v1165+12))
+					v1167 := unsafe.Add(v2, 88)
+					v1168 := float32(0)
+					v1169 := float32(0)
+					v1170 := float32(0)
+					v1171 := float32(0)
+					v1172 := 4 * call.Padded
+					for v1173 := 0; v1173 < v1172; v1173 += 16 {
+						v1168 += *(*float32)(unsafe.Add(v1167, v1173+0)) * *(*float32)(unsafe.Add(v1167, v1173+0))
+						v1169 += *(*float32)(unsafe.Add(v1167, v1173+4)) * *(*float32)(unsafe.Add(v1167, v1173+4))
+						v1170 += *(*float32)(unsafe.Add(v1167, v1173+8)) * *(*float32)(unsafe.Add(v1167, v1173+8))
+						v1171 += *(*float32)(unsafe.Add(v1167, v1173+12)) * *(*float32)(unsafe.Add(v1167, v1173+12))
 					}
-					v1166 := v1160 + v1161
-					v1167 := v1162 + v1163
-					v1168 := v1166 + v1167
-					v1169 := v1168 * *(*float32)(unsafe.Add(v1, 12))
-					v1170 := float32(1)
-					v1171 := v1169 > v1170
-					v1172 := v1170
-					if v1171 {
-						v1172 = v1169
+					v1174 := v1168 + v1169
+					v1175 := v1170 + v1171
+					v1176 := v1174 + v1175
+					v1177 := v1176 * *(*float32)(unsafe.Add(v1, 12))
+					v1178 := float32(1)
+					v1179 := v1177 > v1178
+					v1180 := v1178
+					if v1179 {
+						v1180 = v1177
 					}
-					v1173 := v1158 / v1172
-					v1158 = v1173
+					v1181 := v1166 / v1180
+					v1166 = v1181
 				}
 				if call.Rule == 3 {
-					v1174 := v1157 * v1157
-					v1175 := v1174 * *(*float32)(unsafe.Add(v1, 4))
-					v1176 := float32(-120)
-					v1177 := v1175 > v1176
-					v1178 := v1176
-					if v1177 {
-						v1178 = v1175
+					v1182 := v1165 * v1165
+					v1183 := v1182 * *(*float32)(unsafe.Add(v1, 4))
+					v1184 := float32(-120)
+					v1185 := v1183 > v1184
+					v1186 := v1184
+					if v1185 {
+						v1186 = v1183
 					}
-					v1179 := v1178 - float32(math.RoundToEven(float64(v1178)))
-					v1180 := float32(0.00015345812)
-					v1181 := float32(0.0013399931)
-					v1180 = v1180*v1179 + v1181
-					v1182 := float32(0.009618489)
-					v1180 = v1180*v1179 + v1182
-					v1183 := float32(0.055503286)
-					v1180 = v1180*v1179 + v1183
-					v1184 := float32(0.24022646)
-					v1180 = v1180*v1179 + v1184
-					v1185 := float32(0.6931472)
-					v1180 = v1180*v1179 + v1185
-					v1186 := float32(1)
-					v1180 = v1180*v1179 + v1186
-					v1187 := v1178 - v1179
-					v1188 := math.Float32frombits(math.Float32bits(v1180) + uint32(int32(v1187))<<23)
-					v1189 := v1158 * v1188
-					v1158 = v1189
+					v1187 := v1186 - float32(math.RoundToEven(float64(v1186)))
+					v1188 := float32(0.00015345812)
+					v1189 := float32(0.0013399931)
+					v1188 = v1188*v1187 + v1189
+					v1190 := float32(0.009618489)
+					v1188 = v1188*v1187 + v1190
+					v1191 := float32(0.055503286)
+					v1188 = v1188*v1187 + v1191
+					v1192 := float32(0.24022646)
+					v1188 = v1188*v1187 + v1192
+					v1193 := float32(0.6931472)
+					v1188 = v1188*v1187 + v1193
+					v1194 := float32(1)
+					v1188 = v1188*v1187 + v1194
+					v1195 := v1186 - v1187
+					v1196 := math.Float32frombits(math.Float32bits(v1188) + uint32(int32(v1195))<<23)
+					v1197 := v1166 * v1196
+					v1166 = v1197
 				}
 				if call.Rule == 4 {
-					v1190 := float32(-0.5)
-					v1191 := float32(0.5)
-					v1192 := v1157 > v1190
-					v1193 := v1190
-					if v1192 {
-						v1193 = v1157
+					v1198 := float32(-0.5)
+					v1199 := float32(0.5)
+					v1200 := v1165 > v1198
+					v1201 := v1198
+					if v1200 {
+						v1201 = v1165
 					}
-					v1194 := v1193 < v1191
-					v1195 := v1191
-					if v1194 {
-						v1195 = v1193
+					v1202 := v1201 < v1199
+					v1203 := v1199
+					if v1202 {
+						v1203 = v1201
 					}
-					v1196 := unsafe.Add(v2, 84)
-					v1197 := float32(0)
-					v1198 := float32(0)
-					v1199 := float32(0)
-					v1200 := float32(0)
-					v1201 := 4 * call.Padded
-					for v1202 := 0; v1202 < v1201; v1202 += 16 {
-						v1197 += *(*float32)(unsafe.Add(v1196, v1202+0)) * *(*float32)(unsafe.Add(v1196, v1202+0))
-						v1198 += *(*float32)(unsafe.Add(v1196, v1202+4)) * *(*float32)(unsafe.Add(v1196, v1202+4))
-						v1199 += *(*float32)(unsafe.Add(v1196, v1202+8)) * *(*float32)(unsafe.Add(v1196, v1202+8))
-						v1200 += *(*float32)(unsafe.Add(v1196, v1202+12)) * *(*float32)(unsafe.Add(v1196, v1202+12))
+					v1204 := unsafe.Add(v2, 88)
+					v1205 := float32(0)
+					v1206 := float32(0)
+					v1207 := float32(0)
+					v1208 := float32(0)
+					v1209 := 4 * call.Padded
+					for v1210 := 0; v1210 < v1209; v1210 += 16 {
+						v1205 += *(*float32)(unsafe.Add(v1204, v1210+0)) * *(*float32)(unsafe.Add(v1204, v1210+0))
+						v1206 += *(*float32)(unsafe.Add(v1204, v1210+4)) * *(*float32)(unsafe.Add(v1204, v1210+4))
+						v1207 += *(*float32)(unsafe.Add(v1204, v1210+8)) * *(*float32)(unsafe.Add(v1204, v1210+8))
+						v1208 += *(*float32)(unsafe.Add(v1204, v1210+12)) * *(*float32)(unsafe.Add(v1204, v1210+12))
 					}
-					v1203 := v1197 + v1198
-					v1204 := v1199 + v1200
-					v1205 := v1203 + v1204
-					v1206 := v1205 + *(*float32)(unsafe.Add(v1, 4))
-					v1207 := v1205 * v1206
-					v1208 := float32(math.Sqrt(float64(v1207)))
-					v1209 := v1205 + v1208
-					v1210 := float32(1e-30)
-					v1211 := v1205 > v1210
-					v1212 := v1195 + v1195
-					v1213 := v1212 / v1209
-					v1214 := float32(0)
-					v1215 := v1214
-					if v1211 {
-						v1215 = v1213
-					}
-					v1158 = v1215
-				}
-				if call.Rule == 5 {
-					v1216 := float32(0)
-					v1217 := float32(1)
-					v1218 := *(*float32)(unsafe.Add(v2, 16)) > v1216
-					v1219 := float32(0)
-					v1220 := v1219
-					if v1218 {
-						v1220 = v1217
-					}
-					v1221 := *(*float32)(unsafe.Add(v2, 16)) < v1216
+					v1211 := v1205 + v1206
+					v1212 := v1207 + v1208
+					v1213 := v1211 + v1212
+					v1214 := v1213 + *(*float32)(unsafe.Add(v1, 4))
+					v1215 := v1213 * v1214
+					v1216 := float32(math.Sqrt(float64(v1215)))
+					v1217 := v1213 + v1216
+					v1218 := float32(1e-30)
+					v1219 := v1213 > v1218
+					v1220 := v1203 + v1203
+					v1221 := v1220 / v1217
 					v1222 := float32(0)
 					v1223 := v1222
-					if v1221 {
-						v1223 = v1217
+					if v1219 {
+						v1223 = v1221
 					}
-					v1224 := v1220 - v1223
-					v1225 := v1224 * *(*float32)(unsafe.Add(v2, 20))
-					v1226 := v1217 - v1225
-					v1227 := v1226 > v1216
-					v1228 := v1216
-					if v1227 {
-						v1228 = v1226
+					v1166 = v1223
+				}
+				if call.Rule == 5 {
+					v1224 := float32(0)
+					v1225 := float32(1)
+					v1226 := *(*float32)(unsafe.Add(v2, 20)) > v1224
+					v1227 := float32(0)
+					v1228 := v1227
+					if v1226 {
+						v1228 = v1225
 					}
-					v1229 := v1228 < v1217
-					v1230 := v1217
+					v1229 := *(*float32)(unsafe.Add(v2, 20)) < v1224
+					v1230 := float32(0)
+					v1231 := v1230
 					if v1229 {
-						v1230 = v1228
+						v1231 = v1225
 					}
-					v1231 := v1224 * v1230
-					v1232 := unsafe.Add(v2, 84)
-					v1233 := float32(0)
-					v1234 := float32(0)
-					v1235 := float32(0)
-					v1236 := float32(0)
-					v1237 := 4 * call.Padded
-					for v1238 := 0; v1238 < v1237; v1238 += 16 {
-						v1233 += *(*float32)(unsafe.Add(v1232, v1238+0)) * *(*float32)(unsafe.Add(v1232, v1238+0))
-						v1234 += *(*float32)(unsafe.Add(v1232, v1238+4)) * *(*float32)(unsafe.Add(v1232, v1238+4))
-						v1235 += *(*float32)(unsafe.Add(v1232, v1238+8)) * *(*float32)(unsafe.Add(v1232, v1238+8))
-						v1236 += *(*float32)(unsafe.Add(v1232, v1238+12)) * *(*float32)(unsafe.Add(v1232, v1238+12))
+					v1232 := v1228 - v1231
+					v1233 := v1232 * *(*float32)(unsafe.Add(v2, 24))
+					v1234 := v1225 - v1233
+					v1235 := v1234 > v1224
+					v1236 := v1224
+					if v1235 {
+						v1236 = v1234
 					}
-					v1239 := v1233 + v1234
-					v1240 := v1235 + v1236
-					v1241 := v1239 + v1240
-					v1242 := v1241 + *(*float32)(unsafe.Add(v1, 4))
-					v1243 := v1241 * v1242
-					v1244 := float32(math.Sqrt(float64(v1243)))
-					v1245 := v1241 + v1244
-					v1246 := float32(1e-30)
-					v1247 := v1241 > v1246
-					v1248 := v1231 + v1231
-					v1249 := v1248 / v1245
-					v1250 := float32(0)
-					v1251 := v1250
-					if v1247 {
-						v1251 = v1249
+					v1237 := v1236 < v1225
+					v1238 := v1225
+					if v1237 {
+						v1238 = v1236
 					}
-					v1158 = v1251
+					v1239 := v1232 * v1238
+					v1240 := unsafe.Add(v2, 88)
+					v1241 := float32(0)
+					v1242 := float32(0)
+					v1243 := float32(0)
+					v1244 := float32(0)
+					v1245 := 4 * call.Padded
+					for v1246 := 0; v1246 < v1245; v1246 += 16 {
+						v1241 += *(*float32)(unsafe.Add(v1240, v1246+0)) * *(*float32)(unsafe.Add(v1240, v1246+0))
+						v1242 += *(*float32)(unsafe.Add(v1240, v1246+4)) * *(*float32)(unsafe.Add(v1240, v1246+4))
+						v1243 += *(*float32)(unsafe.Add(v1240, v1246+8)) * *(*float32)(unsafe.Add(v1240, v1246+8))
+						v1244 += *(*float32)(unsafe.Add(v1240, v1246+12)) * *(*float32)(unsafe.Add(v1240, v1246+12))
+					}
+					v1247 := v1241 + v1242
+					v1248 := v1243 + v1244
+					v1249 := v1247 + v1248
+					v1250 := v1249 + *(*float32)(unsafe.Add(v1, 4))
+					v1251 := v1249 * v1250
+					v1252 := float32(math.Sqrt(float64(v1251)))
+					v1253 := v1249 + v1252
+					v1254 := float32(1e-30)
+					v1255 := v1249 > v1254
+					v1256 := v1239 + v1239
+					v1257 := v1256 / v1253
+					v1258 := float32(0)
+					v1259 := v1258
+					if v1255 {
+						v1259 = v1257
+					}
+					v1166 = v1259
 				}
-				v1252 := v1158
-				if math.Float32bits(v1252)&math.MaxInt32 < 0x219392ef {
-					v1252 = 0
+				v1260 := v1166
+				if math.Float32bits(v1260)&math.MaxInt32 < 0x219392ef {
+					v1260 = 0
 				}
-				v1253 := 4 * call.W
-				v1254 := unsafe.Add(v1, v1253+0)
-				v1255 := unsafe.Add(v2, 84)
-				v1256 := 4 * call.Padded
-				for v1257 := 0; v1257 < v1256; v1257 += 16 {
-					v1258 := *(*float32)(unsafe.Add(v1254, v1257+0))
-					v1258 += v1252 * *(*float32)(unsafe.Add(v1255, v1257+0))
-					*(*float32)(unsafe.Add(v1254, v1257+0)) = v1258
-					v1259 := *(*float32)(unsafe.Add(v1254, v1257+4))
-					v1259 += v1252 * *(*float32)(unsafe.Add(v1255, v1257+4))
-					*(*float32)(unsafe.Add(v1254, v1257+4)) = v1259
-					v1260 := *(*float32)(unsafe.Add(v1254, v1257+8))
-					v1260 += v1252 * *(*float32)(unsafe.Add(v1255, v1257+8))
-					*(*float32)(unsafe.Add(v1254, v1257+8)) = v1260
-					v1261 := *(*float32)(unsafe.Add(v1254, v1257+12))
-					v1261 += v1252 * *(*float32)(unsafe.Add(v1255, v1257+12))
-					*(*float32)(unsafe.Add(v1254, v1257+12)) = v1261
+				v1261 := 4 * call.W
+				v1262 := unsafe.Add(v1, v1261+0)
+				v1263 := unsafe.Add(v2, 88)
+				v1264 := 4 * call.Padded
+				for v1265 := 0; v1265 < v1264; v1265 += 16 {
+					v1266 := *(*float32)(unsafe.Add(v1262, v1265+0))
+					v1266 += v1260 * *(*float32)(unsafe.Add(v1263, v1265+0))
+					*(*float32)(unsafe.Add(v1262, v1265+0)) = v1266
+					v1267 := *(*float32)(unsafe.Add(v1262, v1265+4))
+					v1267 += v1260 * *(*float32)(unsafe.Add(v1263, v1265+4))
+					*(*float32)(unsafe.Add(v1262, v1265+4)) = v1267
+					v1268 := *(*float32)(unsafe.Add(v1262, v1265+8))
+					v1268 += v1260 * *(*float32)(unsafe.Add(v1263, v1265+8))
+					*(*float32)(unsafe.Add(v1262, v1265+8)) = v1268
+					v1269 := *(*float32)(unsafe.Add(v1262, v1265+12))
+					v1269 += v1260 * *(*float32)(unsafe.Add(v1263, v1265+12))
+					*(*float32)(unsafe.Add(v1262, v1265+12)) = v1269
 				}
 			}
 			if call.Centred == 1 {
-				v1262 := *(*float32)(unsafe.Add(v2, 16))
-				v1263 := v1262 == v1262
-				v1264 := float32(0)
-				v1265 := v1264
-				if v1263 {
-					v1265 = *(*float32)(unsafe.Add(v1, 24))
+				v1270 := *(*float32)(unsafe.Add(v2, 20))
+				v1271 := v1270 == v1270
+				v1272 := float32(0)
+				v1273 := v1272
+				if v1271 {
+					v1273 = *(*float32)(unsafe.Add(v1, 24))
 				}
-				v1266 := 4 * call.W
-				v1267 := unsafe.Add(v1, v1266+0)
-				v1268 := 4 * call.Smooth
-				v1269 := unsafe.Add(v1, v1268+0)
-				v1270 := 4 * call.Padded
-				for v1271 := 0; v1271 < v1270; v1271 += 16 {
-					v1272 := *(*float32)(unsafe.Add(v1267, v1271+0)) - *(*float32)(unsafe.Add(v1269, v1271+0))
-					v1273 := *(*float32)(unsafe.Add(v1269, v1271+0))
-					v1273 += v1265 * v1272
-					v1274 := v1273
-					if math.Float32bits(v1274)&math.MaxInt32 < 0x219392ef {
-						v1274 = 0
+				v1274 := 4 * call.W
+				v1275 := unsafe.Add(v1, v1274+0)
+				v1276 := 4 * call.Smooth
+				v1277 := unsafe.Add(v1, v1276+0)
+				v1278 := 4 * call.Padded
+				for v1279 := 0; v1279 < v1278; v1279 += 16 {
+					v1280 := *(*float32)(unsafe.Add(v1275, v1279+0)) - *(*float32)(unsafe.Add(v1277, v1279+0))
+					v1281 := *(*float32)(unsafe.Add(v1277, v1279+0))
+					v1281 += v1273 * v1280
+					v1282 := v1281
+					if math.Float32bits(v1282)&math.MaxInt32 < 0x219392ef {
+						v1282 = 0
 					}
-					*(*float32)(unsafe.Add(v1269, v1271+0)) = v1274
-					v1275 := *(*float32)(unsafe.Add(v1267, v1271+4)) - *(*float32)(unsafe.Add(v1269, v1271+4))
-					v1276 := *(*float32)(unsafe.Add(v1269, v1271+4))
-					v1276 += v1265 * v1275
-					v1277 := v1276
-					if math.Float32bits(v1277)&math.MaxInt32 < 0x219392ef {
-						v1277 = 0
+					*(*float32)(unsafe.Add(v1277, v1279+0)) = v1282
+					v1283 := *(*float32)(unsafe.Add(v1275, v1279+4)) - *(*float32)(unsafe.Add(v1277, v1279+4))
+					v1284 := *(*float32)(unsafe.Add(v1277, v1279+4))
+					v1284 += v1273 * v1283
+					v1285 := v1284
+					if math.Float32bits(v1285)&math.MaxInt32 < 0x219392ef {
+						v1285 = 0
 					}
-					*(*float32)(unsafe.Add(v1269, v1271+4)) = v1277
-					v1278 := *(*float32)(unsafe.Add(v1267, v1271+8)) - *(*float32)(unsafe.Add(v1269, v1271+8))
-					v1279 := *(*float32)(unsafe.Add(v1269, v1271+8))
-					v1279 += v1265 * v1278
-					v1280 := v1279
-					if math.Float32bits(v1280)&math.MaxInt32 < 0x219392ef {
-						v1280 = 0
+					*(*float32)(unsafe.Add(v1277, v1279+4)) = v1285
+					v1286 := *(*float32)(unsafe.Add(v1275, v1279+8)) - *(*float32)(unsafe.Add(v1277, v1279+8))
+					v1287 := *(*float32)(unsafe.Add(v1277, v1279+8))
+					v1287 += v1273 * v1286
+					v1288 := v1287
+					if math.Float32bits(v1288)&math.MaxInt32 < 0x219392ef {
+						v1288 = 0
 					}
-					*(*float32)(unsafe.Add(v1269, v1271+8)) = v1280
-					v1281 := *(*float32)(unsafe.Add(v1267, v1271+12)) - *(*float32)(unsafe.Add(v1269, v1271+12))
-					v1282 := *(*float32)(unsafe.Add(v1269, v1271+12))
-					v1282 += v1265 * v1281
-					v1283 := v1282
-					if math.Float32bits(v1283)&math.MaxInt32 < 0x219392ef {
-						v1283 = 0
+					*(*float32)(unsafe.Add(v1277, v1279+8)) = v1288
+					v1289 := *(*float32)(unsafe.Add(v1275, v1279+12)) - *(*float32)(unsafe.Add(v1277, v1279+12))
+					v1290 := *(*float32)(unsafe.Add(v1277, v1279+12))
+					v1290 += v1273 * v1289
+					v1291 := v1290
+					if math.Float32bits(v1291)&math.MaxInt32 < 0x219392ef {
+						v1291 = 0
 					}
-					*(*float32)(unsafe.Add(v1269, v1271+12)) = v1283
+					*(*float32)(unsafe.Add(v1277, v1279+12)) = v1291
 				}
 			}
 		}
 		if call.WantsDeviations == 1 {
-			v1284 := 4 * call.Past
-			v1285 := unsafe.Add(v2, v1284+4)
-			v1286 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1285, 12)))))
-			v1287 := v1286 * *(*float32)(unsafe.Add(v1285, 4))
-			v1288 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v1289 := 4 * call.Row
-			v1290 := unsafe.Add(v1288, v1289+0)
-			v1291 := float32(3.4028235e+38)
-			v1292 := v1287 < v1291
-			v1293 := v1291
-			if v1292 {
-				v1293 = v1287
+			v1292 := 4 * call.Past
+			v1293 := unsafe.Add(v2, v1292+4)
+			v1294 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1293, 12)))))
+			v1295 := v1294 * *(*float32)(unsafe.Add(v1293, 4))
+			v1296 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1297 := 4 * call.Row
+			v1298 := unsafe.Add(v1296, v1297+0)
+			v1299 := float32(3.4028235e+38)
+			v1300 := v1295 < v1299
+			v1301 := v1299
+			if v1300 {
+				v1301 = v1295
 			}
-			*(*float32)(unsafe.Add(v1290, 520)) = v1293
+			*(*float32)(unsafe.Add(v1298, 520)) = v1301
 		}
 		// Repair the delay line.
-		v1294 := 4 * call.Past
-		v1295 := unsafe.Add(v2, v1294+4)
-		v1296 := *(*float32)(unsafe.Add(v2, 16))
-		v1297 := v1296 == v1296
-		v1298 := *(*float32)(unsafe.Add(v2, 16))
-		v1299 := v1298 == v1298
-		v1300 := *(*float32)(unsafe.Add(v2, 16)) - *(*float32)(unsafe.Add(v2, 20))
-		v1301 := float32(0)
-		v1302 := v1301
-		if v1299 {
-			v1302 = v1300
-		}
-		v1303 := v1302 * v1302
-		v1304 := *(*float32)(unsafe.Add(v1295, 12))
-		v1305 := *(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1295, 12))
-		v1306 := v1303 > v1305
-		v1307 := v1297 && v1306
-		v1308 := float32(16)
-		v1309 := v1303 <= v1308
-		v1310 := float32(3)
-		v1311 := float32(4)
-		v1312 := v1311
-		if v1309 {
-			v1312 = v1310
-		}
-		v1313 := *(*float32)(unsafe.Add(v1295, 16)) > v1310
-		v1314 := v1310
-		if v1313 {
-			v1314 = *(*float32)(unsafe.Add(v1295, 16))
-		}
-		v1315 := v1314
-		if v1297 {
-			v1315 = v1312
-		}
-		v1316 := *(*float32)(unsafe.Add(v1295, 16)) < v1315
-		v1317 := v1307 && v1316
-		v1318 := float32(1)
-		v1319 := *(*float32)(unsafe.Add(v1295, 16)) + v1318
-		v1320 := v1319 < v1310
-		v1321 := v1315
-		if v1320 {
-			v1321 = v1319
-		}
-		v1322 := float32(0)
-		v1323 := v1322
+		v1302 := 4 * call.Past
+		v1303 := unsafe.Add(v2, v1302+4)
+		v1304 := *(*float32)(unsafe.Add(v2, 20))
+		v1305 := v1304 == v1304
+		v1306 := *(*float32)(unsafe.Add(v2, 20))
+		v1307 := v1306 == v1306
+		v1308 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+		v1309 := float32(0)
+		v1310 := v1309
 		if v1307 {
-			v1323 = v1321
+			v1310 = v1308
 		}
-		v1324 := v1321
-		if v1297 {
-			v1324 = v1323
-		}
-		*(*float32)(unsafe.Add(v1295, 16)) = v1324
-		v1325 := float32(0.25)
-		v1326 := v1305 * v1325
-		v1327 := v1303 < v1305
-		v1328 := v1305
-		if v1327 {
-			v1328 = v1303
-		}
-		v1329 := v1328
+		v1311 := v1310 * v1310
+		v1312 := *(*float32)(unsafe.Add(v1303, 12))
+		v1313 := *(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1303, 12))
+		v1314 := v1311 > v1313
+		v1315 := v1305 && v1314
+		v1316 := float32(16)
+		v1317 := v1311 <= v1316
+		v1318 := float32(3)
+		v1319 := float32(4)
+		v1320 := v1319
 		if v1317 {
-			v1329 = v1326
+			v1320 = v1318
 		}
-		v1330 := float32(0.005)
-		v1331 := float32(0.995)
-		v1332 := v1331 * *(*float32)(unsafe.Add(v1295, 12))
-		v1333 := v1332
-		v1333 += v1329 * v1330
-		v1334 := float32(1e-06)
-		v1335 := v1333 > v1334
-		v1336 := v1334
+		v1321 := *(*float32)(unsafe.Add(v1303, 16)) > v1318
+		v1322 := v1318
+		if v1321 {
+			v1322 = *(*float32)(unsafe.Add(v1303, 16))
+		}
+		v1323 := v1322
+		if v1305 {
+			v1323 = v1320
+		}
+		v1324 := *(*float32)(unsafe.Add(v1303, 16)) < v1323
+		v1325 := v1315 && v1324
+		v1326 := float32(1)
+		v1327 := *(*float32)(unsafe.Add(v1303, 16)) + v1326
+		v1328 := v1327 < v1318
+		v1329 := v1323
+		if v1328 {
+			v1329 = v1327
+		}
+		v1330 := float32(0)
+		v1331 := v1330
+		if v1315 {
+			v1331 = v1329
+		}
+		v1332 := v1329
+		if v1305 {
+			v1332 = v1331
+		}
+		*(*float32)(unsafe.Add(v1303, 16)) = v1332
+		v1333 := float32(0.25)
+		v1334 := v1313 * v1333
+		v1335 := v1311 < v1313
+		v1336 := v1313
 		if v1335 {
-			v1336 = v1333
+			v1336 = v1311
 		}
-		v1337 := *(*float32)(unsafe.Add(v1295, 12))
-		if v1297 {
-			v1337 = v1336
+		v1337 := v1336
+		if v1325 {
+			v1337 = v1334
 		}
-		*(*float32)(unsafe.Add(v1295, 12)) = v1337
+		v1338 := float32(0.005)
+		v1339 := float32(0.995)
+		v1340 := v1339 * *(*float32)(unsafe.Add(v1303, 12))
+		v1341 := v1340
+		v1341 += v1337 * v1338
+		v1342 := float32(1e-06)
+		v1343 := v1341 > v1342
+		v1344 := v1342
+		if v1343 {
+			v1344 = v1341
+		}
+		v1345 := *(*float32)(unsafe.Add(v1303, 12))
+		if v1305 {
+			v1345 = v1344
+		}
+		*(*float32)(unsafe.Add(v1303, 12)) = v1345
 		if call.WantsScores == 1 {
-			v1338 := v1303 / v1304
-			v1339 := float32(math.Sqrt(float64(v1338)))
-			v1340 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v1341 := 4 * call.Row
-			v1342 := unsafe.Add(v1340, v1341+0)
-			v1343 := float32(0)
-			v1344 := v1343
-			if v1317 {
-				v1344 = v1339
+			v1346 := v1311 / v1312
+			v1347 := float32(math.Sqrt(float64(v1346)))
+			v1348 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1349 := 4 * call.Row
+			v1350 := unsafe.Add(v1348, v1349+0)
+			v1351 := float32(0)
+			v1352 := v1351
+			if v1325 {
+				v1352 = v1347
 			}
-			*(*float32)(unsafe.Add(v1342, 260)) = v1344
+			*(*float32)(unsafe.Add(v1350, 260)) = v1352
 		}
-		v1345 := v1305 / v1302
-		v1346 := v1345 + *(*float32)(unsafe.Add(v2, 20))
-		v1347 := *(*float32)(unsafe.Add(v2, 16))
-		if v1317 {
-			v1347 = v1346
+		v1353 := v1313 / v1310
+		v1354 := v1353 + *(*float32)(unsafe.Add(v2, 24))
+		v1355 := *(*float32)(unsafe.Add(v2, 20))
+		if v1325 {
+			v1355 = v1354
 		}
-		v1348 := *(*float32)(unsafe.Add(v1295, -4)) - *(*float32)(unsafe.Add(v2, 12))
-		v1349 := *(*float32)(unsafe.Add(v1295, -4)) + *(*float32)(unsafe.Add(v2, 12))
-		v1350 := *(*float32)(unsafe.Add(v2, 20)) > v1348
-		v1351 := v1348
-		if v1350 {
-			v1351 = *(*float32)(unsafe.Add(v2, 20))
+		v1356 := *(*float32)(unsafe.Add(v1303, -4)) - *(*float32)(unsafe.Add(v2, 16))
+		v1357 := *(*float32)(unsafe.Add(v1303, -4)) + *(*float32)(unsafe.Add(v2, 16))
+		v1358 := *(*float32)(unsafe.Add(v2, 24)) > v1356
+		v1359 := v1356
+		if v1358 {
+			v1359 = *(*float32)(unsafe.Add(v2, 24))
 		}
-		v1352 := v1351 < v1349
-		v1353 := v1349
-		if v1352 {
-			v1353 = v1351
+		v1360 := v1359 < v1357
+		v1361 := v1357
+		if v1360 {
+			v1361 = v1359
 		}
-		v1354 := v1353
-		if math.Float32bits(v1354)&math.MaxInt32 < 0x219392ef {
-			v1354 = 0
+		v1362 := v1361
+		if math.Float32bits(v1362)&math.MaxInt32 < 0x219392ef {
+			v1362 = 0
 		}
-		v1355 := *(*float32)(unsafe.Add(v1295, -4))
-		if v1297 {
-			v1355 = v1347
+		v1363 := *(*float32)(unsafe.Add(v1303, -4))
+		if v1305 {
+			v1363 = v1355
 		}
-		*(*float32)(unsafe.Add(v1295, -4)) = v1355
-		v1356 := 4 * call.Newest
-		v1357 := unsafe.Add(v2, v1356+0)
-		v1358 := v1354
-		if v1297 {
-			v1358 = v1347
+		*(*float32)(unsafe.Add(v1303, -4)) = v1363
+		v1364 := 4 * call.Newest
+		v1365 := unsafe.Add(v2, v1364+0)
+		v1366 := v1362
+		if v1305 {
+			v1366 = v1355
 		}
-		*(*float32)(unsafe.Add(v1357, 0)) = v1358
+		*(*float32)(unsafe.Add(v1365, 0)) = v1366
 		// The output
-		v1359 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-		v1360 := 4 * call.Row
-		v1361 := unsafe.Add(v1359, v1360+0)
-		v1362 := 4 * call.Newest
-		v1363 := unsafe.Add(v2, v1362+0)
-		v1364 := 4 * call.Due
-		v1365 := *(*float32)(unsafe.Add(v1363, v1364+0))
+		v1367 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+		v1368 := 4 * call.Row
+		v1369 := unsafe.Add(v1367, v1368+0)
+		v1370 := 4 * call.Newest
+		v1371 := unsafe.Add(v2, v1370+0)
+		v1372 := 4 * call.Due
+		v1373 := *(*float32)(unsafe.Add(v1371, v1372+0))
 		if call.Finish == 1 {
-			v1366 := *(*float32)(unsafe.Add(v2, 16))
-			v1367 := v1366 == v1366
-			v1368 := v1365
-			if v1367 {
-				v1368 = *(*float32)(unsafe.Add(v1361, 780))
+			v1374 := *(*float32)(unsafe.Add(v2, 20))
+			v1375 := v1374 == v1374
+			v1376 := v1373
+			if v1375 {
+				v1376 = *(*float32)(unsafe.Add(v1369, 780))
 			}
-			v1369 := v1368
-			if v1317 {
-				v1369 = v1365
+			v1377 := v1376
+			if v1325 {
+				v1377 = v1373
 			}
-			v1365 = v1369
+			v1373 = v1377
 		}
 		if call.Finish == 2 {
-			v1370 := *(*float32)(unsafe.Add(v1361, 780)) - v1365
-			v1371 := float32(-3.4028235e+38)
-			v1372 := float32(3.4028235e+38)
-			v1373 := v1370 > v1371
-			v1374 := v1371
-			if v1373 {
-				v1374 = v1370
+			v1378 := *(*float32)(unsafe.Add(v1369, 780)) - v1373
+			v1379 := float32(-3.4028235e+38)
+			v1380 := float32(3.4028235e+38)
+			v1381 := v1378 > v1379
+			v1382 := v1379
+			if v1381 {
+				v1382 = v1378
 			}
-			v1375 := v1374 < v1372
-			v1376 := v1372
-			if v1375 {
-				v1376 = v1374
+			v1383 := v1382 < v1380
+			v1384 := v1380
+			if v1383 {
+				v1384 = v1382
 			}
-			v1377 := *(*float32)(unsafe.Add(v1361, 780)) - *(*float32)(unsafe.Add(v1361, 780))
-			v1378 := v1376 + v1377
-			v1365 = v1378
+			v1385 := *(*float32)(unsafe.Add(v1369, 780)) - *(*float32)(unsafe.Add(v1369, 780))
+			v1386 := v1384 + v1385
+			v1373 = v1386
 		}
-		*(*float32)(unsafe.Add(v1361, 0)) = v1365
+		*(*float32)(unsafe.Add(v1369, 0)) = v1373
 		call.Row += 1
 		call.Left += -1
-		v1379 := *(*float32)(unsafe.Add(v2, 60))
-		v1380 := !(v1379 <= v1379 || v1379 > v1379)
-		if v1380 {
+		v1387 := *(*float32)(unsafe.Add(v2, 64))
+		v1388 := !(v1387 <= v1387 || v1387 > v1387)
+		if v1388 {
 			break
 		}
 		if call.Left == 0 {
@@ -2601,45 +2612,45 @@ func stepPortable(call *layout.Call) {
 }
 
 func spinPortable(call *layout.Call) {
-	v1381 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v1382 := float32(0.5)
-	v1383 := *(*float32)(unsafe.Add(v1381, 0))
-	v1384 := *(*float32)(unsafe.Add(v1381, 4))
-	v1385 := *(*float32)(unsafe.Add(v1381, 8))
-	v1386 := *(*float32)(unsafe.Add(v1381, 12))
-	v1387 := *(*float32)(unsafe.Add(v1381, 16))
-	v1388 := *(*float32)(unsafe.Add(v1381, 20))
-	v1389 := *(*float32)(unsafe.Add(v1381, 24))
-	v1390 := *(*float32)(unsafe.Add(v1381, 28))
-	v1391 := *(*float32)(unsafe.Add(v1381, 32))
-	v1392 := *(*float32)(unsafe.Add(v1381, 36))
-	v1393 := *(*float32)(unsafe.Add(v1381, 40))
-	v1394 := *(*float32)(unsafe.Add(v1381, 44))
-	v1395 := 4 * call.Left
-	for v1396 := 0; v1396 < v1395; v1396 += 4 {
-		v1383 = v1383*v1382 + v1382
-		v1384 = v1384*v1382 + v1382
-		v1385 = v1385*v1382 + v1382
-		v1386 = v1386*v1382 + v1382
-		v1387 = v1387*v1382 + v1382
-		v1388 = v1388*v1382 + v1382
-		v1389 = v1389*v1382 + v1382
-		v1390 = v1390*v1382 + v1382
-		v1391 = v1391*v1382 + v1382
-		v1392 = v1392*v1382 + v1382
-		v1393 = v1393*v1382 + v1382
-		v1394 = v1394*v1382 + v1382
+	v1389 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v1390 := float32(0.5)
+	v1391 := *(*float32)(unsafe.Add(v1389, 0))
+	v1392 := *(*float32)(unsafe.Add(v1389, 4))
+	v1393 := *(*float32)(unsafe.Add(v1389, 8))
+	v1394 := *(*float32)(unsafe.Add(v1389, 12))
+	v1395 := *(*float32)(unsafe.Add(v1389, 16))
+	v1396 := *(*float32)(unsafe.Add(v1389, 20))
+	v1397 := *(*float32)(unsafe.Add(v1389, 24))
+	v1398 := *(*float32)(unsafe.Add(v1389, 28))
+	v1399 := *(*float32)(unsafe.Add(v1389, 32))
+	v1400 := *(*float32)(unsafe.Add(v1389, 36))
+	v1401 := *(*float32)(unsafe.Add(v1389, 40))
+	v1402 := *(*float32)(unsafe.Add(v1389, 44))
+	v1403 := 4 * call.Left
+	for v1404 := 0; v1404 < v1403; v1404 += 4 {
+		v1391 = v1391*v1390 + v1390
+		v1392 = v1392*v1390 + v1390
+		v1393 = v1393*v1390 + v1390
+		v1394 = v1394*v1390 + v1390
+		v1395 = v1395*v1390 + v1390
+		v1396 = v1396*v1390 + v1390
+		v1397 = v1397*v1390 + v1390
+		v1398 = v1398*v1390 + v1390
+		v1399 = v1399*v1390 + v1390
+		v1400 = v1400*v1390 + v1390
+		v1401 = v1401*v1390 + v1390
+		v1402 = v1402*v1390 + v1390
 	}
-	*(*float32)(unsafe.Add(v1381, 0)) = v1383
-	*(*float32)(unsafe.Add(v1381, 4)) = v1384
-	*(*float32)(unsafe.Add(v1381, 8)) = v1385
-	*(*float32)(unsafe.Add(v1381, 12)) = v1386
-	*(*float32)(unsafe.Add(v1381, 16)) = v1387
-	*(*float32)(unsafe.Add(v1381, 20)) = v1388
-	*(*float32)(unsafe.Add(v1381, 24)) = v1389
-	*(*float32)(unsafe.Add(v1381, 28)) = v1390
-	*(*float32)(unsafe.Add(v1381, 32)) = v1391
-	*(*float32)(unsafe.Add(v1381, 36)) = v1392
-	*(*float32)(unsafe.Add(v1381, 40)) = v1393
-	*(*float32)(unsafe.Add(v1381, 44)) = v1394
+	*(*float32)(unsafe.Add(v1389, 0)) = v1391
+	*(*float32)(unsafe.Add(v1389, 4)) = v1392
+	*(*float32)(unsafe.Add(v1389, 8)) = v1393
+	*(*float32)(unsafe.Add(v1389, 12)) = v1394
+	*(*float32)(unsafe.Add(v1389, 16)) = v1395
+	*(*float32)(unsafe.Add(v1389, 20)) = v1396
+	*(*float32)(unsafe.Add(v1389, 24)) = v1397
+	*(*float32)(unsafe.Add(v1389, 28)) = v1398
+	*(*float32)(unsafe.Add(v1389, 32)) = v1399
+	*(*float32)(unsafe.Add(v1389, 36)) = v1400
+	*(*float32)(unsafe.Add(v1389, 40)) = v1401
+	*(*float32)(unsafe.Add(v1389, 44)) = v1402
 }

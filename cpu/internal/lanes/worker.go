@@ -39,6 +39,7 @@ func (s *Section) newWorker() *worker {
 	}
 	w.fill(layout.Limit, s.shape.Limit)
 	w.fill(layout.MinusLimit, -s.shape.Limit)
+	w.fill(layout.Widening, s.shape.Widening)
 	w.fill(layout.LinearGain, 1/math.Sqrt(float64(g.Taps)))
 	for i, v := range [layout.SineTerms]float64{backend.Sine1, backend.Sine3, backend.Sine5, backend.Sine7, backend.Sine9} {
 		w.fill(layout.Sine+i, v*math.Sqrt(2/float64(max(g.Cosines, 1))))
@@ -64,7 +65,7 @@ func (w *worker) step(g *group, b *backend.Block) {
 		if row == end {
 			break
 		}
-		if b.Mode == backend.Ahead {
+		if !b.MovesPast() {
 			// No past is copied back, so a lane that ends need not end the run.
 			next = end
 		}
@@ -148,7 +149,7 @@ func (w *worker) run(g *group, b *backend.Block, from, to int) {
 		}
 		w.scatter(g, b, row, rows)
 	}
-	if b.Mode != backend.Ahead {
+	if b.MovesPast() {
 		w.storePast(g, from)
 	}
 }

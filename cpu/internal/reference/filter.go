@@ -150,7 +150,8 @@ func (f *filter) update(x []float64, d, y float64, t terms) bool {
 	e := d - y
 	switch f.shape.Rule {
 	case backend.Cauchy:
-		return f.conjugateGradient(e, 2/(t.gamma2+e*e), t)
+		widening := max(1, f.shape.Widening*f.Sources[backend.Target].Variance/t.gamma2)
+		return f.conjugateGradient(e, 2/(t.gamma2+e*e/widening), t)
 	case backend.Squared:
 		return f.conjugateGradient(e, 1, t)
 	case backend.LMS:

@@ -35,7 +35,7 @@ func (s *Section) Groups() int { return len(s.filters) }
 // Step runs one filter over a block.
 func (s *Section) Step(_, index int, b *backend.Block) {
 	f, column, width := s.filters[index], s.columns[index], len(s.spec.Filters)
-	if b.Mode == backend.Ahead {
+	if !b.MovesPast() {
 		f.saved.CopyFrom(&f.Past)
 		defer f.Past.CopyFrom(&f.saved)
 	}

@@ -13,8 +13,10 @@ func (k *kernel) conjugateGradient() {
 	theta, weight := k.local(layout.Theta), k.local(layout.Weight)
 	t := k.one()
 	k.when(is("Rule", int(backend.Cauchy)), func() {
-		e := k.error()
-		k.assign(t, k.div(k.constant(2), k.fma(e, e, k.local(layout.GammaNow))))
+		// θ = 2u/(γ²u + e²), where u = max(1, K v/γ²).
+		e, gamma2 := k.error(), k.local(layout.GammaNow)
+		u := k.max(k.div(k.mul(k.local(layout.Widening), k.slot(k.target(), layout.Variance)), gamma2), k.one())
+		k.assign(t, k.div(k.add(u, u), k.fma(e, e, k.mul(u, gamma2))))
 	})
 	t = k.keep(k.present(), t)
 	decay := k.mul(k.lambda(), k.state(layout.Decay))

@@ -68,6 +68,8 @@ const (
 	MinusLimit
 	// LinearGain is 1/√n.
 	LinearGain
+	// Widening is backend.Shape.Widening.
+	Widening
 	// Reach is backend.GapReach, or +Inf when running ahead.
 	Reach
 	// Target is d, or NaN where it is missing. Prediction is y.

@@ -47,6 +47,7 @@ inline float offByOneUnit(float rounded, bool exact) {
   return rounded;
 }
 inline float reciprocal(float v) { return offByOneUnit(1 / v, fmaf(1 / v, v, -1) == 0); }
+inline float saturatedProduct(float a, float b) { return fminf(fmaxf(a * b, 0), 1); }
 inline float squareRoot(float v) { return offByOneUnit(sqrtf(v), fmaf(sqrtf(v), sqrtf(v), -v) == 0); }
 
 namespace sim {

@@ -60,3 +60,35 @@ func BenchmarkManyShapes(b *testing.B) {
 	}
 	b.ReportMetric(together/(apart/float64(runtime.GOMAXPROCS(0))), "of-ideal")
 }
+
+// BenchmarkJobs reports each job's speed with default settings, as a share of predict's, on one thread.
+// The plain filter is predict with no check on its output.
+func BenchmarkJobs(b *testing.B) {
+	const channels, rows = 513, 256
+	base := bank.Config{Channels: channels, Runtime: bank.Runtime{Backend: bank.CPU, Threads: 1}}
+	for c := 1; c < channels; c++ {
+		base.Filters = append(base.Filters, bank.Filter{Target: c})
+	}
+	plain, clean, cancel := base, base, base
+	plain.Plain = true
+	clean.Job = bank.Clean
+	cancel.Job, cancel.Filters = bank.Cancel, nil
+	for _, f := range base.Filters {
+		cancel.Filters = append(cancel.Filters, bank.Filter{Target: f.Target, Inputs: []int{0}})
+	}
+
+	block := bank.Block{In: tones(rows, channels), Out: make([]float32, rows*len(base.Filters))}
+	banks := map[string]*bank.Bank{}
+	for name, config := range map[string]bank.Config{"predict": base, "plain": plain, "clean": clean, "cancel": cancel} {
+		banks[name] = open(b, config, block.In)
+	}
+	seconds := map[string]float64{}
+	for b.Loop() {
+		for name, one := range banks {
+			seconds[name] += timeStep(b, one, block)
+		}
+	}
+	for _, name := range []string{"plain", "clean", "cancel"} {
+		b.ReportMetric(seconds["predict"]/seconds[name], name+"/predict")
+	}
+}

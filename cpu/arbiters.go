@@ -2,30 +2,50 @@ package cpu
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/rffbank/rffbank/internal/arbiter"
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
-// arbitersPerJob have their states in the first cache, and fill whole cache lines of a row.
-const arbitersPerJob = 64
+// batchOutputs fill a cache line of each row.
+const batchOutputs = 16
 
-// arbiters is the stage that follows the filters of a spec with Outputs.
+// arbiters is the stage that follows the filters of a spec with Outputs. It runs in batches of outputs, each as
+// soon as its filters are done, while their rows are still in cache.
 type arbiters struct {
 	arbiter.Stage
-	rows arbiter.Rows
+	rows    arbiter.Rows
+	lengths []int
 	// own takes the filters' results, if there are more filters than outputs.
-	own arbiter.Results
+	own     arbiter.Results
+	batches []batch
+	// batchOf gives each filter's batch.
+	batchOf []int32
+}
+
+// batch counts its filters, and those that have been stepped through the block in hand.
+type batch struct {
+	filters int32
+	done    atomic.Int32
 }
 
 func newArbiters(spec *backend.Spec) *arbiters {
 	a := &arbiters{Stage: spec.Arbiters(spec.Outputs, 0), own: arbiter.Results{Width: len(spec.Filters)}}
 	a.States, a.rows.Channels = make([]arbiter.State, len(spec.Filters)), spec.Channels
+	a.batches = make([]batch, (len(a.Seats)+batchOutputs-1)/batchOutputs)
+	for i, seat := range a.Seats {
+		a.batches[i/batchOutputs].filters += seat.Count
+		for range seat.Count {
+			a.batchOf = append(a.batchOf, int32(i/batchOutputs))
+		}
+	}
 	return a
 }
 
 // begin takes the caller's block, and points it at where the filters are to write.
 func (a *arbiters) begin(b *backend.Block) {
+	a.lengths = b.Lengths
 	r := &a.rows
 	r.Count, r.In, r.Learning, r.Ahead = b.Rows, b.In, b.Mode == backend.Learning, b.Mode == backend.Ahead
 	r.To = arbiter.Results{Values: b.Out, Scores: b.Scores, Deviations: b.Deviations, Width: len(a.Seats)}
@@ -44,17 +64,30 @@ func (a *arbiters) begin(b *backend.Block) {
 	r.From = arbiter.Results{Values: b.Out, Scores: b.Scores, Deviations: b.Deviations, Width: a.own.Width}
 }
 
-func (a *arbiters) jobs() int { return (len(a.Seats) + arbitersPerJob - 1) / arbitersPerJob }
-
-// helpers is how many goroutines the block is worth waking.
-func (a *arbiters) helpers() int {
-	const worthWaking = 1 << 12
-	return min(a.rows.Count*a.own.Width/worthWaking, a.jobs()-1)
+// stepped notes that some filters, in rising order, are done. It runs each batch that was waiting only for them.
+func (a *arbiters) stepped(filters []int) {
+	for len(filters) > 0 {
+		index, n := a.batchOf[filters[0]], 1
+		for n < len(filters) && a.batchOf[filters[n]] == index {
+			n++
+		}
+		if b := &a.batches[index]; int32(n) == b.filters || b.done.Add(int32(n)) == b.filters {
+			b.done.Store(0)
+			a.run(int(index))
+		}
+		filters = filters[n:]
+	}
 }
 
-func (a *arbiters) run(job int) {
-	a.Run(job*arbitersPerJob, min((job+1)*arbitersPerJob, len(a.Seats)), &a.rows)
+func (a *arbiters) run(batch int) {
+	from, to := batch*batchOutputs, min((batch+1)*batchOutputs, len(a.Seats))
+	inPlace := a.own.Width == len(a.Seats)
+	if inPlace && a.lengths != nil && slices.Max(a.lengths[from:to]) == 0 {
+		// The filters have marked these outputs as idle.
+		return
+	}
+	a.Run(from, to, &a.rows)
 }
 
 // end lets go of the caller's memory.
-func (a *arbiters) end() { a.rows = arbiter.Rows{Channels: a.rows.Channels} }
+func (a *arbiters) end() { a.rows, a.lengths = arbiter.Rows{Channels: a.rows.Channels}, nil }

@@ -11,6 +11,8 @@ import (
 // section is the filters of one shape, in groups that different threads may step at once.
 type section interface {
 	Groups() int
+	// Filters lists those of a group, in rising order.
+	Filters(group int) []int
 	Step(thread, group int, b *backend.Block)
 	Export(index int, st *backend.State)
 	Import(index int, st *backend.State)
@@ -32,14 +34,20 @@ type engine struct {
 	jobs  []job
 	pool  *pool.Pool
 	block backend.Block
-	// arbiters is nil if the spec has no Outputs. arbitrating tells the pool that their jobs are due.
-	arbiters    *arbiters
-	arbitrating bool
+	// arbiters is nil if the spec has no Outputs.
+	arbiters *arbiters
 }
 
 func (e *engine) start(described []backend.Section, threads int) {
 	// Neighbouring groups share cache lines of the block, so they go to one thread when there are enough.
-	const jobsPerThread, mostGroups = 16, 8
+	const jobsPerThread = 16
+	mostGroups := 8.0
+	batchOf := func(job) int32 { return 0 }
+	if a := e.arbiters; a != nil && a.own.Width > len(a.Seats) && len(a.batches) >= jobsPerThread*threads/4 {
+		// An output's candidates share cache lines too, so they are stepped at about the same time.
+		mostGroups = 1
+		batchOf = func(j job) int32 { return a.batchOf[j.Filters(j.from)[0]] }
+	}
 	total := 0.0
 	for k, s := range e.sections {
 		total += float64(s.Groups()) * float64(described[k].Shape.Work())
@@ -52,40 +60,29 @@ func (e *engine) start(described []backend.Section, threads int) {
 			e.jobs = append(e.jobs, job{s, from, to, each * float64(to-from)})
 		}
 	}
-	slices.SortStableFunc(e.jobs, func(a, b job) int { return cmp.Compare(b.work, a.work) })
+	slices.SortStableFunc(e.jobs, func(a, b job) int { return cmp.Or(cmp.Compare(batchOf(a), batchOf(b)), cmp.Compare(b.work, a.work)) })
 	e.pool = pool.New(min(threads, len(e.jobs)), e.run)
 }
 
 // Step implements backend.Backend.
 func (e *engine) Step(block backend.Block) error {
 	e.block = block
-	if e.arbiters == nil || block.Rows == 0 {
-		e.pool.Run(len(e.jobs))
-	} else {
-		e.stepAndArbitrate()
+	if e.arbiters != nil {
+		e.arbiters.begin(&e.block)
+		defer e.arbiters.end()
 	}
+	e.pool.Run(len(e.jobs))
 	e.block = backend.Block{}
 	return nil
 }
 
-func (e *engine) stepAndArbitrate() {
-	e.arbiters.begin(&e.block)
-	e.pool.Run(len(e.jobs))
-	e.arbitrating = true
-	e.pool.Start(e.arbiters.jobs(), e.arbiters.helpers())
-	e.pool.Wait()
-	e.arbitrating = false
-	e.arbiters.end()
-}
-
 func (e *engine) run(thread, index int) {
-	if e.arbitrating {
-		e.arbiters.run(index)
-		return
-	}
 	j := &e.jobs[index]
 	for group := j.from; group < j.to; group++ {
 		j.Step(thread, group, &e.block)
+		if e.arbiters != nil {
+			e.arbiters.stepped(j.Filters(group))
+		}
 	}
 }
 

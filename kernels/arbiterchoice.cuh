@@ -8,11 +8,10 @@ __device__ __forceinline__ void lose(Standing& s, double e, double weight, doubl
   follow(s.regret, importance, fmin(e * e * weight, kGreatestLoss) - kRegretRate * s.regret);
 }
 
-__device__ __forceinline__ void leave(Standing& s, double left, double reach, double weight,
-                                      double importance) {
+__device__ __forceinline__ double leave(Standing& s, double left, double reach) {
   const double e = left - s.level;
   follow(s.level, kLevelRate, clamp(e, -reach, reach));
-  lose(s, e, weight, importance);
+  return e;
 }
 
 __device__ __forceinline__ double claim(double behind) {
@@ -52,10 +51,10 @@ struct Contest {
     const double e = out - c.level, reach = kLevelDeviations * kDeviationPerSize * c.size;
     if (learning) {
       const double weight = lossWeight(e);
-      leave(c.nothing, sample, reach, weight, importance);
+      lose(c.nothing, leave(c.nothing, sample, reach), weight, importance);
 #pragma unroll 1
       for (int k = 0; k < count; k++)
-        leave(states[k].standing, sample - predictions[k], reach, weight, importance);
+        lose(states[k].standing, leave(states[k].standing, sample - predictions[k], reach), weight, importance);
       align();
       reshare();
     }
@@ -107,6 +106,22 @@ struct Contest {
   }
 
   __device__ __forceinline__ void reshare() {
+    c.age++;
+    const bool young = c.age <= kYoungRows;
+    if (young || (long long)c.age % kReviewRows == 0) review(young ? 1 : kReviewRows);
+    const double fade = young ? fmax(2 / (c.age + 1), kFadeRate) : kFadeRate;
+#pragma unroll 1
+    for (int k = 0; k < count; k++) {
+      Standing& s = states[k].standing;
+      if (fabs(s.due - s.share) < kFadeEnd) {
+        s.share = s.due;
+      } else {
+        follow(s.share, fade, s.due - s.share);
+      }
+    }
+  }
+
+  __device__ __forceinline__ void review(double rows) {
     double least = c.nothing.regret, leader = least;
 #pragma unroll 1
     for (int k = 0; k < count; k++) {
@@ -118,24 +133,18 @@ struct Contest {
     double total = claim(c.nothing.regret - leader);
 #pragma unroll 1
     for (int k = 0; k < count; k++) {
-      const Standing& s = states[k].standing;
-      if (s.barred == 0) total += claim(s.regret + entrants[k].handicap - leader);
+      Standing& s = states[k].standing;
+      s.due = (1 - s.barred) * claim(s.regret + entrants[k].handicap - leader);
+      total += s.due;
     }
 
-    c.age++;
-    const double young = 2 / (c.age + 1), fade = fmax(young, kFadeRate), perClaim = 1 / total;
+    const double perClaim = 1 / total, useRate = 2 * rows / (c.age + 1);
     c.nothing.regret = fmin(c.nothing.regret - least, kGreatestRegret);
 #pragma unroll 1
     for (int k = 0; k < count; k++) {
       Standing& s = states[k].standing;
-      const double due =
-          (1 - s.barred) * perClaim * claim(fmax(s.regret + entrants[k].handicap - leader, 0.0));
-      if (fabs(due - s.share) < kFadeEnd) {
-        s.share = due;
-      } else {
-        follow(s.share, fade, due - s.share);
-      }
-      follow(s.use, young, s.share - s.use);
+      s.due *= perClaim;
+      follow(s.use, useRate, s.share - s.use);
       s.regret = clamp(s.regret - least, 0, kGreatestRegret);
     }
   }

@@ -39,47 +39,30 @@ type Stage struct {
 // Run steps the outputs from … to−1. Calls on ranges that do not overlap may run at the same time.
 // A filter whose value is NaN is idle in that row, and so is its arbiter.
 func (s *Stage) Run(from, to int, r *Rows) {
-	seats := s.Seats[from:to]
-	for row := range r.Count {
-		in, values := r.In[row*r.Channels:], r.From.Values[row*r.From.Width:]
-		out := r.To.Values[row*r.To.Width+from:][:len(seats)]
-		if r.From.Width != r.To.Width {
-			copyFirst(r.To.Scores, r.From.Scores, row, from, seats, r)
-			copyFirst(r.To.Deviations, r.From.Deviations, row, from, seats, r)
-		}
-		for k := range seats {
-			seat := &seats[k]
-			first, state := values[seat.First], &s.States[seat.First]
-			if first != first || seat.Kind == Pass || seat.Kind == Repairing && r.Ahead {
-				out[k] = first
-				continue
+	var t tile
+	for first := from; first < to; first += tileOutputs {
+		seats := s.Seats[first:min(first+tileOutputs, to)]
+		for row := 0; row < r.Count; row += tileRows {
+			t.load(seats, r, first, row)
+			for k := range seats {
+				s.runColumn(&seats[k], &t, k, r)
 			}
-			sample := float64(in[seat.Target])
-			switch seat.Kind {
-			case FallingBack:
-				out[k] = float32(state.Fallback.step(sample, float64(first), r))
-			case Repairing:
-				value, score := state.Repair.Step(sample, float64(first), float64(seat.Threshold))
-				out[k] = float32(value)
-				if r.To.Scores != nil {
-					r.To.Scores[row*r.To.Width+from+k] = float32(score)
-				}
-			default:
-				end := seat.First + seat.Count
-				c := contest{&state.Choice, s.States[seat.First:end], s.Entrants[seat.First:end], values[seat.First:end]}
-				out[k] = toFloat32(c.step(seat.Kind, sample, r))
-			}
+			t.store(r)
 		}
 	}
 }
 
-// copyFirst gives each output the value of its first filter, in one row.
-func copyFirst(to, from []float32, row, firstOutput int, seats []Seat, r *Rows) {
-	if to == nil {
-		return
-	}
-	for k := range seats {
-		to[row*r.To.Width+firstOutput+k] = from[row*r.From.Width+int(seats[k].First)]
+func (s *Stage) runColumn(seat *Seat, t *tile, k int, r *Rows) {
+	state := &s.States[seat.First]
+	switch {
+	case seat.Kind == Pass, seat.Kind == Repairing && r.Ahead:
+	case seat.Kind == FallingBack:
+		state.Fallback.run(t, k, r)
+	case seat.Kind == Repairing:
+		state.Repair.run(t, k, float64(seat.Threshold), r)
+	default:
+		end := seat.First + seat.Count
+		(&contest{Choice: &state.Choice, states: s.States[seat.First:end], entrants: s.Entrants[seat.First:end]}).run(seat, t, k, r)
 	}
 }
 
@@ -99,12 +82,12 @@ func (s *State) IsSound() bool {
 	return within(-greatest, greatest, Values(s)...) &&
 		within(-math.MaxFloat32, math.MaxFloat32, f.Last, r.Last, r.Low, r.High) &&
 		within(0, greatest, r.Age, c.Age, c.Size, c.Nothing.Regret, s.Standing.Regret) &&
-		within(0, 1+FadeEnd, s.Standing.Share) && s.Standing.Barred == 0
+		within(0, 1+FadeEnd, s.Standing.Share, s.Standing.Due) && s.Standing.Barred == 0
 }
 
 func finite(v float64) bool { return v-v == 0 }
 
-// The built-in min and max take several times as long as these, in order to pass on a NaN.
+// These branch, and so are faster than the built-in min and max wherever the same side nearly always wins.
 
 func lesser(a, b float64) float64 {
 	if a < b {
@@ -132,8 +115,13 @@ func toFloat32(v float64) float32 {
 
 // follow moves a running mean by a share of a difference. It never leaves a denormal, which would be slow.
 func follow(mean *float64, share, difference float64) {
-	*mean += float64(share * difference)
-	if math.Abs(*mean) < Negligible {
-		*mean = 0
+	*mean = followed(*mean, share, difference)
+}
+
+func followed(mean, share, difference float64) float64 {
+	mean += float64(share * difference)
+	if mean*mean < Negligible*Negligible {
+		return 0
 	}
+	return mean
 }

@@ -2,29 +2,43 @@ package arbiter
 
 import "math"
 
-// contest is one row of the choice among an output's candidates. The slices have an element for each.
+// contest is the choice among an output's candidates. The slices have an element for each.
 type contest struct {
 	*Choice
-	states      []State
-	entrants    []Entrant
+	states   []State
+	entrants []Entrant
+	// predictions are those of the row in hand.
 	predictions []float32
 }
 
-func (c *contest) step(kind int32, sample float64, r *Rows) float64 {
-	if kind == Selecting || r.Ahead {
-		return c.predict(sample, r.Learning)
+func (c *contest) run(seat *Seat, t *tile, k int, r *Rows) {
+	for i := range t.rows {
+		row := &t.data[i]
+		if first := row.values[k]; first != first {
+			continue
+		}
+		c.predictions = r.From.Values[(t.firstRow+i)*r.From.Width+int(seat.First):][:seat.Count]
+		sample := float64(row.samples[k])
+		if seat.Kind == Selecting || r.Ahead {
+			row.values[k] = toFloat32(c.predict(sample, r.Learning))
+		} else {
+			row.values[k] = toFloat32(c.subtract(sample, r.Learning))
+		}
 	}
-	return c.subtract(sample, r.Learning)
 }
 
 // mix returns the candidates' values, weighted by their shares, where doing nothing has the given one.
-func (c *contest) mix(nothing float64) float64 {
-	sum := nothing
+// It also returns the sum of their shares.
+func (c *contest) mix(nothing float64) (sum, inUse float64) {
+	sum = nothing
+	states := c.states[:len(c.predictions)]
 	for k, y := range c.predictions {
-		s := &c.states[k].Standing
-		sum += float64(s.Share * (float64(y) - s.Offset - nothing))
+		if s := &states[k].Standing; s.Share != 0 {
+			sum += float64(s.Share * (float64(y) - s.Offset - nothing))
+			inUse += s.Share
+		}
 	}
-	return sum
+	return sum, inUse
 }
 
 // predict is Selecting. Its result does not depend on the sample.
@@ -33,7 +47,7 @@ func (c *contest) predict(sample float64, learning bool) float64 {
 	if c.Age == 0 {
 		mean = float64(c.predictions[0])
 	}
-	out := c.mix(mean)
+	out, _ := c.mix(mean)
 	if !learning || !finite(sample) {
 		return out
 	}
@@ -59,16 +73,21 @@ func (c *contest) subtract(sample float64, learning bool) float64 {
 			c.states[k].Standing.Level = sample
 		}
 	}
-	importance := c.take(sample)
+	estimate, inUse := c.mix(0)
+	importance := c.take(sample, estimate)
 	out := sample - c.Taken
 	e, reach := out-c.Level, LevelDeviations*DeviationPerSize*c.Size
 	if learning {
 		weight := c.lossWeight(e)
-		c.Nothing.leave(sample, reach, weight, importance)
+		c.Nothing.lose(c.Nothing.leave(sample, reach), weight, importance)
+		states := c.states[:len(c.predictions)]
 		for k, y := range c.predictions {
-			c.states[k].Standing.leave(sample-float64(y), reach, weight, importance)
+			s := &states[k].Standing
+			s.lose(s.leave(sample-float64(y), reach), weight, importance)
 		}
-		c.align()
+		if inUse > 0 {
+			c.align(inUse)
+		}
 		c.reshare()
 	}
 	follow(&c.Level, LevelRate, clamp(e, -reach, reach))
@@ -80,8 +99,7 @@ func (c *contest) subtract(sample float64, learning bool) float64 {
 //
 // An estimate that jumps where the target does not is held back. So neither a corrupt sample in a reference nor
 // a model that is out of its depth makes a spike.
-func (c *contest) take(sample float64) (importance float64) {
-	estimate := c.mix(0)
+func (c *contest) take(sample, estimate float64) (importance float64) {
 	moved, held := sample-estimate-c.Level, VetoRatio*(sample-c.Taken-c.Level)
 	usual := VetoDeviations * DeviationPerSize * c.Size
 	if bound := held*held + usual*usual; moved*moved > bound {
@@ -93,11 +111,7 @@ func (c *contest) take(sample float64) (importance float64) {
 }
 
 // align keeps each idle candidate at the level of those in use, so that the output has no step when it joins them.
-func (c *contest) align() {
-	inUse := 0.0
-	for k := range c.states {
-		inUse += c.states[k].Standing.Share
-	}
+func (c *contest) align(inUse float64) {
 	for k, y := range c.predictions {
 		if s := &c.states[k].Standing; s.Share == 0 && c.entrants[k].OffsetRate > 0 {
 			follow(&s.Offset, inUse*float64(c.entrants[k].OffsetRate), float64(y)-s.Offset-c.Taken)
@@ -124,15 +138,38 @@ func (s *Standing) lose(e, weight, importance float64) {
 	follow(&s.Regret, importance, lesser(e*e*weight, GreatestLoss)-RegretRate*s.Regret)
 }
 
-// leave judges what a candidate leaves of the target, less its level. So a drift in the wanted signal is no error.
-func (s *Standing) leave(left, reach, weight, importance float64) {
+// leave returns the error in what a candidate leaves of the target: that less its level. So a drift in the wanted
+// signal is no error.
+func (s *Standing) leave(left, reach float64) float64 {
 	e := left - s.Level
 	follow(&s.Level, LevelRate, clamp(e, -reach, reach))
-	s.lose(e, weight, importance)
+	return e
 }
 
-// reshare moves each share towards its due, which falls from the leader's to 0 at ShareReach behind it.
+// reshare ends a row, and moves each share towards its due.
 func (c *contest) reshare() {
+	c.Age++
+	// In the first rows there is no output yet that a quick change could spoil.
+	fade := FadeRate
+	switch {
+	case c.Age <= YoungRows:
+		fade = greater(2/(c.Age+1), FadeRate)
+		c.review(1)
+	case int64(c.Age)%ReviewRows == 0:
+		c.review(ReviewRows)
+	}
+	for k := range c.states {
+		s := &c.states[k].Standing
+		if rest := s.Due - s.Share; rest*rest < FadeEnd*FadeEnd {
+			s.Share = s.Due
+		} else {
+			follow(&s.Share, fade, rest)
+		}
+	}
+}
+
+// review sets each due, which falls from the leader's to 0 at ShareReach behind it. It stands for the given rows.
+func (c *contest) review(rows float64) {
 	least, leader := c.Nothing.Regret, c.Nothing.Regret
 	for k := range c.states {
 		if s := &c.states[k].Standing; s.Barred == 0 {
@@ -141,25 +178,17 @@ func (c *contest) reshare() {
 	}
 	total := claim(c.Nothing.Regret - leader)
 	for k := range c.states {
-		if s := &c.states[k].Standing; s.Barred == 0 {
-			total += claim(s.Regret + float64(c.entrants[k].Handicap) - leader)
-		}
+		s := &c.states[k].Standing
+		s.Due = (1 - s.Barred) * claim(s.Regret+float64(c.entrants[k].Handicap)-leader)
+		total += s.Due
 	}
 
-	c.Age++
-	// In the first rows there is no output yet that a quick change could spoil.
-	young := 2 / (c.Age + 1)
-	fade, perClaim := greater(young, FadeRate), 1/total
+	perClaim, useRate := 1/total, 2*rows/(c.Age+1)
 	c.Nothing.Regret = lesser(c.Nothing.Regret-least, GreatestRegret)
 	for k := range c.states {
 		s := &c.states[k].Standing
-		due := (1 - s.Barred) * perClaim * claim(greater(s.Regret+float64(c.entrants[k].Handicap)-leader, 0))
-		if math.Abs(due-s.Share) < FadeEnd {
-			s.Share = due
-		} else {
-			follow(&s.Share, fade, due-s.Share)
-		}
-		follow(&s.Use, young, s.Share-s.Use)
+		s.Due *= perClaim
+		follow(&s.Use, useRate, s.Share-s.Use)
 		s.Regret = clamp(s.Regret-least, 0, GreatestRegret)
 	}
 }

@@ -82,6 +82,9 @@ const (
 	// RegretRate is how fast a regret is forgiven, and GreatestRegret bounds it.
 	RegretRate     = 1.0 / 8192
 	GreatestRegret = 300.0
+	// ReviewRows pass between two reviews of what share each candidate is due, once YoungRows have.
+	ReviewRows = 8
+	YoungRows  = 64
 	// ShareReach is how far behind the leader a candidate may be and still have a share.
 	ShareReach = 20.0
 	// NonlinearOffsetRate is Entrant.OffsetRate of a filter with cosines or a dictionary.

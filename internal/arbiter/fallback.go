@@ -2,33 +2,44 @@ package arbiter
 
 import "math"
 
-// step returns the better of the filter's prediction and the last sample, going by earlier rows.
+// run gives the better of the filter's prediction and the last sample, going by earlier rows.
 //
 // Rows in which the two are far apart are counted on their own. They follow an outlier, and so show whether this
 // channel's outliers are impulses, which the filter is right to ignore, or steps.
-func (f *Fallback) step(sample, prediction float64, r *Rows) float64 {
-	distance := math.Abs(prediction - f.Last)
-	lead, rate := &f.Close, CloseRate
-	if distance > ApartSizes*f.Size {
-		lead, rate = &f.Apart, ApartRate
+func (f *Fallback) run(t *tile, k int, r *Rows) {
+	last, known, size := f.Last, f.Known > 0, f.Size
+	for i := range t.rows {
+		row := &t.data[i]
+		sample, prediction := float64(row.samples[k]), float64(row.values[k])
+		if prediction != prediction {
+			continue
+		}
+		distance := math.Abs(prediction - last)
+		lead, rate := &f.Close, CloseRate
+		if distance > ApartSizes*size {
+			lead, rate = &f.Apart, ApartRate
+		}
+		if known && *lead > LeastLead {
+			row.values[k] = float32(last)
+		}
+		switch {
+		case r.Ahead:
+			continue
+		case !finite(sample):
+			known = false
+			continue
+		case known && r.Learning:
+			// The errors are in units of how far they could differ. An impulse is far beyond that for both, and is a tie.
+			unit, move := 1/(size+distance+Negligible), math.Abs(sample-last)
+			ours, theirs := (sample-prediction)*unit, move*unit
+			const tie = ApartSizes * ApartSizes
+			follow(lead, rate, lesser(ours*ours, tie)-lesser(theirs*theirs, tie)-*lead)
+			size = followed(size, SizeRate, move-size)
+		}
+		last, known = sample, true
 	}
-	out := prediction
-	if f.Known > 0 && *lead > LeastLead {
-		out = f.Last
+	f.Last, f.Known, f.Size = last, 0, size
+	if known {
+		f.Known = 1
 	}
-	switch {
-	case r.Ahead:
-		return out
-	case !finite(sample):
-		f.Known = 0
-		return out
-	case f.Known > 0 && r.Learning:
-		// The errors are in units of how far they could differ. An impulse is far beyond that for both, and is a tie.
-		unit, move := 1/(f.Size+distance+Negligible), math.Abs(sample-f.Last)
-		ours, theirs := lesser(math.Abs(sample-prediction)*unit, ApartSizes), lesser(move*unit, ApartSizes)
-		follow(lead, rate, (ours-theirs)*(ours+theirs)-*lead)
-		follow(&f.Size, SizeRate, move-f.Size)
-	}
-	f.Last, f.Known = sample, 1
-	return out
 }

@@ -2,11 +2,25 @@ package arbiter
 
 import "math"
 
+func (s *Repair) run(t *tile, k int, threshold float64, r *Rows) {
+	for i := range t.rows {
+		row := &t.data[i]
+		sample, prediction := float64(row.samples[k]), float64(row.values[k])
+		if prediction != prediction {
+			continue
+		}
+		value, score := s.Step(sample, prediction, threshold)
+		row.values[k] = float32(value)
+		if r.To.Scores != nil {
+			r.To.Scores[(t.firstRow+i)*r.To.Width+t.firstOutput+k] = float32(score)
+		}
+	}
+}
+
 // Step returns the output for a sample, and its score if it is an impulse.
 func (s *Repair) Step(sample, prediction, threshold float64) (out, score float64) {
-	fill := clamp(prediction, lesser(s.Low, s.Last), greater(s.High, s.Last))
 	if !finite(sample) {
-		return s.fillGap(fill), 0
+		return s.fillGap(s.fill(prediction)), 0
 	}
 	if s.Known == 0 {
 		s.Known, s.Last, s.Previous, s.Low, s.High = 1, sample, sample, sample, sample
@@ -16,31 +30,51 @@ func (s *Repair) Step(sample, prediction, threshold float64) (out, score float64
 
 	// A sample that stays with the last output is no surprise, whatever the filter expected.
 	change := math.Abs(sample - s.Last)
-	miss := lesser(math.Abs(sample-prediction), 2*change+s.Size)
-	surprise, deviation := lesser(miss, change), s.deviation(sample)
-	short := s.Run < LongestImpulse || miss > NewImpulse*math.Abs(s.Miss1)
-	impulse := surprise > threshold*deviation && short && s.Age > FirstSamples
+	miss := min(math.Abs(sample-prediction), 2*change+s.Size)
+	surprise := min(miss, change)
+	// No deviation is below Size, so most samples need none worked out.
+	if surprise > threshold*s.Size {
+		score = s.score(sample, miss, surprise, threshold)
+	}
+	impulse := score > 0
 
-	if around := greater(miss, math.Abs(s.Miss2)); s.Run == 0 && math.Abs(s.Miss1) > NewImpulse*around {
+	if alone := math.Abs(s.Miss1); alone > NewImpulse*max(miss, math.Abs(s.Miss2)) && s.Run == 0 {
 		// The last sample stood alone. It should not have been believed, and is no reason to believe others.
-		s.Recent = lesser(s.Recent, around)
+		s.Recent = lesser(s.Recent, max(miss, math.Abs(s.Miss2)))
 	}
 	s.countMiss(miss, impulse)
 	s.watchWaves(math.Copysign(miss, sample-prediction), threshold)
-	if move := math.Abs(sample - s.Previous); move > 0 && (move < s.Quantum || s.Quantum == 0) {
+	if move := math.Abs(sample - s.Previous); (move < s.Quantum || s.Quantum == 0) && move > 0 {
 		s.Quantum = move
 	}
 	s.Previous = sample
 	follow(&s.Recent, -RecentRate, s.Recent)
 	if impulse {
 		s.Run++
-		s.Last = fill
-		return fill, lesser(surprise/greater(deviation, Negligible), GreatestScore)
+		s.Last = s.fill(prediction)
+		return s.Last, score
 	}
-	s.Run, s.Recent = 0, greater(s.Recent, surprise)
-	s.Low, s.High = lesser(s.Low, greater(sample, s.Last)), greater(s.High, lesser(sample, s.Last))
+	s.Run, s.Recent = 0, max(s.Recent, surprise)
+	if sample < s.Low || sample > s.High {
+		s.Low, s.High = lesser(s.Low, greater(sample, s.Last)), greater(s.High, lesser(sample, s.Last))
+	}
 	s.Last = sample
 	return sample, 0
+}
+
+// score returns a surprise in deviations if that makes its sample an impulse, and otherwise 0.
+func (s *Repair) score(sample, miss, surprise, threshold float64) float64 {
+	deviation := s.deviation(sample)
+	short := s.Run < LongestImpulse || miss > NewImpulse*math.Abs(s.Miss1)
+	if surprise > threshold*deviation && short && s.Age > FirstSamples {
+		return lesser(surprise/greater(deviation, Negligible), GreatestScore)
+	}
+	return 0
+}
+
+// fill keeps a prediction within the channel's range.
+func (s *Repair) fill(prediction float64) float64 {
+	return clamp(prediction, lesser(s.Low, s.Last), greater(s.High, s.Last))
 }
 
 // Rewind readies an arbiter that has seen a channel's first rows to see them again. It keeps what it has learned
@@ -87,7 +121,7 @@ func (s *Repair) countMiss(miss float64, impulse bool) {
 	switch {
 	case impulse:
 		miss = ImpulseSizes * s.Size
-	case s.Age > FirstSamples:
+	case s.Age > FirstSamples && miss > MissSizes*s.Size:
 		miss = lesser(miss, greater(MissSizes*s.Size, s.Recent/MissSizes))
 	}
 	follow(&s.Size, rate, miss-s.Size)
@@ -100,12 +134,13 @@ func together(a, b float64) float64 { return greater(greater(lesser(a, b), -grea
 // It takes a miss with its sign.
 func (s *Repair) watchWaves(miss, threshold float64) {
 	usual := DeviationPerSize * s.Size
-	m0, m1, m2, m3 := math.Abs(miss), math.Abs(s.Miss1), math.Abs(s.Miss2), math.Abs(s.Miss3)
-	top := greater(greater(m0, m1), greater(m2, m3))
+	over := threshold * usual * threshold * usual
 	switch {
-	case top > threshold*usual:
-		if lesser(lesser(m0, m1), lesser(m2, m3)) > greater(WaveTaper*top, WaveFloor*usual) {
-			pair := greater(together(miss, s.Miss1), greater(together(s.Miss1, s.Miss2), together(s.Miss2, s.Miss3)))
+	case miss*miss > over || s.Miss1*s.Miss1 > over || s.Miss2*s.Miss2 > over || s.Miss3*s.Miss3 > over:
+		m0, m1, m2, m3 := math.Abs(miss), math.Abs(s.Miss1), math.Abs(s.Miss2), math.Abs(s.Miss3)
+		top := max(m0, m1, m2, m3)
+		if min(m0, m1, m2, m3) > greater(WaveTaper*top, WaveFloor*usual) {
+			pair := max(together(miss, s.Miss1), together(s.Miss1, s.Miss2), together(s.Miss2, s.Miss3))
 			s.Wave = greater(s.Wave, lesser(top, WavePeak*pair))
 		}
 	case s.Wave > 0:

@@ -56,8 +56,8 @@ type Standing struct {
 	Level float64
 	// Regret is how much more it has lost of late than the best candidate.
 	Regret float64
-	// Share is its weight in the output, and Use the mean of that, in which later rows count for more.
-	Share, Use float64
+	// Share is its weight in the output, which fades towards Due. Use is its mean, in which later rows count for more.
+	Share, Due, Use float64
 	// Offset is taken from what it explains. While it has no share, that follows its distance from the others.
 	Offset float64
 	// Barred is 1 if it may have no share.

@@ -60,6 +60,9 @@ func Bytes(spec *backend.Spec, section backend.Section, set InstructionSet, thre
 // Groups returns the number of groups.
 func (s *Section) Groups() int { return len(s.groups) }
 
+// Filters lists those of a group.
+func (s *Section) Filters(group int) []int { return s.groups[group].filters }
+
 // Step runs one group over a block, on the buffers of the given thread.
 func (s *Section) Step(thread, index int, b *backend.Block) {
 	s.workers[thread].step(&s.groups[index], b)

@@ -32,6 +32,9 @@ func Bytes(section backend.Section) float64 {
 // Groups returns the number of filters, since each is a group of its own.
 func (s *Section) Groups() int { return len(s.filters) }
 
+// Filters lists the one filter of a group.
+func (s *Section) Filters(group int) []int { return s.columns[group : group+1] }
+
 // Step runs one filter over a block.
 func (s *Section) Step(_, index int, b *backend.Block) {
 	f, column, width := s.filters[index], s.columns[index], len(s.spec.Filters)

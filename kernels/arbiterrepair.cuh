@@ -22,6 +22,12 @@ __device__ __forceinline__ double deviationOf(const Repair& s, double sample) {
   return fmax(fmax(doubt * usual, least), fmax(kRecentDoubt * s.recent, kWaveDoubt * s.wave3));
 }
 
+__device__ __forceinline__ bool isErratic(const Repair& s, double sample, double miss) {
+  const bool turned = s.miss1 * s.miss2 < 0 || s.miss2 * s.miss3 < 0;
+  const bool far = sample < 2 * s.low - s.high || sample > 2 * s.high - s.low;
+  return far && (turned || fabs(sample - s.previous) > kErraticShare * miss);
+}
+
 __device__ __forceinline__ void countMiss(Repair& s, double miss, bool impulse) {
   if (impulse) {
     miss = kImpulseSizes * s.size;
@@ -71,10 +77,11 @@ __device__ __forceinline__ double repairSample(Repair& s, double sample, double 
     s.last = s.previous = s.low = s.high = prediction = sample;
   }
   s.age++;
+  if (s.age == 3) s.low = s.high = clamp(s.low, fmin(sample, s.last), fmax(sample, s.last));
 
   const double change = fabs(sample - s.last), miss = fmin(fabs(sample - prediction), 2 * change + s.size);
   const double surprise = fmin(miss, change), deviation = deviationOf(s, sample);
-  const bool brief = s.run < kLongestImpulse || miss > kNewImpulse * fabs(s.miss1);
+  const bool brief = s.run < kLongestImpulse || miss > kNewImpulse * fabs(s.miss1) || (s.run < kLongestBurst && isErratic(s, sample, miss));
   const bool impulse = surprise > threshold * deviation && brief && s.age > kFirstSamples;
 
   const double around = fmax(miss, fabs(s.miss2));

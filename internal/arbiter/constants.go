@@ -43,6 +43,9 @@ const (
 	// LongestImpulse is the most samples in a row that are replaced, unless the next misses by NewImpulse times as much.
 	LongestImpulse = 3
 	NewImpulse     = 8.0
+	// LongestBurst takes its place if the run changes sides, or moves by over ErraticShare of its miss in one row.
+	LongestBurst = 6
+	ErraticShare = 1.0 / 3
 	// RangeMargin is how far past either end of its range, as a share of that, a channel's sample is plausible.
 	RangeMargin = 1.0 / 3
 	// A plausible sample's deviation is at least these multiples of the usual deviation, of the recent miss and of

@@ -27,6 +27,11 @@ func (s *Repair) Step(sample, prediction, threshold float64) (out, score float64
 		prediction = sample
 	}
 	s.Age++
+	if s.Age == 3 {
+		// The first sample may have been an impulse, so the range starts from the median of three.
+		s.Low = clamp(s.Low, lesser(sample, s.Last), greater(sample, s.Last))
+		s.High = s.Low
+	}
 
 	// A sample that stays with the last output is no surprise, whatever the filter expected.
 	change := math.Abs(sample - s.Last)
@@ -65,11 +70,18 @@ func (s *Repair) Step(sample, prediction, threshold float64) (out, score float64
 // score returns a surprise in deviations if that makes its sample an impulse, and otherwise 0.
 func (s *Repair) score(sample, miss, surprise, threshold float64) float64 {
 	deviation := s.deviation(sample)
-	short := s.Run < LongestImpulse || miss > NewImpulse*math.Abs(s.Miss1)
+	short := s.Run < LongestImpulse || miss > NewImpulse*math.Abs(s.Miss1) || s.Run < LongestBurst && s.isErratic(sample, miss)
 	if surprise > threshold*deviation && short && s.Age > FirstSamples {
 		return lesser(surprise/greater(deviation, Negligible), GreatestScore)
 	}
 	return 0
+}
+
+// isErratic tells whether a run of impulses, far outside the range, is too unsteady to be a step or a ramp.
+func (s *Repair) isErratic(sample, miss float64) bool {
+	turned := s.Miss1*s.Miss2 < 0 || s.Miss2*s.Miss3 < 0
+	far := sample < 2*s.Low-s.High || sample > 2*s.High-s.Low
+	return far && (turned || math.Abs(sample-s.Previous) > ErraticShare*miss)
 }
 
 // fill keeps a prediction within the channel's range.
@@ -80,7 +92,7 @@ func (s *Repair) fill(prediction float64) float64 {
 // Rewind readies an arbiter that has seen a channel's first rows to see them again. It keeps what it has learned
 // of the channel, and expects its centre as it would after a long gap.
 func (s *Repair) Rewind(centre float64) {
-	s.Last, s.Recent = clamp(centre, s.Low, s.High), s.High-s.Low
+	s.Last, s.Recent = clamp(centre, s.Low, s.High), (s.High-s.Low)/4
 	s.Run, s.Wave, s.Miss1 = 0, 0, 0
 }
 

@@ -17,7 +17,8 @@
 //
 // # Impulses
 //
-// A run of up to three samples x is held out, as a suspect, if that explains much of the errors around it. Let σ² be
+// A run of up to three samples x is held out, as a suspect, if that explains much of the errors around it. So is
+// one of up to six that is gross: farther from its surroundings than the window's range is wide. Let σ² be
 // the greatest of three variances of e: over 4 good samples on each side, over 16, and from a median over 128 rows.
 //
 //	size      = |x − y|
@@ -28,7 +29,7 @@
 // is that which the window's kept samples reach in three separate places, when a run of the same length is held out.
 // With the threshold T, a run is replaced only if all of these hold:
 //
-//   - It has at most three samples, and each scores at least T.
+//   - It has at most three samples, or six if it is erratic, and each scores at least T.
 //   - It is beyond the real waves: each size is over twice the wave size. Or it is plain: its smallest sample scores
 //     over 2.5 T and is over half its largest. A run in the first or last row cannot be plain.
 //   - It does not both taper like a wave and recur with the same shape.

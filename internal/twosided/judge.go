@@ -173,7 +173,12 @@ func (w *window) restoreTwins() bool {
 				twins++
 			}
 		}
-		if twins >= max(waveRank, len(peaks)/4) {
+		least := waveRank
+		if len(w.y) == windowRows && w.size(a) > w.width {
+			// Among thousands of rows, a few gross impulses are alike by chance.
+			least *= 2
+		}
+		if twins >= max(least, len(peaks)/4) {
 			waves = append(waves, a)
 		}
 	}
@@ -210,7 +215,8 @@ func (w *window) restoreWaves(waves waveSizes) bool {
 			isBeyond = greatest > waveMargin*waves.edge
 			isPlain = false
 		}
-		if r.to-r.from > longestRun || !isBeyond && !isPlain {
+		isBrief := r.to-r.from <= longestRun || r.to-r.from <= longestBurst && isBeyond && w.isErratic(r)
+		if !isBrief || !isBeyond && !isPlain {
 			w.restore(least, least+1)
 			restored = true
 		}

@@ -15,13 +15,15 @@ const (
 
 // findImpulses holds out what may be an impulse, and then gives back what is not.
 func (w *window) findImpulses() {
-	if math.IsInf(w.threshold, 1) || w.present < fewestToJudge {
+	if !w.isJudged() {
 		return
 	}
 	w.measureBackground()
 	w.addSuspects()
 	w.judge()
 }
+
+func (w *window) isJudged() bool { return !math.IsInf(w.threshold, 1) && w.present >= fewestToJudge }
 
 // measureBackground estimates the deviation of e from the median size of some of its values.
 func (w *window) measureBackground() {

@@ -34,6 +34,7 @@ type window struct {
 	present int       // how many rows have a sample
 	gaps    int       // how many are missing
 	quantum float64
+	width   float64 // of the range of the samples, less impulses
 
 	model      model
 	solver     interpolator
@@ -81,6 +82,9 @@ func (w *window) load(samples []float32, start int64, s *survey) bool {
 // repair finds the impulses, and leaves y with them and the gaps interpolated.
 func (w *window) repair() {
 	w.holdOverGaps()
+	if w.isJudged() {
+		w.addGross()
+	}
 	// A random walk needs no fit, so no impulse can spoil it. It finds the large ones, before they spoil the next model.
 	w.refit(1)
 	w.findImpulses()

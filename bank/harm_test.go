@@ -45,6 +45,18 @@ func TestCleanLeavesSharpWavesAndTakesImpulses(t *testing.T) {
 	}
 }
 
+func TestCleanTakesABurstAndTheFirstRowButFollowsAStep(t *testing.T) {
+	truth := unit(synth.EEG(6000, 1000, 1))
+	damaged := slices.Clone(truth)
+	for at, size := range map[int]float64{0: 30, 6: -30, 3000: 30, 3001: -28, 3002: -25, 3003: 33, 3004: 20} {
+		damaged[at] += size
+	}
+	assert.InDeltaSlice(t, truth, clean(t, damaged), 3)
+
+	stepped := changed(truth, 3000, func(v float64) float64 { return v + 30 })
+	assert.InDelta(t, stepped[3003], clean(t, stepped)[3003], 1e-5)
+}
+
 func TestCleanLeavesAQuantisedReading(t *testing.T) {
 	const rows = 10_000
 	meter := generate(rows, func(t int) float64 { return math.Round(20 + 3*math.Sin(float64(t)/400)) })

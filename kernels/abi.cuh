@@ -69,8 +69,9 @@ struct Standing {
   double level;
   // Regret is how much more it has lost of late than the best candidate.
   double regret;
-  // Share is its weight in the output, and Use the mean of that, in which later rows count for more.
+  // Share is its weight in the output, which fades towards Due. Use is its mean, in which later rows count for more.
   double share;
+  double due;
   double use;
   // Offset is taken from what it explains. While it has no share, that follows its distance from the others.
   double offset;

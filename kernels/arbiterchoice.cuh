@@ -54,7 +54,8 @@ struct Contest {
       lose(c.nothing, leave(c.nothing, sample, reach), weight, importance);
 #pragma unroll 1
       for (int k = 0; k < count; k++)
-        lose(states[k].standing, leave(states[k].standing, sample - predictions[k], reach), weight, importance);
+        lose(states[k].standing, leave(states[k].standing, sample - predictions[k], reach), weight,
+             importance);
       align();
       reshare();
     }

@@ -81,7 +81,8 @@ __device__ __forceinline__ double repairSample(Repair& s, double sample, double 
 
   const double change = fabs(sample - s.last), miss = fmin(fabs(sample - prediction), 2 * change + s.size);
   const double surprise = fmin(miss, change), deviation = deviationOf(s, sample);
-  const bool brief = s.run < kLongestImpulse || miss > kNewImpulse * fabs(s.miss1) || (s.run < kLongestBurst && isErratic(s, sample, miss));
+  const bool brief = s.run < kLongestImpulse || miss > kNewImpulse * fabs(s.miss1) ||
+                     (s.run < kLongestBurst && isErratic(s, sample, miss));
   const bool impulse = surprise > threshold * deviation && brief && s.age > kFirstSamples;
 
   const double around = fmax(miss, fabs(s.miss2));

@@ -191,3 +191,15 @@ func TestAPacketCounterIsPassedThrough(t *testing.T) {
 		assert.Equal(t, in[1], out[len(out)-1], line)
 	}
 }
+
+func TestCleanFillsTheGapsOfACounterAndNothingElse(t *testing.T) {
+	counts := make([]float64, 3000)
+	for row := range counts {
+		counts[row] = float64(row % 101)
+	}
+	in := slices.Clone(counts)
+	in[2050] = math.NaN()
+	out := newShell(t).through("clean", in)[0]
+	assert.InDelta(t, counts[2050], out[2050], 5)
+	assert.Equal(t, slices.Delete(counts, 2050, 2051), slices.Delete(out, 2050, 2051))
+}

@@ -66,6 +66,12 @@ func eventful(outputs, rows int) []float32 {
 		}
 	}
 	damage(in[len(in)/3:], 11)
+	// The first output's bursts change sides, or jump about, or last too long.
+	for k, burst := range [][]float32{{90, -80, 70, 75}, {90, 80, 85, 40, 42}, {90, -90, 90, -90, 90, -90, 90}} {
+		for row, size := range burst {
+			in[(30+20*k+row)*2*outputs+1] += size
+		}
+	}
 	in[1], in[7] = missing, missing
 	return in
 }

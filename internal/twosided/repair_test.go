@@ -52,6 +52,16 @@ func TestDenseImpulsesAndGaps(t *testing.T) {
 	}
 }
 
+func TestEveryGrossImpulseInACrowdIsRemoved(t *testing.T) {
+	truth := synth.ECG(20000, 1000, 1)
+	width := floats.Max(truth) - floats.Min(truth)
+	damaged := slices.Clone(truth)
+	for k, crowd := range [][]float64{{2, -2, -1.5, 3}, {2, 0, 0, 0, -2, -3, 0, 2}, {-2, 0, 0, 0, -3, 0, 0, -3, 0, 2}} {
+		floats.AddScaled(damaged[5000*(k+1):][:len(crowd)], width, crowd)
+	}
+	assert.InDeltaSlice(t, truth, clean(t, damaged), width/10)
+}
+
 func TestCrowdedImpulsesAreRemovedBetterThanByAHampelFilter(t *testing.T) {
 	truth := synth.ECG(20000, 500, 3)
 	damaged := synth.Damage{Impulses: 0.05}.Apply(truth, 1)

@@ -79,7 +79,7 @@ func (b bypass) apply(chunk *pipeline.Chunk) {
 			case c.UntilRow != nil:
 			case c.By == ByValues && !c.follower.Accepts(v):
 				c.UntilRow = new(chunk.Start + int64(row))
-			case c.isTrigger() && c.counter == nil || summary.Finite(v): // The gaps of a counter or a dead channel are filled as usual.
+			case c.isTrigger() && c.follower.Verdict != trigger.Counts || summary.Finite(v): // The gaps of a counter or a dead channel are filled as usual.
 				out[c.Index] = v
 			}
 		}

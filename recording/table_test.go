@@ -227,6 +227,14 @@ func TestUnsortedTimesAndTransposedArraysGetAWarning(t *testing.T) {
 	assert.Equal(t, []float64{1, 4, 2, 5, 3, 6}, got)
 }
 
+func TestSeriesWithNearlyOneNameStayApartWithAWarning(t *testing.T) {
+	for _, other := range []string{"WEB", "web.", "ｗｅｂ"} {
+		info, _ := mustLoad(t, fileWith(t, "a.csv", "host,time,v\nweb,1,1\ndb,1,1\n"+other+",2,1\ndb,2,1\n"), Options{})
+		assert.Len(t, info.Channels, 3)
+		assert.Contains(t, strings.Join(info.Warnings, " "), `nearly the same: "web", "`+other+`"`)
+	}
+}
+
 func TestOurOwnTablesAreReadAsTheyWereWritten(t *testing.T) {
 	for _, name := range []string{"b.csv", "b.tsv", "b.txt"} {
 		for _, c := range [][3]string{{",a,b", "{I},{A},{B}", "a|b"}, {"time,T [degC],P", "{D},{A},{B}", "T [degC]|P"}} {

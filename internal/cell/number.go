@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/rffbank/rffbank/internal/phrase"
 )
 
@@ -28,6 +30,9 @@ var (
 	// grouped matches digits in threes, once the decimal mark is a point and the separator a comma.
 	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
 
+	// ledgerNegative matches (1.5) and 1.5-, as spreadsheets can show −1.5. A bare (1) is more often a heading.
+	ledgerNegative = regexp.MustCompile(`^(?:\((\d+[.,][\d.,]*\d)\)|(\d[\d.,]*)-)$`)
+
 	swapMarks = strings.NewReplacer(",", ".", ".", ",")
 	// typography undoes the true minus sign, and separators that cannot be a decimal mark.
 	typography = strings.NewReplacer("−", "-", " ", ",", "\u00A0", ",", "\u202F", ",", "'", ",", "’", ",")
@@ -35,6 +40,18 @@ var (
 
 // Parse returns a number and its plain spelling: a decimal point, no separators, all its digits.
 func (s Style) Parse(cell string) (v float64, plain string, ok bool) {
+	if v, plain, ok = s.parseUsual(cell); ok || cell == "" {
+		return v, plain, ok
+	}
+	return s.parseUsual(respell(cell))
+}
+
+// respell narrows full-width digits and puts a ledger's minus sign first.
+func respell(cell string) string {
+	return ledgerNegative.ReplaceAllString(width.Narrow.String(cell), "-$1$2")
+}
+
+func (s Style) parseUsual(cell string) (v float64, plain string, ok bool) {
 	if s.DecimalComma {
 		cell = swapMarks.Replace(cell)
 	}
@@ -79,7 +96,7 @@ func IsNumber(cell string) bool {
 }
 
 // ReadsEitherWay reports whether a number's one mark may be a decimal mark or a thousands separator.
-func ReadsEitherWay(cell string) bool { return eitherWay.MatchString(cell) }
+func ReadsEitherWay(cell string) bool { return eitherWay.MatchString(respell(cell)) }
 
 // Read is Parse for a sample, which may be a gap.
 func (s Style) Read(cell string) (v float64, plain string, err error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/cell"
 	"github.com/rffbank/rffbank/internal/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/roles"
@@ -74,15 +75,25 @@ func (c *checks) conclude() error {
 		c.top.Option(c.roles.Series...))
 }
 
-func (c *checks) warnings() []string {
-	var names []string
+func (c *checks) warnings() (warnings []string) {
+	var unsorted, alike []string
+	spellings := map[string]string{}
 	for i := range c.series {
+		name := c.series[i].name
 		if _, found := c.series[i].order.FirstReversal(); found {
-			names = append(names, c.series[i].name)
+			unsorted = append(unsorted, name)
 		}
+		likeness := cell.Likeness(name)
+		if other, found := spellings[likeness]; found {
+			alike = append(alike, other, name)
+		}
+		spellings[likeness] = name
 	}
-	if names == nil {
-		return nil
+	if unsorted != nil {
+		warnings = append(warnings, "the times are out of order in "+phrase.Names(unsorted)+"; rows are taken as they come, so sort them oldest first")
 	}
-	return []string{"the times are out of order in " + phrase.Names(names) + "; rows are taken as they come, so sort them oldest first"}
+	if alike != nil {
+		warnings = append(warnings, "these are read as different series, though their names are nearly the same: "+phrase.Names(slices.Compact(alike)))
+	}
+	return warnings
 }

@@ -27,7 +27,7 @@ var cancelOutlines = []outline{
 	{8, 1, 1e4, 32},
 	{8, 0, 1e5, 2}, {8, 0, 1e5, 32}, {8, 0, 1e4, 8}, {8, 0, 1e3, 4},
 	{1, 0.8, 1e5, 8}, {1, 3, 1e5, 2}, {1, 2, 1e3, 4},
-	{1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 1e3, 4}, {1, 0, 200, 4},
+	{1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 2e3, 2}, {1, 0, 300, 2},
 }
 
 // A prediction needs the target's level, and so the means have about the model's own memory.

@@ -45,7 +45,8 @@ func (b *Bank) isCalibrated(source int) bool {
 // startWatch finds the readers of each column, and has those that are read watched.
 func (b *Bank) startWatch() {
 	b.readers = make([][]reader, b.spec.Channels)
-	roles, pausing := make([]calibration.Role, b.spec.Channels), make([]bool, b.spec.Channels)
+	roles := make([]calibration.Role, b.spec.Channels)
+	pausing, wandering := make([]bool, b.spec.Channels), make([]bool, b.spec.Channels)
 	for i := range b.spec.Filters {
 		f := &b.spec.Filters[i]
 		for source := range 1 + len(f.Inputs) {
@@ -60,7 +61,14 @@ func (b *Bank) startWatch() {
 			roles[c], pausing[c] = max(roles[c], role), pausing[c] || b.spec.ShapeOf(i).Centred
 		}
 	}
-	b.watch = calibration.NewWatch(roles, calibration.Options{Fixed: b.config.FixedScale, MayPause: pausing, Threads: b.config.threads()})
+	for i, w := range b.wires {
+		if b.recipes[w.Recipe].Season != (Periods{}) {
+			// Its model takes many seasons to learn again, and its level may follow a longer one.
+			wandering[b.spec.Filters[b.outputs[i].First].Target] = true
+		}
+	}
+	options := calibration.Options{Fixed: b.config.FixedScale, MayPause: pausing, MayWander: wandering, Threads: b.config.threads()}
+	b.watch = calibration.NewWatch(roles, options)
 }
 
 // restart starts every filter afresh in the watch's units.
@@ -98,6 +106,9 @@ func changeKind(c calibration.Change, source int, shape *backend.Shape) backend.
 		// An input that has been silent was zero to the model, and still is while it stays at its centre.
 		return backend.Rescale
 	case !shape.Centred || c.OldScale > greatestRatio*c.Scale || c.Scale > greatestRatio*c.OldScale || c.OldScale == 0:
+		return backend.Relearn
+	case source == backend.Target && shape.ReadsOwnPast():
+		// Only the linear terms of an input can be converted.
 		return backend.Relearn
 	case source != backend.Target && shape.Cosines > 0:
 		// The cosines are now other functions of the input.

@@ -47,23 +47,20 @@ const (
 )
 
 // newCandidates binds each outline by the settings that were given, and leaves out those that are then alike.
-func (c *Config) newCandidates(given Settings, p pattern) ([]model, error) {
-	if given.Algorithm.HasDictionary() {
-		m, err := c.newCandidate(model{Settings: given}, p)
-		m.Handicap = c.handicap(&m)
-		return []model{m}, err
-	}
-	outlines := identifyOutlines
-	if c.Job == Cancel {
-		outlines = cancelOutlines
+// single is the shape that one filter with those settings would have.
+func (c *Config) newCandidates(given Settings, p pattern, single *backend.Shape) ([]model, error) {
+	var bound []model
+	switch {
+	case given.Algorithm.HasDictionary():
+		bound = []model{{Settings: given}}
+	case single.ReadsOwnPast():
+		bound = bindOwn(given, len(single.Taps))
+	default:
+		bound = c.bindAll(given, p)
 	}
 	var models []model
-	for _, o := range outlines {
-		// Many lags or features make each candidate costly, so fewer are run.
-		if given.Lags > usualLags && o.lags < usualLags || given.Features > 0 && o.width == 0 {
-			continue
-		}
-		m, err := c.newCandidate(c.bind(o, given, p), p)
+	for _, m := range bound {
+		m, err := c.newCandidate(m, p)
 		if err != nil {
 			return nil, err
 		}
@@ -73,6 +70,22 @@ func (c *Config) newCandidates(given Settings, p pattern) ([]model, error) {
 		}
 	}
 	return models, nil
+}
+
+// bindAll binds the outlines of a filter that reads only other channels.
+func (c *Config) bindAll(given Settings, p pattern) (models []model) {
+	outlines := identifyOutlines
+	if c.Job == Cancel {
+		outlines = cancelOutlines
+	}
+	for _, o := range outlines {
+		// Many lags or features make each candidate costly, so fewer are run.
+		if given.Lags > usualLags && o.lags < usualLags || given.Features > 0 && o.width == 0 {
+			continue
+		}
+		models = append(models, c.bind(o, given, p))
+	}
+	return models
 }
 
 // bind fills in from an outline what was not given.
@@ -126,15 +139,17 @@ func (c *Config) newCandidate(m model, p pattern) (model, error) {
 	if slices.ContainsFunc([]float64{m.Centring, m.Smoothing, 10 * m.Recovery, m.Handicap / arbiter.GreatestRegret}, outside) {
 		return m, fmt.Errorf("a candidate's rates or handicap are out of range: %v", []float64{m.Centring, m.Smoothing, m.Recovery, m.Handicap})
 	}
-	if plain.shape.Rule == backend.Cauchy {
+	centred := !plain.shape.ReadsOwnPast() || m.Centring > 0
+	if plain.shape.Rule == backend.Cauchy && centred {
 		// Unless it was given, γ follows the size of the error.
 		plain.Gamma = m.Gamma
 	}
 	m.Settings, m.shape = plain.Settings, plain.shape
-	m.shape.Centred = !m.shape.Rule.HasDictionary() && m.Features <= backend.MaxCentredFeatures
+	m.shape.Centred = centred && !m.shape.Rule.HasDictionary() && m.Features <= backend.MaxCentredFeatures
 	if m.shape.Centred {
 		m.shape.Widening = 0
 	}
+	m.shape.Change = m.shape.Change && !m.shape.Centred
 	m.shape.Capped = canOvershoot(m.shape.Rule)
 	m.shape.Finish = backend.Prediction
 	if c.Job == Cancel {
@@ -147,6 +162,10 @@ func (c *Config) newCandidate(m model, p pattern) (model, error) {
 // enough to follow the wanted signal.
 func (c *Config) handicap(m *model) float64 {
 	doublings := math.Log2(float64(max(m.Features-1, 1)))
+	if m.shape.ReadsOwnPast() {
+		// A signal's own past all but always says more than its mean.
+		return 0
+	}
 	if c.Job != Cancel {
 		return 2 + 2*doublings
 	}

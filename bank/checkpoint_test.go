@@ -154,6 +154,9 @@ func FuzzLoad(f *testing.F) {
 	f.Add(smallCheckpoint(f))
 	for _, c := range wirings(onCPU) {
 		c.Features, c.Lags = 5, 1
+		if c.Season != (bank.Periods{}) {
+			c.Features = 12
+		}
 		b := open(f, c, nil)
 		step(f, b, eventful(60))
 		f.Add(save(f, b))

@@ -27,6 +27,8 @@ const (
 	textbookLimit   = 1e15
 )
 
+const usualThreshold = 6
+
 var plainFinishes = map[Job]backend.Finish{Clean: backend.Repaired, Cancel: backend.Residual}
 
 // newModel fills in the defaults of a plain filter with the given pattern, and checks the result.
@@ -38,6 +40,9 @@ func (c *Config) newModel(s Settings, p pattern) (model, error) {
 	if err := s.checkRanges(); err != nil {
 		return model{}, err
 	}
+	if err := c.checkOwnLags(s, p); err != nil {
+		return model{}, err
+	}
 	shape := backend.Shape{Rule: a.rule, Horizon: c.Horizon, Finish: plainFinishes[c.Job], Limit: calibratedLimit}
 	if c.Job == Classify {
 		shape.Rule = cmp.Or(a.classifier, a.rule)
@@ -45,8 +50,8 @@ func (c *Config) newModel(s Settings, p pattern) (model, error) {
 	if c.Textbook {
 		shape.Limit = textbookLimit
 	}
-	s = settings.Or(s, c.specialDefaults(shape.Rule, p, s), a.defaults, Settings{Lags: 8, Threshold: 6})
-	if shape.Taps, err = p.taps(s.Lags, c.Horizon); err != nil {
+	s = settings.Or(s, c.specialDefaults(shape.Rule, p, s), a.defaults, Settings{Lags: usualLags, Threshold: usualThreshold})
+	if shape.Taps, err = p.taps(s, c.Horizon); err != nil {
 		return model{}, err
 	}
 	shape.Change = shape.ReadsOwnPast() && !c.Textbook
@@ -75,6 +80,9 @@ func (c *Config) specialDefaults(rule backend.Rule, p pattern, given Settings) (
 	if c.Job == Classify {
 		s.Lags, s.Threshold = 1, Off
 	}
+	if given.Season != (Periods{}) && !p.readsOthers() {
+		s.Lags = seasonLags
+	}
 	if c.Textbook {
 		s.Bandwidth, s.Threshold = 1, Off
 	}
@@ -86,8 +94,12 @@ func (c *Config) specialDefaults(rule backend.Rule, p pattern, given Settings) (
 		case c.Job == Cancel && !c.Textbook:
 			// The error is the wanted signal, and may be as large as the channel.
 			s.Gamma = 1
-		case c.Job == Predict && !c.Textbook && !given.Plain && given.Gamma == 0 && p.readsOwnPast():
+		case c.Job == Predict && !c.Textbook && !given.Plain && given.Gamma == 0 && p.readsOwnPast(given):
 			s.Widening = 6
+			if given.Season != (Periods{}) {
+				// A holiday or a storm is no rule for other days, and a long memory would keep it.
+				s.Widening = 2
+			}
 		}
 	}
 	if rule.HasMatrix() {

@@ -17,7 +17,8 @@ type recipe struct {
 
 // newRecipe works out the models of a filter with the given pattern.
 func (c *Config) newRecipe(given Settings, p pattern) (recipe, error) {
-	given = settings.Or(given, c.Settings, Settings{Algorithm: RFFCCG})
+	given = settings.Or(given, c.Settings)
+	given = settings.Or(given, c.farSeasonDefaults(given), Settings{Algorithm: RFFCCG})
 	m, err := c.newModel(given, p)
 	if err != nil {
 		return recipe{}, err
@@ -33,19 +34,29 @@ func (c *Config) newRecipe(given Settings, p pattern) (recipe, error) {
 		r.arbiter = arbiter.Subtracting
 	case c.Job == Clean:
 		r.arbiter = arbiter.Repairing
-	case c.Horizon == 1 && m.shape.ReadsOwnPast():
+	case c.Horizon == 1 && m.shape.ReadsOwnPast() && !given.addsOwnLags():
 		r.arbiter = arbiter.FallingBack
 	case c.Horizon == 1:
 		r.arbiter = arbiter.Selecting
 	}
 	if r.chooses() {
 		r.Settings = given
-		r.models, err = c.newCandidates(given, p)
+		r.models, err = c.newCandidates(given, p, &m.shape)
 		return r, err
 	}
 	m.shape.Finish, m.shape.Capped = backend.Prediction, canOvershoot(m.shape.Rule)
 	r.models = []model{m}
 	return r, nil
+}
+
+// farSeasonDefaults are those of a seasonal filter with a Horizon above 1, which cannot choose among candidates.
+// Its errors come in runs as long as the horizon, so it has few independent ones to learn from.
+func (c *Config) farSeasonDefaults(given Settings) Settings {
+	sized := given.Algorithm != "" || given.Features != 0 || given.Bandwidth != 0
+	if c.Horizon == 1 || given.Season == (Periods{}) || sized || c.Textbook {
+		return Settings{}
+	}
+	return Settings{Algorithm: Linear, Forget: 0.9997, Ridge: 1e-6}
 }
 
 func canOvershoot(rule backend.Rule) bool { return rule == backend.LMS || rule == backend.Correntropy }

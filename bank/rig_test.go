@@ -143,6 +143,8 @@ func wirings(runtime bank.Runtime) map[string]bank.Config {
 			{Target: 1, Taps: lagsOf(1, 1, 40)}, {Target: 0, Inputs: []int{3}, Taps: append(lagsOf(2, 5), lagsOf(0, 1, 2)...)},
 		}},
 	}
+	configs["season"] = bank.Config{Settings: bank.Settings{Season: bank.Periods{6}}}
+	configs["feedback"] = bank.Config{Filters: crossed[1:], Settings: bank.Settings{Feedback: 2}}
 	var mixed []bank.Filter
 	for i, a := range bank.Algorithms() {
 		if runtime.Backend != bank.GPU || !a.HasDictionary() {
@@ -151,7 +153,7 @@ func wirings(runtime bank.Runtime) map[string]bank.Config {
 	}
 	configs["every algorithm"] = bank.Config{Filters: append(mixed, crossed[0], bank.Filter{Target: 3})}
 	for name, c := range configs {
-		c.Channels, c.Settings, c.Runtime = 4, bank.Settings{Features: 14, Lags: 3}, runtime
+		c.Channels, c.Features, c.Lags, c.Runtime = 4, 14, 3, runtime
 		configs[name] = c
 	}
 	return configs

@@ -13,8 +13,9 @@ const Off = setting.Off
 // Settings are what may differ from filter to filter. A zero field takes the value in Config.Settings, and
 // then the default. Sizes are in calibrated units, in which a channel has a deviation of about 1.
 //
-// A filter that reads only other channels is a set of candidates, unless it is Plain. The settings that are given
-// bind them all, and they differ in the rest. docs/cancel.md lists them. The defaults below are a single filter's.
+// A filter that reads only other channels, or has a Season or Feedback, is a set of candidates unless it is Plain.
+// The settings that are given bind them all, and they differ in the rest. docs/cancel.md, predict.md and identify.md
+// list them. The defaults below are a single filter's.
 //
 // Filters share vector registers, and so run fastest, when they agree in Algorithm, Features and the lags that they read.
 type Settings struct {
@@ -26,6 +27,11 @@ type Settings struct {
 	Features int `json:"features,omitempty" help:"Cosines and linear terms a filter (64), or the most centres of a dictionary (500)."`
 	// Lags is the number of samples read from each input channel. It defaults to 8, or 1 for Classify; n is at most 512.
 	Lags int `json:"lags,omitempty" range:"1,512" help:"Samples read from each input channel (8; classify 1)."`
+	// Season has a filter also read its target around these periods back. With a Horizon of 1 it is then a set of
+	// candidates. With a longer one it is Linear, unless Algorithm, Features or Bandwidth is given. Lags defaults to 4.
+	Season Periods `json:"season,omitzero" placeholder:"N,N" help:"Also read the lags around these periods, in rows, such as 24,168."`
+	// Feedback has a filter with Inputs also read its target's last so many samples.
+	Feedback int `json:"feedback,omitempty" range:"1,512" help:"For identify: also read this many of the target's last samples."`
 	// Bandwidth is σ of the Gaussian kernel. It defaults to √n, or √n − 0.7 for Classify.
 	Bandwidth float64 `json:"bandwidth,omitempty" range:"1e-6,1e6" help:"Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less)."`
 	// Forget is the forgetting factor λ of RFFCCG, RFFCG and Linear. It defaults to 0.999.
@@ -35,8 +41,9 @@ type Settings struct {
 	Gamma float64 `json:"gamma,omitempty" range:"1e-6,1e6" help:"Size of error that the loss starts to discount (0.3; cancel 1, classify 2)."`
 	// Widening lets the Cauchy loss discount errors only beyond this many of their running deviations, where that is more
 	// than Gamma. A filter then recovers from a real change as fast as under squared error. It defaults to 6 where
-	// Predict reads the target's own past, unless Gamma or Plain is given. Candidates that follow the error need none.
-	Widening float64 `json:"widening,omitempty" range:"0.1,100" off:"yes" help:"Running deviations of the error to which --gamma widens, or 0 for none (6 for predict without --gamma)."`
+	// Predict reads the target's own past, or 2 with a Season, unless Gamma or Plain is given.
+	// Candidates that follow the error need none.
+	Widening float64 `json:"widening,omitempty" range:"0.1,100" off:"yes" help:"Running deviations of the error to which --gamma widens, or 0 for none (6 for predict without --gamma; 2 with --season)."`
 	// Ridge pulls the weights towards zero. It defaults to 1e-5; to 3e-6 with Inputs and a Forget up to 0.999;
 	// to 1e-4 with a Forget above 0.9999; and to 0.1 with a dictionary, which cannot do without.
 	// With less, a float32 filter can diverge on a signal that is free of noise.
@@ -69,6 +76,9 @@ func (s *Settings) checkRanges() error {
 	}
 	return nil
 }
+
+// addsOwnLags reports whether the settings have a filter read more of its target's past than its wiring says.
+func (s *Settings) addsOwnLags() bool { return s.Season != Periods{} || s.Feedback > 0 }
 
 // threshold is +Inf where repair is off.
 func (s *Settings) threshold() float64 {

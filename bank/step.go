@@ -26,6 +26,9 @@ type Block struct {
 	Lengths []int
 	// Frozen uses the models and calibration as they are, and learns nothing.
 	Frozen bool
+	// FreeRun is Frozen, and also ignores the targets: each filter reads its own predictions in their place.
+	// It is for Predict.
+	FreeRun bool
 }
 
 // Step runs every filter over in, which is rows × channels, and writes rows × filters to out.
@@ -74,6 +77,9 @@ func (b *Bank) checkBlock(block Block) (rows int, err error) {
 		return 0, fmt.Errorf("the scores have %d values; like the output, they need %d", len(block.Scores), len(block.Out))
 	case overlap(block.In, block.Out) || overlap(block.In, block.Scores) || overlap(block.Out, block.Scores):
 		return 0, errors.New("the input, output and scores share memory; each needs its own")
+	}
+	if block.FreeRun && b.config.Job != Predict {
+		return 0, fmt.Errorf("the %s job has no FreeRun, which is for %s", b.config.Job, Predict)
 	}
 	if err := b.checkArrayBlock(block, rows); err != nil || block.Lengths == nil {
 		return rows, err
@@ -153,6 +159,10 @@ func (b *Bank) stepChunk(block Block, from, to int) (err error) {
 	}
 	if chunk.In, err = b.addDelayed(chunk.In); err != nil {
 		return err
+	}
+	if block.FreeRun {
+		chunk.Mode, chunk.FreeRun = backend.Ahead, true
+		return b.backend.Step(chunk)
 	}
 	if block.Frozen {
 		chunk.Mode = backend.Frozen

@@ -53,26 +53,39 @@ func (p pattern) readsOthers() bool {
 	return p.inputs > 0 || slices.ContainsFunc(p.single, func(tap backend.Tap) bool { return tap.Source != backend.Target })
 }
 
-func (p pattern) readsOwnPast() bool {
-	return !p.readsOthers() || slices.ContainsFunc(p.single, func(tap backend.Tap) bool { return tap.Source == backend.Target })
+func (p pattern) readsOwnPast(s Settings) bool {
+	onTarget := func(tap backend.Tap) bool { return tap.Source == backend.Target }
+	return !p.readsOthers() || s.addsOwnLags() || slices.ContainsFunc(p.single, onTarget)
 }
 
 // taps returns them in order of source and lag, so that the first is the target's newest if it reads that.
-func (p pattern) taps(lags, horizon int) ([]backend.Tap, error) {
-	if n := p.inputs * lags; n > backend.MaxTaps {
+func (p pattern) taps(s Settings, horizon int) ([]backend.Tap, error) {
+	if n := p.inputs * s.Lags; n > backend.MaxTaps {
 		return nil, &SettingError{Field: "Lags",
-			problem: fmt.Sprintf("%d input channels at %d $Lags make %d inputs; the limit is %d", p.inputs, lags, n, backend.MaxTaps)}
+			problem: fmt.Sprintf("%d input channels at %d $Lags make %d inputs; the limit is %d", p.inputs, s.Lags, n, backend.MaxTaps)}
 	}
-	if p.inputs == 0 && len(p.single) == 0 {
-		return backend.OwnPast(lags, horizon), nil
+	taps := append(backend.FromInputs(p.inputs, s.Lags), p.single...)
+	if len(taps) == 0 {
+		taps = backend.OwnPast(s.Lags, horizon)
 	}
-	taps := append(backend.FromInputs(p.inputs, lags), p.single...)
+	added := backend.OwnPast(s.Feedback, horizon)
+	for _, lag := range s.Season.lags(horizon) {
+		added = append(added, backend.Tap{Source: backend.Target, Lag: lag})
+	}
+	for _, tap := range added {
+		if !slices.Contains(taps, tap) {
+			taps = append(taps, tap)
+		}
+	}
 	slices.SortFunc(taps, func(a, b backend.Tap) int { return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Lag, b.Lag)) })
 	history := 0
 	for _, depth := range (backend.Shape{Taps: taps}).Depths() {
 		history += depth
 	}
 	switch {
+	case len(taps) > backend.MaxTaps && s.addsOwnLags():
+		return nil, &SettingError{Field: "Lags",
+			problem: fmt.Sprintf("$Lags, $Season and $Feedback together read %d samples; the limit is %d", len(taps), backend.MaxTaps)}
 	case len(taps) > backend.MaxTaps:
 		return nil, fmt.Errorf("its Inputs and Taps read %d samples; the limit is %d", len(taps), backend.MaxTaps)
 	case history > backend.MaxHistory:

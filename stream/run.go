@@ -112,7 +112,7 @@ func (r *run) pipeline(out sink) *pipeline.Pipeline {
 	p := &pipeline.Pipeline{
 		Reader: r.input.Reader, Bank: m.Bank, Channels: m.config.Channels, Filters: len(m.config.Filters),
 		Block: r.options.Block, Calibrate: r.calibrationRows(), Frozen: r.options.Freeze, Scores: r.task.Events != "",
-		Damage: m.config.Array,
+		Damage: m.config.Array, FreeRun: r.runsFree(),
 		Ragged: info.Long && len(m.config.Filters[0].Inputs) == 0,
 		Consume: func(c *pipeline.Chunk) error {
 			r.progress(c.Start+int64(c.Rows), info.Rows)
@@ -127,6 +127,9 @@ func (r *run) pipeline(out sink) *pipeline.Pipeline {
 	}
 	return p
 }
+
+// runsFree reports whether the models are to read their own output, since the input has no targets.
+func (r *run) runsFree() bool { return r.task.Job == Identify && len(r.input.wiring.targets) == 0 }
 
 // calibrationRows is zero for a bank that has its units already, or takes none.
 func (r *run) calibrationRows() int {

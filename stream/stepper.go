@@ -21,7 +21,8 @@ type Stepper struct {
 	mutex  sync.Mutex
 	model  *model
 	bypass bypass
-	frozen bool
+	// frozen and freeRun are as in bank.Block.
+	frozen, freeRun bool
 	// padded is the bank's input, if that has targets which the rows lack.
 	padded []float32
 }
@@ -41,7 +42,7 @@ func NewStepper(ctx context.Context, t Task, o Options) (*Stepper, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stepper{frozen: o.Freeze}
+	s := &Stepper{frozen: o.Freeze, freeRun: r.runsFree()}
 	if s.Layout, err = r.layout(possible); err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func (s *Stepper) Step(ctx context.Context, in, out []float32) (rows int, err er
 	}
 
 	start := s.model.Samples()
-	err = s.model.StepBlock(ctx, bank.Block{In: in, Out: out, Frozen: s.frozen})
+	err = s.model.StepBlock(ctx, bank.Block{In: in, Out: out, Frozen: s.frozen, FreeRun: s.freeRun})
 	rows = int(s.model.Samples() - start)
 	if rows > 0 && len(s.bypass) > 0 {
 		s.bypass.apply(&pipeline.Chunk{Block: &recording.Block{Start: start, Rows: rows}, In: in[:rows*channels], Out: out[:rows*len(s.Names)]})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/setting"
 )
 
 // The work allowed at an Effort of 1, in the units of space.cost. The targets share totalWork. However many
@@ -65,12 +66,19 @@ func newSearch(c bank.Config, samples []float32, o Options) (*search, error) {
 		}
 		// The last Delay samples of a target are never estimated.
 		series := s.series[f.Target]
+		added, err := addedTaps(&full, f.Settings)
+		if err != nil {
+			return nil, err
+		}
 		t := &target{
-			space: newSpace(&c, own, f), channel: f.Target, inputChannels: f.Inputs, taps: f.Taps,
+			space: newSpace(&c, own, f, added), channel: f.Target, inputChannels: f.Inputs, taps: f.Taps,
 			rows: scoredRows(series[:max(len(series)-c.Delay, 0)]),
 		}
 		if hasCandidates(&given, &given.Filters[i]) {
 			t.candidates = &given.Filters[i].Settings
+		}
+		if given.Job == bank.Predict && !c.Textbook && len(f.Inputs)+len(f.Taps) == 0 && f.Season == (bank.Periods{}) {
+			t.seasonless = new(setting.TableOf[bank.Settings]().Or(own, c.Settings))
 		}
 		s.targets = append(s.targets, t)
 		if t.rows != nil {
@@ -93,10 +101,11 @@ func complete(c bank.Config) (bank.Config, bank.Info, error) {
 	return b.Config(), b.Info(), b.Close()
 }
 
-// hasCandidates reports whether a filter reads only other channels, in a job that then chooses among several.
+// hasCandidates reports whether a filter chooses among several.
 func hasCandidates(c *bank.Config, f *bank.Filter) bool {
 	own := len(f.Inputs)+len(f.Taps) == 0 || slices.ContainsFunc(f.Taps, func(tap bank.Tap) bool { return tap.Channel == f.Target })
-	return !own && !f.Plain && !c.Textbook && c.Job != bank.Classify && c.Horizon == 1
+	longer := c.Job == bank.Predict && (f.Season != bank.Periods{} || f.Feedback > 0)
+	return (!own || longer) && !f.Plain && !c.Textbook && c.Job != bank.Classify && c.Horizon == 1
 }
 
 func (s *search) run(ctx context.Context) error {

@@ -80,13 +80,13 @@ type space struct {
 	ladders [knobs][]float64
 	// mayBeLinear is set unless the algorithm is held.
 	mayBeLinear bool
-	// sources is the number of channels that are read at every lag, and singles the number of Taps.
+	// sources is the number of channels that are read at every lag, and singles that of any other taps.
 	sources, singles     int
 	ownSpacing, textbook bool
 }
 
 // newSpace takes the filter's own settings as they were asked for, and the filter as the bank completed it.
-func newSpace(c *bank.Config, own bank.Settings, f bank.Filter) *space {
+func newSpace(c *bank.Config, own bank.Settings, f bank.Filter, addedTaps int) *space {
 	s := &space{
 		given: f.Settings, ladders: ladders, sources: len(f.Inputs), singles: len(f.Taps), textbook: c.Textbook,
 		mayBeLinear: own.Algorithm == "" && c.Algorithm == "" && !c.Textbook,
@@ -95,6 +95,7 @@ func newSpace(c *bank.Config, own bank.Settings, f bank.Filter) *space {
 	if s.sources+s.singles == 0 {
 		s.sources = 1
 	}
+	s.singles += addedTaps
 	s.origin = pointOf(f.Settings)
 	filters, banks := pointOf(own), pointOf(c.Settings)
 	for k := range knobs {

@@ -15,6 +15,8 @@ type target struct {
 	taps          []bank.Tap
 	// candidates is nil, or the settings as they were given of a filter that chooses among candidates.
 	candidates *bank.Settings
+	// seasonless is nil, or the settings as they were given of a filter that may be given a Season.
+	seasonless *bank.Settings
 	// rows are the rows of the channel that are scored. With none, the filter is not tuned.
 	rows []int32
 	// credit is the work that may still be done, in the units of space.cost.

@@ -45,6 +45,9 @@ type Choice struct {
 //
 // A filter that chooses among candidates keeps them, with a Gain of 0, unless the best single filter beats them.
 //
+// Where Predict reads only a channel's own past, Search also looks for its periods. If a filter with that Season
+// and default settings is as good as the best without one, it is the choice.
+//
 // If ctx ends first, Search soon returns its error.
 func Search(ctx context.Context, c bank.Config, samples []float32, o Options) ([]Choice, error) {
 	o.Effort, o.Calibrate = cmp.Or(o.Effort, 1), cmp.Or(o.Calibrate, 1000)
@@ -66,6 +69,9 @@ func Search(ctx context.Context, c bank.Config, samples []float32, o Options) ([
 		choices[i] = t.choice()
 	}
 	if err := s.confirm(ctx, cmp.Or(c.Job, bank.Predict), choices); err != nil {
+		return nil, err
+	}
+	if err := s.trySeasons(ctx, choices); err != nil {
 		return nil, err
 	}
 	return choices, nil

@@ -52,7 +52,7 @@ type Shape struct {
 	Horizon int
 	// Change adds x[0] to the prediction, so that the model learns the change from that tap.
 	Change bool
-	// Centred gives the model a Centring. It is for taps on inputs alone, a Horizon of 1, and up to MaxCentredFeatures.
+	// Centred gives the model a Centring. It is for a Horizon of 1, no Change, and up to MaxCentredFeatures.
 	Centred bool
 	// Capped keeps η of LMS and Correntropy at or under 1/z·z, so that a step cannot overshoot.
 	Capped bool

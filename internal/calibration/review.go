@@ -11,6 +11,8 @@ import (
 const (
 	// far is the distance from the centre, in scales, beyond which a third of each window must lie.
 	far = 8
+	// wandered takes the place of far in a channel that may wander, as a temperature does through the year.
+	wandered = 32
 	// quiet is how many times smaller than its scale a channel's spread must be.
 	quiet = 32
 	// silent takes the place of quiet in a channel that may pause, as speech does.
@@ -114,12 +116,16 @@ func similar(a, b backend.Calibration) bool {
 // strayed reports whether a third of each window's probes are far from the centre.
 func (s *stripe) strayed(c int) bool {
 	ch, width := &s.channels[c], len(s.channels)
+	reach := far * ch.Scale
+	if s.mayWander[c] {
+		reach = wandered * ch.Scale
+	}
 	for half := range 2 {
 		outside, present := 0, 0
 		for k := half * Probes / 2; k < (half+1)*Probes/2; k++ {
 			if v := s.probes[k*width+c]; finite(v) {
 				present++
-				if math.Abs(float64(v)-ch.Centre) > far*ch.Scale {
+				if math.Abs(float64(v)-ch.Centre) > reach {
 					outside++
 				}
 			}

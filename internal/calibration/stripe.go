@@ -12,11 +12,11 @@ const stripeWidth = 2048
 
 // stripe is some neighbouring channels, which one thread watches. It numbers them from 0.
 type stripe struct {
-	first    int
-	fixed    bool
-	roles    []Role
-	mayPause []bool
-	channels []Channel
+	first               int
+	fixed               bool
+	roles               []Role
+	mayPause, mayWander []bool
+	channels            []Channel
 	// probes is Probes × channels.
 	probes []float32
 	// Channel c has seen clock − behind[c] samples.
@@ -38,7 +38,7 @@ type stripe struct {
 
 func newStripe(first int, roles []Role, fixed bool) *stripe {
 	s := &stripe{
-		first: first, fixed: fixed, roles: roles, mayPause: make([]bool, len(roles)),
+		first: first, fixed: fixed, roles: roles, mayPause: make([]bool, len(roles)), mayWander: make([]bool, len(roles)),
 		channels: make([]Channel, len(roles)), behind: make([]int64, len(roles)),
 		probes: slices.Repeat([]float32{float32(math.NaN())}, Probes*len(roles)), stale: true,
 	}

@@ -28,6 +28,8 @@ type Options struct {
 	Fixed bool
 	// MayPause is nil, or marks the channels that keep their units through all but the deepest quiet.
 	MayPause []bool
+	// MayWander is nil, or marks the channels that keep their units through a wider drift.
+	MayWander []bool
 	// Threads is the most goroutines that are kept busy, the caller's among them.
 	Threads int
 }
@@ -38,6 +40,7 @@ func NewWatch(roles []Role, o Options) *Watch {
 	for first := 0; first < len(roles); first += stripeWidth {
 		s := newStripe(first, roles[first:min(first+stripeWidth, len(roles))], o.Fixed)
 		copy(s.mayPause, o.MayPause[min(first, len(o.MayPause)):])
+		copy(s.mayWander, o.MayWander[min(first, len(o.MayWander)):])
 		w.stripes = append(w.stripes, s)
 	}
 	w.pool = pool.New(min(o.Threads, len(w.stripes)+1), w.observe)

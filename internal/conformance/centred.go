@@ -9,7 +9,7 @@ import (
 )
 
 func centred(s backend.Shape, finish backend.Finish) backend.Shape {
-	s.Centred, s.Finish = true, finish
+	s.Centred, s.Change, s.Finish = true, false, finish
 	return s
 }
 
@@ -23,6 +23,7 @@ func centredShapes(size Size) []backend.Shape {
 	shapes := []backend.Shape{
 		centred(wired(cg, 5, 2, 2), explained), centred(wired(cg, 24, 1, 1), backend.Prediction), centred(wired(cg, 64, 1, 8), explained),
 		centred(wired(backend.Squared, 135, 2, 3), backend.Prediction), centred(capped(wired(backend.Correntropy, 30, 2, 2)), explained),
+		centred(tapped(cg, 20, feedback), backend.Prediction),
 	}
 	if size == Full {
 		shapes = append(shapes, centred(wired(cg, 100, 3, 2), explained), centred(wired(backend.LMS, backend.MaxCentredFeatures, 1, 2), explained))

@@ -175,7 +175,7 @@ func feedingShapes(size Size) []backend.Shape {
 func aheadShapes() []backend.Shape {
 	return []backend.Shape{
 		finishing(wired(backend.Cauchy, 12, 0, 3), backend.Repaired), forecasting(tapped(backend.Cauchy, 16, seasonal), 4),
-		tapped(backend.LMS, 16, feedback),
+		tapped(backend.LMS, 16, feedback), centred(tapped(backend.Cauchy, 16, feedback), backend.Prediction),
 	}
 }
 

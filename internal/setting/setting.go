@@ -67,7 +67,7 @@ func (s Setting[S]) isOff(v reflect.Value) bool { return s.MayBeOff && v.Float()
 // Allows reports whether the setting's value in a struct is zero, Off where it may be, or within its range.
 func (s Setting[S]) Allows(all *S) bool {
 	v := s.In(all)
-	if v.IsZero() || v.Kind() == reflect.String || v.Kind() == reflect.Bool || s.isOff(v) {
+	if v.IsZero() || !v.CanConvert(reflect.TypeFor[float64]()) || s.isOff(v) {
 		return true
 	}
 	number := v.Convert(reflect.TypeFor[float64]()).Float()
@@ -79,8 +79,11 @@ func (s Setting[S]) Spell(all *S) string {
 	if s.isOff(s.In(all)) {
 		return "off"
 	}
-	if v := s.In(all); v.Kind() == reflect.Bool {
+	switch v := s.In(all); {
+	case v.Kind() == reflect.Bool:
 		return map[bool]string{true: "yes", false: "0"}[v.Bool()]
+	case v.Kind() == reflect.Array && v.IsZero():
+		return "0"
 	}
 	return fmt.Sprint(s.In(all))
 }

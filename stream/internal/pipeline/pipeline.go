@@ -22,6 +22,8 @@ type Pipeline struct {
 	Block, Calibrate int
 	// Frozen learns nothing. Scores asks for Chunk.Scores. Ragged stops each channel at its length.
 	Frozen, Scores, Ragged bool
+	// FreeRun is as in bank.Block.
+	FreeRun bool
 	// Damage asks for Chunk.Damage.
 	Damage bool
 
@@ -141,7 +143,7 @@ func (p *Pipeline) step(ctx context.Context, source *feed, spare <-chan Chunk, s
 		}
 		lengths = p.lengthsOf(c.Block, lengths)
 		// A block once begun is finished, so that the state ends where the output does.
-		block := bank.Block{In: c.In, Out: c.Out, Scores: c.Scores, Damage: c.Damage, Lengths: lengths, Frozen: p.Frozen}
+		block := bank.Block{In: c.In, Out: c.Out, Scores: c.Scores, Damage: c.Damage, Lengths: lengths, Frozen: p.Frozen, FreeRun: p.FreeRun}
 		if err := p.Bank.StepBlock(context.WithoutCancel(ctx), block); err != nil {
 			return false, err
 		}

@@ -74,7 +74,9 @@ func (s *stretch) watchLevel(m *model, distance, near float64) {
 	size, departure := math.Abs(distance), math.Abs(distance-s.Offset)
 	spent := s.Steady > 32 && size < s.Height/4 && departure < size/8
 	lasting := float64(s.Steady) > min(shortRows+fadeRows*math.Abs(s.Offset)/m.Swing, shiftRows)
-	if s.Fading > 0 || spent || lasting {
+	// Weak neighbours carry only a short repair, which must have met the samples by its end.
+	expiring := s.Age >= shortRows-fadeRows && !s.Fit.trusted(shortRows+1)
+	if s.Fading > 0 || spent || lasting || expiring {
 		s.Fading++
 	}
 	if departure < max(2*near, size/8) {

@@ -224,9 +224,25 @@ func TestALastingStepIsFollowedInTheEnd(t *testing.T) {
 	r := live(t, s)
 	assert.Greater(t, r.share(Pop, 5, 1500, 2000), 0.99)
 	assert.Equal(t, 1.0, r.share(Good, 5, 3000, 5000), "the step back is no pop either")
-	out := r.channel(5)
-	for row := 1501; row < 3000; row++ {
-		require.Less(t, math.Abs(out[row]-out[row-1]), jump/3, row)
+	assertNoStep(t, r.channel(5)[1500:3000], jump/3)
+}
+
+func TestARepairThatWeakNeighboursCannotCarryFadesOut(t *testing.T) {
+	s := generate(12, 3000, 9)
+	stranger := generate(1, 3000, 10)
+	floats.AddScaled(s[5], 1.5*s.deviation(5)/stranger.deviation(0), stranger[0])
+	jump := 8 * s.deviation(5)
+	floats.AddConst(jump, s[5][1500:])
+	r := live(t, s)
+	assert.Equal(t, 1.0, r.share(Pop, 5, 1510, 1500+shortRows-fadeRows))
+	assert.Equal(t, 1.0, r.share(Good, 5, 1510+shortRows, 3000))
+	assertNoStep(t, r.channel(5)[1499:], jump/3)
+}
+
+func assertNoStep(t *testing.T, out []float64, least float64) {
+	t.Helper()
+	for row := 1; row < len(out); row++ {
+		require.Less(t, math.Abs(out[row]-out[row-1]), least, row)
 	}
 }
 

@@ -89,9 +89,9 @@ func (r *Repairer) catchUp(c int) {
 	}
 }
 
-// resume ends a stretch. After a long one the channel may be at any level, and the sample gives it.
+// resume ends a stretch. After a long one or a fade the channel may be at any level, and the sample gives it.
 func (ch *channel) resume(sample float32) {
-	if ch.Stretch.Age > shortRows {
+	if ch.Stretch.Age > shortRows || ch.Stretch.Fading == fadeRows {
 		ch.Level = float64(sample) - ch.Swings[0]
 	}
 	// Noise is a series of jumps, and may seem to end between them.

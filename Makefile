@@ -14,6 +14,7 @@ VERSION ?= $(shell git describe --tags --always --dirty --abbrev=12 --long 2>/de
 release_flags = -trimpath -ldflags '-s -w -X $(shell go list -m)/internal/version.release=$(VERSION)'
 
 include gpu/gpu.mk
+include python/python.mk
 include cmd/gpubench/bundle.mk
 
 build:

@@ -1,9 +1,8 @@
 # The bundle for a GPU machine, and the peers. Paths are relative to the repository root, and the CUDA variables
-# come from gpu/gpu.mk. docs/gpubench.md explains the targets.
+# come from gpu/gpu.mk and the Python ones from python/python.mk. docs/gpubench.md explains the targets.
 
 BUNDLE := dist/gpu-bundle
 BUNDLE_MIB := 45
-PYTHON_TOOLS := $(CURDIR)/.tools/python
 
 bundle_flags = -tags "cuda $(bundle_tags)" $(release_flags)
 # The packages whose tests use a GPU.
@@ -29,9 +28,5 @@ gpu-bundle: gpu-commands
 test-gpu-bundle: gpu-bundle sim-driver
 	$(SIM_ENV) RFFBANK_BUNDLE=$(CURDIR)/$(BUNDLE) go test -count=1 -run CheckScript ./cmd/gpubench
 
-$(PYTHON_TOOLS)/bin/mypy:
-	@$(call need_micromamba,NumPy with ruff and mypy to run in peers/)
-	micromamba create -q -y -p $(PYTHON_TOOLS) -c conda-forge python=3.12 numpy ruff mypy
-
-lint-peers: | $(PYTHON_TOOLS)/bin/mypy
+lint-peers: $(python_tools)
 	cd peers && PATH="$(PYTHON_TOOLS)/bin:$$PATH" && ruff check && ruff format --check && mypy

@@ -74,6 +74,9 @@ func (a *Arrays) Paths() []string {
 	return append(slices.Collect(maps.Keys(a.Outputs)), InputPath)
 }
 
+// ErrNoRoom is within the error of a Resize that the system refused.
+var ErrNoRoom = errors.New("there is not enough memory")
+
 var errReturned = errors.New("the job was stopped")
 
 // Use runs a function that touches the arrays' memory, unless that has been returned.

@@ -1,0 +1,88 @@
+"""Jobs on Dask arrays.
+
+The channels are cut into groups and the rows into chunks. One task takes one group through one chunk, from the
+checkpoint that the task before it left. So each group is a chain of pure tasks, and no chain waits for another.
+"""
+
+from collections.abc import Mapping
+from operator import itemgetter
+from typing import Any
+
+import dask.array as da
+import numpy as np
+from dask.base import tokenize
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import DataNode, GraphNode, List, Task, TaskRef
+from dask.typing import Key
+
+from .._samples import Input, Output
+from .plan import Plan, make_plan
+from .reading import Reading
+from .task import filter_chunk
+
+# A chunk is read once its chain has finished the chunk that is this many before it.
+_CHUNKS_AHEAD = 2
+
+
+def run_lazily(job: str, x: Input, flags: Mapping[str, object]) -> Output:
+    """Returns a job's output as a Dask array. It checks the keywords, and reads no sample."""
+    plan = make_plan(job, x, flags)
+    array: Any = x.data
+    rows = _join_first(array.chunks[0], plan.least_rows)
+    targets = _columns(array, plan.columns).rechunk((rows, plan.widths))
+    shared = [_columns(array, plan.shared).rechunk((rows, -1))] if plan.shared else []
+
+    name = f"rffbank-{job}-{tokenize(array, plan)}"
+    graph = _chains(name, plan, targets, shared)
+    layers = HighLevelGraph.from_collections(name, graph, dependencies=[targets, *shared])
+    chunks = ((plan.ahead,) if plan.ahead else rows, tuple(group.outputs for group in plan.groups))
+    result = da.Array(layers, name, chunks, meta=np.empty((0, 0), plan.dtype))
+    if not plan.ahead:
+        result = result.rechunk({0: array.chunks[0]})
+    return Output(job, result, plan.names, plan.sources, plan.classes, follows=plan.ahead > 0)
+
+
+def _chains(name: str, plan: Plan, targets: da.Array, shared: list[da.Array]) -> dict[Key, GraphNode]:
+    token = name.rpartition("-")[2]
+
+    def key(role: str, *place: int) -> Key:
+        return (f"rffbank-{role}-{token}", *place)
+
+    reading = Reading([targets, *shared], token)
+    graph: dict[Key, GraphNode] = {}
+
+    def add(node: GraphNode) -> None:
+        graph[node.key] = node
+
+    add(DataNode(key("files"), plan.files))
+    chunks, groups = targets.numblocks
+    for g, group in enumerate(plan.groups):
+        add(DataNode(key("group", g), group))
+    for t in range(chunks):
+        blocks = [[(targets.name, t, g), *((part.name, t, 0) for part in shared)] for g in range(groups)]
+        gates = [key("done", t - _CHUNKS_AHEAD, g) if t >= _CHUNKS_AHEAD else None for g in range(groups)]
+        is_last = t == chunks - 1
+        for g, parts in enumerate(reading.hold_back(blocks, gates)):
+            state = TaskRef(key("state", t - 1, g)) if t > 0 else None
+            both = key("filter", t, g)
+            given = (TaskRef(key("group", g)), TaskRef(key("files")), List(*map(TaskRef, parts)), state, is_last)
+            add(Task(both, filter_chunk, *given))
+            add(Task(key("state", t, g), itemgetter(1), TaskRef(both)))
+            add(Task(key("done", t, g), bool, TaskRef(both)))
+            if is_last or not plan.ahead:
+                add(Task((name, 0 if plan.ahead else t, g), itemgetter(0), TaskRef(both)))
+    return graph | reading.graph
+
+
+def _join_first(chunks: tuple[int, ...], least: int) -> tuple[int, ...]:
+    """Joins the first chunks until they have at least so many rows, and drops the empty ones."""
+    first, *rest = (rows for rows in chunks if rows > 0)
+    while rest and first < least:
+        first += rest.pop(0)
+    return (first, *rest)
+
+
+def _columns(array: da.Array, columns: list[int]) -> Any:
+    """Takes some columns. Dask is quicker with a slice than with a list."""
+    span = range(columns[0], columns[-1] + 1)
+    return array[:, span.start : span.stop] if columns == list(span) else array[:, columns]

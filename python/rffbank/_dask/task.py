@@ -1,0 +1,57 @@
+"""What a worker runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from .._call import Call
+from .._samples import Array, Input, Output, in_type_of
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some channels, and the job to do on them."""
+
+    job: str
+    flags: dict[str, str]
+    # It describes the group's own channels and then the shared ones, and has no rows.
+    input: Input
+    # The number and type of the columns that the group writes.
+    outputs: int
+    dtype: np.dtype[Any]
+
+
+def filter_chunk(
+    group: Group, files: Mapping[str, bytes], parts: list[Array], state: bytes | None, is_last: bool
+) -> tuple[Array, bytes | None]:
+    """Returns a chunk's output and the checkpoint after it. The parts lie side by side."""
+    parts = [np.ma.filled(part, np.nan) if np.ma.is_masked(part) else np.asarray(part) for part in parts]
+    data = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+    output, state, call = run_group(group, {**files, "state": state} if state else files, data, is_last)
+    call.tell()
+    if output.data.dtype != group.dtype:
+        # A trigger in another group has made the whole output keep the input's type.
+        return in_type_of(parts[0], output.data), state
+    return output.data, state
+
+
+def run_group(
+    group: Group, files: Mapping[str, bytes], data: Array, is_last: bool
+) -> tuple[Output, bytes | None, Call]:
+    """Runs a group's job. files has the contents of each keyword that names one."""
+    flags = dict(group.flags)
+    with TemporaryDirectory(prefix="rffbank-") as folder:
+        for keyword, contents in files.items():
+            path = Path(folder, keyword)
+            path.write_bytes(contents)
+            flags[keyword] = str(path)
+        saved = Path(folder, "saved")
+        if not is_last:
+            flags["save_state"] = str(saved)
+        with Call("run", group.job, replace(group.input, data=data), flags) as call:
+            call.finish()
+            return call.take(), None if is_last else saved.read_bytes(), call

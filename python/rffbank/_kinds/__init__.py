@@ -1,0 +1,38 @@
+"""The kinds of data that a job takes and gives back, with one module for each library."""
+
+import sys
+
+from .kind import Kind
+from .numpy import NumPy
+
+__all__ = ["Kind", "is_lazy", "kind_of"]
+
+
+def kind_of(x: object, label: object = None) -> Kind:
+    """Recognises x, and imports no library that the caller has not. label is classify's keyword, if given."""
+    if _is(x, "pandas", "DataFrame") or _is(x, "pandas", "Series"):
+        from .pandas import Pandas
+
+        return Pandas(x, reads_words=label is not None)
+    if _is(x, "xarray", "DataArray"):
+        from .xarray import Xarray
+
+        return Xarray(x)
+    if _is(x, "mne.io.base", "BaseRaw"):
+        from .mne import Raw
+
+        return Raw(x)
+    if is_lazy(x):
+        return NumPy(x)
+    if hasattr(x, "__dask_graph__"):
+        raise TypeError(f"`x` is a {type(x).__name__}; make an array of it first, of samples × channels")
+    return NumPy.of(x)
+
+
+def is_lazy(x: object) -> bool:
+    """Whether x is a Dask array."""
+    return _is(x, "dask.array", "Array")
+
+
+def _is(x: object, module: str, name: str) -> bool:
+    return isinstance(x, getattr(sys.modules.get(module), name, ()))

@@ -1,0 +1,45 @@
+"""NumPy's arrays, whatever converts to one, and Dask's arrays."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from .._samples import Array, Input, Output, in_type_of
+from .kind import Kind, as_table, labels_of
+
+
+class NumPy(Kind):
+    def __init__(self, x: Any) -> None:
+        self._x = x
+        self.input = Input(as_table(x))
+
+    @staticmethod
+    def of(x: object) -> "NumPy":
+        if isinstance(x, str | bytes | os.PathLike):
+            raise TypeError("`x` is a path or text; it must be the samples themselves, so load the file first")
+        if isinstance(x, np.ma.MaskedArray):
+            return Masked(x)
+        try:
+            array = np.asarray(x)
+        except (TypeError, ValueError) as error:
+            raise TypeError(f"`x` is a {type(x).__name__} that is no array: {error}") from None
+        return NumPy(array)
+
+    def wrap(self, output: Output) -> Array:
+        data = labels_of(output, self._x.dtype)
+        if output.job == "clean" and self._x.itemsize > 8 and isinstance(data, np.ndarray):
+            data = in_type_of(self._x.reshape(len(data), -1)[:, output.sources], data)
+        return data[:, 0] if self._x.ndim == 1 and data.shape[1] == 1 else data
+
+
+class Masked(NumPy):
+    """A masked sample is a missing one."""
+
+    def __init__(self, x: np.ma.MaskedArray[Any, Any]) -> None:
+        as_table(x)
+        super().__init__(np.asarray(np.ma.filled(x.astype(np.promote_types(x.dtype, np.float32)), np.nan)))
+
+    def wrap(self, output: Output) -> Array:
+        data = super().wrap(output)
+        return np.ma.MaskedArray(data, mask=data != data)

@@ -1,0 +1,65 @@
+"""The search for each channel's settings."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from ._call import Call
+from ._keywords import check_job, spell
+from ._kinds import is_lazy, kind_of
+from ._progress import Progress, listening
+
+# The most rows that tune reads unless it is told.
+_USUAL_ROWS = 20_000
+
+
+class Settings(dict[str, Any]):
+    """The contents of a settings file. Give it to a job or a Bank as `settings`."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the file, which `settings` and the command's --settings also take."""
+        Path(path).write_text(json.dumps(self, indent=2) + "\n", encoding="utf-8")
+
+
+def tune(job: str, x: object, *, progress: Progress = None, **flags: object) -> Settings:
+    """Finds each channel's best settings for a job, from the first rows of x.
+
+    Args:
+        job: "predict", "clean", "cancel", "identify" or "classify".
+        x: As in that job's function. Of a Dask array, only the first rows are computed.
+        progress: As in `predict`.
+        **flags: The flags of `rffbank tune JOB`, such as `effort=0.2`. A setting that is given is held fixed.
+    """
+    check_job(job)
+    verb = f"tune {job}"
+    samples = kind_of(x, flags.get("label")).input
+    spelled = spell(verb, flags, samples)
+    if is_lazy(samples.data):
+        rows = int(spelled["rows"]) if spelled.get("rows", "").isdecimal() else _USUAL_ROWS
+        samples = replace(samples, data=np.asarray(samples.data[:rows]))
+    with TemporaryDirectory(prefix="rffbank-") as folder:
+        path = Path(folder, "settings.json")
+        call = Call("run", verb, samples, {**spelled, "output": str(path)}, outputs=())
+        with call, listening(progress, verb) as listener:
+            call.finish(listener)
+        call.tell()
+        return Settings(json.loads(path.read_bytes()))
+
+
+def with_settings_file(flags: Mapping[str, object], folder: Path) -> dict[str, object]:
+    """Returns the keywords with a file in a folder in place of settings that are in memory."""
+    settings = flags.get("settings")
+    if not isinstance(settings, Mapping):
+        return dict(flags)
+    path = folder / "settings.json"
+    try:
+        Settings(settings).save(path)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"`settings` must be what tune returned, or its file: {error}") from None
+    return {**flags, "settings": path}

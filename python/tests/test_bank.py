@@ -1,0 +1,64 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import assert_same_bits
+
+import rffbank
+
+JOBS = [("predict", {}), ("clean", {}), ("cancel", {"ref": [5]}), ("identify", {"input": 5, "target": [1, 0]})]
+
+
+@pytest.mark.parametrize(("job", "flags"), JOBS)
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i2"])
+def test_blocks_and_pickles_give_the_bits_of_one_call(x, job, flags, dtype):
+    x = (np.nan_to_num(x) * 1000).astype(dtype)
+    x[:, 4] = np.arange(len(x)) % 400 == 0  # a trigger
+    if job == "predict":
+        x = x[:, :4]
+    bank = rffbank.Bank(channels=x.shape[1], job=job, **flags)
+    bank.calibrate(x[:1000])
+    pieces = []
+    for block in np.split(x, [1, 1, 300, 1501]):
+        pieces.append(bank.step(block))
+        bank = pickle.loads(pickle.dumps(bank))
+    assert bank.samples == len(x)
+    assert_same_bits(np.vstack(pieces), getattr(rffbank, job)(x, **flags))
+
+
+def test_a_bank_that_is_not_calibrated_answers_from_the_first_row(x):
+    bank = rffbank.Bank(channels=6)
+    assert_same_bits([bank.step(row) for row in x], rffbank.predict(x, calibrate=0))
+
+
+def test_a_bank_and_the_command_share_checkpoints(x, command, tmp_path):
+    state = tmp_path / "state"
+    first, _ = command("clean", x[:1100], "--state", state)
+    with rffbank.Bank(6, "clean", state=state) as bank:
+        second = bank.step(x[1100:2000])
+        bank.save(state)
+    third, _ = command("clean", x[2000:], "--state", state)
+    assert_same_bits(np.vstack([first, second, third]), rffbank.clean(x))
+    with pytest.raises(ValueError, match="closed"):
+        bank.step(x)
+
+
+def test_a_frame_must_have_the_banks_names(x):
+    frame = pd.DataFrame(x[:50, :3], columns=["a", "b", "c"])
+    bank = rffbank.Bank(frame.columns, "cancel", ref="b")
+    assert list(bank.step(frame).columns) == bank.names == ["a", "c"]
+    with pytest.raises(ValueError, match="'b' where the bank has 'a'"):
+        bank.step(frame[["b", "a", "c"]])
+    with pytest.raises(ValueError, match=r"`block` has the shape \(50, 2\)"):
+        bank.step(frame[["a", "b"]])
+    with pytest.raises(ValueError, match="already stepped"):
+        bank.calibrate(frame)
+
+
+def test_threads_that_share_a_bank_take_turns(x):
+    shared, alone = rffbank.Bank(6), rffbank.Bank(6)
+    with ThreadPoolExecutor(4) as pool:
+        got = list(pool.map(shared.step, [x] * 8))
+    assert {block.tobytes() for block in got} == {alone.step(x).tobytes() for _ in range(8)}

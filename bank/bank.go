@@ -3,10 +3,10 @@ package bank
 import (
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/rffbank/rffbank/internal/array"
 	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/band"
 	"github.com/rffbank/rffbank/internal/calibration"
 )
 
@@ -22,9 +22,7 @@ type Bank struct {
 	// chunk is the most rows stepped between two looks at the context.
 	chunk int
 
-	mu sync.Mutex
-	// err, once set, is the answer to every call.
-	err error
+	turns
 	// backend is nil once the bank is closed.
 	backend backend.Backend
 	samples int64
@@ -33,12 +31,16 @@ type Bank struct {
 	array *array.Repairer
 	// hum is nil without Config.Mains.
 	hum *humStage
+	// bands has one for each filter, or is nil without Config.Coverage.
+	bands    []band.Band
+	bandRule band.Rule
 	// targets delays the channels by Delay, and wide then holds the backend's input.
 	targets delayLine
 	wide    []float32
 	// These are kept only so that a step need not allocate them.
 	channelLengths, filterLengths []int
 	changes                       []backend.Change
+	deviations                    []float32
 }
 
 // New checks the configuration and returns a bank that has seen no samples. Close it when done.
@@ -61,12 +63,16 @@ func build(p *plan, features func(*model) backend.FeatureMap) (*Bank, error) {
 	if err := p.checkModelsFit(); err != nil {
 		return nil, err
 	}
-	b := &Bank{plan: p, spec: p.spec(features), outputs: p.outputs(), targets: newDelayLine(p.config.Channels, p.config.Delay)}
+	b := &Bank{
+		plan: p, spec: p.spec(features), outputs: p.outputs(), turns: newTurns(),
+		targets: newDelayLine(p.config.Channels, p.config.Delay),
+	}
 	if err := b.start(); err != nil {
 		return nil, err
 	}
 	b.chunk = b.chunkRows()
 	b.startWatch()
+	b.startBands()
 	if err := errors.Join(b.startArray(), b.startHum()); err != nil {
 		return nil, errors.Join(err, b.stop())
 	}
@@ -76,15 +82,15 @@ func build(p *plan, features func(*model) backend.FeatureMap) (*Bank, error) {
 // Config returns the bank's configuration, with every filter listed and all its defaults filled in.
 // A setting in which a filter's candidates may differ stays zero.
 func (b *Bank) Config() Config {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	b.lock()
+	defer b.unlock()
 	return b.expand()
 }
 
 // Samples returns how many rows the bank has stepped, those before a checkpoint included.
 func (b *Bank) Samples() int64 {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	b.lock()
+	defer b.unlock()
 	return b.samples
 }
 
@@ -97,20 +103,27 @@ type Health struct {
 }
 
 // Health returns each filter's counts.
-func (b *Bank) Health() ([]Health, error) {
-	health := make([]Health, len(b.wires))
-	err := b.use(func() error {
-		return b.eachOutput(func(i int, states []backend.State) {
-			for k := range states {
-				health[i].Resets += int(states[k].Resets)
+func (b *Bank) Health() (health []Health, err error) {
+	err = b.use(func() error {
+		health, err = b.health(b.everyFilter())
+		return err
+	})
+	return health, err
+}
+
+func (b *Bank) health(filters []int) ([]Health, error) {
+	health, at := make([]Health, len(filters)), 0
+	err := b.eachOf(filters, func(i int, states []backend.State) {
+		for k := range states {
+			health[at].Resets += int(states[k].Resets)
+		}
+		f := &b.spec.Filters[b.outputs[i].First]
+		for source := range 1 + len(f.Inputs) {
+			if b.isCalibrated(source) {
+				health[at].Recalibrations += b.watch.Changes(f.Channel(source))
 			}
-			f := &b.spec.Filters[b.outputs[i].First]
-			for source := range 1 + len(f.Inputs) {
-				if b.isCalibrated(source) {
-					health[i].Recalibrations += b.watch.Changes(f.Channel(source))
-				}
-			}
-		})
+		}
+		at++
 	})
 	if err != nil {
 		return nil, err
@@ -143,8 +156,8 @@ func (b *Bank) newBuffer(n int) ([]float32, error) {
 
 // Close frees the bank's threads and device memory. Closing again does nothing.
 func (b *Bank) Close() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	b.lock()
+	defer b.unlock()
 	b.err = ErrClosed
 	return b.stop()
 }
@@ -162,23 +175,5 @@ func (b *Bank) stop() error {
 	}
 	err := b.backend.Close()
 	b.backend = nil
-	return err
-}
-
-// use runs a call in its turn, if the bank still works.
-func (b *Bank) use(call func() error) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.err != nil {
-		return b.err
-	}
-	return call()
-}
-
-// fail notes a backend's error, after which the state is unknown and must be neither stepped nor saved.
-func (b *Bank) fail(err error) error {
-	if err != nil {
-		b.err = fmt.Errorf("the bank stopped at an earlier error: %w", err)
-	}
 	return err
 }

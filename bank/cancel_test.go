@@ -86,7 +86,7 @@ func chosen(t *testing.T, b *bank.Bank) bank.Chosen {
 	return all[0]
 }
 
-func heartbeat(seed uint64) []float64 { return unit(synth.ECG(leakRows, 128, seed)) }
+func heartbeat() []float64 { return unit(synth.ECG(leakRows, 128, 2)) }
 func brain(seed uint64) []float64     { return unit(synth.EEG(leakRows, 128, seed)) }
 
 // speech is voiced syllables, of which one in four is a pause, over a faint hiss.
@@ -111,7 +111,7 @@ func speech(rows int, seed uint64) []float64 {
 func TestCancelLeavesAChannelThatTheReferenceDoesNotExplain(t *testing.T) {
 	eeg := brain(1)
 	for name, reference := range map[string][]float64{
-		"heart": heartbeat(2), "eyes": brain(2), "speech": speech(leakRows, 3),
+		"heart": heartbeat(), "eyes": brain(2), "speech": speech(leakRows, 3),
 		"ramp": sum(generate(leakRows, func(t int) float64 { return float64(t) / leakRows }), white(leakRows, 1e-3, 4)),
 	} {
 		out, b := cancel(t, bank.Settings{}, eeg, reference)
@@ -122,7 +122,7 @@ func TestCancelLeavesAChannelThatTheReferenceDoesNotExplain(t *testing.T) {
 }
 
 func TestCancelFindsEachKindOfLeak(t *testing.T) {
-	eeg, heart := brain(1), heartbeat(2)
+	eeg, heart := brain(1), heartbeat()
 	for _, c := range []struct {
 		name      string
 		leak      []float64
@@ -144,7 +144,7 @@ func TestCancelFindsEachKindOfLeak(t *testing.T) {
 
 func TestCancelBeatsARegressionUnderASlowDrift(t *testing.T) {
 	steps := white(leakRows, 0.3, 5)
-	wanted, heart := sum(brain(1), floats.CumSum(steps, steps)), heartbeat(2)
+	wanted, heart := sum(brain(1), floats.CumSum(steps, steps)), heartbeat()
 	mixed := sum(wanted, heart)
 	out, _ := cancel(t, bank.Settings{}, mixed, heart)
 	assert.Less(t, lateDB(out, wanted), min(lateDB(regressed(mixed, heart), wanted)-3, -30))
@@ -159,7 +159,7 @@ func TestCancelIsNotMisledByAReferencesOwnNoise(t *testing.T) {
 }
 
 func TestCancelKeepsTheOffset(t *testing.T) {
-	heart := changed(heartbeat(2), 0, func(v float64) float64 { return v + 300 })
+	heart := changed(heartbeat(), 0, func(v float64) float64 { return v + 300 })
 	mixed := changed(sum(brain(1), heart), 0, func(v float64) float64 { return v + 500 })
 	out, _ := cancel(t, bank.Settings{}, mixed, heart)
 	assert.InDelta(t, stat.Mean(mixed, nil), stat.Mean(out, nil), 0.2)
@@ -177,7 +177,7 @@ func TestChangingCandidateMakesNoClick(t *testing.T) {
 }
 
 func TestACorruptSampleInAReferenceDoesNoLastingHarm(t *testing.T) {
-	eeg, heart := brain(1), heartbeat(2)
+	eeg, heart := brain(1), heartbeat()
 	mixed := sum(eeg, convolved(heart, 1, 0.5))
 	sound, _ := cancel(t, bank.Settings{}, mixed, heart)
 	for _, size := range []float64{50, 1e4, -1e30} {
@@ -241,7 +241,7 @@ func TestASecondTalkerDoesNotUndoTheEchoPath(t *testing.T) {
 }
 
 func TestAGivenSettingBindsEveryCandidate(t *testing.T) {
-	heart := heartbeat(2)[:6000]
+	heart := heartbeat()[:6000]
 	mixed := sum(white(len(heart), 0.1, 1), heart)
 	for _, given := range []bank.Settings{
 		{Lags: 3}, {Forget: 0.99}, {Features: 40, Gamma: 2}, {Algorithm: bank.RFFKLMS, Rate: 0.05}, {Algorithm: bank.QKRLS, Lags: 1},

@@ -59,6 +59,9 @@ type Config struct {
 	// Mains is the frequency of a hum that Cancel removes from every channel first, with its harmonics. It is in
 	// hertz, as SampleRate is, which it needs. The filters may then all be without Inputs, and do nothing more.
 	Mains, SampleRate float64
+	// Coverage has Predict keep a band about each filter's output that holds this share of its samples, such as 0.99.
+	// [Block] and [Forecast] give its bounds. The bands are kept on the host, whatever the backend.
+	Coverage float64
 
 	Runtime
 }
@@ -84,6 +87,7 @@ func (c *Config) check() error {
 		inRange("Horizon", c.Horizon, 1, backend.MaxHorizon),
 		inRange("Delay", c.Delay, 0, backend.MaxHorizon),
 		c.checkArray(),
+		c.checkCoverage(),
 		c.Runtime.check(),
 	)
 }

@@ -30,5 +30,7 @@ func TestGPU(t *testing.T) {
 	t.Run("to the CPU", func(t *testing.T) { checkMoving(t, onGPU, onCPU, 2600) })
 	t.Run("cancelling", func(t *testing.T) { checkCancelling(t, onGPU) })
 	t.Run("sharing", func(t *testing.T) { checkSharing(t, onGPU) })
+	t.Run("forecasting", func(t *testing.T) { checkForecast(t, onGPU, 120) })
+	t.Run("fleet", func(t *testing.T) { checkFleet(t, onGPU, 1, 40) })
 	t.Run("closing", func(t *testing.T) { checkClosing(t, onGPU) })
 }

@@ -10,7 +10,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/backend"
 	"github.com/rffbank/rffbank/internal/frames"
 )
 
@@ -21,11 +20,13 @@ type LoadOptions struct {
 	// channels 0, 1, and so on. The filters whose targets are listed are kept, in the order of the list,
 	// and their inputs must be listed too. So a bank can be split over machines.
 	Channels []int
+	// Coverage, unless it is 0, takes the place of the saved Config.Coverage.
+	Coverage float64
 }
 
 // ReadConfig returns the configuration in a checkpoint, reading little more than that.
 func ReadConfig(r io.Reader) (Config, error) {
-	_, saved, _, err := readHeader(r)
+	saved, err := readHeader(r)
 	if err != nil {
 		return Config{}, err
 	}
@@ -35,7 +36,7 @@ func ReadConfig(r io.Reader) (Config, error) {
 // Load returns the bank that [Bank.Save] wrote. On the same backend and instruction set it goes on bit for
 // bit as the saved one would have. A checkpoint that is damaged anywhere is refused.
 func Load(r io.Reader, options LoadOptions) (*Bank, error) {
-	in, saved, samples, err := readHeader(r)
+	saved, err := readHeader(r)
 	if err != nil {
 		return nil, err
 	}
@@ -43,66 +44,48 @@ func Load(r io.Reader, options LoadOptions) (*Bank, error) {
 	if err != nil {
 		return nil, err
 	}
-	part.Runtime = options.Runtime
+	part.Runtime, part.Coverage = options.Runtime, cmp.Or(options.Coverage, part.Coverage)
 	p, err := newPlan(part.Config)
 	if err != nil {
 		return nil, err
 	}
-
-	filters := p.adoptModels(saved, part.filters)
-
-	maps := map[mapKey]backend.FeatureMap{}
-	for _, r := range saved.recipes {
-		for _, m := range r.models {
-			in.Next()
-			features := backend.FeatureMap{Freq: in.AppendFloats(nil), Phase: in.AppendFloats(nil)}
-			if len(features.Phase) != m.shape.Cosines || len(features.Freq) != m.shape.Cosines*len(m.shape.Taps) {
-				in.Fail("has the wrong number of random features")
-			}
-			maps[m.mapKey()] = features
-		}
-	}
-	if in.Err() != nil {
-		return nil, checkpointError(in.Err())
-	}
-	b, err := build(p, func(m *model) backend.FeatureMap { return maps[m.mapKey()] })
-	if err != nil {
-		return nil, err
-	}
-	b.samples = samples
-	b.loadChannels(in, part.channels)
-	if err := b.loadFilters(in, filters); err != nil {
-		return nil, errors.Join(err, b.stop())
-	}
-	if b.array != nil {
-		b.array.Load(in, part.channels)
-	}
-	if err := in.Finish(); err != nil {
-		return nil, errors.Join(checkpointError(err), b.stop())
-	}
-	return b, nil
-}
-
-// adoptModels gives a plan the candidates of the saved one that it is a part of. It takes the new index of each
-// saved filter, or −1, and returns the same for their models.
-func (p *plan) adoptModels(saved *plan, filters []int) (models []int) {
-	for from, to := range filters {
+	// The candidates are the saved ones, whatever the default is now.
+	for from, to := range part.filters {
 		if to >= 0 {
 			p.recipes[p.wires[to].Recipe].models = saved.recipes[saved.wires[from].Recipe].models
 		}
 	}
-	outputs := p.outputs()
-	for from, to := range filters {
-		for k := range saved.recipes[saved.wires[from].Recipe].models {
-			index := -1
-			if to >= 0 && k < outputs[to].Count {
-				index = outputs[to].First + k
-			}
-			models = append(models, index)
-		}
+	recipes, err := saved.readRecipes()
+	if err != nil {
+		return nil, err
 	}
-	return models
+	b, err := build(p, featuresOf(recipes...))
+	if err != nil {
+		return nil, err
+	}
+	b.samples = saved.samples
+	err = saved.readStates(func(c int) (*Bank, int) { return b, part.channels[c] }, func(i int) (*Bank, int) { return b, part.filters[i] })
+	if err == nil && b.array != nil {
+		b.array.Load(saved.in, part.channels)
+	}
+	if err == nil {
+		err = saved.finish()
+	}
+	if err != nil {
+		return nil, errors.Join(err, b.stop())
+	}
+	return b, nil
 }
+
+// savedBank is a checkpoint whose header has been read. Its readRecipes, readStates and finish read the rest, in that order.
+type savedBank struct {
+	*plan
+	samples int64
+	in      *frames.Reader
+}
+
+// errEmptyFleet is the error of a checkpoint that only a fleet can write.
+var errEmptyFleet = errors.New("the checkpoint is that of a fleet with no series")
 
 func checkpointError(err error) error {
 	if errors.Is(err, frames.ErrDamaged) {
@@ -111,28 +94,29 @@ func checkpointError(err error) error {
 	return fmt.Errorf("reading the checkpoint: %w", err)
 }
 
-func readHeader(r io.Reader) (in *frames.Reader, saved *plan, samples int64, err error) {
+func readHeader(r io.Reader) (*savedBank, error) {
 	start := make([]byte, len(magic)+4)
 	if _, err := io.ReadFull(r, start); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, nil, 0, checkpointError(err)
+		return nil, checkpointError(err)
 	} else if err != nil || !bytes.HasPrefix(start, []byte(magic)) {
-		return nil, nil, 0, errors.New("this is not an rffbank checkpoint")
+		return nil, errors.New("this is not an rffbank checkpoint")
 	}
 	v := binary.LittleEndian.Uint32(start[len(magic):])
 	if v < 1 || v > formatVersion {
-		return nil, nil, 0, fmt.Errorf("the checkpoint has format %d, and this version reads up to %d: it is damaged or from a later version", v, formatVersion)
+		return nil, fmt.Errorf("the checkpoint has format %d, and this version reads up to %d: it is damaged or from a later version", v, formatVersion)
 	}
 
-	in = frames.NewReader(r)
+	in := frames.NewReader(r)
 	in.Next()
 	var h header
-	if err := json.Unmarshal(in.Rest(), &h); err != nil || len(h.Filters) == 0 {
+	err := json.Unmarshal(in.Rest(), &h)
+	if err == nil && h.Job != "" && h.Channels == 0 && len(h.Filters) == 0 && in.Finish() == nil {
+		return nil, errEmptyFleet
+	}
+	if err != nil || len(h.Filters) == 0 {
 		in.Fail("is not a header")
 	}
-	c := Config{
-		Channels: h.Channels, Names: h.Names, Job: h.Job, Horizon: h.Horizon, Delay: h.Delay,
-		Textbook: h.Textbook, FixedScale: h.FixedScale, Array: h.Array, Mains: h.Mains, SampleRate: h.SampleRate,
-	}
+	c := h.config()
 	for i := range h.Recipes {
 		// Format 1 knew only plain filters.
 		h.Recipes[i].Plain = h.Recipes[i].Plain || v == 1
@@ -145,15 +129,16 @@ func readHeader(r io.Reader) (in *frames.Reader, saved *plan, samples int64, err
 		c.Filters = append(c.Filters, w.filter(h.Recipes[w.Recipe]))
 	}
 	if in.Err() != nil {
-		return nil, nil, 0, checkpointError(in.Err())
+		return nil, checkpointError(in.Err())
 	}
-	if saved, err = newPlan(c); err == nil {
+	saved, err := newPlan(c)
+	if err == nil {
 		err = saved.restoreCandidates(&h)
 	}
 	if err != nil {
-		return nil, nil, 0, fmt.Errorf("the checkpoint's configuration: %w", err)
+		return nil, fmt.Errorf("the checkpoint's configuration: %w", err)
 	}
-	return in, saved, h.Samples, nil
+	return &savedBank{saved, h.Samples, in}, nil
 }
 
 // restoreCandidates puts the saved candidates in place of those that are the default now.
@@ -237,52 +222,4 @@ func pick(saved Config, channels []int) (subset, error) {
 		s.Filters, s.filters[from] = append(s.Filters, f), to
 	}
 	return s, nil
-}
-
-func (b *Bank) loadChannels(in *frames.Reader, index []int) {
-	for _, c := range index {
-		in.Next()
-		if c < 0 || in.Err() != nil {
-			continue
-		}
-		for column := c; column < b.config.width(); column += b.config.Channels {
-			b.watch.Import(column, readWatched(in))
-		}
-		readDelayed(in, &b.targets, c)
-		if b.hum != nil {
-			if err := b.hum.Import(in.AppendFloats(nil), c); err != nil {
-				in.Fail("says that " + err.Error())
-			}
-		}
-	}
-}
-
-func (b *Bank) loadFilters(in *frames.Reader, index []int) error {
-	next, seen := newBatch(&b.spec, true), make([]bool, len(index))
-	for range index {
-		in.Next()
-		saved := in.Int(int64(len(index) - 1))
-		if seen[saved] {
-			in.Fail("repeats a filter")
-		}
-		seen[saved] = true
-		if i := index[saved]; i >= 0 && in.Err() == nil {
-			st := next.add(i)
-			readState(in, st, b.spec.ShapeOf(i))
-			readArbiter(in, &st.Arbiter, b.roleOf(i))
-		}
-		if in.Err() != nil {
-			break
-		}
-		if next.full() {
-			if err := b.backend.Import(next.filters, next.states); err != nil {
-				return err
-			}
-			next.empty()
-		}
-	}
-	if err := in.Err(); err != nil {
-		return checkpointError(err)
-	}
-	return b.backend.Import(next.filters, next.states)
 }

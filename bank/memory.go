@@ -15,7 +15,11 @@ import (
 // bookkeepingBytes is about what a bank takes in host memory besides its backends and feature maps.
 func (c *Config) bookkeepingBytes(filters int) float64 {
 	const perFilter, perChannel = 640, 4*calibration.Probes + 96
-	return float64(filters)*perFilter + float64(c.width())*float64(perChannel+4*c.Delay)
+	bands := 0.0
+	if c.Coverage > 0 {
+		bands = 8 * float64(c.Horizon)
+	}
+	return float64(filters)*(perFilter+bands) + float64(c.width())*float64(perChannel+4*c.Delay)
 }
 
 // checkModelsFit refuses at once a bank whose feature maps or models alone are too large for the host. The backend's own,
@@ -51,10 +55,19 @@ func (p *plan) checkModelsFit() error {
 
 // checkMemory refuses an allocation that the system or the container would answer by killing the process.
 func checkMemory(need float64, filters int) error {
-	const negligible = 1 << 24
-	if need < negligible {
+	if fitsInMemory(need) {
 		return nil
 	}
+	return fmt.Errorf("%d filters need %s of memory, and %s is available; use fewer filters or features",
+		filters, humanize.IBytes(uint64(need)), humanize.IBytes(availableMemory()))
+}
+
+func fitsInMemory(need float64) bool {
+	const negligible = 1 << 24
+	return need < negligible || need <= float64(availableMemory())
+}
+
+func availableMemory() uint64 {
 	// Where a figure cannot be read, there is no such limit to check.
 	available := uint64(math.MaxInt)
 	if system, err := mem.VirtualMemory(); err == nil {
@@ -63,9 +76,5 @@ func checkMemory(need float64, filters int) error {
 	if container, err := memlimit.FromCgroup(); err == nil {
 		available = min(available, container)
 	}
-	if need > float64(available) {
-		return fmt.Errorf("%d filters need %s of memory, and %s is available; use fewer filters or features",
-			filters, humanize.IBytes(uint64(need)), humanize.IBytes(available))
-	}
-	return nil
+	return available
 }

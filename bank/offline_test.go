@@ -44,7 +44,7 @@ func offline(t *testing.T, b *bank.Bank, in []float32, blockRows int) (out []flo
 }
 
 func TestOfflineCancelHasNoWarmUp(t *testing.T) {
-	eeg, heart := brain(1), heartbeat(2)
+	eeg, heart := brain(1), heartbeat()
 	for name, c := range map[string]struct {
 		leak []float64
 		goal float64

@@ -16,11 +16,11 @@ func (b *Bank) primeRepair(window []float32) error {
 	first := 0
 	threads := pool.New(b.config.threads(), func(_, job int) {
 		from := job * filtersPerJob
-		b.prime(states[from:min(from+filtersPerJob, len(states))], first+from, window)
+		b.prime(states[from:min(from+filtersPerJob, len(states))], first+from, window, b.config.Channels)
 	})
 	defer threads.Close()
-	return b.inWholeOutputs(false, func(next *batch, from, to int) error {
-		first, states = from, make([]arbiter.Repair, to-from)
+	return b.inBatches(b.everyFilter(), false, func(next *batch, filters []int) error {
+		first, states = filters[0], make([]arbiter.Repair, len(filters))
 		threads.Run((len(states) + filtersPerJob - 1) / filtersPerJob)
 		if err := b.backend.Export(next.filters, next.states); err != nil {
 			return err
@@ -33,9 +33,10 @@ func (b *Bank) primeRepair(window []float32) error {
 }
 
 // prime runs the arbiters of the filters from first on. It predicts the median of the last three outputs.
-func (b *Bank) prime(states []arbiter.Repair, first int, window []float32) {
+// Channel c is column c mod width of the window.
+func (b *Bank) prime(states []arbiter.Repair, first int, window []float32, width int) {
 	filters, earlier := b.spec.Filters[first:][:len(states)], make([][2]float64, len(states))
-	for row := window; len(row) > 0; row = row[b.config.Channels:] {
+	for row := window; len(row) > 0; row = row[width:] {
 		for k := range states {
 			s, f, e := &states[k], &filters[k], &earlier[k]
 			if s.Age <= 1 {
@@ -43,7 +44,7 @@ func (b *Bank) prime(states []arbiter.Repair, first int, window []float32) {
 			}
 			median := max(min(e[0], e[1]), min(max(e[0], e[1]), s.Last))
 			*e = [2]float64{s.Last, e[0]}
-			s.Step(float64(row[f.Target%b.config.Channels]), median, f.Threshold)
+			s.Step(float64(row[f.Target%width]), median, f.Threshold)
 		}
 	}
 	for k := range states {

@@ -1,6 +1,10 @@
 package bank
 
 import (
+	"errors"
+	"reflect"
+	"slices"
+
 	"github.com/rffbank/rffbank/internal/arbiter"
 	"github.com/rffbank/rffbank/internal/backend"
 )
@@ -23,6 +27,9 @@ func (c *Config) newRecipe(given Settings, p pattern) (recipe, error) {
 	if err != nil {
 		return recipe{}, err
 	}
+	// A checkpoint lists the periods in order, and must find the same recipes when it is read.
+	given.Season = given.Season.sorted()
+	m.Season = given.Season
 	r := recipe{Settings: m.Settings, pattern: p, arbiter: arbiter.Pass}
 	switch {
 	case c.Job == Cancel && !p.readsOthers():
@@ -71,4 +78,30 @@ func (r *recipe) candidates() []model {
 		return nil
 	}
 	return r.models
+}
+
+// drawnRecipe is a recipe with the random features of each of its models.
+type drawnRecipe struct {
+	recipe
+	maps []backend.FeatureMap
+}
+
+var errOtherModels = errors.New("it has the same settings as others, but other candidates or random features; it is from another version")
+
+func (r drawnRecipe) sameModels(other drawnRecipe) bool {
+	sameMap := func(a, b backend.FeatureMap) bool {
+		return slices.Equal(a.Freq, b.Freq) && slices.Equal(a.Phase, b.Phase)
+	}
+	return reflect.DeepEqual(r.models, other.models) && slices.EqualFunc(r.maps, other.maps, sameMap)
+}
+
+// featuresOf looks up the random features of the models of some recipes.
+func featuresOf(recipes ...drawnRecipe) func(*model) backend.FeatureMap {
+	maps := map[mapKey]backend.FeatureMap{}
+	for _, r := range recipes {
+		for k := range r.models {
+			maps[r.models[k].mapKey()] = r.maps[k]
+		}
+	}
+	return func(m *model) backend.FeatureMap { return maps[m.mapKey()] }
 }

@@ -90,14 +90,6 @@ type role struct {
 	first bool
 }
 
-func (b *Bank) roleOf(model int) role {
-	i, first := slices.BinarySearchFunc(b.outputs, model, func(o backend.Output, model int) int { return o.First - model })
-	if !first {
-		i--
-	}
-	return role{b.outputs[i].Kind, first}
-}
-
 // parts lists the values of an arbiter's state that a model has in its role.
 func (r role) parts(s *arbiter.State) [][]float64 {
 	switch {

@@ -133,18 +133,18 @@ func wirings(runtime bank.Runtime) map[string]bank.Config {
 	crossed := []bank.Filter{{Target: 0, Inputs: []int{1, 3}}, {Target: 1, Inputs: []int{2}}, {Target: 2, Inputs: []int{0}}}
 	configs := map[string]bank.Config{
 		"predict": {},
-		"horizon": {Horizon: 5},
+		"horizon": {Horizon: 5, Coverage: 0.9},
 		"clean":   {Job: bank.Clean},
 		"cancel":  {Job: bank.Cancel, Filters: crossed},
 		"mains":   {Job: bank.Cancel, Filters: crossed[:1], Mains: 50, SampleRate: 400},
 		"plain":   {Job: bank.Cancel, Filters: []bank.Filter{{Target: 2, Inputs: []int{1}, Settings: bank.Settings{Plain: true}}, crossed[0]}},
-		"delay":   {Delay: 3, Filters: crossed},
+		"delay":   {Coverage: 0.8, Delay: 3, Filters: crossed},
 		"taps": {Filters: []bank.Filter{
 			{Target: 1, Taps: lagsOf(1, 1, 40)}, {Target: 0, Inputs: []int{3}, Taps: append(lagsOf(2, 5), lagsOf(0, 1, 2)...)},
 		}},
 	}
 	configs["season"] = bank.Config{Settings: bank.Settings{Season: bank.Periods{6}}}
-	configs["feedback"] = bank.Config{Filters: crossed[1:], Settings: bank.Settings{Feedback: 2}}
+	configs["feedback"] = bank.Config{Filters: crossed[:2], Settings: bank.Settings{Feedback: 2}}
 	var mixed []bank.Filter
 	for i, a := range bank.Algorithms() {
 		if runtime.Backend != bank.GPU || !a.HasDictionary() {

@@ -127,8 +127,8 @@ func (b *Bank) Info() Info { return b.info }
 
 // KernelTime returns how long the GPU has spent in this bank's kernels. It is 0 on the CPU.
 func (b *Bank) KernelTime() time.Duration {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	b.lock()
+	defer b.unlock()
 	if device, ok := b.backend.(onGPU); ok {
 		return device.KernelTime()
 	}

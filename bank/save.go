@@ -3,10 +3,8 @@ package bank
 import (
 	"encoding/binary"
 	"encoding/json"
-	"fmt"
 	"io"
 
-	"github.com/rffbank/rffbank/internal/atomicfile"
 	"github.com/rffbank/rffbank/internal/backend"
 	"github.com/rffbank/rffbank/internal/frames"
 )
@@ -37,86 +35,120 @@ type header struct {
 	Candidates [][]model `json:"candidates,omitempty"`
 	Mains      float64   `json:"mains,omitempty"`
 	SampleRate float64   `json:"sample_rate,omitempty"`
+	// Coverage says that the frame of each filter's first model ends with its band.
+	Coverage float64 `json:"coverage,omitempty"`
+}
+
+// header returns what belongs to the bank as a whole, whatever its channels.
+func (c *Config) header() header {
+	return header{
+		Job: c.Job, Horizon: c.Horizon, Delay: c.Delay, Textbook: c.Textbook, FixedScale: c.FixedScale,
+		Array: c.Array, Mains: c.Mains, SampleRate: c.SampleRate, Coverage: c.Coverage,
+	}
+}
+
+func (h *header) config() Config {
+	return Config{
+		Channels: h.Channels, Names: h.Names, Job: h.Job, Horizon: h.Horizon, Delay: h.Delay, Textbook: h.Textbook, FixedScale: h.FixedScale,
+		Array: h.Array, Mains: h.Mains, SampleRate: h.SampleRate, Coverage: h.Coverage,
+	}
 }
 
 // Save writes a checkpoint: the configuration, random features, calibration, delay lines and models.
 // [Load] reads it on any backend.
-func (b *Bank) Save(w io.Writer) error {
-	return b.use(func() error {
-		c := &b.config
-		h := header{
-			Channels: c.Channels, Names: c.Names, Job: c.Job, Horizon: c.Horizon, Delay: c.Delay, Textbook: c.Textbook,
-			FixedScale: c.FixedScale, Samples: b.samples, Filters: b.wires, Array: c.Array, Mains: c.Mains, SampleRate: c.SampleRate,
-		}
-		for _, r := range b.recipes {
-			h.Recipes, h.Candidates = append(h.Recipes, r.Settings), append(h.Candidates, r.candidates())
-		}
-		text, err := json.Marshal(h)
-		if err != nil {
-			return err
-		}
-		if _, err := w.Write(binary.LittleEndian.AppendUint32([]byte(magic), formatVersion)); err != nil {
-			return err
-		}
-		out := frames.NewWriter(w)
-		out.Bytes(text)
-		out.End()
-		b.saveMaps(out)
-		b.saveChannels(out)
-		err = b.eachState(true, func(i int, st *backend.State) {
-			out.Int(int64(i))
-			writeState(out, st)
-			writeArbiter(out, &st.Arbiter, b.roleOf(i))
-			out.End()
-		})
-		if err == nil && b.array != nil {
-			err = b.array.Save(out)
-		}
-		if err != nil {
-			return err
-		}
-		return out.Flush()
-	})
-}
+//
+// Other calls wait only while the state is copied, and not for w. What w has yet to take is held in memory.
+// The checkpoint has no row that is stepped after w's first write.
+func (b *Bank) Save(w io.Writer) error { return b.saveBehind(w, b.encode) }
 
 // SaveFile writes a checkpoint to a file. Whatever happens, the file holds either its old content or the
 // whole checkpoint.
-func (b *Bank) SaveFile(path string) error {
-	f, err := atomicfile.Create(path)
+func (b *Bank) SaveFile(path string) error { return b.saveFile(path, b.Save) }
+
+func (b *Bank) encode(w io.Writer) error {
+	h := b.config.header()
+	h.Channels, h.Names, h.Samples, h.Filters = b.config.Channels, b.config.Names, b.samples, b.wires
+	out, err := startCheckpoint(w, h, b.drawnRecipes())
 	if err != nil {
 		return err
 	}
-	defer f.Abort()
-	if err := b.Save(f); err != nil {
-		return fmt.Errorf("saving the checkpoint: %w", err)
+	for c := range b.config.Channels {
+		b.saveChannel(out, c)
 	}
-	return f.Commit()
+	err = b.saveFilters(out, b.everyFilter(), func(filter int) int { return b.outputs[filter].First })
+	if err == nil && b.array != nil {
+		err = b.array.Save(out)
+	}
+	if err != nil {
+		return err
+	}
+	return out.Flush()
 }
 
-// saveMaps writes the random features of each model of each recipe.
-func (b *Bank) saveMaps(out *frames.Writer) {
+// startCheckpoint writes all that comes before the channels. The recipes are in the order of their first use.
+func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*frames.Writer, error) {
+	for _, r := range recipes {
+		h.Recipes, h.Candidates = append(h.Recipes, r.Settings), append(h.Candidates, r.candidates())
+	}
+	text, err := json.Marshal(h)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := w.Write(binary.LittleEndian.AppendUint32([]byte(magic), formatVersion)); err != nil {
+		return nil, err
+	}
+	out := frames.NewWriter(w)
+	out.Bytes(text)
+	out.End()
+	for _, r := range recipes {
+		for _, features := range r.maps {
+			out.Floats(features.Freq...)
+			out.Floats(features.Phase...)
+			out.End()
+		}
+	}
+	return out, nil
+}
+
+func (b *Bank) drawnRecipes() []drawnRecipe {
 	first := make([]int, len(b.recipes))
 	for i, w := range b.wires {
 		first[w.Recipe] = b.outputs[i].First
 	}
+	drawn := make([]drawnRecipe, len(b.recipes))
 	for k, r := range b.recipes {
+		drawn[k].recipe = r
 		for _, f := range b.spec.Filters[first[k]:][:len(r.models)] {
-			out.Floats(b.spec.Maps[f.Map].Freq...)
-			out.Floats(b.spec.Maps[f.Map].Phase...)
-			out.End()
+			drawn[k].maps = append(drawn[k].maps, b.spec.Maps[f.Map])
 		}
 	}
+	return drawn
 }
 
-func (b *Bank) saveChannels(out *frames.Writer) {
-	for c := range b.config.Channels {
-		for column := c; column < b.config.width(); column += b.config.Channels {
-			writeWatched(out, b.watch.Export(column))
-		}
-		writeDelayed(out, &b.targets, c)
-		if b.hum != nil {
-			out.Floats(b.hum.Export(nil, c)...)
-		}
-		out.End()
+func (b *Bank) saveChannel(out *frames.Writer, c int) {
+	for column := c; column < b.config.width(); column += b.config.Channels {
+		writeWatched(out, b.watch.Export(column))
 	}
+	writeDelayed(out, &b.targets, c)
+	if b.hum != nil {
+		out.Floats(b.hum.Export(nil, c)...)
+	}
+	out.End()
+}
+
+// saveFilters writes the models of the listed filters. first gives the number in the checkpoint of a filter's first model.
+func (b *Bank) saveFilters(out *frames.Writer, filters []int, first func(filter int) int) error {
+	return b.inBatches(filters, true, func(next *batch, filters []int) error {
+		return b.visitBatch(next, filters, func(i int, states []backend.State) {
+			for k := range states {
+				out.Int(int64(first(i) + k))
+				writeState(out, &states[k])
+				writeArbiter(out, &states[k].Arbiter, role{b.outputs[i].Kind, k == 0})
+				if k == 0 && b.bands != nil {
+					writeBand(out, &b.bands[i])
+				}
+				out.End()
+			}
+		})
+	})
 }

@@ -24,6 +24,11 @@ func (p Periods) list() []int {
 	return slices.Compact(used)
 }
 
+func (p Periods) sorted() (sorted Periods) {
+	copy(sorted[:], p.list())
+	return sorted
+}
+
 func periodsOf(list []int) (p Periods, err error) {
 	if len(list) > len(p) {
 		return p, fmt.Errorf("there are %d periods; the limit is %d", len(list), len(p))

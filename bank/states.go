@@ -48,68 +48,56 @@ func (b *batch) empty() {
 	b.filters, b.states, b.values = b.filters[:0], b.states[:0], 0
 }
 
-// eachState visits a copy of the state of every filter in the spec, in order.
-func (b *Bank) eachState(matrices bool, visit func(filter int, st *backend.State)) error {
-	next := newBatch(&b.spec, matrices)
-	for i := range b.spec.Filters {
-		next.add(i)
-		if !next.full() && i < len(b.spec.Filters)-1 {
-			continue
-		}
-		if err := b.backend.Export(next.filters, next.states); err != nil {
-			return b.fail(err)
-		}
-		for k, filter := range next.filters {
-			visit(filter, &next.states[k])
-		}
-		next.empty()
-	}
-	return nil
-}
-
 // eachOutput visits copies of the states of each of the bank's filters, without their matrices.
 func (b *Bank) eachOutput(visit func(output int, states []backend.State)) error {
-	return b.inWholeOutputs(false, func(next *batch, from, to int) error {
-		if err := b.backend.Export(next.filters, next.states); err != nil {
-			return err
-		}
-		for i, states := from, next.states; i < to; i++ {
-			visit(i, states[:b.outputs[i].Count])
-			states = states[b.outputs[i].Count:]
-		}
-		return nil
-	})
+	return b.eachOf(b.everyFilter(), visit)
 }
+
+// eachOf is eachOutput for the listed filters.
+func (b *Bank) eachOf(filters []int, visit func(output int, states []backend.State)) error {
+	return b.inBatches(filters, false, func(next *batch, filters []int) error { return b.visitBatch(next, filters, visit) })
+}
+
+func (b *Bank) everyFilter() []int { return backend.Consecutive(0, len(b.wires)) }
 
 // changeOutputs lets change rewrite the states of each of the bank's filters.
 func (b *Bank) changeOutputs(change func(states []backend.State)) error {
-	return b.inWholeOutputs(true, func(next *batch, from, to int) error {
-		if err := b.backend.Export(next.filters, next.states); err != nil {
+	return b.inBatches(b.everyFilter(), true, func(next *batch, filters []int) error {
+		if err := b.visitBatch(next, filters, func(_ int, states []backend.State) { change(states) }); err != nil {
 			return err
-		}
-		for i, states := from, next.states; i < to; i++ {
-			change(states[:b.outputs[i].Count])
-			states = states[b.outputs[i].Count:]
 		}
 		return b.backend.Import(next.filters, next.states)
 	})
 }
 
-// inWholeOutputs gives use batches that hold the bank's filters from … to−1, until it has had all.
-func (b *Bank) inWholeOutputs(matrices bool, use func(next *batch, from, to int) error) error {
+// visitBatch fills a batch from the backend, and visits the states of each of its filters.
+func (b *Bank) visitBatch(next *batch, filters []int, visit func(output int, states []backend.State)) error {
+	if err := b.backend.Export(next.filters, next.states); err != nil {
+		return err
+	}
+	states := next.states
+	for _, i := range filters {
+		visit(i, states[:b.outputs[i].Count])
+		states = states[b.outputs[i].Count:]
+	}
+	return nil
+}
+
+// inBatches gives use batches that hold the models of some of the listed filters, until it has had all.
+func (b *Bank) inBatches(filters []int, matrices bool, use func(next *batch, filters []int) error) error {
 	next, from := newBatch(&b.spec, matrices), 0
-	for i, o := range b.outputs {
-		for k := range o.Count {
-			next.add(o.First + k)
+	for at, i := range filters {
+		for k := range b.outputs[i].Count {
+			next.add(b.outputs[i].First + k)
 		}
-		if len(next.filters) == 0 || !next.full() && i < len(b.outputs)-1 {
+		if len(next.filters) == 0 || !next.full() && at < len(filters)-1 {
 			continue
 		}
-		if err := use(next, from, i+1); err != nil {
+		if err := use(next, filters[from:at+1]); err != nil {
 			return b.fail(err)
 		}
 		next.empty()
-		from = i + 1
+		from = at + 1
 	}
 	return nil
 }

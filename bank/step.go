@@ -1,9 +1,11 @@
 package bank
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/rffbank/rffbank/internal/backend"
@@ -18,13 +20,21 @@ type Block struct {
 	// Scores is nil or shaped like Out. Where a filter that reads its own past took its sample for an impulse,
 	// it gets the error's size in deviations, and elsewhere 0.
 	Scores []float32
+	// The next four are for Predict. Each is nil or shaped like Out.
+	//
+	// Deviations gets the error to expect: the running deviation of the filter's errors before the row, in which
+	// impulses count for little. ZScores gets each sample less its prediction, in those deviations, or NaN at a gap.
+	Deviations, ZScores []float32
+	// Lower and Upper get the bounds of the band that Config.Coverage asks for. Like the prediction, they are set
+	// before the sample is seen.
+	Lower, Upper []float32
 	// Damage is nil, or for an Array is shaped like Out and gets what was wrong with each sample.
 	Damage []Damage
 	// Lengths is nil, or gives how many of the rows each channel has. Time stands still for a channel past
 	// its length: its input there is ignored and its output is NaN. The channels that one filter reads
 	// must have the same length, and a bank with a Delay takes none.
 	Lengths []int
-	// Frozen uses the models and calibration as they are, and learns nothing.
+	// Frozen uses the models and calibration as they are, and learns nothing. Deviations and bands still follow the errors.
 	Frozen bool
 	// FreeRun is Frozen, and also ignores the targets: each filter reads its own predictions in their place.
 	// It is for Predict.
@@ -39,11 +49,11 @@ func (b *Bank) Step(ctx context.Context, in, out []float32) error {
 
 // StepBlock runs every filter over a block of any number of rows. Once warm, it allocates nothing.
 //
-// If ctx ends first, the bank stops cleanly between two rows and returns the context's error. The change in
+// If ctx ends first, even while another call has the bank, it stops cleanly between two rows and returns the context's error. The change in
 // Samples tells how many rows of output are good, and the bank can go on from there. After an error from a
 // device, no output of the call is good and the bank refuses further work.
 func (b *Bank) StepBlock(ctx context.Context, block Block) error {
-	return b.use(func() error { return b.stepBlock(ctx, block) })
+	return b.useUnless(ctx, func() error { return b.stepBlock(ctx, block) })
 }
 
 func (b *Bank) stepBlock(ctx context.Context, block Block) error {
@@ -73,18 +83,39 @@ func (b *Bank) checkBlock(block Block) (rows int, err error) {
 		return 0, fmt.Errorf("the input has %d values, which is not whole rows of %d channels", len(block.In), channels)
 	case len(block.Out) != rows*filters:
 		return 0, fmt.Errorf("the output has %d values; %d rows of %d filters need %d", len(block.Out), rows, filters, rows*filters)
-	case block.Scores != nil && len(block.Scores) != len(block.Out):
-		return 0, fmt.Errorf("the scores have %d values; like the output, they need %d", len(block.Scores), len(block.Out))
-	case overlap(block.In, block.Out) || overlap(block.In, block.Scores) || overlap(block.Out, block.Scores):
-		return 0, errors.New("the input, output and scores share memory; each needs its own")
-	}
-	if block.FreeRun && b.config.Job != Predict {
+	case block.FreeRun && b.config.Job != Predict:
 		return 0, fmt.Errorf("the %s job has no FreeRun, which is for %s", b.config.Job, Predict)
 	}
-	if err := b.checkArrayBlock(block, rows); err != nil || block.Lengths == nil {
+	err = cmp.Or(block.checkResults(), b.checkErrorResults(&block), b.checkArrayBlock(block, rows))
+	if err != nil || block.Lengths == nil {
 		return rows, err
 	}
 	return rows, b.checkLengths(block.Lengths, rows)
+}
+
+// resultNames are those of Block.results.
+var resultNames = [...]string{"output", "scores", "deviations", "z-scores", "lower bounds", "upper bounds"}
+
+// results lists the slices that are shaped like Out.
+func (b *Block) results() [len(resultNames)]*[]float32 {
+	return [...]*[]float32{&b.Out, &b.Scores, &b.Deviations, &b.ZScores, &b.Lower, &b.Upper}
+}
+
+func (b *Block) checkResults() error {
+	results := b.results()
+	for k, values := range results {
+		if *values != nil && len(*values) != len(b.Out) {
+			return fmt.Errorf("the %s have %d values; like the output, they need %d", resultNames[k], len(*values), len(b.Out))
+		}
+		shared := overlap(*values, b.In)
+		for _, earlier := range results[:k] {
+			shared = shared || overlap(*values, *earlier)
+		}
+		if shared {
+			return fmt.Errorf("the %s and another part of the block share memory; each needs its own", resultNames[k])
+		}
+	}
+	return nil
 }
 
 func (b *Bank) checkLengths(lengths []int, rows int) error {
@@ -137,18 +168,21 @@ func (b *Bank) chunkRows() int {
 
 // stepChunk steps the rows from … to−1 of a block.
 func (b *Bank) stepChunk(block Block, from, to int) (err error) {
-	rows := func(v []float32, width int) []float32 {
-		if v == nil {
-			return nil
+	for _, values := range block.results() {
+		if *values != nil {
+			*values = (*values)[from*len(b.wires) : to*len(b.wires)]
 		}
-		return v[from*width : to*width]
 	}
-	chunk := backend.Block{Rows: to - from, Out: rows(block.Out, len(b.wires)), Scores: rows(block.Scores, len(b.wires))}
+	if block.ZScores != nil && block.Deviations == nil {
+		b.deviations = slices.Grow(b.deviations[:0], len(block.Out))
+		block.Deviations = b.deviations[:len(block.Out)]
+	}
+	chunk := backend.Block{Rows: to - from, Out: block.Out, Scores: block.Scores, Deviations: block.Deviations}
 	var lengths []int
 	if block.Lengths != nil {
 		lengths, chunk.Lengths = b.cutLengths(block.Lengths, from, to)
 	}
-	chunk.In = rows(block.In, b.config.Channels)
+	chunk.In = block.In[from*b.config.Channels : to*b.config.Channels]
 	if b.hum != nil {
 		chunk.In = b.hum.remove(chunk.In, lengths)
 	}
@@ -166,12 +200,21 @@ func (b *Bank) stepChunk(block Block, from, to int) (err error) {
 	}
 	if block.Frozen {
 		chunk.Mode = backend.Frozen
-		return b.backend.Step(chunk)
+		err = b.backend.Step(chunk)
+	} else {
+		err = b.learn(chunk, lengths)
 	}
+	if err == nil {
+		b.judgeErrors(&block, chunk.In)
+	}
+	return err
+}
 
+// learn steps a chunk and watches its units. It takes the rows that each channel has, or nil.
+func (b *Bank) learn(chunk backend.Block, lengths []int) error {
 	// While a GPU steps, the host is free to go on watching.
 	chunk.Changes = b.filterChanges(b.watch.Begin(chunk.In, lengths, b.info.Backend == GPU), 0)
-	err = b.backend.Step(chunk)
+	err := b.backend.Step(chunk)
 	late := b.watch.End()
 	if err != nil || len(late) == 0 {
 		return err

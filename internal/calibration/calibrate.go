@@ -1,6 +1,10 @@
 package calibration
 
-import "github.com/rffbank/rffbank/internal/pool"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/pool"
+)
 
 // Calibrate sets the units of channel c from column c mod width of a block.
 func (w *Watch) Calibrate(block []float32, width int) {
@@ -35,6 +39,18 @@ func (w *Watch) Calibrate(block []float32, width int) {
 	for _, s := range w.stripes {
 		s.stale = true
 	}
+}
+
+// Restart makes channel c a new one. Unless the window is empty, it takes its units from that, as in Calibrate.
+func (w *Watch) Restart(c int, window []float32) {
+	fresh := Snapshot{Channel: *w.channel(c)}
+	if fresh.Stage != Unwatched {
+		fresh.Channel = w.stripes[c/stripeWidth].firstUnits(window, 1, 0)
+	}
+	for k := range fresh.Probes {
+		fresh.Probes[k] = float32(math.NaN())
+	}
+	w.Import(c, fresh)
 }
 
 // firstUnits returns a channel whose first samples are one column of a block.

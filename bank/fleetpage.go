@@ -1,0 +1,130 @@
+package bank
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/arbiter"
+	"github.com/rffbank/rffbank/internal/backend"
+)
+
+// The slots of a page. A new one doubles its kind's room, within these. A step costs a little for each idle slot of
+// a page that it touches, while a GPU needs many filters to be busy.
+const (
+	leastSlots     = 16
+	mostSlotsOnCPU = 1 << 10
+	mostSlotsOnGPU = 1 << 14
+)
+
+// kind is the series of a fleet that have one recipe.
+type kind struct {
+	drawnRecipe
+	pages []*page
+}
+
+// kindFor returns the kind of a series that is added with some settings. A new one has no page, and is not yet listed.
+func (f *Fleet) kindFor(given Settings) (*kind, error) {
+	if k := f.asked[given]; k != nil {
+		return k, nil
+	}
+	r, err := f.config.newRecipe(given, pattern{})
+	if err != nil {
+		return nil, err
+	}
+	if k := f.kinds[r.Settings]; k != nil {
+		return k, nil
+	}
+	k := &kind{drawnRecipe: drawnRecipe{recipe: r}}
+	for i := range r.models {
+		k.maps = append(k.maps, r.models[i].drawMap())
+	}
+	return k, nil
+}
+
+// pageWithRoom fills the oldest pages first, so that the newest may empty.
+func (k *kind) pageWithRoom(c Config) (*page, error) {
+	slots, most := 0, mostSlotsOnCPU
+	for _, p := range k.pages {
+		if len(p.free) > 0 {
+			return p, nil
+		}
+		// A series' bits must not depend on its page, so all have the backend of the first.
+		slots, c.Backend = slots+len(p.wires), p.info.Backend
+	}
+	if c.Backend == GPU {
+		most = mostSlotsOnGPU
+	}
+	c.Channels, c.Settings = min(max(slots, leastSlots), most), Settings{}
+
+	wires := make([]wire, c.Channels)
+	for i := range wires {
+		wires[i].Target = i
+	}
+	b, err := build(&plan{config: c, recipes: []recipe{k.recipe}, wires: wires}, featuresOf(k.drawnRecipe))
+	if err != nil {
+		return nil, err
+	}
+	p := &page{Bank: b, kind: k, free: b.everyFilter(), renewed: map[int]arbiter.Repair{}}
+	slices.Reverse(p.free)
+	k.pages = append(k.pages, p)
+	return p, nil
+}
+
+// page is a bank whose channels are slots for series. The fleet's turns guard it.
+type page struct {
+	*Bank
+	kind *kind
+	// free lists the slots that have no series, the next to be taken last.
+	free []int
+	// renewed has the slots whose filters have yet to be made new, each with the arbiter that it is to start with.
+	// They reach the backend together, since each call to a GPU takes about as long as a step.
+	renewed map[int]arbiter.Repair
+	// due is the page's part of the step at hand.
+	due []entry
+}
+
+func (p *page) isEmpty() bool { return len(p.free) == len(p.wires) }
+
+func (p *page) take() int {
+	slot := p.free[len(p.free)-1]
+	p.free = p.free[:len(p.free)-1]
+	return slot
+}
+
+func (p *page) give(slot int) {
+	delete(p.renewed, slot)
+	p.free = append(p.free, slot)
+}
+
+// renew makes a slot as in a new bank, which is calibrated on the window unless that is empty.
+func (p *page) renew(slot int, window []float32) {
+	p.watch.Restart(slot, window)
+	if p.bands != nil {
+		p.bands[slot] = p.bandRule.New()
+	}
+	var repair [1]arbiter.Repair
+	if len(window) > 0 && p.outputs[slot].Kind == arbiter.Repairing {
+		p.prime(repair[:], slot, window, 1)
+	}
+	p.renewed[slot] = repair[0]
+}
+
+// settle gives the backend the filters of the renewed slots.
+func (p *page) settle() error {
+	if len(p.renewed) == 0 {
+		return nil
+	}
+	err := p.inBatches(slices.Sorted(maps.Keys(p.renewed)), false, func(next *batch, _ []int) error {
+		for k, model := range next.filters {
+			slot, shape := p.spec.Filters[model].Target, p.spec.ShapeOf(model)
+			st := shape.NewState(false)
+			st.Apply(backend.Change{Kind: backend.Restart, Source: backend.Target, Units: p.watch.Calibration(slot)}, shape.Limit)
+			st.Arbiter.Repair = p.renewed[slot]
+			next.states[k] = st
+		}
+		return p.backend.Import(next.filters, next.states)
+	})
+	// A map that is only cleared would keep the room of a whole page.
+	p.renewed = map[int]arbiter.Repair{}
+	return err
+}

@@ -1,0 +1,189 @@
+package bank
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+)
+
+// Sample is the next value of a series. NaN and ±Inf are missing samples, for which a row's time passes.
+type Sample struct {
+	Series string
+	Value  float32
+}
+
+// Result is what a fleet made of a sample. Its fields are as in [Block]. Those that the fleet's job or Coverage
+// does not give are 0.
+type Result struct {
+	Out, Score        float32
+	Deviation, ZScore float32
+	Lower, Upper      float32
+}
+
+// Step takes samples of any of the series, and writes a result for each. Time stands still for the other series.
+// One that is listed several times gets its samples in that order.
+//
+// It steps all the samples or none. It steps none if one is for an unknown series, or if ctx ends before it begins.
+// After an error from a device, the fleet refuses further work.
+func (f *Fleet) Step(ctx context.Context, samples []Sample, results []Result) error {
+	return f.useUnless(ctx, func() error { return f.step(ctx, samples, results, false) })
+}
+
+// StepFrozen is Step, but as with [Block.Frozen] nothing is learned.
+func (f *Fleet) StepFrozen(ctx context.Context, samples []Sample, results []Result) error {
+	return f.useUnless(ctx, func() error { return f.step(ctx, samples, results, true) })
+}
+
+// entry is the sample with some index in a step, which is a row of its series.
+type entry struct {
+	*series
+	index, row int
+}
+
+// staging is what a fleet keeps so that a step need not allocate it.
+type staging struct {
+	pages []*page
+	block Block
+}
+
+// stageRows is the most rows that a page steps at a time.
+const stageRows = 64
+
+func (f *Fleet) step(ctx context.Context, samples []Sample, results []Result, frozen bool) error {
+	if len(results) != len(samples) {
+		return fmt.Errorf("there is room for %d results of %d samples", len(results), len(samples))
+	}
+	defer f.stage.forget()
+	for index, sample := range samples {
+		s, err := f.find(sample.Series)
+		if err != nil {
+			return err
+		}
+		f.stage.add(s, index)
+	}
+	if err := ctx.Err(); err != nil {
+		return fmt.Errorf("stopped before the first sample: %w", err)
+	}
+	f.stage.block.Frozen = frozen
+	for _, p := range f.stage.pages {
+		if err := f.usePage(p, func() error { return f.stage.stepPage(p, samples, results) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (st *staging) add(s *series, index int) {
+	if len(s.page.due) == 0 {
+		st.pages = append(st.pages, s.page)
+	}
+	s.page.due = append(s.page.due, entry{s, index, s.rows})
+	s.rows++
+}
+
+// forget readies the pages and their series for another step.
+func (st *staging) forget() {
+	for _, p := range st.pages {
+		for _, e := range p.due {
+			e.rows = 0
+		}
+		clear(p.due)
+		p.due = p.due[:0]
+	}
+	clear(st.pages)
+	st.pages = st.pages[:0]
+}
+
+// stepPage lays the series' samples side by side, stageRows at a time.
+func (st *staging) stepPage(p *page, samples []Sample, results []Result) error {
+	round := func(e entry) int { return e.row / stageRows }
+	if slices.ContainsFunc(p.due, func(e entry) bool { return round(e) > 0 }) {
+		slices.SortFunc(p.due, func(a, b entry) int { return cmp.Compare(round(a), round(b)) })
+	}
+	for due := p.due; len(due) > 0; {
+		n, rows := 0, 0
+		for ; n < len(due) && round(due[n]) == round(due[0]); n++ {
+			rows = max(rows, due[n].row%stageRows+1)
+		}
+		if err := st.stepRound(p, due[:n], rows, samples, results); err != nil {
+			return err
+		}
+		due = due[n:]
+	}
+	return nil
+}
+
+func (st *staging) stepRound(p *page, due []entry, rows int, samples []Sample, results []Result) error {
+	block, width := st.resize(p, rows), len(p.wires)
+	for _, e := range due {
+		block.In[e.row%stageRows*width+e.slot] = samples[e.index].Value
+		block.Lengths[e.slot]++
+		e.stepped = true
+	}
+	if err := p.stepBlock(context.Background(), *block); err != nil {
+		return err
+	}
+	for _, e := range due {
+		at := e.row%stageRows*width + e.slot
+		r := Result{Out: block.Out[at], Score: block.Scores[at]}
+		if block.ZScores != nil {
+			r.Deviation, r.ZScore = block.Deviations[at], block.ZScores[at]
+		}
+		if block.Lower != nil {
+			r.Lower, r.Upper = block.Lower[at], block.Upper[at]
+		}
+		results[e.index] = r
+	}
+	return nil
+}
+
+// resize returns a block of some rows for a page, in which every slot is idle.
+func (st *staging) resize(p *page, rows int) *Block {
+	b, width := &st.block, len(p.wires)
+	fit := func(parts ...*[]float32) {
+		for _, values := range parts {
+			*values = slices.Grow((*values)[:0], rows*width)[:rows*width]
+		}
+	}
+	fit(&b.In, &b.Out, &b.Scores)
+	if p.config.Job == Predict {
+		fit(&b.Deviations, &b.ZScores)
+	}
+	if p.bands != nil {
+		fit(&b.Lower, &b.Upper)
+	}
+	b.Lengths = slices.Grow(b.Lengths[:0], width)[:width]
+	clear(b.Lengths)
+	return b
+}
+
+// Forecast is [Bank.Forecast] with a column for each of the named series.
+func (f *Fleet) Forecast(ctx context.Context, rows int, names ...string) (all Forecast, err error) {
+	err = f.useUnless(ctx, func() error {
+		if all, err = f.config.newForecast(rows, len(names)); err != nil {
+			return err
+		}
+		return f.eachPage(names, func(p *page, slots, columns []int) error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			part, err := p.forecast(rows, slots)
+			if err != nil {
+				return err
+			}
+			for from := range part.Out {
+				to := from/len(slots)*len(names) + columns[from%len(slots)]
+				all.Out[to] = part.Out[from]
+				if all.Lower != nil {
+					all.Lower[to], all.Upper[to] = part.Lower[from], part.Upper[from]
+				}
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return Forecast{}, err
+	}
+	return all, nil
+}

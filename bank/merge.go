@@ -1,0 +1,182 @@
+package bank
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/frames"
+)
+
+// Merge writes one checkpoint that holds the channels and filters of several, in order. It undoes a split by
+// [LoadOptions.Channels], and each filter goes on bit for bit as it would have in its part.
+//
+// The parts must agree in their job and in what else belongs to a bank as a whole. Channels that have one name in two
+// parts become one, such as a reference that each part reads. They must have had the same samples, and only one
+// part may have a filter for them. An Array cannot be merged. After an error, what was written is no checkpoint.
+func Merge(w io.Writer, parts ...io.Reader) error {
+	if len(parts) == 0 {
+		return errors.New("there is no checkpoint to merge")
+	}
+	m := merger{byName: map[string]int{}}
+	for i, r := range parts {
+		if err := m.add(r); err != nil {
+			return fmt.Errorf("checkpoint %d of %d: %w", i+1, len(parts), err)
+		}
+	}
+	out, err := startCheckpoint(w, m.header, m.recipes)
+	if err != nil {
+		return err
+	}
+	for _, c := range m.channels {
+		out.Bytes(c.record)
+		out.End()
+	}
+	first := 0
+	for i, part := range m.parts {
+		if err := copyModels(out, part, first); err != nil {
+			return fmt.Errorf("checkpoint %d of %d: %w", i+1, len(parts), err)
+		}
+		first += part.countModels()
+	}
+	return out.Flush()
+}
+
+// merger gathers all of its parts but their models, which are most of a checkpoint.
+type merger struct {
+	header   header
+	recipes  []drawnRecipe
+	parts    []*savedBank
+	channels []mergedChannel
+	// byName has the channels of the earlier parts.
+	byName map[string]int
+}
+
+type mergedChannel struct {
+	record   []byte
+	isTarget bool
+}
+
+func (m *merger) add(r io.Reader) error {
+	part, err := readHeader(r)
+	if err != nil {
+		return err
+	}
+	c := &part.config
+	if c.Array {
+		return errors.New("it is an array's, whose channels have learned from one another")
+	}
+	if m.parts == nil {
+		m.header = c.header()
+	} else if err := m.parts[0].config.checkAlike(c); err != nil {
+		return err
+	} else if (c.Names == nil) != (m.header.Names == nil) {
+		return errors.New("only some of the checkpoints name their channels")
+	}
+	recipes, err := m.addRecipes(part)
+	if err != nil {
+		return err
+	}
+	places, err := m.addChannels(part)
+	if err != nil {
+		return err
+	}
+	for _, w := range part.wires {
+		w.Target, w.Recipe = places[w.Target], recipes[w.Recipe]
+		for k, input := range w.Inputs {
+			w.Inputs[k] = places[input]
+		}
+		for k, tap := range w.Taps {
+			w.Taps[k].Channel = places[tap.Channel]
+		}
+		m.header.Filters = append(m.header.Filters, w)
+	}
+	m.header.Channels, m.header.Samples = len(m.channels), max(m.header.Samples, part.samples)
+	m.parts = append(m.parts, part)
+	return nil
+}
+
+// checkAlike refuses a configuration that differs from c in what belongs to a bank as a whole.
+func (c *Config) checkAlike(other *Config) error {
+	ours, theirs := reflect.ValueOf(c.header()), reflect.ValueOf(other.header())
+	for field := range ours.Type().Fields() {
+		want, got := ours.FieldByIndex(field.Index), theirs.FieldByIndex(field.Index)
+		if !reflect.DeepEqual(want.Interface(), got.Interface()) {
+			return &SettingError{Field: field.Name, problem: fmt.Sprintf("its $%s is %v, where the others have %v", field.Name, got, want)}
+		}
+	}
+	return nil
+}
+
+// addRecipes returns the new index of each of a part's recipes.
+func (m *merger) addRecipes(part *savedBank) ([]int, error) {
+	recipes, err := part.readRecipes()
+	if err != nil {
+		return nil, err
+	}
+	indices := make([]int, len(recipes))
+	for k, r := range recipes {
+		indices[k] = slices.IndexFunc(m.recipes, func(known drawnRecipe) bool {
+			return known.Settings == r.Settings && reflect.DeepEqual(known.pattern, r.pattern)
+		})
+		if indices[k] < 0 {
+			indices[k], m.recipes = len(m.recipes), append(m.recipes, r)
+		} else if !r.sameModels(m.recipes[indices[k]]) {
+			return nil, errOtherModels
+		}
+	}
+	return indices, nil
+}
+
+// addChannels returns the new index of each of a part's channels.
+func (m *merger) addChannels(part *savedBank) ([]int, error) {
+	names, places := part.config.Names, make([]int, part.config.Channels)
+	isTarget := make([]bool, len(places))
+	for _, w := range part.wires {
+		isTarget[w.Target] = true
+	}
+	for c := range places {
+		part.in.Next()
+		record := part.in.Rest()
+		if err := part.in.Err(); err != nil {
+			return nil, checkpointError(err)
+		}
+		known := false
+		if names != nil {
+			places[c], known = m.byName[names[c]]
+		}
+		switch {
+		case !known:
+			places[c], m.channels = len(m.channels), append(m.channels, mergedChannel{record: slices.Clone(record)})
+		case isTarget[c] && m.channels[places[c]].isTarget:
+			return nil, fmt.Errorf("an earlier one has a filter for %q too", names[c])
+		case !bytes.Equal(record, m.channels[places[c]].record):
+			return nil, fmt.Errorf("its channel %q has not had the same samples as that of an earlier one", names[c])
+		}
+		m.channels[places[c]].isTarget = m.channels[places[c]].isTarget || isTarget[c]
+	}
+	for c, name := range names {
+		if places[c] == len(m.header.Names) {
+			m.byName[name], m.header.Names = places[c], append(m.header.Names, name)
+		}
+	}
+	return places, nil
+}
+
+// copyModels copies the rest of a part, and numbers its models from first on.
+func copyModels(out *frames.Writer, part *savedBank, first int) error {
+	count := part.countModels()
+	for range count {
+		part.in.Next()
+		out.Int(int64(first) + part.in.Int(int64(count-1)))
+		out.Bytes(part.in.Rest())
+		if part.in.Err() != nil {
+			break
+		}
+		out.End()
+	}
+	return part.finish()
+}

@@ -53,7 +53,8 @@ type session struct {
 // A Runner does a job, as command.Run does.
 type Runner func(context.Context, stream.Task, stream.Options, *command.Console) error
 
-func newParser(cli *commands, more ...kong.Option) *kong.Kong {
+// newParser takes a pointer to commands, or to a struct with some of its fields.
+func newParser(cli any, more ...kong.Option) *kong.Kong {
 	return kong.Must(cli, append(more,
 		kong.Name("rffbank"),
 		kong.Description("A bank of robust nonlinear adaptive filters for many-channel signals. Try: rffbank demo"),

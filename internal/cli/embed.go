@@ -21,9 +21,8 @@ type Embedded struct {
 
 // Do carries out a command line.
 func (e Embedded) Do(ctx context.Context, args []string) error {
-	var cli commands
 	var printed strings.Builder // by --help, or to "-"
-	chosen, err := newParser(&cli, kong.Writers(&printed, &printed), kong.Exit(func(int) {})).Parse(args)
+	chosen, err := newParser(grammarFor(args), kong.Writers(&printed, &printed), kong.Exit(func(int) {})).Parse(args)
 	if err != nil {
 		return err
 	}
@@ -31,6 +30,17 @@ func (e Embedded) Do(ctx context.Context, args []string) error {
 		ctx: ctx, stdin: strings.NewReader(""), stdout: &printed,
 		console: &command.Console{Listener: e.Listener}, arrays: e.Arrays, run: e.Runner,
 	})
+}
+
+// grammarFor returns commands with only the verb that a command line starts with. Building the flags of every verb
+// would take longer than a small job does.
+func grammarFor(args []string) any {
+	for field := range reflect.TypeFor[commands]().Fields() {
+		if _, isVerb := field.Tag.Lookup("cmd"); isVerb && len(args) > 0 && strings.EqualFold(field.Name, args[0]) {
+			return reflect.New(reflect.StructOf([]reflect.StructField{{Name: field.Name, Type: field.Type, Tag: field.Tag}})).Interface()
+		}
+	}
+	return &commands{}
 }
 
 // Flag describes one flag, for a program that offers it under another spelling.

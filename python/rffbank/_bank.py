@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from ctypes import c_int64
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import TracebackType
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ._call import Call
+from ._errors import in_keywords
 from ._keywords import check_job, spell, spell_path
 from ._kinds import Kind, is_lazy, kind_of
 from ._library import library
@@ -83,7 +84,7 @@ class Bank:
         self.samples: int = opened["samples"]
         self.backend: str = opened["backend"]
         self.detail: str = opened["detail"]
-        self.reason: str = opened.get("reason", "")
+        self.reason: str = in_keywords(opened.get("reason", ""))
         call.tell()
 
     def calibrate(self, window: object) -> None:
@@ -117,7 +118,7 @@ class Bank:
         if layout["exact"] and data.dtype != out.dtype:
             out = in_type_of(_columns(data, layout["targets"]), out)
         wrapped = kind.wrap(Output(self._job, out, self.names, layout["targets"] or None))
-        result: Data = wrapped[0] if is_one_row else wrapped
+        result: Data = getattr(wrapped, "iloc", wrapped)[0] if is_one_row else wrapped
         return result
 
     def _step(self, rows: Array, out: Array) -> None:
@@ -131,11 +132,12 @@ class Bank:
 
     def _take(self, block: object, keyword: str) -> tuple[Kind, bool]:
         """Checks a block against the bank's channels, and says whether it is one row alone."""
-        kind = kind_of(block)
         width = len(self._channels)
-        is_one_row = width > 1 and isinstance(block, np.ndarray | list | tuple) and np.shape(block) == (width,)
+        # With one channel, an array of one dimension is that channel's samples.
+        is_one_row = isinstance(block, Real) if width == 1 else _is_row(block, width)
         if is_one_row:
-            kind = kind_of(np.asanyarray(block)[None])
+            block = block.to_frame().T if hasattr(block, "to_frame") else np.asanyarray(block)[None]
+        kind = kind_of(block)
         x = kind.input
         if is_lazy(x.data):
             raise TypeError(f"`{keyword}` is lazy; compute it, or give it to rffbank.{self._job}")
@@ -205,6 +207,12 @@ def _name_channels(channels: object) -> tuple[list[str], bool]:
     if not names:
         raise ValueError("`channels` is empty; it must name at least one")
     return names, True
+
+
+def _is_row(block: object, width: int) -> bool:
+    if isinstance(block, list | tuple):
+        return len(block) == width and isinstance(block[0], Real)
+    return getattr(block, "shape", None) == (width,)
 
 
 def _columns(data: Array, columns: list[int]) -> Array:

@@ -29,6 +29,7 @@ class _Finder:
     def __init__(self, keyword: str, x: Input) -> None:
         self._keyword = keyword
         self.width: int = x.data.shape[1]
+        self._refused = () if keyword == "label" else x.words
         self._columns: dict[Hashable, list[int]] = defaultdict(list)
         for column, label in enumerate(x.labels or ()):
             self._columns[label].append(column)
@@ -44,7 +45,7 @@ class _Finder:
         if isinstance(item, bool | np.bool_):
             raise TypeError(f"`{self._keyword}` has {item}; a mask needs True or False for all {self.width} channels")
         if self.has(item):
-            return f"index:{self._columns[item][0]}"
+            return f"index:{self._position(self._columns[item][0])}"
         if isinstance(item, str):
             return item
         if isinstance(item, Integral):
@@ -63,4 +64,6 @@ class _Finder:
     def _position(self, index: int) -> int:
         if not -self.width <= index < self.width:
             raise ValueError(f"`{self._keyword}` has {index}, and the channels are 0 to {self.width - 1}")
+        if index % self.width in self._refused:
+            raise TypeError(f"`{self._keyword}` has column {index}, which holds no numbers")
         return index % self.width

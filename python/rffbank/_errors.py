@@ -16,7 +16,7 @@ class RffbankWarning(UserWarning):
 
 def in_keywords(message: str) -> str:
     """Rewords a message that names flags, so that --sample-rate becomes `sample_rate`."""
-    message = message.replace("try rffbank tune", "try rffbank.tune")
+    message = message.replace("try rffbank tune", "try rffbank.tune").replace("`make cuda`", "`make cuda-wheel`")
     return _FLAG.sub(lambda flag: "`" + flag[1].replace("-", "_") + "`", message)
 
 

@@ -18,6 +18,15 @@ from ._samples import Input
 JOBS = ("predict", "clean", "cancel", "identify", "classify")
 
 
+# The command's flags that are no keywords, with what takes their place.
+_INSTEAD = {
+    "output": "it returns its output",
+    "json": "rffbank.run returns that as `summary`",
+    "quiet": "`progress`=False hides the bar",
+    "transpose": "pass x.T, which copies nothing",
+}
+
+
 @dataclass(frozen=True)
 class Flag:
     """One flag, as rffbank_flags describes it."""
@@ -61,7 +70,7 @@ def spell(verb: str, given: Mapping[str, object], x: Input) -> dict[str, str]:
         if keyword not in flags:
             close = difflib.get_close_matches(keyword, flags, n=1)
             advice = f"did you mean `{close[0]}`?" if close else f'rffbank.keywords("{verb}") lists them'
-            raise TypeError(f"{verb} has no keyword `{keyword}`; {advice}")
+            raise TypeError(f"{verb} has no keyword `{keyword}`; {_INSTEAD.get(keyword, advice)}")
         if value is None:
             continue
         takes = flags[keyword].takes

@@ -31,6 +31,8 @@ def test_blocks_and_pickles_give_the_bits_of_one_call(x, job, flags, dtype):
 def test_a_bank_that_is_not_calibrated_answers_from_the_first_row(x):
     bank = rffbank.Bank(channels=6)
     assert_same_bits([bank.step(row) for row in x], rffbank.predict(x, calibrate=0))
+    bank = rffbank.Bank(channels=1)
+    assert_same_bits([bank.step(sample) for sample in x[:50, 0]], rffbank.predict(x[:50, 0], calibrate=0))
 
 
 def test_a_bank_and_the_command_share_checkpoints(x, command, tmp_path):
@@ -49,6 +51,7 @@ def test_a_frame_must_have_the_banks_names(x):
     frame = pd.DataFrame(x[:50, :3], columns=["a", "b", "c"])
     bank = rffbank.Bank(frame.columns, "cancel", ref="b")
     assert list(bank.step(frame).columns) == bank.names == ["a", "c"]
+    assert list(bank.step(frame.iloc[7]).index) == ["a", "c"]
     with pytest.raises(ValueError, match="'b' where the bank has 'a'"):
         bank.step(frame[["b", "a", "c"]])
     with pytest.raises(ValueError, match=r"`block` has the shape \(50, 2\)"):

@@ -76,6 +76,13 @@ def test_mixed_columns_keep_their_types(x, frame):
     assert list(rffbank.predict(mixed, channels="small").columns) == ["when", "small", "note"]
 
 
+def test_text_is_never_silently_taken_for_a_channel_or_skipped(frame):
+    with pytest.raises(TypeError, match="`ref` has column 6, which holds no numbers"):
+        rffbank.cancel(frame.assign(note="fine"), ref="note")
+    with pytest.warns(rffbank.RffbankWarning, match="'Cz' has numbers as text"):
+        rffbank.clean(frame.astype({"Cz": str}))
+
+
 @pytest.mark.parametrize("labels", [["cat", "dog"], pd.Categorical(["b", "a"]), [False, True], [7, 3]])
 def test_labels_come_back_as_they_went_in(labels, tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).standard_normal((1500, 2)), columns=["u", "v"])

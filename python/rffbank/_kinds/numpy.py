@@ -24,6 +24,9 @@ class NumPy(Kind):
             array = np.asarray(x)
         except (TypeError, ValueError) as error:
             raise TypeError(f"`x` is a {type(x).__name__} that is no array: {error}") from None
+        if array.dtype == object and array is not x:
+            kinds = "real numbers in an array, a frame or an MNE Raw"
+            raise TypeError(f"`x` is a {type(x).__name__} of objects; it must be {kinds}")
         return NumPy(array)
 
     def wrap(self, output: Output) -> Array:

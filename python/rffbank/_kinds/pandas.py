@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._errors import warn
 from .._samples import Array, Input, Output, nearest
 from .index import following, holds_times, rate_of
 from .kind import Kind, as_table, labels_of
@@ -41,6 +42,7 @@ class Pandas(Kind):
                 words[column] = [str(word) for word in distinct]
             else:
                 words[column] = []
+                _warn_of_numbers(series)
         return data
 
     def wrap(self, output: Output) -> Any:
@@ -101,3 +103,14 @@ class Pandas(Kind):
         cleaned = cleaned.copy()
         cleaned[changed] = nearest(values[changed], cleaned.dtype.numpy_dtype)
         return cleaned
+
+
+def _warn_of_numbers(carried: pd.Series) -> None:
+    """One stray word makes pandas read a whole column of numbers as text."""
+    if carried.dtype.kind not in "OU" or isinstance(carried.dtype, pd.CategoricalDtype):
+        return
+    first = carried.head(100).dropna().astype(str)
+    if pd.to_numeric(first, errors="coerce").notna().sum() > len(first) / 2:
+        warn(
+            f"the column {carried.name!r} has numbers as text or objects, so it is not filtered; see pandas.to_numeric"
+        )

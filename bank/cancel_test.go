@@ -158,6 +158,20 @@ func TestCancelIsNotMisledByAReferencesOwnNoise(t *testing.T) {
 	assert.Less(t, lateDB(out, eeg), lateDB(regressed(mixed, reference), eeg))
 }
 
+func TestAReferencesOwnWanderStaysOutOfTheOutput(t *testing.T) {
+	eeg, heart, steps := brain(1), heartbeat(2), white(leakRows, 0.1, 5)
+	mixed := floats.AddScaledTo(make([]float64, leakRows), eeg, 0.7, heart)
+	for name, wander := range map[string][]float64{
+		"drift":  floats.CumSum(steps, steps),
+		"breath": generate(leakRows, func(t int) float64 { return 2 * math.Sin(float64(t)/85) }),
+		"ramp":   generate(leakRows, func(t int) float64 { return float64(t) / 200 }),
+	} {
+		reference := sum(heart, wander)
+		out, _ := cancel(t, bank.Settings{}, mixed, reference)
+		assert.Less(t, lateDB(out, eeg), lateDB(regressed(mixed, reference), eeg)-4, name)
+	}
+}
+
 func TestCancelKeepsTheOffset(t *testing.T) {
 	heart := changed(heartbeat(), 0, func(v float64) float64 { return v + 300 })
 	mixed := changed(sum(brain(1), heart), 0, func(v float64) float64 { return v + 500 })

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/arbiter"
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
@@ -147,7 +148,10 @@ func (r *rerun) fillLines(ctx context.Context, first Block) error {
 		}
 	}
 	r.targets = newDelayLine(r.config.Channels, r.config.Delay)
-	return nil
+	if !slices.ContainsFunc(r.recipes, func(r recipe) bool { return r.arbiter == arbiter.Subtracting }) {
+		return nil
+	}
+	return r.changeOutputs(func(states []backend.State) { states[0].Arbiter.Choice.Settle() })
 }
 
 // primeHum locks on to the hum as it is at the first row.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi.cuh"
+#include "arbiterwander.cuh"
 #include "scalar.cuh"
 
 __device__ __forceinline__ void lose(Standing& s, double e, double weight, double importance) {
@@ -61,7 +62,7 @@ struct Contest {
     }
     follow(c.level, kLevelRate, clamp(e, -reach, reach));
     countError(e);
-    return out;
+    return out + restoreWander(c.wander, c.taken, c.level, learning);
   }
 
   __device__ __forceinline__ double mix(double nothing) const {

@@ -92,7 +92,7 @@ func (c *contest) subtract(sample float64, learning bool) float64 {
 	}
 	follow(&c.Level, LevelRate, clamp(e, -reach, reach))
 	c.countError(e)
-	return out
+	return out + c.Wander.restore(c.Taken, c.Level, learning)
 }
 
 // take sets Taken, and returns how much the row counts in the choice.

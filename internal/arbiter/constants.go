@@ -101,3 +101,15 @@ const (
 	// VetoedWeight is that of such a row's losses. The fault is then a reference's more often than a candidate's.
 	VetoedWeight = 0.125
 )
+
+// Constants of Wander.
+const (
+	// SlowerRate and SlowestRate are those of Means, LoudnessRate that of a Band's powers, and RestoreRate that of its share.
+	SlowerRate   = 1.0 / 128
+	SlowestRate  = 1.0 / 256
+	LoudnessRate = 1.0 / 8192
+	RestoreRate  = 1.0 / 64
+	// A band is given back from HarmlessRatio of its power after to its power before, and wholly from HarmfulRise above that.
+	HarmlessRatio = 1.1
+	HarmfulRise   = 0.2
+)

@@ -57,6 +57,8 @@ func eventful(outputs, rows int) []float32 {
 		switch output % 7 {
 		case 0:
 			in[at] = in[at-1] + in[at]/8
+			// The input also drifts on its own.
+			in[at-1] += float32(row) / 100
 		case 1:
 			in[at] = in[at]/16 + float32(row/23%2)*5
 		case 3:

@@ -31,7 +31,7 @@ func New(spec backend.Spec, threads int, instructionSet string) backend.Backend 
 	if spec.Outputs != nil {
 		e.arbiters = newArbiters(&spec)
 	}
-	e.start(sections, threads)
+	e.start(threads)
 	return e
 }
 

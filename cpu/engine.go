@@ -11,6 +11,8 @@ import (
 // section is the filters of one shape, in groups that different threads may step at once.
 type section interface {
 	Groups() int
+	// Work is about the time that a group takes for a row, in the units of Shape.Work.
+	Work() int
 	// Filters lists those of a group, in rising order.
 	Filters(group int) []int
 	Step(thread, group int, b *backend.Block)
@@ -38,7 +40,7 @@ type engine struct {
 	arbiters *arbiters
 }
 
-func (e *engine) start(described []backend.Section, threads int) {
+func (e *engine) start(threads int) {
 	// Neighbouring groups share cache lines of the block, so they go to one thread when there are enough.
 	const jobsPerThread = 16
 	mostGroups := 8.0
@@ -49,11 +51,11 @@ func (e *engine) start(described []backend.Section, threads int) {
 		batchOf = func(j job) int32 { return a.batchOf[j.Filters(j.from)[0]] }
 	}
 	total := 0.0
-	for k, s := range e.sections {
-		total += float64(s.Groups()) * float64(described[k].Shape.Work())
+	for _, s := range e.sections {
+		total += float64(s.Groups()) * float64(s.Work())
 	}
-	for k, s := range e.sections {
-		each := float64(described[k].Shape.Work())
+	for _, s := range e.sections {
+		each := float64(s.Work())
 		groups := int(min(max(total/float64(jobsPerThread*threads)/each, 1), mostGroups))
 		for from := 0; from < s.Groups(); from += groups {
 			to := min(from+groups, s.Groups())
@@ -78,9 +80,16 @@ func (e *engine) Step(block backend.Block) error {
 
 func (e *engine) run(thread, index int) {
 	j := &e.jobs[index]
-	for group := j.from; group < j.to; group++ {
-		j.Step(thread, group, &e.block)
-		if e.arbiters != nil {
+	// The arbiters follow while the rows are in cache. With few rows they wait for more groups, so that their
+	// states come from memory in one stream.
+	const cachedRows = 64
+	together := max(cachedRows/max(e.block.Rows, 1), 1)
+	for from := j.from; from < j.to; from += together {
+		to := min(from+together, j.to)
+		for group := from; group < to; group++ {
+			j.Step(thread, group, &e.block)
+		}
+		for group := from; group < to && e.arbiters != nil; group++ {
 			e.arbiters.stepped(j.Filters(group))
 		}
 	}

@@ -58,12 +58,23 @@ func (b *Block) Length(filter int) int {
 
 // ChangesOf returns a filter's part of Changes.
 func (b *Block) ChangesOf(filter int) []Change {
-	from, _ := slices.BinarySearchFunc(b.Changes, filter, func(c Change, filter int) int { return cmp.Compare(c.Filter, filter) })
+	from := b.changesBefore(filter)
 	to := from
 	for to < len(b.Changes) && b.Changes[to].Filter == filter {
 		to++
 	}
 	return b.Changes[from:to]
+}
+
+// ChangesAny reports whether any filter from first to last has a change.
+func (b *Block) ChangesAny(first, last int) bool {
+	from := b.changesBefore(first)
+	return from < len(b.Changes) && b.Changes[from].Filter <= last
+}
+
+func (b *Block) changesBefore(filter int) int {
+	n, _ := slices.BinarySearchFunc(b.Changes, filter, func(c Change, filter int) int { return cmp.Compare(c.Filter, filter) })
+	return n
 }
 
 // MarkIdle writes the rows past a filter's length, in a block that is the given number of filters wide.

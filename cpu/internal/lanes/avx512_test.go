@@ -14,13 +14,16 @@ import (
 )
 
 // Many processors lack AVX-512, and the conformance suite then cannot reach it. This interprets its assembly
-// instead, and holds it to the bits of AVX2.
-func TestInterpretedAVX512HasTheBitsOfAVX2(t *testing.T) {
+// as well as running it where it can, and holds it to the bits of AVX2.
+func TestAVX512HasTheBitsOfAVX2(t *testing.T) {
 	sets := vectorSets()
 	if sets == nil {
 		t.Skip("this processor has no AVX2")
 	}
-	interpreted := InstructionSet{Lanes: 16, step: newInterpreter(t, "stepAVX512").run}
+	interpret := func(suffix string) routines {
+		return routines{newInterpreter(t, "step"+suffix).run, newInterpreter(t, "settle"+suffix).run}
+	}
+	interpreted := InstructionSet{Lanes: 16, across: interpret("AVX512"), along: interpret("AlongAVX512")}
 	feedback := append(backend.OwnPast(2, 2), backend.Tap{Source: 1, Lag: 5})
 	for _, shape := range []backend.Shape{
 		{Rule: backend.Cauchy, Cosines: 10, Taps: backend.OwnPast(3, 1), Horizon: 1, Change: true, Finish: backend.Repaired},
@@ -28,15 +31,23 @@ func TestInterpretedAVX512HasTheBitsOfAVX2(t *testing.T) {
 		{Rule: backend.Correntropy, Cosines: 9, Taps: feedback, Horizon: 2},
 		{Rule: backend.ControlRegress, Cosines: 2, Taps: feedback, Horizon: 1},
 		{Rule: backend.ControlClassify, Cosines: 2, Taps: backend.FromInputs(1, 1), Horizon: 1},
+		{Rule: backend.Cauchy, Cosines: 5, Taps: backend.FromInputs(2, 2), Horizon: 1, Centred: true, Finish: backend.Explained},
+		{Rule: backend.Cauchy, Cosines: mostAcross, Taps: feedback, Horizon: 1},
 	} {
 		shape.Linear, shape.Limit = true, 1e4
-		require.Equal(t, bitsOfARun(shape, sets[len(sets)-1]), bitsOfARun(shape, interpreted), "rule %d", shape.Rule)
+		want := bitsOfARun(shape, sets[len(sets)-1])
+		require.Equal(t, want, bitsOfARun(shape, interpreted), "interpreted, with %d features", shape.Features())
+		require.Equal(t, want, bitsOfARun(shape, sets[0]), "%s, with %d features", sets[0].Name, shape.Features())
 	}
 }
 
 // bitsOfARun has gaps, impulses, folds, a reset, lanes that end, and groups with one feature map and with two.
 func bitsOfARun(shape backend.Shape, set InstructionSet) (bits []uint32) {
-	const filters, rows = 21, 45
+	const rows = 45
+	filters := 21
+	if shape.Features() > mostAcross {
+		filters = 4
+	}
 	rng := rand.New(rand.NewPCG(1, 1))
 	spec := backend.Spec{Channels: filters + 2, Shapes: []backend.Shape{shape}}
 	spec.Maps = []backend.FeatureMap{backend.NewFeatureMap(shape, 0, 2), backend.NewFeatureMap(shape, 1, 2)}

@@ -16,16 +16,19 @@ type group struct {
 	slots       []float32
 	table       []float32
 	sharedTable bool
-	// sources are the channels of the targets, and then of each input.
-	sources []columns
-	outputs columns
-	resets  []uint32
+	// targets and inputs are channels of a block's input, and outputs are the filters.
+	targets, outputs columns
+	inputs           []columns
+	resets           []uint32
+	// turn is Call.Turn. owes is set if half of each matrix may lack its last update.
+	turn int
+	owes bool
 	// learned is false while every model is still zero, and its memory perhaps untouched.
 	learned bool
 }
 
 func (s *Section) makeGroups(filters []int) {
-	lanes := s.set.Lanes
+	lanes := s.lanes
 	count, size := (len(filters)+lanes-1)/lanes, s.geometry.GroupSlots*lanes
 	slab, resets := aligned(count*size), make([]uint32, count*lanes)
 	shared, fresh := map[int][]float32{}, s.shape.NewPast()
@@ -35,7 +38,10 @@ func (s *Section) makeGroups(filters []int) {
 		g := &s.groups[i]
 		*g = group{
 			filters: own, slots: slab[i*size:][:size], resets: resets[i*lanes:][:lanes],
-			sharedTable: sharesMap(s.spec, own), sources: s.sourcesOf(own), outputs: newColumns(own),
+			sharedTable: sharesMap(s.spec, own), targets: s.channelsOf(own, backend.Target), outputs: newColumns(own),
+		}
+		for k := range s.geometry.Inputs {
+			g.inputs = append(g.inputs, s.channelsOf(own, 1+k))
 		}
 		m := s.spec.Filters[own[0]].Map
 		if g.sharedTable && shared[m] == nil {
@@ -53,16 +59,12 @@ func (s *Section) makeGroups(filters []int) {
 	}
 }
 
-func (s *Section) sourcesOf(filters []int) []columns {
-	sources := make([]columns, 1+s.geometry.Inputs)
-	for source := range sources {
-		channels := make([]int, len(filters))
-		for k, i := range filters {
-			channels[k] = s.spec.Filters[i].Channel(source)
-		}
-		sources[source] = newColumns(channels)
+func (s *Section) channelsOf(filters []int, source int) columns {
+	channels := make([]int, len(filters))
+	for k, i := range filters {
+		channels[k] = s.spec.Filters[i].Channel(source)
 	}
-	return sources
+	return newColumns(channels)
 }
 
 func sharesMap(spec *backend.Spec, filters []int) bool {
@@ -75,10 +77,10 @@ func (s *Section) newTable(filters []int, lanes int) []float32 {
 	for k, filter := range filters {
 		entries, m := lane{table[min(k, len(table)):], lanes}, s.spec.Maps[s.spec.Filters[filter].Map]
 		for i, phase := range m.Phase {
-			at := i/layout.Batch*(g.Taps+1)*layout.Batch + i%layout.Batch
+			at := i/g.PerBatch*(g.Taps+1)*g.PerBatch + i%g.PerBatch
 			entries.set(at, phase)
 			for j, freq := range m.Freq[i*g.Taps:][:g.Taps] {
-				entries.set(at+(j+1)*layout.Batch, freq)
+				entries.set(at+(j+1)*g.PerBatch, freq)
 			}
 		}
 	}
@@ -105,7 +107,7 @@ func (l lane) setParams(rule backend.Rule, p backend.Params) {
 
 // aligned returns n zeros that start on a cache line, and share none with other data.
 func aligned(n int) []float32 {
-	const line = 16
+	const line = layout.Line
 	v := make([]float32, n+2*line)
 	skip := int(-uintptr(unsafe.Pointer(&v[0])) / 4 % line)
 	preferHugePages(v)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,7 +17,10 @@ import (
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 )
 
-type vector = [16]float32
+type (
+	quad   = [4]float32
+	vector = [16]float32
+)
 
 // interpreter runs the few instructions of a generated AVX-512 function. Operands are in Go's order, with the
 // destination last.
@@ -36,7 +40,7 @@ var addressPattern = regexp.MustCompile(`^(-?\d*)\((\w+)\)(?:\((\w+)\*1\))?$`)
 func newInterpreter(t *testing.T, function string) *interpreter {
 	text, err := os.ReadFile("step_amd64.s")
 	require.NoError(t, err)
-	_, body, found := strings.Cut(string(text), "TEXT ·"+function)
+	_, body, found := strings.Cut(string(text), "TEXT ·"+function+"(")
 	require.True(t, found)
 	body, _, _ = strings.Cut(body, "\tRET")
 	m := &interpreter{labels: map[string]int{}, general: map[string]uintptr{}, vectors: map[string]vector{}, masks: map[string]uint16{}}
@@ -68,7 +72,9 @@ func (m *interpreter) address(operand string) (uintptr, bool) {
 }
 
 // at is safe because all that a kernel reads is on the heap, and kept alive by its call.
-func at[T uintptr | float32 | vector](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }
+func at[T uintptr | float32 | quad | vector](address uintptr) *T {
+	return *(**T)(unsafe.Pointer(&address))
+}
 
 func (m *interpreter) integer(operand string) uintptr {
 	if address, ok := m.address(operand); ok {
@@ -114,6 +120,7 @@ func (m *interpreter) run(call *layout.Call) {
 		switch name {
 		case "MOVL", "ORL", "VSTMXCSR", "VLDMXCSR", "VZEROUPPER":
 			// These only set the mode that flushes denormals.
+		case "PREFETCHT0":
 		case "JMP", "JE", "JZ", "JNE", "JB":
 			if name == "JMP" || name == "JB" && m.below || name != "JB" && m.equal == (name != "JNE") {
 				next = m.labels[operands[0]] - 1
@@ -151,6 +158,14 @@ func (m *interpreter) execute(name string, operands []string) {
 		m.masks[last] = m.masks[first] & m.masks[operands[1]]
 	case "VBROADCASTSS":
 		m.vectors[last] = m.broadcast(first)
+	case "VBROADCASTF32X4":
+		address, _ := m.address(first)
+		m.vectors[last] = vector(slices.Repeat(at[quad](address)[:], 4))
+	case "VMOVSS":
+		address, _ := m.address(last)
+		*at[float32](address) = m.vectors["Z"+first[1:]][0]
+	case "VPERMILPS", "VSHUFPS", "VSHUFF32X4":
+		m.vectors[last] = shuffle(name == "VSHUFF32X4", m.integer(first), m.vector(operands[len(operands)-2]), m.vector(operands[1]))
 	case "VMOVUPS":
 		m.move(operands)
 	case "VCMPPS":
@@ -172,6 +187,22 @@ func (m *interpreter) move(operands []string) {
 		return
 	}
 	m.vectors[to] = v
+}
+
+// shuffle picks two elements of a and then two of b, by two bits of the selector each. They are whole quads, or
+// the float32s within each quad.
+func shuffle(wholeQuads bool, selector uintptr, a, b vector) (v vector) {
+	pick := func(n int) (from vector, element int) { return [...]vector{a, b}[n/2], int(selector >> (2 * n) & 3) }
+	for i := range v {
+		if wholeQuads {
+			from, element := pick(i / 4)
+			v[i] = from[element*4+i%4]
+		} else {
+			from, element := pick(i % 4)
+			v[i] = from[i/4*4+element]
+		}
+	}
+	return v
 }
 
 func compareLanes(predicate uintptr, a, b vector) (lanes uint16) {

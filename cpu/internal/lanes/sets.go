@@ -1,28 +1,49 @@
 package lanes
 
-import "github.com/rffbank/rffbank/cpu/internal/lanes/layout"
+import (
+	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
+	"github.com/rffbank/rffbank/internal/backend"
+)
 
-// InstructionSet is a kernel and the number of filters in its groups.
+// InstructionSet is the kernels for one kind of vector register.
 type InstructionSet struct {
 	Name  string
 	Lanes int
-	step  func(*layout.Call)
-	spin  func(*layout.Call)
+	// across has a filter in each lane, and along lays the lanes along one filter. Portable Go has only the first.
+	across, along routines
+	spin          func(*layout.Call)
 	// narrower, if not nil, gives the same bits with half the lanes.
 	narrower *InstructionSet
 }
 
+// routines step a group, and store the update that it owes its matrices.
+type routines struct{ step, settle func(*layout.Call) }
+
 // InstructionSets returns those that this processor runs, fastest first.
 func InstructionSets() []InstructionSet {
-	return append(vectorSets(), InstructionSet{Name: "portable", Lanes: 1, step: stepPortable, spin: spinPortable})
+	return append(vectorSets(), InstructionSet{Name: "portable", Lanes: 1, across: routines{stepPortable, settlePortable}, spin: spinPortable})
 }
 
-// forSection spares a small section the work of lanes that would stay empty, and lets a small bank use all
-// its threads. It also halves a group that is well beyond the second cache, where memory is the limit.
-func (s InstructionSet) forSection(g *layout.Geometry, filters, filtersPerThread int) InstructionSet {
-	const largestGroup = 3 << 19
-	if s.narrower != nil && (min(filters, filtersPerThread) <= s.narrower.Lanes || 4*g.GroupSlots*s.Lanes > largestGroup) {
-		return *s.narrower
+// kernel is how one section is stepped.
+type kernel struct {
+	routines
+	geometry layout.Geometry
+	// lanes is the number of filters in a group.
+	lanes int
+}
+
+// mostAcross is the most features of a filter with a matrix that shares its registers with others. Up to here that
+// is faster in a full bank. Beyond it the matrices of a group no longer fit the second cache with room to spare.
+const mostAcross = 128
+
+// kernelFor chooses between across and along by the shape alone, because they round differently. Across filters,
+// it spares a small section the work of lanes that would stay empty, and lets a small bank use all its threads.
+func (s InstructionSet) kernelFor(shape backend.Shape, filters, filtersPerThread int) kernel {
+	if s.along.step != nil && shape.Rule.HasMatrix() && shape.Features() > mostAcross {
+		return kernel{s.along, layout.NewGeometry(shape, s.Lanes), 1}
 	}
-	return s
+	if s.narrower != nil && min(filters, filtersPerThread) <= s.narrower.Lanes {
+		s = *s.narrower
+	}
+	return kernel{s.across, layout.NewGeometry(shape, 0), s.Lanes}
 }

@@ -8,27 +8,37 @@ import (
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 )
 
-// stepAVX512 is stepPortable for 16 filters.
-//
-//go:noescape
+// stepAVX512 is stepPortable for 16 filters, and stepAlongAVX512 is the same for one large filter.
+// The two that settle add to R the update that it still owes. spinAVX512 is spinPortable on whole registers.
+
 func stepAVX512(call *layout.Call)
-
-// stepAVX2 is stepPortable for 8 filters.
-//
-//go:noescape
-func stepAVX2(call *layout.Call)
-
-// spinAVX512 and spinAVX2 are spinPortable on whole registers.
+func settleAVX512(call *layout.Call)
+func stepAlongAVX512(call *layout.Call)
+func settleAlongAVX512(call *layout.Call)
 func spinAVX512(call *layout.Call)
+
+// These are the same with 8 lanes.
+
+func stepAVX2(call *layout.Call)
+func settleAVX2(call *layout.Call)
+func stepAlongAVX2(call *layout.Call)
+func settleAlongAVX2(call *layout.Call)
 func spinAVX2(call *layout.Call)
 
 func vectorSets() []InstructionSet {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return nil
 	}
-	avx2 := InstructionSet{Name: "avx2", Lanes: 8, step: stepAVX2, spin: spinAVX2}
+	avx2 := InstructionSet{
+		Name: "avx2", Lanes: 8, spin: spinAVX2,
+		across: routines{stepAVX2, settleAVX2}, along: routines{stepAlongAVX2, settleAlongAVX2},
+	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
 		return []InstructionSet{avx2}
 	}
-	return []InstructionSet{{Name: "avx512", Lanes: 16, step: stepAVX512, spin: spinAVX512, narrower: &avx2}, avx2}
+	avx512 := InstructionSet{
+		Name: "avx512", Lanes: 16, spin: spinAVX512, narrower: &avx2,
+		across: routines{stepAVX512, settleAVX512}, along: routines{stepAlongAVX512, settleAlongAVX512},
+	}
+	return []InstructionSet{avx512, avx2}
 }

@@ -13,36 +13,37 @@ import (
 
 // columns are those of a block that the lanes of a group read or write.
 type columns struct {
+	first, count int
+	// list is nil if they are consecutive. They are then copied as one vector.
 	list []int
-	// consecutive columns are copied as one vector.
-	consecutive bool
 }
 
 func newColumns(list []int) columns {
-	return columns{list, slices.Equal(list, backend.Consecutive(list[0], list[0]+len(list)))}
+	c := columns{first: list[0], count: len(list)}
+	if !slices.Equal(list, backend.Consecutive(c.first, c.first+c.count)) {
+		c.list = list
+	}
+	return c
+}
+
+// at returns the column of a lane.
+func (c *columns) at(k int) int {
+	if c.list == nil {
+		return c.first + k
+	}
+	return c.list[k]
 }
 
 // column returns a column of the tile.
-func (w *worker) column(i int) []float32 { return w.call.Tile[i*layout.TileStride*w.set.Lanes:] }
+func (w *worker) column(i int) []float32 { return w.call.Tile[i*layout.TileStride*w.lanes:] }
 
 // gather fills the tile with some rows of each source. A lane that is idle or running ahead gets no target.
 func (w *worker) gather(g *group, b *backend.Block, from, rows int) {
-	lanes, width := w.set.Lanes, w.spec.Channels
-	in := b.In[from*width:]
-	for source, c := range g.sources {
-		tile := w.column(layout.Samples + source)
-		if c.consecutive {
-			copyRows(tile, lanes, in[c.list[0]:], width, rows, len(c.list))
-			continue
-		}
-		for row := range rows {
-			to, samples := tile[row*lanes:][:len(c.list)], in[row*width:]
-			for k, channel := range c.list {
-				to[k] = samples[channel]
-			}
-		}
+	lanes, in, targets := w.lanes, b.In[from*w.spec.Channels:], w.column(layout.Samples)
+	w.gatherSource(targets, in, &g.targets, rows)
+	for k := range g.inputs {
+		w.gatherSource(w.column(layout.Samples+1+k), in, &g.inputs[k], rows)
 	}
-	targets := w.column(layout.Samples)
 	for k := range lanes {
 		if k < len(g.filters) && w.lengths[k] > from && b.Mode != backend.Ahead {
 			continue
@@ -53,16 +54,30 @@ func (w *worker) gather(g *group, b *backend.Block, from, rows int) {
 	}
 }
 
+func (w *worker) gatherSource(tile, in []float32, c *columns, rows int) {
+	lanes, width := w.lanes, w.spec.Channels
+	if c.list == nil {
+		copyRows(tile, lanes, in[c.first:], width, rows, c.count)
+		return
+	}
+	for row := range rows {
+		to, samples := tile[row*lanes:][:len(c.list)], in[row*width:]
+		for k, channel := range c.list {
+			to[k] = samples[channel]
+		}
+	}
+}
+
 // scatter writes the tile's results to the block.
 func (w *worker) scatter(g *group, b *backend.Block, from, rows int) {
-	lanes, width := w.set.Lanes, len(w.spec.Filters)
+	lanes, width := w.lanes, len(w.spec.Filters)
 	for i, block := range [...][]float32{layout.Out: b.Out, layout.Scores: b.Scores, layout.Deviations: b.Deviations} {
 		if block == nil {
 			continue
 		}
 		tile, out := w.column(i), block[from*width:]
-		if g.outputs.consecutive {
-			copyRows(out[g.filters[0]:], width, tile, lanes, rows, len(g.filters))
+		if g.outputs.list == nil {
+			copyRows(out[g.outputs.first:], width, tile, lanes, rows, len(g.filters))
 			continue
 		}
 		for row := range rows {
@@ -85,6 +100,8 @@ func copyRows(to []float32, toStride int, from []float32, fromStride, rows, n in
 		case 8:
 			v := [8]float32(from)
 			*(*[8]float32)(to) = v
+		case 1:
+			to[0] = from[0]
 		default:
 			copy(to[:n], from)
 		}
@@ -94,7 +111,7 @@ func copyRows(to []float32, toStride int, from []float32, fromStride, rows, n in
 // pasts returns the two parts of a past, each as it is in the group and in the kernel's copy.
 func (w *worker) pasts(g *group) (kept, copied [2][]float32) {
 	c := &w.call
-	part := func(slots []float32, first, n int) []float32 { return slots[first*w.set.Lanes:][:n*w.set.Lanes] }
+	part := func(slots []float32, first, n int) []float32 { return slots[first*w.lanes:][:n*w.lanes] }
 	kept = [...][]float32{part(g.slots, layout.Past, c.Scalars), part(g.slots, layout.Past+c.Scalars, c.History)}
 	copied = [...][]float32{part(c.Scratch, c.Past, c.Scalars), part(c.Scratch, c.Newest, c.History)}
 	return kept, copied
@@ -110,7 +127,7 @@ func (w *worker) loadPast(g *group) {
 
 // makeRoom moves the history to the end of the scratch, unless it can move back some rows from where it is.
 func (w *worker) makeRoom(rows int) {
-	c, lanes := &w.call, w.set.Lanes
+	c, lanes := &w.call, w.lanes
 	if c.Newest-rows < c.Past+c.Scalars {
 		last := c.ScratchSlots - c.History
 		copy(c.Scratch[last*lanes:], c.Scratch[c.Newest*lanes:])
@@ -129,7 +146,7 @@ func (w *worker) storePast(g *group, row int) {
 			continue
 		}
 		for k, length := range lengths {
-			for at := k; length > row && at < len(kept[i]); at += w.set.Lanes {
+			for at := k; length > row && at < len(kept[i]); at += w.lanes {
 				kept[i][at] = copied[i][at]
 			}
 		}

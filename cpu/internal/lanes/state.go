@@ -11,7 +11,7 @@ type lane struct {
 	stride int
 }
 
-func (s *Section) lane(g *group, k int) lane { return lane{g.slots[k:], s.set.Lanes} }
+func (s *Section) lane(g *group, k int) lane { return lane{g.slots[k:], s.lanes} }
 
 func (l lane) get(slot int) float64    { return float64(l.values[slot*l.stride]) }
 func (l lane) set(slot int, v float64) { l.values[slot*l.stride] = float32(v) }
@@ -65,7 +65,9 @@ func (s *Section) readModel(l lane, m *backend.Model) {
 	l.read(g.P, m.P)
 	for i, at := 0, 0; at < len(m.Matrix); i++ {
 		for j := 0; j <= i; j, at = j+1, at+1 {
-			m.Matrix[at] = l.get(g.Matrix + layout.Element(i, j))
+			slot, _ := g.Element(i, j)
+			// Adding 0 turns −0 into 0, as an idle pass over the matrix may have done.
+			m.Matrix[at] = l.get(g.Matrix+slot) + 0
 		}
 	}
 	if !s.shape.Centred {
@@ -88,7 +90,11 @@ func (s *Section) writeModel(l lane, m *backend.Model) {
 	l.write(g.P, m.P)
 	for i, at := 0, 0; at < len(m.Matrix); i++ {
 		for j := 0; j <= i; j, at = j+1, at+1 {
-			l.set(g.Matrix+layout.Element(i, j), m.Matrix[at])
+			slot, _ := g.Element(i, j)
+			l.set(g.Matrix+slot, m.Matrix[at])
+			if mirror, stored := g.Element(j, i); stored {
+				l.set(g.Matrix+mirror, m.Matrix[at])
+			}
 		}
 	}
 	if !s.shape.Centred {
@@ -104,7 +110,10 @@ func (s *Section) writeModel(l lane, m *backend.Model) {
 
 // Export copies the state of the section's filter with the given index.
 func (s *Section) Export(index int, st *backend.State) {
-	g, k := &s.groups[index/s.set.Lanes], index%s.set.Lanes
+	g, k := &s.groups[index/s.lanes], index%s.lanes
+	if st.Matrix != nil {
+		s.workers[0].settleGroup(g)
+	}
 	st.Resets = g.resets[k]
 	s.readPast(s.lane(g, k), &st.Past)
 	s.readModel(s.lane(g, k), &st.Model)
@@ -112,7 +121,7 @@ func (s *Section) Export(index int, st *backend.State) {
 
 // Import replaces the state of the section's filter with the given index.
 func (s *Section) Import(index int, st *backend.State) {
-	g, k := &s.groups[index/s.set.Lanes], index%s.set.Lanes
+	g, k := &s.groups[index/s.lanes], index%s.lanes
 	s.clearModel(g, k)
 	g.learned, g.resets[k] = true, st.Resets
 	s.writePast(s.lane(g, k), &st.Past)

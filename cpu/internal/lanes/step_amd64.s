@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func stepAVX512(call *byte)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·stepAVX512(SB), NOSPLIT, $8-8
 	MOVQ     call+0(FP), AX
 	VSTMXCSR (SP)
@@ -13,18 +13,33 @@ TEXT ·stepAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     248(AX), CX
-	MOVQ     272(AX), DX
+	MOVQ     288(AX), CX
+	MOVQ     312(AX), DX
+	CMPQ     512(AX), $0x01
+	JNE      skip1
+	MOVQ     168(AX), BX
+	SHLQ     $0x06, BX
+	XORQ     SI, SI
+	TESTQ    BX, BX
+	JZ       done3
 
-loop1:
+each2:
+	PREFETCHT0 8192(CX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, BX
+	JB         each2
+
+done3:
+skip1:
+loop4:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 456(AX)
-	MOVQ    320(AX), BX
-	MOVQ    440(AX), SI
+	ADDQ    $-1, 496(AX)
+	MOVQ    360(AX), BX
+	MOVQ    480(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 12480(BX), Z0
-	MOVQ    232(AX), BX
+	MOVQ    272(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    64(DX)(BX*1), BX
 	VSUBPS  (BX), Z0, Z1
@@ -34,24 +49,24 @@ loop1:
 	VSUBPS  Z0, Z0, Z0
 	VADDPS  Z0, Z1, Z0
 	VMOVUPS Z0, 320(DX)
-	MOVQ    320(AX), BX
-	MOVQ    440(AX), SI
+	MOVQ    360(AX), BX
+	MOVQ    480(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    232(AX), SI
+	MOVQ    272(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    64(DX)(SI*1), SI
-	MOVQ    456(AX), DI
+	MOVQ    496(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    344(AX), R8
-	MOVQ    48(AX), R9
+	MOVQ    384(AX), R8
+	MOVQ    56(AX), R9
 	SHLQ    $0x06, R9
 	XORQ    R10, R10
 	TESTQ   R9, R9
-	JZ      done4
+	JZ      done7
 
-each3:
+each6:
 	ADDQ         $+4160, BX
 	ADDQ         $+320, SI
 	MOVQ         (R8), R11
@@ -120,27 +135,27 @@ each3:
 	VMOVUPS      Z0, (DI)(R11*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each3
+	JB           each6
 
-done4:
+done7:
 	CMPQ 32(AX), $0x01
-	JNE  skip5
+	JNE  skip8
 
 	// A centred filter's prediction and output
-	MOVQ  456(AX), BX
+	MOVQ  496(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  224(AX), SI
+	MOVQ  264(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  368(AX), DI
-	MOVQ  56(AX), R8
+	MOVQ  408(AX), DI
+	MOVQ  64(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done7
+	JZ    done10
 
-each6:
+each9:
 	MOVQ    (DI), R10
 	SHLQ    $0x06, R10
 	ADDQ    $+8, DI
@@ -148,21 +163,21 @@ each6:
 	VMOVUPS Z0, (SI)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, R8
-	JB      each6
+	JB      each9
 
-done7:
+done10:
 	// Features
-	CMPQ  400(AX), $0x01
-	JNE   skip8
-	MOVQ  296(AX), BX
-	LEAQ  1408(DX), DI
-	MOVQ  72(AX), R8
+	CMPQ  440(AX), $0x01
+	JNE   skip11
+	MOVQ  336(AX), BX
+	LEAQ  10240(DX), DI
+	MOVQ  80(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done10
+	JZ    done13
 
-each9:
+each12:
 	VBROADCASTSS (BX), Z0
 	VBROADCASTSS 4(BX), Z1
 	VBROADCASTSS 8(BX), Z2
@@ -172,13 +187,13 @@ each9:
 	VBROADCASTSS 24(BX), Z6
 	VBROADCASTSS 28(BX), Z7
 	ADDQ         $+32, BX
-	MOVQ         56(AX), R10
+	MOVQ         64(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done12
+	JZ           done15
 
-each11:
+each14:
 	VMOVUPS          (SI)(R11*1), Z8
 	VFMADD231PS.BCST (BX), Z8, Z0
 	VFMADD231PS.BCST 4(BX), Z8, Z1
@@ -191,9 +206,9 @@ each11:
 	ADDQ             $+32, BX
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each11
+	JB               each14
 
-done12:
+done15:
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z8
 	VANDPS       Z0, Z8, Z0
@@ -305,21 +320,21 @@ done12:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each9
+	JB           each12
 
-done10:
-	JMP end13
+done13:
+	JMP end16
 
-skip8:
-	MOVQ  296(AX), BX
-	LEAQ  1408(DX), DI
-	MOVQ  72(AX), R8
+skip11:
+	MOVQ  336(AX), BX
+	LEAQ  10240(DX), DI
+	MOVQ  80(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done15
+	JZ    done18
 
-each14:
+each17:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS 128(BX), Z2
@@ -329,13 +344,13 @@ each14:
 	VMOVUPS 384(BX), Z6
 	VMOVUPS 448(BX), Z7
 	ADDQ    $+512, BX
-	MOVQ    56(AX), R10
+	MOVQ    64(AX), R10
 	SHLQ    $0x06, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done17
+	JZ      done20
 
-each16:
+each19:
 	VMOVUPS     (SI)(R11*1), Z8
 	VFMADD231PS (BX), Z8, Z0
 	VFMADD231PS 64(BX), Z8, Z1
@@ -348,9 +363,9 @@ each16:
 	ADDQ        $+512, BX
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each16
+	JB          each19
 
-done17:
+done20:
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z8
 	VANDPS       Z0, Z8, Z0
@@ -462,65 +477,78 @@ done17:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each14
+	JB           each17
 
-done15:
-end13:
-	LEAQ    1408(DX), BX
-	MOVQ    64(AX), DI
+done18:
+end16:
+	LEAQ    10240(DX), BX
+	MOVQ    72(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip18
+	JNE     skip21
 	VMOVUPS 128(DX), Z0
-	MOVQ    56(AX), DI
+	MOVQ    64(AX), DI
 	SHLQ    $0x06, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done20
+	JZ      done23
 
-each19:
+each22:
 	VMULPS  (SI)(R8*1), Z0, Z1
-	VMOVUPS Z1, (BX)
-	ADDQ    $+64, BX
+	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each19
+	JB      each22
 
-done20:
+done23:
+	MOVQ         64(AX), SI
+	SHLQ         $0x06, SI
+	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
-	VMOVUPS      Z0, (BX)
-	ADDQ         $+64, BX
-
-skip18:
+	VMOVUPS      Z0, (SI)
 	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         64(SI), SI
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z0, 64(SI)
+	VMOVUPS      Z0, 128(SI)
+	VMOVUPS      Z0, 192(SI)
+
+skip21:
+	CMPQ         16(AX), $0x00
+	JNE          skip24
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         (BX), BX
 	VMOVUPS      Z0, (BX)
 	VMOVUPS      Z0, 64(BX)
 	VMOVUPS      Z0, 128(BX)
-	LEAQ         1408(DX), BX
-	MOVQ         176(AX), SI
+	VMOVUPS      Z0, 192(BX)
+
+skip24:
+	LEAQ         10240(DX), BX
+	MOVQ         216(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         128(AX), DI
+	MOVQ         144(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (CX)(DI*1), DI
-	MOVQ         192(AX), R8
+	MOVQ         232(AX), R8
 	SHLQ         $0x06, R8
 	LEAQ         (CX)(R8*1), R8
-	MOVQ         432(AX), R9
+	MOVQ         472(AX), R9
 	SHLQ         $0x06, R9
 	LEAQ         (CX)(R9*1), R9
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
-	MOVQ         80(AX), R10
+	MOVQ         96(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done22
+	JZ           done26
 
-each21:
+each25:
 	VMOVUPS     (BX)(R11*1), Z4
 	VSUBPS      (SI)(R11*1), Z4, Z5
 	VMOVUPS     Z5, (BX)(R11*1)
@@ -547,21 +575,21 @@ each21:
 	VFMADD231PS 192(R8)(R11*1), Z4, Z3
 	ADDQ        $+256, R11
 	CMPQ        R11, R10
-	JB          each21
+	JB          each25
 
-done22:
-	MOVQ    200(AX), BX
+done26:
+	MOVQ    240(AX), BX
 	SHLQ    $0x06, BX
 	VMOVUPS (CX)(BX*1), Z4
 	VADDPS  Z1, Z0, Z0
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z3, Z2, Z1
-	CMPQ    392(AX), $0x03
-	JE      skip23
+	CMPQ    432(AX), $0x03
+	JE      skip27
 	VADDPS  Z4, Z1, Z1
 	VMOVUPS Z1, Z1
 
-skip23:
+skip27:
 	VADDPS       Z1, Z0, Z2
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
 	VANDPS       Z2, Z3, Z3
@@ -580,48 +608,48 @@ skip23:
 	VMOVUPS      Z1, K1, Z0
 	VMAXPS       64(DX), Z0, Z0
 	VMINPS       (DX), Z0, Z0
-	MOVQ         232(AX), BX
+	MOVQ         272(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VBROADCASTSS bits00000000<>+0(SB), Z1
-	CMPQ         392(AX), $0x03
-	JE           skip24
+	CMPQ         432(AX), $0x03
+	JE           skip28
 	VMOVUPS      (BX), Z1
 
-skip24:
+skip28:
 	VMOVUPS      Z1, Z1
 	VFMADD231PS  64(BX), Z0, Z1
-	MOVQ         456(AX), BX
+	MOVQ         496(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         96(AX), SI
+	MOVQ         112(AX), SI
 	SHLQ         $0x06, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
 	VMAXPS       Z0, Z1, Z0
 	VMINPS       Z2, Z0, Z0
 	VMOVUPS      Z0, (BX)(SI*1)
-	JMP          end25
+	JMP          end29
 
-skip5:
+skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  456(AX), BX
+	MOVQ  496(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  88(AX), SI
+	MOVQ  104(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (BX)(SI*1), BX
-	MOVQ  224(AX), SI
+	MOVQ  264(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  368(AX), DI
-	MOVQ  56(AX), R8
+	MOVQ  408(AX), DI
+	MOVQ  64(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done27
+	JZ    done31
 
-each26:
+each30:
 	MOVQ    (DI), R10
 	SHLQ    $0x06, R10
 	ADDQ    $+8, DI
@@ -629,21 +657,21 @@ each26:
 	VMOVUPS Z0, (SI)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, R8
-	JB      each26
+	JB      each30
 
-done27:
+done31:
 	// Features
-	CMPQ  400(AX), $0x01
-	JNE   skip28
-	MOVQ  296(AX), BX
-	LEAQ  1408(DX), DI
-	MOVQ  72(AX), R8
+	CMPQ  440(AX), $0x01
+	JNE   skip32
+	MOVQ  336(AX), BX
+	LEAQ  10240(DX), DI
+	MOVQ  80(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done30
+	JZ    done34
 
-each29:
+each33:
 	VBROADCASTSS (BX), Z0
 	VBROADCASTSS 4(BX), Z1
 	VBROADCASTSS 8(BX), Z2
@@ -653,13 +681,13 @@ each29:
 	VBROADCASTSS 24(BX), Z6
 	VBROADCASTSS 28(BX), Z7
 	ADDQ         $+32, BX
-	MOVQ         56(AX), R10
+	MOVQ         64(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done32
+	JZ           done36
 
-each31:
+each35:
 	VMOVUPS          (SI)(R11*1), Z8
 	VFMADD231PS.BCST (BX), Z8, Z0
 	VFMADD231PS.BCST 4(BX), Z8, Z1
@@ -672,9 +700,9 @@ each31:
 	ADDQ             $+32, BX
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each31
+	JB               each35
 
-done32:
+done36:
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z8
 	VANDPS       Z0, Z8, Z0
@@ -786,21 +814,21 @@ done32:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each29
+	JB           each33
 
-done30:
-	JMP end33
+done34:
+	JMP end37
 
-skip28:
-	MOVQ  296(AX), BX
-	LEAQ  1408(DX), DI
-	MOVQ  72(AX), R8
+skip32:
+	MOVQ  336(AX), BX
+	LEAQ  10240(DX), DI
+	MOVQ  80(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done35
+	JZ    done39
 
-each34:
+each38:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS 128(BX), Z2
@@ -810,13 +838,13 @@ each34:
 	VMOVUPS 384(BX), Z6
 	VMOVUPS 448(BX), Z7
 	ADDQ    $+512, BX
-	MOVQ    56(AX), R10
+	MOVQ    64(AX), R10
 	SHLQ    $0x06, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done37
+	JZ      done41
 
-each36:
+each40:
 	VMOVUPS     (SI)(R11*1), Z8
 	VFMADD231PS (BX), Z8, Z0
 	VFMADD231PS 64(BX), Z8, Z1
@@ -829,9 +857,9 @@ each36:
 	ADDQ        $+512, BX
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each36
+	JB          each40
 
-done37:
+done41:
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z8
 	VANDPS       Z0, Z8, Z0
@@ -943,56 +971,69 @@ done37:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each34
+	JB           each38
 
-done35:
-end33:
-	LEAQ    1408(DX), BX
-	MOVQ    64(AX), DI
+done39:
+end37:
+	LEAQ    10240(DX), BX
+	MOVQ    72(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip38
+	JNE     skip42
 	VMOVUPS 128(DX), Z0
-	MOVQ    56(AX), DI
+	MOVQ    64(AX), DI
 	SHLQ    $0x06, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done40
+	JZ      done44
 
-each39:
+each43:
 	VMULPS  (SI)(R8*1), Z0, Z1
-	VMOVUPS Z1, (BX)
-	ADDQ    $+64, BX
+	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each39
+	JB      each43
 
-done40:
+done44:
+	MOVQ         64(AX), DI
+	SHLQ         $0x06, DI
+	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
-	VMOVUPS      Z0, (BX)
-	ADDQ         $+64, BX
-
-skip38:
+	VMOVUPS      Z0, (DI)
 	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         64(DI), DI
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z0, 64(DI)
+	VMOVUPS      Z0, 128(DI)
+	VMOVUPS      Z0, 192(DI)
+
+skip42:
+	CMPQ         16(AX), $0x00
+	JNE          skip45
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         (BX), BX
 	VMOVUPS      Z0, (BX)
 	VMOVUPS      Z0, 64(BX)
 	VMOVUPS      Z0, 128(BX)
-	MOVQ         128(AX), BX
+	VMOVUPS      Z0, 192(BX)
+
+skip45:
+	MOVQ         144(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	LEAQ         1408(DX), DI
+	LEAQ         10240(DX), DI
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
-	MOVQ         80(AX), R8
+	MOVQ         96(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done42
+	JZ           done47
 
-each41:
+each46:
 	VMOVUPS     (BX)(R9*1), Z4
 	VFMADD231PS (DI)(R9*1), Z4, Z0
 	VMOVUPS     64(BX)(R9*1), Z4
@@ -1003,9 +1044,9 @@ each41:
 	VFMADD231PS 192(DI)(R9*1), Z4, Z3
 	ADDQ        $+256, R9
 	CMPQ        R9, R8
-	JB          each41
+	JB          each46
 
-done42:
+done47:
 	VADDPS       Z1, Z0, Z0
 	VADDPS       Z3, Z2, Z1
 	VADDPS       Z1, Z0, Z0
@@ -1019,52 +1060,52 @@ done42:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	CMPQ         24(AX), $0x01
-	JNE          skip43
+	JNE          skip48
 	VADDPS       (SI), Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip43:
+skip48:
 	VMAXPS       64(DX), Z1, Z0
 	VMINPS       (DX), Z0, Z0
 	VMOVUPS      Z0, 384(DX)
-	MOVQ         232(AX), BX
+	MOVQ         272(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VBROADCASTSS bits00000000<>+0(SB), Z0
-	CMPQ         392(AX), $0x03
-	JE           skip44
+	CMPQ         432(AX), $0x03
+	JE           skip49
 	VMOVUPS      (BX), Z0
 
-skip44:
+skip49:
 	VMOVUPS      Z0, Z0
 	VMOVUPS      384(DX), Z1
 	VFMADD231PS  64(BX), Z1, Z0
-	MOVQ         456(AX), BX
+	MOVQ         496(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         96(AX), SI
+	MOVQ         112(AX), SI
 	SHLQ         $0x06, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
 	VMAXPS       Z1, Z0, Z0
 	VMINPS       Z2, Z0, Z0
 	VMOVUPS      Z0, (BX)(SI*1)
-	CMPQ         88(AX), $0x00
-	JE           skip45
-	MOVQ         456(AX), BX
+	CMPQ         104(AX), $0x00
+	JE           skip50
+	MOVQ         496(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         224(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         368(AX), DI
-	MOVQ         56(AX), R8
+	MOVQ         408(AX), DI
+	MOVQ         64(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done47
+	JZ           done52
 
-each46:
+each51:
 	MOVQ    (DI), R10
 	SHLQ    $0x06, R10
 	ADDQ    $+8, DI
@@ -1072,21 +1113,21 @@ each46:
 	VMOVUPS Z0, (SI)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, R8
-	JB      each46
+	JB      each51
 
-done47:
+done52:
 	// Features
-	CMPQ  400(AX), $0x01
-	JNE   skip48
-	MOVQ  296(AX), BX
-	LEAQ  1408(DX), DI
-	MOVQ  72(AX), R8
+	CMPQ  440(AX), $0x01
+	JNE   skip53
+	MOVQ  336(AX), BX
+	LEAQ  10240(DX), DI
+	MOVQ  80(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done50
+	JZ    done55
 
-each49:
+each54:
 	VBROADCASTSS (BX), Z0
 	VBROADCASTSS 4(BX), Z1
 	VBROADCASTSS 8(BX), Z2
@@ -1096,13 +1137,13 @@ each49:
 	VBROADCASTSS 24(BX), Z6
 	VBROADCASTSS 28(BX), Z7
 	ADDQ         $+32, BX
-	MOVQ         56(AX), R10
+	MOVQ         64(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done52
+	JZ           done57
 
-each51:
+each56:
 	VMOVUPS          (SI)(R11*1), Z8
 	VFMADD231PS.BCST (BX), Z8, Z0
 	VFMADD231PS.BCST 4(BX), Z8, Z1
@@ -1115,164 +1156,7 @@ each51:
 	ADDQ             $+32, BX
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each51
-
-done52:
-	VREDUCEPS    $0x08, Z0, Z0
-	VBROADCASTSS bits7fffffff<>+0(SB), Z8
-	VANDPS       Z0, Z8, Z0
-	VBROADCASTSS bits3e800000<>+0(SB), Z8
-	VSUBPS       Z0, Z8, Z0
-	VMULPS       Z0, Z0, Z8
-	VREDUCEPS    $0x08, Z1, Z1
-	VBROADCASTSS bits7fffffff<>+0(SB), Z9
-	VANDPS       Z1, Z9, Z1
-	VBROADCASTSS bits3e800000<>+0(SB), Z9
-	VSUBPS       Z1, Z9, Z1
-	VMULPS       Z1, Z1, Z9
-	VREDUCEPS    $0x08, Z2, Z2
-	VBROADCASTSS bits7fffffff<>+0(SB), Z10
-	VANDPS       Z2, Z10, Z2
-	VBROADCASTSS bits3e800000<>+0(SB), Z10
-	VSUBPS       Z2, Z10, Z2
-	VMULPS       Z2, Z2, Z10
-	VREDUCEPS    $0x08, Z3, Z3
-	VBROADCASTSS bits7fffffff<>+0(SB), Z11
-	VANDPS       Z3, Z11, Z3
-	VBROADCASTSS bits3e800000<>+0(SB), Z11
-	VSUBPS       Z3, Z11, Z3
-	VMULPS       Z3, Z3, Z11
-	VREDUCEPS    $0x08, Z4, Z4
-	VBROADCASTSS bits7fffffff<>+0(SB), Z12
-	VANDPS       Z4, Z12, Z4
-	VBROADCASTSS bits3e800000<>+0(SB), Z12
-	VSUBPS       Z4, Z12, Z4
-	VMULPS       Z4, Z4, Z12
-	VREDUCEPS    $0x08, Z5, Z5
-	VBROADCASTSS bits7fffffff<>+0(SB), Z13
-	VANDPS       Z5, Z13, Z5
-	VBROADCASTSS bits3e800000<>+0(SB), Z13
-	VSUBPS       Z5, Z13, Z5
-	VMULPS       Z5, Z5, Z13
-	VREDUCEPS    $0x08, Z6, Z6
-	VBROADCASTSS bits7fffffff<>+0(SB), Z14
-	VANDPS       Z6, Z14, Z6
-	VBROADCASTSS bits3e800000<>+0(SB), Z14
-	VSUBPS       Z6, Z14, Z6
-	VMULPS       Z6, Z6, Z14
-	VREDUCEPS    $0x08, Z7, Z7
-	VBROADCASTSS bits7fffffff<>+0(SB), Z15
-	VANDPS       Z7, Z15, Z7
-	VBROADCASTSS bits3e800000<>+0(SB), Z15
-	VSUBPS       Z7, Z15, Z7
-	VMULPS       Z7, Z7, Z15
-	VMOVUPS      1344(DX), Z16
-	VMOVUPS      1344(DX), Z17
-	VMOVUPS      1344(DX), Z18
-	VMOVUPS      1344(DX), Z19
-	VMOVUPS      1344(DX), Z20
-	VMOVUPS      1344(DX), Z21
-	VMOVUPS      1344(DX), Z22
-	VMOVUPS      1344(DX), Z23
-	VMOVUPS      1280(DX), Z24
-	VFMADD213PS  Z24, Z8, Z16
-	VFMADD213PS  Z24, Z9, Z17
-	VFMADD213PS  Z24, Z10, Z18
-	VFMADD213PS  Z24, Z11, Z19
-	VFMADD213PS  Z24, Z12, Z20
-	VFMADD213PS  Z24, Z13, Z21
-	VFMADD213PS  Z24, Z14, Z22
-	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      1216(DX), Z24
-	VFMADD213PS  Z24, Z8, Z16
-	VFMADD213PS  Z24, Z9, Z17
-	VFMADD213PS  Z24, Z10, Z18
-	VFMADD213PS  Z24, Z11, Z19
-	VFMADD213PS  Z24, Z12, Z20
-	VFMADD213PS  Z24, Z13, Z21
-	VFMADD213PS  Z24, Z14, Z22
-	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      1152(DX), Z24
-	VFMADD213PS  Z24, Z8, Z16
-	VFMADD213PS  Z24, Z9, Z17
-	VFMADD213PS  Z24, Z10, Z18
-	VFMADD213PS  Z24, Z11, Z19
-	VFMADD213PS  Z24, Z12, Z20
-	VFMADD213PS  Z24, Z13, Z21
-	VFMADD213PS  Z24, Z14, Z22
-	VFMADD213PS  Z24, Z15, Z23
-	VMOVUPS      1088(DX), Z24
-	VFMADD213PS  Z24, Z8, Z16
-	VFMADD213PS  Z24, Z9, Z17
-	VFMADD213PS  Z24, Z10, Z18
-	VFMADD213PS  Z24, Z11, Z19
-	VFMADD213PS  Z24, Z12, Z20
-	VFMADD213PS  Z24, Z13, Z21
-	VFMADD213PS  Z24, Z14, Z22
-	VFMADD213PS  Z24, Z15, Z23
-	VMULPS       Z16, Z0, Z0
-	VMULPS       Z17, Z1, Z1
-	VMULPS       Z18, Z2, Z2
-	VMULPS       Z19, Z3, Z3
-	VMULPS       Z20, Z4, Z4
-	VMULPS       Z21, Z5, Z5
-	VMULPS       Z22, Z6, Z6
-	VMULPS       Z23, Z7, Z7
-	VMOVUPS      Z0, (DI)
-	VMOVUPS      Z1, 64(DI)
-	VMOVUPS      Z2, 128(DI)
-	VMOVUPS      Z3, 192(DI)
-	VMOVUPS      Z4, 256(DI)
-	VMOVUPS      Z5, 320(DI)
-	VMOVUPS      Z6, 384(DI)
-	VMOVUPS      Z7, 448(DI)
-	ADDQ         $+512, DI
-	ADDQ         $+64, R9
-	CMPQ         R9, R8
-	JB           each49
-
-done50:
-	JMP end53
-
-skip48:
-	MOVQ  296(AX), BX
-	LEAQ  1408(DX), DI
-	MOVQ  72(AX), R8
-	SHLQ  $0x06, R8
-	XORQ  R9, R9
-	TESTQ R8, R8
-	JZ    done55
-
-each54:
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VMOVUPS 128(BX), Z2
-	VMOVUPS 192(BX), Z3
-	VMOVUPS 256(BX), Z4
-	VMOVUPS 320(BX), Z5
-	VMOVUPS 384(BX), Z6
-	VMOVUPS 448(BX), Z7
-	ADDQ    $+512, BX
-	MOVQ    56(AX), R10
-	SHLQ    $0x06, R10
-	XORQ    R11, R11
-	TESTQ   R10, R10
-	JZ      done57
-
-each56:
-	VMOVUPS     (SI)(R11*1), Z8
-	VFMADD231PS (BX), Z8, Z0
-	VFMADD231PS 64(BX), Z8, Z1
-	VFMADD231PS 128(BX), Z8, Z2
-	VFMADD231PS 192(BX), Z8, Z3
-	VFMADD231PS 256(BX), Z8, Z4
-	VFMADD231PS 320(BX), Z8, Z5
-	VFMADD231PS 384(BX), Z8, Z6
-	VFMADD231PS 448(BX), Z8, Z7
-	ADDQ        $+512, BX
-	ADDQ        $+64, R11
-	CMPQ        R11, R10
-	JB          each56
+	JB               each56
 
 done57:
 	VREDUCEPS    $0x08, Z0, Z0
@@ -1389,53 +1273,223 @@ done57:
 	JB           each54
 
 done55:
-end53:
-	LEAQ    1408(DX), BX
-	MOVQ    64(AX), DI
+	JMP end58
+
+skip53:
+	MOVQ  336(AX), BX
+	LEAQ  10240(DX), DI
+	MOVQ  80(AX), R8
+	SHLQ  $0x06, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done60
+
+each59:
+	VMOVUPS (BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 128(BX), Z2
+	VMOVUPS 192(BX), Z3
+	VMOVUPS 256(BX), Z4
+	VMOVUPS 320(BX), Z5
+	VMOVUPS 384(BX), Z6
+	VMOVUPS 448(BX), Z7
+	ADDQ    $+512, BX
+	MOVQ    64(AX), R10
+	SHLQ    $0x06, R10
+	XORQ    R11, R11
+	TESTQ   R10, R10
+	JZ      done62
+
+each61:
+	VMOVUPS     (SI)(R11*1), Z8
+	VFMADD231PS (BX), Z8, Z0
+	VFMADD231PS 64(BX), Z8, Z1
+	VFMADD231PS 128(BX), Z8, Z2
+	VFMADD231PS 192(BX), Z8, Z3
+	VFMADD231PS 256(BX), Z8, Z4
+	VFMADD231PS 320(BX), Z8, Z5
+	VFMADD231PS 384(BX), Z8, Z6
+	VFMADD231PS 448(BX), Z8, Z7
+	ADDQ        $+512, BX
+	ADDQ        $+64, R11
+	CMPQ        R11, R10
+	JB          each61
+
+done62:
+	VREDUCEPS    $0x08, Z0, Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z8
+	VANDPS       Z0, Z8, Z0
+	VBROADCASTSS bits3e800000<>+0(SB), Z8
+	VSUBPS       Z0, Z8, Z0
+	VMULPS       Z0, Z0, Z8
+	VREDUCEPS    $0x08, Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z9
+	VANDPS       Z1, Z9, Z1
+	VBROADCASTSS bits3e800000<>+0(SB), Z9
+	VSUBPS       Z1, Z9, Z1
+	VMULPS       Z1, Z1, Z9
+	VREDUCEPS    $0x08, Z2, Z2
+	VBROADCASTSS bits7fffffff<>+0(SB), Z10
+	VANDPS       Z2, Z10, Z2
+	VBROADCASTSS bits3e800000<>+0(SB), Z10
+	VSUBPS       Z2, Z10, Z2
+	VMULPS       Z2, Z2, Z10
+	VREDUCEPS    $0x08, Z3, Z3
+	VBROADCASTSS bits7fffffff<>+0(SB), Z11
+	VANDPS       Z3, Z11, Z3
+	VBROADCASTSS bits3e800000<>+0(SB), Z11
+	VSUBPS       Z3, Z11, Z3
+	VMULPS       Z3, Z3, Z11
+	VREDUCEPS    $0x08, Z4, Z4
+	VBROADCASTSS bits7fffffff<>+0(SB), Z12
+	VANDPS       Z4, Z12, Z4
+	VBROADCASTSS bits3e800000<>+0(SB), Z12
+	VSUBPS       Z4, Z12, Z4
+	VMULPS       Z4, Z4, Z12
+	VREDUCEPS    $0x08, Z5, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z13
+	VANDPS       Z5, Z13, Z5
+	VBROADCASTSS bits3e800000<>+0(SB), Z13
+	VSUBPS       Z5, Z13, Z5
+	VMULPS       Z5, Z5, Z13
+	VREDUCEPS    $0x08, Z6, Z6
+	VBROADCASTSS bits7fffffff<>+0(SB), Z14
+	VANDPS       Z6, Z14, Z6
+	VBROADCASTSS bits3e800000<>+0(SB), Z14
+	VSUBPS       Z6, Z14, Z6
+	VMULPS       Z6, Z6, Z14
+	VREDUCEPS    $0x08, Z7, Z7
+	VBROADCASTSS bits7fffffff<>+0(SB), Z15
+	VANDPS       Z7, Z15, Z7
+	VBROADCASTSS bits3e800000<>+0(SB), Z15
+	VSUBPS       Z7, Z15, Z7
+	VMULPS       Z7, Z7, Z15
+	VMOVUPS      1344(DX), Z16
+	VMOVUPS      1344(DX), Z17
+	VMOVUPS      1344(DX), Z18
+	VMOVUPS      1344(DX), Z19
+	VMOVUPS      1344(DX), Z20
+	VMOVUPS      1344(DX), Z21
+	VMOVUPS      1344(DX), Z22
+	VMOVUPS      1344(DX), Z23
+	VMOVUPS      1280(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMOVUPS      1216(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMOVUPS      1152(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMOVUPS      1088(DX), Z24
+	VFMADD213PS  Z24, Z8, Z16
+	VFMADD213PS  Z24, Z9, Z17
+	VFMADD213PS  Z24, Z10, Z18
+	VFMADD213PS  Z24, Z11, Z19
+	VFMADD213PS  Z24, Z12, Z20
+	VFMADD213PS  Z24, Z13, Z21
+	VFMADD213PS  Z24, Z14, Z22
+	VFMADD213PS  Z24, Z15, Z23
+	VMULPS       Z16, Z0, Z0
+	VMULPS       Z17, Z1, Z1
+	VMULPS       Z18, Z2, Z2
+	VMULPS       Z19, Z3, Z3
+	VMULPS       Z20, Z4, Z4
+	VMULPS       Z21, Z5, Z5
+	VMULPS       Z22, Z6, Z6
+	VMULPS       Z23, Z7, Z7
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	VMOVUPS      Z4, 256(DI)
+	VMOVUPS      Z5, 320(DI)
+	VMOVUPS      Z6, 384(DI)
+	VMOVUPS      Z7, 448(DI)
+	ADDQ         $+512, DI
+	ADDQ         $+64, R9
+	CMPQ         R9, R8
+	JB           each59
+
+done60:
+end58:
+	LEAQ    10240(DX), BX
+	MOVQ    72(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip58
+	JNE     skip63
 	VMOVUPS 128(DX), Z0
-	MOVQ    56(AX), DI
+	MOVQ    64(AX), DI
 	SHLQ    $0x06, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done60
+	JZ      done65
 
-each59:
+each64:
 	VMULPS  (SI)(R8*1), Z0, Z1
-	VMOVUPS Z1, (BX)
-	ADDQ    $+64, BX
+	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each59
+	JB      each64
 
-done60:
+done65:
+	MOVQ         64(AX), DI
+	SHLQ         $0x06, DI
+	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
-	VMOVUPS      Z0, (BX)
-	ADDQ         $+64, BX
-
-skip58:
+	VMOVUPS      Z0, (DI)
 	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         64(DI), DI
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z0, 64(DI)
+	VMOVUPS      Z0, 128(DI)
+	VMOVUPS      Z0, 192(DI)
+
+skip63:
+	CMPQ         16(AX), $0x00
+	JNE          skip66
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         (BX), BX
 	VMOVUPS      Z0, (BX)
 	VMOVUPS      Z0, 64(BX)
 	VMOVUPS      Z0, 128(BX)
-	MOVQ         128(AX), BX
+	VMOVUPS      Z0, 192(BX)
+
+skip66:
+	MOVQ         144(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	LEAQ         1408(DX), DI
+	LEAQ         10240(DX), DI
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
-	MOVQ         80(AX), R8
+	MOVQ         96(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done62
+	JZ           done68
 
-each61:
+each67:
 	VMOVUPS     (BX)(R9*1), Z4
 	VFMADD231PS (DI)(R9*1), Z4, Z0
 	VMOVUPS     64(BX)(R9*1), Z4
@@ -1446,9 +1500,9 @@ each61:
 	VFMADD231PS 192(DI)(R9*1), Z4, Z3
 	ADDQ        $+256, R9
 	CMPQ        R9, R8
-	JB          each61
+	JB          each67
 
-done62:
+done68:
 	VADDPS       Z1, Z0, Z0
 	VADDPS       Z3, Z2, Z1
 	VADDPS       Z1, Z0, Z0
@@ -1462,29 +1516,29 @@ done62:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	CMPQ         24(AX), $0x01
-	JNE          skip63
+	JNE          skip69
 	VADDPS       (SI), Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip63:
+skip69:
 	VMAXPS  64(DX), Z1, Z0
 	VMINPS  (DX), Z0, Z0
 	VMOVUPS Z0, 384(DX)
 
-skip45:
-end25:
-	CMPQ 408(AX), $0x01
-	JNE  skip64
+skip50:
+end29:
+	CMPQ 448(AX), $0x01
+	JNE  skip70
 	CMPQ 32(AX), $0x01
-	JNE  skip65
+	JNE  skip71
 
 	// The running means
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VMOVUPS      192(CX)(BX*1), Z1
 	VCMPPS       $0x1e, Z0, Z1, K1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
@@ -1494,23 +1548,23 @@ end25:
 	VMOVUPS      Z0, 640(DX)
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VMOVUPS      192(CX)(BX*1), Z1
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
 	KORTESTW     K1, K1
-	JE           skip66
+	JE           skip72
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VMOVUPS      192(CX)(BX*1), Z1
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bitsc0400000<>+0(SB), Z0
 	VBROADCASTSS bits40400000<>+0(SB), Z1
@@ -1520,17 +1574,17 @@ end25:
 	VMOVUPS      (CX)(BX*1), Z1
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, (CX)(BX*1)
-	LEAQ         1408(DX), BX
-	MOVQ         176(AX), SI
+	LEAQ         10240(DX), BX
+	MOVQ         216(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         80(AX), DI
+	MOVQ         96(AX), DI
 	SHLQ         $0x06, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done68
+	JZ           done74
 
-each67:
+each73:
 	VBROADCASTSS bitsc0400000<>+0(SB), Z0
 	VBROADCASTSS bits40400000<>+0(SB), Z1
 	VMOVUPS      (BX)(R8*1), Z2
@@ -1581,22 +1635,22 @@ each67:
 	VMOVUPS      Z1, 192(BX)(R8*1)
 	ADDQ         $+256, R8
 	CMPQ         R8, DI
-	JB           each67
+	JB           each73
 
-done68:
-skip66:
-	LEAQ         1408(DX), BX
+done74:
+skip72:
+	LEAQ         10240(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
-	MOVQ         80(AX), SI
+	MOVQ         96(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done70
+	JZ           done76
 
-each69:
+each75:
 	VMOVUPS     (BX)(DI*1), Z4
 	VFMADD231PS (BX)(DI*1), Z4, Z0
 	VMOVUPS     64(BX)(DI*1), Z4
@@ -1607,13 +1661,13 @@ each69:
 	VFMADD231PS 192(BX)(DI*1), Z4, Z3
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JB          each69
+	JB          each75
 
-done70:
+done76:
 	VADDPS       Z1, Z0, Z0
 	VADDPS       Z3, Z2, Z1
 	VADDPS       Z1, Z0, Z0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VMOVUPS      192(CX)(BX*1), Z2
@@ -1636,22 +1690,22 @@ done70:
 	VADDPS       Z2, Z0, Z0
 	VMULPS       128(CX), Z0, Z0
 	VMOVUPS      Z0, 576(DX)
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VMOVUPS      192(CX)(BX*1), Z2
 	VCMPPS       $0x1e, Z0, Z2, K1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
 	VMOVUPS      64(CX)(BX*1), K1, Z0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VMOVUPS      192(CX)(BX*1), Z3
 	VCMPPS       $0x1e, Z2, Z3, K1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z2
 	VMOVUPS      Z2, Z2
@@ -1666,7 +1720,7 @@ done70:
 	VMOVUPS      (CX), Z3
 	VFMADD231PS  Z2, Z0, Z3
 	VMOVUPS      Z3, 448(DX)
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VMOVUPS      192(CX)(BX*1), Z0
 	VMOVUPS      320(DX), Z2
@@ -1685,7 +1739,7 @@ done70:
 	VMAXPS       320(CX), Z4, Z4
 	VMOVUPS      320(DX), Z5
 	VCMPPS       $0x00, Z5, Z5, K1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits00000000<>+0(SB), Z5
 	VMOVUPS      192(CX)(BX*1), Z6
@@ -1700,7 +1754,7 @@ done70:
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VMOVUPS      Z2, Z2
 	VMOVUPS      Z1, K1, Z2
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VMOVUPS      (CX)(BX*1), Z1
 	VMOVUPS      320(DX), Z3
@@ -1709,7 +1763,7 @@ done70:
 	VMOVUPS      Z4, Z4
 	VMOVUPS      Z3, K1, Z4
 	VFMADD231PS  Z4, Z2, Z1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VMOVUPS      Z1, (CX)(BX*1)
 	VBROADCASTSS bits40800000<>+0(SB), Z1
@@ -1723,20 +1777,20 @@ done70:
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	LEAQ         1408(DX), BX
-	MOVQ         176(AX), SI
+	LEAQ         10240(DX), BX
+	MOVQ         216(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         184(AX), DI
+	MOVQ         224(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (CX)(DI*1), DI
-	MOVQ         80(AX), R8
+	MOVQ         96(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done72
+	JZ           done78
 
-each71:
+each77:
 	VMOVUPS     (SI)(R9*1), Z0
 	VFMADD231PS (BX)(R9*1), Z2, Z0
 	VMOVUPS     Z0, (SI)(R9*1)
@@ -1767,17 +1821,17 @@ each71:
 	VMOVUPS     Z3, 192(DI)(R9*1)
 	ADDQ        $+256, R9
 	CMPQ        R9, R8
-	JB          each71
+	JB          each77
 
-done72:
+done78:
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VMOVUPS      192(CX)(BX*1), Z1
 	VCMPPS       $0x1e, Z0, Z1, K2
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
@@ -1798,19 +1852,19 @@ done72:
 	VFMADD231PS  Z2, Z1, Z0
 	VBROADCASTSS bits38d1b717<>+0(SB), Z1
 	VMAXPS       Z1, Z0, Z0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VMOVUPS      192(CX)(BX*1), Z2
 	VCMPPS       $0x1e, Z1, Z2, K2
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      128(CX)(BX*1), K2, Z1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
-	MOVQ         200(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x06, SI
 	VMOVUPS      64(CX)(SI*1), Z2
 	VMOVUPS      Z0, K1, Z2
@@ -1818,30 +1872,30 @@ done72:
 	VMOVUPS      Z1, Z2
 	VFMADD231PS  448(CX), Z1, Z2
 	VMINPS       Z0, Z2, Z0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
-	MOVQ         200(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x06, SI
 	VMOVUPS      128(CX)(SI*1), Z1
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, 128(CX)(BX*1)
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      192(CX)(BX*1), Z1
 	VADDPS       Z0, Z1, Z0
 	VBROADCASTSS bits4af42400<>+0(SB), Z1
 	VMINPS       Z1, Z0, Z0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x06, BX
-	MOVQ         200(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x06, SI
 	VMOVUPS      192(CX)(SI*1), Z1
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, 192(CX)(BX*1)
-	JMP          end73
+	JMP          end79
 
-skip65:
+skip71:
 	VMOVUPS (CX), Z0
 	VMOVUPS Z0, 448(DX)
 	VMOVUPS 64(CX), Z0
@@ -1849,12 +1903,12 @@ skip65:
 	VMOVUPS 128(CX), Z0
 	VMOVUPS Z0, 576(DX)
 
-end73:
+end79:
 	CMPQ         8(AX), $0x01
-	JNE          skip74
+	JNE          skip80
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	CMPQ         (AX), $0x00
-	JNE          skip75
+	JNE          skip81
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VMOVUPS      320(DX), Z0
@@ -1862,7 +1916,7 @@ end73:
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	MOVQ         232(AX), BX
+	MOVQ         272(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VMOVUPS      192(DX), Z0
@@ -1877,7 +1931,7 @@ end73:
 	VDIVPS       Z0, Z2, Z0
 	VMOVUPS      Z0, Z0
 
-skip75:
+skip81:
 	VMOVUPS      320(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VBROADCASTSS bits00000000<>+0(SB), Z1
@@ -1892,539 +1946,717 @@ skip75:
 	VMOVUPS      Z0, 512(CX)
 	VMOVUPS      Z1, 704(DX)
 	VDIVPS       Z0, Z1, Z0
+	VSQRTPS      Z0, Z0
 	VMOVUPS      Z0, 768(DX)
-	CMPQ         464(AX), $0x01
-	JNE          skip76
-	MOVQ         $+2, 464(AX)
-	JMP          end77
-
-skip76:
-	MOVQ $+1, 464(AX)
-	CMPQ 448(AX), $0x01
-	JNE  skip78
-	MOVQ $+0, 464(AX)
-
-skip78:
-	VBROADCASTSS bits3a800000<>+0(SB), Z0
-	VMOVUPS      512(CX), Z1
-	VCMPPS       $0x11, Z0, Z1, K1
-	KORTESTW     K1, K1
-	JE           skip79
-	MOVQ         $+0, 464(AX)
-
-skip79:
-end77:
-	CMPQ 464(AX), $0x00
-	JNE  skip80
-
-	// R += weight z z', q = R p
-	MOVQ  152(AX), BX
-	SHLQ  $0x06, BX
-	LEAQ  (CX)(BX*1), BX
-	LEAQ  1408(DX), SI
-	MOVQ  144(AX), DI
-	SHLQ  $0x06, DI
-	LEAQ  (CX)(DI*1), DI
-	MOVQ  208(AX), R8
-	SHLQ  $0x06, R8
-	LEAQ  (DX)(R8*1), R8
-	MOVQ  80(AX), R9
-	SHLQ  $0x06, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done82
-
-each81:
-	VMOVUPS      768(DX), Z0
-	VMULPS       (SI)(R10*1), Z0, Z0
-	VMOVUPS      (DI)(R10*1), Z1
-	VBROADCASTSS bits00000000<>+0(SB), Z2
-	VMOVUPS      768(DX), Z3
-	VMULPS       64(SI)(R10*1), Z3, Z3
-	VMOVUPS      64(DI)(R10*1), Z4
-	VBROADCASTSS bits00000000<>+0(SB), Z5
-	VMOVUPS      768(DX), Z6
-	VMULPS       128(SI)(R10*1), Z6, Z6
-	VMOVUPS      128(DI)(R10*1), Z7
-	VBROADCASTSS bits00000000<>+0(SB), Z8
-	VMOVUPS      768(DX), Z9
-	VMULPS       192(SI)(R10*1), Z9, Z9
-	VMOVUPS      192(DI)(R10*1), Z10
-	VBROADCASTSS bits00000000<>+0(SB), Z11
-	XORQ         R11, R11
-	TESTQ        R10, R10
-	JZ           done84
-
-each83:
-	VMOVUPS     (SI)(R11*1), Z12
-	VMOVUPS     (DI)(R11*1), Z13
-	VMOVUPS     (R8)(R11*1), Z14
-	VMOVUPS     (BX), Z15
-	VFMADD231PS Z12, Z0, Z15
-	VMOVUPS     Z15, (BX)
-	VFMADD231PS Z13, Z15, Z2
-	VFMADD231PS Z1, Z15, Z14
-	VMOVUPS     64(BX), Z15
-	VFMADD231PS Z12, Z3, Z15
-	VMOVUPS     Z15, 64(BX)
-	VFMADD231PS Z13, Z15, Z5
-	VFMADD231PS Z4, Z15, Z14
-	VMOVUPS     128(BX), Z15
-	VFMADD231PS Z12, Z6, Z15
-	VMOVUPS     Z15, 128(BX)
-	VFMADD231PS Z13, Z15, Z8
-	VFMADD231PS Z7, Z15, Z14
-	VMOVUPS     192(BX), Z15
-	VFMADD231PS Z12, Z9, Z15
-	VMOVUPS     Z15, 192(BX)
-	VFMADD231PS Z13, Z15, Z11
-	VFMADD231PS Z10, Z15, Z14
-	VMOVUPS     Z14, (R8)(R11*1)
-	VMOVUPS     64(SI)(R11*1), Z12
-	VMOVUPS     64(DI)(R11*1), Z13
-	VMOVUPS     64(R8)(R11*1), Z14
-	VMOVUPS     256(BX), Z15
-	VFMADD231PS Z12, Z0, Z15
-	VMOVUPS     Z15, 256(BX)
-	VFMADD231PS Z13, Z15, Z2
-	VFMADD231PS Z1, Z15, Z14
-	VMOVUPS     320(BX), Z15
-	VFMADD231PS Z12, Z3, Z15
-	VMOVUPS     Z15, 320(BX)
-	VFMADD231PS Z13, Z15, Z5
-	VFMADD231PS Z4, Z15, Z14
-	VMOVUPS     384(BX), Z15
-	VFMADD231PS Z12, Z6, Z15
-	VMOVUPS     Z15, 384(BX)
-	VFMADD231PS Z13, Z15, Z8
-	VFMADD231PS Z7, Z15, Z14
-	VMOVUPS     448(BX), Z15
-	VFMADD231PS Z12, Z9, Z15
-	VMOVUPS     Z15, 448(BX)
-	VFMADD231PS Z13, Z15, Z11
-	VFMADD231PS Z10, Z15, Z14
-	VMOVUPS     Z14, 64(R8)(R11*1)
-	ADDQ        $+512, BX
-	ADDQ        $+128, R11
-	CMPQ        R11, R10
-	JB          each83
-
-done84:
-	VMOVUPS     (SI)(R10*1), Z12
-	VMOVUPS     (BX), Z13
-	VFMADD231PS Z12, Z0, Z13
-	VMOVUPS     Z13, (BX)
-	VFMADD231PS Z1, Z13, Z2
-	VMOVUPS     64(BX), Z0
-	VFMADD231PS Z12, Z3, Z0
-	VMOVUPS     Z0, 64(BX)
-	VFMADD231PS Z1, Z0, Z5
-	VFMADD231PS Z4, Z0, Z2
-	VMOVUPS     128(BX), Z0
-	VFMADD231PS Z12, Z6, Z0
-	VMOVUPS     Z0, 128(BX)
-	VFMADD231PS Z1, Z0, Z8
-	VFMADD231PS Z7, Z0, Z2
-	VMOVUPS     192(BX), Z0
-	VFMADD231PS Z12, Z9, Z0
-	VMOVUPS     Z0, 192(BX)
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z10, Z0, Z2
-	VMOVUPS     Z2, (R8)(R10*1)
-	VMOVUPS     64(SI)(R10*1), Z0
-	VMOVUPS     256(BX), Z1
-	VFMADD231PS Z0, Z3, Z1
-	VMOVUPS     Z1, 256(BX)
-	VFMADD231PS Z4, Z1, Z5
-	VMOVUPS     320(BX), Z1
-	VFMADD231PS Z0, Z6, Z1
-	VMOVUPS     Z1, 320(BX)
-	VFMADD231PS Z4, Z1, Z8
-	VFMADD231PS Z7, Z1, Z5
-	VMOVUPS     384(BX), Z1
-	VFMADD231PS Z0, Z9, Z1
-	VMOVUPS     Z1, 384(BX)
-	VFMADD231PS Z4, Z1, Z11
-	VFMADD231PS Z10, Z1, Z5
-	VMOVUPS     Z5, 64(R8)(R10*1)
-	VMOVUPS     128(SI)(R10*1), Z0
-	VMOVUPS     448(BX), Z1
-	VFMADD231PS Z0, Z6, Z1
-	VMOVUPS     Z1, 448(BX)
-	VFMADD231PS Z7, Z1, Z8
-	VMOVUPS     512(BX), Z1
-	VFMADD231PS Z0, Z9, Z1
-	VMOVUPS     Z1, 512(BX)
-	VFMADD231PS Z7, Z1, Z11
-	VFMADD231PS Z10, Z1, Z8
-	VMOVUPS     Z8, 128(R8)(R10*1)
-	VMOVUPS     192(SI)(R10*1), Z0
-	VMOVUPS     576(BX), Z1
-	VFMADD231PS Z0, Z9, Z1
-	VMOVUPS     Z1, 576(BX)
-	VFMADD231PS Z10, Z1, Z11
-	VMOVUPS     Z11, 192(R8)(R10*1)
-	ADDQ        $+640, BX
-	ADDQ        $+256, R10
-	CMPQ        R10, R9
-	JB          each81
-
-done82:
-skip80:
-	CMPQ 464(AX), $0x01
-	JNE  skip85
-
-	// R += weight z z', q = R p
-	MOVQ    152(AX), BX
-	SHLQ    $0x06, BX
-	LEAQ    (CX)(BX*1), BX
-	LEAQ    1408(DX), SI
-	MOVQ    144(AX), DI
-	SHLQ    $0x06, DI
-	LEAQ    (CX)(DI*1), DI
-	MOVQ    208(AX), R8
-	SHLQ    $0x06, R8
-	LEAQ    (DX)(R8*1), R8
-	MOVQ    216(AX), R9
-	SHLQ    $0x06, R9
-	LEAQ    (DX)(R9*1), R9
-	VMOVUPS 768(DX), Z0
-	VMOVUPS Z0, 960(DX)
-	MOVQ    80(AX), R10
-	SHLQ    $0x06, R10
-	XORQ    R11, R11
-	TESTQ   R10, R10
-	JZ      done87
-
-each86:
-	VMOVUPS      768(DX), Z0
-	VMULPS       (SI)(R11*1), Z0, Z0
-	VMOVUPS      (DI)(R11*1), Z1
-	VBROADCASTSS bits00000000<>+0(SB), Z2
-	VMOVUPS      (SI)(R11*1), Z3
-	VMOVUPS      Z3, (R9)(R11*1)
-	VMOVUPS      768(DX), Z3
-	VMULPS       64(SI)(R11*1), Z3, Z3
-	VMOVUPS      64(DI)(R11*1), Z4
-	VBROADCASTSS bits00000000<>+0(SB), Z5
-	VMOVUPS      64(SI)(R11*1), Z6
-	VMOVUPS      Z6, 64(R9)(R11*1)
-	VMOVUPS      768(DX), Z6
-	VMULPS       128(SI)(R11*1), Z6, Z6
-	VMOVUPS      128(DI)(R11*1), Z7
-	VBROADCASTSS bits00000000<>+0(SB), Z8
-	VMOVUPS      128(SI)(R11*1), Z9
-	VMOVUPS      Z9, 128(R9)(R11*1)
-	VMOVUPS      768(DX), Z9
-	VMULPS       192(SI)(R11*1), Z9, Z9
-	VMOVUPS      192(DI)(R11*1), Z10
-	VBROADCASTSS bits00000000<>+0(SB), Z11
-	VMOVUPS      192(SI)(R11*1), Z12
-	VMOVUPS      Z12, 192(R9)(R11*1)
+	CMPQ         512(AX), $0x01
+	JNE          skip82
+	CMPQ         504(AX), $0x00
+	JNE          skip83
+	MOVQ         192(AX), BX
+	SHLQ         $0x06, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x06, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x06, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         10240(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x06, R9
+	LEAQ         (CX)(R9*1), R9
+	MOVQ         248(AX), R10
+	SHLQ         $0x06, R10
+	LEAQ         (DX)(R10*1), R10
+	MOVQ         96(AX), R11
+	SHLQ         $0x06, R11
 	XORQ         R12, R12
 	TESTQ        R11, R11
-	JZ           done89
+	JZ           done85
 
-each88:
-	VMOVUPS     (SI)(R12*1), Z12
-	VMOVUPS     (DI)(R12*1), Z13
-	VMOVUPS     (R8)(R12*1), Z14
-	VMOVUPS     (BX), Z15
-	VFMADD231PS Z12, Z0, Z15
-	VFMADD231PS Z13, Z15, Z2
-	VFMADD231PS Z1, Z15, Z14
-	VMOVUPS     64(BX), Z15
-	VFMADD231PS Z12, Z3, Z15
-	VFMADD231PS Z13, Z15, Z5
-	VFMADD231PS Z4, Z15, Z14
-	VMOVUPS     128(BX), Z15
-	VFMADD231PS Z12, Z6, Z15
-	VFMADD231PS Z13, Z15, Z8
-	VFMADD231PS Z7, Z15, Z14
-	VMOVUPS     192(BX), Z15
-	VFMADD231PS Z12, Z9, Z15
-	VFMADD231PS Z13, Z15, Z11
-	VFMADD231PS Z10, Z15, Z14
-	VMOVUPS     Z14, (R8)(R12*1)
-	VMOVUPS     64(SI)(R12*1), Z12
-	VMOVUPS     64(DI)(R12*1), Z13
-	VMOVUPS     64(R8)(R12*1), Z14
-	VMOVUPS     256(BX), Z15
-	VFMADD231PS Z12, Z0, Z15
-	VFMADD231PS Z13, Z15, Z2
-	VFMADD231PS Z1, Z15, Z14
-	VMOVUPS     320(BX), Z15
-	VFMADD231PS Z12, Z3, Z15
-	VFMADD231PS Z13, Z15, Z5
-	VFMADD231PS Z4, Z15, Z14
-	VMOVUPS     384(BX), Z15
-	VFMADD231PS Z12, Z6, Z15
-	VFMADD231PS Z13, Z15, Z8
-	VFMADD231PS Z7, Z15, Z14
-	VMOVUPS     448(BX), Z15
-	VFMADD231PS Z12, Z9, Z15
-	VFMADD231PS Z13, Z15, Z11
-	VFMADD231PS Z10, Z15, Z14
-	VMOVUPS     Z14, 64(R8)(R12*1)
-	ADDQ        $+512, BX
-	ADDQ        $+128, R12
-	CMPQ        R12, R11
-	JB          each88
+each84:
+	VMOVUPS      768(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (BX)(R12*1)
+	VMOVUPS      (SI)(R12*1), Z1
+	VMOVUPS      (R9)(R12*1), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      768(DX), Z4
+	VMULPS       64(R8)(R12*1), Z4, Z4
+	VMOVUPS      Z4, 64(BX)(R12*1)
+	VMOVUPS      64(SI)(R12*1), Z5
+	VMOVUPS      64(R9)(R12*1), Z6
+	VBROADCASTSS bits00000000<>+0(SB), Z7
+	VMOVUPS      768(DX), Z8
+	VMULPS       128(R8)(R12*1), Z8, Z8
+	VMOVUPS      Z8, 128(BX)(R12*1)
+	VMOVUPS      128(SI)(R12*1), Z9
+	VMOVUPS      128(R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VMOVUPS      768(DX), Z12
+	VMULPS       192(R8)(R12*1), Z12, Z12
+	VMOVUPS      Z12, 192(BX)(R12*1)
+	VMOVUPS      192(SI)(R12*1), Z13
+	VMOVUPS      192(R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
 
-done89:
-	VMOVUPS     (SI)(R11*1), Z12
-	VMOVUPS     (BX), Z13
-	VFMADD231PS Z12, Z0, Z13
-	VFMADD231PS Z1, Z13, Z2
-	VMOVUPS     64(BX), Z0
-	VFMADD231PS Z12, Z3, Z0
-	VFMADD231PS Z1, Z0, Z5
-	VFMADD231PS Z4, Z0, Z2
-	VMOVUPS     128(BX), Z0
-	VFMADD231PS Z12, Z6, Z0
-	VFMADD231PS Z1, Z0, Z8
-	VFMADD231PS Z7, Z0, Z2
-	VMOVUPS     192(BX), Z0
-	VFMADD231PS Z12, Z9, Z0
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z10, Z0, Z2
-	VMOVUPS     Z2, (R8)(R11*1)
-	VMOVUPS     64(SI)(R11*1), Z0
-	VMOVUPS     256(BX), Z1
-	VFMADD231PS Z0, Z3, Z1
-	VFMADD231PS Z4, Z1, Z5
-	VMOVUPS     320(BX), Z1
-	VFMADD231PS Z0, Z6, Z1
-	VFMADD231PS Z4, Z1, Z8
-	VFMADD231PS Z7, Z1, Z5
-	VMOVUPS     384(BX), Z1
-	VFMADD231PS Z0, Z9, Z1
-	VFMADD231PS Z4, Z1, Z11
-	VFMADD231PS Z10, Z1, Z5
-	VMOVUPS     Z5, 64(R8)(R11*1)
-	VMOVUPS     128(SI)(R11*1), Z0
-	VMOVUPS     448(BX), Z1
-	VFMADD231PS Z0, Z6, Z1
-	VFMADD231PS Z7, Z1, Z8
-	VMOVUPS     512(BX), Z1
-	VFMADD231PS Z0, Z9, Z1
-	VFMADD231PS Z7, Z1, Z11
-	VFMADD231PS Z10, Z1, Z8
-	VMOVUPS     Z8, 128(R8)(R11*1)
-	VMOVUPS     192(SI)(R11*1), Z0
-	VMOVUPS     576(BX), Z1
-	VFMADD231PS Z0, Z9, Z1
-	VFMADD231PS Z10, Z1, Z11
-	VMOVUPS     Z11, 192(R8)(R11*1)
-	ADDQ        $+640, BX
-	ADDQ        $+256, R11
-	CMPQ        R11, R10
+	// The matrix loop: turn=0 cold=true
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done87
+
+each86:
+	PREFETCHT0  8192(DI)
+	PREFETCHT0  8256(DI)
+	PREFETCHT0  8320(DI)
+	PREFETCHT0  8384(DI)
+	PREFETCHT0  8448(DI)
+	PREFETCHT0  8512(DI)
+	PREFETCHT0  8576(DI)
+	PREFETCHT0  8640(DI)
+	VMOVUPS     (R9)(R13*1), Z16
+	VMOVUPS     (R10)(R13*1), Z17
+	VMOVUPS     (SI)(R13*1), Z18
+	VMOVUPS     (BX)(R13*1), Z19
+	VMOVUPS     (DI), Z20
+	VMOVUPS     64(DI), Z21
+	VFMADD231PS Z1, Z18, Z20
+	VFMADD231PS Z16, Z20, Z3
+	VFMADD231PS Z2, Z20, Z17
+	VFMADD231PS Z0, Z19, Z20
+	VFMADD231PS Z5, Z18, Z21
+	VFMADD231PS Z16, Z21, Z7
+	VFMADD231PS Z6, Z21, Z17
+	VFMADD231PS Z4, Z19, Z21
+	VMOVUPS     Z20, (DI)
+	VMOVUPS     Z21, 64(DI)
+	VMOVUPS     128(DI), Z20
+	VMOVUPS     192(DI), Z21
+	VFMADD231PS Z9, Z18, Z20
+	VFMADD231PS Z16, Z20, Z11
+	VFMADD231PS Z10, Z20, Z17
+	VFMADD231PS Z8, Z19, Z20
+	VFMADD231PS Z13, Z18, Z21
+	VFMADD231PS Z16, Z21, Z15
+	VFMADD231PS Z14, Z21, Z17
+	VFMADD231PS Z12, Z19, Z21
+	VMOVUPS     Z20, 128(DI)
+	VMOVUPS     Z21, 192(DI)
+	VMOVUPS     Z17, (R10)(R13*1)
+	VMOVUPS     64(R9)(R13*1), Z16
+	VMOVUPS     64(R10)(R13*1), Z17
+	VMOVUPS     256(DI), Z18
+	VMOVUPS     320(DI), Z19
+	VFMADD231PS Z16, Z18, Z3
+	VFMADD231PS Z2, Z18, Z17
+	VFMADD231PS Z16, Z19, Z7
+	VFMADD231PS Z6, Z19, Z17
+	VMOVUPS     384(DI), Z18
+	VMOVUPS     448(DI), Z19
+	VFMADD231PS Z16, Z18, Z11
+	VFMADD231PS Z10, Z18, Z17
+	VFMADD231PS Z16, Z19, Z15
+	VFMADD231PS Z14, Z19, Z17
+	VMOVUPS     Z17, 64(R10)(R13*1)
+	ADDQ        $+512, DI
+	ADDQ        $+128, R13
+	CMPQ        R13, R12
 	JB          each86
 
 done87:
-skip85:
-	CMPQ 464(AX), $0x02
-	JNE  skip90
+	VMOVUPS     (SI)(R12*1), Z16
+	VMOVUPS     (BX)(R12*1), Z17
+	VMOVUPS     (DI), Z18
+	VMOVUPS     64(DI), Z19
+	VFMADD231PS Z1, Z16, Z18
+	VFMADD231PS Z2, Z18, Z3
+	VFMADD231PS Z0, Z17, Z18
+	VFMADD231PS Z5, Z16, Z19
+	VFMADD231PS Z2, Z19, Z7
+	VFMADD231PS Z6, Z19, Z3
+	VFMADD231PS Z4, Z17, Z19
+	VMOVUPS     Z18, (DI)
+	VMOVUPS     Z19, 64(DI)
+	VMOVUPS     128(DI), Z0
+	VMOVUPS     192(DI), Z1
+	VFMADD231PS Z9, Z16, Z0
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z10, Z0, Z3
+	VFMADD231PS Z8, Z17, Z0
+	VFMADD231PS Z13, Z16, Z1
+	VFMADD231PS Z2, Z1, Z15
+	VFMADD231PS Z14, Z1, Z3
+	VFMADD231PS Z12, Z17, Z1
+	VMOVUPS     Z0, 128(DI)
+	VMOVUPS     Z1, 192(DI)
+	VMOVUPS     Z3, (R10)(R12*1)
+	VMOVUPS     256(DI), Z0
+	VMOVUPS     320(DI), Z1
+	VFMADD231PS Z6, Z0, Z7
+	VFMADD231PS Z6, Z1, Z11
+	VFMADD231PS Z10, Z1, Z7
+	VMOVUPS     384(DI), Z0
+	VFMADD231PS Z6, Z0, Z15
+	VFMADD231PS Z14, Z0, Z7
+	VMOVUPS     Z7, 64(R10)(R12*1)
+	VMOVUPS     128(SI)(R12*1), Z0
+	VMOVUPS     128(BX)(R12*1), Z1
+	VMOVUPS     448(DI), Z2
+	VMOVUPS     512(DI), Z3
+	VFMADD231PS Z9, Z0, Z2
+	VFMADD231PS Z10, Z2, Z11
+	VFMADD231PS Z8, Z1, Z2
+	VFMADD231PS Z13, Z0, Z3
+	VFMADD231PS Z10, Z3, Z15
+	VFMADD231PS Z14, Z3, Z11
+	VFMADD231PS Z12, Z1, Z3
+	VMOVUPS     Z2, 448(DI)
+	VMOVUPS     Z3, 512(DI)
+	VMOVUPS     Z11, 128(R10)(R12*1)
+	VMOVUPS     576(DI), Z0
+	VFMADD231PS Z14, Z0, Z15
+	VMOVUPS     Z15, 192(R10)(R12*1)
+	PREFETCHT0  8192(DI)
+	PREFETCHT0  8256(DI)
+	PREFETCHT0  8320(DI)
+	PREFETCHT0  8384(DI)
+	PREFETCHT0  8448(DI)
+	PREFETCHT0  8512(DI)
+	PREFETCHT0  8576(DI)
+	PREFETCHT0  8640(DI)
+	PREFETCHT0  8704(DI)
+	PREFETCHT0  8768(DI)
+	ADDQ        $+640, DI
+	ADDQ        $+256, R12
+	CMPQ        R12, R11
+	JB          each84
 
-	// R += weight z z', q = R p
-	MOVQ  152(AX), BX
+done85:
+	MOVQ $+1, 504(AX)
+	JMP  end88
+
+skip83:
+	MOVQ  192(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	LEAQ  1408(DX), SI
-	MOVQ  144(AX), DI
+	MOVQ  200(AX), SI
+	SHLQ  $0x06, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
 	SHLQ  $0x06, DI
 	LEAQ  (CX)(DI*1), DI
-	MOVQ  208(AX), R8
-	SHLQ  $0x06, R8
-	LEAQ  (DX)(R8*1), R8
-	MOVQ  216(AX), R9
+	LEAQ  10240(DX), R8
+	MOVQ  160(AX), R9
 	SHLQ  $0x06, R9
-	LEAQ  (DX)(R9*1), R9
-	MOVQ  80(AX), R10
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
 	SHLQ  $0x06, R10
-	XORQ  R11, R11
-	TESTQ R10, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x06, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done90
+
+each89:
+	VMOVUPS      768(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (SI)(R12*1)
+	VMOVUPS      (BX)(R12*1), Z1
+	VMOVUPS      (R9)(R12*1), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      768(DX), Z4
+	VMULPS       64(R8)(R12*1), Z4, Z4
+	VMOVUPS      Z4, 64(SI)(R12*1)
+	VMOVUPS      64(BX)(R12*1), Z5
+	VMOVUPS      64(R9)(R12*1), Z6
+	VBROADCASTSS bits00000000<>+0(SB), Z7
+	VMOVUPS      768(DX), Z8
+	VMULPS       128(R8)(R12*1), Z8, Z8
+	VMOVUPS      Z8, 128(SI)(R12*1)
+	VMOVUPS      128(BX)(R12*1), Z9
+	VMOVUPS      128(R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VMOVUPS      768(DX), Z12
+	VMULPS       192(R8)(R12*1), Z12, Z12
+	VMOVUPS      Z12, 192(SI)(R12*1)
+	VMOVUPS      192(BX)(R12*1), Z13
+	VMOVUPS      192(R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+
+	// The matrix loop: turn=1 cold=true
+	XORQ  R13, R13
+	TESTQ R12, R12
 	JZ    done92
 
 each91:
-	VMOVUPS      768(DX), Z0
-	VMULPS       (SI)(R11*1), Z0, Z0
-	VMOVUPS      (DI)(R11*1), Z1
-	VBROADCASTSS bits00000000<>+0(SB), Z2
-	VMOVUPS      960(DX), Z3
-	VMULPS       (R9)(R11*1), Z3, Z3
-	VMOVUPS      768(DX), Z4
-	VMULPS       64(SI)(R11*1), Z4, Z4
-	VMOVUPS      64(DI)(R11*1), Z5
-	VBROADCASTSS bits00000000<>+0(SB), Z6
-	VMOVUPS      960(DX), Z7
-	VMULPS       64(R9)(R11*1), Z7, Z7
-	VMOVUPS      768(DX), Z8
-	VMULPS       128(SI)(R11*1), Z8, Z8
-	VMOVUPS      128(DI)(R11*1), Z9
-	VBROADCASTSS bits00000000<>+0(SB), Z10
-	VMOVUPS      960(DX), Z11
-	VMULPS       128(R9)(R11*1), Z11, Z11
-	VMOVUPS      768(DX), Z12
-	VMULPS       192(SI)(R11*1), Z12, Z12
-	VMOVUPS      192(DI)(R11*1), Z13
-	VBROADCASTSS bits00000000<>+0(SB), Z14
-	VMOVUPS      960(DX), Z15
-	VMULPS       192(R9)(R11*1), Z15, Z15
-	XORQ         R12, R12
-	TESTQ        R11, R11
-	JZ           done94
-
-each93:
-	VMOVUPS     (R9)(R12*1), Z16
-	VMOVUPS     (SI)(R12*1), Z17
-	VMOVUPS     (DI)(R12*1), Z18
-	VMOVUPS     (R8)(R12*1), Z19
-	VMOVUPS     (BX), Z20
-	VFMADD231PS Z16, Z3, Z20
-	VFMADD231PS Z17, Z0, Z20
-	VMOVUPS     Z20, (BX)
-	VFMADD231PS Z18, Z20, Z2
-	VFMADD231PS Z1, Z20, Z19
-	VMOVUPS     64(BX), Z20
-	VFMADD231PS Z16, Z7, Z20
-	VFMADD231PS Z17, Z4, Z20
-	VMOVUPS     Z20, 64(BX)
-	VFMADD231PS Z18, Z20, Z6
-	VFMADD231PS Z5, Z20, Z19
-	VMOVUPS     128(BX), Z20
-	VFMADD231PS Z16, Z11, Z20
-	VFMADD231PS Z17, Z8, Z20
-	VMOVUPS     Z20, 128(BX)
-	VFMADD231PS Z18, Z20, Z10
-	VFMADD231PS Z9, Z20, Z19
-	VMOVUPS     192(BX), Z20
-	VFMADD231PS Z16, Z15, Z20
-	VFMADD231PS Z17, Z12, Z20
-	VMOVUPS     Z20, 192(BX)
-	VFMADD231PS Z18, Z20, Z14
-	VFMADD231PS Z13, Z20, Z19
-	VMOVUPS     Z19, (R8)(R12*1)
-	VMOVUPS     64(R9)(R12*1), Z16
-	VMOVUPS     64(SI)(R12*1), Z17
-	VMOVUPS     64(DI)(R12*1), Z18
-	VMOVUPS     64(R8)(R12*1), Z19
-	VMOVUPS     256(BX), Z20
-	VFMADD231PS Z16, Z3, Z20
-	VFMADD231PS Z17, Z0, Z20
-	VMOVUPS     Z20, 256(BX)
-	VFMADD231PS Z18, Z20, Z2
-	VFMADD231PS Z1, Z20, Z19
-	VMOVUPS     320(BX), Z20
-	VFMADD231PS Z16, Z7, Z20
-	VFMADD231PS Z17, Z4, Z20
-	VMOVUPS     Z20, 320(BX)
-	VFMADD231PS Z18, Z20, Z6
-	VFMADD231PS Z5, Z20, Z19
-	VMOVUPS     384(BX), Z20
-	VFMADD231PS Z16, Z11, Z20
-	VFMADD231PS Z17, Z8, Z20
-	VMOVUPS     Z20, 384(BX)
-	VFMADD231PS Z18, Z20, Z10
-	VFMADD231PS Z9, Z20, Z19
-	VMOVUPS     448(BX), Z20
-	VFMADD231PS Z16, Z15, Z20
-	VFMADD231PS Z17, Z12, Z20
-	VMOVUPS     Z20, 448(BX)
-	VFMADD231PS Z18, Z20, Z14
-	VFMADD231PS Z13, Z20, Z19
-	VMOVUPS     Z19, 64(R8)(R12*1)
-	ADDQ        $+512, BX
-	ADDQ        $+128, R12
-	CMPQ        R12, R11
-	JB          each93
-
-done94:
-	VMOVUPS     (R9)(R11*1), Z16
-	VMOVUPS     (SI)(R11*1), Z17
-	VMOVUPS     (BX), Z18
-	VFMADD231PS Z16, Z3, Z18
-	VFMADD231PS Z17, Z0, Z18
-	VMOVUPS     Z18, (BX)
-	VFMADD231PS Z1, Z18, Z2
-	VMOVUPS     64(BX), Z0
-	VFMADD231PS Z16, Z7, Z0
-	VFMADD231PS Z17, Z4, Z0
-	VMOVUPS     Z0, 64(BX)
-	VFMADD231PS Z1, Z0, Z6
-	VFMADD231PS Z5, Z0, Z2
-	VMOVUPS     128(BX), Z0
-	VFMADD231PS Z16, Z11, Z0
-	VFMADD231PS Z17, Z8, Z0
-	VMOVUPS     Z0, 128(BX)
-	VFMADD231PS Z1, Z0, Z10
-	VFMADD231PS Z9, Z0, Z2
-	VMOVUPS     192(BX), Z0
-	VFMADD231PS Z16, Z15, Z0
-	VFMADD231PS Z17, Z12, Z0
-	VMOVUPS     Z0, 192(BX)
-	VFMADD231PS Z1, Z0, Z14
-	VFMADD231PS Z13, Z0, Z2
-	VMOVUPS     Z2, (R8)(R11*1)
-	VMOVUPS     64(R9)(R11*1), Z0
-	VMOVUPS     64(SI)(R11*1), Z1
-	VMOVUPS     256(BX), Z2
-	VFMADD231PS Z0, Z7, Z2
-	VFMADD231PS Z1, Z4, Z2
-	VMOVUPS     Z2, 256(BX)
-	VFMADD231PS Z5, Z2, Z6
-	VMOVUPS     320(BX), Z2
-	VFMADD231PS Z0, Z11, Z2
-	VFMADD231PS Z1, Z8, Z2
-	VMOVUPS     Z2, 320(BX)
-	VFMADD231PS Z5, Z2, Z10
-	VFMADD231PS Z9, Z2, Z6
-	VMOVUPS     384(BX), Z2
-	VFMADD231PS Z0, Z15, Z2
-	VFMADD231PS Z1, Z12, Z2
-	VMOVUPS     Z2, 384(BX)
-	VFMADD231PS Z5, Z2, Z14
-	VFMADD231PS Z13, Z2, Z6
-	VMOVUPS     Z6, 64(R8)(R11*1)
-	VMOVUPS     128(R9)(R11*1), Z0
-	VMOVUPS     128(SI)(R11*1), Z1
-	VMOVUPS     448(BX), Z2
-	VFMADD231PS Z0, Z11, Z2
-	VFMADD231PS Z1, Z8, Z2
-	VMOVUPS     Z2, 448(BX)
-	VFMADD231PS Z9, Z2, Z10
-	VMOVUPS     512(BX), Z2
-	VFMADD231PS Z0, Z15, Z2
-	VFMADD231PS Z1, Z12, Z2
-	VMOVUPS     Z2, 512(BX)
-	VFMADD231PS Z9, Z2, Z14
-	VFMADD231PS Z13, Z2, Z10
-	VMOVUPS     Z10, 128(R8)(R11*1)
-	VMOVUPS     192(R9)(R11*1), Z0
-	VMOVUPS     192(SI)(R11*1), Z1
-	VMOVUPS     576(BX), Z2
-	VFMADD231PS Z0, Z15, Z2
-	VFMADD231PS Z1, Z12, Z2
-	VMOVUPS     Z2, 576(BX)
-	VFMADD231PS Z13, Z2, Z14
-	VMOVUPS     Z14, 192(R8)(R11*1)
-	ADDQ        $+640, BX
-	ADDQ        $+256, R11
-	CMPQ        R11, R10
+	PREFETCHT0  8192(DI)
+	PREFETCHT0  8256(DI)
+	PREFETCHT0  8320(DI)
+	PREFETCHT0  8384(DI)
+	PREFETCHT0  8448(DI)
+	PREFETCHT0  8512(DI)
+	PREFETCHT0  8576(DI)
+	PREFETCHT0  8640(DI)
+	VMOVUPS     (R9)(R13*1), Z16
+	VMOVUPS     (R10)(R13*1), Z17
+	VMOVUPS     (DI), Z18
+	VMOVUPS     64(DI), Z19
+	VFMADD231PS Z16, Z18, Z3
+	VFMADD231PS Z2, Z18, Z17
+	VFMADD231PS Z16, Z19, Z7
+	VFMADD231PS Z6, Z19, Z17
+	VMOVUPS     128(DI), Z18
+	VMOVUPS     192(DI), Z19
+	VFMADD231PS Z16, Z18, Z11
+	VFMADD231PS Z10, Z18, Z17
+	VFMADD231PS Z16, Z19, Z15
+	VFMADD231PS Z14, Z19, Z17
+	VMOVUPS     Z17, (R10)(R13*1)
+	VMOVUPS     64(R9)(R13*1), Z16
+	VMOVUPS     64(R10)(R13*1), Z17
+	VMOVUPS     64(BX)(R13*1), Z18
+	VMOVUPS     64(SI)(R13*1), Z19
+	VMOVUPS     256(DI), Z20
+	VMOVUPS     320(DI), Z21
+	VFMADD231PS Z1, Z18, Z20
+	VFMADD231PS Z16, Z20, Z3
+	VFMADD231PS Z2, Z20, Z17
+	VFMADD231PS Z0, Z19, Z20
+	VFMADD231PS Z5, Z18, Z21
+	VFMADD231PS Z16, Z21, Z7
+	VFMADD231PS Z6, Z21, Z17
+	VFMADD231PS Z4, Z19, Z21
+	VMOVUPS     Z20, 256(DI)
+	VMOVUPS     Z21, 320(DI)
+	VMOVUPS     384(DI), Z20
+	VMOVUPS     448(DI), Z21
+	VFMADD231PS Z9, Z18, Z20
+	VFMADD231PS Z16, Z20, Z11
+	VFMADD231PS Z10, Z20, Z17
+	VFMADD231PS Z8, Z19, Z20
+	VFMADD231PS Z13, Z18, Z21
+	VFMADD231PS Z16, Z21, Z15
+	VFMADD231PS Z14, Z21, Z17
+	VFMADD231PS Z12, Z19, Z21
+	VMOVUPS     Z20, 384(DI)
+	VMOVUPS     Z21, 448(DI)
+	VMOVUPS     Z17, 64(R10)(R13*1)
+	ADDQ        $+512, DI
+	ADDQ        $+128, R13
+	CMPQ        R13, R12
 	JB          each91
 
 done92:
-skip90:
+	VMOVUPS     (DI), Z0
+	VMOVUPS     64(DI), Z1
+	VFMADD231PS Z2, Z0, Z3
+	VFMADD231PS Z2, Z1, Z7
+	VFMADD231PS Z6, Z1, Z3
+	VMOVUPS     128(DI), Z0
+	VMOVUPS     192(DI), Z1
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z10, Z0, Z3
+	VFMADD231PS Z2, Z1, Z15
+	VFMADD231PS Z14, Z1, Z3
+	VMOVUPS     Z3, (R10)(R12*1)
+	VMOVUPS     64(BX)(R12*1), Z0
+	VMOVUPS     64(SI)(R12*1), Z1
+	VMOVUPS     256(DI), Z2
+	VMOVUPS     320(DI), Z3
+	VFMADD231PS Z5, Z0, Z2
+	VFMADD231PS Z6, Z2, Z7
+	VFMADD231PS Z4, Z1, Z2
+	VFMADD231PS Z9, Z0, Z3
+	VFMADD231PS Z6, Z3, Z11
+	VFMADD231PS Z10, Z3, Z7
+	VFMADD231PS Z8, Z1, Z3
+	VMOVUPS     Z2, 256(DI)
+	VMOVUPS     Z3, 320(DI)
+	VMOVUPS     384(DI), Z2
+	VFMADD231PS Z13, Z0, Z2
+	VFMADD231PS Z6, Z2, Z15
+	VFMADD231PS Z14, Z2, Z7
+	VFMADD231PS Z12, Z1, Z2
+	VMOVUPS     Z2, 384(DI)
+	VMOVUPS     Z7, 64(R10)(R12*1)
+	VMOVUPS     448(DI), Z0
+	VMOVUPS     512(DI), Z1
+	VFMADD231PS Z10, Z0, Z11
+	VFMADD231PS Z10, Z1, Z15
+	VFMADD231PS Z14, Z1, Z11
+	VMOVUPS     Z11, 128(R10)(R12*1)
+	VMOVUPS     192(BX)(R12*1), Z0
+	VMOVUPS     192(SI)(R12*1), Z1
+	VMOVUPS     576(DI), Z2
+	VFMADD231PS Z13, Z0, Z2
+	VFMADD231PS Z14, Z2, Z15
+	VFMADD231PS Z12, Z1, Z2
+	VMOVUPS     Z2, 576(DI)
+	VMOVUPS     Z15, 192(R10)(R12*1)
+	PREFETCHT0  8192(DI)
+	PREFETCHT0  8256(DI)
+	PREFETCHT0  8320(DI)
+	PREFETCHT0  8384(DI)
+	PREFETCHT0  8448(DI)
+	PREFETCHT0  8512(DI)
+	PREFETCHT0  8576(DI)
+	PREFETCHT0  8640(DI)
+	PREFETCHT0  8704(DI)
+	PREFETCHT0  8768(DI)
+	ADDQ        $+640, DI
+	ADDQ        $+256, R12
+	CMPQ        R12, R11
+	JB          each89
+
+done90:
+	MOVQ $+0, 504(AX)
+
+end88:
+	JMP end93
+
+skip82:
+	CMPQ  504(AX), $0x00
+	JNE   skip94
+	MOVQ  192(AX), BX
+	SHLQ  $0x06, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x06, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x06, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  10240(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x06, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x06, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x06, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done96
+
+each95:
+	VMOVUPS      768(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (BX)(R12*1)
+	VMOVUPS      (SI)(R12*1), Z1
+	VMOVUPS      (R9)(R12*1), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      768(DX), Z4
+	VMULPS       64(R8)(R12*1), Z4, Z4
+	VMOVUPS      Z4, 64(BX)(R12*1)
+	VMOVUPS      64(SI)(R12*1), Z5
+	VMOVUPS      64(R9)(R12*1), Z6
+	VBROADCASTSS bits00000000<>+0(SB), Z7
+	VMOVUPS      768(DX), Z8
+	VMULPS       128(R8)(R12*1), Z8, Z8
+	VMOVUPS      Z8, 128(BX)(R12*1)
+	VMOVUPS      128(SI)(R12*1), Z9
+	VMOVUPS      128(R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VMOVUPS      768(DX), Z12
+	VMULPS       192(R8)(R12*1), Z12, Z12
+	VMOVUPS      Z12, 192(BX)(R12*1)
+	VMOVUPS      192(SI)(R12*1), Z13
+	VMOVUPS      192(R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done98
+
+each97:
+	VMOVUPS     (R9)(R13*1), Z16
+	VMOVUPS     (R10)(R13*1), Z17
+	VMOVUPS     (SI)(R13*1), Z18
+	VMOVUPS     (BX)(R13*1), Z19
+	VMOVUPS     (DI), Z20
+	VMOVUPS     64(DI), Z21
+	VFMADD231PS Z1, Z18, Z20
+	VFMADD231PS Z16, Z20, Z3
+	VFMADD231PS Z2, Z20, Z17
+	VFMADD231PS Z0, Z19, Z20
+	VFMADD231PS Z5, Z18, Z21
+	VFMADD231PS Z16, Z21, Z7
+	VFMADD231PS Z6, Z21, Z17
+	VFMADD231PS Z4, Z19, Z21
+	VMOVUPS     Z20, (DI)
+	VMOVUPS     Z21, 64(DI)
+	VMOVUPS     128(DI), Z20
+	VMOVUPS     192(DI), Z21
+	VFMADD231PS Z9, Z18, Z20
+	VFMADD231PS Z16, Z20, Z11
+	VFMADD231PS Z10, Z20, Z17
+	VFMADD231PS Z8, Z19, Z20
+	VFMADD231PS Z13, Z18, Z21
+	VFMADD231PS Z16, Z21, Z15
+	VFMADD231PS Z14, Z21, Z17
+	VFMADD231PS Z12, Z19, Z21
+	VMOVUPS     Z20, 128(DI)
+	VMOVUPS     Z21, 192(DI)
+	VMOVUPS     Z17, (R10)(R13*1)
+	VMOVUPS     64(R9)(R13*1), Z16
+	VMOVUPS     64(R10)(R13*1), Z17
+	VMOVUPS     256(DI), Z18
+	VMOVUPS     320(DI), Z19
+	VFMADD231PS Z16, Z18, Z3
+	VFMADD231PS Z2, Z18, Z17
+	VFMADD231PS Z16, Z19, Z7
+	VFMADD231PS Z6, Z19, Z17
+	VMOVUPS     384(DI), Z18
+	VMOVUPS     448(DI), Z19
+	VFMADD231PS Z16, Z18, Z11
+	VFMADD231PS Z10, Z18, Z17
+	VFMADD231PS Z16, Z19, Z15
+	VFMADD231PS Z14, Z19, Z17
+	VMOVUPS     Z17, 64(R10)(R13*1)
+	ADDQ        $+512, DI
+	ADDQ        $+128, R13
+	CMPQ        R13, R12
+	JB          each97
+
+done98:
+	VMOVUPS     (SI)(R12*1), Z16
+	VMOVUPS     (BX)(R12*1), Z17
+	VMOVUPS     (DI), Z18
+	VMOVUPS     64(DI), Z19
+	VFMADD231PS Z1, Z16, Z18
+	VFMADD231PS Z2, Z18, Z3
+	VFMADD231PS Z0, Z17, Z18
+	VFMADD231PS Z5, Z16, Z19
+	VFMADD231PS Z2, Z19, Z7
+	VFMADD231PS Z6, Z19, Z3
+	VFMADD231PS Z4, Z17, Z19
+	VMOVUPS     Z18, (DI)
+	VMOVUPS     Z19, 64(DI)
+	VMOVUPS     128(DI), Z0
+	VMOVUPS     192(DI), Z1
+	VFMADD231PS Z9, Z16, Z0
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z10, Z0, Z3
+	VFMADD231PS Z8, Z17, Z0
+	VFMADD231PS Z13, Z16, Z1
+	VFMADD231PS Z2, Z1, Z15
+	VFMADD231PS Z14, Z1, Z3
+	VFMADD231PS Z12, Z17, Z1
+	VMOVUPS     Z0, 128(DI)
+	VMOVUPS     Z1, 192(DI)
+	VMOVUPS     Z3, (R10)(R12*1)
+	VMOVUPS     256(DI), Z0
+	VMOVUPS     320(DI), Z1
+	VFMADD231PS Z6, Z0, Z7
+	VFMADD231PS Z6, Z1, Z11
+	VFMADD231PS Z10, Z1, Z7
+	VMOVUPS     384(DI), Z0
+	VFMADD231PS Z6, Z0, Z15
+	VFMADD231PS Z14, Z0, Z7
+	VMOVUPS     Z7, 64(R10)(R12*1)
+	VMOVUPS     128(SI)(R12*1), Z0
+	VMOVUPS     128(BX)(R12*1), Z1
+	VMOVUPS     448(DI), Z2
+	VMOVUPS     512(DI), Z3
+	VFMADD231PS Z9, Z0, Z2
+	VFMADD231PS Z10, Z2, Z11
+	VFMADD231PS Z8, Z1, Z2
+	VFMADD231PS Z13, Z0, Z3
+	VFMADD231PS Z10, Z3, Z15
+	VFMADD231PS Z14, Z3, Z11
+	VFMADD231PS Z12, Z1, Z3
+	VMOVUPS     Z2, 448(DI)
+	VMOVUPS     Z3, 512(DI)
+	VMOVUPS     Z11, 128(R10)(R12*1)
+	VMOVUPS     576(DI), Z0
+	VFMADD231PS Z14, Z0, Z15
+	VMOVUPS     Z15, 192(R10)(R12*1)
+	ADDQ        $+640, DI
+	ADDQ        $+256, R12
+	CMPQ        R12, R11
+	JB          each95
+
+done96:
+	MOVQ $+1, 504(AX)
+	JMP  end99
+
+skip94:
+	MOVQ  192(AX), BX
+	SHLQ  $0x06, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x06, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x06, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  10240(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x06, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x06, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x06, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done101
+
+each100:
+	VMOVUPS      768(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (SI)(R12*1)
+	VMOVUPS      (BX)(R12*1), Z1
+	VMOVUPS      (R9)(R12*1), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      768(DX), Z4
+	VMULPS       64(R8)(R12*1), Z4, Z4
+	VMOVUPS      Z4, 64(SI)(R12*1)
+	VMOVUPS      64(BX)(R12*1), Z5
+	VMOVUPS      64(R9)(R12*1), Z6
+	VBROADCASTSS bits00000000<>+0(SB), Z7
+	VMOVUPS      768(DX), Z8
+	VMULPS       128(R8)(R12*1), Z8, Z8
+	VMOVUPS      Z8, 128(SI)(R12*1)
+	VMOVUPS      128(BX)(R12*1), Z9
+	VMOVUPS      128(R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VMOVUPS      768(DX), Z12
+	VMULPS       192(R8)(R12*1), Z12, Z12
+	VMOVUPS      Z12, 192(SI)(R12*1)
+	VMOVUPS      192(BX)(R12*1), Z13
+	VMOVUPS      192(R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done103
+
+each102:
+	VMOVUPS     (R9)(R13*1), Z16
+	VMOVUPS     (R10)(R13*1), Z17
+	VMOVUPS     (DI), Z18
+	VMOVUPS     64(DI), Z19
+	VFMADD231PS Z16, Z18, Z3
+	VFMADD231PS Z2, Z18, Z17
+	VFMADD231PS Z16, Z19, Z7
+	VFMADD231PS Z6, Z19, Z17
+	VMOVUPS     128(DI), Z18
+	VMOVUPS     192(DI), Z19
+	VFMADD231PS Z16, Z18, Z11
+	VFMADD231PS Z10, Z18, Z17
+	VFMADD231PS Z16, Z19, Z15
+	VFMADD231PS Z14, Z19, Z17
+	VMOVUPS     Z17, (R10)(R13*1)
+	VMOVUPS     64(R9)(R13*1), Z16
+	VMOVUPS     64(R10)(R13*1), Z17
+	VMOVUPS     64(BX)(R13*1), Z18
+	VMOVUPS     64(SI)(R13*1), Z19
+	VMOVUPS     256(DI), Z20
+	VMOVUPS     320(DI), Z21
+	VFMADD231PS Z1, Z18, Z20
+	VFMADD231PS Z16, Z20, Z3
+	VFMADD231PS Z2, Z20, Z17
+	VFMADD231PS Z0, Z19, Z20
+	VFMADD231PS Z5, Z18, Z21
+	VFMADD231PS Z16, Z21, Z7
+	VFMADD231PS Z6, Z21, Z17
+	VFMADD231PS Z4, Z19, Z21
+	VMOVUPS     Z20, 256(DI)
+	VMOVUPS     Z21, 320(DI)
+	VMOVUPS     384(DI), Z20
+	VMOVUPS     448(DI), Z21
+	VFMADD231PS Z9, Z18, Z20
+	VFMADD231PS Z16, Z20, Z11
+	VFMADD231PS Z10, Z20, Z17
+	VFMADD231PS Z8, Z19, Z20
+	VFMADD231PS Z13, Z18, Z21
+	VFMADD231PS Z16, Z21, Z15
+	VFMADD231PS Z14, Z21, Z17
+	VFMADD231PS Z12, Z19, Z21
+	VMOVUPS     Z20, 384(DI)
+	VMOVUPS     Z21, 448(DI)
+	VMOVUPS     Z17, 64(R10)(R13*1)
+	ADDQ        $+512, DI
+	ADDQ        $+128, R13
+	CMPQ        R13, R12
+	JB          each102
+
+done103:
+	VMOVUPS     (DI), Z0
+	VMOVUPS     64(DI), Z1
+	VFMADD231PS Z2, Z0, Z3
+	VFMADD231PS Z2, Z1, Z7
+	VFMADD231PS Z6, Z1, Z3
+	VMOVUPS     128(DI), Z0
+	VMOVUPS     192(DI), Z1
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z10, Z0, Z3
+	VFMADD231PS Z2, Z1, Z15
+	VFMADD231PS Z14, Z1, Z3
+	VMOVUPS     Z3, (R10)(R12*1)
+	VMOVUPS     64(BX)(R12*1), Z0
+	VMOVUPS     64(SI)(R12*1), Z1
+	VMOVUPS     256(DI), Z2
+	VMOVUPS     320(DI), Z3
+	VFMADD231PS Z5, Z0, Z2
+	VFMADD231PS Z6, Z2, Z7
+	VFMADD231PS Z4, Z1, Z2
+	VFMADD231PS Z9, Z0, Z3
+	VFMADD231PS Z6, Z3, Z11
+	VFMADD231PS Z10, Z3, Z7
+	VFMADD231PS Z8, Z1, Z3
+	VMOVUPS     Z2, 256(DI)
+	VMOVUPS     Z3, 320(DI)
+	VMOVUPS     384(DI), Z2
+	VFMADD231PS Z13, Z0, Z2
+	VFMADD231PS Z6, Z2, Z15
+	VFMADD231PS Z14, Z2, Z7
+	VFMADD231PS Z12, Z1, Z2
+	VMOVUPS     Z2, 384(DI)
+	VMOVUPS     Z7, 64(R10)(R12*1)
+	VMOVUPS     448(DI), Z0
+	VMOVUPS     512(DI), Z1
+	VFMADD231PS Z10, Z0, Z11
+	VFMADD231PS Z10, Z1, Z15
+	VFMADD231PS Z14, Z1, Z11
+	VMOVUPS     Z11, 128(R10)(R12*1)
+	VMOVUPS     192(BX)(R12*1), Z0
+	VMOVUPS     192(SI)(R12*1), Z1
+	VMOVUPS     576(DI), Z2
+	VFMADD231PS Z13, Z0, Z2
+	VFMADD231PS Z14, Z2, Z15
+	VFMADD231PS Z12, Z1, Z2
+	VMOVUPS     Z2, 576(DI)
+	VMOVUPS     Z15, 192(R10)(R12*1)
+	ADDQ        $+640, DI
+	ADDQ        $+256, R12
+	CMPQ        R12, R11
+	JB          each100
+
+done101:
+	MOVQ $+0, 504(AX)
+
+end99:
+end93:
+	MOVQ $+0, 512(AX)
+
 	// The ridge and the step length
-	MOVQ         136(AX), BX
+	MOVQ         152(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         144(AX), SI
+	MOVQ         160(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         208(AX), DI
+	MOVQ         248(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (DX)(DI*1), DI
+	LEAQ         10240(DX), R8
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
@@ -2433,141 +2665,185 @@ skip90:
 	VBROADCASTSS bits00000000<>+0(SB), Z5
 	VBROADCASTSS bits00000000<>+0(SB), Z6
 	VBROADCASTSS bits00000000<>+0(SB), Z7
-	MOVQ         80(AX), R8
-	SHLQ         $0x06, R8
-	XORQ         R9, R9
-	TESTQ        R8, R8
-	JZ           done96
+	VBROADCASTSS bits00000000<>+0(SB), Z8
+	VBROADCASTSS bits00000000<>+0(SB), Z9
+	VBROADCASTSS bits00000000<>+0(SB), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	MOVQ         96(AX), R9
+	SHLQ         $0x06, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done105
 
-each95:
-	VMOVUPS     (BX)(R9*1), Z8
-	VMOVUPS     (SI)(R9*1), Z9
-	VFMADD231PS (DI)(R9*1), Z9, Z0
-	VFMADD231PS Z9, Z9, Z2
-	VFMADD231PS Z9, Z8, Z4
-	VFMADD231PS Z8, Z8, Z6
-	VMOVUPS     64(BX)(R9*1), Z8
-	VMOVUPS     64(SI)(R9*1), Z9
-	VFMADD231PS 64(DI)(R9*1), Z9, Z1
-	VFMADD231PS Z9, Z9, Z3
-	VFMADD231PS Z9, Z8, Z5
-	VFMADD231PS Z8, Z8, Z7
-	VMOVUPS     128(BX)(R9*1), Z8
-	VMOVUPS     128(SI)(R9*1), Z9
-	VFMADD231PS 128(DI)(R9*1), Z9, Z0
-	VFMADD231PS Z9, Z9, Z2
-	VFMADD231PS Z9, Z8, Z4
-	VFMADD231PS Z8, Z8, Z6
-	VMOVUPS     192(BX)(R9*1), Z8
-	VMOVUPS     192(SI)(R9*1), Z9
-	VFMADD231PS 192(DI)(R9*1), Z9, Z1
-	VFMADD231PS Z9, Z9, Z3
-	VFMADD231PS Z9, Z8, Z5
-	VFMADD231PS Z8, Z8, Z7
-	ADDQ        $+256, R9
-	CMPQ        R9, R8
-	JB          each95
+each104:
+	VMOVUPS     (SI)(R10*1), Z12
+	VFMADD231PS Z12, Z12, Z0
+	VFMADD231PS (DI)(R10*1), Z12, Z4
+	VFMADD231PS (R8)(R10*1), Z12, Z8
+	VMOVUPS     64(SI)(R10*1), Z12
+	VFMADD231PS Z12, Z12, Z1
+	VFMADD231PS 64(DI)(R10*1), Z12, Z5
+	VFMADD231PS 64(R8)(R10*1), Z12, Z9
+	VMOVUPS     128(SI)(R10*1), Z12
+	VFMADD231PS Z12, Z12, Z2
+	VFMADD231PS 128(DI)(R10*1), Z12, Z6
+	VFMADD231PS 128(R8)(R10*1), Z12, Z10
+	VMOVUPS     192(SI)(R10*1), Z12
+	VFMADD231PS Z12, Z12, Z3
+	VFMADD231PS 192(DI)(R10*1), Z12, Z7
+	VFMADD231PS 192(R8)(R10*1), Z12, Z11
+	ADDQ        $+256, R10
+	CMPQ        R10, R9
+	JB          each104
 
-done96:
+done105:
 	VADDPS       Z1, Z0, Z0
-	VMULPS       512(CX), Z0, Z0
 	VADDPS       Z3, Z2, Z1
-	VADDPS       Z5, Z4, Z2
-	VADDPS       Z7, Z6, Z3
-	VBROADCASTSS bits0da24260<>+0(SB), Z4
-	VMOVUPS      320(DX), Z5
-	VCMPPS       $0x00, Z5, Z5, K1
-	VMOVUPS      320(DX), Z5
-	VCMPPS       $0x00, Z5, Z5, K2
-	VBROADCASTSS bits3f800000<>+0(SB), Z5
-	VMOVUPS      Z5, Z5
-	VMOVUPS      448(DX), K2, Z5
-	VMULPS       576(CX), Z5, Z5
-	VDIVPS       Z1, Z0, Z6
-	VBROADCASTSS bits3e800000<>+0(SB), Z7
-	VMOVUPS      128(CX), Z8
-	VMULPS       Z7, Z8, Z7
-	VBROADCASTSS bitsc0000000<>+0(SB), Z8
-	VMULPS       Z8, Z6, Z8
-	VMULPS       Z7, Z6, Z6
-	VMAXPS       Z6, Z8, Z6
-	VSUBPS       Z5, Z6, Z6
-	VCMPPS       $0x1e, Z4, Z1, K2
-	KANDW        K1, K2, K2
-	VBROADCASTSS bits00000000<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	VMOVUPS      Z6, K2, Z7
-	VMOVUPS      704(DX), Z6
-	VMULPS       576(DX), Z6, Z6
-	VMAXPS       Z6, Z7, Z6
-	VADDPS       Z6, Z5, Z5
-	VMOVUPS      Z5, 576(CX)
-	VMOVUPS      Z0, Z0
-	VFMADD231PS  Z1, Z5, Z0
-	VCMPPS       $0x1e, Z4, Z0, K2
-	VMOVUPS      Z1, 832(DX)
-	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VADDPS       Z5, Z4, Z1
+	VADDPS       Z7, Z6, Z2
+	VADDPS       Z2, Z1, Z1
+	VADDPS       Z9, Z8, Z2
+	VADDPS       Z11, Z10, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      Z2, 832(DX)
+	VMULPS       704(DX), Z2, Z3
+	VMULPS       512(CX), Z1, Z1
 	VMOVUPS      Z1, Z1
-	VMOVUPS      Z3, K2, Z1
-	VMOVUPS      Z1, 896(DX)
+	VFMADD231PS  Z2, Z3, Z1
+	VBROADCASTSS bits0da24260<>+0(SB), Z2
+	VMOVUPS      320(DX), Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VMOVUPS      320(DX), Z3
+	VCMPPS       $0x00, Z3, Z3, K2
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      448(DX), K2, Z3
+	VMULPS       576(CX), Z3, Z3
+	VDIVPS       Z0, Z1, Z4
+	VBROADCASTSS bits3e800000<>+0(SB), Z5
+	VMOVUPS      128(CX), Z6
+	VMULPS       Z5, Z6, Z5
+	VBROADCASTSS bitsc0000000<>+0(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VMULPS       Z5, Z4, Z4
+	VMAXPS       Z4, Z6, Z4
+	VSUBPS       Z3, Z4, Z4
+	VCMPPS       $0x1e, Z2, Z0, K2
+	KANDW        K1, K2, K2
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z4, K2, Z5
+	VMOVUPS      704(DX), Z4
+	VMULPS       576(DX), Z4, Z4
+	VMAXPS       Z4, Z5, Z4
+	VADDPS       Z4, Z3, Z3
+	VMOVUPS      Z3, 576(CX)
+	VMOVUPS      Z1, Z1
+	VFMADD231PS  Z0, Z3, Z1
+	VCMPPS       $0x1e, Z2, Z1, K2
+	VMOVUPS      Z0, 896(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VBROADCASTSS bits00000000<>+0(SB), Z6
+	VBROADCASTSS bits00000000<>+0(SB), Z7
+	VBROADCASTSS bits00000000<>+0(SB), Z8
+	VBROADCASTSS bits00000000<>+0(SB), Z9
+	MOVQ         96(AX), DI
+	SHLQ         $0x06, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done107
+
+each106:
+	VMOVUPS     (BX)(R8*1), Z10
+	VFMADD231PS Z10, Z10, Z0
+	VFMADD231PS (SI)(R8*1), Z10, Z6
+	VMOVUPS     64(BX)(R8*1), Z10
+	VFMADD231PS Z10, Z10, Z2
+	VFMADD231PS 64(SI)(R8*1), Z10, Z7
+	VMOVUPS     128(BX)(R8*1), Z10
+	VFMADD231PS Z10, Z10, Z3
+	VFMADD231PS 128(SI)(R8*1), Z10, Z8
+	VMOVUPS     192(BX)(R8*1), Z10
+	VFMADD231PS Z10, Z10, Z5
+	VFMADD231PS 192(SI)(R8*1), Z10, Z9
+	ADDQ        $+256, R8
+	CMPQ        R8, DI
+	JB          each106
+
+done107:
+	VADDPS       Z2, Z0, Z0
+	VADDPS       Z5, Z3, Z2
+	VADDPS       Z2, Z0, Z0
+	VADDPS       Z7, Z6, Z2
+	VADDPS       Z9, Z8, Z3
+	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z0, K2, Z3
+	VMOVUPS      Z3, 960(DX)
 	KANDW        K1, K2, K1
-	VDIVPS       Z0, Z2, Z0
+	VDIVPS       Z1, Z2, Z0
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 
 	// The weights and the residual
-	MOVQ         128(AX), BX
+	MOVQ         144(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         136(AX), SI
+	MOVQ         152(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         144(AX), DI
+	MOVQ         160(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (CX)(DI*1), DI
-	LEAQ         1408(DX), R8
-	MOVQ         208(AX), R9
+	LEAQ         10240(DX), R8
+	MOVQ         248(AX), R9
 	SHLQ         $0x06, R9
 	LEAQ         (DX)(R9*1), R9
+	VMOVUPS      320(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VMOVUPS      320(DX), Z0
+	VSUBPS       384(DX), Z0, Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z0, K1, Z2
+	VFNMADD231PS 832(DX), Z1, Z2
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
 	VMOVUPS      448(DX), K1, Z0
-	VMOVUPS      320(DX), Z2
-	VCMPPS       $0x00, Z2, Z2, K1
-	VMOVUPS      320(DX), Z2
-	VSUBPS       384(DX), Z2, Z2
-	VBROADCASTSS bits00000000<>+0(SB), Z3
-	VMOVUPS      Z3, Z3
-	VMOVUPS      Z2, K1, Z3
-	VMULPS       704(DX), Z3, Z2
+	VMULPS       704(DX), Z2, Z2
 	VMULPS       512(CX), Z1, Z3
-	VMULPS       576(CX), Z1, Z4
-	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMULPS       576(CX), Z1, Z5
+	VBROADCASTSS bits00000000<>+0(SB), Z6
 	VBROADCASTSS bits00000000<>+0(SB), Z7
 	VBROADCASTSS bits00000000<>+0(SB), Z8
 	VBROADCASTSS bits00000000<>+0(SB), Z9
-	MOVQ         80(AX), R10
+	MOVQ         96(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done98
+	JZ           done109
 
-each97:
+each108:
 	VMOVUPS      (SI)(R11*1), Z10
 	VMOVUPS      (BX)(R11*1), Z11
 	VMOVUPS      (DI)(R11*1), Z12
 	VMULPS       Z10, Z0, Z13
 	VFNMADD231PS (R9)(R11*1), Z3, Z13
-	VFNMADD231PS Z12, Z4, Z13
+	VFNMADD231PS Z12, Z5, Z13
 	VFMADD231PS  (R8)(R11*1), Z2, Z13
-	VFNMADD231PS Z11, Z6, Z13
+	VFNMADD231PS Z11, Z4, Z13
 	VMOVUPS      Z13, (SI)(R11*1)
 	VFMADD231PS  Z12, Z1, Z11
 	VMOVUPS      Z11, (BX)(R11*1)
-	VFMADD231PS  Z13, Z13, Z5
+	VFMADD231PS  Z13, Z13, Z6
 	VSUBPS       Z10, Z13, Z10
 	VFMADD231PS  Z10, Z13, Z8
 	VMOVUPS      64(SI)(R11*1), Z10
@@ -2575,9 +2851,9 @@ each97:
 	VMOVUPS      64(DI)(R11*1), Z12
 	VMULPS       Z10, Z0, Z13
 	VFNMADD231PS 64(R9)(R11*1), Z3, Z13
-	VFNMADD231PS Z12, Z4, Z13
+	VFNMADD231PS Z12, Z5, Z13
 	VFMADD231PS  64(R8)(R11*1), Z2, Z13
-	VFNMADD231PS Z11, Z6, Z13
+	VFNMADD231PS Z11, Z4, Z13
 	VMOVUPS      Z13, 64(SI)(R11*1)
 	VFMADD231PS  Z12, Z1, Z11
 	VMOVUPS      Z11, 64(BX)(R11*1)
@@ -2589,13 +2865,13 @@ each97:
 	VMOVUPS      128(DI)(R11*1), Z12
 	VMULPS       Z10, Z0, Z13
 	VFNMADD231PS 128(R9)(R11*1), Z3, Z13
-	VFNMADD231PS Z12, Z4, Z13
+	VFNMADD231PS Z12, Z5, Z13
 	VFMADD231PS  128(R8)(R11*1), Z2, Z13
-	VFNMADD231PS Z11, Z6, Z13
+	VFNMADD231PS Z11, Z4, Z13
 	VMOVUPS      Z13, 128(SI)(R11*1)
 	VFMADD231PS  Z12, Z1, Z11
 	VMOVUPS      Z11, 128(BX)(R11*1)
-	VFMADD231PS  Z13, Z13, Z5
+	VFMADD231PS  Z13, Z13, Z6
 	VSUBPS       Z10, Z13, Z10
 	VFMADD231PS  Z10, Z13, Z8
 	VMOVUPS      192(SI)(R11*1), Z10
@@ -2603,9 +2879,9 @@ each97:
 	VMOVUPS      192(DI)(R11*1), Z12
 	VMULPS       Z10, Z0, Z13
 	VFNMADD231PS 192(R9)(R11*1), Z3, Z13
-	VFNMADD231PS Z12, Z4, Z13
+	VFNMADD231PS Z12, Z5, Z13
 	VFMADD231PS  192(R8)(R11*1), Z2, Z13
-	VFNMADD231PS Z11, Z6, Z13
+	VFNMADD231PS Z11, Z4, Z13
 	VMOVUPS      Z13, 192(SI)(R11*1)
 	VFMADD231PS  Z12, Z1, Z11
 	VMOVUPS      Z11, 192(BX)(R11*1)
@@ -2614,24 +2890,24 @@ each97:
 	VFMADD231PS  Z10, Z13, Z9
 	ADDQ         $+256, R11
 	CMPQ         R11, R10
-	JB           each97
+	JB           each108
 
-done98:
-	VADDPS  Z7, Z5, Z0
+done109:
+	VADDPS  Z7, Z6, Z0
 	VADDPS  Z9, Z8, Z1
 	VSUBPS  Z0, Z0, Z2
 	VADDPS  1024(DX), Z2, Z2
 	VMOVUPS Z2, 1024(DX)
 
 	// The next direction
-	VDIVPS       896(DX), Z1, Z1
+	VDIVPS       960(DX), Z1, Z1
 	VMULPS       Z1, Z1, Z2
-	VMULPS       832(DX), Z2, Z2
+	VMULPS       896(DX), Z2, Z2
 	VBROADCASTSS bits461c4000<>+0(SB), Z3
 	VMULPS       Z3, Z0, Z0
 	VCMPPS       $0x12, Z0, Z2, K1
 	VBROADCASTSS bits0da24260<>+0(SB), Z0
-	VMOVUPS      896(DX), Z2
+	VMOVUPS      960(DX), Z2
 	VCMPPS       $0x1e, Z0, Z2, K2
 	KANDW        K1, K2, K1
 	VBROADCASTSS bits00000000<>+0(SB), Z0
@@ -2639,19 +2915,19 @@ done98:
 	VMOVUPS      Z1, K1, Z0
 	VMOVUPS      320(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
-	MOVQ         136(AX), BX
+	MOVQ         152(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         144(AX), SI
+	MOVQ         160(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         80(AX), DI
+	MOVQ         96(AX), DI
 	SHLQ         $0x06, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done100
+	JZ           done111
 
-each99:
+each110:
 	VMOVUPS     (SI)(R8*1), Z1
 	VMOVUPS     (BX)(R8*1), Z2
 	VFMADD231PS Z1, Z0, Z2
@@ -2678,14 +2954,346 @@ each99:
 	VMOVUPS     Z1, 192(SI)(R8*1)
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each99
+	JB          each110
 
-done100:
+done111:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VMOVUPS      512(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip101
+	JE           skip112
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      Z0, 768(DX)
+	CMPQ         504(AX), $0x00
+	JNE          skip113
+	MOVQ         192(AX), BX
+	SHLQ         $0x06, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x06, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x06, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         10240(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x06, R9
+	LEAQ         (CX)(R9*1), R9
+	MOVQ         248(AX), R10
+	SHLQ         $0x06, R10
+	LEAQ         (DX)(R10*1), R10
+	MOVQ         96(AX), R11
+	SHLQ         $0x06, R11
+	XORQ         R12, R12
+	TESTQ        R11, R11
+	JZ           done115
+
+each114:
+	VMOVUPS      768(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (BX)(R12*1)
+	VMOVUPS      (SI)(R12*1), Z1
+	VMOVUPS      (R9)(R12*1), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      768(DX), Z4
+	VMULPS       64(R8)(R12*1), Z4, Z4
+	VMOVUPS      Z4, 64(BX)(R12*1)
+	VMOVUPS      64(SI)(R12*1), Z5
+	VMOVUPS      64(R9)(R12*1), Z6
+	VBROADCASTSS bits00000000<>+0(SB), Z7
+	VMOVUPS      768(DX), Z8
+	VMULPS       128(R8)(R12*1), Z8, Z8
+	VMOVUPS      Z8, 128(BX)(R12*1)
+	VMOVUPS      128(SI)(R12*1), Z9
+	VMOVUPS      128(R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VMOVUPS      768(DX), Z12
+	VMULPS       192(R8)(R12*1), Z12, Z12
+	VMOVUPS      Z12, 192(BX)(R12*1)
+	VMOVUPS      192(SI)(R12*1), Z13
+	VMOVUPS      192(R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done117
+
+each116:
+	VMOVUPS     (R9)(R13*1), Z16
+	VMOVUPS     (R10)(R13*1), Z17
+	VMOVUPS     (SI)(R13*1), Z18
+	VMOVUPS     (BX)(R13*1), Z19
+	VMOVUPS     (DI), Z20
+	VMOVUPS     64(DI), Z21
+	VFMADD231PS Z1, Z18, Z20
+	VFMADD231PS Z16, Z20, Z3
+	VFMADD231PS Z2, Z20, Z17
+	VFMADD231PS Z0, Z19, Z20
+	VFMADD231PS Z5, Z18, Z21
+	VFMADD231PS Z16, Z21, Z7
+	VFMADD231PS Z6, Z21, Z17
+	VFMADD231PS Z4, Z19, Z21
+	VMOVUPS     Z20, (DI)
+	VMOVUPS     Z21, 64(DI)
+	VMOVUPS     128(DI), Z20
+	VMOVUPS     192(DI), Z21
+	VFMADD231PS Z9, Z18, Z20
+	VFMADD231PS Z16, Z20, Z11
+	VFMADD231PS Z10, Z20, Z17
+	VFMADD231PS Z8, Z19, Z20
+	VFMADD231PS Z13, Z18, Z21
+	VFMADD231PS Z16, Z21, Z15
+	VFMADD231PS Z14, Z21, Z17
+	VFMADD231PS Z12, Z19, Z21
+	VMOVUPS     Z20, 128(DI)
+	VMOVUPS     Z21, 192(DI)
+	VMOVUPS     Z17, (R10)(R13*1)
+	VMOVUPS     64(R9)(R13*1), Z16
+	VMOVUPS     64(R10)(R13*1), Z17
+	VMOVUPS     256(DI), Z18
+	VMOVUPS     320(DI), Z19
+	VFMADD231PS Z16, Z18, Z3
+	VFMADD231PS Z2, Z18, Z17
+	VFMADD231PS Z16, Z19, Z7
+	VFMADD231PS Z6, Z19, Z17
+	VMOVUPS     384(DI), Z18
+	VMOVUPS     448(DI), Z19
+	VFMADD231PS Z16, Z18, Z11
+	VFMADD231PS Z10, Z18, Z17
+	VFMADD231PS Z16, Z19, Z15
+	VFMADD231PS Z14, Z19, Z17
+	VMOVUPS     Z17, 64(R10)(R13*1)
+	ADDQ        $+512, DI
+	ADDQ        $+128, R13
+	CMPQ        R13, R12
+	JB          each116
+
+done117:
+	VMOVUPS     (SI)(R12*1), Z16
+	VMOVUPS     (BX)(R12*1), Z17
+	VMOVUPS     (DI), Z18
+	VMOVUPS     64(DI), Z19
+	VFMADD231PS Z1, Z16, Z18
+	VFMADD231PS Z2, Z18, Z3
+	VFMADD231PS Z0, Z17, Z18
+	VFMADD231PS Z5, Z16, Z19
+	VFMADD231PS Z2, Z19, Z7
+	VFMADD231PS Z6, Z19, Z3
+	VFMADD231PS Z4, Z17, Z19
+	VMOVUPS     Z18, (DI)
+	VMOVUPS     Z19, 64(DI)
+	VMOVUPS     128(DI), Z0
+	VMOVUPS     192(DI), Z1
+	VFMADD231PS Z9, Z16, Z0
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z10, Z0, Z3
+	VFMADD231PS Z8, Z17, Z0
+	VFMADD231PS Z13, Z16, Z1
+	VFMADD231PS Z2, Z1, Z15
+	VFMADD231PS Z14, Z1, Z3
+	VFMADD231PS Z12, Z17, Z1
+	VMOVUPS     Z0, 128(DI)
+	VMOVUPS     Z1, 192(DI)
+	VMOVUPS     Z3, (R10)(R12*1)
+	VMOVUPS     256(DI), Z0
+	VMOVUPS     320(DI), Z1
+	VFMADD231PS Z6, Z0, Z7
+	VFMADD231PS Z6, Z1, Z11
+	VFMADD231PS Z10, Z1, Z7
+	VMOVUPS     384(DI), Z0
+	VFMADD231PS Z6, Z0, Z15
+	VFMADD231PS Z14, Z0, Z7
+	VMOVUPS     Z7, 64(R10)(R12*1)
+	VMOVUPS     128(SI)(R12*1), Z0
+	VMOVUPS     128(BX)(R12*1), Z1
+	VMOVUPS     448(DI), Z2
+	VMOVUPS     512(DI), Z3
+	VFMADD231PS Z9, Z0, Z2
+	VFMADD231PS Z10, Z2, Z11
+	VFMADD231PS Z8, Z1, Z2
+	VFMADD231PS Z13, Z0, Z3
+	VFMADD231PS Z10, Z3, Z15
+	VFMADD231PS Z14, Z3, Z11
+	VFMADD231PS Z12, Z1, Z3
+	VMOVUPS     Z2, 448(DI)
+	VMOVUPS     Z3, 512(DI)
+	VMOVUPS     Z11, 128(R10)(R12*1)
+	VMOVUPS     576(DI), Z0
+	VFMADD231PS Z14, Z0, Z15
+	VMOVUPS     Z15, 192(R10)(R12*1)
+	ADDQ        $+640, DI
+	ADDQ        $+256, R12
+	CMPQ        R12, R11
+	JB          each114
+
+done115:
+	MOVQ $+1, 504(AX)
+	JMP  end118
+
+skip113:
+	MOVQ  192(AX), BX
+	SHLQ  $0x06, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x06, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x06, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  10240(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x06, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x06, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x06, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done120
+
+each119:
+	VMOVUPS      768(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (SI)(R12*1)
+	VMOVUPS      (BX)(R12*1), Z1
+	VMOVUPS      (R9)(R12*1), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      768(DX), Z4
+	VMULPS       64(R8)(R12*1), Z4, Z4
+	VMOVUPS      Z4, 64(SI)(R12*1)
+	VMOVUPS      64(BX)(R12*1), Z5
+	VMOVUPS      64(R9)(R12*1), Z6
+	VBROADCASTSS bits00000000<>+0(SB), Z7
+	VMOVUPS      768(DX), Z8
+	VMULPS       128(R8)(R12*1), Z8, Z8
+	VMOVUPS      Z8, 128(SI)(R12*1)
+	VMOVUPS      128(BX)(R12*1), Z9
+	VMOVUPS      128(R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VMOVUPS      768(DX), Z12
+	VMULPS       192(R8)(R12*1), Z12, Z12
+	VMOVUPS      Z12, 192(SI)(R12*1)
+	VMOVUPS      192(BX)(R12*1), Z13
+	VMOVUPS      192(R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done122
+
+each121:
+	VMOVUPS     (R9)(R13*1), Z16
+	VMOVUPS     (R10)(R13*1), Z17
+	VMOVUPS     (DI), Z18
+	VMOVUPS     64(DI), Z19
+	VFMADD231PS Z16, Z18, Z3
+	VFMADD231PS Z2, Z18, Z17
+	VFMADD231PS Z16, Z19, Z7
+	VFMADD231PS Z6, Z19, Z17
+	VMOVUPS     128(DI), Z18
+	VMOVUPS     192(DI), Z19
+	VFMADD231PS Z16, Z18, Z11
+	VFMADD231PS Z10, Z18, Z17
+	VFMADD231PS Z16, Z19, Z15
+	VFMADD231PS Z14, Z19, Z17
+	VMOVUPS     Z17, (R10)(R13*1)
+	VMOVUPS     64(R9)(R13*1), Z16
+	VMOVUPS     64(R10)(R13*1), Z17
+	VMOVUPS     64(BX)(R13*1), Z18
+	VMOVUPS     64(SI)(R13*1), Z19
+	VMOVUPS     256(DI), Z20
+	VMOVUPS     320(DI), Z21
+	VFMADD231PS Z1, Z18, Z20
+	VFMADD231PS Z16, Z20, Z3
+	VFMADD231PS Z2, Z20, Z17
+	VFMADD231PS Z0, Z19, Z20
+	VFMADD231PS Z5, Z18, Z21
+	VFMADD231PS Z16, Z21, Z7
+	VFMADD231PS Z6, Z21, Z17
+	VFMADD231PS Z4, Z19, Z21
+	VMOVUPS     Z20, 256(DI)
+	VMOVUPS     Z21, 320(DI)
+	VMOVUPS     384(DI), Z20
+	VMOVUPS     448(DI), Z21
+	VFMADD231PS Z9, Z18, Z20
+	VFMADD231PS Z16, Z20, Z11
+	VFMADD231PS Z10, Z20, Z17
+	VFMADD231PS Z8, Z19, Z20
+	VFMADD231PS Z13, Z18, Z21
+	VFMADD231PS Z16, Z21, Z15
+	VFMADD231PS Z14, Z21, Z17
+	VFMADD231PS Z12, Z19, Z21
+	VMOVUPS     Z20, 384(DI)
+	VMOVUPS     Z21, 448(DI)
+	VMOVUPS     Z17, 64(R10)(R13*1)
+	ADDQ        $+512, DI
+	ADDQ        $+128, R13
+	CMPQ        R13, R12
+	JB          each121
+
+done122:
+	VMOVUPS     (DI), Z0
+	VMOVUPS     64(DI), Z1
+	VFMADD231PS Z2, Z0, Z3
+	VFMADD231PS Z2, Z1, Z7
+	VFMADD231PS Z6, Z1, Z3
+	VMOVUPS     128(DI), Z0
+	VMOVUPS     192(DI), Z1
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z10, Z0, Z3
+	VFMADD231PS Z2, Z1, Z15
+	VFMADD231PS Z14, Z1, Z3
+	VMOVUPS     Z3, (R10)(R12*1)
+	VMOVUPS     64(BX)(R12*1), Z0
+	VMOVUPS     64(SI)(R12*1), Z1
+	VMOVUPS     256(DI), Z2
+	VMOVUPS     320(DI), Z3
+	VFMADD231PS Z5, Z0, Z2
+	VFMADD231PS Z6, Z2, Z7
+	VFMADD231PS Z4, Z1, Z2
+	VFMADD231PS Z9, Z0, Z3
+	VFMADD231PS Z6, Z3, Z11
+	VFMADD231PS Z10, Z3, Z7
+	VFMADD231PS Z8, Z1, Z3
+	VMOVUPS     Z2, 256(DI)
+	VMOVUPS     Z3, 320(DI)
+	VMOVUPS     384(DI), Z2
+	VFMADD231PS Z13, Z0, Z2
+	VFMADD231PS Z6, Z2, Z15
+	VFMADD231PS Z14, Z2, Z7
+	VFMADD231PS Z12, Z1, Z2
+	VMOVUPS     Z2, 384(DI)
+	VMOVUPS     Z7, 64(R10)(R12*1)
+	VMOVUPS     448(DI), Z0
+	VMOVUPS     512(DI), Z1
+	VFMADD231PS Z10, Z0, Z11
+	VFMADD231PS Z10, Z1, Z15
+	VFMADD231PS Z14, Z1, Z11
+	VMOVUPS     Z11, 128(R10)(R12*1)
+	VMOVUPS     192(BX)(R12*1), Z0
+	VMOVUPS     192(SI)(R12*1), Z1
+	VMOVUPS     576(DI), Z2
+	VFMADD231PS Z13, Z0, Z2
+	VFMADD231PS Z14, Z2, Z15
+	VFMADD231PS Z12, Z1, Z2
+	VMOVUPS     Z2, 576(DI)
+	VMOVUPS     Z15, 192(R10)(R12*1)
+	ADDQ        $+640, DI
+	ADDQ        $+256, R12
+	CMPQ        R12, R11
+	JB          each119
+
+done120:
+	MOVQ $+0, 504(AX)
+
+end118:
+	VBROADCASTSS bits3a800000<>+0(SB), Z0
+	VMOVUPS      512(CX), Z1
+	VCMPPS       $0x11, Z0, Z1, K1
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
 	VMOVUPS      512(CX), K1, Z0
@@ -2693,27 +3301,27 @@ done100:
 	VMOVUPS      512(CX), Z2
 	VMOVUPS      Z1, K1, Z2
 	VMOVUPS      Z2, 512(CX)
-	MOVQ         152(AX), BX
+	MOVQ         168(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         160(AX), SI
+	MOVQ         176(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done103
+	JZ           done124
 
-each102:
+each123:
 	VMULPS  (BX)(DI*1), Z0, Z1
 	VMOVUPS Z1, (BX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, SI
-	JB      each102
+	JB      each123
 
-done103:
-skip101:
-	JMP end104
+done124:
+skip112:
+	JMP end125
 
-skip74:
+skip80:
 	// w += c z
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
@@ -2724,19 +3332,19 @@ skip74:
 	VMOVUPS      Z0, K1, Z1
 	VMULPS       192(CX), Z1, Z0
 	CMPQ         40(AX), $0x01
-	JNE          skip105
-	LEAQ         1408(DX), BX
+	JNE          skip126
+	LEAQ         10240(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
 	VBROADCASTSS bits00000000<>+0(SB), Z4
 	VBROADCASTSS bits00000000<>+0(SB), Z5
-	MOVQ         80(AX), SI
+	MOVQ         96(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done107
+	JZ           done128
 
-each106:
+each127:
 	VMOVUPS     (BX)(DI*1), Z6
 	VFMADD231PS (BX)(DI*1), Z6, Z2
 	VMOVUPS     64(BX)(DI*1), Z6
@@ -2747,9 +3355,9 @@ each106:
 	VFMADD231PS 192(BX)(DI*1), Z6, Z5
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JB          each106
+	JB          each127
 
-done107:
+done128:
 	VADDPS       Z3, Z2, Z2
 	VADDPS       Z5, Z4, Z3
 	VADDPS       Z3, Z2, Z2
@@ -2759,9 +3367,9 @@ done107:
 	VDIVPS       Z2, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip105:
+skip126:
 	CMPQ         (AX), $0x03
-	JNE          skip108
+	JNE          skip129
 	VMULPS       Z1, Z1, Z2
 	VMULPS       64(CX), Z2, Z2
 	VBROADCASTSS bitsc2f00000<>+0(SB), Z3
@@ -2787,25 +3395,25 @@ skip105:
 	VMULPS       Z2, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip108:
+skip129:
 	CMPQ         (AX), $0x04
-	JNE          skip109
+	JNE          skip130
 	VBROADCASTSS bitsbf000000<>+0(SB), Z0
 	VBROADCASTSS bits3f000000<>+0(SB), Z2
 	VMAXPS       Z0, Z1, Z0
 	VMINPS       Z2, Z0, Z0
-	LEAQ         1408(DX), BX
+	LEAQ         10240(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
 	VBROADCASTSS bits00000000<>+0(SB), Z4
-	MOVQ         80(AX), SI
+	MOVQ         96(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done111
+	JZ           done132
 
-each110:
+each131:
 	VMOVUPS     (BX)(DI*1), Z5
 	VFMADD231PS (BX)(DI*1), Z5, Z1
 	VMOVUPS     64(BX)(DI*1), Z5
@@ -2816,9 +3424,9 @@ each110:
 	VFMADD231PS 192(BX)(DI*1), Z5, Z4
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JB          each110
+	JB          each131
 
-done111:
+done132:
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
@@ -2835,9 +3443,9 @@ done111:
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, Z0
 
-skip109:
+skip130:
 	CMPQ         (AX), $0x05
-	JNE          skip112
+	JNE          skip133
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VMOVUPS      320(DX), Z2
@@ -2856,18 +3464,18 @@ skip109:
 	VMAXPS       Z0, Z3, Z0
 	VMINPS       Z1, Z0, Z0
 	VMULPS       Z0, Z2, Z0
-	LEAQ         1408(DX), BX
+	LEAQ         10240(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Z1
 	VBROADCASTSS bits00000000<>+0(SB), Z2
 	VBROADCASTSS bits00000000<>+0(SB), Z3
 	VBROADCASTSS bits00000000<>+0(SB), Z4
-	MOVQ         80(AX), SI
+	MOVQ         96(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done114
+	JZ           done135
 
-each113:
+each134:
 	VMOVUPS     (BX)(DI*1), Z5
 	VFMADD231PS (BX)(DI*1), Z5, Z1
 	VMOVUPS     64(BX)(DI*1), Z5
@@ -2878,9 +3486,9 @@ each113:
 	VFMADD231PS 192(BX)(DI*1), Z5, Z4
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JB          each113
+	JB          each134
 
-done114:
+done135:
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
@@ -2897,18 +3505,18 @@ done114:
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, Z0
 
-skip112:
-	MOVQ  128(AX), BX
+skip133:
+	MOVQ  144(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	LEAQ  1408(DX), SI
-	MOVQ  80(AX), DI
+	LEAQ  10240(DX), SI
+	MOVQ  96(AX), DI
 	SHLQ  $0x06, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done116
+	JZ    done137
 
-each115:
+each136:
 	VMOVUPS     (BX)(R8*1), Z1
 	VFMADD231PS (SI)(R8*1), Z0, Z1
 	VMOVUPS     Z1, (BX)(R8*1)
@@ -2923,30 +3531,30 @@ each115:
 	VMOVUPS     Z1, 192(BX)(R8*1)
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each115
+	JB          each136
 
-done116:
-end104:
+done137:
+end125:
 	CMPQ         32(AX), $0x01
-	JNE          skip117
+	JNE          skip138
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBROADCASTSS bits00000000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
 	VMOVUPS      384(CX), K1, Z0
-	MOVQ         128(AX), BX
+	MOVQ         144(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         192(AX), SI
+	MOVQ         232(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         80(AX), DI
+	MOVQ         96(AX), DI
 	SHLQ         $0x06, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done119
+	JZ           done140
 
-each118:
+each139:
 	VMOVUPS     (BX)(R8*1), Z1
 	VSUBPS      (SI)(R8*1), Z1, Z1
 	VMOVUPS     (SI)(R8*1), Z2
@@ -2969,29 +3577,29 @@ each118:
 	VMOVUPS     Z2, 192(SI)(R8*1)
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each118
+	JB          each139
 
-done119:
-skip117:
-skip64:
-	CMPQ         424(AX), $0x01
-	JNE          skip120
-	MOVQ         232(AX), BX
+done140:
+skip138:
+skip70:
+	CMPQ         464(AX), $0x01
+	JNE          skip141
+	MOVQ         272(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VSQRTPS      192(BX), Z0
 	VMULPS       64(BX), Z0, Z0
-	MOVQ         320(AX), BX
-	MOVQ         440(AX), SI
+	MOVQ         360(AX), BX
+	MOVQ         480(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVUPS      Z0, 8320(BX)
 
-skip120:
+skip141:
 	// Repair the delay line.
-	MOVQ         232(AX), BX
+	MOVQ         272(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VMOVUPS      320(DX), Z0
@@ -3049,12 +3657,12 @@ skip120:
 	VMOVUPS      192(BX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVUPS      Z5, 192(BX)
-	CMPQ         416(AX), $0x01
-	JNE          skip121
+	CMPQ         456(AX), $0x01
+	JNE          skip142
 	VDIVPS       Z2, Z0, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         320(AX), SI
-	MOVQ         440(AX), DI
+	MOVQ         360(AX), SI
+	MOVQ         480(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (SI)(DI*1), SI
 	VBROADCASTSS bits00000000<>+0(SB), Z2
@@ -3062,7 +3670,7 @@ skip120:
 	VMOVUPS      Z0, K3, Z2
 	VMOVUPS      Z2, 4160(SI)
 
-skip121:
+skip142:
 	VDIVPS  Z1, Z3, Z0
 	VADDPS  384(DX), Z0, Z0
 	VMOVUPS 320(DX), Z1
@@ -3077,7 +3685,7 @@ skip121:
 	VMOVUPS -64(BX), Z2
 	VMOVUPS Z1, K1, Z2
 	VMOVUPS Z2, -64(BX)
-	MOVQ    456(AX), BX
+	MOVQ    496(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    (DX)(BX*1), BX
 	VMOVUPS Z0, Z0
@@ -3085,18 +3693,18 @@ skip121:
 	VMOVUPS Z0, (BX)
 
 	// The output
-	MOVQ    320(AX), BX
-	MOVQ    440(AX), SI
+	MOVQ    360(AX), BX
+	MOVQ    480(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    456(AX), SI
+	MOVQ    496(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (DX)(SI*1), SI
-	MOVQ    104(AX), DI
+	MOVQ    120(AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPS (SI)(DI*1), Z0
-	CMPQ    392(AX), $0x01
-	JNE     skip122
+	CMPQ    432(AX), $0x01
+	JNE     skip143
 	VMOVUPS 320(DX), Z1
 	VCMPPS  $0x00, Z1, Z1, K1
 	VMOVUPS Z0, Z1
@@ -3105,9 +3713,9 @@ skip121:
 	VMOVUPS Z0, K3, Z1
 	VMOVUPS Z1, Z0
 
-skip122:
-	CMPQ         392(AX), $0x02
-	JNE          skip123
+skip143:
+	CMPQ         432(AX), $0x02
+	JNE          skip144
 	VMOVUPS      12480(BX), Z1
 	VSUBPS       Z0, Z1, Z0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
@@ -3119,177 +3727,19 @@ skip122:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip123:
+skip144:
 	VMOVUPS  Z0, (BX)
-	ADDQ     $+1, 440(AX)
-	ADDQ     $-1, 448(AX)
+	ADDQ     $+1, 480(AX)
+	ADDQ     $-1, 488(AX)
 	VMOVUPS  1024(DX), Z0
 	VCMPPS   $0x03, Z0, Z0, K1
 	KORTESTW K1, K1
-	JNE      done2
-	CMPQ     448(AX), $0x00
-	JE       done2
-	JMP      loop1
+	JNE      done5
+	CMPQ     488(AX), $0x00
+	JE       done5
+	JMP      loop4
 
-done2:
-	CMPQ 464(AX), $0x01
-	JNE  skip124
-
-	// R += weight z z', q = R p
-	MOVQ  152(AX), BX
-	SHLQ  $0x06, BX
-	LEAQ  (CX)(BX*1), BX
-	LEAQ  1408(DX), SI
-	MOVQ  144(AX), DI
-	SHLQ  $0x06, DI
-	LEAQ  (CX)(DI*1), CX
-	MOVQ  208(AX), DI
-	SHLQ  $0x06, DI
-	LEAQ  (DX)(DI*1), DI
-	MOVQ  80(AX), R8
-	SHLQ  $0x06, R8
-	XORQ  R9, R9
-	TESTQ R8, R8
-	JZ    done126
-
-each125:
-	VMOVUPS      768(DX), Z0
-	VMULPS       (SI)(R9*1), Z0, Z0
-	VMOVUPS      (CX)(R9*1), Z1
-	VBROADCASTSS bits00000000<>+0(SB), Z2
-	VMOVUPS      768(DX), Z3
-	VMULPS       64(SI)(R9*1), Z3, Z3
-	VMOVUPS      64(CX)(R9*1), Z4
-	VBROADCASTSS bits00000000<>+0(SB), Z5
-	VMOVUPS      768(DX), Z6
-	VMULPS       128(SI)(R9*1), Z6, Z6
-	VMOVUPS      128(CX)(R9*1), Z7
-	VBROADCASTSS bits00000000<>+0(SB), Z8
-	VMOVUPS      768(DX), Z9
-	VMULPS       192(SI)(R9*1), Z9, Z9
-	VMOVUPS      192(CX)(R9*1), Z10
-	VBROADCASTSS bits00000000<>+0(SB), Z11
-	XORQ         R10, R10
-	TESTQ        R9, R9
-	JZ           done128
-
-each127:
-	VMOVUPS     (SI)(R10*1), Z12
-	VMOVUPS     (CX)(R10*1), Z13
-	VMOVUPS     (DI)(R10*1), Z14
-	VMOVUPS     (BX), Z15
-	VFMADD231PS Z12, Z0, Z15
-	VMOVUPS     Z15, (BX)
-	VFMADD231PS Z13, Z15, Z2
-	VFMADD231PS Z1, Z15, Z14
-	VMOVUPS     64(BX), Z15
-	VFMADD231PS Z12, Z3, Z15
-	VMOVUPS     Z15, 64(BX)
-	VFMADD231PS Z13, Z15, Z5
-	VFMADD231PS Z4, Z15, Z14
-	VMOVUPS     128(BX), Z15
-	VFMADD231PS Z12, Z6, Z15
-	VMOVUPS     Z15, 128(BX)
-	VFMADD231PS Z13, Z15, Z8
-	VFMADD231PS Z7, Z15, Z14
-	VMOVUPS     192(BX), Z15
-	VFMADD231PS Z12, Z9, Z15
-	VMOVUPS     Z15, 192(BX)
-	VFMADD231PS Z13, Z15, Z11
-	VFMADD231PS Z10, Z15, Z14
-	VMOVUPS     Z14, (DI)(R10*1)
-	VMOVUPS     64(SI)(R10*1), Z12
-	VMOVUPS     64(CX)(R10*1), Z13
-	VMOVUPS     64(DI)(R10*1), Z14
-	VMOVUPS     256(BX), Z15
-	VFMADD231PS Z12, Z0, Z15
-	VMOVUPS     Z15, 256(BX)
-	VFMADD231PS Z13, Z15, Z2
-	VFMADD231PS Z1, Z15, Z14
-	VMOVUPS     320(BX), Z15
-	VFMADD231PS Z12, Z3, Z15
-	VMOVUPS     Z15, 320(BX)
-	VFMADD231PS Z13, Z15, Z5
-	VFMADD231PS Z4, Z15, Z14
-	VMOVUPS     384(BX), Z15
-	VFMADD231PS Z12, Z6, Z15
-	VMOVUPS     Z15, 384(BX)
-	VFMADD231PS Z13, Z15, Z8
-	VFMADD231PS Z7, Z15, Z14
-	VMOVUPS     448(BX), Z15
-	VFMADD231PS Z12, Z9, Z15
-	VMOVUPS     Z15, 448(BX)
-	VFMADD231PS Z13, Z15, Z11
-	VFMADD231PS Z10, Z15, Z14
-	VMOVUPS     Z14, 64(DI)(R10*1)
-	ADDQ        $+512, BX
-	ADDQ        $+128, R10
-	CMPQ        R10, R9
-	JB          each127
-
-done128:
-	VMOVUPS     (SI)(R9*1), Z12
-	VMOVUPS     (BX), Z13
-	VFMADD231PS Z12, Z0, Z13
-	VMOVUPS     Z13, (BX)
-	VFMADD231PS Z1, Z13, Z2
-	VMOVUPS     64(BX), Z0
-	VFMADD231PS Z12, Z3, Z0
-	VMOVUPS     Z0, 64(BX)
-	VFMADD231PS Z1, Z0, Z5
-	VFMADD231PS Z4, Z0, Z2
-	VMOVUPS     128(BX), Z0
-	VFMADD231PS Z12, Z6, Z0
-	VMOVUPS     Z0, 128(BX)
-	VFMADD231PS Z1, Z0, Z8
-	VFMADD231PS Z7, Z0, Z2
-	VMOVUPS     192(BX), Z0
-	VFMADD231PS Z12, Z9, Z0
-	VMOVUPS     Z0, 192(BX)
-	VFMADD231PS Z1, Z0, Z11
-	VFMADD231PS Z10, Z0, Z2
-	VMOVUPS     Z2, (DI)(R9*1)
-	VMOVUPS     64(SI)(R9*1), Z0
-	VMOVUPS     256(BX), Z1
-	VFMADD231PS Z0, Z3, Z1
-	VMOVUPS     Z1, 256(BX)
-	VFMADD231PS Z4, Z1, Z5
-	VMOVUPS     320(BX), Z1
-	VFMADD231PS Z0, Z6, Z1
-	VMOVUPS     Z1, 320(BX)
-	VFMADD231PS Z4, Z1, Z8
-	VFMADD231PS Z7, Z1, Z5
-	VMOVUPS     384(BX), Z1
-	VFMADD231PS Z0, Z9, Z1
-	VMOVUPS     Z1, 384(BX)
-	VFMADD231PS Z4, Z1, Z11
-	VFMADD231PS Z10, Z1, Z5
-	VMOVUPS     Z5, 64(DI)(R9*1)
-	VMOVUPS     128(SI)(R9*1), Z0
-	VMOVUPS     448(BX), Z1
-	VFMADD231PS Z0, Z6, Z1
-	VMOVUPS     Z1, 448(BX)
-	VFMADD231PS Z7, Z1, Z8
-	VMOVUPS     512(BX), Z1
-	VFMADD231PS Z0, Z9, Z1
-	VMOVUPS     Z1, 512(BX)
-	VFMADD231PS Z7, Z1, Z11
-	VFMADD231PS Z10, Z1, Z8
-	VMOVUPS     Z8, 128(DI)(R9*1)
-	VMOVUPS     192(SI)(R9*1), Z0
-	VMOVUPS     576(BX), Z1
-	VFMADD231PS Z0, Z9, Z1
-	VMOVUPS     Z1, 576(BX)
-	VFMADD231PS Z10, Z1, Z11
-	VMOVUPS     Z11, 192(DI)(R9*1)
-	ADDQ        $+640, BX
-	ADDQ        $+256, R9
-	CMPQ        R9, R8
-	JB          each125
-
-done126:
-skip124:
-	MOVQ     $+0, 464(AX)
+done5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3357,14 +3807,14 @@ GLOBL bits38d1b717<>(SB), RODATA|NOPTR, $4
 DATA bits4af42400<>+0(SB)/4, $0x4af42400
 GLOBL bits4af42400<>(SB), RODATA|NOPTR, $4
 
-DATA bits3a800000<>+0(SB)/4, $0x3a800000
-GLOBL bits3a800000<>(SB), RODATA|NOPTR, $4
-
 DATA bits0da24260<>+0(SB)/4, $0x0da24260
 GLOBL bits0da24260<>(SB), RODATA|NOPTR, $4
 
 DATA bits461c4000<>+0(SB)/4, $0x461c4000
 GLOBL bits461c4000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3a800000<>+0(SB)/4, $0x3a800000
+GLOBL bits3a800000<>(SB), RODATA|NOPTR, $4
 
 DATA bitsc2f00000<>+0(SB)/4, $0xc2f00000
 GLOBL bitsc2f00000<>(SB), RODATA|NOPTR, $4
@@ -3393,6 +3843,350 @@ GLOBL bitsbf000000<>(SB), RODATA|NOPTR, $4
 DATA bits358637bd<>+0(SB)/4, $0x358637bd
 GLOBL bits358637bd<>(SB), RODATA|NOPTR, $4
 
+// func settleAVX512(call *byte)
+// Requires: AVX, AVX512F
+TEXT ·settleAVX512(SB), NOSPLIT, $8-8
+	MOVQ         call+0(FP), AX
+	VSTMXCSR     (SP)
+	MOVL         (SP), CX
+	ORL          $0x00008040, CX
+	MOVL         CX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         288(AX), CX
+	MOVQ         312(AX), DX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      Z0, 768(DX)
+	CMPQ         504(AX), $0x00
+	JNE          skip145
+	MOVQ         192(AX), BX
+	SHLQ         $0x06, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x06, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x06, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         10240(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x06, R9
+	LEAQ         (CX)(R9*1), CX
+	MOVQ         248(AX), R9
+	SHLQ         $0x06, R9
+	LEAQ         (DX)(R9*1), R9
+	MOVQ         96(AX), R10
+	SHLQ         $0x06, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done147
+
+each146:
+	VMOVUPS      768(DX), Z0
+	VMULPS       (R8)(R11*1), Z0, Z0
+	VMOVUPS      Z0, (BX)(R11*1)
+	VMOVUPS      (SI)(R11*1), Z1
+	VMOVUPS      (CX)(R11*1), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      768(DX), Z4
+	VMULPS       64(R8)(R11*1), Z4, Z4
+	VMOVUPS      Z4, 64(BX)(R11*1)
+	VMOVUPS      64(SI)(R11*1), Z5
+	VMOVUPS      64(CX)(R11*1), Z6
+	VBROADCASTSS bits00000000<>+0(SB), Z7
+	VMOVUPS      768(DX), Z8
+	VMULPS       128(R8)(R11*1), Z8, Z8
+	VMOVUPS      Z8, 128(BX)(R11*1)
+	VMOVUPS      128(SI)(R11*1), Z9
+	VMOVUPS      128(CX)(R11*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VMOVUPS      768(DX), Z12
+	VMULPS       192(R8)(R11*1), Z12, Z12
+	VMOVUPS      Z12, 192(BX)(R11*1)
+	VMOVUPS      192(SI)(R11*1), Z13
+	VMOVUPS      192(CX)(R11*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done149
+
+each148:
+	VMOVUPS     (CX)(R12*1), Z16
+	VMOVUPS     (R9)(R12*1), Z17
+	VMOVUPS     (SI)(R12*1), Z18
+	VMOVUPS     (BX)(R12*1), Z19
+	VMOVUPS     (DI), Z20
+	VMOVUPS     64(DI), Z21
+	VFMADD231PS Z1, Z18, Z20
+	VFMADD231PS Z16, Z20, Z3
+	VFMADD231PS Z2, Z20, Z17
+	VFMADD231PS Z0, Z19, Z20
+	VFMADD231PS Z5, Z18, Z21
+	VFMADD231PS Z16, Z21, Z7
+	VFMADD231PS Z6, Z21, Z17
+	VFMADD231PS Z4, Z19, Z21
+	VMOVUPS     Z20, (DI)
+	VMOVUPS     Z21, 64(DI)
+	VMOVUPS     128(DI), Z20
+	VMOVUPS     192(DI), Z21
+	VFMADD231PS Z9, Z18, Z20
+	VFMADD231PS Z16, Z20, Z11
+	VFMADD231PS Z10, Z20, Z17
+	VFMADD231PS Z8, Z19, Z20
+	VFMADD231PS Z13, Z18, Z21
+	VFMADD231PS Z16, Z21, Z15
+	VFMADD231PS Z14, Z21, Z17
+	VFMADD231PS Z12, Z19, Z21
+	VMOVUPS     Z20, 128(DI)
+	VMOVUPS     Z21, 192(DI)
+	VMOVUPS     Z17, (R9)(R12*1)
+	VMOVUPS     64(CX)(R12*1), Z16
+	VMOVUPS     64(R9)(R12*1), Z17
+	VMOVUPS     256(DI), Z18
+	VMOVUPS     320(DI), Z19
+	VFMADD231PS Z16, Z18, Z3
+	VFMADD231PS Z2, Z18, Z17
+	VFMADD231PS Z16, Z19, Z7
+	VFMADD231PS Z6, Z19, Z17
+	VMOVUPS     384(DI), Z18
+	VMOVUPS     448(DI), Z19
+	VFMADD231PS Z16, Z18, Z11
+	VFMADD231PS Z10, Z18, Z17
+	VFMADD231PS Z16, Z19, Z15
+	VFMADD231PS Z14, Z19, Z17
+	VMOVUPS     Z17, 64(R9)(R12*1)
+	ADDQ        $+512, DI
+	ADDQ        $+128, R12
+	CMPQ        R12, R11
+	JB          each148
+
+done149:
+	VMOVUPS     (SI)(R11*1), Z16
+	VMOVUPS     (BX)(R11*1), Z17
+	VMOVUPS     (DI), Z18
+	VMOVUPS     64(DI), Z19
+	VFMADD231PS Z1, Z16, Z18
+	VFMADD231PS Z2, Z18, Z3
+	VFMADD231PS Z0, Z17, Z18
+	VFMADD231PS Z5, Z16, Z19
+	VFMADD231PS Z2, Z19, Z7
+	VFMADD231PS Z6, Z19, Z3
+	VFMADD231PS Z4, Z17, Z19
+	VMOVUPS     Z18, (DI)
+	VMOVUPS     Z19, 64(DI)
+	VMOVUPS     128(DI), Z0
+	VMOVUPS     192(DI), Z1
+	VFMADD231PS Z9, Z16, Z0
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z10, Z0, Z3
+	VFMADD231PS Z8, Z17, Z0
+	VFMADD231PS Z13, Z16, Z1
+	VFMADD231PS Z2, Z1, Z15
+	VFMADD231PS Z14, Z1, Z3
+	VFMADD231PS Z12, Z17, Z1
+	VMOVUPS     Z0, 128(DI)
+	VMOVUPS     Z1, 192(DI)
+	VMOVUPS     Z3, (R9)(R11*1)
+	VMOVUPS     256(DI), Z0
+	VMOVUPS     320(DI), Z1
+	VFMADD231PS Z6, Z0, Z7
+	VFMADD231PS Z6, Z1, Z11
+	VFMADD231PS Z10, Z1, Z7
+	VMOVUPS     384(DI), Z0
+	VFMADD231PS Z6, Z0, Z15
+	VFMADD231PS Z14, Z0, Z7
+	VMOVUPS     Z7, 64(R9)(R11*1)
+	VMOVUPS     128(SI)(R11*1), Z0
+	VMOVUPS     128(BX)(R11*1), Z1
+	VMOVUPS     448(DI), Z2
+	VMOVUPS     512(DI), Z3
+	VFMADD231PS Z9, Z0, Z2
+	VFMADD231PS Z10, Z2, Z11
+	VFMADD231PS Z8, Z1, Z2
+	VFMADD231PS Z13, Z0, Z3
+	VFMADD231PS Z10, Z3, Z15
+	VFMADD231PS Z14, Z3, Z11
+	VFMADD231PS Z12, Z1, Z3
+	VMOVUPS     Z2, 448(DI)
+	VMOVUPS     Z3, 512(DI)
+	VMOVUPS     Z11, 128(R9)(R11*1)
+	VMOVUPS     576(DI), Z0
+	VFMADD231PS Z14, Z0, Z15
+	VMOVUPS     Z15, 192(R9)(R11*1)
+	ADDQ        $+640, DI
+	ADDQ        $+256, R11
+	CMPQ        R11, R10
+	JB          each146
+
+done147:
+	MOVQ $+1, 504(AX)
+	JMP  end150
+
+skip145:
+	MOVQ  192(AX), BX
+	SHLQ  $0x06, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x06, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x06, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  10240(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x06, R9
+	LEAQ  (CX)(R9*1), CX
+	MOVQ  248(AX), R9
+	SHLQ  $0x06, R9
+	LEAQ  (DX)(R9*1), R9
+	MOVQ  96(AX), R10
+	SHLQ  $0x06, R10
+	XORQ  R11, R11
+	TESTQ R10, R10
+	JZ    done152
+
+each151:
+	VMOVUPS      768(DX), Z0
+	VMULPS       (R8)(R11*1), Z0, Z0
+	VMOVUPS      Z0, (SI)(R11*1)
+	VMOVUPS      (BX)(R11*1), Z1
+	VMOVUPS      (CX)(R11*1), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      768(DX), Z4
+	VMULPS       64(R8)(R11*1), Z4, Z4
+	VMOVUPS      Z4, 64(SI)(R11*1)
+	VMOVUPS      64(BX)(R11*1), Z5
+	VMOVUPS      64(CX)(R11*1), Z6
+	VBROADCASTSS bits00000000<>+0(SB), Z7
+	VMOVUPS      768(DX), Z8
+	VMULPS       128(R8)(R11*1), Z8, Z8
+	VMOVUPS      Z8, 128(SI)(R11*1)
+	VMOVUPS      128(BX)(R11*1), Z9
+	VMOVUPS      128(CX)(R11*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VMOVUPS      768(DX), Z12
+	VMULPS       192(R8)(R11*1), Z12, Z12
+	VMOVUPS      Z12, 192(SI)(R11*1)
+	VMOVUPS      192(BX)(R11*1), Z13
+	VMOVUPS      192(CX)(R11*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done154
+
+each153:
+	VMOVUPS     (CX)(R12*1), Z16
+	VMOVUPS     (R9)(R12*1), Z17
+	VMOVUPS     (DI), Z18
+	VMOVUPS     64(DI), Z19
+	VFMADD231PS Z16, Z18, Z3
+	VFMADD231PS Z2, Z18, Z17
+	VFMADD231PS Z16, Z19, Z7
+	VFMADD231PS Z6, Z19, Z17
+	VMOVUPS     128(DI), Z18
+	VMOVUPS     192(DI), Z19
+	VFMADD231PS Z16, Z18, Z11
+	VFMADD231PS Z10, Z18, Z17
+	VFMADD231PS Z16, Z19, Z15
+	VFMADD231PS Z14, Z19, Z17
+	VMOVUPS     Z17, (R9)(R12*1)
+	VMOVUPS     64(CX)(R12*1), Z16
+	VMOVUPS     64(R9)(R12*1), Z17
+	VMOVUPS     64(BX)(R12*1), Z18
+	VMOVUPS     64(SI)(R12*1), Z19
+	VMOVUPS     256(DI), Z20
+	VMOVUPS     320(DI), Z21
+	VFMADD231PS Z1, Z18, Z20
+	VFMADD231PS Z16, Z20, Z3
+	VFMADD231PS Z2, Z20, Z17
+	VFMADD231PS Z0, Z19, Z20
+	VFMADD231PS Z5, Z18, Z21
+	VFMADD231PS Z16, Z21, Z7
+	VFMADD231PS Z6, Z21, Z17
+	VFMADD231PS Z4, Z19, Z21
+	VMOVUPS     Z20, 256(DI)
+	VMOVUPS     Z21, 320(DI)
+	VMOVUPS     384(DI), Z20
+	VMOVUPS     448(DI), Z21
+	VFMADD231PS Z9, Z18, Z20
+	VFMADD231PS Z16, Z20, Z11
+	VFMADD231PS Z10, Z20, Z17
+	VFMADD231PS Z8, Z19, Z20
+	VFMADD231PS Z13, Z18, Z21
+	VFMADD231PS Z16, Z21, Z15
+	VFMADD231PS Z14, Z21, Z17
+	VFMADD231PS Z12, Z19, Z21
+	VMOVUPS     Z20, 384(DI)
+	VMOVUPS     Z21, 448(DI)
+	VMOVUPS     Z17, 64(R9)(R12*1)
+	ADDQ        $+512, DI
+	ADDQ        $+128, R12
+	CMPQ        R12, R11
+	JB          each153
+
+done154:
+	VMOVUPS     (DI), Z0
+	VMOVUPS     64(DI), Z1
+	VFMADD231PS Z2, Z0, Z3
+	VFMADD231PS Z2, Z1, Z7
+	VFMADD231PS Z6, Z1, Z3
+	VMOVUPS     128(DI), Z0
+	VMOVUPS     192(DI), Z1
+	VFMADD231PS Z2, Z0, Z11
+	VFMADD231PS Z10, Z0, Z3
+	VFMADD231PS Z2, Z1, Z15
+	VFMADD231PS Z14, Z1, Z3
+	VMOVUPS     Z3, (R9)(R11*1)
+	VMOVUPS     64(BX)(R11*1), Z0
+	VMOVUPS     64(SI)(R11*1), Z1
+	VMOVUPS     256(DI), Z2
+	VMOVUPS     320(DI), Z3
+	VFMADD231PS Z5, Z0, Z2
+	VFMADD231PS Z6, Z2, Z7
+	VFMADD231PS Z4, Z1, Z2
+	VFMADD231PS Z9, Z0, Z3
+	VFMADD231PS Z6, Z3, Z11
+	VFMADD231PS Z10, Z3, Z7
+	VFMADD231PS Z8, Z1, Z3
+	VMOVUPS     Z2, 256(DI)
+	VMOVUPS     Z3, 320(DI)
+	VMOVUPS     384(DI), Z2
+	VFMADD231PS Z13, Z0, Z2
+	VFMADD231PS Z6, Z2, Z15
+	VFMADD231PS Z14, Z2, Z7
+	VFMADD231PS Z12, Z1, Z2
+	VMOVUPS     Z2, 384(DI)
+	VMOVUPS     Z7, 64(R9)(R11*1)
+	VMOVUPS     448(DI), Z0
+	VMOVUPS     512(DI), Z1
+	VFMADD231PS Z10, Z0, Z11
+	VFMADD231PS Z10, Z1, Z15
+	VFMADD231PS Z14, Z1, Z11
+	VMOVUPS     Z11, 128(R9)(R11*1)
+	VMOVUPS     192(BX)(R11*1), Z0
+	VMOVUPS     192(SI)(R11*1), Z1
+	VMOVUPS     576(DI), Z2
+	VFMADD231PS Z13, Z0, Z2
+	VFMADD231PS Z14, Z2, Z15
+	VFMADD231PS Z12, Z1, Z2
+	VMOVUPS     Z2, 576(DI)
+	VMOVUPS     Z15, 192(R9)(R11*1)
+	ADDQ        $+640, DI
+	ADDQ        $+256, R11
+	CMPQ        R11, R10
+	JB          each151
+
+done152:
+	MOVQ $+0, 504(AX)
+
+end150:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
 // func spinAVX512(call *byte)
 // Requires: AVX, AVX512F
 TEXT ·spinAVX512(SB), NOSPLIT, $8-8
@@ -3402,7 +4196,7 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         272(AX), CX
+	MOVQ         312(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Z0
 	VMOVUPS      (CX), Z1
 	VMOVUPS      64(CX), Z2
@@ -3416,13 +4210,13 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	VMOVUPS      576(CX), Z10
 	VMOVUPS      640(CX), Z11
 	VMOVUPS      704(CX), Z12
-	MOVQ         448(AX), AX
+	MOVQ         488(AX), AX
 	SHLQ         $0x06, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
-	JZ           done130
+	JZ           done156
 
-each129:
+each155:
 	VFMADD213PS Z0, Z0, Z1
 	VFMADD213PS Z0, Z0, Z2
 	VFMADD213PS Z0, Z0, Z3
@@ -3437,9 +4231,9 @@ each129:
 	VFMADD213PS Z0, Z0, Z12
 	ADDQ        $+64, DX
 	CMPQ        DX, AX
-	JB          each129
+	JB          each155
 
-done130:
+done156:
 	VMOVUPS  Z1, (CX)
 	VMOVUPS  Z2, 64(CX)
 	VMOVUPS  Z3, 128(CX)
@@ -3456,8 +4250,3576 @@ done130:
 	VZEROUPPER
 	RET
 
+// func stepAlongAVX512(call *byte)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·stepAlongAVX512(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     288(AX), CX
+	MOVQ     312(AX), DX
+	CMPQ     512(AX), $0x01
+	JNE      skip157
+	MOVQ     168(AX), BX
+	SHLQ     $0x02, BX
+	XORQ     SI, SI
+	TESTQ    BX, BX
+	JZ       done159
+
+each158:
+	PREFETCHT0 8192(CX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, BX
+	JB         each158
+
+done159:
+skip157:
+loop160:
+	// Age the delay lines, and read this row's samples.
+	ADDQ         $-1, 496(AX)
+	MOVQ         360(AX), BX
+	MOVQ         480(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	VBROADCASTSS 780(BX), Z0
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS (BX), Z1
+	VSUBPS       Z1, Z0, Z1
+	VBROADCASTSS 8(BX), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS 4(DX), Z2
+	VMAXPS       Z2, Z1, Z1
+	VBROADCASTSS (DX), Z2
+	VMINPS       Z2, Z1, Z1
+	VSUBPS       Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VMOVSS       X0, 20(DX)
+	MOVQ         360(AX), BX
+	MOVQ         480(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	MOVQ         272(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         4(DX)(SI*1), SI
+	MOVQ         496(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (DX)(DI*1), DI
+	MOVQ         384(AX), R8
+	MOVQ         56(AX), R9
+	SHLQ         $0x02, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done163
+
+each162:
+	ADDQ         $+260, BX
+	ADDQ         $+20, SI
+	MOVQ         (R8), R11
+	SHLQ         $0x02, R11
+	ADDQ         $+8, R8
+	VBROADCASTSS 780(BX), Z0
+	VBROADCASTSS 4(DI)(R11*1), Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       Z0, Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS (SI), Z2
+	VSUBPS       Z2, Z0, Z0
+	VBROADCASTSS 8(SI), Z2
+	VMULPS       Z2, Z0, Z0
+	VBROADCASTSS 4(DX), Z2
+	VMAXPS       Z2, Z0, Z0
+	VBROADCASTSS (DX), Z2
+	VMINPS       Z2, Z0, Z0
+	VSUBPS       Z1, Z0, Z2
+	VMULPS       Z2, Z2, Z2
+	VBROADCASTSS 12(SI), Z3
+	VBROADCASTSS 16(CX), Z4
+	VMULPS       Z3, Z4, Z3
+	VCMPPS       $0x1e, Z3, Z2, K2
+	KANDW        K1, K2, K2
+	VBROADCASTSS bits41800000<>+0(SB), Z4
+	VCMPPS       $0x12, Z4, Z2, K3
+	VBROADCASTSS bits40400000<>+0(SB), Z4
+	VBROADCASTSS bits40800000<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z4, K3, Z5
+	VBROADCASTSS 16(SI), Z6
+	VMAXPS       Z4, Z6, Z6
+	VMOVUPS      Z6, Z6
+	VMOVUPS      Z5, K1, Z6
+	VBROADCASTSS 16(SI), Z5
+	VCMPPS       $0x11, Z6, Z5, K3
+	KANDW        K2, K3, K3
+	VBROADCASTSS bits3f800000<>+0(SB), Z5
+	VBROADCASTSS 16(SI), Z7
+	VADDPS       Z5, Z7, Z5
+	VCMPPS       $0x11, Z4, Z5, K4
+	VMOVUPS      Z6, Z4
+	VMOVUPS      Z5, K4, Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z4, K2, Z5
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z5, K1, Z4
+	VMOVSS       X4, 16(SI)
+	VBROADCASTSS bits3e800000<>+0(SB), Z4
+	VMULPS       Z4, Z3, Z4
+	VMINPS       Z3, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, K3, Z2
+	VBROADCASTSS bits3ba3d70a<>+0(SB), Z3
+	VBROADCASTSS bits3f7eb852<>+0(SB), Z4
+	VBROADCASTSS 12(SI), Z5
+	VMULPS       Z5, Z4, Z4
+	VMOVUPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS bits3f000000<>+0(SB), Z2
+	VMAXPS       Z2, Z4, Z2
+	VBROADCASTSS 12(SI), Z3
+	VMOVUPS      Z2, K1, Z3
+	VMOVSS       X3, 12(SI)
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z0, K1, Z2
+	VMOVUPS      Z2, Z0
+	VMOVUPS      Z1, K3, Z0
+	VMOVSS       X0, (DI)(R11*1)
+	ADDQ         $+4, R10
+	CMPQ         R10, R9
+	JB           each162
+
+done163:
+	CMPQ 32(AX), $0x01
+	JNE  skip164
+
+	// A centred filter's prediction and output
+	MOVQ  496(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  264(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  408(AX), DI
+	MOVQ  64(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done166
+
+each165:
+	MOVQ         (DI), R10
+	SHLQ         $0x02, R10
+	ADDQ         $+8, DI
+	VBROADCASTSS (BX)(R10*1), Z0
+	VMOVSS       X0, (SI)(R9*1)
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each165
+
+done166:
+	// Features
+	MOVQ  336(AX), BX
+	LEAQ  640(DX), DI
+	MOVQ  80(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done168
+
+each167:
+	VMOVUPS (BX), Z0
+	VMOVUPS 64(BX), Z1
+	ADDQ    $+128, BX
+	MOVQ    64(AX), R10
+	SHLQ    $0x02, R10
+	XORQ    R11, R11
+	TESTQ   R10, R10
+	JZ      done170
+
+each169:
+	VBROADCASTSS (SI)(R11*1), Z2
+	VFMADD231PS  (BX), Z2, Z0
+	VFMADD231PS  64(BX), Z2, Z1
+	ADDQ         $+128, BX
+	ADDQ         $+4, R11
+	CMPQ         R11, R10
+	JB           each169
+
+done170:
+	VREDUCEPS    $0x08, Z0, Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       Z0, Z2, Z0
+	VBROADCASTSS bits3e800000<>+0(SB), Z2
+	VSUBPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	VREDUCEPS    $0x08, Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z3
+	VANDPS       Z1, Z3, Z1
+	VBROADCASTSS bits3e800000<>+0(SB), Z3
+	VSUBPS       Z1, Z3, Z1
+	VMULPS       Z1, Z1, Z3
+	VBROADCASTSS 84(DX), Z4
+	VBROADCASTSS 84(DX), Z5
+	VBROADCASTSS 80(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VBROADCASTSS 76(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VBROADCASTSS 72(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VBROADCASTSS 68(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	ADDQ         $+128, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each167
+
+done168:
+	LEAQ         640(DX), BX
+	MOVQ         72(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (BX)(DI*1), BX
+	CMPQ         16(AX), $0x01
+	JNE          skip171
+	VBROADCASTSS 8(DX), Z0
+	MOVQ         64(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done173
+
+each172:
+	VMULPS  (SI)(R8*1), Z0, Z1
+	VMOVUPS Z1, (BX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, DI
+	JB      each172
+
+done173:
+	MOVQ         64(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), SI
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         4(SI), SI
+	VMOVUPS      Z0, (SI)
+
+skip171:
+	CMPQ         16(AX), $0x00
+	JNE          skip174
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         (BX), BX
+	VMOVUPS      Z0, (BX)
+
+skip174:
+	LEAQ         640(DX), BX
+	MOVQ         216(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         144(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	MOVQ         232(AX), R8
+	SHLQ         $0x02, R8
+	LEAQ         (CX)(R8*1), R8
+	MOVQ         472(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (CX)(R9*1), R9
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	MOVQ         96(AX), R10
+	SHLQ         $0x02, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done176
+
+each175:
+	VMOVUPS     (BX)(R11*1), Z2
+	VSUBPS      (SI)(R11*1), Z2, Z3
+	VMOVUPS     Z3, (BX)(R11*1)
+	VFMADD231PS (DI)(R11*1), Z3, Z0
+	VSUBPS      (R9)(R11*1), Z2, Z2
+	VFMADD231PS (R8)(R11*1), Z2, Z1
+	ADDQ        $+64, R11
+	CMPQ        R11, R10
+	JB          each175
+
+done176:
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS (CX)(BX*1), Z2
+	VSHUFF32X4   $0x88, Z0, Z0, Z3
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFF32X4   $0x88, Z0, Z0, Z3
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z3
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z3
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VADDPS       Z2, Z0, Z0
+	VSHUFF32X4   $0x88, Z1, Z1, Z3
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z3, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z3
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z3, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z3
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z3, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z3
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z3, Z1
+	CMPQ         432(AX), $0x03
+	JE           skip177
+	VADDPS       Z2, Z1, Z1
+	VMOVUPS      Z1, Z1
+
+skip177:
+	VADDPS       Z1, Z0, Z2
+	VBROADCASTSS bits7fffffff<>+0(SB), Z3
+	VANDPS       Z2, Z3, Z3
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z4
+	VCMPPS       $0x12, Z4, Z3, K1
+	VSUBPS       Z2, Z2, Z2
+	VMOVSS       X2, 64(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z0, K1, Z2
+	VBROADCASTSS 4(DX), Z0
+	VMAXPS       Z0, Z2, Z0
+	VBROADCASTSS (DX), Z2
+	VMINPS       Z2, Z0, Z0
+	VMOVSS       X0, 24(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z1, K1, Z0
+	VBROADCASTSS 4(DX), Z1
+	VMAXPS       Z1, Z0, Z0
+	VBROADCASTSS (DX), Z1
+	VMINPS       Z1, Z0, Z0
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	CMPQ         432(AX), $0x03
+	JE           skip178
+	VBROADCASTSS (BX), Z1
+
+skip178:
+	VMOVUPS          Z1, Z1
+	VFMADD231PS.BCST 4(BX), Z0, Z1
+	MOVQ             496(AX), BX
+	SHLQ             $0x02, BX
+	LEAQ             (DX)(BX*1), BX
+	MOVQ             112(AX), SI
+	SHLQ             $0x02, SI
+	VBROADCASTSS     bitsff7fffff<>+0(SB), Z0
+	VBROADCASTSS     bits7f7fffff<>+0(SB), Z2
+	VMAXPS           Z0, Z1, Z0
+	VMINPS           Z2, Z0, Z0
+	VMOVSS           X0, (BX)(SI*1)
+	JMP              end179
+
+skip164:
+	// The forecast is for a later row. The model learns from the taps of this one.
+	MOVQ  496(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  104(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (BX)(SI*1), BX
+	MOVQ  264(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  408(AX), DI
+	MOVQ  64(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done181
+
+each180:
+	MOVQ         (DI), R10
+	SHLQ         $0x02, R10
+	ADDQ         $+8, DI
+	VBROADCASTSS (BX)(R10*1), Z0
+	VMOVSS       X0, (SI)(R9*1)
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each180
+
+done181:
+	// Features
+	MOVQ  336(AX), BX
+	LEAQ  640(DX), DI
+	MOVQ  80(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done183
+
+each182:
+	VMOVUPS (BX), Z0
+	VMOVUPS 64(BX), Z1
+	ADDQ    $+128, BX
+	MOVQ    64(AX), R10
+	SHLQ    $0x02, R10
+	XORQ    R11, R11
+	TESTQ   R10, R10
+	JZ      done185
+
+each184:
+	VBROADCASTSS (SI)(R11*1), Z2
+	VFMADD231PS  (BX), Z2, Z0
+	VFMADD231PS  64(BX), Z2, Z1
+	ADDQ         $+128, BX
+	ADDQ         $+4, R11
+	CMPQ         R11, R10
+	JB           each184
+
+done185:
+	VREDUCEPS    $0x08, Z0, Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       Z0, Z2, Z0
+	VBROADCASTSS bits3e800000<>+0(SB), Z2
+	VSUBPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	VREDUCEPS    $0x08, Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z3
+	VANDPS       Z1, Z3, Z1
+	VBROADCASTSS bits3e800000<>+0(SB), Z3
+	VSUBPS       Z1, Z3, Z1
+	VMULPS       Z1, Z1, Z3
+	VBROADCASTSS 84(DX), Z4
+	VBROADCASTSS 84(DX), Z5
+	VBROADCASTSS 80(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VBROADCASTSS 76(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VBROADCASTSS 72(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VBROADCASTSS 68(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	ADDQ         $+128, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each182
+
+done183:
+	LEAQ         640(DX), BX
+	MOVQ         72(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (BX)(DI*1), BX
+	CMPQ         16(AX), $0x01
+	JNE          skip186
+	VBROADCASTSS 8(DX), Z0
+	MOVQ         64(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done188
+
+each187:
+	VMULPS  (SI)(R8*1), Z0, Z1
+	VMOVUPS Z1, (BX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, DI
+	JB      each187
+
+done188:
+	MOVQ         64(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (BX)(DI*1), DI
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         4(DI), DI
+	VMOVUPS      Z0, (DI)
+
+skip186:
+	CMPQ         16(AX), $0x00
+	JNE          skip189
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         (BX), BX
+	VMOVUPS      Z0, (BX)
+
+skip189:
+	MOVQ         144(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	LEAQ         640(DX), DI
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	MOVQ         96(AX), R8
+	SHLQ         $0x02, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done191
+
+each190:
+	VMOVUPS     (BX)(R9*1), Z1
+	VFMADD231PS (DI)(R9*1), Z1, Z0
+	ADDQ        $+64, R9
+	CMPQ        R9, R8
+	JB          each190
+
+done191:
+	VSHUFF32X4   $0x88, Z0, Z0, Z1
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF32X4   $0x88, Z0, Z0, Z1
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z1
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z1
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSUBPS       Z0, Z0, Z1
+	VMOVSS       X1, 64(DX)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z1
+	VANDPS       Z0, Z1, Z1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
+	VCMPPS       $0x12, Z2, Z1, K1
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+	CMPQ         24(AX), $0x01
+	JNE          skip192
+	VBROADCASTSS (SI), Z0
+	VADDPS       Z0, Z1, Z0
+	VMOVUPS      Z0, Z1
+
+skip192:
+	VBROADCASTSS 4(DX), Z0
+	VMAXPS       Z0, Z1, Z0
+	VBROADCASTSS (DX), Z1
+	VMINPS       Z1, Z0, Z0
+	VMOVSS       X0, 24(DX)
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	CMPQ         432(AX), $0x03
+	JE           skip193
+	VBROADCASTSS (BX), Z0
+
+skip193:
+	VMOVUPS          Z0, Z0
+	VBROADCASTSS     24(DX), Z1
+	VFMADD231PS.BCST 4(BX), Z1, Z0
+	MOVQ             496(AX), BX
+	SHLQ             $0x02, BX
+	LEAQ             (DX)(BX*1), BX
+	MOVQ             112(AX), SI
+	SHLQ             $0x02, SI
+	VBROADCASTSS     bitsff7fffff<>+0(SB), Z1
+	VBROADCASTSS     bits7f7fffff<>+0(SB), Z2
+	VMAXPS           Z1, Z0, Z0
+	VMINPS           Z2, Z0, Z0
+	VMOVSS           X0, (BX)(SI*1)
+	CMPQ             104(AX), $0x00
+	JE               skip194
+	MOVQ             496(AX), BX
+	SHLQ             $0x02, BX
+	LEAQ             (DX)(BX*1), BX
+	MOVQ             264(AX), SI
+	SHLQ             $0x02, SI
+	LEAQ             (DX)(SI*1), SI
+	MOVQ             408(AX), DI
+	MOVQ             64(AX), R8
+	SHLQ             $0x02, R8
+	XORQ             R9, R9
+	TESTQ            R8, R8
+	JZ               done196
+
+each195:
+	MOVQ         (DI), R10
+	SHLQ         $0x02, R10
+	ADDQ         $+8, DI
+	VBROADCASTSS (BX)(R10*1), Z0
+	VMOVSS       X0, (SI)(R9*1)
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each195
+
+done196:
+	// Features
+	MOVQ  336(AX), BX
+	LEAQ  640(DX), DI
+	MOVQ  80(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done198
+
+each197:
+	VMOVUPS (BX), Z0
+	VMOVUPS 64(BX), Z1
+	ADDQ    $+128, BX
+	MOVQ    64(AX), R10
+	SHLQ    $0x02, R10
+	XORQ    R11, R11
+	TESTQ   R10, R10
+	JZ      done200
+
+each199:
+	VBROADCASTSS (SI)(R11*1), Z2
+	VFMADD231PS  (BX), Z2, Z0
+	VFMADD231PS  64(BX), Z2, Z1
+	ADDQ         $+128, BX
+	ADDQ         $+4, R11
+	CMPQ         R11, R10
+	JB           each199
+
+done200:
+	VREDUCEPS    $0x08, Z0, Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       Z0, Z2, Z0
+	VBROADCASTSS bits3e800000<>+0(SB), Z2
+	VSUBPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	VREDUCEPS    $0x08, Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z3
+	VANDPS       Z1, Z3, Z1
+	VBROADCASTSS bits3e800000<>+0(SB), Z3
+	VSUBPS       Z1, Z3, Z1
+	VMULPS       Z1, Z1, Z3
+	VBROADCASTSS 84(DX), Z4
+	VBROADCASTSS 84(DX), Z5
+	VBROADCASTSS 80(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VBROADCASTSS 76(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VBROADCASTSS 72(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VBROADCASTSS 68(DX), Z6
+	VFMADD213PS  Z6, Z2, Z4
+	VFMADD213PS  Z6, Z3, Z5
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	ADDQ         $+128, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each197
+
+done198:
+	LEAQ         640(DX), BX
+	MOVQ         72(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (BX)(DI*1), BX
+	CMPQ         16(AX), $0x01
+	JNE          skip201
+	VBROADCASTSS 8(DX), Z0
+	MOVQ         64(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done203
+
+each202:
+	VMULPS  (SI)(R8*1), Z0, Z1
+	VMOVUPS Z1, (BX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, DI
+	JB      each202
+
+done203:
+	MOVQ         64(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (BX)(DI*1), DI
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         4(DI), DI
+	VMOVUPS      Z0, (DI)
+
+skip201:
+	CMPQ         16(AX), $0x00
+	JNE          skip204
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	LEAQ         (BX), BX
+	VMOVUPS      Z0, (BX)
+
+skip204:
+	MOVQ         144(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	LEAQ         640(DX), DI
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	MOVQ         96(AX), R8
+	SHLQ         $0x02, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done206
+
+each205:
+	VMOVUPS     (BX)(R9*1), Z1
+	VFMADD231PS (DI)(R9*1), Z1, Z0
+	ADDQ        $+64, R9
+	CMPQ        R9, R8
+	JB          each205
+
+done206:
+	VSHUFF32X4   $0x88, Z0, Z0, Z1
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF32X4   $0x88, Z0, Z0, Z1
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z1
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z1
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSUBPS       Z0, Z0, Z1
+	VMOVSS       X1, 64(DX)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z1
+	VANDPS       Z0, Z1, Z1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
+	VCMPPS       $0x12, Z2, Z1, K1
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+	CMPQ         24(AX), $0x01
+	JNE          skip207
+	VBROADCASTSS (SI), Z0
+	VADDPS       Z0, Z1, Z0
+	VMOVUPS      Z0, Z1
+
+skip207:
+	VBROADCASTSS 4(DX), Z0
+	VMAXPS       Z0, Z1, Z0
+	VBROADCASTSS (DX), Z1
+	VMINPS       Z1, Z0, Z0
+	VMOVSS       X0, 24(DX)
+
+skip194:
+end179:
+	CMPQ 448(AX), $0x01
+	JNE  skip208
+	CMPQ 32(AX), $0x01
+	JNE  skip209
+
+	// The running means
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VBROADCASTSS 12(CX)(BX*1), Z1
+	VCMPPS       $0x1e, Z0, Z1, K1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS 4(CX)(BX*1), Z1
+	VMOVUPS      Z1, K1, Z0
+	VBROADCASTSS bits40400000<>+0(SB), Z1
+	VMULPS       Z1, Z0, Z0
+	VMOVSS       X0, 40(DX)
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VBROADCASTSS 12(CX)(BX*1), Z1
+	VCMPPS       $0x00, Z0, Z1, K2
+	KANDW        K1, K2, K1
+	KORTESTW     K1, K1
+	JE           skip210
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VBROADCASTSS 12(CX)(BX*1), Z1
+	VCMPPS       $0x00, Z0, Z1, K2
+	KANDW        K1, K2, K1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bitsc0400000<>+0(SB), Z0
+	VBROADCASTSS bits40400000<>+0(SB), Z1
+	VBROADCASTSS 20(DX), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMINPS       Z1, Z0, Z0
+	VBROADCASTSS (CX)(BX*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVSS       X1, (CX)(BX*1)
+	LEAQ         640(DX), BX
+	MOVQ         216(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         96(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done212
+
+each211:
+	VBROADCASTSS bitsc0400000<>+0(SB), Z0
+	VBROADCASTSS bits40400000<>+0(SB), Z1
+	VMOVUPS      (BX)(R8*1), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMINPS       Z1, Z0, Z0
+	VMOVUPS      (SI)(R8*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, (SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      (BX)(R8*1), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, (BX)(R8*1)
+	ADDQ         $+64, R8
+	CMPQ         R8, DI
+	JB           each211
+
+done212:
+skip210:
+	LEAQ         640(DX), BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	MOVQ         96(AX), SI
+	SHLQ         $0x02, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done214
+
+each213:
+	VMOVUPS     (BX)(DI*1), Z1
+	VFMADD231PS (BX)(DI*1), Z1, Z0
+	ADDQ        $+64, DI
+	CMPQ        DI, SI
+	JB          each213
+
+done214:
+	VSHUFF32X4   $0x88, Z0, Z0, Z1
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF32X4   $0x88, Z0, Z0, Z1
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z1
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z1
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z1
+	VBROADCASTSS 12(CX)(BX*1), Z2
+	VADDPS       Z1, Z2, Z1
+	VBROADCASTSS bits447a0000<>+0(SB), Z2
+	VMINPS       Z2, Z1, Z1
+	VDIVPS       Z1, Z0, Z1
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS 40(DX), Z2
+	VBROADCASTSS 4(CX), Z3
+	VBROADCASTSS bits00000000<>+0(SB), Z4
+	VCMPPS       $0x1e, Z4, Z3, K1
+	VMULPS       Z2, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z3, K1, Z2
+	VMULPS       Z1, Z2, Z2
+	VMOVSS       X2, 32(DX)
+	VBROADCASTSS bits3a83126f<>+0(SB), Z2
+	VADDPS       Z2, Z0, Z0
+	VBROADCASTSS 8(CX), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVSS       X0, 36(DX)
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VBROADCASTSS 12(CX)(BX*1), Z2
+	VCMPPS       $0x1e, Z0, Z2, K1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS 4(CX)(BX*1), Z2
+	VMOVUPS      Z2, K1, Z0
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VBROADCASTSS 12(CX)(BX*1), Z3
+	VCMPPS       $0x1e, Z2, Z3, K1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VBROADCASTSS 8(CX)(BX*1), Z3
+	VMOVUPS      Z3, K1, Z2
+	VBROADCASTSS bits40000000<>+0(SB), Z3
+	VMULPS       Z3, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z0, K1
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS 28(CX), Z2
+	VMOVUPS      Z2, K1, Z0
+	VBROADCASTSS bitsc0000000<>+0(SB), Z2
+	VBROADCASTSS (CX), Z3
+	VFMADD231PS  Z2, Z0, Z3
+	VMOVSS       X3, 28(DX)
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS 12(CX)(BX*1), Z0
+	VBROADCASTSS 20(DX), Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VBROADCASTSS 24(DX), Z2
+	VBROADCASTSS 20(DX), Z3
+	VSUBPS       Z2, Z3, Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VBROADCASTSS 40(DX), Z2
+	VMULPS       Z2, Z2, Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VBROADCASTSS bits3f800000<>+0(SB), Z5
+	VADDPS       Z5, Z0, Z5
+	VDIVPS       Z5, Z4, Z4
+	VBROADCASTSS 20(CX), Z5
+	VMAXPS       Z5, Z4, Z4
+	VBROADCASTSS 20(DX), Z5
+	VCMPPS       $0x00, Z5, Z5, K1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VBROADCASTSS 12(CX)(BX*1), Z6
+	VCMPPS       $0x1e, Z5, Z6, K2
+	KANDW        K1, K2, K1
+	VMULPS       Z2, Z4, Z4
+	VMOVUPS      Z2, Z2
+	VFMADD231PS  Z3, Z3, Z2
+	VSQRTPS      Z1, Z1
+	VMULPS       Z1, Z2, Z1
+	VDIVPS       Z1, Z4, Z1
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z1, K1, Z2
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS (CX)(BX*1), Z1
+	VBROADCASTSS 20(DX), Z3
+	VSUBPS       Z1, Z3, Z3
+	VBROADCASTSS bits00000000<>+0(SB), Z4
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z3, K1, Z4
+	VFMADD231PS  Z4, Z2, Z1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VMOVSS       X1, (CX)(BX*1)
+	VBROADCASTSS bits40800000<>+0(SB), Z1
+	VBROADCASTSS 20(DX), Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VBROADCASTSS bits44800000<>+0(SB), Z3
+	VCMPPS       $0x11, Z3, Z0, K2
+	KANDW        K1, K2, K1
+	VADDPS       Z1, Z0, Z0
+	VDIVPS       Z0, Z1, Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+	LEAQ         640(DX), BX
+	MOVQ         216(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         224(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	MOVQ         96(AX), R8
+	SHLQ         $0x02, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done216
+
+each215:
+	VMOVUPS     (SI)(R9*1), Z0
+	VFMADD231PS (BX)(R9*1), Z2, Z0
+	VMOVUPS     Z0, (SI)(R9*1)
+	VSUBPS      (DI)(R9*1), Z0, Z0
+	VMOVUPS     (DI)(R9*1), Z3
+	VFMADD231PS Z0, Z1, Z3
+	VMOVUPS     Z3, (DI)(R9*1)
+	ADDQ        $+64, R9
+	CMPQ        R9, R8
+	JB          each215
+
+done216:
+	VBROADCASTSS     20(DX), Z0
+	VCMPPS           $0x00, Z0, Z0, K1
+	MOVQ             240(AX), BX
+	SHLQ             $0x02, BX
+	VBROADCASTSS     bits00000000<>+0(SB), Z0
+	VBROADCASTSS     12(CX)(BX*1), Z1
+	VCMPPS           $0x1e, Z0, Z1, K2
+	MOVQ             240(AX), BX
+	SHLQ             $0x02, BX
+	VBROADCASTSS     bits3f800000<>+0(SB), Z0
+	VMOVUPS          Z0, Z0
+	VBROADCASTSS     4(CX)(BX*1), Z1
+	VMOVUPS          Z1, K2, Z0
+	VBROADCASTSS     20(DX), Z1
+	VCMPPS           $0x00, Z1, Z1, K2
+	VBROADCASTSS     24(DX), Z1
+	VBROADCASTSS     20(DX), Z2
+	VSUBPS           Z1, Z2, Z1
+	VBROADCASTSS     bits00000000<>+0(SB), Z2
+	VMOVUPS          Z2, Z2
+	VMOVUPS          Z1, K2, Z2
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z1
+	VANDPS           Z2, Z1, Z1
+	VBROADCASTSS     40(DX), Z2
+	VMINPS           Z2, Z1, Z1
+	VSUBPS           Z0, Z1, Z1
+	VBROADCASTSS     bits3c800000<>+0(SB), Z2
+	VMOVUPS          Z0, Z0
+	VFMADD231PS      Z2, Z1, Z0
+	VBROADCASTSS     bits38d1b717<>+0(SB), Z1
+	VMAXPS           Z1, Z0, Z0
+	MOVQ             240(AX), BX
+	SHLQ             $0x02, BX
+	VBROADCASTSS     bits00000000<>+0(SB), Z1
+	VBROADCASTSS     12(CX)(BX*1), Z2
+	VCMPPS           $0x1e, Z1, Z2, K2
+	MOVQ             240(AX), BX
+	SHLQ             $0x02, BX
+	VBROADCASTSS     bits3f800000<>+0(SB), Z1
+	VMOVUPS          Z1, Z1
+	VBROADCASTSS     8(CX)(BX*1), Z2
+	VMOVUPS          Z2, K2, Z1
+	MOVQ             240(AX), BX
+	SHLQ             $0x02, BX
+	MOVQ             240(AX), SI
+	SHLQ             $0x02, SI
+	VBROADCASTSS     4(CX)(SI*1), Z2
+	VMOVUPS          Z0, K1, Z2
+	VMOVSS           X2, 4(CX)(BX*1)
+	VMOVUPS          Z1, Z2
+	VFMADD231PS.BCST 28(CX), Z1, Z2
+	VMINPS           Z0, Z2, Z0
+	MOVQ             240(AX), BX
+	SHLQ             $0x02, BX
+	MOVQ             240(AX), SI
+	SHLQ             $0x02, SI
+	VBROADCASTSS     8(CX)(SI*1), Z1
+	VMOVUPS          Z0, K1, Z1
+	VMOVSS           X1, 8(CX)(BX*1)
+	MOVQ             240(AX), BX
+	SHLQ             $0x02, BX
+	VBROADCASTSS     bits3f800000<>+0(SB), Z0
+	VBROADCASTSS     12(CX)(BX*1), Z1
+	VADDPS           Z0, Z1, Z0
+	VBROADCASTSS     bits4af42400<>+0(SB), Z1
+	VMINPS           Z1, Z0, Z0
+	MOVQ             240(AX), BX
+	SHLQ             $0x02, BX
+	MOVQ             240(AX), SI
+	SHLQ             $0x02, SI
+	VBROADCASTSS     12(CX)(SI*1), Z1
+	VMOVUPS          Z0, K1, Z1
+	VMOVSS           X1, 12(CX)(BX*1)
+	JMP              end217
+
+skip209:
+	VBROADCASTSS (CX), Z0
+	VMOVSS       X0, 28(DX)
+	VBROADCASTSS 4(CX), Z0
+	VMOVSS       X0, 32(DX)
+	VBROADCASTSS 8(CX), Z0
+	VMOVSS       X0, 36(DX)
+
+end217:
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	CMPQ         (AX), $0x00
+	JNE          skip218
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBROADCASTSS 24(DX), Z0
+	VBROADCASTSS 20(DX), Z1
+	VSUBPS       Z0, Z1, Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS 12(BX), Z0
+	VBROADCASTSS 12(DX), Z2
+	VMULPS       Z0, Z2, Z0
+	VBROADCASTSS 32(DX), Z2
+	VDIVPS       Z2, Z0, Z0
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VMAXPS       Z2, Z0, Z0
+	VADDPS       Z0, Z0, Z2
+	VBROADCASTSS 32(DX), Z3
+	VMULPS       Z3, Z0, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  Z1, Z1, Z0
+	VDIVPS       Z0, Z2, Z0
+	VMOVUPS      Z0, Z0
+
+skip218:
+	VBROADCASTSS 20(DX), Z1
+	VCMPPS       $0x00, Z1, Z1, K1
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS 28(DX), Z2
+	VMOVUPS      Z2, K1, Z0
+	VBROADCASTSS 32(CX), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVSS       X0, 32(CX)
+	VMOVSS       X1, 44(DX)
+	VDIVPS       Z0, Z1, Z0
+	VSQRTPS      Z0, Z0
+	VMOVSS       X0, 48(DX)
+	CMPQ         512(AX), $0x01
+	JNE          skip219
+	CMPQ         504(AX), $0x00
+	JNE          skip220
+	MOVQ         192(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         640(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (CX)(R9*1), R9
+	MOVQ         248(AX), R10
+	SHLQ         $0x02, R10
+	LEAQ         (DX)(R10*1), R10
+	MOVQ         96(AX), R11
+	SHLQ         $0x02, R11
+	XORQ         R12, R12
+	TESTQ        R11, R11
+	JZ           done222
+
+each221:
+	VBROADCASTSS 48(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (BX)(R12*1)
+	VPERMILPS    $0x00, (BX)(R12*1), Z0
+	VPERMILPS    $0x00, (SI)(R12*1), Z1
+	VPERMILPS    $0x55, (BX)(R12*1), Z2
+	VPERMILPS    $0x55, (SI)(R12*1), Z3
+	VPERMILPS    $0xaa, (BX)(R12*1), Z4
+	VPERMILPS    $0xaa, (SI)(R12*1), Z5
+	VPERMILPS    $0xff, (BX)(R12*1), Z6
+	VPERMILPS    $0xff, (SI)(R12*1), Z7
+	VPERMILPS    $0x00, (R9)(R12*1), Z8
+	VBROADCASTSS bits00000000<>+0(SB), Z9
+	VPERMILPS    $0x55, (R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VPERMILPS    $0xaa, (R9)(R12*1), Z12
+	VBROADCASTSS bits00000000<>+0(SB), Z13
+	VPERMILPS    $0xff, (R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=0 cold=true
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done224
+
+each223:
+	PREFETCHT0      8192(DI)
+	PREFETCHT0      8256(DI)
+	PREFETCHT0      8320(DI)
+	PREFETCHT0      8384(DI)
+	PREFETCHT0      8448(DI)
+	PREFETCHT0      8512(DI)
+	PREFETCHT0      8576(DI)
+	PREFETCHT0      8640(DI)
+	VBROADCASTF32X4 (R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VBROADCASTF32X4 (SI)(R14*1), Z18
+	VBROADCASTF32X4 (BX)(R14*1), Z19
+	VMOVUPS         (DI), Z20
+	VMOVUPS         64(DI), Z21
+	VFMADD231PS     Z1, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z9
+	VFMADD231PS     Z8, Z20, Z17
+	VFMADD231PS     Z0, Z19, Z20
+	VFMADD231PS     Z3, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z11
+	VFMADD231PS     Z10, Z21, Z17
+	VFMADD231PS     Z2, Z19, Z21
+	VMOVUPS         Z20, (DI)
+	VMOVUPS         Z21, 64(DI)
+	VMOVUPS         128(DI), Z20
+	VMOVUPS         192(DI), Z21
+	VFMADD231PS     Z5, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z13
+	VFMADD231PS     Z12, Z20, Z17
+	VFMADD231PS     Z4, Z19, Z20
+	VFMADD231PS     Z7, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z15
+	VFMADD231PS     Z14, Z21, Z17
+	VFMADD231PS     Z6, Z19, Z21
+	VMOVUPS         Z20, 128(DI)
+	VMOVUPS         Z21, 192(DI)
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	VBROADCASTF32X4 16(R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VMOVUPS         256(DI), Z18
+	VMOVUPS         320(DI), Z19
+	VFMADD231PS     Z16, Z18, Z9
+	VFMADD231PS     Z8, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z11
+	VFMADD231PS     Z10, Z19, Z17
+	VMOVUPS         384(DI), Z18
+	VMOVUPS         448(DI), Z19
+	VFMADD231PS     Z16, Z18, Z13
+	VFMADD231PS     Z12, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z15
+	VFMADD231PS     Z14, Z19, Z17
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	ADDQ            $+512, DI
+	ADDQ            $+32, R14
+	CMPQ            R14, R12
+	JB              each223
+
+done224:
+	PREFETCHT0      8192(DI)
+	PREFETCHT0      8256(DI)
+	PREFETCHT0      8320(DI)
+	PREFETCHT0      8384(DI)
+	PREFETCHT0      8448(DI)
+	PREFETCHT0      8512(DI)
+	PREFETCHT0      8576(DI)
+	PREFETCHT0      8640(DI)
+	PREFETCHT0      8704(DI)
+	PREFETCHT0      8768(DI)
+	PREFETCHT0      8832(DI)
+	PREFETCHT0      8896(DI)
+	PREFETCHT0      8960(DI)
+	PREFETCHT0      9024(DI)
+	PREFETCHT0      9088(DI)
+	PREFETCHT0      9152(DI)
+	VBROADCASTF32X4 (R9)(R12*1), Z8
+	VBROADCASTF32X4 (SI)(R12*1), Z10
+	VBROADCASTF32X4 (BX)(R12*1), Z12
+	VMOVUPS         (DI), Z14
+	VMOVUPS         64(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, (DI)
+	VMOVUPS         Z16, 64(DI)
+	VMOVUPS         128(DI), Z14
+	VMOVUPS         192(DI), Z16
+	VFMADD231PS     Z5, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z13
+	VFMADD231PS     Z4, Z12, Z14
+	VFMADD231PS     Z7, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z15
+	VFMADD231PS     Z6, Z12, Z16
+	VMOVUPS         Z14, 128(DI)
+	VMOVUPS         Z16, 192(DI)
+	VBROADCASTF32X4 16(R9)(R12*1), Z8
+	VMOVUPS         256(DI), Z10
+	VMOVUPS         320(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         384(DI), Z10
+	VMOVUPS         448(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 32(R9)(R12*1), Z8
+	VBROADCASTF32X4 32(SI)(R12*1), Z10
+	VBROADCASTF32X4 32(BX)(R12*1), Z12
+	VMOVUPS         512(DI), Z14
+	VMOVUPS         576(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 512(DI)
+	VMOVUPS         Z16, 576(DI)
+	VMOVUPS         640(DI), Z0
+	VMOVUPS         704(DI), Z1
+	VFMADD231PS     Z5, Z10, Z0
+	VFMADD231PS     Z8, Z0, Z13
+	VFMADD231PS     Z4, Z12, Z0
+	VFMADD231PS     Z7, Z10, Z1
+	VFMADD231PS     Z8, Z1, Z15
+	VFMADD231PS     Z6, Z12, Z1
+	VMOVUPS         Z0, 640(DI)
+	VMOVUPS         Z1, 704(DI)
+	VBROADCASTF32X4 48(R9)(R12*1), Z0
+	VMOVUPS         768(DI), Z1
+	VMOVUPS         832(DI), Z2
+	VFMADD231PS     Z0, Z1, Z9
+	VFMADD231PS     Z0, Z2, Z11
+	VMOVUPS         896(DI), Z1
+	VMOVUPS         960(DI), Z2
+	VFMADD231PS     Z0, Z1, Z13
+	VFMADD231PS     Z0, Z2, Z15
+	ADDQ            $+1024, DI
+	VBROADCASTSS    bits00000000<>+0(SB), Z0
+	VMOVUPS         Z0, (R13)
+	VMOVUPS         Z0, 64(R13)
+	VMOVUPS         Z0, 128(R13)
+	VMOVUPS         Z0, 192(R13)
+	VSHUFPS         $0x88, Z11, Z9, Z0
+	VSHUFPS         $0xdd, Z11, Z9, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z15, Z13, Z1
+	VSHUFPS         $0xdd, Z15, Z13, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VMOVUPS         Z0, (R10)(R12*1)
+	ADDQ            $+64, R12
+	CMPQ            R12, R11
+	JB              each221
+
+done222:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done226
+
+each225:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    64(BX), Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    128(BX), Z1
+	VMOVUPS    192(BX), Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPS     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VADDPS     (R10)(DI*1), Z0, Z0
+	VMOVUPS    Z0, (R10)(DI*1)
+	ADDQ       $+256, BX
+	ADDQ       $+64, DI
+	CMPQ       DI, SI
+	JB         each225
+
+done226:
+	MOVQ $+1, 504(AX)
+	JMP  end227
+
+skip220:
+	MOVQ  192(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x02, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  640(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x02, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x02, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done229
+
+each228:
+	VBROADCASTSS 48(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (SI)(R12*1)
+	VPERMILPS    $0x00, (SI)(R12*1), Z0
+	VPERMILPS    $0x00, (BX)(R12*1), Z1
+	VPERMILPS    $0x55, (SI)(R12*1), Z2
+	VPERMILPS    $0x55, (BX)(R12*1), Z3
+	VPERMILPS    $0xaa, (SI)(R12*1), Z4
+	VPERMILPS    $0xaa, (BX)(R12*1), Z5
+	VPERMILPS    $0xff, (SI)(R12*1), Z6
+	VPERMILPS    $0xff, (BX)(R12*1), Z7
+	VPERMILPS    $0x00, (R9)(R12*1), Z8
+	VBROADCASTSS bits00000000<>+0(SB), Z9
+	VPERMILPS    $0x55, (R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VPERMILPS    $0xaa, (R9)(R12*1), Z12
+	VBROADCASTSS bits00000000<>+0(SB), Z13
+	VPERMILPS    $0xff, (R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=1 cold=true
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done231
+
+each230:
+	PREFETCHT0      8192(DI)
+	PREFETCHT0      8256(DI)
+	PREFETCHT0      8320(DI)
+	PREFETCHT0      8384(DI)
+	PREFETCHT0      8448(DI)
+	PREFETCHT0      8512(DI)
+	PREFETCHT0      8576(DI)
+	PREFETCHT0      8640(DI)
+	VBROADCASTF32X4 (R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VMOVUPS         (DI), Z18
+	VMOVUPS         64(DI), Z19
+	VFMADD231PS     Z16, Z18, Z9
+	VFMADD231PS     Z8, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z11
+	VFMADD231PS     Z10, Z19, Z17
+	VMOVUPS         128(DI), Z18
+	VMOVUPS         192(DI), Z19
+	VFMADD231PS     Z16, Z18, Z13
+	VFMADD231PS     Z12, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z15
+	VFMADD231PS     Z14, Z19, Z17
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	VBROADCASTF32X4 16(R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VBROADCASTF32X4 16(BX)(R14*1), Z18
+	VBROADCASTF32X4 16(SI)(R14*1), Z19
+	VMOVUPS         256(DI), Z20
+	VMOVUPS         320(DI), Z21
+	VFMADD231PS     Z1, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z9
+	VFMADD231PS     Z8, Z20, Z17
+	VFMADD231PS     Z0, Z19, Z20
+	VFMADD231PS     Z3, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z11
+	VFMADD231PS     Z10, Z21, Z17
+	VFMADD231PS     Z2, Z19, Z21
+	VMOVUPS         Z20, 256(DI)
+	VMOVUPS         Z21, 320(DI)
+	VMOVUPS         384(DI), Z20
+	VMOVUPS         448(DI), Z21
+	VFMADD231PS     Z5, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z13
+	VFMADD231PS     Z12, Z20, Z17
+	VFMADD231PS     Z4, Z19, Z20
+	VFMADD231PS     Z7, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z15
+	VFMADD231PS     Z14, Z21, Z17
+	VFMADD231PS     Z6, Z19, Z21
+	VMOVUPS         Z20, 384(DI)
+	VMOVUPS         Z21, 448(DI)
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	ADDQ            $+512, DI
+	ADDQ            $+32, R14
+	CMPQ            R14, R12
+	JB              each230
+
+done231:
+	PREFETCHT0      8192(DI)
+	PREFETCHT0      8256(DI)
+	PREFETCHT0      8320(DI)
+	PREFETCHT0      8384(DI)
+	PREFETCHT0      8448(DI)
+	PREFETCHT0      8512(DI)
+	PREFETCHT0      8576(DI)
+	PREFETCHT0      8640(DI)
+	PREFETCHT0      8704(DI)
+	PREFETCHT0      8768(DI)
+	PREFETCHT0      8832(DI)
+	PREFETCHT0      8896(DI)
+	PREFETCHT0      8960(DI)
+	PREFETCHT0      9024(DI)
+	PREFETCHT0      9088(DI)
+	PREFETCHT0      9152(DI)
+	VBROADCASTF32X4 (R9)(R12*1), Z8
+	VMOVUPS         (DI), Z10
+	VMOVUPS         64(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         128(DI), Z10
+	VMOVUPS         192(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 16(R9)(R12*1), Z8
+	VBROADCASTF32X4 16(BX)(R12*1), Z10
+	VBROADCASTF32X4 16(SI)(R12*1), Z12
+	VMOVUPS         256(DI), Z14
+	VMOVUPS         320(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 256(DI)
+	VMOVUPS         Z16, 320(DI)
+	VMOVUPS         384(DI), Z14
+	VMOVUPS         448(DI), Z16
+	VFMADD231PS     Z5, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z13
+	VFMADD231PS     Z4, Z12, Z14
+	VFMADD231PS     Z7, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z15
+	VFMADD231PS     Z6, Z12, Z16
+	VMOVUPS         Z14, 384(DI)
+	VMOVUPS         Z16, 448(DI)
+	VBROADCASTF32X4 32(R9)(R12*1), Z8
+	VMOVUPS         512(DI), Z10
+	VMOVUPS         576(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         640(DI), Z10
+	VMOVUPS         704(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 48(R9)(R12*1), Z8
+	VBROADCASTF32X4 48(BX)(R12*1), Z10
+	VBROADCASTF32X4 48(SI)(R12*1), Z12
+	VMOVUPS         768(DI), Z14
+	VMOVUPS         832(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 768(DI)
+	VMOVUPS         Z16, 832(DI)
+	VMOVUPS         896(DI), Z0
+	VMOVUPS         960(DI), Z1
+	VFMADD231PS     Z5, Z10, Z0
+	VFMADD231PS     Z8, Z0, Z13
+	VFMADD231PS     Z4, Z12, Z0
+	VFMADD231PS     Z7, Z10, Z1
+	VFMADD231PS     Z8, Z1, Z15
+	VFMADD231PS     Z6, Z12, Z1
+	VMOVUPS         Z0, 896(DI)
+	VMOVUPS         Z1, 960(DI)
+	ADDQ            $+1024, DI
+	VBROADCASTSS    bits00000000<>+0(SB), Z0
+	VMOVUPS         Z0, (R13)
+	VMOVUPS         Z0, 64(R13)
+	VMOVUPS         Z0, 128(R13)
+	VMOVUPS         Z0, 192(R13)
+	VSHUFPS         $0x88, Z11, Z9, Z0
+	VSHUFPS         $0xdd, Z11, Z9, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z15, Z13, Z1
+	VSHUFPS         $0xdd, Z15, Z13, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VMOVUPS         Z0, (R10)(R12*1)
+	ADDQ            $+64, R12
+	CMPQ            R12, R11
+	JB              each228
+
+done229:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done233
+
+each232:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    64(BX), Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    128(BX), Z1
+	VMOVUPS    192(BX), Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPS     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VADDPS     (R10)(DI*1), Z0, Z0
+	VMOVUPS    Z0, (R10)(DI*1)
+	ADDQ       $+256, BX
+	ADDQ       $+64, DI
+	CMPQ       DI, SI
+	JB         each232
+
+done233:
+	MOVQ $+0, 504(AX)
+
+end227:
+	JMP end234
+
+skip219:
+	CMPQ  504(AX), $0x00
+	JNE   skip235
+	MOVQ  192(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x02, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  640(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x02, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x02, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done237
+
+each236:
+	VBROADCASTSS 48(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (BX)(R12*1)
+	VPERMILPS    $0x00, (BX)(R12*1), Z0
+	VPERMILPS    $0x00, (SI)(R12*1), Z1
+	VPERMILPS    $0x55, (BX)(R12*1), Z2
+	VPERMILPS    $0x55, (SI)(R12*1), Z3
+	VPERMILPS    $0xaa, (BX)(R12*1), Z4
+	VPERMILPS    $0xaa, (SI)(R12*1), Z5
+	VPERMILPS    $0xff, (BX)(R12*1), Z6
+	VPERMILPS    $0xff, (SI)(R12*1), Z7
+	VPERMILPS    $0x00, (R9)(R12*1), Z8
+	VBROADCASTSS bits00000000<>+0(SB), Z9
+	VPERMILPS    $0x55, (R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VPERMILPS    $0xaa, (R9)(R12*1), Z12
+	VBROADCASTSS bits00000000<>+0(SB), Z13
+	VPERMILPS    $0xff, (R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done239
+
+each238:
+	VBROADCASTF32X4 (R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VBROADCASTF32X4 (SI)(R14*1), Z18
+	VBROADCASTF32X4 (BX)(R14*1), Z19
+	VMOVUPS         (DI), Z20
+	VMOVUPS         64(DI), Z21
+	VFMADD231PS     Z1, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z9
+	VFMADD231PS     Z8, Z20, Z17
+	VFMADD231PS     Z0, Z19, Z20
+	VFMADD231PS     Z3, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z11
+	VFMADD231PS     Z10, Z21, Z17
+	VFMADD231PS     Z2, Z19, Z21
+	VMOVUPS         Z20, (DI)
+	VMOVUPS         Z21, 64(DI)
+	VMOVUPS         128(DI), Z20
+	VMOVUPS         192(DI), Z21
+	VFMADD231PS     Z5, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z13
+	VFMADD231PS     Z12, Z20, Z17
+	VFMADD231PS     Z4, Z19, Z20
+	VFMADD231PS     Z7, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z15
+	VFMADD231PS     Z14, Z21, Z17
+	VFMADD231PS     Z6, Z19, Z21
+	VMOVUPS         Z20, 128(DI)
+	VMOVUPS         Z21, 192(DI)
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	VBROADCASTF32X4 16(R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VMOVUPS         256(DI), Z18
+	VMOVUPS         320(DI), Z19
+	VFMADD231PS     Z16, Z18, Z9
+	VFMADD231PS     Z8, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z11
+	VFMADD231PS     Z10, Z19, Z17
+	VMOVUPS         384(DI), Z18
+	VMOVUPS         448(DI), Z19
+	VFMADD231PS     Z16, Z18, Z13
+	VFMADD231PS     Z12, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z15
+	VFMADD231PS     Z14, Z19, Z17
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	ADDQ            $+512, DI
+	ADDQ            $+32, R14
+	CMPQ            R14, R12
+	JB              each238
+
+done239:
+	VBROADCASTF32X4 (R9)(R12*1), Z8
+	VBROADCASTF32X4 (SI)(R12*1), Z10
+	VBROADCASTF32X4 (BX)(R12*1), Z12
+	VMOVUPS         (DI), Z14
+	VMOVUPS         64(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, (DI)
+	VMOVUPS         Z16, 64(DI)
+	VMOVUPS         128(DI), Z14
+	VMOVUPS         192(DI), Z16
+	VFMADD231PS     Z5, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z13
+	VFMADD231PS     Z4, Z12, Z14
+	VFMADD231PS     Z7, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z15
+	VFMADD231PS     Z6, Z12, Z16
+	VMOVUPS         Z14, 128(DI)
+	VMOVUPS         Z16, 192(DI)
+	VBROADCASTF32X4 16(R9)(R12*1), Z8
+	VMOVUPS         256(DI), Z10
+	VMOVUPS         320(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         384(DI), Z10
+	VMOVUPS         448(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 32(R9)(R12*1), Z8
+	VBROADCASTF32X4 32(SI)(R12*1), Z10
+	VBROADCASTF32X4 32(BX)(R12*1), Z12
+	VMOVUPS         512(DI), Z14
+	VMOVUPS         576(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 512(DI)
+	VMOVUPS         Z16, 576(DI)
+	VMOVUPS         640(DI), Z0
+	VMOVUPS         704(DI), Z1
+	VFMADD231PS     Z5, Z10, Z0
+	VFMADD231PS     Z8, Z0, Z13
+	VFMADD231PS     Z4, Z12, Z0
+	VFMADD231PS     Z7, Z10, Z1
+	VFMADD231PS     Z8, Z1, Z15
+	VFMADD231PS     Z6, Z12, Z1
+	VMOVUPS         Z0, 640(DI)
+	VMOVUPS         Z1, 704(DI)
+	VBROADCASTF32X4 48(R9)(R12*1), Z0
+	VMOVUPS         768(DI), Z1
+	VMOVUPS         832(DI), Z2
+	VFMADD231PS     Z0, Z1, Z9
+	VFMADD231PS     Z0, Z2, Z11
+	VMOVUPS         896(DI), Z1
+	VMOVUPS         960(DI), Z2
+	VFMADD231PS     Z0, Z1, Z13
+	VFMADD231PS     Z0, Z2, Z15
+	ADDQ            $+1024, DI
+	VBROADCASTSS    bits00000000<>+0(SB), Z0
+	VMOVUPS         Z0, (R13)
+	VMOVUPS         Z0, 64(R13)
+	VMOVUPS         Z0, 128(R13)
+	VMOVUPS         Z0, 192(R13)
+	VSHUFPS         $0x88, Z11, Z9, Z0
+	VSHUFPS         $0xdd, Z11, Z9, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z15, Z13, Z1
+	VSHUFPS         $0xdd, Z15, Z13, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VMOVUPS         Z0, (R10)(R12*1)
+	ADDQ            $+64, R12
+	CMPQ            R12, R11
+	JB              each236
+
+done237:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done241
+
+each240:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    64(BX), Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    128(BX), Z1
+	VMOVUPS    192(BX), Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPS     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VADDPS     (R10)(DI*1), Z0, Z0
+	VMOVUPS    Z0, (R10)(DI*1)
+	ADDQ       $+256, BX
+	ADDQ       $+64, DI
+	CMPQ       DI, SI
+	JB         each240
+
+done241:
+	MOVQ $+1, 504(AX)
+	JMP  end242
+
+skip235:
+	MOVQ  192(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x02, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  640(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x02, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x02, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done244
+
+each243:
+	VBROADCASTSS 48(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (SI)(R12*1)
+	VPERMILPS    $0x00, (SI)(R12*1), Z0
+	VPERMILPS    $0x00, (BX)(R12*1), Z1
+	VPERMILPS    $0x55, (SI)(R12*1), Z2
+	VPERMILPS    $0x55, (BX)(R12*1), Z3
+	VPERMILPS    $0xaa, (SI)(R12*1), Z4
+	VPERMILPS    $0xaa, (BX)(R12*1), Z5
+	VPERMILPS    $0xff, (SI)(R12*1), Z6
+	VPERMILPS    $0xff, (BX)(R12*1), Z7
+	VPERMILPS    $0x00, (R9)(R12*1), Z8
+	VBROADCASTSS bits00000000<>+0(SB), Z9
+	VPERMILPS    $0x55, (R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VPERMILPS    $0xaa, (R9)(R12*1), Z12
+	VBROADCASTSS bits00000000<>+0(SB), Z13
+	VPERMILPS    $0xff, (R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done246
+
+each245:
+	VBROADCASTF32X4 (R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VMOVUPS         (DI), Z18
+	VMOVUPS         64(DI), Z19
+	VFMADD231PS     Z16, Z18, Z9
+	VFMADD231PS     Z8, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z11
+	VFMADD231PS     Z10, Z19, Z17
+	VMOVUPS         128(DI), Z18
+	VMOVUPS         192(DI), Z19
+	VFMADD231PS     Z16, Z18, Z13
+	VFMADD231PS     Z12, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z15
+	VFMADD231PS     Z14, Z19, Z17
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	VBROADCASTF32X4 16(R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VBROADCASTF32X4 16(BX)(R14*1), Z18
+	VBROADCASTF32X4 16(SI)(R14*1), Z19
+	VMOVUPS         256(DI), Z20
+	VMOVUPS         320(DI), Z21
+	VFMADD231PS     Z1, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z9
+	VFMADD231PS     Z8, Z20, Z17
+	VFMADD231PS     Z0, Z19, Z20
+	VFMADD231PS     Z3, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z11
+	VFMADD231PS     Z10, Z21, Z17
+	VFMADD231PS     Z2, Z19, Z21
+	VMOVUPS         Z20, 256(DI)
+	VMOVUPS         Z21, 320(DI)
+	VMOVUPS         384(DI), Z20
+	VMOVUPS         448(DI), Z21
+	VFMADD231PS     Z5, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z13
+	VFMADD231PS     Z12, Z20, Z17
+	VFMADD231PS     Z4, Z19, Z20
+	VFMADD231PS     Z7, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z15
+	VFMADD231PS     Z14, Z21, Z17
+	VFMADD231PS     Z6, Z19, Z21
+	VMOVUPS         Z20, 384(DI)
+	VMOVUPS         Z21, 448(DI)
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	ADDQ            $+512, DI
+	ADDQ            $+32, R14
+	CMPQ            R14, R12
+	JB              each245
+
+done246:
+	VBROADCASTF32X4 (R9)(R12*1), Z8
+	VMOVUPS         (DI), Z10
+	VMOVUPS         64(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         128(DI), Z10
+	VMOVUPS         192(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 16(R9)(R12*1), Z8
+	VBROADCASTF32X4 16(BX)(R12*1), Z10
+	VBROADCASTF32X4 16(SI)(R12*1), Z12
+	VMOVUPS         256(DI), Z14
+	VMOVUPS         320(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 256(DI)
+	VMOVUPS         Z16, 320(DI)
+	VMOVUPS         384(DI), Z14
+	VMOVUPS         448(DI), Z16
+	VFMADD231PS     Z5, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z13
+	VFMADD231PS     Z4, Z12, Z14
+	VFMADD231PS     Z7, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z15
+	VFMADD231PS     Z6, Z12, Z16
+	VMOVUPS         Z14, 384(DI)
+	VMOVUPS         Z16, 448(DI)
+	VBROADCASTF32X4 32(R9)(R12*1), Z8
+	VMOVUPS         512(DI), Z10
+	VMOVUPS         576(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         640(DI), Z10
+	VMOVUPS         704(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 48(R9)(R12*1), Z8
+	VBROADCASTF32X4 48(BX)(R12*1), Z10
+	VBROADCASTF32X4 48(SI)(R12*1), Z12
+	VMOVUPS         768(DI), Z14
+	VMOVUPS         832(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 768(DI)
+	VMOVUPS         Z16, 832(DI)
+	VMOVUPS         896(DI), Z0
+	VMOVUPS         960(DI), Z1
+	VFMADD231PS     Z5, Z10, Z0
+	VFMADD231PS     Z8, Z0, Z13
+	VFMADD231PS     Z4, Z12, Z0
+	VFMADD231PS     Z7, Z10, Z1
+	VFMADD231PS     Z8, Z1, Z15
+	VFMADD231PS     Z6, Z12, Z1
+	VMOVUPS         Z0, 896(DI)
+	VMOVUPS         Z1, 960(DI)
+	ADDQ            $+1024, DI
+	VBROADCASTSS    bits00000000<>+0(SB), Z0
+	VMOVUPS         Z0, (R13)
+	VMOVUPS         Z0, 64(R13)
+	VMOVUPS         Z0, 128(R13)
+	VMOVUPS         Z0, 192(R13)
+	VSHUFPS         $0x88, Z11, Z9, Z0
+	VSHUFPS         $0xdd, Z11, Z9, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z15, Z13, Z1
+	VSHUFPS         $0xdd, Z15, Z13, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VMOVUPS         Z0, (R10)(R12*1)
+	ADDQ            $+64, R12
+	CMPQ            R12, R11
+	JB              each243
+
+done244:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done248
+
+each247:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    64(BX), Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    128(BX), Z1
+	VMOVUPS    192(BX), Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPS     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VADDPS     (R10)(DI*1), Z0, Z0
+	VMOVUPS    Z0, (R10)(DI*1)
+	ADDQ       $+256, BX
+	ADDQ       $+64, DI
+	CMPQ       DI, SI
+	JB         each247
+
+done248:
+	MOVQ $+0, 504(AX)
+
+end242:
+end234:
+	MOVQ $+0, 512(AX)
+
+	// The ridge and the step length
+	MOVQ         152(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         160(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         248(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (DX)(DI*1), DI
+	LEAQ         640(DX), R8
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	MOVQ         96(AX), R9
+	SHLQ         $0x02, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done250
+
+each249:
+	VMOVUPS     (SI)(R10*1), Z3
+	VFMADD231PS Z3, Z3, Z0
+	VFMADD231PS (DI)(R10*1), Z3, Z1
+	VFMADD231PS (R8)(R10*1), Z3, Z2
+	ADDQ        $+64, R10
+	CMPQ        R10, R9
+	JB          each249
+
+done250:
+	VSHUFF32X4   $0x88, Z0, Z0, Z3
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFF32X4   $0x88, Z0, Z0, Z3
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z3
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z3
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFF32X4   $0x88, Z1, Z1, Z3
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z3, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z3
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z3, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z3
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z3, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z3
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z3, Z1
+	VSHUFF32X4   $0x88, Z2, Z2, Z3
+	VSHUFF32X4   $0xdd, Z2, Z2, Z2
+	VADDPS       Z2, Z3, Z2
+	VSHUFF32X4   $0x88, Z2, Z2, Z3
+	VSHUFF32X4   $0xdd, Z2, Z2, Z2
+	VADDPS       Z2, Z3, Z2
+	VSHUFPS      $0x88, Z2, Z2, Z3
+	VSHUFPS      $0xdd, Z2, Z2, Z2
+	VADDPS       Z2, Z3, Z2
+	VSHUFPS      $0x88, Z2, Z2, Z3
+	VSHUFPS      $0xdd, Z2, Z2, Z2
+	VADDPS       Z2, Z3, Z2
+	VMOVSS       X2, 52(DX)
+	VBROADCASTSS 44(DX), Z3
+	VMULPS       Z3, Z2, Z3
+	VBROADCASTSS 32(CX), Z4
+	VMULPS       Z4, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VFMADD231PS  Z2, Z3, Z1
+	VBROADCASTSS bits0da24260<>+0(SB), Z2
+	VBROADCASTSS 20(DX), Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VBROADCASTSS 20(DX), Z3
+	VCMPPS       $0x00, Z3, Z3, K2
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VMOVUPS      Z3, Z3
+	VBROADCASTSS 28(DX), Z4
+	VMOVUPS      Z4, K2, Z3
+	VBROADCASTSS 36(CX), Z4
+	VMULPS       Z4, Z3, Z3
+	VDIVPS       Z0, Z1, Z4
+	VBROADCASTSS bits3e800000<>+0(SB), Z5
+	VBROADCASTSS 8(CX), Z6
+	VMULPS       Z5, Z6, Z5
+	VBROADCASTSS bitsc0000000<>+0(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VMULPS       Z5, Z4, Z4
+	VMAXPS       Z4, Z6, Z4
+	VSUBPS       Z3, Z4, Z4
+	VCMPPS       $0x1e, Z2, Z0, K2
+	KANDW        K1, K2, K2
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z4, K2, Z5
+	VBROADCASTSS 36(DX), Z4
+	VBROADCASTSS 44(DX), Z6
+	VMULPS       Z4, Z6, Z4
+	VMAXPS       Z4, Z5, Z4
+	VADDPS       Z4, Z3, Z3
+	VMOVSS       X3, 36(CX)
+	VMOVUPS      Z1, Z1
+	VFMADD231PS  Z0, Z3, Z1
+	VCMPPS       $0x1e, Z2, Z1, K2
+	VMOVSS       X0, 56(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	MOVQ         96(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done252
+
+each251:
+	VMOVUPS     (BX)(R8*1), Z3
+	VFMADD231PS Z3, Z3, Z0
+	VFMADD231PS (SI)(R8*1), Z3, Z2
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JB          each251
+
+done252:
+	VSHUFF32X4   $0x88, Z0, Z0, Z3
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFF32X4   $0x88, Z0, Z0, Z3
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z3
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z3
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VSHUFF32X4   $0x88, Z2, Z2, Z3
+	VSHUFF32X4   $0xdd, Z2, Z2, Z2
+	VADDPS       Z2, Z3, Z2
+	VSHUFF32X4   $0x88, Z2, Z2, Z3
+	VSHUFF32X4   $0xdd, Z2, Z2, Z2
+	VADDPS       Z2, Z3, Z2
+	VSHUFPS      $0x88, Z2, Z2, Z3
+	VSHUFPS      $0xdd, Z2, Z2, Z2
+	VADDPS       Z2, Z3, Z2
+	VSHUFPS      $0x88, Z2, Z2, Z3
+	VSHUFPS      $0xdd, Z2, Z2, Z2
+	VADDPS       Z2, Z3, Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z0, K2, Z3
+	VMOVSS       X3, 60(DX)
+	KANDW        K1, K2, K1
+	VDIVPS       Z1, Z2, Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+
+	// The weights and the residual
+	MOVQ         144(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         152(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         160(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         640(DX), R8
+	MOVQ         248(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (DX)(R9*1), R9
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBROADCASTSS 24(DX), Z0
+	VBROADCASTSS 20(DX), Z2
+	VSUBPS       Z0, Z2, Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z0, K1, Z2
+	VBROADCASTSS 52(DX), Z0
+	VFNMADD231PS Z0, Z1, Z2
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS 28(DX), Z3
+	VMOVUPS      Z3, K1, Z0
+	VBROADCASTSS 44(DX), Z3
+	VMULPS       Z3, Z2, Z2
+	VBROADCASTSS 32(CX), Z3
+	VMULPS       Z3, Z1, Z3
+	VBROADCASTSS 36(CX), Z5
+	VMULPS       Z5, Z1, Z5
+	VBROADCASTSS bits00000000<>+0(SB), Z6
+	VBROADCASTSS bits00000000<>+0(SB), Z7
+	MOVQ         96(AX), R10
+	SHLQ         $0x02, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done254
+
+each253:
+	VMOVUPS      (SI)(R11*1), Z8
+	VMOVUPS      (BX)(R11*1), Z9
+	VMOVUPS      (DI)(R11*1), Z10
+	VMULPS       Z8, Z0, Z11
+	VFNMADD231PS (R9)(R11*1), Z3, Z11
+	VFNMADD231PS Z10, Z5, Z11
+	VFMADD231PS  (R8)(R11*1), Z2, Z11
+	VFNMADD231PS Z9, Z4, Z11
+	VMOVUPS      Z11, (SI)(R11*1)
+	VFMADD231PS  Z10, Z1, Z9
+	VMOVUPS      Z9, (BX)(R11*1)
+	VFMADD231PS  Z11, Z11, Z6
+	VSUBPS       Z8, Z11, Z8
+	VFMADD231PS  Z8, Z11, Z7
+	ADDQ         $+64, R11
+	CMPQ         R11, R10
+	JB           each253
+
+done254:
+	VSHUFF32X4   $0x88, Z6, Z6, Z0
+	VSHUFF32X4   $0xdd, Z6, Z6, Z1
+	VADDPS       Z1, Z0, Z0
+	VSHUFF32X4   $0x88, Z0, Z0, Z1
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z1
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z1
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF32X4   $0x88, Z7, Z7, Z1
+	VSHUFF32X4   $0xdd, Z7, Z7, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z2
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z2
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z2
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSUBPS       Z0, Z0, Z2
+	VBROADCASTSS 64(DX), Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVSS       X2, 64(DX)
+
+	// The next direction
+	VBROADCASTSS 60(DX), Z2
+	VDIVPS       Z2, Z1, Z1
+	VMULPS       Z1, Z1, Z2
+	VBROADCASTSS 56(DX), Z3
+	VMULPS       Z3, Z2, Z2
+	VBROADCASTSS bits461c4000<>+0(SB), Z3
+	VMULPS       Z3, Z0, Z0
+	VCMPPS       $0x12, Z0, Z2, K1
+	VBROADCASTSS bits0da24260<>+0(SB), Z0
+	VBROADCASTSS 60(DX), Z2
+	VCMPPS       $0x1e, Z0, Z2, K2
+	KANDW        K1, K2, K1
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z1, K1, Z0
+	VBROADCASTSS 20(DX), Z1
+	VCMPPS       $0x00, Z1, Z1, K1
+	MOVQ         152(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         160(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         96(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done256
+
+each255:
+	VMOVUPS     (SI)(R8*1), Z1
+	VMOVUPS     (BX)(R8*1), Z2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVUPS     Z1, Z1
+	VMOVUPS     Z2, K1, Z1
+	VMOVUPS     Z1, (SI)(R8*1)
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JB          each255
+
+done256:
+	VBROADCASTSS bits3a800000<>+0(SB), Z0
+	VBROADCASTSS 32(CX), Z1
+	VCMPPS       $0x11, Z0, Z1, K1
+	KORTESTW     K1, K1
+	JE           skip257
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVSS       X0, 48(DX)
+	CMPQ         504(AX), $0x00
+	JNE          skip258
+	MOVQ         192(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         640(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (CX)(R9*1), R9
+	MOVQ         248(AX), R10
+	SHLQ         $0x02, R10
+	LEAQ         (DX)(R10*1), R10
+	MOVQ         96(AX), R11
+	SHLQ         $0x02, R11
+	XORQ         R12, R12
+	TESTQ        R11, R11
+	JZ           done260
+
+each259:
+	VBROADCASTSS 48(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (BX)(R12*1)
+	VPERMILPS    $0x00, (BX)(R12*1), Z0
+	VPERMILPS    $0x00, (SI)(R12*1), Z1
+	VPERMILPS    $0x55, (BX)(R12*1), Z2
+	VPERMILPS    $0x55, (SI)(R12*1), Z3
+	VPERMILPS    $0xaa, (BX)(R12*1), Z4
+	VPERMILPS    $0xaa, (SI)(R12*1), Z5
+	VPERMILPS    $0xff, (BX)(R12*1), Z6
+	VPERMILPS    $0xff, (SI)(R12*1), Z7
+	VPERMILPS    $0x00, (R9)(R12*1), Z8
+	VBROADCASTSS bits00000000<>+0(SB), Z9
+	VPERMILPS    $0x55, (R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VPERMILPS    $0xaa, (R9)(R12*1), Z12
+	VBROADCASTSS bits00000000<>+0(SB), Z13
+	VPERMILPS    $0xff, (R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done262
+
+each261:
+	VBROADCASTF32X4 (R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VBROADCASTF32X4 (SI)(R14*1), Z18
+	VBROADCASTF32X4 (BX)(R14*1), Z19
+	VMOVUPS         (DI), Z20
+	VMOVUPS         64(DI), Z21
+	VFMADD231PS     Z1, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z9
+	VFMADD231PS     Z8, Z20, Z17
+	VFMADD231PS     Z0, Z19, Z20
+	VFMADD231PS     Z3, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z11
+	VFMADD231PS     Z10, Z21, Z17
+	VFMADD231PS     Z2, Z19, Z21
+	VMOVUPS         Z20, (DI)
+	VMOVUPS         Z21, 64(DI)
+	VMOVUPS         128(DI), Z20
+	VMOVUPS         192(DI), Z21
+	VFMADD231PS     Z5, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z13
+	VFMADD231PS     Z12, Z20, Z17
+	VFMADD231PS     Z4, Z19, Z20
+	VFMADD231PS     Z7, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z15
+	VFMADD231PS     Z14, Z21, Z17
+	VFMADD231PS     Z6, Z19, Z21
+	VMOVUPS         Z20, 128(DI)
+	VMOVUPS         Z21, 192(DI)
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	VBROADCASTF32X4 16(R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VMOVUPS         256(DI), Z18
+	VMOVUPS         320(DI), Z19
+	VFMADD231PS     Z16, Z18, Z9
+	VFMADD231PS     Z8, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z11
+	VFMADD231PS     Z10, Z19, Z17
+	VMOVUPS         384(DI), Z18
+	VMOVUPS         448(DI), Z19
+	VFMADD231PS     Z16, Z18, Z13
+	VFMADD231PS     Z12, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z15
+	VFMADD231PS     Z14, Z19, Z17
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	ADDQ            $+512, DI
+	ADDQ            $+32, R14
+	CMPQ            R14, R12
+	JB              each261
+
+done262:
+	VBROADCASTF32X4 (R9)(R12*1), Z8
+	VBROADCASTF32X4 (SI)(R12*1), Z10
+	VBROADCASTF32X4 (BX)(R12*1), Z12
+	VMOVUPS         (DI), Z14
+	VMOVUPS         64(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, (DI)
+	VMOVUPS         Z16, 64(DI)
+	VMOVUPS         128(DI), Z14
+	VMOVUPS         192(DI), Z16
+	VFMADD231PS     Z5, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z13
+	VFMADD231PS     Z4, Z12, Z14
+	VFMADD231PS     Z7, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z15
+	VFMADD231PS     Z6, Z12, Z16
+	VMOVUPS         Z14, 128(DI)
+	VMOVUPS         Z16, 192(DI)
+	VBROADCASTF32X4 16(R9)(R12*1), Z8
+	VMOVUPS         256(DI), Z10
+	VMOVUPS         320(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         384(DI), Z10
+	VMOVUPS         448(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 32(R9)(R12*1), Z8
+	VBROADCASTF32X4 32(SI)(R12*1), Z10
+	VBROADCASTF32X4 32(BX)(R12*1), Z12
+	VMOVUPS         512(DI), Z14
+	VMOVUPS         576(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 512(DI)
+	VMOVUPS         Z16, 576(DI)
+	VMOVUPS         640(DI), Z0
+	VMOVUPS         704(DI), Z1
+	VFMADD231PS     Z5, Z10, Z0
+	VFMADD231PS     Z8, Z0, Z13
+	VFMADD231PS     Z4, Z12, Z0
+	VFMADD231PS     Z7, Z10, Z1
+	VFMADD231PS     Z8, Z1, Z15
+	VFMADD231PS     Z6, Z12, Z1
+	VMOVUPS         Z0, 640(DI)
+	VMOVUPS         Z1, 704(DI)
+	VBROADCASTF32X4 48(R9)(R12*1), Z0
+	VMOVUPS         768(DI), Z1
+	VMOVUPS         832(DI), Z2
+	VFMADD231PS     Z0, Z1, Z9
+	VFMADD231PS     Z0, Z2, Z11
+	VMOVUPS         896(DI), Z1
+	VMOVUPS         960(DI), Z2
+	VFMADD231PS     Z0, Z1, Z13
+	VFMADD231PS     Z0, Z2, Z15
+	ADDQ            $+1024, DI
+	VBROADCASTSS    bits00000000<>+0(SB), Z0
+	VMOVUPS         Z0, (R13)
+	VMOVUPS         Z0, 64(R13)
+	VMOVUPS         Z0, 128(R13)
+	VMOVUPS         Z0, 192(R13)
+	VSHUFPS         $0x88, Z11, Z9, Z0
+	VSHUFPS         $0xdd, Z11, Z9, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z15, Z13, Z1
+	VSHUFPS         $0xdd, Z15, Z13, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VMOVUPS         Z0, (R10)(R12*1)
+	ADDQ            $+64, R12
+	CMPQ            R12, R11
+	JB              each259
+
+done260:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done264
+
+each263:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    64(BX), Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    128(BX), Z1
+	VMOVUPS    192(BX), Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPS     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VADDPS     (R10)(DI*1), Z0, Z0
+	VMOVUPS    Z0, (R10)(DI*1)
+	ADDQ       $+256, BX
+	ADDQ       $+64, DI
+	CMPQ       DI, SI
+	JB         each263
+
+done264:
+	MOVQ $+1, 504(AX)
+	JMP  end265
+
+skip258:
+	MOVQ  192(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x02, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  640(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x02, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x02, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done267
+
+each266:
+	VBROADCASTSS 48(DX), Z0
+	VMULPS       (R8)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (SI)(R12*1)
+	VPERMILPS    $0x00, (SI)(R12*1), Z0
+	VPERMILPS    $0x00, (BX)(R12*1), Z1
+	VPERMILPS    $0x55, (SI)(R12*1), Z2
+	VPERMILPS    $0x55, (BX)(R12*1), Z3
+	VPERMILPS    $0xaa, (SI)(R12*1), Z4
+	VPERMILPS    $0xaa, (BX)(R12*1), Z5
+	VPERMILPS    $0xff, (SI)(R12*1), Z6
+	VPERMILPS    $0xff, (BX)(R12*1), Z7
+	VPERMILPS    $0x00, (R9)(R12*1), Z8
+	VBROADCASTSS bits00000000<>+0(SB), Z9
+	VPERMILPS    $0x55, (R9)(R12*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VPERMILPS    $0xaa, (R9)(R12*1), Z12
+	VBROADCASTSS bits00000000<>+0(SB), Z13
+	VPERMILPS    $0xff, (R9)(R12*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done269
+
+each268:
+	VBROADCASTF32X4 (R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VMOVUPS         (DI), Z18
+	VMOVUPS         64(DI), Z19
+	VFMADD231PS     Z16, Z18, Z9
+	VFMADD231PS     Z8, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z11
+	VFMADD231PS     Z10, Z19, Z17
+	VMOVUPS         128(DI), Z18
+	VMOVUPS         192(DI), Z19
+	VFMADD231PS     Z16, Z18, Z13
+	VFMADD231PS     Z12, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z15
+	VFMADD231PS     Z14, Z19, Z17
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	VBROADCASTF32X4 16(R9)(R14*1), Z16
+	VMOVUPS         (R13), Z17
+	VBROADCASTF32X4 16(BX)(R14*1), Z18
+	VBROADCASTF32X4 16(SI)(R14*1), Z19
+	VMOVUPS         256(DI), Z20
+	VMOVUPS         320(DI), Z21
+	VFMADD231PS     Z1, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z9
+	VFMADD231PS     Z8, Z20, Z17
+	VFMADD231PS     Z0, Z19, Z20
+	VFMADD231PS     Z3, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z11
+	VFMADD231PS     Z10, Z21, Z17
+	VFMADD231PS     Z2, Z19, Z21
+	VMOVUPS         Z20, 256(DI)
+	VMOVUPS         Z21, 320(DI)
+	VMOVUPS         384(DI), Z20
+	VMOVUPS         448(DI), Z21
+	VFMADD231PS     Z5, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z13
+	VFMADD231PS     Z12, Z20, Z17
+	VFMADD231PS     Z4, Z19, Z20
+	VFMADD231PS     Z7, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z15
+	VFMADD231PS     Z14, Z21, Z17
+	VFMADD231PS     Z6, Z19, Z21
+	VMOVUPS         Z20, 384(DI)
+	VMOVUPS         Z21, 448(DI)
+	VMOVUPS         Z17, (R13)
+	ADDQ            $+64, R13
+	ADDQ            $+512, DI
+	ADDQ            $+32, R14
+	CMPQ            R14, R12
+	JB              each268
+
+done269:
+	VBROADCASTF32X4 (R9)(R12*1), Z8
+	VMOVUPS         (DI), Z10
+	VMOVUPS         64(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         128(DI), Z10
+	VMOVUPS         192(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 16(R9)(R12*1), Z8
+	VBROADCASTF32X4 16(BX)(R12*1), Z10
+	VBROADCASTF32X4 16(SI)(R12*1), Z12
+	VMOVUPS         256(DI), Z14
+	VMOVUPS         320(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 256(DI)
+	VMOVUPS         Z16, 320(DI)
+	VMOVUPS         384(DI), Z14
+	VMOVUPS         448(DI), Z16
+	VFMADD231PS     Z5, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z13
+	VFMADD231PS     Z4, Z12, Z14
+	VFMADD231PS     Z7, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z15
+	VFMADD231PS     Z6, Z12, Z16
+	VMOVUPS         Z14, 384(DI)
+	VMOVUPS         Z16, 448(DI)
+	VBROADCASTF32X4 32(R9)(R12*1), Z8
+	VMOVUPS         512(DI), Z10
+	VMOVUPS         576(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         640(DI), Z10
+	VMOVUPS         704(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 48(R9)(R12*1), Z8
+	VBROADCASTF32X4 48(BX)(R12*1), Z10
+	VBROADCASTF32X4 48(SI)(R12*1), Z12
+	VMOVUPS         768(DI), Z14
+	VMOVUPS         832(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 768(DI)
+	VMOVUPS         Z16, 832(DI)
+	VMOVUPS         896(DI), Z0
+	VMOVUPS         960(DI), Z1
+	VFMADD231PS     Z5, Z10, Z0
+	VFMADD231PS     Z8, Z0, Z13
+	VFMADD231PS     Z4, Z12, Z0
+	VFMADD231PS     Z7, Z10, Z1
+	VFMADD231PS     Z8, Z1, Z15
+	VFMADD231PS     Z6, Z12, Z1
+	VMOVUPS         Z0, 896(DI)
+	VMOVUPS         Z1, 960(DI)
+	ADDQ            $+1024, DI
+	VBROADCASTSS    bits00000000<>+0(SB), Z0
+	VMOVUPS         Z0, (R13)
+	VMOVUPS         Z0, 64(R13)
+	VMOVUPS         Z0, 128(R13)
+	VMOVUPS         Z0, 192(R13)
+	VSHUFPS         $0x88, Z11, Z9, Z0
+	VSHUFPS         $0xdd, Z11, Z9, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z15, Z13, Z1
+	VSHUFPS         $0xdd, Z15, Z13, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VMOVUPS         Z0, (R10)(R12*1)
+	ADDQ            $+64, R12
+	CMPQ            R12, R11
+	JB              each266
+
+done267:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done271
+
+each270:
+	VMOVUPS    (BX), Z0
+	VMOVUPS    64(BX), Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    128(BX), Z1
+	VMOVUPS    192(BX), Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPS     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VADDPS     (R10)(DI*1), Z0, Z0
+	VMOVUPS    Z0, (R10)(DI*1)
+	ADDQ       $+256, BX
+	ADDQ       $+64, DI
+	CMPQ       DI, SI
+	JB         each270
+
+done271:
+	MOVQ $+0, 504(AX)
+
+end265:
+	VBROADCASTSS bits3a800000<>+0(SB), Z0
+	VBROADCASTSS 32(CX), Z1
+	VCMPPS       $0x11, Z0, Z1, K1
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS 32(CX), Z1
+	VMOVUPS      Z1, K1, Z0
+	VBROADCASTSS bits3f800000<>+0(SB), Z1
+	VBROADCASTSS 32(CX), Z2
+	VMOVUPS      Z1, K1, Z2
+	VMOVSS       X2, 32(CX)
+	MOVQ         168(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         176(AX), SI
+	SHLQ         $0x02, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done273
+
+each272:
+	VMULPS  (BX)(DI*1), Z0, Z1
+	VMOVUPS Z1, (BX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, SI
+	JB      each272
+
+done273:
+skip257:
+	CMPQ         32(AX), $0x01
+	JNE          skip274
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS 24(CX), Z1
+	VMOVUPS      Z1, K1, Z0
+	MOVQ         144(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         232(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         96(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done276
+
+each275:
+	VMOVUPS     (BX)(R8*1), Z1
+	VSUBPS      (SI)(R8*1), Z1, Z1
+	VMOVUPS     (SI)(R8*1), Z2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVUPS     Z2, (SI)(R8*1)
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JB          each275
+
+done276:
+skip274:
+skip208:
+	CMPQ         464(AX), $0x01
+	JNE          skip277
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS 12(BX), Z0
+	VSQRTPS      Z0, Z0
+	VBROADCASTSS 4(BX), Z1
+	VMULPS       Z1, Z0, Z0
+	MOVQ         360(AX), BX
+	MOVQ         480(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
+	VMINPS       Z1, Z0, Z0
+	VMOVSS       X0, 520(BX)
+
+skip277:
+	// Repair the delay line.
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K2
+	VBROADCASTSS 24(DX), Z0
+	VBROADCASTSS 20(DX), Z1
+	VSUBPS       Z0, Z1, Z0
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K2, Z1
+	VMULPS       Z1, Z1, Z0
+	VBROADCASTSS 12(BX), Z2
+	VBROADCASTSS 12(BX), Z3
+	VBROADCASTSS 16(CX), Z4
+	VMULPS       Z3, Z4, Z3
+	VCMPPS       $0x1e, Z3, Z0, K2
+	KANDW        K1, K2, K2
+	VBROADCASTSS bits41800000<>+0(SB), Z4
+	VCMPPS       $0x12, Z4, Z0, K3
+	VBROADCASTSS bits40400000<>+0(SB), Z4
+	VBROADCASTSS bits40800000<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z4, K3, Z5
+	VBROADCASTSS 16(BX), Z6
+	VMAXPS       Z4, Z6, Z6
+	VMOVUPS      Z6, Z6
+	VMOVUPS      Z5, K1, Z6
+	VBROADCASTSS 16(BX), Z5
+	VCMPPS       $0x11, Z6, Z5, K3
+	KANDW        K2, K3, K3
+	VBROADCASTSS bits3f800000<>+0(SB), Z5
+	VBROADCASTSS 16(BX), Z7
+	VADDPS       Z5, Z7, Z5
+	VCMPPS       $0x11, Z4, Z5, K4
+	VMOVUPS      Z6, Z4
+	VMOVUPS      Z5, K4, Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z4, K2, Z5
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z5, K1, Z4
+	VMOVSS       X4, 16(BX)
+	VBROADCASTSS bits3e800000<>+0(SB), Z4
+	VMULPS       Z4, Z3, Z4
+	VMINPS       Z3, Z0, Z5
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z4, K3, Z5
+	VBROADCASTSS bits3ba3d70a<>+0(SB), Z4
+	VBROADCASTSS bits3f7eb852<>+0(SB), Z6
+	VBROADCASTSS 12(BX), Z7
+	VMULPS       Z7, Z6, Z6
+	VMOVUPS      Z6, Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS bits358637bd<>+0(SB), Z4
+	VMAXPS       Z4, Z6, Z4
+	VBROADCASTSS 12(BX), Z5
+	VMOVUPS      Z4, K1, Z5
+	VMOVSS       X5, 12(BX)
+	CMPQ         456(AX), $0x01
+	JNE          skip278
+	VDIVPS       Z2, Z0, Z0
+	VSQRTPS      Z0, Z0
+	MOVQ         360(AX), SI
+	MOVQ         480(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (SI)(DI*1), SI
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z0, K3, Z2
+	VMOVSS       X2, 260(SI)
+
+skip278:
+	VDIVPS       Z1, Z3, Z0
+	VBROADCASTSS 24(DX), Z1
+	VADDPS       Z1, Z0, Z0
+	VBROADCASTSS 20(DX), Z1
+	VMOVUPS      Z0, K3, Z1
+	VBROADCASTSS 16(DX), Z0
+	VBROADCASTSS -4(BX), Z2
+	VSUBPS       Z0, Z2, Z0
+	VBROADCASTSS 16(DX), Z2
+	VBROADCASTSS -4(BX), Z3
+	VADDPS       Z2, Z3, Z2
+	VBROADCASTSS 24(DX), Z3
+	VMAXPS       Z0, Z3, Z0
+	VMINPS       Z2, Z0, Z0
+	VBROADCASTSS -4(BX), Z2
+	VMOVUPS      Z1, K1, Z2
+	VMOVSS       X2, -4(BX)
+	MOVQ         496(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (DX)(BX*1), BX
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z1, K1, Z0
+	VMOVSS       X0, (BX)
+
+	// The output
+	MOVQ         360(AX), BX
+	MOVQ         480(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	MOVQ         496(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (DX)(SI*1), SI
+	MOVQ         120(AX), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (SI)(DI*1), Z0
+	CMPQ         432(AX), $0x01
+	JNE          skip279
+	VBROADCASTSS 20(DX), Z1
+	VCMPPS       $0x00, Z1, Z1, K1
+	VMOVUPS      Z0, Z1
+	VBROADCASTSS 780(BX), Z2
+	VMOVUPS      Z2, K1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K3, Z1
+	VMOVUPS      Z1, Z0
+
+skip279:
+	CMPQ         432(AX), $0x02
+	JNE          skip280
+	VBROADCASTSS 780(BX), Z1
+	VSUBPS       Z0, Z1, Z0
+	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
+	VMAXPS       Z1, Z0, Z0
+	VMINPS       Z2, Z0, Z0
+	VBROADCASTSS 780(BX), Z1
+	VBROADCASTSS 780(BX), Z2
+	VSUBPS       Z1, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, Z0
+
+skip280:
+	VMOVSS       X0, (BX)
+	ADDQ         $+1, 480(AX)
+	ADDQ         $-1, 488(AX)
+	VBROADCASTSS 64(DX), Z0
+	VCMPPS       $0x03, Z0, Z0, K1
+	KORTESTW     K1, K1
+	JNE          done161
+	CMPQ         488(AX), $0x00
+	JE           done161
+	JMP          loop160
+
+done161:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func settleAlongAVX512(call *byte)
+// Requires: AVX, AVX512F
+TEXT ·settleAlongAVX512(SB), NOSPLIT, $8-8
+	MOVQ         call+0(FP), AX
+	VSTMXCSR     (SP)
+	MOVL         (SP), CX
+	ORL          $0x00008040, CX
+	MOVL         CX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         288(AX), CX
+	MOVQ         312(AX), DX
+	VBROADCASTSS bits00000000<>+0(SB), Z0
+	VMOVSS       X0, 48(DX)
+	CMPQ         504(AX), $0x00
+	JNE          skip281
+	MOVQ         192(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         640(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (CX)(R9*1), CX
+	MOVQ         248(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (DX)(R9*1), R9
+	MOVQ         96(AX), R10
+	SHLQ         $0x02, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done283
+
+each282:
+	VBROADCASTSS 48(DX), Z0
+	VMULPS       (R8)(R11*1), Z0, Z0
+	VMOVUPS      Z0, (BX)(R11*1)
+	VPERMILPS    $0x00, (BX)(R11*1), Z0
+	VPERMILPS    $0x00, (SI)(R11*1), Z1
+	VPERMILPS    $0x55, (BX)(R11*1), Z2
+	VPERMILPS    $0x55, (SI)(R11*1), Z3
+	VPERMILPS    $0xaa, (BX)(R11*1), Z4
+	VPERMILPS    $0xaa, (SI)(R11*1), Z5
+	VPERMILPS    $0xff, (BX)(R11*1), Z6
+	VPERMILPS    $0xff, (SI)(R11*1), Z7
+	VPERMILPS    $0x00, (CX)(R11*1), Z8
+	VBROADCASTSS bits00000000<>+0(SB), Z9
+	VPERMILPS    $0x55, (CX)(R11*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VPERMILPS    $0xaa, (CX)(R11*1), Z12
+	VBROADCASTSS bits00000000<>+0(SB), Z13
+	VPERMILPS    $0xff, (CX)(R11*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+	LEAQ         (DX), R12
+	MOVQ         256(AX), R13
+	SHLQ         $0x02, R13
+	LEAQ         (R12)(R13*1), R12
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R13, R13
+	TESTQ R11, R11
+	JZ    done285
+
+each284:
+	VBROADCASTF32X4 (CX)(R13*1), Z16
+	VMOVUPS         (R12), Z17
+	VBROADCASTF32X4 (SI)(R13*1), Z18
+	VBROADCASTF32X4 (BX)(R13*1), Z19
+	VMOVUPS         (DI), Z20
+	VMOVUPS         64(DI), Z21
+	VFMADD231PS     Z1, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z9
+	VFMADD231PS     Z8, Z20, Z17
+	VFMADD231PS     Z0, Z19, Z20
+	VFMADD231PS     Z3, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z11
+	VFMADD231PS     Z10, Z21, Z17
+	VFMADD231PS     Z2, Z19, Z21
+	VMOVUPS         Z20, (DI)
+	VMOVUPS         Z21, 64(DI)
+	VMOVUPS         128(DI), Z20
+	VMOVUPS         192(DI), Z21
+	VFMADD231PS     Z5, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z13
+	VFMADD231PS     Z12, Z20, Z17
+	VFMADD231PS     Z4, Z19, Z20
+	VFMADD231PS     Z7, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z15
+	VFMADD231PS     Z14, Z21, Z17
+	VFMADD231PS     Z6, Z19, Z21
+	VMOVUPS         Z20, 128(DI)
+	VMOVUPS         Z21, 192(DI)
+	VMOVUPS         Z17, (R12)
+	ADDQ            $+64, R12
+	VBROADCASTF32X4 16(CX)(R13*1), Z16
+	VMOVUPS         (R12), Z17
+	VMOVUPS         256(DI), Z18
+	VMOVUPS         320(DI), Z19
+	VFMADD231PS     Z16, Z18, Z9
+	VFMADD231PS     Z8, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z11
+	VFMADD231PS     Z10, Z19, Z17
+	VMOVUPS         384(DI), Z18
+	VMOVUPS         448(DI), Z19
+	VFMADD231PS     Z16, Z18, Z13
+	VFMADD231PS     Z12, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z15
+	VFMADD231PS     Z14, Z19, Z17
+	VMOVUPS         Z17, (R12)
+	ADDQ            $+64, R12
+	ADDQ            $+512, DI
+	ADDQ            $+32, R13
+	CMPQ            R13, R11
+	JB              each284
+
+done285:
+	VBROADCASTF32X4 (CX)(R11*1), Z8
+	VBROADCASTF32X4 (SI)(R11*1), Z10
+	VBROADCASTF32X4 (BX)(R11*1), Z12
+	VMOVUPS         (DI), Z14
+	VMOVUPS         64(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, (DI)
+	VMOVUPS         Z16, 64(DI)
+	VMOVUPS         128(DI), Z14
+	VMOVUPS         192(DI), Z16
+	VFMADD231PS     Z5, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z13
+	VFMADD231PS     Z4, Z12, Z14
+	VFMADD231PS     Z7, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z15
+	VFMADD231PS     Z6, Z12, Z16
+	VMOVUPS         Z14, 128(DI)
+	VMOVUPS         Z16, 192(DI)
+	VBROADCASTF32X4 16(CX)(R11*1), Z8
+	VMOVUPS         256(DI), Z10
+	VMOVUPS         320(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         384(DI), Z10
+	VMOVUPS         448(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 32(CX)(R11*1), Z8
+	VBROADCASTF32X4 32(SI)(R11*1), Z10
+	VBROADCASTF32X4 32(BX)(R11*1), Z12
+	VMOVUPS         512(DI), Z14
+	VMOVUPS         576(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 512(DI)
+	VMOVUPS         Z16, 576(DI)
+	VMOVUPS         640(DI), Z0
+	VMOVUPS         704(DI), Z1
+	VFMADD231PS     Z5, Z10, Z0
+	VFMADD231PS     Z8, Z0, Z13
+	VFMADD231PS     Z4, Z12, Z0
+	VFMADD231PS     Z7, Z10, Z1
+	VFMADD231PS     Z8, Z1, Z15
+	VFMADD231PS     Z6, Z12, Z1
+	VMOVUPS         Z0, 640(DI)
+	VMOVUPS         Z1, 704(DI)
+	VBROADCASTF32X4 48(CX)(R11*1), Z0
+	VMOVUPS         768(DI), Z1
+	VMOVUPS         832(DI), Z2
+	VFMADD231PS     Z0, Z1, Z9
+	VFMADD231PS     Z0, Z2, Z11
+	VMOVUPS         896(DI), Z1
+	VMOVUPS         960(DI), Z2
+	VFMADD231PS     Z0, Z1, Z13
+	VFMADD231PS     Z0, Z2, Z15
+	ADDQ            $+1024, DI
+	VBROADCASTSS    bits00000000<>+0(SB), Z0
+	VMOVUPS         Z0, (R12)
+	VMOVUPS         Z0, 64(R12)
+	VMOVUPS         Z0, 128(R12)
+	VMOVUPS         Z0, 192(R12)
+	VSHUFPS         $0x88, Z11, Z9, Z0
+	VSHUFPS         $0xdd, Z11, Z9, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z15, Z13, Z1
+	VSHUFPS         $0xdd, Z15, Z13, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VMOVUPS         Z0, (R9)(R11*1)
+	ADDQ            $+64, R11
+	CMPQ            R11, R10
+	JB              each282
+
+done283:
+	MOVQ  256(AX), CX
+	SHLQ  $0x02, CX
+	LEAQ  (DX)(CX*1), CX
+	MOVQ  96(AX), DX
+	SHLQ  $0x02, DX
+	XORQ  BX, BX
+	TESTQ DX, DX
+	JZ    done287
+
+each286:
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    128(CX), Z1
+	VMOVUPS    192(CX), Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPS     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VADDPS     (R9)(BX*1), Z0, Z0
+	VMOVUPS    Z0, (R9)(BX*1)
+	ADDQ       $+256, CX
+	ADDQ       $+64, BX
+	CMPQ       BX, DX
+	JB         each286
+
+done287:
+	MOVQ $+1, 504(AX)
+	JMP  end288
+
+skip281:
+	MOVQ  192(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x02, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  640(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (CX)(R9*1), CX
+	MOVQ  248(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (DX)(R9*1), R9
+	MOVQ  96(AX), R10
+	SHLQ  $0x02, R10
+	XORQ  R11, R11
+	TESTQ R10, R10
+	JZ    done290
+
+each289:
+	VBROADCASTSS 48(DX), Z0
+	VMULPS       (R8)(R11*1), Z0, Z0
+	VMOVUPS      Z0, (SI)(R11*1)
+	VPERMILPS    $0x00, (SI)(R11*1), Z0
+	VPERMILPS    $0x00, (BX)(R11*1), Z1
+	VPERMILPS    $0x55, (SI)(R11*1), Z2
+	VPERMILPS    $0x55, (BX)(R11*1), Z3
+	VPERMILPS    $0xaa, (SI)(R11*1), Z4
+	VPERMILPS    $0xaa, (BX)(R11*1), Z5
+	VPERMILPS    $0xff, (SI)(R11*1), Z6
+	VPERMILPS    $0xff, (BX)(R11*1), Z7
+	VPERMILPS    $0x00, (CX)(R11*1), Z8
+	VBROADCASTSS bits00000000<>+0(SB), Z9
+	VPERMILPS    $0x55, (CX)(R11*1), Z10
+	VBROADCASTSS bits00000000<>+0(SB), Z11
+	VPERMILPS    $0xaa, (CX)(R11*1), Z12
+	VBROADCASTSS bits00000000<>+0(SB), Z13
+	VPERMILPS    $0xff, (CX)(R11*1), Z14
+	VBROADCASTSS bits00000000<>+0(SB), Z15
+	LEAQ         (DX), R12
+	MOVQ         256(AX), R13
+	SHLQ         $0x02, R13
+	LEAQ         (R12)(R13*1), R12
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R13, R13
+	TESTQ R11, R11
+	JZ    done292
+
+each291:
+	VBROADCASTF32X4 (CX)(R13*1), Z16
+	VMOVUPS         (R12), Z17
+	VMOVUPS         (DI), Z18
+	VMOVUPS         64(DI), Z19
+	VFMADD231PS     Z16, Z18, Z9
+	VFMADD231PS     Z8, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z11
+	VFMADD231PS     Z10, Z19, Z17
+	VMOVUPS         128(DI), Z18
+	VMOVUPS         192(DI), Z19
+	VFMADD231PS     Z16, Z18, Z13
+	VFMADD231PS     Z12, Z18, Z17
+	VFMADD231PS     Z16, Z19, Z15
+	VFMADD231PS     Z14, Z19, Z17
+	VMOVUPS         Z17, (R12)
+	ADDQ            $+64, R12
+	VBROADCASTF32X4 16(CX)(R13*1), Z16
+	VMOVUPS         (R12), Z17
+	VBROADCASTF32X4 16(BX)(R13*1), Z18
+	VBROADCASTF32X4 16(SI)(R13*1), Z19
+	VMOVUPS         256(DI), Z20
+	VMOVUPS         320(DI), Z21
+	VFMADD231PS     Z1, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z9
+	VFMADD231PS     Z8, Z20, Z17
+	VFMADD231PS     Z0, Z19, Z20
+	VFMADD231PS     Z3, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z11
+	VFMADD231PS     Z10, Z21, Z17
+	VFMADD231PS     Z2, Z19, Z21
+	VMOVUPS         Z20, 256(DI)
+	VMOVUPS         Z21, 320(DI)
+	VMOVUPS         384(DI), Z20
+	VMOVUPS         448(DI), Z21
+	VFMADD231PS     Z5, Z18, Z20
+	VFMADD231PS     Z16, Z20, Z13
+	VFMADD231PS     Z12, Z20, Z17
+	VFMADD231PS     Z4, Z19, Z20
+	VFMADD231PS     Z7, Z18, Z21
+	VFMADD231PS     Z16, Z21, Z15
+	VFMADD231PS     Z14, Z21, Z17
+	VFMADD231PS     Z6, Z19, Z21
+	VMOVUPS         Z20, 384(DI)
+	VMOVUPS         Z21, 448(DI)
+	VMOVUPS         Z17, (R12)
+	ADDQ            $+64, R12
+	ADDQ            $+512, DI
+	ADDQ            $+32, R13
+	CMPQ            R13, R11
+	JB              each291
+
+done292:
+	VBROADCASTF32X4 (CX)(R11*1), Z8
+	VMOVUPS         (DI), Z10
+	VMOVUPS         64(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         128(DI), Z10
+	VMOVUPS         192(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 16(CX)(R11*1), Z8
+	VBROADCASTF32X4 16(BX)(R11*1), Z10
+	VBROADCASTF32X4 16(SI)(R11*1), Z12
+	VMOVUPS         256(DI), Z14
+	VMOVUPS         320(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 256(DI)
+	VMOVUPS         Z16, 320(DI)
+	VMOVUPS         384(DI), Z14
+	VMOVUPS         448(DI), Z16
+	VFMADD231PS     Z5, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z13
+	VFMADD231PS     Z4, Z12, Z14
+	VFMADD231PS     Z7, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z15
+	VFMADD231PS     Z6, Z12, Z16
+	VMOVUPS         Z14, 384(DI)
+	VMOVUPS         Z16, 448(DI)
+	VBROADCASTF32X4 32(CX)(R11*1), Z8
+	VMOVUPS         512(DI), Z10
+	VMOVUPS         576(DI), Z12
+	VFMADD231PS     Z8, Z10, Z9
+	VFMADD231PS     Z8, Z12, Z11
+	VMOVUPS         640(DI), Z10
+	VMOVUPS         704(DI), Z12
+	VFMADD231PS     Z8, Z10, Z13
+	VFMADD231PS     Z8, Z12, Z15
+	VBROADCASTF32X4 48(CX)(R11*1), Z8
+	VBROADCASTF32X4 48(BX)(R11*1), Z10
+	VBROADCASTF32X4 48(SI)(R11*1), Z12
+	VMOVUPS         768(DI), Z14
+	VMOVUPS         832(DI), Z16
+	VFMADD231PS     Z1, Z10, Z14
+	VFMADD231PS     Z8, Z14, Z9
+	VFMADD231PS     Z0, Z12, Z14
+	VFMADD231PS     Z3, Z10, Z16
+	VFMADD231PS     Z8, Z16, Z11
+	VFMADD231PS     Z2, Z12, Z16
+	VMOVUPS         Z14, 768(DI)
+	VMOVUPS         Z16, 832(DI)
+	VMOVUPS         896(DI), Z0
+	VMOVUPS         960(DI), Z1
+	VFMADD231PS     Z5, Z10, Z0
+	VFMADD231PS     Z8, Z0, Z13
+	VFMADD231PS     Z4, Z12, Z0
+	VFMADD231PS     Z7, Z10, Z1
+	VFMADD231PS     Z8, Z1, Z15
+	VFMADD231PS     Z6, Z12, Z1
+	VMOVUPS         Z0, 896(DI)
+	VMOVUPS         Z1, 960(DI)
+	ADDQ            $+1024, DI
+	VBROADCASTSS    bits00000000<>+0(SB), Z0
+	VMOVUPS         Z0, (R12)
+	VMOVUPS         Z0, 64(R12)
+	VMOVUPS         Z0, 128(R12)
+	VMOVUPS         Z0, 192(R12)
+	VSHUFPS         $0x88, Z11, Z9, Z0
+	VSHUFPS         $0xdd, Z11, Z9, Z1
+	VADDPS          Z1, Z0, Z0
+	VSHUFPS         $0x88, Z15, Z13, Z1
+	VSHUFPS         $0xdd, Z15, Z13, Z2
+	VADDPS          Z2, Z1, Z1
+	VSHUFPS         $0x88, Z1, Z0, Z2
+	VSHUFPS         $0xdd, Z1, Z0, Z0
+	VADDPS          Z0, Z2, Z0
+	VMOVUPS         Z0, (R9)(R11*1)
+	ADDQ            $+64, R11
+	CMPQ            R11, R10
+	JB              each289
+
+done290:
+	MOVQ  256(AX), CX
+	SHLQ  $0x02, CX
+	LEAQ  (DX)(CX*1), CX
+	MOVQ  96(AX), DX
+	SHLQ  $0x02, DX
+	XORQ  BX, BX
+	TESTQ DX, DX
+	JZ    done294
+
+each293:
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    128(CX), Z1
+	VMOVUPS    192(CX), Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPS     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VADDPS     (R9)(BX*1), Z0, Z0
+	VMOVUPS    Z0, (R9)(BX*1)
+	ADDQ       $+256, CX
+	ADDQ       $+64, BX
+	CMPQ       BX, DX
+	JB         each293
+
+done294:
+	MOVQ $+0, 504(AX)
+
+end288:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
 // func stepAVX2(call *byte)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·stepAVX2(SB), NOSPLIT, $8-8
 	MOVQ     call+0(FP), AX
 	VSTMXCSR (SP)
@@ -3465,18 +7827,33 @@ TEXT ·stepAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     248(AX), CX
-	MOVQ     272(AX), DX
+	MOVQ     288(AX), CX
+	MOVQ     312(AX), DX
+	CMPQ     512(AX), $0x01
+	JNE      skip1
+	MOVQ     168(AX), BX
+	SHLQ     $0x05, BX
+	XORQ     SI, SI
+	TESTQ    BX, BX
+	JZ       done3
 
-loop1:
+each2:
+	PREFETCHT0 8192(CX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, BX
+	JB         each2
+
+done3:
+skip1:
+loop4:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 456(AX)
-	MOVQ    320(AX), BX
-	MOVQ    440(AX), SI
+	ADDQ    $-1, 496(AX)
+	MOVQ    360(AX), BX
+	MOVQ    480(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 6240(BX), Y0
-	MOVQ    232(AX), BX
+	MOVQ    272(AX), BX
 	SHLQ    $0x05, BX
 	LEAQ    32(DX)(BX*1), BX
 	VSUBPS  (BX), Y0, Y1
@@ -3486,24 +7863,24 @@ loop1:
 	VSUBPS  Y0, Y0, Y0
 	VADDPS  Y0, Y1, Y0
 	VMOVUPS Y0, 160(DX)
-	MOVQ    320(AX), BX
-	MOVQ    440(AX), SI
+	MOVQ    360(AX), BX
+	MOVQ    480(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    232(AX), SI
+	MOVQ    272(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    32(DX)(SI*1), SI
-	MOVQ    456(AX), DI
+	MOVQ    496(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    344(AX), R8
-	MOVQ    48(AX), R9
+	MOVQ    384(AX), R8
+	MOVQ    56(AX), R9
 	SHLQ    $0x05, R9
 	XORQ    R10, R10
 	TESTQ   R9, R9
-	JZ      done4
+	JZ      done7
 
-each3:
+each6:
 	ADDQ         $+2080, BX
 	ADDQ         $+160, SI
 	MOVQ         (R8), R11
@@ -3572,27 +7949,27 @@ each3:
 	VMOVUPS      Y0, (DI)(R11*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JB           each3
+	JB           each6
 
-done4:
+done7:
 	CMPQ 32(AX), $0x01
-	JNE  skip5
+	JNE  skip8
 
 	// A centred filter's prediction and output
-	MOVQ  456(AX), BX
+	MOVQ  496(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  224(AX), SI
+	MOVQ  264(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  368(AX), DI
-	MOVQ  56(AX), R8
+	MOVQ  408(AX), DI
+	MOVQ  64(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done7
+	JZ    done10
 
-each6:
+each9:
 	MOVQ    (DI), R10
 	SHLQ    $0x05, R10
 	ADDQ    $+8, DI
@@ -3600,21 +7977,21 @@ each6:
 	VMOVUPS Y0, (SI)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, R8
-	JB      each6
+	JB      each9
 
-done7:
+done10:
 	// Features
-	CMPQ  400(AX), $0x01
-	JNE   skip8
-	MOVQ  296(AX), BX
-	LEAQ  704(DX), DI
-	MOVQ  72(AX), R8
+	CMPQ  440(AX), $0x01
+	JNE   skip11
+	MOVQ  336(AX), BX
+	LEAQ  5120(DX), DI
+	MOVQ  80(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done10
+	JZ    done13
 
-each9:
+each12:
 	VBROADCASTSS (BX), Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 8(BX), Y2
@@ -3624,13 +8001,13 @@ each9:
 	VBROADCASTSS 24(BX), Y6
 	VBROADCASTSS 28(BX), Y7
 	ADDQ         $+32, BX
-	MOVQ         56(AX), R10
+	MOVQ         64(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done12
+	JZ           done15
 
-each11:
+each14:
 	VMOVUPS      (SI)(R11*1), Y8
 	VBROADCASTSS (BX), Y9
 	VFMADD231PS  Y9, Y8, Y0
@@ -3651,9 +8028,9 @@ each11:
 	ADDQ         $+32, BX
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each11
+	JB           each14
 
-done12:
+done15:
 	VROUNDPS     $0x08, Y0, Y8
 	VSUBPS       Y8, Y0, Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y8
@@ -3769,21 +8146,21 @@ done12:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each9
+	JB           each12
 
-done10:
-	JMP end13
+done13:
+	JMP end16
 
-skip8:
-	MOVQ  296(AX), BX
-	LEAQ  704(DX), DI
-	MOVQ  72(AX), R8
+skip11:
+	MOVQ  336(AX), BX
+	LEAQ  5120(DX), DI
+	MOVQ  80(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done15
+	JZ    done18
 
-each14:
+each17:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -3793,13 +8170,13 @@ each14:
 	VMOVUPS 192(BX), Y6
 	VMOVUPS 224(BX), Y7
 	ADDQ    $+256, BX
-	MOVQ    56(AX), R10
+	MOVQ    64(AX), R10
 	SHLQ    $0x05, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done17
+	JZ      done20
 
-each16:
+each19:
 	VMOVUPS     (SI)(R11*1), Y8
 	VFMADD231PS (BX), Y8, Y0
 	VFMADD231PS 32(BX), Y8, Y1
@@ -3812,9 +8189,9 @@ each16:
 	ADDQ        $+256, BX
 	ADDQ        $+32, R11
 	CMPQ        R11, R10
-	JB          each16
+	JB          each19
 
-done17:
+done20:
 	VROUNDPS     $0x08, Y0, Y8
 	VSUBPS       Y8, Y0, Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y8
@@ -3930,65 +8307,78 @@ done17:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each14
+	JB           each17
 
-done15:
-end13:
-	LEAQ    704(DX), BX
-	MOVQ    64(AX), DI
+done18:
+end16:
+	LEAQ    5120(DX), BX
+	MOVQ    72(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip18
+	JNE     skip21
 	VMOVUPS 64(DX), Y0
-	MOVQ    56(AX), DI
+	MOVQ    64(AX), DI
 	SHLQ    $0x05, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done20
+	JZ      done23
 
-each19:
+each22:
 	VMULPS  (SI)(R8*1), Y0, Y1
-	VMOVUPS Y1, (BX)
-	ADDQ    $+32, BX
+	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each19
+	JB      each22
 
-done20:
+done23:
+	MOVQ         64(AX), SI
+	SHLQ         $0x05, SI
+	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
-	VMOVUPS      Y0, (BX)
-	ADDQ         $+32, BX
-
-skip18:
+	VMOVUPS      Y0, (SI)
 	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         32(SI), SI
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y0, 32(SI)
+	VMOVUPS      Y0, 64(SI)
+	VMOVUPS      Y0, 96(SI)
+
+skip21:
+	CMPQ         16(AX), $0x00
+	JNE          skip24
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         (BX), BX
 	VMOVUPS      Y0, (BX)
 	VMOVUPS      Y0, 32(BX)
 	VMOVUPS      Y0, 64(BX)
-	LEAQ         704(DX), BX
-	MOVQ         176(AX), SI
+	VMOVUPS      Y0, 96(BX)
+
+skip24:
+	LEAQ         5120(DX), BX
+	MOVQ         216(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         128(AX), DI
+	MOVQ         144(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (CX)(DI*1), DI
-	MOVQ         192(AX), R8
+	MOVQ         232(AX), R8
 	SHLQ         $0x05, R8
 	LEAQ         (CX)(R8*1), R8
-	MOVQ         432(AX), R9
+	MOVQ         472(AX), R9
 	SHLQ         $0x05, R9
 	LEAQ         (CX)(R9*1), R9
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VBROADCASTSS bits00000000<>+0(SB), Y3
-	MOVQ         80(AX), R10
+	MOVQ         96(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done22
+	JZ           done26
 
-each21:
+each25:
 	VMOVUPS     (BX)(R11*1), Y4
 	VSUBPS      (SI)(R11*1), Y4, Y5
 	VMOVUPS     Y5, (BX)(R11*1)
@@ -4015,21 +8405,21 @@ each21:
 	VFMADD231PS 96(R8)(R11*1), Y4, Y3
 	ADDQ        $+128, R11
 	CMPQ        R11, R10
-	JB          each21
+	JB          each25
 
-done22:
-	MOVQ    200(AX), BX
+done26:
+	MOVQ    240(AX), BX
 	SHLQ    $0x05, BX
 	VMOVUPS (CX)(BX*1), Y4
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y3, Y2, Y1
-	CMPQ    392(AX), $0x03
-	JE      skip23
+	CMPQ    432(AX), $0x03
+	JE      skip27
 	VADDPS  Y4, Y1, Y1
 	VMOVUPS Y1, Y1
 
-skip23:
+skip27:
 	VADDPS       Y1, Y0, Y2
 	VBROADCASTSS bits7fffffff<>+0(SB), Y3
 	VANDPS       Y2, Y3, Y3
@@ -4048,48 +8438,48 @@ skip23:
 	VBLENDVPS    Y3, Y1, Y0, Y0
 	VMAXPS       32(DX), Y0, Y0
 	VMINPS       (DX), Y0, Y0
-	MOVQ         232(AX), BX
+	MOVQ         272(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VBROADCASTSS bits00000000<>+0(SB), Y1
-	CMPQ         392(AX), $0x03
-	JE           skip24
+	CMPQ         432(AX), $0x03
+	JE           skip28
 	VMOVUPS      (BX), Y1
 
-skip24:
+skip28:
 	VMOVUPS      Y1, Y1
 	VFMADD231PS  32(BX), Y0, Y1
-	MOVQ         456(AX), BX
+	MOVQ         496(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         96(AX), SI
+	MOVQ         112(AX), SI
 	SHLQ         $0x05, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
 	VMAXPS       Y0, Y1, Y0
 	VMINPS       Y2, Y0, Y0
 	VMOVUPS      Y0, (BX)(SI*1)
-	JMP          end25
+	JMP          end29
 
-skip5:
+skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  456(AX), BX
+	MOVQ  496(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  88(AX), SI
+	MOVQ  104(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (BX)(SI*1), BX
-	MOVQ  224(AX), SI
+	MOVQ  264(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  368(AX), DI
-	MOVQ  56(AX), R8
+	MOVQ  408(AX), DI
+	MOVQ  64(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done27
+	JZ    done31
 
-each26:
+each30:
 	MOVQ    (DI), R10
 	SHLQ    $0x05, R10
 	ADDQ    $+8, DI
@@ -4097,21 +8487,21 @@ each26:
 	VMOVUPS Y0, (SI)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, R8
-	JB      each26
+	JB      each30
 
-done27:
+done31:
 	// Features
-	CMPQ  400(AX), $0x01
-	JNE   skip28
-	MOVQ  296(AX), BX
-	LEAQ  704(DX), DI
-	MOVQ  72(AX), R8
+	CMPQ  440(AX), $0x01
+	JNE   skip32
+	MOVQ  336(AX), BX
+	LEAQ  5120(DX), DI
+	MOVQ  80(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done30
+	JZ    done34
 
-each29:
+each33:
 	VBROADCASTSS (BX), Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 8(BX), Y2
@@ -4121,13 +8511,13 @@ each29:
 	VBROADCASTSS 24(BX), Y6
 	VBROADCASTSS 28(BX), Y7
 	ADDQ         $+32, BX
-	MOVQ         56(AX), R10
+	MOVQ         64(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done32
+	JZ           done36
 
-each31:
+each35:
 	VMOVUPS      (SI)(R11*1), Y8
 	VBROADCASTSS (BX), Y9
 	VFMADD231PS  Y9, Y8, Y0
@@ -4148,9 +8538,9 @@ each31:
 	ADDQ         $+32, BX
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each31
+	JB           each35
 
-done32:
+done36:
 	VROUNDPS     $0x08, Y0, Y8
 	VSUBPS       Y8, Y0, Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y8
@@ -4266,21 +8656,21 @@ done32:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each29
+	JB           each33
 
-done30:
-	JMP end33
+done34:
+	JMP end37
 
-skip28:
-	MOVQ  296(AX), BX
-	LEAQ  704(DX), DI
-	MOVQ  72(AX), R8
+skip32:
+	MOVQ  336(AX), BX
+	LEAQ  5120(DX), DI
+	MOVQ  80(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done35
+	JZ    done39
 
-each34:
+each38:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -4290,13 +8680,13 @@ each34:
 	VMOVUPS 192(BX), Y6
 	VMOVUPS 224(BX), Y7
 	ADDQ    $+256, BX
-	MOVQ    56(AX), R10
+	MOVQ    64(AX), R10
 	SHLQ    $0x05, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done37
+	JZ      done41
 
-each36:
+each40:
 	VMOVUPS     (SI)(R11*1), Y8
 	VFMADD231PS (BX), Y8, Y0
 	VFMADD231PS 32(BX), Y8, Y1
@@ -4309,9 +8699,9 @@ each36:
 	ADDQ        $+256, BX
 	ADDQ        $+32, R11
 	CMPQ        R11, R10
-	JB          each36
+	JB          each40
 
-done37:
+done41:
 	VROUNDPS     $0x08, Y0, Y8
 	VSUBPS       Y8, Y0, Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y8
@@ -4427,56 +8817,69 @@ done37:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each34
+	JB           each38
 
-done35:
-end33:
-	LEAQ    704(DX), BX
-	MOVQ    64(AX), DI
+done39:
+end37:
+	LEAQ    5120(DX), BX
+	MOVQ    72(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip38
+	JNE     skip42
 	VMOVUPS 64(DX), Y0
-	MOVQ    56(AX), DI
+	MOVQ    64(AX), DI
 	SHLQ    $0x05, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done40
+	JZ      done44
 
-each39:
+each43:
 	VMULPS  (SI)(R8*1), Y0, Y1
-	VMOVUPS Y1, (BX)
-	ADDQ    $+32, BX
+	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each39
+	JB      each43
 
-done40:
+done44:
+	MOVQ         64(AX), DI
+	SHLQ         $0x05, DI
+	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
-	VMOVUPS      Y0, (BX)
-	ADDQ         $+32, BX
-
-skip38:
+	VMOVUPS      Y0, (DI)
 	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         32(DI), DI
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y0, 32(DI)
+	VMOVUPS      Y0, 64(DI)
+	VMOVUPS      Y0, 96(DI)
+
+skip42:
+	CMPQ         16(AX), $0x00
+	JNE          skip45
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         (BX), BX
 	VMOVUPS      Y0, (BX)
 	VMOVUPS      Y0, 32(BX)
 	VMOVUPS      Y0, 64(BX)
-	MOVQ         128(AX), BX
+	VMOVUPS      Y0, 96(BX)
+
+skip45:
+	MOVQ         144(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	LEAQ         704(DX), DI
+	LEAQ         5120(DX), DI
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VBROADCASTSS bits00000000<>+0(SB), Y3
-	MOVQ         80(AX), R8
+	MOVQ         96(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done42
+	JZ           done47
 
-each41:
+each46:
 	VMOVUPS     (BX)(R9*1), Y4
 	VFMADD231PS (DI)(R9*1), Y4, Y0
 	VMOVUPS     32(BX)(R9*1), Y4
@@ -4487,9 +8890,9 @@ each41:
 	VFMADD231PS 96(DI)(R9*1), Y4, Y3
 	ADDQ        $+128, R9
 	CMPQ        R9, R8
-	JB          each41
+	JB          each46
 
-done42:
+done47:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
@@ -4503,52 +8906,52 @@ done42:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	CMPQ         24(AX), $0x01
-	JNE          skip43
+	JNE          skip48
 	VADDPS       (SI), Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip43:
+skip48:
 	VMAXPS       32(DX), Y2, Y0
 	VMINPS       (DX), Y0, Y0
 	VMOVUPS      Y0, 192(DX)
-	MOVQ         232(AX), BX
+	MOVQ         272(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VBROADCASTSS bits00000000<>+0(SB), Y0
-	CMPQ         392(AX), $0x03
-	JE           skip44
+	CMPQ         432(AX), $0x03
+	JE           skip49
 	VMOVUPS      (BX), Y0
 
-skip44:
+skip49:
 	VMOVUPS      Y0, Y0
 	VMOVUPS      192(DX), Y1
 	VFMADD231PS  32(BX), Y1, Y0
-	MOVQ         456(AX), BX
+	MOVQ         496(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         96(AX), SI
+	MOVQ         112(AX), SI
 	SHLQ         $0x05, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
 	VMAXPS       Y1, Y0, Y0
 	VMINPS       Y2, Y0, Y0
 	VMOVUPS      Y0, (BX)(SI*1)
-	CMPQ         88(AX), $0x00
-	JE           skip45
-	MOVQ         456(AX), BX
+	CMPQ         104(AX), $0x00
+	JE           skip50
+	MOVQ         496(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         224(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         368(AX), DI
-	MOVQ         56(AX), R8
+	MOVQ         408(AX), DI
+	MOVQ         64(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done47
+	JZ           done52
 
-each46:
+each51:
 	MOVQ    (DI), R10
 	SHLQ    $0x05, R10
 	ADDQ    $+8, DI
@@ -4556,21 +8959,21 @@ each46:
 	VMOVUPS Y0, (SI)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, R8
-	JB      each46
+	JB      each51
 
-done47:
+done52:
 	// Features
-	CMPQ  400(AX), $0x01
-	JNE   skip48
-	MOVQ  296(AX), BX
-	LEAQ  704(DX), DI
-	MOVQ  72(AX), R8
+	CMPQ  440(AX), $0x01
+	JNE   skip53
+	MOVQ  336(AX), BX
+	LEAQ  5120(DX), DI
+	MOVQ  80(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done50
+	JZ    done55
 
-each49:
+each54:
 	VBROADCASTSS (BX), Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 8(BX), Y2
@@ -4580,13 +8983,13 @@ each49:
 	VBROADCASTSS 24(BX), Y6
 	VBROADCASTSS 28(BX), Y7
 	ADDQ         $+32, BX
-	MOVQ         56(AX), R10
+	MOVQ         64(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done52
+	JZ           done57
 
-each51:
+each56:
 	VMOVUPS      (SI)(R11*1), Y8
 	VBROADCASTSS (BX), Y9
 	VFMADD231PS  Y9, Y8, Y0
@@ -4607,168 +9010,7 @@ each51:
 	ADDQ         $+32, BX
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each51
-
-done52:
-	VROUNDPS     $0x08, Y0, Y8
-	VSUBPS       Y8, Y0, Y0
-	VBROADCASTSS bits7fffffff<>+0(SB), Y8
-	VANDPS       Y0, Y8, Y0
-	VBROADCASTSS bits3e800000<>+0(SB), Y8
-	VSUBPS       Y0, Y8, Y0
-	VMULPS       Y0, Y0, Y8
-	VROUNDPS     $0x08, Y1, Y9
-	VSUBPS       Y9, Y1, Y1
-	VBROADCASTSS bits7fffffff<>+0(SB), Y9
-	VANDPS       Y1, Y9, Y1
-	VBROADCASTSS bits3e800000<>+0(SB), Y9
-	VSUBPS       Y1, Y9, Y1
-	VMULPS       Y1, Y1, Y9
-	VROUNDPS     $0x08, Y2, Y10
-	VSUBPS       Y10, Y2, Y2
-	VBROADCASTSS bits7fffffff<>+0(SB), Y10
-	VANDPS       Y2, Y10, Y2
-	VBROADCASTSS bits3e800000<>+0(SB), Y10
-	VSUBPS       Y2, Y10, Y2
-	VMULPS       Y2, Y2, Y10
-	VROUNDPS     $0x08, Y3, Y11
-	VSUBPS       Y11, Y3, Y3
-	VBROADCASTSS bits7fffffff<>+0(SB), Y11
-	VANDPS       Y3, Y11, Y3
-	VBROADCASTSS bits3e800000<>+0(SB), Y11
-	VSUBPS       Y3, Y11, Y3
-	VMULPS       Y3, Y3, Y11
-	VMOVUPS      672(DX), Y12
-	VMOVUPS      672(DX), Y13
-	VMOVUPS      672(DX), Y14
-	VMOVUPS      672(DX), Y15
-	VFMADD213PS  640(DX), Y8, Y12
-	VFMADD213PS  640(DX), Y9, Y13
-	VFMADD213PS  640(DX), Y10, Y14
-	VFMADD213PS  640(DX), Y11, Y15
-	VFMADD213PS  608(DX), Y8, Y12
-	VFMADD213PS  608(DX), Y9, Y13
-	VFMADD213PS  608(DX), Y10, Y14
-	VFMADD213PS  608(DX), Y11, Y15
-	VFMADD213PS  576(DX), Y8, Y12
-	VFMADD213PS  576(DX), Y9, Y13
-	VFMADD213PS  576(DX), Y10, Y14
-	VFMADD213PS  576(DX), Y11, Y15
-	VFMADD213PS  544(DX), Y8, Y12
-	VFMADD213PS  544(DX), Y9, Y13
-	VFMADD213PS  544(DX), Y10, Y14
-	VFMADD213PS  544(DX), Y11, Y15
-	VMULPS       Y12, Y0, Y0
-	VMULPS       Y13, Y1, Y1
-	VMULPS       Y14, Y2, Y2
-	VMULPS       Y15, Y3, Y3
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	VMOVUPS      Y2, 64(DI)
-	VMOVUPS      Y3, 96(DI)
-	VROUNDPS     $0x08, Y4, Y0
-	VSUBPS       Y0, Y4, Y0
-	VBROADCASTSS bits7fffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y0
-	VBROADCASTSS bits3e800000<>+0(SB), Y1
-	VSUBPS       Y0, Y1, Y0
-	VMULPS       Y0, Y0, Y1
-	VROUNDPS     $0x08, Y5, Y2
-	VSUBPS       Y2, Y5, Y2
-	VBROADCASTSS bits7fffffff<>+0(SB), Y3
-	VANDPS       Y2, Y3, Y2
-	VBROADCASTSS bits3e800000<>+0(SB), Y3
-	VSUBPS       Y2, Y3, Y2
-	VMULPS       Y2, Y2, Y3
-	VROUNDPS     $0x08, Y6, Y4
-	VSUBPS       Y4, Y6, Y4
-	VBROADCASTSS bits7fffffff<>+0(SB), Y5
-	VANDPS       Y4, Y5, Y4
-	VBROADCASTSS bits3e800000<>+0(SB), Y5
-	VSUBPS       Y4, Y5, Y4
-	VMULPS       Y4, Y4, Y5
-	VROUNDPS     $0x08, Y7, Y6
-	VSUBPS       Y6, Y7, Y6
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y6, Y7, Y6
-	VBROADCASTSS bits3e800000<>+0(SB), Y7
-	VSUBPS       Y6, Y7, Y6
-	VMULPS       Y6, Y6, Y7
-	VMOVUPS      672(DX), Y8
-	VMOVUPS      672(DX), Y9
-	VMOVUPS      672(DX), Y10
-	VMOVUPS      672(DX), Y11
-	VFMADD213PS  640(DX), Y1, Y8
-	VFMADD213PS  640(DX), Y3, Y9
-	VFMADD213PS  640(DX), Y5, Y10
-	VFMADD213PS  640(DX), Y7, Y11
-	VFMADD213PS  608(DX), Y1, Y8
-	VFMADD213PS  608(DX), Y3, Y9
-	VFMADD213PS  608(DX), Y5, Y10
-	VFMADD213PS  608(DX), Y7, Y11
-	VFMADD213PS  576(DX), Y1, Y8
-	VFMADD213PS  576(DX), Y3, Y9
-	VFMADD213PS  576(DX), Y5, Y10
-	VFMADD213PS  576(DX), Y7, Y11
-	VFMADD213PS  544(DX), Y1, Y8
-	VFMADD213PS  544(DX), Y3, Y9
-	VFMADD213PS  544(DX), Y5, Y10
-	VFMADD213PS  544(DX), Y7, Y11
-	VMULPS       Y8, Y0, Y0
-	VMULPS       Y9, Y2, Y1
-	VMULPS       Y10, Y4, Y2
-	VMULPS       Y11, Y6, Y3
-	VMOVUPS      Y0, 128(DI)
-	VMOVUPS      Y1, 160(DI)
-	VMOVUPS      Y2, 192(DI)
-	VMOVUPS      Y3, 224(DI)
-	ADDQ         $+256, DI
-	ADDQ         $+32, R9
-	CMPQ         R9, R8
-	JB           each49
-
-done50:
-	JMP end53
-
-skip48:
-	MOVQ  296(AX), BX
-	LEAQ  704(DX), DI
-	MOVQ  72(AX), R8
-	SHLQ  $0x05, R8
-	XORQ  R9, R9
-	TESTQ R8, R8
-	JZ    done55
-
-each54:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMOVUPS 128(BX), Y4
-	VMOVUPS 160(BX), Y5
-	VMOVUPS 192(BX), Y6
-	VMOVUPS 224(BX), Y7
-	ADDQ    $+256, BX
-	MOVQ    56(AX), R10
-	SHLQ    $0x05, R10
-	XORQ    R11, R11
-	TESTQ   R10, R10
-	JZ      done57
-
-each56:
-	VMOVUPS     (SI)(R11*1), Y8
-	VFMADD231PS (BX), Y8, Y0
-	VFMADD231PS 32(BX), Y8, Y1
-	VFMADD231PS 64(BX), Y8, Y2
-	VFMADD231PS 96(BX), Y8, Y3
-	VFMADD231PS 128(BX), Y8, Y4
-	VFMADD231PS 160(BX), Y8, Y5
-	VFMADD231PS 192(BX), Y8, Y6
-	VFMADD231PS 224(BX), Y8, Y7
-	ADDQ        $+256, BX
-	ADDQ        $+32, R11
-	CMPQ        R11, R10
-	JB          each56
+	JB           each56
 
 done57:
 	VROUNDPS     $0x08, Y0, Y8
@@ -4889,53 +9131,227 @@ done57:
 	JB           each54
 
 done55:
-end53:
-	LEAQ    704(DX), BX
-	MOVQ    64(AX), DI
+	JMP end58
+
+skip53:
+	MOVQ  336(AX), BX
+	LEAQ  5120(DX), DI
+	MOVQ  80(AX), R8
+	SHLQ  $0x05, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done60
+
+each59:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VMOVUPS 128(BX), Y4
+	VMOVUPS 160(BX), Y5
+	VMOVUPS 192(BX), Y6
+	VMOVUPS 224(BX), Y7
+	ADDQ    $+256, BX
+	MOVQ    64(AX), R10
+	SHLQ    $0x05, R10
+	XORQ    R11, R11
+	TESTQ   R10, R10
+	JZ      done62
+
+each61:
+	VMOVUPS     (SI)(R11*1), Y8
+	VFMADD231PS (BX), Y8, Y0
+	VFMADD231PS 32(BX), Y8, Y1
+	VFMADD231PS 64(BX), Y8, Y2
+	VFMADD231PS 96(BX), Y8, Y3
+	VFMADD231PS 128(BX), Y8, Y4
+	VFMADD231PS 160(BX), Y8, Y5
+	VFMADD231PS 192(BX), Y8, Y6
+	VFMADD231PS 224(BX), Y8, Y7
+	ADDQ        $+256, BX
+	ADDQ        $+32, R11
+	CMPQ        R11, R10
+	JB          each61
+
+done62:
+	VROUNDPS     $0x08, Y0, Y8
+	VSUBPS       Y8, Y0, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y0, Y8, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y8
+	VSUBPS       Y0, Y8, Y0
+	VMULPS       Y0, Y0, Y8
+	VROUNDPS     $0x08, Y1, Y9
+	VSUBPS       Y9, Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y9
+	VANDPS       Y1, Y9, Y1
+	VBROADCASTSS bits3e800000<>+0(SB), Y9
+	VSUBPS       Y1, Y9, Y1
+	VMULPS       Y1, Y1, Y9
+	VROUNDPS     $0x08, Y2, Y10
+	VSUBPS       Y10, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y10
+	VANDPS       Y2, Y10, Y2
+	VBROADCASTSS bits3e800000<>+0(SB), Y10
+	VSUBPS       Y2, Y10, Y2
+	VMULPS       Y2, Y2, Y10
+	VROUNDPS     $0x08, Y3, Y11
+	VSUBPS       Y11, Y3, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y11
+	VANDPS       Y3, Y11, Y3
+	VBROADCASTSS bits3e800000<>+0(SB), Y11
+	VSUBPS       Y3, Y11, Y3
+	VMULPS       Y3, Y3, Y11
+	VMOVUPS      672(DX), Y12
+	VMOVUPS      672(DX), Y13
+	VMOVUPS      672(DX), Y14
+	VMOVUPS      672(DX), Y15
+	VFMADD213PS  640(DX), Y8, Y12
+	VFMADD213PS  640(DX), Y9, Y13
+	VFMADD213PS  640(DX), Y10, Y14
+	VFMADD213PS  640(DX), Y11, Y15
+	VFMADD213PS  608(DX), Y8, Y12
+	VFMADD213PS  608(DX), Y9, Y13
+	VFMADD213PS  608(DX), Y10, Y14
+	VFMADD213PS  608(DX), Y11, Y15
+	VFMADD213PS  576(DX), Y8, Y12
+	VFMADD213PS  576(DX), Y9, Y13
+	VFMADD213PS  576(DX), Y10, Y14
+	VFMADD213PS  576(DX), Y11, Y15
+	VFMADD213PS  544(DX), Y8, Y12
+	VFMADD213PS  544(DX), Y9, Y13
+	VFMADD213PS  544(DX), Y10, Y14
+	VFMADD213PS  544(DX), Y11, Y15
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y13, Y1, Y1
+	VMULPS       Y14, Y2, Y2
+	VMULPS       Y15, Y3, Y3
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	VROUNDPS     $0x08, Y4, Y0
+	VSUBPS       Y0, Y4, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y0, Y1, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y1
+	VSUBPS       Y0, Y1, Y0
+	VMULPS       Y0, Y0, Y1
+	VROUNDPS     $0x08, Y5, Y2
+	VSUBPS       Y2, Y5, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y3
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSS bits3e800000<>+0(SB), Y3
+	VSUBPS       Y2, Y3, Y2
+	VMULPS       Y2, Y2, Y3
+	VROUNDPS     $0x08, Y6, Y4
+	VSUBPS       Y4, Y6, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y4, Y5, Y4
+	VBROADCASTSS bits3e800000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y4
+	VMULPS       Y4, Y4, Y5
+	VROUNDPS     $0x08, Y7, Y6
+	VSUBPS       Y6, Y7, Y6
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS bits3e800000<>+0(SB), Y7
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       Y6, Y6, Y7
+	VMOVUPS      672(DX), Y8
+	VMOVUPS      672(DX), Y9
+	VMOVUPS      672(DX), Y10
+	VMOVUPS      672(DX), Y11
+	VFMADD213PS  640(DX), Y1, Y8
+	VFMADD213PS  640(DX), Y3, Y9
+	VFMADD213PS  640(DX), Y5, Y10
+	VFMADD213PS  640(DX), Y7, Y11
+	VFMADD213PS  608(DX), Y1, Y8
+	VFMADD213PS  608(DX), Y3, Y9
+	VFMADD213PS  608(DX), Y5, Y10
+	VFMADD213PS  608(DX), Y7, Y11
+	VFMADD213PS  576(DX), Y1, Y8
+	VFMADD213PS  576(DX), Y3, Y9
+	VFMADD213PS  576(DX), Y5, Y10
+	VFMADD213PS  576(DX), Y7, Y11
+	VFMADD213PS  544(DX), Y1, Y8
+	VFMADD213PS  544(DX), Y3, Y9
+	VFMADD213PS  544(DX), Y5, Y10
+	VFMADD213PS  544(DX), Y7, Y11
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y2, Y1
+	VMULPS       Y10, Y4, Y2
+	VMULPS       Y11, Y6, Y3
+	VMOVUPS      Y0, 128(DI)
+	VMOVUPS      Y1, 160(DI)
+	VMOVUPS      Y2, 192(DI)
+	VMOVUPS      Y3, 224(DI)
+	ADDQ         $+256, DI
+	ADDQ         $+32, R9
+	CMPQ         R9, R8
+	JB           each59
+
+done60:
+end58:
+	LEAQ    5120(DX), BX
+	MOVQ    72(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip58
+	JNE     skip63
 	VMOVUPS 64(DX), Y0
-	MOVQ    56(AX), DI
+	MOVQ    64(AX), DI
 	SHLQ    $0x05, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done60
+	JZ      done65
 
-each59:
+each64:
 	VMULPS  (SI)(R8*1), Y0, Y1
-	VMOVUPS Y1, (BX)
-	ADDQ    $+32, BX
+	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each59
+	JB      each64
 
-done60:
+done65:
+	MOVQ         64(AX), DI
+	SHLQ         $0x05, DI
+	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
-	VMOVUPS      Y0, (BX)
-	ADDQ         $+32, BX
-
-skip58:
+	VMOVUPS      Y0, (DI)
 	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         32(DI), DI
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y0, 32(DI)
+	VMOVUPS      Y0, 64(DI)
+	VMOVUPS      Y0, 96(DI)
+
+skip63:
+	CMPQ         16(AX), $0x00
+	JNE          skip66
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         (BX), BX
 	VMOVUPS      Y0, (BX)
 	VMOVUPS      Y0, 32(BX)
 	VMOVUPS      Y0, 64(BX)
-	MOVQ         128(AX), BX
+	VMOVUPS      Y0, 96(BX)
+
+skip66:
+	MOVQ         144(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	LEAQ         704(DX), DI
+	LEAQ         5120(DX), DI
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VBROADCASTSS bits00000000<>+0(SB), Y3
-	MOVQ         80(AX), R8
+	MOVQ         96(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done62
+	JZ           done68
 
-each61:
+each67:
 	VMOVUPS     (BX)(R9*1), Y4
 	VFMADD231PS (DI)(R9*1), Y4, Y0
 	VMOVUPS     32(BX)(R9*1), Y4
@@ -4946,9 +9362,9 @@ each61:
 	VFMADD231PS 96(DI)(R9*1), Y4, Y3
 	ADDQ        $+128, R9
 	CMPQ        R9, R8
-	JB          each61
+	JB          each67
 
-done62:
+done68:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
@@ -4962,29 +9378,29 @@ done62:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	CMPQ         24(AX), $0x01
-	JNE          skip63
+	JNE          skip69
 	VADDPS       (SI), Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip63:
+skip69:
 	VMAXPS  32(DX), Y2, Y0
 	VMINPS  (DX), Y0, Y0
 	VMOVUPS Y0, 192(DX)
 
-skip45:
-end25:
-	CMPQ 408(AX), $0x01
-	JNE  skip64
+skip50:
+end29:
+	CMPQ 448(AX), $0x01
+	JNE  skip70
 	CMPQ 32(AX), $0x01
-	JNE  skip65
+	JNE  skip71
 
 	// The running means
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VMOVUPS      96(CX)(BX*1), Y1
 	VCMPPS       $0x1e, Y0, Y1, Y0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
@@ -4994,23 +9410,23 @@ end25:
 	VMOVUPS      Y0, 320(DX)
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VMOVUPS      96(CX)(BX*1), Y2
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip66
+	JE           skip72
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VMOVUPS      96(CX)(BX*1), Y2
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bitsc0400000<>+0(SB), Y1
 	VBROADCASTSS bits40400000<>+0(SB), Y2
@@ -5020,17 +9436,17 @@ end25:
 	VMOVUPS      (CX)(BX*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVUPS      Y2, (CX)(BX*1)
-	LEAQ         704(DX), BX
-	MOVQ         176(AX), SI
+	LEAQ         5120(DX), BX
+	MOVQ         216(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         80(AX), DI
+	MOVQ         96(AX), DI
 	SHLQ         $0x05, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done68
+	JZ           done74
 
-each67:
+each73:
 	VBROADCASTSS bitsc0400000<>+0(SB), Y1
 	VBROADCASTSS bits40400000<>+0(SB), Y2
 	VMOVUPS      (BX)(R8*1), Y3
@@ -5081,22 +9497,22 @@ each67:
 	VMOVUPS      Y2, 96(BX)(R8*1)
 	ADDQ         $+128, R8
 	CMPQ         R8, DI
-	JB           each67
+	JB           each73
 
-done68:
-skip66:
-	LEAQ         704(DX), BX
+done74:
+skip72:
+	LEAQ         5120(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VBROADCASTSS bits00000000<>+0(SB), Y3
-	MOVQ         80(AX), SI
+	MOVQ         96(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done70
+	JZ           done76
 
-each69:
+each75:
 	VMOVUPS     (BX)(DI*1), Y4
 	VFMADD231PS (BX)(DI*1), Y4, Y0
 	VMOVUPS     32(BX)(DI*1), Y4
@@ -5107,13 +9523,13 @@ each69:
 	VFMADD231PS 96(BX)(DI*1), Y4, Y3
 	ADDQ        $+128, DI
 	CMPQ        DI, SI
-	JB          each69
+	JB          each75
 
-done70:
+done76:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      96(CX)(BX*1), Y2
@@ -5136,22 +9552,22 @@ done70:
 	VADDPS       Y2, Y0, Y0
 	VMULPS       64(CX), Y0, Y0
 	VMOVUPS      Y0, 288(DX)
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VMOVUPS      96(CX)(BX*1), Y2
 	VCMPPS       $0x1e, Y0, Y2, Y0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y0, 32(CX)(BX*1), Y2, Y2
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VMOVUPS      96(CX)(BX*1), Y3
 	VCMPPS       $0x1e, Y0, Y3, Y0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VMOVUPS      Y3, Y3
@@ -5166,7 +9582,7 @@ done70:
 	VMOVUPS      (CX), Y3
 	VFMADD231PS  Y0, Y2, Y3
 	VMOVUPS      Y3, 224(DX)
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VMOVUPS      96(CX)(BX*1), Y0
 	VMOVUPS      160(DX), Y2
@@ -5185,7 +9601,7 @@ done70:
 	VMAXPS       160(CX), Y3, Y3
 	VMOVUPS      160(DX), Y5
 	VCMPPS       $0x00, Y5, Y5, Y5
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits00000000<>+0(SB), Y6
 	VMOVUPS      96(CX)(BX*1), Y7
@@ -5200,7 +9616,7 @@ done70:
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y5, Y1, Y2, Y2
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VMOVUPS      (CX)(BX*1), Y1
 	VMOVUPS      160(DX), Y3
@@ -5209,7 +9625,7 @@ done70:
 	VMOVUPS      Y4, Y4
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VFMADD231PS  Y4, Y2, Y1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VMOVUPS      Y1, (CX)(BX*1)
 	VBROADCASTSS bits40800000<>+0(SB), Y1
@@ -5223,20 +9639,20 @@ done70:
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
 	VBLENDVPS    Y3, Y0, Y1, Y1
-	LEAQ         704(DX), BX
-	MOVQ         176(AX), SI
+	LEAQ         5120(DX), BX
+	MOVQ         216(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         184(AX), DI
+	MOVQ         224(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (CX)(DI*1), DI
-	MOVQ         80(AX), R8
+	MOVQ         96(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done72
+	JZ           done78
 
-each71:
+each77:
 	VMOVUPS     (SI)(R9*1), Y0
 	VFMADD231PS (BX)(R9*1), Y2, Y0
 	VMOVUPS     Y0, (SI)(R9*1)
@@ -5267,17 +9683,17 @@ each71:
 	VMOVUPS     Y3, 96(DI)(R9*1)
 	ADDQ        $+128, R9
 	CMPQ        R9, R8
-	JB          each71
+	JB          each77
 
-done72:
+done78:
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VMOVUPS      96(CX)(BX*1), Y2
 	VCMPPS       $0x1e, Y1, Y2, Y1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VMOVUPS      Y2, Y2
@@ -5298,19 +9714,19 @@ done72:
 	VFMADD231PS  Y3, Y1, Y2
 	VBROADCASTSS bits38d1b717<>+0(SB), Y1
 	VMAXPS       Y1, Y2, Y1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VMOVUPS      96(CX)(BX*1), Y3
 	VCMPPS       $0x1e, Y2, Y3, Y2
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VMOVUPS      Y3, Y3
 	VBLENDVPS    Y2, 64(CX)(BX*1), Y3, Y3
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
-	MOVQ         200(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x05, SI
 	VMOVUPS      32(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
@@ -5318,30 +9734,30 @@ done72:
 	VMOVUPS      Y3, Y2
 	VFMADD231PS  224(CX), Y3, Y2
 	VMINPS       Y1, Y2, Y1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
-	MOVQ         200(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x05, SI
 	VMOVUPS      64(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVUPS      Y2, 64(CX)(BX*1)
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      96(CX)(BX*1), Y2
 	VADDPS       Y1, Y2, Y1
 	VBROADCASTSS bits4af42400<>+0(SB), Y2
 	VMINPS       Y2, Y1, Y1
-	MOVQ         200(AX), BX
+	MOVQ         240(AX), BX
 	SHLQ         $0x05, BX
-	MOVQ         200(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x05, SI
 	VMOVUPS      96(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVUPS      Y2, 96(CX)(BX*1)
-	JMP          end73
+	JMP          end79
 
-skip65:
+skip71:
 	VMOVUPS (CX), Y0
 	VMOVUPS Y0, 224(DX)
 	VMOVUPS 32(CX), Y0
@@ -5349,12 +9765,12 @@ skip65:
 	VMOVUPS 64(CX), Y0
 	VMOVUPS Y0, 288(DX)
 
-end73:
+end79:
 	CMPQ         8(AX), $0x01
-	JNE          skip74
+	JNE          skip80
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	CMPQ         (AX), $0x00
-	JNE          skip75
+	JNE          skip81
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VMOVUPS      160(DX), Y1
@@ -5362,7 +9778,7 @@ end73:
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
-	MOVQ         232(AX), BX
+	MOVQ         272(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VMOVUPS      96(DX), Y0
@@ -5377,7 +9793,7 @@ end73:
 	VDIVPS       Y0, Y1, Y0
 	VMOVUPS      Y0, Y0
 
-skip75:
+skip81:
 	VMOVUPS      160(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
@@ -5392,171 +9808,683 @@ skip75:
 	VMOVUPS      Y0, 256(CX)
 	VMOVUPS      Y2, 352(DX)
 	VDIVPS       Y0, Y2, Y0
+	VSQRTPS      Y0, Y0
 	VMOVUPS      Y0, 384(DX)
-
-	// R += weight z z', q = R p
-	MOVQ  152(AX), BX
-	SHLQ  $0x05, BX
-	LEAQ  (CX)(BX*1), BX
-	LEAQ  704(DX), SI
-	MOVQ  144(AX), DI
-	SHLQ  $0x05, DI
-	LEAQ  (CX)(DI*1), DI
-	MOVQ  208(AX), R8
-	SHLQ  $0x05, R8
-	LEAQ  (DX)(R8*1), R8
-	MOVQ  80(AX), R9
-	SHLQ  $0x05, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done77
-
-each76:
-	VMOVUPS      384(DX), Y0
-	VMULPS       (SI)(R10*1), Y0, Y0
-	VMOVUPS      (DI)(R10*1), Y1
-	VBROADCASTSS bits00000000<>+0(SB), Y2
-	VMOVUPS      384(DX), Y3
-	VMULPS       32(SI)(R10*1), Y3, Y3
-	VMOVUPS      32(DI)(R10*1), Y4
-	VBROADCASTSS bits00000000<>+0(SB), Y5
-	VMOVUPS      384(DX), Y6
-	VMULPS       64(SI)(R10*1), Y6, Y6
-	VMOVUPS      64(DI)(R10*1), Y7
-	VBROADCASTSS bits00000000<>+0(SB), Y8
-	VMOVUPS      384(DX), Y9
-	VMULPS       96(SI)(R10*1), Y9, Y9
-	VMOVUPS      96(DI)(R10*1), Y10
-	VBROADCASTSS bits00000000<>+0(SB), Y11
-	XORQ         R11, R11
-	TESTQ        R10, R10
-	JZ           done79
-
-each78:
-	VMOVUPS     (SI)(R11*1), Y12
-	VMOVUPS     (DI)(R11*1), Y13
-	VMOVUPS     (R8)(R11*1), Y14
-	VMOVUPS     (BX), Y15
-	VFMADD231PS Y12, Y0, Y15
-	VMOVUPS     Y15, (BX)
-	VFMADD231PS Y13, Y15, Y2
-	VFMADD231PS Y1, Y15, Y14
-	VMOVUPS     32(BX), Y15
-	VFMADD231PS Y12, Y3, Y15
-	VMOVUPS     Y15, 32(BX)
-	VFMADD231PS Y13, Y15, Y5
-	VFMADD231PS Y4, Y15, Y14
-	VMOVUPS     64(BX), Y15
-	VFMADD231PS Y12, Y6, Y15
-	VMOVUPS     Y15, 64(BX)
-	VFMADD231PS Y13, Y15, Y8
-	VFMADD231PS Y7, Y15, Y14
-	VMOVUPS     96(BX), Y15
-	VFMADD231PS Y12, Y9, Y15
-	VMOVUPS     Y15, 96(BX)
-	VFMADD231PS Y13, Y15, Y11
-	VFMADD231PS Y10, Y15, Y14
-	VMOVUPS     Y14, (R8)(R11*1)
-	VMOVUPS     32(SI)(R11*1), Y12
-	VMOVUPS     32(DI)(R11*1), Y13
-	VMOVUPS     32(R8)(R11*1), Y14
-	VMOVUPS     128(BX), Y15
-	VFMADD231PS Y12, Y0, Y15
-	VMOVUPS     Y15, 128(BX)
-	VFMADD231PS Y13, Y15, Y2
-	VFMADD231PS Y1, Y15, Y14
-	VMOVUPS     160(BX), Y15
-	VFMADD231PS Y12, Y3, Y15
-	VMOVUPS     Y15, 160(BX)
-	VFMADD231PS Y13, Y15, Y5
-	VFMADD231PS Y4, Y15, Y14
-	VMOVUPS     192(BX), Y15
-	VFMADD231PS Y12, Y6, Y15
-	VMOVUPS     Y15, 192(BX)
-	VFMADD231PS Y13, Y15, Y8
-	VFMADD231PS Y7, Y15, Y14
-	VMOVUPS     224(BX), Y15
-	VFMADD231PS Y12, Y9, Y15
-	VMOVUPS     Y15, 224(BX)
-	VFMADD231PS Y13, Y15, Y11
-	VFMADD231PS Y10, Y15, Y14
-	VMOVUPS     Y14, 32(R8)(R11*1)
-	ADDQ        $+256, BX
-	ADDQ        $+64, R11
-	CMPQ        R11, R10
-	JB          each78
-
-done79:
-	VMOVUPS     (SI)(R10*1), Y12
-	VMOVUPS     (BX), Y13
-	VFMADD231PS Y12, Y0, Y13
-	VMOVUPS     Y13, (BX)
-	VFMADD231PS Y1, Y13, Y2
-	VMOVUPS     32(BX), Y0
-	VFMADD231PS Y12, Y3, Y0
-	VMOVUPS     Y0, 32(BX)
-	VFMADD231PS Y1, Y0, Y5
-	VFMADD231PS Y4, Y0, Y2
-	VMOVUPS     64(BX), Y0
-	VFMADD231PS Y12, Y6, Y0
-	VMOVUPS     Y0, 64(BX)
-	VFMADD231PS Y1, Y0, Y8
-	VFMADD231PS Y7, Y0, Y2
-	VMOVUPS     96(BX), Y0
-	VFMADD231PS Y12, Y9, Y0
-	VMOVUPS     Y0, 96(BX)
-	VFMADD231PS Y1, Y0, Y11
-	VFMADD231PS Y10, Y0, Y2
-	VMOVUPS     Y2, (R8)(R10*1)
-	VMOVUPS     32(SI)(R10*1), Y0
-	VMOVUPS     128(BX), Y1
-	VFMADD231PS Y0, Y3, Y1
-	VMOVUPS     Y1, 128(BX)
-	VFMADD231PS Y4, Y1, Y5
-	VMOVUPS     160(BX), Y1
-	VFMADD231PS Y0, Y6, Y1
-	VMOVUPS     Y1, 160(BX)
-	VFMADD231PS Y4, Y1, Y8
-	VFMADD231PS Y7, Y1, Y5
-	VMOVUPS     192(BX), Y1
-	VFMADD231PS Y0, Y9, Y1
-	VMOVUPS     Y1, 192(BX)
-	VFMADD231PS Y4, Y1, Y11
-	VFMADD231PS Y10, Y1, Y5
-	VMOVUPS     Y5, 32(R8)(R10*1)
-	VMOVUPS     64(SI)(R10*1), Y0
-	VMOVUPS     224(BX), Y1
-	VFMADD231PS Y0, Y6, Y1
-	VMOVUPS     Y1, 224(BX)
-	VFMADD231PS Y7, Y1, Y8
-	VMOVUPS     256(BX), Y1
-	VFMADD231PS Y0, Y9, Y1
-	VMOVUPS     Y1, 256(BX)
-	VFMADD231PS Y7, Y1, Y11
-	VFMADD231PS Y10, Y1, Y8
-	VMOVUPS     Y8, 64(R8)(R10*1)
-	VMOVUPS     96(SI)(R10*1), Y0
-	VMOVUPS     288(BX), Y1
-	VFMADD231PS Y0, Y9, Y1
-	VMOVUPS     Y1, 288(BX)
-	VFMADD231PS Y10, Y1, Y11
-	VMOVUPS     Y11, 96(R8)(R10*1)
-	ADDQ        $+320, BX
-	ADDQ        $+128, R10
-	CMPQ        R10, R9
-	JB          each76
-
-done77:
-	// The ridge and the step length
-	MOVQ         136(AX), BX
+	CMPQ         512(AX), $0x01
+	JNE          skip82
+	CMPQ         504(AX), $0x00
+	JNE          skip83
+	MOVQ         192(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         144(AX), SI
+	MOVQ         200(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         208(AX), DI
+	MOVQ         168(AX), DI
+	SHLQ         $0x05, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         5120(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x05, R9
+	LEAQ         (CX)(R9*1), R9
+	MOVQ         248(AX), R10
+	SHLQ         $0x05, R10
+	LEAQ         (DX)(R10*1), R10
+	MOVQ         96(AX), R11
+	SHLQ         $0x05, R11
+	XORQ         R12, R12
+	TESTQ        R11, R11
+	JZ           done85
+
+each84:
+	VMOVUPS      384(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R12*1)
+	VMOVUPS      (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      384(DX), Y2
+	VMULPS       32(R8)(R12*1), Y2, Y2
+	VMOVUPS      Y2, 32(BX)(R12*1)
+	VMOVUPS      32(R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      384(DX), Y4
+	VMULPS       64(R8)(R12*1), Y4, Y4
+	VMOVUPS      Y4, 64(BX)(R12*1)
+	VMOVUPS      64(R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMOVUPS      384(DX), Y6
+	VMULPS       96(R8)(R12*1), Y6, Y6
+	VMOVUPS      Y6, 96(BX)(R12*1)
+	VMOVUPS      96(R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+
+	// The matrix loop: turn=0 cold=true
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done87
+
+each86:
+	PREFETCHT0  8192(DI)
+	PREFETCHT0  8256(DI)
+	PREFETCHT0  8320(DI)
+	PREFETCHT0  8384(DI)
+	VMOVUPS     (R9)(R13*1), Y8
+	VMOVUPS     (R10)(R13*1), Y9
+	VMOVUPS     (SI)(R13*1), Y10
+	VMOVUPS     (BX)(R13*1), Y11
+	VMOVUPS     (DI), Y12
+	VFMADD231PS (SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y1
+	VFMADD231PS Y0, Y12, Y9
+	VFMADD231PS (BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, (DI)
+	VMOVUPS     32(DI), Y12
+	VFMADD231PS 32(SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y3
+	VFMADD231PS Y2, Y12, Y9
+	VFMADD231PS 32(BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 32(DI)
+	VMOVUPS     64(DI), Y12
+	VFMADD231PS 64(SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y5
+	VFMADD231PS Y4, Y12, Y9
+	VFMADD231PS 64(BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 64(DI)
+	VMOVUPS     96(DI), Y12
+	VFMADD231PS 96(SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y7
+	VFMADD231PS Y6, Y12, Y9
+	VFMADD231PS 96(BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 96(DI)
+	VMOVUPS     Y9, (R10)(R13*1)
+	VMOVUPS     32(R9)(R13*1), Y8
+	VMOVUPS     32(R10)(R13*1), Y9
+	VMOVUPS     128(DI), Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y0, Y10, Y9
+	VMOVUPS     160(DI), Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y2, Y10, Y9
+	VMOVUPS     192(DI), Y10
+	VFMADD231PS Y8, Y10, Y5
+	VFMADD231PS Y4, Y10, Y9
+	VMOVUPS     224(DI), Y10
+	VFMADD231PS Y8, Y10, Y7
+	VFMADD231PS Y6, Y10, Y9
+	VMOVUPS     Y9, 32(R10)(R13*1)
+	ADDQ        $+256, DI
+	ADDQ        $+64, R13
+	CMPQ        R13, R12
+	JB          each86
+
+done87:
+	VMOVUPS     (SI)(R12*1), Y8
+	VMOVUPS     (BX)(R12*1), Y9
+	VMOVUPS     (DI), Y10
+	VFMADD231PS (SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y1
+	VFMADD231PS (BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, (DI)
+	VMOVUPS     32(DI), Y10
+	VFMADD231PS 32(SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y3
+	VFMADD231PS Y2, Y10, Y1
+	VFMADD231PS 32(BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, 32(DI)
+	VMOVUPS     64(DI), Y10
+	VFMADD231PS 64(SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y5
+	VFMADD231PS Y4, Y10, Y1
+	VFMADD231PS 64(BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, 64(DI)
+	VMOVUPS     96(DI), Y10
+	VFMADD231PS 96(SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y7
+	VFMADD231PS Y6, Y10, Y1
+	VFMADD231PS 96(BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, 96(DI)
+	VMOVUPS     Y1, (R10)(R12*1)
+	VMOVUPS     128(DI), Y0
+	VFMADD231PS Y2, Y0, Y3
+	VMOVUPS     160(DI), Y0
+	VFMADD231PS Y2, Y0, Y5
+	VFMADD231PS Y4, Y0, Y3
+	VMOVUPS     192(DI), Y0
+	VFMADD231PS Y2, Y0, Y7
+	VFMADD231PS Y6, Y0, Y3
+	VMOVUPS     Y3, 32(R10)(R12*1)
+	VMOVUPS     64(SI)(R12*1), Y0
+	VMOVUPS     64(BX)(R12*1), Y1
+	VMOVUPS     224(DI), Y2
+	VFMADD231PS 64(SI)(R12*1), Y0, Y2
+	VFMADD231PS Y4, Y2, Y5
+	VFMADD231PS 64(BX)(R12*1), Y1, Y2
+	VMOVUPS     Y2, 224(DI)
+	VMOVUPS     256(DI), Y2
+	VFMADD231PS 96(SI)(R12*1), Y0, Y2
+	VFMADD231PS Y4, Y2, Y7
+	VFMADD231PS Y6, Y2, Y5
+	VFMADD231PS 96(BX)(R12*1), Y1, Y2
+	VMOVUPS     Y2, 256(DI)
+	VMOVUPS     Y5, 64(R10)(R12*1)
+	VMOVUPS     288(DI), Y0
+	VFMADD231PS Y6, Y0, Y7
+	VMOVUPS     Y7, 96(R10)(R12*1)
+	PREFETCHT0  8192(DI)
+	PREFETCHT0  8256(DI)
+	PREFETCHT0  8320(DI)
+	PREFETCHT0  8384(DI)
+	PREFETCHT0  8448(DI)
+	ADDQ        $+320, DI
+	ADDQ        $+128, R12
+	CMPQ        R12, R11
+	JB          each84
+
+done85:
+	MOVQ $+1, 504(AX)
+	JMP  end88
+
+skip83:
+	MOVQ  192(AX), BX
+	SHLQ  $0x05, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x05, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x05, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  5120(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x05, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x05, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x05, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done90
+
+each89:
+	VMOVUPS      384(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R12*1)
+	VMOVUPS      (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      384(DX), Y2
+	VMULPS       32(R8)(R12*1), Y2, Y2
+	VMOVUPS      Y2, 32(SI)(R12*1)
+	VMOVUPS      32(R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      384(DX), Y4
+	VMULPS       64(R8)(R12*1), Y4, Y4
+	VMOVUPS      Y4, 64(SI)(R12*1)
+	VMOVUPS      64(R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMOVUPS      384(DX), Y6
+	VMULPS       96(R8)(R12*1), Y6, Y6
+	VMOVUPS      Y6, 96(SI)(R12*1)
+	VMOVUPS      96(R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+
+	// The matrix loop: turn=1 cold=true
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done92
+
+each91:
+	PREFETCHT0  8192(DI)
+	PREFETCHT0  8256(DI)
+	PREFETCHT0  8320(DI)
+	PREFETCHT0  8384(DI)
+	VMOVUPS     (R9)(R13*1), Y8
+	VMOVUPS     (R10)(R13*1), Y9
+	VMOVUPS     (DI), Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y0, Y10, Y9
+	VMOVUPS     32(DI), Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y2, Y10, Y9
+	VMOVUPS     64(DI), Y10
+	VFMADD231PS Y8, Y10, Y5
+	VFMADD231PS Y4, Y10, Y9
+	VMOVUPS     96(DI), Y10
+	VFMADD231PS Y8, Y10, Y7
+	VFMADD231PS Y6, Y10, Y9
+	VMOVUPS     Y9, (R10)(R13*1)
+	VMOVUPS     32(R9)(R13*1), Y8
+	VMOVUPS     32(R10)(R13*1), Y9
+	VMOVUPS     32(BX)(R13*1), Y10
+	VMOVUPS     32(SI)(R13*1), Y11
+	VMOVUPS     128(DI), Y12
+	VFMADD231PS (BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y1
+	VFMADD231PS Y0, Y12, Y9
+	VFMADD231PS (SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 128(DI)
+	VMOVUPS     160(DI), Y12
+	VFMADD231PS 32(BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y3
+	VFMADD231PS Y2, Y12, Y9
+	VFMADD231PS 32(SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 160(DI)
+	VMOVUPS     192(DI), Y12
+	VFMADD231PS 64(BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y5
+	VFMADD231PS Y4, Y12, Y9
+	VFMADD231PS 64(SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 192(DI)
+	VMOVUPS     224(DI), Y12
+	VFMADD231PS 96(BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y7
+	VFMADD231PS Y6, Y12, Y9
+	VFMADD231PS 96(SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 224(DI)
+	VMOVUPS     Y9, 32(R10)(R13*1)
+	ADDQ        $+256, DI
+	ADDQ        $+64, R13
+	CMPQ        R13, R12
+	JB          each91
+
+done92:
+	VMOVUPS     (DI), Y8
+	VFMADD231PS Y0, Y8, Y1
+	VMOVUPS     32(DI), Y8
+	VFMADD231PS Y0, Y8, Y3
+	VFMADD231PS Y2, Y8, Y1
+	VMOVUPS     64(DI), Y8
+	VFMADD231PS Y0, Y8, Y5
+	VFMADD231PS Y4, Y8, Y1
+	VMOVUPS     96(DI), Y8
+	VFMADD231PS Y0, Y8, Y7
+	VFMADD231PS Y6, Y8, Y1
+	VMOVUPS     Y1, (R10)(R12*1)
+	VMOVUPS     32(BX)(R12*1), Y0
+	VMOVUPS     32(SI)(R12*1), Y1
+	VMOVUPS     128(DI), Y8
+	VFMADD231PS 32(BX)(R12*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y3
+	VFMADD231PS 32(SI)(R12*1), Y1, Y8
+	VMOVUPS     Y8, 128(DI)
+	VMOVUPS     160(DI), Y8
+	VFMADD231PS 64(BX)(R12*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y5
+	VFMADD231PS Y4, Y8, Y3
+	VFMADD231PS 64(SI)(R12*1), Y1, Y8
+	VMOVUPS     Y8, 160(DI)
+	VMOVUPS     192(DI), Y8
+	VFMADD231PS 96(BX)(R12*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y7
+	VFMADD231PS Y6, Y8, Y3
+	VFMADD231PS 96(SI)(R12*1), Y1, Y8
+	VMOVUPS     Y8, 192(DI)
+	VMOVUPS     Y3, 32(R10)(R12*1)
+	VMOVUPS     224(DI), Y0
+	VFMADD231PS Y4, Y0, Y5
+	VMOVUPS     256(DI), Y0
+	VFMADD231PS Y4, Y0, Y7
+	VFMADD231PS Y6, Y0, Y5
+	VMOVUPS     Y5, 64(R10)(R12*1)
+	VMOVUPS     96(BX)(R12*1), Y0
+	VMOVUPS     96(SI)(R12*1), Y1
+	VMOVUPS     288(DI), Y2
+	VFMADD231PS 96(BX)(R12*1), Y0, Y2
+	VFMADD231PS Y6, Y2, Y7
+	VFMADD231PS 96(SI)(R12*1), Y1, Y2
+	VMOVUPS     Y2, 288(DI)
+	VMOVUPS     Y7, 96(R10)(R12*1)
+	PREFETCHT0  8192(DI)
+	PREFETCHT0  8256(DI)
+	PREFETCHT0  8320(DI)
+	PREFETCHT0  8384(DI)
+	PREFETCHT0  8448(DI)
+	ADDQ        $+320, DI
+	ADDQ        $+128, R12
+	CMPQ        R12, R11
+	JB          each89
+
+done90:
+	MOVQ $+0, 504(AX)
+
+end88:
+	JMP end93
+
+skip82:
+	CMPQ  504(AX), $0x00
+	JNE   skip94
+	MOVQ  192(AX), BX
+	SHLQ  $0x05, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x05, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x05, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  5120(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x05, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x05, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x05, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done96
+
+each95:
+	VMOVUPS      384(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R12*1)
+	VMOVUPS      (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      384(DX), Y2
+	VMULPS       32(R8)(R12*1), Y2, Y2
+	VMOVUPS      Y2, 32(BX)(R12*1)
+	VMOVUPS      32(R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      384(DX), Y4
+	VMULPS       64(R8)(R12*1), Y4, Y4
+	VMOVUPS      Y4, 64(BX)(R12*1)
+	VMOVUPS      64(R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMOVUPS      384(DX), Y6
+	VMULPS       96(R8)(R12*1), Y6, Y6
+	VMOVUPS      Y6, 96(BX)(R12*1)
+	VMOVUPS      96(R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done98
+
+each97:
+	VMOVUPS     (R9)(R13*1), Y8
+	VMOVUPS     (R10)(R13*1), Y9
+	VMOVUPS     (SI)(R13*1), Y10
+	VMOVUPS     (BX)(R13*1), Y11
+	VMOVUPS     (DI), Y12
+	VFMADD231PS (SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y1
+	VFMADD231PS Y0, Y12, Y9
+	VFMADD231PS (BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, (DI)
+	VMOVUPS     32(DI), Y12
+	VFMADD231PS 32(SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y3
+	VFMADD231PS Y2, Y12, Y9
+	VFMADD231PS 32(BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 32(DI)
+	VMOVUPS     64(DI), Y12
+	VFMADD231PS 64(SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y5
+	VFMADD231PS Y4, Y12, Y9
+	VFMADD231PS 64(BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 64(DI)
+	VMOVUPS     96(DI), Y12
+	VFMADD231PS 96(SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y7
+	VFMADD231PS Y6, Y12, Y9
+	VFMADD231PS 96(BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 96(DI)
+	VMOVUPS     Y9, (R10)(R13*1)
+	VMOVUPS     32(R9)(R13*1), Y8
+	VMOVUPS     32(R10)(R13*1), Y9
+	VMOVUPS     128(DI), Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y0, Y10, Y9
+	VMOVUPS     160(DI), Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y2, Y10, Y9
+	VMOVUPS     192(DI), Y10
+	VFMADD231PS Y8, Y10, Y5
+	VFMADD231PS Y4, Y10, Y9
+	VMOVUPS     224(DI), Y10
+	VFMADD231PS Y8, Y10, Y7
+	VFMADD231PS Y6, Y10, Y9
+	VMOVUPS     Y9, 32(R10)(R13*1)
+	ADDQ        $+256, DI
+	ADDQ        $+64, R13
+	CMPQ        R13, R12
+	JB          each97
+
+done98:
+	VMOVUPS     (SI)(R12*1), Y8
+	VMOVUPS     (BX)(R12*1), Y9
+	VMOVUPS     (DI), Y10
+	VFMADD231PS (SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y1
+	VFMADD231PS (BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, (DI)
+	VMOVUPS     32(DI), Y10
+	VFMADD231PS 32(SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y3
+	VFMADD231PS Y2, Y10, Y1
+	VFMADD231PS 32(BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, 32(DI)
+	VMOVUPS     64(DI), Y10
+	VFMADD231PS 64(SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y5
+	VFMADD231PS Y4, Y10, Y1
+	VFMADD231PS 64(BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, 64(DI)
+	VMOVUPS     96(DI), Y10
+	VFMADD231PS 96(SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y7
+	VFMADD231PS Y6, Y10, Y1
+	VFMADD231PS 96(BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, 96(DI)
+	VMOVUPS     Y1, (R10)(R12*1)
+	VMOVUPS     128(DI), Y0
+	VFMADD231PS Y2, Y0, Y3
+	VMOVUPS     160(DI), Y0
+	VFMADD231PS Y2, Y0, Y5
+	VFMADD231PS Y4, Y0, Y3
+	VMOVUPS     192(DI), Y0
+	VFMADD231PS Y2, Y0, Y7
+	VFMADD231PS Y6, Y0, Y3
+	VMOVUPS     Y3, 32(R10)(R12*1)
+	VMOVUPS     64(SI)(R12*1), Y0
+	VMOVUPS     64(BX)(R12*1), Y1
+	VMOVUPS     224(DI), Y2
+	VFMADD231PS 64(SI)(R12*1), Y0, Y2
+	VFMADD231PS Y4, Y2, Y5
+	VFMADD231PS 64(BX)(R12*1), Y1, Y2
+	VMOVUPS     Y2, 224(DI)
+	VMOVUPS     256(DI), Y2
+	VFMADD231PS 96(SI)(R12*1), Y0, Y2
+	VFMADD231PS Y4, Y2, Y7
+	VFMADD231PS Y6, Y2, Y5
+	VFMADD231PS 96(BX)(R12*1), Y1, Y2
+	VMOVUPS     Y2, 256(DI)
+	VMOVUPS     Y5, 64(R10)(R12*1)
+	VMOVUPS     288(DI), Y0
+	VFMADD231PS Y6, Y0, Y7
+	VMOVUPS     Y7, 96(R10)(R12*1)
+	ADDQ        $+320, DI
+	ADDQ        $+128, R12
+	CMPQ        R12, R11
+	JB          each95
+
+done96:
+	MOVQ $+1, 504(AX)
+	JMP  end99
+
+skip94:
+	MOVQ  192(AX), BX
+	SHLQ  $0x05, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x05, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x05, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  5120(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x05, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x05, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x05, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done101
+
+each100:
+	VMOVUPS      384(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R12*1)
+	VMOVUPS      (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      384(DX), Y2
+	VMULPS       32(R8)(R12*1), Y2, Y2
+	VMOVUPS      Y2, 32(SI)(R12*1)
+	VMOVUPS      32(R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      384(DX), Y4
+	VMULPS       64(R8)(R12*1), Y4, Y4
+	VMOVUPS      Y4, 64(SI)(R12*1)
+	VMOVUPS      64(R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMOVUPS      384(DX), Y6
+	VMULPS       96(R8)(R12*1), Y6, Y6
+	VMOVUPS      Y6, 96(SI)(R12*1)
+	VMOVUPS      96(R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done103
+
+each102:
+	VMOVUPS     (R9)(R13*1), Y8
+	VMOVUPS     (R10)(R13*1), Y9
+	VMOVUPS     (DI), Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y0, Y10, Y9
+	VMOVUPS     32(DI), Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y2, Y10, Y9
+	VMOVUPS     64(DI), Y10
+	VFMADD231PS Y8, Y10, Y5
+	VFMADD231PS Y4, Y10, Y9
+	VMOVUPS     96(DI), Y10
+	VFMADD231PS Y8, Y10, Y7
+	VFMADD231PS Y6, Y10, Y9
+	VMOVUPS     Y9, (R10)(R13*1)
+	VMOVUPS     32(R9)(R13*1), Y8
+	VMOVUPS     32(R10)(R13*1), Y9
+	VMOVUPS     32(BX)(R13*1), Y10
+	VMOVUPS     32(SI)(R13*1), Y11
+	VMOVUPS     128(DI), Y12
+	VFMADD231PS (BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y1
+	VFMADD231PS Y0, Y12, Y9
+	VFMADD231PS (SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 128(DI)
+	VMOVUPS     160(DI), Y12
+	VFMADD231PS 32(BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y3
+	VFMADD231PS Y2, Y12, Y9
+	VFMADD231PS 32(SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 160(DI)
+	VMOVUPS     192(DI), Y12
+	VFMADD231PS 64(BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y5
+	VFMADD231PS Y4, Y12, Y9
+	VFMADD231PS 64(SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 192(DI)
+	VMOVUPS     224(DI), Y12
+	VFMADD231PS 96(BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y7
+	VFMADD231PS Y6, Y12, Y9
+	VFMADD231PS 96(SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 224(DI)
+	VMOVUPS     Y9, 32(R10)(R13*1)
+	ADDQ        $+256, DI
+	ADDQ        $+64, R13
+	CMPQ        R13, R12
+	JB          each102
+
+done103:
+	VMOVUPS     (DI), Y8
+	VFMADD231PS Y0, Y8, Y1
+	VMOVUPS     32(DI), Y8
+	VFMADD231PS Y0, Y8, Y3
+	VFMADD231PS Y2, Y8, Y1
+	VMOVUPS     64(DI), Y8
+	VFMADD231PS Y0, Y8, Y5
+	VFMADD231PS Y4, Y8, Y1
+	VMOVUPS     96(DI), Y8
+	VFMADD231PS Y0, Y8, Y7
+	VFMADD231PS Y6, Y8, Y1
+	VMOVUPS     Y1, (R10)(R12*1)
+	VMOVUPS     32(BX)(R12*1), Y0
+	VMOVUPS     32(SI)(R12*1), Y1
+	VMOVUPS     128(DI), Y8
+	VFMADD231PS 32(BX)(R12*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y3
+	VFMADD231PS 32(SI)(R12*1), Y1, Y8
+	VMOVUPS     Y8, 128(DI)
+	VMOVUPS     160(DI), Y8
+	VFMADD231PS 64(BX)(R12*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y5
+	VFMADD231PS Y4, Y8, Y3
+	VFMADD231PS 64(SI)(R12*1), Y1, Y8
+	VMOVUPS     Y8, 160(DI)
+	VMOVUPS     192(DI), Y8
+	VFMADD231PS 96(BX)(R12*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y7
+	VFMADD231PS Y6, Y8, Y3
+	VFMADD231PS 96(SI)(R12*1), Y1, Y8
+	VMOVUPS     Y8, 192(DI)
+	VMOVUPS     Y3, 32(R10)(R12*1)
+	VMOVUPS     224(DI), Y0
+	VFMADD231PS Y4, Y0, Y5
+	VMOVUPS     256(DI), Y0
+	VFMADD231PS Y4, Y0, Y7
+	VFMADD231PS Y6, Y0, Y5
+	VMOVUPS     Y5, 64(R10)(R12*1)
+	VMOVUPS     96(BX)(R12*1), Y0
+	VMOVUPS     96(SI)(R12*1), Y1
+	VMOVUPS     288(DI), Y2
+	VFMADD231PS 96(BX)(R12*1), Y0, Y2
+	VFMADD231PS Y6, Y2, Y7
+	VFMADD231PS 96(SI)(R12*1), Y1, Y2
+	VMOVUPS     Y2, 288(DI)
+	VMOVUPS     Y7, 96(R10)(R12*1)
+	ADDQ        $+320, DI
+	ADDQ        $+128, R12
+	CMPQ        R12, R11
+	JB          each100
+
+done101:
+	MOVQ $+0, 504(AX)
+
+end99:
+end93:
+	MOVQ $+0, 512(AX)
+
+	// The ridge and the step length
+	MOVQ         152(AX), BX
+	SHLQ         $0x05, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         160(AX), SI
+	SHLQ         $0x05, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         248(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (DX)(DI*1), DI
+	LEAQ         5120(DX), R8
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
@@ -5565,129 +10493,173 @@ done77:
 	VBROADCASTSS bits00000000<>+0(SB), Y5
 	VBROADCASTSS bits00000000<>+0(SB), Y6
 	VBROADCASTSS bits00000000<>+0(SB), Y7
-	MOVQ         80(AX), R8
-	SHLQ         $0x05, R8
-	XORQ         R9, R9
-	TESTQ        R8, R8
-	JZ           done81
-
-each80:
-	VMOVUPS     (BX)(R9*1), Y8
-	VMOVUPS     (SI)(R9*1), Y9
-	VFMADD231PS (DI)(R9*1), Y9, Y0
-	VFMADD231PS Y9, Y9, Y2
-	VFMADD231PS Y9, Y8, Y4
-	VFMADD231PS Y8, Y8, Y6
-	VMOVUPS     32(BX)(R9*1), Y8
-	VMOVUPS     32(SI)(R9*1), Y9
-	VFMADD231PS 32(DI)(R9*1), Y9, Y1
-	VFMADD231PS Y9, Y9, Y3
-	VFMADD231PS Y9, Y8, Y5
-	VFMADD231PS Y8, Y8, Y7
-	VMOVUPS     64(BX)(R9*1), Y8
-	VMOVUPS     64(SI)(R9*1), Y9
-	VFMADD231PS 64(DI)(R9*1), Y9, Y0
-	VFMADD231PS Y9, Y9, Y2
-	VFMADD231PS Y9, Y8, Y4
-	VFMADD231PS Y8, Y8, Y6
-	VMOVUPS     96(BX)(R9*1), Y8
-	VMOVUPS     96(SI)(R9*1), Y9
-	VFMADD231PS 96(DI)(R9*1), Y9, Y1
-	VFMADD231PS Y9, Y9, Y3
-	VFMADD231PS Y9, Y8, Y5
-	VFMADD231PS Y8, Y8, Y7
-	ADDQ        $+128, R9
-	CMPQ        R9, R8
-	JB          each80
-
-done81:
-	VADDPS       Y1, Y0, Y0
-	VMULPS       256(CX), Y0, Y0
-	VADDPS       Y3, Y2, Y1
-	VADDPS       Y5, Y4, Y2
-	VADDPS       Y7, Y6, Y3
-	VBROADCASTSS bits0da24260<>+0(SB), Y4
-	VMOVUPS      160(DX), Y5
-	VCMPPS       $0x00, Y5, Y5, Y5
-	VMOVUPS      160(DX), Y6
-	VCMPPS       $0x00, Y6, Y6, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	VBLENDVPS    Y6, 224(DX), Y7, Y7
-	VMULPS       288(CX), Y7, Y6
-	VDIVPS       Y1, Y0, Y7
-	VBROADCASTSS bits3e800000<>+0(SB), Y8
-	VMOVUPS      64(CX), Y9
-	VMULPS       Y8, Y9, Y8
-	VBROADCASTSS bitsc0000000<>+0(SB), Y9
-	VMULPS       Y9, Y7, Y9
-	VMULPS       Y8, Y7, Y7
-	VMAXPS       Y7, Y9, Y7
-	VSUBPS       Y6, Y7, Y7
-	VCMPPS       $0x1e, Y4, Y1, Y8
-	VANDPS       Y5, Y8, Y8
+	VBROADCASTSS bits00000000<>+0(SB), Y8
 	VBROADCASTSS bits00000000<>+0(SB), Y9
-	VMOVUPS      Y9, Y9
-	VBLENDVPS    Y8, Y7, Y9, Y9
-	VMOVUPS      352(DX), Y7
-	VMULPS       288(DX), Y7, Y7
-	VMAXPS       Y7, Y9, Y7
-	VADDPS       Y7, Y6, Y6
-	VMOVUPS      Y6, 288(CX)
-	VMOVUPS      Y0, Y0
-	VFMADD231PS  Y1, Y6, Y0
-	VCMPPS       $0x1e, Y4, Y0, Y4
-	VMOVUPS      Y1, 416(DX)
-	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y10
+	VBROADCASTSS bits00000000<>+0(SB), Y11
+	MOVQ         96(AX), R9
+	SHLQ         $0x05, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done105
+
+each104:
+	VMOVUPS     (SI)(R10*1), Y12
+	VFMADD231PS Y12, Y12, Y0
+	VFMADD231PS (DI)(R10*1), Y12, Y4
+	VFMADD231PS (R8)(R10*1), Y12, Y8
+	VMOVUPS     32(SI)(R10*1), Y12
+	VFMADD231PS Y12, Y12, Y1
+	VFMADD231PS 32(DI)(R10*1), Y12, Y5
+	VFMADD231PS 32(R8)(R10*1), Y12, Y9
+	VMOVUPS     64(SI)(R10*1), Y12
+	VFMADD231PS Y12, Y12, Y2
+	VFMADD231PS 64(DI)(R10*1), Y12, Y6
+	VFMADD231PS 64(R8)(R10*1), Y12, Y10
+	VMOVUPS     96(SI)(R10*1), Y12
+	VFMADD231PS Y12, Y12, Y3
+	VFMADD231PS 96(DI)(R10*1), Y12, Y7
+	VFMADD231PS 96(R8)(R10*1), Y12, Y11
+	ADDQ        $+128, R10
+	CMPQ        R10, R9
+	JB          each104
+
+done105:
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y5, Y4, Y1
+	VADDPS       Y7, Y6, Y2
+	VADDPS       Y2, Y1, Y1
+	VADDPS       Y9, Y8, Y2
+	VADDPS       Y11, Y10, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 416(DX)
+	VMULPS       352(DX), Y2, Y3
+	VMULPS       256(CX), Y1, Y1
 	VMOVUPS      Y1, Y1
-	VBLENDVPS    Y4, Y3, Y1, Y1
-	VMOVUPS      Y1, 448(DX)
-	VANDPS       Y5, Y4, Y1
-	VDIVPS       Y0, Y2, Y0
+	VFMADD231PS  Y2, Y3, Y1
+	VBROADCASTSS bits0da24260<>+0(SB), Y2
+	VMOVUPS      160(DX), Y3
+	VCMPPS       $0x00, Y3, Y3, Y3
+	VMOVUPS      160(DX), Y4
+	VCMPPS       $0x00, Y4, Y4, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VMOVUPS      Y5, Y5
+	VBLENDVPS    Y4, 224(DX), Y5, Y5
+	VMULPS       288(CX), Y5, Y4
+	VDIVPS       Y0, Y1, Y5
+	VBROADCASTSS bits3e800000<>+0(SB), Y6
+	VMOVUPS      64(CX), Y7
+	VMULPS       Y6, Y7, Y6
+	VBROADCASTSS bitsc0000000<>+0(SB), Y7
+	VMULPS       Y7, Y5, Y7
+	VMULPS       Y6, Y5, Y5
+	VMAXPS       Y5, Y7, Y5
+	VSUBPS       Y4, Y5, Y5
+	VCMPPS       $0x1e, Y2, Y0, Y6
+	VANDPS       Y3, Y6, Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	VMOVUPS      Y7, Y7
+	VBLENDVPS    Y6, Y5, Y7, Y7
+	VMOVUPS      352(DX), Y5
+	VMULPS       288(DX), Y5, Y5
+	VMAXPS       Y5, Y7, Y5
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      Y4, 288(CX)
+	VMOVUPS      Y1, Y1
+	VFMADD231PS  Y0, Y4, Y1
+	VCMPPS       $0x1e, Y2, Y1, Y2
+	VMOVUPS      Y0, 448(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	VBROADCASTSS bits00000000<>+0(SB), Y8
+	VBROADCASTSS bits00000000<>+0(SB), Y9
+	VBROADCASTSS bits00000000<>+0(SB), Y10
+	VBROADCASTSS bits00000000<>+0(SB), Y11
+	MOVQ         96(AX), DI
+	SHLQ         $0x05, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done107
+
+each106:
+	VMOVUPS     (BX)(R8*1), Y12
+	VFMADD231PS Y12, Y12, Y0
+	VFMADD231PS (SI)(R8*1), Y12, Y8
+	VMOVUPS     32(BX)(R8*1), Y12
+	VFMADD231PS Y12, Y12, Y4
+	VFMADD231PS 32(SI)(R8*1), Y12, Y9
+	VMOVUPS     64(BX)(R8*1), Y12
+	VFMADD231PS Y12, Y12, Y6
+	VFMADD231PS 64(SI)(R8*1), Y12, Y10
+	VMOVUPS     96(BX)(R8*1), Y12
+	VFMADD231PS Y12, Y12, Y7
+	VFMADD231PS 96(SI)(R8*1), Y12, Y11
+	ADDQ        $+128, R8
+	CMPQ        R8, DI
+	JB          each106
+
+done107:
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y7, Y6, Y4
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y9, Y8, Y4
+	VADDPS       Y11, Y10, Y6
+	VADDPS       Y6, Y4, Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VMOVUPS      Y6, Y6
+	VBLENDVPS    Y2, Y0, Y6, Y6
+	VMOVUPS      Y6, 480(DX)
+	VANDPS       Y3, Y2, Y0
+	VDIVPS       Y1, Y4, Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VMOVUPS      Y2, Y2
-	VBLENDVPS    Y1, Y0, Y2, Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
 
 	// The weights and the residual
-	MOVQ         128(AX), BX
+	MOVQ         144(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         136(AX), SI
+	MOVQ         152(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         144(AX), DI
+	MOVQ         160(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (CX)(DI*1), DI
-	LEAQ         704(DX), R8
-	MOVQ         208(AX), R9
+	LEAQ         5120(DX), R8
+	MOVQ         248(AX), R9
 	SHLQ         $0x05, R9
 	LEAQ         (DX)(R9*1), R9
+	VMOVUPS      160(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VMOVUPS      160(DX), Y1
+	VSUBPS       192(DX), Y1, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y0, Y1, Y3, Y3
+	VFNMADD231PS 416(DX), Y2, Y3
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
 	VBLENDVPS    Y0, 224(DX), Y1, Y1
-	VMOVUPS      160(DX), Y0
-	VCMPPS       $0x00, Y0, Y0, Y0
-	VMOVUPS      160(DX), Y3
-	VSUBPS       192(DX), Y3, Y3
-	VBROADCASTSS bits00000000<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBLENDVPS    Y0, Y3, Y4, Y4
-	VMULPS       352(DX), Y4, Y0
+	VMULPS       352(DX), Y3, Y0
 	VMULPS       256(CX), Y2, Y3
 	VMULPS       288(CX), Y2, Y4
-	VBROADCASTSS bits00000000<>+0(SB), Y5
 	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
 	VBROADCASTSS bits00000000<>+0(SB), Y8
 	VBROADCASTSS bits00000000<>+0(SB), Y9
-	MOVQ         80(AX), R10
+	MOVQ         96(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done83
+	JZ           done109
 
-each82:
+each108:
 	VMOVUPS      (SI)(R11*1), Y10
 	VMOVUPS      (BX)(R11*1), Y11
 	VMOVUPS      (DI)(R11*1), Y12
@@ -5695,11 +10667,11 @@ each82:
 	VFNMADD231PS (R9)(R11*1), Y3, Y13
 	VFNMADD231PS Y12, Y4, Y13
 	VFMADD231PS  (R8)(R11*1), Y0, Y13
-	VFNMADD231PS Y11, Y7, Y13
+	VFNMADD231PS Y11, Y5, Y13
 	VMOVUPS      Y13, (SI)(R11*1)
 	VFMADD231PS  Y12, Y2, Y11
 	VMOVUPS      Y11, (BX)(R11*1)
-	VFMADD231PS  Y13, Y13, Y5
+	VFMADD231PS  Y13, Y13, Y6
 	VSUBPS       Y10, Y13, Y10
 	VFMADD231PS  Y10, Y13, Y8
 	VMOVUPS      32(SI)(R11*1), Y10
@@ -5709,11 +10681,11 @@ each82:
 	VFNMADD231PS 32(R9)(R11*1), Y3, Y13
 	VFNMADD231PS Y12, Y4, Y13
 	VFMADD231PS  32(R8)(R11*1), Y0, Y13
-	VFNMADD231PS Y11, Y7, Y13
+	VFNMADD231PS Y11, Y5, Y13
 	VMOVUPS      Y13, 32(SI)(R11*1)
 	VFMADD231PS  Y12, Y2, Y11
 	VMOVUPS      Y11, 32(BX)(R11*1)
-	VFMADD231PS  Y13, Y13, Y6
+	VFMADD231PS  Y13, Y13, Y7
 	VSUBPS       Y10, Y13, Y10
 	VFMADD231PS  Y10, Y13, Y9
 	VMOVUPS      64(SI)(R11*1), Y10
@@ -5723,11 +10695,11 @@ each82:
 	VFNMADD231PS 64(R9)(R11*1), Y3, Y13
 	VFNMADD231PS Y12, Y4, Y13
 	VFMADD231PS  64(R8)(R11*1), Y0, Y13
-	VFNMADD231PS Y11, Y7, Y13
+	VFNMADD231PS Y11, Y5, Y13
 	VMOVUPS      Y13, 64(SI)(R11*1)
 	VFMADD231PS  Y12, Y2, Y11
 	VMOVUPS      Y11, 64(BX)(R11*1)
-	VFMADD231PS  Y13, Y13, Y5
+	VFMADD231PS  Y13, Y13, Y6
 	VSUBPS       Y10, Y13, Y10
 	VFMADD231PS  Y10, Y13, Y8
 	VMOVUPS      96(SI)(R11*1), Y10
@@ -5737,33 +10709,33 @@ each82:
 	VFNMADD231PS 96(R9)(R11*1), Y3, Y13
 	VFNMADD231PS Y12, Y4, Y13
 	VFMADD231PS  96(R8)(R11*1), Y0, Y13
-	VFNMADD231PS Y11, Y7, Y13
+	VFNMADD231PS Y11, Y5, Y13
 	VMOVUPS      Y13, 96(SI)(R11*1)
 	VFMADD231PS  Y12, Y2, Y11
 	VMOVUPS      Y11, 96(BX)(R11*1)
-	VFMADD231PS  Y13, Y13, Y6
+	VFMADD231PS  Y13, Y13, Y7
 	VSUBPS       Y10, Y13, Y10
 	VFMADD231PS  Y10, Y13, Y9
 	ADDQ         $+128, R11
 	CMPQ         R11, R10
-	JB           each82
+	JB           each108
 
-done83:
-	VADDPS  Y6, Y5, Y0
+done109:
+	VADDPS  Y7, Y6, Y0
 	VADDPS  Y9, Y8, Y1
 	VSUBPS  Y0, Y0, Y2
 	VADDPS  512(DX), Y2, Y2
 	VMOVUPS Y2, 512(DX)
 
 	// The next direction
-	VDIVPS       448(DX), Y1, Y1
+	VDIVPS       480(DX), Y1, Y1
 	VMULPS       Y1, Y1, Y2
-	VMULPS       416(DX), Y2, Y2
+	VMULPS       448(DX), Y2, Y2
 	VBROADCASTSS bits461c4000<>+0(SB), Y3
 	VMULPS       Y3, Y0, Y0
 	VCMPPS       $0x12, Y0, Y2, Y0
 	VBROADCASTSS bits0da24260<>+0(SB), Y2
-	VMOVUPS      448(DX), Y3
+	VMOVUPS      480(DX), Y3
 	VCMPPS       $0x1e, Y2, Y3, Y2
 	VANDPS       Y0, Y2, Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y2
@@ -5771,19 +10743,19 @@ done83:
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         136(AX), BX
+	MOVQ         152(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         144(AX), SI
+	MOVQ         160(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         80(AX), DI
+	MOVQ         96(AX), DI
 	SHLQ         $0x05, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done85
+	JZ           done111
 
-each84:
+each110:
 	VMOVUPS     (SI)(R8*1), Y1
 	VMOVUPS     (BX)(R8*1), Y3
 	VFMADD231PS Y1, Y2, Y3
@@ -5810,14 +10782,338 @@ each84:
 	VMOVUPS     Y1, 96(SI)(R8*1)
 	ADDQ        $+128, R8
 	CMPQ        R8, DI
-	JB          each84
+	JB          each110
 
-done85:
+done111:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VMOVUPS      256(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip86
+	JE           skip112
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVUPS      Y0, 384(DX)
+	CMPQ         504(AX), $0x00
+	JNE          skip113
+	MOVQ         192(AX), BX
+	SHLQ         $0x05, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x05, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x05, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         5120(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x05, R9
+	LEAQ         (CX)(R9*1), R9
+	MOVQ         248(AX), R10
+	SHLQ         $0x05, R10
+	LEAQ         (DX)(R10*1), R10
+	MOVQ         96(AX), R11
+	SHLQ         $0x05, R11
+	XORQ         R12, R12
+	TESTQ        R11, R11
+	JZ           done115
+
+each114:
+	VMOVUPS      384(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R12*1)
+	VMOVUPS      (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      384(DX), Y2
+	VMULPS       32(R8)(R12*1), Y2, Y2
+	VMOVUPS      Y2, 32(BX)(R12*1)
+	VMOVUPS      32(R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      384(DX), Y4
+	VMULPS       64(R8)(R12*1), Y4, Y4
+	VMOVUPS      Y4, 64(BX)(R12*1)
+	VMOVUPS      64(R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMOVUPS      384(DX), Y6
+	VMULPS       96(R8)(R12*1), Y6, Y6
+	VMOVUPS      Y6, 96(BX)(R12*1)
+	VMOVUPS      96(R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done117
+
+each116:
+	VMOVUPS     (R9)(R13*1), Y8
+	VMOVUPS     (R10)(R13*1), Y9
+	VMOVUPS     (SI)(R13*1), Y10
+	VMOVUPS     (BX)(R13*1), Y11
+	VMOVUPS     (DI), Y12
+	VFMADD231PS (SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y1
+	VFMADD231PS Y0, Y12, Y9
+	VFMADD231PS (BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, (DI)
+	VMOVUPS     32(DI), Y12
+	VFMADD231PS 32(SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y3
+	VFMADD231PS Y2, Y12, Y9
+	VFMADD231PS 32(BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 32(DI)
+	VMOVUPS     64(DI), Y12
+	VFMADD231PS 64(SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y5
+	VFMADD231PS Y4, Y12, Y9
+	VFMADD231PS 64(BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 64(DI)
+	VMOVUPS     96(DI), Y12
+	VFMADD231PS 96(SI)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y7
+	VFMADD231PS Y6, Y12, Y9
+	VFMADD231PS 96(BX)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 96(DI)
+	VMOVUPS     Y9, (R10)(R13*1)
+	VMOVUPS     32(R9)(R13*1), Y8
+	VMOVUPS     32(R10)(R13*1), Y9
+	VMOVUPS     128(DI), Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y0, Y10, Y9
+	VMOVUPS     160(DI), Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y2, Y10, Y9
+	VMOVUPS     192(DI), Y10
+	VFMADD231PS Y8, Y10, Y5
+	VFMADD231PS Y4, Y10, Y9
+	VMOVUPS     224(DI), Y10
+	VFMADD231PS Y8, Y10, Y7
+	VFMADD231PS Y6, Y10, Y9
+	VMOVUPS     Y9, 32(R10)(R13*1)
+	ADDQ        $+256, DI
+	ADDQ        $+64, R13
+	CMPQ        R13, R12
+	JB          each116
+
+done117:
+	VMOVUPS     (SI)(R12*1), Y8
+	VMOVUPS     (BX)(R12*1), Y9
+	VMOVUPS     (DI), Y10
+	VFMADD231PS (SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y1
+	VFMADD231PS (BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, (DI)
+	VMOVUPS     32(DI), Y10
+	VFMADD231PS 32(SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y3
+	VFMADD231PS Y2, Y10, Y1
+	VFMADD231PS 32(BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, 32(DI)
+	VMOVUPS     64(DI), Y10
+	VFMADD231PS 64(SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y5
+	VFMADD231PS Y4, Y10, Y1
+	VFMADD231PS 64(BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, 64(DI)
+	VMOVUPS     96(DI), Y10
+	VFMADD231PS 96(SI)(R12*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y7
+	VFMADD231PS Y6, Y10, Y1
+	VFMADD231PS 96(BX)(R12*1), Y9, Y10
+	VMOVUPS     Y10, 96(DI)
+	VMOVUPS     Y1, (R10)(R12*1)
+	VMOVUPS     128(DI), Y0
+	VFMADD231PS Y2, Y0, Y3
+	VMOVUPS     160(DI), Y0
+	VFMADD231PS Y2, Y0, Y5
+	VFMADD231PS Y4, Y0, Y3
+	VMOVUPS     192(DI), Y0
+	VFMADD231PS Y2, Y0, Y7
+	VFMADD231PS Y6, Y0, Y3
+	VMOVUPS     Y3, 32(R10)(R12*1)
+	VMOVUPS     64(SI)(R12*1), Y0
+	VMOVUPS     64(BX)(R12*1), Y1
+	VMOVUPS     224(DI), Y2
+	VFMADD231PS 64(SI)(R12*1), Y0, Y2
+	VFMADD231PS Y4, Y2, Y5
+	VFMADD231PS 64(BX)(R12*1), Y1, Y2
+	VMOVUPS     Y2, 224(DI)
+	VMOVUPS     256(DI), Y2
+	VFMADD231PS 96(SI)(R12*1), Y0, Y2
+	VFMADD231PS Y4, Y2, Y7
+	VFMADD231PS Y6, Y2, Y5
+	VFMADD231PS 96(BX)(R12*1), Y1, Y2
+	VMOVUPS     Y2, 256(DI)
+	VMOVUPS     Y5, 64(R10)(R12*1)
+	VMOVUPS     288(DI), Y0
+	VFMADD231PS Y6, Y0, Y7
+	VMOVUPS     Y7, 96(R10)(R12*1)
+	ADDQ        $+320, DI
+	ADDQ        $+128, R12
+	CMPQ        R12, R11
+	JB          each114
+
+done115:
+	MOVQ $+1, 504(AX)
+	JMP  end118
+
+skip113:
+	MOVQ  192(AX), BX
+	SHLQ  $0x05, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x05, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x05, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  5120(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x05, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x05, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x05, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done120
+
+each119:
+	VMOVUPS      384(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R12*1)
+	VMOVUPS      (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      384(DX), Y2
+	VMULPS       32(R8)(R12*1), Y2, Y2
+	VMOVUPS      Y2, 32(SI)(R12*1)
+	VMOVUPS      32(R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      384(DX), Y4
+	VMULPS       64(R8)(R12*1), Y4, Y4
+	VMOVUPS      Y4, 64(SI)(R12*1)
+	VMOVUPS      64(R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMOVUPS      384(DX), Y6
+	VMULPS       96(R8)(R12*1), Y6, Y6
+	VMOVUPS      Y6, 96(SI)(R12*1)
+	VMOVUPS      96(R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R13, R13
+	TESTQ R12, R12
+	JZ    done122
+
+each121:
+	VMOVUPS     (R9)(R13*1), Y8
+	VMOVUPS     (R10)(R13*1), Y9
+	VMOVUPS     (DI), Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y0, Y10, Y9
+	VMOVUPS     32(DI), Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y2, Y10, Y9
+	VMOVUPS     64(DI), Y10
+	VFMADD231PS Y8, Y10, Y5
+	VFMADD231PS Y4, Y10, Y9
+	VMOVUPS     96(DI), Y10
+	VFMADD231PS Y8, Y10, Y7
+	VFMADD231PS Y6, Y10, Y9
+	VMOVUPS     Y9, (R10)(R13*1)
+	VMOVUPS     32(R9)(R13*1), Y8
+	VMOVUPS     32(R10)(R13*1), Y9
+	VMOVUPS     32(BX)(R13*1), Y10
+	VMOVUPS     32(SI)(R13*1), Y11
+	VMOVUPS     128(DI), Y12
+	VFMADD231PS (BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y1
+	VFMADD231PS Y0, Y12, Y9
+	VFMADD231PS (SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 128(DI)
+	VMOVUPS     160(DI), Y12
+	VFMADD231PS 32(BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y3
+	VFMADD231PS Y2, Y12, Y9
+	VFMADD231PS 32(SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 160(DI)
+	VMOVUPS     192(DI), Y12
+	VFMADD231PS 64(BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y5
+	VFMADD231PS Y4, Y12, Y9
+	VFMADD231PS 64(SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 192(DI)
+	VMOVUPS     224(DI), Y12
+	VFMADD231PS 96(BX)(R12*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y7
+	VFMADD231PS Y6, Y12, Y9
+	VFMADD231PS 96(SI)(R12*1), Y11, Y12
+	VMOVUPS     Y12, 224(DI)
+	VMOVUPS     Y9, 32(R10)(R13*1)
+	ADDQ        $+256, DI
+	ADDQ        $+64, R13
+	CMPQ        R13, R12
+	JB          each121
+
+done122:
+	VMOVUPS     (DI), Y8
+	VFMADD231PS Y0, Y8, Y1
+	VMOVUPS     32(DI), Y8
+	VFMADD231PS Y0, Y8, Y3
+	VFMADD231PS Y2, Y8, Y1
+	VMOVUPS     64(DI), Y8
+	VFMADD231PS Y0, Y8, Y5
+	VFMADD231PS Y4, Y8, Y1
+	VMOVUPS     96(DI), Y8
+	VFMADD231PS Y0, Y8, Y7
+	VFMADD231PS Y6, Y8, Y1
+	VMOVUPS     Y1, (R10)(R12*1)
+	VMOVUPS     32(BX)(R12*1), Y0
+	VMOVUPS     32(SI)(R12*1), Y1
+	VMOVUPS     128(DI), Y8
+	VFMADD231PS 32(BX)(R12*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y3
+	VFMADD231PS 32(SI)(R12*1), Y1, Y8
+	VMOVUPS     Y8, 128(DI)
+	VMOVUPS     160(DI), Y8
+	VFMADD231PS 64(BX)(R12*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y5
+	VFMADD231PS Y4, Y8, Y3
+	VFMADD231PS 64(SI)(R12*1), Y1, Y8
+	VMOVUPS     Y8, 160(DI)
+	VMOVUPS     192(DI), Y8
+	VFMADD231PS 96(BX)(R12*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y7
+	VFMADD231PS Y6, Y8, Y3
+	VFMADD231PS 96(SI)(R12*1), Y1, Y8
+	VMOVUPS     Y8, 192(DI)
+	VMOVUPS     Y3, 32(R10)(R12*1)
+	VMOVUPS     224(DI), Y0
+	VFMADD231PS Y4, Y0, Y5
+	VMOVUPS     256(DI), Y0
+	VFMADD231PS Y4, Y0, Y7
+	VFMADD231PS Y6, Y0, Y5
+	VMOVUPS     Y5, 64(R10)(R12*1)
+	VMOVUPS     96(BX)(R12*1), Y0
+	VMOVUPS     96(SI)(R12*1), Y1
+	VMOVUPS     288(DI), Y2
+	VFMADD231PS 96(BX)(R12*1), Y0, Y2
+	VFMADD231PS Y6, Y2, Y7
+	VFMADD231PS 96(SI)(R12*1), Y1, Y2
+	VMOVUPS     Y2, 288(DI)
+	VMOVUPS     Y7, 96(R10)(R12*1)
+	ADDQ        $+320, DI
+	ADDQ        $+128, R12
+	CMPQ        R12, R11
+	JB          each119
+
+done120:
+	MOVQ $+0, 504(AX)
+
+end118:
+	VBROADCASTSS bits3a800000<>+0(SB), Y0
+	VMOVUPS      256(CX), Y1
+	VCMPPS       $0x11, Y0, Y1, Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
 	VBLENDVPS    Y0, 256(CX), Y1, Y1
@@ -5825,27 +11121,27 @@ done85:
 	VMOVUPS      256(CX), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VMOVUPS      Y3, 256(CX)
-	MOVQ         152(AX), BX
+	MOVQ         168(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         160(AX), SI
+	MOVQ         176(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done88
+	JZ           done124
 
-each87:
+each123:
 	VMULPS  (BX)(DI*1), Y1, Y0
 	VMOVUPS Y0, (BX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, SI
-	JB      each87
+	JB      each123
 
-done88:
-skip86:
-	JMP end89
+done124:
+skip112:
+	JMP end125
 
-skip74:
+skip80:
 	// w += c z
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
@@ -5856,19 +11152,19 @@ skip74:
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMULPS       96(CX), Y2, Y0
 	CMPQ         40(AX), $0x01
-	JNE          skip90
-	LEAQ         704(DX), BX
+	JNE          skip126
+	LEAQ         5120(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y3
 	VBROADCASTSS bits00000000<>+0(SB), Y4
 	VBROADCASTSS bits00000000<>+0(SB), Y5
-	MOVQ         80(AX), SI
+	MOVQ         96(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done92
+	JZ           done128
 
-each91:
+each127:
 	VMOVUPS     (BX)(DI*1), Y6
 	VFMADD231PS (BX)(DI*1), Y6, Y1
 	VMOVUPS     32(BX)(DI*1), Y6
@@ -5879,9 +11175,9 @@ each91:
 	VFMADD231PS 96(BX)(DI*1), Y6, Y5
 	ADDQ        $+128, DI
 	CMPQ        DI, SI
-	JB          each91
+	JB          each127
 
-done92:
+done128:
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y5, Y4, Y3
 	VADDPS       Y3, Y1, Y1
@@ -5891,9 +11187,9 @@ done92:
 	VDIVPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip90:
+skip126:
 	CMPQ         (AX), $0x03
-	JNE          skip93
+	JNE          skip129
 	VMULPS       Y2, Y2, Y1
 	VMULPS       32(CX), Y1, Y1
 	VBROADCASTSS bitsc2f00000<>+0(SB), Y3
@@ -5920,25 +11216,25 @@ skip90:
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip93:
+skip129:
 	CMPQ         (AX), $0x04
-	JNE          skip94
+	JNE          skip130
 	VBROADCASTSS bitsbf000000<>+0(SB), Y0
 	VBROADCASTSS bits3f000000<>+0(SB), Y1
 	VMAXPS       Y0, Y2, Y0
 	VMINPS       Y1, Y0, Y0
-	LEAQ         704(DX), BX
+	LEAQ         5120(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VBROADCASTSS bits00000000<>+0(SB), Y3
 	VBROADCASTSS bits00000000<>+0(SB), Y4
-	MOVQ         80(AX), SI
+	MOVQ         96(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done96
+	JZ           done132
 
-each95:
+each131:
 	VMOVUPS     (BX)(DI*1), Y5
 	VFMADD231PS (BX)(DI*1), Y5, Y1
 	VMOVUPS     32(BX)(DI*1), Y5
@@ -5949,9 +11245,9 @@ each95:
 	VFMADD231PS 96(BX)(DI*1), Y5, Y4
 	ADDQ        $+128, DI
 	CMPQ        DI, SI
-	JB          each95
+	JB          each131
 
-done96:
+done132:
 	VADDPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
@@ -5968,9 +11264,9 @@ done96:
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, Y0
 
-skip94:
+skip130:
 	CMPQ         (AX), $0x05
-	JNE          skip97
+	JNE          skip133
 	VBROADCASTSS bits00000000<>+0(SB), Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      160(DX), Y2
@@ -5989,18 +11285,18 @@ skip94:
 	VMAXPS       Y0, Y3, Y0
 	VMINPS       Y1, Y0, Y0
 	VMULPS       Y0, Y2, Y0
-	LEAQ         704(DX), BX
+	LEAQ         5120(DX), BX
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VBROADCASTSS bits00000000<>+0(SB), Y2
 	VBROADCASTSS bits00000000<>+0(SB), Y3
 	VBROADCASTSS bits00000000<>+0(SB), Y4
-	MOVQ         80(AX), SI
+	MOVQ         96(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done99
+	JZ           done135
 
-each98:
+each134:
 	VMOVUPS     (BX)(DI*1), Y5
 	VFMADD231PS (BX)(DI*1), Y5, Y1
 	VMOVUPS     32(BX)(DI*1), Y5
@@ -6011,9 +11307,9 @@ each98:
 	VFMADD231PS 96(BX)(DI*1), Y5, Y4
 	ADDQ        $+128, DI
 	CMPQ        DI, SI
-	JB          each98
+	JB          each134
 
-done99:
+done135:
 	VADDPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
@@ -6030,18 +11326,18 @@ done99:
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, Y0
 
-skip97:
-	MOVQ  128(AX), BX
+skip133:
+	MOVQ  144(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (CX)(BX*1), BX
-	LEAQ  704(DX), SI
-	MOVQ  80(AX), DI
+	LEAQ  5120(DX), SI
+	MOVQ  96(AX), DI
 	SHLQ  $0x05, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done101
+	JZ    done137
 
-each100:
+each136:
 	VMOVUPS     (BX)(R8*1), Y1
 	VFMADD231PS (SI)(R8*1), Y0, Y1
 	VMOVUPS     Y1, (BX)(R8*1)
@@ -6056,30 +11352,30 @@ each100:
 	VMOVUPS     Y1, 96(BX)(R8*1)
 	ADDQ        $+128, R8
 	CMPQ        R8, DI
-	JB          each100
+	JB          each136
 
-done101:
-end89:
+done137:
+end125:
 	CMPQ         32(AX), $0x01
-	JNE          skip102
+	JNE          skip138
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VBROADCASTSS bits00000000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
 	VBLENDVPS    Y0, 192(CX), Y1, Y1
-	MOVQ         128(AX), BX
+	MOVQ         144(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         192(AX), SI
+	MOVQ         232(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         80(AX), DI
+	MOVQ         96(AX), DI
 	SHLQ         $0x05, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done104
+	JZ           done140
 
-each103:
+each139:
 	VMOVUPS     (BX)(R8*1), Y0
 	VSUBPS      (SI)(R8*1), Y0, Y0
 	VMOVUPS     (SI)(R8*1), Y2
@@ -6102,29 +11398,29 @@ each103:
 	VMOVUPS     Y2, 96(SI)(R8*1)
 	ADDQ        $+128, R8
 	CMPQ        R8, DI
-	JB          each103
+	JB          each139
 
-done104:
-skip102:
-skip64:
-	CMPQ         424(AX), $0x01
-	JNE          skip105
-	MOVQ         232(AX), BX
+done140:
+skip138:
+skip70:
+	CMPQ         464(AX), $0x01
+	JNE          skip141
+	MOVQ         272(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VSQRTPS      96(BX), Y0
 	VMULPS       32(BX), Y0, Y0
-	MOVQ         320(AX), BX
-	MOVQ         440(AX), SI
+	MOVQ         360(AX), BX
+	MOVQ         480(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 4160(BX)
 
-skip105:
+skip141:
 	// Repair the delay line.
-	MOVQ         232(AX), BX
+	MOVQ         272(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VMOVUPS      160(DX), Y0
@@ -6182,12 +11478,12 @@ skip105:
 	VMOVUPS      96(BX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVUPS      Y6, 96(BX)
-	CMPQ         416(AX), $0x01
-	JNE          skip106
+	CMPQ         456(AX), $0x01
+	JNE          skip142
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	MOVQ         320(AX), SI
-	MOVQ         440(AX), DI
+	MOVQ         360(AX), SI
+	MOVQ         480(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (SI)(DI*1), SI
 	VBROADCASTSS bits00000000<>+0(SB), Y2
@@ -6195,7 +11491,7 @@ skip105:
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VMOVUPS      Y2, 2080(SI)
 
-skip106:
+skip142:
 	VDIVPS    Y3, Y4, Y1
 	VADDPS    192(DX), Y1, Y1
 	VMOVUPS   160(DX), Y2
@@ -6210,7 +11506,7 @@ skip106:
 	VMOVUPS   -32(BX), Y3
 	VBLENDVPS Y0, Y2, Y3, Y3
 	VMOVUPS   Y3, -32(BX)
-	MOVQ      456(AX), BX
+	MOVQ      496(AX), BX
 	SHLQ      $0x05, BX
 	LEAQ      (DX)(BX*1), BX
 	VMOVUPS   Y1, Y1
@@ -6218,18 +11514,18 @@ skip106:
 	VMOVUPS   Y1, (BX)
 
 	// The output
-	MOVQ      320(AX), BX
-	MOVQ      440(AX), SI
+	MOVQ      360(AX), BX
+	MOVQ      480(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (BX)(SI*1), BX
-	MOVQ      456(AX), SI
+	MOVQ      496(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (DX)(SI*1), SI
-	MOVQ      104(AX), DI
+	MOVQ      120(AX), DI
 	SHLQ      $0x05, DI
 	VMOVUPS   (SI)(DI*1), Y0
-	CMPQ      392(AX), $0x01
-	JNE       skip107
+	CMPQ      432(AX), $0x01
+	JNE       skip143
 	VMOVUPS   160(DX), Y1
 	VCMPPS    $0x00, Y1, Y1, Y1
 	VMOVUPS   Y0, Y2
@@ -6238,9 +11534,9 @@ skip106:
 	VBLENDVPS Y8, Y0, Y1, Y1
 	VMOVUPS   Y1, Y0
 
-skip107:
-	CMPQ         392(AX), $0x02
-	JNE          skip108
+skip143:
+	CMPQ         432(AX), $0x02
+	JNE          skip144
 	VMOVUPS      6240(BX), Y1
 	VSUBPS       Y0, Y1, Y0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
@@ -6252,19 +11548,355 @@ skip107:
 	VADDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip108:
+skip144:
 	VMOVUPS Y0, (BX)
-	ADDQ    $+1, 440(AX)
-	ADDQ    $-1, 448(AX)
+	ADDQ    $+1, 480(AX)
+	ADDQ    $-1, 488(AX)
 	VMOVUPS 512(DX), Y0
 	VCMPPS  $0x03, Y0, Y0, Y0
 	VTESTPS Y0, Y0
-	JNE     done2
-	CMPQ    448(AX), $0x00
-	JE      done2
-	JMP     loop1
+	JNE     done5
+	CMPQ    488(AX), $0x00
+	JE      done5
+	JMP     loop4
 
-done2:
+done5:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func settleAVX2(call *byte)
+// Requires: AVX, FMA3
+TEXT ·settleAVX2(SB), NOSPLIT, $8-8
+	MOVQ         call+0(FP), AX
+	VSTMXCSR     (SP)
+	MOVL         (SP), CX
+	ORL          $0x00008040, CX
+	MOVL         CX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         288(AX), CX
+	MOVQ         312(AX), DX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVUPS      Y0, 384(DX)
+	CMPQ         504(AX), $0x00
+	JNE          skip145
+	MOVQ         192(AX), BX
+	SHLQ         $0x05, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x05, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x05, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         5120(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x05, R9
+	LEAQ         (CX)(R9*1), CX
+	MOVQ         248(AX), R9
+	SHLQ         $0x05, R9
+	LEAQ         (DX)(R9*1), R9
+	MOVQ         96(AX), R10
+	SHLQ         $0x05, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done147
+
+each146:
+	VMOVUPS      384(DX), Y0
+	VMULPS       (R8)(R11*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R11*1)
+	VMOVUPS      (CX)(R11*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      384(DX), Y2
+	VMULPS       32(R8)(R11*1), Y2, Y2
+	VMOVUPS      Y2, 32(BX)(R11*1)
+	VMOVUPS      32(CX)(R11*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      384(DX), Y4
+	VMULPS       64(R8)(R11*1), Y4, Y4
+	VMOVUPS      Y4, 64(BX)(R11*1)
+	VMOVUPS      64(CX)(R11*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMOVUPS      384(DX), Y6
+	VMULPS       96(R8)(R11*1), Y6, Y6
+	VMOVUPS      Y6, 96(BX)(R11*1)
+	VMOVUPS      96(CX)(R11*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done149
+
+each148:
+	VMOVUPS     (CX)(R12*1), Y8
+	VMOVUPS     (R9)(R12*1), Y9
+	VMOVUPS     (SI)(R12*1), Y10
+	VMOVUPS     (BX)(R12*1), Y11
+	VMOVUPS     (DI), Y12
+	VFMADD231PS (SI)(R11*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y1
+	VFMADD231PS Y0, Y12, Y9
+	VFMADD231PS (BX)(R11*1), Y11, Y12
+	VMOVUPS     Y12, (DI)
+	VMOVUPS     32(DI), Y12
+	VFMADD231PS 32(SI)(R11*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y3
+	VFMADD231PS Y2, Y12, Y9
+	VFMADD231PS 32(BX)(R11*1), Y11, Y12
+	VMOVUPS     Y12, 32(DI)
+	VMOVUPS     64(DI), Y12
+	VFMADD231PS 64(SI)(R11*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y5
+	VFMADD231PS Y4, Y12, Y9
+	VFMADD231PS 64(BX)(R11*1), Y11, Y12
+	VMOVUPS     Y12, 64(DI)
+	VMOVUPS     96(DI), Y12
+	VFMADD231PS 96(SI)(R11*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y7
+	VFMADD231PS Y6, Y12, Y9
+	VFMADD231PS 96(BX)(R11*1), Y11, Y12
+	VMOVUPS     Y12, 96(DI)
+	VMOVUPS     Y9, (R9)(R12*1)
+	VMOVUPS     32(CX)(R12*1), Y8
+	VMOVUPS     32(R9)(R12*1), Y9
+	VMOVUPS     128(DI), Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y0, Y10, Y9
+	VMOVUPS     160(DI), Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y2, Y10, Y9
+	VMOVUPS     192(DI), Y10
+	VFMADD231PS Y8, Y10, Y5
+	VFMADD231PS Y4, Y10, Y9
+	VMOVUPS     224(DI), Y10
+	VFMADD231PS Y8, Y10, Y7
+	VFMADD231PS Y6, Y10, Y9
+	VMOVUPS     Y9, 32(R9)(R12*1)
+	ADDQ        $+256, DI
+	ADDQ        $+64, R12
+	CMPQ        R12, R11
+	JB          each148
+
+done149:
+	VMOVUPS     (SI)(R11*1), Y8
+	VMOVUPS     (BX)(R11*1), Y9
+	VMOVUPS     (DI), Y10
+	VFMADD231PS (SI)(R11*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y1
+	VFMADD231PS (BX)(R11*1), Y9, Y10
+	VMOVUPS     Y10, (DI)
+	VMOVUPS     32(DI), Y10
+	VFMADD231PS 32(SI)(R11*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y3
+	VFMADD231PS Y2, Y10, Y1
+	VFMADD231PS 32(BX)(R11*1), Y9, Y10
+	VMOVUPS     Y10, 32(DI)
+	VMOVUPS     64(DI), Y10
+	VFMADD231PS 64(SI)(R11*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y5
+	VFMADD231PS Y4, Y10, Y1
+	VFMADD231PS 64(BX)(R11*1), Y9, Y10
+	VMOVUPS     Y10, 64(DI)
+	VMOVUPS     96(DI), Y10
+	VFMADD231PS 96(SI)(R11*1), Y8, Y10
+	VFMADD231PS Y0, Y10, Y7
+	VFMADD231PS Y6, Y10, Y1
+	VFMADD231PS 96(BX)(R11*1), Y9, Y10
+	VMOVUPS     Y10, 96(DI)
+	VMOVUPS     Y1, (R9)(R11*1)
+	VMOVUPS     128(DI), Y0
+	VFMADD231PS Y2, Y0, Y3
+	VMOVUPS     160(DI), Y0
+	VFMADD231PS Y2, Y0, Y5
+	VFMADD231PS Y4, Y0, Y3
+	VMOVUPS     192(DI), Y0
+	VFMADD231PS Y2, Y0, Y7
+	VFMADD231PS Y6, Y0, Y3
+	VMOVUPS     Y3, 32(R9)(R11*1)
+	VMOVUPS     64(SI)(R11*1), Y0
+	VMOVUPS     64(BX)(R11*1), Y1
+	VMOVUPS     224(DI), Y2
+	VFMADD231PS 64(SI)(R11*1), Y0, Y2
+	VFMADD231PS Y4, Y2, Y5
+	VFMADD231PS 64(BX)(R11*1), Y1, Y2
+	VMOVUPS     Y2, 224(DI)
+	VMOVUPS     256(DI), Y2
+	VFMADD231PS 96(SI)(R11*1), Y0, Y2
+	VFMADD231PS Y4, Y2, Y7
+	VFMADD231PS Y6, Y2, Y5
+	VFMADD231PS 96(BX)(R11*1), Y1, Y2
+	VMOVUPS     Y2, 256(DI)
+	VMOVUPS     Y5, 64(R9)(R11*1)
+	VMOVUPS     288(DI), Y0
+	VFMADD231PS Y6, Y0, Y7
+	VMOVUPS     Y7, 96(R9)(R11*1)
+	ADDQ        $+320, DI
+	ADDQ        $+128, R11
+	CMPQ        R11, R10
+	JB          each146
+
+done147:
+	MOVQ $+1, 504(AX)
+	JMP  end150
+
+skip145:
+	MOVQ  192(AX), BX
+	SHLQ  $0x05, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x05, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x05, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  5120(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x05, R9
+	LEAQ  (CX)(R9*1), CX
+	MOVQ  248(AX), R9
+	SHLQ  $0x05, R9
+	LEAQ  (DX)(R9*1), R9
+	MOVQ  96(AX), R10
+	SHLQ  $0x05, R10
+	XORQ  R11, R11
+	TESTQ R10, R10
+	JZ    done152
+
+each151:
+	VMOVUPS      384(DX), Y0
+	VMULPS       (R8)(R11*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R11*1)
+	VMOVUPS      (CX)(R11*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      384(DX), Y2
+	VMULPS       32(R8)(R11*1), Y2, Y2
+	VMOVUPS      Y2, 32(SI)(R11*1)
+	VMOVUPS      32(CX)(R11*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      384(DX), Y4
+	VMULPS       64(R8)(R11*1), Y4, Y4
+	VMOVUPS      Y4, 64(SI)(R11*1)
+	VMOVUPS      64(CX)(R11*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMOVUPS      384(DX), Y6
+	VMULPS       96(R8)(R11*1), Y6, Y6
+	VMOVUPS      Y6, 96(SI)(R11*1)
+	VMOVUPS      96(CX)(R11*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done154
+
+each153:
+	VMOVUPS     (CX)(R12*1), Y8
+	VMOVUPS     (R9)(R12*1), Y9
+	VMOVUPS     (DI), Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y0, Y10, Y9
+	VMOVUPS     32(DI), Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y2, Y10, Y9
+	VMOVUPS     64(DI), Y10
+	VFMADD231PS Y8, Y10, Y5
+	VFMADD231PS Y4, Y10, Y9
+	VMOVUPS     96(DI), Y10
+	VFMADD231PS Y8, Y10, Y7
+	VFMADD231PS Y6, Y10, Y9
+	VMOVUPS     Y9, (R9)(R12*1)
+	VMOVUPS     32(CX)(R12*1), Y8
+	VMOVUPS     32(R9)(R12*1), Y9
+	VMOVUPS     32(BX)(R12*1), Y10
+	VMOVUPS     32(SI)(R12*1), Y11
+	VMOVUPS     128(DI), Y12
+	VFMADD231PS (BX)(R11*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y1
+	VFMADD231PS Y0, Y12, Y9
+	VFMADD231PS (SI)(R11*1), Y11, Y12
+	VMOVUPS     Y12, 128(DI)
+	VMOVUPS     160(DI), Y12
+	VFMADD231PS 32(BX)(R11*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y3
+	VFMADD231PS Y2, Y12, Y9
+	VFMADD231PS 32(SI)(R11*1), Y11, Y12
+	VMOVUPS     Y12, 160(DI)
+	VMOVUPS     192(DI), Y12
+	VFMADD231PS 64(BX)(R11*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y5
+	VFMADD231PS Y4, Y12, Y9
+	VFMADD231PS 64(SI)(R11*1), Y11, Y12
+	VMOVUPS     Y12, 192(DI)
+	VMOVUPS     224(DI), Y12
+	VFMADD231PS 96(BX)(R11*1), Y10, Y12
+	VFMADD231PS Y8, Y12, Y7
+	VFMADD231PS Y6, Y12, Y9
+	VFMADD231PS 96(SI)(R11*1), Y11, Y12
+	VMOVUPS     Y12, 224(DI)
+	VMOVUPS     Y9, 32(R9)(R12*1)
+	ADDQ        $+256, DI
+	ADDQ        $+64, R12
+	CMPQ        R12, R11
+	JB          each153
+
+done154:
+	VMOVUPS     (DI), Y8
+	VFMADD231PS Y0, Y8, Y1
+	VMOVUPS     32(DI), Y8
+	VFMADD231PS Y0, Y8, Y3
+	VFMADD231PS Y2, Y8, Y1
+	VMOVUPS     64(DI), Y8
+	VFMADD231PS Y0, Y8, Y5
+	VFMADD231PS Y4, Y8, Y1
+	VMOVUPS     96(DI), Y8
+	VFMADD231PS Y0, Y8, Y7
+	VFMADD231PS Y6, Y8, Y1
+	VMOVUPS     Y1, (R9)(R11*1)
+	VMOVUPS     32(BX)(R11*1), Y0
+	VMOVUPS     32(SI)(R11*1), Y1
+	VMOVUPS     128(DI), Y8
+	VFMADD231PS 32(BX)(R11*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y3
+	VFMADD231PS 32(SI)(R11*1), Y1, Y8
+	VMOVUPS     Y8, 128(DI)
+	VMOVUPS     160(DI), Y8
+	VFMADD231PS 64(BX)(R11*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y5
+	VFMADD231PS Y4, Y8, Y3
+	VFMADD231PS 64(SI)(R11*1), Y1, Y8
+	VMOVUPS     Y8, 160(DI)
+	VMOVUPS     192(DI), Y8
+	VFMADD231PS 96(BX)(R11*1), Y0, Y8
+	VFMADD231PS Y2, Y8, Y7
+	VFMADD231PS Y6, Y8, Y3
+	VFMADD231PS 96(SI)(R11*1), Y1, Y8
+	VMOVUPS     Y8, 192(DI)
+	VMOVUPS     Y3, 32(R9)(R11*1)
+	VMOVUPS     224(DI), Y0
+	VFMADD231PS Y4, Y0, Y5
+	VMOVUPS     256(DI), Y0
+	VFMADD231PS Y4, Y0, Y7
+	VFMADD231PS Y6, Y0, Y5
+	VMOVUPS     Y5, 64(R9)(R11*1)
+	VMOVUPS     96(BX)(R11*1), Y0
+	VMOVUPS     96(SI)(R11*1), Y1
+	VMOVUPS     288(DI), Y2
+	VFMADD231PS 96(BX)(R11*1), Y0, Y2
+	VFMADD231PS Y6, Y2, Y7
+	VFMADD231PS 96(SI)(R11*1), Y1, Y2
+	VMOVUPS     Y2, 288(DI)
+	VMOVUPS     Y7, 96(R9)(R11*1)
+	ADDQ        $+320, DI
+	ADDQ        $+128, R11
+	CMPQ        R11, R10
+	JB          each151
+
+done152:
+	MOVQ $+0, 504(AX)
+
+end150:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6278,7 +11910,7 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         272(AX), CX
+	MOVQ         312(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Y0
 	VMOVUPS      (CX), Y1
 	VMOVUPS      32(CX), Y2
@@ -6292,13 +11924,13 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	VMOVUPS      288(CX), Y10
 	VMOVUPS      320(CX), Y11
 	VMOVUPS      352(CX), Y12
-	MOVQ         448(AX), AX
+	MOVQ         488(AX), AX
 	SHLQ         $0x05, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
-	JZ           done110
+	JZ           done156
 
-each109:
+each155:
 	VFMADD213PS Y0, Y0, Y1
 	VFMADD213PS Y0, Y0, Y2
 	VFMADD213PS Y0, Y0, Y3
@@ -6313,9 +11945,9 @@ each109:
 	VFMADD213PS Y0, Y0, Y12
 	ADDQ        $+32, DX
 	CMPQ        DX, AX
-	JB          each109
+	JB          each155
 
-done110:
+done156:
 	VMOVUPS  Y1, (CX)
 	VMOVUPS  Y2, 32(CX)
 	VMOVUPS  Y3, 64(CX)
@@ -6328,6 +11960,5220 @@ done110:
 	VMOVUPS  Y10, 288(CX)
 	VMOVUPS  Y11, 320(CX)
 	VMOVUPS  Y12, 352(CX)
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func stepAlongAVX2(call *byte)
+// Requires: AVX, FMA3, MMX+
+TEXT ·stepAlongAVX2(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     288(AX), CX
+	MOVQ     312(AX), DX
+	CMPQ     512(AX), $0x01
+	JNE      skip157
+	MOVQ     168(AX), BX
+	SHLQ     $0x02, BX
+	XORQ     SI, SI
+	TESTQ    BX, BX
+	JZ       done159
+
+each158:
+	PREFETCHT0 8192(CX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, BX
+	JB         each158
+
+done159:
+skip157:
+loop160:
+	// Age the delay lines, and read this row's samples.
+	ADDQ         $-1, 496(AX)
+	MOVQ         360(AX), BX
+	MOVQ         480(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	VBROADCASTSS 780(BX), Y0
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS (BX), Y1
+	VSUBPS       Y1, Y0, Y1
+	VBROADCASTSS 8(BX), Y2
+	VMULPS       Y2, Y1, Y1
+	VBROADCASTSS 4(DX), Y2
+	VMAXPS       Y2, Y1, Y1
+	VBROADCASTSS (DX), Y2
+	VMINPS       Y2, Y1, Y1
+	VSUBPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVSS       X0, 20(DX)
+	MOVQ         360(AX), BX
+	MOVQ         480(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	MOVQ         272(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         4(DX)(SI*1), SI
+	MOVQ         496(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (DX)(DI*1), DI
+	MOVQ         384(AX), R8
+	MOVQ         56(AX), R9
+	SHLQ         $0x02, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done163
+
+each162:
+	ADDQ         $+260, BX
+	ADDQ         $+20, SI
+	MOVQ         (R8), R11
+	SHLQ         $0x02, R11
+	ADDQ         $+8, R8
+	VBROADCASTSS 780(BX), Y0
+	VBROADCASTSS 4(DI)(R11*1), Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       Y0, Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS (SI), Y3
+	VSUBPS       Y3, Y0, Y0
+	VBROADCASTSS 8(SI), Y3
+	VMULPS       Y3, Y0, Y0
+	VBROADCASTSS 4(DX), Y3
+	VMAXPS       Y3, Y0, Y0
+	VBROADCASTSS (DX), Y3
+	VMINPS       Y3, Y0, Y0
+	VSUBPS       Y1, Y0, Y3
+	VMULPS       Y3, Y3, Y3
+	VBROADCASTSS 12(SI), Y4
+	VBROADCASTSS 16(CX), Y5
+	VMULPS       Y4, Y5, Y4
+	VCMPPS       $0x1e, Y4, Y3, Y5
+	VANDPS       Y2, Y5, Y5
+	VBROADCASTSS bits41800000<>+0(SB), Y6
+	VCMPPS       $0x12, Y6, Y3, Y6
+	VBROADCASTSS bits40400000<>+0(SB), Y7
+	VBROADCASTSS bits40800000<>+0(SB), Y8
+	VMOVUPS      Y8, Y8
+	VBLENDVPS    Y6, Y7, Y8, Y8
+	VBROADCASTSS 16(SI), Y6
+	VMAXPS       Y7, Y6, Y6
+	VMOVUPS      Y6, Y6
+	VBLENDVPS    Y2, Y8, Y6, Y6
+	VBROADCASTSS 16(SI), Y8
+	VCMPPS       $0x11, Y6, Y8, Y8
+	VANDPS       Y5, Y8, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VBROADCASTSS 16(SI), Y10
+	VADDPS       Y9, Y10, Y9
+	VCMPPS       $0x11, Y7, Y9, Y7
+	VMOVUPS      Y6, Y6
+	VBLENDVPS    Y7, Y9, Y6, Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	VMOVUPS      Y7, Y7
+	VBLENDVPS    Y5, Y6, Y7, Y7
+	VMOVUPS      Y6, Y5
+	VBLENDVPS    Y2, Y7, Y5, Y5
+	VMOVSS       X5, 16(SI)
+	VBROADCASTSS bits3e800000<>+0(SB), Y5
+	VMULPS       Y5, Y4, Y5
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y8, Y5, Y3, Y3
+	VBROADCASTSS bits3ba3d70a<>+0(SB), Y4
+	VBROADCASTSS bits3f7eb852<>+0(SB), Y5
+	VBROADCASTSS 12(SI), Y6
+	VMULPS       Y6, Y5, Y5
+	VMOVUPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VMAXPS       Y3, Y5, Y3
+	VBROADCASTSS 12(SI), Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VMOVSS       X4, 12(SI)
+	VMOVUPS      Y1, Y3
+	VBLENDVPS    Y2, Y0, Y3, Y3
+	VMOVUPS      Y3, Y0
+	VBLENDVPS    Y8, Y1, Y0, Y0
+	VMOVSS       X0, (DI)(R11*1)
+	ADDQ         $+4, R10
+	CMPQ         R10, R9
+	JB           each162
+
+done163:
+	CMPQ 32(AX), $0x01
+	JNE  skip164
+
+	// A centred filter's prediction and output
+	MOVQ  496(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  264(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  408(AX), DI
+	MOVQ  64(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done166
+
+each165:
+	MOVQ         (DI), R10
+	SHLQ         $0x02, R10
+	ADDQ         $+8, DI
+	VBROADCASTSS (BX)(R10*1), Y0
+	VMOVSS       X0, (SI)(R9*1)
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each165
+
+done166:
+	// Features
+	MOVQ  336(AX), BX
+	LEAQ  640(DX), DI
+	MOVQ  80(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done168
+
+each167:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	ADDQ    $+128, BX
+	MOVQ    64(AX), R10
+	SHLQ    $0x02, R10
+	XORQ    R11, R11
+	TESTQ   R10, R10
+	JZ      done170
+
+each169:
+	VBROADCASTSS (SI)(R11*1), Y4
+	VFMADD231PS  (BX), Y4, Y0
+	VFMADD231PS  32(BX), Y4, Y1
+	VFMADD231PS  64(BX), Y4, Y2
+	VFMADD231PS  96(BX), Y4, Y3
+	ADDQ         $+128, BX
+	ADDQ         $+4, R11
+	CMPQ         R11, R10
+	JB           each169
+
+done170:
+	VROUNDPS     $0x08, Y0, Y4
+	VSUBPS       Y4, Y0, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y4
+	VANDPS       Y0, Y4, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y4
+	VSUBPS       Y0, Y4, Y0
+	VMULPS       Y0, Y0, Y4
+	VROUNDPS     $0x08, Y1, Y5
+	VSUBPS       Y5, Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y1, Y5, Y1
+	VBROADCASTSS bits3e800000<>+0(SB), Y5
+	VSUBPS       Y1, Y5, Y1
+	VMULPS       Y1, Y1, Y5
+	VROUNDPS     $0x08, Y2, Y6
+	VSUBPS       Y6, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y2, Y6, Y2
+	VBROADCASTSS bits3e800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y2
+	VMULPS       Y2, Y2, Y6
+	VROUNDPS     $0x08, Y3, Y7
+	VSUBPS       Y7, Y3, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y3, Y7, Y3
+	VBROADCASTSS bits3e800000<>+0(SB), Y7
+	VSUBPS       Y3, Y7, Y3
+	VMULPS       Y3, Y3, Y7
+	VBROADCASTSS 84(DX), Y8
+	VBROADCASTSS 84(DX), Y9
+	VBROADCASTSS 84(DX), Y10
+	VBROADCASTSS 84(DX), Y11
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y6, Y10
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y7, Y11
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y6, Y10
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y7, Y11
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y6, Y10
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y7, Y11
+	VBROADCASTSS 68(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 68(DX), Y4
+	VFMADD213PS  Y4, Y5, Y9
+	VBROADCASTSS 68(DX), Y4
+	VFMADD213PS  Y4, Y6, Y10
+	VBROADCASTSS 68(DX), Y4
+	VFMADD213PS  Y4, Y7, Y11
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	ADDQ         $+128, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each167
+
+done168:
+	LEAQ         640(DX), BX
+	MOVQ         72(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (BX)(DI*1), BX
+	CMPQ         16(AX), $0x01
+	JNE          skip171
+	VBROADCASTSS 8(DX), Y0
+	MOVQ         64(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done173
+
+each172:
+	VMULPS  (SI)(R8*1), Y0, Y1
+	VMOVUPS Y1, (BX)(R8*1)
+	ADDQ    $+32, R8
+	CMPQ    R8, DI
+	JB      each172
+
+done173:
+	MOVQ         64(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), SI
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         4(SI), SI
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y0, 32(SI)
+
+skip171:
+	CMPQ         16(AX), $0x00
+	JNE          skip174
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         (BX), BX
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y0, 32(BX)
+
+skip174:
+	LEAQ         640(DX), BX
+	MOVQ         216(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         144(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	MOVQ         232(AX), R8
+	SHLQ         $0x02, R8
+	LEAQ         (CX)(R8*1), R8
+	MOVQ         472(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (CX)(R9*1), R9
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	MOVQ         96(AX), R10
+	SHLQ         $0x02, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done176
+
+each175:
+	VMOVUPS     (BX)(R11*1), Y4
+	VSUBPS      (SI)(R11*1), Y4, Y5
+	VMOVUPS     Y5, (BX)(R11*1)
+	VFMADD231PS (DI)(R11*1), Y5, Y0
+	VSUBPS      (R9)(R11*1), Y4, Y4
+	VFMADD231PS (R8)(R11*1), Y4, Y2
+	VMOVUPS     32(BX)(R11*1), Y4
+	VSUBPS      32(SI)(R11*1), Y4, Y5
+	VMOVUPS     Y5, 32(BX)(R11*1)
+	VFMADD231PS 32(DI)(R11*1), Y5, Y1
+	VSUBPS      32(R9)(R11*1), Y4, Y4
+	VFMADD231PS 32(R8)(R11*1), Y4, Y3
+	ADDQ        $+64, R11
+	CMPQ        R11, R10
+	JB          each175
+
+done176:
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS (CX)(BX*1), Y4
+	VPERM2F128   $0x20, Y1, Y0, Y5
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y5, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y4, Y0, Y0
+	VPERM2F128   $0x20, Y3, Y2, Y1
+	VPERM2F128   $0x31, Y3, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y1, Y2
+	VPERM2F128   $0x31, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	CMPQ         432(AX), $0x03
+	JE           skip177
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+
+skip177:
+	VADDPS       Y1, Y0, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y3
+	VANDPS       Y2, Y3, Y3
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y4
+	VCMPPS       $0x12, Y4, Y3, Y3
+	VSUBPS       Y2, Y2, Y2
+	VMOVSS       X2, 64(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y3, Y0, Y2, Y2
+	VBROADCASTSS 4(DX), Y0
+	VMAXPS       Y0, Y2, Y0
+	VBROADCASTSS (DX), Y2
+	VMINPS       Y2, Y0, Y0
+	VMOVSS       X0, 24(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y3, Y1, Y0, Y0
+	VBROADCASTSS 4(DX), Y1
+	VMAXPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y1
+	VMINPS       Y1, Y0, Y0
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	CMPQ         432(AX), $0x03
+	JE           skip178
+	VBROADCASTSS (BX), Y1
+
+skip178:
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 4(BX), Y2
+	VFMADD231PS  Y2, Y0, Y1
+	MOVQ         496(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (DX)(BX*1), BX
+	MOVQ         112(AX), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS bitsff7fffff<>+0(SB), Y0
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	VMAXPS       Y0, Y1, Y0
+	VMINPS       Y2, Y0, Y0
+	VMOVSS       X0, (BX)(SI*1)
+	JMP          end179
+
+skip164:
+	// The forecast is for a later row. The model learns from the taps of this one.
+	MOVQ  496(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  104(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (BX)(SI*1), BX
+	MOVQ  264(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  408(AX), DI
+	MOVQ  64(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done181
+
+each180:
+	MOVQ         (DI), R10
+	SHLQ         $0x02, R10
+	ADDQ         $+8, DI
+	VBROADCASTSS (BX)(R10*1), Y0
+	VMOVSS       X0, (SI)(R9*1)
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each180
+
+done181:
+	// Features
+	MOVQ  336(AX), BX
+	LEAQ  640(DX), DI
+	MOVQ  80(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done183
+
+each182:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	ADDQ    $+128, BX
+	MOVQ    64(AX), R10
+	SHLQ    $0x02, R10
+	XORQ    R11, R11
+	TESTQ   R10, R10
+	JZ      done185
+
+each184:
+	VBROADCASTSS (SI)(R11*1), Y4
+	VFMADD231PS  (BX), Y4, Y0
+	VFMADD231PS  32(BX), Y4, Y1
+	VFMADD231PS  64(BX), Y4, Y2
+	VFMADD231PS  96(BX), Y4, Y3
+	ADDQ         $+128, BX
+	ADDQ         $+4, R11
+	CMPQ         R11, R10
+	JB           each184
+
+done185:
+	VROUNDPS     $0x08, Y0, Y4
+	VSUBPS       Y4, Y0, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y4
+	VANDPS       Y0, Y4, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y4
+	VSUBPS       Y0, Y4, Y0
+	VMULPS       Y0, Y0, Y4
+	VROUNDPS     $0x08, Y1, Y5
+	VSUBPS       Y5, Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y1, Y5, Y1
+	VBROADCASTSS bits3e800000<>+0(SB), Y5
+	VSUBPS       Y1, Y5, Y1
+	VMULPS       Y1, Y1, Y5
+	VROUNDPS     $0x08, Y2, Y6
+	VSUBPS       Y6, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y2, Y6, Y2
+	VBROADCASTSS bits3e800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y2
+	VMULPS       Y2, Y2, Y6
+	VROUNDPS     $0x08, Y3, Y7
+	VSUBPS       Y7, Y3, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y3, Y7, Y3
+	VBROADCASTSS bits3e800000<>+0(SB), Y7
+	VSUBPS       Y3, Y7, Y3
+	VMULPS       Y3, Y3, Y7
+	VBROADCASTSS 84(DX), Y8
+	VBROADCASTSS 84(DX), Y9
+	VBROADCASTSS 84(DX), Y10
+	VBROADCASTSS 84(DX), Y11
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y6, Y10
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y7, Y11
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y6, Y10
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y7, Y11
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y6, Y10
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y7, Y11
+	VBROADCASTSS 68(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 68(DX), Y4
+	VFMADD213PS  Y4, Y5, Y9
+	VBROADCASTSS 68(DX), Y4
+	VFMADD213PS  Y4, Y6, Y10
+	VBROADCASTSS 68(DX), Y4
+	VFMADD213PS  Y4, Y7, Y11
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	ADDQ         $+128, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each182
+
+done183:
+	LEAQ         640(DX), BX
+	MOVQ         72(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (BX)(DI*1), BX
+	CMPQ         16(AX), $0x01
+	JNE          skip186
+	VBROADCASTSS 8(DX), Y0
+	MOVQ         64(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done188
+
+each187:
+	VMULPS  (SI)(R8*1), Y0, Y1
+	VMOVUPS Y1, (BX)(R8*1)
+	ADDQ    $+32, R8
+	CMPQ    R8, DI
+	JB      each187
+
+done188:
+	MOVQ         64(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (BX)(DI*1), DI
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         4(DI), DI
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y0, 32(DI)
+
+skip186:
+	CMPQ         16(AX), $0x00
+	JNE          skip189
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         (BX), BX
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y0, 32(BX)
+
+skip189:
+	MOVQ         144(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	LEAQ         640(DX), DI
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	MOVQ         96(AX), R8
+	SHLQ         $0x02, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done191
+
+each190:
+	VMOVUPS     (BX)(R9*1), Y2
+	VFMADD231PS (DI)(R9*1), Y2, Y0
+	VMOVUPS     32(BX)(R9*1), Y2
+	VFMADD231PS 32(DI)(R9*1), Y2, Y1
+	ADDQ        $+64, R9
+	CMPQ        R9, R8
+	JB          each190
+
+done191:
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSUBPS       Y0, Y0, Y1
+	VMOVSS       X1, 64(DX)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y0, Y1, Y1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	VCMPPS       $0x12, Y2, Y1, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y1, Y0, Y2, Y2
+	CMPQ         24(AX), $0x01
+	JNE          skip192
+	VBROADCASTSS (SI), Y0
+	VADDPS       Y0, Y2, Y0
+	VMOVUPS      Y0, Y2
+
+skip192:
+	VBROADCASTSS 4(DX), Y0
+	VMAXPS       Y0, Y2, Y0
+	VBROADCASTSS (DX), Y1
+	VMINPS       Y1, Y0, Y0
+	VMOVSS       X0, 24(DX)
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	CMPQ         432(AX), $0x03
+	JE           skip193
+	VBROADCASTSS (BX), Y0
+
+skip193:
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS 4(BX), Y1
+	VBROADCASTSS 24(DX), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	MOVQ         496(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (DX)(BX*1), BX
+	MOVQ         112(AX), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	VMAXPS       Y1, Y0, Y0
+	VMINPS       Y2, Y0, Y0
+	VMOVSS       X0, (BX)(SI*1)
+	CMPQ         104(AX), $0x00
+	JE           skip194
+	MOVQ         496(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (DX)(BX*1), BX
+	MOVQ         264(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (DX)(SI*1), SI
+	MOVQ         408(AX), DI
+	MOVQ         64(AX), R8
+	SHLQ         $0x02, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done196
+
+each195:
+	MOVQ         (DI), R10
+	SHLQ         $0x02, R10
+	ADDQ         $+8, DI
+	VBROADCASTSS (BX)(R10*1), Y0
+	VMOVSS       X0, (SI)(R9*1)
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each195
+
+done196:
+	// Features
+	MOVQ  336(AX), BX
+	LEAQ  640(DX), DI
+	MOVQ  80(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done198
+
+each197:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	ADDQ    $+128, BX
+	MOVQ    64(AX), R10
+	SHLQ    $0x02, R10
+	XORQ    R11, R11
+	TESTQ   R10, R10
+	JZ      done200
+
+each199:
+	VBROADCASTSS (SI)(R11*1), Y4
+	VFMADD231PS  (BX), Y4, Y0
+	VFMADD231PS  32(BX), Y4, Y1
+	VFMADD231PS  64(BX), Y4, Y2
+	VFMADD231PS  96(BX), Y4, Y3
+	ADDQ         $+128, BX
+	ADDQ         $+4, R11
+	CMPQ         R11, R10
+	JB           each199
+
+done200:
+	VROUNDPS     $0x08, Y0, Y4
+	VSUBPS       Y4, Y0, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y4
+	VANDPS       Y0, Y4, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y4
+	VSUBPS       Y0, Y4, Y0
+	VMULPS       Y0, Y0, Y4
+	VROUNDPS     $0x08, Y1, Y5
+	VSUBPS       Y5, Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y1, Y5, Y1
+	VBROADCASTSS bits3e800000<>+0(SB), Y5
+	VSUBPS       Y1, Y5, Y1
+	VMULPS       Y1, Y1, Y5
+	VROUNDPS     $0x08, Y2, Y6
+	VSUBPS       Y6, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y2, Y6, Y2
+	VBROADCASTSS bits3e800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y2
+	VMULPS       Y2, Y2, Y6
+	VROUNDPS     $0x08, Y3, Y7
+	VSUBPS       Y7, Y3, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y3, Y7, Y3
+	VBROADCASTSS bits3e800000<>+0(SB), Y7
+	VSUBPS       Y3, Y7, Y3
+	VMULPS       Y3, Y3, Y7
+	VBROADCASTSS 84(DX), Y8
+	VBROADCASTSS 84(DX), Y9
+	VBROADCASTSS 84(DX), Y10
+	VBROADCASTSS 84(DX), Y11
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y6, Y10
+	VBROADCASTSS 80(DX), Y12
+	VFMADD213PS  Y12, Y7, Y11
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y6, Y10
+	VBROADCASTSS 76(DX), Y12
+	VFMADD213PS  Y12, Y7, Y11
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y6, Y10
+	VBROADCASTSS 72(DX), Y12
+	VFMADD213PS  Y12, Y7, Y11
+	VBROADCASTSS 68(DX), Y12
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS 68(DX), Y4
+	VFMADD213PS  Y4, Y5, Y9
+	VBROADCASTSS 68(DX), Y4
+	VFMADD213PS  Y4, Y6, Y10
+	VBROADCASTSS 68(DX), Y4
+	VFMADD213PS  Y4, Y7, Y11
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	ADDQ         $+128, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each197
+
+done198:
+	LEAQ         640(DX), BX
+	MOVQ         72(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (BX)(DI*1), BX
+	CMPQ         16(AX), $0x01
+	JNE          skip201
+	VBROADCASTSS 8(DX), Y0
+	MOVQ         64(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done203
+
+each202:
+	VMULPS  (SI)(R8*1), Y0, Y1
+	VMOVUPS Y1, (BX)(R8*1)
+	ADDQ    $+32, R8
+	CMPQ    R8, DI
+	JB      each202
+
+done203:
+	MOVQ         64(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (BX)(DI*1), DI
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         4(DI), DI
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y0, 32(DI)
+
+skip201:
+	CMPQ         16(AX), $0x00
+	JNE          skip204
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	LEAQ         (BX), BX
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y0, 32(BX)
+
+skip204:
+	MOVQ         144(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	LEAQ         640(DX), DI
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	MOVQ         96(AX), R8
+	SHLQ         $0x02, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done206
+
+each205:
+	VMOVUPS     (BX)(R9*1), Y2
+	VFMADD231PS (DI)(R9*1), Y2, Y0
+	VMOVUPS     32(BX)(R9*1), Y2
+	VFMADD231PS 32(DI)(R9*1), Y2, Y1
+	ADDQ        $+64, R9
+	CMPQ        R9, R8
+	JB          each205
+
+done206:
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSUBPS       Y0, Y0, Y1
+	VMOVSS       X1, 64(DX)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y0, Y1, Y1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	VCMPPS       $0x12, Y2, Y1, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y1, Y0, Y2, Y2
+	CMPQ         24(AX), $0x01
+	JNE          skip207
+	VBROADCASTSS (SI), Y0
+	VADDPS       Y0, Y2, Y0
+	VMOVUPS      Y0, Y2
+
+skip207:
+	VBROADCASTSS 4(DX), Y0
+	VMAXPS       Y0, Y2, Y0
+	VBROADCASTSS (DX), Y1
+	VMINPS       Y1, Y0, Y0
+	VMOVSS       X0, 24(DX)
+
+skip194:
+end179:
+	CMPQ 448(AX), $0x01
+	JNE  skip208
+	CMPQ 32(AX), $0x01
+	JNE  skip209
+
+	// The running means
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS 12(CX)(BX*1), Y1
+	VCMPPS       $0x1e, Y0, Y1, Y0
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 4(CX)(BX*1), Y2
+	VBLENDVPS    Y0, Y2, Y1, Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y0
+	VMULPS       Y0, Y1, Y0
+	VMOVSS       X0, 40(DX)
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS 12(CX)(BX*1), Y2
+	VCMPPS       $0x00, Y1, Y2, Y1
+	VANDPS       Y0, Y1, Y0
+	VTESTPS      Y0, Y0
+	JE           skip210
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS 12(CX)(BX*1), Y2
+	VCMPPS       $0x00, Y1, Y2, Y1
+	VANDPS       Y0, Y1, Y0
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bitsc0400000<>+0(SB), Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y2
+	VBROADCASTSS 20(DX), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y2, Y1, Y1
+	VBROADCASTSS (CX)(BX*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVSS       X2, (CX)(BX*1)
+	LEAQ         640(DX), BX
+	MOVQ         216(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         96(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done212
+
+each211:
+	VBROADCASTSS bitsc0400000<>+0(SB), Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y2
+	VMOVUPS      (BX)(R8*1), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y2, Y1, Y1
+	VMOVUPS      (SI)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, (SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      (BX)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, (BX)(R8*1)
+	VBROADCASTSS bitsc0400000<>+0(SB), Y1
+	VBROADCASTSS bits40400000<>+0(SB), Y2
+	VMOVUPS      32(BX)(R8*1), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y2, Y1, Y1
+	VMOVUPS      32(SI)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 32(SI)(R8*1)
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      32(BX)(R8*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 32(BX)(R8*1)
+	ADDQ         $+64, R8
+	CMPQ         R8, DI
+	JB           each211
+
+done212:
+skip210:
+	LEAQ         640(DX), BX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	MOVQ         96(AX), SI
+	SHLQ         $0x02, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done214
+
+each213:
+	VMOVUPS     (BX)(DI*1), Y2
+	VFMADD231PS (BX)(DI*1), Y2, Y0
+	VMOVUPS     32(BX)(DI*1), Y2
+	VFMADD231PS 32(BX)(DI*1), Y2, Y1
+	ADDQ        $+64, DI
+	CMPQ        DI, SI
+	JB          each213
+
+done214:
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VBROADCASTSS 12(CX)(BX*1), Y2
+	VADDPS       Y1, Y2, Y1
+	VBROADCASTSS bits447a0000<>+0(SB), Y2
+	VMINPS       Y2, Y1, Y1
+	VDIVPS       Y1, Y0, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VADDPS       Y2, Y1, Y1
+	VBROADCASTSS 40(DX), Y2
+	VBROADCASTSS 4(CX), Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VCMPPS       $0x1e, Y4, Y3, Y4
+	VMULPS       Y2, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y4, Y3, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VMOVSS       X2, 32(DX)
+	VBROADCASTSS bits3a83126f<>+0(SB), Y2
+	VADDPS       Y2, Y0, Y0
+	VBROADCASTSS 8(CX), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVSS       X0, 36(DX)
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS 12(CX)(BX*1), Y2
+	VCMPPS       $0x1e, Y0, Y2, Y0
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBROADCASTSS 4(CX)(BX*1), Y3
+	VBLENDVPS    Y0, Y3, Y2, Y2
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS 12(CX)(BX*1), Y3
+	VCMPPS       $0x1e, Y0, Y3, Y0
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS 8(CX)(BX*1), Y4
+	VBLENDVPS    Y0, Y4, Y3, Y3
+	VBROADCASTSS bits40000000<>+0(SB), Y0
+	VMULPS       Y0, Y3, Y0
+	VCMPPS       $0x1e, Y0, Y2, Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBROADCASTSS 28(CX), Y3
+	VBLENDVPS    Y0, Y3, Y2, Y2
+	VBROADCASTSS bitsc0000000<>+0(SB), Y0
+	VBROADCASTSS (CX), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVSS       X3, 28(DX)
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS 12(CX)(BX*1), Y0
+	VBROADCASTSS 20(DX), Y2
+	VCMPPS       $0x00, Y2, Y2, Y2
+	VBROADCASTSS 24(DX), Y3
+	VBROADCASTSS 20(DX), Y4
+	VSUBPS       Y3, Y4, Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VBROADCASTSS 40(DX), Y2
+	VMULPS       Y2, Y2, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VADDPS       Y5, Y0, Y5
+	VDIVPS       Y5, Y3, Y3
+	VBROADCASTSS 20(CX), Y5
+	VMAXPS       Y5, Y3, Y3
+	VBROADCASTSS 20(DX), Y5
+	VCMPPS       $0x00, Y5, Y5, Y5
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VBROADCASTSS 12(CX)(BX*1), Y7
+	VCMPPS       $0x1e, Y6, Y7, Y6
+	VANDPS       Y5, Y6, Y5
+	VMULPS       Y2, Y3, Y3
+	VMOVUPS      Y2, Y2
+	VFMADD231PS  Y4, Y4, Y2
+	VSQRTPS      Y1, Y1
+	VMULPS       Y1, Y2, Y1
+	VDIVPS       Y1, Y3, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y5, Y1, Y2, Y2
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS (CX)(BX*1), Y1
+	VBROADCASTSS 20(DX), Y3
+	VSUBPS       Y1, Y3, Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y5, Y3, Y4, Y4
+	VFMADD231PS  Y4, Y2, Y1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VMOVSS       X1, (CX)(BX*1)
+	VBROADCASTSS bits40800000<>+0(SB), Y1
+	VBROADCASTSS 20(DX), Y3
+	VCMPPS       $0x00, Y3, Y3, Y3
+	VBROADCASTSS bits44800000<>+0(SB), Y4
+	VCMPPS       $0x11, Y4, Y0, Y4
+	VANDPS       Y3, Y4, Y3
+	VADDPS       Y1, Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBLENDVPS    Y3, Y0, Y1, Y1
+	LEAQ         640(DX), BX
+	MOVQ         216(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         224(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	MOVQ         96(AX), R8
+	SHLQ         $0x02, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done216
+
+each215:
+	VMOVUPS     (SI)(R9*1), Y0
+	VFMADD231PS (BX)(R9*1), Y2, Y0
+	VMOVUPS     Y0, (SI)(R9*1)
+	VSUBPS      (DI)(R9*1), Y0, Y0
+	VMOVUPS     (DI)(R9*1), Y3
+	VFMADD231PS Y0, Y1, Y3
+	VMOVUPS     Y3, (DI)(R9*1)
+	VMOVUPS     32(SI)(R9*1), Y0
+	VFMADD231PS 32(BX)(R9*1), Y2, Y0
+	VMOVUPS     Y0, 32(SI)(R9*1)
+	VSUBPS      32(DI)(R9*1), Y0, Y0
+	VMOVUPS     32(DI)(R9*1), Y3
+	VFMADD231PS Y0, Y1, Y3
+	VMOVUPS     Y3, 32(DI)(R9*1)
+	ADDQ        $+64, R9
+	CMPQ        R9, R8
+	JB          each215
+
+done216:
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS 12(CX)(BX*1), Y2
+	VCMPPS       $0x1e, Y1, Y2, Y1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBROADCASTSS 4(CX)(BX*1), Y3
+	VBLENDVPS    Y1, Y3, Y2, Y2
+	VBROADCASTSS 20(DX), Y1
+	VCMPPS       $0x00, Y1, Y1, Y1
+	VBROADCASTSS 24(DX), Y3
+	VBROADCASTSS 20(DX), Y4
+	VSUBPS       Y3, Y4, Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y1, Y3, Y4, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y4, Y1, Y1
+	VBROADCASTSS 40(DX), Y3
+	VMINPS       Y3, Y1, Y1
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS bits3c800000<>+0(SB), Y3
+	VMOVUPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS bits38d1b717<>+0(SB), Y1
+	VMAXPS       Y1, Y2, Y1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VBROADCASTSS 12(CX)(BX*1), Y3
+	VCMPPS       $0x1e, Y2, Y3, Y2
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS 8(CX)(BX*1), Y4
+	VBLENDVPS    Y2, Y4, Y3, Y3
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         240(AX), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS 4(CX)(SI*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVSS       X2, 4(CX)(BX*1)
+	VMOVUPS      Y3, Y2
+	VBROADCASTSS 28(CX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VMINPS       Y1, Y2, Y1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         240(AX), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS 8(CX)(SI*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVSS       X2, 8(CX)(BX*1)
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VBROADCASTSS 12(CX)(BX*1), Y2
+	VADDPS       Y1, Y2, Y1
+	VBROADCASTSS bits4af42400<>+0(SB), Y2
+	VMINPS       Y2, Y1, Y1
+	MOVQ         240(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         240(AX), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS 12(CX)(SI*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVSS       X2, 12(CX)(BX*1)
+	JMP          end217
+
+skip209:
+	VBROADCASTSS (CX), Y0
+	VMOVSS       X0, 28(DX)
+	VBROADCASTSS 4(CX), Y0
+	VMOVSS       X0, 32(DX)
+	VBROADCASTSS 8(CX), Y0
+	VMOVSS       X0, 36(DX)
+
+end217:
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	CMPQ         (AX), $0x00
+	JNE          skip218
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VBROADCASTSS 24(DX), Y1
+	VBROADCASTSS 20(DX), Y2
+	VSUBPS       Y1, Y2, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS 12(BX), Y0
+	VBROADCASTSS 12(DX), Y1
+	VMULPS       Y0, Y1, Y0
+	VBROADCASTSS 32(DX), Y1
+	VDIVPS       Y1, Y0, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMAXPS       Y1, Y0, Y0
+	VADDPS       Y0, Y0, Y1
+	VBROADCASTSS 32(DX), Y3
+	VMULPS       Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  Y2, Y2, Y0
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, Y0
+
+skip218:
+	VBROADCASTSS 20(DX), Y1
+	VCMPPS       $0x00, Y1, Y1, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y1, Y0, Y2, Y2
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 28(DX), Y3
+	VBLENDVPS    Y0, Y3, Y1, Y1
+	VBROADCASTSS 32(CX), Y0
+	VMULPS       Y0, Y1, Y0
+	VMOVSS       X0, 32(CX)
+	VMOVSS       X2, 44(DX)
+	VDIVPS       Y0, Y2, Y0
+	VSQRTPS      Y0, Y0
+	VMOVSS       X0, 48(DX)
+	CMPQ         512(AX), $0x01
+	JNE          skip219
+	CMPQ         504(AX), $0x00
+	JNE          skip220
+	MOVQ         192(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         640(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (CX)(R9*1), R9
+	MOVQ         248(AX), R10
+	SHLQ         $0x02, R10
+	LEAQ         (DX)(R10*1), R10
+	MOVQ         96(AX), R11
+	SHLQ         $0x02, R11
+	XORQ         R12, R12
+	TESTQ        R11, R11
+	JZ           done222
+
+each221:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R12*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, 32(BX)(R12*1)
+	VPERMILPS    $0x00, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 128(DX)
+	VPERMILPS    $0x00, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 256(DX)
+	VPERMILPS    $0x55, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 160(DX)
+	VPERMILPS    $0x55, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 288(DX)
+	VPERMILPS    $0xaa, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 192(DX)
+	VPERMILPS    $0xaa, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 320(DX)
+	VPERMILPS    $0xff, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 224(DX)
+	VPERMILPS    $0xff, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 352(DX)
+	VPERMILPS    $0x00, (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VPERMILPS    $0x55, (R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VPERMILPS    $0xaa, (R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VPERMILPS    $0xff, (R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=0 cold=true
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done224
+
+each223:
+	PREFETCHT0     8192(DI)
+	PREFETCHT0     8256(DI)
+	PREFETCHT0     8320(DI)
+	PREFETCHT0     8384(DI)
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 (SI)(R14*1), Y10
+	VBROADCASTF128 (BX)(R14*1), Y11
+	VMOVUPS        (DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, (DI)
+	VMOVUPS        32(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 32(DI)
+	VMOVUPS        64(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        96(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 96(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        128(DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        160(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        192(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        224(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each223
+
+done224:
+	PREFETCHT0     8192(DI)
+	PREFETCHT0     8256(DI)
+	PREFETCHT0     8320(DI)
+	PREFETCHT0     8384(DI)
+	PREFETCHT0     8448(DI)
+	PREFETCHT0     8512(DI)
+	PREFETCHT0     8576(DI)
+	PREFETCHT0     8640(DI)
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VBROADCASTF128 (SI)(R12*1), Y2
+	VBROADCASTF128 (BX)(R12*1), Y4
+	VMOVUPS        (DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        32(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        64(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        96(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 96(DI)
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VMOVUPS        128(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        160(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        192(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        224(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VBROADCASTF128 32(SI)(R12*1), Y2
+	VBROADCASTF128 32(BX)(R12*1), Y4
+	VMOVUPS        256(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 256(DI)
+	VMOVUPS        288(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 288(DI)
+	VMOVUPS        320(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 320(DI)
+	VMOVUPS        352(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 352(DI)
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VMOVUPS        384(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        416(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        448(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        480(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, (R10)(R12*1)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 128(DX)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 160(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 192(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 352(DX)
+	VPERMILPS      $0x00, 32(R9)(R12*1), Y0
+	VBROADCASTSS   bits00000000<>+0(SB), Y1
+	VPERMILPS      $0x55, 32(R9)(R12*1), Y2
+	VBROADCASTSS   bits00000000<>+0(SB), Y3
+	VPERMILPS      $0xaa, 32(R9)(R12*1), Y4
+	VBROADCASTSS   bits00000000<>+0(SB), Y5
+	VPERMILPS      $0xff, 32(R9)(R12*1), Y6
+	VBROADCASTSS   bits00000000<>+0(SB), Y7
+	LEAQ           32(DX), R13
+	MOVQ           256(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (R13)(R14*1), R13
+
+	// The matrix loop: turn=0 cold=true
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done226
+
+each225:
+	PREFETCHT0     8192(DI)
+	PREFETCHT0     8256(DI)
+	PREFETCHT0     8320(DI)
+	PREFETCHT0     8384(DI)
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 (SI)(R14*1), Y10
+	VBROADCASTF128 (BX)(R14*1), Y11
+	VMOVUPS        (DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, (DI)
+	VMOVUPS        32(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 32(DI)
+	VMOVUPS        64(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        96(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 96(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        128(DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        160(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        192(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        224(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each225
+
+done226:
+	PREFETCHT0     8192(DI)
+	PREFETCHT0     8256(DI)
+	PREFETCHT0     8320(DI)
+	PREFETCHT0     8384(DI)
+	PREFETCHT0     8448(DI)
+	PREFETCHT0     8512(DI)
+	PREFETCHT0     8576(DI)
+	PREFETCHT0     8640(DI)
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VBROADCASTF128 (SI)(R12*1), Y2
+	VBROADCASTF128 (BX)(R12*1), Y4
+	VMOVUPS        (DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        32(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        64(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        96(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 96(DI)
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VMOVUPS        128(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        160(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        192(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        224(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VBROADCASTF128 32(SI)(R12*1), Y2
+	VBROADCASTF128 32(BX)(R12*1), Y4
+	VMOVUPS        256(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 256(DI)
+	VMOVUPS        288(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 288(DI)
+	VMOVUPS        320(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 320(DI)
+	VMOVUPS        352(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 352(DI)
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VMOVUPS        384(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        416(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        448(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        480(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, 32(R10)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R11
+	JB             each221
+
+done222:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done228
+
+each227:
+	VMOVUPS    (BX), Y0
+	VMOVUPS    32(BX), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    96(BX), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VADDPS     (R10)(DI*1), Y0, Y0
+	VMOVUPS    Y0, (R10)(DI*1)
+	ADDQ       $+128, BX
+	ADDQ       $+32, DI
+	CMPQ       DI, SI
+	JB         each227
+
+done228:
+	MOVQ $+1, 504(AX)
+	JMP  end229
+
+skip220:
+	MOVQ  192(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x02, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  640(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x02, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x02, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done231
+
+each230:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R12*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, 32(SI)(R12*1)
+	VPERMILPS    $0x00, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 128(DX)
+	VPERMILPS    $0x00, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 256(DX)
+	VPERMILPS    $0x55, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 160(DX)
+	VPERMILPS    $0x55, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 288(DX)
+	VPERMILPS    $0xaa, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 192(DX)
+	VPERMILPS    $0xaa, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 320(DX)
+	VPERMILPS    $0xff, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 224(DX)
+	VPERMILPS    $0xff, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 352(DX)
+	VPERMILPS    $0x00, (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VPERMILPS    $0x55, (R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VPERMILPS    $0xaa, (R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VPERMILPS    $0xff, (R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=1 cold=true
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done233
+
+each232:
+	PREFETCHT0     8192(DI)
+	PREFETCHT0     8256(DI)
+	PREFETCHT0     8320(DI)
+	PREFETCHT0     8384(DI)
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        (DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        32(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        64(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        96(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 16(BX)(R14*1), Y10
+	VBROADCASTF128 16(SI)(R14*1), Y11
+	VMOVUPS        128(DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        160(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 160(DI)
+	VMOVUPS        192(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        224(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 224(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each232
+
+done233:
+	PREFETCHT0     8192(DI)
+	PREFETCHT0     8256(DI)
+	PREFETCHT0     8320(DI)
+	PREFETCHT0     8384(DI)
+	PREFETCHT0     8448(DI)
+	PREFETCHT0     8512(DI)
+	PREFETCHT0     8576(DI)
+	PREFETCHT0     8640(DI)
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VMOVUPS        (DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        32(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        64(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        96(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VBROADCASTF128 16(BX)(R12*1), Y2
+	VBROADCASTF128 16(SI)(R12*1), Y4
+	VMOVUPS        128(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 128(DI)
+	VMOVUPS        160(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 160(DI)
+	VMOVUPS        192(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 192(DI)
+	VMOVUPS        224(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 224(DI)
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VMOVUPS        256(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        288(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        320(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        352(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VBROADCASTF128 48(BX)(R12*1), Y2
+	VBROADCASTF128 48(SI)(R12*1), Y4
+	VMOVUPS        384(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 384(DI)
+	VMOVUPS        416(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 416(DI)
+	VMOVUPS        448(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 448(DI)
+	VMOVUPS        480(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 480(DI)
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, (R10)(R12*1)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 128(DX)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 160(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 192(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 352(DX)
+	VPERMILPS      $0x00, 32(R9)(R12*1), Y0
+	VBROADCASTSS   bits00000000<>+0(SB), Y1
+	VPERMILPS      $0x55, 32(R9)(R12*1), Y2
+	VBROADCASTSS   bits00000000<>+0(SB), Y3
+	VPERMILPS      $0xaa, 32(R9)(R12*1), Y4
+	VBROADCASTSS   bits00000000<>+0(SB), Y5
+	VPERMILPS      $0xff, 32(R9)(R12*1), Y6
+	VBROADCASTSS   bits00000000<>+0(SB), Y7
+	LEAQ           32(DX), R13
+	MOVQ           256(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (R13)(R14*1), R13
+
+	// The matrix loop: turn=1 cold=true
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done235
+
+each234:
+	PREFETCHT0     8192(DI)
+	PREFETCHT0     8256(DI)
+	PREFETCHT0     8320(DI)
+	PREFETCHT0     8384(DI)
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        (DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        32(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        64(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        96(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 16(BX)(R14*1), Y10
+	VBROADCASTF128 16(SI)(R14*1), Y11
+	VMOVUPS        128(DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        160(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 160(DI)
+	VMOVUPS        192(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        224(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 224(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each234
+
+done235:
+	PREFETCHT0     8192(DI)
+	PREFETCHT0     8256(DI)
+	PREFETCHT0     8320(DI)
+	PREFETCHT0     8384(DI)
+	PREFETCHT0     8448(DI)
+	PREFETCHT0     8512(DI)
+	PREFETCHT0     8576(DI)
+	PREFETCHT0     8640(DI)
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VMOVUPS        (DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        32(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        64(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        96(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VBROADCASTF128 16(BX)(R12*1), Y2
+	VBROADCASTF128 16(SI)(R12*1), Y4
+	VMOVUPS        128(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 128(DI)
+	VMOVUPS        160(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 160(DI)
+	VMOVUPS        192(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 192(DI)
+	VMOVUPS        224(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 224(DI)
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VMOVUPS        256(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        288(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        320(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        352(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VBROADCASTF128 48(BX)(R12*1), Y2
+	VBROADCASTF128 48(SI)(R12*1), Y4
+	VMOVUPS        384(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 384(DI)
+	VMOVUPS        416(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 416(DI)
+	VMOVUPS        448(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 448(DI)
+	VMOVUPS        480(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 480(DI)
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, 32(R10)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R11
+	JB             each230
+
+done231:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done237
+
+each236:
+	VMOVUPS    (BX), Y0
+	VMOVUPS    32(BX), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    96(BX), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VADDPS     (R10)(DI*1), Y0, Y0
+	VMOVUPS    Y0, (R10)(DI*1)
+	ADDQ       $+128, BX
+	ADDQ       $+32, DI
+	CMPQ       DI, SI
+	JB         each236
+
+done237:
+	MOVQ $+0, 504(AX)
+
+end229:
+	JMP end238
+
+skip219:
+	CMPQ  504(AX), $0x00
+	JNE   skip239
+	MOVQ  192(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x02, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  640(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x02, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x02, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done241
+
+each240:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R12*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, 32(BX)(R12*1)
+	VPERMILPS    $0x00, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 128(DX)
+	VPERMILPS    $0x00, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 256(DX)
+	VPERMILPS    $0x55, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 160(DX)
+	VPERMILPS    $0x55, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 288(DX)
+	VPERMILPS    $0xaa, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 192(DX)
+	VPERMILPS    $0xaa, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 320(DX)
+	VPERMILPS    $0xff, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 224(DX)
+	VPERMILPS    $0xff, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 352(DX)
+	VPERMILPS    $0x00, (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VPERMILPS    $0x55, (R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VPERMILPS    $0xaa, (R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VPERMILPS    $0xff, (R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done243
+
+each242:
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 (SI)(R14*1), Y10
+	VBROADCASTF128 (BX)(R14*1), Y11
+	VMOVUPS        (DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, (DI)
+	VMOVUPS        32(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 32(DI)
+	VMOVUPS        64(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        96(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 96(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        128(DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        160(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        192(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        224(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each242
+
+done243:
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VBROADCASTF128 (SI)(R12*1), Y2
+	VBROADCASTF128 (BX)(R12*1), Y4
+	VMOVUPS        (DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        32(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        64(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        96(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 96(DI)
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VMOVUPS        128(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        160(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        192(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        224(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VBROADCASTF128 32(SI)(R12*1), Y2
+	VBROADCASTF128 32(BX)(R12*1), Y4
+	VMOVUPS        256(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 256(DI)
+	VMOVUPS        288(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 288(DI)
+	VMOVUPS        320(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 320(DI)
+	VMOVUPS        352(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 352(DI)
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VMOVUPS        384(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        416(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        448(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        480(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, (R10)(R12*1)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 128(DX)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 160(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 192(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 352(DX)
+	VPERMILPS      $0x00, 32(R9)(R12*1), Y0
+	VBROADCASTSS   bits00000000<>+0(SB), Y1
+	VPERMILPS      $0x55, 32(R9)(R12*1), Y2
+	VBROADCASTSS   bits00000000<>+0(SB), Y3
+	VPERMILPS      $0xaa, 32(R9)(R12*1), Y4
+	VBROADCASTSS   bits00000000<>+0(SB), Y5
+	VPERMILPS      $0xff, 32(R9)(R12*1), Y6
+	VBROADCASTSS   bits00000000<>+0(SB), Y7
+	LEAQ           32(DX), R13
+	MOVQ           256(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (R13)(R14*1), R13
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done245
+
+each244:
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 (SI)(R14*1), Y10
+	VBROADCASTF128 (BX)(R14*1), Y11
+	VMOVUPS        (DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, (DI)
+	VMOVUPS        32(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 32(DI)
+	VMOVUPS        64(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        96(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 96(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        128(DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        160(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        192(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        224(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each244
+
+done245:
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VBROADCASTF128 (SI)(R12*1), Y2
+	VBROADCASTF128 (BX)(R12*1), Y4
+	VMOVUPS        (DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        32(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        64(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        96(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 96(DI)
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VMOVUPS        128(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        160(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        192(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        224(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VBROADCASTF128 32(SI)(R12*1), Y2
+	VBROADCASTF128 32(BX)(R12*1), Y4
+	VMOVUPS        256(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 256(DI)
+	VMOVUPS        288(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 288(DI)
+	VMOVUPS        320(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 320(DI)
+	VMOVUPS        352(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 352(DI)
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VMOVUPS        384(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        416(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        448(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        480(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, 32(R10)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R11
+	JB             each240
+
+done241:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done247
+
+each246:
+	VMOVUPS    (BX), Y0
+	VMOVUPS    32(BX), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    96(BX), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VADDPS     (R10)(DI*1), Y0, Y0
+	VMOVUPS    Y0, (R10)(DI*1)
+	ADDQ       $+128, BX
+	ADDQ       $+32, DI
+	CMPQ       DI, SI
+	JB         each246
+
+done247:
+	MOVQ $+1, 504(AX)
+	JMP  end248
+
+skip239:
+	MOVQ  192(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x02, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  640(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x02, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x02, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done250
+
+each249:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R12*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, 32(SI)(R12*1)
+	VPERMILPS    $0x00, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 128(DX)
+	VPERMILPS    $0x00, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 256(DX)
+	VPERMILPS    $0x55, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 160(DX)
+	VPERMILPS    $0x55, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 288(DX)
+	VPERMILPS    $0xaa, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 192(DX)
+	VPERMILPS    $0xaa, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 320(DX)
+	VPERMILPS    $0xff, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 224(DX)
+	VPERMILPS    $0xff, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 352(DX)
+	VPERMILPS    $0x00, (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VPERMILPS    $0x55, (R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VPERMILPS    $0xaa, (R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VPERMILPS    $0xff, (R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done252
+
+each251:
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        (DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        32(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        64(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        96(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 16(BX)(R14*1), Y10
+	VBROADCASTF128 16(SI)(R14*1), Y11
+	VMOVUPS        128(DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        160(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 160(DI)
+	VMOVUPS        192(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        224(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 224(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each251
+
+done252:
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VMOVUPS        (DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        32(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        64(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        96(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VBROADCASTF128 16(BX)(R12*1), Y2
+	VBROADCASTF128 16(SI)(R12*1), Y4
+	VMOVUPS        128(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 128(DI)
+	VMOVUPS        160(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 160(DI)
+	VMOVUPS        192(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 192(DI)
+	VMOVUPS        224(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 224(DI)
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VMOVUPS        256(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        288(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        320(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        352(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VBROADCASTF128 48(BX)(R12*1), Y2
+	VBROADCASTF128 48(SI)(R12*1), Y4
+	VMOVUPS        384(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 384(DI)
+	VMOVUPS        416(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 416(DI)
+	VMOVUPS        448(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 448(DI)
+	VMOVUPS        480(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 480(DI)
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, (R10)(R12*1)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 128(DX)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 160(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 192(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 352(DX)
+	VPERMILPS      $0x00, 32(R9)(R12*1), Y0
+	VBROADCASTSS   bits00000000<>+0(SB), Y1
+	VPERMILPS      $0x55, 32(R9)(R12*1), Y2
+	VBROADCASTSS   bits00000000<>+0(SB), Y3
+	VPERMILPS      $0xaa, 32(R9)(R12*1), Y4
+	VBROADCASTSS   bits00000000<>+0(SB), Y5
+	VPERMILPS      $0xff, 32(R9)(R12*1), Y6
+	VBROADCASTSS   bits00000000<>+0(SB), Y7
+	LEAQ           32(DX), R13
+	MOVQ           256(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (R13)(R14*1), R13
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done254
+
+each253:
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        (DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        32(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        64(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        96(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 16(BX)(R14*1), Y10
+	VBROADCASTF128 16(SI)(R14*1), Y11
+	VMOVUPS        128(DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        160(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 160(DI)
+	VMOVUPS        192(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        224(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 224(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each253
+
+done254:
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VMOVUPS        (DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        32(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        64(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        96(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VBROADCASTF128 16(BX)(R12*1), Y2
+	VBROADCASTF128 16(SI)(R12*1), Y4
+	VMOVUPS        128(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 128(DI)
+	VMOVUPS        160(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 160(DI)
+	VMOVUPS        192(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 192(DI)
+	VMOVUPS        224(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 224(DI)
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VMOVUPS        256(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        288(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        320(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        352(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VBROADCASTF128 48(BX)(R12*1), Y2
+	VBROADCASTF128 48(SI)(R12*1), Y4
+	VMOVUPS        384(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 384(DI)
+	VMOVUPS        416(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 416(DI)
+	VMOVUPS        448(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 448(DI)
+	VMOVUPS        480(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 480(DI)
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, 32(R10)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R11
+	JB             each249
+
+done250:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done256
+
+each255:
+	VMOVUPS    (BX), Y0
+	VMOVUPS    32(BX), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    96(BX), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VADDPS     (R10)(DI*1), Y0, Y0
+	VMOVUPS    Y0, (R10)(DI*1)
+	ADDQ       $+128, BX
+	ADDQ       $+32, DI
+	CMPQ       DI, SI
+	JB         each255
+
+done256:
+	MOVQ $+0, 504(AX)
+
+end248:
+end238:
+	MOVQ $+0, 512(AX)
+
+	// The ridge and the step length
+	MOVQ         152(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         160(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         248(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (DX)(DI*1), DI
+	LEAQ         640(DX), R8
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	MOVQ         96(AX), R9
+	SHLQ         $0x02, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done258
+
+each257:
+	VMOVUPS     (SI)(R10*1), Y6
+	VFMADD231PS Y6, Y6, Y0
+	VFMADD231PS (DI)(R10*1), Y6, Y2
+	VFMADD231PS (R8)(R10*1), Y6, Y4
+	VMOVUPS     32(SI)(R10*1), Y6
+	VFMADD231PS Y6, Y6, Y1
+	VFMADD231PS 32(DI)(R10*1), Y6, Y3
+	VFMADD231PS 32(R8)(R10*1), Y6, Y5
+	ADDQ        $+64, R10
+	CMPQ        R10, R9
+	JB          each257
+
+done258:
+	VPERM2F128   $0x20, Y1, Y0, Y6
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y6, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERM2F128   $0x20, Y3, Y2, Y1
+	VPERM2F128   $0x31, Y3, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y1, Y2
+	VPERM2F128   $0x31, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VPERM2F128   $0x20, Y5, Y4, Y2
+	VPERM2F128   $0x31, Y5, Y4, Y3
+	VADDPS       Y3, Y2, Y2
+	VPERM2F128   $0x20, Y2, Y2, Y3
+	VPERM2F128   $0x31, Y2, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y2, Y3
+	VSHUFPS      $0xdd, Y2, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y2, Y3
+	VSHUFPS      $0xdd, Y2, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VMOVSS       X2, 52(DX)
+	VBROADCASTSS 44(DX), Y3
+	VMULPS       Y3, Y2, Y3
+	VBROADCASTSS 32(CX), Y4
+	VMULPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VFMADD231PS  Y2, Y3, Y1
+	VBROADCASTSS bits0da24260<>+0(SB), Y2
+	VBROADCASTSS 20(DX), Y3
+	VCMPPS       $0x00, Y3, Y3, Y3
+	VBROADCASTSS 20(DX), Y4
+	VCMPPS       $0x00, Y4, Y4, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VMOVUPS      Y5, Y5
+	VBROADCASTSS 28(DX), Y6
+	VBLENDVPS    Y4, Y6, Y5, Y5
+	VBROADCASTSS 36(CX), Y4
+	VMULPS       Y4, Y5, Y4
+	VDIVPS       Y0, Y1, Y5
+	VBROADCASTSS bits3e800000<>+0(SB), Y6
+	VBROADCASTSS 8(CX), Y7
+	VMULPS       Y6, Y7, Y6
+	VBROADCASTSS bitsc0000000<>+0(SB), Y7
+	VMULPS       Y7, Y5, Y7
+	VMULPS       Y6, Y5, Y5
+	VMAXPS       Y5, Y7, Y5
+	VSUBPS       Y4, Y5, Y5
+	VCMPPS       $0x1e, Y2, Y0, Y6
+	VANDPS       Y3, Y6, Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	VMOVUPS      Y7, Y7
+	VBLENDVPS    Y6, Y5, Y7, Y7
+	VBROADCASTSS 36(DX), Y5
+	VBROADCASTSS 44(DX), Y6
+	VMULPS       Y5, Y6, Y5
+	VMAXPS       Y5, Y7, Y5
+	VADDPS       Y5, Y4, Y4
+	VMOVSS       X4, 36(CX)
+	VMOVUPS      Y1, Y1
+	VFMADD231PS  Y0, Y4, Y1
+	VCMPPS       $0x1e, Y2, Y1, Y2
+	VMOVSS       X0, 56(DX)
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	MOVQ         96(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done260
+
+each259:
+	VMOVUPS     (BX)(R8*1), Y8
+	VFMADD231PS Y8, Y8, Y0
+	VFMADD231PS (SI)(R8*1), Y8, Y6
+	VMOVUPS     32(BX)(R8*1), Y8
+	VFMADD231PS Y8, Y8, Y4
+	VFMADD231PS 32(SI)(R8*1), Y8, Y7
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JB          each259
+
+done260:
+	VPERM2F128   $0x20, Y4, Y0, Y8
+	VPERM2F128   $0x31, Y4, Y0, Y0
+	VADDPS       Y0, Y8, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y4
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPS       Y0, Y4, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y4
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y4, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y4
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y4, Y0
+	VPERM2F128   $0x20, Y7, Y6, Y4
+	VPERM2F128   $0x31, Y7, Y6, Y6
+	VADDPS       Y6, Y4, Y4
+	VPERM2F128   $0x20, Y4, Y4, Y6
+	VPERM2F128   $0x31, Y4, Y4, Y4
+	VADDPS       Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y4, Y6
+	VSHUFPS      $0xdd, Y4, Y4, Y4
+	VADDPS       Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y4, Y6
+	VSHUFPS      $0xdd, Y4, Y4, Y4
+	VADDPS       Y4, Y6, Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VMOVUPS      Y6, Y6
+	VBLENDVPS    Y2, Y0, Y6, Y6
+	VMOVSS       X6, 60(DX)
+	VANDPS       Y3, Y2, Y0
+	VDIVPS       Y1, Y4, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+
+	// The weights and the residual
+	MOVQ         144(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         152(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         160(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         640(DX), R8
+	MOVQ         248(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (DX)(R9*1), R9
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VBROADCASTSS 24(DX), Y1
+	VBROADCASTSS 20(DX), Y3
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y0, Y1, Y3, Y3
+	VBROADCASTSS 52(DX), Y0
+	VFNMADD231PS Y0, Y2, Y3
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 28(DX), Y4
+	VBLENDVPS    Y0, Y4, Y1, Y1
+	VBROADCASTSS 44(DX), Y0
+	VMULPS       Y0, Y3, Y0
+	VBROADCASTSS 32(CX), Y3
+	VMULPS       Y3, Y2, Y3
+	VBROADCASTSS 36(CX), Y4
+	VMULPS       Y4, Y2, Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	VBROADCASTSS bits00000000<>+0(SB), Y8
+	VBROADCASTSS bits00000000<>+0(SB), Y9
+	MOVQ         96(AX), R10
+	SHLQ         $0x02, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done262
+
+each261:
+	VMOVUPS      (SI)(R11*1), Y10
+	VMOVUPS      (BX)(R11*1), Y11
+	VMOVUPS      (DI)(R11*1), Y12
+	VMULPS       Y10, Y1, Y13
+	VFNMADD231PS (R9)(R11*1), Y3, Y13
+	VFNMADD231PS Y12, Y4, Y13
+	VFMADD231PS  (R8)(R11*1), Y0, Y13
+	VFNMADD231PS Y11, Y5, Y13
+	VMOVUPS      Y13, (SI)(R11*1)
+	VFMADD231PS  Y12, Y2, Y11
+	VMOVUPS      Y11, (BX)(R11*1)
+	VFMADD231PS  Y13, Y13, Y6
+	VSUBPS       Y10, Y13, Y10
+	VFMADD231PS  Y10, Y13, Y8
+	VMOVUPS      32(SI)(R11*1), Y10
+	VMOVUPS      32(BX)(R11*1), Y11
+	VMOVUPS      32(DI)(R11*1), Y12
+	VMULPS       Y10, Y1, Y13
+	VFNMADD231PS 32(R9)(R11*1), Y3, Y13
+	VFNMADD231PS Y12, Y4, Y13
+	VFMADD231PS  32(R8)(R11*1), Y0, Y13
+	VFNMADD231PS Y11, Y5, Y13
+	VMOVUPS      Y13, 32(SI)(R11*1)
+	VFMADD231PS  Y12, Y2, Y11
+	VMOVUPS      Y11, 32(BX)(R11*1)
+	VFMADD231PS  Y13, Y13, Y7
+	VSUBPS       Y10, Y13, Y10
+	VFMADD231PS  Y10, Y13, Y9
+	ADDQ         $+64, R11
+	CMPQ         R11, R10
+	JB           each261
+
+done262:
+	VPERM2F128   $0x20, Y7, Y6, Y0
+	VPERM2F128   $0x31, Y7, Y6, Y1
+	VADDPS       Y1, Y0, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERM2F128   $0x20, Y9, Y8, Y1
+	VPERM2F128   $0x31, Y9, Y8, Y2
+	VADDPS       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y1, Y2
+	VPERM2F128   $0x31, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSUBPS       Y0, Y0, Y2
+	VBROADCASTSS 64(DX), Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVSS       X2, 64(DX)
+
+	// The next direction
+	VBROADCASTSS 60(DX), Y2
+	VDIVPS       Y2, Y1, Y1
+	VMULPS       Y1, Y1, Y2
+	VBROADCASTSS 56(DX), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS bits461c4000<>+0(SB), Y3
+	VMULPS       Y3, Y0, Y0
+	VCMPPS       $0x12, Y0, Y2, Y0
+	VBROADCASTSS bits0da24260<>+0(SB), Y2
+	VBROADCASTSS 60(DX), Y3
+	VCMPPS       $0x1e, Y2, Y3, Y2
+	VANDPS       Y0, Y2, Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	MOVQ         152(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         160(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         96(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done264
+
+each263:
+	VMOVUPS     (SI)(R8*1), Y1
+	VMOVUPS     (BX)(R8*1), Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMOVUPS     Y1, Y1
+	VBLENDVPS   Y0, Y3, Y1, Y1
+	VMOVUPS     Y1, (SI)(R8*1)
+	VMOVUPS     32(SI)(R8*1), Y1
+	VMOVUPS     32(BX)(R8*1), Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMOVUPS     Y1, Y1
+	VBLENDVPS   Y0, Y3, Y1, Y1
+	VMOVUPS     Y1, 32(SI)(R8*1)
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JB          each263
+
+done264:
+	VBROADCASTSS bits3a800000<>+0(SB), Y0
+	VBROADCASTSS 32(CX), Y1
+	VCMPPS       $0x11, Y0, Y1, Y0
+	VTESTPS      Y0, Y0
+	JE           skip265
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVSS       X0, 48(DX)
+	CMPQ         504(AX), $0x00
+	JNE          skip266
+	MOVQ         192(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         640(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (CX)(R9*1), R9
+	MOVQ         248(AX), R10
+	SHLQ         $0x02, R10
+	LEAQ         (DX)(R10*1), R10
+	MOVQ         96(AX), R11
+	SHLQ         $0x02, R11
+	XORQ         R12, R12
+	TESTQ        R11, R11
+	JZ           done268
+
+each267:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R12*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, 32(BX)(R12*1)
+	VPERMILPS    $0x00, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 128(DX)
+	VPERMILPS    $0x00, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 256(DX)
+	VPERMILPS    $0x55, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 160(DX)
+	VPERMILPS    $0x55, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 288(DX)
+	VPERMILPS    $0xaa, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 192(DX)
+	VPERMILPS    $0xaa, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 320(DX)
+	VPERMILPS    $0xff, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 224(DX)
+	VPERMILPS    $0xff, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 352(DX)
+	VPERMILPS    $0x00, (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VPERMILPS    $0x55, (R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VPERMILPS    $0xaa, (R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VPERMILPS    $0xff, (R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done270
+
+each269:
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 (SI)(R14*1), Y10
+	VBROADCASTF128 (BX)(R14*1), Y11
+	VMOVUPS        (DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, (DI)
+	VMOVUPS        32(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 32(DI)
+	VMOVUPS        64(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        96(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 96(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        128(DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        160(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        192(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        224(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each269
+
+done270:
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VBROADCASTF128 (SI)(R12*1), Y2
+	VBROADCASTF128 (BX)(R12*1), Y4
+	VMOVUPS        (DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        32(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        64(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        96(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 96(DI)
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VMOVUPS        128(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        160(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        192(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        224(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VBROADCASTF128 32(SI)(R12*1), Y2
+	VBROADCASTF128 32(BX)(R12*1), Y4
+	VMOVUPS        256(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 256(DI)
+	VMOVUPS        288(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 288(DI)
+	VMOVUPS        320(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 320(DI)
+	VMOVUPS        352(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 352(DI)
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VMOVUPS        384(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        416(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        448(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        480(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, (R10)(R12*1)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 128(DX)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 160(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 192(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 352(DX)
+	VPERMILPS      $0x00, 32(R9)(R12*1), Y0
+	VBROADCASTSS   bits00000000<>+0(SB), Y1
+	VPERMILPS      $0x55, 32(R9)(R12*1), Y2
+	VBROADCASTSS   bits00000000<>+0(SB), Y3
+	VPERMILPS      $0xaa, 32(R9)(R12*1), Y4
+	VBROADCASTSS   bits00000000<>+0(SB), Y5
+	VPERMILPS      $0xff, 32(R9)(R12*1), Y6
+	VBROADCASTSS   bits00000000<>+0(SB), Y7
+	LEAQ           32(DX), R13
+	MOVQ           256(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (R13)(R14*1), R13
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done272
+
+each271:
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 (SI)(R14*1), Y10
+	VBROADCASTF128 (BX)(R14*1), Y11
+	VMOVUPS        (DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, (DI)
+	VMOVUPS        32(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 32(DI)
+	VMOVUPS        64(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        96(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 96(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        128(DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        160(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        192(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        224(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each271
+
+done272:
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VBROADCASTF128 (SI)(R12*1), Y2
+	VBROADCASTF128 (BX)(R12*1), Y4
+	VMOVUPS        (DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        32(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        64(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        96(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 96(DI)
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VMOVUPS        128(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        160(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        192(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        224(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VBROADCASTF128 32(SI)(R12*1), Y2
+	VBROADCASTF128 32(BX)(R12*1), Y4
+	VMOVUPS        256(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 256(DI)
+	VMOVUPS        288(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 288(DI)
+	VMOVUPS        320(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 320(DI)
+	VMOVUPS        352(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 352(DI)
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VMOVUPS        384(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        416(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        448(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        480(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, 32(R10)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R11
+	JB             each267
+
+done268:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done274
+
+each273:
+	VMOVUPS    (BX), Y0
+	VMOVUPS    32(BX), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    96(BX), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VADDPS     (R10)(DI*1), Y0, Y0
+	VMOVUPS    Y0, (R10)(DI*1)
+	ADDQ       $+128, BX
+	ADDQ       $+32, DI
+	CMPQ       DI, SI
+	JB         each273
+
+done274:
+	MOVQ $+1, 504(AX)
+	JMP  end275
+
+skip266:
+	MOVQ  192(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x02, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  640(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (CX)(R9*1), R9
+	MOVQ  248(AX), R10
+	SHLQ  $0x02, R10
+	LEAQ  (DX)(R10*1), R10
+	MOVQ  96(AX), R11
+	SHLQ  $0x02, R11
+	XORQ  R12, R12
+	TESTQ R11, R11
+	JZ    done277
+
+each276:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R12*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(R8)(R12*1), Y0, Y0
+	VMOVUPS      Y0, 32(SI)(R12*1)
+	VPERMILPS    $0x00, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 128(DX)
+	VPERMILPS    $0x00, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 256(DX)
+	VPERMILPS    $0x55, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 160(DX)
+	VPERMILPS    $0x55, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 288(DX)
+	VPERMILPS    $0xaa, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 192(DX)
+	VPERMILPS    $0xaa, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 320(DX)
+	VPERMILPS    $0xff, (SI)(R12*1), Y0
+	VMOVUPS      Y0, 224(DX)
+	VPERMILPS    $0xff, (BX)(R12*1), Y0
+	VMOVUPS      Y0, 352(DX)
+	VPERMILPS    $0x00, (R9)(R12*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VPERMILPS    $0x55, (R9)(R12*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VPERMILPS    $0xaa, (R9)(R12*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VPERMILPS    $0xff, (R9)(R12*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	LEAQ         (DX), R13
+	MOVQ         256(AX), R14
+	SHLQ         $0x02, R14
+	LEAQ         (R13)(R14*1), R13
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done279
+
+each278:
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        (DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        32(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        64(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        96(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 16(BX)(R14*1), Y10
+	VBROADCASTF128 16(SI)(R14*1), Y11
+	VMOVUPS        128(DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        160(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 160(DI)
+	VMOVUPS        192(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        224(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 224(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each278
+
+done279:
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VMOVUPS        (DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        32(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        64(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        96(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VBROADCASTF128 16(BX)(R12*1), Y2
+	VBROADCASTF128 16(SI)(R12*1), Y4
+	VMOVUPS        128(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 128(DI)
+	VMOVUPS        160(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 160(DI)
+	VMOVUPS        192(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 192(DI)
+	VMOVUPS        224(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 224(DI)
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VMOVUPS        256(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        288(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        320(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        352(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VBROADCASTF128 48(BX)(R12*1), Y2
+	VBROADCASTF128 48(SI)(R12*1), Y4
+	VMOVUPS        384(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 384(DI)
+	VMOVUPS        416(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 416(DI)
+	VMOVUPS        448(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 448(DI)
+	VMOVUPS        480(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 480(DI)
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, (R10)(R12*1)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 128(DX)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 160(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 192(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y0
+	VMOVUPS        Y0, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y0
+	VMOVUPS        Y0, 352(DX)
+	VPERMILPS      $0x00, 32(R9)(R12*1), Y0
+	VBROADCASTSS   bits00000000<>+0(SB), Y1
+	VPERMILPS      $0x55, 32(R9)(R12*1), Y2
+	VBROADCASTSS   bits00000000<>+0(SB), Y3
+	VPERMILPS      $0xaa, 32(R9)(R12*1), Y4
+	VBROADCASTSS   bits00000000<>+0(SB), Y5
+	VPERMILPS      $0xff, 32(R9)(R12*1), Y6
+	VBROADCASTSS   bits00000000<>+0(SB), Y7
+	LEAQ           32(DX), R13
+	MOVQ           256(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (R13)(R14*1), R13
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R14, R14
+	TESTQ R12, R12
+	JZ    done281
+
+each280:
+	VBROADCASTF128 (R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VMOVUPS        (DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        32(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        64(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        96(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	VBROADCASTF128 16(R9)(R14*1), Y8
+	VMOVUPS        (R13), Y9
+	VBROADCASTF128 16(BX)(R14*1), Y10
+	VBROADCASTF128 16(SI)(R14*1), Y11
+	VMOVUPS        128(DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        160(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 160(DI)
+	VMOVUPS        192(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        224(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 224(DI)
+	VMOVUPS        Y9, (R13)
+	ADDQ           $+64, R13
+	ADDQ           $+256, DI
+	ADDQ           $+32, R14
+	CMPQ           R14, R12
+	JB             each280
+
+done281:
+	VBROADCASTF128 (R9)(R12*1), Y0
+	VMOVUPS        (DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        32(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        64(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        96(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 16(R9)(R12*1), Y0
+	VBROADCASTF128 16(BX)(R12*1), Y2
+	VBROADCASTF128 16(SI)(R12*1), Y4
+	VMOVUPS        128(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 128(DI)
+	VMOVUPS        160(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 160(DI)
+	VMOVUPS        192(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 192(DI)
+	VMOVUPS        224(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 224(DI)
+	VBROADCASTF128 32(R9)(R12*1), Y0
+	VMOVUPS        256(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        288(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        320(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        352(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 48(R9)(R12*1), Y0
+	VBROADCASTF128 48(BX)(R12*1), Y2
+	VBROADCASTF128 48(SI)(R12*1), Y4
+	VMOVUPS        384(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 384(DI)
+	VMOVUPS        416(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 416(DI)
+	VMOVUPS        448(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 448(DI)
+	VMOVUPS        480(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 480(DI)
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R13)
+	VMOVUPS        Y0, 64(R13)
+	VMOVUPS        Y0, 128(R13)
+	VMOVUPS        Y0, 192(R13)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, 32(R10)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R11
+	JB             each276
+
+done277:
+	MOVQ  256(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  96(AX), SI
+	SHLQ  $0x02, SI
+	XORQ  DI, DI
+	TESTQ SI, SI
+	JZ    done283
+
+each282:
+	VMOVUPS    (BX), Y0
+	VMOVUPS    32(BX), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    64(BX), Y1
+	VMOVUPS    96(BX), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VADDPS     (R10)(DI*1), Y0, Y0
+	VMOVUPS    Y0, (R10)(DI*1)
+	ADDQ       $+128, BX
+	ADDQ       $+32, DI
+	CMPQ       DI, SI
+	JB         each282
+
+done283:
+	MOVQ $+0, 504(AX)
+
+end275:
+	VBROADCASTSS bits3a800000<>+0(SB), Y0
+	VBROADCASTSS 32(CX), Y1
+	VCMPPS       $0x11, Y0, Y1, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 32(CX), Y2
+	VBLENDVPS    Y0, Y2, Y1, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VBROADCASTSS 32(CX), Y3
+	VBLENDVPS    Y0, Y2, Y3, Y3
+	VMOVSS       X3, 32(CX)
+	MOVQ         168(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         176(AX), SI
+	SHLQ         $0x02, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done285
+
+each284:
+	VMULPS  (BX)(DI*1), Y1, Y0
+	VMOVUPS Y0, (BX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, SI
+	JB      each284
+
+done285:
+skip265:
+	CMPQ         32(AX), $0x01
+	JNE          skip286
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 24(CX), Y2
+	VBLENDVPS    Y0, Y2, Y1, Y1
+	MOVQ         144(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         232(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         96(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done288
+
+each287:
+	VMOVUPS     (BX)(R8*1), Y0
+	VSUBPS      (SI)(R8*1), Y0, Y0
+	VMOVUPS     (SI)(R8*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, (SI)(R8*1)
+	VMOVUPS     32(BX)(R8*1), Y0
+	VSUBPS      32(SI)(R8*1), Y0, Y0
+	VMOVUPS     32(SI)(R8*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 32(SI)(R8*1)
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JB          each287
+
+done288:
+skip286:
+skip208:
+	CMPQ         464(AX), $0x01
+	JNE          skip289
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS 12(BX), Y0
+	VSQRTPS      Y0, Y0
+	VBROADCASTSS 4(BX), Y1
+	VMULPS       Y1, Y0, Y0
+	MOVQ         360(AX), BX
+	MOVQ         480(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
+	VMINPS       Y1, Y0, Y0
+	VMOVSS       X0, 520(BX)
+
+skip289:
+	// Repair the delay line.
+	MOVQ         272(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         4(DX)(BX*1), BX
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VBROADCASTSS 20(DX), Y1
+	VCMPPS       $0x00, Y1, Y1, Y1
+	VBROADCASTSS 24(DX), Y2
+	VBROADCASTSS 20(DX), Y3
+	VSUBPS       Y2, Y3, Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y1, Y2, Y3, Y3
+	VMULPS       Y3, Y3, Y1
+	VBROADCASTSS 12(BX), Y2
+	VBROADCASTSS 12(BX), Y4
+	VBROADCASTSS 16(CX), Y5
+	VMULPS       Y4, Y5, Y4
+	VCMPPS       $0x1e, Y4, Y1, Y5
+	VANDPS       Y0, Y5, Y5
+	VBROADCASTSS bits41800000<>+0(SB), Y6
+	VCMPPS       $0x12, Y6, Y1, Y6
+	VBROADCASTSS bits40400000<>+0(SB), Y7
+	VBROADCASTSS bits40800000<>+0(SB), Y8
+	VMOVUPS      Y8, Y8
+	VBLENDVPS    Y6, Y7, Y8, Y8
+	VBROADCASTSS 16(BX), Y6
+	VMAXPS       Y7, Y6, Y6
+	VMOVUPS      Y6, Y6
+	VBLENDVPS    Y0, Y8, Y6, Y6
+	VBROADCASTSS 16(BX), Y8
+	VCMPPS       $0x11, Y6, Y8, Y8
+	VANDPS       Y5, Y8, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VBROADCASTSS 16(BX), Y10
+	VADDPS       Y9, Y10, Y9
+	VCMPPS       $0x11, Y7, Y9, Y7
+	VMOVUPS      Y6, Y6
+	VBLENDVPS    Y7, Y9, Y6, Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	VMOVUPS      Y7, Y7
+	VBLENDVPS    Y5, Y6, Y7, Y7
+	VMOVUPS      Y6, Y5
+	VBLENDVPS    Y0, Y7, Y5, Y5
+	VMOVSS       X5, 16(BX)
+	VBROADCASTSS bits3e800000<>+0(SB), Y5
+	VMULPS       Y5, Y4, Y5
+	VMINPS       Y4, Y1, Y6
+	VMOVUPS      Y6, Y6
+	VBLENDVPS    Y8, Y5, Y6, Y6
+	VBROADCASTSS bits3ba3d70a<>+0(SB), Y5
+	VBROADCASTSS bits3f7eb852<>+0(SB), Y7
+	VBROADCASTSS 12(BX), Y9
+	VMULPS       Y9, Y7, Y7
+	VMOVUPS      Y7, Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VBROADCASTSS bits358637bd<>+0(SB), Y5
+	VMAXPS       Y5, Y7, Y5
+	VBROADCASTSS 12(BX), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y6
+	VMOVSS       X6, 12(BX)
+	CMPQ         456(AX), $0x01
+	JNE          skip290
+	VDIVPS       Y2, Y1, Y1
+	VSQRTPS      Y1, Y1
+	MOVQ         360(AX), SI
+	MOVQ         480(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (SI)(DI*1), SI
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y8, Y1, Y2, Y2
+	VMOVSS       X2, 260(SI)
+
+skip290:
+	VDIVPS       Y3, Y4, Y1
+	VBROADCASTSS 24(DX), Y2
+	VADDPS       Y2, Y1, Y1
+	VBROADCASTSS 20(DX), Y2
+	VBLENDVPS    Y8, Y1, Y2, Y2
+	VBROADCASTSS 16(DX), Y1
+	VBROADCASTSS -4(BX), Y3
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS 16(DX), Y3
+	VBROADCASTSS -4(BX), Y4
+	VADDPS       Y3, Y4, Y3
+	VBROADCASTSS 24(DX), Y4
+	VMAXPS       Y1, Y4, Y1
+	VMINPS       Y3, Y1, Y1
+	VBROADCASTSS -4(BX), Y3
+	VBLENDVPS    Y0, Y2, Y3, Y3
+	VMOVSS       X3, -4(BX)
+	MOVQ         496(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (DX)(BX*1), BX
+	VMOVUPS      Y1, Y1
+	VBLENDVPS    Y0, Y2, Y1, Y1
+	VMOVSS       X1, (BX)
+
+	// The output
+	MOVQ         360(AX), BX
+	MOVQ         480(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	MOVQ         496(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (DX)(SI*1), SI
+	MOVQ         120(AX), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (SI)(DI*1), Y0
+	CMPQ         432(AX), $0x01
+	JNE          skip291
+	VBROADCASTSS 20(DX), Y1
+	VCMPPS       $0x00, Y1, Y1, Y1
+	VMOVUPS      Y0, Y2
+	VBROADCASTSS 780(BX), Y3
+	VBLENDVPS    Y1, Y3, Y2, Y2
+	VMOVUPS      Y2, Y1
+	VBLENDVPS    Y8, Y0, Y1, Y1
+	VMOVUPS      Y1, Y0
+
+skip291:
+	CMPQ         432(AX), $0x02
+	JNE          skip292
+	VBROADCASTSS 780(BX), Y1
+	VSUBPS       Y0, Y1, Y0
+	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	VMAXPS       Y1, Y0, Y0
+	VMINPS       Y2, Y0, Y0
+	VBROADCASTSS 780(BX), Y1
+	VBROADCASTSS 780(BX), Y2
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+
+skip292:
+	VMOVSS       X0, (BX)
+	ADDQ         $+1, 480(AX)
+	ADDQ         $-1, 488(AX)
+	VBROADCASTSS 64(DX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VTESTPS      Y0, Y0
+	JNE          done161
+	CMPQ         488(AX), $0x00
+	JE           done161
+	JMP          loop160
+
+done161:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func settleAlongAVX2(call *byte)
+// Requires: AVX, FMA3
+TEXT ·settleAlongAVX2(SB), NOSPLIT, $8-8
+	MOVQ         call+0(FP), AX
+	VSTMXCSR     (SP)
+	MOVL         (SP), CX
+	ORL          $0x00008040, CX
+	MOVL         CX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         288(AX), CX
+	MOVQ         312(AX), DX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	VMOVSS       X0, 48(DX)
+	CMPQ         504(AX), $0x00
+	JNE          skip293
+	MOVQ         192(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         200(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         168(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (CX)(DI*1), DI
+	LEAQ         640(DX), R8
+	MOVQ         160(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (CX)(R9*1), CX
+	MOVQ         248(AX), R9
+	SHLQ         $0x02, R9
+	LEAQ         (DX)(R9*1), R9
+	MOVQ         96(AX), R10
+	SHLQ         $0x02, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done295
+
+each294:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (R8)(R11*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R11*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(R8)(R11*1), Y0, Y0
+	VMOVUPS      Y0, 32(BX)(R11*1)
+	VPERMILPS    $0x00, (BX)(R11*1), Y0
+	VMOVUPS      Y0, 128(DX)
+	VPERMILPS    $0x00, (SI)(R11*1), Y0
+	VMOVUPS      Y0, 256(DX)
+	VPERMILPS    $0x55, (BX)(R11*1), Y0
+	VMOVUPS      Y0, 160(DX)
+	VPERMILPS    $0x55, (SI)(R11*1), Y0
+	VMOVUPS      Y0, 288(DX)
+	VPERMILPS    $0xaa, (BX)(R11*1), Y0
+	VMOVUPS      Y0, 192(DX)
+	VPERMILPS    $0xaa, (SI)(R11*1), Y0
+	VMOVUPS      Y0, 320(DX)
+	VPERMILPS    $0xff, (BX)(R11*1), Y0
+	VMOVUPS      Y0, 224(DX)
+	VPERMILPS    $0xff, (SI)(R11*1), Y0
+	VMOVUPS      Y0, 352(DX)
+	VPERMILPS    $0x00, (CX)(R11*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VPERMILPS    $0x55, (CX)(R11*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VPERMILPS    $0xaa, (CX)(R11*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VPERMILPS    $0xff, (CX)(R11*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	LEAQ         (DX), R12
+	MOVQ         256(AX), R13
+	SHLQ         $0x02, R13
+	LEAQ         (R12)(R13*1), R12
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R13, R13
+	TESTQ R11, R11
+	JZ    done297
+
+each296:
+	VBROADCASTF128 (CX)(R13*1), Y8
+	VMOVUPS        (R12), Y9
+	VBROADCASTF128 (SI)(R13*1), Y10
+	VBROADCASTF128 (BX)(R13*1), Y11
+	VMOVUPS        (DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, (DI)
+	VMOVUPS        32(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 32(DI)
+	VMOVUPS        64(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        96(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 96(DI)
+	VMOVUPS        Y9, (R12)
+	ADDQ           $+64, R12
+	VBROADCASTF128 16(CX)(R13*1), Y8
+	VMOVUPS        (R12), Y9
+	VMOVUPS        128(DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        160(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        192(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        224(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R12)
+	ADDQ           $+64, R12
+	ADDQ           $+256, DI
+	ADDQ           $+32, R13
+	CMPQ           R13, R11
+	JB             each296
+
+done297:
+	VBROADCASTF128 (CX)(R11*1), Y0
+	VBROADCASTF128 (SI)(R11*1), Y2
+	VBROADCASTF128 (BX)(R11*1), Y4
+	VMOVUPS        (DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        32(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        64(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        96(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 96(DI)
+	VBROADCASTF128 16(CX)(R11*1), Y0
+	VMOVUPS        128(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        160(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        192(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        224(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 32(CX)(R11*1), Y0
+	VBROADCASTF128 32(SI)(R11*1), Y2
+	VBROADCASTF128 32(BX)(R11*1), Y4
+	VMOVUPS        256(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 256(DI)
+	VMOVUPS        288(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 288(DI)
+	VMOVUPS        320(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 320(DI)
+	VMOVUPS        352(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 352(DI)
+	VBROADCASTF128 48(CX)(R11*1), Y0
+	VMOVUPS        384(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        416(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        448(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        480(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R12)
+	VMOVUPS        Y0, 64(R12)
+	VMOVUPS        Y0, 128(R12)
+	VMOVUPS        Y0, 192(R12)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, (R9)(R11*1)
+	VPERMILPS      $0x00, 32(BX)(R11*1), Y0
+	VMOVUPS        Y0, 128(DX)
+	VPERMILPS      $0x00, 32(SI)(R11*1), Y0
+	VMOVUPS        Y0, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R11*1), Y0
+	VMOVUPS        Y0, 160(DX)
+	VPERMILPS      $0x55, 32(SI)(R11*1), Y0
+	VMOVUPS        Y0, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R11*1), Y0
+	VMOVUPS        Y0, 192(DX)
+	VPERMILPS      $0xaa, 32(SI)(R11*1), Y0
+	VMOVUPS        Y0, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R11*1), Y0
+	VMOVUPS        Y0, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R11*1), Y0
+	VMOVUPS        Y0, 352(DX)
+	VPERMILPS      $0x00, 32(CX)(R11*1), Y0
+	VBROADCASTSS   bits00000000<>+0(SB), Y1
+	VPERMILPS      $0x55, 32(CX)(R11*1), Y2
+	VBROADCASTSS   bits00000000<>+0(SB), Y3
+	VPERMILPS      $0xaa, 32(CX)(R11*1), Y4
+	VBROADCASTSS   bits00000000<>+0(SB), Y5
+	VPERMILPS      $0xff, 32(CX)(R11*1), Y6
+	VBROADCASTSS   bits00000000<>+0(SB), Y7
+	LEAQ           32(DX), R12
+	MOVQ           256(AX), R13
+	SHLQ           $0x02, R13
+	LEAQ           (R12)(R13*1), R12
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R13, R13
+	TESTQ R11, R11
+	JZ    done299
+
+each298:
+	VBROADCASTF128 (CX)(R13*1), Y8
+	VMOVUPS        (R12), Y9
+	VBROADCASTF128 (SI)(R13*1), Y10
+	VBROADCASTF128 (BX)(R13*1), Y11
+	VMOVUPS        (DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, (DI)
+	VMOVUPS        32(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 32(DI)
+	VMOVUPS        64(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        96(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 96(DI)
+	VMOVUPS        Y9, (R12)
+	ADDQ           $+64, R12
+	VBROADCASTF128 16(CX)(R13*1), Y8
+	VMOVUPS        (R12), Y9
+	VMOVUPS        128(DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        160(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        192(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        224(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R12)
+	ADDQ           $+64, R12
+	ADDQ           $+256, DI
+	ADDQ           $+32, R13
+	CMPQ           R13, R11
+	JB             each298
+
+done299:
+	VBROADCASTF128 (CX)(R11*1), Y0
+	VBROADCASTF128 (SI)(R11*1), Y2
+	VBROADCASTF128 (BX)(R11*1), Y4
+	VMOVUPS        (DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        32(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 32(DI)
+	VMOVUPS        64(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        96(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 96(DI)
+	VBROADCASTF128 16(CX)(R11*1), Y0
+	VMOVUPS        128(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        160(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        192(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        224(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 32(CX)(R11*1), Y0
+	VBROADCASTF128 32(SI)(R11*1), Y2
+	VBROADCASTF128 32(BX)(R11*1), Y4
+	VMOVUPS        256(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 256(DI)
+	VMOVUPS        288(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 288(DI)
+	VMOVUPS        320(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 320(DI)
+	VMOVUPS        352(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 352(DI)
+	VBROADCASTF128 48(CX)(R11*1), Y0
+	VMOVUPS        384(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        416(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        448(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        480(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R12)
+	VMOVUPS        Y0, 64(R12)
+	VMOVUPS        Y0, 128(R12)
+	VMOVUPS        Y0, 192(R12)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, 32(R9)(R11*1)
+	ADDQ           $+64, R11
+	CMPQ           R11, R10
+	JB             each294
+
+done295:
+	MOVQ  256(AX), CX
+	SHLQ  $0x02, CX
+	LEAQ  (DX)(CX*1), CX
+	MOVQ  96(AX), DX
+	SHLQ  $0x02, DX
+	XORQ  BX, BX
+	TESTQ DX, DX
+	JZ    done301
+
+each300:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    64(CX), Y1
+	VMOVUPS    96(CX), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VADDPS     (R9)(BX*1), Y0, Y0
+	VMOVUPS    Y0, (R9)(BX*1)
+	ADDQ       $+128, CX
+	ADDQ       $+32, BX
+	CMPQ       BX, DX
+	JB         each300
+
+done301:
+	MOVQ $+1, 504(AX)
+	JMP  end302
+
+skip293:
+	MOVQ  192(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  200(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	MOVQ  168(AX), DI
+	SHLQ  $0x02, DI
+	LEAQ  (CX)(DI*1), DI
+	LEAQ  640(DX), R8
+	MOVQ  160(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (CX)(R9*1), CX
+	MOVQ  248(AX), R9
+	SHLQ  $0x02, R9
+	LEAQ  (DX)(R9*1), R9
+	MOVQ  96(AX), R10
+	SHLQ  $0x02, R10
+	XORQ  R11, R11
+	TESTQ R10, R10
+	JZ    done304
+
+each303:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (R8)(R11*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R11*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(R8)(R11*1), Y0, Y0
+	VMOVUPS      Y0, 32(SI)(R11*1)
+	VPERMILPS    $0x00, (SI)(R11*1), Y0
+	VMOVUPS      Y0, 128(DX)
+	VPERMILPS    $0x00, (BX)(R11*1), Y0
+	VMOVUPS      Y0, 256(DX)
+	VPERMILPS    $0x55, (SI)(R11*1), Y0
+	VMOVUPS      Y0, 160(DX)
+	VPERMILPS    $0x55, (BX)(R11*1), Y0
+	VMOVUPS      Y0, 288(DX)
+	VPERMILPS    $0xaa, (SI)(R11*1), Y0
+	VMOVUPS      Y0, 192(DX)
+	VPERMILPS    $0xaa, (BX)(R11*1), Y0
+	VMOVUPS      Y0, 320(DX)
+	VPERMILPS    $0xff, (SI)(R11*1), Y0
+	VMOVUPS      Y0, 224(DX)
+	VPERMILPS    $0xff, (BX)(R11*1), Y0
+	VMOVUPS      Y0, 352(DX)
+	VPERMILPS    $0x00, (CX)(R11*1), Y0
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VPERMILPS    $0x55, (CX)(R11*1), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VPERMILPS    $0xaa, (CX)(R11*1), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VPERMILPS    $0xff, (CX)(R11*1), Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y7
+	LEAQ         (DX), R12
+	MOVQ         256(AX), R13
+	SHLQ         $0x02, R13
+	LEAQ         (R12)(R13*1), R12
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R13, R13
+	TESTQ R11, R11
+	JZ    done306
+
+each305:
+	VBROADCASTF128 (CX)(R13*1), Y8
+	VMOVUPS        (R12), Y9
+	VMOVUPS        (DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        32(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        64(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        96(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R12)
+	ADDQ           $+64, R12
+	VBROADCASTF128 16(CX)(R13*1), Y8
+	VMOVUPS        (R12), Y9
+	VBROADCASTF128 16(BX)(R13*1), Y10
+	VBROADCASTF128 16(SI)(R13*1), Y11
+	VMOVUPS        128(DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        160(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 160(DI)
+	VMOVUPS        192(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        224(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 224(DI)
+	VMOVUPS        Y9, (R12)
+	ADDQ           $+64, R12
+	ADDQ           $+256, DI
+	ADDQ           $+32, R13
+	CMPQ           R13, R11
+	JB             each305
+
+done306:
+	VBROADCASTF128 (CX)(R11*1), Y0
+	VMOVUPS        (DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        32(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        64(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        96(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 16(CX)(R11*1), Y0
+	VBROADCASTF128 16(BX)(R11*1), Y2
+	VBROADCASTF128 16(SI)(R11*1), Y4
+	VMOVUPS        128(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 128(DI)
+	VMOVUPS        160(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 160(DI)
+	VMOVUPS        192(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 192(DI)
+	VMOVUPS        224(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 224(DI)
+	VBROADCASTF128 32(CX)(R11*1), Y0
+	VMOVUPS        256(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        288(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        320(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        352(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 48(CX)(R11*1), Y0
+	VBROADCASTF128 48(BX)(R11*1), Y2
+	VBROADCASTF128 48(SI)(R11*1), Y4
+	VMOVUPS        384(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 384(DI)
+	VMOVUPS        416(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 416(DI)
+	VMOVUPS        448(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 448(DI)
+	VMOVUPS        480(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 480(DI)
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R12)
+	VMOVUPS        Y0, 64(R12)
+	VMOVUPS        Y0, 128(R12)
+	VMOVUPS        Y0, 192(R12)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, (R9)(R11*1)
+	VPERMILPS      $0x00, 32(SI)(R11*1), Y0
+	VMOVUPS        Y0, 128(DX)
+	VPERMILPS      $0x00, 32(BX)(R11*1), Y0
+	VMOVUPS        Y0, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R11*1), Y0
+	VMOVUPS        Y0, 160(DX)
+	VPERMILPS      $0x55, 32(BX)(R11*1), Y0
+	VMOVUPS        Y0, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R11*1), Y0
+	VMOVUPS        Y0, 192(DX)
+	VPERMILPS      $0xaa, 32(BX)(R11*1), Y0
+	VMOVUPS        Y0, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R11*1), Y0
+	VMOVUPS        Y0, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R11*1), Y0
+	VMOVUPS        Y0, 352(DX)
+	VPERMILPS      $0x00, 32(CX)(R11*1), Y0
+	VBROADCASTSS   bits00000000<>+0(SB), Y1
+	VPERMILPS      $0x55, 32(CX)(R11*1), Y2
+	VBROADCASTSS   bits00000000<>+0(SB), Y3
+	VPERMILPS      $0xaa, 32(CX)(R11*1), Y4
+	VBROADCASTSS   bits00000000<>+0(SB), Y5
+	VPERMILPS      $0xff, 32(CX)(R11*1), Y6
+	VBROADCASTSS   bits00000000<>+0(SB), Y7
+	LEAQ           32(DX), R12
+	MOVQ           256(AX), R13
+	SHLQ           $0x02, R13
+	LEAQ           (R12)(R13*1), R12
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R13, R13
+	TESTQ R11, R11
+	JZ    done308
+
+each307:
+	VBROADCASTF128 (CX)(R13*1), Y8
+	VMOVUPS        (R12), Y9
+	VMOVUPS        (DI), Y10
+	VFMADD231PS    Y8, Y10, Y1
+	VFMADD231PS    Y0, Y10, Y9
+	VMOVUPS        32(DI), Y10
+	VFMADD231PS    Y8, Y10, Y3
+	VFMADD231PS    Y2, Y10, Y9
+	VMOVUPS        64(DI), Y10
+	VFMADD231PS    Y8, Y10, Y5
+	VFMADD231PS    Y4, Y10, Y9
+	VMOVUPS        96(DI), Y10
+	VFMADD231PS    Y8, Y10, Y7
+	VFMADD231PS    Y6, Y10, Y9
+	VMOVUPS        Y9, (R12)
+	ADDQ           $+64, R12
+	VBROADCASTF128 16(CX)(R13*1), Y8
+	VMOVUPS        (R12), Y9
+	VBROADCASTF128 16(BX)(R13*1), Y10
+	VBROADCASTF128 16(SI)(R13*1), Y11
+	VMOVUPS        128(DI), Y12
+	VFMADD231PS    256(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y1
+	VFMADD231PS    Y0, Y12, Y9
+	VFMADD231PS    128(DX), Y11, Y12
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        160(DI), Y12
+	VFMADD231PS    288(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y3
+	VFMADD231PS    Y2, Y12, Y9
+	VFMADD231PS    160(DX), Y11, Y12
+	VMOVUPS        Y12, 160(DI)
+	VMOVUPS        192(DI), Y12
+	VFMADD231PS    320(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y5
+	VFMADD231PS    Y4, Y12, Y9
+	VFMADD231PS    192(DX), Y11, Y12
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        224(DI), Y12
+	VFMADD231PS    352(DX), Y10, Y12
+	VFMADD231PS    Y8, Y12, Y7
+	VFMADD231PS    Y6, Y12, Y9
+	VFMADD231PS    224(DX), Y11, Y12
+	VMOVUPS        Y12, 224(DI)
+	VMOVUPS        Y9, (R12)
+	ADDQ           $+64, R12
+	ADDQ           $+256, DI
+	ADDQ           $+32, R13
+	CMPQ           R13, R11
+	JB             each307
+
+done308:
+	VBROADCASTF128 (CX)(R11*1), Y0
+	VMOVUPS        (DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        32(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        64(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        96(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 16(CX)(R11*1), Y0
+	VBROADCASTF128 16(BX)(R11*1), Y2
+	VBROADCASTF128 16(SI)(R11*1), Y4
+	VMOVUPS        128(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 128(DI)
+	VMOVUPS        160(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 160(DI)
+	VMOVUPS        192(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 192(DI)
+	VMOVUPS        224(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 224(DI)
+	VBROADCASTF128 32(CX)(R11*1), Y0
+	VMOVUPS        256(DI), Y2
+	VFMADD231PS    Y0, Y2, Y1
+	VMOVUPS        288(DI), Y2
+	VFMADD231PS    Y0, Y2, Y3
+	VMOVUPS        320(DI), Y2
+	VFMADD231PS    Y0, Y2, Y5
+	VMOVUPS        352(DI), Y2
+	VFMADD231PS    Y0, Y2, Y7
+	VBROADCASTF128 48(CX)(R11*1), Y0
+	VBROADCASTF128 48(BX)(R11*1), Y2
+	VBROADCASTF128 48(SI)(R11*1), Y4
+	VMOVUPS        384(DI), Y6
+	VFMADD231PS    256(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y1
+	VFMADD231PS    128(DX), Y4, Y6
+	VMOVUPS        Y6, 384(DI)
+	VMOVUPS        416(DI), Y6
+	VFMADD231PS    288(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y3
+	VFMADD231PS    160(DX), Y4, Y6
+	VMOVUPS        Y6, 416(DI)
+	VMOVUPS        448(DI), Y6
+	VFMADD231PS    320(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y5
+	VFMADD231PS    192(DX), Y4, Y6
+	VMOVUPS        Y6, 448(DI)
+	VMOVUPS        480(DI), Y6
+	VFMADD231PS    352(DX), Y2, Y6
+	VFMADD231PS    Y0, Y6, Y7
+	VFMADD231PS    224(DX), Y4, Y6
+	VMOVUPS        Y6, 480(DI)
+	ADDQ           $+512, DI
+	VBROADCASTSS   bits00000000<>+0(SB), Y0
+	VMOVUPS        Y0, (R12)
+	VMOVUPS        Y0, 64(R12)
+	VMOVUPS        Y0, 128(R12)
+	VMOVUPS        Y0, 192(R12)
+	VSHUFPS        $0x88, Y3, Y1, Y0
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y7, Y5, Y1
+	VSHUFPS        $0xdd, Y7, Y5, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	VMOVUPS        Y0, 32(R9)(R11*1)
+	ADDQ           $+64, R11
+	CMPQ           R11, R10
+	JB             each303
+
+done304:
+	MOVQ  256(AX), CX
+	SHLQ  $0x02, CX
+	LEAQ  (DX)(CX*1), CX
+	MOVQ  96(AX), DX
+	SHLQ  $0x02, DX
+	XORQ  BX, BX
+	TESTQ DX, DX
+	JZ    done310
+
+each309:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    64(CX), Y1
+	VMOVUPS    96(CX), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VADDPS     (R9)(BX*1), Y0, Y0
+	VMOVUPS    Y0, (R9)(BX*1)
+	ADDQ       $+128, CX
+	ADDQ       $+32, BX
+	CMPQ       BX, DX
+	JB         each309
+
+done310:
+	MOVQ $+0, 504(AX)
+
+end302:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

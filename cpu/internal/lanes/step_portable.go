@@ -169,7 +169,7 @@ func stepPortable(call *layout.Call) {
 			// Features
 			if call.SharedTable == 1 {
 				v86 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v87 := unsafe.Add(v2, 88)
+				v87 := unsafe.Add(v2, 640)
 				v88 := 4 * call.Batches
 				for v89 := 0; v89 < v88; v89 += 4 {
 					v90 := *(*float32)(unsafe.Add(v86, 0))
@@ -294,7 +294,7 @@ func stepPortable(call *layout.Call) {
 				}
 			} else {
 				v157 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v158 := unsafe.Add(v2, 88)
+				v158 := unsafe.Add(v2, 640)
 				v159 := 4 * call.Batches
 				for v160 := 0; v160 < v159; v160 += 4 {
 					v161 := *(*float32)(unsafe.Add(v157, 0))
@@ -418,7 +418,7 @@ func stepPortable(call *layout.Call) {
 					v158 = unsafe.Add(v158, 32)
 				}
 			}
-			v228 := unsafe.Add(v2, 88)
+			v228 := unsafe.Add(v2, 640)
 			v229 := 4 * call.Cosines
 			v230 := unsafe.Add(v228, v229+0)
 			if call.Linear == 1 {
@@ -426,2183 +426,2711 @@ func stepPortable(call *layout.Call) {
 				v232 := 4 * call.Taps
 				for v233 := 0; v233 < v232; v233 += 4 {
 					v234 := v231 * *(*float32)(unsafe.Add(v81, v233+0))
-					*(*float32)(unsafe.Add(v230, 0)) = v234
-					v230 = unsafe.Add(v230, 4)
+					*(*float32)(unsafe.Add(v230, v233+0)) = v234
 				}
-				v235 := float32(1)
-				*(*float32)(unsafe.Add(v230, 0)) = v235
-				v230 = unsafe.Add(v230, 4)
+				v235 := 4 * call.Taps
+				v236 := unsafe.Add(v230, v235+0)
+				v237 := float32(1)
+				*(*float32)(unsafe.Add(v236, 0)) = v237
+				v238 := float32(0)
+				v239 := unsafe.Add(v236, 4)
+				*(*float32)(unsafe.Add(v239, 0)) = v238
+				*(*float32)(unsafe.Add(v239, 4)) = v238
+				*(*float32)(unsafe.Add(v239, 8)) = v238
+				*(*float32)(unsafe.Add(v239, 12)) = v238
 			}
-			v236 := float32(0)
-			*(*float32)(unsafe.Add(v230, 0)) = v236
-			*(*float32)(unsafe.Add(v230, 4)) = v236
-			*(*float32)(unsafe.Add(v230, 8)) = v236
-			v237 := unsafe.Add(v2, 88)
-			v238 := 4 * call.Mean
-			v239 := unsafe.Add(v1, v238+0)
-			v240 := 4 * call.W
-			v241 := unsafe.Add(v1, v240+0)
-			v242 := 4 * call.Smooth
-			v243 := unsafe.Add(v1, v242+0)
-			v244 := 4 * call.Anchor
-			v245 := unsafe.Add(v1, v244+0)
-			v246 := float32(0)
-			v247 := float32(0)
-			v248 := float32(0)
-			v249 := float32(0)
-			v250 := 4 * call.Padded
-			for v251 := 0; v251 < v250; v251 += 16 {
-				v252 := *(*float32)(unsafe.Add(v237, v251+0))
-				v253 := v252 - *(*float32)(unsafe.Add(v239, v251+0))
-				v254 := v253
-				if math.Float32bits(v254)&math.MaxInt32 < 0x219392ef {
-					v254 = 0
-				}
-				*(*float32)(unsafe.Add(v237, v251+0)) = v254
-				v246 += v254 * *(*float32)(unsafe.Add(v241, v251+0))
-				v255 := v252 - *(*float32)(unsafe.Add(v245, v251+0))
-				v248 += v255 * *(*float32)(unsafe.Add(v243, v251+0))
-				v256 := *(*float32)(unsafe.Add(v237, v251+4))
-				v257 := v256 - *(*float32)(unsafe.Add(v239, v251+4))
-				v258 := v257
-				if math.Float32bits(v258)&math.MaxInt32 < 0x219392ef {
-					v258 = 0
-				}
-				*(*float32)(unsafe.Add(v237, v251+4)) = v258
-				v247 += v258 * *(*float32)(unsafe.Add(v241, v251+4))
-				v259 := v256 - *(*float32)(unsafe.Add(v245, v251+4))
-				v249 += v259 * *(*float32)(unsafe.Add(v243, v251+4))
-				v260 := *(*float32)(unsafe.Add(v237, v251+8))
-				v261 := v260 - *(*float32)(unsafe.Add(v239, v251+8))
-				v262 := v261
-				if math.Float32bits(v262)&math.MaxInt32 < 0x219392ef {
-					v262 = 0
-				}
-				*(*float32)(unsafe.Add(v237, v251+8)) = v262
-				v246 += v262 * *(*float32)(unsafe.Add(v241, v251+8))
-				v263 := v260 - *(*float32)(unsafe.Add(v245, v251+8))
-				v248 += v263 * *(*float32)(unsafe.Add(v243, v251+8))
-				v264 := *(*float32)(unsafe.Add(v237, v251+12))
-				v265 := v264 - *(*float32)(unsafe.Add(v239, v251+12))
-				v266 := v265
-				if math.Float32bits(v266)&math.MaxInt32 < 0x219392ef {
-					v266 = 0
-				}
-				*(*float32)(unsafe.Add(v237, v251+12)) = v266
-				v247 += v266 * *(*float32)(unsafe.Add(v241, v251+12))
-				v267 := v264 - *(*float32)(unsafe.Add(v245, v251+12))
-				v249 += v267 * *(*float32)(unsafe.Add(v243, v251+12))
+			if call.Linear == 0 {
+				v240 := float32(0)
+				v241 := unsafe.Add(v230, 0)
+				*(*float32)(unsafe.Add(v241, 0)) = v240
+				*(*float32)(unsafe.Add(v241, 4)) = v240
+				*(*float32)(unsafe.Add(v241, 8)) = v240
+				*(*float32)(unsafe.Add(v241, 12)) = v240
 			}
-			v268 := 4 * call.Centring
-			v269 := *(*float32)(unsafe.Add(v1, v268+0))
-			v270 := v246 + v247
-			v271 := v270 + v269
-			v272 := v248 + v249
+			v242 := unsafe.Add(v2, 640)
+			v243 := 4 * call.Mean
+			v244 := unsafe.Add(v1, v243+0)
+			v245 := 4 * call.W
+			v246 := unsafe.Add(v1, v245+0)
+			v247 := 4 * call.Smooth
+			v248 := unsafe.Add(v1, v247+0)
+			v249 := 4 * call.Anchor
+			v250 := unsafe.Add(v1, v249+0)
+			v251 := float32(0)
+			v252 := float32(0)
+			v253 := float32(0)
+			v254 := float32(0)
+			v255 := 4 * call.Padded
+			for v256 := 0; v256 < v255; v256 += 16 {
+				v257 := *(*float32)(unsafe.Add(v242, v256+0))
+				v258 := v257 - *(*float32)(unsafe.Add(v244, v256+0))
+				v259 := v258
+				if math.Float32bits(v259)&math.MaxInt32 < 0x219392ef {
+					v259 = 0
+				}
+				*(*float32)(unsafe.Add(v242, v256+0)) = v259
+				v251 += v259 * *(*float32)(unsafe.Add(v246, v256+0))
+				v260 := v257 - *(*float32)(unsafe.Add(v250, v256+0))
+				v253 += v260 * *(*float32)(unsafe.Add(v248, v256+0))
+				v261 := *(*float32)(unsafe.Add(v242, v256+4))
+				v262 := v261 - *(*float32)(unsafe.Add(v244, v256+4))
+				v263 := v262
+				if math.Float32bits(v263)&math.MaxInt32 < 0x219392ef {
+					v263 = 0
+				}
+				*(*float32)(unsafe.Add(v242, v256+4)) = v263
+				v252 += v263 * *(*float32)(unsafe.Add(v246, v256+4))
+				v264 := v261 - *(*float32)(unsafe.Add(v250, v256+4))
+				v254 += v264 * *(*float32)(unsafe.Add(v248, v256+4))
+				v265 := *(*float32)(unsafe.Add(v242, v256+8))
+				v266 := v265 - *(*float32)(unsafe.Add(v244, v256+8))
+				v267 := v266
+				if math.Float32bits(v267)&math.MaxInt32 < 0x219392ef {
+					v267 = 0
+				}
+				*(*float32)(unsafe.Add(v242, v256+8)) = v267
+				v251 += v267 * *(*float32)(unsafe.Add(v246, v256+8))
+				v268 := v265 - *(*float32)(unsafe.Add(v250, v256+8))
+				v253 += v268 * *(*float32)(unsafe.Add(v248, v256+8))
+				v269 := *(*float32)(unsafe.Add(v242, v256+12))
+				v270 := v269 - *(*float32)(unsafe.Add(v244, v256+12))
+				v271 := v270
+				if math.Float32bits(v271)&math.MaxInt32 < 0x219392ef {
+					v271 = 0
+				}
+				*(*float32)(unsafe.Add(v242, v256+12)) = v271
+				v252 += v271 * *(*float32)(unsafe.Add(v246, v256+12))
+				v272 := v269 - *(*float32)(unsafe.Add(v250, v256+12))
+				v254 += v272 * *(*float32)(unsafe.Add(v248, v256+12))
+			}
+			v273 := 4 * call.Centring
+			v274 := *(*float32)(unsafe.Add(v1, v273+0))
+			v275 := v251 + v252
+			v276 := v275 + v274
+			v277 := v253 + v254
 			if !(call.Finish == 3) {
-				v273 := v272 + v269
-				v272 = v273
+				v278 := v277 + v274
+				v277 = v278
 			}
-			v274 := v271 + v272
-			v275 := math.Float32frombits(math.Float32bits(v274) & math.MaxInt32)
-			v276 := float32(3.4028235e+38)
-			v277 := v275 <= v276
-			v278 := v274 - v274
-			*(*float32)(unsafe.Add(v2, 64)) = v278
-			v279 := float32(0)
-			v280 := v279
-			if v277 {
-				v280 = v271
+			v279 := v276 + v277
+			v280 := math.Float32frombits(math.Float32bits(v279) & math.MaxInt32)
+			v281 := float32(3.4028235e+38)
+			v282 := v280 <= v281
+			v283 := v279 - v279
+			*(*float32)(unsafe.Add(v2, 64)) = v283
+			v284 := float32(0)
+			v285 := v284
+			if v282 {
+				v285 = v276
 			}
-			v281 := v280 > *(*float32)(unsafe.Add(v2, 4))
-			v282 := *(*float32)(unsafe.Add(v2, 4))
-			if v281 {
-				v282 = v280
+			v286 := v285 > *(*float32)(unsafe.Add(v2, 4))
+			v287 := *(*float32)(unsafe.Add(v2, 4))
+			if v286 {
+				v287 = v285
 			}
-			v283 := v282 < *(*float32)(unsafe.Add(v2, 0))
-			v284 := *(*float32)(unsafe.Add(v2, 0))
-			if v283 {
-				v284 = v282
+			v288 := v287 < *(*float32)(unsafe.Add(v2, 0))
+			v289 := *(*float32)(unsafe.Add(v2, 0))
+			if v288 {
+				v289 = v287
 			}
-			*(*float32)(unsafe.Add(v2, 24)) = v284
-			v285 := float32(0)
-			v286 := v285
-			if v277 {
-				v286 = v272
+			*(*float32)(unsafe.Add(v2, 24)) = v289
+			v290 := float32(0)
+			v291 := v290
+			if v282 {
+				v291 = v277
 			}
-			v287 := v286 > *(*float32)(unsafe.Add(v2, 4))
-			v288 := *(*float32)(unsafe.Add(v2, 4))
-			if v287 {
-				v288 = v286
+			v292 := v291 > *(*float32)(unsafe.Add(v2, 4))
+			v293 := *(*float32)(unsafe.Add(v2, 4))
+			if v292 {
+				v293 = v291
 			}
-			v289 := v288 < *(*float32)(unsafe.Add(v2, 0))
-			v290 := *(*float32)(unsafe.Add(v2, 0))
-			if v289 {
-				v290 = v288
+			v294 := v293 < *(*float32)(unsafe.Add(v2, 0))
+			v295 := *(*float32)(unsafe.Add(v2, 0))
+			if v294 {
+				v295 = v293
 			}
-			v291 := 4 * call.Past
-			v292 := unsafe.Add(v2, v291+4)
-			v293 := float32(0)
+			v296 := 4 * call.Past
+			v297 := unsafe.Add(v2, v296+4)
+			v298 := float32(0)
 			if !(call.Finish == 3) {
-				v293 = *(*float32)(unsafe.Add(v292, 0))
+				v298 = *(*float32)(unsafe.Add(v297, 0))
 			}
-			v294 := v293
-			v294 += v290 * *(*float32)(unsafe.Add(v292, 4))
-			v295 := 4 * call.Newest
-			v296 := unsafe.Add(v2, v295+0)
-			v297 := 4 * call.Forecasts
-			v298 := float32(-3.4028235e+38)
-			v299 := float32(3.4028235e+38)
-			v300 := v294 > v298
-			v301 := v298
-			if v300 {
-				v301 = v294
+			v299 := v298
+			v299 += v295 * *(*float32)(unsafe.Add(v297, 4))
+			v300 := 4 * call.Newest
+			v301 := unsafe.Add(v2, v300+0)
+			v302 := 4 * call.Forecasts
+			v303 := float32(-3.4028235e+38)
+			v304 := float32(3.4028235e+38)
+			v305 := v299 > v303
+			v306 := v303
+			if v305 {
+				v306 = v299
 			}
-			v302 := v301 < v299
-			v303 := v299
-			if v302 {
-				v303 = v301
+			v307 := v306 < v304
+			v308 := v304
+			if v307 {
+				v308 = v306
 			}
-			*(*float32)(unsafe.Add(v296, v297+0)) = v303
+			*(*float32)(unsafe.Add(v301, v302+0)) = v308
 		} else {
 			// The forecast is for a later row. The model learns from the taps of this one.
-			v304 := 4 * call.Newest
-			v305 := unsafe.Add(v2, v304+0)
-			v306 := 4 * call.Newer
-			v307 := unsafe.Add(v305, v306+0)
-			v308 := 4 * call.X
-			v309 := unsafe.Add(v2, v308+0)
-			v310 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
-			v311 := 4 * call.Taps
-			for v312 := 0; v312 < v311; v312 += 4 {
-				v313 := 4 * *(*int)(v310)
-				v310 = unsafe.Add(v310, unsafe.Sizeof(0))
-				*(*float32)(unsafe.Add(v309, v312+0)) = *(*float32)(unsafe.Add(v307, v313+0))
+			v309 := 4 * call.Newest
+			v310 := unsafe.Add(v2, v309+0)
+			v311 := 4 * call.Newer
+			v312 := unsafe.Add(v310, v311+0)
+			v313 := 4 * call.X
+			v314 := unsafe.Add(v2, v313+0)
+			v315 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
+			v316 := 4 * call.Taps
+			for v317 := 0; v317 < v316; v317 += 4 {
+				v318 := 4 * *(*int)(v315)
+				v315 = unsafe.Add(v315, unsafe.Sizeof(0))
+				*(*float32)(unsafe.Add(v314, v317+0)) = *(*float32)(unsafe.Add(v312, v318+0))
 			}
 			// Features
 			if call.SharedTable == 1 {
-				v314 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v315 := unsafe.Add(v2, 88)
-				v316 := 4 * call.Batches
-				for v317 := 0; v317 < v316; v317 += 4 {
-					v318 := *(*float32)(unsafe.Add(v314, 0))
-					v319 := *(*float32)(unsafe.Add(v314, 4))
-					v320 := *(*float32)(unsafe.Add(v314, 8))
-					v321 := *(*float32)(unsafe.Add(v314, 12))
-					v322 := *(*float32)(unsafe.Add(v314, 16))
-					v323 := *(*float32)(unsafe.Add(v314, 20))
-					v324 := *(*float32)(unsafe.Add(v314, 24))
-					v325 := *(*float32)(unsafe.Add(v314, 28))
-					v314 = unsafe.Add(v314, 32)
-					v326 := 4 * call.Taps
-					for v327 := 0; v327 < v326; v327 += 4 {
-						v328 := *(*float32)(unsafe.Add(v309, v327+0))
-						v318 += v328 * *(*float32)(unsafe.Add(v314, 0))
-						v319 += v328 * *(*float32)(unsafe.Add(v314, 4))
-						v320 += v328 * *(*float32)(unsafe.Add(v314, 8))
-						v321 += v328 * *(*float32)(unsafe.Add(v314, 12))
-						v322 += v328 * *(*float32)(unsafe.Add(v314, 16))
-						v323 += v328 * *(*float32)(unsafe.Add(v314, 20))
-						v324 += v328 * *(*float32)(unsafe.Add(v314, 24))
-						v325 += v328 * *(*float32)(unsafe.Add(v314, 28))
-						v314 = unsafe.Add(v314, 32)
+				v319 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v320 := unsafe.Add(v2, 640)
+				v321 := 4 * call.Batches
+				for v322 := 0; v322 < v321; v322 += 4 {
+					v323 := *(*float32)(unsafe.Add(v319, 0))
+					v324 := *(*float32)(unsafe.Add(v319, 4))
+					v325 := *(*float32)(unsafe.Add(v319, 8))
+					v326 := *(*float32)(unsafe.Add(v319, 12))
+					v327 := *(*float32)(unsafe.Add(v319, 16))
+					v328 := *(*float32)(unsafe.Add(v319, 20))
+					v329 := *(*float32)(unsafe.Add(v319, 24))
+					v330 := *(*float32)(unsafe.Add(v319, 28))
+					v319 = unsafe.Add(v319, 32)
+					v331 := 4 * call.Taps
+					for v332 := 0; v332 < v331; v332 += 4 {
+						v333 := *(*float32)(unsafe.Add(v314, v332+0))
+						v323 += v333 * *(*float32)(unsafe.Add(v319, 0))
+						v324 += v333 * *(*float32)(unsafe.Add(v319, 4))
+						v325 += v333 * *(*float32)(unsafe.Add(v319, 8))
+						v326 += v333 * *(*float32)(unsafe.Add(v319, 12))
+						v327 += v333 * *(*float32)(unsafe.Add(v319, 16))
+						v328 += v333 * *(*float32)(unsafe.Add(v319, 20))
+						v329 += v333 * *(*float32)(unsafe.Add(v319, 24))
+						v330 += v333 * *(*float32)(unsafe.Add(v319, 28))
+						v319 = unsafe.Add(v319, 32)
 					}
-					v329 := v318 - float32(math.RoundToEven(float64(v318)))
-					v330 := math.Float32frombits(math.Float32bits(v329) & math.MaxInt32)
-					v331 := float32(0.25)
-					v332 := v331 - v330
-					v333 := v332 * v332
-					v334 := v319 - float32(math.RoundToEven(float64(v319)))
+					v334 := v323 - float32(math.RoundToEven(float64(v323)))
 					v335 := math.Float32frombits(math.Float32bits(v334) & math.MaxInt32)
 					v336 := float32(0.25)
 					v337 := v336 - v335
 					v338 := v337 * v337
-					v339 := v320 - float32(math.RoundToEven(float64(v320)))
+					v339 := v324 - float32(math.RoundToEven(float64(v324)))
 					v340 := math.Float32frombits(math.Float32bits(v339) & math.MaxInt32)
 					v341 := float32(0.25)
 					v342 := v341 - v340
 					v343 := v342 * v342
-					v344 := v321 - float32(math.RoundToEven(float64(v321)))
+					v344 := v325 - float32(math.RoundToEven(float64(v325)))
 					v345 := math.Float32frombits(math.Float32bits(v344) & math.MaxInt32)
 					v346 := float32(0.25)
 					v347 := v346 - v345
 					v348 := v347 * v347
-					v349 := *(*float32)(unsafe.Add(v2, 84))
-					v350 := *(*float32)(unsafe.Add(v2, 84))
-					v351 := *(*float32)(unsafe.Add(v2, 84))
-					v352 := *(*float32)(unsafe.Add(v2, 84))
-					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 80))
-					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 80))
-					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 80))
-					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 80))
-					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 76))
-					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 76))
-					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 76))
-					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 76))
-					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 72))
-					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 72))
-					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 72))
-					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 72))
-					v349 = v349*v333 + *(*float32)(unsafe.Add(v2, 68))
-					v350 = v350*v338 + *(*float32)(unsafe.Add(v2, 68))
-					v351 = v351*v343 + *(*float32)(unsafe.Add(v2, 68))
-					v352 = v352*v348 + *(*float32)(unsafe.Add(v2, 68))
-					v353 := v332 * v349
-					v354 := v337 * v350
-					v355 := v342 * v351
-					v356 := v347 * v352
-					*(*float32)(unsafe.Add(v315, 0)) = v353
-					*(*float32)(unsafe.Add(v315, 4)) = v354
-					*(*float32)(unsafe.Add(v315, 8)) = v355
-					*(*float32)(unsafe.Add(v315, 12)) = v356
-					v357 := v322 - float32(math.RoundToEven(float64(v322)))
-					v358 := math.Float32frombits(math.Float32bits(v357) & math.MaxInt32)
-					v359 := float32(0.25)
-					v360 := v359 - v358
-					v361 := v360 * v360
-					v362 := v323 - float32(math.RoundToEven(float64(v323)))
+					v349 := v326 - float32(math.RoundToEven(float64(v326)))
+					v350 := math.Float32frombits(math.Float32bits(v349) & math.MaxInt32)
+					v351 := float32(0.25)
+					v352 := v351 - v350
+					v353 := v352 * v352
+					v354 := *(*float32)(unsafe.Add(v2, 84))
+					v355 := *(*float32)(unsafe.Add(v2, 84))
+					v356 := *(*float32)(unsafe.Add(v2, 84))
+					v357 := *(*float32)(unsafe.Add(v2, 84))
+					v354 = v354*v338 + *(*float32)(unsafe.Add(v2, 80))
+					v355 = v355*v343 + *(*float32)(unsafe.Add(v2, 80))
+					v356 = v356*v348 + *(*float32)(unsafe.Add(v2, 80))
+					v357 = v357*v353 + *(*float32)(unsafe.Add(v2, 80))
+					v354 = v354*v338 + *(*float32)(unsafe.Add(v2, 76))
+					v355 = v355*v343 + *(*float32)(unsafe.Add(v2, 76))
+					v356 = v356*v348 + *(*float32)(unsafe.Add(v2, 76))
+					v357 = v357*v353 + *(*float32)(unsafe.Add(v2, 76))
+					v354 = v354*v338 + *(*float32)(unsafe.Add(v2, 72))
+					v355 = v355*v343 + *(*float32)(unsafe.Add(v2, 72))
+					v356 = v356*v348 + *(*float32)(unsafe.Add(v2, 72))
+					v357 = v357*v353 + *(*float32)(unsafe.Add(v2, 72))
+					v354 = v354*v338 + *(*float32)(unsafe.Add(v2, 68))
+					v355 = v355*v343 + *(*float32)(unsafe.Add(v2, 68))
+					v356 = v356*v348 + *(*float32)(unsafe.Add(v2, 68))
+					v357 = v357*v353 + *(*float32)(unsafe.Add(v2, 68))
+					v358 := v337 * v354
+					v359 := v342 * v355
+					v360 := v347 * v356
+					v361 := v352 * v357
+					*(*float32)(unsafe.Add(v320, 0)) = v358
+					*(*float32)(unsafe.Add(v320, 4)) = v359
+					*(*float32)(unsafe.Add(v320, 8)) = v360
+					*(*float32)(unsafe.Add(v320, 12)) = v361
+					v362 := v327 - float32(math.RoundToEven(float64(v327)))
 					v363 := math.Float32frombits(math.Float32bits(v362) & math.MaxInt32)
 					v364 := float32(0.25)
 					v365 := v364 - v363
 					v366 := v365 * v365
-					v367 := v324 - float32(math.RoundToEven(float64(v324)))
+					v367 := v328 - float32(math.RoundToEven(float64(v328)))
 					v368 := math.Float32frombits(math.Float32bits(v367) & math.MaxInt32)
 					v369 := float32(0.25)
 					v370 := v369 - v368
 					v371 := v370 * v370
-					v372 := v325 - float32(math.RoundToEven(float64(v325)))
+					v372 := v329 - float32(math.RoundToEven(float64(v329)))
 					v373 := math.Float32frombits(math.Float32bits(v372) & math.MaxInt32)
 					v374 := float32(0.25)
 					v375 := v374 - v373
 					v376 := v375 * v375
-					v377 := *(*float32)(unsafe.Add(v2, 84))
-					v378 := *(*float32)(unsafe.Add(v2, 84))
-					v379 := *(*float32)(unsafe.Add(v2, 84))
-					v380 := *(*float32)(unsafe.Add(v2, 84))
-					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 80))
-					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 80))
-					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 80))
-					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 80))
-					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 76))
-					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 76))
-					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 76))
-					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 76))
-					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 72))
-					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 72))
-					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 72))
-					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 72))
-					v377 = v377*v361 + *(*float32)(unsafe.Add(v2, 68))
-					v378 = v378*v366 + *(*float32)(unsafe.Add(v2, 68))
-					v379 = v379*v371 + *(*float32)(unsafe.Add(v2, 68))
-					v380 = v380*v376 + *(*float32)(unsafe.Add(v2, 68))
-					v381 := v360 * v377
-					v382 := v365 * v378
-					v383 := v370 * v379
-					v384 := v375 * v380
-					*(*float32)(unsafe.Add(v315, 16)) = v381
-					*(*float32)(unsafe.Add(v315, 20)) = v382
-					*(*float32)(unsafe.Add(v315, 24)) = v383
-					*(*float32)(unsafe.Add(v315, 28)) = v384
-					v315 = unsafe.Add(v315, 32)
+					v377 := v330 - float32(math.RoundToEven(float64(v330)))
+					v378 := math.Float32frombits(math.Float32bits(v377) & math.MaxInt32)
+					v379 := float32(0.25)
+					v380 := v379 - v378
+					v381 := v380 * v380
+					v382 := *(*float32)(unsafe.Add(v2, 84))
+					v383 := *(*float32)(unsafe.Add(v2, 84))
+					v384 := *(*float32)(unsafe.Add(v2, 84))
+					v385 := *(*float32)(unsafe.Add(v2, 84))
+					v382 = v382*v366 + *(*float32)(unsafe.Add(v2, 80))
+					v383 = v383*v371 + *(*float32)(unsafe.Add(v2, 80))
+					v384 = v384*v376 + *(*float32)(unsafe.Add(v2, 80))
+					v385 = v385*v381 + *(*float32)(unsafe.Add(v2, 80))
+					v382 = v382*v366 + *(*float32)(unsafe.Add(v2, 76))
+					v383 = v383*v371 + *(*float32)(unsafe.Add(v2, 76))
+					v384 = v384*v376 + *(*float32)(unsafe.Add(v2, 76))
+					v385 = v385*v381 + *(*float32)(unsafe.Add(v2, 76))
+					v382 = v382*v366 + *(*float32)(unsafe.Add(v2, 72))
+					v383 = v383*v371 + *(*float32)(unsafe.Add(v2, 72))
+					v384 = v384*v376 + *(*float32)(unsafe.Add(v2, 72))
+					v385 = v385*v381 + *(*float32)(unsafe.Add(v2, 72))
+					v382 = v382*v366 + *(*float32)(unsafe.Add(v2, 68))
+					v383 = v383*v371 + *(*float32)(unsafe.Add(v2, 68))
+					v384 = v384*v376 + *(*float32)(unsafe.Add(v2, 68))
+					v385 = v385*v381 + *(*float32)(unsafe.Add(v2, 68))
+					v386 := v365 * v382
+					v387 := v370 * v383
+					v388 := v375 * v384
+					v389 := v380 * v385
+					*(*float32)(unsafe.Add(v320, 16)) = v386
+					*(*float32)(unsafe.Add(v320, 20)) = v387
+					*(*float32)(unsafe.Add(v320, 24)) = v388
+					*(*float32)(unsafe.Add(v320, 28)) = v389
+					v320 = unsafe.Add(v320, 32)
 				}
 			} else {
-				v385 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v386 := unsafe.Add(v2, 88)
-				v387 := 4 * call.Batches
-				for v388 := 0; v388 < v387; v388 += 4 {
-					v389 := *(*float32)(unsafe.Add(v385, 0))
-					v390 := *(*float32)(unsafe.Add(v385, 4))
-					v391 := *(*float32)(unsafe.Add(v385, 8))
-					v392 := *(*float32)(unsafe.Add(v385, 12))
-					v393 := *(*float32)(unsafe.Add(v385, 16))
-					v394 := *(*float32)(unsafe.Add(v385, 20))
-					v395 := *(*float32)(unsafe.Add(v385, 24))
-					v396 := *(*float32)(unsafe.Add(v385, 28))
-					v385 = unsafe.Add(v385, 32)
-					v397 := 4 * call.Taps
-					for v398 := 0; v398 < v397; v398 += 4 {
-						v399 := *(*float32)(unsafe.Add(v309, v398+0))
-						v389 += v399 * *(*float32)(unsafe.Add(v385, 0))
-						v390 += v399 * *(*float32)(unsafe.Add(v385, 4))
-						v391 += v399 * *(*float32)(unsafe.Add(v385, 8))
-						v392 += v399 * *(*float32)(unsafe.Add(v385, 12))
-						v393 += v399 * *(*float32)(unsafe.Add(v385, 16))
-						v394 += v399 * *(*float32)(unsafe.Add(v385, 20))
-						v395 += v399 * *(*float32)(unsafe.Add(v385, 24))
-						v396 += v399 * *(*float32)(unsafe.Add(v385, 28))
-						v385 = unsafe.Add(v385, 32)
+				v390 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v391 := unsafe.Add(v2, 640)
+				v392 := 4 * call.Batches
+				for v393 := 0; v393 < v392; v393 += 4 {
+					v394 := *(*float32)(unsafe.Add(v390, 0))
+					v395 := *(*float32)(unsafe.Add(v390, 4))
+					v396 := *(*float32)(unsafe.Add(v390, 8))
+					v397 := *(*float32)(unsafe.Add(v390, 12))
+					v398 := *(*float32)(unsafe.Add(v390, 16))
+					v399 := *(*float32)(unsafe.Add(v390, 20))
+					v400 := *(*float32)(unsafe.Add(v390, 24))
+					v401 := *(*float32)(unsafe.Add(v390, 28))
+					v390 = unsafe.Add(v390, 32)
+					v402 := 4 * call.Taps
+					for v403 := 0; v403 < v402; v403 += 4 {
+						v404 := *(*float32)(unsafe.Add(v314, v403+0))
+						v394 += v404 * *(*float32)(unsafe.Add(v390, 0))
+						v395 += v404 * *(*float32)(unsafe.Add(v390, 4))
+						v396 += v404 * *(*float32)(unsafe.Add(v390, 8))
+						v397 += v404 * *(*float32)(unsafe.Add(v390, 12))
+						v398 += v404 * *(*float32)(unsafe.Add(v390, 16))
+						v399 += v404 * *(*float32)(unsafe.Add(v390, 20))
+						v400 += v404 * *(*float32)(unsafe.Add(v390, 24))
+						v401 += v404 * *(*float32)(unsafe.Add(v390, 28))
+						v390 = unsafe.Add(v390, 32)
 					}
-					v400 := v389 - float32(math.RoundToEven(float64(v389)))
-					v401 := math.Float32frombits(math.Float32bits(v400) & math.MaxInt32)
-					v402 := float32(0.25)
-					v403 := v402 - v401
-					v404 := v403 * v403
-					v405 := v390 - float32(math.RoundToEven(float64(v390)))
+					v405 := v394 - float32(math.RoundToEven(float64(v394)))
 					v406 := math.Float32frombits(math.Float32bits(v405) & math.MaxInt32)
 					v407 := float32(0.25)
 					v408 := v407 - v406
 					v409 := v408 * v408
-					v410 := v391 - float32(math.RoundToEven(float64(v391)))
+					v410 := v395 - float32(math.RoundToEven(float64(v395)))
 					v411 := math.Float32frombits(math.Float32bits(v410) & math.MaxInt32)
 					v412 := float32(0.25)
 					v413 := v412 - v411
 					v414 := v413 * v413
-					v415 := v392 - float32(math.RoundToEven(float64(v392)))
+					v415 := v396 - float32(math.RoundToEven(float64(v396)))
 					v416 := math.Float32frombits(math.Float32bits(v415) & math.MaxInt32)
 					v417 := float32(0.25)
 					v418 := v417 - v416
 					v419 := v418 * v418
-					v420 := *(*float32)(unsafe.Add(v2, 84))
-					v421 := *(*float32)(unsafe.Add(v2, 84))
-					v422 := *(*float32)(unsafe.Add(v2, 84))
-					v423 := *(*float32)(unsafe.Add(v2, 84))
-					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 80))
-					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 80))
-					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 80))
-					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 80))
-					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 76))
-					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 76))
-					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 76))
-					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 76))
-					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 72))
-					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 72))
-					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 72))
-					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 72))
-					v420 = v420*v404 + *(*float32)(unsafe.Add(v2, 68))
-					v421 = v421*v409 + *(*float32)(unsafe.Add(v2, 68))
-					v422 = v422*v414 + *(*float32)(unsafe.Add(v2, 68))
-					v423 = v423*v419 + *(*float32)(unsafe.Add(v2, 68))
-					v424 := v403 * v420
-					v425 := v408 * v421
-					v426 := v413 * v422
-					v427 := v418 * v423
-					*(*float32)(unsafe.Add(v386, 0)) = v424
-					*(*float32)(unsafe.Add(v386, 4)) = v425
-					*(*float32)(unsafe.Add(v386, 8)) = v426
-					*(*float32)(unsafe.Add(v386, 12)) = v427
-					v428 := v393 - float32(math.RoundToEven(float64(v393)))
-					v429 := math.Float32frombits(math.Float32bits(v428) & math.MaxInt32)
-					v430 := float32(0.25)
-					v431 := v430 - v429
-					v432 := v431 * v431
-					v433 := v394 - float32(math.RoundToEven(float64(v394)))
+					v420 := v397 - float32(math.RoundToEven(float64(v397)))
+					v421 := math.Float32frombits(math.Float32bits(v420) & math.MaxInt32)
+					v422 := float32(0.25)
+					v423 := v422 - v421
+					v424 := v423 * v423
+					v425 := *(*float32)(unsafe.Add(v2, 84))
+					v426 := *(*float32)(unsafe.Add(v2, 84))
+					v427 := *(*float32)(unsafe.Add(v2, 84))
+					v428 := *(*float32)(unsafe.Add(v2, 84))
+					v425 = v425*v409 + *(*float32)(unsafe.Add(v2, 80))
+					v426 = v426*v414 + *(*float32)(unsafe.Add(v2, 80))
+					v427 = v427*v419 + *(*float32)(unsafe.Add(v2, 80))
+					v428 = v428*v424 + *(*float32)(unsafe.Add(v2, 80))
+					v425 = v425*v409 + *(*float32)(unsafe.Add(v2, 76))
+					v426 = v426*v414 + *(*float32)(unsafe.Add(v2, 76))
+					v427 = v427*v419 + *(*float32)(unsafe.Add(v2, 76))
+					v428 = v428*v424 + *(*float32)(unsafe.Add(v2, 76))
+					v425 = v425*v409 + *(*float32)(unsafe.Add(v2, 72))
+					v426 = v426*v414 + *(*float32)(unsafe.Add(v2, 72))
+					v427 = v427*v419 + *(*float32)(unsafe.Add(v2, 72))
+					v428 = v428*v424 + *(*float32)(unsafe.Add(v2, 72))
+					v425 = v425*v409 + *(*float32)(unsafe.Add(v2, 68))
+					v426 = v426*v414 + *(*float32)(unsafe.Add(v2, 68))
+					v427 = v427*v419 + *(*float32)(unsafe.Add(v2, 68))
+					v428 = v428*v424 + *(*float32)(unsafe.Add(v2, 68))
+					v429 := v408 * v425
+					v430 := v413 * v426
+					v431 := v418 * v427
+					v432 := v423 * v428
+					*(*float32)(unsafe.Add(v391, 0)) = v429
+					*(*float32)(unsafe.Add(v391, 4)) = v430
+					*(*float32)(unsafe.Add(v391, 8)) = v431
+					*(*float32)(unsafe.Add(v391, 12)) = v432
+					v433 := v398 - float32(math.RoundToEven(float64(v398)))
 					v434 := math.Float32frombits(math.Float32bits(v433) & math.MaxInt32)
 					v435 := float32(0.25)
 					v436 := v435 - v434
 					v437 := v436 * v436
-					v438 := v395 - float32(math.RoundToEven(float64(v395)))
+					v438 := v399 - float32(math.RoundToEven(float64(v399)))
 					v439 := math.Float32frombits(math.Float32bits(v438) & math.MaxInt32)
 					v440 := float32(0.25)
 					v441 := v440 - v439
 					v442 := v441 * v441
-					v443 := v396 - float32(math.RoundToEven(float64(v396)))
+					v443 := v400 - float32(math.RoundToEven(float64(v400)))
 					v444 := math.Float32frombits(math.Float32bits(v443) & math.MaxInt32)
 					v445 := float32(0.25)
 					v446 := v445 - v444
 					v447 := v446 * v446
-					v448 := *(*float32)(unsafe.Add(v2, 84))
-					v449 := *(*float32)(unsafe.Add(v2, 84))
-					v450 := *(*float32)(unsafe.Add(v2, 84))
-					v451 := *(*float32)(unsafe.Add(v2, 84))
-					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 80))
-					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 80))
-					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 80))
-					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 80))
-					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 76))
-					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 76))
-					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 76))
-					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 76))
-					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 72))
-					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 72))
-					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 72))
-					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 72))
-					v448 = v448*v432 + *(*float32)(unsafe.Add(v2, 68))
-					v449 = v449*v437 + *(*float32)(unsafe.Add(v2, 68))
-					v450 = v450*v442 + *(*float32)(unsafe.Add(v2, 68))
-					v451 = v451*v447 + *(*float32)(unsafe.Add(v2, 68))
-					v452 := v431 * v448
-					v453 := v436 * v449
-					v454 := v441 * v450
-					v455 := v446 * v451
-					*(*float32)(unsafe.Add(v386, 16)) = v452
-					*(*float32)(unsafe.Add(v386, 20)) = v453
-					*(*float32)(unsafe.Add(v386, 24)) = v454
-					*(*float32)(unsafe.Add(v386, 28)) = v455
-					v386 = unsafe.Add(v386, 32)
+					v448 := v401 - float32(math.RoundToEven(float64(v401)))
+					v449 := math.Float32frombits(math.Float32bits(v448) & math.MaxInt32)
+					v450 := float32(0.25)
+					v451 := v450 - v449
+					v452 := v451 * v451
+					v453 := *(*float32)(unsafe.Add(v2, 84))
+					v454 := *(*float32)(unsafe.Add(v2, 84))
+					v455 := *(*float32)(unsafe.Add(v2, 84))
+					v456 := *(*float32)(unsafe.Add(v2, 84))
+					v453 = v453*v437 + *(*float32)(unsafe.Add(v2, 80))
+					v454 = v454*v442 + *(*float32)(unsafe.Add(v2, 80))
+					v455 = v455*v447 + *(*float32)(unsafe.Add(v2, 80))
+					v456 = v456*v452 + *(*float32)(unsafe.Add(v2, 80))
+					v453 = v453*v437 + *(*float32)(unsafe.Add(v2, 76))
+					v454 = v454*v442 + *(*float32)(unsafe.Add(v2, 76))
+					v455 = v455*v447 + *(*float32)(unsafe.Add(v2, 76))
+					v456 = v456*v452 + *(*float32)(unsafe.Add(v2, 76))
+					v453 = v453*v437 + *(*float32)(unsafe.Add(v2, 72))
+					v454 = v454*v442 + *(*float32)(unsafe.Add(v2, 72))
+					v455 = v455*v447 + *(*float32)(unsafe.Add(v2, 72))
+					v456 = v456*v452 + *(*float32)(unsafe.Add(v2, 72))
+					v453 = v453*v437 + *(*float32)(unsafe.Add(v2, 68))
+					v454 = v454*v442 + *(*float32)(unsafe.Add(v2, 68))
+					v455 = v455*v447 + *(*float32)(unsafe.Add(v2, 68))
+					v456 = v456*v452 + *(*float32)(unsafe.Add(v2, 68))
+					v457 := v436 * v453
+					v458 := v441 * v454
+					v459 := v446 * v455
+					v460 := v451 * v456
+					*(*float32)(unsafe.Add(v391, 16)) = v457
+					*(*float32)(unsafe.Add(v391, 20)) = v458
+					*(*float32)(unsafe.Add(v391, 24)) = v459
+					*(*float32)(unsafe.Add(v391, 28)) = v460
+					v391 = unsafe.Add(v391, 32)
 				}
 			}
-			v456 := unsafe.Add(v2, 88)
-			v457 := 4 * call.Cosines
-			v458 := unsafe.Add(v456, v457+0)
+			v461 := unsafe.Add(v2, 640)
+			v462 := 4 * call.Cosines
+			v463 := unsafe.Add(v461, v462+0)
 			if call.Linear == 1 {
-				v459 := *(*float32)(unsafe.Add(v2, 8))
-				v460 := 4 * call.Taps
-				for v461 := 0; v461 < v460; v461 += 4 {
-					v462 := v459 * *(*float32)(unsafe.Add(v309, v461+0))
-					*(*float32)(unsafe.Add(v458, 0)) = v462
-					v458 = unsafe.Add(v458, 4)
+				v464 := *(*float32)(unsafe.Add(v2, 8))
+				v465 := 4 * call.Taps
+				for v466 := 0; v466 < v465; v466 += 4 {
+					v467 := v464 * *(*float32)(unsafe.Add(v314, v466+0))
+					*(*float32)(unsafe.Add(v463, v466+0)) = v467
 				}
-				v463 := float32(1)
-				*(*float32)(unsafe.Add(v458, 0)) = v463
-				v458 = unsafe.Add(v458, 4)
+				v468 := 4 * call.Taps
+				v469 := unsafe.Add(v463, v468+0)
+				v470 := float32(1)
+				*(*float32)(unsafe.Add(v469, 0)) = v470
+				v471 := float32(0)
+				v472 := unsafe.Add(v469, 4)
+				*(*float32)(unsafe.Add(v472, 0)) = v471
+				*(*float32)(unsafe.Add(v472, 4)) = v471
+				*(*float32)(unsafe.Add(v472, 8)) = v471
+				*(*float32)(unsafe.Add(v472, 12)) = v471
 			}
-			v464 := float32(0)
-			*(*float32)(unsafe.Add(v458, 0)) = v464
-			*(*float32)(unsafe.Add(v458, 4)) = v464
-			*(*float32)(unsafe.Add(v458, 8)) = v464
-			v465 := 4 * call.W
-			v466 := unsafe.Add(v1, v465+0)
-			v467 := unsafe.Add(v2, 88)
-			v468 := float32(0)
-			v469 := float32(0)
-			v470 := float32(0)
-			v471 := float32(0)
-			v472 := 4 * call.Padded
-			for v473 := 0; v473 < v472; v473 += 16 {
-				v468 += *(*float32)(unsafe.Add(v466, v473+0)) * *(*float32)(unsafe.Add(v467, v473+0))
-				v469 += *(*float32)(unsafe.Add(v466, v473+4)) * *(*float32)(unsafe.Add(v467, v473+4))
-				v470 += *(*float32)(unsafe.Add(v466, v473+8)) * *(*float32)(unsafe.Add(v467, v473+8))
-				v471 += *(*float32)(unsafe.Add(v466, v473+12)) * *(*float32)(unsafe.Add(v467, v473+12))
+			if call.Linear == 0 {
+				v473 := float32(0)
+				v474 := unsafe.Add(v463, 0)
+				*(*float32)(unsafe.Add(v474, 0)) = v473
+				*(*float32)(unsafe.Add(v474, 4)) = v473
+				*(*float32)(unsafe.Add(v474, 8)) = v473
+				*(*float32)(unsafe.Add(v474, 12)) = v473
 			}
-			v474 := v468 + v469
-			v475 := v470 + v471
-			v476 := v474 + v475
-			v477 := v476 - v476
-			*(*float32)(unsafe.Add(v2, 64)) = v477
-			v478 := math.Float32frombits(math.Float32bits(v476) & math.MaxInt32)
-			v479 := float32(3.4028235e+38)
-			v480 := v478 <= v479
+			v475 := 4 * call.W
+			v476 := unsafe.Add(v1, v475+0)
+			v477 := unsafe.Add(v2, 640)
+			v478 := float32(0)
+			v479 := float32(0)
+			v480 := float32(0)
 			v481 := float32(0)
-			v482 := v481
-			if v480 {
-				v482 = v476
+			v482 := 4 * call.Padded
+			for v483 := 0; v483 < v482; v483 += 16 {
+				v478 += *(*float32)(unsafe.Add(v476, v483+0)) * *(*float32)(unsafe.Add(v477, v483+0))
+				v479 += *(*float32)(unsafe.Add(v476, v483+4)) * *(*float32)(unsafe.Add(v477, v483+4))
+				v480 += *(*float32)(unsafe.Add(v476, v483+8)) * *(*float32)(unsafe.Add(v477, v483+8))
+				v481 += *(*float32)(unsafe.Add(v476, v483+12)) * *(*float32)(unsafe.Add(v477, v483+12))
+			}
+			v484 := v478 + v479
+			v485 := v480 + v481
+			v486 := v484 + v485
+			v487 := v486 - v486
+			*(*float32)(unsafe.Add(v2, 64)) = v487
+			v488 := math.Float32frombits(math.Float32bits(v486) & math.MaxInt32)
+			v489 := float32(3.4028235e+38)
+			v490 := v488 <= v489
+			v491 := float32(0)
+			v492 := v491
+			if v490 {
+				v492 = v486
 			}
 			if call.Change == 1 {
-				v483 := v482 + *(*float32)(unsafe.Add(v309, 0))
-				v482 = v483
+				v493 := v492 + *(*float32)(unsafe.Add(v314, 0))
+				v492 = v493
 			}
-			v484 := v482 > *(*float32)(unsafe.Add(v2, 4))
-			v485 := *(*float32)(unsafe.Add(v2, 4))
-			if v484 {
-				v485 = v482
+			v494 := v492 > *(*float32)(unsafe.Add(v2, 4))
+			v495 := *(*float32)(unsafe.Add(v2, 4))
+			if v494 {
+				v495 = v492
 			}
-			v486 := v485 < *(*float32)(unsafe.Add(v2, 0))
-			v487 := *(*float32)(unsafe.Add(v2, 0))
-			if v486 {
-				v487 = v485
+			v496 := v495 < *(*float32)(unsafe.Add(v2, 0))
+			v497 := *(*float32)(unsafe.Add(v2, 0))
+			if v496 {
+				v497 = v495
 			}
-			*(*float32)(unsafe.Add(v2, 24)) = v487
-			v488 := 4 * call.Past
-			v489 := unsafe.Add(v2, v488+4)
-			v490 := float32(0)
+			*(*float32)(unsafe.Add(v2, 24)) = v497
+			v498 := 4 * call.Past
+			v499 := unsafe.Add(v2, v498+4)
+			v500 := float32(0)
 			if !(call.Finish == 3) {
-				v490 = *(*float32)(unsafe.Add(v489, 0))
+				v500 = *(*float32)(unsafe.Add(v499, 0))
 			}
-			v491 := v490
-			v491 += *(*float32)(unsafe.Add(v2, 24)) * *(*float32)(unsafe.Add(v489, 4))
-			v492 := 4 * call.Newest
-			v493 := unsafe.Add(v2, v492+0)
-			v494 := 4 * call.Forecasts
-			v495 := float32(-3.4028235e+38)
-			v496 := float32(3.4028235e+38)
-			v497 := v491 > v495
-			v498 := v495
-			if v497 {
-				v498 = v491
+			v501 := v500
+			v501 += *(*float32)(unsafe.Add(v2, 24)) * *(*float32)(unsafe.Add(v499, 4))
+			v502 := 4 * call.Newest
+			v503 := unsafe.Add(v2, v502+0)
+			v504 := 4 * call.Forecasts
+			v505 := float32(-3.4028235e+38)
+			v506 := float32(3.4028235e+38)
+			v507 := v501 > v505
+			v508 := v505
+			if v507 {
+				v508 = v501
 			}
-			v499 := v498 < v496
-			v500 := v496
-			if v499 {
-				v500 = v498
+			v509 := v508 < v506
+			v510 := v506
+			if v509 {
+				v510 = v508
 			}
-			*(*float32)(unsafe.Add(v493, v494+0)) = v500
+			*(*float32)(unsafe.Add(v503, v504+0)) = v510
 			if !(call.Newer == 0) {
-				v501 := 4 * call.Newest
-				v502 := unsafe.Add(v2, v501+0)
-				v503 := 4 * call.X
-				v504 := unsafe.Add(v2, v503+0)
-				v505 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
-				v506 := 4 * call.Taps
-				for v507 := 0; v507 < v506; v507 += 4 {
-					v508 := 4 * *(*int)(v505)
-					v505 = unsafe.Add(v505, unsafe.Sizeof(0))
-					*(*float32)(unsafe.Add(v504, v507+0)) = *(*float32)(unsafe.Add(v502, v508+0))
+				v511 := 4 * call.Newest
+				v512 := unsafe.Add(v2, v511+0)
+				v513 := 4 * call.X
+				v514 := unsafe.Add(v2, v513+0)
+				v515 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
+				v516 := 4 * call.Taps
+				for v517 := 0; v517 < v516; v517 += 4 {
+					v518 := 4 * *(*int)(v515)
+					v515 = unsafe.Add(v515, unsafe.Sizeof(0))
+					*(*float32)(unsafe.Add(v514, v517+0)) = *(*float32)(unsafe.Add(v512, v518+0))
 				}
 				// Features
 				if call.SharedTable == 1 {
-					v509 := unsafe.Pointer(unsafe.SliceData(call.Table))
-					v510 := unsafe.Add(v2, 88)
-					v511 := 4 * call.Batches
-					for v512 := 0; v512 < v511; v512 += 4 {
-						v513 := *(*float32)(unsafe.Add(v509, 0))
-						v514 := *(*float32)(unsafe.Add(v509, 4))
-						v515 := *(*float32)(unsafe.Add(v509, 8))
-						v516 := *(*float32)(unsafe.Add(v509, 12))
-						v517 := *(*float32)(unsafe.Add(v509, 16))
-						v518 := *(*float32)(unsafe.Add(v509, 20))
-						v519 := *(*float32)(unsafe.Add(v509, 24))
-						v520 := *(*float32)(unsafe.Add(v509, 28))
-						v509 = unsafe.Add(v509, 32)
-						v521 := 4 * call.Taps
-						for v522 := 0; v522 < v521; v522 += 4 {
-							v523 := *(*float32)(unsafe.Add(v504, v522+0))
-							v513 += v523 * *(*float32)(unsafe.Add(v509, 0))
-							v514 += v523 * *(*float32)(unsafe.Add(v509, 4))
-							v515 += v523 * *(*float32)(unsafe.Add(v509, 8))
-							v516 += v523 * *(*float32)(unsafe.Add(v509, 12))
-							v517 += v523 * *(*float32)(unsafe.Add(v509, 16))
-							v518 += v523 * *(*float32)(unsafe.Add(v509, 20))
-							v519 += v523 * *(*float32)(unsafe.Add(v509, 24))
-							v520 += v523 * *(*float32)(unsafe.Add(v509, 28))
-							v509 = unsafe.Add(v509, 32)
+					v519 := unsafe.Pointer(unsafe.SliceData(call.Table))
+					v520 := unsafe.Add(v2, 640)
+					v521 := 4 * call.Batches
+					for v522 := 0; v522 < v521; v522 += 4 {
+						v523 := *(*float32)(unsafe.Add(v519, 0))
+						v524 := *(*float32)(unsafe.Add(v519, 4))
+						v525 := *(*float32)(unsafe.Add(v519, 8))
+						v526 := *(*float32)(unsafe.Add(v519, 12))
+						v527 := *(*float32)(unsafe.Add(v519, 16))
+						v528 := *(*float32)(unsafe.Add(v519, 20))
+						v529 := *(*float32)(unsafe.Add(v519, 24))
+						v530 := *(*float32)(unsafe.Add(v519, 28))
+						v519 = unsafe.Add(v519, 32)
+						v531 := 4 * call.Taps
+						for v532 := 0; v532 < v531; v532 += 4 {
+							v533 := *(*float32)(unsafe.Add(v514, v532+0))
+							v523 += v533 * *(*float32)(unsafe.Add(v519, 0))
+							v524 += v533 * *(*float32)(unsafe.Add(v519, 4))
+							v525 += v533 * *(*float32)(unsafe.Add(v519, 8))
+							v526 += v533 * *(*float32)(unsafe.Add(v519, 12))
+							v527 += v533 * *(*float32)(unsafe.Add(v519, 16))
+							v528 += v533 * *(*float32)(unsafe.Add(v519, 20))
+							v529 += v533 * *(*float32)(unsafe.Add(v519, 24))
+							v530 += v533 * *(*float32)(unsafe.Add(v519, 28))
+							v519 = unsafe.Add(v519, 32)
 						}
-						v524 := v513 - float32(math.RoundToEven(float64(v513)))
-						v525 := math.Float32frombits(math.Float32bits(v524) & math.MaxInt32)
-						v526 := float32(0.25)
-						v527 := v526 - v525
-						v528 := v527 * v527
-						v529 := v514 - float32(math.RoundToEven(float64(v514)))
-						v530 := math.Float32frombits(math.Float32bits(v529) & math.MaxInt32)
-						v531 := float32(0.25)
-						v532 := v531 - v530
-						v533 := v532 * v532
-						v534 := v515 - float32(math.RoundToEven(float64(v515)))
+						v534 := v523 - float32(math.RoundToEven(float64(v523)))
 						v535 := math.Float32frombits(math.Float32bits(v534) & math.MaxInt32)
 						v536 := float32(0.25)
 						v537 := v536 - v535
 						v538 := v537 * v537
-						v539 := v516 - float32(math.RoundToEven(float64(v516)))
+						v539 := v524 - float32(math.RoundToEven(float64(v524)))
 						v540 := math.Float32frombits(math.Float32bits(v539) & math.MaxInt32)
 						v541 := float32(0.25)
 						v542 := v541 - v540
 						v543 := v542 * v542
-						v544 := *(*float32)(unsafe.Add(v2, 84))
-						v545 := *(*float32)(unsafe.Add(v2, 84))
-						v546 := *(*float32)(unsafe.Add(v2, 84))
-						v547 := *(*float32)(unsafe.Add(v2, 84))
-						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 80))
-						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 80))
-						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 80))
-						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 80))
-						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 76))
-						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 76))
-						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 76))
-						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 76))
-						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 72))
-						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 72))
-						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 72))
-						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 72))
-						v544 = v544*v528 + *(*float32)(unsafe.Add(v2, 68))
-						v545 = v545*v533 + *(*float32)(unsafe.Add(v2, 68))
-						v546 = v546*v538 + *(*float32)(unsafe.Add(v2, 68))
-						v547 = v547*v543 + *(*float32)(unsafe.Add(v2, 68))
-						v548 := v527 * v544
-						v549 := v532 * v545
-						v550 := v537 * v546
-						v551 := v542 * v547
-						*(*float32)(unsafe.Add(v510, 0)) = v548
-						*(*float32)(unsafe.Add(v510, 4)) = v549
-						*(*float32)(unsafe.Add(v510, 8)) = v550
-						*(*float32)(unsafe.Add(v510, 12)) = v551
-						v552 := v517 - float32(math.RoundToEven(float64(v517)))
-						v553 := math.Float32frombits(math.Float32bits(v552) & math.MaxInt32)
-						v554 := float32(0.25)
-						v555 := v554 - v553
-						v556 := v555 * v555
-						v557 := v518 - float32(math.RoundToEven(float64(v518)))
-						v558 := math.Float32frombits(math.Float32bits(v557) & math.MaxInt32)
-						v559 := float32(0.25)
-						v560 := v559 - v558
-						v561 := v560 * v560
-						v562 := v519 - float32(math.RoundToEven(float64(v519)))
+						v544 := v525 - float32(math.RoundToEven(float64(v525)))
+						v545 := math.Float32frombits(math.Float32bits(v544) & math.MaxInt32)
+						v546 := float32(0.25)
+						v547 := v546 - v545
+						v548 := v547 * v547
+						v549 := v526 - float32(math.RoundToEven(float64(v526)))
+						v550 := math.Float32frombits(math.Float32bits(v549) & math.MaxInt32)
+						v551 := float32(0.25)
+						v552 := v551 - v550
+						v553 := v552 * v552
+						v554 := *(*float32)(unsafe.Add(v2, 84))
+						v555 := *(*float32)(unsafe.Add(v2, 84))
+						v556 := *(*float32)(unsafe.Add(v2, 84))
+						v557 := *(*float32)(unsafe.Add(v2, 84))
+						v554 = v554*v538 + *(*float32)(unsafe.Add(v2, 80))
+						v555 = v555*v543 + *(*float32)(unsafe.Add(v2, 80))
+						v556 = v556*v548 + *(*float32)(unsafe.Add(v2, 80))
+						v557 = v557*v553 + *(*float32)(unsafe.Add(v2, 80))
+						v554 = v554*v538 + *(*float32)(unsafe.Add(v2, 76))
+						v555 = v555*v543 + *(*float32)(unsafe.Add(v2, 76))
+						v556 = v556*v548 + *(*float32)(unsafe.Add(v2, 76))
+						v557 = v557*v553 + *(*float32)(unsafe.Add(v2, 76))
+						v554 = v554*v538 + *(*float32)(unsafe.Add(v2, 72))
+						v555 = v555*v543 + *(*float32)(unsafe.Add(v2, 72))
+						v556 = v556*v548 + *(*float32)(unsafe.Add(v2, 72))
+						v557 = v557*v553 + *(*float32)(unsafe.Add(v2, 72))
+						v554 = v554*v538 + *(*float32)(unsafe.Add(v2, 68))
+						v555 = v555*v543 + *(*float32)(unsafe.Add(v2, 68))
+						v556 = v556*v548 + *(*float32)(unsafe.Add(v2, 68))
+						v557 = v557*v553 + *(*float32)(unsafe.Add(v2, 68))
+						v558 := v537 * v554
+						v559 := v542 * v555
+						v560 := v547 * v556
+						v561 := v552 * v557
+						*(*float32)(unsafe.Add(v520, 0)) = v558
+						*(*float32)(unsafe.Add(v520, 4)) = v559
+						*(*float32)(unsafe.Add(v520, 8)) = v560
+						*(*float32)(unsafe.Add(v520, 12)) = v561
+						v562 := v527 - float32(math.RoundToEven(float64(v527)))
 						v563 := math.Float32frombits(math.Float32bits(v562) & math.MaxInt32)
 						v564 := float32(0.25)
 						v565 := v564 - v563
 						v566 := v565 * v565
-						v567 := v520 - float32(math.RoundToEven(float64(v520)))
+						v567 := v528 - float32(math.RoundToEven(float64(v528)))
 						v568 := math.Float32frombits(math.Float32bits(v567) & math.MaxInt32)
 						v569 := float32(0.25)
 						v570 := v569 - v568
 						v571 := v570 * v570
-						v572 := *(*float32)(unsafe.Add(v2, 84))
-						v573 := *(*float32)(unsafe.Add(v2, 84))
-						v574 := *(*float32)(unsafe.Add(v2, 84))
-						v575 := *(*float32)(unsafe.Add(v2, 84))
-						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 80))
-						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 80))
-						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 80))
-						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 80))
-						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 76))
-						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 76))
-						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 76))
-						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 76))
-						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 72))
-						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 72))
-						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 72))
-						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 72))
-						v572 = v572*v556 + *(*float32)(unsafe.Add(v2, 68))
-						v573 = v573*v561 + *(*float32)(unsafe.Add(v2, 68))
-						v574 = v574*v566 + *(*float32)(unsafe.Add(v2, 68))
-						v575 = v575*v571 + *(*float32)(unsafe.Add(v2, 68))
-						v576 := v555 * v572
-						v577 := v560 * v573
-						v578 := v565 * v574
-						v579 := v570 * v575
-						*(*float32)(unsafe.Add(v510, 16)) = v576
-						*(*float32)(unsafe.Add(v510, 20)) = v577
-						*(*float32)(unsafe.Add(v510, 24)) = v578
-						*(*float32)(unsafe.Add(v510, 28)) = v579
-						v510 = unsafe.Add(v510, 32)
+						v572 := v529 - float32(math.RoundToEven(float64(v529)))
+						v573 := math.Float32frombits(math.Float32bits(v572) & math.MaxInt32)
+						v574 := float32(0.25)
+						v575 := v574 - v573
+						v576 := v575 * v575
+						v577 := v530 - float32(math.RoundToEven(float64(v530)))
+						v578 := math.Float32frombits(math.Float32bits(v577) & math.MaxInt32)
+						v579 := float32(0.25)
+						v580 := v579 - v578
+						v581 := v580 * v580
+						v582 := *(*float32)(unsafe.Add(v2, 84))
+						v583 := *(*float32)(unsafe.Add(v2, 84))
+						v584 := *(*float32)(unsafe.Add(v2, 84))
+						v585 := *(*float32)(unsafe.Add(v2, 84))
+						v582 = v582*v566 + *(*float32)(unsafe.Add(v2, 80))
+						v583 = v583*v571 + *(*float32)(unsafe.Add(v2, 80))
+						v584 = v584*v576 + *(*float32)(unsafe.Add(v2, 80))
+						v585 = v585*v581 + *(*float32)(unsafe.Add(v2, 80))
+						v582 = v582*v566 + *(*float32)(unsafe.Add(v2, 76))
+						v583 = v583*v571 + *(*float32)(unsafe.Add(v2, 76))
+						v584 = v584*v576 + *(*float32)(unsafe.Add(v2, 76))
+						v585 = v585*v581 + *(*float32)(unsafe.Add(v2, 76))
+						v582 = v582*v566 + *(*float32)(unsafe.Add(v2, 72))
+						v583 = v583*v571 + *(*float32)(unsafe.Add(v2, 72))
+						v584 = v584*v576 + *(*float32)(unsafe.Add(v2, 72))
+						v585 = v585*v581 + *(*float32)(unsafe.Add(v2, 72))
+						v582 = v582*v566 + *(*float32)(unsafe.Add(v2, 68))
+						v583 = v583*v571 + *(*float32)(unsafe.Add(v2, 68))
+						v584 = v584*v576 + *(*float32)(unsafe.Add(v2, 68))
+						v585 = v585*v581 + *(*float32)(unsafe.Add(v2, 68))
+						v586 := v565 * v582
+						v587 := v570 * v583
+						v588 := v575 * v584
+						v589 := v580 * v585
+						*(*float32)(unsafe.Add(v520, 16)) = v586
+						*(*float32)(unsafe.Add(v520, 20)) = v587
+						*(*float32)(unsafe.Add(v520, 24)) = v588
+						*(*float32)(unsafe.Add(v520, 28)) = v589
+						v520 = unsafe.Add(v520, 32)
 					}
 				} else {
-					v580 := unsafe.Pointer(unsafe.SliceData(call.Table))
-					v581 := unsafe.Add(v2, 88)
-					v582 := 4 * call.Batches
-					for v583 := 0; v583 < v582; v583 += 4 {
-						v584 := *(*float32)(unsafe.Add(v580, 0))
-						v585 := *(*float32)(unsafe.Add(v580, 4))
-						v586 := *(*float32)(unsafe.Add(v580, 8))
-						v587 := *(*float32)(unsafe.Add(v580, 12))
-						v588 := *(*float32)(unsafe.Add(v580, 16))
-						v589 := *(*float32)(unsafe.Add(v580, 20))
-						v590 := *(*float32)(unsafe.Add(v580, 24))
-						v591 := *(*float32)(unsafe.Add(v580, 28))
-						v580 = unsafe.Add(v580, 32)
-						v592 := 4 * call.Taps
-						for v593 := 0; v593 < v592; v593 += 4 {
-							v594 := *(*float32)(unsafe.Add(v504, v593+0))
-							v584 += v594 * *(*float32)(unsafe.Add(v580, 0))
-							v585 += v594 * *(*float32)(unsafe.Add(v580, 4))
-							v586 += v594 * *(*float32)(unsafe.Add(v580, 8))
-							v587 += v594 * *(*float32)(unsafe.Add(v580, 12))
-							v588 += v594 * *(*float32)(unsafe.Add(v580, 16))
-							v589 += v594 * *(*float32)(unsafe.Add(v580, 20))
-							v590 += v594 * *(*float32)(unsafe.Add(v580, 24))
-							v591 += v594 * *(*float32)(unsafe.Add(v580, 28))
-							v580 = unsafe.Add(v580, 32)
+					v590 := unsafe.Pointer(unsafe.SliceData(call.Table))
+					v591 := unsafe.Add(v2, 640)
+					v592 := 4 * call.Batches
+					for v593 := 0; v593 < v592; v593 += 4 {
+						v594 := *(*float32)(unsafe.Add(v590, 0))
+						v595 := *(*float32)(unsafe.Add(v590, 4))
+						v596 := *(*float32)(unsafe.Add(v590, 8))
+						v597 := *(*float32)(unsafe.Add(v590, 12))
+						v598 := *(*float32)(unsafe.Add(v590, 16))
+						v599 := *(*float32)(unsafe.Add(v590, 20))
+						v600 := *(*float32)(unsafe.Add(v590, 24))
+						v601 := *(*float32)(unsafe.Add(v590, 28))
+						v590 = unsafe.Add(v590, 32)
+						v602 := 4 * call.Taps
+						for v603 := 0; v603 < v602; v603 += 4 {
+							v604 := *(*float32)(unsafe.Add(v514, v603+0))
+							v594 += v604 * *(*float32)(unsafe.Add(v590, 0))
+							v595 += v604 * *(*float32)(unsafe.Add(v590, 4))
+							v596 += v604 * *(*float32)(unsafe.Add(v590, 8))
+							v597 += v604 * *(*float32)(unsafe.Add(v590, 12))
+							v598 += v604 * *(*float32)(unsafe.Add(v590, 16))
+							v599 += v604 * *(*float32)(unsafe.Add(v590, 20))
+							v600 += v604 * *(*float32)(unsafe.Add(v590, 24))
+							v601 += v604 * *(*float32)(unsafe.Add(v590, 28))
+							v590 = unsafe.Add(v590, 32)
 						}
-						v595 := v584 - float32(math.RoundToEven(float64(v584)))
-						v596 := math.Float32frombits(math.Float32bits(v595) & math.MaxInt32)
-						v597 := float32(0.25)
-						v598 := v597 - v596
-						v599 := v598 * v598
-						v600 := v585 - float32(math.RoundToEven(float64(v585)))
-						v601 := math.Float32frombits(math.Float32bits(v600) & math.MaxInt32)
-						v602 := float32(0.25)
-						v603 := v602 - v601
-						v604 := v603 * v603
-						v605 := v586 - float32(math.RoundToEven(float64(v586)))
+						v605 := v594 - float32(math.RoundToEven(float64(v594)))
 						v606 := math.Float32frombits(math.Float32bits(v605) & math.MaxInt32)
 						v607 := float32(0.25)
 						v608 := v607 - v606
 						v609 := v608 * v608
-						v610 := v587 - float32(math.RoundToEven(float64(v587)))
+						v610 := v595 - float32(math.RoundToEven(float64(v595)))
 						v611 := math.Float32frombits(math.Float32bits(v610) & math.MaxInt32)
 						v612 := float32(0.25)
 						v613 := v612 - v611
 						v614 := v613 * v613
-						v615 := *(*float32)(unsafe.Add(v2, 84))
-						v616 := *(*float32)(unsafe.Add(v2, 84))
-						v617 := *(*float32)(unsafe.Add(v2, 84))
-						v618 := *(*float32)(unsafe.Add(v2, 84))
-						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 80))
-						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 80))
-						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 80))
-						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 80))
-						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 76))
-						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 76))
-						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 76))
-						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 76))
-						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 72))
-						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 72))
-						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 72))
-						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 72))
-						v615 = v615*v599 + *(*float32)(unsafe.Add(v2, 68))
-						v616 = v616*v604 + *(*float32)(unsafe.Add(v2, 68))
-						v617 = v617*v609 + *(*float32)(unsafe.Add(v2, 68))
-						v618 = v618*v614 + *(*float32)(unsafe.Add(v2, 68))
-						v619 := v598 * v615
-						v620 := v603 * v616
-						v621 := v608 * v617
-						v622 := v613 * v618
-						*(*float32)(unsafe.Add(v581, 0)) = v619
-						*(*float32)(unsafe.Add(v581, 4)) = v620
-						*(*float32)(unsafe.Add(v581, 8)) = v621
-						*(*float32)(unsafe.Add(v581, 12)) = v622
-						v623 := v588 - float32(math.RoundToEven(float64(v588)))
-						v624 := math.Float32frombits(math.Float32bits(v623) & math.MaxInt32)
-						v625 := float32(0.25)
-						v626 := v625 - v624
-						v627 := v626 * v626
-						v628 := v589 - float32(math.RoundToEven(float64(v589)))
-						v629 := math.Float32frombits(math.Float32bits(v628) & math.MaxInt32)
-						v630 := float32(0.25)
-						v631 := v630 - v629
-						v632 := v631 * v631
-						v633 := v590 - float32(math.RoundToEven(float64(v590)))
+						v615 := v596 - float32(math.RoundToEven(float64(v596)))
+						v616 := math.Float32frombits(math.Float32bits(v615) & math.MaxInt32)
+						v617 := float32(0.25)
+						v618 := v617 - v616
+						v619 := v618 * v618
+						v620 := v597 - float32(math.RoundToEven(float64(v597)))
+						v621 := math.Float32frombits(math.Float32bits(v620) & math.MaxInt32)
+						v622 := float32(0.25)
+						v623 := v622 - v621
+						v624 := v623 * v623
+						v625 := *(*float32)(unsafe.Add(v2, 84))
+						v626 := *(*float32)(unsafe.Add(v2, 84))
+						v627 := *(*float32)(unsafe.Add(v2, 84))
+						v628 := *(*float32)(unsafe.Add(v2, 84))
+						v625 = v625*v609 + *(*float32)(unsafe.Add(v2, 80))
+						v626 = v626*v614 + *(*float32)(unsafe.Add(v2, 80))
+						v627 = v627*v619 + *(*float32)(unsafe.Add(v2, 80))
+						v628 = v628*v624 + *(*float32)(unsafe.Add(v2, 80))
+						v625 = v625*v609 + *(*float32)(unsafe.Add(v2, 76))
+						v626 = v626*v614 + *(*float32)(unsafe.Add(v2, 76))
+						v627 = v627*v619 + *(*float32)(unsafe.Add(v2, 76))
+						v628 = v628*v624 + *(*float32)(unsafe.Add(v2, 76))
+						v625 = v625*v609 + *(*float32)(unsafe.Add(v2, 72))
+						v626 = v626*v614 + *(*float32)(unsafe.Add(v2, 72))
+						v627 = v627*v619 + *(*float32)(unsafe.Add(v2, 72))
+						v628 = v628*v624 + *(*float32)(unsafe.Add(v2, 72))
+						v625 = v625*v609 + *(*float32)(unsafe.Add(v2, 68))
+						v626 = v626*v614 + *(*float32)(unsafe.Add(v2, 68))
+						v627 = v627*v619 + *(*float32)(unsafe.Add(v2, 68))
+						v628 = v628*v624 + *(*float32)(unsafe.Add(v2, 68))
+						v629 := v608 * v625
+						v630 := v613 * v626
+						v631 := v618 * v627
+						v632 := v623 * v628
+						*(*float32)(unsafe.Add(v591, 0)) = v629
+						*(*float32)(unsafe.Add(v591, 4)) = v630
+						*(*float32)(unsafe.Add(v591, 8)) = v631
+						*(*float32)(unsafe.Add(v591, 12)) = v632
+						v633 := v598 - float32(math.RoundToEven(float64(v598)))
 						v634 := math.Float32frombits(math.Float32bits(v633) & math.MaxInt32)
 						v635 := float32(0.25)
 						v636 := v635 - v634
 						v637 := v636 * v636
-						v638 := v591 - float32(math.RoundToEven(float64(v591)))
+						v638 := v599 - float32(math.RoundToEven(float64(v599)))
 						v639 := math.Float32frombits(math.Float32bits(v638) & math.MaxInt32)
 						v640 := float32(0.25)
 						v641 := v640 - v639
 						v642 := v641 * v641
-						v643 := *(*float32)(unsafe.Add(v2, 84))
-						v644 := *(*float32)(unsafe.Add(v2, 84))
-						v645 := *(*float32)(unsafe.Add(v2, 84))
-						v646 := *(*float32)(unsafe.Add(v2, 84))
-						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 80))
-						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 80))
-						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 80))
-						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 80))
-						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 76))
-						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 76))
-						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 76))
-						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 76))
-						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 72))
-						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 72))
-						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 72))
-						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 72))
-						v643 = v643*v627 + *(*float32)(unsafe.Add(v2, 68))
-						v644 = v644*v632 + *(*float32)(unsafe.Add(v2, 68))
-						v645 = v645*v637 + *(*float32)(unsafe.Add(v2, 68))
-						v646 = v646*v642 + *(*float32)(unsafe.Add(v2, 68))
-						v647 := v626 * v643
-						v648 := v631 * v644
-						v649 := v636 * v645
-						v650 := v641 * v646
-						*(*float32)(unsafe.Add(v581, 16)) = v647
-						*(*float32)(unsafe.Add(v581, 20)) = v648
-						*(*float32)(unsafe.Add(v581, 24)) = v649
-						*(*float32)(unsafe.Add(v581, 28)) = v650
-						v581 = unsafe.Add(v581, 32)
+						v643 := v600 - float32(math.RoundToEven(float64(v600)))
+						v644 := math.Float32frombits(math.Float32bits(v643) & math.MaxInt32)
+						v645 := float32(0.25)
+						v646 := v645 - v644
+						v647 := v646 * v646
+						v648 := v601 - float32(math.RoundToEven(float64(v601)))
+						v649 := math.Float32frombits(math.Float32bits(v648) & math.MaxInt32)
+						v650 := float32(0.25)
+						v651 := v650 - v649
+						v652 := v651 * v651
+						v653 := *(*float32)(unsafe.Add(v2, 84))
+						v654 := *(*float32)(unsafe.Add(v2, 84))
+						v655 := *(*float32)(unsafe.Add(v2, 84))
+						v656 := *(*float32)(unsafe.Add(v2, 84))
+						v653 = v653*v637 + *(*float32)(unsafe.Add(v2, 80))
+						v654 = v654*v642 + *(*float32)(unsafe.Add(v2, 80))
+						v655 = v655*v647 + *(*float32)(unsafe.Add(v2, 80))
+						v656 = v656*v652 + *(*float32)(unsafe.Add(v2, 80))
+						v653 = v653*v637 + *(*float32)(unsafe.Add(v2, 76))
+						v654 = v654*v642 + *(*float32)(unsafe.Add(v2, 76))
+						v655 = v655*v647 + *(*float32)(unsafe.Add(v2, 76))
+						v656 = v656*v652 + *(*float32)(unsafe.Add(v2, 76))
+						v653 = v653*v637 + *(*float32)(unsafe.Add(v2, 72))
+						v654 = v654*v642 + *(*float32)(unsafe.Add(v2, 72))
+						v655 = v655*v647 + *(*float32)(unsafe.Add(v2, 72))
+						v656 = v656*v652 + *(*float32)(unsafe.Add(v2, 72))
+						v653 = v653*v637 + *(*float32)(unsafe.Add(v2, 68))
+						v654 = v654*v642 + *(*float32)(unsafe.Add(v2, 68))
+						v655 = v655*v647 + *(*float32)(unsafe.Add(v2, 68))
+						v656 = v656*v652 + *(*float32)(unsafe.Add(v2, 68))
+						v657 := v636 * v653
+						v658 := v641 * v654
+						v659 := v646 * v655
+						v660 := v651 * v656
+						*(*float32)(unsafe.Add(v591, 16)) = v657
+						*(*float32)(unsafe.Add(v591, 20)) = v658
+						*(*float32)(unsafe.Add(v591, 24)) = v659
+						*(*float32)(unsafe.Add(v591, 28)) = v660
+						v591 = unsafe.Add(v591, 32)
 					}
 				}
-				v651 := unsafe.Add(v2, 88)
-				v652 := 4 * call.Cosines
-				v653 := unsafe.Add(v651, v652+0)
+				v661 := unsafe.Add(v2, 640)
+				v662 := 4 * call.Cosines
+				v663 := unsafe.Add(v661, v662+0)
 				if call.Linear == 1 {
-					v654 := *(*float32)(unsafe.Add(v2, 8))
-					v655 := 4 * call.Taps
-					for v656 := 0; v656 < v655; v656 += 4 {
-						v657 := v654 * *(*float32)(unsafe.Add(v504, v656+0))
-						*(*float32)(unsafe.Add(v653, 0)) = v657
-						v653 = unsafe.Add(v653, 4)
+					v664 := *(*float32)(unsafe.Add(v2, 8))
+					v665 := 4 * call.Taps
+					for v666 := 0; v666 < v665; v666 += 4 {
+						v667 := v664 * *(*float32)(unsafe.Add(v514, v666+0))
+						*(*float32)(unsafe.Add(v663, v666+0)) = v667
 					}
-					v658 := float32(1)
-					*(*float32)(unsafe.Add(v653, 0)) = v658
-					v653 = unsafe.Add(v653, 4)
+					v668 := 4 * call.Taps
+					v669 := unsafe.Add(v663, v668+0)
+					v670 := float32(1)
+					*(*float32)(unsafe.Add(v669, 0)) = v670
+					v671 := float32(0)
+					v672 := unsafe.Add(v669, 4)
+					*(*float32)(unsafe.Add(v672, 0)) = v671
+					*(*float32)(unsafe.Add(v672, 4)) = v671
+					*(*float32)(unsafe.Add(v672, 8)) = v671
+					*(*float32)(unsafe.Add(v672, 12)) = v671
 				}
-				v659 := float32(0)
-				*(*float32)(unsafe.Add(v653, 0)) = v659
-				*(*float32)(unsafe.Add(v653, 4)) = v659
-				*(*float32)(unsafe.Add(v653, 8)) = v659
-				v660 := 4 * call.W
-				v661 := unsafe.Add(v1, v660+0)
-				v662 := unsafe.Add(v2, 88)
-				v663 := float32(0)
-				v664 := float32(0)
-				v665 := float32(0)
-				v666 := float32(0)
-				v667 := 4 * call.Padded
-				for v668 := 0; v668 < v667; v668 += 16 {
-					v663 += *(*float32)(unsafe.Add(v661, v668+0)) * *(*float32)(unsafe.Add(v662, v668+0))
-					v664 += *(*float32)(unsafe.Add(v661, v668+4)) * *(*float32)(unsafe.Add(v662, v668+4))
-					v665 += *(*float32)(unsafe.Add(v661, v668+8)) * *(*float32)(unsafe.Add(v662, v668+8))
-					v666 += *(*float32)(unsafe.Add(v661, v668+12)) * *(*float32)(unsafe.Add(v662, v668+12))
+				if call.Linear == 0 {
+					v673 := float32(0)
+					v674 := unsafe.Add(v663, 0)
+					*(*float32)(unsafe.Add(v674, 0)) = v673
+					*(*float32)(unsafe.Add(v674, 4)) = v673
+					*(*float32)(unsafe.Add(v674, 8)) = v673
+					*(*float32)(unsafe.Add(v674, 12)) = v673
 				}
-				v669 := v663 + v664
-				v670 := v665 + v666
-				v671 := v669 + v670
-				v672 := v671 - v671
-				*(*float32)(unsafe.Add(v2, 64)) = v672
-				v673 := math.Float32frombits(math.Float32bits(v671) & math.MaxInt32)
-				v674 := float32(3.4028235e+38)
-				v675 := v673 <= v674
-				v676 := float32(0)
-				v677 := v676
-				if v675 {
-					v677 = v671
+				v675 := 4 * call.W
+				v676 := unsafe.Add(v1, v675+0)
+				v677 := unsafe.Add(v2, 640)
+				v678 := float32(0)
+				v679 := float32(0)
+				v680 := float32(0)
+				v681 := float32(0)
+				v682 := 4 * call.Padded
+				for v683 := 0; v683 < v682; v683 += 16 {
+					v678 += *(*float32)(unsafe.Add(v676, v683+0)) * *(*float32)(unsafe.Add(v677, v683+0))
+					v679 += *(*float32)(unsafe.Add(v676, v683+4)) * *(*float32)(unsafe.Add(v677, v683+4))
+					v680 += *(*float32)(unsafe.Add(v676, v683+8)) * *(*float32)(unsafe.Add(v677, v683+8))
+					v681 += *(*float32)(unsafe.Add(v676, v683+12)) * *(*float32)(unsafe.Add(v677, v683+12))
+				}
+				v684 := v678 + v679
+				v685 := v680 + v681
+				v686 := v684 + v685
+				v687 := v686 - v686
+				*(*float32)(unsafe.Add(v2, 64)) = v687
+				v688 := math.Float32frombits(math.Float32bits(v686) & math.MaxInt32)
+				v689 := float32(3.4028235e+38)
+				v690 := v688 <= v689
+				v691 := float32(0)
+				v692 := v691
+				if v690 {
+					v692 = v686
 				}
 				if call.Change == 1 {
-					v678 := v677 + *(*float32)(unsafe.Add(v504, 0))
-					v677 = v678
+					v693 := v692 + *(*float32)(unsafe.Add(v514, 0))
+					v692 = v693
 				}
-				v679 := v677 > *(*float32)(unsafe.Add(v2, 4))
-				v680 := *(*float32)(unsafe.Add(v2, 4))
-				if v679 {
-					v680 = v677
+				v694 := v692 > *(*float32)(unsafe.Add(v2, 4))
+				v695 := *(*float32)(unsafe.Add(v2, 4))
+				if v694 {
+					v695 = v692
 				}
-				v681 := v680 < *(*float32)(unsafe.Add(v2, 0))
-				v682 := *(*float32)(unsafe.Add(v2, 0))
-				if v681 {
-					v682 = v680
+				v696 := v695 < *(*float32)(unsafe.Add(v2, 0))
+				v697 := *(*float32)(unsafe.Add(v2, 0))
+				if v696 {
+					v697 = v695
 				}
-				*(*float32)(unsafe.Add(v2, 24)) = v682
+				*(*float32)(unsafe.Add(v2, 24)) = v697
 			}
 		}
 		if call.Learning == 1 {
 			if call.Centred == 1 {
 				// The running means
-				v683 := 4 * call.Centring
-				v684 := float32(0)
-				v685 := *(*float32)(unsafe.Add(v1, v683+12)) > v684
-				v686 := 4 * call.Centring
-				v687 := float32(1)
-				v688 := v687
-				if v685 {
-					v688 = *(*float32)(unsafe.Add(v1, v686+4))
+				v698 := 4 * call.Centring
+				v699 := float32(0)
+				v700 := *(*float32)(unsafe.Add(v1, v698+12)) > v699
+				v701 := 4 * call.Centring
+				v702 := float32(1)
+				v703 := v702
+				if v700 {
+					v703 = *(*float32)(unsafe.Add(v1, v701+4))
 				}
-				v689 := float32(3)
-				v690 := v688 * v689
-				*(*float32)(unsafe.Add(v2, 40)) = v690
-				v691 := *(*float32)(unsafe.Add(v2, 20))
-				v692 := v691 == v691
-				v693 := 4 * call.Centring
-				v694 := float32(0)
-				v695 := *(*float32)(unsafe.Add(v1, v693+12)) == v694
-				v696 := v692 && v695
-				if v696 {
-					v697 := *(*float32)(unsafe.Add(v2, 20))
-					v698 := v697 == v697
-					v699 := 4 * call.Centring
-					v700 := float32(0)
-					v701 := *(*float32)(unsafe.Add(v1, v699+12)) == v700
-					v702 := v698 && v701
-					v703 := 4 * call.Centring
-					v704 := float32(-3)
-					v705 := float32(3)
-					v706 := *(*float32)(unsafe.Add(v2, 20)) > v704
-					v707 := v704
-					if v706 {
-						v707 = *(*float32)(unsafe.Add(v2, 20))
+				v704 := float32(3)
+				v705 := v703 * v704
+				*(*float32)(unsafe.Add(v2, 40)) = v705
+				v706 := *(*float32)(unsafe.Add(v2, 20))
+				v707 := v706 == v706
+				v708 := 4 * call.Centring
+				v709 := float32(0)
+				v710 := *(*float32)(unsafe.Add(v1, v708+12)) == v709
+				v711 := v707 && v710
+				if v711 {
+					v712 := *(*float32)(unsafe.Add(v2, 20))
+					v713 := v712 == v712
+					v714 := 4 * call.Centring
+					v715 := float32(0)
+					v716 := *(*float32)(unsafe.Add(v1, v714+12)) == v715
+					v717 := v713 && v716
+					v718 := 4 * call.Centring
+					v719 := float32(-3)
+					v720 := float32(3)
+					v721 := *(*float32)(unsafe.Add(v2, 20)) > v719
+					v722 := v719
+					if v721 {
+						v722 = *(*float32)(unsafe.Add(v2, 20))
 					}
-					v708 := v707 < v705
-					v709 := v705
-					if v708 {
-						v709 = v707
+					v723 := v722 < v720
+					v724 := v720
+					if v723 {
+						v724 = v722
 					}
-					v710 := *(*float32)(unsafe.Add(v1, v703+0))
-					if v702 {
-						v710 = v709
+					v725 := *(*float32)(unsafe.Add(v1, v718+0))
+					if v717 {
+						v725 = v724
 					}
-					*(*float32)(unsafe.Add(v1, v703+0)) = v710
-					v711 := unsafe.Add(v2, 88)
-					v712 := 4 * call.Mean
-					v713 := unsafe.Add(v1, v712+0)
-					v714 := 4 * call.Padded
-					for v715 := 0; v715 < v714; v715 += 16 {
-						v716 := float32(-3)
-						v717 := float32(3)
-						v718 := *(*float32)(unsafe.Add(v711, v715+0)) > v716
-						v719 := v716
-						if v718 {
-							v719 = *(*float32)(unsafe.Add(v711, v715+0))
+					*(*float32)(unsafe.Add(v1, v718+0)) = v725
+					v726 := unsafe.Add(v2, 640)
+					v727 := 4 * call.Mean
+					v728 := unsafe.Add(v1, v727+0)
+					v729 := 4 * call.Padded
+					for v730 := 0; v730 < v729; v730 += 16 {
+						v731 := float32(-3)
+						v732 := float32(3)
+						v733 := *(*float32)(unsafe.Add(v726, v730+0)) > v731
+						v734 := v731
+						if v733 {
+							v734 = *(*float32)(unsafe.Add(v726, v730+0))
 						}
-						v720 := v719 < v717
-						v721 := v717
-						if v720 {
-							v721 = v719
+						v735 := v734 < v732
+						v736 := v732
+						if v735 {
+							v736 = v734
 						}
-						v722 := *(*float32)(unsafe.Add(v713, v715+0))
-						if v702 {
-							v722 = v721
+						v737 := *(*float32)(unsafe.Add(v728, v730+0))
+						if v717 {
+							v737 = v736
 						}
-						*(*float32)(unsafe.Add(v713, v715+0)) = v722
-						v723 := float32(0)
-						v724 := *(*float32)(unsafe.Add(v711, v715+0))
-						if v702 {
-							v724 = v723
+						*(*float32)(unsafe.Add(v728, v730+0)) = v737
+						v738 := float32(0)
+						v739 := *(*float32)(unsafe.Add(v726, v730+0))
+						if v717 {
+							v739 = v738
 						}
-						*(*float32)(unsafe.Add(v711, v715+0)) = v724
-						v725 := float32(-3)
-						v726 := float32(3)
-						v727 := *(*float32)(unsafe.Add(v711, v715+4)) > v725
-						v728 := v725
-						if v727 {
-							v728 = *(*float32)(unsafe.Add(v711, v715+4))
+						*(*float32)(unsafe.Add(v726, v730+0)) = v739
+						v740 := float32(-3)
+						v741 := float32(3)
+						v742 := *(*float32)(unsafe.Add(v726, v730+4)) > v740
+						v743 := v740
+						if v742 {
+							v743 = *(*float32)(unsafe.Add(v726, v730+4))
 						}
-						v729 := v728 < v726
-						v730 := v726
-						if v729 {
-							v730 = v728
+						v744 := v743 < v741
+						v745 := v741
+						if v744 {
+							v745 = v743
 						}
-						v731 := *(*float32)(unsafe.Add(v713, v715+4))
-						if v702 {
-							v731 = v730
+						v746 := *(*float32)(unsafe.Add(v728, v730+4))
+						if v717 {
+							v746 = v745
 						}
-						*(*float32)(unsafe.Add(v713, v715+4)) = v731
-						v732 := float32(0)
-						v733 := *(*float32)(unsafe.Add(v711, v715+4))
-						if v702 {
-							v733 = v732
+						*(*float32)(unsafe.Add(v728, v730+4)) = v746
+						v747 := float32(0)
+						v748 := *(*float32)(unsafe.Add(v726, v730+4))
+						if v717 {
+							v748 = v747
 						}
-						*(*float32)(unsafe.Add(v711, v715+4)) = v733
-						v734 := float32(-3)
-						v735 := float32(3)
-						v736 := *(*float32)(unsafe.Add(v711, v715+8)) > v734
-						v737 := v734
-						if v736 {
-							v737 = *(*float32)(unsafe.Add(v711, v715+8))
+						*(*float32)(unsafe.Add(v726, v730+4)) = v748
+						v749 := float32(-3)
+						v750 := float32(3)
+						v751 := *(*float32)(unsafe.Add(v726, v730+8)) > v749
+						v752 := v749
+						if v751 {
+							v752 = *(*float32)(unsafe.Add(v726, v730+8))
 						}
-						v738 := v737 < v735
-						v739 := v735
-						if v738 {
-							v739 = v737
+						v753 := v752 < v750
+						v754 := v750
+						if v753 {
+							v754 = v752
 						}
-						v740 := *(*float32)(unsafe.Add(v713, v715+8))
-						if v702 {
-							v740 = v739
+						v755 := *(*float32)(unsafe.Add(v728, v730+8))
+						if v717 {
+							v755 = v754
 						}
-						*(*float32)(unsafe.Add(v713, v715+8)) = v740
-						v741 := float32(0)
-						v742 := *(*float32)(unsafe.Add(v711, v715+8))
-						if v702 {
-							v742 = v741
+						*(*float32)(unsafe.Add(v728, v730+8)) = v755
+						v756 := float32(0)
+						v757 := *(*float32)(unsafe.Add(v726, v730+8))
+						if v717 {
+							v757 = v756
 						}
-						*(*float32)(unsafe.Add(v711, v715+8)) = v742
-						v743 := float32(-3)
-						v744 := float32(3)
-						v745 := *(*float32)(unsafe.Add(v711, v715+12)) > v743
-						v746 := v743
-						if v745 {
-							v746 = *(*float32)(unsafe.Add(v711, v715+12))
+						*(*float32)(unsafe.Add(v726, v730+8)) = v757
+						v758 := float32(-3)
+						v759 := float32(3)
+						v760 := *(*float32)(unsafe.Add(v726, v730+12)) > v758
+						v761 := v758
+						if v760 {
+							v761 = *(*float32)(unsafe.Add(v726, v730+12))
 						}
-						v747 := v746 < v744
-						v748 := v744
-						if v747 {
-							v748 = v746
+						v762 := v761 < v759
+						v763 := v759
+						if v762 {
+							v763 = v761
 						}
-						v749 := *(*float32)(unsafe.Add(v713, v715+12))
-						if v702 {
-							v749 = v748
+						v764 := *(*float32)(unsafe.Add(v728, v730+12))
+						if v717 {
+							v764 = v763
 						}
-						*(*float32)(unsafe.Add(v713, v715+12)) = v749
-						v750 := float32(0)
-						v751 := *(*float32)(unsafe.Add(v711, v715+12))
-						if v702 {
-							v751 = v750
+						*(*float32)(unsafe.Add(v728, v730+12)) = v764
+						v765 := float32(0)
+						v766 := *(*float32)(unsafe.Add(v726, v730+12))
+						if v717 {
+							v766 = v765
 						}
-						*(*float32)(unsafe.Add(v711, v715+12)) = v751
+						*(*float32)(unsafe.Add(v726, v730+12)) = v766
 					}
 				}
-				v752 := unsafe.Add(v2, 88)
-				v753 := float32(0)
-				v754 := float32(0)
-				v755 := float32(0)
-				v756 := float32(0)
-				v757 := 4 * call.Padded
-				for v758 := 0; v758 < v757; v758 += 16 {
-					v753 += *(*float32)(unsafe.Add(v752, v758+0)) * *(*float32)(unsafe.Add(v752, v758+0))
-					v754 += *(*float32)(unsafe.Add(v752, v758+4)) * *(*float32)(unsafe.Add(v752, v758+4))
-					v755 += *(*float32)(unsafe.Add(v752, v758+8)) * *(*float32)(unsafe.Add(v752, v758+8))
-					v756 += *(*float32)(unsafe.Add(v752, v758+12)) * *(*float32)(unsafe.Add(v752, v758+12))
+				v767 := unsafe.Add(v2, 640)
+				v768 := float32(0)
+				v769 := float32(0)
+				v770 := float32(0)
+				v771 := float32(0)
+				v772 := 4 * call.Padded
+				for v773 := 0; v773 < v772; v773 += 16 {
+					v768 += *(*float32)(unsafe.Add(v767, v773+0)) * *(*float32)(unsafe.Add(v767, v773+0))
+					v769 += *(*float32)(unsafe.Add(v767, v773+4)) * *(*float32)(unsafe.Add(v767, v773+4))
+					v770 += *(*float32)(unsafe.Add(v767, v773+8)) * *(*float32)(unsafe.Add(v767, v773+8))
+					v771 += *(*float32)(unsafe.Add(v767, v773+12)) * *(*float32)(unsafe.Add(v767, v773+12))
 				}
-				v759 := v753 + v754
-				v760 := v755 + v756
-				v761 := v759 + v760
-				v762 := 4 * call.Centring
-				v763 := float32(1)
-				v764 := *(*float32)(unsafe.Add(v1, v762+12)) + v763
-				v765 := float32(1000)
-				v766 := v764 < v765
-				v767 := v765
-				if v766 {
-					v767 = v764
+				v774 := v768 + v769
+				v775 := v770 + v771
+				v776 := v774 + v775
+				v777 := 4 * call.Centring
+				v778 := float32(1)
+				v779 := *(*float32)(unsafe.Add(v1, v777+12)) + v778
+				v780 := float32(1000)
+				v781 := v779 < v780
+				v782 := v780
+				if v781 {
+					v782 = v779
 				}
-				v768 := v761 / v767
-				v769 := float32(1)
-				v770 := v768 + v769
-				v771 := *(*float32)(unsafe.Add(v2, 40))
-				v772 := *(*float32)(unsafe.Add(v1, 4))
-				v773 := float32(0)
-				v774 := v772 > v773
-				v775 := v771 * v771
-				v776 := v775
-				if v774 {
-					v776 = v772
-				}
-				v777 := v776 * v770
-				*(*float32)(unsafe.Add(v2, 32)) = v777
-				v778 := float32(0.001)
-				v779 := v761 + v778
-				v780 := v779 * *(*float32)(unsafe.Add(v1, 8))
-				*(*float32)(unsafe.Add(v2, 36)) = v780
-				v781 := 4 * call.Centring
-				v782 := float32(0)
-				v783 := *(*float32)(unsafe.Add(v1, v781+12)) > v782
-				v784 := 4 * call.Centring
-				v785 := float32(1)
-				v786 := v785
-				if v783 {
-					v786 = *(*float32)(unsafe.Add(v1, v784+4))
-				}
-				v787 := 4 * call.Centring
+				v783 := v776 / v782
+				v784 := float32(1)
+				v785 := v783 + v784
+				v786 := *(*float32)(unsafe.Add(v2, 40))
+				v787 := *(*float32)(unsafe.Add(v1, 4))
 				v788 := float32(0)
-				v789 := *(*float32)(unsafe.Add(v1, v787+12)) > v788
-				v790 := 4 * call.Centring
-				v791 := float32(1)
-				v792 := v791
+				v789 := v787 > v788
+				v790 := v786 * v786
+				v791 := v790
 				if v789 {
-					v792 = *(*float32)(unsafe.Add(v1, v790+8))
+					v791 = v787
 				}
-				v793 := float32(2)
-				v794 := v792 * v793
-				v795 := v786 > v794
-				v796 := float32(0)
-				v797 := v796
-				if v795 {
-					v797 = *(*float32)(unsafe.Add(v1, 28))
+				v792 := v791 * v785
+				*(*float32)(unsafe.Add(v2, 32)) = v792
+				v793 := float32(0.001)
+				v794 := v776 + v793
+				v795 := v794 * *(*float32)(unsafe.Add(v1, 8))
+				*(*float32)(unsafe.Add(v2, 36)) = v795
+				v796 := 4 * call.Centring
+				v797 := float32(0)
+				v798 := *(*float32)(unsafe.Add(v1, v796+12)) > v797
+				v799 := 4 * call.Centring
+				v800 := float32(1)
+				v801 := v800
+				if v798 {
+					v801 = *(*float32)(unsafe.Add(v1, v799+4))
 				}
-				v798 := float32(-2)
-				v799 := *(*float32)(unsafe.Add(v1, 0))
-				v799 += v797 * v798
-				*(*float32)(unsafe.Add(v2, 28)) = v799
-				v800 := 4 * call.Centring
-				v801 := *(*float32)(unsafe.Add(v1, v800+12))
-				v802 := *(*float32)(unsafe.Add(v2, 20))
-				v803 := v802 == v802
-				v804 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v805 := float32(0)
-				v806 := v805
-				if v803 {
-					v806 = v804
+				v802 := 4 * call.Centring
+				v803 := float32(0)
+				v804 := *(*float32)(unsafe.Add(v1, v802+12)) > v803
+				v805 := 4 * call.Centring
+				v806 := float32(1)
+				v807 := v806
+				if v804 {
+					v807 = *(*float32)(unsafe.Add(v1, v805+8))
 				}
-				v807 := *(*float32)(unsafe.Add(v2, 40))
-				v808 := v807 * v807
-				v809 := float32(1)
-				v810 := float32(1)
-				v811 := v801 + v810
-				v812 := v809 / v811
-				v813 := v812 > *(*float32)(unsafe.Add(v1, 20))
-				v814 := *(*float32)(unsafe.Add(v1, 20))
-				if v813 {
-					v814 = v812
+				v808 := float32(2)
+				v809 := v807 * v808
+				v810 := v801 > v809
+				v811 := float32(0)
+				v812 := v811
+				if v810 {
+					v812 = *(*float32)(unsafe.Add(v1, 28))
 				}
-				v815 := *(*float32)(unsafe.Add(v2, 20))
-				v816 := v815 == v815
-				v817 := 4 * call.Centring
-				v818 := float32(0)
-				v819 := *(*float32)(unsafe.Add(v1, v817+12)) > v818
-				v820 := v816 && v819
-				v821 := v814 * v808
-				v822 := v808
-				v822 += v806 * v806
-				v823 := float32(math.Sqrt(float64(v770)))
-				v824 := v822 * v823
-				v825 := v821 / v824
-				v826 := float32(0)
-				v827 := v826
-				if v820 {
-					v827 = v825
+				v813 := float32(-2)
+				v814 := *(*float32)(unsafe.Add(v1, 0))
+				v814 += v812 * v813
+				*(*float32)(unsafe.Add(v2, 28)) = v814
+				v815 := 4 * call.Centring
+				v816 := *(*float32)(unsafe.Add(v1, v815+12))
+				v817 := *(*float32)(unsafe.Add(v2, 20))
+				v818 := v817 == v817
+				v819 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v820 := float32(0)
+				v821 := v820
+				if v818 {
+					v821 = v819
 				}
-				v828 := 4 * call.Centring
-				v829 := *(*float32)(unsafe.Add(v1, v828+0))
-				v830 := *(*float32)(unsafe.Add(v2, 20)) - v829
-				v831 := float32(0)
-				v832 := v831
-				if v820 {
-					v832 = v830
+				v822 := *(*float32)(unsafe.Add(v2, 40))
+				v823 := v822 * v822
+				v824 := float32(1)
+				v825 := float32(1)
+				v826 := v816 + v825
+				v827 := v824 / v826
+				v828 := v827 > *(*float32)(unsafe.Add(v1, 20))
+				v829 := *(*float32)(unsafe.Add(v1, 20))
+				if v828 {
+					v829 = v827
 				}
-				v829 += v827 * v832
-				v833 := 4 * call.Centring
-				v834 := v829
-				if math.Float32bits(v834)&math.MaxInt32 < 0x219392ef {
-					v834 = 0
+				v830 := *(*float32)(unsafe.Add(v2, 20))
+				v831 := v830 == v830
+				v832 := 4 * call.Centring
+				v833 := float32(0)
+				v834 := *(*float32)(unsafe.Add(v1, v832+12)) > v833
+				v835 := v831 && v834
+				v836 := v829 * v823
+				v837 := v823
+				v837 += v821 * v821
+				v838 := float32(math.Sqrt(float64(v785)))
+				v839 := v837 * v838
+				v840 := v836 / v839
+				v841 := float32(0)
+				v842 := v841
+				if v835 {
+					v842 = v840
 				}
-				*(*float32)(unsafe.Add(v1, v833+0)) = v834
-				v835 := float32(4)
-				v836 := *(*float32)(unsafe.Add(v2, 20))
-				v837 := v836 == v836
-				v838 := float32(1024)
-				v839 := v801 < v838
-				v840 := v837 && v839
-				v841 := v801 + v835
-				v842 := v835 / v841
-				v843 := float32(0)
-				v844 := v843
-				if v840 {
-					v844 = v842
+				v843 := 4 * call.Centring
+				v844 := *(*float32)(unsafe.Add(v1, v843+0))
+				v845 := *(*float32)(unsafe.Add(v2, 20)) - v844
+				v846 := float32(0)
+				v847 := v846
+				if v835 {
+					v847 = v845
 				}
-				v845 := unsafe.Add(v2, 88)
-				v846 := 4 * call.Mean
-				v847 := unsafe.Add(v1, v846+0)
-				v848 := 4 * call.Rest
-				v849 := unsafe.Add(v1, v848+0)
-				v850 := 4 * call.Padded
-				for v851 := 0; v851 < v850; v851 += 16 {
-					v852 := *(*float32)(unsafe.Add(v847, v851+0))
-					v852 += v827 * *(*float32)(unsafe.Add(v845, v851+0))
-					v853 := v852
-					if math.Float32bits(v853)&math.MaxInt32 < 0x219392ef {
-						v853 = 0
+				v844 += v842 * v847
+				v848 := 4 * call.Centring
+				v849 := v844
+				if math.Float32bits(v849)&math.MaxInt32 < 0x219392ef {
+					v849 = 0
+				}
+				*(*float32)(unsafe.Add(v1, v848+0)) = v849
+				v850 := float32(4)
+				v851 := *(*float32)(unsafe.Add(v2, 20))
+				v852 := v851 == v851
+				v853 := float32(1024)
+				v854 := v816 < v853
+				v855 := v852 && v854
+				v856 := v816 + v850
+				v857 := v850 / v856
+				v858 := float32(0)
+				v859 := v858
+				if v855 {
+					v859 = v857
+				}
+				v860 := unsafe.Add(v2, 640)
+				v861 := 4 * call.Mean
+				v862 := unsafe.Add(v1, v861+0)
+				v863 := 4 * call.Rest
+				v864 := unsafe.Add(v1, v863+0)
+				v865 := 4 * call.Padded
+				for v866 := 0; v866 < v865; v866 += 16 {
+					v867 := *(*float32)(unsafe.Add(v862, v866+0))
+					v867 += v842 * *(*float32)(unsafe.Add(v860, v866+0))
+					v868 := v867
+					if math.Float32bits(v868)&math.MaxInt32 < 0x219392ef {
+						v868 = 0
 					}
-					*(*float32)(unsafe.Add(v847, v851+0)) = v853
-					v854 := v853 - *(*float32)(unsafe.Add(v849, v851+0))
-					v855 := *(*float32)(unsafe.Add(v849, v851+0))
-					v855 += v844 * v854
-					*(*float32)(unsafe.Add(v849, v851+0)) = v855
-					v856 := *(*float32)(unsafe.Add(v847, v851+4))
-					v856 += v827 * *(*float32)(unsafe.Add(v845, v851+4))
-					v857 := v856
-					if math.Float32bits(v857)&math.MaxInt32 < 0x219392ef {
-						v857 = 0
+					*(*float32)(unsafe.Add(v862, v866+0)) = v868
+					v869 := v868 - *(*float32)(unsafe.Add(v864, v866+0))
+					v870 := *(*float32)(unsafe.Add(v864, v866+0))
+					v870 += v859 * v869
+					*(*float32)(unsafe.Add(v864, v866+0)) = v870
+					v871 := *(*float32)(unsafe.Add(v862, v866+4))
+					v871 += v842 * *(*float32)(unsafe.Add(v860, v866+4))
+					v872 := v871
+					if math.Float32bits(v872)&math.MaxInt32 < 0x219392ef {
+						v872 = 0
 					}
-					*(*float32)(unsafe.Add(v847, v851+4)) = v857
-					v858 := v857 - *(*float32)(unsafe.Add(v849, v851+4))
-					v859 := *(*float32)(unsafe.Add(v849, v851+4))
-					v859 += v844 * v858
-					*(*float32)(unsafe.Add(v849, v851+4)) = v859
-					v860 := *(*float32)(unsafe.Add(v847, v851+8))
-					v860 += v827 * *(*float32)(unsafe.Add(v845, v851+8))
-					v861 := v860
-					if math.Float32bits(v861)&math.MaxInt32 < 0x219392ef {
-						v861 = 0
+					*(*float32)(unsafe.Add(v862, v866+4)) = v872
+					v873 := v872 - *(*float32)(unsafe.Add(v864, v866+4))
+					v874 := *(*float32)(unsafe.Add(v864, v866+4))
+					v874 += v859 * v873
+					*(*float32)(unsafe.Add(v864, v866+4)) = v874
+					v875 := *(*float32)(unsafe.Add(v862, v866+8))
+					v875 += v842 * *(*float32)(unsafe.Add(v860, v866+8))
+					v876 := v875
+					if math.Float32bits(v876)&math.MaxInt32 < 0x219392ef {
+						v876 = 0
 					}
-					*(*float32)(unsafe.Add(v847, v851+8)) = v861
-					v862 := v861 - *(*float32)(unsafe.Add(v849, v851+8))
-					v863 := *(*float32)(unsafe.Add(v849, v851+8))
-					v863 += v844 * v862
-					*(*float32)(unsafe.Add(v849, v851+8)) = v863
-					v864 := *(*float32)(unsafe.Add(v847, v851+12))
-					v864 += v827 * *(*float32)(unsafe.Add(v845, v851+12))
-					v865 := v864
-					if math.Float32bits(v865)&math.MaxInt32 < 0x219392ef {
-						v865 = 0
+					*(*float32)(unsafe.Add(v862, v866+8)) = v876
+					v877 := v876 - *(*float32)(unsafe.Add(v864, v866+8))
+					v878 := *(*float32)(unsafe.Add(v864, v866+8))
+					v878 += v859 * v877
+					*(*float32)(unsafe.Add(v864, v866+8)) = v878
+					v879 := *(*float32)(unsafe.Add(v862, v866+12))
+					v879 += v842 * *(*float32)(unsafe.Add(v860, v866+12))
+					v880 := v879
+					if math.Float32bits(v880)&math.MaxInt32 < 0x219392ef {
+						v880 = 0
 					}
-					*(*float32)(unsafe.Add(v847, v851+12)) = v865
-					v866 := v865 - *(*float32)(unsafe.Add(v849, v851+12))
-					v867 := *(*float32)(unsafe.Add(v849, v851+12))
-					v867 += v844 * v866
-					*(*float32)(unsafe.Add(v849, v851+12)) = v867
+					*(*float32)(unsafe.Add(v862, v866+12)) = v880
+					v881 := v880 - *(*float32)(unsafe.Add(v864, v866+12))
+					v882 := *(*float32)(unsafe.Add(v864, v866+12))
+					v882 += v859 * v881
+					*(*float32)(unsafe.Add(v864, v866+12)) = v882
 				}
-				v868 := *(*float32)(unsafe.Add(v2, 20))
-				v869 := v868 == v868
-				v870 := 4 * call.Centring
-				v871 := float32(0)
-				v872 := *(*float32)(unsafe.Add(v1, v870+12)) > v871
-				v873 := 4 * call.Centring
-				v874 := float32(1)
-				v875 := v874
-				if v872 {
-					v875 = *(*float32)(unsafe.Add(v1, v873+4))
+				v883 := *(*float32)(unsafe.Add(v2, 20))
+				v884 := v883 == v883
+				v885 := 4 * call.Centring
+				v886 := float32(0)
+				v887 := *(*float32)(unsafe.Add(v1, v885+12)) > v886
+				v888 := 4 * call.Centring
+				v889 := float32(1)
+				v890 := v889
+				if v887 {
+					v890 = *(*float32)(unsafe.Add(v1, v888+4))
 				}
-				v876 := *(*float32)(unsafe.Add(v2, 20))
-				v877 := v876 == v876
-				v878 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v879 := float32(0)
-				v880 := v879
-				if v877 {
-					v880 = v878
-				}
-				v881 := math.Float32frombits(math.Float32bits(v880) & math.MaxInt32)
-				v882 := v881 < *(*float32)(unsafe.Add(v2, 40))
-				v883 := *(*float32)(unsafe.Add(v2, 40))
-				if v882 {
-					v883 = v881
-				}
-				v884 := v883 - v875
-				v885 := float32(0.015625)
-				v886 := v875
-				v886 += v884 * v885
-				v887 := float32(0.0001)
-				v888 := v886 > v887
-				v889 := v887
-				if v888 {
-					v889 = v886
-				}
-				v890 := 4 * call.Centring
-				v891 := float32(0)
-				v892 := *(*float32)(unsafe.Add(v1, v890+12)) > v891
-				v893 := 4 * call.Centring
-				v894 := float32(1)
+				v891 := *(*float32)(unsafe.Add(v2, 20))
+				v892 := v891 == v891
+				v893 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v894 := float32(0)
 				v895 := v894
 				if v892 {
-					v895 = *(*float32)(unsafe.Add(v1, v893+8))
+					v895 = v893
 				}
-				v896 := 4 * call.Centring
-				v897 := 4 * call.Centring
-				v898 := *(*float32)(unsafe.Add(v1, v897+4))
-				if v869 {
-					v898 = v889
+				v896 := math.Float32frombits(math.Float32bits(v895) & math.MaxInt32)
+				v897 := v896 < *(*float32)(unsafe.Add(v2, 40))
+				v898 := *(*float32)(unsafe.Add(v2, 40))
+				if v897 {
+					v898 = v896
 				}
-				*(*float32)(unsafe.Add(v1, v896+4)) = v898
-				v899 := v895
-				v899 += v895 * *(*float32)(unsafe.Add(v1, 28))
-				v900 := v899 < v889
-				v901 := v889
-				if v900 {
-					v901 = v899
-				}
-				v902 := 4 * call.Centring
-				v903 := 4 * call.Centring
-				v904 := *(*float32)(unsafe.Add(v1, v903+8))
-				if v869 {
+				v899 := v898 - v890
+				v900 := float32(0.015625)
+				v901 := v890
+				v901 += v899 * v900
+				v902 := float32(0.0001)
+				v903 := v901 > v902
+				v904 := v902
+				if v903 {
 					v904 = v901
 				}
-				*(*float32)(unsafe.Add(v1, v902+8)) = v904
 				v905 := 4 * call.Centring
-				v906 := float32(1)
-				v907 := *(*float32)(unsafe.Add(v1, v905+12)) + v906
-				v908 := float32(8e+06)
-				v909 := v907 < v908
-				v910 := v908
-				if v909 {
-					v910 = v907
+				v906 := float32(0)
+				v907 := *(*float32)(unsafe.Add(v1, v905+12)) > v906
+				v908 := 4 * call.Centring
+				v909 := float32(1)
+				v910 := v909
+				if v907 {
+					v910 = *(*float32)(unsafe.Add(v1, v908+8))
 				}
 				v911 := 4 * call.Centring
 				v912 := 4 * call.Centring
-				v913 := *(*float32)(unsafe.Add(v1, v912+12))
-				if v869 {
-					v913 = v910
+				v913 := *(*float32)(unsafe.Add(v1, v912+4))
+				if v884 {
+					v913 = v904
 				}
-				*(*float32)(unsafe.Add(v1, v911+12)) = v913
+				*(*float32)(unsafe.Add(v1, v911+4)) = v913
+				v914 := v910
+				v914 += v910 * *(*float32)(unsafe.Add(v1, 28))
+				v915 := v914 < v904
+				v916 := v904
+				if v915 {
+					v916 = v914
+				}
+				v917 := 4 * call.Centring
+				v918 := 4 * call.Centring
+				v919 := *(*float32)(unsafe.Add(v1, v918+8))
+				if v884 {
+					v919 = v916
+				}
+				*(*float32)(unsafe.Add(v1, v917+8)) = v919
+				v920 := 4 * call.Centring
+				v921 := float32(1)
+				v922 := *(*float32)(unsafe.Add(v1, v920+12)) + v921
+				v923 := float32(8e+06)
+				v924 := v922 < v923
+				v925 := v923
+				if v924 {
+					v925 = v922
+				}
+				v926 := 4 * call.Centring
+				v927 := 4 * call.Centring
+				v928 := *(*float32)(unsafe.Add(v1, v927+12))
+				if v884 {
+					v928 = v925
+				}
+				*(*float32)(unsafe.Add(v1, v926+12)) = v928
 			} else {
 				*(*float32)(unsafe.Add(v2, 28)) = *(*float32)(unsafe.Add(v1, 0))
 				*(*float32)(unsafe.Add(v2, 32)) = *(*float32)(unsafe.Add(v1, 4))
 				*(*float32)(unsafe.Add(v2, 36)) = *(*float32)(unsafe.Add(v1, 8))
 			}
 			if call.HasMatrix == 1 {
-				v914 := float32(1)
+				v929 := float32(1)
 				if call.Rule == 0 {
-					v915 := *(*float32)(unsafe.Add(v2, 20))
-					v916 := v915 == v915
-					v917 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-					v918 := float32(0)
-					v919 := v918
-					if v916 {
-						v919 = v917
+					v930 := *(*float32)(unsafe.Add(v2, 20))
+					v931 := v930 == v930
+					v932 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+					v933 := float32(0)
+					v934 := v933
+					if v931 {
+						v934 = v932
 					}
-					v920 := 4 * call.Past
-					v921 := unsafe.Add(v2, v920+4)
-					v922 := *(*float32)(unsafe.Add(v2, 12)) * *(*float32)(unsafe.Add(v921, 12))
-					v923 := v922 / *(*float32)(unsafe.Add(v2, 32))
-					v924 := float32(1)
-					v925 := v923 > v924
-					v926 := v924
-					if v925 {
-						v926 = v923
+					v935 := 4 * call.Past
+					v936 := unsafe.Add(v2, v935+4)
+					v937 := *(*float32)(unsafe.Add(v2, 12)) * *(*float32)(unsafe.Add(v936, 12))
+					v938 := v937 / *(*float32)(unsafe.Add(v2, 32))
+					v939 := float32(1)
+					v940 := v938 > v939
+					v941 := v939
+					if v940 {
+						v941 = v938
 					}
-					v927 := v926 + v926
-					v928 := v926 * *(*float32)(unsafe.Add(v2, 32))
-					v929 := v928
-					v929 += v919 * v919
-					v930 := v927 / v929
-					v914 = v930
+					v942 := v941 + v941
+					v943 := v941 * *(*float32)(unsafe.Add(v2, 32))
+					v944 := v943
+					v944 += v934 * v934
+					v945 := v942 / v944
+					v929 = v945
 				}
-				v931 := *(*float32)(unsafe.Add(v2, 20))
-				v932 := v931 == v931
-				v933 := float32(0)
-				v934 := v933
-				if v932 {
-					v934 = v914
+				v946 := *(*float32)(unsafe.Add(v2, 20))
+				v947 := v946 == v946
+				v948 := float32(0)
+				v949 := v948
+				if v947 {
+					v949 = v929
 				}
-				v935 := *(*float32)(unsafe.Add(v2, 20))
-				v936 := v935 == v935
-				v937 := float32(1)
-				v938 := v937
-				if v936 {
-					v938 = *(*float32)(unsafe.Add(v2, 28))
+				v950 := *(*float32)(unsafe.Add(v2, 20))
+				v951 := v950 == v950
+				v952 := float32(1)
+				v953 := v952
+				if v951 {
+					v953 = *(*float32)(unsafe.Add(v2, 28))
 				}
-				v939 := v938 * *(*float32)(unsafe.Add(v1, 32))
-				*(*float32)(unsafe.Add(v1, 32)) = v939
-				*(*float32)(unsafe.Add(v2, 44)) = v934
-				v940 := v934 / v939
-				*(*float32)(unsafe.Add(v2, 48)) = v940
-				// R += weight z z', q = R p
-				v941 := 4 * call.Matrix
-				v942 := unsafe.Add(v1, v941+0)
-				v943 := unsafe.Add(v2, 88)
-				v944 := 4 * call.P
-				v945 := unsafe.Add(v1, v944+0)
-				v946 := 4 * call.Q
-				v947 := unsafe.Add(v2, v946+0)
-				v948 := 4 * call.Padded
-				for v949 := 0; v949 < v948; v949 += 16 {
-					v950 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v943, v949+0))
-					v951 := *(*float32)(unsafe.Add(v945, v949+0))
-					v952 := float32(0)
-					v953 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v943, v949+4))
-					v954 := *(*float32)(unsafe.Add(v945, v949+4))
-					v955 := float32(0)
-					v956 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v943, v949+8))
-					v957 := *(*float32)(unsafe.Add(v945, v949+8))
-					v958 := float32(0)
-					v959 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v943, v949+12))
-					v960 := *(*float32)(unsafe.Add(v945, v949+12))
-					v961 := float32(0)
-					for v962 := 0; v962 < v949; v962 += 8 {
-						v963 := *(*float32)(unsafe.Add(v943, v962+0))
-						v964 := *(*float32)(unsafe.Add(v945, v962+0))
-						v965 := *(*float32)(unsafe.Add(v947, v962+0))
-						v966 := *(*float32)(unsafe.Add(v942, 0))
-						v966 += v950 * v963
-						*(*float32)(unsafe.Add(v942, 0)) = v966
-						v952 += v966 * v964
-						v965 += v966 * v951
-						v967 := *(*float32)(unsafe.Add(v942, 4))
-						v967 += v953 * v963
-						*(*float32)(unsafe.Add(v942, 4)) = v967
-						v955 += v967 * v964
-						v965 += v967 * v954
-						v968 := *(*float32)(unsafe.Add(v942, 8))
-						v968 += v956 * v963
-						*(*float32)(unsafe.Add(v942, 8)) = v968
-						v958 += v968 * v964
-						v965 += v968 * v957
-						v969 := *(*float32)(unsafe.Add(v942, 12))
-						v969 += v959 * v963
-						*(*float32)(unsafe.Add(v942, 12)) = v969
-						v961 += v969 * v964
-						v965 += v969 * v960
-						*(*float32)(unsafe.Add(v947, v962+0)) = v965
-						v970 := *(*float32)(unsafe.Add(v943, v962+4))
-						v971 := *(*float32)(unsafe.Add(v945, v962+4))
-						v972 := *(*float32)(unsafe.Add(v947, v962+4))
-						v973 := *(*float32)(unsafe.Add(v942, 16))
-						v973 += v950 * v970
-						*(*float32)(unsafe.Add(v942, 16)) = v973
-						v952 += v973 * v971
-						v972 += v973 * v951
-						v974 := *(*float32)(unsafe.Add(v942, 20))
-						v974 += v953 * v970
-						*(*float32)(unsafe.Add(v942, 20)) = v974
-						v955 += v974 * v971
-						v972 += v974 * v954
-						v975 := *(*float32)(unsafe.Add(v942, 24))
-						v975 += v956 * v970
-						*(*float32)(unsafe.Add(v942, 24)) = v975
-						v958 += v975 * v971
-						v972 += v975 * v957
-						v976 := *(*float32)(unsafe.Add(v942, 28))
-						v976 += v959 * v970
-						*(*float32)(unsafe.Add(v942, 28)) = v976
-						v961 += v976 * v971
-						v972 += v976 * v960
-						*(*float32)(unsafe.Add(v947, v962+4)) = v972
-						v942 = unsafe.Add(v942, 32)
+				v954 := v953 * *(*float32)(unsafe.Add(v1, 32))
+				*(*float32)(unsafe.Add(v1, 32)) = v954
+				*(*float32)(unsafe.Add(v2, 44)) = v949
+				v955 := v949 / v954
+				v956 := float32(math.Sqrt(float64(v955)))
+				*(*float32)(unsafe.Add(v2, 48)) = v956
+				if call.Turn == 0 {
+					v957 := 4 * call.EvenUpdate
+					v958 := unsafe.Add(v1, v957+0)
+					v959 := 4 * call.OddUpdate
+					v960 := unsafe.Add(v1, v959+0)
+					v961 := 4 * call.Matrix
+					v962 := unsafe.Add(v1, v961+0)
+					v963 := unsafe.Add(v2, 640)
+					v964 := 4 * call.P
+					v965 := unsafe.Add(v1, v964+0)
+					v966 := 4 * call.Q
+					v967 := unsafe.Add(v2, v966+0)
+					v968 := 4 * call.Padded
+					for v969 := 0; v969 < v968; v969 += 16 {
+						v970 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v963, v969+0))
+						v971 := v970
+						if math.Float32bits(v971)&math.MaxInt32 < 0x219392ef {
+							v971 = 0
+						}
+						*(*float32)(unsafe.Add(v958, v969+0)) = v971
+						v972 := *(*float32)(unsafe.Add(v965, v969+0))
+						v973 := float32(0)
+						v974 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v963, v969+4))
+						v975 := v974
+						if math.Float32bits(v975)&math.MaxInt32 < 0x219392ef {
+							v975 = 0
+						}
+						*(*float32)(unsafe.Add(v958, v969+4)) = v975
+						v976 := *(*float32)(unsafe.Add(v965, v969+4))
+						v977 := float32(0)
+						v978 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v963, v969+8))
+						v979 := v978
+						if math.Float32bits(v979)&math.MaxInt32 < 0x219392ef {
+							v979 = 0
+						}
+						*(*float32)(unsafe.Add(v958, v969+8)) = v979
+						v980 := *(*float32)(unsafe.Add(v965, v969+8))
+						v981 := float32(0)
+						v982 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v963, v969+12))
+						v983 := v982
+						if math.Float32bits(v983)&math.MaxInt32 < 0x219392ef {
+							v983 = 0
+						}
+						*(*float32)(unsafe.Add(v958, v969+12)) = v983
+						v984 := *(*float32)(unsafe.Add(v965, v969+12))
+						v985 := float32(0)
+						// The matrix loop: turn=0 cold=false
+						for v986 := 0; v986 < v969; v986 += 8 {
+							v987 := *(*float32)(unsafe.Add(v965, v986+0))
+							v988 := *(*float32)(unsafe.Add(v967, v986+0))
+							v989 := *(*float32)(unsafe.Add(v960, v986+0))
+							v990 := *(*float32)(unsafe.Add(v958, v986+0))
+							v991 := *(*float32)(unsafe.Add(v962, 0))
+							v991 += v989 * *(*float32)(unsafe.Add(v960, v969+0))
+							v973 += v991 * v987
+							v988 += v991 * v972
+							v991 += v990 * *(*float32)(unsafe.Add(v958, v969+0))
+							*(*float32)(unsafe.Add(v962, 0)) = v991
+							v992 := *(*float32)(unsafe.Add(v962, 4))
+							v992 += v989 * *(*float32)(unsafe.Add(v960, v969+4))
+							v977 += v992 * v987
+							v988 += v992 * v976
+							v992 += v990 * *(*float32)(unsafe.Add(v958, v969+4))
+							*(*float32)(unsafe.Add(v962, 4)) = v992
+							v993 := *(*float32)(unsafe.Add(v962, 8))
+							v993 += v989 * *(*float32)(unsafe.Add(v960, v969+8))
+							v981 += v993 * v987
+							v988 += v993 * v980
+							v993 += v990 * *(*float32)(unsafe.Add(v958, v969+8))
+							*(*float32)(unsafe.Add(v962, 8)) = v993
+							v994 := *(*float32)(unsafe.Add(v962, 12))
+							v994 += v989 * *(*float32)(unsafe.Add(v960, v969+12))
+							v985 += v994 * v987
+							v988 += v994 * v984
+							v994 += v990 * *(*float32)(unsafe.Add(v958, v969+12))
+							*(*float32)(unsafe.Add(v962, 12)) = v994
+							*(*float32)(unsafe.Add(v967, v986+0)) = v988
+							v995 := *(*float32)(unsafe.Add(v965, v986+4))
+							v996 := *(*float32)(unsafe.Add(v967, v986+4))
+							v997 := *(*float32)(unsafe.Add(v962, 16))
+							v973 += v997 * v995
+							v996 += v997 * v972
+							v998 := *(*float32)(unsafe.Add(v962, 20))
+							v977 += v998 * v995
+							v996 += v998 * v976
+							v999 := *(*float32)(unsafe.Add(v962, 24))
+							v981 += v999 * v995
+							v996 += v999 * v980
+							v1000 := *(*float32)(unsafe.Add(v962, 28))
+							v985 += v1000 * v995
+							v996 += v1000 * v984
+							*(*float32)(unsafe.Add(v967, v986+4)) = v996
+							v962 = unsafe.Add(v962, 32)
+						}
+						v1001 := *(*float32)(unsafe.Add(v960, v969+0))
+						v1002 := *(*float32)(unsafe.Add(v958, v969+0))
+						v1003 := *(*float32)(unsafe.Add(v962, 0))
+						v1003 += v1001 * *(*float32)(unsafe.Add(v960, v969+0))
+						v973 += v1003 * v972
+						v1003 += v1002 * *(*float32)(unsafe.Add(v958, v969+0))
+						*(*float32)(unsafe.Add(v962, 0)) = v1003
+						v1004 := *(*float32)(unsafe.Add(v962, 4))
+						v1004 += v1001 * *(*float32)(unsafe.Add(v960, v969+4))
+						v977 += v1004 * v972
+						v973 += v1004 * v976
+						v1004 += v1002 * *(*float32)(unsafe.Add(v958, v969+4))
+						*(*float32)(unsafe.Add(v962, 4)) = v1004
+						v1005 := *(*float32)(unsafe.Add(v962, 8))
+						v1005 += v1001 * *(*float32)(unsafe.Add(v960, v969+8))
+						v981 += v1005 * v972
+						v973 += v1005 * v980
+						v1005 += v1002 * *(*float32)(unsafe.Add(v958, v969+8))
+						*(*float32)(unsafe.Add(v962, 8)) = v1005
+						v1006 := *(*float32)(unsafe.Add(v962, 12))
+						v1006 += v1001 * *(*float32)(unsafe.Add(v960, v969+12))
+						v985 += v1006 * v972
+						v973 += v1006 * v984
+						v1006 += v1002 * *(*float32)(unsafe.Add(v958, v969+12))
+						*(*float32)(unsafe.Add(v962, 12)) = v1006
+						*(*float32)(unsafe.Add(v967, v969+0)) = v973
+						v1007 := *(*float32)(unsafe.Add(v962, 16))
+						v977 += v1007 * v976
+						v1008 := *(*float32)(unsafe.Add(v962, 20))
+						v981 += v1008 * v976
+						v977 += v1008 * v980
+						v1009 := *(*float32)(unsafe.Add(v962, 24))
+						v985 += v1009 * v976
+						v977 += v1009 * v984
+						*(*float32)(unsafe.Add(v967, v969+4)) = v977
+						v1010 := *(*float32)(unsafe.Add(v960, v969+8))
+						v1011 := *(*float32)(unsafe.Add(v958, v969+8))
+						v1012 := *(*float32)(unsafe.Add(v962, 28))
+						v1012 += v1010 * *(*float32)(unsafe.Add(v960, v969+8))
+						v981 += v1012 * v980
+						v1012 += v1011 * *(*float32)(unsafe.Add(v958, v969+8))
+						*(*float32)(unsafe.Add(v962, 28)) = v1012
+						v1013 := *(*float32)(unsafe.Add(v962, 32))
+						v1013 += v1010 * *(*float32)(unsafe.Add(v960, v969+12))
+						v985 += v1013 * v980
+						v981 += v1013 * v984
+						v1013 += v1011 * *(*float32)(unsafe.Add(v958, v969+12))
+						*(*float32)(unsafe.Add(v962, 32)) = v1013
+						*(*float32)(unsafe.Add(v967, v969+8)) = v981
+						v1014 := *(*float32)(unsafe.Add(v962, 36))
+						v985 += v1014 * v984
+						*(*float32)(unsafe.Add(v967, v969+12)) = v985
+						v962 = unsafe.Add(v962, 40)
 					}
-					v977 := *(*float32)(unsafe.Add(v943, v949+0))
-					v978 := *(*float32)(unsafe.Add(v942, 0))
-					v978 += v950 * v977
-					*(*float32)(unsafe.Add(v942, 0)) = v978
-					v952 += v978 * v951
-					v979 := *(*float32)(unsafe.Add(v942, 4))
-					v979 += v953 * v977
-					*(*float32)(unsafe.Add(v942, 4)) = v979
-					v955 += v979 * v951
-					v952 += v979 * v954
-					v980 := *(*float32)(unsafe.Add(v942, 8))
-					v980 += v956 * v977
-					*(*float32)(unsafe.Add(v942, 8)) = v980
-					v958 += v980 * v951
-					v952 += v980 * v957
-					v981 := *(*float32)(unsafe.Add(v942, 12))
-					v981 += v959 * v977
-					*(*float32)(unsafe.Add(v942, 12)) = v981
-					v961 += v981 * v951
-					v952 += v981 * v960
-					*(*float32)(unsafe.Add(v947, v949+0)) = v952
-					v982 := *(*float32)(unsafe.Add(v943, v949+4))
-					v983 := *(*float32)(unsafe.Add(v942, 16))
-					v983 += v953 * v982
-					*(*float32)(unsafe.Add(v942, 16)) = v983
-					v955 += v983 * v954
-					v984 := *(*float32)(unsafe.Add(v942, 20))
-					v984 += v956 * v982
-					*(*float32)(unsafe.Add(v942, 20)) = v984
-					v958 += v984 * v954
-					v955 += v984 * v957
-					v985 := *(*float32)(unsafe.Add(v942, 24))
-					v985 += v959 * v982
-					*(*float32)(unsafe.Add(v942, 24)) = v985
-					v961 += v985 * v954
-					v955 += v985 * v960
-					*(*float32)(unsafe.Add(v947, v949+4)) = v955
-					v986 := *(*float32)(unsafe.Add(v943, v949+8))
-					v987 := *(*float32)(unsafe.Add(v942, 28))
-					v987 += v956 * v986
-					*(*float32)(unsafe.Add(v942, 28)) = v987
-					v958 += v987 * v957
-					v988 := *(*float32)(unsafe.Add(v942, 32))
-					v988 += v959 * v986
-					*(*float32)(unsafe.Add(v942, 32)) = v988
-					v961 += v988 * v957
-					v958 += v988 * v960
-					*(*float32)(unsafe.Add(v947, v949+8)) = v958
-					v989 := *(*float32)(unsafe.Add(v943, v949+12))
-					v990 := *(*float32)(unsafe.Add(v942, 36))
-					v990 += v959 * v989
-					*(*float32)(unsafe.Add(v942, 36)) = v990
-					v961 += v990 * v960
-					*(*float32)(unsafe.Add(v947, v949+12)) = v961
-					v942 = unsafe.Add(v942, 40)
+					call.Turn = 1
+				} else {
+					v1015 := 4 * call.EvenUpdate
+					v1016 := unsafe.Add(v1, v1015+0)
+					v1017 := 4 * call.OddUpdate
+					v1018 := unsafe.Add(v1, v1017+0)
+					v1019 := 4 * call.Matrix
+					v1020 := unsafe.Add(v1, v1019+0)
+					v1021 := unsafe.Add(v2, 640)
+					v1022 := 4 * call.P
+					v1023 := unsafe.Add(v1, v1022+0)
+					v1024 := 4 * call.Q
+					v1025 := unsafe.Add(v2, v1024+0)
+					v1026 := 4 * call.Padded
+					for v1027 := 0; v1027 < v1026; v1027 += 16 {
+						v1028 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1021, v1027+0))
+						v1029 := v1028
+						if math.Float32bits(v1029)&math.MaxInt32 < 0x219392ef {
+							v1029 = 0
+						}
+						*(*float32)(unsafe.Add(v1018, v1027+0)) = v1029
+						v1030 := *(*float32)(unsafe.Add(v1023, v1027+0))
+						v1031 := float32(0)
+						v1032 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1021, v1027+4))
+						v1033 := v1032
+						if math.Float32bits(v1033)&math.MaxInt32 < 0x219392ef {
+							v1033 = 0
+						}
+						*(*float32)(unsafe.Add(v1018, v1027+4)) = v1033
+						v1034 := *(*float32)(unsafe.Add(v1023, v1027+4))
+						v1035 := float32(0)
+						v1036 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1021, v1027+8))
+						v1037 := v1036
+						if math.Float32bits(v1037)&math.MaxInt32 < 0x219392ef {
+							v1037 = 0
+						}
+						*(*float32)(unsafe.Add(v1018, v1027+8)) = v1037
+						v1038 := *(*float32)(unsafe.Add(v1023, v1027+8))
+						v1039 := float32(0)
+						v1040 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1021, v1027+12))
+						v1041 := v1040
+						if math.Float32bits(v1041)&math.MaxInt32 < 0x219392ef {
+							v1041 = 0
+						}
+						*(*float32)(unsafe.Add(v1018, v1027+12)) = v1041
+						v1042 := *(*float32)(unsafe.Add(v1023, v1027+12))
+						v1043 := float32(0)
+						// The matrix loop: turn=1 cold=false
+						for v1044 := 0; v1044 < v1027; v1044 += 8 {
+							v1045 := *(*float32)(unsafe.Add(v1023, v1044+0))
+							v1046 := *(*float32)(unsafe.Add(v1025, v1044+0))
+							v1047 := *(*float32)(unsafe.Add(v1020, 0))
+							v1031 += v1047 * v1045
+							v1046 += v1047 * v1030
+							v1048 := *(*float32)(unsafe.Add(v1020, 4))
+							v1035 += v1048 * v1045
+							v1046 += v1048 * v1034
+							v1049 := *(*float32)(unsafe.Add(v1020, 8))
+							v1039 += v1049 * v1045
+							v1046 += v1049 * v1038
+							v1050 := *(*float32)(unsafe.Add(v1020, 12))
+							v1043 += v1050 * v1045
+							v1046 += v1050 * v1042
+							*(*float32)(unsafe.Add(v1025, v1044+0)) = v1046
+							v1051 := *(*float32)(unsafe.Add(v1023, v1044+4))
+							v1052 := *(*float32)(unsafe.Add(v1025, v1044+4))
+							v1053 := *(*float32)(unsafe.Add(v1016, v1044+4))
+							v1054 := *(*float32)(unsafe.Add(v1018, v1044+4))
+							v1055 := *(*float32)(unsafe.Add(v1020, 16))
+							v1055 += v1053 * *(*float32)(unsafe.Add(v1016, v1027+0))
+							v1031 += v1055 * v1051
+							v1052 += v1055 * v1030
+							v1055 += v1054 * *(*float32)(unsafe.Add(v1018, v1027+0))
+							*(*float32)(unsafe.Add(v1020, 16)) = v1055
+							v1056 := *(*float32)(unsafe.Add(v1020, 20))
+							v1056 += v1053 * *(*float32)(unsafe.Add(v1016, v1027+4))
+							v1035 += v1056 * v1051
+							v1052 += v1056 * v1034
+							v1056 += v1054 * *(*float32)(unsafe.Add(v1018, v1027+4))
+							*(*float32)(unsafe.Add(v1020, 20)) = v1056
+							v1057 := *(*float32)(unsafe.Add(v1020, 24))
+							v1057 += v1053 * *(*float32)(unsafe.Add(v1016, v1027+8))
+							v1039 += v1057 * v1051
+							v1052 += v1057 * v1038
+							v1057 += v1054 * *(*float32)(unsafe.Add(v1018, v1027+8))
+							*(*float32)(unsafe.Add(v1020, 24)) = v1057
+							v1058 := *(*float32)(unsafe.Add(v1020, 28))
+							v1058 += v1053 * *(*float32)(unsafe.Add(v1016, v1027+12))
+							v1043 += v1058 * v1051
+							v1052 += v1058 * v1042
+							v1058 += v1054 * *(*float32)(unsafe.Add(v1018, v1027+12))
+							*(*float32)(unsafe.Add(v1020, 28)) = v1058
+							*(*float32)(unsafe.Add(v1025, v1044+4)) = v1052
+							v1020 = unsafe.Add(v1020, 32)
+						}
+						v1059 := *(*float32)(unsafe.Add(v1020, 0))
+						v1031 += v1059 * v1030
+						v1060 := *(*float32)(unsafe.Add(v1020, 4))
+						v1035 += v1060 * v1030
+						v1031 += v1060 * v1034
+						v1061 := *(*float32)(unsafe.Add(v1020, 8))
+						v1039 += v1061 * v1030
+						v1031 += v1061 * v1038
+						v1062 := *(*float32)(unsafe.Add(v1020, 12))
+						v1043 += v1062 * v1030
+						v1031 += v1062 * v1042
+						*(*float32)(unsafe.Add(v1025, v1027+0)) = v1031
+						v1063 := *(*float32)(unsafe.Add(v1016, v1027+4))
+						v1064 := *(*float32)(unsafe.Add(v1018, v1027+4))
+						v1065 := *(*float32)(unsafe.Add(v1020, 16))
+						v1065 += v1063 * *(*float32)(unsafe.Add(v1016, v1027+4))
+						v1035 += v1065 * v1034
+						v1065 += v1064 * *(*float32)(unsafe.Add(v1018, v1027+4))
+						*(*float32)(unsafe.Add(v1020, 16)) = v1065
+						v1066 := *(*float32)(unsafe.Add(v1020, 20))
+						v1066 += v1063 * *(*float32)(unsafe.Add(v1016, v1027+8))
+						v1039 += v1066 * v1034
+						v1035 += v1066 * v1038
+						v1066 += v1064 * *(*float32)(unsafe.Add(v1018, v1027+8))
+						*(*float32)(unsafe.Add(v1020, 20)) = v1066
+						v1067 := *(*float32)(unsafe.Add(v1020, 24))
+						v1067 += v1063 * *(*float32)(unsafe.Add(v1016, v1027+12))
+						v1043 += v1067 * v1034
+						v1035 += v1067 * v1042
+						v1067 += v1064 * *(*float32)(unsafe.Add(v1018, v1027+12))
+						*(*float32)(unsafe.Add(v1020, 24)) = v1067
+						*(*float32)(unsafe.Add(v1025, v1027+4)) = v1035
+						v1068 := *(*float32)(unsafe.Add(v1020, 28))
+						v1039 += v1068 * v1038
+						v1069 := *(*float32)(unsafe.Add(v1020, 32))
+						v1043 += v1069 * v1038
+						v1039 += v1069 * v1042
+						*(*float32)(unsafe.Add(v1025, v1027+8)) = v1039
+						v1070 := *(*float32)(unsafe.Add(v1016, v1027+12))
+						v1071 := *(*float32)(unsafe.Add(v1018, v1027+12))
+						v1072 := *(*float32)(unsafe.Add(v1020, 36))
+						v1072 += v1070 * *(*float32)(unsafe.Add(v1016, v1027+12))
+						v1043 += v1072 * v1042
+						v1072 += v1071 * *(*float32)(unsafe.Add(v1018, v1027+12))
+						*(*float32)(unsafe.Add(v1020, 36)) = v1072
+						*(*float32)(unsafe.Add(v1025, v1027+12)) = v1043
+						v1020 = unsafe.Add(v1020, 40)
+					}
+					call.Turn = 0
 				}
 				// The ridge and the step length
-				v991 := 4 * call.S
-				v992 := unsafe.Add(v1, v991+0)
-				v993 := 4 * call.P
-				v994 := unsafe.Add(v1, v993+0)
-				v995 := 4 * call.Q
-				v996 := unsafe.Add(v2, v995+0)
-				v997 := float32(0)
-				v998 := float32(0)
-				v999 := float32(0)
-				v1000 := float32(0)
-				v1001 := float32(0)
-				v1002 := float32(0)
-				v1003 := float32(0)
-				v1004 := float32(0)
-				v1005 := 4 * call.Padded
-				for v1006 := 0; v1006 < v1005; v1006 += 16 {
-					v1007 := *(*float32)(unsafe.Add(v992, v1006+0))
-					v1008 := *(*float32)(unsafe.Add(v994, v1006+0))
-					v997 += v1008 * *(*float32)(unsafe.Add(v996, v1006+0))
-					v999 += v1008 * v1008
-					v1001 += v1007 * v1008
-					v1003 += v1007 * v1007
-					v1009 := *(*float32)(unsafe.Add(v992, v1006+4))
-					v1010 := *(*float32)(unsafe.Add(v994, v1006+4))
-					v998 += v1010 * *(*float32)(unsafe.Add(v996, v1006+4))
-					v1000 += v1010 * v1010
-					v1002 += v1009 * v1010
-					v1004 += v1009 * v1009
-					v1011 := *(*float32)(unsafe.Add(v992, v1006+8))
-					v1012 := *(*float32)(unsafe.Add(v994, v1006+8))
-					v997 += v1012 * *(*float32)(unsafe.Add(v996, v1006+8))
-					v999 += v1012 * v1012
-					v1001 += v1011 * v1012
-					v1003 += v1011 * v1011
-					v1013 := *(*float32)(unsafe.Add(v992, v1006+12))
-					v1014 := *(*float32)(unsafe.Add(v994, v1006+12))
-					v998 += v1014 * *(*float32)(unsafe.Add(v996, v1006+12))
-					v1000 += v1014 * v1014
-					v1002 += v1013 * v1014
-					v1004 += v1013 * v1013
+				v1073 := 4 * call.S
+				v1074 := unsafe.Add(v1, v1073+0)
+				v1075 := 4 * call.P
+				v1076 := unsafe.Add(v1, v1075+0)
+				v1077 := 4 * call.Q
+				v1078 := unsafe.Add(v2, v1077+0)
+				v1079 := unsafe.Add(v2, 640)
+				v1080 := float32(0)
+				v1081 := float32(0)
+				v1082 := float32(0)
+				v1083 := float32(0)
+				v1084 := float32(0)
+				v1085 := float32(0)
+				v1086 := float32(0)
+				v1087 := float32(0)
+				v1088 := float32(0)
+				v1089 := float32(0)
+				v1090 := float32(0)
+				v1091 := float32(0)
+				v1092 := 4 * call.Padded
+				for v1093 := 0; v1093 < v1092; v1093 += 16 {
+					v1094 := *(*float32)(unsafe.Add(v1076, v1093+0))
+					v1080 += v1094 * v1094
+					v1084 += v1094 * *(*float32)(unsafe.Add(v1078, v1093+0))
+					v1088 += v1094 * *(*float32)(unsafe.Add(v1079, v1093+0))
+					v1095 := *(*float32)(unsafe.Add(v1076, v1093+4))
+					v1081 += v1095 * v1095
+					v1085 += v1095 * *(*float32)(unsafe.Add(v1078, v1093+4))
+					v1089 += v1095 * *(*float32)(unsafe.Add(v1079, v1093+4))
+					v1096 := *(*float32)(unsafe.Add(v1076, v1093+8))
+					v1082 += v1096 * v1096
+					v1086 += v1096 * *(*float32)(unsafe.Add(v1078, v1093+8))
+					v1090 += v1096 * *(*float32)(unsafe.Add(v1079, v1093+8))
+					v1097 := *(*float32)(unsafe.Add(v1076, v1093+12))
+					v1083 += v1097 * v1097
+					v1087 += v1097 * *(*float32)(unsafe.Add(v1078, v1093+12))
+					v1091 += v1097 * *(*float32)(unsafe.Add(v1079, v1093+12))
 				}
-				v1015 := v997 + v998
-				v1016 := v1015 * *(*float32)(unsafe.Add(v1, 32))
-				v1017 := v999 + v1000
-				v1018 := v1001 + v1002
-				v1019 := v1003 + v1004
-				v1020 := float32(1e-30)
-				v1021 := *(*float32)(unsafe.Add(v2, 20))
-				v1022 := v1021 == v1021
-				v1023 := *(*float32)(unsafe.Add(v2, 20))
-				v1024 := v1023 == v1023
-				v1025 := float32(1)
-				v1026 := v1025
-				if v1024 {
-					v1026 = *(*float32)(unsafe.Add(v2, 28))
+				v1098 := v1080 + v1081
+				v1099 := v1082 + v1083
+				v1100 := v1098 + v1099
+				v1101 := v1084 + v1085
+				v1102 := v1086 + v1087
+				v1103 := v1101 + v1102
+				v1104 := v1088 + v1089
+				v1105 := v1090 + v1091
+				v1106 := v1104 + v1105
+				*(*float32)(unsafe.Add(v2, 52)) = v1106
+				v1107 := v1106 * *(*float32)(unsafe.Add(v2, 44))
+				v1108 := v1103 * *(*float32)(unsafe.Add(v1, 32))
+				v1109 := v1108
+				v1109 += v1107 * v1106
+				v1110 := float32(1e-30)
+				v1111 := *(*float32)(unsafe.Add(v2, 20))
+				v1112 := v1111 == v1111
+				v1113 := *(*float32)(unsafe.Add(v2, 20))
+				v1114 := v1113 == v1113
+				v1115 := float32(1)
+				v1116 := v1115
+				if v1114 {
+					v1116 = *(*float32)(unsafe.Add(v2, 28))
 				}
-				v1027 := v1026 * *(*float32)(unsafe.Add(v1, 36))
-				v1028 := v1016 / v1017
-				v1029 := float32(0.25)
-				v1030 := *(*float32)(unsafe.Add(v1, 8)) * v1029
-				v1031 := float32(-2)
-				v1032 := v1028 * v1031
-				v1033 := v1028 * v1030
-				v1034 := v1032 > v1033
-				v1035 := v1033
-				if v1034 {
-					v1035 = v1032
+				v1117 := v1116 * *(*float32)(unsafe.Add(v1, 36))
+				v1118 := v1109 / v1100
+				v1119 := float32(0.25)
+				v1120 := *(*float32)(unsafe.Add(v1, 8)) * v1119
+				v1121 := float32(-2)
+				v1122 := v1118 * v1121
+				v1123 := v1118 * v1120
+				v1124 := v1122 > v1123
+				v1125 := v1123
+				if v1124 {
+					v1125 = v1122
 				}
-				v1036 := v1035 - v1027
-				v1037 := v1017 > v1020
-				v1038 := v1022 && v1037
-				v1039 := float32(0)
-				v1040 := v1039
-				if v1038 {
-					v1040 = v1036
+				v1126 := v1125 - v1117
+				v1127 := v1100 > v1110
+				v1128 := v1112 && v1127
+				v1129 := float32(0)
+				v1130 := v1129
+				if v1128 {
+					v1130 = v1126
 				}
-				v1041 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v2, 36))
-				v1042 := v1040 > v1041
-				v1043 := v1041
-				if v1042 {
-					v1043 = v1040
+				v1131 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v2, 36))
+				v1132 := v1130 > v1131
+				v1133 := v1131
+				if v1132 {
+					v1133 = v1130
 				}
-				v1044 := v1027 + v1043
-				v1045 := v1044
-				if math.Float32bits(v1045)&math.MaxInt32 < 0x219392ef {
-					v1045 = 0
+				v1134 := v1117 + v1133
+				v1135 := v1134
+				if math.Float32bits(v1135)&math.MaxInt32 < 0x219392ef {
+					v1135 = 0
 				}
-				*(*float32)(unsafe.Add(v1, 36)) = v1045
-				v1046 := v1016
-				v1046 += v1045 * v1017
-				v1047 := v1046 > v1020
-				*(*float32)(unsafe.Add(v2, 52)) = v1017
-				v1048 := float32(0)
-				v1049 := v1048
-				if v1047 {
-					v1049 = v1019
+				*(*float32)(unsafe.Add(v1, 36)) = v1135
+				v1136 := v1109
+				v1136 += v1135 * v1100
+				v1137 := v1136 > v1110
+				*(*float32)(unsafe.Add(v2, 56)) = v1100
+				v1138 := float32(0)
+				v1139 := float32(0)
+				v1140 := float32(0)
+				v1141 := float32(0)
+				v1142 := float32(0)
+				v1143 := float32(0)
+				v1144 := float32(0)
+				v1145 := float32(0)
+				v1146 := 4 * call.Padded
+				for v1147 := 0; v1147 < v1146; v1147 += 16 {
+					v1148 := *(*float32)(unsafe.Add(v1074, v1147+0))
+					v1138 += v1148 * v1148
+					v1142 += v1148 * *(*float32)(unsafe.Add(v1076, v1147+0))
+					v1149 := *(*float32)(unsafe.Add(v1074, v1147+4))
+					v1139 += v1149 * v1149
+					v1143 += v1149 * *(*float32)(unsafe.Add(v1076, v1147+4))
+					v1150 := *(*float32)(unsafe.Add(v1074, v1147+8))
+					v1140 += v1150 * v1150
+					v1144 += v1150 * *(*float32)(unsafe.Add(v1076, v1147+8))
+					v1151 := *(*float32)(unsafe.Add(v1074, v1147+12))
+					v1141 += v1151 * v1151
+					v1145 += v1151 * *(*float32)(unsafe.Add(v1076, v1147+12))
 				}
-				*(*float32)(unsafe.Add(v2, 56)) = v1049
-				v1050 := v1022 && v1047
-				v1051 := v1018 / v1046
-				v1052 := float32(0)
-				v1053 := v1052
-				if v1050 {
-					v1053 = v1051
+				v1152 := v1138 + v1139
+				v1153 := v1140 + v1141
+				v1154 := v1152 + v1153
+				v1155 := v1142 + v1143
+				v1156 := v1144 + v1145
+				v1157 := v1155 + v1156
+				v1158 := float32(0)
+				v1159 := v1158
+				if v1137 {
+					v1159 = v1154
+				}
+				*(*float32)(unsafe.Add(v2, 60)) = v1159
+				v1160 := v1112 && v1137
+				v1161 := v1157 / v1136
+				v1162 := float32(0)
+				v1163 := v1162
+				if v1160 {
+					v1163 = v1161
 				}
 				// The weights and the residual
-				v1054 := 4 * call.W
-				v1055 := unsafe.Add(v1, v1054+0)
-				v1056 := 4 * call.S
-				v1057 := unsafe.Add(v1, v1056+0)
-				v1058 := 4 * call.P
-				v1059 := unsafe.Add(v1, v1058+0)
-				v1060 := unsafe.Add(v2, 88)
-				v1061 := 4 * call.Q
-				v1062 := unsafe.Add(v2, v1061+0)
-				v1063 := *(*float32)(unsafe.Add(v2, 20))
-				v1064 := v1063 == v1063
-				v1065 := float32(1)
-				v1066 := v1065
-				if v1064 {
-					v1066 = *(*float32)(unsafe.Add(v2, 28))
+				v1164 := 4 * call.W
+				v1165 := unsafe.Add(v1, v1164+0)
+				v1166 := 4 * call.S
+				v1167 := unsafe.Add(v1, v1166+0)
+				v1168 := 4 * call.P
+				v1169 := unsafe.Add(v1, v1168+0)
+				v1170 := unsafe.Add(v2, 640)
+				v1171 := 4 * call.Q
+				v1172 := unsafe.Add(v2, v1171+0)
+				v1173 := *(*float32)(unsafe.Add(v2, 20))
+				v1174 := v1173 == v1173
+				v1175 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v1176 := float32(0)
+				v1177 := v1176
+				if v1174 {
+					v1177 = v1175
 				}
-				v1067 := *(*float32)(unsafe.Add(v2, 20))
-				v1068 := v1067 == v1067
-				v1069 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v1070 := float32(0)
-				v1071 := v1070
-				if v1068 {
-					v1071 = v1069
+				v1177 -= v1163 * *(*float32)(unsafe.Add(v2, 52))
+				v1178 := *(*float32)(unsafe.Add(v2, 20))
+				v1179 := v1178 == v1178
+				v1180 := float32(1)
+				v1181 := v1180
+				if v1179 {
+					v1181 = *(*float32)(unsafe.Add(v2, 28))
 				}
-				v1072 := v1071
-				if math.Float32bits(v1072)&math.MaxInt32 < 0x219392ef {
-					v1072 = 0
+				v1182 := v1177
+				if math.Float32bits(v1182)&math.MaxInt32 < 0x219392ef {
+					v1182 = 0
 				}
-				v1073 := v1072 * *(*float32)(unsafe.Add(v2, 44))
-				v1074 := v1053 * *(*float32)(unsafe.Add(v1, 32))
-				v1075 := v1053 * *(*float32)(unsafe.Add(v1, 36))
-				v1076 := float32(0)
-				v1077 := float32(0)
-				v1078 := float32(0)
-				v1079 := float32(0)
-				v1080 := 4 * call.Padded
-				for v1081 := 0; v1081 < v1080; v1081 += 16 {
-					v1082 := *(*float32)(unsafe.Add(v1057, v1081+0))
-					v1083 := *(*float32)(unsafe.Add(v1055, v1081+0))
-					v1084 := *(*float32)(unsafe.Add(v1059, v1081+0))
-					v1085 := v1066 * v1082
-					v1085 -= v1074 * *(*float32)(unsafe.Add(v1062, v1081+0))
-					v1085 -= v1075 * v1084
-					v1085 += v1073 * *(*float32)(unsafe.Add(v1060, v1081+0))
-					v1085 -= v1043 * v1083
-					v1086 := v1085
-					if math.Float32bits(v1086)&math.MaxInt32 < 0x219392ef {
-						v1086 = 0
+				v1183 := v1182 * *(*float32)(unsafe.Add(v2, 44))
+				v1184 := v1163 * *(*float32)(unsafe.Add(v1, 32))
+				v1185 := v1163 * *(*float32)(unsafe.Add(v1, 36))
+				v1186 := float32(0)
+				v1187 := float32(0)
+				v1188 := float32(0)
+				v1189 := float32(0)
+				v1190 := 4 * call.Padded
+				for v1191 := 0; v1191 < v1190; v1191 += 16 {
+					v1192 := *(*float32)(unsafe.Add(v1167, v1191+0))
+					v1193 := *(*float32)(unsafe.Add(v1165, v1191+0))
+					v1194 := *(*float32)(unsafe.Add(v1169, v1191+0))
+					v1195 := v1181 * v1192
+					v1195 -= v1184 * *(*float32)(unsafe.Add(v1172, v1191+0))
+					v1195 -= v1185 * v1194
+					v1195 += v1183 * *(*float32)(unsafe.Add(v1170, v1191+0))
+					v1195 -= v1133 * v1193
+					v1196 := v1195
+					if math.Float32bits(v1196)&math.MaxInt32 < 0x219392ef {
+						v1196 = 0
 					}
-					*(*float32)(unsafe.Add(v1057, v1081+0)) = v1086
-					v1083 += v1053 * v1084
-					v1087 := v1083
-					if math.Float32bits(v1087)&math.MaxInt32 < 0x219392ef {
-						v1087 = 0
+					*(*float32)(unsafe.Add(v1167, v1191+0)) = v1196
+					v1193 += v1163 * v1194
+					v1197 := v1193
+					if math.Float32bits(v1197)&math.MaxInt32 < 0x219392ef {
+						v1197 = 0
 					}
-					*(*float32)(unsafe.Add(v1055, v1081+0)) = v1087
-					v1076 += v1086 * v1086
-					v1088 := v1086 - v1082
-					v1078 += v1086 * v1088
-					v1089 := *(*float32)(unsafe.Add(v1057, v1081+4))
-					v1090 := *(*float32)(unsafe.Add(v1055, v1081+4))
-					v1091 := *(*float32)(unsafe.Add(v1059, v1081+4))
-					v1092 := v1066 * v1089
-					v1092 -= v1074 * *(*float32)(unsafe.Add(v1062, v1081+4))
-					v1092 -= v1075 * v1091
-					v1092 += v1073 * *(*float32)(unsafe.Add(v1060, v1081+4))
-					v1092 -= v1043 * v1090
-					v1093 := v1092
-					if math.Float32bits(v1093)&math.MaxInt32 < 0x219392ef {
-						v1093 = 0
+					*(*float32)(unsafe.Add(v1165, v1191+0)) = v1197
+					v1186 += v1196 * v1196
+					v1198 := v1196 - v1192
+					v1188 += v1196 * v1198
+					v1199 := *(*float32)(unsafe.Add(v1167, v1191+4))
+					v1200 := *(*float32)(unsafe.Add(v1165, v1191+4))
+					v1201 := *(*float32)(unsafe.Add(v1169, v1191+4))
+					v1202 := v1181 * v1199
+					v1202 -= v1184 * *(*float32)(unsafe.Add(v1172, v1191+4))
+					v1202 -= v1185 * v1201
+					v1202 += v1183 * *(*float32)(unsafe.Add(v1170, v1191+4))
+					v1202 -= v1133 * v1200
+					v1203 := v1202
+					if math.Float32bits(v1203)&math.MaxInt32 < 0x219392ef {
+						v1203 = 0
 					}
-					*(*float32)(unsafe.Add(v1057, v1081+4)) = v1093
-					v1090 += v1053 * v1091
-					v1094 := v1090
-					if math.Float32bits(v1094)&math.MaxInt32 < 0x219392ef {
-						v1094 = 0
+					*(*float32)(unsafe.Add(v1167, v1191+4)) = v1203
+					v1200 += v1163 * v1201
+					v1204 := v1200
+					if math.Float32bits(v1204)&math.MaxInt32 < 0x219392ef {
+						v1204 = 0
 					}
-					*(*float32)(unsafe.Add(v1055, v1081+4)) = v1094
-					v1077 += v1093 * v1093
-					v1095 := v1093 - v1089
-					v1079 += v1093 * v1095
-					v1096 := *(*float32)(unsafe.Add(v1057, v1081+8))
-					v1097 := *(*float32)(unsafe.Add(v1055, v1081+8))
-					v1098 := *(*float32)(unsafe.Add(v1059, v1081+8))
-					v1099 := v1066 * v1096
-					v1099 -= v1074 * *(*float32)(unsafe.Add(v1062, v1081+8))
-					v1099 -= v1075 * v1098
-					v1099 += v1073 * *(*float32)(unsafe.Add(v1060, v1081+8))
-					v1099 -= v1043 * v1097
-					v1100 := v1099
-					if math.Float32bits(v1100)&math.MaxInt32 < 0x219392ef {
-						v1100 = 0
+					*(*float32)(unsafe.Add(v1165, v1191+4)) = v1204
+					v1187 += v1203 * v1203
+					v1205 := v1203 - v1199
+					v1189 += v1203 * v1205
+					v1206 := *(*float32)(unsafe.Add(v1167, v1191+8))
+					v1207 := *(*float32)(unsafe.Add(v1165, v1191+8))
+					v1208 := *(*float32)(unsafe.Add(v1169, v1191+8))
+					v1209 := v1181 * v1206
+					v1209 -= v1184 * *(*float32)(unsafe.Add(v1172, v1191+8))
+					v1209 -= v1185 * v1208
+					v1209 += v1183 * *(*float32)(unsafe.Add(v1170, v1191+8))
+					v1209 -= v1133 * v1207
+					v1210 := v1209
+					if math.Float32bits(v1210)&math.MaxInt32 < 0x219392ef {
+						v1210 = 0
 					}
-					*(*float32)(unsafe.Add(v1057, v1081+8)) = v1100
-					v1097 += v1053 * v1098
-					v1101 := v1097
-					if math.Float32bits(v1101)&math.MaxInt32 < 0x219392ef {
-						v1101 = 0
+					*(*float32)(unsafe.Add(v1167, v1191+8)) = v1210
+					v1207 += v1163 * v1208
+					v1211 := v1207
+					if math.Float32bits(v1211)&math.MaxInt32 < 0x219392ef {
+						v1211 = 0
 					}
-					*(*float32)(unsafe.Add(v1055, v1081+8)) = v1101
-					v1076 += v1100 * v1100
-					v1102 := v1100 - v1096
-					v1078 += v1100 * v1102
-					v1103 := *(*float32)(unsafe.Add(v1057, v1081+12))
-					v1104 := *(*float32)(unsafe.Add(v1055, v1081+12))
-					v1105 := *(*float32)(unsafe.Add(v1059, v1081+12))
-					v1106 := v1066 * v1103
-					v1106 -= v1074 * *(*float32)(unsafe.Add(v1062, v1081+12))
-					v1106 -= v1075 * v1105
-					v1106 += v1073 * *(*float32)(unsafe.Add(v1060, v1081+12))
-					v1106 -= v1043 * v1104
-					v1107 := v1106
-					if math.Float32bits(v1107)&math.MaxInt32 < 0x219392ef {
-						v1107 = 0
+					*(*float32)(unsafe.Add(v1165, v1191+8)) = v1211
+					v1186 += v1210 * v1210
+					v1212 := v1210 - v1206
+					v1188 += v1210 * v1212
+					v1213 := *(*float32)(unsafe.Add(v1167, v1191+12))
+					v1214 := *(*float32)(unsafe.Add(v1165, v1191+12))
+					v1215 := *(*float32)(unsafe.Add(v1169, v1191+12))
+					v1216 := v1181 * v1213
+					v1216 -= v1184 * *(*float32)(unsafe.Add(v1172, v1191+12))
+					v1216 -= v1185 * v1215
+					v1216 += v1183 * *(*float32)(unsafe.Add(v1170, v1191+12))
+					v1216 -= v1133 * v1214
+					v1217 := v1216
+					if math.Float32bits(v1217)&math.MaxInt32 < 0x219392ef {
+						v1217 = 0
 					}
-					*(*float32)(unsafe.Add(v1057, v1081+12)) = v1107
-					v1104 += v1053 * v1105
-					v1108 := v1104
-					if math.Float32bits(v1108)&math.MaxInt32 < 0x219392ef {
-						v1108 = 0
+					*(*float32)(unsafe.Add(v1167, v1191+12)) = v1217
+					v1214 += v1163 * v1215
+					v1218 := v1214
+					if math.Float32bits(v1218)&math.MaxInt32 < 0x219392ef {
+						v1218 = 0
 					}
-					*(*float32)(unsafe.Add(v1055, v1081+12)) = v1108
-					v1077 += v1107 * v1107
-					v1109 := v1107 - v1103
-					v1079 += v1107 * v1109
+					*(*float32)(unsafe.Add(v1165, v1191+12)) = v1218
+					v1187 += v1217 * v1217
+					v1219 := v1217 - v1213
+					v1189 += v1217 * v1219
 				}
-				v1110 := v1076 + v1077
-				v1111 := v1078 + v1079
-				v1112 := v1110 - v1110
-				v1113 := v1112 + *(*float32)(unsafe.Add(v2, 64))
-				*(*float32)(unsafe.Add(v2, 64)) = v1113
+				v1220 := v1186 + v1187
+				v1221 := v1188 + v1189
+				v1222 := v1220 - v1220
+				v1223 := v1222 + *(*float32)(unsafe.Add(v2, 64))
+				*(*float32)(unsafe.Add(v2, 64)) = v1223
 				// The next direction
-				v1114 := v1111 / *(*float32)(unsafe.Add(v2, 56))
-				v1115 := v1114 * v1114
-				v1116 := v1115 * *(*float32)(unsafe.Add(v2, 52))
-				v1117 := float32(10000)
-				v1118 := v1110 * v1117
-				v1119 := v1116 <= v1118
-				v1120 := float32(1e-30)
-				v1121 := *(*float32)(unsafe.Add(v2, 56)) > v1120
-				v1122 := v1119 && v1121
-				v1123 := float32(0)
-				v1124 := v1123
-				if v1122 {
-					v1124 = v1114
+				v1224 := v1221 / *(*float32)(unsafe.Add(v2, 60))
+				v1225 := v1224 * v1224
+				v1226 := v1225 * *(*float32)(unsafe.Add(v2, 56))
+				v1227 := float32(10000)
+				v1228 := v1220 * v1227
+				v1229 := v1226 <= v1228
+				v1230 := float32(1e-30)
+				v1231 := *(*float32)(unsafe.Add(v2, 60)) > v1230
+				v1232 := v1229 && v1231
+				v1233 := float32(0)
+				v1234 := v1233
+				if v1232 {
+					v1234 = v1224
 				}
-				v1125 := *(*float32)(unsafe.Add(v2, 20))
-				v1126 := v1125 == v1125
-				v1127 := 4 * call.S
-				v1128 := unsafe.Add(v1, v1127+0)
-				v1129 := 4 * call.P
-				v1130 := unsafe.Add(v1, v1129+0)
-				v1131 := 4 * call.Padded
-				for v1132 := 0; v1132 < v1131; v1132 += 16 {
-					v1133 := *(*float32)(unsafe.Add(v1130, v1132+0))
-					v1134 := *(*float32)(unsafe.Add(v1128, v1132+0))
-					v1134 += v1124 * v1133
-					v1135 := v1134
-					if math.Float32bits(v1135)&math.MaxInt32 < 0x219392ef {
-						v1135 = 0
+				v1235 := *(*float32)(unsafe.Add(v2, 20))
+				v1236 := v1235 == v1235
+				v1237 := 4 * call.S
+				v1238 := unsafe.Add(v1, v1237+0)
+				v1239 := 4 * call.P
+				v1240 := unsafe.Add(v1, v1239+0)
+				v1241 := 4 * call.Padded
+				for v1242 := 0; v1242 < v1241; v1242 += 16 {
+					v1243 := *(*float32)(unsafe.Add(v1240, v1242+0))
+					v1244 := *(*float32)(unsafe.Add(v1238, v1242+0))
+					v1244 += v1234 * v1243
+					v1245 := v1244
+					if math.Float32bits(v1245)&math.MaxInt32 < 0x219392ef {
+						v1245 = 0
 					}
-					v1136 := v1133
-					if v1126 {
-						v1136 = v1135
+					v1246 := v1243
+					if v1236 {
+						v1246 = v1245
 					}
-					*(*float32)(unsafe.Add(v1130, v1132+0)) = v1136
-					v1137 := *(*float32)(unsafe.Add(v1130, v1132+4))
-					v1138 := *(*float32)(unsafe.Add(v1128, v1132+4))
-					v1138 += v1124 * v1137
-					v1139 := v1138
-					if math.Float32bits(v1139)&math.MaxInt32 < 0x219392ef {
-						v1139 = 0
+					*(*float32)(unsafe.Add(v1240, v1242+0)) = v1246
+					v1247 := *(*float32)(unsafe.Add(v1240, v1242+4))
+					v1248 := *(*float32)(unsafe.Add(v1238, v1242+4))
+					v1248 += v1234 * v1247
+					v1249 := v1248
+					if math.Float32bits(v1249)&math.MaxInt32 < 0x219392ef {
+						v1249 = 0
 					}
-					v1140 := v1137
-					if v1126 {
-						v1140 = v1139
+					v1250 := v1247
+					if v1236 {
+						v1250 = v1249
 					}
-					*(*float32)(unsafe.Add(v1130, v1132+4)) = v1140
-					v1141 := *(*float32)(unsafe.Add(v1130, v1132+8))
-					v1142 := *(*float32)(unsafe.Add(v1128, v1132+8))
-					v1142 += v1124 * v1141
-					v1143 := v1142
-					if math.Float32bits(v1143)&math.MaxInt32 < 0x219392ef {
-						v1143 = 0
+					*(*float32)(unsafe.Add(v1240, v1242+4)) = v1250
+					v1251 := *(*float32)(unsafe.Add(v1240, v1242+8))
+					v1252 := *(*float32)(unsafe.Add(v1238, v1242+8))
+					v1252 += v1234 * v1251
+					v1253 := v1252
+					if math.Float32bits(v1253)&math.MaxInt32 < 0x219392ef {
+						v1253 = 0
 					}
-					v1144 := v1141
-					if v1126 {
-						v1144 = v1143
+					v1254 := v1251
+					if v1236 {
+						v1254 = v1253
 					}
-					*(*float32)(unsafe.Add(v1130, v1132+8)) = v1144
-					v1145 := *(*float32)(unsafe.Add(v1130, v1132+12))
-					v1146 := *(*float32)(unsafe.Add(v1128, v1132+12))
-					v1146 += v1124 * v1145
-					v1147 := v1146
-					if math.Float32bits(v1147)&math.MaxInt32 < 0x219392ef {
-						v1147 = 0
+					*(*float32)(unsafe.Add(v1240, v1242+8)) = v1254
+					v1255 := *(*float32)(unsafe.Add(v1240, v1242+12))
+					v1256 := *(*float32)(unsafe.Add(v1238, v1242+12))
+					v1256 += v1234 * v1255
+					v1257 := v1256
+					if math.Float32bits(v1257)&math.MaxInt32 < 0x219392ef {
+						v1257 = 0
 					}
-					v1148 := v1145
-					if v1126 {
-						v1148 = v1147
+					v1258 := v1255
+					if v1236 {
+						v1258 = v1257
 					}
-					*(*float32)(unsafe.Add(v1130, v1132+12)) = v1148
+					*(*float32)(unsafe.Add(v1240, v1242+12)) = v1258
 				}
-				v1149 := float32(0.0009765625)
-				v1150 := *(*float32)(unsafe.Add(v1, 32)) < v1149
-				if v1150 {
-					v1151 := float32(1)
-					v1152 := v1151
-					if v1150 {
-						v1152 = *(*float32)(unsafe.Add(v1, 32))
-					}
-					v1153 := float32(1)
-					v1154 := *(*float32)(unsafe.Add(v1, 32))
-					if v1150 {
-						v1154 = v1153
-					}
-					*(*float32)(unsafe.Add(v1, 32)) = v1154
-					v1155 := 4 * call.Matrix
-					v1156 := unsafe.Add(v1, v1155+0)
-					v1157 := 4 * call.Triangle
-					for v1158 := 0; v1158 < v1157; v1158 += 4 {
-						v1159 := v1152 * *(*float32)(unsafe.Add(v1156, v1158+0))
-						v1160 := v1159
-						if math.Float32bits(v1160)&math.MaxInt32 < 0x219392ef {
-							v1160 = 0
+				v1259 := float32(0.0009765625)
+				v1260 := *(*float32)(unsafe.Add(v1, 32)) < v1259
+				if v1260 {
+					v1261 := float32(0)
+					*(*float32)(unsafe.Add(v2, 48)) = v1261
+					if call.Turn == 0 {
+						v1262 := 4 * call.EvenUpdate
+						v1263 := unsafe.Add(v1, v1262+0)
+						v1264 := 4 * call.OddUpdate
+						v1265 := unsafe.Add(v1, v1264+0)
+						v1266 := 4 * call.Matrix
+						v1267 := unsafe.Add(v1, v1266+0)
+						v1268 := unsafe.Add(v2, 640)
+						v1269 := 4 * call.P
+						v1270 := unsafe.Add(v1, v1269+0)
+						v1271 := 4 * call.Q
+						v1272 := unsafe.Add(v2, v1271+0)
+						v1273 := 4 * call.Padded
+						for v1274 := 0; v1274 < v1273; v1274 += 16 {
+							v1275 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1268, v1274+0))
+							v1276 := v1275
+							if math.Float32bits(v1276)&math.MaxInt32 < 0x219392ef {
+								v1276 = 0
+							}
+							*(*float32)(unsafe.Add(v1263, v1274+0)) = v1276
+							v1277 := *(*float32)(unsafe.Add(v1270, v1274+0))
+							v1278 := float32(0)
+							v1279 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1268, v1274+4))
+							v1280 := v1279
+							if math.Float32bits(v1280)&math.MaxInt32 < 0x219392ef {
+								v1280 = 0
+							}
+							*(*float32)(unsafe.Add(v1263, v1274+4)) = v1280
+							v1281 := *(*float32)(unsafe.Add(v1270, v1274+4))
+							v1282 := float32(0)
+							v1283 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1268, v1274+8))
+							v1284 := v1283
+							if math.Float32bits(v1284)&math.MaxInt32 < 0x219392ef {
+								v1284 = 0
+							}
+							*(*float32)(unsafe.Add(v1263, v1274+8)) = v1284
+							v1285 := *(*float32)(unsafe.Add(v1270, v1274+8))
+							v1286 := float32(0)
+							v1287 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1268, v1274+12))
+							v1288 := v1287
+							if math.Float32bits(v1288)&math.MaxInt32 < 0x219392ef {
+								v1288 = 0
+							}
+							*(*float32)(unsafe.Add(v1263, v1274+12)) = v1288
+							v1289 := *(*float32)(unsafe.Add(v1270, v1274+12))
+							v1290 := float32(0)
+							// The matrix loop: turn=0 cold=false
+							for v1291 := 0; v1291 < v1274; v1291 += 8 {
+								v1292 := *(*float32)(unsafe.Add(v1270, v1291+0))
+								v1293 := *(*float32)(unsafe.Add(v1272, v1291+0))
+								v1294 := *(*float32)(unsafe.Add(v1265, v1291+0))
+								v1295 := *(*float32)(unsafe.Add(v1263, v1291+0))
+								v1296 := *(*float32)(unsafe.Add(v1267, 0))
+								v1296 += v1294 * *(*float32)(unsafe.Add(v1265, v1274+0))
+								v1278 += v1296 * v1292
+								v1293 += v1296 * v1277
+								v1296 += v1295 * *(*float32)(unsafe.Add(v1263, v1274+0))
+								*(*float32)(unsafe.Add(v1267, 0)) = v1296
+								v1297 := *(*float32)(unsafe.Add(v1267, 4))
+								v1297 += v1294 * *(*float32)(unsafe.Add(v1265, v1274+4))
+								v1282 += v1297 * v1292
+								v1293 += v1297 * v1281
+								v1297 += v1295 * *(*float32)(unsafe.Add(v1263, v1274+4))
+								*(*float32)(unsafe.Add(v1267, 4)) = v1297
+								v1298 := *(*float32)(unsafe.Add(v1267, 8))
+								v1298 += v1294 * *(*float32)(unsafe.Add(v1265, v1274+8))
+								v1286 += v1298 * v1292
+								v1293 += v1298 * v1285
+								v1298 += v1295 * *(*float32)(unsafe.Add(v1263, v1274+8))
+								*(*float32)(unsafe.Add(v1267, 8)) = v1298
+								v1299 := *(*float32)(unsafe.Add(v1267, 12))
+								v1299 += v1294 * *(*float32)(unsafe.Add(v1265, v1274+12))
+								v1290 += v1299 * v1292
+								v1293 += v1299 * v1289
+								v1299 += v1295 * *(*float32)(unsafe.Add(v1263, v1274+12))
+								*(*float32)(unsafe.Add(v1267, 12)) = v1299
+								*(*float32)(unsafe.Add(v1272, v1291+0)) = v1293
+								v1300 := *(*float32)(unsafe.Add(v1270, v1291+4))
+								v1301 := *(*float32)(unsafe.Add(v1272, v1291+4))
+								v1302 := *(*float32)(unsafe.Add(v1267, 16))
+								v1278 += v1302 * v1300
+								v1301 += v1302 * v1277
+								v1303 := *(*float32)(unsafe.Add(v1267, 20))
+								v1282 += v1303 * v1300
+								v1301 += v1303 * v1281
+								v1304 := *(*float32)(unsafe.Add(v1267, 24))
+								v1286 += v1304 * v1300
+								v1301 += v1304 * v1285
+								v1305 := *(*float32)(unsafe.Add(v1267, 28))
+								v1290 += v1305 * v1300
+								v1301 += v1305 * v1289
+								*(*float32)(unsafe.Add(v1272, v1291+4)) = v1301
+								v1267 = unsafe.Add(v1267, 32)
+							}
+							v1306 := *(*float32)(unsafe.Add(v1265, v1274+0))
+							v1307 := *(*float32)(unsafe.Add(v1263, v1274+0))
+							v1308 := *(*float32)(unsafe.Add(v1267, 0))
+							v1308 += v1306 * *(*float32)(unsafe.Add(v1265, v1274+0))
+							v1278 += v1308 * v1277
+							v1308 += v1307 * *(*float32)(unsafe.Add(v1263, v1274+0))
+							*(*float32)(unsafe.Add(v1267, 0)) = v1308
+							v1309 := *(*float32)(unsafe.Add(v1267, 4))
+							v1309 += v1306 * *(*float32)(unsafe.Add(v1265, v1274+4))
+							v1282 += v1309 * v1277
+							v1278 += v1309 * v1281
+							v1309 += v1307 * *(*float32)(unsafe.Add(v1263, v1274+4))
+							*(*float32)(unsafe.Add(v1267, 4)) = v1309
+							v1310 := *(*float32)(unsafe.Add(v1267, 8))
+							v1310 += v1306 * *(*float32)(unsafe.Add(v1265, v1274+8))
+							v1286 += v1310 * v1277
+							v1278 += v1310 * v1285
+							v1310 += v1307 * *(*float32)(unsafe.Add(v1263, v1274+8))
+							*(*float32)(unsafe.Add(v1267, 8)) = v1310
+							v1311 := *(*float32)(unsafe.Add(v1267, 12))
+							v1311 += v1306 * *(*float32)(unsafe.Add(v1265, v1274+12))
+							v1290 += v1311 * v1277
+							v1278 += v1311 * v1289
+							v1311 += v1307 * *(*float32)(unsafe.Add(v1263, v1274+12))
+							*(*float32)(unsafe.Add(v1267, 12)) = v1311
+							*(*float32)(unsafe.Add(v1272, v1274+0)) = v1278
+							v1312 := *(*float32)(unsafe.Add(v1267, 16))
+							v1282 += v1312 * v1281
+							v1313 := *(*float32)(unsafe.Add(v1267, 20))
+							v1286 += v1313 * v1281
+							v1282 += v1313 * v1285
+							v1314 := *(*float32)(unsafe.Add(v1267, 24))
+							v1290 += v1314 * v1281
+							v1282 += v1314 * v1289
+							*(*float32)(unsafe.Add(v1272, v1274+4)) = v1282
+							v1315 := *(*float32)(unsafe.Add(v1265, v1274+8))
+							v1316 := *(*float32)(unsafe.Add(v1263, v1274+8))
+							v1317 := *(*float32)(unsafe.Add(v1267, 28))
+							v1317 += v1315 * *(*float32)(unsafe.Add(v1265, v1274+8))
+							v1286 += v1317 * v1285
+							v1317 += v1316 * *(*float32)(unsafe.Add(v1263, v1274+8))
+							*(*float32)(unsafe.Add(v1267, 28)) = v1317
+							v1318 := *(*float32)(unsafe.Add(v1267, 32))
+							v1318 += v1315 * *(*float32)(unsafe.Add(v1265, v1274+12))
+							v1290 += v1318 * v1285
+							v1286 += v1318 * v1289
+							v1318 += v1316 * *(*float32)(unsafe.Add(v1263, v1274+12))
+							*(*float32)(unsafe.Add(v1267, 32)) = v1318
+							*(*float32)(unsafe.Add(v1272, v1274+8)) = v1286
+							v1319 := *(*float32)(unsafe.Add(v1267, 36))
+							v1290 += v1319 * v1289
+							*(*float32)(unsafe.Add(v1272, v1274+12)) = v1290
+							v1267 = unsafe.Add(v1267, 40)
 						}
-						*(*float32)(unsafe.Add(v1156, v1158+0)) = v1160
+						call.Turn = 1
+					} else {
+						v1320 := 4 * call.EvenUpdate
+						v1321 := unsafe.Add(v1, v1320+0)
+						v1322 := 4 * call.OddUpdate
+						v1323 := unsafe.Add(v1, v1322+0)
+						v1324 := 4 * call.Matrix
+						v1325 := unsafe.Add(v1, v1324+0)
+						v1326 := unsafe.Add(v2, 640)
+						v1327 := 4 * call.P
+						v1328 := unsafe.Add(v1, v1327+0)
+						v1329 := 4 * call.Q
+						v1330 := unsafe.Add(v2, v1329+0)
+						v1331 := 4 * call.Padded
+						for v1332 := 0; v1332 < v1331; v1332 += 16 {
+							v1333 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1326, v1332+0))
+							v1334 := v1333
+							if math.Float32bits(v1334)&math.MaxInt32 < 0x219392ef {
+								v1334 = 0
+							}
+							*(*float32)(unsafe.Add(v1323, v1332+0)) = v1334
+							v1335 := *(*float32)(unsafe.Add(v1328, v1332+0))
+							v1336 := float32(0)
+							v1337 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1326, v1332+4))
+							v1338 := v1337
+							if math.Float32bits(v1338)&math.MaxInt32 < 0x219392ef {
+								v1338 = 0
+							}
+							*(*float32)(unsafe.Add(v1323, v1332+4)) = v1338
+							v1339 := *(*float32)(unsafe.Add(v1328, v1332+4))
+							v1340 := float32(0)
+							v1341 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1326, v1332+8))
+							v1342 := v1341
+							if math.Float32bits(v1342)&math.MaxInt32 < 0x219392ef {
+								v1342 = 0
+							}
+							*(*float32)(unsafe.Add(v1323, v1332+8)) = v1342
+							v1343 := *(*float32)(unsafe.Add(v1328, v1332+8))
+							v1344 := float32(0)
+							v1345 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1326, v1332+12))
+							v1346 := v1345
+							if math.Float32bits(v1346)&math.MaxInt32 < 0x219392ef {
+								v1346 = 0
+							}
+							*(*float32)(unsafe.Add(v1323, v1332+12)) = v1346
+							v1347 := *(*float32)(unsafe.Add(v1328, v1332+12))
+							v1348 := float32(0)
+							// The matrix loop: turn=1 cold=false
+							for v1349 := 0; v1349 < v1332; v1349 += 8 {
+								v1350 := *(*float32)(unsafe.Add(v1328, v1349+0))
+								v1351 := *(*float32)(unsafe.Add(v1330, v1349+0))
+								v1352 := *(*float32)(unsafe.Add(v1325, 0))
+								v1336 += v1352 * v1350
+								v1351 += v1352 * v1335
+								v1353 := *(*float32)(unsafe.Add(v1325, 4))
+								v1340 += v1353 * v1350
+								v1351 += v1353 * v1339
+								v1354 := *(*float32)(unsafe.Add(v1325, 8))
+								v1344 += v1354 * v1350
+								v1351 += v1354 * v1343
+								v1355 := *(*float32)(unsafe.Add(v1325, 12))
+								v1348 += v1355 * v1350
+								v1351 += v1355 * v1347
+								*(*float32)(unsafe.Add(v1330, v1349+0)) = v1351
+								v1356 := *(*float32)(unsafe.Add(v1328, v1349+4))
+								v1357 := *(*float32)(unsafe.Add(v1330, v1349+4))
+								v1358 := *(*float32)(unsafe.Add(v1321, v1349+4))
+								v1359 := *(*float32)(unsafe.Add(v1323, v1349+4))
+								v1360 := *(*float32)(unsafe.Add(v1325, 16))
+								v1360 += v1358 * *(*float32)(unsafe.Add(v1321, v1332+0))
+								v1336 += v1360 * v1356
+								v1357 += v1360 * v1335
+								v1360 += v1359 * *(*float32)(unsafe.Add(v1323, v1332+0))
+								*(*float32)(unsafe.Add(v1325, 16)) = v1360
+								v1361 := *(*float32)(unsafe.Add(v1325, 20))
+								v1361 += v1358 * *(*float32)(unsafe.Add(v1321, v1332+4))
+								v1340 += v1361 * v1356
+								v1357 += v1361 * v1339
+								v1361 += v1359 * *(*float32)(unsafe.Add(v1323, v1332+4))
+								*(*float32)(unsafe.Add(v1325, 20)) = v1361
+								v1362 := *(*float32)(unsafe.Add(v1325, 24))
+								v1362 += v1358 * *(*float32)(unsafe.Add(v1321, v1332+8))
+								v1344 += v1362 * v1356
+								v1357 += v1362 * v1343
+								v1362 += v1359 * *(*float32)(unsafe.Add(v1323, v1332+8))
+								*(*float32)(unsafe.Add(v1325, 24)) = v1362
+								v1363 := *(*float32)(unsafe.Add(v1325, 28))
+								v1363 += v1358 * *(*float32)(unsafe.Add(v1321, v1332+12))
+								v1348 += v1363 * v1356
+								v1357 += v1363 * v1347
+								v1363 += v1359 * *(*float32)(unsafe.Add(v1323, v1332+12))
+								*(*float32)(unsafe.Add(v1325, 28)) = v1363
+								*(*float32)(unsafe.Add(v1330, v1349+4)) = v1357
+								v1325 = unsafe.Add(v1325, 32)
+							}
+							v1364 := *(*float32)(unsafe.Add(v1325, 0))
+							v1336 += v1364 * v1335
+							v1365 := *(*float32)(unsafe.Add(v1325, 4))
+							v1340 += v1365 * v1335
+							v1336 += v1365 * v1339
+							v1366 := *(*float32)(unsafe.Add(v1325, 8))
+							v1344 += v1366 * v1335
+							v1336 += v1366 * v1343
+							v1367 := *(*float32)(unsafe.Add(v1325, 12))
+							v1348 += v1367 * v1335
+							v1336 += v1367 * v1347
+							*(*float32)(unsafe.Add(v1330, v1332+0)) = v1336
+							v1368 := *(*float32)(unsafe.Add(v1321, v1332+4))
+							v1369 := *(*float32)(unsafe.Add(v1323, v1332+4))
+							v1370 := *(*float32)(unsafe.Add(v1325, 16))
+							v1370 += v1368 * *(*float32)(unsafe.Add(v1321, v1332+4))
+							v1340 += v1370 * v1339
+							v1370 += v1369 * *(*float32)(unsafe.Add(v1323, v1332+4))
+							*(*float32)(unsafe.Add(v1325, 16)) = v1370
+							v1371 := *(*float32)(unsafe.Add(v1325, 20))
+							v1371 += v1368 * *(*float32)(unsafe.Add(v1321, v1332+8))
+							v1344 += v1371 * v1339
+							v1340 += v1371 * v1343
+							v1371 += v1369 * *(*float32)(unsafe.Add(v1323, v1332+8))
+							*(*float32)(unsafe.Add(v1325, 20)) = v1371
+							v1372 := *(*float32)(unsafe.Add(v1325, 24))
+							v1372 += v1368 * *(*float32)(unsafe.Add(v1321, v1332+12))
+							v1348 += v1372 * v1339
+							v1340 += v1372 * v1347
+							v1372 += v1369 * *(*float32)(unsafe.Add(v1323, v1332+12))
+							*(*float32)(unsafe.Add(v1325, 24)) = v1372
+							*(*float32)(unsafe.Add(v1330, v1332+4)) = v1340
+							v1373 := *(*float32)(unsafe.Add(v1325, 28))
+							v1344 += v1373 * v1343
+							v1374 := *(*float32)(unsafe.Add(v1325, 32))
+							v1348 += v1374 * v1343
+							v1344 += v1374 * v1347
+							*(*float32)(unsafe.Add(v1330, v1332+8)) = v1344
+							v1375 := *(*float32)(unsafe.Add(v1321, v1332+12))
+							v1376 := *(*float32)(unsafe.Add(v1323, v1332+12))
+							v1377 := *(*float32)(unsafe.Add(v1325, 36))
+							v1377 += v1375 * *(*float32)(unsafe.Add(v1321, v1332+12))
+							v1348 += v1377 * v1347
+							v1377 += v1376 * *(*float32)(unsafe.Add(v1323, v1332+12))
+							*(*float32)(unsafe.Add(v1325, 36)) = v1377
+							*(*float32)(unsafe.Add(v1330, v1332+12)) = v1348
+							v1325 = unsafe.Add(v1325, 40)
+						}
+						call.Turn = 0
+					}
+					v1378 := float32(0.0009765625)
+					v1379 := *(*float32)(unsafe.Add(v1, 32)) < v1378
+					v1380 := float32(1)
+					v1381 := v1380
+					if v1379 {
+						v1381 = *(*float32)(unsafe.Add(v1, 32))
+					}
+					v1382 := float32(1)
+					v1383 := *(*float32)(unsafe.Add(v1, 32))
+					if v1379 {
+						v1383 = v1382
+					}
+					*(*float32)(unsafe.Add(v1, 32)) = v1383
+					v1384 := 4 * call.Matrix
+					v1385 := unsafe.Add(v1, v1384+0)
+					v1386 := 4 * call.Triangle
+					for v1387 := 0; v1387 < v1386; v1387 += 4 {
+						v1388 := v1381 * *(*float32)(unsafe.Add(v1385, v1387+0))
+						v1389 := v1388
+						if math.Float32bits(v1389)&math.MaxInt32 < 0x219392ef {
+							v1389 = 0
+						}
+						*(*float32)(unsafe.Add(v1385, v1387+0)) = v1389
 					}
 				}
 			} else {
 				// w += c z
-				v1161 := *(*float32)(unsafe.Add(v2, 20))
-				v1162 := v1161 == v1161
-				v1163 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v1164 := float32(0)
-				v1165 := v1164
-				if v1162 {
-					v1165 = v1163
+				v1390 := *(*float32)(unsafe.Add(v2, 20))
+				v1391 := v1390 == v1390
+				v1392 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v1393 := float32(0)
+				v1394 := v1393
+				if v1391 {
+					v1394 = v1392
 				}
-				v1166 := v1165 * *(*float32)(unsafe.Add(v1, 12))
+				v1395 := v1394 * *(*float32)(unsafe.Add(v1, 12))
 				if call.Capped == 1 {
-					v1167 := unsafe.Add(v2, 88)
-					v1168 := float32(0)
-					v1169 := float32(0)
-					v1170 := float32(0)
-					v1171 := float32(0)
-					v1172 := 4 * call.Padded
-					for v1173 := 0; v1173 < v1172; v1173 += 16 {
-						v1168 += *(*float32)(unsafe.Add(v1167, v1173+0)) * *(*float32)(unsafe.Add(v1167, v1173+0))
-						v1169 += *(*float32)(unsafe.Add(v1167, v1173+4)) * *(*float32)(unsafe.Add(v1167, v1173+4))
-						v1170 += *(*float32)(unsafe.Add(v1167, v1173+8)) * *(*float32)(unsafe.Add(v1167, v1173+8))
-						v1171 += *(*float32)(unsafe.Add(v1167, v1173+12)) * *(*float32)(unsafe.Add(v1167, v1173+12))
+					v1396 := unsafe.Add(v2, 640)
+					v1397 := float32(0)
+					v1398 := float32(0)
+					v1399 := float32(0)
+					v1400 := float32(0)
+					v1401 := 4 * call.Padded
+					for v1402 := 0; v1402 < v1401; v1402 += 16 {
+						v1397 += *(*float32)(unsafe.Add(v1396, v1402+0)) * *(*float32)(unsafe.Add(v1396, v1402+0))
+						v1398 += *(*float32)(unsafe.Add(v1396, v1402+4)) * *(*float32)(unsafe.Add(v1396, v1402+4))
+						v1399 += *(*float32)(unsafe.Add(v1396, v1402+8)) * *(*float32)(unsafe.Add(v1396, v1402+8))
+						v1400 += *(*float32)(unsafe.Add(v1396, v1402+12)) * *(*float32)(unsafe.Add(v1396, v1402+12))
 					}
-					v1174 := v1168 + v1169
-					v1175 := v1170 + v1171
-					v1176 := v1174 + v1175
-					v1177 := v1176 * *(*float32)(unsafe.Add(v1, 12))
-					v1178 := float32(1)
-					v1179 := v1177 > v1178
-					v1180 := v1178
-					if v1179 {
-						v1180 = v1177
+					v1403 := v1397 + v1398
+					v1404 := v1399 + v1400
+					v1405 := v1403 + v1404
+					v1406 := v1405 * *(*float32)(unsafe.Add(v1, 12))
+					v1407 := float32(1)
+					v1408 := v1406 > v1407
+					v1409 := v1407
+					if v1408 {
+						v1409 = v1406
 					}
-					v1181 := v1166 / v1180
-					v1166 = v1181
+					v1410 := v1395 / v1409
+					v1395 = v1410
 				}
 				if call.Rule == 3 {
-					v1182 := v1165 * v1165
-					v1183 := v1182 * *(*float32)(unsafe.Add(v1, 4))
-					v1184 := float32(-120)
-					v1185 := v1183 > v1184
-					v1186 := v1184
-					if v1185 {
-						v1186 = v1183
+					v1411 := v1394 * v1394
+					v1412 := v1411 * *(*float32)(unsafe.Add(v1, 4))
+					v1413 := float32(-120)
+					v1414 := v1412 > v1413
+					v1415 := v1413
+					if v1414 {
+						v1415 = v1412
 					}
-					v1187 := v1186 - float32(math.RoundToEven(float64(v1186)))
-					v1188 := float32(0.00015345812)
-					v1189 := float32(0.0013399931)
-					v1188 = v1188*v1187 + v1189
-					v1190 := float32(0.009618489)
-					v1188 = v1188*v1187 + v1190
-					v1191 := float32(0.055503286)
-					v1188 = v1188*v1187 + v1191
-					v1192 := float32(0.24022646)
-					v1188 = v1188*v1187 + v1192
-					v1193 := float32(0.6931472)
-					v1188 = v1188*v1187 + v1193
-					v1194 := float32(1)
-					v1188 = v1188*v1187 + v1194
-					v1195 := v1186 - v1187
-					v1196 := math.Float32frombits(math.Float32bits(v1188) + uint32(int32(v1195))<<23)
-					v1197 := v1166 * v1196
-					v1166 = v1197
+					v1416 := v1415 - float32(math.RoundToEven(float64(v1415)))
+					v1417 := float32(0.00015345812)
+					v1418 := float32(0.0013399931)
+					v1417 = v1417*v1416 + v1418
+					v1419 := float32(0.009618489)
+					v1417 = v1417*v1416 + v1419
+					v1420 := float32(0.055503286)
+					v1417 = v1417*v1416 + v1420
+					v1421 := float32(0.24022646)
+					v1417 = v1417*v1416 + v1421
+					v1422 := float32(0.6931472)
+					v1417 = v1417*v1416 + v1422
+					v1423 := float32(1)
+					v1417 = v1417*v1416 + v1423
+					v1424 := v1415 - v1416
+					v1425 := math.Float32frombits(math.Float32bits(v1417) + uint32(int32(v1424))<<23)
+					v1426 := v1395 * v1425
+					v1395 = v1426
 				}
 				if call.Rule == 4 {
-					v1198 := float32(-0.5)
-					v1199 := float32(0.5)
-					v1200 := v1165 > v1198
-					v1201 := v1198
-					if v1200 {
-						v1201 = v1165
+					v1427 := float32(-0.5)
+					v1428 := float32(0.5)
+					v1429 := v1394 > v1427
+					v1430 := v1427
+					if v1429 {
+						v1430 = v1394
 					}
-					v1202 := v1201 < v1199
-					v1203 := v1199
-					if v1202 {
-						v1203 = v1201
+					v1431 := v1430 < v1428
+					v1432 := v1428
+					if v1431 {
+						v1432 = v1430
 					}
-					v1204 := unsafe.Add(v2, 88)
-					v1205 := float32(0)
-					v1206 := float32(0)
-					v1207 := float32(0)
-					v1208 := float32(0)
-					v1209 := 4 * call.Padded
-					for v1210 := 0; v1210 < v1209; v1210 += 16 {
-						v1205 += *(*float32)(unsafe.Add(v1204, v1210+0)) * *(*float32)(unsafe.Add(v1204, v1210+0))
-						v1206 += *(*float32)(unsafe.Add(v1204, v1210+4)) * *(*float32)(unsafe.Add(v1204, v1210+4))
-						v1207 += *(*float32)(unsafe.Add(v1204, v1210+8)) * *(*float32)(unsafe.Add(v1204, v1210+8))
-						v1208 += *(*float32)(unsafe.Add(v1204, v1210+12)) * *(*float32)(unsafe.Add(v1204, v1210+12))
+					v1433 := unsafe.Add(v2, 640)
+					v1434 := float32(0)
+					v1435 := float32(0)
+					v1436 := float32(0)
+					v1437 := float32(0)
+					v1438 := 4 * call.Padded
+					for v1439 := 0; v1439 < v1438; v1439 += 16 {
+						v1434 += *(*float32)(unsafe.Add(v1433, v1439+0)) * *(*float32)(unsafe.Add(v1433, v1439+0))
+						v1435 += *(*float32)(unsafe.Add(v1433, v1439+4)) * *(*float32)(unsafe.Add(v1433, v1439+4))
+						v1436 += *(*float32)(unsafe.Add(v1433, v1439+8)) * *(*float32)(unsafe.Add(v1433, v1439+8))
+						v1437 += *(*float32)(unsafe.Add(v1433, v1439+12)) * *(*float32)(unsafe.Add(v1433, v1439+12))
 					}
-					v1211 := v1205 + v1206
-					v1212 := v1207 + v1208
-					v1213 := v1211 + v1212
-					v1214 := v1213 + *(*float32)(unsafe.Add(v1, 4))
-					v1215 := v1213 * v1214
-					v1216 := float32(math.Sqrt(float64(v1215)))
-					v1217 := v1213 + v1216
-					v1218 := float32(1e-30)
-					v1219 := v1213 > v1218
-					v1220 := v1203 + v1203
-					v1221 := v1220 / v1217
-					v1222 := float32(0)
-					v1223 := v1222
-					if v1219 {
-						v1223 = v1221
+					v1440 := v1434 + v1435
+					v1441 := v1436 + v1437
+					v1442 := v1440 + v1441
+					v1443 := v1442 + *(*float32)(unsafe.Add(v1, 4))
+					v1444 := v1442 * v1443
+					v1445 := float32(math.Sqrt(float64(v1444)))
+					v1446 := v1442 + v1445
+					v1447 := float32(1e-30)
+					v1448 := v1442 > v1447
+					v1449 := v1432 + v1432
+					v1450 := v1449 / v1446
+					v1451 := float32(0)
+					v1452 := v1451
+					if v1448 {
+						v1452 = v1450
 					}
-					v1166 = v1223
+					v1395 = v1452
 				}
 				if call.Rule == 5 {
-					v1224 := float32(0)
-					v1225 := float32(1)
-					v1226 := *(*float32)(unsafe.Add(v2, 20)) > v1224
-					v1227 := float32(0)
-					v1228 := v1227
-					if v1226 {
-						v1228 = v1225
+					v1453 := float32(0)
+					v1454 := float32(1)
+					v1455 := *(*float32)(unsafe.Add(v2, 20)) > v1453
+					v1456 := float32(0)
+					v1457 := v1456
+					if v1455 {
+						v1457 = v1454
 					}
-					v1229 := *(*float32)(unsafe.Add(v2, 20)) < v1224
-					v1230 := float32(0)
-					v1231 := v1230
-					if v1229 {
-						v1231 = v1225
+					v1458 := *(*float32)(unsafe.Add(v2, 20)) < v1453
+					v1459 := float32(0)
+					v1460 := v1459
+					if v1458 {
+						v1460 = v1454
 					}
-					v1232 := v1228 - v1231
-					v1233 := v1232 * *(*float32)(unsafe.Add(v2, 24))
-					v1234 := v1225 - v1233
-					v1235 := v1234 > v1224
-					v1236 := v1224
-					if v1235 {
-						v1236 = v1234
+					v1461 := v1457 - v1460
+					v1462 := v1461 * *(*float32)(unsafe.Add(v2, 24))
+					v1463 := v1454 - v1462
+					v1464 := v1463 > v1453
+					v1465 := v1453
+					if v1464 {
+						v1465 = v1463
 					}
-					v1237 := v1236 < v1225
-					v1238 := v1225
-					if v1237 {
-						v1238 = v1236
+					v1466 := v1465 < v1454
+					v1467 := v1454
+					if v1466 {
+						v1467 = v1465
 					}
-					v1239 := v1232 * v1238
-					v1240 := unsafe.Add(v2, 88)
-					v1241 := float32(0)
-					v1242 := float32(0)
-					v1243 := float32(0)
-					v1244 := float32(0)
-					v1245 := 4 * call.Padded
-					for v1246 := 0; v1246 < v1245; v1246 += 16 {
-						v1241 += *(*float32)(unsafe.Add(v1240, v1246+0)) * *(*float32)(unsafe.Add(v1240, v1246+0))
-						v1242 += *(*float32)(unsafe.Add(v1240, v1246+4)) * *(*float32)(unsafe.Add(v1240, v1246+4))
-						v1243 += *(*float32)(unsafe.Add(v1240, v1246+8)) * *(*float32)(unsafe.Add(v1240, v1246+8))
-						v1244 += *(*float32)(unsafe.Add(v1240, v1246+12)) * *(*float32)(unsafe.Add(v1240, v1246+12))
+					v1468 := v1461 * v1467
+					v1469 := unsafe.Add(v2, 640)
+					v1470 := float32(0)
+					v1471 := float32(0)
+					v1472 := float32(0)
+					v1473 := float32(0)
+					v1474 := 4 * call.Padded
+					for v1475 := 0; v1475 < v1474; v1475 += 16 {
+						v1470 += *(*float32)(unsafe.Add(v1469, v1475+0)) * *(*float32)(unsafe.Add(v1469, v1475+0))
+						v1471 += *(*float32)(unsafe.Add(v1469, v1475+4)) * *(*float32)(unsafe.Add(v1469, v1475+4))
+						v1472 += *(*float32)(unsafe.Add(v1469, v1475+8)) * *(*float32)(unsafe.Add(v1469, v1475+8))
+						v1473 += *(*float32)(unsafe.Add(v1469, v1475+12)) * *(*float32)(unsafe.Add(v1469, v1475+12))
 					}
-					v1247 := v1241 + v1242
-					v1248 := v1243 + v1244
-					v1249 := v1247 + v1248
-					v1250 := v1249 + *(*float32)(unsafe.Add(v1, 4))
-					v1251 := v1249 * v1250
-					v1252 := float32(math.Sqrt(float64(v1251)))
-					v1253 := v1249 + v1252
-					v1254 := float32(1e-30)
-					v1255 := v1249 > v1254
-					v1256 := v1239 + v1239
-					v1257 := v1256 / v1253
-					v1258 := float32(0)
-					v1259 := v1258
-					if v1255 {
-						v1259 = v1257
+					v1476 := v1470 + v1471
+					v1477 := v1472 + v1473
+					v1478 := v1476 + v1477
+					v1479 := v1478 + *(*float32)(unsafe.Add(v1, 4))
+					v1480 := v1478 * v1479
+					v1481 := float32(math.Sqrt(float64(v1480)))
+					v1482 := v1478 + v1481
+					v1483 := float32(1e-30)
+					v1484 := v1478 > v1483
+					v1485 := v1468 + v1468
+					v1486 := v1485 / v1482
+					v1487 := float32(0)
+					v1488 := v1487
+					if v1484 {
+						v1488 = v1486
 					}
-					v1166 = v1259
+					v1395 = v1488
 				}
-				v1260 := v1166
-				if math.Float32bits(v1260)&math.MaxInt32 < 0x219392ef {
-					v1260 = 0
+				v1489 := v1395
+				if math.Float32bits(v1489)&math.MaxInt32 < 0x219392ef {
+					v1489 = 0
 				}
-				v1261 := 4 * call.W
-				v1262 := unsafe.Add(v1, v1261+0)
-				v1263 := unsafe.Add(v2, 88)
-				v1264 := 4 * call.Padded
-				for v1265 := 0; v1265 < v1264; v1265 += 16 {
-					v1266 := *(*float32)(unsafe.Add(v1262, v1265+0))
-					v1266 += v1260 * *(*float32)(unsafe.Add(v1263, v1265+0))
-					*(*float32)(unsafe.Add(v1262, v1265+0)) = v1266
-					v1267 := *(*float32)(unsafe.Add(v1262, v1265+4))
-					v1267 += v1260 * *(*float32)(unsafe.Add(v1263, v1265+4))
-					*(*float32)(unsafe.Add(v1262, v1265+4)) = v1267
-					v1268 := *(*float32)(unsafe.Add(v1262, v1265+8))
-					v1268 += v1260 * *(*float32)(unsafe.Add(v1263, v1265+8))
-					*(*float32)(unsafe.Add(v1262, v1265+8)) = v1268
-					v1269 := *(*float32)(unsafe.Add(v1262, v1265+12))
-					v1269 += v1260 * *(*float32)(unsafe.Add(v1263, v1265+12))
-					*(*float32)(unsafe.Add(v1262, v1265+12)) = v1269
+				v1490 := 4 * call.W
+				v1491 := unsafe.Add(v1, v1490+0)
+				v1492 := unsafe.Add(v2, 640)
+				v1493 := 4 * call.Padded
+				for v1494 := 0; v1494 < v1493; v1494 += 16 {
+					v1495 := *(*float32)(unsafe.Add(v1491, v1494+0))
+					v1495 += v1489 * *(*float32)(unsafe.Add(v1492, v1494+0))
+					*(*float32)(unsafe.Add(v1491, v1494+0)) = v1495
+					v1496 := *(*float32)(unsafe.Add(v1491, v1494+4))
+					v1496 += v1489 * *(*float32)(unsafe.Add(v1492, v1494+4))
+					*(*float32)(unsafe.Add(v1491, v1494+4)) = v1496
+					v1497 := *(*float32)(unsafe.Add(v1491, v1494+8))
+					v1497 += v1489 * *(*float32)(unsafe.Add(v1492, v1494+8))
+					*(*float32)(unsafe.Add(v1491, v1494+8)) = v1497
+					v1498 := *(*float32)(unsafe.Add(v1491, v1494+12))
+					v1498 += v1489 * *(*float32)(unsafe.Add(v1492, v1494+12))
+					*(*float32)(unsafe.Add(v1491, v1494+12)) = v1498
 				}
 			}
 			if call.Centred == 1 {
-				v1270 := *(*float32)(unsafe.Add(v2, 20))
-				v1271 := v1270 == v1270
-				v1272 := float32(0)
-				v1273 := v1272
-				if v1271 {
-					v1273 = *(*float32)(unsafe.Add(v1, 24))
+				v1499 := *(*float32)(unsafe.Add(v2, 20))
+				v1500 := v1499 == v1499
+				v1501 := float32(0)
+				v1502 := v1501
+				if v1500 {
+					v1502 = *(*float32)(unsafe.Add(v1, 24))
 				}
-				v1274 := 4 * call.W
-				v1275 := unsafe.Add(v1, v1274+0)
-				v1276 := 4 * call.Smooth
-				v1277 := unsafe.Add(v1, v1276+0)
-				v1278 := 4 * call.Padded
-				for v1279 := 0; v1279 < v1278; v1279 += 16 {
-					v1280 := *(*float32)(unsafe.Add(v1275, v1279+0)) - *(*float32)(unsafe.Add(v1277, v1279+0))
-					v1281 := *(*float32)(unsafe.Add(v1277, v1279+0))
-					v1281 += v1273 * v1280
-					v1282 := v1281
-					if math.Float32bits(v1282)&math.MaxInt32 < 0x219392ef {
-						v1282 = 0
+				v1503 := 4 * call.W
+				v1504 := unsafe.Add(v1, v1503+0)
+				v1505 := 4 * call.Smooth
+				v1506 := unsafe.Add(v1, v1505+0)
+				v1507 := 4 * call.Padded
+				for v1508 := 0; v1508 < v1507; v1508 += 16 {
+					v1509 := *(*float32)(unsafe.Add(v1504, v1508+0)) - *(*float32)(unsafe.Add(v1506, v1508+0))
+					v1510 := *(*float32)(unsafe.Add(v1506, v1508+0))
+					v1510 += v1502 * v1509
+					v1511 := v1510
+					if math.Float32bits(v1511)&math.MaxInt32 < 0x219392ef {
+						v1511 = 0
 					}
-					*(*float32)(unsafe.Add(v1277, v1279+0)) = v1282
-					v1283 := *(*float32)(unsafe.Add(v1275, v1279+4)) - *(*float32)(unsafe.Add(v1277, v1279+4))
-					v1284 := *(*float32)(unsafe.Add(v1277, v1279+4))
-					v1284 += v1273 * v1283
-					v1285 := v1284
-					if math.Float32bits(v1285)&math.MaxInt32 < 0x219392ef {
-						v1285 = 0
+					*(*float32)(unsafe.Add(v1506, v1508+0)) = v1511
+					v1512 := *(*float32)(unsafe.Add(v1504, v1508+4)) - *(*float32)(unsafe.Add(v1506, v1508+4))
+					v1513 := *(*float32)(unsafe.Add(v1506, v1508+4))
+					v1513 += v1502 * v1512
+					v1514 := v1513
+					if math.Float32bits(v1514)&math.MaxInt32 < 0x219392ef {
+						v1514 = 0
 					}
-					*(*float32)(unsafe.Add(v1277, v1279+4)) = v1285
-					v1286 := *(*float32)(unsafe.Add(v1275, v1279+8)) - *(*float32)(unsafe.Add(v1277, v1279+8))
-					v1287 := *(*float32)(unsafe.Add(v1277, v1279+8))
-					v1287 += v1273 * v1286
-					v1288 := v1287
-					if math.Float32bits(v1288)&math.MaxInt32 < 0x219392ef {
-						v1288 = 0
+					*(*float32)(unsafe.Add(v1506, v1508+4)) = v1514
+					v1515 := *(*float32)(unsafe.Add(v1504, v1508+8)) - *(*float32)(unsafe.Add(v1506, v1508+8))
+					v1516 := *(*float32)(unsafe.Add(v1506, v1508+8))
+					v1516 += v1502 * v1515
+					v1517 := v1516
+					if math.Float32bits(v1517)&math.MaxInt32 < 0x219392ef {
+						v1517 = 0
 					}
-					*(*float32)(unsafe.Add(v1277, v1279+8)) = v1288
-					v1289 := *(*float32)(unsafe.Add(v1275, v1279+12)) - *(*float32)(unsafe.Add(v1277, v1279+12))
-					v1290 := *(*float32)(unsafe.Add(v1277, v1279+12))
-					v1290 += v1273 * v1289
-					v1291 := v1290
-					if math.Float32bits(v1291)&math.MaxInt32 < 0x219392ef {
-						v1291 = 0
+					*(*float32)(unsafe.Add(v1506, v1508+8)) = v1517
+					v1518 := *(*float32)(unsafe.Add(v1504, v1508+12)) - *(*float32)(unsafe.Add(v1506, v1508+12))
+					v1519 := *(*float32)(unsafe.Add(v1506, v1508+12))
+					v1519 += v1502 * v1518
+					v1520 := v1519
+					if math.Float32bits(v1520)&math.MaxInt32 < 0x219392ef {
+						v1520 = 0
 					}
-					*(*float32)(unsafe.Add(v1277, v1279+12)) = v1291
+					*(*float32)(unsafe.Add(v1506, v1508+12)) = v1520
 				}
 			}
 		}
 		if call.WantsDeviations == 1 {
-			v1292 := 4 * call.Past
-			v1293 := unsafe.Add(v2, v1292+4)
-			v1294 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1293, 12)))))
-			v1295 := v1294 * *(*float32)(unsafe.Add(v1293, 4))
-			v1296 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v1297 := 4 * call.Row
-			v1298 := unsafe.Add(v1296, v1297+0)
-			v1299 := float32(3.4028235e+38)
-			v1300 := v1295 < v1299
-			v1301 := v1299
-			if v1300 {
-				v1301 = v1295
+			v1521 := 4 * call.Past
+			v1522 := unsafe.Add(v2, v1521+4)
+			v1523 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1522, 12)))))
+			v1524 := v1523 * *(*float32)(unsafe.Add(v1522, 4))
+			v1525 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1526 := 4 * call.Row
+			v1527 := unsafe.Add(v1525, v1526+0)
+			v1528 := float32(3.4028235e+38)
+			v1529 := v1524 < v1528
+			v1530 := v1528
+			if v1529 {
+				v1530 = v1524
 			}
-			*(*float32)(unsafe.Add(v1298, 520)) = v1301
+			*(*float32)(unsafe.Add(v1527, 520)) = v1530
 		}
 		// Repair the delay line.
-		v1302 := 4 * call.Past
-		v1303 := unsafe.Add(v2, v1302+4)
-		v1304 := *(*float32)(unsafe.Add(v2, 20))
-		v1305 := v1304 == v1304
-		v1306 := *(*float32)(unsafe.Add(v2, 20))
-		v1307 := v1306 == v1306
-		v1308 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-		v1309 := float32(0)
-		v1310 := v1309
-		if v1307 {
-			v1310 = v1308
+		v1531 := 4 * call.Past
+		v1532 := unsafe.Add(v2, v1531+4)
+		v1533 := *(*float32)(unsafe.Add(v2, 20))
+		v1534 := v1533 == v1533
+		v1535 := *(*float32)(unsafe.Add(v2, 20))
+		v1536 := v1535 == v1535
+		v1537 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+		v1538 := float32(0)
+		v1539 := v1538
+		if v1536 {
+			v1539 = v1537
 		}
-		v1311 := v1310 * v1310
-		v1312 := *(*float32)(unsafe.Add(v1303, 12))
-		v1313 := *(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1303, 12))
-		v1314 := v1311 > v1313
-		v1315 := v1305 && v1314
-		v1316 := float32(16)
-		v1317 := v1311 <= v1316
-		v1318 := float32(3)
-		v1319 := float32(4)
-		v1320 := v1319
-		if v1317 {
-			v1320 = v1318
+		v1540 := v1539 * v1539
+		v1541 := *(*float32)(unsafe.Add(v1532, 12))
+		v1542 := *(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1532, 12))
+		v1543 := v1540 > v1542
+		v1544 := v1534 && v1543
+		v1545 := float32(16)
+		v1546 := v1540 <= v1545
+		v1547 := float32(3)
+		v1548 := float32(4)
+		v1549 := v1548
+		if v1546 {
+			v1549 = v1547
 		}
-		v1321 := *(*float32)(unsafe.Add(v1303, 16)) > v1318
-		v1322 := v1318
-		if v1321 {
-			v1322 = *(*float32)(unsafe.Add(v1303, 16))
+		v1550 := *(*float32)(unsafe.Add(v1532, 16)) > v1547
+		v1551 := v1547
+		if v1550 {
+			v1551 = *(*float32)(unsafe.Add(v1532, 16))
 		}
-		v1323 := v1322
-		if v1305 {
-			v1323 = v1320
+		v1552 := v1551
+		if v1534 {
+			v1552 = v1549
 		}
-		v1324 := *(*float32)(unsafe.Add(v1303, 16)) < v1323
-		v1325 := v1315 && v1324
-		v1326 := float32(1)
-		v1327 := *(*float32)(unsafe.Add(v1303, 16)) + v1326
-		v1328 := v1327 < v1318
-		v1329 := v1323
-		if v1328 {
-			v1329 = v1327
+		v1553 := *(*float32)(unsafe.Add(v1532, 16)) < v1552
+		v1554 := v1544 && v1553
+		v1555 := float32(1)
+		v1556 := *(*float32)(unsafe.Add(v1532, 16)) + v1555
+		v1557 := v1556 < v1547
+		v1558 := v1552
+		if v1557 {
+			v1558 = v1556
 		}
-		v1330 := float32(0)
-		v1331 := v1330
-		if v1315 {
-			v1331 = v1329
+		v1559 := float32(0)
+		v1560 := v1559
+		if v1544 {
+			v1560 = v1558
 		}
-		v1332 := v1329
-		if v1305 {
-			v1332 = v1331
+		v1561 := v1558
+		if v1534 {
+			v1561 = v1560
 		}
-		*(*float32)(unsafe.Add(v1303, 16)) = v1332
-		v1333 := float32(0.25)
-		v1334 := v1313 * v1333
-		v1335 := v1311 < v1313
-		v1336 := v1313
-		if v1335 {
-			v1336 = v1311
+		*(*float32)(unsafe.Add(v1532, 16)) = v1561
+		v1562 := float32(0.25)
+		v1563 := v1542 * v1562
+		v1564 := v1540 < v1542
+		v1565 := v1542
+		if v1564 {
+			v1565 = v1540
 		}
-		v1337 := v1336
-		if v1325 {
-			v1337 = v1334
+		v1566 := v1565
+		if v1554 {
+			v1566 = v1563
 		}
-		v1338 := float32(0.005)
-		v1339 := float32(0.995)
-		v1340 := v1339 * *(*float32)(unsafe.Add(v1303, 12))
-		v1341 := v1340
-		v1341 += v1337 * v1338
-		v1342 := float32(1e-06)
-		v1343 := v1341 > v1342
-		v1344 := v1342
-		if v1343 {
-			v1344 = v1341
+		v1567 := float32(0.005)
+		v1568 := float32(0.995)
+		v1569 := v1568 * *(*float32)(unsafe.Add(v1532, 12))
+		v1570 := v1569
+		v1570 += v1566 * v1567
+		v1571 := float32(1e-06)
+		v1572 := v1570 > v1571
+		v1573 := v1571
+		if v1572 {
+			v1573 = v1570
 		}
-		v1345 := *(*float32)(unsafe.Add(v1303, 12))
-		if v1305 {
-			v1345 = v1344
+		v1574 := *(*float32)(unsafe.Add(v1532, 12))
+		if v1534 {
+			v1574 = v1573
 		}
-		*(*float32)(unsafe.Add(v1303, 12)) = v1345
+		*(*float32)(unsafe.Add(v1532, 12)) = v1574
 		if call.WantsScores == 1 {
-			v1346 := v1311 / v1312
-			v1347 := float32(math.Sqrt(float64(v1346)))
-			v1348 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v1349 := 4 * call.Row
-			v1350 := unsafe.Add(v1348, v1349+0)
-			v1351 := float32(0)
-			v1352 := v1351
-			if v1325 {
-				v1352 = v1347
+			v1575 := v1540 / v1541
+			v1576 := float32(math.Sqrt(float64(v1575)))
+			v1577 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1578 := 4 * call.Row
+			v1579 := unsafe.Add(v1577, v1578+0)
+			v1580 := float32(0)
+			v1581 := v1580
+			if v1554 {
+				v1581 = v1576
 			}
-			*(*float32)(unsafe.Add(v1350, 260)) = v1352
+			*(*float32)(unsafe.Add(v1579, 260)) = v1581
 		}
-		v1353 := v1313 / v1310
-		v1354 := v1353 + *(*float32)(unsafe.Add(v2, 24))
-		v1355 := *(*float32)(unsafe.Add(v2, 20))
-		if v1325 {
-			v1355 = v1354
+		v1582 := v1542 / v1539
+		v1583 := v1582 + *(*float32)(unsafe.Add(v2, 24))
+		v1584 := *(*float32)(unsafe.Add(v2, 20))
+		if v1554 {
+			v1584 = v1583
 		}
-		v1356 := *(*float32)(unsafe.Add(v1303, -4)) - *(*float32)(unsafe.Add(v2, 16))
-		v1357 := *(*float32)(unsafe.Add(v1303, -4)) + *(*float32)(unsafe.Add(v2, 16))
-		v1358 := *(*float32)(unsafe.Add(v2, 24)) > v1356
-		v1359 := v1356
-		if v1358 {
-			v1359 = *(*float32)(unsafe.Add(v2, 24))
+		v1585 := *(*float32)(unsafe.Add(v1532, -4)) - *(*float32)(unsafe.Add(v2, 16))
+		v1586 := *(*float32)(unsafe.Add(v1532, -4)) + *(*float32)(unsafe.Add(v2, 16))
+		v1587 := *(*float32)(unsafe.Add(v2, 24)) > v1585
+		v1588 := v1585
+		if v1587 {
+			v1588 = *(*float32)(unsafe.Add(v2, 24))
 		}
-		v1360 := v1359 < v1357
-		v1361 := v1357
-		if v1360 {
-			v1361 = v1359
+		v1589 := v1588 < v1586
+		v1590 := v1586
+		if v1589 {
+			v1590 = v1588
 		}
-		v1362 := v1361
-		if math.Float32bits(v1362)&math.MaxInt32 < 0x219392ef {
-			v1362 = 0
+		v1591 := v1590
+		if math.Float32bits(v1591)&math.MaxInt32 < 0x219392ef {
+			v1591 = 0
 		}
-		v1363 := *(*float32)(unsafe.Add(v1303, -4))
-		if v1305 {
-			v1363 = v1355
+		v1592 := *(*float32)(unsafe.Add(v1532, -4))
+		if v1534 {
+			v1592 = v1584
 		}
-		*(*float32)(unsafe.Add(v1303, -4)) = v1363
-		v1364 := 4 * call.Newest
-		v1365 := unsafe.Add(v2, v1364+0)
-		v1366 := v1362
-		if v1305 {
-			v1366 = v1355
+		*(*float32)(unsafe.Add(v1532, -4)) = v1592
+		v1593 := 4 * call.Newest
+		v1594 := unsafe.Add(v2, v1593+0)
+		v1595 := v1591
+		if v1534 {
+			v1595 = v1584
 		}
-		*(*float32)(unsafe.Add(v1365, 0)) = v1366
+		*(*float32)(unsafe.Add(v1594, 0)) = v1595
 		// The output
-		v1367 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-		v1368 := 4 * call.Row
-		v1369 := unsafe.Add(v1367, v1368+0)
-		v1370 := 4 * call.Newest
-		v1371 := unsafe.Add(v2, v1370+0)
-		v1372 := 4 * call.Due
-		v1373 := *(*float32)(unsafe.Add(v1371, v1372+0))
+		v1596 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+		v1597 := 4 * call.Row
+		v1598 := unsafe.Add(v1596, v1597+0)
+		v1599 := 4 * call.Newest
+		v1600 := unsafe.Add(v2, v1599+0)
+		v1601 := 4 * call.Due
+		v1602 := *(*float32)(unsafe.Add(v1600, v1601+0))
 		if call.Finish == 1 {
-			v1374 := *(*float32)(unsafe.Add(v2, 20))
-			v1375 := v1374 == v1374
-			v1376 := v1373
-			if v1375 {
-				v1376 = *(*float32)(unsafe.Add(v1369, 780))
+			v1603 := *(*float32)(unsafe.Add(v2, 20))
+			v1604 := v1603 == v1603
+			v1605 := v1602
+			if v1604 {
+				v1605 = *(*float32)(unsafe.Add(v1598, 780))
 			}
-			v1377 := v1376
-			if v1325 {
-				v1377 = v1373
+			v1606 := v1605
+			if v1554 {
+				v1606 = v1602
 			}
-			v1373 = v1377
+			v1602 = v1606
 		}
 		if call.Finish == 2 {
-			v1378 := *(*float32)(unsafe.Add(v1369, 780)) - v1373
-			v1379 := float32(-3.4028235e+38)
-			v1380 := float32(3.4028235e+38)
-			v1381 := v1378 > v1379
-			v1382 := v1379
-			if v1381 {
-				v1382 = v1378
+			v1607 := *(*float32)(unsafe.Add(v1598, 780)) - v1602
+			v1608 := float32(-3.4028235e+38)
+			v1609 := float32(3.4028235e+38)
+			v1610 := v1607 > v1608
+			v1611 := v1608
+			if v1610 {
+				v1611 = v1607
 			}
-			v1383 := v1382 < v1380
-			v1384 := v1380
-			if v1383 {
-				v1384 = v1382
+			v1612 := v1611 < v1609
+			v1613 := v1609
+			if v1612 {
+				v1613 = v1611
 			}
-			v1385 := *(*float32)(unsafe.Add(v1369, 780)) - *(*float32)(unsafe.Add(v1369, 780))
-			v1386 := v1384 + v1385
-			v1373 = v1386
+			v1614 := *(*float32)(unsafe.Add(v1598, 780)) - *(*float32)(unsafe.Add(v1598, 780))
+			v1615 := v1613 + v1614
+			v1602 = v1615
 		}
-		*(*float32)(unsafe.Add(v1369, 0)) = v1373
+		*(*float32)(unsafe.Add(v1598, 0)) = v1602
 		call.Row += 1
 		call.Left += -1
-		v1387 := *(*float32)(unsafe.Add(v2, 64))
-		v1388 := !(v1387 <= v1387 || v1387 > v1387)
-		if v1388 {
+		v1616 := *(*float32)(unsafe.Add(v2, 64))
+		v1617 := !(v1616 <= v1616 || v1616 > v1616)
+		if v1617 {
 			break
 		}
 		if call.Left == 0 {
@@ -2611,46 +3139,346 @@ func stepPortable(call *layout.Call) {
 	}
 }
 
-func spinPortable(call *layout.Call) {
-	v1389 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v1390 := float32(0.5)
-	v1391 := *(*float32)(unsafe.Add(v1389, 0))
-	v1392 := *(*float32)(unsafe.Add(v1389, 4))
-	v1393 := *(*float32)(unsafe.Add(v1389, 8))
-	v1394 := *(*float32)(unsafe.Add(v1389, 12))
-	v1395 := *(*float32)(unsafe.Add(v1389, 16))
-	v1396 := *(*float32)(unsafe.Add(v1389, 20))
-	v1397 := *(*float32)(unsafe.Add(v1389, 24))
-	v1398 := *(*float32)(unsafe.Add(v1389, 28))
-	v1399 := *(*float32)(unsafe.Add(v1389, 32))
-	v1400 := *(*float32)(unsafe.Add(v1389, 36))
-	v1401 := *(*float32)(unsafe.Add(v1389, 40))
-	v1402 := *(*float32)(unsafe.Add(v1389, 44))
-	v1403 := 4 * call.Left
-	for v1404 := 0; v1404 < v1403; v1404 += 4 {
-		v1391 = v1391*v1390 + v1390
-		v1392 = v1392*v1390 + v1390
-		v1393 = v1393*v1390 + v1390
-		v1394 = v1394*v1390 + v1390
-		v1395 = v1395*v1390 + v1390
-		v1396 = v1396*v1390 + v1390
-		v1397 = v1397*v1390 + v1390
-		v1398 = v1398*v1390 + v1390
-		v1399 = v1399*v1390 + v1390
-		v1400 = v1400*v1390 + v1390
-		v1401 = v1401*v1390 + v1390
-		v1402 = v1402*v1390 + v1390
+func settlePortable(call *layout.Call) {
+	v1618 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v1619 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v1620 := float32(0)
+	*(*float32)(unsafe.Add(v1619, 48)) = v1620
+	if call.Turn == 0 {
+		v1621 := 4 * call.EvenUpdate
+		v1622 := unsafe.Add(v1618, v1621+0)
+		v1623 := 4 * call.OddUpdate
+		v1624 := unsafe.Add(v1618, v1623+0)
+		v1625 := 4 * call.Matrix
+		v1626 := unsafe.Add(v1618, v1625+0)
+		v1627 := unsafe.Add(v1619, 640)
+		v1628 := 4 * call.P
+		v1629 := unsafe.Add(v1618, v1628+0)
+		v1630 := 4 * call.Q
+		v1631 := unsafe.Add(v1619, v1630+0)
+		v1632 := 4 * call.Padded
+		for v1633 := 0; v1633 < v1632; v1633 += 16 {
+			v1634 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1627, v1633+0))
+			v1635 := v1634
+			if math.Float32bits(v1635)&math.MaxInt32 < 0x219392ef {
+				v1635 = 0
+			}
+			*(*float32)(unsafe.Add(v1622, v1633+0)) = v1635
+			v1636 := *(*float32)(unsafe.Add(v1629, v1633+0))
+			v1637 := float32(0)
+			v1638 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1627, v1633+4))
+			v1639 := v1638
+			if math.Float32bits(v1639)&math.MaxInt32 < 0x219392ef {
+				v1639 = 0
+			}
+			*(*float32)(unsafe.Add(v1622, v1633+4)) = v1639
+			v1640 := *(*float32)(unsafe.Add(v1629, v1633+4))
+			v1641 := float32(0)
+			v1642 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1627, v1633+8))
+			v1643 := v1642
+			if math.Float32bits(v1643)&math.MaxInt32 < 0x219392ef {
+				v1643 = 0
+			}
+			*(*float32)(unsafe.Add(v1622, v1633+8)) = v1643
+			v1644 := *(*float32)(unsafe.Add(v1629, v1633+8))
+			v1645 := float32(0)
+			v1646 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1627, v1633+12))
+			v1647 := v1646
+			if math.Float32bits(v1647)&math.MaxInt32 < 0x219392ef {
+				v1647 = 0
+			}
+			*(*float32)(unsafe.Add(v1622, v1633+12)) = v1647
+			v1648 := *(*float32)(unsafe.Add(v1629, v1633+12))
+			v1649 := float32(0)
+			// The matrix loop: turn=0 cold=false
+			for v1650 := 0; v1650 < v1633; v1650 += 8 {
+				v1651 := *(*float32)(unsafe.Add(v1629, v1650+0))
+				v1652 := *(*float32)(unsafe.Add(v1631, v1650+0))
+				v1653 := *(*float32)(unsafe.Add(v1624, v1650+0))
+				v1654 := *(*float32)(unsafe.Add(v1622, v1650+0))
+				v1655 := *(*float32)(unsafe.Add(v1626, 0))
+				v1655 += v1653 * *(*float32)(unsafe.Add(v1624, v1633+0))
+				v1637 += v1655 * v1651
+				v1652 += v1655 * v1636
+				v1655 += v1654 * *(*float32)(unsafe.Add(v1622, v1633+0))
+				*(*float32)(unsafe.Add(v1626, 0)) = v1655
+				v1656 := *(*float32)(unsafe.Add(v1626, 4))
+				v1656 += v1653 * *(*float32)(unsafe.Add(v1624, v1633+4))
+				v1641 += v1656 * v1651
+				v1652 += v1656 * v1640
+				v1656 += v1654 * *(*float32)(unsafe.Add(v1622, v1633+4))
+				*(*float32)(unsafe.Add(v1626, 4)) = v1656
+				v1657 := *(*float32)(unsafe.Add(v1626, 8))
+				v1657 += v1653 * *(*float32)(unsafe.Add(v1624, v1633+8))
+				v1645 += v1657 * v1651
+				v1652 += v1657 * v1644
+				v1657 += v1654 * *(*float32)(unsafe.Add(v1622, v1633+8))
+				*(*float32)(unsafe.Add(v1626, 8)) = v1657
+				v1658 := *(*float32)(unsafe.Add(v1626, 12))
+				v1658 += v1653 * *(*float32)(unsafe.Add(v1624, v1633+12))
+				v1649 += v1658 * v1651
+				v1652 += v1658 * v1648
+				v1658 += v1654 * *(*float32)(unsafe.Add(v1622, v1633+12))
+				*(*float32)(unsafe.Add(v1626, 12)) = v1658
+				*(*float32)(unsafe.Add(v1631, v1650+0)) = v1652
+				v1659 := *(*float32)(unsafe.Add(v1629, v1650+4))
+				v1660 := *(*float32)(unsafe.Add(v1631, v1650+4))
+				v1661 := *(*float32)(unsafe.Add(v1626, 16))
+				v1637 += v1661 * v1659
+				v1660 += v1661 * v1636
+				v1662 := *(*float32)(unsafe.Add(v1626, 20))
+				v1641 += v1662 * v1659
+				v1660 += v1662 * v1640
+				v1663 := *(*float32)(unsafe.Add(v1626, 24))
+				v1645 += v1663 * v1659
+				v1660 += v1663 * v1644
+				v1664 := *(*float32)(unsafe.Add(v1626, 28))
+				v1649 += v1664 * v1659
+				v1660 += v1664 * v1648
+				*(*float32)(unsafe.Add(v1631, v1650+4)) = v1660
+				v1626 = unsafe.Add(v1626, 32)
+			}
+			v1665 := *(*float32)(unsafe.Add(v1624, v1633+0))
+			v1666 := *(*float32)(unsafe.Add(v1622, v1633+0))
+			v1667 := *(*float32)(unsafe.Add(v1626, 0))
+			v1667 += v1665 * *(*float32)(unsafe.Add(v1624, v1633+0))
+			v1637 += v1667 * v1636
+			v1667 += v1666 * *(*float32)(unsafe.Add(v1622, v1633+0))
+			*(*float32)(unsafe.Add(v1626, 0)) = v1667
+			v1668 := *(*float32)(unsafe.Add(v1626, 4))
+			v1668 += v1665 * *(*float32)(unsafe.Add(v1624, v1633+4))
+			v1641 += v1668 * v1636
+			v1637 += v1668 * v1640
+			v1668 += v1666 * *(*float32)(unsafe.Add(v1622, v1633+4))
+			*(*float32)(unsafe.Add(v1626, 4)) = v1668
+			v1669 := *(*float32)(unsafe.Add(v1626, 8))
+			v1669 += v1665 * *(*float32)(unsafe.Add(v1624, v1633+8))
+			v1645 += v1669 * v1636
+			v1637 += v1669 * v1644
+			v1669 += v1666 * *(*float32)(unsafe.Add(v1622, v1633+8))
+			*(*float32)(unsafe.Add(v1626, 8)) = v1669
+			v1670 := *(*float32)(unsafe.Add(v1626, 12))
+			v1670 += v1665 * *(*float32)(unsafe.Add(v1624, v1633+12))
+			v1649 += v1670 * v1636
+			v1637 += v1670 * v1648
+			v1670 += v1666 * *(*float32)(unsafe.Add(v1622, v1633+12))
+			*(*float32)(unsafe.Add(v1626, 12)) = v1670
+			*(*float32)(unsafe.Add(v1631, v1633+0)) = v1637
+			v1671 := *(*float32)(unsafe.Add(v1626, 16))
+			v1641 += v1671 * v1640
+			v1672 := *(*float32)(unsafe.Add(v1626, 20))
+			v1645 += v1672 * v1640
+			v1641 += v1672 * v1644
+			v1673 := *(*float32)(unsafe.Add(v1626, 24))
+			v1649 += v1673 * v1640
+			v1641 += v1673 * v1648
+			*(*float32)(unsafe.Add(v1631, v1633+4)) = v1641
+			v1674 := *(*float32)(unsafe.Add(v1624, v1633+8))
+			v1675 := *(*float32)(unsafe.Add(v1622, v1633+8))
+			v1676 := *(*float32)(unsafe.Add(v1626, 28))
+			v1676 += v1674 * *(*float32)(unsafe.Add(v1624, v1633+8))
+			v1645 += v1676 * v1644
+			v1676 += v1675 * *(*float32)(unsafe.Add(v1622, v1633+8))
+			*(*float32)(unsafe.Add(v1626, 28)) = v1676
+			v1677 := *(*float32)(unsafe.Add(v1626, 32))
+			v1677 += v1674 * *(*float32)(unsafe.Add(v1624, v1633+12))
+			v1649 += v1677 * v1644
+			v1645 += v1677 * v1648
+			v1677 += v1675 * *(*float32)(unsafe.Add(v1622, v1633+12))
+			*(*float32)(unsafe.Add(v1626, 32)) = v1677
+			*(*float32)(unsafe.Add(v1631, v1633+8)) = v1645
+			v1678 := *(*float32)(unsafe.Add(v1626, 36))
+			v1649 += v1678 * v1648
+			*(*float32)(unsafe.Add(v1631, v1633+12)) = v1649
+			v1626 = unsafe.Add(v1626, 40)
+		}
+		call.Turn = 1
+	} else {
+		v1679 := 4 * call.EvenUpdate
+		v1680 := unsafe.Add(v1618, v1679+0)
+		v1681 := 4 * call.OddUpdate
+		v1682 := unsafe.Add(v1618, v1681+0)
+		v1683 := 4 * call.Matrix
+		v1684 := unsafe.Add(v1618, v1683+0)
+		v1685 := unsafe.Add(v1619, 640)
+		v1686 := 4 * call.P
+		v1687 := unsafe.Add(v1618, v1686+0)
+		v1688 := 4 * call.Q
+		v1689 := unsafe.Add(v1619, v1688+0)
+		v1690 := 4 * call.Padded
+		for v1691 := 0; v1691 < v1690; v1691 += 16 {
+			v1692 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1685, v1691+0))
+			v1693 := v1692
+			if math.Float32bits(v1693)&math.MaxInt32 < 0x219392ef {
+				v1693 = 0
+			}
+			*(*float32)(unsafe.Add(v1682, v1691+0)) = v1693
+			v1694 := *(*float32)(unsafe.Add(v1687, v1691+0))
+			v1695 := float32(0)
+			v1696 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1685, v1691+4))
+			v1697 := v1696
+			if math.Float32bits(v1697)&math.MaxInt32 < 0x219392ef {
+				v1697 = 0
+			}
+			*(*float32)(unsafe.Add(v1682, v1691+4)) = v1697
+			v1698 := *(*float32)(unsafe.Add(v1687, v1691+4))
+			v1699 := float32(0)
+			v1700 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1685, v1691+8))
+			v1701 := v1700
+			if math.Float32bits(v1701)&math.MaxInt32 < 0x219392ef {
+				v1701 = 0
+			}
+			*(*float32)(unsafe.Add(v1682, v1691+8)) = v1701
+			v1702 := *(*float32)(unsafe.Add(v1687, v1691+8))
+			v1703 := float32(0)
+			v1704 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1685, v1691+12))
+			v1705 := v1704
+			if math.Float32bits(v1705)&math.MaxInt32 < 0x219392ef {
+				v1705 = 0
+			}
+			*(*float32)(unsafe.Add(v1682, v1691+12)) = v1705
+			v1706 := *(*float32)(unsafe.Add(v1687, v1691+12))
+			v1707 := float32(0)
+			// The matrix loop: turn=1 cold=false
+			for v1708 := 0; v1708 < v1691; v1708 += 8 {
+				v1709 := *(*float32)(unsafe.Add(v1687, v1708+0))
+				v1710 := *(*float32)(unsafe.Add(v1689, v1708+0))
+				v1711 := *(*float32)(unsafe.Add(v1684, 0))
+				v1695 += v1711 * v1709
+				v1710 += v1711 * v1694
+				v1712 := *(*float32)(unsafe.Add(v1684, 4))
+				v1699 += v1712 * v1709
+				v1710 += v1712 * v1698
+				v1713 := *(*float32)(unsafe.Add(v1684, 8))
+				v1703 += v1713 * v1709
+				v1710 += v1713 * v1702
+				v1714 := *(*float32)(unsafe.Add(v1684, 12))
+				v1707 += v1714 * v1709
+				v1710 += v1714 * v1706
+				*(*float32)(unsafe.Add(v1689, v1708+0)) = v1710
+				v1715 := *(*float32)(unsafe.Add(v1687, v1708+4))
+				v1716 := *(*float32)(unsafe.Add(v1689, v1708+4))
+				v1717 := *(*float32)(unsafe.Add(v1680, v1708+4))
+				v1718 := *(*float32)(unsafe.Add(v1682, v1708+4))
+				v1719 := *(*float32)(unsafe.Add(v1684, 16))
+				v1719 += v1717 * *(*float32)(unsafe.Add(v1680, v1691+0))
+				v1695 += v1719 * v1715
+				v1716 += v1719 * v1694
+				v1719 += v1718 * *(*float32)(unsafe.Add(v1682, v1691+0))
+				*(*float32)(unsafe.Add(v1684, 16)) = v1719
+				v1720 := *(*float32)(unsafe.Add(v1684, 20))
+				v1720 += v1717 * *(*float32)(unsafe.Add(v1680, v1691+4))
+				v1699 += v1720 * v1715
+				v1716 += v1720 * v1698
+				v1720 += v1718 * *(*float32)(unsafe.Add(v1682, v1691+4))
+				*(*float32)(unsafe.Add(v1684, 20)) = v1720
+				v1721 := *(*float32)(unsafe.Add(v1684, 24))
+				v1721 += v1717 * *(*float32)(unsafe.Add(v1680, v1691+8))
+				v1703 += v1721 * v1715
+				v1716 += v1721 * v1702
+				v1721 += v1718 * *(*float32)(unsafe.Add(v1682, v1691+8))
+				*(*float32)(unsafe.Add(v1684, 24)) = v1721
+				v1722 := *(*float32)(unsafe.Add(v1684, 28))
+				v1722 += v1717 * *(*float32)(unsafe.Add(v1680, v1691+12))
+				v1707 += v1722 * v1715
+				v1716 += v1722 * v1706
+				v1722 += v1718 * *(*float32)(unsafe.Add(v1682, v1691+12))
+				*(*float32)(unsafe.Add(v1684, 28)) = v1722
+				*(*float32)(unsafe.Add(v1689, v1708+4)) = v1716
+				v1684 = unsafe.Add(v1684, 32)
+			}
+			v1723 := *(*float32)(unsafe.Add(v1684, 0))
+			v1695 += v1723 * v1694
+			v1724 := *(*float32)(unsafe.Add(v1684, 4))
+			v1699 += v1724 * v1694
+			v1695 += v1724 * v1698
+			v1725 := *(*float32)(unsafe.Add(v1684, 8))
+			v1703 += v1725 * v1694
+			v1695 += v1725 * v1702
+			v1726 := *(*float32)(unsafe.Add(v1684, 12))
+			v1707 += v1726 * v1694
+			v1695 += v1726 * v1706
+			*(*float32)(unsafe.Add(v1689, v1691+0)) = v1695
+			v1727 := *(*float32)(unsafe.Add(v1680, v1691+4))
+			v1728 := *(*float32)(unsafe.Add(v1682, v1691+4))
+			v1729 := *(*float32)(unsafe.Add(v1684, 16))
+			v1729 += v1727 * *(*float32)(unsafe.Add(v1680, v1691+4))
+			v1699 += v1729 * v1698
+			v1729 += v1728 * *(*float32)(unsafe.Add(v1682, v1691+4))
+			*(*float32)(unsafe.Add(v1684, 16)) = v1729
+			v1730 := *(*float32)(unsafe.Add(v1684, 20))
+			v1730 += v1727 * *(*float32)(unsafe.Add(v1680, v1691+8))
+			v1703 += v1730 * v1698
+			v1699 += v1730 * v1702
+			v1730 += v1728 * *(*float32)(unsafe.Add(v1682, v1691+8))
+			*(*float32)(unsafe.Add(v1684, 20)) = v1730
+			v1731 := *(*float32)(unsafe.Add(v1684, 24))
+			v1731 += v1727 * *(*float32)(unsafe.Add(v1680, v1691+12))
+			v1707 += v1731 * v1698
+			v1699 += v1731 * v1706
+			v1731 += v1728 * *(*float32)(unsafe.Add(v1682, v1691+12))
+			*(*float32)(unsafe.Add(v1684, 24)) = v1731
+			*(*float32)(unsafe.Add(v1689, v1691+4)) = v1699
+			v1732 := *(*float32)(unsafe.Add(v1684, 28))
+			v1703 += v1732 * v1702
+			v1733 := *(*float32)(unsafe.Add(v1684, 32))
+			v1707 += v1733 * v1702
+			v1703 += v1733 * v1706
+			*(*float32)(unsafe.Add(v1689, v1691+8)) = v1703
+			v1734 := *(*float32)(unsafe.Add(v1680, v1691+12))
+			v1735 := *(*float32)(unsafe.Add(v1682, v1691+12))
+			v1736 := *(*float32)(unsafe.Add(v1684, 36))
+			v1736 += v1734 * *(*float32)(unsafe.Add(v1680, v1691+12))
+			v1707 += v1736 * v1706
+			v1736 += v1735 * *(*float32)(unsafe.Add(v1682, v1691+12))
+			*(*float32)(unsafe.Add(v1684, 36)) = v1736
+			*(*float32)(unsafe.Add(v1689, v1691+12)) = v1707
+			v1684 = unsafe.Add(v1684, 40)
+		}
+		call.Turn = 0
 	}
-	*(*float32)(unsafe.Add(v1389, 0)) = v1391
-	*(*float32)(unsafe.Add(v1389, 4)) = v1392
-	*(*float32)(unsafe.Add(v1389, 8)) = v1393
-	*(*float32)(unsafe.Add(v1389, 12)) = v1394
-	*(*float32)(unsafe.Add(v1389, 16)) = v1395
-	*(*float32)(unsafe.Add(v1389, 20)) = v1396
-	*(*float32)(unsafe.Add(v1389, 24)) = v1397
-	*(*float32)(unsafe.Add(v1389, 28)) = v1398
-	*(*float32)(unsafe.Add(v1389, 32)) = v1399
-	*(*float32)(unsafe.Add(v1389, 36)) = v1400
-	*(*float32)(unsafe.Add(v1389, 40)) = v1401
-	*(*float32)(unsafe.Add(v1389, 44)) = v1402
+}
+
+func spinPortable(call *layout.Call) {
+	v1737 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v1738 := float32(0.5)
+	v1739 := *(*float32)(unsafe.Add(v1737, 0))
+	v1740 := *(*float32)(unsafe.Add(v1737, 4))
+	v1741 := *(*float32)(unsafe.Add(v1737, 8))
+	v1742 := *(*float32)(unsafe.Add(v1737, 12))
+	v1743 := *(*float32)(unsafe.Add(v1737, 16))
+	v1744 := *(*float32)(unsafe.Add(v1737, 20))
+	v1745 := *(*float32)(unsafe.Add(v1737, 24))
+	v1746 := *(*float32)(unsafe.Add(v1737, 28))
+	v1747 := *(*float32)(unsafe.Add(v1737, 32))
+	v1748 := *(*float32)(unsafe.Add(v1737, 36))
+	v1749 := *(*float32)(unsafe.Add(v1737, 40))
+	v1750 := *(*float32)(unsafe.Add(v1737, 44))
+	v1751 := 4 * call.Left
+	for v1752 := 0; v1752 < v1751; v1752 += 4 {
+		v1739 = v1739*v1738 + v1738
+		v1740 = v1740*v1738 + v1738
+		v1741 = v1741*v1738 + v1738
+		v1742 = v1742*v1738 + v1738
+		v1743 = v1743*v1738 + v1738
+		v1744 = v1744*v1738 + v1738
+		v1745 = v1745*v1738 + v1738
+		v1746 = v1746*v1738 + v1738
+		v1747 = v1747*v1738 + v1738
+		v1748 = v1748*v1738 + v1738
+		v1749 = v1749*v1738 + v1738
+		v1750 = v1750*v1738 + v1738
+	}
+	*(*float32)(unsafe.Add(v1737, 0)) = v1739
+	*(*float32)(unsafe.Add(v1737, 4)) = v1740
+	*(*float32)(unsafe.Add(v1737, 8)) = v1741
+	*(*float32)(unsafe.Add(v1737, 12)) = v1742
+	*(*float32)(unsafe.Add(v1737, 16)) = v1743
+	*(*float32)(unsafe.Add(v1737, 20)) = v1744
+	*(*float32)(unsafe.Add(v1737, 24)) = v1745
+	*(*float32)(unsafe.Add(v1737, 28)) = v1746
+	*(*float32)(unsafe.Add(v1737, 32)) = v1747
+	*(*float32)(unsafe.Add(v1737, 36)) = v1748
+	*(*float32)(unsafe.Add(v1737, 40)) = v1749
+	*(*float32)(unsafe.Add(v1737, 44)) = v1750
 }

@@ -27,7 +27,7 @@ type worker struct {
 func tileSlots(g *layout.Geometry) int { return (layout.Samples + g.Inputs + 2) * layout.TileStride }
 
 func (s *Section) newWorker() *worker {
-	lanes, g := s.set.Lanes, &s.geometry
+	lanes, g := s.lanes, &s.geometry
 	// A kernel leaves a pointer just past each list of places, which must still be in its allocation.
 	padded := func(places []int) []int { return append(places[:len(places):len(places)], 0) }
 	w := &worker{
@@ -49,17 +49,38 @@ func (s *Section) newWorker() *worker {
 
 // fill sets every lane of a slot of the scratch.
 func (w *worker) fill(slot int, v float64) {
-	for k := range w.set.Lanes {
-		w.call.Scratch[slot*w.set.Lanes+k] = float32(v)
+	for k := range w.lanes {
+		w.call.Scratch[slot*w.lanes+k] = float32(v)
 	}
 }
 
-func (w *worker) step(g *group, b *backend.Block) {
+func (w *worker) stepGroup(g *group, b *backend.Block) {
+	lengths, changing := w.lengths[:len(g.filters)], b.ChangesAny(g.outputs.first, g.outputs.at(len(g.filters)-1))
 	end := 0
-	for k, filter := range g.filters {
-		w.lengths[k], w.changes[k] = b.Length(filter), b.ChangesOf(filter)
-		end = max(end, w.lengths[k])
+	for k := range lengths {
+		lengths[k] = b.Length(g.outputs.at(k))
+		end = max(end, lengths[k])
 	}
+	// Most groups of a sparse block have nothing to do.
+	if end > 0 || changing {
+		w.stepRuns(g, b, end, changing)
+	}
+	for k, length := range lengths {
+		if length < b.Rows {
+			b.MarkIdle(g.outputs.at(k), len(w.spec.Filters))
+		}
+	}
+}
+
+// stepRuns steps the rows up to end, and makes any changes between them.
+func (w *worker) stepRuns(g *group, b *backend.Block, end int, changing bool) {
+	clear(w.changes)
+	if changing {
+		for k, filter := range g.filters {
+			w.changes[k] = b.ChangesOf(filter)
+		}
+	}
+	w.call.Cold = 1
 	for row := 0; ; {
 		next := w.makeChanges(g, row, end)
 		if row == end {
@@ -71,11 +92,6 @@ func (w *worker) step(g *group, b *backend.Block) {
 		}
 		w.run(g, b, row, next)
 		row = next
-	}
-	for k, filter := range g.filters {
-		if w.lengths[k] < b.Rows {
-			b.MarkIdle(filter, len(w.spec.Filters))
-		}
 	}
 }
 
@@ -124,6 +140,7 @@ func (w *worker) convert(g *group, k int, c backend.Change) {
 	if w.state.W == nil {
 		w.state = w.shape.NewState(true)
 	}
+	w.settleGroup(g)
 	l := w.lane(g, k)
 	w.readModel(l, &w.state.Model)
 	w.state.Past.CopyFrom(&w.past)
@@ -142,13 +159,14 @@ func (w *worker) run(g *group, b *backend.Block, from, to int) {
 		w.gather(g, b, row, rows)
 		w.makeRoom(rows)
 		for c.Row, c.Left = 0, rows; c.Left > 0; {
-			w.set.step(c)
+			w.step(c)
 			if b.Mode != backend.Ahead {
 				w.resetSick(g, from)
 			}
 		}
 		w.scatter(g, b, row, rows)
 	}
+	g.turn = c.Turn
 	if b.MovesPast() {
 		w.storePast(g, from)
 	}
@@ -158,6 +176,7 @@ func (w *worker) run(g *group, b *backend.Block, from, to int) {
 func (w *worker) prepare(g *group, b *backend.Block) {
 	c := &w.call
 	c.Group, c.Table, c.SharedTable = g.slots, g.table, layout.Flag(g.sharedTable)
+	c.Turn = g.turn
 	c.Learning = layout.Flag(b.Mode == backend.Learning)
 	// The scores of a filter that does not read its own past stay 0.
 	c.WantsScores = layout.Flag(b.Scores != nil && len(w.past.Sources[backend.Target].Line) > 0)
@@ -171,12 +190,26 @@ func (w *worker) prepare(g *group, b *backend.Block) {
 		c.Anchor = c.Rest
 	}
 	w.fill(layout.Reach, reach)
+	g.owes = g.owes || b.Mode == backend.Learning && c.HasMatrix == 1
 	g.learned = g.learned || b.Mode == backend.Learning
+}
+
+// settleGroup stores the update that a group owes, so that its matrices can be read.
+func (w *worker) settleGroup(g *group) {
+	if !g.owes {
+		return
+	}
+	c := &w.call
+	// The features are those of some other group, and zero times one that is not finite would not be zero.
+	clear(c.Scratch[layout.Z*w.lanes:][:c.Padded*w.lanes])
+	c.Group, c.Turn = g.slots, g.turn
+	w.settle(c)
+	g.turn, g.owes = c.Turn, false
 }
 
 // resetSick clears the model in each lane that has the given row, if it has turned non-finite.
 func (w *worker) resetSick(g *group, row int) {
-	for k, health := range w.call.Scratch[layout.Health*w.set.Lanes:][:len(g.filters)] {
+	for k, health := range w.call.Scratch[layout.Health*w.lanes:][:len(g.filters)] {
 		if math.IsNaN(float64(health)) && w.lengths[k] > row {
 			w.clearModel(g, k)
 			g.resets[k]++

@@ -29,6 +29,9 @@ func Bytes(section backend.Section) float64 {
 	return 8 * float64(s.Triangle()+5*s.Features()+past+dictionary+100) * float64(len(section.Filters))
 }
 
+// Work is that of one filter, which is a group.
+func (s *Section) Work() int { return s.filters[0].shape.Work() }
+
 // Groups returns the number of filters, since each is a group of its own.
 func (s *Section) Groups() int { return len(s.filters) }
 

@@ -69,7 +69,9 @@ func (k *kernel) sinceFirst(scalar int) vec {
 }
 
 // first is the lanes that have their first sample.
-func (k *kernel) first() mask { return k.both(k.present(), k.compare(k.centring(layout.Age), equal, k.zero())) }
+func (k *kernel) first() mask {
+	return k.both(k.present(), k.compare(k.centring(layout.Age), equal, k.zero()))
+}
 
 // startMeans makes a first sample the means, and leaves nothing of it to learn from.
 func (k *kernel) startMeans() {

@@ -2,56 +2,66 @@ package main
 
 import "github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 
-// features sets Z to the cosines, the linear terms and the padding.
+// features sets Z to the cosines, the linear terms and the padding. Each part may run past its end, where the
+// next overwrites it.
 func (k *kernel) features(x pointer) {
 	k.comment("Features")
-	k.branch(is("SharedTable", 1), func() { k.cosines(x, true) }, func() { k.cosines(x, false) })
+	if k.along != nil {
+		k.cosines(x, layout.AlongBatch/k.lanes(), false)
+	} else {
+		k.branch(is("SharedTable", 1), func() { k.cosines(x, layout.Batch, true) }, func() { k.cosines(x, layout.Batch, false) })
+	}
 
-	// The last batch ran past the cosines, and what follows overwrites that.
 	z := k.past(k.pointTo(k.local(layout.Z)), "Cosines")
 	k.when(is("Linear", 1), func() {
 		gain := k.load(k.local(layout.LinearGain))
-		k.each(k.slots("Taps"), 1, func(j index) {
-			k.store(k.slot(z, 0), k.mul(gain, k.slot(x, 0).plus(j)))
-			k.skip(z, 1)
-		})
-		k.store(k.slot(z, 0), k.one())
-		k.skip(z, 1)
+		k.eachWhole("Taps", func(j index) { k.store(k.whole(z, 0).plus(j), k.mul(gain, k.whole(x, 0).plus(j))) })
+		last := k.past(z, "Taps")
+		k.store(k.slot(last, 0), k.one())
+		k.pad(last, 1)
 	})
-	zero := k.zero()
-	for i := range layout.Panel - 1 {
-		k.store(k.slot(z, i), zero)
+	k.when(is("Linear", 0), func() { k.pad(z, 0) })
+}
+
+// pad writes zeros from a slot on, at least as far as the padded features go.
+func (k *kernel) pad(z pointer, slot int) {
+	zero, first := k.zero(), k.pointTo(k.slot(z, slot))
+	for i := range k.unrolled() {
+		k.store(k.whole(first, i), zero)
 	}
 }
 
-func (k *kernel) cosines(x pointer, shared bool) {
-	table, z, entrySize := k.slice("Table"), k.pointTo(k.local(layout.Z)), k.lanes()
-	if shared {
-		entrySize = 1
+// cosines works in batches of some registers. An entry of a shared table is one float32 for all lanes.
+func (k *kernel) cosines(x pointer, batch int, shared bool) {
+	table, z := k.slice("Table"), k.pointTo(k.local(layout.Z))
+	entry := func(i int) memory {
+		if shared {
+			return memory{base: table, floats: i, repeats: 1}
+		}
+		return k.whole(table, i)
 	}
-	entry := func(i int) memory { return memory{base: table, floats: i * entrySize, shared: shared} }
 
 	k.repeat("Batches", func() {
-		turns := make([]vec, layout.Batch)
+		turns := make([]vec, batch)
 		for i := range turns {
 			turns[i] = k.load(entry(i))
 		}
-		k.advance(table, layout.Batch*entrySize)
-		k.each(k.slots("Taps"), 1, func(j index) {
+		k.advance(table, entry(batch).floats)
+		k.eachSlot("Taps", func(j index) {
 			tap := k.load(k.slot(x, 0).plus(j))
 			for i, t := range turns {
 				k.addProduct(t, tap, entry(i))
 			}
-			k.advance(table, layout.Batch*entrySize)
+			k.advance(table, entry(batch).floats)
 		})
 		// Each cosine needs three registers.
-		together := k.registers() / 4
-		for first := 0; first < layout.Batch; first += together {
+		together := min(k.registers()/4, batch)
+		for first := 0; first < batch; first += together {
 			for i, v := range k.cosine(turns[first : first+together]) {
-				k.store(k.slot(z, first+i), v)
+				k.store(k.whole(z, first+i), v)
 			}
 		}
-		k.skip(z, layout.Batch)
+		k.advance(z, batch*k.lanes())
 	})
 }
 

@@ -7,17 +7,51 @@ import (
 )
 
 // kernel adds to a machine the layout of a call, and the expressions that the step is written in.
+//
+// It works in one of two ways. Across filters, each lane is a filter and a slot is a whole vector. Along one
+// large filter, each lane is a feature and a slot is one float32, which all lanes load alike.
 type kernel struct {
 	machine
+	// along is the machine again if vectors lie along one filter, and otherwise nil.
+	along          shuffler
 	group, scratch pointer
 }
 
-func newKernel(m machine) *kernel { return &kernel{m, m.slice("Group"), m.slice("Scratch")} }
+func across(m machine) *kernel {
+	return &kernel{machine: m, group: m.slice("Group"), scratch: m.slice("Scratch")}
+}
+
+func along(m shuffler) *kernel {
+	k := across(m)
+	k.along = m
+	return k
+}
 
 // roomy reports whether the machine has registers to spare.
 func (k *kernel) roomy() bool { return k.registers() >= 32 }
 
-func (k *kernel) slot(base pointer, i int) memory { return memory{base: base, floats: i * k.lanes()} }
+// slotSize is in float32s.
+func (k *kernel) slotSize() int {
+	if k.along != nil {
+		return 1
+	}
+	return k.lanes()
+}
+
+// slots reads a field that counts slots, and nextPlace an int of a slice that does.
+func (k *kernel) slots(field string) index  { return k.distance(field, k.slotSize()) }
+func (k *kernel) nextPlace(p pointer) index { return k.next(p, k.slotSize()) }
+
+// slot is one value of each filter.
+func (k *kernel) slot(base pointer, i int) memory {
+	if k.along != nil {
+		return memory{base: base, floats: i, repeats: 1}
+	}
+	return k.whole(base, i)
+}
+
+// whole is the ith register's worth of memory from base: a slot across filters, and several along one.
+func (k *kernel) whole(base pointer, i int) memory { return memory{base: base, floats: i * k.lanes()} }
 
 // state is a slot of the group, and local one of the scratch.
 func (k *kernel) state(i int) memory { return k.slot(k.group, i) }
@@ -28,7 +62,7 @@ func (k *kernel) past(base pointer, field string) pointer {
 	return k.pointTo(k.slot(base, 0).plus(k.slots(field)))
 }
 
-func (k *kernel) skip(p pointer, slots int) { k.advance(p, slots*k.lanes()) }
+func (k *kernel) skip(p pointer, slots int) { k.advance(p, slots*k.slotSize()) }
 
 // row points to the current row of the tile, and column is a column from there.
 func (k *kernel) row() pointer                     { return k.past(k.slice("Tile"), "Row") }
@@ -76,18 +110,29 @@ func (k *kernel) finite(a value) mask {
 
 func (k *kernel) when(c condition, body func()) { k.branch(c, body, nil) }
 
-// repeat runs body as many times as a field says.
-func (k *kernel) repeat(field string, body func()) { k.each(k.slots(field), 1, func(index) { body() }) }
+// eachSlot runs body for as many slots as a field says, and eachWhole for as many registers as they fill.
+func (k *kernel) eachSlot(field string, body func(index))  { k.each(k.slots(field), k.slotSize(), body) }
+func (k *kernel) eachWhole(field string, body func(index)) { k.each(k.slots(field), k.lanes(), body) }
 
-// element addresses the current feature of a vector.
+// repeat runs body as many times as a field says.
+func (k *kernel) repeat(field string, body func()) { k.eachSlot(field, func(index) { body() }) }
+
+// element addresses the current features of a vector.
 type element func(vector pointer) memory
 
-// eachFeature runs body for each of the padded features, a panel of them in each pass of the loop.
-// u is the feature's place in its panel.
+// unrolled is the number of registers that the features are padded to fill: a panel, or a strip along one filter.
+func (k *kernel) unrolled() int {
+	if k.along != nil {
+		return layout.Strip / k.lanes()
+	}
+	return layout.Panel
+}
+
+// eachFeature runs body for each register's worth of the padded features. u is its place in the unrolled loop.
 func (k *kernel) eachFeature(body func(u int, at element)) {
-	k.each(k.slots("Padded"), layout.Panel, func(i index) {
-		for u := range layout.Panel {
-			body(u, func(vector pointer) memory { return k.slot(vector, u).plus(i) })
+	k.each(k.slots("Padded"), k.unrolled()*k.lanes(), func(i index) {
+		for u := range k.unrolled() {
+			body(u, func(vector pointer) memory { return k.whole(vector, u).plus(i) })
 		}
 	})
 }
@@ -95,7 +140,11 @@ func (k *kernel) eachFeature(body func(u int, at element)) {
 // sum is an inner product in several parts, so that a multiply-add need not wait for the one before.
 type sum []vec
 
+// newSum has the given number of parts across filters. Along one, it has a part in each lane of a strip.
 func (k *kernel) newSum(parts int) sum {
+	if k.along != nil {
+		parts = k.unrolled()
+	}
 	s := make(sum, parts)
 	for i := range s {
 		s[i] = k.zero()
@@ -106,6 +155,9 @@ func (k *kernel) newSum(parts int) sum {
 func (s sum) part(u int) vec { return s[u%len(s)] }
 
 func (k *kernel) total(s sum) vec {
+	if k.along != nil {
+		return k.totalOfStrip(s)
+	}
 	if len(s) == 1 {
 		return s[0]
 	}
@@ -116,4 +168,26 @@ func (k *kernel) dot(a, b pointer) vec {
 	s := k.newSum(layout.Panel)
 	k.eachFeature(func(u int, at element) { k.addProduct(s.part(u), at(a), at(b)) })
 	return k.total(s)
+}
+
+// dots returns the inner product of a with each of the others, from one pass over them.
+func (k *kernel) dots(a pointer, others ...pointer) (products []vec) {
+	sums := make([]sum, len(others))
+	for i := range sums {
+		sums[i] = k.newSum(layout.Panel)
+	}
+	k.eachFeature(func(u int, at element) {
+		ai := k.load(at(a))
+		for i, other := range others {
+			var factor value = at(other)
+			if other == a {
+				factor = ai
+			}
+			k.addProduct(sums[i].part(u), ai, factor)
+		}
+	})
+	for _, s := range sums {
+		products = append(products, k.total(s))
+	}
+	return products
 }

@@ -1,5 +1,11 @@
 package main
 
+import (
+	"reflect"
+
+	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
+)
+
 // machine is an instruction set: all that the step needs of one. Each method writes code, and those that return
 // a variable make a new one.
 type machine interface {
@@ -14,6 +20,19 @@ type machine interface {
 	registers() int
 }
 
+// shuffler is a machine that can move values between lanes, and so can lay its vectors along one filter.
+// A quad is four neighbouring lanes.
+type shuffler interface {
+	machine
+
+	// spread fills each quad with its own element i.
+	spread(a value, i int) vec
+	// addPairs gives, in each quad, a₀ + a₁, a₂ + a₃, b₀ + b₁ and b₂ + b₃.
+	addPairs(a, b vec) vec
+	// addQuads lists the quads of a and then those of b, and adds the first two, the next two, and so on.
+	addQuads(a, b vec) vec
+}
+
 // The kinds of variable. Each is a number, by which a machine finds its register.
 type (
 	// vec has a float32 for each lane.
@@ -22,7 +41,7 @@ type (
 	mask int
 	// pointer is an address.
 	pointer int
-	// index is a distance in slots. The zero value is no distance.
+	// index is a distance in memory. The zero value is no distance.
 	index int
 )
 
@@ -31,8 +50,9 @@ type memory struct {
 	base   pointer
 	index  index
 	floats int
-	// shared memory is a single float32, for all lanes.
-	shared bool
+	// repeats is 0 for a whole vector. Otherwise the memory has this many float32s, 1 or a quad, which a load
+	// repeats across the lanes. A store takes a single float32 from the first lane.
+	repeats int
 }
 
 func (m memory) plus(i index) memory {
@@ -97,16 +117,32 @@ type vectors interface {
 
 // addresses reach the fields of the layout.Call by name.
 type addresses interface {
-	// slice points to the start of a field that is a slice, and slots reads one that is an int.
+	// slice points to the start of a field that is a slice. distance reads one that is an int, and counts
+	// units of some float32s.
 	slice(field string) pointer
-	slots(field string) index
+	distance(field string, unit int) index
 	set(field string, v int)
 	increase(field string, by int)
 
 	pointTo(m memory) pointer
 	advance(p pointer, floats int)
-	// next reads an int of a slice as a number of slots, and moves p on to the one after it.
-	next(p pointer) index
+	// next reads an int of a slice as a distance, and moves p on to the one after it.
+	next(p pointer, unit int) index
+	// prefetch asks for memory that will soon be read. It need not exist.
+	prefetch(m memory)
+}
+
+// offsetOf finds an int of layout.Call, or the pointer in one of its slices.
+func offsetOf(field string) (bytes int) {
+	t := reflect.TypeFor[layout.Call]()
+	f, ok := t.FieldByName(field)
+	if !ok {
+		panic("layout.Call has no field " + field)
+	}
+	for depth := range f.Index {
+		bytes += int(t.FieldByIndex(f.Index[:depth+1]).Offset)
+	}
+	return bytes
 }
 
 // condition compares a field with a number or, if it names no field, asks whether a mask has any lane.
@@ -125,7 +161,7 @@ type control interface {
 	comment(text string)
 	// branch runs one of two bodies. otherwise may be nil.
 	branch(c condition, then, otherwise func())
-	// each runs body for i = 0, step, 2 step … below end.
+	// each runs body for i = 0, step, 2 step … below end. The step is in float32s.
 	each(end index, step int, body func(i index))
 	// loop repeats body until it leaves.
 	loop(body func(leaveIf func(condition)))

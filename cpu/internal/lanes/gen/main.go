@@ -1,7 +1,7 @@
 // Command gen writes the kernels of package lanes: AVX-512 and AVX2 in assembly, and portable Go.
 //
-// The step is written once, against the interface in machine.go. Every lane of a vector is a different filter,
-// so it is the scalar step of the reference: there is no horizontal sum, and a branch becomes a mask. The files
+// The step is written once, against the interface in machine.go, as the scalar step of the reference in which
+// a branch becomes a mask. kernel.go lays it on the lanes, either across filters or along one. The files
 // features, gradient, repair and update follow those of the same meaning in the reference and in kernels.
 // Another instruction set is another machine.
 package main
@@ -15,8 +15,8 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// The size of a float32.
-const floatBytes, mantissaBits = 4, 23
+// The sizes of a float32, and of an int wherever there is assembly.
+const floatBytes, mantissaBits, intBytes = 4, 23, 8
 
 func main() {
 	// avo has the flag -out, for the assembly.
@@ -41,6 +41,11 @@ func main() {
 }
 
 func generate(m machine, suffix string) {
-	m.function("step"+suffix, func() { newKernel(m).rows() })
+	m.function("step"+suffix, func() { across(m).rows() })
+	m.function("settle"+suffix, func() { across(m).settle() })
 	m.function("spin"+suffix, func() { spin(m) })
+	if m, ok := m.(shuffler); ok {
+		m.function("stepAlong"+suffix, func() { along(m).rows() })
+		m.function("settleAlong"+suffix, func() { along(m).settle() })
+	}
 }

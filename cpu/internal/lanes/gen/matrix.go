@@ -1,148 +1,175 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
-// updateAndMultiply does R += Weight z zᵀ and q = R p.
+// lookAhead is how many float32s early a cold pass asks for R: about what memory delivers within its latency.
+const lookAhead = 2048
+
+// multiplyAndUpdate does q = R p, and then R += u uᵀ for u = Root z.
 //
-// A group's matrices live in the second cache or beyond, where writing them back costs more than a
-// multiply-add an element. So, given the registers, rows go in pairs: the first owes its update of R, and the
-// second repays it. The operations and their order are the same, and so are the bits.
-func (k *kernel) updateAndMultiply() {
-	if !k.roomy() {
-		k.walk(layout.Storing)
+// Writing R back to a far cache or to memory costs more than the arithmetic. So the even and the odd columns
+// take turns, and each is written in every second pass:
+//
+//	a column whose turn it is:  R += v vᵀ;  q += R p;  R += u uᵀ;  store R
+//	any other:                  q += R p
+//
+// Here v is the u of the pass before, which the column still owes. Each element goes through the same operations
+// in the same order as if every pass had stored it, and so has the same bits.
+func (k *kernel) multiplyAndUpdate() {
+	if !k.prefetches() {
+		k.pass(false)
 		return
 	}
-	k.branch(is("Pass", layout.Owing), func() { k.set("Pass", layout.Repaying) }, func() {
-		// Nothing may be owed after the last row, or when R is about to be folded.
-		store := func() { k.set("Pass", layout.Storing) }
-		k.set("Pass", layout.Owing)
-		k.when(is("Left", 1), store)
-		k.when(anyOf(k.dueToFold()), store)
-	})
-	for _, pass := range []int{layout.Storing, layout.Owing, layout.Repaying} {
-		k.when(is("Pass", pass), func() { k.walk(pass) })
-	}
+	// Asking for a matrix that is already in cache would cost a twentieth of the step.
+	k.branch(is("Cold", 1), func() { k.pass(true) }, func() { k.pass(false) })
+	k.set("Cold", 0)
 }
 
-// settle stores the update of the current row, if it is owed, before the kernel stops early.
+// settle makes a pass with u = 0, after which nothing is owed.
 func (k *kernel) settle() {
-	if k.roomy() {
-		k.when(is("Pass", layout.Owing), func() { k.walk(layout.Storing) })
-		k.set("Pass", layout.Storing)
-	}
+	k.store(k.local(layout.Root), k.zero())
+	k.pass(false)
 }
 
-// walker is one pass over the lower triangle, a panel of rows at a time. An element is loaded once for three
-// multiply-adds: its update, and its part in q[i] and in q[j].
+func (k *kernel) pass(cold bool) {
+	k.branch(is("Turn", 0), func() { k.walk(0, cold) }, func() { k.walk(1, cold) })
+}
+
+// prefetches is false without vectors, where arithmetic is the limit and not memory.
+func (k *kernel) prefetches() bool { return k.lanes() > 1 }
+
+// walker is one pass over the lower triangle, a panel at a time. A panel is four registers' worth of rows, and
+// is walked from left to right. An element is loaded once for all its multiply-adds: its updates, and its part
+// in q[i] and in q[j].
 type walker struct {
 	*kernel
-	pass              int
-	r, z, owedZ, p, q pointer
-	// These have a value for each row i of the panel. zi and owedZi include their weights.
-	zi, owedZi, pi, qi [layout.Panel]vec
+	// turn is 0 if the even columns are stored, and 1 if the odd ones are.
+	turn int
+	// cold is set if R is likely to come from memory.
+	cold             bool
+	r, z, u, v, p, q pointer
+	// These are for the rows i of the panel.
+	ui, vi [layout.Panel]value
+	pi, qi [layout.Panel]vec
 }
 
-func (k *kernel) walk(pass int) {
-	k.comment("R += weight z z', q = R p")
+func (k *kernel) walk(turn int, cold bool) {
+	updates := [...]pointer{k.past(k.group, "EvenUpdate"), k.past(k.group, "OddUpdate")}
 	w := walker{
-		kernel: k, pass: pass,
+		kernel: k, turn: turn, cold: cold, u: updates[turn], v: updates[1-turn],
 		r: k.past(k.group, "Matrix"), z: k.pointTo(k.local(layout.Z)), p: k.past(k.group, "P"), q: k.past(k.scratch, "Q"),
 	}
-	if pass != layout.Storing {
-		w.owedZ = k.past(k.scratch, "OwedZ")
+	if k.along != nil {
+		w.strips()
+	} else {
+		w.panels()
 	}
-	if pass == layout.Owing {
-		k.store(k.local(layout.OwedWeight), k.local(layout.Weight))
-	}
-	k.each(k.slots("Padded"), layout.Panel, func(top index) {
-		w.startPanel(top)
-		w.leftOfDiagonal(top)
-		w.onDiagonal(top)
-	})
+	k.set("Turn", 1-turn)
 }
 
-func (w *walker) startPanel(top index) {
-	for i := range layout.Panel {
-		at := func(vector pointer) memory { return w.slot(vector, i).plus(top) }
-		w.zi[i], w.pi[i], w.qi[i] = w.mul(w.local(layout.Weight), at(w.z)), w.load(at(w.p)), w.zero()
-		switch w.pass {
-		case layout.Owing:
-			w.store(at(w.owedZ), at(w.z))
-		case layout.Repaying:
-			w.owedZi[i] = w.mul(w.local(layout.OwedWeight), at(w.owedZ))
-		}
-	}
+// setUpdate works out some features of u.
+func (w *walker) setUpdate(at element) vec {
+	u := w.flush(w.mul(w.local(layout.Root), at(w.z)))
+	w.store(at(w.u), u)
+	return u
 }
 
-// inColumn returns a function that updates column j+u's element in row i, which is at a slot of r.
-func (w *walker) inColumn(j index, u int) func(at, i int) vec {
-	var owedZj vec
-	if w.pass == layout.Repaying {
-		owedZj = w.load(w.slot(w.owedZ, u).plus(j))
-	}
-	zj := w.load(w.slot(w.z, u).plus(j))
-	return func(at, i int) vec {
-		v := w.load(w.slot(w.r, at))
-		if w.pass == layout.Repaying {
-			w.addProduct(v, w.owedZi[i], owedZj)
-		}
-		w.addProduct(v, w.zi[i], zj)
-		if w.pass != layout.Owing {
-			w.store(w.slot(w.r, at), v)
-		}
-		return v
-	}
-}
-
-func (w *walker) leftOfDiagonal(top index) {
+// leftOfDiagonal runs body for each column up to end. The columns lie some float32s apart in p and u, and body
+// is told how far past j its own is.
+func (w *walker) leftOfDiagonal(end index, apart int, body func(j index, column int)) {
 	const columns = 2
-	w.each(top, columns, func(j index) {
-		for u := range columns {
-			update, pj, qj := w.inColumn(j, u), w.load(w.slot(w.p, u).plus(j)), w.load(w.slot(w.q, u).plus(j))
-			for i := range layout.Panel {
-				v := update(u*layout.Panel+i, i)
-				w.addProduct(w.qi[i], v, pj)
-				w.addProduct(qj, v, w.pi[i])
-			}
-			w.store(w.slot(w.q, u).plus(j), qj)
+	w.comment(fmt.Sprintf("The matrix loop: turn=%d cold=%t", w.turn, w.cold))
+	w.each(end, columns*apart, func(j index) {
+		w.prefetchMatrix(columns * layout.Panel)
+		for column := range columns {
+			body(j, column)
 		}
-		w.skip(w.r, columns*layout.Panel)
+		w.advance(w.r, columns*layout.Panel*w.lanes())
 	})
 }
 
-func (w *walker) onDiagonal(top index) {
-	at := 0
-	for u := range layout.Panel {
-		update := w.inColumn(top, u)
-		for i := u; i < layout.Panel; i++ {
-			v := update(at, i)
-			w.addProduct(w.qi[i], v, w.pi[u])
-			if i != u {
-				w.addProduct(w.qi[u], v, w.pi[i])
-			}
-			at++
-		}
-		w.store(w.slot(w.q, u).plus(top), w.qi[u])
+// prefetchMatrix asks for as many registers' worth of R as are about to be used, from further on.
+func (w *walker) prefetchMatrix(n int) {
+	for at := 0; w.cold && at < n*w.lanes(); at += layout.Line {
+		w.prefetch(memory{base: w.r, floats: lookAhead + at})
 	}
-	w.skip(w.r, at)
+}
+
+// prefetchVectors asks for what a cold pass does not: the vectors, and the start of the matrix. The pass of the
+// group before has run on into the start of this one.
+func (k *kernel) prefetchVectors() {
+	k.each(k.slots("Matrix"), layout.Line, func(i index) { k.prefetch(memory{base: k.group, index: i, floats: lookAhead}) })
+}
+
+// column is a column j of a panel, from the row top down.
+type column struct {
+	// number is even or odd as j is. first is the register's worth past r at which the column starts.
+	number, first, top int
+	// at addresses element j of a vector.
+	at element
+}
+
+// visit passes each element of a column to use, and makes its updates if it is the column's turn.
+func (w *walker) visit(c column, use func(i int, element vec)) {
+	stores := c.number%2 == w.turn
+	var uj, vj vec
+	if stores {
+		vj, uj = w.load(c.at(w.v)), w.load(c.at(w.u))
+	}
+	// Some machines load or store two neighbours with one instruction.
+	together := w.registers() / 16
+	for top := c.top; top < layout.Panel; top += together {
+		elements := make([]vec, min(together, layout.Panel-top))
+		place := func(n int) memory { return w.whole(w.r, c.first+top-c.top+n) }
+		for n := range elements {
+			elements[n] = w.load(place(n))
+		}
+		for n, element := range elements {
+			if stores {
+				w.addProduct(element, vj, w.vi[top+n])
+			}
+			use(top+n, element)
+			if stores {
+				w.addProduct(element, uj, w.ui[top+n])
+			}
+		}
+		for n, element := range elements {
+			if stores {
+				w.store(place(n), element)
+			}
+		}
+	}
+}
+
+// multiplyColumn visits a column left of the diagonal, and adds its products to qi and to the sum at qj.
+func (w *walker) multiplyColumn(number int, at element, qj memory) {
+	pj, sum := w.load(at(w.p)), w.load(qj)
+	w.visit(column{number: number, first: number * layout.Panel, at: at}, func(i int, element vec) {
+		w.addProduct(w.qi[i], element, pj)
+		w.addProduct(sum, element, w.pi[i])
+	})
+	w.store(qj, sum)
 }
 
 func (k *kernel) dueToFold() mask {
 	return k.compare(k.state(layout.Decay), less, k.constant(backend.FoldBelow))
 }
 
-// fold multiplies Decay into R in the lanes where it has become small. The others are multiplied by 1,
+// fold multiplies Decay into R, with nothing owed, in the lanes where it has become small.
+// The others are multiplied by 1,
 // so no filter's bits depend on when its neighbours fold.
 func (k *kernel) fold() {
-	small := k.dueToFold()
-	k.when(anyOf(small), func() {
-		decay := k.state(layout.Decay)
+	k.when(anyOf(k.dueToFold()), func() {
+		k.settle()
+		small, decay := k.dueToFold(), k.state(layout.Decay)
 		factor := k.choose(small, decay, k.one())
 		k.store(decay, k.choose(small, k.one(), decay))
-		r := k.slot(k.past(k.group, "Matrix"), 0)
-		k.each(k.slots("Triangle"), 1, func(i index) { k.store(r.plus(i), k.flush(k.mul(factor, r.plus(i)))) })
+		r := k.whole(k.past(k.group, "Matrix"), 0)
+		k.eachWhole("Triangle", func(i index) { k.store(r.plus(i), k.flush(k.mul(factor, r.plus(i)))) })
 	})
 }

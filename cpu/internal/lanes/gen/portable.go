@@ -143,8 +143,8 @@ func (p *portable) slice(field string) pointer {
 	return pointer(p.declare("unsafe.Pointer(unsafe.SliceData(call." + field + "))"))
 }
 
-func (p *portable) slots(field string) index {
-	return index(p.declare(fmt.Sprint(floatBytes, " * call.", field)))
+func (p *portable) distance(field string, unit int) index {
+	return index(p.declare(fmt.Sprint(floatBytes*unit, " * call.", field)))
 }
 
 func (p *portable) set(field string, v int)       { p.line(fmt.Sprint("call.", field, " = ", v)) }
@@ -156,11 +156,13 @@ func (p *portable) advance(at pointer, floats int) {
 	p.line(name(at) + " = " + p.address(memory{base: at, floats: floats}))
 }
 
-func (p *portable) next(at pointer) index {
-	i := p.declare(fmt.Sprintf("%d * *(*int)(%s)", floatBytes, name(at)))
+func (p *portable) next(at pointer, unit int) index {
+	i := p.declare(fmt.Sprintf("%d * *(*int)(%s)", floatBytes*unit, name(at)))
 	p.line(fmt.Sprintf("%s = unsafe.Add(%[1]s, unsafe.Sizeof(0))", name(at)))
 	return index(i)
 }
+
+func (p *portable) prefetch(memory) {}
 
 func (p *portable) comment(text string) { p.line("// " + text) }
 

@@ -36,7 +36,7 @@ func (k *kernel) feedInputs() {
 	k.repeat("Inputs", func() {
 		k.skip(row, layout.TileStride)
 		k.skip(source, layout.SourceSlots)
-		line := k.next(places)
+		line := k.nextPlace(places)
 		sample, newest := k.load(k.column(row, layout.Samples)), k.load(k.slot(history, 1).plus(line))
 		present, u := k.finite(sample), k.calibrate(sample, source)
 		jump := k.sub(u, newest)

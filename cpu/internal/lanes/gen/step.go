@@ -9,6 +9,9 @@ import (
 
 // rows steps until no row is left, or until a lane needs a reset.
 func (k *kernel) rows() {
+	if k.prefetches() {
+		k.when(is("Cold", 1), k.prefetchVectors)
+	}
 	k.loop(func(leaveIf func(condition)) {
 		k.step()
 		k.increase("Row", 1)
@@ -17,7 +20,6 @@ func (k *kernel) rows() {
 		leaveIf(anyOf(k.compare(health, unordered, health)))
 		leaveIf(is("Left", 0))
 	})
-	k.settle()
 }
 
 func (k *kernel) step() {
@@ -34,11 +36,20 @@ func (k *kernel) step() {
 	})
 	k.when(is("Learning", 1), func() {
 		k.branch(is("Centred", 1), k.addToMeans, k.fixedTerms)
-		k.branch(is("HasMatrix", 1), k.conjugateGradient, k.gradient)
+		k.update()
 		k.when(is("Centred", 1), k.smooth)
 	})
 	k.when(is("WantsDeviations", 1), k.reportDeviation)
 	k.finish(k.feedTarget())
+}
+
+func (k *kernel) update() {
+	if k.along != nil {
+		// Only a filter with a matrix counts as large.
+		k.conjugateGradient()
+		return
+	}
+	k.branch(is("HasMatrix", 1), k.conjugateGradient, k.gradient)
 }
 
 // readTarget sets Target to d, or to NaN where the sample is missing.
@@ -61,7 +72,7 @@ func (k *kernel) error() vec {
 // readFeatures sets X and Z from the taps in a history, and points to X.
 func (k *kernel) readFeatures(history pointer) pointer {
 	x, places := k.past(k.scratch, "X"), k.slice("TapPlaces")
-	k.each(k.slots("Taps"), 1, func(j index) { k.store(k.slot(x, 0).plus(j), k.slot(history, 0).plus(k.next(places))) })
+	k.eachSlot("Taps", func(j index) { k.store(k.slot(x, 0).plus(j), k.slot(history, 0).plus(k.nextPlace(places))) })
 	k.features(x)
 	return x
 }

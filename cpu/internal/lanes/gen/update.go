@@ -8,9 +8,10 @@ import (
 // conjugateGradient is the update of the rules with a matrix. A lane with no target gets λ = 1 and
 // θ = a = α = 0, which changes nothing, and keeps its p.
 //
-// The pass over R takes all sixteen registers of AVX2, so what outlives it waits in the scratch.
+// The matrix is Decay R, and the pass over it gives q = R p from before the row's update. So the updated matrix
+// times p is Decay q + θ (z·p) z. The pass takes all sixteen registers of AVX2, and what outlives it waits in
+// the scratch.
 func (k *kernel) conjugateGradient() {
-	theta, weight := k.local(layout.Theta), k.local(layout.Weight)
 	t := k.one()
 	k.when(is("Rule", int(backend.Cauchy)), func() {
 		// θ = 2u/(γ²u + e²), where u = max(1, K v/γ²).
@@ -21,10 +22,10 @@ func (k *kernel) conjugateGradient() {
 	t = k.keep(k.present(), t)
 	decay := k.mul(k.lambda(), k.state(layout.Decay))
 	k.store(k.state(layout.Decay), decay)
-	k.store(theta, t)
-	k.store(weight, k.div(t, decay))
+	k.store(k.local(layout.Theta), t)
+	k.store(k.local(layout.Root), k.sqrt(k.div(t, decay)))
 
-	k.updateAndMultiply()
+	k.multiplyAndUpdate()
 	next, turn := k.descend(k.stepLength())
 	k.store(k.local(layout.Health), k.add(k.sub(next, next), k.local(layout.Health)))
 	k.redirect(next, turn)
@@ -39,14 +40,10 @@ func (k *kernel) lambda() vec {
 func (k *kernel) stepLength() (alpha, a vec) {
 	k.comment("The ridge and the step length")
 	s, p, q := k.past(k.group, "S"), k.past(k.group, "P"), k.past(k.scratch, "Q")
-	sums := [4]sum{k.newSum(2), k.newSum(2), k.newSum(2), k.newSum(2)}
-	k.eachFeature(func(u int, at element) {
-		si, pi := k.load(at(s)), k.load(at(p))
-		for i, pair := range [][2]value{{pi, at(q)}, {pi, pi}, {si, pi}, {si, si}} {
-			k.addProduct(sums[i].part(u), pair[0], pair[1])
-		}
-	})
-	pRp, pp, sp, ss := k.mul(k.total(sums[0]), k.state(layout.Decay)), k.total(sums[1]), k.total(sums[2]), k.total(sums[3])
+	ofP := k.dots(p, p, q, k.pointTo(k.local(layout.Z)))
+	pp, zp := ofP[0], ofP[2]
+	k.store(k.local(layout.ZP), zp)
+	pRp := k.fma(k.mul(zp, k.local(layout.Theta)), zp, k.mul(ofP[1], k.state(layout.Decay)))
 
 	// a = max(θρ, max(−2c, ρc/4) − λδ) for the curvature c = p·Rp/p·p
 	tiny, present := k.constant(backend.Tiny), k.present()
@@ -61,17 +58,22 @@ func (k *kernel) stepLength() (alpha, a vec) {
 	pq := k.fma(delta, pp, pRp)
 	curved := k.compare(pq, greater, tiny)
 	k.store(k.local(layout.PP), pp)
+	// These come last, so that the processor has work while it waits for the division above.
+	ofS := k.dots(s, s, p)
+	ss, sp := ofS[0], ofS[1]
 	// β has the conditions of α and one on s·s, so one test of this will do for all.
 	k.store(k.local(layout.SS), k.keep(curved, ss))
 	return k.keep(k.both(present, curved), k.div(sp, pq)), a
 }
 
-// descend does s' = λs − α(Decay q + δp) + θe z − a w and w += αp. It returns s'·s' and s'·(s' − s).
+// descend does s' = λs − α(Decay q + δp) + θ(e − α z·p) z − a w and w += αp. It returns s'·s' and s'·(s' − s).
 func (k *kernel) descend(alpha, a vec) (next, turn vec) {
 	k.comment("The weights and the residual")
 	w, s, p := k.past(k.group, "W"), k.past(k.group, "S"), k.past(k.group, "P")
 	z, q := k.pointTo(k.local(layout.Z)), k.past(k.scratch, "Q")
-	lambda, pull := k.lambda(), k.mul(k.flush(k.error()), k.local(layout.Theta))
+	left := k.error()
+	k.subProduct(left, alpha, k.local(layout.ZP))
+	lambda, pull := k.lambda(), k.mul(k.flush(left), k.local(layout.Theta))
 	ofQ, ofP := k.mul(alpha, k.state(layout.Decay)), k.mul(alpha, k.state(layout.Delta))
 	nexts, turns := k.newSum(2), k.newSum(2)
 	k.eachFeature(func(u int, at element) {

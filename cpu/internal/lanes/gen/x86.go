@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 )
 
 // x86 is the machine for AVX-512 or AVX2, written through avo. The two differ only in width, and give the same bits.
@@ -81,7 +83,7 @@ func (x *x86) newMask() (mask, reg.Register) {
 
 // operand is a value as an instruction's one operand that may be memory.
 func (x *x86) operand(a value) Op {
-	if m, ok := a.(memory); ok && !m.shared {
+	if m, ok := a.(memory); ok && m.repeats == 0 {
 		return x.address(m)
 	}
 	return x.register(a)
@@ -112,14 +114,26 @@ func (x *x86) load(from value) vec {
 }
 
 func (x *x86) assign(to vec, from value) {
-	if m, ok := from.(memory); ok && m.shared {
+	m, _ := from.(memory)
+	switch {
+	case m.repeats == 1:
 		VBROADCASTSS(x.address(m), x.variables[to])
-		return
+	case m.repeats == layout.Quad && x.wide:
+		VBROADCASTF32X4(x.address(m), x.variables[to])
+	case m.repeats == layout.Quad:
+		VBROADCASTF128(x.address(m), x.variables[to])
+	default:
+		VMOVUPS(x.operand(from), x.variables[to])
 	}
-	VMOVUPS(x.operand(from), x.variables[to])
 }
 
-func (x *x86) store(to memory, from value) { VMOVUPS(x.register(from), x.address(to)) }
+func (x *x86) store(to memory, from value) {
+	if to.repeats == 1 {
+		VMOVSS(x.register(from).(reg.VecVirtual).AsX(), x.address(to))
+		return
+	}
+	VMOVUPS(x.register(from), x.address(to))
+}
 
 func (x *x86) binary(op operation, a, b value) vec {
 	instructions := [...]func(...Op){plus: VADDPS, minus: VSUBPS, times: VMULPS, over: VDIVPS, least: VMINPS, greatest: VMAXPS}
@@ -161,7 +175,7 @@ func (x *x86) timesPowerOfTwo(a, n vec) vec {
 }
 
 func (x *x86) addProduct(sum vec, a, b value) {
-	if m, ok := b.(memory); ok && m.shared && x.wide {
+	if m, ok := b.(memory); ok && m.repeats == 1 && x.wide {
 		VFMADD231PS_BCST(x.address(m), x.register(a), x.variables[sum])
 		return
 	}
@@ -201,4 +215,33 @@ func (x *x86) choose(m mask, a, b value) vec {
 		VBLENDVPS(x.variables[m], x.operand(a), x.variables[v], x.variables[v])
 	}
 	return v
+}
+
+// These select elements of a quad, or quads of a register, two bits for each.
+const evens, odds, everyOne = 0b10_00_10_00, 0b11_01_11_01, 0b01_01_01_01
+
+func (x *x86) spread(a value, i int) vec {
+	v, r := x.newVec()
+	VPERMILPS(U8(i*everyOne), x.operand(a), r)
+	return v
+}
+
+// addShuffled adds what a shuffle picks from a and b under one selector to what it picks under another.
+func (x *x86) addShuffled(shuffle func(...Op), first, second U8, a, b vec) vec {
+	pick := func(selector U8) vec {
+		v, r := x.newVec()
+		shuffle(selector, x.variables[b], x.variables[a], r)
+		return v
+	}
+	return x.binary(plus, pick(first), pick(second))
+}
+
+func (x *x86) addPairs(a, b vec) vec { return x.addShuffled(VSHUFPS, evens, odds, a, b) }
+
+func (x *x86) addQuads(a, b vec) vec {
+	if x.wide {
+		return x.addShuffled(VSHUFF32X4, evens, odds, a, b)
+	}
+	const lowHalves, highHalves = 0x20, 0x31
+	return x.addShuffled(func(o ...Op) { VPERM2F128(o[0], o[1], o[2], o[3]) }, lowHalves, highHalves, a, b)
 }

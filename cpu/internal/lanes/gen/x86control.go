@@ -3,28 +3,14 @@ package main
 import (
 	"fmt"
 	"math/bits"
-	"reflect"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-
-	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 )
 
 // The addresses and control flow of the x86 machine. An index is held in bytes.
 
-// field addresses an int of layout.Call, or the pointer in one of its slices.
-func (x *x86) field(name string) Mem {
-	t, offset := reflect.TypeFor[layout.Call](), 0
-	f, ok := t.FieldByName(name)
-	if !ok {
-		panic("layout.Call has no field " + name)
-	}
-	for depth := range f.Index {
-		offset += int(t.FieldByIndex(f.Index[:depth+1]).Offset)
-	}
-	return Mem{Base: x.call, Disp: offset}
-}
+func (x *x86) field(name string) Mem { return Mem{Base: x.call, Disp: offsetOf(name)} }
 
 func (x *x86) address(m memory) Mem {
 	address := Mem{Base: x.variables[m.base], Disp: floatBytes * m.floats}
@@ -40,12 +26,12 @@ func (x *x86) slice(field string) pointer {
 	return pointer(x.declare(r))
 }
 
-func (x *x86) slots(field string) index { return x.readSlots(x.field(field)) }
+func (x *x86) distance(field string, unit int) index { return x.readDistance(x.field(field), unit) }
 
-func (x *x86) readSlots(from Mem) index {
+func (x *x86) readDistance(from Mem, unit int) index {
 	r := GP64()
 	MOVQ(from, r)
-	SHLQ(U8(bits.TrailingZeros(uint(floatBytes*x.lanes()))), r)
+	SHLQ(U8(bits.TrailingZeros(uint(floatBytes*unit))), r)
 	return index(x.declare(r))
 }
 
@@ -60,12 +46,13 @@ func (x *x86) pointTo(m memory) pointer {
 
 func (x *x86) advance(p pointer, floats int) { ADDQ(I32(floatBytes*floats), x.variables[p]) }
 
-func (x *x86) next(p pointer) index {
-	const intBytes = 8
-	i := x.readSlots(Mem{Base: x.variables[p]})
+func (x *x86) next(p pointer, unit int) index {
+	i := x.readDistance(Mem{Base: x.variables[p]}, unit)
 	ADDQ(I32(intBytes), x.variables[p])
 	return i
 }
+
+func (x *x86) prefetch(m memory) { PREFETCHT0(x.address(m)) }
 
 func (x *x86) comment(text string) { Comment(text) }
 
@@ -116,7 +103,7 @@ func (x *x86) each(end index, step int, body func(index)) {
 	JZ(LabelRef(done))
 	Label(top)
 	body(index(x.declare(i)))
-	ADDQ(I32(floatBytes*x.lanes()*step), i)
+	ADDQ(I32(floatBytes*step), i)
 	CMPQ(i, x.variables[end])
 	JB(LabelRef(top))
 	Label(done)

@@ -159,7 +159,7 @@ func TestCancelIsNotMisledByAReferencesOwnNoise(t *testing.T) {
 }
 
 func TestAReferencesOwnWanderStaysOutOfTheOutput(t *testing.T) {
-	eeg, heart, steps := brain(1), heartbeat(2), white(leakRows, 0.1, 5)
+	eeg, heart, steps := brain(1), heartbeat(), white(leakRows, 0.1, 5)
 	mixed := floats.AddScaledTo(make([]float64, leakRows), eeg, 0.7, heart)
 	for name, wander := range map[string][]float64{
 		"drift":  floats.CumSum(steps, steps),

@@ -4,7 +4,7 @@
 # Tools that are not Go modules are fetched from conda-forge into .tools, with micromamba.
 LINT_TOOLS := $(CURDIR)/.tools/lint
 GENERATOR := cpu/internal/lanes/gen
-GENERATED := cpu/internal/lanes/step_amd64.s cpu/internal/lanes/step_portable.go \
+GENERATED := cpu/internal/lanes/step_amd64.s cpu/internal/lanes/step_arm64.s cpu/internal/lanes/step_portable.go \
 	kernels/abi.cuh kernels/constants.cuh kernels/variants.cuh
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
@@ -14,6 +14,7 @@ VERSION ?= $(shell git describe --tags --always --dirty --abbrev=12 --long 2>/de
 release_flags = -trimpath -ldflags '-s -w -X $(shell go list -m)/internal/version.release=$(VERSION)'
 
 include gpu/gpu.mk
+include cpu/neon.mk
 include python/python.mk
 include cmd/gpubench/bundle.mk
 

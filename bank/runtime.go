@@ -35,7 +35,7 @@ type Runtime struct {
 	Backend Backend
 	// Threads is the most goroutines that a bank keeps busy. It defaults to GOMAXPROCS.
 	Threads int
-	// InstructionSet is "avx512", "avx2" or "portable". It defaults to the best that the processor has.
+	// InstructionSet is "avx512", "avx2", "neon" or "portable". It defaults to the best that the processor has.
 	InstructionSet string
 	// Devices are the GPUs to split the filters among. Nil is every usable one.
 	Devices []int

@@ -10,8 +10,13 @@ import (
 	"github.com/rffbank/rffbank/internal/conformance"
 )
 
-func conform(t *testing.T, size conformance.Size, factory backend.Factory) {
+// conform runs the suite, or with -short its small form, which suits an emulator.
+func conform(t *testing.T, factory backend.Factory) {
 	t.Helper()
+	size := conformance.Full
+	if testing.Short() {
+		size = conformance.Tiny
+	}
 	for _, c := range conformance.Cases(size) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
@@ -21,13 +26,13 @@ func conform(t *testing.T, size conformance.Size, factory backend.Factory) {
 }
 
 func TestReferenceConforms(t *testing.T) {
-	conform(t, conformance.Full, func(spec backend.Spec) (backend.Backend, error) { return cpu.NewReference(spec, 2), nil })
+	conform(t, func(spec backend.Spec) (backend.Backend, error) { return cpu.NewReference(spec, 2), nil })
 }
 
 func TestEachInstructionSetConforms(t *testing.T) {
 	for _, set := range cpu.InstructionSets() {
 		t.Run(set, func(t *testing.T) {
-			conform(t, conformance.Full, func(spec backend.Spec) (backend.Backend, error) { return cpu.New(spec, 1, set), nil })
+			conform(t, func(spec backend.Spec) (backend.Backend, error) { return cpu.New(spec, 1, set), nil })
 		})
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 type verifyCommand struct {
 	Backend        string         `default:"all" enum:"all,cpu,gpu,reference" placeholder:"NAME" help:"all (the CPU and any GPUs), cpu, gpu or reference. With gpu, finding none is a failure."`
-	InstructionSet string         `placeholder:"NAME" help:"avx512, avx2 or portable (each that the processor has)."`
+	InstructionSet string         `placeholder:"NAME" help:"avx512, avx2, neon or portable (each that the processor has)."`
 	Devices        []int          `placeholder:"N" help:"The GPUs to check, such as 0,1 (all)."`
 	Threads        int            `placeholder:"N" help:"Cases to run at once (one a core)."`
 	Small          bool           `help:"Run a small form of the cases, as the simulated driver always does."`

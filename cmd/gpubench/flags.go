@@ -11,7 +11,7 @@ import (
 type runtimeFlags struct {
 	Backend        string `default:"auto" enum:"auto,cpu,gpu,reference" placeholder:"NAME" help:"auto (the GPU if it can, else the CPU), cpu, gpu or reference."`
 	Threads        int    `placeholder:"N" help:"Threads that filter (one a core)."`
-	InstructionSet string `placeholder:"NAME" help:"avx512, avx2 or portable (the best that the processor has)."`
+	InstructionSet string `placeholder:"NAME" help:"avx512, avx2, neon or portable (the best that the processor has)."`
 	Devices        []int  `placeholder:"N" help:"The GPUs to use, such as 0,1 (all)."`
 }
 

@@ -6,10 +6,10 @@
 // A large filter would not leave room in the cache for others. It is a group by itself, and the lanes lie along
 // its features.
 //
-// ./gen writes the kernels: assembly for x86-64, and for other processors plain Go with groups of one.
+// ./gen writes the kernels: assembly for x86-64 and arm64, and for other processors plain Go with groups of one.
 package lanes
 
-//go:generate go run -C gen . -out ../step_amd64.s -go ../step_portable.go
+//go:generate go run -C gen . -out ../step_amd64.s -neon ../step_arm64.s -go ../step_portable.go
 
 import (
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"

@@ -9,8 +9,8 @@ import (
 // PeakMultiplyAdds measures how many float32 multiply-adds one core does in a second. It takes the best of
 // many short runs, so that a busy machine lowers it little.
 func (s InstructionSet) PeakMultiplyAdds() float64 {
-	const rounds, runs = 1 << 17, 200
-	call := &layout.Call{Scratch: aligned(layout.SpinSums * s.Lanes), Left: rounds}
+	const rounds, runs = 1 << 16, 200
+	call := &layout.Call{Scratch: aligned(layout.SpinProducts * s.Lanes), Left: rounds}
 	best := time.Hour
 	for range runs {
 		start := time.Now()
@@ -20,5 +20,5 @@ func (s InstructionSet) PeakMultiplyAdds() float64 {
 			best = min(best, took)
 		}
 	}
-	return rounds * layout.SpinSums * float64(s.Lanes) / best.Seconds()
+	return rounds * layout.SpinProducts * float64(s.Lanes) / best.Seconds()
 }

@@ -100,6 +100,9 @@ func copyRows(to []float32, toStride int, from []float32, fromStride, rows, n in
 		case 8:
 			v := [8]float32(from)
 			*(*[8]float32)(to) = v
+		case 4:
+			v := [4]float32(from)
+			*(*[4]float32)(to) = v
 		case 1:
 			to[0] = from[0]
 		default:

@@ -194,2943 +194,2907 @@ func stepPortable(call *layout.Call) {
 						v97 += v100 * *(*float32)(unsafe.Add(v86, 28))
 						v86 = unsafe.Add(v86, 32)
 					}
-					v101 := v90 - float32(math.RoundToEven(float64(v90)))
-					v102 := math.Float32frombits(math.Float32bits(v101) & math.MaxInt32)
-					v103 := float32(0.25)
-					v104 := v103 - v102
+					v101 := float32(0.25)
+					v102 := v90 - float32(math.RoundToEven(float64(v90)))
+					v103 := math.Float32frombits(math.Float32bits(v102) & math.MaxInt32)
+					v104 := v101 - v103
 					v105 := v104 * v104
 					v106 := v91 - float32(math.RoundToEven(float64(v91)))
 					v107 := math.Float32frombits(math.Float32bits(v106) & math.MaxInt32)
-					v108 := float32(0.25)
-					v109 := v108 - v107
-					v110 := v109 * v109
-					v111 := v92 - float32(math.RoundToEven(float64(v92)))
-					v112 := math.Float32frombits(math.Float32bits(v111) & math.MaxInt32)
-					v113 := float32(0.25)
-					v114 := v113 - v112
-					v115 := v114 * v114
-					v116 := v93 - float32(math.RoundToEven(float64(v93)))
-					v117 := math.Float32frombits(math.Float32bits(v116) & math.MaxInt32)
-					v118 := float32(0.25)
-					v119 := v118 - v117
-					v120 := v119 * v119
+					v108 := v101 - v107
+					v109 := v108 * v108
+					v110 := v92 - float32(math.RoundToEven(float64(v92)))
+					v111 := math.Float32frombits(math.Float32bits(v110) & math.MaxInt32)
+					v112 := v101 - v111
+					v113 := v112 * v112
+					v114 := v93 - float32(math.RoundToEven(float64(v93)))
+					v115 := math.Float32frombits(math.Float32bits(v114) & math.MaxInt32)
+					v116 := v101 - v115
+					v117 := v116 * v116
+					v118 := *(*float32)(unsafe.Add(v2, 84))
+					v119 := *(*float32)(unsafe.Add(v2, 84))
+					v120 := *(*float32)(unsafe.Add(v2, 84))
 					v121 := *(*float32)(unsafe.Add(v2, 84))
-					v122 := *(*float32)(unsafe.Add(v2, 84))
-					v123 := *(*float32)(unsafe.Add(v2, 84))
-					v124 := *(*float32)(unsafe.Add(v2, 84))
-					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 80))
-					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 80))
-					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 80))
-					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 80))
-					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 76))
-					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 76))
-					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 76))
-					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 76))
-					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 72))
-					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 72))
-					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 72))
-					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 72))
-					v121 = v121*v105 + *(*float32)(unsafe.Add(v2, 68))
-					v122 = v122*v110 + *(*float32)(unsafe.Add(v2, 68))
-					v123 = v123*v115 + *(*float32)(unsafe.Add(v2, 68))
-					v124 = v124*v120 + *(*float32)(unsafe.Add(v2, 68))
-					v125 := v104 * v121
-					v126 := v109 * v122
-					v127 := v114 * v123
-					v128 := v119 * v124
-					*(*float32)(unsafe.Add(v87, 0)) = v125
-					*(*float32)(unsafe.Add(v87, 4)) = v126
-					*(*float32)(unsafe.Add(v87, 8)) = v127
-					*(*float32)(unsafe.Add(v87, 12)) = v128
-					v129 := v94 - float32(math.RoundToEven(float64(v94)))
-					v130 := math.Float32frombits(math.Float32bits(v129) & math.MaxInt32)
-					v131 := float32(0.25)
-					v132 := v131 - v130
-					v133 := v132 * v132
-					v134 := v95 - float32(math.RoundToEven(float64(v95)))
-					v135 := math.Float32frombits(math.Float32bits(v134) & math.MaxInt32)
-					v136 := float32(0.25)
-					v137 := v136 - v135
-					v138 := v137 * v137
-					v139 := v96 - float32(math.RoundToEven(float64(v96)))
-					v140 := math.Float32frombits(math.Float32bits(v139) & math.MaxInt32)
-					v141 := float32(0.25)
-					v142 := v141 - v140
-					v143 := v142 * v142
-					v144 := v97 - float32(math.RoundToEven(float64(v97)))
-					v145 := math.Float32frombits(math.Float32bits(v144) & math.MaxInt32)
-					v146 := float32(0.25)
-					v147 := v146 - v145
-					v148 := v147 * v147
-					v149 := *(*float32)(unsafe.Add(v2, 84))
-					v150 := *(*float32)(unsafe.Add(v2, 84))
-					v151 := *(*float32)(unsafe.Add(v2, 84))
-					v152 := *(*float32)(unsafe.Add(v2, 84))
-					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 80))
-					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 80))
-					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 80))
-					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 80))
-					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 76))
-					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 76))
-					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 76))
-					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 76))
-					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 72))
-					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 72))
-					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 72))
-					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 72))
-					v149 = v149*v133 + *(*float32)(unsafe.Add(v2, 68))
-					v150 = v150*v138 + *(*float32)(unsafe.Add(v2, 68))
-					v151 = v151*v143 + *(*float32)(unsafe.Add(v2, 68))
-					v152 = v152*v148 + *(*float32)(unsafe.Add(v2, 68))
-					v153 := v132 * v149
-					v154 := v137 * v150
-					v155 := v142 * v151
-					v156 := v147 * v152
-					*(*float32)(unsafe.Add(v87, 16)) = v153
-					*(*float32)(unsafe.Add(v87, 20)) = v154
-					*(*float32)(unsafe.Add(v87, 24)) = v155
-					*(*float32)(unsafe.Add(v87, 28)) = v156
+					v122 := v118*v105 + *(*float32)(unsafe.Add(v2, 80))
+					v123 := v119*v109 + *(*float32)(unsafe.Add(v2, 80))
+					v124 := v120*v113 + *(*float32)(unsafe.Add(v2, 80))
+					v125 := v121*v117 + *(*float32)(unsafe.Add(v2, 80))
+					v126 := v122*v105 + *(*float32)(unsafe.Add(v2, 76))
+					v127 := v123*v109 + *(*float32)(unsafe.Add(v2, 76))
+					v128 := v124*v113 + *(*float32)(unsafe.Add(v2, 76))
+					v129 := v125*v117 + *(*float32)(unsafe.Add(v2, 76))
+					v130 := v126*v105 + *(*float32)(unsafe.Add(v2, 72))
+					v131 := v127*v109 + *(*float32)(unsafe.Add(v2, 72))
+					v132 := v128*v113 + *(*float32)(unsafe.Add(v2, 72))
+					v133 := v129*v117 + *(*float32)(unsafe.Add(v2, 72))
+					v134 := v130*v105 + *(*float32)(unsafe.Add(v2, 68))
+					v135 := v131*v109 + *(*float32)(unsafe.Add(v2, 68))
+					v136 := v132*v113 + *(*float32)(unsafe.Add(v2, 68))
+					v137 := v133*v117 + *(*float32)(unsafe.Add(v2, 68))
+					v138 := v104 * v134
+					v139 := v108 * v135
+					v140 := v112 * v136
+					v141 := v116 * v137
+					*(*float32)(unsafe.Add(v87, 0)) = v138
+					*(*float32)(unsafe.Add(v87, 4)) = v139
+					*(*float32)(unsafe.Add(v87, 8)) = v140
+					*(*float32)(unsafe.Add(v87, 12)) = v141
+					v142 := float32(0.25)
+					v143 := v94 - float32(math.RoundToEven(float64(v94)))
+					v144 := math.Float32frombits(math.Float32bits(v143) & math.MaxInt32)
+					v145 := v142 - v144
+					v146 := v145 * v145
+					v147 := v95 - float32(math.RoundToEven(float64(v95)))
+					v148 := math.Float32frombits(math.Float32bits(v147) & math.MaxInt32)
+					v149 := v142 - v148
+					v150 := v149 * v149
+					v151 := v96 - float32(math.RoundToEven(float64(v96)))
+					v152 := math.Float32frombits(math.Float32bits(v151) & math.MaxInt32)
+					v153 := v142 - v152
+					v154 := v153 * v153
+					v155 := v97 - float32(math.RoundToEven(float64(v97)))
+					v156 := math.Float32frombits(math.Float32bits(v155) & math.MaxInt32)
+					v157 := v142 - v156
+					v158 := v157 * v157
+					v159 := *(*float32)(unsafe.Add(v2, 84))
+					v160 := *(*float32)(unsafe.Add(v2, 84))
+					v161 := *(*float32)(unsafe.Add(v2, 84))
+					v162 := *(*float32)(unsafe.Add(v2, 84))
+					v163 := v159*v146 + *(*float32)(unsafe.Add(v2, 80))
+					v164 := v160*v150 + *(*float32)(unsafe.Add(v2, 80))
+					v165 := v161*v154 + *(*float32)(unsafe.Add(v2, 80))
+					v166 := v162*v158 + *(*float32)(unsafe.Add(v2, 80))
+					v167 := v163*v146 + *(*float32)(unsafe.Add(v2, 76))
+					v168 := v164*v150 + *(*float32)(unsafe.Add(v2, 76))
+					v169 := v165*v154 + *(*float32)(unsafe.Add(v2, 76))
+					v170 := v166*v158 + *(*float32)(unsafe.Add(v2, 76))
+					v171 := v167*v146 + *(*float32)(unsafe.Add(v2, 72))
+					v172 := v168*v150 + *(*float32)(unsafe.Add(v2, 72))
+					v173 := v169*v154 + *(*float32)(unsafe.Add(v2, 72))
+					v174 := v170*v158 + *(*float32)(unsafe.Add(v2, 72))
+					v175 := v171*v146 + *(*float32)(unsafe.Add(v2, 68))
+					v176 := v172*v150 + *(*float32)(unsafe.Add(v2, 68))
+					v177 := v173*v154 + *(*float32)(unsafe.Add(v2, 68))
+					v178 := v174*v158 + *(*float32)(unsafe.Add(v2, 68))
+					v179 := v145 * v175
+					v180 := v149 * v176
+					v181 := v153 * v177
+					v182 := v157 * v178
+					*(*float32)(unsafe.Add(v87, 16)) = v179
+					*(*float32)(unsafe.Add(v87, 20)) = v180
+					*(*float32)(unsafe.Add(v87, 24)) = v181
+					*(*float32)(unsafe.Add(v87, 28)) = v182
 					v87 = unsafe.Add(v87, 32)
 				}
 			} else {
-				v157 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v158 := unsafe.Add(v2, 640)
-				v159 := 4 * call.Batches
-				for v160 := 0; v160 < v159; v160 += 4 {
-					v161 := *(*float32)(unsafe.Add(v157, 0))
-					v162 := *(*float32)(unsafe.Add(v157, 4))
-					v163 := *(*float32)(unsafe.Add(v157, 8))
-					v164 := *(*float32)(unsafe.Add(v157, 12))
-					v165 := *(*float32)(unsafe.Add(v157, 16))
-					v166 := *(*float32)(unsafe.Add(v157, 20))
-					v167 := *(*float32)(unsafe.Add(v157, 24))
-					v168 := *(*float32)(unsafe.Add(v157, 28))
-					v157 = unsafe.Add(v157, 32)
-					v169 := 4 * call.Taps
-					for v170 := 0; v170 < v169; v170 += 4 {
-						v171 := *(*float32)(unsafe.Add(v81, v170+0))
-						v161 += v171 * *(*float32)(unsafe.Add(v157, 0))
-						v162 += v171 * *(*float32)(unsafe.Add(v157, 4))
-						v163 += v171 * *(*float32)(unsafe.Add(v157, 8))
-						v164 += v171 * *(*float32)(unsafe.Add(v157, 12))
-						v165 += v171 * *(*float32)(unsafe.Add(v157, 16))
-						v166 += v171 * *(*float32)(unsafe.Add(v157, 20))
-						v167 += v171 * *(*float32)(unsafe.Add(v157, 24))
-						v168 += v171 * *(*float32)(unsafe.Add(v157, 28))
-						v157 = unsafe.Add(v157, 32)
+				v183 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v184 := unsafe.Add(v2, 640)
+				v185 := 4 * call.Batches
+				for v186 := 0; v186 < v185; v186 += 4 {
+					v187 := *(*float32)(unsafe.Add(v183, 0))
+					v188 := *(*float32)(unsafe.Add(v183, 4))
+					v189 := *(*float32)(unsafe.Add(v183, 8))
+					v190 := *(*float32)(unsafe.Add(v183, 12))
+					v191 := *(*float32)(unsafe.Add(v183, 16))
+					v192 := *(*float32)(unsafe.Add(v183, 20))
+					v193 := *(*float32)(unsafe.Add(v183, 24))
+					v194 := *(*float32)(unsafe.Add(v183, 28))
+					v183 = unsafe.Add(v183, 32)
+					v195 := 4 * call.Taps
+					for v196 := 0; v196 < v195; v196 += 4 {
+						v197 := *(*float32)(unsafe.Add(v81, v196+0))
+						v187 += v197 * *(*float32)(unsafe.Add(v183, 0))
+						v188 += v197 * *(*float32)(unsafe.Add(v183, 4))
+						v189 += v197 * *(*float32)(unsafe.Add(v183, 8))
+						v190 += v197 * *(*float32)(unsafe.Add(v183, 12))
+						v191 += v197 * *(*float32)(unsafe.Add(v183, 16))
+						v192 += v197 * *(*float32)(unsafe.Add(v183, 20))
+						v193 += v197 * *(*float32)(unsafe.Add(v183, 24))
+						v194 += v197 * *(*float32)(unsafe.Add(v183, 28))
+						v183 = unsafe.Add(v183, 32)
 					}
-					v172 := v161 - float32(math.RoundToEven(float64(v161)))
-					v173 := math.Float32frombits(math.Float32bits(v172) & math.MaxInt32)
-					v174 := float32(0.25)
-					v175 := v174 - v173
-					v176 := v175 * v175
-					v177 := v162 - float32(math.RoundToEven(float64(v162)))
-					v178 := math.Float32frombits(math.Float32bits(v177) & math.MaxInt32)
-					v179 := float32(0.25)
-					v180 := v179 - v178
-					v181 := v180 * v180
-					v182 := v163 - float32(math.RoundToEven(float64(v163)))
-					v183 := math.Float32frombits(math.Float32bits(v182) & math.MaxInt32)
-					v184 := float32(0.25)
-					v185 := v184 - v183
-					v186 := v185 * v185
-					v187 := v164 - float32(math.RoundToEven(float64(v164)))
-					v188 := math.Float32frombits(math.Float32bits(v187) & math.MaxInt32)
-					v189 := float32(0.25)
-					v190 := v189 - v188
-					v191 := v190 * v190
-					v192 := *(*float32)(unsafe.Add(v2, 84))
-					v193 := *(*float32)(unsafe.Add(v2, 84))
-					v194 := *(*float32)(unsafe.Add(v2, 84))
-					v195 := *(*float32)(unsafe.Add(v2, 84))
-					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 80))
-					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 80))
-					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 80))
-					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 80))
-					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 76))
-					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 76))
-					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 76))
-					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 76))
-					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 72))
-					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 72))
-					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 72))
-					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 72))
-					v192 = v192*v176 + *(*float32)(unsafe.Add(v2, 68))
-					v193 = v193*v181 + *(*float32)(unsafe.Add(v2, 68))
-					v194 = v194*v186 + *(*float32)(unsafe.Add(v2, 68))
-					v195 = v195*v191 + *(*float32)(unsafe.Add(v2, 68))
-					v196 := v175 * v192
-					v197 := v180 * v193
-					v198 := v185 * v194
-					v199 := v190 * v195
-					*(*float32)(unsafe.Add(v158, 0)) = v196
-					*(*float32)(unsafe.Add(v158, 4)) = v197
-					*(*float32)(unsafe.Add(v158, 8)) = v198
-					*(*float32)(unsafe.Add(v158, 12)) = v199
-					v200 := v165 - float32(math.RoundToEven(float64(v165)))
-					v201 := math.Float32frombits(math.Float32bits(v200) & math.MaxInt32)
-					v202 := float32(0.25)
-					v203 := v202 - v201
-					v204 := v203 * v203
-					v205 := v166 - float32(math.RoundToEven(float64(v166)))
-					v206 := math.Float32frombits(math.Float32bits(v205) & math.MaxInt32)
-					v207 := float32(0.25)
-					v208 := v207 - v206
-					v209 := v208 * v208
-					v210 := v167 - float32(math.RoundToEven(float64(v167)))
-					v211 := math.Float32frombits(math.Float32bits(v210) & math.MaxInt32)
-					v212 := float32(0.25)
-					v213 := v212 - v211
+					v198 := float32(0.25)
+					v199 := v187 - float32(math.RoundToEven(float64(v187)))
+					v200 := math.Float32frombits(math.Float32bits(v199) & math.MaxInt32)
+					v201 := v198 - v200
+					v202 := v201 * v201
+					v203 := v188 - float32(math.RoundToEven(float64(v188)))
+					v204 := math.Float32frombits(math.Float32bits(v203) & math.MaxInt32)
+					v205 := v198 - v204
+					v206 := v205 * v205
+					v207 := v189 - float32(math.RoundToEven(float64(v189)))
+					v208 := math.Float32frombits(math.Float32bits(v207) & math.MaxInt32)
+					v209 := v198 - v208
+					v210 := v209 * v209
+					v211 := v190 - float32(math.RoundToEven(float64(v190)))
+					v212 := math.Float32frombits(math.Float32bits(v211) & math.MaxInt32)
+					v213 := v198 - v212
 					v214 := v213 * v213
-					v215 := v168 - float32(math.RoundToEven(float64(v168)))
-					v216 := math.Float32frombits(math.Float32bits(v215) & math.MaxInt32)
-					v217 := float32(0.25)
-					v218 := v217 - v216
-					v219 := v218 * v218
-					v220 := *(*float32)(unsafe.Add(v2, 84))
-					v221 := *(*float32)(unsafe.Add(v2, 84))
-					v222 := *(*float32)(unsafe.Add(v2, 84))
-					v223 := *(*float32)(unsafe.Add(v2, 84))
-					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 80))
-					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 80))
-					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 80))
-					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 80))
-					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 76))
-					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 76))
-					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 76))
-					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 76))
-					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 72))
-					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 72))
-					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 72))
-					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 72))
-					v220 = v220*v204 + *(*float32)(unsafe.Add(v2, 68))
-					v221 = v221*v209 + *(*float32)(unsafe.Add(v2, 68))
-					v222 = v222*v214 + *(*float32)(unsafe.Add(v2, 68))
-					v223 = v223*v219 + *(*float32)(unsafe.Add(v2, 68))
-					v224 := v203 * v220
-					v225 := v208 * v221
-					v226 := v213 * v222
-					v227 := v218 * v223
-					*(*float32)(unsafe.Add(v158, 16)) = v224
-					*(*float32)(unsafe.Add(v158, 20)) = v225
-					*(*float32)(unsafe.Add(v158, 24)) = v226
-					*(*float32)(unsafe.Add(v158, 28)) = v227
-					v158 = unsafe.Add(v158, 32)
+					v215 := *(*float32)(unsafe.Add(v2, 84))
+					v216 := *(*float32)(unsafe.Add(v2, 84))
+					v217 := *(*float32)(unsafe.Add(v2, 84))
+					v218 := *(*float32)(unsafe.Add(v2, 84))
+					v219 := v215*v202 + *(*float32)(unsafe.Add(v2, 80))
+					v220 := v216*v206 + *(*float32)(unsafe.Add(v2, 80))
+					v221 := v217*v210 + *(*float32)(unsafe.Add(v2, 80))
+					v222 := v218*v214 + *(*float32)(unsafe.Add(v2, 80))
+					v223 := v219*v202 + *(*float32)(unsafe.Add(v2, 76))
+					v224 := v220*v206 + *(*float32)(unsafe.Add(v2, 76))
+					v225 := v221*v210 + *(*float32)(unsafe.Add(v2, 76))
+					v226 := v222*v214 + *(*float32)(unsafe.Add(v2, 76))
+					v227 := v223*v202 + *(*float32)(unsafe.Add(v2, 72))
+					v228 := v224*v206 + *(*float32)(unsafe.Add(v2, 72))
+					v229 := v225*v210 + *(*float32)(unsafe.Add(v2, 72))
+					v230 := v226*v214 + *(*float32)(unsafe.Add(v2, 72))
+					v231 := v227*v202 + *(*float32)(unsafe.Add(v2, 68))
+					v232 := v228*v206 + *(*float32)(unsafe.Add(v2, 68))
+					v233 := v229*v210 + *(*float32)(unsafe.Add(v2, 68))
+					v234 := v230*v214 + *(*float32)(unsafe.Add(v2, 68))
+					v235 := v201 * v231
+					v236 := v205 * v232
+					v237 := v209 * v233
+					v238 := v213 * v234
+					*(*float32)(unsafe.Add(v184, 0)) = v235
+					*(*float32)(unsafe.Add(v184, 4)) = v236
+					*(*float32)(unsafe.Add(v184, 8)) = v237
+					*(*float32)(unsafe.Add(v184, 12)) = v238
+					v239 := float32(0.25)
+					v240 := v191 - float32(math.RoundToEven(float64(v191)))
+					v241 := math.Float32frombits(math.Float32bits(v240) & math.MaxInt32)
+					v242 := v239 - v241
+					v243 := v242 * v242
+					v244 := v192 - float32(math.RoundToEven(float64(v192)))
+					v245 := math.Float32frombits(math.Float32bits(v244) & math.MaxInt32)
+					v246 := v239 - v245
+					v247 := v246 * v246
+					v248 := v193 - float32(math.RoundToEven(float64(v193)))
+					v249 := math.Float32frombits(math.Float32bits(v248) & math.MaxInt32)
+					v250 := v239 - v249
+					v251 := v250 * v250
+					v252 := v194 - float32(math.RoundToEven(float64(v194)))
+					v253 := math.Float32frombits(math.Float32bits(v252) & math.MaxInt32)
+					v254 := v239 - v253
+					v255 := v254 * v254
+					v256 := *(*float32)(unsafe.Add(v2, 84))
+					v257 := *(*float32)(unsafe.Add(v2, 84))
+					v258 := *(*float32)(unsafe.Add(v2, 84))
+					v259 := *(*float32)(unsafe.Add(v2, 84))
+					v260 := v256*v243 + *(*float32)(unsafe.Add(v2, 80))
+					v261 := v257*v247 + *(*float32)(unsafe.Add(v2, 80))
+					v262 := v258*v251 + *(*float32)(unsafe.Add(v2, 80))
+					v263 := v259*v255 + *(*float32)(unsafe.Add(v2, 80))
+					v264 := v260*v243 + *(*float32)(unsafe.Add(v2, 76))
+					v265 := v261*v247 + *(*float32)(unsafe.Add(v2, 76))
+					v266 := v262*v251 + *(*float32)(unsafe.Add(v2, 76))
+					v267 := v263*v255 + *(*float32)(unsafe.Add(v2, 76))
+					v268 := v264*v243 + *(*float32)(unsafe.Add(v2, 72))
+					v269 := v265*v247 + *(*float32)(unsafe.Add(v2, 72))
+					v270 := v266*v251 + *(*float32)(unsafe.Add(v2, 72))
+					v271 := v267*v255 + *(*float32)(unsafe.Add(v2, 72))
+					v272 := v268*v243 + *(*float32)(unsafe.Add(v2, 68))
+					v273 := v269*v247 + *(*float32)(unsafe.Add(v2, 68))
+					v274 := v270*v251 + *(*float32)(unsafe.Add(v2, 68))
+					v275 := v271*v255 + *(*float32)(unsafe.Add(v2, 68))
+					v276 := v242 * v272
+					v277 := v246 * v273
+					v278 := v250 * v274
+					v279 := v254 * v275
+					*(*float32)(unsafe.Add(v184, 16)) = v276
+					*(*float32)(unsafe.Add(v184, 20)) = v277
+					*(*float32)(unsafe.Add(v184, 24)) = v278
+					*(*float32)(unsafe.Add(v184, 28)) = v279
+					v184 = unsafe.Add(v184, 32)
 				}
 			}
-			v228 := unsafe.Add(v2, 640)
-			v229 := 4 * call.Cosines
-			v230 := unsafe.Add(v228, v229+0)
+			v280 := unsafe.Add(v2, 640)
+			v281 := 4 * call.Cosines
+			v282 := unsafe.Add(v280, v281+0)
 			if call.Linear == 1 {
-				v231 := *(*float32)(unsafe.Add(v2, 8))
-				v232 := 4 * call.Taps
-				for v233 := 0; v233 < v232; v233 += 4 {
-					v234 := v231 * *(*float32)(unsafe.Add(v81, v233+0))
-					*(*float32)(unsafe.Add(v230, v233+0)) = v234
+				v283 := *(*float32)(unsafe.Add(v2, 8))
+				v284 := 4 * call.Taps
+				for v285 := 0; v285 < v284; v285 += 4 {
+					v286 := v283 * *(*float32)(unsafe.Add(v81, v285+0))
+					*(*float32)(unsafe.Add(v282, v285+0)) = v286
 				}
-				v235 := 4 * call.Taps
-				v236 := unsafe.Add(v230, v235+0)
-				v237 := float32(1)
-				*(*float32)(unsafe.Add(v236, 0)) = v237
-				v238 := float32(0)
-				v239 := unsafe.Add(v236, 4)
-				*(*float32)(unsafe.Add(v239, 0)) = v238
-				*(*float32)(unsafe.Add(v239, 4)) = v238
-				*(*float32)(unsafe.Add(v239, 8)) = v238
-				*(*float32)(unsafe.Add(v239, 12)) = v238
+				v287 := 4 * call.Taps
+				v288 := unsafe.Add(v282, v287+0)
+				v289 := float32(1)
+				*(*float32)(unsafe.Add(v288, 0)) = v289
+				v290 := float32(0)
+				v291 := unsafe.Add(v288, 4)
+				*(*float32)(unsafe.Add(v291, 0)) = v290
+				*(*float32)(unsafe.Add(v291, 4)) = v290
+				*(*float32)(unsafe.Add(v291, 8)) = v290
+				*(*float32)(unsafe.Add(v291, 12)) = v290
 			}
 			if call.Linear == 0 {
-				v240 := float32(0)
-				v241 := unsafe.Add(v230, 0)
-				*(*float32)(unsafe.Add(v241, 0)) = v240
-				*(*float32)(unsafe.Add(v241, 4)) = v240
-				*(*float32)(unsafe.Add(v241, 8)) = v240
-				*(*float32)(unsafe.Add(v241, 12)) = v240
+				v292 := float32(0)
+				v293 := unsafe.Add(v282, 0)
+				*(*float32)(unsafe.Add(v293, 0)) = v292
+				*(*float32)(unsafe.Add(v293, 4)) = v292
+				*(*float32)(unsafe.Add(v293, 8)) = v292
+				*(*float32)(unsafe.Add(v293, 12)) = v292
 			}
-			v242 := unsafe.Add(v2, 640)
-			v243 := 4 * call.Mean
-			v244 := unsafe.Add(v1, v243+0)
-			v245 := 4 * call.W
-			v246 := unsafe.Add(v1, v245+0)
-			v247 := 4 * call.Smooth
-			v248 := unsafe.Add(v1, v247+0)
-			v249 := 4 * call.Anchor
-			v250 := unsafe.Add(v1, v249+0)
-			v251 := float32(0)
-			v252 := float32(0)
-			v253 := float32(0)
-			v254 := float32(0)
-			v255 := 4 * call.Padded
-			for v256 := 0; v256 < v255; v256 += 16 {
-				v257 := *(*float32)(unsafe.Add(v242, v256+0))
-				v258 := v257 - *(*float32)(unsafe.Add(v244, v256+0))
-				v259 := v258
-				if math.Float32bits(v259)&math.MaxInt32 < 0x219392ef {
-					v259 = 0
+			v294 := unsafe.Add(v2, 640)
+			v295 := 4 * call.Mean
+			v296 := unsafe.Add(v1, v295+0)
+			v297 := 4 * call.W
+			v298 := unsafe.Add(v1, v297+0)
+			v299 := 4 * call.Smooth
+			v300 := unsafe.Add(v1, v299+0)
+			v301 := 4 * call.Anchor
+			v302 := unsafe.Add(v1, v301+0)
+			v303 := float32(0)
+			v304 := float32(0)
+			v305 := float32(0)
+			v306 := float32(0)
+			v307 := 4 * call.Padded
+			for v308 := 0; v308 < v307; v308 += 16 {
+				v309 := *(*float32)(unsafe.Add(v294, v308+0))
+				v310 := v309 - *(*float32)(unsafe.Add(v296, v308+0))
+				v311 := v310
+				if math.Float32bits(v311)&math.MaxInt32 < 0x219392ef {
+					v311 = 0
 				}
-				*(*float32)(unsafe.Add(v242, v256+0)) = v259
-				v251 += v259 * *(*float32)(unsafe.Add(v246, v256+0))
-				v260 := v257 - *(*float32)(unsafe.Add(v250, v256+0))
-				v253 += v260 * *(*float32)(unsafe.Add(v248, v256+0))
-				v261 := *(*float32)(unsafe.Add(v242, v256+4))
-				v262 := v261 - *(*float32)(unsafe.Add(v244, v256+4))
-				v263 := v262
-				if math.Float32bits(v263)&math.MaxInt32 < 0x219392ef {
-					v263 = 0
+				*(*float32)(unsafe.Add(v294, v308+0)) = v311
+				v303 += v311 * *(*float32)(unsafe.Add(v298, v308+0))
+				v312 := v309 - *(*float32)(unsafe.Add(v302, v308+0))
+				v305 += v312 * *(*float32)(unsafe.Add(v300, v308+0))
+				v313 := *(*float32)(unsafe.Add(v294, v308+4))
+				v314 := v313 - *(*float32)(unsafe.Add(v296, v308+4))
+				v315 := v314
+				if math.Float32bits(v315)&math.MaxInt32 < 0x219392ef {
+					v315 = 0
 				}
-				*(*float32)(unsafe.Add(v242, v256+4)) = v263
-				v252 += v263 * *(*float32)(unsafe.Add(v246, v256+4))
-				v264 := v261 - *(*float32)(unsafe.Add(v250, v256+4))
-				v254 += v264 * *(*float32)(unsafe.Add(v248, v256+4))
-				v265 := *(*float32)(unsafe.Add(v242, v256+8))
-				v266 := v265 - *(*float32)(unsafe.Add(v244, v256+8))
-				v267 := v266
-				if math.Float32bits(v267)&math.MaxInt32 < 0x219392ef {
-					v267 = 0
+				*(*float32)(unsafe.Add(v294, v308+4)) = v315
+				v304 += v315 * *(*float32)(unsafe.Add(v298, v308+4))
+				v316 := v313 - *(*float32)(unsafe.Add(v302, v308+4))
+				v306 += v316 * *(*float32)(unsafe.Add(v300, v308+4))
+				v317 := *(*float32)(unsafe.Add(v294, v308+8))
+				v318 := v317 - *(*float32)(unsafe.Add(v296, v308+8))
+				v319 := v318
+				if math.Float32bits(v319)&math.MaxInt32 < 0x219392ef {
+					v319 = 0
 				}
-				*(*float32)(unsafe.Add(v242, v256+8)) = v267
-				v251 += v267 * *(*float32)(unsafe.Add(v246, v256+8))
-				v268 := v265 - *(*float32)(unsafe.Add(v250, v256+8))
-				v253 += v268 * *(*float32)(unsafe.Add(v248, v256+8))
-				v269 := *(*float32)(unsafe.Add(v242, v256+12))
-				v270 := v269 - *(*float32)(unsafe.Add(v244, v256+12))
-				v271 := v270
-				if math.Float32bits(v271)&math.MaxInt32 < 0x219392ef {
-					v271 = 0
+				*(*float32)(unsafe.Add(v294, v308+8)) = v319
+				v303 += v319 * *(*float32)(unsafe.Add(v298, v308+8))
+				v320 := v317 - *(*float32)(unsafe.Add(v302, v308+8))
+				v305 += v320 * *(*float32)(unsafe.Add(v300, v308+8))
+				v321 := *(*float32)(unsafe.Add(v294, v308+12))
+				v322 := v321 - *(*float32)(unsafe.Add(v296, v308+12))
+				v323 := v322
+				if math.Float32bits(v323)&math.MaxInt32 < 0x219392ef {
+					v323 = 0
 				}
-				*(*float32)(unsafe.Add(v242, v256+12)) = v271
-				v252 += v271 * *(*float32)(unsafe.Add(v246, v256+12))
-				v272 := v269 - *(*float32)(unsafe.Add(v250, v256+12))
-				v254 += v272 * *(*float32)(unsafe.Add(v248, v256+12))
+				*(*float32)(unsafe.Add(v294, v308+12)) = v323
+				v304 += v323 * *(*float32)(unsafe.Add(v298, v308+12))
+				v324 := v321 - *(*float32)(unsafe.Add(v302, v308+12))
+				v306 += v324 * *(*float32)(unsafe.Add(v300, v308+12))
 			}
-			v273 := 4 * call.Centring
-			v274 := *(*float32)(unsafe.Add(v1, v273+0))
-			v275 := v251 + v252
-			v276 := v275 + v274
-			v277 := v253 + v254
+			v325 := 4 * call.Centring
+			v326 := *(*float32)(unsafe.Add(v1, v325+0))
+			v327 := v303 + v304
+			v328 := v327 + v326
+			v329 := v305 + v306
 			if !(call.Finish == 3) {
-				v278 := v277 + v274
-				v277 = v278
+				v330 := v329 + v326
+				v329 = v330
 			}
-			v279 := v276 + v277
-			v280 := math.Float32frombits(math.Float32bits(v279) & math.MaxInt32)
-			v281 := float32(3.4028235e+38)
-			v282 := v280 <= v281
-			v283 := v279 - v279
-			*(*float32)(unsafe.Add(v2, 64)) = v283
-			v284 := float32(0)
-			v285 := v284
-			if v282 {
-				v285 = v276
+			v331 := v328 + v329
+			v332 := math.Float32frombits(math.Float32bits(v331) & math.MaxInt32)
+			v333 := float32(3.4028235e+38)
+			v334 := v332 <= v333
+			v335 := v331 - v331
+			*(*float32)(unsafe.Add(v2, 64)) = v335
+			v336 := float32(0)
+			v337 := v336
+			if v334 {
+				v337 = v328
 			}
-			v286 := v285 > *(*float32)(unsafe.Add(v2, 4))
-			v287 := *(*float32)(unsafe.Add(v2, 4))
-			if v286 {
-				v287 = v285
+			v338 := v337 > *(*float32)(unsafe.Add(v2, 4))
+			v339 := *(*float32)(unsafe.Add(v2, 4))
+			if v338 {
+				v339 = v337
 			}
-			v288 := v287 < *(*float32)(unsafe.Add(v2, 0))
-			v289 := *(*float32)(unsafe.Add(v2, 0))
-			if v288 {
-				v289 = v287
+			v340 := v339 < *(*float32)(unsafe.Add(v2, 0))
+			v341 := *(*float32)(unsafe.Add(v2, 0))
+			if v340 {
+				v341 = v339
 			}
-			*(*float32)(unsafe.Add(v2, 24)) = v289
-			v290 := float32(0)
-			v291 := v290
-			if v282 {
-				v291 = v277
+			*(*float32)(unsafe.Add(v2, 24)) = v341
+			v342 := float32(0)
+			v343 := v342
+			if v334 {
+				v343 = v329
 			}
-			v292 := v291 > *(*float32)(unsafe.Add(v2, 4))
-			v293 := *(*float32)(unsafe.Add(v2, 4))
-			if v292 {
-				v293 = v291
+			v344 := v343 > *(*float32)(unsafe.Add(v2, 4))
+			v345 := *(*float32)(unsafe.Add(v2, 4))
+			if v344 {
+				v345 = v343
 			}
-			v294 := v293 < *(*float32)(unsafe.Add(v2, 0))
-			v295 := *(*float32)(unsafe.Add(v2, 0))
-			if v294 {
-				v295 = v293
+			v346 := v345 < *(*float32)(unsafe.Add(v2, 0))
+			v347 := *(*float32)(unsafe.Add(v2, 0))
+			if v346 {
+				v347 = v345
 			}
-			v296 := 4 * call.Past
-			v297 := unsafe.Add(v2, v296+4)
-			v298 := float32(0)
+			v348 := 4 * call.Past
+			v349 := unsafe.Add(v2, v348+4)
+			v350 := float32(0)
 			if !(call.Finish == 3) {
-				v298 = *(*float32)(unsafe.Add(v297, 0))
+				v350 = *(*float32)(unsafe.Add(v349, 0))
 			}
-			v299 := v298
-			v299 += v295 * *(*float32)(unsafe.Add(v297, 4))
-			v300 := 4 * call.Newest
-			v301 := unsafe.Add(v2, v300+0)
-			v302 := 4 * call.Forecasts
-			v303 := float32(-3.4028235e+38)
-			v304 := float32(3.4028235e+38)
-			v305 := v299 > v303
-			v306 := v303
-			if v305 {
-				v306 = v299
+			v351 := v350
+			v351 += v347 * *(*float32)(unsafe.Add(v349, 4))
+			v352 := 4 * call.Newest
+			v353 := unsafe.Add(v2, v352+0)
+			v354 := 4 * call.Forecasts
+			v355 := float32(-3.4028235e+38)
+			v356 := float32(3.4028235e+38)
+			v357 := v351 > v355
+			v358 := v355
+			if v357 {
+				v358 = v351
 			}
-			v307 := v306 < v304
-			v308 := v304
-			if v307 {
-				v308 = v306
+			v359 := v358 < v356
+			v360 := v356
+			if v359 {
+				v360 = v358
 			}
-			*(*float32)(unsafe.Add(v301, v302+0)) = v308
+			*(*float32)(unsafe.Add(v353, v354+0)) = v360
 		} else {
 			// The forecast is for a later row. The model learns from the taps of this one.
-			v309 := 4 * call.Newest
-			v310 := unsafe.Add(v2, v309+0)
-			v311 := 4 * call.Newer
-			v312 := unsafe.Add(v310, v311+0)
-			v313 := 4 * call.X
-			v314 := unsafe.Add(v2, v313+0)
-			v315 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
-			v316 := 4 * call.Taps
-			for v317 := 0; v317 < v316; v317 += 4 {
-				v318 := 4 * *(*int)(v315)
-				v315 = unsafe.Add(v315, unsafe.Sizeof(0))
-				*(*float32)(unsafe.Add(v314, v317+0)) = *(*float32)(unsafe.Add(v312, v318+0))
+			v361 := 4 * call.Newest
+			v362 := unsafe.Add(v2, v361+0)
+			v363 := 4 * call.Newer
+			v364 := unsafe.Add(v362, v363+0)
+			v365 := 4 * call.X
+			v366 := unsafe.Add(v2, v365+0)
+			v367 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
+			v368 := 4 * call.Taps
+			for v369 := 0; v369 < v368; v369 += 4 {
+				v370 := 4 * *(*int)(v367)
+				v367 = unsafe.Add(v367, unsafe.Sizeof(0))
+				*(*float32)(unsafe.Add(v366, v369+0)) = *(*float32)(unsafe.Add(v364, v370+0))
 			}
 			// Features
 			if call.SharedTable == 1 {
-				v319 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v320 := unsafe.Add(v2, 640)
-				v321 := 4 * call.Batches
-				for v322 := 0; v322 < v321; v322 += 4 {
-					v323 := *(*float32)(unsafe.Add(v319, 0))
-					v324 := *(*float32)(unsafe.Add(v319, 4))
-					v325 := *(*float32)(unsafe.Add(v319, 8))
-					v326 := *(*float32)(unsafe.Add(v319, 12))
-					v327 := *(*float32)(unsafe.Add(v319, 16))
-					v328 := *(*float32)(unsafe.Add(v319, 20))
-					v329 := *(*float32)(unsafe.Add(v319, 24))
-					v330 := *(*float32)(unsafe.Add(v319, 28))
-					v319 = unsafe.Add(v319, 32)
-					v331 := 4 * call.Taps
-					for v332 := 0; v332 < v331; v332 += 4 {
-						v333 := *(*float32)(unsafe.Add(v314, v332+0))
-						v323 += v333 * *(*float32)(unsafe.Add(v319, 0))
-						v324 += v333 * *(*float32)(unsafe.Add(v319, 4))
-						v325 += v333 * *(*float32)(unsafe.Add(v319, 8))
-						v326 += v333 * *(*float32)(unsafe.Add(v319, 12))
-						v327 += v333 * *(*float32)(unsafe.Add(v319, 16))
-						v328 += v333 * *(*float32)(unsafe.Add(v319, 20))
-						v329 += v333 * *(*float32)(unsafe.Add(v319, 24))
-						v330 += v333 * *(*float32)(unsafe.Add(v319, 28))
-						v319 = unsafe.Add(v319, 32)
+				v371 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v372 := unsafe.Add(v2, 640)
+				v373 := 4 * call.Batches
+				for v374 := 0; v374 < v373; v374 += 4 {
+					v375 := *(*float32)(unsafe.Add(v371, 0))
+					v376 := *(*float32)(unsafe.Add(v371, 4))
+					v377 := *(*float32)(unsafe.Add(v371, 8))
+					v378 := *(*float32)(unsafe.Add(v371, 12))
+					v379 := *(*float32)(unsafe.Add(v371, 16))
+					v380 := *(*float32)(unsafe.Add(v371, 20))
+					v381 := *(*float32)(unsafe.Add(v371, 24))
+					v382 := *(*float32)(unsafe.Add(v371, 28))
+					v371 = unsafe.Add(v371, 32)
+					v383 := 4 * call.Taps
+					for v384 := 0; v384 < v383; v384 += 4 {
+						v385 := *(*float32)(unsafe.Add(v366, v384+0))
+						v375 += v385 * *(*float32)(unsafe.Add(v371, 0))
+						v376 += v385 * *(*float32)(unsafe.Add(v371, 4))
+						v377 += v385 * *(*float32)(unsafe.Add(v371, 8))
+						v378 += v385 * *(*float32)(unsafe.Add(v371, 12))
+						v379 += v385 * *(*float32)(unsafe.Add(v371, 16))
+						v380 += v385 * *(*float32)(unsafe.Add(v371, 20))
+						v381 += v385 * *(*float32)(unsafe.Add(v371, 24))
+						v382 += v385 * *(*float32)(unsafe.Add(v371, 28))
+						v371 = unsafe.Add(v371, 32)
 					}
-					v334 := v323 - float32(math.RoundToEven(float64(v323)))
-					v335 := math.Float32frombits(math.Float32bits(v334) & math.MaxInt32)
-					v336 := float32(0.25)
-					v337 := v336 - v335
-					v338 := v337 * v337
-					v339 := v324 - float32(math.RoundToEven(float64(v324)))
-					v340 := math.Float32frombits(math.Float32bits(v339) & math.MaxInt32)
-					v341 := float32(0.25)
-					v342 := v341 - v340
-					v343 := v342 * v342
-					v344 := v325 - float32(math.RoundToEven(float64(v325)))
-					v345 := math.Float32frombits(math.Float32bits(v344) & math.MaxInt32)
-					v346 := float32(0.25)
-					v347 := v346 - v345
-					v348 := v347 * v347
-					v349 := v326 - float32(math.RoundToEven(float64(v326)))
-					v350 := math.Float32frombits(math.Float32bits(v349) & math.MaxInt32)
-					v351 := float32(0.25)
-					v352 := v351 - v350
-					v353 := v352 * v352
-					v354 := *(*float32)(unsafe.Add(v2, 84))
-					v355 := *(*float32)(unsafe.Add(v2, 84))
-					v356 := *(*float32)(unsafe.Add(v2, 84))
-					v357 := *(*float32)(unsafe.Add(v2, 84))
-					v354 = v354*v338 + *(*float32)(unsafe.Add(v2, 80))
-					v355 = v355*v343 + *(*float32)(unsafe.Add(v2, 80))
-					v356 = v356*v348 + *(*float32)(unsafe.Add(v2, 80))
-					v357 = v357*v353 + *(*float32)(unsafe.Add(v2, 80))
-					v354 = v354*v338 + *(*float32)(unsafe.Add(v2, 76))
-					v355 = v355*v343 + *(*float32)(unsafe.Add(v2, 76))
-					v356 = v356*v348 + *(*float32)(unsafe.Add(v2, 76))
-					v357 = v357*v353 + *(*float32)(unsafe.Add(v2, 76))
-					v354 = v354*v338 + *(*float32)(unsafe.Add(v2, 72))
-					v355 = v355*v343 + *(*float32)(unsafe.Add(v2, 72))
-					v356 = v356*v348 + *(*float32)(unsafe.Add(v2, 72))
-					v357 = v357*v353 + *(*float32)(unsafe.Add(v2, 72))
-					v354 = v354*v338 + *(*float32)(unsafe.Add(v2, 68))
-					v355 = v355*v343 + *(*float32)(unsafe.Add(v2, 68))
-					v356 = v356*v348 + *(*float32)(unsafe.Add(v2, 68))
-					v357 = v357*v353 + *(*float32)(unsafe.Add(v2, 68))
-					v358 := v337 * v354
-					v359 := v342 * v355
-					v360 := v347 * v356
-					v361 := v352 * v357
-					*(*float32)(unsafe.Add(v320, 0)) = v358
-					*(*float32)(unsafe.Add(v320, 4)) = v359
-					*(*float32)(unsafe.Add(v320, 8)) = v360
-					*(*float32)(unsafe.Add(v320, 12)) = v361
-					v362 := v327 - float32(math.RoundToEven(float64(v327)))
-					v363 := math.Float32frombits(math.Float32bits(v362) & math.MaxInt32)
-					v364 := float32(0.25)
-					v365 := v364 - v363
-					v366 := v365 * v365
-					v367 := v328 - float32(math.RoundToEven(float64(v328)))
-					v368 := math.Float32frombits(math.Float32bits(v367) & math.MaxInt32)
-					v369 := float32(0.25)
-					v370 := v369 - v368
-					v371 := v370 * v370
-					v372 := v329 - float32(math.RoundToEven(float64(v329)))
-					v373 := math.Float32frombits(math.Float32bits(v372) & math.MaxInt32)
-					v374 := float32(0.25)
-					v375 := v374 - v373
-					v376 := v375 * v375
-					v377 := v330 - float32(math.RoundToEven(float64(v330)))
-					v378 := math.Float32frombits(math.Float32bits(v377) & math.MaxInt32)
-					v379 := float32(0.25)
-					v380 := v379 - v378
-					v381 := v380 * v380
-					v382 := *(*float32)(unsafe.Add(v2, 84))
-					v383 := *(*float32)(unsafe.Add(v2, 84))
-					v384 := *(*float32)(unsafe.Add(v2, 84))
-					v385 := *(*float32)(unsafe.Add(v2, 84))
-					v382 = v382*v366 + *(*float32)(unsafe.Add(v2, 80))
-					v383 = v383*v371 + *(*float32)(unsafe.Add(v2, 80))
-					v384 = v384*v376 + *(*float32)(unsafe.Add(v2, 80))
-					v385 = v385*v381 + *(*float32)(unsafe.Add(v2, 80))
-					v382 = v382*v366 + *(*float32)(unsafe.Add(v2, 76))
-					v383 = v383*v371 + *(*float32)(unsafe.Add(v2, 76))
-					v384 = v384*v376 + *(*float32)(unsafe.Add(v2, 76))
-					v385 = v385*v381 + *(*float32)(unsafe.Add(v2, 76))
-					v382 = v382*v366 + *(*float32)(unsafe.Add(v2, 72))
-					v383 = v383*v371 + *(*float32)(unsafe.Add(v2, 72))
-					v384 = v384*v376 + *(*float32)(unsafe.Add(v2, 72))
-					v385 = v385*v381 + *(*float32)(unsafe.Add(v2, 72))
-					v382 = v382*v366 + *(*float32)(unsafe.Add(v2, 68))
-					v383 = v383*v371 + *(*float32)(unsafe.Add(v2, 68))
-					v384 = v384*v376 + *(*float32)(unsafe.Add(v2, 68))
-					v385 = v385*v381 + *(*float32)(unsafe.Add(v2, 68))
-					v386 := v365 * v382
-					v387 := v370 * v383
-					v388 := v375 * v384
-					v389 := v380 * v385
-					*(*float32)(unsafe.Add(v320, 16)) = v386
-					*(*float32)(unsafe.Add(v320, 20)) = v387
-					*(*float32)(unsafe.Add(v320, 24)) = v388
-					*(*float32)(unsafe.Add(v320, 28)) = v389
-					v320 = unsafe.Add(v320, 32)
+					v386 := float32(0.25)
+					v387 := v375 - float32(math.RoundToEven(float64(v375)))
+					v388 := math.Float32frombits(math.Float32bits(v387) & math.MaxInt32)
+					v389 := v386 - v388
+					v390 := v389 * v389
+					v391 := v376 - float32(math.RoundToEven(float64(v376)))
+					v392 := math.Float32frombits(math.Float32bits(v391) & math.MaxInt32)
+					v393 := v386 - v392
+					v394 := v393 * v393
+					v395 := v377 - float32(math.RoundToEven(float64(v377)))
+					v396 := math.Float32frombits(math.Float32bits(v395) & math.MaxInt32)
+					v397 := v386 - v396
+					v398 := v397 * v397
+					v399 := v378 - float32(math.RoundToEven(float64(v378)))
+					v400 := math.Float32frombits(math.Float32bits(v399) & math.MaxInt32)
+					v401 := v386 - v400
+					v402 := v401 * v401
+					v403 := *(*float32)(unsafe.Add(v2, 84))
+					v404 := *(*float32)(unsafe.Add(v2, 84))
+					v405 := *(*float32)(unsafe.Add(v2, 84))
+					v406 := *(*float32)(unsafe.Add(v2, 84))
+					v407 := v403*v390 + *(*float32)(unsafe.Add(v2, 80))
+					v408 := v404*v394 + *(*float32)(unsafe.Add(v2, 80))
+					v409 := v405*v398 + *(*float32)(unsafe.Add(v2, 80))
+					v410 := v406*v402 + *(*float32)(unsafe.Add(v2, 80))
+					v411 := v407*v390 + *(*float32)(unsafe.Add(v2, 76))
+					v412 := v408*v394 + *(*float32)(unsafe.Add(v2, 76))
+					v413 := v409*v398 + *(*float32)(unsafe.Add(v2, 76))
+					v414 := v410*v402 + *(*float32)(unsafe.Add(v2, 76))
+					v415 := v411*v390 + *(*float32)(unsafe.Add(v2, 72))
+					v416 := v412*v394 + *(*float32)(unsafe.Add(v2, 72))
+					v417 := v413*v398 + *(*float32)(unsafe.Add(v2, 72))
+					v418 := v414*v402 + *(*float32)(unsafe.Add(v2, 72))
+					v419 := v415*v390 + *(*float32)(unsafe.Add(v2, 68))
+					v420 := v416*v394 + *(*float32)(unsafe.Add(v2, 68))
+					v421 := v417*v398 + *(*float32)(unsafe.Add(v2, 68))
+					v422 := v418*v402 + *(*float32)(unsafe.Add(v2, 68))
+					v423 := v389 * v419
+					v424 := v393 * v420
+					v425 := v397 * v421
+					v426 := v401 * v422
+					*(*float32)(unsafe.Add(v372, 0)) = v423
+					*(*float32)(unsafe.Add(v372, 4)) = v424
+					*(*float32)(unsafe.Add(v372, 8)) = v425
+					*(*float32)(unsafe.Add(v372, 12)) = v426
+					v427 := float32(0.25)
+					v428 := v379 - float32(math.RoundToEven(float64(v379)))
+					v429 := math.Float32frombits(math.Float32bits(v428) & math.MaxInt32)
+					v430 := v427 - v429
+					v431 := v430 * v430
+					v432 := v380 - float32(math.RoundToEven(float64(v380)))
+					v433 := math.Float32frombits(math.Float32bits(v432) & math.MaxInt32)
+					v434 := v427 - v433
+					v435 := v434 * v434
+					v436 := v381 - float32(math.RoundToEven(float64(v381)))
+					v437 := math.Float32frombits(math.Float32bits(v436) & math.MaxInt32)
+					v438 := v427 - v437
+					v439 := v438 * v438
+					v440 := v382 - float32(math.RoundToEven(float64(v382)))
+					v441 := math.Float32frombits(math.Float32bits(v440) & math.MaxInt32)
+					v442 := v427 - v441
+					v443 := v442 * v442
+					v444 := *(*float32)(unsafe.Add(v2, 84))
+					v445 := *(*float32)(unsafe.Add(v2, 84))
+					v446 := *(*float32)(unsafe.Add(v2, 84))
+					v447 := *(*float32)(unsafe.Add(v2, 84))
+					v448 := v444*v431 + *(*float32)(unsafe.Add(v2, 80))
+					v449 := v445*v435 + *(*float32)(unsafe.Add(v2, 80))
+					v450 := v446*v439 + *(*float32)(unsafe.Add(v2, 80))
+					v451 := v447*v443 + *(*float32)(unsafe.Add(v2, 80))
+					v452 := v448*v431 + *(*float32)(unsafe.Add(v2, 76))
+					v453 := v449*v435 + *(*float32)(unsafe.Add(v2, 76))
+					v454 := v450*v439 + *(*float32)(unsafe.Add(v2, 76))
+					v455 := v451*v443 + *(*float32)(unsafe.Add(v2, 76))
+					v456 := v452*v431 + *(*float32)(unsafe.Add(v2, 72))
+					v457 := v453*v435 + *(*float32)(unsafe.Add(v2, 72))
+					v458 := v454*v439 + *(*float32)(unsafe.Add(v2, 72))
+					v459 := v455*v443 + *(*float32)(unsafe.Add(v2, 72))
+					v460 := v456*v431 + *(*float32)(unsafe.Add(v2, 68))
+					v461 := v457*v435 + *(*float32)(unsafe.Add(v2, 68))
+					v462 := v458*v439 + *(*float32)(unsafe.Add(v2, 68))
+					v463 := v459*v443 + *(*float32)(unsafe.Add(v2, 68))
+					v464 := v430 * v460
+					v465 := v434 * v461
+					v466 := v438 * v462
+					v467 := v442 * v463
+					*(*float32)(unsafe.Add(v372, 16)) = v464
+					*(*float32)(unsafe.Add(v372, 20)) = v465
+					*(*float32)(unsafe.Add(v372, 24)) = v466
+					*(*float32)(unsafe.Add(v372, 28)) = v467
+					v372 = unsafe.Add(v372, 32)
 				}
 			} else {
-				v390 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v391 := unsafe.Add(v2, 640)
-				v392 := 4 * call.Batches
-				for v393 := 0; v393 < v392; v393 += 4 {
-					v394 := *(*float32)(unsafe.Add(v390, 0))
-					v395 := *(*float32)(unsafe.Add(v390, 4))
-					v396 := *(*float32)(unsafe.Add(v390, 8))
-					v397 := *(*float32)(unsafe.Add(v390, 12))
-					v398 := *(*float32)(unsafe.Add(v390, 16))
-					v399 := *(*float32)(unsafe.Add(v390, 20))
-					v400 := *(*float32)(unsafe.Add(v390, 24))
-					v401 := *(*float32)(unsafe.Add(v390, 28))
-					v390 = unsafe.Add(v390, 32)
-					v402 := 4 * call.Taps
-					for v403 := 0; v403 < v402; v403 += 4 {
-						v404 := *(*float32)(unsafe.Add(v314, v403+0))
-						v394 += v404 * *(*float32)(unsafe.Add(v390, 0))
-						v395 += v404 * *(*float32)(unsafe.Add(v390, 4))
-						v396 += v404 * *(*float32)(unsafe.Add(v390, 8))
-						v397 += v404 * *(*float32)(unsafe.Add(v390, 12))
-						v398 += v404 * *(*float32)(unsafe.Add(v390, 16))
-						v399 += v404 * *(*float32)(unsafe.Add(v390, 20))
-						v400 += v404 * *(*float32)(unsafe.Add(v390, 24))
-						v401 += v404 * *(*float32)(unsafe.Add(v390, 28))
-						v390 = unsafe.Add(v390, 32)
+				v468 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v469 := unsafe.Add(v2, 640)
+				v470 := 4 * call.Batches
+				for v471 := 0; v471 < v470; v471 += 4 {
+					v472 := *(*float32)(unsafe.Add(v468, 0))
+					v473 := *(*float32)(unsafe.Add(v468, 4))
+					v474 := *(*float32)(unsafe.Add(v468, 8))
+					v475 := *(*float32)(unsafe.Add(v468, 12))
+					v476 := *(*float32)(unsafe.Add(v468, 16))
+					v477 := *(*float32)(unsafe.Add(v468, 20))
+					v478 := *(*float32)(unsafe.Add(v468, 24))
+					v479 := *(*float32)(unsafe.Add(v468, 28))
+					v468 = unsafe.Add(v468, 32)
+					v480 := 4 * call.Taps
+					for v481 := 0; v481 < v480; v481 += 4 {
+						v482 := *(*float32)(unsafe.Add(v366, v481+0))
+						v472 += v482 * *(*float32)(unsafe.Add(v468, 0))
+						v473 += v482 * *(*float32)(unsafe.Add(v468, 4))
+						v474 += v482 * *(*float32)(unsafe.Add(v468, 8))
+						v475 += v482 * *(*float32)(unsafe.Add(v468, 12))
+						v476 += v482 * *(*float32)(unsafe.Add(v468, 16))
+						v477 += v482 * *(*float32)(unsafe.Add(v468, 20))
+						v478 += v482 * *(*float32)(unsafe.Add(v468, 24))
+						v479 += v482 * *(*float32)(unsafe.Add(v468, 28))
+						v468 = unsafe.Add(v468, 32)
 					}
-					v405 := v394 - float32(math.RoundToEven(float64(v394)))
-					v406 := math.Float32frombits(math.Float32bits(v405) & math.MaxInt32)
-					v407 := float32(0.25)
-					v408 := v407 - v406
-					v409 := v408 * v408
-					v410 := v395 - float32(math.RoundToEven(float64(v395)))
-					v411 := math.Float32frombits(math.Float32bits(v410) & math.MaxInt32)
-					v412 := float32(0.25)
-					v413 := v412 - v411
-					v414 := v413 * v413
-					v415 := v396 - float32(math.RoundToEven(float64(v396)))
-					v416 := math.Float32frombits(math.Float32bits(v415) & math.MaxInt32)
-					v417 := float32(0.25)
-					v418 := v417 - v416
-					v419 := v418 * v418
-					v420 := v397 - float32(math.RoundToEven(float64(v397)))
-					v421 := math.Float32frombits(math.Float32bits(v420) & math.MaxInt32)
-					v422 := float32(0.25)
-					v423 := v422 - v421
-					v424 := v423 * v423
-					v425 := *(*float32)(unsafe.Add(v2, 84))
-					v426 := *(*float32)(unsafe.Add(v2, 84))
-					v427 := *(*float32)(unsafe.Add(v2, 84))
-					v428 := *(*float32)(unsafe.Add(v2, 84))
-					v425 = v425*v409 + *(*float32)(unsafe.Add(v2, 80))
-					v426 = v426*v414 + *(*float32)(unsafe.Add(v2, 80))
-					v427 = v427*v419 + *(*float32)(unsafe.Add(v2, 80))
-					v428 = v428*v424 + *(*float32)(unsafe.Add(v2, 80))
-					v425 = v425*v409 + *(*float32)(unsafe.Add(v2, 76))
-					v426 = v426*v414 + *(*float32)(unsafe.Add(v2, 76))
-					v427 = v427*v419 + *(*float32)(unsafe.Add(v2, 76))
-					v428 = v428*v424 + *(*float32)(unsafe.Add(v2, 76))
-					v425 = v425*v409 + *(*float32)(unsafe.Add(v2, 72))
-					v426 = v426*v414 + *(*float32)(unsafe.Add(v2, 72))
-					v427 = v427*v419 + *(*float32)(unsafe.Add(v2, 72))
-					v428 = v428*v424 + *(*float32)(unsafe.Add(v2, 72))
-					v425 = v425*v409 + *(*float32)(unsafe.Add(v2, 68))
-					v426 = v426*v414 + *(*float32)(unsafe.Add(v2, 68))
-					v427 = v427*v419 + *(*float32)(unsafe.Add(v2, 68))
-					v428 = v428*v424 + *(*float32)(unsafe.Add(v2, 68))
-					v429 := v408 * v425
-					v430 := v413 * v426
-					v431 := v418 * v427
-					v432 := v423 * v428
-					*(*float32)(unsafe.Add(v391, 0)) = v429
-					*(*float32)(unsafe.Add(v391, 4)) = v430
-					*(*float32)(unsafe.Add(v391, 8)) = v431
-					*(*float32)(unsafe.Add(v391, 12)) = v432
-					v433 := v398 - float32(math.RoundToEven(float64(v398)))
-					v434 := math.Float32frombits(math.Float32bits(v433) & math.MaxInt32)
-					v435 := float32(0.25)
-					v436 := v435 - v434
-					v437 := v436 * v436
-					v438 := v399 - float32(math.RoundToEven(float64(v399)))
-					v439 := math.Float32frombits(math.Float32bits(v438) & math.MaxInt32)
-					v440 := float32(0.25)
-					v441 := v440 - v439
-					v442 := v441 * v441
-					v443 := v400 - float32(math.RoundToEven(float64(v400)))
-					v444 := math.Float32frombits(math.Float32bits(v443) & math.MaxInt32)
-					v445 := float32(0.25)
-					v446 := v445 - v444
-					v447 := v446 * v446
-					v448 := v401 - float32(math.RoundToEven(float64(v401)))
-					v449 := math.Float32frombits(math.Float32bits(v448) & math.MaxInt32)
-					v450 := float32(0.25)
-					v451 := v450 - v449
-					v452 := v451 * v451
-					v453 := *(*float32)(unsafe.Add(v2, 84))
-					v454 := *(*float32)(unsafe.Add(v2, 84))
-					v455 := *(*float32)(unsafe.Add(v2, 84))
-					v456 := *(*float32)(unsafe.Add(v2, 84))
-					v453 = v453*v437 + *(*float32)(unsafe.Add(v2, 80))
-					v454 = v454*v442 + *(*float32)(unsafe.Add(v2, 80))
-					v455 = v455*v447 + *(*float32)(unsafe.Add(v2, 80))
-					v456 = v456*v452 + *(*float32)(unsafe.Add(v2, 80))
-					v453 = v453*v437 + *(*float32)(unsafe.Add(v2, 76))
-					v454 = v454*v442 + *(*float32)(unsafe.Add(v2, 76))
-					v455 = v455*v447 + *(*float32)(unsafe.Add(v2, 76))
-					v456 = v456*v452 + *(*float32)(unsafe.Add(v2, 76))
-					v453 = v453*v437 + *(*float32)(unsafe.Add(v2, 72))
-					v454 = v454*v442 + *(*float32)(unsafe.Add(v2, 72))
-					v455 = v455*v447 + *(*float32)(unsafe.Add(v2, 72))
-					v456 = v456*v452 + *(*float32)(unsafe.Add(v2, 72))
-					v453 = v453*v437 + *(*float32)(unsafe.Add(v2, 68))
-					v454 = v454*v442 + *(*float32)(unsafe.Add(v2, 68))
-					v455 = v455*v447 + *(*float32)(unsafe.Add(v2, 68))
-					v456 = v456*v452 + *(*float32)(unsafe.Add(v2, 68))
-					v457 := v436 * v453
-					v458 := v441 * v454
-					v459 := v446 * v455
-					v460 := v451 * v456
-					*(*float32)(unsafe.Add(v391, 16)) = v457
-					*(*float32)(unsafe.Add(v391, 20)) = v458
-					*(*float32)(unsafe.Add(v391, 24)) = v459
-					*(*float32)(unsafe.Add(v391, 28)) = v460
-					v391 = unsafe.Add(v391, 32)
+					v483 := float32(0.25)
+					v484 := v472 - float32(math.RoundToEven(float64(v472)))
+					v485 := math.Float32frombits(math.Float32bits(v484) & math.MaxInt32)
+					v486 := v483 - v485
+					v487 := v486 * v486
+					v488 := v473 - float32(math.RoundToEven(float64(v473)))
+					v489 := math.Float32frombits(math.Float32bits(v488) & math.MaxInt32)
+					v490 := v483 - v489
+					v491 := v490 * v490
+					v492 := v474 - float32(math.RoundToEven(float64(v474)))
+					v493 := math.Float32frombits(math.Float32bits(v492) & math.MaxInt32)
+					v494 := v483 - v493
+					v495 := v494 * v494
+					v496 := v475 - float32(math.RoundToEven(float64(v475)))
+					v497 := math.Float32frombits(math.Float32bits(v496) & math.MaxInt32)
+					v498 := v483 - v497
+					v499 := v498 * v498
+					v500 := *(*float32)(unsafe.Add(v2, 84))
+					v501 := *(*float32)(unsafe.Add(v2, 84))
+					v502 := *(*float32)(unsafe.Add(v2, 84))
+					v503 := *(*float32)(unsafe.Add(v2, 84))
+					v504 := v500*v487 + *(*float32)(unsafe.Add(v2, 80))
+					v505 := v501*v491 + *(*float32)(unsafe.Add(v2, 80))
+					v506 := v502*v495 + *(*float32)(unsafe.Add(v2, 80))
+					v507 := v503*v499 + *(*float32)(unsafe.Add(v2, 80))
+					v508 := v504*v487 + *(*float32)(unsafe.Add(v2, 76))
+					v509 := v505*v491 + *(*float32)(unsafe.Add(v2, 76))
+					v510 := v506*v495 + *(*float32)(unsafe.Add(v2, 76))
+					v511 := v507*v499 + *(*float32)(unsafe.Add(v2, 76))
+					v512 := v508*v487 + *(*float32)(unsafe.Add(v2, 72))
+					v513 := v509*v491 + *(*float32)(unsafe.Add(v2, 72))
+					v514 := v510*v495 + *(*float32)(unsafe.Add(v2, 72))
+					v515 := v511*v499 + *(*float32)(unsafe.Add(v2, 72))
+					v516 := v512*v487 + *(*float32)(unsafe.Add(v2, 68))
+					v517 := v513*v491 + *(*float32)(unsafe.Add(v2, 68))
+					v518 := v514*v495 + *(*float32)(unsafe.Add(v2, 68))
+					v519 := v515*v499 + *(*float32)(unsafe.Add(v2, 68))
+					v520 := v486 * v516
+					v521 := v490 * v517
+					v522 := v494 * v518
+					v523 := v498 * v519
+					*(*float32)(unsafe.Add(v469, 0)) = v520
+					*(*float32)(unsafe.Add(v469, 4)) = v521
+					*(*float32)(unsafe.Add(v469, 8)) = v522
+					*(*float32)(unsafe.Add(v469, 12)) = v523
+					v524 := float32(0.25)
+					v525 := v476 - float32(math.RoundToEven(float64(v476)))
+					v526 := math.Float32frombits(math.Float32bits(v525) & math.MaxInt32)
+					v527 := v524 - v526
+					v528 := v527 * v527
+					v529 := v477 - float32(math.RoundToEven(float64(v477)))
+					v530 := math.Float32frombits(math.Float32bits(v529) & math.MaxInt32)
+					v531 := v524 - v530
+					v532 := v531 * v531
+					v533 := v478 - float32(math.RoundToEven(float64(v478)))
+					v534 := math.Float32frombits(math.Float32bits(v533) & math.MaxInt32)
+					v535 := v524 - v534
+					v536 := v535 * v535
+					v537 := v479 - float32(math.RoundToEven(float64(v479)))
+					v538 := math.Float32frombits(math.Float32bits(v537) & math.MaxInt32)
+					v539 := v524 - v538
+					v540 := v539 * v539
+					v541 := *(*float32)(unsafe.Add(v2, 84))
+					v542 := *(*float32)(unsafe.Add(v2, 84))
+					v543 := *(*float32)(unsafe.Add(v2, 84))
+					v544 := *(*float32)(unsafe.Add(v2, 84))
+					v545 := v541*v528 + *(*float32)(unsafe.Add(v2, 80))
+					v546 := v542*v532 + *(*float32)(unsafe.Add(v2, 80))
+					v547 := v543*v536 + *(*float32)(unsafe.Add(v2, 80))
+					v548 := v544*v540 + *(*float32)(unsafe.Add(v2, 80))
+					v549 := v545*v528 + *(*float32)(unsafe.Add(v2, 76))
+					v550 := v546*v532 + *(*float32)(unsafe.Add(v2, 76))
+					v551 := v547*v536 + *(*float32)(unsafe.Add(v2, 76))
+					v552 := v548*v540 + *(*float32)(unsafe.Add(v2, 76))
+					v553 := v549*v528 + *(*float32)(unsafe.Add(v2, 72))
+					v554 := v550*v532 + *(*float32)(unsafe.Add(v2, 72))
+					v555 := v551*v536 + *(*float32)(unsafe.Add(v2, 72))
+					v556 := v552*v540 + *(*float32)(unsafe.Add(v2, 72))
+					v557 := v553*v528 + *(*float32)(unsafe.Add(v2, 68))
+					v558 := v554*v532 + *(*float32)(unsafe.Add(v2, 68))
+					v559 := v555*v536 + *(*float32)(unsafe.Add(v2, 68))
+					v560 := v556*v540 + *(*float32)(unsafe.Add(v2, 68))
+					v561 := v527 * v557
+					v562 := v531 * v558
+					v563 := v535 * v559
+					v564 := v539 * v560
+					*(*float32)(unsafe.Add(v469, 16)) = v561
+					*(*float32)(unsafe.Add(v469, 20)) = v562
+					*(*float32)(unsafe.Add(v469, 24)) = v563
+					*(*float32)(unsafe.Add(v469, 28)) = v564
+					v469 = unsafe.Add(v469, 32)
 				}
 			}
-			v461 := unsafe.Add(v2, 640)
-			v462 := 4 * call.Cosines
-			v463 := unsafe.Add(v461, v462+0)
+			v565 := unsafe.Add(v2, 640)
+			v566 := 4 * call.Cosines
+			v567 := unsafe.Add(v565, v566+0)
 			if call.Linear == 1 {
-				v464 := *(*float32)(unsafe.Add(v2, 8))
-				v465 := 4 * call.Taps
-				for v466 := 0; v466 < v465; v466 += 4 {
-					v467 := v464 * *(*float32)(unsafe.Add(v314, v466+0))
-					*(*float32)(unsafe.Add(v463, v466+0)) = v467
+				v568 := *(*float32)(unsafe.Add(v2, 8))
+				v569 := 4 * call.Taps
+				for v570 := 0; v570 < v569; v570 += 4 {
+					v571 := v568 * *(*float32)(unsafe.Add(v366, v570+0))
+					*(*float32)(unsafe.Add(v567, v570+0)) = v571
 				}
-				v468 := 4 * call.Taps
-				v469 := unsafe.Add(v463, v468+0)
-				v470 := float32(1)
-				*(*float32)(unsafe.Add(v469, 0)) = v470
-				v471 := float32(0)
-				v472 := unsafe.Add(v469, 4)
-				*(*float32)(unsafe.Add(v472, 0)) = v471
-				*(*float32)(unsafe.Add(v472, 4)) = v471
-				*(*float32)(unsafe.Add(v472, 8)) = v471
-				*(*float32)(unsafe.Add(v472, 12)) = v471
+				v572 := 4 * call.Taps
+				v573 := unsafe.Add(v567, v572+0)
+				v574 := float32(1)
+				*(*float32)(unsafe.Add(v573, 0)) = v574
+				v575 := float32(0)
+				v576 := unsafe.Add(v573, 4)
+				*(*float32)(unsafe.Add(v576, 0)) = v575
+				*(*float32)(unsafe.Add(v576, 4)) = v575
+				*(*float32)(unsafe.Add(v576, 8)) = v575
+				*(*float32)(unsafe.Add(v576, 12)) = v575
 			}
 			if call.Linear == 0 {
-				v473 := float32(0)
-				v474 := unsafe.Add(v463, 0)
-				*(*float32)(unsafe.Add(v474, 0)) = v473
-				*(*float32)(unsafe.Add(v474, 4)) = v473
-				*(*float32)(unsafe.Add(v474, 8)) = v473
-				*(*float32)(unsafe.Add(v474, 12)) = v473
+				v577 := float32(0)
+				v578 := unsafe.Add(v567, 0)
+				*(*float32)(unsafe.Add(v578, 0)) = v577
+				*(*float32)(unsafe.Add(v578, 4)) = v577
+				*(*float32)(unsafe.Add(v578, 8)) = v577
+				*(*float32)(unsafe.Add(v578, 12)) = v577
 			}
-			v475 := 4 * call.W
-			v476 := unsafe.Add(v1, v475+0)
-			v477 := unsafe.Add(v2, 640)
-			v478 := float32(0)
-			v479 := float32(0)
-			v480 := float32(0)
-			v481 := float32(0)
-			v482 := 4 * call.Padded
-			for v483 := 0; v483 < v482; v483 += 16 {
-				v478 += *(*float32)(unsafe.Add(v476, v483+0)) * *(*float32)(unsafe.Add(v477, v483+0))
-				v479 += *(*float32)(unsafe.Add(v476, v483+4)) * *(*float32)(unsafe.Add(v477, v483+4))
-				v480 += *(*float32)(unsafe.Add(v476, v483+8)) * *(*float32)(unsafe.Add(v477, v483+8))
-				v481 += *(*float32)(unsafe.Add(v476, v483+12)) * *(*float32)(unsafe.Add(v477, v483+12))
+			v579 := 4 * call.W
+			v580 := unsafe.Add(v1, v579+0)
+			v581 := unsafe.Add(v2, 640)
+			v582 := float32(0)
+			v583 := float32(0)
+			v584 := float32(0)
+			v585 := float32(0)
+			v586 := 4 * call.Padded
+			for v587 := 0; v587 < v586; v587 += 16 {
+				v582 += *(*float32)(unsafe.Add(v580, v587+0)) * *(*float32)(unsafe.Add(v581, v587+0))
+				v583 += *(*float32)(unsafe.Add(v580, v587+4)) * *(*float32)(unsafe.Add(v581, v587+4))
+				v584 += *(*float32)(unsafe.Add(v580, v587+8)) * *(*float32)(unsafe.Add(v581, v587+8))
+				v585 += *(*float32)(unsafe.Add(v580, v587+12)) * *(*float32)(unsafe.Add(v581, v587+12))
 			}
-			v484 := v478 + v479
-			v485 := v480 + v481
-			v486 := v484 + v485
-			v487 := v486 - v486
-			*(*float32)(unsafe.Add(v2, 64)) = v487
-			v488 := math.Float32frombits(math.Float32bits(v486) & math.MaxInt32)
-			v489 := float32(3.4028235e+38)
-			v490 := v488 <= v489
-			v491 := float32(0)
-			v492 := v491
-			if v490 {
-				v492 = v486
+			v588 := v582 + v583
+			v589 := v584 + v585
+			v590 := v588 + v589
+			v591 := v590 - v590
+			*(*float32)(unsafe.Add(v2, 64)) = v591
+			v592 := math.Float32frombits(math.Float32bits(v590) & math.MaxInt32)
+			v593 := float32(3.4028235e+38)
+			v594 := v592 <= v593
+			v595 := float32(0)
+			v596 := v595
+			if v594 {
+				v596 = v590
 			}
 			if call.Change == 1 {
-				v493 := v492 + *(*float32)(unsafe.Add(v314, 0))
-				v492 = v493
+				v597 := v596 + *(*float32)(unsafe.Add(v366, 0))
+				v596 = v597
 			}
-			v494 := v492 > *(*float32)(unsafe.Add(v2, 4))
-			v495 := *(*float32)(unsafe.Add(v2, 4))
-			if v494 {
-				v495 = v492
+			v598 := v596 > *(*float32)(unsafe.Add(v2, 4))
+			v599 := *(*float32)(unsafe.Add(v2, 4))
+			if v598 {
+				v599 = v596
 			}
-			v496 := v495 < *(*float32)(unsafe.Add(v2, 0))
-			v497 := *(*float32)(unsafe.Add(v2, 0))
-			if v496 {
-				v497 = v495
+			v600 := v599 < *(*float32)(unsafe.Add(v2, 0))
+			v601 := *(*float32)(unsafe.Add(v2, 0))
+			if v600 {
+				v601 = v599
 			}
-			*(*float32)(unsafe.Add(v2, 24)) = v497
-			v498 := 4 * call.Past
-			v499 := unsafe.Add(v2, v498+4)
-			v500 := float32(0)
+			*(*float32)(unsafe.Add(v2, 24)) = v601
+			v602 := 4 * call.Past
+			v603 := unsafe.Add(v2, v602+4)
+			v604 := float32(0)
 			if !(call.Finish == 3) {
-				v500 = *(*float32)(unsafe.Add(v499, 0))
+				v604 = *(*float32)(unsafe.Add(v603, 0))
 			}
-			v501 := v500
-			v501 += *(*float32)(unsafe.Add(v2, 24)) * *(*float32)(unsafe.Add(v499, 4))
-			v502 := 4 * call.Newest
-			v503 := unsafe.Add(v2, v502+0)
-			v504 := 4 * call.Forecasts
-			v505 := float32(-3.4028235e+38)
-			v506 := float32(3.4028235e+38)
-			v507 := v501 > v505
-			v508 := v505
-			if v507 {
-				v508 = v501
+			v605 := v604
+			v605 += *(*float32)(unsafe.Add(v2, 24)) * *(*float32)(unsafe.Add(v603, 4))
+			v606 := 4 * call.Newest
+			v607 := unsafe.Add(v2, v606+0)
+			v608 := 4 * call.Forecasts
+			v609 := float32(-3.4028235e+38)
+			v610 := float32(3.4028235e+38)
+			v611 := v605 > v609
+			v612 := v609
+			if v611 {
+				v612 = v605
 			}
-			v509 := v508 < v506
-			v510 := v506
-			if v509 {
-				v510 = v508
+			v613 := v612 < v610
+			v614 := v610
+			if v613 {
+				v614 = v612
 			}
-			*(*float32)(unsafe.Add(v503, v504+0)) = v510
+			*(*float32)(unsafe.Add(v607, v608+0)) = v614
 			if !(call.Newer == 0) {
-				v511 := 4 * call.Newest
-				v512 := unsafe.Add(v2, v511+0)
-				v513 := 4 * call.X
-				v514 := unsafe.Add(v2, v513+0)
-				v515 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
-				v516 := 4 * call.Taps
-				for v517 := 0; v517 < v516; v517 += 4 {
-					v518 := 4 * *(*int)(v515)
-					v515 = unsafe.Add(v515, unsafe.Sizeof(0))
-					*(*float32)(unsafe.Add(v514, v517+0)) = *(*float32)(unsafe.Add(v512, v518+0))
+				v615 := 4 * call.Newest
+				v616 := unsafe.Add(v2, v615+0)
+				v617 := 4 * call.X
+				v618 := unsafe.Add(v2, v617+0)
+				v619 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
+				v620 := 4 * call.Taps
+				for v621 := 0; v621 < v620; v621 += 4 {
+					v622 := 4 * *(*int)(v619)
+					v619 = unsafe.Add(v619, unsafe.Sizeof(0))
+					*(*float32)(unsafe.Add(v618, v621+0)) = *(*float32)(unsafe.Add(v616, v622+0))
 				}
 				// Features
 				if call.SharedTable == 1 {
-					v519 := unsafe.Pointer(unsafe.SliceData(call.Table))
-					v520 := unsafe.Add(v2, 640)
-					v521 := 4 * call.Batches
-					for v522 := 0; v522 < v521; v522 += 4 {
-						v523 := *(*float32)(unsafe.Add(v519, 0))
-						v524 := *(*float32)(unsafe.Add(v519, 4))
-						v525 := *(*float32)(unsafe.Add(v519, 8))
-						v526 := *(*float32)(unsafe.Add(v519, 12))
-						v527 := *(*float32)(unsafe.Add(v519, 16))
-						v528 := *(*float32)(unsafe.Add(v519, 20))
-						v529 := *(*float32)(unsafe.Add(v519, 24))
-						v530 := *(*float32)(unsafe.Add(v519, 28))
-						v519 = unsafe.Add(v519, 32)
-						v531 := 4 * call.Taps
-						for v532 := 0; v532 < v531; v532 += 4 {
-							v533 := *(*float32)(unsafe.Add(v514, v532+0))
-							v523 += v533 * *(*float32)(unsafe.Add(v519, 0))
-							v524 += v533 * *(*float32)(unsafe.Add(v519, 4))
-							v525 += v533 * *(*float32)(unsafe.Add(v519, 8))
-							v526 += v533 * *(*float32)(unsafe.Add(v519, 12))
-							v527 += v533 * *(*float32)(unsafe.Add(v519, 16))
-							v528 += v533 * *(*float32)(unsafe.Add(v519, 20))
-							v529 += v533 * *(*float32)(unsafe.Add(v519, 24))
-							v530 += v533 * *(*float32)(unsafe.Add(v519, 28))
-							v519 = unsafe.Add(v519, 32)
+					v623 := unsafe.Pointer(unsafe.SliceData(call.Table))
+					v624 := unsafe.Add(v2, 640)
+					v625 := 4 * call.Batches
+					for v626 := 0; v626 < v625; v626 += 4 {
+						v627 := *(*float32)(unsafe.Add(v623, 0))
+						v628 := *(*float32)(unsafe.Add(v623, 4))
+						v629 := *(*float32)(unsafe.Add(v623, 8))
+						v630 := *(*float32)(unsafe.Add(v623, 12))
+						v631 := *(*float32)(unsafe.Add(v623, 16))
+						v632 := *(*float32)(unsafe.Add(v623, 20))
+						v633 := *(*float32)(unsafe.Add(v623, 24))
+						v634 := *(*float32)(unsafe.Add(v623, 28))
+						v623 = unsafe.Add(v623, 32)
+						v635 := 4 * call.Taps
+						for v636 := 0; v636 < v635; v636 += 4 {
+							v637 := *(*float32)(unsafe.Add(v618, v636+0))
+							v627 += v637 * *(*float32)(unsafe.Add(v623, 0))
+							v628 += v637 * *(*float32)(unsafe.Add(v623, 4))
+							v629 += v637 * *(*float32)(unsafe.Add(v623, 8))
+							v630 += v637 * *(*float32)(unsafe.Add(v623, 12))
+							v631 += v637 * *(*float32)(unsafe.Add(v623, 16))
+							v632 += v637 * *(*float32)(unsafe.Add(v623, 20))
+							v633 += v637 * *(*float32)(unsafe.Add(v623, 24))
+							v634 += v637 * *(*float32)(unsafe.Add(v623, 28))
+							v623 = unsafe.Add(v623, 32)
 						}
-						v534 := v523 - float32(math.RoundToEven(float64(v523)))
-						v535 := math.Float32frombits(math.Float32bits(v534) & math.MaxInt32)
-						v536 := float32(0.25)
-						v537 := v536 - v535
-						v538 := v537 * v537
-						v539 := v524 - float32(math.RoundToEven(float64(v524)))
-						v540 := math.Float32frombits(math.Float32bits(v539) & math.MaxInt32)
-						v541 := float32(0.25)
-						v542 := v541 - v540
-						v543 := v542 * v542
-						v544 := v525 - float32(math.RoundToEven(float64(v525)))
-						v545 := math.Float32frombits(math.Float32bits(v544) & math.MaxInt32)
-						v546 := float32(0.25)
-						v547 := v546 - v545
-						v548 := v547 * v547
-						v549 := v526 - float32(math.RoundToEven(float64(v526)))
-						v550 := math.Float32frombits(math.Float32bits(v549) & math.MaxInt32)
-						v551 := float32(0.25)
-						v552 := v551 - v550
-						v553 := v552 * v552
-						v554 := *(*float32)(unsafe.Add(v2, 84))
-						v555 := *(*float32)(unsafe.Add(v2, 84))
-						v556 := *(*float32)(unsafe.Add(v2, 84))
-						v557 := *(*float32)(unsafe.Add(v2, 84))
-						v554 = v554*v538 + *(*float32)(unsafe.Add(v2, 80))
-						v555 = v555*v543 + *(*float32)(unsafe.Add(v2, 80))
-						v556 = v556*v548 + *(*float32)(unsafe.Add(v2, 80))
-						v557 = v557*v553 + *(*float32)(unsafe.Add(v2, 80))
-						v554 = v554*v538 + *(*float32)(unsafe.Add(v2, 76))
-						v555 = v555*v543 + *(*float32)(unsafe.Add(v2, 76))
-						v556 = v556*v548 + *(*float32)(unsafe.Add(v2, 76))
-						v557 = v557*v553 + *(*float32)(unsafe.Add(v2, 76))
-						v554 = v554*v538 + *(*float32)(unsafe.Add(v2, 72))
-						v555 = v555*v543 + *(*float32)(unsafe.Add(v2, 72))
-						v556 = v556*v548 + *(*float32)(unsafe.Add(v2, 72))
-						v557 = v557*v553 + *(*float32)(unsafe.Add(v2, 72))
-						v554 = v554*v538 + *(*float32)(unsafe.Add(v2, 68))
-						v555 = v555*v543 + *(*float32)(unsafe.Add(v2, 68))
-						v556 = v556*v548 + *(*float32)(unsafe.Add(v2, 68))
-						v557 = v557*v553 + *(*float32)(unsafe.Add(v2, 68))
-						v558 := v537 * v554
-						v559 := v542 * v555
-						v560 := v547 * v556
-						v561 := v552 * v557
-						*(*float32)(unsafe.Add(v520, 0)) = v558
-						*(*float32)(unsafe.Add(v520, 4)) = v559
-						*(*float32)(unsafe.Add(v520, 8)) = v560
-						*(*float32)(unsafe.Add(v520, 12)) = v561
-						v562 := v527 - float32(math.RoundToEven(float64(v527)))
-						v563 := math.Float32frombits(math.Float32bits(v562) & math.MaxInt32)
-						v564 := float32(0.25)
-						v565 := v564 - v563
-						v566 := v565 * v565
-						v567 := v528 - float32(math.RoundToEven(float64(v528)))
-						v568 := math.Float32frombits(math.Float32bits(v567) & math.MaxInt32)
-						v569 := float32(0.25)
-						v570 := v569 - v568
-						v571 := v570 * v570
-						v572 := v529 - float32(math.RoundToEven(float64(v529)))
-						v573 := math.Float32frombits(math.Float32bits(v572) & math.MaxInt32)
-						v574 := float32(0.25)
-						v575 := v574 - v573
-						v576 := v575 * v575
-						v577 := v530 - float32(math.RoundToEven(float64(v530)))
-						v578 := math.Float32frombits(math.Float32bits(v577) & math.MaxInt32)
-						v579 := float32(0.25)
-						v580 := v579 - v578
-						v581 := v580 * v580
-						v582 := *(*float32)(unsafe.Add(v2, 84))
-						v583 := *(*float32)(unsafe.Add(v2, 84))
-						v584 := *(*float32)(unsafe.Add(v2, 84))
-						v585 := *(*float32)(unsafe.Add(v2, 84))
-						v582 = v582*v566 + *(*float32)(unsafe.Add(v2, 80))
-						v583 = v583*v571 + *(*float32)(unsafe.Add(v2, 80))
-						v584 = v584*v576 + *(*float32)(unsafe.Add(v2, 80))
-						v585 = v585*v581 + *(*float32)(unsafe.Add(v2, 80))
-						v582 = v582*v566 + *(*float32)(unsafe.Add(v2, 76))
-						v583 = v583*v571 + *(*float32)(unsafe.Add(v2, 76))
-						v584 = v584*v576 + *(*float32)(unsafe.Add(v2, 76))
-						v585 = v585*v581 + *(*float32)(unsafe.Add(v2, 76))
-						v582 = v582*v566 + *(*float32)(unsafe.Add(v2, 72))
-						v583 = v583*v571 + *(*float32)(unsafe.Add(v2, 72))
-						v584 = v584*v576 + *(*float32)(unsafe.Add(v2, 72))
-						v585 = v585*v581 + *(*float32)(unsafe.Add(v2, 72))
-						v582 = v582*v566 + *(*float32)(unsafe.Add(v2, 68))
-						v583 = v583*v571 + *(*float32)(unsafe.Add(v2, 68))
-						v584 = v584*v576 + *(*float32)(unsafe.Add(v2, 68))
-						v585 = v585*v581 + *(*float32)(unsafe.Add(v2, 68))
-						v586 := v565 * v582
-						v587 := v570 * v583
-						v588 := v575 * v584
-						v589 := v580 * v585
-						*(*float32)(unsafe.Add(v520, 16)) = v586
-						*(*float32)(unsafe.Add(v520, 20)) = v587
-						*(*float32)(unsafe.Add(v520, 24)) = v588
-						*(*float32)(unsafe.Add(v520, 28)) = v589
-						v520 = unsafe.Add(v520, 32)
-					}
-				} else {
-					v590 := unsafe.Pointer(unsafe.SliceData(call.Table))
-					v591 := unsafe.Add(v2, 640)
-					v592 := 4 * call.Batches
-					for v593 := 0; v593 < v592; v593 += 4 {
-						v594 := *(*float32)(unsafe.Add(v590, 0))
-						v595 := *(*float32)(unsafe.Add(v590, 4))
-						v596 := *(*float32)(unsafe.Add(v590, 8))
-						v597 := *(*float32)(unsafe.Add(v590, 12))
-						v598 := *(*float32)(unsafe.Add(v590, 16))
-						v599 := *(*float32)(unsafe.Add(v590, 20))
-						v600 := *(*float32)(unsafe.Add(v590, 24))
-						v601 := *(*float32)(unsafe.Add(v590, 28))
-						v590 = unsafe.Add(v590, 32)
-						v602 := 4 * call.Taps
-						for v603 := 0; v603 < v602; v603 += 4 {
-							v604 := *(*float32)(unsafe.Add(v514, v603+0))
-							v594 += v604 * *(*float32)(unsafe.Add(v590, 0))
-							v595 += v604 * *(*float32)(unsafe.Add(v590, 4))
-							v596 += v604 * *(*float32)(unsafe.Add(v590, 8))
-							v597 += v604 * *(*float32)(unsafe.Add(v590, 12))
-							v598 += v604 * *(*float32)(unsafe.Add(v590, 16))
-							v599 += v604 * *(*float32)(unsafe.Add(v590, 20))
-							v600 += v604 * *(*float32)(unsafe.Add(v590, 24))
-							v601 += v604 * *(*float32)(unsafe.Add(v590, 28))
-							v590 = unsafe.Add(v590, 32)
-						}
-						v605 := v594 - float32(math.RoundToEven(float64(v594)))
-						v606 := math.Float32frombits(math.Float32bits(v605) & math.MaxInt32)
-						v607 := float32(0.25)
-						v608 := v607 - v606
-						v609 := v608 * v608
-						v610 := v595 - float32(math.RoundToEven(float64(v595)))
-						v611 := math.Float32frombits(math.Float32bits(v610) & math.MaxInt32)
-						v612 := float32(0.25)
-						v613 := v612 - v611
-						v614 := v613 * v613
-						v615 := v596 - float32(math.RoundToEven(float64(v596)))
-						v616 := math.Float32frombits(math.Float32bits(v615) & math.MaxInt32)
-						v617 := float32(0.25)
-						v618 := v617 - v616
-						v619 := v618 * v618
-						v620 := v597 - float32(math.RoundToEven(float64(v597)))
-						v621 := math.Float32frombits(math.Float32bits(v620) & math.MaxInt32)
-						v622 := float32(0.25)
-						v623 := v622 - v621
-						v624 := v623 * v623
-						v625 := *(*float32)(unsafe.Add(v2, 84))
-						v626 := *(*float32)(unsafe.Add(v2, 84))
-						v627 := *(*float32)(unsafe.Add(v2, 84))
-						v628 := *(*float32)(unsafe.Add(v2, 84))
-						v625 = v625*v609 + *(*float32)(unsafe.Add(v2, 80))
-						v626 = v626*v614 + *(*float32)(unsafe.Add(v2, 80))
-						v627 = v627*v619 + *(*float32)(unsafe.Add(v2, 80))
-						v628 = v628*v624 + *(*float32)(unsafe.Add(v2, 80))
-						v625 = v625*v609 + *(*float32)(unsafe.Add(v2, 76))
-						v626 = v626*v614 + *(*float32)(unsafe.Add(v2, 76))
-						v627 = v627*v619 + *(*float32)(unsafe.Add(v2, 76))
-						v628 = v628*v624 + *(*float32)(unsafe.Add(v2, 76))
-						v625 = v625*v609 + *(*float32)(unsafe.Add(v2, 72))
-						v626 = v626*v614 + *(*float32)(unsafe.Add(v2, 72))
-						v627 = v627*v619 + *(*float32)(unsafe.Add(v2, 72))
-						v628 = v628*v624 + *(*float32)(unsafe.Add(v2, 72))
-						v625 = v625*v609 + *(*float32)(unsafe.Add(v2, 68))
-						v626 = v626*v614 + *(*float32)(unsafe.Add(v2, 68))
-						v627 = v627*v619 + *(*float32)(unsafe.Add(v2, 68))
-						v628 = v628*v624 + *(*float32)(unsafe.Add(v2, 68))
-						v629 := v608 * v625
-						v630 := v613 * v626
-						v631 := v618 * v627
-						v632 := v623 * v628
-						*(*float32)(unsafe.Add(v591, 0)) = v629
-						*(*float32)(unsafe.Add(v591, 4)) = v630
-						*(*float32)(unsafe.Add(v591, 8)) = v631
-						*(*float32)(unsafe.Add(v591, 12)) = v632
-						v633 := v598 - float32(math.RoundToEven(float64(v598)))
-						v634 := math.Float32frombits(math.Float32bits(v633) & math.MaxInt32)
-						v635 := float32(0.25)
-						v636 := v635 - v634
-						v637 := v636 * v636
-						v638 := v599 - float32(math.RoundToEven(float64(v599)))
-						v639 := math.Float32frombits(math.Float32bits(v638) & math.MaxInt32)
-						v640 := float32(0.25)
-						v641 := v640 - v639
+						v638 := float32(0.25)
+						v639 := v627 - float32(math.RoundToEven(float64(v627)))
+						v640 := math.Float32frombits(math.Float32bits(v639) & math.MaxInt32)
+						v641 := v638 - v640
 						v642 := v641 * v641
-						v643 := v600 - float32(math.RoundToEven(float64(v600)))
+						v643 := v628 - float32(math.RoundToEven(float64(v628)))
 						v644 := math.Float32frombits(math.Float32bits(v643) & math.MaxInt32)
-						v645 := float32(0.25)
-						v646 := v645 - v644
-						v647 := v646 * v646
-						v648 := v601 - float32(math.RoundToEven(float64(v601)))
-						v649 := math.Float32frombits(math.Float32bits(v648) & math.MaxInt32)
-						v650 := float32(0.25)
-						v651 := v650 - v649
-						v652 := v651 * v651
-						v653 := *(*float32)(unsafe.Add(v2, 84))
-						v654 := *(*float32)(unsafe.Add(v2, 84))
+						v645 := v638 - v644
+						v646 := v645 * v645
+						v647 := v629 - float32(math.RoundToEven(float64(v629)))
+						v648 := math.Float32frombits(math.Float32bits(v647) & math.MaxInt32)
+						v649 := v638 - v648
+						v650 := v649 * v649
+						v651 := v630 - float32(math.RoundToEven(float64(v630)))
+						v652 := math.Float32frombits(math.Float32bits(v651) & math.MaxInt32)
+						v653 := v638 - v652
+						v654 := v653 * v653
 						v655 := *(*float32)(unsafe.Add(v2, 84))
 						v656 := *(*float32)(unsafe.Add(v2, 84))
-						v653 = v653*v637 + *(*float32)(unsafe.Add(v2, 80))
-						v654 = v654*v642 + *(*float32)(unsafe.Add(v2, 80))
-						v655 = v655*v647 + *(*float32)(unsafe.Add(v2, 80))
-						v656 = v656*v652 + *(*float32)(unsafe.Add(v2, 80))
-						v653 = v653*v637 + *(*float32)(unsafe.Add(v2, 76))
-						v654 = v654*v642 + *(*float32)(unsafe.Add(v2, 76))
-						v655 = v655*v647 + *(*float32)(unsafe.Add(v2, 76))
-						v656 = v656*v652 + *(*float32)(unsafe.Add(v2, 76))
-						v653 = v653*v637 + *(*float32)(unsafe.Add(v2, 72))
-						v654 = v654*v642 + *(*float32)(unsafe.Add(v2, 72))
-						v655 = v655*v647 + *(*float32)(unsafe.Add(v2, 72))
-						v656 = v656*v652 + *(*float32)(unsafe.Add(v2, 72))
-						v653 = v653*v637 + *(*float32)(unsafe.Add(v2, 68))
-						v654 = v654*v642 + *(*float32)(unsafe.Add(v2, 68))
-						v655 = v655*v647 + *(*float32)(unsafe.Add(v2, 68))
-						v656 = v656*v652 + *(*float32)(unsafe.Add(v2, 68))
-						v657 := v636 * v653
-						v658 := v641 * v654
-						v659 := v646 * v655
-						v660 := v651 * v656
-						*(*float32)(unsafe.Add(v591, 16)) = v657
-						*(*float32)(unsafe.Add(v591, 20)) = v658
-						*(*float32)(unsafe.Add(v591, 24)) = v659
-						*(*float32)(unsafe.Add(v591, 28)) = v660
-						v591 = unsafe.Add(v591, 32)
+						v657 := *(*float32)(unsafe.Add(v2, 84))
+						v658 := *(*float32)(unsafe.Add(v2, 84))
+						v659 := v655*v642 + *(*float32)(unsafe.Add(v2, 80))
+						v660 := v656*v646 + *(*float32)(unsafe.Add(v2, 80))
+						v661 := v657*v650 + *(*float32)(unsafe.Add(v2, 80))
+						v662 := v658*v654 + *(*float32)(unsafe.Add(v2, 80))
+						v663 := v659*v642 + *(*float32)(unsafe.Add(v2, 76))
+						v664 := v660*v646 + *(*float32)(unsafe.Add(v2, 76))
+						v665 := v661*v650 + *(*float32)(unsafe.Add(v2, 76))
+						v666 := v662*v654 + *(*float32)(unsafe.Add(v2, 76))
+						v667 := v663*v642 + *(*float32)(unsafe.Add(v2, 72))
+						v668 := v664*v646 + *(*float32)(unsafe.Add(v2, 72))
+						v669 := v665*v650 + *(*float32)(unsafe.Add(v2, 72))
+						v670 := v666*v654 + *(*float32)(unsafe.Add(v2, 72))
+						v671 := v667*v642 + *(*float32)(unsafe.Add(v2, 68))
+						v672 := v668*v646 + *(*float32)(unsafe.Add(v2, 68))
+						v673 := v669*v650 + *(*float32)(unsafe.Add(v2, 68))
+						v674 := v670*v654 + *(*float32)(unsafe.Add(v2, 68))
+						v675 := v641 * v671
+						v676 := v645 * v672
+						v677 := v649 * v673
+						v678 := v653 * v674
+						*(*float32)(unsafe.Add(v624, 0)) = v675
+						*(*float32)(unsafe.Add(v624, 4)) = v676
+						*(*float32)(unsafe.Add(v624, 8)) = v677
+						*(*float32)(unsafe.Add(v624, 12)) = v678
+						v679 := float32(0.25)
+						v680 := v631 - float32(math.RoundToEven(float64(v631)))
+						v681 := math.Float32frombits(math.Float32bits(v680) & math.MaxInt32)
+						v682 := v679 - v681
+						v683 := v682 * v682
+						v684 := v632 - float32(math.RoundToEven(float64(v632)))
+						v685 := math.Float32frombits(math.Float32bits(v684) & math.MaxInt32)
+						v686 := v679 - v685
+						v687 := v686 * v686
+						v688 := v633 - float32(math.RoundToEven(float64(v633)))
+						v689 := math.Float32frombits(math.Float32bits(v688) & math.MaxInt32)
+						v690 := v679 - v689
+						v691 := v690 * v690
+						v692 := v634 - float32(math.RoundToEven(float64(v634)))
+						v693 := math.Float32frombits(math.Float32bits(v692) & math.MaxInt32)
+						v694 := v679 - v693
+						v695 := v694 * v694
+						v696 := *(*float32)(unsafe.Add(v2, 84))
+						v697 := *(*float32)(unsafe.Add(v2, 84))
+						v698 := *(*float32)(unsafe.Add(v2, 84))
+						v699 := *(*float32)(unsafe.Add(v2, 84))
+						v700 := v696*v683 + *(*float32)(unsafe.Add(v2, 80))
+						v701 := v697*v687 + *(*float32)(unsafe.Add(v2, 80))
+						v702 := v698*v691 + *(*float32)(unsafe.Add(v2, 80))
+						v703 := v699*v695 + *(*float32)(unsafe.Add(v2, 80))
+						v704 := v700*v683 + *(*float32)(unsafe.Add(v2, 76))
+						v705 := v701*v687 + *(*float32)(unsafe.Add(v2, 76))
+						v706 := v702*v691 + *(*float32)(unsafe.Add(v2, 76))
+						v707 := v703*v695 + *(*float32)(unsafe.Add(v2, 76))
+						v708 := v704*v683 + *(*float32)(unsafe.Add(v2, 72))
+						v709 := v705*v687 + *(*float32)(unsafe.Add(v2, 72))
+						v710 := v706*v691 + *(*float32)(unsafe.Add(v2, 72))
+						v711 := v707*v695 + *(*float32)(unsafe.Add(v2, 72))
+						v712 := v708*v683 + *(*float32)(unsafe.Add(v2, 68))
+						v713 := v709*v687 + *(*float32)(unsafe.Add(v2, 68))
+						v714 := v710*v691 + *(*float32)(unsafe.Add(v2, 68))
+						v715 := v711*v695 + *(*float32)(unsafe.Add(v2, 68))
+						v716 := v682 * v712
+						v717 := v686 * v713
+						v718 := v690 * v714
+						v719 := v694 * v715
+						*(*float32)(unsafe.Add(v624, 16)) = v716
+						*(*float32)(unsafe.Add(v624, 20)) = v717
+						*(*float32)(unsafe.Add(v624, 24)) = v718
+						*(*float32)(unsafe.Add(v624, 28)) = v719
+						v624 = unsafe.Add(v624, 32)
+					}
+				} else {
+					v720 := unsafe.Pointer(unsafe.SliceData(call.Table))
+					v721 := unsafe.Add(v2, 640)
+					v722 := 4 * call.Batches
+					for v723 := 0; v723 < v722; v723 += 4 {
+						v724 := *(*float32)(unsafe.Add(v720, 0))
+						v725 := *(*float32)(unsafe.Add(v720, 4))
+						v726 := *(*float32)(unsafe.Add(v720, 8))
+						v727 := *(*float32)(unsafe.Add(v720, 12))
+						v728 := *(*float32)(unsafe.Add(v720, 16))
+						v729 := *(*float32)(unsafe.Add(v720, 20))
+						v730 := *(*float32)(unsafe.Add(v720, 24))
+						v731 := *(*float32)(unsafe.Add(v720, 28))
+						v720 = unsafe.Add(v720, 32)
+						v732 := 4 * call.Taps
+						for v733 := 0; v733 < v732; v733 += 4 {
+							v734 := *(*float32)(unsafe.Add(v618, v733+0))
+							v724 += v734 * *(*float32)(unsafe.Add(v720, 0))
+							v725 += v734 * *(*float32)(unsafe.Add(v720, 4))
+							v726 += v734 * *(*float32)(unsafe.Add(v720, 8))
+							v727 += v734 * *(*float32)(unsafe.Add(v720, 12))
+							v728 += v734 * *(*float32)(unsafe.Add(v720, 16))
+							v729 += v734 * *(*float32)(unsafe.Add(v720, 20))
+							v730 += v734 * *(*float32)(unsafe.Add(v720, 24))
+							v731 += v734 * *(*float32)(unsafe.Add(v720, 28))
+							v720 = unsafe.Add(v720, 32)
+						}
+						v735 := float32(0.25)
+						v736 := v724 - float32(math.RoundToEven(float64(v724)))
+						v737 := math.Float32frombits(math.Float32bits(v736) & math.MaxInt32)
+						v738 := v735 - v737
+						v739 := v738 * v738
+						v740 := v725 - float32(math.RoundToEven(float64(v725)))
+						v741 := math.Float32frombits(math.Float32bits(v740) & math.MaxInt32)
+						v742 := v735 - v741
+						v743 := v742 * v742
+						v744 := v726 - float32(math.RoundToEven(float64(v726)))
+						v745 := math.Float32frombits(math.Float32bits(v744) & math.MaxInt32)
+						v746 := v735 - v745
+						v747 := v746 * v746
+						v748 := v727 - float32(math.RoundToEven(float64(v727)))
+						v749 := math.Float32frombits(math.Float32bits(v748) & math.MaxInt32)
+						v750 := v735 - v749
+						v751 := v750 * v750
+						v752 := *(*float32)(unsafe.Add(v2, 84))
+						v753 := *(*float32)(unsafe.Add(v2, 84))
+						v754 := *(*float32)(unsafe.Add(v2, 84))
+						v755 := *(*float32)(unsafe.Add(v2, 84))
+						v756 := v752*v739 + *(*float32)(unsafe.Add(v2, 80))
+						v757 := v753*v743 + *(*float32)(unsafe.Add(v2, 80))
+						v758 := v754*v747 + *(*float32)(unsafe.Add(v2, 80))
+						v759 := v755*v751 + *(*float32)(unsafe.Add(v2, 80))
+						v760 := v756*v739 + *(*float32)(unsafe.Add(v2, 76))
+						v761 := v757*v743 + *(*float32)(unsafe.Add(v2, 76))
+						v762 := v758*v747 + *(*float32)(unsafe.Add(v2, 76))
+						v763 := v759*v751 + *(*float32)(unsafe.Add(v2, 76))
+						v764 := v760*v739 + *(*float32)(unsafe.Add(v2, 72))
+						v765 := v761*v743 + *(*float32)(unsafe.Add(v2, 72))
+						v766 := v762*v747 + *(*float32)(unsafe.Add(v2, 72))
+						v767 := v763*v751 + *(*float32)(unsafe.Add(v2, 72))
+						v768 := v764*v739 + *(*float32)(unsafe.Add(v2, 68))
+						v769 := v765*v743 + *(*float32)(unsafe.Add(v2, 68))
+						v770 := v766*v747 + *(*float32)(unsafe.Add(v2, 68))
+						v771 := v767*v751 + *(*float32)(unsafe.Add(v2, 68))
+						v772 := v738 * v768
+						v773 := v742 * v769
+						v774 := v746 * v770
+						v775 := v750 * v771
+						*(*float32)(unsafe.Add(v721, 0)) = v772
+						*(*float32)(unsafe.Add(v721, 4)) = v773
+						*(*float32)(unsafe.Add(v721, 8)) = v774
+						*(*float32)(unsafe.Add(v721, 12)) = v775
+						v776 := float32(0.25)
+						v777 := v728 - float32(math.RoundToEven(float64(v728)))
+						v778 := math.Float32frombits(math.Float32bits(v777) & math.MaxInt32)
+						v779 := v776 - v778
+						v780 := v779 * v779
+						v781 := v729 - float32(math.RoundToEven(float64(v729)))
+						v782 := math.Float32frombits(math.Float32bits(v781) & math.MaxInt32)
+						v783 := v776 - v782
+						v784 := v783 * v783
+						v785 := v730 - float32(math.RoundToEven(float64(v730)))
+						v786 := math.Float32frombits(math.Float32bits(v785) & math.MaxInt32)
+						v787 := v776 - v786
+						v788 := v787 * v787
+						v789 := v731 - float32(math.RoundToEven(float64(v731)))
+						v790 := math.Float32frombits(math.Float32bits(v789) & math.MaxInt32)
+						v791 := v776 - v790
+						v792 := v791 * v791
+						v793 := *(*float32)(unsafe.Add(v2, 84))
+						v794 := *(*float32)(unsafe.Add(v2, 84))
+						v795 := *(*float32)(unsafe.Add(v2, 84))
+						v796 := *(*float32)(unsafe.Add(v2, 84))
+						v797 := v793*v780 + *(*float32)(unsafe.Add(v2, 80))
+						v798 := v794*v784 + *(*float32)(unsafe.Add(v2, 80))
+						v799 := v795*v788 + *(*float32)(unsafe.Add(v2, 80))
+						v800 := v796*v792 + *(*float32)(unsafe.Add(v2, 80))
+						v801 := v797*v780 + *(*float32)(unsafe.Add(v2, 76))
+						v802 := v798*v784 + *(*float32)(unsafe.Add(v2, 76))
+						v803 := v799*v788 + *(*float32)(unsafe.Add(v2, 76))
+						v804 := v800*v792 + *(*float32)(unsafe.Add(v2, 76))
+						v805 := v801*v780 + *(*float32)(unsafe.Add(v2, 72))
+						v806 := v802*v784 + *(*float32)(unsafe.Add(v2, 72))
+						v807 := v803*v788 + *(*float32)(unsafe.Add(v2, 72))
+						v808 := v804*v792 + *(*float32)(unsafe.Add(v2, 72))
+						v809 := v805*v780 + *(*float32)(unsafe.Add(v2, 68))
+						v810 := v806*v784 + *(*float32)(unsafe.Add(v2, 68))
+						v811 := v807*v788 + *(*float32)(unsafe.Add(v2, 68))
+						v812 := v808*v792 + *(*float32)(unsafe.Add(v2, 68))
+						v813 := v779 * v809
+						v814 := v783 * v810
+						v815 := v787 * v811
+						v816 := v791 * v812
+						*(*float32)(unsafe.Add(v721, 16)) = v813
+						*(*float32)(unsafe.Add(v721, 20)) = v814
+						*(*float32)(unsafe.Add(v721, 24)) = v815
+						*(*float32)(unsafe.Add(v721, 28)) = v816
+						v721 = unsafe.Add(v721, 32)
 					}
 				}
-				v661 := unsafe.Add(v2, 640)
-				v662 := 4 * call.Cosines
-				v663 := unsafe.Add(v661, v662+0)
+				v817 := unsafe.Add(v2, 640)
+				v818 := 4 * call.Cosines
+				v819 := unsafe.Add(v817, v818+0)
 				if call.Linear == 1 {
-					v664 := *(*float32)(unsafe.Add(v2, 8))
-					v665 := 4 * call.Taps
-					for v666 := 0; v666 < v665; v666 += 4 {
-						v667 := v664 * *(*float32)(unsafe.Add(v514, v666+0))
-						*(*float32)(unsafe.Add(v663, v666+0)) = v667
+					v820 := *(*float32)(unsafe.Add(v2, 8))
+					v821 := 4 * call.Taps
+					for v822 := 0; v822 < v821; v822 += 4 {
+						v823 := v820 * *(*float32)(unsafe.Add(v618, v822+0))
+						*(*float32)(unsafe.Add(v819, v822+0)) = v823
 					}
-					v668 := 4 * call.Taps
-					v669 := unsafe.Add(v663, v668+0)
-					v670 := float32(1)
-					*(*float32)(unsafe.Add(v669, 0)) = v670
-					v671 := float32(0)
-					v672 := unsafe.Add(v669, 4)
-					*(*float32)(unsafe.Add(v672, 0)) = v671
-					*(*float32)(unsafe.Add(v672, 4)) = v671
-					*(*float32)(unsafe.Add(v672, 8)) = v671
-					*(*float32)(unsafe.Add(v672, 12)) = v671
+					v824 := 4 * call.Taps
+					v825 := unsafe.Add(v819, v824+0)
+					v826 := float32(1)
+					*(*float32)(unsafe.Add(v825, 0)) = v826
+					v827 := float32(0)
+					v828 := unsafe.Add(v825, 4)
+					*(*float32)(unsafe.Add(v828, 0)) = v827
+					*(*float32)(unsafe.Add(v828, 4)) = v827
+					*(*float32)(unsafe.Add(v828, 8)) = v827
+					*(*float32)(unsafe.Add(v828, 12)) = v827
 				}
 				if call.Linear == 0 {
-					v673 := float32(0)
-					v674 := unsafe.Add(v663, 0)
-					*(*float32)(unsafe.Add(v674, 0)) = v673
-					*(*float32)(unsafe.Add(v674, 4)) = v673
-					*(*float32)(unsafe.Add(v674, 8)) = v673
-					*(*float32)(unsafe.Add(v674, 12)) = v673
+					v829 := float32(0)
+					v830 := unsafe.Add(v819, 0)
+					*(*float32)(unsafe.Add(v830, 0)) = v829
+					*(*float32)(unsafe.Add(v830, 4)) = v829
+					*(*float32)(unsafe.Add(v830, 8)) = v829
+					*(*float32)(unsafe.Add(v830, 12)) = v829
 				}
-				v675 := 4 * call.W
-				v676 := unsafe.Add(v1, v675+0)
-				v677 := unsafe.Add(v2, 640)
-				v678 := float32(0)
-				v679 := float32(0)
-				v680 := float32(0)
-				v681 := float32(0)
-				v682 := 4 * call.Padded
-				for v683 := 0; v683 < v682; v683 += 16 {
-					v678 += *(*float32)(unsafe.Add(v676, v683+0)) * *(*float32)(unsafe.Add(v677, v683+0))
-					v679 += *(*float32)(unsafe.Add(v676, v683+4)) * *(*float32)(unsafe.Add(v677, v683+4))
-					v680 += *(*float32)(unsafe.Add(v676, v683+8)) * *(*float32)(unsafe.Add(v677, v683+8))
-					v681 += *(*float32)(unsafe.Add(v676, v683+12)) * *(*float32)(unsafe.Add(v677, v683+12))
+				v831 := 4 * call.W
+				v832 := unsafe.Add(v1, v831+0)
+				v833 := unsafe.Add(v2, 640)
+				v834 := float32(0)
+				v835 := float32(0)
+				v836 := float32(0)
+				v837 := float32(0)
+				v838 := 4 * call.Padded
+				for v839 := 0; v839 < v838; v839 += 16 {
+					v834 += *(*float32)(unsafe.Add(v832, v839+0)) * *(*float32)(unsafe.Add(v833, v839+0))
+					v835 += *(*float32)(unsafe.Add(v832, v839+4)) * *(*float32)(unsafe.Add(v833, v839+4))
+					v836 += *(*float32)(unsafe.Add(v832, v839+8)) * *(*float32)(unsafe.Add(v833, v839+8))
+					v837 += *(*float32)(unsafe.Add(v832, v839+12)) * *(*float32)(unsafe.Add(v833, v839+12))
 				}
-				v684 := v678 + v679
-				v685 := v680 + v681
-				v686 := v684 + v685
-				v687 := v686 - v686
-				*(*float32)(unsafe.Add(v2, 64)) = v687
-				v688 := math.Float32frombits(math.Float32bits(v686) & math.MaxInt32)
-				v689 := float32(3.4028235e+38)
-				v690 := v688 <= v689
-				v691 := float32(0)
-				v692 := v691
-				if v690 {
-					v692 = v686
+				v840 := v834 + v835
+				v841 := v836 + v837
+				v842 := v840 + v841
+				v843 := v842 - v842
+				*(*float32)(unsafe.Add(v2, 64)) = v843
+				v844 := math.Float32frombits(math.Float32bits(v842) & math.MaxInt32)
+				v845 := float32(3.4028235e+38)
+				v846 := v844 <= v845
+				v847 := float32(0)
+				v848 := v847
+				if v846 {
+					v848 = v842
 				}
 				if call.Change == 1 {
-					v693 := v692 + *(*float32)(unsafe.Add(v514, 0))
-					v692 = v693
+					v849 := v848 + *(*float32)(unsafe.Add(v618, 0))
+					v848 = v849
 				}
-				v694 := v692 > *(*float32)(unsafe.Add(v2, 4))
-				v695 := *(*float32)(unsafe.Add(v2, 4))
-				if v694 {
-					v695 = v692
+				v850 := v848 > *(*float32)(unsafe.Add(v2, 4))
+				v851 := *(*float32)(unsafe.Add(v2, 4))
+				if v850 {
+					v851 = v848
 				}
-				v696 := v695 < *(*float32)(unsafe.Add(v2, 0))
-				v697 := *(*float32)(unsafe.Add(v2, 0))
-				if v696 {
-					v697 = v695
+				v852 := v851 < *(*float32)(unsafe.Add(v2, 0))
+				v853 := *(*float32)(unsafe.Add(v2, 0))
+				if v852 {
+					v853 = v851
 				}
-				*(*float32)(unsafe.Add(v2, 24)) = v697
+				*(*float32)(unsafe.Add(v2, 24)) = v853
 			}
 		}
 		if call.Learning == 1 {
 			if call.Centred == 1 {
 				// The running means
-				v698 := 4 * call.Centring
-				v699 := float32(0)
-				v700 := *(*float32)(unsafe.Add(v1, v698+12)) > v699
-				v701 := 4 * call.Centring
-				v702 := float32(1)
-				v703 := v702
-				if v700 {
-					v703 = *(*float32)(unsafe.Add(v1, v701+4))
-				}
-				v704 := float32(3)
-				v705 := v703 * v704
-				*(*float32)(unsafe.Add(v2, 40)) = v705
-				v706 := *(*float32)(unsafe.Add(v2, 20))
-				v707 := v706 == v706
-				v708 := 4 * call.Centring
-				v709 := float32(0)
-				v710 := *(*float32)(unsafe.Add(v1, v708+12)) == v709
-				v711 := v707 && v710
-				if v711 {
-					v712 := *(*float32)(unsafe.Add(v2, 20))
-					v713 := v712 == v712
-					v714 := 4 * call.Centring
-					v715 := float32(0)
-					v716 := *(*float32)(unsafe.Add(v1, v714+12)) == v715
-					v717 := v713 && v716
-					v718 := 4 * call.Centring
-					v719 := float32(-3)
-					v720 := float32(3)
-					v721 := *(*float32)(unsafe.Add(v2, 20)) > v719
-					v722 := v719
-					if v721 {
-						v722 = *(*float32)(unsafe.Add(v2, 20))
-					}
-					v723 := v722 < v720
-					v724 := v720
-					if v723 {
-						v724 = v722
-					}
-					v725 := *(*float32)(unsafe.Add(v1, v718+0))
-					if v717 {
-						v725 = v724
-					}
-					*(*float32)(unsafe.Add(v1, v718+0)) = v725
-					v726 := unsafe.Add(v2, 640)
-					v727 := 4 * call.Mean
-					v728 := unsafe.Add(v1, v727+0)
-					v729 := 4 * call.Padded
-					for v730 := 0; v730 < v729; v730 += 16 {
-						v731 := float32(-3)
-						v732 := float32(3)
-						v733 := *(*float32)(unsafe.Add(v726, v730+0)) > v731
-						v734 := v731
-						if v733 {
-							v734 = *(*float32)(unsafe.Add(v726, v730+0))
-						}
-						v735 := v734 < v732
-						v736 := v732
-						if v735 {
-							v736 = v734
-						}
-						v737 := *(*float32)(unsafe.Add(v728, v730+0))
-						if v717 {
-							v737 = v736
-						}
-						*(*float32)(unsafe.Add(v728, v730+0)) = v737
-						v738 := float32(0)
-						v739 := *(*float32)(unsafe.Add(v726, v730+0))
-						if v717 {
-							v739 = v738
-						}
-						*(*float32)(unsafe.Add(v726, v730+0)) = v739
-						v740 := float32(-3)
-						v741 := float32(3)
-						v742 := *(*float32)(unsafe.Add(v726, v730+4)) > v740
-						v743 := v740
-						if v742 {
-							v743 = *(*float32)(unsafe.Add(v726, v730+4))
-						}
-						v744 := v743 < v741
-						v745 := v741
-						if v744 {
-							v745 = v743
-						}
-						v746 := *(*float32)(unsafe.Add(v728, v730+4))
-						if v717 {
-							v746 = v745
-						}
-						*(*float32)(unsafe.Add(v728, v730+4)) = v746
-						v747 := float32(0)
-						v748 := *(*float32)(unsafe.Add(v726, v730+4))
-						if v717 {
-							v748 = v747
-						}
-						*(*float32)(unsafe.Add(v726, v730+4)) = v748
-						v749 := float32(-3)
-						v750 := float32(3)
-						v751 := *(*float32)(unsafe.Add(v726, v730+8)) > v749
-						v752 := v749
-						if v751 {
-							v752 = *(*float32)(unsafe.Add(v726, v730+8))
-						}
-						v753 := v752 < v750
-						v754 := v750
-						if v753 {
-							v754 = v752
-						}
-						v755 := *(*float32)(unsafe.Add(v728, v730+8))
-						if v717 {
-							v755 = v754
-						}
-						*(*float32)(unsafe.Add(v728, v730+8)) = v755
-						v756 := float32(0)
-						v757 := *(*float32)(unsafe.Add(v726, v730+8))
-						if v717 {
-							v757 = v756
-						}
-						*(*float32)(unsafe.Add(v726, v730+8)) = v757
-						v758 := float32(-3)
-						v759 := float32(3)
-						v760 := *(*float32)(unsafe.Add(v726, v730+12)) > v758
-						v761 := v758
-						if v760 {
-							v761 = *(*float32)(unsafe.Add(v726, v730+12))
-						}
-						v762 := v761 < v759
-						v763 := v759
-						if v762 {
-							v763 = v761
-						}
-						v764 := *(*float32)(unsafe.Add(v728, v730+12))
-						if v717 {
-							v764 = v763
-						}
-						*(*float32)(unsafe.Add(v728, v730+12)) = v764
-						v765 := float32(0)
-						v766 := *(*float32)(unsafe.Add(v726, v730+12))
-						if v717 {
-							v766 = v765
-						}
-						*(*float32)(unsafe.Add(v726, v730+12)) = v766
-					}
-				}
-				v767 := unsafe.Add(v2, 640)
-				v768 := float32(0)
-				v769 := float32(0)
-				v770 := float32(0)
-				v771 := float32(0)
-				v772 := 4 * call.Padded
-				for v773 := 0; v773 < v772; v773 += 16 {
-					v768 += *(*float32)(unsafe.Add(v767, v773+0)) * *(*float32)(unsafe.Add(v767, v773+0))
-					v769 += *(*float32)(unsafe.Add(v767, v773+4)) * *(*float32)(unsafe.Add(v767, v773+4))
-					v770 += *(*float32)(unsafe.Add(v767, v773+8)) * *(*float32)(unsafe.Add(v767, v773+8))
-					v771 += *(*float32)(unsafe.Add(v767, v773+12)) * *(*float32)(unsafe.Add(v767, v773+12))
-				}
-				v774 := v768 + v769
-				v775 := v770 + v771
-				v776 := v774 + v775
-				v777 := 4 * call.Centring
-				v778 := float32(1)
-				v779 := *(*float32)(unsafe.Add(v1, v777+12)) + v778
-				v780 := float32(1000)
-				v781 := v779 < v780
-				v782 := v780
-				if v781 {
-					v782 = v779
-				}
-				v783 := v776 / v782
-				v784 := float32(1)
-				v785 := v783 + v784
-				v786 := *(*float32)(unsafe.Add(v2, 40))
-				v787 := *(*float32)(unsafe.Add(v1, 4))
-				v788 := float32(0)
-				v789 := v787 > v788
-				v790 := v786 * v786
-				v791 := v790
-				if v789 {
-					v791 = v787
-				}
-				v792 := v791 * v785
-				*(*float32)(unsafe.Add(v2, 32)) = v792
-				v793 := float32(0.001)
-				v794 := v776 + v793
-				v795 := v794 * *(*float32)(unsafe.Add(v1, 8))
-				*(*float32)(unsafe.Add(v2, 36)) = v795
-				v796 := 4 * call.Centring
-				v797 := float32(0)
-				v798 := *(*float32)(unsafe.Add(v1, v796+12)) > v797
-				v799 := 4 * call.Centring
-				v800 := float32(1)
-				v801 := v800
-				if v798 {
-					v801 = *(*float32)(unsafe.Add(v1, v799+4))
-				}
-				v802 := 4 * call.Centring
-				v803 := float32(0)
-				v804 := *(*float32)(unsafe.Add(v1, v802+12)) > v803
-				v805 := 4 * call.Centring
-				v806 := float32(1)
-				v807 := v806
-				if v804 {
-					v807 = *(*float32)(unsafe.Add(v1, v805+8))
-				}
-				v808 := float32(2)
-				v809 := v807 * v808
-				v810 := v801 > v809
-				v811 := float32(0)
-				v812 := v811
-				if v810 {
-					v812 = *(*float32)(unsafe.Add(v1, 28))
-				}
-				v813 := float32(-2)
-				v814 := *(*float32)(unsafe.Add(v1, 0))
-				v814 += v812 * v813
-				*(*float32)(unsafe.Add(v2, 28)) = v814
-				v815 := 4 * call.Centring
-				v816 := *(*float32)(unsafe.Add(v1, v815+12))
-				v817 := *(*float32)(unsafe.Add(v2, 20))
-				v818 := v817 == v817
-				v819 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v820 := float32(0)
-				v821 := v820
-				if v818 {
-					v821 = v819
-				}
-				v822 := *(*float32)(unsafe.Add(v2, 40))
-				v823 := v822 * v822
-				v824 := float32(1)
-				v825 := float32(1)
-				v826 := v816 + v825
-				v827 := v824 / v826
-				v828 := v827 > *(*float32)(unsafe.Add(v1, 20))
-				v829 := *(*float32)(unsafe.Add(v1, 20))
-				if v828 {
-					v829 = v827
-				}
-				v830 := *(*float32)(unsafe.Add(v2, 20))
-				v831 := v830 == v830
-				v832 := 4 * call.Centring
-				v833 := float32(0)
-				v834 := *(*float32)(unsafe.Add(v1, v832+12)) > v833
-				v835 := v831 && v834
-				v836 := v829 * v823
-				v837 := v823
-				v837 += v821 * v821
-				v838 := float32(math.Sqrt(float64(v785)))
-				v839 := v837 * v838
-				v840 := v836 / v839
-				v841 := float32(0)
-				v842 := v841
-				if v835 {
-					v842 = v840
-				}
-				v843 := 4 * call.Centring
-				v844 := *(*float32)(unsafe.Add(v1, v843+0))
-				v845 := *(*float32)(unsafe.Add(v2, 20)) - v844
-				v846 := float32(0)
-				v847 := v846
-				if v835 {
-					v847 = v845
-				}
-				v844 += v842 * v847
-				v848 := 4 * call.Centring
-				v849 := v844
-				if math.Float32bits(v849)&math.MaxInt32 < 0x219392ef {
-					v849 = 0
-				}
-				*(*float32)(unsafe.Add(v1, v848+0)) = v849
-				v850 := float32(4)
-				v851 := *(*float32)(unsafe.Add(v2, 20))
-				v852 := v851 == v851
-				v853 := float32(1024)
-				v854 := v816 < v853
-				v855 := v852 && v854
-				v856 := v816 + v850
-				v857 := v850 / v856
-				v858 := float32(0)
+				v854 := 4 * call.Centring
+				v855 := float32(0)
+				v856 := *(*float32)(unsafe.Add(v1, v854+12)) > v855
+				v857 := 4 * call.Centring
+				v858 := float32(1)
 				v859 := v858
-				if v855 {
-					v859 = v857
+				if v856 {
+					v859 = *(*float32)(unsafe.Add(v1, v857+4))
 				}
-				v860 := unsafe.Add(v2, 640)
-				v861 := 4 * call.Mean
-				v862 := unsafe.Add(v1, v861+0)
-				v863 := 4 * call.Rest
-				v864 := unsafe.Add(v1, v863+0)
-				v865 := 4 * call.Padded
-				for v866 := 0; v866 < v865; v866 += 16 {
-					v867 := *(*float32)(unsafe.Add(v862, v866+0))
-					v867 += v842 * *(*float32)(unsafe.Add(v860, v866+0))
-					v868 := v867
-					if math.Float32bits(v868)&math.MaxInt32 < 0x219392ef {
-						v868 = 0
+				v860 := float32(3)
+				v861 := v859 * v860
+				*(*float32)(unsafe.Add(v2, 40)) = v861
+				v862 := *(*float32)(unsafe.Add(v2, 20))
+				v863 := v862 == v862
+				v864 := 4 * call.Centring
+				v865 := float32(0)
+				v866 := *(*float32)(unsafe.Add(v1, v864+12)) == v865
+				v867 := v863 && v866
+				if v867 {
+					v868 := *(*float32)(unsafe.Add(v2, 20))
+					v869 := v868 == v868
+					v870 := 4 * call.Centring
+					v871 := float32(0)
+					v872 := *(*float32)(unsafe.Add(v1, v870+12)) == v871
+					v873 := v869 && v872
+					v874 := 4 * call.Centring
+					v875 := float32(-3)
+					v876 := float32(3)
+					v877 := *(*float32)(unsafe.Add(v2, 20)) > v875
+					v878 := v875
+					if v877 {
+						v878 = *(*float32)(unsafe.Add(v2, 20))
 					}
-					*(*float32)(unsafe.Add(v862, v866+0)) = v868
-					v869 := v868 - *(*float32)(unsafe.Add(v864, v866+0))
-					v870 := *(*float32)(unsafe.Add(v864, v866+0))
-					v870 += v859 * v869
-					*(*float32)(unsafe.Add(v864, v866+0)) = v870
-					v871 := *(*float32)(unsafe.Add(v862, v866+4))
-					v871 += v842 * *(*float32)(unsafe.Add(v860, v866+4))
-					v872 := v871
-					if math.Float32bits(v872)&math.MaxInt32 < 0x219392ef {
-						v872 = 0
+					v879 := v878 < v876
+					v880 := v876
+					if v879 {
+						v880 = v878
 					}
-					*(*float32)(unsafe.Add(v862, v866+4)) = v872
-					v873 := v872 - *(*float32)(unsafe.Add(v864, v866+4))
-					v874 := *(*float32)(unsafe.Add(v864, v866+4))
-					v874 += v859 * v873
-					*(*float32)(unsafe.Add(v864, v866+4)) = v874
-					v875 := *(*float32)(unsafe.Add(v862, v866+8))
-					v875 += v842 * *(*float32)(unsafe.Add(v860, v866+8))
-					v876 := v875
-					if math.Float32bits(v876)&math.MaxInt32 < 0x219392ef {
-						v876 = 0
+					v881 := *(*float32)(unsafe.Add(v1, v874+0))
+					if v873 {
+						v881 = v880
 					}
-					*(*float32)(unsafe.Add(v862, v866+8)) = v876
-					v877 := v876 - *(*float32)(unsafe.Add(v864, v866+8))
-					v878 := *(*float32)(unsafe.Add(v864, v866+8))
-					v878 += v859 * v877
-					*(*float32)(unsafe.Add(v864, v866+8)) = v878
-					v879 := *(*float32)(unsafe.Add(v862, v866+12))
-					v879 += v842 * *(*float32)(unsafe.Add(v860, v866+12))
-					v880 := v879
-					if math.Float32bits(v880)&math.MaxInt32 < 0x219392ef {
-						v880 = 0
+					*(*float32)(unsafe.Add(v1, v874+0)) = v881
+					v882 := unsafe.Add(v2, 640)
+					v883 := 4 * call.Mean
+					v884 := unsafe.Add(v1, v883+0)
+					v885 := 4 * call.Padded
+					for v886 := 0; v886 < v885; v886 += 16 {
+						v887 := float32(-3)
+						v888 := float32(3)
+						v889 := *(*float32)(unsafe.Add(v882, v886+0)) > v887
+						v890 := v887
+						if v889 {
+							v890 = *(*float32)(unsafe.Add(v882, v886+0))
+						}
+						v891 := v890 < v888
+						v892 := v888
+						if v891 {
+							v892 = v890
+						}
+						v893 := *(*float32)(unsafe.Add(v884, v886+0))
+						if v873 {
+							v893 = v892
+						}
+						*(*float32)(unsafe.Add(v884, v886+0)) = v893
+						v894 := float32(0)
+						v895 := *(*float32)(unsafe.Add(v882, v886+0))
+						if v873 {
+							v895 = v894
+						}
+						*(*float32)(unsafe.Add(v882, v886+0)) = v895
+						v896 := float32(-3)
+						v897 := float32(3)
+						v898 := *(*float32)(unsafe.Add(v882, v886+4)) > v896
+						v899 := v896
+						if v898 {
+							v899 = *(*float32)(unsafe.Add(v882, v886+4))
+						}
+						v900 := v899 < v897
+						v901 := v897
+						if v900 {
+							v901 = v899
+						}
+						v902 := *(*float32)(unsafe.Add(v884, v886+4))
+						if v873 {
+							v902 = v901
+						}
+						*(*float32)(unsafe.Add(v884, v886+4)) = v902
+						v903 := float32(0)
+						v904 := *(*float32)(unsafe.Add(v882, v886+4))
+						if v873 {
+							v904 = v903
+						}
+						*(*float32)(unsafe.Add(v882, v886+4)) = v904
+						v905 := float32(-3)
+						v906 := float32(3)
+						v907 := *(*float32)(unsafe.Add(v882, v886+8)) > v905
+						v908 := v905
+						if v907 {
+							v908 = *(*float32)(unsafe.Add(v882, v886+8))
+						}
+						v909 := v908 < v906
+						v910 := v906
+						if v909 {
+							v910 = v908
+						}
+						v911 := *(*float32)(unsafe.Add(v884, v886+8))
+						if v873 {
+							v911 = v910
+						}
+						*(*float32)(unsafe.Add(v884, v886+8)) = v911
+						v912 := float32(0)
+						v913 := *(*float32)(unsafe.Add(v882, v886+8))
+						if v873 {
+							v913 = v912
+						}
+						*(*float32)(unsafe.Add(v882, v886+8)) = v913
+						v914 := float32(-3)
+						v915 := float32(3)
+						v916 := *(*float32)(unsafe.Add(v882, v886+12)) > v914
+						v917 := v914
+						if v916 {
+							v917 = *(*float32)(unsafe.Add(v882, v886+12))
+						}
+						v918 := v917 < v915
+						v919 := v915
+						if v918 {
+							v919 = v917
+						}
+						v920 := *(*float32)(unsafe.Add(v884, v886+12))
+						if v873 {
+							v920 = v919
+						}
+						*(*float32)(unsafe.Add(v884, v886+12)) = v920
+						v921 := float32(0)
+						v922 := *(*float32)(unsafe.Add(v882, v886+12))
+						if v873 {
+							v922 = v921
+						}
+						*(*float32)(unsafe.Add(v882, v886+12)) = v922
 					}
-					*(*float32)(unsafe.Add(v862, v866+12)) = v880
-					v881 := v880 - *(*float32)(unsafe.Add(v864, v866+12))
-					v882 := *(*float32)(unsafe.Add(v864, v866+12))
-					v882 += v859 * v881
-					*(*float32)(unsafe.Add(v864, v866+12)) = v882
 				}
-				v883 := *(*float32)(unsafe.Add(v2, 20))
-				v884 := v883 == v883
-				v885 := 4 * call.Centring
-				v886 := float32(0)
-				v887 := *(*float32)(unsafe.Add(v1, v885+12)) > v886
-				v888 := 4 * call.Centring
-				v889 := float32(1)
-				v890 := v889
-				if v887 {
-					v890 = *(*float32)(unsafe.Add(v1, v888+4))
+				v923 := unsafe.Add(v2, 640)
+				v924 := float32(0)
+				v925 := float32(0)
+				v926 := float32(0)
+				v927 := float32(0)
+				v928 := 4 * call.Padded
+				for v929 := 0; v929 < v928; v929 += 16 {
+					v924 += *(*float32)(unsafe.Add(v923, v929+0)) * *(*float32)(unsafe.Add(v923, v929+0))
+					v925 += *(*float32)(unsafe.Add(v923, v929+4)) * *(*float32)(unsafe.Add(v923, v929+4))
+					v926 += *(*float32)(unsafe.Add(v923, v929+8)) * *(*float32)(unsafe.Add(v923, v929+8))
+					v927 += *(*float32)(unsafe.Add(v923, v929+12)) * *(*float32)(unsafe.Add(v923, v929+12))
 				}
-				v891 := *(*float32)(unsafe.Add(v2, 20))
-				v892 := v891 == v891
-				v893 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v894 := float32(0)
-				v895 := v894
-				if v892 {
-					v895 = v893
+				v930 := v924 + v925
+				v931 := v926 + v927
+				v932 := v930 + v931
+				v933 := 4 * call.Centring
+				v934 := float32(1)
+				v935 := *(*float32)(unsafe.Add(v1, v933+12)) + v934
+				v936 := float32(1000)
+				v937 := v935 < v936
+				v938 := v936
+				if v937 {
+					v938 = v935
 				}
-				v896 := math.Float32frombits(math.Float32bits(v895) & math.MaxInt32)
-				v897 := v896 < *(*float32)(unsafe.Add(v2, 40))
-				v898 := *(*float32)(unsafe.Add(v2, 40))
-				if v897 {
-					v898 = v896
+				v939 := v932 / v938
+				v940 := float32(1)
+				v941 := v939 + v940
+				v942 := *(*float32)(unsafe.Add(v2, 40))
+				v943 := *(*float32)(unsafe.Add(v1, 4))
+				v944 := float32(0)
+				v945 := v943 > v944
+				v946 := v942 * v942
+				v947 := v946
+				if v945 {
+					v947 = v943
 				}
-				v899 := v898 - v890
-				v900 := float32(0.015625)
-				v901 := v890
-				v901 += v899 * v900
-				v902 := float32(0.0001)
-				v903 := v901 > v902
-				v904 := v902
-				if v903 {
-					v904 = v901
+				v948 := v947 * v941
+				*(*float32)(unsafe.Add(v2, 32)) = v948
+				v949 := float32(0.001)
+				v950 := v932 + v949
+				v951 := v950 * *(*float32)(unsafe.Add(v1, 8))
+				*(*float32)(unsafe.Add(v2, 36)) = v951
+				v952 := 4 * call.Centring
+				v953 := float32(0)
+				v954 := *(*float32)(unsafe.Add(v1, v952+12)) > v953
+				v955 := 4 * call.Centring
+				v956 := float32(1)
+				v957 := v956
+				if v954 {
+					v957 = *(*float32)(unsafe.Add(v1, v955+4))
 				}
-				v905 := 4 * call.Centring
-				v906 := float32(0)
-				v907 := *(*float32)(unsafe.Add(v1, v905+12)) > v906
-				v908 := 4 * call.Centring
-				v909 := float32(1)
-				v910 := v909
-				if v907 {
-					v910 = *(*float32)(unsafe.Add(v1, v908+8))
+				v958 := 4 * call.Centring
+				v959 := float32(0)
+				v960 := *(*float32)(unsafe.Add(v1, v958+12)) > v959
+				v961 := 4 * call.Centring
+				v962 := float32(1)
+				v963 := v962
+				if v960 {
+					v963 = *(*float32)(unsafe.Add(v1, v961+8))
 				}
-				v911 := 4 * call.Centring
-				v912 := 4 * call.Centring
-				v913 := *(*float32)(unsafe.Add(v1, v912+4))
-				if v884 {
-					v913 = v904
+				v964 := float32(2)
+				v965 := v963 * v964
+				v966 := v957 > v965
+				v967 := float32(0)
+				v968 := v967
+				if v966 {
+					v968 = *(*float32)(unsafe.Add(v1, 28))
 				}
-				*(*float32)(unsafe.Add(v1, v911+4)) = v913
-				v914 := v910
-				v914 += v910 * *(*float32)(unsafe.Add(v1, 28))
-				v915 := v914 < v904
-				v916 := v904
-				if v915 {
-					v916 = v914
+				v969 := float32(-2)
+				v970 := *(*float32)(unsafe.Add(v1, 0))
+				v970 += v968 * v969
+				*(*float32)(unsafe.Add(v2, 28)) = v970
+				v971 := 4 * call.Centring
+				v972 := *(*float32)(unsafe.Add(v1, v971+12))
+				v973 := *(*float32)(unsafe.Add(v2, 20))
+				v974 := v973 == v973
+				v975 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v976 := float32(0)
+				v977 := v976
+				if v974 {
+					v977 = v975
 				}
-				v917 := 4 * call.Centring
-				v918 := 4 * call.Centring
-				v919 := *(*float32)(unsafe.Add(v1, v918+8))
-				if v884 {
-					v919 = v916
+				v978 := *(*float32)(unsafe.Add(v2, 40))
+				v979 := v978 * v978
+				v980 := float32(1)
+				v981 := float32(1)
+				v982 := v972 + v981
+				v983 := v980 / v982
+				v984 := v983 > *(*float32)(unsafe.Add(v1, 20))
+				v985 := *(*float32)(unsafe.Add(v1, 20))
+				if v984 {
+					v985 = v983
 				}
-				*(*float32)(unsafe.Add(v1, v917+8)) = v919
-				v920 := 4 * call.Centring
-				v921 := float32(1)
-				v922 := *(*float32)(unsafe.Add(v1, v920+12)) + v921
-				v923 := float32(8e+06)
-				v924 := v922 < v923
-				v925 := v923
-				if v924 {
-					v925 = v922
+				v986 := *(*float32)(unsafe.Add(v2, 20))
+				v987 := v986 == v986
+				v988 := 4 * call.Centring
+				v989 := float32(0)
+				v990 := *(*float32)(unsafe.Add(v1, v988+12)) > v989
+				v991 := v987 && v990
+				v992 := v985 * v979
+				v993 := v979
+				v993 += v977 * v977
+				v994 := float32(math.Sqrt(float64(v941)))
+				v995 := v993 * v994
+				v996 := v992 / v995
+				v997 := float32(0)
+				v998 := v997
+				if v991 {
+					v998 = v996
 				}
-				v926 := 4 * call.Centring
-				v927 := 4 * call.Centring
-				v928 := *(*float32)(unsafe.Add(v1, v927+12))
-				if v884 {
-					v928 = v925
+				v999 := 4 * call.Centring
+				v1000 := *(*float32)(unsafe.Add(v1, v999+0))
+				v1001 := *(*float32)(unsafe.Add(v2, 20)) - v1000
+				v1002 := float32(0)
+				v1003 := v1002
+				if v991 {
+					v1003 = v1001
 				}
-				*(*float32)(unsafe.Add(v1, v926+12)) = v928
+				v1000 += v998 * v1003
+				v1004 := 4 * call.Centring
+				v1005 := v1000
+				if math.Float32bits(v1005)&math.MaxInt32 < 0x219392ef {
+					v1005 = 0
+				}
+				*(*float32)(unsafe.Add(v1, v1004+0)) = v1005
+				v1006 := float32(4)
+				v1007 := *(*float32)(unsafe.Add(v2, 20))
+				v1008 := v1007 == v1007
+				v1009 := float32(1024)
+				v1010 := v972 < v1009
+				v1011 := v1008 && v1010
+				v1012 := v972 + v1006
+				v1013 := v1006 / v1012
+				v1014 := float32(0)
+				v1015 := v1014
+				if v1011 {
+					v1015 = v1013
+				}
+				v1016 := unsafe.Add(v2, 640)
+				v1017 := 4 * call.Mean
+				v1018 := unsafe.Add(v1, v1017+0)
+				v1019 := 4 * call.Rest
+				v1020 := unsafe.Add(v1, v1019+0)
+				v1021 := 4 * call.Padded
+				for v1022 := 0; v1022 < v1021; v1022 += 16 {
+					v1023 := *(*float32)(unsafe.Add(v1018, v1022+0))
+					v1023 += v998 * *(*float32)(unsafe.Add(v1016, v1022+0))
+					v1024 := v1023
+					if math.Float32bits(v1024)&math.MaxInt32 < 0x219392ef {
+						v1024 = 0
+					}
+					*(*float32)(unsafe.Add(v1018, v1022+0)) = v1024
+					v1025 := v1024 - *(*float32)(unsafe.Add(v1020, v1022+0))
+					v1026 := *(*float32)(unsafe.Add(v1020, v1022+0))
+					v1026 += v1015 * v1025
+					*(*float32)(unsafe.Add(v1020, v1022+0)) = v1026
+					v1027 := *(*float32)(unsafe.Add(v1018, v1022+4))
+					v1027 += v998 * *(*float32)(unsafe.Add(v1016, v1022+4))
+					v1028 := v1027
+					if math.Float32bits(v1028)&math.MaxInt32 < 0x219392ef {
+						v1028 = 0
+					}
+					*(*float32)(unsafe.Add(v1018, v1022+4)) = v1028
+					v1029 := v1028 - *(*float32)(unsafe.Add(v1020, v1022+4))
+					v1030 := *(*float32)(unsafe.Add(v1020, v1022+4))
+					v1030 += v1015 * v1029
+					*(*float32)(unsafe.Add(v1020, v1022+4)) = v1030
+					v1031 := *(*float32)(unsafe.Add(v1018, v1022+8))
+					v1031 += v998 * *(*float32)(unsafe.Add(v1016, v1022+8))
+					v1032 := v1031
+					if math.Float32bits(v1032)&math.MaxInt32 < 0x219392ef {
+						v1032 = 0
+					}
+					*(*float32)(unsafe.Add(v1018, v1022+8)) = v1032
+					v1033 := v1032 - *(*float32)(unsafe.Add(v1020, v1022+8))
+					v1034 := *(*float32)(unsafe.Add(v1020, v1022+8))
+					v1034 += v1015 * v1033
+					*(*float32)(unsafe.Add(v1020, v1022+8)) = v1034
+					v1035 := *(*float32)(unsafe.Add(v1018, v1022+12))
+					v1035 += v998 * *(*float32)(unsafe.Add(v1016, v1022+12))
+					v1036 := v1035
+					if math.Float32bits(v1036)&math.MaxInt32 < 0x219392ef {
+						v1036 = 0
+					}
+					*(*float32)(unsafe.Add(v1018, v1022+12)) = v1036
+					v1037 := v1036 - *(*float32)(unsafe.Add(v1020, v1022+12))
+					v1038 := *(*float32)(unsafe.Add(v1020, v1022+12))
+					v1038 += v1015 * v1037
+					*(*float32)(unsafe.Add(v1020, v1022+12)) = v1038
+				}
+				v1039 := *(*float32)(unsafe.Add(v2, 20))
+				v1040 := v1039 == v1039
+				v1041 := 4 * call.Centring
+				v1042 := float32(0)
+				v1043 := *(*float32)(unsafe.Add(v1, v1041+12)) > v1042
+				v1044 := 4 * call.Centring
+				v1045 := float32(1)
+				v1046 := v1045
+				if v1043 {
+					v1046 = *(*float32)(unsafe.Add(v1, v1044+4))
+				}
+				v1047 := *(*float32)(unsafe.Add(v2, 20))
+				v1048 := v1047 == v1047
+				v1049 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v1050 := float32(0)
+				v1051 := v1050
+				if v1048 {
+					v1051 = v1049
+				}
+				v1052 := math.Float32frombits(math.Float32bits(v1051) & math.MaxInt32)
+				v1053 := v1052 < *(*float32)(unsafe.Add(v2, 40))
+				v1054 := *(*float32)(unsafe.Add(v2, 40))
+				if v1053 {
+					v1054 = v1052
+				}
+				v1055 := v1054 - v1046
+				v1056 := float32(0.015625)
+				v1057 := v1046
+				v1057 += v1055 * v1056
+				v1058 := float32(0.0001)
+				v1059 := v1057 > v1058
+				v1060 := v1058
+				if v1059 {
+					v1060 = v1057
+				}
+				v1061 := 4 * call.Centring
+				v1062 := float32(0)
+				v1063 := *(*float32)(unsafe.Add(v1, v1061+12)) > v1062
+				v1064 := 4 * call.Centring
+				v1065 := float32(1)
+				v1066 := v1065
+				if v1063 {
+					v1066 = *(*float32)(unsafe.Add(v1, v1064+8))
+				}
+				v1067 := 4 * call.Centring
+				v1068 := 4 * call.Centring
+				v1069 := *(*float32)(unsafe.Add(v1, v1068+4))
+				if v1040 {
+					v1069 = v1060
+				}
+				*(*float32)(unsafe.Add(v1, v1067+4)) = v1069
+				v1070 := v1066
+				v1070 += v1066 * *(*float32)(unsafe.Add(v1, 28))
+				v1071 := v1070 < v1060
+				v1072 := v1060
+				if v1071 {
+					v1072 = v1070
+				}
+				v1073 := 4 * call.Centring
+				v1074 := 4 * call.Centring
+				v1075 := *(*float32)(unsafe.Add(v1, v1074+8))
+				if v1040 {
+					v1075 = v1072
+				}
+				*(*float32)(unsafe.Add(v1, v1073+8)) = v1075
+				v1076 := 4 * call.Centring
+				v1077 := float32(1)
+				v1078 := *(*float32)(unsafe.Add(v1, v1076+12)) + v1077
+				v1079 := float32(8e+06)
+				v1080 := v1078 < v1079
+				v1081 := v1079
+				if v1080 {
+					v1081 = v1078
+				}
+				v1082 := 4 * call.Centring
+				v1083 := 4 * call.Centring
+				v1084 := *(*float32)(unsafe.Add(v1, v1083+12))
+				if v1040 {
+					v1084 = v1081
+				}
+				*(*float32)(unsafe.Add(v1, v1082+12)) = v1084
 			} else {
 				*(*float32)(unsafe.Add(v2, 28)) = *(*float32)(unsafe.Add(v1, 0))
 				*(*float32)(unsafe.Add(v2, 32)) = *(*float32)(unsafe.Add(v1, 4))
 				*(*float32)(unsafe.Add(v2, 36)) = *(*float32)(unsafe.Add(v1, 8))
 			}
 			if call.HasMatrix == 1 {
-				v929 := float32(1)
+				v1085 := float32(1)
 				if call.Rule == 0 {
-					v930 := *(*float32)(unsafe.Add(v2, 20))
-					v931 := v930 == v930
-					v932 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-					v933 := float32(0)
-					v934 := v933
-					if v931 {
-						v934 = v932
+					v1086 := *(*float32)(unsafe.Add(v2, 20))
+					v1087 := v1086 == v1086
+					v1088 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+					v1089 := float32(0)
+					v1090 := v1089
+					if v1087 {
+						v1090 = v1088
 					}
-					v935 := 4 * call.Past
-					v936 := unsafe.Add(v2, v935+4)
-					v937 := *(*float32)(unsafe.Add(v2, 12)) * *(*float32)(unsafe.Add(v936, 12))
-					v938 := v937 / *(*float32)(unsafe.Add(v2, 32))
-					v939 := float32(1)
-					v940 := v938 > v939
-					v941 := v939
-					if v940 {
-						v941 = v938
+					v1091 := 4 * call.Past
+					v1092 := unsafe.Add(v2, v1091+4)
+					v1093 := *(*float32)(unsafe.Add(v2, 12)) * *(*float32)(unsafe.Add(v1092, 12))
+					v1094 := v1093 / *(*float32)(unsafe.Add(v2, 32))
+					v1095 := float32(1)
+					v1096 := v1094 > v1095
+					v1097 := v1095
+					if v1096 {
+						v1097 = v1094
 					}
-					v942 := v941 + v941
-					v943 := v941 * *(*float32)(unsafe.Add(v2, 32))
-					v944 := v943
-					v944 += v934 * v934
-					v945 := v942 / v944
-					v929 = v945
+					v1098 := v1097 + v1097
+					v1099 := v1097 * *(*float32)(unsafe.Add(v2, 32))
+					v1100 := v1099
+					v1100 += v1090 * v1090
+					v1101 := v1098 / v1100
+					v1085 = v1101
 				}
-				v946 := *(*float32)(unsafe.Add(v2, 20))
-				v947 := v946 == v946
-				v948 := float32(0)
-				v949 := v948
-				if v947 {
-					v949 = v929
+				v1102 := *(*float32)(unsafe.Add(v2, 20))
+				v1103 := v1102 == v1102
+				v1104 := float32(0)
+				v1105 := v1104
+				if v1103 {
+					v1105 = v1085
 				}
-				v950 := *(*float32)(unsafe.Add(v2, 20))
-				v951 := v950 == v950
-				v952 := float32(1)
-				v953 := v952
-				if v951 {
-					v953 = *(*float32)(unsafe.Add(v2, 28))
+				v1106 := *(*float32)(unsafe.Add(v2, 20))
+				v1107 := v1106 == v1106
+				v1108 := float32(1)
+				v1109 := v1108
+				if v1107 {
+					v1109 = *(*float32)(unsafe.Add(v2, 28))
 				}
-				v954 := v953 * *(*float32)(unsafe.Add(v1, 32))
-				*(*float32)(unsafe.Add(v1, 32)) = v954
-				*(*float32)(unsafe.Add(v2, 44)) = v949
-				v955 := v949 / v954
-				v956 := float32(math.Sqrt(float64(v955)))
-				*(*float32)(unsafe.Add(v2, 48)) = v956
+				v1110 := v1109 * *(*float32)(unsafe.Add(v1, 32))
+				*(*float32)(unsafe.Add(v1, 32)) = v1110
+				*(*float32)(unsafe.Add(v2, 44)) = v1105
+				v1111 := v1105 / v1110
+				v1112 := float32(math.Sqrt(float64(v1111)))
+				*(*float32)(unsafe.Add(v2, 48)) = v1112
 				if call.Turn == 0 {
-					v957 := 4 * call.EvenUpdate
-					v958 := unsafe.Add(v1, v957+0)
-					v959 := 4 * call.OddUpdate
-					v960 := unsafe.Add(v1, v959+0)
-					v961 := 4 * call.Matrix
-					v962 := unsafe.Add(v1, v961+0)
-					v963 := unsafe.Add(v2, 640)
-					v964 := 4 * call.P
-					v965 := unsafe.Add(v1, v964+0)
-					v966 := 4 * call.Q
-					v967 := unsafe.Add(v2, v966+0)
-					v968 := 4 * call.Padded
-					for v969 := 0; v969 < v968; v969 += 16 {
-						v970 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v963, v969+0))
-						v971 := v970
-						if math.Float32bits(v971)&math.MaxInt32 < 0x219392ef {
-							v971 = 0
+					v1113 := 4 * call.EvenUpdate
+					v1114 := unsafe.Add(v1, v1113+0)
+					v1115 := 4 * call.OddUpdate
+					v1116 := unsafe.Add(v1, v1115+0)
+					v1117 := 4 * call.Matrix
+					v1118 := unsafe.Add(v1, v1117+0)
+					v1119 := unsafe.Add(v2, 640)
+					v1120 := 4 * call.P
+					v1121 := unsafe.Add(v1, v1120+0)
+					v1122 := 4 * call.Q
+					v1123 := unsafe.Add(v2, v1122+0)
+					v1124 := 4 * call.Padded
+					for v1125 := 0; v1125 < v1124; v1125 += 16 {
+						v1126 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1119, v1125+0))
+						v1127 := v1126
+						if math.Float32bits(v1127)&math.MaxInt32 < 0x219392ef {
+							v1127 = 0
 						}
-						*(*float32)(unsafe.Add(v958, v969+0)) = v971
-						v972 := *(*float32)(unsafe.Add(v965, v969+0))
-						v973 := float32(0)
-						v974 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v963, v969+4))
-						v975 := v974
-						if math.Float32bits(v975)&math.MaxInt32 < 0x219392ef {
-							v975 = 0
+						*(*float32)(unsafe.Add(v1114, v1125+0)) = v1127
+						v1128 := *(*float32)(unsafe.Add(v1121, v1125+0))
+						v1129 := float32(0)
+						v1130 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1119, v1125+4))
+						v1131 := v1130
+						if math.Float32bits(v1131)&math.MaxInt32 < 0x219392ef {
+							v1131 = 0
 						}
-						*(*float32)(unsafe.Add(v958, v969+4)) = v975
-						v976 := *(*float32)(unsafe.Add(v965, v969+4))
-						v977 := float32(0)
-						v978 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v963, v969+8))
-						v979 := v978
-						if math.Float32bits(v979)&math.MaxInt32 < 0x219392ef {
-							v979 = 0
+						*(*float32)(unsafe.Add(v1114, v1125+4)) = v1131
+						v1132 := *(*float32)(unsafe.Add(v1121, v1125+4))
+						v1133 := float32(0)
+						v1134 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1119, v1125+8))
+						v1135 := v1134
+						if math.Float32bits(v1135)&math.MaxInt32 < 0x219392ef {
+							v1135 = 0
 						}
-						*(*float32)(unsafe.Add(v958, v969+8)) = v979
-						v980 := *(*float32)(unsafe.Add(v965, v969+8))
-						v981 := float32(0)
-						v982 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v963, v969+12))
-						v983 := v982
-						if math.Float32bits(v983)&math.MaxInt32 < 0x219392ef {
-							v983 = 0
+						*(*float32)(unsafe.Add(v1114, v1125+8)) = v1135
+						v1136 := *(*float32)(unsafe.Add(v1121, v1125+8))
+						v1137 := float32(0)
+						v1138 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1119, v1125+12))
+						v1139 := v1138
+						if math.Float32bits(v1139)&math.MaxInt32 < 0x219392ef {
+							v1139 = 0
 						}
-						*(*float32)(unsafe.Add(v958, v969+12)) = v983
-						v984 := *(*float32)(unsafe.Add(v965, v969+12))
-						v985 := float32(0)
+						*(*float32)(unsafe.Add(v1114, v1125+12)) = v1139
+						v1140 := *(*float32)(unsafe.Add(v1121, v1125+12))
+						v1141 := float32(0)
 						// The matrix loop: turn=0 cold=false
-						for v986 := 0; v986 < v969; v986 += 8 {
-							v987 := *(*float32)(unsafe.Add(v965, v986+0))
-							v988 := *(*float32)(unsafe.Add(v967, v986+0))
-							v989 := *(*float32)(unsafe.Add(v960, v986+0))
-							v990 := *(*float32)(unsafe.Add(v958, v986+0))
-							v991 := *(*float32)(unsafe.Add(v962, 0))
-							v991 += v989 * *(*float32)(unsafe.Add(v960, v969+0))
-							v973 += v991 * v987
-							v988 += v991 * v972
-							v991 += v990 * *(*float32)(unsafe.Add(v958, v969+0))
-							*(*float32)(unsafe.Add(v962, 0)) = v991
-							v992 := *(*float32)(unsafe.Add(v962, 4))
-							v992 += v989 * *(*float32)(unsafe.Add(v960, v969+4))
-							v977 += v992 * v987
-							v988 += v992 * v976
-							v992 += v990 * *(*float32)(unsafe.Add(v958, v969+4))
-							*(*float32)(unsafe.Add(v962, 4)) = v992
-							v993 := *(*float32)(unsafe.Add(v962, 8))
-							v993 += v989 * *(*float32)(unsafe.Add(v960, v969+8))
-							v981 += v993 * v987
-							v988 += v993 * v980
-							v993 += v990 * *(*float32)(unsafe.Add(v958, v969+8))
-							*(*float32)(unsafe.Add(v962, 8)) = v993
-							v994 := *(*float32)(unsafe.Add(v962, 12))
-							v994 += v989 * *(*float32)(unsafe.Add(v960, v969+12))
-							v985 += v994 * v987
-							v988 += v994 * v984
-							v994 += v990 * *(*float32)(unsafe.Add(v958, v969+12))
-							*(*float32)(unsafe.Add(v962, 12)) = v994
-							*(*float32)(unsafe.Add(v967, v986+0)) = v988
-							v995 := *(*float32)(unsafe.Add(v965, v986+4))
-							v996 := *(*float32)(unsafe.Add(v967, v986+4))
-							v997 := *(*float32)(unsafe.Add(v962, 16))
-							v973 += v997 * v995
-							v996 += v997 * v972
-							v998 := *(*float32)(unsafe.Add(v962, 20))
-							v977 += v998 * v995
-							v996 += v998 * v976
-							v999 := *(*float32)(unsafe.Add(v962, 24))
-							v981 += v999 * v995
-							v996 += v999 * v980
-							v1000 := *(*float32)(unsafe.Add(v962, 28))
-							v985 += v1000 * v995
-							v996 += v1000 * v984
-							*(*float32)(unsafe.Add(v967, v986+4)) = v996
-							v962 = unsafe.Add(v962, 32)
+						for v1142 := 0; v1142 < v1125; v1142 += 8 {
+							v1143 := *(*float32)(unsafe.Add(v1121, v1142+0))
+							v1144 := *(*float32)(unsafe.Add(v1123, v1142+0))
+							v1145 := *(*float32)(unsafe.Add(v1116, v1142+0))
+							v1146 := *(*float32)(unsafe.Add(v1114, v1142+0))
+							v1147 := *(*float32)(unsafe.Add(v1118, 0))
+							v1147 += v1145 * *(*float32)(unsafe.Add(v1116, v1125+0))
+							v1129 += v1147 * v1143
+							v1144 += v1147 * v1128
+							v1147 += v1146 * *(*float32)(unsafe.Add(v1114, v1125+0))
+							*(*float32)(unsafe.Add(v1118, 0)) = v1147
+							v1148 := *(*float32)(unsafe.Add(v1118, 4))
+							v1148 += v1145 * *(*float32)(unsafe.Add(v1116, v1125+4))
+							v1133 += v1148 * v1143
+							v1144 += v1148 * v1132
+							v1148 += v1146 * *(*float32)(unsafe.Add(v1114, v1125+4))
+							*(*float32)(unsafe.Add(v1118, 4)) = v1148
+							v1149 := *(*float32)(unsafe.Add(v1118, 8))
+							v1149 += v1145 * *(*float32)(unsafe.Add(v1116, v1125+8))
+							v1137 += v1149 * v1143
+							v1144 += v1149 * v1136
+							v1149 += v1146 * *(*float32)(unsafe.Add(v1114, v1125+8))
+							*(*float32)(unsafe.Add(v1118, 8)) = v1149
+							v1150 := *(*float32)(unsafe.Add(v1118, 12))
+							v1150 += v1145 * *(*float32)(unsafe.Add(v1116, v1125+12))
+							v1141 += v1150 * v1143
+							v1144 += v1150 * v1140
+							v1150 += v1146 * *(*float32)(unsafe.Add(v1114, v1125+12))
+							*(*float32)(unsafe.Add(v1118, 12)) = v1150
+							*(*float32)(unsafe.Add(v1123, v1142+0)) = v1144
+							v1151 := *(*float32)(unsafe.Add(v1121, v1142+4))
+							v1152 := *(*float32)(unsafe.Add(v1123, v1142+4))
+							v1153 := *(*float32)(unsafe.Add(v1118, 16))
+							v1129 += v1153 * v1151
+							v1152 += v1153 * v1128
+							v1154 := *(*float32)(unsafe.Add(v1118, 20))
+							v1133 += v1154 * v1151
+							v1152 += v1154 * v1132
+							v1155 := *(*float32)(unsafe.Add(v1118, 24))
+							v1137 += v1155 * v1151
+							v1152 += v1155 * v1136
+							v1156 := *(*float32)(unsafe.Add(v1118, 28))
+							v1141 += v1156 * v1151
+							v1152 += v1156 * v1140
+							*(*float32)(unsafe.Add(v1123, v1142+4)) = v1152
+							v1118 = unsafe.Add(v1118, 32)
 						}
-						v1001 := *(*float32)(unsafe.Add(v960, v969+0))
-						v1002 := *(*float32)(unsafe.Add(v958, v969+0))
-						v1003 := *(*float32)(unsafe.Add(v962, 0))
-						v1003 += v1001 * *(*float32)(unsafe.Add(v960, v969+0))
-						v973 += v1003 * v972
-						v1003 += v1002 * *(*float32)(unsafe.Add(v958, v969+0))
-						*(*float32)(unsafe.Add(v962, 0)) = v1003
-						v1004 := *(*float32)(unsafe.Add(v962, 4))
-						v1004 += v1001 * *(*float32)(unsafe.Add(v960, v969+4))
-						v977 += v1004 * v972
-						v973 += v1004 * v976
-						v1004 += v1002 * *(*float32)(unsafe.Add(v958, v969+4))
-						*(*float32)(unsafe.Add(v962, 4)) = v1004
-						v1005 := *(*float32)(unsafe.Add(v962, 8))
-						v1005 += v1001 * *(*float32)(unsafe.Add(v960, v969+8))
-						v981 += v1005 * v972
-						v973 += v1005 * v980
-						v1005 += v1002 * *(*float32)(unsafe.Add(v958, v969+8))
-						*(*float32)(unsafe.Add(v962, 8)) = v1005
-						v1006 := *(*float32)(unsafe.Add(v962, 12))
-						v1006 += v1001 * *(*float32)(unsafe.Add(v960, v969+12))
-						v985 += v1006 * v972
-						v973 += v1006 * v984
-						v1006 += v1002 * *(*float32)(unsafe.Add(v958, v969+12))
-						*(*float32)(unsafe.Add(v962, 12)) = v1006
-						*(*float32)(unsafe.Add(v967, v969+0)) = v973
-						v1007 := *(*float32)(unsafe.Add(v962, 16))
-						v977 += v1007 * v976
-						v1008 := *(*float32)(unsafe.Add(v962, 20))
-						v981 += v1008 * v976
-						v977 += v1008 * v980
-						v1009 := *(*float32)(unsafe.Add(v962, 24))
-						v985 += v1009 * v976
-						v977 += v1009 * v984
-						*(*float32)(unsafe.Add(v967, v969+4)) = v977
-						v1010 := *(*float32)(unsafe.Add(v960, v969+8))
-						v1011 := *(*float32)(unsafe.Add(v958, v969+8))
-						v1012 := *(*float32)(unsafe.Add(v962, 28))
-						v1012 += v1010 * *(*float32)(unsafe.Add(v960, v969+8))
-						v981 += v1012 * v980
-						v1012 += v1011 * *(*float32)(unsafe.Add(v958, v969+8))
-						*(*float32)(unsafe.Add(v962, 28)) = v1012
-						v1013 := *(*float32)(unsafe.Add(v962, 32))
-						v1013 += v1010 * *(*float32)(unsafe.Add(v960, v969+12))
-						v985 += v1013 * v980
-						v981 += v1013 * v984
-						v1013 += v1011 * *(*float32)(unsafe.Add(v958, v969+12))
-						*(*float32)(unsafe.Add(v962, 32)) = v1013
-						*(*float32)(unsafe.Add(v967, v969+8)) = v981
-						v1014 := *(*float32)(unsafe.Add(v962, 36))
-						v985 += v1014 * v984
-						*(*float32)(unsafe.Add(v967, v969+12)) = v985
-						v962 = unsafe.Add(v962, 40)
+						v1157 := *(*float32)(unsafe.Add(v1116, v1125+0))
+						v1158 := *(*float32)(unsafe.Add(v1114, v1125+0))
+						v1159 := *(*float32)(unsafe.Add(v1118, 0))
+						v1159 += v1157 * *(*float32)(unsafe.Add(v1116, v1125+0))
+						v1129 += v1159 * v1128
+						v1159 += v1158 * *(*float32)(unsafe.Add(v1114, v1125+0))
+						*(*float32)(unsafe.Add(v1118, 0)) = v1159
+						v1160 := *(*float32)(unsafe.Add(v1118, 4))
+						v1160 += v1157 * *(*float32)(unsafe.Add(v1116, v1125+4))
+						v1133 += v1160 * v1128
+						v1129 += v1160 * v1132
+						v1160 += v1158 * *(*float32)(unsafe.Add(v1114, v1125+4))
+						*(*float32)(unsafe.Add(v1118, 4)) = v1160
+						v1161 := *(*float32)(unsafe.Add(v1118, 8))
+						v1161 += v1157 * *(*float32)(unsafe.Add(v1116, v1125+8))
+						v1137 += v1161 * v1128
+						v1129 += v1161 * v1136
+						v1161 += v1158 * *(*float32)(unsafe.Add(v1114, v1125+8))
+						*(*float32)(unsafe.Add(v1118, 8)) = v1161
+						v1162 := *(*float32)(unsafe.Add(v1118, 12))
+						v1162 += v1157 * *(*float32)(unsafe.Add(v1116, v1125+12))
+						v1141 += v1162 * v1128
+						v1129 += v1162 * v1140
+						v1162 += v1158 * *(*float32)(unsafe.Add(v1114, v1125+12))
+						*(*float32)(unsafe.Add(v1118, 12)) = v1162
+						*(*float32)(unsafe.Add(v1123, v1125+0)) = v1129
+						v1163 := *(*float32)(unsafe.Add(v1118, 16))
+						v1133 += v1163 * v1132
+						v1164 := *(*float32)(unsafe.Add(v1118, 20))
+						v1137 += v1164 * v1132
+						v1133 += v1164 * v1136
+						v1165 := *(*float32)(unsafe.Add(v1118, 24))
+						v1141 += v1165 * v1132
+						v1133 += v1165 * v1140
+						*(*float32)(unsafe.Add(v1123, v1125+4)) = v1133
+						v1166 := *(*float32)(unsafe.Add(v1116, v1125+8))
+						v1167 := *(*float32)(unsafe.Add(v1114, v1125+8))
+						v1168 := *(*float32)(unsafe.Add(v1118, 28))
+						v1168 += v1166 * *(*float32)(unsafe.Add(v1116, v1125+8))
+						v1137 += v1168 * v1136
+						v1168 += v1167 * *(*float32)(unsafe.Add(v1114, v1125+8))
+						*(*float32)(unsafe.Add(v1118, 28)) = v1168
+						v1169 := *(*float32)(unsafe.Add(v1118, 32))
+						v1169 += v1166 * *(*float32)(unsafe.Add(v1116, v1125+12))
+						v1141 += v1169 * v1136
+						v1137 += v1169 * v1140
+						v1169 += v1167 * *(*float32)(unsafe.Add(v1114, v1125+12))
+						*(*float32)(unsafe.Add(v1118, 32)) = v1169
+						*(*float32)(unsafe.Add(v1123, v1125+8)) = v1137
+						v1170 := *(*float32)(unsafe.Add(v1118, 36))
+						v1141 += v1170 * v1140
+						*(*float32)(unsafe.Add(v1123, v1125+12)) = v1141
+						v1118 = unsafe.Add(v1118, 40)
 					}
 					call.Turn = 1
 				} else {
-					v1015 := 4 * call.EvenUpdate
-					v1016 := unsafe.Add(v1, v1015+0)
-					v1017 := 4 * call.OddUpdate
-					v1018 := unsafe.Add(v1, v1017+0)
-					v1019 := 4 * call.Matrix
-					v1020 := unsafe.Add(v1, v1019+0)
-					v1021 := unsafe.Add(v2, 640)
-					v1022 := 4 * call.P
-					v1023 := unsafe.Add(v1, v1022+0)
-					v1024 := 4 * call.Q
-					v1025 := unsafe.Add(v2, v1024+0)
-					v1026 := 4 * call.Padded
-					for v1027 := 0; v1027 < v1026; v1027 += 16 {
-						v1028 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1021, v1027+0))
-						v1029 := v1028
-						if math.Float32bits(v1029)&math.MaxInt32 < 0x219392ef {
-							v1029 = 0
+					v1171 := 4 * call.EvenUpdate
+					v1172 := unsafe.Add(v1, v1171+0)
+					v1173 := 4 * call.OddUpdate
+					v1174 := unsafe.Add(v1, v1173+0)
+					v1175 := 4 * call.Matrix
+					v1176 := unsafe.Add(v1, v1175+0)
+					v1177 := unsafe.Add(v2, 640)
+					v1178 := 4 * call.P
+					v1179 := unsafe.Add(v1, v1178+0)
+					v1180 := 4 * call.Q
+					v1181 := unsafe.Add(v2, v1180+0)
+					v1182 := 4 * call.Padded
+					for v1183 := 0; v1183 < v1182; v1183 += 16 {
+						v1184 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1177, v1183+0))
+						v1185 := v1184
+						if math.Float32bits(v1185)&math.MaxInt32 < 0x219392ef {
+							v1185 = 0
 						}
-						*(*float32)(unsafe.Add(v1018, v1027+0)) = v1029
-						v1030 := *(*float32)(unsafe.Add(v1023, v1027+0))
-						v1031 := float32(0)
-						v1032 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1021, v1027+4))
-						v1033 := v1032
-						if math.Float32bits(v1033)&math.MaxInt32 < 0x219392ef {
-							v1033 = 0
+						*(*float32)(unsafe.Add(v1174, v1183+0)) = v1185
+						v1186 := *(*float32)(unsafe.Add(v1179, v1183+0))
+						v1187 := float32(0)
+						v1188 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1177, v1183+4))
+						v1189 := v1188
+						if math.Float32bits(v1189)&math.MaxInt32 < 0x219392ef {
+							v1189 = 0
 						}
-						*(*float32)(unsafe.Add(v1018, v1027+4)) = v1033
-						v1034 := *(*float32)(unsafe.Add(v1023, v1027+4))
-						v1035 := float32(0)
-						v1036 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1021, v1027+8))
-						v1037 := v1036
-						if math.Float32bits(v1037)&math.MaxInt32 < 0x219392ef {
-							v1037 = 0
+						*(*float32)(unsafe.Add(v1174, v1183+4)) = v1189
+						v1190 := *(*float32)(unsafe.Add(v1179, v1183+4))
+						v1191 := float32(0)
+						v1192 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1177, v1183+8))
+						v1193 := v1192
+						if math.Float32bits(v1193)&math.MaxInt32 < 0x219392ef {
+							v1193 = 0
 						}
-						*(*float32)(unsafe.Add(v1018, v1027+8)) = v1037
-						v1038 := *(*float32)(unsafe.Add(v1023, v1027+8))
-						v1039 := float32(0)
-						v1040 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1021, v1027+12))
-						v1041 := v1040
-						if math.Float32bits(v1041)&math.MaxInt32 < 0x219392ef {
-							v1041 = 0
+						*(*float32)(unsafe.Add(v1174, v1183+8)) = v1193
+						v1194 := *(*float32)(unsafe.Add(v1179, v1183+8))
+						v1195 := float32(0)
+						v1196 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1177, v1183+12))
+						v1197 := v1196
+						if math.Float32bits(v1197)&math.MaxInt32 < 0x219392ef {
+							v1197 = 0
 						}
-						*(*float32)(unsafe.Add(v1018, v1027+12)) = v1041
-						v1042 := *(*float32)(unsafe.Add(v1023, v1027+12))
-						v1043 := float32(0)
+						*(*float32)(unsafe.Add(v1174, v1183+12)) = v1197
+						v1198 := *(*float32)(unsafe.Add(v1179, v1183+12))
+						v1199 := float32(0)
 						// The matrix loop: turn=1 cold=false
-						for v1044 := 0; v1044 < v1027; v1044 += 8 {
-							v1045 := *(*float32)(unsafe.Add(v1023, v1044+0))
-							v1046 := *(*float32)(unsafe.Add(v1025, v1044+0))
-							v1047 := *(*float32)(unsafe.Add(v1020, 0))
-							v1031 += v1047 * v1045
-							v1046 += v1047 * v1030
-							v1048 := *(*float32)(unsafe.Add(v1020, 4))
-							v1035 += v1048 * v1045
-							v1046 += v1048 * v1034
-							v1049 := *(*float32)(unsafe.Add(v1020, 8))
-							v1039 += v1049 * v1045
-							v1046 += v1049 * v1038
-							v1050 := *(*float32)(unsafe.Add(v1020, 12))
-							v1043 += v1050 * v1045
-							v1046 += v1050 * v1042
-							*(*float32)(unsafe.Add(v1025, v1044+0)) = v1046
-							v1051 := *(*float32)(unsafe.Add(v1023, v1044+4))
-							v1052 := *(*float32)(unsafe.Add(v1025, v1044+4))
-							v1053 := *(*float32)(unsafe.Add(v1016, v1044+4))
-							v1054 := *(*float32)(unsafe.Add(v1018, v1044+4))
-							v1055 := *(*float32)(unsafe.Add(v1020, 16))
-							v1055 += v1053 * *(*float32)(unsafe.Add(v1016, v1027+0))
-							v1031 += v1055 * v1051
-							v1052 += v1055 * v1030
-							v1055 += v1054 * *(*float32)(unsafe.Add(v1018, v1027+0))
-							*(*float32)(unsafe.Add(v1020, 16)) = v1055
-							v1056 := *(*float32)(unsafe.Add(v1020, 20))
-							v1056 += v1053 * *(*float32)(unsafe.Add(v1016, v1027+4))
-							v1035 += v1056 * v1051
-							v1052 += v1056 * v1034
-							v1056 += v1054 * *(*float32)(unsafe.Add(v1018, v1027+4))
-							*(*float32)(unsafe.Add(v1020, 20)) = v1056
-							v1057 := *(*float32)(unsafe.Add(v1020, 24))
-							v1057 += v1053 * *(*float32)(unsafe.Add(v1016, v1027+8))
-							v1039 += v1057 * v1051
-							v1052 += v1057 * v1038
-							v1057 += v1054 * *(*float32)(unsafe.Add(v1018, v1027+8))
-							*(*float32)(unsafe.Add(v1020, 24)) = v1057
-							v1058 := *(*float32)(unsafe.Add(v1020, 28))
-							v1058 += v1053 * *(*float32)(unsafe.Add(v1016, v1027+12))
-							v1043 += v1058 * v1051
-							v1052 += v1058 * v1042
-							v1058 += v1054 * *(*float32)(unsafe.Add(v1018, v1027+12))
-							*(*float32)(unsafe.Add(v1020, 28)) = v1058
-							*(*float32)(unsafe.Add(v1025, v1044+4)) = v1052
-							v1020 = unsafe.Add(v1020, 32)
+						for v1200 := 0; v1200 < v1183; v1200 += 8 {
+							v1201 := *(*float32)(unsafe.Add(v1179, v1200+0))
+							v1202 := *(*float32)(unsafe.Add(v1181, v1200+0))
+							v1203 := *(*float32)(unsafe.Add(v1176, 0))
+							v1187 += v1203 * v1201
+							v1202 += v1203 * v1186
+							v1204 := *(*float32)(unsafe.Add(v1176, 4))
+							v1191 += v1204 * v1201
+							v1202 += v1204 * v1190
+							v1205 := *(*float32)(unsafe.Add(v1176, 8))
+							v1195 += v1205 * v1201
+							v1202 += v1205 * v1194
+							v1206 := *(*float32)(unsafe.Add(v1176, 12))
+							v1199 += v1206 * v1201
+							v1202 += v1206 * v1198
+							*(*float32)(unsafe.Add(v1181, v1200+0)) = v1202
+							v1207 := *(*float32)(unsafe.Add(v1179, v1200+4))
+							v1208 := *(*float32)(unsafe.Add(v1181, v1200+4))
+							v1209 := *(*float32)(unsafe.Add(v1172, v1200+4))
+							v1210 := *(*float32)(unsafe.Add(v1174, v1200+4))
+							v1211 := *(*float32)(unsafe.Add(v1176, 16))
+							v1211 += v1209 * *(*float32)(unsafe.Add(v1172, v1183+0))
+							v1187 += v1211 * v1207
+							v1208 += v1211 * v1186
+							v1211 += v1210 * *(*float32)(unsafe.Add(v1174, v1183+0))
+							*(*float32)(unsafe.Add(v1176, 16)) = v1211
+							v1212 := *(*float32)(unsafe.Add(v1176, 20))
+							v1212 += v1209 * *(*float32)(unsafe.Add(v1172, v1183+4))
+							v1191 += v1212 * v1207
+							v1208 += v1212 * v1190
+							v1212 += v1210 * *(*float32)(unsafe.Add(v1174, v1183+4))
+							*(*float32)(unsafe.Add(v1176, 20)) = v1212
+							v1213 := *(*float32)(unsafe.Add(v1176, 24))
+							v1213 += v1209 * *(*float32)(unsafe.Add(v1172, v1183+8))
+							v1195 += v1213 * v1207
+							v1208 += v1213 * v1194
+							v1213 += v1210 * *(*float32)(unsafe.Add(v1174, v1183+8))
+							*(*float32)(unsafe.Add(v1176, 24)) = v1213
+							v1214 := *(*float32)(unsafe.Add(v1176, 28))
+							v1214 += v1209 * *(*float32)(unsafe.Add(v1172, v1183+12))
+							v1199 += v1214 * v1207
+							v1208 += v1214 * v1198
+							v1214 += v1210 * *(*float32)(unsafe.Add(v1174, v1183+12))
+							*(*float32)(unsafe.Add(v1176, 28)) = v1214
+							*(*float32)(unsafe.Add(v1181, v1200+4)) = v1208
+							v1176 = unsafe.Add(v1176, 32)
 						}
-						v1059 := *(*float32)(unsafe.Add(v1020, 0))
-						v1031 += v1059 * v1030
-						v1060 := *(*float32)(unsafe.Add(v1020, 4))
-						v1035 += v1060 * v1030
-						v1031 += v1060 * v1034
-						v1061 := *(*float32)(unsafe.Add(v1020, 8))
-						v1039 += v1061 * v1030
-						v1031 += v1061 * v1038
-						v1062 := *(*float32)(unsafe.Add(v1020, 12))
-						v1043 += v1062 * v1030
-						v1031 += v1062 * v1042
-						*(*float32)(unsafe.Add(v1025, v1027+0)) = v1031
-						v1063 := *(*float32)(unsafe.Add(v1016, v1027+4))
-						v1064 := *(*float32)(unsafe.Add(v1018, v1027+4))
-						v1065 := *(*float32)(unsafe.Add(v1020, 16))
-						v1065 += v1063 * *(*float32)(unsafe.Add(v1016, v1027+4))
-						v1035 += v1065 * v1034
-						v1065 += v1064 * *(*float32)(unsafe.Add(v1018, v1027+4))
-						*(*float32)(unsafe.Add(v1020, 16)) = v1065
-						v1066 := *(*float32)(unsafe.Add(v1020, 20))
-						v1066 += v1063 * *(*float32)(unsafe.Add(v1016, v1027+8))
-						v1039 += v1066 * v1034
-						v1035 += v1066 * v1038
-						v1066 += v1064 * *(*float32)(unsafe.Add(v1018, v1027+8))
-						*(*float32)(unsafe.Add(v1020, 20)) = v1066
-						v1067 := *(*float32)(unsafe.Add(v1020, 24))
-						v1067 += v1063 * *(*float32)(unsafe.Add(v1016, v1027+12))
-						v1043 += v1067 * v1034
-						v1035 += v1067 * v1042
-						v1067 += v1064 * *(*float32)(unsafe.Add(v1018, v1027+12))
-						*(*float32)(unsafe.Add(v1020, 24)) = v1067
-						*(*float32)(unsafe.Add(v1025, v1027+4)) = v1035
-						v1068 := *(*float32)(unsafe.Add(v1020, 28))
-						v1039 += v1068 * v1038
-						v1069 := *(*float32)(unsafe.Add(v1020, 32))
-						v1043 += v1069 * v1038
-						v1039 += v1069 * v1042
-						*(*float32)(unsafe.Add(v1025, v1027+8)) = v1039
-						v1070 := *(*float32)(unsafe.Add(v1016, v1027+12))
-						v1071 := *(*float32)(unsafe.Add(v1018, v1027+12))
-						v1072 := *(*float32)(unsafe.Add(v1020, 36))
-						v1072 += v1070 * *(*float32)(unsafe.Add(v1016, v1027+12))
-						v1043 += v1072 * v1042
-						v1072 += v1071 * *(*float32)(unsafe.Add(v1018, v1027+12))
-						*(*float32)(unsafe.Add(v1020, 36)) = v1072
-						*(*float32)(unsafe.Add(v1025, v1027+12)) = v1043
-						v1020 = unsafe.Add(v1020, 40)
+						v1215 := *(*float32)(unsafe.Add(v1176, 0))
+						v1187 += v1215 * v1186
+						v1216 := *(*float32)(unsafe.Add(v1176, 4))
+						v1191 += v1216 * v1186
+						v1187 += v1216 * v1190
+						v1217 := *(*float32)(unsafe.Add(v1176, 8))
+						v1195 += v1217 * v1186
+						v1187 += v1217 * v1194
+						v1218 := *(*float32)(unsafe.Add(v1176, 12))
+						v1199 += v1218 * v1186
+						v1187 += v1218 * v1198
+						*(*float32)(unsafe.Add(v1181, v1183+0)) = v1187
+						v1219 := *(*float32)(unsafe.Add(v1172, v1183+4))
+						v1220 := *(*float32)(unsafe.Add(v1174, v1183+4))
+						v1221 := *(*float32)(unsafe.Add(v1176, 16))
+						v1221 += v1219 * *(*float32)(unsafe.Add(v1172, v1183+4))
+						v1191 += v1221 * v1190
+						v1221 += v1220 * *(*float32)(unsafe.Add(v1174, v1183+4))
+						*(*float32)(unsafe.Add(v1176, 16)) = v1221
+						v1222 := *(*float32)(unsafe.Add(v1176, 20))
+						v1222 += v1219 * *(*float32)(unsafe.Add(v1172, v1183+8))
+						v1195 += v1222 * v1190
+						v1191 += v1222 * v1194
+						v1222 += v1220 * *(*float32)(unsafe.Add(v1174, v1183+8))
+						*(*float32)(unsafe.Add(v1176, 20)) = v1222
+						v1223 := *(*float32)(unsafe.Add(v1176, 24))
+						v1223 += v1219 * *(*float32)(unsafe.Add(v1172, v1183+12))
+						v1199 += v1223 * v1190
+						v1191 += v1223 * v1198
+						v1223 += v1220 * *(*float32)(unsafe.Add(v1174, v1183+12))
+						*(*float32)(unsafe.Add(v1176, 24)) = v1223
+						*(*float32)(unsafe.Add(v1181, v1183+4)) = v1191
+						v1224 := *(*float32)(unsafe.Add(v1176, 28))
+						v1195 += v1224 * v1194
+						v1225 := *(*float32)(unsafe.Add(v1176, 32))
+						v1199 += v1225 * v1194
+						v1195 += v1225 * v1198
+						*(*float32)(unsafe.Add(v1181, v1183+8)) = v1195
+						v1226 := *(*float32)(unsafe.Add(v1172, v1183+12))
+						v1227 := *(*float32)(unsafe.Add(v1174, v1183+12))
+						v1228 := *(*float32)(unsafe.Add(v1176, 36))
+						v1228 += v1226 * *(*float32)(unsafe.Add(v1172, v1183+12))
+						v1199 += v1228 * v1198
+						v1228 += v1227 * *(*float32)(unsafe.Add(v1174, v1183+12))
+						*(*float32)(unsafe.Add(v1176, 36)) = v1228
+						*(*float32)(unsafe.Add(v1181, v1183+12)) = v1199
+						v1176 = unsafe.Add(v1176, 40)
 					}
 					call.Turn = 0
 				}
 				// The ridge and the step length
-				v1073 := 4 * call.S
-				v1074 := unsafe.Add(v1, v1073+0)
-				v1075 := 4 * call.P
-				v1076 := unsafe.Add(v1, v1075+0)
-				v1077 := 4 * call.Q
-				v1078 := unsafe.Add(v2, v1077+0)
-				v1079 := unsafe.Add(v2, 640)
-				v1080 := float32(0)
-				v1081 := float32(0)
-				v1082 := float32(0)
-				v1083 := float32(0)
-				v1084 := float32(0)
-				v1085 := float32(0)
-				v1086 := float32(0)
-				v1087 := float32(0)
-				v1088 := float32(0)
-				v1089 := float32(0)
-				v1090 := float32(0)
-				v1091 := float32(0)
-				v1092 := 4 * call.Padded
-				for v1093 := 0; v1093 < v1092; v1093 += 16 {
-					v1094 := *(*float32)(unsafe.Add(v1076, v1093+0))
-					v1080 += v1094 * v1094
-					v1084 += v1094 * *(*float32)(unsafe.Add(v1078, v1093+0))
-					v1088 += v1094 * *(*float32)(unsafe.Add(v1079, v1093+0))
-					v1095 := *(*float32)(unsafe.Add(v1076, v1093+4))
-					v1081 += v1095 * v1095
-					v1085 += v1095 * *(*float32)(unsafe.Add(v1078, v1093+4))
-					v1089 += v1095 * *(*float32)(unsafe.Add(v1079, v1093+4))
-					v1096 := *(*float32)(unsafe.Add(v1076, v1093+8))
-					v1082 += v1096 * v1096
-					v1086 += v1096 * *(*float32)(unsafe.Add(v1078, v1093+8))
-					v1090 += v1096 * *(*float32)(unsafe.Add(v1079, v1093+8))
-					v1097 := *(*float32)(unsafe.Add(v1076, v1093+12))
-					v1083 += v1097 * v1097
-					v1087 += v1097 * *(*float32)(unsafe.Add(v1078, v1093+12))
-					v1091 += v1097 * *(*float32)(unsafe.Add(v1079, v1093+12))
+				v1229 := 4 * call.S
+				v1230 := unsafe.Add(v1, v1229+0)
+				v1231 := 4 * call.P
+				v1232 := unsafe.Add(v1, v1231+0)
+				v1233 := 4 * call.Q
+				v1234 := unsafe.Add(v2, v1233+0)
+				v1235 := unsafe.Add(v2, 640)
+				v1236 := float32(0)
+				v1237 := float32(0)
+				v1238 := float32(0)
+				v1239 := float32(0)
+				v1240 := float32(0)
+				v1241 := float32(0)
+				v1242 := float32(0)
+				v1243 := float32(0)
+				v1244 := float32(0)
+				v1245 := float32(0)
+				v1246 := float32(0)
+				v1247 := float32(0)
+				v1248 := 4 * call.Padded
+				for v1249 := 0; v1249 < v1248; v1249 += 16 {
+					v1250 := *(*float32)(unsafe.Add(v1232, v1249+0))
+					v1236 += v1250 * v1250
+					v1240 += v1250 * *(*float32)(unsafe.Add(v1234, v1249+0))
+					v1244 += v1250 * *(*float32)(unsafe.Add(v1235, v1249+0))
+					v1251 := *(*float32)(unsafe.Add(v1232, v1249+4))
+					v1237 += v1251 * v1251
+					v1241 += v1251 * *(*float32)(unsafe.Add(v1234, v1249+4))
+					v1245 += v1251 * *(*float32)(unsafe.Add(v1235, v1249+4))
+					v1252 := *(*float32)(unsafe.Add(v1232, v1249+8))
+					v1238 += v1252 * v1252
+					v1242 += v1252 * *(*float32)(unsafe.Add(v1234, v1249+8))
+					v1246 += v1252 * *(*float32)(unsafe.Add(v1235, v1249+8))
+					v1253 := *(*float32)(unsafe.Add(v1232, v1249+12))
+					v1239 += v1253 * v1253
+					v1243 += v1253 * *(*float32)(unsafe.Add(v1234, v1249+12))
+					v1247 += v1253 * *(*float32)(unsafe.Add(v1235, v1249+12))
 				}
-				v1098 := v1080 + v1081
-				v1099 := v1082 + v1083
-				v1100 := v1098 + v1099
-				v1101 := v1084 + v1085
-				v1102 := v1086 + v1087
-				v1103 := v1101 + v1102
-				v1104 := v1088 + v1089
-				v1105 := v1090 + v1091
-				v1106 := v1104 + v1105
-				*(*float32)(unsafe.Add(v2, 52)) = v1106
-				v1107 := v1106 * *(*float32)(unsafe.Add(v2, 44))
-				v1108 := v1103 * *(*float32)(unsafe.Add(v1, 32))
-				v1109 := v1108
-				v1109 += v1107 * v1106
-				v1110 := float32(1e-30)
-				v1111 := *(*float32)(unsafe.Add(v2, 20))
-				v1112 := v1111 == v1111
-				v1113 := *(*float32)(unsafe.Add(v2, 20))
-				v1114 := v1113 == v1113
-				v1115 := float32(1)
-				v1116 := v1115
-				if v1114 {
-					v1116 = *(*float32)(unsafe.Add(v2, 28))
+				v1254 := v1236 + v1237
+				v1255 := v1238 + v1239
+				v1256 := v1254 + v1255
+				v1257 := v1240 + v1241
+				v1258 := v1242 + v1243
+				v1259 := v1257 + v1258
+				v1260 := v1244 + v1245
+				v1261 := v1246 + v1247
+				v1262 := v1260 + v1261
+				*(*float32)(unsafe.Add(v2, 52)) = v1262
+				v1263 := v1262 * *(*float32)(unsafe.Add(v2, 44))
+				v1264 := v1259 * *(*float32)(unsafe.Add(v1, 32))
+				v1265 := v1264
+				v1265 += v1263 * v1262
+				v1266 := float32(1e-30)
+				v1267 := *(*float32)(unsafe.Add(v2, 20))
+				v1268 := v1267 == v1267
+				v1269 := *(*float32)(unsafe.Add(v2, 20))
+				v1270 := v1269 == v1269
+				v1271 := float32(1)
+				v1272 := v1271
+				if v1270 {
+					v1272 = *(*float32)(unsafe.Add(v2, 28))
 				}
-				v1117 := v1116 * *(*float32)(unsafe.Add(v1, 36))
-				v1118 := v1109 / v1100
-				v1119 := float32(0.25)
-				v1120 := *(*float32)(unsafe.Add(v1, 8)) * v1119
-				v1121 := float32(-2)
-				v1122 := v1118 * v1121
-				v1123 := v1118 * v1120
-				v1124 := v1122 > v1123
-				v1125 := v1123
-				if v1124 {
-					v1125 = v1122
+				v1273 := v1272 * *(*float32)(unsafe.Add(v1, 36))
+				v1274 := v1265 / v1256
+				v1275 := float32(0.25)
+				v1276 := *(*float32)(unsafe.Add(v1, 8)) * v1275
+				v1277 := float32(-2)
+				v1278 := v1274 * v1277
+				v1279 := v1274 * v1276
+				v1280 := v1278 > v1279
+				v1281 := v1279
+				if v1280 {
+					v1281 = v1278
 				}
-				v1126 := v1125 - v1117
-				v1127 := v1100 > v1110
-				v1128 := v1112 && v1127
-				v1129 := float32(0)
-				v1130 := v1129
-				if v1128 {
-					v1130 = v1126
+				v1282 := v1281 - v1273
+				v1283 := v1256 > v1266
+				v1284 := v1268 && v1283
+				v1285 := float32(0)
+				v1286 := v1285
+				if v1284 {
+					v1286 = v1282
 				}
-				v1131 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v2, 36))
-				v1132 := v1130 > v1131
-				v1133 := v1131
-				if v1132 {
-					v1133 = v1130
+				v1287 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v2, 36))
+				v1288 := v1286 > v1287
+				v1289 := v1287
+				if v1288 {
+					v1289 = v1286
 				}
-				v1134 := v1117 + v1133
-				v1135 := v1134
-				if math.Float32bits(v1135)&math.MaxInt32 < 0x219392ef {
-					v1135 = 0
+				v1290 := v1273 + v1289
+				v1291 := v1290
+				if math.Float32bits(v1291)&math.MaxInt32 < 0x219392ef {
+					v1291 = 0
 				}
-				*(*float32)(unsafe.Add(v1, 36)) = v1135
-				v1136 := v1109
-				v1136 += v1135 * v1100
-				v1137 := v1136 > v1110
-				*(*float32)(unsafe.Add(v2, 56)) = v1100
-				v1138 := float32(0)
-				v1139 := float32(0)
-				v1140 := float32(0)
-				v1141 := float32(0)
-				v1142 := float32(0)
-				v1143 := float32(0)
-				v1144 := float32(0)
-				v1145 := float32(0)
-				v1146 := 4 * call.Padded
-				for v1147 := 0; v1147 < v1146; v1147 += 16 {
-					v1148 := *(*float32)(unsafe.Add(v1074, v1147+0))
-					v1138 += v1148 * v1148
-					v1142 += v1148 * *(*float32)(unsafe.Add(v1076, v1147+0))
-					v1149 := *(*float32)(unsafe.Add(v1074, v1147+4))
-					v1139 += v1149 * v1149
-					v1143 += v1149 * *(*float32)(unsafe.Add(v1076, v1147+4))
-					v1150 := *(*float32)(unsafe.Add(v1074, v1147+8))
-					v1140 += v1150 * v1150
-					v1144 += v1150 * *(*float32)(unsafe.Add(v1076, v1147+8))
-					v1151 := *(*float32)(unsafe.Add(v1074, v1147+12))
-					v1141 += v1151 * v1151
-					v1145 += v1151 * *(*float32)(unsafe.Add(v1076, v1147+12))
+				*(*float32)(unsafe.Add(v1, 36)) = v1291
+				v1292 := v1265
+				v1292 += v1291 * v1256
+				v1293 := v1292 > v1266
+				*(*float32)(unsafe.Add(v2, 56)) = v1256
+				v1294 := float32(0)
+				v1295 := float32(0)
+				v1296 := float32(0)
+				v1297 := float32(0)
+				v1298 := float32(0)
+				v1299 := float32(0)
+				v1300 := float32(0)
+				v1301 := float32(0)
+				v1302 := 4 * call.Padded
+				for v1303 := 0; v1303 < v1302; v1303 += 16 {
+					v1304 := *(*float32)(unsafe.Add(v1230, v1303+0))
+					v1294 += v1304 * v1304
+					v1298 += v1304 * *(*float32)(unsafe.Add(v1232, v1303+0))
+					v1305 := *(*float32)(unsafe.Add(v1230, v1303+4))
+					v1295 += v1305 * v1305
+					v1299 += v1305 * *(*float32)(unsafe.Add(v1232, v1303+4))
+					v1306 := *(*float32)(unsafe.Add(v1230, v1303+8))
+					v1296 += v1306 * v1306
+					v1300 += v1306 * *(*float32)(unsafe.Add(v1232, v1303+8))
+					v1307 := *(*float32)(unsafe.Add(v1230, v1303+12))
+					v1297 += v1307 * v1307
+					v1301 += v1307 * *(*float32)(unsafe.Add(v1232, v1303+12))
 				}
-				v1152 := v1138 + v1139
-				v1153 := v1140 + v1141
-				v1154 := v1152 + v1153
-				v1155 := v1142 + v1143
-				v1156 := v1144 + v1145
-				v1157 := v1155 + v1156
-				v1158 := float32(0)
-				v1159 := v1158
-				if v1137 {
-					v1159 = v1154
+				v1308 := v1294 + v1295
+				v1309 := v1296 + v1297
+				v1310 := v1308 + v1309
+				v1311 := v1298 + v1299
+				v1312 := v1300 + v1301
+				v1313 := v1311 + v1312
+				v1314 := float32(0)
+				v1315 := v1314
+				if v1293 {
+					v1315 = v1310
 				}
-				*(*float32)(unsafe.Add(v2, 60)) = v1159
-				v1160 := v1112 && v1137
-				v1161 := v1157 / v1136
-				v1162 := float32(0)
-				v1163 := v1162
-				if v1160 {
-					v1163 = v1161
+				*(*float32)(unsafe.Add(v2, 60)) = v1315
+				v1316 := v1268 && v1293
+				v1317 := v1313 / v1292
+				v1318 := float32(0)
+				v1319 := v1318
+				if v1316 {
+					v1319 = v1317
 				}
 				// The weights and the residual
-				v1164 := 4 * call.W
-				v1165 := unsafe.Add(v1, v1164+0)
-				v1166 := 4 * call.S
-				v1167 := unsafe.Add(v1, v1166+0)
-				v1168 := 4 * call.P
-				v1169 := unsafe.Add(v1, v1168+0)
-				v1170 := unsafe.Add(v2, 640)
-				v1171 := 4 * call.Q
-				v1172 := unsafe.Add(v2, v1171+0)
-				v1173 := *(*float32)(unsafe.Add(v2, 20))
-				v1174 := v1173 == v1173
-				v1175 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v1176 := float32(0)
-				v1177 := v1176
-				if v1174 {
-					v1177 = v1175
+				v1320 := 4 * call.W
+				v1321 := unsafe.Add(v1, v1320+0)
+				v1322 := 4 * call.S
+				v1323 := unsafe.Add(v1, v1322+0)
+				v1324 := 4 * call.P
+				v1325 := unsafe.Add(v1, v1324+0)
+				v1326 := unsafe.Add(v2, 640)
+				v1327 := 4 * call.Q
+				v1328 := unsafe.Add(v2, v1327+0)
+				v1329 := *(*float32)(unsafe.Add(v2, 20))
+				v1330 := v1329 == v1329
+				v1331 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v1332 := float32(0)
+				v1333 := v1332
+				if v1330 {
+					v1333 = v1331
 				}
-				v1177 -= v1163 * *(*float32)(unsafe.Add(v2, 52))
-				v1178 := *(*float32)(unsafe.Add(v2, 20))
-				v1179 := v1178 == v1178
-				v1180 := float32(1)
-				v1181 := v1180
-				if v1179 {
-					v1181 = *(*float32)(unsafe.Add(v2, 28))
+				v1333 -= v1319 * *(*float32)(unsafe.Add(v2, 52))
+				v1334 := *(*float32)(unsafe.Add(v2, 20))
+				v1335 := v1334 == v1334
+				v1336 := float32(1)
+				v1337 := v1336
+				if v1335 {
+					v1337 = *(*float32)(unsafe.Add(v2, 28))
 				}
-				v1182 := v1177
-				if math.Float32bits(v1182)&math.MaxInt32 < 0x219392ef {
-					v1182 = 0
+				v1338 := v1333
+				if math.Float32bits(v1338)&math.MaxInt32 < 0x219392ef {
+					v1338 = 0
 				}
-				v1183 := v1182 * *(*float32)(unsafe.Add(v2, 44))
-				v1184 := v1163 * *(*float32)(unsafe.Add(v1, 32))
-				v1185 := v1163 * *(*float32)(unsafe.Add(v1, 36))
-				v1186 := float32(0)
-				v1187 := float32(0)
-				v1188 := float32(0)
-				v1189 := float32(0)
-				v1190 := 4 * call.Padded
-				for v1191 := 0; v1191 < v1190; v1191 += 16 {
-					v1192 := *(*float32)(unsafe.Add(v1167, v1191+0))
-					v1193 := *(*float32)(unsafe.Add(v1165, v1191+0))
-					v1194 := *(*float32)(unsafe.Add(v1169, v1191+0))
-					v1195 := v1181 * v1192
-					v1195 -= v1184 * *(*float32)(unsafe.Add(v1172, v1191+0))
-					v1195 -= v1185 * v1194
-					v1195 += v1183 * *(*float32)(unsafe.Add(v1170, v1191+0))
-					v1195 -= v1133 * v1193
-					v1196 := v1195
-					if math.Float32bits(v1196)&math.MaxInt32 < 0x219392ef {
-						v1196 = 0
+				v1339 := v1338 * *(*float32)(unsafe.Add(v2, 44))
+				v1340 := v1319 * *(*float32)(unsafe.Add(v1, 32))
+				v1341 := v1319 * *(*float32)(unsafe.Add(v1, 36))
+				v1342 := float32(0)
+				v1343 := float32(0)
+				v1344 := float32(0)
+				v1345 := float32(0)
+				v1346 := 4 * call.Padded
+				for v1347 := 0; v1347 < v1346; v1347 += 16 {
+					v1348 := *(*float32)(unsafe.Add(v1323, v1347+0))
+					v1349 := *(*float32)(unsafe.Add(v1321, v1347+0))
+					v1350 := *(*float32)(unsafe.Add(v1325, v1347+0))
+					v1351 := v1337 * v1348
+					v1351 -= v1340 * *(*float32)(unsafe.Add(v1328, v1347+0))
+					v1351 -= v1341 * v1350
+					v1351 += v1339 * *(*float32)(unsafe.Add(v1326, v1347+0))
+					v1351 -= v1289 * v1349
+					v1352 := v1351
+					if math.Float32bits(v1352)&math.MaxInt32 < 0x219392ef {
+						v1352 = 0
 					}
-					*(*float32)(unsafe.Add(v1167, v1191+0)) = v1196
-					v1193 += v1163 * v1194
-					v1197 := v1193
-					if math.Float32bits(v1197)&math.MaxInt32 < 0x219392ef {
-						v1197 = 0
+					*(*float32)(unsafe.Add(v1323, v1347+0)) = v1352
+					v1349 += v1319 * v1350
+					v1353 := v1349
+					if math.Float32bits(v1353)&math.MaxInt32 < 0x219392ef {
+						v1353 = 0
 					}
-					*(*float32)(unsafe.Add(v1165, v1191+0)) = v1197
-					v1186 += v1196 * v1196
-					v1198 := v1196 - v1192
-					v1188 += v1196 * v1198
-					v1199 := *(*float32)(unsafe.Add(v1167, v1191+4))
-					v1200 := *(*float32)(unsafe.Add(v1165, v1191+4))
-					v1201 := *(*float32)(unsafe.Add(v1169, v1191+4))
-					v1202 := v1181 * v1199
-					v1202 -= v1184 * *(*float32)(unsafe.Add(v1172, v1191+4))
-					v1202 -= v1185 * v1201
-					v1202 += v1183 * *(*float32)(unsafe.Add(v1170, v1191+4))
-					v1202 -= v1133 * v1200
-					v1203 := v1202
-					if math.Float32bits(v1203)&math.MaxInt32 < 0x219392ef {
-						v1203 = 0
+					*(*float32)(unsafe.Add(v1321, v1347+0)) = v1353
+					v1342 += v1352 * v1352
+					v1354 := v1352 - v1348
+					v1344 += v1352 * v1354
+					v1355 := *(*float32)(unsafe.Add(v1323, v1347+4))
+					v1356 := *(*float32)(unsafe.Add(v1321, v1347+4))
+					v1357 := *(*float32)(unsafe.Add(v1325, v1347+4))
+					v1358 := v1337 * v1355
+					v1358 -= v1340 * *(*float32)(unsafe.Add(v1328, v1347+4))
+					v1358 -= v1341 * v1357
+					v1358 += v1339 * *(*float32)(unsafe.Add(v1326, v1347+4))
+					v1358 -= v1289 * v1356
+					v1359 := v1358
+					if math.Float32bits(v1359)&math.MaxInt32 < 0x219392ef {
+						v1359 = 0
 					}
-					*(*float32)(unsafe.Add(v1167, v1191+4)) = v1203
-					v1200 += v1163 * v1201
-					v1204 := v1200
-					if math.Float32bits(v1204)&math.MaxInt32 < 0x219392ef {
-						v1204 = 0
+					*(*float32)(unsafe.Add(v1323, v1347+4)) = v1359
+					v1356 += v1319 * v1357
+					v1360 := v1356
+					if math.Float32bits(v1360)&math.MaxInt32 < 0x219392ef {
+						v1360 = 0
 					}
-					*(*float32)(unsafe.Add(v1165, v1191+4)) = v1204
-					v1187 += v1203 * v1203
-					v1205 := v1203 - v1199
-					v1189 += v1203 * v1205
-					v1206 := *(*float32)(unsafe.Add(v1167, v1191+8))
-					v1207 := *(*float32)(unsafe.Add(v1165, v1191+8))
-					v1208 := *(*float32)(unsafe.Add(v1169, v1191+8))
-					v1209 := v1181 * v1206
-					v1209 -= v1184 * *(*float32)(unsafe.Add(v1172, v1191+8))
-					v1209 -= v1185 * v1208
-					v1209 += v1183 * *(*float32)(unsafe.Add(v1170, v1191+8))
-					v1209 -= v1133 * v1207
-					v1210 := v1209
-					if math.Float32bits(v1210)&math.MaxInt32 < 0x219392ef {
-						v1210 = 0
+					*(*float32)(unsafe.Add(v1321, v1347+4)) = v1360
+					v1343 += v1359 * v1359
+					v1361 := v1359 - v1355
+					v1345 += v1359 * v1361
+					v1362 := *(*float32)(unsafe.Add(v1323, v1347+8))
+					v1363 := *(*float32)(unsafe.Add(v1321, v1347+8))
+					v1364 := *(*float32)(unsafe.Add(v1325, v1347+8))
+					v1365 := v1337 * v1362
+					v1365 -= v1340 * *(*float32)(unsafe.Add(v1328, v1347+8))
+					v1365 -= v1341 * v1364
+					v1365 += v1339 * *(*float32)(unsafe.Add(v1326, v1347+8))
+					v1365 -= v1289 * v1363
+					v1366 := v1365
+					if math.Float32bits(v1366)&math.MaxInt32 < 0x219392ef {
+						v1366 = 0
 					}
-					*(*float32)(unsafe.Add(v1167, v1191+8)) = v1210
-					v1207 += v1163 * v1208
-					v1211 := v1207
-					if math.Float32bits(v1211)&math.MaxInt32 < 0x219392ef {
-						v1211 = 0
+					*(*float32)(unsafe.Add(v1323, v1347+8)) = v1366
+					v1363 += v1319 * v1364
+					v1367 := v1363
+					if math.Float32bits(v1367)&math.MaxInt32 < 0x219392ef {
+						v1367 = 0
 					}
-					*(*float32)(unsafe.Add(v1165, v1191+8)) = v1211
-					v1186 += v1210 * v1210
-					v1212 := v1210 - v1206
-					v1188 += v1210 * v1212
-					v1213 := *(*float32)(unsafe.Add(v1167, v1191+12))
-					v1214 := *(*float32)(unsafe.Add(v1165, v1191+12))
-					v1215 := *(*float32)(unsafe.Add(v1169, v1191+12))
-					v1216 := v1181 * v1213
-					v1216 -= v1184 * *(*float32)(unsafe.Add(v1172, v1191+12))
-					v1216 -= v1185 * v1215
-					v1216 += v1183 * *(*float32)(unsafe.Add(v1170, v1191+12))
-					v1216 -= v1133 * v1214
-					v1217 := v1216
-					if math.Float32bits(v1217)&math.MaxInt32 < 0x219392ef {
-						v1217 = 0
+					*(*float32)(unsafe.Add(v1321, v1347+8)) = v1367
+					v1342 += v1366 * v1366
+					v1368 := v1366 - v1362
+					v1344 += v1366 * v1368
+					v1369 := *(*float32)(unsafe.Add(v1323, v1347+12))
+					v1370 := *(*float32)(unsafe.Add(v1321, v1347+12))
+					v1371 := *(*float32)(unsafe.Add(v1325, v1347+12))
+					v1372 := v1337 * v1369
+					v1372 -= v1340 * *(*float32)(unsafe.Add(v1328, v1347+12))
+					v1372 -= v1341 * v1371
+					v1372 += v1339 * *(*float32)(unsafe.Add(v1326, v1347+12))
+					v1372 -= v1289 * v1370
+					v1373 := v1372
+					if math.Float32bits(v1373)&math.MaxInt32 < 0x219392ef {
+						v1373 = 0
 					}
-					*(*float32)(unsafe.Add(v1167, v1191+12)) = v1217
-					v1214 += v1163 * v1215
-					v1218 := v1214
-					if math.Float32bits(v1218)&math.MaxInt32 < 0x219392ef {
-						v1218 = 0
+					*(*float32)(unsafe.Add(v1323, v1347+12)) = v1373
+					v1370 += v1319 * v1371
+					v1374 := v1370
+					if math.Float32bits(v1374)&math.MaxInt32 < 0x219392ef {
+						v1374 = 0
 					}
-					*(*float32)(unsafe.Add(v1165, v1191+12)) = v1218
-					v1187 += v1217 * v1217
-					v1219 := v1217 - v1213
-					v1189 += v1217 * v1219
+					*(*float32)(unsafe.Add(v1321, v1347+12)) = v1374
+					v1343 += v1373 * v1373
+					v1375 := v1373 - v1369
+					v1345 += v1373 * v1375
 				}
-				v1220 := v1186 + v1187
-				v1221 := v1188 + v1189
-				v1222 := v1220 - v1220
-				v1223 := v1222 + *(*float32)(unsafe.Add(v2, 64))
-				*(*float32)(unsafe.Add(v2, 64)) = v1223
+				v1376 := v1342 + v1343
+				v1377 := v1344 + v1345
+				v1378 := v1376 - v1376
+				v1379 := v1378 + *(*float32)(unsafe.Add(v2, 64))
+				*(*float32)(unsafe.Add(v2, 64)) = v1379
 				// The next direction
-				v1224 := v1221 / *(*float32)(unsafe.Add(v2, 60))
-				v1225 := v1224 * v1224
-				v1226 := v1225 * *(*float32)(unsafe.Add(v2, 56))
-				v1227 := float32(10000)
-				v1228 := v1220 * v1227
-				v1229 := v1226 <= v1228
-				v1230 := float32(1e-30)
-				v1231 := *(*float32)(unsafe.Add(v2, 60)) > v1230
-				v1232 := v1229 && v1231
-				v1233 := float32(0)
-				v1234 := v1233
-				if v1232 {
-					v1234 = v1224
+				v1380 := v1377 / *(*float32)(unsafe.Add(v2, 60))
+				v1381 := v1380 * v1380
+				v1382 := v1381 * *(*float32)(unsafe.Add(v2, 56))
+				v1383 := float32(10000)
+				v1384 := v1376 * v1383
+				v1385 := v1382 <= v1384
+				v1386 := float32(1e-30)
+				v1387 := *(*float32)(unsafe.Add(v2, 60)) > v1386
+				v1388 := v1385 && v1387
+				v1389 := float32(0)
+				v1390 := v1389
+				if v1388 {
+					v1390 = v1380
 				}
-				v1235 := *(*float32)(unsafe.Add(v2, 20))
-				v1236 := v1235 == v1235
-				v1237 := 4 * call.S
-				v1238 := unsafe.Add(v1, v1237+0)
-				v1239 := 4 * call.P
-				v1240 := unsafe.Add(v1, v1239+0)
-				v1241 := 4 * call.Padded
-				for v1242 := 0; v1242 < v1241; v1242 += 16 {
-					v1243 := *(*float32)(unsafe.Add(v1240, v1242+0))
-					v1244 := *(*float32)(unsafe.Add(v1238, v1242+0))
-					v1244 += v1234 * v1243
-					v1245 := v1244
-					if math.Float32bits(v1245)&math.MaxInt32 < 0x219392ef {
-						v1245 = 0
+				v1391 := *(*float32)(unsafe.Add(v2, 20))
+				v1392 := v1391 == v1391
+				v1393 := 4 * call.S
+				v1394 := unsafe.Add(v1, v1393+0)
+				v1395 := 4 * call.P
+				v1396 := unsafe.Add(v1, v1395+0)
+				v1397 := 4 * call.Padded
+				for v1398 := 0; v1398 < v1397; v1398 += 16 {
+					v1399 := *(*float32)(unsafe.Add(v1396, v1398+0))
+					v1400 := *(*float32)(unsafe.Add(v1394, v1398+0))
+					v1400 += v1390 * v1399
+					v1401 := v1400
+					if math.Float32bits(v1401)&math.MaxInt32 < 0x219392ef {
+						v1401 = 0
 					}
-					v1246 := v1243
-					if v1236 {
-						v1246 = v1245
+					v1402 := v1399
+					if v1392 {
+						v1402 = v1401
 					}
-					*(*float32)(unsafe.Add(v1240, v1242+0)) = v1246
-					v1247 := *(*float32)(unsafe.Add(v1240, v1242+4))
-					v1248 := *(*float32)(unsafe.Add(v1238, v1242+4))
-					v1248 += v1234 * v1247
-					v1249 := v1248
-					if math.Float32bits(v1249)&math.MaxInt32 < 0x219392ef {
-						v1249 = 0
+					*(*float32)(unsafe.Add(v1396, v1398+0)) = v1402
+					v1403 := *(*float32)(unsafe.Add(v1396, v1398+4))
+					v1404 := *(*float32)(unsafe.Add(v1394, v1398+4))
+					v1404 += v1390 * v1403
+					v1405 := v1404
+					if math.Float32bits(v1405)&math.MaxInt32 < 0x219392ef {
+						v1405 = 0
 					}
-					v1250 := v1247
-					if v1236 {
-						v1250 = v1249
+					v1406 := v1403
+					if v1392 {
+						v1406 = v1405
 					}
-					*(*float32)(unsafe.Add(v1240, v1242+4)) = v1250
-					v1251 := *(*float32)(unsafe.Add(v1240, v1242+8))
-					v1252 := *(*float32)(unsafe.Add(v1238, v1242+8))
-					v1252 += v1234 * v1251
-					v1253 := v1252
-					if math.Float32bits(v1253)&math.MaxInt32 < 0x219392ef {
-						v1253 = 0
+					*(*float32)(unsafe.Add(v1396, v1398+4)) = v1406
+					v1407 := *(*float32)(unsafe.Add(v1396, v1398+8))
+					v1408 := *(*float32)(unsafe.Add(v1394, v1398+8))
+					v1408 += v1390 * v1407
+					v1409 := v1408
+					if math.Float32bits(v1409)&math.MaxInt32 < 0x219392ef {
+						v1409 = 0
 					}
-					v1254 := v1251
-					if v1236 {
-						v1254 = v1253
+					v1410 := v1407
+					if v1392 {
+						v1410 = v1409
 					}
-					*(*float32)(unsafe.Add(v1240, v1242+8)) = v1254
-					v1255 := *(*float32)(unsafe.Add(v1240, v1242+12))
-					v1256 := *(*float32)(unsafe.Add(v1238, v1242+12))
-					v1256 += v1234 * v1255
-					v1257 := v1256
-					if math.Float32bits(v1257)&math.MaxInt32 < 0x219392ef {
-						v1257 = 0
+					*(*float32)(unsafe.Add(v1396, v1398+8)) = v1410
+					v1411 := *(*float32)(unsafe.Add(v1396, v1398+12))
+					v1412 := *(*float32)(unsafe.Add(v1394, v1398+12))
+					v1412 += v1390 * v1411
+					v1413 := v1412
+					if math.Float32bits(v1413)&math.MaxInt32 < 0x219392ef {
+						v1413 = 0
 					}
-					v1258 := v1255
-					if v1236 {
-						v1258 = v1257
+					v1414 := v1411
+					if v1392 {
+						v1414 = v1413
 					}
-					*(*float32)(unsafe.Add(v1240, v1242+12)) = v1258
+					*(*float32)(unsafe.Add(v1396, v1398+12)) = v1414
 				}
-				v1259 := float32(0.0009765625)
-				v1260 := *(*float32)(unsafe.Add(v1, 32)) < v1259
-				if v1260 {
-					v1261 := float32(0)
-					*(*float32)(unsafe.Add(v2, 48)) = v1261
+				v1415 := float32(0.0009765625)
+				v1416 := *(*float32)(unsafe.Add(v1, 32)) < v1415
+				if v1416 {
+					v1417 := float32(0)
+					*(*float32)(unsafe.Add(v2, 48)) = v1417
 					if call.Turn == 0 {
-						v1262 := 4 * call.EvenUpdate
-						v1263 := unsafe.Add(v1, v1262+0)
-						v1264 := 4 * call.OddUpdate
-						v1265 := unsafe.Add(v1, v1264+0)
-						v1266 := 4 * call.Matrix
-						v1267 := unsafe.Add(v1, v1266+0)
-						v1268 := unsafe.Add(v2, 640)
-						v1269 := 4 * call.P
-						v1270 := unsafe.Add(v1, v1269+0)
-						v1271 := 4 * call.Q
-						v1272 := unsafe.Add(v2, v1271+0)
-						v1273 := 4 * call.Padded
-						for v1274 := 0; v1274 < v1273; v1274 += 16 {
-							v1275 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1268, v1274+0))
-							v1276 := v1275
-							if math.Float32bits(v1276)&math.MaxInt32 < 0x219392ef {
-								v1276 = 0
+						v1418 := 4 * call.EvenUpdate
+						v1419 := unsafe.Add(v1, v1418+0)
+						v1420 := 4 * call.OddUpdate
+						v1421 := unsafe.Add(v1, v1420+0)
+						v1422 := 4 * call.Matrix
+						v1423 := unsafe.Add(v1, v1422+0)
+						v1424 := unsafe.Add(v2, 640)
+						v1425 := 4 * call.P
+						v1426 := unsafe.Add(v1, v1425+0)
+						v1427 := 4 * call.Q
+						v1428 := unsafe.Add(v2, v1427+0)
+						v1429 := 4 * call.Padded
+						for v1430 := 0; v1430 < v1429; v1430 += 16 {
+							v1431 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1424, v1430+0))
+							v1432 := v1431
+							if math.Float32bits(v1432)&math.MaxInt32 < 0x219392ef {
+								v1432 = 0
 							}
-							*(*float32)(unsafe.Add(v1263, v1274+0)) = v1276
-							v1277 := *(*float32)(unsafe.Add(v1270, v1274+0))
-							v1278 := float32(0)
-							v1279 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1268, v1274+4))
-							v1280 := v1279
-							if math.Float32bits(v1280)&math.MaxInt32 < 0x219392ef {
-								v1280 = 0
+							*(*float32)(unsafe.Add(v1419, v1430+0)) = v1432
+							v1433 := *(*float32)(unsafe.Add(v1426, v1430+0))
+							v1434 := float32(0)
+							v1435 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1424, v1430+4))
+							v1436 := v1435
+							if math.Float32bits(v1436)&math.MaxInt32 < 0x219392ef {
+								v1436 = 0
 							}
-							*(*float32)(unsafe.Add(v1263, v1274+4)) = v1280
-							v1281 := *(*float32)(unsafe.Add(v1270, v1274+4))
-							v1282 := float32(0)
-							v1283 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1268, v1274+8))
-							v1284 := v1283
-							if math.Float32bits(v1284)&math.MaxInt32 < 0x219392ef {
-								v1284 = 0
+							*(*float32)(unsafe.Add(v1419, v1430+4)) = v1436
+							v1437 := *(*float32)(unsafe.Add(v1426, v1430+4))
+							v1438 := float32(0)
+							v1439 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1424, v1430+8))
+							v1440 := v1439
+							if math.Float32bits(v1440)&math.MaxInt32 < 0x219392ef {
+								v1440 = 0
 							}
-							*(*float32)(unsafe.Add(v1263, v1274+8)) = v1284
-							v1285 := *(*float32)(unsafe.Add(v1270, v1274+8))
-							v1286 := float32(0)
-							v1287 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1268, v1274+12))
-							v1288 := v1287
-							if math.Float32bits(v1288)&math.MaxInt32 < 0x219392ef {
-								v1288 = 0
+							*(*float32)(unsafe.Add(v1419, v1430+8)) = v1440
+							v1441 := *(*float32)(unsafe.Add(v1426, v1430+8))
+							v1442 := float32(0)
+							v1443 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1424, v1430+12))
+							v1444 := v1443
+							if math.Float32bits(v1444)&math.MaxInt32 < 0x219392ef {
+								v1444 = 0
 							}
-							*(*float32)(unsafe.Add(v1263, v1274+12)) = v1288
-							v1289 := *(*float32)(unsafe.Add(v1270, v1274+12))
-							v1290 := float32(0)
+							*(*float32)(unsafe.Add(v1419, v1430+12)) = v1444
+							v1445 := *(*float32)(unsafe.Add(v1426, v1430+12))
+							v1446 := float32(0)
 							// The matrix loop: turn=0 cold=false
-							for v1291 := 0; v1291 < v1274; v1291 += 8 {
-								v1292 := *(*float32)(unsafe.Add(v1270, v1291+0))
-								v1293 := *(*float32)(unsafe.Add(v1272, v1291+0))
-								v1294 := *(*float32)(unsafe.Add(v1265, v1291+0))
-								v1295 := *(*float32)(unsafe.Add(v1263, v1291+0))
-								v1296 := *(*float32)(unsafe.Add(v1267, 0))
-								v1296 += v1294 * *(*float32)(unsafe.Add(v1265, v1274+0))
-								v1278 += v1296 * v1292
-								v1293 += v1296 * v1277
-								v1296 += v1295 * *(*float32)(unsafe.Add(v1263, v1274+0))
-								*(*float32)(unsafe.Add(v1267, 0)) = v1296
-								v1297 := *(*float32)(unsafe.Add(v1267, 4))
-								v1297 += v1294 * *(*float32)(unsafe.Add(v1265, v1274+4))
-								v1282 += v1297 * v1292
-								v1293 += v1297 * v1281
-								v1297 += v1295 * *(*float32)(unsafe.Add(v1263, v1274+4))
-								*(*float32)(unsafe.Add(v1267, 4)) = v1297
-								v1298 := *(*float32)(unsafe.Add(v1267, 8))
-								v1298 += v1294 * *(*float32)(unsafe.Add(v1265, v1274+8))
-								v1286 += v1298 * v1292
-								v1293 += v1298 * v1285
-								v1298 += v1295 * *(*float32)(unsafe.Add(v1263, v1274+8))
-								*(*float32)(unsafe.Add(v1267, 8)) = v1298
-								v1299 := *(*float32)(unsafe.Add(v1267, 12))
-								v1299 += v1294 * *(*float32)(unsafe.Add(v1265, v1274+12))
-								v1290 += v1299 * v1292
-								v1293 += v1299 * v1289
-								v1299 += v1295 * *(*float32)(unsafe.Add(v1263, v1274+12))
-								*(*float32)(unsafe.Add(v1267, 12)) = v1299
-								*(*float32)(unsafe.Add(v1272, v1291+0)) = v1293
-								v1300 := *(*float32)(unsafe.Add(v1270, v1291+4))
-								v1301 := *(*float32)(unsafe.Add(v1272, v1291+4))
-								v1302 := *(*float32)(unsafe.Add(v1267, 16))
-								v1278 += v1302 * v1300
-								v1301 += v1302 * v1277
-								v1303 := *(*float32)(unsafe.Add(v1267, 20))
-								v1282 += v1303 * v1300
-								v1301 += v1303 * v1281
-								v1304 := *(*float32)(unsafe.Add(v1267, 24))
-								v1286 += v1304 * v1300
-								v1301 += v1304 * v1285
-								v1305 := *(*float32)(unsafe.Add(v1267, 28))
-								v1290 += v1305 * v1300
-								v1301 += v1305 * v1289
-								*(*float32)(unsafe.Add(v1272, v1291+4)) = v1301
-								v1267 = unsafe.Add(v1267, 32)
+							for v1447 := 0; v1447 < v1430; v1447 += 8 {
+								v1448 := *(*float32)(unsafe.Add(v1426, v1447+0))
+								v1449 := *(*float32)(unsafe.Add(v1428, v1447+0))
+								v1450 := *(*float32)(unsafe.Add(v1421, v1447+0))
+								v1451 := *(*float32)(unsafe.Add(v1419, v1447+0))
+								v1452 := *(*float32)(unsafe.Add(v1423, 0))
+								v1452 += v1450 * *(*float32)(unsafe.Add(v1421, v1430+0))
+								v1434 += v1452 * v1448
+								v1449 += v1452 * v1433
+								v1452 += v1451 * *(*float32)(unsafe.Add(v1419, v1430+0))
+								*(*float32)(unsafe.Add(v1423, 0)) = v1452
+								v1453 := *(*float32)(unsafe.Add(v1423, 4))
+								v1453 += v1450 * *(*float32)(unsafe.Add(v1421, v1430+4))
+								v1438 += v1453 * v1448
+								v1449 += v1453 * v1437
+								v1453 += v1451 * *(*float32)(unsafe.Add(v1419, v1430+4))
+								*(*float32)(unsafe.Add(v1423, 4)) = v1453
+								v1454 := *(*float32)(unsafe.Add(v1423, 8))
+								v1454 += v1450 * *(*float32)(unsafe.Add(v1421, v1430+8))
+								v1442 += v1454 * v1448
+								v1449 += v1454 * v1441
+								v1454 += v1451 * *(*float32)(unsafe.Add(v1419, v1430+8))
+								*(*float32)(unsafe.Add(v1423, 8)) = v1454
+								v1455 := *(*float32)(unsafe.Add(v1423, 12))
+								v1455 += v1450 * *(*float32)(unsafe.Add(v1421, v1430+12))
+								v1446 += v1455 * v1448
+								v1449 += v1455 * v1445
+								v1455 += v1451 * *(*float32)(unsafe.Add(v1419, v1430+12))
+								*(*float32)(unsafe.Add(v1423, 12)) = v1455
+								*(*float32)(unsafe.Add(v1428, v1447+0)) = v1449
+								v1456 := *(*float32)(unsafe.Add(v1426, v1447+4))
+								v1457 := *(*float32)(unsafe.Add(v1428, v1447+4))
+								v1458 := *(*float32)(unsafe.Add(v1423, 16))
+								v1434 += v1458 * v1456
+								v1457 += v1458 * v1433
+								v1459 := *(*float32)(unsafe.Add(v1423, 20))
+								v1438 += v1459 * v1456
+								v1457 += v1459 * v1437
+								v1460 := *(*float32)(unsafe.Add(v1423, 24))
+								v1442 += v1460 * v1456
+								v1457 += v1460 * v1441
+								v1461 := *(*float32)(unsafe.Add(v1423, 28))
+								v1446 += v1461 * v1456
+								v1457 += v1461 * v1445
+								*(*float32)(unsafe.Add(v1428, v1447+4)) = v1457
+								v1423 = unsafe.Add(v1423, 32)
 							}
-							v1306 := *(*float32)(unsafe.Add(v1265, v1274+0))
-							v1307 := *(*float32)(unsafe.Add(v1263, v1274+0))
-							v1308 := *(*float32)(unsafe.Add(v1267, 0))
-							v1308 += v1306 * *(*float32)(unsafe.Add(v1265, v1274+0))
-							v1278 += v1308 * v1277
-							v1308 += v1307 * *(*float32)(unsafe.Add(v1263, v1274+0))
-							*(*float32)(unsafe.Add(v1267, 0)) = v1308
-							v1309 := *(*float32)(unsafe.Add(v1267, 4))
-							v1309 += v1306 * *(*float32)(unsafe.Add(v1265, v1274+4))
-							v1282 += v1309 * v1277
-							v1278 += v1309 * v1281
-							v1309 += v1307 * *(*float32)(unsafe.Add(v1263, v1274+4))
-							*(*float32)(unsafe.Add(v1267, 4)) = v1309
-							v1310 := *(*float32)(unsafe.Add(v1267, 8))
-							v1310 += v1306 * *(*float32)(unsafe.Add(v1265, v1274+8))
-							v1286 += v1310 * v1277
-							v1278 += v1310 * v1285
-							v1310 += v1307 * *(*float32)(unsafe.Add(v1263, v1274+8))
-							*(*float32)(unsafe.Add(v1267, 8)) = v1310
-							v1311 := *(*float32)(unsafe.Add(v1267, 12))
-							v1311 += v1306 * *(*float32)(unsafe.Add(v1265, v1274+12))
-							v1290 += v1311 * v1277
-							v1278 += v1311 * v1289
-							v1311 += v1307 * *(*float32)(unsafe.Add(v1263, v1274+12))
-							*(*float32)(unsafe.Add(v1267, 12)) = v1311
-							*(*float32)(unsafe.Add(v1272, v1274+0)) = v1278
-							v1312 := *(*float32)(unsafe.Add(v1267, 16))
-							v1282 += v1312 * v1281
-							v1313 := *(*float32)(unsafe.Add(v1267, 20))
-							v1286 += v1313 * v1281
-							v1282 += v1313 * v1285
-							v1314 := *(*float32)(unsafe.Add(v1267, 24))
-							v1290 += v1314 * v1281
-							v1282 += v1314 * v1289
-							*(*float32)(unsafe.Add(v1272, v1274+4)) = v1282
-							v1315 := *(*float32)(unsafe.Add(v1265, v1274+8))
-							v1316 := *(*float32)(unsafe.Add(v1263, v1274+8))
-							v1317 := *(*float32)(unsafe.Add(v1267, 28))
-							v1317 += v1315 * *(*float32)(unsafe.Add(v1265, v1274+8))
-							v1286 += v1317 * v1285
-							v1317 += v1316 * *(*float32)(unsafe.Add(v1263, v1274+8))
-							*(*float32)(unsafe.Add(v1267, 28)) = v1317
-							v1318 := *(*float32)(unsafe.Add(v1267, 32))
-							v1318 += v1315 * *(*float32)(unsafe.Add(v1265, v1274+12))
-							v1290 += v1318 * v1285
-							v1286 += v1318 * v1289
-							v1318 += v1316 * *(*float32)(unsafe.Add(v1263, v1274+12))
-							*(*float32)(unsafe.Add(v1267, 32)) = v1318
-							*(*float32)(unsafe.Add(v1272, v1274+8)) = v1286
-							v1319 := *(*float32)(unsafe.Add(v1267, 36))
-							v1290 += v1319 * v1289
-							*(*float32)(unsafe.Add(v1272, v1274+12)) = v1290
-							v1267 = unsafe.Add(v1267, 40)
+							v1462 := *(*float32)(unsafe.Add(v1421, v1430+0))
+							v1463 := *(*float32)(unsafe.Add(v1419, v1430+0))
+							v1464 := *(*float32)(unsafe.Add(v1423, 0))
+							v1464 += v1462 * *(*float32)(unsafe.Add(v1421, v1430+0))
+							v1434 += v1464 * v1433
+							v1464 += v1463 * *(*float32)(unsafe.Add(v1419, v1430+0))
+							*(*float32)(unsafe.Add(v1423, 0)) = v1464
+							v1465 := *(*float32)(unsafe.Add(v1423, 4))
+							v1465 += v1462 * *(*float32)(unsafe.Add(v1421, v1430+4))
+							v1438 += v1465 * v1433
+							v1434 += v1465 * v1437
+							v1465 += v1463 * *(*float32)(unsafe.Add(v1419, v1430+4))
+							*(*float32)(unsafe.Add(v1423, 4)) = v1465
+							v1466 := *(*float32)(unsafe.Add(v1423, 8))
+							v1466 += v1462 * *(*float32)(unsafe.Add(v1421, v1430+8))
+							v1442 += v1466 * v1433
+							v1434 += v1466 * v1441
+							v1466 += v1463 * *(*float32)(unsafe.Add(v1419, v1430+8))
+							*(*float32)(unsafe.Add(v1423, 8)) = v1466
+							v1467 := *(*float32)(unsafe.Add(v1423, 12))
+							v1467 += v1462 * *(*float32)(unsafe.Add(v1421, v1430+12))
+							v1446 += v1467 * v1433
+							v1434 += v1467 * v1445
+							v1467 += v1463 * *(*float32)(unsafe.Add(v1419, v1430+12))
+							*(*float32)(unsafe.Add(v1423, 12)) = v1467
+							*(*float32)(unsafe.Add(v1428, v1430+0)) = v1434
+							v1468 := *(*float32)(unsafe.Add(v1423, 16))
+							v1438 += v1468 * v1437
+							v1469 := *(*float32)(unsafe.Add(v1423, 20))
+							v1442 += v1469 * v1437
+							v1438 += v1469 * v1441
+							v1470 := *(*float32)(unsafe.Add(v1423, 24))
+							v1446 += v1470 * v1437
+							v1438 += v1470 * v1445
+							*(*float32)(unsafe.Add(v1428, v1430+4)) = v1438
+							v1471 := *(*float32)(unsafe.Add(v1421, v1430+8))
+							v1472 := *(*float32)(unsafe.Add(v1419, v1430+8))
+							v1473 := *(*float32)(unsafe.Add(v1423, 28))
+							v1473 += v1471 * *(*float32)(unsafe.Add(v1421, v1430+8))
+							v1442 += v1473 * v1441
+							v1473 += v1472 * *(*float32)(unsafe.Add(v1419, v1430+8))
+							*(*float32)(unsafe.Add(v1423, 28)) = v1473
+							v1474 := *(*float32)(unsafe.Add(v1423, 32))
+							v1474 += v1471 * *(*float32)(unsafe.Add(v1421, v1430+12))
+							v1446 += v1474 * v1441
+							v1442 += v1474 * v1445
+							v1474 += v1472 * *(*float32)(unsafe.Add(v1419, v1430+12))
+							*(*float32)(unsafe.Add(v1423, 32)) = v1474
+							*(*float32)(unsafe.Add(v1428, v1430+8)) = v1442
+							v1475 := *(*float32)(unsafe.Add(v1423, 36))
+							v1446 += v1475 * v1445
+							*(*float32)(unsafe.Add(v1428, v1430+12)) = v1446
+							v1423 = unsafe.Add(v1423, 40)
 						}
 						call.Turn = 1
 					} else {
-						v1320 := 4 * call.EvenUpdate
-						v1321 := unsafe.Add(v1, v1320+0)
-						v1322 := 4 * call.OddUpdate
-						v1323 := unsafe.Add(v1, v1322+0)
-						v1324 := 4 * call.Matrix
-						v1325 := unsafe.Add(v1, v1324+0)
-						v1326 := unsafe.Add(v2, 640)
-						v1327 := 4 * call.P
-						v1328 := unsafe.Add(v1, v1327+0)
-						v1329 := 4 * call.Q
-						v1330 := unsafe.Add(v2, v1329+0)
-						v1331 := 4 * call.Padded
-						for v1332 := 0; v1332 < v1331; v1332 += 16 {
-							v1333 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1326, v1332+0))
-							v1334 := v1333
-							if math.Float32bits(v1334)&math.MaxInt32 < 0x219392ef {
-								v1334 = 0
+						v1476 := 4 * call.EvenUpdate
+						v1477 := unsafe.Add(v1, v1476+0)
+						v1478 := 4 * call.OddUpdate
+						v1479 := unsafe.Add(v1, v1478+0)
+						v1480 := 4 * call.Matrix
+						v1481 := unsafe.Add(v1, v1480+0)
+						v1482 := unsafe.Add(v2, 640)
+						v1483 := 4 * call.P
+						v1484 := unsafe.Add(v1, v1483+0)
+						v1485 := 4 * call.Q
+						v1486 := unsafe.Add(v2, v1485+0)
+						v1487 := 4 * call.Padded
+						for v1488 := 0; v1488 < v1487; v1488 += 16 {
+							v1489 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1482, v1488+0))
+							v1490 := v1489
+							if math.Float32bits(v1490)&math.MaxInt32 < 0x219392ef {
+								v1490 = 0
 							}
-							*(*float32)(unsafe.Add(v1323, v1332+0)) = v1334
-							v1335 := *(*float32)(unsafe.Add(v1328, v1332+0))
-							v1336 := float32(0)
-							v1337 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1326, v1332+4))
-							v1338 := v1337
-							if math.Float32bits(v1338)&math.MaxInt32 < 0x219392ef {
-								v1338 = 0
+							*(*float32)(unsafe.Add(v1479, v1488+0)) = v1490
+							v1491 := *(*float32)(unsafe.Add(v1484, v1488+0))
+							v1492 := float32(0)
+							v1493 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1482, v1488+4))
+							v1494 := v1493
+							if math.Float32bits(v1494)&math.MaxInt32 < 0x219392ef {
+								v1494 = 0
 							}
-							*(*float32)(unsafe.Add(v1323, v1332+4)) = v1338
-							v1339 := *(*float32)(unsafe.Add(v1328, v1332+4))
-							v1340 := float32(0)
-							v1341 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1326, v1332+8))
-							v1342 := v1341
-							if math.Float32bits(v1342)&math.MaxInt32 < 0x219392ef {
-								v1342 = 0
+							*(*float32)(unsafe.Add(v1479, v1488+4)) = v1494
+							v1495 := *(*float32)(unsafe.Add(v1484, v1488+4))
+							v1496 := float32(0)
+							v1497 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1482, v1488+8))
+							v1498 := v1497
+							if math.Float32bits(v1498)&math.MaxInt32 < 0x219392ef {
+								v1498 = 0
 							}
-							*(*float32)(unsafe.Add(v1323, v1332+8)) = v1342
-							v1343 := *(*float32)(unsafe.Add(v1328, v1332+8))
-							v1344 := float32(0)
-							v1345 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1326, v1332+12))
-							v1346 := v1345
-							if math.Float32bits(v1346)&math.MaxInt32 < 0x219392ef {
-								v1346 = 0
+							*(*float32)(unsafe.Add(v1479, v1488+8)) = v1498
+							v1499 := *(*float32)(unsafe.Add(v1484, v1488+8))
+							v1500 := float32(0)
+							v1501 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1482, v1488+12))
+							v1502 := v1501
+							if math.Float32bits(v1502)&math.MaxInt32 < 0x219392ef {
+								v1502 = 0
 							}
-							*(*float32)(unsafe.Add(v1323, v1332+12)) = v1346
-							v1347 := *(*float32)(unsafe.Add(v1328, v1332+12))
-							v1348 := float32(0)
+							*(*float32)(unsafe.Add(v1479, v1488+12)) = v1502
+							v1503 := *(*float32)(unsafe.Add(v1484, v1488+12))
+							v1504 := float32(0)
 							// The matrix loop: turn=1 cold=false
-							for v1349 := 0; v1349 < v1332; v1349 += 8 {
-								v1350 := *(*float32)(unsafe.Add(v1328, v1349+0))
-								v1351 := *(*float32)(unsafe.Add(v1330, v1349+0))
-								v1352 := *(*float32)(unsafe.Add(v1325, 0))
-								v1336 += v1352 * v1350
-								v1351 += v1352 * v1335
-								v1353 := *(*float32)(unsafe.Add(v1325, 4))
-								v1340 += v1353 * v1350
-								v1351 += v1353 * v1339
-								v1354 := *(*float32)(unsafe.Add(v1325, 8))
-								v1344 += v1354 * v1350
-								v1351 += v1354 * v1343
-								v1355 := *(*float32)(unsafe.Add(v1325, 12))
-								v1348 += v1355 * v1350
-								v1351 += v1355 * v1347
-								*(*float32)(unsafe.Add(v1330, v1349+0)) = v1351
-								v1356 := *(*float32)(unsafe.Add(v1328, v1349+4))
-								v1357 := *(*float32)(unsafe.Add(v1330, v1349+4))
-								v1358 := *(*float32)(unsafe.Add(v1321, v1349+4))
-								v1359 := *(*float32)(unsafe.Add(v1323, v1349+4))
-								v1360 := *(*float32)(unsafe.Add(v1325, 16))
-								v1360 += v1358 * *(*float32)(unsafe.Add(v1321, v1332+0))
-								v1336 += v1360 * v1356
-								v1357 += v1360 * v1335
-								v1360 += v1359 * *(*float32)(unsafe.Add(v1323, v1332+0))
-								*(*float32)(unsafe.Add(v1325, 16)) = v1360
-								v1361 := *(*float32)(unsafe.Add(v1325, 20))
-								v1361 += v1358 * *(*float32)(unsafe.Add(v1321, v1332+4))
-								v1340 += v1361 * v1356
-								v1357 += v1361 * v1339
-								v1361 += v1359 * *(*float32)(unsafe.Add(v1323, v1332+4))
-								*(*float32)(unsafe.Add(v1325, 20)) = v1361
-								v1362 := *(*float32)(unsafe.Add(v1325, 24))
-								v1362 += v1358 * *(*float32)(unsafe.Add(v1321, v1332+8))
-								v1344 += v1362 * v1356
-								v1357 += v1362 * v1343
-								v1362 += v1359 * *(*float32)(unsafe.Add(v1323, v1332+8))
-								*(*float32)(unsafe.Add(v1325, 24)) = v1362
-								v1363 := *(*float32)(unsafe.Add(v1325, 28))
-								v1363 += v1358 * *(*float32)(unsafe.Add(v1321, v1332+12))
-								v1348 += v1363 * v1356
-								v1357 += v1363 * v1347
-								v1363 += v1359 * *(*float32)(unsafe.Add(v1323, v1332+12))
-								*(*float32)(unsafe.Add(v1325, 28)) = v1363
-								*(*float32)(unsafe.Add(v1330, v1349+4)) = v1357
-								v1325 = unsafe.Add(v1325, 32)
+							for v1505 := 0; v1505 < v1488; v1505 += 8 {
+								v1506 := *(*float32)(unsafe.Add(v1484, v1505+0))
+								v1507 := *(*float32)(unsafe.Add(v1486, v1505+0))
+								v1508 := *(*float32)(unsafe.Add(v1481, 0))
+								v1492 += v1508 * v1506
+								v1507 += v1508 * v1491
+								v1509 := *(*float32)(unsafe.Add(v1481, 4))
+								v1496 += v1509 * v1506
+								v1507 += v1509 * v1495
+								v1510 := *(*float32)(unsafe.Add(v1481, 8))
+								v1500 += v1510 * v1506
+								v1507 += v1510 * v1499
+								v1511 := *(*float32)(unsafe.Add(v1481, 12))
+								v1504 += v1511 * v1506
+								v1507 += v1511 * v1503
+								*(*float32)(unsafe.Add(v1486, v1505+0)) = v1507
+								v1512 := *(*float32)(unsafe.Add(v1484, v1505+4))
+								v1513 := *(*float32)(unsafe.Add(v1486, v1505+4))
+								v1514 := *(*float32)(unsafe.Add(v1477, v1505+4))
+								v1515 := *(*float32)(unsafe.Add(v1479, v1505+4))
+								v1516 := *(*float32)(unsafe.Add(v1481, 16))
+								v1516 += v1514 * *(*float32)(unsafe.Add(v1477, v1488+0))
+								v1492 += v1516 * v1512
+								v1513 += v1516 * v1491
+								v1516 += v1515 * *(*float32)(unsafe.Add(v1479, v1488+0))
+								*(*float32)(unsafe.Add(v1481, 16)) = v1516
+								v1517 := *(*float32)(unsafe.Add(v1481, 20))
+								v1517 += v1514 * *(*float32)(unsafe.Add(v1477, v1488+4))
+								v1496 += v1517 * v1512
+								v1513 += v1517 * v1495
+								v1517 += v1515 * *(*float32)(unsafe.Add(v1479, v1488+4))
+								*(*float32)(unsafe.Add(v1481, 20)) = v1517
+								v1518 := *(*float32)(unsafe.Add(v1481, 24))
+								v1518 += v1514 * *(*float32)(unsafe.Add(v1477, v1488+8))
+								v1500 += v1518 * v1512
+								v1513 += v1518 * v1499
+								v1518 += v1515 * *(*float32)(unsafe.Add(v1479, v1488+8))
+								*(*float32)(unsafe.Add(v1481, 24)) = v1518
+								v1519 := *(*float32)(unsafe.Add(v1481, 28))
+								v1519 += v1514 * *(*float32)(unsafe.Add(v1477, v1488+12))
+								v1504 += v1519 * v1512
+								v1513 += v1519 * v1503
+								v1519 += v1515 * *(*float32)(unsafe.Add(v1479, v1488+12))
+								*(*float32)(unsafe.Add(v1481, 28)) = v1519
+								*(*float32)(unsafe.Add(v1486, v1505+4)) = v1513
+								v1481 = unsafe.Add(v1481, 32)
 							}
-							v1364 := *(*float32)(unsafe.Add(v1325, 0))
-							v1336 += v1364 * v1335
-							v1365 := *(*float32)(unsafe.Add(v1325, 4))
-							v1340 += v1365 * v1335
-							v1336 += v1365 * v1339
-							v1366 := *(*float32)(unsafe.Add(v1325, 8))
-							v1344 += v1366 * v1335
-							v1336 += v1366 * v1343
-							v1367 := *(*float32)(unsafe.Add(v1325, 12))
-							v1348 += v1367 * v1335
-							v1336 += v1367 * v1347
-							*(*float32)(unsafe.Add(v1330, v1332+0)) = v1336
-							v1368 := *(*float32)(unsafe.Add(v1321, v1332+4))
-							v1369 := *(*float32)(unsafe.Add(v1323, v1332+4))
-							v1370 := *(*float32)(unsafe.Add(v1325, 16))
-							v1370 += v1368 * *(*float32)(unsafe.Add(v1321, v1332+4))
-							v1340 += v1370 * v1339
-							v1370 += v1369 * *(*float32)(unsafe.Add(v1323, v1332+4))
-							*(*float32)(unsafe.Add(v1325, 16)) = v1370
-							v1371 := *(*float32)(unsafe.Add(v1325, 20))
-							v1371 += v1368 * *(*float32)(unsafe.Add(v1321, v1332+8))
-							v1344 += v1371 * v1339
-							v1340 += v1371 * v1343
-							v1371 += v1369 * *(*float32)(unsafe.Add(v1323, v1332+8))
-							*(*float32)(unsafe.Add(v1325, 20)) = v1371
-							v1372 := *(*float32)(unsafe.Add(v1325, 24))
-							v1372 += v1368 * *(*float32)(unsafe.Add(v1321, v1332+12))
-							v1348 += v1372 * v1339
-							v1340 += v1372 * v1347
-							v1372 += v1369 * *(*float32)(unsafe.Add(v1323, v1332+12))
-							*(*float32)(unsafe.Add(v1325, 24)) = v1372
-							*(*float32)(unsafe.Add(v1330, v1332+4)) = v1340
-							v1373 := *(*float32)(unsafe.Add(v1325, 28))
-							v1344 += v1373 * v1343
-							v1374 := *(*float32)(unsafe.Add(v1325, 32))
-							v1348 += v1374 * v1343
-							v1344 += v1374 * v1347
-							*(*float32)(unsafe.Add(v1330, v1332+8)) = v1344
-							v1375 := *(*float32)(unsafe.Add(v1321, v1332+12))
-							v1376 := *(*float32)(unsafe.Add(v1323, v1332+12))
-							v1377 := *(*float32)(unsafe.Add(v1325, 36))
-							v1377 += v1375 * *(*float32)(unsafe.Add(v1321, v1332+12))
-							v1348 += v1377 * v1347
-							v1377 += v1376 * *(*float32)(unsafe.Add(v1323, v1332+12))
-							*(*float32)(unsafe.Add(v1325, 36)) = v1377
-							*(*float32)(unsafe.Add(v1330, v1332+12)) = v1348
-							v1325 = unsafe.Add(v1325, 40)
+							v1520 := *(*float32)(unsafe.Add(v1481, 0))
+							v1492 += v1520 * v1491
+							v1521 := *(*float32)(unsafe.Add(v1481, 4))
+							v1496 += v1521 * v1491
+							v1492 += v1521 * v1495
+							v1522 := *(*float32)(unsafe.Add(v1481, 8))
+							v1500 += v1522 * v1491
+							v1492 += v1522 * v1499
+							v1523 := *(*float32)(unsafe.Add(v1481, 12))
+							v1504 += v1523 * v1491
+							v1492 += v1523 * v1503
+							*(*float32)(unsafe.Add(v1486, v1488+0)) = v1492
+							v1524 := *(*float32)(unsafe.Add(v1477, v1488+4))
+							v1525 := *(*float32)(unsafe.Add(v1479, v1488+4))
+							v1526 := *(*float32)(unsafe.Add(v1481, 16))
+							v1526 += v1524 * *(*float32)(unsafe.Add(v1477, v1488+4))
+							v1496 += v1526 * v1495
+							v1526 += v1525 * *(*float32)(unsafe.Add(v1479, v1488+4))
+							*(*float32)(unsafe.Add(v1481, 16)) = v1526
+							v1527 := *(*float32)(unsafe.Add(v1481, 20))
+							v1527 += v1524 * *(*float32)(unsafe.Add(v1477, v1488+8))
+							v1500 += v1527 * v1495
+							v1496 += v1527 * v1499
+							v1527 += v1525 * *(*float32)(unsafe.Add(v1479, v1488+8))
+							*(*float32)(unsafe.Add(v1481, 20)) = v1527
+							v1528 := *(*float32)(unsafe.Add(v1481, 24))
+							v1528 += v1524 * *(*float32)(unsafe.Add(v1477, v1488+12))
+							v1504 += v1528 * v1495
+							v1496 += v1528 * v1503
+							v1528 += v1525 * *(*float32)(unsafe.Add(v1479, v1488+12))
+							*(*float32)(unsafe.Add(v1481, 24)) = v1528
+							*(*float32)(unsafe.Add(v1486, v1488+4)) = v1496
+							v1529 := *(*float32)(unsafe.Add(v1481, 28))
+							v1500 += v1529 * v1499
+							v1530 := *(*float32)(unsafe.Add(v1481, 32))
+							v1504 += v1530 * v1499
+							v1500 += v1530 * v1503
+							*(*float32)(unsafe.Add(v1486, v1488+8)) = v1500
+							v1531 := *(*float32)(unsafe.Add(v1477, v1488+12))
+							v1532 := *(*float32)(unsafe.Add(v1479, v1488+12))
+							v1533 := *(*float32)(unsafe.Add(v1481, 36))
+							v1533 += v1531 * *(*float32)(unsafe.Add(v1477, v1488+12))
+							v1504 += v1533 * v1503
+							v1533 += v1532 * *(*float32)(unsafe.Add(v1479, v1488+12))
+							*(*float32)(unsafe.Add(v1481, 36)) = v1533
+							*(*float32)(unsafe.Add(v1486, v1488+12)) = v1504
+							v1481 = unsafe.Add(v1481, 40)
 						}
 						call.Turn = 0
 					}
-					v1378 := float32(0.0009765625)
-					v1379 := *(*float32)(unsafe.Add(v1, 32)) < v1378
-					v1380 := float32(1)
-					v1381 := v1380
-					if v1379 {
-						v1381 = *(*float32)(unsafe.Add(v1, 32))
+					v1534 := float32(0.0009765625)
+					v1535 := *(*float32)(unsafe.Add(v1, 32)) < v1534
+					v1536 := float32(1)
+					v1537 := v1536
+					if v1535 {
+						v1537 = *(*float32)(unsafe.Add(v1, 32))
 					}
-					v1382 := float32(1)
-					v1383 := *(*float32)(unsafe.Add(v1, 32))
-					if v1379 {
-						v1383 = v1382
+					v1538 := float32(1)
+					v1539 := *(*float32)(unsafe.Add(v1, 32))
+					if v1535 {
+						v1539 = v1538
 					}
-					*(*float32)(unsafe.Add(v1, 32)) = v1383
-					v1384 := 4 * call.Matrix
-					v1385 := unsafe.Add(v1, v1384+0)
-					v1386 := 4 * call.Triangle
-					for v1387 := 0; v1387 < v1386; v1387 += 4 {
-						v1388 := v1381 * *(*float32)(unsafe.Add(v1385, v1387+0))
-						v1389 := v1388
-						if math.Float32bits(v1389)&math.MaxInt32 < 0x219392ef {
-							v1389 = 0
+					*(*float32)(unsafe.Add(v1, 32)) = v1539
+					v1540 := 4 * call.Matrix
+					v1541 := unsafe.Add(v1, v1540+0)
+					v1542 := 4 * call.Triangle
+					for v1543 := 0; v1543 < v1542; v1543 += 4 {
+						v1544 := v1537 * *(*float32)(unsafe.Add(v1541, v1543+0))
+						v1545 := v1544
+						if math.Float32bits(v1545)&math.MaxInt32 < 0x219392ef {
+							v1545 = 0
 						}
-						*(*float32)(unsafe.Add(v1385, v1387+0)) = v1389
+						*(*float32)(unsafe.Add(v1541, v1543+0)) = v1545
 					}
 				}
 			} else {
 				// w += c z
-				v1390 := *(*float32)(unsafe.Add(v2, 20))
-				v1391 := v1390 == v1390
-				v1392 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v1393 := float32(0)
-				v1394 := v1393
-				if v1391 {
-					v1394 = v1392
+				v1546 := *(*float32)(unsafe.Add(v2, 20))
+				v1547 := v1546 == v1546
+				v1548 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v1549 := float32(0)
+				v1550 := v1549
+				if v1547 {
+					v1550 = v1548
 				}
-				v1395 := v1394 * *(*float32)(unsafe.Add(v1, 12))
+				v1551 := v1550 * *(*float32)(unsafe.Add(v1, 12))
 				if call.Capped == 1 {
-					v1396 := unsafe.Add(v2, 640)
-					v1397 := float32(0)
-					v1398 := float32(0)
-					v1399 := float32(0)
-					v1400 := float32(0)
-					v1401 := 4 * call.Padded
-					for v1402 := 0; v1402 < v1401; v1402 += 16 {
-						v1397 += *(*float32)(unsafe.Add(v1396, v1402+0)) * *(*float32)(unsafe.Add(v1396, v1402+0))
-						v1398 += *(*float32)(unsafe.Add(v1396, v1402+4)) * *(*float32)(unsafe.Add(v1396, v1402+4))
-						v1399 += *(*float32)(unsafe.Add(v1396, v1402+8)) * *(*float32)(unsafe.Add(v1396, v1402+8))
-						v1400 += *(*float32)(unsafe.Add(v1396, v1402+12)) * *(*float32)(unsafe.Add(v1396, v1402+12))
+					v1552 := unsafe.Add(v2, 640)
+					v1553 := float32(0)
+					v1554 := float32(0)
+					v1555 := float32(0)
+					v1556 := float32(0)
+					v1557 := 4 * call.Padded
+					for v1558 := 0; v1558 < v1557; v1558 += 16 {
+						v1553 += *(*float32)(unsafe.Add(v1552, v1558+0)) * *(*float32)(unsafe.Add(v1552, v1558+0))
+						v1554 += *(*float32)(unsafe.Add(v1552, v1558+4)) * *(*float32)(unsafe.Add(v1552, v1558+4))
+						v1555 += *(*float32)(unsafe.Add(v1552, v1558+8)) * *(*float32)(unsafe.Add(v1552, v1558+8))
+						v1556 += *(*float32)(unsafe.Add(v1552, v1558+12)) * *(*float32)(unsafe.Add(v1552, v1558+12))
 					}
-					v1403 := v1397 + v1398
-					v1404 := v1399 + v1400
-					v1405 := v1403 + v1404
-					v1406 := v1405 * *(*float32)(unsafe.Add(v1, 12))
-					v1407 := float32(1)
-					v1408 := v1406 > v1407
-					v1409 := v1407
-					if v1408 {
-						v1409 = v1406
+					v1559 := v1553 + v1554
+					v1560 := v1555 + v1556
+					v1561 := v1559 + v1560
+					v1562 := v1561 * *(*float32)(unsafe.Add(v1, 12))
+					v1563 := float32(1)
+					v1564 := v1562 > v1563
+					v1565 := v1563
+					if v1564 {
+						v1565 = v1562
 					}
-					v1410 := v1395 / v1409
-					v1395 = v1410
+					v1566 := v1551 / v1565
+					v1551 = v1566
 				}
 				if call.Rule == 3 {
-					v1411 := v1394 * v1394
-					v1412 := v1411 * *(*float32)(unsafe.Add(v1, 4))
-					v1413 := float32(-120)
-					v1414 := v1412 > v1413
-					v1415 := v1413
-					if v1414 {
-						v1415 = v1412
+					v1567 := v1550 * v1550
+					v1568 := v1567 * *(*float32)(unsafe.Add(v1, 4))
+					v1569 := float32(-120)
+					v1570 := v1568 > v1569
+					v1571 := v1569
+					if v1570 {
+						v1571 = v1568
 					}
-					v1416 := v1415 - float32(math.RoundToEven(float64(v1415)))
-					v1417 := float32(0.00015345812)
-					v1418 := float32(0.0013399931)
-					v1417 = v1417*v1416 + v1418
-					v1419 := float32(0.009618489)
-					v1417 = v1417*v1416 + v1419
-					v1420 := float32(0.055503286)
-					v1417 = v1417*v1416 + v1420
-					v1421 := float32(0.24022646)
-					v1417 = v1417*v1416 + v1421
-					v1422 := float32(0.6931472)
-					v1417 = v1417*v1416 + v1422
-					v1423 := float32(1)
-					v1417 = v1417*v1416 + v1423
-					v1424 := v1415 - v1416
-					v1425 := math.Float32frombits(math.Float32bits(v1417) + uint32(int32(v1424))<<23)
-					v1426 := v1395 * v1425
-					v1395 = v1426
+					v1572 := v1571 - float32(math.RoundToEven(float64(v1571)))
+					v1573 := float32(0.00015345812)
+					v1574 := float32(0.0013399931)
+					v1575 := v1573*v1572 + v1574
+					v1576 := float32(0.009618489)
+					v1577 := v1575*v1572 + v1576
+					v1578 := float32(0.055503286)
+					v1579 := v1577*v1572 + v1578
+					v1580 := float32(0.24022646)
+					v1581 := v1579*v1572 + v1580
+					v1582 := float32(0.6931472)
+					v1583 := v1581*v1572 + v1582
+					v1584 := float32(1)
+					v1585 := v1583*v1572 + v1584
+					v1586 := v1571 - v1572
+					v1587 := math.Float32frombits(math.Float32bits(v1585) + uint32(int32(v1586))<<23)
+					v1588 := v1551 * v1587
+					v1551 = v1588
 				}
 				if call.Rule == 4 {
-					v1427 := float32(-0.5)
-					v1428 := float32(0.5)
-					v1429 := v1394 > v1427
-					v1430 := v1427
-					if v1429 {
-						v1430 = v1394
+					v1589 := float32(-0.5)
+					v1590 := float32(0.5)
+					v1591 := v1550 > v1589
+					v1592 := v1589
+					if v1591 {
+						v1592 = v1550
 					}
-					v1431 := v1430 < v1428
-					v1432 := v1428
-					if v1431 {
-						v1432 = v1430
+					v1593 := v1592 < v1590
+					v1594 := v1590
+					if v1593 {
+						v1594 = v1592
 					}
-					v1433 := unsafe.Add(v2, 640)
-					v1434 := float32(0)
-					v1435 := float32(0)
-					v1436 := float32(0)
-					v1437 := float32(0)
-					v1438 := 4 * call.Padded
-					for v1439 := 0; v1439 < v1438; v1439 += 16 {
-						v1434 += *(*float32)(unsafe.Add(v1433, v1439+0)) * *(*float32)(unsafe.Add(v1433, v1439+0))
-						v1435 += *(*float32)(unsafe.Add(v1433, v1439+4)) * *(*float32)(unsafe.Add(v1433, v1439+4))
-						v1436 += *(*float32)(unsafe.Add(v1433, v1439+8)) * *(*float32)(unsafe.Add(v1433, v1439+8))
-						v1437 += *(*float32)(unsafe.Add(v1433, v1439+12)) * *(*float32)(unsafe.Add(v1433, v1439+12))
+					v1595 := unsafe.Add(v2, 640)
+					v1596 := float32(0)
+					v1597 := float32(0)
+					v1598 := float32(0)
+					v1599 := float32(0)
+					v1600 := 4 * call.Padded
+					for v1601 := 0; v1601 < v1600; v1601 += 16 {
+						v1596 += *(*float32)(unsafe.Add(v1595, v1601+0)) * *(*float32)(unsafe.Add(v1595, v1601+0))
+						v1597 += *(*float32)(unsafe.Add(v1595, v1601+4)) * *(*float32)(unsafe.Add(v1595, v1601+4))
+						v1598 += *(*float32)(unsafe.Add(v1595, v1601+8)) * *(*float32)(unsafe.Add(v1595, v1601+8))
+						v1599 += *(*float32)(unsafe.Add(v1595, v1601+12)) * *(*float32)(unsafe.Add(v1595, v1601+12))
 					}
-					v1440 := v1434 + v1435
-					v1441 := v1436 + v1437
-					v1442 := v1440 + v1441
-					v1443 := v1442 + *(*float32)(unsafe.Add(v1, 4))
-					v1444 := v1442 * v1443
-					v1445 := float32(math.Sqrt(float64(v1444)))
-					v1446 := v1442 + v1445
-					v1447 := float32(1e-30)
-					v1448 := v1442 > v1447
-					v1449 := v1432 + v1432
-					v1450 := v1449 / v1446
-					v1451 := float32(0)
-					v1452 := v1451
-					if v1448 {
-						v1452 = v1450
+					v1602 := v1596 + v1597
+					v1603 := v1598 + v1599
+					v1604 := v1602 + v1603
+					v1605 := v1604 + *(*float32)(unsafe.Add(v1, 4))
+					v1606 := v1604 * v1605
+					v1607 := float32(math.Sqrt(float64(v1606)))
+					v1608 := v1604 + v1607
+					v1609 := float32(1e-30)
+					v1610 := v1604 > v1609
+					v1611 := v1594 + v1594
+					v1612 := v1611 / v1608
+					v1613 := float32(0)
+					v1614 := v1613
+					if v1610 {
+						v1614 = v1612
 					}
-					v1395 = v1452
+					v1551 = v1614
 				}
 				if call.Rule == 5 {
-					v1453 := float32(0)
-					v1454 := float32(1)
-					v1455 := *(*float32)(unsafe.Add(v2, 20)) > v1453
-					v1456 := float32(0)
-					v1457 := v1456
-					if v1455 {
-						v1457 = v1454
+					v1615 := float32(0)
+					v1616 := float32(1)
+					v1617 := *(*float32)(unsafe.Add(v2, 20)) > v1615
+					v1618 := float32(0)
+					v1619 := v1618
+					if v1617 {
+						v1619 = v1616
 					}
-					v1458 := *(*float32)(unsafe.Add(v2, 20)) < v1453
-					v1459 := float32(0)
-					v1460 := v1459
-					if v1458 {
-						v1460 = v1454
+					v1620 := *(*float32)(unsafe.Add(v2, 20)) < v1615
+					v1621 := float32(0)
+					v1622 := v1621
+					if v1620 {
+						v1622 = v1616
 					}
-					v1461 := v1457 - v1460
-					v1462 := v1461 * *(*float32)(unsafe.Add(v2, 24))
-					v1463 := v1454 - v1462
-					v1464 := v1463 > v1453
-					v1465 := v1453
-					if v1464 {
-						v1465 = v1463
+					v1623 := v1619 - v1622
+					v1624 := v1623 * *(*float32)(unsafe.Add(v2, 24))
+					v1625 := v1616 - v1624
+					v1626 := v1625 > v1615
+					v1627 := v1615
+					if v1626 {
+						v1627 = v1625
 					}
-					v1466 := v1465 < v1454
-					v1467 := v1454
-					if v1466 {
-						v1467 = v1465
+					v1628 := v1627 < v1616
+					v1629 := v1616
+					if v1628 {
+						v1629 = v1627
 					}
-					v1468 := v1461 * v1467
-					v1469 := unsafe.Add(v2, 640)
-					v1470 := float32(0)
-					v1471 := float32(0)
-					v1472 := float32(0)
-					v1473 := float32(0)
-					v1474 := 4 * call.Padded
-					for v1475 := 0; v1475 < v1474; v1475 += 16 {
-						v1470 += *(*float32)(unsafe.Add(v1469, v1475+0)) * *(*float32)(unsafe.Add(v1469, v1475+0))
-						v1471 += *(*float32)(unsafe.Add(v1469, v1475+4)) * *(*float32)(unsafe.Add(v1469, v1475+4))
-						v1472 += *(*float32)(unsafe.Add(v1469, v1475+8)) * *(*float32)(unsafe.Add(v1469, v1475+8))
-						v1473 += *(*float32)(unsafe.Add(v1469, v1475+12)) * *(*float32)(unsafe.Add(v1469, v1475+12))
+					v1630 := v1623 * v1629
+					v1631 := unsafe.Add(v2, 640)
+					v1632 := float32(0)
+					v1633 := float32(0)
+					v1634 := float32(0)
+					v1635 := float32(0)
+					v1636 := 4 * call.Padded
+					for v1637 := 0; v1637 < v1636; v1637 += 16 {
+						v1632 += *(*float32)(unsafe.Add(v1631, v1637+0)) * *(*float32)(unsafe.Add(v1631, v1637+0))
+						v1633 += *(*float32)(unsafe.Add(v1631, v1637+4)) * *(*float32)(unsafe.Add(v1631, v1637+4))
+						v1634 += *(*float32)(unsafe.Add(v1631, v1637+8)) * *(*float32)(unsafe.Add(v1631, v1637+8))
+						v1635 += *(*float32)(unsafe.Add(v1631, v1637+12)) * *(*float32)(unsafe.Add(v1631, v1637+12))
 					}
-					v1476 := v1470 + v1471
-					v1477 := v1472 + v1473
-					v1478 := v1476 + v1477
-					v1479 := v1478 + *(*float32)(unsafe.Add(v1, 4))
-					v1480 := v1478 * v1479
-					v1481 := float32(math.Sqrt(float64(v1480)))
-					v1482 := v1478 + v1481
-					v1483 := float32(1e-30)
-					v1484 := v1478 > v1483
-					v1485 := v1468 + v1468
-					v1486 := v1485 / v1482
-					v1487 := float32(0)
-					v1488 := v1487
-					if v1484 {
-						v1488 = v1486
+					v1638 := v1632 + v1633
+					v1639 := v1634 + v1635
+					v1640 := v1638 + v1639
+					v1641 := v1640 + *(*float32)(unsafe.Add(v1, 4))
+					v1642 := v1640 * v1641
+					v1643 := float32(math.Sqrt(float64(v1642)))
+					v1644 := v1640 + v1643
+					v1645 := float32(1e-30)
+					v1646 := v1640 > v1645
+					v1647 := v1630 + v1630
+					v1648 := v1647 / v1644
+					v1649 := float32(0)
+					v1650 := v1649
+					if v1646 {
+						v1650 = v1648
 					}
-					v1395 = v1488
+					v1551 = v1650
 				}
-				v1489 := v1395
-				if math.Float32bits(v1489)&math.MaxInt32 < 0x219392ef {
-					v1489 = 0
+				v1651 := v1551
+				if math.Float32bits(v1651)&math.MaxInt32 < 0x219392ef {
+					v1651 = 0
 				}
-				v1490 := 4 * call.W
-				v1491 := unsafe.Add(v1, v1490+0)
-				v1492 := unsafe.Add(v2, 640)
-				v1493 := 4 * call.Padded
-				for v1494 := 0; v1494 < v1493; v1494 += 16 {
-					v1495 := *(*float32)(unsafe.Add(v1491, v1494+0))
-					v1495 += v1489 * *(*float32)(unsafe.Add(v1492, v1494+0))
-					*(*float32)(unsafe.Add(v1491, v1494+0)) = v1495
-					v1496 := *(*float32)(unsafe.Add(v1491, v1494+4))
-					v1496 += v1489 * *(*float32)(unsafe.Add(v1492, v1494+4))
-					*(*float32)(unsafe.Add(v1491, v1494+4)) = v1496
-					v1497 := *(*float32)(unsafe.Add(v1491, v1494+8))
-					v1497 += v1489 * *(*float32)(unsafe.Add(v1492, v1494+8))
-					*(*float32)(unsafe.Add(v1491, v1494+8)) = v1497
-					v1498 := *(*float32)(unsafe.Add(v1491, v1494+12))
-					v1498 += v1489 * *(*float32)(unsafe.Add(v1492, v1494+12))
-					*(*float32)(unsafe.Add(v1491, v1494+12)) = v1498
+				v1652 := 4 * call.W
+				v1653 := unsafe.Add(v1, v1652+0)
+				v1654 := unsafe.Add(v2, 640)
+				v1655 := 4 * call.Padded
+				for v1656 := 0; v1656 < v1655; v1656 += 16 {
+					v1657 := *(*float32)(unsafe.Add(v1653, v1656+0))
+					v1657 += v1651 * *(*float32)(unsafe.Add(v1654, v1656+0))
+					*(*float32)(unsafe.Add(v1653, v1656+0)) = v1657
+					v1658 := *(*float32)(unsafe.Add(v1653, v1656+4))
+					v1658 += v1651 * *(*float32)(unsafe.Add(v1654, v1656+4))
+					*(*float32)(unsafe.Add(v1653, v1656+4)) = v1658
+					v1659 := *(*float32)(unsafe.Add(v1653, v1656+8))
+					v1659 += v1651 * *(*float32)(unsafe.Add(v1654, v1656+8))
+					*(*float32)(unsafe.Add(v1653, v1656+8)) = v1659
+					v1660 := *(*float32)(unsafe.Add(v1653, v1656+12))
+					v1660 += v1651 * *(*float32)(unsafe.Add(v1654, v1656+12))
+					*(*float32)(unsafe.Add(v1653, v1656+12)) = v1660
 				}
 			}
 			if call.Centred == 1 {
-				v1499 := *(*float32)(unsafe.Add(v2, 20))
-				v1500 := v1499 == v1499
-				v1501 := float32(0)
-				v1502 := v1501
-				if v1500 {
-					v1502 = *(*float32)(unsafe.Add(v1, 24))
+				v1661 := *(*float32)(unsafe.Add(v2, 20))
+				v1662 := v1661 == v1661
+				v1663 := float32(0)
+				v1664 := v1663
+				if v1662 {
+					v1664 = *(*float32)(unsafe.Add(v1, 24))
 				}
-				v1503 := 4 * call.W
-				v1504 := unsafe.Add(v1, v1503+0)
-				v1505 := 4 * call.Smooth
-				v1506 := unsafe.Add(v1, v1505+0)
-				v1507 := 4 * call.Padded
-				for v1508 := 0; v1508 < v1507; v1508 += 16 {
-					v1509 := *(*float32)(unsafe.Add(v1504, v1508+0)) - *(*float32)(unsafe.Add(v1506, v1508+0))
-					v1510 := *(*float32)(unsafe.Add(v1506, v1508+0))
-					v1510 += v1502 * v1509
-					v1511 := v1510
-					if math.Float32bits(v1511)&math.MaxInt32 < 0x219392ef {
-						v1511 = 0
+				v1665 := 4 * call.W
+				v1666 := unsafe.Add(v1, v1665+0)
+				v1667 := 4 * call.Smooth
+				v1668 := unsafe.Add(v1, v1667+0)
+				v1669 := 4 * call.Padded
+				for v1670 := 0; v1670 < v1669; v1670 += 16 {
+					v1671 := *(*float32)(unsafe.Add(v1666, v1670+0)) - *(*float32)(unsafe.Add(v1668, v1670+0))
+					v1672 := *(*float32)(unsafe.Add(v1668, v1670+0))
+					v1672 += v1664 * v1671
+					v1673 := v1672
+					if math.Float32bits(v1673)&math.MaxInt32 < 0x219392ef {
+						v1673 = 0
 					}
-					*(*float32)(unsafe.Add(v1506, v1508+0)) = v1511
-					v1512 := *(*float32)(unsafe.Add(v1504, v1508+4)) - *(*float32)(unsafe.Add(v1506, v1508+4))
-					v1513 := *(*float32)(unsafe.Add(v1506, v1508+4))
-					v1513 += v1502 * v1512
-					v1514 := v1513
-					if math.Float32bits(v1514)&math.MaxInt32 < 0x219392ef {
-						v1514 = 0
+					*(*float32)(unsafe.Add(v1668, v1670+0)) = v1673
+					v1674 := *(*float32)(unsafe.Add(v1666, v1670+4)) - *(*float32)(unsafe.Add(v1668, v1670+4))
+					v1675 := *(*float32)(unsafe.Add(v1668, v1670+4))
+					v1675 += v1664 * v1674
+					v1676 := v1675
+					if math.Float32bits(v1676)&math.MaxInt32 < 0x219392ef {
+						v1676 = 0
 					}
-					*(*float32)(unsafe.Add(v1506, v1508+4)) = v1514
-					v1515 := *(*float32)(unsafe.Add(v1504, v1508+8)) - *(*float32)(unsafe.Add(v1506, v1508+8))
-					v1516 := *(*float32)(unsafe.Add(v1506, v1508+8))
-					v1516 += v1502 * v1515
-					v1517 := v1516
-					if math.Float32bits(v1517)&math.MaxInt32 < 0x219392ef {
-						v1517 = 0
+					*(*float32)(unsafe.Add(v1668, v1670+4)) = v1676
+					v1677 := *(*float32)(unsafe.Add(v1666, v1670+8)) - *(*float32)(unsafe.Add(v1668, v1670+8))
+					v1678 := *(*float32)(unsafe.Add(v1668, v1670+8))
+					v1678 += v1664 * v1677
+					v1679 := v1678
+					if math.Float32bits(v1679)&math.MaxInt32 < 0x219392ef {
+						v1679 = 0
 					}
-					*(*float32)(unsafe.Add(v1506, v1508+8)) = v1517
-					v1518 := *(*float32)(unsafe.Add(v1504, v1508+12)) - *(*float32)(unsafe.Add(v1506, v1508+12))
-					v1519 := *(*float32)(unsafe.Add(v1506, v1508+12))
-					v1519 += v1502 * v1518
-					v1520 := v1519
-					if math.Float32bits(v1520)&math.MaxInt32 < 0x219392ef {
-						v1520 = 0
+					*(*float32)(unsafe.Add(v1668, v1670+8)) = v1679
+					v1680 := *(*float32)(unsafe.Add(v1666, v1670+12)) - *(*float32)(unsafe.Add(v1668, v1670+12))
+					v1681 := *(*float32)(unsafe.Add(v1668, v1670+12))
+					v1681 += v1664 * v1680
+					v1682 := v1681
+					if math.Float32bits(v1682)&math.MaxInt32 < 0x219392ef {
+						v1682 = 0
 					}
-					*(*float32)(unsafe.Add(v1506, v1508+12)) = v1520
+					*(*float32)(unsafe.Add(v1668, v1670+12)) = v1682
 				}
 			}
 		}
 		if call.WantsDeviations == 1 {
-			v1521 := 4 * call.Past
-			v1522 := unsafe.Add(v2, v1521+4)
-			v1523 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1522, 12)))))
-			v1524 := v1523 * *(*float32)(unsafe.Add(v1522, 4))
-			v1525 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v1526 := 4 * call.Row
-			v1527 := unsafe.Add(v1525, v1526+0)
-			v1528 := float32(3.4028235e+38)
-			v1529 := v1524 < v1528
-			v1530 := v1528
-			if v1529 {
-				v1530 = v1524
+			v1683 := 4 * call.Past
+			v1684 := unsafe.Add(v2, v1683+4)
+			v1685 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1684, 12)))))
+			v1686 := v1685 * *(*float32)(unsafe.Add(v1684, 4))
+			v1687 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1688 := 4 * call.Row
+			v1689 := unsafe.Add(v1687, v1688+0)
+			v1690 := float32(3.4028235e+38)
+			v1691 := v1686 < v1690
+			v1692 := v1690
+			if v1691 {
+				v1692 = v1686
 			}
-			*(*float32)(unsafe.Add(v1527, 520)) = v1530
+			*(*float32)(unsafe.Add(v1689, 520)) = v1692
 		}
 		// Repair the delay line.
-		v1531 := 4 * call.Past
-		v1532 := unsafe.Add(v2, v1531+4)
-		v1533 := *(*float32)(unsafe.Add(v2, 20))
-		v1534 := v1533 == v1533
-		v1535 := *(*float32)(unsafe.Add(v2, 20))
-		v1536 := v1535 == v1535
-		v1537 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-		v1538 := float32(0)
-		v1539 := v1538
-		if v1536 {
-			v1539 = v1537
+		v1693 := 4 * call.Past
+		v1694 := unsafe.Add(v2, v1693+4)
+		v1695 := *(*float32)(unsafe.Add(v2, 20))
+		v1696 := v1695 == v1695
+		v1697 := *(*float32)(unsafe.Add(v2, 20))
+		v1698 := v1697 == v1697
+		v1699 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+		v1700 := float32(0)
+		v1701 := v1700
+		if v1698 {
+			v1701 = v1699
 		}
-		v1540 := v1539 * v1539
-		v1541 := *(*float32)(unsafe.Add(v1532, 12))
-		v1542 := *(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1532, 12))
-		v1543 := v1540 > v1542
-		v1544 := v1534 && v1543
-		v1545 := float32(16)
-		v1546 := v1540 <= v1545
-		v1547 := float32(3)
-		v1548 := float32(4)
-		v1549 := v1548
-		if v1546 {
-			v1549 = v1547
+		v1702 := v1701 * v1701
+		v1703 := *(*float32)(unsafe.Add(v1694, 12))
+		v1704 := *(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1694, 12))
+		v1705 := v1702 > v1704
+		v1706 := v1696 && v1705
+		v1707 := float32(16)
+		v1708 := v1702 <= v1707
+		v1709 := float32(3)
+		v1710 := float32(4)
+		v1711 := v1710
+		if v1708 {
+			v1711 = v1709
 		}
-		v1550 := *(*float32)(unsafe.Add(v1532, 16)) > v1547
-		v1551 := v1547
-		if v1550 {
-			v1551 = *(*float32)(unsafe.Add(v1532, 16))
+		v1712 := *(*float32)(unsafe.Add(v1694, 16)) > v1709
+		v1713 := v1709
+		if v1712 {
+			v1713 = *(*float32)(unsafe.Add(v1694, 16))
 		}
-		v1552 := v1551
-		if v1534 {
-			v1552 = v1549
+		v1714 := v1713
+		if v1696 {
+			v1714 = v1711
 		}
-		v1553 := *(*float32)(unsafe.Add(v1532, 16)) < v1552
-		v1554 := v1544 && v1553
-		v1555 := float32(1)
-		v1556 := *(*float32)(unsafe.Add(v1532, 16)) + v1555
-		v1557 := v1556 < v1547
-		v1558 := v1552
-		if v1557 {
-			v1558 = v1556
+		v1715 := *(*float32)(unsafe.Add(v1694, 16)) < v1714
+		v1716 := v1706 && v1715
+		v1717 := float32(1)
+		v1718 := *(*float32)(unsafe.Add(v1694, 16)) + v1717
+		v1719 := v1718 < v1709
+		v1720 := v1714
+		if v1719 {
+			v1720 = v1718
 		}
-		v1559 := float32(0)
-		v1560 := v1559
-		if v1544 {
-			v1560 = v1558
+		v1721 := float32(0)
+		v1722 := v1721
+		if v1706 {
+			v1722 = v1720
 		}
-		v1561 := v1558
-		if v1534 {
-			v1561 = v1560
+		v1723 := v1720
+		if v1696 {
+			v1723 = v1722
 		}
-		*(*float32)(unsafe.Add(v1532, 16)) = v1561
-		v1562 := float32(0.25)
-		v1563 := v1542 * v1562
-		v1564 := v1540 < v1542
-		v1565 := v1542
-		if v1564 {
-			v1565 = v1540
+		*(*float32)(unsafe.Add(v1694, 16)) = v1723
+		v1724 := float32(0.25)
+		v1725 := v1704 * v1724
+		v1726 := v1702 < v1704
+		v1727 := v1704
+		if v1726 {
+			v1727 = v1702
 		}
-		v1566 := v1565
-		if v1554 {
-			v1566 = v1563
+		v1728 := v1727
+		if v1716 {
+			v1728 = v1725
 		}
-		v1567 := float32(0.005)
-		v1568 := float32(0.995)
-		v1569 := v1568 * *(*float32)(unsafe.Add(v1532, 12))
-		v1570 := v1569
-		v1570 += v1566 * v1567
-		v1571 := float32(1e-06)
-		v1572 := v1570 > v1571
-		v1573 := v1571
-		if v1572 {
-			v1573 = v1570
+		v1729 := float32(0.005)
+		v1730 := float32(0.995)
+		v1731 := v1730 * *(*float32)(unsafe.Add(v1694, 12))
+		v1732 := v1731
+		v1732 += v1728 * v1729
+		v1733 := float32(1e-06)
+		v1734 := v1732 > v1733
+		v1735 := v1733
+		if v1734 {
+			v1735 = v1732
 		}
-		v1574 := *(*float32)(unsafe.Add(v1532, 12))
-		if v1534 {
-			v1574 = v1573
+		v1736 := *(*float32)(unsafe.Add(v1694, 12))
+		if v1696 {
+			v1736 = v1735
 		}
-		*(*float32)(unsafe.Add(v1532, 12)) = v1574
+		*(*float32)(unsafe.Add(v1694, 12)) = v1736
 		if call.WantsScores == 1 {
-			v1575 := v1540 / v1541
-			v1576 := float32(math.Sqrt(float64(v1575)))
-			v1577 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v1578 := 4 * call.Row
-			v1579 := unsafe.Add(v1577, v1578+0)
-			v1580 := float32(0)
-			v1581 := v1580
-			if v1554 {
-				v1581 = v1576
+			v1737 := v1702 / v1703
+			v1738 := float32(math.Sqrt(float64(v1737)))
+			v1739 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1740 := 4 * call.Row
+			v1741 := unsafe.Add(v1739, v1740+0)
+			v1742 := float32(0)
+			v1743 := v1742
+			if v1716 {
+				v1743 = v1738
 			}
-			*(*float32)(unsafe.Add(v1579, 260)) = v1581
+			*(*float32)(unsafe.Add(v1741, 260)) = v1743
 		}
-		v1582 := v1542 / v1539
-		v1583 := v1582 + *(*float32)(unsafe.Add(v2, 24))
-		v1584 := *(*float32)(unsafe.Add(v2, 20))
-		if v1554 {
-			v1584 = v1583
+		v1744 := v1704 / v1701
+		v1745 := v1744 + *(*float32)(unsafe.Add(v2, 24))
+		v1746 := *(*float32)(unsafe.Add(v2, 20))
+		if v1716 {
+			v1746 = v1745
 		}
-		v1585 := *(*float32)(unsafe.Add(v1532, -4)) - *(*float32)(unsafe.Add(v2, 16))
-		v1586 := *(*float32)(unsafe.Add(v1532, -4)) + *(*float32)(unsafe.Add(v2, 16))
-		v1587 := *(*float32)(unsafe.Add(v2, 24)) > v1585
-		v1588 := v1585
-		if v1587 {
-			v1588 = *(*float32)(unsafe.Add(v2, 24))
+		v1747 := *(*float32)(unsafe.Add(v1694, -4)) - *(*float32)(unsafe.Add(v2, 16))
+		v1748 := *(*float32)(unsafe.Add(v1694, -4)) + *(*float32)(unsafe.Add(v2, 16))
+		v1749 := *(*float32)(unsafe.Add(v2, 24)) > v1747
+		v1750 := v1747
+		if v1749 {
+			v1750 = *(*float32)(unsafe.Add(v2, 24))
 		}
-		v1589 := v1588 < v1586
-		v1590 := v1586
-		if v1589 {
-			v1590 = v1588
+		v1751 := v1750 < v1748
+		v1752 := v1748
+		if v1751 {
+			v1752 = v1750
 		}
-		v1591 := v1590
-		if math.Float32bits(v1591)&math.MaxInt32 < 0x219392ef {
-			v1591 = 0
+		v1753 := v1752
+		if math.Float32bits(v1753)&math.MaxInt32 < 0x219392ef {
+			v1753 = 0
 		}
-		v1592 := *(*float32)(unsafe.Add(v1532, -4))
-		if v1534 {
-			v1592 = v1584
+		v1754 := *(*float32)(unsafe.Add(v1694, -4))
+		if v1696 {
+			v1754 = v1746
 		}
-		*(*float32)(unsafe.Add(v1532, -4)) = v1592
-		v1593 := 4 * call.Newest
-		v1594 := unsafe.Add(v2, v1593+0)
-		v1595 := v1591
-		if v1534 {
-			v1595 = v1584
+		*(*float32)(unsafe.Add(v1694, -4)) = v1754
+		v1755 := 4 * call.Newest
+		v1756 := unsafe.Add(v2, v1755+0)
+		v1757 := v1753
+		if v1696 {
+			v1757 = v1746
 		}
-		*(*float32)(unsafe.Add(v1594, 0)) = v1595
+		*(*float32)(unsafe.Add(v1756, 0)) = v1757
 		// The output
-		v1596 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-		v1597 := 4 * call.Row
-		v1598 := unsafe.Add(v1596, v1597+0)
-		v1599 := 4 * call.Newest
-		v1600 := unsafe.Add(v2, v1599+0)
-		v1601 := 4 * call.Due
-		v1602 := *(*float32)(unsafe.Add(v1600, v1601+0))
+		v1758 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+		v1759 := 4 * call.Row
+		v1760 := unsafe.Add(v1758, v1759+0)
+		v1761 := 4 * call.Newest
+		v1762 := unsafe.Add(v2, v1761+0)
+		v1763 := 4 * call.Due
+		v1764 := *(*float32)(unsafe.Add(v1762, v1763+0))
 		if call.Finish == 1 {
-			v1603 := *(*float32)(unsafe.Add(v2, 20))
-			v1604 := v1603 == v1603
-			v1605 := v1602
-			if v1604 {
-				v1605 = *(*float32)(unsafe.Add(v1598, 780))
+			v1765 := *(*float32)(unsafe.Add(v2, 20))
+			v1766 := v1765 == v1765
+			v1767 := v1764
+			if v1766 {
+				v1767 = *(*float32)(unsafe.Add(v1760, 780))
 			}
-			v1606 := v1605
-			if v1554 {
-				v1606 = v1602
+			v1768 := v1767
+			if v1716 {
+				v1768 = v1764
 			}
-			v1602 = v1606
+			v1764 = v1768
 		}
 		if call.Finish == 2 {
-			v1607 := *(*float32)(unsafe.Add(v1598, 780)) - v1602
-			v1608 := float32(-3.4028235e+38)
-			v1609 := float32(3.4028235e+38)
-			v1610 := v1607 > v1608
-			v1611 := v1608
-			if v1610 {
-				v1611 = v1607
+			v1769 := *(*float32)(unsafe.Add(v1760, 780)) - v1764
+			v1770 := float32(-3.4028235e+38)
+			v1771 := float32(3.4028235e+38)
+			v1772 := v1769 > v1770
+			v1773 := v1770
+			if v1772 {
+				v1773 = v1769
 			}
-			v1612 := v1611 < v1609
-			v1613 := v1609
-			if v1612 {
-				v1613 = v1611
+			v1774 := v1773 < v1771
+			v1775 := v1771
+			if v1774 {
+				v1775 = v1773
 			}
-			v1614 := *(*float32)(unsafe.Add(v1598, 780)) - *(*float32)(unsafe.Add(v1598, 780))
-			v1615 := v1613 + v1614
-			v1602 = v1615
+			v1776 := *(*float32)(unsafe.Add(v1760, 780)) - *(*float32)(unsafe.Add(v1760, 780))
+			v1777 := v1775 + v1776
+			v1764 = v1777
 		}
-		*(*float32)(unsafe.Add(v1598, 0)) = v1602
+		*(*float32)(unsafe.Add(v1760, 0)) = v1764
 		call.Row += 1
 		call.Left += -1
-		v1616 := *(*float32)(unsafe.Add(v2, 64))
-		v1617 := !(v1616 <= v1616 || v1616 > v1616)
-		if v1617 {
+		v1778 := *(*float32)(unsafe.Add(v2, 64))
+		v1779 := !(v1778 <= v1778 || v1778 > v1778)
+		if v1779 {
 			break
 		}
 		if call.Left == 0 {
@@ -3140,345 +3104,357 @@ func stepPortable(call *layout.Call) {
 }
 
 func settlePortable(call *layout.Call) {
-	v1618 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v1619 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v1620 := float32(0)
-	*(*float32)(unsafe.Add(v1619, 48)) = v1620
+	v1780 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v1781 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v1782 := float32(0)
+	*(*float32)(unsafe.Add(v1781, 48)) = v1782
 	if call.Turn == 0 {
-		v1621 := 4 * call.EvenUpdate
-		v1622 := unsafe.Add(v1618, v1621+0)
-		v1623 := 4 * call.OddUpdate
-		v1624 := unsafe.Add(v1618, v1623+0)
-		v1625 := 4 * call.Matrix
-		v1626 := unsafe.Add(v1618, v1625+0)
-		v1627 := unsafe.Add(v1619, 640)
-		v1628 := 4 * call.P
-		v1629 := unsafe.Add(v1618, v1628+0)
-		v1630 := 4 * call.Q
-		v1631 := unsafe.Add(v1619, v1630+0)
-		v1632 := 4 * call.Padded
-		for v1633 := 0; v1633 < v1632; v1633 += 16 {
-			v1634 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1627, v1633+0))
-			v1635 := v1634
-			if math.Float32bits(v1635)&math.MaxInt32 < 0x219392ef {
-				v1635 = 0
+		v1783 := 4 * call.EvenUpdate
+		v1784 := unsafe.Add(v1780, v1783+0)
+		v1785 := 4 * call.OddUpdate
+		v1786 := unsafe.Add(v1780, v1785+0)
+		v1787 := 4 * call.Matrix
+		v1788 := unsafe.Add(v1780, v1787+0)
+		v1789 := unsafe.Add(v1781, 640)
+		v1790 := 4 * call.P
+		v1791 := unsafe.Add(v1780, v1790+0)
+		v1792 := 4 * call.Q
+		v1793 := unsafe.Add(v1781, v1792+0)
+		v1794 := 4 * call.Padded
+		for v1795 := 0; v1795 < v1794; v1795 += 16 {
+			v1796 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1789, v1795+0))
+			v1797 := v1796
+			if math.Float32bits(v1797)&math.MaxInt32 < 0x219392ef {
+				v1797 = 0
 			}
-			*(*float32)(unsafe.Add(v1622, v1633+0)) = v1635
-			v1636 := *(*float32)(unsafe.Add(v1629, v1633+0))
-			v1637 := float32(0)
-			v1638 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1627, v1633+4))
-			v1639 := v1638
-			if math.Float32bits(v1639)&math.MaxInt32 < 0x219392ef {
-				v1639 = 0
+			*(*float32)(unsafe.Add(v1784, v1795+0)) = v1797
+			v1798 := *(*float32)(unsafe.Add(v1791, v1795+0))
+			v1799 := float32(0)
+			v1800 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1789, v1795+4))
+			v1801 := v1800
+			if math.Float32bits(v1801)&math.MaxInt32 < 0x219392ef {
+				v1801 = 0
 			}
-			*(*float32)(unsafe.Add(v1622, v1633+4)) = v1639
-			v1640 := *(*float32)(unsafe.Add(v1629, v1633+4))
-			v1641 := float32(0)
-			v1642 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1627, v1633+8))
-			v1643 := v1642
-			if math.Float32bits(v1643)&math.MaxInt32 < 0x219392ef {
-				v1643 = 0
+			*(*float32)(unsafe.Add(v1784, v1795+4)) = v1801
+			v1802 := *(*float32)(unsafe.Add(v1791, v1795+4))
+			v1803 := float32(0)
+			v1804 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1789, v1795+8))
+			v1805 := v1804
+			if math.Float32bits(v1805)&math.MaxInt32 < 0x219392ef {
+				v1805 = 0
 			}
-			*(*float32)(unsafe.Add(v1622, v1633+8)) = v1643
-			v1644 := *(*float32)(unsafe.Add(v1629, v1633+8))
-			v1645 := float32(0)
-			v1646 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1627, v1633+12))
-			v1647 := v1646
-			if math.Float32bits(v1647)&math.MaxInt32 < 0x219392ef {
-				v1647 = 0
+			*(*float32)(unsafe.Add(v1784, v1795+8)) = v1805
+			v1806 := *(*float32)(unsafe.Add(v1791, v1795+8))
+			v1807 := float32(0)
+			v1808 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1789, v1795+12))
+			v1809 := v1808
+			if math.Float32bits(v1809)&math.MaxInt32 < 0x219392ef {
+				v1809 = 0
 			}
-			*(*float32)(unsafe.Add(v1622, v1633+12)) = v1647
-			v1648 := *(*float32)(unsafe.Add(v1629, v1633+12))
-			v1649 := float32(0)
+			*(*float32)(unsafe.Add(v1784, v1795+12)) = v1809
+			v1810 := *(*float32)(unsafe.Add(v1791, v1795+12))
+			v1811 := float32(0)
 			// The matrix loop: turn=0 cold=false
-			for v1650 := 0; v1650 < v1633; v1650 += 8 {
-				v1651 := *(*float32)(unsafe.Add(v1629, v1650+0))
-				v1652 := *(*float32)(unsafe.Add(v1631, v1650+0))
-				v1653 := *(*float32)(unsafe.Add(v1624, v1650+0))
-				v1654 := *(*float32)(unsafe.Add(v1622, v1650+0))
-				v1655 := *(*float32)(unsafe.Add(v1626, 0))
-				v1655 += v1653 * *(*float32)(unsafe.Add(v1624, v1633+0))
-				v1637 += v1655 * v1651
-				v1652 += v1655 * v1636
-				v1655 += v1654 * *(*float32)(unsafe.Add(v1622, v1633+0))
-				*(*float32)(unsafe.Add(v1626, 0)) = v1655
-				v1656 := *(*float32)(unsafe.Add(v1626, 4))
-				v1656 += v1653 * *(*float32)(unsafe.Add(v1624, v1633+4))
-				v1641 += v1656 * v1651
-				v1652 += v1656 * v1640
-				v1656 += v1654 * *(*float32)(unsafe.Add(v1622, v1633+4))
-				*(*float32)(unsafe.Add(v1626, 4)) = v1656
-				v1657 := *(*float32)(unsafe.Add(v1626, 8))
-				v1657 += v1653 * *(*float32)(unsafe.Add(v1624, v1633+8))
-				v1645 += v1657 * v1651
-				v1652 += v1657 * v1644
-				v1657 += v1654 * *(*float32)(unsafe.Add(v1622, v1633+8))
-				*(*float32)(unsafe.Add(v1626, 8)) = v1657
-				v1658 := *(*float32)(unsafe.Add(v1626, 12))
-				v1658 += v1653 * *(*float32)(unsafe.Add(v1624, v1633+12))
-				v1649 += v1658 * v1651
-				v1652 += v1658 * v1648
-				v1658 += v1654 * *(*float32)(unsafe.Add(v1622, v1633+12))
-				*(*float32)(unsafe.Add(v1626, 12)) = v1658
-				*(*float32)(unsafe.Add(v1631, v1650+0)) = v1652
-				v1659 := *(*float32)(unsafe.Add(v1629, v1650+4))
-				v1660 := *(*float32)(unsafe.Add(v1631, v1650+4))
-				v1661 := *(*float32)(unsafe.Add(v1626, 16))
-				v1637 += v1661 * v1659
-				v1660 += v1661 * v1636
-				v1662 := *(*float32)(unsafe.Add(v1626, 20))
-				v1641 += v1662 * v1659
-				v1660 += v1662 * v1640
-				v1663 := *(*float32)(unsafe.Add(v1626, 24))
-				v1645 += v1663 * v1659
-				v1660 += v1663 * v1644
-				v1664 := *(*float32)(unsafe.Add(v1626, 28))
-				v1649 += v1664 * v1659
-				v1660 += v1664 * v1648
-				*(*float32)(unsafe.Add(v1631, v1650+4)) = v1660
-				v1626 = unsafe.Add(v1626, 32)
+			for v1812 := 0; v1812 < v1795; v1812 += 8 {
+				v1813 := *(*float32)(unsafe.Add(v1791, v1812+0))
+				v1814 := *(*float32)(unsafe.Add(v1793, v1812+0))
+				v1815 := *(*float32)(unsafe.Add(v1786, v1812+0))
+				v1816 := *(*float32)(unsafe.Add(v1784, v1812+0))
+				v1817 := *(*float32)(unsafe.Add(v1788, 0))
+				v1817 += v1815 * *(*float32)(unsafe.Add(v1786, v1795+0))
+				v1799 += v1817 * v1813
+				v1814 += v1817 * v1798
+				v1817 += v1816 * *(*float32)(unsafe.Add(v1784, v1795+0))
+				*(*float32)(unsafe.Add(v1788, 0)) = v1817
+				v1818 := *(*float32)(unsafe.Add(v1788, 4))
+				v1818 += v1815 * *(*float32)(unsafe.Add(v1786, v1795+4))
+				v1803 += v1818 * v1813
+				v1814 += v1818 * v1802
+				v1818 += v1816 * *(*float32)(unsafe.Add(v1784, v1795+4))
+				*(*float32)(unsafe.Add(v1788, 4)) = v1818
+				v1819 := *(*float32)(unsafe.Add(v1788, 8))
+				v1819 += v1815 * *(*float32)(unsafe.Add(v1786, v1795+8))
+				v1807 += v1819 * v1813
+				v1814 += v1819 * v1806
+				v1819 += v1816 * *(*float32)(unsafe.Add(v1784, v1795+8))
+				*(*float32)(unsafe.Add(v1788, 8)) = v1819
+				v1820 := *(*float32)(unsafe.Add(v1788, 12))
+				v1820 += v1815 * *(*float32)(unsafe.Add(v1786, v1795+12))
+				v1811 += v1820 * v1813
+				v1814 += v1820 * v1810
+				v1820 += v1816 * *(*float32)(unsafe.Add(v1784, v1795+12))
+				*(*float32)(unsafe.Add(v1788, 12)) = v1820
+				*(*float32)(unsafe.Add(v1793, v1812+0)) = v1814
+				v1821 := *(*float32)(unsafe.Add(v1791, v1812+4))
+				v1822 := *(*float32)(unsafe.Add(v1793, v1812+4))
+				v1823 := *(*float32)(unsafe.Add(v1788, 16))
+				v1799 += v1823 * v1821
+				v1822 += v1823 * v1798
+				v1824 := *(*float32)(unsafe.Add(v1788, 20))
+				v1803 += v1824 * v1821
+				v1822 += v1824 * v1802
+				v1825 := *(*float32)(unsafe.Add(v1788, 24))
+				v1807 += v1825 * v1821
+				v1822 += v1825 * v1806
+				v1826 := *(*float32)(unsafe.Add(v1788, 28))
+				v1811 += v1826 * v1821
+				v1822 += v1826 * v1810
+				*(*float32)(unsafe.Add(v1793, v1812+4)) = v1822
+				v1788 = unsafe.Add(v1788, 32)
 			}
-			v1665 := *(*float32)(unsafe.Add(v1624, v1633+0))
-			v1666 := *(*float32)(unsafe.Add(v1622, v1633+0))
-			v1667 := *(*float32)(unsafe.Add(v1626, 0))
-			v1667 += v1665 * *(*float32)(unsafe.Add(v1624, v1633+0))
-			v1637 += v1667 * v1636
-			v1667 += v1666 * *(*float32)(unsafe.Add(v1622, v1633+0))
-			*(*float32)(unsafe.Add(v1626, 0)) = v1667
-			v1668 := *(*float32)(unsafe.Add(v1626, 4))
-			v1668 += v1665 * *(*float32)(unsafe.Add(v1624, v1633+4))
-			v1641 += v1668 * v1636
-			v1637 += v1668 * v1640
-			v1668 += v1666 * *(*float32)(unsafe.Add(v1622, v1633+4))
-			*(*float32)(unsafe.Add(v1626, 4)) = v1668
-			v1669 := *(*float32)(unsafe.Add(v1626, 8))
-			v1669 += v1665 * *(*float32)(unsafe.Add(v1624, v1633+8))
-			v1645 += v1669 * v1636
-			v1637 += v1669 * v1644
-			v1669 += v1666 * *(*float32)(unsafe.Add(v1622, v1633+8))
-			*(*float32)(unsafe.Add(v1626, 8)) = v1669
-			v1670 := *(*float32)(unsafe.Add(v1626, 12))
-			v1670 += v1665 * *(*float32)(unsafe.Add(v1624, v1633+12))
-			v1649 += v1670 * v1636
-			v1637 += v1670 * v1648
-			v1670 += v1666 * *(*float32)(unsafe.Add(v1622, v1633+12))
-			*(*float32)(unsafe.Add(v1626, 12)) = v1670
-			*(*float32)(unsafe.Add(v1631, v1633+0)) = v1637
-			v1671 := *(*float32)(unsafe.Add(v1626, 16))
-			v1641 += v1671 * v1640
-			v1672 := *(*float32)(unsafe.Add(v1626, 20))
-			v1645 += v1672 * v1640
-			v1641 += v1672 * v1644
-			v1673 := *(*float32)(unsafe.Add(v1626, 24))
-			v1649 += v1673 * v1640
-			v1641 += v1673 * v1648
-			*(*float32)(unsafe.Add(v1631, v1633+4)) = v1641
-			v1674 := *(*float32)(unsafe.Add(v1624, v1633+8))
-			v1675 := *(*float32)(unsafe.Add(v1622, v1633+8))
-			v1676 := *(*float32)(unsafe.Add(v1626, 28))
-			v1676 += v1674 * *(*float32)(unsafe.Add(v1624, v1633+8))
-			v1645 += v1676 * v1644
-			v1676 += v1675 * *(*float32)(unsafe.Add(v1622, v1633+8))
-			*(*float32)(unsafe.Add(v1626, 28)) = v1676
-			v1677 := *(*float32)(unsafe.Add(v1626, 32))
-			v1677 += v1674 * *(*float32)(unsafe.Add(v1624, v1633+12))
-			v1649 += v1677 * v1644
-			v1645 += v1677 * v1648
-			v1677 += v1675 * *(*float32)(unsafe.Add(v1622, v1633+12))
-			*(*float32)(unsafe.Add(v1626, 32)) = v1677
-			*(*float32)(unsafe.Add(v1631, v1633+8)) = v1645
-			v1678 := *(*float32)(unsafe.Add(v1626, 36))
-			v1649 += v1678 * v1648
-			*(*float32)(unsafe.Add(v1631, v1633+12)) = v1649
-			v1626 = unsafe.Add(v1626, 40)
+			v1827 := *(*float32)(unsafe.Add(v1786, v1795+0))
+			v1828 := *(*float32)(unsafe.Add(v1784, v1795+0))
+			v1829 := *(*float32)(unsafe.Add(v1788, 0))
+			v1829 += v1827 * *(*float32)(unsafe.Add(v1786, v1795+0))
+			v1799 += v1829 * v1798
+			v1829 += v1828 * *(*float32)(unsafe.Add(v1784, v1795+0))
+			*(*float32)(unsafe.Add(v1788, 0)) = v1829
+			v1830 := *(*float32)(unsafe.Add(v1788, 4))
+			v1830 += v1827 * *(*float32)(unsafe.Add(v1786, v1795+4))
+			v1803 += v1830 * v1798
+			v1799 += v1830 * v1802
+			v1830 += v1828 * *(*float32)(unsafe.Add(v1784, v1795+4))
+			*(*float32)(unsafe.Add(v1788, 4)) = v1830
+			v1831 := *(*float32)(unsafe.Add(v1788, 8))
+			v1831 += v1827 * *(*float32)(unsafe.Add(v1786, v1795+8))
+			v1807 += v1831 * v1798
+			v1799 += v1831 * v1806
+			v1831 += v1828 * *(*float32)(unsafe.Add(v1784, v1795+8))
+			*(*float32)(unsafe.Add(v1788, 8)) = v1831
+			v1832 := *(*float32)(unsafe.Add(v1788, 12))
+			v1832 += v1827 * *(*float32)(unsafe.Add(v1786, v1795+12))
+			v1811 += v1832 * v1798
+			v1799 += v1832 * v1810
+			v1832 += v1828 * *(*float32)(unsafe.Add(v1784, v1795+12))
+			*(*float32)(unsafe.Add(v1788, 12)) = v1832
+			*(*float32)(unsafe.Add(v1793, v1795+0)) = v1799
+			v1833 := *(*float32)(unsafe.Add(v1788, 16))
+			v1803 += v1833 * v1802
+			v1834 := *(*float32)(unsafe.Add(v1788, 20))
+			v1807 += v1834 * v1802
+			v1803 += v1834 * v1806
+			v1835 := *(*float32)(unsafe.Add(v1788, 24))
+			v1811 += v1835 * v1802
+			v1803 += v1835 * v1810
+			*(*float32)(unsafe.Add(v1793, v1795+4)) = v1803
+			v1836 := *(*float32)(unsafe.Add(v1786, v1795+8))
+			v1837 := *(*float32)(unsafe.Add(v1784, v1795+8))
+			v1838 := *(*float32)(unsafe.Add(v1788, 28))
+			v1838 += v1836 * *(*float32)(unsafe.Add(v1786, v1795+8))
+			v1807 += v1838 * v1806
+			v1838 += v1837 * *(*float32)(unsafe.Add(v1784, v1795+8))
+			*(*float32)(unsafe.Add(v1788, 28)) = v1838
+			v1839 := *(*float32)(unsafe.Add(v1788, 32))
+			v1839 += v1836 * *(*float32)(unsafe.Add(v1786, v1795+12))
+			v1811 += v1839 * v1806
+			v1807 += v1839 * v1810
+			v1839 += v1837 * *(*float32)(unsafe.Add(v1784, v1795+12))
+			*(*float32)(unsafe.Add(v1788, 32)) = v1839
+			*(*float32)(unsafe.Add(v1793, v1795+8)) = v1807
+			v1840 := *(*float32)(unsafe.Add(v1788, 36))
+			v1811 += v1840 * v1810
+			*(*float32)(unsafe.Add(v1793, v1795+12)) = v1811
+			v1788 = unsafe.Add(v1788, 40)
 		}
 		call.Turn = 1
 	} else {
-		v1679 := 4 * call.EvenUpdate
-		v1680 := unsafe.Add(v1618, v1679+0)
-		v1681 := 4 * call.OddUpdate
-		v1682 := unsafe.Add(v1618, v1681+0)
-		v1683 := 4 * call.Matrix
-		v1684 := unsafe.Add(v1618, v1683+0)
-		v1685 := unsafe.Add(v1619, 640)
-		v1686 := 4 * call.P
-		v1687 := unsafe.Add(v1618, v1686+0)
-		v1688 := 4 * call.Q
-		v1689 := unsafe.Add(v1619, v1688+0)
-		v1690 := 4 * call.Padded
-		for v1691 := 0; v1691 < v1690; v1691 += 16 {
-			v1692 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1685, v1691+0))
-			v1693 := v1692
-			if math.Float32bits(v1693)&math.MaxInt32 < 0x219392ef {
-				v1693 = 0
+		v1841 := 4 * call.EvenUpdate
+		v1842 := unsafe.Add(v1780, v1841+0)
+		v1843 := 4 * call.OddUpdate
+		v1844 := unsafe.Add(v1780, v1843+0)
+		v1845 := 4 * call.Matrix
+		v1846 := unsafe.Add(v1780, v1845+0)
+		v1847 := unsafe.Add(v1781, 640)
+		v1848 := 4 * call.P
+		v1849 := unsafe.Add(v1780, v1848+0)
+		v1850 := 4 * call.Q
+		v1851 := unsafe.Add(v1781, v1850+0)
+		v1852 := 4 * call.Padded
+		for v1853 := 0; v1853 < v1852; v1853 += 16 {
+			v1854 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1847, v1853+0))
+			v1855 := v1854
+			if math.Float32bits(v1855)&math.MaxInt32 < 0x219392ef {
+				v1855 = 0
 			}
-			*(*float32)(unsafe.Add(v1682, v1691+0)) = v1693
-			v1694 := *(*float32)(unsafe.Add(v1687, v1691+0))
-			v1695 := float32(0)
-			v1696 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1685, v1691+4))
-			v1697 := v1696
-			if math.Float32bits(v1697)&math.MaxInt32 < 0x219392ef {
-				v1697 = 0
+			*(*float32)(unsafe.Add(v1844, v1853+0)) = v1855
+			v1856 := *(*float32)(unsafe.Add(v1849, v1853+0))
+			v1857 := float32(0)
+			v1858 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1847, v1853+4))
+			v1859 := v1858
+			if math.Float32bits(v1859)&math.MaxInt32 < 0x219392ef {
+				v1859 = 0
 			}
-			*(*float32)(unsafe.Add(v1682, v1691+4)) = v1697
-			v1698 := *(*float32)(unsafe.Add(v1687, v1691+4))
-			v1699 := float32(0)
-			v1700 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1685, v1691+8))
-			v1701 := v1700
-			if math.Float32bits(v1701)&math.MaxInt32 < 0x219392ef {
-				v1701 = 0
+			*(*float32)(unsafe.Add(v1844, v1853+4)) = v1859
+			v1860 := *(*float32)(unsafe.Add(v1849, v1853+4))
+			v1861 := float32(0)
+			v1862 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1847, v1853+8))
+			v1863 := v1862
+			if math.Float32bits(v1863)&math.MaxInt32 < 0x219392ef {
+				v1863 = 0
 			}
-			*(*float32)(unsafe.Add(v1682, v1691+8)) = v1701
-			v1702 := *(*float32)(unsafe.Add(v1687, v1691+8))
-			v1703 := float32(0)
-			v1704 := *(*float32)(unsafe.Add(v1619, 48)) * *(*float32)(unsafe.Add(v1685, v1691+12))
-			v1705 := v1704
-			if math.Float32bits(v1705)&math.MaxInt32 < 0x219392ef {
-				v1705 = 0
+			*(*float32)(unsafe.Add(v1844, v1853+8)) = v1863
+			v1864 := *(*float32)(unsafe.Add(v1849, v1853+8))
+			v1865 := float32(0)
+			v1866 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1847, v1853+12))
+			v1867 := v1866
+			if math.Float32bits(v1867)&math.MaxInt32 < 0x219392ef {
+				v1867 = 0
 			}
-			*(*float32)(unsafe.Add(v1682, v1691+12)) = v1705
-			v1706 := *(*float32)(unsafe.Add(v1687, v1691+12))
-			v1707 := float32(0)
+			*(*float32)(unsafe.Add(v1844, v1853+12)) = v1867
+			v1868 := *(*float32)(unsafe.Add(v1849, v1853+12))
+			v1869 := float32(0)
 			// The matrix loop: turn=1 cold=false
-			for v1708 := 0; v1708 < v1691; v1708 += 8 {
-				v1709 := *(*float32)(unsafe.Add(v1687, v1708+0))
-				v1710 := *(*float32)(unsafe.Add(v1689, v1708+0))
-				v1711 := *(*float32)(unsafe.Add(v1684, 0))
-				v1695 += v1711 * v1709
-				v1710 += v1711 * v1694
-				v1712 := *(*float32)(unsafe.Add(v1684, 4))
-				v1699 += v1712 * v1709
-				v1710 += v1712 * v1698
-				v1713 := *(*float32)(unsafe.Add(v1684, 8))
-				v1703 += v1713 * v1709
-				v1710 += v1713 * v1702
-				v1714 := *(*float32)(unsafe.Add(v1684, 12))
-				v1707 += v1714 * v1709
-				v1710 += v1714 * v1706
-				*(*float32)(unsafe.Add(v1689, v1708+0)) = v1710
-				v1715 := *(*float32)(unsafe.Add(v1687, v1708+4))
-				v1716 := *(*float32)(unsafe.Add(v1689, v1708+4))
-				v1717 := *(*float32)(unsafe.Add(v1680, v1708+4))
-				v1718 := *(*float32)(unsafe.Add(v1682, v1708+4))
-				v1719 := *(*float32)(unsafe.Add(v1684, 16))
-				v1719 += v1717 * *(*float32)(unsafe.Add(v1680, v1691+0))
-				v1695 += v1719 * v1715
-				v1716 += v1719 * v1694
-				v1719 += v1718 * *(*float32)(unsafe.Add(v1682, v1691+0))
-				*(*float32)(unsafe.Add(v1684, 16)) = v1719
-				v1720 := *(*float32)(unsafe.Add(v1684, 20))
-				v1720 += v1717 * *(*float32)(unsafe.Add(v1680, v1691+4))
-				v1699 += v1720 * v1715
-				v1716 += v1720 * v1698
-				v1720 += v1718 * *(*float32)(unsafe.Add(v1682, v1691+4))
-				*(*float32)(unsafe.Add(v1684, 20)) = v1720
-				v1721 := *(*float32)(unsafe.Add(v1684, 24))
-				v1721 += v1717 * *(*float32)(unsafe.Add(v1680, v1691+8))
-				v1703 += v1721 * v1715
-				v1716 += v1721 * v1702
-				v1721 += v1718 * *(*float32)(unsafe.Add(v1682, v1691+8))
-				*(*float32)(unsafe.Add(v1684, 24)) = v1721
-				v1722 := *(*float32)(unsafe.Add(v1684, 28))
-				v1722 += v1717 * *(*float32)(unsafe.Add(v1680, v1691+12))
-				v1707 += v1722 * v1715
-				v1716 += v1722 * v1706
-				v1722 += v1718 * *(*float32)(unsafe.Add(v1682, v1691+12))
-				*(*float32)(unsafe.Add(v1684, 28)) = v1722
-				*(*float32)(unsafe.Add(v1689, v1708+4)) = v1716
-				v1684 = unsafe.Add(v1684, 32)
+			for v1870 := 0; v1870 < v1853; v1870 += 8 {
+				v1871 := *(*float32)(unsafe.Add(v1849, v1870+0))
+				v1872 := *(*float32)(unsafe.Add(v1851, v1870+0))
+				v1873 := *(*float32)(unsafe.Add(v1846, 0))
+				v1857 += v1873 * v1871
+				v1872 += v1873 * v1856
+				v1874 := *(*float32)(unsafe.Add(v1846, 4))
+				v1861 += v1874 * v1871
+				v1872 += v1874 * v1860
+				v1875 := *(*float32)(unsafe.Add(v1846, 8))
+				v1865 += v1875 * v1871
+				v1872 += v1875 * v1864
+				v1876 := *(*float32)(unsafe.Add(v1846, 12))
+				v1869 += v1876 * v1871
+				v1872 += v1876 * v1868
+				*(*float32)(unsafe.Add(v1851, v1870+0)) = v1872
+				v1877 := *(*float32)(unsafe.Add(v1849, v1870+4))
+				v1878 := *(*float32)(unsafe.Add(v1851, v1870+4))
+				v1879 := *(*float32)(unsafe.Add(v1842, v1870+4))
+				v1880 := *(*float32)(unsafe.Add(v1844, v1870+4))
+				v1881 := *(*float32)(unsafe.Add(v1846, 16))
+				v1881 += v1879 * *(*float32)(unsafe.Add(v1842, v1853+0))
+				v1857 += v1881 * v1877
+				v1878 += v1881 * v1856
+				v1881 += v1880 * *(*float32)(unsafe.Add(v1844, v1853+0))
+				*(*float32)(unsafe.Add(v1846, 16)) = v1881
+				v1882 := *(*float32)(unsafe.Add(v1846, 20))
+				v1882 += v1879 * *(*float32)(unsafe.Add(v1842, v1853+4))
+				v1861 += v1882 * v1877
+				v1878 += v1882 * v1860
+				v1882 += v1880 * *(*float32)(unsafe.Add(v1844, v1853+4))
+				*(*float32)(unsafe.Add(v1846, 20)) = v1882
+				v1883 := *(*float32)(unsafe.Add(v1846, 24))
+				v1883 += v1879 * *(*float32)(unsafe.Add(v1842, v1853+8))
+				v1865 += v1883 * v1877
+				v1878 += v1883 * v1864
+				v1883 += v1880 * *(*float32)(unsafe.Add(v1844, v1853+8))
+				*(*float32)(unsafe.Add(v1846, 24)) = v1883
+				v1884 := *(*float32)(unsafe.Add(v1846, 28))
+				v1884 += v1879 * *(*float32)(unsafe.Add(v1842, v1853+12))
+				v1869 += v1884 * v1877
+				v1878 += v1884 * v1868
+				v1884 += v1880 * *(*float32)(unsafe.Add(v1844, v1853+12))
+				*(*float32)(unsafe.Add(v1846, 28)) = v1884
+				*(*float32)(unsafe.Add(v1851, v1870+4)) = v1878
+				v1846 = unsafe.Add(v1846, 32)
 			}
-			v1723 := *(*float32)(unsafe.Add(v1684, 0))
-			v1695 += v1723 * v1694
-			v1724 := *(*float32)(unsafe.Add(v1684, 4))
-			v1699 += v1724 * v1694
-			v1695 += v1724 * v1698
-			v1725 := *(*float32)(unsafe.Add(v1684, 8))
-			v1703 += v1725 * v1694
-			v1695 += v1725 * v1702
-			v1726 := *(*float32)(unsafe.Add(v1684, 12))
-			v1707 += v1726 * v1694
-			v1695 += v1726 * v1706
-			*(*float32)(unsafe.Add(v1689, v1691+0)) = v1695
-			v1727 := *(*float32)(unsafe.Add(v1680, v1691+4))
-			v1728 := *(*float32)(unsafe.Add(v1682, v1691+4))
-			v1729 := *(*float32)(unsafe.Add(v1684, 16))
-			v1729 += v1727 * *(*float32)(unsafe.Add(v1680, v1691+4))
-			v1699 += v1729 * v1698
-			v1729 += v1728 * *(*float32)(unsafe.Add(v1682, v1691+4))
-			*(*float32)(unsafe.Add(v1684, 16)) = v1729
-			v1730 := *(*float32)(unsafe.Add(v1684, 20))
-			v1730 += v1727 * *(*float32)(unsafe.Add(v1680, v1691+8))
-			v1703 += v1730 * v1698
-			v1699 += v1730 * v1702
-			v1730 += v1728 * *(*float32)(unsafe.Add(v1682, v1691+8))
-			*(*float32)(unsafe.Add(v1684, 20)) = v1730
-			v1731 := *(*float32)(unsafe.Add(v1684, 24))
-			v1731 += v1727 * *(*float32)(unsafe.Add(v1680, v1691+12))
-			v1707 += v1731 * v1698
-			v1699 += v1731 * v1706
-			v1731 += v1728 * *(*float32)(unsafe.Add(v1682, v1691+12))
-			*(*float32)(unsafe.Add(v1684, 24)) = v1731
-			*(*float32)(unsafe.Add(v1689, v1691+4)) = v1699
-			v1732 := *(*float32)(unsafe.Add(v1684, 28))
-			v1703 += v1732 * v1702
-			v1733 := *(*float32)(unsafe.Add(v1684, 32))
-			v1707 += v1733 * v1702
-			v1703 += v1733 * v1706
-			*(*float32)(unsafe.Add(v1689, v1691+8)) = v1703
-			v1734 := *(*float32)(unsafe.Add(v1680, v1691+12))
-			v1735 := *(*float32)(unsafe.Add(v1682, v1691+12))
-			v1736 := *(*float32)(unsafe.Add(v1684, 36))
-			v1736 += v1734 * *(*float32)(unsafe.Add(v1680, v1691+12))
-			v1707 += v1736 * v1706
-			v1736 += v1735 * *(*float32)(unsafe.Add(v1682, v1691+12))
-			*(*float32)(unsafe.Add(v1684, 36)) = v1736
-			*(*float32)(unsafe.Add(v1689, v1691+12)) = v1707
-			v1684 = unsafe.Add(v1684, 40)
+			v1885 := *(*float32)(unsafe.Add(v1846, 0))
+			v1857 += v1885 * v1856
+			v1886 := *(*float32)(unsafe.Add(v1846, 4))
+			v1861 += v1886 * v1856
+			v1857 += v1886 * v1860
+			v1887 := *(*float32)(unsafe.Add(v1846, 8))
+			v1865 += v1887 * v1856
+			v1857 += v1887 * v1864
+			v1888 := *(*float32)(unsafe.Add(v1846, 12))
+			v1869 += v1888 * v1856
+			v1857 += v1888 * v1868
+			*(*float32)(unsafe.Add(v1851, v1853+0)) = v1857
+			v1889 := *(*float32)(unsafe.Add(v1842, v1853+4))
+			v1890 := *(*float32)(unsafe.Add(v1844, v1853+4))
+			v1891 := *(*float32)(unsafe.Add(v1846, 16))
+			v1891 += v1889 * *(*float32)(unsafe.Add(v1842, v1853+4))
+			v1861 += v1891 * v1860
+			v1891 += v1890 * *(*float32)(unsafe.Add(v1844, v1853+4))
+			*(*float32)(unsafe.Add(v1846, 16)) = v1891
+			v1892 := *(*float32)(unsafe.Add(v1846, 20))
+			v1892 += v1889 * *(*float32)(unsafe.Add(v1842, v1853+8))
+			v1865 += v1892 * v1860
+			v1861 += v1892 * v1864
+			v1892 += v1890 * *(*float32)(unsafe.Add(v1844, v1853+8))
+			*(*float32)(unsafe.Add(v1846, 20)) = v1892
+			v1893 := *(*float32)(unsafe.Add(v1846, 24))
+			v1893 += v1889 * *(*float32)(unsafe.Add(v1842, v1853+12))
+			v1869 += v1893 * v1860
+			v1861 += v1893 * v1868
+			v1893 += v1890 * *(*float32)(unsafe.Add(v1844, v1853+12))
+			*(*float32)(unsafe.Add(v1846, 24)) = v1893
+			*(*float32)(unsafe.Add(v1851, v1853+4)) = v1861
+			v1894 := *(*float32)(unsafe.Add(v1846, 28))
+			v1865 += v1894 * v1864
+			v1895 := *(*float32)(unsafe.Add(v1846, 32))
+			v1869 += v1895 * v1864
+			v1865 += v1895 * v1868
+			*(*float32)(unsafe.Add(v1851, v1853+8)) = v1865
+			v1896 := *(*float32)(unsafe.Add(v1842, v1853+12))
+			v1897 := *(*float32)(unsafe.Add(v1844, v1853+12))
+			v1898 := *(*float32)(unsafe.Add(v1846, 36))
+			v1898 += v1896 * *(*float32)(unsafe.Add(v1842, v1853+12))
+			v1869 += v1898 * v1868
+			v1898 += v1897 * *(*float32)(unsafe.Add(v1844, v1853+12))
+			*(*float32)(unsafe.Add(v1846, 36)) = v1898
+			*(*float32)(unsafe.Add(v1851, v1853+12)) = v1869
+			v1846 = unsafe.Add(v1846, 40)
 		}
 		call.Turn = 0
 	}
 }
 
 func spinPortable(call *layout.Call) {
-	v1737 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v1738 := float32(0.5)
-	v1739 := *(*float32)(unsafe.Add(v1737, 0))
-	v1740 := *(*float32)(unsafe.Add(v1737, 4))
-	v1741 := *(*float32)(unsafe.Add(v1737, 8))
-	v1742 := *(*float32)(unsafe.Add(v1737, 12))
-	v1743 := *(*float32)(unsafe.Add(v1737, 16))
-	v1744 := *(*float32)(unsafe.Add(v1737, 20))
-	v1745 := *(*float32)(unsafe.Add(v1737, 24))
-	v1746 := *(*float32)(unsafe.Add(v1737, 28))
-	v1747 := *(*float32)(unsafe.Add(v1737, 32))
-	v1748 := *(*float32)(unsafe.Add(v1737, 36))
-	v1749 := *(*float32)(unsafe.Add(v1737, 40))
-	v1750 := *(*float32)(unsafe.Add(v1737, 44))
-	v1751 := 4 * call.Left
-	for v1752 := 0; v1752 < v1751; v1752 += 4 {
-		v1739 = v1739*v1738 + v1738
-		v1740 = v1740*v1738 + v1738
-		v1741 = v1741*v1738 + v1738
-		v1742 = v1742*v1738 + v1738
-		v1743 = v1743*v1738 + v1738
-		v1744 = v1744*v1738 + v1738
-		v1745 = v1745*v1738 + v1738
-		v1746 = v1746*v1738 + v1738
-		v1747 = v1747*v1738 + v1738
-		v1748 = v1748*v1738 + v1738
-		v1749 = v1749*v1738 + v1738
-		v1750 = v1750*v1738 + v1738
+	v1899 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v1900 := float32(0.5)
+	v1901 := *(*float32)(unsafe.Add(v1899, 0))
+	v1902 := *(*float32)(unsafe.Add(v1899, 4))
+	v1903 := *(*float32)(unsafe.Add(v1899, 8))
+	v1904 := *(*float32)(unsafe.Add(v1899, 12))
+	v1905 := *(*float32)(unsafe.Add(v1899, 16))
+	v1906 := *(*float32)(unsafe.Add(v1899, 20))
+	v1907 := *(*float32)(unsafe.Add(v1899, 24))
+	v1908 := *(*float32)(unsafe.Add(v1899, 28))
+	v1909 := *(*float32)(unsafe.Add(v1899, 32))
+	v1910 := *(*float32)(unsafe.Add(v1899, 36))
+	v1911 := *(*float32)(unsafe.Add(v1899, 40))
+	v1912 := *(*float32)(unsafe.Add(v1899, 44))
+	v1913 := 4 * call.Left
+	for v1914 := 0; v1914 < v1913; v1914 += 4 {
+		v1901 += v1900 * v1900
+		v1902 += v1900 * v1900
+		v1903 += v1900 * v1900
+		v1904 += v1900 * v1900
+		v1905 += v1900 * v1900
+		v1906 += v1900 * v1900
+		v1907 += v1900 * v1900
+		v1908 += v1900 * v1900
+		v1909 += v1900 * v1900
+		v1910 += v1900 * v1900
+		v1911 += v1900 * v1900
+		v1912 += v1900 * v1900
+		v1901 += v1900 * v1900
+		v1902 += v1900 * v1900
+		v1903 += v1900 * v1900
+		v1904 += v1900 * v1900
+		v1905 += v1900 * v1900
+		v1906 += v1900 * v1900
+		v1907 += v1900 * v1900
+		v1908 += v1900 * v1900
+		v1909 += v1900 * v1900
+		v1910 += v1900 * v1900
+		v1911 += v1900 * v1900
+		v1912 += v1900 * v1900
 	}
-	*(*float32)(unsafe.Add(v1737, 0)) = v1739
-	*(*float32)(unsafe.Add(v1737, 4)) = v1740
-	*(*float32)(unsafe.Add(v1737, 8)) = v1741
-	*(*float32)(unsafe.Add(v1737, 12)) = v1742
-	*(*float32)(unsafe.Add(v1737, 16)) = v1743
-	*(*float32)(unsafe.Add(v1737, 20)) = v1744
-	*(*float32)(unsafe.Add(v1737, 24)) = v1745
-	*(*float32)(unsafe.Add(v1737, 28)) = v1746
-	*(*float32)(unsafe.Add(v1737, 32)) = v1747
-	*(*float32)(unsafe.Add(v1737, 36)) = v1748
-	*(*float32)(unsafe.Add(v1737, 40)) = v1749
-	*(*float32)(unsafe.Add(v1737, 44)) = v1750
+	*(*float32)(unsafe.Add(v1899, 0)) = v1901
+	*(*float32)(unsafe.Add(v1899, 4)) = v1902
+	*(*float32)(unsafe.Add(v1899, 8)) = v1903
+	*(*float32)(unsafe.Add(v1899, 12)) = v1904
+	*(*float32)(unsafe.Add(v1899, 16)) = v1905
+	*(*float32)(unsafe.Add(v1899, 20)) = v1906
+	*(*float32)(unsafe.Add(v1899, 24)) = v1907
+	*(*float32)(unsafe.Add(v1899, 28)) = v1908
+	*(*float32)(unsafe.Add(v1899, 32)) = v1909
+	*(*float32)(unsafe.Add(v1899, 36)) = v1910
+	*(*float32)(unsafe.Add(v1899, 40)) = v1911
+	*(*float32)(unsafe.Add(v1899, 44)) = v1912
 }

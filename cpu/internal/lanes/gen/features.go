@@ -69,9 +69,9 @@ func (k *kernel) cosines(x pointer, batch int, shared bool) {
 // It takes several, stage by stage, so that their latencies overlap.
 func (k *kernel) cosine(turns []vec) []vec {
 	angles, squares, sums := make([]vec, len(turns)), make([]vec, len(turns)), make([]vec, len(turns))
+	quarter := k.constant(0.25)
 	for i, t := range turns {
-		distance := k.abs(k.fraction(t))
-		angles[i] = k.sub(k.constant(0.25), distance)
+		angles[i] = k.sub(quarter, k.abs(k.fraction(t)))
 		squares[i] = k.mul(angles[i], angles[i])
 	}
 	for i := range sums {
@@ -83,7 +83,7 @@ func (k *kernel) cosine(turns []vec) []vec {
 			coefficient = k.load(coefficient)
 		}
 		for i, sum := range sums {
-			k.horner(sum, squares[i], coefficient)
+			sums[i] = k.horner(sum, squares[i], coefficient)
 		}
 	}
 	for i, angle := range angles {

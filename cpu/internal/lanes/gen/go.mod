@@ -2,7 +2,10 @@ module github.com/rffbank/rffbank/cpu/internal/lanes/gen
 
 go 1.26.0
 
-require github.com/rffbank/rffbank v0.0.0
+require (
+	github.com/rffbank/rffbank v0.0.0
+	golang.org/x/arch v0.34.0
+)
 
 require golang.org/x/sync v0.25.0 // indirect
 

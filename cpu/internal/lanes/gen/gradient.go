@@ -52,7 +52,7 @@ func (k *kernel) exp2(x vec) vec {
 	fraction, last := k.fraction(x), len(coefficients)-1
 	v := k.constant(coefficients[last])
 	for _, c := range slices.Backward(coefficients[:last]) {
-		k.horner(v, fraction, k.constant(c))
+		v = k.horner(v, fraction, k.constant(c))
 	}
 	return k.timesPowerOfTwo(v, k.sub(x, fraction))
 }

@@ -102,10 +102,11 @@ type vectors interface {
 	fraction(a vec) vec
 	// timesPowerOfTwo is a · 2ⁿ for a whole number n. The result must be normal.
 	timesPowerOfTwo(a, n vec) vec
-	// addProduct does sum += a b, subProduct sum −= a b, and horner sum = sum x + c.
+	// addProduct does sum += a b, subProduct sum −= a b.
 	addProduct(sum vec, a, b value)
 	subProduct(sum vec, a, b value)
-	horner(sum, x vec, c value)
+	// horner gives sum x + c, and may overwrite sum.
+	horner(sum, x vec, c value) vec
 	// flush zeroes a value that is about to decay into the denormals, unless the processor does so itself.
 	flush(a vec) vec
 

@@ -1,4 +1,4 @@
-// Command gen writes the kernels of package lanes: AVX-512 and AVX2 in assembly, and portable Go.
+// Command gen writes the kernels of package lanes: AVX-512, AVX2 and NEON in assembly, and portable Go.
 //
 // The step is written once, against the interface in machine.go, as the scalar step of the reference in which
 // a branch becomes a mask. kernel.go lays it on the lanes, either across filters or along one. The files
@@ -19,8 +19,9 @@ import (
 const floatBytes, mantissaBits, intBytes = 4, 23, 8
 
 func main() {
-	// avo has the flag -out, for the assembly.
+	// avo has the flag -out, for the x86 assembly.
 	goFile := flag.String("go", "", "the `file` for the portable Go")
+	neonFile := flag.String("neon", "", "the `file` for the NEON assembly")
 	flag.Parse()
 
 	plain := new(portable)
@@ -29,15 +30,23 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := os.WriteFile(*goFile, source, 0o666); err != nil {
-		log.Fatal(err)
-	}
+	writeFile(*goFile, source)
+
+	arm := new(neon)
+	generate(arm, "NEON")
+	writeFile(*neonFile, arm.source())
 
 	build.ConstraintExpr("!purego")
 	constants := map[uint32]operand.Mem{}
 	generate(&x86{wide: true, constants: constants}, "AVX512")
 	generate(&x86{constants: constants}, "AVX2")
 	build.Generate()
+}
+
+func writeFile(name string, source []byte) {
+	if err := os.WriteFile(name, source, 0o666); err != nil {
+		log.Fatal(err)
+	}
 }
 
 func generate(m machine, suffix string) {

@@ -6,13 +6,16 @@ import "github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 func spin(m machine) {
 	k := &kernel{machine: m, scratch: m.slice("Scratch")}
 	half := k.constant(0.5)
-	var sums [layout.SpinSums]vec
+	sums := make([]vec, layout.SpinProducts/2)
+	if k.roomy() {
+		sums = make([]vec, layout.SpinProducts)
+	}
 	for i := range sums {
 		sums[i] = k.load(k.local(i))
 	}
 	k.repeat("Left", func() {
-		for _, sum := range sums {
-			k.horner(sum, half, half)
+		for i := range layout.SpinProducts {
+			k.addProduct(sums[i%len(sums)], half, half)
 		}
 	})
 	for i, sum := range sums {

@@ -111,8 +111,8 @@ func (p *portable) subProduct(sum vec, a, b value) {
 	p.line(name(sum) + " -= " + p.spell(a) + " * " + p.spell(b))
 }
 
-func (p *portable) horner(sum, x vec, c value) {
-	p.line(name(sum) + " = " + name(sum) + " * " + name(x) + " + " + p.spell(c))
+func (p *portable) horner(sum, x vec, c value) vec {
+	return p.newVec(name(sum) + " * " + name(x) + " + " + p.spell(c))
 }
 
 // flush stands in for the processor's flush-to-zero mode, which Go cannot set. The product of two values that

@@ -186,8 +186,9 @@ func (x *x86) subProduct(sum vec, a, b value) {
 	VFNMADD231PS(x.operand(b), x.register(a), x.variables[sum])
 }
 
-func (x *x86) horner(sum, by vec, c value) {
+func (x *x86) horner(sum, by vec, c value) vec {
 	VFMADD213PS(x.operand(c), x.variables[by], x.variables[sum])
+	return sum
 }
 
 func (x *x86) compare(a value, p predicate, b value) mask {

@@ -13,8 +13,8 @@ const (
 	Batch = 8
 	// Line is the float32s in a cache line.
 	Line = 16
-	// SpinSums is the multiply-adds in a round of the loop that measures the ceiling: enough to hide their latency.
-	SpinSums = 12
+	// SpinProducts is the multiply-adds in a round of the loop that measures the ceiling: enough to hide their latency.
+	SpinProducts = 24
 	// SineTerms is the length of the polynomial for a sine.
 	SineTerms = 5
 )

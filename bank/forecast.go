@@ -20,11 +20,9 @@ type Forecast struct {
 	Lower, Upper []float32
 }
 
-// maxForecastRows keeps every count within 32 bits.
-const maxForecastRows = 1 << 24
-
-// Forecast predicts any number of rows past each channel's last sample, and leaves the bank as it was. Each filter
+// Forecast predicts up to 2²⁰ rows past each channel's last sample, and leaves the bank as it was. Each filter
 // reads its own predictions in place of the samples to come. It is for Predict, with filters that read no other channel.
+// [Block.FreeRun] goes on without limit, and moves the bank along.
 //
 // It gives up if ctx ends before its turn comes.
 func (b *Bank) Forecast(ctx context.Context, rows int) (f Forecast, err error) {
@@ -40,8 +38,8 @@ func (c *Config) newForecast(rows, filters int) (f Forecast, err error) {
 	switch {
 	case c.Job != Predict:
 		return f, fmt.Errorf("the %s job makes no forecast; only %s does", c.Job, Predict)
-	case rows < 1 || rows > maxForecastRows:
-		return f, fmt.Errorf("a forecast of %d rows was asked for; it must be from 1 to %d", rows, maxForecastRows)
+	case rows < 1 || rows > backend.MaxAhead:
+		return f, fmt.Errorf("a forecast of %d rows was asked for; it must be from 1 to %d", rows, backend.MaxAhead)
 	}
 	if err := checkForecastFits(rows, 3*filters); err != nil {
 		return f, err

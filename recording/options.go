@@ -66,8 +66,11 @@ type WriteOptions struct {
 	Classes [][]string
 	// ReadBack has Write replace each result by what the file holds for it, if the Writer [Writer.Quantises].
 	ReadBack bool
-	Format   Format    // --output-format: overrides the extension
-	Stdout   io.Writer // what "-" writes; nil is os.Stdout
+	// Ahead makes the output so many rows that follow the source's end, which [Writer.WriteAhead] takes.
+	// Write then only follows the source's times.
+	Ahead  int
+	Format Format    // --output-format: overrides the extension
+	Stdout io.Writer // what "-" writes; nil is os.Stdout
 }
 
 func (o Options) validate() error {

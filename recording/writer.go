@@ -29,12 +29,20 @@ type Writer struct {
 	frame   format.Frame
 	rows    int64
 	failed  error
+	// future is nil unless rows ahead are yet to be written.
+	future *future
 }
 
 // WritesLive reports whether an output can take the rows of a live table as they come: it is text on standard output.
 func WritesLive(path string, options WriteOptions) bool {
 	f, gzipped, err := findFormat(path, options.Format)
 	return err == nil && path == standardStream && f.Streams && f.HoldsText && !gzipped
+}
+
+// TakesLiveRows reports whether a file's format can hold the rows of a live table.
+func TakesLiveRows(path string) bool {
+	f, _, err := findFormat(path, "")
+	return err == nil && f.Streams && f.HoldsText
 }
 
 // Create starts an output for results computed from source, whose names, units, times and rate it
@@ -56,6 +64,10 @@ func Create(path string, source *Reader, options WriteOptions) (*Writer, error) 
 		w.nameColumns(options.Names)
 	} else if err := w.chooseColumns(options.Columns); err != nil {
 		return nil, writeFailure(path, err)
+	}
+	if options.Ahead > 0 {
+		w.future, w.out.Ahead, w.out.Selected.Rows = newFuture(source, options.Ahead), true, int64(options.Ahead)
+		w.out.Exact, w.frame.Exact = false, false
 	}
 	for _, c := range w.out.Channels {
 		w.out.Losses = append(w.out.Losses, Loss{Channel: c.Name})
@@ -101,6 +113,8 @@ func checkFormat(f format.Format, path string, source *Reader, options WriteOpti
 		return fmt.Errorf("%s is only read; write another format, such as .csv or .npy", f.Name())
 	case path == standardStream && !f.Streams:
 		return fmt.Errorf("%s needs a file; name one, or write raw samples or text", f.Name())
+	case source.selected.Live && options.Ahead > 0:
+		return errors.New("a live table has no end to write rows after")
 	case source.selected.Live && (!f.Streams || !f.HoldsText):
 		return errors.New("a live table can only be written as text")
 	}
@@ -168,7 +182,9 @@ func (w *Writer) Write(b *Block, values []float32) error {
 		return w.fail(fmt.Errorf("got the block at row %d; the next row is %d", b.Start, w.rows))
 	}
 	w.frame.Block, w.frame.Values = &b.held, values
-	if err := w.encoder.Encode(&w.frame); err != nil {
+	if w.future != nil {
+		w.future.see(&b.held, w.source.selected.Channels)
+	} else if err := w.encoder.Encode(&w.frame); err != nil {
 		return w.fail(err)
 	}
 	w.rows += int64(b.Rows)
@@ -198,6 +214,9 @@ func (w *Writer) Commit() (Report, error) {
 	if w.failed != nil {
 		return Report{}, w.failed
 	}
+	if w.future != nil {
+		return Report{}, w.fail(errors.New("the rows ahead have not been written"))
+	}
 	defer w.Abort()
 	err := w.encoder.Finish(w.rows)
 	if err == nil && w.gzip != nil {
@@ -209,7 +228,7 @@ func (w *Writer) Commit() (Report, error) {
 	if err != nil {
 		return Report{}, w.fail(err)
 	}
-	if !w.out.KeepsTimes {
+	if !w.out.KeepsTimes && !w.out.Ahead {
 		w.out.Warnings = append(w.out.Warnings, w.source.checks.lostPauses()...)
 	}
 	return newReport(w.rows, &w.out), nil

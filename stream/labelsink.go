@@ -54,3 +54,6 @@ func (s *labelSink) score(result *Result) error {
 		return report.WriteClassification(w, result.Classification, s.run.reportHeading())
 	})
 }
+
+// remember has nothing to do, since the classes are in the bank's names from the start.
+func (*labelSink) remember() error { return nil }

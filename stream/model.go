@@ -2,6 +2,7 @@ package stream
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/rffbank/rffbank/bank"
@@ -32,8 +33,8 @@ func (r *run) startModel() error {
 	if err != nil {
 		return err
 	}
-	if a := want.Algorithm; saved == nil && want.Rate != 0 && a != bank.RFFKLMS && a != bank.RFFMC && a != bank.KLMS {
-		r.warn("--rate is the step size of rffklms, rffmc and klms; for samples a second, give --sample-rate")
+	if saved == nil {
+		r.warnOfRate()
 	}
 	if err := checkUlimit(*cmp.Or(saved, &want)); err != nil {
 		return err
@@ -60,27 +61,30 @@ func (r *run) startModel() error {
 		return nil
 	}
 	r.note(fmt.Sprintf("resumed: %s, after %s", o.State, phrase.Count(m.Samples(), "row")))
-	if len(m.config.Filters) < len(saved.Filters) && m.saveTo == o.State {
+	kept := len(m.config.Filters)
+	if o.AddNew {
+		added, err := checkpoint.Newcomers(want, *saved)
+		if err != nil {
+			return errors.Join(err, m.Close())
+		}
+		kept -= added.Channels
+		if added.Channels > 0 {
+			r.note("note: new to the checkpoint: " + phrase.Names(added.Names))
+		}
+	}
+	if kept < len(saved.Filters) && m.saveTo == o.State {
 		m.saveTo = ""
 		r.warn(fmt.Sprintf("this run uses %d of the %d filters in %s, so it leaves that file as it is; give --save-state FILE to keep what they learn",
-			len(m.config.Filters), len(saved.Filters), o.State))
+			kept, len(saved.Filters), o.State))
 	}
 	return nil
 }
 
-// saveAfter writes the checkpoint, if one is wanted and the job's other files met no error. It comes last,
-// so that no failure leaves the state ahead of the output.
-func (m *model) saveAfter(err error) error {
-	if err == nil && m.saveTo != "" {
-		err = m.SaveFile(m.saveTo)
+func (r *run) warnOfRate() {
+	c := &r.input.config
+	if c.Rate != 0 && c.Algorithm != bank.RFFKLMS && c.Algorithm != bank.RFFMC && c.Algorithm != bank.KLMS {
+		r.warn("--rate is the step size of rffklms, rffmc and klms; for samples a second, give --sample-rate")
 	}
-	switch {
-	case err == nil:
-		return nil
-	case m.saveTo == "":
-		return fmt.Errorf("%w (the output is whole)", err)
-	}
-	return fmt.Errorf("%w (the output is whole, and the state is not saved)", err)
 }
 
 func describeBackend(info bank.Info) string {

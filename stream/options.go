@@ -2,6 +2,7 @@ package stream
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/atomicfile"
@@ -30,6 +31,7 @@ type Options struct {
 	Horizon              int
 	Delay                *int
 	Textbook, FixedScale bool
+	Coverage             float64
 	Runtime              bank.Runtime
 	// SettingsFile (--settings) is a file from rffbank tune. The settings above override it.
 	SettingsFile string
@@ -44,6 +46,11 @@ type Options struct {
 	State string
 	// SaveState (--save-state) is where to save instead.
 	SaveState string
+	// SaveEvery (--save-every) is 0, or how often to save while running. Such a checkpoint has the rows that have been
+	// passed to the output, though a file of them appears only at the end.
+	SaveEvery time.Duration
+	// AddNew (--add-new) starts a filter for each channel or series that the checkpoint lacks.
+	AddNew bool
 	// Freeze (--freeze) uses the checkpoint without learning, and leaves it as it is.
 	Freeze bool
 
@@ -59,7 +66,7 @@ func (o *Options) calibrationRows() int {
 func (o *Options) checkpoint() checkpoint.Request {
 	return checkpoint.Request{
 		Path: o.State, Frozen: o.Freeze, SavedElsewhere: o.SaveState != "", Chosen: o.Channels != "",
-		SeedGiven: o.Seed != nil, DelayGiven: o.Delay != nil,
+		SeedGiven: o.Seed != nil, DelayGiven: o.Delay != nil, AddNew: o.AddNew,
 	}
 }
 
@@ -75,7 +82,7 @@ func (o *Options) stateDestination() string {
 func (o *Options) files(t Task) atomicfile.Plan {
 	plan := atomicfile.Plan{
 		Inputs: append(recording.Files(o.Input, o.Read.Format), o.SettingsFile),
-		Output: o.Output, Others: []string{o.stateDestination(), t.Events, t.Report},
+		Output: o.Output, Others: []string{o.stateDestination(), t.Events, t.Report, t.Deviations, t.ZScores, t.Lower, t.Upper},
 		Stdin: o.Read.Stdin, Stdout: o.Write.Stdout, NotFiles: o.Read.Arrays.Paths(),
 	}
 	if o.Freeze || o.SaveState != "" {

@@ -17,7 +17,7 @@ type Classification = summary.Classification
 
 // Result describes a run whose files are written.
 type Result struct {
-	// Rows is the rows written, and Steps that times the filters.
+	// Rows is the rows filtered, and Steps that times the filters.
 	Rows, Steps int64
 	Elapsed     time.Duration
 	Backend     bank.Info

@@ -23,7 +23,7 @@ var ErrInterrupted = interrupt.ErrInterrupted
 // If ctx ends first, or the input is a pipe that fails, Run keeps the rows done so far with the state that
 // goes with them. It then returns both their Result and an error. After any other error the Result is nil.
 func Run(ctx context.Context, t Task, o Options) (*Result, error) {
-	if err := t.checkOffline(&o); err != nil {
+	if err := cmp.Or(t.checkOffline(&o), t.checkSaveEvery(&o)); err != nil {
 		return nil, err
 	}
 	if err := o.files(t).Check(); err != nil {
@@ -58,12 +58,15 @@ type run struct {
 	options *Options
 	input   *input
 	model   *model
+	saver   *saver
 	journal
 }
 
 // sink is the last stage of a pipeline. It writes what the bank made of each chunk, and scores it.
 type sink interface {
 	consume(*pipeline.Chunk) error
+	// remember puts in the bank what its checkpoint must keep of the chunks so far.
+	remember() error
 	output
 }
 
@@ -85,7 +88,9 @@ func (r *run) do(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	defer r.model.Close()
-	if err := r.checkArrayInput(); err != nil {
+	r.saver = newSaver(r.model.saveTo, r.model.Save, r.options.SaveEvery)
+	defer r.saver.wait()
+	if err := cmp.Or(r.checkArrayInput(), r.checkCoverage(r.model.config.Coverage)); err != nil {
 		return nil, err
 	}
 
@@ -104,7 +109,8 @@ func (r *run) do(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.finish(out, flow)
+	m := r.model
+	return r.finish(out, flow, &Result{Steps: flow.Rows * int64(len(m.config.Filters)), Backend: m.Info(), Resumed: m.resumed})
 }
 
 func (r *run) pipeline(out sink) *pipeline.Pipeline {
@@ -118,6 +124,16 @@ func (r *run) pipeline(out sink) *pipeline.Pipeline {
 			r.progress(c.Start+int64(c.Rows), info.Rows)
 			return out.consume(c)
 		},
+		Ticks: r.saver.ticks,
+		Pause: func(rows int64) {
+			// If the bank has stopped, its next step says so.
+			if out.remember() == nil {
+				r.saver.tick(rows, &r.journal)
+			}
+		},
+	}
+	for k, path := range r.task.measurePaths() {
+		p.Measured[k] = path != ""
 	}
 	switch {
 	case r.task.Job == Classify:
@@ -139,8 +155,8 @@ func (r *run) calibrationRows() int {
 	return r.options.calibrationRows()
 }
 
-// finish writes the files of a run whose rows have all been consumed.
-func (r *run) finish(out output, flow pipeline.Flow) (*Result, error) {
+// finish writes the files of a run whose rows have all been consumed, and completes its result.
+func (r *run) finish(out output, flow pipeline.Flow, result *Result) (*Result, error) {
 	if flow.Cut != nil && !r.input.Piped() {
 		// A file can be mended and read again.
 		return nil, flow.Cut
@@ -152,12 +168,8 @@ func (r *run) finish(out output, flow pipeline.Flow) (*Result, error) {
 	}
 	r.warn(written.Warnings...)
 
-	m := r.model
-	result := &Result{
-		Rows: flow.Rows, Steps: flow.Rows * int64(len(m.config.Filters)), Elapsed: flow.Elapsed,
-		Backend: m.Info(), Resumed: m.resumed, State: m.saveTo, Losses: written.Losses,
-	}
-	if err := m.saveAfter(out.score(result)); err != nil {
+	result.Rows, result.Elapsed, result.State, result.Losses = flow.Rows, flow.Elapsed, r.saver.path, written.Losses
+	if err := r.saver.saveAfter(out.score(result)); err != nil {
 		return nil, err
 	}
 	result.Warnings = r.warnings
@@ -165,6 +177,9 @@ func (r *run) finish(out output, flow pipeline.Flow) (*Result, error) {
 	early := flow.Cut
 	if flow.Interrupted {
 		early = ErrInterrupted
+	}
+	if early != nil && r.task.Ahead > 0 {
+		return result, fmt.Errorf("%w; the forecast follows the first %s", early, phrase.Count(flow.Rows, "row"))
 	}
 	if early != nil {
 		return result, fmt.Errorf("%w; the output has the first %s", early, phrase.Count(flow.Rows, "row"))

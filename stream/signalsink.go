@@ -1,6 +1,8 @@
 package stream
 
 import (
+	"context"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rffbank/rffbank/internal/damage"
@@ -12,20 +14,21 @@ import (
 
 // signalSink is the sink of the jobs whose output is a signal. It passes triggers through, writes, lists events and scores.
 type signalSink struct {
-	run    *run
-	writer *recording.Writer
-	events *sheet.File // nil if not wanted
-	damage *damage.Log // nil unless the bank is an array
-	scorer *score
-	bypass bypass
-	names  []string
+	run      *run
+	writer   *recording.Writer
+	measures measureFiles
+	events   *sheet.File // nil if not wanted
+	damage   *damage.Log // nil unless the bank is an array
+	scorer   *score
+	bypass   bypass
+	names    []string
 	// targets and filters cut the bank's input and output down to the channels that are written.
 	targets, filters columns
 }
 
 func newSignalSink(r *run, possible possibleTriggers) (_ sink, err error) {
 	m, write, targets := r.model, r.options.Write, r.input.wiring.targets
-	write.Columns, write.ReadBack = targets, true
+	write.Columns, write.ReadBack, write.Ahead = targets, true, r.task.Ahead
 	if len(targets) == 0 {
 		// The targets are the checkpoint's, and absent from the input.
 		for _, f := range m.config.Filters {
@@ -42,6 +45,10 @@ func newSignalSink(r *run, possible possibleTriggers) (_ sink, err error) {
 		return nil, err
 	}
 	if s.writer, err = recording.Create(r.options.Output, r.input.Reader, write); err != nil {
+		return nil, err
+	}
+	if err := s.measures.create(r, write); err != nil {
+		s.abort()
 		return nil, err
 	}
 	header := eventHeader
@@ -61,6 +68,10 @@ func newSignalSink(r *run, possible possibleTriggers) (_ sink, err error) {
 
 func (s *signalSink) consume(c *pipeline.Chunk) error {
 	s.bypass.apply(c)
+	err := s.measures.each(func(k int, w *recording.Writer) error { return w.Write(c.Block, s.filters.of(c.Measures[k])) })
+	if err != nil {
+		return err
+	}
 	out := s.filters.of(c.Out)
 	if s.writer.Quantises() || s.damage != nil {
 		// What is measured is the output as written, clipped and rounded. Only written rows can be annotated.
@@ -90,13 +101,36 @@ func (s *signalSink) measure(c *pipeline.Chunk, out []float32) error {
 	return s.scorer.add(s.targets.of(c.In), out)
 }
 
+func (s *signalSink) remember() error { return s.bypass.remember(s.run.model) }
+
+func (s *signalSink) writeAhead() error {
+	// Like a block that has been read, the forecast is finished even if the run was interrupted.
+	f, err := s.run.model.Forecast(context.Background(), s.run.task.Ahead)
+	if err != nil {
+		return err
+	}
+	if err := s.writer.WriteAhead(s.filters.of(f.Out)); err != nil {
+		return err
+	}
+	bounds := [pipeline.MeasureCount][]float32{pipeline.Lower: f.Lower, pipeline.Upper: f.Upper}
+	return s.measures.each(func(k int, w *recording.Writer) error { return w.WriteAhead(s.filters.of(bounds[k])) })
+}
+
 func (s *signalSink) commit() (recording.Report, error) {
+	if s.run.task.Ahead > 0 {
+		if err := s.writeAhead(); err != nil {
+			return recording.Report{}, err
+		}
+	}
 	if s.damage != nil {
 		if err := s.damage.Close(); err != nil {
 			return recording.Report{}, err
 		}
 	}
 	written, err := s.writer.Commit()
+	if err == nil {
+		err = s.measures.commit(s.run.task, &written)
+	}
 	if err == nil && s.events != nil {
 		err = s.events.Commit()
 	}
@@ -105,6 +139,7 @@ func (s *signalSink) commit() (recording.Report, error) {
 
 func (s *signalSink) abort() {
 	s.writer.Abort()
+	s.measures.abort()
 	if s.events != nil {
 		s.events.Abort()
 	}
@@ -117,7 +152,7 @@ func (s *signalSink) score(result *Result) (err error) {
 			return err
 		}
 	}
-	if err := s.bypass.remember(s.run.model); err != nil {
+	if err := s.remember(); err != nil {
 		return err
 	}
 	result.Triggers = s.bypass.triggers()

@@ -33,6 +33,9 @@ func NewStepper(ctx context.Context, t Task, o Options) (*Stepper, error) {
 	if t.Job == Classify || t.Offline {
 		return nil, errors.New("classify and --offline read the whole input first, and so cannot be stepped")
 	}
+	if t.Ahead != 0 || t.wantsMeasures() || o.SaveEvery != 0 {
+		return nil, errors.New("rows that are stepped as they come give only the output, with no --ahead, --lower, --upper, --deviations, --z-scores or --save-every")
+	}
 	r, err := openRun(ctx, t, &o)
 	if err != nil {
 		return nil, err

@@ -47,6 +47,11 @@ type Task struct {
 	Array bool
 	// Events (--events) is empty, or a table in which to list the samples that Clean changes, or an Array's stretches of damage.
 	Events string
+	// Ahead (--ahead) has Predict write only so many rows that follow the input's end.
+	Ahead int
+	// Each of these is empty, or a file shaped like the output for Predict or Identify to write. They are as in
+	// bank.Block (--deviations, --z-scores, --lower, --upper). The bounds need Options.Coverage.
+	Deviations, ZScores, Lower, Upper string
 	// Report (--report) is empty, or an HTML page to write. Title heads it, and defaults to the input's name.
 	Report, Title string
 }
@@ -67,7 +72,7 @@ func (t Task) check() error {
 	case t.Events != "" && t.Job != Clean:
 		return fmt.Errorf("%s lists no Events; only clean does", t.Job)
 	}
-	return nil
+	return t.checkForecasting()
 }
 
 // bankJob returns the job as the bank knows it.

@@ -53,7 +53,7 @@ func (t Task) config(o *Options, names []string, w wiring) (bank.Config, error) 
 	}
 	c := bank.Config{
 		Channels: len(names), Names: names, Job: t.bankJob(), Array: t.Array, Settings: o.Settings,
-		Horizon: o.Horizon, Textbook: o.Textbook, FixedScale: o.FixedScale, Runtime: o.Runtime,
+		Horizon: o.Horizon, Textbook: o.Textbook, FixedScale: o.FixedScale, Coverage: o.Coverage, Runtime: o.Runtime,
 	}
 	if o.Seed != nil {
 		c.Seed = *o.Seed

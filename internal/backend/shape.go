@@ -9,6 +9,8 @@ const (
 	MaxCentres        = 4096
 	MaxTaps           = 512
 	MaxHorizon        = 4096
+	// MaxAhead bounds the rows of a forecast, which are one block.
+	MaxAhead = 1 << 20
 	// MaxHistory bounds the samples in all of a filter's delay lines together.
 	MaxHistory = 1 << 16
 )

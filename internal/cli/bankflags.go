@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -12,6 +13,7 @@ import (
 var flagGroups = kong.Groups{
 	"filter": "The filters (sizes are in deviations of a channel):",
 	"held":   "The filters (a setting that is given is held fixed; the defaults are where the search starts):",
+	"errors": "The errors to expect (each file is shaped like the output):",
 	"state":  "Checkpoints:",
 	"run":    "Where and how it runs:",
 	"read":   "Reading the input (worked out from the file unless told):",
@@ -38,13 +40,16 @@ func (f *filterFlags) apply(o *stream.Options) {
 
 // stateFlags carry a bank from one run to the next.
 type stateFlags struct {
-	State     string `placeholder:"FILE" help:"Resume from this checkpoint if it exists, and save to it at the end."`
-	SaveState string `placeholder:"FILE" help:"Save here instead, and leave the --state file as it is."`
-	Freeze    bool   `help:"Use the --state checkpoint without learning, and leave it as it is."`
+	State     string        `placeholder:"FILE" help:"Resume from this checkpoint if it exists, and save to it at the end."`
+	SaveState string        `placeholder:"FILE" help:"Save here instead, and leave the --state file as it is."`
+	SaveEvery time.Duration `placeholder:"DURATION" help:"Also save this often while running, such as 30s or 5m."`
+	AddNew    bool          `help:"Start a filter for each series or channel that the --state checkpoint lacks."`
+	Freeze    bool          `help:"Use the --state checkpoint without learning, and leave it as it is."`
 }
 
 func (f *stateFlags) apply(o *stream.Options) {
 	o.State, o.SaveState, o.Freeze = f.State, f.SaveState, f.Freeze
+	o.SaveEvery, o.AddNew = f.SaveEvery, f.AddNew
 }
 
 // backendFlags say where a bank runs.

@@ -32,6 +32,8 @@ type commands struct {
 	Tune     tuneCommand     `cmd:"" help:"Find the best settings for each channel, for --settings."`
 	Info     infoCommand     `cmd:"" help:"Say what a file holds."`
 	Convert  convertCommand  `cmd:"" help:"Write the same samples in another format."`
+	Export   exportCommand   `cmd:"" help:"Write a checkpoint's trained models as JSON, for use in other programs."`
+	Merge    mergeCommand    `cmd:"" help:"Join checkpoints of different channels into one."`
 
 	JSON    bool             `help:"Print the result as one JSON object."`
 	Quiet   bool             `short:"q" help:"Print only warnings and errors."`

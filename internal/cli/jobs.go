@@ -15,15 +15,32 @@ type offlineFlags struct {
 	Offline bool `help:"Use the whole recording for every row, in several passes. It needs a file."`
 }
 
+// errorFlags are for the jobs whose output is a prediction.
+type errorFlags struct {
+	Coverage   positive `placeholder:"P" help:"The share of the samples that --lower and --upper are to hold, such as 0.99."`
+	Lower      string   `placeholder:"FILE" help:"Write the band's lower bound."`
+	Upper      string   `placeholder:"FILE" help:"Write its upper bound."`
+	Deviations string   `placeholder:"FILE" help:"Write the running deviation of each prediction's error."`
+	ZScores    string   `placeholder:"FILE" help:"Write each sample less its prediction, in those deviations."`
+}
+
+func (f *errorFlags) apply(t *stream.Task, o *stream.Options) {
+	t.Lower, t.Upper, t.Deviations, t.ZScores, o.Coverage = f.Lower, f.Upper, f.Deviations, f.ZScores, float64(f.Coverage)
+}
+
 type predictCommand struct {
-	Horizon count `placeholder:"H" help:"Predict each sample from those at least H rows earlier (1)."`
+	Horizon count      `placeholder:"H" help:"Predict each sample from those at least H rows earlier (1)."`
+	Ahead   count      `placeholder:"N" help:"Write only a forecast of the N rows that follow the input's end."`
+	Errors  errorFlags `embed:"" group:"errors"`
 	signalFlags
 }
 
 func (c *predictCommand) Run(s *session) error {
 	o := c.options(s)
 	o.Horizon = int(c.Horizon)
-	return s.run(s.ctx, stream.Task{Job: stream.Predict, Report: c.Report}, o, s.console)
+	task := stream.Task{Job: stream.Predict, Ahead: int(c.Ahead), Report: c.Report}
+	c.Errors.apply(&task, &o)
+	return s.run(s.ctx, task, o, s.console)
 }
 
 type cleanCommand struct {
@@ -50,9 +67,10 @@ func (c *cancelCommand) Run(s *session) error {
 }
 
 type identifyCommand struct {
-	Input  list      `required:"" placeholder:"CH" help:"The channels that go into the system."`
-	Target list      `placeholder:"CH" help:"The channels that come out of it. With --freeze the file need not have them."`
-	Delay  *rowCount `placeholder:"D" help:"Estimate the target of D rows earlier, as an equaliser must (0)."`
+	Input  list       `required:"" placeholder:"CH" help:"The channels that go into the system."`
+	Target list       `placeholder:"CH" help:"The channels that come out of it. With --freeze the file need not have them."`
+	Delay  *rowCount  `placeholder:"D" help:"Estimate the target of D rows earlier, as an equaliser must (0)."`
+	Errors errorFlags `embed:"" group:"errors"`
 	offlineFlags
 	signalFlags
 }
@@ -61,6 +79,7 @@ func (c *identifyCommand) Run(s *session) error {
 	o := c.options(s)
 	o.Delay = (*int)(c.Delay)
 	task := stream.Task{Job: stream.Identify, Inputs: string(c.Input), Targets: string(c.Target), Offline: c.Offline, Report: c.Report}
+	c.Errors.apply(&task, &o)
 	return s.run(s.ctx, task, o, s.console)
 }
 

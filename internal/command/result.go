@@ -21,6 +21,12 @@ type Outcome struct {
 	State  string `json:"state,omitempty"`
 	Events string `json:"events,omitempty"`
 	Report string `json:"report,omitempty"`
+	// Ahead is the rows of a forecast. The files of the errors to expect follow.
+	Ahead      int    `json:"ahead,omitempty"`
+	Lower      string `json:"lower,omitempty"`
+	Upper      string `json:"upper,omitempty"`
+	Deviations string `json:"deviations,omitempty"`
+	ZScores    string `json:"z_scores,omitempty"`
 	bank.Info
 	Resumed        bool             `json:"resumed"`
 	Interrupted    bool             `json:"interrupted"`
@@ -33,7 +39,10 @@ type Outcome struct {
 // footer is a line that lists the files written, and the speed.
 func (o Outcome) footer() string {
 	files := []string{phrase.Path(o.Output, "standard output")}
-	for _, path := range []string{o.Events, o.Report, o.State} {
+	if o.Ahead > 0 {
+		files[0] = fmt.Sprintf("the next %s to %s", phrase.Count(o.Ahead, "row"), files[0])
+	}
+	for _, path := range []string{o.Lower, o.Upper, o.Deviations, o.ZScores, o.Events, o.Report, o.State} {
 		if path != "" {
 			files = append(files, path)
 		}

@@ -20,6 +20,7 @@ func Run(ctx context.Context, t stream.Task, o stream.Options, console *Console)
 	seconds := max(done.Elapsed, 1).Seconds()
 	outcome := Outcome{
 		Input: o.Input, Output: o.Output, State: done.State, Events: t.Events, Report: t.Report,
+		Ahead: t.Ahead, Lower: t.Lower, Upper: t.Upper, Deviations: t.Deviations, ZScores: t.ZScores,
 		Info: done.Backend, Resumed: done.Resumed, Interrupted: err != nil,
 		Seconds: seconds, StepsPerSecond: float64(done.Steps) / seconds, Losses: done.Losses, Warnings: console.Warnings(),
 	}

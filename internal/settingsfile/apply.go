@@ -25,6 +25,27 @@ func Apply(path, job string, c *bank.Config, given Given) error {
 	return nil
 }
 
+// Config returns the bank that the file at path describes. Its channels are the inputs, and then the targets.
+func Config(path string) (bank.Config, error) {
+	f, err := read(path)
+	if err != nil {
+		return bank.Config{}, fmt.Errorf("the settings file %s: %w", path, err)
+	}
+	c := bank.Config{Job: bank.Job(f.Job), Names: f.Inputs, Horizon: f.Horizon, Delay: f.Delay, Textbook: f.Textbook, FixedScale: f.FixedScale}
+	if f.Job == "identify" {
+		c.Job = bank.Predict
+	}
+	for _, channel := range f.Channels {
+		filter := bank.Filter{Target: len(c.Names), Settings: channel.Settings}
+		if len(f.Inputs) > 0 {
+			filter.Inputs = pick.All(len(f.Inputs))
+		}
+		c.Names, c.Filters = append(c.Names, channel.Name), append(c.Filters, filter)
+	}
+	c.Channels = len(c.Names)
+	return c, nil
+}
+
 func (f *File) apply(job string, c *bank.Config, given Given) error {
 	if f.Job != job {
 		return fmt.Errorf("it is for %q, not %s; make one with rffbank tune %s", f.Job, job, job)

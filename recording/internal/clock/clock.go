@@ -33,7 +33,8 @@ func Join(cells []string, listed []int) string {
 	if len(listed) == 1 {
 		return cells[listed[0]]
 	}
-	return strings.Join(pick.At(cells, listed), " ")
+	// A date beside its time of day may be stored as a timestamp at midnight.
+	return strings.Replace(strings.Join(pick.At(cells, listed), " "), " 00:00:00 ", " ", 1)
 }
 
 // Parse reads a number, a date, a time of day, or a date and a time with any zone.

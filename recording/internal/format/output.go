@@ -24,6 +24,8 @@ type Output struct {
 	Exact bool
 	// Foreign is set if the channels are not the source's, so that its layout has no place for them.
 	Foreign bool
+	// Ahead is set if the rows follow the source's end, and come in one frame.
+	Ahead bool
 	// Classes is nil, or has the labels of each channel, whose results are then indices into them.
 	Classes [][]string
 	// Scratch is for formats that need all samples before they can write any.

@@ -22,6 +22,9 @@ func (t *Table) NewEncoder(out *format.Output, sink Sink) format.Encoder {
 	if out.Selected.Live {
 		return liveEncoder{sink}
 	}
+	if out.Ahead {
+		return aheadEncoder{t, out, sink}
+	}
 	return &sortedEncoder{table: t, out: out, sink: sink}
 }
 
@@ -37,6 +40,27 @@ func (e liveEncoder) Encode(f *format.Frame) error {
 }
 
 func (e liveEncoder) Finish(int64) error { return nil }
+
+// aheadEncoder writes rows that the source does not have, one series after another.
+type aheadEncoder struct {
+	table *Table
+	out   *format.Output
+	sink  Sink
+}
+
+func (e aheadEncoder) Encode(f *format.Frame) error {
+	for column, channel := range e.out.Channels {
+		for row := range f.Block.Rows {
+			s := Sample{Series: e.table.series[channel.Index], Time: f.Block.Time(row, f.Columns[column]), Value: f.Text(row, column)}
+			if err := e.sink.Write(s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e aheadEncoder) Finish(int64) error { return e.sink.Flush() }
 
 // sortedEncoder gets its results series beside series, so they wait in scratch space until the end.
 type sortedEncoder struct {

@@ -2,9 +2,10 @@
 package checkpoint
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 
@@ -20,12 +21,17 @@ type Request struct {
 	Frozen, SavedElsewhere bool
 	// Chosen is set if the user listed the channels.
 	Chosen bool
+	// AddNew admits channels that the checkpoint lacks.
+	AddNew bool
 	// SeedGiven and DelayGiven mark settings for which zero is a value like any other.
 	SeedGiven, DelayGiven bool
 }
 
 // Read returns the checkpoint's configuration, or nil if the run starts afresh.
 func (r Request) Read() (*bank.Config, error) {
+	if r.AddNew && r.Frozen {
+		return nil, errors.New("--add-new starts filters that have yet to learn, and --freeze learns nothing; give only one of them")
+	}
 	if r.Path == "" {
 		if r.Frozen {
 			return nil, errors.New("--freeze uses a trained bank; name its checkpoint with --state")
@@ -57,8 +63,32 @@ func (r Request) Read() (*bank.Config, error) {
 
 // Resume loads the part of the checkpoint that the input is for, with its channels in the input's order.
 func (r Request) Resume(want, saved bank.Config, input recording.Info) (*bank.Bank, error) {
+	file, err := os.Open(r.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content := io.NopCloser(file)
+	if r.AddNew {
+		if content, saved, err = grow(file, want, saved); err != nil {
+			return nil, r.Refusal(err)
+		}
+		defer content.Close()
+	}
 	channels, err := r.match(want, saved, input)
 	if err != nil {
+		return nil, r.Refusal(err)
+	}
+	b, err := bank.Load(content, bank.LoadOptions{Runtime: want.Runtime, Channels: channels, Coverage: want.Coverage})
+	if err != nil {
+		return nil, fmt.Errorf("cannot resume from %s: %w", r.Path, err)
+	}
+	return b, nil
+}
+
+// ResumeFleet loads all of the checkpoint as a fleet. want has the checkpoint's channels.
+func (r Request) ResumeFleet(want, saved bank.Config, input recording.Info) (*bank.Fleet, error) {
+	if _, err := r.match(want, saved, input); err != nil {
 		return nil, r.Refusal(err)
 	}
 	file, err := os.Open(r.Path)
@@ -66,11 +96,17 @@ func (r Request) Resume(want, saved bank.Config, input recording.Info) (*bank.Ba
 		return nil, err
 	}
 	defer file.Close()
-	b, err := bank.Load(bufio.NewReader(file), bank.LoadOptions{Runtime: want.Runtime, Channels: channels})
+	f, err := bank.NewFleet(bank.Config{
+		Job: saved.Job, Horizon: saved.Horizon, Textbook: saved.Textbook, FixedScale: saved.FixedScale,
+		Coverage: cmp.Or(want.Coverage, saved.Coverage), Runtime: want.Runtime,
+	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot resume from %s: %w", r.Path, err)
+		return nil, err
 	}
-	return b, nil
+	if err := f.Load(file); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot resume from %s: %w", r.Path, err), f.Close())
+	}
+	return f, nil
 }
 
 // Refusal is the error of a checkpoint that does not suit the run.

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -25,6 +26,9 @@ func (r Request) match(want, saved bank.Config, input recording.Info) ([]int, er
 			saved.Channels, want.Channels)
 	}
 	channels, err := matchNames(want.Names, saved.Names)
+	if errors.Is(err, errUnknown) && !saved.Array && len(want.Filters[0].Inputs) == 0 && !r.Frozen {
+		err = fmt.Errorf("%w; --add-new would start those that it lacks", err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +57,8 @@ func (r Request) matchInputs(want, saved bank.Config, input recording.Info) ([]i
 	return channels, r.compare(want, saved, channels)
 }
 
+var errUnknown = errors.New("it has no channel named")
+
 // matchNames returns the index in saved of each name. Channels that share a name are matched in order.
 func matchNames(names, saved []string) ([]int, error) {
 	unused := make(map[string][]int, len(saved))
@@ -69,7 +75,7 @@ func matchNames(names, saved []string) ([]int, error) {
 		}
 	}
 	if unknown != nil {
-		return nil, fmt.Errorf("it has no channel named %s; its %d channels are %s", phrase.Names(unknown), len(saved), phrase.Names(saved))
+		return nil, fmt.Errorf("%w %s; its %d channels are %s", errUnknown, phrase.Names(unknown), len(saved), phrase.Names(saved))
 	}
 	for _, name := range names {
 		if len(unused[name]) > 0 {

@@ -26,12 +26,26 @@ type Pipeline struct {
 	FreeRun bool
 	// Damage asks for Chunk.Damage.
 	Damage bool
+	// Measured asks for each of Chunk.Measures.
+	Measured [MeasureCount]bool
+	// At each of Ticks, Pause is called once the consumer has had every row that the bank has stepped. It is told how many.
+	Ticks <-chan time.Time
+	Pause func(rows int64)
 
 	// Prepare fills the bank's input from a block. With nil, the block's own data is the input.
 	Prepare func(b *recording.Block, in []float32) error
 	// Consume gets the chunks in order, on one goroutine. They are reused once it returns.
 	Consume func(*Chunk) error
 }
+
+// The measures of a prediction's error, as in bank.Block.
+const (
+	Deviations = iota
+	ZScores
+	Lower
+	Upper
+	MeasureCount
+)
 
 // Chunk is a block of the input, with what the bank made of it.
 type Chunk struct {
@@ -40,6 +54,8 @@ type Chunk struct {
 	In, Out, Scores []float32
 	// Damage, if asked for, is shaped like Out.
 	Damage []bank.Damage
+	// Measures, where asked for, are shaped like Out.
+	Measures [MeasureCount][]float32
 
 	// inWindow marks input that lies in the calibration window, and is not read into again.
 	inWindow bool
@@ -122,11 +138,12 @@ func (f Flow) Emptiness() error {
 }
 
 // step filters chunks until the input ends, which it reports, or ctx does.
-func (p *Pipeline) step(ctx context.Context, source *feed, spare <-chan Chunk, stepped chan<- Chunk) (finished bool, err error) {
+func (p *Pipeline) step(ctx context.Context, source *feed, spare chan Chunk, stepped chan<- Chunk) (finished bool, err error) {
 	var lengths []int
+	var rows int64
 	for {
 		results, _ := receive(ctx, spare)
-		c, more := receive(ctx, source.chunks)
+		c, more := p.next(ctx, source, spare, rows)
 		if ctx.Err() != nil {
 			// Ctrl-C also ends the sender on a pipe, perhaps within a row, which is then no fault.
 			return false, nil //nolint:nilerr // Run reports the interruption.
@@ -141,13 +158,46 @@ func (p *Pipeline) step(ctx context.Context, source *feed, spare <-chan Chunk, s
 		if p.Damage {
 			c.Damage = results.Damage[:len(c.Out)]
 		}
+		for k, values := range results.Measures {
+			if values != nil {
+				c.Measures[k] = values[:len(c.Out)]
+			}
+		}
 		lengths = p.lengthsOf(c.Block, lengths)
 		// A block once begun is finished, so that the state ends where the output does.
-		block := bank.Block{In: c.In, Out: c.Out, Scores: c.Scores, Damage: c.Damage, Lengths: lengths, Frozen: p.Frozen, FreeRun: p.FreeRun}
+		block := bank.Block{
+			In: c.In, Out: c.Out, Scores: c.Scores, Damage: c.Damage, Lengths: lengths, Frozen: p.Frozen, FreeRun: p.FreeRun,
+			Deviations: c.Measures[Deviations], ZScores: c.Measures[ZScores], Lower: c.Measures[Lower], Upper: c.Measures[Upper],
+		}
 		if err := p.Bank.StepBlock(context.WithoutCancel(ctx), block); err != nil {
 			return false, err
 		}
+		rows += int64(c.Rows)
 		stepped <- c
+	}
+}
+
+// next waits for a chunk of input, and meanwhile pauses when that is due. The caller holds one of the spare results.
+func (p *Pipeline) next(ctx context.Context, source *feed, spare chan Chunk, rows int64) (c Chunk, ok bool) {
+	for {
+		select {
+		case c, ok = <-source.chunks:
+			return c, ok
+		case <-ctx.Done():
+			return c, false
+		case <-p.Ticks:
+		}
+		// The consumer is idle once it has given back the others.
+		var others [inFlight - 2]Chunk
+		for i := range others {
+			if others[i], ok = receive(ctx, spare); !ok {
+				return c, false
+			}
+		}
+		p.Pause(rows)
+		for _, results := range others {
+			spare <- results
+		}
 	}
 }
 
@@ -186,6 +236,11 @@ func (p *Pipeline) atMostInput(rows int) int {
 func (p *Pipeline) newResults(rows int) (c Chunk, err error) {
 	if c.Out, err = p.Bank.NewBuffer(rows * p.Filters); err == nil && p.Scores {
 		c.Scores, err = p.Bank.NewBuffer(rows * p.Filters)
+	}
+	for k, wanted := range p.Measured {
+		if err == nil && wanted {
+			c.Measures[k], err = p.Bank.NewBuffer(rows * p.Filters)
+		}
 	}
 	if err == nil && p.Damage {
 		c.Damage = make([]bank.Damage, len(c.Out))

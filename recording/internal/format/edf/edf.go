@@ -22,6 +22,10 @@ func isEDF(head []byte) bool { return edfStart.Match(head) }
 // create copies a source of the same family, if its samples fit. Anything else is built anew.
 func create(out *format.Output) (format.Encoder, error) {
 	source, _ := out.Source.Decoder.(*decoder)
+	if out.Ahead {
+		// The source's records and start are not those of the rows ahead.
+		source = nil
+	}
 	asBDF := out.Format == "bdf"
 	if source != nil && !out.Foreign && (asBDF || !source.header.isBDF()) {
 		patcher, err := newPatcher(out, source.file, asBDF)

@@ -32,21 +32,24 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-// shapeFor returns a shape that a kernel is chosen for, with the given number of features.
-func shapeFor(t *testing.T, v launch.Variant, features int) backend.Shape {
-	t.Helper()
-	s := ownPast(features, 8)
+// shapesFor returns shapes that a kernel takes: one that fills it with features and taps, and one that leaves room.
+func shapesFor(v launch.Variant) []backend.Shape {
+	full, part := ownPast(v.Features, 8), ownPast(v.Features-3, 5)
+	switch v.Lines {
+	case launch.AnyLines:
+		part.Taps, part.Horizon = backend.OwnPast(5, 2), 2
+	case launch.ChipLines:
+		full, part = fromInputs(v.Features, 16, 2), fromInputs(v.Features-3, 1, 2)
+		part.Taps, part.Cosines = append(backend.OwnPast(3, 1), part.Taps...), part.Cosines-3
+	case launch.CentredLines:
+		full, part = fromInputs(v.Features, 4, min(v.Features, launch.ChipTaps)/4), fromInputs(min(v.Features-1, 5), 1, min(v.Features-2, 4))
+		full.Cosines, full.Linear = v.Features, false
+		full.Centred, part.Centred = true, true
+	}
 	if v.Model == launch.Free {
-		s.Rule = backend.ControlRegress
+		full.Rule, part.Rule = backend.ControlRegress, backend.ControlRegress
 	}
-	for _, s.Horizon = range []int{1, 2} {
-		s.Taps = backend.OwnPast(8, s.Horizon)
-		if chosen, _ := launch.Choose(s); chosen == v {
-			return s
-		}
-	}
-	require.FailNow(t, "no shape chooses "+v.Name())
-	return s
+	return []backend.Shape{full, part}
 }
 
 // The suite knows nothing of the kernels, so its shapes need not reach them all. This runs each one full and
@@ -55,14 +58,17 @@ func TestEveryKernelFollowsTheReferenceInAnyBlocks(t *testing.T) {
 	needGPU(t)
 	for _, v := range launch.Variants() {
 		t.Run(v.Name(), func(t *testing.T) {
-			for _, features := range []int{v.Features, v.Features - 3} {
-				spec := specOf(shapeFor(t, v, features), v.BlockFilters()+1)
+			t.Setenv(launch.KernelVariable, v.Name())
+			for _, shape := range shapesFor(v) {
+				spec := specOf(shape, v.BlockFilters()+1)
 				const rows = 4
 				in := noise(rows * spec.Channels)
 				reference := cpu.NewReference(spec, 1)
 				want := run(t, reference, spec, in, rows)
 				require.NoError(t, reference.Close())
-				got := run(t, open(t, spec, nil, defaultSizes), spec, in, rows)
+				device := open(t, spec, nil, defaultSizes)
+				require.Contains(t, device.Describe(), v.Name())
+				got := run(t, device, spec, in, rows)
 				assertNear(t, widen(want.out), widen(got.out), 1e-4, "output")
 				for i, st := range got.states {
 					assertNear(t, want.states[i].W, st.W, 1e-4, "w")

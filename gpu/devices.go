@@ -13,11 +13,11 @@ import (
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 )
 
-// What kernels.Fatbin asks of a machine. Driver versions are 1000 × major + 10 × minor, and compute
+// What the kernels ask of a machine. Driver versions are 1000 × major + 10 × minor, and compute
 // capabilities 10 × major + minor.
 const (
 	oldestCapability = 75
-	// Later cards have no machine code in the fatbin, and the driver compiles its PTX.
+	// Later cards have no machine code, and the driver compiles PTX for them.
 	newestCompiledMajor = 9
 	// Any driver of the compiler's major version runs its machine code. Its PTX needs one as new as itself.
 	oldestDriver, oldestDriverForPTX = 12000, 12090
@@ -172,6 +172,14 @@ func supported(major, minor, version int) error {
 			driverName(version), driverName(needed))
 	}
 	return nil
+}
+
+// module loads the form of the kernels that the card runs.
+func (c card) module() (driver.Module, error) {
+	if c.Major > newestCompiledMajor {
+		return c.context.Module(driver.PTX)
+	}
+	return c.context.Module(driver.MachineCode)
 }
 
 func driverName(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) }

@@ -31,8 +31,8 @@ sim_sources := $(wildcard gpu/internal/sim/libcuda/*.cpp)
 sim_headers := $(wildcard gpu/internal/sim/libcuda/*.h)
 formatted_sources := $(kernel_sources) $(sim_sources) $(sim_headers) gpu/internal/driver/lazy.c gpu/cuda13/cuda.h
 
-.PHONY: cuda cuda-headers fatbin driver-symbols check-kernels kernel-report sim-driver test-gpu test-gpu-sim \
-	test-gpu-sim-forward test-gpu-sim-reverse test-gpu-sim-sanitized check-cuda-format cuda-format
+.PHONY: cuda cuda-headers fatbin driver-symbols check-kernels kernel-report kernel-timing sim-driver test-gpu \
+	test-gpu-sim test-gpu-sim-forward test-gpu-sim-reverse test-gpu-sim-sanitized check-cuda-format cuda-format
 
 cuda: cuda-headers
 	$(CUDA_ENV) go build -tags cuda -o bin/ ./cmd/...
@@ -58,16 +58,18 @@ $(CURDIR)/.tools/clang-format/bin/clang-format:
 # Kernels
 
 # -fmad=false leaves exactly the fused multiply-adds that the source spells out.
-nvcc_flags := -std=c++17 -O3 -fmad=false -ftz=true -Werror all-warnings \
-	-gencode arch=compute_75,code=sm_75 -gencode arch=compute_80,code=sm_80 \
-	-gencode 'arch=compute_90,code=[sm_90,compute_90]' -Xfatbin -compress-all --threads 0
+nvcc_flags := -std=c++17 -O3 -fmad=false -ftz=true -Werror all-warnings -Xfatbin -compress-all --threads 0
+nvcc_flags_kernels := -gencode 'arch=compute_75,code=[sm_75,sm_80,sm_90]'
+# Only drivers from CUDA 12.4 on read this compression. The PTX needs a newer one anyway, and the machine code does not.
+nvcc_flags_ptx := -gencode arch=compute_90,code=compute_90 --compress-mode=size
+fatbins := .tools/kernels.fatbin .tools/ptx.fatbin
 
-.tools/kernels.fatbin: $(kernel_sources) gpu/gpu.mk | $(NVCC)
+.tools/%.fatbin: $(kernel_sources) gpu/gpu.mk | $(NVCC)
 	@mkdir -p $(@D)
-	$(NVCC) $(nvcc_flags) -fatbin -o $@ kernels/kernels.cu
+	$(NVCC) $(nvcc_flags) $(nvcc_flags_$*) -fatbin -o $@ kernels/kernels.cu
 
-fatbin: .tools/kernels.fatbin
-	cp $< kernels/kernels.fatbin
+fatbin: $(fatbins)
+	cp $^ kernels/
 
 list_symbols := gpu/internal/driver/symbols.sh $(CUDA_INCLUDES)
 
@@ -77,13 +79,20 @@ driver-symbols: cuda-headers
 kernel_report := PATH="$(dir $(NVCC)):$$PATH" go run ./kernels/internal/report
 
 kernel-report: | $(NVCC)
-	@$(kernel_report) kernels/kernels.fatbin
+	@$(kernel_report) kernels/kernels.fatbin registers
 
-check-kernels: .tools/kernels.fatbin cuda-headers
-	@cmp -s $< kernels/kernels.fatbin || { echo "kernels/kernels.fatbin is out of date: run make fatbin" >&2; exit 1; }
+# With KERNEL=NAME it lists that kernel's step, and where the time goes.
+kernel-timing: | $(NVCC)
+	@echo "Billions of steps a second on an H100, modelled and not measured."
+	@$(kernel_report) kernels/kernels.fatbin $(if $(KERNEL),profile $(KERNEL),rates)
+
+check-kernels: $(fatbins) cuda-headers
+	@for file in $(notdir $(fatbins)); do cmp -s .tools/$$file kernels/$$file || \
+		{ echo "kernels/$$file is out of date: run make fatbin" >&2; exit 1; }; done
 	@$(list_symbols) | cmp -s - gpu/internal/driver/symbols.h || \
 		{ echo "gpu/internal/driver/symbols.h is out of date: run make driver-symbols" >&2; exit 1; }
-	$(kernel_report) -quoted-in docs/gpu.md kernels/kernels.fatbin
+	$(kernel_report) -quoted-in docs/gpu.md kernels/kernels.fatbin registers
+	$(kernel_report) -quoted-in docs/gpu-speed.md kernels/kernels.fatbin rates
 
 check-cuda-format: | $(CLANG_FORMAT)
 	$(CLANG_FORMAT) --dry-run -Werror $(formatted_sources)

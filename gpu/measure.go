@@ -54,7 +54,7 @@ func measure(device int) (c Ceilings, err error) {
 }
 
 func (g *gauge) prepare() (err error) {
-	if g.module, err = g.context.Module(); err != nil {
+	if g.module, err = g.card.module(); err != nil {
 		return err
 	}
 	if g.stream, err = g.context.NewStream(); err != nil {

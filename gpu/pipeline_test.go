@@ -272,7 +272,7 @@ func TestABackendNamesItsKernelAndTimesIt(t *testing.T) {
 	device := needGPU(t)[0]
 	spec := specOf(ownPast(64, 8), 2)
 	b := open(t, spec, []int{device.Index}, defaultSizes)
-	assert.Equal(t, fmt.Sprintf("%s, kernel stepChip64x32ShortLine", device.Name), b.Describe())
+	assert.Equal(t, fmt.Sprintf("%s, kernel stepTriangle64x16ShortLine", device.Name), b.Describe())
 	assert.Zero(t, b.KernelTime())
 	require.NoError(t, b.Step(blockOf(spec, 20)))
 	assert.Positive(t, b.KernelTime())

@@ -30,7 +30,7 @@ func probe(t *testing.T, name string, grid driver.Grid, arrays [][]float32, scal
 	defer func() { assert.NoError(t, closeCards(cards)) }()
 	context := cards[0].context
 	require.NoError(t, cards[0].do(func() error {
-		module, err := context.Module()
+		module, err := cards[0].module()
 		require.NoError(t, err)
 		kernel, err := module.Kernel(name)
 		require.NoError(t, err)
@@ -146,6 +146,21 @@ func TestTheProductAlone(t *testing.T) {
 		q := make([]float32, m)
 		probe(t, "probeProduct", chipGrid, [][]float32{packed, padded, q}, driver.Int(m))
 		assertProduct(t, r, p, q)
+	}
+}
+
+func TestTheProductAndUpdateOfATriangleAlone(t *testing.T) {
+	variant := launch.Variant{Model: launch.Triangle, Features: 32, Threads: 16, Lines: launch.ShortLine}
+	for _, m := range []int{1, 17, 30, 32} {
+		packed, r := symmetric(m)
+		deviceV, v := vector(m, m+1)
+		deviceP, p := vector(m, m+2)
+		q, shape := make([]float32, m), backend.Shape{Cosines: m}
+		grid := driver.Grid{Blocks: 1, Threads: launch.Warp, SharedBytes: variant.SharedBytes(shape)}
+		probe(t, "probeTriangle", grid, [][]float32{packed, deviceV, deviceP, q}, driver.Int(m), driver.Int(variant.SharedWords(shape)))
+		assertProduct(t, r, p, q)
+		r.SymRankOne(r, 1, v)
+		assertTriangle(t, r, packed)
 	}
 }
 

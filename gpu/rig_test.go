@@ -53,16 +53,22 @@ func ownPast(features, lags int) backend.Shape {
 	return backend.Shape{Cosines: features - lags - 1, Linear: true, Taps: backend.OwnPast(lags, 1), Horizon: 1, Change: true, Limit: 1e4}
 }
 
-// specOf gives filter i channel i for its target. Each few filters have a feature map of their own.
+func fromInputs(features, inputs, lags int) backend.Shape {
+	return backend.Shape{Cosines: features - inputs*lags - 1, Linear: true, Taps: backend.FromInputs(inputs, lags), Horizon: 1, Limit: 1e4}
+}
+
+// specOf gives filter i channel i for its target, and the next channels for any inputs.
+// Each few filters have a feature map of their own.
 func specOf(shape backend.Shape, filters int) backend.Spec {
-	spec := backend.Spec{Shapes: []backend.Shape{shape}, Channels: filters, Filters: make([]backend.Filter, filters)}
+	inputs := shape.Sources() - 1
+	spec := backend.Spec{Shapes: []backend.Shape{shape}, Channels: filters + inputs, Filters: make([]backend.Filter, filters)}
 	const maps = 4
 	for seed := range uint64(maps) {
 		spec.Maps = append(spec.Maps, backend.NewFeatureMap(shape, seed, 3))
 	}
-	params := backend.Params{Forget: 0.96875, Gamma: 0.5, Ridge: 1.0 / 16, Threshold: 2}
+	params := backend.Params{Forget: 0.96875, Gamma: 0.5, Ridge: 1.0 / 16, Threshold: 2, Centring: 0.125, Smoothing: 0.5}
 	for i := range spec.Filters {
-		spec.Filters[i] = backend.Filter{Target: i, Map: i * maps / filters, Params: params}
+		spec.Filters[i] = backend.Filter{Target: i, Inputs: backend.Consecutive(i+1, i+1+inputs), Map: i * maps / filters, Params: params}
 	}
 	return spec
 }

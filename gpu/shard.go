@@ -148,7 +148,7 @@ func (s *shard) checkMemory() error {
 
 // start puts the kernels, the feature maps and new filters on the device.
 func (s *shard) start(copier *copier) error {
-	module, err := s.context.Module()
+	module, err := s.module()
 	if err != nil {
 		return err
 	}

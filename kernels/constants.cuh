@@ -61,6 +61,9 @@ constexpr int kRestart = 2;
 // internal/launch/sizes.go explains these.
 constexpr int kWarp = 32;
 constexpr int kShortLags = 8;
+constexpr int kChipTaps = 32;
+constexpr int kChipInputs = 4;
+constexpr int kBandRows = 16;
 constexpr int kMostSums = 4;
 constexpr int kStateThreads = 128;
 

@@ -8,7 +8,7 @@
 // cos 2πt = sin 2π(¼ − |t − round t|), by a minimax polynomial. The hardware's cosine would save four
 // instructions, but has more than twice the error and no exact twin on the host.
 __device__ __forceinline__ float cosTurns(float turns) {
-  const float u = 0.25f - fabsf(turns - rintf(turns));
+  const float u = 0.25f - magnitude(turns - rintf(turns));
   const float u2 = u * u;
   float p = fmaf(kSine9, u2, kSine7);
   p = fmaf(p, u2, kSine5);
@@ -50,25 +50,44 @@ __device__ __forceinline__ void mapFeatures(const Team& team, const Launch& laun
   }
 }
 
-// Holds the map in registers, for at most kShortLags inputs. A linear term is a row with one frequency and no
-// cosine, and the constant is a row with only a phase, so all threads run the same instructions.
+// A map on the chip has a row for every feature. A linear term is a row with one frequency and no cosine, and
+// the constant is a row with only a phase, so all threads run the same instructions. These give row i.
+
+__device__ __forceinline__ float phaseOf(const Launch& launch, const float* map, int i) {
+  if (i < launch.cosines) return map[i];
+  return i < launch.features && i - launch.cosines == launch.taps ? 1.0f : 0.0f;
+}
+
+__device__ __forceinline__ float frequencyOf(const Launch& launch, const float* map, int i, int input) {
+  const bool exists = i < launch.features && input < launch.taps;
+  float frequency = exists & (i - launch.cosines == input) ? launch.linearScale : 0.0f;
+  if (exists & (i < launch.cosines)) frequency = map[(input + 1) * launch.cosines + i];
+  return frequency;
+}
+
+// Makes features of the sums along those rows.
+template <class Team, int Rows>
+__device__ __forceinline__ void takeCosines(const Team& team, const Launch& launch, float (&z)[Rows]) {
+#pragma unroll
+  for (int r = 0; r < Rows; r++) {
+    const float cosine = launch.cosineScale * cosTurns(z[r]);
+    z[r] = team.element(r) < launch.cosines ? cosine : z[r];
+  }
+}
+
+// Holds those rows in registers, for at most kShortLags inputs.
 template <class Team, int Rows>
 class RegisterMap {
  public:
-  __device__ __forceinline__ RegisterMap(const Team& team, const Launch& launch, const float* map) {
-    const int c = launch.cosines, n = launch.taps;
+  __device__ RegisterMap(const Team&, float* /*shared*/) {}
+
+  __device__ __forceinline__ void load(const Team& team, const Launch& launch, const float* map,
+                                       int /*inputs*/) {
 #pragma unroll
     for (int r = 0; r < Rows; r++) {
-      const int i = team.element(r);
-      // Which linear term this is: an input, or n for the constant. It is negative for any other row.
-      const int term = i < launch.features ? i - c : -1;
-      phase_[r] = term == n ? 1.0f : 0.0f;
-      if (i < c) phase_[r] = map[i];
+      phase_[r] = phaseOf(launch, map, team.element(r));
 #pragma unroll
-      for (int j = 0; j < kShortLags; j++) {
-        freq_[r][j] = term == j && j < n ? launch.linearScale : 0.0f;
-        if (i < c && j < n) freq_[r][j] = map[(j + 1) * c + i];
-      }
+      for (int j = 0; j < kShortLags; j++) freq_[r][j] = frequencyOf(launch, map, team.element(r), j);
     }
   }
 
@@ -77,12 +96,11 @@ class RegisterMap {
 #pragma unroll
     for (int r = 0; r < Rows; r++) {
       // Oldest first: what x holds past the last lag then cannot change even the sign of a zero.
-      float turns = phase_[r];
+      z[r] = phase_[r];
 #pragma unroll
-      for (int j = kShortLags - 1; j >= 0; j--) turns = fmaf(freq_[r][j], x[j], turns);
-      const float cosine = launch.cosineScale * cosTurns(turns);
-      z[r] = team.element(r) < launch.cosines ? cosine : turns;
+      for (int j = kShortLags - 1; j >= 0; j--) z[r] = fmaf(freq_[r][j], x[j], z[r]);
     }
+    takeCosines(team, launch, z);
   }
 
  private:

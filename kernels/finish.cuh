@@ -13,15 +13,16 @@ __device__ __forceinline__ float uncalibrate(float y, float scale, float centre)
 // `good` says that the sample is there, and is no impulse.
 __device__ __forceinline__ float finish(int kind, float sample, float prediction, bool good) {
   // 0 · sample is NaN at a gap, and otherwise 0.
-  if (kind == kResidual) return fmaf(0, sample, clamp(sample - prediction, kLargest));
-  return kind == kRepaired && good ? sample : prediction;
+  const float residual = fmaf(0, sample, clamp(sample - prediction, kLargest));
+  const float kept = (kind == kRepaired) & good ? sample : prediction;
+  return kind == kResidual ? residual : kept;
 }
 
 // Writes a row's score and deviation, if they are wanted. `impulse` is the size of one or 0, and `variance`
 // is the gauge's before the row.
-__device__ __forceinline__ void report(const Launch& launch, int result, float impulse, float variance,
-                                       float scale) {
+__device__ __forceinline__ void report(const Launch& launch, bool writes, int result, float impulse,
+                                       float variance, float scale) {
   const float deviation = squareRoot(variance);
-  if (launch.scores) launch.scores[result] = impulse * reciprocal(deviation);
-  if (launch.deviations) launch.deviations[result] = fminf(deviation * scale, kLargest);
+  storeIf(writes && launch.scores, launch.scores, result, impulse * reciprocal(deviation));
+  storeIf(writes && launch.deviations, launch.deviations, result, fminf(deviation * scale, kLargest));
 }

@@ -4,6 +4,7 @@
 #include "centring.cuh"
 #include "constants.cuh"
 #include "layout.cuh"
+#include "model.cuh"
 #include "vector.cuh"
 
 // The optimal-control rate for a loss E whose gradient is c z, with c = ±1 or 0 and G = z·z:
@@ -13,7 +14,7 @@ __device__ __forceinline__ float controlRate(float loss, float c, float G, float
 }
 
 template <class Team, int Rows>
-class Gradient {
+class Gradient : public Model<Team, Rows> {
  public:
   float w[Rows];
 

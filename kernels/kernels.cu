@@ -4,3 +4,4 @@
 #include "probes.cuh"
 #include "state.cuh"
 #include "step.cuh"
+#include "variants.cuh"

@@ -1,19 +1,31 @@
-// A filter's delay lines, and the features made from them. Both kinds have the same methods.
+// A filter's delay lines, and the features made from them. All kinds have the same methods.
 //
 // A team that is not `active` only keeps step with its warp, and must change nothing.
 #pragma once
 
+#include <type_traits>
+
 #include "features.cuh"
+#include "means.cuh"
 #include "repair.cuh"
+#include "sharedmap.cuh"
+#include "square.cuh"
 
 // The newest kShortLags or fewer of a filter's own past, at a horizon of 1. Every thread holds the line in
 // registers, and the ring in the record never turns.
 template <class Team, int Rows>
 class ShortLine {
+  // A Square's registers are full of its matrix.
+  using Map = std::conditional_t<std::is_same_v<Team, Square<Team::kSize>>, SharedMap<Team, Rows>,
+                                 RegisterMap<Team, Rows>>;
+
  public:
+  using Means = MeansInRecord<Team, Rows>;
+
   __device__ __forceinline__ ShortLine(const Team& team, const Launch& launch, const Record& record,
-                                       const Header& filter, float* /*shared*/)
-      : map_(team, launch, featureMap(launch, filter.map)) {
+                                       const Header& filter, float* shared)
+      : map_(team, shared) {
+    map_.load(team, launch, featureMap(launch, filter.map), kShortLags);
 #pragma unroll
     for (int j = 0; j < kShortLags; j++) x_[j] = j < launch.taps ? record.history(launch)[j] : 0.0f;
   }
@@ -23,6 +35,7 @@ class ShortLine {
   __device__ static bool explains(const Launch&) { return false; }
   __device__ static int horizon(const Launch&) { return 1; }
   __device__ float firstTap() const { return x_[0]; }
+  __device__ void fetchInputs(const Team&, const Launch&, int /*target*/) {}
   __device__ void feedInputs(const Team&, const Launch&, const Record&, bool, const float*, float) {}
   __device__ float queueForecast(const Launch&, const Record&, float forecast) { return forecast; }
 
@@ -37,8 +50,9 @@ class ShortLine {
     x_[0] = v;
   }
 
-  // For one thread of the team.
-  __device__ __forceinline__ void store(const Launch& launch, const Record& record) const {
+  __device__ __forceinline__ void store(const Team& team, const Launch& launch, const Record& record,
+                                        bool changed) const {
+    if (!changed || team.rank > 0) return;
 #pragma unroll
     for (int j = 0; j < kShortLags; j++) {
       if (j < launch.taps) record.history(launch)[j] = x_[j];
@@ -46,7 +60,7 @@ class ShortLine {
   }
 
  private:
-  RegisterMap<Team, Rows> map_;
+  Map map_;
   float x_[kShortLags];
 };
 
@@ -55,6 +69,8 @@ class ShortLine {
 template <class Team, int Rows>
 class AnyLines {
  public:
+  using Means = MeansInRecord<Team, Rows>;
+
   __device__ __forceinline__ AnyLines(const Team&, const Launch& launch, const Record&, const Header& filter,
                                       float* shared)
       : map_(featureMap(launch, filter.map)), x_(shared), newest_(filter.newest) {}
@@ -66,6 +82,7 @@ class AnyLines {
   __device__ static bool explains(const Launch& launch) { return launch.finish == kExplained; }
   __device__ static int horizon(const Launch& launch) { return launch.horizon; }
   __device__ float firstTap() const { return x_[0]; }
+  __device__ void fetchInputs(const Team&, const Launch&, int /*target*/) {}
 
   // The sum in the last prediction came after every thread's last read of the ring, so it can be written.
   __device__ __forceinline__ void feedInputs(const Team& team, const Launch& launch, const Record& record,
@@ -78,7 +95,7 @@ class AnyLines {
         const int line = linePlace(launch, 1 + k);
         const float newest = record.at(launch, newest_, line + 1);
         record.at(launch, newest_, line) =
-            feedInput(input, row[input.column], newest, threshold2, launch.limit);
+            feedInput(input, true, row[input.column], newest, threshold2, launch.limit);
         record.inputs()[k].variance = input.variance;
         record.inputs()[k].run = input.run;
       }
@@ -109,8 +126,9 @@ class AnyLines {
     if (team.rank == 0) record.at(launch, newest_, 0) = v;
   }
 
-  // For one thread of the team.
-  __device__ void store(const Launch&, const Record& record) const { record.header->newest = newest_; }
+  __device__ void store(const Team& team, const Launch&, const Record& record, bool changed) const {
+    if (changed && team.rank == 0) record.header->newest = newest_;
+  }
 
  private:
   const float* map_;

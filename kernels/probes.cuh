@@ -6,7 +6,9 @@
 #include "entry.cuh"
 #include "features.cuh"
 #include "memorymatrix.cuh"
+#include "square.cuh"
 #include "team.cuh"
+#include "trianglematrix.cuh"
 
 // Up to 64 features of x: from the map in memory, and from the map in registers.
 KERNEL(probeFeatures, kWarp, 1, const float* map, const float* x, float* fromMemory, float* fromRegisters,
@@ -23,7 +25,9 @@ KERNEL(probeFeatures, kWarp, 1, const float* map, const float* x, float* fromMem
   storeVector(team, fromMemory, z, features);
 #pragma unroll
   for (int j = 0; j < kShortLags; j++) line[j] = j < lags ? x[j] : 0.0f;
-  RegisterMap<Team<kWarp>, 2>(team, launch, map).apply(team, launch, line, z);
+  RegisterMap<Team<kWarp>, 2> inRegisters(team, nullptr);
+  inRegisters.load(team, launch, map, kShortLags);
+  inRegisters.apply(team, launch, line, z);
   storeVector(team, fromRegisters, z, features);
 }
 
@@ -52,6 +56,25 @@ KERNEL(probeProduct, kWarp, 1, float* matrix, const float* p, float* q, int feat
   float own[2];
   multiply(chip.R, p, own);
   storeVector(team, q, own, features);
+}
+
+// q = R p and then R += v vᵀ, on a triangle of up to 32 features. The warp's second team has no matrix of its
+// own.
+KERNEL(probeTriangle, kWarp, 1, float* matrix, const float* v, const float* p, float* q, int features,
+       int sharedWords) {
+  const Launch launch = oneMatrix(matrix, features);
+  const Square<16> team(sharedWords);
+  const bool first = team.placeInGrid() == 0;
+  TriangleMatrix<Square<16>, 2> held(team, launch, 0);
+  float ownV[2], ownP[2], ownQ[2];
+  loadVector(team, ownV, v, features);
+  loadVector(team, ownP, p, features);
+  held.shareDirection(team, ownP);
+  team.sync();
+  held.multiply(team, ownP, ownQ);
+  held.update(team, ownV);
+  storeVector(team, q, ownQ, first ? features : 0);
+  held.store(team, launch, 0, first);
 }
 
 // R = fold R + v vᵀ and q = R p, for up to 256 features.

@@ -2,6 +2,8 @@
 // threads.
 #pragma once
 
+#include "scalar.cuh"
+
 // p is in shared memory. Each row has two running sums, so that a multiply-add seldom waits for the last.
 template <int Rows, int Cols>
 __device__ __forceinline__ void multiply(const float (&R)[Rows][Cols], const float* p, float (&q)[Rows]) {
@@ -19,4 +21,26 @@ __device__ __forceinline__ void multiply(const float (&R)[Rows][Cols], const flo
   }
 #pragma unroll
   for (int r = 0; r < Rows; r++) q[r] = even[r] + odd[r];
+}
+
+// For a thread's triangle T of a square of R: sums[i] += Σ T[i][j] p[j], over j ≤ i.
+template <int Size>
+__device__ __forceinline__ void multiplyLower(const float (&T)[triangle(Size)], const float (&p)[Size],
+                                              float (&sums)[Size]) {
+#pragma unroll
+  for (int j = Size - 1; j >= 0; j--) {
+#pragma unroll
+    for (int i = j; i < Size; i++) sums[i] = fmaf(T[triangle(i) + j], p[j], sums[i]);
+  }
+}
+
+// The same for its transpose, without the diagonal: sums[j] += Σ T[i][j] p[i], over i > j.
+template <int Size>
+__device__ __forceinline__ void multiplyUpper(const float (&T)[triangle(Size)], const float (&p)[Size],
+                                              float (&sums)[Size]) {
+#pragma unroll
+  for (int i = Size - 1; i > 0; i--) {
+#pragma unroll
+    for (int j = 0; j < i; j++) sums[j] = fmaf(T[triangle(i) + j], p[i], sums[j]);
+  }
 }

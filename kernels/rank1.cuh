@@ -4,6 +4,8 @@
 // triangle is all that needs storing.
 #pragma once
 
+#include "scalar.cuh"
+
 // own has the elements of v for this thread's rows. all is the whole of v, in shared memory.
 template <int Rows, int Cols>
 __device__ __forceinline__ void addOuterProduct(float (&R)[Rows][Cols], const float (&own)[Rows],
@@ -18,5 +20,16 @@ __device__ __forceinline__ void addOuterProduct(float (&R)[Rows][Cols], const fl
       R[r][j + 2] = fmaf(own[r], v.z, R[r][j + 2]);
       R[r][j + 3] = fmaf(own[r], v.w, R[r][j + 3]);
     }
+  }
+}
+
+// The same for a thread's triangle T of a square of R: T[i][j] += row[i] column[j], for j ≤ i.
+template <int Size>
+__device__ __forceinline__ void addOuterProduct(float (&T)[triangle(Size)], const float (&row)[Size],
+                                                const float (&column)[Size]) {
+#pragma unroll
+  for (int i = 0; i < Size; i++) {
+#pragma unroll
+    for (int j = 0; j <= i; j++) T[triangle(i) + j] = fmaf(row[i], column[j], T[triangle(i) + j]);
   }
 }

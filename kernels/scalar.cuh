@@ -13,6 +13,13 @@ __device__ __forceinline__ float clamp(float v, float limit) { return fminf(fmax
 
 __device__ __forceinline__ float sign(float v) { return v == 0 ? 0.0f : copysignf(1.0f, v); }
 
+// Sets a variable if a condition holds. The value is worked out either way, so no branch parts the code
+// around it.
+template <class T>
+__device__ __forceinline__ void keepIf(bool condition, T& variable, T value) {
+  if (condition) variable = value;
+}
+
 __device__ constexpr int roundUp(int n, int unit) { return (n + unit - 1) / unit * unit; }
 
 // The elements in the first n rows of a packed lower triangle.

@@ -33,8 +33,8 @@ class Team {
   const int rank;
   float* const shared;
 
-  __device__ explicit Team(int sharedWords)
-      : rank(threadIdx.x % Threads), shared(sharedMemory() + placeInBlock() * sharedWords) {}
+  __device__ explicit Team(int sharedWords, int rank = threadIdx.x % Threads)
+      : rank(rank), shared(sharedMemory() + placeInBlock() * sharedWords) {}
 
   __device__ static int placeInGrid() { return blockIdx.x * kPerBlock + placeInBlock(); }
 

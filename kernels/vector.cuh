@@ -30,3 +30,23 @@ __device__ __forceinline__ float partialDot(const float (&a)[Rows], const float 
   for (int r = 1; r < Rows; r++) sum = fmaf(a[r], b[r], sum);
   return sum;
 }
+
+// A thread's elements of a vector, in a form that moves through shared memory four words at a time.
+template <int Rows>
+struct alignas(16) Part {
+  float at[Rows];
+};
+
+template <int Rows>
+__device__ __forceinline__ Part<Rows> partOf(const float (&v)[Rows]) {
+  Part<Rows> part;
+#pragma unroll
+  for (int r = 0; r < Rows; r++) part.at[r] = v[r];
+  return part;
+}
+
+template <int Rows>
+__device__ __forceinline__ void unpack(Part<Rows> part, float (&v)[Rows]) {
+#pragma unroll
+  for (int r = 0; r < Rows; r++) v[r] = part.at[r];
+}

@@ -23,10 +23,11 @@ func centredShapes(size Size) []backend.Shape {
 	shapes := []backend.Shape{
 		centred(wired(cg, 5, 2, 2), explained), centred(wired(cg, 24, 1, 1), backend.Prediction), centred(wired(cg, 64, 1, 8), explained),
 		centred(wired(backend.Squared, 135, 2, 3), backend.Prediction), centred(capped(wired(backend.Correntropy, 30, 2, 2)), explained),
-		centred(tapped(cg, 20, feedback), backend.Prediction),
+		centred(tapped(cg, 20, feedback), backend.Prediction), centred(wired(cg, 4, 3, 1), explained),
 	}
 	if size == Full {
-		shapes = append(shapes, centred(wired(cg, 100, 3, 2), explained), centred(wired(backend.LMS, backend.MaxCentredFeatures, 1, 2), explained))
+		shapes = append(shapes, centred(wired(cg, 36, 1, 3), backend.Prediction), centred(wired(cg, 100, 3, 2), explained),
+			centred(wired(backend.LMS, backend.MaxCentredFeatures, 1, 2), explained))
 	}
 	return shapes
 }

@@ -6,6 +6,12 @@ const (
 	Warp = 32
 	// ShortLags is the most lags of a ShortLine kernel.
 	ShortLags = 8
+	// ChipTaps is the most taps of delay lines in shared memory.
+	ChipTaps = 32
+	// ChipInputs is how many inputs those lines take. A larger team takes one for each thread.
+	ChipInputs = 4
+	// BandRows is how many rows of its matrix a Triangle kernel loads or stores at a time.
+	BandRows = 16
 	// MostSums is the most values that a team sums at once.
 	MostSums = 4
 	// StateThreads is the size of a block of the kernels that move or change states.

@@ -14,7 +14,7 @@ import (
 	"github.com/rffbank/rffbank/kernels"
 )
 
-// Module is kernels.Fatbin, loaded on a device.
+// Module is the kernels, loaded on a device.
 type Module struct{ handle cu.Module }
 
 // loaded has each device's module. An entry holds a reference to the primary context, which the module lives in.
@@ -23,13 +23,20 @@ var loaded = struct {
 	modules map[cu.Device]Module
 }{modules: map[cu.Device]Module{}}
 
-// image is the fatbin in C memory, which is never freed. A driver that loads kernels lazily may read it for as
+// Image is a fatbin in C memory, which is never freed. A driver that loads kernels lazily may read it for as
 // long as a module lasts, and the binding frees its own copy at once.
-var image = sync.OnceValue(func() unsafe.Pointer { return unsafe.Pointer(C.CString(kernels.Fatbin)) })
+type Image func() unsafe.Pointer
+
+// The two forms of the kernels.
+var MachineCode, PTX = newImage(kernels.Fatbin), newImage(kernels.PTX)
+
+func newImage(fatbin string) Image {
+	return sync.OnceValue(func() unsafe.Pointer { return unsafe.Pointer(C.CString(fatbin)) })
+}
 
 // Module loads the kernels, once in a process. They and the primary context then outlive Close, unless it
-// fails: making a context is slow, and on a card with no machine code in the fatbin the driver must compile it.
-func (c *Context) Module() (Module, error) {
+// fails: making a context is slow, and so is compiling PTX.
+func (c *Context) Module(image Image) (Module, error) {
 	loaded.Lock()
 	defer loaded.Unlock()
 	if m, ok := loaded.modules[c.device]; ok {

@@ -1,5 +1,9 @@
-// Command report prints the compiler's figures for the step kernels in a fatbin, and fails if one is over its
-// budget. It needs cuobjdump and nvdisasm on PATH.
+// Command report prints figures for the step kernels in a fatbin, and fails if one is over its budget.
+// It needs cuobjdump and nvdisasm on PATH.
+//
+//	report FATBIN registers       the compiler's figures
+//	report FATBIN rates           the rates that the timing model gives
+//	report FATBIN profile KERNEL  where the model's time goes in one of those
 package main
 
 import (
@@ -8,39 +12,113 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/rffbank/rffbank/kernels/internal/sass"
 )
 
 func main() {
-	page := flag.String("quoted-in", "", "check that this `file` has the table, and print nothing")
+	page := flag.String("quoted-in", "", "also check that this `file` has the table")
 	flag.Parse()
-	if err := run(flag.Arg(0), *page); err != nil {
+	table, err := run(flag.Arg(0), flag.Arg(1), flag.Arg(2))
+	fmt.Print(table)
+	if err == nil && *page != "" {
+		err = checkQuoted(table, *page)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func run(fatbin, page string) error {
-	dump := exec.Command("cuobjdump", "-res-usage", "-sass", fatbin)
-	dump.Stderr = os.Stderr
-	listing, err := dump.Output()
+func run(fatbin, command, kernel string) (string, error) {
+	switch command {
+	case "registers":
+		return reportRegisters(fatbin)
+	case "rates":
+		return reportRates(fatbin)
+	case "profile":
+		return reportProfile(fatbin, kernel)
+	}
+	return "", fmt.Errorf("the command is %q, and must be registers, rates or profile", command)
+}
+
+func reportRegisters(fatbin string) (string, error) {
+	compiled, err := dump(fatbin)
 	if err != nil {
-		return fmt.Errorf("disassembling %q: %w", fatbin, err)
+		return "", err
 	}
-	compiled := sass.Parse(string(listing))
-	if err := checkComplete(compiled); err != nil {
-		return err
+	if err := checkCompiled(compiled); err != nil {
+		return "", err
 	}
-	figures, overBudget := table(compiled), checkBudgets(compiled)
-	if page == "" {
-		fmt.Print(figures)
-		return overBudget
+	return registers(compiled), nil
+}
+
+func reportRates(fatbin string) (string, error) {
+	all, err := workloads()
+	if err != nil {
+		return "", err
 	}
+	compiled, err := disassemble(fatbin, all)
+	if err != nil {
+		return "", err
+	}
+	return rates(compiled, all)
+}
+
+func reportProfile(fatbin, kernel string) (string, error) {
+	all, err := workloads()
+	if err != nil {
+		return "", err
+	}
+	i := slices.IndexFunc(all, func(w workload) bool { return w.variant.Name() == kernel })
+	if i < 0 {
+		return "", fmt.Errorf("%q is not in the table of modelled rates", kernel)
+	}
+	compiled, err := disassemble(fatbin, all[i:i+1])
+	if err != nil {
+		return "", err
+	}
+	e, err := newEstimate(all[i], compiled[sass.Key{Arch: h100.arch, Name: kernel}])
+	if err != nil {
+		return "", err
+	}
+	return e.profile(), nil
+}
+
+// disassemble returns the H100's code for some workloads.
+func disassemble(fatbin string, all []workload) (map[sass.Key]*sass.Kernel, error) {
+	var names []string
+	for _, w := range all {
+		names = append(names, w.variant.Name())
+	}
+	compiled, err := dump(fatbin, "-sass", "-arch", h100.arch, "-fun", strings.Join(names, ","))
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		if compiled[sass.Key{Arch: h100.arch, Name: name}] == nil {
+			return nil, fmt.Errorf("%s has no %s for %s: run make fatbin", fatbin, name, h100.arch)
+		}
+	}
+	return compiled, nil
+}
+
+func dump(fatbin string, options ...string) (map[sass.Key]*sass.Kernel, error) {
+	command := exec.Command("cuobjdump", append(options, "-res-usage", fatbin)...)
+	command.Stderr = os.Stderr
+	listing, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("reading %q with cuobjdump: %w", fatbin, err)
+	}
+	return sass.Parse(string(listing)), nil
+}
+
+func checkQuoted(table, page string) error {
 	text, err := os.ReadFile(page)
-	if err == nil && !strings.Contains(string(text), figures) {
-		err = fmt.Errorf("the kernel table in %s is out of date: replace it with the output of make kernel-report", page)
+	if err == nil && !strings.Contains(string(text), table) {
+		return errors.New("the table in " + page + " is out of date: replace it with the one above")
 	}
-	return errors.Join(overBudget, err)
+	return err
 }

@@ -16,24 +16,43 @@ func listing(code []string) string {
 	var b strings.Builder
 	b.WriteString("arch = sm_90\n Function step:\n  REG:40 STACK:8 SHARED:1024 LOCAL:4 CONSTANT[0]:648\n\t\tFunction : step\n")
 	for i, line := range code {
-		fmt.Fprintf(&b, "        /*%04x*/     %s ;   /* 0x00000a00ff017624 */\n            /* 0x000fe400078e00ff */\n", 16*i, line)
+		fmt.Fprintf(&b, "        /*%04x*/     %s ;   /* 0x00000a00ff017624 */\n            /* 0x005e6400078e00ff */\n", 16*i, line)
 	}
 	return b.String()
 }
 
-func TestAnOrdinaryStepSkipsOnlyTheSweeps(t *testing.T) {
-	code := slices.Concat(
-		[]string{"MOV R1, c[0x0][0x28]", "@!P4 BRA 0x160"},
-		slices.Repeat([]string{"FMUL.FTZ R2, R2, R3"}, 20), // a fold
-		[]string{"@P5 BRA 0x2b0"},
-		slices.Repeat([]string{"FFMA.FTZ R2, R2, R3, R4"}, 20), // the learning
-		[]string{"BRA.DIV UR5, 0x2e0", "@P3 BRA 0x10", "EXIT", "BRA 0x0"},
-	)
-	k := sass.Parse(listing(code))[sass.Key{Arch: "sm_90", Name: "step"}]
+func parse(t *testing.T, code ...[]string) *sass.Kernel {
+	t.Helper()
+	k := sass.Parse(listing(slices.Concat(code...)))[sass.Key{Arch: "sm_90", Name: "step"}]
 	require.NotNil(t, k)
-	assert.Equal(t, 40, k.Registers)
-	assert.Equal(t, 12, k.LocalBytes)
-	all, ordinary := k.StepLoop()
-	assert.Equal(t, 44, all)
-	assert.Equal(t, 24, ordinary)
+	return k
+}
+
+func TestAListingIsReadWithItsSchedule(t *testing.T) {
+	k := parse(t, []string{"@!P4 LDS.128 R4, [R2+0x10]"})
+	assert.Equal(t, &sass.Kernel{Registers: 40, LocalBytes: 12, Code: []sass.Instruction{{
+		Text: "@!P4 LDS.128 R4, [R2+0x10]", Opcode: "LDS", Modifiers: []string{"128"}, Operands: []string{"R4", "[R2+0x10]"}, Predicated: true,
+		Schedule: sass.Schedule{Stall: 2, WriteBarrier: 1, ReadBarrier: 7, Waits: 0b101},
+	}}}, k)
+}
+
+func TestAnOrdinaryStepSkipsOnlySweepsAndShorterArms(t *testing.T) {
+	k := parse(t,
+		[]string{"NOP", "@P0 BRA 0x0", "EXIT"},                                         // a shorter loop, in a part with an end of its own
+		[]string{"@!P4 BRA 0x180"}, slices.Repeat([]string{"FMUL.FTZ R2, R2, R3"}, 20), // a fold
+		[]string{"@P5 BRA 0x2d0"}, slices.Repeat([]string{"FFMA.FTZ R2, R2, R3, R4"}, 20), // the learning
+		[]string{"@P1 BRA 0x300", "MOV R1, R2", "BRA 0x330"},         // an if
+		[]string{"LDS R1, [R2]", "FADD R1, R1, R2", "@P2 BRA 0x300"}, // and its else, which is a loop
+		[]string{"BRA.DIV UR5, 0x360", "@P3 BRA 0x30", "EXIT", "BRA 0x0"},
+	)
+	path, err := k.StepPath(3)
+	require.NoError(t, err)
+	counts := map[string]int{}
+	for _, v := range path {
+		counts[v.Opcode]++
+	}
+	assert.Equal(t, map[string]int{"FFMA": 20, "LDS": 3, "FADD": 3, "BRA": 8}, counts)
+
+	_, err = parse(t, []string{"NOP", "CALL.REL 0x40", "@P0 BRA 0x0", "EXIT"}).StepPath(1)
+	assert.ErrorContains(t, err, "CALL")
 }

@@ -127,6 +127,11 @@ float __shfl_xor_sync(unsigned mask, float v, int apart, int site) {
   return fibers[threadIdx.x ^ (apart % kWarp)].offered[turn];
 }
 
+float __shfl_sync(unsigned mask, float v, int lane, int width, int site) {
+  const int turn = offer(mask, v, site);
+  return fibers[threadIdx.x / width * width + lane % width].offered[turn];
+}
+
 bool __any_sync(unsigned mask, bool vote, int site) {
   const int turn = offer(mask, vote, site);
   for (unsigned lane = 0; lane < kWarp; lane++) {

@@ -25,12 +25,17 @@ extern Index threadIdx, blockIdx;
 void __syncthreads();
 void __syncwarp(unsigned mask = ~0u, int site = __builtin_LINE());
 float __shfl_xor_sync(unsigned mask, float v, int apart, int site = __builtin_LINE());
+float __shfl_sync(unsigned mask, float v, int lane, int width, int site = __builtin_LINE());
 bool __any_sync(unsigned mask, bool vote, int site = __builtin_LINE());
 float* sharedMemory();
 
 inline int min(int a, int b) { return a < b ? a : b; }
 inline int max(int a, int b) { return a > b ? a : b; }
 inline int unhoisted(int v) { return v; }
+inline float magnitude(float v) { return fabsf(v); }
+inline void storeIf(bool wanted, float* array, int index, float v) {
+  if (wanted) array[index] = v;
+}
 template <class T>
 T __ldg(const T* p) {
   return *p;

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/rffbank/rffbank/kernels/internal/sass"
+	"github.com/rffbank/rffbank/kernels/internal/timing"
+)
+
+var assumptions = [...]timing.Assumptions{timing.Optimistic, timing.Pessimistic, timing.NarrowBanks}
+
+// pessimistic is the place of timing.Pessimistic in assumptions.
+const pessimistic = 1
+
+// estimate is what the timing model makes of a workload.
+type estimate struct {
+	workload
+	path    []sass.Visit
+	warps   int
+	results [len(assumptions)]timing.Result
+}
+
+func newEstimate(w workload, k *sass.Kernel) (e estimate, err error) {
+	e = estimate{workload: w, warps: h100.residentWarps(w.variant, w.shape, k.Registers)}
+	// The only inner loop is that of SharedMap.
+	const tapsPerTrip = 4
+	if e.path, err = k.StepPath((len(w.shape.Taps) + tapsPerTrip - 1) / tapsPerTrip); err != nil {
+		return e, err
+	}
+	if err := e.checkPath(); err != nil {
+		return e, err
+	}
+	for i, a := range assumptions {
+		if e.results[i], err = timing.Run(e.path, e.warps, a); err != nil {
+			return e, err
+		}
+	}
+	return e, nil
+}
+
+// checkPath refuses a path that has missed the learning, and so would be too fast.
+func (e *estimate) checkPath() error {
+	found := 0
+	for _, v := range e.path {
+		if v.Opcode == "FFMA" {
+			found += e.variant.Threads
+		}
+	}
+	// R·p takes one for each element, and the update one for each of a triangle.
+	m := e.variant.Features
+	if needed := m*m + m*m/2; found < needed {
+		return fmt.Errorf("the path has %d multiply-adds for a filter, and its matrix alone needs %d", found, needed)
+	}
+	return nil
+}
+
+// rate is in billions of steps a second.
+func (e *estimate) rate(assumption int) float64 {
+	return e.results[assumption].Passes * float64(e.variant.BlockFilters()) / 1e9
+}
+
+func (e *estimate) checkRate() error {
+	if rate := e.rate(pessimistic); !(rate >= e.least) {
+		return fmt.Errorf("%v is modelled at %.3f billion steps a second, and is held to %g", e.workload, rate, e.least)
+	}
+	return nil
+}
+
+// rates returns the table of modelled rates in Markdown, and an error if any is too low.
+func rates(compiled map[sass.Key]*sass.Kernel, all []workload) (string, error) {
+	var b strings.Builder
+	b.WriteString("| Kernel | Features | Lags | Instructions a step |")
+	for _, a := range assumptions {
+		fmt.Fprintf(&b, " %s |", a.Name)
+	}
+	b.WriteString(" Held to |\n|---|---|---|---|---|---|---|---|\n")
+	var errs []error
+	for _, w := range all {
+		e, err := newEstimate(w, compiled[sass.Key{Arch: h100.arch, Name: w.variant.Name()}])
+		if err != nil {
+			return "", fmt.Errorf("%v: %w", w, err)
+		}
+		fmt.Fprintf(&b, "| `%s` | %d | %d | %d |", w.variant.Name(), w.shape.Features(), len(w.shape.Taps), len(e.path)/w.variant.BlockFilters())
+		for i := range assumptions {
+			fmt.Fprintf(&b, " %.2f |", e.rate(i))
+		}
+		fmt.Fprintf(&b, " %g |\n", w.least)
+		errs = append(errs, e.checkRate())
+	}
+	return b.String(), errors.Join(errs...)
+}
+
+// profile lists the path, with the way of each branch and the cycles that a warp waits for each instruction.
+func (e *estimate) profile() string {
+	w, r := new(strings.Builder), e.results[pessimistic]
+	fmt.Fprintln(w, "stall  waited for")
+	for i, v := range e.path {
+		line := fmt.Sprintf("%5d  %10.0f  %v", v.Stall, r.Waits[i], v.Instruction)
+		if v.Why != "" {
+			line += fmt.Sprintf("    taken: %t, %s", v.Jumps, v.Why)
+		}
+		fmt.Fprintln(w, line)
+	}
+	fmt.Fprintf(w, "%v: %d instructions a pass, %d resident warps.\n", e.workload, len(e.path), e.warps)
+	fmt.Fprintf(w, "Pessimistic model: %.3f billion steps a second. Schedulers are busy %.0f%% of the time, and the data path %.0f%%.\n",
+		e.rate(pessimistic), 100*r.Issuing, 100*r.Transferring)
+	return w.String()
+}

@@ -3,7 +3,7 @@
 # It needs no Go and no network. docs/gpubench.md is its manual.
 set -uo pipefail
 
-all_steps=(conformance tests command throughput bandwidth latency capacity memcheck racecheck torch jax sweep)
+all_steps=(conformance tests command throughput wholewarp jobs bandwidth latency capacity memcheck racecheck torch jax sweep)
 
 usage() {
 	cat <<END
@@ -38,6 +38,9 @@ for name; do
 	[[ $name =~ ^[a-z]+$ && " ${all_steps[*]} " == *" $name "* ]] || refuse "there is no step '$name'"
 done
 (($#)) || set -- "${all_steps[@]}"
+
+# Each step is meant for the kernels that a bank gets by default.
+unset RFFBANK_GPU_KERNEL
 
 bundle=$(dirname "$(realpath "$0")")
 gpubench=$bundle/gpubench
@@ -112,6 +115,8 @@ step_command() {
 # Speeds are those of one card, as the peers' are.
 timing() { limited "$gpubench" "$@" --backend gpu --devices 0 --duration "$duration" --json --quiet; }
 step_throughput() { timing run --filters "$wide" --block "$long"; }
+step_wholewarp() { RFFBANK_GPU_KERNEL=stepChip64x32ShortLine step_throughput; }
+step_jobs() { timing jobs --outputs "$wide" --block "$long"; }
 step_bandwidth() { timing run --filters "$wide" --block 1; }
 step_latency() { timing run --filters "$narrow" --block 1; }
 step_capacity() { timing run --filters "$huge" --block 16; }
@@ -147,10 +152,11 @@ step_jax() { peer jax; }
 if step devices; then
 	grep -q '"simulated": true' "$parts/found" && small=1
 	if [[ $small ]]; then
-		narrow=2 wide=4 huge=8 long=32 duration=10ms brief=10ms checked_cases=^reset raced_cases=^reset
+		narrow=2 wide=6 huge=8 long=32 duration=10ms brief=10ms checked_cases=^reset raced_cases=^reset
 		grid=(--filters 2 --features "16,64" --block "1,16")
 	else
-		narrow=4096 wide=65536 huge=1000000 long=256 duration=1s brief=200ms checked_cases='^(steps|reset|feeding)' raced_cases='^(steps|reset)'
+		narrow=4096 wide=65536 huge=1000000 long=256 duration=1s brief=200ms
+		checked_cases='^(steps|centred|reset|feeding)' raced_cases='^(steps|centred|reset)'
 		grid=(--filters "4096,65536" --features "16,32,50,64,100,128,256" --block "1,16,256")
 	fi
 	for name; do

@@ -47,6 +47,7 @@ func TestCommandsPrintForPeople(t *testing.T) {
 		"--help":                            `(?s)run.*sweep.*verify.*devices.*paper`,
 		"devices":                           `(?s)^CPU: .*portable .*GPU`,
 		"--filters 4 --duration 0":          `speed +[\d.]+ .*steps a second`,
+		"jobs --outputs 2 --duration 0":     `(?s)\npredict .*\nclean .*\ncancel .*\nmixed `,
 		"verify --small --cases ^reset/lms": `ok +cpu +portable +1 of 1 small cases passed`,
 		"sweep --filters 4 --duration 0 --features 16,20 --block 2": `(?s)\n +4 +16 +2 .*\n +4 +20 +2 `,
 	} {
@@ -72,6 +73,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		"--signal loud":                     `"loud"`,
 		"--instruction-set neon":            `"neon"`,
 		"sweep --block 1,0":                 "block of 0 rows",
+		"jobs --outputs 0":                  "0 outputs",
+		"jobs --block 0":                    "block of 0 rows",
 		"sweep --chart speed.svg":           ".png",
 		"verify --cases (":                  "--cases",
 		"verify --cases nothing":            "no case matches",
@@ -93,7 +96,7 @@ func TestAskingForAGPUNeverFallsBack(t *testing.T) {
 	if why == nil {
 		t.Skip("there is a GPU")
 	}
-	for _, command := range []string{"run", "verify", "paper"} {
+	for _, command := range []string{"run", "jobs", "verify", "paper"} {
 		code, stdout, stderr := gpubench(t.Context(), command+" --backend gpu")
 		assert.Equal(t, exitFailure, code, command)
 		assert.Empty(t, stdout, command)
@@ -106,7 +109,7 @@ func TestAskingForAGPUNeverFallsBack(t *testing.T) {
 func TestInterruption(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	for _, line := range []string{"run --filters 4", "sweep", "verify", "paper"} {
+	for _, line := range []string{"run --filters 4", "sweep", "jobs --outputs 4", "verify", "paper"} {
 		code, stdout, _ := gpubench(ctx, line)
 		assert.Equal(t, exitInterrupted, code, line)
 		assert.Empty(t, stdout, line)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,6 +47,13 @@ func script(t *testing.T, dir, name, body string) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+body+"\n"), 0o777))
 }
 
+// onVerify has a shell command take the place of gpubench verify. The program itself is then named real.
+func (m *machine) onVerify(t *testing.T, command string) {
+	t.Helper()
+	require.NoError(t, os.Rename(filepath.Join(m.bundle, "gpubench"), filepath.Join(m.tools, "real")))
+	script(t, m.bundle, "gpubench", `[ "$1" != verify ] && exec real "$@"; `+command)
+}
+
 // check runs check.sh, and wants its exit code, JSON and table to agree.
 func (m *machine) check(t *testing.T, args ...string) (c bench.Check, out string) {
 	t.Helper()
@@ -66,22 +74,41 @@ func (m *machine) check(t *testing.T, args ...string) (c bench.Check, out string
 }
 
 func TestCheckScriptPassesEveryStep(t *testing.T) {
-	c, out := newMachine(t).check(t, "-t", "900")
+	m := newMachine(t)
+	// Each further device would repeat the whole conformance suite.
+	m.onVerify(t, `RFFBANK_SIM_DEVICES=1 exec real "$@"`)
+	c, out := m.check(t, "-t", "900")
 	require.True(t, c.Passed)
-	assert.Len(t, c.Steps, 13)
+	assert.Len(t, c.Steps, 15)
 	for _, s := range c.Steps {
 		assert.Equal(t, "passed", s.Status, s.Name)
 	}
 	assert.Equal(t, map[string]float64{"torch": 1000, "jax": 1000}, c.Peers)
 	assert.True(t, c.Throughput.Simulated)
 	assert.Positive(t, c.Throughput.KernelStepsPerSecond)
-	assert.Len(t, c.Conformance.Backends, 3, "each of two devices, and both together")
+	assert.Contains(t, c.Throughput.Detail, "stepTriangle64x16ShortLine")
+	assert.Contains(t, c.WholeWarp.Detail, "stepChip64x32ShortLine")
+	require.Len(t, c.Jobs.Jobs, 4)
+	for _, job := range c.Jobs.Jobs {
+		assert.True(t, job.Simulated, job.Job)
+		assert.Positive(t, job.KernelStepsPerSecond, job.Job)
+	}
+	assert.Equal(t, 6, strings.Count(c.Jobs.Jobs[3].Detail, "step"), "each of the mixed shapes has a kernel of its own")
+	assert.Len(t, c.Conformance.Backends, 1)
 	assert.Greater(t, c.Capacity.DeviceBytesPerFilter, 4*64*65/2.0)
-	assert.Len(t, c.Goals, 5)
+	assert.Len(t, c.Goals, 7)
 	for _, g := range c.Goals {
 		assert.Equal(t, "not judged", g.Verdict, g.Name)
 	}
 	assert.FileExists(t, filepath.Join(out, "sweep.png"))
+}
+
+func TestCheckScriptVerifiesEveryDevice(t *testing.T) {
+	m := newMachine(t)
+	m.onVerify(t, `exec real "$@" --cases ^reset`)
+	c, _ := m.check(t, "conformance")
+	require.True(t, c.Passed)
+	assert.Len(t, c.Conformance.Backends, 3, "each of two devices, and both together")
 }
 
 func TestCheckScriptFailsWithNoGPU(t *testing.T) {
@@ -95,8 +122,7 @@ func TestCheckScriptFailsWithNoGPU(t *testing.T) {
 
 func TestCheckScriptFailsOnAMismatch(t *testing.T) {
 	m := newMachine(t)
-	require.NoError(t, os.Rename(filepath.Join(m.bundle, "gpubench"), filepath.Join(m.tools, "real")))
-	script(t, m.bundle, "gpubench", `[ "$1" != verify ] && exec real "$@"; echo "1 of 9 cases failed" >&2; exit 1`)
+	m.onVerify(t, `echo "1 of 9 cases failed" >&2; exit 1`)
 	c, _ := m.check(t, "conformance", "memcheck")
 	assert.EqualError(t, c.Err(), "conformance failed, memcheck failed")
 }

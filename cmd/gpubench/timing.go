@@ -52,6 +52,22 @@ func (c *sweepCommand) Run(s *session) error {
 	return err
 }
 
+type jobsCommand struct {
+	Outputs  int           `default:"4096" aliases:"filters" help:"Channels that each job filters."`
+	Block    int           `default:"256" help:"Rows stepped in one call."`
+	Duration time.Duration `default:"1s" help:"Least time to spend in each job's timed blocks."`
+	runtimeFlags
+}
+
+func (c *jobsCommand) Run(s *session) error {
+	o := bench.JobsOptions{Outputs: c.Outputs, Block: c.Block, Duration: c.Duration, Runtime: c.runtime()}
+	jobs, err := bench.RunJobs(s.ctx, o, s.progress)
+	if err != nil {
+		return err
+	}
+	return s.print(jobs)
+}
+
 type hostCommand struct {
 	Channels int           `default:"65536" aliases:"filters" help:"Channels in the bank."`
 	Block    int           `default:"256" help:"Rows stepped in one call."`

@@ -25,9 +25,12 @@ type Check struct {
 	Hardware    *Hardware     `json:"devices"`
 	Conformance *Verification `json:"conformance"`
 	Throughput  *Result       `json:"throughput"`
-	Bandwidth   *Result       `json:"bandwidth"`
-	Latency     *Result       `json:"latency"`
-	Capacity    *Result       `json:"capacity"`
+	// WholeWarp is Throughput again, on the kernel that gives each filter a warp.
+	WholeWarp *Result `json:"wholewarp"`
+	Jobs      *Jobs   `json:"jobs"`
+	Bandwidth *Result `json:"bandwidth"`
+	Latency   *Result `json:"latency"`
+	Capacity  *Result `json:"capacity"`
 	// Peers has steps a second by name, at the size of Throughput.
 	Peers map[string]float64 `json:"peers"`
 	Sweep *Sweep             `json:"sweep"`
@@ -85,7 +88,8 @@ func (c *Check) add(step Step, parts fs.FS) error {
 		step.Reason = strings.TrimSpace(said[strings.LastIndexByte(said, '\n')+1:])
 	}
 	fields := map[string]any{
-		"devices": &c.Hardware, "conformance": &c.Conformance, "throughput": &c.Throughput, "bandwidth": &c.Bandwidth,
+		"devices": &c.Hardware, "conformance": &c.Conformance, "throughput": &c.Throughput,
+		"wholewarp": &c.WholeWarp, "jobs": &c.Jobs, "bandwidth": &c.Bandwidth,
 		"latency": &c.Latency, "capacity": &c.Capacity, "torch": &c.Peers, "jax": &c.Peers, "sweep": &c.Sweep,
 	}
 	// A step that failed may or may not have printed its result.

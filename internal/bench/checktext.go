@@ -22,8 +22,18 @@ func (c *Check) WriteText(w io.Writer) error {
 		fmt.Fprintln(w)
 		errs = append(errs, all.WriteText(w))
 	}
+	if c.Jobs != nil {
+		fmt.Fprintln(w)
+		errs = append(errs, c.Jobs.WriteText(w))
+	}
 
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(out)
+	for _, r := range []*Result{c.Throughput, c.WholeWarp} {
+		if r != nil {
+			fmt.Fprintf(out, "%s: %s steps a second, and %s in kernels alone\n", r.Detail, metric(r.StepsPerSecond, ""), r.kernelsAlone())
+		}
+	}
 	for _, name := range peers {
 		if rate, ok := c.Peers[name]; ok {
 			fmt.Fprintf(out, "%s: %s steps a second\n", name, metric(rate, ""))

@@ -57,10 +57,9 @@ func warmTrack(t *testing.T, p Point, signal Signal) *track {
 	b, err := bank.New(bank.Config{Channels: p.Filters, Settings: bank.Settings{Features: p.Features}, Runtime: onCPU.Runtime})
 	require.NoError(t, err)
 	t.Cleanup(func() { b.Close() })
-	track, err := newTrack(b, p, signal)
+	track, err := newTrack(b, predicting, p.Block, signal)
 	require.NoError(t, err)
-	_, err = track.warmUp(t.Context(), 8)
-	require.NoError(t, err)
+	require.NoError(t, track.warmUp(t.Context()))
 	return track
 }
 
@@ -75,7 +74,7 @@ func TestBadOutputIsNoticed(t *testing.T) {
 		for n := 1; n <= judgedRows; n++ {
 			copy(track.back(track.out, n)[2*judgedFilters:], predict(n)[2*judgedFilters:])
 		}
-		_, err := track.checkLearned(judgedRows, 8)
+		_, err := track.checkLearned(judgedRows)
 		assert.ErrorContains(t, err, "filters 512 to 767 have not learned", name)
 	}
 
@@ -115,7 +114,7 @@ func TestRooflineIsTheLowestCeiling(t *testing.T) {
 		{bank.RFFCCG, 256, 256, "memory", 3e12 / (8 * (256*257/2 + (3*256+8)/256.0 + 1))},
 		{bank.RFFKLMS, 64, 256, "link", 50e9 / 4},
 	} {
-		r := Result{Algorithm: c.algorithm, Lags: 8, Point: Point{1, c.features, c.block}, StepsPerSecond: c.steps / 4}
+		r := Result{Algorithm: c.algorithm, Lags: 8, Point: Point{1, c.features, c.block}, Timing: Timing{StepsPerSecond: c.steps / 4}}
 		line := r.gpuRoofline(card)
 		assert.Equal(t, c.bound, line.Bound)
 		assert.InEpsilon(t, 0.25, line.Share, 1e-12, "%+v", c)

@@ -56,15 +56,12 @@ func (s Sweep) WriteText(w io.Writer) error {
 			}
 			fmt.Fprintln(out, "filters\tfeatures\tblock\tbackend\tsteps/s\tkernels alone\troofline\tbound\tmedian block\t99th\ta filter\t")
 		}
-		kernels, share, bound := "-", "-", "-"
-		if r.KernelStepsPerSecond > 0 {
-			kernels = metric(r.KernelStepsPerSecond, "")
-		}
+		share, bound := "-", "-"
 		if r.Roofline != nil {
 			share, bound = percent(r.Roofline.Share), r.Roofline.Bound
 		}
 		fmt.Fprintf(out, "%d\t%d\t%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t\n", r.Filters, r.Features, r.Block, r.Backend, metric(r.StepsPerSecond, ""),
-			kernels, share, bound, metric(r.Latency.Median, "s"), metric(r.Latency.P99, "s"), size(r.BytesPerFilter))
+			r.kernelsAlone(), share, bound, metric(r.Latency.Median, "s"), metric(r.Latency.P99, "s"), size(r.BytesPerFilter))
 	}
 	for _, f := range s.Failures {
 		fmt.Fprintf(out, "FAILED %v: %s\n", f.Point, f.Error)

@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build test race soak fuzz generate lint lint-go vet check-generated check-api cross release
+.PHONY: build test test-portable race soak fuzz generate lint lint-go vet check-generated check-api cross release
 
 # Tools that are not Go modules are fetched from conda-forge into .tools, with micromamba.
 LINT_TOOLS := $(CURDIR)/.tools/lint
@@ -23,6 +23,10 @@ build:
 
 test:
 	go test ./...
+
+# go test gives the portable code only the small form of the conformance suite.
+test-portable:
+	go test ./cpu -run Conforms/portable -full
 
 # The conformance suite has no concurrency that the bank's tests lack, and takes many minutes under the detector.
 race:

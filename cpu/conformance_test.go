@@ -1,6 +1,7 @@
 package cpu_test
 
 import (
+	"flag"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,11 +11,13 @@ import (
 	"github.com/rffbank/rffbank/internal/conformance"
 )
 
-// conform runs the suite, or with -short its small form, which suits an emulator.
-func conform(t *testing.T, factory backend.Factory) {
+var full = flag.Bool("full", false, "give the reference and the portable code the full suite too")
+
+// conform runs the suite. Slow code gets the small form unless -full is given, and with -short, as under an emulator, all does.
+func conform(t *testing.T, isSlow bool, factory backend.Factory) {
 	t.Helper()
 	size := conformance.Full
-	if testing.Short() {
+	if testing.Short() || (isSlow && !*full) {
 		size = conformance.Tiny
 	}
 	for _, c := range conformance.Cases(size) {
@@ -26,13 +29,13 @@ func conform(t *testing.T, factory backend.Factory) {
 }
 
 func TestReferenceConforms(t *testing.T) {
-	conform(t, func(spec backend.Spec) (backend.Backend, error) { return cpu.NewReference(spec, 2), nil })
+	conform(t, true, func(spec backend.Spec) (backend.Backend, error) { return cpu.NewReference(spec, 2), nil })
 }
 
 func TestEachInstructionSetConforms(t *testing.T) {
 	for _, set := range cpu.InstructionSets() {
 		t.Run(set, func(t *testing.T) {
-			conform(t, func(spec backend.Spec) (backend.Backend, error) { return cpu.New(spec, 1, set), nil })
+			conform(t, set == "portable", func(spec backend.Spec) (backend.Backend, error) { return cpu.New(spec, 1, set), nil })
 		})
 	}
 }

@@ -71,17 +71,18 @@ func TestMistakesAreNamed(t *testing.T) {
 		"--threads -1":                      "Threads",
 		"--algorithm rls":                   `"rls"`,
 		"--signal loud":                     `"loud"`,
-		"--instruction-set neon":            `"neon"`,
+		"--instruction-set altivec":         `"altivec"`,
 		"sweep --block 1,0":                 "block of 0 rows",
 		"jobs --outputs 0":                  "0 outputs",
 		"jobs --block 0":                    "block of 0 rows",
 		"sweep --chart speed.svg":           ".png",
 		"verify --cases (":                  "--cases",
 		"verify --cases nothing":            "no case matches",
-		"verify --instruction-set neon":     `"neon"`,
+		"verify --instruction-set altivec":  `"altivec"`,
 		"verify --threads -1":               "-1 threads",
 		"verify --devices 99":               "GPU",
 		"paper --runs 0":                    "runs",
+		"paper --cost-samples 159":          "from 160 to 4096 samples",
 		"frobnicate":                        "frobnicate",
 	} {
 		code, stdout, stderr := gpubench(t.Context(), line)
@@ -118,7 +119,7 @@ func TestInterruption(t *testing.T) {
 
 func TestPaperDrawsEveryFigure(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new folder")
-	code, stdout, stderr := gpubench(t.Context(), "paper --backend cpu --runs 1 --figures", dir)
+	code, stdout, stderr := gpubench(t.Context(), "paper --backend cpu --runs 1 --cost-samples 320 --figures", dir)
 	require.Zero(t, code, stderr)
 	assert.Regexp(t, `(?s)Table 3.*RFFCCG +-\d+\.\d\d +-30.51 .*Table 4.*Table 5.*best γ`, stdout)
 	for _, n := range []string{"1", "2", "3", "4", "5", "6", "6b"} {

@@ -7,14 +7,15 @@ import (
 )
 
 type paperCommand struct {
-	Runs    int    `default:"50" help:"Monte Carlo runs of each experiment."`
-	Seed    uint32 `placeholder:"N" help:"Picks the noise and the random features (0)."`
-	Figures string `default:"paper-figures" placeholder:"DIR" help:"Where to draw the figures (paper-figures)."`
+	Runs        int    `default:"50" help:"Monte Carlo runs of each experiment."`
+	Seed        uint32 `placeholder:"N" help:"Picks the noise and the random features (0)."`
+	Figures     string `default:"paper-figures" placeholder:"DIR" help:"Where to draw the figures (paper-figures)."`
+	CostSamples int    `default:"2000" help:"The most samples at which time and memory are measured."`
 	runtimeFlags
 }
 
 func (c *paperCommand) Run(s *session) error {
-	options := paper.Options{Runs: c.Runs, Seed: c.Seed, Runtime: c.runtime(), Progress: s.progress}
+	options := paper.Options{Runs: c.Runs, Seed: c.Seed, CostSamples: c.CostSamples, Runtime: c.runtime(), Progress: s.progress}
 	results, err := paper.Run(s.ctx, options)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -15,7 +16,10 @@ type scenario struct {
 }
 
 // scenarios make each guard and each branch of the step fire.
-var scenarios = []scenario{
+var scenarios = slices.Concat(modelScenarios, guardScenarios)
+
+// modelScenarios take each path that loops over the weights or the matrix.
+var modelScenarios = []scenario{
 	{"trained", func(stage) {}},
 	{"new", func(s stage) {
 		fresh := s.shape.NewState(false)
@@ -29,6 +33,10 @@ var scenarios = []scenario{
 	{"decay about to fold", stage.aboutToFold},
 	{"restart of the direction", func(s stage) { floats.Scale(1e-6, s.S) }},
 	{"negative curvature", stage.bendDown},
+	{"missing target", func(s stage) { *s.target(0), *s.target(2) = missing, float32(math.Inf(-1)) }},
+}
+
+var guardScenarios = []scenario{
 	{"negative curvature in a gap", func(s stage) {
 		s.bendDown()
 		*s.target(0) = missing
@@ -63,7 +71,6 @@ var scenarios = []scenario{
 	{"gauge at its floor", func(s stage) {
 		s.channel().Variance, s.channel().Scale, s.filter().Threshold = backend.ErrorFloor/4, 0, 0.5
 	}},
-	{"missing target", func(s stage) { *s.target(0), *s.target(2) = missing, float32(math.Inf(-1)) }},
 	{"missing input", func(s stage) { *s.input(0), *s.input(1) = float32(math.Inf(1)), missing }},
 	{"far below the held value in a gap", func(s stage) { *s.target(0), s.Held = missing, 9 }},
 	{"far above the held value in a gap", func(s stage) { *s.target(0), s.Held = missing, -9 }},

@@ -16,12 +16,21 @@ const (
 	roundings = 16
 	// shakes is how many disturbed runs of the reference measure the effect of one rounding.
 	shakes = 6
+	// A shape with more than largeShape numbers in its matrix and map is compared in one mode.
+	largeShape = 40_000
+	// One with more than hugeShape is there for its size, and leaves the guards to smaller shapes.
+	hugeShape = 60_000
 )
 
 // checkSteps compares one step, and three in each mode, from each scenario, value by value.
 func checkSteps(factory backend.Factory, shape backend.Shape, _ Size) error {
+	if numbers(shape) > hugeShape {
+		return compareModes(factory, shape, modelScenarios)
+	}
 	return compareModes(factory, shape, scenarios)
 }
+
+func numbers(shape backend.Shape) int { return shape.Triangle() + shape.Cosines*len(shape.Taps) }
 
 func compareModes(factory backend.Factory, shape backend.Shape, scenarios []scenario) error {
 	all, err := staged(shape, scenarios, 3)
@@ -33,7 +42,7 @@ func compareModes(factory backend.Factory, shape backend.Shape, scenarios []scen
 	frozen.mode = backend.Frozen
 	ahead.mode, ahead.changes = backend.Ahead, nil
 	trials := []trial{first, all, frozen, ahead}
-	if shape.Triangle()+shape.Cosines*len(shape.Taps) > 40_000 {
+	if numbers(shape) > largeShape {
 		trials = []trial{all}
 	}
 	for _, t := range trials {

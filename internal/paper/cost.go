@@ -25,8 +25,11 @@ type CostPoint struct {
 
 const costHeading = "Tables 1 and 2: the cost of one filter against the samples seen"
 
-// costSamples are the counts at which the cost is measured.
-var costSamples = []int{125, 250, 500, 1000, 2000}
+// minCostSamples leaves a step to time at the first count.
+const minCostSamples = 160
+
+// costCounts are the numbers of samples at which the cost is measured.
+func costCounts(most int) []int { return []int{most / 16, most / 8, most / 4, most / 2, most} }
 
 // unsparsified are the filters of Tables 1 and 2. Those with a dictionary keep every sample.
 func unsparsified(samples int) []bank.Settings {

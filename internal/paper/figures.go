@@ -42,8 +42,8 @@ func (r *Results) WriteFigures(dir string) error {
 
 func (r *Results) costChart() chart.Chart {
 	x := chart.Axis{Label: "samples seen", Log: true}
-	for _, n := range costSamples {
-		x.Ticks = append(x.Ticks, float64(n))
+	for _, p := range r.Costs[0].Points {
+		x.Ticks = append(x.Ticks, float64(p.Samples))
 	}
 	time := chart.Panel{X: x, Y: chart.Axis{Label: "time a step (µs)", Log: true}}
 	size := chart.Panel{X: x, Y: chart.Axis{Label: "state (KiB)", Log: true}}

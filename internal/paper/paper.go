@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/backend"
 )
 
 // MaxRuns keeps the dictionaries of all runs within a few gigabytes.
@@ -21,6 +22,8 @@ type Options struct {
 	Runs int
 	// Seed picks the noise and the random features of every run.
 	Seed uint32
+	// CostSamples is the most samples at which the costs of Tables 1 and 2 are measured.
+	CostSamples int
 	// Runtime is where the filters run, except that those with a dictionary are always on the CPU.
 	bank.Runtime
 	// Progress, if set, is told of each experiment as it starts.
@@ -44,6 +47,9 @@ func Run(ctx context.Context, o Options) (*Results, error) {
 	if o.Runs < 1 || o.Runs > MaxRuns {
 		return nil, fmt.Errorf("there must be from 1 to %d runs, not %d", MaxRuns, o.Runs)
 	}
+	if o.CostSamples < minCostSamples || o.CostSamples > backend.MaxCentres {
+		return nil, fmt.Errorf("the costs need from %d to %d samples, not %d", minCostSamples, backend.MaxCentres, o.CostSamples)
+	}
 	if o.Progress == nil {
 		o.Progress = func(string) {}
 	}
@@ -62,7 +68,7 @@ func Run(ctx context.Context, o Options) (*Results, error) {
 		r.Tables = append(r.Tables, table)
 	}
 	o.Progress(costHeading)
-	if r.Costs, err = measureCosts(ctx, costSamples); err != nil {
+	if r.Costs, err = measureCosts(ctx, costCounts(o.CostSamples)); err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -49,8 +49,8 @@ func (r *Results) writeCosts(out io.Writer) {
 	for _, c := range r.Costs {
 		fmt.Fprintf(out, "%s\tstate\t", strings.ToUpper(string(c.Algorithm)))
 	}
-	for i, samples := range costSamples {
-		fmt.Fprintf(out, "\n%d\t", samples)
+	for i, point := range r.Costs[0].Points {
+		fmt.Fprintf(out, "\n%d\t", point.Samples)
 		for _, c := range r.Costs {
 			fmt.Fprintf(out, "%.1f\t%s\t", 1e6*c.Points[i].Seconds, humanize.IBytes(uint64(c.Points[i].Bytes)))
 		}

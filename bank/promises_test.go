@@ -35,11 +35,12 @@ func checkFeeding(t *testing.T, runtime bank.Runtime, rows int) {
 				}
 			}
 			requireIdentical(t, want, got)
-			assert.True(t, bytes.Equal(save(t, whole), save(t, b)))
+			assert.True(t, bytes.Equal(save(t, whole), save(t, b)), "the checkpoints differ")
 
 			health, err := b.Health()
 			require.NoError(t, err)
-			assert.True(t, slices.ContainsFunc(health, func(h bank.Health) bool { return h.Recalibrations > 0 }))
+			recalibrated := slices.ContainsFunc(health, func(h bank.Health) bool { return h.Recalibrations > 0 })
+			assert.True(t, recalibrated, "no change of units was tried; in a short run, some filter must read the channel that starts late")
 		})
 	}
 }

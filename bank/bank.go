@@ -26,7 +26,9 @@ type Bank struct {
 	// backend is nil once the bank is closed.
 	backend backend.Backend
 	samples int64
-	watch   *calibration.Watch
+	// runningFree says that the last rows stepped were a FreeRun of every filter.
+	runningFree bool
+	watch       *calibration.Watch
 	// array is nil without Config.Array.
 	array *array.Repairer
 	// hum is nil without Config.Mains.

@@ -80,7 +80,7 @@ func (b *Bank) forecast(rows int, filters []int) (Forecast, error) {
 			block.Lengths[b.outputs[i].First+k] = rows
 		}
 	}
-	if err := b.fail(b.backend.Step(block)); err != nil {
+	if err := b.stepAhead(block, filters); err != nil {
 		return Forecast{}, err
 	}
 	for at := range f.Out {

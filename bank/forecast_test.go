@@ -47,6 +47,40 @@ func TestAForecastStartsWithTheNextPredictionAndMovesNothing(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, r bank.Runtime) { checkForecast(t, r, 1600) })
 }
 
+// A new filter's first misses teach it to fall back where it is far from the last sample, as these forecasts soon are.
+func TestAForecastOfAToneIsNotFlattenedToTheLastSample(t *testing.T) {
+	const channels, rows, ahead = 8, 2000, 60
+	var signals [][]float64
+	for c := range uint64(channels) {
+		signal := synth.Noise{Sigma: 0.001}.Series(rows+ahead, c)
+		for t := range signal {
+			signal[t] += math.Sin(float64(t)/float64(3+c) + float64(c))
+		}
+		signals = append(signals, signal)
+	}
+	in := synth.Interleave(signals...)
+	past := in[:channels*rows]
+	b := open(t, bank.Config{Channels: channels, Runtime: onCPU}, past)
+	step(t, b, past)
+	before := save(t, b)
+	f, err := b.Forecast(t.Context(), ahead)
+	require.NoError(t, err)
+	assert.True(t, bytes.Equal(before, save(t, b)))
+	for c, signal := range signals {
+		// The last sample would give 0 dB or more.
+		assert.Less(t, errorDB(f.Out, c, signal[rows:], 0), powerDB(signal)-10, c)
+	}
+	unchecked := open(t, bank.Config{Channels: channels, Settings: bank.Settings{Plain: true, Widening: 6}, Runtime: onCPU}, past)
+	step(t, unchecked, past)
+	own, err := unchecked.Forecast(t.Context(), ahead)
+	require.NoError(t, err)
+	requireIdentical(t, own.Out, f.Out)
+
+	free := bank.Block{In: make([]float32, channels*ahead), Out: make([]float32, channels*ahead), FreeRun: true}
+	require.NoError(t, b.StepBlock(t.Context(), free))
+	requireIdentical(t, f.Out, free.Out)
+}
+
 // share is that of the samples which lie within their bounds.
 func share(samples, lower, upper []float32) float64 {
 	inside := 0

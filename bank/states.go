@@ -62,8 +62,13 @@ func (b *Bank) everyFilter() []int { return backend.Consecutive(0, len(b.wires))
 
 // changeOutputs lets change rewrite the states of each of the bank's filters.
 func (b *Bank) changeOutputs(change func(states []backend.State)) error {
-	return b.inBatches(b.everyFilter(), true, func(next *batch, filters []int) error {
-		if err := b.visitBatch(next, filters, func(_ int, states []backend.State) { change(states) }); err != nil {
+	return b.changeEachOf(b.everyFilter(), func(_ int, states []backend.State) { change(states) })
+}
+
+// changeEachOf is changeOutputs for the listed filters.
+func (b *Bank) changeEachOf(filters []int, change func(output int, states []backend.State)) error {
+	return b.inBatches(filters, true, func(next *batch, filters []int) error {
+		if err := b.visitBatch(next, filters, change); err != nil {
 			return err
 		}
 		return b.backend.Import(next.filters, next.states)

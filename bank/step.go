@@ -65,6 +65,9 @@ func (b *Bank) stepBlock(ctx context.Context, block Block) error {
 		if err := ctx.Err(); err != nil {
 			return fmt.Errorf("stopped after %d of %d rows: %w", from, rows, err)
 		}
+		if err := b.forgetLast(&block); err != nil {
+			return err
+		}
 		to := min(from+b.chunk, rows)
 		if err := b.stepChunk(block, from, to); err != nil {
 			return b.fail(err)

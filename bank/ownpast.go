@@ -18,11 +18,13 @@ type ownOutline struct {
 }
 
 // The first candidate repairs, since its scores are the filter's. A free run adds up a model's small errors,
-// so one with feedback has a ridge that only a clean recording can bear.
+// so one with feedback has a ridge that only a clean recording can bear. The last seasonal one is damped until it all
+// but repeats the last sample, for a series that has no season or is too young to show it.
 var (
 	seasonOutlines = []ownOutline{
 		{32, 2, 5000, 1e-6, true},
 		{0, 0, 5000, 1e-7, false}, {0, 0, 1000, 1e-7, false}, {0, 0, 300, 1e-7, false},
+		{0, 0, 300, 1, false},
 	}
 	feedbackOutlines = []ownOutline{
 		{64, 2, 1e4, 1e-7, true}, {64, 1, 1e3, 1e-6, true}, {120, 2, 1e4, 1e-9, false},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/baseline"
@@ -38,6 +39,21 @@ func TestASeasonalFilterKeepsItsModelThroughASlowDrift(t *testing.T) {
 	health, err := b.Health()
 	require.NoError(t, err)
 	assert.Equal(t, []bank.Health{{Recalibrations: 2}, {}}, health)
+}
+
+func TestASeasonDoesNoHarmToAYoungSeriesThatHasNone(t *testing.T) {
+	const channels, rows, half = 16, 300, 150
+	var walks [][]float64
+	for c := range uint64(channels) {
+		steps := synth.Noise{Sigma: 1}.Series(rows, c)
+		walks = append(walks, floats.CumSum(steps, steps))
+	}
+	out, loss := run(t, bank.Config{Channels: channels, Settings: dayAndWeek, Runtime: onCPU}, synth.Interleave(walks...)), 0.0
+	for c, walk := range walks {
+		loss += (errorDB(out, c, walk, half) - baseline.ErrorDB(walk[half-1:rows-1], walk[half:])) / channels
+	}
+	t.Logf("%.2f dB behind the last sample", loss)
+	assert.Less(t, loss, 0.3)
 }
 
 // spring is a resonant, stiffening spring and the noise that drives it.

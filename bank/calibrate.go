@@ -9,6 +9,25 @@ import (
 	"github.com/rffbank/rffbank/internal/calibration"
 )
 
+// Units are a channel's centre and scale, which is about its deviation. Both are 0 until it has been calibrated,
+// and in a Textbook bank.
+type Units struct{ Centre, Scale float64 }
+
+// Units returns those that each channel has now.
+func (b *Bank) Units() (units []Units, err error) {
+	err = b.use(func() error {
+		units = make([]Units, b.config.Channels)
+		if b.config.Textbook {
+			return nil
+		}
+		for c := range units {
+			units[c] = Units(b.watch.Calibration(c))
+		}
+		return nil
+	})
+	return units, err
+}
+
 // Calibrate takes each channel's centre and scale from a window of rows × channels, such as the first 1000
 // rows. It learns nothing, so step those rows afterwards like any others. It must come before the first step.
 //

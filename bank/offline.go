@@ -26,7 +26,8 @@ type Source interface {
 //
 // Clean judges and fills each sample from both sides of it. Of the settings it uses only Threshold, and it leaves
 // the bank as it was. Cancel, and Predict from other channels, first learn from the whole recording. They leave the
-// bank trained, and Samples counts each row once. Call Calibrate first, as for Step.
+// bank trained, and Samples counts each row once. Call Calibrate first, as for Step. A filter with Feedback is left on
+// the candidate that runs free best over the recording, where that is clearly better than the best predictor.
 //
 // An Array then repairs each stretch of damage from both sides, and gives Damage too. It keeps the neighbours that it has learned.
 func (b *Bank) Offline(ctx context.Context, source Source, write func(Block) error) error {
@@ -45,7 +46,10 @@ func (b *Bank) Offline(ctx context.Context, source Source, write func(Block) err
 		r := &rerun{Bank: b, source: source}
 		err := r.run(ctx, write)
 		b.samples = before + r.written
-		return err
+		if err != nil {
+			return err
+		}
+		return b.chooseBySimulation(ctx, source)
 	})
 }
 

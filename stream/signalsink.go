@@ -19,6 +19,7 @@ type signalSink struct {
 	measures measureFiles
 	events   *sheet.File // nil if not wanted
 	damage   *damage.Log // nil unless the bank is an array
+	runaways *runaways   // nil unless a model reads its own output
 	scorer   *score
 	bypass   bypass
 	names    []string
@@ -44,6 +45,11 @@ func newSignalSink(r *run, possible possibleTriggers) (_ sink, err error) {
 	if s.scorer, err = newScore(r.task, r.input.Info(), m.config, targets); err != nil {
 		return nil, err
 	}
+	if r.runsFree() {
+		if s.runaways, err = newRunaways(m); err != nil {
+			return nil, err
+		}
+	}
 	if s.writer, err = recording.Create(r.options.Output, r.input.Reader, write); err != nil {
 		return nil, err
 	}
@@ -68,6 +74,9 @@ func newSignalSink(r *run, possible possibleTriggers) (_ sink, err error) {
 
 func (s *signalSink) consume(c *pipeline.Chunk) error {
 	s.bypass.apply(c)
+	if s.runaways != nil {
+		s.runaways.see(c.Out)
+	}
 	err := s.measures.each(func(k int, w *recording.Writer) error { return w.Write(c.Block, s.filters.of(c.Measures[k])) })
 	if err != nil {
 		return err
@@ -109,6 +118,10 @@ func (s *signalSink) writeAhead() error {
 	if err != nil {
 		return err
 	}
+	if s.runaways, err = newRunaways(s.run.model); err != nil {
+		return err
+	}
+	s.runaways.see(f.Out)
 	if err := s.writer.WriteAhead(s.filters.of(f.Out)); err != nil {
 		return err
 	}
@@ -154,6 +167,12 @@ func (s *signalSink) score(result *Result) (err error) {
 	}
 	if err := s.remember(); err != nil {
 		return err
+	}
+	switch {
+	case s.run.runsFree():
+		s.run.warn(s.runaways.warnings("train it with --offline, or with --algorithm linear")...)
+	case s.runaways != nil:
+		s.run.warn(s.runaways.warnings("give it more rows to learn from, or forecast fewer")...)
 	}
 	result.Triggers = s.bypass.triggers()
 	if result.Chosen, err = listChosen(s.run.model, s.names, result.Triggers); err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +39,39 @@ func TestAFrozenFeedbackModelWithNoTargetRunsFree(t *testing.T) {
 	sh.must("identify both.npy --input 0 --target 1 --feedback 2 --lags 1 --offline --state s -o out.npy")
 	sh.must("identify drive.npy --input 0 --state s --freeze -o free.npy")
 	assert.Less(t, relativeDB(sh.load("free.npy")[0], response, 500), -40.0)
+}
+
+// The best one-step model of a saturating system extrapolates wildly, just beyond the values that it has seen.
+func TestAnUnstableFreeRunIsWarnedOfAndOfflineTrainingAvoidsIt(t *testing.T) {
+	sh := newShell(t)
+	const rows = 5000
+	drive, noise := synth.Noise{Sigma: 1}.Series(rows, 1), synth.Noise{Sigma: 0.003}.Series(rows, 2)
+	inner, response := make([]float64, rows), make([]float64, rows)
+	for i := 2; i < rows; i++ {
+		inner[i] = 1.56*inner[i-1] - 0.64*inner[i-2] + 0.02*(drive[i]+2*drive[i-1]+drive[i-2])
+		response[i] = math.Tanh(8*inner[i]) + noise[i]
+	}
+	sh.save("both.npy", drive, response)
+	sh.save("drive.npy", drive)
+	const train, simulate = "identify both.npy --input 0 --target 1 --feedback 3 --lags 3 -o out.npy --state ", "identify drive.npy --input 0 --freeze -o free.npy --json --state "
+	sh.must(train + "live")
+	assert.Contains(t, sh.must(simulate+"live"), "likely unstable")
+
+	sh.must(train + "offline --offline")
+	assert.NotContains(t, sh.must(simulate+"offline"), "likely unstable")
+	assert.Less(t, relativeDB(sh.load("free.npy")[0], response, 100), -3.0)
+}
+
+func TestAForecastThatRunsAwayIsWarnedOf(t *testing.T) {
+	sh := newShell(t)
+	growth := make([]float64, 600)
+	for i := range growth {
+		growth[i] = math.Pow(1.005, float64(i)) * math.Sin(float64(i)/3)
+	}
+	sh.save("in.npy", synth.Noise{Sigma: 1}.Series(600, 1), growth)
+	const line = "predict in.npy --algorithm linear -o out.npy --json --ahead "
+	assert.NotContains(t, sh.must(line+"10"), "likely unstable")
+	assert.Contains(t, sh.must(line+"3000"), `the output of \"ch1\" goes over 100 deviations`)
 }
 
 func TestTheFirstRowAheadIsWhatPredictThenGives(t *testing.T) {

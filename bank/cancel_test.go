@@ -86,8 +86,8 @@ func chosen(t *testing.T, b *bank.Bank) bank.Chosen {
 	return all[0]
 }
 
-func heartbeat() []float64 { return unit(synth.ECG(leakRows, 128, 2)) }
-func brain(seed uint64) []float64     { return unit(synth.EEG(leakRows, 128, seed)) }
+func heartbeat() []float64        { return unit(synth.ECG(leakRows, 128, 2)) }
+func brain(seed uint64) []float64 { return unit(synth.EEG(leakRows, 128, seed)) }
 
 // speech is voiced syllables, of which one in four is a pause, over a faint hiss.
 func speech(rows int, seed uint64) []float64 {

@@ -87,6 +87,20 @@ func TestASplitCheckpointMergesAndExports(t *testing.T) {
 	assert.Len(t, model.Filters[2].Parts[0].Cosines, 55)
 }
 
+// The fixture is from clean, on a tone, a code at every 50th row and a count of packets. Its names hold the verdicts on
+// those two, which so few rows could not give. Once released, it is never rewritten.
+func TestAFormat2CheckpointRemembersItsTriggers(t *testing.T) {
+	saved, err := os.ReadFile("testdata/v2-triggers.state")
+	require.NoError(t, err)
+	sh := newShell(t)
+	sh.put("s", string(saved))
+	sh.put("in.csv", "signal,codes,packet\n0.58,0,88\n0.73,3,89\n50,0,90\n0.94,0,91\n")
+	assert.Contains(t, sh.must("clean in.csv --time-column none --state s -o out.csv"), "Passed through as a trigger: codes, packet")
+	out := sh.load("out.csv")
+	assert.InDeltaSlice(t, []float64{0.58, 0.73, 0.85, 0.94}, out[0], 0.2)
+	assert.Equal(t, [][]float64{{0, 3, 0, 0}, {88, 89, 90, 91}}, out[1:])
+}
+
 func TestAProgramRunsWhatTuneWrote(t *testing.T) {
 	sh := newShell(t)
 	signals := [][]float64{synth.HourlyLoad(900, 1), synth.HourlyLoad(900, 2)}

@@ -30,6 +30,7 @@ var entryType = func() reflect.Type {
 	return reflect.StructOf(append(fields, reflect.StructField{Name: "Gain", Type: reflect.TypeFor[*float64](), Tag: `json:"gain_db,omitempty"`}))
 }()
 
+// MarshalJSON writes the entry on one level, with its settings beside its name.
 func (c Channel) MarshalJSON() ([]byte, error) {
 	entry := reflect.New(entryType).Elem()
 	copyEntry(entry, reflect.ValueOf(c))

@@ -67,6 +67,7 @@ func TestSettingsVersion2IsReadAndWrittenAsItIs(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, file.Channels[0].Plain)
 	assert.Equal(t, bank.Settings{Algorithm: bank.RFFCCG}, file.Channels[2].Settings)
+	assert.Equal(t, bank.Settings{Algorithm: bank.RFFCCG, Season: bank.Periods{24, 168}, Feedback: 2, Widening: bank.Off}, file.Channels[4].Settings)
 	text, err := file.Marshal()
 	require.NoError(t, err)
 	fixture, err := os.ReadFile(path)

@@ -24,7 +24,8 @@ func Example() {
 		Output: filepath.Join(dir, "night-clean.edf"),
 	})
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	for _, channel := range result.Summary.Channels {
 		fmt.Println(channel.Name, "had", channel.Replaced, "replaced")

@@ -12,6 +12,9 @@ from ._progress import Progress, listening
 from ._result import Data, Report, Result, read_events, read_scores
 from ._tune import with_settings_file
 
+# The keywords that name a further output. Each is also an attribute of Result.
+_MEASURES = ("lower", "upper", "deviations", "z_scores")
+
 
 def predict(x: Data, *, progress: Progress = None, **flags: object) -> Data:
     """Predicts each sample from its channel's past.
@@ -76,19 +79,24 @@ def run(job: str, x: Data, *, progress: Progress = None, **flags: object) -> Res
         x: As in that job's function, but not a Dask array.
         progress: As in `predict`.
         **flags: As in that job's function. `report=False` and `events=False` save the time that those take.
+            `coverage` adds a band to the result, and `deviations=True` and `z_scores=True` add those.
     """
     check_job(job)
     kind = kind_of(x, flags.get("label"))
     if is_lazy(kind.input.data):
         raise TypeError(f"`x` is lazy, and has no scores yet; call rffbank.{job}, or compute a part of it first")
     wanted = {"report": True, "events": True} if job == "clean" else {"report": True}
+    if flags.get("coverage"):
+        wanted |= {"lower": True, "upper": True}
     return _run(job, kind, progress, wanted | flags)
 
 
 def _output(job: str, x: Data, progress: Progress, flags: dict[str, object]) -> Data:
-    for keyword in ("report", "events"):
+    for keyword in ("report", "events", *_MEASURES):
         if flags.get(keyword) is True:
-            raise TypeError(f'`{keyword}` must be a path here; rffbank.run("{job}", x).{keyword} is an object')
+            raise TypeError(f'`{keyword}` must be a path here; rffbank.run("{job}", x, …).{keyword} is an object')
+    if flags.get("coverage") and not (flags.get("lower") or flags.get("upper")):
+        raise TypeError(f'`coverage` makes a band, which rffbank.run("{job}", x, …) returns as `lower` and `upper`')
     kind = kind_of(x, flags.get("label"))
     output: Data
     if is_lazy(kind.input.data):
@@ -108,13 +116,16 @@ def _run(job: str, kind: Kind, progress: Progress, flags: Mapping[str, object]) 
         if annotates and not given.get("events"):
             given["events"] = True
         for keyword, name in (("report", "report.html"), ("events", "events.csv")):
-            if isinstance(given.get(keyword), bool):
+            if _is_switch(given, keyword):
                 given[keyword] = Path(folder, name) if given[keyword] else None
+        in_memory = [keyword for keyword in _MEASURES if given.get(keyword) is True]
+        given |= {keyword: keyword if given[keyword] else None for keyword in _MEASURES if _is_switch(given, keyword)}
         spelled = spell(job, given, x)
 
-        with Call("run", job, x, spelled) as call, listening(progress, job) as listener:
+        with Call("run", job, x, spelled, ["output", *in_memory]) as call, listening(progress, job) as listener:
             reply = call.finish(listener)
             output = call.take()
+            measures = {keyword: kind.wrap(call.take(keyword)) for keyword in in_memory}
 
         report = events = None
         if "report" in spelled:
@@ -126,6 +137,11 @@ def _run(job: str, kind: Kind, progress: Progress, flags: Mapping[str, object]) 
     if annotates and events is not None:
         kind.annotate(wrapped, events)
     # The arrays and the scratch files have no paths that a caller could use.
-    paths = ("input", "output", "report", "events")
+    paths = ("input", "output", "report", "events", *_MEASURES)
     summary = {key: value for key, value in reply["result"].items() if key not in paths}
-    return Result(wrapped, read_scores(summary), events, report, summary, reply["table"], call.tell())
+    return Result(wrapped, read_scores(summary), events, report, summary, reply["table"], call.tell(), **measures)
+
+
+def _is_switch(given: Mapping[str, object], keyword: str) -> bool:
+    """Whether a keyword that names a file has True or False in place of a path."""
+    return isinstance(given.get(keyword), bool)

@@ -45,6 +45,10 @@ class Result(Generic[Data]):
         summary: What the command prints with --json.
         table: The table of scores, as text.
         notes: What was read, which backend ran, and which triggers were passed through.
+        lower: The lower bound of the band that `coverage` asks for. It and those below are shaped like the output.
+        upper: The band's upper bound.
+        deviations: The running deviation of each prediction's error.
+        z_scores: Each sample less its prediction, in those deviations.
 
     The records are NumPy's, so `result.scores["name"]` is a column and `pandas.DataFrame(result.scores)` a frame.
     """
@@ -56,6 +60,10 @@ class Result(Generic[Data]):
     summary: Json
     table: str
     notes: list[str]
+    lower: Data | None = None
+    upper: Data | None = None
+    deviations: Data | None = None
+    z_scores: Data | None = None
 
     def __repr__(self) -> str:
         return self.table

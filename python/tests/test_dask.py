@@ -72,6 +72,8 @@ def test_an_input_may_be_held_on_the_cluster(cluster, x):
     ("job", "flags"),
     [
         ("predict", {"channels": [5, 0, 3], "horizon": 2, "calibrate": 0}),
+        ("predict", {"season": 24, "ahead": 7}),
+        ("identify", {"input": 5, "target": [0, 1, 2], "feedback": 2}),
         ("clean", {"channels": [4, 0]}),
         ("clean", {"array": True}),
         ("clean", {"offline": True}),

@@ -15,6 +15,8 @@ import rffbank
     [
         ("predict", {"horizon": 3, "features": 32, "seed": np.int64(7)}, "--horizon 3 --features 32 --seed 7"),
         ("predict", {"channels": [4, -5], "fixed_scale": True, "lags": None}, "--channels 4,1 --fixed-scale"),
+        ("predict", {"season": [24, 60], "ahead": 5}, "--season 24,60 --ahead 5"),
+        ("identify", {"input": 5, "target": 4, "feedback": 2}, "--input 5 --target 4 --feedback 2"),
         ("clean", {"no_repair": False, "channels": slice(1, 4)}, "--channels 1-3"),
         ("clean", {"array": True}, "--array"),
         ("clean", {"offline": True, "threshold": 7.5}, "--offline --threshold 7.5"),
@@ -23,10 +25,21 @@ import rffbank
         ("identify", {"input": "4-5", "target": range(2), "delay": 2}, "--input 4-5 --target 0,1 --delay 2"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*worse")
+@pytest.mark.filterwarnings("ignore:.*came out")
 def test_a_job_gives_the_commands_bits(x, command, job, keywords, flags):
     want, _ = command(job, x, *flags.split())
     assert_same_bits(getattr(rffbank, job)(x, **keywords), want)
+
+
+def test_bands_and_z_scores_are_the_commands(x, command, tmp_path):
+    files = {name: tmp_path / f"{name}.npy" for name in ("lower", "upper", "deviations", "z_scores")}
+    command("predict", x, "--coverage=0.9", *(f"--{name.replace('_', '-')}={path}" for name, path in files.items()))
+    result = rffbank.run("predict", x, coverage=0.9, deviations=True, z_scores=True)
+    for name, path in files.items():
+        assert_same_bits(getattr(result, name), np.load(path))
+    assert rffbank.run("predict", x, coverage=0.9, lower=False).lower is None
+    with pytest.raises(TypeError, match=r"`coverage`.*rffbank\.run"):
+        rffbank.predict(x, coverage=0.9)
 
 
 def test_classify_gives_the_commands_labels(command):

@@ -37,6 +37,13 @@ def test_a_frame_keeps_its_index_and_names(x, frame):
     assert got.attrs == frame.attrs
 
 
+def test_a_forecast_and_its_band_go_on_from_a_frames_index(frame):
+    result = rffbank.run("predict", frame[:-3], ahead=3, coverage=0.8)
+    for forecast in (result.output, result.lower, result.upper):
+        pd.testing.assert_index_equal(forecast.index, frame.index[-3:])
+    assert (result.lower < result.upper).all(axis=None)
+
+
 def test_a_frames_times_give_the_rate(x, frame):
     assert_same_bits(rffbank.cancel(frame, mains=50), rffbank.cancel(x, mains=50, sample_rate=250))
     with pytest.raises(ValueError, match="`sample_rate`"):

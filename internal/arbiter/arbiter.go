@@ -44,6 +44,7 @@ func (s *Stage) Run(from, to int, r *Rows) {
 		seats := s.Seats[first:min(first+tileOutputs, to)]
 		for row := 0; row < r.Count; row += tileRows {
 			t.load(seats, r, first, row)
+			s.fallBackInQuads(seats, &t, r)
 			for k := range seats {
 				s.runColumn(&seats[k], &t, k, r)
 			}

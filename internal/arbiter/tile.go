@@ -11,7 +11,9 @@ const (
 type tile struct {
 	firstOutput, firstRow int
 	outputs, rows         int
-	data                  [tileRows]tileRow
+	// done counts the rows of each output that have been through its arbiter.
+	done [tileOutputs]int
+	data [tileRows]tileRow
 }
 
 type tileRow struct {
@@ -23,6 +25,7 @@ type tileRow struct {
 func (t *tile) load(seats []Seat, r *Rows, firstOutput, firstRow int) {
 	t.firstOutput, t.firstRow, t.outputs = firstOutput, firstRow, len(seats)
 	t.rows = min(tileRows, r.Count-firstRow)
+	clear(t.done[:])
 	whole := sideBySide(seats)
 	for i := range t.rows {
 		row, to := firstRow+i, &t.data[i]

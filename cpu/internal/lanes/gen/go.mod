@@ -7,7 +7,10 @@ require (
 	golang.org/x/arch v0.34.0
 )
 
-require golang.org/x/sync v0.25.0 // indirect
+require (
+	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
+)
 
 require (
 	github.com/mmcloughlin/avo v0.6.0

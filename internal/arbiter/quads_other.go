@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package arbiter
+
+func (s *Stage) fallBackInQuads([]Seat, *tile, *Rows) {}

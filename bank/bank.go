@@ -41,8 +41,10 @@ type Bank struct {
 	wide    []float32
 	// These are kept only so that a step need not allocate them.
 	channelLengths, filterLengths []int
-	changes                       []backend.Change
-	deviations                    []float32
+	// filterTargets has each filter's Target, packed so that a sparse step does not read the whole spec.
+	filterTargets []int
+	changes       []backend.Change
+	deviations    []float32
 }
 
 // New checks the configuration and returns a bank that has seen no samples. Close it when done.

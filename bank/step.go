@@ -133,6 +133,9 @@ func (b *Bank) checkLengths(lengths []int, rows int) error {
 			return fmt.Errorf("channel %d has length %d in a block of %d rows", c, n, rows)
 		}
 	}
+	if !slices.ContainsFunc(b.spec.Shapes, func(s backend.Shape) bool { return s.Sources() > 1 }) {
+		return nil
+	}
 	for i, o := range b.outputs {
 		if o.Count == 0 {
 			continue
@@ -229,12 +232,15 @@ func (b *Bank) learn(chunk backend.Block, lengths []int) error {
 func (b *Bank) cutLengths(lengths []int, from, to int) (channels, filters []int) {
 	if b.channelLengths == nil {
 		b.channelLengths, b.filterLengths = make([]int, len(lengths)), make([]int, len(b.spec.Filters))
+		for _, f := range b.spec.Filters {
+			b.filterTargets = append(b.filterTargets, f.Target)
+		}
 	}
 	for c, n := range lengths {
 		b.channelLengths[c] = min(max(n, from), to) - from
 	}
-	for i := range b.spec.Filters {
-		b.filterLengths[i] = b.channelLengths[b.spec.Filters[i].Target]
+	for i, target := range b.filterTargets {
+		b.filterLengths[i] = b.channelLengths[target]
 	}
 	return b.channelLengths, b.filterLengths
 }

@@ -3,6 +3,7 @@ package bank_test
 import (
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -91,4 +92,27 @@ func BenchmarkJobs(b *testing.B) {
 	for _, name := range []string{"plain", "clean", "cancel"} {
 		b.ReportMetric(seconds["predict"]/seconds[name], name+"/predict")
 	}
+}
+
+// BenchmarkEcho reports how many times faster than real time the default cancel job is on one thread, with
+// 128 lags of one reference and one channel at 48 kHz. A block is 10 ms, and the median one counts.
+func BenchmarkEcho(b *testing.B) {
+	const rate, rows, delay = 48_000, 480, 100
+	rng, in := rand.New(rand.NewPCG(1, 1)), make([]float32, 2*rate)
+	for t := range rate {
+		in[2*t] = float32(rng.NormFloat64())
+		in[2*t+1] = 0.5*in[2*max(t-delay, 0)] + 0.01*float32(rng.NormFloat64())
+	}
+	echo := open(b, bank.Config{
+		Channels: 2, Job: bank.Cancel, Filters: []bank.Filter{{Target: 1, Inputs: []int{0}}},
+		Settings: bank.Settings{Lags: 128}, Runtime: bank.Runtime{Backend: bank.CPU, Threads: 1},
+	}, in)
+	out := make([]float32, rows)
+	var seconds []float64
+	for b.Loop() {
+		from := len(seconds) * rows % rate
+		seconds = append(seconds, timeStep(b, echo, bank.Block{In: in[2*from:][:2*rows], Out: out}))
+	}
+	slices.Sort(seconds)
+	b.ReportMetric(float64(rows)/rate/seconds[len(seconds)/2], "times-real-time")
 }

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -86,7 +87,19 @@ func (a *arbiters) run(batch int) {
 		// The filters have marked these outputs as idle.
 		return
 	}
+	a.fetch(from, to)
 	a.Run(from, to, &a.rows)
+}
+
+// fetch reads the start of some outputs' states. In this tight loop their cache misses overlap, where each
+// arbiter would wait for its own. That is a twentieth of a block of one row.
+func (a *arbiters) fetch(from, to int) {
+	sum := 0.0
+	for _, seat := range a.Seats[from:to] {
+		state := &a.States[seat.First].Fallback
+		sum += state.Last + state.Apart
+	}
+	runtime.KeepAlive(sum)
 }
 
 // end lets go of the caller's memory.

@@ -74,8 +74,22 @@ func (e *engine) Step(block backend.Block) error {
 		defer e.arbiters.end()
 	}
 	e.pool.Run(len(e.jobs))
+	e.turnAround()
 	e.block = backend.Block{}
 	return nil
+}
+
+// turnAround reverses each run of jobs that are alike, so that the next block starts with the filters that are
+// still in cache. Always in one order, a bank a little larger than the cache would find none there.
+func (e *engine) turnAround() {
+	for rest := e.jobs; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].work == rest[0].work {
+			n++
+		}
+		slices.Reverse(rest[:n])
+		rest = rest[n:]
+	}
 }
 
 func (e *engine) run(thread, index int) {

@@ -120,7 +120,7 @@ func stepShapes(size Size) []backend.Shape {
 	shapes = append(shapes, widening(wired(cg, 64, 0, 8)), widening(forecasting(tapped(cg, 20, feedback), 2)))
 	if size == Full {
 		shapes = append(shapes,
-			wired(cg, backend.MaxMatrixFeatures, 0, 8),
+			wired(cg, backend.MaxMatrixFeatures, 0, 8), wired(cg, 129, 1, 37),
 			wired(backend.LMS, 600, backend.MaxTaps, 1), wired(backend.LMS, 600, 0, backend.MaxTaps),
 			wired(backend.Correntropy, backend.MaxFeatures, 0, 4))
 	}

@@ -242,6 +242,8 @@ func (m *interpreter) arithmetic(name string, operands []string) {
 		switch name {
 		case "VANDPS":
 			c[i] = math.Float32frombits(math.Float32bits(a[i]) & math.Float32bits(b[i]))
+		case "VXORPS":
+			c[i] = math.Float32frombits(math.Float32bits(a[i]) ^ math.Float32bits(b[i]))
 		case "VCVTPS2DQ":
 			c[i] = math.Float32frombits(uint32(int32(math.RoundToEven(float64(a[i])))))
 		case "VPSLLD":

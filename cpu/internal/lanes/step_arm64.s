@@ -12,19 +12,19 @@ TEXT ·stepNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9409002 // ldr x2, [x0,#288]
-	WORD $0xf9409c03 // ldr x3, [x0,#312]
-	WORD $0xf9410004 // ldr x4, [x0,#512]
+	WORD $0xf9409c02 // ldr x2, [x0,#312]
+	WORD $0xf940a803 // ldr x3, [x0,#336]
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip1
-	WORD $0xf9405404 // ldr x4, [x0,#168]
+	WORD $0xf9412804 // ldr x4, [x0,#592]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	CBZ R4, done2
 
 each3:
 	WORD $0x8b050046 // add x6, x2, x5
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
+	WORD $0xf98000c0 // prfm pldl1keep, [x6]
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
 	BLO each3
@@ -35,16 +35,16 @@ skip1:
 
 loop5:
 	// Age the delay lines, and read this row's samples.
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf900f804 // str x4, [x0,#496]
-	WORD $0xf940b404 // ldr x4, [x0,#360]
-	WORD $0xf940f005 // ldr x5, [x0,#480]
+	WORD $0xf9011c04 // str x4, [x0,#568]
+	WORD $0xf940c004 // ldr x4, [x0,#384]
+	WORD $0xf9411405 // ldr x5, [x0,#552]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0x3dc30c80 // ldr q0, [x4,#3120]
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
@@ -63,20 +63,20 @@ loop5:
 	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0x3d801460 // str q0, [x3,#80]
-	WORD $0xf940b404 // ldr x4, [x0,#360]
-	WORD $0xf940f005 // ldr x5, [x0,#480]
+	WORD $0xf940c004 // ldr x4, [x0,#384]
+	WORD $0xf9411405 // ldr x5, [x0,#552]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408805 // ldr x5, [x0,#272]
+	WORD $0xf9409405 // ldr x5, [x0,#296]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0xf940f806 // ldr x6, [x0,#496]
+	WORD $0xf9411c06 // ldr x6, [x0,#568]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf940c007 // ldr x7, [x0,#384]
+	WORD $0xf940cc07 // ldr x7, [x0,#408]
 	WORD $0xf9401c08 // ldr x8, [x0,#56]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x52800009 // mov w9, #0x0
@@ -192,15 +192,15 @@ done6:
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip8
 	// A centred filter's prediction and output
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408405 // ldr x5, [x0,#264]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940cc06 // ldr x6, [x0,#408]
+	WORD $0xf940d806 // ldr x6, [x0,#432]
 	WORD $0xf9402007 // ldr x7, [x0,#64]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -220,12 +220,12 @@ each10:
 
 done9:
 	// Features
-	WORD $0xf940dc04 // ldr x4, [x0,#440]
+	WORD $0xf9410004 // ldr x4, [x0,#512]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip11
-	WORD $0xf940a804 // ldr x4, [x0,#336]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402807 // ldr x7, [x0,#80]
+	WORD $0xf9402c07 // ldr x7, [x0,#88]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done12
@@ -412,9 +412,9 @@ done12:
 	B end16
 
 skip11:
-	WORD $0xf940a804 // ldr x4, [x0,#336]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402807 // ldr x7, [x0,#80]
+	WORD $0xf9402c07 // ldr x7, [x0,#88]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done17
@@ -595,7 +595,7 @@ done17:
 
 end16:
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9402406 // ldr x6, [x0,#72]
+	WORD $0xf9402806 // ldr x6, [x0,#80]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -643,19 +643,19 @@ skip21:
 
 skip24:
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407405 // ldr x5, [x0,#232]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9404806 // ldr x6, [x0,#144]
+	WORD $0xf9404c06 // ldr x6, [x0,#152]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9407407 // ldr x7, [x0,#232]
+	WORD $0xf9407c07 // ldr x7, [x0,#248]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf940ec08 // ldr x8, [x0,#472]
+	WORD $0xf9411008 // ldr x8, [x0,#544]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -663,25 +663,30 @@ skip24:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403009 // ldr x9, [x0,#96]
+	WORD $0xf9403409 // ldr x9, [x0,#104]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
 	CBZ R9, done25
 
 each26:
 	WORD $0x8b0a008b // add x11, x4, x10
+	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc00164 // ldr q4, [x11]
 	WORD $0x8b0a00ac // add x12, x5, x10
+	WORD $0x9100018c // add x12, x12, #0x0
 	WORD $0x3dc00185 // ldr q5, [x12]
 	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD $0x3d800165 // str q5, [x11]
 	WORD $0x8b0a00cd // add x13, x6, x10
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc001a6 // ldr q6, [x13]
 	WORD $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
 	WORD $0x8b0a010e // add x14, x8, x10
+	WORD $0x910001ce // add x14, x14, #0x0
 	WORD $0x3dc001c5 // ldr q5, [x14]
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x8b0a00ef // add x15, x7, x10
+	WORD $0x910001ef // add x15, x15, #0x0
 	WORD $0x3dc001e5 // ldr q5, [x15]
 	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
 	WORD $0x3dc00564 // ldr q4, [x11,#16]
@@ -719,14 +724,14 @@ each26:
 	BLO each26
 
 done25:
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00084 // ldr q4, [x4]
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
-	WORD $0xf940d804 // ldr x4, [x0,#432]
+	WORD $0xf940fc04 // ldr x4, [x0,#504]
 	WORD $0xf1000c9f // cmp x4, #0x3
 	BEQ skip27
 	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
@@ -764,12 +769,12 @@ skip27:
 	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf940d805 // ldr x5, [x0,#432]
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xf1000cbf // cmp x5, #0x3
 	BEQ skip28
 	WORD $0x3dc00081 // ldr q1, [x4]
@@ -778,11 +783,11 @@ skip28:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc00482 // ldr q2, [x4,#16]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403805 // ldr x5, [x0,#112]
+	WORD $0xf9403c05 // ldr x5, [x0,#120]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x529fffe6 // mov w6, #0xffff
 	WORD $0x72bfefe6 // movk w6, #0xff7f, lsl #16
@@ -802,19 +807,19 @@ skip28:
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403405 // ldr x5, [x0,#104]
+	WORD $0xf9403805 // ldr x5, [x0,#112]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408405 // ldr x5, [x0,#264]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940cc06 // ldr x6, [x0,#408]
+	WORD $0xf940d806 // ldr x6, [x0,#432]
 	WORD $0xf9402007 // ldr x7, [x0,#64]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -834,12 +839,12 @@ each31:
 
 done30:
 	// Features
-	WORD $0xf940dc04 // ldr x4, [x0,#440]
+	WORD $0xf9410004 // ldr x4, [x0,#512]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip32
-	WORD $0xf940a804 // ldr x4, [x0,#336]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402807 // ldr x7, [x0,#80]
+	WORD $0xf9402c07 // ldr x7, [x0,#88]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done33
@@ -1026,9 +1031,9 @@ done33:
 	B end37
 
 skip32:
-	WORD $0xf940a804 // ldr x4, [x0,#336]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402807 // ldr x7, [x0,#80]
+	WORD $0xf9402c07 // ldr x7, [x0,#88]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done38
@@ -1209,7 +1214,7 @@ done38:
 
 end37:
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9402406 // ldr x6, [x0,#72]
+	WORD $0xf9402806 // ldr x6, [x0,#80]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1256,7 +1261,7 @@ skip42:
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
 skip45:
-	WORD $0xf9404804 // ldr x4, [x0,#144]
+	WORD $0xf9404c04 // ldr x4, [x0,#152]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1265,15 +1270,17 @@ skip45:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403007 // ldr x7, [x0,#96]
+	WORD $0xf9403407 // ldr x7, [x0,#104]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done46
 
 each47:
 	WORD $0x8b080089 // add x9, x4, x8
-	WORD $0x3dc00124 // ldr q4, [x9]
+	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x3dc00124 // ldr q4, [x9]
 	WORD $0x3dc00145 // ldr q5, [x10]
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
 	WORD $0x3dc00524 // ldr q4, [x9,#16]
@@ -1320,12 +1327,12 @@ skip48:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0x3d801861 // str q1, [x3,#96]
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0xf940d805 // ldr x5, [x0,#432]
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xf1000cbf // cmp x5, #0x3
 	BEQ skip49
 	WORD $0x3dc00080 // ldr q0, [x4]
@@ -1335,11 +1342,11 @@ skip49:
 	WORD $0x3dc01861 // ldr q1, [x3,#96]
 	WORD $0x3dc00482 // ldr q2, [x4,#16]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403805 // ldr x5, [x0,#112]
+	WORD $0xf9403c05 // ldr x5, [x0,#120]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x529fffe6 // mov w6, #0xffff
 	WORD $0x72bfefe6 // movk w6, #0xff7f, lsl #16
@@ -1355,18 +1362,18 @@ skip49:
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x3d800082 // str q2, [x4]
-	WORD $0xf9403404 // ldr x4, [x0,#104]
+	WORD $0xf9403804 // ldr x4, [x0,#112]
 	WORD $0xf100009f // cmp x4, #0x0
 	BEQ skip50
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408405 // ldr x5, [x0,#264]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940cc06 // ldr x6, [x0,#408]
+	WORD $0xf940d806 // ldr x6, [x0,#432]
 	WORD $0xf9402007 // ldr x7, [x0,#64]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -1386,12 +1393,12 @@ each52:
 
 done51:
 	// Features
-	WORD $0xf940dc04 // ldr x4, [x0,#440]
+	WORD $0xf9410004 // ldr x4, [x0,#512]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip53
-	WORD $0xf940a804 // ldr x4, [x0,#336]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402807 // ldr x7, [x0,#80]
+	WORD $0xf9402c07 // ldr x7, [x0,#88]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done54
@@ -1578,9 +1585,9 @@ done54:
 	B end58
 
 skip53:
-	WORD $0xf940a804 // ldr x4, [x0,#336]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402807 // ldr x7, [x0,#80]
+	WORD $0xf9402c07 // ldr x7, [x0,#88]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done59
@@ -1761,7 +1768,7 @@ done59:
 
 end58:
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9402406 // ldr x6, [x0,#72]
+	WORD $0xf9402806 // ldr x6, [x0,#80]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1808,7 +1815,7 @@ skip63:
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
 skip66:
-	WORD $0xf9404804 // ldr x4, [x0,#144]
+	WORD $0xf9404c04 // ldr x4, [x0,#152]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1817,15 +1824,17 @@ skip66:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403007 // ldr x7, [x0,#96]
+	WORD $0xf9403407 // ldr x7, [x0,#104]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done67
 
 each68:
 	WORD $0x8b080089 // add x9, x4, x8
-	WORD $0x3dc00124 // ldr q4, [x9]
+	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x3dc00124 // ldr q4, [x9]
 	WORD $0x3dc00145 // ldr q5, [x10]
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
 	WORD $0x3dc00524 // ldr q4, [x9,#16]
@@ -1876,20 +1885,20 @@ skip69:
 skip50:
 
 end29:
-	WORD $0xf940e004 // ldr x4, [x0,#448]
+	WORD $0xf9410404 // ldr x4, [x0,#520]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip70
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip71
 	// The running means
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c81 // ldr q1, [x4,#48]
 	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -1905,7 +1914,7 @@ end29:
 	WORD $0x3d802860 // str q0, [x3,#160]
 	WORD $0x3dc01460 // ldr q0, [x3,#80]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
@@ -1918,14 +1927,14 @@ end29:
 	BEQ skip72
 	WORD $0x3dc01460 // ldr q0, [x3,#80]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c82 // ldr q2, [x4,#48]
 	WORD $0x4e21e441 // fcmeq v1.4s, v2.4s, v1.4s
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72b80805 // movk w5, #0xc040, lsl #16
@@ -1945,98 +1954,100 @@ end29:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x3d800081 // str q1, [x4]
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407405 // ldr x5, [x0,#232]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403006 // ldr x6, [x0,#96]
+	WORD $0xf9403406 // ldr x6, [x0,#104]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
 	CBZ R6, done73
 
 each74:
-	WORD $0x52800008 // mov w8, #0x0
-	WORD $0x72b80808 // movk w8, #0xc040, lsl #16
-	WORD $0x4e040d01 // dup v1.4s, w8
-	WORD $0x52800008 // mov w8, #0x0
-	WORD $0x72a80808 // movk w8, #0x4040, lsl #16
-	WORD $0x4e040d02 // dup v2.4s, w8
-	WORD $0x8b070088 // add x8, x4, x7
-	WORD $0x3dc00103 // ldr q3, [x8]
-	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
-	WORD $0x6ea41c61 // bit v1.16b, v3.16b, v4.16b
-	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0x8b0700a9 // add x9, x5, x7
-	WORD $0x3dc00121 // ldr q1, [x9]
-	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0x3d800121 // str q1, [x9]
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x3dc00102 // ldr q2, [x8]
-	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3d800102 // str q2, [x8]
+	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x8b070089 // add x9, x4, x7
+	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72b8080a // movk w10, #0xc040, lsl #16
 	WORD $0x4e040d41 // dup v1.4s, w10
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72a8080a // movk w10, #0x4040, lsl #16
 	WORD $0x4e040d42 // dup v2.4s, w10
-	WORD $0x3dc00503 // ldr q3, [x8,#16]
+	WORD $0x3dc00123 // ldr q3, [x9]
 	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea41c61 // bit v1.16b, v3.16b, v4.16b
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0x3dc00521 // ldr q1, [x9,#16]
+	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0x3d800521 // str q1, [x9,#16]
+	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x3dc00502 // ldr q2, [x8,#16]
+	WORD $0x3dc00122 // ldr q2, [x9]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3d800502 // str q2, [x8,#16]
+	WORD $0x3d800122 // str q2, [x9]
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72b8080a // movk w10, #0xc040, lsl #16
 	WORD $0x4e040d41 // dup v1.4s, w10
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72a8080a // movk w10, #0x4040, lsl #16
 	WORD $0x4e040d42 // dup v2.4s, w10
-	WORD $0x3dc00903 // ldr q3, [x8,#32]
+	WORD $0x3dc00523 // ldr q3, [x9,#16]
 	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea41c61 // bit v1.16b, v3.16b, v4.16b
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0x3dc00921 // ldr q1, [x9,#32]
+	WORD $0x3dc00501 // ldr q1, [x8,#16]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0x3d800921 // str q1, [x9,#32]
+	WORD $0x3d800501 // str q1, [x8,#16]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x3dc00902 // ldr q2, [x8,#32]
+	WORD $0x3dc00522 // ldr q2, [x9,#16]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3d800902 // str q2, [x8,#32]
+	WORD $0x3d800522 // str q2, [x9,#16]
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72b8080a // movk w10, #0xc040, lsl #16
 	WORD $0x4e040d41 // dup v1.4s, w10
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72a8080a // movk w10, #0x4040, lsl #16
 	WORD $0x4e040d42 // dup v2.4s, w10
-	WORD $0x3dc00d03 // ldr q3, [x8,#48]
+	WORD $0x3dc00923 // ldr q3, [x9,#32]
 	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea41c61 // bit v1.16b, v3.16b, v4.16b
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0x3dc00d21 // ldr q1, [x9,#48]
+	WORD $0x3dc00901 // ldr q1, [x8,#32]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0x3d800d21 // str q1, [x9,#48]
+	WORD $0x3d800901 // str q1, [x8,#32]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x3dc00d02 // ldr q2, [x8,#48]
+	WORD $0x3dc00922 // ldr q2, [x9,#32]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3d800d02 // str q2, [x8,#48]
+	WORD $0x3d800922 // str q2, [x9,#32]
+	WORD $0x5280000a // mov w10, #0x0
+	WORD $0x72b8080a // movk w10, #0xc040, lsl #16
+	WORD $0x4e040d41 // dup v1.4s, w10
+	WORD $0x5280000a // mov w10, #0x0
+	WORD $0x72a8080a // movk w10, #0x4040, lsl #16
+	WORD $0x4e040d42 // dup v2.4s, w10
+	WORD $0x3dc00d23 // ldr q3, [x9,#48]
+	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x6ea41c61 // bit v1.16b, v3.16b, v4.16b
+	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
+	WORD $0x3dc00d01 // ldr q1, [x8,#48]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d800d01 // str q1, [x8,#48]
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x3dc00d22 // ldr q2, [x9,#48]
+	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
+	WORD $0x3d800d22 // str q2, [x9,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
 	BLO each74
@@ -2049,13 +2060,14 @@ skip72:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
+	WORD $0xf9403405 // ldr x5, [x0,#104]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x52800006 // mov w6, #0x0
 	CBZ R5, done75
 
 each76:
 	WORD $0x8b060087 // add x7, x4, x6
+	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e4 // ldr q4, [x7]
 	WORD $0x3dc000e5 // ldr q5, [x7]
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
@@ -2076,7 +2088,7 @@ done75:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2111,13 +2123,13 @@ done75:
 	WORD $0x3dc00842 // ldr q2, [x2,#32]
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x3d802460 // str q0, [x3,#144]
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c82 // ldr q2, [x4,#48]
 	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2126,13 +2138,13 @@ done75:
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00483 // ldr q3, [x4,#16]
 	WORD $0x6ea01c62 // bit v2.16b, v3.16b, v0.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c83 // ldr q3, [x4,#48]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2156,7 +2168,7 @@ done75:
 	WORD $0x3dc00043 // ldr q3, [x2]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3d801c63 // str q3, [x3,#112]
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c80 // ldr q0, [x4,#48]
@@ -2183,7 +2195,7 @@ done75:
 	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
 	WORD $0x3dc01463 // ldr q3, [x3,#80]
 	WORD $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
@@ -2199,7 +2211,7 @@ done75:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00081 // ldr q1, [x4]
@@ -2209,7 +2221,7 @@ done75:
 	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
 	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3d800081 // str q1, [x4]
@@ -2229,54 +2241,57 @@ done75:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c01 // bit v1.16b, v0.16b, v3.16b
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407405 // ldr x5, [x0,#232]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9407006 // ldr x6, [x0,#224]
+	WORD $0xf9407806 // ldr x6, [x0,#240]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9403007 // ldr x7, [x0,#96]
+	WORD $0xf9403407 // ldr x7, [x0,#104]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done77
 
 each78:
-	WORD $0x8b0800a9 // add x9, x5, x8
-	WORD $0x3dc00120 // ldr q0, [x9]
-	WORD $0x8b08008a // add x10, x4, x8
-	WORD $0x3dc00143 // ldr q3, [x10]
+	WORD $0x8b080089 // add x9, x4, x8
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x8b0800aa // add x10, x5, x8
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x3dc00140 // ldr q0, [x10]
+	WORD $0x3dc00123 // ldr q3, [x9]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3d800120 // str q0, [x9]
+	WORD $0x3d800140 // str q0, [x10]
 	WORD $0x8b0800cb // add x11, x6, x8
+	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc00163 // ldr q3, [x11]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x3dc00163 // ldr q3, [x11]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	WORD $0x3d800163 // str q3, [x11]
-	WORD $0x3dc00520 // ldr q0, [x9,#16]
-	WORD $0x3dc00543 // ldr q3, [x10,#16]
+	WORD $0x3dc00540 // ldr q0, [x10,#16]
+	WORD $0x3dc00523 // ldr q3, [x9,#16]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3d800520 // str q0, [x9,#16]
+	WORD $0x3d800540 // str q0, [x10,#16]
 	WORD $0x3dc00563 // ldr q3, [x11,#16]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x3dc00563 // ldr q3, [x11,#16]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	WORD $0x3d800563 // str q3, [x11,#16]
-	WORD $0x3dc00920 // ldr q0, [x9,#32]
-	WORD $0x3dc00943 // ldr q3, [x10,#32]
+	WORD $0x3dc00940 // ldr q0, [x10,#32]
+	WORD $0x3dc00923 // ldr q3, [x9,#32]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3d800920 // str q0, [x9,#32]
+	WORD $0x3d800940 // str q0, [x10,#32]
 	WORD $0x3dc00963 // ldr q3, [x11,#32]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x3dc00963 // ldr q3, [x11,#32]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	WORD $0x3d800963 // str q3, [x11,#32]
-	WORD $0x3dc00d20 // ldr q0, [x9,#48]
-	WORD $0x3dc00d43 // ldr q3, [x10,#48]
+	WORD $0x3dc00d40 // ldr q0, [x10,#48]
+	WORD $0x3dc00d23 // ldr q3, [x9,#48]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3d800d20 // str q0, [x9,#48]
+	WORD $0x3d800d40 // str q0, [x10,#48]
 	WORD $0x3dc00d63 // ldr q3, [x11,#48]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x3dc00d63 // ldr q3, [x11,#48]
@@ -2289,13 +2304,13 @@ each78:
 done77:
 	WORD $0x3dc01460 // ldr q0, [x3,#80]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c82 // ldr q2, [x4,#48]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2328,13 +2343,13 @@ done77:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c83 // ldr q3, [x4,#48]
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2343,9 +2358,9 @@ done77:
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00884 // ldr q4, [x4,#32]
 	WORD $0x6ea21c83 // bit v3.16b, v4.16b, v2.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
-	WORD $0xf9407805 // ldr x5, [x0,#240]
+	WORD $0xf9408005 // ldr x5, [x0,#256]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x3dc004a2 // ldr q2, [x5,#16]
@@ -2358,16 +2373,16 @@ done77:
 	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
-	WORD $0xf9407805 // ldr x5, [x0,#240]
+	WORD $0xf9408005 // ldr x5, [x0,#256]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x3dc008a2 // ldr q2, [x5,#32]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3d800882 // str q2, [x4,#32]
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2381,9 +2396,9 @@ done77:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
-	WORD $0xf9407805 // ldr x5, [x0,#240]
+	WORD $0xf9408005 // ldr x5, [x0,#256]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x3dc00ca1 // ldr q1, [x5,#48]
@@ -2417,7 +2432,7 @@ end79:
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x4ea31c63 // mov v3.16b, v3.16b
 	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
@@ -2461,69 +2476,71 @@ skip81:
 	WORD $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf9410004 // ldr x4, [x0,#512]
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip82
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip83
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x91280067 // add x7, x3, #0xa00
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x91280066 // add x6, x3, #0xa00
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9405808 // ldr x8, [x0,#176]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
+	WORD $0xf9408409 // ldr x9, [x0,#264]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
+	WORD $0xf940340a // ldr x10, [x0,#104]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
 	CBZ R10, done84
 
 each85:
+	WORD $0x8b0b008c // add x12, x4, x11
+	WORD $0x9100018d // add x13, x12, #0x0
+	WORD $0x8b0b00ad // add x13, x5, x11
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc03060 // ldr q0, [x3,#192]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b008d // add x13, x4, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+	WORD $0x8b0b00ce // add x14, x6, x11
 	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x8b0b010f // add x15, x8, x11
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800180 // str q0, [x12]
+	WORD $0x3dc001a1 // ldr q1, [x13]
+	WORD $0x8b0b00ef // add x15, x7, x11
 	WORD $0x3dc001e2 // ldr q2, [x15]
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x3dc03064 // ldr q4, [x3,#192]
-	WORD $0x3dc00585 // ldr q5, [x12,#16]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x3d8005a4 // str q4, [x13,#16]
 	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x3d800584 // str q4, [x12,#16]
+	WORD $0x3dc005a5 // ldr q5, [x13,#16]
 	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x3dc03068 // ldr q8, [x3,#192]
-	WORD $0x3dc00989 // ldr q9, [x12,#32]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x3d8009a8 // str q8, [x13,#32]
 	WORD $0x3dc009c9 // ldr q9, [x14,#32]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x3d800988 // str q8, [x12,#32]
+	WORD $0x3dc009a9 // ldr q9, [x13,#32]
 	WORD $0x3dc009ea // ldr q10, [x15,#32]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
 	WORD $0x3dc0306c // ldr q12, [x3,#192]
-	WORD $0x3dc00d8d // ldr q13, [x12,#48]
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x3d800dac // str q12, [x13,#48]
 	WORD $0x3dc00dcd // ldr q13, [x14,#48]
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x3d800d8c // str q12, [x12,#48]
+	WORD $0x3dc00dad // ldr q13, [x13,#48]
 	WORD $0x3dc00dee // ldr q14, [x15,#48]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=0 cold=true
@@ -2531,17 +2548,19 @@ each85:
 	CBZ R11, done86
 
 each87:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0x8b0c010d // add x13, x8, x12
+	WORD $0xf9900100 // prfm pldl1keep, [x8,#8192]
+	WORD $0xf9902100 // prfm pldl1keep, [x8,#8256]
+	WORD $0xf9904100 // prfm pldl1keep, [x8,#8320]
+	WORD $0xf9906100 // prfm pldl1keep, [x8,#8384]
+	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
 	WORD $0x3dc001d1 // ldr q17, [x14]
 	WORD $0x8b0c00af // add x15, x5, x12
 	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0c008f // add x15, x4, x12
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+	WORD $0x8b0c0090 // add x16, x4, x12
+	WORD $0x3dc00213 // ldr q19, [x16]
+	WORD $0xad405514 // ldp q20, q21, [x8]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
 	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
@@ -2550,8 +2569,8 @@ each87:
 	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
 	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
 	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005514 // stp q20, q21, [x8]
+	WORD $0xad415514 // ldp q20, q21, [x8,#32]
 	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
 	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
 	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
@@ -2560,23 +2579,61 @@ each87:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
+	WORD $0xad015514 // stp q20, q21, [x8,#32]
 	WORD $0x3d8001d1 // str q17, [x14]
 	WORD $0x3dc005b0 // ldr q16, [x13,#16]
 	WORD $0x3dc005d1 // ldr q17, [x14,#16]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad424d12 // ldp q18, q19, [x8,#64]
 	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
 	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
 	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
 	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d12 // ldp q18, q19, [x8,#96]
 	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
 	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d8005d1 // str q17, [x14,#16]
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
+	WORD $0x3dc009b0 // ldr q16, [x13,#32]
+	WORD $0x3dc009d1 // ldr q17, [x14,#32]
+	WORD $0x3dc009f2 // ldr q18, [x15,#32]
+	WORD $0x3dc00a13 // ldr q19, [x16,#32]
+	WORD $0xad445514 // ldp q20, q21, [x8,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
+	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	WORD $0xad045514 // stp q20, q21, [x8,#128]
+	WORD $0xad455514 // ldp q20, q21, [x8,#160]
+	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
+	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
+	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
+	WORD $0x4e28ce74 // fmla v20.4s, v19.4s, v8.4s
+	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
+	WORD $0xad055514 // stp q20, q21, [x8,#160]
+	WORD $0x3d8009d1 // str q17, [x14,#32]
+	WORD $0x3dc00db0 // ldr q16, [x13,#48]
+	WORD $0x3dc00dd1 // ldr q17, [x14,#48]
+	WORD $0xad464d12 // ldp q18, q19, [x8,#192]
+	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
+	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
+	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
+	WORD $0xad474d12 // ldp q18, q19, [x8,#224]
+	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800dd1 // str q17, [x14,#48]
+	WORD $0x91040108 // add x8, x8, #0x100
+	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
 	BLO each87
 
@@ -2585,7 +2642,7 @@ done86:
 	WORD $0x3dc00190 // ldr q16, [x12]
 	WORD $0x8b0b008d // add x13, x4, x11
 	WORD $0x3dc001b1 // ldr q17, [x13]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d12 // ldp q18, q19, [x8]
 	WORD $0x4e21ce12 // fmla v18.4s, v16.4s, v1.4s
 	WORD $0x4e22ce43 // fmla v3.4s, v18.4s, v2.4s
 	WORD $0x4e20ce32 // fmla v18.4s, v17.4s, v0.4s
@@ -2593,8 +2650,8 @@ done86:
 	WORD $0x4e22ce67 // fmla v7.4s, v19.4s, v2.4s
 	WORD $0x4e26ce63 // fmla v3.4s, v19.4s, v6.4s
 	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
-	WORD $0xad004cd2 // stp q18, q19, [x6]
-	WORD $0xad4104c0 // ldp q0, q1, [x6,#32]
+	WORD $0xad004d12 // stp q18, q19, [x8]
+	WORD $0xad410500 // ldp q0, q1, [x8,#32]
 	WORD $0x4e29ce00 // fmla v0.4s, v16.4s, v9.4s
 	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
 	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
@@ -2603,20 +2660,20 @@ done86:
 	WORD $0x4e22cc2f // fmla v15.4s, v1.4s, v2.4s
 	WORD $0x4e2ecc23 // fmla v3.4s, v1.4s, v14.4s
 	WORD $0x4e2cce21 // fmla v1.4s, v17.4s, v12.4s
-	WORD $0xad0104c0 // stp q0, q1, [x6,#32]
+	WORD $0xad010500 // stp q0, q1, [x8,#32]
 	WORD $0x8b0b012e // add x14, x9, x11
 	WORD $0x3d8001c3 // str q3, [x14]
-	WORD $0xad4204c0 // ldp q0, q1, [x6,#64]
+	WORD $0xad420500 // ldp q0, q1, [x8,#64]
 	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
 	WORD $0x4e26cc2b // fmla v11.4s, v1.4s, v6.4s
 	WORD $0x4e2acc27 // fmla v7.4s, v1.4s, v10.4s
-	WORD $0x3dc018c0 // ldr q0, [x6,#96]
+	WORD $0x3dc01900 // ldr q0, [x8,#96]
 	WORD $0x4e26cc0f // fmla v15.4s, v0.4s, v6.4s
 	WORD $0x4e2ecc07 // fmla v7.4s, v0.4s, v14.4s
 	WORD $0x3d8005c7 // str q7, [x14,#16]
 	WORD $0x3dc00980 // ldr q0, [x12,#32]
 	WORD $0x3dc009a1 // ldr q1, [x13,#32]
-	WORD $0xad438cc2 // ldp q2, q3, [x6,#112]
+	WORD $0xad438d02 // ldp q2, q3, [x8,#112]
 	WORD $0x4e29cc02 // fmla v2.4s, v0.4s, v9.4s
 	WORD $0x4e2acc4b // fmla v11.4s, v2.4s, v10.4s
 	WORD $0x4e28cc22 // fmla v2.4s, v1.4s, v8.4s
@@ -2624,82 +2681,84 @@ done86:
 	WORD $0x4e2acc6f // fmla v15.4s, v3.4s, v10.4s
 	WORD $0x4e2ecc6b // fmla v11.4s, v3.4s, v14.4s
 	WORD $0x4e2ccc23 // fmla v3.4s, v1.4s, v12.4s
-	WORD $0xad038cc2 // stp q2, q3, [x6,#112]
+	WORD $0xad038d02 // stp q2, q3, [x8,#112]
 	WORD $0x3d8009cb // str q11, [x14,#32]
-	WORD $0x3dc024c0 // ldr q0, [x6,#144]
+	WORD $0x3dc02500 // ldr q0, [x8,#144]
 	WORD $0x4e2ecc0f // fmla v15.4s, v0.4s, v14.4s
 	WORD $0x3d800dcf // str q15, [x14,#48]
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0xf99040c0 // prfm pldl1keep, [x6,#8320]
-	WORD $0x910280c6 // add x6, x6, #0xa0
+	WORD $0xf9900100 // prfm pldl1keep, [x8,#8192]
+	WORD $0xf9902100 // prfm pldl1keep, [x8,#8256]
+	WORD $0xf9904100 // prfm pldl1keep, [x8,#8320]
+	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
 	BLO each85
 
 done84:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf900fc04 // str x4, [x0,#504]
+	WORD $0xf9012004 // str x4, [x0,#576]
 	B end88
 
 skip83:
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x91280067 // add x7, x3, #0xa00
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x91280066 // add x6, x3, #0xa00
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9405808 // ldr x8, [x0,#176]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
+	WORD $0xf9408409 // ldr x9, [x0,#264]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
+	WORD $0xf940340a // ldr x10, [x0,#104]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
 	CBZ R10, done89
 
 each90:
+	WORD $0x8b0b00ac // add x12, x5, x11
+	WORD $0x9100018d // add x13, x12, #0x0
+	WORD $0x8b0b008d // add x13, x4, x11
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc03060 // ldr q0, [x3,#192]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b00ad // add x13, x5, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x8b0b00ce // add x14, x6, x11
 	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x8b0b010f // add x15, x8, x11
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800180 // str q0, [x12]
+	WORD $0x3dc001a1 // ldr q1, [x13]
+	WORD $0x8b0b00ef // add x15, x7, x11
 	WORD $0x3dc001e2 // ldr q2, [x15]
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x3dc03064 // ldr q4, [x3,#192]
-	WORD $0x3dc00585 // ldr q5, [x12,#16]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x3d8005a4 // str q4, [x13,#16]
 	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x3d800584 // str q4, [x12,#16]
+	WORD $0x3dc005a5 // ldr q5, [x13,#16]
 	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x3dc03068 // ldr q8, [x3,#192]
-	WORD $0x3dc00989 // ldr q9, [x12,#32]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x3d8009a8 // str q8, [x13,#32]
 	WORD $0x3dc009c9 // ldr q9, [x14,#32]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x3d800988 // str q8, [x12,#32]
+	WORD $0x3dc009a9 // ldr q9, [x13,#32]
 	WORD $0x3dc009ea // ldr q10, [x15,#32]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
 	WORD $0x3dc0306c // ldr q12, [x3,#192]
-	WORD $0x3dc00d8d // ldr q13, [x12,#48]
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x3d800dac // str q12, [x13,#48]
 	WORD $0x3dc00dcd // ldr q13, [x14,#48]
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x3d800d8c // str q12, [x12,#48]
+	WORD $0x3dc00dad // ldr q13, [x13,#48]
 	WORD $0x3dc00dee // ldr q14, [x15,#48]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=1 cold=true
@@ -2707,18 +2766,20 @@ each90:
 	CBZ R11, done91
 
 each92:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0x8b0c010d // add x13, x8, x12
+	WORD $0xf9900100 // prfm pldl1keep, [x8,#8192]
+	WORD $0xf9902100 // prfm pldl1keep, [x8,#8256]
+	WORD $0xf9904100 // prfm pldl1keep, [x8,#8320]
+	WORD $0xf9906100 // prfm pldl1keep, [x8,#8384]
+	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
 	WORD $0x3dc001d1 // ldr q17, [x14]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d12 // ldp q18, q19, [x8]
 	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
 	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
 	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
 	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d12 // ldp q18, q19, [x8,#32]
 	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
 	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
@@ -2726,11 +2787,11 @@ each92:
 	WORD $0x3d8001d1 // str q17, [x14]
 	WORD $0x3dc005b0 // ldr q16, [x13,#16]
 	WORD $0x3dc005d1 // ldr q17, [x14,#16]
-	WORD $0x8b0c008d // add x13, x4, x12
-	WORD $0x3dc005b2 // ldr q18, [x13,#16]
-	WORD $0x8b0c00ad // add x13, x5, x12
-	WORD $0x3dc005b3 // ldr q19, [x13,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x8b0c008f // add x15, x4, x12
+	WORD $0x3dc005f2 // ldr q18, [x15,#16]
+	WORD $0x8b0c00b0 // add x16, x5, x12
+	WORD $0x3dc00613 // ldr q19, [x16,#16]
+	WORD $0xad425514 // ldp q20, q21, [x8,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
 	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
@@ -2739,8 +2800,8 @@ each92:
 	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
 	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
 	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025514 // stp q20, q21, [x8,#64]
+	WORD $0xad435514 // ldp q20, q21, [x8,#96]
 	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
 	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
 	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
@@ -2749,19 +2810,57 @@ each92:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
+	WORD $0xad035514 // stp q20, q21, [x8,#96]
 	WORD $0x3d8005d1 // str q17, [x14,#16]
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
+	WORD $0x3dc009b0 // ldr q16, [x13,#32]
+	WORD $0x3dc009d1 // ldr q17, [x14,#32]
+	WORD $0xad444d12 // ldp q18, q19, [x8,#128]
+	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
+	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
+	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
+	WORD $0xad454d12 // ldp q18, q19, [x8,#160]
+	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d8009d1 // str q17, [x14,#32]
+	WORD $0x3dc00db0 // ldr q16, [x13,#48]
+	WORD $0x3dc00dd1 // ldr q17, [x14,#48]
+	WORD $0x3dc00df2 // ldr q18, [x15,#48]
+	WORD $0x3dc00e13 // ldr q19, [x16,#48]
+	WORD $0xad465514 // ldp q20, q21, [x8,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
+	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	WORD $0xad065514 // stp q20, q21, [x8,#192]
+	WORD $0xad475514 // ldp q20, q21, [x8,#224]
+	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
+	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
+	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
+	WORD $0x4e28ce74 // fmla v20.4s, v19.4s, v8.4s
+	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
+	WORD $0xad075514 // stp q20, q21, [x8,#224]
+	WORD $0x3d800dd1 // str q17, [x14,#48]
+	WORD $0x91040108 // add x8, x8, #0x100
+	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
 	BLO each92
 
 done91:
-	WORD $0xad4004c0 // ldp q0, q1, [x6]
+	WORD $0xad400500 // ldp q0, q1, [x8]
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
 	WORD $0x4e22cc27 // fmla v7.4s, v1.4s, v2.4s
 	WORD $0x4e26cc23 // fmla v3.4s, v1.4s, v6.4s
-	WORD $0xad4104c0 // ldp q0, q1, [x6,#32]
+	WORD $0xad410500 // ldp q0, q1, [x8,#32]
 	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
 	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
 	WORD $0x4e22cc2f // fmla v15.4s, v1.4s, v2.4s
@@ -2772,7 +2871,7 @@ done91:
 	WORD $0x3dc005a0 // ldr q0, [x13,#16]
 	WORD $0x8b0b00ae // add x14, x5, x11
 	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0xad420cc2 // ldp q2, q3, [x6,#64]
+	WORD $0xad420d02 // ldp q2, q3, [x8,#64]
 	WORD $0x4e25cc02 // fmla v2.4s, v0.4s, v5.4s
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
 	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
@@ -2780,103 +2879,105 @@ done91:
 	WORD $0x4e26cc6b // fmla v11.4s, v3.4s, v6.4s
 	WORD $0x4e2acc67 // fmla v7.4s, v3.4s, v10.4s
 	WORD $0x4e28cc23 // fmla v3.4s, v1.4s, v8.4s
-	WORD $0xad020cc2 // stp q2, q3, [x6,#64]
-	WORD $0x3dc018c2 // ldr q2, [x6,#96]
+	WORD $0xad020d02 // stp q2, q3, [x8,#64]
+	WORD $0x3dc01902 // ldr q2, [x8,#96]
 	WORD $0x4e2dcc02 // fmla v2.4s, v0.4s, v13.4s
 	WORD $0x4e26cc4f // fmla v15.4s, v2.4s, v6.4s
 	WORD $0x4e2ecc47 // fmla v7.4s, v2.4s, v14.4s
 	WORD $0x4e2ccc22 // fmla v2.4s, v1.4s, v12.4s
-	WORD $0x3d8018c2 // str q2, [x6,#96]
+	WORD $0x3d801902 // str q2, [x8,#96]
 	WORD $0x3d800587 // str q7, [x12,#16]
-	WORD $0xad4384c0 // ldp q0, q1, [x6,#112]
+	WORD $0xad438500 // ldp q0, q1, [x8,#112]
 	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
 	WORD $0x4e2acc2f // fmla v15.4s, v1.4s, v10.4s
 	WORD $0x4e2ecc2b // fmla v11.4s, v1.4s, v14.4s
 	WORD $0x3d80098b // str q11, [x12,#32]
 	WORD $0x3dc00da0 // ldr q0, [x13,#48]
 	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
-	WORD $0x3dc024c2 // ldr q2, [x6,#144]
+	WORD $0x3dc02502 // ldr q2, [x8,#144]
 	WORD $0x4e2dcc02 // fmla v2.4s, v0.4s, v13.4s
 	WORD $0x4e2ecc4f // fmla v15.4s, v2.4s, v14.4s
 	WORD $0x4e2ccc22 // fmla v2.4s, v1.4s, v12.4s
-	WORD $0x3d8024c2 // str q2, [x6,#144]
+	WORD $0x3d802502 // str q2, [x8,#144]
 	WORD $0x3d800d8f // str q15, [x12,#48]
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0xf99040c0 // prfm pldl1keep, [x6,#8320]
-	WORD $0x910280c6 // add x6, x6, #0xa0
+	WORD $0xf9900100 // prfm pldl1keep, [x8,#8192]
+	WORD $0xf9902100 // prfm pldl1keep, [x8,#8256]
+	WORD $0xf9904100 // prfm pldl1keep, [x8,#8320]
+	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
 	BLO each90
 
 done89:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf900fc04 // str x4, [x0,#504]
+	WORD $0xf9012004 // str x4, [x0,#576]
 
 end88:
 	B end93
 
 skip82:
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip94
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x91280067 // add x7, x3, #0xa00
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x91280066 // add x6, x3, #0xa00
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9405808 // ldr x8, [x0,#176]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
+	WORD $0xf9408409 // ldr x9, [x0,#264]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
+	WORD $0xf940340a // ldr x10, [x0,#104]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
 	CBZ R10, done95
 
 each96:
+	WORD $0x8b0b008c // add x12, x4, x11
+	WORD $0x9100018d // add x13, x12, #0x0
+	WORD $0x8b0b00ad // add x13, x5, x11
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc03060 // ldr q0, [x3,#192]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b008d // add x13, x4, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+	WORD $0x8b0b00ce // add x14, x6, x11
 	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x8b0b010f // add x15, x8, x11
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800180 // str q0, [x12]
+	WORD $0x3dc001a1 // ldr q1, [x13]
+	WORD $0x8b0b00ef // add x15, x7, x11
 	WORD $0x3dc001e2 // ldr q2, [x15]
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x3dc03064 // ldr q4, [x3,#192]
-	WORD $0x3dc00585 // ldr q5, [x12,#16]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x3d8005a4 // str q4, [x13,#16]
 	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x3d800584 // str q4, [x12,#16]
+	WORD $0x3dc005a5 // ldr q5, [x13,#16]
 	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x3dc03068 // ldr q8, [x3,#192]
-	WORD $0x3dc00989 // ldr q9, [x12,#32]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x3d8009a8 // str q8, [x13,#32]
 	WORD $0x3dc009c9 // ldr q9, [x14,#32]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x3d800988 // str q8, [x12,#32]
+	WORD $0x3dc009a9 // ldr q9, [x13,#32]
 	WORD $0x3dc009ea // ldr q10, [x15,#32]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
 	WORD $0x3dc0306c // ldr q12, [x3,#192]
-	WORD $0x3dc00d8d // ldr q13, [x12,#48]
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x3d800dac // str q12, [x13,#48]
 	WORD $0x3dc00dcd // ldr q13, [x14,#48]
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x3d800d8c // str q12, [x12,#48]
+	WORD $0x3dc00dad // ldr q13, [x13,#48]
 	WORD $0x3dc00dee // ldr q14, [x15,#48]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=0 cold=false
@@ -2884,15 +2985,15 @@ each96:
 	CBZ R11, done97
 
 each98:
-	WORD $0x8b0c010d // add x13, x8, x12
+	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
 	WORD $0x3dc001d1 // ldr q17, [x14]
 	WORD $0x8b0c00af // add x15, x5, x12
 	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0c008f // add x15, x4, x12
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+	WORD $0x8b0c0090 // add x16, x4, x12
+	WORD $0x3dc00213 // ldr q19, [x16]
+	WORD $0xad405514 // ldp q20, q21, [x8]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
 	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
@@ -2901,8 +3002,8 @@ each98:
 	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
 	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
 	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005514 // stp q20, q21, [x8]
+	WORD $0xad415514 // ldp q20, q21, [x8,#32]
 	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
 	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
 	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
@@ -2911,23 +3012,61 @@ each98:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
+	WORD $0xad015514 // stp q20, q21, [x8,#32]
 	WORD $0x3d8001d1 // str q17, [x14]
 	WORD $0x3dc005b0 // ldr q16, [x13,#16]
 	WORD $0x3dc005d1 // ldr q17, [x14,#16]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad424d12 // ldp q18, q19, [x8,#64]
 	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
 	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
 	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
 	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d12 // ldp q18, q19, [x8,#96]
 	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
 	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d8005d1 // str q17, [x14,#16]
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
+	WORD $0x3dc009b0 // ldr q16, [x13,#32]
+	WORD $0x3dc009d1 // ldr q17, [x14,#32]
+	WORD $0x3dc009f2 // ldr q18, [x15,#32]
+	WORD $0x3dc00a13 // ldr q19, [x16,#32]
+	WORD $0xad445514 // ldp q20, q21, [x8,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
+	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	WORD $0xad045514 // stp q20, q21, [x8,#128]
+	WORD $0xad455514 // ldp q20, q21, [x8,#160]
+	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
+	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
+	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
+	WORD $0x4e28ce74 // fmla v20.4s, v19.4s, v8.4s
+	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
+	WORD $0xad055514 // stp q20, q21, [x8,#160]
+	WORD $0x3d8009d1 // str q17, [x14,#32]
+	WORD $0x3dc00db0 // ldr q16, [x13,#48]
+	WORD $0x3dc00dd1 // ldr q17, [x14,#48]
+	WORD $0xad464d12 // ldp q18, q19, [x8,#192]
+	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
+	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
+	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
+	WORD $0xad474d12 // ldp q18, q19, [x8,#224]
+	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800dd1 // str q17, [x14,#48]
+	WORD $0x91040108 // add x8, x8, #0x100
+	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
 	BLO each98
 
@@ -2936,7 +3075,7 @@ done97:
 	WORD $0x3dc00190 // ldr q16, [x12]
 	WORD $0x8b0b008d // add x13, x4, x11
 	WORD $0x3dc001b1 // ldr q17, [x13]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d12 // ldp q18, q19, [x8]
 	WORD $0x4e21ce12 // fmla v18.4s, v16.4s, v1.4s
 	WORD $0x4e22ce43 // fmla v3.4s, v18.4s, v2.4s
 	WORD $0x4e20ce32 // fmla v18.4s, v17.4s, v0.4s
@@ -2944,8 +3083,8 @@ done97:
 	WORD $0x4e22ce67 // fmla v7.4s, v19.4s, v2.4s
 	WORD $0x4e26ce63 // fmla v3.4s, v19.4s, v6.4s
 	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
-	WORD $0xad004cd2 // stp q18, q19, [x6]
-	WORD $0xad4104c0 // ldp q0, q1, [x6,#32]
+	WORD $0xad004d12 // stp q18, q19, [x8]
+	WORD $0xad410500 // ldp q0, q1, [x8,#32]
 	WORD $0x4e29ce00 // fmla v0.4s, v16.4s, v9.4s
 	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
 	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
@@ -2954,20 +3093,20 @@ done97:
 	WORD $0x4e22cc2f // fmla v15.4s, v1.4s, v2.4s
 	WORD $0x4e2ecc23 // fmla v3.4s, v1.4s, v14.4s
 	WORD $0x4e2cce21 // fmla v1.4s, v17.4s, v12.4s
-	WORD $0xad0104c0 // stp q0, q1, [x6,#32]
+	WORD $0xad010500 // stp q0, q1, [x8,#32]
 	WORD $0x8b0b012e // add x14, x9, x11
 	WORD $0x3d8001c3 // str q3, [x14]
-	WORD $0xad4204c0 // ldp q0, q1, [x6,#64]
+	WORD $0xad420500 // ldp q0, q1, [x8,#64]
 	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
 	WORD $0x4e26cc2b // fmla v11.4s, v1.4s, v6.4s
 	WORD $0x4e2acc27 // fmla v7.4s, v1.4s, v10.4s
-	WORD $0x3dc018c0 // ldr q0, [x6,#96]
+	WORD $0x3dc01900 // ldr q0, [x8,#96]
 	WORD $0x4e26cc0f // fmla v15.4s, v0.4s, v6.4s
 	WORD $0x4e2ecc07 // fmla v7.4s, v0.4s, v14.4s
 	WORD $0x3d8005c7 // str q7, [x14,#16]
 	WORD $0x3dc00980 // ldr q0, [x12,#32]
 	WORD $0x3dc009a1 // ldr q1, [x13,#32]
-	WORD $0xad438cc2 // ldp q2, q3, [x6,#112]
+	WORD $0xad438d02 // ldp q2, q3, [x8,#112]
 	WORD $0x4e29cc02 // fmla v2.4s, v0.4s, v9.4s
 	WORD $0x4e2acc4b // fmla v11.4s, v2.4s, v10.4s
 	WORD $0x4e28cc22 // fmla v2.4s, v1.4s, v8.4s
@@ -2975,79 +3114,81 @@ done97:
 	WORD $0x4e2acc6f // fmla v15.4s, v3.4s, v10.4s
 	WORD $0x4e2ecc6b // fmla v11.4s, v3.4s, v14.4s
 	WORD $0x4e2ccc23 // fmla v3.4s, v1.4s, v12.4s
-	WORD $0xad038cc2 // stp q2, q3, [x6,#112]
+	WORD $0xad038d02 // stp q2, q3, [x8,#112]
 	WORD $0x3d8009cb // str q11, [x14,#32]
-	WORD $0x3dc024c0 // ldr q0, [x6,#144]
+	WORD $0x3dc02500 // ldr q0, [x8,#144]
 	WORD $0x4e2ecc0f // fmla v15.4s, v0.4s, v14.4s
 	WORD $0x3d800dcf // str q15, [x14,#48]
-	WORD $0x910280c6 // add x6, x6, #0xa0
+	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
 	BLO each96
 
 done95:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf900fc04 // str x4, [x0,#504]
+	WORD $0xf9012004 // str x4, [x0,#576]
 	B end99
 
 skip94:
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x91280067 // add x7, x3, #0xa00
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x91280066 // add x6, x3, #0xa00
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9405808 // ldr x8, [x0,#176]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
+	WORD $0xf9408409 // ldr x9, [x0,#264]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
+	WORD $0xf940340a // ldr x10, [x0,#104]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
 	CBZ R10, done100
 
 each101:
+	WORD $0x8b0b00ac // add x12, x5, x11
+	WORD $0x9100018d // add x13, x12, #0x0
+	WORD $0x8b0b008d // add x13, x4, x11
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc03060 // ldr q0, [x3,#192]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b00ad // add x13, x5, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x8b0b00ce // add x14, x6, x11
 	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x8b0b010f // add x15, x8, x11
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800180 // str q0, [x12]
+	WORD $0x3dc001a1 // ldr q1, [x13]
+	WORD $0x8b0b00ef // add x15, x7, x11
 	WORD $0x3dc001e2 // ldr q2, [x15]
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x3dc03064 // ldr q4, [x3,#192]
-	WORD $0x3dc00585 // ldr q5, [x12,#16]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x3d8005a4 // str q4, [x13,#16]
 	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x3d800584 // str q4, [x12,#16]
+	WORD $0x3dc005a5 // ldr q5, [x13,#16]
 	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x3dc03068 // ldr q8, [x3,#192]
-	WORD $0x3dc00989 // ldr q9, [x12,#32]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x3d8009a8 // str q8, [x13,#32]
 	WORD $0x3dc009c9 // ldr q9, [x14,#32]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x3d800988 // str q8, [x12,#32]
+	WORD $0x3dc009a9 // ldr q9, [x13,#32]
 	WORD $0x3dc009ea // ldr q10, [x15,#32]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
 	WORD $0x3dc0306c // ldr q12, [x3,#192]
-	WORD $0x3dc00d8d // ldr q13, [x12,#48]
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x3d800dac // str q12, [x13,#48]
 	WORD $0x3dc00dcd // ldr q13, [x14,#48]
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x3d800d8c // str q12, [x12,#48]
+	WORD $0x3dc00dad // ldr q13, [x13,#48]
 	WORD $0x3dc00dee // ldr q14, [x15,#48]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=1 cold=false
@@ -3055,16 +3196,16 @@ each101:
 	CBZ R11, done102
 
 each103:
-	WORD $0x8b0c010d // add x13, x8, x12
+	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
 	WORD $0x3dc001d1 // ldr q17, [x14]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d12 // ldp q18, q19, [x8]
 	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
 	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
 	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
 	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d12 // ldp q18, q19, [x8,#32]
 	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
 	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
@@ -3072,11 +3213,11 @@ each103:
 	WORD $0x3d8001d1 // str q17, [x14]
 	WORD $0x3dc005b0 // ldr q16, [x13,#16]
 	WORD $0x3dc005d1 // ldr q17, [x14,#16]
-	WORD $0x8b0c008d // add x13, x4, x12
-	WORD $0x3dc005b2 // ldr q18, [x13,#16]
-	WORD $0x8b0c00ad // add x13, x5, x12
-	WORD $0x3dc005b3 // ldr q19, [x13,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x8b0c008f // add x15, x4, x12
+	WORD $0x3dc005f2 // ldr q18, [x15,#16]
+	WORD $0x8b0c00b0 // add x16, x5, x12
+	WORD $0x3dc00613 // ldr q19, [x16,#16]
+	WORD $0xad425514 // ldp q20, q21, [x8,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
 	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
@@ -3085,8 +3226,8 @@ each103:
 	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
 	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
 	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025514 // stp q20, q21, [x8,#64]
+	WORD $0xad435514 // ldp q20, q21, [x8,#96]
 	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
 	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
 	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
@@ -3095,19 +3236,57 @@ each103:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
+	WORD $0xad035514 // stp q20, q21, [x8,#96]
 	WORD $0x3d8005d1 // str q17, [x14,#16]
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
+	WORD $0x3dc009b0 // ldr q16, [x13,#32]
+	WORD $0x3dc009d1 // ldr q17, [x14,#32]
+	WORD $0xad444d12 // ldp q18, q19, [x8,#128]
+	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
+	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
+	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
+	WORD $0xad454d12 // ldp q18, q19, [x8,#160]
+	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d8009d1 // str q17, [x14,#32]
+	WORD $0x3dc00db0 // ldr q16, [x13,#48]
+	WORD $0x3dc00dd1 // ldr q17, [x14,#48]
+	WORD $0x3dc00df2 // ldr q18, [x15,#48]
+	WORD $0x3dc00e13 // ldr q19, [x16,#48]
+	WORD $0xad465514 // ldp q20, q21, [x8,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
+	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	WORD $0xad065514 // stp q20, q21, [x8,#192]
+	WORD $0xad475514 // ldp q20, q21, [x8,#224]
+	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
+	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
+	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
+	WORD $0x4e28ce74 // fmla v20.4s, v19.4s, v8.4s
+	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
+	WORD $0xad075514 // stp q20, q21, [x8,#224]
+	WORD $0x3d800dd1 // str q17, [x14,#48]
+	WORD $0x91040108 // add x8, x8, #0x100
+	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
 	BLO each103
 
 done102:
-	WORD $0xad4004c0 // ldp q0, q1, [x6]
+	WORD $0xad400500 // ldp q0, q1, [x8]
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
 	WORD $0x4e22cc27 // fmla v7.4s, v1.4s, v2.4s
 	WORD $0x4e26cc23 // fmla v3.4s, v1.4s, v6.4s
-	WORD $0xad4104c0 // ldp q0, q1, [x6,#32]
+	WORD $0xad410500 // ldp q0, q1, [x8,#32]
 	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
 	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
 	WORD $0x4e22cc2f // fmla v15.4s, v1.4s, v2.4s
@@ -3118,7 +3297,7 @@ done102:
 	WORD $0x3dc005a0 // ldr q0, [x13,#16]
 	WORD $0x8b0b00ae // add x14, x5, x11
 	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0xad420cc2 // ldp q2, q3, [x6,#64]
+	WORD $0xad420d02 // ldp q2, q3, [x8,#64]
 	WORD $0x4e25cc02 // fmla v2.4s, v0.4s, v5.4s
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
 	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
@@ -3126,51 +3305,51 @@ done102:
 	WORD $0x4e26cc6b // fmla v11.4s, v3.4s, v6.4s
 	WORD $0x4e2acc67 // fmla v7.4s, v3.4s, v10.4s
 	WORD $0x4e28cc23 // fmla v3.4s, v1.4s, v8.4s
-	WORD $0xad020cc2 // stp q2, q3, [x6,#64]
-	WORD $0x3dc018c2 // ldr q2, [x6,#96]
+	WORD $0xad020d02 // stp q2, q3, [x8,#64]
+	WORD $0x3dc01902 // ldr q2, [x8,#96]
 	WORD $0x4e2dcc02 // fmla v2.4s, v0.4s, v13.4s
 	WORD $0x4e26cc4f // fmla v15.4s, v2.4s, v6.4s
 	WORD $0x4e2ecc47 // fmla v7.4s, v2.4s, v14.4s
 	WORD $0x4e2ccc22 // fmla v2.4s, v1.4s, v12.4s
-	WORD $0x3d8018c2 // str q2, [x6,#96]
+	WORD $0x3d801902 // str q2, [x8,#96]
 	WORD $0x3d800587 // str q7, [x12,#16]
-	WORD $0xad4384c0 // ldp q0, q1, [x6,#112]
+	WORD $0xad438500 // ldp q0, q1, [x8,#112]
 	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
 	WORD $0x4e2acc2f // fmla v15.4s, v1.4s, v10.4s
 	WORD $0x4e2ecc2b // fmla v11.4s, v1.4s, v14.4s
 	WORD $0x3d80098b // str q11, [x12,#32]
 	WORD $0x3dc00da0 // ldr q0, [x13,#48]
 	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
-	WORD $0x3dc024c2 // ldr q2, [x6,#144]
+	WORD $0x3dc02502 // ldr q2, [x8,#144]
 	WORD $0x4e2dcc02 // fmla v2.4s, v0.4s, v13.4s
 	WORD $0x4e2ecc4f // fmla v15.4s, v2.4s, v14.4s
 	WORD $0x4e2ccc22 // fmla v2.4s, v1.4s, v12.4s
-	WORD $0x3d8024c2 // str q2, [x6,#144]
+	WORD $0x3d802502 // str q2, [x8,#144]
 	WORD $0x3d800d8f // str q15, [x12,#48]
-	WORD $0x910280c6 // add x6, x6, #0xa0
+	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
 	BLO each101
 
 done100:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf900fc04 // str x4, [x0,#504]
+	WORD $0xf9012004 // str x4, [x0,#576]
 
 end99:
 
 end93:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9010004 // str x4, [x0,#512]
+	WORD $0xf9012404 // str x4, [x0,#584]
 	// The ridge and the step length
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405005 // ldr x5, [x0,#160]
+	WORD $0xf9405405 // ldr x5, [x0,#168]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9407c06 // ldr x6, [x0,#248]
+	WORD $0xf9408406 // ldr x6, [x0,#264]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
@@ -3187,19 +3366,22 @@ end93:
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0xf9403008 // ldr x8, [x0,#96]
+	WORD $0xf9403408 // ldr x8, [x0,#104]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x52800009 // mov w9, #0x0
 	CBZ R8, done104
 
 each105:
 	WORD $0x8b0900aa // add x10, x5, x9
+	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc0014c // ldr q12, [x10]
 	WORD $0x4e2ccd80 // fmla v0.4s, v12.4s, v12.4s
 	WORD $0x8b0900cb // add x11, x6, x9
+	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc0016d // ldr q13, [x11]
 	WORD $0x4e2dcd84 // fmla v4.4s, v12.4s, v13.4s
 	WORD $0x8b0900ec // add x12, x7, x9
+	WORD $0x9100018c // add x12, x12, #0x0
 	WORD $0x3dc0018d // ldr q13, [x12]
 	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
 	WORD $0x3dc0054c // ldr q12, [x10,#16]
@@ -3296,16 +3478,18 @@ done104:
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0xf9403006 // ldr x6, [x0,#96]
+	WORD $0xf9403406 // ldr x6, [x0,#104]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
 	CBZ R6, done106
 
 each107:
 	WORD $0x8b070088 // add x8, x4, x7
+	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc0010c // ldr q12, [x8]
 	WORD $0x4e2ccd80 // fmla v0.4s, v12.4s, v12.4s
 	WORD $0x8b0700a9 // add x9, x5, x7
+	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x3dc0012d // ldr q13, [x9]
 	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
 	WORD $0x3dc0050c // ldr q12, [x8,#16]
@@ -3341,20 +3525,20 @@ done106:
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	// The weights and the residual
-	WORD $0xf9404804 // ldr x4, [x0,#144]
+	WORD $0xf9404c04 // ldr x4, [x0,#152]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9404c05 // ldr x5, [x0,#152]
+	WORD $0xf9405005 // ldr x5, [x0,#160]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405006 // ldr x6, [x0,#160]
+	WORD $0xf9405406 // ldr x6, [x0,#168]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
 	WORD $0x91280067 // add x7, x3, #0xa00
-	WORD $0xf9407c08 // ldr x8, [x0,#248]
+	WORD $0xf9408408 // ldr x8, [x0,#264]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080068 // add x8, x3, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -3385,24 +3569,29 @@ done106:
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x6f00e408 // movi v8.2d, #0x0
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0xf9403009 // ldr x9, [x0,#96]
+	WORD $0xf9403409 // ldr x9, [x0,#104]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
 	CBZ R9, done108
 
 each109:
 	WORD $0x8b0a00ab // add x11, x5, x10
+	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc0016a // ldr q10, [x11]
 	WORD $0x8b0a008c // add x12, x4, x10
+	WORD $0x9100018c // add x12, x12, #0x0
 	WORD $0x3dc0018b // ldr q11, [x12]
 	WORD $0x8b0a00cd // add x13, x6, x10
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc001ac // ldr q12, [x13]
 	WORD $0x6e2adc2d // fmul v13.4s, v1.4s, v10.4s
 	WORD $0x8b0a010e // add x14, x8, x10
+	WORD $0x910001ce // add x14, x14, #0x0
 	WORD $0x3dc001ce // ldr q14, [x14]
 	WORD $0x4eaecc6d // fmls v13.4s, v3.4s, v14.4s
 	WORD $0x4eaccc8d // fmls v13.4s, v4.4s, v12.4s
 	WORD $0x8b0a00ef // add x15, x7, x10
+	WORD $0x910001ef // add x15, x15, #0x0
 	WORD $0x3dc001ee // ldr q14, [x15]
 	WORD $0x4e2ecc0d // fmla v13.4s, v0.4s, v14.4s
 	WORD $0x4eabccad // fmls v13.4s, v5.4s, v11.4s
@@ -3491,53 +3680,100 @@ done108:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3dc01460 // ldr q0, [x3,#80]
-	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405005 // ldr x5, [x0,#160]
+	WORD $0xf9405405 // ldr x5, [x0,#168]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403006 // ldr x6, [x0,#96]
+	WORD $0x3dc01460 // ldr q0, [x3,#80]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD $0x6e205800 // mvn v0.16b, v0.16b
+	WORD $0x6eb0a800 // umaxv s0, v0.4s
+	WORD $0x1e260006 // fmov w6, s0
+	WORD $0xf10000df // cmp x6, #0x0
+	BEQ skip110
+	WORD $0x3dc01460 // ldr q0, [x3,#80]
+	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	WORD $0xf9403406 // ldr x6, [x0,#104]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done110
+	CBZ R6, done111
 
-each111:
+each112:
 	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x8b070089 // add x9, x4, x7
+	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x3dc00123 // ldr q3, [x9]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x3dc00501 // ldr q1, [x8,#16]
 	WORD $0x3dc00523 // ldr q3, [x9,#16]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc00501 // ldr q1, [x8,#16]
 	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
 	WORD $0x3d800501 // str q1, [x8,#16]
 	WORD $0x3dc00901 // ldr q1, [x8,#32]
 	WORD $0x3dc00923 // ldr q3, [x9,#32]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc00901 // ldr q1, [x8,#32]
 	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
 	WORD $0x3d800901 // str q1, [x8,#32]
 	WORD $0x3dc00d01 // ldr q1, [x8,#48]
 	WORD $0x3dc00d23 // ldr q3, [x9,#48]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc00d01 // ldr q1, [x8,#48]
 	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each111
+	BLO each112
 
-done110:
+done111:
+	B end113
+
+skip110:
+	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done114
+
+each115:
+	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x3dc00100 // ldr q0, [x8]
+	WORD $0x8b070089 // add x9, x4, x7
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x3dc00121 // ldr q1, [x9]
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	WORD $0x3d800101 // str q1, [x8]
+	WORD $0x3dc00500 // ldr q0, [x8,#16]
+	WORD $0x3dc00521 // ldr q1, [x9,#16]
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	WORD $0x3d800501 // str q1, [x8,#16]
+	WORD $0x3dc00900 // ldr q0, [x8,#32]
+	WORD $0x3dc00921 // ldr q1, [x9,#32]
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	WORD $0x3d800901 // str q1, [x8,#32]
+	WORD $0x3dc00d00 // ldr q0, [x8,#48]
+	WORD $0x3dc00d21 // ldr q1, [x9,#48]
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	WORD $0x3d800d01 // str q1, [x8,#48]
+	WORD $0x910100e7 // add x7, x7, #0x40
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each115
+
+done114:
+
+end113:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -3546,85 +3782,87 @@ done110:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip112
+	BEQ skip116
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip113
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+	BNE skip117
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x91280067 // add x7, x3, #0xa00
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x91280066 // add x6, x3, #0xa00
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9405808 // ldr x8, [x0,#176]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
+	WORD $0xf9408409 // ldr x9, [x0,#264]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
+	WORD $0xf940340a // ldr x10, [x0,#104]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done114
+	CBZ R10, done118
 
-each115:
+each119:
+	WORD $0x8b0b008c // add x12, x4, x11
+	WORD $0x9100018d // add x13, x12, #0x0
+	WORD $0x8b0b00ad // add x13, x5, x11
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc03060 // ldr q0, [x3,#192]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b008d // add x13, x4, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+	WORD $0x8b0b00ce // add x14, x6, x11
 	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x8b0b010f // add x15, x8, x11
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800180 // str q0, [x12]
+	WORD $0x3dc001a1 // ldr q1, [x13]
+	WORD $0x8b0b00ef // add x15, x7, x11
 	WORD $0x3dc001e2 // ldr q2, [x15]
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x3dc03064 // ldr q4, [x3,#192]
-	WORD $0x3dc00585 // ldr q5, [x12,#16]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x3d8005a4 // str q4, [x13,#16]
 	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x3d800584 // str q4, [x12,#16]
+	WORD $0x3dc005a5 // ldr q5, [x13,#16]
 	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x3dc03068 // ldr q8, [x3,#192]
-	WORD $0x3dc00989 // ldr q9, [x12,#32]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x3d8009a8 // str q8, [x13,#32]
 	WORD $0x3dc009c9 // ldr q9, [x14,#32]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x3d800988 // str q8, [x12,#32]
+	WORD $0x3dc009a9 // ldr q9, [x13,#32]
 	WORD $0x3dc009ea // ldr q10, [x15,#32]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
 	WORD $0x3dc0306c // ldr q12, [x3,#192]
-	WORD $0x3dc00d8d // ldr q13, [x12,#48]
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x3d800dac // str q12, [x13,#48]
 	WORD $0x3dc00dcd // ldr q13, [x14,#48]
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x3d800d8c // str q12, [x12,#48]
+	WORD $0x3dc00dad // ldr q13, [x13,#48]
 	WORD $0x3dc00dee // ldr q14, [x15,#48]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000c // mov w12, #0x0
-	CBZ R11, done116
+	CBZ R11, done120
 
-each117:
-	WORD $0x8b0c010d // add x13, x8, x12
+each121:
+	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
 	WORD $0x3dc001d1 // ldr q17, [x14]
 	WORD $0x8b0c00af // add x15, x5, x12
 	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0c008f // add x15, x4, x12
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+	WORD $0x8b0c0090 // add x16, x4, x12
+	WORD $0x3dc00213 // ldr q19, [x16]
+	WORD $0xad405514 // ldp q20, q21, [x8]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
 	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
@@ -3633,8 +3871,8 @@ each117:
 	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
 	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
 	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005514 // stp q20, q21, [x8]
+	WORD $0xad415514 // ldp q20, q21, [x8,#32]
 	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
 	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
 	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
@@ -3643,32 +3881,70 @@ each117:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
+	WORD $0xad015514 // stp q20, q21, [x8,#32]
 	WORD $0x3d8001d1 // str q17, [x14]
 	WORD $0x3dc005b0 // ldr q16, [x13,#16]
 	WORD $0x3dc005d1 // ldr q17, [x14,#16]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad424d12 // ldp q18, q19, [x8,#64]
 	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
 	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
 	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
 	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d12 // ldp q18, q19, [x8,#96]
 	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
 	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d8005d1 // str q17, [x14,#16]
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
+	WORD $0x3dc009b0 // ldr q16, [x13,#32]
+	WORD $0x3dc009d1 // ldr q17, [x14,#32]
+	WORD $0x3dc009f2 // ldr q18, [x15,#32]
+	WORD $0x3dc00a13 // ldr q19, [x16,#32]
+	WORD $0xad445514 // ldp q20, q21, [x8,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
+	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	WORD $0xad045514 // stp q20, q21, [x8,#128]
+	WORD $0xad455514 // ldp q20, q21, [x8,#160]
+	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
+	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
+	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
+	WORD $0x4e28ce74 // fmla v20.4s, v19.4s, v8.4s
+	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
+	WORD $0xad055514 // stp q20, q21, [x8,#160]
+	WORD $0x3d8009d1 // str q17, [x14,#32]
+	WORD $0x3dc00db0 // ldr q16, [x13,#48]
+	WORD $0x3dc00dd1 // ldr q17, [x14,#48]
+	WORD $0xad464d12 // ldp q18, q19, [x8,#192]
+	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
+	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
+	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
+	WORD $0xad474d12 // ldp q18, q19, [x8,#224]
+	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800dd1 // str q17, [x14,#48]
+	WORD $0x91040108 // add x8, x8, #0x100
+	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
-	BLO each117
+	BLO each121
 
-done116:
+done120:
 	WORD $0x8b0b00ac // add x12, x5, x11
 	WORD $0x3dc00190 // ldr q16, [x12]
 	WORD $0x8b0b008d // add x13, x4, x11
 	WORD $0x3dc001b1 // ldr q17, [x13]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d12 // ldp q18, q19, [x8]
 	WORD $0x4e21ce12 // fmla v18.4s, v16.4s, v1.4s
 	WORD $0x4e22ce43 // fmla v3.4s, v18.4s, v2.4s
 	WORD $0x4e20ce32 // fmla v18.4s, v17.4s, v0.4s
@@ -3676,8 +3952,8 @@ done116:
 	WORD $0x4e22ce67 // fmla v7.4s, v19.4s, v2.4s
 	WORD $0x4e26ce63 // fmla v3.4s, v19.4s, v6.4s
 	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
-	WORD $0xad004cd2 // stp q18, q19, [x6]
-	WORD $0xad4104c0 // ldp q0, q1, [x6,#32]
+	WORD $0xad004d12 // stp q18, q19, [x8]
+	WORD $0xad410500 // ldp q0, q1, [x8,#32]
 	WORD $0x4e29ce00 // fmla v0.4s, v16.4s, v9.4s
 	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
 	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
@@ -3686,20 +3962,20 @@ done116:
 	WORD $0x4e22cc2f // fmla v15.4s, v1.4s, v2.4s
 	WORD $0x4e2ecc23 // fmla v3.4s, v1.4s, v14.4s
 	WORD $0x4e2cce21 // fmla v1.4s, v17.4s, v12.4s
-	WORD $0xad0104c0 // stp q0, q1, [x6,#32]
+	WORD $0xad010500 // stp q0, q1, [x8,#32]
 	WORD $0x8b0b012e // add x14, x9, x11
 	WORD $0x3d8001c3 // str q3, [x14]
-	WORD $0xad4204c0 // ldp q0, q1, [x6,#64]
+	WORD $0xad420500 // ldp q0, q1, [x8,#64]
 	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
 	WORD $0x4e26cc2b // fmla v11.4s, v1.4s, v6.4s
 	WORD $0x4e2acc27 // fmla v7.4s, v1.4s, v10.4s
-	WORD $0x3dc018c0 // ldr q0, [x6,#96]
+	WORD $0x3dc01900 // ldr q0, [x8,#96]
 	WORD $0x4e26cc0f // fmla v15.4s, v0.4s, v6.4s
 	WORD $0x4e2ecc07 // fmla v7.4s, v0.4s, v14.4s
 	WORD $0x3d8005c7 // str q7, [x14,#16]
 	WORD $0x3dc00980 // ldr q0, [x12,#32]
 	WORD $0x3dc009a1 // ldr q1, [x13,#32]
-	WORD $0xad438cc2 // ldp q2, q3, [x6,#112]
+	WORD $0xad438d02 // ldp q2, q3, [x8,#112]
 	WORD $0x4e29cc02 // fmla v2.4s, v0.4s, v9.4s
 	WORD $0x4e2acc4b // fmla v11.4s, v2.4s, v10.4s
 	WORD $0x4e28cc22 // fmla v2.4s, v1.4s, v8.4s
@@ -3707,96 +3983,98 @@ done116:
 	WORD $0x4e2acc6f // fmla v15.4s, v3.4s, v10.4s
 	WORD $0x4e2ecc6b // fmla v11.4s, v3.4s, v14.4s
 	WORD $0x4e2ccc23 // fmla v3.4s, v1.4s, v12.4s
-	WORD $0xad038cc2 // stp q2, q3, [x6,#112]
+	WORD $0xad038d02 // stp q2, q3, [x8,#112]
 	WORD $0x3d8009cb // str q11, [x14,#32]
-	WORD $0x3dc024c0 // ldr q0, [x6,#144]
+	WORD $0x3dc02500 // ldr q0, [x8,#144]
 	WORD $0x4e2ecc0f // fmla v15.4s, v0.4s, v14.4s
 	WORD $0x3d800dcf // str q15, [x14,#48]
-	WORD $0x910280c6 // add x6, x6, #0xa0
+	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each115
+	BLO each119
 
-done114:
+done118:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf900fc04 // str x4, [x0,#504]
-	B end118
+	WORD $0xf9012004 // str x4, [x0,#576]
+	B end122
 
-skip113:
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+skip117:
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x91280067 // add x7, x3, #0xa00
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x91280066 // add x6, x3, #0xa00
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9405808 // ldr x8, [x0,#176]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
+	WORD $0xf9408409 // ldr x9, [x0,#264]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
+	WORD $0xf940340a // ldr x10, [x0,#104]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done119
+	CBZ R10, done123
 
-each120:
+each124:
+	WORD $0x8b0b00ac // add x12, x5, x11
+	WORD $0x9100018d // add x13, x12, #0x0
+	WORD $0x8b0b008d // add x13, x4, x11
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc03060 // ldr q0, [x3,#192]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b00ad // add x13, x5, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x8b0b00ce // add x14, x6, x11
 	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x8b0b010f // add x15, x8, x11
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800180 // str q0, [x12]
+	WORD $0x3dc001a1 // ldr q1, [x13]
+	WORD $0x8b0b00ef // add x15, x7, x11
 	WORD $0x3dc001e2 // ldr q2, [x15]
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x3dc03064 // ldr q4, [x3,#192]
-	WORD $0x3dc00585 // ldr q5, [x12,#16]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x3d8005a4 // str q4, [x13,#16]
 	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x3d800584 // str q4, [x12,#16]
+	WORD $0x3dc005a5 // ldr q5, [x13,#16]
 	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x3dc03068 // ldr q8, [x3,#192]
-	WORD $0x3dc00989 // ldr q9, [x12,#32]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x3d8009a8 // str q8, [x13,#32]
 	WORD $0x3dc009c9 // ldr q9, [x14,#32]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x3d800988 // str q8, [x12,#32]
+	WORD $0x3dc009a9 // ldr q9, [x13,#32]
 	WORD $0x3dc009ea // ldr q10, [x15,#32]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
 	WORD $0x3dc0306c // ldr q12, [x3,#192]
-	WORD $0x3dc00d8d // ldr q13, [x12,#48]
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x3d800dac // str q12, [x13,#48]
 	WORD $0x3dc00dcd // ldr q13, [x14,#48]
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x3d800d8c // str q12, [x12,#48]
+	WORD $0x3dc00dad // ldr q13, [x13,#48]
 	WORD $0x3dc00dee // ldr q14, [x15,#48]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000c // mov w12, #0x0
-	CBZ R11, done121
+	CBZ R11, done125
 
-each122:
-	WORD $0x8b0c010d // add x13, x8, x12
+each126:
+	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
 	WORD $0x3dc001d1 // ldr q17, [x14]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d12 // ldp q18, q19, [x8]
 	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
 	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
 	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
 	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d12 // ldp q18, q19, [x8,#32]
 	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
 	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
@@ -3804,11 +4082,11 @@ each122:
 	WORD $0x3d8001d1 // str q17, [x14]
 	WORD $0x3dc005b0 // ldr q16, [x13,#16]
 	WORD $0x3dc005d1 // ldr q17, [x14,#16]
-	WORD $0x8b0c008d // add x13, x4, x12
-	WORD $0x3dc005b2 // ldr q18, [x13,#16]
-	WORD $0x8b0c00ad // add x13, x5, x12
-	WORD $0x3dc005b3 // ldr q19, [x13,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x8b0c008f // add x15, x4, x12
+	WORD $0x3dc005f2 // ldr q18, [x15,#16]
+	WORD $0x8b0c00b0 // add x16, x5, x12
+	WORD $0x3dc00613 // ldr q19, [x16,#16]
+	WORD $0xad425514 // ldp q20, q21, [x8,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
 	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
@@ -3817,8 +4095,8 @@ each122:
 	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
 	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
 	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025514 // stp q20, q21, [x8,#64]
+	WORD $0xad435514 // ldp q20, q21, [x8,#96]
 	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
 	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
 	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
@@ -3827,19 +4105,57 @@ each122:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
+	WORD $0xad035514 // stp q20, q21, [x8,#96]
 	WORD $0x3d8005d1 // str q17, [x14,#16]
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
+	WORD $0x3dc009b0 // ldr q16, [x13,#32]
+	WORD $0x3dc009d1 // ldr q17, [x14,#32]
+	WORD $0xad444d12 // ldp q18, q19, [x8,#128]
+	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
+	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
+	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
+	WORD $0xad454d12 // ldp q18, q19, [x8,#160]
+	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d8009d1 // str q17, [x14,#32]
+	WORD $0x3dc00db0 // ldr q16, [x13,#48]
+	WORD $0x3dc00dd1 // ldr q17, [x14,#48]
+	WORD $0x3dc00df2 // ldr q18, [x15,#48]
+	WORD $0x3dc00e13 // ldr q19, [x16,#48]
+	WORD $0xad465514 // ldp q20, q21, [x8,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
+	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	WORD $0xad065514 // stp q20, q21, [x8,#192]
+	WORD $0xad475514 // ldp q20, q21, [x8,#224]
+	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
+	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
+	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
+	WORD $0x4e28ce74 // fmla v20.4s, v19.4s, v8.4s
+	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
+	WORD $0xad075514 // stp q20, q21, [x8,#224]
+	WORD $0x3d800dd1 // str q17, [x14,#48]
+	WORD $0x91040108 // add x8, x8, #0x100
+	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
-	BLO each122
+	BLO each126
 
-done121:
-	WORD $0xad4004c0 // ldp q0, q1, [x6]
+done125:
+	WORD $0xad400500 // ldp q0, q1, [x8]
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
 	WORD $0x4e22cc27 // fmla v7.4s, v1.4s, v2.4s
 	WORD $0x4e26cc23 // fmla v3.4s, v1.4s, v6.4s
-	WORD $0xad4104c0 // ldp q0, q1, [x6,#32]
+	WORD $0xad410500 // ldp q0, q1, [x8,#32]
 	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
 	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
 	WORD $0x4e22cc2f // fmla v15.4s, v1.4s, v2.4s
@@ -3850,7 +4166,7 @@ done121:
 	WORD $0x3dc005a0 // ldr q0, [x13,#16]
 	WORD $0x8b0b00ae // add x14, x5, x11
 	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0xad420cc2 // ldp q2, q3, [x6,#64]
+	WORD $0xad420d02 // ldp q2, q3, [x8,#64]
 	WORD $0x4e25cc02 // fmla v2.4s, v0.4s, v5.4s
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
 	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
@@ -3858,37 +4174,37 @@ done121:
 	WORD $0x4e26cc6b // fmla v11.4s, v3.4s, v6.4s
 	WORD $0x4e2acc67 // fmla v7.4s, v3.4s, v10.4s
 	WORD $0x4e28cc23 // fmla v3.4s, v1.4s, v8.4s
-	WORD $0xad020cc2 // stp q2, q3, [x6,#64]
-	WORD $0x3dc018c2 // ldr q2, [x6,#96]
+	WORD $0xad020d02 // stp q2, q3, [x8,#64]
+	WORD $0x3dc01902 // ldr q2, [x8,#96]
 	WORD $0x4e2dcc02 // fmla v2.4s, v0.4s, v13.4s
 	WORD $0x4e26cc4f // fmla v15.4s, v2.4s, v6.4s
 	WORD $0x4e2ecc47 // fmla v7.4s, v2.4s, v14.4s
 	WORD $0x4e2ccc22 // fmla v2.4s, v1.4s, v12.4s
-	WORD $0x3d8018c2 // str q2, [x6,#96]
+	WORD $0x3d801902 // str q2, [x8,#96]
 	WORD $0x3d800587 // str q7, [x12,#16]
-	WORD $0xad4384c0 // ldp q0, q1, [x6,#112]
+	WORD $0xad438500 // ldp q0, q1, [x8,#112]
 	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
 	WORD $0x4e2acc2f // fmla v15.4s, v1.4s, v10.4s
 	WORD $0x4e2ecc2b // fmla v11.4s, v1.4s, v14.4s
 	WORD $0x3d80098b // str q11, [x12,#32]
 	WORD $0x3dc00da0 // ldr q0, [x13,#48]
 	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
-	WORD $0x3dc024c2 // ldr q2, [x6,#144]
+	WORD $0x3dc02502 // ldr q2, [x8,#144]
 	WORD $0x4e2dcc02 // fmla v2.4s, v0.4s, v13.4s
 	WORD $0x4e2ecc4f // fmla v15.4s, v2.4s, v14.4s
 	WORD $0x4e2ccc22 // fmla v2.4s, v1.4s, v12.4s
-	WORD $0x3d8024c2 // str q2, [x6,#144]
+	WORD $0x3d802502 // str q2, [x8,#144]
 	WORD $0x3d800d8f // str q15, [x12,#48]
-	WORD $0x910280c6 // add x6, x6, #0xa0
+	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each120
+	BLO each124
 
-done119:
+done123:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf900fc04 // str x4, [x0,#504]
+	WORD $0xf9012004 // str x4, [x0,#576]
 
-end118:
+end122:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -3906,28 +4222,28 @@ end118:
 	WORD $0x3dc02043 // ldr q3, [x2,#128]
 	WORD $0x6ea01c43 // bit v3.16b, v2.16b, v0.16b
 	WORD $0x3d802043 // str q3, [x2,#128]
-	WORD $0xf9405404 // ldr x4, [x0,#168]
+	WORD $0xf9405804 // ldr x4, [x0,#176]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405805 // ldr x5, [x0,#176]
+	WORD $0xf9405c05 // ldr x5, [x0,#184]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done123
+	CBZ R5, done127
 
-each124:
+each128:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x3dc000e0 // ldr q0, [x7]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x3d8000e0 // str q0, [x7]
 	WORD $0x910040c6 // add x6, x6, #0x10
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each124
+	BLO each128
 
-done123:
+done127:
 
-skip112:
-	B end125
+skip116:
+	B end129
 
 skip80:
 	// w += c z
@@ -3942,19 +4258,20 @@ skip80:
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
 	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip126
+	BNE skip130
 	WORD $0x91280064 // add x4, x3, #0xa00
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
+	WORD $0xf9403405 // ldr x5, [x0,#104]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done127
+	CBZ R5, done131
 
-each128:
+each132:
 	WORD $0x8b060087 // add x7, x4, x6
+	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e6 // ldr q6, [x7]
 	WORD $0x3dc000e7 // ldr q7, [x7]
 	WORD $0x4e27ccc1 // fmla v1.4s, v6.4s, v7.4s
@@ -3969,9 +4286,9 @@ each128:
 	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each128
+	BLO each132
 
-done127:
+done131:
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
@@ -3986,10 +4303,10 @@ done127:
 	WORD $0x6e23fc01 // fdiv v1.4s, v0.4s, v3.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip126:
+skip130:
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf1000c9f // cmp x4, #0x3
-	BNE skip129
+	BNE skip133
 	WORD $0x6e22dc41 // fmul v1.4s, v2.4s, v2.4s
 	WORD $0x3dc00443 // ldr q3, [x2,#16]
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
@@ -4041,10 +4358,10 @@ skip126:
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip129:
+skip133:
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100109f // cmp x4, #0x4
-	BNE skip130
+	BNE skip134
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72b7e004 // movk w4, #0xbf00, lsl #16
 	WORD $0x4e040c81 // dup v1.4s, w4
@@ -4062,13 +4379,14 @@ skip129:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
+	WORD $0xf9403405 // ldr x5, [x0,#104]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done131
+	CBZ R5, done135
 
-each132:
+each136:
 	WORD $0x8b060087 // add x7, x4, x6
+	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e6 // ldr q6, [x7]
 	WORD $0x3dc000e7 // ldr q7, [x7]
 	WORD $0x4e27ccc1 // fmla v1.4s, v6.4s, v7.4s
@@ -4083,9 +4401,9 @@ each132:
 	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each132
+	BLO each136
 
-done131:
+done135:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4e25d482 // fadd v2.4s, v4.4s, v5.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
@@ -4105,10 +4423,10 @@ done131:
 	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
 	WORD $0x4ea31c60 // mov v0.16b, v3.16b
 
-skip130:
+skip134:
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100149f // cmp x4, #0x5
-	BNE skip133
+	BNE skip137
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
@@ -4139,13 +4457,14 @@ skip130:
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
+	WORD $0xf9403405 // ldr x5, [x0,#104]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done134
+	CBZ R5, done138
 
-each135:
+each139:
 	WORD $0x8b060087 // add x7, x4, x6
+	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e6 // ldr q6, [x7]
 	WORD $0x3dc000e7 // ldr q7, [x7]
 	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
@@ -4160,9 +4479,9 @@ each135:
 	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each135
+	BLO each139
 
-done134:
+done138:
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
@@ -4182,21 +4501,23 @@ done134:
 	WORD $0x6ea21c23 // bit v3.16b, v1.16b, v2.16b
 	WORD $0x4ea31c60 // mov v0.16b, v3.16b
 
-skip133:
-	WORD $0xf9404804 // ldr x4, [x0,#144]
+skip137:
+	WORD $0xf9404c04 // ldr x4, [x0,#152]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0x91280065 // add x5, x3, #0xa00
-	WORD $0xf9403006 // ldr x6, [x0,#96]
+	WORD $0xf9403406 // ldr x6, [x0,#104]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done136
+	CBZ R6, done140
 
-each137:
+each141:
 	WORD $0x8b070088 // add x8, x4, x7
-	WORD $0x3dc00101 // ldr q1, [x8]
+	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b0700a9 // add x9, x5, x7
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x3dc00122 // ldr q2, [x9]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
 	WORD $0x3d800101 // str q1, [x8]
@@ -4214,73 +4535,75 @@ each137:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each137
+	BLO each141
 
-done136:
+done140:
 
-end125:
+end129:
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip138
+	BNE skip142
 	WORD $0x3dc01460 // ldr q0, [x3,#80]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc01842 // ldr q2, [x2,#96]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0xf9404804 // ldr x4, [x0,#144]
+	WORD $0xf9404c04 // ldr x4, [x0,#152]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407405 // ldr x5, [x0,#232]
+	WORD $0xf9407c05 // ldr x5, [x0,#248]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403006 // ldr x6, [x0,#96]
+	WORD $0xf9403406 // ldr x6, [x0,#104]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done139
+	CBZ R6, done143
 
-each140:
-	WORD $0x8b070088 // add x8, x4, x7
-	WORD $0x3dc00100 // ldr q0, [x8]
-	WORD $0x8b0700a9 // add x9, x5, x7
-	WORD $0x3dc00122 // ldr q2, [x9]
+each144:
+	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x8b070089 // add x9, x4, x7
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x3dc00120 // ldr q0, [x9]
+	WORD $0x3dc00102 // ldr q2, [x8]
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x3dc00122 // ldr q2, [x9]
+	WORD $0x3dc00102 // ldr q2, [x8]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3d800122 // str q2, [x9]
-	WORD $0x3dc00500 // ldr q0, [x8,#16]
-	WORD $0x3dc00522 // ldr q2, [x9,#16]
+	WORD $0x3d800102 // str q2, [x8]
+	WORD $0x3dc00520 // ldr q0, [x9,#16]
+	WORD $0x3dc00502 // ldr q2, [x8,#16]
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x3dc00522 // ldr q2, [x9,#16]
+	WORD $0x3dc00502 // ldr q2, [x8,#16]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3d800522 // str q2, [x9,#16]
-	WORD $0x3dc00900 // ldr q0, [x8,#32]
-	WORD $0x3dc00922 // ldr q2, [x9,#32]
+	WORD $0x3d800502 // str q2, [x8,#16]
+	WORD $0x3dc00920 // ldr q0, [x9,#32]
+	WORD $0x3dc00902 // ldr q2, [x8,#32]
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x3dc00922 // ldr q2, [x9,#32]
+	WORD $0x3dc00902 // ldr q2, [x8,#32]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3d800922 // str q2, [x9,#32]
-	WORD $0x3dc00d00 // ldr q0, [x8,#48]
-	WORD $0x3dc00d22 // ldr q2, [x9,#48]
+	WORD $0x3d800902 // str q2, [x8,#32]
+	WORD $0x3dc00d20 // ldr q0, [x9,#48]
+	WORD $0x3dc00d02 // ldr q2, [x8,#48]
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x3dc00d22 // ldr q2, [x9,#48]
+	WORD $0x3dc00d02 // ldr q2, [x8,#48]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3d800d22 // str q2, [x9,#48]
+	WORD $0x3d800d02 // str q2, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each140
+	BLO each144
 
-done139:
+done143:
 
-skip138:
+skip142:
 
 skip70:
-	WORD $0xf940e804 // ldr x4, [x0,#464]
+	WORD $0xf9410c04 // ldr x4, [x0,#536]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip141
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	BNE skip145
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
@@ -4288,8 +4611,8 @@ skip70:
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3dc00481 // ldr q1, [x4,#16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xf940b404 // ldr x4, [x0,#360]
-	WORD $0xf940f005 // ldr x5, [x0,#480]
+	WORD $0xf940c004 // ldr x4, [x0,#384]
+	WORD $0xf9411405 // ldr x5, [x0,#552]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -4301,9 +4624,9 @@ skip70:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0x3d820881 // str q1, [x4,#2080]
 
-skip141:
+skip145:
 	// Repair the delay line.
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
@@ -4386,13 +4709,13 @@ skip141:
 	WORD $0x3dc00c86 // ldr q6, [x4,#48]
 	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
 	WORD $0x3d800c86 // str q6, [x4,#48]
-	WORD $0xf940e405 // ldr x5, [x0,#456]
+	WORD $0xf9410805 // ldr x5, [x0,#528]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip142
+	BNE skip146
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0xf940b405 // ldr x5, [x0,#360]
-	WORD $0xf940f006 // ldr x6, [x0,#480]
+	WORD $0xf940c005 // ldr x5, [x0,#384]
+	WORD $0xf9411406 // ldr x6, [x0,#552]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -4401,7 +4724,7 @@ skip141:
 	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
 	WORD $0x3d8104a2 // str q2, [x5,#1040]
 
-skip142:
+skip146:
 	WORD $0x6e23fc81 // fdiv v1.4s, v4.4s, v3.4s
 	WORD $0x3dc01862 // ldr q2, [x3,#96]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
@@ -4427,7 +4750,7 @@ skip142:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xd1004084 // sub x4, x4, #0x10
 	WORD $0x3d800081 // str q1, [x4]
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -4435,22 +4758,22 @@ skip142:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x3d800081 // str q1, [x4]
 	// The output
-	WORD $0xf940b404 // ldr x4, [x0,#360]
-	WORD $0xf940f005 // ldr x5, [x0,#480]
+	WORD $0xf940c004 // ldr x4, [x0,#384]
+	WORD $0xf9411405 // ldr x5, [x0,#552]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf940f805 // ldr x5, [x0,#496]
+	WORD $0xf9411c05 // ldr x5, [x0,#568]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403c06 // ldr x6, [x0,#120]
+	WORD $0xf9404006 // ldr x6, [x0,#128]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0xf940d805 // ldr x5, [x0,#432]
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip143
+	BNE skip147
 	WORD $0x3dc01461 // ldr q1, [x3,#80]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
@@ -4460,10 +4783,10 @@ skip142:
 	WORD $0x6ea81c01 // bit v1.16b, v0.16b, v8.16b
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip143:
-	WORD $0xf940d805 // ldr x5, [x0,#432]
+skip147:
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xf10008bf // cmp x5, #0x2
-	BNE skip144
+	BNE skip148
 	WORD $0x3dc30c81 // ldr q1, [x4,#3120]
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
 	WORD $0x529fffe5 // mov w5, #0xffff
@@ -4484,14 +4807,14 @@ skip143:
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip144:
+skip148:
 	WORD $0x3d800080 // str q0, [x4]
-	WORD $0xf940f004 // ldr x4, [x0,#480]
+	WORD $0xf9411404 // ldr x4, [x0,#552]
 	WORD $0x91000484 // add x4, x4, #0x1
-	WORD $0xf900f004 // str x4, [x0,#480]
-	WORD $0xf940f404 // ldr x4, [x0,#488]
+	WORD $0xf9011404 // str x4, [x0,#552]
+	WORD $0xf9411804 // ldr x4, [x0,#560]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf900f404 // str x4, [x0,#488]
+	WORD $0xf9011804 // str x4, [x0,#560]
 	WORD $0x3dc04060 // ldr q0, [x3,#256]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -4501,7 +4824,7 @@ skip144:
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE done4
-	WORD $0xf940f404 // ldr x4, [x0,#488]
+	WORD $0xf9411804 // ldr x4, [x0,#560]
 	WORD $0xf100009f // cmp x4, #0x0
 	BEQ done4
 	B loop5
@@ -4518,86 +4841,88 @@ TEXT ·settleNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9409002 // ldr x2, [x0,#288]
-	WORD $0xf9409c03 // ldr x3, [x0,#312]
+	WORD $0xf9409c02 // ldr x2, [x0,#312]
+	WORD $0xf940a803 // ldr x3, [x0,#336]
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip145
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+	BNE skip149
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x91280067 // add x7, x3, #0xa00
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x91280066 // add x6, x3, #0xa00
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9405808 // ldr x8, [x0,#176]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
+	WORD $0xf9408409 // ldr x9, [x0,#264]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
+	WORD $0xf940340a // ldr x10, [x0,#104]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done146
+	CBZ R10, done150
 
-each147:
+each151:
+	WORD $0x8b0b008c // add x12, x4, x11
+	WORD $0x9100018d // add x13, x12, #0x0
+	WORD $0x8b0b00ad // add x13, x5, x11
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc03060 // ldr q0, [x3,#192]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b008d // add x13, x4, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+	WORD $0x8b0b00ce // add x14, x6, x11
 	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x8b0b010f // add x15, x8, x11
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800180 // str q0, [x12]
+	WORD $0x3dc001a1 // ldr q1, [x13]
+	WORD $0x8b0b00ef // add x15, x7, x11
 	WORD $0x3dc001e2 // ldr q2, [x15]
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x3dc03064 // ldr q4, [x3,#192]
-	WORD $0x3dc00585 // ldr q5, [x12,#16]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x3d8005a4 // str q4, [x13,#16]
 	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x3d800584 // str q4, [x12,#16]
+	WORD $0x3dc005a5 // ldr q5, [x13,#16]
 	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x3dc03068 // ldr q8, [x3,#192]
-	WORD $0x3dc00989 // ldr q9, [x12,#32]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x3d8009a8 // str q8, [x13,#32]
 	WORD $0x3dc009c9 // ldr q9, [x14,#32]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x3d800988 // str q8, [x12,#32]
+	WORD $0x3dc009a9 // ldr q9, [x13,#32]
 	WORD $0x3dc009ea // ldr q10, [x15,#32]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
 	WORD $0x3dc0306c // ldr q12, [x3,#192]
-	WORD $0x3dc00d8d // ldr q13, [x12,#48]
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x3d800dac // str q12, [x13,#48]
 	WORD $0x3dc00dcd // ldr q13, [x14,#48]
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x3d800d8c // str q12, [x12,#48]
+	WORD $0x3dc00dad // ldr q13, [x13,#48]
 	WORD $0x3dc00dee // ldr q14, [x15,#48]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000c // mov w12, #0x0
-	CBZ R11, done148
+	CBZ R11, done152
 
-each149:
-	WORD $0x8b0c010d // add x13, x8, x12
+each153:
+	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
 	WORD $0x3dc001d1 // ldr q17, [x14]
 	WORD $0x8b0c00af // add x15, x5, x12
 	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0c008f // add x15, x4, x12
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+	WORD $0x8b0c0090 // add x16, x4, x12
+	WORD $0x3dc00213 // ldr q19, [x16]
+	WORD $0xad405514 // ldp q20, q21, [x8]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
 	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
@@ -4606,8 +4931,8 @@ each149:
 	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
 	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
 	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005514 // stp q20, q21, [x8]
+	WORD $0xad415514 // ldp q20, q21, [x8,#32]
 	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
 	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
 	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
@@ -4616,32 +4941,70 @@ each149:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
+	WORD $0xad015514 // stp q20, q21, [x8,#32]
 	WORD $0x3d8001d1 // str q17, [x14]
 	WORD $0x3dc005b0 // ldr q16, [x13,#16]
 	WORD $0x3dc005d1 // ldr q17, [x14,#16]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad424d12 // ldp q18, q19, [x8,#64]
 	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
 	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
 	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
 	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d12 // ldp q18, q19, [x8,#96]
 	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
 	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d8005d1 // str q17, [x14,#16]
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
+	WORD $0x3dc009b0 // ldr q16, [x13,#32]
+	WORD $0x3dc009d1 // ldr q17, [x14,#32]
+	WORD $0x3dc009f2 // ldr q18, [x15,#32]
+	WORD $0x3dc00a13 // ldr q19, [x16,#32]
+	WORD $0xad445514 // ldp q20, q21, [x8,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
+	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	WORD $0xad045514 // stp q20, q21, [x8,#128]
+	WORD $0xad455514 // ldp q20, q21, [x8,#160]
+	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
+	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
+	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
+	WORD $0x4e28ce74 // fmla v20.4s, v19.4s, v8.4s
+	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
+	WORD $0xad055514 // stp q20, q21, [x8,#160]
+	WORD $0x3d8009d1 // str q17, [x14,#32]
+	WORD $0x3dc00db0 // ldr q16, [x13,#48]
+	WORD $0x3dc00dd1 // ldr q17, [x14,#48]
+	WORD $0xad464d12 // ldp q18, q19, [x8,#192]
+	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
+	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
+	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
+	WORD $0xad474d12 // ldp q18, q19, [x8,#224]
+	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800dd1 // str q17, [x14,#48]
+	WORD $0x91040108 // add x8, x8, #0x100
+	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
-	BLO each149
+	BLO each153
 
-done148:
+done152:
 	WORD $0x8b0b00ac // add x12, x5, x11
 	WORD $0x3dc00190 // ldr q16, [x12]
 	WORD $0x8b0b008d // add x13, x4, x11
 	WORD $0x3dc001b1 // ldr q17, [x13]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d12 // ldp q18, q19, [x8]
 	WORD $0x4e21ce12 // fmla v18.4s, v16.4s, v1.4s
 	WORD $0x4e22ce43 // fmla v3.4s, v18.4s, v2.4s
 	WORD $0x4e20ce32 // fmla v18.4s, v17.4s, v0.4s
@@ -4649,8 +5012,8 @@ done148:
 	WORD $0x4e22ce67 // fmla v7.4s, v19.4s, v2.4s
 	WORD $0x4e26ce63 // fmla v3.4s, v19.4s, v6.4s
 	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
-	WORD $0xad004cd2 // stp q18, q19, [x6]
-	WORD $0xad4104c0 // ldp q0, q1, [x6,#32]
+	WORD $0xad004d12 // stp q18, q19, [x8]
+	WORD $0xad410500 // ldp q0, q1, [x8,#32]
 	WORD $0x4e29ce00 // fmla v0.4s, v16.4s, v9.4s
 	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
 	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
@@ -4659,20 +5022,20 @@ done148:
 	WORD $0x4e22cc2f // fmla v15.4s, v1.4s, v2.4s
 	WORD $0x4e2ecc23 // fmla v3.4s, v1.4s, v14.4s
 	WORD $0x4e2cce21 // fmla v1.4s, v17.4s, v12.4s
-	WORD $0xad0104c0 // stp q0, q1, [x6,#32]
+	WORD $0xad010500 // stp q0, q1, [x8,#32]
 	WORD $0x8b0b012e // add x14, x9, x11
 	WORD $0x3d8001c3 // str q3, [x14]
-	WORD $0xad4204c0 // ldp q0, q1, [x6,#64]
+	WORD $0xad420500 // ldp q0, q1, [x8,#64]
 	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
 	WORD $0x4e26cc2b // fmla v11.4s, v1.4s, v6.4s
 	WORD $0x4e2acc27 // fmla v7.4s, v1.4s, v10.4s
-	WORD $0x3dc018c0 // ldr q0, [x6,#96]
+	WORD $0x3dc01900 // ldr q0, [x8,#96]
 	WORD $0x4e26cc0f // fmla v15.4s, v0.4s, v6.4s
 	WORD $0x4e2ecc07 // fmla v7.4s, v0.4s, v14.4s
 	WORD $0x3d8005c7 // str q7, [x14,#16]
 	WORD $0x3dc00980 // ldr q0, [x12,#32]
 	WORD $0x3dc009a1 // ldr q1, [x13,#32]
-	WORD $0xad438cc2 // ldp q2, q3, [x6,#112]
+	WORD $0xad438d02 // ldp q2, q3, [x8,#112]
 	WORD $0x4e29cc02 // fmla v2.4s, v0.4s, v9.4s
 	WORD $0x4e2acc4b // fmla v11.4s, v2.4s, v10.4s
 	WORD $0x4e28cc22 // fmla v2.4s, v1.4s, v8.4s
@@ -4680,96 +5043,98 @@ done148:
 	WORD $0x4e2acc6f // fmla v15.4s, v3.4s, v10.4s
 	WORD $0x4e2ecc6b // fmla v11.4s, v3.4s, v14.4s
 	WORD $0x4e2ccc23 // fmla v3.4s, v1.4s, v12.4s
-	WORD $0xad038cc2 // stp q2, q3, [x6,#112]
+	WORD $0xad038d02 // stp q2, q3, [x8,#112]
 	WORD $0x3d8009cb // str q11, [x14,#32]
-	WORD $0x3dc024c0 // ldr q0, [x6,#144]
+	WORD $0x3dc02500 // ldr q0, [x8,#144]
 	WORD $0x4e2ecc0f // fmla v15.4s, v0.4s, v14.4s
 	WORD $0x3d800dcf // str q15, [x14,#48]
-	WORD $0x910280c6 // add x6, x6, #0xa0
+	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each147
+	BLO each151
 
-done146:
+done150:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf900fc04 // str x4, [x0,#504]
-	B end150
+	WORD $0xf9012004 // str x4, [x0,#576]
+	B end154
 
-skip145:
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+skip149:
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x91280067 // add x7, x3, #0xa00
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x91280066 // add x6, x3, #0xa00
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9405808 // ldr x8, [x0,#176]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080042 // add x2, x2, x8
 	WORD $0x91000042 // add x2, x2, #0x0
-	WORD $0xf9407c08 // ldr x8, [x0,#248]
+	WORD $0xf9408408 // ldr x8, [x0,#264]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080068 // add x8, x3, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9403009 // ldr x9, [x0,#96]
+	WORD $0xf9403409 // ldr x9, [x0,#104]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done151
+	CBZ R9, done155
 
-each152:
+each156:
+	WORD $0x8b0a00ab // add x11, x5, x10
+	WORD $0x9100016c // add x12, x11, #0x0
+	WORD $0x8b0a008c // add x12, x4, x10
+	WORD $0x9100018c // add x12, x12, #0x0
 	WORD $0x3dc03060 // ldr q0, [x3,#192]
-	WORD $0x8b0a00eb // add x11, x7, x10
-	WORD $0x3dc00161 // ldr q1, [x11]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0a00ac // add x12, x5, x10
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x8b0a008d // add x13, x4, x10
+	WORD $0x8b0a00cd // add x13, x6, x10
 	WORD $0x3dc001a1 // ldr q1, [x13]
-	WORD $0x8b0a004e // add x14, x2, x10
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x3dc00181 // ldr q1, [x12]
+	WORD $0x8b0a00ee // add x14, x7, x10
 	WORD $0x3dc001c2 // ldr q2, [x14]
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x3dc03064 // ldr q4, [x3,#192]
-	WORD $0x3dc00565 // ldr q5, [x11,#16]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x3d800584 // str q4, [x12,#16]
 	WORD $0x3dc005a5 // ldr q5, [x13,#16]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x3d800564 // str q4, [x11,#16]
+	WORD $0x3dc00585 // ldr q5, [x12,#16]
 	WORD $0x3dc005c6 // ldr q6, [x14,#16]
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x3dc03068 // ldr q8, [x3,#192]
-	WORD $0x3dc00969 // ldr q9, [x11,#32]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x3d800988 // str q8, [x12,#32]
 	WORD $0x3dc009a9 // ldr q9, [x13,#32]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x3d800968 // str q8, [x11,#32]
+	WORD $0x3dc00989 // ldr q9, [x12,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
 	WORD $0x3dc0306c // ldr q12, [x3,#192]
-	WORD $0x3dc00d6d // ldr q13, [x11,#48]
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x3d800d8c // str q12, [x12,#48]
 	WORD $0x3dc00dad // ldr q13, [x13,#48]
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x3d800d6c // str q12, [x11,#48]
+	WORD $0x3dc00d8d // ldr q13, [x12,#48]
 	WORD $0x3dc00dce // ldr q14, [x14,#48]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done153
+	CBZ R10, done157
 
-each154:
-	WORD $0x8b0b004c // add x12, x2, x11
+each158:
+	WORD $0x8b0b00ec // add x12, x7, x11
 	WORD $0x3dc00190 // ldr q16, [x12]
 	WORD $0x8b0b010d // add x13, x8, x11
 	WORD $0x3dc001b1 // ldr q17, [x13]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404c52 // ldp q18, q19, [x2]
 	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
 	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
 	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
 	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414c52 // ldp q18, q19, [x2,#32]
 	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
 	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
@@ -4777,11 +5142,11 @@ each154:
 	WORD $0x3d8001b1 // str q17, [x13]
 	WORD $0x3dc00590 // ldr q16, [x12,#16]
 	WORD $0x3dc005b1 // ldr q17, [x13,#16]
-	WORD $0x8b0b008c // add x12, x4, x11
-	WORD $0x3dc00592 // ldr q18, [x12,#16]
-	WORD $0x8b0b00ac // add x12, x5, x11
-	WORD $0x3dc00593 // ldr q19, [x12,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x3dc005d2 // ldr q18, [x14,#16]
+	WORD $0x8b0b00af // add x15, x5, x11
+	WORD $0x3dc005f3 // ldr q19, [x15,#16]
+	WORD $0xad425454 // ldp q20, q21, [x2,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
 	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
@@ -4790,8 +5155,8 @@ each154:
 	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
 	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
 	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025454 // stp q20, q21, [x2,#64]
+	WORD $0xad435454 // ldp q20, q21, [x2,#96]
 	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
 	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
 	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
@@ -4800,19 +5165,57 @@ each154:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
+	WORD $0xad035454 // stp q20, q21, [x2,#96]
 	WORD $0x3d8005b1 // str q17, [x13,#16]
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100816b // add x11, x11, #0x20
+	WORD $0x3dc00990 // ldr q16, [x12,#32]
+	WORD $0x3dc009b1 // ldr q17, [x13,#32]
+	WORD $0xad444c52 // ldp q18, q19, [x2,#128]
+	WORD $0x4e30ce43 // fmla v3.4s, v18.4s, v16.4s
+	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD $0x4e30ce67 // fmla v7.4s, v19.4s, v16.4s
+	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
+	WORD $0xad454c52 // ldp q18, q19, [x2,#160]
+	WORD $0x4e30ce4b // fmla v11.4s, v18.4s, v16.4s
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d8009b1 // str q17, [x13,#32]
+	WORD $0x3dc00d90 // ldr q16, [x12,#48]
+	WORD $0x3dc00db1 // ldr q17, [x13,#48]
+	WORD $0x3dc00dd2 // ldr q18, [x14,#48]
+	WORD $0x3dc00df3 // ldr q19, [x15,#48]
+	WORD $0xad465454 // ldp q20, q21, [x2,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
+	WORD $0x4e30cea7 // fmla v7.4s, v21.4s, v16.4s
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e24ce75 // fmla v21.4s, v19.4s, v4.4s
+	WORD $0xad065454 // stp q20, q21, [x2,#192]
+	WORD $0xad475454 // ldp q20, q21, [x2,#224]
+	WORD $0x4e29ce54 // fmla v20.4s, v18.4s, v9.4s
+	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
+	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
+	WORD $0x4e28ce74 // fmla v20.4s, v19.4s, v8.4s
+	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
+	WORD $0xad075454 // stp q20, q21, [x2,#224]
+	WORD $0x3d800db1 // str q17, [x13,#48]
+	WORD $0x91040042 // add x2, x2, #0x100
+	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each154
+	BLO each158
 
-done153:
-	WORD $0xad4004c0 // ldp q0, q1, [x6]
+done157:
+	WORD $0xad400440 // ldp q0, q1, [x2]
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
 	WORD $0x4e22cc27 // fmla v7.4s, v1.4s, v2.4s
 	WORD $0x4e26cc23 // fmla v3.4s, v1.4s, v6.4s
-	WORD $0xad4104c0 // ldp q0, q1, [x6,#32]
+	WORD $0xad410440 // ldp q0, q1, [x2,#32]
 	WORD $0x4e22cc0b // fmla v11.4s, v0.4s, v2.4s
 	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
 	WORD $0x4e22cc2f // fmla v15.4s, v1.4s, v2.4s
@@ -4823,7 +5226,7 @@ done153:
 	WORD $0x3dc00580 // ldr q0, [x12,#16]
 	WORD $0x8b0a00ad // add x13, x5, x10
 	WORD $0x3dc005a1 // ldr q1, [x13,#16]
-	WORD $0xad420cc2 // ldp q2, q3, [x6,#64]
+	WORD $0xad420c42 // ldp q2, q3, [x2,#64]
 	WORD $0x4e25cc02 // fmla v2.4s, v0.4s, v5.4s
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
 	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
@@ -4831,37 +5234,37 @@ done153:
 	WORD $0x4e26cc6b // fmla v11.4s, v3.4s, v6.4s
 	WORD $0x4e2acc67 // fmla v7.4s, v3.4s, v10.4s
 	WORD $0x4e28cc23 // fmla v3.4s, v1.4s, v8.4s
-	WORD $0xad020cc2 // stp q2, q3, [x6,#64]
-	WORD $0x3dc018c2 // ldr q2, [x6,#96]
+	WORD $0xad020c42 // stp q2, q3, [x2,#64]
+	WORD $0x3dc01842 // ldr q2, [x2,#96]
 	WORD $0x4e2dcc02 // fmla v2.4s, v0.4s, v13.4s
 	WORD $0x4e26cc4f // fmla v15.4s, v2.4s, v6.4s
 	WORD $0x4e2ecc47 // fmla v7.4s, v2.4s, v14.4s
 	WORD $0x4e2ccc22 // fmla v2.4s, v1.4s, v12.4s
-	WORD $0x3d8018c2 // str q2, [x6,#96]
+	WORD $0x3d801842 // str q2, [x2,#96]
 	WORD $0x3d800567 // str q7, [x11,#16]
-	WORD $0xad4384c0 // ldp q0, q1, [x6,#112]
+	WORD $0xad438440 // ldp q0, q1, [x2,#112]
 	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
 	WORD $0x4e2acc2f // fmla v15.4s, v1.4s, v10.4s
 	WORD $0x4e2ecc2b // fmla v11.4s, v1.4s, v14.4s
 	WORD $0x3d80096b // str q11, [x11,#32]
 	WORD $0x3dc00d80 // ldr q0, [x12,#48]
 	WORD $0x3dc00da1 // ldr q1, [x13,#48]
-	WORD $0x3dc024c2 // ldr q2, [x6,#144]
+	WORD $0x3dc02442 // ldr q2, [x2,#144]
 	WORD $0x4e2dcc02 // fmla v2.4s, v0.4s, v13.4s
 	WORD $0x4e2ecc4f // fmla v15.4s, v2.4s, v14.4s
 	WORD $0x4e2ccc22 // fmla v2.4s, v1.4s, v12.4s
-	WORD $0x3d8024c2 // str q2, [x6,#144]
+	WORD $0x3d802442 // str q2, [x2,#144]
 	WORD $0x3d800d6f // str q15, [x11,#48]
-	WORD $0x910280c6 // add x6, x6, #0xa0
+	WORD $0x91028042 // add x2, x2, #0xa0
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each152
+	BLO each156
 
-done151:
+done155:
 	WORD $0x52800002 // mov w2, #0x0
-	WORD $0xf900fc02 // str x2, [x0,#504]
+	WORD $0xf9012002 // str x2, [x0,#576]
 
-end150:
+end154:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -4873,7 +5276,7 @@ TEXT ·spinNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9409c02 // ldr x2, [x0,#312]
+	WORD $0xf940a802 // ldr x2, [x0,#336]
 	WORD $0x52800003 // mov w3, #0x0
 	WORD $0x72a7e003 // movk w3, #0x3f00, lsl #16
 	WORD $0x4e040c60 // dup v0.4s, w3
@@ -4889,12 +5292,12 @@ TEXT ·spinNEON(SB), NOSPLIT, $0-8
 	WORD $0xad495053 // ldp q19, q20, [x2,#288]
 	WORD $0xad4a5855 // ldp q21, q22, [x2,#320]
 	WORD $0xad4b6057 // ldp q23, q24, [x2,#352]
-	WORD $0xf940f400 // ldr x0, [x0,#488]
+	WORD $0xf9411800 // ldr x0, [x0,#560]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
 	WORD $0x52800003 // mov w3, #0x0
-	CBZ R0, done155
+	CBZ R0, done159
 
-each156:
+each160:
 	WORD $0x4e20cc01 // fmla v1.4s, v0.4s, v0.4s
 	WORD $0x4e20cc02 // fmla v2.4s, v0.4s, v0.4s
 	WORD $0x4e20cc03 // fmla v3.4s, v0.4s, v0.4s
@@ -4921,9 +5324,9 @@ each156:
 	WORD $0x4e20cc18 // fmla v24.4s, v0.4s, v0.4s
 	WORD $0x91004063 // add x3, x3, #0x10
 	WORD $0xeb00007f // cmp x3, x0
-	BLO each156
+	BLO each160
 
-done155:
+done159:
 	WORD $0xad000841 // stp q1, q2, [x2]
 	WORD $0xad011043 // stp q3, q4, [x2,#32]
 	WORD $0xad021845 // stp q5, q6, [x2,#64]
@@ -4947,40 +5350,40 @@ TEXT ·stepAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9409002 // ldr x2, [x0,#288]
-	WORD $0xf9409c03 // ldr x3, [x0,#312]
-	WORD $0xf9410004 // ldr x4, [x0,#512]
+	WORD $0xf9409c02 // ldr x2, [x0,#312]
+	WORD $0xf940a803 // ldr x3, [x0,#336]
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip157
-	WORD $0xf9405404 // ldr x4, [x0,#168]
+	BNE skip161
+	WORD $0xf9412804 // ldr x4, [x0,#592]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done158
+	CBZ R4, done162
 
-each159:
+each163:
 	WORD $0x8b050046 // add x6, x2, x5
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
+	WORD $0xf98000c0 // prfm pldl1keep, [x6]
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each159
+	BLO each163
 
-done158:
+done162:
 
-skip157:
+skip161:
 
-loop161:
+loop165:
 	// Age the delay lines, and read this row's samples.
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf900f804 // str x4, [x0,#496]
-	WORD $0xf940b404 // ldr x4, [x0,#360]
-	WORD $0xf940f005 // ldr x5, [x0,#480]
+	WORD $0xf9011c04 // str x4, [x0,#568]
+	WORD $0xf940c004 // ldr x4, [x0,#384]
+	WORD $0xf9411405 // ldr x5, [x0,#552]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0x910c3084 // add x4, x4, #0x30c
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
@@ -5003,26 +5406,26 @@ loop161:
 	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0xbd001460 // str s0, [x3,#20]
-	WORD $0xf940b404 // ldr x4, [x0,#360]
-	WORD $0xf940f005 // ldr x5, [x0,#480]
+	WORD $0xf940c004 // ldr x4, [x0,#384]
+	WORD $0xf9411405 // ldr x5, [x0,#552]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408805 // ldr x5, [x0,#272]
+	WORD $0xf9409405 // ldr x5, [x0,#296]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910010a5 // add x5, x5, #0x4
-	WORD $0xf940f806 // ldr x6, [x0,#496]
+	WORD $0xf9411c06 // ldr x6, [x0,#568]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf940c007 // ldr x7, [x0,#384]
+	WORD $0xf940cc07 // ldr x7, [x0,#408]
 	WORD $0xf9401c08 // ldr x8, [x0,#56]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done162
+	CBZ R8, done166
 
-each163:
+each167:
 	WORD $0x91041084 // add x4, x4, #0x104
 	WORD $0x910050a5 // add x5, x5, #0x14
 	WORD $0xf94000ea // ldr x10, [x7]
@@ -5138,28 +5541,31 @@ each163:
 	WORD $0xbd000140 // str s0, [x10]
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each163
+	BLO each167
 
-done162:
+done166:
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip164
+	BNE skip168
 	// A centred filter's prediction and output
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408405 // ldr x5, [x0,#264]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940cc06 // ldr x6, [x0,#408]
+	WORD $0xf940d806 // ldr x6, [x0,#432]
+	WORD $0xf9402407 // ldr x7, [x0,#72]
+	WORD $0xf10000ff // cmp x7, #0x0
+	BNE skip169
 	WORD $0xf9402007 // ldr x7, [x0,#64]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done165
+	CBZ R7, done170
 
-each166:
+each171:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -5170,18 +5576,43 @@ each166:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each166
+	BLO each171
 
-done165:
+done170:
+	B end172
+
+skip169:
+	WORD $0xf94000c7 // ldr x7, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
+	WORD $0x8b060084 // add x4, x4, x6
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done173
+
+each174:
+	WORD $0x8b070088 // add x8, x4, x7
+	WORD $0x3dc00100 // ldr q0, [x8]
+	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x3d800100 // str q0, [x8]
+	WORD $0x910040e7 // add x7, x7, #0x10
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each174
+
+done173:
+
+end172:
 	// Features
-	WORD $0xf940a804 // ldr x4, [x0,#336]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9402807 // ldr x7, [x0,#80]
+	WORD $0xf9402c07 // ldr x7, [x0,#88]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done167
+	CBZ R7, done175
 
-each168:
+each176:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -5190,9 +5621,9 @@ each168:
 	WORD $0xf9402009 // ldr x9, [x0,#64]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done169
+	CBZ R9, done177
 
-each170:
+each178:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -5215,9 +5646,9 @@ each170:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each170
+	BLO each178
 
-done169:
+done177:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -5364,25 +5795,25 @@ done169:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each168
+	BLO each176
 
-done167:
+done175:
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9402406 // ldr x6, [x0,#72]
+	WORD $0xf9402806 // ldr x6, [x0,#80]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip171
+	BNE skip179
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402006 // ldr x6, [x0,#64]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done172
+	CBZ R6, done180
 
-each173:
+each181:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -5390,9 +5821,9 @@ each173:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each173
+	BLO each181
 
-done172:
+done180:
 	WORD $0xf9402005 // ldr x5, [x0,#64]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050085 // add x5, x4, x5
@@ -5406,30 +5837,30 @@ done172:
 	WORD $0xad0000a0 // stp q0, q0, [x5]
 	WORD $0xad0100a0 // stp q0, q0, [x5,#32]
 
-skip171:
+skip179:
 	WORD $0xf9400805 // ldr x5, [x0,#16]
 	WORD $0xf10000bf // cmp x5, #0x0
-	BNE skip174
+	BNE skip182
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip174:
+skip182:
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407405 // ldr x5, [x0,#232]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9404806 // ldr x6, [x0,#144]
+	WORD $0xf9404c06 // ldr x6, [x0,#152]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9407407 // ldr x7, [x0,#232]
+	WORD $0xf9407c07 // ldr x7, [x0,#248]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf940ec08 // ldr x8, [x0,#472]
+	WORD $0xf9411008 // ldr x8, [x0,#544]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -5441,25 +5872,30 @@ skip174:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	WORD $0xf9403009 // ldr x9, [x0,#96]
+	WORD $0xf9403409 // ldr x9, [x0,#104]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done175
+	CBZ R9, done183
 
-each176:
+each184:
 	WORD $0x8b0a008b // add x11, x4, x10
+	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0a00ac // add x12, x5, x10
+	WORD $0x9100018c // add x12, x12, #0x0
 	WORD $0x3dc00189 // ldr q9, [x12]
 	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
 	WORD $0x3d800169 // str q9, [x11]
 	WORD $0x8b0a00cd // add x13, x6, x10
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc001aa // ldr q10, [x13]
 	WORD $0x4e2acd20 // fmla v0.4s, v9.4s, v10.4s
 	WORD $0x8b0a010e // add x14, x8, x10
+	WORD $0x910001ce // add x14, x14, #0x0
 	WORD $0x3dc001c9 // ldr q9, [x14]
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD $0x8b0a00ef // add x15, x7, x10
+	WORD $0x910001ef // add x15, x15, #0x0
 	WORD $0x3dc001e9 // ldr q9, [x15]
 	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
 	WORD $0x3dc00568 // ldr q8, [x11,#16]
@@ -5494,10 +5930,10 @@ each176:
 	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each176
+	BLO each184
 
-done175:
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+done183:
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5513,13 +5949,13 @@ done175:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0xf940d804 // ldr x4, [x0,#432]
+	WORD $0xf940fc04 // ldr x4, [x0,#504]
 	WORD $0xf1000c9f // cmp x4, #0x3
-	BEQ skip177
+	BEQ skip185
 	WORD $0x4e28d422 // fadd v2.4s, v1.4s, v8.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
 
-skip177:
+skip185:
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea0f843 // fabs v3.4s, v2.4s
 	WORD $0x529fffe4 // mov w4, #0xffff
@@ -5555,26 +5991,26 @@ skip177:
 	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf940d805 // ldr x5, [x0,#432]
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip178
+	BEQ skip186
 	WORD $0x91000085 // add x5, x4, #0x0
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 
-skip178:
+skip186:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc00082 // ldr q2, [x4]
 	WORD $0x4fa21001 // fmla v1.4s, v0.4s, v2.s[1]
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403805 // ldr x5, [x0,#112]
+	WORD $0xf9403c05 // ldr x5, [x0,#120]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x529fffe6 // mov w6, #0xffff
 	WORD $0x72bfefe6 // movk w6, #0xff7f, lsl #16
@@ -5590,29 +6026,32 @@ skip178:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0xbd000082 // str s2, [x4]
-	B end179
+	B end187
 
-skip164:
+skip168:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403405 // ldr x5, [x0,#104]
+	WORD $0xf9403805 // ldr x5, [x0,#112]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408405 // ldr x5, [x0,#264]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940cc06 // ldr x6, [x0,#408]
+	WORD $0xf940d806 // ldr x6, [x0,#432]
+	WORD $0xf9402407 // ldr x7, [x0,#72]
+	WORD $0xf10000ff // cmp x7, #0x0
+	BNE skip188
 	WORD $0xf9402007 // ldr x7, [x0,#64]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done180
+	CBZ R7, done189
 
-each181:
+each190:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -5623,18 +6062,43 @@ each181:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each181
+	BLO each190
 
-done180:
+done189:
+	B end191
+
+skip188:
+	WORD $0xf94000c7 // ldr x7, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
+	WORD $0x8b060084 // add x4, x4, x6
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done192
+
+each193:
+	WORD $0x8b070088 // add x8, x4, x7
+	WORD $0x3dc00100 // ldr q0, [x8]
+	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x3d800100 // str q0, [x8]
+	WORD $0x910040e7 // add x7, x7, #0x10
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each193
+
+done192:
+
+end191:
 	// Features
-	WORD $0xf940a804 // ldr x4, [x0,#336]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9402807 // ldr x7, [x0,#80]
+	WORD $0xf9402c07 // ldr x7, [x0,#88]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done182
+	CBZ R7, done194
 
-each183:
+each195:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -5643,9 +6107,9 @@ each183:
 	WORD $0xf9402009 // ldr x9, [x0,#64]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done184
+	CBZ R9, done196
 
-each185:
+each197:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -5668,9 +6132,9 @@ each185:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each185
+	BLO each197
 
-done184:
+done196:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -5817,25 +6281,25 @@ done184:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each183
+	BLO each195
 
-done182:
+done194:
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9402406 // ldr x6, [x0,#72]
+	WORD $0xf9402806 // ldr x6, [x0,#80]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip186
+	BNE skip198
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402006 // ldr x6, [x0,#64]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done187
+	CBZ R6, done199
 
-each188:
+each200:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -5843,9 +6307,9 @@ each188:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each188
+	BLO each200
 
-done187:
+done199:
 	WORD $0xf9402006 // ldr x6, [x0,#64]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060086 // add x6, x4, x6
@@ -5859,17 +6323,17 @@ done187:
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip186:
+skip198:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip189
+	BNE skip201
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip189:
-	WORD $0xf9404804 // ldr x4, [x0,#144]
+skip201:
+	WORD $0xf9404c04 // ldr x4, [x0,#152]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5878,15 +6342,17 @@ skip189:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403007 // ldr x7, [x0,#96]
+	WORD $0xf9403407 // ldr x7, [x0,#104]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done190
+	CBZ R7, done202
 
-each191:
+each203:
 	WORD $0x8b080089 // add x9, x4, x8
-	WORD $0x3dc00124 // ldr q4, [x9]
+	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x3dc00124 // ldr q4, [x9]
 	WORD $0x3dc00145 // ldr q5, [x10]
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
 	WORD $0x3dc00524 // ldr q4, [x9,#16]
@@ -5900,9 +6366,9 @@ each191:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each191
+	BLO each203
 
-done190:
+done202:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -5920,13 +6386,13 @@ done190:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0xf9400c04 // ldr x4, [x0,#24]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip192
+	BNE skip204
 	WORD $0x910000a4 // add x4, x5, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip192:
+skip204:
 	WORD $0x91001064 // add x4, x3, #0x4
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
@@ -5938,28 +6404,28 @@ skip192:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd001861 // str s1, [x3,#24]
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0xf940d805 // ldr x5, [x0,#432]
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip193
+	BEQ skip205
 	WORD $0x91000085 // add x5, x4, #0x0
 	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
 
-skip193:
+skip205:
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x3dc00081 // ldr q1, [x4]
 	WORD $0x91006064 // add x4, x3, #0x18
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x4fa11040 // fmla v0.4s, v2.4s, v1.s[1]
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403805 // ldr x5, [x0,#112]
+	WORD $0xf9403c05 // ldr x5, [x0,#120]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x529fffe6 // mov w6, #0xffff
 	WORD $0x72bfefe6 // movk w6, #0xff7f, lsl #16
@@ -5975,24 +6441,27 @@ skip193:
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0xbd000082 // str s2, [x4]
-	WORD $0xf9403404 // ldr x4, [x0,#104]
+	WORD $0xf9403804 // ldr x4, [x0,#112]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip194
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	BEQ skip206
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408405 // ldr x5, [x0,#264]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940cc06 // ldr x6, [x0,#408]
+	WORD $0xf940d806 // ldr x6, [x0,#432]
+	WORD $0xf9402407 // ldr x7, [x0,#72]
+	WORD $0xf10000ff // cmp x7, #0x0
+	BNE skip207
 	WORD $0xf9402007 // ldr x7, [x0,#64]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done195
+	CBZ R7, done208
 
-each196:
+each209:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -6003,18 +6472,43 @@ each196:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each196
+	BLO each209
 
-done195:
+done208:
+	B end210
+
+skip207:
+	WORD $0xf94000c7 // ldr x7, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
+	WORD $0x8b060084 // add x4, x4, x6
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done211
+
+each212:
+	WORD $0x8b070088 // add x8, x4, x7
+	WORD $0x3dc00100 // ldr q0, [x8]
+	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x3d800100 // str q0, [x8]
+	WORD $0x910040e7 // add x7, x7, #0x10
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each212
+
+done211:
+
+end210:
 	// Features
-	WORD $0xf940a804 // ldr x4, [x0,#336]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9402807 // ldr x7, [x0,#80]
+	WORD $0xf9402c07 // ldr x7, [x0,#88]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done197
+	CBZ R7, done213
 
-each198:
+each214:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -6023,9 +6517,9 @@ each198:
 	WORD $0xf9402009 // ldr x9, [x0,#64]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done199
+	CBZ R9, done215
 
-each200:
+each216:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -6048,9 +6542,9 @@ each200:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each200
+	BLO each216
 
-done199:
+done215:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -6197,25 +6691,25 @@ done199:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each198
+	BLO each214
 
-done197:
+done213:
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9402406 // ldr x6, [x0,#72]
+	WORD $0xf9402806 // ldr x6, [x0,#80]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip201
+	BNE skip217
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402006 // ldr x6, [x0,#64]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done202
+	CBZ R6, done218
 
-each203:
+each219:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -6223,9 +6717,9 @@ each203:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each203
+	BLO each219
 
-done202:
+done218:
 	WORD $0xf9402006 // ldr x6, [x0,#64]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060086 // add x6, x4, x6
@@ -6239,17 +6733,17 @@ done202:
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip201:
+skip217:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip204
+	BNE skip220
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip204:
-	WORD $0xf9404804 // ldr x4, [x0,#144]
+skip220:
+	WORD $0xf9404c04 // ldr x4, [x0,#152]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -6258,15 +6752,17 @@ skip204:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403007 // ldr x7, [x0,#96]
+	WORD $0xf9403407 // ldr x7, [x0,#104]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done205
+	CBZ R7, done221
 
-each206:
+each222:
 	WORD $0x8b080089 // add x9, x4, x8
-	WORD $0x3dc00124 // ldr q4, [x9]
+	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x3dc00124 // ldr q4, [x9]
 	WORD $0x3dc00145 // ldr q5, [x10]
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
 	WORD $0x3dc00524 // ldr q4, [x9,#16]
@@ -6280,9 +6776,9 @@ each206:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each206
+	BLO each222
 
-done205:
+done221:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -6300,13 +6796,13 @@ done205:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0xf9400c04 // ldr x4, [x0,#24]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip207
+	BNE skip223
 	WORD $0x910000a4 // add x4, x5, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip207:
+skip223:
 	WORD $0x91001064 // add x4, x3, #0x4
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
@@ -6319,24 +6815,24 @@ skip207:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd001861 // str s1, [x3,#24]
 
-skip194:
+skip206:
 
-end179:
-	WORD $0xf940e004 // ldr x4, [x0,#448]
+end187:
+	WORD $0xf9410404 // ldr x4, [x0,#520]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip208
+	BNE skip224
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip209
+	BNE skip225
 	// The running means
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -6354,7 +6850,7 @@ end179:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
@@ -6365,11 +6861,11 @@ end179:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip210
+	BEQ skip226
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
@@ -6377,7 +6873,7 @@ end179:
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x4e21e441 // fcmeq v1.4s, v2.4s, v1.4s
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72b80805 // movk w5, #0xc040, lsl #16
@@ -6399,117 +6895,120 @@ end179:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xbd000081 // str s1, [x4]
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407405 // ldr x5, [x0,#232]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403006 // ldr x6, [x0,#96]
+	WORD $0xf9403406 // ldr x6, [x0,#104]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done211
+	CBZ R6, done227
 
-each212:
-	WORD $0x52800008 // mov w8, #0x0
-	WORD $0x72b80808 // movk w8, #0xc040, lsl #16
-	WORD $0x4e040d01 // dup v1.4s, w8
-	WORD $0x52800008 // mov w8, #0x0
-	WORD $0x72a80808 // movk w8, #0x4040, lsl #16
-	WORD $0x4e040d02 // dup v2.4s, w8
-	WORD $0x8b070088 // add x8, x4, x7
-	WORD $0x3dc00103 // ldr q3, [x8]
-	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
-	WORD $0x6ea41c61 // bit v1.16b, v3.16b, v4.16b
-	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0x8b0700a9 // add x9, x5, x7
-	WORD $0x3dc00121 // ldr q1, [x9]
-	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0x3d800121 // str q1, [x9]
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x3dc00102 // ldr q2, [x8]
-	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3d800102 // str q2, [x8]
+each228:
+	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x8b070089 // add x9, x4, x7
+	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72b8080a // movk w10, #0xc040, lsl #16
 	WORD $0x4e040d41 // dup v1.4s, w10
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72a8080a // movk w10, #0x4040, lsl #16
 	WORD $0x4e040d42 // dup v2.4s, w10
-	WORD $0x3dc00503 // ldr q3, [x8,#16]
+	WORD $0x3dc00123 // ldr q3, [x9]
 	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea41c61 // bit v1.16b, v3.16b, v4.16b
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0x3dc00521 // ldr q1, [x9,#16]
+	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0x3d800521 // str q1, [x9,#16]
+	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x3dc00502 // ldr q2, [x8,#16]
+	WORD $0x3dc00122 // ldr q2, [x9]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3d800502 // str q2, [x8,#16]
+	WORD $0x3d800122 // str q2, [x9]
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72b8080a // movk w10, #0xc040, lsl #16
 	WORD $0x4e040d41 // dup v1.4s, w10
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72a8080a // movk w10, #0x4040, lsl #16
 	WORD $0x4e040d42 // dup v2.4s, w10
-	WORD $0x3dc00903 // ldr q3, [x8,#32]
+	WORD $0x3dc00523 // ldr q3, [x9,#16]
 	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea41c61 // bit v1.16b, v3.16b, v4.16b
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0x3dc00921 // ldr q1, [x9,#32]
+	WORD $0x3dc00501 // ldr q1, [x8,#16]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0x3d800921 // str q1, [x9,#32]
+	WORD $0x3d800501 // str q1, [x8,#16]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x3dc00902 // ldr q2, [x8,#32]
+	WORD $0x3dc00522 // ldr q2, [x9,#16]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3d800902 // str q2, [x8,#32]
+	WORD $0x3d800522 // str q2, [x9,#16]
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72b8080a // movk w10, #0xc040, lsl #16
 	WORD $0x4e040d41 // dup v1.4s, w10
 	WORD $0x5280000a // mov w10, #0x0
 	WORD $0x72a8080a // movk w10, #0x4040, lsl #16
 	WORD $0x4e040d42 // dup v2.4s, w10
-	WORD $0x3dc00d03 // ldr q3, [x8,#48]
+	WORD $0x3dc00923 // ldr q3, [x9,#32]
 	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea41c61 // bit v1.16b, v3.16b, v4.16b
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0x3dc00d21 // ldr q1, [x9,#48]
+	WORD $0x3dc00901 // ldr q1, [x8,#32]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0x3d800d21 // str q1, [x9,#48]
+	WORD $0x3d800901 // str q1, [x8,#32]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x3dc00d02 // ldr q2, [x8,#48]
+	WORD $0x3dc00922 // ldr q2, [x9,#32]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3d800d02 // str q2, [x8,#48]
+	WORD $0x3d800922 // str q2, [x9,#32]
+	WORD $0x5280000a // mov w10, #0x0
+	WORD $0x72b8080a // movk w10, #0xc040, lsl #16
+	WORD $0x4e040d41 // dup v1.4s, w10
+	WORD $0x5280000a // mov w10, #0x0
+	WORD $0x72a8080a // movk w10, #0x4040, lsl #16
+	WORD $0x4e040d42 // dup v2.4s, w10
+	WORD $0x3dc00d23 // ldr q3, [x9,#48]
+	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x6ea41c61 // bit v1.16b, v3.16b, v4.16b
+	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
+	WORD $0x3dc00d01 // ldr q1, [x8,#48]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d800d01 // str q1, [x8,#48]
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x3dc00d22 // ldr q2, [x9,#48]
+	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
+	WORD $0x3d800d22 // str q2, [x9,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each212
+	BLO each228
 
-done211:
+done227:
 
-skip210:
+skip226:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
+	WORD $0xf9403405 // ldr x5, [x0,#104]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done213
+	CBZ R5, done229
 
-each214:
+each230:
 	WORD $0x8b060087 // add x7, x4, x6
+	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e4 // ldr q4, [x7]
 	WORD $0x3dc000e5 // ldr q5, [x7]
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
@@ -6524,15 +7023,15 @@ each214:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each214
+	BLO each230
 
-done213:
+done229:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -6571,14 +7070,14 @@ done213:
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0xbd002460 // str s0, [x3,#36]
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -6588,14 +7087,14 @@ done213:
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x6ea01c62 // bit v2.16b, v3.16b, v0.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -6622,7 +7121,7 @@ done213:
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0xbd001c63 // str s3, [x3,#28]
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
@@ -6657,7 +7156,7 @@ done213:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
@@ -6674,7 +7173,7 @@ done213:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -6686,7 +7185,7 @@ done213:
 	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
 	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0xbd000081 // str s1, [x4]
@@ -6707,54 +7206,57 @@ done213:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c01 // bit v1.16b, v0.16b, v3.16b
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407405 // ldr x5, [x0,#232]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9407006 // ldr x6, [x0,#224]
+	WORD $0xf9407806 // ldr x6, [x0,#240]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9403007 // ldr x7, [x0,#96]
+	WORD $0xf9403407 // ldr x7, [x0,#104]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done215
+	CBZ R7, done231
 
-each216:
-	WORD $0x8b0800a9 // add x9, x5, x8
-	WORD $0x3dc00120 // ldr q0, [x9]
-	WORD $0x8b08008a // add x10, x4, x8
-	WORD $0x3dc00143 // ldr q3, [x10]
+each232:
+	WORD $0x8b080089 // add x9, x4, x8
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x8b0800aa // add x10, x5, x8
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x3dc00140 // ldr q0, [x10]
+	WORD $0x3dc00123 // ldr q3, [x9]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3d800120 // str q0, [x9]
+	WORD $0x3d800140 // str q0, [x10]
 	WORD $0x8b0800cb // add x11, x6, x8
+	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc00163 // ldr q3, [x11]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x3dc00163 // ldr q3, [x11]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	WORD $0x3d800163 // str q3, [x11]
-	WORD $0x3dc00520 // ldr q0, [x9,#16]
-	WORD $0x3dc00543 // ldr q3, [x10,#16]
+	WORD $0x3dc00540 // ldr q0, [x10,#16]
+	WORD $0x3dc00523 // ldr q3, [x9,#16]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3d800520 // str q0, [x9,#16]
+	WORD $0x3d800540 // str q0, [x10,#16]
 	WORD $0x3dc00563 // ldr q3, [x11,#16]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x3dc00563 // ldr q3, [x11,#16]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	WORD $0x3d800563 // str q3, [x11,#16]
-	WORD $0x3dc00920 // ldr q0, [x9,#32]
-	WORD $0x3dc00943 // ldr q3, [x10,#32]
+	WORD $0x3dc00940 // ldr q0, [x10,#32]
+	WORD $0x3dc00923 // ldr q3, [x9,#32]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3d800920 // str q0, [x9,#32]
+	WORD $0x3d800940 // str q0, [x10,#32]
 	WORD $0x3dc00963 // ldr q3, [x11,#32]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x3dc00963 // ldr q3, [x11,#32]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	WORD $0x3d800963 // str q3, [x11,#32]
-	WORD $0x3dc00d20 // ldr q0, [x9,#48]
-	WORD $0x3dc00d43 // ldr q3, [x10,#48]
+	WORD $0x3dc00d40 // ldr q0, [x10,#48]
+	WORD $0x3dc00d23 // ldr q3, [x9,#48]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x3d800d20 // str q0, [x9,#48]
+	WORD $0x3d800d40 // str q0, [x10,#48]
 	WORD $0x3dc00d63 // ldr q3, [x11,#48]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x3dc00d63 // ldr q3, [x11,#48]
@@ -6762,20 +7264,20 @@ each216:
 	WORD $0x3d800d63 // str q3, [x11,#48]
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each216
+	BLO each232
 
-done215:
+done231:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -6814,14 +7316,14 @@ done215:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -6831,9 +7333,9 @@ done215:
 	WORD $0x91002084 // add x4, x4, #0x8
 	WORD $0x4d40c884 // ld1r {v4.4s}, [x4]
 	WORD $0x6ea21c83 // bit v3.16b, v4.16b, v2.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0xf9407805 // ldr x5, [x0,#240]
+	WORD $0xf9408005 // ldr x5, [x0,#256]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910010a5 // add x5, x5, #0x4
@@ -6847,9 +7349,9 @@ done215:
 	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0xf9407805 // ldr x5, [x0,#240]
+	WORD $0xf9408005 // ldr x5, [x0,#256]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910020a5 // add x5, x5, #0x8
@@ -6857,7 +7359,7 @@ done215:
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0xbd000882 // str s2, [x4,#8]
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -6872,9 +7374,9 @@ done215:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0xf9407804 // ldr x4, [x0,#240]
+	WORD $0xf9408004 // ldr x4, [x0,#256]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0xf9407805 // ldr x5, [x0,#240]
+	WORD $0xf9408005 // ldr x5, [x0,#256]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910030a5 // add x5, x5, #0xc
@@ -6882,9 +7384,9 @@ done215:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0xbd000c81 // str s1, [x4,#12]
-	B end217
+	B end233
 
-skip209:
+skip225:
 	WORD $0x91000044 // add x4, x2, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0xbd001c60 // str s0, [x3,#28]
@@ -6895,13 +7397,13 @@ skip209:
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0xbd002460 // str s0, [x3,#36]
 
-end217:
+end233:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip218
+	BNE skip234
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -6913,7 +7415,7 @@ end217:
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x4ea31c63 // mov v3.16b, v3.16b
 	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
@@ -6940,7 +7442,7 @@ end217:
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip218:
+skip234:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -6965,111 +7467,136 @@ skip218:
 	WORD $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf9410004 // ldr x4, [x0,#512]
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip219
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	BNE skip235
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip220
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+	BNE skip236
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x910a0067 // add x7, x3, #0x280
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403408 // ldr x8, [x0,#104]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x8b080048 // add x8, x2, x8
-	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
-	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
-	WORD $0x8b090069 // add x9, x3, x9
-	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done221
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done237
 
-each222:
+each238:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b09008b // add x11, x4, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
 	WORD $0x9100c06c // add x12, x3, #0x30
 	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b008d // add x13, x4, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00581 // ldr q1, [x12,#16]
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8005a0 // str q0, [x13,#16]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00981 // ldr q1, [x12,#32]
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8009a0 // str q0, [x13,#32]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00d81 // ldr q1, [x12,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800da0 // str q0, [x13,#48]
-	WORD $0x3dc001a0 // ldr q0, [x13]
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each238
+
+done237:
+	WORD $0xf940e406 // ldr x6, [x0,#456]
+	WORD $0xf9406408 // ldr x8, [x0,#200]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done239
+
+each240:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done241
+
+each242:
+	WORD $0x8b0d008b // add x11, x4, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0b00ac // add x12, x5, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc001a2 // ldr q2, [x13]
+	WORD $0x3dc00162 // ldr q2, [x11]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00183 // ldr q3, [x12]
+	WORD $0x3dc001c3 // ldr q3, [x14]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc001a4 // ldr q4, [x13]
+	WORD $0x3dc00164 // ldr q4, [x11]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00185 // ldr q5, [x12]
+	WORD $0x3dc001c5 // ldr q5, [x14]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc001a6 // ldr q6, [x13]
+	WORD $0x3dc00166 // ldr q6, [x11]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00187 // ldr q7, [x12]
+	WORD $0x3dc001c7 // ldr q7, [x14]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0b010c // add x12, x8, x11
-	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0018a // ldr q10, [x12]
+	WORD $0x3dc0016a // ldr q10, [x11]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0018c // ldr q12, [x12]
+	WORD $0x3dc0016c // ldr q12, [x11]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0018e // ldr q14, [x12]
+	WORD $0x3dc0016e // ldr q14, [x11]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006c // add x12, x3, #0x0
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done223
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done243
 
-each224:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each244:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -7078,8 +7605,8 @@ each224:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -7088,99 +7615,135 @@ each224:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each224
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each244
 
-done223:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0xf99040c0 // prfm pldl1keep, [x6,#8320]
-	WORD $0xf99060c0 // prfm pldl1keep, [x6,#8384]
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done243:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800180 // str q0, [x12]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
 	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc005c1 // ldr q1, [x14,#16]
@@ -7197,38 +7760,40 @@ done223:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc005ac // ldr q12, [x13,#16]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc005ae // ldr q14, [x13,#16]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406c // add x12, x3, #0x10
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done225
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done245
 
-each226:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each246:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -7237,8 +7802,8 @@ each226:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -7247,99 +7812,135 @@ each226:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each226
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each246
 
-done225:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0xf99040c0 // prfm pldl1keep, [x6,#8320]
-	WORD $0xf99060c0 // prfm pldl1keep, [x6,#8384]
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done245:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800580 // str q0, [x12,#16]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
 	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc009c1 // ldr q1, [x14,#32]
@@ -7356,38 +7957,40 @@ done225:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc009aa // ldr q10, [x13,#32]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc009ac // ldr q12, [x13,#32]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc009ae // ldr q14, [x13,#32]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806c // add x12, x3, #0x20
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done227
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done247
 
-each228:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each248:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -7396,8 +7999,8 @@ each228:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -7406,99 +8009,135 @@ each228:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each228
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each248
 
-done227:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0xf99040c0 // prfm pldl1keep, [x6,#8320]
-	WORD $0xf99060c0 // prfm pldl1keep, [x6,#8384]
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done247:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800980 // str q0, [x12,#32]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
 	WORD $0x3dc00de0 // ldr q0, [x15,#48]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
@@ -7515,38 +8154,40 @@ done227:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00dac // ldr q12, [x13,#48]
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00dae // ldr q14, [x13,#48]
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done229
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done249
 
-each230:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each250:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -7555,8 +8196,8 @@ each230:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -7565,1670 +8206,352 @@ each230:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each230
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each250
 
-done229:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0xf99040c0 // prfm pldl1keep, [x6,#8320]
-	WORD $0xf99060c0 // prfm pldl1keep, [x6,#8384]
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done249:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800d80 // str q0, [x12,#48]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0xeb0a017f // cmp x11, x10
-	BLO each222
+	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each242
 
-done221:
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+done241:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done251
+
+each252:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each252
+
+done251:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each240
+
+done239:
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
+	WORD $0xf9408c05 // ldr x5, [x0,#280]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done231
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done253
 
-each232:
-	WORD $0xad400480 // ldp q0, q1, [x4]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xad410881 // ldp q1, q2, [x4,#32]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x8b060127 // add x7, x9, x6
-	WORD $0x3dc000e1 // ldr q1, [x7]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d8000e0 // str q0, [x7]
-	WORD $0x91010084 // add x4, x4, #0x40
-	WORD $0x910040c6 // add x6, x6, #0x10
-	WORD $0xeb0500df // cmp x6, x5
-	BLO each232
+each254:
+	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done255
 
-done231:
+each256:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each256
+
+done255:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each254
+
+done253:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf900fc04 // str x4, [x0,#504]
-	B end233
+	WORD $0xf9012004 // str x4, [x0,#576]
+	B end257
 
-skip220:
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+skip236:
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x910a0067 // add x7, x3, #0x280
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403408 // ldr x8, [x0,#104]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x8b080048 // add x8, x2, x8
-	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
-	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
-	WORD $0x8b090069 // add x9, x3, x9
-	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done234
-
-each235:
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b00ad // add x13, x5, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00581 // ldr q1, [x12,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8005a0 // str q0, [x13,#16]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00981 // ldr q1, [x12,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8009a0 // str q0, [x13,#32]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00d81 // ldr q1, [x12,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800da0 // str q0, [x13,#48]
-	WORD $0x3dc001a0 // ldr q0, [x13]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0b008c // add x12, x4, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc001a2 // ldr q2, [x13]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00183 // ldr q3, [x12]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc001a4 // ldr q4, [x13]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00185 // ldr q5, [x12]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc001a6 // ldr q6, [x13]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00187 // ldr q7, [x12]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0b010c // add x12, x8, x11
-	WORD $0x3dc00188 // ldr q8, [x12]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0018a // ldr q10, [x12]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0018c // ldr q12, [x12]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0018e // ldr q14, [x12]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006c // add x12, x3, #0x0
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done236
-
-each237:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each237
-
-done236:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0xf99040c0 // prfm pldl1keep, [x6,#8320]
-	WORD $0xf99060c0 // prfm pldl1keep, [x6,#8384]
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc005ac // ldr q12, [x13,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc005ae // ldr q14, [x13,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406c // add x12, x3, #0x10
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done238
-
-each239:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each239
-
-done238:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0xf99040c0 // prfm pldl1keep, [x6,#8320]
-	WORD $0xf99060c0 // prfm pldl1keep, [x6,#8384]
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800580 // str q0, [x12,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc009aa // ldr q10, [x13,#32]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc009ac // ldr q12, [x13,#32]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc009ae // ldr q14, [x13,#32]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806c // add x12, x3, #0x20
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done240
-
-each241:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each241
-
-done240:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0xf99040c0 // prfm pldl1keep, [x6,#8320]
-	WORD $0xf99060c0 // prfm pldl1keep, [x6,#8384]
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800980 // str q0, [x12,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00dac // ldr q12, [x13,#48]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00dae // ldr q14, [x13,#48]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done242
-
-each243:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each243
-
-done242:
-	WORD $0xf99000c0 // prfm pldl1keep, [x6,#8192]
-	WORD $0xf99020c0 // prfm pldl1keep, [x6,#8256]
-	WORD $0xf99040c0 // prfm pldl1keep, [x6,#8320]
-	WORD $0xf99060c0 // prfm pldl1keep, [x6,#8384]
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800d80 // str q0, [x12,#48]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0xeb0a017f // cmp x11, x10
-	BLO each235
-
-done234:
-	WORD $0xf9408004 // ldr x4, [x0,#256]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done244
-
-each245:
-	WORD $0xad400480 // ldp q0, q1, [x4]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xad410881 // ldp q1, q2, [x4,#32]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x8b060127 // add x7, x9, x6
-	WORD $0x3dc000e1 // ldr q1, [x7]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d8000e0 // str q0, [x7]
-	WORD $0x91010084 // add x4, x4, #0x40
-	WORD $0x910040c6 // add x6, x6, #0x10
-	WORD $0xeb0500df // cmp x6, x5
-	BLO each245
-
-done244:
-	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf900fc04 // str x4, [x0,#504]
-
-end233:
-	B end246
-
-skip219:
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
-	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip247
-	WORD $0xf9406004 // ldr x4, [x0,#192]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x910a0067 // add x7, x3, #0x280
-	WORD $0xf9405008 // ldr x8, [x0,#160]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x8b080048 // add x8, x2, x8
-	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
-	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
-	WORD $0x8b090069 // add x9, x3, x9
-	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done248
-
-each249:
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b008d // add x13, x4, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00581 // ldr q1, [x12,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8005a0 // str q0, [x13,#16]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00981 // ldr q1, [x12,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8009a0 // str q0, [x13,#32]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00d81 // ldr q1, [x12,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800da0 // str q0, [x13,#48]
-	WORD $0x3dc001a0 // ldr q0, [x13]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0b00ac // add x12, x5, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc001a2 // ldr q2, [x13]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00183 // ldr q3, [x12]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc001a4 // ldr q4, [x13]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00185 // ldr q5, [x12]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc001a6 // ldr q6, [x13]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00187 // ldr q7, [x12]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0b010c // add x12, x8, x11
-	WORD $0x3dc00188 // ldr q8, [x12]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0018a // ldr q10, [x12]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0018c // ldr q12, [x12]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0018e // ldr q14, [x12]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006c // add x12, x3, #0x0
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done250
-
-each251:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each251
-
-done250:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc005ac // ldr q12, [x13,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc005ae // ldr q14, [x13,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406c // add x12, x3, #0x10
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done252
-
-each253:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each253
-
-done252:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800580 // str q0, [x12,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc009aa // ldr q10, [x13,#32]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc009ac // ldr q12, [x13,#32]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc009ae // ldr q14, [x13,#32]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806c // add x12, x3, #0x20
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done254
-
-each255:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each255
-
-done254:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800980 // str q0, [x12,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00dac // ldr q12, [x13,#48]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00dae // ldr q14, [x13,#48]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done256
-
-each257:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each257
-
-done256:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800d80 // str q0, [x12,#48]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0xeb0a017f // cmp x11, x10
-	BLO each249
-
-done248:
-	WORD $0xf9408004 // ldr x4, [x0,#256]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done258
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done258
 
 each259:
-	WORD $0xad400480 // ldp q0, q1, [x4]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xad410881 // ldp q1, q2, [x4,#32]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x8b060127 // add x7, x9, x6
-	WORD $0x3dc000e1 // ldr q1, [x7]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d8000e0 // str q0, [x7]
-	WORD $0x91010084 // add x4, x4, #0x40
-	WORD $0x910040c6 // add x6, x6, #0x10
-	WORD $0xeb0500df // cmp x6, x5
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
 	BLO each259
 
 done258:
-	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf900fc04 // str x4, [x0,#504]
-	B end260
-
-skip247:
-	WORD $0xf9406004 // ldr x4, [x0,#192]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x910a0067 // add x7, x3, #0x280
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0xf940f006 // ldr x6, [x0,#480]
+	WORD $0xf9406408 // ldr x8, [x0,#200]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x8b080048 // add x8, x2, x8
-	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
-	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
-	WORD $0x8b090069 // add x9, x3, x9
-	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done261
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done260
 
-each262:
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b00ad // add x13, x5, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00581 // ldr q1, [x12,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8005a0 // str q0, [x13,#16]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00981 // ldr q1, [x12,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8009a0 // str q0, [x13,#32]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00d81 // ldr q1, [x12,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800da0 // str q0, [x13,#48]
-	WORD $0x3dc001a0 // ldr q0, [x13]
+each261:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done262
+
+each263:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0b008c // add x12, x4, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc001a2 // ldr q2, [x13]
+	WORD $0x3dc00162 // ldr q2, [x11]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00183 // ldr q3, [x12]
+	WORD $0x3dc001c3 // ldr q3, [x14]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc001a4 // ldr q4, [x13]
+	WORD $0x3dc00164 // ldr q4, [x11]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00185 // ldr q5, [x12]
+	WORD $0x3dc001c5 // ldr q5, [x14]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc001a6 // ldr q6, [x13]
+	WORD $0x3dc00166 // ldr q6, [x11]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00187 // ldr q7, [x12]
+	WORD $0x3dc001c7 // ldr q7, [x14]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0b010c // add x12, x8, x11
-	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0018a // ldr q10, [x12]
+	WORD $0x3dc0016a // ldr q10, [x11]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0018c // ldr q12, [x12]
+	WORD $0x3dc0016c // ldr q12, [x11]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0018e // ldr q14, [x12]
+	WORD $0x3dc0016e // ldr q14, [x11]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006c // add x12, x3, #0x0
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done263
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done264
 
-each264:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+each265:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -9237,8 +8560,8 @@ each264:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -9247,81 +8570,122 @@ each264:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each264
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each265
 
-done263:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done264:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
 	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
+	WORD $0x8b0d00af // add x15, x5, x13
 	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x3dc00dca // ldr q10, [x14,#48]
 	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800180 // str q0, [x12]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
 	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc005c1 // ldr q1, [x14,#16]
@@ -9338,50 +8702,53 @@ done263:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc005ac // ldr q12, [x13,#16]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc005ae // ldr q14, [x13,#16]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406c // add x12, x3, #0x10
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done265
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done266
 
-each266:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+each267:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -9390,8 +8757,8 @@ each266:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -9400,81 +8767,122 @@ each266:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each266
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each267
 
-done265:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done266:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
 	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
+	WORD $0x8b0d00af // add x15, x5, x13
 	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x3dc00dca // ldr q10, [x14,#48]
 	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800580 // str q0, [x12,#16]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
 	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc009c1 // ldr q1, [x14,#32]
@@ -9491,50 +8899,53 @@ done265:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc009aa // ldr q10, [x13,#32]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc009ac // ldr q12, [x13,#32]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc009ae // ldr q14, [x13,#32]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806c // add x12, x3, #0x20
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done267
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done268
 
-each268:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+each269:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -9543,8 +8954,8 @@ each268:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -9553,81 +8964,122 @@ each268:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each268
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each269
 
-done267:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done268:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
 	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
+	WORD $0x8b0d00af // add x15, x5, x13
 	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x3dc00dca // ldr q10, [x14,#48]
 	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800980 // str q0, [x12,#32]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
 	WORD $0x3dc00de0 // ldr q0, [x15,#48]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
@@ -9644,50 +9096,53 @@ done267:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00dac // ldr q12, [x13,#48]
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00dae // ldr q14, [x13,#48]
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done269
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done270
 
-each270:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+each271:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -9696,8 +9151,8 @@ each270:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -9706,129 +9161,2040 @@ each270:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each270
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each271
 
-done269:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done270:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
 	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
+	WORD $0x8b0d00af // add x15, x5, x13
 	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x3dc00dca // ldr q10, [x14,#48]
 	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800d80 // str q0, [x12,#48]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0xeb0a017f // cmp x11, x10
-	BLO each262
+	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each263
 
-done261:
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+done262:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done272
+
+each273:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each273
+
+done272:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each261
+
+done260:
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
+	WORD $0xf9408c05 // ldr x5, [x0,#280]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done271
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done274
 
-each272:
-	WORD $0xad400480 // ldp q0, q1, [x4]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xad410881 // ldp q1, q2, [x4,#32]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x8b060127 // add x7, x9, x6
-	WORD $0x3dc000e1 // ldr q1, [x7]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d8000e0 // str q0, [x7]
-	WORD $0x91010084 // add x4, x4, #0x40
-	WORD $0x910040c6 // add x6, x6, #0x10
-	WORD $0xeb0500df // cmp x6, x5
-	BLO each272
+each275:
+	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done276
 
-done271:
+each277:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each277
+
+done276:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each275
+
+done274:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf900fc04 // str x4, [x0,#504]
+	WORD $0xf9012004 // str x4, [x0,#576]
 
-end260:
+end257:
+	B end278
 
-end246:
-	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9010004 // str x4, [x0,#512]
-	// The ridge and the step length
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+skip235:
+	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf100009f // cmp x4, #0x0
+	BNE skip279
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405005 // ldr x5, [x0,#160]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9407c06 // ldr x6, [x0,#248]
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done280
+
+each281:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b09008b // add x11, x4, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each281
+
+done280:
+	WORD $0xf940e406 // ldr x6, [x0,#456]
+	WORD $0xf9406408 // ldr x8, [x0,#200]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done282
+
+each283:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done284
+
+each285:
+	WORD $0x8b0d008b // add x11, x4, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done286
+
+each287:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each287
+
+done286:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done288
+
+each289:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each289
+
+done288:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done290
+
+each291:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each291
+
+done290:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done292
+
+each293:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each293
+
+done292:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each285
+
+done284:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done294
+
+each295:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each295
+
+done294:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each283
+
+done282:
+	WORD $0xf9408404 // ldr x4, [x0,#264]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9408c05 // ldr x5, [x0,#280]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done296
+
+each297:
+	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done298
+
+each299:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each299
+
+done298:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each297
+
+done296:
+	WORD $0x52800024 // mov w4, #0x1
+	WORD $0xf9012004 // str x4, [x0,#576]
+	B end300
+
+skip279:
+	WORD $0xf9406804 // ldr x4, [x0,#208]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done301
+
+each302:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each302
+
+done301:
+	WORD $0xf940f006 // ldr x6, [x0,#480]
+	WORD $0xf9406408 // ldr x8, [x0,#200]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done303
+
+each304:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done305
+
+each306:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done307
+
+each308:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each308
+
+done307:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done309
+
+each310:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each310
+
+done309:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done311
+
+each312:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each312
+
+done311:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done313
+
+each314:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each314
+
+done313:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each306
+
+done305:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done315
+
+each316:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each316
+
+done315:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each304
+
+done303:
+	WORD $0xf9408404 // ldr x4, [x0,#264]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9408c05 // ldr x5, [x0,#280]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done317
+
+each318:
+	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done319
+
+each320:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each320
+
+done319:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each318
+
+done317:
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0xf9012004 // str x4, [x0,#576]
+
+end300:
+
+end278:
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0xf9012404 // str x4, [x0,#584]
+	// The ridge and the step length
+	WORD $0xf9405004 // ldr x4, [x0,#160]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9405405 // ldr x5, [x0,#168]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9408406 // ldr x6, [x0,#264]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
@@ -9845,19 +11211,22 @@ end246:
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0xf9403008 // ldr x8, [x0,#96]
+	WORD $0xf9403408 // ldr x8, [x0,#104]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done273
+	CBZ R8, done321
 
-each274:
+each322:
 	WORD $0x8b0900aa // add x10, x5, x9
+	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc0014c // ldr q12, [x10]
 	WORD $0x4e2ccd80 // fmla v0.4s, v12.4s, v12.4s
 	WORD $0x8b0900cb // add x11, x6, x9
+	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc0016d // ldr q13, [x11]
 	WORD $0x4e2dcd84 // fmla v4.4s, v12.4s, v13.4s
 	WORD $0x8b0900ec // add x12, x7, x9
+	WORD $0x9100018c // add x12, x12, #0x0
 	WORD $0x3dc0018d // ldr q13, [x12]
 	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
 	WORD $0x3dc0054c // ldr q12, [x10,#16]
@@ -9880,9 +11249,9 @@ each274:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each274
+	BLO each322
 
-done273:
+done321:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -9969,16 +11338,18 @@ done273:
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0xf9403006 // ldr x6, [x0,#96]
+	WORD $0xf9403406 // ldr x6, [x0,#104]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done275
+	CBZ R6, done323
 
-each276:
+each324:
 	WORD $0x8b070088 // add x8, x4, x7
+	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc0010c // ldr q12, [x8]
 	WORD $0x4e2ccd80 // fmla v0.4s, v12.4s, v12.4s
 	WORD $0x8b0700a9 // add x9, x5, x7
+	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x3dc0012d // ldr q13, [x9]
 	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
 	WORD $0x3dc0050c // ldr q12, [x8,#16]
@@ -9995,9 +11366,9 @@ each276:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each276
+	BLO each324
 
-done275:
+done323:
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e27d4c4 // fadd v4.4s, v6.4s, v7.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
@@ -10018,20 +11389,20 @@ done275:
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	// The weights and the residual
-	WORD $0xf9404804 // ldr x4, [x0,#144]
+	WORD $0xf9404c04 // ldr x4, [x0,#152]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9404c05 // ldr x5, [x0,#152]
+	WORD $0xf9405005 // ldr x5, [x0,#160]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405006 // ldr x6, [x0,#160]
+	WORD $0xf9405406 // ldr x6, [x0,#168]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
 	WORD $0x910a0067 // add x7, x3, #0x280
-	WORD $0xf9407c08 // ldr x8, [x0,#248]
+	WORD $0xf9408408 // ldr x8, [x0,#264]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x8b080068 // add x8, x3, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -10076,24 +11447,29 @@ done275:
 	WORD $0x6f00e40b // movi v11.2d, #0x0
 	WORD $0x6f00e40c // movi v12.2d, #0x0
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0xf9403009 // ldr x9, [x0,#96]
+	WORD $0xf9403409 // ldr x9, [x0,#104]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done277
+	CBZ R9, done325
 
-each278:
+each326:
 	WORD $0x8b0a00ab // add x11, x5, x10
+	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc0016e // ldr q14, [x11]
 	WORD $0x8b0a008c // add x12, x4, x10
+	WORD $0x9100018c // add x12, x12, #0x0
 	WORD $0x3dc0018f // ldr q15, [x12]
 	WORD $0x8b0a00cd // add x13, x6, x10
+	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x6e2edc31 // fmul v17.4s, v1.4s, v14.4s
 	WORD $0x8b0a010e // add x14, x8, x10
+	WORD $0x910001ce // add x14, x14, #0x0
 	WORD $0x3dc001d2 // ldr q18, [x14]
 	WORD $0x4eb2cc71 // fmls v17.4s, v3.4s, v18.4s
 	WORD $0x4eb0cc91 // fmls v17.4s, v4.4s, v16.4s
 	WORD $0x8b0a00ef // add x15, x7, x10
+	WORD $0x910001ef // add x15, x15, #0x0
 	WORD $0x3dc001f2 // ldr q18, [x15]
 	WORD $0x4e32cc11 // fmla v17.4s, v0.4s, v18.4s
 	WORD $0x4eafccb1 // fmls v17.4s, v5.4s, v15.4s
@@ -10153,9 +11529,9 @@ each278:
 	WORD $0x4e2ece2d // fmla v13.4s, v17.4s, v14.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each278
+	BLO each326
 
-done277:
+done325:
 	WORD $0x4e27d4c0 // fadd v0.4s, v6.4s, v7.4s
 	WORD $0x4e29d501 // fadd v1.4s, v8.4s, v9.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -10194,54 +11570,102 @@ done277:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x91005064 // add x4, x3, #0x14
-	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
-	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405005 // ldr x5, [x0,#160]
+	WORD $0xf9405405 // ldr x5, [x0,#168]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403006 // ldr x6, [x0,#96]
+	WORD $0x91005066 // add x6, x3, #0x14
+	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD $0x6e205800 // mvn v0.16b, v0.16b
+	WORD $0x6eb0a800 // umaxv s0, v0.4s
+	WORD $0x1e260006 // fmov w6, s0
+	WORD $0xf10000df // cmp x6, #0x0
+	BEQ skip327
+	WORD $0x91005066 // add x6, x3, #0x14
+	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
+	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	WORD $0xf9403406 // ldr x6, [x0,#104]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done279
+	CBZ R6, done328
 
-each280:
+each329:
 	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x8b070089 // add x9, x4, x7
+	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x3dc00123 // ldr q3, [x9]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x3dc00501 // ldr q1, [x8,#16]
 	WORD $0x3dc00523 // ldr q3, [x9,#16]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc00501 // ldr q1, [x8,#16]
 	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
 	WORD $0x3d800501 // str q1, [x8,#16]
 	WORD $0x3dc00901 // ldr q1, [x8,#32]
 	WORD $0x3dc00923 // ldr q3, [x9,#32]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc00901 // ldr q1, [x8,#32]
 	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
 	WORD $0x3d800901 // str q1, [x8,#32]
 	WORD $0x3dc00d01 // ldr q1, [x8,#48]
 	WORD $0x3dc00d23 // ldr q3, [x9,#48]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x3dc00d01 // ldr q1, [x8,#48]
 	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each280
+	BLO each329
 
-done279:
+done328:
+	B end330
+
+skip327:
+	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done331
+
+each332:
+	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x3dc00100 // ldr q0, [x8]
+	WORD $0x8b070089 // add x9, x4, x7
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x3dc00121 // ldr q1, [x9]
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	WORD $0x3d800101 // str q1, [x8]
+	WORD $0x3dc00500 // ldr q0, [x8,#16]
+	WORD $0x3dc00521 // ldr q1, [x9,#16]
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	WORD $0x3d800501 // str q1, [x8,#16]
+	WORD $0x3dc00900 // ldr q0, [x8,#32]
+	WORD $0x3dc00921 // ldr q1, [x9,#32]
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	WORD $0x3d800901 // str q1, [x8,#32]
+	WORD $0x3dc00d00 // ldr q0, [x8,#48]
+	WORD $0x3dc00d21 // ldr q1, [x9,#48]
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	WORD $0x3d800d01 // str q1, [x8,#48]
+	WORD $0x910100e7 // add x7, x7, #0x40
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each332
+
+done331:
+
+end330:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -10251,109 +11675,132 @@ done279:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip281
+	BEQ skip333
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip282
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+	BNE skip334
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x910a0067 // add x7, x3, #0x280
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403408 // ldr x8, [x0,#104]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x8b080048 // add x8, x2, x8
-	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
-	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
-	WORD $0x8b090069 // add x9, x3, x9
-	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done283
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done335
 
-each284:
+each336:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b09008b // add x11, x4, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
 	WORD $0x9100c06c // add x12, x3, #0x30
 	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b008d // add x13, x4, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00581 // ldr q1, [x12,#16]
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8005a0 // str q0, [x13,#16]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00981 // ldr q1, [x12,#32]
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8009a0 // str q0, [x13,#32]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00d81 // ldr q1, [x12,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800da0 // str q0, [x13,#48]
-	WORD $0x3dc001a0 // ldr q0, [x13]
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each336
+
+done335:
+	WORD $0xf940e406 // ldr x6, [x0,#456]
+	WORD $0xf9406408 // ldr x8, [x0,#200]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done337
+
+each338:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done339
+
+each340:
+	WORD $0x8b0d008b // add x11, x4, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0b00ac // add x12, x5, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc001a2 // ldr q2, [x13]
+	WORD $0x3dc00162 // ldr q2, [x11]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00183 // ldr q3, [x12]
+	WORD $0x3dc001c3 // ldr q3, [x14]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc001a4 // ldr q4, [x13]
+	WORD $0x3dc00164 // ldr q4, [x11]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00185 // ldr q5, [x12]
+	WORD $0x3dc001c5 // ldr q5, [x14]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc001a6 // ldr q6, [x13]
+	WORD $0x3dc00166 // ldr q6, [x11]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00187 // ldr q7, [x12]
+	WORD $0x3dc001c7 // ldr q7, [x14]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0b010c // add x12, x8, x11
-	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0018a // ldr q10, [x12]
+	WORD $0x3dc0016a // ldr q10, [x11]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0018c // ldr q12, [x12]
+	WORD $0x3dc0016c // ldr q12, [x11]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0018e // ldr q14, [x12]
+	WORD $0x3dc0016e // ldr q14, [x11]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006c // add x12, x3, #0x0
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done285
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done341
 
-each286:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each342:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -10362,8 +11809,8 @@ each286:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -10372,95 +11819,131 @@ each286:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each286
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each342
 
-done285:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done341:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800180 // str q0, [x12]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
 	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc005c1 // ldr q1, [x14,#16]
@@ -10477,36 +11960,36 @@ done285:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc005ac // ldr q12, [x13,#16]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc005ae // ldr q14, [x13,#16]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406c // add x12, x3, #0x10
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done287
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done343
 
-each288:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each344:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -10515,8 +11998,8 @@ each288:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -10525,95 +12008,131 @@ each288:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each288
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each344
 
-done287:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done343:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800580 // str q0, [x12,#16]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
 	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc009c1 // ldr q1, [x14,#32]
@@ -10630,36 +12149,36 @@ done287:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc009aa // ldr q10, [x13,#32]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc009ac // ldr q12, [x13,#32]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc009ae // ldr q14, [x13,#32]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806c // add x12, x3, #0x20
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done289
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done345
 
-each290:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each346:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -10668,8 +12187,8 @@ each290:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -10678,95 +12197,131 @@ each290:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each290
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each346
 
-done289:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done345:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800980 // str q0, [x12,#32]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
 	WORD $0x3dc00de0 // ldr q0, [x15,#48]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
@@ -10783,36 +12338,36 @@ done289:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00dac // ldr q12, [x13,#48]
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00dae // ldr q14, [x13,#48]
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done291
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done347
 
-each292:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each348:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -10821,8 +12376,8 @@ each292:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -10831,241 +12386,344 @@ each292:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each292
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each348
 
-done291:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done347:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800d80 // str q0, [x12,#48]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0xeb0a017f // cmp x11, x10
-	BLO each284
+	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each340
 
-done283:
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+done339:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done349
+
+each350:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each350
+
+done349:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each338
+
+done337:
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
+	WORD $0xf9408c05 // ldr x5, [x0,#280]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done293
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done351
 
-each294:
-	WORD $0xad400480 // ldp q0, q1, [x4]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xad410881 // ldp q1, q2, [x4,#32]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x8b060127 // add x7, x9, x6
-	WORD $0x3dc000e1 // ldr q1, [x7]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d8000e0 // str q0, [x7]
-	WORD $0x91010084 // add x4, x4, #0x40
-	WORD $0x910040c6 // add x6, x6, #0x10
-	WORD $0xeb0500df // cmp x6, x5
-	BLO each294
+each352:
+	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done353
 
-done293:
+each354:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each354
+
+done353:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each352
+
+done351:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf900fc04 // str x4, [x0,#504]
-	B end295
+	WORD $0xf9012004 // str x4, [x0,#576]
+	B end355
 
-skip282:
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+skip334:
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x910a0067 // add x7, x3, #0x280
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403408 // ldr x8, [x0,#104]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x8b080048 // add x8, x2, x8
-	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
-	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
-	WORD $0x8b090069 // add x9, x3, x9
-	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done296
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done356
 
-each297:
+each357:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
 	WORD $0x9100c06c // add x12, x3, #0x30
 	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b00ad // add x13, x5, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00581 // ldr q1, [x12,#16]
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8005a0 // str q0, [x13,#16]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00981 // ldr q1, [x12,#32]
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8009a0 // str q0, [x13,#32]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00d81 // ldr q1, [x12,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800da0 // str q0, [x13,#48]
-	WORD $0x3dc001a0 // ldr q0, [x13]
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each357
+
+done356:
+	WORD $0xf940f006 // ldr x6, [x0,#480]
+	WORD $0xf9406408 // ldr x8, [x0,#200]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done358
+
+each359:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done360
+
+each361:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0b008c // add x12, x4, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc001a2 // ldr q2, [x13]
+	WORD $0x3dc00162 // ldr q2, [x11]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00183 // ldr q3, [x12]
+	WORD $0x3dc001c3 // ldr q3, [x14]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc001a4 // ldr q4, [x13]
+	WORD $0x3dc00164 // ldr q4, [x11]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00185 // ldr q5, [x12]
+	WORD $0x3dc001c5 // ldr q5, [x14]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc001a6 // ldr q6, [x13]
+	WORD $0x3dc00166 // ldr q6, [x11]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00187 // ldr q7, [x12]
+	WORD $0x3dc001c7 // ldr q7, [x14]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0b010c // add x12, x8, x11
-	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0018a // ldr q10, [x12]
+	WORD $0x3dc0016a // ldr q10, [x11]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0018c // ldr q12, [x12]
+	WORD $0x3dc0016c // ldr q12, [x11]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0018e // ldr q14, [x12]
+	WORD $0x3dc0016e // ldr q14, [x11]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006c // add x12, x3, #0x0
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done298
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done362
 
-each299:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+each363:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -11074,8 +12732,8 @@ each299:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -11084,81 +12742,118 @@ each299:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each299
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each363
 
-done298:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done362:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
 	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
+	WORD $0x8b0d00af // add x15, x5, x13
 	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x3dc00dca // ldr q10, [x14,#48]
 	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800180 // str q0, [x12]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
 	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc005c1 // ldr q1, [x14,#16]
@@ -11175,50 +12870,49 @@ done298:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc005ac // ldr q12, [x13,#16]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc005ae // ldr q14, [x13,#16]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406c // add x12, x3, #0x10
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done300
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done364
 
-each301:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+each365:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -11227,8 +12921,8 @@ each301:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -11237,81 +12931,118 @@ each301:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each301
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each365
 
-done300:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done364:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
 	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
+	WORD $0x8b0d00af // add x15, x5, x13
 	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x3dc00dca // ldr q10, [x14,#48]
 	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800580 // str q0, [x12,#16]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
 	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc009c1 // ldr q1, [x14,#32]
@@ -11328,50 +13059,49 @@ done300:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc009aa // ldr q10, [x13,#32]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc009ac // ldr q12, [x13,#32]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc009ae // ldr q14, [x13,#32]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806c // add x12, x3, #0x20
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done302
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done366
 
-each303:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+each367:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -11380,8 +13110,8 @@ each303:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -11390,81 +13120,118 @@ each303:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each303
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each367
 
-done302:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done366:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
 	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
+	WORD $0x8b0d00af // add x15, x5, x13
 	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x3dc00dca // ldr q10, [x14,#48]
 	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800980 // str q0, [x12,#32]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
 	WORD $0x3dc00de0 // ldr q0, [x15,#48]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
@@ -11481,50 +13248,49 @@ done302:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00dac // ldr q12, [x13,#48]
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00dae // ldr q14, [x13,#48]
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done304
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done368
 
-each305:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+each369:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005d2 // ldr q18, [x14,#16]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc005d3 // ldr q19, [x14,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -11533,8 +13299,8 @@ each305:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -11543,115 +13309,197 @@ each305:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each305
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each369
 
-done304:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done368:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0x8b0b008e // add x14, x4, x11
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
 	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0b00af // add x15, x5, x11
+	WORD $0x8b0d00af // add x15, x5, x13
 	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x3dc00dca // ldr q10, [x14,#48]
 	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800d80 // str q0, [x12,#48]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0xeb0a017f // cmp x11, x10
-	BLO each297
+	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each361
 
-done296:
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+done360:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done370
+
+each371:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each371
+
+done370:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each359
+
+done358:
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
+	WORD $0xf9408c05 // ldr x5, [x0,#280]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done306
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done372
 
-each307:
-	WORD $0xad400480 // ldp q0, q1, [x4]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xad410881 // ldp q1, q2, [x4,#32]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x8b060127 // add x7, x9, x6
-	WORD $0x3dc000e1 // ldr q1, [x7]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d8000e0 // str q0, [x7]
-	WORD $0x91010084 // add x4, x4, #0x40
-	WORD $0x910040c6 // add x6, x6, #0x10
-	WORD $0xeb0500df // cmp x6, x5
-	BLO each307
+each373:
+	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done374
 
-done306:
+each375:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each375
+
+done374:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each373
+
+done372:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf900fc04 // str x4, [x0,#504]
+	WORD $0xf9012004 // str x4, [x0,#576]
 
-end295:
+end355:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -11672,30 +13520,30 @@ end295:
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x6ea01c43 // bit v3.16b, v2.16b, v0.16b
 	WORD $0xbd002043 // str s3, [x2,#32]
-	WORD $0xf9405404 // ldr x4, [x0,#168]
+	WORD $0xf9405804 // ldr x4, [x0,#176]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405805 // ldr x5, [x0,#176]
+	WORD $0xf9405c05 // ldr x5, [x0,#184]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done308
+	CBZ R5, done376
 
-each309:
+each377:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x3dc000e0 // ldr q0, [x7]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x3d8000e0 // str q0, [x7]
 	WORD $0x910040c6 // add x6, x6, #0x10
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each309
+	BLO each377
 
-done308:
+done376:
 
-skip281:
+skip333:
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip310
+	BNE skip378
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -11704,59 +13552,61 @@ skip281:
 	WORD $0x91006044 // add x4, x2, #0x18
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0xf9404804 // ldr x4, [x0,#144]
+	WORD $0xf9404c04 // ldr x4, [x0,#152]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407405 // ldr x5, [x0,#232]
+	WORD $0xf9407c05 // ldr x5, [x0,#248]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403006 // ldr x6, [x0,#96]
+	WORD $0xf9403406 // ldr x6, [x0,#104]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done311
+	CBZ R6, done379
 
-each312:
-	WORD $0x8b070088 // add x8, x4, x7
-	WORD $0x3dc00100 // ldr q0, [x8]
-	WORD $0x8b0700a9 // add x9, x5, x7
-	WORD $0x3dc00122 // ldr q2, [x9]
+each380:
+	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x8b070089 // add x9, x4, x7
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x3dc00120 // ldr q0, [x9]
+	WORD $0x3dc00102 // ldr q2, [x8]
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x3dc00122 // ldr q2, [x9]
+	WORD $0x3dc00102 // ldr q2, [x8]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3d800122 // str q2, [x9]
-	WORD $0x3dc00500 // ldr q0, [x8,#16]
-	WORD $0x3dc00522 // ldr q2, [x9,#16]
+	WORD $0x3d800102 // str q2, [x8]
+	WORD $0x3dc00520 // ldr q0, [x9,#16]
+	WORD $0x3dc00502 // ldr q2, [x8,#16]
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x3dc00522 // ldr q2, [x9,#16]
+	WORD $0x3dc00502 // ldr q2, [x8,#16]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3d800522 // str q2, [x9,#16]
-	WORD $0x3dc00900 // ldr q0, [x8,#32]
-	WORD $0x3dc00922 // ldr q2, [x9,#32]
+	WORD $0x3d800502 // str q2, [x8,#16]
+	WORD $0x3dc00920 // ldr q0, [x9,#32]
+	WORD $0x3dc00902 // ldr q2, [x8,#32]
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x3dc00922 // ldr q2, [x9,#32]
+	WORD $0x3dc00902 // ldr q2, [x8,#32]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3d800922 // str q2, [x9,#32]
-	WORD $0x3dc00d00 // ldr q0, [x8,#48]
-	WORD $0x3dc00d22 // ldr q2, [x9,#48]
+	WORD $0x3d800902 // str q2, [x8,#32]
+	WORD $0x3dc00d20 // ldr q0, [x9,#48]
+	WORD $0x3dc00d02 // ldr q2, [x8,#48]
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x3dc00d22 // ldr q2, [x9,#48]
+	WORD $0x3dc00d02 // ldr q2, [x8,#48]
 	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3d800d22 // str q2, [x9,#48]
+	WORD $0x3d800d02 // str q2, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each312
+	BLO each380
 
-done311:
+done379:
 
-skip310:
+skip378:
 
-skip208:
-	WORD $0xf940e804 // ldr x4, [x0,#464]
+skip224:
+	WORD $0xf9410c04 // ldr x4, [x0,#536]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip313
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	BNE skip381
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
@@ -11766,8 +13616,8 @@ skip208:
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xf940b404 // ldr x4, [x0,#360]
-	WORD $0xf940f005 // ldr x5, [x0,#480]
+	WORD $0xf940c004 // ldr x4, [x0,#384]
+	WORD $0xf9411405 // ldr x5, [x0,#552]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -11779,9 +13629,9 @@ skip208:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd020881 // str s1, [x4,#520]
 
-skip313:
+skip381:
 	// Repair the delay line.
-	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xf9409404 // ldr x4, [x0,#296]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
@@ -11877,13 +13727,13 @@ skip313:
 	WORD $0x4d40c8a6 // ld1r {v6.4s}, [x5]
 	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
 	WORD $0xbd000c86 // str s6, [x4,#12]
-	WORD $0xf940e405 // ldr x5, [x0,#456]
+	WORD $0xf9410805 // ldr x5, [x0,#528]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip314
+	BNE skip382
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0xf940b405 // ldr x5, [x0,#360]
-	WORD $0xf940f006 // ldr x6, [x0,#480]
+	WORD $0xf940c005 // ldr x5, [x0,#384]
+	WORD $0xf9411406 // ldr x6, [x0,#552]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -11892,7 +13742,7 @@ skip313:
 	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
 	WORD $0xbd0104a2 // str s2, [x5,#260]
 
-skip314:
+skip382:
 	WORD $0x6e23fc81 // fdiv v1.4s, v4.4s, v3.4s
 	WORD $0x91006065 // add x5, x3, #0x18
 	WORD $0x4d40c8a2 // ld1r {v2.4s}, [x5]
@@ -11923,7 +13773,7 @@ skip314:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xd1001084 // sub x4, x4, #0x4
 	WORD $0xbd000081 // str s1, [x4]
-	WORD $0xf940f804 // ldr x4, [x0,#496]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -11931,23 +13781,23 @@ skip314:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xbd000081 // str s1, [x4]
 	// The output
-	WORD $0xf940b404 // ldr x4, [x0,#360]
-	WORD $0xf940f005 // ldr x5, [x0,#480]
+	WORD $0xf940c004 // ldr x4, [x0,#384]
+	WORD $0xf9411405 // ldr x5, [x0,#552]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf940f805 // ldr x5, [x0,#496]
+	WORD $0xf9411c05 // ldr x5, [x0,#568]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403c06 // ldr x6, [x0,#120]
+	WORD $0xf9404006 // ldr x6, [x0,#128]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
-	WORD $0xf940d805 // ldr x5, [x0,#432]
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip315
+	BNE skip383
 	WORD $0x91005065 // add x5, x3, #0x14
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -11959,10 +13809,10 @@ skip314:
 	WORD $0x6ea81c01 // bit v1.16b, v0.16b, v8.16b
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip315:
-	WORD $0xf940d805 // ldr x5, [x0,#432]
+skip383:
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xf10008bf // cmp x5, #0x2
-	BNE skip316
+	BNE skip384
 	WORD $0x910c3085 // add x5, x4, #0x30c
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
@@ -11986,14 +13836,14 @@ skip315:
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip316:
+skip384:
 	WORD $0xbd000080 // str s0, [x4]
-	WORD $0xf940f004 // ldr x4, [x0,#480]
+	WORD $0xf9411404 // ldr x4, [x0,#552]
 	WORD $0x91000484 // add x4, x4, #0x1
-	WORD $0xf900f004 // str x4, [x0,#480]
-	WORD $0xf940f404 // ldr x4, [x0,#488]
+	WORD $0xf9011404 // str x4, [x0,#552]
+	WORD $0xf9411804 // ldr x4, [x0,#560]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf900f404 // str x4, [x0,#488]
+	WORD $0xf9011804 // str x4, [x0,#560]
 	WORD $0x91010064 // add x4, x3, #0x40
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
@@ -12003,13 +13853,13 @@ skip316:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE done160
-	WORD $0xf940f404 // ldr x4, [x0,#488]
+	BNE done164
+	WORD $0xf9411804 // ldr x4, [x0,#560]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ done160
-	B loop161
+	BEQ done164
+	B loop165
 
-done160:
+done164:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -12021,110 +13871,133 @@ TEXT ·settleAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9409002 // ldr x2, [x0,#288]
-	WORD $0xf9409c03 // ldr x3, [x0,#312]
+	WORD $0xf9409c02 // ldr x2, [x0,#312]
+	WORD $0xf940a803 // ldr x3, [x0,#336]
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip317
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+	BNE skip385
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x910a0067 // add x7, x3, #0x280
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403408 // ldr x8, [x0,#104]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x8b080048 // add x8, x2, x8
-	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9407c09 // ldr x9, [x0,#248]
-	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
-	WORD $0x8b090069 // add x9, x3, x9
-	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940300a // ldr x10, [x0,#96]
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done318
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done386
 
-each319:
+each387:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b09008b // add x11, x4, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
 	WORD $0x9100c06c // add x12, x3, #0x30
 	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x8b0b00ec // add x12, x7, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b008d // add x13, x4, x11
-	WORD $0x3d8001a0 // str q0, [x13]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00581 // ldr q1, [x12,#16]
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8005a0 // str q0, [x13,#16]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00981 // ldr q1, [x12,#32]
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8009a0 // str q0, [x13,#32]
-	WORD $0x9100c06e // add x14, x3, #0x30
-	WORD $0x4d40c9c0 // ld1r {v0.4s}, [x14]
-	WORD $0x3dc00d81 // ldr q1, [x12,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800da0 // str q0, [x13,#48]
-	WORD $0x3dc001a0 // ldr q0, [x13]
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each387
+
+done386:
+	WORD $0xf940e406 // ldr x6, [x0,#456]
+	WORD $0xf9406408 // ldr x8, [x0,#200]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done388
+
+each389:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done390
+
+each391:
+	WORD $0x8b0d008b // add x11, x4, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0b00ac // add x12, x5, x11
-	WORD $0x3dc00181 // ldr q1, [x12]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc001a2 // ldr q2, [x13]
+	WORD $0x3dc00162 // ldr q2, [x11]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00183 // ldr q3, [x12]
+	WORD $0x3dc001c3 // ldr q3, [x14]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc001a4 // ldr q4, [x13]
+	WORD $0x3dc00164 // ldr q4, [x11]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00185 // ldr q5, [x12]
+	WORD $0x3dc001c5 // ldr q5, [x14]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc001a6 // ldr q6, [x13]
+	WORD $0x3dc00166 // ldr q6, [x11]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00187 // ldr q7, [x12]
+	WORD $0x3dc001c7 // ldr q7, [x14]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0b010c // add x12, x8, x11
-	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0018a // ldr q10, [x12]
+	WORD $0x3dc0016a // ldr q10, [x11]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0018c // ldr q12, [x12]
+	WORD $0x3dc0016c // ldr q12, [x11]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0018e // ldr q14, [x12]
+	WORD $0x3dc0016e // ldr q14, [x11]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006c // add x12, x3, #0x0
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done320
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done392
 
-each321:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each393:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -12133,8 +14006,8 @@ each321:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -12143,95 +14016,131 @@ each321:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each321
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each393
 
-done320:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done392:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800180 // str q0, [x12]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
 	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc005c1 // ldr q1, [x14,#16]
@@ -12248,36 +14157,36 @@ done320:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc005ac // ldr q12, [x13,#16]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc005ae // ldr q14, [x13,#16]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406c // add x12, x3, #0x10
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done322
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done394
 
-each323:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each395:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -12286,8 +14195,8 @@ each323:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -12296,95 +14205,131 @@ each323:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each323
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each395
 
-done322:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done394:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800580 // str q0, [x12,#16]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
 	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc009c1 // ldr q1, [x14,#32]
@@ -12401,36 +14346,36 @@ done322:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc009aa // ldr q10, [x13,#32]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc009ac // ldr q12, [x13,#32]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc009ae // ldr q14, [x13,#32]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806c // add x12, x3, #0x20
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done324
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done396
 
-each325:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each397:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -12439,8 +14384,8 @@ each325:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -12449,95 +14394,131 @@ each325:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each325
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each397
 
-done324:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done396:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800980 // str q0, [x12,#32]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
 	WORD $0x3dc00de0 // ldr q0, [x15,#48]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
@@ -12554,36 +14535,36 @@ done324:
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
 	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00dac // ldr q12, [x13,#48]
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00dae // ldr q14, [x13,#48]
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0xf940800d // ldr x13, [x0,#256]
-	WORD $0xaa0d0bed // orr x13, xzr, x13, lsl #2
-	WORD $0x8b0d018c // add x12, x12, x13
-	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R11, done326
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done398
 
-each327:
-	WORD $0x8b0d010e // add x14, x8, x13
-	WORD $0x3dc001d0 // ldr q16, [x14]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001f3 // ldr q19, [x15]
-	WORD $0xad4054d4 // ldp q20, q21, [x6]
+each399:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -12592,8 +14573,8 @@ each327:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0054d4 // stp q20, q21, [x6]
-	WORD $0xad4154d4 // ldp q20, q21, [x6,#32]
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -12602,197 +14583,301 @@ each327:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0154d4 // stp q20, q21, [x6,#32]
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x3dc005d0 // ldr q16, [x14,#16]
-	WORD $0x3dc00191 // ldr q17, [x12]
-	WORD $0xad424cd2 // ldp q18, q19, [x6,#64]
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434cd2 // ldp q18, q19, [x6,#96]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800191 // str q17, [x12]
-	WORD $0x9101018c // add x12, x12, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x910081ad // add x13, x13, #0x20
-	WORD $0xeb0b01bf // cmp x13, x11
-	BLO each327
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each399
 
-done326:
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0x3dc001a8 // ldr q8, [x13]
-	WORD $0x8b0b00ae // add x14, x5, x11
+done398:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0b008f // add x15, x4, x11
+	WORD $0x8b0d008f // add x15, x4, x13
 	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad4040ce // ldp q14, q16, [x6]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0040ce // stp q14, q16, [x6]
-	WORD $0xad4140ce // ldp q14, q16, [x6,#32]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0140ce // stp q14, q16, [x6,#32]
-	WORD $0x3dc005a8 // ldr q8, [x13,#16]
-	WORD $0xad4230ca // ldp q10, q12, [x6,#64]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4330ca // ldp q10, q12, [x6,#96]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x3dc009ca // ldr q10, [x14,#32]
 	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad4440ce // ldp q14, q16, [x6,#128]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0440ce // stp q14, q16, [x6,#128]
-	WORD $0xad4504c0 // ldp q0, q1, [x6,#160]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0504c0 // stp q0, q1, [x6,#160]
-	WORD $0x3dc00da0 // ldr q0, [x13,#48]
-	WORD $0xad4608c1 // ldp q1, q2, [x6,#192]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad4708c1 // ldp q1, q2, [x6,#224]
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
 	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x3d801180 // str q0, [x12,#64]
-	WORD $0x3d802180 // str q0, [x12,#128]
-	WORD $0x3d803180 // str q0, [x12,#192]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0b012c // add x12, x9, x11
-	WORD $0x3d800d80 // str q0, [x12,#48]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0xeb0a017f // cmp x11, x10
-	BLO each319
+	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each391
 
-done318:
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+done390:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done400
+
+each401:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each401
+
+done400:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each389
+
+done388:
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403005 // ldr x5, [x0,#96]
+	WORD $0xf9408c05 // ldr x5, [x0,#280]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done328
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done402
 
-each329:
-	WORD $0xad400480 // ldp q0, q1, [x4]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xad410881 // ldp q1, q2, [x4,#32]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x8b060127 // add x7, x9, x6
-	WORD $0x3dc000e1 // ldr q1, [x7]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d8000e0 // str q0, [x7]
-	WORD $0x91010084 // add x4, x4, #0x40
-	WORD $0x910040c6 // add x6, x6, #0x10
-	WORD $0xeb0500df // cmp x6, x5
-	BLO each329
+each403:
+	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done404
 
-done328:
+each405:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each405
+
+done404:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each403
+
+done402:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf900fc04 // str x4, [x0,#504]
-	B end330
+	WORD $0xf9012004 // str x4, [x0,#576]
+	B end406
 
-skip317:
-	WORD $0xf9406004 // ldr x4, [x0,#192]
+skip385:
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406405 // ldr x5, [x0,#200]
+	WORD $0xf9406c05 // ldr x5, [x0,#216]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b060046 // add x6, x2, x6
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x910a0067 // add x7, x3, #0x280
-	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403408 // ldr x8, [x0,#104]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x8b080042 // add x2, x2, x8
-	WORD $0x91000042 // add x2, x2, #0x0
-	WORD $0xf9407c08 // ldr x8, [x0,#248]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x8b080068 // add x8, x3, x8
-	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9403009 // ldr x9, [x0,#96]
-	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
-	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done331
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done407
 
-each332:
+each408:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
 	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x8b0a00eb // add x11, x7, x10
-	WORD $0x3dc00161 // ldr q1, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0a00ac // add x12, x5, x10
-	WORD $0x3d800180 // str q0, [x12]
-	WORD $0x9100c06d // add x13, x3, #0x30
-	WORD $0x4d40c9a0 // ld1r {v0.4s}, [x13]
-	WORD $0x3dc00561 // ldr q1, [x11,#16]
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800580 // str q0, [x12,#16]
-	WORD $0x9100c06d // add x13, x3, #0x30
-	WORD $0x4d40c9a0 // ld1r {v0.4s}, [x13]
-	WORD $0x3dc00961 // ldr q1, [x11,#32]
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800980 // str q0, [x12,#32]
-	WORD $0x9100c06d // add x13, x3, #0x30
-	WORD $0x4d40c9a0 // ld1r {v0.4s}, [x13]
-	WORD $0x3dc00d61 // ldr q1, [x11,#48]
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d80 // str q0, [x12,#48]
-	WORD $0x3dc00180 // ldr q0, [x12]
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each408
+
+done407:
+	WORD $0xf940f006 // ldr x6, [x0,#480]
+	WORD $0xf9406408 // ldr x8, [x0,#200]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done409
+
+each410:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done411
+
+each412:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0a008b // add x11, x4, x10
-	WORD $0x3dc00161 // ldr q1, [x11]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00182 // ldr q2, [x12]
+	WORD $0x3dc00162 // ldr q2, [x11]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00163 // ldr q3, [x11]
+	WORD $0x3dc001c3 // ldr q3, [x14]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00184 // ldr q4, [x12]
+	WORD $0x3dc00164 // ldr q4, [x11]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00165 // ldr q5, [x11]
+	WORD $0x3dc001c5 // ldr q5, [x14]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00186 // ldr q6, [x12]
+	WORD $0x3dc00166 // ldr q6, [x11]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00167 // ldr q7, [x11]
+	WORD $0x3dc001c7 // ldr q7, [x14]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0a004b // add x11, x2, x10
+	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
@@ -12806,37 +14891,36 @@ each332:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf940800c // ldr x12, [x0,#256]
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x8b0c016b // add x11, x11, x12
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000c // mov w12, #0x0
-	CBZ R10, done333
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done413
 
-each334:
-	WORD $0x8b0c004d // add x13, x2, x12
-	WORD $0x3dc001b0 // ldr q16, [x13]
+each414:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x3dc005b0 // ldr q16, [x13,#16]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0c008d // add x13, x4, x12
-	WORD $0x3dc005b2 // ldr q18, [x13,#16]
-	WORD $0x8b0c00ad // add x13, x5, x12
-	WORD $0x3dc005b3 // ldr q19, [x13,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -12845,8 +14929,8 @@ each334:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -12855,141 +14939,177 @@ each334:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
-	WORD $0xeb0a019f // cmp x12, x10
-	BLO each334
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each414
 
-done333:
-	WORD $0x8b0a004c // add x12, x2, x10
-	WORD $0x3dc00188 // ldr q8, [x12]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done413:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00588 // ldr q8, [x12,#16]
-	WORD $0x8b0a008d // add x13, x4, x10
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
-	WORD $0x8b0a00ae // add x14, x5, x10
-	WORD $0x3dc005cc // ldr q12, [x14,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc00988 // ldr q8, [x12,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d88 // ldr q8, [x12,#48]
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
-	WORD $0x3dc00dcc // ldr q12, [x14,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x3d801160 // str q0, [x11,#64]
-	WORD $0x3d802160 // str q0, [x11,#128]
-	WORD $0x3d803160 // str q0, [x11,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0a010b // add x11, x8, x10
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x3dc005c0 // ldr q0, [x14,#16]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005a1 // ldr q1, [x13,#16]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005c2 // ldr q2, [x14,#16]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005a3 // ldr q3, [x13,#16]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005c4 // ldr q4, [x14,#16]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005a5 // ldr q5, [x13,#16]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005c6 // ldr q6, [x14,#16]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005a7 // ldr q7, [x13,#16]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00588 // ldr q8, [x12,#16]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0058a // ldr q10, [x12,#16]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0058c // ldr q12, [x12,#16]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0058e // ldr q14, [x12,#16]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf940800c // ldr x12, [x0,#256]
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x8b0c016b // add x11, x11, x12
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000c // mov w12, #0x0
-	CBZ R10, done335
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done415
 
-each336:
-	WORD $0x8b0c004d // add x13, x2, x12
-	WORD $0x3dc001b0 // ldr q16, [x13]
+each416:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x3dc005b0 // ldr q16, [x13,#16]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0c008d // add x13, x4, x12
-	WORD $0x3dc005b2 // ldr q18, [x13,#16]
-	WORD $0x8b0c00ad // add x13, x5, x12
-	WORD $0x3dc005b3 // ldr q19, [x13,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -12998,8 +15118,8 @@ each336:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -13008,141 +15128,177 @@ each336:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
-	WORD $0xeb0a019f // cmp x12, x10
-	BLO each336
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each416
 
-done335:
-	WORD $0x8b0a004c // add x12, x2, x10
-	WORD $0x3dc00188 // ldr q8, [x12]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done415:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00588 // ldr q8, [x12,#16]
-	WORD $0x8b0a008d // add x13, x4, x10
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
-	WORD $0x8b0a00ae // add x14, x5, x10
-	WORD $0x3dc005cc // ldr q12, [x14,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc00988 // ldr q8, [x12,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d88 // ldr q8, [x12,#48]
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
-	WORD $0x3dc00dcc // ldr q12, [x14,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x3d801160 // str q0, [x11,#64]
-	WORD $0x3d802160 // str q0, [x11,#128]
-	WORD $0x3d803160 // str q0, [x11,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0a010b // add x11, x8, x10
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x3dc009c0 // ldr q0, [x14,#32]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009a1 // ldr q1, [x13,#32]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009c2 // ldr q2, [x14,#32]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009a3 // ldr q3, [x13,#32]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009c4 // ldr q4, [x14,#32]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009a5 // ldr q5, [x13,#32]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009c6 // ldr q6, [x14,#32]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009a7 // ldr q7, [x13,#32]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00988 // ldr q8, [x12,#32]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0098a // ldr q10, [x12,#32]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0098c // ldr q12, [x12,#32]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0098e // ldr q14, [x12,#32]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf940800c // ldr x12, [x0,#256]
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x8b0c016b // add x11, x11, x12
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000c // mov w12, #0x0
-	CBZ R10, done337
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done417
 
-each338:
-	WORD $0x8b0c004d // add x13, x2, x12
-	WORD $0x3dc001b0 // ldr q16, [x13]
+each418:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x3dc005b0 // ldr q16, [x13,#16]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0c008d // add x13, x4, x12
-	WORD $0x3dc005b2 // ldr q18, [x13,#16]
-	WORD $0x8b0c00ad // add x13, x5, x12
-	WORD $0x3dc005b3 // ldr q19, [x13,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -13151,8 +15307,8 @@ each338:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -13161,141 +15317,177 @@ each338:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
-	WORD $0xeb0a019f // cmp x12, x10
-	BLO each338
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each418
 
-done337:
-	WORD $0x8b0a004c // add x12, x2, x10
-	WORD $0x3dc00188 // ldr q8, [x12]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done417:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00588 // ldr q8, [x12,#16]
-	WORD $0x8b0a008d // add x13, x4, x10
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
-	WORD $0x8b0a00ae // add x14, x5, x10
-	WORD $0x3dc005cc // ldr q12, [x14,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc00988 // ldr q8, [x12,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d88 // ldr q8, [x12,#48]
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
-	WORD $0x3dc00dcc // ldr q12, [x14,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x3d801160 // str q0, [x11,#64]
-	WORD $0x3d802160 // str q0, [x11,#128]
-	WORD $0x3d803160 // str q0, [x11,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0a010b // add x11, x8, x10
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x3dc00dc0 // ldr q0, [x14,#48]
+	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00da1 // ldr q1, [x13,#48]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00dc2 // ldr q2, [x14,#48]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00da3 // ldr q3, [x13,#48]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00dc4 // ldr q4, [x14,#48]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00da5 // ldr q5, [x13,#48]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00dc6 // ldr q6, [x14,#48]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00da7 // ldr q7, [x13,#48]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d88 // ldr q8, [x12,#48]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d8a // ldr q10, [x12,#48]
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d8c // ldr q12, [x12,#48]
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d8e // ldr q14, [x12,#48]
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf940800c // ldr x12, [x0,#256]
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x8b0c016b // add x11, x11, x12
+	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000c // mov w12, #0x0
-	CBZ R10, done339
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done419
 
-each340:
-	WORD $0x8b0c004d // add x13, x2, x12
-	WORD $0x3dc001b0 // ldr q16, [x13]
+each420:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404cd2 // ldp q18, q19, [x6]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414cd2 // ldp q18, q19, [x6,#32]
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x3dc005b0 // ldr q16, [x13,#16]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0c008d // add x13, x4, x12
-	WORD $0x3dc005b2 // ldr q18, [x13,#16]
-	WORD $0x8b0c00ad // add x13, x5, x12
-	WORD $0x3dc005b3 // ldr q19, [x13,#16]
-	WORD $0xad4254d4 // ldp q20, q21, [x6,#64]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -13304,8 +15496,8 @@ each340:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad0254d4 // stp q20, q21, [x6,#64]
-	WORD $0xad4354d4 // ldp q20, q21, [x6,#96]
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -13314,114 +15506,196 @@ each340:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad0354d4 // stp q20, q21, [x6,#96]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910200c6 // add x6, x6, #0x80
-	WORD $0x9100818c // add x12, x12, #0x20
-	WORD $0xeb0a019f // cmp x12, x10
-	BLO each340
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each420
 
-done339:
-	WORD $0x8b0a004c // add x12, x2, x10
-	WORD $0x3dc00188 // ldr q8, [x12]
-	WORD $0xad4030ca // ldp q10, q12, [x6]
+done419:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4130ca // ldp q10, q12, [x6,#32]
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00588 // ldr q8, [x12,#16]
-	WORD $0x8b0a008d // add x13, x4, x10
-	WORD $0x3dc005aa // ldr q10, [x13,#16]
-	WORD $0x8b0a00ae // add x14, x5, x10
-	WORD $0x3dc005cc // ldr q12, [x14,#16]
-	WORD $0xad4240ce // ldp q14, q16, [x6,#64]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0240ce // stp q14, q16, [x6,#64]
-	WORD $0xad4340ce // ldp q14, q16, [x6,#96]
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad0340ce // stp q14, q16, [x6,#96]
-	WORD $0x3dc00988 // ldr q8, [x12,#32]
-	WORD $0xad4430ca // ldp q10, q12, [x6,#128]
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad4530ca // ldp q10, q12, [x6,#160]
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d88 // ldr q8, [x12,#48]
-	WORD $0x3dc00daa // ldr q10, [x13,#48]
-	WORD $0x3dc00dcc // ldr q12, [x14,#48]
-	WORD $0xad4640ce // ldp q14, q16, [x6,#192]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad0640ce // stp q14, q16, [x6,#192]
-	WORD $0xad4704c0 // ldp q0, q1, [x6,#224]
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad0704c0 // stp q0, q1, [x6,#224]
-	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x3d801160 // str q0, [x11,#64]
-	WORD $0x3d802160 // str q0, [x11,#128]
-	WORD $0x3d803160 // str q0, [x11,#192]
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0x8b0a010b // add x11, x8, x10
+	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
 	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x9101014a // add x10, x10, #0x40
-	WORD $0xeb09015f // cmp x10, x9
-	BLO each332
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each412
 
-done331:
-	WORD $0xf9408002 // ldr x2, [x0,#256]
+done411:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done421
+
+each422:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each422
+
+done421:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each410
+
+done409:
+	WORD $0xf9408402 // ldr x2, [x0,#264]
 	WORD $0xaa020be2 // orr x2, xzr, x2, lsl #2
 	WORD $0x8b020062 // add x2, x3, x2
 	WORD $0x91000042 // add x2, x2, #0x0
-	WORD $0xf9403003 // ldr x3, [x0,#96]
-	WORD $0xaa030be3 // orr x3, xzr, x3, lsl #2
-	WORD $0x52800004 // mov w4, #0x0
-	CBZ R3, done341
+	WORD $0xf9408c04 // ldr x4, [x0,#280]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040063 // add x3, x3, x4
+	WORD $0x91000063 // add x3, x3, #0x0
+	WORD $0xf9406404 // ldr x4, [x0,#200]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done423
 
-each342:
-	WORD $0xad400440 // ldp q0, q1, [x2]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xad410841 // ldp q1, q2, [x2,#32]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x8b040105 // add x5, x8, x4
-	WORD $0x3dc000a1 // ldr q1, [x5]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d8000a0 // str q0, [x5]
-	WORD $0x91010042 // add x2, x2, #0x40
-	WORD $0x91004084 // add x4, x4, #0x10
-	WORD $0xeb03009f // cmp x4, x3
-	BLO each342
+each424:
+	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done425
 
-done341:
+each426:
+	WORD $0x3dc00060 // ldr q0, [x3]
+	WORD $0x8b070048 // add x8, x2, x7
+	WORD $0x3dc00101 // ldr q1, [x8]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800100 // str q0, [x8]
+	WORD $0x91004063 // add x3, x3, #0x10
+	WORD $0x910040e7 // add x7, x7, #0x10
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each426
+
+done425:
+	WORD $0x910010a5 // add x5, x5, #0x4
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each424
+
+done423:
 	WORD $0x52800002 // mov w2, #0x0
-	WORD $0xf900fc02 // str x2, [x0,#504]
+	WORD $0xf9012002 // str x2, [x0,#576]
 
-end330:
+end406:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET

@@ -1710,1391 +1710,1607 @@ func stepPortable(call *layout.Call) {
 					v1114 := unsafe.Add(v1, v1113+0)
 					v1115 := 4 * call.OddUpdate
 					v1116 := unsafe.Add(v1, v1115+0)
-					v1117 := 4 * call.Matrix
-					v1118 := unsafe.Add(v1, v1117+0)
-					v1119 := unsafe.Add(v2, 640)
-					v1120 := 4 * call.P
+					v1117 := unsafe.Add(v2, 640)
+					v1118 := 4 * call.P
+					v1119 := unsafe.Add(v1, v1118+0)
+					v1120 := 4 * call.Matrix
 					v1121 := unsafe.Add(v1, v1120+0)
 					v1122 := 4 * call.Q
 					v1123 := unsafe.Add(v2, v1122+0)
 					v1124 := 4 * call.Padded
 					for v1125 := 0; v1125 < v1124; v1125 += 16 {
-						v1126 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1119, v1125+0))
-						v1127 := v1126
-						if math.Float32bits(v1127)&math.MaxInt32 < 0x219392ef {
-							v1127 = 0
+						v1126 := unsafe.Add(v1114, v1125+0)
+						v1127 := unsafe.Add(v1116, v1125+0)
+						v1128 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1117, v1125+0))
+						v1129 := v1128
+						if math.Float32bits(v1129)&math.MaxInt32 < 0x219392ef {
+							v1129 = 0
 						}
-						*(*float32)(unsafe.Add(v1114, v1125+0)) = v1127
-						v1128 := *(*float32)(unsafe.Add(v1121, v1125+0))
-						v1129 := float32(0)
-						v1130 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1119, v1125+4))
-						v1131 := v1130
-						if math.Float32bits(v1131)&math.MaxInt32 < 0x219392ef {
-							v1131 = 0
+						*(*float32)(unsafe.Add(v1114, v1125+0)) = v1129
+						v1130 := *(*float32)(unsafe.Add(v1119, v1125+0))
+						v1131 := float32(0)
+						v1132 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1117, v1125+4))
+						v1133 := v1132
+						if math.Float32bits(v1133)&math.MaxInt32 < 0x219392ef {
+							v1133 = 0
 						}
-						*(*float32)(unsafe.Add(v1114, v1125+4)) = v1131
-						v1132 := *(*float32)(unsafe.Add(v1121, v1125+4))
-						v1133 := float32(0)
-						v1134 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1119, v1125+8))
-						v1135 := v1134
-						if math.Float32bits(v1135)&math.MaxInt32 < 0x219392ef {
-							v1135 = 0
+						*(*float32)(unsafe.Add(v1114, v1125+4)) = v1133
+						v1134 := *(*float32)(unsafe.Add(v1119, v1125+4))
+						v1135 := float32(0)
+						v1136 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1117, v1125+8))
+						v1137 := v1136
+						if math.Float32bits(v1137)&math.MaxInt32 < 0x219392ef {
+							v1137 = 0
 						}
-						*(*float32)(unsafe.Add(v1114, v1125+8)) = v1135
-						v1136 := *(*float32)(unsafe.Add(v1121, v1125+8))
-						v1137 := float32(0)
-						v1138 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1119, v1125+12))
-						v1139 := v1138
-						if math.Float32bits(v1139)&math.MaxInt32 < 0x219392ef {
-							v1139 = 0
+						*(*float32)(unsafe.Add(v1114, v1125+8)) = v1137
+						v1138 := *(*float32)(unsafe.Add(v1119, v1125+8))
+						v1139 := float32(0)
+						v1140 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1117, v1125+12))
+						v1141 := v1140
+						if math.Float32bits(v1141)&math.MaxInt32 < 0x219392ef {
+							v1141 = 0
 						}
-						*(*float32)(unsafe.Add(v1114, v1125+12)) = v1139
-						v1140 := *(*float32)(unsafe.Add(v1121, v1125+12))
-						v1141 := float32(0)
+						*(*float32)(unsafe.Add(v1114, v1125+12)) = v1141
+						v1142 := *(*float32)(unsafe.Add(v1119, v1125+12))
+						v1143 := float32(0)
 						// The matrix loop: turn=0 cold=false
-						for v1142 := 0; v1142 < v1125; v1142 += 8 {
-							v1143 := *(*float32)(unsafe.Add(v1121, v1142+0))
-							v1144 := *(*float32)(unsafe.Add(v1123, v1142+0))
-							v1145 := *(*float32)(unsafe.Add(v1116, v1142+0))
-							v1146 := *(*float32)(unsafe.Add(v1114, v1142+0))
-							v1147 := *(*float32)(unsafe.Add(v1118, 0))
-							v1147 += v1145 * *(*float32)(unsafe.Add(v1116, v1125+0))
-							v1129 += v1147 * v1143
-							v1144 += v1147 * v1128
-							v1147 += v1146 * *(*float32)(unsafe.Add(v1114, v1125+0))
-							*(*float32)(unsafe.Add(v1118, 0)) = v1147
-							v1148 := *(*float32)(unsafe.Add(v1118, 4))
-							v1148 += v1145 * *(*float32)(unsafe.Add(v1116, v1125+4))
-							v1133 += v1148 * v1143
-							v1144 += v1148 * v1132
-							v1148 += v1146 * *(*float32)(unsafe.Add(v1114, v1125+4))
-							*(*float32)(unsafe.Add(v1118, 4)) = v1148
-							v1149 := *(*float32)(unsafe.Add(v1118, 8))
-							v1149 += v1145 * *(*float32)(unsafe.Add(v1116, v1125+8))
-							v1137 += v1149 * v1143
-							v1144 += v1149 * v1136
-							v1149 += v1146 * *(*float32)(unsafe.Add(v1114, v1125+8))
-							*(*float32)(unsafe.Add(v1118, 8)) = v1149
-							v1150 := *(*float32)(unsafe.Add(v1118, 12))
-							v1150 += v1145 * *(*float32)(unsafe.Add(v1116, v1125+12))
-							v1141 += v1150 * v1143
-							v1144 += v1150 * v1140
-							v1150 += v1146 * *(*float32)(unsafe.Add(v1114, v1125+12))
-							*(*float32)(unsafe.Add(v1118, 12)) = v1150
-							*(*float32)(unsafe.Add(v1123, v1142+0)) = v1144
-							v1151 := *(*float32)(unsafe.Add(v1121, v1142+4))
-							v1152 := *(*float32)(unsafe.Add(v1123, v1142+4))
-							v1153 := *(*float32)(unsafe.Add(v1118, 16))
-							v1129 += v1153 * v1151
-							v1152 += v1153 * v1128
-							v1154 := *(*float32)(unsafe.Add(v1118, 20))
-							v1133 += v1154 * v1151
-							v1152 += v1154 * v1132
-							v1155 := *(*float32)(unsafe.Add(v1118, 24))
-							v1137 += v1155 * v1151
-							v1152 += v1155 * v1136
-							v1156 := *(*float32)(unsafe.Add(v1118, 28))
-							v1141 += v1156 * v1151
-							v1152 += v1156 * v1140
-							*(*float32)(unsafe.Add(v1123, v1142+4)) = v1152
-							v1118 = unsafe.Add(v1118, 32)
+						for v1144 := 0; v1144 < v1125; v1144 += 16 {
+							v1145 := *(*float32)(unsafe.Add(v1119, v1144+0))
+							v1146 := *(*float32)(unsafe.Add(v1123, v1144+0))
+							v1147 := *(*float32)(unsafe.Add(v1116, v1144+0))
+							v1148 := *(*float32)(unsafe.Add(v1114, v1144+0))
+							v1149 := *(*float32)(unsafe.Add(v1121, 0))
+							v1149 += v1147 * *(*float32)(unsafe.Add(v1127, 0))
+							v1131 += v1149 * v1145
+							v1146 += v1149 * v1130
+							v1149 += v1148 * *(*float32)(unsafe.Add(v1126, 0))
+							*(*float32)(unsafe.Add(v1121, 0)) = v1149
+							v1150 := *(*float32)(unsafe.Add(v1121, 4))
+							v1150 += v1147 * *(*float32)(unsafe.Add(v1127, 4))
+							v1135 += v1150 * v1145
+							v1146 += v1150 * v1134
+							v1150 += v1148 * *(*float32)(unsafe.Add(v1126, 4))
+							*(*float32)(unsafe.Add(v1121, 4)) = v1150
+							v1151 := *(*float32)(unsafe.Add(v1121, 8))
+							v1151 += v1147 * *(*float32)(unsafe.Add(v1127, 8))
+							v1139 += v1151 * v1145
+							v1146 += v1151 * v1138
+							v1151 += v1148 * *(*float32)(unsafe.Add(v1126, 8))
+							*(*float32)(unsafe.Add(v1121, 8)) = v1151
+							v1152 := *(*float32)(unsafe.Add(v1121, 12))
+							v1152 += v1147 * *(*float32)(unsafe.Add(v1127, 12))
+							v1143 += v1152 * v1145
+							v1146 += v1152 * v1142
+							v1152 += v1148 * *(*float32)(unsafe.Add(v1126, 12))
+							*(*float32)(unsafe.Add(v1121, 12)) = v1152
+							*(*float32)(unsafe.Add(v1123, v1144+0)) = v1146
+							v1153 := *(*float32)(unsafe.Add(v1119, v1144+4))
+							v1154 := *(*float32)(unsafe.Add(v1123, v1144+4))
+							v1155 := *(*float32)(unsafe.Add(v1121, 16))
+							v1131 += v1155 * v1153
+							v1154 += v1155 * v1130
+							v1156 := *(*float32)(unsafe.Add(v1121, 20))
+							v1135 += v1156 * v1153
+							v1154 += v1156 * v1134
+							v1157 := *(*float32)(unsafe.Add(v1121, 24))
+							v1139 += v1157 * v1153
+							v1154 += v1157 * v1138
+							v1158 := *(*float32)(unsafe.Add(v1121, 28))
+							v1143 += v1158 * v1153
+							v1154 += v1158 * v1142
+							*(*float32)(unsafe.Add(v1123, v1144+4)) = v1154
+							v1159 := *(*float32)(unsafe.Add(v1119, v1144+8))
+							v1160 := *(*float32)(unsafe.Add(v1123, v1144+8))
+							v1161 := *(*float32)(unsafe.Add(v1116, v1144+8))
+							v1162 := *(*float32)(unsafe.Add(v1114, v1144+8))
+							v1163 := *(*float32)(unsafe.Add(v1121, 32))
+							v1163 += v1161 * *(*float32)(unsafe.Add(v1127, 0))
+							v1131 += v1163 * v1159
+							v1160 += v1163 * v1130
+							v1163 += v1162 * *(*float32)(unsafe.Add(v1126, 0))
+							*(*float32)(unsafe.Add(v1121, 32)) = v1163
+							v1164 := *(*float32)(unsafe.Add(v1121, 36))
+							v1164 += v1161 * *(*float32)(unsafe.Add(v1127, 4))
+							v1135 += v1164 * v1159
+							v1160 += v1164 * v1134
+							v1164 += v1162 * *(*float32)(unsafe.Add(v1126, 4))
+							*(*float32)(unsafe.Add(v1121, 36)) = v1164
+							v1165 := *(*float32)(unsafe.Add(v1121, 40))
+							v1165 += v1161 * *(*float32)(unsafe.Add(v1127, 8))
+							v1139 += v1165 * v1159
+							v1160 += v1165 * v1138
+							v1165 += v1162 * *(*float32)(unsafe.Add(v1126, 8))
+							*(*float32)(unsafe.Add(v1121, 40)) = v1165
+							v1166 := *(*float32)(unsafe.Add(v1121, 44))
+							v1166 += v1161 * *(*float32)(unsafe.Add(v1127, 12))
+							v1143 += v1166 * v1159
+							v1160 += v1166 * v1142
+							v1166 += v1162 * *(*float32)(unsafe.Add(v1126, 12))
+							*(*float32)(unsafe.Add(v1121, 44)) = v1166
+							*(*float32)(unsafe.Add(v1123, v1144+8)) = v1160
+							v1167 := *(*float32)(unsafe.Add(v1119, v1144+12))
+							v1168 := *(*float32)(unsafe.Add(v1123, v1144+12))
+							v1169 := *(*float32)(unsafe.Add(v1121, 48))
+							v1131 += v1169 * v1167
+							v1168 += v1169 * v1130
+							v1170 := *(*float32)(unsafe.Add(v1121, 52))
+							v1135 += v1170 * v1167
+							v1168 += v1170 * v1134
+							v1171 := *(*float32)(unsafe.Add(v1121, 56))
+							v1139 += v1171 * v1167
+							v1168 += v1171 * v1138
+							v1172 := *(*float32)(unsafe.Add(v1121, 60))
+							v1143 += v1172 * v1167
+							v1168 += v1172 * v1142
+							*(*float32)(unsafe.Add(v1123, v1144+12)) = v1168
+							v1121 = unsafe.Add(v1121, 64)
 						}
-						v1157 := *(*float32)(unsafe.Add(v1116, v1125+0))
-						v1158 := *(*float32)(unsafe.Add(v1114, v1125+0))
-						v1159 := *(*float32)(unsafe.Add(v1118, 0))
-						v1159 += v1157 * *(*float32)(unsafe.Add(v1116, v1125+0))
-						v1129 += v1159 * v1128
-						v1159 += v1158 * *(*float32)(unsafe.Add(v1114, v1125+0))
-						*(*float32)(unsafe.Add(v1118, 0)) = v1159
-						v1160 := *(*float32)(unsafe.Add(v1118, 4))
-						v1160 += v1157 * *(*float32)(unsafe.Add(v1116, v1125+4))
-						v1133 += v1160 * v1128
-						v1129 += v1160 * v1132
-						v1160 += v1158 * *(*float32)(unsafe.Add(v1114, v1125+4))
-						*(*float32)(unsafe.Add(v1118, 4)) = v1160
-						v1161 := *(*float32)(unsafe.Add(v1118, 8))
-						v1161 += v1157 * *(*float32)(unsafe.Add(v1116, v1125+8))
-						v1137 += v1161 * v1128
-						v1129 += v1161 * v1136
-						v1161 += v1158 * *(*float32)(unsafe.Add(v1114, v1125+8))
-						*(*float32)(unsafe.Add(v1118, 8)) = v1161
-						v1162 := *(*float32)(unsafe.Add(v1118, 12))
-						v1162 += v1157 * *(*float32)(unsafe.Add(v1116, v1125+12))
-						v1141 += v1162 * v1128
-						v1129 += v1162 * v1140
-						v1162 += v1158 * *(*float32)(unsafe.Add(v1114, v1125+12))
-						*(*float32)(unsafe.Add(v1118, 12)) = v1162
-						*(*float32)(unsafe.Add(v1123, v1125+0)) = v1129
-						v1163 := *(*float32)(unsafe.Add(v1118, 16))
-						v1133 += v1163 * v1132
-						v1164 := *(*float32)(unsafe.Add(v1118, 20))
-						v1137 += v1164 * v1132
-						v1133 += v1164 * v1136
-						v1165 := *(*float32)(unsafe.Add(v1118, 24))
-						v1141 += v1165 * v1132
-						v1133 += v1165 * v1140
-						*(*float32)(unsafe.Add(v1123, v1125+4)) = v1133
-						v1166 := *(*float32)(unsafe.Add(v1116, v1125+8))
-						v1167 := *(*float32)(unsafe.Add(v1114, v1125+8))
-						v1168 := *(*float32)(unsafe.Add(v1118, 28))
-						v1168 += v1166 * *(*float32)(unsafe.Add(v1116, v1125+8))
-						v1137 += v1168 * v1136
-						v1168 += v1167 * *(*float32)(unsafe.Add(v1114, v1125+8))
-						*(*float32)(unsafe.Add(v1118, 28)) = v1168
-						v1169 := *(*float32)(unsafe.Add(v1118, 32))
-						v1169 += v1166 * *(*float32)(unsafe.Add(v1116, v1125+12))
-						v1141 += v1169 * v1136
-						v1137 += v1169 * v1140
-						v1169 += v1167 * *(*float32)(unsafe.Add(v1114, v1125+12))
-						*(*float32)(unsafe.Add(v1118, 32)) = v1169
-						*(*float32)(unsafe.Add(v1123, v1125+8)) = v1137
-						v1170 := *(*float32)(unsafe.Add(v1118, 36))
-						v1141 += v1170 * v1140
-						*(*float32)(unsafe.Add(v1123, v1125+12)) = v1141
-						v1118 = unsafe.Add(v1118, 40)
+						v1173 := *(*float32)(unsafe.Add(v1116, v1125+0))
+						v1174 := *(*float32)(unsafe.Add(v1114, v1125+0))
+						v1175 := *(*float32)(unsafe.Add(v1121, 0))
+						v1175 += v1173 * *(*float32)(unsafe.Add(v1127, 0))
+						v1131 += v1175 * v1130
+						v1175 += v1174 * *(*float32)(unsafe.Add(v1126, 0))
+						*(*float32)(unsafe.Add(v1121, 0)) = v1175
+						v1176 := *(*float32)(unsafe.Add(v1121, 4))
+						v1176 += v1173 * *(*float32)(unsafe.Add(v1127, 4))
+						v1135 += v1176 * v1130
+						v1131 += v1176 * v1134
+						v1176 += v1174 * *(*float32)(unsafe.Add(v1126, 4))
+						*(*float32)(unsafe.Add(v1121, 4)) = v1176
+						v1177 := *(*float32)(unsafe.Add(v1121, 8))
+						v1177 += v1173 * *(*float32)(unsafe.Add(v1127, 8))
+						v1139 += v1177 * v1130
+						v1131 += v1177 * v1138
+						v1177 += v1174 * *(*float32)(unsafe.Add(v1126, 8))
+						*(*float32)(unsafe.Add(v1121, 8)) = v1177
+						v1178 := *(*float32)(unsafe.Add(v1121, 12))
+						v1178 += v1173 * *(*float32)(unsafe.Add(v1127, 12))
+						v1143 += v1178 * v1130
+						v1131 += v1178 * v1142
+						v1178 += v1174 * *(*float32)(unsafe.Add(v1126, 12))
+						*(*float32)(unsafe.Add(v1121, 12)) = v1178
+						*(*float32)(unsafe.Add(v1123, v1125+0)) = v1131
+						v1179 := *(*float32)(unsafe.Add(v1121, 16))
+						v1135 += v1179 * v1134
+						v1180 := *(*float32)(unsafe.Add(v1121, 20))
+						v1139 += v1180 * v1134
+						v1135 += v1180 * v1138
+						v1181 := *(*float32)(unsafe.Add(v1121, 24))
+						v1143 += v1181 * v1134
+						v1135 += v1181 * v1142
+						*(*float32)(unsafe.Add(v1123, v1125+4)) = v1135
+						v1182 := *(*float32)(unsafe.Add(v1116, v1125+8))
+						v1183 := *(*float32)(unsafe.Add(v1114, v1125+8))
+						v1184 := *(*float32)(unsafe.Add(v1121, 28))
+						v1184 += v1182 * *(*float32)(unsafe.Add(v1127, 8))
+						v1139 += v1184 * v1138
+						v1184 += v1183 * *(*float32)(unsafe.Add(v1126, 8))
+						*(*float32)(unsafe.Add(v1121, 28)) = v1184
+						v1185 := *(*float32)(unsafe.Add(v1121, 32))
+						v1185 += v1182 * *(*float32)(unsafe.Add(v1127, 12))
+						v1143 += v1185 * v1138
+						v1139 += v1185 * v1142
+						v1185 += v1183 * *(*float32)(unsafe.Add(v1126, 12))
+						*(*float32)(unsafe.Add(v1121, 32)) = v1185
+						*(*float32)(unsafe.Add(v1123, v1125+8)) = v1139
+						v1186 := *(*float32)(unsafe.Add(v1121, 36))
+						v1143 += v1186 * v1142
+						*(*float32)(unsafe.Add(v1123, v1125+12)) = v1143
+						v1121 = unsafe.Add(v1121, 40)
 					}
 					call.Turn = 1
 				} else {
-					v1171 := 4 * call.EvenUpdate
-					v1172 := unsafe.Add(v1, v1171+0)
-					v1173 := 4 * call.OddUpdate
-					v1174 := unsafe.Add(v1, v1173+0)
-					v1175 := 4 * call.Matrix
-					v1176 := unsafe.Add(v1, v1175+0)
-					v1177 := unsafe.Add(v2, 640)
-					v1178 := 4 * call.P
-					v1179 := unsafe.Add(v1, v1178+0)
-					v1180 := 4 * call.Q
-					v1181 := unsafe.Add(v2, v1180+0)
-					v1182 := 4 * call.Padded
-					for v1183 := 0; v1183 < v1182; v1183 += 16 {
-						v1184 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1177, v1183+0))
-						v1185 := v1184
-						if math.Float32bits(v1185)&math.MaxInt32 < 0x219392ef {
-							v1185 = 0
+					v1187 := 4 * call.EvenUpdate
+					v1188 := unsafe.Add(v1, v1187+0)
+					v1189 := 4 * call.OddUpdate
+					v1190 := unsafe.Add(v1, v1189+0)
+					v1191 := unsafe.Add(v2, 640)
+					v1192 := 4 * call.P
+					v1193 := unsafe.Add(v1, v1192+0)
+					v1194 := 4 * call.Matrix
+					v1195 := unsafe.Add(v1, v1194+0)
+					v1196 := 4 * call.Q
+					v1197 := unsafe.Add(v2, v1196+0)
+					v1198 := 4 * call.Padded
+					for v1199 := 0; v1199 < v1198; v1199 += 16 {
+						v1200 := unsafe.Add(v1190, v1199+0)
+						v1201 := unsafe.Add(v1188, v1199+0)
+						v1202 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1191, v1199+0))
+						v1203 := v1202
+						if math.Float32bits(v1203)&math.MaxInt32 < 0x219392ef {
+							v1203 = 0
 						}
-						*(*float32)(unsafe.Add(v1174, v1183+0)) = v1185
-						v1186 := *(*float32)(unsafe.Add(v1179, v1183+0))
-						v1187 := float32(0)
-						v1188 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1177, v1183+4))
-						v1189 := v1188
-						if math.Float32bits(v1189)&math.MaxInt32 < 0x219392ef {
-							v1189 = 0
+						*(*float32)(unsafe.Add(v1190, v1199+0)) = v1203
+						v1204 := *(*float32)(unsafe.Add(v1193, v1199+0))
+						v1205 := float32(0)
+						v1206 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1191, v1199+4))
+						v1207 := v1206
+						if math.Float32bits(v1207)&math.MaxInt32 < 0x219392ef {
+							v1207 = 0
 						}
-						*(*float32)(unsafe.Add(v1174, v1183+4)) = v1189
-						v1190 := *(*float32)(unsafe.Add(v1179, v1183+4))
-						v1191 := float32(0)
-						v1192 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1177, v1183+8))
-						v1193 := v1192
-						if math.Float32bits(v1193)&math.MaxInt32 < 0x219392ef {
-							v1193 = 0
+						*(*float32)(unsafe.Add(v1190, v1199+4)) = v1207
+						v1208 := *(*float32)(unsafe.Add(v1193, v1199+4))
+						v1209 := float32(0)
+						v1210 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1191, v1199+8))
+						v1211 := v1210
+						if math.Float32bits(v1211)&math.MaxInt32 < 0x219392ef {
+							v1211 = 0
 						}
-						*(*float32)(unsafe.Add(v1174, v1183+8)) = v1193
-						v1194 := *(*float32)(unsafe.Add(v1179, v1183+8))
-						v1195 := float32(0)
-						v1196 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1177, v1183+12))
-						v1197 := v1196
-						if math.Float32bits(v1197)&math.MaxInt32 < 0x219392ef {
-							v1197 = 0
+						*(*float32)(unsafe.Add(v1190, v1199+8)) = v1211
+						v1212 := *(*float32)(unsafe.Add(v1193, v1199+8))
+						v1213 := float32(0)
+						v1214 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1191, v1199+12))
+						v1215 := v1214
+						if math.Float32bits(v1215)&math.MaxInt32 < 0x219392ef {
+							v1215 = 0
 						}
-						*(*float32)(unsafe.Add(v1174, v1183+12)) = v1197
-						v1198 := *(*float32)(unsafe.Add(v1179, v1183+12))
-						v1199 := float32(0)
+						*(*float32)(unsafe.Add(v1190, v1199+12)) = v1215
+						v1216 := *(*float32)(unsafe.Add(v1193, v1199+12))
+						v1217 := float32(0)
 						// The matrix loop: turn=1 cold=false
-						for v1200 := 0; v1200 < v1183; v1200 += 8 {
-							v1201 := *(*float32)(unsafe.Add(v1179, v1200+0))
-							v1202 := *(*float32)(unsafe.Add(v1181, v1200+0))
-							v1203 := *(*float32)(unsafe.Add(v1176, 0))
-							v1187 += v1203 * v1201
-							v1202 += v1203 * v1186
-							v1204 := *(*float32)(unsafe.Add(v1176, 4))
-							v1191 += v1204 * v1201
-							v1202 += v1204 * v1190
-							v1205 := *(*float32)(unsafe.Add(v1176, 8))
-							v1195 += v1205 * v1201
-							v1202 += v1205 * v1194
-							v1206 := *(*float32)(unsafe.Add(v1176, 12))
-							v1199 += v1206 * v1201
-							v1202 += v1206 * v1198
-							*(*float32)(unsafe.Add(v1181, v1200+0)) = v1202
-							v1207 := *(*float32)(unsafe.Add(v1179, v1200+4))
-							v1208 := *(*float32)(unsafe.Add(v1181, v1200+4))
-							v1209 := *(*float32)(unsafe.Add(v1172, v1200+4))
-							v1210 := *(*float32)(unsafe.Add(v1174, v1200+4))
-							v1211 := *(*float32)(unsafe.Add(v1176, 16))
-							v1211 += v1209 * *(*float32)(unsafe.Add(v1172, v1183+0))
-							v1187 += v1211 * v1207
-							v1208 += v1211 * v1186
-							v1211 += v1210 * *(*float32)(unsafe.Add(v1174, v1183+0))
-							*(*float32)(unsafe.Add(v1176, 16)) = v1211
-							v1212 := *(*float32)(unsafe.Add(v1176, 20))
-							v1212 += v1209 * *(*float32)(unsafe.Add(v1172, v1183+4))
-							v1191 += v1212 * v1207
-							v1208 += v1212 * v1190
-							v1212 += v1210 * *(*float32)(unsafe.Add(v1174, v1183+4))
-							*(*float32)(unsafe.Add(v1176, 20)) = v1212
-							v1213 := *(*float32)(unsafe.Add(v1176, 24))
-							v1213 += v1209 * *(*float32)(unsafe.Add(v1172, v1183+8))
-							v1195 += v1213 * v1207
-							v1208 += v1213 * v1194
-							v1213 += v1210 * *(*float32)(unsafe.Add(v1174, v1183+8))
-							*(*float32)(unsafe.Add(v1176, 24)) = v1213
-							v1214 := *(*float32)(unsafe.Add(v1176, 28))
-							v1214 += v1209 * *(*float32)(unsafe.Add(v1172, v1183+12))
-							v1199 += v1214 * v1207
-							v1208 += v1214 * v1198
-							v1214 += v1210 * *(*float32)(unsafe.Add(v1174, v1183+12))
-							*(*float32)(unsafe.Add(v1176, 28)) = v1214
-							*(*float32)(unsafe.Add(v1181, v1200+4)) = v1208
-							v1176 = unsafe.Add(v1176, 32)
+						for v1218 := 0; v1218 < v1199; v1218 += 16 {
+							v1219 := *(*float32)(unsafe.Add(v1193, v1218+0))
+							v1220 := *(*float32)(unsafe.Add(v1197, v1218+0))
+							v1221 := *(*float32)(unsafe.Add(v1195, 0))
+							v1205 += v1221 * v1219
+							v1220 += v1221 * v1204
+							v1222 := *(*float32)(unsafe.Add(v1195, 4))
+							v1209 += v1222 * v1219
+							v1220 += v1222 * v1208
+							v1223 := *(*float32)(unsafe.Add(v1195, 8))
+							v1213 += v1223 * v1219
+							v1220 += v1223 * v1212
+							v1224 := *(*float32)(unsafe.Add(v1195, 12))
+							v1217 += v1224 * v1219
+							v1220 += v1224 * v1216
+							*(*float32)(unsafe.Add(v1197, v1218+0)) = v1220
+							v1225 := *(*float32)(unsafe.Add(v1193, v1218+4))
+							v1226 := *(*float32)(unsafe.Add(v1197, v1218+4))
+							v1227 := *(*float32)(unsafe.Add(v1188, v1218+4))
+							v1228 := *(*float32)(unsafe.Add(v1190, v1218+4))
+							v1229 := *(*float32)(unsafe.Add(v1195, 16))
+							v1229 += v1227 * *(*float32)(unsafe.Add(v1201, 0))
+							v1205 += v1229 * v1225
+							v1226 += v1229 * v1204
+							v1229 += v1228 * *(*float32)(unsafe.Add(v1200, 0))
+							*(*float32)(unsafe.Add(v1195, 16)) = v1229
+							v1230 := *(*float32)(unsafe.Add(v1195, 20))
+							v1230 += v1227 * *(*float32)(unsafe.Add(v1201, 4))
+							v1209 += v1230 * v1225
+							v1226 += v1230 * v1208
+							v1230 += v1228 * *(*float32)(unsafe.Add(v1200, 4))
+							*(*float32)(unsafe.Add(v1195, 20)) = v1230
+							v1231 := *(*float32)(unsafe.Add(v1195, 24))
+							v1231 += v1227 * *(*float32)(unsafe.Add(v1201, 8))
+							v1213 += v1231 * v1225
+							v1226 += v1231 * v1212
+							v1231 += v1228 * *(*float32)(unsafe.Add(v1200, 8))
+							*(*float32)(unsafe.Add(v1195, 24)) = v1231
+							v1232 := *(*float32)(unsafe.Add(v1195, 28))
+							v1232 += v1227 * *(*float32)(unsafe.Add(v1201, 12))
+							v1217 += v1232 * v1225
+							v1226 += v1232 * v1216
+							v1232 += v1228 * *(*float32)(unsafe.Add(v1200, 12))
+							*(*float32)(unsafe.Add(v1195, 28)) = v1232
+							*(*float32)(unsafe.Add(v1197, v1218+4)) = v1226
+							v1233 := *(*float32)(unsafe.Add(v1193, v1218+8))
+							v1234 := *(*float32)(unsafe.Add(v1197, v1218+8))
+							v1235 := *(*float32)(unsafe.Add(v1195, 32))
+							v1205 += v1235 * v1233
+							v1234 += v1235 * v1204
+							v1236 := *(*float32)(unsafe.Add(v1195, 36))
+							v1209 += v1236 * v1233
+							v1234 += v1236 * v1208
+							v1237 := *(*float32)(unsafe.Add(v1195, 40))
+							v1213 += v1237 * v1233
+							v1234 += v1237 * v1212
+							v1238 := *(*float32)(unsafe.Add(v1195, 44))
+							v1217 += v1238 * v1233
+							v1234 += v1238 * v1216
+							*(*float32)(unsafe.Add(v1197, v1218+8)) = v1234
+							v1239 := *(*float32)(unsafe.Add(v1193, v1218+12))
+							v1240 := *(*float32)(unsafe.Add(v1197, v1218+12))
+							v1241 := *(*float32)(unsafe.Add(v1188, v1218+12))
+							v1242 := *(*float32)(unsafe.Add(v1190, v1218+12))
+							v1243 := *(*float32)(unsafe.Add(v1195, 48))
+							v1243 += v1241 * *(*float32)(unsafe.Add(v1201, 0))
+							v1205 += v1243 * v1239
+							v1240 += v1243 * v1204
+							v1243 += v1242 * *(*float32)(unsafe.Add(v1200, 0))
+							*(*float32)(unsafe.Add(v1195, 48)) = v1243
+							v1244 := *(*float32)(unsafe.Add(v1195, 52))
+							v1244 += v1241 * *(*float32)(unsafe.Add(v1201, 4))
+							v1209 += v1244 * v1239
+							v1240 += v1244 * v1208
+							v1244 += v1242 * *(*float32)(unsafe.Add(v1200, 4))
+							*(*float32)(unsafe.Add(v1195, 52)) = v1244
+							v1245 := *(*float32)(unsafe.Add(v1195, 56))
+							v1245 += v1241 * *(*float32)(unsafe.Add(v1201, 8))
+							v1213 += v1245 * v1239
+							v1240 += v1245 * v1212
+							v1245 += v1242 * *(*float32)(unsafe.Add(v1200, 8))
+							*(*float32)(unsafe.Add(v1195, 56)) = v1245
+							v1246 := *(*float32)(unsafe.Add(v1195, 60))
+							v1246 += v1241 * *(*float32)(unsafe.Add(v1201, 12))
+							v1217 += v1246 * v1239
+							v1240 += v1246 * v1216
+							v1246 += v1242 * *(*float32)(unsafe.Add(v1200, 12))
+							*(*float32)(unsafe.Add(v1195, 60)) = v1246
+							*(*float32)(unsafe.Add(v1197, v1218+12)) = v1240
+							v1195 = unsafe.Add(v1195, 64)
 						}
-						v1215 := *(*float32)(unsafe.Add(v1176, 0))
-						v1187 += v1215 * v1186
-						v1216 := *(*float32)(unsafe.Add(v1176, 4))
-						v1191 += v1216 * v1186
-						v1187 += v1216 * v1190
-						v1217 := *(*float32)(unsafe.Add(v1176, 8))
-						v1195 += v1217 * v1186
-						v1187 += v1217 * v1194
-						v1218 := *(*float32)(unsafe.Add(v1176, 12))
-						v1199 += v1218 * v1186
-						v1187 += v1218 * v1198
-						*(*float32)(unsafe.Add(v1181, v1183+0)) = v1187
-						v1219 := *(*float32)(unsafe.Add(v1172, v1183+4))
-						v1220 := *(*float32)(unsafe.Add(v1174, v1183+4))
-						v1221 := *(*float32)(unsafe.Add(v1176, 16))
-						v1221 += v1219 * *(*float32)(unsafe.Add(v1172, v1183+4))
-						v1191 += v1221 * v1190
-						v1221 += v1220 * *(*float32)(unsafe.Add(v1174, v1183+4))
-						*(*float32)(unsafe.Add(v1176, 16)) = v1221
-						v1222 := *(*float32)(unsafe.Add(v1176, 20))
-						v1222 += v1219 * *(*float32)(unsafe.Add(v1172, v1183+8))
-						v1195 += v1222 * v1190
-						v1191 += v1222 * v1194
-						v1222 += v1220 * *(*float32)(unsafe.Add(v1174, v1183+8))
-						*(*float32)(unsafe.Add(v1176, 20)) = v1222
-						v1223 := *(*float32)(unsafe.Add(v1176, 24))
-						v1223 += v1219 * *(*float32)(unsafe.Add(v1172, v1183+12))
-						v1199 += v1223 * v1190
-						v1191 += v1223 * v1198
-						v1223 += v1220 * *(*float32)(unsafe.Add(v1174, v1183+12))
-						*(*float32)(unsafe.Add(v1176, 24)) = v1223
-						*(*float32)(unsafe.Add(v1181, v1183+4)) = v1191
-						v1224 := *(*float32)(unsafe.Add(v1176, 28))
-						v1195 += v1224 * v1194
-						v1225 := *(*float32)(unsafe.Add(v1176, 32))
-						v1199 += v1225 * v1194
-						v1195 += v1225 * v1198
-						*(*float32)(unsafe.Add(v1181, v1183+8)) = v1195
-						v1226 := *(*float32)(unsafe.Add(v1172, v1183+12))
-						v1227 := *(*float32)(unsafe.Add(v1174, v1183+12))
-						v1228 := *(*float32)(unsafe.Add(v1176, 36))
-						v1228 += v1226 * *(*float32)(unsafe.Add(v1172, v1183+12))
-						v1199 += v1228 * v1198
-						v1228 += v1227 * *(*float32)(unsafe.Add(v1174, v1183+12))
-						*(*float32)(unsafe.Add(v1176, 36)) = v1228
-						*(*float32)(unsafe.Add(v1181, v1183+12)) = v1199
-						v1176 = unsafe.Add(v1176, 40)
+						v1247 := *(*float32)(unsafe.Add(v1195, 0))
+						v1205 += v1247 * v1204
+						v1248 := *(*float32)(unsafe.Add(v1195, 4))
+						v1209 += v1248 * v1204
+						v1205 += v1248 * v1208
+						v1249 := *(*float32)(unsafe.Add(v1195, 8))
+						v1213 += v1249 * v1204
+						v1205 += v1249 * v1212
+						v1250 := *(*float32)(unsafe.Add(v1195, 12))
+						v1217 += v1250 * v1204
+						v1205 += v1250 * v1216
+						*(*float32)(unsafe.Add(v1197, v1199+0)) = v1205
+						v1251 := *(*float32)(unsafe.Add(v1188, v1199+4))
+						v1252 := *(*float32)(unsafe.Add(v1190, v1199+4))
+						v1253 := *(*float32)(unsafe.Add(v1195, 16))
+						v1253 += v1251 * *(*float32)(unsafe.Add(v1201, 4))
+						v1209 += v1253 * v1208
+						v1253 += v1252 * *(*float32)(unsafe.Add(v1200, 4))
+						*(*float32)(unsafe.Add(v1195, 16)) = v1253
+						v1254 := *(*float32)(unsafe.Add(v1195, 20))
+						v1254 += v1251 * *(*float32)(unsafe.Add(v1201, 8))
+						v1213 += v1254 * v1208
+						v1209 += v1254 * v1212
+						v1254 += v1252 * *(*float32)(unsafe.Add(v1200, 8))
+						*(*float32)(unsafe.Add(v1195, 20)) = v1254
+						v1255 := *(*float32)(unsafe.Add(v1195, 24))
+						v1255 += v1251 * *(*float32)(unsafe.Add(v1201, 12))
+						v1217 += v1255 * v1208
+						v1209 += v1255 * v1216
+						v1255 += v1252 * *(*float32)(unsafe.Add(v1200, 12))
+						*(*float32)(unsafe.Add(v1195, 24)) = v1255
+						*(*float32)(unsafe.Add(v1197, v1199+4)) = v1209
+						v1256 := *(*float32)(unsafe.Add(v1195, 28))
+						v1213 += v1256 * v1212
+						v1257 := *(*float32)(unsafe.Add(v1195, 32))
+						v1217 += v1257 * v1212
+						v1213 += v1257 * v1216
+						*(*float32)(unsafe.Add(v1197, v1199+8)) = v1213
+						v1258 := *(*float32)(unsafe.Add(v1188, v1199+12))
+						v1259 := *(*float32)(unsafe.Add(v1190, v1199+12))
+						v1260 := *(*float32)(unsafe.Add(v1195, 36))
+						v1260 += v1258 * *(*float32)(unsafe.Add(v1201, 12))
+						v1217 += v1260 * v1216
+						v1260 += v1259 * *(*float32)(unsafe.Add(v1200, 12))
+						*(*float32)(unsafe.Add(v1195, 36)) = v1260
+						*(*float32)(unsafe.Add(v1197, v1199+12)) = v1217
+						v1195 = unsafe.Add(v1195, 40)
 					}
 					call.Turn = 0
 				}
 				// The ridge and the step length
-				v1229 := 4 * call.S
-				v1230 := unsafe.Add(v1, v1229+0)
-				v1231 := 4 * call.P
-				v1232 := unsafe.Add(v1, v1231+0)
-				v1233 := 4 * call.Q
-				v1234 := unsafe.Add(v2, v1233+0)
-				v1235 := unsafe.Add(v2, 640)
-				v1236 := float32(0)
-				v1237 := float32(0)
-				v1238 := float32(0)
-				v1239 := float32(0)
-				v1240 := float32(0)
-				v1241 := float32(0)
-				v1242 := float32(0)
-				v1243 := float32(0)
-				v1244 := float32(0)
-				v1245 := float32(0)
-				v1246 := float32(0)
-				v1247 := float32(0)
-				v1248 := 4 * call.Padded
-				for v1249 := 0; v1249 < v1248; v1249 += 16 {
-					v1250 := *(*float32)(unsafe.Add(v1232, v1249+0))
-					v1236 += v1250 * v1250
-					v1240 += v1250 * *(*float32)(unsafe.Add(v1234, v1249+0))
-					v1244 += v1250 * *(*float32)(unsafe.Add(v1235, v1249+0))
-					v1251 := *(*float32)(unsafe.Add(v1232, v1249+4))
-					v1237 += v1251 * v1251
-					v1241 += v1251 * *(*float32)(unsafe.Add(v1234, v1249+4))
-					v1245 += v1251 * *(*float32)(unsafe.Add(v1235, v1249+4))
-					v1252 := *(*float32)(unsafe.Add(v1232, v1249+8))
-					v1238 += v1252 * v1252
-					v1242 += v1252 * *(*float32)(unsafe.Add(v1234, v1249+8))
-					v1246 += v1252 * *(*float32)(unsafe.Add(v1235, v1249+8))
-					v1253 := *(*float32)(unsafe.Add(v1232, v1249+12))
-					v1239 += v1253 * v1253
-					v1243 += v1253 * *(*float32)(unsafe.Add(v1234, v1249+12))
-					v1247 += v1253 * *(*float32)(unsafe.Add(v1235, v1249+12))
+				v1261 := 4 * call.S
+				v1262 := unsafe.Add(v1, v1261+0)
+				v1263 := 4 * call.P
+				v1264 := unsafe.Add(v1, v1263+0)
+				v1265 := 4 * call.Q
+				v1266 := unsafe.Add(v2, v1265+0)
+				v1267 := unsafe.Add(v2, 640)
+				v1268 := float32(0)
+				v1269 := float32(0)
+				v1270 := float32(0)
+				v1271 := float32(0)
+				v1272 := float32(0)
+				v1273 := float32(0)
+				v1274 := float32(0)
+				v1275 := float32(0)
+				v1276 := float32(0)
+				v1277 := float32(0)
+				v1278 := float32(0)
+				v1279 := float32(0)
+				v1280 := 4 * call.Padded
+				for v1281 := 0; v1281 < v1280; v1281 += 16 {
+					v1282 := *(*float32)(unsafe.Add(v1264, v1281+0))
+					v1268 += v1282 * v1282
+					v1272 += v1282 * *(*float32)(unsafe.Add(v1266, v1281+0))
+					v1276 += v1282 * *(*float32)(unsafe.Add(v1267, v1281+0))
+					v1283 := *(*float32)(unsafe.Add(v1264, v1281+4))
+					v1269 += v1283 * v1283
+					v1273 += v1283 * *(*float32)(unsafe.Add(v1266, v1281+4))
+					v1277 += v1283 * *(*float32)(unsafe.Add(v1267, v1281+4))
+					v1284 := *(*float32)(unsafe.Add(v1264, v1281+8))
+					v1270 += v1284 * v1284
+					v1274 += v1284 * *(*float32)(unsafe.Add(v1266, v1281+8))
+					v1278 += v1284 * *(*float32)(unsafe.Add(v1267, v1281+8))
+					v1285 := *(*float32)(unsafe.Add(v1264, v1281+12))
+					v1271 += v1285 * v1285
+					v1275 += v1285 * *(*float32)(unsafe.Add(v1266, v1281+12))
+					v1279 += v1285 * *(*float32)(unsafe.Add(v1267, v1281+12))
 				}
-				v1254 := v1236 + v1237
-				v1255 := v1238 + v1239
-				v1256 := v1254 + v1255
-				v1257 := v1240 + v1241
-				v1258 := v1242 + v1243
-				v1259 := v1257 + v1258
-				v1260 := v1244 + v1245
-				v1261 := v1246 + v1247
-				v1262 := v1260 + v1261
-				*(*float32)(unsafe.Add(v2, 52)) = v1262
-				v1263 := v1262 * *(*float32)(unsafe.Add(v2, 44))
-				v1264 := v1259 * *(*float32)(unsafe.Add(v1, 32))
-				v1265 := v1264
-				v1265 += v1263 * v1262
-				v1266 := float32(1e-30)
-				v1267 := *(*float32)(unsafe.Add(v2, 20))
-				v1268 := v1267 == v1267
-				v1269 := *(*float32)(unsafe.Add(v2, 20))
-				v1270 := v1269 == v1269
-				v1271 := float32(1)
-				v1272 := v1271
-				if v1270 {
-					v1272 = *(*float32)(unsafe.Add(v2, 28))
+				v1286 := v1268 + v1269
+				v1287 := v1270 + v1271
+				v1288 := v1286 + v1287
+				v1289 := v1272 + v1273
+				v1290 := v1274 + v1275
+				v1291 := v1289 + v1290
+				v1292 := v1276 + v1277
+				v1293 := v1278 + v1279
+				v1294 := v1292 + v1293
+				*(*float32)(unsafe.Add(v2, 52)) = v1294
+				v1295 := v1294 * *(*float32)(unsafe.Add(v2, 44))
+				v1296 := v1291 * *(*float32)(unsafe.Add(v1, 32))
+				v1297 := v1296
+				v1297 += v1295 * v1294
+				v1298 := float32(1e-30)
+				v1299 := *(*float32)(unsafe.Add(v2, 20))
+				v1300 := v1299 == v1299
+				v1301 := *(*float32)(unsafe.Add(v2, 20))
+				v1302 := v1301 == v1301
+				v1303 := float32(1)
+				v1304 := v1303
+				if v1302 {
+					v1304 = *(*float32)(unsafe.Add(v2, 28))
 				}
-				v1273 := v1272 * *(*float32)(unsafe.Add(v1, 36))
-				v1274 := v1265 / v1256
-				v1275 := float32(0.25)
-				v1276 := *(*float32)(unsafe.Add(v1, 8)) * v1275
-				v1277 := float32(-2)
-				v1278 := v1274 * v1277
-				v1279 := v1274 * v1276
-				v1280 := v1278 > v1279
-				v1281 := v1279
-				if v1280 {
-					v1281 = v1278
+				v1305 := v1304 * *(*float32)(unsafe.Add(v1, 36))
+				v1306 := v1297 / v1288
+				v1307 := float32(0.25)
+				v1308 := *(*float32)(unsafe.Add(v1, 8)) * v1307
+				v1309 := float32(-2)
+				v1310 := v1306 * v1309
+				v1311 := v1306 * v1308
+				v1312 := v1310 > v1311
+				v1313 := v1311
+				if v1312 {
+					v1313 = v1310
 				}
-				v1282 := v1281 - v1273
-				v1283 := v1256 > v1266
-				v1284 := v1268 && v1283
-				v1285 := float32(0)
-				v1286 := v1285
-				if v1284 {
-					v1286 = v1282
-				}
-				v1287 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v2, 36))
-				v1288 := v1286 > v1287
-				v1289 := v1287
-				if v1288 {
-					v1289 = v1286
-				}
-				v1290 := v1273 + v1289
-				v1291 := v1290
-				if math.Float32bits(v1291)&math.MaxInt32 < 0x219392ef {
-					v1291 = 0
-				}
-				*(*float32)(unsafe.Add(v1, 36)) = v1291
-				v1292 := v1265
-				v1292 += v1291 * v1256
-				v1293 := v1292 > v1266
-				*(*float32)(unsafe.Add(v2, 56)) = v1256
-				v1294 := float32(0)
-				v1295 := float32(0)
-				v1296 := float32(0)
-				v1297 := float32(0)
-				v1298 := float32(0)
-				v1299 := float32(0)
-				v1300 := float32(0)
-				v1301 := float32(0)
-				v1302 := 4 * call.Padded
-				for v1303 := 0; v1303 < v1302; v1303 += 16 {
-					v1304 := *(*float32)(unsafe.Add(v1230, v1303+0))
-					v1294 += v1304 * v1304
-					v1298 += v1304 * *(*float32)(unsafe.Add(v1232, v1303+0))
-					v1305 := *(*float32)(unsafe.Add(v1230, v1303+4))
-					v1295 += v1305 * v1305
-					v1299 += v1305 * *(*float32)(unsafe.Add(v1232, v1303+4))
-					v1306 := *(*float32)(unsafe.Add(v1230, v1303+8))
-					v1296 += v1306 * v1306
-					v1300 += v1306 * *(*float32)(unsafe.Add(v1232, v1303+8))
-					v1307 := *(*float32)(unsafe.Add(v1230, v1303+12))
-					v1297 += v1307 * v1307
-					v1301 += v1307 * *(*float32)(unsafe.Add(v1232, v1303+12))
-				}
-				v1308 := v1294 + v1295
-				v1309 := v1296 + v1297
-				v1310 := v1308 + v1309
-				v1311 := v1298 + v1299
-				v1312 := v1300 + v1301
-				v1313 := v1311 + v1312
-				v1314 := float32(0)
-				v1315 := v1314
-				if v1293 {
-					v1315 = v1310
-				}
-				*(*float32)(unsafe.Add(v2, 60)) = v1315
-				v1316 := v1268 && v1293
-				v1317 := v1313 / v1292
-				v1318 := float32(0)
-				v1319 := v1318
+				v1314 := v1313 - v1305
+				v1315 := v1288 > v1298
+				v1316 := v1300 && v1315
+				v1317 := float32(0)
+				v1318 := v1317
 				if v1316 {
-					v1319 = v1317
+					v1318 = v1314
+				}
+				v1319 := *(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v2, 36))
+				v1320 := v1318 > v1319
+				v1321 := v1319
+				if v1320 {
+					v1321 = v1318
+				}
+				v1322 := v1305 + v1321
+				v1323 := v1322
+				if math.Float32bits(v1323)&math.MaxInt32 < 0x219392ef {
+					v1323 = 0
+				}
+				*(*float32)(unsafe.Add(v1, 36)) = v1323
+				v1324 := v1297
+				v1324 += v1323 * v1288
+				v1325 := v1324 > v1298
+				*(*float32)(unsafe.Add(v2, 56)) = v1288
+				v1326 := float32(0)
+				v1327 := float32(0)
+				v1328 := float32(0)
+				v1329 := float32(0)
+				v1330 := float32(0)
+				v1331 := float32(0)
+				v1332 := float32(0)
+				v1333 := float32(0)
+				v1334 := 4 * call.Padded
+				for v1335 := 0; v1335 < v1334; v1335 += 16 {
+					v1336 := *(*float32)(unsafe.Add(v1262, v1335+0))
+					v1326 += v1336 * v1336
+					v1330 += v1336 * *(*float32)(unsafe.Add(v1264, v1335+0))
+					v1337 := *(*float32)(unsafe.Add(v1262, v1335+4))
+					v1327 += v1337 * v1337
+					v1331 += v1337 * *(*float32)(unsafe.Add(v1264, v1335+4))
+					v1338 := *(*float32)(unsafe.Add(v1262, v1335+8))
+					v1328 += v1338 * v1338
+					v1332 += v1338 * *(*float32)(unsafe.Add(v1264, v1335+8))
+					v1339 := *(*float32)(unsafe.Add(v1262, v1335+12))
+					v1329 += v1339 * v1339
+					v1333 += v1339 * *(*float32)(unsafe.Add(v1264, v1335+12))
+				}
+				v1340 := v1326 + v1327
+				v1341 := v1328 + v1329
+				v1342 := v1340 + v1341
+				v1343 := v1330 + v1331
+				v1344 := v1332 + v1333
+				v1345 := v1343 + v1344
+				v1346 := float32(0)
+				v1347 := v1346
+				if v1325 {
+					v1347 = v1342
+				}
+				*(*float32)(unsafe.Add(v2, 60)) = v1347
+				v1348 := v1300 && v1325
+				v1349 := v1345 / v1324
+				v1350 := float32(0)
+				v1351 := v1350
+				if v1348 {
+					v1351 = v1349
 				}
 				// The weights and the residual
-				v1320 := 4 * call.W
-				v1321 := unsafe.Add(v1, v1320+0)
-				v1322 := 4 * call.S
-				v1323 := unsafe.Add(v1, v1322+0)
-				v1324 := 4 * call.P
-				v1325 := unsafe.Add(v1, v1324+0)
-				v1326 := unsafe.Add(v2, 640)
-				v1327 := 4 * call.Q
-				v1328 := unsafe.Add(v2, v1327+0)
-				v1329 := *(*float32)(unsafe.Add(v2, 20))
-				v1330 := v1329 == v1329
-				v1331 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v1332 := float32(0)
-				v1333 := v1332
-				if v1330 {
-					v1333 = v1331
+				v1352 := 4 * call.W
+				v1353 := unsafe.Add(v1, v1352+0)
+				v1354 := 4 * call.S
+				v1355 := unsafe.Add(v1, v1354+0)
+				v1356 := 4 * call.P
+				v1357 := unsafe.Add(v1, v1356+0)
+				v1358 := unsafe.Add(v2, 640)
+				v1359 := 4 * call.Q
+				v1360 := unsafe.Add(v2, v1359+0)
+				v1361 := *(*float32)(unsafe.Add(v2, 20))
+				v1362 := v1361 == v1361
+				v1363 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v1364 := float32(0)
+				v1365 := v1364
+				if v1362 {
+					v1365 = v1363
 				}
-				v1333 -= v1319 * *(*float32)(unsafe.Add(v2, 52))
-				v1334 := *(*float32)(unsafe.Add(v2, 20))
-				v1335 := v1334 == v1334
-				v1336 := float32(1)
-				v1337 := v1336
-				if v1335 {
-					v1337 = *(*float32)(unsafe.Add(v2, 28))
+				v1365 -= v1351 * *(*float32)(unsafe.Add(v2, 52))
+				v1366 := *(*float32)(unsafe.Add(v2, 20))
+				v1367 := v1366 == v1366
+				v1368 := float32(1)
+				v1369 := v1368
+				if v1367 {
+					v1369 = *(*float32)(unsafe.Add(v2, 28))
 				}
-				v1338 := v1333
-				if math.Float32bits(v1338)&math.MaxInt32 < 0x219392ef {
-					v1338 = 0
+				v1370 := v1365
+				if math.Float32bits(v1370)&math.MaxInt32 < 0x219392ef {
+					v1370 = 0
 				}
-				v1339 := v1338 * *(*float32)(unsafe.Add(v2, 44))
-				v1340 := v1319 * *(*float32)(unsafe.Add(v1, 32))
-				v1341 := v1319 * *(*float32)(unsafe.Add(v1, 36))
-				v1342 := float32(0)
-				v1343 := float32(0)
-				v1344 := float32(0)
-				v1345 := float32(0)
-				v1346 := 4 * call.Padded
-				for v1347 := 0; v1347 < v1346; v1347 += 16 {
-					v1348 := *(*float32)(unsafe.Add(v1323, v1347+0))
-					v1349 := *(*float32)(unsafe.Add(v1321, v1347+0))
-					v1350 := *(*float32)(unsafe.Add(v1325, v1347+0))
-					v1351 := v1337 * v1348
-					v1351 -= v1340 * *(*float32)(unsafe.Add(v1328, v1347+0))
-					v1351 -= v1341 * v1350
-					v1351 += v1339 * *(*float32)(unsafe.Add(v1326, v1347+0))
-					v1351 -= v1289 * v1349
-					v1352 := v1351
-					if math.Float32bits(v1352)&math.MaxInt32 < 0x219392ef {
-						v1352 = 0
+				v1371 := v1370 * *(*float32)(unsafe.Add(v2, 44))
+				v1372 := v1351 * *(*float32)(unsafe.Add(v1, 32))
+				v1373 := v1351 * *(*float32)(unsafe.Add(v1, 36))
+				v1374 := float32(0)
+				v1375 := float32(0)
+				v1376 := float32(0)
+				v1377 := float32(0)
+				v1378 := 4 * call.Padded
+				for v1379 := 0; v1379 < v1378; v1379 += 16 {
+					v1380 := *(*float32)(unsafe.Add(v1355, v1379+0))
+					v1381 := *(*float32)(unsafe.Add(v1353, v1379+0))
+					v1382 := *(*float32)(unsafe.Add(v1357, v1379+0))
+					v1383 := v1369 * v1380
+					v1383 -= v1372 * *(*float32)(unsafe.Add(v1360, v1379+0))
+					v1383 -= v1373 * v1382
+					v1383 += v1371 * *(*float32)(unsafe.Add(v1358, v1379+0))
+					v1383 -= v1321 * v1381
+					v1384 := v1383
+					if math.Float32bits(v1384)&math.MaxInt32 < 0x219392ef {
+						v1384 = 0
 					}
-					*(*float32)(unsafe.Add(v1323, v1347+0)) = v1352
-					v1349 += v1319 * v1350
-					v1353 := v1349
-					if math.Float32bits(v1353)&math.MaxInt32 < 0x219392ef {
-						v1353 = 0
+					*(*float32)(unsafe.Add(v1355, v1379+0)) = v1384
+					v1381 += v1351 * v1382
+					v1385 := v1381
+					if math.Float32bits(v1385)&math.MaxInt32 < 0x219392ef {
+						v1385 = 0
 					}
-					*(*float32)(unsafe.Add(v1321, v1347+0)) = v1353
-					v1342 += v1352 * v1352
-					v1354 := v1352 - v1348
-					v1344 += v1352 * v1354
-					v1355 := *(*float32)(unsafe.Add(v1323, v1347+4))
-					v1356 := *(*float32)(unsafe.Add(v1321, v1347+4))
-					v1357 := *(*float32)(unsafe.Add(v1325, v1347+4))
-					v1358 := v1337 * v1355
-					v1358 -= v1340 * *(*float32)(unsafe.Add(v1328, v1347+4))
-					v1358 -= v1341 * v1357
-					v1358 += v1339 * *(*float32)(unsafe.Add(v1326, v1347+4))
-					v1358 -= v1289 * v1356
-					v1359 := v1358
-					if math.Float32bits(v1359)&math.MaxInt32 < 0x219392ef {
-						v1359 = 0
+					*(*float32)(unsafe.Add(v1353, v1379+0)) = v1385
+					v1374 += v1384 * v1384
+					v1386 := v1384 - v1380
+					v1376 += v1384 * v1386
+					v1387 := *(*float32)(unsafe.Add(v1355, v1379+4))
+					v1388 := *(*float32)(unsafe.Add(v1353, v1379+4))
+					v1389 := *(*float32)(unsafe.Add(v1357, v1379+4))
+					v1390 := v1369 * v1387
+					v1390 -= v1372 * *(*float32)(unsafe.Add(v1360, v1379+4))
+					v1390 -= v1373 * v1389
+					v1390 += v1371 * *(*float32)(unsafe.Add(v1358, v1379+4))
+					v1390 -= v1321 * v1388
+					v1391 := v1390
+					if math.Float32bits(v1391)&math.MaxInt32 < 0x219392ef {
+						v1391 = 0
 					}
-					*(*float32)(unsafe.Add(v1323, v1347+4)) = v1359
-					v1356 += v1319 * v1357
-					v1360 := v1356
-					if math.Float32bits(v1360)&math.MaxInt32 < 0x219392ef {
-						v1360 = 0
+					*(*float32)(unsafe.Add(v1355, v1379+4)) = v1391
+					v1388 += v1351 * v1389
+					v1392 := v1388
+					if math.Float32bits(v1392)&math.MaxInt32 < 0x219392ef {
+						v1392 = 0
 					}
-					*(*float32)(unsafe.Add(v1321, v1347+4)) = v1360
-					v1343 += v1359 * v1359
-					v1361 := v1359 - v1355
-					v1345 += v1359 * v1361
-					v1362 := *(*float32)(unsafe.Add(v1323, v1347+8))
-					v1363 := *(*float32)(unsafe.Add(v1321, v1347+8))
-					v1364 := *(*float32)(unsafe.Add(v1325, v1347+8))
-					v1365 := v1337 * v1362
-					v1365 -= v1340 * *(*float32)(unsafe.Add(v1328, v1347+8))
-					v1365 -= v1341 * v1364
-					v1365 += v1339 * *(*float32)(unsafe.Add(v1326, v1347+8))
-					v1365 -= v1289 * v1363
-					v1366 := v1365
-					if math.Float32bits(v1366)&math.MaxInt32 < 0x219392ef {
-						v1366 = 0
+					*(*float32)(unsafe.Add(v1353, v1379+4)) = v1392
+					v1375 += v1391 * v1391
+					v1393 := v1391 - v1387
+					v1377 += v1391 * v1393
+					v1394 := *(*float32)(unsafe.Add(v1355, v1379+8))
+					v1395 := *(*float32)(unsafe.Add(v1353, v1379+8))
+					v1396 := *(*float32)(unsafe.Add(v1357, v1379+8))
+					v1397 := v1369 * v1394
+					v1397 -= v1372 * *(*float32)(unsafe.Add(v1360, v1379+8))
+					v1397 -= v1373 * v1396
+					v1397 += v1371 * *(*float32)(unsafe.Add(v1358, v1379+8))
+					v1397 -= v1321 * v1395
+					v1398 := v1397
+					if math.Float32bits(v1398)&math.MaxInt32 < 0x219392ef {
+						v1398 = 0
 					}
-					*(*float32)(unsafe.Add(v1323, v1347+8)) = v1366
-					v1363 += v1319 * v1364
-					v1367 := v1363
-					if math.Float32bits(v1367)&math.MaxInt32 < 0x219392ef {
-						v1367 = 0
+					*(*float32)(unsafe.Add(v1355, v1379+8)) = v1398
+					v1395 += v1351 * v1396
+					v1399 := v1395
+					if math.Float32bits(v1399)&math.MaxInt32 < 0x219392ef {
+						v1399 = 0
 					}
-					*(*float32)(unsafe.Add(v1321, v1347+8)) = v1367
-					v1342 += v1366 * v1366
-					v1368 := v1366 - v1362
-					v1344 += v1366 * v1368
-					v1369 := *(*float32)(unsafe.Add(v1323, v1347+12))
-					v1370 := *(*float32)(unsafe.Add(v1321, v1347+12))
-					v1371 := *(*float32)(unsafe.Add(v1325, v1347+12))
-					v1372 := v1337 * v1369
-					v1372 -= v1340 * *(*float32)(unsafe.Add(v1328, v1347+12))
-					v1372 -= v1341 * v1371
-					v1372 += v1339 * *(*float32)(unsafe.Add(v1326, v1347+12))
-					v1372 -= v1289 * v1370
-					v1373 := v1372
-					if math.Float32bits(v1373)&math.MaxInt32 < 0x219392ef {
-						v1373 = 0
-					}
-					*(*float32)(unsafe.Add(v1323, v1347+12)) = v1373
-					v1370 += v1319 * v1371
-					v1374 := v1370
-					if math.Float32bits(v1374)&math.MaxInt32 < 0x219392ef {
-						v1374 = 0
-					}
-					*(*float32)(unsafe.Add(v1321, v1347+12)) = v1374
-					v1343 += v1373 * v1373
-					v1375 := v1373 - v1369
-					v1345 += v1373 * v1375
-				}
-				v1376 := v1342 + v1343
-				v1377 := v1344 + v1345
-				v1378 := v1376 - v1376
-				v1379 := v1378 + *(*float32)(unsafe.Add(v2, 64))
-				*(*float32)(unsafe.Add(v2, 64)) = v1379
-				// The next direction
-				v1380 := v1377 / *(*float32)(unsafe.Add(v2, 60))
-				v1381 := v1380 * v1380
-				v1382 := v1381 * *(*float32)(unsafe.Add(v2, 56))
-				v1383 := float32(10000)
-				v1384 := v1376 * v1383
-				v1385 := v1382 <= v1384
-				v1386 := float32(1e-30)
-				v1387 := *(*float32)(unsafe.Add(v2, 60)) > v1386
-				v1388 := v1385 && v1387
-				v1389 := float32(0)
-				v1390 := v1389
-				if v1388 {
-					v1390 = v1380
-				}
-				v1391 := *(*float32)(unsafe.Add(v2, 20))
-				v1392 := v1391 == v1391
-				v1393 := 4 * call.S
-				v1394 := unsafe.Add(v1, v1393+0)
-				v1395 := 4 * call.P
-				v1396 := unsafe.Add(v1, v1395+0)
-				v1397 := 4 * call.Padded
-				for v1398 := 0; v1398 < v1397; v1398 += 16 {
-					v1399 := *(*float32)(unsafe.Add(v1396, v1398+0))
-					v1400 := *(*float32)(unsafe.Add(v1394, v1398+0))
-					v1400 += v1390 * v1399
-					v1401 := v1400
-					if math.Float32bits(v1401)&math.MaxInt32 < 0x219392ef {
-						v1401 = 0
-					}
-					v1402 := v1399
-					if v1392 {
-						v1402 = v1401
-					}
-					*(*float32)(unsafe.Add(v1396, v1398+0)) = v1402
-					v1403 := *(*float32)(unsafe.Add(v1396, v1398+4))
-					v1404 := *(*float32)(unsafe.Add(v1394, v1398+4))
-					v1404 += v1390 * v1403
+					*(*float32)(unsafe.Add(v1353, v1379+8)) = v1399
+					v1374 += v1398 * v1398
+					v1400 := v1398 - v1394
+					v1376 += v1398 * v1400
+					v1401 := *(*float32)(unsafe.Add(v1355, v1379+12))
+					v1402 := *(*float32)(unsafe.Add(v1353, v1379+12))
+					v1403 := *(*float32)(unsafe.Add(v1357, v1379+12))
+					v1404 := v1369 * v1401
+					v1404 -= v1372 * *(*float32)(unsafe.Add(v1360, v1379+12))
+					v1404 -= v1373 * v1403
+					v1404 += v1371 * *(*float32)(unsafe.Add(v1358, v1379+12))
+					v1404 -= v1321 * v1402
 					v1405 := v1404
 					if math.Float32bits(v1405)&math.MaxInt32 < 0x219392ef {
 						v1405 = 0
 					}
-					v1406 := v1403
-					if v1392 {
-						v1406 = v1405
+					*(*float32)(unsafe.Add(v1355, v1379+12)) = v1405
+					v1402 += v1351 * v1403
+					v1406 := v1402
+					if math.Float32bits(v1406)&math.MaxInt32 < 0x219392ef {
+						v1406 = 0
 					}
-					*(*float32)(unsafe.Add(v1396, v1398+4)) = v1406
-					v1407 := *(*float32)(unsafe.Add(v1396, v1398+8))
-					v1408 := *(*float32)(unsafe.Add(v1394, v1398+8))
-					v1408 += v1390 * v1407
-					v1409 := v1408
-					if math.Float32bits(v1409)&math.MaxInt32 < 0x219392ef {
-						v1409 = 0
-					}
-					v1410 := v1407
-					if v1392 {
-						v1410 = v1409
-					}
-					*(*float32)(unsafe.Add(v1396, v1398+8)) = v1410
-					v1411 := *(*float32)(unsafe.Add(v1396, v1398+12))
-					v1412 := *(*float32)(unsafe.Add(v1394, v1398+12))
-					v1412 += v1390 * v1411
-					v1413 := v1412
-					if math.Float32bits(v1413)&math.MaxInt32 < 0x219392ef {
-						v1413 = 0
-					}
-					v1414 := v1411
-					if v1392 {
-						v1414 = v1413
-					}
-					*(*float32)(unsafe.Add(v1396, v1398+12)) = v1414
+					*(*float32)(unsafe.Add(v1353, v1379+12)) = v1406
+					v1375 += v1405 * v1405
+					v1407 := v1405 - v1401
+					v1377 += v1405 * v1407
 				}
-				v1415 := float32(0.0009765625)
-				v1416 := *(*float32)(unsafe.Add(v1, 32)) < v1415
-				if v1416 {
-					v1417 := float32(0)
-					*(*float32)(unsafe.Add(v2, 48)) = v1417
-					if call.Turn == 0 {
-						v1418 := 4 * call.EvenUpdate
-						v1419 := unsafe.Add(v1, v1418+0)
-						v1420 := 4 * call.OddUpdate
-						v1421 := unsafe.Add(v1, v1420+0)
-						v1422 := 4 * call.Matrix
-						v1423 := unsafe.Add(v1, v1422+0)
-						v1424 := unsafe.Add(v2, 640)
-						v1425 := 4 * call.P
-						v1426 := unsafe.Add(v1, v1425+0)
-						v1427 := 4 * call.Q
-						v1428 := unsafe.Add(v2, v1427+0)
-						v1429 := 4 * call.Padded
-						for v1430 := 0; v1430 < v1429; v1430 += 16 {
-							v1431 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1424, v1430+0))
-							v1432 := v1431
-							if math.Float32bits(v1432)&math.MaxInt32 < 0x219392ef {
-								v1432 = 0
-							}
-							*(*float32)(unsafe.Add(v1419, v1430+0)) = v1432
-							v1433 := *(*float32)(unsafe.Add(v1426, v1430+0))
-							v1434 := float32(0)
-							v1435 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1424, v1430+4))
-							v1436 := v1435
-							if math.Float32bits(v1436)&math.MaxInt32 < 0x219392ef {
-								v1436 = 0
-							}
-							*(*float32)(unsafe.Add(v1419, v1430+4)) = v1436
-							v1437 := *(*float32)(unsafe.Add(v1426, v1430+4))
-							v1438 := float32(0)
-							v1439 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1424, v1430+8))
-							v1440 := v1439
-							if math.Float32bits(v1440)&math.MaxInt32 < 0x219392ef {
-								v1440 = 0
-							}
-							*(*float32)(unsafe.Add(v1419, v1430+8)) = v1440
-							v1441 := *(*float32)(unsafe.Add(v1426, v1430+8))
-							v1442 := float32(0)
-							v1443 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1424, v1430+12))
-							v1444 := v1443
-							if math.Float32bits(v1444)&math.MaxInt32 < 0x219392ef {
-								v1444 = 0
-							}
-							*(*float32)(unsafe.Add(v1419, v1430+12)) = v1444
-							v1445 := *(*float32)(unsafe.Add(v1426, v1430+12))
-							v1446 := float32(0)
-							// The matrix loop: turn=0 cold=false
-							for v1447 := 0; v1447 < v1430; v1447 += 8 {
-								v1448 := *(*float32)(unsafe.Add(v1426, v1447+0))
-								v1449 := *(*float32)(unsafe.Add(v1428, v1447+0))
-								v1450 := *(*float32)(unsafe.Add(v1421, v1447+0))
-								v1451 := *(*float32)(unsafe.Add(v1419, v1447+0))
-								v1452 := *(*float32)(unsafe.Add(v1423, 0))
-								v1452 += v1450 * *(*float32)(unsafe.Add(v1421, v1430+0))
-								v1434 += v1452 * v1448
-								v1449 += v1452 * v1433
-								v1452 += v1451 * *(*float32)(unsafe.Add(v1419, v1430+0))
-								*(*float32)(unsafe.Add(v1423, 0)) = v1452
-								v1453 := *(*float32)(unsafe.Add(v1423, 4))
-								v1453 += v1450 * *(*float32)(unsafe.Add(v1421, v1430+4))
-								v1438 += v1453 * v1448
-								v1449 += v1453 * v1437
-								v1453 += v1451 * *(*float32)(unsafe.Add(v1419, v1430+4))
-								*(*float32)(unsafe.Add(v1423, 4)) = v1453
-								v1454 := *(*float32)(unsafe.Add(v1423, 8))
-								v1454 += v1450 * *(*float32)(unsafe.Add(v1421, v1430+8))
-								v1442 += v1454 * v1448
-								v1449 += v1454 * v1441
-								v1454 += v1451 * *(*float32)(unsafe.Add(v1419, v1430+8))
-								*(*float32)(unsafe.Add(v1423, 8)) = v1454
-								v1455 := *(*float32)(unsafe.Add(v1423, 12))
-								v1455 += v1450 * *(*float32)(unsafe.Add(v1421, v1430+12))
-								v1446 += v1455 * v1448
-								v1449 += v1455 * v1445
-								v1455 += v1451 * *(*float32)(unsafe.Add(v1419, v1430+12))
-								*(*float32)(unsafe.Add(v1423, 12)) = v1455
-								*(*float32)(unsafe.Add(v1428, v1447+0)) = v1449
-								v1456 := *(*float32)(unsafe.Add(v1426, v1447+4))
-								v1457 := *(*float32)(unsafe.Add(v1428, v1447+4))
-								v1458 := *(*float32)(unsafe.Add(v1423, 16))
-								v1434 += v1458 * v1456
-								v1457 += v1458 * v1433
-								v1459 := *(*float32)(unsafe.Add(v1423, 20))
-								v1438 += v1459 * v1456
-								v1457 += v1459 * v1437
-								v1460 := *(*float32)(unsafe.Add(v1423, 24))
-								v1442 += v1460 * v1456
-								v1457 += v1460 * v1441
-								v1461 := *(*float32)(unsafe.Add(v1423, 28))
-								v1446 += v1461 * v1456
-								v1457 += v1461 * v1445
-								*(*float32)(unsafe.Add(v1428, v1447+4)) = v1457
-								v1423 = unsafe.Add(v1423, 32)
-							}
-							v1462 := *(*float32)(unsafe.Add(v1421, v1430+0))
-							v1463 := *(*float32)(unsafe.Add(v1419, v1430+0))
-							v1464 := *(*float32)(unsafe.Add(v1423, 0))
-							v1464 += v1462 * *(*float32)(unsafe.Add(v1421, v1430+0))
-							v1434 += v1464 * v1433
-							v1464 += v1463 * *(*float32)(unsafe.Add(v1419, v1430+0))
-							*(*float32)(unsafe.Add(v1423, 0)) = v1464
-							v1465 := *(*float32)(unsafe.Add(v1423, 4))
-							v1465 += v1462 * *(*float32)(unsafe.Add(v1421, v1430+4))
-							v1438 += v1465 * v1433
-							v1434 += v1465 * v1437
-							v1465 += v1463 * *(*float32)(unsafe.Add(v1419, v1430+4))
-							*(*float32)(unsafe.Add(v1423, 4)) = v1465
-							v1466 := *(*float32)(unsafe.Add(v1423, 8))
-							v1466 += v1462 * *(*float32)(unsafe.Add(v1421, v1430+8))
-							v1442 += v1466 * v1433
-							v1434 += v1466 * v1441
-							v1466 += v1463 * *(*float32)(unsafe.Add(v1419, v1430+8))
-							*(*float32)(unsafe.Add(v1423, 8)) = v1466
-							v1467 := *(*float32)(unsafe.Add(v1423, 12))
-							v1467 += v1462 * *(*float32)(unsafe.Add(v1421, v1430+12))
-							v1446 += v1467 * v1433
-							v1434 += v1467 * v1445
-							v1467 += v1463 * *(*float32)(unsafe.Add(v1419, v1430+12))
-							*(*float32)(unsafe.Add(v1423, 12)) = v1467
-							*(*float32)(unsafe.Add(v1428, v1430+0)) = v1434
-							v1468 := *(*float32)(unsafe.Add(v1423, 16))
-							v1438 += v1468 * v1437
-							v1469 := *(*float32)(unsafe.Add(v1423, 20))
-							v1442 += v1469 * v1437
-							v1438 += v1469 * v1441
-							v1470 := *(*float32)(unsafe.Add(v1423, 24))
-							v1446 += v1470 * v1437
-							v1438 += v1470 * v1445
-							*(*float32)(unsafe.Add(v1428, v1430+4)) = v1438
-							v1471 := *(*float32)(unsafe.Add(v1421, v1430+8))
-							v1472 := *(*float32)(unsafe.Add(v1419, v1430+8))
-							v1473 := *(*float32)(unsafe.Add(v1423, 28))
-							v1473 += v1471 * *(*float32)(unsafe.Add(v1421, v1430+8))
-							v1442 += v1473 * v1441
-							v1473 += v1472 * *(*float32)(unsafe.Add(v1419, v1430+8))
-							*(*float32)(unsafe.Add(v1423, 28)) = v1473
-							v1474 := *(*float32)(unsafe.Add(v1423, 32))
-							v1474 += v1471 * *(*float32)(unsafe.Add(v1421, v1430+12))
-							v1446 += v1474 * v1441
-							v1442 += v1474 * v1445
-							v1474 += v1472 * *(*float32)(unsafe.Add(v1419, v1430+12))
-							*(*float32)(unsafe.Add(v1423, 32)) = v1474
-							*(*float32)(unsafe.Add(v1428, v1430+8)) = v1442
-							v1475 := *(*float32)(unsafe.Add(v1423, 36))
-							v1446 += v1475 * v1445
-							*(*float32)(unsafe.Add(v1428, v1430+12)) = v1446
-							v1423 = unsafe.Add(v1423, 40)
+				v1408 := v1374 + v1375
+				v1409 := v1376 + v1377
+				v1410 := v1408 - v1408
+				v1411 := v1410 + *(*float32)(unsafe.Add(v2, 64))
+				*(*float32)(unsafe.Add(v2, 64)) = v1411
+				// The next direction
+				v1412 := v1409 / *(*float32)(unsafe.Add(v2, 60))
+				v1413 := v1412 * v1412
+				v1414 := v1413 * *(*float32)(unsafe.Add(v2, 56))
+				v1415 := float32(10000)
+				v1416 := v1408 * v1415
+				v1417 := v1414 <= v1416
+				v1418 := float32(1e-30)
+				v1419 := *(*float32)(unsafe.Add(v2, 60)) > v1418
+				v1420 := v1417 && v1419
+				v1421 := float32(0)
+				v1422 := v1421
+				if v1420 {
+					v1422 = v1412
+				}
+				v1423 := 4 * call.S
+				v1424 := unsafe.Add(v1, v1423+0)
+				v1425 := 4 * call.P
+				v1426 := unsafe.Add(v1, v1425+0)
+				v1427 := *(*float32)(unsafe.Add(v2, 20))
+				v1428 := !(v1427 <= v1427 || v1427 > v1427)
+				if v1428 {
+					v1429 := *(*float32)(unsafe.Add(v2, 20))
+					v1430 := v1429 == v1429
+					v1431 := 4 * call.Padded
+					for v1432 := 0; v1432 < v1431; v1432 += 16 {
+						v1433 := *(*float32)(unsafe.Add(v1426, v1432+0))
+						v1434 := v1433*v1422 + *(*float32)(unsafe.Add(v1424, v1432+0))
+						v1435 := v1434
+						if math.Float32bits(v1435)&math.MaxInt32 < 0x219392ef {
+							v1435 = 0
 						}
-						call.Turn = 1
-					} else {
-						v1476 := 4 * call.EvenUpdate
-						v1477 := unsafe.Add(v1, v1476+0)
-						v1478 := 4 * call.OddUpdate
-						v1479 := unsafe.Add(v1, v1478+0)
-						v1480 := 4 * call.Matrix
-						v1481 := unsafe.Add(v1, v1480+0)
-						v1482 := unsafe.Add(v2, 640)
-						v1483 := 4 * call.P
-						v1484 := unsafe.Add(v1, v1483+0)
-						v1485 := 4 * call.Q
-						v1486 := unsafe.Add(v2, v1485+0)
-						v1487 := 4 * call.Padded
-						for v1488 := 0; v1488 < v1487; v1488 += 16 {
-							v1489 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1482, v1488+0))
+						v1436 := *(*float32)(unsafe.Add(v1426, v1432+0))
+						if v1430 {
+							v1436 = v1435
+						}
+						*(*float32)(unsafe.Add(v1426, v1432+0)) = v1436
+						v1437 := *(*float32)(unsafe.Add(v1426, v1432+4))
+						v1438 := v1437*v1422 + *(*float32)(unsafe.Add(v1424, v1432+4))
+						v1439 := v1438
+						if math.Float32bits(v1439)&math.MaxInt32 < 0x219392ef {
+							v1439 = 0
+						}
+						v1440 := *(*float32)(unsafe.Add(v1426, v1432+4))
+						if v1430 {
+							v1440 = v1439
+						}
+						*(*float32)(unsafe.Add(v1426, v1432+4)) = v1440
+						v1441 := *(*float32)(unsafe.Add(v1426, v1432+8))
+						v1442 := v1441*v1422 + *(*float32)(unsafe.Add(v1424, v1432+8))
+						v1443 := v1442
+						if math.Float32bits(v1443)&math.MaxInt32 < 0x219392ef {
+							v1443 = 0
+						}
+						v1444 := *(*float32)(unsafe.Add(v1426, v1432+8))
+						if v1430 {
+							v1444 = v1443
+						}
+						*(*float32)(unsafe.Add(v1426, v1432+8)) = v1444
+						v1445 := *(*float32)(unsafe.Add(v1426, v1432+12))
+						v1446 := v1445*v1422 + *(*float32)(unsafe.Add(v1424, v1432+12))
+						v1447 := v1446
+						if math.Float32bits(v1447)&math.MaxInt32 < 0x219392ef {
+							v1447 = 0
+						}
+						v1448 := *(*float32)(unsafe.Add(v1426, v1432+12))
+						if v1430 {
+							v1448 = v1447
+						}
+						*(*float32)(unsafe.Add(v1426, v1432+12)) = v1448
+					}
+				} else {
+					v1449 := 4 * call.Padded
+					for v1450 := 0; v1450 < v1449; v1450 += 16 {
+						v1451 := *(*float32)(unsafe.Add(v1426, v1450+0))
+						v1452 := v1451*v1422 + *(*float32)(unsafe.Add(v1424, v1450+0))
+						v1453 := v1452
+						if math.Float32bits(v1453)&math.MaxInt32 < 0x219392ef {
+							v1453 = 0
+						}
+						*(*float32)(unsafe.Add(v1426, v1450+0)) = v1453
+						v1454 := *(*float32)(unsafe.Add(v1426, v1450+4))
+						v1455 := v1454*v1422 + *(*float32)(unsafe.Add(v1424, v1450+4))
+						v1456 := v1455
+						if math.Float32bits(v1456)&math.MaxInt32 < 0x219392ef {
+							v1456 = 0
+						}
+						*(*float32)(unsafe.Add(v1426, v1450+4)) = v1456
+						v1457 := *(*float32)(unsafe.Add(v1426, v1450+8))
+						v1458 := v1457*v1422 + *(*float32)(unsafe.Add(v1424, v1450+8))
+						v1459 := v1458
+						if math.Float32bits(v1459)&math.MaxInt32 < 0x219392ef {
+							v1459 = 0
+						}
+						*(*float32)(unsafe.Add(v1426, v1450+8)) = v1459
+						v1460 := *(*float32)(unsafe.Add(v1426, v1450+12))
+						v1461 := v1460*v1422 + *(*float32)(unsafe.Add(v1424, v1450+12))
+						v1462 := v1461
+						if math.Float32bits(v1462)&math.MaxInt32 < 0x219392ef {
+							v1462 = 0
+						}
+						*(*float32)(unsafe.Add(v1426, v1450+12)) = v1462
+					}
+				}
+				v1463 := float32(0.0009765625)
+				v1464 := *(*float32)(unsafe.Add(v1, 32)) < v1463
+				if v1464 {
+					v1465 := float32(0)
+					*(*float32)(unsafe.Add(v2, 48)) = v1465
+					if call.Turn == 0 {
+						v1466 := 4 * call.EvenUpdate
+						v1467 := unsafe.Add(v1, v1466+0)
+						v1468 := 4 * call.OddUpdate
+						v1469 := unsafe.Add(v1, v1468+0)
+						v1470 := unsafe.Add(v2, 640)
+						v1471 := 4 * call.P
+						v1472 := unsafe.Add(v1, v1471+0)
+						v1473 := 4 * call.Matrix
+						v1474 := unsafe.Add(v1, v1473+0)
+						v1475 := 4 * call.Q
+						v1476 := unsafe.Add(v2, v1475+0)
+						v1477 := 4 * call.Padded
+						for v1478 := 0; v1478 < v1477; v1478 += 16 {
+							v1479 := unsafe.Add(v1467, v1478+0)
+							v1480 := unsafe.Add(v1469, v1478+0)
+							v1481 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1470, v1478+0))
+							v1482 := v1481
+							if math.Float32bits(v1482)&math.MaxInt32 < 0x219392ef {
+								v1482 = 0
+							}
+							*(*float32)(unsafe.Add(v1467, v1478+0)) = v1482
+							v1483 := *(*float32)(unsafe.Add(v1472, v1478+0))
+							v1484 := float32(0)
+							v1485 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1470, v1478+4))
+							v1486 := v1485
+							if math.Float32bits(v1486)&math.MaxInt32 < 0x219392ef {
+								v1486 = 0
+							}
+							*(*float32)(unsafe.Add(v1467, v1478+4)) = v1486
+							v1487 := *(*float32)(unsafe.Add(v1472, v1478+4))
+							v1488 := float32(0)
+							v1489 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1470, v1478+8))
 							v1490 := v1489
 							if math.Float32bits(v1490)&math.MaxInt32 < 0x219392ef {
 								v1490 = 0
 							}
-							*(*float32)(unsafe.Add(v1479, v1488+0)) = v1490
-							v1491 := *(*float32)(unsafe.Add(v1484, v1488+0))
+							*(*float32)(unsafe.Add(v1467, v1478+8)) = v1490
+							v1491 := *(*float32)(unsafe.Add(v1472, v1478+8))
 							v1492 := float32(0)
-							v1493 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1482, v1488+4))
+							v1493 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1470, v1478+12))
 							v1494 := v1493
 							if math.Float32bits(v1494)&math.MaxInt32 < 0x219392ef {
 								v1494 = 0
 							}
-							*(*float32)(unsafe.Add(v1479, v1488+4)) = v1494
-							v1495 := *(*float32)(unsafe.Add(v1484, v1488+4))
+							*(*float32)(unsafe.Add(v1467, v1478+12)) = v1494
+							v1495 := *(*float32)(unsafe.Add(v1472, v1478+12))
 							v1496 := float32(0)
-							v1497 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1482, v1488+8))
-							v1498 := v1497
-							if math.Float32bits(v1498)&math.MaxInt32 < 0x219392ef {
-								v1498 = 0
+							// The matrix loop: turn=0 cold=false
+							for v1497 := 0; v1497 < v1478; v1497 += 16 {
+								v1498 := *(*float32)(unsafe.Add(v1472, v1497+0))
+								v1499 := *(*float32)(unsafe.Add(v1476, v1497+0))
+								v1500 := *(*float32)(unsafe.Add(v1469, v1497+0))
+								v1501 := *(*float32)(unsafe.Add(v1467, v1497+0))
+								v1502 := *(*float32)(unsafe.Add(v1474, 0))
+								v1502 += v1500 * *(*float32)(unsafe.Add(v1480, 0))
+								v1484 += v1502 * v1498
+								v1499 += v1502 * v1483
+								v1502 += v1501 * *(*float32)(unsafe.Add(v1479, 0))
+								*(*float32)(unsafe.Add(v1474, 0)) = v1502
+								v1503 := *(*float32)(unsafe.Add(v1474, 4))
+								v1503 += v1500 * *(*float32)(unsafe.Add(v1480, 4))
+								v1488 += v1503 * v1498
+								v1499 += v1503 * v1487
+								v1503 += v1501 * *(*float32)(unsafe.Add(v1479, 4))
+								*(*float32)(unsafe.Add(v1474, 4)) = v1503
+								v1504 := *(*float32)(unsafe.Add(v1474, 8))
+								v1504 += v1500 * *(*float32)(unsafe.Add(v1480, 8))
+								v1492 += v1504 * v1498
+								v1499 += v1504 * v1491
+								v1504 += v1501 * *(*float32)(unsafe.Add(v1479, 8))
+								*(*float32)(unsafe.Add(v1474, 8)) = v1504
+								v1505 := *(*float32)(unsafe.Add(v1474, 12))
+								v1505 += v1500 * *(*float32)(unsafe.Add(v1480, 12))
+								v1496 += v1505 * v1498
+								v1499 += v1505 * v1495
+								v1505 += v1501 * *(*float32)(unsafe.Add(v1479, 12))
+								*(*float32)(unsafe.Add(v1474, 12)) = v1505
+								*(*float32)(unsafe.Add(v1476, v1497+0)) = v1499
+								v1506 := *(*float32)(unsafe.Add(v1472, v1497+4))
+								v1507 := *(*float32)(unsafe.Add(v1476, v1497+4))
+								v1508 := *(*float32)(unsafe.Add(v1474, 16))
+								v1484 += v1508 * v1506
+								v1507 += v1508 * v1483
+								v1509 := *(*float32)(unsafe.Add(v1474, 20))
+								v1488 += v1509 * v1506
+								v1507 += v1509 * v1487
+								v1510 := *(*float32)(unsafe.Add(v1474, 24))
+								v1492 += v1510 * v1506
+								v1507 += v1510 * v1491
+								v1511 := *(*float32)(unsafe.Add(v1474, 28))
+								v1496 += v1511 * v1506
+								v1507 += v1511 * v1495
+								*(*float32)(unsafe.Add(v1476, v1497+4)) = v1507
+								v1512 := *(*float32)(unsafe.Add(v1472, v1497+8))
+								v1513 := *(*float32)(unsafe.Add(v1476, v1497+8))
+								v1514 := *(*float32)(unsafe.Add(v1469, v1497+8))
+								v1515 := *(*float32)(unsafe.Add(v1467, v1497+8))
+								v1516 := *(*float32)(unsafe.Add(v1474, 32))
+								v1516 += v1514 * *(*float32)(unsafe.Add(v1480, 0))
+								v1484 += v1516 * v1512
+								v1513 += v1516 * v1483
+								v1516 += v1515 * *(*float32)(unsafe.Add(v1479, 0))
+								*(*float32)(unsafe.Add(v1474, 32)) = v1516
+								v1517 := *(*float32)(unsafe.Add(v1474, 36))
+								v1517 += v1514 * *(*float32)(unsafe.Add(v1480, 4))
+								v1488 += v1517 * v1512
+								v1513 += v1517 * v1487
+								v1517 += v1515 * *(*float32)(unsafe.Add(v1479, 4))
+								*(*float32)(unsafe.Add(v1474, 36)) = v1517
+								v1518 := *(*float32)(unsafe.Add(v1474, 40))
+								v1518 += v1514 * *(*float32)(unsafe.Add(v1480, 8))
+								v1492 += v1518 * v1512
+								v1513 += v1518 * v1491
+								v1518 += v1515 * *(*float32)(unsafe.Add(v1479, 8))
+								*(*float32)(unsafe.Add(v1474, 40)) = v1518
+								v1519 := *(*float32)(unsafe.Add(v1474, 44))
+								v1519 += v1514 * *(*float32)(unsafe.Add(v1480, 12))
+								v1496 += v1519 * v1512
+								v1513 += v1519 * v1495
+								v1519 += v1515 * *(*float32)(unsafe.Add(v1479, 12))
+								*(*float32)(unsafe.Add(v1474, 44)) = v1519
+								*(*float32)(unsafe.Add(v1476, v1497+8)) = v1513
+								v1520 := *(*float32)(unsafe.Add(v1472, v1497+12))
+								v1521 := *(*float32)(unsafe.Add(v1476, v1497+12))
+								v1522 := *(*float32)(unsafe.Add(v1474, 48))
+								v1484 += v1522 * v1520
+								v1521 += v1522 * v1483
+								v1523 := *(*float32)(unsafe.Add(v1474, 52))
+								v1488 += v1523 * v1520
+								v1521 += v1523 * v1487
+								v1524 := *(*float32)(unsafe.Add(v1474, 56))
+								v1492 += v1524 * v1520
+								v1521 += v1524 * v1491
+								v1525 := *(*float32)(unsafe.Add(v1474, 60))
+								v1496 += v1525 * v1520
+								v1521 += v1525 * v1495
+								*(*float32)(unsafe.Add(v1476, v1497+12)) = v1521
+								v1474 = unsafe.Add(v1474, 64)
 							}
-							*(*float32)(unsafe.Add(v1479, v1488+8)) = v1498
-							v1499 := *(*float32)(unsafe.Add(v1484, v1488+8))
-							v1500 := float32(0)
-							v1501 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1482, v1488+12))
-							v1502 := v1501
-							if math.Float32bits(v1502)&math.MaxInt32 < 0x219392ef {
-								v1502 = 0
+							v1526 := *(*float32)(unsafe.Add(v1469, v1478+0))
+							v1527 := *(*float32)(unsafe.Add(v1467, v1478+0))
+							v1528 := *(*float32)(unsafe.Add(v1474, 0))
+							v1528 += v1526 * *(*float32)(unsafe.Add(v1480, 0))
+							v1484 += v1528 * v1483
+							v1528 += v1527 * *(*float32)(unsafe.Add(v1479, 0))
+							*(*float32)(unsafe.Add(v1474, 0)) = v1528
+							v1529 := *(*float32)(unsafe.Add(v1474, 4))
+							v1529 += v1526 * *(*float32)(unsafe.Add(v1480, 4))
+							v1488 += v1529 * v1483
+							v1484 += v1529 * v1487
+							v1529 += v1527 * *(*float32)(unsafe.Add(v1479, 4))
+							*(*float32)(unsafe.Add(v1474, 4)) = v1529
+							v1530 := *(*float32)(unsafe.Add(v1474, 8))
+							v1530 += v1526 * *(*float32)(unsafe.Add(v1480, 8))
+							v1492 += v1530 * v1483
+							v1484 += v1530 * v1491
+							v1530 += v1527 * *(*float32)(unsafe.Add(v1479, 8))
+							*(*float32)(unsafe.Add(v1474, 8)) = v1530
+							v1531 := *(*float32)(unsafe.Add(v1474, 12))
+							v1531 += v1526 * *(*float32)(unsafe.Add(v1480, 12))
+							v1496 += v1531 * v1483
+							v1484 += v1531 * v1495
+							v1531 += v1527 * *(*float32)(unsafe.Add(v1479, 12))
+							*(*float32)(unsafe.Add(v1474, 12)) = v1531
+							*(*float32)(unsafe.Add(v1476, v1478+0)) = v1484
+							v1532 := *(*float32)(unsafe.Add(v1474, 16))
+							v1488 += v1532 * v1487
+							v1533 := *(*float32)(unsafe.Add(v1474, 20))
+							v1492 += v1533 * v1487
+							v1488 += v1533 * v1491
+							v1534 := *(*float32)(unsafe.Add(v1474, 24))
+							v1496 += v1534 * v1487
+							v1488 += v1534 * v1495
+							*(*float32)(unsafe.Add(v1476, v1478+4)) = v1488
+							v1535 := *(*float32)(unsafe.Add(v1469, v1478+8))
+							v1536 := *(*float32)(unsafe.Add(v1467, v1478+8))
+							v1537 := *(*float32)(unsafe.Add(v1474, 28))
+							v1537 += v1535 * *(*float32)(unsafe.Add(v1480, 8))
+							v1492 += v1537 * v1491
+							v1537 += v1536 * *(*float32)(unsafe.Add(v1479, 8))
+							*(*float32)(unsafe.Add(v1474, 28)) = v1537
+							v1538 := *(*float32)(unsafe.Add(v1474, 32))
+							v1538 += v1535 * *(*float32)(unsafe.Add(v1480, 12))
+							v1496 += v1538 * v1491
+							v1492 += v1538 * v1495
+							v1538 += v1536 * *(*float32)(unsafe.Add(v1479, 12))
+							*(*float32)(unsafe.Add(v1474, 32)) = v1538
+							*(*float32)(unsafe.Add(v1476, v1478+8)) = v1492
+							v1539 := *(*float32)(unsafe.Add(v1474, 36))
+							v1496 += v1539 * v1495
+							*(*float32)(unsafe.Add(v1476, v1478+12)) = v1496
+							v1474 = unsafe.Add(v1474, 40)
+						}
+						call.Turn = 1
+					} else {
+						v1540 := 4 * call.EvenUpdate
+						v1541 := unsafe.Add(v1, v1540+0)
+						v1542 := 4 * call.OddUpdate
+						v1543 := unsafe.Add(v1, v1542+0)
+						v1544 := unsafe.Add(v2, 640)
+						v1545 := 4 * call.P
+						v1546 := unsafe.Add(v1, v1545+0)
+						v1547 := 4 * call.Matrix
+						v1548 := unsafe.Add(v1, v1547+0)
+						v1549 := 4 * call.Q
+						v1550 := unsafe.Add(v2, v1549+0)
+						v1551 := 4 * call.Padded
+						for v1552 := 0; v1552 < v1551; v1552 += 16 {
+							v1553 := unsafe.Add(v1543, v1552+0)
+							v1554 := unsafe.Add(v1541, v1552+0)
+							v1555 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1544, v1552+0))
+							v1556 := v1555
+							if math.Float32bits(v1556)&math.MaxInt32 < 0x219392ef {
+								v1556 = 0
 							}
-							*(*float32)(unsafe.Add(v1479, v1488+12)) = v1502
-							v1503 := *(*float32)(unsafe.Add(v1484, v1488+12))
-							v1504 := float32(0)
+							*(*float32)(unsafe.Add(v1543, v1552+0)) = v1556
+							v1557 := *(*float32)(unsafe.Add(v1546, v1552+0))
+							v1558 := float32(0)
+							v1559 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1544, v1552+4))
+							v1560 := v1559
+							if math.Float32bits(v1560)&math.MaxInt32 < 0x219392ef {
+								v1560 = 0
+							}
+							*(*float32)(unsafe.Add(v1543, v1552+4)) = v1560
+							v1561 := *(*float32)(unsafe.Add(v1546, v1552+4))
+							v1562 := float32(0)
+							v1563 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1544, v1552+8))
+							v1564 := v1563
+							if math.Float32bits(v1564)&math.MaxInt32 < 0x219392ef {
+								v1564 = 0
+							}
+							*(*float32)(unsafe.Add(v1543, v1552+8)) = v1564
+							v1565 := *(*float32)(unsafe.Add(v1546, v1552+8))
+							v1566 := float32(0)
+							v1567 := *(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1544, v1552+12))
+							v1568 := v1567
+							if math.Float32bits(v1568)&math.MaxInt32 < 0x219392ef {
+								v1568 = 0
+							}
+							*(*float32)(unsafe.Add(v1543, v1552+12)) = v1568
+							v1569 := *(*float32)(unsafe.Add(v1546, v1552+12))
+							v1570 := float32(0)
 							// The matrix loop: turn=1 cold=false
-							for v1505 := 0; v1505 < v1488; v1505 += 8 {
-								v1506 := *(*float32)(unsafe.Add(v1484, v1505+0))
-								v1507 := *(*float32)(unsafe.Add(v1486, v1505+0))
-								v1508 := *(*float32)(unsafe.Add(v1481, 0))
-								v1492 += v1508 * v1506
-								v1507 += v1508 * v1491
-								v1509 := *(*float32)(unsafe.Add(v1481, 4))
-								v1496 += v1509 * v1506
-								v1507 += v1509 * v1495
-								v1510 := *(*float32)(unsafe.Add(v1481, 8))
-								v1500 += v1510 * v1506
-								v1507 += v1510 * v1499
-								v1511 := *(*float32)(unsafe.Add(v1481, 12))
-								v1504 += v1511 * v1506
-								v1507 += v1511 * v1503
-								*(*float32)(unsafe.Add(v1486, v1505+0)) = v1507
-								v1512 := *(*float32)(unsafe.Add(v1484, v1505+4))
-								v1513 := *(*float32)(unsafe.Add(v1486, v1505+4))
-								v1514 := *(*float32)(unsafe.Add(v1477, v1505+4))
-								v1515 := *(*float32)(unsafe.Add(v1479, v1505+4))
-								v1516 := *(*float32)(unsafe.Add(v1481, 16))
-								v1516 += v1514 * *(*float32)(unsafe.Add(v1477, v1488+0))
-								v1492 += v1516 * v1512
-								v1513 += v1516 * v1491
-								v1516 += v1515 * *(*float32)(unsafe.Add(v1479, v1488+0))
-								*(*float32)(unsafe.Add(v1481, 16)) = v1516
-								v1517 := *(*float32)(unsafe.Add(v1481, 20))
-								v1517 += v1514 * *(*float32)(unsafe.Add(v1477, v1488+4))
-								v1496 += v1517 * v1512
-								v1513 += v1517 * v1495
-								v1517 += v1515 * *(*float32)(unsafe.Add(v1479, v1488+4))
-								*(*float32)(unsafe.Add(v1481, 20)) = v1517
-								v1518 := *(*float32)(unsafe.Add(v1481, 24))
-								v1518 += v1514 * *(*float32)(unsafe.Add(v1477, v1488+8))
-								v1500 += v1518 * v1512
-								v1513 += v1518 * v1499
-								v1518 += v1515 * *(*float32)(unsafe.Add(v1479, v1488+8))
-								*(*float32)(unsafe.Add(v1481, 24)) = v1518
-								v1519 := *(*float32)(unsafe.Add(v1481, 28))
-								v1519 += v1514 * *(*float32)(unsafe.Add(v1477, v1488+12))
-								v1504 += v1519 * v1512
-								v1513 += v1519 * v1503
-								v1519 += v1515 * *(*float32)(unsafe.Add(v1479, v1488+12))
-								*(*float32)(unsafe.Add(v1481, 28)) = v1519
-								*(*float32)(unsafe.Add(v1486, v1505+4)) = v1513
-								v1481 = unsafe.Add(v1481, 32)
+							for v1571 := 0; v1571 < v1552; v1571 += 16 {
+								v1572 := *(*float32)(unsafe.Add(v1546, v1571+0))
+								v1573 := *(*float32)(unsafe.Add(v1550, v1571+0))
+								v1574 := *(*float32)(unsafe.Add(v1548, 0))
+								v1558 += v1574 * v1572
+								v1573 += v1574 * v1557
+								v1575 := *(*float32)(unsafe.Add(v1548, 4))
+								v1562 += v1575 * v1572
+								v1573 += v1575 * v1561
+								v1576 := *(*float32)(unsafe.Add(v1548, 8))
+								v1566 += v1576 * v1572
+								v1573 += v1576 * v1565
+								v1577 := *(*float32)(unsafe.Add(v1548, 12))
+								v1570 += v1577 * v1572
+								v1573 += v1577 * v1569
+								*(*float32)(unsafe.Add(v1550, v1571+0)) = v1573
+								v1578 := *(*float32)(unsafe.Add(v1546, v1571+4))
+								v1579 := *(*float32)(unsafe.Add(v1550, v1571+4))
+								v1580 := *(*float32)(unsafe.Add(v1541, v1571+4))
+								v1581 := *(*float32)(unsafe.Add(v1543, v1571+4))
+								v1582 := *(*float32)(unsafe.Add(v1548, 16))
+								v1582 += v1580 * *(*float32)(unsafe.Add(v1554, 0))
+								v1558 += v1582 * v1578
+								v1579 += v1582 * v1557
+								v1582 += v1581 * *(*float32)(unsafe.Add(v1553, 0))
+								*(*float32)(unsafe.Add(v1548, 16)) = v1582
+								v1583 := *(*float32)(unsafe.Add(v1548, 20))
+								v1583 += v1580 * *(*float32)(unsafe.Add(v1554, 4))
+								v1562 += v1583 * v1578
+								v1579 += v1583 * v1561
+								v1583 += v1581 * *(*float32)(unsafe.Add(v1553, 4))
+								*(*float32)(unsafe.Add(v1548, 20)) = v1583
+								v1584 := *(*float32)(unsafe.Add(v1548, 24))
+								v1584 += v1580 * *(*float32)(unsafe.Add(v1554, 8))
+								v1566 += v1584 * v1578
+								v1579 += v1584 * v1565
+								v1584 += v1581 * *(*float32)(unsafe.Add(v1553, 8))
+								*(*float32)(unsafe.Add(v1548, 24)) = v1584
+								v1585 := *(*float32)(unsafe.Add(v1548, 28))
+								v1585 += v1580 * *(*float32)(unsafe.Add(v1554, 12))
+								v1570 += v1585 * v1578
+								v1579 += v1585 * v1569
+								v1585 += v1581 * *(*float32)(unsafe.Add(v1553, 12))
+								*(*float32)(unsafe.Add(v1548, 28)) = v1585
+								*(*float32)(unsafe.Add(v1550, v1571+4)) = v1579
+								v1586 := *(*float32)(unsafe.Add(v1546, v1571+8))
+								v1587 := *(*float32)(unsafe.Add(v1550, v1571+8))
+								v1588 := *(*float32)(unsafe.Add(v1548, 32))
+								v1558 += v1588 * v1586
+								v1587 += v1588 * v1557
+								v1589 := *(*float32)(unsafe.Add(v1548, 36))
+								v1562 += v1589 * v1586
+								v1587 += v1589 * v1561
+								v1590 := *(*float32)(unsafe.Add(v1548, 40))
+								v1566 += v1590 * v1586
+								v1587 += v1590 * v1565
+								v1591 := *(*float32)(unsafe.Add(v1548, 44))
+								v1570 += v1591 * v1586
+								v1587 += v1591 * v1569
+								*(*float32)(unsafe.Add(v1550, v1571+8)) = v1587
+								v1592 := *(*float32)(unsafe.Add(v1546, v1571+12))
+								v1593 := *(*float32)(unsafe.Add(v1550, v1571+12))
+								v1594 := *(*float32)(unsafe.Add(v1541, v1571+12))
+								v1595 := *(*float32)(unsafe.Add(v1543, v1571+12))
+								v1596 := *(*float32)(unsafe.Add(v1548, 48))
+								v1596 += v1594 * *(*float32)(unsafe.Add(v1554, 0))
+								v1558 += v1596 * v1592
+								v1593 += v1596 * v1557
+								v1596 += v1595 * *(*float32)(unsafe.Add(v1553, 0))
+								*(*float32)(unsafe.Add(v1548, 48)) = v1596
+								v1597 := *(*float32)(unsafe.Add(v1548, 52))
+								v1597 += v1594 * *(*float32)(unsafe.Add(v1554, 4))
+								v1562 += v1597 * v1592
+								v1593 += v1597 * v1561
+								v1597 += v1595 * *(*float32)(unsafe.Add(v1553, 4))
+								*(*float32)(unsafe.Add(v1548, 52)) = v1597
+								v1598 := *(*float32)(unsafe.Add(v1548, 56))
+								v1598 += v1594 * *(*float32)(unsafe.Add(v1554, 8))
+								v1566 += v1598 * v1592
+								v1593 += v1598 * v1565
+								v1598 += v1595 * *(*float32)(unsafe.Add(v1553, 8))
+								*(*float32)(unsafe.Add(v1548, 56)) = v1598
+								v1599 := *(*float32)(unsafe.Add(v1548, 60))
+								v1599 += v1594 * *(*float32)(unsafe.Add(v1554, 12))
+								v1570 += v1599 * v1592
+								v1593 += v1599 * v1569
+								v1599 += v1595 * *(*float32)(unsafe.Add(v1553, 12))
+								*(*float32)(unsafe.Add(v1548, 60)) = v1599
+								*(*float32)(unsafe.Add(v1550, v1571+12)) = v1593
+								v1548 = unsafe.Add(v1548, 64)
 							}
-							v1520 := *(*float32)(unsafe.Add(v1481, 0))
-							v1492 += v1520 * v1491
-							v1521 := *(*float32)(unsafe.Add(v1481, 4))
-							v1496 += v1521 * v1491
-							v1492 += v1521 * v1495
-							v1522 := *(*float32)(unsafe.Add(v1481, 8))
-							v1500 += v1522 * v1491
-							v1492 += v1522 * v1499
-							v1523 := *(*float32)(unsafe.Add(v1481, 12))
-							v1504 += v1523 * v1491
-							v1492 += v1523 * v1503
-							*(*float32)(unsafe.Add(v1486, v1488+0)) = v1492
-							v1524 := *(*float32)(unsafe.Add(v1477, v1488+4))
-							v1525 := *(*float32)(unsafe.Add(v1479, v1488+4))
-							v1526 := *(*float32)(unsafe.Add(v1481, 16))
-							v1526 += v1524 * *(*float32)(unsafe.Add(v1477, v1488+4))
-							v1496 += v1526 * v1495
-							v1526 += v1525 * *(*float32)(unsafe.Add(v1479, v1488+4))
-							*(*float32)(unsafe.Add(v1481, 16)) = v1526
-							v1527 := *(*float32)(unsafe.Add(v1481, 20))
-							v1527 += v1524 * *(*float32)(unsafe.Add(v1477, v1488+8))
-							v1500 += v1527 * v1495
-							v1496 += v1527 * v1499
-							v1527 += v1525 * *(*float32)(unsafe.Add(v1479, v1488+8))
-							*(*float32)(unsafe.Add(v1481, 20)) = v1527
-							v1528 := *(*float32)(unsafe.Add(v1481, 24))
-							v1528 += v1524 * *(*float32)(unsafe.Add(v1477, v1488+12))
-							v1504 += v1528 * v1495
-							v1496 += v1528 * v1503
-							v1528 += v1525 * *(*float32)(unsafe.Add(v1479, v1488+12))
-							*(*float32)(unsafe.Add(v1481, 24)) = v1528
-							*(*float32)(unsafe.Add(v1486, v1488+4)) = v1496
-							v1529 := *(*float32)(unsafe.Add(v1481, 28))
-							v1500 += v1529 * v1499
-							v1530 := *(*float32)(unsafe.Add(v1481, 32))
-							v1504 += v1530 * v1499
-							v1500 += v1530 * v1503
-							*(*float32)(unsafe.Add(v1486, v1488+8)) = v1500
-							v1531 := *(*float32)(unsafe.Add(v1477, v1488+12))
-							v1532 := *(*float32)(unsafe.Add(v1479, v1488+12))
-							v1533 := *(*float32)(unsafe.Add(v1481, 36))
-							v1533 += v1531 * *(*float32)(unsafe.Add(v1477, v1488+12))
-							v1504 += v1533 * v1503
-							v1533 += v1532 * *(*float32)(unsafe.Add(v1479, v1488+12))
-							*(*float32)(unsafe.Add(v1481, 36)) = v1533
-							*(*float32)(unsafe.Add(v1486, v1488+12)) = v1504
-							v1481 = unsafe.Add(v1481, 40)
+							v1600 := *(*float32)(unsafe.Add(v1548, 0))
+							v1558 += v1600 * v1557
+							v1601 := *(*float32)(unsafe.Add(v1548, 4))
+							v1562 += v1601 * v1557
+							v1558 += v1601 * v1561
+							v1602 := *(*float32)(unsafe.Add(v1548, 8))
+							v1566 += v1602 * v1557
+							v1558 += v1602 * v1565
+							v1603 := *(*float32)(unsafe.Add(v1548, 12))
+							v1570 += v1603 * v1557
+							v1558 += v1603 * v1569
+							*(*float32)(unsafe.Add(v1550, v1552+0)) = v1558
+							v1604 := *(*float32)(unsafe.Add(v1541, v1552+4))
+							v1605 := *(*float32)(unsafe.Add(v1543, v1552+4))
+							v1606 := *(*float32)(unsafe.Add(v1548, 16))
+							v1606 += v1604 * *(*float32)(unsafe.Add(v1554, 4))
+							v1562 += v1606 * v1561
+							v1606 += v1605 * *(*float32)(unsafe.Add(v1553, 4))
+							*(*float32)(unsafe.Add(v1548, 16)) = v1606
+							v1607 := *(*float32)(unsafe.Add(v1548, 20))
+							v1607 += v1604 * *(*float32)(unsafe.Add(v1554, 8))
+							v1566 += v1607 * v1561
+							v1562 += v1607 * v1565
+							v1607 += v1605 * *(*float32)(unsafe.Add(v1553, 8))
+							*(*float32)(unsafe.Add(v1548, 20)) = v1607
+							v1608 := *(*float32)(unsafe.Add(v1548, 24))
+							v1608 += v1604 * *(*float32)(unsafe.Add(v1554, 12))
+							v1570 += v1608 * v1561
+							v1562 += v1608 * v1569
+							v1608 += v1605 * *(*float32)(unsafe.Add(v1553, 12))
+							*(*float32)(unsafe.Add(v1548, 24)) = v1608
+							*(*float32)(unsafe.Add(v1550, v1552+4)) = v1562
+							v1609 := *(*float32)(unsafe.Add(v1548, 28))
+							v1566 += v1609 * v1565
+							v1610 := *(*float32)(unsafe.Add(v1548, 32))
+							v1570 += v1610 * v1565
+							v1566 += v1610 * v1569
+							*(*float32)(unsafe.Add(v1550, v1552+8)) = v1566
+							v1611 := *(*float32)(unsafe.Add(v1541, v1552+12))
+							v1612 := *(*float32)(unsafe.Add(v1543, v1552+12))
+							v1613 := *(*float32)(unsafe.Add(v1548, 36))
+							v1613 += v1611 * *(*float32)(unsafe.Add(v1554, 12))
+							v1570 += v1613 * v1569
+							v1613 += v1612 * *(*float32)(unsafe.Add(v1553, 12))
+							*(*float32)(unsafe.Add(v1548, 36)) = v1613
+							*(*float32)(unsafe.Add(v1550, v1552+12)) = v1570
+							v1548 = unsafe.Add(v1548, 40)
 						}
 						call.Turn = 0
 					}
-					v1534 := float32(0.0009765625)
-					v1535 := *(*float32)(unsafe.Add(v1, 32)) < v1534
-					v1536 := float32(1)
-					v1537 := v1536
-					if v1535 {
-						v1537 = *(*float32)(unsafe.Add(v1, 32))
+					v1614 := float32(0.0009765625)
+					v1615 := *(*float32)(unsafe.Add(v1, 32)) < v1614
+					v1616 := float32(1)
+					v1617 := v1616
+					if v1615 {
+						v1617 = *(*float32)(unsafe.Add(v1, 32))
 					}
-					v1538 := float32(1)
-					v1539 := *(*float32)(unsafe.Add(v1, 32))
-					if v1535 {
-						v1539 = v1538
+					v1618 := float32(1)
+					v1619 := *(*float32)(unsafe.Add(v1, 32))
+					if v1615 {
+						v1619 = v1618
 					}
-					*(*float32)(unsafe.Add(v1, 32)) = v1539
-					v1540 := 4 * call.Matrix
-					v1541 := unsafe.Add(v1, v1540+0)
-					v1542 := 4 * call.Triangle
-					for v1543 := 0; v1543 < v1542; v1543 += 4 {
-						v1544 := v1537 * *(*float32)(unsafe.Add(v1541, v1543+0))
-						v1545 := v1544
-						if math.Float32bits(v1545)&math.MaxInt32 < 0x219392ef {
-							v1545 = 0
+					*(*float32)(unsafe.Add(v1, 32)) = v1619
+					v1620 := 4 * call.Matrix
+					v1621 := unsafe.Add(v1, v1620+0)
+					v1622 := 4 * call.Triangle
+					for v1623 := 0; v1623 < v1622; v1623 += 4 {
+						v1624 := v1617 * *(*float32)(unsafe.Add(v1621, v1623+0))
+						v1625 := v1624
+						if math.Float32bits(v1625)&math.MaxInt32 < 0x219392ef {
+							v1625 = 0
 						}
-						*(*float32)(unsafe.Add(v1541, v1543+0)) = v1545
+						*(*float32)(unsafe.Add(v1621, v1623+0)) = v1625
 					}
 				}
 			} else {
 				// w += c z
-				v1546 := *(*float32)(unsafe.Add(v2, 20))
-				v1547 := v1546 == v1546
-				v1548 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v1549 := float32(0)
-				v1550 := v1549
-				if v1547 {
-					v1550 = v1548
+				v1626 := *(*float32)(unsafe.Add(v2, 20))
+				v1627 := v1626 == v1626
+				v1628 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v1629 := float32(0)
+				v1630 := v1629
+				if v1627 {
+					v1630 = v1628
 				}
-				v1551 := v1550 * *(*float32)(unsafe.Add(v1, 12))
+				v1631 := v1630 * *(*float32)(unsafe.Add(v1, 12))
 				if call.Capped == 1 {
-					v1552 := unsafe.Add(v2, 640)
-					v1553 := float32(0)
-					v1554 := float32(0)
-					v1555 := float32(0)
-					v1556 := float32(0)
-					v1557 := 4 * call.Padded
-					for v1558 := 0; v1558 < v1557; v1558 += 16 {
-						v1553 += *(*float32)(unsafe.Add(v1552, v1558+0)) * *(*float32)(unsafe.Add(v1552, v1558+0))
-						v1554 += *(*float32)(unsafe.Add(v1552, v1558+4)) * *(*float32)(unsafe.Add(v1552, v1558+4))
-						v1555 += *(*float32)(unsafe.Add(v1552, v1558+8)) * *(*float32)(unsafe.Add(v1552, v1558+8))
-						v1556 += *(*float32)(unsafe.Add(v1552, v1558+12)) * *(*float32)(unsafe.Add(v1552, v1558+12))
-					}
-					v1559 := v1553 + v1554
-					v1560 := v1555 + v1556
-					v1561 := v1559 + v1560
-					v1562 := v1561 * *(*float32)(unsafe.Add(v1, 12))
-					v1563 := float32(1)
-					v1564 := v1562 > v1563
-					v1565 := v1563
-					if v1564 {
-						v1565 = v1562
-					}
-					v1566 := v1551 / v1565
-					v1551 = v1566
-				}
-				if call.Rule == 3 {
-					v1567 := v1550 * v1550
-					v1568 := v1567 * *(*float32)(unsafe.Add(v1, 4))
-					v1569 := float32(-120)
-					v1570 := v1568 > v1569
-					v1571 := v1569
-					if v1570 {
-						v1571 = v1568
-					}
-					v1572 := v1571 - float32(math.RoundToEven(float64(v1571)))
-					v1573 := float32(0.00015345812)
-					v1574 := float32(0.0013399931)
-					v1575 := v1573*v1572 + v1574
-					v1576 := float32(0.009618489)
-					v1577 := v1575*v1572 + v1576
-					v1578 := float32(0.055503286)
-					v1579 := v1577*v1572 + v1578
-					v1580 := float32(0.24022646)
-					v1581 := v1579*v1572 + v1580
-					v1582 := float32(0.6931472)
-					v1583 := v1581*v1572 + v1582
-					v1584 := float32(1)
-					v1585 := v1583*v1572 + v1584
-					v1586 := v1571 - v1572
-					v1587 := math.Float32frombits(math.Float32bits(v1585) + uint32(int32(v1586))<<23)
-					v1588 := v1551 * v1587
-					v1551 = v1588
-				}
-				if call.Rule == 4 {
-					v1589 := float32(-0.5)
-					v1590 := float32(0.5)
-					v1591 := v1550 > v1589
-					v1592 := v1589
-					if v1591 {
-						v1592 = v1550
-					}
-					v1593 := v1592 < v1590
-					v1594 := v1590
-					if v1593 {
-						v1594 = v1592
-					}
-					v1595 := unsafe.Add(v2, 640)
-					v1596 := float32(0)
-					v1597 := float32(0)
-					v1598 := float32(0)
-					v1599 := float32(0)
-					v1600 := 4 * call.Padded
-					for v1601 := 0; v1601 < v1600; v1601 += 16 {
-						v1596 += *(*float32)(unsafe.Add(v1595, v1601+0)) * *(*float32)(unsafe.Add(v1595, v1601+0))
-						v1597 += *(*float32)(unsafe.Add(v1595, v1601+4)) * *(*float32)(unsafe.Add(v1595, v1601+4))
-						v1598 += *(*float32)(unsafe.Add(v1595, v1601+8)) * *(*float32)(unsafe.Add(v1595, v1601+8))
-						v1599 += *(*float32)(unsafe.Add(v1595, v1601+12)) * *(*float32)(unsafe.Add(v1595, v1601+12))
-					}
-					v1602 := v1596 + v1597
-					v1603 := v1598 + v1599
-					v1604 := v1602 + v1603
-					v1605 := v1604 + *(*float32)(unsafe.Add(v1, 4))
-					v1606 := v1604 * v1605
-					v1607 := float32(math.Sqrt(float64(v1606)))
-					v1608 := v1604 + v1607
-					v1609 := float32(1e-30)
-					v1610 := v1604 > v1609
-					v1611 := v1594 + v1594
-					v1612 := v1611 / v1608
-					v1613 := float32(0)
-					v1614 := v1613
-					if v1610 {
-						v1614 = v1612
-					}
-					v1551 = v1614
-				}
-				if call.Rule == 5 {
-					v1615 := float32(0)
-					v1616 := float32(1)
-					v1617 := *(*float32)(unsafe.Add(v2, 20)) > v1615
-					v1618 := float32(0)
-					v1619 := v1618
-					if v1617 {
-						v1619 = v1616
-					}
-					v1620 := *(*float32)(unsafe.Add(v2, 20)) < v1615
-					v1621 := float32(0)
-					v1622 := v1621
-					if v1620 {
-						v1622 = v1616
-					}
-					v1623 := v1619 - v1622
-					v1624 := v1623 * *(*float32)(unsafe.Add(v2, 24))
-					v1625 := v1616 - v1624
-					v1626 := v1625 > v1615
-					v1627 := v1615
-					if v1626 {
-						v1627 = v1625
-					}
-					v1628 := v1627 < v1616
-					v1629 := v1616
-					if v1628 {
-						v1629 = v1627
-					}
-					v1630 := v1623 * v1629
-					v1631 := unsafe.Add(v2, 640)
-					v1632 := float32(0)
+					v1632 := unsafe.Add(v2, 640)
 					v1633 := float32(0)
 					v1634 := float32(0)
 					v1635 := float32(0)
-					v1636 := 4 * call.Padded
-					for v1637 := 0; v1637 < v1636; v1637 += 16 {
-						v1632 += *(*float32)(unsafe.Add(v1631, v1637+0)) * *(*float32)(unsafe.Add(v1631, v1637+0))
-						v1633 += *(*float32)(unsafe.Add(v1631, v1637+4)) * *(*float32)(unsafe.Add(v1631, v1637+4))
-						v1634 += *(*float32)(unsafe.Add(v1631, v1637+8)) * *(*float32)(unsafe.Add(v1631, v1637+8))
-						v1635 += *(*float32)(unsafe.Add(v1631, v1637+12)) * *(*float32)(unsafe.Add(v1631, v1637+12))
+					v1636 := float32(0)
+					v1637 := 4 * call.Padded
+					for v1638 := 0; v1638 < v1637; v1638 += 16 {
+						v1633 += *(*float32)(unsafe.Add(v1632, v1638+0)) * *(*float32)(unsafe.Add(v1632, v1638+0))
+						v1634 += *(*float32)(unsafe.Add(v1632, v1638+4)) * *(*float32)(unsafe.Add(v1632, v1638+4))
+						v1635 += *(*float32)(unsafe.Add(v1632, v1638+8)) * *(*float32)(unsafe.Add(v1632, v1638+8))
+						v1636 += *(*float32)(unsafe.Add(v1632, v1638+12)) * *(*float32)(unsafe.Add(v1632, v1638+12))
 					}
-					v1638 := v1632 + v1633
-					v1639 := v1634 + v1635
-					v1640 := v1638 + v1639
-					v1641 := v1640 + *(*float32)(unsafe.Add(v1, 4))
-					v1642 := v1640 * v1641
-					v1643 := float32(math.Sqrt(float64(v1642)))
-					v1644 := v1640 + v1643
-					v1645 := float32(1e-30)
-					v1646 := v1640 > v1645
-					v1647 := v1630 + v1630
-					v1648 := v1647 / v1644
-					v1649 := float32(0)
-					v1650 := v1649
-					if v1646 {
-						v1650 = v1648
+					v1639 := v1633 + v1634
+					v1640 := v1635 + v1636
+					v1641 := v1639 + v1640
+					v1642 := v1641 * *(*float32)(unsafe.Add(v1, 12))
+					v1643 := float32(1)
+					v1644 := v1642 > v1643
+					v1645 := v1643
+					if v1644 {
+						v1645 = v1642
 					}
-					v1551 = v1650
+					v1646 := v1631 / v1645
+					v1631 = v1646
 				}
-				v1651 := v1551
-				if math.Float32bits(v1651)&math.MaxInt32 < 0x219392ef {
-					v1651 = 0
+				if call.Rule == 3 {
+					v1647 := v1630 * v1630
+					v1648 := v1647 * *(*float32)(unsafe.Add(v1, 4))
+					v1649 := float32(-120)
+					v1650 := v1648 > v1649
+					v1651 := v1649
+					if v1650 {
+						v1651 = v1648
+					}
+					v1652 := v1651 - float32(math.RoundToEven(float64(v1651)))
+					v1653 := float32(0.00015345812)
+					v1654 := float32(0.0013399931)
+					v1655 := v1653*v1652 + v1654
+					v1656 := float32(0.009618489)
+					v1657 := v1655*v1652 + v1656
+					v1658 := float32(0.055503286)
+					v1659 := v1657*v1652 + v1658
+					v1660 := float32(0.24022646)
+					v1661 := v1659*v1652 + v1660
+					v1662 := float32(0.6931472)
+					v1663 := v1661*v1652 + v1662
+					v1664 := float32(1)
+					v1665 := v1663*v1652 + v1664
+					v1666 := v1651 - v1652
+					v1667 := math.Float32frombits(math.Float32bits(v1665) + uint32(int32(v1666))<<23)
+					v1668 := v1631 * v1667
+					v1631 = v1668
 				}
-				v1652 := 4 * call.W
-				v1653 := unsafe.Add(v1, v1652+0)
-				v1654 := unsafe.Add(v2, 640)
-				v1655 := 4 * call.Padded
-				for v1656 := 0; v1656 < v1655; v1656 += 16 {
-					v1657 := *(*float32)(unsafe.Add(v1653, v1656+0))
-					v1657 += v1651 * *(*float32)(unsafe.Add(v1654, v1656+0))
-					*(*float32)(unsafe.Add(v1653, v1656+0)) = v1657
-					v1658 := *(*float32)(unsafe.Add(v1653, v1656+4))
-					v1658 += v1651 * *(*float32)(unsafe.Add(v1654, v1656+4))
-					*(*float32)(unsafe.Add(v1653, v1656+4)) = v1658
-					v1659 := *(*float32)(unsafe.Add(v1653, v1656+8))
-					v1659 += v1651 * *(*float32)(unsafe.Add(v1654, v1656+8))
-					*(*float32)(unsafe.Add(v1653, v1656+8)) = v1659
-					v1660 := *(*float32)(unsafe.Add(v1653, v1656+12))
-					v1660 += v1651 * *(*float32)(unsafe.Add(v1654, v1656+12))
-					*(*float32)(unsafe.Add(v1653, v1656+12)) = v1660
+				if call.Rule == 4 {
+					v1669 := float32(-0.5)
+					v1670 := float32(0.5)
+					v1671 := v1630 > v1669
+					v1672 := v1669
+					if v1671 {
+						v1672 = v1630
+					}
+					v1673 := v1672 < v1670
+					v1674 := v1670
+					if v1673 {
+						v1674 = v1672
+					}
+					v1675 := unsafe.Add(v2, 640)
+					v1676 := float32(0)
+					v1677 := float32(0)
+					v1678 := float32(0)
+					v1679 := float32(0)
+					v1680 := 4 * call.Padded
+					for v1681 := 0; v1681 < v1680; v1681 += 16 {
+						v1676 += *(*float32)(unsafe.Add(v1675, v1681+0)) * *(*float32)(unsafe.Add(v1675, v1681+0))
+						v1677 += *(*float32)(unsafe.Add(v1675, v1681+4)) * *(*float32)(unsafe.Add(v1675, v1681+4))
+						v1678 += *(*float32)(unsafe.Add(v1675, v1681+8)) * *(*float32)(unsafe.Add(v1675, v1681+8))
+						v1679 += *(*float32)(unsafe.Add(v1675, v1681+12)) * *(*float32)(unsafe.Add(v1675, v1681+12))
+					}
+					v1682 := v1676 + v1677
+					v1683 := v1678 + v1679
+					v1684 := v1682 + v1683
+					v1685 := v1684 + *(*float32)(unsafe.Add(v1, 4))
+					v1686 := v1684 * v1685
+					v1687 := float32(math.Sqrt(float64(v1686)))
+					v1688 := v1684 + v1687
+					v1689 := float32(1e-30)
+					v1690 := v1684 > v1689
+					v1691 := v1674 + v1674
+					v1692 := v1691 / v1688
+					v1693 := float32(0)
+					v1694 := v1693
+					if v1690 {
+						v1694 = v1692
+					}
+					v1631 = v1694
+				}
+				if call.Rule == 5 {
+					v1695 := float32(0)
+					v1696 := float32(1)
+					v1697 := *(*float32)(unsafe.Add(v2, 20)) > v1695
+					v1698 := float32(0)
+					v1699 := v1698
+					if v1697 {
+						v1699 = v1696
+					}
+					v1700 := *(*float32)(unsafe.Add(v2, 20)) < v1695
+					v1701 := float32(0)
+					v1702 := v1701
+					if v1700 {
+						v1702 = v1696
+					}
+					v1703 := v1699 - v1702
+					v1704 := v1703 * *(*float32)(unsafe.Add(v2, 24))
+					v1705 := v1696 - v1704
+					v1706 := v1705 > v1695
+					v1707 := v1695
+					if v1706 {
+						v1707 = v1705
+					}
+					v1708 := v1707 < v1696
+					v1709 := v1696
+					if v1708 {
+						v1709 = v1707
+					}
+					v1710 := v1703 * v1709
+					v1711 := unsafe.Add(v2, 640)
+					v1712 := float32(0)
+					v1713 := float32(0)
+					v1714 := float32(0)
+					v1715 := float32(0)
+					v1716 := 4 * call.Padded
+					for v1717 := 0; v1717 < v1716; v1717 += 16 {
+						v1712 += *(*float32)(unsafe.Add(v1711, v1717+0)) * *(*float32)(unsafe.Add(v1711, v1717+0))
+						v1713 += *(*float32)(unsafe.Add(v1711, v1717+4)) * *(*float32)(unsafe.Add(v1711, v1717+4))
+						v1714 += *(*float32)(unsafe.Add(v1711, v1717+8)) * *(*float32)(unsafe.Add(v1711, v1717+8))
+						v1715 += *(*float32)(unsafe.Add(v1711, v1717+12)) * *(*float32)(unsafe.Add(v1711, v1717+12))
+					}
+					v1718 := v1712 + v1713
+					v1719 := v1714 + v1715
+					v1720 := v1718 + v1719
+					v1721 := v1720 + *(*float32)(unsafe.Add(v1, 4))
+					v1722 := v1720 * v1721
+					v1723 := float32(math.Sqrt(float64(v1722)))
+					v1724 := v1720 + v1723
+					v1725 := float32(1e-30)
+					v1726 := v1720 > v1725
+					v1727 := v1710 + v1710
+					v1728 := v1727 / v1724
+					v1729 := float32(0)
+					v1730 := v1729
+					if v1726 {
+						v1730 = v1728
+					}
+					v1631 = v1730
+				}
+				v1731 := v1631
+				if math.Float32bits(v1731)&math.MaxInt32 < 0x219392ef {
+					v1731 = 0
+				}
+				v1732 := 4 * call.W
+				v1733 := unsafe.Add(v1, v1732+0)
+				v1734 := unsafe.Add(v2, 640)
+				v1735 := 4 * call.Padded
+				for v1736 := 0; v1736 < v1735; v1736 += 16 {
+					v1737 := *(*float32)(unsafe.Add(v1733, v1736+0))
+					v1737 += v1731 * *(*float32)(unsafe.Add(v1734, v1736+0))
+					*(*float32)(unsafe.Add(v1733, v1736+0)) = v1737
+					v1738 := *(*float32)(unsafe.Add(v1733, v1736+4))
+					v1738 += v1731 * *(*float32)(unsafe.Add(v1734, v1736+4))
+					*(*float32)(unsafe.Add(v1733, v1736+4)) = v1738
+					v1739 := *(*float32)(unsafe.Add(v1733, v1736+8))
+					v1739 += v1731 * *(*float32)(unsafe.Add(v1734, v1736+8))
+					*(*float32)(unsafe.Add(v1733, v1736+8)) = v1739
+					v1740 := *(*float32)(unsafe.Add(v1733, v1736+12))
+					v1740 += v1731 * *(*float32)(unsafe.Add(v1734, v1736+12))
+					*(*float32)(unsafe.Add(v1733, v1736+12)) = v1740
 				}
 			}
 			if call.Centred == 1 {
-				v1661 := *(*float32)(unsafe.Add(v2, 20))
-				v1662 := v1661 == v1661
-				v1663 := float32(0)
-				v1664 := v1663
-				if v1662 {
-					v1664 = *(*float32)(unsafe.Add(v1, 24))
+				v1741 := *(*float32)(unsafe.Add(v2, 20))
+				v1742 := v1741 == v1741
+				v1743 := float32(0)
+				v1744 := v1743
+				if v1742 {
+					v1744 = *(*float32)(unsafe.Add(v1, 24))
 				}
-				v1665 := 4 * call.W
-				v1666 := unsafe.Add(v1, v1665+0)
-				v1667 := 4 * call.Smooth
-				v1668 := unsafe.Add(v1, v1667+0)
-				v1669 := 4 * call.Padded
-				for v1670 := 0; v1670 < v1669; v1670 += 16 {
-					v1671 := *(*float32)(unsafe.Add(v1666, v1670+0)) - *(*float32)(unsafe.Add(v1668, v1670+0))
-					v1672 := *(*float32)(unsafe.Add(v1668, v1670+0))
-					v1672 += v1664 * v1671
-					v1673 := v1672
-					if math.Float32bits(v1673)&math.MaxInt32 < 0x219392ef {
-						v1673 = 0
+				v1745 := 4 * call.W
+				v1746 := unsafe.Add(v1, v1745+0)
+				v1747 := 4 * call.Smooth
+				v1748 := unsafe.Add(v1, v1747+0)
+				v1749 := 4 * call.Padded
+				for v1750 := 0; v1750 < v1749; v1750 += 16 {
+					v1751 := *(*float32)(unsafe.Add(v1746, v1750+0)) - *(*float32)(unsafe.Add(v1748, v1750+0))
+					v1752 := *(*float32)(unsafe.Add(v1748, v1750+0))
+					v1752 += v1744 * v1751
+					v1753 := v1752
+					if math.Float32bits(v1753)&math.MaxInt32 < 0x219392ef {
+						v1753 = 0
 					}
-					*(*float32)(unsafe.Add(v1668, v1670+0)) = v1673
-					v1674 := *(*float32)(unsafe.Add(v1666, v1670+4)) - *(*float32)(unsafe.Add(v1668, v1670+4))
-					v1675 := *(*float32)(unsafe.Add(v1668, v1670+4))
-					v1675 += v1664 * v1674
-					v1676 := v1675
-					if math.Float32bits(v1676)&math.MaxInt32 < 0x219392ef {
-						v1676 = 0
+					*(*float32)(unsafe.Add(v1748, v1750+0)) = v1753
+					v1754 := *(*float32)(unsafe.Add(v1746, v1750+4)) - *(*float32)(unsafe.Add(v1748, v1750+4))
+					v1755 := *(*float32)(unsafe.Add(v1748, v1750+4))
+					v1755 += v1744 * v1754
+					v1756 := v1755
+					if math.Float32bits(v1756)&math.MaxInt32 < 0x219392ef {
+						v1756 = 0
 					}
-					*(*float32)(unsafe.Add(v1668, v1670+4)) = v1676
-					v1677 := *(*float32)(unsafe.Add(v1666, v1670+8)) - *(*float32)(unsafe.Add(v1668, v1670+8))
-					v1678 := *(*float32)(unsafe.Add(v1668, v1670+8))
-					v1678 += v1664 * v1677
-					v1679 := v1678
-					if math.Float32bits(v1679)&math.MaxInt32 < 0x219392ef {
-						v1679 = 0
+					*(*float32)(unsafe.Add(v1748, v1750+4)) = v1756
+					v1757 := *(*float32)(unsafe.Add(v1746, v1750+8)) - *(*float32)(unsafe.Add(v1748, v1750+8))
+					v1758 := *(*float32)(unsafe.Add(v1748, v1750+8))
+					v1758 += v1744 * v1757
+					v1759 := v1758
+					if math.Float32bits(v1759)&math.MaxInt32 < 0x219392ef {
+						v1759 = 0
 					}
-					*(*float32)(unsafe.Add(v1668, v1670+8)) = v1679
-					v1680 := *(*float32)(unsafe.Add(v1666, v1670+12)) - *(*float32)(unsafe.Add(v1668, v1670+12))
-					v1681 := *(*float32)(unsafe.Add(v1668, v1670+12))
-					v1681 += v1664 * v1680
-					v1682 := v1681
-					if math.Float32bits(v1682)&math.MaxInt32 < 0x219392ef {
-						v1682 = 0
+					*(*float32)(unsafe.Add(v1748, v1750+8)) = v1759
+					v1760 := *(*float32)(unsafe.Add(v1746, v1750+12)) - *(*float32)(unsafe.Add(v1748, v1750+12))
+					v1761 := *(*float32)(unsafe.Add(v1748, v1750+12))
+					v1761 += v1744 * v1760
+					v1762 := v1761
+					if math.Float32bits(v1762)&math.MaxInt32 < 0x219392ef {
+						v1762 = 0
 					}
-					*(*float32)(unsafe.Add(v1668, v1670+12)) = v1682
+					*(*float32)(unsafe.Add(v1748, v1750+12)) = v1762
 				}
 			}
 		}
 		if call.WantsDeviations == 1 {
-			v1683 := 4 * call.Past
-			v1684 := unsafe.Add(v2, v1683+4)
-			v1685 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1684, 12)))))
-			v1686 := v1685 * *(*float32)(unsafe.Add(v1684, 4))
-			v1687 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v1688 := 4 * call.Row
-			v1689 := unsafe.Add(v1687, v1688+0)
-			v1690 := float32(3.4028235e+38)
-			v1691 := v1686 < v1690
-			v1692 := v1690
-			if v1691 {
-				v1692 = v1686
+			v1763 := 4 * call.Past
+			v1764 := unsafe.Add(v2, v1763+4)
+			v1765 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1764, 12)))))
+			v1766 := v1765 * *(*float32)(unsafe.Add(v1764, 4))
+			v1767 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1768 := 4 * call.Row
+			v1769 := unsafe.Add(v1767, v1768+0)
+			v1770 := float32(3.4028235e+38)
+			v1771 := v1766 < v1770
+			v1772 := v1770
+			if v1771 {
+				v1772 = v1766
 			}
-			*(*float32)(unsafe.Add(v1689, 520)) = v1692
+			*(*float32)(unsafe.Add(v1769, 520)) = v1772
 		}
 		// Repair the delay line.
-		v1693 := 4 * call.Past
-		v1694 := unsafe.Add(v2, v1693+4)
-		v1695 := *(*float32)(unsafe.Add(v2, 20))
-		v1696 := v1695 == v1695
-		v1697 := *(*float32)(unsafe.Add(v2, 20))
-		v1698 := v1697 == v1697
-		v1699 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-		v1700 := float32(0)
-		v1701 := v1700
-		if v1698 {
-			v1701 = v1699
+		v1773 := 4 * call.Past
+		v1774 := unsafe.Add(v2, v1773+4)
+		v1775 := *(*float32)(unsafe.Add(v2, 20))
+		v1776 := v1775 == v1775
+		v1777 := *(*float32)(unsafe.Add(v2, 20))
+		v1778 := v1777 == v1777
+		v1779 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+		v1780 := float32(0)
+		v1781 := v1780
+		if v1778 {
+			v1781 = v1779
 		}
-		v1702 := v1701 * v1701
-		v1703 := *(*float32)(unsafe.Add(v1694, 12))
-		v1704 := *(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1694, 12))
-		v1705 := v1702 > v1704
-		v1706 := v1696 && v1705
-		v1707 := float32(16)
-		v1708 := v1702 <= v1707
-		v1709 := float32(3)
-		v1710 := float32(4)
-		v1711 := v1710
-		if v1708 {
-			v1711 = v1709
+		v1782 := v1781 * v1781
+		v1783 := *(*float32)(unsafe.Add(v1774, 12))
+		v1784 := *(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1774, 12))
+		v1785 := v1782 > v1784
+		v1786 := v1776 && v1785
+		v1787 := float32(16)
+		v1788 := v1782 <= v1787
+		v1789 := float32(3)
+		v1790 := float32(4)
+		v1791 := v1790
+		if v1788 {
+			v1791 = v1789
 		}
-		v1712 := *(*float32)(unsafe.Add(v1694, 16)) > v1709
-		v1713 := v1709
-		if v1712 {
-			v1713 = *(*float32)(unsafe.Add(v1694, 16))
+		v1792 := *(*float32)(unsafe.Add(v1774, 16)) > v1789
+		v1793 := v1789
+		if v1792 {
+			v1793 = *(*float32)(unsafe.Add(v1774, 16))
 		}
-		v1714 := v1713
-		if v1696 {
-			v1714 = v1711
+		v1794 := v1793
+		if v1776 {
+			v1794 = v1791
 		}
-		v1715 := *(*float32)(unsafe.Add(v1694, 16)) < v1714
-		v1716 := v1706 && v1715
-		v1717 := float32(1)
-		v1718 := *(*float32)(unsafe.Add(v1694, 16)) + v1717
-		v1719 := v1718 < v1709
-		v1720 := v1714
-		if v1719 {
-			v1720 = v1718
+		v1795 := *(*float32)(unsafe.Add(v1774, 16)) < v1794
+		v1796 := v1786 && v1795
+		v1797 := float32(1)
+		v1798 := *(*float32)(unsafe.Add(v1774, 16)) + v1797
+		v1799 := v1798 < v1789
+		v1800 := v1794
+		if v1799 {
+			v1800 = v1798
 		}
-		v1721 := float32(0)
-		v1722 := v1721
-		if v1706 {
-			v1722 = v1720
+		v1801 := float32(0)
+		v1802 := v1801
+		if v1786 {
+			v1802 = v1800
 		}
-		v1723 := v1720
-		if v1696 {
-			v1723 = v1722
+		v1803 := v1800
+		if v1776 {
+			v1803 = v1802
 		}
-		*(*float32)(unsafe.Add(v1694, 16)) = v1723
-		v1724 := float32(0.25)
-		v1725 := v1704 * v1724
-		v1726 := v1702 < v1704
-		v1727 := v1704
-		if v1726 {
-			v1727 = v1702
+		*(*float32)(unsafe.Add(v1774, 16)) = v1803
+		v1804 := float32(0.25)
+		v1805 := v1784 * v1804
+		v1806 := v1782 < v1784
+		v1807 := v1784
+		if v1806 {
+			v1807 = v1782
 		}
-		v1728 := v1727
-		if v1716 {
-			v1728 = v1725
+		v1808 := v1807
+		if v1796 {
+			v1808 = v1805
 		}
-		v1729 := float32(0.005)
-		v1730 := float32(0.995)
-		v1731 := v1730 * *(*float32)(unsafe.Add(v1694, 12))
-		v1732 := v1731
-		v1732 += v1728 * v1729
-		v1733 := float32(1e-06)
-		v1734 := v1732 > v1733
-		v1735 := v1733
-		if v1734 {
-			v1735 = v1732
+		v1809 := float32(0.005)
+		v1810 := float32(0.995)
+		v1811 := v1810 * *(*float32)(unsafe.Add(v1774, 12))
+		v1812 := v1811
+		v1812 += v1808 * v1809
+		v1813 := float32(1e-06)
+		v1814 := v1812 > v1813
+		v1815 := v1813
+		if v1814 {
+			v1815 = v1812
 		}
-		v1736 := *(*float32)(unsafe.Add(v1694, 12))
-		if v1696 {
-			v1736 = v1735
+		v1816 := *(*float32)(unsafe.Add(v1774, 12))
+		if v1776 {
+			v1816 = v1815
 		}
-		*(*float32)(unsafe.Add(v1694, 12)) = v1736
+		*(*float32)(unsafe.Add(v1774, 12)) = v1816
 		if call.WantsScores == 1 {
-			v1737 := v1702 / v1703
-			v1738 := float32(math.Sqrt(float64(v1737)))
-			v1739 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v1740 := 4 * call.Row
-			v1741 := unsafe.Add(v1739, v1740+0)
-			v1742 := float32(0)
-			v1743 := v1742
-			if v1716 {
-				v1743 = v1738
+			v1817 := v1782 / v1783
+			v1818 := float32(math.Sqrt(float64(v1817)))
+			v1819 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1820 := 4 * call.Row
+			v1821 := unsafe.Add(v1819, v1820+0)
+			v1822 := float32(0)
+			v1823 := v1822
+			if v1796 {
+				v1823 = v1818
 			}
-			*(*float32)(unsafe.Add(v1741, 260)) = v1743
+			*(*float32)(unsafe.Add(v1821, 260)) = v1823
 		}
-		v1744 := v1704 / v1701
-		v1745 := v1744 + *(*float32)(unsafe.Add(v2, 24))
-		v1746 := *(*float32)(unsafe.Add(v2, 20))
-		if v1716 {
-			v1746 = v1745
+		v1824 := v1784 / v1781
+		v1825 := v1824 + *(*float32)(unsafe.Add(v2, 24))
+		v1826 := *(*float32)(unsafe.Add(v2, 20))
+		if v1796 {
+			v1826 = v1825
 		}
-		v1747 := *(*float32)(unsafe.Add(v1694, -4)) - *(*float32)(unsafe.Add(v2, 16))
-		v1748 := *(*float32)(unsafe.Add(v1694, -4)) + *(*float32)(unsafe.Add(v2, 16))
-		v1749 := *(*float32)(unsafe.Add(v2, 24)) > v1747
-		v1750 := v1747
-		if v1749 {
-			v1750 = *(*float32)(unsafe.Add(v2, 24))
+		v1827 := *(*float32)(unsafe.Add(v1774, -4)) - *(*float32)(unsafe.Add(v2, 16))
+		v1828 := *(*float32)(unsafe.Add(v1774, -4)) + *(*float32)(unsafe.Add(v2, 16))
+		v1829 := *(*float32)(unsafe.Add(v2, 24)) > v1827
+		v1830 := v1827
+		if v1829 {
+			v1830 = *(*float32)(unsafe.Add(v2, 24))
 		}
-		v1751 := v1750 < v1748
-		v1752 := v1748
-		if v1751 {
-			v1752 = v1750
+		v1831 := v1830 < v1828
+		v1832 := v1828
+		if v1831 {
+			v1832 = v1830
 		}
-		v1753 := v1752
-		if math.Float32bits(v1753)&math.MaxInt32 < 0x219392ef {
-			v1753 = 0
+		v1833 := v1832
+		if math.Float32bits(v1833)&math.MaxInt32 < 0x219392ef {
+			v1833 = 0
 		}
-		v1754 := *(*float32)(unsafe.Add(v1694, -4))
-		if v1696 {
-			v1754 = v1746
+		v1834 := *(*float32)(unsafe.Add(v1774, -4))
+		if v1776 {
+			v1834 = v1826
 		}
-		*(*float32)(unsafe.Add(v1694, -4)) = v1754
-		v1755 := 4 * call.Newest
-		v1756 := unsafe.Add(v2, v1755+0)
-		v1757 := v1753
-		if v1696 {
-			v1757 = v1746
+		*(*float32)(unsafe.Add(v1774, -4)) = v1834
+		v1835 := 4 * call.Newest
+		v1836 := unsafe.Add(v2, v1835+0)
+		v1837 := v1833
+		if v1776 {
+			v1837 = v1826
 		}
-		*(*float32)(unsafe.Add(v1756, 0)) = v1757
+		*(*float32)(unsafe.Add(v1836, 0)) = v1837
 		// The output
-		v1758 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-		v1759 := 4 * call.Row
-		v1760 := unsafe.Add(v1758, v1759+0)
-		v1761 := 4 * call.Newest
-		v1762 := unsafe.Add(v2, v1761+0)
-		v1763 := 4 * call.Due
-		v1764 := *(*float32)(unsafe.Add(v1762, v1763+0))
+		v1838 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+		v1839 := 4 * call.Row
+		v1840 := unsafe.Add(v1838, v1839+0)
+		v1841 := 4 * call.Newest
+		v1842 := unsafe.Add(v2, v1841+0)
+		v1843 := 4 * call.Due
+		v1844 := *(*float32)(unsafe.Add(v1842, v1843+0))
 		if call.Finish == 1 {
-			v1765 := *(*float32)(unsafe.Add(v2, 20))
-			v1766 := v1765 == v1765
-			v1767 := v1764
-			if v1766 {
-				v1767 = *(*float32)(unsafe.Add(v1760, 780))
+			v1845 := *(*float32)(unsafe.Add(v2, 20))
+			v1846 := v1845 == v1845
+			v1847 := v1844
+			if v1846 {
+				v1847 = *(*float32)(unsafe.Add(v1840, 780))
 			}
-			v1768 := v1767
-			if v1716 {
-				v1768 = v1764
+			v1848 := v1847
+			if v1796 {
+				v1848 = v1844
 			}
-			v1764 = v1768
+			v1844 = v1848
 		}
 		if call.Finish == 2 {
-			v1769 := *(*float32)(unsafe.Add(v1760, 780)) - v1764
-			v1770 := float32(-3.4028235e+38)
-			v1771 := float32(3.4028235e+38)
-			v1772 := v1769 > v1770
-			v1773 := v1770
-			if v1772 {
-				v1773 = v1769
+			v1849 := *(*float32)(unsafe.Add(v1840, 780)) - v1844
+			v1850 := float32(-3.4028235e+38)
+			v1851 := float32(3.4028235e+38)
+			v1852 := v1849 > v1850
+			v1853 := v1850
+			if v1852 {
+				v1853 = v1849
 			}
-			v1774 := v1773 < v1771
-			v1775 := v1771
-			if v1774 {
-				v1775 = v1773
+			v1854 := v1853 < v1851
+			v1855 := v1851
+			if v1854 {
+				v1855 = v1853
 			}
-			v1776 := *(*float32)(unsafe.Add(v1760, 780)) - *(*float32)(unsafe.Add(v1760, 780))
-			v1777 := v1775 + v1776
-			v1764 = v1777
+			v1856 := *(*float32)(unsafe.Add(v1840, 780)) - *(*float32)(unsafe.Add(v1840, 780))
+			v1857 := v1855 + v1856
+			v1844 = v1857
 		}
-		*(*float32)(unsafe.Add(v1760, 0)) = v1764
+		*(*float32)(unsafe.Add(v1840, 0)) = v1844
 		call.Row += 1
 		call.Left += -1
-		v1778 := *(*float32)(unsafe.Add(v2, 64))
-		v1779 := !(v1778 <= v1778 || v1778 > v1778)
-		if v1779 {
+		v1858 := *(*float32)(unsafe.Add(v2, 64))
+		v1859 := !(v1858 <= v1858 || v1858 > v1858)
+		if v1859 {
 			break
 		}
 		if call.Left == 0 {
@@ -3104,357 +3320,449 @@ func stepPortable(call *layout.Call) {
 }
 
 func settlePortable(call *layout.Call) {
-	v1780 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v1781 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v1782 := float32(0)
-	*(*float32)(unsafe.Add(v1781, 48)) = v1782
+	v1860 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v1861 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v1862 := float32(0)
+	*(*float32)(unsafe.Add(v1861, 48)) = v1862
 	if call.Turn == 0 {
-		v1783 := 4 * call.EvenUpdate
-		v1784 := unsafe.Add(v1780, v1783+0)
-		v1785 := 4 * call.OddUpdate
-		v1786 := unsafe.Add(v1780, v1785+0)
-		v1787 := 4 * call.Matrix
-		v1788 := unsafe.Add(v1780, v1787+0)
-		v1789 := unsafe.Add(v1781, 640)
-		v1790 := 4 * call.P
-		v1791 := unsafe.Add(v1780, v1790+0)
-		v1792 := 4 * call.Q
-		v1793 := unsafe.Add(v1781, v1792+0)
-		v1794 := 4 * call.Padded
-		for v1795 := 0; v1795 < v1794; v1795 += 16 {
-			v1796 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1789, v1795+0))
-			v1797 := v1796
-			if math.Float32bits(v1797)&math.MaxInt32 < 0x219392ef {
-				v1797 = 0
+		v1863 := 4 * call.EvenUpdate
+		v1864 := unsafe.Add(v1860, v1863+0)
+		v1865 := 4 * call.OddUpdate
+		v1866 := unsafe.Add(v1860, v1865+0)
+		v1867 := unsafe.Add(v1861, 640)
+		v1868 := 4 * call.P
+		v1869 := unsafe.Add(v1860, v1868+0)
+		v1870 := 4 * call.Matrix
+		v1871 := unsafe.Add(v1860, v1870+0)
+		v1872 := 4 * call.Q
+		v1873 := unsafe.Add(v1861, v1872+0)
+		v1874 := 4 * call.Padded
+		for v1875 := 0; v1875 < v1874; v1875 += 16 {
+			v1876 := unsafe.Add(v1864, v1875+0)
+			v1877 := unsafe.Add(v1866, v1875+0)
+			v1878 := *(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1867, v1875+0))
+			v1879 := v1878
+			if math.Float32bits(v1879)&math.MaxInt32 < 0x219392ef {
+				v1879 = 0
 			}
-			*(*float32)(unsafe.Add(v1784, v1795+0)) = v1797
-			v1798 := *(*float32)(unsafe.Add(v1791, v1795+0))
-			v1799 := float32(0)
-			v1800 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1789, v1795+4))
-			v1801 := v1800
-			if math.Float32bits(v1801)&math.MaxInt32 < 0x219392ef {
-				v1801 = 0
+			*(*float32)(unsafe.Add(v1864, v1875+0)) = v1879
+			v1880 := *(*float32)(unsafe.Add(v1869, v1875+0))
+			v1881 := float32(0)
+			v1882 := *(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1867, v1875+4))
+			v1883 := v1882
+			if math.Float32bits(v1883)&math.MaxInt32 < 0x219392ef {
+				v1883 = 0
 			}
-			*(*float32)(unsafe.Add(v1784, v1795+4)) = v1801
-			v1802 := *(*float32)(unsafe.Add(v1791, v1795+4))
-			v1803 := float32(0)
-			v1804 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1789, v1795+8))
-			v1805 := v1804
-			if math.Float32bits(v1805)&math.MaxInt32 < 0x219392ef {
-				v1805 = 0
+			*(*float32)(unsafe.Add(v1864, v1875+4)) = v1883
+			v1884 := *(*float32)(unsafe.Add(v1869, v1875+4))
+			v1885 := float32(0)
+			v1886 := *(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1867, v1875+8))
+			v1887 := v1886
+			if math.Float32bits(v1887)&math.MaxInt32 < 0x219392ef {
+				v1887 = 0
 			}
-			*(*float32)(unsafe.Add(v1784, v1795+8)) = v1805
-			v1806 := *(*float32)(unsafe.Add(v1791, v1795+8))
-			v1807 := float32(0)
-			v1808 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1789, v1795+12))
-			v1809 := v1808
-			if math.Float32bits(v1809)&math.MaxInt32 < 0x219392ef {
-				v1809 = 0
+			*(*float32)(unsafe.Add(v1864, v1875+8)) = v1887
+			v1888 := *(*float32)(unsafe.Add(v1869, v1875+8))
+			v1889 := float32(0)
+			v1890 := *(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1867, v1875+12))
+			v1891 := v1890
+			if math.Float32bits(v1891)&math.MaxInt32 < 0x219392ef {
+				v1891 = 0
 			}
-			*(*float32)(unsafe.Add(v1784, v1795+12)) = v1809
-			v1810 := *(*float32)(unsafe.Add(v1791, v1795+12))
-			v1811 := float32(0)
+			*(*float32)(unsafe.Add(v1864, v1875+12)) = v1891
+			v1892 := *(*float32)(unsafe.Add(v1869, v1875+12))
+			v1893 := float32(0)
 			// The matrix loop: turn=0 cold=false
-			for v1812 := 0; v1812 < v1795; v1812 += 8 {
-				v1813 := *(*float32)(unsafe.Add(v1791, v1812+0))
-				v1814 := *(*float32)(unsafe.Add(v1793, v1812+0))
-				v1815 := *(*float32)(unsafe.Add(v1786, v1812+0))
-				v1816 := *(*float32)(unsafe.Add(v1784, v1812+0))
-				v1817 := *(*float32)(unsafe.Add(v1788, 0))
-				v1817 += v1815 * *(*float32)(unsafe.Add(v1786, v1795+0))
-				v1799 += v1817 * v1813
-				v1814 += v1817 * v1798
-				v1817 += v1816 * *(*float32)(unsafe.Add(v1784, v1795+0))
-				*(*float32)(unsafe.Add(v1788, 0)) = v1817
-				v1818 := *(*float32)(unsafe.Add(v1788, 4))
-				v1818 += v1815 * *(*float32)(unsafe.Add(v1786, v1795+4))
-				v1803 += v1818 * v1813
-				v1814 += v1818 * v1802
-				v1818 += v1816 * *(*float32)(unsafe.Add(v1784, v1795+4))
-				*(*float32)(unsafe.Add(v1788, 4)) = v1818
-				v1819 := *(*float32)(unsafe.Add(v1788, 8))
-				v1819 += v1815 * *(*float32)(unsafe.Add(v1786, v1795+8))
-				v1807 += v1819 * v1813
-				v1814 += v1819 * v1806
-				v1819 += v1816 * *(*float32)(unsafe.Add(v1784, v1795+8))
-				*(*float32)(unsafe.Add(v1788, 8)) = v1819
-				v1820 := *(*float32)(unsafe.Add(v1788, 12))
-				v1820 += v1815 * *(*float32)(unsafe.Add(v1786, v1795+12))
-				v1811 += v1820 * v1813
-				v1814 += v1820 * v1810
-				v1820 += v1816 * *(*float32)(unsafe.Add(v1784, v1795+12))
-				*(*float32)(unsafe.Add(v1788, 12)) = v1820
-				*(*float32)(unsafe.Add(v1793, v1812+0)) = v1814
-				v1821 := *(*float32)(unsafe.Add(v1791, v1812+4))
-				v1822 := *(*float32)(unsafe.Add(v1793, v1812+4))
-				v1823 := *(*float32)(unsafe.Add(v1788, 16))
-				v1799 += v1823 * v1821
-				v1822 += v1823 * v1798
-				v1824 := *(*float32)(unsafe.Add(v1788, 20))
-				v1803 += v1824 * v1821
-				v1822 += v1824 * v1802
-				v1825 := *(*float32)(unsafe.Add(v1788, 24))
-				v1807 += v1825 * v1821
-				v1822 += v1825 * v1806
-				v1826 := *(*float32)(unsafe.Add(v1788, 28))
-				v1811 += v1826 * v1821
-				v1822 += v1826 * v1810
-				*(*float32)(unsafe.Add(v1793, v1812+4)) = v1822
-				v1788 = unsafe.Add(v1788, 32)
+			for v1894 := 0; v1894 < v1875; v1894 += 16 {
+				v1895 := *(*float32)(unsafe.Add(v1869, v1894+0))
+				v1896 := *(*float32)(unsafe.Add(v1873, v1894+0))
+				v1897 := *(*float32)(unsafe.Add(v1866, v1894+0))
+				v1898 := *(*float32)(unsafe.Add(v1864, v1894+0))
+				v1899 := *(*float32)(unsafe.Add(v1871, 0))
+				v1899 += v1897 * *(*float32)(unsafe.Add(v1877, 0))
+				v1881 += v1899 * v1895
+				v1896 += v1899 * v1880
+				v1899 += v1898 * *(*float32)(unsafe.Add(v1876, 0))
+				*(*float32)(unsafe.Add(v1871, 0)) = v1899
+				v1900 := *(*float32)(unsafe.Add(v1871, 4))
+				v1900 += v1897 * *(*float32)(unsafe.Add(v1877, 4))
+				v1885 += v1900 * v1895
+				v1896 += v1900 * v1884
+				v1900 += v1898 * *(*float32)(unsafe.Add(v1876, 4))
+				*(*float32)(unsafe.Add(v1871, 4)) = v1900
+				v1901 := *(*float32)(unsafe.Add(v1871, 8))
+				v1901 += v1897 * *(*float32)(unsafe.Add(v1877, 8))
+				v1889 += v1901 * v1895
+				v1896 += v1901 * v1888
+				v1901 += v1898 * *(*float32)(unsafe.Add(v1876, 8))
+				*(*float32)(unsafe.Add(v1871, 8)) = v1901
+				v1902 := *(*float32)(unsafe.Add(v1871, 12))
+				v1902 += v1897 * *(*float32)(unsafe.Add(v1877, 12))
+				v1893 += v1902 * v1895
+				v1896 += v1902 * v1892
+				v1902 += v1898 * *(*float32)(unsafe.Add(v1876, 12))
+				*(*float32)(unsafe.Add(v1871, 12)) = v1902
+				*(*float32)(unsafe.Add(v1873, v1894+0)) = v1896
+				v1903 := *(*float32)(unsafe.Add(v1869, v1894+4))
+				v1904 := *(*float32)(unsafe.Add(v1873, v1894+4))
+				v1905 := *(*float32)(unsafe.Add(v1871, 16))
+				v1881 += v1905 * v1903
+				v1904 += v1905 * v1880
+				v1906 := *(*float32)(unsafe.Add(v1871, 20))
+				v1885 += v1906 * v1903
+				v1904 += v1906 * v1884
+				v1907 := *(*float32)(unsafe.Add(v1871, 24))
+				v1889 += v1907 * v1903
+				v1904 += v1907 * v1888
+				v1908 := *(*float32)(unsafe.Add(v1871, 28))
+				v1893 += v1908 * v1903
+				v1904 += v1908 * v1892
+				*(*float32)(unsafe.Add(v1873, v1894+4)) = v1904
+				v1909 := *(*float32)(unsafe.Add(v1869, v1894+8))
+				v1910 := *(*float32)(unsafe.Add(v1873, v1894+8))
+				v1911 := *(*float32)(unsafe.Add(v1866, v1894+8))
+				v1912 := *(*float32)(unsafe.Add(v1864, v1894+8))
+				v1913 := *(*float32)(unsafe.Add(v1871, 32))
+				v1913 += v1911 * *(*float32)(unsafe.Add(v1877, 0))
+				v1881 += v1913 * v1909
+				v1910 += v1913 * v1880
+				v1913 += v1912 * *(*float32)(unsafe.Add(v1876, 0))
+				*(*float32)(unsafe.Add(v1871, 32)) = v1913
+				v1914 := *(*float32)(unsafe.Add(v1871, 36))
+				v1914 += v1911 * *(*float32)(unsafe.Add(v1877, 4))
+				v1885 += v1914 * v1909
+				v1910 += v1914 * v1884
+				v1914 += v1912 * *(*float32)(unsafe.Add(v1876, 4))
+				*(*float32)(unsafe.Add(v1871, 36)) = v1914
+				v1915 := *(*float32)(unsafe.Add(v1871, 40))
+				v1915 += v1911 * *(*float32)(unsafe.Add(v1877, 8))
+				v1889 += v1915 * v1909
+				v1910 += v1915 * v1888
+				v1915 += v1912 * *(*float32)(unsafe.Add(v1876, 8))
+				*(*float32)(unsafe.Add(v1871, 40)) = v1915
+				v1916 := *(*float32)(unsafe.Add(v1871, 44))
+				v1916 += v1911 * *(*float32)(unsafe.Add(v1877, 12))
+				v1893 += v1916 * v1909
+				v1910 += v1916 * v1892
+				v1916 += v1912 * *(*float32)(unsafe.Add(v1876, 12))
+				*(*float32)(unsafe.Add(v1871, 44)) = v1916
+				*(*float32)(unsafe.Add(v1873, v1894+8)) = v1910
+				v1917 := *(*float32)(unsafe.Add(v1869, v1894+12))
+				v1918 := *(*float32)(unsafe.Add(v1873, v1894+12))
+				v1919 := *(*float32)(unsafe.Add(v1871, 48))
+				v1881 += v1919 * v1917
+				v1918 += v1919 * v1880
+				v1920 := *(*float32)(unsafe.Add(v1871, 52))
+				v1885 += v1920 * v1917
+				v1918 += v1920 * v1884
+				v1921 := *(*float32)(unsafe.Add(v1871, 56))
+				v1889 += v1921 * v1917
+				v1918 += v1921 * v1888
+				v1922 := *(*float32)(unsafe.Add(v1871, 60))
+				v1893 += v1922 * v1917
+				v1918 += v1922 * v1892
+				*(*float32)(unsafe.Add(v1873, v1894+12)) = v1918
+				v1871 = unsafe.Add(v1871, 64)
 			}
-			v1827 := *(*float32)(unsafe.Add(v1786, v1795+0))
-			v1828 := *(*float32)(unsafe.Add(v1784, v1795+0))
-			v1829 := *(*float32)(unsafe.Add(v1788, 0))
-			v1829 += v1827 * *(*float32)(unsafe.Add(v1786, v1795+0))
-			v1799 += v1829 * v1798
-			v1829 += v1828 * *(*float32)(unsafe.Add(v1784, v1795+0))
-			*(*float32)(unsafe.Add(v1788, 0)) = v1829
-			v1830 := *(*float32)(unsafe.Add(v1788, 4))
-			v1830 += v1827 * *(*float32)(unsafe.Add(v1786, v1795+4))
-			v1803 += v1830 * v1798
-			v1799 += v1830 * v1802
-			v1830 += v1828 * *(*float32)(unsafe.Add(v1784, v1795+4))
-			*(*float32)(unsafe.Add(v1788, 4)) = v1830
-			v1831 := *(*float32)(unsafe.Add(v1788, 8))
-			v1831 += v1827 * *(*float32)(unsafe.Add(v1786, v1795+8))
-			v1807 += v1831 * v1798
-			v1799 += v1831 * v1806
-			v1831 += v1828 * *(*float32)(unsafe.Add(v1784, v1795+8))
-			*(*float32)(unsafe.Add(v1788, 8)) = v1831
-			v1832 := *(*float32)(unsafe.Add(v1788, 12))
-			v1832 += v1827 * *(*float32)(unsafe.Add(v1786, v1795+12))
-			v1811 += v1832 * v1798
-			v1799 += v1832 * v1810
-			v1832 += v1828 * *(*float32)(unsafe.Add(v1784, v1795+12))
-			*(*float32)(unsafe.Add(v1788, 12)) = v1832
-			*(*float32)(unsafe.Add(v1793, v1795+0)) = v1799
-			v1833 := *(*float32)(unsafe.Add(v1788, 16))
-			v1803 += v1833 * v1802
-			v1834 := *(*float32)(unsafe.Add(v1788, 20))
-			v1807 += v1834 * v1802
-			v1803 += v1834 * v1806
-			v1835 := *(*float32)(unsafe.Add(v1788, 24))
-			v1811 += v1835 * v1802
-			v1803 += v1835 * v1810
-			*(*float32)(unsafe.Add(v1793, v1795+4)) = v1803
-			v1836 := *(*float32)(unsafe.Add(v1786, v1795+8))
-			v1837 := *(*float32)(unsafe.Add(v1784, v1795+8))
-			v1838 := *(*float32)(unsafe.Add(v1788, 28))
-			v1838 += v1836 * *(*float32)(unsafe.Add(v1786, v1795+8))
-			v1807 += v1838 * v1806
-			v1838 += v1837 * *(*float32)(unsafe.Add(v1784, v1795+8))
-			*(*float32)(unsafe.Add(v1788, 28)) = v1838
-			v1839 := *(*float32)(unsafe.Add(v1788, 32))
-			v1839 += v1836 * *(*float32)(unsafe.Add(v1786, v1795+12))
-			v1811 += v1839 * v1806
-			v1807 += v1839 * v1810
-			v1839 += v1837 * *(*float32)(unsafe.Add(v1784, v1795+12))
-			*(*float32)(unsafe.Add(v1788, 32)) = v1839
-			*(*float32)(unsafe.Add(v1793, v1795+8)) = v1807
-			v1840 := *(*float32)(unsafe.Add(v1788, 36))
-			v1811 += v1840 * v1810
-			*(*float32)(unsafe.Add(v1793, v1795+12)) = v1811
-			v1788 = unsafe.Add(v1788, 40)
+			v1923 := *(*float32)(unsafe.Add(v1866, v1875+0))
+			v1924 := *(*float32)(unsafe.Add(v1864, v1875+0))
+			v1925 := *(*float32)(unsafe.Add(v1871, 0))
+			v1925 += v1923 * *(*float32)(unsafe.Add(v1877, 0))
+			v1881 += v1925 * v1880
+			v1925 += v1924 * *(*float32)(unsafe.Add(v1876, 0))
+			*(*float32)(unsafe.Add(v1871, 0)) = v1925
+			v1926 := *(*float32)(unsafe.Add(v1871, 4))
+			v1926 += v1923 * *(*float32)(unsafe.Add(v1877, 4))
+			v1885 += v1926 * v1880
+			v1881 += v1926 * v1884
+			v1926 += v1924 * *(*float32)(unsafe.Add(v1876, 4))
+			*(*float32)(unsafe.Add(v1871, 4)) = v1926
+			v1927 := *(*float32)(unsafe.Add(v1871, 8))
+			v1927 += v1923 * *(*float32)(unsafe.Add(v1877, 8))
+			v1889 += v1927 * v1880
+			v1881 += v1927 * v1888
+			v1927 += v1924 * *(*float32)(unsafe.Add(v1876, 8))
+			*(*float32)(unsafe.Add(v1871, 8)) = v1927
+			v1928 := *(*float32)(unsafe.Add(v1871, 12))
+			v1928 += v1923 * *(*float32)(unsafe.Add(v1877, 12))
+			v1893 += v1928 * v1880
+			v1881 += v1928 * v1892
+			v1928 += v1924 * *(*float32)(unsafe.Add(v1876, 12))
+			*(*float32)(unsafe.Add(v1871, 12)) = v1928
+			*(*float32)(unsafe.Add(v1873, v1875+0)) = v1881
+			v1929 := *(*float32)(unsafe.Add(v1871, 16))
+			v1885 += v1929 * v1884
+			v1930 := *(*float32)(unsafe.Add(v1871, 20))
+			v1889 += v1930 * v1884
+			v1885 += v1930 * v1888
+			v1931 := *(*float32)(unsafe.Add(v1871, 24))
+			v1893 += v1931 * v1884
+			v1885 += v1931 * v1892
+			*(*float32)(unsafe.Add(v1873, v1875+4)) = v1885
+			v1932 := *(*float32)(unsafe.Add(v1866, v1875+8))
+			v1933 := *(*float32)(unsafe.Add(v1864, v1875+8))
+			v1934 := *(*float32)(unsafe.Add(v1871, 28))
+			v1934 += v1932 * *(*float32)(unsafe.Add(v1877, 8))
+			v1889 += v1934 * v1888
+			v1934 += v1933 * *(*float32)(unsafe.Add(v1876, 8))
+			*(*float32)(unsafe.Add(v1871, 28)) = v1934
+			v1935 := *(*float32)(unsafe.Add(v1871, 32))
+			v1935 += v1932 * *(*float32)(unsafe.Add(v1877, 12))
+			v1893 += v1935 * v1888
+			v1889 += v1935 * v1892
+			v1935 += v1933 * *(*float32)(unsafe.Add(v1876, 12))
+			*(*float32)(unsafe.Add(v1871, 32)) = v1935
+			*(*float32)(unsafe.Add(v1873, v1875+8)) = v1889
+			v1936 := *(*float32)(unsafe.Add(v1871, 36))
+			v1893 += v1936 * v1892
+			*(*float32)(unsafe.Add(v1873, v1875+12)) = v1893
+			v1871 = unsafe.Add(v1871, 40)
 		}
 		call.Turn = 1
 	} else {
-		v1841 := 4 * call.EvenUpdate
-		v1842 := unsafe.Add(v1780, v1841+0)
-		v1843 := 4 * call.OddUpdate
-		v1844 := unsafe.Add(v1780, v1843+0)
-		v1845 := 4 * call.Matrix
-		v1846 := unsafe.Add(v1780, v1845+0)
-		v1847 := unsafe.Add(v1781, 640)
-		v1848 := 4 * call.P
-		v1849 := unsafe.Add(v1780, v1848+0)
-		v1850 := 4 * call.Q
-		v1851 := unsafe.Add(v1781, v1850+0)
-		v1852 := 4 * call.Padded
-		for v1853 := 0; v1853 < v1852; v1853 += 16 {
-			v1854 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1847, v1853+0))
-			v1855 := v1854
-			if math.Float32bits(v1855)&math.MaxInt32 < 0x219392ef {
-				v1855 = 0
+		v1937 := 4 * call.EvenUpdate
+		v1938 := unsafe.Add(v1860, v1937+0)
+		v1939 := 4 * call.OddUpdate
+		v1940 := unsafe.Add(v1860, v1939+0)
+		v1941 := unsafe.Add(v1861, 640)
+		v1942 := 4 * call.P
+		v1943 := unsafe.Add(v1860, v1942+0)
+		v1944 := 4 * call.Matrix
+		v1945 := unsafe.Add(v1860, v1944+0)
+		v1946 := 4 * call.Q
+		v1947 := unsafe.Add(v1861, v1946+0)
+		v1948 := 4 * call.Padded
+		for v1949 := 0; v1949 < v1948; v1949 += 16 {
+			v1950 := unsafe.Add(v1940, v1949+0)
+			v1951 := unsafe.Add(v1938, v1949+0)
+			v1952 := *(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1941, v1949+0))
+			v1953 := v1952
+			if math.Float32bits(v1953)&math.MaxInt32 < 0x219392ef {
+				v1953 = 0
 			}
-			*(*float32)(unsafe.Add(v1844, v1853+0)) = v1855
-			v1856 := *(*float32)(unsafe.Add(v1849, v1853+0))
-			v1857 := float32(0)
-			v1858 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1847, v1853+4))
-			v1859 := v1858
-			if math.Float32bits(v1859)&math.MaxInt32 < 0x219392ef {
-				v1859 = 0
+			*(*float32)(unsafe.Add(v1940, v1949+0)) = v1953
+			v1954 := *(*float32)(unsafe.Add(v1943, v1949+0))
+			v1955 := float32(0)
+			v1956 := *(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1941, v1949+4))
+			v1957 := v1956
+			if math.Float32bits(v1957)&math.MaxInt32 < 0x219392ef {
+				v1957 = 0
 			}
-			*(*float32)(unsafe.Add(v1844, v1853+4)) = v1859
-			v1860 := *(*float32)(unsafe.Add(v1849, v1853+4))
-			v1861 := float32(0)
-			v1862 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1847, v1853+8))
-			v1863 := v1862
-			if math.Float32bits(v1863)&math.MaxInt32 < 0x219392ef {
-				v1863 = 0
+			*(*float32)(unsafe.Add(v1940, v1949+4)) = v1957
+			v1958 := *(*float32)(unsafe.Add(v1943, v1949+4))
+			v1959 := float32(0)
+			v1960 := *(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1941, v1949+8))
+			v1961 := v1960
+			if math.Float32bits(v1961)&math.MaxInt32 < 0x219392ef {
+				v1961 = 0
 			}
-			*(*float32)(unsafe.Add(v1844, v1853+8)) = v1863
-			v1864 := *(*float32)(unsafe.Add(v1849, v1853+8))
-			v1865 := float32(0)
-			v1866 := *(*float32)(unsafe.Add(v1781, 48)) * *(*float32)(unsafe.Add(v1847, v1853+12))
-			v1867 := v1866
-			if math.Float32bits(v1867)&math.MaxInt32 < 0x219392ef {
-				v1867 = 0
+			*(*float32)(unsafe.Add(v1940, v1949+8)) = v1961
+			v1962 := *(*float32)(unsafe.Add(v1943, v1949+8))
+			v1963 := float32(0)
+			v1964 := *(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1941, v1949+12))
+			v1965 := v1964
+			if math.Float32bits(v1965)&math.MaxInt32 < 0x219392ef {
+				v1965 = 0
 			}
-			*(*float32)(unsafe.Add(v1844, v1853+12)) = v1867
-			v1868 := *(*float32)(unsafe.Add(v1849, v1853+12))
-			v1869 := float32(0)
+			*(*float32)(unsafe.Add(v1940, v1949+12)) = v1965
+			v1966 := *(*float32)(unsafe.Add(v1943, v1949+12))
+			v1967 := float32(0)
 			// The matrix loop: turn=1 cold=false
-			for v1870 := 0; v1870 < v1853; v1870 += 8 {
-				v1871 := *(*float32)(unsafe.Add(v1849, v1870+0))
-				v1872 := *(*float32)(unsafe.Add(v1851, v1870+0))
-				v1873 := *(*float32)(unsafe.Add(v1846, 0))
-				v1857 += v1873 * v1871
-				v1872 += v1873 * v1856
-				v1874 := *(*float32)(unsafe.Add(v1846, 4))
-				v1861 += v1874 * v1871
-				v1872 += v1874 * v1860
-				v1875 := *(*float32)(unsafe.Add(v1846, 8))
-				v1865 += v1875 * v1871
-				v1872 += v1875 * v1864
-				v1876 := *(*float32)(unsafe.Add(v1846, 12))
-				v1869 += v1876 * v1871
-				v1872 += v1876 * v1868
-				*(*float32)(unsafe.Add(v1851, v1870+0)) = v1872
-				v1877 := *(*float32)(unsafe.Add(v1849, v1870+4))
-				v1878 := *(*float32)(unsafe.Add(v1851, v1870+4))
-				v1879 := *(*float32)(unsafe.Add(v1842, v1870+4))
-				v1880 := *(*float32)(unsafe.Add(v1844, v1870+4))
-				v1881 := *(*float32)(unsafe.Add(v1846, 16))
-				v1881 += v1879 * *(*float32)(unsafe.Add(v1842, v1853+0))
-				v1857 += v1881 * v1877
-				v1878 += v1881 * v1856
-				v1881 += v1880 * *(*float32)(unsafe.Add(v1844, v1853+0))
-				*(*float32)(unsafe.Add(v1846, 16)) = v1881
-				v1882 := *(*float32)(unsafe.Add(v1846, 20))
-				v1882 += v1879 * *(*float32)(unsafe.Add(v1842, v1853+4))
-				v1861 += v1882 * v1877
-				v1878 += v1882 * v1860
-				v1882 += v1880 * *(*float32)(unsafe.Add(v1844, v1853+4))
-				*(*float32)(unsafe.Add(v1846, 20)) = v1882
-				v1883 := *(*float32)(unsafe.Add(v1846, 24))
-				v1883 += v1879 * *(*float32)(unsafe.Add(v1842, v1853+8))
-				v1865 += v1883 * v1877
-				v1878 += v1883 * v1864
-				v1883 += v1880 * *(*float32)(unsafe.Add(v1844, v1853+8))
-				*(*float32)(unsafe.Add(v1846, 24)) = v1883
-				v1884 := *(*float32)(unsafe.Add(v1846, 28))
-				v1884 += v1879 * *(*float32)(unsafe.Add(v1842, v1853+12))
-				v1869 += v1884 * v1877
-				v1878 += v1884 * v1868
-				v1884 += v1880 * *(*float32)(unsafe.Add(v1844, v1853+12))
-				*(*float32)(unsafe.Add(v1846, 28)) = v1884
-				*(*float32)(unsafe.Add(v1851, v1870+4)) = v1878
-				v1846 = unsafe.Add(v1846, 32)
+			for v1968 := 0; v1968 < v1949; v1968 += 16 {
+				v1969 := *(*float32)(unsafe.Add(v1943, v1968+0))
+				v1970 := *(*float32)(unsafe.Add(v1947, v1968+0))
+				v1971 := *(*float32)(unsafe.Add(v1945, 0))
+				v1955 += v1971 * v1969
+				v1970 += v1971 * v1954
+				v1972 := *(*float32)(unsafe.Add(v1945, 4))
+				v1959 += v1972 * v1969
+				v1970 += v1972 * v1958
+				v1973 := *(*float32)(unsafe.Add(v1945, 8))
+				v1963 += v1973 * v1969
+				v1970 += v1973 * v1962
+				v1974 := *(*float32)(unsafe.Add(v1945, 12))
+				v1967 += v1974 * v1969
+				v1970 += v1974 * v1966
+				*(*float32)(unsafe.Add(v1947, v1968+0)) = v1970
+				v1975 := *(*float32)(unsafe.Add(v1943, v1968+4))
+				v1976 := *(*float32)(unsafe.Add(v1947, v1968+4))
+				v1977 := *(*float32)(unsafe.Add(v1938, v1968+4))
+				v1978 := *(*float32)(unsafe.Add(v1940, v1968+4))
+				v1979 := *(*float32)(unsafe.Add(v1945, 16))
+				v1979 += v1977 * *(*float32)(unsafe.Add(v1951, 0))
+				v1955 += v1979 * v1975
+				v1976 += v1979 * v1954
+				v1979 += v1978 * *(*float32)(unsafe.Add(v1950, 0))
+				*(*float32)(unsafe.Add(v1945, 16)) = v1979
+				v1980 := *(*float32)(unsafe.Add(v1945, 20))
+				v1980 += v1977 * *(*float32)(unsafe.Add(v1951, 4))
+				v1959 += v1980 * v1975
+				v1976 += v1980 * v1958
+				v1980 += v1978 * *(*float32)(unsafe.Add(v1950, 4))
+				*(*float32)(unsafe.Add(v1945, 20)) = v1980
+				v1981 := *(*float32)(unsafe.Add(v1945, 24))
+				v1981 += v1977 * *(*float32)(unsafe.Add(v1951, 8))
+				v1963 += v1981 * v1975
+				v1976 += v1981 * v1962
+				v1981 += v1978 * *(*float32)(unsafe.Add(v1950, 8))
+				*(*float32)(unsafe.Add(v1945, 24)) = v1981
+				v1982 := *(*float32)(unsafe.Add(v1945, 28))
+				v1982 += v1977 * *(*float32)(unsafe.Add(v1951, 12))
+				v1967 += v1982 * v1975
+				v1976 += v1982 * v1966
+				v1982 += v1978 * *(*float32)(unsafe.Add(v1950, 12))
+				*(*float32)(unsafe.Add(v1945, 28)) = v1982
+				*(*float32)(unsafe.Add(v1947, v1968+4)) = v1976
+				v1983 := *(*float32)(unsafe.Add(v1943, v1968+8))
+				v1984 := *(*float32)(unsafe.Add(v1947, v1968+8))
+				v1985 := *(*float32)(unsafe.Add(v1945, 32))
+				v1955 += v1985 * v1983
+				v1984 += v1985 * v1954
+				v1986 := *(*float32)(unsafe.Add(v1945, 36))
+				v1959 += v1986 * v1983
+				v1984 += v1986 * v1958
+				v1987 := *(*float32)(unsafe.Add(v1945, 40))
+				v1963 += v1987 * v1983
+				v1984 += v1987 * v1962
+				v1988 := *(*float32)(unsafe.Add(v1945, 44))
+				v1967 += v1988 * v1983
+				v1984 += v1988 * v1966
+				*(*float32)(unsafe.Add(v1947, v1968+8)) = v1984
+				v1989 := *(*float32)(unsafe.Add(v1943, v1968+12))
+				v1990 := *(*float32)(unsafe.Add(v1947, v1968+12))
+				v1991 := *(*float32)(unsafe.Add(v1938, v1968+12))
+				v1992 := *(*float32)(unsafe.Add(v1940, v1968+12))
+				v1993 := *(*float32)(unsafe.Add(v1945, 48))
+				v1993 += v1991 * *(*float32)(unsafe.Add(v1951, 0))
+				v1955 += v1993 * v1989
+				v1990 += v1993 * v1954
+				v1993 += v1992 * *(*float32)(unsafe.Add(v1950, 0))
+				*(*float32)(unsafe.Add(v1945, 48)) = v1993
+				v1994 := *(*float32)(unsafe.Add(v1945, 52))
+				v1994 += v1991 * *(*float32)(unsafe.Add(v1951, 4))
+				v1959 += v1994 * v1989
+				v1990 += v1994 * v1958
+				v1994 += v1992 * *(*float32)(unsafe.Add(v1950, 4))
+				*(*float32)(unsafe.Add(v1945, 52)) = v1994
+				v1995 := *(*float32)(unsafe.Add(v1945, 56))
+				v1995 += v1991 * *(*float32)(unsafe.Add(v1951, 8))
+				v1963 += v1995 * v1989
+				v1990 += v1995 * v1962
+				v1995 += v1992 * *(*float32)(unsafe.Add(v1950, 8))
+				*(*float32)(unsafe.Add(v1945, 56)) = v1995
+				v1996 := *(*float32)(unsafe.Add(v1945, 60))
+				v1996 += v1991 * *(*float32)(unsafe.Add(v1951, 12))
+				v1967 += v1996 * v1989
+				v1990 += v1996 * v1966
+				v1996 += v1992 * *(*float32)(unsafe.Add(v1950, 12))
+				*(*float32)(unsafe.Add(v1945, 60)) = v1996
+				*(*float32)(unsafe.Add(v1947, v1968+12)) = v1990
+				v1945 = unsafe.Add(v1945, 64)
 			}
-			v1885 := *(*float32)(unsafe.Add(v1846, 0))
-			v1857 += v1885 * v1856
-			v1886 := *(*float32)(unsafe.Add(v1846, 4))
-			v1861 += v1886 * v1856
-			v1857 += v1886 * v1860
-			v1887 := *(*float32)(unsafe.Add(v1846, 8))
-			v1865 += v1887 * v1856
-			v1857 += v1887 * v1864
-			v1888 := *(*float32)(unsafe.Add(v1846, 12))
-			v1869 += v1888 * v1856
-			v1857 += v1888 * v1868
-			*(*float32)(unsafe.Add(v1851, v1853+0)) = v1857
-			v1889 := *(*float32)(unsafe.Add(v1842, v1853+4))
-			v1890 := *(*float32)(unsafe.Add(v1844, v1853+4))
-			v1891 := *(*float32)(unsafe.Add(v1846, 16))
-			v1891 += v1889 * *(*float32)(unsafe.Add(v1842, v1853+4))
-			v1861 += v1891 * v1860
-			v1891 += v1890 * *(*float32)(unsafe.Add(v1844, v1853+4))
-			*(*float32)(unsafe.Add(v1846, 16)) = v1891
-			v1892 := *(*float32)(unsafe.Add(v1846, 20))
-			v1892 += v1889 * *(*float32)(unsafe.Add(v1842, v1853+8))
-			v1865 += v1892 * v1860
-			v1861 += v1892 * v1864
-			v1892 += v1890 * *(*float32)(unsafe.Add(v1844, v1853+8))
-			*(*float32)(unsafe.Add(v1846, 20)) = v1892
-			v1893 := *(*float32)(unsafe.Add(v1846, 24))
-			v1893 += v1889 * *(*float32)(unsafe.Add(v1842, v1853+12))
-			v1869 += v1893 * v1860
-			v1861 += v1893 * v1868
-			v1893 += v1890 * *(*float32)(unsafe.Add(v1844, v1853+12))
-			*(*float32)(unsafe.Add(v1846, 24)) = v1893
-			*(*float32)(unsafe.Add(v1851, v1853+4)) = v1861
-			v1894 := *(*float32)(unsafe.Add(v1846, 28))
-			v1865 += v1894 * v1864
-			v1895 := *(*float32)(unsafe.Add(v1846, 32))
-			v1869 += v1895 * v1864
-			v1865 += v1895 * v1868
-			*(*float32)(unsafe.Add(v1851, v1853+8)) = v1865
-			v1896 := *(*float32)(unsafe.Add(v1842, v1853+12))
-			v1897 := *(*float32)(unsafe.Add(v1844, v1853+12))
-			v1898 := *(*float32)(unsafe.Add(v1846, 36))
-			v1898 += v1896 * *(*float32)(unsafe.Add(v1842, v1853+12))
-			v1869 += v1898 * v1868
-			v1898 += v1897 * *(*float32)(unsafe.Add(v1844, v1853+12))
-			*(*float32)(unsafe.Add(v1846, 36)) = v1898
-			*(*float32)(unsafe.Add(v1851, v1853+12)) = v1869
-			v1846 = unsafe.Add(v1846, 40)
+			v1997 := *(*float32)(unsafe.Add(v1945, 0))
+			v1955 += v1997 * v1954
+			v1998 := *(*float32)(unsafe.Add(v1945, 4))
+			v1959 += v1998 * v1954
+			v1955 += v1998 * v1958
+			v1999 := *(*float32)(unsafe.Add(v1945, 8))
+			v1963 += v1999 * v1954
+			v1955 += v1999 * v1962
+			v2000 := *(*float32)(unsafe.Add(v1945, 12))
+			v1967 += v2000 * v1954
+			v1955 += v2000 * v1966
+			*(*float32)(unsafe.Add(v1947, v1949+0)) = v1955
+			v2001 := *(*float32)(unsafe.Add(v1938, v1949+4))
+			v2002 := *(*float32)(unsafe.Add(v1940, v1949+4))
+			v2003 := *(*float32)(unsafe.Add(v1945, 16))
+			v2003 += v2001 * *(*float32)(unsafe.Add(v1951, 4))
+			v1959 += v2003 * v1958
+			v2003 += v2002 * *(*float32)(unsafe.Add(v1950, 4))
+			*(*float32)(unsafe.Add(v1945, 16)) = v2003
+			v2004 := *(*float32)(unsafe.Add(v1945, 20))
+			v2004 += v2001 * *(*float32)(unsafe.Add(v1951, 8))
+			v1963 += v2004 * v1958
+			v1959 += v2004 * v1962
+			v2004 += v2002 * *(*float32)(unsafe.Add(v1950, 8))
+			*(*float32)(unsafe.Add(v1945, 20)) = v2004
+			v2005 := *(*float32)(unsafe.Add(v1945, 24))
+			v2005 += v2001 * *(*float32)(unsafe.Add(v1951, 12))
+			v1967 += v2005 * v1958
+			v1959 += v2005 * v1966
+			v2005 += v2002 * *(*float32)(unsafe.Add(v1950, 12))
+			*(*float32)(unsafe.Add(v1945, 24)) = v2005
+			*(*float32)(unsafe.Add(v1947, v1949+4)) = v1959
+			v2006 := *(*float32)(unsafe.Add(v1945, 28))
+			v1963 += v2006 * v1962
+			v2007 := *(*float32)(unsafe.Add(v1945, 32))
+			v1967 += v2007 * v1962
+			v1963 += v2007 * v1966
+			*(*float32)(unsafe.Add(v1947, v1949+8)) = v1963
+			v2008 := *(*float32)(unsafe.Add(v1938, v1949+12))
+			v2009 := *(*float32)(unsafe.Add(v1940, v1949+12))
+			v2010 := *(*float32)(unsafe.Add(v1945, 36))
+			v2010 += v2008 * *(*float32)(unsafe.Add(v1951, 12))
+			v1967 += v2010 * v1966
+			v2010 += v2009 * *(*float32)(unsafe.Add(v1950, 12))
+			*(*float32)(unsafe.Add(v1945, 36)) = v2010
+			*(*float32)(unsafe.Add(v1947, v1949+12)) = v1967
+			v1945 = unsafe.Add(v1945, 40)
 		}
 		call.Turn = 0
 	}
 }
 
 func spinPortable(call *layout.Call) {
-	v1899 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v1900 := float32(0.5)
-	v1901 := *(*float32)(unsafe.Add(v1899, 0))
-	v1902 := *(*float32)(unsafe.Add(v1899, 4))
-	v1903 := *(*float32)(unsafe.Add(v1899, 8))
-	v1904 := *(*float32)(unsafe.Add(v1899, 12))
-	v1905 := *(*float32)(unsafe.Add(v1899, 16))
-	v1906 := *(*float32)(unsafe.Add(v1899, 20))
-	v1907 := *(*float32)(unsafe.Add(v1899, 24))
-	v1908 := *(*float32)(unsafe.Add(v1899, 28))
-	v1909 := *(*float32)(unsafe.Add(v1899, 32))
-	v1910 := *(*float32)(unsafe.Add(v1899, 36))
-	v1911 := *(*float32)(unsafe.Add(v1899, 40))
-	v1912 := *(*float32)(unsafe.Add(v1899, 44))
-	v1913 := 4 * call.Left
-	for v1914 := 0; v1914 < v1913; v1914 += 4 {
-		v1901 += v1900 * v1900
-		v1902 += v1900 * v1900
-		v1903 += v1900 * v1900
-		v1904 += v1900 * v1900
-		v1905 += v1900 * v1900
-		v1906 += v1900 * v1900
-		v1907 += v1900 * v1900
-		v1908 += v1900 * v1900
-		v1909 += v1900 * v1900
-		v1910 += v1900 * v1900
-		v1911 += v1900 * v1900
-		v1912 += v1900 * v1900
-		v1901 += v1900 * v1900
-		v1902 += v1900 * v1900
-		v1903 += v1900 * v1900
-		v1904 += v1900 * v1900
-		v1905 += v1900 * v1900
-		v1906 += v1900 * v1900
-		v1907 += v1900 * v1900
-		v1908 += v1900 * v1900
-		v1909 += v1900 * v1900
-		v1910 += v1900 * v1900
-		v1911 += v1900 * v1900
-		v1912 += v1900 * v1900
+	v2011 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2012 := float32(0.5)
+	v2013 := *(*float32)(unsafe.Add(v2011, 0))
+	v2014 := *(*float32)(unsafe.Add(v2011, 4))
+	v2015 := *(*float32)(unsafe.Add(v2011, 8))
+	v2016 := *(*float32)(unsafe.Add(v2011, 12))
+	v2017 := *(*float32)(unsafe.Add(v2011, 16))
+	v2018 := *(*float32)(unsafe.Add(v2011, 20))
+	v2019 := *(*float32)(unsafe.Add(v2011, 24))
+	v2020 := *(*float32)(unsafe.Add(v2011, 28))
+	v2021 := *(*float32)(unsafe.Add(v2011, 32))
+	v2022 := *(*float32)(unsafe.Add(v2011, 36))
+	v2023 := *(*float32)(unsafe.Add(v2011, 40))
+	v2024 := *(*float32)(unsafe.Add(v2011, 44))
+	v2025 := 4 * call.Left
+	for v2026 := 0; v2026 < v2025; v2026 += 4 {
+		v2013 += v2012 * v2012
+		v2014 += v2012 * v2012
+		v2015 += v2012 * v2012
+		v2016 += v2012 * v2012
+		v2017 += v2012 * v2012
+		v2018 += v2012 * v2012
+		v2019 += v2012 * v2012
+		v2020 += v2012 * v2012
+		v2021 += v2012 * v2012
+		v2022 += v2012 * v2012
+		v2023 += v2012 * v2012
+		v2024 += v2012 * v2012
+		v2013 += v2012 * v2012
+		v2014 += v2012 * v2012
+		v2015 += v2012 * v2012
+		v2016 += v2012 * v2012
+		v2017 += v2012 * v2012
+		v2018 += v2012 * v2012
+		v2019 += v2012 * v2012
+		v2020 += v2012 * v2012
+		v2021 += v2012 * v2012
+		v2022 += v2012 * v2012
+		v2023 += v2012 * v2012
+		v2024 += v2012 * v2012
 	}
-	*(*float32)(unsafe.Add(v1899, 0)) = v1901
-	*(*float32)(unsafe.Add(v1899, 4)) = v1902
-	*(*float32)(unsafe.Add(v1899, 8)) = v1903
-	*(*float32)(unsafe.Add(v1899, 12)) = v1904
-	*(*float32)(unsafe.Add(v1899, 16)) = v1905
-	*(*float32)(unsafe.Add(v1899, 20)) = v1906
-	*(*float32)(unsafe.Add(v1899, 24)) = v1907
-	*(*float32)(unsafe.Add(v1899, 28)) = v1908
-	*(*float32)(unsafe.Add(v1899, 32)) = v1909
-	*(*float32)(unsafe.Add(v1899, 36)) = v1910
-	*(*float32)(unsafe.Add(v1899, 40)) = v1911
-	*(*float32)(unsafe.Add(v1899, 44)) = v1912
+	*(*float32)(unsafe.Add(v2011, 0)) = v2013
+	*(*float32)(unsafe.Add(v2011, 4)) = v2014
+	*(*float32)(unsafe.Add(v2011, 8)) = v2015
+	*(*float32)(unsafe.Add(v2011, 12)) = v2016
+	*(*float32)(unsafe.Add(v2011, 16)) = v2017
+	*(*float32)(unsafe.Add(v2011, 20)) = v2018
+	*(*float32)(unsafe.Add(v2011, 24)) = v2019
+	*(*float32)(unsafe.Add(v2011, 28)) = v2020
+	*(*float32)(unsafe.Add(v2011, 32)) = v2021
+	*(*float32)(unsafe.Add(v2011, 36)) = v2022
+	*(*float32)(unsafe.Add(v2011, 40)) = v2023
+	*(*float32)(unsafe.Add(v2011, 44)) = v2024
 }

@@ -30,12 +30,18 @@ func (s *Section) newWorker() *worker {
 	lanes, g := s.lanes, &s.geometry
 	// A kernel leaves a pointer just past each list of places, which must still be in its allocation.
 	padded := func(places []int) []int { return append(places[:len(places):len(places)], 0) }
+	down, up := g.ListBands()
+	// The last vector of a large filter's taps is read past the history, and so past the end of the scratch.
+	scratch := aligned(g.ScratchSlots*lanes + layout.Line)
 	w := &worker{
 		Section: s, lengths: make([]int, lanes), changes: make([][]backend.Change, lanes), past: s.shape.NewPast(),
 		call: layout.Call{
-			Geometry: *g, Scratch: aligned(g.ScratchSlots * lanes), Tile: aligned(tileSlots(g) * lanes),
-			LinePlaces: padded(s.history.Lines[1:]), TapPlaces: padded(s.history.Taps),
+			Geometry: *g, Scratch: scratch, Tile: aligned(tileSlots(g) * lanes),
+			LinePlaces: padded(s.history.Lines[1:]), TapPlaces: padded(s.history.Taps), BandsDown: padded(down), BandsUp: padded(up),
 		},
+	}
+	if g.HasMatrix == 1 {
+		w.call.Prefetched = g.Matrix + min(layout.LookAhead/lanes, g.Triangle)
 	}
 	w.fill(layout.Limit, s.shape.Limit)
 	w.fill(layout.MinusLimit, -s.shape.Limit)

@@ -110,6 +110,8 @@ func (k *kernel) finite(a value) mask {
 
 func (k *kernel) when(c condition, body func()) { k.branch(c, body, nil) }
 
+func (k *kernel) each(end index, step int, body func(index)) { k.between(0, end, step, body) }
+
 // eachSlot runs body for as many slots as a field says, and eachWhole for as many registers as they fill.
 func (k *kernel) eachSlot(field string, body func(index))  { k.each(k.slots(field), k.slotSize(), body) }
 func (k *kernel) eachWhole(field string, body func(index)) { k.each(k.slots(field), k.lanes(), body) }
@@ -131,10 +133,27 @@ func (k *kernel) unrolled() int {
 // eachFeature runs body for each register's worth of the padded features. u is its place in the unrolled loop.
 func (k *kernel) eachFeature(body func(u int, at element)) {
 	k.each(k.slots("Padded"), k.unrolled()*k.lanes(), func(i index) {
+		reach := k.reacher(i)
 		for u := range k.unrolled() {
-			body(u, func(vector pointer) memory { return k.whole(vector, u).plus(i) })
+			body(u, func(vector pointer) memory { return reach(k.whole(vector, u)) })
 		}
 	})
+}
+
+// reacher returns a function that adds an index to memory. In a long round it makes a pointer for each vector,
+// because arithmetic that reads memory through an index takes an Intel processor two issue slots.
+func (k *kernel) reacher(i index) func(memory) memory {
+	if k.unrolled() < layout.Panel || k.lanes() == 1 {
+		return func(m memory) memory { return m.plus(i) }
+	}
+	moved := map[pointer]pointer{}
+	return func(m memory) memory {
+		if _, ok := moved[m.base]; !ok {
+			moved[m.base] = k.pointTo(memory{base: m.base, index: i})
+		}
+		m.base = moved[m.base]
+		return m
+	}
 }
 
 // sum is an inner product in several parts, so that a multiply-add need not wait for the one before.

@@ -162,8 +162,9 @@ type control interface {
 	comment(text string)
 	// branch runs one of two bodies. otherwise may be nil.
 	branch(c condition, then, otherwise func())
-	// each runs body for i = 0, step, 2 step … below end. The step is in float32s.
-	each(end index, step int, body func(i index))
+	// between runs body for i = first, first + step … below end. The step is in float32s. If end is not 0, it is
+	// past first.
+	between(first, end index, step int, body func(i index))
 	// loop repeats body until it leaves.
 	loop(body func(leaveIf func(condition)))
 }

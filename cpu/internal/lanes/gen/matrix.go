@@ -7,9 +7,6 @@ import (
 	"github.com/rffbank/rffbank/internal/backend"
 )
 
-// lookAhead is how many float32s early a cold pass asks for R: about what memory delivers within its latency.
-const lookAhead = 2048
-
 // multiplyAndUpdate does q = R p, and then R += u uᵀ for u = Root z.
 //
 // Writing R back to a far cache or to memory costs more than the arithmetic. So the even and the odd columns
@@ -51,8 +48,8 @@ type walker struct {
 	// turn is 0 if the even columns are stored, and 1 if the odd ones are.
 	turn int
 	// cold is set if R is likely to come from memory.
-	cold             bool
-	r, z, u, v, p, q pointer
+	cold          bool
+	r, z, u, v, p pointer
 	// These are for the rows i of the panel.
 	ui, vi [layout.Panel]value
 	pi, qi [layout.Panel]vec
@@ -62,7 +59,7 @@ func (k *kernel) walk(turn int, cold bool) {
 	updates := [...]pointer{k.past(k.group, "EvenUpdate"), k.past(k.group, "OddUpdate")}
 	w := walker{
 		kernel: k, turn: turn, cold: cold, u: updates[turn], v: updates[1-turn],
-		r: k.past(k.group, "Matrix"), z: k.pointTo(k.local(layout.Z)), p: k.past(k.group, "P"), q: k.past(k.scratch, "Q"),
+		z: k.pointTo(k.local(layout.Z)), p: k.past(k.group, "P"),
 	}
 	if k.along != nil {
 		w.strips()
@@ -72,6 +69,13 @@ func (k *kernel) walk(turn int, cold bool) {
 	k.set("Turn", 1-turn)
 }
 
+// q is looked up where it is needed, since x86 has no register to keep it in.
+func (w *walker) q() pointer { return w.past(w.scratch, "Q") }
+
+// hasRegister reports whether there is one for the nth of ui and vi. The matrix loop needs the others for pi and
+// qi, for p[j], q[j], u[j] and v[j], and for an element. Portable Go leaves the rest to its compiler.
+func (w *walker) hasRegister(n int) bool { return w.lanes() > 1 && 2*layout.Panel+5+n < w.registers() }
+
 // setUpdate works out some features of u.
 func (w *walker) setUpdate(at element) vec {
 	u := w.flush(w.mul(w.local(layout.Root), at(w.z)))
@@ -79,31 +83,30 @@ func (w *walker) setUpdate(at element) vec {
 	return u
 }
 
-// leftOfDiagonal runs body for each column up to end. The columns lie some float32s apart in p and u, and body
-// is told how far past j its own is.
-func (w *walker) leftOfDiagonal(end index, apart int, body func(j index, column int)) {
-	const columns = 2
+// roundColumns is how many columns the matrix loop takes in a round. Two leave AVX2 and NEON waiting on the
+// loop's own instructions.
+const roundColumns = 4
+
+// leftOfDiagonal runs body for each round of columns up to end. They lie some float32s apart in p and u.
+func (w *walker) leftOfDiagonal(end index, apart int, body func(j index)) {
 	w.comment(fmt.Sprintf("The matrix loop: turn=%d cold=%t", w.turn, w.cold))
-	w.each(end, columns*apart, func(j index) {
-		w.prefetchMatrix(columns * layout.Panel)
-		for column := range columns {
-			body(j, column)
-		}
-		w.advance(w.r, columns*layout.Panel*w.lanes())
+	w.each(end, roundColumns*apart, func(j index) {
+		w.prefetchMatrix(roundColumns * layout.Panel)
+		body(j)
+		w.advance(w.r, roundColumns*layout.Panel*w.lanes())
 	})
 }
 
 // prefetchMatrix asks for as many registers' worth of R as are about to be used, from further on.
 func (w *walker) prefetchMatrix(n int) {
 	for at := 0; w.cold && at < n*w.lanes(); at += layout.Line {
-		w.prefetch(memory{base: w.r, floats: lookAhead + at})
+		w.prefetch(memory{base: w.r, floats: layout.LookAhead + at})
 	}
 }
 
-// prefetchVectors asks for what a cold pass does not: the vectors, and the start of the matrix. The pass of the
-// group before has run on into the start of this one.
+// prefetchVectors asks for what a cold pass does not: the vectors, and the start of the matrix.
 func (k *kernel) prefetchVectors() {
-	k.each(k.slots("Matrix"), layout.Line, func(i index) { k.prefetch(memory{base: k.group, index: i, floats: lookAhead}) })
+	k.each(k.slots("Prefetched"), layout.Line, func(i index) { k.prefetch(memory{base: k.group, index: i}) })
 }
 
 // column is a column j of a panel, from the row top down.

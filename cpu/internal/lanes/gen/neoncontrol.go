@@ -40,8 +40,11 @@ func (n *neon) branch(c condition, then, otherwise func()) {
 	n.place(end)
 }
 
-func (n *neon) each(end index, step int, body func(index)) {
+func (n *neon) between(first, end index, step int, body func(index)) {
 	i, done := n.number(0), n.newLabel("done")
+	if first != 0 {
+		n.addNumber(i, variable(first), 0)
+	}
 	n.spell("CBZ R%d, "+done, variable(end))
 	n.repeatFrom(n.newLabel("each"), "BLO", func() {
 		body(index(i))

@@ -4,13 +4,17 @@ import "github.com/rffbank/rffbank/cpu/internal/lanes/layout"
 
 // panels is the pass over R across filters. A register has one element of each filter's matrix.
 func (w *walker) panels() {
+	w.r = w.past(w.group, "Matrix")
+	q := w.q()
 	w.each(w.slots("Padded"), layout.Panel*w.lanes(), func(top index) {
 		w.startPanel(top)
-		w.leftOfDiagonal(top, w.lanes(), func(j index, number int) {
-			at := w.slotAt(j, number)
-			w.multiplyColumn(number, at, at(w.q))
+		w.leftOfDiagonal(top, w.lanes(), func(j index) {
+			for number := range roundColumns {
+				at := w.slotAt(j, number)
+				w.multiplyColumn(number, at, at(q))
+			}
 		})
-		w.triangleOnDiagonal(top)
+		w.triangleOnDiagonal(top, q)
 	})
 }
 
@@ -20,18 +24,22 @@ func (w *walker) slotAt(j index, n int) element {
 }
 
 func (w *walker) startPanel(top index) {
+	// These spare the matrix loop an index, as reacher does.
+	u, v := w.pointTo(w.slot(w.u, 0).plus(top)), w.pointTo(w.slot(w.v, 0).plus(top))
 	for i := range layout.Panel {
 		at := w.slotAt(top, i)
-		ui := w.setUpdate(at)
-		w.ui[i], w.vi[i] = at(w.u), at(w.v)
-		if w.roomy() {
-			w.ui[i], w.vi[i] = ui, w.load(w.vi[i])
+		w.ui[i], w.vi[i] = w.setUpdate(at), w.slot(v, i)
+		if !w.hasRegister(i) {
+			w.ui[i] = w.slot(u, i)
+		}
+		if w.hasRegister(layout.Panel + i) {
+			w.vi[i] = w.load(w.vi[i])
 		}
 		w.pi[i], w.qi[i] = w.load(at(w.p)), w.zero()
 	}
 }
 
-func (w *walker) triangleOnDiagonal(top index) {
+func (w *walker) triangleOnDiagonal(top index, q pointer) {
 	first := 0
 	for j := range layout.Panel {
 		at := w.slotAt(top, j)
@@ -41,7 +49,7 @@ func (w *walker) triangleOnDiagonal(top index) {
 				w.addProduct(w.qi[j], element, w.pi[i])
 			}
 		})
-		w.store(at(w.q), w.qi[j])
+		w.store(at(q), w.qi[j])
 		first += layout.Panel - j
 	}
 	w.prefetchMatrix(first)

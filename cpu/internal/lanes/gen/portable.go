@@ -187,10 +187,13 @@ func (p *portable) branch(c condition, then, otherwise func()) {
 	})
 }
 
-func (p *portable) each(end index, step int, body func(index)) {
+func (p *portable) between(first, end index, step int, body func(index)) {
 	p.variables++
-	i := index(p.variables)
-	p.block(fmt.Sprintf("for %s := 0; %[1]s < %s; %[1]s += %[3]d", name(i), name(end), floatBytes*step), func() { body(i) })
+	i, start := index(p.variables), "0"
+	if first != 0 {
+		start = name(first)
+	}
+	p.block(fmt.Sprintf("for %s := %s; %[1]s < %[3]s; %[1]s += %[4]d", name(i), start, name(end), floatBytes*step), func() { body(i) })
 }
 
 func (p *portable) loop(body func(func(condition))) {

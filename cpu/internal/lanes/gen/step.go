@@ -64,6 +64,12 @@ func (k *kernel) present() mask {
 	return k.compare(d, equal, d)
 }
 
+// missing is the other lanes.
+func (k *kernel) missing() mask {
+	d := k.load(k.local(layout.Target))
+	return k.compare(d, unordered, d)
+}
+
 // error is d − y, and 0 where the target is missing.
 func (k *kernel) error() vec {
 	return k.keep(k.present(), k.sub(k.local(layout.Target), k.local(layout.Prediction)))
@@ -72,7 +78,17 @@ func (k *kernel) error() vec {
 // readFeatures sets X and Z from the taps in a history, and points to X.
 func (k *kernel) readFeatures(history pointer) pointer {
 	x, places := k.past(k.scratch, "X"), k.slice("TapPlaces")
-	k.eachSlot("Taps", func(j index) { k.store(k.slot(x, 0).plus(j), k.slot(history, 0).plus(k.nextPlace(places))) })
+	oneByOne := func() {
+		k.eachSlot("Taps", func(j index) { k.store(k.slot(x, 0).plus(j), k.slot(history, 0).plus(k.nextPlace(places))) })
+	}
+	if k.along == nil {
+		oneByOne()
+	} else {
+		k.branch(is("Consecutive", 0), oneByOne, func() {
+			first := k.pointTo(k.slot(history, 0).plus(k.nextPlace(places)))
+			k.eachWhole("Taps", func(j index) { k.store(k.whole(x, 0).plus(j), k.whole(first, 0).plus(j)) })
+		})
+	}
 	k.features(x)
 	return x
 }

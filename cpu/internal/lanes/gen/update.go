@@ -101,9 +101,12 @@ func (k *kernel) redirect(next, turn vec) {
 	modest := k.compare(k.mul(k.mul(beta, beta), k.local(layout.PP)), atMost, k.mul(next, k.constant(backend.RestartRatio)))
 	beta = k.keep(k.both(modest, k.compare(ss, greater, k.constant(backend.Tiny))), beta)
 
-	present, s, p := k.present(), k.past(k.group, "S"), k.past(k.group, "P")
-	k.eachFeature(func(_ int, at element) {
-		pi := k.load(at(p))
-		k.store(at(p), k.choose(present, k.flush(k.fma(beta, pi, at(s))), pi))
+	s, p := k.past(k.group, "S"), k.past(k.group, "P")
+	turned := func(at element) vec { return k.flush(k.horner(k.load(at(p)), beta, at(s))) }
+	k.branch(anyOf(k.missing()), func() {
+		present := k.present()
+		k.eachFeature(func(_ int, at element) { k.store(at(p), k.choose(present, turned(at), at(p))) })
+	}, func() {
+		k.eachFeature(func(_ int, at element) { k.store(at(p), turned(at)) })
 	})
 }

@@ -99,6 +99,11 @@ func (x *x86) register(a value) Op {
 func (x *x86) constant(v float32) vec { return x.bits(math.Float32bits(v)) }
 
 func (x *x86) bits(bits uint32) vec {
+	if bits == 0 {
+		v, r := x.newVec()
+		VXORPS(r, r, r)
+		return v
+	}
 	if _, ok := x.constants[bits]; !ok {
 		x.constants[bits] = ConstData(fmt.Sprintf("bits%08x", bits), U32(bits))
 	}

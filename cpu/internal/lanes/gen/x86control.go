@@ -96,9 +96,13 @@ func (x *x86) branch(c condition, then, otherwise func()) {
 	Label(end)
 }
 
-func (x *x86) each(end index, step int, body func(index)) {
+func (x *x86) between(first, end index, step int, body func(index)) {
 	i, top, done := GP64(), x.label("each"), x.label("done")
-	XORQ(i, i)
+	if first == 0 {
+		XORQ(i, i)
+	} else {
+		MOVQ(x.variables[first], i)
+	}
 	TESTQ(x.variables[end], x.variables[end])
 	JZ(LabelRef(done))
 	Label(top)

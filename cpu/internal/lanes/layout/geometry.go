@@ -1,6 +1,10 @@
 package layout
 
-import "github.com/rffbank/rffbank/internal/backend"
+import (
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/backend"
+)
 
 // Geometry is the part of the layout that depends on the shape. Every field is an int, for the assembly.
 type Geometry struct {
@@ -9,6 +13,8 @@ type Geometry struct {
 	Along int
 	// Inputs counts the sources besides the target.
 	Inputs, Taps int
+	// Consecutive is 1 if the taps lie side by side in the history.
+	Consecutive int
 	// The cosines are worked out in Batches of PerBatch. Padded is the features and the zeros that follow them.
 	Cosines, Batches, PerBatch, Padded int
 	// In the history, Newer is 1−Horizon: the way from a tap to the one that a forecast reads. Forecasts is
@@ -18,15 +24,17 @@ type Geometry struct {
 	Scalars, History int
 	// W, S, P and Matrix are slots of a group, which has GroupSlots. The matrix has Triangle.
 	W, S, P, Matrix, Triangle, GroupSlots int
+	// Bands is the number of bands in the matrix of a large filter.
+	Bands int
 	// EvenUpdate and OddUpdate are the vectors u of the last pass over R in each Turn. Each stands for R += u uᵀ.
 	EvenUpdate, OddUpdate int
 	// Span is the room for a vector.
 	Span int
 	// A centred filter has these slots too. Centring is the first of its scalars.
 	Mean, Rest, Smooth, Centring int
-	// Q, ColumnSums, X and Past are slots of the scratch, which has ScratchSlots. The kernel works on a copy of
-	// the group's past. Its scalars are at Past, and its history moves back from the end of the scratch.
-	Q, ColumnSums, X, Past, ScratchSlots int
+	// Q, ColumnSums, BandSums, X and Past are slots of the scratch, which has ScratchSlots. The kernel works on a
+	// copy of the group's past. Its scalars are at Past, and its history moves back from the end of the scratch.
+	Q, ColumnSums, BandSums, X, Past, ScratchSlots int
 }
 
 // NewGeometry lays out a shape, with the given Along.
@@ -38,6 +46,10 @@ func NewGeometry(s backend.Shape, along int) Geometry {
 		Inputs: s.Sources() - 1, Taps: len(s.Taps), Cosines: s.Cosines, PerBatch: Batch,
 		Newer: 1 - s.Horizon, Forecasts: history.Forecasts, Due: history.Length - 1,
 		Scalars: Sources + s.Sources()*SourceSlots, History: history.Length,
+	}
+	if g.Taps > 0 {
+		first := history.Taps[0]
+		g.Consecutive = Flag(slices.Equal(history.Taps, backend.Consecutive(first, first+g.Taps)))
 	}
 	rows := Panel
 	if along > 0 {
@@ -78,6 +90,7 @@ func (g *Geometry) layOutGroup() {
 		g.Triangle = g.Padded * (g.Padded + 1) / 2
 		if g.Along > 0 {
 			g.Triangle = stripStart(g.Padded)
+			g.Bands = roundUp(g.Triangle, bandSize) / bandSize
 		}
 		g.S = g.take(&used, g.Span)
 		g.P = g.take(&used, g.Span)
@@ -94,6 +107,7 @@ func (g *Geometry) layOutScratch() {
 	g.Q = g.take(&used, g.Span)
 	if g.Along > 0 {
 		g.ColumnSums = g.take(&used, g.Padded/Quad*Strip)
+		g.BandSums = g.take(&used, g.Bands*g.Padded)
 	}
 	g.X = g.take(&used, g.Taps)
 	g.Past = g.take(&used, g.Scalars+TileRows+g.History)

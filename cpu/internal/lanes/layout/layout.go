@@ -13,6 +13,8 @@ const (
 	Batch = 8
 	// Line is the float32s in a cache line.
 	Line = 16
+	// LookAhead is how many float32s early a cold pass asks for R: about what memory delivers within its latency.
+	LookAhead = 2048
 	// SpinProducts is the multiply-adds in a round of the loop that measures the ceiling: enough to hide their latency.
 	SpinProducts = 24
 	// SineTerms is the length of the polynomial for a sine.
@@ -118,6 +120,8 @@ type Call struct {
 	Group, Scratch, Table, Tile []float32
 	// LinePlaces has the place in the history of each input's line, and TapPlaces that of each tap.
 	LinePlaces, TapPlaces []int
+	// BandsDown lists the bands of a large filter from the top of its matrix, and BandsUp from the bottom.
+	BandsDown, BandsUp []int
 	// Finish is a backend.Finish. The others are 0 or 1.
 	Finish, SharedTable, Learning, WantsScores, WantsDeviations int
 	// Anchor is Rest if the Finish is Explained, and otherwise Mean.
@@ -132,6 +136,8 @@ type Call struct {
 	Turn int
 	// Cold is 1 until the first pass over a group's matrices, which must bring them into cache.
 	Cold int
+	// Prefetched is how many slots of a cold group are asked for before its first row.
+	Prefetched int
 }
 
 // Flag is a bool as a kernel reads it.

@@ -1,5 +1,7 @@
 package layout
 
+import "slices"
+
 // The sizes by which a large filter is laid out, in float32s. They are the same for vectors of every width,
 // and so are the order of each sum and the bits.
 const (
@@ -9,6 +11,8 @@ const (
 	Strip = 16
 	// AlongBatch is the number of cosines that are worked out together.
 	AlongBatch = 32
+	// bandSize is about the most in a band, which is some consecutive strips. One fits a second cache of 512 KiB.
+	bandSize = 96 << 10
 )
 
 // Element is the slot of R[i][j], counted from Geometry.Matrix, and whether that element is stored at all.
@@ -42,4 +46,21 @@ func inStrips(i, j, lanes int) int {
 	sweep, row := (i-top)/lanes, i%lanes
 	vector := j/Quad*Quad + row%Quad
 	return stripStart(top) + sweep*lanes*columns + vector*lanes + row/Quad*Quad + j%Quad
+}
+
+// ListBands cuts the matrix into bands of about equal size. It gives four ints for each: the slot of the group at
+// which it starts, its first row, the row past its last, and the slot of the scratch for its share of R p.
+func (g *Geometry) ListBands() (down, up []int) {
+	first := 0
+	for band := range g.Bands {
+		end := first + Strip
+		for stripStart(end)*g.Bands < g.Triangle*(band+1) {
+			end += Strip
+		}
+		entry := []int{g.Matrix + stripStart(first), first, end, g.BandSums + band*g.Padded}
+		down = append(down, entry...)
+		up = slices.Concat(entry, up)
+		first = end
+	}
+	return down, up
 }

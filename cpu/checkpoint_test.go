@@ -96,7 +96,7 @@ func TestCheckpointMovesToAPeerAndBack(t *testing.T) {
 
 	for name, config := range map[string]bank.Config{
 		"plain":     {Settings: bank.Settings{Plain: true}},
-		"large":     {Settings: bank.Settings{Plain: true, Features: 450}},
+		"large":     {Settings: bank.Settings{Plain: true, Features: 450}, Filters: []bank.Filter{{Target: 1}}},
 		"no matrix": {Settings: bank.Settings{Plain: true, Algorithm: bank.RFFMC}},
 		"predict":   {},
 		"cancel":    {Job: bank.Cancel, Filters: []bank.Filter{{Target: 1, Inputs: []int{0}}}},

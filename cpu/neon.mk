@@ -5,9 +5,9 @@
 QEMU ?= $(CURDIR)/.tools/qemu/bin/qemu-execve-aarch64
 LLVM_MCA ?= $(CURDIR)/.tools/llvm/bin/llvm-mca
 NEON_TESTS := $(CURDIR)/.tools/cpu-arm64.test
-# The reference is emulated too, and is slow with a large matrix. So this leaves out those that only repeat a case
+# The reference is emulated too, and is slow for a large filter. So this leaves out those that only repeat a case
 # at another size. With NEON_SUITE= the whole conformance suite runs, at full size.
-NEON_SUITE ?= -test.short -test.skip '//steps/(cauchy|squared),m=(48|50|60|64|65|96|100|110|128|135|140|258),'
+NEON_SUITE ?= -test.short -test.skip '//steps/m=(32|33|48|50|60|65|96|100|110|128|135|140|258|301),|//steps/(cauchy|squared),m=64,'
 
 $(CURDIR)/.tools/qemu/bin/qemu-execve-aarch64:
 	@$(call need_micromamba,qemu-aarch64 and set QEMU to its path)

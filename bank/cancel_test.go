@@ -275,6 +275,17 @@ func TestAGivenSettingBindsEveryCandidate(t *testing.T) {
 	}
 }
 
+// Between the beats, a short memory wins by following the target's own wander.
+func TestIdentifyIsNotLedAstrayByTheQuietBetweenEvents(t *testing.T) {
+	heart := unit(synth.ECG(leakRows, 1000, 2))
+	target := generate(leakRows, func(t int) float64 { return heart[t]*(1-heart[t]/3) + 0.3*math.Sin(float64(t)/150) })
+	input := sum(heart, white(leakRows, 0.03, 4))
+	in := synth.Interleave(target, input)
+	c := bank.Config{Channels: 2, Filters: []bank.Filter{{Inputs: []int{1}}}, Runtime: onCPU}
+	out := synth.Channel(step(t, calibrated(t, c, in), in), 1, 0)
+	assert.Less(t, lateDB(out, target), lateDB(regressed(target, input), make([]float64, leakRows))-3)
+}
+
 func TestIdentifyFollowsAFadingLinkAndGivesTheMeanOfNoise(t *testing.T) {
 	const rows = 8000
 	sent := white(rows, 1, 1)

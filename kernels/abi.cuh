@@ -119,6 +119,8 @@ struct Choice {
   // Level is the running mean of the output, and Size its usual error.
   double level;
   double size;
+  // Power is the long mean of the output's squared error, under Selecting.
+  double power;
   // Taken is what was subtracted in the last row.
   double taken;
   Wander wander;

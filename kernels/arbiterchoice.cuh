@@ -31,7 +31,7 @@ struct Contest {
   __device__ __forceinline__ double predict(double sample, bool learning) {
     const double mean = c.age == 0 ? predictions[0] : c.nothing.level, out = mix(mean);
     if (!learning || !isPresent(sample)) return out;
-    const double weight = lossWeight(sample - out);
+    const double weight = lossWeight(lastingVariance(sample - out), sample - out);
     lose(c.nothing, sample - mean, weight, 1);
 #pragma unroll 1
     for (int k = 0; k < count; k++) lose(states[k].standing, sample - predictions[k], weight, 1);
@@ -51,7 +51,7 @@ struct Contest {
     const double importance = take(sample), out = sample - c.taken;
     const double e = out - c.level, reach = kLevelDeviations * kDeviationPerSize * c.size;
     if (learning) {
-      const double weight = lossWeight(e);
+      const double weight = lossWeight(usualVariance(), e);
       lose(c.nothing, leave(c.nothing, sample, reach), weight, importance);
 #pragma unroll 1
       for (int k = 0; k < count; k++)
@@ -98,9 +98,19 @@ struct Contest {
     }
   }
 
-  __device__ __forceinline__ double lossWeight(double e) const {
+  __device__ __forceinline__ static double lossWeight(double variance, double e) {
+    return 1 / (variance + e * e / (kGreatestLoss - 1) + kNegligible);
+  }
+
+  __device__ __forceinline__ double usualVariance() const {
     const double usual = kDeviationPerSize * c.size;
-    return 1 / (usual * usual + e * e / (kGreatestLoss - 1) + kNegligible);
+    return usual * usual;
+  }
+
+  __device__ __forceinline__ double lastingVariance(double e) {
+    const double usual = usualVariance(), variance = clamp(c.power, usual, kLastingVariances * usual);
+    follow(c.power, kMeanRate, fmin(e * e, kPowerGrowth * usual) - c.power);
+    return variance;
   }
 
   __device__ __forceinline__ void countError(double e) {

@@ -51,7 +51,7 @@ func (c *contest) predict(sample float64, learning bool) float64 {
 	if !learning || !finite(sample) {
 		return out
 	}
-	weight := c.lossWeight(sample - out)
+	weight := lossWeight(c.lastingVariance(sample-out), sample-out)
 	c.Nothing.lose(sample-mean, weight, 1)
 	for k, y := range c.predictions {
 		c.states[k].Standing.lose(sample-float64(y), weight, 1)
@@ -78,7 +78,7 @@ func (c *contest) subtract(sample float64, learning bool) float64 {
 	out := sample - c.Taken
 	e, reach := out-c.Level, LevelDeviations*DeviationPerSize*c.Size
 	if learning {
-		weight := c.lossWeight(e)
+		weight := lossWeight(c.usualVariance(), e)
 		c.Nothing.lose(c.Nothing.leave(sample, reach), weight, importance)
 		states := c.states[:len(c.predictions)]
 		for k, y := range c.predictions {
@@ -119,11 +119,24 @@ func (c *contest) align(inUse float64) {
 	}
 }
 
-// lossWeight turns a squared error into a loss, given the output's error. A noisy stretch and an impulse then
-// count for no more than any other rows.
-func (c *contest) lossWeight(e float64) float64 {
+// lossWeight turns a squared error into a loss, given the output's variance and its error in this row. A noisy stretch
+// and an impulse then count for no more than any other rows.
+func lossWeight(variance, e float64) float64 {
+	return 1 / (variance + e*e/(GreatestLoss-1) + Negligible)
+}
+
+func (c *contest) usualVariance() float64 {
 	usual := DeviationPerSize * c.Size
-	return 1 / (usual*usual + e*e/(GreatestLoss-1) + Negligible)
+	return usual * usual
+}
+
+// lastingVariance remembers large errors, and then counts this one. So where they recur, as at each heartbeat, the
+// quiet rows between them cannot outvote them.
+func (c *contest) lastingVariance(e float64) float64 {
+	usual := c.usualVariance()
+	variance := clamp(c.Power, usual, LastingVariances*usual)
+	follow(&c.Power, MeanRate, lesser(e*e, PowerGrowth*usual)-c.Power)
+	return variance
 }
 
 func (c *contest) countError(e float64) {

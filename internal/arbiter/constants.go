@@ -80,6 +80,10 @@ const (
 	// An error moves a level as one of LevelDeviations would at most, and Choice.Size as one of SizeGrowth sizes.
 	LevelDeviations = 4.0
 	SizeGrowth      = 16.0
+	// A squared error moves Choice.Power as one of PowerGrowth usual variances would at most, and at MeanRate.
+	// Losses are in units of Power, but of no more than LastingVariances usual ones, so a start-up is soon forgotten.
+	PowerGrowth      = 64.0
+	LastingVariances = 16.0
 	// GreatestLoss bounds a candidate's loss in one row. That of the output is about 1 on average.
 	GreatestLoss = 10.0
 	// RegretRate is how fast a regret is forgiven, and GreatestRegret bounds it.

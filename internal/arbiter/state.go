@@ -97,6 +97,8 @@ type Choice struct {
 	Age float64
 	// Level is the running mean of the output, and Size its usual error.
 	Level, Size float64
+	// Power is the long mean of the output's squared error, under Selecting.
+	Power float64
 	// Taken is what was subtracted in the last row.
 	Taken  float64
 	Wander Wander

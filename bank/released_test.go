@@ -2,7 +2,6 @@ package bank_test
 
 import (
 	"encoding/binary"
-	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -34,13 +33,12 @@ func readReleasedSamples(t *testing.T, name string) []float32 {
 	return samples
 }
 
-// fusesMultiplyAdds reports whether the compiler rounds x·x + y once, as on arm64. x·x must not be a float64.
+// multiplyAdd is rounded once where the compiler fuses the two, as on arm64.
 //
 //go:noinline
-func fusesMultiplyAdds(x float64) bool {
-	rounded := math.FMA(x, x, 0)
-	return x*x-rounded != 0
-}
+func multiplyAdd(x, y, z float64) float64 { return x*y + z }
+
+func fusesMultiplyAdds() bool { return multiplyAdd(1+0x1p-30, 1-0x1p-30, -1) != 0 }
 
 // Whatever the defaults become, a released checkpoint is the filter that it describes, also once saved again.
 func TestAReleasedJobCarriesOnByItsOwnRules(t *testing.T) {
@@ -57,7 +55,7 @@ func TestAReleasedJobCarriesOnByItsOwnRules(t *testing.T) {
 			// The signals are of about unit size. A NaN matches only a NaN.
 			require.Len(t, got, len(want))
 			alike := len(want)
-			if fusesMultiplyAdds(1 + 0x1p-30) {
+			if fusesMultiplyAdds() {
 				// The roundings differ from those that made the fixture, so the paths part after a while.
 				alike = 100
 				assert.InDeltaSlice(t, want, got, 0.01)

@@ -17,9 +17,11 @@ $(CURDIR)/.tools/llvm/bin/llvm-mca:
 	@$(call need_micromamba,llvm-mca and set LLVM_MCA to its path)
 	micromamba create -q -y -p $(CURDIR)/.tools/llvm -c conda-forge llvm-tools=22.1
 
+# The portable code is run too, since this compiler may fuse its multiply-adds and that for x86-64 does not.
 test-neon: $(QEMU)
 	CGO_ENABLED=0 GOARCH=arm64 go test -c -vet=off -o $(NEON_TESTS) ./cpu
 	$(QEMU) $(NEON_TESTS) -test.run TestEachInstructionSetConforms/neon $(NEON_SUITE)
+	$(QEMU) $(NEON_TESTS) -test.run 'TestEachInstructionSetConforms/portable/feeding/m=(12|14),'
 	go test ./cpu -count 1 -run TestCheckpointMoves -peer '$(QEMU) $(NEON_TESTS)' -peer-set neon
 
 neon-timing: $(LLVM_MCA)

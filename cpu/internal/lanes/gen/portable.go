@@ -82,9 +82,17 @@ func (p *portable) binary(op operation, a, b value) vec {
 		return p.choose(p.compare(a, less, b), a, b)
 	case greatest:
 		return p.choose(p.compare(a, greater, b), a, b)
+	case times:
+		return p.newVec(p.product(a, b))
 	}
-	signs := [...]string{plus: " + ", minus: " - ", times: " * ", over: " / "}
+	signs := [...]string{plus: " + ", minus: " - ", over: " / "}
 	return p.newVec(p.spell(a) + signs[op] + p.spell(b))
+}
+
+// product has a conversion, which forbids the compiler to fuse it with a sum. It would fuse an update of R in one
+// place and not in another, and the bits would then depend on the blocks.
+func (p *portable) product(a, b value) string {
+	return "float32(" + p.spell(a) + " * " + p.spell(b) + ")"
 }
 
 func (p *portable) magnitude(a value) string {
@@ -105,14 +113,14 @@ func (p *portable) timesPowerOfTwo(a, n vec) vec {
 }
 
 func (p *portable) addProduct(sum vec, a, b value) {
-	p.line(name(sum) + " += " + p.spell(a) + " * " + p.spell(b))
+	p.line(name(sum) + " += " + p.product(a, b))
 }
 func (p *portable) subProduct(sum vec, a, b value) {
-	p.line(name(sum) + " -= " + p.spell(a) + " * " + p.spell(b))
+	p.line(name(sum) + " -= " + p.product(a, b))
 }
 
 func (p *portable) horner(sum, x vec, c value) vec {
-	return p.newVec(name(sum) + " * " + name(x) + " + " + p.spell(c))
+	return p.newVec(p.product(sum, x) + " + " + p.spell(c))
 }
 
 // flush stands in for the processor's flush-to-zero mode, which Go cannot set. The product of two values that

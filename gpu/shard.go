@@ -30,7 +30,10 @@ type sizes struct {
 
 // A display's watchdog allows a launch two seconds. The smallest supported cards have 13 GB/s of memory
 // bandwidth for each multiprocessor, and a unit of work moves at most 8 bytes, so launchWork is near 0.1 s there.
-var defaultSizes = sizes{slabWords: 1 << 26, tileSteps: 1 << 20, launchWork: 1 << 27, batchWords: 1 << 22, copyWords: 1 << 16}
+//
+// Each tile waits for its arbiters, which take about as long for few outputs as for many. Larger tiles have fewer
+// such waits, but a longer first upload and last download, which nothing overlaps. No card has tuned tileSteps.
+var defaultSizes = sizes{slabWords: 1 << 26, tileSteps: 1 << 21, launchWork: 1 << 27, batchWords: 1 << 22, copyWords: 1 << 16}
 
 // reservedBytes is left free for the kernels' code, and for the driver's rounding of each allocation.
 const reservedBytes = 64 << 20

@@ -30,17 +30,25 @@ __device__ __forceinline__ double fallBack(Fallback& f, double sample, double pr
   return out;
 }
 
-// Gives each row's output to what `step` makes of the target and of the filters' values. A filter whose value
-// is NaN is idle in that row, and so is its arbiter.
+// Gives each row's output to what `step` makes of the target, the first filter's value and all the values. A
+// filter whose value is NaN is idle in that row, and so is its arbiter.
+//
+// A tile has too few outputs for one warp to hide another's wait for memory. So the sample and the first
+// value are fetched a row early, and the last row is fetched again.
 template <class Step>
 __device__ __forceinline__ void eachRow(const Arbitration& a, const Seat& seat, int output, Step step) {
+  float comingSample = a.in[seat.target], comingValue = a.values[seat.first];
 #pragma unroll 1
   for (int row = 0; row < a.rows; row++) {
+    const float sample = comingSample, first = comingValue;
+    const int next = min(row + 1, a.rows - 1);
+    comingSample = a.in[next * a.columns + seat.target];
+    comingValue = a.values[next * a.filters + seat.first];
+
     const int from = row * a.filters + seat.first, to = row * a.outputs + output;
     if (a.scores) a.scores[to] = a.filterScores[from];
     if (a.deviations) a.deviations[to] = a.filterDeviations[from];
-    const float first = a.values[from];
-    a.out[to] = first == first ? step(a.in[row * a.columns + seat.target], a.values + from, to) : first;
+    a.out[to] = first == first ? step(sample, first, a.values + from, to) : first;
   }
 }
 
@@ -52,25 +60,25 @@ KERNEL(arbitrate, kStateThreads, 1, ARBITRATION_PARAMETERS) {
   State* const own = a.states + seat.first;
 
   if (seat.kind == kPass || (seat.kind == kRepairing && a.mode == kAhead)) {
-    eachRow(a, seat, output, [](double, const float* values, int) { return values[0]; });
+    eachRow(a, seat, output, [](double, float first, const float*, int) { return first; });
   } else if (seat.kind == kFallingBack) {
     Fallback state = own->fallback;
-    eachRow(a, seat, output, [&](double sample, const float* values, int) {
-      return float(fallBack(state, sample, values[0], a.mode));
+    eachRow(a, seat, output, [&](double sample, float first, const float*, int) {
+      return float(fallBack(state, sample, first, a.mode));
     });
     own->fallback = state;
   } else if (seat.kind == kRepairing) {
     Repair state = own->repair;
-    eachRow(a, seat, output, [&](double sample, const float* values, int to) {
+    eachRow(a, seat, output, [&](double sample, float first, const float*, int to) {
       double score = 0;
-      const double out = repairSample(state, sample, values[0], seat.threshold, score);
+      const double out = repairSample(state, sample, first, seat.threshold, score);
       if (a.scores) a.scores[to] = float(score);
       return float(out);
     });
     own->repair = state;
   } else {
     Choice state = own->choice;
-    eachRow(a, seat, output, [&](double sample, const float* values, int) {
+    eachRow(a, seat, output, [&](double sample, float, const float* values, int) {
       Contest contest{state, own, a.entrants + seat.first, values, seat.count};
       const bool learning = a.mode == kLearning, predicts = seat.kind == kSelecting || a.mode == kAhead;
       const double out = predicts ? contest.predict(sample, learning) : contest.subtract(sample, learning);

@@ -28,7 +28,10 @@ var loaded = struct {
 type Image func() unsafe.Pointer
 
 // The two forms of the kernels.
-var MachineCode, PTX = newImage(kernels.Fatbin), newImage(kernels.PTX)
+var (
+	MachineCode = newImage(kernels.Fatbin)
+	PTX         = newImage(kernels.PTX)
+)
 
 func newImage(fatbin string) Image {
 	return sync.OnceValue(func() unsafe.Pointer { return unsafe.Pointer(C.CString(fatbin)) })

@@ -73,11 +73,12 @@ func findFormat(path string, override Format) (f format.Format, gzipped bool, er
 	for _, f := range formats {
 		if !slices.Contains(f.Extensions, extension) {
 			names = append(names, f.Extensions...)
-		} else if gzipped && !f.Streams {
-			return f, false, fmt.Errorf("%s cannot be gzipped; only text and raw samples can", f.Name())
-		} else {
-			return f, gzipped, nil
+			continue
 		}
+		if gzipped && !f.Streams {
+			return f, false, fmt.Errorf("%s cannot be gzipped; only text and raw samples can", f.Name())
+		}
+		return f, gzipped, nil
 	}
 	switch {
 	case slices.Contains(complexExtensions, extension):

@@ -47,14 +47,14 @@ func newCanceller(t testing.TB, channels int, frequency float64) *mains.Cancelle
 	return c
 }
 
-func step(c *mains.Canceller, in []float32, channels int) []float32 {
+func step(c *mains.Canceller, in []float32) []float32 {
 	out := make([]float32, len(in))
-	c.Step(mains.Block{In: in, Out: out}, 0, channels)
+	c.Step(mains.Block{In: in, Out: out}, 0, 1)
 	return out
 }
 
 func cancel(t *testing.T, signal []float64, frequency float64) []float64 {
-	return synth.Channel(step(newCanceller(t, 1, frequency), synth.Interleave(signal), 1), 1, 0)
+	return synth.Channel(step(newCanceller(t, 1, frequency), synth.Interleave(signal)), 1, 0)
 }
 
 // notch is the usual tool, with a quality factor of 30.
@@ -73,7 +73,8 @@ func errorDB(out, truth []float64, deviation float64) float64 {
 	sum, n := 0.0, 0.0
 	for i, want := range truth {
 		if !math.IsNaN(want) {
-			sum += math.Pow((out[i]-want)/deviation, 2)
+			miss := (out[i] - want) / deviation
+			sum += miss * miss
 			n++
 		}
 	}
@@ -201,7 +202,7 @@ func TestPrimingLeavesNoWarmUp(t *testing.T) {
 		in := synth.Interleave(h.addTo(truth, deviation))
 		c := newCanceller(t, 1, 0.1)
 		c.Prime(mains.Block{In: in[:min(rows, c.LeadRows())]}, 0, 1)
-		out := synth.Channel(step(c, in, 1), 1, 0)
+		out := synth.Channel(step(c, in), 1, 0)
 		assert.Less(t, errorDB(out[:50], truth[:50], deviation), -30.0)
 		assert.Less(t, errorDB(out, truth, deviation), -35.0)
 	}

@@ -96,7 +96,7 @@ func TestUnitsAndOffsetsDoNotMatter(t *testing.T) {
 
 func TestImportRefusesABadStateAndKeepsTheOldOne(t *testing.T) {
 	c := newCanceller(t, 1, 0.1)
-	step(c, synth.Interleave(hardChannels(1000)[0]), 1)
+	step(c, synth.Interleave(hardChannels(1000)[0]))
 	state := c.Export(nil, 0)
 	require.Len(t, state, c.StateLength())
 	require.ErrorContains(t, c.Import(state[1:], 0), "values")
@@ -114,14 +114,14 @@ func TestImportRefusesABadStateAndKeepsTheOldOne(t *testing.T) {
 func TestAnyStateThatImportsGivesFiniteOutput(t *testing.T) {
 	in := synth.Interleave(usualHum().addTo(synth.ECG(400, 500, 1), 0.2))
 	c := newCanceller(t, 1, 0.1)
-	step(c, in, 1)
+	step(c, in)
 	state := c.Export(nil, 0)
 	for i := range state {
 		for _, value := range []float64{0, 1e-300, -1, 2, 1e9, 1e60} {
 			odd := slices.Clone(state)
 			odd[i] = value
 			if c.Import(odd, 0) == nil {
-				assert.False(t, floats.HasNaN(synth.Channel(step(c, in, 1), 1, 0)), "value %d is %g", i, value)
+				assert.False(t, floats.HasNaN(synth.Channel(step(c, in), 1, 0)), "value %d is %g", i, value)
 			}
 		}
 	}

@@ -48,19 +48,20 @@ func (s *interpolator) forward() float64 {
 	return dot(x, x)
 }
 
-// gain returns how much |e|² would fall if y were free at s.rows.
-func (s *interpolator) gain(m *model, e []float64) float64 {
+// splitGain finds how much |e|² would fall if y were free at s.rows.
+// The gain of the first k rows is the sum of the first k squares in s.solution.
+func (s *interpolator) splitGain(m *model, e []float64) {
 	s.factorise(m)
 	s.solution = s.solution[:0]
 	for _, row := range s.rows {
 		s.solution = append(s.solution, m.gradient(e, row))
 	}
-	return s.forward()
+	s.forward()
 }
 
 // excess returns how far y stands above its interpolation at s.rows. The values last until the next call.
 func (s *interpolator) excess(m *model, e []float64) []float64 {
-	s.gain(m, e)
+	s.splitGain(m, e)
 	x := s.solution
 	for i := len(x) - 1; i >= 0; i-- {
 		entries, first := s.lower(i)

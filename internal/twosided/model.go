@@ -29,7 +29,8 @@ func (m *model) fit(y []float64, lags int) {
 	}
 	m.lags = lags
 
-	a := append(m.predictor[:0], 1)
+	a := zeroed(m.predictor, 1)
+	a[0] = 1
 	m.setFilter(a)
 	for k, variance := 1, r[0]*(1+noiseFloor); k < lags; k++ {
 		sum := 0.0

@@ -138,8 +138,7 @@ func (w *window) bestRun(peak int) (from, to int) {
 		if len(w.solver.rows) == 0 {
 			continue
 		}
-		// The gain of the first k rows is the sum of the first k squares that forward leaves.
-		w.solver.gain(&w.model, w.e)
+		w.solver.splitGain(&w.model, w.e)
 		net := 0.0
 		for k, part := range w.solver.solution {
 			net += part*part - cost

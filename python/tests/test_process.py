@@ -14,25 +14,33 @@ ENDLESS = np.broadcast_to(np.float32(1), (3_000_000, 16))
 SLOW = {"features": 512, "threads": 1}
 
 
-def test_ctrl_c_stops_a_job_and_saves_nothing(tmp_path):
+@pytest.fixture
+def press_ctrl_c():
+    """A process that a shell starts in the background ignores the signal, unless it asks for it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: os.kill(os.getpid(), signal.SIGINT)
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_stops_a_job_and_saves_nothing(press_ctrl_c, tmp_path):
     def press(done, total):
         assert done < total or total == 0
         if done:
-            os.kill(os.getpid(), signal.SIGINT)
+            press_ctrl_c()
 
     with pytest.raises(KeyboardInterrupt):
         rffbank.predict(ENDLESS, state=tmp_path / "state", progress=press, **SLOW)
     assert os.listdir(tmp_path) == []
 
 
-def test_ctrl_c_stops_a_step_and_the_bank_goes_on():
+def test_ctrl_c_stops_a_step_and_the_bank_goes_on(press_ctrl_c):
     bank = rffbank.Bank(16, **SLOW)
 
     # This thread runs during the step only if that has released the GIL.
     def press():
         while bank.samples == 0:
             threading.Event().wait(0.01)
-        os.kill(os.getpid(), signal.SIGINT)
+        press_ctrl_c()
 
     with pytest.raises(KeyboardInterrupt):
         threading.Thread(target=press).start()

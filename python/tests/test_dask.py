@@ -1,5 +1,6 @@
 import os
 import signal
+import time
 
 import dask
 import dask.array as da
@@ -122,6 +123,26 @@ def test_the_input_is_read_only_as_the_filters_need_it(x):
         dask.compute(lazy, num_workers=8, optimize_graph=False)
     assert len(read) == 50
     assert max(leads) <= 3
+
+
+@pytest.mark.parametrize("scheduler", ["sync", "cluster"])
+@pytest.mark.parametrize("use", ["store", "sum"])
+def test_output_is_used_as_it_is_made(cluster, x, scheduler, use, tmp_path):
+    def count(block, change):
+        time.sleep(0.01 if change > 0 else 0)
+        with (tmp_path / "changes").open("a") as changes:
+            changes.write(f"{change}\n")
+        return block
+
+    # Reading is slow and there are more chains than threads, so no thread is free to take up what they leave.
+    read = da.from_array(x[:1500], (25, 1)).map_blocks(count, +1, meta=x[:0])
+    used = rffbank.clean(read, calibrate=25).map_blocks(count, -1, meta=x[:0])
+    lazy = used.sum() if use == "sum" else used.to_zarr(tmp_path / "out.zarr", compute=False)
+    lazy.compute(scheduler=cluster if scheduler == "cluster" else scheduler)
+
+    chunks_held = np.loadtxt(tmp_path / "changes").cumsum()
+    assert len(chunks_held) == 2 * read.npartitions == 720
+    assert chunks_held.max() <= 4 * read.numblocks[1]
 
 
 @pytest.mark.parametrize(

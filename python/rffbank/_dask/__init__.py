@@ -63,14 +63,17 @@ def _chains(name: str, plan: Plan, targets: da.Array, shared: list[da.Array]) ->
         gates = [key("done", t - _CHUNKS_AHEAD, g) if t >= _CHUNKS_AHEAD else None for g in range(groups)]
         is_last = t == chunks - 1
         for g, parts in enumerate(reading.hold_back(blocks, gates)):
+            # A local scheduler takes the newest ready task first, and would leave every output unused until the chain
+            # ended. Waiting for `done` leads it through the output, and so to the tasks that use it.
+            done = TaskRef(key("done", t - 1, g)) if t > 0 else None
             state = TaskRef(key("state", t - 1, g)) if t > 0 else None
             both = key("filter", t, g)
             given = (TaskRef(key("group", g)), TaskRef(key("files")), List(*map(TaskRef, parts)), state, is_last)
-            add(Task(both, filter_chunk, *given))
+            add(Task(both, filter_chunk, *given, done))
+            output = key("unused", t, g) if plan.ahead and not is_last else (name, 0 if plan.ahead else t, g)
+            add(Task(output, itemgetter(0), TaskRef(both)))
+            add(Task(key("done", t, g), len, TaskRef(output)))
             add(Task(key("state", t, g), itemgetter(1), TaskRef(both)))
-            add(Task(key("done", t, g), bool, TaskRef(both)))
-            if is_last or not plan.ahead:
-                add(Task((name, 0 if plan.ahead else t, g), itemgetter(0), TaskRef(both)))
     return graph | reading.graph
 
 

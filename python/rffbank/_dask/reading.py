@@ -2,6 +2,9 @@
 
 A chain cannot be hurried, so Dask's idle threads would read on until the whole input was in memory. Therefore each
 task of the input is copied, and the copy also depends on a *gate*: a task that ends when its chain is nearly there.
+
+The copy is also marked as a producer of data, which a cluster gives only to a worker that has no backlog. Without
+that, the chains would run on while their output waited to be stored.
 """
 
 from collections import defaultdict
@@ -44,7 +47,8 @@ class Reading:
             is_first = waits_for.keys().isdisjoint(needs)
             held = [TaskRef(gate) for gate in own_gates if gate and is_first]
             values = List(*(TaskRef(self._copy_of(need)) for need in needs))
-            self.graph[self._copies[key]] = Task(self._copies[key], partial(_evaluate, task, needs), values, *held)
+            copy = self._copies[key]
+            self.graph[copy] = Task(copy, partial(_evaluate, task, needs), values, *held, _data_producer=bool(held))
         return [[self._copy_of(key) for key in own] for own in blocks]
 
     def _new_ancestors(self, keys: Sequence[Key]) -> list[Key]:
@@ -66,5 +70,5 @@ class Reading:
         return self._copies.get(key, key)
 
 
-def _evaluate(task: GraphNode, needs: list[Key], values: list[Any], *_gates: bool) -> Any:
+def _evaluate(task: GraphNode, needs: list[Key], values: list[Any], *_gates: int) -> Any:
     return task(dict(zip(needs, values, strict=True)))

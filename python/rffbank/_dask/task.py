@@ -26,7 +26,7 @@ class Group:
 
 
 def filter_chunk(
-    group: Group, files: Mapping[str, bytes], parts: list[Array], state: bytes | None, is_last: bool
+    group: Group, files: Mapping[str, bytes], parts: list[Array], state: bytes | None, is_last: bool, _gate: int | None
 ) -> tuple[Array, bytes | None]:
     """Returns a chunk's output and the checkpoint after it. The parts lie side by side."""
     parts = [np.ma.filled(part, np.nan) if np.ma.is_masked(part) else np.asarray(part) for part in parts]

@@ -120,7 +120,7 @@ func (m *interpreter) run(call *layout.Call) {
 		switch name {
 		case "MOVL", "ORL", "VSTMXCSR", "VLDMXCSR", "VZEROUPPER":
 			// These only set the mode that flushes denormals.
-		case "PREFETCHT0":
+		case "PREFETCHT1":
 		case "JMP", "JE", "JZ", "JNE", "JB":
 			if name == "JMP" || name == "JB" && m.below || name != "JB" && m.equal == (name != "JNE") {
 				next = m.labels[operands[0]] - 1

@@ -52,7 +52,8 @@ func (x *x86) next(p pointer, unit int) index {
 	return i
 }
 
-func (x *x86) prefetch(m memory) { PREFETCHT0(x.address(m)) }
+// prefetch fills the second cache only. With blocks of one on Zen 4, filling the first too loses a fifth of the speed.
+func (x *x86) prefetch(m memory) { PREFETCHT1(x.address(m)) }
 
 func (x *x86) comment(text string) { Comment(text) }
 

@@ -70,7 +70,10 @@ def _chains(name: str, plan: Plan, targets: da.Array, shared: list[da.Array]) ->
             both = key("filter", t, g)
             given = (TaskRef(key("group", g)), TaskRef(key("files")), List(*map(TaskRef, parts)), state, is_last)
             add(Task(both, filter_chunk, *given, done))
-            output = key("unused", t, g) if plan.ahead and not is_last else (name, 0 if plan.ahead else t, g)
+            output: Key = (name, t, g)
+            if plan.ahead:
+                # The result is the last task's forecast alone.
+                output = (name, 0, g) if is_last else key("unused", t, g)
             add(Task(output, itemgetter(0), TaskRef(both)))
             add(Task(key("done", t, g), len, TaskRef(output)))
             add(Task(key("state", t, g), itemgetter(1), TaskRef(both)))

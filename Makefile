@@ -36,11 +36,11 @@ soak:
 	go test ./bank -run Soak -v -timeout 0 -soak 100000000
 
 fuzz:
-	for package in ./bank ./internal/settingsfile $$(go list ./recording/...); do for target in $$(go test $$package -list '^Fuzz' | grep ^Fuzz); do \
+	for package in ./bank ./internal/job/settingsfile $$(go list ./recording/...); do for target in $$(go test $$package -list '^Fuzz' | grep ^Fuzz); do \
 		go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 0s || exit; done; done
 
 generate:
-	go generate ./cpu/... ./internal/launch
+	go generate ./cpu/... ./internal/engine/launch
 
 # Checks
 

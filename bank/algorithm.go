@@ -1,6 +1,6 @@
 package bank
 
-import "github.com/rffbank/rffbank/internal/backend"
+import "github.com/rffbank/rffbank/internal/engine/backend"
 
 // Algorithm names a way to learn. docs/algorithms.md gives each one's update.
 type Algorithm string

@@ -5,23 +5,23 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/array"
+	"github.com/rffbank/rffbank/internal/stage/neighbours"
 )
 
 // Damage says what a bank with [Config.Array] found wrong with a sample. It is one of the kinds below, plus Unrepaired
 // if no estimate could stand for the sample. Its method Kind leaves that out, and String names the kind.
-type Damage = array.Mark
+type Damage = neighbours.Mark
 
 // The kinds of damage. docs/array.md says how each is found.
 const (
-	Undamaged  Damage = array.Good
-	Gap        Damage = array.Gap
-	Impulse    Damage = array.Impulse
-	Pop        Damage = array.Pop
-	Noise      Damage = array.Noise
-	Flat       Damage = array.Flat
-	Clipped    Damage = array.Clipped
-	Unrepaired Damage = array.Unrepaired
+	Undamaged  Damage = neighbours.Good
+	Gap        Damage = neighbours.Gap
+	Impulse    Damage = neighbours.Impulse
+	Pop        Damage = neighbours.Pop
+	Noise      Damage = neighbours.Noise
+	Flat       Damage = neighbours.Flat
+	Clipped    Damage = neighbours.Clipped
+	Unrepaired Damage = neighbours.Unrepaired
 )
 
 // Isolated returns the channels of an Array that have no useful neighbour at present, and so are cleaned alone.
@@ -58,14 +58,14 @@ func (b *Bank) startArray() error {
 	if !b.config.Array {
 		return nil
 	}
-	if err := checkMemory(array.Bytes(b.config.Channels), len(b.wires)); err != nil {
+	if err := checkMemory(neighbours.Bytes(b.config.Channels), len(b.wires)); err != nil {
 		return err
 	}
 	thresholds := make([]float64, len(b.wires))
 	for i, w := range b.wires {
 		thresholds[i] = b.recipes[w.Recipe].threshold()
 	}
-	b.array = array.New(thresholds, b.config.threads())
+	b.array = neighbours.New(thresholds, b.config.threads())
 	return nil
 }
 
@@ -90,8 +90,8 @@ func (b *Bank) repairArray(block Block, from, to int) {
 }
 
 // forArray returns some of a block's values.
-func (b Block) forArray(from, to int) array.Block {
-	part := array.Block{In: b.In[from:to], Out: b.Out[from:to], Frozen: b.Frozen}
+func (b Block) forArray(from, to int) neighbours.Block {
+	part := neighbours.Block{In: b.In[from:to], Out: b.Out[from:to], Frozen: b.Frozen}
 	if b.Scores != nil {
 		part.Scores = b.Scores[from:to]
 	}

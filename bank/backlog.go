@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/rffbank/rffbank/internal/atomicfile"
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
 )
 
 // backlog takes writes at the speed of memory, and gives them up at that of their destination.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/rffbank/rffbank/internal/arbiter"
-	"github.com/rffbank/rffbank/internal/band"
-	"github.com/rffbank/rffbank/internal/frames"
+	"github.com/rffbank/rffbank/internal/codec/records"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/stage/bands"
 )
 
 func (c *Config) checkCoverage() error {
@@ -27,7 +27,7 @@ func (b *Bank) startBands() {
 	if b.config.Coverage == 0 {
 		return
 	}
-	b.bandRule, b.bands = band.NewRule(b.config.Coverage, b.config.Horizon), make([]band.Band, len(b.wires))
+	b.bandRule, b.bands = bands.NewRule(b.config.Coverage, b.config.Horizon), make([]bands.Band, len(b.wires))
 	for i := range b.bands {
 		b.bands[i] = b.bandRule.New()
 	}
@@ -91,7 +91,7 @@ func zScore(sample, prediction, deviation float32) float32 {
 	return float32(min(max(z, -arbiter.GreatestScore), arbiter.GreatestScore))
 }
 
-func writeBand(out *frames.Writer, s *band.Band) {
+func writeBand(out *records.Writer, s *bands.Band) {
 	out.Floats(s.Age, s.Fast, s.Slow, s.Multiple)
 	widths := make([]float64, len(s.Widths))
 	for k := range widths {
@@ -101,7 +101,7 @@ func writeBand(out *frames.Writer, s *band.Band) {
 }
 
 // readBand takes the coverage that the band was kept for, which is 0 if there was none.
-func (b *Bank) readBand(in *frames.Reader, filter int, coverage float64) {
+func (b *Bank) readBand(in *records.Reader, filter int, coverage float64) {
 	s := b.bandRule.New()
 	if coverage > 0 {
 		in.Scalars(&s.Age, &s.Fast, &s.Slow, &s.Multiple)

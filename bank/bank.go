@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rffbank/rffbank/internal/array"
-	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/internal/band"
-	"github.com/rffbank/rffbank/internal/calibration"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage/bands"
+	"github.com/rffbank/rffbank/internal/stage/calibration"
+	"github.com/rffbank/rffbank/internal/stage/neighbours"
 )
 
 // Bank is a set of filters and their state. Its methods may be called from any goroutine, and take turns.
@@ -30,12 +30,12 @@ type Bank struct {
 	runningFree bool
 	watch       *calibration.Watch
 	// array is nil without Config.Array.
-	array *array.Repairer
+	array *neighbours.Repairer
 	// hum is nil without Config.Mains.
 	hum *humStage
 	// bands has one for each filter, or is nil without Config.Coverage.
-	bands    []band.Band
-	bandRule band.Rule
+	bands    []bands.Band
+	bandRule bands.Rule
 	// targets delays the channels by Delay, and wide then holds the backend's input.
 	targets delayLine
 	wide    []float32

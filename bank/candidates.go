@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/arbiter"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // outline is a candidate before the user's settings bind it.

@@ -9,9 +9,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/rffbank/rffbank/internal/arbiter"
-	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/internal/formula"
+	"github.com/rffbank/rffbank/internal/codec/formula"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // Export writes the trained models of a Predict or Classify bank as JSON: their taps, units, features and weights.

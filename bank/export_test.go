@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/formula"
+	"github.com/rffbank/rffbank/internal/codec/formula"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 

@@ -3,8 +3,8 @@ package bank
 import (
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/arbiter"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // A filter that falls back gives the last sample in place of a prediction that is far from it, if such predictions have

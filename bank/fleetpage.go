@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/arbiter"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // The slots of a page. A new one doubles its kind's room, within these. A step costs a little for each idle slot of

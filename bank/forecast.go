@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/internal/band"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage/bands"
 )
 
 // Forecast is the rows that follow the last sample.
@@ -97,7 +97,7 @@ func (b *Bank) boundForecast(f Forecast, rows int, filters []int) error {
 	return b.eachOf(filters, func(i int, states []backend.State) {
 		for row, spread := range spreads(b.slopes(i, states), rows) {
 			at := row*len(filters) + column
-			f.Lower[at], f.Upper[at] = band.Bounds(f.Out[at], spread*b.bands[i].Width(row))
+			f.Lower[at], f.Upper[at] = bands.Bounds(f.Out[at], spread*b.bands[i].Width(row))
 		}
 		column++
 	})

@@ -5,17 +5,17 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/mains"
-	"github.com/rffbank/rffbank/internal/pool"
+	"github.com/rffbank/rffbank/internal/engine/pool"
+	"github.com/rffbank/rffbank/internal/stage/hum"
 )
 
 // humStage removes mains hum from every channel, on the host, before the filters see them.
 type humStage struct {
-	*mains.Canceller
+	*hum.Canceller
 	pool     *pool.Pool
 	channels int
 	// block is the one in hand. priming says that it is a recording's first rows, to start from.
-	block   mains.Block
+	block   hum.Block
 	priming bool
 }
 
@@ -32,9 +32,9 @@ func (p *plan) checkMains() error {
 		return &SettingError{Field: "Mains", problem: fmt.Sprintf("the %s job takes no $Mains", c.Job)}
 	case !(c.SampleRate > 0):
 		return &SettingError{Field: "SampleRate", problem: "$Mains needs the $SampleRate"}
-	case !(c.Mains >= mains.LowestFrequency*c.SampleRate && c.Mains < c.SampleRate/2):
+	case !(c.Mains >= hum.LowestFrequency*c.SampleRate && c.Mains < c.SampleRate/2):
 		return &SettingError{"Mains", fmt.Sprint(c.Mains), fmt.Sprintf("at a $SampleRate of %g it must be at least %g and under %g",
-			c.SampleRate, mains.LowestFrequency*c.SampleRate, c.SampleRate/2)}
+			c.SampleRate, hum.LowestFrequency*c.SampleRate, c.SampleRate/2)}
 	case slices.ContainsFunc(p.recipes, hasModels) && slices.ContainsFunc(p.recipes, func(r recipe) bool { return !hasModels(r) }):
 		return errors.New("some filters have Inputs and some have none; with Mains, give all of them Inputs, or none")
 	case c.Delay > 0 && !hasModels(p.recipes[0]):
@@ -48,10 +48,10 @@ func (b *Bank) startHum() error {
 		return nil
 	}
 	frequency := b.config.Mains / b.config.SampleRate
-	if err := checkMemory(mains.Bytes(b.config.Channels, frequency), len(b.wires)); err != nil {
+	if err := checkMemory(hum.Bytes(b.config.Channels, frequency), len(b.wires)); err != nil {
 		return err
 	}
-	canceller, err := mains.New(b.config.Channels, frequency)
+	canceller, err := hum.New(b.config.Channels, frequency)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/frames"
+	"github.com/rffbank/rffbank/internal/codec/records"
 )
 
 // LoadOptions say where a saved bank is to run, and how much of it.
@@ -81,14 +81,14 @@ func Load(r io.Reader, options LoadOptions) (*Bank, error) {
 type savedBank struct {
 	*plan
 	samples int64
-	in      *frames.Reader
+	in      *records.Reader
 }
 
 // errEmptyFleet is the error of a checkpoint that only a fleet can write.
 var errEmptyFleet = errors.New("the checkpoint is that of a fleet with no series")
 
 func checkpointError(err error) error {
-	if errors.Is(err, frames.ErrDamaged) {
+	if errors.Is(err, records.ErrDamaged) {
 		return fmt.Errorf("the checkpoint is %w", err)
 	}
 	return fmt.Errorf("reading the checkpoint: %w", err)
@@ -106,7 +106,7 @@ func readHeader(r io.Reader) (*savedBank, error) {
 		return nil, fmt.Errorf("the checkpoint has format %d, and this version reads up to %d: it is damaged or from a later version", v, formatVersion)
 	}
 
-	in := frames.NewReader(r)
+	in := records.NewReader(r)
 	in.Next()
 	var h header
 	err := json.Unmarshal(in.Rest(), &h)

@@ -3,7 +3,7 @@ package bank
 import (
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 func (s *savedBank) readRecipes() ([]drawnRecipe, error) {

@@ -9,7 +9,7 @@ import (
 	"github.com/shirou/gopsutil/v4/mem"
 
 	"github.com/rffbank/rffbank/gpu"
-	"github.com/rffbank/rffbank/internal/calibration"
+	"github.com/rffbank/rffbank/internal/stage/calibration"
 )
 
 // bookkeepingBytes is about what a bank takes in host memory besides its backends and feature maps.

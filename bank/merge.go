@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/frames"
+	"github.com/rffbank/rffbank/internal/codec/records"
 )
 
 // Merge writes one checkpoint that holds the channels and filters of several, in order. It undoes a split by
@@ -167,7 +167,7 @@ func (m *merger) addChannels(part *savedBank) ([]int, error) {
 }
 
 // copyModels copies the rest of a part, and numbers its models from first on.
-func copyModels(out *frames.Writer, part *savedBank, first int) error {
+func copyModels(out *records.Writer, part *savedBank, first int) error {
 	count := part.countModels()
 	for range count {
 		part.in.Next()

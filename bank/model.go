@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // model is one of a backend's filters, but for the numbers of its channels. Its settings are filled in.

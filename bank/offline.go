@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/arbiter"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // Source is a recording that can be read more than once.

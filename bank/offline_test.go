@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/baseline"
 	"github.com/rffbank/rffbank/internal/synth"
+	"github.com/rffbank/rffbank/internal/synth/baseline"
 )
 
 // inMemory is a bank.Source that gives blocks of the same number of values.

@@ -4,15 +4,15 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/array"
+	"github.com/rffbank/rffbank/internal/stage/neighbours"
 )
 
 // repairOffline passes what cleanOffline gives through the repairer, which holds rows back to see both sides of them.
 func (b *Bank) repairOffline(ctx context.Context, source Source, write func(Block) error) error {
-	if err := checkMemory(array.OfflineBytes(b.config.Channels), len(b.wires)); err != nil {
+	if err := checkMemory(neighbours.OfflineBytes(b.config.Channels), len(b.wires)); err != nil {
 		return err
 	}
-	d := &delayedBlocks{repairer: array.NewOffline(b.array), channels: b.config.Channels, write: write}
+	d := &delayedBlocks{repairer: neighbours.NewOffline(b.array), channels: b.config.Channels, write: write}
 	err := b.cleanOffline(ctx, source, func(block Block) error {
 		rows := len(block.In) / d.channels
 		if err := b.checkArrayBlock(block, rows); err != nil {
@@ -29,7 +29,7 @@ func (b *Bank) repairOffline(ctx context.Context, source Source, write func(Bloc
 
 // delayedBlocks gives rows to an offline repairer, and writes those that it returns in blocks of the same sizes.
 type delayedBlocks struct {
-	repairer *array.Offline
+	repairer *neighbours.Offline
 	channels int
 	write    func(Block) error
 	// sizes has the values in each block that is yet to be written. The first is next, of which so many are filled.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/rffbank/rffbank/internal/pool"
-	"github.com/rffbank/rffbank/internal/twosided"
+	"github.com/rffbank/rffbank/internal/engine/pool"
+	"github.com/rffbank/rffbank/internal/stage/twosided"
 )
 
 // cleanOffline cleans the channels, and gives each filter the result for its target.

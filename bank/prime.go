@@ -1,8 +1,8 @@
 package bank
 
 import (
-	"github.com/rffbank/rffbank/internal/arbiter"
-	"github.com/rffbank/rffbank/internal/pool"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/engine/pool"
 )
 
 // primeRepair shows the arbiters of a Clean bank the calibration window. They then know each channel's range,

@@ -4,16 +4,16 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/arbiter"
-	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/internal/calibration"
-	"github.com/rffbank/rffbank/internal/frames"
+	"github.com/rffbank/rffbank/internal/codec/records"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage/calibration"
 )
 
 // Each part of a checkpoint has its writer and reader side by side here. A checksum does not vouch for the
 // program that wrote the file, so the readers refuse values on which the step's guarantees would not hold.
 
-func writeState(out *frames.Writer, st *backend.State) {
+func writeState(out *records.Writer, st *backend.State) {
 	oldestFirst := slices.Clone(st.Forecasts)
 	slices.Reverse(oldestFirst)
 	out.Floats(oldestFirst...)
@@ -36,7 +36,7 @@ func writeState(out *frames.Writer, st *backend.State) {
 	}
 }
 
-func readState(in *frames.Reader, st *backend.State, shape *backend.Shape) {
+func readState(in *records.Reader, st *backend.State, shape *backend.Shape) {
 	in.Floats(st.Forecasts)
 	slices.Reverse(st.Forecasts)
 	if slices.ContainsFunc(st.Forecasts, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat32) }) {
@@ -67,14 +67,14 @@ func readState(in *frames.Reader, st *backend.State, shape *backend.Shape) {
 	}
 }
 
-func writeCentring(out *frames.Writer, c *backend.Centring) {
+func writeCentring(out *records.Writer, c *backend.Centring) {
 	for _, values := range c.Vectors() {
 		out.Floats(values...)
 	}
 	out.Floats(c.TargetMean, c.Size, c.Best, c.Age)
 }
 
-func readCentring(in *frames.Reader, c *backend.Centring) {
+func readCentring(in *records.Reader, c *backend.Centring) {
 	for _, values := range c.Vectors() {
 		in.Floats(values)
 	}
@@ -105,13 +105,13 @@ func (r role) parts(s *arbiter.State) [][]float64 {
 	return [][]float64{arbiter.Values(&s.Standing)}
 }
 
-func writeArbiter(out *frames.Writer, s *arbiter.State, r role) {
+func writeArbiter(out *records.Writer, s *arbiter.State, r role) {
 	for _, values := range r.parts(s) {
 		out.Floats(values...)
 	}
 }
 
-func readArbiter(in *frames.Reader, s *arbiter.State, r role) {
+func readArbiter(in *records.Reader, s *arbiter.State, r role) {
 	*s = arbiter.State{}
 	for _, values := range r.parts(s) {
 		in.Floats(values)
@@ -122,7 +122,7 @@ func readArbiter(in *frames.Reader, s *arbiter.State, r role) {
 }
 
 // readLines fills the delay lines, and returns them end to end.
-func readLines(in *frames.Reader, sources []backend.Source) []float64 {
+func readLines(in *records.Reader, sources []backend.Source) []float64 {
 	var lines []float64
 	for _, source := range sources {
 		lines = append(lines, source.Line...)
@@ -135,7 +135,7 @@ func readLines(in *frames.Reader, sources []backend.Source) []float64 {
 	return lines
 }
 
-func readDictionary(in *frames.Reader, d *backend.Dictionary, shape *backend.Shape) {
+func readDictionary(in *records.Reader, d *backend.Dictionary, shape *backend.Shape) {
 	for _, values := range []*[]float64{&d.Centres, &d.Coefficients, &d.Samples, &d.Square} {
 		*values = in.AppendFloats((*values)[:0])
 	}
@@ -152,13 +152,13 @@ func readDictionary(in *frames.Reader, d *backend.Dictionary, shape *backend.Sha
 	}
 }
 
-func checkCalibration(in *frames.Reader, c backend.Calibration) {
+func checkCalibration(in *records.Reader, c backend.Calibration) {
 	if !(math.Abs(c.Centre) <= math.MaxFloat32 && (c.Scale == 0 || c.Scale >= backend.MinScale && c.Scale <= backend.MaxScale)) {
 		in.Fail("has a calibration out of range")
 	}
 }
 
-func writeWatched(out *frames.Writer, s calibration.Snapshot) {
+func writeWatched(out *records.Writer, s calibration.Snapshot) {
 	for _, v := range []int64{int64(s.Stage), int64(s.Age), int64(s.Changes), s.Seen} {
 		out.Int(v)
 	}
@@ -170,7 +170,7 @@ func writeWatched(out *frames.Writer, s calibration.Snapshot) {
 	out.Floats(probes[:]...)
 }
 
-func readWatched(in *frames.Reader) (s calibration.Snapshot) {
+func readWatched(in *records.Reader) (s calibration.Snapshot) {
 	s.Stage = calibration.Stage(in.Int(int64(calibration.Settled)))
 	s.Age, s.Changes, s.Seen = uint32(in.Int(math.MaxUint32)), uint32(in.Int(math.MaxUint32)), in.Int(math.MaxInt64/2)
 	in.Scalars(&s.Centre, &s.Scale, &s.First, &s.Peak)
@@ -184,7 +184,7 @@ func readWatched(in *frames.Reader) (s calibration.Snapshot) {
 	return s
 }
 
-func writeDelayed(out *frames.Writer, d *delayLine, column int) {
+func writeDelayed(out *records.Writer, d *delayLine, column int) {
 	values := make([]float64, d.depth)
 	for k := range values {
 		values[k] = float64(d.row(k)[column])
@@ -192,7 +192,7 @@ func writeDelayed(out *frames.Writer, d *delayLine, column int) {
 	out.Floats(values...)
 }
 
-func readDelayed(in *frames.Reader, d *delayLine, column int) {
+func readDelayed(in *records.Reader, d *delayLine, column int) {
 	values := make([]float64, d.depth)
 	in.Floats(values)
 	for k, v := range values {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/cpu"
-	"github.com/rffbank/rffbank/internal/baseline"
-	"github.com/rffbank/rffbank/internal/conformance"
+	"github.com/rffbank/rffbank/internal/engine/conformance"
 	"github.com/rffbank/rffbank/internal/synth"
+	"github.com/rffbank/rffbank/internal/synth/baseline"
 )
 
 var (

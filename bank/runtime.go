@@ -11,7 +11,7 @@ import (
 
 	"github.com/rffbank/rffbank/cpu"
 	"github.com/rffbank/rffbank/gpu"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // Backend names the code that steps the filters.

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/internal/frames"
+	"github.com/rffbank/rffbank/internal/codec/records"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // A checkpoint starts with magic and a uint32 version. docs/checkpoints.md gives the rest of the layout.
@@ -86,7 +86,7 @@ func (b *Bank) encode(w io.Writer) error {
 }
 
 // startCheckpoint writes all that comes before the channels. The recipes are in the order of their first use.
-func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*frames.Writer, error) {
+func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*records.Writer, error) {
 	for _, r := range recipes {
 		h.Recipes, h.Candidates = append(h.Recipes, r.Settings), append(h.Candidates, r.candidates())
 	}
@@ -97,7 +97,7 @@ func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*frames.Writ
 	if _, err := w.Write(binary.LittleEndian.AppendUint32([]byte(magic), formatVersion)); err != nil {
 		return nil, err
 	}
-	out := frames.NewWriter(w)
+	out := records.NewWriter(w)
 	out.Bytes(text)
 	out.End()
 	for _, r := range recipes {
@@ -125,7 +125,7 @@ func (b *Bank) drawnRecipes() []drawnRecipe {
 	return drawn
 }
 
-func (b *Bank) saveChannel(out *frames.Writer, c int) {
+func (b *Bank) saveChannel(out *records.Writer, c int) {
 	for column := c; column < b.config.width(); column += b.config.Channels {
 		writeWatched(out, b.watch.Export(column))
 	}
@@ -137,7 +137,7 @@ func (b *Bank) saveChannel(out *frames.Writer, c int) {
 }
 
 // saveFilters writes the models of the listed filters. first gives the number in the checkpoint of a filter's first model.
-func (b *Bank) saveFilters(out *frames.Writer, filters []int, first func(filter int) int) error {
+func (b *Bank) saveFilters(out *records.Writer, filters []int, first func(filter int) int) error {
 	return b.inBatches(filters, true, func(next *batch, filters []int) error {
 		return b.visitBatch(next, filters, func(i int, states []backend.State) {
 			for k := range states {

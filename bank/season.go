@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // Periods are up to four lengths of a season, in rows, such as Periods{24, 168} for the day and week of hourly samples.

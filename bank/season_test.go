@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/baseline"
 	"github.com/rffbank/rffbank/internal/synth"
+	"github.com/rffbank/rffbank/internal/synth/baseline"
 )
 
 var dayAndWeek = bank.Settings{Season: bank.Periods{24, 168}}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/rffbank/rffbank/internal/setting"
+	"github.com/rffbank/rffbank/internal/job/setting"
 )
 
 // Off turns off a setting whose zero value selects a default: Widening, Ridge, Threshold, Spacing or MinError.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // Candidates earn their shares by predicting one row. With feedback, the best at that may be unstable once it reads its

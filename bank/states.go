@@ -1,6 +1,6 @@
 package bank
 
-import "github.com/rffbank/rffbank/internal/backend"
+import "github.com/rffbank/rffbank/internal/engine/backend"
 
 // batch is a list of filters, with room for their states, that is worth moving to or from the backend at once.
 type batch struct {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // Filter wires one filter to the channels. With neither Inputs nor Taps, it reads the target at t−1 … t−Lags.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/cpu"
-	"github.com/rffbank/rffbank/internal/conformance"
+	"github.com/rffbank/rffbank/internal/engine/conformance"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rffbank/rffbank/cpu/internal/lanes"
 	"github.com/rffbank/rffbank/cpu/internal/reference"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // Float64 stands in for an instruction set, to run every filter on the reference.

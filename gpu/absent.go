@@ -5,7 +5,7 @@ package gpu
 import (
 	"errors"
 
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 var errNotBuiltIn = errors.New("the GPU backend is not built in; `make cuda` adds it (-tags cuda, on linux/amd64)")

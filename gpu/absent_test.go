@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/rffbank/rffbank/gpu"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 func TestEveryCallSaysHowToBuildTheBackendIn(t *testing.T) {

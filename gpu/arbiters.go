@@ -6,9 +6,9 @@ import (
 	"sort"
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
-	"github.com/rffbank/rffbank/internal/arbiter"
-	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/internal/launch"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/launch"
 )
 
 // arbiters is the stage that makes a shard's outputs from what its filters write. Only the outputs leave the device.

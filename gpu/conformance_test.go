@@ -12,9 +12,9 @@ import (
 
 	"github.com/rffbank/rffbank/cpu"
 	"github.com/rffbank/rffbank/gpu/internal/sim"
-	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/internal/conformance"
-	"github.com/rffbank/rffbank/internal/launch"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/conformance"
+	"github.com/rffbank/rffbank/internal/engine/launch"
 )
 
 var full = flag.Bool("full", false, "run the full conformance suite on the simulated driver too")

@@ -4,7 +4,7 @@ package gpu
 
 import (
 	"github.com/rffbank/rffbank/gpu/internal/driver"
-	"github.com/rffbank/rffbank/internal/pool"
+	"github.com/rffbank/rffbank/internal/engine/pool"
 )
 
 // copier shares copies on the host among threads. One thread alone moves less than the link to a card.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rffbank/rffbank/gpu/internal/sim"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 func TestAMachineThatCannotRunTheKernelsSaysWhy(t *testing.T) {

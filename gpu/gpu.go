@@ -5,7 +5,7 @@
 // In any other build, each call says how to get one that has the backend.
 package gpu
 
-import "github.com/rffbank/rffbank/internal/backend"
+import "github.com/rffbank/rffbank/internal/engine/backend"
 
 // New returns a backend that splits the filters of spec among the devices with the given indices, or among
 // all usable ones if there are none. The split does not change any result. Memory that is not pinned is

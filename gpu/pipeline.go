@@ -4,7 +4,7 @@ package gpu
 
 import (
 	"github.com/rffbank/rffbank/gpu/internal/driver"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // pass is the rows from … to−1 of a block: as many as the devices hold at a time.

@@ -14,7 +14,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/rffbank/rffbank/gpu/internal/sim"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // smallest cuts work as finely as it can be cut: a wave to a tile, and a state to a batch.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
-	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/internal/launch"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/launch"
 )
 
 // section is the filters of one shape on one device.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
-	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/internal/launch"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/launch"
 )
 
 // items are some of those in an array on the device.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rffbank/rffbank/internal/memory"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/recording"
 )
 

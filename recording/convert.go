@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
 // convertValues is the size of a block while converting.

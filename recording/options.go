@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/memory"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 

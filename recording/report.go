@@ -3,7 +3,7 @@ package recording
 import (
 	"fmt"
 
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/phrase"
 	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/chlist"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )

@@ -9,11 +9,11 @@ import (
 	"os"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/atomicfile"
-	"github.com/rffbank/rffbank/internal/cell"
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/internal/pick"
-	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/format/array"
 )

@@ -2,7 +2,7 @@ package stream
 
 import (
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/settingsfile"
+	"github.com/rffbank/rffbank/internal/job/settingsfile"
 )
 
 // ReadSettings returns the bank that a file from rffbank tune describes, ready for [bank.New] or [bank.NewFleet].

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/setting"
+	"github.com/rffbank/rffbank/internal/job/setting"
 )
 
 // The work allowed at an Effort of 1, in the units of space.cost. The targets share totalWork. However many

@@ -5,7 +5,7 @@ import (
 	"regexp"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/bench"
+	"github.com/rffbank/rffbank/cmd/gpubench/internal/bench"
 )
 
 type verifyCommand struct {

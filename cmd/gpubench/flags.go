@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/bench"
+	"github.com/rffbank/rffbank/cmd/gpubench/internal/bench"
 )
 
 // runtimeFlags say where a bank runs.

@@ -3,7 +3,7 @@ package main
 import (
 	"os"
 
-	"github.com/rffbank/rffbank/internal/paper"
+	"github.com/rffbank/rffbank/cmd/gpubench/internal/paper"
 )
 
 type paperCommand struct {

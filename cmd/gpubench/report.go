@@ -5,8 +5,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/rffbank/rffbank/internal/atomicfile"
-	"github.com/rffbank/rffbank/internal/bench"
+	"github.com/rffbank/rffbank/cmd/gpubench/internal/bench"
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
 )
 
 // reportCommand is for check.sh, which can count on no other tool to read JSON.

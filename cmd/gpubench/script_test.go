@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rffbank/rffbank/internal/bench"
+	"github.com/rffbank/rffbank/cmd/gpubench/internal/bench"
 )
 
 // These stand in for what only a GPU machine has. The first drops its four arguments and runs the program.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rffbank/rffbank/internal/bench"
+	"github.com/rffbank/rffbank/cmd/gpubench/internal/bench"
 )
 
 type runCommand struct {

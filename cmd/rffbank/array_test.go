@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/rffbank/rffbank/internal/summary"
+	"github.com/rffbank/rffbank/internal/score/summary"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rffbank/rffbank/internal/summary"
+	"github.com/rffbank/rffbank/internal/score/summary"
 )
 
 // board is points on a checkerboard, whose class is their square's colour. Two squares a side is XOR.

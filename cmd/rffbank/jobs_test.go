@@ -17,9 +17,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/rffbank/rffbank/internal/baseline"
-	"github.com/rffbank/rffbank/internal/summary"
+	"github.com/rffbank/rffbank/internal/score/summary"
 	"github.com/rffbank/rffbank/internal/synth"
+	"github.com/rffbank/rffbank/internal/synth/baseline"
 )
 
 var linearRLS = baseline.RLS{Lags: 8, Forget: 0.999}

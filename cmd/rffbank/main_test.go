@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/rffbank/rffbank/internal/baseline"
 	"github.com/rffbank/rffbank/internal/synth"
+	"github.com/rffbank/rffbank/internal/synth/baseline"
 	"github.com/rffbank/rffbank/recording"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/formula"
+	"github.com/rffbank/rffbank/internal/codec/formula"
 	"github.com/rffbank/rffbank/internal/synth"
 	"github.com/rffbank/rffbank/stream"
 )

@@ -14,7 +14,8 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/command"
-	"github.com/rffbank/rffbank/internal/summary"
+	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/internal/score/summary"
 	"github.com/rffbank/rffbank/internal/synth"
 	"github.com/rffbank/rffbank/stream"
 )
@@ -51,7 +52,7 @@ func TestTriggersAreKnownByTheirValues(t *testing.T) {
 
 		r := sh.try(line + " in.npy -o out.npy --json")
 		result := decoded[command.Result](sh, r.stdout)
-		assert.Equal(t, []stream.Trigger{{Index: first, Name: "ch1", By: stream.ByValues}, {Index: first + 2, Name: "ch3", By: stream.ByValues}}, result.Triggers)
+		assert.Equal(t, []stream.Trigger{{Index: first, Name: "ch1", By: job.ByValues}, {Index: first + 2, Name: "ch3", By: stream.ByValues}}, result.Triggers)
 		assert.Equal(t, summary.Trigger, result.Channels[first+2].Status)
 		assert.Contains(t, r.stderr, `passed through as a trigger: "ch1"`)
 		assert.Contains(t, r.stderr, `passed through as a trigger: "ch3"`)
@@ -84,7 +85,7 @@ func TestALabelledTriggerKeepsEveryDigit(t *testing.T) {
 		sh.put("in.csv", table)
 		result := decoded[command.Result](sh, sh.must(line+" in.csv -o out.csv --json"))
 		require.Len(t, result.Triggers, 1)
-		assert.Equal(t, stream.ByLabel, result.Triggers[0].By)
+		assert.Equal(t, job.ByLabel, result.Triggers[0].By)
 		var got []string
 		for line := range strings.Lines(sh.cat("out.csv")) {
 			got = append(got, strings.Split(line, ",")[result.Triggers[0].Index])
@@ -126,7 +127,7 @@ func TestASilentChannelThatWakesAsCountsIsFilteredWithinAFewRows(t *testing.T) {
 	sh := newShell(t)
 	filtered := sh.through("cancel --ref 0 --channels 1", synth.ECG(triggerRows, 250, 1), counts)[0]
 	result := decoded[command.Result](sh, sh.must("cancel --ref 0 in.npy -o out.npy --json"))
-	assert.Equal(t, []stream.Trigger{{Name: "ch1", By: stream.ByValues, UntilRow: new(int64(1208))}}, result.Triggers)
+	assert.Equal(t, []stream.Trigger{{Name: "ch1", By: job.ByValues, UntilRow: new(int64(1208))}}, result.Triggers)
 	assert.Equal(t, slices.Concat(counts[:1208], filtered[1208:]), sh.load("out.npy")[0])
 	assert.Equal(t, summary.OK, result.Channels[0].Status)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/setting"
+	"github.com/rffbank/rffbank/internal/job/setting"
 )
 
 // describeSettings completes the flags that bank.Settings declares.

@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/atomicfile"
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
 // Export writes the models in a checkpoint as JSON. stdout is what "-" stands for.

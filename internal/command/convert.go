@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/rffbank/rffbank/internal/atomicfile"
-	"github.com/rffbank/rffbank/internal/interrupt"
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+	"github.com/rffbank/rffbank/internal/fileio/interrupt"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording"
 	"github.com/rffbank/rffbank/stream"
 )

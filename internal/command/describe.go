@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 	"unicode"
 
-	"github.com/rffbank/rffbank/internal/interrupt"
+	"github.com/rffbank/rffbank/internal/fileio/interrupt"
 	"github.com/rffbank/rffbank/recording"
 )
 

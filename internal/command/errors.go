@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/setting"
+	"github.com/rffbank/rffbank/internal/job/setting"
 )
 
 func flagOf(field string) string { return "--" + setting.Flag(field) }

@@ -7,8 +7,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/phrase"
-	"github.com/rffbank/rffbank/internal/summary"
+	"github.com/rffbank/rffbank/internal/score/summary"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording"
 	"github.com/rffbank/rffbank/stream"
 )

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/rffbank/rffbank/internal/atomicfile"
-	"github.com/rffbank/rffbank/internal/interrupt"
-	"github.com/rffbank/rffbank/internal/settingsfile"
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+	"github.com/rffbank/rffbank/internal/fileio/interrupt"
+	"github.com/rffbank/rffbank/internal/job/settingsfile"
 	"github.com/rffbank/rffbank/stream"
 	"github.com/rffbank/rffbank/tune"
 )

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/phrase"
-	"github.com/rffbank/rffbank/internal/setting"
-	"github.com/rffbank/rffbank/internal/settingsfile"
+	"github.com/rffbank/rffbank/internal/job/setting"
+	"github.com/rffbank/rffbank/internal/job/settingsfile"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/stream"
 )
 

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/baseline"
 	"github.com/rffbank/rffbank/internal/synth"
+	"github.com/rffbank/rffbank/internal/synth/baseline"
 )
 
 type result struct {

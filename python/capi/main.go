@@ -16,7 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/rffbank/rffbank/internal/cli"
-	"github.com/rffbank/rffbank/internal/memory"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/python/internal/call"
 )
 

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // group is the filters that share the registers. In the last group, the spare lanes have the last filter's

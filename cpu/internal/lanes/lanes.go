@@ -13,7 +13,7 @@ package lanes
 
 import (
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // Section steps the filters of one shape.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // A group's samples lie a whole row of the block apart, so each is a cache miss. Copied a tile at a time in

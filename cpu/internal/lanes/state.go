@@ -2,7 +2,7 @@ package lanes
 
 import (
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // lane is one filter's share of some slots.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // worker is what one thread needs to step any group of a section.

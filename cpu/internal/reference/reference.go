@@ -2,7 +2,7 @@
 // defines what every other backend computes.
 package reference
 
-import "github.com/rffbank/rffbank/internal/backend"
+import "github.com/rffbank/rffbank/internal/engine/backend"
 
 // Section steps the filters of one shape, each on its own and one sample at a time.
 type Section struct {

@@ -3,7 +3,7 @@ package reference
 import (
 	"math"
 
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // calibrate returns a sample in the filter's units, and whether it is there at all.

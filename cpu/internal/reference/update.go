@@ -5,7 +5,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // conjugateGradient takes one step towards (R + δI) w = b, where s = b − (R + δI) w, after adding a sample

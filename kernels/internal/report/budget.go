@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rffbank/rffbank/internal/launch"
+	"github.com/rffbank/rffbank/internal/engine/launch"
 	"github.com/rffbank/rffbank/kernels/internal/sass"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rffbank/rffbank/internal/backend"
-	"github.com/rffbank/rffbank/internal/launch"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/launch"
 	"github.com/rffbank/rffbank/kernels/internal/sass"
 )
 

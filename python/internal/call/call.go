@@ -11,7 +11,7 @@ import (
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/cli"
 	"github.com/rffbank/rffbank/internal/command"
-	"github.com/rffbank/rffbank/internal/memory"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/stream"
 )
 

@@ -9,9 +9,9 @@ import (
 	"syscall"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/atomicfile"
 	"github.com/rffbank/rffbank/internal/command"
-	"github.com/rffbank/rffbank/internal/memory"
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/stream"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rffbank/rffbank/internal/cell"
 	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/text/cell"
 )
 
 // Time is a number as written, or the seconds of a date or a time of day.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/cell"
-	"github.com/rffbank/rffbank/internal/sheet"
+	"github.com/rffbank/rffbank/internal/fileio/sheet"
+	"github.com/rffbank/rffbank/internal/text/cell"
 )
 
 // Block is a run of rows of the chosen channels.

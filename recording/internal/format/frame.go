@@ -4,7 +4,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rffbank/rffbank/internal/sheet"
+	"github.com/rffbank/rffbank/internal/fileio/sheet"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 

@@ -3,7 +3,7 @@ package format
 import (
 	"strconv"
 
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
 // MaxChannels bounds what a header or an option may claim, before anything is allocated for it.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/cell"
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
 // maxSurveyed keeps memory constant when a measurement is mistaken for a label.

@@ -4,8 +4,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/atomicfile"
-	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 

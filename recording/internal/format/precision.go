@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
 // PrecisionRows is how many of the first rows are checked against float32.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 

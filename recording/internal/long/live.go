@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/rffbank/rffbank/internal/cell"
+	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 

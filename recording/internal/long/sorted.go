@@ -7,8 +7,8 @@ import (
 	"io"
 	"math"
 
-	"github.com/rffbank/rffbank/internal/cell"
-	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/internal/fileio/spool"
+	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 

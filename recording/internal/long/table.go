@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/cell"
+	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/internal/pick"
-	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/roles"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rffbank/rffbank/internal/cell"
 	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/text/cell"
 )
 
 // These match a name as nameAndUnit spells it.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rffbank/rffbank/internal/cell"
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )

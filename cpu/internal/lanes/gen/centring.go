@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // centring is one of the scalars of a centred filter.

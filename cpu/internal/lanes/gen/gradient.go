@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // gradient is the update of the rules with no matrix: w += c z, where each rule has its own c.

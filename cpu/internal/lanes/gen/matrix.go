@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // multiplyAndUpdate does q = R p, and then R += u uᵀ for u = Root z.

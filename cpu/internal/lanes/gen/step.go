@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // rows steps until no row is left, or until a lane needs a reset.

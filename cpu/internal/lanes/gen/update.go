@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // conjugateGradient is the update of the rules with a matrix. A lane with no target gets λ = 1 and

@@ -3,7 +3,7 @@ package layout
 import (
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/backend"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // Geometry is the part of the layout that depends on the shape. Every field is an int, for the assembly.

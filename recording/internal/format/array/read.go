@@ -7,7 +7,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/rffbank/rffbank/internal/memory"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/rows"
 	"github.com/rffbank/rffbank/recording/internal/sample"

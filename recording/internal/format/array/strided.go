@@ -3,7 +3,7 @@ package array
 import (
 	"fmt"
 
-	"github.com/rffbank/rffbank/internal/memory"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 )
 
 // tileRows is how many rows are gathered together. In a column-major array that is a cache line or half of one.

@@ -1,7 +1,7 @@
 package array
 
 import (
-	"github.com/rffbank/rffbank/internal/memory"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/rows"
 	"github.com/rffbank/rffbank/recording/internal/sample"

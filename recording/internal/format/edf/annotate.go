@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 

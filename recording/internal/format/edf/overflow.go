@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/phrase"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 

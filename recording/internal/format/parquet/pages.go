@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/rffbank/rffbank/internal/spool"
+	"github.com/rffbank/rffbank/internal/fileio/spool"
 )
 
 // pagePool keeps the pages of a row group in scratch space until the group is whole. It is a parquet.BufferPool.

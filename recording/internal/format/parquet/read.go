@@ -11,8 +11,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/rffbank/rffbank/internal/phrase"
 	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/long"
 	"github.com/rffbank/rffbank/recording/internal/roles"

@@ -10,7 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	schema "github.com/parquet-go/parquet-go/format"
 
-	"github.com/rffbank/rffbank/internal/cell"
+	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/cell"
+	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 )
 

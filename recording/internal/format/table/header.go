@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rffbank/rffbank/internal/cell"
+	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/recording/internal/roles"
 )
 

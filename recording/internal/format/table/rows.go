@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/phrase"
-	"github.com/rffbank/rffbank/internal/sheet"
+	"github.com/rffbank/rffbank/internal/fileio/sheet"
+	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/rffbank/rffbank/internal/cell"
-	"github.com/rffbank/rffbank/internal/sheet"
+	"github.com/rffbank/rffbank/internal/fileio/sheet"
+	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/lines"
 	"github.com/rffbank/rffbank/recording/internal/long"

@@ -1,7 +1,7 @@
 package table
 
 import (
-	"github.com/rffbank/rffbank/internal/sheet"
+	"github.com/rffbank/rffbank/internal/fileio/sheet"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/long"
 )

@@ -1,0 +1,143 @@
+package conformance
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+)
+
+// arbiterCases have one filter for each output, which a backend may then write in place, and several.
+func arbiterCases(size Size) []Case {
+	single := []int{arbiter.Repairing, arbiter.FallingBack, arbiter.Pass, arbiter.Repairing, arbiter.FallingBack, arbiter.Repairing}
+	mixed := []int{arbiter.Subtracting, arbiter.Pass, arbiter.Selecting, arbiter.Repairing, arbiter.Subtracting, arbiter.FallingBack, arbiter.Selecting}
+	return []Case{
+		{"arbiters/in place", func(f backend.Factory) error { return checkArbiters(f, slices.Repeat(single, size.pick(1, 25)), size) }},
+		{"arbiters/candidates", func(f backend.Factory) error { return checkArbiters(f, slices.Repeat(mixed, size.pick(1, 20)), size) }},
+	}
+}
+
+// arbitrated gives each output two channels: an input, and its target.
+func arbitrated(kinds []int) backend.Spec {
+	own, input, curved := wired(backend.Cauchy, 4, 0, 3), wired(backend.Cauchy, 3, 1, 2), wired(backend.Cauchy, 6, 1, 2)
+	spec := backend.Spec{
+		Channels: 2 * len(kinds), Maps: []backend.FeatureMap{{}, backend.NewFeatureMap(curved, 1, 1)},
+		Shapes: []backend.Shape{own, centred(input, backend.Prediction), centred(input, backend.Explained), centred(curved, backend.Explained)},
+	}
+	for i, kind := range kinds {
+		shape, count := 0, 1
+		if kind == arbiter.Selecting || kind == arbiter.Subtracting {
+			shape, count = 1+isOne(kind, arbiter.Subtracting), 2+i%2
+		}
+		spec.Outputs = append(spec.Outputs, backend.Output{Kind: kind, First: len(spec.Filters), Count: count})
+		for k := range count {
+			f := newSpec(spec.Shapes[shape], 1).Filters[0]
+			f.Shape, f.Target, f.Forget, f.Handicap = shape, 2*i+1, 1-0.03*float64(k), 3+4*float64(k)
+			if shape > 0 {
+				f.Inputs, f.Threshold = []int{2 * i}, math.Inf(1)
+			}
+			if kind == arbiter.Subtracting && k == 1 {
+				f.Shape, f.Map, f.Handicap = 3, 1, 60
+			}
+			spec.Filters = append(spec.Filters, f)
+		}
+	}
+	return spec
+}
+
+// eventful returns rows with what the arbiters tell apart: impulses, gaps, steps, sharp waves and quantised readings.
+func eventful(outputs, rows int) []float32 {
+	in := signals(newSpec(wired(backend.Cauchy, 3, 1, 2), outputs), rows, 11)
+	for at := 1; at < len(in); at += 2 {
+		row, output := at/(2*outputs), at/2%outputs
+		switch output % 7 {
+		case 0:
+			in[at] = in[at-1] + in[at]/8
+			// The input also drifts on its own.
+			in[at-1] += float32(row) / 100
+		case 1:
+			in[at] = in[at]/16 + float32(row/23%2)*5
+		case 3:
+			in[at] = in[at]/64 + []float32{1, 3, 2, -1, 1, 0}[min(row%30, 5)]
+		case 5:
+			in[at] = 20 + float32(row/(rows/2))*float32(row/17%2) + float32(isOne(row%19, 18))
+		}
+	}
+	damage(in[len(in)/3:], 11)
+	// The first output's bursts change sides, or jump about, or last too long.
+	for k, burst := range [][]float32{{90, -80, 70, 75}, {90, 80, 85, 40, 42}, {90, -90, 90, -90, 90, -90, 90}} {
+		for row, size := range burst {
+			in[(30+20*k+row)*2*outputs+1] += size
+		}
+	}
+	in[1], in[7] = missing, missing
+	return in
+}
+
+// checkArbiters wants the outputs that package arbiter makes from what the backend's own filters give, in each mode.
+func checkArbiters(factory backend.Factory, kinds []int, size Size) error {
+	spec, rows := arbitrated(kinds), size.pick(260, 900)
+	t := trial{spec: spec, in: eventful(len(kinds), rows), blocks: []int{rows / 3, 1, rows}}
+	for i, o := range spec.Outputs {
+		t.lengths = append(t.lengths, slices.Repeat([]int{rows - isOne(i%5, 2)*rows/4}, o.Count)...)
+	}
+	t.changes = []backend.Change{{Filter: 1, Row: rows / 2, Units: backend.Calibration{Scale: 2}}}
+	for _, mode := range []backend.Mode{backend.Learning, backend.Learning, backend.Frozen, backend.Ahead} {
+		t.mode = mode
+		got, err := compareArbiters(factory, t)
+		if err != nil {
+			return fmt.Errorf("%d rows in mode %d: %w", t.rows(), mode, err)
+		}
+		t = trial{spec: spec, start: got.states, in: t.in[rows/3*spec.Channels:][:24*spec.Channels]}
+		t.start[0].Arbiter.Standing.Barred = 1
+		rows = 0
+	}
+	return nil
+}
+
+func compareArbiters(factory backend.Factory, t trial) (got outcome, err error) {
+	if got, err = t.run(factory); err != nil {
+		return got, err
+	}
+	bare := t
+	bare.spec.Outputs = nil
+	filters, err := bare.run(factory)
+	if err != nil {
+		return got, err
+	}
+
+	stage := t.spec.Arbiters(t.spec.Outputs, 0)
+	stage.States = make([]arbiter.State, len(t.spec.Filters))
+	for i := range t.start {
+		stage.States[i] = t.start[i].Arbiter
+	}
+	want := arbiter.Results{Values: slices.Clone(filters.out), Scores: slices.Clone(filters.scores), Deviations: slices.Clone(filters.deviations), Width: t.spec.Width()}
+	stage.Run(0, want.Width, &arbiter.Rows{
+		Count: t.rows(), In: t.in, Channels: t.spec.Channels, Learning: t.mode == backend.Learning, Ahead: t.mode == backend.Ahead,
+		From: arbiter.Results{Values: filters.out, Scores: filters.scores, Deviations: filters.deviations, Width: len(t.spec.Filters)}, To: want,
+	})
+
+	// A compiler may fuse a multiplication and an addition in float64, and so move a result by a rounding.
+	for name, pair := range map[string][2][]float32{
+		"output": {got.out, want.Values}, "score": {got.scores, want.Scores}, "deviation": {got.deviations, want.Deviations},
+	} {
+		for i := range want.Width {
+			wanted := results(name, column(pair[1][:len(pair[0])], want.Width, i))
+			for k, f := range results(name, column(pair[0], want.Width, i)) {
+				if err := within(f, wanted[k].values, 2*eps*floats.Norm(wanted[k].values, math.Inf(1))); err != nil {
+					return got, fmt.Errorf("output %d: %w", i, err)
+				}
+			}
+		}
+	}
+	for i := range stage.States {
+		if err := within(field{"arbiter's state", arbiter.Values(&got.states[i].Arbiter)}, arbiter.Values(&stage.States[i]), 1e-9); err != nil {
+			return got, fmt.Errorf("filter %d: %w", i, err)
+		}
+	}
+	return got, nil
+}

@@ -1,0 +1,42 @@
+package sheet
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+)
+
+// File is a table, such as an event list, that appears whole at Commit.
+type File struct {
+	file  *atomicfile.File
+	table *Writer
+}
+
+// Create starts a list with its header. It is tab-separated if path ends in .tsv, and otherwise CSV.
+func Create(path string, header ...string) (*File, error) {
+	file, err := atomicfile.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	delimiter := ','
+	if strings.EqualFold(filepath.Ext(path), ".tsv") {
+		delimiter = '\t'
+	}
+	l := &File{file: file, table: NewWriter(file, delimiter)}
+	return l, l.Write(header...)
+}
+
+// Write adds a row. Numbers, negative ones too, stay numbers.
+func (l *File) Write(cells ...string) error { return l.table.WriteText(cells) }
+
+// Commit gives the list its name.
+func (l *File) Commit() error {
+	if err := l.table.Flush(); err != nil {
+		return err
+	}
+	return l.file.Commit()
+}
+
+// Abort discards the list. After Commit it does nothing, so it can be deferred.
+func (l *File) Abort() { l.file.Abort() }

@@ -1,0 +1,132 @@
+package calibration
+
+import (
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/pool"
+)
+
+// Watch follows the channels of one stream. For each block, call Begin and then End.
+type Watch struct {
+	width   int
+	threads int
+	stripes []*stripe
+	pool    *pool.Pool
+
+	// These belong to the block between Begin and End.
+	block   []float32
+	lengths []int
+	// ending tells the pool which half of the work is due. deferred leaves it to End to start the second.
+	ending, deferred bool
+	// helpers is how many goroutines the block is worth.
+	helpers int
+	changes []Change
+}
+
+// Options say how a Watch works.
+type Options struct {
+	// Fixed leaves a channel alone once it has settled.
+	Fixed bool
+	// MayPause is nil, or marks the channels that keep their units through all but the deepest quiet.
+	MayPause []bool
+	// MayWander is nil, or marks the channels that keep their units through a wider drift.
+	MayWander []bool
+	// Threads is the most goroutines that are kept busy, the caller's among them.
+	Threads int
+}
+
+// NewWatch follows channels with the given roles. Close it when done.
+func NewWatch(roles []Role, o Options) *Watch {
+	w := &Watch{width: len(roles), threads: o.Threads}
+	for first := 0; first < len(roles); first += stripeWidth {
+		s := newStripe(first, roles[first:min(first+stripeWidth, len(roles))], o.Fixed)
+		copy(s.mayPause, o.MayPause[min(first, len(o.MayPause)):])
+		copy(s.mayWander, o.MayWander[min(first, len(o.MayWander)):])
+		w.stripes = append(w.stripes, s)
+	}
+	w.pool = pool.New(min(o.Threads, len(w.stripes)+1), w.observe)
+	return w
+}
+
+// Close ends the watch's goroutines.
+func (w *Watch) Close() { w.pool.Close() }
+
+func (w *Watch) channel(c int) *Channel { return &w.stripes[c/stripeWidth].channels[c%stripeWidth] }
+
+// Calibration returns channel c's current units.
+func (w *Watch) Calibration(c int) backend.Calibration { return w.channel(c).Calibration }
+
+// Changes returns how often channel c has been recalibrated.
+func (w *Watch) Changes(c int) int { return int(w.channel(c).Changes) }
+
+// Begin takes in a block, of which channel c has lengths[c] rows, or all if lengths is nil. It does only what
+// stepping the block must wait for, and returns those changes. They are valid until End.
+//
+// With background set, the rest of the work goes on until End, on other goroutines.
+func (w *Watch) Begin(block []float32, lengths []int, background bool) []Change {
+	w.block, w.lengths, w.ending = block, lengths, false
+	// Waking a goroutine takes as long as watching this many samples.
+	const worthWaking = 1 << 17
+	helpers := min(len(block)/worthWaking, len(w.stripes))
+	w.pool.Start(len(w.stripes), helpers-1)
+	changes := w.collect()
+
+	w.ending = true
+	if background {
+		w.pool.Start(len(w.stripes), helpers)
+	}
+	w.deferred, w.helpers = !background, helpers
+	return changes
+}
+
+// End finishes with the block, and returns the changes that follow its last row. They are valid until Begin.
+func (w *Watch) End() []Change {
+	if w.deferred {
+		w.pool.Start(len(w.stripes), w.helpers-1)
+	}
+	changes := w.collect()
+	w.block, w.lengths = nil, nil
+	return changes
+}
+
+// collect waits for the stripes, and joins their changes.
+func (w *Watch) collect() []Change {
+	w.pool.Wait()
+	w.changes = w.changes[:0]
+	for _, s := range w.stripes {
+		w.changes = append(w.changes, s.changes...)
+	}
+	return w.changes
+}
+
+func (w *Watch) observe(_, index int) {
+	s := w.stripes[index]
+	s.changes = s.changes[:0]
+	v := view{w.block[s.first:], w.width, len(w.block) / w.width}
+	switch {
+	case w.ending:
+		s.end(v)
+	case w.lengths == nil:
+		s.begin(v, nil)
+	default:
+		s.begin(v, w.lengths[s.first:][:len(s.channels)])
+	}
+}
+
+// Export returns channel c's part of a checkpoint.
+func (w *Watch) Export(c int) Snapshot {
+	s, k := w.stripes[c/stripeWidth], c%stripeWidth
+	snapshot := Snapshot{Channel: s.channels[k], Seen: s.clock - s.behind[k]}
+	for i := range snapshot.Probes {
+		snapshot.Probes[i] = s.probeRow(i)[k]
+	}
+	return snapshot
+}
+
+// Import restores channel c.
+func (w *Watch) Import(c int, snapshot Snapshot) {
+	s, k := w.stripes[c/stripeWidth], c%stripeWidth
+	s.channels[k], s.behind[k], s.stale = snapshot.Channel, s.clock-snapshot.Seen, true
+	for i, v := range snapshot.Probes {
+		s.probeRow(i)[k] = v
+	}
+}

@@ -1,0 +1,194 @@
+package hum
+
+import (
+	"math"
+	"math/cmplx"
+)
+
+const (
+	strangeNoise      = 1000   // times above or below the usual
+	mostStrangeFrames = 16     // in a row, after which the channel's gain has changed
+	leastEnergy       = 1e-150 // far below any float32 signal; a frame with less is flat
+	noiseMemory       = 32     // frames
+	greatestWeight    = 2      // of a frame, where a usual one has 1
+	widestDetuning    = 0.04   // of the nominal frequency
+	steeringGain      = 0.3    // the share of a frequency error that one frame corrects
+)
+
+// A channel is an oscillator that follows the mains, and the harmonics that ride on it.
+type channel struct {
+	harmonics     []harmonic
+	phase         float64 // φ at the start of the frame, in radians
+	detuning      float64 // the oscillator's frequency less the nominal one, in radians a sample
+	noise         float64 // the usual power of the high-passed residual, less the hum in it; 0 until a frame has any
+	frames        int     // how many frames that has seen, up to noiseMemory
+	strangeFrames int     // in a row
+
+	// The frame so far.
+	row     int
+	samples int     // that were used
+	energy  float64 // Σ d²
+
+	highPass highPass
+}
+
+func newChannel(d *design) channel {
+	c := channel{harmonics: make([]harmonic, len(d.response))}
+	for k := range c.harmonics {
+		c.harmonics[k] = newHarmonic()
+	}
+	c.startFrame(d)
+	return c
+}
+
+// run cancels n samples, which lie stride apart.
+func (c *channel) run(d *design, in, out []float32, stride, n int) {
+	for at := 0; at < n*stride; at += stride {
+		hum := 0.0
+		for k := range c.harmonics {
+			h := &c.harmonics[k]
+			h.phasor *= h.turn
+			h.amplitude += h.slope
+			hum += real(h.amplitude)*real(h.phasor) - imag(h.amplitude)*imag(h.phasor)
+		}
+		x := in[at]
+		if x-x == 0 {
+			residual := float64(x) - hum
+			out[at] = toFinite(residual)
+			c.observe(d, residual)
+		} else {
+			out[at] = float32(math.NaN())
+		}
+		c.row++
+		if c.row == d.frameRows {
+			c.endFrame(d)
+			c.startFrame(d)
+		}
+	}
+}
+
+func toFinite(v float64) float32 {
+	if v > math.MaxFloat32 || v < -math.MaxFloat32 {
+		return float32(math.Copysign(math.MaxFloat32, v))
+	}
+	return float32(v)
+}
+
+// observe adds a sample of the residual to the frame's sums.
+func (c *channel) observe(d *design, residual float64) {
+	v, ok := c.highPass.step(residual, d.pole)
+	if !ok {
+		return
+	}
+	c.samples++
+	c.energy += v * v
+	for k := range c.harmonics {
+		h := &c.harmonics[k]
+		h.sum += complex(v*real(h.phasor), -v*imag(h.phasor))
+	}
+}
+
+// startFrame sets each harmonic to the sample before the frame's first, from its estimate for the frame's middle.
+func (c *channel) startFrame(d *design) {
+	c.row, c.samples, c.energy = 0, 0, 0
+	n := float64(d.frameRows)
+	turn := cmplx.Rect(1, d.frequency+c.detuning)
+	phasor := cmplx.Rect(1, c.phase)
+	turnK, phasorK := turn, phasor
+	for k := range c.harmonics {
+		h := &c.harmonics[k]
+		h.sum = 0
+		h.turn = turnK
+		h.phasor = phasorK
+		h.slope = scaled(h.estimate.slope, 1/n)
+		h.amplitude = h.estimate.level - scaled(h.slope, (n+1)/2)
+		turnK *= turn
+		phasorK *= phasor
+	}
+}
+
+// endFrame measures each harmonic, updates its trackers, and steers the oscillator.
+func (c *channel) endFrame(d *design) {
+	n := float64(d.frameRows)
+	c.phase = math.Mod(c.phase+n*(d.frequency+c.detuning), 2*math.Pi)
+	weight := c.weigh(d)
+	for k := range c.harmonics {
+		h := &c.harmonics[k]
+		if weight > 0 {
+			response := d.response[k]
+			missed := scaled(h.sum*cmplx.Conj(response), 2/(float64(c.samples)*power(response)))
+			h.update(h.estimate.level+missed, weight)
+		} else {
+			h.coast()
+		}
+		h.advance()
+	}
+	if weight > 0 {
+		c.steer(d)
+	}
+}
+
+// weigh returns the frame's weight, which is inverse to its noise. So a QRS complex or a word teaches little.
+func (c *channel) weigh(d *design) float64 {
+	if 3*c.samples < d.frameRows || c.energy < leastEnergy {
+		return 0
+	}
+	samples := float64(c.samples)
+	hum := 0.0
+	for k := range c.harmonics {
+		hum += 2 * power(c.harmonics[k].sum) / samples
+	}
+	noise := max(c.energy-hum, c.energy/100) / samples
+
+	ratio := c.compareNoise(noise)
+	return min(1/ratio, greatestWeight) * samples / float64(d.frameRows)
+}
+
+// compareNoise returns a frame's noise over the usual one, and updates that as a running geometric mean.
+func (c *channel) compareNoise(noise float64) float64 {
+	c.strangeFrames++
+	if noise < strangeNoise*c.noise && c.noise < strangeNoise*noise {
+		c.strangeFrames = 0
+	}
+	if c.noise == 0 || c.strangeFrames == mostStrangeFrames {
+		c.noise = noise
+		c.frames = 0
+		c.strangeFrames = 0
+	}
+	c.frames = min(c.frames+1, noiseMemory)
+	ratio := noise / c.noise
+	// A burst or a lull counts for little.
+	c.noise *= math.Exp(min(max(math.Log(ratio), -4), 2) / float64(c.frames))
+	return ratio
+}
+
+// steer moves the oscillator's frequency towards the hum's, which is how fast the harmonics turn against it.
+func (c *channel) steer(d *design) {
+	// The prior says that a turn of more than about 0.1 radians a frame takes evidence.
+	const priorPrecision = 100.0
+	n := float64(d.frameRows)
+	// With no hum to follow, the oscillator drifts back to the nominal frequency.
+	sum, precision := -c.detuning*n*priorPrecision/300, priorPrecision
+	for k := range c.harmonics {
+		h := &c.harmonics[k]
+		order := float64(k + 1)
+		if variance := h.noise * h.slopeVariance; variance > leastEnergy {
+			information := 1 / variance
+			sum += order * imag(h.estimate.slope*cmplx.Conj(h.estimate.level)) * information
+			precision += order * order * power(h.estimate.level) * information
+		}
+	}
+	limit := widestDetuning * d.frequency
+	detuning := min(max(c.detuning+steeringGain*sum/precision/n, -limit), limit)
+	turn := (detuning - c.detuning) * n
+	c.detuning = detuning
+	// The oscillator keeps its phase at the middle of the next frame, where the estimates are.
+	c.phase -= turn * (n + 1) / (2 * n)
+	for k := range c.harmonics {
+		c.harmonics[k].retune(float64(k+1) * turn)
+	}
+}
+
+func scaled(z complex128, by float64) complex128 { return complex(real(z)*by, imag(z)*by) }
+
+func power(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }

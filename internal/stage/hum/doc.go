@@ -1,0 +1,39 @@
+// Package hum removes mains hum and its harmonics from each channel of a stream, with no reference.
+//
+// Each channel has an oscillator, whose phase is φ, and a complex amplitude Aₖ for each harmonic k below the
+// Nyquist frequency. The output is the input x less the hum, as predicted from earlier frames:
+//
+//	out = x − Σ Re(Aₖ exp(ikφ))
+//
+// # Measuring
+//
+// A frame is N rows: three cycles of the mains, or more at a low sample rate. Let d be the output after a
+// high-pass filter that skips impulses, Gₖ that filter's response at harmonic k, and n the samples that the frame
+// has. At the frame's end each amplitude is measured, with a weight w:
+//
+//	zₖ = Aₖ + 2/(n Gₖ) Σ d exp(−ikφ)
+//	w  = min(usual noise / this frame's noise, 2) n/N
+//
+// A frame's noise is the power of d less that of the harmonics in it. So the hum is learned in the signal's quiet
+// stretches, and a QRS complex leaves no ringing.
+//
+// # Tracking
+//
+// No one bandwidth suits both steady and wandering hum. Each harmonic therefore has six Kalman filters, its trackers,
+// for a level a and a slope b. In units of a usual frame's noise, and for a bandwidth B in radians a frame:
+//
+//	z  = a + noise of variance 1/w
+//	a′ = a + b
+//	b′ = b + noise of variance B⁴
+//
+// A seventh candidate says that there is no hum: a = 0. Each candidate has a probability P, and is judged on z before
+// it learns from it. With its miss m = w |z − a|², the least miss m₀ and the usual miss r:
+//
+//	P′ ∝ P max((4r + m₀)/(4r + m), 1/2)⁵
+//	Aₖ = Σ P a
+//
+// Each P then gains 10⁻⁹, so that hum may start, stop or change. Lastly the oscillator's frequency moves by a share
+// of the rate at which the amplitudes turn, Im(b/a)/k, averaged over the harmonics by how well each is known.
+//
+// Frames are counted in a channel's own rows, so results do not depend on block sizes or on other channels.
+package hum

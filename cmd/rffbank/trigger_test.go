@@ -52,7 +52,7 @@ func TestTriggersAreKnownByTheirValues(t *testing.T) {
 
 		r := sh.try(line + " in.npy -o out.npy --json")
 		result := decoded[command.Result](sh, r.stdout)
-		assert.Equal(t, []stream.Trigger{{Index: first, Name: "ch1", By: job.ByValues}, {Index: first + 2, Name: "ch3", By: stream.ByValues}}, result.Triggers)
+		assert.Equal(t, []stream.Trigger{{Index: first, Name: "ch1", By: job.ByValues}, {Index: first + 2, Name: "ch3", By: job.ByValues}}, result.Triggers)
 		assert.Equal(t, summary.Trigger, result.Channels[first+2].Status)
 		assert.Contains(t, r.stderr, `passed through as a trigger: "ch1"`)
 		assert.Contains(t, r.stderr, `passed through as a trigger: "ch3"`)

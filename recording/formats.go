@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/format/brainvision"
 	"github.com/rffbank/rffbank/recording/internal/format/edf"
@@ -86,6 +87,6 @@ func findFormat(path string, override Format) (f format.Format, gzipped bool, er
 	case override != "":
 		return f, false, fmt.Errorf("there is no format %q; the formats are %s", override, strings.Join(names, ", "))
 	}
-	return f, false, fmt.Errorf("its extension names none of the formats %s; rename it, or give --format for an input "+
+	return f, false, message.Errorf("its extension names none of the formats %s; rename it, or give --format for an input "+
 		"or --output-format for an output", strings.Join(names, ", "))
 }

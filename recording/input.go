@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/fileio/memory"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/format/array"
 )
@@ -84,7 +85,7 @@ func (in *input) identify(options Options) (err error) {
 	in.Format = in.format.Name()
 	switch {
 	case options.Transpose && in.Format != "npy":
-		return errors.New("--transpose is only for .npy; save this file with a row for each sample")
+		return message.Errorf("--transpose is only for .npy; save this file with a row for each sample")
 	case in.piped() && !in.format.Streams:
 		return fmt.Errorf("%s cannot be read from a pipe; save it to a file, or send raw samples or text", in.Format)
 	case !in.format.Streams:
@@ -107,7 +108,7 @@ func (in *input) checkSignature() error {
 	// On a pipe this is what has arrived, because the sender may be waiting for an answer to its first row.
 	head, err := buffered.Peek(buffered.Buffered())
 	if isGzip(head) {
-		return fmt.Errorf("it is gzipped; end its name in .gz, or give --format %s.gz", in.Format)
+		return message.Errorf("it is gzipped; end its name in .gz, or give --format %s.gz", in.Format)
 	}
 	for _, f := range formats {
 		if f.Recognise != nil && f.Recognise(head) {

@@ -1,13 +1,13 @@
 package recording
 
 import (
-	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/rffbank/rffbank/internal/fileio/memory"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
@@ -41,6 +41,8 @@ type Options struct {
 	// Arrays is nil, or has arrays in memory that stand in for the input and for outputs modelled on it.
 	// It serves this module's C interface.
 	Arrays *memory.Arrays
+	// Spelling is how notes and warnings name these options. Its zero value gives flags.
+	Spelling message.Spelling
 }
 
 // TableOptions settle what a table leaves open: its Encoding, Delimiter, Decimal mark, Header, SkipLines and EmptyRows,
@@ -51,6 +53,7 @@ func (o Options) forFormat() format.Options {
 	return format.Options{
 		Labels: o.Labels, Live: o.Live, Chosen: strings.Join(o.Select, "")+o.Labels != "",
 		Width: o.Width, SampleType: o.SampleType, WholeRows: o.WholeRows, Transpose: o.Transpose, Table: o.Table,
+		Spelling: o.Spelling,
 	}
 }
 
@@ -75,25 +78,26 @@ type WriteOptions struct {
 
 func (o Options) validate() error {
 	if o.Width < 0 || o.Width > format.MaxChannels {
-		return fmt.Errorf("--width is %d; it must be from 1 to %d", o.Width, format.MaxChannels)
+		return message.Errorf("--width is %d; it must be from 1 to %d", o.Width, format.MaxChannels)
 	}
 	if o.Rate < 0 || math.IsNaN(o.Rate) || math.IsInf(o.Rate, 0) {
-		return fmt.Errorf("--sample-rate is %g; it must be a positive number of samples a second", o.Rate)
+		return message.Errorf("--sample-rate is %g; it must be a positive number of samples a second", o.Rate)
 	}
 	if o.Table.SkipLines < 0 {
-		return fmt.Errorf("--skip-lines is %d; it cannot be negative", o.Table.SkipLines)
+		return message.Errorf("--skip-lines is %d; it cannot be negative", o.Table.SkipLines)
 	}
 	for _, choice := range []struct {
-		flag, value string
-		allowed     []string
+		field   message.Field
+		value   string
+		allowed []string
 	}{
-		{"--delimiter", o.Table.Delimiter, []string{"comma", "semicolon", "tab", "pipe", "space"}},
-		{"--decimal", o.Table.Decimal, []string{"point", "comma"}},
-		{"--header", o.Table.Header, []string{"yes", "no"}},
-		{"--empty-rows", o.Table.EmptyRows, []string{"gap", "skip"}},
+		{"delimiter", o.Table.Delimiter, []string{"comma", "semicolon", "tab", "pipe", "space"}},
+		{"decimal", o.Table.Decimal, []string{"point", "comma"}},
+		{"header", o.Table.Header, []string{"yes", "no"}},
+		{"empty-rows", o.Table.EmptyRows, []string{"gap", "skip"}},
 	} {
 		if choice.value != "" && !slices.Contains(choice.allowed, choice.value) {
-			return fmt.Errorf("%s is %q; it must be one of %s", choice.flag, choice.value, strings.Join(choice.allowed, ", "))
+			return message.Errorf("%s is %q; it must be one of %s", choice.field, choice.value, strings.Join(choice.allowed, ", "))
 		}
 	}
 	return nil

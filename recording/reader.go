@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/sample"
@@ -75,7 +76,7 @@ func (r *Reader) parse(options Options) error {
 		return nil
 	}
 	if info.Rate != info.Channels[0].Rate {
-		return errors.New("its channels differ in rate, so --sample-rate cannot apply; leave it out")
+		return message.Errorf("its channels differ in rate, so --sample-rate cannot apply; leave it out")
 	}
 	for i := range info.Channels {
 		info.Channels[i].Rate = options.Rate

@@ -2,11 +2,10 @@ package recording
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/chlist"
 	"github.com/rffbank/rffbank/recording/internal/format"
@@ -92,7 +91,7 @@ func (r *Reader) Columns(list string) ([]int, error) {
 	}
 	for _, index := range indices {
 		if columnOf[index] < 0 {
-			return nil, readFailure(r.in.Path, fmt.Errorf("channel %d (%s) is not being read; add it to --channels", index, all[index].Name))
+			return nil, readFailure(r.in.Path, message.Errorf("channel %d (%s) is not being read; add it to --channels", index, all[index].Name))
 		}
 	}
 	return pick.At(columnOf, indices), nil
@@ -128,13 +127,13 @@ func checkOneRate(channels []Channel) error {
 		}
 		byRate[c.Rate] = append(byRate[c.Rate], c)
 	}
-	var groups strings.Builder
+	err := message.Errorf("the channels have different sample rates; choose channels of one rate with --channels:")
 	for _, rate := range rates {
 		var indices []int
 		for _, c := range byRate[rate] {
 			indices = append(indices, c.Index)
 		}
-		fmt.Fprintf(&groups, "\n  %.6g Hz: --channels %s  (%s)", rate, chlist.Spell(indices), phrase.List(format.Names(byRate[rate])))
+		err = message.Errorf("%w\n  %.6g Hz: --channels %s  (%s)", err, rate, chlist.Spell(indices), phrase.List(format.Names(byRate[rate])))
 	}
-	return fmt.Errorf("the channels have different sample rates; choose channels of one rate with --channels:%s", &groups)
+	return err
 }

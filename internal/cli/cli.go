@@ -11,6 +11,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/command"
 	"github.com/rffbank/rffbank/internal/fileio/memory"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/version"
 	"github.com/rffbank/rffbank/stream"
 )
@@ -90,7 +91,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(stderr, "rffbank:", command.Printable(command.InFlags(err).Error()))
+	fmt.Fprintln(stderr, "rffbank:", message.Printable(message.Flags.Explain(err)))
 	if errors.Is(err, stream.ErrInterrupted) {
 		return exitInterrupted
 	}

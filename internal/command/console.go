@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/schollz/progressbar/v3"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/stream"
 )
 
@@ -51,7 +51,7 @@ func (c *Console) Note(text string) {
 	if c.Listener != nil {
 		c.Listener.Note(text)
 	} else if !c.Quiet {
-		c.message(text)
+		c.print(text)
 	}
 }
 
@@ -61,13 +61,13 @@ func (c *Console) Warn(text string) {
 	if c.Listener != nil {
 		c.Listener.Warn(text)
 	} else {
-		c.message("warning: " + text)
+		c.print("warning: " + text)
 	}
 }
 
-func (c *Console) message(text string) {
+func (c *Console) print(text string) {
 	c.EndProgress()
-	fmt.Fprintln(c.Err, Printable(strings.ReplaceAll(text, "\n", " ")))
+	fmt.Fprintln(c.Err, message.Line(text))
 }
 
 // Warnings returns what Warn has printed. It is never nil, so JSON always has a list.
@@ -90,7 +90,7 @@ func (c *Console) Result(result fmt.Stringer) error {
 	case c.Quiet:
 		return nil
 	default:
-		text = Printable(result.String())
+		text = message.Printable(result.String())
 	}
 	_, err := io.WriteString(c.Out, text)
 	return err

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
@@ -109,13 +110,13 @@ func (s Style) Read(cell string) (v float64, plain string, err error) {
 	case IsGap(cell):
 		return math.NaN(), "NaN", nil
 	case IsNumber(cell):
-		err = errors.New("does not use the decimal mark of the rows before it; correct it, or give --decimal point or --decimal comma")
+		err = message.Errorf("does not use the decimal mark of the rows before it; correct it, or give --decimal point or --decimal comma")
 	case IsComplex(cell):
 		err = errors.New("is a complex number, and complex samples are not supported")
 	case unit != "":
 		err = errors.New("has a unit that the rows around it do not share; export plain numbers in one unit")
 	default:
-		err = errors.New("is not a number; correct it, empty it to mark a gap, or leave its channel out with --channels")
+		err = message.Errorf("is not a number; correct it, empty it to mark a gap, or leave its channel out with --channels")
 	}
 	return 0, "", fmt.Errorf("%s %w", phrase.Quote(cell), err)
 }

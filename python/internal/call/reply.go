@@ -9,9 +9,9 @@ import (
 	"syscall"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/command"
 	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
 	"github.com/rffbank/rffbank/internal/fileio/memory"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/stream"
 )
 
@@ -52,7 +52,7 @@ func catch(err *error) {
 
 // Explain describes an error, naming flags as the command does.
 func Explain(err error) *Error {
-	e := &Error{Kind: "value", Message: command.InFlags(err).Error()}
+	e := &Error{Kind: "value", Message: message.Printable(message.Flags.Explain(err))}
 	_, reading := errors.AsType[*fs.PathError](err)
 	_, writing := errors.AsType[*atomicfile.Error](err)
 	errno, _ := errors.AsType[syscall.Errno](err)
@@ -96,7 +96,7 @@ func (l *listener) Result(result fmt.Stringer) {
 	l.change(func(r *Reply) {
 		r.Result = result
 		if scores, ok := result.(interface{ Table() string }); ok {
-			r.Table = command.Printable(scores.Table())
+			r.Table = message.Printable(scores.Table())
 		}
 	})
 }

@@ -1,12 +1,12 @@
 package format
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
@@ -44,7 +44,7 @@ func (l *Labels) Code(label string) (float64, error) {
 	label = strings.Clone(label) // not the whole line that it is part of
 	code := slices.IndexFunc(l.classes, func(class string) bool { return cell.CompareLabels(class, label) == 0 })
 	if code < 0 && l.given {
-		return 0, fmt.Errorf("the label %s is neither %s nor %s, the classes of --classes or the checkpoint",
+		return 0, message.Errorf("the label %s is neither %s nor %s, the classes of --classes or the checkpoint",
 			phrase.Quote(label), phrase.Quote(l.classes[0]), phrase.Quote(l.classes[1]))
 	} else if code < 0 {
 		code, l.classes = len(l.classes), append(l.classes, label)
@@ -67,7 +67,7 @@ func (l *Labels) tooMany(qualifier string) error {
 	if len(list) > shown {
 		list = append(list[:shown], "…")
 	}
-	return fmt.Errorf("%s has %s%d classes (%s), and a label column takes two; check --label, or give each class a yes/no column and list them all",
+	return message.Errorf("%s has %s%d classes (%s), and a label column takes two; check --label, or give each class a yes/no column and list them all",
 		phrase.Quote(l.channel), qualifier, len(l.classes), strings.Join(list, ", "))
 }
 
@@ -79,9 +79,9 @@ func (l *Labels) Settle(sawAll bool) error {
 	case n > 2:
 		return l.tooMany("at least ")
 	case n == 1:
-		return fmt.Errorf("%s shows only the class %s; name both with --classes", phrase.Quote(l.channel), phrase.Quote(l.classes[0]))
+		return message.Errorf("%s shows only the class %s; name both with --classes", phrase.Quote(l.channel), phrase.Quote(l.classes[0]))
 	case n == 0:
-		return fmt.Errorf("%s shows no label to learn from; check --label, or give a trained checkpoint with --state", phrase.Quote(l.channel))
+		return message.Errorf("%s shows no label to learn from; check --label, or give a trained checkpoint with --state", phrase.Quote(l.channel))
 	case !l.given:
 		slices.SortFunc(l.classes, cell.CompareLabels)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
@@ -31,6 +32,7 @@ type Options struct {
 	WholeRows  bool
 	Transpose  bool
 	Table      TableOptions
+	Spelling   message.Spelling
 }
 
 // TableOptions settle what a table leaves open. Empty fields are worked out from the file.

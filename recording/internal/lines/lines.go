@@ -5,13 +5,14 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/rffbank/rffbank/internal/text/message"
 )
 
 // MaxBytes bounds memory when a file is not text at all.
@@ -63,7 +64,7 @@ func (r *Reader) Next() (string, error) {
 	line := r.text.Bytes()[:r.searched]
 	switch {
 	case len(line) > MaxBytes:
-		return "", fmt.Errorf("line %d is over %d MiB long; if the file is not text, give its --format", r.Number+1, MaxBytes>>20)
+		return "", message.Errorf("line %d is over %d MiB long; if the file is not text, give its --format", r.Number+1, MaxBytes>>20)
 	case len(line) < r.text.Len():
 		r.afterCR = r.text.Bytes()[len(line)] == '\r'
 	case len(line) > 0 && errors.Is(r.err, io.EOF):
@@ -72,7 +73,7 @@ func (r *Reader) Next() (string, error) {
 		return "", r.err
 	}
 	if !utf8.Valid(line) {
-		return "", fmt.Errorf("line %d is not UTF-8, and a file does not say which code page it has; "+
+		return "", message.Errorf("line %d is not UTF-8, and a file does not say which code page it has; "+
 			"save it as UTF-8, or name a table's with --encoding (Excel's in western countries is windows-1252)", r.Number+1)
 	}
 	r.text.Next(len(line) + 1)

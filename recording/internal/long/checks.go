@@ -1,10 +1,10 @@
 package long
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/roles"
@@ -57,7 +57,7 @@ func (c *checks) checkMixture(series *seriesChecks, row []string) error {
 		for _, column := range c.roles.Remarks {
 			if earlier[time] == row[time] && earlier[column] != row[column] {
 				guess := c.top.Option(c.roles.Series...)
-				return fmt.Errorf("the series %s has rows for both %s and %s at one time; if those are different series give --series-column %q, and otherwise --series-column %q",
+				return message.Errorf("the series %s has rows for both %s and %s at one time; if those are different series give --series-column %q, and otherwise --series-column %q",
 					phrase.Quote(series.name), phrase.Quote(earlier[column]), phrase.Quote(row[column]), guess+","+c.top.Option(column), guess)
 			}
 		}
@@ -71,7 +71,7 @@ func (c *checks) conclude() error {
 	if !c.roles.Doubtful || c.overlap || len(c.series) == 1 {
 		return nil
 	}
-	return fmt.Errorf("no time comes twice, so column %q may name series or only describe one signal; give --series-column %[1]q or --series-column none",
+	return message.Errorf("no time comes twice, so column %q may name series or only describe one signal; give --series-column %[1]q or --series-column none",
 		c.top.Option(c.roles.Series...))
 }
 

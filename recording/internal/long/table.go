@@ -12,6 +12,7 @@ import (
 	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/roles"
 )
@@ -168,7 +169,7 @@ func (t *Table) seriesOf(cells []string) (*format.Series, error) {
 		return nil, errors.New("it has no series name; fill it in on every row")
 	}
 	if len(t.series) == format.MaxChannels {
-		return nil, fmt.Errorf("there are over %d series; check --series-column", format.MaxChannels)
+		return nil, message.Errorf("there are over %d series; check --series-column", format.MaxChannels)
 	}
 	s := &format.Series{Index: len(t.series)}
 	for _, part := range t.name {

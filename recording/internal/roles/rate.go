@@ -2,7 +2,6 @@ package roles
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -44,7 +43,7 @@ func (t *Table) rate(r Roles, s *format.Source) float64 {
 		rate = whole
 	}
 	if assumed {
-		s.Note(fmt.Sprintf("the times are taken to be in %s, which gives %.6g Hz; --sample-rate gives another rate", unitNames[unit], rate))
+		s.Note(r.spelling.Sprintf("the times are taken to be in %s, which gives %.6g Hz; --sample-rate gives another rate", unitNames[unit], rate))
 	}
 	return rate
 }

@@ -6,7 +6,6 @@ package roles
 
 import (
 	"cmp"
-	"fmt"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/chlist"
 	"github.com/rffbank/rffbank/recording/internal/format"
@@ -44,6 +44,7 @@ type Roles struct {
 	// Guessed is set if no option named the series, and Doubtful if the first rows did not bear the guess out.
 	Guessed, Doubtful bool
 	Notes             []string
+	spelling          message.Spelling
 }
 
 func (t *Table) width() int { return len(t.Numeric) }
@@ -101,7 +102,7 @@ func (t *Table) Describe(s *format.Source, r Roles, rows int64) {
 }
 
 // find returns the columns that an option names. Its indices count every column of the table.
-func (t *Table) find(flag, list string) ([]int, error) {
+func (t *Table) find(field message.Field, list string) ([]int, error) {
 	if list == "" || list == "none" {
 		return nil, nil
 	}
@@ -111,14 +112,15 @@ func (t *Table) find(flag, list string) ([]int, error) {
 	}
 	columns, err := chlist.NewFinder(all).Resolve(list)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", flag, err)
+		return nil, message.Errorf("%s: %w", field, err)
 	}
 	return columns, nil
 }
 
 // Assign obeys the options, and guesses the rest.
 func (t *Table) Assign(options format.Options) (r Roles, err error) {
-	if r.Series, err = t.find("--series-column", options.Table.Series); err != nil {
+	r.spelling = options.Spelling
+	if r.Series, err = t.find("series-column", options.Table.Series); err != nil {
 		return r, err
 	}
 	if err := t.assignTime(&r, options); err != nil {
@@ -131,7 +133,7 @@ func (t *Table) Assign(options format.Options) (r Roles, err error) {
 		}
 	}
 	if len(r.Values) == 0 {
-		return r, fmt.Errorf("no column is left for samples; if %s holds them, give --time-column none", phrase.Quote(t.Name(0)))
+		return r, message.Errorf("no column is left for samples; if %s holds them, give --time-column none", phrase.Quote(t.Name(0)))
 	}
 	if r.Series != nil {
 		if err := t.assignLong(&r, options.Table); err != nil {
@@ -139,10 +141,10 @@ func (t *Table) Assign(options format.Options) (r Roles, err error) {
 		}
 	}
 	if options.Table.Time == "" && r.Time != nil {
-		r.Notes = append(r.Notes, fmt.Sprintf("the time is taken to be column %q; --time-column names another, or none", t.Option(r.Time...)))
+		r.Notes = append(r.Notes, options.Spelling.Sprintf("the time is taken to be column %q; --time-column names another, or none", t.Option(r.Time...)))
 	}
 	if r.Guessed {
-		r.Notes = append(r.Notes, fmt.Sprintf("read as a long table whose series are named in %q; --series-column names others, or none", t.Option(r.Series...)))
+		r.Notes = append(r.Notes, options.Spelling.Sprintf("read as a long table whose series are named in %q; --series-column names others, or none", t.Option(r.Series...)))
 	}
 	return r, nil
 }
@@ -157,12 +159,12 @@ func (t *Table) assignLong(r *Roles, options format.TableOptions) (err error) {
 		r.Values = slices.DeleteFunc(r.Values, t.isWords)
 	}
 	if options.Value != "" {
-		if r.Values, err = t.find("--value-column", options.Value); err != nil {
+		if r.Values, err = t.find("value-column", options.Value); err != nil {
 			return err
 		}
 	}
 	if len(r.Values) != 1 || len(r.Time) > 1 {
-		return fmt.Errorf("%q names series, and a long table has one column each of time and value, where this has %d and %d; "+
+		return message.Errorf("%q names series, and a long table has one column each of time and value, where this has %d and %d; "+
 			"choose with --time-column and --value-column, or give --series-column none", t.Option(r.Series...), len(r.Time), len(r.Values))
 	}
 	var remarks []string

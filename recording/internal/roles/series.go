@@ -1,7 +1,6 @@
 package roles
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 )
 
 // These match a name as nameAndUnit spells it.
@@ -120,7 +120,7 @@ func (t *Table) tellApart(when, columns []int) ([]int, error) {
 	perTime := len(t.Rows)/t.distinct(when...) + 1
 	for _, column := range columns {
 		if t.distinct(column) <= perTime && t.repeats(column) && separates(column) {
-			return nil, fmt.Errorf("the times repeat, and column %q tells their rows apart; give --series-column %[1]q if it names series, or --series-column none", t.Option(column))
+			return nil, message.Errorf("the times repeat, and column %q tells their rows apart; give --series-column %[1]q if it names series, or --series-column none", t.Option(column))
 		}
 	}
 	return nil, nil

@@ -1,13 +1,13 @@
 package roles
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
@@ -95,7 +95,7 @@ const (
 
 func (t *Table) assignTime(r *Roles, options format.Options) (err error) {
 	if options.Table.Time != "" {
-		r.Time, err = t.find("--time-column", options.Table.Time)
+		r.Time, err = t.find("time-column", options.Table.Time)
 		r.Clock = t.clockAmong(r.Time, r.Time)
 		return err
 	}
@@ -123,7 +123,7 @@ func (t *Table) assignTime(r *Roles, options format.Options) (err error) {
 	}
 	if clocks == nil && found[isEither] != nil {
 		name := t.Option(found[isEither][0])
-		return fmt.Errorf("column %q may be the time or a signal; give --time-column %[1]q or --time-column none", name)
+		return message.Errorf("column %q may be the time or a signal; give --time-column %[1]q or --time-column none", name)
 	}
 	r.Time = slices.Sorted(slices.Values(slices.Concat(clocks, found[isCounter])))
 	r.Clock = t.clockAmong(r.Time, clocks)
@@ -242,7 +242,7 @@ func (t *Table) checkUnsplit(column int) error {
 	if t.Numeric[column] || !t.most(column, unsplit) {
 		return nil
 	}
-	return fmt.Errorf("%s holds a time and a number in one cell; put the table's delimiter between them, or give another --delimiter",
+	return message.Errorf("%s holds a time and a number in one cell; put the table's delimiter between them, or give another --delimiter",
 		phrase.Quote(t.cells(column)[0]))
 }
 

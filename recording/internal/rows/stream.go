@@ -2,10 +2,10 @@ package rows
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
@@ -42,7 +42,7 @@ func (d *StreamDecoder) Decode(b *format.Block, chosen *format.Selection) (int, 
 	}
 	d.pending = buffer[:copy(buffer, buffer[rows*rowBytes:have])]
 	if errors.Is(err, io.EOF) && len(d.pending) > 0 {
-		return rows, fmt.Errorf("it ends %d bytes into a row of %d; it is %w, or --width is wrong", len(d.pending), rowBytes, format.ErrCutOff)
+		return rows, message.Errorf("it ends %d bytes into a row of %d; it is %w, or --width is wrong", len(d.pending), rowBytes, format.ErrCutOff)
 	}
 	if errors.Is(err, io.EOF) {
 		return rows, nil

@@ -3,13 +3,13 @@ package edf
 import (
 	"bufio"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/sample"
@@ -36,7 +36,7 @@ type builtChannel struct {
 // newBuilder takes the patient and the start from a source of the same family, which may be nil.
 func newBuilder(out *format.Output, source *decoder, asBDF bool) (format.Encoder, error) {
 	if out.Selected.Rate == 0 {
-		return nil, errors.New("EDF and BDF need a sample rate and the input has none; give --sample-rate")
+		return nil, message.Errorf("EDF and BDF need a sample rate and the input has none; give --sample-rate")
 	}
 	if len(out.Channels) > maxSignals {
 		return nil, fmt.Errorf("EDF and BDF hold at most %d channels and there are %d; write .npy", maxSignals, len(out.Channels))

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
@@ -36,7 +37,7 @@ func newPatcher(out *format.Output, source *file, asBDF bool) (format.Encoder, e
 		e.written.relabelAsBDF()
 	}
 	if out.Selected.Rate != e.rate(e.channels[out.Channels[0].Index]) {
-		return nil, fmt.Errorf("the result keeps the input's %s header, so --sample-rate cannot apply; leave it out", out.Source.Info.Format)
+		return nil, message.Errorf("the result keeps the input's %s header, so --sample-rate cannot apply; leave it out", out.Source.Info.Format)
 	}
 	out.Quantises, out.KeepsTimes = true, true
 	_, err := e.buffered.Write(e.written.marshal())

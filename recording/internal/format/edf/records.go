@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
@@ -41,7 +42,7 @@ func (e *builder) chooseRecords(rows int64) (int, error) {
 		}
 	}
 	if best == 0 {
-		return 0, fmt.Errorf("an EDF header cannot state a rate of %g Hz; give a rounder one with --sample-rate, or write .npy", rate)
+		return 0, message.Errorf("an EDF header cannot state a rate of %g Hz; give a rounder one with --sample-rate, or write .npy", rate)
 	}
 	if math.Abs(bestRate/rate-1) > 1e-11 {
 		e.out.Warn(fmt.Sprintf("an EDF header cannot state a rate of %v Hz, so it gives %v Hz", rate, bestRate))

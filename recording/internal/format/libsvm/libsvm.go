@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/lines"
@@ -31,7 +32,7 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 	d := &decoder{base: 1, features: options.Width}
 	rows := int64(format.Unknown)
 	if in.Reopen == nil && options.Width == 0 {
-		return nil, errors.New("a LIBSVM stream does not say how many features it has; give --width")
+		return nil, message.Errorf("a LIBSVM stream does not say how many features it has; give --width")
 	}
 	if in.Reopen != nil {
 		whole, err := in.Reopen()
@@ -43,7 +44,7 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 		}
 	}
 	if options.Width == 0 && d.features > maxSurveyedIndex {
-		return nil, fmt.Errorf("its indices make %d features, which is over the limit of %d; correct the index, or give --width %[1]d if it is right", d.features, maxSurveyedIndex)
+		return nil, message.Errorf("its indices make %d features, which is over the limit of %d; correct the index, or give --width %[1]d if it is right", d.features, maxSurveyedIndex)
 	}
 	d.text, d.row = lines.NewReader(in, encoding.Nop), make([]string, 1+d.features)
 
@@ -144,7 +145,7 @@ func (d *decoder) Decode(b *format.Block, chosen *format.Selection) (int, error)
 func (d *decoder) setFeature(index int, value string) error {
 	channel := 1 + index - d.base
 	if channel < 1 || channel > d.features {
-		return fmt.Errorf("feature index %d is outside %d to %d; raise --width, or read a file without it", index, d.base, d.base+d.features-1)
+		return message.Errorf("feature index %d is outside %d to %d; raise --width, or read a file without it", index, d.base, d.base+d.features-1)
 	}
 	if d.row[channel] != "" {
 		return fmt.Errorf("feature %d appears twice; give each once", index)

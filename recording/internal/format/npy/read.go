@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/rows"
@@ -51,7 +52,7 @@ func readArray(in format.Input, offset int64, transpose bool) (a array, err erro
 	case a.channels == 0:
 		return a, errors.New("it holds no samples")
 	case a.channels > format.MaxChannels:
-		return a, fmt.Errorf("its shape gives %d channels and the limit is %d; if it is channels × samples, give --transpose", a.channels, format.MaxChannels)
+		return a, message.Errorf("its shape gives %d channels and the limit is %d; if it is channels × samples, give --transpose", a.channels, format.MaxChannels)
 	case a.rows > math.MaxInt64/2/a.rowBytes():
 		return a, fmt.Errorf("its header claims %d rows, which no file can hold; the file is damaged", a.rows)
 	}

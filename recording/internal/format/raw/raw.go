@@ -3,13 +3,13 @@ package raw
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/rows"
 	"github.com/rffbank/rffbank/recording/internal/sample"
@@ -35,10 +35,10 @@ func parseType(name string) (sample.Type, error) {
 	name = strings.ToLower(name)
 	parts := typeName.FindStringSubmatch(name)
 	if parts == nil && strings.HasPrefix(name, "c") {
-		return sample.Type{}, fmt.Errorf("--sample-type is %q, and complex samples are not supported", name)
+		return sample.Type{}, message.Errorf("--sample-type is %q, and complex samples are not supported", name)
 	}
 	if parts == nil {
-		return sample.Type{}, fmt.Errorf("--sample-type is %q; it must be a type such as int16, uint16, int24 or float32, with be after it if big-endian", name)
+		return sample.Type{}, message.Errorf("--sample-type is %q; it must be a type such as int16, uint16, int24 or float32, with be after it if big-endian", name)
 	}
 	bits, err := strconv.Atoi(parts[2] + parts[4])
 	return sample.Type{Kind: sample.Kind(name[0]), Size: bits / 8, BigEndian: parts[5] == "be" && bits > 8}, err
@@ -60,7 +60,7 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 	}
 
 	if in.Format == "raw" && options.SampleType == "" {
-		return nil, errors.New("raw samples do not say their type or their channels; give --sample-type and --width (SpikeGLX and Open Ephys write int16)")
+		return nil, message.Errorf("raw samples do not say their type or their channels; give --sample-type and --width (SpikeGLX and Open Ephys write int16)")
 	}
 	stored, err := parseType(cmp.Or(options.SampleType, string(in.Format)))
 	if err != nil {
@@ -68,7 +68,7 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 	}
 	width := options.Width
 	if width == 0 {
-		return nil, fmt.Errorf("raw %s does not say how many channels it has; give --width, or --format if it is not raw", stored)
+		return nil, message.Errorf("raw %s does not say how many channels it has; give --width, or --format if it is not raw", stored)
 	}
 	s.Info.Encoding, s.Stored = stored.String(), stored
 	if in.Size == format.Unknown {
@@ -82,7 +82,7 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 	if sidecar != nil {
 		claimed = sidecar.rows()
 	} else if in.Size%rowBytes != 0 && !options.WholeRows {
-		return nil, fmt.Errorf("%d bytes is not a whole number of rows of %d %s channels; correct --width, or give --whole-rows if the file is cut off", in.Size, width, stored)
+		return nil, message.Errorf("%d bytes is not a whole number of rows of %d %s channels; correct --width, or give --whole-rows if the file is cut off", in.Size, width, stored)
 	}
 	count, err := s.WholeRows(claimed, in.Size, rowBytes, "row")
 	channels := format.UnnamedChannels(width, count, 0)
@@ -101,7 +101,7 @@ func create(out *format.Output) (format.Encoder, error) {
 	if _, fromRaw := out.Source.Decoder.(*decoder); err != nil && fromRaw {
 		stored = out.Source.Stored
 	} else if err != nil {
-		return nil, errors.New("raw samples need a type; use an extension or --output-format that names one, such as i16 or f32")
+		return nil, message.Errorf("raw samples need a type; use an extension or --output-format that names one, such as i16 or f32")
 	}
 	return rows.NewEncoder(out, rows.Unscaled(stored)), nil
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/roles"
 )
 
@@ -128,7 +129,7 @@ func (s *shape) findHeader(rows []sampleRow, option string) error {
 		s.header = rows[top].cells
 		top++
 	} else if mixed || s.numbersColumns(rows[top], rows[top+1:]) {
-		return fmt.Errorf("line %d: %s may be a header or samples; give --header yes or --header no", rows[top].line, rows[top].quote())
+		return message.Errorf("line %d: %s may be a header or samples; give --header yes or --header no", rows[top].line, rows[top].quote())
 	}
 
 	s.rows, s.named = rows[top:], filled(s.header)
@@ -231,7 +232,7 @@ func (s *shape) standsApart(row sampleRow, below []sampleRow) bool {
 func (s *shape) noteTitles(titles []sampleRow) error {
 	for _, row := range titles {
 		if countValues(row.cells) == filled(row.cells) {
-			return fmt.Errorf("line %d: %s is only numbers, yet above the table of %d columns; correct it, or drop it with --skip-lines %d",
+			return message.Errorf("line %d: %s is only numbers, yet above the table of %d columns; correct it, or drop it with --skip-lines %d",
 				row.line, row.quote(), s.width, row.end)
 		}
 	}

@@ -2,10 +2,10 @@ package table
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/roles"
@@ -65,7 +65,7 @@ func (s *shape) styleOf(columns []int) (_ cell.Style, doubt error) {
 			}
 			// A point is doubtful only among semicolons, the sign of a locale that groups with it.
 			if doubt == nil && cell.ReadsEitherWay(text) && (s.delimiter == ';' || strings.Contains(text, ",")) {
-				doubt = fmt.Errorf("line %d: %s may have a decimal mark or a thousands separator; give --decimal point or --decimal comma", row.line, phrase.Quote(text))
+				doubt = message.Errorf("line %d: %s may have a decimal mark or a thousands separator; give --decimal point or --decimal comma", row.line, phrase.Quote(text))
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rffbank/rffbank/internal/fileio/sheet"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
@@ -65,7 +66,7 @@ func (r *rowReader) advance() error {
 	case isComment(cells, f.least), strings.HasPrefix(cells[0], "#") && used > f.width:
 		return nil
 	case r.gaps > 0 && r.emptyRows == "":
-		return fmt.Errorf("line %d is empty, which may be a missing sample or only spacing; give --empty-rows gap or --empty-rows skip", r.firstGap)
+		return message.Errorf("line %d is empty, which may be a missing sample or only spacing; give --empty-rows gap or --empty-rows skip", r.firstGap)
 	case r.Unfinished() && r.isCutShort(cells):
 		return fmt.Errorf("it is %w within line %d", format.ErrCutOff, r.Number)
 	case len(cells) < f.least || used > max(f.width, f.named):

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/fileio/sheet"
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
@@ -30,7 +31,7 @@ type shape struct {
 
 func sniffShape(first []string, before int, name format.Name, options format.TableOptions) (*shape, error) {
 	if slices.ContainsFunc(first, func(line string) bool { return strings.ContainsRune(line, 0) }) {
-		return nil, errors.New("it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8, or give its --format or --sample-type")
+		return nil, message.Errorf("it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8, or give its --format or --sample-type")
 	}
 	s := &shape{delimiter: delimiterNames[options.Delimiter]}
 	if options.Delimiter == "" {
@@ -42,7 +43,7 @@ func sniffShape(first []string, before int, name format.Name, options format.Tab
 			s.delimiter = noDelimiter
 			rows = splitSample(first, before, s.delimiter)
 		} else if example != nil && options.Decimal == "" && (name != "csv" || len(rows[0].cells) == 1) {
-			return nil, fmt.Errorf("line %d: %s may be one number or two; give --decimal comma or --delimiter comma", example.line, phrase.Quote(strings.Join(example.cells, ",")))
+			return nil, message.Errorf("line %d: %s may be one number or two; give --decimal comma or --delimiter comma", example.line, phrase.Quote(strings.Join(example.cells, ",")))
 		}
 	}
 	if len(rows) > 0 && slices.ContainsFunc(rows[len(rows)-1].cells, cell.IsComplex) {
@@ -52,7 +53,7 @@ func sniffShape(first []string, before int, name format.Name, options format.Tab
 		return nil, errors.New("it holds no rows of numbers")
 	}
 	if last := rows[len(rows)-1]; !s.measure(rows) {
-		return nil, fmt.Errorf("it holds no rows of numbers, or needs its --delimiter; line %d is %s", last.line, last.quote())
+		return nil, message.Errorf("it holds no rows of numbers, or needs its --delimiter; line %d is %s", last.line, last.quote())
 	}
 	if err := s.findHeader(rows, options.Header); err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package table
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/fileio/sheet"
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/lines"
 	"github.com/rffbank/rffbank/recording/internal/long"
@@ -148,7 +148,7 @@ func encodingOf(name string) (encoding.Encoding, error) {
 	}
 	named, err := htmlindex.Get(name)
 	if err != nil {
-		return nil, fmt.Errorf("--encoding is %q; it must be a name such as windows-1252, shift_jis or utf-16le", name)
+		return nil, message.Errorf("--encoding is %q; it must be a name such as windows-1252, shift_jis or utf-16le", name)
 	}
 	return named, nil
 }
@@ -156,7 +156,7 @@ func encodingOf(name string) (encoding.Encoding, error) {
 func skipTo(text *lines.Reader, number int) error {
 	for text.Number < number {
 		if _, err := text.Next(); errors.Is(err, io.EOF) {
-			return fmt.Errorf("--skip-lines is %d and the file has %d lines", number, text.Number)
+			return message.Errorf("--skip-lines is %d and the file has %d lines", number, text.Number)
 		} else if err != nil {
 			return err
 		}

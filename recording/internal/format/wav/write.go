@@ -2,11 +2,11 @@ package wav
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/rows"
 	"github.com/rffbank/rffbank/recording/internal/sample"
@@ -25,7 +25,7 @@ type encoder struct {
 func create(out *format.Output) (format.Encoder, error) {
 	rate := out.Selected.Rate
 	if rate == 0 {
-		return nil, errors.New("WAV needs a sample rate and the input has none; give --sample-rate")
+		return nil, message.Errorf("WAV needs a sample rate and the input has none; give --sample-rate")
 	}
 	f := fmtChunk{stored: sample.Float32, channels: len(out.Channels)}
 	source, fromWAV := out.Source.Decoder.(*decoder)
@@ -45,7 +45,7 @@ func create(out *format.Output) (format.Encoder, error) {
 		return nil, fmt.Errorf("WAV holds at most %d channels of %s and there are %d; write .npy", math.MaxUint16/f.stored.Size, f.stored, f.channels)
 	}
 	if rate < 0.5 || math.Round(rate)*float64(frameBytes) > math.MaxUint32 {
-		return nil, fmt.Errorf("WAV cannot state a rate of %g Hz; give another with --sample-rate, or write .npy", rate)
+		return nil, message.Errorf("WAV cannot state a rate of %g Hz; give another with --sample-rate, or write .npy", rate)
 	}
 	if f.rate = uint32(math.Round(rate)); float64(f.rate) != rate {
 		out.Warn(fmt.Sprintf("WAV rates are whole numbers, so %g Hz was written as %d Hz", rate, f.rate))

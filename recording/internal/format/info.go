@@ -20,6 +20,9 @@ type Channel struct {
 	Rate   float64 `json:"rate,omitempty"` // samples a second; 0 if not known
 	Length int64   `json:"samples"`        // or Unknown; blocks hold NaN past it
 	Text   bool    `json:"text,omitempty"` // a column of words, read only as labels
+	// Seasons are the calendar's cycles in rows, shortest first: 24, 168 and 8765.82 for hourly rows.
+	// They are known only where rows are placed by their times.
+	Seasons []float64 `json:"-"`
 	// Trigger is set if the header says, other than by the name, that the channel holds event codes.
 	Trigger bool `json:"-"`
 	// Classes are the two labels of a channel in Options.Labels, for which blocks hold 0 and 1.

@@ -46,6 +46,8 @@ type TableOptions struct {
 	Time      string // --time-column: names, zero-based positions in the table, or none
 	Series    string // --series-column: likewise; naming one makes the table long, none makes it wide
 	Value     string // --value-column: for a long table with several other columns
+	// IgnoreTimes (--ignore-times) takes rows as they come, whatever their times.
+	IgnoreTimes bool
 }
 
 // Source is an opened file, before any channel is chosen.

@@ -1,0 +1,58 @@
+// Package robust holds the statistics that the cleaning stages share: a median, a running scale, the size of a wave
+// that recurs, and a small solver.
+package robust
+
+import "slices"
+
+// Median sorts some values, and returns the middle one, or the upper of two. It is 0 if there are none.
+func Median(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// Recurrences is the number of separate blocks of rows in which a wave must be seen before it counts as signal.
+// Damage strikes the same channel twice by chance, and seldom three times.
+const Recurrences = 3
+
+// RecurringRank says which of the peaks of so many blocks is the size that recurs, counting from 0 for the largest.
+// Among a few blocks it is the middle one.
+func RecurringRank(blocks int) int { return min(Recurrences-1, blocks/2) }
+
+// ScaleBlocks is the number of blocks that a Scale remembers.
+const ScaleBlocks = 16
+
+// Scale is a running scale. It is given a size for each block of rows, such as a power or a peak, and no one block
+// can move it far. The zero value has seen nothing, and its sizes are 0.
+type Scale struct {
+	// sizes has the newest first.
+	sizes [ScaleBlocks]float64
+	count int
+}
+
+// Add takes the size of the next block.
+func (s *Scale) Add(size float64) {
+	copy(s.sizes[1:], s.sizes[:])
+	s.sizes[0], s.count = size, min(s.count+1, ScaleBlocks)
+}
+
+// Sizes returns those of the blocks that are remembered, newest first.
+func (s *Scale) Sizes() []float64 { return s.sizes[:s.count] }
+
+// Usual is the median size.
+func (s *Scale) Usual() float64 {
+	sizes := s.sizes
+	return Median(sizes[:s.count])
+}
+
+// Recurring is the size that Recurrences blocks reach.
+func (s *Scale) Recurring() float64 {
+	if s.count == 0 {
+		return 0
+	}
+	sizes := s.sizes
+	slices.Sort(sizes[:s.count])
+	return sizes[s.count-1-RecurringRank(s.count)]
+}

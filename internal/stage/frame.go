@@ -31,6 +31,10 @@ type Frame struct {
 	// Next is nil, or the rows that follow In, which stages may look at but do not step. They are NaN past a
 	// channel's end. It is empty but not nil at the end of a recording.
 	Next []float32
+	// AfterBreak says that the first row does not follow on from the row before: an unknown time has passed, and
+	// levels may have jumped. A stage keeps what it has learned and forgets the latest rows: delay lines, phases
+	// and stretches in progress. No frame reaches across a break, and nor does Next.
+	AfterBreak bool
 
 	rows  int
 	input []float32

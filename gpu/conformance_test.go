@@ -49,6 +49,9 @@ func shapesFor(v launch.Variant) []backend.Shape {
 	if v.Model == launch.Free {
 		full.Rule, part.Rule = backend.ControlRegress, backend.ControlRegress
 	}
+	if v.Model.Runs(backend.Kalman) {
+		full.Rule, part.Rule = backend.Kalman, backend.Kalman
+	}
 	return []backend.Shape{full, part}
 }
 

@@ -219,6 +219,7 @@ struct Launch {
   int ownPast;
   int centred;
   int capped;
+  int paired;
   // CosineScale is √(2/cosines), and LinearScale is 1/√taps.
   float limit;
   float cosineScale;
@@ -243,8 +244,8 @@ struct Launch {
   int sharedWords;
 };
 
-#define LAUNCH_PARAMETERS float* records, float* matrices, const float* maps, const int* places, int recordWords, int rule, int cosines, int features, int taps, int inputs, int history, int horizon, int change, int ownPast, int centred, int capped, float limit, float cosineScale, float linearScale, float perWidening, const float* in, float* out, float* scores, float* deviations, int columns, int outputs, int mode, int finish, const Span* spans, int first, int end, int rows, int sharedWords
-#define LAUNCH_ARGUMENTS records, matrices, maps, places, recordWords, rule, cosines, features, taps, inputs, history, horizon, change, ownPast, centred, capped, limit, cosineScale, linearScale, perWidening, in, out, scores, deviations, columns, outputs, mode, finish, spans, first, end, rows, sharedWords
+#define LAUNCH_PARAMETERS float* records, float* matrices, const float* maps, const int* places, int recordWords, int rule, int cosines, int features, int taps, int inputs, int history, int horizon, int change, int ownPast, int centred, int capped, int paired, float limit, float cosineScale, float linearScale, float perWidening, const float* in, float* out, float* scores, float* deviations, int columns, int outputs, int mode, int finish, const Span* spans, int first, int end, int rows, int sharedWords
+#define LAUNCH_ARGUMENTS records, matrices, maps, places, recordWords, rule, cosines, features, taps, inputs, history, horizon, change, ownPast, centred, capped, paired, limit, cosineScale, linearScale, perWidening, in, out, scores, deviations, columns, outputs, mode, finish, spans, first, end, rows, sharedWords
 
 // Arbitration is what the arbiters' kernel is told.
 struct Arbitration {

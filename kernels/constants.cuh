@@ -2,7 +2,7 @@
 // clang-format off
 #pragma once
 
-// internal/engine/backend/constants.go explains these.
+// internal/backend/constants.go explains these.
 constexpr float kTiny = 1e-30f;
 constexpr float kRestartRatio = 1e+04f;
 constexpr float kRidgeShare = 2.5e-01f;
@@ -27,26 +27,32 @@ constexpr float kStaleRatio = 2e+00f;
 constexpr float kRestRows = 1.024e+03f;
 constexpr float kRestHaste = 4e+00f;
 constexpr float kOldestAge = 8e+06f;
+constexpr float kNoiseRate = 3e-01f;
+constexpr float kNoiseFloor = 1e-12f;
+constexpr float kNoiseRise = 8e+00f;
+constexpr float kWanderFloor = 5e-04f;
+constexpr float kRoundingWander = 9.536743e-07f;
 constexpr float kSine1 = 6.283185e+00f;
 constexpr float kSine3 = -4.1341656e+01f;
 constexpr float kSine5 = 8.1601006e+01f;
 constexpr float kSine7 = -7.654978e+01f;
 constexpr float kSine9 = 3.9536705e+01f;
 
-// internal/engine/backend/rule.go explains these.
+// internal/backend/rule.go explains these.
 constexpr int kCauchy = 0;
 constexpr int kSquared = 1;
 constexpr int kLMS = 2;
 constexpr int kCorrentropy = 3;
 constexpr int kControlRegress = 4;
 constexpr int kControlClassify = 5;
-constexpr int kQKRLS = 6;
-constexpr int kKRMC = 7;
-constexpr int kKLMS = 8;
-constexpr int kKRLS = 9;
-constexpr int kKCG = 10;
+constexpr int kKalman = 6;
+constexpr int kQKRLS = 7;
+constexpr int kKRMC = 8;
+constexpr int kKLMS = 9;
+constexpr int kKRLS = 10;
+constexpr int kKCG = 11;
 
-// internal/engine/backend/mode.go explains these.
+// internal/backend/mode.go explains these.
 constexpr int kLearning = 0;
 constexpr int kFrozen = 1;
 constexpr int kAhead = 2;
@@ -58,7 +64,7 @@ constexpr int kRescale = 0;
 constexpr int kRelearn = 1;
 constexpr int kRestart = 2;
 
-// internal/engine/launch/sizes.go explains these.
+// internal/launch/sizes.go explains these.
 constexpr int kWarp = 32;
 constexpr int kShortLags = 8;
 constexpr int kChipTaps = 32;
@@ -67,7 +73,7 @@ constexpr int kBandRows = 16;
 constexpr int kMostSums = 4;
 constexpr int kStateThreads = 128;
 
-// internal/engine/arbiter/constants.go explains these.
+// internal/arbiter/constants.go explains these.
 constexpr int kPass = 0;
 constexpr int kFallingBack = 1;
 constexpr int kRepairing = 2;

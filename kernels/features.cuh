@@ -44,8 +44,8 @@ __device__ __forceinline__ void mapFeatures(const Team& team, const Launch& laun
     if (r * Team::kSize < cosinesLeft) {
       z[r] = launch.cosineScale * cosTurns(z[r]);
     } else if (r * Team::kSize < featuresLeft) {
-      z[r] =
-          r * Team::kSize < featuresLeft - 1 ? launch.linearScale * x[r * Team::kSize - cosinesLeft] : 1.0f;
+      const int tap = r * Team::kSize - cosinesLeft;
+      z[r] = r * Team::kSize < cosinesLeft + n ? launch.linearScale * x[tap] : 1.0f;
     }
   }
 }

@@ -83,9 +83,13 @@ __device__ __forceinline__ void convertModel(const Launch& launch, const Record&
     float* row = matrixOf(launch, to.filter) + triangle(i);
     const double ofRow = reweigh ? 1 / (factor * factor) : term ? factor : 1;
 #pragma unroll 1
-    for (int j = 0; j <= i; j++) row[j] *= !target && isTermOf(launch, j, to.source) ? ofRow * factor : ofRow;
+    for (int j = 0; j <= i; j++) {
+      const double scale = !target && isTermOf(launch, j, to.source) ? ofRow * factor : ofRow;
+      row[j] = launch.rule == kKalman ? 0 : row[j] * scale;
+    }
   }
   if (threadIdx.x > 0) return;
+  if (launch.rule == kKalman) filter.delta = 0;
   if (reweigh) filter.delta /= factor * factor;
   if (!target) filter.delta *= fmin(factor * factor, 1.0);
   if (target) {

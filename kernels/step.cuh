@@ -6,6 +6,7 @@
 #include "entry.cuh"
 #include "filter.cuh"
 #include "gradient.cuh"
+#include "kalman.cuh"
 #include "lines.cuh"
 #include "memorymatrix.cuh"
 #include "overlapped.cuh"
@@ -46,6 +47,20 @@ __device__ __forceinline__ void stepMemory(const Launch& launch) {
   using T = Team<Threads>;
   constexpr int kRows = kRowsOf<Most, Threads>;
   runFilter<T, kRows, ConjugateGradient<T, kRows, MemoryMatrix<T, kRows>>, Lines<T, kRows>>(launch);
+}
+
+template <int Most, int Threads, template <class, int> class Lines>
+__device__ __forceinline__ void stepKalmanChip(const Launch& launch) {
+  using T = Team<Threads>;
+  constexpr int kRows = kRowsOf<Most, Threads>;
+  runFilter<T, kRows, KalmanFilter<T, kRows, ChipMatrix<T, kRows, Most>>, Lines<T, kRows>>(launch);
+}
+
+template <int Most, int Threads, template <class, int> class Lines>
+__device__ __forceinline__ void stepKalmanMemory(const Launch& launch) {
+  using T = Team<Threads>;
+  constexpr int kRows = kRowsOf<Most, Threads>;
+  runFilter<T, kRows, KalmanFilter<T, kRows, MemoryMatrix<T, kRows>>, Lines<T, kRows>>(launch);
 }
 
 template <int Most, int Threads, template <class, int> class Lines>

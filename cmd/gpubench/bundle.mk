@@ -2,7 +2,7 @@
 # come from gpu/gpu.mk and the Python ones from python/python.mk. docs/gpubench.md explains the targets.
 
 BUNDLE := dist/gpu-bundle
-BUNDLE_MIB := 45
+BUNDLE_MIB := 52
 
 bundle_flags = -tags "cuda $(bundle_tags)" $(release_flags)
 # The packages whose tests use a GPU.

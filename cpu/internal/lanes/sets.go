@@ -39,7 +39,8 @@ const mostAcross = 128
 // kernelFor chooses between across and along by the shape alone, because they round differently. Across filters,
 // it spares a small section the work of lanes that would stay empty, and lets a small bank use all its threads.
 func (s InstructionSet) kernelFor(shape backend.Shape, filters, filtersPerThread int) kernel {
-	if s.along.step != nil && shape.Rule.HasMatrix() && shape.Features() > mostAcross {
+	// Along one filter, the two weights of a pair would be in different lanes.
+	if s.along.step != nil && !shape.Paired && shape.Rule.HasMatrix() && shape.Features() > mostAcross {
 		return kernel{s.along, layout.NewGeometry(shape, s.Lanes), 1}
 	}
 	if s.narrower != nil && min(filters, filtersPerThread) <= s.narrower.Lanes {

@@ -13,11 +13,11 @@ TEXT ·stepAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     312(AX), CX
-	MOVQ     336(AX), DX
-	CMPQ     584(AX), $0x01
+	MOVQ     320(AX), CX
+	MOVQ     344(AX), DX
+	CMPQ     592(AX), $0x01
 	JNE      skip1
-	MOVQ     592(AX), BX
+	MOVQ     600(AX), BX
 	SHLQ     $0x06, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
@@ -33,13 +33,13 @@ done3:
 skip1:
 loop4:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 568(AX)
-	MOVQ    384(AX), BX
-	MOVQ    552(AX), SI
+	ADDQ    $-1, 576(AX)
+	MOVQ    392(AX), BX
+	MOVQ    560(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 12480(BX), Z0
-	MOVQ    296(AX), BX
+	MOVQ    304(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    64(DX)(BX*1), BX
 	VSUBPS  (BX), Z0, Z1
@@ -49,18 +49,18 @@ loop4:
 	VSUBPS  Z0, Z0, Z0
 	VADDPS  Z0, Z1, Z0
 	VMOVUPS Z0, 320(DX)
-	MOVQ    384(AX), BX
-	MOVQ    552(AX), SI
+	MOVQ    392(AX), BX
+	MOVQ    560(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    296(AX), SI
+	MOVQ    304(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    64(DX)(SI*1), SI
-	MOVQ    568(AX), DI
+	MOVQ    576(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    408(AX), R8
-	MOVQ    56(AX), R9
+	MOVQ    416(AX), R8
+	MOVQ    64(AX), R9
 	SHLQ    $0x06, R9
 	XORQ    R10, R10
 	TESTQ   R9, R9
@@ -138,18 +138,18 @@ each6:
 	JB           each6
 
 done7:
-	CMPQ 32(AX), $0x01
+	CMPQ 40(AX), $0x01
 	JNE  skip8
 
 	// A centred filter's prediction and output
-	MOVQ  568(AX), BX
+	MOVQ  576(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  288(AX), SI
+	MOVQ  296(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  432(AX), DI
-	MOVQ  64(AX), R8
+	MOVQ  440(AX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
@@ -167,11 +167,11 @@ each9:
 
 done10:
 	// Features
-	CMPQ  512(AX), $0x01
+	CMPQ  520(AX), $0x01
 	JNE   skip11
-	MOVQ  360(AX), BX
+	MOVQ  368(AX), BX
 	LEAQ  10240(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
@@ -187,7 +187,7 @@ each12:
 	VBROADCASTSS 24(BX), Z6
 	VBROADCASTSS 28(BX), Z7
 	ADDQ         $+32, BX
-	MOVQ         64(AX), R10
+	MOVQ         72(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
@@ -319,9 +319,9 @@ done13:
 	JMP end16
 
 skip11:
-	MOVQ  360(AX), BX
+	MOVQ  368(AX), BX
 	LEAQ  10240(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
@@ -337,7 +337,7 @@ each17:
 	VMOVUPS 384(BX), Z6
 	VMOVUPS 448(BX), Z7
 	ADDQ    $+512, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x06, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
@@ -468,13 +468,13 @@ done20:
 done18:
 end16:
 	LEAQ    10240(DX), BX
-	MOVQ    80(AX), DI
+	MOVQ    88(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
 	JNE     skip21
 	VMOVUPS 128(DX), Z0
-	MOVQ    64(AX), DI
+	MOVQ    72(AX), DI
 	SHLQ    $0x06, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
@@ -488,21 +488,27 @@ each22:
 	JB      each22
 
 done23:
-	MOVQ         64(AX), SI
+	MOVQ         72(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, (SI)
+	CMPQ         24(AX), $0x01
+	JNE          skip24
 	VXORPS       Z0, Z0, Z0
-	LEAQ         64(SI), SI
 	VMOVUPS      Z0, (SI)
-	VMOVUPS      Z0, 64(SI)
-	VMOVUPS      Z0, 128(SI)
-	VMOVUPS      Z0, 192(SI)
+
+skip24:
+	VXORPS  Z0, Z0, Z0
+	LEAQ    64(SI), SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z0, 64(SI)
+	VMOVUPS Z0, 128(SI)
+	VMOVUPS Z0, 192(SI)
 
 skip21:
 	CMPQ    16(AX), $0x00
-	JNE     skip24
+	JNE     skip25
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
@@ -510,31 +516,31 @@ skip21:
 	VMOVUPS Z0, 128(BX)
 	VMOVUPS Z0, 192(BX)
 
-skip24:
+skip25:
 	LEAQ   10240(DX), BX
-	MOVQ   232(AX), SI
+	MOVQ   240(AX), SI
 	SHLQ   $0x06, SI
 	LEAQ   (CX)(SI*1), SI
-	MOVQ   152(AX), DI
+	MOVQ   160(AX), DI
 	SHLQ   $0x06, DI
 	LEAQ   (CX)(DI*1), DI
-	MOVQ   248(AX), R8
+	MOVQ   256(AX), R8
 	SHLQ   $0x06, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   544(AX), R9
+	MOVQ   552(AX), R9
 	SHLQ   $0x06, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   104(AX), R10
+	MOVQ   112(AX), R10
 	SHLQ   $0x06, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done26
+	JZ     done27
 
-each25:
+each26:
 	LEAQ        (BX)(R11*1), R12
 	VMOVUPS     (R12), Z4
 	LEAQ        (SI)(R11*1), R13
@@ -566,21 +572,21 @@ each25:
 	VFMADD231PS 192(BP), Z4, Z3
 	ADDQ        $+256, R11
 	CMPQ        R11, R10
-	JB          each25
+	JB          each26
 
-done26:
-	MOVQ    256(AX), BX
+done27:
+	MOVQ    264(AX), BX
 	SHLQ    $0x06, BX
 	VMOVUPS (CX)(BX*1), Z4
 	VADDPS  Z1, Z0, Z0
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z3, Z2, Z1
-	CMPQ    504(AX), $0x03
-	JE      skip27
+	CMPQ    512(AX), $0x03
+	JE      skip28
 	VADDPS  Z4, Z1, Z1
 	VMOVUPS Z1, Z1
 
-skip27:
+skip28:
 	VADDPS       Z1, Z0, Z2
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
 	VANDPS       Z2, Z3, Z3
@@ -599,48 +605,48 @@ skip27:
 	VMOVUPS      Z1, K1, Z0
 	VMAXPS       64(DX), Z0, Z0
 	VMINPS       (DX), Z0, Z0
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VXORPS       Z1, Z1, Z1
-	CMPQ         504(AX), $0x03
-	JE           skip28
+	CMPQ         512(AX), $0x03
+	JE           skip29
 	VMOVUPS      (BX), Z1
 
-skip28:
+skip29:
 	VMOVUPS      Z1, Z1
 	VFMADD231PS  64(BX), Z0, Z1
-	MOVQ         568(AX), BX
+	MOVQ         576(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         120(AX), SI
+	MOVQ         128(AX), SI
 	SHLQ         $0x06, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
 	VMAXPS       Z0, Z1, Z0
 	VMINPS       Z2, Z0, Z0
 	VMOVUPS      Z0, (BX)(SI*1)
-	JMP          end29
+	JMP          end30
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  568(AX), BX
+	MOVQ  576(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  112(AX), SI
+	MOVQ  120(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (BX)(SI*1), BX
-	MOVQ  288(AX), SI
+	MOVQ  296(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  432(AX), DI
-	MOVQ  64(AX), R8
+	MOVQ  440(AX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done31
+	JZ    done32
 
-each30:
+each31:
 	MOVQ    (DI), R10
 	SHLQ    $0x06, R10
 	ADDQ    $+8, DI
@@ -648,21 +654,21 @@ each30:
 	VMOVUPS Z0, (SI)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, R8
-	JB      each30
+	JB      each31
 
-done31:
+done32:
 	// Features
-	CMPQ  512(AX), $0x01
-	JNE   skip32
-	MOVQ  360(AX), BX
+	CMPQ  520(AX), $0x01
+	JNE   skip33
+	MOVQ  368(AX), BX
 	LEAQ  10240(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done34
+	JZ    done35
 
-each33:
+each34:
 	VBROADCASTSS (BX), Z0
 	VBROADCASTSS 4(BX), Z1
 	VBROADCASTSS 8(BX), Z2
@@ -672,13 +678,13 @@ each33:
 	VBROADCASTSS 24(BX), Z6
 	VBROADCASTSS 28(BX), Z7
 	ADDQ         $+32, BX
-	MOVQ         64(AX), R10
+	MOVQ         72(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done36
+	JZ           done37
 
-each35:
+each36:
 	VMOVUPS          (SI)(R11*1), Z8
 	VFMADD231PS.BCST (BX), Z8, Z0
 	VFMADD231PS.BCST 4(BX), Z8, Z1
@@ -691,9 +697,9 @@ each35:
 	ADDQ             $+32, BX
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each35
+	JB               each36
 
-done36:
+done37:
 	VBROADCASTSS bits3e800000<>+0(SB), Z8
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z9
@@ -798,21 +804,21 @@ done36:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each33
+	JB           each34
 
-done34:
-	JMP end37
+done35:
+	JMP end38
 
-skip32:
-	MOVQ  360(AX), BX
+skip33:
+	MOVQ  368(AX), BX
 	LEAQ  10240(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done39
+	JZ    done40
 
-each38:
+each39:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS 128(BX), Z2
@@ -822,13 +828,13 @@ each38:
 	VMOVUPS 384(BX), Z6
 	VMOVUPS 448(BX), Z7
 	ADDQ    $+512, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x06, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done41
+	JZ      done42
 
-each40:
+each41:
 	VMOVUPS     (SI)(R11*1), Z8
 	VFMADD231PS (BX), Z8, Z0
 	VFMADD231PS 64(BX), Z8, Z1
@@ -841,9 +847,9 @@ each40:
 	ADDQ        $+512, BX
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each40
+	JB          each41
 
-done41:
+done42:
 	VBROADCASTSS bits3e800000<>+0(SB), Z8
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z9
@@ -948,46 +954,52 @@ done41:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each38
+	JB           each39
 
-done39:
-end37:
+done40:
+end38:
 	LEAQ    10240(DX), BX
-	MOVQ    80(AX), DI
+	MOVQ    88(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip42
+	JNE     skip43
 	VMOVUPS 128(DX), Z0
-	MOVQ    64(AX), DI
+	MOVQ    72(AX), DI
 	SHLQ    $0x06, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done44
+	JZ      done45
 
-each43:
+each44:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each43
+	JB      each44
 
-done44:
-	MOVQ         64(AX), DI
+done45:
+	MOVQ         72(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, (DI)
+	CMPQ         24(AX), $0x01
+	JNE          skip46
 	VXORPS       Z0, Z0, Z0
-	LEAQ         64(DI), DI
 	VMOVUPS      Z0, (DI)
-	VMOVUPS      Z0, 64(DI)
-	VMOVUPS      Z0, 128(DI)
-	VMOVUPS      Z0, 192(DI)
 
-skip42:
+skip46:
+	VXORPS  Z0, Z0, Z0
+	LEAQ    64(DI), DI
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z0, 64(DI)
+	VMOVUPS Z0, 128(DI)
+	VMOVUPS Z0, 192(DI)
+
+skip43:
 	CMPQ    16(AX), $0x00
-	JNE     skip45
+	JNE     skip47
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
@@ -995,8 +1007,8 @@ skip42:
 	VMOVUPS Z0, 128(BX)
 	VMOVUPS Z0, 192(BX)
 
-skip45:
-	MOVQ   152(AX), BX
+skip47:
+	MOVQ   160(AX), BX
 	SHLQ   $0x06, BX
 	LEAQ   (CX)(BX*1), BX
 	LEAQ   10240(DX), DI
@@ -1004,13 +1016,13 @@ skip45:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   104(AX), R8
+	MOVQ   112(AX), R8
 	SHLQ   $0x06, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done47
+	JZ     done49
 
-each46:
+each48:
 	LEAQ        (BX)(R9*1), R10
 	LEAQ        (DI)(R9*1), R11
 	VMOVUPS     (R10), Z4
@@ -1023,9 +1035,9 @@ each46:
 	VFMADD231PS 192(R11), Z4, Z3
 	ADDQ        $+256, R9
 	CMPQ        R9, R8
-	JB          each46
+	JB          each48
 
-done47:
+done49:
 	VADDPS       Z1, Z0, Z0
 	VADDPS       Z3, Z2, Z1
 	VADDPS       Z1, Z0, Z0
@@ -1038,53 +1050,53 @@ done47:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	CMPQ         24(AX), $0x01
-	JNE          skip48
+	CMPQ         32(AX), $0x01
+	JNE          skip50
 	VADDPS       (SI), Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip48:
+skip50:
 	VMAXPS  64(DX), Z1, Z0
 	VMINPS  (DX), Z0, Z0
 	VMOVUPS Z0, 384(DX)
-	MOVQ    296(AX), BX
+	MOVQ    304(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    64(DX)(BX*1), BX
 	VXORPS  Z0, Z0, Z0
-	CMPQ    504(AX), $0x03
-	JE      skip49
+	CMPQ    512(AX), $0x03
+	JE      skip51
 	VMOVUPS (BX), Z0
 
-skip49:
+skip51:
 	VMOVUPS      Z0, Z0
 	VMOVUPS      384(DX), Z1
 	VFMADD231PS  64(BX), Z1, Z0
-	MOVQ         568(AX), BX
+	MOVQ         576(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         120(AX), SI
+	MOVQ         128(AX), SI
 	SHLQ         $0x06, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
 	VMAXPS       Z1, Z0, Z0
 	VMINPS       Z2, Z0, Z0
 	VMOVUPS      Z0, (BX)(SI*1)
-	CMPQ         112(AX), $0x00
-	JE           skip50
-	MOVQ         568(AX), BX
+	CMPQ         120(AX), $0x00
+	JE           skip52
+	MOVQ         576(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         288(AX), SI
+	MOVQ         296(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         432(AX), DI
-	MOVQ         64(AX), R8
+	MOVQ         440(AX), DI
+	MOVQ         72(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done52
+	JZ           done54
 
-each51:
+each53:
 	MOVQ    (DI), R10
 	SHLQ    $0x06, R10
 	ADDQ    $+8, DI
@@ -1092,21 +1104,21 @@ each51:
 	VMOVUPS Z0, (SI)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, R8
-	JB      each51
+	JB      each53
 
-done52:
+done54:
 	// Features
-	CMPQ  512(AX), $0x01
-	JNE   skip53
-	MOVQ  360(AX), BX
+	CMPQ  520(AX), $0x01
+	JNE   skip55
+	MOVQ  368(AX), BX
 	LEAQ  10240(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done55
+	JZ    done57
 
-each54:
+each56:
 	VBROADCASTSS (BX), Z0
 	VBROADCASTSS 4(BX), Z1
 	VBROADCASTSS 8(BX), Z2
@@ -1116,13 +1128,13 @@ each54:
 	VBROADCASTSS 24(BX), Z6
 	VBROADCASTSS 28(BX), Z7
 	ADDQ         $+32, BX
-	MOVQ         64(AX), R10
+	MOVQ         72(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done57
+	JZ           done59
 
-each56:
+each58:
 	VMOVUPS          (SI)(R11*1), Z8
 	VFMADD231PS.BCST (BX), Z8, Z0
 	VFMADD231PS.BCST 4(BX), Z8, Z1
@@ -1135,9 +1147,9 @@ each56:
 	ADDQ             $+32, BX
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each56
+	JB               each58
 
-done57:
+done59:
 	VBROADCASTSS bits3e800000<>+0(SB), Z8
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z9
@@ -1242,21 +1254,21 @@ done57:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each54
+	JB           each56
 
-done55:
-	JMP end58
+done57:
+	JMP end60
 
-skip53:
-	MOVQ  360(AX), BX
+skip55:
+	MOVQ  368(AX), BX
 	LEAQ  10240(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done60
+	JZ    done62
 
-each59:
+each61:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VMOVUPS 128(BX), Z2
@@ -1266,13 +1278,13 @@ each59:
 	VMOVUPS 384(BX), Z6
 	VMOVUPS 448(BX), Z7
 	ADDQ    $+512, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x06, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done62
+	JZ      done64
 
-each61:
+each63:
 	VMOVUPS     (SI)(R11*1), Z8
 	VFMADD231PS (BX), Z8, Z0
 	VFMADD231PS 64(BX), Z8, Z1
@@ -1285,9 +1297,9 @@ each61:
 	ADDQ        $+512, BX
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each61
+	JB          each63
 
-done62:
+done64:
 	VBROADCASTSS bits3e800000<>+0(SB), Z8
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z9
@@ -1392,46 +1404,52 @@ done62:
 	ADDQ         $+512, DI
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JB           each59
+	JB           each61
 
-done60:
-end58:
+done62:
+end60:
 	LEAQ    10240(DX), BX
-	MOVQ    80(AX), DI
+	MOVQ    88(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip63
+	JNE     skip65
 	VMOVUPS 128(DX), Z0
-	MOVQ    64(AX), DI
+	MOVQ    72(AX), DI
 	SHLQ    $0x06, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done65
+	JZ      done67
 
-each64:
+each66:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each64
+	JB      each66
 
-done65:
-	MOVQ         64(AX), DI
+done67:
+	MOVQ         72(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, (DI)
+	CMPQ         24(AX), $0x01
+	JNE          skip68
 	VXORPS       Z0, Z0, Z0
-	LEAQ         64(DI), DI
 	VMOVUPS      Z0, (DI)
-	VMOVUPS      Z0, 64(DI)
-	VMOVUPS      Z0, 128(DI)
-	VMOVUPS      Z0, 192(DI)
 
-skip63:
+skip68:
+	VXORPS  Z0, Z0, Z0
+	LEAQ    64(DI), DI
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z0, 64(DI)
+	VMOVUPS Z0, 128(DI)
+	VMOVUPS Z0, 192(DI)
+
+skip65:
 	CMPQ    16(AX), $0x00
-	JNE     skip66
+	JNE     skip69
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
@@ -1439,8 +1457,8 @@ skip63:
 	VMOVUPS Z0, 128(BX)
 	VMOVUPS Z0, 192(BX)
 
-skip66:
-	MOVQ   152(AX), BX
+skip69:
+	MOVQ   160(AX), BX
 	SHLQ   $0x06, BX
 	LEAQ   (CX)(BX*1), BX
 	LEAQ   10240(DX), DI
@@ -1448,13 +1466,13 @@ skip66:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   104(AX), R8
+	MOVQ   112(AX), R8
 	SHLQ   $0x06, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done68
+	JZ     done71
 
-each67:
+each70:
 	LEAQ        (BX)(R9*1), R10
 	LEAQ        (DI)(R9*1), R11
 	VMOVUPS     (R10), Z4
@@ -1467,9 +1485,9 @@ each67:
 	VFMADD231PS 192(R11), Z4, Z3
 	ADDQ        $+256, R9
 	CMPQ        R9, R8
-	JB          each67
+	JB          each70
 
-done68:
+done71:
 	VADDPS       Z1, Z0, Z0
 	VADDPS       Z3, Z2, Z1
 	VADDPS       Z1, Z0, Z0
@@ -1482,30 +1500,30 @@ done68:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	CMPQ         24(AX), $0x01
-	JNE          skip69
+	CMPQ         32(AX), $0x01
+	JNE          skip72
 	VADDPS       (SI), Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip69:
+skip72:
 	VMAXPS  64(DX), Z1, Z0
 	VMINPS  (DX), Z0, Z0
 	VMOVUPS Z0, 384(DX)
 
-skip50:
-end29:
-	CMPQ 520(AX), $0x01
-	JNE  skip70
-	CMPQ 32(AX), $0x01
-	JNE  skip71
+skip52:
+end30:
+	CMPQ 528(AX), $0x01
+	JNE  skip73
+	CMPQ 40(AX), $0x01
+	JNE  skip74
 
 	// The running means
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      192(CX)(BX*1), Z1
 	VCMPPS       $0x1e, Z0, Z1, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
@@ -1515,23 +1533,23 @@ end29:
 	VMOVUPS      Z0, 640(DX)
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      192(CX)(BX*1), Z1
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
 	KORTESTW     K1, K1
-	JE           skip72
+	JE           skip75
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      192(CX)(BX*1), Z1
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bitsc0400000<>+0(SB), Z0
 	VBROADCASTSS bits40400000<>+0(SB), Z1
@@ -1542,16 +1560,16 @@ end29:
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, (CX)(BX*1)
 	LEAQ         10240(DX), BX
-	MOVQ         232(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x06, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done74
+	JZ           done77
 
-each73:
+each76:
 	LEAQ         (SI)(R8*1), R9
 	LEAQ         (BX)(R8*1), R10
 	VBROADCASTSS bitsc0400000<>+0(SB), Z0
@@ -1604,22 +1622,22 @@ each73:
 	VMOVUPS      Z1, 192(R10)
 	ADDQ         $+256, R8
 	CMPQ         R8, DI
-	JB           each73
+	JB           each76
 
-done74:
-skip72:
+done77:
+skip75:
 	LEAQ   10240(DX), BX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   104(AX), SI
+	MOVQ   112(AX), SI
 	SHLQ   $0x06, SI
 	XORQ   DI, DI
 	TESTQ  SI, SI
-	JZ     done76
+	JZ     done79
 
-each75:
+each78:
 	LEAQ        (BX)(DI*1), R8
 	VMOVUPS     (R8), Z4
 	VFMADD231PS (R8), Z4, Z0
@@ -1631,13 +1649,13 @@ each75:
 	VFMADD231PS 192(R8), Z4, Z3
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JB          each75
+	JB          each78
 
-done76:
+done79:
 	VADDPS       Z1, Z0, Z0
 	VADDPS       Z3, Z2, Z1
 	VADDPS       Z1, Z0, Z0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VMOVUPS      192(CX)(BX*1), Z2
@@ -1660,22 +1678,22 @@ done76:
 	VADDPS       Z2, Z0, Z0
 	VMULPS       128(CX), Z0, Z0
 	VMOVUPS      Z0, 576(DX)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      192(CX)(BX*1), Z2
 	VCMPPS       $0x1e, Z0, Z2, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
 	VMOVUPS      64(CX)(BX*1), K1, Z0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VXORPS       Z2, Z2, Z2
 	VMOVUPS      192(CX)(BX*1), Z3
 	VCMPPS       $0x1e, Z2, Z3, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z2
 	VMOVUPS      Z2, Z2
@@ -1690,7 +1708,7 @@ done76:
 	VMOVUPS      (CX), Z3
 	VFMADD231PS  Z2, Z0, Z3
 	VMOVUPS      Z3, 448(DX)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VMOVUPS      192(CX)(BX*1), Z0
 	VMOVUPS      320(DX), Z2
@@ -1709,7 +1727,7 @@ done76:
 	VMAXPS       320(CX), Z4, Z4
 	VMOVUPS      320(DX), Z5
 	VCMPPS       $0x00, Z5, Z5, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VXORPS       Z5, Z5, Z5
 	VMOVUPS      192(CX)(BX*1), Z6
@@ -1724,7 +1742,7 @@ done76:
 	VXORPS       Z2, Z2, Z2
 	VMOVUPS      Z2, Z2
 	VMOVUPS      Z1, K1, Z2
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VMOVUPS      (CX)(BX*1), Z1
 	VMOVUPS      320(DX), Z3
@@ -1733,7 +1751,7 @@ done76:
 	VMOVUPS      Z4, Z4
 	VMOVUPS      Z3, K1, Z4
 	VFMADD231PS  Z4, Z2, Z1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VMOVUPS      Z1, (CX)(BX*1)
 	VBROADCASTSS bits40800000<>+0(SB), Z1
@@ -1748,19 +1766,19 @@ done76:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	LEAQ         10240(DX), BX
-	MOVQ         232(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         240(AX), DI
+	MOVQ         248(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (CX)(DI*1), DI
-	MOVQ         104(AX), R8
+	MOVQ         112(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done78
+	JZ           done81
 
-each77:
+each80:
 	LEAQ        (BX)(R9*1), R10
 	LEAQ        (SI)(R9*1), R11
 	VMOVUPS     (R11), Z0
@@ -1794,17 +1812,17 @@ each77:
 	VMOVUPS     Z3, 192(R12)
 	ADDQ        $+256, R9
 	CMPQ        R9, R8
-	JB          each77
+	JB          each80
 
-done78:
+done81:
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      192(CX)(BX*1), Z1
 	VCMPPS       $0x1e, Z0, Z1, K2
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
@@ -1825,19 +1843,19 @@ done78:
 	VFMADD231PS  Z2, Z1, Z0
 	VBROADCASTSS bits38d1b717<>+0(SB), Z1
 	VMAXPS       Z1, Z0, Z0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      192(CX)(BX*1), Z2
 	VCMPPS       $0x1e, Z1, Z2, K2
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      128(CX)(BX*1), K2, Z1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
-	MOVQ         256(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x06, SI
 	VMOVUPS      64(CX)(SI*1), Z2
 	VMOVUPS      Z0, K1, Z2
@@ -1845,30 +1863,30 @@ done78:
 	VMOVUPS      Z1, Z2
 	VFMADD231PS  448(CX), Z1, Z2
 	VMINPS       Z0, Z2, Z0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
-	MOVQ         256(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x06, SI
 	VMOVUPS      128(CX)(SI*1), Z1
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, 128(CX)(BX*1)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      192(CX)(BX*1), Z1
 	VADDPS       Z0, Z1, Z0
 	VBROADCASTSS bits4af42400<>+0(SB), Z1
 	VMINPS       Z1, Z0, Z0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x06, BX
-	MOVQ         256(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x06, SI
 	VMOVUPS      192(CX)(SI*1), Z1
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, 192(CX)(BX*1)
-	JMP          end79
+	JMP          end82
 
-skip71:
+skip74:
 	VMOVUPS (CX), Z0
 	VMOVUPS Z0, 448(DX)
 	VMOVUPS 64(CX), Z0
@@ -1876,12 +1894,249 @@ skip71:
 	VMOVUPS 128(CX), Z0
 	VMOVUPS Z0, 576(DX)
 
-end79:
-	CMPQ         8(AX), $0x01
-	JNE          skip80
+end82:
+	CMPQ 8(AX), $0x01
+	JNE  skip83
+	CMPQ (AX), $0x06
+	JNE  skip84
+
+	// The weights wander.
+	VMOVUPS      320(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      (CX), K1, Z0
+	VXORPS       Z1, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 704(DX)
+	VMOVUPS      Z0, 448(DX)
+	VMOVUPS      192(CX), Z1
+	VMULPS       128(CX), Z1, Z1
+	VBROADCASTSS bits3a03126f<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVUPS      576(CX), Z2
+	VXORPS       Z3, Z3, Z3
+	VCMPPS       $0x00, Z3, Z2, K2
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z3, K2, Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VMINPS       Z3, Z2, Z2
+	VMOVUPS      64(CX), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	VXORPS       Z2, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z1, K1, Z2
+	VXORPS       Z1, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      192(CX), K1, Z1
+	VBROADCASTSS bits35800000<>+0(SB), Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z3, K1, Z4
+	MOVQ         160(AX), BX
+	SHLQ         $0x06, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         168(AX), SI
+	SHLQ         $0x06, SI
+	LEAQ         (CX)(SI*1), SI
+	CMPQ         24(AX), $0x01
+	JNE          skip85
+	VBROADCASTSS bits3f000000<>+0(SB), Z3
+	VMULPS       Z3, Z1, Z1
+	MOVQ         112(AX), DI
+	SHLQ         $0x06, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done87
+
+each86:
+	LEAQ        (BX)(R8*1), R9
+	VMOVUPS     (R9), Z3
+	VMULPS      Z3, Z3, Z3
+	VMOVUPS     64(R9), Z5
+	VMULPS      Z5, Z5, Z5
+	VADDPS      Z5, Z3, Z3
+	VMOVUPS     Z2, Z5
+	VFMADD231PS Z1, Z3, Z5
+	LEAQ        (SI)(R8*1), R10
+	VMOVUPS     (R10), Z3
+	VMULPS      Z3, Z4, Z6
+	VMAXPS      Z6, Z5, Z6
+	VMOVUPS     Z6, Z6
+	VFMADD231PS Z3, Z0, Z6
+	VMOVUPS     Z6, (R10)
+	VMOVUPS     64(R10), Z3
+	VMULPS      Z3, Z4, Z6
+	VMAXPS      Z6, Z5, Z5
+	VMOVUPS     Z5, Z5
+	VFMADD231PS Z3, Z0, Z5
+	VMOVUPS     Z5, 64(R10)
+	VMOVUPS     128(R9), Z3
+	VMULPS      Z3, Z3, Z3
+	VMOVUPS     192(R9), Z5
+	VMULPS      Z5, Z5, Z5
+	VADDPS      Z5, Z3, Z3
+	VMOVUPS     Z2, Z5
+	VFMADD231PS Z1, Z3, Z5
+	VMOVUPS     128(R10), Z3
+	VMULPS      Z3, Z4, Z6
+	VMAXPS      Z6, Z5, Z6
+	VMOVUPS     Z6, Z6
+	VFMADD231PS Z3, Z0, Z6
+	VMOVUPS     Z6, 128(R10)
+	VMOVUPS     192(R10), Z3
+	VMULPS      Z3, Z4, Z6
+	VMAXPS      Z6, Z5, Z5
+	VMOVUPS     Z5, Z5
+	VFMADD231PS Z3, Z0, Z5
+	VMOVUPS     Z5, 192(R10)
+	ADDQ        $+256, R8
+	CMPQ        R8, DI
+	JB          each86
+
+done87:
+	JMP end88
+
+skip85:
+	MOVQ  112(AX), DI
+	SHLQ  $0x06, DI
+	XORQ  R8, R8
+	TESTQ DI, DI
+	JZ    done90
+
+each89:
+	LEAQ        (BX)(R8*1), R9
+	VMOVUPS     (R9), Z3
+	VMULPS      Z3, Z3, Z3
+	VMOVUPS     Z2, Z5
+	VFMADD231PS Z1, Z3, Z5
+	LEAQ        (SI)(R8*1), R10
+	VMOVUPS     (R10), Z3
+	VMULPS      Z3, Z4, Z6
+	VMAXPS      Z6, Z5, Z5
+	VMOVUPS     Z5, Z5
+	VFMADD231PS Z3, Z0, Z5
+	VMOVUPS     Z5, (R10)
+	VMOVUPS     64(R9), Z3
+	VMULPS      Z3, Z3, Z3
+	VMOVUPS     Z2, Z5
+	VFMADD231PS Z1, Z3, Z5
+	VMOVUPS     64(R10), Z3
+	VMULPS      Z3, Z4, Z6
+	VMAXPS      Z6, Z5, Z5
+	VMOVUPS     Z5, Z5
+	VFMADD231PS Z3, Z0, Z5
+	VMOVUPS     Z5, 64(R10)
+	VMOVUPS     128(R9), Z3
+	VMULPS      Z3, Z3, Z3
+	VMOVUPS     Z2, Z5
+	VFMADD231PS Z1, Z3, Z5
+	VMOVUPS     128(R10), Z3
+	VMULPS      Z3, Z4, Z6
+	VMAXPS      Z6, Z5, Z5
+	VMOVUPS     Z5, Z5
+	VFMADD231PS Z3, Z0, Z5
+	VMOVUPS     Z5, 128(R10)
+	VMOVUPS     192(R9), Z3
+	VMULPS      Z3, Z3, Z3
+	VMOVUPS     Z2, Z5
+	VFMADD231PS Z1, Z3, Z5
+	VMOVUPS     192(R10), Z3
+	VMULPS      Z3, Z4, Z6
+	VMAXPS      Z6, Z5, Z5
+	VMOVUPS     Z5, Z5
+	VFMADD231PS Z3, Z0, Z5
+	VMOVUPS     Z5, 192(R10)
+	ADDQ        $+256, R8
+	CMPQ        R8, DI
+	JB          each89
+
+done90:
+end88:
+	VMOVUPS  320(DX), Z0
+	VCMPPS   $0x00, Z0, Z0, K1
+	VXORPS   Z0, Z0, Z0
+	VMOVUPS  576(CX), Z1
+	VCMPPS   $0x00, Z0, Z1, K2
+	KANDW    K1, K2, K1
+	KORTESTW K1, K1
+	JE       skip91
+	MOVQ     112(AX), BX
+	SHLQ     $0x06, BX
+	XORQ     DI, DI
+	TESTQ    BX, BX
+	JZ       done93
+
+each92:
+	LEAQ    (SI)(DI*1), R8
+	VMOVUPS (R8), Z0
+	VMOVUPS 128(CX), K1, Z0
+	VMOVUPS Z0, (R8)
+	VMOVUPS 64(R8), Z0
+	VMOVUPS 128(CX), K1, Z0
+	VMOVUPS Z0, 64(R8)
+	VMOVUPS 128(R8), Z0
+	VMOVUPS 128(CX), K1, Z0
+	VMOVUPS Z0, 128(R8)
+	VMOVUPS 192(R8), Z0
+	VMOVUPS 128(CX), K1, Z0
+	VMOVUPS Z0, 192(R8)
+	ADDQ    $+256, DI
+	CMPQ    DI, BX
+	JB      each92
+
+done93:
+skip91:
+	LEAQ   10240(DX), BX
+	MOVQ   176(AX), SI
+	SHLQ   $0x06, SI
+	LEAQ   (CX)(SI*1), SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   112(AX), DI
+	SHLQ   $0x06, DI
+	XORQ   R8, R8
+	TESTQ  DI, DI
+	JZ     done95
+
+each94:
+	LEAQ        (BX)(R8*1), R9
+	VMOVUPS     (R9), Z2
+	LEAQ        (SI)(R8*1), R10
+	VMOVUPS     (R10), Z3
+	VMOVUPS     Z3, (R9)
+	VMOVUPS     Z2, (R10)
+	VFMADD231PS Z3, Z2, Z0
+	VMOVUPS     64(R9), Z2
+	VMOVUPS     64(R10), Z3
+	VMOVUPS     Z3, 64(R9)
+	VMOVUPS     Z2, 64(R10)
+	VFMADD231PS Z3, Z2, Z1
+	VMOVUPS     128(R9), Z2
+	VMOVUPS     128(R10), Z3
+	VMOVUPS     Z3, 128(R9)
+	VMOVUPS     Z2, 128(R10)
+	VFMADD231PS Z3, Z2, Z0
+	VMOVUPS     192(R9), Z2
+	VMOVUPS     192(R10), Z3
+	VMOVUPS     Z3, 192(R9)
+	VMOVUPS     Z2, 192(R10)
+	VFMADD231PS Z3, Z2, Z1
+	ADDQ        $+256, R8
+	CMPQ        R8, DI
+	JB          each94
+
+done95:
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, 832(DX)
+	JMP     end96
+
+skip84:
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	CMPQ         (AX), $0x00
-	JNE          skip81
+	JNE          skip97
 	VMOVUPS      320(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VMOVUPS      320(DX), Z0
@@ -1889,7 +2144,7 @@ end79:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VMOVUPS      192(DX), Z0
@@ -1904,50 +2159,53 @@ end79:
 	VDIVPS       Z0, Z2, Z0
 	VMOVUPS      Z0, Z0
 
-skip81:
+skip97:
 	VMOVUPS      320(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	VMOVUPS      320(DX), Z0
-	VCMPPS       $0x00, Z0, Z0, K1
+	VMOVUPS      Z1, 704(DX)
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
 	VMOVUPS      448(DX), K1, Z0
-	VMULPS       512(CX), Z0, Z0
-	VMOVUPS      Z0, 512(CX)
-	VMOVUPS      Z1, 704(DX)
-	VDIVPS       Z0, Z1, Z0
-	VSQRTPS      Z0, Z0
-	VMOVUPS      Z0, 768(DX)
-	CMPQ         584(AX), $0x01
-	JNE          skip82
-	CMPQ         576(AX), $0x00
-	JNE          skip83
-	MOVQ         208(AX), BX
-	SHLQ         $0x06, BX
-	LEAQ         (CX)(BX*1), BX
-	MOVQ         216(AX), SI
-	SHLQ         $0x06, SI
-	LEAQ         (CX)(SI*1), SI
-	LEAQ         10240(DX), DI
-	MOVQ         168(AX), R8
-	SHLQ         $0x06, R8
-	LEAQ         (CX)(R8*1), R8
-	MOVQ         176(AX), R9
-	SHLQ         $0x06, R9
-	LEAQ         (CX)(R9*1), R9
-	MOVQ         264(AX), R10
-	SHLQ         $0x06, R10
-	LEAQ         (DX)(R10*1), R10
-	MOVQ         104(AX), R11
-	SHLQ         $0x06, R11
-	XORQ         R12, R12
-	TESTQ        R11, R11
-	JZ           done85
+	VMOVUPS      Z0, 448(DX)
 
-each84:
+end96:
+	VMOVUPS 448(DX), Z0
+	VMULPS  512(CX), Z0, Z0
+	VMOVUPS Z0, 512(CX)
+	VMOVUPS 704(DX), Z1
+	VDIVPS  Z0, Z1, Z0
+	VSQRTPS Z0, Z0
+	VMOVUPS Z0, 768(DX)
+	CMPQ    592(AX), $0x01
+	JNE     skip98
+	CMPQ    584(AX), $0x00
+	JNE     skip99
+	MOVQ    216(AX), BX
+	SHLQ    $0x06, BX
+	LEAQ    (CX)(BX*1), BX
+	MOVQ    224(AX), SI
+	SHLQ    $0x06, SI
+	LEAQ    (CX)(SI*1), SI
+	LEAQ    10240(DX), DI
+	MOVQ    176(AX), R8
+	SHLQ    $0x06, R8
+	LEAQ    (CX)(R8*1), R8
+	MOVQ    184(AX), R9
+	SHLQ    $0x06, R9
+	LEAQ    (CX)(R9*1), R9
+	MOVQ    272(AX), R10
+	SHLQ    $0x06, R10
+	LEAQ    (DX)(R10*1), R10
+	MOVQ    112(AX), R11
+	SHLQ    $0x06, R11
+	XORQ    R12, R12
+	TESTQ   R11, R11
+	JZ      done101
+
+each100:
 	LEAQ    (BX)(R12*1), R13
 	LEAQ    (SI)(R12*1), R13
 	VMOVUPS 768(DX), Z0
@@ -1978,9 +2236,9 @@ each84:
 	// The matrix loop: turn=0 cold=true
 	XORQ  R13, R13
 	TESTQ R12, R12
-	JZ    done87
+	JZ    done103
 
-each86:
+each102:
 	PREFETCHT1  8192(R9)
 	PREFETCHT1  8256(R9)
 	PREFETCHT1  8320(R9)
@@ -2088,9 +2346,9 @@ each86:
 	ADDQ        $+1024, R9
 	ADDQ        $+256, R13
 	CMPQ        R13, R12
-	JB          each86
+	JB          each102
 
-done87:
+done103:
 	VMOVUPS     (SI)(R12*1), Z16
 	VMOVUPS     (BX)(R12*1), Z17
 	VMOVUPS     (R9), Z18
@@ -2156,36 +2414,36 @@ done87:
 	ADDQ        $+640, R9
 	ADDQ        $+256, R12
 	CMPQ        R12, R11
-	JB          each84
+	JB          each100
 
-done85:
-	MOVQ $+1, 576(AX)
-	JMP  end88
+done101:
+	MOVQ $+1, 584(AX)
+	JMP  end104
 
-skip83:
-	MOVQ  208(AX), BX
+skip99:
+	MOVQ  216(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  10240(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x06, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  176(AX), R9
+	MOVQ  184(AX), R9
 	SHLQ  $0x06, R9
 	LEAQ  (CX)(R9*1), R9
-	MOVQ  264(AX), R10
+	MOVQ  272(AX), R10
 	SHLQ  $0x06, R10
 	LEAQ  (DX)(R10*1), R10
-	MOVQ  104(AX), R11
+	MOVQ  112(AX), R11
 	SHLQ  $0x06, R11
 	XORQ  R12, R12
 	TESTQ R11, R11
-	JZ    done90
+	JZ    done106
 
-each89:
+each105:
 	LEAQ    (SI)(R12*1), R13
 	LEAQ    (BX)(R12*1), R13
 	VMOVUPS 768(DX), Z0
@@ -2216,9 +2474,9 @@ each89:
 	// The matrix loop: turn=1 cold=true
 	XORQ  R13, R13
 	TESTQ R12, R12
-	JZ    done92
+	JZ    done108
 
-each91:
+each107:
 	PREFETCHT1  8192(R9)
 	PREFETCHT1  8256(R9)
 	PREFETCHT1  8320(R9)
@@ -2326,9 +2584,9 @@ each91:
 	ADDQ        $+1024, R9
 	ADDQ        $+256, R13
 	CMPQ        R13, R12
-	JB          each91
+	JB          each107
 
-done92:
+done108:
 	VMOVUPS     (R9), Z0
 	VMOVUPS     64(R9), Z1
 	VFMADD231PS Z2, Z0, Z3
@@ -2388,40 +2646,40 @@ done92:
 	ADDQ        $+640, R9
 	ADDQ        $+256, R12
 	CMPQ        R12, R11
-	JB          each89
+	JB          each105
 
-done90:
-	MOVQ $+0, 576(AX)
+done106:
+	MOVQ $+0, 584(AX)
 
-end88:
-	JMP end93
+end104:
+	JMP end109
 
-skip82:
-	CMPQ  576(AX), $0x00
-	JNE   skip94
-	MOVQ  208(AX), BX
+skip98:
+	CMPQ  584(AX), $0x00
+	JNE   skip110
+	MOVQ  216(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  10240(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x06, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  176(AX), R9
+	MOVQ  184(AX), R9
 	SHLQ  $0x06, R9
 	LEAQ  (CX)(R9*1), R9
-	MOVQ  264(AX), R10
+	MOVQ  272(AX), R10
 	SHLQ  $0x06, R10
 	LEAQ  (DX)(R10*1), R10
-	MOVQ  104(AX), R11
+	MOVQ  112(AX), R11
 	SHLQ  $0x06, R11
 	XORQ  R12, R12
 	TESTQ R11, R11
-	JZ    done96
+	JZ    done112
 
-each95:
+each111:
 	LEAQ    (BX)(R12*1), R13
 	LEAQ    (SI)(R12*1), R13
 	VMOVUPS 768(DX), Z0
@@ -2452,9 +2710,9 @@ each95:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R13, R13
 	TESTQ R12, R12
-	JZ    done98
+	JZ    done114
 
-each97:
+each113:
 	VMOVUPS     (R8)(R13*1), Z16
 	VMOVUPS     (R10)(R13*1), Z17
 	VMOVUPS     (SI)(R13*1), Z18
@@ -2546,9 +2804,9 @@ each97:
 	ADDQ        $+1024, R9
 	ADDQ        $+256, R13
 	CMPQ        R13, R12
-	JB          each97
+	JB          each113
 
-done98:
+done114:
 	VMOVUPS     (SI)(R12*1), Z16
 	VMOVUPS     (BX)(R12*1), Z17
 	VMOVUPS     (R9), Z18
@@ -2604,36 +2862,36 @@ done98:
 	ADDQ        $+640, R9
 	ADDQ        $+256, R12
 	CMPQ        R12, R11
-	JB          each95
+	JB          each111
 
-done96:
-	MOVQ $+1, 576(AX)
-	JMP  end99
+done112:
+	MOVQ $+1, 584(AX)
+	JMP  end115
 
-skip94:
-	MOVQ  208(AX), BX
+skip110:
+	MOVQ  216(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  10240(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x06, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  176(AX), R9
+	MOVQ  184(AX), R9
 	SHLQ  $0x06, R9
 	LEAQ  (CX)(R9*1), R9
-	MOVQ  264(AX), R10
+	MOVQ  272(AX), R10
 	SHLQ  $0x06, R10
 	LEAQ  (DX)(R10*1), R10
-	MOVQ  104(AX), R11
+	MOVQ  112(AX), R11
 	SHLQ  $0x06, R11
 	XORQ  R12, R12
 	TESTQ R11, R11
-	JZ    done101
+	JZ    done117
 
-each100:
+each116:
 	LEAQ    (SI)(R12*1), R13
 	LEAQ    (BX)(R12*1), R13
 	VMOVUPS 768(DX), Z0
@@ -2664,9 +2922,9 @@ each100:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R13, R13
 	TESTQ R12, R12
-	JZ    done103
+	JZ    done119
 
-each102:
+each118:
 	VMOVUPS     (R8)(R13*1), Z16
 	VMOVUPS     (R10)(R13*1), Z17
 	VMOVUPS     (R9), Z18
@@ -2758,9 +3016,9 @@ each102:
 	ADDQ        $+1024, R9
 	ADDQ        $+256, R13
 	CMPQ        R13, R12
-	JB          each102
+	JB          each118
 
-done103:
+done119:
 	VMOVUPS     (R9), Z0
 	VMOVUPS     64(R9), Z1
 	VFMADD231PS Z2, Z0, Z3
@@ -2810,23 +3068,197 @@ done103:
 	ADDQ        $+640, R9
 	ADDQ        $+256, R12
 	CMPQ        R12, R11
-	JB          each100
+	JB          each116
 
-done101:
-	MOVQ $+0, 576(AX)
-
-end99:
-end93:
+done117:
 	MOVQ $+0, 584(AX)
 
+end115:
+end109:
+	MOVQ $+0, 592(AX)
+	CMPQ (AX), $0x06
+	JNE  skip120
+
+	// The gain, the noise and the weights
+	MOVQ    176(AX), BX
+	SHLQ    $0x06, BX
+	LEAQ    (CX)(BX*1), BX
+	LEAQ    10240(DX), SI
+	MOVQ    272(AX), DI
+	SHLQ    $0x06, DI
+	LEAQ    (DX)(DI*1), DI
+	MOVQ    168(AX), R8
+	SHLQ    $0x06, R8
+	LEAQ    (CX)(R8*1), R8
+	VMOVUPS 512(CX), Z0
+	VMOVUPS 704(DX), Z1
+	VMULPS  832(DX), Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    112(AX), R9
+	SHLQ    $0x06, R9
+	XORQ    R10, R10
+	TESTQ   R9, R9
+	JZ      done122
+
+each121:
+	LEAQ         (BX)(R10*1), R11
+	VMOVUPS      (R11), Z6
+	LEAQ         (R8)(R10*1), R12
+	VMULPS       (R12), Z6, Z7
+	VFMADD231PS  Z7, Z6, Z4
+	LEAQ         (DI)(R10*1), R13
+	VFNMADD231PS (R13), Z0, Z7
+	LEAQ         (SI)(R10*1), R14
+	VFNMADD231PS (R14), Z1, Z7
+	VFMADD231PS  Z7, Z6, Z2
+	VMOVUPS      Z7, (R13)
+	VMOVUPS      64(R11), Z6
+	VMULPS       64(R12), Z6, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	VFNMADD231PS 64(R13), Z0, Z7
+	VFNMADD231PS 64(R14), Z1, Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VMOVUPS      Z7, 64(R13)
+	VMOVUPS      128(R11), Z6
+	VMULPS       128(R12), Z6, Z7
+	VFMADD231PS  Z7, Z6, Z4
+	VFNMADD231PS 128(R13), Z0, Z7
+	VFNMADD231PS 128(R14), Z1, Z7
+	VFMADD231PS  Z7, Z6, Z2
+	VMOVUPS      Z7, 128(R13)
+	VMOVUPS      192(R11), Z6
+	VMULPS       192(R12), Z6, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	VFNMADD231PS 192(R13), Z0, Z7
+	VFNMADD231PS 192(R14), Z1, Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VMOVUPS      Z7, 192(R13)
+	ADDQ         $+256, R10
+	CMPQ         R10, R9
+	JB           each121
+
+done122:
+	VADDPS       Z3, Z2, Z0
+	VADDPS       Z5, Z4, Z1
+	VBROADCASTSS bits35800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVUPS      320(DX), Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VSUBPS       Z0, Z0, Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VADDPS       1024(DX), Z3, Z2
+	VMOVUPS      Z2, 1024(DX)
+	VMOVUPS      320(DX), Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VMOVUPS      320(DX), Z2
+	VSUBPS       384(DX), Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K2, Z3
+	VMOVUPS      576(CX), Z2
+	VXORPS       Z4, Z4, Z4
+	VCMPPS       $0x00, Z4, Z2, K2
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, K2, Z2
+	VMULPS       Z3, Z3, Z4
+	VSUBPS       Z2, Z4, Z4
+	VBROADCASTSS bits3e99999a<>+0(SB), Z5
+	VMOVUPS      Z2, Z6
+	VFMADD231PS  Z5, Z4, Z6
+	VBROADCASTSS bits2b8cbccc<>+0(SB), Z4
+	VMAXPS       Z4, Z6, Z4
+	VBROADCASTSS bits41000000<>+0(SB), Z5
+	VMULPS       Z5, Z2, Z2
+	VMINPS       Z2, Z4, Z2
+	VMOVUPS      576(CX), Z5
+	VMOVUPS      Z2, K1, Z5
+	VMOVUPS      Z5, 576(CX)
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VMAXPS       Z1, Z0, Z0
+	VADDPS       Z4, Z0, Z0
+	VDIVPS       Z0, Z2, Z0
+	VMULPS       Z0, Z3, Z1
+	VSQRTPS      Z0, Z0
+	MOVQ         160(AX), R8
+	SHLQ         $0x06, R8
+	LEAQ         (CX)(R8*1), R8
+	MOVQ         112(AX), R9
+	SHLQ         $0x06, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done124
+
+each123:
+	LEAQ        (DI)(R10*1), R11
+	VMOVUPS     (R11), Z2
+	LEAQ        (R8)(R10*1), R12
+	VMOVUPS     (R12), Z3
+	VMOVUPS     Z3, Z4
+	VFMADD231PS Z2, Z1, Z4
+	VMOVUPS     Z3, Z3
+	VMOVUPS     Z4, K1, Z3
+	VMOVUPS     Z3, (R12)
+	LEAQ        (BX)(R10*1), R13
+	VMULPS      Z2, Z0, Z2
+	LEAQ        (SI)(R10*1), R14
+	VMOVUPS     (R14), Z3
+	VMOVUPS     Z2, K1, Z3
+	VMOVUPS     Z3, (R13)
+	VMOVUPS     64(R11), Z2
+	VMOVUPS     64(R12), Z3
+	VMOVUPS     Z3, Z4
+	VFMADD231PS Z2, Z1, Z4
+	VMOVUPS     Z3, Z3
+	VMOVUPS     Z4, K1, Z3
+	VMOVUPS     Z3, 64(R12)
+	VMULPS      Z2, Z0, Z2
+	VMOVUPS     64(R14), Z3
+	VMOVUPS     Z2, K1, Z3
+	VMOVUPS     Z3, 64(R13)
+	VMOVUPS     128(R11), Z2
+	VMOVUPS     128(R12), Z3
+	VMOVUPS     Z3, Z4
+	VFMADD231PS Z2, Z1, Z4
+	VMOVUPS     Z3, Z3
+	VMOVUPS     Z4, K1, Z3
+	VMOVUPS     Z3, 128(R12)
+	VMULPS      Z2, Z0, Z2
+	VMOVUPS     128(R14), Z3
+	VMOVUPS     Z2, K1, Z3
+	VMOVUPS     Z3, 128(R13)
+	VMOVUPS     192(R11), Z2
+	VMOVUPS     192(R12), Z3
+	VMOVUPS     Z3, Z4
+	VFMADD231PS Z2, Z1, Z4
+	VMOVUPS     Z3, Z3
+	VMOVUPS     Z4, K1, Z3
+	VMOVUPS     Z3, 192(R12)
+	VMULPS      Z2, Z0, Z2
+	VMOVUPS     192(R14), Z3
+	VMOVUPS     Z2, K1, Z3
+	VMOVUPS     Z3, 192(R13)
+	ADDQ        $+256, R10
+	CMPQ        R10, R9
+	JB          each123
+
+done124:
+	JMP end125
+
+skip120:
 	// The ridge and the step length
-	MOVQ   160(AX), BX
+	MOVQ   168(AX), BX
 	SHLQ   $0x06, BX
 	LEAQ   (CX)(BX*1), BX
-	MOVQ   168(AX), SI
+	MOVQ   176(AX), SI
 	SHLQ   $0x06, SI
 	LEAQ   (CX)(SI*1), SI
-	MOVQ   264(AX), DI
+	MOVQ   272(AX), DI
 	SHLQ   $0x06, DI
 	LEAQ   (DX)(DI*1), DI
 	LEAQ   10240(DX), R8
@@ -2842,13 +3274,13 @@ end93:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ   104(AX), R9
+	MOVQ   112(AX), R9
 	SHLQ   $0x06, R9
 	XORQ   R10, R10
 	TESTQ  R9, R9
-	JZ     done105
+	JZ     done127
 
-each104:
+each126:
 	LEAQ        (SI)(R10*1), R11
 	VMOVUPS     (R11), Z12
 	VFMADD231PS Z12, Z12, Z0
@@ -2870,9 +3302,9 @@ each104:
 	VFMADD231PS 192(R13), Z12, Z11
 	ADDQ        $+256, R10
 	CMPQ        R10, R9
-	JB          each104
+	JB          each126
 
-done105:
+done127:
 	VADDPS       Z1, Z0, Z0
 	VADDPS       Z3, Z2, Z1
 	VADDPS       Z1, Z0, Z0
@@ -2890,11 +3322,7 @@ done105:
 	VBROADCASTSS bits0da24260<>+0(SB), Z2
 	VMOVUPS      320(DX), Z3
 	VCMPPS       $0x00, Z3, Z3, K1
-	VMOVUPS      320(DX), Z3
-	VCMPPS       $0x00, Z3, Z3, K2
-	VBROADCASTSS bits3f800000<>+0(SB), Z3
-	VMOVUPS      Z3, Z3
-	VMOVUPS      448(DX), K2, Z3
+	VMOVUPS      448(DX), Z3
 	VMULPS       576(CX), Z3, Z3
 	VDIVPS       Z0, Z1, Z4
 	VBROADCASTSS bits3e800000<>+0(SB), Z5
@@ -2927,13 +3355,13 @@ done105:
 	VXORPS       Z7, Z7, Z7
 	VXORPS       Z8, Z8, Z8
 	VXORPS       Z9, Z9, Z9
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x06, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done107
+	JZ           done129
 
-each106:
+each128:
 	LEAQ        (BX)(R8*1), R9
 	VMOVUPS     (R9), Z10
 	VFMADD231PS Z10, Z10, Z0
@@ -2950,9 +3378,9 @@ each106:
 	VFMADD231PS 192(R10), Z10, Z9
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each106
+	JB          each128
 
-done107:
+done129:
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z5, Z3, Z2
 	VADDPS  Z2, Z0, Z0
@@ -2970,17 +3398,17 @@ done107:
 	VMOVUPS Z0, K1, Z1
 
 	// The weights and the residual
-	MOVQ         152(AX), BX
+	MOVQ         160(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         160(AX), SI
+	MOVQ         168(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         168(AX), DI
+	MOVQ         176(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (CX)(DI*1), DI
 	LEAQ         10240(DX), R8
-	MOVQ         264(AX), R9
+	MOVQ         272(AX), R9
 	SHLQ         $0x06, R9
 	LEAQ         (DX)(R9*1), R9
 	VMOVUPS      320(DX), Z0
@@ -2991,11 +3419,7 @@ done107:
 	VMOVUPS      Z2, Z2
 	VMOVUPS      Z0, K1, Z2
 	VFNMADD231PS 832(DX), Z1, Z2
-	VMOVUPS      320(DX), Z0
-	VCMPPS       $0x00, Z0, Z0, K1
-	VBROADCASTSS bits3f800000<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VMOVUPS      448(DX), K1, Z0
+	VMOVUPS      448(DX), Z0
 	VMULPS       704(DX), Z2, Z2
 	VMULPS       512(CX), Z1, Z3
 	VMULPS       576(CX), Z1, Z5
@@ -3003,13 +3427,13 @@ done107:
 	VXORPS       Z7, Z7, Z7
 	VXORPS       Z8, Z8, Z8
 	VXORPS       Z9, Z9, Z9
-	MOVQ         104(AX), R10
+	MOVQ         112(AX), R10
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done109
+	JZ           done131
 
-each108:
+each130:
 	LEAQ         (SI)(R11*1), R12
 	VMOVUPS      (R12), Z10
 	LEAQ         (BX)(R11*1), R13
@@ -3073,9 +3497,9 @@ each108:
 	VFMADD231PS  Z10, Z13, Z9
 	ADDQ         $+256, R11
 	CMPQ         R11, R10
-	JB           each108
+	JB           each130
 
-done109:
+done131:
 	VADDPS  Z7, Z6, Z0
 	VADDPS  Z9, Z8, Z1
 	VSUBPS  Z0, Z0, Z2
@@ -3096,25 +3520,25 @@ done109:
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      Z0, Z0
 	VMOVUPS      Z1, K1, Z0
-	MOVQ         160(AX), BX
+	MOVQ         168(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         168(AX), SI
+	MOVQ         176(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
 	VMOVUPS      320(DX), Z1
 	VCMPPS       $0x03, Z1, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip110
+	JE           skip132
 	VMOVUPS      320(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x06, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done112
+	JZ           done134
 
-each111:
+each133:
 	LEAQ        (SI)(R8*1), R9
 	VMOVUPS     (R9), Z1
 	LEAQ        (BX)(R8*1), R10
@@ -3139,19 +3563,19 @@ each111:
 	VMOVUPS     Z2, 192(R9)
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each111
+	JB          each133
 
-done112:
-	JMP end113
+done134:
+	JMP end135
 
-skip110:
-	MOVQ  104(AX), DI
+skip132:
+	MOVQ  112(AX), DI
 	SHLQ  $0x06, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done115
+	JZ    done137
 
-each114:
+each136:
 	LEAQ        (SI)(R8*1), R9
 	VMOVUPS     (R9), Z1
 	LEAQ        (BX)(R8*1), R10
@@ -3168,42 +3592,43 @@ each114:
 	VMOVUPS     Z1, 192(R9)
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each114
+	JB          each136
 
-done115:
-end113:
+done137:
+end135:
+end125:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VMOVUPS      512(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip116
+	JE           skip138
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      Z0, 768(DX)
-	CMPQ         576(AX), $0x00
-	JNE          skip117
-	MOVQ         208(AX), BX
+	CMPQ         584(AX), $0x00
+	JNE          skip139
+	MOVQ         216(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         216(AX), SI
+	MOVQ         224(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (CX)(SI*1), SI
 	LEAQ         10240(DX), DI
-	MOVQ         168(AX), R8
+	MOVQ         176(AX), R8
 	SHLQ         $0x06, R8
 	LEAQ         (CX)(R8*1), R8
-	MOVQ         176(AX), R9
+	MOVQ         184(AX), R9
 	SHLQ         $0x06, R9
 	LEAQ         (CX)(R9*1), R9
-	MOVQ         264(AX), R10
+	MOVQ         272(AX), R10
 	SHLQ         $0x06, R10
 	LEAQ         (DX)(R10*1), R10
-	MOVQ         104(AX), R11
+	MOVQ         112(AX), R11
 	SHLQ         $0x06, R11
 	XORQ         R12, R12
 	TESTQ        R11, R11
-	JZ           done119
+	JZ           done141
 
-each118:
+each140:
 	LEAQ    (BX)(R12*1), R13
 	LEAQ    (SI)(R12*1), R13
 	VMOVUPS 768(DX), Z0
@@ -3234,9 +3659,9 @@ each118:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R13, R13
 	TESTQ R12, R12
-	JZ    done121
+	JZ    done143
 
-each120:
+each142:
 	VMOVUPS     (R8)(R13*1), Z16
 	VMOVUPS     (R10)(R13*1), Z17
 	VMOVUPS     (SI)(R13*1), Z18
@@ -3328,9 +3753,9 @@ each120:
 	ADDQ        $+1024, R9
 	ADDQ        $+256, R13
 	CMPQ        R13, R12
-	JB          each120
+	JB          each142
 
-done121:
+done143:
 	VMOVUPS     (SI)(R12*1), Z16
 	VMOVUPS     (BX)(R12*1), Z17
 	VMOVUPS     (R9), Z18
@@ -3386,36 +3811,36 @@ done121:
 	ADDQ        $+640, R9
 	ADDQ        $+256, R12
 	CMPQ        R12, R11
-	JB          each118
+	JB          each140
 
-done119:
-	MOVQ $+1, 576(AX)
-	JMP  end122
+done141:
+	MOVQ $+1, 584(AX)
+	JMP  end144
 
-skip117:
-	MOVQ  208(AX), BX
+skip139:
+	MOVQ  216(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  10240(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x06, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  176(AX), R9
+	MOVQ  184(AX), R9
 	SHLQ  $0x06, R9
 	LEAQ  (CX)(R9*1), R9
-	MOVQ  264(AX), R10
+	MOVQ  272(AX), R10
 	SHLQ  $0x06, R10
 	LEAQ  (DX)(R10*1), R10
-	MOVQ  104(AX), R11
+	MOVQ  112(AX), R11
 	SHLQ  $0x06, R11
 	XORQ  R12, R12
 	TESTQ R11, R11
-	JZ    done124
+	JZ    done146
 
-each123:
+each145:
 	LEAQ    (SI)(R12*1), R13
 	LEAQ    (BX)(R12*1), R13
 	VMOVUPS 768(DX), Z0
@@ -3446,9 +3871,9 @@ each123:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R13, R13
 	TESTQ R12, R12
-	JZ    done126
+	JZ    done148
 
-each125:
+each147:
 	VMOVUPS     (R8)(R13*1), Z16
 	VMOVUPS     (R10)(R13*1), Z17
 	VMOVUPS     (R9), Z18
@@ -3540,9 +3965,9 @@ each125:
 	ADDQ        $+1024, R9
 	ADDQ        $+256, R13
 	CMPQ        R13, R12
-	JB          each125
+	JB          each147
 
-done126:
+done148:
 	VMOVUPS     (R9), Z0
 	VMOVUPS     64(R9), Z1
 	VFMADD231PS Z2, Z0, Z3
@@ -3592,12 +4017,12 @@ done126:
 	ADDQ        $+640, R9
 	ADDQ        $+256, R12
 	CMPQ        R12, R11
-	JB          each123
+	JB          each145
 
-done124:
-	MOVQ $+0, 576(AX)
+done146:
+	MOVQ $+0, 584(AX)
 
-end122:
+end144:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VMOVUPS      512(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
@@ -3608,27 +4033,27 @@ end122:
 	VMOVUPS      512(CX), Z2
 	VMOVUPS      Z1, K1, Z2
 	VMOVUPS      Z2, 512(CX)
-	MOVQ         176(AX), BX
+	MOVQ         184(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         184(AX), SI
+	MOVQ         192(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done128
+	JZ           done150
 
-each127:
+each149:
 	VMULPS  (BX)(DI*1), Z0, Z1
 	VMOVUPS Z1, (BX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, SI
-	JB      each127
+	JB      each149
 
-done128:
-skip116:
-	JMP end129
+done150:
+skip138:
+	JMP end151
 
-skip80:
+skip83:
 	// w += c z
 	VMOVUPS 320(DX), Z0
 	VCMPPS  $0x00, Z0, Z0, K1
@@ -3638,20 +4063,20 @@ skip80:
 	VMOVUPS Z1, Z1
 	VMOVUPS Z0, K1, Z1
 	VMULPS  192(CX), Z1, Z0
-	CMPQ    40(AX), $0x01
-	JNE     skip130
+	CMPQ    48(AX), $0x01
+	JNE     skip152
 	LEAQ    10240(DX), BX
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    104(AX), SI
+	MOVQ    112(AX), SI
 	SHLQ    $0x06, SI
 	XORQ    DI, DI
 	TESTQ   SI, SI
-	JZ      done132
+	JZ      done154
 
-each131:
+each153:
 	LEAQ        (BX)(DI*1), R8
 	VMOVUPS     (R8), Z6
 	VFMADD231PS (R8), Z6, Z2
@@ -3663,9 +4088,9 @@ each131:
 	VFMADD231PS 192(R8), Z6, Z5
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JB          each131
+	JB          each153
 
-done132:
+done154:
 	VADDPS       Z3, Z2, Z2
 	VADDPS       Z5, Z4, Z3
 	VADDPS       Z3, Z2, Z2
@@ -3675,9 +4100,9 @@ done132:
 	VDIVPS       Z2, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip130:
+skip152:
 	CMPQ         (AX), $0x03
-	JNE          skip133
+	JNE          skip155
 	VMULPS       Z1, Z1, Z2
 	VMULPS       64(CX), Z2, Z2
 	VBROADCASTSS bitsc2f00000<>+0(SB), Z3
@@ -3703,9 +4128,9 @@ skip130:
 	VMULPS       Z2, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip133:
+skip155:
 	CMPQ         (AX), $0x04
-	JNE          skip134
+	JNE          skip156
 	VBROADCASTSS bitsbf000000<>+0(SB), Z0
 	VBROADCASTSS bits3f000000<>+0(SB), Z2
 	VMAXPS       Z0, Z1, Z0
@@ -3715,13 +4140,13 @@ skip133:
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VXORPS       Z4, Z4, Z4
-	MOVQ         104(AX), SI
+	MOVQ         112(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done136
+	JZ           done158
 
-each135:
+each157:
 	LEAQ        (BX)(DI*1), R8
 	VMOVUPS     (R8), Z5
 	VFMADD231PS (R8), Z5, Z1
@@ -3733,9 +4158,9 @@ each135:
 	VFMADD231PS 192(R8), Z5, Z4
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JB          each135
+	JB          each157
 
-done136:
+done158:
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
@@ -3752,9 +4177,9 @@ done136:
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, Z0
 
-skip134:
+skip156:
 	CMPQ         (AX), $0x05
-	JNE          skip137
+	JNE          skip159
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VMOVUPS      320(DX), Z2
@@ -3778,13 +4203,13 @@ skip134:
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VXORPS       Z4, Z4, Z4
-	MOVQ         104(AX), SI
+	MOVQ         112(AX), SI
 	SHLQ         $0x06, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done139
+	JZ           done161
 
-each138:
+each160:
 	LEAQ        (BX)(DI*1), R8
 	VMOVUPS     (R8), Z5
 	VFMADD231PS (R8), Z5, Z1
@@ -3796,9 +4221,9 @@ each138:
 	VFMADD231PS 192(R8), Z5, Z4
 	ADDQ        $+256, DI
 	CMPQ        DI, SI
-	JB          each138
+	JB          each160
 
-done139:
+done161:
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
@@ -3815,18 +4240,18 @@ done139:
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, Z0
 
-skip137:
-	MOVQ  152(AX), BX
+skip159:
+	MOVQ  160(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
 	LEAQ  10240(DX), SI
-	MOVQ  104(AX), DI
+	MOVQ  112(AX), DI
 	SHLQ  $0x06, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done141
+	JZ    done163
 
-each140:
+each162:
 	LEAQ        (BX)(R8*1), R9
 	LEAQ        (SI)(R8*1), R10
 	VMOVUPS     (R9), Z1
@@ -3843,30 +4268,30 @@ each140:
 	VMOVUPS     Z1, 192(R9)
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each140
+	JB          each162
 
-done141:
-end129:
-	CMPQ    32(AX), $0x01
-	JNE     skip142
+done163:
+end151:
+	CMPQ    40(AX), $0x01
+	JNE     skip164
 	VMOVUPS 320(DX), Z0
 	VCMPPS  $0x00, Z0, Z0, K1
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS Z0, Z0
 	VMOVUPS 384(CX), K1, Z0
-	MOVQ    152(AX), BX
+	MOVQ    160(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    (CX)(BX*1), BX
-	MOVQ    248(AX), SI
+	MOVQ    256(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (CX)(SI*1), SI
-	MOVQ    104(AX), DI
+	MOVQ    112(AX), DI
 	SHLQ    $0x06, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done144
+	JZ      done166
 
-each143:
+each165:
 	LEAQ        (SI)(R8*1), R9
 	LEAQ        (BX)(R8*1), R10
 	VMOVUPS     (R10), Z1
@@ -3891,29 +4316,29 @@ each143:
 	VMOVUPS     Z2, 192(R9)
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each143
+	JB          each165
 
-done144:
-skip142:
-skip70:
-	CMPQ         536(AX), $0x01
-	JNE          skip145
-	MOVQ         296(AX), BX
+done166:
+skip164:
+skip73:
+	CMPQ         544(AX), $0x01
+	JNE          skip167
+	MOVQ         304(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VSQRTPS      192(BX), Z0
 	VMULPS       64(BX), Z0, Z0
-	MOVQ         384(AX), BX
-	MOVQ         552(AX), SI
+	MOVQ         392(AX), BX
+	MOVQ         560(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVUPS      Z0, 8320(BX)
 
-skip145:
+skip167:
 	// Repair the delay line.
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VMOVUPS      320(DX), Z0
@@ -3971,12 +4396,12 @@ skip145:
 	VMOVUPS      192(BX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVUPS      Z5, 192(BX)
-	CMPQ         528(AX), $0x01
-	JNE          skip146
+	CMPQ         536(AX), $0x01
+	JNE          skip168
 	VDIVPS       Z2, Z0, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         384(AX), SI
-	MOVQ         552(AX), DI
+	MOVQ         392(AX), SI
+	MOVQ         560(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Z2, Z2, Z2
@@ -3984,7 +4409,7 @@ skip145:
 	VMOVUPS      Z0, K3, Z2
 	VMOVUPS      Z2, 4160(SI)
 
-skip146:
+skip168:
 	VDIVPS  Z1, Z3, Z0
 	VADDPS  384(DX), Z0, Z0
 	VMOVUPS 320(DX), Z1
@@ -3999,7 +4424,7 @@ skip146:
 	VMOVUPS -64(BX), Z2
 	VMOVUPS Z1, K1, Z2
 	VMOVUPS Z2, -64(BX)
-	MOVQ    568(AX), BX
+	MOVQ    576(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    (DX)(BX*1), BX
 	VMOVUPS Z0, Z0
@@ -4007,18 +4432,18 @@ skip146:
 	VMOVUPS Z0, (BX)
 
 	// The output
-	MOVQ    384(AX), BX
-	MOVQ    552(AX), SI
+	MOVQ    392(AX), BX
+	MOVQ    560(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    568(AX), SI
+	MOVQ    576(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (DX)(SI*1), SI
-	MOVQ    128(AX), DI
+	MOVQ    136(AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPS (SI)(DI*1), Z0
-	CMPQ    504(AX), $0x01
-	JNE     skip147
+	CMPQ    512(AX), $0x01
+	JNE     skip169
 	VMOVUPS 320(DX), Z1
 	VCMPPS  $0x00, Z1, Z1, K1
 	VMOVUPS Z0, Z1
@@ -4027,9 +4452,9 @@ skip146:
 	VMOVUPS Z0, K3, Z1
 	VMOVUPS Z1, Z0
 
-skip147:
-	CMPQ         504(AX), $0x02
-	JNE          skip148
+skip169:
+	CMPQ         512(AX), $0x02
+	JNE          skip170
 	VMOVUPS      12480(BX), Z1
 	VSUBPS       Z0, Z1, Z0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
@@ -4041,15 +4466,15 @@ skip147:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip148:
+skip170:
 	VMOVUPS  Z0, (BX)
-	ADDQ     $+1, 552(AX)
-	ADDQ     $-1, 560(AX)
+	ADDQ     $+1, 560(AX)
+	ADDQ     $-1, 568(AX)
 	VMOVUPS  1024(DX), Z0
 	VCMPPS   $0x03, Z0, Z0, K1
 	KORTESTW K1, K1
 	JNE      done5
-	CMPQ     560(AX), $0x00
+	CMPQ     568(AX), $0x00
 	JE       done5
 	JMP      loop4
 
@@ -4118,6 +4543,21 @@ GLOBL bits38d1b717<>(SB), RODATA|NOPTR, $4
 DATA bits4af42400<>+0(SB)/4, $0x4af42400
 GLOBL bits4af42400<>(SB), RODATA|NOPTR, $4
 
+DATA bits3a03126f<>+0(SB)/4, $0x3a03126f
+GLOBL bits3a03126f<>(SB), RODATA|NOPTR, $4
+
+DATA bits35800000<>+0(SB)/4, $0x35800000
+GLOBL bits35800000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e99999a<>+0(SB)/4, $0x3e99999a
+GLOBL bits3e99999a<>(SB), RODATA|NOPTR, $4
+
+DATA bits2b8cbccc<>+0(SB)/4, $0x2b8cbccc
+GLOBL bits2b8cbccc<>(SB), RODATA|NOPTR, $4
+
+DATA bits41000000<>+0(SB)/4, $0x41000000
+GLOBL bits41000000<>(SB), RODATA|NOPTR, $4
+
 DATA bits0da24260<>+0(SB)/4, $0x0da24260
 GLOBL bits0da24260<>(SB), RODATA|NOPTR, $4
 
@@ -4163,35 +4603,35 @@ TEXT ·settleAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     312(AX), CX
-	MOVQ     336(AX), DX
+	MOVQ     320(AX), CX
+	MOVQ     344(AX), DX
 	VXORPS   Z0, Z0, Z0
 	VMOVUPS  Z0, 768(DX)
-	CMPQ     576(AX), $0x00
-	JNE      skip149
-	MOVQ     208(AX), BX
+	CMPQ     584(AX), $0x00
+	JNE      skip171
+	MOVQ     216(AX), BX
 	SHLQ     $0x06, BX
 	LEAQ     (CX)(BX*1), BX
-	MOVQ     216(AX), SI
+	MOVQ     224(AX), SI
 	SHLQ     $0x06, SI
 	LEAQ     (CX)(SI*1), SI
 	LEAQ     10240(DX), DI
-	MOVQ     168(AX), R8
+	MOVQ     176(AX), R8
 	SHLQ     $0x06, R8
 	LEAQ     (CX)(R8*1), R8
-	MOVQ     176(AX), R9
+	MOVQ     184(AX), R9
 	SHLQ     $0x06, R9
 	LEAQ     (CX)(R9*1), CX
-	MOVQ     264(AX), R9
+	MOVQ     272(AX), R9
 	SHLQ     $0x06, R9
 	LEAQ     (DX)(R9*1), R9
-	MOVQ     104(AX), R10
+	MOVQ     112(AX), R10
 	SHLQ     $0x06, R10
 	XORQ     R11, R11
 	TESTQ    R10, R10
-	JZ       done151
+	JZ       done173
 
-each150:
+each172:
 	LEAQ    (BX)(R11*1), R12
 	LEAQ    (SI)(R11*1), R12
 	VMOVUPS 768(DX), Z0
@@ -4222,9 +4662,9 @@ each150:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R12, R12
 	TESTQ R11, R11
-	JZ    done153
+	JZ    done175
 
-each152:
+each174:
 	VMOVUPS     (R8)(R12*1), Z16
 	VMOVUPS     (R9)(R12*1), Z17
 	VMOVUPS     (SI)(R12*1), Z18
@@ -4316,9 +4756,9 @@ each152:
 	ADDQ        $+1024, CX
 	ADDQ        $+256, R12
 	CMPQ        R12, R11
-	JB          each152
+	JB          each174
 
-done153:
+done175:
 	VMOVUPS     (SI)(R11*1), Z16
 	VMOVUPS     (BX)(R11*1), Z17
 	VMOVUPS     (CX), Z18
@@ -4374,36 +4814,36 @@ done153:
 	ADDQ        $+640, CX
 	ADDQ        $+256, R11
 	CMPQ        R11, R10
-	JB          each150
+	JB          each172
 
-done151:
-	MOVQ $+1, 576(AX)
-	JMP  end154
+done173:
+	MOVQ $+1, 584(AX)
+	JMP  end176
 
-skip149:
-	MOVQ  208(AX), BX
+skip171:
+	MOVQ  216(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  10240(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x06, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  176(AX), R9
+	MOVQ  184(AX), R9
 	SHLQ  $0x06, R9
 	LEAQ  (CX)(R9*1), CX
-	MOVQ  264(AX), R9
+	MOVQ  272(AX), R9
 	SHLQ  $0x06, R9
 	LEAQ  (DX)(R9*1), R9
-	MOVQ  104(AX), R10
+	MOVQ  112(AX), R10
 	SHLQ  $0x06, R10
 	XORQ  R11, R11
 	TESTQ R10, R10
-	JZ    done156
+	JZ    done178
 
-each155:
+each177:
 	LEAQ    (SI)(R11*1), R12
 	LEAQ    (BX)(R11*1), R12
 	VMOVUPS 768(DX), Z0
@@ -4434,9 +4874,9 @@ each155:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R12, R12
 	TESTQ R11, R11
-	JZ    done158
+	JZ    done180
 
-each157:
+each179:
 	VMOVUPS     (R8)(R12*1), Z16
 	VMOVUPS     (R9)(R12*1), Z17
 	VMOVUPS     (CX), Z18
@@ -4528,9 +4968,9 @@ each157:
 	ADDQ        $+1024, CX
 	ADDQ        $+256, R12
 	CMPQ        R12, R11
-	JB          each157
+	JB          each179
 
-done158:
+done180:
 	VMOVUPS     (CX), Z0
 	VMOVUPS     64(CX), Z1
 	VFMADD231PS Z2, Z0, Z3
@@ -4580,12 +5020,12 @@ done158:
 	ADDQ        $+640, CX
 	ADDQ        $+256, R11
 	CMPQ        R11, R10
-	JB          each155
+	JB          each177
 
-done156:
-	MOVQ $+0, 576(AX)
+done178:
+	MOVQ $+0, 584(AX)
 
-end154:
+end176:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4599,7 +5039,7 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         336(AX), CX
+	MOVQ         344(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Z0
 	VMOVUPS      (CX), Z1
 	VMOVUPS      64(CX), Z2
@@ -4625,13 +5065,13 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	VMOVUPS      1344(CX), Z22
 	VMOVUPS      1408(CX), Z23
 	VMOVUPS      1472(CX), Z24
-	MOVQ         560(AX), AX
+	MOVQ         568(AX), AX
 	SHLQ         $0x06, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
-	JZ           done160
+	JZ           done182
 
-each159:
+each181:
 	VFMADD231PS Z0, Z0, Z1
 	VFMADD231PS Z0, Z0, Z2
 	VFMADD231PS Z0, Z0, Z3
@@ -4658,9 +5098,9 @@ each159:
 	VFMADD231PS Z0, Z0, Z24
 	ADDQ        $+64, DX
 	CMPQ        DX, AX
-	JB          each159
+	JB          each181
 
-done160:
+done182:
 	VMOVUPS  Z1, (CX)
 	VMOVUPS  Z2, 64(CX)
 	VMOVUPS  Z3, 128(CX)
@@ -4698,33 +5138,33 @@ TEXT ·stepAlongAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     312(AX), CX
-	MOVQ     336(AX), DX
-	CMPQ     584(AX), $0x01
-	JNE      skip161
-	MOVQ     592(AX), BX
+	MOVQ     320(AX), CX
+	MOVQ     344(AX), DX
+	CMPQ     592(AX), $0x01
+	JNE      skip183
+	MOVQ     600(AX), BX
 	SHLQ     $0x02, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
-	JZ       done163
+	JZ       done185
 
-each162:
+each184:
 	PREFETCHT1 (CX)(SI*1)
 	ADDQ       $+64, SI
 	CMPQ       SI, BX
-	JB         each162
+	JB         each184
 
-done163:
-skip161:
-loop164:
+done185:
+skip183:
+loop186:
 	// Age the delay lines, and read this row's samples.
-	ADDQ         $-1, 568(AX)
-	MOVQ         384(AX), BX
-	MOVQ         552(AX), SI
+	ADDQ         $-1, 576(AX)
+	MOVQ         392(AX), BX
+	MOVQ         560(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS 780(BX), Z0
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VBROADCASTSS (BX), Z1
@@ -4738,24 +5178,24 @@ loop164:
 	VSUBPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVSS       X0, 20(DX)
-	MOVQ         384(AX), BX
-	MOVQ         552(AX), SI
+	MOVQ         392(AX), BX
+	MOVQ         560(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         296(AX), SI
+	MOVQ         304(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         4(DX)(SI*1), SI
-	MOVQ         568(AX), DI
+	MOVQ         576(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (DX)(DI*1), DI
-	MOVQ         408(AX), R8
-	MOVQ         56(AX), R9
+	MOVQ         416(AX), R8
+	MOVQ         64(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done167
+	JZ           done189
 
-each166:
+each188:
 	ADDQ         $+260, BX
 	ADDQ         $+20, SI
 	MOVQ         (R8), R11
@@ -4830,29 +5270,29 @@ each166:
 	VMOVSS       X0, (DI)(R11*1)
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JB           each166
+	JB           each188
 
-done167:
-	CMPQ 32(AX), $0x01
-	JNE  skip168
+done189:
+	CMPQ 40(AX), $0x01
+	JNE  skip190
 
 	// A centred filter's prediction and output
-	MOVQ  568(AX), BX
+	MOVQ  576(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  288(AX), SI
+	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  432(AX), DI
-	CMPQ  72(AX), $0x00
-	JNE   skip169
-	MOVQ  64(AX), R8
+	MOVQ  440(AX), DI
+	CMPQ  80(AX), $0x00
+	JNE   skip191
+	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done171
+	JZ    done193
 
-each170:
+each192:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -4860,60 +5300,60 @@ each170:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each170
+	JB           each192
 
-done171:
-	JMP end172
+done193:
+	JMP end194
 
-skip169:
+skip191:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
 	LEAQ  (BX)(R8*1), BX
-	MOVQ  64(AX), DI
+	MOVQ  72(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done174
+	JZ    done196
 
-each173:
+each195:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each173
+	JB      each195
 
-done174:
-end172:
+done196:
+end194:
 	// Features
-	MOVQ  360(AX), BX
+	MOVQ  368(AX), BX
 	LEAQ  640(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done176
+	JZ    done198
 
-each175:
+each197:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done178
+	JZ      done200
 
-each177:
+each199:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each177
+	JB           each199
 
-done178:
+done200:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -4946,69 +5386,75 @@ done178:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each175
+	JB           each197
 
-done176:
+done198:
 	LEAQ         640(DX), BX
-	MOVQ         80(AX), DI
+	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip179
+	JNE          skip201
 	VBROADCASTSS 8(DX), Z0
-	MOVQ         64(AX), DI
+	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done181
+	JZ           done203
 
-each180:
+each202:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each180
+	JB      each202
 
-done181:
-	MOVQ         64(AX), SI
+done203:
+	MOVQ         72(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (SI)
+	CMPQ         24(AX), $0x01
+	JNE          skip204
 	VXORPS       Z0, Z0, Z0
-	LEAQ         4(SI), SI
-	VMOVUPS      Z0, (SI)
+	VMOVSS       X0, (SI)
 
-skip179:
+skip204:
+	VXORPS  Z0, Z0, Z0
+	LEAQ    4(SI), SI
+	VMOVUPS Z0, (SI)
+
+skip201:
 	CMPQ    16(AX), $0x00
-	JNE     skip182
+	JNE     skip205
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip182:
+skip205:
 	LEAQ   640(DX), BX
-	MOVQ   232(AX), SI
+	MOVQ   240(AX), SI
 	SHLQ   $0x02, SI
 	LEAQ   (CX)(SI*1), SI
-	MOVQ   152(AX), DI
+	MOVQ   160(AX), DI
 	SHLQ   $0x02, DI
 	LEAQ   (CX)(DI*1), DI
-	MOVQ   248(AX), R8
+	MOVQ   256(AX), R8
 	SHLQ   $0x02, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   544(AX), R9
+	MOVQ   552(AX), R9
 	SHLQ   $0x02, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   104(AX), R10
+	MOVQ   112(AX), R10
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done184
+	JZ     done207
 
-each183:
+each206:
 	VMOVUPS     (BX)(R11*1), Z2
 	VSUBPS      (SI)(R11*1), Z2, Z3
 	VMOVUPS     Z3, (BX)(R11*1)
@@ -5017,10 +5463,10 @@ each183:
 	VFMADD231PS (R8)(R11*1), Z2, Z1
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each183
+	JB          each206
 
-done184:
-	MOVQ         256(AX), BX
+done207:
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS (CX)(BX*1), Z2
 	VSHUFF32X4   $0x88, Z0, Z0, Z3
@@ -5048,12 +5494,12 @@ done184:
 	VSHUFPS      $0x88, Z1, Z1, Z3
 	VSHUFPS      $0xdd, Z1, Z1, Z1
 	VADDPS       Z1, Z3, Z1
-	CMPQ         504(AX), $0x03
-	JE           skip185
+	CMPQ         512(AX), $0x03
+	JE           skip208
 	VADDPS       Z2, Z1, Z1
 	VMOVUPS      Z1, Z1
 
-skip185:
+skip208:
 	VADDPS       Z1, Z0, Z2
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
 	VANDPS       Z2, Z3, Z3
@@ -5076,50 +5522,50 @@ skip185:
 	VMAXPS       Z1, Z0, Z0
 	VBROADCASTSS (DX), Z1
 	VMINPS       Z1, Z0, Z0
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Z1, Z1, Z1
-	CMPQ         504(AX), $0x03
-	JE           skip186
+	CMPQ         512(AX), $0x03
+	JE           skip209
 	VBROADCASTSS (BX), Z1
 
-skip186:
+skip209:
 	VMOVUPS          Z1, Z1
 	VFMADD231PS.BCST 4(BX), Z0, Z1
-	MOVQ             568(AX), BX
+	MOVQ             576(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
-	MOVQ             120(AX), SI
+	MOVQ             128(AX), SI
 	SHLQ             $0x02, SI
 	VBROADCASTSS     bitsff7fffff<>+0(SB), Z0
 	VBROADCASTSS     bits7f7fffff<>+0(SB), Z2
 	VMAXPS           Z0, Z1, Z0
 	VMINPS           Z2, Z0, Z0
 	VMOVSS           X0, (BX)(SI*1)
-	JMP              end187
+	JMP              end210
 
-skip168:
+skip190:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  568(AX), BX
+	MOVQ  576(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  112(AX), SI
+	MOVQ  120(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (BX)(SI*1), BX
-	MOVQ  288(AX), SI
+	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  432(AX), DI
-	CMPQ  72(AX), $0x00
-	JNE   skip188
-	MOVQ  64(AX), R8
+	MOVQ  440(AX), DI
+	CMPQ  80(AX), $0x00
+	JNE   skip211
+	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done190
+	JZ    done213
 
-each189:
+each212:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -5127,60 +5573,60 @@ each189:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each189
+	JB           each212
 
-done190:
-	JMP end191
+done213:
+	JMP end214
 
-skip188:
+skip211:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
 	LEAQ  (BX)(R8*1), BX
-	MOVQ  64(AX), DI
+	MOVQ  72(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done193
+	JZ    done216
 
-each192:
+each215:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each192
+	JB      each215
 
-done193:
-end191:
+done216:
+end214:
 	// Features
-	MOVQ  360(AX), BX
+	MOVQ  368(AX), BX
 	LEAQ  640(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done195
+	JZ    done218
 
-each194:
+each217:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done197
+	JZ      done220
 
-each196:
+each219:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each196
+	JB           each219
 
-done197:
+done220:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -5213,66 +5659,72 @@ done197:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each194
+	JB           each217
 
-done195:
+done218:
 	LEAQ         640(DX), BX
-	MOVQ         80(AX), DI
+	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip198
+	JNE          skip221
 	VBROADCASTSS 8(DX), Z0
-	MOVQ         64(AX), DI
+	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done200
+	JZ           done223
 
-each199:
+each222:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each199
+	JB      each222
 
-done200:
-	MOVQ         64(AX), DI
+done223:
+	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (DI)
+	CMPQ         24(AX), $0x01
+	JNE          skip224
 	VXORPS       Z0, Z0, Z0
-	LEAQ         4(DI), DI
-	VMOVUPS      Z0, (DI)
+	VMOVSS       X0, (DI)
 
-skip198:
+skip224:
+	VXORPS  Z0, Z0, Z0
+	LEAQ    4(DI), DI
+	VMOVUPS Z0, (DI)
+
+skip221:
 	CMPQ    16(AX), $0x00
-	JNE     skip201
+	JNE     skip225
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip201:
-	MOVQ   152(AX), BX
+skip225:
+	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
 	LEAQ   640(DX), DI
 	VXORPS Z0, Z0, Z0
-	MOVQ   104(AX), R8
+	MOVQ   112(AX), R8
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done203
+	JZ     done227
 
-each202:
+each226:
 	VMOVUPS     (BX)(R9*1), Z1
 	VFMADD231PS (DI)(R9*1), Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each202
+	JB          each226
 
-done203:
+done227:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -5294,58 +5746,58 @@ done203:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	CMPQ         24(AX), $0x01
-	JNE          skip204
+	CMPQ         32(AX), $0x01
+	JNE          skip228
 	VBROADCASTSS (SI), Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip204:
+skip228:
 	VBROADCASTSS 4(DX), Z0
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS (DX), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVSS       X0, 24(DX)
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Z0, Z0, Z0
-	CMPQ         504(AX), $0x03
-	JE           skip205
+	CMPQ         512(AX), $0x03
+	JE           skip229
 	VBROADCASTSS (BX), Z0
 
-skip205:
+skip229:
 	VMOVUPS          Z0, Z0
 	VBROADCASTSS     24(DX), Z1
 	VFMADD231PS.BCST 4(BX), Z1, Z0
-	MOVQ             568(AX), BX
+	MOVQ             576(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
-	MOVQ             120(AX), SI
+	MOVQ             128(AX), SI
 	SHLQ             $0x02, SI
 	VBROADCASTSS     bitsff7fffff<>+0(SB), Z1
 	VBROADCASTSS     bits7f7fffff<>+0(SB), Z2
 	VMAXPS           Z1, Z0, Z0
 	VMINPS           Z2, Z0, Z0
 	VMOVSS           X0, (BX)(SI*1)
-	CMPQ             112(AX), $0x00
-	JE               skip206
-	MOVQ             568(AX), BX
+	CMPQ             120(AX), $0x00
+	JE               skip230
+	MOVQ             576(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
-	MOVQ             288(AX), SI
+	MOVQ             296(AX), SI
 	SHLQ             $0x02, SI
 	LEAQ             (DX)(SI*1), SI
-	MOVQ             432(AX), DI
-	CMPQ             72(AX), $0x00
-	JNE              skip207
-	MOVQ             64(AX), R8
+	MOVQ             440(AX), DI
+	CMPQ             80(AX), $0x00
+	JNE              skip231
+	MOVQ             72(AX), R8
 	SHLQ             $0x02, R8
 	XORQ             R9, R9
 	TESTQ            R8, R8
-	JZ               done209
+	JZ               done233
 
-each208:
+each232:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -5353,60 +5805,60 @@ each208:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each208
+	JB           each232
 
-done209:
-	JMP end210
+done233:
+	JMP end234
 
-skip207:
+skip231:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
 	LEAQ  (BX)(R8*1), BX
-	MOVQ  64(AX), DI
+	MOVQ  72(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done212
+	JZ    done236
 
-each211:
+each235:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each211
+	JB      each235
 
-done212:
-end210:
+done236:
+end234:
 	// Features
-	MOVQ  360(AX), BX
+	MOVQ  368(AX), BX
 	LEAQ  640(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done214
+	JZ    done238
 
-each213:
+each237:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done216
+	JZ      done240
 
-each215:
+each239:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each215
+	JB           each239
 
-done216:
+done240:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -5439,66 +5891,72 @@ done216:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each213
+	JB           each237
 
-done214:
+done238:
 	LEAQ         640(DX), BX
-	MOVQ         80(AX), DI
+	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip217
+	JNE          skip241
 	VBROADCASTSS 8(DX), Z0
-	MOVQ         64(AX), DI
+	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done219
+	JZ           done243
 
-each218:
+each242:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each218
+	JB      each242
 
-done219:
-	MOVQ         64(AX), DI
+done243:
+	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (DI)
+	CMPQ         24(AX), $0x01
+	JNE          skip244
 	VXORPS       Z0, Z0, Z0
-	LEAQ         4(DI), DI
-	VMOVUPS      Z0, (DI)
+	VMOVSS       X0, (DI)
 
-skip217:
+skip244:
+	VXORPS  Z0, Z0, Z0
+	LEAQ    4(DI), DI
+	VMOVUPS Z0, (DI)
+
+skip241:
 	CMPQ    16(AX), $0x00
-	JNE     skip220
+	JNE     skip245
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip220:
-	MOVQ   152(AX), BX
+skip245:
+	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
 	LEAQ   640(DX), DI
 	VXORPS Z0, Z0, Z0
-	MOVQ   104(AX), R8
+	MOVQ   112(AX), R8
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done222
+	JZ     done247
 
-each221:
+each246:
 	VMOVUPS     (BX)(R9*1), Z1
 	VFMADD231PS (DI)(R9*1), Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each221
+	JB          each246
 
-done222:
+done247:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -5520,33 +5978,33 @@ done222:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	CMPQ         24(AX), $0x01
-	JNE          skip223
+	CMPQ         32(AX), $0x01
+	JNE          skip248
 	VBROADCASTSS (SI), Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip223:
+skip248:
 	VBROADCASTSS 4(DX), Z0
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS (DX), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVSS       X0, 24(DX)
 
-skip206:
-end187:
-	CMPQ 520(AX), $0x01
-	JNE  skip224
-	CMPQ 32(AX), $0x01
-	JNE  skip225
+skip230:
+end210:
+	CMPQ 528(AX), $0x01
+	JNE  skip249
+	CMPQ 40(AX), $0x01
+	JNE  skip250
 
 	// The running means
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS 12(CX)(BX*1), Z1
 	VCMPPS       $0x1e, Z0, Z1, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
@@ -5557,23 +6015,23 @@ end187:
 	VMOVSS       X0, 40(DX)
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS 12(CX)(BX*1), Z1
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
 	KORTESTW     K1, K1
-	JE           skip226
+	JE           skip251
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS 12(CX)(BX*1), Z1
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bitsc0400000<>+0(SB), Z0
 	VBROADCASTSS bits40400000<>+0(SB), Z1
@@ -5584,16 +6042,16 @@ end187:
 	VMOVUPS      Z0, K1, Z1
 	VMOVSS       X1, (CX)(BX*1)
 	LEAQ         640(DX), BX
-	MOVQ         232(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done228
+	JZ           done253
 
-each227:
+each252:
 	VBROADCASTSS bitsc0400000<>+0(SB), Z0
 	VBROADCASTSS bits40400000<>+0(SB), Z1
 	VMOVUPS      (BX)(R8*1), Z2
@@ -5608,26 +6066,26 @@ each227:
 	VMOVUPS      Z1, (BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, DI
-	JB           each227
+	JB           each252
 
-done228:
-skip226:
+done253:
+skip251:
 	LEAQ   640(DX), BX
 	VXORPS Z0, Z0, Z0
-	MOVQ   104(AX), SI
+	MOVQ   112(AX), SI
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	TESTQ  SI, SI
-	JZ     done230
+	JZ     done255
 
-each229:
+each254:
 	VMOVUPS     (BX)(DI*1), Z1
 	VFMADD231PS (BX)(DI*1), Z1, Z0
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JB          each229
+	JB          each254
 
-done230:
+done255:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -5640,7 +6098,7 @@ done230:
 	VSHUFPS      $0x88, Z0, Z0, Z1
 	VSHUFPS      $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VBROADCASTSS 12(CX)(BX*1), Z2
@@ -5664,23 +6122,23 @@ done230:
 	VBROADCASTSS 8(CX), Z2
 	VMULPS       Z2, Z0, Z0
 	VMOVSS       X0, 36(DX)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS 12(CX)(BX*1), Z2
 	VCMPPS       $0x1e, Z0, Z2, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
 	VBROADCASTSS 4(CX)(BX*1), Z2
 	VMOVUPS      Z2, K1, Z0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Z2, Z2, Z2
 	VBROADCASTSS 12(CX)(BX*1), Z3
 	VCMPPS       $0x1e, Z2, Z3, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Z2
 	VMOVUPS      Z2, Z2
@@ -5697,7 +6155,7 @@ done230:
 	VBROADCASTSS (CX), Z3
 	VFMADD231PS  Z2, Z0, Z3
 	VMOVSS       X3, 28(DX)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS 12(CX)(BX*1), Z0
 	VBROADCASTSS 20(DX), Z2
@@ -5718,7 +6176,7 @@ done230:
 	VMAXPS       Z5, Z4, Z4
 	VBROADCASTSS 20(DX), Z5
 	VCMPPS       $0x00, Z5, Z5, K1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Z5, Z5, Z5
 	VBROADCASTSS 12(CX)(BX*1), Z6
@@ -5733,7 +6191,7 @@ done230:
 	VXORPS       Z2, Z2, Z2
 	VMOVUPS      Z2, Z2
 	VMOVUPS      Z1, K1, Z2
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS (CX)(BX*1), Z1
 	VBROADCASTSS 20(DX), Z3
@@ -5742,7 +6200,7 @@ done230:
 	VMOVUPS      Z4, Z4
 	VMOVUPS      Z3, K1, Z4
 	VFMADD231PS  Z4, Z2, Z1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VMOVSS       X1, (CX)(BX*1)
 	VBROADCASTSS bits40800000<>+0(SB), Z1
@@ -5757,19 +6215,19 @@ done230:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	LEAQ         640(DX), BX
-	MOVQ         232(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         240(AX), DI
+	MOVQ         248(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (CX)(DI*1), DI
-	MOVQ         104(AX), R8
+	MOVQ         112(AX), R8
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done232
+	JZ           done257
 
-each231:
+each256:
 	VMOVUPS     (SI)(R9*1), Z0
 	VFMADD231PS (BX)(R9*1), Z2, Z0
 	VMOVUPS     Z0, (SI)(R9*1)
@@ -5779,17 +6237,17 @@ each231:
 	VMOVUPS     Z3, (DI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each231
+	JB          each256
 
-done232:
+done257:
 	VBROADCASTSS     20(DX), Z0
 	VCMPPS           $0x00, Z0, Z0, K1
-	MOVQ             256(AX), BX
+	MOVQ             264(AX), BX
 	SHLQ             $0x02, BX
 	VXORPS           Z0, Z0, Z0
 	VBROADCASTSS     12(CX)(BX*1), Z1
 	VCMPPS           $0x1e, Z0, Z1, K2
-	MOVQ             256(AX), BX
+	MOVQ             264(AX), BX
 	SHLQ             $0x02, BX
 	VBROADCASTSS     bits3f800000<>+0(SB), Z0
 	VMOVUPS          Z0, Z0
@@ -5813,20 +6271,20 @@ done232:
 	VFMADD231PS      Z2, Z1, Z0
 	VBROADCASTSS     bits38d1b717<>+0(SB), Z1
 	VMAXPS           Z1, Z0, Z0
-	MOVQ             256(AX), BX
+	MOVQ             264(AX), BX
 	SHLQ             $0x02, BX
 	VXORPS           Z1, Z1, Z1
 	VBROADCASTSS     12(CX)(BX*1), Z2
 	VCMPPS           $0x1e, Z1, Z2, K2
-	MOVQ             256(AX), BX
+	MOVQ             264(AX), BX
 	SHLQ             $0x02, BX
 	VBROADCASTSS     bits3f800000<>+0(SB), Z1
 	VMOVUPS          Z1, Z1
 	VBROADCASTSS     8(CX)(BX*1), Z2
 	VMOVUPS          Z2, K2, Z1
-	MOVQ             256(AX), BX
+	MOVQ             264(AX), BX
 	SHLQ             $0x02, BX
-	MOVQ             256(AX), SI
+	MOVQ             264(AX), SI
 	SHLQ             $0x02, SI
 	VBROADCASTSS     4(CX)(SI*1), Z2
 	VMOVUPS          Z0, K1, Z2
@@ -5834,30 +6292,30 @@ done232:
 	VMOVUPS          Z1, Z2
 	VFMADD231PS.BCST 28(CX), Z1, Z2
 	VMINPS           Z0, Z2, Z0
-	MOVQ             256(AX), BX
+	MOVQ             264(AX), BX
 	SHLQ             $0x02, BX
-	MOVQ             256(AX), SI
+	MOVQ             264(AX), SI
 	SHLQ             $0x02, SI
 	VBROADCASTSS     8(CX)(SI*1), Z1
 	VMOVUPS          Z0, K1, Z1
 	VMOVSS           X1, 8(CX)(BX*1)
-	MOVQ             256(AX), BX
+	MOVQ             264(AX), BX
 	SHLQ             $0x02, BX
 	VBROADCASTSS     bits3f800000<>+0(SB), Z0
 	VBROADCASTSS     12(CX)(BX*1), Z1
 	VADDPS           Z0, Z1, Z0
 	VBROADCASTSS     bits4af42400<>+0(SB), Z1
 	VMINPS           Z1, Z0, Z0
-	MOVQ             256(AX), BX
+	MOVQ             264(AX), BX
 	SHLQ             $0x02, BX
-	MOVQ             256(AX), SI
+	MOVQ             264(AX), SI
 	SHLQ             $0x02, SI
 	VBROADCASTSS     12(CX)(SI*1), Z1
 	VMOVUPS          Z0, K1, Z1
 	VMOVSS           X1, 12(CX)(BX*1)
-	JMP              end233
+	JMP              end258
 
-skip225:
+skip250:
 	VBROADCASTSS (CX), Z0
 	VMOVSS       X0, 28(DX)
 	VBROADCASTSS 4(CX), Z0
@@ -5865,10 +6323,142 @@ skip225:
 	VBROADCASTSS 8(CX), Z0
 	VMOVSS       X0, 36(DX)
 
-end233:
+end258:
+	CMPQ (AX), $0x06
+	JNE  skip259
+
+	// The weights wander.
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS (CX), Z1
+	VMOVUPS      Z1, K1, Z0
+	VXORPS       Z1, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVSS       X1, 44(DX)
+	VMOVSS       X0, 28(DX)
+	VBROADCASTSS 8(CX), Z1
+	VBROADCASTSS 12(CX), Z2
+	VMULPS       Z1, Z2, Z1
+	VBROADCASTSS bits3a03126f<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS 36(CX), Z2
+	VXORPS       Z3, Z3, Z3
+	VCMPPS       $0x00, Z3, Z2, K2
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z3, K2, Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VMINPS       Z3, Z2, Z2
+	VBROADCASTSS 4(CX), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	VXORPS       Z2, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z1, K1, Z2
+	VXORPS       Z1, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS 12(CX), Z3
+	VMOVUPS      Z3, K1, Z1
+	VBROADCASTSS bits35800000<>+0(SB), Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z3, K1, Z4
+	MOVQ         160(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         168(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         112(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done261
+
+each260:
+	VMOVUPS     (BX)(R8*1), Z3
+	VMULPS      Z3, Z3, Z3
+	VMOVUPS     Z2, Z5
+	VFMADD231PS Z1, Z3, Z5
+	VMOVUPS     (SI)(R8*1), Z3
+	VMULPS      Z3, Z4, Z6
+	VMAXPS      Z6, Z5, Z5
+	VMOVUPS     Z5, Z5
+	VFMADD231PS Z3, Z0, Z5
+	VMOVUPS     Z5, (SI)(R8*1)
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JB          each260
+
+done261:
+	VBROADCASTSS 20(DX), Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS 36(CX), Z1
+	VCMPPS       $0x00, Z0, Z1, K2
+	KANDW        K1, K2, K1
+	KORTESTW     K1, K1
+	JE           skip262
+	MOVQ         112(AX), BX
+	SHLQ         $0x02, BX
+	XORQ         DI, DI
+	TESTQ        BX, BX
+	JZ           done264
+
+each263:
+	VMOVUPS      (SI)(DI*1), Z0
+	VBROADCASTSS 8(CX), Z1
+	VMOVUPS      Z1, K1, Z0
+	VMOVUPS      Z0, (SI)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, BX
+	JB           each263
+
+done264:
+skip262:
+	LEAQ   640(DX), BX
+	MOVQ   176(AX), SI
+	SHLQ   $0x02, SI
+	LEAQ   (CX)(SI*1), SI
+	VXORPS Z0, Z0, Z0
+	MOVQ   112(AX), DI
+	SHLQ   $0x02, DI
+	XORQ   R8, R8
+	TESTQ  DI, DI
+	JZ     done266
+
+each265:
+	VMOVUPS     (BX)(R8*1), Z1
+	VMOVUPS     (SI)(R8*1), Z2
+	VMOVUPS     Z2, (BX)(R8*1)
+	VMOVUPS     Z1, (SI)(R8*1)
+	VFMADD231PS Z2, Z1, Z0
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JB          each265
+
+done266:
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, 52(DX)
+	JMP        end267
+
+skip259:
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	CMPQ         (AX), $0x00
-	JNE          skip234
+	JNE          skip268
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBROADCASTSS 24(DX), Z0
@@ -5877,7 +6467,7 @@ end233:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VBROADCASTSS 12(BX), Z0
@@ -5895,62 +6485,65 @@ end233:
 	VDIVPS       Z0, Z2, Z0
 	VMOVUPS      Z0, Z0
 
-skip234:
+skip268:
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	VBROADCASTSS 20(DX), Z0
-	VCMPPS       $0x00, Z0, Z0, K1
+	VMOVSS       X1, 44(DX)
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
-	VBROADCASTSS 28(DX), Z2
-	VMOVUPS      Z2, K1, Z0
-	VBROADCASTSS 32(CX), Z2
-	VMULPS       Z2, Z0, Z0
+	VBROADCASTSS 28(DX), Z1
+	VMOVUPS      Z1, K1, Z0
+	VMOVSS       X0, 28(DX)
+
+end267:
+	VBROADCASTSS 32(CX), Z0
+	VBROADCASTSS 28(DX), Z1
+	VMULPS       Z0, Z1, Z0
 	VMOVSS       X0, 32(CX)
-	VMOVSS       X1, 44(DX)
+	VBROADCASTSS 44(DX), Z1
 	VDIVPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
 	VMOVSS       X0, 48(DX)
-	CMPQ         584(AX), $0x01
-	JNE          skip235
-	CMPQ         576(AX), $0x00
-	JNE          skip236
-	MOVQ         208(AX), BX
+	CMPQ         592(AX), $0x01
+	JNE          skip269
+	CMPQ         584(AX), $0x00
+	JNE          skip270
+	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         216(AX), SI
+	MOVQ         224(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
 	LEAQ         640(DX), DI
-	MOVQ         168(AX), R8
+	MOVQ         176(AX), R8
 	SHLQ         $0x02, R8
 	LEAQ         (CX)(R8*1), R8
-	MOVQ         104(AX), R9
+	MOVQ         112(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done238
+	JZ           done272
 
-each237:
+each271:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each237
+	JB           each271
 
-done238:
-	MOVQ  456(AX), DI
-	MOVQ  200(AX), R9
+done272:
+	MOVQ  464(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done240
+	JZ    done274
 
-each239:
+each273:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -5962,9 +6555,9 @@ each239:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done242
+	JZ    done276
 
-each241:
+each275:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -5982,16 +6575,16 @@ each241:
 	VPERMILPS $0xff, (R8)(R12*1), Z14
 	VXORPS    Z15, Z15, Z15
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done244
+	JZ    done278
 
-each243:
+each277:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -6100,9 +6693,9 @@ each243:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each243
+	JB              each277
 
-done244:
+done278:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -6193,28 +6786,28 @@ done244:
 	VSHUFPS         $0x88, Z1, Z0, Z2
 	VSHUFPS         $0xdd, Z1, Z0, Z0
 	VADDPS          Z0, Z2, Z0
-	MOVQ            264(AX), R14
+	MOVQ            272(AX), R14
 	SHLQ            $0x02, R14
 	LEAQ            (DX)(R14*1), R14
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each241
+	JB              each275
 
-done242:
+done276:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done246
+	JZ     done280
 
-each245:
+each279:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -6236,85 +6829,85 @@ each245:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each245
+	JB         each279
 
-done246:
+done280:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each239
+	JB   each273
 
-done240:
-	MOVQ  264(AX), BX
+done274:
+	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
+	MOVQ  288(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done248
+	JZ    done282
 
-each247:
-	MOVQ  104(AX), R9
+each281:
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done250
+	JZ    done284
 
-each249:
+each283:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each249
+	JB      each283
 
-done250:
+done284:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each247
+	JB   each281
 
-done248:
-	MOVQ $+1, 576(AX)
-	JMP  end251
+done282:
+	MOVQ $+1, 584(AX)
+	JMP  end285
 
-skip236:
-	MOVQ  208(AX), BX
+skip270:
+	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  640(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x02, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  104(AX), R9
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done253
+	JZ    done287
 
-each252:
+each286:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each252
+	JB           each286
 
-done253:
-	MOVQ  480(AX), DI
-	MOVQ  200(AX), R9
+done287:
+	MOVQ  488(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done255
+	JZ    done289
 
-each254:
+each288:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -6326,9 +6919,9 @@ each254:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done257
+	JZ    done291
 
-each256:
+each290:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -6346,16 +6939,16 @@ each256:
 	VPERMILPS $0xff, (R8)(R12*1), Z14
 	VXORPS    Z15, Z15, Z15
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done259
+	JZ    done293
 
-each258:
+each292:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -6464,9 +7057,9 @@ each258:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each258
+	JB              each292
 
-done259:
+done293:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -6557,28 +7150,28 @@ done259:
 	VSHUFPS         $0x88, Z1, Z0, Z2
 	VSHUFPS         $0xdd, Z1, Z0, Z0
 	VADDPS          Z0, Z2, Z0
-	MOVQ            264(AX), R14
+	MOVQ            272(AX), R14
 	SHLQ            $0x02, R14
 	LEAQ            (DX)(R14*1), R14
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each256
+	JB              each290
 
-done257:
+done291:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done261
+	JZ     done295
 
-each260:
+each294:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -6600,89 +7193,89 @@ each260:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each260
+	JB         each294
 
-done261:
+done295:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each254
+	JB   each288
 
-done255:
-	MOVQ  264(AX), BX
+done289:
+	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
+	MOVQ  288(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done263
+	JZ    done297
 
-each262:
-	MOVQ  104(AX), R9
+each296:
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done265
+	JZ    done299
 
-each264:
+each298:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each264
+	JB      each298
 
-done265:
+done299:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each262
+	JB   each296
 
-done263:
-	MOVQ $+0, 576(AX)
+done297:
+	MOVQ $+0, 584(AX)
 
-end251:
-	JMP end266
+end285:
+	JMP end300
 
-skip235:
-	CMPQ  576(AX), $0x00
-	JNE   skip267
-	MOVQ  208(AX), BX
+skip269:
+	CMPQ  584(AX), $0x00
+	JNE   skip301
+	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  640(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x02, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  104(AX), R9
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done269
+	JZ    done303
 
-each268:
+each302:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each268
+	JB           each302
 
-done269:
-	MOVQ  456(AX), DI
-	MOVQ  200(AX), R9
+done303:
+	MOVQ  464(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done271
+	JZ    done305
 
-each270:
+each304:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -6694,9 +7287,9 @@ each270:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done273
+	JZ    done307
 
-each272:
+each306:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -6714,16 +7307,16 @@ each272:
 	VPERMILPS $0xff, (R8)(R12*1), Z14
 	VXORPS    Z15, Z15, Z15
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done275
+	JZ    done309
 
-each274:
+each308:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -6816,9 +7409,9 @@ each274:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each274
+	JB              each308
 
-done275:
+done309:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -6893,28 +7486,28 @@ done275:
 	VSHUFPS         $0x88, Z1, Z0, Z2
 	VSHUFPS         $0xdd, Z1, Z0, Z0
 	VADDPS          Z0, Z2, Z0
-	MOVQ            264(AX), R14
+	MOVQ            272(AX), R14
 	SHLQ            $0x02, R14
 	LEAQ            (DX)(R14*1), R14
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each272
+	JB              each306
 
-done273:
+done307:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done277
+	JZ     done311
 
-each276:
+each310:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -6936,85 +7529,85 @@ each276:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each276
+	JB         each310
 
-done277:
+done311:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each270
+	JB   each304
 
-done271:
-	MOVQ  264(AX), BX
+done305:
+	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
+	MOVQ  288(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done279
+	JZ    done313
 
-each278:
-	MOVQ  104(AX), R9
+each312:
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done281
+	JZ    done315
 
-each280:
+each314:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each280
+	JB      each314
 
-done281:
+done315:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each278
+	JB   each312
 
-done279:
-	MOVQ $+1, 576(AX)
-	JMP  end282
+done313:
+	MOVQ $+1, 584(AX)
+	JMP  end316
 
-skip267:
-	MOVQ  208(AX), BX
+skip301:
+	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  640(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x02, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  104(AX), R9
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done284
+	JZ    done318
 
-each283:
+each317:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each283
+	JB           each317
 
-done284:
-	MOVQ  480(AX), DI
-	MOVQ  200(AX), R9
+done318:
+	MOVQ  488(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done286
+	JZ    done320
 
-each285:
+each319:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -7026,9 +7619,9 @@ each285:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done288
+	JZ    done322
 
-each287:
+each321:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -7046,16 +7639,16 @@ each287:
 	VPERMILPS $0xff, (R8)(R12*1), Z14
 	VXORPS    Z15, Z15, Z15
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done290
+	JZ    done324
 
-each289:
+each323:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -7148,9 +7741,9 @@ each289:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each289
+	JB              each323
 
-done290:
+done324:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -7225,28 +7818,28 @@ done290:
 	VSHUFPS         $0x88, Z1, Z0, Z2
 	VSHUFPS         $0xdd, Z1, Z0, Z0
 	VADDPS          Z0, Z2, Z0
-	MOVQ            264(AX), R14
+	MOVQ            272(AX), R14
 	SHLQ            $0x02, R14
 	LEAQ            (DX)(R14*1), R14
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each287
+	JB              each321
 
-done288:
+done322:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done292
+	JZ     done326
 
-each291:
+each325:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -7268,84 +7861,219 @@ each291:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each291
+	JB         each325
 
-done292:
+done326:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each285
+	JB   each319
 
-done286:
-	MOVQ  264(AX), BX
+done320:
+	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
+	MOVQ  288(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done294
+	JZ    done328
 
-each293:
-	MOVQ  104(AX), R9
+each327:
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done296
+	JZ    done330
 
-each295:
+each329:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each295
+	JB      each329
 
-done296:
+done330:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each293
+	JB   each327
 
-done294:
-	MOVQ $+0, 576(AX)
-
-end282:
-end266:
+done328:
 	MOVQ $+0, 584(AX)
 
+end316:
+end300:
+	MOVQ $+0, 592(AX)
+	CMPQ (AX), $0x06
+	JNE  skip331
+
+	// The gain, the noise and the weights
+	MOVQ         176(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	LEAQ         640(DX), SI
+	MOVQ         272(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (DX)(DI*1), DI
+	MOVQ         168(AX), R8
+	SHLQ         $0x02, R8
+	LEAQ         (CX)(R8*1), R8
+	VBROADCASTSS 32(CX), Z0
+	VBROADCASTSS 52(DX), Z1
+	VBROADCASTSS 44(DX), Z2
+	VMULPS       Z1, Z2, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         112(AX), R9
+	SHLQ         $0x02, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done333
+
+each332:
+	VMOVUPS      (BX)(R10*1), Z4
+	VMULPS       (R8)(R10*1), Z4, Z5
+	VFMADD231PS  Z5, Z4, Z3
+	VFNMADD231PS (DI)(R10*1), Z0, Z5
+	VFNMADD231PS (SI)(R10*1), Z1, Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VMOVUPS      Z5, (DI)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JB           each332
+
+done333:
+	VSHUFF32X4   $0x88, Z2, Z2, Z0
+	VSHUFF32X4   $0xdd, Z2, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	VSHUFF32X4   $0x88, Z0, Z0, Z1
+	VSHUFF32X4   $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z1
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFPS      $0x88, Z0, Z0, Z1
+	VSHUFPS      $0xdd, Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF32X4   $0x88, Z3, Z3, Z1
+	VSHUFF32X4   $0xdd, Z3, Z3, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z2
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z2
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z2
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VBROADCASTSS bits35800000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS 20(DX), Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VSUBPS       Z0, Z0, Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VBROADCASTSS 64(DX), Z2
+	VADDPS       Z2, Z3, Z2
+	VMOVSS       X2, 64(DX)
+	VBROADCASTSS 20(DX), Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS 24(DX), Z2
+	VBROADCASTSS 20(DX), Z3
+	VSUBPS       Z2, Z3, Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K2, Z3
+	VBROADCASTSS 36(CX), Z2
+	VXORPS       Z4, Z4, Z4
+	VCMPPS       $0x00, Z4, Z2, K2
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, K2, Z2
+	VMULPS       Z3, Z3, Z4
+	VSUBPS       Z2, Z4, Z4
+	VBROADCASTSS bits3e99999a<>+0(SB), Z5
+	VMOVUPS      Z2, Z6
+	VFMADD231PS  Z5, Z4, Z6
+	VBROADCASTSS bits2b8cbccc<>+0(SB), Z4
+	VMAXPS       Z4, Z6, Z4
+	VBROADCASTSS bits41000000<>+0(SB), Z5
+	VMULPS       Z5, Z2, Z2
+	VMINPS       Z2, Z4, Z2
+	VBROADCASTSS 36(CX), Z5
+	VMOVUPS      Z2, K1, Z5
+	VMOVSS       X5, 36(CX)
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VMAXPS       Z1, Z0, Z0
+	VADDPS       Z4, Z0, Z0
+	VDIVPS       Z0, Z2, Z0
+	VMULPS       Z0, Z3, Z1
+	VSQRTPS      Z0, Z0
+	MOVQ         160(AX), R8
+	SHLQ         $0x02, R8
+	LEAQ         (CX)(R8*1), R8
+	MOVQ         112(AX), R9
+	SHLQ         $0x02, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done335
+
+each334:
+	VMOVUPS     (DI)(R10*1), Z2
+	VMOVUPS     (R8)(R10*1), Z3
+	VMOVUPS     Z3, Z4
+	VFMADD231PS Z2, Z1, Z4
+	VMOVUPS     Z3, Z3
+	VMOVUPS     Z4, K1, Z3
+	VMOVUPS     Z3, (R8)(R10*1)
+	VMULPS      Z2, Z0, Z2
+	VMOVUPS     (SI)(R10*1), Z3
+	VMOVUPS     Z2, K1, Z3
+	VMOVUPS     Z3, (BX)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, R9
+	JB          each334
+
+done335:
+	JMP end336
+
+skip331:
 	// The ridge and the step length
-	MOVQ   160(AX), BX
+	MOVQ   168(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
-	MOVQ   168(AX), SI
+	MOVQ   176(AX), SI
 	SHLQ   $0x02, SI
 	LEAQ   (CX)(SI*1), SI
-	MOVQ   264(AX), DI
+	MOVQ   272(AX), DI
 	SHLQ   $0x02, DI
 	LEAQ   (DX)(DI*1), DI
 	LEAQ   640(DX), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ   104(AX), R9
+	MOVQ   112(AX), R9
 	SHLQ   $0x02, R9
 	XORQ   R10, R10
 	TESTQ  R9, R9
-	JZ     done298
+	JZ     done338
 
-each297:
+each337:
 	VMOVUPS     (SI)(R10*1), Z3
 	VFMADD231PS Z3, Z3, Z0
 	VFMADD231PS (DI)(R10*1), Z3, Z1
 	VFMADD231PS (R8)(R10*1), Z3, Z2
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each297
+	JB          each337
 
-done298:
+done338:
 	VSHUFF32X4   $0x88, Z0, Z0, Z3
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z3, Z0
@@ -7392,12 +8120,7 @@ done298:
 	VBROADCASTSS bits0da24260<>+0(SB), Z2
 	VBROADCASTSS 20(DX), Z3
 	VCMPPS       $0x00, Z3, Z3, K1
-	VBROADCASTSS 20(DX), Z3
-	VCMPPS       $0x00, Z3, Z3, K2
-	VBROADCASTSS bits3f800000<>+0(SB), Z3
-	VMOVUPS      Z3, Z3
-	VBROADCASTSS 28(DX), Z4
-	VMOVUPS      Z4, K2, Z3
+	VBROADCASTSS 28(DX), Z3
 	VBROADCASTSS 36(CX), Z4
 	VMULPS       Z4, Z3, Z3
 	VDIVPS       Z0, Z1, Z4
@@ -7426,21 +8149,21 @@ done298:
 	VMOVSS       X0, 56(DX)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z2, Z2, Z2
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done300
+	JZ           done340
 
-each299:
+each339:
 	VMOVUPS     (BX)(R8*1), Z3
 	VFMADD231PS Z3, Z3, Z0
 	VFMADD231PS (SI)(R8*1), Z3, Z2
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each299
+	JB          each339
 
-done300:
+done340:
 	VSHUFF32X4 $0x88, Z0, Z0, Z3
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z3, Z0
@@ -7476,17 +8199,17 @@ done300:
 	VMOVUPS    Z0, K1, Z1
 
 	// The weights and the residual
-	MOVQ         152(AX), BX
+	MOVQ         160(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         160(AX), SI
+	MOVQ         168(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         168(AX), DI
+	MOVQ         176(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (CX)(DI*1), DI
 	LEAQ         640(DX), R8
-	MOVQ         264(AX), R9
+	MOVQ         272(AX), R9
 	SHLQ         $0x02, R9
 	LEAQ         (DX)(R9*1), R9
 	VBROADCASTSS 20(DX), Z0
@@ -7499,12 +8222,7 @@ done300:
 	VMOVUPS      Z0, K1, Z2
 	VBROADCASTSS 52(DX), Z0
 	VFNMADD231PS Z0, Z1, Z2
-	VBROADCASTSS 20(DX), Z0
-	VCMPPS       $0x00, Z0, Z0, K1
-	VBROADCASTSS bits3f800000<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSS 28(DX), Z3
-	VMOVUPS      Z3, K1, Z0
+	VBROADCASTSS 28(DX), Z0
 	VBROADCASTSS 44(DX), Z3
 	VMULPS       Z3, Z2, Z2
 	VBROADCASTSS 32(CX), Z3
@@ -7513,13 +8231,13 @@ done300:
 	VMULPS       Z5, Z1, Z5
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
-	MOVQ         104(AX), R10
+	MOVQ         112(AX), R10
 	SHLQ         $0x02, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done302
+	JZ           done342
 
-each301:
+each341:
 	VMOVUPS      (SI)(R11*1), Z8
 	VMOVUPS      (BX)(R11*1), Z9
 	VMOVUPS      (DI)(R11*1), Z10
@@ -7536,9 +8254,9 @@ each301:
 	VFMADD231PS  Z8, Z11, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R10
-	JB           each301
+	JB           each341
 
-done302:
+done342:
 	VSHUFF32X4   $0x88, Z6, Z6, Z0
 	VSHUFF32X4   $0xdd, Z6, Z6, Z1
 	VADDPS       Z1, Z0, Z0
@@ -7584,25 +8302,25 @@ done302:
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      Z0, Z0
 	VMOVUPS      Z1, K1, Z0
-	MOVQ         160(AX), BX
+	MOVQ         168(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         168(AX), SI
+	MOVQ         176(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x03, Z1, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip303
+	JE           skip343
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done305
+	JZ           done345
 
-each304:
+each344:
 	VMOVUPS     (SI)(R8*1), Z1
 	VFMADD213PS (BX)(R8*1), Z0, Z1
 	VMOVUPS     (SI)(R8*1), Z2
@@ -7610,70 +8328,71 @@ each304:
 	VMOVUPS     Z2, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each304
+	JB          each344
 
-done305:
-	JMP end306
+done345:
+	JMP end346
 
-skip303:
-	MOVQ  104(AX), DI
+skip343:
+	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done308
+	JZ    done348
 
-each307:
+each347:
 	VMOVUPS     (SI)(R8*1), Z1
 	VFMADD213PS (BX)(R8*1), Z0, Z1
 	VMOVUPS     Z1, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each307
+	JB          each347
 
-done308:
-end306:
+done348:
+end346:
+end336:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VBROADCASTSS 32(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip309
+	JE           skip349
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, 48(DX)
-	CMPQ         576(AX), $0x00
-	JNE          skip310
-	MOVQ         208(AX), BX
+	CMPQ         584(AX), $0x00
+	JNE          skip350
+	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         216(AX), SI
+	MOVQ         224(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
 	LEAQ         640(DX), DI
-	MOVQ         168(AX), R8
+	MOVQ         176(AX), R8
 	SHLQ         $0x02, R8
 	LEAQ         (CX)(R8*1), R8
-	MOVQ         104(AX), R9
+	MOVQ         112(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done312
+	JZ           done352
 
-each311:
+each351:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each311
+	JB           each351
 
-done312:
-	MOVQ  456(AX), DI
-	MOVQ  200(AX), R9
+done352:
+	MOVQ  464(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done314
+	JZ    done354
 
-each313:
+each353:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -7685,9 +8404,9 @@ each313:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done316
+	JZ    done356
 
-each315:
+each355:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -7705,16 +8424,16 @@ each315:
 	VPERMILPS $0xff, (R8)(R12*1), Z14
 	VXORPS    Z15, Z15, Z15
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done318
+	JZ    done358
 
-each317:
+each357:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -7807,9 +8526,9 @@ each317:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each317
+	JB              each357
 
-done318:
+done358:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -7884,28 +8603,28 @@ done318:
 	VSHUFPS         $0x88, Z1, Z0, Z2
 	VSHUFPS         $0xdd, Z1, Z0, Z0
 	VADDPS          Z0, Z2, Z0
-	MOVQ            264(AX), R14
+	MOVQ            272(AX), R14
 	SHLQ            $0x02, R14
 	LEAQ            (DX)(R14*1), R14
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each315
+	JB              each355
 
-done316:
+done356:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done320
+	JZ     done360
 
-each319:
+each359:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -7927,85 +8646,85 @@ each319:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each319
+	JB         each359
 
-done320:
+done360:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each313
+	JB   each353
 
-done314:
-	MOVQ  264(AX), BX
+done354:
+	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
+	MOVQ  288(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done322
+	JZ    done362
 
-each321:
-	MOVQ  104(AX), R9
+each361:
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done324
+	JZ    done364
 
-each323:
+each363:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each323
+	JB      each363
 
-done324:
+done364:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each321
+	JB   each361
 
-done322:
-	MOVQ $+1, 576(AX)
-	JMP  end325
+done362:
+	MOVQ $+1, 584(AX)
+	JMP  end365
 
-skip310:
-	MOVQ  208(AX), BX
+skip350:
+	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  640(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x02, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  104(AX), R9
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done327
+	JZ    done367
 
-each326:
+each366:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each326
+	JB           each366
 
-done327:
-	MOVQ  480(AX), DI
-	MOVQ  200(AX), R9
+done367:
+	MOVQ  488(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done329
+	JZ    done369
 
-each328:
+each368:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -8017,9 +8736,9 @@ each328:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done331
+	JZ    done371
 
-each330:
+each370:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -8037,16 +8756,16 @@ each330:
 	VPERMILPS $0xff, (R8)(R12*1), Z14
 	VXORPS    Z15, Z15, Z15
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done333
+	JZ    done373
 
-each332:
+each372:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -8139,9 +8858,9 @@ each332:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each332
+	JB              each372
 
-done333:
+done373:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -8216,28 +8935,28 @@ done333:
 	VSHUFPS         $0x88, Z1, Z0, Z2
 	VSHUFPS         $0xdd, Z1, Z0, Z0
 	VADDPS          Z0, Z2, Z0
-	MOVQ            264(AX), R14
+	MOVQ            272(AX), R14
 	SHLQ            $0x02, R14
 	LEAQ            (DX)(R14*1), R14
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each330
+	JB              each370
 
-done331:
+done371:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done335
+	JZ     done375
 
-each334:
+each374:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -8259,51 +8978,51 @@ each334:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each334
+	JB         each374
 
-done335:
+done375:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each328
+	JB   each368
 
-done329:
-	MOVQ  264(AX), BX
+done369:
+	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
+	MOVQ  288(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done337
+	JZ    done377
 
-each336:
-	MOVQ  104(AX), R9
+each376:
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done339
+	JZ    done379
 
-each338:
+each378:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each338
+	JB      each378
 
-done339:
+done379:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each336
+	JB   each376
 
-done337:
-	MOVQ $+0, 576(AX)
+done377:
+	MOVQ $+0, 584(AX)
 
-end325:
+end365:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VBROADCASTSS 32(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
@@ -8315,45 +9034,45 @@ end325:
 	VBROADCASTSS 32(CX), Z2
 	VMOVUPS      Z1, K1, Z2
 	VMOVSS       X2, 32(CX)
-	MOVQ         176(AX), BX
+	MOVQ         184(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         184(AX), SI
+	MOVQ         192(AX), SI
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done341
+	JZ           done381
 
-each340:
+each380:
 	VMULPS  (BX)(DI*1), Z0, Z1
 	VMOVUPS Z1, (BX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, SI
-	JB      each340
+	JB      each380
 
-done341:
-skip309:
-	CMPQ         32(AX), $0x01
-	JNE          skip342
+done381:
+skip349:
+	CMPQ         40(AX), $0x01
+	JNE          skip382
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      Z0, Z0
 	VBROADCASTSS 24(CX), Z1
 	VMOVUPS      Z1, K1, Z0
-	MOVQ         152(AX), BX
+	MOVQ         160(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         248(AX), SI
+	MOVQ         256(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done344
+	JZ           done384
 
-each343:
+each383:
 	VMOVUPS     (BX)(R8*1), Z1
 	VSUBPS      (SI)(R8*1), Z1, Z1
 	VMOVUPS     (SI)(R8*1), Z2
@@ -8361,31 +9080,31 @@ each343:
 	VMOVUPS     Z2, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each343
+	JB          each383
 
-done344:
-skip342:
-skip224:
-	CMPQ         536(AX), $0x01
-	JNE          skip345
-	MOVQ         296(AX), BX
+done384:
+skip382:
+skip249:
+	CMPQ         544(AX), $0x01
+	JNE          skip385
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VBROADCASTSS 12(BX), Z0
 	VSQRTPS      Z0, Z0
 	VBROADCASTSS 4(BX), Z1
 	VMULPS       Z1, Z0, Z0
-	MOVQ         384(AX), BX
-	MOVQ         552(AX), SI
+	MOVQ         392(AX), BX
+	MOVQ         560(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVSS       X0, 520(BX)
 
-skip345:
+skip385:
 	// Repair the delay line.
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VBROADCASTSS 20(DX), Z0
@@ -8446,12 +9165,12 @@ skip345:
 	VBROADCASTSS 12(BX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVSS       X5, 12(BX)
-	CMPQ         528(AX), $0x01
-	JNE          skip346
+	CMPQ         536(AX), $0x01
+	JNE          skip386
 	VDIVPS       Z2, Z0, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         384(AX), SI
-	MOVQ         552(AX), DI
+	MOVQ         392(AX), SI
+	MOVQ         560(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Z2, Z2, Z2
@@ -8459,7 +9178,7 @@ skip345:
 	VMOVUPS      Z0, K3, Z2
 	VMOVSS       X2, 260(SI)
 
-skip346:
+skip386:
 	VDIVPS       Z1, Z3, Z0
 	VBROADCASTSS 24(DX), Z1
 	VADDPS       Z1, Z0, Z0
@@ -8477,7 +9196,7 @@ skip346:
 	VBROADCASTSS -4(BX), Z2
 	VMOVUPS      Z1, K1, Z2
 	VMOVSS       X2, -4(BX)
-	MOVQ         568(AX), BX
+	MOVQ         576(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	VMOVUPS      Z0, Z0
@@ -8485,18 +9204,18 @@ skip346:
 	VMOVSS       X0, (BX)
 
 	// The output
-	MOVQ         384(AX), BX
-	MOVQ         552(AX), SI
+	MOVQ         392(AX), BX
+	MOVQ         560(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         568(AX), SI
+	MOVQ         576(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         128(AX), DI
+	MOVQ         136(AX), DI
 	SHLQ         $0x02, DI
 	VBROADCASTSS (SI)(DI*1), Z0
-	CMPQ         504(AX), $0x01
-	JNE          skip347
+	CMPQ         512(AX), $0x01
+	JNE          skip387
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VMOVUPS      Z0, Z1
@@ -8506,9 +9225,9 @@ skip346:
 	VMOVUPS      Z0, K3, Z1
 	VMOVUPS      Z1, Z0
 
-skip347:
-	CMPQ         504(AX), $0x02
-	JNE          skip348
+skip387:
+	CMPQ         512(AX), $0x02
+	JNE          skip388
 	VBROADCASTSS 780(BX), Z1
 	VSUBPS       Z0, Z1, Z0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
@@ -8521,19 +9240,19 @@ skip347:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip348:
+skip388:
 	VMOVSS       X0, (BX)
-	ADDQ         $+1, 552(AX)
-	ADDQ         $-1, 560(AX)
+	ADDQ         $+1, 560(AX)
+	ADDQ         $-1, 568(AX)
 	VBROADCASTSS 64(DX), Z0
 	VCMPPS       $0x03, Z0, Z0, K1
 	KORTESTW     K1, K1
-	JNE          done165
-	CMPQ         560(AX), $0x00
-	JE           done165
-	JMP          loop164
+	JNE          done187
+	CMPQ         568(AX), $0x00
+	JE           done187
+	JMP          loop186
 
-done165:
+done187:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -8547,45 +9266,45 @@ TEXT ·settleAlongAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     312(AX), CX
-	MOVQ     336(AX), DX
+	MOVQ     320(AX), CX
+	MOVQ     344(AX), DX
 	VXORPS   Z0, Z0, Z0
 	VMOVSS   X0, 48(DX)
-	CMPQ     576(AX), $0x00
-	JNE      skip349
-	MOVQ     208(AX), BX
+	CMPQ     584(AX), $0x00
+	JNE      skip389
+	MOVQ     216(AX), BX
 	SHLQ     $0x02, BX
 	LEAQ     (CX)(BX*1), BX
-	MOVQ     216(AX), SI
+	MOVQ     224(AX), SI
 	SHLQ     $0x02, SI
 	LEAQ     (CX)(SI*1), SI
 	LEAQ     640(DX), DI
-	MOVQ     168(AX), R8
+	MOVQ     176(AX), R8
 	SHLQ     $0x02, R8
 	LEAQ     (CX)(R8*1), R8
-	MOVQ     104(AX), R9
+	MOVQ     112(AX), R9
 	SHLQ     $0x02, R9
 	XORQ     R10, R10
 	TESTQ    R9, R9
-	JZ       done351
+	JZ       done391
 
-each350:
+each390:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each350
+	JB           each390
 
-done351:
-	MOVQ  456(AX), DI
-	MOVQ  200(AX), R9
+done391:
+	MOVQ  464(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done353
+	JZ    done393
 
-each352:
+each392:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -8597,9 +9316,9 @@ each352:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done355
+	JZ    done395
 
-each354:
+each394:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -8617,16 +9336,16 @@ each354:
 	VPERMILPS $0xff, (R8)(R12*1), Z14
 	VXORPS    Z15, Z15, Z15
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done357
+	JZ    done397
 
-each356:
+each396:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -8719,9 +9438,9 @@ each356:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each356
+	JB              each396
 
-done357:
+done397:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -8796,28 +9515,28 @@ done357:
 	VSHUFPS         $0x88, Z1, Z0, Z2
 	VSHUFPS         $0xdd, Z1, Z0, Z0
 	VADDPS          Z0, Z2, Z0
-	MOVQ            264(AX), R14
+	MOVQ            272(AX), R14
 	SHLQ            $0x02, R14
 	LEAQ            (DX)(R14*1), R14
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each354
+	JB              each394
 
-done355:
+done395:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done359
+	JZ     done399
 
-each358:
+each398:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -8839,85 +9558,85 @@ each358:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each358
+	JB         each398
 
-done359:
+done399:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each352
+	JB   each392
 
-done353:
-	MOVQ  264(AX), CX
+done393:
+	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
-	MOVQ  280(AX), BX
+	MOVQ  288(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), DX
-	MOVQ  200(AX), BX
+	MOVQ  208(AX), BX
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done361
+	JZ    done401
 
-each360:
-	MOVQ  104(AX), DI
+each400:
+	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done363
+	JZ    done403
 
-each362:
+each402:
 	VMOVUPS (DX), Z0
 	VADDPS  (CX)(R8*1), Z0, Z0
 	VMOVUPS Z0, (CX)(R8*1)
 	ADDQ    $+64, DX
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each362
+	JB      each402
 
-done363:
+done403:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each360
+	JB   each400
 
-done361:
-	MOVQ $+1, 576(AX)
-	JMP  end364
+done401:
+	MOVQ $+1, 584(AX)
+	JMP  end404
 
-skip349:
-	MOVQ  208(AX), BX
+skip389:
+	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  640(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x02, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  104(AX), R9
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done366
+	JZ    done406
 
-each365:
+each405:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each365
+	JB           each405
 
-done366:
-	MOVQ  480(AX), DI
-	MOVQ  200(AX), R9
+done406:
+	MOVQ  488(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done368
+	JZ    done408
 
-each367:
+each407:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -8929,9 +9648,9 @@ each367:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done370
+	JZ    done410
 
-each369:
+each409:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -8949,16 +9668,16 @@ each369:
 	VPERMILPS $0xff, (R8)(R12*1), Z14
 	VXORPS    Z15, Z15, Z15
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done372
+	JZ    done412
 
-each371:
+each411:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -9051,9 +9770,9 @@ each371:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each371
+	JB              each411
 
-done372:
+done412:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -9128,28 +9847,28 @@ done372:
 	VSHUFPS         $0x88, Z1, Z0, Z2
 	VSHUFPS         $0xdd, Z1, Z0, Z0
 	VADDPS          Z0, Z2, Z0
-	MOVQ            264(AX), R14
+	MOVQ            272(AX), R14
 	SHLQ            $0x02, R14
 	LEAQ            (DX)(R14*1), R14
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each369
+	JB              each409
 
-done370:
+done410:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done374
+	JZ     done414
 
-each373:
+each413:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -9171,51 +9890,51 @@ each373:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each373
+	JB         each413
 
-done374:
+done414:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each367
+	JB   each407
 
-done368:
-	MOVQ  264(AX), CX
+done408:
+	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
-	MOVQ  280(AX), BX
+	MOVQ  288(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), DX
-	MOVQ  200(AX), BX
+	MOVQ  208(AX), BX
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done376
+	JZ    done416
 
-each375:
-	MOVQ  104(AX), DI
+each415:
+	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done378
+	JZ    done418
 
-each377:
+each417:
 	VMOVUPS (DX), Z0
 	VADDPS  (CX)(R8*1), Z0, Z0
 	VMOVUPS Z0, (CX)(R8*1)
 	ADDQ    $+64, DX
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each377
+	JB      each417
 
-done378:
+done418:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each375
+	JB   each415
 
-done376:
-	MOVQ $+0, 576(AX)
+done416:
+	MOVQ $+0, 584(AX)
 
-end364:
+end404:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -9229,11 +9948,11 @@ TEXT ·stepAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     312(AX), CX
-	MOVQ     336(AX), DX
-	CMPQ     584(AX), $0x01
+	MOVQ     320(AX), CX
+	MOVQ     344(AX), DX
+	CMPQ     592(AX), $0x01
 	JNE      skip1
-	MOVQ     592(AX), BX
+	MOVQ     600(AX), BX
 	SHLQ     $0x05, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
@@ -9249,13 +9968,13 @@ done3:
 skip1:
 loop4:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 568(AX)
-	MOVQ    384(AX), BX
-	MOVQ    552(AX), SI
+	ADDQ    $-1, 576(AX)
+	MOVQ    392(AX), BX
+	MOVQ    560(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 6240(BX), Y0
-	MOVQ    296(AX), BX
+	MOVQ    304(AX), BX
 	SHLQ    $0x05, BX
 	LEAQ    32(DX)(BX*1), BX
 	VSUBPS  (BX), Y0, Y1
@@ -9265,18 +9984,18 @@ loop4:
 	VSUBPS  Y0, Y0, Y0
 	VADDPS  Y0, Y1, Y0
 	VMOVUPS Y0, 160(DX)
-	MOVQ    384(AX), BX
-	MOVQ    552(AX), SI
+	MOVQ    392(AX), BX
+	MOVQ    560(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    296(AX), SI
+	MOVQ    304(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    32(DX)(SI*1), SI
-	MOVQ    568(AX), DI
+	MOVQ    576(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    408(AX), R8
-	MOVQ    56(AX), R9
+	MOVQ    416(AX), R8
+	MOVQ    64(AX), R9
 	SHLQ    $0x05, R9
 	XORQ    R10, R10
 	TESTQ   R9, R9
@@ -9354,18 +10073,18 @@ each6:
 	JB           each6
 
 done7:
-	CMPQ 32(AX), $0x01
+	CMPQ 40(AX), $0x01
 	JNE  skip8
 
 	// A centred filter's prediction and output
-	MOVQ  568(AX), BX
+	MOVQ  576(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  288(AX), SI
+	MOVQ  296(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  432(AX), DI
-	MOVQ  64(AX), R8
+	MOVQ  440(AX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
@@ -9383,11 +10102,11 @@ each9:
 
 done10:
 	// Features
-	CMPQ  512(AX), $0x01
+	CMPQ  520(AX), $0x01
 	JNE   skip11
-	MOVQ  360(AX), BX
+	MOVQ  368(AX), BX
 	LEAQ  5120(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
@@ -9403,7 +10122,7 @@ each12:
 	VBROADCASTSS 24(BX), Y6
 	VBROADCASTSS 28(BX), Y7
 	ADDQ         $+32, BX
-	MOVQ         64(AX), R10
+	MOVQ         72(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
@@ -9548,9 +10267,9 @@ done13:
 	JMP end16
 
 skip11:
-	MOVQ  360(AX), BX
+	MOVQ  368(AX), BX
 	LEAQ  5120(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
@@ -9566,7 +10285,7 @@ each17:
 	VMOVUPS 192(BX), Y6
 	VMOVUPS 224(BX), Y7
 	ADDQ    $+256, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x05, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
@@ -9702,13 +10421,13 @@ done20:
 done18:
 end16:
 	LEAQ    5120(DX), BX
-	MOVQ    80(AX), DI
+	MOVQ    88(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
 	JNE     skip21
 	VMOVUPS 64(DX), Y0
-	MOVQ    64(AX), DI
+	MOVQ    72(AX), DI
 	SHLQ    $0x05, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
@@ -9722,21 +10441,27 @@ each22:
 	JB      each22
 
 done23:
-	MOVQ         64(AX), SI
+	MOVQ         72(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVUPS      Y0, (SI)
+	CMPQ         24(AX), $0x01
+	JNE          skip24
 	VXORPS       Y0, Y0, Y0
-	LEAQ         32(SI), SI
 	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y0, 32(SI)
-	VMOVUPS      Y0, 64(SI)
-	VMOVUPS      Y0, 96(SI)
+
+skip24:
+	VXORPS  Y0, Y0, Y0
+	LEAQ    32(SI), SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y0, 32(SI)
+	VMOVUPS Y0, 64(SI)
+	VMOVUPS Y0, 96(SI)
 
 skip21:
 	CMPQ    16(AX), $0x00
-	JNE     skip24
+	JNE     skip25
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
@@ -9744,31 +10469,31 @@ skip21:
 	VMOVUPS Y0, 64(BX)
 	VMOVUPS Y0, 96(BX)
 
-skip24:
+skip25:
 	LEAQ   5120(DX), BX
-	MOVQ   232(AX), SI
+	MOVQ   240(AX), SI
 	SHLQ   $0x05, SI
 	LEAQ   (CX)(SI*1), SI
-	MOVQ   152(AX), DI
+	MOVQ   160(AX), DI
 	SHLQ   $0x05, DI
 	LEAQ   (CX)(DI*1), DI
-	MOVQ   248(AX), R8
+	MOVQ   256(AX), R8
 	SHLQ   $0x05, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   544(AX), R9
+	MOVQ   552(AX), R9
 	SHLQ   $0x05, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   104(AX), R10
+	MOVQ   112(AX), R10
 	SHLQ   $0x05, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done26
+	JZ     done27
 
-each25:
+each26:
 	LEAQ        (BX)(R11*1), R12
 	VMOVUPS     (R12), Y4
 	LEAQ        (SI)(R11*1), R13
@@ -9800,21 +10525,21 @@ each25:
 	VFMADD231PS 96(BP), Y4, Y3
 	ADDQ        $+128, R11
 	CMPQ        R11, R10
-	JB          each25
+	JB          each26
 
-done26:
-	MOVQ    256(AX), BX
+done27:
+	MOVQ    264(AX), BX
 	SHLQ    $0x05, BX
 	VMOVUPS (CX)(BX*1), Y4
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y3, Y2, Y1
-	CMPQ    504(AX), $0x03
-	JE      skip27
+	CMPQ    512(AX), $0x03
+	JE      skip28
 	VADDPS  Y4, Y1, Y1
 	VMOVUPS Y1, Y1
 
-skip27:
+skip28:
 	VADDPS       Y1, Y0, Y2
 	VBROADCASTSS bits7fffffff<>+0(SB), Y3
 	VANDPS       Y2, Y3, Y3
@@ -9833,48 +10558,48 @@ skip27:
 	VBLENDVPS    Y3, Y1, Y0, Y0
 	VMAXPS       32(DX), Y0, Y0
 	VMINPS       (DX), Y0, Y0
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VXORPS       Y1, Y1, Y1
-	CMPQ         504(AX), $0x03
-	JE           skip28
+	CMPQ         512(AX), $0x03
+	JE           skip29
 	VMOVUPS      (BX), Y1
 
-skip28:
+skip29:
 	VMOVUPS      Y1, Y1
 	VFMADD231PS  32(BX), Y0, Y1
-	MOVQ         568(AX), BX
+	MOVQ         576(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         120(AX), SI
+	MOVQ         128(AX), SI
 	SHLQ         $0x05, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
 	VMAXPS       Y0, Y1, Y0
 	VMINPS       Y2, Y0, Y0
 	VMOVUPS      Y0, (BX)(SI*1)
-	JMP          end29
+	JMP          end30
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  568(AX), BX
+	MOVQ  576(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  112(AX), SI
+	MOVQ  120(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (BX)(SI*1), BX
-	MOVQ  288(AX), SI
+	MOVQ  296(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  432(AX), DI
-	MOVQ  64(AX), R8
+	MOVQ  440(AX), DI
+	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done31
+	JZ    done32
 
-each30:
+each31:
 	MOVQ    (DI), R10
 	SHLQ    $0x05, R10
 	ADDQ    $+8, DI
@@ -9882,21 +10607,21 @@ each30:
 	VMOVUPS Y0, (SI)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, R8
-	JB      each30
+	JB      each31
 
-done31:
+done32:
 	// Features
-	CMPQ  512(AX), $0x01
-	JNE   skip32
-	MOVQ  360(AX), BX
+	CMPQ  520(AX), $0x01
+	JNE   skip33
+	MOVQ  368(AX), BX
 	LEAQ  5120(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done34
+	JZ    done35
 
-each33:
+each34:
 	VBROADCASTSS (BX), Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 8(BX), Y2
@@ -9906,13 +10631,13 @@ each33:
 	VBROADCASTSS 24(BX), Y6
 	VBROADCASTSS 28(BX), Y7
 	ADDQ         $+32, BX
-	MOVQ         64(AX), R10
+	MOVQ         72(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done36
+	JZ           done37
 
-each35:
+each36:
 	VMOVUPS      (SI)(R11*1), Y8
 	VBROADCASTSS (BX), Y9
 	VFMADD231PS  Y9, Y8, Y0
@@ -9933,9 +10658,9 @@ each35:
 	ADDQ         $+32, BX
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each35
+	JB           each36
 
-done36:
+done37:
 	VBROADCASTSS bits3e800000<>+0(SB), Y8
 	VROUNDPS     $0x08, Y0, Y9
 	VSUBPS       Y9, Y0, Y0
@@ -10045,21 +10770,21 @@ done36:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each33
+	JB           each34
 
-done34:
-	JMP end37
+done35:
+	JMP end38
 
-skip32:
-	MOVQ  360(AX), BX
+skip33:
+	MOVQ  368(AX), BX
 	LEAQ  5120(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done39
+	JZ    done40
 
-each38:
+each39:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -10069,13 +10794,13 @@ each38:
 	VMOVUPS 192(BX), Y6
 	VMOVUPS 224(BX), Y7
 	ADDQ    $+256, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x05, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done41
+	JZ      done42
 
-each40:
+each41:
 	VMOVUPS     (SI)(R11*1), Y8
 	VFMADD231PS (BX), Y8, Y0
 	VFMADD231PS 32(BX), Y8, Y1
@@ -10088,9 +10813,9 @@ each40:
 	ADDQ        $+256, BX
 	ADDQ        $+32, R11
 	CMPQ        R11, R10
-	JB          each40
+	JB          each41
 
-done41:
+done42:
 	VBROADCASTSS bits3e800000<>+0(SB), Y8
 	VROUNDPS     $0x08, Y0, Y9
 	VSUBPS       Y9, Y0, Y0
@@ -10200,46 +10925,52 @@ done41:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each38
+	JB           each39
 
-done39:
-end37:
+done40:
+end38:
 	LEAQ    5120(DX), BX
-	MOVQ    80(AX), DI
+	MOVQ    88(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip42
+	JNE     skip43
 	VMOVUPS 64(DX), Y0
-	MOVQ    64(AX), DI
+	MOVQ    72(AX), DI
 	SHLQ    $0x05, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done44
+	JZ      done45
 
-each43:
+each44:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each43
+	JB      each44
 
-done44:
-	MOVQ         64(AX), DI
+done45:
+	MOVQ         72(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVUPS      Y0, (DI)
+	CMPQ         24(AX), $0x01
+	JNE          skip46
 	VXORPS       Y0, Y0, Y0
-	LEAQ         32(DI), DI
 	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y0, 32(DI)
-	VMOVUPS      Y0, 64(DI)
-	VMOVUPS      Y0, 96(DI)
 
-skip42:
+skip46:
+	VXORPS  Y0, Y0, Y0
+	LEAQ    32(DI), DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y0, 32(DI)
+	VMOVUPS Y0, 64(DI)
+	VMOVUPS Y0, 96(DI)
+
+skip43:
 	CMPQ    16(AX), $0x00
-	JNE     skip45
+	JNE     skip47
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
@@ -10247,8 +10978,8 @@ skip42:
 	VMOVUPS Y0, 64(BX)
 	VMOVUPS Y0, 96(BX)
 
-skip45:
-	MOVQ   152(AX), BX
+skip47:
+	MOVQ   160(AX), BX
 	SHLQ   $0x05, BX
 	LEAQ   (CX)(BX*1), BX
 	LEAQ   5120(DX), DI
@@ -10256,13 +10987,13 @@ skip45:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   104(AX), R8
+	MOVQ   112(AX), R8
 	SHLQ   $0x05, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done47
+	JZ     done49
 
-each46:
+each48:
 	LEAQ        (BX)(R9*1), R10
 	LEAQ        (DI)(R9*1), R11
 	VMOVUPS     (R10), Y4
@@ -10275,9 +11006,9 @@ each46:
 	VFMADD231PS 96(R11), Y4, Y3
 	ADDQ        $+128, R9
 	CMPQ        R9, R8
-	JB          each46
+	JB          each48
 
-done47:
+done49:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
@@ -10290,53 +11021,53 @@ done47:
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
-	CMPQ         24(AX), $0x01
-	JNE          skip48
+	CMPQ         32(AX), $0x01
+	JNE          skip50
 	VADDPS       (SI), Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip48:
+skip50:
 	VMAXPS  32(DX), Y2, Y0
 	VMINPS  (DX), Y0, Y0
 	VMOVUPS Y0, 192(DX)
-	MOVQ    296(AX), BX
+	MOVQ    304(AX), BX
 	SHLQ    $0x05, BX
 	LEAQ    32(DX)(BX*1), BX
 	VXORPS  Y0, Y0, Y0
-	CMPQ    504(AX), $0x03
-	JE      skip49
+	CMPQ    512(AX), $0x03
+	JE      skip51
 	VMOVUPS (BX), Y0
 
-skip49:
+skip51:
 	VMOVUPS      Y0, Y0
 	VMOVUPS      192(DX), Y1
 	VFMADD231PS  32(BX), Y1, Y0
-	MOVQ         568(AX), BX
+	MOVQ         576(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         120(AX), SI
+	MOVQ         128(AX), SI
 	SHLQ         $0x05, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
 	VMAXPS       Y1, Y0, Y0
 	VMINPS       Y2, Y0, Y0
 	VMOVUPS      Y0, (BX)(SI*1)
-	CMPQ         112(AX), $0x00
-	JE           skip50
-	MOVQ         568(AX), BX
+	CMPQ         120(AX), $0x00
+	JE           skip52
+	MOVQ         576(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         288(AX), SI
+	MOVQ         296(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         432(AX), DI
-	MOVQ         64(AX), R8
+	MOVQ         440(AX), DI
+	MOVQ         72(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done52
+	JZ           done54
 
-each51:
+each53:
 	MOVQ    (DI), R10
 	SHLQ    $0x05, R10
 	ADDQ    $+8, DI
@@ -10344,21 +11075,21 @@ each51:
 	VMOVUPS Y0, (SI)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, R8
-	JB      each51
+	JB      each53
 
-done52:
+done54:
 	// Features
-	CMPQ  512(AX), $0x01
-	JNE   skip53
-	MOVQ  360(AX), BX
+	CMPQ  520(AX), $0x01
+	JNE   skip55
+	MOVQ  368(AX), BX
 	LEAQ  5120(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done55
+	JZ    done57
 
-each54:
+each56:
 	VBROADCASTSS (BX), Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 8(BX), Y2
@@ -10368,13 +11099,13 @@ each54:
 	VBROADCASTSS 24(BX), Y6
 	VBROADCASTSS 28(BX), Y7
 	ADDQ         $+32, BX
-	MOVQ         64(AX), R10
+	MOVQ         72(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done57
+	JZ           done59
 
-each56:
+each58:
 	VMOVUPS      (SI)(R11*1), Y8
 	VBROADCASTSS (BX), Y9
 	VFMADD231PS  Y9, Y8, Y0
@@ -10395,9 +11126,9 @@ each56:
 	ADDQ         $+32, BX
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each56
+	JB           each58
 
-done57:
+done59:
 	VBROADCASTSS bits3e800000<>+0(SB), Y8
 	VROUNDPS     $0x08, Y0, Y9
 	VSUBPS       Y9, Y0, Y0
@@ -10507,21 +11238,21 @@ done57:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each54
+	JB           each56
 
-done55:
-	JMP end58
+done57:
+	JMP end60
 
-skip53:
-	MOVQ  360(AX), BX
+skip55:
+	MOVQ  368(AX), BX
 	LEAQ  5120(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done60
+	JZ    done62
 
-each59:
+each61:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -10531,13 +11262,13 @@ each59:
 	VMOVUPS 192(BX), Y6
 	VMOVUPS 224(BX), Y7
 	ADDQ    $+256, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x05, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done62
+	JZ      done64
 
-each61:
+each63:
 	VMOVUPS     (SI)(R11*1), Y8
 	VFMADD231PS (BX), Y8, Y0
 	VFMADD231PS 32(BX), Y8, Y1
@@ -10550,9 +11281,9 @@ each61:
 	ADDQ        $+256, BX
 	ADDQ        $+32, R11
 	CMPQ        R11, R10
-	JB          each61
+	JB          each63
 
-done62:
+done64:
 	VBROADCASTSS bits3e800000<>+0(SB), Y8
 	VROUNDPS     $0x08, Y0, Y9
 	VSUBPS       Y9, Y0, Y0
@@ -10662,46 +11393,52 @@ done62:
 	ADDQ         $+256, DI
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JB           each59
+	JB           each61
 
-done60:
-end58:
+done62:
+end60:
 	LEAQ    5120(DX), BX
-	MOVQ    80(AX), DI
+	MOVQ    88(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (BX)(DI*1), BX
 	CMPQ    16(AX), $0x01
-	JNE     skip63
+	JNE     skip65
 	VMOVUPS 64(DX), Y0
-	MOVQ    64(AX), DI
+	MOVQ    72(AX), DI
 	SHLQ    $0x05, DI
 	XORQ    R8, R8
 	TESTQ   DI, DI
-	JZ      done65
+	JZ      done67
 
-each64:
+each66:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each64
+	JB      each66
 
-done65:
-	MOVQ         64(AX), DI
+done67:
+	MOVQ         72(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVUPS      Y0, (DI)
+	CMPQ         24(AX), $0x01
+	JNE          skip68
 	VXORPS       Y0, Y0, Y0
-	LEAQ         32(DI), DI
 	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y0, 32(DI)
-	VMOVUPS      Y0, 64(DI)
-	VMOVUPS      Y0, 96(DI)
 
-skip63:
+skip68:
+	VXORPS  Y0, Y0, Y0
+	LEAQ    32(DI), DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y0, 32(DI)
+	VMOVUPS Y0, 64(DI)
+	VMOVUPS Y0, 96(DI)
+
+skip65:
 	CMPQ    16(AX), $0x00
-	JNE     skip66
+	JNE     skip69
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
@@ -10709,8 +11446,8 @@ skip63:
 	VMOVUPS Y0, 64(BX)
 	VMOVUPS Y0, 96(BX)
 
-skip66:
-	MOVQ   152(AX), BX
+skip69:
+	MOVQ   160(AX), BX
 	SHLQ   $0x05, BX
 	LEAQ   (CX)(BX*1), BX
 	LEAQ   5120(DX), DI
@@ -10718,13 +11455,13 @@ skip66:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   104(AX), R8
+	MOVQ   112(AX), R8
 	SHLQ   $0x05, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done68
+	JZ     done71
 
-each67:
+each70:
 	LEAQ        (BX)(R9*1), R10
 	LEAQ        (DI)(R9*1), R11
 	VMOVUPS     (R10), Y4
@@ -10737,9 +11474,9 @@ each67:
 	VFMADD231PS 96(R11), Y4, Y3
 	ADDQ        $+128, R9
 	CMPQ        R9, R8
-	JB          each67
+	JB          each70
 
-done68:
+done71:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
@@ -10752,30 +11489,30 @@ done68:
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
-	CMPQ         24(AX), $0x01
-	JNE          skip69
+	CMPQ         32(AX), $0x01
+	JNE          skip72
 	VADDPS       (SI), Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip69:
+skip72:
 	VMAXPS  32(DX), Y2, Y0
 	VMINPS  (DX), Y0, Y0
 	VMOVUPS Y0, 192(DX)
 
-skip50:
-end29:
-	CMPQ 520(AX), $0x01
-	JNE  skip70
-	CMPQ 32(AX), $0x01
-	JNE  skip71
+skip52:
+end30:
+	CMPQ 528(AX), $0x01
+	JNE  skip73
+	CMPQ 40(AX), $0x01
+	JNE  skip74
 
 	// The running means
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VXORPS       Y0, Y0, Y0
 	VMOVUPS      96(CX)(BX*1), Y1
 	VCMPPS       $0x1e, Y0, Y1, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
@@ -10785,23 +11522,23 @@ end29:
 	VMOVUPS      Y0, 320(DX)
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      96(CX)(BX*1), Y2
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip72
+	JE           skip75
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      96(CX)(BX*1), Y2
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bitsc0400000<>+0(SB), Y1
 	VBROADCASTSS bits40400000<>+0(SB), Y2
@@ -10812,16 +11549,16 @@ end29:
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVUPS      Y2, (CX)(BX*1)
 	LEAQ         5120(DX), BX
-	MOVQ         232(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x05, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done74
+	JZ           done77
 
-each73:
+each76:
 	LEAQ         (SI)(R8*1), R9
 	LEAQ         (BX)(R8*1), R10
 	VBROADCASTSS bitsc0400000<>+0(SB), Y1
@@ -10874,22 +11611,22 @@ each73:
 	VMOVUPS      Y2, 96(R10)
 	ADDQ         $+128, R8
 	CMPQ         R8, DI
-	JB           each73
+	JB           each76
 
-done74:
-skip72:
+done77:
+skip75:
 	LEAQ   5120(DX), BX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   104(AX), SI
+	MOVQ   112(AX), SI
 	SHLQ   $0x05, SI
 	XORQ   DI, DI
 	TESTQ  SI, SI
-	JZ     done76
+	JZ     done79
 
-each75:
+each78:
 	LEAQ        (BX)(DI*1), R8
 	VMOVUPS     (R8), Y4
 	VFMADD231PS (R8), Y4, Y0
@@ -10901,13 +11638,13 @@ each75:
 	VFMADD231PS 96(R8), Y4, Y3
 	ADDQ        $+128, DI
 	CMPQ        DI, SI
-	JB          each75
+	JB          each78
 
-done76:
+done79:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      96(CX)(BX*1), Y2
@@ -10930,22 +11667,22 @@ done76:
 	VADDPS       Y2, Y0, Y0
 	VMULPS       64(CX), Y0, Y0
 	VMOVUPS      Y0, 288(DX)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VXORPS       Y0, Y0, Y0
 	VMOVUPS      96(CX)(BX*1), Y2
 	VCMPPS       $0x1e, Y0, Y2, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y0, 32(CX)(BX*1), Y2, Y2
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VXORPS       Y0, Y0, Y0
 	VMOVUPS      96(CX)(BX*1), Y3
 	VCMPPS       $0x1e, Y0, Y3, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VMOVUPS      Y3, Y3
@@ -10960,7 +11697,7 @@ done76:
 	VMOVUPS      (CX), Y3
 	VFMADD231PS  Y0, Y2, Y3
 	VMOVUPS      Y3, 224(DX)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VMOVUPS      96(CX)(BX*1), Y0
 	VMOVUPS      160(DX), Y2
@@ -10979,7 +11716,7 @@ done76:
 	VMAXPS       160(CX), Y3, Y3
 	VMOVUPS      160(DX), Y5
 	VCMPPS       $0x00, Y5, Y5, Y5
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VXORPS       Y6, Y6, Y6
 	VMOVUPS      96(CX)(BX*1), Y7
@@ -10994,7 +11731,7 @@ done76:
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y5, Y1, Y2, Y2
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VMOVUPS      (CX)(BX*1), Y1
 	VMOVUPS      160(DX), Y3
@@ -11003,7 +11740,7 @@ done76:
 	VMOVUPS      Y4, Y4
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VFMADD231PS  Y4, Y2, Y1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VMOVUPS      Y1, (CX)(BX*1)
 	VBROADCASTSS bits40800000<>+0(SB), Y1
@@ -11018,19 +11755,19 @@ done76:
 	VMOVUPS      Y1, Y1
 	VBLENDVPS    Y3, Y0, Y1, Y1
 	LEAQ         5120(DX), BX
-	MOVQ         232(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         240(AX), DI
+	MOVQ         248(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (CX)(DI*1), DI
-	MOVQ         104(AX), R8
+	MOVQ         112(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done78
+	JZ           done81
 
-each77:
+each80:
 	LEAQ        (BX)(R9*1), R10
 	LEAQ        (SI)(R9*1), R11
 	VMOVUPS     (R11), Y0
@@ -11064,17 +11801,17 @@ each77:
 	VMOVUPS     Y3, 96(R12)
 	ADDQ        $+128, R9
 	CMPQ        R9, R8
-	JB          each77
+	JB          each80
 
-done78:
+done81:
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      96(CX)(BX*1), Y2
 	VCMPPS       $0x1e, Y1, Y2, Y1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VMOVUPS      Y2, Y2
@@ -11095,19 +11832,19 @@ done78:
 	VFMADD231PS  Y3, Y1, Y2
 	VBROADCASTSS bits38d1b717<>+0(SB), Y1
 	VMAXPS       Y1, Y2, Y1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      96(CX)(BX*1), Y3
 	VCMPPS       $0x1e, Y2, Y3, Y2
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VMOVUPS      Y3, Y3
 	VBLENDVPS    Y2, 64(CX)(BX*1), Y3, Y3
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
-	MOVQ         256(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x05, SI
 	VMOVUPS      32(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
@@ -11115,30 +11852,30 @@ done78:
 	VMOVUPS      Y3, Y2
 	VFMADD231PS  224(CX), Y3, Y2
 	VMINPS       Y1, Y2, Y1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
-	MOVQ         256(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x05, SI
 	VMOVUPS      64(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVUPS      Y2, 64(CX)(BX*1)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      96(CX)(BX*1), Y2
 	VADDPS       Y1, Y2, Y1
 	VBROADCASTSS bits4af42400<>+0(SB), Y2
 	VMINPS       Y2, Y1, Y1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x05, BX
-	MOVQ         256(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x05, SI
 	VMOVUPS      96(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVUPS      Y2, 96(CX)(BX*1)
-	JMP          end79
+	JMP          end82
 
-skip71:
+skip74:
 	VMOVUPS (CX), Y0
 	VMOVUPS Y0, 224(DX)
 	VMOVUPS 32(CX), Y0
@@ -11146,12 +11883,249 @@ skip71:
 	VMOVUPS 64(CX), Y0
 	VMOVUPS Y0, 288(DX)
 
-end79:
-	CMPQ         8(AX), $0x01
-	JNE          skip80
+end82:
+	CMPQ 8(AX), $0x01
+	JNE  skip83
+	CMPQ (AX), $0x06
+	JNE  skip84
+
+	// The weights wander.
+	VMOVUPS      160(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBLENDVPS    Y0, (CX), Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 352(DX)
+	VMOVUPS      Y1, 224(DX)
+	VMOVUPS      96(CX), Y2
+	VMULPS       64(CX), Y2, Y2
+	VBROADCASTSS bits3a03126f<>+0(SB), Y3
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      288(CX), Y3
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x00, Y4, Y3, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y4, Y5, Y3, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      32(CX), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y0, Y2, Y3, Y3
+	VXORPS       Y2, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y0, 96(CX), Y2, Y2
+	VBROADCASTSS bits35800000<>+0(SB), Y4
+	VXORPS       Y5, Y5, Y5
+	VMOVUPS      Y5, Y5
+	VBLENDVPS    Y0, Y4, Y5, Y5
+	MOVQ         160(AX), BX
+	SHLQ         $0x05, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         168(AX), SI
+	SHLQ         $0x05, SI
+	LEAQ         (CX)(SI*1), SI
+	CMPQ         24(AX), $0x01
+	JNE          skip85
+	VBROADCASTSS bits3f000000<>+0(SB), Y0
+	VMULPS       Y0, Y2, Y0
+	MOVQ         112(AX), DI
+	SHLQ         $0x05, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done87
+
+each86:
+	LEAQ        (BX)(R8*1), R9
+	VMOVUPS     (R9), Y2
+	VMULPS      Y2, Y2, Y2
+	VMOVUPS     32(R9), Y4
+	VMULPS      Y4, Y4, Y4
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     Y3, Y4
+	VFMADD231PS Y0, Y2, Y4
+	LEAQ        (SI)(R8*1), R10
+	VMOVUPS     (R10), Y2
+	VMULPS      Y2, Y5, Y6
+	VMAXPS      Y6, Y4, Y6
+	VMOVUPS     Y6, Y6
+	VFMADD231PS Y2, Y1, Y6
+	VMOVUPS     Y6, (R10)
+	VMOVUPS     32(R10), Y2
+	VMULPS      Y2, Y5, Y6
+	VMAXPS      Y6, Y4, Y4
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y2, Y1, Y4
+	VMOVUPS     Y4, 32(R10)
+	VMOVUPS     64(R9), Y2
+	VMULPS      Y2, Y2, Y2
+	VMOVUPS     96(R9), Y4
+	VMULPS      Y4, Y4, Y4
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     Y3, Y4
+	VFMADD231PS Y0, Y2, Y4
+	VMOVUPS     64(R10), Y2
+	VMULPS      Y2, Y5, Y6
+	VMAXPS      Y6, Y4, Y6
+	VMOVUPS     Y6, Y6
+	VFMADD231PS Y2, Y1, Y6
+	VMOVUPS     Y6, 64(R10)
+	VMOVUPS     96(R10), Y2
+	VMULPS      Y2, Y5, Y6
+	VMAXPS      Y6, Y4, Y4
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y2, Y1, Y4
+	VMOVUPS     Y4, 96(R10)
+	ADDQ        $+128, R8
+	CMPQ        R8, DI
+	JB          each86
+
+done87:
+	JMP end88
+
+skip85:
+	MOVQ  112(AX), DI
+	SHLQ  $0x05, DI
+	XORQ  R8, R8
+	TESTQ DI, DI
+	JZ    done90
+
+each89:
+	LEAQ        (BX)(R8*1), R9
+	VMOVUPS     (R9), Y0
+	VMULPS      Y0, Y0, Y0
+	VMOVUPS     Y3, Y4
+	VFMADD231PS Y2, Y0, Y4
+	LEAQ        (SI)(R8*1), R10
+	VMOVUPS     (R10), Y0
+	VMULPS      Y0, Y5, Y6
+	VMAXPS      Y6, Y4, Y4
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y0, Y1, Y4
+	VMOVUPS     Y4, (R10)
+	VMOVUPS     32(R9), Y0
+	VMULPS      Y0, Y0, Y0
+	VMOVUPS     Y3, Y4
+	VFMADD231PS Y2, Y0, Y4
+	VMOVUPS     32(R10), Y0
+	VMULPS      Y0, Y5, Y6
+	VMAXPS      Y6, Y4, Y4
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y0, Y1, Y4
+	VMOVUPS     Y4, 32(R10)
+	VMOVUPS     64(R9), Y0
+	VMULPS      Y0, Y0, Y0
+	VMOVUPS     Y3, Y4
+	VFMADD231PS Y2, Y0, Y4
+	VMOVUPS     64(R10), Y0
+	VMULPS      Y0, Y5, Y6
+	VMAXPS      Y6, Y4, Y4
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y0, Y1, Y4
+	VMOVUPS     Y4, 64(R10)
+	VMOVUPS     96(R9), Y0
+	VMULPS      Y0, Y0, Y0
+	VMOVUPS     Y3, Y4
+	VFMADD231PS Y2, Y0, Y4
+	VMOVUPS     96(R10), Y0
+	VMULPS      Y0, Y5, Y6
+	VMAXPS      Y6, Y4, Y4
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y0, Y1, Y4
+	VMOVUPS     Y4, 96(R10)
+	ADDQ        $+128, R8
+	CMPQ        R8, DI
+	JB          each89
+
+done90:
+end88:
+	VMOVUPS 160(DX), Y0
+	VCMPPS  $0x00, Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VMOVUPS 288(CX), Y2
+	VCMPPS  $0x00, Y1, Y2, Y1
+	VANDPS  Y0, Y1, Y0
+	VTESTPS Y0, Y0
+	JE      skip91
+	MOVQ    112(AX), BX
+	SHLQ    $0x05, BX
+	XORQ    DI, DI
+	TESTQ   BX, BX
+	JZ      done93
+
+each92:
+	LEAQ      (SI)(DI*1), R8
+	VMOVUPS   (R8), Y1
+	VBLENDVPS Y0, 64(CX), Y1, Y1
+	VMOVUPS   Y1, (R8)
+	VMOVUPS   32(R8), Y1
+	VBLENDVPS Y0, 64(CX), Y1, Y1
+	VMOVUPS   Y1, 32(R8)
+	VMOVUPS   64(R8), Y1
+	VBLENDVPS Y0, 64(CX), Y1, Y1
+	VMOVUPS   Y1, 64(R8)
+	VMOVUPS   96(R8), Y1
+	VBLENDVPS Y0, 64(CX), Y1, Y1
+	VMOVUPS   Y1, 96(R8)
+	ADDQ      $+128, DI
+	CMPQ      DI, BX
+	JB        each92
+
+done93:
+skip91:
+	LEAQ   5120(DX), BX
+	MOVQ   176(AX), SI
+	SHLQ   $0x05, SI
+	LEAQ   (CX)(SI*1), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   112(AX), DI
+	SHLQ   $0x05, DI
+	XORQ   R8, R8
+	TESTQ  DI, DI
+	JZ     done95
+
+each94:
+	LEAQ        (BX)(R8*1), R9
+	VMOVUPS     (R9), Y2
+	LEAQ        (SI)(R8*1), R10
+	VMOVUPS     (R10), Y3
+	VMOVUPS     Y3, (R9)
+	VMOVUPS     Y2, (R10)
+	VFMADD231PS Y3, Y2, Y0
+	VMOVUPS     32(R9), Y2
+	VMOVUPS     32(R10), Y3
+	VMOVUPS     Y3, 32(R9)
+	VMOVUPS     Y2, 32(R10)
+	VFMADD231PS Y3, Y2, Y1
+	VMOVUPS     64(R9), Y2
+	VMOVUPS     64(R10), Y3
+	VMOVUPS     Y3, 64(R9)
+	VMOVUPS     Y2, 64(R10)
+	VFMADD231PS Y3, Y2, Y0
+	VMOVUPS     96(R9), Y2
+	VMOVUPS     96(R10), Y3
+	VMOVUPS     Y3, 96(R9)
+	VMOVUPS     Y2, 96(R10)
+	VFMADD231PS Y3, Y2, Y1
+	ADDQ        $+128, R8
+	CMPQ        R8, DI
+	JB          each94
+
+done95:
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, 416(DX)
+	JMP     end96
+
+skip84:
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	CMPQ         (AX), $0x00
-	JNE          skip81
+	JNE          skip97
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VMOVUPS      160(DX), Y1
@@ -11159,7 +12133,7 @@ end79:
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VMOVUPS      96(DX), Y0
@@ -11174,50 +12148,53 @@ end79:
 	VDIVPS       Y0, Y1, Y0
 	VMOVUPS      Y0, Y0
 
-skip81:
+skip97:
 	VMOVUPS      160(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
-	VMOVUPS      160(DX), Y0
-	VCMPPS       $0x00, Y0, Y0, Y0
-	VBROADCASTSS bits3f800000<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBLENDVPS    Y0, 224(DX), Y1, Y1
-	VMULPS       256(CX), Y1, Y0
-	VMOVUPS      Y0, 256(CX)
 	VMOVUPS      Y2, 352(DX)
-	VDIVPS       Y0, Y2, Y0
-	VSQRTPS      Y0, Y0
-	VMOVUPS      Y0, 384(DX)
-	CMPQ         584(AX), $0x01
-	JNE          skip82
-	CMPQ         576(AX), $0x00
-	JNE          skip83
-	MOVQ         208(AX), BX
-	SHLQ         $0x05, BX
-	LEAQ         (CX)(BX*1), BX
-	MOVQ         216(AX), SI
-	SHLQ         $0x05, SI
-	LEAQ         (CX)(SI*1), SI
-	LEAQ         5120(DX), DI
-	MOVQ         168(AX), R8
-	SHLQ         $0x05, R8
-	LEAQ         (CX)(R8*1), R8
-	MOVQ         176(AX), R9
-	SHLQ         $0x05, R9
-	LEAQ         (CX)(R9*1), R9
-	MOVQ         264(AX), R10
-	SHLQ         $0x05, R10
-	LEAQ         (DX)(R10*1), R10
-	MOVQ         104(AX), R11
-	SHLQ         $0x05, R11
-	XORQ         R12, R12
-	TESTQ        R11, R11
-	JZ           done85
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y1, 224(DX), Y0, Y0
+	VMOVUPS      Y0, 224(DX)
 
-each84:
+end96:
+	VMOVUPS 224(DX), Y0
+	VMULPS  256(CX), Y0, Y0
+	VMOVUPS Y0, 256(CX)
+	VMOVUPS 352(DX), Y1
+	VDIVPS  Y0, Y1, Y0
+	VSQRTPS Y0, Y0
+	VMOVUPS Y0, 384(DX)
+	CMPQ    592(AX), $0x01
+	JNE     skip98
+	CMPQ    584(AX), $0x00
+	JNE     skip99
+	MOVQ    216(AX), BX
+	SHLQ    $0x05, BX
+	LEAQ    (CX)(BX*1), BX
+	MOVQ    224(AX), SI
+	SHLQ    $0x05, SI
+	LEAQ    (CX)(SI*1), SI
+	LEAQ    5120(DX), DI
+	MOVQ    176(AX), R8
+	SHLQ    $0x05, R8
+	LEAQ    (CX)(R8*1), R8
+	MOVQ    184(AX), R9
+	SHLQ    $0x05, R9
+	LEAQ    (CX)(R9*1), R9
+	MOVQ    272(AX), R10
+	SHLQ    $0x05, R10
+	LEAQ    (DX)(R10*1), R10
+	MOVQ    112(AX), R11
+	SHLQ    $0x05, R11
+	XORQ    R12, R12
+	TESTQ   R11, R11
+	JZ      done101
+
+each100:
 	LEAQ    (BX)(R12*1), R13
 	LEAQ    (SI)(R12*1), R14
 	VMOVUPS 384(DX), Y0
@@ -11244,9 +12221,9 @@ each84:
 	// The matrix loop: turn=0 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done87
+	JZ    done103
 
-each86:
+each102:
 	PREFETCHT1  8192(R9)
 	PREFETCHT1  8256(R9)
 	PREFETCHT1  8320(R9)
@@ -11346,9 +12323,9 @@ each86:
 	ADDQ        $+512, R9
 	ADDQ        $+128, R15
 	CMPQ        R15, R12
-	JB          each86
+	JB          each102
 
-done87:
+done103:
 	VMOVUPS     (SI)(R12*1), Y11
 	VMOVUPS     (BX)(R12*1), Y12
 	VMOVUPS     (R9), Y13
@@ -11409,36 +12386,36 @@ done87:
 	ADDQ        $+320, R9
 	ADDQ        $+128, R12
 	CMPQ        R12, R11
-	JB          each84
+	JB          each100
 
-done85:
-	MOVQ $+1, 576(AX)
-	JMP  end88
+done101:
+	MOVQ $+1, 584(AX)
+	JMP  end104
 
-skip83:
-	MOVQ  208(AX), BX
+skip99:
+	MOVQ  216(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  5120(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x05, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  176(AX), R9
+	MOVQ  184(AX), R9
 	SHLQ  $0x05, R9
 	LEAQ  (CX)(R9*1), R9
-	MOVQ  264(AX), R10
+	MOVQ  272(AX), R10
 	SHLQ  $0x05, R10
 	LEAQ  (DX)(R10*1), R10
-	MOVQ  104(AX), R11
+	MOVQ  112(AX), R11
 	SHLQ  $0x05, R11
 	XORQ  R12, R12
 	TESTQ R11, R11
-	JZ    done90
+	JZ    done106
 
-each89:
+each105:
 	LEAQ    (SI)(R12*1), R13
 	LEAQ    (BX)(R12*1), R14
 	VMOVUPS 384(DX), Y0
@@ -11465,9 +12442,9 @@ each89:
 	// The matrix loop: turn=1 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done92
+	JZ    done108
 
-each91:
+each107:
 	PREFETCHT1  8192(R9)
 	PREFETCHT1  8256(R9)
 	PREFETCHT1  8320(R9)
@@ -11567,9 +12544,9 @@ each91:
 	ADDQ        $+512, R9
 	ADDQ        $+128, R15
 	CMPQ        R15, R12
-	JB          each91
+	JB          each107
 
-done92:
+done108:
 	VMOVUPS     (R9), Y0
 	VFMADD231PS Y1, Y0, Y2
 	VMOVUPS     32(R9), Y0
@@ -11624,40 +12601,40 @@ done92:
 	ADDQ        $+320, R9
 	ADDQ        $+128, R12
 	CMPQ        R12, R11
-	JB          each89
+	JB          each105
 
-done90:
-	MOVQ $+0, 576(AX)
+done106:
+	MOVQ $+0, 584(AX)
 
-end88:
-	JMP end93
+end104:
+	JMP end109
 
-skip82:
-	CMPQ  576(AX), $0x00
-	JNE   skip94
-	MOVQ  208(AX), BX
+skip98:
+	CMPQ  584(AX), $0x00
+	JNE   skip110
+	MOVQ  216(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  5120(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x05, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  176(AX), R9
+	MOVQ  184(AX), R9
 	SHLQ  $0x05, R9
 	LEAQ  (CX)(R9*1), R9
-	MOVQ  264(AX), R10
+	MOVQ  272(AX), R10
 	SHLQ  $0x05, R10
 	LEAQ  (DX)(R10*1), R10
-	MOVQ  104(AX), R11
+	MOVQ  112(AX), R11
 	SHLQ  $0x05, R11
 	XORQ  R12, R12
 	TESTQ R11, R11
-	JZ    done96
+	JZ    done112
 
-each95:
+each111:
 	LEAQ    (BX)(R12*1), R13
 	LEAQ    (SI)(R12*1), R14
 	VMOVUPS 384(DX), Y0
@@ -11684,9 +12661,9 @@ each95:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done98
+	JZ    done114
 
-each97:
+each113:
 	VMOVUPS     (R8)(R15*1), Y11
 	VMOVUPS     (R10)(R15*1), Y12
 	VMOVUPS     (SI)(R15*1), Y13
@@ -11778,9 +12755,9 @@ each97:
 	ADDQ        $+512, R9
 	ADDQ        $+128, R15
 	CMPQ        R15, R12
-	JB          each97
+	JB          each113
 
-done98:
+done114:
 	VMOVUPS     (SI)(R12*1), Y11
 	VMOVUPS     (BX)(R12*1), Y12
 	VMOVUPS     (R9), Y13
@@ -11836,36 +12813,36 @@ done98:
 	ADDQ        $+320, R9
 	ADDQ        $+128, R12
 	CMPQ        R12, R11
-	JB          each95
+	JB          each111
 
-done96:
-	MOVQ $+1, 576(AX)
-	JMP  end99
+done112:
+	MOVQ $+1, 584(AX)
+	JMP  end115
 
-skip94:
-	MOVQ  208(AX), BX
+skip110:
+	MOVQ  216(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  5120(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x05, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  176(AX), R9
+	MOVQ  184(AX), R9
 	SHLQ  $0x05, R9
 	LEAQ  (CX)(R9*1), R9
-	MOVQ  264(AX), R10
+	MOVQ  272(AX), R10
 	SHLQ  $0x05, R10
 	LEAQ  (DX)(R10*1), R10
-	MOVQ  104(AX), R11
+	MOVQ  112(AX), R11
 	SHLQ  $0x05, R11
 	XORQ  R12, R12
 	TESTQ R11, R11
-	JZ    done101
+	JZ    done117
 
-each100:
+each116:
 	LEAQ    (SI)(R12*1), R13
 	LEAQ    (BX)(R12*1), R14
 	VMOVUPS 384(DX), Y0
@@ -11892,9 +12869,9 @@ each100:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done103
+	JZ    done119
 
-each102:
+each118:
 	VMOVUPS     (R8)(R15*1), Y11
 	VMOVUPS     (R10)(R15*1), Y12
 	VMOVUPS     (R9), Y13
@@ -11986,9 +12963,9 @@ each102:
 	ADDQ        $+512, R9
 	ADDQ        $+128, R15
 	CMPQ        R15, R12
-	JB          each102
+	JB          each118
 
-done103:
+done119:
 	VMOVUPS     (R9), Y0
 	VFMADD231PS Y1, Y0, Y2
 	VMOVUPS     32(R9), Y0
@@ -12038,23 +13015,197 @@ done103:
 	ADDQ        $+320, R9
 	ADDQ        $+128, R12
 	CMPQ        R12, R11
-	JB          each100
+	JB          each116
 
-done101:
-	MOVQ $+0, 576(AX)
-
-end99:
-end93:
+done117:
 	MOVQ $+0, 584(AX)
 
+end115:
+end109:
+	MOVQ $+0, 592(AX)
+	CMPQ (AX), $0x06
+	JNE  skip120
+
+	// The gain, the noise and the weights
+	MOVQ    176(AX), BX
+	SHLQ    $0x05, BX
+	LEAQ    (CX)(BX*1), BX
+	LEAQ    5120(DX), SI
+	MOVQ    272(AX), DI
+	SHLQ    $0x05, DI
+	LEAQ    (DX)(DI*1), DI
+	MOVQ    168(AX), R8
+	SHLQ    $0x05, R8
+	LEAQ    (CX)(R8*1), R8
+	VMOVUPS 256(CX), Y0
+	VMOVUPS 352(DX), Y1
+	VMULPS  416(DX), Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVQ    112(AX), R9
+	SHLQ    $0x05, R9
+	XORQ    R10, R10
+	TESTQ   R9, R9
+	JZ      done122
+
+each121:
+	LEAQ         (BX)(R10*1), R11
+	VMOVUPS      (R11), Y6
+	LEAQ         (R8)(R10*1), R12
+	VMULPS       (R12), Y6, Y7
+	VFMADD231PS  Y7, Y6, Y4
+	LEAQ         (DI)(R10*1), R13
+	VFNMADD231PS (R13), Y0, Y7
+	LEAQ         (SI)(R10*1), R14
+	VFNMADD231PS (R14), Y1, Y7
+	VFMADD231PS  Y7, Y6, Y2
+	VMOVUPS      Y7, (R13)
+	VMOVUPS      32(R11), Y6
+	VMULPS       32(R12), Y6, Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VFNMADD231PS 32(R13), Y0, Y7
+	VFNMADD231PS 32(R14), Y1, Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VMOVUPS      Y7, 32(R13)
+	VMOVUPS      64(R11), Y6
+	VMULPS       64(R12), Y6, Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VFNMADD231PS 64(R13), Y0, Y7
+	VFNMADD231PS 64(R14), Y1, Y7
+	VFMADD231PS  Y7, Y6, Y2
+	VMOVUPS      Y7, 64(R13)
+	VMOVUPS      96(R11), Y6
+	VMULPS       96(R12), Y6, Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VFNMADD231PS 96(R13), Y0, Y7
+	VFNMADD231PS 96(R14), Y1, Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VMOVUPS      Y7, 96(R13)
+	ADDQ         $+128, R10
+	CMPQ         R10, R9
+	JB           each121
+
+done122:
+	VADDPS       Y3, Y2, Y0
+	VADDPS       Y5, Y4, Y1
+	VBROADCASTSS bits35800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      160(DX), Y2
+	VCMPPS       $0x00, Y2, Y2, Y2
+	VSUBPS       Y0, Y0, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VADDPS       512(DX), Y4, Y3
+	VMOVUPS      Y3, 512(DX)
+	VMOVUPS      160(DX), Y3
+	VCMPPS       $0x00, Y3, Y3, Y3
+	VMOVUPS      160(DX), Y4
+	VSUBPS       192(DX), Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VMOVUPS      Y5, Y5
+	VBLENDVPS    Y3, Y4, Y5, Y5
+	VMOVUPS      288(CX), Y3
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x00, Y4, Y3, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VMULPS       Y5, Y5, Y4
+	VSUBPS       Y3, Y4, Y4
+	VBROADCASTSS bits3e99999a<>+0(SB), Y6
+	VMOVUPS      Y3, Y7
+	VFMADD231PS  Y6, Y4, Y7
+	VBROADCASTSS bits2b8cbccc<>+0(SB), Y4
+	VMAXPS       Y4, Y7, Y4
+	VBROADCASTSS bits41000000<>+0(SB), Y6
+	VMULPS       Y6, Y3, Y3
+	VMINPS       Y3, Y4, Y3
+	VMOVUPS      288(CX), Y6
+	VBLENDVPS    Y2, Y3, Y6, Y6
+	VMOVUPS      Y6, 288(CX)
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMAXPS       Y1, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VDIVPS       Y0, Y3, Y0
+	VMULPS       Y0, Y5, Y1
+	VSQRTPS      Y0, Y0
+	MOVQ         160(AX), R8
+	SHLQ         $0x05, R8
+	LEAQ         (CX)(R8*1), R8
+	MOVQ         112(AX), R9
+	SHLQ         $0x05, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done124
+
+each123:
+	LEAQ        (DI)(R10*1), R11
+	VMOVUPS     (R11), Y3
+	LEAQ        (R8)(R10*1), R12
+	VMOVUPS     (R12), Y4
+	VMOVUPS     Y4, Y5
+	VFMADD231PS Y3, Y1, Y5
+	VMOVUPS     Y4, Y4
+	VBLENDVPS   Y2, Y5, Y4, Y4
+	VMOVUPS     Y4, (R12)
+	LEAQ        (BX)(R10*1), R13
+	VMULPS      Y3, Y0, Y3
+	LEAQ        (SI)(R10*1), R14
+	VMOVUPS     (R14), Y4
+	VBLENDVPS   Y2, Y3, Y4, Y4
+	VMOVUPS     Y4, (R13)
+	VMOVUPS     32(R11), Y3
+	VMOVUPS     32(R12), Y4
+	VMOVUPS     Y4, Y5
+	VFMADD231PS Y3, Y1, Y5
+	VMOVUPS     Y4, Y4
+	VBLENDVPS   Y2, Y5, Y4, Y4
+	VMOVUPS     Y4, 32(R12)
+	VMULPS      Y3, Y0, Y3
+	VMOVUPS     32(R14), Y4
+	VBLENDVPS   Y2, Y3, Y4, Y4
+	VMOVUPS     Y4, 32(R13)
+	VMOVUPS     64(R11), Y3
+	VMOVUPS     64(R12), Y4
+	VMOVUPS     Y4, Y5
+	VFMADD231PS Y3, Y1, Y5
+	VMOVUPS     Y4, Y4
+	VBLENDVPS   Y2, Y5, Y4, Y4
+	VMOVUPS     Y4, 64(R12)
+	VMULPS      Y3, Y0, Y3
+	VMOVUPS     64(R14), Y4
+	VBLENDVPS   Y2, Y3, Y4, Y4
+	VMOVUPS     Y4, 64(R13)
+	VMOVUPS     96(R11), Y3
+	VMOVUPS     96(R12), Y4
+	VMOVUPS     Y4, Y5
+	VFMADD231PS Y3, Y1, Y5
+	VMOVUPS     Y4, Y4
+	VBLENDVPS   Y2, Y5, Y4, Y4
+	VMOVUPS     Y4, 96(R12)
+	VMULPS      Y3, Y0, Y3
+	VMOVUPS     96(R14), Y4
+	VBLENDVPS   Y2, Y3, Y4, Y4
+	VMOVUPS     Y4, 96(R13)
+	ADDQ        $+128, R10
+	CMPQ        R10, R9
+	JB          each123
+
+done124:
+	JMP end125
+
+skip120:
 	// The ridge and the step length
-	MOVQ   160(AX), BX
+	MOVQ   168(AX), BX
 	SHLQ   $0x05, BX
 	LEAQ   (CX)(BX*1), BX
-	MOVQ   168(AX), SI
+	MOVQ   176(AX), SI
 	SHLQ   $0x05, SI
 	LEAQ   (CX)(SI*1), SI
-	MOVQ   264(AX), DI
+	MOVQ   272(AX), DI
 	SHLQ   $0x05, DI
 	LEAQ   (DX)(DI*1), DI
 	LEAQ   5120(DX), R8
@@ -12070,13 +13221,13 @@ end93:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ   104(AX), R9
+	MOVQ   112(AX), R9
 	SHLQ   $0x05, R9
 	XORQ   R10, R10
 	TESTQ  R9, R9
-	JZ     done105
+	JZ     done127
 
-each104:
+each126:
 	LEAQ        (SI)(R10*1), R11
 	VMOVUPS     (R11), Y12
 	VFMADD231PS Y12, Y12, Y0
@@ -12098,9 +13249,9 @@ each104:
 	VFMADD231PS 96(R13), Y12, Y11
 	ADDQ        $+128, R10
 	CMPQ        R10, R9
-	JB          each104
+	JB          each126
 
-done105:
+done127:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
@@ -12118,12 +13269,8 @@ done105:
 	VBROADCASTSS bits0da24260<>+0(SB), Y2
 	VMOVUPS      160(DX), Y3
 	VCMPPS       $0x00, Y3, Y3, Y3
-	VMOVUPS      160(DX), Y4
-	VCMPPS       $0x00, Y4, Y4, Y4
-	VBROADCASTSS bits3f800000<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBLENDVPS    Y4, 224(DX), Y5, Y5
-	VMULPS       288(CX), Y5, Y4
+	VMOVUPS      224(DX), Y4
+	VMULPS       288(CX), Y4, Y4
 	VDIVPS       Y0, Y1, Y5
 	VBROADCASTSS bits3e800000<>+0(SB), Y6
 	VMOVUPS      64(CX), Y7
@@ -12155,13 +13302,13 @@ done105:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x05, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done107
+	JZ           done129
 
-each106:
+each128:
 	LEAQ        (BX)(R8*1), R9
 	VMOVUPS     (R9), Y12
 	VFMADD231PS Y12, Y12, Y0
@@ -12178,9 +13325,9 @@ each106:
 	VFMADD231PS 96(R10), Y12, Y11
 	ADDQ        $+128, R8
 	CMPQ        R8, DI
-	JB          each106
+	JB          each128
 
-done107:
+done129:
 	VADDPS    Y4, Y0, Y0
 	VADDPS    Y7, Y6, Y4
 	VADDPS    Y4, Y0, Y0
@@ -12198,17 +13345,17 @@ done107:
 	VBLENDVPS Y0, Y1, Y2, Y2
 
 	// The weights and the residual
-	MOVQ         152(AX), BX
+	MOVQ         160(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         160(AX), SI
+	MOVQ         168(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         168(AX), DI
+	MOVQ         176(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (CX)(DI*1), DI
 	LEAQ         5120(DX), R8
-	MOVQ         264(AX), R9
+	MOVQ         272(AX), R9
 	SHLQ         $0x05, R9
 	LEAQ         (DX)(R9*1), R9
 	VMOVUPS      160(DX), Y0
@@ -12219,37 +13366,33 @@ done107:
 	VMOVUPS      Y3, Y3
 	VBLENDVPS    Y0, Y1, Y3, Y3
 	VFNMADD231PS 416(DX), Y2, Y3
-	VMOVUPS      160(DX), Y0
-	VCMPPS       $0x00, Y0, Y0, Y0
-	VBROADCASTSS bits3f800000<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBLENDVPS    Y0, 224(DX), Y1, Y1
-	VMULPS       352(DX), Y3, Y0
+	VMOVUPS      224(DX), Y0
+	VMULPS       352(DX), Y3, Y1
 	VMULPS       256(CX), Y2, Y3
 	VMULPS       288(CX), Y2, Y4
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 	VXORPS       Y8, Y8, Y8
 	VXORPS       Y9, Y9, Y9
-	MOVQ         104(AX), R10
+	MOVQ         112(AX), R10
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done109
+	JZ           done131
 
-each108:
+each130:
 	LEAQ         (SI)(R11*1), R12
 	VMOVUPS      (R12), Y10
 	LEAQ         (BX)(R11*1), R13
 	VMOVUPS      (R13), Y11
 	LEAQ         (DI)(R11*1), R14
 	VMOVUPS      (R14), Y12
-	VMULPS       Y10, Y1, Y13
+	VMULPS       Y10, Y0, Y13
 	LEAQ         (R9)(R11*1), R15
 	VFNMADD231PS (R15), Y3, Y13
 	VFNMADD231PS Y12, Y4, Y13
 	LEAQ         (R8)(R11*1), BP
-	VFMADD231PS  (BP), Y0, Y13
+	VFMADD231PS  (BP), Y1, Y13
 	VFNMADD231PS Y11, Y5, Y13
 	VMOVUPS      Y13, (R12)
 	VFMADD231PS  Y12, Y2, Y11
@@ -12260,10 +13403,10 @@ each108:
 	VMOVUPS      32(R12), Y10
 	VMOVUPS      32(R13), Y11
 	VMOVUPS      32(R14), Y12
-	VMULPS       Y10, Y1, Y13
+	VMULPS       Y10, Y0, Y13
 	VFNMADD231PS 32(R15), Y3, Y13
 	VFNMADD231PS Y12, Y4, Y13
-	VFMADD231PS  32(BP), Y0, Y13
+	VFMADD231PS  32(BP), Y1, Y13
 	VFNMADD231PS Y11, Y5, Y13
 	VMOVUPS      Y13, 32(R12)
 	VFMADD231PS  Y12, Y2, Y11
@@ -12274,10 +13417,10 @@ each108:
 	VMOVUPS      64(R12), Y10
 	VMOVUPS      64(R13), Y11
 	VMOVUPS      64(R14), Y12
-	VMULPS       Y10, Y1, Y13
+	VMULPS       Y10, Y0, Y13
 	VFNMADD231PS 64(R15), Y3, Y13
 	VFNMADD231PS Y12, Y4, Y13
-	VFMADD231PS  64(BP), Y0, Y13
+	VFMADD231PS  64(BP), Y1, Y13
 	VFNMADD231PS Y11, Y5, Y13
 	VMOVUPS      Y13, 64(R12)
 	VFMADD231PS  Y12, Y2, Y11
@@ -12288,10 +13431,10 @@ each108:
 	VMOVUPS      96(R12), Y10
 	VMOVUPS      96(R13), Y11
 	VMOVUPS      96(R14), Y12
-	VMULPS       Y10, Y1, Y13
+	VMULPS       Y10, Y0, Y13
 	VFNMADD231PS 96(R15), Y3, Y13
 	VFNMADD231PS Y12, Y4, Y13
-	VFMADD231PS  96(BP), Y0, Y13
+	VFMADD231PS  96(BP), Y1, Y13
 	VFNMADD231PS Y11, Y5, Y13
 	VMOVUPS      Y13, 96(R12)
 	VFMADD231PS  Y12, Y2, Y11
@@ -12301,9 +13444,9 @@ each108:
 	VFMADD231PS  Y10, Y13, Y9
 	ADDQ         $+128, R11
 	CMPQ         R11, R10
-	JB           each108
+	JB           each130
 
-done109:
+done131:
 	VADDPS  Y7, Y6, Y0
 	VADDPS  Y9, Y8, Y1
 	VSUBPS  Y0, Y0, Y2
@@ -12324,25 +13467,25 @@ done109:
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
-	MOVQ         160(AX), BX
+	MOVQ         168(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         168(AX), SI
+	MOVQ         176(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x03, Y0, Y0, Y0
 	VTESTPS      Y0, Y0
-	JE           skip110
+	JE           skip132
 	VMOVUPS      160(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x05, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done112
+	JZ           done134
 
-each111:
+each133:
 	LEAQ        (SI)(R8*1), R9
 	VMOVUPS     (R9), Y1
 	LEAQ        (BX)(R8*1), R10
@@ -12367,19 +13510,19 @@ each111:
 	VMOVUPS     Y3, 96(R9)
 	ADDQ        $+128, R8
 	CMPQ        R8, DI
-	JB          each111
+	JB          each133
 
-done112:
-	JMP end113
+done134:
+	JMP end135
 
-skip110:
-	MOVQ  104(AX), DI
+skip132:
+	MOVQ  112(AX), DI
 	SHLQ  $0x05, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done115
+	JZ    done137
 
-each114:
+each136:
 	LEAQ        (SI)(R8*1), R9
 	VMOVUPS     (R9), Y0
 	LEAQ        (BX)(R8*1), R10
@@ -12396,42 +13539,43 @@ each114:
 	VMOVUPS     Y0, 96(R9)
 	ADDQ        $+128, R8
 	CMPQ        R8, DI
-	JB          each114
+	JB          each136
 
-done115:
-end113:
+done137:
+end135:
+end125:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VMOVUPS      256(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip116
+	JE           skip138
 	VXORPS       Y0, Y0, Y0
 	VMOVUPS      Y0, 384(DX)
-	CMPQ         576(AX), $0x00
-	JNE          skip117
-	MOVQ         208(AX), BX
+	CMPQ         584(AX), $0x00
+	JNE          skip139
+	MOVQ         216(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         216(AX), SI
+	MOVQ         224(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (CX)(SI*1), SI
 	LEAQ         5120(DX), DI
-	MOVQ         168(AX), R8
+	MOVQ         176(AX), R8
 	SHLQ         $0x05, R8
 	LEAQ         (CX)(R8*1), R8
-	MOVQ         176(AX), R9
+	MOVQ         184(AX), R9
 	SHLQ         $0x05, R9
 	LEAQ         (CX)(R9*1), R9
-	MOVQ         264(AX), R10
+	MOVQ         272(AX), R10
 	SHLQ         $0x05, R10
 	LEAQ         (DX)(R10*1), R10
-	MOVQ         104(AX), R11
+	MOVQ         112(AX), R11
 	SHLQ         $0x05, R11
 	XORQ         R12, R12
 	TESTQ        R11, R11
-	JZ           done119
+	JZ           done141
 
-each118:
+each140:
 	LEAQ    (BX)(R12*1), R13
 	LEAQ    (SI)(R12*1), R14
 	VMOVUPS 384(DX), Y0
@@ -12458,9 +13602,9 @@ each118:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done121
+	JZ    done143
 
-each120:
+each142:
 	VMOVUPS     (R8)(R15*1), Y11
 	VMOVUPS     (R10)(R15*1), Y12
 	VMOVUPS     (SI)(R15*1), Y13
@@ -12552,9 +13696,9 @@ each120:
 	ADDQ        $+512, R9
 	ADDQ        $+128, R15
 	CMPQ        R15, R12
-	JB          each120
+	JB          each142
 
-done121:
+done143:
 	VMOVUPS     (SI)(R12*1), Y11
 	VMOVUPS     (BX)(R12*1), Y12
 	VMOVUPS     (R9), Y13
@@ -12610,36 +13754,36 @@ done121:
 	ADDQ        $+320, R9
 	ADDQ        $+128, R12
 	CMPQ        R12, R11
-	JB          each118
+	JB          each140
 
-done119:
-	MOVQ $+1, 576(AX)
-	JMP  end122
+done141:
+	MOVQ $+1, 584(AX)
+	JMP  end144
 
-skip117:
-	MOVQ  208(AX), BX
+skip139:
+	MOVQ  216(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  5120(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x05, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  176(AX), R9
+	MOVQ  184(AX), R9
 	SHLQ  $0x05, R9
 	LEAQ  (CX)(R9*1), R9
-	MOVQ  264(AX), R10
+	MOVQ  272(AX), R10
 	SHLQ  $0x05, R10
 	LEAQ  (DX)(R10*1), R10
-	MOVQ  104(AX), R11
+	MOVQ  112(AX), R11
 	SHLQ  $0x05, R11
 	XORQ  R12, R12
 	TESTQ R11, R11
-	JZ    done124
+	JZ    done146
 
-each123:
+each145:
 	LEAQ    (SI)(R12*1), R13
 	LEAQ    (BX)(R12*1), R14
 	VMOVUPS 384(DX), Y0
@@ -12666,9 +13810,9 @@ each123:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done126
+	JZ    done148
 
-each125:
+each147:
 	VMOVUPS     (R8)(R15*1), Y11
 	VMOVUPS     (R10)(R15*1), Y12
 	VMOVUPS     (R9), Y13
@@ -12760,9 +13904,9 @@ each125:
 	ADDQ        $+512, R9
 	ADDQ        $+128, R15
 	CMPQ        R15, R12
-	JB          each125
+	JB          each147
 
-done126:
+done148:
 	VMOVUPS     (R9), Y0
 	VFMADD231PS Y1, Y0, Y2
 	VMOVUPS     32(R9), Y0
@@ -12812,12 +13956,12 @@ done126:
 	ADDQ        $+320, R9
 	ADDQ        $+128, R12
 	CMPQ        R12, R11
-	JB          each123
+	JB          each145
 
-done124:
-	MOVQ $+0, 576(AX)
+done146:
+	MOVQ $+0, 584(AX)
 
-end122:
+end144:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VMOVUPS      256(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
@@ -12828,27 +13972,27 @@ end122:
 	VMOVUPS      256(CX), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VMOVUPS      Y3, 256(CX)
-	MOVQ         176(AX), BX
+	MOVQ         184(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         184(AX), SI
+	MOVQ         192(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done128
+	JZ           done150
 
-each127:
+each149:
 	VMULPS  (BX)(DI*1), Y1, Y0
 	VMOVUPS Y0, (BX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, SI
-	JB      each127
+	JB      each149
 
-done128:
-skip116:
-	JMP end129
+done150:
+skip138:
+	JMP end151
 
-skip80:
+skip83:
 	// w += c z
 	VMOVUPS   160(DX), Y0
 	VCMPPS    $0x00, Y0, Y0, Y0
@@ -12858,20 +14002,20 @@ skip80:
 	VMOVUPS   Y2, Y2
 	VBLENDVPS Y0, Y1, Y2, Y2
 	VMULPS    96(CX), Y2, Y0
-	CMPQ      40(AX), $0x01
-	JNE       skip130
+	CMPQ      48(AX), $0x01
+	JNE       skip152
 	LEAQ      5120(DX), BX
 	VXORPS    Y1, Y1, Y1
 	VXORPS    Y3, Y3, Y3
 	VXORPS    Y4, Y4, Y4
 	VXORPS    Y5, Y5, Y5
-	MOVQ      104(AX), SI
+	MOVQ      112(AX), SI
 	SHLQ      $0x05, SI
 	XORQ      DI, DI
 	TESTQ     SI, SI
-	JZ        done132
+	JZ        done154
 
-each131:
+each153:
 	LEAQ        (BX)(DI*1), R8
 	VMOVUPS     (R8), Y6
 	VFMADD231PS (R8), Y6, Y1
@@ -12883,9 +14027,9 @@ each131:
 	VFMADD231PS 96(R8), Y6, Y5
 	ADDQ        $+128, DI
 	CMPQ        DI, SI
-	JB          each131
+	JB          each153
 
-done132:
+done154:
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y5, Y4, Y3
 	VADDPS       Y3, Y1, Y1
@@ -12895,9 +14039,9 @@ done132:
 	VDIVPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip130:
+skip152:
 	CMPQ         (AX), $0x03
-	JNE          skip133
+	JNE          skip155
 	VMULPS       Y2, Y2, Y1
 	VMULPS       32(CX), Y1, Y1
 	VBROADCASTSS bitsc2f00000<>+0(SB), Y3
@@ -12924,9 +14068,9 @@ skip130:
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip133:
+skip155:
 	CMPQ         (AX), $0x04
-	JNE          skip134
+	JNE          skip156
 	VBROADCASTSS bitsbf000000<>+0(SB), Y0
 	VBROADCASTSS bits3f000000<>+0(SB), Y1
 	VMAXPS       Y0, Y2, Y0
@@ -12936,13 +14080,13 @@ skip133:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
-	MOVQ         104(AX), SI
+	MOVQ         112(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done136
+	JZ           done158
 
-each135:
+each157:
 	LEAQ        (BX)(DI*1), R8
 	VMOVUPS     (R8), Y5
 	VFMADD231PS (R8), Y5, Y1
@@ -12954,9 +14098,9 @@ each135:
 	VFMADD231PS 96(R8), Y5, Y4
 	ADDQ        $+128, DI
 	CMPQ        DI, SI
-	JB          each135
+	JB          each157
 
-done136:
+done158:
 	VADDPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
@@ -12973,9 +14117,9 @@ done136:
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, Y0
 
-skip134:
+skip156:
 	CMPQ         (AX), $0x05
-	JNE          skip137
+	JNE          skip159
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      160(DX), Y2
@@ -12999,13 +14143,13 @@ skip134:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
-	MOVQ         104(AX), SI
+	MOVQ         112(AX), SI
 	SHLQ         $0x05, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done139
+	JZ           done161
 
-each138:
+each160:
 	LEAQ        (BX)(DI*1), R8
 	VMOVUPS     (R8), Y5
 	VFMADD231PS (R8), Y5, Y1
@@ -13017,9 +14161,9 @@ each138:
 	VFMADD231PS 96(R8), Y5, Y4
 	ADDQ        $+128, DI
 	CMPQ        DI, SI
-	JB          each138
+	JB          each160
 
-done139:
+done161:
 	VADDPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
@@ -13036,18 +14180,18 @@ done139:
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, Y0
 
-skip137:
-	MOVQ  152(AX), BX
+skip159:
+	MOVQ  160(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (CX)(BX*1), BX
 	LEAQ  5120(DX), SI
-	MOVQ  104(AX), DI
+	MOVQ  112(AX), DI
 	SHLQ  $0x05, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done141
+	JZ    done163
 
-each140:
+each162:
 	LEAQ        (BX)(R8*1), R9
 	LEAQ        (SI)(R8*1), R10
 	VMOVUPS     (R9), Y1
@@ -13064,30 +14208,30 @@ each140:
 	VMOVUPS     Y1, 96(R9)
 	ADDQ        $+128, R8
 	CMPQ        R8, DI
-	JB          each140
+	JB          each162
 
-done141:
-end129:
-	CMPQ      32(AX), $0x01
-	JNE       skip142
+done163:
+end151:
+	CMPQ      40(AX), $0x01
+	JNE       skip164
 	VMOVUPS   160(DX), Y0
 	VCMPPS    $0x00, Y0, Y0, Y0
 	VXORPS    Y1, Y1, Y1
 	VMOVUPS   Y1, Y1
 	VBLENDVPS Y0, 192(CX), Y1, Y1
-	MOVQ      152(AX), BX
+	MOVQ      160(AX), BX
 	SHLQ      $0x05, BX
 	LEAQ      (CX)(BX*1), BX
-	MOVQ      248(AX), SI
+	MOVQ      256(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (CX)(SI*1), SI
-	MOVQ      104(AX), DI
+	MOVQ      112(AX), DI
 	SHLQ      $0x05, DI
 	XORQ      R8, R8
 	TESTQ     DI, DI
-	JZ        done144
+	JZ        done166
 
-each143:
+each165:
 	LEAQ        (SI)(R8*1), R9
 	LEAQ        (BX)(R8*1), R10
 	VMOVUPS     (R10), Y0
@@ -13112,29 +14256,29 @@ each143:
 	VMOVUPS     Y2, 96(R9)
 	ADDQ        $+128, R8
 	CMPQ        R8, DI
-	JB          each143
+	JB          each165
 
-done144:
-skip142:
-skip70:
-	CMPQ         536(AX), $0x01
-	JNE          skip145
-	MOVQ         296(AX), BX
+done166:
+skip164:
+skip73:
+	CMPQ         544(AX), $0x01
+	JNE          skip167
+	MOVQ         304(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VSQRTPS      96(BX), Y0
 	VMULPS       32(BX), Y0, Y0
-	MOVQ         384(AX), BX
-	MOVQ         552(AX), SI
+	MOVQ         392(AX), BX
+	MOVQ         560(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 4160(BX)
 
-skip145:
+skip167:
 	// Repair the delay line.
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VMOVUPS      160(DX), Y0
@@ -13192,12 +14336,12 @@ skip145:
 	VMOVUPS      96(BX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVUPS      Y6, 96(BX)
-	CMPQ         528(AX), $0x01
-	JNE          skip146
+	CMPQ         536(AX), $0x01
+	JNE          skip168
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	MOVQ         384(AX), SI
-	MOVQ         552(AX), DI
+	MOVQ         392(AX), SI
+	MOVQ         560(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Y2, Y2, Y2
@@ -13205,7 +14349,7 @@ skip145:
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VMOVUPS      Y2, 2080(SI)
 
-skip146:
+skip168:
 	VDIVPS    Y3, Y4, Y1
 	VADDPS    192(DX), Y1, Y1
 	VMOVUPS   160(DX), Y2
@@ -13220,7 +14364,7 @@ skip146:
 	VMOVUPS   -32(BX), Y3
 	VBLENDVPS Y0, Y2, Y3, Y3
 	VMOVUPS   Y3, -32(BX)
-	MOVQ      568(AX), BX
+	MOVQ      576(AX), BX
 	SHLQ      $0x05, BX
 	LEAQ      (DX)(BX*1), BX
 	VMOVUPS   Y1, Y1
@@ -13228,18 +14372,18 @@ skip146:
 	VMOVUPS   Y1, (BX)
 
 	// The output
-	MOVQ      384(AX), BX
-	MOVQ      552(AX), SI
+	MOVQ      392(AX), BX
+	MOVQ      560(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (BX)(SI*1), BX
-	MOVQ      568(AX), SI
+	MOVQ      576(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (DX)(SI*1), SI
-	MOVQ      128(AX), DI
+	MOVQ      136(AX), DI
 	SHLQ      $0x05, DI
 	VMOVUPS   (SI)(DI*1), Y0
-	CMPQ      504(AX), $0x01
-	JNE       skip147
+	CMPQ      512(AX), $0x01
+	JNE       skip169
 	VMOVUPS   160(DX), Y1
 	VCMPPS    $0x00, Y1, Y1, Y1
 	VMOVUPS   Y0, Y2
@@ -13248,9 +14392,9 @@ skip146:
 	VBLENDVPS Y8, Y0, Y1, Y1
 	VMOVUPS   Y1, Y0
 
-skip147:
-	CMPQ         504(AX), $0x02
-	JNE          skip148
+skip169:
+	CMPQ         512(AX), $0x02
+	JNE          skip170
 	VMOVUPS      6240(BX), Y1
 	VSUBPS       Y0, Y1, Y0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
@@ -13262,15 +14406,15 @@ skip147:
 	VADDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip148:
+skip170:
 	VMOVUPS Y0, (BX)
-	ADDQ    $+1, 552(AX)
-	ADDQ    $-1, 560(AX)
+	ADDQ    $+1, 560(AX)
+	ADDQ    $-1, 568(AX)
 	VMOVUPS 512(DX), Y0
 	VCMPPS  $0x03, Y0, Y0, Y0
 	VTESTPS Y0, Y0
 	JNE     done5
-	CMPQ    560(AX), $0x00
+	CMPQ    568(AX), $0x00
 	JE      done5
 	JMP     loop4
 
@@ -13288,35 +14432,35 @@ TEXT ·settleAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     312(AX), CX
-	MOVQ     336(AX), DX
+	MOVQ     320(AX), CX
+	MOVQ     344(AX), DX
 	VXORPS   Y0, Y0, Y0
 	VMOVUPS  Y0, 384(DX)
-	CMPQ     576(AX), $0x00
-	JNE      skip149
-	MOVQ     208(AX), BX
+	CMPQ     584(AX), $0x00
+	JNE      skip171
+	MOVQ     216(AX), BX
 	SHLQ     $0x05, BX
 	LEAQ     (CX)(BX*1), BX
-	MOVQ     216(AX), SI
+	MOVQ     224(AX), SI
 	SHLQ     $0x05, SI
 	LEAQ     (CX)(SI*1), SI
 	LEAQ     5120(DX), DI
-	MOVQ     168(AX), R8
+	MOVQ     176(AX), R8
 	SHLQ     $0x05, R8
 	LEAQ     (CX)(R8*1), R8
-	MOVQ     176(AX), R9
+	MOVQ     184(AX), R9
 	SHLQ     $0x05, R9
 	LEAQ     (CX)(R9*1), CX
-	MOVQ     264(AX), R9
+	MOVQ     272(AX), R9
 	SHLQ     $0x05, R9
 	LEAQ     (DX)(R9*1), R9
-	MOVQ     104(AX), R10
+	MOVQ     112(AX), R10
 	SHLQ     $0x05, R10
 	XORQ     R11, R11
 	TESTQ    R10, R10
-	JZ       done151
+	JZ       done173
 
-each150:
+each172:
 	LEAQ    (BX)(R11*1), R12
 	LEAQ    (SI)(R11*1), R13
 	VMOVUPS 384(DX), Y0
@@ -13343,9 +14487,9 @@ each150:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R14, R14
 	TESTQ R11, R11
-	JZ    done153
+	JZ    done175
 
-each152:
+each174:
 	VMOVUPS     (R8)(R14*1), Y11
 	VMOVUPS     (R9)(R14*1), Y12
 	VMOVUPS     (SI)(R14*1), Y13
@@ -13437,9 +14581,9 @@ each152:
 	ADDQ        $+512, CX
 	ADDQ        $+128, R14
 	CMPQ        R14, R11
-	JB          each152
+	JB          each174
 
-done153:
+done175:
 	VMOVUPS     (SI)(R11*1), Y11
 	VMOVUPS     (BX)(R11*1), Y12
 	VMOVUPS     (CX), Y13
@@ -13495,36 +14639,36 @@ done153:
 	ADDQ        $+320, CX
 	ADDQ        $+128, R11
 	CMPQ        R11, R10
-	JB          each150
+	JB          each172
 
-done151:
-	MOVQ $+1, 576(AX)
-	JMP  end154
+done173:
+	MOVQ $+1, 584(AX)
+	JMP  end176
 
-skip149:
-	MOVQ  208(AX), BX
+skip171:
+	MOVQ  216(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  5120(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x05, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  176(AX), R9
+	MOVQ  184(AX), R9
 	SHLQ  $0x05, R9
 	LEAQ  (CX)(R9*1), CX
-	MOVQ  264(AX), R9
+	MOVQ  272(AX), R9
 	SHLQ  $0x05, R9
 	LEAQ  (DX)(R9*1), R9
-	MOVQ  104(AX), R10
+	MOVQ  112(AX), R10
 	SHLQ  $0x05, R10
 	XORQ  R11, R11
 	TESTQ R10, R10
-	JZ    done156
+	JZ    done178
 
-each155:
+each177:
 	LEAQ    (SI)(R11*1), R12
 	LEAQ    (BX)(R11*1), R13
 	VMOVUPS 384(DX), Y0
@@ -13551,9 +14695,9 @@ each155:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R14, R14
 	TESTQ R11, R11
-	JZ    done158
+	JZ    done180
 
-each157:
+each179:
 	VMOVUPS     (R8)(R14*1), Y11
 	VMOVUPS     (R9)(R14*1), Y12
 	VMOVUPS     (CX), Y13
@@ -13645,9 +14789,9 @@ each157:
 	ADDQ        $+512, CX
 	ADDQ        $+128, R14
 	CMPQ        R14, R11
-	JB          each157
+	JB          each179
 
-done158:
+done180:
 	VMOVUPS     (CX), Y0
 	VFMADD231PS Y1, Y0, Y2
 	VMOVUPS     32(CX), Y0
@@ -13697,12 +14841,12 @@ done158:
 	ADDQ        $+320, CX
 	ADDQ        $+128, R11
 	CMPQ        R11, R10
-	JB          each155
+	JB          each177
 
-done156:
-	MOVQ $+0, 576(AX)
+done178:
+	MOVQ $+0, 584(AX)
 
-end154:
+end176:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -13716,7 +14860,7 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         336(AX), CX
+	MOVQ         344(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Y0
 	VMOVUPS      (CX), Y1
 	VMOVUPS      32(CX), Y2
@@ -13730,13 +14874,13 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	VMOVUPS      288(CX), Y10
 	VMOVUPS      320(CX), Y11
 	VMOVUPS      352(CX), Y12
-	MOVQ         560(AX), AX
+	MOVQ         568(AX), AX
 	SHLQ         $0x05, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
-	JZ           done160
+	JZ           done182
 
-each159:
+each181:
 	VFMADD231PS Y0, Y0, Y1
 	VFMADD231PS Y0, Y0, Y2
 	VFMADD231PS Y0, Y0, Y3
@@ -13763,9 +14907,9 @@ each159:
 	VFMADD231PS Y0, Y0, Y12
 	ADDQ        $+32, DX
 	CMPQ        DX, AX
-	JB          each159
+	JB          each181
 
-done160:
+done182:
 	VMOVUPS  Y1, (CX)
 	VMOVUPS  Y2, 32(CX)
 	VMOVUPS  Y3, 64(CX)
@@ -13791,33 +14935,33 @@ TEXT ·stepAlongAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     312(AX), CX
-	MOVQ     336(AX), DX
-	CMPQ     584(AX), $0x01
-	JNE      skip161
-	MOVQ     592(AX), BX
+	MOVQ     320(AX), CX
+	MOVQ     344(AX), DX
+	CMPQ     592(AX), $0x01
+	JNE      skip183
+	MOVQ     600(AX), BX
 	SHLQ     $0x02, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
-	JZ       done163
+	JZ       done185
 
-each162:
+each184:
 	PREFETCHT1 (CX)(SI*1)
 	ADDQ       $+64, SI
 	CMPQ       SI, BX
-	JB         each162
+	JB         each184
 
-done163:
-skip161:
-loop164:
+done185:
+skip183:
+loop186:
 	// Age the delay lines, and read this row's samples.
-	ADDQ         $-1, 568(AX)
-	MOVQ         384(AX), BX
-	MOVQ         552(AX), SI
+	ADDQ         $-1, 576(AX)
+	MOVQ         392(AX), BX
+	MOVQ         560(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS 780(BX), Y0
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VBROADCASTSS (BX), Y1
@@ -13831,24 +14975,24 @@ loop164:
 	VSUBPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVSS       X0, 20(DX)
-	MOVQ         384(AX), BX
-	MOVQ         552(AX), SI
+	MOVQ         392(AX), BX
+	MOVQ         560(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         296(AX), SI
+	MOVQ         304(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         4(DX)(SI*1), SI
-	MOVQ         568(AX), DI
+	MOVQ         576(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (DX)(DI*1), DI
-	MOVQ         408(AX), R8
-	MOVQ         56(AX), R9
+	MOVQ         416(AX), R8
+	MOVQ         64(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done167
+	JZ           done189
 
-each166:
+each188:
 	ADDQ         $+260, BX
 	ADDQ         $+20, SI
 	MOVQ         (R8), R11
@@ -13923,29 +15067,29 @@ each166:
 	VMOVSS       X0, (DI)(R11*1)
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JB           each166
+	JB           each188
 
-done167:
-	CMPQ 32(AX), $0x01
-	JNE  skip168
+done189:
+	CMPQ 40(AX), $0x01
+	JNE  skip190
 
 	// A centred filter's prediction and output
-	MOVQ  568(AX), BX
+	MOVQ  576(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  288(AX), SI
+	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  432(AX), DI
-	CMPQ  72(AX), $0x00
-	JNE   skip169
-	MOVQ  64(AX), R8
+	MOVQ  440(AX), DI
+	CMPQ  80(AX), $0x00
+	JNE   skip191
+	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done171
+	JZ    done193
 
-each170:
+each192:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -13953,53 +15097,53 @@ each170:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each170
+	JB           each192
 
-done171:
-	JMP end172
+done193:
+	JMP end194
 
-skip169:
+skip191:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
 	LEAQ  (BX)(R8*1), BX
-	MOVQ  64(AX), DI
+	MOVQ  72(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done174
+	JZ    done196
 
-each173:
+each195:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each173
+	JB      each195
 
-done174:
-end172:
+done196:
+end194:
 	// Features
-	MOVQ  360(AX), BX
+	MOVQ  368(AX), BX
 	LEAQ  640(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done176
+	JZ    done198
 
-each175:
+each197:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
 	VMOVUPS 96(BX), Y3
 	ADDQ    $+128, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done178
+	JZ      done200
 
-each177:
+each199:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -14008,9 +15152,9 @@ each177:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each177
+	JB           each199
 
-done178:
+done200:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -14083,73 +15227,79 @@ done178:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each175
+	JB           each197
 
-done176:
+done198:
 	LEAQ         640(DX), BX
-	MOVQ         80(AX), DI
+	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip179
+	JNE          skip201
 	VBROADCASTSS 8(DX), Y0
-	MOVQ         64(AX), DI
+	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done181
+	JZ           done203
 
-each180:
+each202:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each180
+	JB      each202
 
-done181:
-	MOVQ         64(AX), SI
+done203:
+	MOVQ         72(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (SI)
+	CMPQ         24(AX), $0x01
+	JNE          skip204
 	VXORPS       Y0, Y0, Y0
-	LEAQ         4(SI), SI
-	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y0, 32(SI)
+	VMOVSS       X0, (SI)
 
-skip179:
+skip204:
+	VXORPS  Y0, Y0, Y0
+	LEAQ    4(SI), SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y0, 32(SI)
+
+skip201:
 	CMPQ    16(AX), $0x00
-	JNE     skip182
+	JNE     skip205
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip182:
+skip205:
 	LEAQ   640(DX), BX
-	MOVQ   232(AX), SI
+	MOVQ   240(AX), SI
 	SHLQ   $0x02, SI
 	LEAQ   (CX)(SI*1), SI
-	MOVQ   152(AX), DI
+	MOVQ   160(AX), DI
 	SHLQ   $0x02, DI
 	LEAQ   (CX)(DI*1), DI
-	MOVQ   248(AX), R8
+	MOVQ   256(AX), R8
 	SHLQ   $0x02, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   544(AX), R9
+	MOVQ   552(AX), R9
 	SHLQ   $0x02, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   104(AX), R10
+	MOVQ   112(AX), R10
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done184
+	JZ     done207
 
-each183:
+each206:
 	VMOVUPS     (BX)(R11*1), Y4
 	VSUBPS      (SI)(R11*1), Y4, Y5
 	VMOVUPS     Y5, (BX)(R11*1)
@@ -14164,10 +15314,10 @@ each183:
 	VFMADD231PS 32(R8)(R11*1), Y4, Y3
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each183
+	JB          each206
 
-done184:
-	MOVQ         256(AX), BX
+done207:
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS (CX)(BX*1), Y4
 	VPERM2F128   $0x20, Y1, Y0, Y5
@@ -14195,12 +15345,12 @@ done184:
 	VSHUFPS      $0x88, Y1, Y1, Y2
 	VSHUFPS      $0xdd, Y1, Y1, Y1
 	VADDPS       Y1, Y2, Y1
-	CMPQ         504(AX), $0x03
-	JE           skip185
+	CMPQ         512(AX), $0x03
+	JE           skip208
 	VADDPS       Y4, Y1, Y1
 	VMOVUPS      Y1, Y1
 
-skip185:
+skip208:
 	VADDPS       Y1, Y0, Y2
 	VBROADCASTSS bits7fffffff<>+0(SB), Y3
 	VANDPS       Y2, Y3, Y3
@@ -14223,51 +15373,51 @@ skip185:
 	VMAXPS       Y1, Y0, Y0
 	VBROADCASTSS (DX), Y1
 	VMINPS       Y1, Y0, Y0
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Y1, Y1, Y1
-	CMPQ         504(AX), $0x03
-	JE           skip186
+	CMPQ         512(AX), $0x03
+	JE           skip209
 	VBROADCASTSS (BX), Y1
 
-skip186:
+skip209:
 	VMOVUPS      Y1, Y1
 	VBROADCASTSS 4(BX), Y2
 	VFMADD231PS  Y2, Y0, Y1
-	MOVQ         568(AX), BX
+	MOVQ         576(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         120(AX), SI
+	MOVQ         128(AX), SI
 	SHLQ         $0x02, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
 	VMAXPS       Y0, Y1, Y0
 	VMINPS       Y2, Y0, Y0
 	VMOVSS       X0, (BX)(SI*1)
-	JMP          end187
+	JMP          end210
 
-skip168:
+skip190:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  568(AX), BX
+	MOVQ  576(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  112(AX), SI
+	MOVQ  120(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (BX)(SI*1), BX
-	MOVQ  288(AX), SI
+	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  432(AX), DI
-	CMPQ  72(AX), $0x00
-	JNE   skip188
-	MOVQ  64(AX), R8
+	MOVQ  440(AX), DI
+	CMPQ  80(AX), $0x00
+	JNE   skip211
+	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done190
+	JZ    done213
 
-each189:
+each212:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -14275,53 +15425,53 @@ each189:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each189
+	JB           each212
 
-done190:
-	JMP end191
+done213:
+	JMP end214
 
-skip188:
+skip211:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
 	LEAQ  (BX)(R8*1), BX
-	MOVQ  64(AX), DI
+	MOVQ  72(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done193
+	JZ    done216
 
-each192:
+each215:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each192
+	JB      each215
 
-done193:
-end191:
+done216:
+end214:
 	// Features
-	MOVQ  360(AX), BX
+	MOVQ  368(AX), BX
 	LEAQ  640(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done195
+	JZ    done218
 
-each194:
+each217:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
 	VMOVUPS 96(BX), Y3
 	ADDQ    $+128, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done197
+	JZ      done220
 
-each196:
+each219:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -14330,9 +15480,9 @@ each196:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each196
+	JB           each219
 
-done197:
+done220:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -14405,71 +15555,77 @@ done197:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each194
+	JB           each217
 
-done195:
+done218:
 	LEAQ         640(DX), BX
-	MOVQ         80(AX), DI
+	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip198
+	JNE          skip221
 	VBROADCASTSS 8(DX), Y0
-	MOVQ         64(AX), DI
+	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done200
+	JZ           done223
 
-each199:
+each222:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each199
+	JB      each222
 
-done200:
-	MOVQ         64(AX), DI
+done223:
+	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (DI)
+	CMPQ         24(AX), $0x01
+	JNE          skip224
 	VXORPS       Y0, Y0, Y0
-	LEAQ         4(DI), DI
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y0, 32(DI)
+	VMOVSS       X0, (DI)
 
-skip198:
+skip224:
+	VXORPS  Y0, Y0, Y0
+	LEAQ    4(DI), DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y0, 32(DI)
+
+skip221:
 	CMPQ    16(AX), $0x00
-	JNE     skip201
+	JNE     skip225
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip201:
-	MOVQ   152(AX), BX
+skip225:
+	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
 	LEAQ   640(DX), DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   104(AX), R8
+	MOVQ   112(AX), R8
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done203
+	JZ     done227
 
-each202:
+each226:
 	VMOVUPS     (BX)(R9*1), Y2
 	VFMADD231PS (DI)(R9*1), Y2, Y0
 	VMOVUPS     32(BX)(R9*1), Y2
 	VFMADD231PS 32(DI)(R9*1), Y2, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each202
+	JB          each226
 
-done203:
+done227:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -14491,59 +15647,59 @@ done203:
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
-	CMPQ         24(AX), $0x01
-	JNE          skip204
+	CMPQ         32(AX), $0x01
+	JNE          skip228
 	VBROADCASTSS (SI), Y0
 	VADDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip204:
+skip228:
 	VBROADCASTSS 4(DX), Y0
 	VMAXPS       Y0, Y2, Y0
 	VBROADCASTSS (DX), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVSS       X0, 24(DX)
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Y0, Y0, Y0
-	CMPQ         504(AX), $0x03
-	JE           skip205
+	CMPQ         512(AX), $0x03
+	JE           skip229
 	VBROADCASTSS (BX), Y0
 
-skip205:
+skip229:
 	VMOVUPS      Y0, Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 24(DX), Y2
 	VFMADD231PS  Y1, Y2, Y0
-	MOVQ         568(AX), BX
+	MOVQ         576(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         120(AX), SI
+	MOVQ         128(AX), SI
 	SHLQ         $0x02, SI
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
 	VMAXPS       Y1, Y0, Y0
 	VMINPS       Y2, Y0, Y0
 	VMOVSS       X0, (BX)(SI*1)
-	CMPQ         112(AX), $0x00
-	JE           skip206
-	MOVQ         568(AX), BX
+	CMPQ         120(AX), $0x00
+	JE           skip230
+	MOVQ         576(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
-	MOVQ         288(AX), SI
+	MOVQ         296(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         432(AX), DI
-	CMPQ         72(AX), $0x00
-	JNE          skip207
-	MOVQ         64(AX), R8
+	MOVQ         440(AX), DI
+	CMPQ         80(AX), $0x00
+	JNE          skip231
+	MOVQ         72(AX), R8
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done209
+	JZ           done233
 
-each208:
+each232:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -14551,53 +15707,53 @@ each208:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each208
+	JB           each232
 
-done209:
-	JMP end210
+done233:
+	JMP end234
 
-skip207:
+skip231:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
 	LEAQ  (BX)(R8*1), BX
-	MOVQ  64(AX), DI
+	MOVQ  72(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done212
+	JZ    done236
 
-each211:
+each235:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each211
+	JB      each235
 
-done212:
-end210:
+done236:
+end234:
 	// Features
-	MOVQ  360(AX), BX
+	MOVQ  368(AX), BX
 	LEAQ  640(DX), DI
-	MOVQ  88(AX), R8
+	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done214
+	JZ    done238
 
-each213:
+each237:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
 	VMOVUPS 96(BX), Y3
 	ADDQ    $+128, BX
-	MOVQ    64(AX), R10
+	MOVQ    72(AX), R10
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done216
+	JZ      done240
 
-each215:
+each239:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -14606,9 +15762,9 @@ each215:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each215
+	JB           each239
 
-done216:
+done240:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -14681,71 +15837,77 @@ done216:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each213
+	JB           each237
 
-done214:
+done238:
 	LEAQ         640(DX), BX
-	MOVQ         80(AX), DI
+	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip217
+	JNE          skip241
 	VBROADCASTSS 8(DX), Y0
-	MOVQ         64(AX), DI
+	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done219
+	JZ           done243
 
-each218:
+each242:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each218
+	JB      each242
 
-done219:
-	MOVQ         64(AX), DI
+done243:
+	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (DI)
+	CMPQ         24(AX), $0x01
+	JNE          skip244
 	VXORPS       Y0, Y0, Y0
-	LEAQ         4(DI), DI
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y0, 32(DI)
+	VMOVSS       X0, (DI)
 
-skip217:
+skip244:
+	VXORPS  Y0, Y0, Y0
+	LEAQ    4(DI), DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y0, 32(DI)
+
+skip241:
 	CMPQ    16(AX), $0x00
-	JNE     skip220
+	JNE     skip245
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip220:
-	MOVQ   152(AX), BX
+skip245:
+	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
 	LEAQ   640(DX), DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   104(AX), R8
+	MOVQ   112(AX), R8
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done222
+	JZ     done247
 
-each221:
+each246:
 	VMOVUPS     (BX)(R9*1), Y2
 	VFMADD231PS (DI)(R9*1), Y2, Y0
 	VMOVUPS     32(BX)(R9*1), Y2
 	VFMADD231PS 32(DI)(R9*1), Y2, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each221
+	JB          each246
 
-done222:
+done247:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -14767,33 +15929,33 @@ done222:
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
-	CMPQ         24(AX), $0x01
-	JNE          skip223
+	CMPQ         32(AX), $0x01
+	JNE          skip248
 	VBROADCASTSS (SI), Y0
 	VADDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip223:
+skip248:
 	VBROADCASTSS 4(DX), Y0
 	VMAXPS       Y0, Y2, Y0
 	VBROADCASTSS (DX), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVSS       X0, 24(DX)
 
-skip206:
-end187:
-	CMPQ 520(AX), $0x01
-	JNE  skip224
-	CMPQ 32(AX), $0x01
-	JNE  skip225
+skip230:
+end210:
+	CMPQ 528(AX), $0x01
+	JNE  skip249
+	CMPQ 40(AX), $0x01
+	JNE  skip250
 
 	// The running means
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS 12(CX)(BX*1), Y1
 	VCMPPS       $0x1e, Y0, Y1, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
@@ -14804,23 +15966,23 @@ end187:
 	VMOVSS       X0, 40(DX)
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS 12(CX)(BX*1), Y2
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip226
+	JE           skip251
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS 12(CX)(BX*1), Y2
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bitsc0400000<>+0(SB), Y1
 	VBROADCASTSS bits40400000<>+0(SB), Y2
@@ -14831,16 +15993,16 @@ end187:
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVSS       X2, (CX)(BX*1)
 	LEAQ         640(DX), BX
-	MOVQ         232(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done228
+	JZ           done253
 
-each227:
+each252:
 	VBROADCASTSS bitsc0400000<>+0(SB), Y1
 	VBROADCASTSS bits40400000<>+0(SB), Y2
 	VMOVUPS      (BX)(R8*1), Y3
@@ -14867,29 +16029,29 @@ each227:
 	VMOVUPS      Y2, 32(BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, DI
-	JB           each227
+	JB           each252
 
-done228:
-skip226:
+done253:
+skip251:
 	LEAQ   640(DX), BX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   104(AX), SI
+	MOVQ   112(AX), SI
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	TESTQ  SI, SI
-	JZ     done230
+	JZ     done255
 
-each229:
+each254:
 	VMOVUPS     (BX)(DI*1), Y2
 	VFMADD231PS (BX)(DI*1), Y2, Y0
 	VMOVUPS     32(BX)(DI*1), Y2
 	VFMADD231PS 32(BX)(DI*1), Y2, Y1
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JB          each229
+	JB          each254
 
-done230:
+done255:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -14902,7 +16064,7 @@ done230:
 	VSHUFPS      $0x88, Y0, Y0, Y1
 	VSHUFPS      $0xdd, Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VBROADCASTSS 12(CX)(BX*1), Y2
@@ -14926,23 +16088,23 @@ done230:
 	VBROADCASTSS 8(CX), Y2
 	VMULPS       Y2, Y0, Y0
 	VMOVSS       X0, 36(DX)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS 12(CX)(BX*1), Y2
 	VCMPPS       $0x1e, Y0, Y2, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VMOVUPS      Y2, Y2
 	VBROADCASTSS 4(CX)(BX*1), Y3
 	VBLENDVPS    Y0, Y3, Y2, Y2
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS 12(CX)(BX*1), Y3
 	VCMPPS       $0x1e, Y0, Y3, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VMOVUPS      Y3, Y3
@@ -14959,7 +16121,7 @@ done230:
 	VBROADCASTSS (CX), Y3
 	VFMADD231PS  Y0, Y2, Y3
 	VMOVSS       X3, 28(DX)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS 12(CX)(BX*1), Y0
 	VBROADCASTSS 20(DX), Y2
@@ -14980,7 +16142,7 @@ done230:
 	VMAXPS       Y5, Y3, Y3
 	VBROADCASTSS 20(DX), Y5
 	VCMPPS       $0x00, Y5, Y5, Y5
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Y6, Y6, Y6
 	VBROADCASTSS 12(CX)(BX*1), Y7
@@ -14995,7 +16157,7 @@ done230:
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y5, Y1, Y2, Y2
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS (CX)(BX*1), Y1
 	VBROADCASTSS 20(DX), Y3
@@ -15004,7 +16166,7 @@ done230:
 	VMOVUPS      Y4, Y4
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VFMADD231PS  Y4, Y2, Y1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VMOVSS       X1, (CX)(BX*1)
 	VBROADCASTSS bits40800000<>+0(SB), Y1
@@ -15019,19 +16181,19 @@ done230:
 	VMOVUPS      Y1, Y1
 	VBLENDVPS    Y3, Y0, Y1, Y1
 	LEAQ         640(DX), BX
-	MOVQ         232(AX), SI
+	MOVQ         240(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         240(AX), DI
+	MOVQ         248(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (CX)(DI*1), DI
-	MOVQ         104(AX), R8
+	MOVQ         112(AX), R8
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done232
+	JZ           done257
 
-each231:
+each256:
 	VMOVUPS     (SI)(R9*1), Y0
 	VFMADD231PS (BX)(R9*1), Y2, Y0
 	VMOVUPS     Y0, (SI)(R9*1)
@@ -15048,17 +16210,17 @@ each231:
 	VMOVUPS     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each231
+	JB          each256
 
-done232:
+done257:
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS 12(CX)(BX*1), Y2
 	VCMPPS       $0x1e, Y1, Y2, Y1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VMOVUPS      Y2, Y2
@@ -15082,20 +16244,20 @@ done232:
 	VFMADD231PS  Y3, Y1, Y2
 	VBROADCASTSS bits38d1b717<>+0(SB), Y1
 	VMAXPS       Y1, Y2, Y1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VXORPS       Y2, Y2, Y2
 	VBROADCASTSS 12(CX)(BX*1), Y3
 	VCMPPS       $0x1e, Y2, Y3, Y2
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VMOVUPS      Y3, Y3
 	VBROADCASTSS 8(CX)(BX*1), Y4
 	VBLENDVPS    Y2, Y4, Y3, Y3
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
-	MOVQ         256(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x02, SI
 	VBROADCASTSS 4(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
@@ -15104,30 +16266,30 @@ done232:
 	VBROADCASTSS 28(CX), Y4
 	VFMADD231PS  Y4, Y3, Y2
 	VMINPS       Y1, Y2, Y1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
-	MOVQ         256(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x02, SI
 	VBROADCASTSS 8(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVSS       X2, 8(CX)(BX*1)
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VBROADCASTSS 12(CX)(BX*1), Y2
 	VADDPS       Y1, Y2, Y1
 	VBROADCASTSS bits4af42400<>+0(SB), Y2
 	VMINPS       Y2, Y1, Y1
-	MOVQ         256(AX), BX
+	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
-	MOVQ         256(AX), SI
+	MOVQ         264(AX), SI
 	SHLQ         $0x02, SI
 	VBROADCASTSS 12(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVSS       X2, 12(CX)(BX*1)
-	JMP          end233
+	JMP          end258
 
-skip225:
+skip250:
 	VBROADCASTSS (CX), Y0
 	VMOVSS       X0, 28(DX)
 	VBROADCASTSS 4(CX), Y0
@@ -15135,10 +16297,162 @@ skip225:
 	VBROADCASTSS 8(CX), Y0
 	VMOVSS       X0, 36(DX)
 
-end233:
+end258:
+	CMPQ (AX), $0x06
+	JNE  skip259
+
+	// The weights wander.
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS (CX), Y2
+	VBLENDVPS    Y0, Y2, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVSS       X2, 44(DX)
+	VMOVSS       X1, 28(DX)
+	VBROADCASTSS 8(CX), Y2
+	VBROADCASTSS 12(CX), Y3
+	VMULPS       Y2, Y3, Y2
+	VBROADCASTSS bits3a03126f<>+0(SB), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS 36(CX), Y3
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x00, Y4, Y3, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y4, Y5, Y3, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VMINPS       Y4, Y3, Y3
+	VBROADCASTSS 4(CX), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y0, Y2, Y3, Y3
+	VXORPS       Y2, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VBROADCASTSS 12(CX), Y4
+	VBLENDVPS    Y0, Y4, Y2, Y2
+	VBROADCASTSS bits35800000<>+0(SB), Y4
+	VXORPS       Y5, Y5, Y5
+	VMOVUPS      Y5, Y5
+	VBLENDVPS    Y0, Y4, Y5, Y5
+	MOVQ         160(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         168(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (CX)(SI*1), SI
+	MOVQ         112(AX), DI
+	SHLQ         $0x02, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done261
+
+each260:
+	VMOVUPS     (BX)(R8*1), Y0
+	VMULPS      Y0, Y0, Y0
+	VMOVUPS     Y3, Y4
+	VFMADD231PS Y2, Y0, Y4
+	VMOVUPS     (SI)(R8*1), Y0
+	VMULPS      Y0, Y5, Y6
+	VMAXPS      Y6, Y4, Y4
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y0, Y1, Y4
+	VMOVUPS     Y4, (SI)(R8*1)
+	VMOVUPS     32(BX)(R8*1), Y0
+	VMULPS      Y0, Y0, Y0
+	VMOVUPS     Y3, Y4
+	VFMADD231PS Y2, Y0, Y4
+	VMOVUPS     32(SI)(R8*1), Y0
+	VMULPS      Y0, Y5, Y6
+	VMAXPS      Y6, Y4, Y4
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y0, Y1, Y4
+	VMOVUPS     Y4, 32(SI)(R8*1)
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JB          each260
+
+done261:
+	VBROADCASTSS 20(DX), Y0
+	VCMPPS       $0x00, Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS 36(CX), Y2
+	VCMPPS       $0x00, Y1, Y2, Y1
+	VANDPS       Y0, Y1, Y0
+	VTESTPS      Y0, Y0
+	JE           skip262
+	MOVQ         112(AX), BX
+	SHLQ         $0x02, BX
+	XORQ         DI, DI
+	TESTQ        BX, BX
+	JZ           done264
+
+each263:
+	VMOVUPS      (SI)(DI*1), Y1
+	VBROADCASTSS 8(CX), Y2
+	VBLENDVPS    Y0, Y2, Y1, Y1
+	VMOVUPS      Y1, (SI)(DI*1)
+	VMOVUPS      32(SI)(DI*1), Y1
+	VBROADCASTSS 8(CX), Y2
+	VBLENDVPS    Y0, Y2, Y1, Y1
+	VMOVUPS      Y1, 32(SI)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, BX
+	JB           each263
+
+done264:
+skip262:
+	LEAQ   640(DX), BX
+	MOVQ   176(AX), SI
+	SHLQ   $0x02, SI
+	LEAQ   (CX)(SI*1), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   112(AX), DI
+	SHLQ   $0x02, DI
+	XORQ   R8, R8
+	TESTQ  DI, DI
+	JZ     done266
+
+each265:
+	VMOVUPS     (BX)(R8*1), Y2
+	VMOVUPS     (SI)(R8*1), Y3
+	VMOVUPS     Y3, (BX)(R8*1)
+	VMOVUPS     Y2, (SI)(R8*1)
+	VFMADD231PS Y3, Y2, Y0
+	VMOVUPS     32(BX)(R8*1), Y2
+	VMOVUPS     32(SI)(R8*1), Y3
+	VMOVUPS     Y3, 32(BX)(R8*1)
+	VMOVUPS     Y2, 32(SI)(R8*1)
+	VFMADD231PS Y3, Y2, Y1
+	ADDQ        $+64, R8
+	CMPQ        R8, DI
+	JB          each265
+
+done266:
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, 52(DX)
+	JMP        end267
+
+skip259:
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	CMPQ         (AX), $0x00
-	JNE          skip234
+	JNE          skip268
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VBROADCASTSS 24(DX), Y1
@@ -15147,7 +16461,7 @@ end233:
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VBROADCASTSS 12(BX), Y0
@@ -15165,46 +16479,49 @@ end233:
 	VDIVPS       Y0, Y1, Y0
 	VMOVUPS      Y0, Y0
 
-skip234:
+skip268:
 	VBROADCASTSS 20(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
-	VBROADCASTSS 20(DX), Y0
-	VCMPPS       $0x00, Y0, Y0, Y0
-	VBROADCASTSS bits3f800000<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS 28(DX), Y3
-	VBLENDVPS    Y0, Y3, Y1, Y1
+	VMOVSS       X2, 44(DX)
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS 28(DX), Y2
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VMOVSS       X0, 28(DX)
+
+end267:
 	VBROADCASTSS 32(CX), Y0
+	VBROADCASTSS 28(DX), Y1
 	VMULPS       Y0, Y1, Y0
 	VMOVSS       X0, 32(CX)
-	VMOVSS       X2, 44(DX)
-	VDIVPS       Y0, Y2, Y0
+	VBROADCASTSS 44(DX), Y1
+	VDIVPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VMOVSS       X0, 48(DX)
-	CMPQ         584(AX), $0x01
-	JNE          skip235
-	CMPQ         576(AX), $0x00
-	JNE          skip236
-	MOVQ         208(AX), BX
+	CMPQ         592(AX), $0x01
+	JNE          skip269
+	CMPQ         584(AX), $0x00
+	JNE          skip270
+	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         216(AX), SI
+	MOVQ         224(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
 	LEAQ         640(DX), DI
-	MOVQ         168(AX), R8
+	MOVQ         176(AX), R8
 	SHLQ         $0x02, R8
 	LEAQ         (CX)(R8*1), R8
-	MOVQ         104(AX), R9
+	MOVQ         112(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done238
+	JZ           done272
 
-each237:
+each271:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -15213,17 +16530,17 @@ each237:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each237
+	JB           each271
 
-done238:
-	MOVQ  456(AX), DI
-	MOVQ  200(AX), R9
+done272:
+	MOVQ  464(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done240
+	JZ    done274
 
-each239:
+each273:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -15235,9 +16552,9 @@ each239:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done242
+	JZ    done276
 
-each241:
+each275:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -15260,16 +16577,16 @@ each241:
 	VPERMILPS $0xff, (R8)(R12*1), Y9
 	VXORPS    Y10, Y10, Y10
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done244
+	JZ    done278
 
-each243:
+each277:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -15370,9 +16687,9 @@ each243:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each243
+	JB             each277
 
-done244:
+done278:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -15455,7 +16772,7 @@ done244:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, (R14)(R12*1)
@@ -15481,16 +16798,16 @@ done244:
 	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
 	VXORPS         Y10, Y10, Y10
 	LEAQ           32(DX), R14
-	MOVQ           272(AX), R15
+	MOVQ           280(AX), R15
 	SHLQ           $0x02, R15
 	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done246
+	JZ    done280
 
-each245:
+each279:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -15591,9 +16908,9 @@ each245:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each245
+	JB             each279
 
-done246:
+done280:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -15676,28 +16993,28 @@ done246:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each241
+	JB             each275
 
-done242:
+done276:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done248
+	JZ     done282
 
-each247:
+each281:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -15719,69 +17036,69 @@ each247:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each247
+	JB         each281
 
-done248:
+done282:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each239
+	JB   each273
 
-done240:
-	MOVQ  264(AX), BX
+done274:
+	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
+	MOVQ  288(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done250
+	JZ    done284
 
-each249:
-	MOVQ  104(AX), R9
+each283:
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done252
+	JZ    done286
 
-each251:
+each285:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each251
+	JB      each285
 
-done252:
+done286:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each249
+	JB   each283
 
-done250:
-	MOVQ $+1, 576(AX)
-	JMP  end253
+done284:
+	MOVQ $+1, 584(AX)
+	JMP  end287
 
-skip236:
-	MOVQ  208(AX), BX
+skip270:
+	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  640(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x02, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  104(AX), R9
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done255
+	JZ    done289
 
-each254:
+each288:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -15790,17 +17107,17 @@ each254:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each254
+	JB           each288
 
-done255:
-	MOVQ  480(AX), DI
-	MOVQ  200(AX), R9
+done289:
+	MOVQ  488(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done257
+	JZ    done291
 
-each256:
+each290:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -15812,9 +17129,9 @@ each256:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done259
+	JZ    done293
 
-each258:
+each292:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -15837,16 +17154,16 @@ each258:
 	VPERMILPS $0xff, (R8)(R12*1), Y9
 	VXORPS    Y10, Y10, Y10
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done261
+	JZ    done295
 
-each260:
+each294:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -15947,9 +17264,9 @@ each260:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each260
+	JB             each294
 
-done261:
+done295:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -16032,7 +17349,7 @@ done261:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, (R14)(R12*1)
@@ -16058,16 +17375,16 @@ done261:
 	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
 	VXORPS         Y10, Y10, Y10
 	LEAQ           32(DX), R14
-	MOVQ           272(AX), R15
+	MOVQ           280(AX), R15
 	SHLQ           $0x02, R15
 	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done263
+	JZ    done297
 
-each262:
+each296:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -16168,9 +17485,9 @@ each262:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each262
+	JB             each296
 
-done263:
+done297:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -16253,28 +17570,28 @@ done263:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each258
+	JB             each292
 
-done259:
+done293:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done265
+	JZ     done299
 
-each264:
+each298:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -16296,1156 +17613,1311 @@ each264:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each264
+	JB         each298
 
-done265:
+done299:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each256
+	JB   each290
 
-done257:
-	MOVQ  264(AX), BX
+done291:
+	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
+	MOVQ  288(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done267
+	JZ    done301
 
-each266:
-	MOVQ  104(AX), R9
+each300:
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done269
+	JZ    done303
 
-each268:
+each302:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each268
+	JB      each302
 
-done269:
+done303:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each266
+	JB   each300
 
-done267:
-	MOVQ $+0, 576(AX)
-
-end253:
-	JMP end270
-
-skip235:
-	CMPQ  576(AX), $0x00
-	JNE   skip271
-	MOVQ  208(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (CX)(SI*1), SI
-	LEAQ  640(DX), DI
-	MOVQ  168(AX), R8
-	SHLQ  $0x02, R8
-	LEAQ  (CX)(R8*1), R8
-	MOVQ  104(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done273
-
-each272:
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       (DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, (BX)(R10*1)
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       32(DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, 32(BX)(R10*1)
-	ADDQ         $+64, R10
-	CMPQ         R10, R9
-	JB           each272
-
-done273:
-	MOVQ  456(AX), DI
-	MOVQ  200(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done275
-
-each274:
-	MOVQ  (DI), R11
-	SHLQ  $0x02, R11
-	ADDQ  $+8, DI
-	LEAQ  (CX)(R11*1), R11
-	MOVQ  (DI), R12
-	SHLQ  $0x02, R12
-	ADDQ  $+8, DI
-	MOVQ  (DI), R13
-	SHLQ  $0x02, R13
-	ADDQ  $+8, DI
-	TESTQ R13, R13
-	JZ    done277
-
-each276:
-	VPERMILPS $0x00, (BX)(R12*1), Y0
-	VPERMILPS $0x00, (SI)(R12*1), Y1
-	VMOVUPS   Y1, 256(DX)
-	VPERMILPS $0x55, (BX)(R12*1), Y1
-	VPERMILPS $0x55, (SI)(R12*1), Y2
-	VMOVUPS   Y2, 288(DX)
-	VPERMILPS $0xaa, (BX)(R12*1), Y2
-	VPERMILPS $0xaa, (SI)(R12*1), Y3
-	VMOVUPS   Y3, 320(DX)
-	VPERMILPS $0xff, (BX)(R12*1), Y3
-	VMOVUPS   Y3, 224(DX)
-	VPERMILPS $0xff, (SI)(R12*1), Y3
-	VMOVUPS   Y3, 352(DX)
-	VPERMILPS $0x00, (R8)(R12*1), Y3
-	VXORPS    Y4, Y4, Y4
-	VPERMILPS $0x55, (R8)(R12*1), Y5
-	VXORPS    Y6, Y6, Y6
-	VPERMILPS $0xaa, (R8)(R12*1), Y7
-	VXORPS    Y8, Y8, Y8
-	VPERMILPS $0xff, (R8)(R12*1), Y9
-	VXORPS    Y10, Y10, Y10
-	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
-	SHLQ      $0x02, R15
-	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=0 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done279
-
-each278:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VBROADCASTF128 (SI)(R15*1), Y13
-	VBROADCASTF128 (BX)(R15*1), Y14
-	VMOVUPS        (R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, (R11)
-	VMOVUPS        32(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 32(R11)
-	VMOVUPS        64(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 64(R11)
-	VMOVUPS        96(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 96(R11)
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VMOVUPS        128(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        160(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        192(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        224(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VBROADCASTF128 32(SI)(R15*1), Y13
-	VBROADCASTF128 32(BX)(R15*1), Y14
-	VMOVUPS        256(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 256(R11)
-	VMOVUPS        288(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 288(R11)
-	VMOVUPS        320(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 320(R11)
-	VMOVUPS        352(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 352(R11)
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VMOVUPS        384(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        416(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        448(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        480(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each278
-
-done279:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VBROADCASTF128 (SI)(R12*1), Y5
-	VBROADCASTF128 (BX)(R12*1), Y7
-	VMOVUPS        (R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, (R11)
-	VMOVUPS        32(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 32(R11)
-	VMOVUPS        64(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 64(R11)
-	VMOVUPS        96(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 96(R11)
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VMOVUPS        128(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        160(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        192(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        224(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VBROADCASTF128 32(SI)(R12*1), Y5
-	VBROADCASTF128 32(BX)(R12*1), Y7
-	VMOVUPS        256(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 256(R11)
-	VMOVUPS        288(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 288(R11)
-	VMOVUPS        320(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 320(R11)
-	VMOVUPS        352(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 352(R11)
-	VBROADCASTF128 48(R8)(R12*1), Y0
-	VMOVUPS        384(R11), Y1
-	VFMADD231PS    Y0, Y1, Y4
-	VMOVUPS        416(R11), Y1
-	VFMADD231PS    Y0, Y1, Y6
-	VMOVUPS        448(R11), Y1
-	VFMADD231PS    Y0, Y1, Y8
-	VMOVUPS        480(R11), Y1
-	VFMADD231PS    Y0, Y1, Y10
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           272(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
-
-	// The matrix loop: turn=0 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done281
-
-each280:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VBROADCASTF128 (SI)(R15*1), Y13
-	VBROADCASTF128 (BX)(R15*1), Y14
-	VMOVUPS        (R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, (R11)
-	VMOVUPS        32(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 32(R11)
-	VMOVUPS        64(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 64(R11)
-	VMOVUPS        96(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 96(R11)
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VMOVUPS        128(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        160(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        192(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        224(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VBROADCASTF128 32(SI)(R15*1), Y13
-	VBROADCASTF128 32(BX)(R15*1), Y14
-	VMOVUPS        256(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 256(R11)
-	VMOVUPS        288(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 288(R11)
-	VMOVUPS        320(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 320(R11)
-	VMOVUPS        352(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 352(R11)
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VMOVUPS        384(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        416(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        448(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        480(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each280
-
-done281:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VBROADCASTF128 (SI)(R12*1), Y5
-	VBROADCASTF128 (BX)(R12*1), Y7
-	VMOVUPS        (R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, (R11)
-	VMOVUPS        32(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 32(R11)
-	VMOVUPS        64(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 64(R11)
-	VMOVUPS        96(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 96(R11)
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VMOVUPS        128(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        160(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        192(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        224(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VBROADCASTF128 32(SI)(R12*1), Y5
-	VBROADCASTF128 32(BX)(R12*1), Y7
-	VMOVUPS        256(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 256(R11)
-	VMOVUPS        288(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 288(R11)
-	VMOVUPS        320(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 320(R11)
-	VMOVUPS        352(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 352(R11)
-	VBROADCASTF128 48(R8)(R12*1), Y0
-	VMOVUPS        384(R11), Y1
-	VFMADD231PS    Y0, Y1, Y4
-	VMOVUPS        416(R11), Y1
-	VFMADD231PS    Y0, Y1, Y6
-	VMOVUPS        448(R11), Y1
-	VFMADD231PS    Y0, Y1, Y8
-	VMOVUPS        480(R11), Y1
-	VFMADD231PS    Y0, Y1, Y10
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, 32(R14)(R12*1)
-	ADDQ           $+64, R12
-	CMPQ           R12, R13
-	JB             each276
-
-done277:
-	MOVQ   (DI), R11
-	SHLQ   $0x02, R11
-	ADDQ   $+8, DI
-	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
-	SHLQ   $0x02, R12
-	LEAQ   (DX)(R12*1), R12
-	VXORPS Y0, Y0, Y0
-	XORQ   R14, R14
-	TESTQ  R13, R13
-	JZ     done283
-
-each282:
-	VMOVUPS    (R12), Y1
-	VMOVUPS    32(R12), Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    64(R12), Y2
-	VMOVUPS    96(R12), Y3
-	VPERM2F128 $0x20, Y3, Y2, Y4
-	VPERM2F128 $0x31, Y3, Y2, Y2
-	VADDPS     Y2, Y4, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    Y1, (R11)(R14*1)
-	VMOVUPS    Y0, (R12)
-	VMOVUPS    Y0, 32(R12)
-	VMOVUPS    Y0, 64(R12)
-	VMOVUPS    Y0, 96(R12)
-	ADDQ       $+128, R12
-	ADDQ       $+32, R14
-	CMPQ       R14, R13
-	JB         each282
-
-done283:
-	ADDQ $+4, R10
-	CMPQ R10, R9
-	JB   each274
-
-done275:
-	MOVQ  264(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
-	SHLQ  $0x02, DI
-	XORQ  R8, R8
-	TESTQ DI, DI
-	JZ    done285
-
-each284:
-	MOVQ  104(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done287
-
-each286:
-	VMOVUPS (SI), Y0
-	VADDPS  (BX)(R10*1), Y0, Y0
-	VMOVUPS Y0, (BX)(R10*1)
-	ADDQ    $+32, SI
-	ADDQ    $+32, R10
-	CMPQ    R10, R9
-	JB      each286
-
-done287:
-	ADDQ $+4, R8
-	CMPQ R8, DI
-	JB   each284
-
-done285:
-	MOVQ $+1, 576(AX)
-	JMP  end288
-
-skip271:
-	MOVQ  208(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (CX)(SI*1), SI
-	LEAQ  640(DX), DI
-	MOVQ  168(AX), R8
-	SHLQ  $0x02, R8
-	LEAQ  (CX)(R8*1), R8
-	MOVQ  104(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done290
-
-each289:
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       (DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, (SI)(R10*1)
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       32(DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, 32(SI)(R10*1)
-	ADDQ         $+64, R10
-	CMPQ         R10, R9
-	JB           each289
-
-done290:
-	MOVQ  480(AX), DI
-	MOVQ  200(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done292
-
-each291:
-	MOVQ  (DI), R11
-	SHLQ  $0x02, R11
-	ADDQ  $+8, DI
-	LEAQ  (CX)(R11*1), R11
-	MOVQ  (DI), R12
-	SHLQ  $0x02, R12
-	ADDQ  $+8, DI
-	MOVQ  (DI), R13
-	SHLQ  $0x02, R13
-	ADDQ  $+8, DI
-	TESTQ R13, R13
-	JZ    done294
-
-each293:
-	VPERMILPS $0x00, (SI)(R12*1), Y0
-	VPERMILPS $0x00, (BX)(R12*1), Y1
-	VMOVUPS   Y1, 256(DX)
-	VPERMILPS $0x55, (SI)(R12*1), Y1
-	VPERMILPS $0x55, (BX)(R12*1), Y2
-	VMOVUPS   Y2, 288(DX)
-	VPERMILPS $0xaa, (SI)(R12*1), Y2
-	VPERMILPS $0xaa, (BX)(R12*1), Y3
-	VMOVUPS   Y3, 320(DX)
-	VPERMILPS $0xff, (SI)(R12*1), Y3
-	VMOVUPS   Y3, 224(DX)
-	VPERMILPS $0xff, (BX)(R12*1), Y3
-	VMOVUPS   Y3, 352(DX)
-	VPERMILPS $0x00, (R8)(R12*1), Y3
-	VXORPS    Y4, Y4, Y4
-	VPERMILPS $0x55, (R8)(R12*1), Y5
-	VXORPS    Y6, Y6, Y6
-	VPERMILPS $0xaa, (R8)(R12*1), Y7
-	VXORPS    Y8, Y8, Y8
-	VPERMILPS $0xff, (R8)(R12*1), Y9
-	VXORPS    Y10, Y10, Y10
-	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
-	SHLQ      $0x02, R15
-	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=1 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done296
-
-each295:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VMOVUPS        (R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        32(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        64(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        96(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VBROADCASTF128 16(BX)(R15*1), Y13
-	VBROADCASTF128 16(SI)(R15*1), Y14
-	VMOVUPS        128(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 128(R11)
-	VMOVUPS        160(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 160(R11)
-	VMOVUPS        192(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 192(R11)
-	VMOVUPS        224(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 224(R11)
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VMOVUPS        256(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        288(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        320(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        352(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VBROADCASTF128 48(BX)(R15*1), Y13
-	VBROADCASTF128 48(SI)(R15*1), Y14
-	VMOVUPS        384(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 384(R11)
-	VMOVUPS        416(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 416(R11)
-	VMOVUPS        448(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 448(R11)
-	VMOVUPS        480(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 480(R11)
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each295
-
-done296:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VMOVUPS        (R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        32(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        64(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        96(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VBROADCASTF128 16(BX)(R12*1), Y5
-	VBROADCASTF128 16(SI)(R12*1), Y7
-	VMOVUPS        128(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 128(R11)
-	VMOVUPS        160(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 160(R11)
-	VMOVUPS        192(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 192(R11)
-	VMOVUPS        224(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 224(R11)
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VMOVUPS        256(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        288(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        320(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        352(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 48(R8)(R12*1), Y3
-	VBROADCASTF128 48(BX)(R12*1), Y5
-	VBROADCASTF128 48(SI)(R12*1), Y7
-	VMOVUPS        384(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 384(R11)
-	VMOVUPS        416(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 416(R11)
-	VMOVUPS        448(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 448(R11)
-	VMOVUPS        480(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 480(R11)
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           272(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
-
-	// The matrix loop: turn=1 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done298
-
-each297:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VMOVUPS        (R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        32(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        64(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        96(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VBROADCASTF128 16(BX)(R15*1), Y13
-	VBROADCASTF128 16(SI)(R15*1), Y14
-	VMOVUPS        128(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 128(R11)
-	VMOVUPS        160(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 160(R11)
-	VMOVUPS        192(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 192(R11)
-	VMOVUPS        224(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 224(R11)
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VMOVUPS        256(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        288(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        320(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        352(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VBROADCASTF128 48(BX)(R15*1), Y13
-	VBROADCASTF128 48(SI)(R15*1), Y14
-	VMOVUPS        384(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 384(R11)
-	VMOVUPS        416(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 416(R11)
-	VMOVUPS        448(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 448(R11)
-	VMOVUPS        480(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 480(R11)
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each297
-
-done298:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VMOVUPS        (R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        32(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        64(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        96(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VBROADCASTF128 16(BX)(R12*1), Y5
-	VBROADCASTF128 16(SI)(R12*1), Y7
-	VMOVUPS        128(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 128(R11)
-	VMOVUPS        160(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 160(R11)
-	VMOVUPS        192(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 192(R11)
-	VMOVUPS        224(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 224(R11)
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VMOVUPS        256(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        288(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        320(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        352(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 48(R8)(R12*1), Y3
-	VBROADCASTF128 48(BX)(R12*1), Y5
-	VBROADCASTF128 48(SI)(R12*1), Y7
-	VMOVUPS        384(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 384(R11)
-	VMOVUPS        416(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 416(R11)
-	VMOVUPS        448(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 448(R11)
-	VMOVUPS        480(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 480(R11)
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, 32(R14)(R12*1)
-	ADDQ           $+64, R12
-	CMPQ           R12, R13
-	JB             each293
-
-done294:
-	MOVQ   (DI), R11
-	SHLQ   $0x02, R11
-	ADDQ   $+8, DI
-	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
-	SHLQ   $0x02, R12
-	LEAQ   (DX)(R12*1), R12
-	VXORPS Y0, Y0, Y0
-	XORQ   R14, R14
-	TESTQ  R13, R13
-	JZ     done300
-
-each299:
-	VMOVUPS    (R12), Y1
-	VMOVUPS    32(R12), Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    64(R12), Y2
-	VMOVUPS    96(R12), Y3
-	VPERM2F128 $0x20, Y3, Y2, Y4
-	VPERM2F128 $0x31, Y3, Y2, Y2
-	VADDPS     Y2, Y4, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    Y1, (R11)(R14*1)
-	VMOVUPS    Y0, (R12)
-	VMOVUPS    Y0, 32(R12)
-	VMOVUPS    Y0, 64(R12)
-	VMOVUPS    Y0, 96(R12)
-	ADDQ       $+128, R12
-	ADDQ       $+32, R14
-	CMPQ       R14, R13
-	JB         each299
-
-done300:
-	ADDQ $+4, R10
-	CMPQ R10, R9
-	JB   each291
-
-done292:
-	MOVQ  264(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
-	SHLQ  $0x02, DI
-	XORQ  R8, R8
-	TESTQ DI, DI
-	JZ    done302
-
-each301:
-	MOVQ  104(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done304
-
-each303:
-	VMOVUPS (SI), Y0
-	VADDPS  (BX)(R10*1), Y0, Y0
-	VMOVUPS Y0, (BX)(R10*1)
-	ADDQ    $+32, SI
-	ADDQ    $+32, R10
-	CMPQ    R10, R9
-	JB      each303
-
-done304:
-	ADDQ $+4, R8
-	CMPQ R8, DI
-	JB   each301
-
-done302:
-	MOVQ $+0, 576(AX)
-
-end288:
-end270:
+done301:
 	MOVQ $+0, 584(AX)
 
+end287:
+	JMP end304
+
+skip269:
+	CMPQ  584(AX), $0x00
+	JNE   skip305
+	MOVQ  216(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  224(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	LEAQ  640(DX), DI
+	MOVQ  176(AX), R8
+	SHLQ  $0x02, R8
+	LEAQ  (CX)(R8*1), R8
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done307
+
+each306:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R10*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, 32(BX)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JB           each306
+
+done307:
+	MOVQ  464(AX), DI
+	MOVQ  208(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done309
+
+each308:
+	MOVQ  (DI), R11
+	SHLQ  $0x02, R11
+	ADDQ  $+8, DI
+	LEAQ  (CX)(R11*1), R11
+	MOVQ  (DI), R12
+	SHLQ  $0x02, R12
+	ADDQ  $+8, DI
+	MOVQ  (DI), R13
+	SHLQ  $0x02, R13
+	ADDQ  $+8, DI
+	TESTQ R13, R13
+	JZ    done311
+
+each310:
+	VPERMILPS $0x00, (BX)(R12*1), Y0
+	VPERMILPS $0x00, (SI)(R12*1), Y1
+	VMOVUPS   Y1, 256(DX)
+	VPERMILPS $0x55, (BX)(R12*1), Y1
+	VPERMILPS $0x55, (SI)(R12*1), Y2
+	VMOVUPS   Y2, 288(DX)
+	VPERMILPS $0xaa, (BX)(R12*1), Y2
+	VPERMILPS $0xaa, (SI)(R12*1), Y3
+	VMOVUPS   Y3, 320(DX)
+	VPERMILPS $0xff, (BX)(R12*1), Y3
+	VMOVUPS   Y3, 224(DX)
+	VPERMILPS $0xff, (SI)(R12*1), Y3
+	VMOVUPS   Y3, 352(DX)
+	VPERMILPS $0x00, (R8)(R12*1), Y3
+	VXORPS    Y4, Y4, Y4
+	VPERMILPS $0x55, (R8)(R12*1), Y5
+	VXORPS    Y6, Y6, Y6
+	VPERMILPS $0xaa, (R8)(R12*1), Y7
+	VXORPS    Y8, Y8, Y8
+	VPERMILPS $0xff, (R8)(R12*1), Y9
+	VXORPS    Y10, Y10, Y10
+	LEAQ      (DX), R14
+	MOVQ      280(AX), R15
+	SHLQ      $0x02, R15
+	LEAQ      (R14)(R15*1), R14
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done313
+
+each312:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VBROADCASTF128 (SI)(R15*1), Y13
+	VBROADCASTF128 (BX)(R15*1), Y14
+	VMOVUPS        (R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, (R11)
+	VMOVUPS        32(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 32(R11)
+	VMOVUPS        64(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 64(R11)
+	VMOVUPS        96(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 96(R11)
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VMOVUPS        128(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        160(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        192(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        224(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VBROADCASTF128 32(SI)(R15*1), Y13
+	VBROADCASTF128 32(BX)(R15*1), Y14
+	VMOVUPS        256(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 256(R11)
+	VMOVUPS        288(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 288(R11)
+	VMOVUPS        320(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 320(R11)
+	VMOVUPS        352(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 352(R11)
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VMOVUPS        384(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        416(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        448(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        480(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each312
+
+done313:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VBROADCASTF128 (SI)(R12*1), Y5
+	VBROADCASTF128 (BX)(R12*1), Y7
+	VMOVUPS        (R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, (R11)
+	VMOVUPS        32(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 32(R11)
+	VMOVUPS        64(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 64(R11)
+	VMOVUPS        96(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 96(R11)
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VMOVUPS        128(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        160(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        192(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        224(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VBROADCASTF128 32(SI)(R12*1), Y5
+	VBROADCASTF128 32(BX)(R12*1), Y7
+	VMOVUPS        256(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 256(R11)
+	VMOVUPS        288(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 288(R11)
+	VMOVUPS        320(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 320(R11)
+	VMOVUPS        352(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 352(R11)
+	VBROADCASTF128 48(R8)(R12*1), Y0
+	VMOVUPS        384(R11), Y1
+	VFMADD231PS    Y0, Y1, Y4
+	VMOVUPS        416(R11), Y1
+	VFMADD231PS    Y0, Y1, Y6
+	VMOVUPS        448(R11), Y1
+	VFMADD231PS    Y0, Y1, Y8
+	VMOVUPS        480(R11), Y1
+	VFMADD231PS    Y0, Y1, Y10
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done315
+
+each314:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VBROADCASTF128 (SI)(R15*1), Y13
+	VBROADCASTF128 (BX)(R15*1), Y14
+	VMOVUPS        (R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, (R11)
+	VMOVUPS        32(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 32(R11)
+	VMOVUPS        64(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 64(R11)
+	VMOVUPS        96(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 96(R11)
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VMOVUPS        128(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        160(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        192(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        224(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VBROADCASTF128 32(SI)(R15*1), Y13
+	VBROADCASTF128 32(BX)(R15*1), Y14
+	VMOVUPS        256(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 256(R11)
+	VMOVUPS        288(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 288(R11)
+	VMOVUPS        320(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 320(R11)
+	VMOVUPS        352(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 352(R11)
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VMOVUPS        384(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        416(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        448(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        480(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each314
+
+done315:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VBROADCASTF128 (SI)(R12*1), Y5
+	VBROADCASTF128 (BX)(R12*1), Y7
+	VMOVUPS        (R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, (R11)
+	VMOVUPS        32(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 32(R11)
+	VMOVUPS        64(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 64(R11)
+	VMOVUPS        96(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 96(R11)
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VMOVUPS        128(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        160(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        192(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        224(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VBROADCASTF128 32(SI)(R12*1), Y5
+	VBROADCASTF128 32(BX)(R12*1), Y7
+	VMOVUPS        256(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 256(R11)
+	VMOVUPS        288(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 288(R11)
+	VMOVUPS        320(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 320(R11)
+	VMOVUPS        352(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 352(R11)
+	VBROADCASTF128 48(R8)(R12*1), Y0
+	VMOVUPS        384(R11), Y1
+	VFMADD231PS    Y0, Y1, Y4
+	VMOVUPS        416(R11), Y1
+	VFMADD231PS    Y0, Y1, Y6
+	VMOVUPS        448(R11), Y1
+	VFMADD231PS    Y0, Y1, Y8
+	VMOVUPS        480(R11), Y1
+	VFMADD231PS    Y0, Y1, Y10
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, 32(R14)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R13
+	JB             each310
+
+done311:
+	MOVQ   (DI), R11
+	SHLQ   $0x02, R11
+	ADDQ   $+8, DI
+	LEAQ   (DX)(R11*1), R11
+	MOVQ   280(AX), R12
+	SHLQ   $0x02, R12
+	LEAQ   (DX)(R12*1), R12
+	VXORPS Y0, Y0, Y0
+	XORQ   R14, R14
+	TESTQ  R13, R13
+	JZ     done317
+
+each316:
+	VMOVUPS    (R12), Y1
+	VMOVUPS    32(R12), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    64(R12), Y2
+	VMOVUPS    96(R12), Y3
+	VPERM2F128 $0x20, Y3, Y2, Y4
+	VPERM2F128 $0x31, Y3, Y2, Y2
+	VADDPS     Y2, Y4, Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    Y1, (R11)(R14*1)
+	VMOVUPS    Y0, (R12)
+	VMOVUPS    Y0, 32(R12)
+	VMOVUPS    Y0, 64(R12)
+	VMOVUPS    Y0, 96(R12)
+	ADDQ       $+128, R12
+	ADDQ       $+32, R14
+	CMPQ       R14, R13
+	JB         each316
+
+done317:
+	ADDQ $+4, R10
+	CMPQ R10, R9
+	JB   each308
+
+done309:
+	MOVQ  272(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  288(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  208(AX), DI
+	SHLQ  $0x02, DI
+	XORQ  R8, R8
+	TESTQ DI, DI
+	JZ    done319
+
+each318:
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done321
+
+each320:
+	VMOVUPS (SI), Y0
+	VADDPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, (BX)(R10*1)
+	ADDQ    $+32, SI
+	ADDQ    $+32, R10
+	CMPQ    R10, R9
+	JB      each320
+
+done321:
+	ADDQ $+4, R8
+	CMPQ R8, DI
+	JB   each318
+
+done319:
+	MOVQ $+1, 584(AX)
+	JMP  end322
+
+skip305:
+	MOVQ  216(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  224(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	LEAQ  640(DX), DI
+	MOVQ  176(AX), R8
+	SHLQ  $0x02, R8
+	LEAQ  (CX)(R8*1), R8
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done324
+
+each323:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R10*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, 32(SI)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JB           each323
+
+done324:
+	MOVQ  488(AX), DI
+	MOVQ  208(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done326
+
+each325:
+	MOVQ  (DI), R11
+	SHLQ  $0x02, R11
+	ADDQ  $+8, DI
+	LEAQ  (CX)(R11*1), R11
+	MOVQ  (DI), R12
+	SHLQ  $0x02, R12
+	ADDQ  $+8, DI
+	MOVQ  (DI), R13
+	SHLQ  $0x02, R13
+	ADDQ  $+8, DI
+	TESTQ R13, R13
+	JZ    done328
+
+each327:
+	VPERMILPS $0x00, (SI)(R12*1), Y0
+	VPERMILPS $0x00, (BX)(R12*1), Y1
+	VMOVUPS   Y1, 256(DX)
+	VPERMILPS $0x55, (SI)(R12*1), Y1
+	VPERMILPS $0x55, (BX)(R12*1), Y2
+	VMOVUPS   Y2, 288(DX)
+	VPERMILPS $0xaa, (SI)(R12*1), Y2
+	VPERMILPS $0xaa, (BX)(R12*1), Y3
+	VMOVUPS   Y3, 320(DX)
+	VPERMILPS $0xff, (SI)(R12*1), Y3
+	VMOVUPS   Y3, 224(DX)
+	VPERMILPS $0xff, (BX)(R12*1), Y3
+	VMOVUPS   Y3, 352(DX)
+	VPERMILPS $0x00, (R8)(R12*1), Y3
+	VXORPS    Y4, Y4, Y4
+	VPERMILPS $0x55, (R8)(R12*1), Y5
+	VXORPS    Y6, Y6, Y6
+	VPERMILPS $0xaa, (R8)(R12*1), Y7
+	VXORPS    Y8, Y8, Y8
+	VPERMILPS $0xff, (R8)(R12*1), Y9
+	VXORPS    Y10, Y10, Y10
+	LEAQ      (DX), R14
+	MOVQ      280(AX), R15
+	SHLQ      $0x02, R15
+	LEAQ      (R14)(R15*1), R14
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done330
+
+each329:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VMOVUPS        (R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        32(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        64(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        96(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VBROADCASTF128 16(BX)(R15*1), Y13
+	VBROADCASTF128 16(SI)(R15*1), Y14
+	VMOVUPS        128(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 128(R11)
+	VMOVUPS        160(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 160(R11)
+	VMOVUPS        192(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 192(R11)
+	VMOVUPS        224(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 224(R11)
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VMOVUPS        256(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        288(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        320(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        352(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VBROADCASTF128 48(BX)(R15*1), Y13
+	VBROADCASTF128 48(SI)(R15*1), Y14
+	VMOVUPS        384(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 384(R11)
+	VMOVUPS        416(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 416(R11)
+	VMOVUPS        448(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 448(R11)
+	VMOVUPS        480(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 480(R11)
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each329
+
+done330:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VMOVUPS        (R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        32(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        64(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        96(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VBROADCASTF128 16(BX)(R12*1), Y5
+	VBROADCASTF128 16(SI)(R12*1), Y7
+	VMOVUPS        128(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 128(R11)
+	VMOVUPS        160(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 160(R11)
+	VMOVUPS        192(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 192(R11)
+	VMOVUPS        224(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 224(R11)
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VMOVUPS        256(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        288(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        320(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        352(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 48(R8)(R12*1), Y3
+	VBROADCASTF128 48(BX)(R12*1), Y5
+	VBROADCASTF128 48(SI)(R12*1), Y7
+	VMOVUPS        384(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 384(R11)
+	VMOVUPS        416(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 416(R11)
+	VMOVUPS        448(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 448(R11)
+	VMOVUPS        480(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 480(R11)
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done332
+
+each331:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VMOVUPS        (R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        32(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        64(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        96(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VBROADCASTF128 16(BX)(R15*1), Y13
+	VBROADCASTF128 16(SI)(R15*1), Y14
+	VMOVUPS        128(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 128(R11)
+	VMOVUPS        160(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 160(R11)
+	VMOVUPS        192(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 192(R11)
+	VMOVUPS        224(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 224(R11)
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VMOVUPS        256(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        288(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        320(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        352(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VBROADCASTF128 48(BX)(R15*1), Y13
+	VBROADCASTF128 48(SI)(R15*1), Y14
+	VMOVUPS        384(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 384(R11)
+	VMOVUPS        416(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 416(R11)
+	VMOVUPS        448(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 448(R11)
+	VMOVUPS        480(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 480(R11)
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each331
+
+done332:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VMOVUPS        (R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        32(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        64(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        96(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VBROADCASTF128 16(BX)(R12*1), Y5
+	VBROADCASTF128 16(SI)(R12*1), Y7
+	VMOVUPS        128(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 128(R11)
+	VMOVUPS        160(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 160(R11)
+	VMOVUPS        192(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 192(R11)
+	VMOVUPS        224(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 224(R11)
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VMOVUPS        256(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        288(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        320(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        352(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 48(R8)(R12*1), Y3
+	VBROADCASTF128 48(BX)(R12*1), Y5
+	VBROADCASTF128 48(SI)(R12*1), Y7
+	VMOVUPS        384(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 384(R11)
+	VMOVUPS        416(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 416(R11)
+	VMOVUPS        448(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 448(R11)
+	VMOVUPS        480(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 480(R11)
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, 32(R14)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R13
+	JB             each327
+
+done328:
+	MOVQ   (DI), R11
+	SHLQ   $0x02, R11
+	ADDQ   $+8, DI
+	LEAQ   (DX)(R11*1), R11
+	MOVQ   280(AX), R12
+	SHLQ   $0x02, R12
+	LEAQ   (DX)(R12*1), R12
+	VXORPS Y0, Y0, Y0
+	XORQ   R14, R14
+	TESTQ  R13, R13
+	JZ     done334
+
+each333:
+	VMOVUPS    (R12), Y1
+	VMOVUPS    32(R12), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    64(R12), Y2
+	VMOVUPS    96(R12), Y3
+	VPERM2F128 $0x20, Y3, Y2, Y4
+	VPERM2F128 $0x31, Y3, Y2, Y2
+	VADDPS     Y2, Y4, Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    Y1, (R11)(R14*1)
+	VMOVUPS    Y0, (R12)
+	VMOVUPS    Y0, 32(R12)
+	VMOVUPS    Y0, 64(R12)
+	VMOVUPS    Y0, 96(R12)
+	ADDQ       $+128, R12
+	ADDQ       $+32, R14
+	CMPQ       R14, R13
+	JB         each333
+
+done334:
+	ADDQ $+4, R10
+	CMPQ R10, R9
+	JB   each325
+
+done326:
+	MOVQ  272(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  288(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  208(AX), DI
+	SHLQ  $0x02, DI
+	XORQ  R8, R8
+	TESTQ DI, DI
+	JZ    done336
+
+each335:
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done338
+
+each337:
+	VMOVUPS (SI), Y0
+	VADDPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, (BX)(R10*1)
+	ADDQ    $+32, SI
+	ADDQ    $+32, R10
+	CMPQ    R10, R9
+	JB      each337
+
+done338:
+	ADDQ $+4, R8
+	CMPQ R8, DI
+	JB   each335
+
+done336:
+	MOVQ $+0, 584(AX)
+
+end322:
+end304:
+	MOVQ $+0, 592(AX)
+	CMPQ (AX), $0x06
+	JNE  skip339
+
+	// The gain, the noise and the weights
+	MOVQ         176(AX), BX
+	SHLQ         $0x02, BX
+	LEAQ         (CX)(BX*1), BX
+	LEAQ         640(DX), SI
+	MOVQ         272(AX), DI
+	SHLQ         $0x02, DI
+	LEAQ         (DX)(DI*1), DI
+	MOVQ         168(AX), R8
+	SHLQ         $0x02, R8
+	LEAQ         (CX)(R8*1), R8
+	VBROADCASTSS 32(CX), Y0
+	VBROADCASTSS 52(DX), Y1
+	VBROADCASTSS 44(DX), Y2
+	VMULPS       Y1, Y2, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         112(AX), R9
+	SHLQ         $0x02, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done341
+
+each340:
+	VMOVUPS      (BX)(R10*1), Y6
+	VMULPS       (R8)(R10*1), Y6, Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VFNMADD231PS (DI)(R10*1), Y0, Y7
+	VFNMADD231PS (SI)(R10*1), Y1, Y7
+	VFMADD231PS  Y7, Y6, Y2
+	VMOVUPS      Y7, (DI)(R10*1)
+	VMOVUPS      32(BX)(R10*1), Y6
+	VMULPS       32(R8)(R10*1), Y6, Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VFNMADD231PS 32(DI)(R10*1), Y0, Y7
+	VFNMADD231PS 32(SI)(R10*1), Y1, Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VMOVUPS      Y7, 32(DI)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JB           each340
+
+done341:
+	VPERM2F128   $0x20, Y3, Y2, Y0
+	VPERM2F128   $0x31, Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERM2F128   $0x20, Y5, Y4, Y1
+	VPERM2F128   $0x31, Y5, Y4, Y2
+	VADDPS       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y1, Y2
+	VPERM2F128   $0x31, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VBROADCASTSS bits35800000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VBROADCASTSS 20(DX), Y2
+	VCMPPS       $0x00, Y2, Y2, Y2
+	VSUBPS       Y0, Y0, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VBROADCASTSS 64(DX), Y3
+	VADDPS       Y3, Y4, Y3
+	VMOVSS       X3, 64(DX)
+	VBROADCASTSS 20(DX), Y3
+	VCMPPS       $0x00, Y3, Y3, Y3
+	VBROADCASTSS 24(DX), Y4
+	VBROADCASTSS 20(DX), Y5
+	VSUBPS       Y4, Y5, Y4
+	VXORPS       Y5, Y5, Y5
+	VMOVUPS      Y5, Y5
+	VBLENDVPS    Y3, Y4, Y5, Y5
+	VBROADCASTSS 36(CX), Y3
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x00, Y4, Y3, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VMULPS       Y5, Y5, Y4
+	VSUBPS       Y3, Y4, Y4
+	VBROADCASTSS bits3e99999a<>+0(SB), Y6
+	VMOVUPS      Y3, Y7
+	VFMADD231PS  Y6, Y4, Y7
+	VBROADCASTSS bits2b8cbccc<>+0(SB), Y4
+	VMAXPS       Y4, Y7, Y4
+	VBROADCASTSS bits41000000<>+0(SB), Y6
+	VMULPS       Y6, Y3, Y3
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS 36(CX), Y6
+	VBLENDVPS    Y2, Y3, Y6, Y6
+	VMOVSS       X6, 36(CX)
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMAXPS       Y1, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VDIVPS       Y0, Y3, Y0
+	VMULPS       Y0, Y5, Y1
+	VSQRTPS      Y0, Y0
+	MOVQ         160(AX), R8
+	SHLQ         $0x02, R8
+	LEAQ         (CX)(R8*1), R8
+	MOVQ         112(AX), R9
+	SHLQ         $0x02, R9
+	XORQ         R10, R10
+	TESTQ        R9, R9
+	JZ           done343
+
+each342:
+	VMOVUPS     (DI)(R10*1), Y3
+	VMOVUPS     (R8)(R10*1), Y4
+	VMOVUPS     Y4, Y5
+	VFMADD231PS Y3, Y1, Y5
+	VMOVUPS     Y4, Y4
+	VBLENDVPS   Y2, Y5, Y4, Y4
+	VMOVUPS     Y4, (R8)(R10*1)
+	VMULPS      Y3, Y0, Y3
+	VMOVUPS     (SI)(R10*1), Y4
+	VBLENDVPS   Y2, Y3, Y4, Y4
+	VMOVUPS     Y4, (BX)(R10*1)
+	VMOVUPS     32(DI)(R10*1), Y3
+	VMOVUPS     32(R8)(R10*1), Y4
+	VMOVUPS     Y4, Y5
+	VFMADD231PS Y3, Y1, Y5
+	VMOVUPS     Y4, Y4
+	VBLENDVPS   Y2, Y5, Y4, Y4
+	VMOVUPS     Y4, 32(R8)(R10*1)
+	VMULPS      Y3, Y0, Y3
+	VMOVUPS     32(SI)(R10*1), Y4
+	VBLENDVPS   Y2, Y3, Y4, Y4
+	VMOVUPS     Y4, 32(BX)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, R9
+	JB          each342
+
+done343:
+	JMP end344
+
+skip339:
 	// The ridge and the step length
-	MOVQ   160(AX), BX
+	MOVQ   168(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
-	MOVQ   168(AX), SI
+	MOVQ   176(AX), SI
 	SHLQ   $0x02, SI
 	LEAQ   (CX)(SI*1), SI
-	MOVQ   264(AX), DI
+	MOVQ   272(AX), DI
 	SHLQ   $0x02, DI
 	LEAQ   (DX)(DI*1), DI
 	LEAQ   640(DX), R8
@@ -17455,13 +18927,13 @@ end270:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ   104(AX), R9
+	MOVQ   112(AX), R9
 	SHLQ   $0x02, R9
 	XORQ   R10, R10
 	TESTQ  R9, R9
-	JZ     done306
+	JZ     done346
 
-each305:
+each345:
 	VMOVUPS     (SI)(R10*1), Y6
 	VFMADD231PS Y6, Y6, Y0
 	VFMADD231PS (DI)(R10*1), Y6, Y2
@@ -17472,9 +18944,9 @@ each305:
 	VFMADD231PS 32(R8)(R10*1), Y6, Y5
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each305
+	JB          each345
 
-done306:
+done346:
 	VPERM2F128   $0x20, Y1, Y0, Y6
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y6, Y0
@@ -17521,14 +18993,9 @@ done306:
 	VBROADCASTSS bits0da24260<>+0(SB), Y2
 	VBROADCASTSS 20(DX), Y3
 	VCMPPS       $0x00, Y3, Y3, Y3
-	VBROADCASTSS 20(DX), Y4
-	VCMPPS       $0x00, Y4, Y4, Y4
-	VBROADCASTSS bits3f800000<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBROADCASTSS 28(DX), Y6
-	VBLENDVPS    Y4, Y6, Y5, Y5
-	VBROADCASTSS 36(CX), Y4
-	VMULPS       Y4, Y5, Y4
+	VBROADCASTSS 28(DX), Y4
+	VBROADCASTSS 36(CX), Y5
+	VMULPS       Y5, Y4, Y4
 	VDIVPS       Y0, Y1, Y5
 	VBROADCASTSS bits3e800000<>+0(SB), Y6
 	VBROADCASTSS 8(CX), Y7
@@ -17557,13 +19024,13 @@ done306:
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done308
+	JZ           done348
 
-each307:
+each347:
 	VMOVUPS     (BX)(R8*1), Y8
 	VFMADD231PS Y8, Y8, Y0
 	VFMADD231PS (SI)(R8*1), Y8, Y6
@@ -17572,9 +19039,9 @@ each307:
 	VFMADD231PS 32(SI)(R8*1), Y8, Y7
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each307
+	JB          each347
 
-done308:
+done348:
 	VPERM2F128 $0x20, Y4, Y0, Y8
 	VPERM2F128 $0x31, Y4, Y0, Y0
 	VADDPS     Y0, Y8, Y0
@@ -17610,17 +19077,17 @@ done308:
 	VBLENDVPS  Y0, Y1, Y2, Y2
 
 	// The weights and the residual
-	MOVQ         152(AX), BX
+	MOVQ         160(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         160(AX), SI
+	MOVQ         168(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         168(AX), DI
+	MOVQ         176(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (CX)(DI*1), DI
 	LEAQ         640(DX), R8
-	MOVQ         264(AX), R9
+	MOVQ         272(AX), R9
 	SHLQ         $0x02, R9
 	LEAQ         (DX)(R9*1), R9
 	VBROADCASTSS 20(DX), Y0
@@ -17633,14 +19100,9 @@ done308:
 	VBLENDVPS    Y0, Y1, Y3, Y3
 	VBROADCASTSS 52(DX), Y0
 	VFNMADD231PS Y0, Y2, Y3
-	VBROADCASTSS 20(DX), Y0
-	VCMPPS       $0x00, Y0, Y0, Y0
-	VBROADCASTSS bits3f800000<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS 28(DX), Y4
-	VBLENDVPS    Y0, Y4, Y1, Y1
-	VBROADCASTSS 44(DX), Y0
-	VMULPS       Y0, Y3, Y0
+	VBROADCASTSS 28(DX), Y0
+	VBROADCASTSS 44(DX), Y1
+	VMULPS       Y1, Y3, Y1
 	VBROADCASTSS 32(CX), Y3
 	VMULPS       Y3, Y2, Y3
 	VBROADCASTSS 36(CX), Y4
@@ -17649,20 +19111,20 @@ done308:
 	VXORPS       Y7, Y7, Y7
 	VXORPS       Y8, Y8, Y8
 	VXORPS       Y9, Y9, Y9
-	MOVQ         104(AX), R10
+	MOVQ         112(AX), R10
 	SHLQ         $0x02, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done310
+	JZ           done350
 
-each309:
+each349:
 	VMOVUPS      (SI)(R11*1), Y10
 	VMOVUPS      (BX)(R11*1), Y11
 	VMOVUPS      (DI)(R11*1), Y12
-	VMULPS       Y10, Y1, Y13
+	VMULPS       Y10, Y0, Y13
 	VFNMADD231PS (R9)(R11*1), Y3, Y13
 	VFNMADD231PS Y12, Y4, Y13
-	VFMADD231PS  (R8)(R11*1), Y0, Y13
+	VFMADD231PS  (R8)(R11*1), Y1, Y13
 	VFNMADD231PS Y11, Y5, Y13
 	VMOVUPS      Y13, (SI)(R11*1)
 	VFMADD231PS  Y12, Y2, Y11
@@ -17673,10 +19135,10 @@ each309:
 	VMOVUPS      32(SI)(R11*1), Y10
 	VMOVUPS      32(BX)(R11*1), Y11
 	VMOVUPS      32(DI)(R11*1), Y12
-	VMULPS       Y10, Y1, Y13
+	VMULPS       Y10, Y0, Y13
 	VFNMADD231PS 32(R9)(R11*1), Y3, Y13
 	VFNMADD231PS Y12, Y4, Y13
-	VFMADD231PS  32(R8)(R11*1), Y0, Y13
+	VFMADD231PS  32(R8)(R11*1), Y1, Y13
 	VFNMADD231PS Y11, Y5, Y13
 	VMOVUPS      Y13, 32(SI)(R11*1)
 	VFMADD231PS  Y12, Y2, Y11
@@ -17686,9 +19148,9 @@ each309:
 	VFMADD231PS  Y10, Y13, Y9
 	ADDQ         $+64, R11
 	CMPQ         R11, R10
-	JB           each309
+	JB           each349
 
-done310:
+done350:
 	VPERM2F128   $0x20, Y7, Y6, Y0
 	VPERM2F128   $0x31, Y7, Y6, Y1
 	VADDPS       Y1, Y0, Y0
@@ -17734,25 +19196,25 @@ done310:
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
-	MOVQ         160(AX), BX
+	MOVQ         168(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         168(AX), SI
+	MOVQ         176(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x03, Y0, Y0, Y0
 	VTESTPS      Y0, Y0
-	JE           skip311
+	JE           skip351
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done313
+	JZ           done353
 
-each312:
+each352:
 	VMOVUPS     (SI)(R8*1), Y1
 	VFMADD213PS (BX)(R8*1), Y2, Y1
 	VMOVUPS     (SI)(R8*1), Y3
@@ -17765,19 +19227,19 @@ each312:
 	VMOVUPS     Y3, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each312
+	JB          each352
 
-done313:
-	JMP end314
+done353:
+	JMP end354
 
-skip311:
-	MOVQ  104(AX), DI
+skip351:
+	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done316
+	JZ    done356
 
-each315:
+each355:
 	VMOVUPS     (SI)(R8*1), Y0
 	VFMADD213PS (BX)(R8*1), Y2, Y0
 	VMOVUPS     Y0, (SI)(R8*1)
@@ -17786,36 +19248,37 @@ each315:
 	VMOVUPS     Y0, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each315
+	JB          each355
 
-done316:
-end314:
+done356:
+end354:
+end344:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VBROADCASTSS 32(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip317
+	JE           skip357
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, 48(DX)
-	CMPQ         576(AX), $0x00
-	JNE          skip318
-	MOVQ         208(AX), BX
+	CMPQ         584(AX), $0x00
+	JNE          skip358
+	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         216(AX), SI
+	MOVQ         224(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
 	LEAQ         640(DX), DI
-	MOVQ         168(AX), R8
+	MOVQ         176(AX), R8
 	SHLQ         $0x02, R8
 	LEAQ         (CX)(R8*1), R8
-	MOVQ         104(AX), R9
+	MOVQ         112(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done320
+	JZ           done360
 
-each319:
+each359:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -17824,17 +19287,17 @@ each319:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each319
+	JB           each359
 
-done320:
-	MOVQ  456(AX), DI
-	MOVQ  200(AX), R9
+done360:
+	MOVQ  464(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done322
+	JZ    done362
 
-each321:
+each361:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -17846,9 +19309,9 @@ each321:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done324
+	JZ    done364
 
-each323:
+each363:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -17871,16 +19334,16 @@ each323:
 	VPERMILPS $0xff, (R8)(R12*1), Y9
 	VXORPS    Y10, Y10, Y10
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done326
+	JZ    done366
 
-each325:
+each365:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -17973,9 +19436,9 @@ each325:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each325
+	JB             each365
 
-done326:
+done366:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -18050,7 +19513,7 @@ done326:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, (R14)(R12*1)
@@ -18076,16 +19539,16 @@ done326:
 	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
 	VXORPS         Y10, Y10, Y10
 	LEAQ           32(DX), R14
-	MOVQ           272(AX), R15
+	MOVQ           280(AX), R15
 	SHLQ           $0x02, R15
 	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done328
+	JZ    done368
 
-each327:
+each367:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -18178,9 +19641,9 @@ each327:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each327
+	JB             each367
 
-done328:
+done368:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -18255,28 +19718,28 @@ done328:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each323
+	JB             each363
 
-done324:
+done364:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done330
+	JZ     done370
 
-each329:
+each369:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -18298,69 +19761,69 @@ each329:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each329
+	JB         each369
 
-done330:
+done370:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each321
+	JB   each361
 
-done322:
-	MOVQ  264(AX), BX
+done362:
+	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
+	MOVQ  288(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done332
+	JZ    done372
 
-each331:
-	MOVQ  104(AX), R9
+each371:
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done334
+	JZ    done374
 
-each333:
+each373:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each333
+	JB      each373
 
-done334:
+done374:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each331
+	JB   each371
 
-done332:
-	MOVQ $+1, 576(AX)
-	JMP  end335
+done372:
+	MOVQ $+1, 584(AX)
+	JMP  end375
 
-skip318:
-	MOVQ  208(AX), BX
+skip358:
+	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  640(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x02, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  104(AX), R9
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done337
+	JZ    done377
 
-each336:
+each376:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -18369,17 +19832,17 @@ each336:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each336
+	JB           each376
 
-done337:
-	MOVQ  480(AX), DI
-	MOVQ  200(AX), R9
+done377:
+	MOVQ  488(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done339
+	JZ    done379
 
-each338:
+each378:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -18391,9 +19854,9 @@ each338:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done341
+	JZ    done381
 
-each340:
+each380:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -18416,16 +19879,16 @@ each340:
 	VPERMILPS $0xff, (R8)(R12*1), Y9
 	VXORPS    Y10, Y10, Y10
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done343
+	JZ    done383
 
-each342:
+each382:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -18518,9 +19981,9 @@ each342:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each342
+	JB             each382
 
-done343:
+done383:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -18595,7 +20058,7 @@ done343:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, (R14)(R12*1)
@@ -18621,16 +20084,16 @@ done343:
 	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
 	VXORPS         Y10, Y10, Y10
 	LEAQ           32(DX), R14
-	MOVQ           272(AX), R15
+	MOVQ           280(AX), R15
 	SHLQ           $0x02, R15
 	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done345
+	JZ    done385
 
-each344:
+each384:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -18723,9 +20186,9 @@ each344:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each344
+	JB             each384
 
-done345:
+done385:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -18800,28 +20263,28 @@ done345:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each340
+	JB             each380
 
-done341:
+done381:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done347
+	JZ     done387
 
-each346:
+each386:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -18843,51 +20306,51 @@ each346:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each346
+	JB         each386
 
-done347:
+done387:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each338
+	JB   each378
 
-done339:
-	MOVQ  264(AX), BX
+done379:
+	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
-	MOVQ  280(AX), SI
+	MOVQ  288(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  200(AX), DI
+	MOVQ  208(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done349
+	JZ    done389
 
-each348:
-	MOVQ  104(AX), R9
+each388:
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done351
+	JZ    done391
 
-each350:
+each390:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each350
+	JB      each390
 
-done351:
+done391:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each348
+	JB   each388
 
-done349:
-	MOVQ $+0, 576(AX)
+done389:
+	MOVQ $+0, 584(AX)
 
-end335:
+end375:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VBROADCASTSS 32(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
@@ -18899,45 +20362,45 @@ end335:
 	VBROADCASTSS 32(CX), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VMOVSS       X3, 32(CX)
-	MOVQ         176(AX), BX
+	MOVQ         184(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         184(AX), SI
+	MOVQ         192(AX), SI
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done353
+	JZ           done393
 
-each352:
+each392:
 	VMULPS  (BX)(DI*1), Y1, Y0
 	VMOVUPS Y0, (BX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, SI
-	JB      each352
+	JB      each392
 
-done353:
-skip317:
-	CMPQ         32(AX), $0x01
-	JNE          skip354
+done393:
+skip357:
+	CMPQ         40(AX), $0x01
+	JNE          skip394
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      Y1, Y1
 	VBROADCASTSS 24(CX), Y2
 	VBLENDVPS    Y0, Y2, Y1, Y1
-	MOVQ         152(AX), BX
+	MOVQ         160(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
-	MOVQ         248(AX), SI
+	MOVQ         256(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (CX)(SI*1), SI
-	MOVQ         104(AX), DI
+	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done356
+	JZ           done396
 
-each355:
+each395:
 	VMOVUPS     (BX)(R8*1), Y0
 	VSUBPS      (SI)(R8*1), Y0, Y0
 	VMOVUPS     (SI)(R8*1), Y2
@@ -18950,31 +20413,31 @@ each355:
 	VMOVUPS     Y2, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each355
+	JB          each395
 
-done356:
-skip354:
-skip224:
-	CMPQ         536(AX), $0x01
-	JNE          skip357
-	MOVQ         296(AX), BX
+done396:
+skip394:
+skip249:
+	CMPQ         544(AX), $0x01
+	JNE          skip397
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VBROADCASTSS 12(BX), Y0
 	VSQRTPS      Y0, Y0
 	VBROADCASTSS 4(BX), Y1
 	VMULPS       Y1, Y0, Y0
-	MOVQ         384(AX), BX
-	MOVQ         552(AX), SI
+	MOVQ         392(AX), BX
+	MOVQ         560(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVSS       X0, 520(BX)
 
-skip357:
+skip397:
 	// Repair the delay line.
-	MOVQ         296(AX), BX
+	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VBROADCASTSS 20(DX), Y0
@@ -19035,12 +20498,12 @@ skip357:
 	VBROADCASTSS 12(BX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVSS       X6, 12(BX)
-	CMPQ         528(AX), $0x01
-	JNE          skip358
+	CMPQ         536(AX), $0x01
+	JNE          skip398
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	MOVQ         384(AX), SI
-	MOVQ         552(AX), DI
+	MOVQ         392(AX), SI
+	MOVQ         560(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Y2, Y2, Y2
@@ -19048,7 +20511,7 @@ skip357:
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VMOVSS       X2, 260(SI)
 
-skip358:
+skip398:
 	VDIVPS       Y3, Y4, Y1
 	VBROADCASTSS 24(DX), Y2
 	VADDPS       Y2, Y1, Y1
@@ -19066,7 +20529,7 @@ skip358:
 	VBROADCASTSS -4(BX), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VMOVSS       X3, -4(BX)
-	MOVQ         568(AX), BX
+	MOVQ         576(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	VMOVUPS      Y1, Y1
@@ -19074,18 +20537,18 @@ skip358:
 	VMOVSS       X1, (BX)
 
 	// The output
-	MOVQ         384(AX), BX
-	MOVQ         552(AX), SI
+	MOVQ         392(AX), BX
+	MOVQ         560(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         568(AX), SI
+	MOVQ         576(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         128(AX), DI
+	MOVQ         136(AX), DI
 	SHLQ         $0x02, DI
 	VBROADCASTSS (SI)(DI*1), Y0
-	CMPQ         504(AX), $0x01
-	JNE          skip359
+	CMPQ         512(AX), $0x01
+	JNE          skip399
 	VBROADCASTSS 20(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VMOVUPS      Y0, Y2
@@ -19095,9 +20558,9 @@ skip358:
 	VBLENDVPS    Y8, Y0, Y1, Y1
 	VMOVUPS      Y1, Y0
 
-skip359:
-	CMPQ         504(AX), $0x02
-	JNE          skip360
+skip399:
+	CMPQ         512(AX), $0x02
+	JNE          skip400
 	VBROADCASTSS 780(BX), Y1
 	VSUBPS       Y0, Y1, Y0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
@@ -19110,19 +20573,19 @@ skip359:
 	VADDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip360:
+skip400:
 	VMOVSS       X0, (BX)
-	ADDQ         $+1, 552(AX)
-	ADDQ         $-1, 560(AX)
+	ADDQ         $+1, 560(AX)
+	ADDQ         $-1, 568(AX)
 	VBROADCASTSS 64(DX), Y0
 	VCMPPS       $0x03, Y0, Y0, Y0
 	VTESTPS      Y0, Y0
-	JNE          done165
-	CMPQ         560(AX), $0x00
-	JE           done165
-	JMP          loop164
+	JNE          done187
+	CMPQ         568(AX), $0x00
+	JE           done187
+	JMP          loop186
 
-done165:
+done187:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -19136,29 +20599,29 @@ TEXT ·settleAlongAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     312(AX), CX
-	MOVQ     336(AX), DX
+	MOVQ     320(AX), CX
+	MOVQ     344(AX), DX
 	VXORPS   Y0, Y0, Y0
 	VMOVSS   X0, 48(DX)
-	CMPQ     576(AX), $0x00
-	JNE      skip361
-	MOVQ     208(AX), BX
+	CMPQ     584(AX), $0x00
+	JNE      skip401
+	MOVQ     216(AX), BX
 	SHLQ     $0x02, BX
 	LEAQ     (CX)(BX*1), BX
-	MOVQ     216(AX), SI
+	MOVQ     224(AX), SI
 	SHLQ     $0x02, SI
 	LEAQ     (CX)(SI*1), SI
 	LEAQ     640(DX), DI
-	MOVQ     168(AX), R8
+	MOVQ     176(AX), R8
 	SHLQ     $0x02, R8
 	LEAQ     (CX)(R8*1), R8
-	MOVQ     104(AX), R9
+	MOVQ     112(AX), R9
 	SHLQ     $0x02, R9
 	XORQ     R10, R10
 	TESTQ    R9, R9
-	JZ       done363
+	JZ       done403
 
-each362:
+each402:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -19167,17 +20630,17 @@ each362:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each362
+	JB           each402
 
-done363:
-	MOVQ  456(AX), DI
-	MOVQ  200(AX), R9
+done403:
+	MOVQ  464(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done365
+	JZ    done405
 
-each364:
+each404:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -19189,9 +20652,9 @@ each364:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done367
+	JZ    done407
 
-each366:
+each406:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -19214,16 +20677,16 @@ each366:
 	VPERMILPS $0xff, (R8)(R12*1), Y9
 	VXORPS    Y10, Y10, Y10
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done369
+	JZ    done409
 
-each368:
+each408:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -19316,9 +20779,9 @@ each368:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each368
+	JB             each408
 
-done369:
+done409:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -19393,7 +20856,7 @@ done369:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, (R14)(R12*1)
@@ -19419,16 +20882,16 @@ done369:
 	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
 	VXORPS         Y10, Y10, Y10
 	LEAQ           32(DX), R14
-	MOVQ           272(AX), R15
+	MOVQ           280(AX), R15
 	SHLQ           $0x02, R15
 	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done371
+	JZ    done411
 
-each370:
+each410:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -19521,9 +20984,9 @@ each370:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each370
+	JB             each410
 
-done371:
+done411:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -19598,28 +21061,28 @@ done371:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each366
+	JB             each406
 
-done367:
+done407:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done373
+	JZ     done413
 
-each372:
+each412:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -19641,69 +21104,69 @@ each372:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each372
+	JB         each412
 
-done373:
+done413:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each364
+	JB   each404
 
-done365:
-	MOVQ  264(AX), CX
+done405:
+	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
-	MOVQ  280(AX), BX
+	MOVQ  288(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), DX
-	MOVQ  200(AX), BX
+	MOVQ  208(AX), BX
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done375
+	JZ    done415
 
-each374:
-	MOVQ  104(AX), DI
+each414:
+	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done377
+	JZ    done417
 
-each376:
+each416:
 	VMOVUPS (DX), Y0
 	VADDPS  (CX)(R8*1), Y0, Y0
 	VMOVUPS Y0, (CX)(R8*1)
 	ADDQ    $+32, DX
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each376
+	JB      each416
 
-done377:
+done417:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each374
+	JB   each414
 
-done375:
-	MOVQ $+1, 576(AX)
-	JMP  end378
+done415:
+	MOVQ $+1, 584(AX)
+	JMP  end418
 
-skip361:
-	MOVQ  208(AX), BX
+skip401:
+	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
-	MOVQ  216(AX), SI
+	MOVQ  224(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (CX)(SI*1), SI
 	LEAQ  640(DX), DI
-	MOVQ  168(AX), R8
+	MOVQ  176(AX), R8
 	SHLQ  $0x02, R8
 	LEAQ  (CX)(R8*1), R8
-	MOVQ  104(AX), R9
+	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done380
+	JZ    done420
 
-each379:
+each419:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -19712,17 +21175,17 @@ each379:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each379
+	JB           each419
 
-done380:
-	MOVQ  480(AX), DI
-	MOVQ  200(AX), R9
+done420:
+	MOVQ  488(AX), DI
+	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done382
+	JZ    done422
 
-each381:
+each421:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -19734,9 +21197,9 @@ each381:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done384
+	JZ    done424
 
-each383:
+each423:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -19759,16 +21222,16 @@ each383:
 	VPERMILPS $0xff, (R8)(R12*1), Y9
 	VXORPS    Y10, Y10, Y10
 	LEAQ      (DX), R14
-	MOVQ      272(AX), R15
+	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done386
+	JZ    done426
 
-each385:
+each425:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -19861,9 +21324,9 @@ each385:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each385
+	JB             each425
 
-done386:
+done426:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -19938,7 +21401,7 @@ done386:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, (R14)(R12*1)
@@ -19964,16 +21427,16 @@ done386:
 	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
 	VXORPS         Y10, Y10, Y10
 	LEAQ           32(DX), R14
-	MOVQ           272(AX), R15
+	MOVQ           280(AX), R15
 	SHLQ           $0x02, R15
 	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done388
+	JZ    done428
 
-each387:
+each427:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -20066,9 +21529,9 @@ each387:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each387
+	JB             each427
 
-done388:
+done428:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -20143,28 +21606,28 @@ done388:
 	VSHUFPS        $0x88, Y1, Y0, Y2
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VADDPS         Y0, Y2, Y0
-	MOVQ           264(AX), R14
+	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each383
+	JB             each423
 
-done384:
+done424:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
 	LEAQ   (DX)(R11*1), R11
-	MOVQ   272(AX), R12
+	MOVQ   280(AX), R12
 	SHLQ   $0x02, R12
 	LEAQ   (DX)(R12*1), R12
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done390
+	JZ     done430
 
-each389:
+each429:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -20186,51 +21649,51 @@ each389:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each389
+	JB         each429
 
-done390:
+done430:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each381
+	JB   each421
 
-done382:
-	MOVQ  264(AX), CX
+done422:
+	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
-	MOVQ  280(AX), BX
+	MOVQ  288(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), DX
-	MOVQ  200(AX), BX
+	MOVQ  208(AX), BX
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done392
+	JZ    done432
 
-each391:
-	MOVQ  104(AX), DI
+each431:
+	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done394
+	JZ    done434
 
-each393:
+each433:
 	VMOVUPS (DX), Y0
 	VADDPS  (CX)(R8*1), Y0, Y0
 	VMOVUPS Y0, (CX)(R8*1)
 	ADDQ    $+32, DX
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each393
+	JB      each433
 
-done394:
+done434:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each391
+	JB   each431
 
-done392:
-	MOVQ $+0, 576(AX)
+done432:
+	MOVQ $+0, 584(AX)
 
-end378:
+end418:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

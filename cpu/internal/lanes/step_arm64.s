@@ -12,12 +12,12 @@ TEXT ·stepNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9409c02 // ldr x2, [x0,#312]
-	WORD $0xf940a803 // ldr x3, [x0,#336]
-	WORD $0xf9412404 // ldr x4, [x0,#584]
+	WORD $0xf940a002 // ldr x2, [x0,#320]
+	WORD $0xf940ac03 // ldr x3, [x0,#344]
+	WORD $0xf9412804 // ldr x4, [x0,#592]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip1
-	WORD $0xf9412804 // ldr x4, [x0,#592]
+	WORD $0xf9412c04 // ldr x4, [x0,#600]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	CBZ R4, done2
@@ -35,16 +35,16 @@ skip1:
 
 loop5:
 	// Age the delay lines, and read this row's samples.
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf9011c04 // str x4, [x0,#568]
-	WORD $0xf940c004 // ldr x4, [x0,#384]
-	WORD $0xf9411405 // ldr x5, [x0,#552]
+	WORD $0xf9012004 // str x4, [x0,#576]
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xf9411805 // ldr x5, [x0,#560]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0x3dc30c80 // ldr q0, [x4,#3120]
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
@@ -63,21 +63,21 @@ loop5:
 	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0x3d801460 // str q0, [x3,#80]
-	WORD $0xf940c004 // ldr x4, [x0,#384]
-	WORD $0xf9411405 // ldr x5, [x0,#552]
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xf9411805 // ldr x5, [x0,#560]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409405 // ldr x5, [x0,#296]
+	WORD $0xf9409805 // ldr x5, [x0,#304]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0xf9411c06 // ldr x6, [x0,#568]
+	WORD $0xf9412006 // ldr x6, [x0,#576]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf940cc07 // ldr x7, [x0,#408]
-	WORD $0xf9401c08 // ldr x8, [x0,#56]
+	WORD $0xf940d007 // ldr x7, [x0,#416]
+	WORD $0xf9402008 // ldr x8, [x0,#64]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x52800009 // mov w9, #0x0
 	CBZ R8, done6
@@ -188,20 +188,20 @@ each7:
 	BLO each7
 
 done6:
-	WORD $0xf9401004 // ldr x4, [x0,#32]
+	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip8
 	// A centred filter's prediction and output
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xf9409405 // ldr x5, [x0,#296]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940d806 // ldr x6, [x0,#432]
-	WORD $0xf9402007 // ldr x7, [x0,#64]
+	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done9
@@ -220,12 +220,12 @@ each10:
 
 done9:
 	// Features
-	WORD $0xf9410004 // ldr x4, [x0,#512]
+	WORD $0xf9410404 // ldr x4, [x0,#520]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip11
-	WORD $0xf940b404 // ldr x4, [x0,#360]
+	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402c07 // ldr x7, [x0,#88]
+	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done12
@@ -248,7 +248,7 @@ each13:
 	WORD $0x91007089 // add x9, x4, #0x1c
 	WORD $0x4d40c927 // ld1r {v7.4s}, [x9]
 	WORD $0x91008084 // add x4, x4, #0x20
-	WORD $0xf9402009 // ldr x9, [x0,#64]
+	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
 	CBZ R9, done14
@@ -412,9 +412,9 @@ done12:
 	B end16
 
 skip11:
-	WORD $0xf940b404 // ldr x4, [x0,#360]
+	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402c07 // ldr x7, [x0,#88]
+	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done17
@@ -425,7 +425,7 @@ each18:
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
 	WORD $0xad431c86 // ldp q6, q7, [x4,#96]
 	WORD $0x91020084 // add x4, x4, #0x80
-	WORD $0xf9402009 // ldr x9, [x0,#64]
+	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
 	CBZ R9, done19
@@ -595,7 +595,7 @@ done17:
 
 end16:
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9402806 // ldr x6, [x0,#80]
+	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -603,7 +603,7 @@ end16:
 	WORD $0xf10004df // cmp x6, #0x1
 	BNE skip21
 	WORD $0x3dc00860 // ldr q0, [x3,#32]
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
 	CBZ R6, done22
@@ -619,7 +619,7 @@ each23:
 	BLO each23
 
 done22:
-	WORD $0xf9402005 // ldr x5, [x0,#64]
+	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050085 // add x5, x4, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -627,6 +627,13 @@ done22:
 	WORD $0x72a7f006 // movk w6, #0x3f80, lsl #16
 	WORD $0x4e040cc0 // dup v0.4s, w6
 	WORD $0x3d8000a0 // str q0, [x5]
+	WORD $0xf9400c06 // ldr x6, [x0,#24]
+	WORD $0xf10004df // cmp x6, #0x1
+	BNE skip24
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x3d8000a0 // str q0, [x5]
+
+skip24:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0xad0000a0 // stp q0, q0, [x5]
@@ -635,27 +642,27 @@ done22:
 skip21:
 	WORD $0xf9400805 // ldr x5, [x0,#16]
 	WORD $0xf10000bf // cmp x5, #0x0
-	BNE skip24
+	BNE skip25
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip24:
+skip25:
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9407405 // ldr x5, [x0,#232]
+	WORD $0xf9407805 // ldr x5, [x0,#240]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9404c06 // ldr x6, [x0,#152]
+	WORD $0xf9405006 // ldr x6, [x0,#160]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9407c07 // ldr x7, [x0,#248]
+	WORD $0xf9408007 // ldr x7, [x0,#256]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9411008 // ldr x8, [x0,#544]
+	WORD $0xf9411408 // ldr x8, [x0,#552]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -663,12 +670,12 @@ skip24:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403409 // ldr x9, [x0,#104]
+	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done25
+	CBZ R9, done26
 
-each26:
+each27:
 	WORD $0x8b0a008b // add x11, x4, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc00164 // ldr q4, [x11]
@@ -721,23 +728,23 @@ each26:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each26
+	BLO each27
 
-done25:
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+done26:
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00084 // ldr q4, [x4]
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	WORD $0xf9410004 // ldr x4, [x0,#512]
 	WORD $0xf1000c9f // cmp x4, #0x3
-	BEQ skip27
+	BEQ skip28
 	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
 
-skip27:
+skip28:
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea0f843 // fabs v3.4s, v2.4s
 	WORD $0x529fffe4 // mov w4, #0xffff
@@ -769,25 +776,25 @@ skip27:
 	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf940fc05 // ldr x5, [x0,#504]
+	WORD $0xf9410005 // ldr x5, [x0,#512]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip28
+	BEQ skip29
 	WORD $0x3dc00081 // ldr q1, [x4]
 
-skip28:
+skip29:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc00482 // ldr q2, [x4,#16]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403c05 // ldr x5, [x0,#120]
+	WORD $0xf9404005 // ldr x5, [x0,#128]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x529fffe6 // mov w6, #0xffff
 	WORD $0x72bfefe6 // movk w6, #0xff7f, lsl #16
@@ -803,29 +810,29 @@ skip28:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x3d800082 // str q2, [x4]
-	B end29
+	B end30
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403805 // ldr x5, [x0,#112]
+	WORD $0xf9403c05 // ldr x5, [x0,#120]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xf9409405 // ldr x5, [x0,#296]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940d806 // ldr x6, [x0,#432]
-	WORD $0xf9402007 // ldr x7, [x0,#64]
+	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done30
+	CBZ R7, done31
 
-each31:
+each32:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
@@ -835,21 +842,21 @@ each31:
 	WORD $0x3d800120 // str q0, [x9]
 	WORD $0x91004108 // add x8, x8, #0x10
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each31
+	BLO each32
 
-done30:
+done31:
 	// Features
-	WORD $0xf9410004 // ldr x4, [x0,#512]
+	WORD $0xf9410404 // ldr x4, [x0,#520]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip32
-	WORD $0xf940b404 // ldr x4, [x0,#360]
+	BNE skip33
+	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402c07 // ldr x7, [x0,#88]
+	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done33
+	CBZ R7, done34
 
-each34:
+each35:
 	WORD $0x91000089 // add x9, x4, #0x0
 	WORD $0x4d40c920 // ld1r {v0.4s}, [x9]
 	WORD $0x91001089 // add x9, x4, #0x4
@@ -867,12 +874,12 @@ each34:
 	WORD $0x91007089 // add x9, x4, #0x1c
 	WORD $0x4d40c927 // ld1r {v7.4s}, [x9]
 	WORD $0x91008084 // add x4, x4, #0x20
-	WORD $0xf9402009 // ldr x9, [x0,#64]
+	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done35
+	CBZ R9, done36
 
-each36:
+each37:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x3dc00089 // ldr q9, [x4]
@@ -888,9 +895,9 @@ each36:
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x9100414a // add x10, x10, #0x10
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each36
+	BLO each37
 
-done35:
+done36:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -1025,31 +1032,31 @@ done35:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91004108 // add x8, x8, #0x10
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each34
+	BLO each35
 
-done33:
-	B end37
+done34:
+	B end38
 
-skip32:
-	WORD $0xf940b404 // ldr x4, [x0,#360]
+skip33:
+	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402c07 // ldr x7, [x0,#88]
+	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done38
+	CBZ R7, done39
 
-each39:
+each40:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
 	WORD $0xad431c86 // ldp q6, q7, [x4,#96]
 	WORD $0x91020084 // add x4, x4, #0x80
-	WORD $0xf9402009 // ldr x9, [x0,#64]
+	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done40
+	CBZ R9, done41
 
-each41:
+each42:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x3dc00089 // ldr q9, [x4]
@@ -1071,9 +1078,9 @@ each41:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100414a // add x10, x10, #0x10
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each41
+	BLO each42
 
-done40:
+done41:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -1208,26 +1215,26 @@ done40:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91004108 // add x8, x8, #0x10
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each39
+	BLO each40
 
-done38:
+done39:
 
-end37:
+end38:
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9402806 // ldr x6, [x0,#80]
+	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip42
+	BNE skip43
 	WORD $0x3dc00860 // ldr q0, [x3,#32]
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done43
+	CBZ R6, done44
 
-each44:
+each45:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -1235,10 +1242,10 @@ each44:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each44
+	BLO each45
 
-done43:
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+done44:
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060086 // add x6, x4, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
@@ -1246,22 +1253,29 @@ done43:
 	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
 	WORD $0x4e040ce0 // dup v0.4s, w7
 	WORD $0x3d8000c0 // str q0, [x6]
+	WORD $0xf9400c07 // ldr x7, [x0,#24]
+	WORD $0xf10004ff // cmp x7, #0x1
+	BNE skip46
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x3d8000c0 // str q0, [x6]
+
+skip46:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910040c6 // add x6, x6, #0x10
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip42:
+skip43:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip45
+	BNE skip47
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip45:
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+skip47:
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1270,12 +1284,12 @@ skip45:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403407 // ldr x7, [x0,#104]
+	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done46
+	CBZ R7, done48
 
-each47:
+each49:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
@@ -1294,9 +1308,9 @@ each47:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each47
+	BLO each49
 
-done46:
+done48:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1310,14 +1324,14 @@ done46:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
-	WORD $0xf9400c04 // ldr x4, [x0,#24]
+	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip48
+	BNE skip50
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip48:
+skip50:
 	WORD $0x3dc00460 // ldr q0, [x3,#16]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
@@ -1327,26 +1341,26 @@ skip48:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0x3d801861 // str q1, [x3,#96]
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0xf940fc05 // ldr x5, [x0,#504]
+	WORD $0xf9410005 // ldr x5, [x0,#512]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip49
+	BEQ skip51
 	WORD $0x3dc00080 // ldr q0, [x4]
 
-skip49:
+skip51:
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x3dc01861 // ldr q1, [x3,#96]
 	WORD $0x3dc00482 // ldr q2, [x4,#16]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403c05 // ldr x5, [x0,#120]
+	WORD $0xf9404005 // ldr x5, [x0,#128]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x529fffe6 // mov w6, #0xffff
 	WORD $0x72bfefe6 // movk w6, #0xff7f, lsl #16
@@ -1362,24 +1376,24 @@ skip49:
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x3d800082 // str q2, [x4]
-	WORD $0xf9403804 // ldr x4, [x0,#112]
+	WORD $0xf9403c04 // ldr x4, [x0,#120]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip50
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	BEQ skip52
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xf9409405 // ldr x5, [x0,#296]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940d806 // ldr x6, [x0,#432]
-	WORD $0xf9402007 // ldr x7, [x0,#64]
+	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done51
+	CBZ R7, done53
 
-each52:
+each54:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
@@ -1389,21 +1403,21 @@ each52:
 	WORD $0x3d800120 // str q0, [x9]
 	WORD $0x91004108 // add x8, x8, #0x10
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each52
+	BLO each54
 
-done51:
+done53:
 	// Features
-	WORD $0xf9410004 // ldr x4, [x0,#512]
+	WORD $0xf9410404 // ldr x4, [x0,#520]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip53
-	WORD $0xf940b404 // ldr x4, [x0,#360]
+	BNE skip55
+	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402c07 // ldr x7, [x0,#88]
+	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done54
+	CBZ R7, done56
 
-each55:
+each57:
 	WORD $0x91000089 // add x9, x4, #0x0
 	WORD $0x4d40c920 // ld1r {v0.4s}, [x9]
 	WORD $0x91001089 // add x9, x4, #0x4
@@ -1421,12 +1435,12 @@ each55:
 	WORD $0x91007089 // add x9, x4, #0x1c
 	WORD $0x4d40c927 // ld1r {v7.4s}, [x9]
 	WORD $0x91008084 // add x4, x4, #0x20
-	WORD $0xf9402009 // ldr x9, [x0,#64]
+	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done56
+	CBZ R9, done58
 
-each57:
+each59:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x3dc00089 // ldr q9, [x4]
@@ -1442,9 +1456,9 @@ each57:
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x9100414a // add x10, x10, #0x10
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each57
+	BLO each59
 
-done56:
+done58:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -1579,31 +1593,31 @@ done56:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91004108 // add x8, x8, #0x10
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each55
+	BLO each57
 
-done54:
-	B end58
+done56:
+	B end60
 
-skip53:
-	WORD $0xf940b404 // ldr x4, [x0,#360]
+skip55:
+	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9402c07 // ldr x7, [x0,#88]
+	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done59
+	CBZ R7, done61
 
-each60:
+each62:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
 	WORD $0xad431c86 // ldp q6, q7, [x4,#96]
 	WORD $0x91020084 // add x4, x4, #0x80
-	WORD $0xf9402009 // ldr x9, [x0,#64]
+	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done61
+	CBZ R9, done63
 
-each62:
+each64:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x3dc00089 // ldr q9, [x4]
@@ -1625,9 +1639,9 @@ each62:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100414a // add x10, x10, #0x10
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each62
+	BLO each64
 
-done61:
+done63:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -1762,26 +1776,26 @@ done61:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91004108 // add x8, x8, #0x10
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each60
+	BLO each62
 
-done59:
+done61:
 
-end58:
+end60:
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9402806 // ldr x6, [x0,#80]
+	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip63
+	BNE skip65
 	WORD $0x3dc00860 // ldr q0, [x3,#32]
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done64
+	CBZ R6, done66
 
-each65:
+each67:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -1789,10 +1803,10 @@ each65:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each65
+	BLO each67
 
-done64:
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+done66:
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060086 // add x6, x4, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
@@ -1800,22 +1814,29 @@ done64:
 	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
 	WORD $0x4e040ce0 // dup v0.4s, w7
 	WORD $0x3d8000c0 // str q0, [x6]
+	WORD $0xf9400c07 // ldr x7, [x0,#24]
+	WORD $0xf10004ff // cmp x7, #0x1
+	BNE skip68
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x3d8000c0 // str q0, [x6]
+
+skip68:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910040c6 // add x6, x6, #0x10
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip63:
+skip65:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip66
+	BNE skip69
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip66:
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+skip69:
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1824,12 +1845,12 @@ skip66:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403407 // ldr x7, [x0,#104]
+	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done67
+	CBZ R7, done70
 
-each68:
+each71:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
@@ -1848,9 +1869,9 @@ each68:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each68
+	BLO each71
 
-done67:
+done70:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1864,14 +1885,14 @@ done67:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
-	WORD $0xf9400c04 // ldr x4, [x0,#24]
+	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip69
+	BNE skip72
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip69:
+skip72:
 	WORD $0x3dc00460 // ldr q0, [x3,#16]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
@@ -1882,23 +1903,23 @@ skip69:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0x3d801861 // str q1, [x3,#96]
 
-skip50:
+skip52:
 
-end29:
-	WORD $0xf9410404 // ldr x4, [x0,#520]
+end30:
+	WORD $0xf9410804 // ldr x4, [x0,#528]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip70
-	WORD $0xf9401004 // ldr x4, [x0,#32]
+	BNE skip73
+	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip71
+	BNE skip74
 	// The running means
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c81 // ldr q1, [x4,#48]
 	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -1914,7 +1935,7 @@ end29:
 	WORD $0x3d802860 // str q0, [x3,#160]
 	WORD $0x3dc01460 // ldr q0, [x3,#80]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
@@ -1924,17 +1945,17 @@ end29:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip72
+	BEQ skip75
 	WORD $0x3dc01460 // ldr q0, [x3,#80]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c82 // ldr q2, [x4,#48]
 	WORD $0x4e21e441 // fcmeq v1.4s, v2.4s, v1.4s
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72b80805 // movk w5, #0xc040, lsl #16
@@ -1954,16 +1975,16 @@ end29:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x3d800081 // str q1, [x4]
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9407405 // ldr x5, [x0,#232]
+	WORD $0xf9407805 // ldr x5, [x0,#240]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done73
+	CBZ R6, done76
 
-each74:
+each77:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b070089 // add x9, x4, x7
@@ -2050,22 +2071,22 @@ each74:
 	WORD $0x3d800d22 // str q2, [x9,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each74
+	BLO each77
 
-done73:
+done76:
 
-skip72:
+skip75:
 	WORD $0x91280064 // add x4, x3, #0xa00
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403405 // ldr x5, [x0,#104]
+	WORD $0xf9403805 // ldr x5, [x0,#112]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done75
+	CBZ R5, done78
 
-each76:
+each79:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e4 // ldr q4, [x7]
@@ -2082,13 +2103,13 @@ each76:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each76
+	BLO each79
 
-done75:
+done78:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2123,13 +2144,13 @@ done75:
 	WORD $0x3dc00842 // ldr q2, [x2,#32]
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x3d802460 // str q0, [x3,#144]
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c82 // ldr q2, [x4,#48]
 	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2138,13 +2159,13 @@ done75:
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00483 // ldr q3, [x4,#16]
 	WORD $0x6ea01c62 // bit v2.16b, v3.16b, v0.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c83 // ldr q3, [x4,#48]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2168,7 +2189,7 @@ done75:
 	WORD $0x3dc00043 // ldr q3, [x2]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3d801c63 // str q3, [x3,#112]
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c80 // ldr q0, [x4,#48]
@@ -2195,7 +2216,7 @@ done75:
 	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
 	WORD $0x3dc01463 // ldr q3, [x3,#80]
 	WORD $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
@@ -2211,7 +2232,7 @@ done75:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00081 // ldr q1, [x4]
@@ -2221,7 +2242,7 @@ done75:
 	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
 	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3d800081 // str q1, [x4]
@@ -2241,20 +2262,20 @@ done75:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c01 // bit v1.16b, v0.16b, v3.16b
 	WORD $0x91280064 // add x4, x3, #0xa00
-	WORD $0xf9407405 // ldr x5, [x0,#232]
+	WORD $0xf9407805 // ldr x5, [x0,#240]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9407806 // ldr x6, [x0,#240]
+	WORD $0xf9407c06 // ldr x6, [x0,#248]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9403407 // ldr x7, [x0,#104]
+	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done77
+	CBZ R7, done80
 
-each78:
+each81:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800aa // add x10, x5, x8
@@ -2299,18 +2320,18 @@ each78:
 	WORD $0x3d800d63 // str q3, [x11,#48]
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each78
+	BLO each81
 
-done77:
+done80:
 	WORD $0x3dc01460 // ldr q0, [x3,#80]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c82 // ldr q2, [x4,#48]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2343,13 +2364,13 @@ done77:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00c83 // ldr q3, [x4,#48]
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2358,9 +2379,9 @@ done77:
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3dc00884 // ldr q4, [x4,#32]
 	WORD $0x6ea21c83 // bit v3.16b, v4.16b, v2.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
-	WORD $0xf9408005 // ldr x5, [x0,#256]
+	WORD $0xf9408405 // ldr x5, [x0,#264]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x3dc004a2 // ldr q2, [x5,#16]
@@ -2373,16 +2394,16 @@ done77:
 	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
-	WORD $0xf9408005 // ldr x5, [x0,#256]
+	WORD $0xf9408405 // ldr x5, [x0,#264]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x3dc008a2 // ldr q2, [x5,#32]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3d800882 // str q2, [x4,#32]
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -2396,18 +2417,18 @@ done77:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
-	WORD $0xf9408005 // ldr x5, [x0,#256]
+	WORD $0xf9408405 // ldr x5, [x0,#264]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x3dc00ca1 // ldr q1, [x5,#48]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x3d800c81 // str q1, [x4,#48]
-	B end79
+	B end82
 
-skip71:
+skip74:
 	WORD $0x3dc00040 // ldr q0, [x2]
 	WORD $0x3d801c60 // str q0, [x3,#112]
 	WORD $0x3dc00440 // ldr q0, [x2,#16]
@@ -2415,16 +2436,301 @@ skip71:
 	WORD $0x3dc00840 // ldr q0, [x2,#32]
 	WORD $0x3d802460 // str q0, [x3,#144]
 
-end79:
+end82:
 	WORD $0xf9400404 // ldr x4, [x0,#8]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip80
+	BNE skip83
+	WORD $0xf9400004 // ldr x4, [x0]
+	WORD $0xf100189f // cmp x4, #0x6
+	BNE skip84
+	// The weights wander.
+	WORD $0x3dc01460 // ldr q0, [x3,#80]
+	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c81 // dup v1.4s, w4
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x3dc00042 // ldr q2, [x2]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
+	WORD $0x3d802c62 // str q2, [x3,#176]
+	WORD $0x3d801c61 // str q1, [x3,#112]
+	WORD $0x3dc00c42 // ldr q2, [x2,#48]
+	WORD $0x3dc00843 // ldr q3, [x2,#32]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x52824de4 // mov w4, #0x126f
+	WORD $0x72a74064 // movk w4, #0x3a03, lsl #16
+	WORD $0x4e040c83 // dup v3.4s, w4
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc02443 // ldr q3, [x2,#144]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4e24e464 // fcmeq v4.4s, v3.4s, v4.4s
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c85 // dup v5.4s, w4
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c84 // dup v4.4s, w4
+	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea51c64 // bit v4.16b, v3.16b, v5.16b
+	WORD $0x3dc00443 // ldr q3, [x2,#16]
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea01c43 // bit v3.16b, v2.16b, v0.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x3dc00c44 // ldr q4, [x2,#48]
+	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a6b004 // movk w4, #0x3580, lsl #16
+	WORD $0x4e040c84 // dup v4.4s, w4
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea01c85 // bit v5.16b, v4.16b, v0.16b
+	WORD $0xf9405004 // ldr x4, [x0,#160]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9405405 // ldr x5, [x0,#168]
+	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9400c06 // ldr x6, [x0,#24]
+	WORD $0xf10004df // cmp x6, #0x1
+	BNE skip85
+	WORD $0x52800006 // mov w6, #0x0
+	WORD $0x72a7e006 // movk w6, #0x3f00, lsl #16
+	WORD $0x4e040cc0 // dup v0.4s, w6
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	WORD $0xf9403806 // ldr x6, [x0,#112]
+	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done86
+
+each87:
+	WORD $0x8b070088 // add x8, x4, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x3dc00104 // ldr q4, [x8]
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x3dc00506 // ldr q6, [x8,#16]
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4ea31c66 // mov v6.16b, v3.16b
+	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
+	WORD $0x8b0700a9 // add x9, x5, x7
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x3dc00124 // ldr q4, [x9]
+	WORD $0x6e24dca7 // fmul v7.4s, v5.4s, v4.4s
+	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x6ea81cc7 // bit v7.16b, v6.16b, v8.16b
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x4e24cc27 // fmla v7.4s, v1.4s, v4.4s
+	WORD $0x3d800127 // str q7, [x9]
+	WORD $0x3dc00524 // ldr q4, [x9,#16]
+	WORD $0x6e24dca7 // fmul v7.4s, v5.4s, v4.4s
+	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x6ea81cc7 // bit v7.16b, v6.16b, v8.16b
+	WORD $0x4ea71ce6 // mov v6.16b, v7.16b
+	WORD $0x4e24cc26 // fmla v6.4s, v1.4s, v4.4s
+	WORD $0x3d800526 // str q6, [x9,#16]
+	WORD $0x3dc00904 // ldr q4, [x8,#32]
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x3dc00d06 // ldr q6, [x8,#48]
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4ea31c66 // mov v6.16b, v3.16b
+	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
+	WORD $0x3dc00924 // ldr q4, [x9,#32]
+	WORD $0x6e24dca7 // fmul v7.4s, v5.4s, v4.4s
+	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x6ea81cc7 // bit v7.16b, v6.16b, v8.16b
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x4e24cc27 // fmla v7.4s, v1.4s, v4.4s
+	WORD $0x3d800927 // str q7, [x9,#32]
+	WORD $0x3dc00d24 // ldr q4, [x9,#48]
+	WORD $0x6e24dca7 // fmul v7.4s, v5.4s, v4.4s
+	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x6ea81cc7 // bit v7.16b, v6.16b, v8.16b
+	WORD $0x4ea71ce6 // mov v6.16b, v7.16b
+	WORD $0x4e24cc26 // fmla v6.4s, v1.4s, v4.4s
+	WORD $0x3d800d26 // str q6, [x9,#48]
+	WORD $0x910100e7 // add x7, x7, #0x40
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each87
+
+done86:
+	B end88
+
+skip85:
+	WORD $0xf9403806 // ldr x6, [x0,#112]
+	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done89
+
+each90:
+	WORD $0x8b070088 // add x8, x4, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x3dc00100 // ldr q0, [x8]
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4ea31c64 // mov v4.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x8b0700a9 // add x9, x5, x7
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x3dc00120 // ldr q0, [x9]
+	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
+	WORD $0x6ea6e487 // fcmgt v7.4s, v4.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x4ea61cc4 // mov v4.16b, v6.16b
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3d800124 // str q4, [x9]
+	WORD $0x3dc00500 // ldr q0, [x8,#16]
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4ea31c64 // mov v4.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x3dc00520 // ldr q0, [x9,#16]
+	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
+	WORD $0x6ea6e487 // fcmgt v7.4s, v4.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x4ea61cc4 // mov v4.16b, v6.16b
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3d800524 // str q4, [x9,#16]
+	WORD $0x3dc00900 // ldr q0, [x8,#32]
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4ea31c64 // mov v4.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x3dc00920 // ldr q0, [x9,#32]
+	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
+	WORD $0x6ea6e487 // fcmgt v7.4s, v4.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x4ea61cc4 // mov v4.16b, v6.16b
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3d800924 // str q4, [x9,#32]
+	WORD $0x3dc00d00 // ldr q0, [x8,#48]
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4ea31c64 // mov v4.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x3dc00d20 // ldr q0, [x9,#48]
+	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
+	WORD $0x6ea6e487 // fcmgt v7.4s, v4.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x4ea61cc4 // mov v4.16b, v6.16b
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3d800d24 // str q4, [x9,#48]
+	WORD $0x910100e7 // add x7, x7, #0x40
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each90
+
+done89:
+
+end88:
+	WORD $0x3dc01460 // ldr q0, [x3,#80]
+	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x3dc02442 // ldr q2, [x2,#144]
+	WORD $0x4e21e441 // fcmeq v1.4s, v2.4s, v1.4s
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6eb0a801 // umaxv s1, v0.4s
+	WORD $0x1e260024 // fmov w4, s1
+	WORD $0xf100009f // cmp x4, #0x0
+	BEQ skip91
+	WORD $0xf9403804 // ldr x4, [x0,#112]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800006 // mov w6, #0x0
+	CBZ R4, done92
+
+each93:
+	WORD $0x8b0600a7 // add x7, x5, x6
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0x3dc000e1 // ldr q1, [x7]
+	WORD $0x3dc00842 // ldr q2, [x2,#32]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d8000e1 // str q1, [x7]
+	WORD $0x3dc004e1 // ldr q1, [x7,#16]
+	WORD $0x3dc00842 // ldr q2, [x2,#32]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d8004e1 // str q1, [x7,#16]
+	WORD $0x3dc008e1 // ldr q1, [x7,#32]
+	WORD $0x3dc00842 // ldr q2, [x2,#32]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d8008e1 // str q1, [x7,#32]
+	WORD $0x3dc00ce1 // ldr q1, [x7,#48]
+	WORD $0x3dc00842 // ldr q2, [x2,#32]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d800ce1 // str q1, [x7,#48]
+	WORD $0x910100c6 // add x6, x6, #0x40
+	WORD $0xeb0400df // cmp x6, x4
+	BLO each93
+
+done92:
+
+skip91:
+	WORD $0x91280064 // add x4, x3, #0xa00
+	WORD $0xf9405805 // ldr x5, [x0,#176]
+	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0xf9403806 // ldr x6, [x0,#112]
+	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done94
+
+each95:
+	WORD $0x8b070088 // add x8, x4, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x3dc00102 // ldr q2, [x8]
+	WORD $0x8b0700a9 // add x9, x5, x7
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x3dc00123 // ldr q3, [x9]
+	WORD $0x3d800103 // str q3, [x8]
+	WORD $0x3d800122 // str q2, [x9]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc00502 // ldr q2, [x8,#16]
+	WORD $0x3dc00523 // ldr q3, [x9,#16]
+	WORD $0x3d800503 // str q3, [x8,#16]
+	WORD $0x3d800522 // str q2, [x9,#16]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc00902 // ldr q2, [x8,#32]
+	WORD $0x3dc00923 // ldr q3, [x9,#32]
+	WORD $0x3d800903 // str q3, [x8,#32]
+	WORD $0x3d800922 // str q2, [x9,#32]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc00d02 // ldr q2, [x8,#48]
+	WORD $0x3dc00d23 // ldr q3, [x9,#48]
+	WORD $0x3d800d03 // str q3, [x8,#48]
+	WORD $0x3d800d22 // str q2, [x9,#48]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x910100e7 // add x7, x7, #0x40
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each95
+
+done94:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d803460 // str q0, [x3,#208]
+	B end96
+
+skip84:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip81
+	BNE skip97
 	WORD $0x3dc01461 // ldr q1, [x3,#80]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
 	WORD $0xad428c62 // ldp q2, q3, [x3,#80]
@@ -2432,7 +2738,7 @@ end79:
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x4ea31c63 // mov v3.16b, v3.16b
 	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
@@ -2455,60 +2761,63 @@ end79:
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip81:
+skip97:
 	WORD $0x3dc01461 // ldr q1, [x3,#80]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
-	WORD $0x3dc01460 // ldr q0, [x3,#80]
-	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	WORD $0x3d802c62 // str q2, [x3,#176]
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
-	WORD $0x4e040c81 // dup v1.4s, w4
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
-	WORD $0x3dc01c63 // ldr q3, [x3,#112]
-	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
-	WORD $0x3dc02040 // ldr q0, [x2,#128]
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	WORD $0x4e040c80 // dup v0.4s, w4
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc01c62 // ldr q2, [x3,#112]
+	WORD $0x6ea11c40 // bit v0.16b, v2.16b, v1.16b
+	WORD $0x3d801c60 // str q0, [x3,#112]
+
+end96:
+	WORD $0x3dc01c60 // ldr q0, [x3,#112]
+	WORD $0x3dc02041 // ldr q1, [x2,#128]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x3d802040 // str q0, [x2,#128]
-	WORD $0x3d802c62 // str q2, [x3,#176]
-	WORD $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
+	WORD $0x3dc02c61 // ldr q1, [x3,#176]
+	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf9412404 // ldr x4, [x0,#584]
+	WORD $0xf9412804 // ldr x4, [x0,#592]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip82
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	BNE skip98
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip83
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+	BNE skip99
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9405808 // ldr x8, [x0,#176]
+	WORD $0xf9405c08 // ldr x8, [x0,#184]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9408409 // ldr x9, [x0,#264]
+	WORD $0xf9408809 // ldr x9, [x0,#272]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940340a // ldr x10, [x0,#104]
+	WORD $0xf940380a // ldr x10, [x0,#112]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done84
+	CBZ R10, done100
 
-each85:
+each101:
 	WORD $0x8b0b008c // add x12, x4, x11
 	WORD $0x9100018d // add x13, x12, #0x0
 	WORD $0x8b0b00ad // add x13, x5, x11
@@ -2545,9 +2854,9 @@ each85:
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=0 cold=true
 	WORD $0x5280000c // mov w12, #0x0
-	CBZ R11, done86
+	CBZ R11, done102
 
-each87:
+each103:
 	WORD $0xf9900100 // prfm pldl1keep, [x8,#8192]
 	WORD $0xf9902100 // prfm pldl1keep, [x8,#8256]
 	WORD $0xf9904100 // prfm pldl1keep, [x8,#8320]
@@ -2635,9 +2944,9 @@ each87:
 	WORD $0x91040108 // add x8, x8, #0x100
 	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
-	BLO each87
+	BLO each103
 
-done86:
+done102:
 	WORD $0x8b0b00ac // add x12, x5, x11
 	WORD $0x3dc00190 // ldr q16, [x12]
 	WORD $0x8b0b008d // add x13, x4, x11
@@ -2692,41 +3001,41 @@ done86:
 	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each85
+	BLO each101
 
-done84:
+done100:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012004 // str x4, [x0,#576]
-	B end88
+	WORD $0xf9012404 // str x4, [x0,#584]
+	B end104
 
-skip83:
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+skip99:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9405808 // ldr x8, [x0,#176]
+	WORD $0xf9405c08 // ldr x8, [x0,#184]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9408409 // ldr x9, [x0,#264]
+	WORD $0xf9408809 // ldr x9, [x0,#272]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940340a // ldr x10, [x0,#104]
+	WORD $0xf940380a // ldr x10, [x0,#112]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done89
+	CBZ R10, done105
 
-each90:
+each106:
 	WORD $0x8b0b00ac // add x12, x5, x11
 	WORD $0x9100018d // add x13, x12, #0x0
 	WORD $0x8b0b008d // add x13, x4, x11
@@ -2763,9 +3072,9 @@ each90:
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=1 cold=true
 	WORD $0x5280000c // mov w12, #0x0
-	CBZ R11, done91
+	CBZ R11, done107
 
-each92:
+each108:
 	WORD $0xf9900100 // prfm pldl1keep, [x8,#8192]
 	WORD $0xf9902100 // prfm pldl1keep, [x8,#8256]
 	WORD $0xf9904100 // prfm pldl1keep, [x8,#8320]
@@ -2853,9 +3162,9 @@ each92:
 	WORD $0x91040108 // add x8, x8, #0x100
 	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
-	BLO each92
+	BLO each108
 
-done91:
+done107:
 	WORD $0xad400500 // ldp q0, q1, [x8]
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
 	WORD $0x4e22cc27 // fmla v7.4s, v1.4s, v2.4s
@@ -2906,46 +3215,46 @@ done91:
 	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each90
+	BLO each106
 
-done89:
+done105:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012004 // str x4, [x0,#576]
+	WORD $0xf9012404 // str x4, [x0,#584]
 
-end88:
-	B end93
+end104:
+	B end109
 
-skip82:
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+skip98:
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip94
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+	BNE skip110
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9405808 // ldr x8, [x0,#176]
+	WORD $0xf9405c08 // ldr x8, [x0,#184]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9408409 // ldr x9, [x0,#264]
+	WORD $0xf9408809 // ldr x9, [x0,#272]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940340a // ldr x10, [x0,#104]
+	WORD $0xf940380a // ldr x10, [x0,#112]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done95
+	CBZ R10, done111
 
-each96:
+each112:
 	WORD $0x8b0b008c // add x12, x4, x11
 	WORD $0x9100018d // add x13, x12, #0x0
 	WORD $0x8b0b00ad // add x13, x5, x11
@@ -2982,9 +3291,9 @@ each96:
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000c // mov w12, #0x0
-	CBZ R11, done97
+	CBZ R11, done113
 
-each98:
+each114:
 	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
@@ -3068,9 +3377,9 @@ each98:
 	WORD $0x91040108 // add x8, x8, #0x100
 	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
-	BLO each98
+	BLO each114
 
-done97:
+done113:
 	WORD $0x8b0b00ac // add x12, x5, x11
 	WORD $0x3dc00190 // ldr q16, [x12]
 	WORD $0x8b0b008d // add x13, x4, x11
@@ -3122,41 +3431,41 @@ done97:
 	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each96
+	BLO each112
 
-done95:
+done111:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012004 // str x4, [x0,#576]
-	B end99
+	WORD $0xf9012404 // str x4, [x0,#584]
+	B end115
 
-skip94:
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+skip110:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9405808 // ldr x8, [x0,#176]
+	WORD $0xf9405c08 // ldr x8, [x0,#184]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9408409 // ldr x9, [x0,#264]
+	WORD $0xf9408809 // ldr x9, [x0,#272]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940340a // ldr x10, [x0,#104]
+	WORD $0xf940380a // ldr x10, [x0,#112]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done100
+	CBZ R10, done116
 
-each101:
+each117:
 	WORD $0x8b0b00ac // add x12, x5, x11
 	WORD $0x9100018d // add x13, x12, #0x0
 	WORD $0x8b0b008d // add x13, x4, x11
@@ -3193,9 +3502,9 @@ each101:
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000c // mov w12, #0x0
-	CBZ R11, done102
+	CBZ R11, done118
 
-each103:
+each119:
 	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
@@ -3279,9 +3588,9 @@ each103:
 	WORD $0x91040108 // add x8, x8, #0x100
 	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
-	BLO each103
+	BLO each119
 
-done102:
+done118:
 	WORD $0xad400500 // ldp q0, q1, [x8]
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
 	WORD $0x4e22cc27 // fmla v7.4s, v1.4s, v2.4s
@@ -3329,27 +3638,244 @@ done102:
 	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each101
+	BLO each117
 
-done100:
-	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012004 // str x4, [x0,#576]
-
-end99:
-
-end93:
+done116:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0xf9012404 // str x4, [x0,#584]
-	// The ridge and the step length
-	WORD $0xf9405004 // ldr x4, [x0,#160]
+
+end115:
+
+end109:
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0xf9012804 // str x4, [x0,#592]
+	WORD $0xf9400004 // ldr x4, [x0]
+	WORD $0xf100189f // cmp x4, #0x6
+	BNE skip120
+	// The gain, the noise and the weights
+	WORD $0xf9405804 // ldr x4, [x0,#176]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405405 // ldr x5, [x0,#168]
+	WORD $0x91280065 // add x5, x3, #0xa00
+	WORD $0xf9408806 // ldr x6, [x0,#272]
+	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
+	WORD $0x8b060066 // add x6, x3, x6
+	WORD $0x910000c6 // add x6, x6, #0x0
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0x3dc02040 // ldr q0, [x2,#128]
+	WORD $0x3dc02c61 // ldr q1, [x3,#176]
+	WORD $0x3dc03462 // ldr q2, [x3,#208]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done121
+
+each122:
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x3dc00146 // ldr q6, [x10]
+	WORD $0x8b0900eb // add x11, x7, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3dc00167 // ldr q7, [x11]
+	WORD $0x6e27dcc7 // fmul v7.4s, v6.4s, v7.4s
+	WORD $0x4e27ccc4 // fmla v4.4s, v6.4s, v7.4s
+	WORD $0x8b0900cc // add x12, x6, x9
+	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x4ea8cc07 // fmls v7.4s, v0.4s, v8.4s
+	WORD $0x8b0900ad // add x13, x5, x9
+	WORD $0x910001ad // add x13, x13, #0x0
+	WORD $0x3dc001a8 // ldr q8, [x13]
+	WORD $0x4ea8cc27 // fmls v7.4s, v1.4s, v8.4s
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x3d800187 // str q7, [x12]
+	WORD $0x3dc00546 // ldr q6, [x10,#16]
+	WORD $0x3dc00567 // ldr q7, [x11,#16]
+	WORD $0x6e27dcc7 // fmul v7.4s, v6.4s, v7.4s
+	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	WORD $0x3dc00588 // ldr q8, [x12,#16]
+	WORD $0x4ea8cc07 // fmls v7.4s, v0.4s, v8.4s
+	WORD $0x3dc005a8 // ldr q8, [x13,#16]
+	WORD $0x4ea8cc27 // fmls v7.4s, v1.4s, v8.4s
+	WORD $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
+	WORD $0x3d800587 // str q7, [x12,#16]
+	WORD $0x3dc00946 // ldr q6, [x10,#32]
+	WORD $0x3dc00967 // ldr q7, [x11,#32]
+	WORD $0x6e27dcc7 // fmul v7.4s, v6.4s, v7.4s
+	WORD $0x4e27ccc4 // fmla v4.4s, v6.4s, v7.4s
+	WORD $0x3dc00988 // ldr q8, [x12,#32]
+	WORD $0x4ea8cc07 // fmls v7.4s, v0.4s, v8.4s
+	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x4ea8cc27 // fmls v7.4s, v1.4s, v8.4s
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x3d800987 // str q7, [x12,#32]
+	WORD $0x3dc00d46 // ldr q6, [x10,#48]
+	WORD $0x3dc00d67 // ldr q7, [x11,#48]
+	WORD $0x6e27dcc7 // fmul v7.4s, v6.4s, v7.4s
+	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	WORD $0x3dc00d88 // ldr q8, [x12,#48]
+	WORD $0x4ea8cc07 // fmls v7.4s, v0.4s, v8.4s
+	WORD $0x3dc00da8 // ldr q8, [x13,#48]
+	WORD $0x4ea8cc27 // fmls v7.4s, v1.4s, v8.4s
+	WORD $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
+	WORD $0x3d800d87 // str q7, [x12,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each122
+
+done121:
+	WORD $0x4e23d440 // fadd v0.4s, v2.4s, v3.4s
+	WORD $0x4e25d481 // fadd v1.4s, v4.4s, v5.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a6b007 // movk w7, #0x3580, lsl #16
+	WORD $0x4e040ce2 // dup v2.4s, w7
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x3dc01462 // ldr q2, [x3,#80]
+	WORD $0x4e22e442 // fcmeq v2.4s, v2.4s, v2.4s
+	WORD $0x4ea0d403 // fsub v3.4s, v0.4s, v0.4s
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x3dc04063 // ldr q3, [x3,#256]
+	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	WORD $0x3d804063 // str q3, [x3,#256]
+	WORD $0x3dc01463 // ldr q3, [x3,#80]
+	WORD $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
+	WORD $0xad429464 // ldp q4, q5, [x3,#80]
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
+	WORD $0x3dc02443 // ldr q3, [x2,#144]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4e24e464 // fcmeq v4.4s, v3.4s, v4.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
+	WORD $0x6e25dca4 // fmul v4.4s, v5.4s, v5.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	WORD $0x52933347 // mov w7, #0x999a
+	WORD $0x72a7d327 // movk w7, #0x3e99, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x4ea31c67 // mov v7.16b, v3.16b
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	WORD $0x52979987 // mov w7, #0xbccc
+	WORD $0x72a57187 // movk w7, #0x2b8c, lsl #16
+	WORD $0x4e040ce4 // dup v4.4s, w7
+	WORD $0x6ea4e4e6 // fcmgt v6.4s, v7.4s, v4.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a82007 // movk w7, #0x4100, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6ea4e466 // fcmgt v6.4s, v3.4s, v4.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea61c83 // bit v3.16b, v4.16b, v6.16b
+	WORD $0x3dc02446 // ldr q6, [x2,#144]
+	WORD $0x6ea21c66 // bit v6.16b, v3.16b, v2.16b
+	WORD $0x3d802446 // str q6, [x2,#144]
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce3 // dup v3.4s, w7
+	WORD $0x6ea1e406 // fcmgt v6.4s, v0.4s, v1.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x6ea61c01 // bit v1.16b, v0.16b, v6.16b
+	WORD $0x4e24d420 // fadd v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc60 // fdiv v0.4s, v3.4s, v0.4s
+	WORD $0x6e20dca1 // fmul v1.4s, v5.4s, v0.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0xf9405007 // ldr x7, [x0,#160]
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done123
+
+each124:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x3dc00143 // ldr q3, [x10]
+	WORD $0x8b0900eb // add x11, x7, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4ea41c85 // mov v5.16b, v4.16b
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
+	WORD $0x3d800164 // str q4, [x11]
+	WORD $0x8b09008c // add x12, x4, x9
+	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x8b0900ad // add x13, x5, x9
+	WORD $0x910001ad // add x13, x13, #0x0
+	WORD $0x3dc001a4 // ldr q4, [x13]
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x3d800184 // str q4, [x12]
+	WORD $0x3dc00543 // ldr q3, [x10,#16]
+	WORD $0x3dc00564 // ldr q4, [x11,#16]
+	WORD $0x4ea41c85 // mov v5.16b, v4.16b
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
+	WORD $0x3d800564 // str q4, [x11,#16]
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x3dc005a4 // ldr q4, [x13,#16]
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x3d800584 // str q4, [x12,#16]
+	WORD $0x3dc00943 // ldr q3, [x10,#32]
+	WORD $0x3dc00964 // ldr q4, [x11,#32]
+	WORD $0x4ea41c85 // mov v5.16b, v4.16b
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
+	WORD $0x3d800964 // str q4, [x11,#32]
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x3dc009a4 // ldr q4, [x13,#32]
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x3d800984 // str q4, [x12,#32]
+	WORD $0x3dc00d43 // ldr q3, [x10,#48]
+	WORD $0x3dc00d64 // ldr q4, [x11,#48]
+	WORD $0x4ea41c85 // mov v5.16b, v4.16b
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
+	WORD $0x3d800d64 // str q4, [x11,#48]
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x3dc00da4 // ldr q4, [x13,#48]
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x3d800d84 // str q4, [x12,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each124
+
+done123:
+	B end125
+
+skip120:
+	// The ridge and the step length
+	WORD $0xf9405404 // ldr x4, [x0,#168]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9405805 // ldr x5, [x0,#176]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9408406 // ldr x6, [x0,#264]
+	WORD $0xf9408806 // ldr x6, [x0,#272]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
@@ -3366,12 +3892,12 @@ end93:
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done104
+	CBZ R8, done126
 
-each105:
+each127:
 	WORD $0x8b0900aa // add x10, x5, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc0014c // ldr q12, [x10]
@@ -3404,9 +3930,9 @@ each105:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each105
+	BLO each127
 
-done104:
+done126:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -3428,16 +3954,9 @@ done104:
 	WORD $0x4e040cc2 // dup v2.4s, w6
 	WORD $0x3dc01463 // ldr q3, [x3,#80]
 	WORD $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
-	WORD $0x3dc01464 // ldr q4, [x3,#80]
-	WORD $0x4e24e484 // fcmeq v4.4s, v4.4s, v4.4s
-	WORD $0x52800006 // mov w6, #0x0
-	WORD $0x72a7f006 // movk w6, #0x3f80, lsl #16
-	WORD $0x4e040cc5 // dup v5.4s, w6
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
-	WORD $0x3dc01c66 // ldr q6, [x3,#112]
-	WORD $0x6ea41cc5 // bit v5.16b, v6.16b, v4.16b
-	WORD $0x3dc02444 // ldr q4, [x2,#144]
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x3dc01c64 // ldr q4, [x3,#112]
+	WORD $0x3dc02445 // ldr q5, [x2,#144]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6e20fc25 // fdiv v5.4s, v1.4s, v0.4s
 	WORD $0x52800006 // mov w6, #0x0
 	WORD $0x72a7d006 // movk w6, #0x3e80, lsl #16
@@ -3478,12 +3997,12 @@ done104:
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done106
+	CBZ R6, done128
 
-each107:
+each129:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc0010c // ldr q12, [x8]
@@ -3506,9 +4025,9 @@ each107:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each107
+	BLO each129
 
-done106:
+done128:
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e27d4c4 // fadd v4.4s, v6.4s, v7.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
@@ -3525,20 +4044,20 @@ done106:
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	// The weights and the residual
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405005 // ldr x5, [x0,#160]
+	WORD $0xf9405405 // ldr x5, [x0,#168]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
+	WORD $0xf9405806 // ldr x6, [x0,#176]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
 	WORD $0x91280067 // add x7, x3, #0xa00
-	WORD $0xf9408408 // ldr x8, [x0,#264]
+	WORD $0xf9408808 // ldr x8, [x0,#272]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080068 // add x8, x3, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -3551,16 +4070,9 @@ done106:
 	WORD $0x6ea01c23 // bit v3.16b, v1.16b, v0.16b
 	WORD $0x3dc03460 // ldr q0, [x3,#208]
 	WORD $0x4ea0cc43 // fmls v3.4s, v2.4s, v0.4s
-	WORD $0x3dc01460 // ldr q0, [x3,#80]
-	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0x52800009 // mov w9, #0x0
-	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
-	WORD $0x4e040d21 // dup v1.4s, w9
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
-	WORD $0x3dc01c64 // ldr q4, [x3,#112]
-	WORD $0x6ea01c81 // bit v1.16b, v4.16b, v0.16b
-	WORD $0x3dc02c60 // ldr q0, [x3,#176]
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
+	WORD $0x3dc01c60 // ldr q0, [x3,#112]
+	WORD $0x3dc02c61 // ldr q1, [x3,#176]
+	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
 	WORD $0x3dc02043 // ldr q3, [x2,#128]
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
 	WORD $0x3dc02444 // ldr q4, [x2,#144]
@@ -3569,12 +4081,12 @@ done106:
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x6f00e408 // movi v8.2d, #0x0
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0xf9403409 // ldr x9, [x0,#104]
+	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done108
+	CBZ R9, done130
 
-each109:
+each131:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc0016a // ldr q10, [x11]
@@ -3584,7 +4096,7 @@ each109:
 	WORD $0x8b0a00cd // add x13, x6, x10
 	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc001ac // ldr q12, [x13]
-	WORD $0x6e2adc2d // fmul v13.4s, v1.4s, v10.4s
+	WORD $0x6e2adc0d // fmul v13.4s, v0.4s, v10.4s
 	WORD $0x8b0a010e // add x14, x8, x10
 	WORD $0x910001ce // add x14, x14, #0x0
 	WORD $0x3dc001ce // ldr q14, [x14]
@@ -3593,7 +4105,7 @@ each109:
 	WORD $0x8b0a00ef // add x15, x7, x10
 	WORD $0x910001ef // add x15, x15, #0x0
 	WORD $0x3dc001ee // ldr q14, [x15]
-	WORD $0x4e2ecc0d // fmla v13.4s, v0.4s, v14.4s
+	WORD $0x4e2ecc2d // fmla v13.4s, v1.4s, v14.4s
 	WORD $0x4eabccad // fmls v13.4s, v5.4s, v11.4s
 	WORD $0x3d80016d // str q13, [x11]
 	WORD $0x4e2ccc4b // fmla v11.4s, v2.4s, v12.4s
@@ -3604,12 +4116,12 @@ each109:
 	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x3dc0058b // ldr q11, [x12,#16]
 	WORD $0x3dc005ac // ldr q12, [x13,#16]
-	WORD $0x6e2adc2d // fmul v13.4s, v1.4s, v10.4s
+	WORD $0x6e2adc0d // fmul v13.4s, v0.4s, v10.4s
 	WORD $0x3dc005ce // ldr q14, [x14,#16]
 	WORD $0x4eaecc6d // fmls v13.4s, v3.4s, v14.4s
 	WORD $0x4eaccc8d // fmls v13.4s, v4.4s, v12.4s
 	WORD $0x3dc005ee // ldr q14, [x15,#16]
-	WORD $0x4e2ecc0d // fmla v13.4s, v0.4s, v14.4s
+	WORD $0x4e2ecc2d // fmla v13.4s, v1.4s, v14.4s
 	WORD $0x4eabccad // fmls v13.4s, v5.4s, v11.4s
 	WORD $0x3d80056d // str q13, [x11,#16]
 	WORD $0x4e2ccc4b // fmla v11.4s, v2.4s, v12.4s
@@ -3620,12 +4132,12 @@ each109:
 	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x3dc0098b // ldr q11, [x12,#32]
 	WORD $0x3dc009ac // ldr q12, [x13,#32]
-	WORD $0x6e2adc2d // fmul v13.4s, v1.4s, v10.4s
+	WORD $0x6e2adc0d // fmul v13.4s, v0.4s, v10.4s
 	WORD $0x3dc009ce // ldr q14, [x14,#32]
 	WORD $0x4eaecc6d // fmls v13.4s, v3.4s, v14.4s
 	WORD $0x4eaccc8d // fmls v13.4s, v4.4s, v12.4s
 	WORD $0x3dc009ee // ldr q14, [x15,#32]
-	WORD $0x4e2ecc0d // fmla v13.4s, v0.4s, v14.4s
+	WORD $0x4e2ecc2d // fmla v13.4s, v1.4s, v14.4s
 	WORD $0x4eabccad // fmls v13.4s, v5.4s, v11.4s
 	WORD $0x3d80096d // str q13, [x11,#32]
 	WORD $0x4e2ccc4b // fmla v11.4s, v2.4s, v12.4s
@@ -3636,12 +4148,12 @@ each109:
 	WORD $0x3dc00d6a // ldr q10, [x11,#48]
 	WORD $0x3dc00d8b // ldr q11, [x12,#48]
 	WORD $0x3dc00dac // ldr q12, [x13,#48]
-	WORD $0x6e2adc2d // fmul v13.4s, v1.4s, v10.4s
+	WORD $0x6e2adc0d // fmul v13.4s, v0.4s, v10.4s
 	WORD $0x3dc00dce // ldr q14, [x14,#48]
 	WORD $0x4eaecc6d // fmls v13.4s, v3.4s, v14.4s
 	WORD $0x4eaccc8d // fmls v13.4s, v4.4s, v12.4s
 	WORD $0x3dc00dee // ldr q14, [x15,#48]
-	WORD $0x4e2ecc0d // fmla v13.4s, v0.4s, v14.4s
+	WORD $0x4e2ecc2d // fmla v13.4s, v1.4s, v14.4s
 	WORD $0x4eabccad // fmls v13.4s, v5.4s, v11.4s
 	WORD $0x3d800d6d // str q13, [x11,#48]
 	WORD $0x4e2ccc4b // fmla v11.4s, v2.4s, v12.4s
@@ -3651,9 +4163,9 @@ each109:
 	WORD $0x4e2acda9 // fmla v9.4s, v13.4s, v10.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each109
+	BLO each131
 
-done108:
+done130:
 	WORD $0x4e27d4c0 // fadd v0.4s, v6.4s, v7.4s
 	WORD $0x4e29d501 // fadd v1.4s, v8.4s, v9.4s
 	WORD $0x4ea0d402 // fsub v2.4s, v0.4s, v0.4s
@@ -3680,11 +4192,11 @@ done108:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0xf9405004 // ldr x4, [x0,#160]
+	WORD $0xf9405404 // ldr x4, [x0,#168]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405405 // ldr x5, [x0,#168]
+	WORD $0xf9405805 // ldr x5, [x0,#176]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -3696,15 +4208,15 @@ done108:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260006 // fmov w6, s0
 	WORD $0xf10000df // cmp x6, #0x0
-	BEQ skip110
+	BEQ skip132
 	WORD $0x3dc01460 // ldr q0, [x3,#80]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done111
+	CBZ R6, done133
 
-each112:
+each134:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00101 // ldr q1, [x8]
@@ -3735,18 +4247,18 @@ each112:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each112
+	BLO each134
 
-done111:
-	B end113
+done133:
+	B end135
 
-skip110:
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+skip132:
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done114
+	CBZ R6, done136
 
-each115:
+each137:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00100 // ldr q0, [x8]
@@ -3769,11 +4281,13 @@ each115:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each115
+	BLO each137
 
-done114:
+done136:
 
-end113:
+end135:
+
+end125:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -3782,39 +4296,39 @@ end113:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip116
+	BEQ skip138
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip117
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+	BNE skip139
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9405808 // ldr x8, [x0,#176]
+	WORD $0xf9405c08 // ldr x8, [x0,#184]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9408409 // ldr x9, [x0,#264]
+	WORD $0xf9408809 // ldr x9, [x0,#272]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940340a // ldr x10, [x0,#104]
+	WORD $0xf940380a // ldr x10, [x0,#112]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done118
+	CBZ R10, done140
 
-each119:
+each141:
 	WORD $0x8b0b008c // add x12, x4, x11
 	WORD $0x9100018d // add x13, x12, #0x0
 	WORD $0x8b0b00ad // add x13, x5, x11
@@ -3851,9 +4365,9 @@ each119:
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000c // mov w12, #0x0
-	CBZ R11, done120
+	CBZ R11, done142
 
-each121:
+each143:
 	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
@@ -3937,9 +4451,9 @@ each121:
 	WORD $0x91040108 // add x8, x8, #0x100
 	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
-	BLO each121
+	BLO each143
 
-done120:
+done142:
 	WORD $0x8b0b00ac // add x12, x5, x11
 	WORD $0x3dc00190 // ldr q16, [x12]
 	WORD $0x8b0b008d // add x13, x4, x11
@@ -3991,41 +4505,41 @@ done120:
 	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each119
+	BLO each141
 
-done118:
+done140:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012004 // str x4, [x0,#576]
-	B end122
+	WORD $0xf9012404 // str x4, [x0,#584]
+	B end144
 
-skip117:
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+skip139:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9405808 // ldr x8, [x0,#176]
+	WORD $0xf9405c08 // ldr x8, [x0,#184]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9408409 // ldr x9, [x0,#264]
+	WORD $0xf9408809 // ldr x9, [x0,#272]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940340a // ldr x10, [x0,#104]
+	WORD $0xf940380a // ldr x10, [x0,#112]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done123
+	CBZ R10, done145
 
-each124:
+each146:
 	WORD $0x8b0b00ac // add x12, x5, x11
 	WORD $0x9100018d // add x13, x12, #0x0
 	WORD $0x8b0b008d // add x13, x4, x11
@@ -4062,9 +4576,9 @@ each124:
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000c // mov w12, #0x0
-	CBZ R11, done125
+	CBZ R11, done147
 
-each126:
+each148:
 	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
@@ -4148,9 +4662,9 @@ each126:
 	WORD $0x91040108 // add x8, x8, #0x100
 	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
-	BLO each126
+	BLO each148
 
-done125:
+done147:
 	WORD $0xad400500 // ldp q0, q1, [x8]
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
 	WORD $0x4e22cc27 // fmla v7.4s, v1.4s, v2.4s
@@ -4198,13 +4712,13 @@ done125:
 	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each124
+	BLO each146
 
-done123:
+done145:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012004 // str x4, [x0,#576]
+	WORD $0xf9012404 // str x4, [x0,#584]
 
-end122:
+end144:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -4222,30 +4736,30 @@ end122:
 	WORD $0x3dc02043 // ldr q3, [x2,#128]
 	WORD $0x6ea01c43 // bit v3.16b, v2.16b, v0.16b
 	WORD $0x3d802043 // str q3, [x2,#128]
-	WORD $0xf9405804 // ldr x4, [x0,#176]
+	WORD $0xf9405c04 // ldr x4, [x0,#184]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405c05 // ldr x5, [x0,#184]
+	WORD $0xf9406005 // ldr x5, [x0,#192]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done127
+	CBZ R5, done149
 
-each128:
+each150:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x3dc000e0 // ldr q0, [x7]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x3d8000e0 // str q0, [x7]
 	WORD $0x910040c6 // add x6, x6, #0x10
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each128
+	BLO each150
 
-done127:
+done149:
 
-skip116:
-	B end129
+skip138:
+	B end151
 
-skip80:
+skip83:
 	// w += c z
 	WORD $0x3dc01460 // ldr q0, [x3,#80]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -4256,20 +4770,20 @@ skip80:
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x3dc00c40 // ldr q0, [x2,#48]
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
-	WORD $0xf9401404 // ldr x4, [x0,#40]
+	WORD $0xf9401804 // ldr x4, [x0,#48]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip130
+	BNE skip152
 	WORD $0x91280064 // add x4, x3, #0xa00
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
-	WORD $0xf9403405 // ldr x5, [x0,#104]
+	WORD $0xf9403805 // ldr x5, [x0,#112]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done131
+	CBZ R5, done153
 
-each132:
+each154:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e6 // ldr q6, [x7]
@@ -4286,9 +4800,9 @@ each132:
 	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each132
+	BLO each154
 
-done131:
+done153:
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
@@ -4303,10 +4817,10 @@ done131:
 	WORD $0x6e23fc01 // fdiv v1.4s, v0.4s, v3.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip130:
+skip152:
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf1000c9f // cmp x4, #0x3
-	BNE skip133
+	BNE skip155
 	WORD $0x6e22dc41 // fmul v1.4s, v2.4s, v2.4s
 	WORD $0x3dc00443 // ldr q3, [x2,#16]
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
@@ -4358,10 +4872,10 @@ skip130:
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip133:
+skip155:
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100109f // cmp x4, #0x4
-	BNE skip134
+	BNE skip156
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72b7e004 // movk w4, #0xbf00, lsl #16
 	WORD $0x4e040c81 // dup v1.4s, w4
@@ -4379,12 +4893,12 @@ skip133:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
-	WORD $0xf9403405 // ldr x5, [x0,#104]
+	WORD $0xf9403805 // ldr x5, [x0,#112]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done135
+	CBZ R5, done157
 
-each136:
+each158:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e6 // ldr q6, [x7]
@@ -4401,9 +4915,9 @@ each136:
 	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each136
+	BLO each158
 
-done135:
+done157:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4e25d482 // fadd v2.4s, v4.4s, v5.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
@@ -4423,10 +4937,10 @@ done135:
 	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
 	WORD $0x4ea31c60 // mov v0.16b, v3.16b
 
-skip134:
+skip156:
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100149f // cmp x4, #0x5
-	BNE skip137
+	BNE skip159
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
@@ -4457,12 +4971,12 @@ skip134:
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
-	WORD $0xf9403405 // ldr x5, [x0,#104]
+	WORD $0xf9403805 // ldr x5, [x0,#112]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done138
+	CBZ R5, done160
 
-each139:
+each161:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e6 // ldr q6, [x7]
@@ -4479,9 +4993,9 @@ each139:
 	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each139
+	BLO each161
 
-done138:
+done160:
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
@@ -4501,18 +5015,18 @@ done138:
 	WORD $0x6ea21c23 // bit v3.16b, v1.16b, v2.16b
 	WORD $0x4ea31c60 // mov v0.16b, v3.16b
 
-skip137:
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+skip159:
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0x91280065 // add x5, x3, #0xa00
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done140
+	CBZ R6, done162
 
-each141:
+each163:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b0700a9 // add x9, x5, x7
@@ -4535,34 +5049,34 @@ each141:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each141
+	BLO each163
 
-done140:
+done162:
 
-end129:
-	WORD $0xf9401004 // ldr x4, [x0,#32]
+end151:
+	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip142
+	BNE skip164
 	WORD $0x3dc01460 // ldr q0, [x3,#80]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc01842 // ldr q2, [x2,#96]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407c05 // ldr x5, [x0,#248]
+	WORD $0xf9408005 // ldr x5, [x0,#256]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done143
+	CBZ R6, done165
 
-each144:
+each166:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b070089 // add x9, x4, x7
@@ -4593,17 +5107,17 @@ each144:
 	WORD $0x3d800d02 // str q2, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each144
+	BLO each166
 
-done143:
+done165:
 
-skip142:
+skip164:
 
-skip70:
-	WORD $0xf9410c04 // ldr x4, [x0,#536]
+skip73:
+	WORD $0xf9411004 // ldr x4, [x0,#544]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip145
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	BNE skip167
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
@@ -4611,8 +5125,8 @@ skip70:
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3dc00481 // ldr q1, [x4,#16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xf940c004 // ldr x4, [x0,#384]
-	WORD $0xf9411405 // ldr x5, [x0,#552]
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xf9411805 // ldr x5, [x0,#560]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -4624,9 +5138,9 @@ skip70:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0x3d820881 // str q1, [x4,#2080]
 
-skip145:
+skip167:
 	// Repair the delay line.
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
@@ -4709,13 +5223,13 @@ skip145:
 	WORD $0x3dc00c86 // ldr q6, [x4,#48]
 	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
 	WORD $0x3d800c86 // str q6, [x4,#48]
-	WORD $0xf9410805 // ldr x5, [x0,#528]
+	WORD $0xf9410c05 // ldr x5, [x0,#536]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip146
+	BNE skip168
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0xf940c005 // ldr x5, [x0,#384]
-	WORD $0xf9411406 // ldr x6, [x0,#552]
+	WORD $0xf940c405 // ldr x5, [x0,#392]
+	WORD $0xf9411806 // ldr x6, [x0,#560]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -4724,7 +5238,7 @@ skip145:
 	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
 	WORD $0x3d8104a2 // str q2, [x5,#1040]
 
-skip146:
+skip168:
 	WORD $0x6e23fc81 // fdiv v1.4s, v4.4s, v3.4s
 	WORD $0x3dc01862 // ldr q2, [x3,#96]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
@@ -4750,7 +5264,7 @@ skip146:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xd1004084 // sub x4, x4, #0x10
 	WORD $0x3d800081 // str q1, [x4]
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -4758,22 +5272,22 @@ skip146:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x3d800081 // str q1, [x4]
 	// The output
-	WORD $0xf940c004 // ldr x4, [x0,#384]
-	WORD $0xf9411405 // ldr x5, [x0,#552]
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xf9411805 // ldr x5, [x0,#560]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9411c05 // ldr x5, [x0,#568]
+	WORD $0xf9412005 // ldr x5, [x0,#576]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9404006 // ldr x6, [x0,#128]
+	WORD $0xf9404406 // ldr x6, [x0,#136]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0xf940fc05 // ldr x5, [x0,#504]
+	WORD $0xf9410005 // ldr x5, [x0,#512]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip147
+	BNE skip169
 	WORD $0x3dc01461 // ldr q1, [x3,#80]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
@@ -4783,10 +5297,10 @@ skip146:
 	WORD $0x6ea81c01 // bit v1.16b, v0.16b, v8.16b
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip147:
-	WORD $0xf940fc05 // ldr x5, [x0,#504]
+skip169:
+	WORD $0xf9410005 // ldr x5, [x0,#512]
 	WORD $0xf10008bf // cmp x5, #0x2
-	BNE skip148
+	BNE skip170
 	WORD $0x3dc30c81 // ldr q1, [x4,#3120]
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
 	WORD $0x529fffe5 // mov w5, #0xffff
@@ -4807,14 +5321,14 @@ skip147:
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip148:
+skip170:
 	WORD $0x3d800080 // str q0, [x4]
-	WORD $0xf9411404 // ldr x4, [x0,#552]
-	WORD $0x91000484 // add x4, x4, #0x1
-	WORD $0xf9011404 // str x4, [x0,#552]
 	WORD $0xf9411804 // ldr x4, [x0,#560]
-	WORD $0xd1000484 // sub x4, x4, #0x1
+	WORD $0x91000484 // add x4, x4, #0x1
 	WORD $0xf9011804 // str x4, [x0,#560]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xd1000484 // sub x4, x4, #0x1
+	WORD $0xf9011c04 // str x4, [x0,#568]
 	WORD $0x3dc04060 // ldr q0, [x3,#256]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -4824,7 +5338,7 @@ skip148:
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE done4
-	WORD $0xf9411804 // ldr x4, [x0,#560]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xf100009f // cmp x4, #0x0
 	BEQ done4
 	B loop5
@@ -4841,40 +5355,40 @@ TEXT ·settleNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9409c02 // ldr x2, [x0,#312]
-	WORD $0xf940a803 // ldr x3, [x0,#336]
+	WORD $0xf940a002 // ldr x2, [x0,#320]
+	WORD $0xf940ac03 // ldr x3, [x0,#344]
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip149
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+	BNE skip171
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9405808 // ldr x8, [x0,#176]
+	WORD $0xf9405c08 // ldr x8, [x0,#184]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9408409 // ldr x9, [x0,#264]
+	WORD $0xf9408809 // ldr x9, [x0,#272]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x8b090069 // add x9, x3, x9
 	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf940340a // ldr x10, [x0,#104]
+	WORD $0xf940380a // ldr x10, [x0,#112]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done150
+	CBZ R10, done172
 
-each151:
+each173:
 	WORD $0x8b0b008c // add x12, x4, x11
 	WORD $0x9100018d // add x13, x12, #0x0
 	WORD $0x8b0b00ad // add x13, x5, x11
@@ -4911,9 +5425,9 @@ each151:
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000c // mov w12, #0x0
-	CBZ R11, done152
+	CBZ R11, done174
 
-each153:
+each175:
 	WORD $0x8b0c00ed // add x13, x7, x12
 	WORD $0x3dc001b0 // ldr q16, [x13]
 	WORD $0x8b0c012e // add x14, x9, x12
@@ -4997,9 +5511,9 @@ each153:
 	WORD $0x91040108 // add x8, x8, #0x100
 	WORD $0x9101018c // add x12, x12, #0x40
 	WORD $0xeb0b019f // cmp x12, x11
-	BLO each153
+	BLO each175
 
-done152:
+done174:
 	WORD $0x8b0b00ac // add x12, x5, x11
 	WORD $0x3dc00190 // ldr q16, [x12]
 	WORD $0x8b0b008d // add x13, x4, x11
@@ -5051,41 +5565,41 @@ done152:
 	WORD $0x91028108 // add x8, x8, #0xa0
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each151
+	BLO each173
 
-done150:
+done172:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012004 // str x4, [x0,#576]
-	B end154
+	WORD $0xf9012404 // str x4, [x0,#584]
+	B end176
 
-skip149:
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+skip171:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x91280066 // add x6, x3, #0xa00
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9405808 // ldr x8, [x0,#176]
+	WORD $0xf9405c08 // ldr x8, [x0,#184]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080042 // add x2, x2, x8
 	WORD $0x91000042 // add x2, x2, #0x0
-	WORD $0xf9408408 // ldr x8, [x0,#264]
+	WORD $0xf9408808 // ldr x8, [x0,#272]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080068 // add x8, x3, x8
 	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9403409 // ldr x9, [x0,#104]
+	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done155
+	CBZ R9, done177
 
-each156:
+each178:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016c // add x12, x11, #0x0
 	WORD $0x8b0a008c // add x12, x4, x10
@@ -5122,9 +5636,9 @@ each156:
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done157
+	CBZ R10, done179
 
-each158:
+each180:
 	WORD $0x8b0b00ec // add x12, x7, x11
 	WORD $0x3dc00190 // ldr q16, [x12]
 	WORD $0x8b0b010d // add x13, x8, x11
@@ -5208,9 +5722,9 @@ each158:
 	WORD $0x91040042 // add x2, x2, #0x100
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each158
+	BLO each180
 
-done157:
+done179:
 	WORD $0xad400440 // ldp q0, q1, [x2]
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
 	WORD $0x4e22cc27 // fmla v7.4s, v1.4s, v2.4s
@@ -5258,13 +5772,13 @@ done157:
 	WORD $0x91028042 // add x2, x2, #0xa0
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each156
+	BLO each178
 
-done155:
+done177:
 	WORD $0x52800002 // mov w2, #0x0
-	WORD $0xf9012002 // str x2, [x0,#576]
+	WORD $0xf9012402 // str x2, [x0,#584]
 
-end154:
+end176:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -5276,7 +5790,7 @@ TEXT ·spinNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf940a802 // ldr x2, [x0,#336]
+	WORD $0xf940ac02 // ldr x2, [x0,#344]
 	WORD $0x52800003 // mov w3, #0x0
 	WORD $0x72a7e003 // movk w3, #0x3f00, lsl #16
 	WORD $0x4e040c60 // dup v0.4s, w3
@@ -5292,12 +5806,12 @@ TEXT ·spinNEON(SB), NOSPLIT, $0-8
 	WORD $0xad495053 // ldp q19, q20, [x2,#288]
 	WORD $0xad4a5855 // ldp q21, q22, [x2,#320]
 	WORD $0xad4b6057 // ldp q23, q24, [x2,#352]
-	WORD $0xf9411800 // ldr x0, [x0,#560]
+	WORD $0xf9411c00 // ldr x0, [x0,#568]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
 	WORD $0x52800003 // mov w3, #0x0
-	CBZ R0, done159
+	CBZ R0, done181
 
-each160:
+each182:
 	WORD $0x4e20cc01 // fmla v1.4s, v0.4s, v0.4s
 	WORD $0x4e20cc02 // fmla v2.4s, v0.4s, v0.4s
 	WORD $0x4e20cc03 // fmla v3.4s, v0.4s, v0.4s
@@ -5324,9 +5838,9 @@ each160:
 	WORD $0x4e20cc18 // fmla v24.4s, v0.4s, v0.4s
 	WORD $0x91004063 // add x3, x3, #0x10
 	WORD $0xeb00007f // cmp x3, x0
-	BLO each160
+	BLO each182
 
-done159:
+done181:
 	WORD $0xad000841 // stp q1, q2, [x2]
 	WORD $0xad011043 // stp q3, q4, [x2,#32]
 	WORD $0xad021845 // stp q5, q6, [x2,#64]
@@ -5350,40 +5864,40 @@ TEXT ·stepAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9409c02 // ldr x2, [x0,#312]
-	WORD $0xf940a803 // ldr x3, [x0,#336]
-	WORD $0xf9412404 // ldr x4, [x0,#584]
-	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip161
+	WORD $0xf940a002 // ldr x2, [x0,#320]
+	WORD $0xf940ac03 // ldr x3, [x0,#344]
 	WORD $0xf9412804 // ldr x4, [x0,#592]
+	WORD $0xf100049f // cmp x4, #0x1
+	BNE skip183
+	WORD $0xf9412c04 // ldr x4, [x0,#600]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done162
+	CBZ R4, done184
 
-each163:
+each185:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0xf98000c0 // prfm pldl1keep, [x6]
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each163
+	BLO each185
 
-done162:
+done184:
 
-skip161:
+skip183:
 
-loop165:
+loop187:
 	// Age the delay lines, and read this row's samples.
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf9011c04 // str x4, [x0,#568]
-	WORD $0xf940c004 // ldr x4, [x0,#384]
-	WORD $0xf9411405 // ldr x5, [x0,#552]
+	WORD $0xf9012004 // str x4, [x0,#576]
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xf9411805 // ldr x5, [x0,#560]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0x910c3084 // add x4, x4, #0x30c
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
@@ -5406,26 +5920,26 @@ loop165:
 	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0xbd001460 // str s0, [x3,#20]
-	WORD $0xf940c004 // ldr x4, [x0,#384]
-	WORD $0xf9411405 // ldr x5, [x0,#552]
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xf9411805 // ldr x5, [x0,#560]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409405 // ldr x5, [x0,#296]
+	WORD $0xf9409805 // ldr x5, [x0,#304]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910010a5 // add x5, x5, #0x4
-	WORD $0xf9411c06 // ldr x6, [x0,#568]
+	WORD $0xf9412006 // ldr x6, [x0,#576]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf940cc07 // ldr x7, [x0,#408]
-	WORD $0xf9401c08 // ldr x8, [x0,#56]
+	WORD $0xf940d007 // ldr x7, [x0,#416]
+	WORD $0xf9402008 // ldr x8, [x0,#64]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done166
+	CBZ R8, done188
 
-each167:
+each189:
 	WORD $0x91041084 // add x4, x4, #0x104
 	WORD $0x910050a5 // add x5, x5, #0x14
 	WORD $0xf94000ea // ldr x10, [x7]
@@ -5541,31 +6055,31 @@ each167:
 	WORD $0xbd000140 // str s0, [x10]
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each167
+	BLO each189
 
-done166:
-	WORD $0xf9401004 // ldr x4, [x0,#32]
+done188:
+	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip168
+	BNE skip190
 	// A centred filter's prediction and output
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xf9409405 // ldr x5, [x0,#296]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940d806 // ldr x6, [x0,#432]
-	WORD $0xf9402407 // ldr x7, [x0,#72]
+	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip169
-	WORD $0xf9402007 // ldr x7, [x0,#64]
+	BNE skip191
+	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done170
+	CBZ R7, done192
 
-each171:
+each193:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -5576,54 +6090,54 @@ each171:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each171
+	BLO each193
 
-done170:
-	B end172
+done192:
+	B end194
 
-skip169:
+skip191:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done173
+	CBZ R6, done195
 
-each174:
+each196:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each174
+	BLO each196
 
-done173:
+done195:
 
-end172:
+end194:
 	// Features
-	WORD $0xf940b404 // ldr x4, [x0,#360]
+	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9402c07 // ldr x7, [x0,#88]
+	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done175
+	CBZ R7, done197
 
-each176:
+each198:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
 	WORD $0xad431c86 // ldp q6, q7, [x4,#96]
 	WORD $0x91020084 // add x4, x4, #0x80
-	WORD $0xf9402009 // ldr x9, [x0,#64]
+	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done177
+	CBZ R9, done199
 
-each178:
+each200:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -5646,9 +6160,9 @@ each178:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each178
+	BLO each200
 
-done177:
+done199:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -5795,25 +6309,25 @@ done177:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each176
+	BLO each198
 
-done175:
+done197:
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9402806 // ldr x6, [x0,#80]
+	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip179
+	BNE skip201
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done180
+	CBZ R6, done202
 
-each181:
+each203:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -5821,10 +6335,10 @@ each181:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each181
+	BLO each203
 
-done180:
-	WORD $0xf9402005 // ldr x5, [x0,#64]
+done202:
+	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050085 // add x5, x4, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -5832,35 +6346,42 @@ done180:
 	WORD $0x72a7f006 // movk w6, #0x3f80, lsl #16
 	WORD $0x4e040cc0 // dup v0.4s, w6
 	WORD $0xbd0000a0 // str s0, [x5]
+	WORD $0xf9400c06 // ldr x6, [x0,#24]
+	WORD $0xf10004df // cmp x6, #0x1
+	BNE skip204
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0xbd0000a0 // str s0, [x5]
+
+skip204:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010a5 // add x5, x5, #0x4
 	WORD $0xad0000a0 // stp q0, q0, [x5]
 	WORD $0xad0100a0 // stp q0, q0, [x5,#32]
 
-skip179:
+skip201:
 	WORD $0xf9400805 // ldr x5, [x0,#16]
 	WORD $0xf10000bf // cmp x5, #0x0
-	BNE skip182
+	BNE skip205
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip182:
+skip205:
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9407405 // ldr x5, [x0,#232]
+	WORD $0xf9407805 // ldr x5, [x0,#240]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9404c06 // ldr x6, [x0,#152]
+	WORD $0xf9405006 // ldr x6, [x0,#160]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9407c07 // ldr x7, [x0,#248]
+	WORD $0xf9408007 // ldr x7, [x0,#256]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9411008 // ldr x8, [x0,#544]
+	WORD $0xf9411408 // ldr x8, [x0,#552]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -5872,12 +6393,12 @@ skip182:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	WORD $0xf9403409 // ldr x9, [x0,#104]
+	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done183
+	CBZ R9, done206
 
-each184:
+each207:
 	WORD $0x8b0a008b // add x11, x4, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc00168 // ldr q8, [x11]
@@ -5930,10 +6451,10 @@ each184:
 	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each184
+	BLO each207
 
-done183:
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+done206:
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5949,13 +6470,13 @@ done183:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	WORD $0xf9410004 // ldr x4, [x0,#512]
 	WORD $0xf1000c9f // cmp x4, #0x3
-	BEQ skip185
+	BEQ skip208
 	WORD $0x4e28d422 // fadd v2.4s, v1.4s, v8.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
 
-skip185:
+skip208:
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea0f843 // fabs v3.4s, v2.4s
 	WORD $0x529fffe4 // mov w4, #0xffff
@@ -5991,26 +6512,26 @@ skip185:
 	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf940fc05 // ldr x5, [x0,#504]
+	WORD $0xf9410005 // ldr x5, [x0,#512]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip186
+	BEQ skip209
 	WORD $0x91000085 // add x5, x4, #0x0
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 
-skip186:
+skip209:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc00082 // ldr q2, [x4]
 	WORD $0x4fa21001 // fmla v1.4s, v0.4s, v2.s[1]
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403c05 // ldr x5, [x0,#120]
+	WORD $0xf9404005 // ldr x5, [x0,#128]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x529fffe6 // mov w6, #0xffff
 	WORD $0x72bfefe6 // movk w6, #0xff7f, lsl #16
@@ -6026,32 +6547,32 @@ skip186:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0xbd000082 // str s2, [x4]
-	B end187
+	B end210
 
-skip168:
+skip190:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403805 // ldr x5, [x0,#112]
+	WORD $0xf9403c05 // ldr x5, [x0,#120]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xf9409405 // ldr x5, [x0,#296]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940d806 // ldr x6, [x0,#432]
-	WORD $0xf9402407 // ldr x7, [x0,#72]
+	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip188
-	WORD $0xf9402007 // ldr x7, [x0,#64]
+	BNE skip211
+	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done189
+	CBZ R7, done212
 
-each190:
+each213:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -6062,54 +6583,54 @@ each190:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each190
+	BLO each213
 
-done189:
-	B end191
+done212:
+	B end214
 
-skip188:
+skip211:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done192
+	CBZ R6, done215
 
-each193:
+each216:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each193
+	BLO each216
 
-done192:
+done215:
 
-end191:
+end214:
 	// Features
-	WORD $0xf940b404 // ldr x4, [x0,#360]
+	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9402c07 // ldr x7, [x0,#88]
+	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done194
+	CBZ R7, done217
 
-each195:
+each218:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
 	WORD $0xad431c86 // ldp q6, q7, [x4,#96]
 	WORD $0x91020084 // add x4, x4, #0x80
-	WORD $0xf9402009 // ldr x9, [x0,#64]
+	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done196
+	CBZ R9, done219
 
-each197:
+each220:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -6132,9 +6653,9 @@ each197:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each197
+	BLO each220
 
-done196:
+done219:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -6281,25 +6802,25 @@ done196:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each195
+	BLO each218
 
-done194:
+done217:
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9402806 // ldr x6, [x0,#80]
+	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip198
+	BNE skip221
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done199
+	CBZ R6, done222
 
-each200:
+each223:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -6307,10 +6828,10 @@ each200:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each200
+	BLO each223
 
-done199:
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+done222:
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060086 // add x6, x4, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
@@ -6318,22 +6839,29 @@ done199:
 	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
 	WORD $0x4e040ce0 // dup v0.4s, w7
 	WORD $0xbd0000c0 // str s0, [x6]
+	WORD $0xf9400c07 // ldr x7, [x0,#24]
+	WORD $0xf10004ff // cmp x7, #0x1
+	BNE skip224
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0xbd0000c0 // str s0, [x6]
+
+skip224:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010c6 // add x6, x6, #0x4
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip198:
+skip221:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip201
+	BNE skip225
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip201:
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+skip225:
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -6342,12 +6870,12 @@ skip201:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403407 // ldr x7, [x0,#104]
+	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done202
+	CBZ R7, done226
 
-each203:
+each227:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
@@ -6366,9 +6894,9 @@ each203:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each203
+	BLO each227
 
-done202:
+done226:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -6384,15 +6912,15 @@ done202:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
-	WORD $0xf9400c04 // ldr x4, [x0,#24]
+	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip204
+	BNE skip228
 	WORD $0x910000a4 // add x4, x5, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip204:
+skip228:
 	WORD $0x91001064 // add x4, x3, #0x4
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
@@ -6404,28 +6932,28 @@ skip204:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd001861 // str s1, [x3,#24]
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0xf940fc05 // ldr x5, [x0,#504]
+	WORD $0xf9410005 // ldr x5, [x0,#512]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip205
+	BEQ skip229
 	WORD $0x91000085 // add x5, x4, #0x0
 	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
 
-skip205:
+skip229:
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x3dc00081 // ldr q1, [x4]
 	WORD $0x91006064 // add x4, x3, #0x18
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x4fa11040 // fmla v0.4s, v2.4s, v1.s[1]
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9403c05 // ldr x5, [x0,#120]
+	WORD $0xf9404005 // ldr x5, [x0,#128]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x529fffe6 // mov w6, #0xffff
 	WORD $0x72bfefe6 // movk w6, #0xff7f, lsl #16
@@ -6441,27 +6969,27 @@ skip205:
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0xbd000082 // str s2, [x4]
-	WORD $0xf9403804 // ldr x4, [x0,#112]
+	WORD $0xf9403c04 // ldr x4, [x0,#120]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip206
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	BEQ skip230
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xf9409405 // ldr x5, [x0,#296]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940d806 // ldr x6, [x0,#432]
-	WORD $0xf9402407 // ldr x7, [x0,#72]
+	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip207
-	WORD $0xf9402007 // ldr x7, [x0,#64]
+	BNE skip231
+	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done208
+	CBZ R7, done232
 
-each209:
+each233:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -6472,54 +7000,54 @@ each209:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each209
+	BLO each233
 
-done208:
-	B end210
+done232:
+	B end234
 
-skip207:
+skip231:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done211
+	CBZ R6, done235
 
-each212:
+each236:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each212
+	BLO each236
 
-done211:
+done235:
 
-end210:
+end234:
 	// Features
-	WORD $0xf940b404 // ldr x4, [x0,#360]
+	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9402c07 // ldr x7, [x0,#88]
+	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done213
+	CBZ R7, done237
 
-each214:
+each238:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
 	WORD $0xad431c86 // ldp q6, q7, [x4,#96]
 	WORD $0x91020084 // add x4, x4, #0x80
-	WORD $0xf9402009 // ldr x9, [x0,#64]
+	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done215
+	CBZ R9, done239
 
-each216:
+each240:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -6542,9 +7070,9 @@ each216:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each216
+	BLO each240
 
-done215:
+done239:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -6691,25 +7219,25 @@ done215:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each214
+	BLO each238
 
-done213:
+done237:
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9402806 // ldr x6, [x0,#80]
+	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060084 // add x4, x4, x6
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip217
+	BNE skip241
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done218
+	CBZ R6, done242
 
-each219:
+each243:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -6717,10 +7245,10 @@ each219:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each219
+	BLO each243
 
-done218:
-	WORD $0xf9402006 // ldr x6, [x0,#64]
+done242:
+	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060086 // add x6, x4, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
@@ -6728,22 +7256,29 @@ done218:
 	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
 	WORD $0x4e040ce0 // dup v0.4s, w7
 	WORD $0xbd0000c0 // str s0, [x6]
+	WORD $0xf9400c07 // ldr x7, [x0,#24]
+	WORD $0xf10004ff // cmp x7, #0x1
+	BNE skip244
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0xbd0000c0 // str s0, [x6]
+
+skip244:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010c6 // add x6, x6, #0x4
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip217:
+skip241:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip220
+	BNE skip245
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip220:
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+skip245:
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -6752,12 +7287,12 @@ skip220:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403407 // ldr x7, [x0,#104]
+	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done221
+	CBZ R7, done246
 
-each222:
+each247:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
@@ -6776,9 +7311,9 @@ each222:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each222
+	BLO each247
 
-done221:
+done246:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -6794,15 +7329,15 @@ done221:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
-	WORD $0xf9400c04 // ldr x4, [x0,#24]
+	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip223
+	BNE skip248
 	WORD $0x910000a4 // add x4, x5, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip223:
+skip248:
 	WORD $0x91001064 // add x4, x3, #0x4
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
@@ -6815,24 +7350,24 @@ skip223:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd001861 // str s1, [x3,#24]
 
-skip206:
+skip230:
 
-end187:
-	WORD $0xf9410404 // ldr x4, [x0,#520]
+end210:
+	WORD $0xf9410804 // ldr x4, [x0,#528]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip224
-	WORD $0xf9401004 // ldr x4, [x0,#32]
+	BNE skip249
+	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip225
+	BNE skip250
 	// The running means
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -6850,7 +7385,7 @@ end187:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
@@ -6861,11 +7396,11 @@ end187:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip226
+	BEQ skip251
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
@@ -6873,7 +7408,7 @@ end187:
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x4e21e441 // fcmeq v1.4s, v2.4s, v1.4s
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72b80805 // movk w5, #0xc040, lsl #16
@@ -6895,16 +7430,16 @@ end187:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xbd000081 // str s1, [x4]
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9407405 // ldr x5, [x0,#232]
+	WORD $0xf9407805 // ldr x5, [x0,#240]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done227
+	CBZ R6, done252
 
-each228:
+each253:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b070089 // add x9, x4, x7
@@ -6991,22 +7526,22 @@ each228:
 	WORD $0x3d800d22 // str q2, [x9,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each228
+	BLO each253
 
-done227:
+done252:
 
-skip226:
+skip251:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0xf9403405 // ldr x5, [x0,#104]
+	WORD $0xf9403805 // ldr x5, [x0,#112]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done229
+	CBZ R5, done254
 
-each230:
+each255:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e4 // ldr q4, [x7]
@@ -7023,15 +7558,15 @@ each230:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each230
+	BLO each255
 
-done229:
+done254:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -7070,14 +7605,14 @@ done229:
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0xbd002460 // str s0, [x3,#36]
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -7087,14 +7622,14 @@ done229:
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x6ea01c62 // bit v2.16b, v3.16b, v0.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -7121,7 +7656,7 @@ done229:
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0xbd001c63 // str s3, [x3,#28]
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
@@ -7156,7 +7691,7 @@ done229:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
@@ -7173,7 +7708,7 @@ done229:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -7185,7 +7720,7 @@ done229:
 	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
 	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
 	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0xbd000081 // str s1, [x4]
@@ -7206,20 +7741,20 @@ done229:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c01 // bit v1.16b, v0.16b, v3.16b
 	WORD $0x910a0064 // add x4, x3, #0x280
-	WORD $0xf9407405 // ldr x5, [x0,#232]
+	WORD $0xf9407805 // ldr x5, [x0,#240]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9407806 // ldr x6, [x0,#240]
+	WORD $0xf9407c06 // ldr x6, [x0,#248]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9403407 // ldr x7, [x0,#104]
+	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done231
+	CBZ R7, done256
 
-each232:
+each257:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800aa // add x10, x5, x8
@@ -7264,20 +7799,20 @@ each232:
 	WORD $0x3d800d63 // str q3, [x11,#48]
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each232
+	BLO each257
 
-done231:
+done256:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -7316,14 +7851,14 @@ done231:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91003084 // add x4, x4, #0xc
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -7333,9 +7868,9 @@ done231:
 	WORD $0x91002084 // add x4, x4, #0x8
 	WORD $0x4d40c884 // ld1r {v4.4s}, [x4]
 	WORD $0x6ea21c83 // bit v3.16b, v4.16b, v2.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0xf9408005 // ldr x5, [x0,#256]
+	WORD $0xf9408405 // ldr x5, [x0,#264]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910010a5 // add x5, x5, #0x4
@@ -7349,9 +7884,9 @@ done231:
 	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0xf9408005 // ldr x5, [x0,#256]
+	WORD $0xf9408405 // ldr x5, [x0,#264]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910020a5 // add x5, x5, #0x8
@@ -7359,7 +7894,7 @@ done231:
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0xbd000882 // str s2, [x4,#8]
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
@@ -7374,9 +7909,9 @@ done231:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
-	WORD $0xf9408004 // ldr x4, [x0,#256]
+	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0xf9408005 // ldr x5, [x0,#256]
+	WORD $0xf9408405 // ldr x5, [x0,#264]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910030a5 // add x5, x5, #0xc
@@ -7384,9 +7919,9 @@ done231:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0xbd000c81 // str s1, [x4,#12]
-	B end233
+	B end258
 
-skip225:
+skip250:
 	WORD $0x91000044 // add x4, x2, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0xbd001c60 // str s0, [x3,#28]
@@ -7397,13 +7932,244 @@ skip225:
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0xbd002460 // str s0, [x3,#36]
 
-end233:
+end258:
+	WORD $0xf9400004 // ldr x4, [x0]
+	WORD $0xf100189f // cmp x4, #0x6
+	BNE skip259
+	// The weights wander.
+	WORD $0x91005064 // add x4, x3, #0x14
+	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
+	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c81 // dup v1.4s, w4
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x91000044 // add x4, x2, #0x0
+	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
+	WORD $0xbd002c62 // str s2, [x3,#44]
+	WORD $0xbd001c61 // str s1, [x3,#28]
+	WORD $0x91003044 // add x4, x2, #0xc
+	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
+	WORD $0x91002044 // add x4, x2, #0x8
+	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x52824de4 // mov w4, #0x126f
+	WORD $0x72a74064 // movk w4, #0x3a03, lsl #16
+	WORD $0x4e040c83 // dup v3.4s, w4
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x91009044 // add x4, x2, #0x24
+	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4e24e464 // fcmeq v4.4s, v3.4s, v4.4s
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c85 // dup v5.4s, w4
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c84 // dup v4.4s, w4
+	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea51c64 // bit v4.16b, v3.16b, v5.16b
+	WORD $0x91001044 // add x4, x2, #0x4
+	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea01c43 // bit v3.16b, v2.16b, v0.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x91003044 // add x4, x2, #0xc
+	WORD $0x4d40c884 // ld1r {v4.4s}, [x4]
+	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a6b004 // movk w4, #0x3580, lsl #16
+	WORD $0x4e040c84 // dup v4.4s, w4
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea01c85 // bit v5.16b, v4.16b, v0.16b
+	WORD $0xf9405004 // ldr x4, [x0,#160]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9405405 // ldr x5, [x0,#168]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9403806 // ldr x6, [x0,#112]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done260
+
+each261:
+	WORD $0x8b070088 // add x8, x4, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x3dc00100 // ldr q0, [x8]
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4ea31c64 // mov v4.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x8b0700a9 // add x9, x5, x7
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x3dc00120 // ldr q0, [x9]
+	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
+	WORD $0x6ea6e487 // fcmgt v7.4s, v4.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x4ea61cc4 // mov v4.16b, v6.16b
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3d800124 // str q4, [x9]
+	WORD $0x3dc00500 // ldr q0, [x8,#16]
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4ea31c64 // mov v4.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x3dc00520 // ldr q0, [x9,#16]
+	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
+	WORD $0x6ea6e487 // fcmgt v7.4s, v4.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x4ea61cc4 // mov v4.16b, v6.16b
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3d800524 // str q4, [x9,#16]
+	WORD $0x3dc00900 // ldr q0, [x8,#32]
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4ea31c64 // mov v4.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x3dc00920 // ldr q0, [x9,#32]
+	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
+	WORD $0x6ea6e487 // fcmgt v7.4s, v4.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x4ea61cc4 // mov v4.16b, v6.16b
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3d800924 // str q4, [x9,#32]
+	WORD $0x3dc00d00 // ldr q0, [x8,#48]
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4ea31c64 // mov v4.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x3dc00d20 // ldr q0, [x9,#48]
+	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
+	WORD $0x6ea6e487 // fcmgt v7.4s, v4.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x4ea61cc4 // mov v4.16b, v6.16b
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
+	WORD $0x3d800d24 // str q4, [x9,#48]
+	WORD $0x910100e7 // add x7, x7, #0x40
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each261
+
+done260:
+	WORD $0x91005064 // add x4, x3, #0x14
+	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
+	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x91009044 // add x4, x2, #0x24
+	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
+	WORD $0x4e21e441 // fcmeq v1.4s, v2.4s, v1.4s
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6eb0a801 // umaxv s1, v0.4s
+	WORD $0x1e260024 // fmov w4, s1
+	WORD $0xf100009f // cmp x4, #0x0
+	BEQ skip262
+	WORD $0xf9403804 // ldr x4, [x0,#112]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x52800006 // mov w6, #0x0
+	CBZ R4, done263
+
+each264:
+	WORD $0x8b0600a7 // add x7, x5, x6
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0x3dc000e1 // ldr q1, [x7]
+	WORD $0x91002048 // add x8, x2, #0x8
+	WORD $0x4d40c902 // ld1r {v2.4s}, [x8]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d8000e1 // str q1, [x7]
+	WORD $0x3dc004e1 // ldr q1, [x7,#16]
+	WORD $0x91002048 // add x8, x2, #0x8
+	WORD $0x4d40c902 // ld1r {v2.4s}, [x8]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d8004e1 // str q1, [x7,#16]
+	WORD $0x3dc008e1 // ldr q1, [x7,#32]
+	WORD $0x91002048 // add x8, x2, #0x8
+	WORD $0x4d40c902 // ld1r {v2.4s}, [x8]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d8008e1 // str q1, [x7,#32]
+	WORD $0x3dc00ce1 // ldr q1, [x7,#48]
+	WORD $0x91002048 // add x8, x2, #0x8
+	WORD $0x4d40c902 // ld1r {v2.4s}, [x8]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d800ce1 // str q1, [x7,#48]
+	WORD $0x910100c6 // add x6, x6, #0x40
+	WORD $0xeb0400df // cmp x6, x4
+	BLO each264
+
+done263:
+
+skip262:
+	WORD $0x910a0064 // add x4, x3, #0x280
+	WORD $0xf9405805 // ldr x5, [x0,#176]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0xf9403806 // ldr x6, [x0,#112]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done265
+
+each266:
+	WORD $0x8b070088 // add x8, x4, x7
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x3dc00104 // ldr q4, [x8]
+	WORD $0x8b0700a9 // add x9, x5, x7
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x3dc00125 // ldr q5, [x9]
+	WORD $0x3d800105 // str q5, [x8]
+	WORD $0x3d800124 // str q4, [x9]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x3dc00504 // ldr q4, [x8,#16]
+	WORD $0x3dc00525 // ldr q5, [x9,#16]
+	WORD $0x3d800505 // str q5, [x8,#16]
+	WORD $0x3d800524 // str q4, [x9,#16]
+	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD $0x3dc00904 // ldr q4, [x8,#32]
+	WORD $0x3dc00925 // ldr q5, [x9,#32]
+	WORD $0x3d800905 // str q5, [x8,#32]
+	WORD $0x3d800924 // str q4, [x9,#32]
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD $0x3dc00d04 // ldr q4, [x8,#48]
+	WORD $0x3dc00d25 // ldr q5, [x9,#48]
+	WORD $0x3d800d05 // str q5, [x8,#48]
+	WORD $0x3d800d24 // str q4, [x9,#48]
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	WORD $0x910100e7 // add x7, x7, #0x40
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each266
+
+done265:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0xbd003460 // str s0, [x3,#52]
+	B end267
+
+skip259:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip234
+	BNE skip268
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -7415,7 +8181,7 @@ end233:
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x4ea31c63 // mov v3.16b, v3.16b
 	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
@@ -7442,56 +8208,60 @@ end233:
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip234:
+skip268:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
-	WORD $0x91005064 // add x4, x3, #0x14
-	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
-	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	WORD $0xbd002c62 // str s2, [x3,#44]
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
-	WORD $0x4e040c81 // dup v1.4s, w4
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x4e040c80 // dup v0.4s, w4
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x91007064 // add x4, x3, #0x1c
-	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
-	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
-	WORD $0x91008044 // add x4, x2, #0x20
+	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
+	WORD $0x6ea11c40 // bit v0.16b, v2.16b, v1.16b
+	WORD $0xbd001c60 // str s0, [x3,#28]
+
+end267:
+	WORD $0x91007064 // add x4, x3, #0x1c
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	WORD $0x91008044 // add x4, x2, #0x20
+	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0xbd002040 // str s0, [x2,#32]
-	WORD $0xbd002c62 // str s2, [x3,#44]
-	WORD $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
+	WORD $0x9100b064 // add x4, x3, #0x2c
+	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
+	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf9412404 // ldr x4, [x0,#584]
+	WORD $0xf9412804 // ldr x4, [x0,#592]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip235
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	BNE skip269
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip236
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+	BNE skip270
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done237
+	CBZ R8, done271
 
-each238:
+each272:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -7518,16 +8288,16 @@ each238:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each238
+	BLO each272
 
-done237:
-	WORD $0xf940e406 // ldr x6, [x0,#456]
-	WORD $0xf9406408 // ldr x8, [x0,#200]
+done271:
+	WORD $0xf940e806 // ldr x6, [x0,#464]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done239
+	CBZ R8, done273
 
-each240:
+each274:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -7541,9 +8311,9 @@ each240:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done241
+	CBZ R12, done275
 
-each242:
+each276:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -7576,15 +8346,15 @@ each242:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=true
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done243
+	CBZ R13, done277
 
-each244:
+each278:
 	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
 	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
 	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
@@ -7672,9 +8442,9 @@ each244:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each244
+	BLO each278
 
-done243:
+done277:
 	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
 	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
 	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
@@ -7738,7 +8508,7 @@ done243:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -7773,15 +8543,15 @@ done243:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=true
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done245
+	CBZ R13, done279
 
-each246:
+each280:
 	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
 	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
 	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
@@ -7869,9 +8639,9 @@ each246:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each246
+	BLO each280
 
-done245:
+done279:
 	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
 	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
 	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
@@ -7935,7 +8705,7 @@ done245:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -7970,15 +8740,15 @@ done245:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=true
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done247
+	CBZ R13, done281
 
-each248:
+each282:
 	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
 	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
 	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
@@ -8066,9 +8836,9 @@ each248:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each248
+	BLO each282
 
-done247:
+done281:
 	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
 	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
 	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
@@ -8132,7 +8902,7 @@ done247:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -8167,15 +8937,15 @@ done247:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=true
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done249
+	CBZ R13, done283
 
-each250:
+each284:
 	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
 	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
 	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
@@ -8263,9 +9033,9 @@ each250:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each250
+	BLO each284
 
-done249:
+done283:
 	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
 	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
 	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
@@ -8329,7 +9099,7 @@ done249:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
@@ -8337,23 +9107,23 @@ done249:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each242
+	BLO each276
 
-done241:
+done275:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
 	WORD $0x8b0a006a // add x10, x3, x10
 	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done251
+	CBZ R12, done285
 
-each252:
+each286:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -8366,34 +9136,34 @@ each252:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each252
+	BLO each286
 
-done251:
+done285:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each240
+	BLO each274
 
-done239:
-	WORD $0xf9408404 // ldr x4, [x0,#264]
+done273:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408c05 // ldr x5, [x0,#280]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done253
+	CBZ R6, done287
 
-each254:
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+each288:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done255
+	CBZ R8, done289
 
-each256:
+each290:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -8402,38 +9172,38 @@ each256:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each256
+	BLO each290
 
-done255:
+done289:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each254
+	BLO each288
 
-done253:
+done287:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012004 // str x4, [x0,#576]
-	B end257
+	WORD $0xf9012404 // str x4, [x0,#584]
+	B end291
 
-skip236:
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+skip270:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done258
+	CBZ R8, done292
 
-each259:
+each293:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -8460,1673 +9230,1106 @@ each259:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each259
-
-done258:
-	WORD $0xf940f006 // ldr x6, [x0,#480]
-	WORD $0xf9406408 // ldr x8, [x0,#200]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done260
-
-each261:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done262
-
-each263:
-	WORD $0x8b0d00ab // add x11, x5, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf940880e // ldr x14, [x0,#272]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done264
-
-each265:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each265
-
-done264:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf940880e // ldr x14, [x0,#272]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done266
-
-each267:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each267
-
-done266:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf940880e // ldr x14, [x0,#272]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done268
-
-each269:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each269
-
-done268:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf940880e // ldr x14, [x0,#272]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done270
-
-each271:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each271
-
-done270:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940840b // ldr x11, [x0,#264]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x8b0d016b // add x11, x11, x13
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x910101ad // add x13, x13, #0x40
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each263
-
-done262:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a006a // add x10, x3, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf940880b // ldr x11, [x0,#272]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done272
-
-each273:
-	WORD $0xad400961 // ldp q1, q2, [x11]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x8b0d014e // add x14, x10, x13
-	WORD $0x3d8001c1 // str q1, [x14]
-	WORD $0xad000160 // stp q0, q0, [x11]
-	WORD $0xad010160 // stp q0, q0, [x11,#32]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910041ad // add x13, x13, #0x10
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each273
-
-done272:
-	WORD $0x91001129 // add x9, x9, #0x4
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each261
-
-done260:
-	WORD $0xf9408404 // ldr x4, [x0,#264]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408c05 // ldr x5, [x0,#280]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050065 // add x5, x3, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406406 // ldr x6, [x0,#200]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done274
-
-each275:
-	WORD $0xf9403408 // ldr x8, [x0,#104]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done276
-
-each277:
-	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0x8b09008a // add x10, x4, x9
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d800140 // str q0, [x10]
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0x91004129 // add x9, x9, #0x10
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each277
-
-done276:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each275
-
-done274:
-	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012004 // str x4, [x0,#576]
-
-end257:
-	B end278
-
-skip235:
-	WORD $0xf9412004 // ldr x4, [x0,#576]
-	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip279
-	WORD $0xf9406804 // ldr x4, [x0,#208]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405407 // ldr x7, [x0,#168]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070047 // add x7, x2, x7
-	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403408 // ldr x8, [x0,#104]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done280
-
-each281:
-	WORD $0x8b0900ca // add x10, x6, x9
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b09008b // add x11, x4, x9
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00541 // ldr q1, [x10,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00941 // ldr q1, [x10,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00d41 // ldr q1, [x10,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x91010129 // add x9, x9, #0x40
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each281
-
-done280:
-	WORD $0xf940e406 // ldr x6, [x0,#456]
-	WORD $0xf9406408 // ldr x8, [x0,#200]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done282
-
-each283:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done284
-
-each285:
-	WORD $0x8b0d008b // add x11, x4, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf940880e // ldr x14, [x0,#272]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done286
-
-each287:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each287
-
-done286:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf940880e // ldr x14, [x0,#272]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done288
-
-each289:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each289
-
-done288:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf940880e // ldr x14, [x0,#272]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done290
-
-each291:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each291
-
-done290:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf940880e // ldr x14, [x0,#272]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done292
-
-each293:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
 	BLO each293
 
 done292:
+	WORD $0xf940f406 // ldr x6, [x0,#488]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done294
+
+each295:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done296
+
+each297:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done298
+
+each299:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each299
+
+done298:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done300
+
+each301:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each301
+
+done300:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done302
+
+each303:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each303
+
+done302:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done304
+
+each305:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each305
+
+done304:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each297
+
+done296:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done306
+
+each307:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each307
+
+done306:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each295
+
+done294:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406806 // ldr x6, [x0,#208]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done308
+
+each309:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done310
+
+each311:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each311
+
+done310:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each309
+
+done308:
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0xf9012404 // str x4, [x0,#584]
+
+end291:
+	B end312
+
+skip269:
+	WORD $0xf9412404 // ldr x4, [x0,#584]
+	WORD $0xf100009f // cmp x4, #0x0
+	BNE skip313
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405807 // ldr x7, [x0,#176]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done314
+
+each315:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b09008b // add x11, x4, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each315
+
+done314:
+	WORD $0xf940e806 // ldr x6, [x0,#464]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done316
+
+each317:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done318
+
+each319:
+	WORD $0x8b0d008b // add x11, x4, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done320
+
+each321:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each321
+
+done320:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -10186,350 +10389,7 @@ done292:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940840b // ldr x11, [x0,#264]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x8b0d016b // add x11, x11, x13
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x910101ad // add x13, x13, #0x40
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each285
-
-done284:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a006a // add x10, x3, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf940880b // ldr x11, [x0,#272]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done294
-
-each295:
-	WORD $0xad400961 // ldp q1, q2, [x11]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x8b0d014e // add x14, x10, x13
-	WORD $0x3d8001c1 // str q1, [x14]
-	WORD $0xad000160 // stp q0, q0, [x11]
-	WORD $0xad010160 // stp q0, q0, [x11,#32]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910041ad // add x13, x13, #0x10
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each295
-
-done294:
-	WORD $0x91001129 // add x9, x9, #0x4
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each283
-
-done282:
-	WORD $0xf9408404 // ldr x4, [x0,#264]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408c05 // ldr x5, [x0,#280]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050065 // add x5, x3, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406406 // ldr x6, [x0,#200]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done296
-
-each297:
-	WORD $0xf9403408 // ldr x8, [x0,#104]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done298
-
-each299:
-	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0x8b09008a // add x10, x4, x9
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d800140 // str q0, [x10]
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0x91004129 // add x9, x9, #0x10
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each299
-
-done298:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each297
-
-done296:
-	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012004 // str x4, [x0,#576]
-	B end300
-
-skip279:
-	WORD $0xf9406804 // ldr x4, [x0,#208]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405407 // ldr x7, [x0,#168]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070047 // add x7, x2, x7
-	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403408 // ldr x8, [x0,#104]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done301
-
-each302:
-	WORD $0x8b0900ca // add x10, x6, x9
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0900ab // add x11, x5, x9
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00541 // ldr q1, [x10,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00941 // ldr q1, [x10,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00d41 // ldr q1, [x10,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x91010129 // add x9, x9, #0x40
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each302
-
-done301:
-	WORD $0xf940f006 // ldr x6, [x0,#480]
-	WORD $0xf9406408 // ldr x8, [x0,#200]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done303
-
-each304:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done305
-
-each306:
-	WORD $0x8b0d00ab // add x11, x5, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf940880e // ldr x14, [x0,#272]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done307
-
-each308:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each308
-
-done307:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -10564,74 +10424,61 @@ done307:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
+	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done309
+	CBZ R13, done322
 
-each310:
+each323:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
 	WORD $0x3d800171 // str q17, [x11]
 	WORD $0x3dc005f0 // ldr q16, [x15,#16]
 	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -10640,8 +10487,8 @@ each310:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -10650,75 +10497,88 @@ each310:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d803171 // str q17, [x11,#192]
 	WORD $0x9104016b // add x11, x11, #0x100
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each310
+	BLO each323
 
-done309:
+done322:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -10753,74 +10613,61 @@ done309:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
+	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done311
+	CBZ R13, done324
 
-each312:
+each325:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
 	WORD $0x3d800171 // str q17, [x11]
 	WORD $0x3dc005f0 // ldr q16, [x15,#16]
 	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -10829,8 +10676,8 @@ each312:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -10839,75 +10686,88 @@ each312:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d803171 // str q17, [x11,#192]
 	WORD $0x9104016b // add x11, x11, #0x100
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each312
+	BLO each325
 
-done311:
+done324:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
 	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
 	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
 	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
 	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
 	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
 	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
 	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
 	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
 	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
 	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
 	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
 	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
 	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
 	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -10942,15 +10802,358 @@ done311:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done326
+
+each327:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each327
+
+done326:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each319
+
+done318:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done328
+
+each329:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each329
+
+done328:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each317
+
+done316:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406806 // ldr x6, [x0,#208]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done330
+
+each331:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done332
+
+each333:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each333
+
+done332:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each331
+
+done330:
+	WORD $0x52800024 // mov w4, #0x1
+	WORD $0xf9012404 // str x4, [x0,#584]
+	B end334
+
+skip313:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405807 // ldr x7, [x0,#176]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done335
+
+each336:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each336
+
+done335:
+	WORD $0xf940f406 // ldr x6, [x0,#488]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done337
+
+each338:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done339
+
+each340:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done313
+	CBZ R13, done341
 
-each314:
+each342:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -11034,9 +11237,9 @@ each314:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each314
+	BLO each342
 
-done313:
+done341:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -11096,7 +11299,574 @@ done313:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done343
+
+each344:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each344
+
+done343:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done345
+
+each346:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each346
+
+done345:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done347
+
+each348:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each348
+
+done347:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
@@ -11104,23 +11874,23 @@ done313:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each306
+	BLO each340
 
-done305:
+done339:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
 	WORD $0x8b0a006a // add x10, x3, x10
 	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done315
+	CBZ R12, done349
 
-each316:
+each350:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -11133,34 +11903,34 @@ each316:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each316
+	BLO each350
 
-done315:
+done349:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each304
+	BLO each338
 
-done303:
-	WORD $0xf9408404 // ldr x4, [x0,#264]
+done337:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408c05 // ldr x5, [x0,#280]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done317
+	CBZ R6, done351
 
-each318:
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+each352:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done319
+	CBZ R8, done353
 
-each320:
+each354:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -11169,32 +11939,272 @@ each320:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each320
+	BLO each354
 
-done319:
+done353:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each318
+	BLO each352
 
-done317:
-	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012004 // str x4, [x0,#576]
-
-end300:
-
-end278:
+done351:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0xf9012404 // str x4, [x0,#584]
-	// The ridge and the step length
-	WORD $0xf9405004 // ldr x4, [x0,#160]
+
+end334:
+
+end312:
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0xf9012804 // str x4, [x0,#592]
+	WORD $0xf9400004 // ldr x4, [x0]
+	WORD $0xf100189f // cmp x4, #0x6
+	BNE skip355
+	// The gain, the noise and the weights
+	WORD $0xf9405804 // ldr x4, [x0,#176]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405405 // ldr x5, [x0,#168]
+	WORD $0x910a0065 // add x5, x3, #0x280
+	WORD $0xf9408806 // ldr x6, [x0,#272]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x8b060066 // add x6, x3, x6
+	WORD $0x910000c6 // add x6, x6, #0x0
+	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0x91008048 // add x8, x2, #0x20
+	WORD $0x4d40c900 // ld1r {v0.4s}, [x8]
+	WORD $0x9100b068 // add x8, x3, #0x2c
+	WORD $0x4d40c901 // ld1r {v1.4s}, [x8]
+	WORD $0x9100d068 // add x8, x3, #0x34
+	WORD $0x4d40c902 // ld1r {v2.4s}, [x8]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done356
+
+each357:
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x3dc0014a // ldr q10, [x10]
+	WORD $0x8b0900eb // add x11, x7, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3dc0016b // ldr q11, [x11]
+	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
+	WORD $0x4e2bcd46 // fmla v6.4s, v10.4s, v11.4s
+	WORD $0x8b0900cc // add x12, x6, x9
+	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x3dc0018c // ldr q12, [x12]
+	WORD $0x4eaccc0b // fmls v11.4s, v0.4s, v12.4s
+	WORD $0x8b0900ad // add x13, x5, x9
+	WORD $0x910001ad // add x13, x13, #0x0
+	WORD $0x3dc001ac // ldr q12, [x13]
+	WORD $0x4eaccc2b // fmls v11.4s, v1.4s, v12.4s
+	WORD $0x4e2bcd42 // fmla v2.4s, v10.4s, v11.4s
+	WORD $0x3d80018b // str q11, [x12]
+	WORD $0x3dc0054a // ldr q10, [x10,#16]
+	WORD $0x3dc0056b // ldr q11, [x11,#16]
+	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
+	WORD $0x4e2bcd47 // fmla v7.4s, v10.4s, v11.4s
+	WORD $0x3dc0058c // ldr q12, [x12,#16]
+	WORD $0x4eaccc0b // fmls v11.4s, v0.4s, v12.4s
+	WORD $0x3dc005ac // ldr q12, [x13,#16]
+	WORD $0x4eaccc2b // fmls v11.4s, v1.4s, v12.4s
+	WORD $0x4e2bcd43 // fmla v3.4s, v10.4s, v11.4s
+	WORD $0x3d80058b // str q11, [x12,#16]
+	WORD $0x3dc0094a // ldr q10, [x10,#32]
+	WORD $0x3dc0096b // ldr q11, [x11,#32]
+	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
+	WORD $0x4e2bcd48 // fmla v8.4s, v10.4s, v11.4s
+	WORD $0x3dc0098c // ldr q12, [x12,#32]
+	WORD $0x4eaccc0b // fmls v11.4s, v0.4s, v12.4s
+	WORD $0x3dc009ac // ldr q12, [x13,#32]
+	WORD $0x4eaccc2b // fmls v11.4s, v1.4s, v12.4s
+	WORD $0x4e2bcd44 // fmla v4.4s, v10.4s, v11.4s
+	WORD $0x3d80098b // str q11, [x12,#32]
+	WORD $0x3dc00d4a // ldr q10, [x10,#48]
+	WORD $0x3dc00d6b // ldr q11, [x11,#48]
+	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
+	WORD $0x3dc00d8c // ldr q12, [x12,#48]
+	WORD $0x4eaccc0b // fmls v11.4s, v0.4s, v12.4s
+	WORD $0x3dc00dac // ldr q12, [x13,#48]
+	WORD $0x4eaccc2b // fmls v11.4s, v1.4s, v12.4s
+	WORD $0x4e2bcd45 // fmla v5.4s, v10.4s, v11.4s
+	WORD $0x3d800d8b // str q11, [x12,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each357
+
+done356:
+	WORD $0x4e23d440 // fadd v0.4s, v2.4s, v3.4s
+	WORD $0x4e25d481 // fadd v1.4s, v4.4s, v5.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x4e27d4c1 // fadd v1.4s, v6.4s, v7.4s
+	WORD $0x4e29d502 // fadd v2.4s, v8.4s, v9.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a6b007 // movk w7, #0x3580, lsl #16
+	WORD $0x4e040ce2 // dup v2.4s, w7
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x91005067 // add x7, x3, #0x14
+	WORD $0x4d40c8e2 // ld1r {v2.4s}, [x7]
+	WORD $0x4e22e442 // fcmeq v2.4s, v2.4s, v2.4s
+	WORD $0x4ea0d403 // fsub v3.4s, v0.4s, v0.4s
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x91010067 // add x7, x3, #0x40
+	WORD $0x4d40c8e3 // ld1r {v3.4s}, [x7]
+	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	WORD $0xbd004063 // str s3, [x3,#64]
+	WORD $0x91005067 // add x7, x3, #0x14
+	WORD $0x4d40c8e3 // ld1r {v3.4s}, [x7]
+	WORD $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
+	WORD $0x91005067 // add x7, x3, #0x14
+	WORD $0x4d40c8e4 // ld1r {v4.4s}, [x7]
+	WORD $0x91006067 // add x7, x3, #0x18
+	WORD $0x4d40c8e5 // ld1r {v5.4s}, [x7]
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
+	WORD $0x91009047 // add x7, x2, #0x24
+	WORD $0x4d40c8e3 // ld1r {v3.4s}, [x7]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4e24e464 // fcmeq v4.4s, v3.4s, v4.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
+	WORD $0x6e25dca4 // fmul v4.4s, v5.4s, v5.4s
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	WORD $0x52933347 // mov w7, #0x999a
+	WORD $0x72a7d327 // movk w7, #0x3e99, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x4ea31c67 // mov v7.16b, v3.16b
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	WORD $0x52979987 // mov w7, #0xbccc
+	WORD $0x72a57187 // movk w7, #0x2b8c, lsl #16
+	WORD $0x4e040ce4 // dup v4.4s, w7
+	WORD $0x6ea4e4e6 // fcmgt v6.4s, v7.4s, v4.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a82007 // movk w7, #0x4100, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6ea4e466 // fcmgt v6.4s, v3.4s, v4.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea61c83 // bit v3.16b, v4.16b, v6.16b
+	WORD $0x91009047 // add x7, x2, #0x24
+	WORD $0x4d40c8e6 // ld1r {v6.4s}, [x7]
+	WORD $0x6ea21c66 // bit v6.16b, v3.16b, v2.16b
+	WORD $0xbd002446 // str s6, [x2,#36]
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce3 // dup v3.4s, w7
+	WORD $0x6ea1e406 // fcmgt v6.4s, v0.4s, v1.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x6ea61c01 // bit v1.16b, v0.16b, v6.16b
+	WORD $0x4e24d420 // fadd v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc60 // fdiv v0.4s, v3.4s, v0.4s
+	WORD $0x6e20dca1 // fmul v1.4s, v5.4s, v0.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0xf9405007 // ldr x7, [x0,#160]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done358
+
+each359:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x3dc00143 // ldr q3, [x10]
+	WORD $0x8b0900eb // add x11, x7, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4ea41c85 // mov v5.16b, v4.16b
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
+	WORD $0x3d800164 // str q4, [x11]
+	WORD $0x8b09008c // add x12, x4, x9
+	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x8b0900ad // add x13, x5, x9
+	WORD $0x910001ad // add x13, x13, #0x0
+	WORD $0x3dc001a4 // ldr q4, [x13]
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x3d800184 // str q4, [x12]
+	WORD $0x3dc00543 // ldr q3, [x10,#16]
+	WORD $0x3dc00564 // ldr q4, [x11,#16]
+	WORD $0x4ea41c85 // mov v5.16b, v4.16b
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
+	WORD $0x3d800564 // str q4, [x11,#16]
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x3dc005a4 // ldr q4, [x13,#16]
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x3d800584 // str q4, [x12,#16]
+	WORD $0x3dc00943 // ldr q3, [x10,#32]
+	WORD $0x3dc00964 // ldr q4, [x11,#32]
+	WORD $0x4ea41c85 // mov v5.16b, v4.16b
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
+	WORD $0x3d800964 // str q4, [x11,#32]
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x3dc009a4 // ldr q4, [x13,#32]
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x3d800984 // str q4, [x12,#32]
+	WORD $0x3dc00d43 // ldr q3, [x10,#48]
+	WORD $0x3dc00d64 // ldr q4, [x11,#48]
+	WORD $0x4ea41c85 // mov v5.16b, v4.16b
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
+	WORD $0x3d800d64 // str q4, [x11,#48]
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x3dc00da4 // ldr q4, [x13,#48]
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x3d800d84 // str q4, [x12,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each359
+
+done358:
+	B end360
+
+skip355:
+	// The ridge and the step length
+	WORD $0xf9405404 // ldr x4, [x0,#168]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9405805 // ldr x5, [x0,#176]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9408406 // ldr x6, [x0,#264]
+	WORD $0xf9408806 // ldr x6, [x0,#272]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
@@ -11211,12 +12221,12 @@ end278:
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done321
+	CBZ R8, done361
 
-each322:
+each362:
 	WORD $0x8b0900aa // add x10, x5, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc0014c // ldr q12, [x10]
@@ -11249,9 +12259,9 @@ each322:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each322
+	BLO each362
 
-done321:
+done361:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -11282,19 +12292,11 @@ done321:
 	WORD $0x91005066 // add x6, x3, #0x14
 	WORD $0x4d40c8c3 // ld1r {v3.4s}, [x6]
 	WORD $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
-	WORD $0x91005066 // add x6, x3, #0x14
-	WORD $0x4d40c8c4 // ld1r {v4.4s}, [x6]
-	WORD $0x4e24e484 // fcmeq v4.4s, v4.4s, v4.4s
-	WORD $0x52800006 // mov w6, #0x0
-	WORD $0x72a7f006 // movk w6, #0x3f80, lsl #16
-	WORD $0x4e040cc5 // dup v5.4s, w6
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
 	WORD $0x91007066 // add x6, x3, #0x1c
-	WORD $0x4d40c8c6 // ld1r {v6.4s}, [x6]
-	WORD $0x6ea41cc5 // bit v5.16b, v6.16b, v4.16b
-	WORD $0x91009046 // add x6, x2, #0x24
 	WORD $0x4d40c8c4 // ld1r {v4.4s}, [x6]
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x91009046 // add x6, x2, #0x24
+	WORD $0x4d40c8c5 // ld1r {v5.4s}, [x6]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6e20fc25 // fdiv v5.4s, v1.4s, v0.4s
 	WORD $0x52800006 // mov w6, #0x0
 	WORD $0x72a7d006 // movk w6, #0x3e80, lsl #16
@@ -11338,12 +12340,12 @@ done321:
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done323
+	CBZ R6, done363
 
-each324:
+each364:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc0010c // ldr q12, [x8]
@@ -11366,9 +12368,9 @@ each324:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each324
+	BLO each364
 
-done323:
+done363:
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e27d4c4 // fadd v4.4s, v6.4s, v7.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
@@ -11389,20 +12391,20 @@ done323:
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	// The weights and the residual
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405005 // ldr x5, [x0,#160]
+	WORD $0xf9405405 // ldr x5, [x0,#168]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9405406 // ldr x6, [x0,#168]
+	WORD $0xf9405806 // ldr x6, [x0,#176]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060046 // add x6, x2, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
 	WORD $0x910a0067 // add x7, x3, #0x280
-	WORD $0xf9408408 // ldr x8, [x0,#264]
+	WORD $0xf9408808 // ldr x8, [x0,#272]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x8b080068 // add x8, x3, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -11420,19 +12422,11 @@ done323:
 	WORD $0x9100d069 // add x9, x3, #0x34
 	WORD $0x4d40c920 // ld1r {v0.4s}, [x9]
 	WORD $0x4ea0cc43 // fmls v3.4s, v2.4s, v0.4s
-	WORD $0x91005069 // add x9, x3, #0x14
-	WORD $0x4d40c920 // ld1r {v0.4s}, [x9]
-	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0x52800009 // mov w9, #0x0
-	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
-	WORD $0x4e040d21 // dup v1.4s, w9
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x91007069 // add x9, x3, #0x1c
-	WORD $0x4d40c924 // ld1r {v4.4s}, [x9]
-	WORD $0x6ea01c81 // bit v1.16b, v4.16b, v0.16b
-	WORD $0x9100b069 // add x9, x3, #0x2c
 	WORD $0x4d40c920 // ld1r {v0.4s}, [x9]
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
+	WORD $0x9100b069 // add x9, x3, #0x2c
+	WORD $0x4d40c921 // ld1r {v1.4s}, [x9]
+	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
 	WORD $0x91008049 // add x9, x2, #0x20
 	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
@@ -11447,12 +12441,12 @@ done323:
 	WORD $0x6f00e40b // movi v11.2d, #0x0
 	WORD $0x6f00e40c // movi v12.2d, #0x0
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0xf9403409 // ldr x9, [x0,#104]
+	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done325
+	CBZ R9, done365
 
-each326:
+each366:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc0016e // ldr q14, [x11]
@@ -11462,7 +12456,7 @@ each326:
 	WORD $0x8b0a00cd // add x13, x6, x10
 	WORD $0x910001ad // add x13, x13, #0x0
 	WORD $0x3dc001b0 // ldr q16, [x13]
-	WORD $0x6e2edc31 // fmul v17.4s, v1.4s, v14.4s
+	WORD $0x6e2edc11 // fmul v17.4s, v0.4s, v14.4s
 	WORD $0x8b0a010e // add x14, x8, x10
 	WORD $0x910001ce // add x14, x14, #0x0
 	WORD $0x3dc001d2 // ldr q18, [x14]
@@ -11471,7 +12465,7 @@ each326:
 	WORD $0x8b0a00ef // add x15, x7, x10
 	WORD $0x910001ef // add x15, x15, #0x0
 	WORD $0x3dc001f2 // ldr q18, [x15]
-	WORD $0x4e32cc11 // fmla v17.4s, v0.4s, v18.4s
+	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
 	WORD $0x4eafccb1 // fmls v17.4s, v5.4s, v15.4s
 	WORD $0x3d800171 // str q17, [x11]
 	WORD $0x4e30cc4f // fmla v15.4s, v2.4s, v16.4s
@@ -11482,12 +12476,12 @@ each326:
 	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x3dc0058f // ldr q15, [x12,#16]
 	WORD $0x3dc005b0 // ldr q16, [x13,#16]
-	WORD $0x6e2edc31 // fmul v17.4s, v1.4s, v14.4s
+	WORD $0x6e2edc11 // fmul v17.4s, v0.4s, v14.4s
 	WORD $0x3dc005d2 // ldr q18, [x14,#16]
 	WORD $0x4eb2cc71 // fmls v17.4s, v3.4s, v18.4s
 	WORD $0x4eb0cc91 // fmls v17.4s, v4.4s, v16.4s
 	WORD $0x3dc005f2 // ldr q18, [x15,#16]
-	WORD $0x4e32cc11 // fmla v17.4s, v0.4s, v18.4s
+	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
 	WORD $0x4eafccb1 // fmls v17.4s, v5.4s, v15.4s
 	WORD $0x3d800571 // str q17, [x11,#16]
 	WORD $0x4e30cc4f // fmla v15.4s, v2.4s, v16.4s
@@ -11498,12 +12492,12 @@ each326:
 	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x3dc0098f // ldr q15, [x12,#32]
 	WORD $0x3dc009b0 // ldr q16, [x13,#32]
-	WORD $0x6e2edc31 // fmul v17.4s, v1.4s, v14.4s
+	WORD $0x6e2edc11 // fmul v17.4s, v0.4s, v14.4s
 	WORD $0x3dc009d2 // ldr q18, [x14,#32]
 	WORD $0x4eb2cc71 // fmls v17.4s, v3.4s, v18.4s
 	WORD $0x4eb0cc91 // fmls v17.4s, v4.4s, v16.4s
 	WORD $0x3dc009f2 // ldr q18, [x15,#32]
-	WORD $0x4e32cc11 // fmla v17.4s, v0.4s, v18.4s
+	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
 	WORD $0x4eafccb1 // fmls v17.4s, v5.4s, v15.4s
 	WORD $0x3d800971 // str q17, [x11,#32]
 	WORD $0x4e30cc4f // fmla v15.4s, v2.4s, v16.4s
@@ -11514,12 +12508,12 @@ each326:
 	WORD $0x3dc00d6e // ldr q14, [x11,#48]
 	WORD $0x3dc00d8f // ldr q15, [x12,#48]
 	WORD $0x3dc00db0 // ldr q16, [x13,#48]
-	WORD $0x6e2edc31 // fmul v17.4s, v1.4s, v14.4s
+	WORD $0x6e2edc11 // fmul v17.4s, v0.4s, v14.4s
 	WORD $0x3dc00dd2 // ldr q18, [x14,#48]
 	WORD $0x4eb2cc71 // fmls v17.4s, v3.4s, v18.4s
 	WORD $0x4eb0cc91 // fmls v17.4s, v4.4s, v16.4s
 	WORD $0x3dc00df2 // ldr q18, [x15,#48]
-	WORD $0x4e32cc11 // fmla v17.4s, v0.4s, v18.4s
+	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
 	WORD $0x4eafccb1 // fmls v17.4s, v5.4s, v15.4s
 	WORD $0x3d800d71 // str q17, [x11,#48]
 	WORD $0x4e30cc4f // fmla v15.4s, v2.4s, v16.4s
@@ -11529,9 +12523,9 @@ each326:
 	WORD $0x4e2ece2d // fmla v13.4s, v17.4s, v14.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each326
+	BLO each366
 
-done325:
+done365:
 	WORD $0x4e27d4c0 // fadd v0.4s, v6.4s, v7.4s
 	WORD $0x4e29d501 // fadd v1.4s, v8.4s, v9.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -11570,11 +12564,11 @@ done325:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0xf9405004 // ldr x4, [x0,#160]
+	WORD $0xf9405404 // ldr x4, [x0,#168]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405405 // ldr x5, [x0,#168]
+	WORD $0xf9405805 // ldr x5, [x0,#176]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -11587,16 +12581,16 @@ done325:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260006 // fmov w6, s0
 	WORD $0xf10000df // cmp x6, #0x0
-	BEQ skip327
+	BEQ skip367
 	WORD $0x91005066 // add x6, x3, #0x14
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done328
+	CBZ R6, done368
 
-each329:
+each369:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00101 // ldr q1, [x8]
@@ -11627,18 +12621,18 @@ each329:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each329
+	BLO each369
 
-done328:
-	B end330
+done368:
+	B end370
 
-skip327:
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+skip367:
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done331
+	CBZ R6, done371
 
-each332:
+each372:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00100 // ldr q0, [x8]
@@ -11661,11 +12655,13 @@ each332:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each332
+	BLO each372
 
-done331:
+done371:
 
-end330:
+end370:
+
+end360:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -11675,31 +12671,31 @@ end330:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip333
+	BEQ skip373
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip334
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+	BNE skip374
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done335
+	CBZ R8, done375
 
-each336:
+each376:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -11726,16 +12722,16 @@ each336:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each336
+	BLO each376
 
-done335:
-	WORD $0xf940e406 // ldr x6, [x0,#456]
-	WORD $0xf9406408 // ldr x8, [x0,#200]
+done375:
+	WORD $0xf940e806 // ldr x6, [x0,#464]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done337
+	CBZ R8, done377
 
-each338:
+each378:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -11749,9 +12745,9 @@ each338:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done339
+	CBZ R12, done379
 
-each340:
+each380:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -11784,15 +12780,15 @@ each340:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done341
+	CBZ R13, done381
 
-each342:
+each382:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -11876,9 +12872,9 @@ each342:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each342
+	BLO each382
 
-done341:
+done381:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -11938,7 +12934,7 @@ done341:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -11973,15 +12969,15 @@ done341:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done343
+	CBZ R13, done383
 
-each344:
+each384:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -12065,9 +13061,9 @@ each344:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each344
+	BLO each384
 
-done343:
+done383:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -12127,7 +13123,7 @@ done343:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -12162,15 +13158,15 @@ done343:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done345
+	CBZ R13, done385
 
-each346:
+each386:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -12254,9 +13250,9 @@ each346:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each346
+	BLO each386
 
-done345:
+done385:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -12316,7 +13312,7 @@ done345:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -12351,15 +13347,15 @@ done345:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done347
+	CBZ R13, done387
 
-each348:
+each388:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -12443,9 +13439,9 @@ each348:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each348
+	BLO each388
 
-done347:
+done387:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -12505,7 +13501,7 @@ done347:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
@@ -12513,23 +13509,23 @@ done347:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each340
+	BLO each380
 
-done339:
+done379:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
 	WORD $0x8b0a006a // add x10, x3, x10
 	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done349
+	CBZ R12, done389
 
-each350:
+each390:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -12542,34 +13538,34 @@ each350:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each350
+	BLO each390
 
-done349:
+done389:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each338
+	BLO each378
 
-done337:
-	WORD $0xf9408404 // ldr x4, [x0,#264]
+done377:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408c05 // ldr x5, [x0,#280]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done351
+	CBZ R6, done391
 
-each352:
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+each392:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done353
+	CBZ R8, done393
 
-each354:
+each394:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -12578,38 +13574,38 @@ each354:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each354
+	BLO each394
 
-done353:
+done393:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each352
+	BLO each392
 
-done351:
+done391:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012004 // str x4, [x0,#576]
-	B end355
+	WORD $0xf9012404 // str x4, [x0,#584]
+	B end395
 
-skip334:
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+skip374:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done356
+	CBZ R8, done396
 
-each357:
+each397:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -12636,16 +13632,16 @@ each357:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each357
+	BLO each397
 
-done356:
-	WORD $0xf940f006 // ldr x6, [x0,#480]
-	WORD $0xf9406408 // ldr x8, [x0,#200]
+done396:
+	WORD $0xf940f406 // ldr x6, [x0,#488]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done358
+	CBZ R8, done398
 
-each359:
+each399:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -12659,9 +13655,9 @@ each359:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done360
+	CBZ R12, done400
 
-each361:
+each401:
 	WORD $0x8b0d00ab // add x11, x5, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -12694,15 +13690,15 @@ each361:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done362
+	CBZ R13, done402
 
-each363:
+each403:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -12786,9 +13782,9 @@ each363:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each363
+	BLO each403
 
-done362:
+done402:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -12848,7 +13844,7 @@ done362:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -12883,15 +13879,15 @@ done362:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done364
+	CBZ R13, done404
 
-each365:
+each405:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -12975,9 +13971,9 @@ each365:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each365
+	BLO each405
 
-done364:
+done404:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -13037,7 +14033,7 @@ done364:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -13072,15 +14068,15 @@ done364:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done366
+	CBZ R13, done406
 
-each367:
+each407:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -13164,9 +14160,9 @@ each367:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each367
+	BLO each407
 
-done366:
+done406:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -13226,7 +14222,7 @@ done366:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -13261,15 +14257,15 @@ done366:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done368
+	CBZ R13, done408
 
-each369:
+each409:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -13353,9 +14349,9 @@ each369:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each369
+	BLO each409
 
-done368:
+done408:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -13415,7 +14411,7 @@ done368:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
@@ -13423,23 +14419,23 @@ done368:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each361
+	BLO each401
 
-done360:
+done400:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
 	WORD $0x8b0a006a // add x10, x3, x10
 	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done370
+	CBZ R12, done410
 
-each371:
+each411:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -13452,34 +14448,34 @@ each371:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each371
+	BLO each411
 
-done370:
+done410:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each359
+	BLO each399
 
-done358:
-	WORD $0xf9408404 // ldr x4, [x0,#264]
+done398:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408c05 // ldr x5, [x0,#280]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done372
+	CBZ R6, done412
 
-each373:
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+each413:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done374
+	CBZ R8, done414
 
-each375:
+each415:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -13488,18 +14484,18 @@ each375:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each375
+	BLO each415
 
-done374:
+done414:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each373
+	BLO each413
 
-done372:
+done412:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012004 // str x4, [x0,#576]
+	WORD $0xf9012404 // str x4, [x0,#584]
 
-end355:
+end395:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -13520,30 +14516,30 @@ end355:
 	WORD $0x4d40c883 // ld1r {v3.4s}, [x4]
 	WORD $0x6ea01c43 // bit v3.16b, v2.16b, v0.16b
 	WORD $0xbd002043 // str s3, [x2,#32]
-	WORD $0xf9405804 // ldr x4, [x0,#176]
+	WORD $0xf9405c04 // ldr x4, [x0,#184]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9405c05 // ldr x5, [x0,#184]
+	WORD $0xf9406005 // ldr x5, [x0,#192]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done376
+	CBZ R5, done416
 
-each377:
+each417:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x3dc000e0 // ldr q0, [x7]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x3d8000e0 // str q0, [x7]
 	WORD $0x910040c6 // add x6, x6, #0x10
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each377
+	BLO each417
 
-done376:
+done416:
 
-skip333:
-	WORD $0xf9401004 // ldr x4, [x0,#32]
+skip373:
+	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip378
+	BNE skip418
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -13552,20 +14548,20 @@ skip333:
 	WORD $0x91006044 // add x4, x2, #0x18
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0xf9404c04 // ldr x4, [x0,#152]
+	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407c05 // ldr x5, [x0,#248]
+	WORD $0xf9408005 // ldr x5, [x0,#256]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done379
+	CBZ R6, done419
 
-each380:
+each420:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b070089 // add x9, x4, x7
@@ -13596,17 +14592,17 @@ each380:
 	WORD $0x3d800d02 // str q2, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each380
+	BLO each420
 
-done379:
+done419:
 
-skip378:
+skip418:
 
-skip224:
-	WORD $0xf9410c04 // ldr x4, [x0,#536]
+skip249:
+	WORD $0xf9411004 // ldr x4, [x0,#544]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip381
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	BNE skip421
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
@@ -13616,8 +14612,8 @@ skip224:
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xf940c004 // ldr x4, [x0,#384]
-	WORD $0xf9411405 // ldr x5, [x0,#552]
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xf9411805 // ldr x5, [x0,#560]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -13629,9 +14625,9 @@ skip224:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd020881 // str s1, [x4,#520]
 
-skip381:
+skip421:
 	// Repair the delay line.
-	WORD $0xf9409404 // ldr x4, [x0,#296]
+	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
@@ -13727,13 +14723,13 @@ skip381:
 	WORD $0x4d40c8a6 // ld1r {v6.4s}, [x5]
 	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
 	WORD $0xbd000c86 // str s6, [x4,#12]
-	WORD $0xf9410805 // ldr x5, [x0,#528]
+	WORD $0xf9410c05 // ldr x5, [x0,#536]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip382
+	BNE skip422
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0xf940c005 // ldr x5, [x0,#384]
-	WORD $0xf9411406 // ldr x6, [x0,#552]
+	WORD $0xf940c405 // ldr x5, [x0,#392]
+	WORD $0xf9411806 // ldr x6, [x0,#560]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -13742,7 +14738,7 @@ skip381:
 	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
 	WORD $0xbd0104a2 // str s2, [x5,#260]
 
-skip382:
+skip422:
 	WORD $0x6e23fc81 // fdiv v1.4s, v4.4s, v3.4s
 	WORD $0x91006065 // add x5, x3, #0x18
 	WORD $0x4d40c8a2 // ld1r {v2.4s}, [x5]
@@ -13773,7 +14769,7 @@ skip382:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xd1001084 // sub x4, x4, #0x4
 	WORD $0xbd000081 // str s1, [x4]
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf9412004 // ldr x4, [x0,#576]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -13781,23 +14777,23 @@ skip382:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xbd000081 // str s1, [x4]
 	// The output
-	WORD $0xf940c004 // ldr x4, [x0,#384]
-	WORD $0xf9411405 // ldr x5, [x0,#552]
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xf9411805 // ldr x5, [x0,#560]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9411c05 // ldr x5, [x0,#568]
+	WORD $0xf9412005 // ldr x5, [x0,#576]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9404006 // ldr x6, [x0,#128]
+	WORD $0xf9404406 // ldr x6, [x0,#136]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
-	WORD $0xf940fc05 // ldr x5, [x0,#504]
+	WORD $0xf9410005 // ldr x5, [x0,#512]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip383
+	BNE skip423
 	WORD $0x91005065 // add x5, x3, #0x14
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -13809,10 +14805,10 @@ skip382:
 	WORD $0x6ea81c01 // bit v1.16b, v0.16b, v8.16b
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip383:
-	WORD $0xf940fc05 // ldr x5, [x0,#504]
+skip423:
+	WORD $0xf9410005 // ldr x5, [x0,#512]
 	WORD $0xf10008bf // cmp x5, #0x2
-	BNE skip384
+	BNE skip424
 	WORD $0x910c3085 // add x5, x4, #0x30c
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
@@ -13836,14 +14832,14 @@ skip383:
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip384:
+skip424:
 	WORD $0xbd000080 // str s0, [x4]
-	WORD $0xf9411404 // ldr x4, [x0,#552]
-	WORD $0x91000484 // add x4, x4, #0x1
-	WORD $0xf9011404 // str x4, [x0,#552]
 	WORD $0xf9411804 // ldr x4, [x0,#560]
-	WORD $0xd1000484 // sub x4, x4, #0x1
+	WORD $0x91000484 // add x4, x4, #0x1
 	WORD $0xf9011804 // str x4, [x0,#560]
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xd1000484 // sub x4, x4, #0x1
+	WORD $0xf9011c04 // str x4, [x0,#568]
 	WORD $0x91010064 // add x4, x3, #0x40
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
@@ -13853,13 +14849,13 @@ skip384:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE done164
-	WORD $0xf9411804 // ldr x4, [x0,#560]
+	BNE done186
+	WORD $0xf9411c04 // ldr x4, [x0,#568]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ done164
-	B loop165
+	BEQ done186
+	B loop187
 
-done164:
+done186:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -13871,32 +14867,32 @@ TEXT ·settleAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9409c02 // ldr x2, [x0,#312]
-	WORD $0xf940a803 // ldr x3, [x0,#336]
+	WORD $0xf940a002 // ldr x2, [x0,#320]
+	WORD $0xf940ac03 // ldr x3, [x0,#344]
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf9412404 // ldr x4, [x0,#584]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip385
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+	BNE skip425
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done386
+	CBZ R8, done426
 
-each387:
+each427:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -13923,16 +14919,16 @@ each387:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each387
+	BLO each427
 
-done386:
-	WORD $0xf940e406 // ldr x6, [x0,#456]
-	WORD $0xf9406408 // ldr x8, [x0,#200]
+done426:
+	WORD $0xf940e806 // ldr x6, [x0,#464]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done388
+	CBZ R8, done428
 
-each389:
+each429:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -13946,9 +14942,9 @@ each389:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done390
+	CBZ R12, done430
 
-each391:
+each431:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -13981,15 +14977,15 @@ each391:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done392
+	CBZ R13, done432
 
-each393:
+each433:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -14073,9 +15069,9 @@ each393:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each393
+	BLO each433
 
-done392:
+done432:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -14135,7 +15131,7 @@ done392:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -14170,15 +15166,15 @@ done392:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done394
+	CBZ R13, done434
 
-each395:
+each435:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -14262,9 +15258,9 @@ each395:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each395
+	BLO each435
 
-done394:
+done434:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -14324,7 +15320,7 @@ done394:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -14359,15 +15355,15 @@ done394:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done396
+	CBZ R13, done436
 
-each397:
+each437:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -14451,9 +15447,9 @@ each397:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each397
+	BLO each437
 
-done396:
+done436:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -14513,7 +15509,7 @@ done396:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -14548,15 +15544,15 @@ done396:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done398
+	CBZ R13, done438
 
-each399:
+each439:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -14640,9 +15636,9 @@ each399:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each399
+	BLO each439
 
-done398:
+done438:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -14702,7 +15698,7 @@ done398:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
@@ -14710,23 +15706,23 @@ done398:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each391
+	BLO each431
 
-done390:
+done430:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
 	WORD $0x8b0a006a // add x10, x3, x10
 	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done400
+	CBZ R12, done440
 
-each401:
+each441:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -14739,34 +15735,34 @@ each401:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each401
+	BLO each441
 
-done400:
+done440:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each389
+	BLO each429
 
-done388:
-	WORD $0xf9408404 // ldr x4, [x0,#264]
+done428:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9408c05 // ldr x5, [x0,#280]
+	WORD $0xf9409005 // ldr x5, [x0,#288]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406406 // ldr x6, [x0,#200]
+	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done402
+	CBZ R6, done442
 
-each403:
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+each443:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done404
+	CBZ R8, done444
 
-each405:
+each445:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -14775,38 +15771,38 @@ each405:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each405
+	BLO each445
 
-done404:
+done444:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each403
+	BLO each443
 
-done402:
+done442:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012004 // str x4, [x0,#576]
-	B end406
+	WORD $0xf9012404 // str x4, [x0,#584]
+	B end446
 
-skip385:
-	WORD $0xf9406804 // ldr x4, [x0,#208]
+skip425:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9406c05 // ldr x5, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050045 // add x5, x2, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405407 // ldr x7, [x0,#168]
+	WORD $0xf9405807 // ldr x7, [x0,#176]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403408 // ldr x8, [x0,#104]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done407
+	CBZ R8, done447
 
-each408:
+each448:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -14833,16 +15829,16 @@ each408:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each408
+	BLO each448
 
-done407:
-	WORD $0xf940f006 // ldr x6, [x0,#480]
-	WORD $0xf9406408 // ldr x8, [x0,#200]
+done447:
+	WORD $0xf940f406 // ldr x6, [x0,#488]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done409
+	CBZ R8, done449
 
-each410:
+each450:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -14856,9 +15852,9 @@ each410:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done411
+	CBZ R12, done451
 
-each412:
+each452:
 	WORD $0x8b0d00ab // add x11, x5, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -14891,15 +15887,15 @@ each412:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done413
+	CBZ R13, done453
 
-each414:
+each454:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -14983,9 +15979,9 @@ each414:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each414
+	BLO each454
 
-done413:
+done453:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -15045,7 +16041,7 @@ done413:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -15080,15 +16076,15 @@ done413:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done415
+	CBZ R13, done455
 
-each416:
+each456:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -15172,9 +16168,9 @@ each416:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each416
+	BLO each456
 
-done415:
+done455:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -15234,7 +16230,7 @@ done415:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -15269,15 +16265,15 @@ done415:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done417
+	CBZ R13, done457
 
-each418:
+each458:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -15361,9 +16357,9 @@ each418:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each418
+	BLO each458
 
-done417:
+done457:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -15423,7 +16419,7 @@ done417:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408410 // ldr x16, [x0,#264]
+	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
@@ -15458,15 +16454,15 @@ done417:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf940880e // ldr x14, [x0,#272]
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done419
+	CBZ R13, done459
 
-each420:
+each460:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -15550,9 +16546,9 @@ each420:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each420
+	BLO each460
 
-done419:
+done459:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -15612,7 +16608,7 @@ done419:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940840b // ldr x11, [x0,#264]
+	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
@@ -15620,23 +16616,23 @@ done419:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each412
+	BLO each452
 
-done411:
+done451:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
 	WORD $0x8b0a006a // add x10, x3, x10
 	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done421
+	CBZ R12, done461
 
-each422:
+each462:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -15649,34 +16645,34 @@ each422:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each422
+	BLO each462
 
-done421:
+done461:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each410
+	BLO each450
 
-done409:
-	WORD $0xf9408402 // ldr x2, [x0,#264]
+done449:
+	WORD $0xf9408802 // ldr x2, [x0,#272]
 	WORD $0xaa020be2 // orr x2, xzr, x2, lsl #2
 	WORD $0x8b020062 // add x2, x3, x2
 	WORD $0x91000042 // add x2, x2, #0x0
-	WORD $0xf9408c04 // ldr x4, [x0,#280]
+	WORD $0xf9409004 // ldr x4, [x0,#288]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040063 // add x3, x3, x4
 	WORD $0x91000063 // add x3, x3, #0x0
-	WORD $0xf9406404 // ldr x4, [x0,#200]
+	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done423
+	CBZ R4, done463
 
-each424:
-	WORD $0xf9403406 // ldr x6, [x0,#104]
+each464:
+	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done425
+	CBZ R6, done465
 
-each426:
+each466:
 	WORD $0x3dc00060 // ldr q0, [x3]
 	WORD $0x8b070048 // add x8, x2, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
@@ -15685,17 +16681,17 @@ each426:
 	WORD $0x91004063 // add x3, x3, #0x10
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each426
+	BLO each466
 
-done425:
+done465:
 	WORD $0x910010a5 // add x5, x5, #0x4
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each424
+	BLO each464
 
-done423:
+done463:
 	WORD $0x52800002 // mov w2, #0x0
-	WORD $0xf9012002 // str x2, [x0,#576]
+	WORD $0xf9012402 // str x2, [x0,#584]
 
-end406:
+end446:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET

@@ -420,2897 +420,3345 @@ func stepPortable(call *layout.Call) {
 				v288 := unsafe.Add(v282, v287+0)
 				v289 := float32(1)
 				*(*float32)(unsafe.Add(v288, 0)) = v289
-				v290 := float32(0)
-				v291 := unsafe.Add(v288, 4)
-				*(*float32)(unsafe.Add(v291, 0)) = v290
-				*(*float32)(unsafe.Add(v291, 4)) = v290
-				*(*float32)(unsafe.Add(v291, 8)) = v290
-				*(*float32)(unsafe.Add(v291, 12)) = v290
+				if call.Paired == 1 {
+					v290 := float32(0)
+					*(*float32)(unsafe.Add(v288, 0)) = v290
+				}
+				v291 := float32(0)
+				v292 := unsafe.Add(v288, 4)
+				*(*float32)(unsafe.Add(v292, 0)) = v291
+				*(*float32)(unsafe.Add(v292, 4)) = v291
+				*(*float32)(unsafe.Add(v292, 8)) = v291
+				*(*float32)(unsafe.Add(v292, 12)) = v291
 			}
 			if call.Linear == 0 {
-				v292 := float32(0)
-				v293 := unsafe.Add(v282, 0)
-				*(*float32)(unsafe.Add(v293, 0)) = v292
-				*(*float32)(unsafe.Add(v293, 4)) = v292
-				*(*float32)(unsafe.Add(v293, 8)) = v292
-				*(*float32)(unsafe.Add(v293, 12)) = v292
+				v293 := float32(0)
+				v294 := unsafe.Add(v282, 0)
+				*(*float32)(unsafe.Add(v294, 0)) = v293
+				*(*float32)(unsafe.Add(v294, 4)) = v293
+				*(*float32)(unsafe.Add(v294, 8)) = v293
+				*(*float32)(unsafe.Add(v294, 12)) = v293
 			}
-			v294 := unsafe.Add(v2, 640)
-			v295 := 4 * call.Mean
-			v296 := unsafe.Add(v1, v295+0)
-			v297 := 4 * call.W
-			v298 := unsafe.Add(v1, v297+0)
-			v299 := 4 * call.Smooth
-			v300 := unsafe.Add(v1, v299+0)
-			v301 := 4 * call.Anchor
-			v302 := unsafe.Add(v1, v301+0)
-			v303 := float32(0)
+			v295 := unsafe.Add(v2, 640)
+			v296 := 4 * call.Mean
+			v297 := unsafe.Add(v1, v296+0)
+			v298 := 4 * call.W
+			v299 := unsafe.Add(v1, v298+0)
+			v300 := 4 * call.Smooth
+			v301 := unsafe.Add(v1, v300+0)
+			v302 := 4 * call.Anchor
+			v303 := unsafe.Add(v1, v302+0)
 			v304 := float32(0)
 			v305 := float32(0)
 			v306 := float32(0)
-			v307 := 4 * call.Padded
-			for v308 := 0; v308 < v307; v308 += 16 {
-				v309 := *(*float32)(unsafe.Add(v294, v308+0))
-				v310 := v309 - *(*float32)(unsafe.Add(v296, v308+0))
-				v311 := v310
-				if math.Float32bits(v311)&math.MaxInt32 < 0x219392ef {
-					v311 = 0
+			v307 := float32(0)
+			v308 := 4 * call.Padded
+			for v309 := 0; v309 < v308; v309 += 16 {
+				v310 := *(*float32)(unsafe.Add(v295, v309+0))
+				v311 := v310 - *(*float32)(unsafe.Add(v297, v309+0))
+				v312 := v311
+				if math.Float32bits(v312)&math.MaxInt32 < 0x219392ef {
+					v312 = 0
 				}
-				*(*float32)(unsafe.Add(v294, v308+0)) = v311
-				v303 += float32(v311 * *(*float32)(unsafe.Add(v298, v308+0)))
-				v312 := v309 - *(*float32)(unsafe.Add(v302, v308+0))
-				v305 += float32(v312 * *(*float32)(unsafe.Add(v300, v308+0)))
-				v313 := *(*float32)(unsafe.Add(v294, v308+4))
-				v314 := v313 - *(*float32)(unsafe.Add(v296, v308+4))
-				v315 := v314
-				if math.Float32bits(v315)&math.MaxInt32 < 0x219392ef {
-					v315 = 0
+				*(*float32)(unsafe.Add(v295, v309+0)) = v312
+				v304 += float32(v312 * *(*float32)(unsafe.Add(v299, v309+0)))
+				v313 := v310 - *(*float32)(unsafe.Add(v303, v309+0))
+				v306 += float32(v313 * *(*float32)(unsafe.Add(v301, v309+0)))
+				v314 := *(*float32)(unsafe.Add(v295, v309+4))
+				v315 := v314 - *(*float32)(unsafe.Add(v297, v309+4))
+				v316 := v315
+				if math.Float32bits(v316)&math.MaxInt32 < 0x219392ef {
+					v316 = 0
 				}
-				*(*float32)(unsafe.Add(v294, v308+4)) = v315
-				v304 += float32(v315 * *(*float32)(unsafe.Add(v298, v308+4)))
-				v316 := v313 - *(*float32)(unsafe.Add(v302, v308+4))
-				v306 += float32(v316 * *(*float32)(unsafe.Add(v300, v308+4)))
-				v317 := *(*float32)(unsafe.Add(v294, v308+8))
-				v318 := v317 - *(*float32)(unsafe.Add(v296, v308+8))
-				v319 := v318
-				if math.Float32bits(v319)&math.MaxInt32 < 0x219392ef {
-					v319 = 0
+				*(*float32)(unsafe.Add(v295, v309+4)) = v316
+				v305 += float32(v316 * *(*float32)(unsafe.Add(v299, v309+4)))
+				v317 := v314 - *(*float32)(unsafe.Add(v303, v309+4))
+				v307 += float32(v317 * *(*float32)(unsafe.Add(v301, v309+4)))
+				v318 := *(*float32)(unsafe.Add(v295, v309+8))
+				v319 := v318 - *(*float32)(unsafe.Add(v297, v309+8))
+				v320 := v319
+				if math.Float32bits(v320)&math.MaxInt32 < 0x219392ef {
+					v320 = 0
 				}
-				*(*float32)(unsafe.Add(v294, v308+8)) = v319
-				v303 += float32(v319 * *(*float32)(unsafe.Add(v298, v308+8)))
-				v320 := v317 - *(*float32)(unsafe.Add(v302, v308+8))
-				v305 += float32(v320 * *(*float32)(unsafe.Add(v300, v308+8)))
-				v321 := *(*float32)(unsafe.Add(v294, v308+12))
-				v322 := v321 - *(*float32)(unsafe.Add(v296, v308+12))
-				v323 := v322
-				if math.Float32bits(v323)&math.MaxInt32 < 0x219392ef {
-					v323 = 0
+				*(*float32)(unsafe.Add(v295, v309+8)) = v320
+				v304 += float32(v320 * *(*float32)(unsafe.Add(v299, v309+8)))
+				v321 := v318 - *(*float32)(unsafe.Add(v303, v309+8))
+				v306 += float32(v321 * *(*float32)(unsafe.Add(v301, v309+8)))
+				v322 := *(*float32)(unsafe.Add(v295, v309+12))
+				v323 := v322 - *(*float32)(unsafe.Add(v297, v309+12))
+				v324 := v323
+				if math.Float32bits(v324)&math.MaxInt32 < 0x219392ef {
+					v324 = 0
 				}
-				*(*float32)(unsafe.Add(v294, v308+12)) = v323
-				v304 += float32(v323 * *(*float32)(unsafe.Add(v298, v308+12)))
-				v324 := v321 - *(*float32)(unsafe.Add(v302, v308+12))
-				v306 += float32(v324 * *(*float32)(unsafe.Add(v300, v308+12)))
+				*(*float32)(unsafe.Add(v295, v309+12)) = v324
+				v305 += float32(v324 * *(*float32)(unsafe.Add(v299, v309+12)))
+				v325 := v322 - *(*float32)(unsafe.Add(v303, v309+12))
+				v307 += float32(v325 * *(*float32)(unsafe.Add(v301, v309+12)))
 			}
-			v325 := 4 * call.Centring
-			v326 := *(*float32)(unsafe.Add(v1, v325+0))
-			v327 := v303 + v304
-			v328 := v327 + v326
-			v329 := v305 + v306
+			v326 := 4 * call.Centring
+			v327 := *(*float32)(unsafe.Add(v1, v326+0))
+			v328 := v304 + v305
+			v329 := v328 + v327
+			v330 := v306 + v307
 			if !(call.Finish == 3) {
-				v330 := v329 + v326
-				v329 = v330
+				v331 := v330 + v327
+				v330 = v331
 			}
-			v331 := v328 + v329
-			v332 := math.Float32frombits(math.Float32bits(v331) & math.MaxInt32)
-			v333 := float32(3.4028235e+38)
-			v334 := v332 <= v333
-			v335 := v331 - v331
-			*(*float32)(unsafe.Add(v2, 64)) = v335
-			v336 := float32(0)
-			v337 := v336
-			if v334 {
-				v337 = v328
+			v332 := v329 + v330
+			v333 := math.Float32frombits(math.Float32bits(v332) & math.MaxInt32)
+			v334 := float32(3.4028235e+38)
+			v335 := v333 <= v334
+			v336 := v332 - v332
+			*(*float32)(unsafe.Add(v2, 64)) = v336
+			v337 := float32(0)
+			v338 := v337
+			if v335 {
+				v338 = v329
 			}
-			v338 := v337 > *(*float32)(unsafe.Add(v2, 4))
-			v339 := *(*float32)(unsafe.Add(v2, 4))
-			if v338 {
-				v339 = v337
+			v339 := v338 > *(*float32)(unsafe.Add(v2, 4))
+			v340 := *(*float32)(unsafe.Add(v2, 4))
+			if v339 {
+				v340 = v338
 			}
-			v340 := v339 < *(*float32)(unsafe.Add(v2, 0))
-			v341 := *(*float32)(unsafe.Add(v2, 0))
-			if v340 {
-				v341 = v339
+			v341 := v340 < *(*float32)(unsafe.Add(v2, 0))
+			v342 := *(*float32)(unsafe.Add(v2, 0))
+			if v341 {
+				v342 = v340
 			}
-			*(*float32)(unsafe.Add(v2, 24)) = v341
-			v342 := float32(0)
-			v343 := v342
-			if v334 {
-				v343 = v329
+			*(*float32)(unsafe.Add(v2, 24)) = v342
+			v343 := float32(0)
+			v344 := v343
+			if v335 {
+				v344 = v330
 			}
-			v344 := v343 > *(*float32)(unsafe.Add(v2, 4))
-			v345 := *(*float32)(unsafe.Add(v2, 4))
-			if v344 {
-				v345 = v343
+			v345 := v344 > *(*float32)(unsafe.Add(v2, 4))
+			v346 := *(*float32)(unsafe.Add(v2, 4))
+			if v345 {
+				v346 = v344
 			}
-			v346 := v345 < *(*float32)(unsafe.Add(v2, 0))
-			v347 := *(*float32)(unsafe.Add(v2, 0))
-			if v346 {
-				v347 = v345
+			v347 := v346 < *(*float32)(unsafe.Add(v2, 0))
+			v348 := *(*float32)(unsafe.Add(v2, 0))
+			if v347 {
+				v348 = v346
 			}
-			v348 := 4 * call.Past
-			v349 := unsafe.Add(v2, v348+4)
-			v350 := float32(0)
+			v349 := 4 * call.Past
+			v350 := unsafe.Add(v2, v349+4)
+			v351 := float32(0)
 			if !(call.Finish == 3) {
-				v350 = *(*float32)(unsafe.Add(v349, 0))
+				v351 = *(*float32)(unsafe.Add(v350, 0))
 			}
-			v351 := v350
-			v351 += float32(v347 * *(*float32)(unsafe.Add(v349, 4)))
-			v352 := 4 * call.Newest
-			v353 := unsafe.Add(v2, v352+0)
-			v354 := 4 * call.Forecasts
-			v355 := float32(-3.4028235e+38)
-			v356 := float32(3.4028235e+38)
-			v357 := v351 > v355
-			v358 := v355
-			if v357 {
-				v358 = v351
+			v352 := v351
+			v352 += float32(v348 * *(*float32)(unsafe.Add(v350, 4)))
+			v353 := 4 * call.Newest
+			v354 := unsafe.Add(v2, v353+0)
+			v355 := 4 * call.Forecasts
+			v356 := float32(-3.4028235e+38)
+			v357 := float32(3.4028235e+38)
+			v358 := v352 > v356
+			v359 := v356
+			if v358 {
+				v359 = v352
 			}
-			v359 := v358 < v356
-			v360 := v356
-			if v359 {
-				v360 = v358
+			v360 := v359 < v357
+			v361 := v357
+			if v360 {
+				v361 = v359
 			}
-			*(*float32)(unsafe.Add(v353, v354+0)) = v360
+			*(*float32)(unsafe.Add(v354, v355+0)) = v361
 		} else {
 			// The forecast is for a later row. The model learns from the taps of this one.
-			v361 := 4 * call.Newest
-			v362 := unsafe.Add(v2, v361+0)
-			v363 := 4 * call.Newer
-			v364 := unsafe.Add(v362, v363+0)
-			v365 := 4 * call.X
-			v366 := unsafe.Add(v2, v365+0)
-			v367 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
-			v368 := 4 * call.Taps
-			for v369 := 0; v369 < v368; v369 += 4 {
-				v370 := 4 * *(*int)(v367)
-				v367 = unsafe.Add(v367, unsafe.Sizeof(0))
-				*(*float32)(unsafe.Add(v366, v369+0)) = *(*float32)(unsafe.Add(v364, v370+0))
+			v362 := 4 * call.Newest
+			v363 := unsafe.Add(v2, v362+0)
+			v364 := 4 * call.Newer
+			v365 := unsafe.Add(v363, v364+0)
+			v366 := 4 * call.X
+			v367 := unsafe.Add(v2, v366+0)
+			v368 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
+			v369 := 4 * call.Taps
+			for v370 := 0; v370 < v369; v370 += 4 {
+				v371 := 4 * *(*int)(v368)
+				v368 = unsafe.Add(v368, unsafe.Sizeof(0))
+				*(*float32)(unsafe.Add(v367, v370+0)) = *(*float32)(unsafe.Add(v365, v371+0))
 			}
 			// Features
 			if call.SharedTable == 1 {
-				v371 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v372 := unsafe.Add(v2, 640)
-				v373 := 4 * call.Batches
-				for v374 := 0; v374 < v373; v374 += 4 {
-					v375 := *(*float32)(unsafe.Add(v371, 0))
-					v376 := *(*float32)(unsafe.Add(v371, 4))
-					v377 := *(*float32)(unsafe.Add(v371, 8))
-					v378 := *(*float32)(unsafe.Add(v371, 12))
-					v379 := *(*float32)(unsafe.Add(v371, 16))
-					v380 := *(*float32)(unsafe.Add(v371, 20))
-					v381 := *(*float32)(unsafe.Add(v371, 24))
-					v382 := *(*float32)(unsafe.Add(v371, 28))
-					v371 = unsafe.Add(v371, 32)
-					v383 := 4 * call.Taps
-					for v384 := 0; v384 < v383; v384 += 4 {
-						v385 := *(*float32)(unsafe.Add(v366, v384+0))
-						v375 += float32(v385 * *(*float32)(unsafe.Add(v371, 0)))
-						v376 += float32(v385 * *(*float32)(unsafe.Add(v371, 4)))
-						v377 += float32(v385 * *(*float32)(unsafe.Add(v371, 8)))
-						v378 += float32(v385 * *(*float32)(unsafe.Add(v371, 12)))
-						v379 += float32(v385 * *(*float32)(unsafe.Add(v371, 16)))
-						v380 += float32(v385 * *(*float32)(unsafe.Add(v371, 20)))
-						v381 += float32(v385 * *(*float32)(unsafe.Add(v371, 24)))
-						v382 += float32(v385 * *(*float32)(unsafe.Add(v371, 28)))
-						v371 = unsafe.Add(v371, 32)
+				v372 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v373 := unsafe.Add(v2, 640)
+				v374 := 4 * call.Batches
+				for v375 := 0; v375 < v374; v375 += 4 {
+					v376 := *(*float32)(unsafe.Add(v372, 0))
+					v377 := *(*float32)(unsafe.Add(v372, 4))
+					v378 := *(*float32)(unsafe.Add(v372, 8))
+					v379 := *(*float32)(unsafe.Add(v372, 12))
+					v380 := *(*float32)(unsafe.Add(v372, 16))
+					v381 := *(*float32)(unsafe.Add(v372, 20))
+					v382 := *(*float32)(unsafe.Add(v372, 24))
+					v383 := *(*float32)(unsafe.Add(v372, 28))
+					v372 = unsafe.Add(v372, 32)
+					v384 := 4 * call.Taps
+					for v385 := 0; v385 < v384; v385 += 4 {
+						v386 := *(*float32)(unsafe.Add(v367, v385+0))
+						v376 += float32(v386 * *(*float32)(unsafe.Add(v372, 0)))
+						v377 += float32(v386 * *(*float32)(unsafe.Add(v372, 4)))
+						v378 += float32(v386 * *(*float32)(unsafe.Add(v372, 8)))
+						v379 += float32(v386 * *(*float32)(unsafe.Add(v372, 12)))
+						v380 += float32(v386 * *(*float32)(unsafe.Add(v372, 16)))
+						v381 += float32(v386 * *(*float32)(unsafe.Add(v372, 20)))
+						v382 += float32(v386 * *(*float32)(unsafe.Add(v372, 24)))
+						v383 += float32(v386 * *(*float32)(unsafe.Add(v372, 28)))
+						v372 = unsafe.Add(v372, 32)
 					}
-					v386 := float32(0.25)
-					v387 := v375 - float32(math.RoundToEven(float64(v375)))
-					v388 := math.Float32frombits(math.Float32bits(v387) & math.MaxInt32)
-					v389 := v386 - v388
-					v390 := float32(v389 * v389)
-					v391 := v376 - float32(math.RoundToEven(float64(v376)))
-					v392 := math.Float32frombits(math.Float32bits(v391) & math.MaxInt32)
-					v393 := v386 - v392
-					v394 := float32(v393 * v393)
-					v395 := v377 - float32(math.RoundToEven(float64(v377)))
-					v396 := math.Float32frombits(math.Float32bits(v395) & math.MaxInt32)
-					v397 := v386 - v396
-					v398 := float32(v397 * v397)
-					v399 := v378 - float32(math.RoundToEven(float64(v378)))
-					v400 := math.Float32frombits(math.Float32bits(v399) & math.MaxInt32)
-					v401 := v386 - v400
-					v402 := float32(v401 * v401)
-					v403 := *(*float32)(unsafe.Add(v2, 84))
+					v387 := float32(0.25)
+					v388 := v376 - float32(math.RoundToEven(float64(v376)))
+					v389 := math.Float32frombits(math.Float32bits(v388) & math.MaxInt32)
+					v390 := v387 - v389
+					v391 := float32(v390 * v390)
+					v392 := v377 - float32(math.RoundToEven(float64(v377)))
+					v393 := math.Float32frombits(math.Float32bits(v392) & math.MaxInt32)
+					v394 := v387 - v393
+					v395 := float32(v394 * v394)
+					v396 := v378 - float32(math.RoundToEven(float64(v378)))
+					v397 := math.Float32frombits(math.Float32bits(v396) & math.MaxInt32)
+					v398 := v387 - v397
+					v399 := float32(v398 * v398)
+					v400 := v379 - float32(math.RoundToEven(float64(v379)))
+					v401 := math.Float32frombits(math.Float32bits(v400) & math.MaxInt32)
+					v402 := v387 - v401
+					v403 := float32(v402 * v402)
 					v404 := *(*float32)(unsafe.Add(v2, 84))
 					v405 := *(*float32)(unsafe.Add(v2, 84))
 					v406 := *(*float32)(unsafe.Add(v2, 84))
-					v407 := float32(v403*v390) + *(*float32)(unsafe.Add(v2, 80))
-					v408 := float32(v404*v394) + *(*float32)(unsafe.Add(v2, 80))
-					v409 := float32(v405*v398) + *(*float32)(unsafe.Add(v2, 80))
-					v410 := float32(v406*v402) + *(*float32)(unsafe.Add(v2, 80))
-					v411 := float32(v407*v390) + *(*float32)(unsafe.Add(v2, 76))
-					v412 := float32(v408*v394) + *(*float32)(unsafe.Add(v2, 76))
-					v413 := float32(v409*v398) + *(*float32)(unsafe.Add(v2, 76))
-					v414 := float32(v410*v402) + *(*float32)(unsafe.Add(v2, 76))
-					v415 := float32(v411*v390) + *(*float32)(unsafe.Add(v2, 72))
-					v416 := float32(v412*v394) + *(*float32)(unsafe.Add(v2, 72))
-					v417 := float32(v413*v398) + *(*float32)(unsafe.Add(v2, 72))
-					v418 := float32(v414*v402) + *(*float32)(unsafe.Add(v2, 72))
-					v419 := float32(v415*v390) + *(*float32)(unsafe.Add(v2, 68))
-					v420 := float32(v416*v394) + *(*float32)(unsafe.Add(v2, 68))
-					v421 := float32(v417*v398) + *(*float32)(unsafe.Add(v2, 68))
-					v422 := float32(v418*v402) + *(*float32)(unsafe.Add(v2, 68))
-					v423 := float32(v389 * v419)
-					v424 := float32(v393 * v420)
-					v425 := float32(v397 * v421)
-					v426 := float32(v401 * v422)
-					*(*float32)(unsafe.Add(v372, 0)) = v423
-					*(*float32)(unsafe.Add(v372, 4)) = v424
-					*(*float32)(unsafe.Add(v372, 8)) = v425
-					*(*float32)(unsafe.Add(v372, 12)) = v426
-					v427 := float32(0.25)
-					v428 := v379 - float32(math.RoundToEven(float64(v379)))
-					v429 := math.Float32frombits(math.Float32bits(v428) & math.MaxInt32)
-					v430 := v427 - v429
-					v431 := float32(v430 * v430)
-					v432 := v380 - float32(math.RoundToEven(float64(v380)))
-					v433 := math.Float32frombits(math.Float32bits(v432) & math.MaxInt32)
-					v434 := v427 - v433
-					v435 := float32(v434 * v434)
-					v436 := v381 - float32(math.RoundToEven(float64(v381)))
-					v437 := math.Float32frombits(math.Float32bits(v436) & math.MaxInt32)
-					v438 := v427 - v437
-					v439 := float32(v438 * v438)
-					v440 := v382 - float32(math.RoundToEven(float64(v382)))
-					v441 := math.Float32frombits(math.Float32bits(v440) & math.MaxInt32)
-					v442 := v427 - v441
-					v443 := float32(v442 * v442)
-					v444 := *(*float32)(unsafe.Add(v2, 84))
+					v407 := *(*float32)(unsafe.Add(v2, 84))
+					v408 := float32(v404*v391) + *(*float32)(unsafe.Add(v2, 80))
+					v409 := float32(v405*v395) + *(*float32)(unsafe.Add(v2, 80))
+					v410 := float32(v406*v399) + *(*float32)(unsafe.Add(v2, 80))
+					v411 := float32(v407*v403) + *(*float32)(unsafe.Add(v2, 80))
+					v412 := float32(v408*v391) + *(*float32)(unsafe.Add(v2, 76))
+					v413 := float32(v409*v395) + *(*float32)(unsafe.Add(v2, 76))
+					v414 := float32(v410*v399) + *(*float32)(unsafe.Add(v2, 76))
+					v415 := float32(v411*v403) + *(*float32)(unsafe.Add(v2, 76))
+					v416 := float32(v412*v391) + *(*float32)(unsafe.Add(v2, 72))
+					v417 := float32(v413*v395) + *(*float32)(unsafe.Add(v2, 72))
+					v418 := float32(v414*v399) + *(*float32)(unsafe.Add(v2, 72))
+					v419 := float32(v415*v403) + *(*float32)(unsafe.Add(v2, 72))
+					v420 := float32(v416*v391) + *(*float32)(unsafe.Add(v2, 68))
+					v421 := float32(v417*v395) + *(*float32)(unsafe.Add(v2, 68))
+					v422 := float32(v418*v399) + *(*float32)(unsafe.Add(v2, 68))
+					v423 := float32(v419*v403) + *(*float32)(unsafe.Add(v2, 68))
+					v424 := float32(v390 * v420)
+					v425 := float32(v394 * v421)
+					v426 := float32(v398 * v422)
+					v427 := float32(v402 * v423)
+					*(*float32)(unsafe.Add(v373, 0)) = v424
+					*(*float32)(unsafe.Add(v373, 4)) = v425
+					*(*float32)(unsafe.Add(v373, 8)) = v426
+					*(*float32)(unsafe.Add(v373, 12)) = v427
+					v428 := float32(0.25)
+					v429 := v380 - float32(math.RoundToEven(float64(v380)))
+					v430 := math.Float32frombits(math.Float32bits(v429) & math.MaxInt32)
+					v431 := v428 - v430
+					v432 := float32(v431 * v431)
+					v433 := v381 - float32(math.RoundToEven(float64(v381)))
+					v434 := math.Float32frombits(math.Float32bits(v433) & math.MaxInt32)
+					v435 := v428 - v434
+					v436 := float32(v435 * v435)
+					v437 := v382 - float32(math.RoundToEven(float64(v382)))
+					v438 := math.Float32frombits(math.Float32bits(v437) & math.MaxInt32)
+					v439 := v428 - v438
+					v440 := float32(v439 * v439)
+					v441 := v383 - float32(math.RoundToEven(float64(v383)))
+					v442 := math.Float32frombits(math.Float32bits(v441) & math.MaxInt32)
+					v443 := v428 - v442
+					v444 := float32(v443 * v443)
 					v445 := *(*float32)(unsafe.Add(v2, 84))
 					v446 := *(*float32)(unsafe.Add(v2, 84))
 					v447 := *(*float32)(unsafe.Add(v2, 84))
-					v448 := float32(v444*v431) + *(*float32)(unsafe.Add(v2, 80))
-					v449 := float32(v445*v435) + *(*float32)(unsafe.Add(v2, 80))
-					v450 := float32(v446*v439) + *(*float32)(unsafe.Add(v2, 80))
-					v451 := float32(v447*v443) + *(*float32)(unsafe.Add(v2, 80))
-					v452 := float32(v448*v431) + *(*float32)(unsafe.Add(v2, 76))
-					v453 := float32(v449*v435) + *(*float32)(unsafe.Add(v2, 76))
-					v454 := float32(v450*v439) + *(*float32)(unsafe.Add(v2, 76))
-					v455 := float32(v451*v443) + *(*float32)(unsafe.Add(v2, 76))
-					v456 := float32(v452*v431) + *(*float32)(unsafe.Add(v2, 72))
-					v457 := float32(v453*v435) + *(*float32)(unsafe.Add(v2, 72))
-					v458 := float32(v454*v439) + *(*float32)(unsafe.Add(v2, 72))
-					v459 := float32(v455*v443) + *(*float32)(unsafe.Add(v2, 72))
-					v460 := float32(v456*v431) + *(*float32)(unsafe.Add(v2, 68))
-					v461 := float32(v457*v435) + *(*float32)(unsafe.Add(v2, 68))
-					v462 := float32(v458*v439) + *(*float32)(unsafe.Add(v2, 68))
-					v463 := float32(v459*v443) + *(*float32)(unsafe.Add(v2, 68))
-					v464 := float32(v430 * v460)
-					v465 := float32(v434 * v461)
-					v466 := float32(v438 * v462)
-					v467 := float32(v442 * v463)
-					*(*float32)(unsafe.Add(v372, 16)) = v464
-					*(*float32)(unsafe.Add(v372, 20)) = v465
-					*(*float32)(unsafe.Add(v372, 24)) = v466
-					*(*float32)(unsafe.Add(v372, 28)) = v467
-					v372 = unsafe.Add(v372, 32)
+					v448 := *(*float32)(unsafe.Add(v2, 84))
+					v449 := float32(v445*v432) + *(*float32)(unsafe.Add(v2, 80))
+					v450 := float32(v446*v436) + *(*float32)(unsafe.Add(v2, 80))
+					v451 := float32(v447*v440) + *(*float32)(unsafe.Add(v2, 80))
+					v452 := float32(v448*v444) + *(*float32)(unsafe.Add(v2, 80))
+					v453 := float32(v449*v432) + *(*float32)(unsafe.Add(v2, 76))
+					v454 := float32(v450*v436) + *(*float32)(unsafe.Add(v2, 76))
+					v455 := float32(v451*v440) + *(*float32)(unsafe.Add(v2, 76))
+					v456 := float32(v452*v444) + *(*float32)(unsafe.Add(v2, 76))
+					v457 := float32(v453*v432) + *(*float32)(unsafe.Add(v2, 72))
+					v458 := float32(v454*v436) + *(*float32)(unsafe.Add(v2, 72))
+					v459 := float32(v455*v440) + *(*float32)(unsafe.Add(v2, 72))
+					v460 := float32(v456*v444) + *(*float32)(unsafe.Add(v2, 72))
+					v461 := float32(v457*v432) + *(*float32)(unsafe.Add(v2, 68))
+					v462 := float32(v458*v436) + *(*float32)(unsafe.Add(v2, 68))
+					v463 := float32(v459*v440) + *(*float32)(unsafe.Add(v2, 68))
+					v464 := float32(v460*v444) + *(*float32)(unsafe.Add(v2, 68))
+					v465 := float32(v431 * v461)
+					v466 := float32(v435 * v462)
+					v467 := float32(v439 * v463)
+					v468 := float32(v443 * v464)
+					*(*float32)(unsafe.Add(v373, 16)) = v465
+					*(*float32)(unsafe.Add(v373, 20)) = v466
+					*(*float32)(unsafe.Add(v373, 24)) = v467
+					*(*float32)(unsafe.Add(v373, 28)) = v468
+					v373 = unsafe.Add(v373, 32)
 				}
 			} else {
-				v468 := unsafe.Pointer(unsafe.SliceData(call.Table))
-				v469 := unsafe.Add(v2, 640)
-				v470 := 4 * call.Batches
-				for v471 := 0; v471 < v470; v471 += 4 {
-					v472 := *(*float32)(unsafe.Add(v468, 0))
-					v473 := *(*float32)(unsafe.Add(v468, 4))
-					v474 := *(*float32)(unsafe.Add(v468, 8))
-					v475 := *(*float32)(unsafe.Add(v468, 12))
-					v476 := *(*float32)(unsafe.Add(v468, 16))
-					v477 := *(*float32)(unsafe.Add(v468, 20))
-					v478 := *(*float32)(unsafe.Add(v468, 24))
-					v479 := *(*float32)(unsafe.Add(v468, 28))
-					v468 = unsafe.Add(v468, 32)
-					v480 := 4 * call.Taps
-					for v481 := 0; v481 < v480; v481 += 4 {
-						v482 := *(*float32)(unsafe.Add(v366, v481+0))
-						v472 += float32(v482 * *(*float32)(unsafe.Add(v468, 0)))
-						v473 += float32(v482 * *(*float32)(unsafe.Add(v468, 4)))
-						v474 += float32(v482 * *(*float32)(unsafe.Add(v468, 8)))
-						v475 += float32(v482 * *(*float32)(unsafe.Add(v468, 12)))
-						v476 += float32(v482 * *(*float32)(unsafe.Add(v468, 16)))
-						v477 += float32(v482 * *(*float32)(unsafe.Add(v468, 20)))
-						v478 += float32(v482 * *(*float32)(unsafe.Add(v468, 24)))
-						v479 += float32(v482 * *(*float32)(unsafe.Add(v468, 28)))
-						v468 = unsafe.Add(v468, 32)
+				v469 := unsafe.Pointer(unsafe.SliceData(call.Table))
+				v470 := unsafe.Add(v2, 640)
+				v471 := 4 * call.Batches
+				for v472 := 0; v472 < v471; v472 += 4 {
+					v473 := *(*float32)(unsafe.Add(v469, 0))
+					v474 := *(*float32)(unsafe.Add(v469, 4))
+					v475 := *(*float32)(unsafe.Add(v469, 8))
+					v476 := *(*float32)(unsafe.Add(v469, 12))
+					v477 := *(*float32)(unsafe.Add(v469, 16))
+					v478 := *(*float32)(unsafe.Add(v469, 20))
+					v479 := *(*float32)(unsafe.Add(v469, 24))
+					v480 := *(*float32)(unsafe.Add(v469, 28))
+					v469 = unsafe.Add(v469, 32)
+					v481 := 4 * call.Taps
+					for v482 := 0; v482 < v481; v482 += 4 {
+						v483 := *(*float32)(unsafe.Add(v367, v482+0))
+						v473 += float32(v483 * *(*float32)(unsafe.Add(v469, 0)))
+						v474 += float32(v483 * *(*float32)(unsafe.Add(v469, 4)))
+						v475 += float32(v483 * *(*float32)(unsafe.Add(v469, 8)))
+						v476 += float32(v483 * *(*float32)(unsafe.Add(v469, 12)))
+						v477 += float32(v483 * *(*float32)(unsafe.Add(v469, 16)))
+						v478 += float32(v483 * *(*float32)(unsafe.Add(v469, 20)))
+						v479 += float32(v483 * *(*float32)(unsafe.Add(v469, 24)))
+						v480 += float32(v483 * *(*float32)(unsafe.Add(v469, 28)))
+						v469 = unsafe.Add(v469, 32)
 					}
-					v483 := float32(0.25)
-					v484 := v472 - float32(math.RoundToEven(float64(v472)))
-					v485 := math.Float32frombits(math.Float32bits(v484) & math.MaxInt32)
-					v486 := v483 - v485
-					v487 := float32(v486 * v486)
-					v488 := v473 - float32(math.RoundToEven(float64(v473)))
-					v489 := math.Float32frombits(math.Float32bits(v488) & math.MaxInt32)
-					v490 := v483 - v489
-					v491 := float32(v490 * v490)
-					v492 := v474 - float32(math.RoundToEven(float64(v474)))
-					v493 := math.Float32frombits(math.Float32bits(v492) & math.MaxInt32)
-					v494 := v483 - v493
-					v495 := float32(v494 * v494)
-					v496 := v475 - float32(math.RoundToEven(float64(v475)))
-					v497 := math.Float32frombits(math.Float32bits(v496) & math.MaxInt32)
-					v498 := v483 - v497
-					v499 := float32(v498 * v498)
-					v500 := *(*float32)(unsafe.Add(v2, 84))
+					v484 := float32(0.25)
+					v485 := v473 - float32(math.RoundToEven(float64(v473)))
+					v486 := math.Float32frombits(math.Float32bits(v485) & math.MaxInt32)
+					v487 := v484 - v486
+					v488 := float32(v487 * v487)
+					v489 := v474 - float32(math.RoundToEven(float64(v474)))
+					v490 := math.Float32frombits(math.Float32bits(v489) & math.MaxInt32)
+					v491 := v484 - v490
+					v492 := float32(v491 * v491)
+					v493 := v475 - float32(math.RoundToEven(float64(v475)))
+					v494 := math.Float32frombits(math.Float32bits(v493) & math.MaxInt32)
+					v495 := v484 - v494
+					v496 := float32(v495 * v495)
+					v497 := v476 - float32(math.RoundToEven(float64(v476)))
+					v498 := math.Float32frombits(math.Float32bits(v497) & math.MaxInt32)
+					v499 := v484 - v498
+					v500 := float32(v499 * v499)
 					v501 := *(*float32)(unsafe.Add(v2, 84))
 					v502 := *(*float32)(unsafe.Add(v2, 84))
 					v503 := *(*float32)(unsafe.Add(v2, 84))
-					v504 := float32(v500*v487) + *(*float32)(unsafe.Add(v2, 80))
-					v505 := float32(v501*v491) + *(*float32)(unsafe.Add(v2, 80))
-					v506 := float32(v502*v495) + *(*float32)(unsafe.Add(v2, 80))
-					v507 := float32(v503*v499) + *(*float32)(unsafe.Add(v2, 80))
-					v508 := float32(v504*v487) + *(*float32)(unsafe.Add(v2, 76))
-					v509 := float32(v505*v491) + *(*float32)(unsafe.Add(v2, 76))
-					v510 := float32(v506*v495) + *(*float32)(unsafe.Add(v2, 76))
-					v511 := float32(v507*v499) + *(*float32)(unsafe.Add(v2, 76))
-					v512 := float32(v508*v487) + *(*float32)(unsafe.Add(v2, 72))
-					v513 := float32(v509*v491) + *(*float32)(unsafe.Add(v2, 72))
-					v514 := float32(v510*v495) + *(*float32)(unsafe.Add(v2, 72))
-					v515 := float32(v511*v499) + *(*float32)(unsafe.Add(v2, 72))
-					v516 := float32(v512*v487) + *(*float32)(unsafe.Add(v2, 68))
-					v517 := float32(v513*v491) + *(*float32)(unsafe.Add(v2, 68))
-					v518 := float32(v514*v495) + *(*float32)(unsafe.Add(v2, 68))
-					v519 := float32(v515*v499) + *(*float32)(unsafe.Add(v2, 68))
-					v520 := float32(v486 * v516)
-					v521 := float32(v490 * v517)
-					v522 := float32(v494 * v518)
-					v523 := float32(v498 * v519)
-					*(*float32)(unsafe.Add(v469, 0)) = v520
-					*(*float32)(unsafe.Add(v469, 4)) = v521
-					*(*float32)(unsafe.Add(v469, 8)) = v522
-					*(*float32)(unsafe.Add(v469, 12)) = v523
-					v524 := float32(0.25)
-					v525 := v476 - float32(math.RoundToEven(float64(v476)))
-					v526 := math.Float32frombits(math.Float32bits(v525) & math.MaxInt32)
-					v527 := v524 - v526
-					v528 := float32(v527 * v527)
-					v529 := v477 - float32(math.RoundToEven(float64(v477)))
-					v530 := math.Float32frombits(math.Float32bits(v529) & math.MaxInt32)
-					v531 := v524 - v530
-					v532 := float32(v531 * v531)
-					v533 := v478 - float32(math.RoundToEven(float64(v478)))
-					v534 := math.Float32frombits(math.Float32bits(v533) & math.MaxInt32)
-					v535 := v524 - v534
-					v536 := float32(v535 * v535)
-					v537 := v479 - float32(math.RoundToEven(float64(v479)))
-					v538 := math.Float32frombits(math.Float32bits(v537) & math.MaxInt32)
-					v539 := v524 - v538
-					v540 := float32(v539 * v539)
-					v541 := *(*float32)(unsafe.Add(v2, 84))
+					v504 := *(*float32)(unsafe.Add(v2, 84))
+					v505 := float32(v501*v488) + *(*float32)(unsafe.Add(v2, 80))
+					v506 := float32(v502*v492) + *(*float32)(unsafe.Add(v2, 80))
+					v507 := float32(v503*v496) + *(*float32)(unsafe.Add(v2, 80))
+					v508 := float32(v504*v500) + *(*float32)(unsafe.Add(v2, 80))
+					v509 := float32(v505*v488) + *(*float32)(unsafe.Add(v2, 76))
+					v510 := float32(v506*v492) + *(*float32)(unsafe.Add(v2, 76))
+					v511 := float32(v507*v496) + *(*float32)(unsafe.Add(v2, 76))
+					v512 := float32(v508*v500) + *(*float32)(unsafe.Add(v2, 76))
+					v513 := float32(v509*v488) + *(*float32)(unsafe.Add(v2, 72))
+					v514 := float32(v510*v492) + *(*float32)(unsafe.Add(v2, 72))
+					v515 := float32(v511*v496) + *(*float32)(unsafe.Add(v2, 72))
+					v516 := float32(v512*v500) + *(*float32)(unsafe.Add(v2, 72))
+					v517 := float32(v513*v488) + *(*float32)(unsafe.Add(v2, 68))
+					v518 := float32(v514*v492) + *(*float32)(unsafe.Add(v2, 68))
+					v519 := float32(v515*v496) + *(*float32)(unsafe.Add(v2, 68))
+					v520 := float32(v516*v500) + *(*float32)(unsafe.Add(v2, 68))
+					v521 := float32(v487 * v517)
+					v522 := float32(v491 * v518)
+					v523 := float32(v495 * v519)
+					v524 := float32(v499 * v520)
+					*(*float32)(unsafe.Add(v470, 0)) = v521
+					*(*float32)(unsafe.Add(v470, 4)) = v522
+					*(*float32)(unsafe.Add(v470, 8)) = v523
+					*(*float32)(unsafe.Add(v470, 12)) = v524
+					v525 := float32(0.25)
+					v526 := v477 - float32(math.RoundToEven(float64(v477)))
+					v527 := math.Float32frombits(math.Float32bits(v526) & math.MaxInt32)
+					v528 := v525 - v527
+					v529 := float32(v528 * v528)
+					v530 := v478 - float32(math.RoundToEven(float64(v478)))
+					v531 := math.Float32frombits(math.Float32bits(v530) & math.MaxInt32)
+					v532 := v525 - v531
+					v533 := float32(v532 * v532)
+					v534 := v479 - float32(math.RoundToEven(float64(v479)))
+					v535 := math.Float32frombits(math.Float32bits(v534) & math.MaxInt32)
+					v536 := v525 - v535
+					v537 := float32(v536 * v536)
+					v538 := v480 - float32(math.RoundToEven(float64(v480)))
+					v539 := math.Float32frombits(math.Float32bits(v538) & math.MaxInt32)
+					v540 := v525 - v539
+					v541 := float32(v540 * v540)
 					v542 := *(*float32)(unsafe.Add(v2, 84))
 					v543 := *(*float32)(unsafe.Add(v2, 84))
 					v544 := *(*float32)(unsafe.Add(v2, 84))
-					v545 := float32(v541*v528) + *(*float32)(unsafe.Add(v2, 80))
-					v546 := float32(v542*v532) + *(*float32)(unsafe.Add(v2, 80))
-					v547 := float32(v543*v536) + *(*float32)(unsafe.Add(v2, 80))
-					v548 := float32(v544*v540) + *(*float32)(unsafe.Add(v2, 80))
-					v549 := float32(v545*v528) + *(*float32)(unsafe.Add(v2, 76))
-					v550 := float32(v546*v532) + *(*float32)(unsafe.Add(v2, 76))
-					v551 := float32(v547*v536) + *(*float32)(unsafe.Add(v2, 76))
-					v552 := float32(v548*v540) + *(*float32)(unsafe.Add(v2, 76))
-					v553 := float32(v549*v528) + *(*float32)(unsafe.Add(v2, 72))
-					v554 := float32(v550*v532) + *(*float32)(unsafe.Add(v2, 72))
-					v555 := float32(v551*v536) + *(*float32)(unsafe.Add(v2, 72))
-					v556 := float32(v552*v540) + *(*float32)(unsafe.Add(v2, 72))
-					v557 := float32(v553*v528) + *(*float32)(unsafe.Add(v2, 68))
-					v558 := float32(v554*v532) + *(*float32)(unsafe.Add(v2, 68))
-					v559 := float32(v555*v536) + *(*float32)(unsafe.Add(v2, 68))
-					v560 := float32(v556*v540) + *(*float32)(unsafe.Add(v2, 68))
-					v561 := float32(v527 * v557)
-					v562 := float32(v531 * v558)
-					v563 := float32(v535 * v559)
-					v564 := float32(v539 * v560)
-					*(*float32)(unsafe.Add(v469, 16)) = v561
-					*(*float32)(unsafe.Add(v469, 20)) = v562
-					*(*float32)(unsafe.Add(v469, 24)) = v563
-					*(*float32)(unsafe.Add(v469, 28)) = v564
-					v469 = unsafe.Add(v469, 32)
+					v545 := *(*float32)(unsafe.Add(v2, 84))
+					v546 := float32(v542*v529) + *(*float32)(unsafe.Add(v2, 80))
+					v547 := float32(v543*v533) + *(*float32)(unsafe.Add(v2, 80))
+					v548 := float32(v544*v537) + *(*float32)(unsafe.Add(v2, 80))
+					v549 := float32(v545*v541) + *(*float32)(unsafe.Add(v2, 80))
+					v550 := float32(v546*v529) + *(*float32)(unsafe.Add(v2, 76))
+					v551 := float32(v547*v533) + *(*float32)(unsafe.Add(v2, 76))
+					v552 := float32(v548*v537) + *(*float32)(unsafe.Add(v2, 76))
+					v553 := float32(v549*v541) + *(*float32)(unsafe.Add(v2, 76))
+					v554 := float32(v550*v529) + *(*float32)(unsafe.Add(v2, 72))
+					v555 := float32(v551*v533) + *(*float32)(unsafe.Add(v2, 72))
+					v556 := float32(v552*v537) + *(*float32)(unsafe.Add(v2, 72))
+					v557 := float32(v553*v541) + *(*float32)(unsafe.Add(v2, 72))
+					v558 := float32(v554*v529) + *(*float32)(unsafe.Add(v2, 68))
+					v559 := float32(v555*v533) + *(*float32)(unsafe.Add(v2, 68))
+					v560 := float32(v556*v537) + *(*float32)(unsafe.Add(v2, 68))
+					v561 := float32(v557*v541) + *(*float32)(unsafe.Add(v2, 68))
+					v562 := float32(v528 * v558)
+					v563 := float32(v532 * v559)
+					v564 := float32(v536 * v560)
+					v565 := float32(v540 * v561)
+					*(*float32)(unsafe.Add(v470, 16)) = v562
+					*(*float32)(unsafe.Add(v470, 20)) = v563
+					*(*float32)(unsafe.Add(v470, 24)) = v564
+					*(*float32)(unsafe.Add(v470, 28)) = v565
+					v470 = unsafe.Add(v470, 32)
 				}
 			}
-			v565 := unsafe.Add(v2, 640)
-			v566 := 4 * call.Cosines
-			v567 := unsafe.Add(v565, v566+0)
+			v566 := unsafe.Add(v2, 640)
+			v567 := 4 * call.Cosines
+			v568 := unsafe.Add(v566, v567+0)
 			if call.Linear == 1 {
-				v568 := *(*float32)(unsafe.Add(v2, 8))
-				v569 := 4 * call.Taps
-				for v570 := 0; v570 < v569; v570 += 4 {
-					v571 := float32(v568 * *(*float32)(unsafe.Add(v366, v570+0)))
-					*(*float32)(unsafe.Add(v567, v570+0)) = v571
+				v569 := *(*float32)(unsafe.Add(v2, 8))
+				v570 := 4 * call.Taps
+				for v571 := 0; v571 < v570; v571 += 4 {
+					v572 := float32(v569 * *(*float32)(unsafe.Add(v367, v571+0)))
+					*(*float32)(unsafe.Add(v568, v571+0)) = v572
 				}
-				v572 := 4 * call.Taps
-				v573 := unsafe.Add(v567, v572+0)
-				v574 := float32(1)
-				*(*float32)(unsafe.Add(v573, 0)) = v574
-				v575 := float32(0)
-				v576 := unsafe.Add(v573, 4)
-				*(*float32)(unsafe.Add(v576, 0)) = v575
-				*(*float32)(unsafe.Add(v576, 4)) = v575
-				*(*float32)(unsafe.Add(v576, 8)) = v575
-				*(*float32)(unsafe.Add(v576, 12)) = v575
-			}
-			if call.Linear == 0 {
+				v573 := 4 * call.Taps
+				v574 := unsafe.Add(v568, v573+0)
+				v575 := float32(1)
+				*(*float32)(unsafe.Add(v574, 0)) = v575
+				if call.Paired == 1 {
+					v576 := float32(0)
+					*(*float32)(unsafe.Add(v574, 0)) = v576
+				}
 				v577 := float32(0)
-				v578 := unsafe.Add(v567, 0)
+				v578 := unsafe.Add(v574, 4)
 				*(*float32)(unsafe.Add(v578, 0)) = v577
 				*(*float32)(unsafe.Add(v578, 4)) = v577
 				*(*float32)(unsafe.Add(v578, 8)) = v577
 				*(*float32)(unsafe.Add(v578, 12)) = v577
 			}
-			v579 := 4 * call.W
-			v580 := unsafe.Add(v1, v579+0)
-			v581 := unsafe.Add(v2, 640)
-			v582 := float32(0)
-			v583 := float32(0)
+			if call.Linear == 0 {
+				v579 := float32(0)
+				v580 := unsafe.Add(v568, 0)
+				*(*float32)(unsafe.Add(v580, 0)) = v579
+				*(*float32)(unsafe.Add(v580, 4)) = v579
+				*(*float32)(unsafe.Add(v580, 8)) = v579
+				*(*float32)(unsafe.Add(v580, 12)) = v579
+			}
+			v581 := 4 * call.W
+			v582 := unsafe.Add(v1, v581+0)
+			v583 := unsafe.Add(v2, 640)
 			v584 := float32(0)
 			v585 := float32(0)
-			v586 := 4 * call.Padded
-			for v587 := 0; v587 < v586; v587 += 16 {
-				v582 += float32(*(*float32)(unsafe.Add(v580, v587+0)) * *(*float32)(unsafe.Add(v581, v587+0)))
-				v583 += float32(*(*float32)(unsafe.Add(v580, v587+4)) * *(*float32)(unsafe.Add(v581, v587+4)))
-				v584 += float32(*(*float32)(unsafe.Add(v580, v587+8)) * *(*float32)(unsafe.Add(v581, v587+8)))
-				v585 += float32(*(*float32)(unsafe.Add(v580, v587+12)) * *(*float32)(unsafe.Add(v581, v587+12)))
+			v586 := float32(0)
+			v587 := float32(0)
+			v588 := 4 * call.Padded
+			for v589 := 0; v589 < v588; v589 += 16 {
+				v584 += float32(*(*float32)(unsafe.Add(v582, v589+0)) * *(*float32)(unsafe.Add(v583, v589+0)))
+				v585 += float32(*(*float32)(unsafe.Add(v582, v589+4)) * *(*float32)(unsafe.Add(v583, v589+4)))
+				v586 += float32(*(*float32)(unsafe.Add(v582, v589+8)) * *(*float32)(unsafe.Add(v583, v589+8)))
+				v587 += float32(*(*float32)(unsafe.Add(v582, v589+12)) * *(*float32)(unsafe.Add(v583, v589+12)))
 			}
-			v588 := v582 + v583
-			v589 := v584 + v585
-			v590 := v588 + v589
-			v591 := v590 - v590
-			*(*float32)(unsafe.Add(v2, 64)) = v591
-			v592 := math.Float32frombits(math.Float32bits(v590) & math.MaxInt32)
-			v593 := float32(3.4028235e+38)
-			v594 := v592 <= v593
-			v595 := float32(0)
-			v596 := v595
-			if v594 {
-				v596 = v590
+			v590 := v584 + v585
+			v591 := v586 + v587
+			v592 := v590 + v591
+			v593 := v592 - v592
+			*(*float32)(unsafe.Add(v2, 64)) = v593
+			v594 := math.Float32frombits(math.Float32bits(v592) & math.MaxInt32)
+			v595 := float32(3.4028235e+38)
+			v596 := v594 <= v595
+			v597 := float32(0)
+			v598 := v597
+			if v596 {
+				v598 = v592
 			}
 			if call.Change == 1 {
-				v597 := v596 + *(*float32)(unsafe.Add(v366, 0))
-				v596 = v597
+				v599 := v598 + *(*float32)(unsafe.Add(v367, 0))
+				v598 = v599
 			}
-			v598 := v596 > *(*float32)(unsafe.Add(v2, 4))
-			v599 := *(*float32)(unsafe.Add(v2, 4))
-			if v598 {
-				v599 = v596
-			}
-			v600 := v599 < *(*float32)(unsafe.Add(v2, 0))
-			v601 := *(*float32)(unsafe.Add(v2, 0))
+			v600 := v598 > *(*float32)(unsafe.Add(v2, 4))
+			v601 := *(*float32)(unsafe.Add(v2, 4))
 			if v600 {
-				v601 = v599
+				v601 = v598
 			}
-			*(*float32)(unsafe.Add(v2, 24)) = v601
-			v602 := 4 * call.Past
-			v603 := unsafe.Add(v2, v602+4)
-			v604 := float32(0)
+			v602 := v601 < *(*float32)(unsafe.Add(v2, 0))
+			v603 := *(*float32)(unsafe.Add(v2, 0))
+			if v602 {
+				v603 = v601
+			}
+			*(*float32)(unsafe.Add(v2, 24)) = v603
+			v604 := 4 * call.Past
+			v605 := unsafe.Add(v2, v604+4)
+			v606 := float32(0)
 			if !(call.Finish == 3) {
-				v604 = *(*float32)(unsafe.Add(v603, 0))
+				v606 = *(*float32)(unsafe.Add(v605, 0))
 			}
-			v605 := v604
-			v605 += float32(*(*float32)(unsafe.Add(v2, 24)) * *(*float32)(unsafe.Add(v603, 4)))
-			v606 := 4 * call.Newest
-			v607 := unsafe.Add(v2, v606+0)
-			v608 := 4 * call.Forecasts
-			v609 := float32(-3.4028235e+38)
-			v610 := float32(3.4028235e+38)
-			v611 := v605 > v609
-			v612 := v609
-			if v611 {
-				v612 = v605
-			}
-			v613 := v612 < v610
-			v614 := v610
+			v607 := v606
+			v607 += float32(*(*float32)(unsafe.Add(v2, 24)) * *(*float32)(unsafe.Add(v605, 4)))
+			v608 := 4 * call.Newest
+			v609 := unsafe.Add(v2, v608+0)
+			v610 := 4 * call.Forecasts
+			v611 := float32(-3.4028235e+38)
+			v612 := float32(3.4028235e+38)
+			v613 := v607 > v611
+			v614 := v611
 			if v613 {
-				v614 = v612
+				v614 = v607
 			}
-			*(*float32)(unsafe.Add(v607, v608+0)) = v614
+			v615 := v614 < v612
+			v616 := v612
+			if v615 {
+				v616 = v614
+			}
+			*(*float32)(unsafe.Add(v609, v610+0)) = v616
 			if !(call.Newer == 0) {
-				v615 := 4 * call.Newest
-				v616 := unsafe.Add(v2, v615+0)
-				v617 := 4 * call.X
+				v617 := 4 * call.Newest
 				v618 := unsafe.Add(v2, v617+0)
-				v619 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
-				v620 := 4 * call.Taps
-				for v621 := 0; v621 < v620; v621 += 4 {
-					v622 := 4 * *(*int)(v619)
-					v619 = unsafe.Add(v619, unsafe.Sizeof(0))
-					*(*float32)(unsafe.Add(v618, v621+0)) = *(*float32)(unsafe.Add(v616, v622+0))
+				v619 := 4 * call.X
+				v620 := unsafe.Add(v2, v619+0)
+				v621 := unsafe.Pointer(unsafe.SliceData(call.TapPlaces))
+				v622 := 4 * call.Taps
+				for v623 := 0; v623 < v622; v623 += 4 {
+					v624 := 4 * *(*int)(v621)
+					v621 = unsafe.Add(v621, unsafe.Sizeof(0))
+					*(*float32)(unsafe.Add(v620, v623+0)) = *(*float32)(unsafe.Add(v618, v624+0))
 				}
 				// Features
 				if call.SharedTable == 1 {
-					v623 := unsafe.Pointer(unsafe.SliceData(call.Table))
-					v624 := unsafe.Add(v2, 640)
-					v625 := 4 * call.Batches
-					for v626 := 0; v626 < v625; v626 += 4 {
-						v627 := *(*float32)(unsafe.Add(v623, 0))
-						v628 := *(*float32)(unsafe.Add(v623, 4))
-						v629 := *(*float32)(unsafe.Add(v623, 8))
-						v630 := *(*float32)(unsafe.Add(v623, 12))
-						v631 := *(*float32)(unsafe.Add(v623, 16))
-						v632 := *(*float32)(unsafe.Add(v623, 20))
-						v633 := *(*float32)(unsafe.Add(v623, 24))
-						v634 := *(*float32)(unsafe.Add(v623, 28))
-						v623 = unsafe.Add(v623, 32)
-						v635 := 4 * call.Taps
-						for v636 := 0; v636 < v635; v636 += 4 {
-							v637 := *(*float32)(unsafe.Add(v618, v636+0))
-							v627 += float32(v637 * *(*float32)(unsafe.Add(v623, 0)))
-							v628 += float32(v637 * *(*float32)(unsafe.Add(v623, 4)))
-							v629 += float32(v637 * *(*float32)(unsafe.Add(v623, 8)))
-							v630 += float32(v637 * *(*float32)(unsafe.Add(v623, 12)))
-							v631 += float32(v637 * *(*float32)(unsafe.Add(v623, 16)))
-							v632 += float32(v637 * *(*float32)(unsafe.Add(v623, 20)))
-							v633 += float32(v637 * *(*float32)(unsafe.Add(v623, 24)))
-							v634 += float32(v637 * *(*float32)(unsafe.Add(v623, 28)))
-							v623 = unsafe.Add(v623, 32)
+					v625 := unsafe.Pointer(unsafe.SliceData(call.Table))
+					v626 := unsafe.Add(v2, 640)
+					v627 := 4 * call.Batches
+					for v628 := 0; v628 < v627; v628 += 4 {
+						v629 := *(*float32)(unsafe.Add(v625, 0))
+						v630 := *(*float32)(unsafe.Add(v625, 4))
+						v631 := *(*float32)(unsafe.Add(v625, 8))
+						v632 := *(*float32)(unsafe.Add(v625, 12))
+						v633 := *(*float32)(unsafe.Add(v625, 16))
+						v634 := *(*float32)(unsafe.Add(v625, 20))
+						v635 := *(*float32)(unsafe.Add(v625, 24))
+						v636 := *(*float32)(unsafe.Add(v625, 28))
+						v625 = unsafe.Add(v625, 32)
+						v637 := 4 * call.Taps
+						for v638 := 0; v638 < v637; v638 += 4 {
+							v639 := *(*float32)(unsafe.Add(v620, v638+0))
+							v629 += float32(v639 * *(*float32)(unsafe.Add(v625, 0)))
+							v630 += float32(v639 * *(*float32)(unsafe.Add(v625, 4)))
+							v631 += float32(v639 * *(*float32)(unsafe.Add(v625, 8)))
+							v632 += float32(v639 * *(*float32)(unsafe.Add(v625, 12)))
+							v633 += float32(v639 * *(*float32)(unsafe.Add(v625, 16)))
+							v634 += float32(v639 * *(*float32)(unsafe.Add(v625, 20)))
+							v635 += float32(v639 * *(*float32)(unsafe.Add(v625, 24)))
+							v636 += float32(v639 * *(*float32)(unsafe.Add(v625, 28)))
+							v625 = unsafe.Add(v625, 32)
 						}
-						v638 := float32(0.25)
-						v639 := v627 - float32(math.RoundToEven(float64(v627)))
-						v640 := math.Float32frombits(math.Float32bits(v639) & math.MaxInt32)
-						v641 := v638 - v640
-						v642 := float32(v641 * v641)
-						v643 := v628 - float32(math.RoundToEven(float64(v628)))
-						v644 := math.Float32frombits(math.Float32bits(v643) & math.MaxInt32)
-						v645 := v638 - v644
-						v646 := float32(v645 * v645)
-						v647 := v629 - float32(math.RoundToEven(float64(v629)))
-						v648 := math.Float32frombits(math.Float32bits(v647) & math.MaxInt32)
-						v649 := v638 - v648
-						v650 := float32(v649 * v649)
-						v651 := v630 - float32(math.RoundToEven(float64(v630)))
-						v652 := math.Float32frombits(math.Float32bits(v651) & math.MaxInt32)
-						v653 := v638 - v652
-						v654 := float32(v653 * v653)
-						v655 := *(*float32)(unsafe.Add(v2, 84))
-						v656 := *(*float32)(unsafe.Add(v2, 84))
+						v640 := float32(0.25)
+						v641 := v629 - float32(math.RoundToEven(float64(v629)))
+						v642 := math.Float32frombits(math.Float32bits(v641) & math.MaxInt32)
+						v643 := v640 - v642
+						v644 := float32(v643 * v643)
+						v645 := v630 - float32(math.RoundToEven(float64(v630)))
+						v646 := math.Float32frombits(math.Float32bits(v645) & math.MaxInt32)
+						v647 := v640 - v646
+						v648 := float32(v647 * v647)
+						v649 := v631 - float32(math.RoundToEven(float64(v631)))
+						v650 := math.Float32frombits(math.Float32bits(v649) & math.MaxInt32)
+						v651 := v640 - v650
+						v652 := float32(v651 * v651)
+						v653 := v632 - float32(math.RoundToEven(float64(v632)))
+						v654 := math.Float32frombits(math.Float32bits(v653) & math.MaxInt32)
+						v655 := v640 - v654
+						v656 := float32(v655 * v655)
 						v657 := *(*float32)(unsafe.Add(v2, 84))
 						v658 := *(*float32)(unsafe.Add(v2, 84))
-						v659 := float32(v655*v642) + *(*float32)(unsafe.Add(v2, 80))
-						v660 := float32(v656*v646) + *(*float32)(unsafe.Add(v2, 80))
-						v661 := float32(v657*v650) + *(*float32)(unsafe.Add(v2, 80))
-						v662 := float32(v658*v654) + *(*float32)(unsafe.Add(v2, 80))
-						v663 := float32(v659*v642) + *(*float32)(unsafe.Add(v2, 76))
-						v664 := float32(v660*v646) + *(*float32)(unsafe.Add(v2, 76))
-						v665 := float32(v661*v650) + *(*float32)(unsafe.Add(v2, 76))
-						v666 := float32(v662*v654) + *(*float32)(unsafe.Add(v2, 76))
-						v667 := float32(v663*v642) + *(*float32)(unsafe.Add(v2, 72))
-						v668 := float32(v664*v646) + *(*float32)(unsafe.Add(v2, 72))
-						v669 := float32(v665*v650) + *(*float32)(unsafe.Add(v2, 72))
-						v670 := float32(v666*v654) + *(*float32)(unsafe.Add(v2, 72))
-						v671 := float32(v667*v642) + *(*float32)(unsafe.Add(v2, 68))
-						v672 := float32(v668*v646) + *(*float32)(unsafe.Add(v2, 68))
-						v673 := float32(v669*v650) + *(*float32)(unsafe.Add(v2, 68))
-						v674 := float32(v670*v654) + *(*float32)(unsafe.Add(v2, 68))
-						v675 := float32(v641 * v671)
-						v676 := float32(v645 * v672)
-						v677 := float32(v649 * v673)
-						v678 := float32(v653 * v674)
-						*(*float32)(unsafe.Add(v624, 0)) = v675
-						*(*float32)(unsafe.Add(v624, 4)) = v676
-						*(*float32)(unsafe.Add(v624, 8)) = v677
-						*(*float32)(unsafe.Add(v624, 12)) = v678
-						v679 := float32(0.25)
-						v680 := v631 - float32(math.RoundToEven(float64(v631)))
-						v681 := math.Float32frombits(math.Float32bits(v680) & math.MaxInt32)
-						v682 := v679 - v681
-						v683 := float32(v682 * v682)
-						v684 := v632 - float32(math.RoundToEven(float64(v632)))
-						v685 := math.Float32frombits(math.Float32bits(v684) & math.MaxInt32)
-						v686 := v679 - v685
-						v687 := float32(v686 * v686)
-						v688 := v633 - float32(math.RoundToEven(float64(v633)))
-						v689 := math.Float32frombits(math.Float32bits(v688) & math.MaxInt32)
-						v690 := v679 - v689
-						v691 := float32(v690 * v690)
-						v692 := v634 - float32(math.RoundToEven(float64(v634)))
-						v693 := math.Float32frombits(math.Float32bits(v692) & math.MaxInt32)
-						v694 := v679 - v693
-						v695 := float32(v694 * v694)
-						v696 := *(*float32)(unsafe.Add(v2, 84))
-						v697 := *(*float32)(unsafe.Add(v2, 84))
+						v659 := *(*float32)(unsafe.Add(v2, 84))
+						v660 := *(*float32)(unsafe.Add(v2, 84))
+						v661 := float32(v657*v644) + *(*float32)(unsafe.Add(v2, 80))
+						v662 := float32(v658*v648) + *(*float32)(unsafe.Add(v2, 80))
+						v663 := float32(v659*v652) + *(*float32)(unsafe.Add(v2, 80))
+						v664 := float32(v660*v656) + *(*float32)(unsafe.Add(v2, 80))
+						v665 := float32(v661*v644) + *(*float32)(unsafe.Add(v2, 76))
+						v666 := float32(v662*v648) + *(*float32)(unsafe.Add(v2, 76))
+						v667 := float32(v663*v652) + *(*float32)(unsafe.Add(v2, 76))
+						v668 := float32(v664*v656) + *(*float32)(unsafe.Add(v2, 76))
+						v669 := float32(v665*v644) + *(*float32)(unsafe.Add(v2, 72))
+						v670 := float32(v666*v648) + *(*float32)(unsafe.Add(v2, 72))
+						v671 := float32(v667*v652) + *(*float32)(unsafe.Add(v2, 72))
+						v672 := float32(v668*v656) + *(*float32)(unsafe.Add(v2, 72))
+						v673 := float32(v669*v644) + *(*float32)(unsafe.Add(v2, 68))
+						v674 := float32(v670*v648) + *(*float32)(unsafe.Add(v2, 68))
+						v675 := float32(v671*v652) + *(*float32)(unsafe.Add(v2, 68))
+						v676 := float32(v672*v656) + *(*float32)(unsafe.Add(v2, 68))
+						v677 := float32(v643 * v673)
+						v678 := float32(v647 * v674)
+						v679 := float32(v651 * v675)
+						v680 := float32(v655 * v676)
+						*(*float32)(unsafe.Add(v626, 0)) = v677
+						*(*float32)(unsafe.Add(v626, 4)) = v678
+						*(*float32)(unsafe.Add(v626, 8)) = v679
+						*(*float32)(unsafe.Add(v626, 12)) = v680
+						v681 := float32(0.25)
+						v682 := v633 - float32(math.RoundToEven(float64(v633)))
+						v683 := math.Float32frombits(math.Float32bits(v682) & math.MaxInt32)
+						v684 := v681 - v683
+						v685 := float32(v684 * v684)
+						v686 := v634 - float32(math.RoundToEven(float64(v634)))
+						v687 := math.Float32frombits(math.Float32bits(v686) & math.MaxInt32)
+						v688 := v681 - v687
+						v689 := float32(v688 * v688)
+						v690 := v635 - float32(math.RoundToEven(float64(v635)))
+						v691 := math.Float32frombits(math.Float32bits(v690) & math.MaxInt32)
+						v692 := v681 - v691
+						v693 := float32(v692 * v692)
+						v694 := v636 - float32(math.RoundToEven(float64(v636)))
+						v695 := math.Float32frombits(math.Float32bits(v694) & math.MaxInt32)
+						v696 := v681 - v695
+						v697 := float32(v696 * v696)
 						v698 := *(*float32)(unsafe.Add(v2, 84))
 						v699 := *(*float32)(unsafe.Add(v2, 84))
-						v700 := float32(v696*v683) + *(*float32)(unsafe.Add(v2, 80))
-						v701 := float32(v697*v687) + *(*float32)(unsafe.Add(v2, 80))
-						v702 := float32(v698*v691) + *(*float32)(unsafe.Add(v2, 80))
-						v703 := float32(v699*v695) + *(*float32)(unsafe.Add(v2, 80))
-						v704 := float32(v700*v683) + *(*float32)(unsafe.Add(v2, 76))
-						v705 := float32(v701*v687) + *(*float32)(unsafe.Add(v2, 76))
-						v706 := float32(v702*v691) + *(*float32)(unsafe.Add(v2, 76))
-						v707 := float32(v703*v695) + *(*float32)(unsafe.Add(v2, 76))
-						v708 := float32(v704*v683) + *(*float32)(unsafe.Add(v2, 72))
-						v709 := float32(v705*v687) + *(*float32)(unsafe.Add(v2, 72))
-						v710 := float32(v706*v691) + *(*float32)(unsafe.Add(v2, 72))
-						v711 := float32(v707*v695) + *(*float32)(unsafe.Add(v2, 72))
-						v712 := float32(v708*v683) + *(*float32)(unsafe.Add(v2, 68))
-						v713 := float32(v709*v687) + *(*float32)(unsafe.Add(v2, 68))
-						v714 := float32(v710*v691) + *(*float32)(unsafe.Add(v2, 68))
-						v715 := float32(v711*v695) + *(*float32)(unsafe.Add(v2, 68))
-						v716 := float32(v682 * v712)
-						v717 := float32(v686 * v713)
-						v718 := float32(v690 * v714)
-						v719 := float32(v694 * v715)
-						*(*float32)(unsafe.Add(v624, 16)) = v716
-						*(*float32)(unsafe.Add(v624, 20)) = v717
-						*(*float32)(unsafe.Add(v624, 24)) = v718
-						*(*float32)(unsafe.Add(v624, 28)) = v719
-						v624 = unsafe.Add(v624, 32)
+						v700 := *(*float32)(unsafe.Add(v2, 84))
+						v701 := *(*float32)(unsafe.Add(v2, 84))
+						v702 := float32(v698*v685) + *(*float32)(unsafe.Add(v2, 80))
+						v703 := float32(v699*v689) + *(*float32)(unsafe.Add(v2, 80))
+						v704 := float32(v700*v693) + *(*float32)(unsafe.Add(v2, 80))
+						v705 := float32(v701*v697) + *(*float32)(unsafe.Add(v2, 80))
+						v706 := float32(v702*v685) + *(*float32)(unsafe.Add(v2, 76))
+						v707 := float32(v703*v689) + *(*float32)(unsafe.Add(v2, 76))
+						v708 := float32(v704*v693) + *(*float32)(unsafe.Add(v2, 76))
+						v709 := float32(v705*v697) + *(*float32)(unsafe.Add(v2, 76))
+						v710 := float32(v706*v685) + *(*float32)(unsafe.Add(v2, 72))
+						v711 := float32(v707*v689) + *(*float32)(unsafe.Add(v2, 72))
+						v712 := float32(v708*v693) + *(*float32)(unsafe.Add(v2, 72))
+						v713 := float32(v709*v697) + *(*float32)(unsafe.Add(v2, 72))
+						v714 := float32(v710*v685) + *(*float32)(unsafe.Add(v2, 68))
+						v715 := float32(v711*v689) + *(*float32)(unsafe.Add(v2, 68))
+						v716 := float32(v712*v693) + *(*float32)(unsafe.Add(v2, 68))
+						v717 := float32(v713*v697) + *(*float32)(unsafe.Add(v2, 68))
+						v718 := float32(v684 * v714)
+						v719 := float32(v688 * v715)
+						v720 := float32(v692 * v716)
+						v721 := float32(v696 * v717)
+						*(*float32)(unsafe.Add(v626, 16)) = v718
+						*(*float32)(unsafe.Add(v626, 20)) = v719
+						*(*float32)(unsafe.Add(v626, 24)) = v720
+						*(*float32)(unsafe.Add(v626, 28)) = v721
+						v626 = unsafe.Add(v626, 32)
 					}
 				} else {
-					v720 := unsafe.Pointer(unsafe.SliceData(call.Table))
-					v721 := unsafe.Add(v2, 640)
-					v722 := 4 * call.Batches
-					for v723 := 0; v723 < v722; v723 += 4 {
-						v724 := *(*float32)(unsafe.Add(v720, 0))
-						v725 := *(*float32)(unsafe.Add(v720, 4))
-						v726 := *(*float32)(unsafe.Add(v720, 8))
-						v727 := *(*float32)(unsafe.Add(v720, 12))
-						v728 := *(*float32)(unsafe.Add(v720, 16))
-						v729 := *(*float32)(unsafe.Add(v720, 20))
-						v730 := *(*float32)(unsafe.Add(v720, 24))
-						v731 := *(*float32)(unsafe.Add(v720, 28))
-						v720 = unsafe.Add(v720, 32)
-						v732 := 4 * call.Taps
-						for v733 := 0; v733 < v732; v733 += 4 {
-							v734 := *(*float32)(unsafe.Add(v618, v733+0))
-							v724 += float32(v734 * *(*float32)(unsafe.Add(v720, 0)))
-							v725 += float32(v734 * *(*float32)(unsafe.Add(v720, 4)))
-							v726 += float32(v734 * *(*float32)(unsafe.Add(v720, 8)))
-							v727 += float32(v734 * *(*float32)(unsafe.Add(v720, 12)))
-							v728 += float32(v734 * *(*float32)(unsafe.Add(v720, 16)))
-							v729 += float32(v734 * *(*float32)(unsafe.Add(v720, 20)))
-							v730 += float32(v734 * *(*float32)(unsafe.Add(v720, 24)))
-							v731 += float32(v734 * *(*float32)(unsafe.Add(v720, 28)))
-							v720 = unsafe.Add(v720, 32)
+					v722 := unsafe.Pointer(unsafe.SliceData(call.Table))
+					v723 := unsafe.Add(v2, 640)
+					v724 := 4 * call.Batches
+					for v725 := 0; v725 < v724; v725 += 4 {
+						v726 := *(*float32)(unsafe.Add(v722, 0))
+						v727 := *(*float32)(unsafe.Add(v722, 4))
+						v728 := *(*float32)(unsafe.Add(v722, 8))
+						v729 := *(*float32)(unsafe.Add(v722, 12))
+						v730 := *(*float32)(unsafe.Add(v722, 16))
+						v731 := *(*float32)(unsafe.Add(v722, 20))
+						v732 := *(*float32)(unsafe.Add(v722, 24))
+						v733 := *(*float32)(unsafe.Add(v722, 28))
+						v722 = unsafe.Add(v722, 32)
+						v734 := 4 * call.Taps
+						for v735 := 0; v735 < v734; v735 += 4 {
+							v736 := *(*float32)(unsafe.Add(v620, v735+0))
+							v726 += float32(v736 * *(*float32)(unsafe.Add(v722, 0)))
+							v727 += float32(v736 * *(*float32)(unsafe.Add(v722, 4)))
+							v728 += float32(v736 * *(*float32)(unsafe.Add(v722, 8)))
+							v729 += float32(v736 * *(*float32)(unsafe.Add(v722, 12)))
+							v730 += float32(v736 * *(*float32)(unsafe.Add(v722, 16)))
+							v731 += float32(v736 * *(*float32)(unsafe.Add(v722, 20)))
+							v732 += float32(v736 * *(*float32)(unsafe.Add(v722, 24)))
+							v733 += float32(v736 * *(*float32)(unsafe.Add(v722, 28)))
+							v722 = unsafe.Add(v722, 32)
 						}
-						v735 := float32(0.25)
-						v736 := v724 - float32(math.RoundToEven(float64(v724)))
-						v737 := math.Float32frombits(math.Float32bits(v736) & math.MaxInt32)
-						v738 := v735 - v737
-						v739 := float32(v738 * v738)
-						v740 := v725 - float32(math.RoundToEven(float64(v725)))
-						v741 := math.Float32frombits(math.Float32bits(v740) & math.MaxInt32)
-						v742 := v735 - v741
-						v743 := float32(v742 * v742)
-						v744 := v726 - float32(math.RoundToEven(float64(v726)))
-						v745 := math.Float32frombits(math.Float32bits(v744) & math.MaxInt32)
-						v746 := v735 - v745
-						v747 := float32(v746 * v746)
-						v748 := v727 - float32(math.RoundToEven(float64(v727)))
-						v749 := math.Float32frombits(math.Float32bits(v748) & math.MaxInt32)
-						v750 := v735 - v749
-						v751 := float32(v750 * v750)
-						v752 := *(*float32)(unsafe.Add(v2, 84))
-						v753 := *(*float32)(unsafe.Add(v2, 84))
+						v737 := float32(0.25)
+						v738 := v726 - float32(math.RoundToEven(float64(v726)))
+						v739 := math.Float32frombits(math.Float32bits(v738) & math.MaxInt32)
+						v740 := v737 - v739
+						v741 := float32(v740 * v740)
+						v742 := v727 - float32(math.RoundToEven(float64(v727)))
+						v743 := math.Float32frombits(math.Float32bits(v742) & math.MaxInt32)
+						v744 := v737 - v743
+						v745 := float32(v744 * v744)
+						v746 := v728 - float32(math.RoundToEven(float64(v728)))
+						v747 := math.Float32frombits(math.Float32bits(v746) & math.MaxInt32)
+						v748 := v737 - v747
+						v749 := float32(v748 * v748)
+						v750 := v729 - float32(math.RoundToEven(float64(v729)))
+						v751 := math.Float32frombits(math.Float32bits(v750) & math.MaxInt32)
+						v752 := v737 - v751
+						v753 := float32(v752 * v752)
 						v754 := *(*float32)(unsafe.Add(v2, 84))
 						v755 := *(*float32)(unsafe.Add(v2, 84))
-						v756 := float32(v752*v739) + *(*float32)(unsafe.Add(v2, 80))
-						v757 := float32(v753*v743) + *(*float32)(unsafe.Add(v2, 80))
-						v758 := float32(v754*v747) + *(*float32)(unsafe.Add(v2, 80))
-						v759 := float32(v755*v751) + *(*float32)(unsafe.Add(v2, 80))
-						v760 := float32(v756*v739) + *(*float32)(unsafe.Add(v2, 76))
-						v761 := float32(v757*v743) + *(*float32)(unsafe.Add(v2, 76))
-						v762 := float32(v758*v747) + *(*float32)(unsafe.Add(v2, 76))
-						v763 := float32(v759*v751) + *(*float32)(unsafe.Add(v2, 76))
-						v764 := float32(v760*v739) + *(*float32)(unsafe.Add(v2, 72))
-						v765 := float32(v761*v743) + *(*float32)(unsafe.Add(v2, 72))
-						v766 := float32(v762*v747) + *(*float32)(unsafe.Add(v2, 72))
-						v767 := float32(v763*v751) + *(*float32)(unsafe.Add(v2, 72))
-						v768 := float32(v764*v739) + *(*float32)(unsafe.Add(v2, 68))
-						v769 := float32(v765*v743) + *(*float32)(unsafe.Add(v2, 68))
-						v770 := float32(v766*v747) + *(*float32)(unsafe.Add(v2, 68))
-						v771 := float32(v767*v751) + *(*float32)(unsafe.Add(v2, 68))
-						v772 := float32(v738 * v768)
-						v773 := float32(v742 * v769)
-						v774 := float32(v746 * v770)
-						v775 := float32(v750 * v771)
-						*(*float32)(unsafe.Add(v721, 0)) = v772
-						*(*float32)(unsafe.Add(v721, 4)) = v773
-						*(*float32)(unsafe.Add(v721, 8)) = v774
-						*(*float32)(unsafe.Add(v721, 12)) = v775
-						v776 := float32(0.25)
-						v777 := v728 - float32(math.RoundToEven(float64(v728)))
-						v778 := math.Float32frombits(math.Float32bits(v777) & math.MaxInt32)
-						v779 := v776 - v778
-						v780 := float32(v779 * v779)
-						v781 := v729 - float32(math.RoundToEven(float64(v729)))
-						v782 := math.Float32frombits(math.Float32bits(v781) & math.MaxInt32)
-						v783 := v776 - v782
-						v784 := float32(v783 * v783)
-						v785 := v730 - float32(math.RoundToEven(float64(v730)))
-						v786 := math.Float32frombits(math.Float32bits(v785) & math.MaxInt32)
-						v787 := v776 - v786
-						v788 := float32(v787 * v787)
-						v789 := v731 - float32(math.RoundToEven(float64(v731)))
-						v790 := math.Float32frombits(math.Float32bits(v789) & math.MaxInt32)
-						v791 := v776 - v790
-						v792 := float32(v791 * v791)
-						v793 := *(*float32)(unsafe.Add(v2, 84))
-						v794 := *(*float32)(unsafe.Add(v2, 84))
+						v756 := *(*float32)(unsafe.Add(v2, 84))
+						v757 := *(*float32)(unsafe.Add(v2, 84))
+						v758 := float32(v754*v741) + *(*float32)(unsafe.Add(v2, 80))
+						v759 := float32(v755*v745) + *(*float32)(unsafe.Add(v2, 80))
+						v760 := float32(v756*v749) + *(*float32)(unsafe.Add(v2, 80))
+						v761 := float32(v757*v753) + *(*float32)(unsafe.Add(v2, 80))
+						v762 := float32(v758*v741) + *(*float32)(unsafe.Add(v2, 76))
+						v763 := float32(v759*v745) + *(*float32)(unsafe.Add(v2, 76))
+						v764 := float32(v760*v749) + *(*float32)(unsafe.Add(v2, 76))
+						v765 := float32(v761*v753) + *(*float32)(unsafe.Add(v2, 76))
+						v766 := float32(v762*v741) + *(*float32)(unsafe.Add(v2, 72))
+						v767 := float32(v763*v745) + *(*float32)(unsafe.Add(v2, 72))
+						v768 := float32(v764*v749) + *(*float32)(unsafe.Add(v2, 72))
+						v769 := float32(v765*v753) + *(*float32)(unsafe.Add(v2, 72))
+						v770 := float32(v766*v741) + *(*float32)(unsafe.Add(v2, 68))
+						v771 := float32(v767*v745) + *(*float32)(unsafe.Add(v2, 68))
+						v772 := float32(v768*v749) + *(*float32)(unsafe.Add(v2, 68))
+						v773 := float32(v769*v753) + *(*float32)(unsafe.Add(v2, 68))
+						v774 := float32(v740 * v770)
+						v775 := float32(v744 * v771)
+						v776 := float32(v748 * v772)
+						v777 := float32(v752 * v773)
+						*(*float32)(unsafe.Add(v723, 0)) = v774
+						*(*float32)(unsafe.Add(v723, 4)) = v775
+						*(*float32)(unsafe.Add(v723, 8)) = v776
+						*(*float32)(unsafe.Add(v723, 12)) = v777
+						v778 := float32(0.25)
+						v779 := v730 - float32(math.RoundToEven(float64(v730)))
+						v780 := math.Float32frombits(math.Float32bits(v779) & math.MaxInt32)
+						v781 := v778 - v780
+						v782 := float32(v781 * v781)
+						v783 := v731 - float32(math.RoundToEven(float64(v731)))
+						v784 := math.Float32frombits(math.Float32bits(v783) & math.MaxInt32)
+						v785 := v778 - v784
+						v786 := float32(v785 * v785)
+						v787 := v732 - float32(math.RoundToEven(float64(v732)))
+						v788 := math.Float32frombits(math.Float32bits(v787) & math.MaxInt32)
+						v789 := v778 - v788
+						v790 := float32(v789 * v789)
+						v791 := v733 - float32(math.RoundToEven(float64(v733)))
+						v792 := math.Float32frombits(math.Float32bits(v791) & math.MaxInt32)
+						v793 := v778 - v792
+						v794 := float32(v793 * v793)
 						v795 := *(*float32)(unsafe.Add(v2, 84))
 						v796 := *(*float32)(unsafe.Add(v2, 84))
-						v797 := float32(v793*v780) + *(*float32)(unsafe.Add(v2, 80))
-						v798 := float32(v794*v784) + *(*float32)(unsafe.Add(v2, 80))
-						v799 := float32(v795*v788) + *(*float32)(unsafe.Add(v2, 80))
-						v800 := float32(v796*v792) + *(*float32)(unsafe.Add(v2, 80))
-						v801 := float32(v797*v780) + *(*float32)(unsafe.Add(v2, 76))
-						v802 := float32(v798*v784) + *(*float32)(unsafe.Add(v2, 76))
-						v803 := float32(v799*v788) + *(*float32)(unsafe.Add(v2, 76))
-						v804 := float32(v800*v792) + *(*float32)(unsafe.Add(v2, 76))
-						v805 := float32(v801*v780) + *(*float32)(unsafe.Add(v2, 72))
-						v806 := float32(v802*v784) + *(*float32)(unsafe.Add(v2, 72))
-						v807 := float32(v803*v788) + *(*float32)(unsafe.Add(v2, 72))
-						v808 := float32(v804*v792) + *(*float32)(unsafe.Add(v2, 72))
-						v809 := float32(v805*v780) + *(*float32)(unsafe.Add(v2, 68))
-						v810 := float32(v806*v784) + *(*float32)(unsafe.Add(v2, 68))
-						v811 := float32(v807*v788) + *(*float32)(unsafe.Add(v2, 68))
-						v812 := float32(v808*v792) + *(*float32)(unsafe.Add(v2, 68))
-						v813 := float32(v779 * v809)
-						v814 := float32(v783 * v810)
-						v815 := float32(v787 * v811)
-						v816 := float32(v791 * v812)
-						*(*float32)(unsafe.Add(v721, 16)) = v813
-						*(*float32)(unsafe.Add(v721, 20)) = v814
-						*(*float32)(unsafe.Add(v721, 24)) = v815
-						*(*float32)(unsafe.Add(v721, 28)) = v816
-						v721 = unsafe.Add(v721, 32)
+						v797 := *(*float32)(unsafe.Add(v2, 84))
+						v798 := *(*float32)(unsafe.Add(v2, 84))
+						v799 := float32(v795*v782) + *(*float32)(unsafe.Add(v2, 80))
+						v800 := float32(v796*v786) + *(*float32)(unsafe.Add(v2, 80))
+						v801 := float32(v797*v790) + *(*float32)(unsafe.Add(v2, 80))
+						v802 := float32(v798*v794) + *(*float32)(unsafe.Add(v2, 80))
+						v803 := float32(v799*v782) + *(*float32)(unsafe.Add(v2, 76))
+						v804 := float32(v800*v786) + *(*float32)(unsafe.Add(v2, 76))
+						v805 := float32(v801*v790) + *(*float32)(unsafe.Add(v2, 76))
+						v806 := float32(v802*v794) + *(*float32)(unsafe.Add(v2, 76))
+						v807 := float32(v803*v782) + *(*float32)(unsafe.Add(v2, 72))
+						v808 := float32(v804*v786) + *(*float32)(unsafe.Add(v2, 72))
+						v809 := float32(v805*v790) + *(*float32)(unsafe.Add(v2, 72))
+						v810 := float32(v806*v794) + *(*float32)(unsafe.Add(v2, 72))
+						v811 := float32(v807*v782) + *(*float32)(unsafe.Add(v2, 68))
+						v812 := float32(v808*v786) + *(*float32)(unsafe.Add(v2, 68))
+						v813 := float32(v809*v790) + *(*float32)(unsafe.Add(v2, 68))
+						v814 := float32(v810*v794) + *(*float32)(unsafe.Add(v2, 68))
+						v815 := float32(v781 * v811)
+						v816 := float32(v785 * v812)
+						v817 := float32(v789 * v813)
+						v818 := float32(v793 * v814)
+						*(*float32)(unsafe.Add(v723, 16)) = v815
+						*(*float32)(unsafe.Add(v723, 20)) = v816
+						*(*float32)(unsafe.Add(v723, 24)) = v817
+						*(*float32)(unsafe.Add(v723, 28)) = v818
+						v723 = unsafe.Add(v723, 32)
 					}
 				}
-				v817 := unsafe.Add(v2, 640)
-				v818 := 4 * call.Cosines
-				v819 := unsafe.Add(v817, v818+0)
+				v819 := unsafe.Add(v2, 640)
+				v820 := 4 * call.Cosines
+				v821 := unsafe.Add(v819, v820+0)
 				if call.Linear == 1 {
-					v820 := *(*float32)(unsafe.Add(v2, 8))
-					v821 := 4 * call.Taps
-					for v822 := 0; v822 < v821; v822 += 4 {
-						v823 := float32(v820 * *(*float32)(unsafe.Add(v618, v822+0)))
-						*(*float32)(unsafe.Add(v819, v822+0)) = v823
+					v822 := *(*float32)(unsafe.Add(v2, 8))
+					v823 := 4 * call.Taps
+					for v824 := 0; v824 < v823; v824 += 4 {
+						v825 := float32(v822 * *(*float32)(unsafe.Add(v620, v824+0)))
+						*(*float32)(unsafe.Add(v821, v824+0)) = v825
 					}
-					v824 := 4 * call.Taps
-					v825 := unsafe.Add(v819, v824+0)
-					v826 := float32(1)
-					*(*float32)(unsafe.Add(v825, 0)) = v826
-					v827 := float32(0)
-					v828 := unsafe.Add(v825, 4)
-					*(*float32)(unsafe.Add(v828, 0)) = v827
-					*(*float32)(unsafe.Add(v828, 4)) = v827
-					*(*float32)(unsafe.Add(v828, 8)) = v827
-					*(*float32)(unsafe.Add(v828, 12)) = v827
+					v826 := 4 * call.Taps
+					v827 := unsafe.Add(v821, v826+0)
+					v828 := float32(1)
+					*(*float32)(unsafe.Add(v827, 0)) = v828
+					if call.Paired == 1 {
+						v829 := float32(0)
+						*(*float32)(unsafe.Add(v827, 0)) = v829
+					}
+					v830 := float32(0)
+					v831 := unsafe.Add(v827, 4)
+					*(*float32)(unsafe.Add(v831, 0)) = v830
+					*(*float32)(unsafe.Add(v831, 4)) = v830
+					*(*float32)(unsafe.Add(v831, 8)) = v830
+					*(*float32)(unsafe.Add(v831, 12)) = v830
 				}
 				if call.Linear == 0 {
-					v829 := float32(0)
-					v830 := unsafe.Add(v819, 0)
-					*(*float32)(unsafe.Add(v830, 0)) = v829
-					*(*float32)(unsafe.Add(v830, 4)) = v829
-					*(*float32)(unsafe.Add(v830, 8)) = v829
-					*(*float32)(unsafe.Add(v830, 12)) = v829
+					v832 := float32(0)
+					v833 := unsafe.Add(v821, 0)
+					*(*float32)(unsafe.Add(v833, 0)) = v832
+					*(*float32)(unsafe.Add(v833, 4)) = v832
+					*(*float32)(unsafe.Add(v833, 8)) = v832
+					*(*float32)(unsafe.Add(v833, 12)) = v832
 				}
-				v831 := 4 * call.W
-				v832 := unsafe.Add(v1, v831+0)
-				v833 := unsafe.Add(v2, 640)
-				v834 := float32(0)
-				v835 := float32(0)
-				v836 := float32(0)
+				v834 := 4 * call.W
+				v835 := unsafe.Add(v1, v834+0)
+				v836 := unsafe.Add(v2, 640)
 				v837 := float32(0)
-				v838 := 4 * call.Padded
-				for v839 := 0; v839 < v838; v839 += 16 {
-					v834 += float32(*(*float32)(unsafe.Add(v832, v839+0)) * *(*float32)(unsafe.Add(v833, v839+0)))
-					v835 += float32(*(*float32)(unsafe.Add(v832, v839+4)) * *(*float32)(unsafe.Add(v833, v839+4)))
-					v836 += float32(*(*float32)(unsafe.Add(v832, v839+8)) * *(*float32)(unsafe.Add(v833, v839+8)))
-					v837 += float32(*(*float32)(unsafe.Add(v832, v839+12)) * *(*float32)(unsafe.Add(v833, v839+12)))
+				v838 := float32(0)
+				v839 := float32(0)
+				v840 := float32(0)
+				v841 := 4 * call.Padded
+				for v842 := 0; v842 < v841; v842 += 16 {
+					v837 += float32(*(*float32)(unsafe.Add(v835, v842+0)) * *(*float32)(unsafe.Add(v836, v842+0)))
+					v838 += float32(*(*float32)(unsafe.Add(v835, v842+4)) * *(*float32)(unsafe.Add(v836, v842+4)))
+					v839 += float32(*(*float32)(unsafe.Add(v835, v842+8)) * *(*float32)(unsafe.Add(v836, v842+8)))
+					v840 += float32(*(*float32)(unsafe.Add(v835, v842+12)) * *(*float32)(unsafe.Add(v836, v842+12)))
 				}
-				v840 := v834 + v835
-				v841 := v836 + v837
-				v842 := v840 + v841
-				v843 := v842 - v842
-				*(*float32)(unsafe.Add(v2, 64)) = v843
-				v844 := math.Float32frombits(math.Float32bits(v842) & math.MaxInt32)
-				v845 := float32(3.4028235e+38)
-				v846 := v844 <= v845
-				v847 := float32(0)
-				v848 := v847
-				if v846 {
-					v848 = v842
+				v843 := v837 + v838
+				v844 := v839 + v840
+				v845 := v843 + v844
+				v846 := v845 - v845
+				*(*float32)(unsafe.Add(v2, 64)) = v846
+				v847 := math.Float32frombits(math.Float32bits(v845) & math.MaxInt32)
+				v848 := float32(3.4028235e+38)
+				v849 := v847 <= v848
+				v850 := float32(0)
+				v851 := v850
+				if v849 {
+					v851 = v845
 				}
 				if call.Change == 1 {
-					v849 := v848 + *(*float32)(unsafe.Add(v618, 0))
-					v848 = v849
+					v852 := v851 + *(*float32)(unsafe.Add(v620, 0))
+					v851 = v852
 				}
-				v850 := v848 > *(*float32)(unsafe.Add(v2, 4))
-				v851 := *(*float32)(unsafe.Add(v2, 4))
-				if v850 {
-					v851 = v848
+				v853 := v851 > *(*float32)(unsafe.Add(v2, 4))
+				v854 := *(*float32)(unsafe.Add(v2, 4))
+				if v853 {
+					v854 = v851
 				}
-				v852 := v851 < *(*float32)(unsafe.Add(v2, 0))
-				v853 := *(*float32)(unsafe.Add(v2, 0))
-				if v852 {
-					v853 = v851
+				v855 := v854 < *(*float32)(unsafe.Add(v2, 0))
+				v856 := *(*float32)(unsafe.Add(v2, 0))
+				if v855 {
+					v856 = v854
 				}
-				*(*float32)(unsafe.Add(v2, 24)) = v853
+				*(*float32)(unsafe.Add(v2, 24)) = v856
 			}
 		}
 		if call.Learning == 1 {
 			if call.Centred == 1 {
 				// The running means
-				v854 := 4 * call.Centring
-				v855 := float32(0)
-				v856 := *(*float32)(unsafe.Add(v1, v854+12)) > v855
 				v857 := 4 * call.Centring
-				v858 := float32(1)
-				v859 := v858
-				if v856 {
-					v859 = *(*float32)(unsafe.Add(v1, v857+4))
+				v858 := float32(0)
+				v859 := *(*float32)(unsafe.Add(v1, v857+12)) > v858
+				v860 := 4 * call.Centring
+				v861 := float32(1)
+				v862 := v861
+				if v859 {
+					v862 = *(*float32)(unsafe.Add(v1, v860+4))
 				}
-				v860 := float32(3)
-				v861 := float32(v859 * v860)
-				*(*float32)(unsafe.Add(v2, 40)) = v861
-				v862 := *(*float32)(unsafe.Add(v2, 20))
-				v863 := v862 == v862
-				v864 := 4 * call.Centring
-				v865 := float32(0)
-				v866 := *(*float32)(unsafe.Add(v1, v864+12)) == v865
-				v867 := v863 && v866
-				if v867 {
-					v868 := *(*float32)(unsafe.Add(v2, 20))
-					v869 := v868 == v868
-					v870 := 4 * call.Centring
-					v871 := float32(0)
-					v872 := *(*float32)(unsafe.Add(v1, v870+12)) == v871
-					v873 := v869 && v872
-					v874 := 4 * call.Centring
-					v875 := float32(-3)
-					v876 := float32(3)
-					v877 := *(*float32)(unsafe.Add(v2, 20)) > v875
-					v878 := v875
-					if v877 {
-						v878 = *(*float32)(unsafe.Add(v2, 20))
+				v863 := float32(3)
+				v864 := float32(v862 * v863)
+				*(*float32)(unsafe.Add(v2, 40)) = v864
+				v865 := *(*float32)(unsafe.Add(v2, 20))
+				v866 := v865 == v865
+				v867 := 4 * call.Centring
+				v868 := float32(0)
+				v869 := *(*float32)(unsafe.Add(v1, v867+12)) == v868
+				v870 := v866 && v869
+				if v870 {
+					v871 := *(*float32)(unsafe.Add(v2, 20))
+					v872 := v871 == v871
+					v873 := 4 * call.Centring
+					v874 := float32(0)
+					v875 := *(*float32)(unsafe.Add(v1, v873+12)) == v874
+					v876 := v872 && v875
+					v877 := 4 * call.Centring
+					v878 := float32(-3)
+					v879 := float32(3)
+					v880 := *(*float32)(unsafe.Add(v2, 20)) > v878
+					v881 := v878
+					if v880 {
+						v881 = *(*float32)(unsafe.Add(v2, 20))
 					}
-					v879 := v878 < v876
-					v880 := v876
-					if v879 {
-						v880 = v878
+					v882 := v881 < v879
+					v883 := v879
+					if v882 {
+						v883 = v881
 					}
-					v881 := *(*float32)(unsafe.Add(v1, v874+0))
-					if v873 {
-						v881 = v880
+					v884 := *(*float32)(unsafe.Add(v1, v877+0))
+					if v876 {
+						v884 = v883
 					}
-					*(*float32)(unsafe.Add(v1, v874+0)) = v881
-					v882 := unsafe.Add(v2, 640)
-					v883 := 4 * call.Mean
-					v884 := unsafe.Add(v1, v883+0)
-					v885 := 4 * call.Padded
-					for v886 := 0; v886 < v885; v886 += 16 {
-						v887 := float32(-3)
-						v888 := float32(3)
-						v889 := *(*float32)(unsafe.Add(v882, v886+0)) > v887
-						v890 := v887
-						if v889 {
-							v890 = *(*float32)(unsafe.Add(v882, v886+0))
+					*(*float32)(unsafe.Add(v1, v877+0)) = v884
+					v885 := unsafe.Add(v2, 640)
+					v886 := 4 * call.Mean
+					v887 := unsafe.Add(v1, v886+0)
+					v888 := 4 * call.Padded
+					for v889 := 0; v889 < v888; v889 += 16 {
+						v890 := float32(-3)
+						v891 := float32(3)
+						v892 := *(*float32)(unsafe.Add(v885, v889+0)) > v890
+						v893 := v890
+						if v892 {
+							v893 = *(*float32)(unsafe.Add(v885, v889+0))
 						}
-						v891 := v890 < v888
-						v892 := v888
-						if v891 {
-							v892 = v890
+						v894 := v893 < v891
+						v895 := v891
+						if v894 {
+							v895 = v893
 						}
-						v893 := *(*float32)(unsafe.Add(v884, v886+0))
-						if v873 {
-							v893 = v892
+						v896 := *(*float32)(unsafe.Add(v887, v889+0))
+						if v876 {
+							v896 = v895
 						}
-						*(*float32)(unsafe.Add(v884, v886+0)) = v893
-						v894 := float32(0)
-						v895 := *(*float32)(unsafe.Add(v882, v886+0))
-						if v873 {
-							v895 = v894
+						*(*float32)(unsafe.Add(v887, v889+0)) = v896
+						v897 := float32(0)
+						v898 := *(*float32)(unsafe.Add(v885, v889+0))
+						if v876 {
+							v898 = v897
 						}
-						*(*float32)(unsafe.Add(v882, v886+0)) = v895
-						v896 := float32(-3)
-						v897 := float32(3)
-						v898 := *(*float32)(unsafe.Add(v882, v886+4)) > v896
-						v899 := v896
-						if v898 {
-							v899 = *(*float32)(unsafe.Add(v882, v886+4))
+						*(*float32)(unsafe.Add(v885, v889+0)) = v898
+						v899 := float32(-3)
+						v900 := float32(3)
+						v901 := *(*float32)(unsafe.Add(v885, v889+4)) > v899
+						v902 := v899
+						if v901 {
+							v902 = *(*float32)(unsafe.Add(v885, v889+4))
 						}
-						v900 := v899 < v897
-						v901 := v897
-						if v900 {
-							v901 = v899
+						v903 := v902 < v900
+						v904 := v900
+						if v903 {
+							v904 = v902
 						}
-						v902 := *(*float32)(unsafe.Add(v884, v886+4))
-						if v873 {
-							v902 = v901
+						v905 := *(*float32)(unsafe.Add(v887, v889+4))
+						if v876 {
+							v905 = v904
 						}
-						*(*float32)(unsafe.Add(v884, v886+4)) = v902
-						v903 := float32(0)
-						v904 := *(*float32)(unsafe.Add(v882, v886+4))
-						if v873 {
-							v904 = v903
+						*(*float32)(unsafe.Add(v887, v889+4)) = v905
+						v906 := float32(0)
+						v907 := *(*float32)(unsafe.Add(v885, v889+4))
+						if v876 {
+							v907 = v906
 						}
-						*(*float32)(unsafe.Add(v882, v886+4)) = v904
-						v905 := float32(-3)
-						v906 := float32(3)
-						v907 := *(*float32)(unsafe.Add(v882, v886+8)) > v905
-						v908 := v905
-						if v907 {
-							v908 = *(*float32)(unsafe.Add(v882, v886+8))
+						*(*float32)(unsafe.Add(v885, v889+4)) = v907
+						v908 := float32(-3)
+						v909 := float32(3)
+						v910 := *(*float32)(unsafe.Add(v885, v889+8)) > v908
+						v911 := v908
+						if v910 {
+							v911 = *(*float32)(unsafe.Add(v885, v889+8))
 						}
-						v909 := v908 < v906
-						v910 := v906
-						if v909 {
-							v910 = v908
+						v912 := v911 < v909
+						v913 := v909
+						if v912 {
+							v913 = v911
 						}
-						v911 := *(*float32)(unsafe.Add(v884, v886+8))
-						if v873 {
-							v911 = v910
+						v914 := *(*float32)(unsafe.Add(v887, v889+8))
+						if v876 {
+							v914 = v913
 						}
-						*(*float32)(unsafe.Add(v884, v886+8)) = v911
-						v912 := float32(0)
-						v913 := *(*float32)(unsafe.Add(v882, v886+8))
-						if v873 {
-							v913 = v912
+						*(*float32)(unsafe.Add(v887, v889+8)) = v914
+						v915 := float32(0)
+						v916 := *(*float32)(unsafe.Add(v885, v889+8))
+						if v876 {
+							v916 = v915
 						}
-						*(*float32)(unsafe.Add(v882, v886+8)) = v913
-						v914 := float32(-3)
-						v915 := float32(3)
-						v916 := *(*float32)(unsafe.Add(v882, v886+12)) > v914
-						v917 := v914
-						if v916 {
-							v917 = *(*float32)(unsafe.Add(v882, v886+12))
+						*(*float32)(unsafe.Add(v885, v889+8)) = v916
+						v917 := float32(-3)
+						v918 := float32(3)
+						v919 := *(*float32)(unsafe.Add(v885, v889+12)) > v917
+						v920 := v917
+						if v919 {
+							v920 = *(*float32)(unsafe.Add(v885, v889+12))
 						}
-						v918 := v917 < v915
-						v919 := v915
-						if v918 {
-							v919 = v917
+						v921 := v920 < v918
+						v922 := v918
+						if v921 {
+							v922 = v920
 						}
-						v920 := *(*float32)(unsafe.Add(v884, v886+12))
-						if v873 {
-							v920 = v919
+						v923 := *(*float32)(unsafe.Add(v887, v889+12))
+						if v876 {
+							v923 = v922
 						}
-						*(*float32)(unsafe.Add(v884, v886+12)) = v920
-						v921 := float32(0)
-						v922 := *(*float32)(unsafe.Add(v882, v886+12))
-						if v873 {
-							v922 = v921
+						*(*float32)(unsafe.Add(v887, v889+12)) = v923
+						v924 := float32(0)
+						v925 := *(*float32)(unsafe.Add(v885, v889+12))
+						if v876 {
+							v925 = v924
 						}
-						*(*float32)(unsafe.Add(v882, v886+12)) = v922
+						*(*float32)(unsafe.Add(v885, v889+12)) = v925
 					}
 				}
-				v923 := unsafe.Add(v2, 640)
-				v924 := float32(0)
-				v925 := float32(0)
-				v926 := float32(0)
+				v926 := unsafe.Add(v2, 640)
 				v927 := float32(0)
-				v928 := 4 * call.Padded
-				for v929 := 0; v929 < v928; v929 += 16 {
-					v924 += float32(*(*float32)(unsafe.Add(v923, v929+0)) * *(*float32)(unsafe.Add(v923, v929+0)))
-					v925 += float32(*(*float32)(unsafe.Add(v923, v929+4)) * *(*float32)(unsafe.Add(v923, v929+4)))
-					v926 += float32(*(*float32)(unsafe.Add(v923, v929+8)) * *(*float32)(unsafe.Add(v923, v929+8)))
-					v927 += float32(*(*float32)(unsafe.Add(v923, v929+12)) * *(*float32)(unsafe.Add(v923, v929+12)))
+				v928 := float32(0)
+				v929 := float32(0)
+				v930 := float32(0)
+				v931 := 4 * call.Padded
+				for v932 := 0; v932 < v931; v932 += 16 {
+					v927 += float32(*(*float32)(unsafe.Add(v926, v932+0)) * *(*float32)(unsafe.Add(v926, v932+0)))
+					v928 += float32(*(*float32)(unsafe.Add(v926, v932+4)) * *(*float32)(unsafe.Add(v926, v932+4)))
+					v929 += float32(*(*float32)(unsafe.Add(v926, v932+8)) * *(*float32)(unsafe.Add(v926, v932+8)))
+					v930 += float32(*(*float32)(unsafe.Add(v926, v932+12)) * *(*float32)(unsafe.Add(v926, v932+12)))
 				}
-				v930 := v924 + v925
-				v931 := v926 + v927
-				v932 := v930 + v931
-				v933 := 4 * call.Centring
-				v934 := float32(1)
-				v935 := *(*float32)(unsafe.Add(v1, v933+12)) + v934
-				v936 := float32(1000)
-				v937 := v935 < v936
-				v938 := v936
-				if v937 {
-					v938 = v935
+				v933 := v927 + v928
+				v934 := v929 + v930
+				v935 := v933 + v934
+				v936 := 4 * call.Centring
+				v937 := float32(1)
+				v938 := *(*float32)(unsafe.Add(v1, v936+12)) + v937
+				v939 := float32(1000)
+				v940 := v938 < v939
+				v941 := v939
+				if v940 {
+					v941 = v938
 				}
-				v939 := v932 / v938
-				v940 := float32(1)
-				v941 := v939 + v940
-				v942 := *(*float32)(unsafe.Add(v2, 40))
-				v943 := *(*float32)(unsafe.Add(v1, 4))
-				v944 := float32(0)
-				v945 := v943 > v944
-				v946 := float32(v942 * v942)
-				v947 := v946
-				if v945 {
-					v947 = v943
+				v942 := v935 / v941
+				v943 := float32(1)
+				v944 := v942 + v943
+				v945 := *(*float32)(unsafe.Add(v2, 40))
+				v946 := *(*float32)(unsafe.Add(v1, 4))
+				v947 := float32(0)
+				v948 := v946 > v947
+				v949 := float32(v945 * v945)
+				v950 := v949
+				if v948 {
+					v950 = v946
 				}
-				v948 := float32(v947 * v941)
-				*(*float32)(unsafe.Add(v2, 32)) = v948
-				v949 := float32(0.001)
-				v950 := v932 + v949
-				v951 := float32(v950 * *(*float32)(unsafe.Add(v1, 8)))
-				*(*float32)(unsafe.Add(v2, 36)) = v951
-				v952 := 4 * call.Centring
-				v953 := float32(0)
-				v954 := *(*float32)(unsafe.Add(v1, v952+12)) > v953
+				v951 := float32(v950 * v944)
+				*(*float32)(unsafe.Add(v2, 32)) = v951
+				v952 := float32(0.001)
+				v953 := v935 + v952
+				v954 := float32(v953 * *(*float32)(unsafe.Add(v1, 8)))
+				*(*float32)(unsafe.Add(v2, 36)) = v954
 				v955 := 4 * call.Centring
-				v956 := float32(1)
-				v957 := v956
-				if v954 {
-					v957 = *(*float32)(unsafe.Add(v1, v955+4))
-				}
+				v956 := float32(0)
+				v957 := *(*float32)(unsafe.Add(v1, v955+12)) > v956
 				v958 := 4 * call.Centring
-				v959 := float32(0)
-				v960 := *(*float32)(unsafe.Add(v1, v958+12)) > v959
+				v959 := float32(1)
+				v960 := v959
+				if v957 {
+					v960 = *(*float32)(unsafe.Add(v1, v958+4))
+				}
 				v961 := 4 * call.Centring
-				v962 := float32(1)
-				v963 := v962
-				if v960 {
-					v963 = *(*float32)(unsafe.Add(v1, v961+8))
+				v962 := float32(0)
+				v963 := *(*float32)(unsafe.Add(v1, v961+12)) > v962
+				v964 := 4 * call.Centring
+				v965 := float32(1)
+				v966 := v965
+				if v963 {
+					v966 = *(*float32)(unsafe.Add(v1, v964+8))
 				}
-				v964 := float32(2)
-				v965 := float32(v963 * v964)
-				v966 := v957 > v965
-				v967 := float32(0)
-				v968 := v967
-				if v966 {
-					v968 = *(*float32)(unsafe.Add(v1, 28))
+				v967 := float32(2)
+				v968 := float32(v966 * v967)
+				v969 := v960 > v968
+				v970 := float32(0)
+				v971 := v970
+				if v969 {
+					v971 = *(*float32)(unsafe.Add(v1, 28))
 				}
-				v969 := float32(-2)
-				v970 := *(*float32)(unsafe.Add(v1, 0))
-				v970 += float32(v968 * v969)
-				*(*float32)(unsafe.Add(v2, 28)) = v970
-				v971 := 4 * call.Centring
-				v972 := *(*float32)(unsafe.Add(v1, v971+12))
-				v973 := *(*float32)(unsafe.Add(v2, 20))
-				v974 := v973 == v973
-				v975 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v976 := float32(0)
-				v977 := v976
-				if v974 {
-					v977 = v975
+				v972 := float32(-2)
+				v973 := *(*float32)(unsafe.Add(v1, 0))
+				v973 += float32(v971 * v972)
+				*(*float32)(unsafe.Add(v2, 28)) = v973
+				v974 := 4 * call.Centring
+				v975 := *(*float32)(unsafe.Add(v1, v974+12))
+				v976 := *(*float32)(unsafe.Add(v2, 20))
+				v977 := v976 == v976
+				v978 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v979 := float32(0)
+				v980 := v979
+				if v977 {
+					v980 = v978
 				}
-				v978 := *(*float32)(unsafe.Add(v2, 40))
-				v979 := float32(v978 * v978)
-				v980 := float32(1)
-				v981 := float32(1)
-				v982 := v972 + v981
-				v983 := v980 / v982
-				v984 := v983 > *(*float32)(unsafe.Add(v1, 20))
-				v985 := *(*float32)(unsafe.Add(v1, 20))
-				if v984 {
-					v985 = v983
+				v981 := *(*float32)(unsafe.Add(v2, 40))
+				v982 := float32(v981 * v981)
+				v983 := float32(1)
+				v984 := float32(1)
+				v985 := v975 + v984
+				v986 := v983 / v985
+				v987 := v986 > *(*float32)(unsafe.Add(v1, 20))
+				v988 := *(*float32)(unsafe.Add(v1, 20))
+				if v987 {
+					v988 = v986
 				}
-				v986 := *(*float32)(unsafe.Add(v2, 20))
-				v987 := v986 == v986
-				v988 := 4 * call.Centring
-				v989 := float32(0)
-				v990 := *(*float32)(unsafe.Add(v1, v988+12)) > v989
-				v991 := v987 && v990
-				v992 := float32(v985 * v979)
-				v993 := v979
-				v993 += float32(v977 * v977)
-				v994 := float32(math.Sqrt(float64(v941)))
-				v995 := float32(v993 * v994)
-				v996 := v992 / v995
-				v997 := float32(0)
-				v998 := v997
-				if v991 {
-					v998 = v996
+				v989 := *(*float32)(unsafe.Add(v2, 20))
+				v990 := v989 == v989
+				v991 := 4 * call.Centring
+				v992 := float32(0)
+				v993 := *(*float32)(unsafe.Add(v1, v991+12)) > v992
+				v994 := v990 && v993
+				v995 := float32(v988 * v982)
+				v996 := v982
+				v996 += float32(v980 * v980)
+				v997 := float32(math.Sqrt(float64(v944)))
+				v998 := float32(v996 * v997)
+				v999 := v995 / v998
+				v1000 := float32(0)
+				v1001 := v1000
+				if v994 {
+					v1001 = v999
 				}
-				v999 := 4 * call.Centring
-				v1000 := *(*float32)(unsafe.Add(v1, v999+0))
-				v1001 := *(*float32)(unsafe.Add(v2, 20)) - v1000
-				v1002 := float32(0)
-				v1003 := v1002
-				if v991 {
-					v1003 = v1001
+				v1002 := 4 * call.Centring
+				v1003 := *(*float32)(unsafe.Add(v1, v1002+0))
+				v1004 := *(*float32)(unsafe.Add(v2, 20)) - v1003
+				v1005 := float32(0)
+				v1006 := v1005
+				if v994 {
+					v1006 = v1004
 				}
-				v1000 += float32(v998 * v1003)
-				v1004 := 4 * call.Centring
-				v1005 := v1000
-				if math.Float32bits(v1005)&math.MaxInt32 < 0x219392ef {
-					v1005 = 0
+				v1003 += float32(v1001 * v1006)
+				v1007 := 4 * call.Centring
+				v1008 := v1003
+				if math.Float32bits(v1008)&math.MaxInt32 < 0x219392ef {
+					v1008 = 0
 				}
-				*(*float32)(unsafe.Add(v1, v1004+0)) = v1005
-				v1006 := float32(4)
-				v1007 := *(*float32)(unsafe.Add(v2, 20))
-				v1008 := v1007 == v1007
-				v1009 := float32(1024)
-				v1010 := v972 < v1009
-				v1011 := v1008 && v1010
-				v1012 := v972 + v1006
-				v1013 := v1006 / v1012
-				v1014 := float32(0)
-				v1015 := v1014
-				if v1011 {
-					v1015 = v1013
+				*(*float32)(unsafe.Add(v1, v1007+0)) = v1008
+				v1009 := float32(4)
+				v1010 := *(*float32)(unsafe.Add(v2, 20))
+				v1011 := v1010 == v1010
+				v1012 := float32(1024)
+				v1013 := v975 < v1012
+				v1014 := v1011 && v1013
+				v1015 := v975 + v1009
+				v1016 := v1009 / v1015
+				v1017 := float32(0)
+				v1018 := v1017
+				if v1014 {
+					v1018 = v1016
 				}
-				v1016 := unsafe.Add(v2, 640)
-				v1017 := 4 * call.Mean
-				v1018 := unsafe.Add(v1, v1017+0)
-				v1019 := 4 * call.Rest
-				v1020 := unsafe.Add(v1, v1019+0)
-				v1021 := 4 * call.Padded
-				for v1022 := 0; v1022 < v1021; v1022 += 16 {
-					v1023 := *(*float32)(unsafe.Add(v1018, v1022+0))
-					v1023 += float32(v998 * *(*float32)(unsafe.Add(v1016, v1022+0)))
-					v1024 := v1023
-					if math.Float32bits(v1024)&math.MaxInt32 < 0x219392ef {
-						v1024 = 0
+				v1019 := unsafe.Add(v2, 640)
+				v1020 := 4 * call.Mean
+				v1021 := unsafe.Add(v1, v1020+0)
+				v1022 := 4 * call.Rest
+				v1023 := unsafe.Add(v1, v1022+0)
+				v1024 := 4 * call.Padded
+				for v1025 := 0; v1025 < v1024; v1025 += 16 {
+					v1026 := *(*float32)(unsafe.Add(v1021, v1025+0))
+					v1026 += float32(v1001 * *(*float32)(unsafe.Add(v1019, v1025+0)))
+					v1027 := v1026
+					if math.Float32bits(v1027)&math.MaxInt32 < 0x219392ef {
+						v1027 = 0
 					}
-					*(*float32)(unsafe.Add(v1018, v1022+0)) = v1024
-					v1025 := v1024 - *(*float32)(unsafe.Add(v1020, v1022+0))
-					v1026 := *(*float32)(unsafe.Add(v1020, v1022+0))
-					v1026 += float32(v1015 * v1025)
-					*(*float32)(unsafe.Add(v1020, v1022+0)) = v1026
-					v1027 := *(*float32)(unsafe.Add(v1018, v1022+4))
-					v1027 += float32(v998 * *(*float32)(unsafe.Add(v1016, v1022+4)))
-					v1028 := v1027
-					if math.Float32bits(v1028)&math.MaxInt32 < 0x219392ef {
-						v1028 = 0
+					*(*float32)(unsafe.Add(v1021, v1025+0)) = v1027
+					v1028 := v1027 - *(*float32)(unsafe.Add(v1023, v1025+0))
+					v1029 := *(*float32)(unsafe.Add(v1023, v1025+0))
+					v1029 += float32(v1018 * v1028)
+					*(*float32)(unsafe.Add(v1023, v1025+0)) = v1029
+					v1030 := *(*float32)(unsafe.Add(v1021, v1025+4))
+					v1030 += float32(v1001 * *(*float32)(unsafe.Add(v1019, v1025+4)))
+					v1031 := v1030
+					if math.Float32bits(v1031)&math.MaxInt32 < 0x219392ef {
+						v1031 = 0
 					}
-					*(*float32)(unsafe.Add(v1018, v1022+4)) = v1028
-					v1029 := v1028 - *(*float32)(unsafe.Add(v1020, v1022+4))
-					v1030 := *(*float32)(unsafe.Add(v1020, v1022+4))
-					v1030 += float32(v1015 * v1029)
-					*(*float32)(unsafe.Add(v1020, v1022+4)) = v1030
-					v1031 := *(*float32)(unsafe.Add(v1018, v1022+8))
-					v1031 += float32(v998 * *(*float32)(unsafe.Add(v1016, v1022+8)))
-					v1032 := v1031
-					if math.Float32bits(v1032)&math.MaxInt32 < 0x219392ef {
-						v1032 = 0
+					*(*float32)(unsafe.Add(v1021, v1025+4)) = v1031
+					v1032 := v1031 - *(*float32)(unsafe.Add(v1023, v1025+4))
+					v1033 := *(*float32)(unsafe.Add(v1023, v1025+4))
+					v1033 += float32(v1018 * v1032)
+					*(*float32)(unsafe.Add(v1023, v1025+4)) = v1033
+					v1034 := *(*float32)(unsafe.Add(v1021, v1025+8))
+					v1034 += float32(v1001 * *(*float32)(unsafe.Add(v1019, v1025+8)))
+					v1035 := v1034
+					if math.Float32bits(v1035)&math.MaxInt32 < 0x219392ef {
+						v1035 = 0
 					}
-					*(*float32)(unsafe.Add(v1018, v1022+8)) = v1032
-					v1033 := v1032 - *(*float32)(unsafe.Add(v1020, v1022+8))
-					v1034 := *(*float32)(unsafe.Add(v1020, v1022+8))
-					v1034 += float32(v1015 * v1033)
-					*(*float32)(unsafe.Add(v1020, v1022+8)) = v1034
-					v1035 := *(*float32)(unsafe.Add(v1018, v1022+12))
-					v1035 += float32(v998 * *(*float32)(unsafe.Add(v1016, v1022+12)))
-					v1036 := v1035
-					if math.Float32bits(v1036)&math.MaxInt32 < 0x219392ef {
-						v1036 = 0
+					*(*float32)(unsafe.Add(v1021, v1025+8)) = v1035
+					v1036 := v1035 - *(*float32)(unsafe.Add(v1023, v1025+8))
+					v1037 := *(*float32)(unsafe.Add(v1023, v1025+8))
+					v1037 += float32(v1018 * v1036)
+					*(*float32)(unsafe.Add(v1023, v1025+8)) = v1037
+					v1038 := *(*float32)(unsafe.Add(v1021, v1025+12))
+					v1038 += float32(v1001 * *(*float32)(unsafe.Add(v1019, v1025+12)))
+					v1039 := v1038
+					if math.Float32bits(v1039)&math.MaxInt32 < 0x219392ef {
+						v1039 = 0
 					}
-					*(*float32)(unsafe.Add(v1018, v1022+12)) = v1036
-					v1037 := v1036 - *(*float32)(unsafe.Add(v1020, v1022+12))
-					v1038 := *(*float32)(unsafe.Add(v1020, v1022+12))
-					v1038 += float32(v1015 * v1037)
-					*(*float32)(unsafe.Add(v1020, v1022+12)) = v1038
+					*(*float32)(unsafe.Add(v1021, v1025+12)) = v1039
+					v1040 := v1039 - *(*float32)(unsafe.Add(v1023, v1025+12))
+					v1041 := *(*float32)(unsafe.Add(v1023, v1025+12))
+					v1041 += float32(v1018 * v1040)
+					*(*float32)(unsafe.Add(v1023, v1025+12)) = v1041
 				}
-				v1039 := *(*float32)(unsafe.Add(v2, 20))
-				v1040 := v1039 == v1039
-				v1041 := 4 * call.Centring
-				v1042 := float32(0)
-				v1043 := *(*float32)(unsafe.Add(v1, v1041+12)) > v1042
+				v1042 := *(*float32)(unsafe.Add(v2, 20))
+				v1043 := v1042 == v1042
 				v1044 := 4 * call.Centring
-				v1045 := float32(1)
-				v1046 := v1045
-				if v1043 {
-					v1046 = *(*float32)(unsafe.Add(v1, v1044+4))
+				v1045 := float32(0)
+				v1046 := *(*float32)(unsafe.Add(v1, v1044+12)) > v1045
+				v1047 := 4 * call.Centring
+				v1048 := float32(1)
+				v1049 := v1048
+				if v1046 {
+					v1049 = *(*float32)(unsafe.Add(v1, v1047+4))
 				}
-				v1047 := *(*float32)(unsafe.Add(v2, 20))
-				v1048 := v1047 == v1047
-				v1049 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v1050 := float32(0)
-				v1051 := v1050
-				if v1048 {
-					v1051 = v1049
-				}
-				v1052 := math.Float32frombits(math.Float32bits(v1051) & math.MaxInt32)
-				v1053 := v1052 < *(*float32)(unsafe.Add(v2, 40))
-				v1054 := *(*float32)(unsafe.Add(v2, 40))
-				if v1053 {
+				v1050 := *(*float32)(unsafe.Add(v2, 20))
+				v1051 := v1050 == v1050
+				v1052 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v1053 := float32(0)
+				v1054 := v1053
+				if v1051 {
 					v1054 = v1052
 				}
-				v1055 := v1054 - v1046
-				v1056 := float32(0.015625)
-				v1057 := v1046
-				v1057 += float32(v1055 * v1056)
-				v1058 := float32(0.0001)
-				v1059 := v1057 > v1058
-				v1060 := v1058
-				if v1059 {
-					v1060 = v1057
+				v1055 := math.Float32frombits(math.Float32bits(v1054) & math.MaxInt32)
+				v1056 := v1055 < *(*float32)(unsafe.Add(v2, 40))
+				v1057 := *(*float32)(unsafe.Add(v2, 40))
+				if v1056 {
+					v1057 = v1055
 				}
-				v1061 := 4 * call.Centring
-				v1062 := float32(0)
-				v1063 := *(*float32)(unsafe.Add(v1, v1061+12)) > v1062
+				v1058 := v1057 - v1049
+				v1059 := float32(0.015625)
+				v1060 := v1049
+				v1060 += float32(v1058 * v1059)
+				v1061 := float32(0.0001)
+				v1062 := v1060 > v1061
+				v1063 := v1061
+				if v1062 {
+					v1063 = v1060
+				}
 				v1064 := 4 * call.Centring
-				v1065 := float32(1)
-				v1066 := v1065
-				if v1063 {
-					v1066 = *(*float32)(unsafe.Add(v1, v1064+8))
-				}
+				v1065 := float32(0)
+				v1066 := *(*float32)(unsafe.Add(v1, v1064+12)) > v1065
 				v1067 := 4 * call.Centring
-				v1068 := 4 * call.Centring
-				v1069 := *(*float32)(unsafe.Add(v1, v1068+4))
-				if v1040 {
-					v1069 = v1060
+				v1068 := float32(1)
+				v1069 := v1068
+				if v1066 {
+					v1069 = *(*float32)(unsafe.Add(v1, v1067+8))
 				}
-				*(*float32)(unsafe.Add(v1, v1067+4)) = v1069
-				v1070 := v1066
-				v1070 += float32(v1066 * *(*float32)(unsafe.Add(v1, 28)))
-				v1071 := v1070 < v1060
-				v1072 := v1060
-				if v1071 {
-					v1072 = v1070
+				v1070 := 4 * call.Centring
+				v1071 := 4 * call.Centring
+				v1072 := *(*float32)(unsafe.Add(v1, v1071+4))
+				if v1043 {
+					v1072 = v1063
 				}
-				v1073 := 4 * call.Centring
-				v1074 := 4 * call.Centring
-				v1075 := *(*float32)(unsafe.Add(v1, v1074+8))
-				if v1040 {
-					v1075 = v1072
+				*(*float32)(unsafe.Add(v1, v1070+4)) = v1072
+				v1073 := v1069
+				v1073 += float32(v1069 * *(*float32)(unsafe.Add(v1, 28)))
+				v1074 := v1073 < v1063
+				v1075 := v1063
+				if v1074 {
+					v1075 = v1073
 				}
-				*(*float32)(unsafe.Add(v1, v1073+8)) = v1075
 				v1076 := 4 * call.Centring
-				v1077 := float32(1)
-				v1078 := *(*float32)(unsafe.Add(v1, v1076+12)) + v1077
-				v1079 := float32(8e+06)
-				v1080 := v1078 < v1079
-				v1081 := v1079
-				if v1080 {
-					v1081 = v1078
+				v1077 := 4 * call.Centring
+				v1078 := *(*float32)(unsafe.Add(v1, v1077+8))
+				if v1043 {
+					v1078 = v1075
 				}
-				v1082 := 4 * call.Centring
-				v1083 := 4 * call.Centring
-				v1084 := *(*float32)(unsafe.Add(v1, v1083+12))
-				if v1040 {
+				*(*float32)(unsafe.Add(v1, v1076+8)) = v1078
+				v1079 := 4 * call.Centring
+				v1080 := float32(1)
+				v1081 := *(*float32)(unsafe.Add(v1, v1079+12)) + v1080
+				v1082 := float32(8e+06)
+				v1083 := v1081 < v1082
+				v1084 := v1082
+				if v1083 {
 					v1084 = v1081
 				}
-				*(*float32)(unsafe.Add(v1, v1082+12)) = v1084
+				v1085 := 4 * call.Centring
+				v1086 := 4 * call.Centring
+				v1087 := *(*float32)(unsafe.Add(v1, v1086+12))
+				if v1043 {
+					v1087 = v1084
+				}
+				*(*float32)(unsafe.Add(v1, v1085+12)) = v1087
 			} else {
 				*(*float32)(unsafe.Add(v2, 28)) = *(*float32)(unsafe.Add(v1, 0))
 				*(*float32)(unsafe.Add(v2, 32)) = *(*float32)(unsafe.Add(v1, 4))
 				*(*float32)(unsafe.Add(v2, 36)) = *(*float32)(unsafe.Add(v1, 8))
 			}
 			if call.HasMatrix == 1 {
-				v1085 := float32(1)
-				if call.Rule == 0 {
-					v1086 := *(*float32)(unsafe.Add(v2, 20))
-					v1087 := v1086 == v1086
-					v1088 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-					v1089 := float32(0)
-					v1090 := v1089
-					if v1087 {
-						v1090 = v1088
+				if call.Rule == 6 {
+					// The weights wander.
+					v1088 := *(*float32)(unsafe.Add(v2, 20))
+					v1089 := v1088 == v1088
+					v1090 := float32(1)
+					v1091 := v1090
+					if v1089 {
+						v1091 = *(*float32)(unsafe.Add(v1, 0))
 					}
-					v1091 := 4 * call.Past
-					v1092 := unsafe.Add(v2, v1091+4)
-					v1093 := float32(*(*float32)(unsafe.Add(v2, 12)) * *(*float32)(unsafe.Add(v1092, 12)))
-					v1094 := v1093 / *(*float32)(unsafe.Add(v2, 32))
-					v1095 := float32(1)
-					v1096 := v1094 > v1095
-					v1097 := v1095
-					if v1096 {
-						v1097 = v1094
+					v1092 := float32(0)
+					v1093 := v1092
+					if v1089 {
+						v1093 = v1091
 					}
-					v1098 := v1097 + v1097
-					v1099 := float32(v1097 * *(*float32)(unsafe.Add(v2, 32)))
-					v1100 := v1099
-					v1100 += float32(v1090 * v1090)
-					v1101 := v1098 / v1100
-					v1085 = v1101
+					*(*float32)(unsafe.Add(v2, 44)) = v1093
+					*(*float32)(unsafe.Add(v2, 28)) = v1091
+					v1094 := float32(*(*float32)(unsafe.Add(v1, 12)) * *(*float32)(unsafe.Add(v1, 8)))
+					v1095 := float32(0.0005)
+					v1096 := float32(v1094 * v1095)
+					v1097 := *(*float32)(unsafe.Add(v1, 36))
+					v1098 := float32(0)
+					v1099 := v1097 == v1098
+					v1100 := float32(1)
+					v1101 := v1097
+					if v1099 {
+						v1101 = v1100
+					}
+					v1102 := float32(1)
+					v1103 := v1101 < v1102
+					v1104 := v1102
+					if v1103 {
+						v1104 = v1101
+					}
+					v1096 += float32(*(*float32)(unsafe.Add(v1, 4)) * v1104)
+					v1105 := float32(0)
+					v1106 := v1105
+					if v1089 {
+						v1106 = v1096
+					}
+					v1107 := float32(0)
+					v1108 := v1107
+					if v1089 {
+						v1108 = *(*float32)(unsafe.Add(v1, 12))
+					}
+					v1109 := float32(9.536743e-07)
+					v1110 := float32(0)
+					v1111 := v1110
+					if v1089 {
+						v1111 = v1109
+					}
+					v1112 := 4 * call.W
+					v1113 := unsafe.Add(v1, v1112+0)
+					v1114 := 4 * call.S
+					v1115 := unsafe.Add(v1, v1114+0)
+					if call.Paired == 1 {
+						v1116 := float32(0.5)
+						v1117 := float32(v1108 * v1116)
+						v1118 := 4 * call.Padded
+						for v1119 := 0; v1119 < v1118; v1119 += 16 {
+							v1120 := *(*float32)(unsafe.Add(v1113, v1119+0))
+							v1121 := float32(v1120 * v1120)
+							v1122 := *(*float32)(unsafe.Add(v1113, v1119+4))
+							v1123 := float32(v1122 * v1122)
+							v1124 := v1121 + v1123
+							v1125 := v1106
+							v1125 += float32(v1124 * v1117)
+							v1126 := *(*float32)(unsafe.Add(v1115, v1119+0))
+							v1127 := float32(v1111 * v1126)
+							v1128 := v1125 > v1127
+							v1129 := v1127
+							if v1128 {
+								v1129 = v1125
+							}
+							v1130 := v1129
+							v1130 += float32(v1091 * v1126)
+							*(*float32)(unsafe.Add(v1115, v1119+0)) = v1130
+							v1131 := *(*float32)(unsafe.Add(v1115, v1119+4))
+							v1132 := float32(v1111 * v1131)
+							v1133 := v1125 > v1132
+							v1134 := v1132
+							if v1133 {
+								v1134 = v1125
+							}
+							v1135 := v1134
+							v1135 += float32(v1091 * v1131)
+							*(*float32)(unsafe.Add(v1115, v1119+4)) = v1135
+							v1136 := *(*float32)(unsafe.Add(v1113, v1119+8))
+							v1137 := float32(v1136 * v1136)
+							v1138 := *(*float32)(unsafe.Add(v1113, v1119+12))
+							v1139 := float32(v1138 * v1138)
+							v1140 := v1137 + v1139
+							v1141 := v1106
+							v1141 += float32(v1140 * v1117)
+							v1142 := *(*float32)(unsafe.Add(v1115, v1119+8))
+							v1143 := float32(v1111 * v1142)
+							v1144 := v1141 > v1143
+							v1145 := v1143
+							if v1144 {
+								v1145 = v1141
+							}
+							v1146 := v1145
+							v1146 += float32(v1091 * v1142)
+							*(*float32)(unsafe.Add(v1115, v1119+8)) = v1146
+							v1147 := *(*float32)(unsafe.Add(v1115, v1119+12))
+							v1148 := float32(v1111 * v1147)
+							v1149 := v1141 > v1148
+							v1150 := v1148
+							if v1149 {
+								v1150 = v1141
+							}
+							v1151 := v1150
+							v1151 += float32(v1091 * v1147)
+							*(*float32)(unsafe.Add(v1115, v1119+12)) = v1151
+						}
+					} else {
+						v1152 := 4 * call.Padded
+						for v1153 := 0; v1153 < v1152; v1153 += 16 {
+							v1154 := *(*float32)(unsafe.Add(v1113, v1153+0))
+							v1155 := float32(v1154 * v1154)
+							v1156 := v1106
+							v1156 += float32(v1155 * v1108)
+							v1157 := *(*float32)(unsafe.Add(v1115, v1153+0))
+							v1158 := float32(v1111 * v1157)
+							v1159 := v1156 > v1158
+							v1160 := v1158
+							if v1159 {
+								v1160 = v1156
+							}
+							v1161 := v1160
+							v1161 += float32(v1091 * v1157)
+							*(*float32)(unsafe.Add(v1115, v1153+0)) = v1161
+							v1162 := *(*float32)(unsafe.Add(v1113, v1153+4))
+							v1163 := float32(v1162 * v1162)
+							v1164 := v1106
+							v1164 += float32(v1163 * v1108)
+							v1165 := *(*float32)(unsafe.Add(v1115, v1153+4))
+							v1166 := float32(v1111 * v1165)
+							v1167 := v1164 > v1166
+							v1168 := v1166
+							if v1167 {
+								v1168 = v1164
+							}
+							v1169 := v1168
+							v1169 += float32(v1091 * v1165)
+							*(*float32)(unsafe.Add(v1115, v1153+4)) = v1169
+							v1170 := *(*float32)(unsafe.Add(v1113, v1153+8))
+							v1171 := float32(v1170 * v1170)
+							v1172 := v1106
+							v1172 += float32(v1171 * v1108)
+							v1173 := *(*float32)(unsafe.Add(v1115, v1153+8))
+							v1174 := float32(v1111 * v1173)
+							v1175 := v1172 > v1174
+							v1176 := v1174
+							if v1175 {
+								v1176 = v1172
+							}
+							v1177 := v1176
+							v1177 += float32(v1091 * v1173)
+							*(*float32)(unsafe.Add(v1115, v1153+8)) = v1177
+							v1178 := *(*float32)(unsafe.Add(v1113, v1153+12))
+							v1179 := float32(v1178 * v1178)
+							v1180 := v1106
+							v1180 += float32(v1179 * v1108)
+							v1181 := *(*float32)(unsafe.Add(v1115, v1153+12))
+							v1182 := float32(v1111 * v1181)
+							v1183 := v1180 > v1182
+							v1184 := v1182
+							if v1183 {
+								v1184 = v1180
+							}
+							v1185 := v1184
+							v1185 += float32(v1091 * v1181)
+							*(*float32)(unsafe.Add(v1115, v1153+12)) = v1185
+						}
+					}
+					v1186 := *(*float32)(unsafe.Add(v2, 20))
+					v1187 := v1186 == v1186
+					v1188 := float32(0)
+					v1189 := *(*float32)(unsafe.Add(v1, 36)) == v1188
+					v1190 := v1187 && v1189
+					if v1190 {
+						v1191 := 4 * call.Padded
+						for v1192 := 0; v1192 < v1191; v1192 += 16 {
+							v1193 := *(*float32)(unsafe.Add(v1115, v1192+0))
+							if v1190 {
+								v1193 = *(*float32)(unsafe.Add(v1, 8))
+							}
+							*(*float32)(unsafe.Add(v1115, v1192+0)) = v1193
+							v1194 := *(*float32)(unsafe.Add(v1115, v1192+4))
+							if v1190 {
+								v1194 = *(*float32)(unsafe.Add(v1, 8))
+							}
+							*(*float32)(unsafe.Add(v1115, v1192+4)) = v1194
+							v1195 := *(*float32)(unsafe.Add(v1115, v1192+8))
+							if v1190 {
+								v1195 = *(*float32)(unsafe.Add(v1, 8))
+							}
+							*(*float32)(unsafe.Add(v1115, v1192+8)) = v1195
+							v1196 := *(*float32)(unsafe.Add(v1115, v1192+12))
+							if v1190 {
+								v1196 = *(*float32)(unsafe.Add(v1, 8))
+							}
+							*(*float32)(unsafe.Add(v1115, v1192+12)) = v1196
+						}
+					}
+					v1197 := unsafe.Add(v2, 640)
+					v1198 := 4 * call.P
+					v1199 := unsafe.Add(v1, v1198+0)
+					v1200 := float32(0)
+					v1201 := float32(0)
+					v1202 := 4 * call.Padded
+					for v1203 := 0; v1203 < v1202; v1203 += 16 {
+						v1204 := *(*float32)(unsafe.Add(v1197, v1203+0))
+						v1205 := *(*float32)(unsafe.Add(v1199, v1203+0))
+						*(*float32)(unsafe.Add(v1197, v1203+0)) = v1205
+						*(*float32)(unsafe.Add(v1199, v1203+0)) = v1204
+						v1200 += float32(v1204 * v1205)
+						v1206 := *(*float32)(unsafe.Add(v1197, v1203+4))
+						v1207 := *(*float32)(unsafe.Add(v1199, v1203+4))
+						*(*float32)(unsafe.Add(v1197, v1203+4)) = v1207
+						*(*float32)(unsafe.Add(v1199, v1203+4)) = v1206
+						v1201 += float32(v1206 * v1207)
+						v1208 := *(*float32)(unsafe.Add(v1197, v1203+8))
+						v1209 := *(*float32)(unsafe.Add(v1199, v1203+8))
+						*(*float32)(unsafe.Add(v1197, v1203+8)) = v1209
+						*(*float32)(unsafe.Add(v1199, v1203+8)) = v1208
+						v1200 += float32(v1208 * v1209)
+						v1210 := *(*float32)(unsafe.Add(v1197, v1203+12))
+						v1211 := *(*float32)(unsafe.Add(v1199, v1203+12))
+						*(*float32)(unsafe.Add(v1197, v1203+12)) = v1211
+						*(*float32)(unsafe.Add(v1199, v1203+12)) = v1210
+						v1201 += float32(v1210 * v1211)
+					}
+					v1212 := v1200 + v1201
+					*(*float32)(unsafe.Add(v2, 52)) = v1212
+				} else {
+					v1213 := float32(1)
+					if call.Rule == 0 {
+						v1214 := *(*float32)(unsafe.Add(v2, 20))
+						v1215 := v1214 == v1214
+						v1216 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+						v1217 := float32(0)
+						v1218 := v1217
+						if v1215 {
+							v1218 = v1216
+						}
+						v1219 := 4 * call.Past
+						v1220 := unsafe.Add(v2, v1219+4)
+						v1221 := float32(*(*float32)(unsafe.Add(v2, 12)) * *(*float32)(unsafe.Add(v1220, 12)))
+						v1222 := v1221 / *(*float32)(unsafe.Add(v2, 32))
+						v1223 := float32(1)
+						v1224 := v1222 > v1223
+						v1225 := v1223
+						if v1224 {
+							v1225 = v1222
+						}
+						v1226 := v1225 + v1225
+						v1227 := float32(v1225 * *(*float32)(unsafe.Add(v2, 32)))
+						v1228 := v1227
+						v1228 += float32(v1218 * v1218)
+						v1229 := v1226 / v1228
+						v1213 = v1229
+					}
+					v1230 := *(*float32)(unsafe.Add(v2, 20))
+					v1231 := v1230 == v1230
+					v1232 := float32(0)
+					v1233 := v1232
+					if v1231 {
+						v1233 = v1213
+					}
+					*(*float32)(unsafe.Add(v2, 44)) = v1233
+					v1234 := float32(1)
+					v1235 := v1234
+					if v1231 {
+						v1235 = *(*float32)(unsafe.Add(v2, 28))
+					}
+					*(*float32)(unsafe.Add(v2, 28)) = v1235
 				}
-				v1102 := *(*float32)(unsafe.Add(v2, 20))
-				v1103 := v1102 == v1102
-				v1104 := float32(0)
-				v1105 := v1104
-				if v1103 {
-					v1105 = v1085
-				}
-				v1106 := *(*float32)(unsafe.Add(v2, 20))
-				v1107 := v1106 == v1106
-				v1108 := float32(1)
-				v1109 := v1108
-				if v1107 {
-					v1109 = *(*float32)(unsafe.Add(v2, 28))
-				}
-				v1110 := float32(v1109 * *(*float32)(unsafe.Add(v1, 32)))
-				*(*float32)(unsafe.Add(v1, 32)) = v1110
-				*(*float32)(unsafe.Add(v2, 44)) = v1105
-				v1111 := v1105 / v1110
-				v1112 := float32(math.Sqrt(float64(v1111)))
-				*(*float32)(unsafe.Add(v2, 48)) = v1112
+				v1236 := float32(*(*float32)(unsafe.Add(v2, 28)) * *(*float32)(unsafe.Add(v1, 32)))
+				*(*float32)(unsafe.Add(v1, 32)) = v1236
+				v1237 := *(*float32)(unsafe.Add(v2, 44)) / v1236
+				v1238 := float32(math.Sqrt(float64(v1237)))
+				*(*float32)(unsafe.Add(v2, 48)) = v1238
 				if call.Turn == 0 {
-					v1113 := 4 * call.EvenUpdate
-					v1114 := unsafe.Add(v1, v1113+0)
-					v1115 := 4 * call.OddUpdate
-					v1116 := unsafe.Add(v1, v1115+0)
-					v1117 := unsafe.Add(v2, 640)
-					v1118 := 4 * call.P
-					v1119 := unsafe.Add(v1, v1118+0)
-					v1120 := 4 * call.Matrix
-					v1121 := unsafe.Add(v1, v1120+0)
-					v1122 := 4 * call.Q
-					v1123 := unsafe.Add(v2, v1122+0)
-					v1124 := 4 * call.Padded
-					for v1125 := 0; v1125 < v1124; v1125 += 16 {
-						v1126 := unsafe.Add(v1114, v1125+0)
-						v1127 := unsafe.Add(v1116, v1125+0)
-						v1128 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1117, v1125+0)))
-						v1129 := v1128
-						if math.Float32bits(v1129)&math.MaxInt32 < 0x219392ef {
-							v1129 = 0
+					v1239 := 4 * call.EvenUpdate
+					v1240 := unsafe.Add(v1, v1239+0)
+					v1241 := 4 * call.OddUpdate
+					v1242 := unsafe.Add(v1, v1241+0)
+					v1243 := unsafe.Add(v2, 640)
+					v1244 := 4 * call.P
+					v1245 := unsafe.Add(v1, v1244+0)
+					v1246 := 4 * call.Matrix
+					v1247 := unsafe.Add(v1, v1246+0)
+					v1248 := 4 * call.Q
+					v1249 := unsafe.Add(v2, v1248+0)
+					v1250 := 4 * call.Padded
+					for v1251 := 0; v1251 < v1250; v1251 += 16 {
+						v1252 := unsafe.Add(v1240, v1251+0)
+						v1253 := unsafe.Add(v1242, v1251+0)
+						v1254 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1243, v1251+0)))
+						v1255 := v1254
+						if math.Float32bits(v1255)&math.MaxInt32 < 0x219392ef {
+							v1255 = 0
 						}
-						*(*float32)(unsafe.Add(v1114, v1125+0)) = v1129
-						v1130 := *(*float32)(unsafe.Add(v1119, v1125+0))
-						v1131 := float32(0)
-						v1132 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1117, v1125+4)))
-						v1133 := v1132
-						if math.Float32bits(v1133)&math.MaxInt32 < 0x219392ef {
-							v1133 = 0
+						*(*float32)(unsafe.Add(v1240, v1251+0)) = v1255
+						v1256 := *(*float32)(unsafe.Add(v1245, v1251+0))
+						v1257 := float32(0)
+						v1258 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1243, v1251+4)))
+						v1259 := v1258
+						if math.Float32bits(v1259)&math.MaxInt32 < 0x219392ef {
+							v1259 = 0
 						}
-						*(*float32)(unsafe.Add(v1114, v1125+4)) = v1133
-						v1134 := *(*float32)(unsafe.Add(v1119, v1125+4))
-						v1135 := float32(0)
-						v1136 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1117, v1125+8)))
-						v1137 := v1136
-						if math.Float32bits(v1137)&math.MaxInt32 < 0x219392ef {
-							v1137 = 0
+						*(*float32)(unsafe.Add(v1240, v1251+4)) = v1259
+						v1260 := *(*float32)(unsafe.Add(v1245, v1251+4))
+						v1261 := float32(0)
+						v1262 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1243, v1251+8)))
+						v1263 := v1262
+						if math.Float32bits(v1263)&math.MaxInt32 < 0x219392ef {
+							v1263 = 0
 						}
-						*(*float32)(unsafe.Add(v1114, v1125+8)) = v1137
-						v1138 := *(*float32)(unsafe.Add(v1119, v1125+8))
-						v1139 := float32(0)
-						v1140 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1117, v1125+12)))
-						v1141 := v1140
-						if math.Float32bits(v1141)&math.MaxInt32 < 0x219392ef {
-							v1141 = 0
+						*(*float32)(unsafe.Add(v1240, v1251+8)) = v1263
+						v1264 := *(*float32)(unsafe.Add(v1245, v1251+8))
+						v1265 := float32(0)
+						v1266 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1243, v1251+12)))
+						v1267 := v1266
+						if math.Float32bits(v1267)&math.MaxInt32 < 0x219392ef {
+							v1267 = 0
 						}
-						*(*float32)(unsafe.Add(v1114, v1125+12)) = v1141
-						v1142 := *(*float32)(unsafe.Add(v1119, v1125+12))
-						v1143 := float32(0)
+						*(*float32)(unsafe.Add(v1240, v1251+12)) = v1267
+						v1268 := *(*float32)(unsafe.Add(v1245, v1251+12))
+						v1269 := float32(0)
 						// The matrix loop: turn=0 cold=false
-						for v1144 := 0; v1144 < v1125; v1144 += 16 {
-							v1145 := *(*float32)(unsafe.Add(v1119, v1144+0))
-							v1146 := *(*float32)(unsafe.Add(v1123, v1144+0))
-							v1147 := *(*float32)(unsafe.Add(v1116, v1144+0))
-							v1148 := *(*float32)(unsafe.Add(v1114, v1144+0))
-							v1149 := *(*float32)(unsafe.Add(v1121, 0))
-							v1149 += float32(v1147 * *(*float32)(unsafe.Add(v1127, 0)))
-							v1131 += float32(v1149 * v1145)
-							v1146 += float32(v1149 * v1130)
-							v1149 += float32(v1148 * *(*float32)(unsafe.Add(v1126, 0)))
-							*(*float32)(unsafe.Add(v1121, 0)) = v1149
-							v1150 := *(*float32)(unsafe.Add(v1121, 4))
-							v1150 += float32(v1147 * *(*float32)(unsafe.Add(v1127, 4)))
-							v1135 += float32(v1150 * v1145)
-							v1146 += float32(v1150 * v1134)
-							v1150 += float32(v1148 * *(*float32)(unsafe.Add(v1126, 4)))
-							*(*float32)(unsafe.Add(v1121, 4)) = v1150
-							v1151 := *(*float32)(unsafe.Add(v1121, 8))
-							v1151 += float32(v1147 * *(*float32)(unsafe.Add(v1127, 8)))
-							v1139 += float32(v1151 * v1145)
-							v1146 += float32(v1151 * v1138)
-							v1151 += float32(v1148 * *(*float32)(unsafe.Add(v1126, 8)))
-							*(*float32)(unsafe.Add(v1121, 8)) = v1151
-							v1152 := *(*float32)(unsafe.Add(v1121, 12))
-							v1152 += float32(v1147 * *(*float32)(unsafe.Add(v1127, 12)))
-							v1143 += float32(v1152 * v1145)
-							v1146 += float32(v1152 * v1142)
-							v1152 += float32(v1148 * *(*float32)(unsafe.Add(v1126, 12)))
-							*(*float32)(unsafe.Add(v1121, 12)) = v1152
-							*(*float32)(unsafe.Add(v1123, v1144+0)) = v1146
-							v1153 := *(*float32)(unsafe.Add(v1119, v1144+4))
-							v1154 := *(*float32)(unsafe.Add(v1123, v1144+4))
-							v1155 := *(*float32)(unsafe.Add(v1121, 16))
-							v1131 += float32(v1155 * v1153)
-							v1154 += float32(v1155 * v1130)
-							v1156 := *(*float32)(unsafe.Add(v1121, 20))
-							v1135 += float32(v1156 * v1153)
-							v1154 += float32(v1156 * v1134)
-							v1157 := *(*float32)(unsafe.Add(v1121, 24))
-							v1139 += float32(v1157 * v1153)
-							v1154 += float32(v1157 * v1138)
-							v1158 := *(*float32)(unsafe.Add(v1121, 28))
-							v1143 += float32(v1158 * v1153)
-							v1154 += float32(v1158 * v1142)
-							*(*float32)(unsafe.Add(v1123, v1144+4)) = v1154
-							v1159 := *(*float32)(unsafe.Add(v1119, v1144+8))
-							v1160 := *(*float32)(unsafe.Add(v1123, v1144+8))
-							v1161 := *(*float32)(unsafe.Add(v1116, v1144+8))
-							v1162 := *(*float32)(unsafe.Add(v1114, v1144+8))
-							v1163 := *(*float32)(unsafe.Add(v1121, 32))
-							v1163 += float32(v1161 * *(*float32)(unsafe.Add(v1127, 0)))
-							v1131 += float32(v1163 * v1159)
-							v1160 += float32(v1163 * v1130)
-							v1163 += float32(v1162 * *(*float32)(unsafe.Add(v1126, 0)))
-							*(*float32)(unsafe.Add(v1121, 32)) = v1163
-							v1164 := *(*float32)(unsafe.Add(v1121, 36))
-							v1164 += float32(v1161 * *(*float32)(unsafe.Add(v1127, 4)))
-							v1135 += float32(v1164 * v1159)
-							v1160 += float32(v1164 * v1134)
-							v1164 += float32(v1162 * *(*float32)(unsafe.Add(v1126, 4)))
-							*(*float32)(unsafe.Add(v1121, 36)) = v1164
-							v1165 := *(*float32)(unsafe.Add(v1121, 40))
-							v1165 += float32(v1161 * *(*float32)(unsafe.Add(v1127, 8)))
-							v1139 += float32(v1165 * v1159)
-							v1160 += float32(v1165 * v1138)
-							v1165 += float32(v1162 * *(*float32)(unsafe.Add(v1126, 8)))
-							*(*float32)(unsafe.Add(v1121, 40)) = v1165
-							v1166 := *(*float32)(unsafe.Add(v1121, 44))
-							v1166 += float32(v1161 * *(*float32)(unsafe.Add(v1127, 12)))
-							v1143 += float32(v1166 * v1159)
-							v1160 += float32(v1166 * v1142)
-							v1166 += float32(v1162 * *(*float32)(unsafe.Add(v1126, 12)))
-							*(*float32)(unsafe.Add(v1121, 44)) = v1166
-							*(*float32)(unsafe.Add(v1123, v1144+8)) = v1160
-							v1167 := *(*float32)(unsafe.Add(v1119, v1144+12))
-							v1168 := *(*float32)(unsafe.Add(v1123, v1144+12))
-							v1169 := *(*float32)(unsafe.Add(v1121, 48))
-							v1131 += float32(v1169 * v1167)
-							v1168 += float32(v1169 * v1130)
-							v1170 := *(*float32)(unsafe.Add(v1121, 52))
-							v1135 += float32(v1170 * v1167)
-							v1168 += float32(v1170 * v1134)
-							v1171 := *(*float32)(unsafe.Add(v1121, 56))
-							v1139 += float32(v1171 * v1167)
-							v1168 += float32(v1171 * v1138)
-							v1172 := *(*float32)(unsafe.Add(v1121, 60))
-							v1143 += float32(v1172 * v1167)
-							v1168 += float32(v1172 * v1142)
-							*(*float32)(unsafe.Add(v1123, v1144+12)) = v1168
-							v1121 = unsafe.Add(v1121, 64)
+						for v1270 := 0; v1270 < v1251; v1270 += 16 {
+							v1271 := *(*float32)(unsafe.Add(v1245, v1270+0))
+							v1272 := *(*float32)(unsafe.Add(v1249, v1270+0))
+							v1273 := *(*float32)(unsafe.Add(v1242, v1270+0))
+							v1274 := *(*float32)(unsafe.Add(v1240, v1270+0))
+							v1275 := *(*float32)(unsafe.Add(v1247, 0))
+							v1275 += float32(v1273 * *(*float32)(unsafe.Add(v1253, 0)))
+							v1257 += float32(v1275 * v1271)
+							v1272 += float32(v1275 * v1256)
+							v1275 += float32(v1274 * *(*float32)(unsafe.Add(v1252, 0)))
+							*(*float32)(unsafe.Add(v1247, 0)) = v1275
+							v1276 := *(*float32)(unsafe.Add(v1247, 4))
+							v1276 += float32(v1273 * *(*float32)(unsafe.Add(v1253, 4)))
+							v1261 += float32(v1276 * v1271)
+							v1272 += float32(v1276 * v1260)
+							v1276 += float32(v1274 * *(*float32)(unsafe.Add(v1252, 4)))
+							*(*float32)(unsafe.Add(v1247, 4)) = v1276
+							v1277 := *(*float32)(unsafe.Add(v1247, 8))
+							v1277 += float32(v1273 * *(*float32)(unsafe.Add(v1253, 8)))
+							v1265 += float32(v1277 * v1271)
+							v1272 += float32(v1277 * v1264)
+							v1277 += float32(v1274 * *(*float32)(unsafe.Add(v1252, 8)))
+							*(*float32)(unsafe.Add(v1247, 8)) = v1277
+							v1278 := *(*float32)(unsafe.Add(v1247, 12))
+							v1278 += float32(v1273 * *(*float32)(unsafe.Add(v1253, 12)))
+							v1269 += float32(v1278 * v1271)
+							v1272 += float32(v1278 * v1268)
+							v1278 += float32(v1274 * *(*float32)(unsafe.Add(v1252, 12)))
+							*(*float32)(unsafe.Add(v1247, 12)) = v1278
+							*(*float32)(unsafe.Add(v1249, v1270+0)) = v1272
+							v1279 := *(*float32)(unsafe.Add(v1245, v1270+4))
+							v1280 := *(*float32)(unsafe.Add(v1249, v1270+4))
+							v1281 := *(*float32)(unsafe.Add(v1247, 16))
+							v1257 += float32(v1281 * v1279)
+							v1280 += float32(v1281 * v1256)
+							v1282 := *(*float32)(unsafe.Add(v1247, 20))
+							v1261 += float32(v1282 * v1279)
+							v1280 += float32(v1282 * v1260)
+							v1283 := *(*float32)(unsafe.Add(v1247, 24))
+							v1265 += float32(v1283 * v1279)
+							v1280 += float32(v1283 * v1264)
+							v1284 := *(*float32)(unsafe.Add(v1247, 28))
+							v1269 += float32(v1284 * v1279)
+							v1280 += float32(v1284 * v1268)
+							*(*float32)(unsafe.Add(v1249, v1270+4)) = v1280
+							v1285 := *(*float32)(unsafe.Add(v1245, v1270+8))
+							v1286 := *(*float32)(unsafe.Add(v1249, v1270+8))
+							v1287 := *(*float32)(unsafe.Add(v1242, v1270+8))
+							v1288 := *(*float32)(unsafe.Add(v1240, v1270+8))
+							v1289 := *(*float32)(unsafe.Add(v1247, 32))
+							v1289 += float32(v1287 * *(*float32)(unsafe.Add(v1253, 0)))
+							v1257 += float32(v1289 * v1285)
+							v1286 += float32(v1289 * v1256)
+							v1289 += float32(v1288 * *(*float32)(unsafe.Add(v1252, 0)))
+							*(*float32)(unsafe.Add(v1247, 32)) = v1289
+							v1290 := *(*float32)(unsafe.Add(v1247, 36))
+							v1290 += float32(v1287 * *(*float32)(unsafe.Add(v1253, 4)))
+							v1261 += float32(v1290 * v1285)
+							v1286 += float32(v1290 * v1260)
+							v1290 += float32(v1288 * *(*float32)(unsafe.Add(v1252, 4)))
+							*(*float32)(unsafe.Add(v1247, 36)) = v1290
+							v1291 := *(*float32)(unsafe.Add(v1247, 40))
+							v1291 += float32(v1287 * *(*float32)(unsafe.Add(v1253, 8)))
+							v1265 += float32(v1291 * v1285)
+							v1286 += float32(v1291 * v1264)
+							v1291 += float32(v1288 * *(*float32)(unsafe.Add(v1252, 8)))
+							*(*float32)(unsafe.Add(v1247, 40)) = v1291
+							v1292 := *(*float32)(unsafe.Add(v1247, 44))
+							v1292 += float32(v1287 * *(*float32)(unsafe.Add(v1253, 12)))
+							v1269 += float32(v1292 * v1285)
+							v1286 += float32(v1292 * v1268)
+							v1292 += float32(v1288 * *(*float32)(unsafe.Add(v1252, 12)))
+							*(*float32)(unsafe.Add(v1247, 44)) = v1292
+							*(*float32)(unsafe.Add(v1249, v1270+8)) = v1286
+							v1293 := *(*float32)(unsafe.Add(v1245, v1270+12))
+							v1294 := *(*float32)(unsafe.Add(v1249, v1270+12))
+							v1295 := *(*float32)(unsafe.Add(v1247, 48))
+							v1257 += float32(v1295 * v1293)
+							v1294 += float32(v1295 * v1256)
+							v1296 := *(*float32)(unsafe.Add(v1247, 52))
+							v1261 += float32(v1296 * v1293)
+							v1294 += float32(v1296 * v1260)
+							v1297 := *(*float32)(unsafe.Add(v1247, 56))
+							v1265 += float32(v1297 * v1293)
+							v1294 += float32(v1297 * v1264)
+							v1298 := *(*float32)(unsafe.Add(v1247, 60))
+							v1269 += float32(v1298 * v1293)
+							v1294 += float32(v1298 * v1268)
+							*(*float32)(unsafe.Add(v1249, v1270+12)) = v1294
+							v1247 = unsafe.Add(v1247, 64)
 						}
-						v1173 := *(*float32)(unsafe.Add(v1116, v1125+0))
-						v1174 := *(*float32)(unsafe.Add(v1114, v1125+0))
-						v1175 := *(*float32)(unsafe.Add(v1121, 0))
-						v1175 += float32(v1173 * *(*float32)(unsafe.Add(v1127, 0)))
-						v1131 += float32(v1175 * v1130)
-						v1175 += float32(v1174 * *(*float32)(unsafe.Add(v1126, 0)))
-						*(*float32)(unsafe.Add(v1121, 0)) = v1175
-						v1176 := *(*float32)(unsafe.Add(v1121, 4))
-						v1176 += float32(v1173 * *(*float32)(unsafe.Add(v1127, 4)))
-						v1135 += float32(v1176 * v1130)
-						v1131 += float32(v1176 * v1134)
-						v1176 += float32(v1174 * *(*float32)(unsafe.Add(v1126, 4)))
-						*(*float32)(unsafe.Add(v1121, 4)) = v1176
-						v1177 := *(*float32)(unsafe.Add(v1121, 8))
-						v1177 += float32(v1173 * *(*float32)(unsafe.Add(v1127, 8)))
-						v1139 += float32(v1177 * v1130)
-						v1131 += float32(v1177 * v1138)
-						v1177 += float32(v1174 * *(*float32)(unsafe.Add(v1126, 8)))
-						*(*float32)(unsafe.Add(v1121, 8)) = v1177
-						v1178 := *(*float32)(unsafe.Add(v1121, 12))
-						v1178 += float32(v1173 * *(*float32)(unsafe.Add(v1127, 12)))
-						v1143 += float32(v1178 * v1130)
-						v1131 += float32(v1178 * v1142)
-						v1178 += float32(v1174 * *(*float32)(unsafe.Add(v1126, 12)))
-						*(*float32)(unsafe.Add(v1121, 12)) = v1178
-						*(*float32)(unsafe.Add(v1123, v1125+0)) = v1131
-						v1179 := *(*float32)(unsafe.Add(v1121, 16))
-						v1135 += float32(v1179 * v1134)
-						v1180 := *(*float32)(unsafe.Add(v1121, 20))
-						v1139 += float32(v1180 * v1134)
-						v1135 += float32(v1180 * v1138)
-						v1181 := *(*float32)(unsafe.Add(v1121, 24))
-						v1143 += float32(v1181 * v1134)
-						v1135 += float32(v1181 * v1142)
-						*(*float32)(unsafe.Add(v1123, v1125+4)) = v1135
-						v1182 := *(*float32)(unsafe.Add(v1116, v1125+8))
-						v1183 := *(*float32)(unsafe.Add(v1114, v1125+8))
-						v1184 := *(*float32)(unsafe.Add(v1121, 28))
-						v1184 += float32(v1182 * *(*float32)(unsafe.Add(v1127, 8)))
-						v1139 += float32(v1184 * v1138)
-						v1184 += float32(v1183 * *(*float32)(unsafe.Add(v1126, 8)))
-						*(*float32)(unsafe.Add(v1121, 28)) = v1184
-						v1185 := *(*float32)(unsafe.Add(v1121, 32))
-						v1185 += float32(v1182 * *(*float32)(unsafe.Add(v1127, 12)))
-						v1143 += float32(v1185 * v1138)
-						v1139 += float32(v1185 * v1142)
-						v1185 += float32(v1183 * *(*float32)(unsafe.Add(v1126, 12)))
-						*(*float32)(unsafe.Add(v1121, 32)) = v1185
-						*(*float32)(unsafe.Add(v1123, v1125+8)) = v1139
-						v1186 := *(*float32)(unsafe.Add(v1121, 36))
-						v1143 += float32(v1186 * v1142)
-						*(*float32)(unsafe.Add(v1123, v1125+12)) = v1143
-						v1121 = unsafe.Add(v1121, 40)
+						v1299 := *(*float32)(unsafe.Add(v1242, v1251+0))
+						v1300 := *(*float32)(unsafe.Add(v1240, v1251+0))
+						v1301 := *(*float32)(unsafe.Add(v1247, 0))
+						v1301 += float32(v1299 * *(*float32)(unsafe.Add(v1253, 0)))
+						v1257 += float32(v1301 * v1256)
+						v1301 += float32(v1300 * *(*float32)(unsafe.Add(v1252, 0)))
+						*(*float32)(unsafe.Add(v1247, 0)) = v1301
+						v1302 := *(*float32)(unsafe.Add(v1247, 4))
+						v1302 += float32(v1299 * *(*float32)(unsafe.Add(v1253, 4)))
+						v1261 += float32(v1302 * v1256)
+						v1257 += float32(v1302 * v1260)
+						v1302 += float32(v1300 * *(*float32)(unsafe.Add(v1252, 4)))
+						*(*float32)(unsafe.Add(v1247, 4)) = v1302
+						v1303 := *(*float32)(unsafe.Add(v1247, 8))
+						v1303 += float32(v1299 * *(*float32)(unsafe.Add(v1253, 8)))
+						v1265 += float32(v1303 * v1256)
+						v1257 += float32(v1303 * v1264)
+						v1303 += float32(v1300 * *(*float32)(unsafe.Add(v1252, 8)))
+						*(*float32)(unsafe.Add(v1247, 8)) = v1303
+						v1304 := *(*float32)(unsafe.Add(v1247, 12))
+						v1304 += float32(v1299 * *(*float32)(unsafe.Add(v1253, 12)))
+						v1269 += float32(v1304 * v1256)
+						v1257 += float32(v1304 * v1268)
+						v1304 += float32(v1300 * *(*float32)(unsafe.Add(v1252, 12)))
+						*(*float32)(unsafe.Add(v1247, 12)) = v1304
+						*(*float32)(unsafe.Add(v1249, v1251+0)) = v1257
+						v1305 := *(*float32)(unsafe.Add(v1247, 16))
+						v1261 += float32(v1305 * v1260)
+						v1306 := *(*float32)(unsafe.Add(v1247, 20))
+						v1265 += float32(v1306 * v1260)
+						v1261 += float32(v1306 * v1264)
+						v1307 := *(*float32)(unsafe.Add(v1247, 24))
+						v1269 += float32(v1307 * v1260)
+						v1261 += float32(v1307 * v1268)
+						*(*float32)(unsafe.Add(v1249, v1251+4)) = v1261
+						v1308 := *(*float32)(unsafe.Add(v1242, v1251+8))
+						v1309 := *(*float32)(unsafe.Add(v1240, v1251+8))
+						v1310 := *(*float32)(unsafe.Add(v1247, 28))
+						v1310 += float32(v1308 * *(*float32)(unsafe.Add(v1253, 8)))
+						v1265 += float32(v1310 * v1264)
+						v1310 += float32(v1309 * *(*float32)(unsafe.Add(v1252, 8)))
+						*(*float32)(unsafe.Add(v1247, 28)) = v1310
+						v1311 := *(*float32)(unsafe.Add(v1247, 32))
+						v1311 += float32(v1308 * *(*float32)(unsafe.Add(v1253, 12)))
+						v1269 += float32(v1311 * v1264)
+						v1265 += float32(v1311 * v1268)
+						v1311 += float32(v1309 * *(*float32)(unsafe.Add(v1252, 12)))
+						*(*float32)(unsafe.Add(v1247, 32)) = v1311
+						*(*float32)(unsafe.Add(v1249, v1251+8)) = v1265
+						v1312 := *(*float32)(unsafe.Add(v1247, 36))
+						v1269 += float32(v1312 * v1268)
+						*(*float32)(unsafe.Add(v1249, v1251+12)) = v1269
+						v1247 = unsafe.Add(v1247, 40)
 					}
 					call.Turn = 1
 				} else {
-					v1187 := 4 * call.EvenUpdate
-					v1188 := unsafe.Add(v1, v1187+0)
-					v1189 := 4 * call.OddUpdate
-					v1190 := unsafe.Add(v1, v1189+0)
-					v1191 := unsafe.Add(v2, 640)
-					v1192 := 4 * call.P
-					v1193 := unsafe.Add(v1, v1192+0)
-					v1194 := 4 * call.Matrix
-					v1195 := unsafe.Add(v1, v1194+0)
-					v1196 := 4 * call.Q
-					v1197 := unsafe.Add(v2, v1196+0)
-					v1198 := 4 * call.Padded
-					for v1199 := 0; v1199 < v1198; v1199 += 16 {
-						v1200 := unsafe.Add(v1190, v1199+0)
-						v1201 := unsafe.Add(v1188, v1199+0)
-						v1202 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1191, v1199+0)))
-						v1203 := v1202
-						if math.Float32bits(v1203)&math.MaxInt32 < 0x219392ef {
-							v1203 = 0
+					v1313 := 4 * call.EvenUpdate
+					v1314 := unsafe.Add(v1, v1313+0)
+					v1315 := 4 * call.OddUpdate
+					v1316 := unsafe.Add(v1, v1315+0)
+					v1317 := unsafe.Add(v2, 640)
+					v1318 := 4 * call.P
+					v1319 := unsafe.Add(v1, v1318+0)
+					v1320 := 4 * call.Matrix
+					v1321 := unsafe.Add(v1, v1320+0)
+					v1322 := 4 * call.Q
+					v1323 := unsafe.Add(v2, v1322+0)
+					v1324 := 4 * call.Padded
+					for v1325 := 0; v1325 < v1324; v1325 += 16 {
+						v1326 := unsafe.Add(v1316, v1325+0)
+						v1327 := unsafe.Add(v1314, v1325+0)
+						v1328 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1317, v1325+0)))
+						v1329 := v1328
+						if math.Float32bits(v1329)&math.MaxInt32 < 0x219392ef {
+							v1329 = 0
 						}
-						*(*float32)(unsafe.Add(v1190, v1199+0)) = v1203
-						v1204 := *(*float32)(unsafe.Add(v1193, v1199+0))
-						v1205 := float32(0)
-						v1206 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1191, v1199+4)))
-						v1207 := v1206
-						if math.Float32bits(v1207)&math.MaxInt32 < 0x219392ef {
-							v1207 = 0
+						*(*float32)(unsafe.Add(v1316, v1325+0)) = v1329
+						v1330 := *(*float32)(unsafe.Add(v1319, v1325+0))
+						v1331 := float32(0)
+						v1332 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1317, v1325+4)))
+						v1333 := v1332
+						if math.Float32bits(v1333)&math.MaxInt32 < 0x219392ef {
+							v1333 = 0
 						}
-						*(*float32)(unsafe.Add(v1190, v1199+4)) = v1207
-						v1208 := *(*float32)(unsafe.Add(v1193, v1199+4))
-						v1209 := float32(0)
-						v1210 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1191, v1199+8)))
-						v1211 := v1210
-						if math.Float32bits(v1211)&math.MaxInt32 < 0x219392ef {
-							v1211 = 0
+						*(*float32)(unsafe.Add(v1316, v1325+4)) = v1333
+						v1334 := *(*float32)(unsafe.Add(v1319, v1325+4))
+						v1335 := float32(0)
+						v1336 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1317, v1325+8)))
+						v1337 := v1336
+						if math.Float32bits(v1337)&math.MaxInt32 < 0x219392ef {
+							v1337 = 0
 						}
-						*(*float32)(unsafe.Add(v1190, v1199+8)) = v1211
-						v1212 := *(*float32)(unsafe.Add(v1193, v1199+8))
-						v1213 := float32(0)
-						v1214 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1191, v1199+12)))
-						v1215 := v1214
-						if math.Float32bits(v1215)&math.MaxInt32 < 0x219392ef {
-							v1215 = 0
+						*(*float32)(unsafe.Add(v1316, v1325+8)) = v1337
+						v1338 := *(*float32)(unsafe.Add(v1319, v1325+8))
+						v1339 := float32(0)
+						v1340 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1317, v1325+12)))
+						v1341 := v1340
+						if math.Float32bits(v1341)&math.MaxInt32 < 0x219392ef {
+							v1341 = 0
 						}
-						*(*float32)(unsafe.Add(v1190, v1199+12)) = v1215
-						v1216 := *(*float32)(unsafe.Add(v1193, v1199+12))
-						v1217 := float32(0)
+						*(*float32)(unsafe.Add(v1316, v1325+12)) = v1341
+						v1342 := *(*float32)(unsafe.Add(v1319, v1325+12))
+						v1343 := float32(0)
 						// The matrix loop: turn=1 cold=false
-						for v1218 := 0; v1218 < v1199; v1218 += 16 {
-							v1219 := *(*float32)(unsafe.Add(v1193, v1218+0))
-							v1220 := *(*float32)(unsafe.Add(v1197, v1218+0))
-							v1221 := *(*float32)(unsafe.Add(v1195, 0))
-							v1205 += float32(v1221 * v1219)
-							v1220 += float32(v1221 * v1204)
-							v1222 := *(*float32)(unsafe.Add(v1195, 4))
-							v1209 += float32(v1222 * v1219)
-							v1220 += float32(v1222 * v1208)
-							v1223 := *(*float32)(unsafe.Add(v1195, 8))
-							v1213 += float32(v1223 * v1219)
-							v1220 += float32(v1223 * v1212)
-							v1224 := *(*float32)(unsafe.Add(v1195, 12))
-							v1217 += float32(v1224 * v1219)
-							v1220 += float32(v1224 * v1216)
-							*(*float32)(unsafe.Add(v1197, v1218+0)) = v1220
-							v1225 := *(*float32)(unsafe.Add(v1193, v1218+4))
-							v1226 := *(*float32)(unsafe.Add(v1197, v1218+4))
-							v1227 := *(*float32)(unsafe.Add(v1188, v1218+4))
-							v1228 := *(*float32)(unsafe.Add(v1190, v1218+4))
-							v1229 := *(*float32)(unsafe.Add(v1195, 16))
-							v1229 += float32(v1227 * *(*float32)(unsafe.Add(v1201, 0)))
-							v1205 += float32(v1229 * v1225)
-							v1226 += float32(v1229 * v1204)
-							v1229 += float32(v1228 * *(*float32)(unsafe.Add(v1200, 0)))
-							*(*float32)(unsafe.Add(v1195, 16)) = v1229
-							v1230 := *(*float32)(unsafe.Add(v1195, 20))
-							v1230 += float32(v1227 * *(*float32)(unsafe.Add(v1201, 4)))
-							v1209 += float32(v1230 * v1225)
-							v1226 += float32(v1230 * v1208)
-							v1230 += float32(v1228 * *(*float32)(unsafe.Add(v1200, 4)))
-							*(*float32)(unsafe.Add(v1195, 20)) = v1230
-							v1231 := *(*float32)(unsafe.Add(v1195, 24))
-							v1231 += float32(v1227 * *(*float32)(unsafe.Add(v1201, 8)))
-							v1213 += float32(v1231 * v1225)
-							v1226 += float32(v1231 * v1212)
-							v1231 += float32(v1228 * *(*float32)(unsafe.Add(v1200, 8)))
-							*(*float32)(unsafe.Add(v1195, 24)) = v1231
-							v1232 := *(*float32)(unsafe.Add(v1195, 28))
-							v1232 += float32(v1227 * *(*float32)(unsafe.Add(v1201, 12)))
-							v1217 += float32(v1232 * v1225)
-							v1226 += float32(v1232 * v1216)
-							v1232 += float32(v1228 * *(*float32)(unsafe.Add(v1200, 12)))
-							*(*float32)(unsafe.Add(v1195, 28)) = v1232
-							*(*float32)(unsafe.Add(v1197, v1218+4)) = v1226
-							v1233 := *(*float32)(unsafe.Add(v1193, v1218+8))
-							v1234 := *(*float32)(unsafe.Add(v1197, v1218+8))
-							v1235 := *(*float32)(unsafe.Add(v1195, 32))
-							v1205 += float32(v1235 * v1233)
-							v1234 += float32(v1235 * v1204)
-							v1236 := *(*float32)(unsafe.Add(v1195, 36))
-							v1209 += float32(v1236 * v1233)
-							v1234 += float32(v1236 * v1208)
-							v1237 := *(*float32)(unsafe.Add(v1195, 40))
-							v1213 += float32(v1237 * v1233)
-							v1234 += float32(v1237 * v1212)
-							v1238 := *(*float32)(unsafe.Add(v1195, 44))
-							v1217 += float32(v1238 * v1233)
-							v1234 += float32(v1238 * v1216)
-							*(*float32)(unsafe.Add(v1197, v1218+8)) = v1234
-							v1239 := *(*float32)(unsafe.Add(v1193, v1218+12))
-							v1240 := *(*float32)(unsafe.Add(v1197, v1218+12))
-							v1241 := *(*float32)(unsafe.Add(v1188, v1218+12))
-							v1242 := *(*float32)(unsafe.Add(v1190, v1218+12))
-							v1243 := *(*float32)(unsafe.Add(v1195, 48))
-							v1243 += float32(v1241 * *(*float32)(unsafe.Add(v1201, 0)))
-							v1205 += float32(v1243 * v1239)
-							v1240 += float32(v1243 * v1204)
-							v1243 += float32(v1242 * *(*float32)(unsafe.Add(v1200, 0)))
-							*(*float32)(unsafe.Add(v1195, 48)) = v1243
-							v1244 := *(*float32)(unsafe.Add(v1195, 52))
-							v1244 += float32(v1241 * *(*float32)(unsafe.Add(v1201, 4)))
-							v1209 += float32(v1244 * v1239)
-							v1240 += float32(v1244 * v1208)
-							v1244 += float32(v1242 * *(*float32)(unsafe.Add(v1200, 4)))
-							*(*float32)(unsafe.Add(v1195, 52)) = v1244
-							v1245 := *(*float32)(unsafe.Add(v1195, 56))
-							v1245 += float32(v1241 * *(*float32)(unsafe.Add(v1201, 8)))
-							v1213 += float32(v1245 * v1239)
-							v1240 += float32(v1245 * v1212)
-							v1245 += float32(v1242 * *(*float32)(unsafe.Add(v1200, 8)))
-							*(*float32)(unsafe.Add(v1195, 56)) = v1245
-							v1246 := *(*float32)(unsafe.Add(v1195, 60))
-							v1246 += float32(v1241 * *(*float32)(unsafe.Add(v1201, 12)))
-							v1217 += float32(v1246 * v1239)
-							v1240 += float32(v1246 * v1216)
-							v1246 += float32(v1242 * *(*float32)(unsafe.Add(v1200, 12)))
-							*(*float32)(unsafe.Add(v1195, 60)) = v1246
-							*(*float32)(unsafe.Add(v1197, v1218+12)) = v1240
-							v1195 = unsafe.Add(v1195, 64)
+						for v1344 := 0; v1344 < v1325; v1344 += 16 {
+							v1345 := *(*float32)(unsafe.Add(v1319, v1344+0))
+							v1346 := *(*float32)(unsafe.Add(v1323, v1344+0))
+							v1347 := *(*float32)(unsafe.Add(v1321, 0))
+							v1331 += float32(v1347 * v1345)
+							v1346 += float32(v1347 * v1330)
+							v1348 := *(*float32)(unsafe.Add(v1321, 4))
+							v1335 += float32(v1348 * v1345)
+							v1346 += float32(v1348 * v1334)
+							v1349 := *(*float32)(unsafe.Add(v1321, 8))
+							v1339 += float32(v1349 * v1345)
+							v1346 += float32(v1349 * v1338)
+							v1350 := *(*float32)(unsafe.Add(v1321, 12))
+							v1343 += float32(v1350 * v1345)
+							v1346 += float32(v1350 * v1342)
+							*(*float32)(unsafe.Add(v1323, v1344+0)) = v1346
+							v1351 := *(*float32)(unsafe.Add(v1319, v1344+4))
+							v1352 := *(*float32)(unsafe.Add(v1323, v1344+4))
+							v1353 := *(*float32)(unsafe.Add(v1314, v1344+4))
+							v1354 := *(*float32)(unsafe.Add(v1316, v1344+4))
+							v1355 := *(*float32)(unsafe.Add(v1321, 16))
+							v1355 += float32(v1353 * *(*float32)(unsafe.Add(v1327, 0)))
+							v1331 += float32(v1355 * v1351)
+							v1352 += float32(v1355 * v1330)
+							v1355 += float32(v1354 * *(*float32)(unsafe.Add(v1326, 0)))
+							*(*float32)(unsafe.Add(v1321, 16)) = v1355
+							v1356 := *(*float32)(unsafe.Add(v1321, 20))
+							v1356 += float32(v1353 * *(*float32)(unsafe.Add(v1327, 4)))
+							v1335 += float32(v1356 * v1351)
+							v1352 += float32(v1356 * v1334)
+							v1356 += float32(v1354 * *(*float32)(unsafe.Add(v1326, 4)))
+							*(*float32)(unsafe.Add(v1321, 20)) = v1356
+							v1357 := *(*float32)(unsafe.Add(v1321, 24))
+							v1357 += float32(v1353 * *(*float32)(unsafe.Add(v1327, 8)))
+							v1339 += float32(v1357 * v1351)
+							v1352 += float32(v1357 * v1338)
+							v1357 += float32(v1354 * *(*float32)(unsafe.Add(v1326, 8)))
+							*(*float32)(unsafe.Add(v1321, 24)) = v1357
+							v1358 := *(*float32)(unsafe.Add(v1321, 28))
+							v1358 += float32(v1353 * *(*float32)(unsafe.Add(v1327, 12)))
+							v1343 += float32(v1358 * v1351)
+							v1352 += float32(v1358 * v1342)
+							v1358 += float32(v1354 * *(*float32)(unsafe.Add(v1326, 12)))
+							*(*float32)(unsafe.Add(v1321, 28)) = v1358
+							*(*float32)(unsafe.Add(v1323, v1344+4)) = v1352
+							v1359 := *(*float32)(unsafe.Add(v1319, v1344+8))
+							v1360 := *(*float32)(unsafe.Add(v1323, v1344+8))
+							v1361 := *(*float32)(unsafe.Add(v1321, 32))
+							v1331 += float32(v1361 * v1359)
+							v1360 += float32(v1361 * v1330)
+							v1362 := *(*float32)(unsafe.Add(v1321, 36))
+							v1335 += float32(v1362 * v1359)
+							v1360 += float32(v1362 * v1334)
+							v1363 := *(*float32)(unsafe.Add(v1321, 40))
+							v1339 += float32(v1363 * v1359)
+							v1360 += float32(v1363 * v1338)
+							v1364 := *(*float32)(unsafe.Add(v1321, 44))
+							v1343 += float32(v1364 * v1359)
+							v1360 += float32(v1364 * v1342)
+							*(*float32)(unsafe.Add(v1323, v1344+8)) = v1360
+							v1365 := *(*float32)(unsafe.Add(v1319, v1344+12))
+							v1366 := *(*float32)(unsafe.Add(v1323, v1344+12))
+							v1367 := *(*float32)(unsafe.Add(v1314, v1344+12))
+							v1368 := *(*float32)(unsafe.Add(v1316, v1344+12))
+							v1369 := *(*float32)(unsafe.Add(v1321, 48))
+							v1369 += float32(v1367 * *(*float32)(unsafe.Add(v1327, 0)))
+							v1331 += float32(v1369 * v1365)
+							v1366 += float32(v1369 * v1330)
+							v1369 += float32(v1368 * *(*float32)(unsafe.Add(v1326, 0)))
+							*(*float32)(unsafe.Add(v1321, 48)) = v1369
+							v1370 := *(*float32)(unsafe.Add(v1321, 52))
+							v1370 += float32(v1367 * *(*float32)(unsafe.Add(v1327, 4)))
+							v1335 += float32(v1370 * v1365)
+							v1366 += float32(v1370 * v1334)
+							v1370 += float32(v1368 * *(*float32)(unsafe.Add(v1326, 4)))
+							*(*float32)(unsafe.Add(v1321, 52)) = v1370
+							v1371 := *(*float32)(unsafe.Add(v1321, 56))
+							v1371 += float32(v1367 * *(*float32)(unsafe.Add(v1327, 8)))
+							v1339 += float32(v1371 * v1365)
+							v1366 += float32(v1371 * v1338)
+							v1371 += float32(v1368 * *(*float32)(unsafe.Add(v1326, 8)))
+							*(*float32)(unsafe.Add(v1321, 56)) = v1371
+							v1372 := *(*float32)(unsafe.Add(v1321, 60))
+							v1372 += float32(v1367 * *(*float32)(unsafe.Add(v1327, 12)))
+							v1343 += float32(v1372 * v1365)
+							v1366 += float32(v1372 * v1342)
+							v1372 += float32(v1368 * *(*float32)(unsafe.Add(v1326, 12)))
+							*(*float32)(unsafe.Add(v1321, 60)) = v1372
+							*(*float32)(unsafe.Add(v1323, v1344+12)) = v1366
+							v1321 = unsafe.Add(v1321, 64)
 						}
-						v1247 := *(*float32)(unsafe.Add(v1195, 0))
-						v1205 += float32(v1247 * v1204)
-						v1248 := *(*float32)(unsafe.Add(v1195, 4))
-						v1209 += float32(v1248 * v1204)
-						v1205 += float32(v1248 * v1208)
-						v1249 := *(*float32)(unsafe.Add(v1195, 8))
-						v1213 += float32(v1249 * v1204)
-						v1205 += float32(v1249 * v1212)
-						v1250 := *(*float32)(unsafe.Add(v1195, 12))
-						v1217 += float32(v1250 * v1204)
-						v1205 += float32(v1250 * v1216)
-						*(*float32)(unsafe.Add(v1197, v1199+0)) = v1205
-						v1251 := *(*float32)(unsafe.Add(v1188, v1199+4))
-						v1252 := *(*float32)(unsafe.Add(v1190, v1199+4))
-						v1253 := *(*float32)(unsafe.Add(v1195, 16))
-						v1253 += float32(v1251 * *(*float32)(unsafe.Add(v1201, 4)))
-						v1209 += float32(v1253 * v1208)
-						v1253 += float32(v1252 * *(*float32)(unsafe.Add(v1200, 4)))
-						*(*float32)(unsafe.Add(v1195, 16)) = v1253
-						v1254 := *(*float32)(unsafe.Add(v1195, 20))
-						v1254 += float32(v1251 * *(*float32)(unsafe.Add(v1201, 8)))
-						v1213 += float32(v1254 * v1208)
-						v1209 += float32(v1254 * v1212)
-						v1254 += float32(v1252 * *(*float32)(unsafe.Add(v1200, 8)))
-						*(*float32)(unsafe.Add(v1195, 20)) = v1254
-						v1255 := *(*float32)(unsafe.Add(v1195, 24))
-						v1255 += float32(v1251 * *(*float32)(unsafe.Add(v1201, 12)))
-						v1217 += float32(v1255 * v1208)
-						v1209 += float32(v1255 * v1216)
-						v1255 += float32(v1252 * *(*float32)(unsafe.Add(v1200, 12)))
-						*(*float32)(unsafe.Add(v1195, 24)) = v1255
-						*(*float32)(unsafe.Add(v1197, v1199+4)) = v1209
-						v1256 := *(*float32)(unsafe.Add(v1195, 28))
-						v1213 += float32(v1256 * v1212)
-						v1257 := *(*float32)(unsafe.Add(v1195, 32))
-						v1217 += float32(v1257 * v1212)
-						v1213 += float32(v1257 * v1216)
-						*(*float32)(unsafe.Add(v1197, v1199+8)) = v1213
-						v1258 := *(*float32)(unsafe.Add(v1188, v1199+12))
-						v1259 := *(*float32)(unsafe.Add(v1190, v1199+12))
-						v1260 := *(*float32)(unsafe.Add(v1195, 36))
-						v1260 += float32(v1258 * *(*float32)(unsafe.Add(v1201, 12)))
-						v1217 += float32(v1260 * v1216)
-						v1260 += float32(v1259 * *(*float32)(unsafe.Add(v1200, 12)))
-						*(*float32)(unsafe.Add(v1195, 36)) = v1260
-						*(*float32)(unsafe.Add(v1197, v1199+12)) = v1217
-						v1195 = unsafe.Add(v1195, 40)
+						v1373 := *(*float32)(unsafe.Add(v1321, 0))
+						v1331 += float32(v1373 * v1330)
+						v1374 := *(*float32)(unsafe.Add(v1321, 4))
+						v1335 += float32(v1374 * v1330)
+						v1331 += float32(v1374 * v1334)
+						v1375 := *(*float32)(unsafe.Add(v1321, 8))
+						v1339 += float32(v1375 * v1330)
+						v1331 += float32(v1375 * v1338)
+						v1376 := *(*float32)(unsafe.Add(v1321, 12))
+						v1343 += float32(v1376 * v1330)
+						v1331 += float32(v1376 * v1342)
+						*(*float32)(unsafe.Add(v1323, v1325+0)) = v1331
+						v1377 := *(*float32)(unsafe.Add(v1314, v1325+4))
+						v1378 := *(*float32)(unsafe.Add(v1316, v1325+4))
+						v1379 := *(*float32)(unsafe.Add(v1321, 16))
+						v1379 += float32(v1377 * *(*float32)(unsafe.Add(v1327, 4)))
+						v1335 += float32(v1379 * v1334)
+						v1379 += float32(v1378 * *(*float32)(unsafe.Add(v1326, 4)))
+						*(*float32)(unsafe.Add(v1321, 16)) = v1379
+						v1380 := *(*float32)(unsafe.Add(v1321, 20))
+						v1380 += float32(v1377 * *(*float32)(unsafe.Add(v1327, 8)))
+						v1339 += float32(v1380 * v1334)
+						v1335 += float32(v1380 * v1338)
+						v1380 += float32(v1378 * *(*float32)(unsafe.Add(v1326, 8)))
+						*(*float32)(unsafe.Add(v1321, 20)) = v1380
+						v1381 := *(*float32)(unsafe.Add(v1321, 24))
+						v1381 += float32(v1377 * *(*float32)(unsafe.Add(v1327, 12)))
+						v1343 += float32(v1381 * v1334)
+						v1335 += float32(v1381 * v1342)
+						v1381 += float32(v1378 * *(*float32)(unsafe.Add(v1326, 12)))
+						*(*float32)(unsafe.Add(v1321, 24)) = v1381
+						*(*float32)(unsafe.Add(v1323, v1325+4)) = v1335
+						v1382 := *(*float32)(unsafe.Add(v1321, 28))
+						v1339 += float32(v1382 * v1338)
+						v1383 := *(*float32)(unsafe.Add(v1321, 32))
+						v1343 += float32(v1383 * v1338)
+						v1339 += float32(v1383 * v1342)
+						*(*float32)(unsafe.Add(v1323, v1325+8)) = v1339
+						v1384 := *(*float32)(unsafe.Add(v1314, v1325+12))
+						v1385 := *(*float32)(unsafe.Add(v1316, v1325+12))
+						v1386 := *(*float32)(unsafe.Add(v1321, 36))
+						v1386 += float32(v1384 * *(*float32)(unsafe.Add(v1327, 12)))
+						v1343 += float32(v1386 * v1342)
+						v1386 += float32(v1385 * *(*float32)(unsafe.Add(v1326, 12)))
+						*(*float32)(unsafe.Add(v1321, 36)) = v1386
+						*(*float32)(unsafe.Add(v1323, v1325+12)) = v1343
+						v1321 = unsafe.Add(v1321, 40)
 					}
 					call.Turn = 0
 				}
-				// The ridge and the step length
-				v1261 := 4 * call.S
-				v1262 := unsafe.Add(v1, v1261+0)
-				v1263 := 4 * call.P
-				v1264 := unsafe.Add(v1, v1263+0)
-				v1265 := 4 * call.Q
-				v1266 := unsafe.Add(v2, v1265+0)
-				v1267 := unsafe.Add(v2, 640)
-				v1268 := float32(0)
-				v1269 := float32(0)
-				v1270 := float32(0)
-				v1271 := float32(0)
-				v1272 := float32(0)
-				v1273 := float32(0)
-				v1274 := float32(0)
-				v1275 := float32(0)
-				v1276 := float32(0)
-				v1277 := float32(0)
-				v1278 := float32(0)
-				v1279 := float32(0)
-				v1280 := 4 * call.Padded
-				for v1281 := 0; v1281 < v1280; v1281 += 16 {
-					v1282 := *(*float32)(unsafe.Add(v1264, v1281+0))
-					v1268 += float32(v1282 * v1282)
-					v1272 += float32(v1282 * *(*float32)(unsafe.Add(v1266, v1281+0)))
-					v1276 += float32(v1282 * *(*float32)(unsafe.Add(v1267, v1281+0)))
-					v1283 := *(*float32)(unsafe.Add(v1264, v1281+4))
-					v1269 += float32(v1283 * v1283)
-					v1273 += float32(v1283 * *(*float32)(unsafe.Add(v1266, v1281+4)))
-					v1277 += float32(v1283 * *(*float32)(unsafe.Add(v1267, v1281+4)))
-					v1284 := *(*float32)(unsafe.Add(v1264, v1281+8))
-					v1270 += float32(v1284 * v1284)
-					v1274 += float32(v1284 * *(*float32)(unsafe.Add(v1266, v1281+8)))
-					v1278 += float32(v1284 * *(*float32)(unsafe.Add(v1267, v1281+8)))
-					v1285 := *(*float32)(unsafe.Add(v1264, v1281+12))
-					v1271 += float32(v1285 * v1285)
-					v1275 += float32(v1285 * *(*float32)(unsafe.Add(v1266, v1281+12)))
-					v1279 += float32(v1285 * *(*float32)(unsafe.Add(v1267, v1281+12)))
-				}
-				v1286 := v1268 + v1269
-				v1287 := v1270 + v1271
-				v1288 := v1286 + v1287
-				v1289 := v1272 + v1273
-				v1290 := v1274 + v1275
-				v1291 := v1289 + v1290
-				v1292 := v1276 + v1277
-				v1293 := v1278 + v1279
-				v1294 := v1292 + v1293
-				*(*float32)(unsafe.Add(v2, 52)) = v1294
-				v1295 := float32(v1294 * *(*float32)(unsafe.Add(v2, 44)))
-				v1296 := float32(v1291 * *(*float32)(unsafe.Add(v1, 32)))
-				v1297 := v1296
-				v1297 += float32(v1295 * v1294)
-				v1298 := float32(1e-30)
-				v1299 := *(*float32)(unsafe.Add(v2, 20))
-				v1300 := v1299 == v1299
-				v1301 := *(*float32)(unsafe.Add(v2, 20))
-				v1302 := v1301 == v1301
-				v1303 := float32(1)
-				v1304 := v1303
-				if v1302 {
-					v1304 = *(*float32)(unsafe.Add(v2, 28))
-				}
-				v1305 := float32(v1304 * *(*float32)(unsafe.Add(v1, 36)))
-				v1306 := v1297 / v1288
-				v1307 := float32(0.25)
-				v1308 := float32(*(*float32)(unsafe.Add(v1, 8)) * v1307)
-				v1309 := float32(-2)
-				v1310 := float32(v1306 * v1309)
-				v1311 := float32(v1306 * v1308)
-				v1312 := v1310 > v1311
-				v1313 := v1311
-				if v1312 {
-					v1313 = v1310
-				}
-				v1314 := v1313 - v1305
-				v1315 := v1288 > v1298
-				v1316 := v1300 && v1315
-				v1317 := float32(0)
-				v1318 := v1317
-				if v1316 {
-					v1318 = v1314
-				}
-				v1319 := float32(*(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v2, 36)))
-				v1320 := v1318 > v1319
-				v1321 := v1319
-				if v1320 {
-					v1321 = v1318
-				}
-				v1322 := v1305 + v1321
-				v1323 := v1322
-				if math.Float32bits(v1323)&math.MaxInt32 < 0x219392ef {
-					v1323 = 0
-				}
-				*(*float32)(unsafe.Add(v1, 36)) = v1323
-				v1324 := v1297
-				v1324 += float32(v1323 * v1288)
-				v1325 := v1324 > v1298
-				*(*float32)(unsafe.Add(v2, 56)) = v1288
-				v1326 := float32(0)
-				v1327 := float32(0)
-				v1328 := float32(0)
-				v1329 := float32(0)
-				v1330 := float32(0)
-				v1331 := float32(0)
-				v1332 := float32(0)
-				v1333 := float32(0)
-				v1334 := 4 * call.Padded
-				for v1335 := 0; v1335 < v1334; v1335 += 16 {
-					v1336 := *(*float32)(unsafe.Add(v1262, v1335+0))
-					v1326 += float32(v1336 * v1336)
-					v1330 += float32(v1336 * *(*float32)(unsafe.Add(v1264, v1335+0)))
-					v1337 := *(*float32)(unsafe.Add(v1262, v1335+4))
-					v1327 += float32(v1337 * v1337)
-					v1331 += float32(v1337 * *(*float32)(unsafe.Add(v1264, v1335+4)))
-					v1338 := *(*float32)(unsafe.Add(v1262, v1335+8))
-					v1328 += float32(v1338 * v1338)
-					v1332 += float32(v1338 * *(*float32)(unsafe.Add(v1264, v1335+8)))
-					v1339 := *(*float32)(unsafe.Add(v1262, v1335+12))
-					v1329 += float32(v1339 * v1339)
-					v1333 += float32(v1339 * *(*float32)(unsafe.Add(v1264, v1335+12)))
-				}
-				v1340 := v1326 + v1327
-				v1341 := v1328 + v1329
-				v1342 := v1340 + v1341
-				v1343 := v1330 + v1331
-				v1344 := v1332 + v1333
-				v1345 := v1343 + v1344
-				v1346 := float32(0)
-				v1347 := v1346
-				if v1325 {
-					v1347 = v1342
-				}
-				*(*float32)(unsafe.Add(v2, 60)) = v1347
-				v1348 := v1300 && v1325
-				v1349 := v1345 / v1324
-				v1350 := float32(0)
-				v1351 := v1350
-				if v1348 {
-					v1351 = v1349
-				}
-				// The weights and the residual
-				v1352 := 4 * call.W
-				v1353 := unsafe.Add(v1, v1352+0)
-				v1354 := 4 * call.S
-				v1355 := unsafe.Add(v1, v1354+0)
-				v1356 := 4 * call.P
-				v1357 := unsafe.Add(v1, v1356+0)
-				v1358 := unsafe.Add(v2, 640)
-				v1359 := 4 * call.Q
-				v1360 := unsafe.Add(v2, v1359+0)
-				v1361 := *(*float32)(unsafe.Add(v2, 20))
-				v1362 := v1361 == v1361
-				v1363 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v1364 := float32(0)
-				v1365 := v1364
-				if v1362 {
-					v1365 = v1363
-				}
-				v1365 -= float32(v1351 * *(*float32)(unsafe.Add(v2, 52)))
-				v1366 := *(*float32)(unsafe.Add(v2, 20))
-				v1367 := v1366 == v1366
-				v1368 := float32(1)
-				v1369 := v1368
-				if v1367 {
-					v1369 = *(*float32)(unsafe.Add(v2, 28))
-				}
-				v1370 := v1365
-				if math.Float32bits(v1370)&math.MaxInt32 < 0x219392ef {
-					v1370 = 0
-				}
-				v1371 := float32(v1370 * *(*float32)(unsafe.Add(v2, 44)))
-				v1372 := float32(v1351 * *(*float32)(unsafe.Add(v1, 32)))
-				v1373 := float32(v1351 * *(*float32)(unsafe.Add(v1, 36)))
-				v1374 := float32(0)
-				v1375 := float32(0)
-				v1376 := float32(0)
-				v1377 := float32(0)
-				v1378 := 4 * call.Padded
-				for v1379 := 0; v1379 < v1378; v1379 += 16 {
-					v1380 := *(*float32)(unsafe.Add(v1355, v1379+0))
-					v1381 := *(*float32)(unsafe.Add(v1353, v1379+0))
-					v1382 := *(*float32)(unsafe.Add(v1357, v1379+0))
-					v1383 := float32(v1369 * v1380)
-					v1383 -= float32(v1372 * *(*float32)(unsafe.Add(v1360, v1379+0)))
-					v1383 -= float32(v1373 * v1382)
-					v1383 += float32(v1371 * *(*float32)(unsafe.Add(v1358, v1379+0)))
-					v1383 -= float32(v1321 * v1381)
-					v1384 := v1383
-					if math.Float32bits(v1384)&math.MaxInt32 < 0x219392ef {
-						v1384 = 0
+				if call.Rule == 6 {
+					// The gain, the noise and the weights
+					v1387 := 4 * call.P
+					v1388 := unsafe.Add(v1, v1387+0)
+					v1389 := unsafe.Add(v2, 640)
+					v1390 := 4 * call.Q
+					v1391 := unsafe.Add(v2, v1390+0)
+					v1392 := 4 * call.S
+					v1393 := unsafe.Add(v1, v1392+0)
+					v1394 := *(*float32)(unsafe.Add(v1, 32))
+					v1395 := float32(*(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v2, 52)))
+					v1396 := float32(0)
+					v1397 := float32(0)
+					v1398 := float32(0)
+					v1399 := float32(0)
+					v1400 := 4 * call.Padded
+					for v1401 := 0; v1401 < v1400; v1401 += 16 {
+						v1402 := *(*float32)(unsafe.Add(v1388, v1401+0))
+						v1403 := float32(v1402 * *(*float32)(unsafe.Add(v1393, v1401+0)))
+						v1398 += float32(v1402 * v1403)
+						v1403 -= float32(v1394 * *(*float32)(unsafe.Add(v1391, v1401+0)))
+						v1403 -= float32(v1395 * *(*float32)(unsafe.Add(v1389, v1401+0)))
+						v1396 += float32(v1402 * v1403)
+						*(*float32)(unsafe.Add(v1391, v1401+0)) = v1403
+						v1404 := *(*float32)(unsafe.Add(v1388, v1401+4))
+						v1405 := float32(v1404 * *(*float32)(unsafe.Add(v1393, v1401+4)))
+						v1399 += float32(v1404 * v1405)
+						v1405 -= float32(v1394 * *(*float32)(unsafe.Add(v1391, v1401+4)))
+						v1405 -= float32(v1395 * *(*float32)(unsafe.Add(v1389, v1401+4)))
+						v1397 += float32(v1404 * v1405)
+						*(*float32)(unsafe.Add(v1391, v1401+4)) = v1405
+						v1406 := *(*float32)(unsafe.Add(v1388, v1401+8))
+						v1407 := float32(v1406 * *(*float32)(unsafe.Add(v1393, v1401+8)))
+						v1398 += float32(v1406 * v1407)
+						v1407 -= float32(v1394 * *(*float32)(unsafe.Add(v1391, v1401+8)))
+						v1407 -= float32(v1395 * *(*float32)(unsafe.Add(v1389, v1401+8)))
+						v1396 += float32(v1406 * v1407)
+						*(*float32)(unsafe.Add(v1391, v1401+8)) = v1407
+						v1408 := *(*float32)(unsafe.Add(v1388, v1401+12))
+						v1409 := float32(v1408 * *(*float32)(unsafe.Add(v1393, v1401+12)))
+						v1399 += float32(v1408 * v1409)
+						v1409 -= float32(v1394 * *(*float32)(unsafe.Add(v1391, v1401+12)))
+						v1409 -= float32(v1395 * *(*float32)(unsafe.Add(v1389, v1401+12)))
+						v1397 += float32(v1408 * v1409)
+						*(*float32)(unsafe.Add(v1391, v1401+12)) = v1409
 					}
-					*(*float32)(unsafe.Add(v1355, v1379+0)) = v1384
-					v1381 += float32(v1351 * v1382)
-					v1385 := v1381
-					if math.Float32bits(v1385)&math.MaxInt32 < 0x219392ef {
-						v1385 = 0
+					v1410 := v1396 + v1397
+					v1411 := v1398 + v1399
+					v1412 := float32(9.536743e-07)
+					v1413 := float32(v1411 * v1412)
+					v1414 := *(*float32)(unsafe.Add(v2, 20))
+					v1415 := v1414 == v1414
+					v1416 := v1410 - v1410
+					v1417 := float32(0)
+					v1418 := v1417
+					if v1415 {
+						v1418 = v1416
 					}
-					*(*float32)(unsafe.Add(v1353, v1379+0)) = v1385
-					v1374 += float32(v1384 * v1384)
-					v1386 := v1384 - v1380
-					v1376 += float32(v1384 * v1386)
-					v1387 := *(*float32)(unsafe.Add(v1355, v1379+4))
-					v1388 := *(*float32)(unsafe.Add(v1353, v1379+4))
-					v1389 := *(*float32)(unsafe.Add(v1357, v1379+4))
-					v1390 := float32(v1369 * v1387)
-					v1390 -= float32(v1372 * *(*float32)(unsafe.Add(v1360, v1379+4)))
-					v1390 -= float32(v1373 * v1389)
-					v1390 += float32(v1371 * *(*float32)(unsafe.Add(v1358, v1379+4)))
-					v1390 -= float32(v1321 * v1388)
-					v1391 := v1390
-					if math.Float32bits(v1391)&math.MaxInt32 < 0x219392ef {
-						v1391 = 0
+					v1419 := v1418 + *(*float32)(unsafe.Add(v2, 64))
+					*(*float32)(unsafe.Add(v2, 64)) = v1419
+					v1420 := *(*float32)(unsafe.Add(v2, 20))
+					v1421 := v1420 == v1420
+					v1422 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+					v1423 := float32(0)
+					v1424 := v1423
+					if v1421 {
+						v1424 = v1422
 					}
-					*(*float32)(unsafe.Add(v1355, v1379+4)) = v1391
-					v1388 += float32(v1351 * v1389)
-					v1392 := v1388
-					if math.Float32bits(v1392)&math.MaxInt32 < 0x219392ef {
-						v1392 = 0
+					v1425 := *(*float32)(unsafe.Add(v1, 36))
+					v1426 := float32(0)
+					v1427 := v1425 == v1426
+					v1428 := float32(1)
+					v1429 := v1425
+					if v1427 {
+						v1429 = v1428
 					}
-					*(*float32)(unsafe.Add(v1353, v1379+4)) = v1392
-					v1375 += float32(v1391 * v1391)
-					v1393 := v1391 - v1387
-					v1377 += float32(v1391 * v1393)
-					v1394 := *(*float32)(unsafe.Add(v1355, v1379+8))
-					v1395 := *(*float32)(unsafe.Add(v1353, v1379+8))
-					v1396 := *(*float32)(unsafe.Add(v1357, v1379+8))
-					v1397 := float32(v1369 * v1394)
-					v1397 -= float32(v1372 * *(*float32)(unsafe.Add(v1360, v1379+8)))
-					v1397 -= float32(v1373 * v1396)
-					v1397 += float32(v1371 * *(*float32)(unsafe.Add(v1358, v1379+8)))
-					v1397 -= float32(v1321 * v1395)
-					v1398 := v1397
-					if math.Float32bits(v1398)&math.MaxInt32 < 0x219392ef {
-						v1398 = 0
+					v1430 := float32(v1424 * v1424)
+					v1431 := v1430 - v1429
+					v1432 := float32(0.3)
+					v1433 := v1429
+					v1433 += float32(v1431 * v1432)
+					v1434 := float32(1e-12)
+					v1435 := v1433 > v1434
+					v1436 := v1434
+					if v1435 {
+						v1436 = v1433
 					}
-					*(*float32)(unsafe.Add(v1355, v1379+8)) = v1398
-					v1395 += float32(v1351 * v1396)
-					v1399 := v1395
-					if math.Float32bits(v1399)&math.MaxInt32 < 0x219392ef {
-						v1399 = 0
+					v1437 := float32(8)
+					v1438 := float32(v1429 * v1437)
+					v1439 := v1436 < v1438
+					v1440 := v1438
+					if v1439 {
+						v1440 = v1436
 					}
-					*(*float32)(unsafe.Add(v1353, v1379+8)) = v1399
-					v1374 += float32(v1398 * v1398)
-					v1400 := v1398 - v1394
-					v1376 += float32(v1398 * v1400)
-					v1401 := *(*float32)(unsafe.Add(v1355, v1379+12))
-					v1402 := *(*float32)(unsafe.Add(v1353, v1379+12))
-					v1403 := *(*float32)(unsafe.Add(v1357, v1379+12))
-					v1404 := float32(v1369 * v1401)
-					v1404 -= float32(v1372 * *(*float32)(unsafe.Add(v1360, v1379+12)))
-					v1404 -= float32(v1373 * v1403)
-					v1404 += float32(v1371 * *(*float32)(unsafe.Add(v1358, v1379+12)))
-					v1404 -= float32(v1321 * v1402)
-					v1405 := v1404
-					if math.Float32bits(v1405)&math.MaxInt32 < 0x219392ef {
-						v1405 = 0
+					v1441 := *(*float32)(unsafe.Add(v1, 36))
+					if v1415 {
+						v1441 = v1440
 					}
-					*(*float32)(unsafe.Add(v1355, v1379+12)) = v1405
-					v1402 += float32(v1351 * v1403)
-					v1406 := v1402
-					if math.Float32bits(v1406)&math.MaxInt32 < 0x219392ef {
-						v1406 = 0
+					*(*float32)(unsafe.Add(v1, 36)) = v1441
+					v1442 := float32(1)
+					v1443 := v1410 > v1413
+					v1444 := v1413
+					if v1443 {
+						v1444 = v1410
 					}
-					*(*float32)(unsafe.Add(v1353, v1379+12)) = v1406
-					v1375 += float32(v1405 * v1405)
-					v1407 := v1405 - v1401
-					v1377 += float32(v1405 * v1407)
-				}
-				v1408 := v1374 + v1375
-				v1409 := v1376 + v1377
-				v1410 := v1408 - v1408
-				v1411 := v1410 + *(*float32)(unsafe.Add(v2, 64))
-				*(*float32)(unsafe.Add(v2, 64)) = v1411
-				// The next direction
-				v1412 := v1409 / *(*float32)(unsafe.Add(v2, 60))
-				v1413 := float32(v1412 * v1412)
-				v1414 := float32(v1413 * *(*float32)(unsafe.Add(v2, 56)))
-				v1415 := float32(10000)
-				v1416 := float32(v1408 * v1415)
-				v1417 := v1414 <= v1416
-				v1418 := float32(1e-30)
-				v1419 := *(*float32)(unsafe.Add(v2, 60)) > v1418
-				v1420 := v1417 && v1419
-				v1421 := float32(0)
-				v1422 := v1421
-				if v1420 {
-					v1422 = v1412
-				}
-				v1423 := 4 * call.S
-				v1424 := unsafe.Add(v1, v1423+0)
-				v1425 := 4 * call.P
-				v1426 := unsafe.Add(v1, v1425+0)
-				v1427 := *(*float32)(unsafe.Add(v2, 20))
-				v1428 := !(v1427 <= v1427 || v1427 > v1427)
-				if v1428 {
-					v1429 := *(*float32)(unsafe.Add(v2, 20))
-					v1430 := v1429 == v1429
-					v1431 := 4 * call.Padded
-					for v1432 := 0; v1432 < v1431; v1432 += 16 {
-						v1433 := *(*float32)(unsafe.Add(v1426, v1432+0))
-						v1434 := float32(v1433*v1422) + *(*float32)(unsafe.Add(v1424, v1432+0))
-						v1435 := v1434
-						if math.Float32bits(v1435)&math.MaxInt32 < 0x219392ef {
-							v1435 = 0
+					v1445 := v1444 + v1436
+					v1446 := v1442 / v1445
+					v1447 := float32(v1424 * v1446)
+					v1448 := v1447
+					if math.Float32bits(v1448)&math.MaxInt32 < 0x219392ef {
+						v1448 = 0
+					}
+					v1449 := float32(math.Sqrt(float64(v1446)))
+					v1450 := 4 * call.W
+					v1451 := unsafe.Add(v1, v1450+0)
+					v1452 := 4 * call.Padded
+					for v1453 := 0; v1453 < v1452; v1453 += 16 {
+						v1454 := *(*float32)(unsafe.Add(v1391, v1453+0))
+						v1455 := *(*float32)(unsafe.Add(v1451, v1453+0))
+						v1456 := v1455
+						v1456 += float32(v1448 * v1454)
+						v1457 := v1456
+						if math.Float32bits(v1457)&math.MaxInt32 < 0x219392ef {
+							v1457 = 0
 						}
-						v1436 := *(*float32)(unsafe.Add(v1426, v1432+0))
-						if v1430 {
-							v1436 = v1435
+						v1458 := v1455
+						if v1415 {
+							v1458 = v1457
 						}
-						*(*float32)(unsafe.Add(v1426, v1432+0)) = v1436
-						v1437 := *(*float32)(unsafe.Add(v1426, v1432+4))
-						v1438 := float32(v1437*v1422) + *(*float32)(unsafe.Add(v1424, v1432+4))
-						v1439 := v1438
-						if math.Float32bits(v1439)&math.MaxInt32 < 0x219392ef {
-							v1439 = 0
+						*(*float32)(unsafe.Add(v1451, v1453+0)) = v1458
+						v1459 := float32(v1449 * v1454)
+						v1460 := v1459
+						if math.Float32bits(v1460)&math.MaxInt32 < 0x219392ef {
+							v1460 = 0
 						}
-						v1440 := *(*float32)(unsafe.Add(v1426, v1432+4))
-						if v1430 {
-							v1440 = v1439
+						v1461 := *(*float32)(unsafe.Add(v1389, v1453+0))
+						if v1415 {
+							v1461 = v1460
 						}
-						*(*float32)(unsafe.Add(v1426, v1432+4)) = v1440
-						v1441 := *(*float32)(unsafe.Add(v1426, v1432+8))
-						v1442 := float32(v1441*v1422) + *(*float32)(unsafe.Add(v1424, v1432+8))
-						v1443 := v1442
-						if math.Float32bits(v1443)&math.MaxInt32 < 0x219392ef {
-							v1443 = 0
+						*(*float32)(unsafe.Add(v1388, v1453+0)) = v1461
+						v1462 := *(*float32)(unsafe.Add(v1391, v1453+4))
+						v1463 := *(*float32)(unsafe.Add(v1451, v1453+4))
+						v1464 := v1463
+						v1464 += float32(v1448 * v1462)
+						v1465 := v1464
+						if math.Float32bits(v1465)&math.MaxInt32 < 0x219392ef {
+							v1465 = 0
 						}
-						v1444 := *(*float32)(unsafe.Add(v1426, v1432+8))
-						if v1430 {
-							v1444 = v1443
+						v1466 := v1463
+						if v1415 {
+							v1466 = v1465
 						}
-						*(*float32)(unsafe.Add(v1426, v1432+8)) = v1444
-						v1445 := *(*float32)(unsafe.Add(v1426, v1432+12))
-						v1446 := float32(v1445*v1422) + *(*float32)(unsafe.Add(v1424, v1432+12))
-						v1447 := v1446
-						if math.Float32bits(v1447)&math.MaxInt32 < 0x219392ef {
-							v1447 = 0
+						*(*float32)(unsafe.Add(v1451, v1453+4)) = v1466
+						v1467 := float32(v1449 * v1462)
+						v1468 := v1467
+						if math.Float32bits(v1468)&math.MaxInt32 < 0x219392ef {
+							v1468 = 0
 						}
-						v1448 := *(*float32)(unsafe.Add(v1426, v1432+12))
-						if v1430 {
-							v1448 = v1447
+						v1469 := *(*float32)(unsafe.Add(v1389, v1453+4))
+						if v1415 {
+							v1469 = v1468
 						}
-						*(*float32)(unsafe.Add(v1426, v1432+12)) = v1448
+						*(*float32)(unsafe.Add(v1388, v1453+4)) = v1469
+						v1470 := *(*float32)(unsafe.Add(v1391, v1453+8))
+						v1471 := *(*float32)(unsafe.Add(v1451, v1453+8))
+						v1472 := v1471
+						v1472 += float32(v1448 * v1470)
+						v1473 := v1472
+						if math.Float32bits(v1473)&math.MaxInt32 < 0x219392ef {
+							v1473 = 0
+						}
+						v1474 := v1471
+						if v1415 {
+							v1474 = v1473
+						}
+						*(*float32)(unsafe.Add(v1451, v1453+8)) = v1474
+						v1475 := float32(v1449 * v1470)
+						v1476 := v1475
+						if math.Float32bits(v1476)&math.MaxInt32 < 0x219392ef {
+							v1476 = 0
+						}
+						v1477 := *(*float32)(unsafe.Add(v1389, v1453+8))
+						if v1415 {
+							v1477 = v1476
+						}
+						*(*float32)(unsafe.Add(v1388, v1453+8)) = v1477
+						v1478 := *(*float32)(unsafe.Add(v1391, v1453+12))
+						v1479 := *(*float32)(unsafe.Add(v1451, v1453+12))
+						v1480 := v1479
+						v1480 += float32(v1448 * v1478)
+						v1481 := v1480
+						if math.Float32bits(v1481)&math.MaxInt32 < 0x219392ef {
+							v1481 = 0
+						}
+						v1482 := v1479
+						if v1415 {
+							v1482 = v1481
+						}
+						*(*float32)(unsafe.Add(v1451, v1453+12)) = v1482
+						v1483 := float32(v1449 * v1478)
+						v1484 := v1483
+						if math.Float32bits(v1484)&math.MaxInt32 < 0x219392ef {
+							v1484 = 0
+						}
+						v1485 := *(*float32)(unsafe.Add(v1389, v1453+12))
+						if v1415 {
+							v1485 = v1484
+						}
+						*(*float32)(unsafe.Add(v1388, v1453+12)) = v1485
 					}
 				} else {
-					v1449 := 4 * call.Padded
-					for v1450 := 0; v1450 < v1449; v1450 += 16 {
-						v1451 := *(*float32)(unsafe.Add(v1426, v1450+0))
-						v1452 := float32(v1451*v1422) + *(*float32)(unsafe.Add(v1424, v1450+0))
-						v1453 := v1452
-						if math.Float32bits(v1453)&math.MaxInt32 < 0x219392ef {
-							v1453 = 0
-						}
-						*(*float32)(unsafe.Add(v1426, v1450+0)) = v1453
-						v1454 := *(*float32)(unsafe.Add(v1426, v1450+4))
-						v1455 := float32(v1454*v1422) + *(*float32)(unsafe.Add(v1424, v1450+4))
-						v1456 := v1455
-						if math.Float32bits(v1456)&math.MaxInt32 < 0x219392ef {
-							v1456 = 0
-						}
-						*(*float32)(unsafe.Add(v1426, v1450+4)) = v1456
-						v1457 := *(*float32)(unsafe.Add(v1426, v1450+8))
-						v1458 := float32(v1457*v1422) + *(*float32)(unsafe.Add(v1424, v1450+8))
-						v1459 := v1458
-						if math.Float32bits(v1459)&math.MaxInt32 < 0x219392ef {
-							v1459 = 0
-						}
-						*(*float32)(unsafe.Add(v1426, v1450+8)) = v1459
-						v1460 := *(*float32)(unsafe.Add(v1426, v1450+12))
-						v1461 := float32(v1460*v1422) + *(*float32)(unsafe.Add(v1424, v1450+12))
-						v1462 := v1461
-						if math.Float32bits(v1462)&math.MaxInt32 < 0x219392ef {
-							v1462 = 0
-						}
-						*(*float32)(unsafe.Add(v1426, v1450+12)) = v1462
+					// The ridge and the step length
+					v1486 := 4 * call.S
+					v1487 := unsafe.Add(v1, v1486+0)
+					v1488 := 4 * call.P
+					v1489 := unsafe.Add(v1, v1488+0)
+					v1490 := 4 * call.Q
+					v1491 := unsafe.Add(v2, v1490+0)
+					v1492 := unsafe.Add(v2, 640)
+					v1493 := float32(0)
+					v1494 := float32(0)
+					v1495 := float32(0)
+					v1496 := float32(0)
+					v1497 := float32(0)
+					v1498 := float32(0)
+					v1499 := float32(0)
+					v1500 := float32(0)
+					v1501 := float32(0)
+					v1502 := float32(0)
+					v1503 := float32(0)
+					v1504 := float32(0)
+					v1505 := 4 * call.Padded
+					for v1506 := 0; v1506 < v1505; v1506 += 16 {
+						v1507 := *(*float32)(unsafe.Add(v1489, v1506+0))
+						v1493 += float32(v1507 * v1507)
+						v1497 += float32(v1507 * *(*float32)(unsafe.Add(v1491, v1506+0)))
+						v1501 += float32(v1507 * *(*float32)(unsafe.Add(v1492, v1506+0)))
+						v1508 := *(*float32)(unsafe.Add(v1489, v1506+4))
+						v1494 += float32(v1508 * v1508)
+						v1498 += float32(v1508 * *(*float32)(unsafe.Add(v1491, v1506+4)))
+						v1502 += float32(v1508 * *(*float32)(unsafe.Add(v1492, v1506+4)))
+						v1509 := *(*float32)(unsafe.Add(v1489, v1506+8))
+						v1495 += float32(v1509 * v1509)
+						v1499 += float32(v1509 * *(*float32)(unsafe.Add(v1491, v1506+8)))
+						v1503 += float32(v1509 * *(*float32)(unsafe.Add(v1492, v1506+8)))
+						v1510 := *(*float32)(unsafe.Add(v1489, v1506+12))
+						v1496 += float32(v1510 * v1510)
+						v1500 += float32(v1510 * *(*float32)(unsafe.Add(v1491, v1506+12)))
+						v1504 += float32(v1510 * *(*float32)(unsafe.Add(v1492, v1506+12)))
 					}
-				}
-				v1463 := float32(0.0009765625)
-				v1464 := *(*float32)(unsafe.Add(v1, 32)) < v1463
-				if v1464 {
-					v1465 := float32(0)
-					*(*float32)(unsafe.Add(v2, 48)) = v1465
-					if call.Turn == 0 {
-						v1466 := 4 * call.EvenUpdate
-						v1467 := unsafe.Add(v1, v1466+0)
-						v1468 := 4 * call.OddUpdate
-						v1469 := unsafe.Add(v1, v1468+0)
-						v1470 := unsafe.Add(v2, 640)
-						v1471 := 4 * call.P
-						v1472 := unsafe.Add(v1, v1471+0)
-						v1473 := 4 * call.Matrix
-						v1474 := unsafe.Add(v1, v1473+0)
-						v1475 := 4 * call.Q
-						v1476 := unsafe.Add(v2, v1475+0)
-						v1477 := 4 * call.Padded
-						for v1478 := 0; v1478 < v1477; v1478 += 16 {
-							v1479 := unsafe.Add(v1467, v1478+0)
-							v1480 := unsafe.Add(v1469, v1478+0)
-							v1481 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1470, v1478+0)))
-							v1482 := v1481
-							if math.Float32bits(v1482)&math.MaxInt32 < 0x219392ef {
-								v1482 = 0
-							}
-							*(*float32)(unsafe.Add(v1467, v1478+0)) = v1482
-							v1483 := *(*float32)(unsafe.Add(v1472, v1478+0))
-							v1484 := float32(0)
-							v1485 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1470, v1478+4)))
-							v1486 := v1485
-							if math.Float32bits(v1486)&math.MaxInt32 < 0x219392ef {
-								v1486 = 0
-							}
-							*(*float32)(unsafe.Add(v1467, v1478+4)) = v1486
-							v1487 := *(*float32)(unsafe.Add(v1472, v1478+4))
-							v1488 := float32(0)
-							v1489 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1470, v1478+8)))
-							v1490 := v1489
-							if math.Float32bits(v1490)&math.MaxInt32 < 0x219392ef {
-								v1490 = 0
-							}
-							*(*float32)(unsafe.Add(v1467, v1478+8)) = v1490
-							v1491 := *(*float32)(unsafe.Add(v1472, v1478+8))
-							v1492 := float32(0)
-							v1493 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1470, v1478+12)))
-							v1494 := v1493
-							if math.Float32bits(v1494)&math.MaxInt32 < 0x219392ef {
-								v1494 = 0
-							}
-							*(*float32)(unsafe.Add(v1467, v1478+12)) = v1494
-							v1495 := *(*float32)(unsafe.Add(v1472, v1478+12))
-							v1496 := float32(0)
-							// The matrix loop: turn=0 cold=false
-							for v1497 := 0; v1497 < v1478; v1497 += 16 {
-								v1498 := *(*float32)(unsafe.Add(v1472, v1497+0))
-								v1499 := *(*float32)(unsafe.Add(v1476, v1497+0))
-								v1500 := *(*float32)(unsafe.Add(v1469, v1497+0))
-								v1501 := *(*float32)(unsafe.Add(v1467, v1497+0))
-								v1502 := *(*float32)(unsafe.Add(v1474, 0))
-								v1502 += float32(v1500 * *(*float32)(unsafe.Add(v1480, 0)))
-								v1484 += float32(v1502 * v1498)
-								v1499 += float32(v1502 * v1483)
-								v1502 += float32(v1501 * *(*float32)(unsafe.Add(v1479, 0)))
-								*(*float32)(unsafe.Add(v1474, 0)) = v1502
-								v1503 := *(*float32)(unsafe.Add(v1474, 4))
-								v1503 += float32(v1500 * *(*float32)(unsafe.Add(v1480, 4)))
-								v1488 += float32(v1503 * v1498)
-								v1499 += float32(v1503 * v1487)
-								v1503 += float32(v1501 * *(*float32)(unsafe.Add(v1479, 4)))
-								*(*float32)(unsafe.Add(v1474, 4)) = v1503
-								v1504 := *(*float32)(unsafe.Add(v1474, 8))
-								v1504 += float32(v1500 * *(*float32)(unsafe.Add(v1480, 8)))
-								v1492 += float32(v1504 * v1498)
-								v1499 += float32(v1504 * v1491)
-								v1504 += float32(v1501 * *(*float32)(unsafe.Add(v1479, 8)))
-								*(*float32)(unsafe.Add(v1474, 8)) = v1504
-								v1505 := *(*float32)(unsafe.Add(v1474, 12))
-								v1505 += float32(v1500 * *(*float32)(unsafe.Add(v1480, 12)))
-								v1496 += float32(v1505 * v1498)
-								v1499 += float32(v1505 * v1495)
-								v1505 += float32(v1501 * *(*float32)(unsafe.Add(v1479, 12)))
-								*(*float32)(unsafe.Add(v1474, 12)) = v1505
-								*(*float32)(unsafe.Add(v1476, v1497+0)) = v1499
-								v1506 := *(*float32)(unsafe.Add(v1472, v1497+4))
-								v1507 := *(*float32)(unsafe.Add(v1476, v1497+4))
-								v1508 := *(*float32)(unsafe.Add(v1474, 16))
-								v1484 += float32(v1508 * v1506)
-								v1507 += float32(v1508 * v1483)
-								v1509 := *(*float32)(unsafe.Add(v1474, 20))
-								v1488 += float32(v1509 * v1506)
-								v1507 += float32(v1509 * v1487)
-								v1510 := *(*float32)(unsafe.Add(v1474, 24))
-								v1492 += float32(v1510 * v1506)
-								v1507 += float32(v1510 * v1491)
-								v1511 := *(*float32)(unsafe.Add(v1474, 28))
-								v1496 += float32(v1511 * v1506)
-								v1507 += float32(v1511 * v1495)
-								*(*float32)(unsafe.Add(v1476, v1497+4)) = v1507
-								v1512 := *(*float32)(unsafe.Add(v1472, v1497+8))
-								v1513 := *(*float32)(unsafe.Add(v1476, v1497+8))
-								v1514 := *(*float32)(unsafe.Add(v1469, v1497+8))
-								v1515 := *(*float32)(unsafe.Add(v1467, v1497+8))
-								v1516 := *(*float32)(unsafe.Add(v1474, 32))
-								v1516 += float32(v1514 * *(*float32)(unsafe.Add(v1480, 0)))
-								v1484 += float32(v1516 * v1512)
-								v1513 += float32(v1516 * v1483)
-								v1516 += float32(v1515 * *(*float32)(unsafe.Add(v1479, 0)))
-								*(*float32)(unsafe.Add(v1474, 32)) = v1516
-								v1517 := *(*float32)(unsafe.Add(v1474, 36))
-								v1517 += float32(v1514 * *(*float32)(unsafe.Add(v1480, 4)))
-								v1488 += float32(v1517 * v1512)
-								v1513 += float32(v1517 * v1487)
-								v1517 += float32(v1515 * *(*float32)(unsafe.Add(v1479, 4)))
-								*(*float32)(unsafe.Add(v1474, 36)) = v1517
-								v1518 := *(*float32)(unsafe.Add(v1474, 40))
-								v1518 += float32(v1514 * *(*float32)(unsafe.Add(v1480, 8)))
-								v1492 += float32(v1518 * v1512)
-								v1513 += float32(v1518 * v1491)
-								v1518 += float32(v1515 * *(*float32)(unsafe.Add(v1479, 8)))
-								*(*float32)(unsafe.Add(v1474, 40)) = v1518
-								v1519 := *(*float32)(unsafe.Add(v1474, 44))
-								v1519 += float32(v1514 * *(*float32)(unsafe.Add(v1480, 12)))
-								v1496 += float32(v1519 * v1512)
-								v1513 += float32(v1519 * v1495)
-								v1519 += float32(v1515 * *(*float32)(unsafe.Add(v1479, 12)))
-								*(*float32)(unsafe.Add(v1474, 44)) = v1519
-								*(*float32)(unsafe.Add(v1476, v1497+8)) = v1513
-								v1520 := *(*float32)(unsafe.Add(v1472, v1497+12))
-								v1521 := *(*float32)(unsafe.Add(v1476, v1497+12))
-								v1522 := *(*float32)(unsafe.Add(v1474, 48))
-								v1484 += float32(v1522 * v1520)
-								v1521 += float32(v1522 * v1483)
-								v1523 := *(*float32)(unsafe.Add(v1474, 52))
-								v1488 += float32(v1523 * v1520)
-								v1521 += float32(v1523 * v1487)
-								v1524 := *(*float32)(unsafe.Add(v1474, 56))
-								v1492 += float32(v1524 * v1520)
-								v1521 += float32(v1524 * v1491)
-								v1525 := *(*float32)(unsafe.Add(v1474, 60))
-								v1496 += float32(v1525 * v1520)
-								v1521 += float32(v1525 * v1495)
-								*(*float32)(unsafe.Add(v1476, v1497+12)) = v1521
-								v1474 = unsafe.Add(v1474, 64)
-							}
-							v1526 := *(*float32)(unsafe.Add(v1469, v1478+0))
-							v1527 := *(*float32)(unsafe.Add(v1467, v1478+0))
-							v1528 := *(*float32)(unsafe.Add(v1474, 0))
-							v1528 += float32(v1526 * *(*float32)(unsafe.Add(v1480, 0)))
-							v1484 += float32(v1528 * v1483)
-							v1528 += float32(v1527 * *(*float32)(unsafe.Add(v1479, 0)))
-							*(*float32)(unsafe.Add(v1474, 0)) = v1528
-							v1529 := *(*float32)(unsafe.Add(v1474, 4))
-							v1529 += float32(v1526 * *(*float32)(unsafe.Add(v1480, 4)))
-							v1488 += float32(v1529 * v1483)
-							v1484 += float32(v1529 * v1487)
-							v1529 += float32(v1527 * *(*float32)(unsafe.Add(v1479, 4)))
-							*(*float32)(unsafe.Add(v1474, 4)) = v1529
-							v1530 := *(*float32)(unsafe.Add(v1474, 8))
-							v1530 += float32(v1526 * *(*float32)(unsafe.Add(v1480, 8)))
-							v1492 += float32(v1530 * v1483)
-							v1484 += float32(v1530 * v1491)
-							v1530 += float32(v1527 * *(*float32)(unsafe.Add(v1479, 8)))
-							*(*float32)(unsafe.Add(v1474, 8)) = v1530
-							v1531 := *(*float32)(unsafe.Add(v1474, 12))
-							v1531 += float32(v1526 * *(*float32)(unsafe.Add(v1480, 12)))
-							v1496 += float32(v1531 * v1483)
-							v1484 += float32(v1531 * v1495)
-							v1531 += float32(v1527 * *(*float32)(unsafe.Add(v1479, 12)))
-							*(*float32)(unsafe.Add(v1474, 12)) = v1531
-							*(*float32)(unsafe.Add(v1476, v1478+0)) = v1484
-							v1532 := *(*float32)(unsafe.Add(v1474, 16))
-							v1488 += float32(v1532 * v1487)
-							v1533 := *(*float32)(unsafe.Add(v1474, 20))
-							v1492 += float32(v1533 * v1487)
-							v1488 += float32(v1533 * v1491)
-							v1534 := *(*float32)(unsafe.Add(v1474, 24))
-							v1496 += float32(v1534 * v1487)
-							v1488 += float32(v1534 * v1495)
-							*(*float32)(unsafe.Add(v1476, v1478+4)) = v1488
-							v1535 := *(*float32)(unsafe.Add(v1469, v1478+8))
-							v1536 := *(*float32)(unsafe.Add(v1467, v1478+8))
-							v1537 := *(*float32)(unsafe.Add(v1474, 28))
-							v1537 += float32(v1535 * *(*float32)(unsafe.Add(v1480, 8)))
-							v1492 += float32(v1537 * v1491)
-							v1537 += float32(v1536 * *(*float32)(unsafe.Add(v1479, 8)))
-							*(*float32)(unsafe.Add(v1474, 28)) = v1537
-							v1538 := *(*float32)(unsafe.Add(v1474, 32))
-							v1538 += float32(v1535 * *(*float32)(unsafe.Add(v1480, 12)))
-							v1496 += float32(v1538 * v1491)
-							v1492 += float32(v1538 * v1495)
-							v1538 += float32(v1536 * *(*float32)(unsafe.Add(v1479, 12)))
-							*(*float32)(unsafe.Add(v1474, 32)) = v1538
-							*(*float32)(unsafe.Add(v1476, v1478+8)) = v1492
-							v1539 := *(*float32)(unsafe.Add(v1474, 36))
-							v1496 += float32(v1539 * v1495)
-							*(*float32)(unsafe.Add(v1476, v1478+12)) = v1496
-							v1474 = unsafe.Add(v1474, 40)
+					v1511 := v1493 + v1494
+					v1512 := v1495 + v1496
+					v1513 := v1511 + v1512
+					v1514 := v1497 + v1498
+					v1515 := v1499 + v1500
+					v1516 := v1514 + v1515
+					v1517 := v1501 + v1502
+					v1518 := v1503 + v1504
+					v1519 := v1517 + v1518
+					*(*float32)(unsafe.Add(v2, 52)) = v1519
+					v1520 := float32(v1519 * *(*float32)(unsafe.Add(v2, 44)))
+					v1521 := float32(v1516 * *(*float32)(unsafe.Add(v1, 32)))
+					v1522 := v1521
+					v1522 += float32(v1520 * v1519)
+					v1523 := float32(1e-30)
+					v1524 := *(*float32)(unsafe.Add(v2, 20))
+					v1525 := v1524 == v1524
+					v1526 := *(*float32)(unsafe.Add(v2, 28))
+					v1527 := float32(v1526 * *(*float32)(unsafe.Add(v1, 36)))
+					v1528 := v1522 / v1513
+					v1529 := float32(0.25)
+					v1530 := float32(*(*float32)(unsafe.Add(v1, 8)) * v1529)
+					v1531 := float32(-2)
+					v1532 := float32(v1528 * v1531)
+					v1533 := float32(v1528 * v1530)
+					v1534 := v1532 > v1533
+					v1535 := v1533
+					if v1534 {
+						v1535 = v1532
+					}
+					v1536 := v1535 - v1527
+					v1537 := v1513 > v1523
+					v1538 := v1525 && v1537
+					v1539 := float32(0)
+					v1540 := v1539
+					if v1538 {
+						v1540 = v1536
+					}
+					v1541 := float32(*(*float32)(unsafe.Add(v2, 44)) * *(*float32)(unsafe.Add(v2, 36)))
+					v1542 := v1540 > v1541
+					v1543 := v1541
+					if v1542 {
+						v1543 = v1540
+					}
+					v1544 := v1527 + v1543
+					v1545 := v1544
+					if math.Float32bits(v1545)&math.MaxInt32 < 0x219392ef {
+						v1545 = 0
+					}
+					*(*float32)(unsafe.Add(v1, 36)) = v1545
+					v1546 := v1522
+					v1546 += float32(v1545 * v1513)
+					v1547 := v1546 > v1523
+					*(*float32)(unsafe.Add(v2, 56)) = v1513
+					v1548 := float32(0)
+					v1549 := float32(0)
+					v1550 := float32(0)
+					v1551 := float32(0)
+					v1552 := float32(0)
+					v1553 := float32(0)
+					v1554 := float32(0)
+					v1555 := float32(0)
+					v1556 := 4 * call.Padded
+					for v1557 := 0; v1557 < v1556; v1557 += 16 {
+						v1558 := *(*float32)(unsafe.Add(v1487, v1557+0))
+						v1548 += float32(v1558 * v1558)
+						v1552 += float32(v1558 * *(*float32)(unsafe.Add(v1489, v1557+0)))
+						v1559 := *(*float32)(unsafe.Add(v1487, v1557+4))
+						v1549 += float32(v1559 * v1559)
+						v1553 += float32(v1559 * *(*float32)(unsafe.Add(v1489, v1557+4)))
+						v1560 := *(*float32)(unsafe.Add(v1487, v1557+8))
+						v1550 += float32(v1560 * v1560)
+						v1554 += float32(v1560 * *(*float32)(unsafe.Add(v1489, v1557+8)))
+						v1561 := *(*float32)(unsafe.Add(v1487, v1557+12))
+						v1551 += float32(v1561 * v1561)
+						v1555 += float32(v1561 * *(*float32)(unsafe.Add(v1489, v1557+12)))
+					}
+					v1562 := v1548 + v1549
+					v1563 := v1550 + v1551
+					v1564 := v1562 + v1563
+					v1565 := v1552 + v1553
+					v1566 := v1554 + v1555
+					v1567 := v1565 + v1566
+					v1568 := float32(0)
+					v1569 := v1568
+					if v1547 {
+						v1569 = v1564
+					}
+					*(*float32)(unsafe.Add(v2, 60)) = v1569
+					v1570 := v1525 && v1547
+					v1571 := v1567 / v1546
+					v1572 := float32(0)
+					v1573 := v1572
+					if v1570 {
+						v1573 = v1571
+					}
+					// The weights and the residual
+					v1574 := 4 * call.W
+					v1575 := unsafe.Add(v1, v1574+0)
+					v1576 := 4 * call.S
+					v1577 := unsafe.Add(v1, v1576+0)
+					v1578 := 4 * call.P
+					v1579 := unsafe.Add(v1, v1578+0)
+					v1580 := unsafe.Add(v2, 640)
+					v1581 := 4 * call.Q
+					v1582 := unsafe.Add(v2, v1581+0)
+					v1583 := *(*float32)(unsafe.Add(v2, 20))
+					v1584 := v1583 == v1583
+					v1585 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+					v1586 := float32(0)
+					v1587 := v1586
+					if v1584 {
+						v1587 = v1585
+					}
+					v1587 -= float32(v1573 * *(*float32)(unsafe.Add(v2, 52)))
+					v1588 := *(*float32)(unsafe.Add(v2, 28))
+					v1589 := v1587
+					if math.Float32bits(v1589)&math.MaxInt32 < 0x219392ef {
+						v1589 = 0
+					}
+					v1590 := float32(v1589 * *(*float32)(unsafe.Add(v2, 44)))
+					v1591 := float32(v1573 * *(*float32)(unsafe.Add(v1, 32)))
+					v1592 := float32(v1573 * *(*float32)(unsafe.Add(v1, 36)))
+					v1593 := float32(0)
+					v1594 := float32(0)
+					v1595 := float32(0)
+					v1596 := float32(0)
+					v1597 := 4 * call.Padded
+					for v1598 := 0; v1598 < v1597; v1598 += 16 {
+						v1599 := *(*float32)(unsafe.Add(v1577, v1598+0))
+						v1600 := *(*float32)(unsafe.Add(v1575, v1598+0))
+						v1601 := *(*float32)(unsafe.Add(v1579, v1598+0))
+						v1602 := float32(v1588 * v1599)
+						v1602 -= float32(v1591 * *(*float32)(unsafe.Add(v1582, v1598+0)))
+						v1602 -= float32(v1592 * v1601)
+						v1602 += float32(v1590 * *(*float32)(unsafe.Add(v1580, v1598+0)))
+						v1602 -= float32(v1543 * v1600)
+						v1603 := v1602
+						if math.Float32bits(v1603)&math.MaxInt32 < 0x219392ef {
+							v1603 = 0
 						}
-						call.Turn = 1
-					} else {
-						v1540 := 4 * call.EvenUpdate
-						v1541 := unsafe.Add(v1, v1540+0)
-						v1542 := 4 * call.OddUpdate
-						v1543 := unsafe.Add(v1, v1542+0)
-						v1544 := unsafe.Add(v2, 640)
-						v1545 := 4 * call.P
-						v1546 := unsafe.Add(v1, v1545+0)
-						v1547 := 4 * call.Matrix
-						v1548 := unsafe.Add(v1, v1547+0)
-						v1549 := 4 * call.Q
-						v1550 := unsafe.Add(v2, v1549+0)
-						v1551 := 4 * call.Padded
-						for v1552 := 0; v1552 < v1551; v1552 += 16 {
-							v1553 := unsafe.Add(v1543, v1552+0)
-							v1554 := unsafe.Add(v1541, v1552+0)
-							v1555 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1544, v1552+0)))
-							v1556 := v1555
-							if math.Float32bits(v1556)&math.MaxInt32 < 0x219392ef {
-								v1556 = 0
-							}
-							*(*float32)(unsafe.Add(v1543, v1552+0)) = v1556
-							v1557 := *(*float32)(unsafe.Add(v1546, v1552+0))
-							v1558 := float32(0)
-							v1559 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1544, v1552+4)))
-							v1560 := v1559
-							if math.Float32bits(v1560)&math.MaxInt32 < 0x219392ef {
-								v1560 = 0
-							}
-							*(*float32)(unsafe.Add(v1543, v1552+4)) = v1560
-							v1561 := *(*float32)(unsafe.Add(v1546, v1552+4))
-							v1562 := float32(0)
-							v1563 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1544, v1552+8)))
-							v1564 := v1563
-							if math.Float32bits(v1564)&math.MaxInt32 < 0x219392ef {
-								v1564 = 0
-							}
-							*(*float32)(unsafe.Add(v1543, v1552+8)) = v1564
-							v1565 := *(*float32)(unsafe.Add(v1546, v1552+8))
-							v1566 := float32(0)
-							v1567 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1544, v1552+12)))
-							v1568 := v1567
-							if math.Float32bits(v1568)&math.MaxInt32 < 0x219392ef {
-								v1568 = 0
-							}
-							*(*float32)(unsafe.Add(v1543, v1552+12)) = v1568
-							v1569 := *(*float32)(unsafe.Add(v1546, v1552+12))
-							v1570 := float32(0)
-							// The matrix loop: turn=1 cold=false
-							for v1571 := 0; v1571 < v1552; v1571 += 16 {
-								v1572 := *(*float32)(unsafe.Add(v1546, v1571+0))
-								v1573 := *(*float32)(unsafe.Add(v1550, v1571+0))
-								v1574 := *(*float32)(unsafe.Add(v1548, 0))
-								v1558 += float32(v1574 * v1572)
-								v1573 += float32(v1574 * v1557)
-								v1575 := *(*float32)(unsafe.Add(v1548, 4))
-								v1562 += float32(v1575 * v1572)
-								v1573 += float32(v1575 * v1561)
-								v1576 := *(*float32)(unsafe.Add(v1548, 8))
-								v1566 += float32(v1576 * v1572)
-								v1573 += float32(v1576 * v1565)
-								v1577 := *(*float32)(unsafe.Add(v1548, 12))
-								v1570 += float32(v1577 * v1572)
-								v1573 += float32(v1577 * v1569)
-								*(*float32)(unsafe.Add(v1550, v1571+0)) = v1573
-								v1578 := *(*float32)(unsafe.Add(v1546, v1571+4))
-								v1579 := *(*float32)(unsafe.Add(v1550, v1571+4))
-								v1580 := *(*float32)(unsafe.Add(v1541, v1571+4))
-								v1581 := *(*float32)(unsafe.Add(v1543, v1571+4))
-								v1582 := *(*float32)(unsafe.Add(v1548, 16))
-								v1582 += float32(v1580 * *(*float32)(unsafe.Add(v1554, 0)))
-								v1558 += float32(v1582 * v1578)
-								v1579 += float32(v1582 * v1557)
-								v1582 += float32(v1581 * *(*float32)(unsafe.Add(v1553, 0)))
-								*(*float32)(unsafe.Add(v1548, 16)) = v1582
-								v1583 := *(*float32)(unsafe.Add(v1548, 20))
-								v1583 += float32(v1580 * *(*float32)(unsafe.Add(v1554, 4)))
-								v1562 += float32(v1583 * v1578)
-								v1579 += float32(v1583 * v1561)
-								v1583 += float32(v1581 * *(*float32)(unsafe.Add(v1553, 4)))
-								*(*float32)(unsafe.Add(v1548, 20)) = v1583
-								v1584 := *(*float32)(unsafe.Add(v1548, 24))
-								v1584 += float32(v1580 * *(*float32)(unsafe.Add(v1554, 8)))
-								v1566 += float32(v1584 * v1578)
-								v1579 += float32(v1584 * v1565)
-								v1584 += float32(v1581 * *(*float32)(unsafe.Add(v1553, 8)))
-								*(*float32)(unsafe.Add(v1548, 24)) = v1584
-								v1585 := *(*float32)(unsafe.Add(v1548, 28))
-								v1585 += float32(v1580 * *(*float32)(unsafe.Add(v1554, 12)))
-								v1570 += float32(v1585 * v1578)
-								v1579 += float32(v1585 * v1569)
-								v1585 += float32(v1581 * *(*float32)(unsafe.Add(v1553, 12)))
-								*(*float32)(unsafe.Add(v1548, 28)) = v1585
-								*(*float32)(unsafe.Add(v1550, v1571+4)) = v1579
-								v1586 := *(*float32)(unsafe.Add(v1546, v1571+8))
-								v1587 := *(*float32)(unsafe.Add(v1550, v1571+8))
-								v1588 := *(*float32)(unsafe.Add(v1548, 32))
-								v1558 += float32(v1588 * v1586)
-								v1587 += float32(v1588 * v1557)
-								v1589 := *(*float32)(unsafe.Add(v1548, 36))
-								v1562 += float32(v1589 * v1586)
-								v1587 += float32(v1589 * v1561)
-								v1590 := *(*float32)(unsafe.Add(v1548, 40))
-								v1566 += float32(v1590 * v1586)
-								v1587 += float32(v1590 * v1565)
-								v1591 := *(*float32)(unsafe.Add(v1548, 44))
-								v1570 += float32(v1591 * v1586)
-								v1587 += float32(v1591 * v1569)
-								*(*float32)(unsafe.Add(v1550, v1571+8)) = v1587
-								v1592 := *(*float32)(unsafe.Add(v1546, v1571+12))
-								v1593 := *(*float32)(unsafe.Add(v1550, v1571+12))
-								v1594 := *(*float32)(unsafe.Add(v1541, v1571+12))
-								v1595 := *(*float32)(unsafe.Add(v1543, v1571+12))
-								v1596 := *(*float32)(unsafe.Add(v1548, 48))
-								v1596 += float32(v1594 * *(*float32)(unsafe.Add(v1554, 0)))
-								v1558 += float32(v1596 * v1592)
-								v1593 += float32(v1596 * v1557)
-								v1596 += float32(v1595 * *(*float32)(unsafe.Add(v1553, 0)))
-								*(*float32)(unsafe.Add(v1548, 48)) = v1596
-								v1597 := *(*float32)(unsafe.Add(v1548, 52))
-								v1597 += float32(v1594 * *(*float32)(unsafe.Add(v1554, 4)))
-								v1562 += float32(v1597 * v1592)
-								v1593 += float32(v1597 * v1561)
-								v1597 += float32(v1595 * *(*float32)(unsafe.Add(v1553, 4)))
-								*(*float32)(unsafe.Add(v1548, 52)) = v1597
-								v1598 := *(*float32)(unsafe.Add(v1548, 56))
-								v1598 += float32(v1594 * *(*float32)(unsafe.Add(v1554, 8)))
-								v1566 += float32(v1598 * v1592)
-								v1593 += float32(v1598 * v1565)
-								v1598 += float32(v1595 * *(*float32)(unsafe.Add(v1553, 8)))
-								*(*float32)(unsafe.Add(v1548, 56)) = v1598
-								v1599 := *(*float32)(unsafe.Add(v1548, 60))
-								v1599 += float32(v1594 * *(*float32)(unsafe.Add(v1554, 12)))
-								v1570 += float32(v1599 * v1592)
-								v1593 += float32(v1599 * v1569)
-								v1599 += float32(v1595 * *(*float32)(unsafe.Add(v1553, 12)))
-								*(*float32)(unsafe.Add(v1548, 60)) = v1599
-								*(*float32)(unsafe.Add(v1550, v1571+12)) = v1593
-								v1548 = unsafe.Add(v1548, 64)
-							}
-							v1600 := *(*float32)(unsafe.Add(v1548, 0))
-							v1558 += float32(v1600 * v1557)
-							v1601 := *(*float32)(unsafe.Add(v1548, 4))
-							v1562 += float32(v1601 * v1557)
-							v1558 += float32(v1601 * v1561)
-							v1602 := *(*float32)(unsafe.Add(v1548, 8))
-							v1566 += float32(v1602 * v1557)
-							v1558 += float32(v1602 * v1565)
-							v1603 := *(*float32)(unsafe.Add(v1548, 12))
-							v1570 += float32(v1603 * v1557)
-							v1558 += float32(v1603 * v1569)
-							*(*float32)(unsafe.Add(v1550, v1552+0)) = v1558
-							v1604 := *(*float32)(unsafe.Add(v1541, v1552+4))
-							v1605 := *(*float32)(unsafe.Add(v1543, v1552+4))
-							v1606 := *(*float32)(unsafe.Add(v1548, 16))
-							v1606 += float32(v1604 * *(*float32)(unsafe.Add(v1554, 4)))
-							v1562 += float32(v1606 * v1561)
-							v1606 += float32(v1605 * *(*float32)(unsafe.Add(v1553, 4)))
-							*(*float32)(unsafe.Add(v1548, 16)) = v1606
-							v1607 := *(*float32)(unsafe.Add(v1548, 20))
-							v1607 += float32(v1604 * *(*float32)(unsafe.Add(v1554, 8)))
-							v1566 += float32(v1607 * v1561)
-							v1562 += float32(v1607 * v1565)
-							v1607 += float32(v1605 * *(*float32)(unsafe.Add(v1553, 8)))
-							*(*float32)(unsafe.Add(v1548, 20)) = v1607
-							v1608 := *(*float32)(unsafe.Add(v1548, 24))
-							v1608 += float32(v1604 * *(*float32)(unsafe.Add(v1554, 12)))
-							v1570 += float32(v1608 * v1561)
-							v1562 += float32(v1608 * v1569)
-							v1608 += float32(v1605 * *(*float32)(unsafe.Add(v1553, 12)))
-							*(*float32)(unsafe.Add(v1548, 24)) = v1608
-							*(*float32)(unsafe.Add(v1550, v1552+4)) = v1562
-							v1609 := *(*float32)(unsafe.Add(v1548, 28))
-							v1566 += float32(v1609 * v1565)
-							v1610 := *(*float32)(unsafe.Add(v1548, 32))
-							v1570 += float32(v1610 * v1565)
-							v1566 += float32(v1610 * v1569)
-							*(*float32)(unsafe.Add(v1550, v1552+8)) = v1566
-							v1611 := *(*float32)(unsafe.Add(v1541, v1552+12))
-							v1612 := *(*float32)(unsafe.Add(v1543, v1552+12))
-							v1613 := *(*float32)(unsafe.Add(v1548, 36))
-							v1613 += float32(v1611 * *(*float32)(unsafe.Add(v1554, 12)))
-							v1570 += float32(v1613 * v1569)
-							v1613 += float32(v1612 * *(*float32)(unsafe.Add(v1553, 12)))
-							*(*float32)(unsafe.Add(v1548, 36)) = v1613
-							*(*float32)(unsafe.Add(v1550, v1552+12)) = v1570
-							v1548 = unsafe.Add(v1548, 40)
+						*(*float32)(unsafe.Add(v1577, v1598+0)) = v1603
+						v1600 += float32(v1573 * v1601)
+						v1604 := v1600
+						if math.Float32bits(v1604)&math.MaxInt32 < 0x219392ef {
+							v1604 = 0
 						}
-						call.Turn = 0
-					}
-					v1614 := float32(0.0009765625)
-					v1615 := *(*float32)(unsafe.Add(v1, 32)) < v1614
-					v1616 := float32(1)
-					v1617 := v1616
-					if v1615 {
-						v1617 = *(*float32)(unsafe.Add(v1, 32))
-					}
-					v1618 := float32(1)
-					v1619 := *(*float32)(unsafe.Add(v1, 32))
-					if v1615 {
-						v1619 = v1618
-					}
-					*(*float32)(unsafe.Add(v1, 32)) = v1619
-					v1620 := 4 * call.Matrix
-					v1621 := unsafe.Add(v1, v1620+0)
-					v1622 := 4 * call.Triangle
-					for v1623 := 0; v1623 < v1622; v1623 += 4 {
-						v1624 := float32(v1617 * *(*float32)(unsafe.Add(v1621, v1623+0)))
-						v1625 := v1624
+						*(*float32)(unsafe.Add(v1575, v1598+0)) = v1604
+						v1593 += float32(v1603 * v1603)
+						v1605 := v1603 - v1599
+						v1595 += float32(v1603 * v1605)
+						v1606 := *(*float32)(unsafe.Add(v1577, v1598+4))
+						v1607 := *(*float32)(unsafe.Add(v1575, v1598+4))
+						v1608 := *(*float32)(unsafe.Add(v1579, v1598+4))
+						v1609 := float32(v1588 * v1606)
+						v1609 -= float32(v1591 * *(*float32)(unsafe.Add(v1582, v1598+4)))
+						v1609 -= float32(v1592 * v1608)
+						v1609 += float32(v1590 * *(*float32)(unsafe.Add(v1580, v1598+4)))
+						v1609 -= float32(v1543 * v1607)
+						v1610 := v1609
+						if math.Float32bits(v1610)&math.MaxInt32 < 0x219392ef {
+							v1610 = 0
+						}
+						*(*float32)(unsafe.Add(v1577, v1598+4)) = v1610
+						v1607 += float32(v1573 * v1608)
+						v1611 := v1607
+						if math.Float32bits(v1611)&math.MaxInt32 < 0x219392ef {
+							v1611 = 0
+						}
+						*(*float32)(unsafe.Add(v1575, v1598+4)) = v1611
+						v1594 += float32(v1610 * v1610)
+						v1612 := v1610 - v1606
+						v1596 += float32(v1610 * v1612)
+						v1613 := *(*float32)(unsafe.Add(v1577, v1598+8))
+						v1614 := *(*float32)(unsafe.Add(v1575, v1598+8))
+						v1615 := *(*float32)(unsafe.Add(v1579, v1598+8))
+						v1616 := float32(v1588 * v1613)
+						v1616 -= float32(v1591 * *(*float32)(unsafe.Add(v1582, v1598+8)))
+						v1616 -= float32(v1592 * v1615)
+						v1616 += float32(v1590 * *(*float32)(unsafe.Add(v1580, v1598+8)))
+						v1616 -= float32(v1543 * v1614)
+						v1617 := v1616
+						if math.Float32bits(v1617)&math.MaxInt32 < 0x219392ef {
+							v1617 = 0
+						}
+						*(*float32)(unsafe.Add(v1577, v1598+8)) = v1617
+						v1614 += float32(v1573 * v1615)
+						v1618 := v1614
+						if math.Float32bits(v1618)&math.MaxInt32 < 0x219392ef {
+							v1618 = 0
+						}
+						*(*float32)(unsafe.Add(v1575, v1598+8)) = v1618
+						v1593 += float32(v1617 * v1617)
+						v1619 := v1617 - v1613
+						v1595 += float32(v1617 * v1619)
+						v1620 := *(*float32)(unsafe.Add(v1577, v1598+12))
+						v1621 := *(*float32)(unsafe.Add(v1575, v1598+12))
+						v1622 := *(*float32)(unsafe.Add(v1579, v1598+12))
+						v1623 := float32(v1588 * v1620)
+						v1623 -= float32(v1591 * *(*float32)(unsafe.Add(v1582, v1598+12)))
+						v1623 -= float32(v1592 * v1622)
+						v1623 += float32(v1590 * *(*float32)(unsafe.Add(v1580, v1598+12)))
+						v1623 -= float32(v1543 * v1621)
+						v1624 := v1623
+						if math.Float32bits(v1624)&math.MaxInt32 < 0x219392ef {
+							v1624 = 0
+						}
+						*(*float32)(unsafe.Add(v1577, v1598+12)) = v1624
+						v1621 += float32(v1573 * v1622)
+						v1625 := v1621
 						if math.Float32bits(v1625)&math.MaxInt32 < 0x219392ef {
 							v1625 = 0
 						}
-						*(*float32)(unsafe.Add(v1621, v1623+0)) = v1625
+						*(*float32)(unsafe.Add(v1575, v1598+12)) = v1625
+						v1594 += float32(v1624 * v1624)
+						v1626 := v1624 - v1620
+						v1596 += float32(v1624 * v1626)
+					}
+					v1627 := v1593 + v1594
+					v1628 := v1595 + v1596
+					v1629 := v1627 - v1627
+					v1630 := v1629 + *(*float32)(unsafe.Add(v2, 64))
+					*(*float32)(unsafe.Add(v2, 64)) = v1630
+					// The next direction
+					v1631 := v1628 / *(*float32)(unsafe.Add(v2, 60))
+					v1632 := float32(v1631 * v1631)
+					v1633 := float32(v1632 * *(*float32)(unsafe.Add(v2, 56)))
+					v1634 := float32(10000)
+					v1635 := float32(v1627 * v1634)
+					v1636 := v1633 <= v1635
+					v1637 := float32(1e-30)
+					v1638 := *(*float32)(unsafe.Add(v2, 60)) > v1637
+					v1639 := v1636 && v1638
+					v1640 := float32(0)
+					v1641 := v1640
+					if v1639 {
+						v1641 = v1631
+					}
+					v1642 := 4 * call.S
+					v1643 := unsafe.Add(v1, v1642+0)
+					v1644 := 4 * call.P
+					v1645 := unsafe.Add(v1, v1644+0)
+					v1646 := *(*float32)(unsafe.Add(v2, 20))
+					v1647 := !(v1646 <= v1646 || v1646 > v1646)
+					if v1647 {
+						v1648 := *(*float32)(unsafe.Add(v2, 20))
+						v1649 := v1648 == v1648
+						v1650 := 4 * call.Padded
+						for v1651 := 0; v1651 < v1650; v1651 += 16 {
+							v1652 := *(*float32)(unsafe.Add(v1645, v1651+0))
+							v1653 := float32(v1652*v1641) + *(*float32)(unsafe.Add(v1643, v1651+0))
+							v1654 := v1653
+							if math.Float32bits(v1654)&math.MaxInt32 < 0x219392ef {
+								v1654 = 0
+							}
+							v1655 := *(*float32)(unsafe.Add(v1645, v1651+0))
+							if v1649 {
+								v1655 = v1654
+							}
+							*(*float32)(unsafe.Add(v1645, v1651+0)) = v1655
+							v1656 := *(*float32)(unsafe.Add(v1645, v1651+4))
+							v1657 := float32(v1656*v1641) + *(*float32)(unsafe.Add(v1643, v1651+4))
+							v1658 := v1657
+							if math.Float32bits(v1658)&math.MaxInt32 < 0x219392ef {
+								v1658 = 0
+							}
+							v1659 := *(*float32)(unsafe.Add(v1645, v1651+4))
+							if v1649 {
+								v1659 = v1658
+							}
+							*(*float32)(unsafe.Add(v1645, v1651+4)) = v1659
+							v1660 := *(*float32)(unsafe.Add(v1645, v1651+8))
+							v1661 := float32(v1660*v1641) + *(*float32)(unsafe.Add(v1643, v1651+8))
+							v1662 := v1661
+							if math.Float32bits(v1662)&math.MaxInt32 < 0x219392ef {
+								v1662 = 0
+							}
+							v1663 := *(*float32)(unsafe.Add(v1645, v1651+8))
+							if v1649 {
+								v1663 = v1662
+							}
+							*(*float32)(unsafe.Add(v1645, v1651+8)) = v1663
+							v1664 := *(*float32)(unsafe.Add(v1645, v1651+12))
+							v1665 := float32(v1664*v1641) + *(*float32)(unsafe.Add(v1643, v1651+12))
+							v1666 := v1665
+							if math.Float32bits(v1666)&math.MaxInt32 < 0x219392ef {
+								v1666 = 0
+							}
+							v1667 := *(*float32)(unsafe.Add(v1645, v1651+12))
+							if v1649 {
+								v1667 = v1666
+							}
+							*(*float32)(unsafe.Add(v1645, v1651+12)) = v1667
+						}
+					} else {
+						v1668 := 4 * call.Padded
+						for v1669 := 0; v1669 < v1668; v1669 += 16 {
+							v1670 := *(*float32)(unsafe.Add(v1645, v1669+0))
+							v1671 := float32(v1670*v1641) + *(*float32)(unsafe.Add(v1643, v1669+0))
+							v1672 := v1671
+							if math.Float32bits(v1672)&math.MaxInt32 < 0x219392ef {
+								v1672 = 0
+							}
+							*(*float32)(unsafe.Add(v1645, v1669+0)) = v1672
+							v1673 := *(*float32)(unsafe.Add(v1645, v1669+4))
+							v1674 := float32(v1673*v1641) + *(*float32)(unsafe.Add(v1643, v1669+4))
+							v1675 := v1674
+							if math.Float32bits(v1675)&math.MaxInt32 < 0x219392ef {
+								v1675 = 0
+							}
+							*(*float32)(unsafe.Add(v1645, v1669+4)) = v1675
+							v1676 := *(*float32)(unsafe.Add(v1645, v1669+8))
+							v1677 := float32(v1676*v1641) + *(*float32)(unsafe.Add(v1643, v1669+8))
+							v1678 := v1677
+							if math.Float32bits(v1678)&math.MaxInt32 < 0x219392ef {
+								v1678 = 0
+							}
+							*(*float32)(unsafe.Add(v1645, v1669+8)) = v1678
+							v1679 := *(*float32)(unsafe.Add(v1645, v1669+12))
+							v1680 := float32(v1679*v1641) + *(*float32)(unsafe.Add(v1643, v1669+12))
+							v1681 := v1680
+							if math.Float32bits(v1681)&math.MaxInt32 < 0x219392ef {
+								v1681 = 0
+							}
+							*(*float32)(unsafe.Add(v1645, v1669+12)) = v1681
+						}
+					}
+				}
+				v1682 := float32(0.0009765625)
+				v1683 := *(*float32)(unsafe.Add(v1, 32)) < v1682
+				if v1683 {
+					v1684 := float32(0)
+					*(*float32)(unsafe.Add(v2, 48)) = v1684
+					if call.Turn == 0 {
+						v1685 := 4 * call.EvenUpdate
+						v1686 := unsafe.Add(v1, v1685+0)
+						v1687 := 4 * call.OddUpdate
+						v1688 := unsafe.Add(v1, v1687+0)
+						v1689 := unsafe.Add(v2, 640)
+						v1690 := 4 * call.P
+						v1691 := unsafe.Add(v1, v1690+0)
+						v1692 := 4 * call.Matrix
+						v1693 := unsafe.Add(v1, v1692+0)
+						v1694 := 4 * call.Q
+						v1695 := unsafe.Add(v2, v1694+0)
+						v1696 := 4 * call.Padded
+						for v1697 := 0; v1697 < v1696; v1697 += 16 {
+							v1698 := unsafe.Add(v1686, v1697+0)
+							v1699 := unsafe.Add(v1688, v1697+0)
+							v1700 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1689, v1697+0)))
+							v1701 := v1700
+							if math.Float32bits(v1701)&math.MaxInt32 < 0x219392ef {
+								v1701 = 0
+							}
+							*(*float32)(unsafe.Add(v1686, v1697+0)) = v1701
+							v1702 := *(*float32)(unsafe.Add(v1691, v1697+0))
+							v1703 := float32(0)
+							v1704 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1689, v1697+4)))
+							v1705 := v1704
+							if math.Float32bits(v1705)&math.MaxInt32 < 0x219392ef {
+								v1705 = 0
+							}
+							*(*float32)(unsafe.Add(v1686, v1697+4)) = v1705
+							v1706 := *(*float32)(unsafe.Add(v1691, v1697+4))
+							v1707 := float32(0)
+							v1708 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1689, v1697+8)))
+							v1709 := v1708
+							if math.Float32bits(v1709)&math.MaxInt32 < 0x219392ef {
+								v1709 = 0
+							}
+							*(*float32)(unsafe.Add(v1686, v1697+8)) = v1709
+							v1710 := *(*float32)(unsafe.Add(v1691, v1697+8))
+							v1711 := float32(0)
+							v1712 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1689, v1697+12)))
+							v1713 := v1712
+							if math.Float32bits(v1713)&math.MaxInt32 < 0x219392ef {
+								v1713 = 0
+							}
+							*(*float32)(unsafe.Add(v1686, v1697+12)) = v1713
+							v1714 := *(*float32)(unsafe.Add(v1691, v1697+12))
+							v1715 := float32(0)
+							// The matrix loop: turn=0 cold=false
+							for v1716 := 0; v1716 < v1697; v1716 += 16 {
+								v1717 := *(*float32)(unsafe.Add(v1691, v1716+0))
+								v1718 := *(*float32)(unsafe.Add(v1695, v1716+0))
+								v1719 := *(*float32)(unsafe.Add(v1688, v1716+0))
+								v1720 := *(*float32)(unsafe.Add(v1686, v1716+0))
+								v1721 := *(*float32)(unsafe.Add(v1693, 0))
+								v1721 += float32(v1719 * *(*float32)(unsafe.Add(v1699, 0)))
+								v1703 += float32(v1721 * v1717)
+								v1718 += float32(v1721 * v1702)
+								v1721 += float32(v1720 * *(*float32)(unsafe.Add(v1698, 0)))
+								*(*float32)(unsafe.Add(v1693, 0)) = v1721
+								v1722 := *(*float32)(unsafe.Add(v1693, 4))
+								v1722 += float32(v1719 * *(*float32)(unsafe.Add(v1699, 4)))
+								v1707 += float32(v1722 * v1717)
+								v1718 += float32(v1722 * v1706)
+								v1722 += float32(v1720 * *(*float32)(unsafe.Add(v1698, 4)))
+								*(*float32)(unsafe.Add(v1693, 4)) = v1722
+								v1723 := *(*float32)(unsafe.Add(v1693, 8))
+								v1723 += float32(v1719 * *(*float32)(unsafe.Add(v1699, 8)))
+								v1711 += float32(v1723 * v1717)
+								v1718 += float32(v1723 * v1710)
+								v1723 += float32(v1720 * *(*float32)(unsafe.Add(v1698, 8)))
+								*(*float32)(unsafe.Add(v1693, 8)) = v1723
+								v1724 := *(*float32)(unsafe.Add(v1693, 12))
+								v1724 += float32(v1719 * *(*float32)(unsafe.Add(v1699, 12)))
+								v1715 += float32(v1724 * v1717)
+								v1718 += float32(v1724 * v1714)
+								v1724 += float32(v1720 * *(*float32)(unsafe.Add(v1698, 12)))
+								*(*float32)(unsafe.Add(v1693, 12)) = v1724
+								*(*float32)(unsafe.Add(v1695, v1716+0)) = v1718
+								v1725 := *(*float32)(unsafe.Add(v1691, v1716+4))
+								v1726 := *(*float32)(unsafe.Add(v1695, v1716+4))
+								v1727 := *(*float32)(unsafe.Add(v1693, 16))
+								v1703 += float32(v1727 * v1725)
+								v1726 += float32(v1727 * v1702)
+								v1728 := *(*float32)(unsafe.Add(v1693, 20))
+								v1707 += float32(v1728 * v1725)
+								v1726 += float32(v1728 * v1706)
+								v1729 := *(*float32)(unsafe.Add(v1693, 24))
+								v1711 += float32(v1729 * v1725)
+								v1726 += float32(v1729 * v1710)
+								v1730 := *(*float32)(unsafe.Add(v1693, 28))
+								v1715 += float32(v1730 * v1725)
+								v1726 += float32(v1730 * v1714)
+								*(*float32)(unsafe.Add(v1695, v1716+4)) = v1726
+								v1731 := *(*float32)(unsafe.Add(v1691, v1716+8))
+								v1732 := *(*float32)(unsafe.Add(v1695, v1716+8))
+								v1733 := *(*float32)(unsafe.Add(v1688, v1716+8))
+								v1734 := *(*float32)(unsafe.Add(v1686, v1716+8))
+								v1735 := *(*float32)(unsafe.Add(v1693, 32))
+								v1735 += float32(v1733 * *(*float32)(unsafe.Add(v1699, 0)))
+								v1703 += float32(v1735 * v1731)
+								v1732 += float32(v1735 * v1702)
+								v1735 += float32(v1734 * *(*float32)(unsafe.Add(v1698, 0)))
+								*(*float32)(unsafe.Add(v1693, 32)) = v1735
+								v1736 := *(*float32)(unsafe.Add(v1693, 36))
+								v1736 += float32(v1733 * *(*float32)(unsafe.Add(v1699, 4)))
+								v1707 += float32(v1736 * v1731)
+								v1732 += float32(v1736 * v1706)
+								v1736 += float32(v1734 * *(*float32)(unsafe.Add(v1698, 4)))
+								*(*float32)(unsafe.Add(v1693, 36)) = v1736
+								v1737 := *(*float32)(unsafe.Add(v1693, 40))
+								v1737 += float32(v1733 * *(*float32)(unsafe.Add(v1699, 8)))
+								v1711 += float32(v1737 * v1731)
+								v1732 += float32(v1737 * v1710)
+								v1737 += float32(v1734 * *(*float32)(unsafe.Add(v1698, 8)))
+								*(*float32)(unsafe.Add(v1693, 40)) = v1737
+								v1738 := *(*float32)(unsafe.Add(v1693, 44))
+								v1738 += float32(v1733 * *(*float32)(unsafe.Add(v1699, 12)))
+								v1715 += float32(v1738 * v1731)
+								v1732 += float32(v1738 * v1714)
+								v1738 += float32(v1734 * *(*float32)(unsafe.Add(v1698, 12)))
+								*(*float32)(unsafe.Add(v1693, 44)) = v1738
+								*(*float32)(unsafe.Add(v1695, v1716+8)) = v1732
+								v1739 := *(*float32)(unsafe.Add(v1691, v1716+12))
+								v1740 := *(*float32)(unsafe.Add(v1695, v1716+12))
+								v1741 := *(*float32)(unsafe.Add(v1693, 48))
+								v1703 += float32(v1741 * v1739)
+								v1740 += float32(v1741 * v1702)
+								v1742 := *(*float32)(unsafe.Add(v1693, 52))
+								v1707 += float32(v1742 * v1739)
+								v1740 += float32(v1742 * v1706)
+								v1743 := *(*float32)(unsafe.Add(v1693, 56))
+								v1711 += float32(v1743 * v1739)
+								v1740 += float32(v1743 * v1710)
+								v1744 := *(*float32)(unsafe.Add(v1693, 60))
+								v1715 += float32(v1744 * v1739)
+								v1740 += float32(v1744 * v1714)
+								*(*float32)(unsafe.Add(v1695, v1716+12)) = v1740
+								v1693 = unsafe.Add(v1693, 64)
+							}
+							v1745 := *(*float32)(unsafe.Add(v1688, v1697+0))
+							v1746 := *(*float32)(unsafe.Add(v1686, v1697+0))
+							v1747 := *(*float32)(unsafe.Add(v1693, 0))
+							v1747 += float32(v1745 * *(*float32)(unsafe.Add(v1699, 0)))
+							v1703 += float32(v1747 * v1702)
+							v1747 += float32(v1746 * *(*float32)(unsafe.Add(v1698, 0)))
+							*(*float32)(unsafe.Add(v1693, 0)) = v1747
+							v1748 := *(*float32)(unsafe.Add(v1693, 4))
+							v1748 += float32(v1745 * *(*float32)(unsafe.Add(v1699, 4)))
+							v1707 += float32(v1748 * v1702)
+							v1703 += float32(v1748 * v1706)
+							v1748 += float32(v1746 * *(*float32)(unsafe.Add(v1698, 4)))
+							*(*float32)(unsafe.Add(v1693, 4)) = v1748
+							v1749 := *(*float32)(unsafe.Add(v1693, 8))
+							v1749 += float32(v1745 * *(*float32)(unsafe.Add(v1699, 8)))
+							v1711 += float32(v1749 * v1702)
+							v1703 += float32(v1749 * v1710)
+							v1749 += float32(v1746 * *(*float32)(unsafe.Add(v1698, 8)))
+							*(*float32)(unsafe.Add(v1693, 8)) = v1749
+							v1750 := *(*float32)(unsafe.Add(v1693, 12))
+							v1750 += float32(v1745 * *(*float32)(unsafe.Add(v1699, 12)))
+							v1715 += float32(v1750 * v1702)
+							v1703 += float32(v1750 * v1714)
+							v1750 += float32(v1746 * *(*float32)(unsafe.Add(v1698, 12)))
+							*(*float32)(unsafe.Add(v1693, 12)) = v1750
+							*(*float32)(unsafe.Add(v1695, v1697+0)) = v1703
+							v1751 := *(*float32)(unsafe.Add(v1693, 16))
+							v1707 += float32(v1751 * v1706)
+							v1752 := *(*float32)(unsafe.Add(v1693, 20))
+							v1711 += float32(v1752 * v1706)
+							v1707 += float32(v1752 * v1710)
+							v1753 := *(*float32)(unsafe.Add(v1693, 24))
+							v1715 += float32(v1753 * v1706)
+							v1707 += float32(v1753 * v1714)
+							*(*float32)(unsafe.Add(v1695, v1697+4)) = v1707
+							v1754 := *(*float32)(unsafe.Add(v1688, v1697+8))
+							v1755 := *(*float32)(unsafe.Add(v1686, v1697+8))
+							v1756 := *(*float32)(unsafe.Add(v1693, 28))
+							v1756 += float32(v1754 * *(*float32)(unsafe.Add(v1699, 8)))
+							v1711 += float32(v1756 * v1710)
+							v1756 += float32(v1755 * *(*float32)(unsafe.Add(v1698, 8)))
+							*(*float32)(unsafe.Add(v1693, 28)) = v1756
+							v1757 := *(*float32)(unsafe.Add(v1693, 32))
+							v1757 += float32(v1754 * *(*float32)(unsafe.Add(v1699, 12)))
+							v1715 += float32(v1757 * v1710)
+							v1711 += float32(v1757 * v1714)
+							v1757 += float32(v1755 * *(*float32)(unsafe.Add(v1698, 12)))
+							*(*float32)(unsafe.Add(v1693, 32)) = v1757
+							*(*float32)(unsafe.Add(v1695, v1697+8)) = v1711
+							v1758 := *(*float32)(unsafe.Add(v1693, 36))
+							v1715 += float32(v1758 * v1714)
+							*(*float32)(unsafe.Add(v1695, v1697+12)) = v1715
+							v1693 = unsafe.Add(v1693, 40)
+						}
+						call.Turn = 1
+					} else {
+						v1759 := 4 * call.EvenUpdate
+						v1760 := unsafe.Add(v1, v1759+0)
+						v1761 := 4 * call.OddUpdate
+						v1762 := unsafe.Add(v1, v1761+0)
+						v1763 := unsafe.Add(v2, 640)
+						v1764 := 4 * call.P
+						v1765 := unsafe.Add(v1, v1764+0)
+						v1766 := 4 * call.Matrix
+						v1767 := unsafe.Add(v1, v1766+0)
+						v1768 := 4 * call.Q
+						v1769 := unsafe.Add(v2, v1768+0)
+						v1770 := 4 * call.Padded
+						for v1771 := 0; v1771 < v1770; v1771 += 16 {
+							v1772 := unsafe.Add(v1762, v1771+0)
+							v1773 := unsafe.Add(v1760, v1771+0)
+							v1774 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1763, v1771+0)))
+							v1775 := v1774
+							if math.Float32bits(v1775)&math.MaxInt32 < 0x219392ef {
+								v1775 = 0
+							}
+							*(*float32)(unsafe.Add(v1762, v1771+0)) = v1775
+							v1776 := *(*float32)(unsafe.Add(v1765, v1771+0))
+							v1777 := float32(0)
+							v1778 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1763, v1771+4)))
+							v1779 := v1778
+							if math.Float32bits(v1779)&math.MaxInt32 < 0x219392ef {
+								v1779 = 0
+							}
+							*(*float32)(unsafe.Add(v1762, v1771+4)) = v1779
+							v1780 := *(*float32)(unsafe.Add(v1765, v1771+4))
+							v1781 := float32(0)
+							v1782 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1763, v1771+8)))
+							v1783 := v1782
+							if math.Float32bits(v1783)&math.MaxInt32 < 0x219392ef {
+								v1783 = 0
+							}
+							*(*float32)(unsafe.Add(v1762, v1771+8)) = v1783
+							v1784 := *(*float32)(unsafe.Add(v1765, v1771+8))
+							v1785 := float32(0)
+							v1786 := float32(*(*float32)(unsafe.Add(v2, 48)) * *(*float32)(unsafe.Add(v1763, v1771+12)))
+							v1787 := v1786
+							if math.Float32bits(v1787)&math.MaxInt32 < 0x219392ef {
+								v1787 = 0
+							}
+							*(*float32)(unsafe.Add(v1762, v1771+12)) = v1787
+							v1788 := *(*float32)(unsafe.Add(v1765, v1771+12))
+							v1789 := float32(0)
+							// The matrix loop: turn=1 cold=false
+							for v1790 := 0; v1790 < v1771; v1790 += 16 {
+								v1791 := *(*float32)(unsafe.Add(v1765, v1790+0))
+								v1792 := *(*float32)(unsafe.Add(v1769, v1790+0))
+								v1793 := *(*float32)(unsafe.Add(v1767, 0))
+								v1777 += float32(v1793 * v1791)
+								v1792 += float32(v1793 * v1776)
+								v1794 := *(*float32)(unsafe.Add(v1767, 4))
+								v1781 += float32(v1794 * v1791)
+								v1792 += float32(v1794 * v1780)
+								v1795 := *(*float32)(unsafe.Add(v1767, 8))
+								v1785 += float32(v1795 * v1791)
+								v1792 += float32(v1795 * v1784)
+								v1796 := *(*float32)(unsafe.Add(v1767, 12))
+								v1789 += float32(v1796 * v1791)
+								v1792 += float32(v1796 * v1788)
+								*(*float32)(unsafe.Add(v1769, v1790+0)) = v1792
+								v1797 := *(*float32)(unsafe.Add(v1765, v1790+4))
+								v1798 := *(*float32)(unsafe.Add(v1769, v1790+4))
+								v1799 := *(*float32)(unsafe.Add(v1760, v1790+4))
+								v1800 := *(*float32)(unsafe.Add(v1762, v1790+4))
+								v1801 := *(*float32)(unsafe.Add(v1767, 16))
+								v1801 += float32(v1799 * *(*float32)(unsafe.Add(v1773, 0)))
+								v1777 += float32(v1801 * v1797)
+								v1798 += float32(v1801 * v1776)
+								v1801 += float32(v1800 * *(*float32)(unsafe.Add(v1772, 0)))
+								*(*float32)(unsafe.Add(v1767, 16)) = v1801
+								v1802 := *(*float32)(unsafe.Add(v1767, 20))
+								v1802 += float32(v1799 * *(*float32)(unsafe.Add(v1773, 4)))
+								v1781 += float32(v1802 * v1797)
+								v1798 += float32(v1802 * v1780)
+								v1802 += float32(v1800 * *(*float32)(unsafe.Add(v1772, 4)))
+								*(*float32)(unsafe.Add(v1767, 20)) = v1802
+								v1803 := *(*float32)(unsafe.Add(v1767, 24))
+								v1803 += float32(v1799 * *(*float32)(unsafe.Add(v1773, 8)))
+								v1785 += float32(v1803 * v1797)
+								v1798 += float32(v1803 * v1784)
+								v1803 += float32(v1800 * *(*float32)(unsafe.Add(v1772, 8)))
+								*(*float32)(unsafe.Add(v1767, 24)) = v1803
+								v1804 := *(*float32)(unsafe.Add(v1767, 28))
+								v1804 += float32(v1799 * *(*float32)(unsafe.Add(v1773, 12)))
+								v1789 += float32(v1804 * v1797)
+								v1798 += float32(v1804 * v1788)
+								v1804 += float32(v1800 * *(*float32)(unsafe.Add(v1772, 12)))
+								*(*float32)(unsafe.Add(v1767, 28)) = v1804
+								*(*float32)(unsafe.Add(v1769, v1790+4)) = v1798
+								v1805 := *(*float32)(unsafe.Add(v1765, v1790+8))
+								v1806 := *(*float32)(unsafe.Add(v1769, v1790+8))
+								v1807 := *(*float32)(unsafe.Add(v1767, 32))
+								v1777 += float32(v1807 * v1805)
+								v1806 += float32(v1807 * v1776)
+								v1808 := *(*float32)(unsafe.Add(v1767, 36))
+								v1781 += float32(v1808 * v1805)
+								v1806 += float32(v1808 * v1780)
+								v1809 := *(*float32)(unsafe.Add(v1767, 40))
+								v1785 += float32(v1809 * v1805)
+								v1806 += float32(v1809 * v1784)
+								v1810 := *(*float32)(unsafe.Add(v1767, 44))
+								v1789 += float32(v1810 * v1805)
+								v1806 += float32(v1810 * v1788)
+								*(*float32)(unsafe.Add(v1769, v1790+8)) = v1806
+								v1811 := *(*float32)(unsafe.Add(v1765, v1790+12))
+								v1812 := *(*float32)(unsafe.Add(v1769, v1790+12))
+								v1813 := *(*float32)(unsafe.Add(v1760, v1790+12))
+								v1814 := *(*float32)(unsafe.Add(v1762, v1790+12))
+								v1815 := *(*float32)(unsafe.Add(v1767, 48))
+								v1815 += float32(v1813 * *(*float32)(unsafe.Add(v1773, 0)))
+								v1777 += float32(v1815 * v1811)
+								v1812 += float32(v1815 * v1776)
+								v1815 += float32(v1814 * *(*float32)(unsafe.Add(v1772, 0)))
+								*(*float32)(unsafe.Add(v1767, 48)) = v1815
+								v1816 := *(*float32)(unsafe.Add(v1767, 52))
+								v1816 += float32(v1813 * *(*float32)(unsafe.Add(v1773, 4)))
+								v1781 += float32(v1816 * v1811)
+								v1812 += float32(v1816 * v1780)
+								v1816 += float32(v1814 * *(*float32)(unsafe.Add(v1772, 4)))
+								*(*float32)(unsafe.Add(v1767, 52)) = v1816
+								v1817 := *(*float32)(unsafe.Add(v1767, 56))
+								v1817 += float32(v1813 * *(*float32)(unsafe.Add(v1773, 8)))
+								v1785 += float32(v1817 * v1811)
+								v1812 += float32(v1817 * v1784)
+								v1817 += float32(v1814 * *(*float32)(unsafe.Add(v1772, 8)))
+								*(*float32)(unsafe.Add(v1767, 56)) = v1817
+								v1818 := *(*float32)(unsafe.Add(v1767, 60))
+								v1818 += float32(v1813 * *(*float32)(unsafe.Add(v1773, 12)))
+								v1789 += float32(v1818 * v1811)
+								v1812 += float32(v1818 * v1788)
+								v1818 += float32(v1814 * *(*float32)(unsafe.Add(v1772, 12)))
+								*(*float32)(unsafe.Add(v1767, 60)) = v1818
+								*(*float32)(unsafe.Add(v1769, v1790+12)) = v1812
+								v1767 = unsafe.Add(v1767, 64)
+							}
+							v1819 := *(*float32)(unsafe.Add(v1767, 0))
+							v1777 += float32(v1819 * v1776)
+							v1820 := *(*float32)(unsafe.Add(v1767, 4))
+							v1781 += float32(v1820 * v1776)
+							v1777 += float32(v1820 * v1780)
+							v1821 := *(*float32)(unsafe.Add(v1767, 8))
+							v1785 += float32(v1821 * v1776)
+							v1777 += float32(v1821 * v1784)
+							v1822 := *(*float32)(unsafe.Add(v1767, 12))
+							v1789 += float32(v1822 * v1776)
+							v1777 += float32(v1822 * v1788)
+							*(*float32)(unsafe.Add(v1769, v1771+0)) = v1777
+							v1823 := *(*float32)(unsafe.Add(v1760, v1771+4))
+							v1824 := *(*float32)(unsafe.Add(v1762, v1771+4))
+							v1825 := *(*float32)(unsafe.Add(v1767, 16))
+							v1825 += float32(v1823 * *(*float32)(unsafe.Add(v1773, 4)))
+							v1781 += float32(v1825 * v1780)
+							v1825 += float32(v1824 * *(*float32)(unsafe.Add(v1772, 4)))
+							*(*float32)(unsafe.Add(v1767, 16)) = v1825
+							v1826 := *(*float32)(unsafe.Add(v1767, 20))
+							v1826 += float32(v1823 * *(*float32)(unsafe.Add(v1773, 8)))
+							v1785 += float32(v1826 * v1780)
+							v1781 += float32(v1826 * v1784)
+							v1826 += float32(v1824 * *(*float32)(unsafe.Add(v1772, 8)))
+							*(*float32)(unsafe.Add(v1767, 20)) = v1826
+							v1827 := *(*float32)(unsafe.Add(v1767, 24))
+							v1827 += float32(v1823 * *(*float32)(unsafe.Add(v1773, 12)))
+							v1789 += float32(v1827 * v1780)
+							v1781 += float32(v1827 * v1788)
+							v1827 += float32(v1824 * *(*float32)(unsafe.Add(v1772, 12)))
+							*(*float32)(unsafe.Add(v1767, 24)) = v1827
+							*(*float32)(unsafe.Add(v1769, v1771+4)) = v1781
+							v1828 := *(*float32)(unsafe.Add(v1767, 28))
+							v1785 += float32(v1828 * v1784)
+							v1829 := *(*float32)(unsafe.Add(v1767, 32))
+							v1789 += float32(v1829 * v1784)
+							v1785 += float32(v1829 * v1788)
+							*(*float32)(unsafe.Add(v1769, v1771+8)) = v1785
+							v1830 := *(*float32)(unsafe.Add(v1760, v1771+12))
+							v1831 := *(*float32)(unsafe.Add(v1762, v1771+12))
+							v1832 := *(*float32)(unsafe.Add(v1767, 36))
+							v1832 += float32(v1830 * *(*float32)(unsafe.Add(v1773, 12)))
+							v1789 += float32(v1832 * v1788)
+							v1832 += float32(v1831 * *(*float32)(unsafe.Add(v1772, 12)))
+							*(*float32)(unsafe.Add(v1767, 36)) = v1832
+							*(*float32)(unsafe.Add(v1769, v1771+12)) = v1789
+							v1767 = unsafe.Add(v1767, 40)
+						}
+						call.Turn = 0
+					}
+					v1833 := float32(0.0009765625)
+					v1834 := *(*float32)(unsafe.Add(v1, 32)) < v1833
+					v1835 := float32(1)
+					v1836 := v1835
+					if v1834 {
+						v1836 = *(*float32)(unsafe.Add(v1, 32))
+					}
+					v1837 := float32(1)
+					v1838 := *(*float32)(unsafe.Add(v1, 32))
+					if v1834 {
+						v1838 = v1837
+					}
+					*(*float32)(unsafe.Add(v1, 32)) = v1838
+					v1839 := 4 * call.Matrix
+					v1840 := unsafe.Add(v1, v1839+0)
+					v1841 := 4 * call.Triangle
+					for v1842 := 0; v1842 < v1841; v1842 += 4 {
+						v1843 := float32(v1836 * *(*float32)(unsafe.Add(v1840, v1842+0)))
+						v1844 := v1843
+						if math.Float32bits(v1844)&math.MaxInt32 < 0x219392ef {
+							v1844 = 0
+						}
+						*(*float32)(unsafe.Add(v1840, v1842+0)) = v1844
 					}
 				}
 			} else {
 				// w += c z
-				v1626 := *(*float32)(unsafe.Add(v2, 20))
-				v1627 := v1626 == v1626
-				v1628 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-				v1629 := float32(0)
-				v1630 := v1629
-				if v1627 {
-					v1630 = v1628
+				v1845 := *(*float32)(unsafe.Add(v2, 20))
+				v1846 := v1845 == v1845
+				v1847 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+				v1848 := float32(0)
+				v1849 := v1848
+				if v1846 {
+					v1849 = v1847
 				}
-				v1631 := float32(v1630 * *(*float32)(unsafe.Add(v1, 12)))
+				v1850 := float32(v1849 * *(*float32)(unsafe.Add(v1, 12)))
 				if call.Capped == 1 {
-					v1632 := unsafe.Add(v2, 640)
-					v1633 := float32(0)
-					v1634 := float32(0)
-					v1635 := float32(0)
-					v1636 := float32(0)
-					v1637 := 4 * call.Padded
-					for v1638 := 0; v1638 < v1637; v1638 += 16 {
-						v1633 += float32(*(*float32)(unsafe.Add(v1632, v1638+0)) * *(*float32)(unsafe.Add(v1632, v1638+0)))
-						v1634 += float32(*(*float32)(unsafe.Add(v1632, v1638+4)) * *(*float32)(unsafe.Add(v1632, v1638+4)))
-						v1635 += float32(*(*float32)(unsafe.Add(v1632, v1638+8)) * *(*float32)(unsafe.Add(v1632, v1638+8)))
-						v1636 += float32(*(*float32)(unsafe.Add(v1632, v1638+12)) * *(*float32)(unsafe.Add(v1632, v1638+12)))
+					v1851 := unsafe.Add(v2, 640)
+					v1852 := float32(0)
+					v1853 := float32(0)
+					v1854 := float32(0)
+					v1855 := float32(0)
+					v1856 := 4 * call.Padded
+					for v1857 := 0; v1857 < v1856; v1857 += 16 {
+						v1852 += float32(*(*float32)(unsafe.Add(v1851, v1857+0)) * *(*float32)(unsafe.Add(v1851, v1857+0)))
+						v1853 += float32(*(*float32)(unsafe.Add(v1851, v1857+4)) * *(*float32)(unsafe.Add(v1851, v1857+4)))
+						v1854 += float32(*(*float32)(unsafe.Add(v1851, v1857+8)) * *(*float32)(unsafe.Add(v1851, v1857+8)))
+						v1855 += float32(*(*float32)(unsafe.Add(v1851, v1857+12)) * *(*float32)(unsafe.Add(v1851, v1857+12)))
 					}
-					v1639 := v1633 + v1634
-					v1640 := v1635 + v1636
-					v1641 := v1639 + v1640
-					v1642 := float32(v1641 * *(*float32)(unsafe.Add(v1, 12)))
-					v1643 := float32(1)
-					v1644 := v1642 > v1643
-					v1645 := v1643
-					if v1644 {
-						v1645 = v1642
+					v1858 := v1852 + v1853
+					v1859 := v1854 + v1855
+					v1860 := v1858 + v1859
+					v1861 := float32(v1860 * *(*float32)(unsafe.Add(v1, 12)))
+					v1862 := float32(1)
+					v1863 := v1861 > v1862
+					v1864 := v1862
+					if v1863 {
+						v1864 = v1861
 					}
-					v1646 := v1631 / v1645
-					v1631 = v1646
+					v1865 := v1850 / v1864
+					v1850 = v1865
 				}
 				if call.Rule == 3 {
-					v1647 := float32(v1630 * v1630)
-					v1648 := float32(v1647 * *(*float32)(unsafe.Add(v1, 4)))
-					v1649 := float32(-120)
-					v1650 := v1648 > v1649
-					v1651 := v1649
-					if v1650 {
-						v1651 = v1648
+					v1866 := float32(v1849 * v1849)
+					v1867 := float32(v1866 * *(*float32)(unsafe.Add(v1, 4)))
+					v1868 := float32(-120)
+					v1869 := v1867 > v1868
+					v1870 := v1868
+					if v1869 {
+						v1870 = v1867
 					}
-					v1652 := v1651 - float32(math.RoundToEven(float64(v1651)))
-					v1653 := float32(0.00015345812)
-					v1654 := float32(0.0013399931)
-					v1655 := float32(v1653*v1652) + v1654
-					v1656 := float32(0.009618489)
-					v1657 := float32(v1655*v1652) + v1656
-					v1658 := float32(0.055503286)
-					v1659 := float32(v1657*v1652) + v1658
-					v1660 := float32(0.24022646)
-					v1661 := float32(v1659*v1652) + v1660
-					v1662 := float32(0.6931472)
-					v1663 := float32(v1661*v1652) + v1662
-					v1664 := float32(1)
-					v1665 := float32(v1663*v1652) + v1664
-					v1666 := v1651 - v1652
-					v1667 := math.Float32frombits(math.Float32bits(v1665) + uint32(int32(v1666))<<23)
-					v1668 := float32(v1631 * v1667)
-					v1631 = v1668
+					v1871 := v1870 - float32(math.RoundToEven(float64(v1870)))
+					v1872 := float32(0.00015345812)
+					v1873 := float32(0.0013399931)
+					v1874 := float32(v1872*v1871) + v1873
+					v1875 := float32(0.009618489)
+					v1876 := float32(v1874*v1871) + v1875
+					v1877 := float32(0.055503286)
+					v1878 := float32(v1876*v1871) + v1877
+					v1879 := float32(0.24022646)
+					v1880 := float32(v1878*v1871) + v1879
+					v1881 := float32(0.6931472)
+					v1882 := float32(v1880*v1871) + v1881
+					v1883 := float32(1)
+					v1884 := float32(v1882*v1871) + v1883
+					v1885 := v1870 - v1871
+					v1886 := math.Float32frombits(math.Float32bits(v1884) + uint32(int32(v1885))<<23)
+					v1887 := float32(v1850 * v1886)
+					v1850 = v1887
 				}
 				if call.Rule == 4 {
-					v1669 := float32(-0.5)
-					v1670 := float32(0.5)
-					v1671 := v1630 > v1669
-					v1672 := v1669
-					if v1671 {
-						v1672 = v1630
+					v1888 := float32(-0.5)
+					v1889 := float32(0.5)
+					v1890 := v1849 > v1888
+					v1891 := v1888
+					if v1890 {
+						v1891 = v1849
 					}
-					v1673 := v1672 < v1670
-					v1674 := v1670
-					if v1673 {
-						v1674 = v1672
+					v1892 := v1891 < v1889
+					v1893 := v1889
+					if v1892 {
+						v1893 = v1891
 					}
-					v1675 := unsafe.Add(v2, 640)
-					v1676 := float32(0)
-					v1677 := float32(0)
-					v1678 := float32(0)
-					v1679 := float32(0)
-					v1680 := 4 * call.Padded
-					for v1681 := 0; v1681 < v1680; v1681 += 16 {
-						v1676 += float32(*(*float32)(unsafe.Add(v1675, v1681+0)) * *(*float32)(unsafe.Add(v1675, v1681+0)))
-						v1677 += float32(*(*float32)(unsafe.Add(v1675, v1681+4)) * *(*float32)(unsafe.Add(v1675, v1681+4)))
-						v1678 += float32(*(*float32)(unsafe.Add(v1675, v1681+8)) * *(*float32)(unsafe.Add(v1675, v1681+8)))
-						v1679 += float32(*(*float32)(unsafe.Add(v1675, v1681+12)) * *(*float32)(unsafe.Add(v1675, v1681+12)))
+					v1894 := unsafe.Add(v2, 640)
+					v1895 := float32(0)
+					v1896 := float32(0)
+					v1897 := float32(0)
+					v1898 := float32(0)
+					v1899 := 4 * call.Padded
+					for v1900 := 0; v1900 < v1899; v1900 += 16 {
+						v1895 += float32(*(*float32)(unsafe.Add(v1894, v1900+0)) * *(*float32)(unsafe.Add(v1894, v1900+0)))
+						v1896 += float32(*(*float32)(unsafe.Add(v1894, v1900+4)) * *(*float32)(unsafe.Add(v1894, v1900+4)))
+						v1897 += float32(*(*float32)(unsafe.Add(v1894, v1900+8)) * *(*float32)(unsafe.Add(v1894, v1900+8)))
+						v1898 += float32(*(*float32)(unsafe.Add(v1894, v1900+12)) * *(*float32)(unsafe.Add(v1894, v1900+12)))
 					}
-					v1682 := v1676 + v1677
-					v1683 := v1678 + v1679
-					v1684 := v1682 + v1683
-					v1685 := v1684 + *(*float32)(unsafe.Add(v1, 4))
-					v1686 := float32(v1684 * v1685)
-					v1687 := float32(math.Sqrt(float64(v1686)))
-					v1688 := v1684 + v1687
-					v1689 := float32(1e-30)
-					v1690 := v1684 > v1689
-					v1691 := v1674 + v1674
-					v1692 := v1691 / v1688
-					v1693 := float32(0)
-					v1694 := v1693
-					if v1690 {
-						v1694 = v1692
+					v1901 := v1895 + v1896
+					v1902 := v1897 + v1898
+					v1903 := v1901 + v1902
+					v1904 := v1903 + *(*float32)(unsafe.Add(v1, 4))
+					v1905 := float32(v1903 * v1904)
+					v1906 := float32(math.Sqrt(float64(v1905)))
+					v1907 := v1903 + v1906
+					v1908 := float32(1e-30)
+					v1909 := v1903 > v1908
+					v1910 := v1893 + v1893
+					v1911 := v1910 / v1907
+					v1912 := float32(0)
+					v1913 := v1912
+					if v1909 {
+						v1913 = v1911
 					}
-					v1631 = v1694
+					v1850 = v1913
 				}
 				if call.Rule == 5 {
-					v1695 := float32(0)
-					v1696 := float32(1)
-					v1697 := *(*float32)(unsafe.Add(v2, 20)) > v1695
-					v1698 := float32(0)
-					v1699 := v1698
-					if v1697 {
-						v1699 = v1696
+					v1914 := float32(0)
+					v1915 := float32(1)
+					v1916 := *(*float32)(unsafe.Add(v2, 20)) > v1914
+					v1917 := float32(0)
+					v1918 := v1917
+					if v1916 {
+						v1918 = v1915
 					}
-					v1700 := *(*float32)(unsafe.Add(v2, 20)) < v1695
-					v1701 := float32(0)
-					v1702 := v1701
-					if v1700 {
-						v1702 = v1696
+					v1919 := *(*float32)(unsafe.Add(v2, 20)) < v1914
+					v1920 := float32(0)
+					v1921 := v1920
+					if v1919 {
+						v1921 = v1915
 					}
-					v1703 := v1699 - v1702
-					v1704 := float32(v1703 * *(*float32)(unsafe.Add(v2, 24)))
-					v1705 := v1696 - v1704
-					v1706 := v1705 > v1695
-					v1707 := v1695
-					if v1706 {
-						v1707 = v1705
+					v1922 := v1918 - v1921
+					v1923 := float32(v1922 * *(*float32)(unsafe.Add(v2, 24)))
+					v1924 := v1915 - v1923
+					v1925 := v1924 > v1914
+					v1926 := v1914
+					if v1925 {
+						v1926 = v1924
 					}
-					v1708 := v1707 < v1696
-					v1709 := v1696
-					if v1708 {
-						v1709 = v1707
+					v1927 := v1926 < v1915
+					v1928 := v1915
+					if v1927 {
+						v1928 = v1926
 					}
-					v1710 := float32(v1703 * v1709)
-					v1711 := unsafe.Add(v2, 640)
-					v1712 := float32(0)
-					v1713 := float32(0)
-					v1714 := float32(0)
-					v1715 := float32(0)
-					v1716 := 4 * call.Padded
-					for v1717 := 0; v1717 < v1716; v1717 += 16 {
-						v1712 += float32(*(*float32)(unsafe.Add(v1711, v1717+0)) * *(*float32)(unsafe.Add(v1711, v1717+0)))
-						v1713 += float32(*(*float32)(unsafe.Add(v1711, v1717+4)) * *(*float32)(unsafe.Add(v1711, v1717+4)))
-						v1714 += float32(*(*float32)(unsafe.Add(v1711, v1717+8)) * *(*float32)(unsafe.Add(v1711, v1717+8)))
-						v1715 += float32(*(*float32)(unsafe.Add(v1711, v1717+12)) * *(*float32)(unsafe.Add(v1711, v1717+12)))
+					v1929 := float32(v1922 * v1928)
+					v1930 := unsafe.Add(v2, 640)
+					v1931 := float32(0)
+					v1932 := float32(0)
+					v1933 := float32(0)
+					v1934 := float32(0)
+					v1935 := 4 * call.Padded
+					for v1936 := 0; v1936 < v1935; v1936 += 16 {
+						v1931 += float32(*(*float32)(unsafe.Add(v1930, v1936+0)) * *(*float32)(unsafe.Add(v1930, v1936+0)))
+						v1932 += float32(*(*float32)(unsafe.Add(v1930, v1936+4)) * *(*float32)(unsafe.Add(v1930, v1936+4)))
+						v1933 += float32(*(*float32)(unsafe.Add(v1930, v1936+8)) * *(*float32)(unsafe.Add(v1930, v1936+8)))
+						v1934 += float32(*(*float32)(unsafe.Add(v1930, v1936+12)) * *(*float32)(unsafe.Add(v1930, v1936+12)))
 					}
-					v1718 := v1712 + v1713
-					v1719 := v1714 + v1715
-					v1720 := v1718 + v1719
-					v1721 := v1720 + *(*float32)(unsafe.Add(v1, 4))
-					v1722 := float32(v1720 * v1721)
-					v1723 := float32(math.Sqrt(float64(v1722)))
-					v1724 := v1720 + v1723
-					v1725 := float32(1e-30)
-					v1726 := v1720 > v1725
-					v1727 := v1710 + v1710
-					v1728 := v1727 / v1724
-					v1729 := float32(0)
-					v1730 := v1729
-					if v1726 {
-						v1730 = v1728
+					v1937 := v1931 + v1932
+					v1938 := v1933 + v1934
+					v1939 := v1937 + v1938
+					v1940 := v1939 + *(*float32)(unsafe.Add(v1, 4))
+					v1941 := float32(v1939 * v1940)
+					v1942 := float32(math.Sqrt(float64(v1941)))
+					v1943 := v1939 + v1942
+					v1944 := float32(1e-30)
+					v1945 := v1939 > v1944
+					v1946 := v1929 + v1929
+					v1947 := v1946 / v1943
+					v1948 := float32(0)
+					v1949 := v1948
+					if v1945 {
+						v1949 = v1947
 					}
-					v1631 = v1730
+					v1850 = v1949
 				}
-				v1731 := v1631
-				if math.Float32bits(v1731)&math.MaxInt32 < 0x219392ef {
-					v1731 = 0
+				v1950 := v1850
+				if math.Float32bits(v1950)&math.MaxInt32 < 0x219392ef {
+					v1950 = 0
 				}
-				v1732 := 4 * call.W
-				v1733 := unsafe.Add(v1, v1732+0)
-				v1734 := unsafe.Add(v2, 640)
-				v1735 := 4 * call.Padded
-				for v1736 := 0; v1736 < v1735; v1736 += 16 {
-					v1737 := *(*float32)(unsafe.Add(v1733, v1736+0))
-					v1737 += float32(v1731 * *(*float32)(unsafe.Add(v1734, v1736+0)))
-					*(*float32)(unsafe.Add(v1733, v1736+0)) = v1737
-					v1738 := *(*float32)(unsafe.Add(v1733, v1736+4))
-					v1738 += float32(v1731 * *(*float32)(unsafe.Add(v1734, v1736+4)))
-					*(*float32)(unsafe.Add(v1733, v1736+4)) = v1738
-					v1739 := *(*float32)(unsafe.Add(v1733, v1736+8))
-					v1739 += float32(v1731 * *(*float32)(unsafe.Add(v1734, v1736+8)))
-					*(*float32)(unsafe.Add(v1733, v1736+8)) = v1739
-					v1740 := *(*float32)(unsafe.Add(v1733, v1736+12))
-					v1740 += float32(v1731 * *(*float32)(unsafe.Add(v1734, v1736+12)))
-					*(*float32)(unsafe.Add(v1733, v1736+12)) = v1740
+				v1951 := 4 * call.W
+				v1952 := unsafe.Add(v1, v1951+0)
+				v1953 := unsafe.Add(v2, 640)
+				v1954 := 4 * call.Padded
+				for v1955 := 0; v1955 < v1954; v1955 += 16 {
+					v1956 := *(*float32)(unsafe.Add(v1952, v1955+0))
+					v1956 += float32(v1950 * *(*float32)(unsafe.Add(v1953, v1955+0)))
+					*(*float32)(unsafe.Add(v1952, v1955+0)) = v1956
+					v1957 := *(*float32)(unsafe.Add(v1952, v1955+4))
+					v1957 += float32(v1950 * *(*float32)(unsafe.Add(v1953, v1955+4)))
+					*(*float32)(unsafe.Add(v1952, v1955+4)) = v1957
+					v1958 := *(*float32)(unsafe.Add(v1952, v1955+8))
+					v1958 += float32(v1950 * *(*float32)(unsafe.Add(v1953, v1955+8)))
+					*(*float32)(unsafe.Add(v1952, v1955+8)) = v1958
+					v1959 := *(*float32)(unsafe.Add(v1952, v1955+12))
+					v1959 += float32(v1950 * *(*float32)(unsafe.Add(v1953, v1955+12)))
+					*(*float32)(unsafe.Add(v1952, v1955+12)) = v1959
 				}
 			}
 			if call.Centred == 1 {
-				v1741 := *(*float32)(unsafe.Add(v2, 20))
-				v1742 := v1741 == v1741
-				v1743 := float32(0)
-				v1744 := v1743
-				if v1742 {
-					v1744 = *(*float32)(unsafe.Add(v1, 24))
+				v1960 := *(*float32)(unsafe.Add(v2, 20))
+				v1961 := v1960 == v1960
+				v1962 := float32(0)
+				v1963 := v1962
+				if v1961 {
+					v1963 = *(*float32)(unsafe.Add(v1, 24))
 				}
-				v1745 := 4 * call.W
-				v1746 := unsafe.Add(v1, v1745+0)
-				v1747 := 4 * call.Smooth
-				v1748 := unsafe.Add(v1, v1747+0)
-				v1749 := 4 * call.Padded
-				for v1750 := 0; v1750 < v1749; v1750 += 16 {
-					v1751 := *(*float32)(unsafe.Add(v1746, v1750+0)) - *(*float32)(unsafe.Add(v1748, v1750+0))
-					v1752 := *(*float32)(unsafe.Add(v1748, v1750+0))
-					v1752 += float32(v1744 * v1751)
-					v1753 := v1752
-					if math.Float32bits(v1753)&math.MaxInt32 < 0x219392ef {
-						v1753 = 0
+				v1964 := 4 * call.W
+				v1965 := unsafe.Add(v1, v1964+0)
+				v1966 := 4 * call.Smooth
+				v1967 := unsafe.Add(v1, v1966+0)
+				v1968 := 4 * call.Padded
+				for v1969 := 0; v1969 < v1968; v1969 += 16 {
+					v1970 := *(*float32)(unsafe.Add(v1965, v1969+0)) - *(*float32)(unsafe.Add(v1967, v1969+0))
+					v1971 := *(*float32)(unsafe.Add(v1967, v1969+0))
+					v1971 += float32(v1963 * v1970)
+					v1972 := v1971
+					if math.Float32bits(v1972)&math.MaxInt32 < 0x219392ef {
+						v1972 = 0
 					}
-					*(*float32)(unsafe.Add(v1748, v1750+0)) = v1753
-					v1754 := *(*float32)(unsafe.Add(v1746, v1750+4)) - *(*float32)(unsafe.Add(v1748, v1750+4))
-					v1755 := *(*float32)(unsafe.Add(v1748, v1750+4))
-					v1755 += float32(v1744 * v1754)
-					v1756 := v1755
-					if math.Float32bits(v1756)&math.MaxInt32 < 0x219392ef {
-						v1756 = 0
+					*(*float32)(unsafe.Add(v1967, v1969+0)) = v1972
+					v1973 := *(*float32)(unsafe.Add(v1965, v1969+4)) - *(*float32)(unsafe.Add(v1967, v1969+4))
+					v1974 := *(*float32)(unsafe.Add(v1967, v1969+4))
+					v1974 += float32(v1963 * v1973)
+					v1975 := v1974
+					if math.Float32bits(v1975)&math.MaxInt32 < 0x219392ef {
+						v1975 = 0
 					}
-					*(*float32)(unsafe.Add(v1748, v1750+4)) = v1756
-					v1757 := *(*float32)(unsafe.Add(v1746, v1750+8)) - *(*float32)(unsafe.Add(v1748, v1750+8))
-					v1758 := *(*float32)(unsafe.Add(v1748, v1750+8))
-					v1758 += float32(v1744 * v1757)
-					v1759 := v1758
-					if math.Float32bits(v1759)&math.MaxInt32 < 0x219392ef {
-						v1759 = 0
+					*(*float32)(unsafe.Add(v1967, v1969+4)) = v1975
+					v1976 := *(*float32)(unsafe.Add(v1965, v1969+8)) - *(*float32)(unsafe.Add(v1967, v1969+8))
+					v1977 := *(*float32)(unsafe.Add(v1967, v1969+8))
+					v1977 += float32(v1963 * v1976)
+					v1978 := v1977
+					if math.Float32bits(v1978)&math.MaxInt32 < 0x219392ef {
+						v1978 = 0
 					}
-					*(*float32)(unsafe.Add(v1748, v1750+8)) = v1759
-					v1760 := *(*float32)(unsafe.Add(v1746, v1750+12)) - *(*float32)(unsafe.Add(v1748, v1750+12))
-					v1761 := *(*float32)(unsafe.Add(v1748, v1750+12))
-					v1761 += float32(v1744 * v1760)
-					v1762 := v1761
-					if math.Float32bits(v1762)&math.MaxInt32 < 0x219392ef {
-						v1762 = 0
+					*(*float32)(unsafe.Add(v1967, v1969+8)) = v1978
+					v1979 := *(*float32)(unsafe.Add(v1965, v1969+12)) - *(*float32)(unsafe.Add(v1967, v1969+12))
+					v1980 := *(*float32)(unsafe.Add(v1967, v1969+12))
+					v1980 += float32(v1963 * v1979)
+					v1981 := v1980
+					if math.Float32bits(v1981)&math.MaxInt32 < 0x219392ef {
+						v1981 = 0
 					}
-					*(*float32)(unsafe.Add(v1748, v1750+12)) = v1762
+					*(*float32)(unsafe.Add(v1967, v1969+12)) = v1981
 				}
 			}
 		}
 		if call.WantsDeviations == 1 {
-			v1763 := 4 * call.Past
-			v1764 := unsafe.Add(v2, v1763+4)
-			v1765 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1764, 12)))))
-			v1766 := float32(v1765 * *(*float32)(unsafe.Add(v1764, 4)))
-			v1767 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v1768 := 4 * call.Row
-			v1769 := unsafe.Add(v1767, v1768+0)
-			v1770 := float32(3.4028235e+38)
-			v1771 := v1766 < v1770
-			v1772 := v1770
-			if v1771 {
-				v1772 = v1766
+			v1982 := 4 * call.Past
+			v1983 := unsafe.Add(v2, v1982+4)
+			v1984 := float32(math.Sqrt(float64(*(*float32)(unsafe.Add(v1983, 12)))))
+			v1985 := float32(v1984 * *(*float32)(unsafe.Add(v1983, 4)))
+			v1986 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v1987 := 4 * call.Row
+			v1988 := unsafe.Add(v1986, v1987+0)
+			v1989 := float32(3.4028235e+38)
+			v1990 := v1985 < v1989
+			v1991 := v1989
+			if v1990 {
+				v1991 = v1985
 			}
-			*(*float32)(unsafe.Add(v1769, 520)) = v1772
+			*(*float32)(unsafe.Add(v1988, 520)) = v1991
 		}
 		// Repair the delay line.
-		v1773 := 4 * call.Past
-		v1774 := unsafe.Add(v2, v1773+4)
-		v1775 := *(*float32)(unsafe.Add(v2, 20))
-		v1776 := v1775 == v1775
-		v1777 := *(*float32)(unsafe.Add(v2, 20))
-		v1778 := v1777 == v1777
-		v1779 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
-		v1780 := float32(0)
-		v1781 := v1780
-		if v1778 {
-			v1781 = v1779
+		v1992 := 4 * call.Past
+		v1993 := unsafe.Add(v2, v1992+4)
+		v1994 := *(*float32)(unsafe.Add(v2, 20))
+		v1995 := v1994 == v1994
+		v1996 := *(*float32)(unsafe.Add(v2, 20))
+		v1997 := v1996 == v1996
+		v1998 := *(*float32)(unsafe.Add(v2, 20)) - *(*float32)(unsafe.Add(v2, 24))
+		v1999 := float32(0)
+		v2000 := v1999
+		if v1997 {
+			v2000 = v1998
 		}
-		v1782 := float32(v1781 * v1781)
-		v1783 := *(*float32)(unsafe.Add(v1774, 12))
-		v1784 := float32(*(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1774, 12)))
-		v1785 := v1782 > v1784
-		v1786 := v1776 && v1785
-		v1787 := float32(16)
-		v1788 := v1782 <= v1787
-		v1789 := float32(3)
-		v1790 := float32(4)
-		v1791 := v1790
-		if v1788 {
-			v1791 = v1789
+		v2001 := float32(v2000 * v2000)
+		v2002 := *(*float32)(unsafe.Add(v1993, 12))
+		v2003 := float32(*(*float32)(unsafe.Add(v1, 16)) * *(*float32)(unsafe.Add(v1993, 12)))
+		v2004 := v2001 > v2003
+		v2005 := v1995 && v2004
+		v2006 := float32(16)
+		v2007 := v2001 <= v2006
+		v2008 := float32(3)
+		v2009 := float32(4)
+		v2010 := v2009
+		if v2007 {
+			v2010 = v2008
 		}
-		v1792 := *(*float32)(unsafe.Add(v1774, 16)) > v1789
-		v1793 := v1789
-		if v1792 {
-			v1793 = *(*float32)(unsafe.Add(v1774, 16))
+		v2011 := *(*float32)(unsafe.Add(v1993, 16)) > v2008
+		v2012 := v2008
+		if v2011 {
+			v2012 = *(*float32)(unsafe.Add(v1993, 16))
 		}
-		v1794 := v1793
-		if v1776 {
-			v1794 = v1791
+		v2013 := v2012
+		if v1995 {
+			v2013 = v2010
 		}
-		v1795 := *(*float32)(unsafe.Add(v1774, 16)) < v1794
-		v1796 := v1786 && v1795
-		v1797 := float32(1)
-		v1798 := *(*float32)(unsafe.Add(v1774, 16)) + v1797
-		v1799 := v1798 < v1789
-		v1800 := v1794
-		if v1799 {
-			v1800 = v1798
+		v2014 := *(*float32)(unsafe.Add(v1993, 16)) < v2013
+		v2015 := v2005 && v2014
+		v2016 := float32(1)
+		v2017 := *(*float32)(unsafe.Add(v1993, 16)) + v2016
+		v2018 := v2017 < v2008
+		v2019 := v2013
+		if v2018 {
+			v2019 = v2017
 		}
-		v1801 := float32(0)
-		v1802 := v1801
-		if v1786 {
-			v1802 = v1800
+		v2020 := float32(0)
+		v2021 := v2020
+		if v2005 {
+			v2021 = v2019
 		}
-		v1803 := v1800
-		if v1776 {
-			v1803 = v1802
+		v2022 := v2019
+		if v1995 {
+			v2022 = v2021
 		}
-		*(*float32)(unsafe.Add(v1774, 16)) = v1803
-		v1804 := float32(0.25)
-		v1805 := float32(v1784 * v1804)
-		v1806 := v1782 < v1784
-		v1807 := v1784
-		if v1806 {
-			v1807 = v1782
+		*(*float32)(unsafe.Add(v1993, 16)) = v2022
+		v2023 := float32(0.25)
+		v2024 := float32(v2003 * v2023)
+		v2025 := v2001 < v2003
+		v2026 := v2003
+		if v2025 {
+			v2026 = v2001
 		}
-		v1808 := v1807
-		if v1796 {
-			v1808 = v1805
+		v2027 := v2026
+		if v2015 {
+			v2027 = v2024
 		}
-		v1809 := float32(0.005)
-		v1810 := float32(0.995)
-		v1811 := float32(v1810 * *(*float32)(unsafe.Add(v1774, 12)))
-		v1812 := v1811
-		v1812 += float32(v1808 * v1809)
-		v1813 := float32(1e-06)
-		v1814 := v1812 > v1813
-		v1815 := v1813
-		if v1814 {
-			v1815 = v1812
+		v2028 := float32(0.005)
+		v2029 := float32(0.995)
+		v2030 := float32(v2029 * *(*float32)(unsafe.Add(v1993, 12)))
+		v2031 := v2030
+		v2031 += float32(v2027 * v2028)
+		v2032 := float32(1e-06)
+		v2033 := v2031 > v2032
+		v2034 := v2032
+		if v2033 {
+			v2034 = v2031
 		}
-		v1816 := *(*float32)(unsafe.Add(v1774, 12))
-		if v1776 {
-			v1816 = v1815
+		v2035 := *(*float32)(unsafe.Add(v1993, 12))
+		if v1995 {
+			v2035 = v2034
 		}
-		*(*float32)(unsafe.Add(v1774, 12)) = v1816
+		*(*float32)(unsafe.Add(v1993, 12)) = v2035
 		if call.WantsScores == 1 {
-			v1817 := v1782 / v1783
-			v1818 := float32(math.Sqrt(float64(v1817)))
-			v1819 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-			v1820 := 4 * call.Row
-			v1821 := unsafe.Add(v1819, v1820+0)
-			v1822 := float32(0)
-			v1823 := v1822
-			if v1796 {
-				v1823 = v1818
+			v2036 := v2001 / v2002
+			v2037 := float32(math.Sqrt(float64(v2036)))
+			v2038 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+			v2039 := 4 * call.Row
+			v2040 := unsafe.Add(v2038, v2039+0)
+			v2041 := float32(0)
+			v2042 := v2041
+			if v2015 {
+				v2042 = v2037
 			}
-			*(*float32)(unsafe.Add(v1821, 260)) = v1823
+			*(*float32)(unsafe.Add(v2040, 260)) = v2042
 		}
-		v1824 := v1784 / v1781
-		v1825 := v1824 + *(*float32)(unsafe.Add(v2, 24))
-		v1826 := *(*float32)(unsafe.Add(v2, 20))
-		if v1796 {
-			v1826 = v1825
+		v2043 := v2003 / v2000
+		v2044 := v2043 + *(*float32)(unsafe.Add(v2, 24))
+		v2045 := *(*float32)(unsafe.Add(v2, 20))
+		if v2015 {
+			v2045 = v2044
 		}
-		v1827 := *(*float32)(unsafe.Add(v1774, -4)) - *(*float32)(unsafe.Add(v2, 16))
-		v1828 := *(*float32)(unsafe.Add(v1774, -4)) + *(*float32)(unsafe.Add(v2, 16))
-		v1829 := *(*float32)(unsafe.Add(v2, 24)) > v1827
-		v1830 := v1827
-		if v1829 {
-			v1830 = *(*float32)(unsafe.Add(v2, 24))
+		v2046 := *(*float32)(unsafe.Add(v1993, -4)) - *(*float32)(unsafe.Add(v2, 16))
+		v2047 := *(*float32)(unsafe.Add(v1993, -4)) + *(*float32)(unsafe.Add(v2, 16))
+		v2048 := *(*float32)(unsafe.Add(v2, 24)) > v2046
+		v2049 := v2046
+		if v2048 {
+			v2049 = *(*float32)(unsafe.Add(v2, 24))
 		}
-		v1831 := v1830 < v1828
-		v1832 := v1828
-		if v1831 {
-			v1832 = v1830
+		v2050 := v2049 < v2047
+		v2051 := v2047
+		if v2050 {
+			v2051 = v2049
 		}
-		v1833 := v1832
-		if math.Float32bits(v1833)&math.MaxInt32 < 0x219392ef {
-			v1833 = 0
+		v2052 := v2051
+		if math.Float32bits(v2052)&math.MaxInt32 < 0x219392ef {
+			v2052 = 0
 		}
-		v1834 := *(*float32)(unsafe.Add(v1774, -4))
-		if v1776 {
-			v1834 = v1826
+		v2053 := *(*float32)(unsafe.Add(v1993, -4))
+		if v1995 {
+			v2053 = v2045
 		}
-		*(*float32)(unsafe.Add(v1774, -4)) = v1834
-		v1835 := 4 * call.Newest
-		v1836 := unsafe.Add(v2, v1835+0)
-		v1837 := v1833
-		if v1776 {
-			v1837 = v1826
+		*(*float32)(unsafe.Add(v1993, -4)) = v2053
+		v2054 := 4 * call.Newest
+		v2055 := unsafe.Add(v2, v2054+0)
+		v2056 := v2052
+		if v1995 {
+			v2056 = v2045
 		}
-		*(*float32)(unsafe.Add(v1836, 0)) = v1837
+		*(*float32)(unsafe.Add(v2055, 0)) = v2056
 		// The output
-		v1838 := unsafe.Pointer(unsafe.SliceData(call.Tile))
-		v1839 := 4 * call.Row
-		v1840 := unsafe.Add(v1838, v1839+0)
-		v1841 := 4 * call.Newest
-		v1842 := unsafe.Add(v2, v1841+0)
-		v1843 := 4 * call.Due
-		v1844 := *(*float32)(unsafe.Add(v1842, v1843+0))
+		v2057 := unsafe.Pointer(unsafe.SliceData(call.Tile))
+		v2058 := 4 * call.Row
+		v2059 := unsafe.Add(v2057, v2058+0)
+		v2060 := 4 * call.Newest
+		v2061 := unsafe.Add(v2, v2060+0)
+		v2062 := 4 * call.Due
+		v2063 := *(*float32)(unsafe.Add(v2061, v2062+0))
 		if call.Finish == 1 {
-			v1845 := *(*float32)(unsafe.Add(v2, 20))
-			v1846 := v1845 == v1845
-			v1847 := v1844
-			if v1846 {
-				v1847 = *(*float32)(unsafe.Add(v1840, 780))
+			v2064 := *(*float32)(unsafe.Add(v2, 20))
+			v2065 := v2064 == v2064
+			v2066 := v2063
+			if v2065 {
+				v2066 = *(*float32)(unsafe.Add(v2059, 780))
 			}
-			v1848 := v1847
-			if v1796 {
-				v1848 = v1844
+			v2067 := v2066
+			if v2015 {
+				v2067 = v2063
 			}
-			v1844 = v1848
+			v2063 = v2067
 		}
 		if call.Finish == 2 {
-			v1849 := *(*float32)(unsafe.Add(v1840, 780)) - v1844
-			v1850 := float32(-3.4028235e+38)
-			v1851 := float32(3.4028235e+38)
-			v1852 := v1849 > v1850
-			v1853 := v1850
-			if v1852 {
-				v1853 = v1849
+			v2068 := *(*float32)(unsafe.Add(v2059, 780)) - v2063
+			v2069 := float32(-3.4028235e+38)
+			v2070 := float32(3.4028235e+38)
+			v2071 := v2068 > v2069
+			v2072 := v2069
+			if v2071 {
+				v2072 = v2068
 			}
-			v1854 := v1853 < v1851
-			v1855 := v1851
-			if v1854 {
-				v1855 = v1853
+			v2073 := v2072 < v2070
+			v2074 := v2070
+			if v2073 {
+				v2074 = v2072
 			}
-			v1856 := *(*float32)(unsafe.Add(v1840, 780)) - *(*float32)(unsafe.Add(v1840, 780))
-			v1857 := v1855 + v1856
-			v1844 = v1857
+			v2075 := *(*float32)(unsafe.Add(v2059, 780)) - *(*float32)(unsafe.Add(v2059, 780))
+			v2076 := v2074 + v2075
+			v2063 = v2076
 		}
-		*(*float32)(unsafe.Add(v1840, 0)) = v1844
+		*(*float32)(unsafe.Add(v2059, 0)) = v2063
 		call.Row += 1
 		call.Left += -1
-		v1858 := *(*float32)(unsafe.Add(v2, 64))
-		v1859 := !(v1858 <= v1858 || v1858 > v1858)
-		if v1859 {
+		v2077 := *(*float32)(unsafe.Add(v2, 64))
+		v2078 := !(v2077 <= v2077 || v2077 > v2077)
+		if v2078 {
 			break
 		}
 		if call.Left == 0 {
@@ -3320,449 +3768,449 @@ func stepPortable(call *layout.Call) {
 }
 
 func settlePortable(call *layout.Call) {
-	v1860 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v1861 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v1862 := float32(0)
-	*(*float32)(unsafe.Add(v1861, 48)) = v1862
+	v2079 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2080 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2081 := float32(0)
+	*(*float32)(unsafe.Add(v2080, 48)) = v2081
 	if call.Turn == 0 {
-		v1863 := 4 * call.EvenUpdate
-		v1864 := unsafe.Add(v1860, v1863+0)
-		v1865 := 4 * call.OddUpdate
-		v1866 := unsafe.Add(v1860, v1865+0)
-		v1867 := unsafe.Add(v1861, 640)
-		v1868 := 4 * call.P
-		v1869 := unsafe.Add(v1860, v1868+0)
-		v1870 := 4 * call.Matrix
-		v1871 := unsafe.Add(v1860, v1870+0)
-		v1872 := 4 * call.Q
-		v1873 := unsafe.Add(v1861, v1872+0)
-		v1874 := 4 * call.Padded
-		for v1875 := 0; v1875 < v1874; v1875 += 16 {
-			v1876 := unsafe.Add(v1864, v1875+0)
-			v1877 := unsafe.Add(v1866, v1875+0)
-			v1878 := float32(*(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1867, v1875+0)))
-			v1879 := v1878
-			if math.Float32bits(v1879)&math.MaxInt32 < 0x219392ef {
-				v1879 = 0
+		v2082 := 4 * call.EvenUpdate
+		v2083 := unsafe.Add(v2079, v2082+0)
+		v2084 := 4 * call.OddUpdate
+		v2085 := unsafe.Add(v2079, v2084+0)
+		v2086 := unsafe.Add(v2080, 640)
+		v2087 := 4 * call.P
+		v2088 := unsafe.Add(v2079, v2087+0)
+		v2089 := 4 * call.Matrix
+		v2090 := unsafe.Add(v2079, v2089+0)
+		v2091 := 4 * call.Q
+		v2092 := unsafe.Add(v2080, v2091+0)
+		v2093 := 4 * call.Padded
+		for v2094 := 0; v2094 < v2093; v2094 += 16 {
+			v2095 := unsafe.Add(v2083, v2094+0)
+			v2096 := unsafe.Add(v2085, v2094+0)
+			v2097 := float32(*(*float32)(unsafe.Add(v2080, 48)) * *(*float32)(unsafe.Add(v2086, v2094+0)))
+			v2098 := v2097
+			if math.Float32bits(v2098)&math.MaxInt32 < 0x219392ef {
+				v2098 = 0
 			}
-			*(*float32)(unsafe.Add(v1864, v1875+0)) = v1879
-			v1880 := *(*float32)(unsafe.Add(v1869, v1875+0))
-			v1881 := float32(0)
-			v1882 := float32(*(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1867, v1875+4)))
-			v1883 := v1882
-			if math.Float32bits(v1883)&math.MaxInt32 < 0x219392ef {
-				v1883 = 0
+			*(*float32)(unsafe.Add(v2083, v2094+0)) = v2098
+			v2099 := *(*float32)(unsafe.Add(v2088, v2094+0))
+			v2100 := float32(0)
+			v2101 := float32(*(*float32)(unsafe.Add(v2080, 48)) * *(*float32)(unsafe.Add(v2086, v2094+4)))
+			v2102 := v2101
+			if math.Float32bits(v2102)&math.MaxInt32 < 0x219392ef {
+				v2102 = 0
 			}
-			*(*float32)(unsafe.Add(v1864, v1875+4)) = v1883
-			v1884 := *(*float32)(unsafe.Add(v1869, v1875+4))
-			v1885 := float32(0)
-			v1886 := float32(*(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1867, v1875+8)))
-			v1887 := v1886
-			if math.Float32bits(v1887)&math.MaxInt32 < 0x219392ef {
-				v1887 = 0
+			*(*float32)(unsafe.Add(v2083, v2094+4)) = v2102
+			v2103 := *(*float32)(unsafe.Add(v2088, v2094+4))
+			v2104 := float32(0)
+			v2105 := float32(*(*float32)(unsafe.Add(v2080, 48)) * *(*float32)(unsafe.Add(v2086, v2094+8)))
+			v2106 := v2105
+			if math.Float32bits(v2106)&math.MaxInt32 < 0x219392ef {
+				v2106 = 0
 			}
-			*(*float32)(unsafe.Add(v1864, v1875+8)) = v1887
-			v1888 := *(*float32)(unsafe.Add(v1869, v1875+8))
-			v1889 := float32(0)
-			v1890 := float32(*(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1867, v1875+12)))
-			v1891 := v1890
-			if math.Float32bits(v1891)&math.MaxInt32 < 0x219392ef {
-				v1891 = 0
+			*(*float32)(unsafe.Add(v2083, v2094+8)) = v2106
+			v2107 := *(*float32)(unsafe.Add(v2088, v2094+8))
+			v2108 := float32(0)
+			v2109 := float32(*(*float32)(unsafe.Add(v2080, 48)) * *(*float32)(unsafe.Add(v2086, v2094+12)))
+			v2110 := v2109
+			if math.Float32bits(v2110)&math.MaxInt32 < 0x219392ef {
+				v2110 = 0
 			}
-			*(*float32)(unsafe.Add(v1864, v1875+12)) = v1891
-			v1892 := *(*float32)(unsafe.Add(v1869, v1875+12))
-			v1893 := float32(0)
+			*(*float32)(unsafe.Add(v2083, v2094+12)) = v2110
+			v2111 := *(*float32)(unsafe.Add(v2088, v2094+12))
+			v2112 := float32(0)
 			// The matrix loop: turn=0 cold=false
-			for v1894 := 0; v1894 < v1875; v1894 += 16 {
-				v1895 := *(*float32)(unsafe.Add(v1869, v1894+0))
-				v1896 := *(*float32)(unsafe.Add(v1873, v1894+0))
-				v1897 := *(*float32)(unsafe.Add(v1866, v1894+0))
-				v1898 := *(*float32)(unsafe.Add(v1864, v1894+0))
-				v1899 := *(*float32)(unsafe.Add(v1871, 0))
-				v1899 += float32(v1897 * *(*float32)(unsafe.Add(v1877, 0)))
-				v1881 += float32(v1899 * v1895)
-				v1896 += float32(v1899 * v1880)
-				v1899 += float32(v1898 * *(*float32)(unsafe.Add(v1876, 0)))
-				*(*float32)(unsafe.Add(v1871, 0)) = v1899
-				v1900 := *(*float32)(unsafe.Add(v1871, 4))
-				v1900 += float32(v1897 * *(*float32)(unsafe.Add(v1877, 4)))
-				v1885 += float32(v1900 * v1895)
-				v1896 += float32(v1900 * v1884)
-				v1900 += float32(v1898 * *(*float32)(unsafe.Add(v1876, 4)))
-				*(*float32)(unsafe.Add(v1871, 4)) = v1900
-				v1901 := *(*float32)(unsafe.Add(v1871, 8))
-				v1901 += float32(v1897 * *(*float32)(unsafe.Add(v1877, 8)))
-				v1889 += float32(v1901 * v1895)
-				v1896 += float32(v1901 * v1888)
-				v1901 += float32(v1898 * *(*float32)(unsafe.Add(v1876, 8)))
-				*(*float32)(unsafe.Add(v1871, 8)) = v1901
-				v1902 := *(*float32)(unsafe.Add(v1871, 12))
-				v1902 += float32(v1897 * *(*float32)(unsafe.Add(v1877, 12)))
-				v1893 += float32(v1902 * v1895)
-				v1896 += float32(v1902 * v1892)
-				v1902 += float32(v1898 * *(*float32)(unsafe.Add(v1876, 12)))
-				*(*float32)(unsafe.Add(v1871, 12)) = v1902
-				*(*float32)(unsafe.Add(v1873, v1894+0)) = v1896
-				v1903 := *(*float32)(unsafe.Add(v1869, v1894+4))
-				v1904 := *(*float32)(unsafe.Add(v1873, v1894+4))
-				v1905 := *(*float32)(unsafe.Add(v1871, 16))
-				v1881 += float32(v1905 * v1903)
-				v1904 += float32(v1905 * v1880)
-				v1906 := *(*float32)(unsafe.Add(v1871, 20))
-				v1885 += float32(v1906 * v1903)
-				v1904 += float32(v1906 * v1884)
-				v1907 := *(*float32)(unsafe.Add(v1871, 24))
-				v1889 += float32(v1907 * v1903)
-				v1904 += float32(v1907 * v1888)
-				v1908 := *(*float32)(unsafe.Add(v1871, 28))
-				v1893 += float32(v1908 * v1903)
-				v1904 += float32(v1908 * v1892)
-				*(*float32)(unsafe.Add(v1873, v1894+4)) = v1904
-				v1909 := *(*float32)(unsafe.Add(v1869, v1894+8))
-				v1910 := *(*float32)(unsafe.Add(v1873, v1894+8))
-				v1911 := *(*float32)(unsafe.Add(v1866, v1894+8))
-				v1912 := *(*float32)(unsafe.Add(v1864, v1894+8))
-				v1913 := *(*float32)(unsafe.Add(v1871, 32))
-				v1913 += float32(v1911 * *(*float32)(unsafe.Add(v1877, 0)))
-				v1881 += float32(v1913 * v1909)
-				v1910 += float32(v1913 * v1880)
-				v1913 += float32(v1912 * *(*float32)(unsafe.Add(v1876, 0)))
-				*(*float32)(unsafe.Add(v1871, 32)) = v1913
-				v1914 := *(*float32)(unsafe.Add(v1871, 36))
-				v1914 += float32(v1911 * *(*float32)(unsafe.Add(v1877, 4)))
-				v1885 += float32(v1914 * v1909)
-				v1910 += float32(v1914 * v1884)
-				v1914 += float32(v1912 * *(*float32)(unsafe.Add(v1876, 4)))
-				*(*float32)(unsafe.Add(v1871, 36)) = v1914
-				v1915 := *(*float32)(unsafe.Add(v1871, 40))
-				v1915 += float32(v1911 * *(*float32)(unsafe.Add(v1877, 8)))
-				v1889 += float32(v1915 * v1909)
-				v1910 += float32(v1915 * v1888)
-				v1915 += float32(v1912 * *(*float32)(unsafe.Add(v1876, 8)))
-				*(*float32)(unsafe.Add(v1871, 40)) = v1915
-				v1916 := *(*float32)(unsafe.Add(v1871, 44))
-				v1916 += float32(v1911 * *(*float32)(unsafe.Add(v1877, 12)))
-				v1893 += float32(v1916 * v1909)
-				v1910 += float32(v1916 * v1892)
-				v1916 += float32(v1912 * *(*float32)(unsafe.Add(v1876, 12)))
-				*(*float32)(unsafe.Add(v1871, 44)) = v1916
-				*(*float32)(unsafe.Add(v1873, v1894+8)) = v1910
-				v1917 := *(*float32)(unsafe.Add(v1869, v1894+12))
-				v1918 := *(*float32)(unsafe.Add(v1873, v1894+12))
-				v1919 := *(*float32)(unsafe.Add(v1871, 48))
-				v1881 += float32(v1919 * v1917)
-				v1918 += float32(v1919 * v1880)
-				v1920 := *(*float32)(unsafe.Add(v1871, 52))
-				v1885 += float32(v1920 * v1917)
-				v1918 += float32(v1920 * v1884)
-				v1921 := *(*float32)(unsafe.Add(v1871, 56))
-				v1889 += float32(v1921 * v1917)
-				v1918 += float32(v1921 * v1888)
-				v1922 := *(*float32)(unsafe.Add(v1871, 60))
-				v1893 += float32(v1922 * v1917)
-				v1918 += float32(v1922 * v1892)
-				*(*float32)(unsafe.Add(v1873, v1894+12)) = v1918
-				v1871 = unsafe.Add(v1871, 64)
+			for v2113 := 0; v2113 < v2094; v2113 += 16 {
+				v2114 := *(*float32)(unsafe.Add(v2088, v2113+0))
+				v2115 := *(*float32)(unsafe.Add(v2092, v2113+0))
+				v2116 := *(*float32)(unsafe.Add(v2085, v2113+0))
+				v2117 := *(*float32)(unsafe.Add(v2083, v2113+0))
+				v2118 := *(*float32)(unsafe.Add(v2090, 0))
+				v2118 += float32(v2116 * *(*float32)(unsafe.Add(v2096, 0)))
+				v2100 += float32(v2118 * v2114)
+				v2115 += float32(v2118 * v2099)
+				v2118 += float32(v2117 * *(*float32)(unsafe.Add(v2095, 0)))
+				*(*float32)(unsafe.Add(v2090, 0)) = v2118
+				v2119 := *(*float32)(unsafe.Add(v2090, 4))
+				v2119 += float32(v2116 * *(*float32)(unsafe.Add(v2096, 4)))
+				v2104 += float32(v2119 * v2114)
+				v2115 += float32(v2119 * v2103)
+				v2119 += float32(v2117 * *(*float32)(unsafe.Add(v2095, 4)))
+				*(*float32)(unsafe.Add(v2090, 4)) = v2119
+				v2120 := *(*float32)(unsafe.Add(v2090, 8))
+				v2120 += float32(v2116 * *(*float32)(unsafe.Add(v2096, 8)))
+				v2108 += float32(v2120 * v2114)
+				v2115 += float32(v2120 * v2107)
+				v2120 += float32(v2117 * *(*float32)(unsafe.Add(v2095, 8)))
+				*(*float32)(unsafe.Add(v2090, 8)) = v2120
+				v2121 := *(*float32)(unsafe.Add(v2090, 12))
+				v2121 += float32(v2116 * *(*float32)(unsafe.Add(v2096, 12)))
+				v2112 += float32(v2121 * v2114)
+				v2115 += float32(v2121 * v2111)
+				v2121 += float32(v2117 * *(*float32)(unsafe.Add(v2095, 12)))
+				*(*float32)(unsafe.Add(v2090, 12)) = v2121
+				*(*float32)(unsafe.Add(v2092, v2113+0)) = v2115
+				v2122 := *(*float32)(unsafe.Add(v2088, v2113+4))
+				v2123 := *(*float32)(unsafe.Add(v2092, v2113+4))
+				v2124 := *(*float32)(unsafe.Add(v2090, 16))
+				v2100 += float32(v2124 * v2122)
+				v2123 += float32(v2124 * v2099)
+				v2125 := *(*float32)(unsafe.Add(v2090, 20))
+				v2104 += float32(v2125 * v2122)
+				v2123 += float32(v2125 * v2103)
+				v2126 := *(*float32)(unsafe.Add(v2090, 24))
+				v2108 += float32(v2126 * v2122)
+				v2123 += float32(v2126 * v2107)
+				v2127 := *(*float32)(unsafe.Add(v2090, 28))
+				v2112 += float32(v2127 * v2122)
+				v2123 += float32(v2127 * v2111)
+				*(*float32)(unsafe.Add(v2092, v2113+4)) = v2123
+				v2128 := *(*float32)(unsafe.Add(v2088, v2113+8))
+				v2129 := *(*float32)(unsafe.Add(v2092, v2113+8))
+				v2130 := *(*float32)(unsafe.Add(v2085, v2113+8))
+				v2131 := *(*float32)(unsafe.Add(v2083, v2113+8))
+				v2132 := *(*float32)(unsafe.Add(v2090, 32))
+				v2132 += float32(v2130 * *(*float32)(unsafe.Add(v2096, 0)))
+				v2100 += float32(v2132 * v2128)
+				v2129 += float32(v2132 * v2099)
+				v2132 += float32(v2131 * *(*float32)(unsafe.Add(v2095, 0)))
+				*(*float32)(unsafe.Add(v2090, 32)) = v2132
+				v2133 := *(*float32)(unsafe.Add(v2090, 36))
+				v2133 += float32(v2130 * *(*float32)(unsafe.Add(v2096, 4)))
+				v2104 += float32(v2133 * v2128)
+				v2129 += float32(v2133 * v2103)
+				v2133 += float32(v2131 * *(*float32)(unsafe.Add(v2095, 4)))
+				*(*float32)(unsafe.Add(v2090, 36)) = v2133
+				v2134 := *(*float32)(unsafe.Add(v2090, 40))
+				v2134 += float32(v2130 * *(*float32)(unsafe.Add(v2096, 8)))
+				v2108 += float32(v2134 * v2128)
+				v2129 += float32(v2134 * v2107)
+				v2134 += float32(v2131 * *(*float32)(unsafe.Add(v2095, 8)))
+				*(*float32)(unsafe.Add(v2090, 40)) = v2134
+				v2135 := *(*float32)(unsafe.Add(v2090, 44))
+				v2135 += float32(v2130 * *(*float32)(unsafe.Add(v2096, 12)))
+				v2112 += float32(v2135 * v2128)
+				v2129 += float32(v2135 * v2111)
+				v2135 += float32(v2131 * *(*float32)(unsafe.Add(v2095, 12)))
+				*(*float32)(unsafe.Add(v2090, 44)) = v2135
+				*(*float32)(unsafe.Add(v2092, v2113+8)) = v2129
+				v2136 := *(*float32)(unsafe.Add(v2088, v2113+12))
+				v2137 := *(*float32)(unsafe.Add(v2092, v2113+12))
+				v2138 := *(*float32)(unsafe.Add(v2090, 48))
+				v2100 += float32(v2138 * v2136)
+				v2137 += float32(v2138 * v2099)
+				v2139 := *(*float32)(unsafe.Add(v2090, 52))
+				v2104 += float32(v2139 * v2136)
+				v2137 += float32(v2139 * v2103)
+				v2140 := *(*float32)(unsafe.Add(v2090, 56))
+				v2108 += float32(v2140 * v2136)
+				v2137 += float32(v2140 * v2107)
+				v2141 := *(*float32)(unsafe.Add(v2090, 60))
+				v2112 += float32(v2141 * v2136)
+				v2137 += float32(v2141 * v2111)
+				*(*float32)(unsafe.Add(v2092, v2113+12)) = v2137
+				v2090 = unsafe.Add(v2090, 64)
 			}
-			v1923 := *(*float32)(unsafe.Add(v1866, v1875+0))
-			v1924 := *(*float32)(unsafe.Add(v1864, v1875+0))
-			v1925 := *(*float32)(unsafe.Add(v1871, 0))
-			v1925 += float32(v1923 * *(*float32)(unsafe.Add(v1877, 0)))
-			v1881 += float32(v1925 * v1880)
-			v1925 += float32(v1924 * *(*float32)(unsafe.Add(v1876, 0)))
-			*(*float32)(unsafe.Add(v1871, 0)) = v1925
-			v1926 := *(*float32)(unsafe.Add(v1871, 4))
-			v1926 += float32(v1923 * *(*float32)(unsafe.Add(v1877, 4)))
-			v1885 += float32(v1926 * v1880)
-			v1881 += float32(v1926 * v1884)
-			v1926 += float32(v1924 * *(*float32)(unsafe.Add(v1876, 4)))
-			*(*float32)(unsafe.Add(v1871, 4)) = v1926
-			v1927 := *(*float32)(unsafe.Add(v1871, 8))
-			v1927 += float32(v1923 * *(*float32)(unsafe.Add(v1877, 8)))
-			v1889 += float32(v1927 * v1880)
-			v1881 += float32(v1927 * v1888)
-			v1927 += float32(v1924 * *(*float32)(unsafe.Add(v1876, 8)))
-			*(*float32)(unsafe.Add(v1871, 8)) = v1927
-			v1928 := *(*float32)(unsafe.Add(v1871, 12))
-			v1928 += float32(v1923 * *(*float32)(unsafe.Add(v1877, 12)))
-			v1893 += float32(v1928 * v1880)
-			v1881 += float32(v1928 * v1892)
-			v1928 += float32(v1924 * *(*float32)(unsafe.Add(v1876, 12)))
-			*(*float32)(unsafe.Add(v1871, 12)) = v1928
-			*(*float32)(unsafe.Add(v1873, v1875+0)) = v1881
-			v1929 := *(*float32)(unsafe.Add(v1871, 16))
-			v1885 += float32(v1929 * v1884)
-			v1930 := *(*float32)(unsafe.Add(v1871, 20))
-			v1889 += float32(v1930 * v1884)
-			v1885 += float32(v1930 * v1888)
-			v1931 := *(*float32)(unsafe.Add(v1871, 24))
-			v1893 += float32(v1931 * v1884)
-			v1885 += float32(v1931 * v1892)
-			*(*float32)(unsafe.Add(v1873, v1875+4)) = v1885
-			v1932 := *(*float32)(unsafe.Add(v1866, v1875+8))
-			v1933 := *(*float32)(unsafe.Add(v1864, v1875+8))
-			v1934 := *(*float32)(unsafe.Add(v1871, 28))
-			v1934 += float32(v1932 * *(*float32)(unsafe.Add(v1877, 8)))
-			v1889 += float32(v1934 * v1888)
-			v1934 += float32(v1933 * *(*float32)(unsafe.Add(v1876, 8)))
-			*(*float32)(unsafe.Add(v1871, 28)) = v1934
-			v1935 := *(*float32)(unsafe.Add(v1871, 32))
-			v1935 += float32(v1932 * *(*float32)(unsafe.Add(v1877, 12)))
-			v1893 += float32(v1935 * v1888)
-			v1889 += float32(v1935 * v1892)
-			v1935 += float32(v1933 * *(*float32)(unsafe.Add(v1876, 12)))
-			*(*float32)(unsafe.Add(v1871, 32)) = v1935
-			*(*float32)(unsafe.Add(v1873, v1875+8)) = v1889
-			v1936 := *(*float32)(unsafe.Add(v1871, 36))
-			v1893 += float32(v1936 * v1892)
-			*(*float32)(unsafe.Add(v1873, v1875+12)) = v1893
-			v1871 = unsafe.Add(v1871, 40)
+			v2142 := *(*float32)(unsafe.Add(v2085, v2094+0))
+			v2143 := *(*float32)(unsafe.Add(v2083, v2094+0))
+			v2144 := *(*float32)(unsafe.Add(v2090, 0))
+			v2144 += float32(v2142 * *(*float32)(unsafe.Add(v2096, 0)))
+			v2100 += float32(v2144 * v2099)
+			v2144 += float32(v2143 * *(*float32)(unsafe.Add(v2095, 0)))
+			*(*float32)(unsafe.Add(v2090, 0)) = v2144
+			v2145 := *(*float32)(unsafe.Add(v2090, 4))
+			v2145 += float32(v2142 * *(*float32)(unsafe.Add(v2096, 4)))
+			v2104 += float32(v2145 * v2099)
+			v2100 += float32(v2145 * v2103)
+			v2145 += float32(v2143 * *(*float32)(unsafe.Add(v2095, 4)))
+			*(*float32)(unsafe.Add(v2090, 4)) = v2145
+			v2146 := *(*float32)(unsafe.Add(v2090, 8))
+			v2146 += float32(v2142 * *(*float32)(unsafe.Add(v2096, 8)))
+			v2108 += float32(v2146 * v2099)
+			v2100 += float32(v2146 * v2107)
+			v2146 += float32(v2143 * *(*float32)(unsafe.Add(v2095, 8)))
+			*(*float32)(unsafe.Add(v2090, 8)) = v2146
+			v2147 := *(*float32)(unsafe.Add(v2090, 12))
+			v2147 += float32(v2142 * *(*float32)(unsafe.Add(v2096, 12)))
+			v2112 += float32(v2147 * v2099)
+			v2100 += float32(v2147 * v2111)
+			v2147 += float32(v2143 * *(*float32)(unsafe.Add(v2095, 12)))
+			*(*float32)(unsafe.Add(v2090, 12)) = v2147
+			*(*float32)(unsafe.Add(v2092, v2094+0)) = v2100
+			v2148 := *(*float32)(unsafe.Add(v2090, 16))
+			v2104 += float32(v2148 * v2103)
+			v2149 := *(*float32)(unsafe.Add(v2090, 20))
+			v2108 += float32(v2149 * v2103)
+			v2104 += float32(v2149 * v2107)
+			v2150 := *(*float32)(unsafe.Add(v2090, 24))
+			v2112 += float32(v2150 * v2103)
+			v2104 += float32(v2150 * v2111)
+			*(*float32)(unsafe.Add(v2092, v2094+4)) = v2104
+			v2151 := *(*float32)(unsafe.Add(v2085, v2094+8))
+			v2152 := *(*float32)(unsafe.Add(v2083, v2094+8))
+			v2153 := *(*float32)(unsafe.Add(v2090, 28))
+			v2153 += float32(v2151 * *(*float32)(unsafe.Add(v2096, 8)))
+			v2108 += float32(v2153 * v2107)
+			v2153 += float32(v2152 * *(*float32)(unsafe.Add(v2095, 8)))
+			*(*float32)(unsafe.Add(v2090, 28)) = v2153
+			v2154 := *(*float32)(unsafe.Add(v2090, 32))
+			v2154 += float32(v2151 * *(*float32)(unsafe.Add(v2096, 12)))
+			v2112 += float32(v2154 * v2107)
+			v2108 += float32(v2154 * v2111)
+			v2154 += float32(v2152 * *(*float32)(unsafe.Add(v2095, 12)))
+			*(*float32)(unsafe.Add(v2090, 32)) = v2154
+			*(*float32)(unsafe.Add(v2092, v2094+8)) = v2108
+			v2155 := *(*float32)(unsafe.Add(v2090, 36))
+			v2112 += float32(v2155 * v2111)
+			*(*float32)(unsafe.Add(v2092, v2094+12)) = v2112
+			v2090 = unsafe.Add(v2090, 40)
 		}
 		call.Turn = 1
 	} else {
-		v1937 := 4 * call.EvenUpdate
-		v1938 := unsafe.Add(v1860, v1937+0)
-		v1939 := 4 * call.OddUpdate
-		v1940 := unsafe.Add(v1860, v1939+0)
-		v1941 := unsafe.Add(v1861, 640)
-		v1942 := 4 * call.P
-		v1943 := unsafe.Add(v1860, v1942+0)
-		v1944 := 4 * call.Matrix
-		v1945 := unsafe.Add(v1860, v1944+0)
-		v1946 := 4 * call.Q
-		v1947 := unsafe.Add(v1861, v1946+0)
-		v1948 := 4 * call.Padded
-		for v1949 := 0; v1949 < v1948; v1949 += 16 {
-			v1950 := unsafe.Add(v1940, v1949+0)
-			v1951 := unsafe.Add(v1938, v1949+0)
-			v1952 := float32(*(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1941, v1949+0)))
-			v1953 := v1952
-			if math.Float32bits(v1953)&math.MaxInt32 < 0x219392ef {
-				v1953 = 0
+		v2156 := 4 * call.EvenUpdate
+		v2157 := unsafe.Add(v2079, v2156+0)
+		v2158 := 4 * call.OddUpdate
+		v2159 := unsafe.Add(v2079, v2158+0)
+		v2160 := unsafe.Add(v2080, 640)
+		v2161 := 4 * call.P
+		v2162 := unsafe.Add(v2079, v2161+0)
+		v2163 := 4 * call.Matrix
+		v2164 := unsafe.Add(v2079, v2163+0)
+		v2165 := 4 * call.Q
+		v2166 := unsafe.Add(v2080, v2165+0)
+		v2167 := 4 * call.Padded
+		for v2168 := 0; v2168 < v2167; v2168 += 16 {
+			v2169 := unsafe.Add(v2159, v2168+0)
+			v2170 := unsafe.Add(v2157, v2168+0)
+			v2171 := float32(*(*float32)(unsafe.Add(v2080, 48)) * *(*float32)(unsafe.Add(v2160, v2168+0)))
+			v2172 := v2171
+			if math.Float32bits(v2172)&math.MaxInt32 < 0x219392ef {
+				v2172 = 0
 			}
-			*(*float32)(unsafe.Add(v1940, v1949+0)) = v1953
-			v1954 := *(*float32)(unsafe.Add(v1943, v1949+0))
-			v1955 := float32(0)
-			v1956 := float32(*(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1941, v1949+4)))
-			v1957 := v1956
-			if math.Float32bits(v1957)&math.MaxInt32 < 0x219392ef {
-				v1957 = 0
+			*(*float32)(unsafe.Add(v2159, v2168+0)) = v2172
+			v2173 := *(*float32)(unsafe.Add(v2162, v2168+0))
+			v2174 := float32(0)
+			v2175 := float32(*(*float32)(unsafe.Add(v2080, 48)) * *(*float32)(unsafe.Add(v2160, v2168+4)))
+			v2176 := v2175
+			if math.Float32bits(v2176)&math.MaxInt32 < 0x219392ef {
+				v2176 = 0
 			}
-			*(*float32)(unsafe.Add(v1940, v1949+4)) = v1957
-			v1958 := *(*float32)(unsafe.Add(v1943, v1949+4))
-			v1959 := float32(0)
-			v1960 := float32(*(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1941, v1949+8)))
-			v1961 := v1960
-			if math.Float32bits(v1961)&math.MaxInt32 < 0x219392ef {
-				v1961 = 0
+			*(*float32)(unsafe.Add(v2159, v2168+4)) = v2176
+			v2177 := *(*float32)(unsafe.Add(v2162, v2168+4))
+			v2178 := float32(0)
+			v2179 := float32(*(*float32)(unsafe.Add(v2080, 48)) * *(*float32)(unsafe.Add(v2160, v2168+8)))
+			v2180 := v2179
+			if math.Float32bits(v2180)&math.MaxInt32 < 0x219392ef {
+				v2180 = 0
 			}
-			*(*float32)(unsafe.Add(v1940, v1949+8)) = v1961
-			v1962 := *(*float32)(unsafe.Add(v1943, v1949+8))
-			v1963 := float32(0)
-			v1964 := float32(*(*float32)(unsafe.Add(v1861, 48)) * *(*float32)(unsafe.Add(v1941, v1949+12)))
-			v1965 := v1964
-			if math.Float32bits(v1965)&math.MaxInt32 < 0x219392ef {
-				v1965 = 0
+			*(*float32)(unsafe.Add(v2159, v2168+8)) = v2180
+			v2181 := *(*float32)(unsafe.Add(v2162, v2168+8))
+			v2182 := float32(0)
+			v2183 := float32(*(*float32)(unsafe.Add(v2080, 48)) * *(*float32)(unsafe.Add(v2160, v2168+12)))
+			v2184 := v2183
+			if math.Float32bits(v2184)&math.MaxInt32 < 0x219392ef {
+				v2184 = 0
 			}
-			*(*float32)(unsafe.Add(v1940, v1949+12)) = v1965
-			v1966 := *(*float32)(unsafe.Add(v1943, v1949+12))
-			v1967 := float32(0)
+			*(*float32)(unsafe.Add(v2159, v2168+12)) = v2184
+			v2185 := *(*float32)(unsafe.Add(v2162, v2168+12))
+			v2186 := float32(0)
 			// The matrix loop: turn=1 cold=false
-			for v1968 := 0; v1968 < v1949; v1968 += 16 {
-				v1969 := *(*float32)(unsafe.Add(v1943, v1968+0))
-				v1970 := *(*float32)(unsafe.Add(v1947, v1968+0))
-				v1971 := *(*float32)(unsafe.Add(v1945, 0))
-				v1955 += float32(v1971 * v1969)
-				v1970 += float32(v1971 * v1954)
-				v1972 := *(*float32)(unsafe.Add(v1945, 4))
-				v1959 += float32(v1972 * v1969)
-				v1970 += float32(v1972 * v1958)
-				v1973 := *(*float32)(unsafe.Add(v1945, 8))
-				v1963 += float32(v1973 * v1969)
-				v1970 += float32(v1973 * v1962)
-				v1974 := *(*float32)(unsafe.Add(v1945, 12))
-				v1967 += float32(v1974 * v1969)
-				v1970 += float32(v1974 * v1966)
-				*(*float32)(unsafe.Add(v1947, v1968+0)) = v1970
-				v1975 := *(*float32)(unsafe.Add(v1943, v1968+4))
-				v1976 := *(*float32)(unsafe.Add(v1947, v1968+4))
-				v1977 := *(*float32)(unsafe.Add(v1938, v1968+4))
-				v1978 := *(*float32)(unsafe.Add(v1940, v1968+4))
-				v1979 := *(*float32)(unsafe.Add(v1945, 16))
-				v1979 += float32(v1977 * *(*float32)(unsafe.Add(v1951, 0)))
-				v1955 += float32(v1979 * v1975)
-				v1976 += float32(v1979 * v1954)
-				v1979 += float32(v1978 * *(*float32)(unsafe.Add(v1950, 0)))
-				*(*float32)(unsafe.Add(v1945, 16)) = v1979
-				v1980 := *(*float32)(unsafe.Add(v1945, 20))
-				v1980 += float32(v1977 * *(*float32)(unsafe.Add(v1951, 4)))
-				v1959 += float32(v1980 * v1975)
-				v1976 += float32(v1980 * v1958)
-				v1980 += float32(v1978 * *(*float32)(unsafe.Add(v1950, 4)))
-				*(*float32)(unsafe.Add(v1945, 20)) = v1980
-				v1981 := *(*float32)(unsafe.Add(v1945, 24))
-				v1981 += float32(v1977 * *(*float32)(unsafe.Add(v1951, 8)))
-				v1963 += float32(v1981 * v1975)
-				v1976 += float32(v1981 * v1962)
-				v1981 += float32(v1978 * *(*float32)(unsafe.Add(v1950, 8)))
-				*(*float32)(unsafe.Add(v1945, 24)) = v1981
-				v1982 := *(*float32)(unsafe.Add(v1945, 28))
-				v1982 += float32(v1977 * *(*float32)(unsafe.Add(v1951, 12)))
-				v1967 += float32(v1982 * v1975)
-				v1976 += float32(v1982 * v1966)
-				v1982 += float32(v1978 * *(*float32)(unsafe.Add(v1950, 12)))
-				*(*float32)(unsafe.Add(v1945, 28)) = v1982
-				*(*float32)(unsafe.Add(v1947, v1968+4)) = v1976
-				v1983 := *(*float32)(unsafe.Add(v1943, v1968+8))
-				v1984 := *(*float32)(unsafe.Add(v1947, v1968+8))
-				v1985 := *(*float32)(unsafe.Add(v1945, 32))
-				v1955 += float32(v1985 * v1983)
-				v1984 += float32(v1985 * v1954)
-				v1986 := *(*float32)(unsafe.Add(v1945, 36))
-				v1959 += float32(v1986 * v1983)
-				v1984 += float32(v1986 * v1958)
-				v1987 := *(*float32)(unsafe.Add(v1945, 40))
-				v1963 += float32(v1987 * v1983)
-				v1984 += float32(v1987 * v1962)
-				v1988 := *(*float32)(unsafe.Add(v1945, 44))
-				v1967 += float32(v1988 * v1983)
-				v1984 += float32(v1988 * v1966)
-				*(*float32)(unsafe.Add(v1947, v1968+8)) = v1984
-				v1989 := *(*float32)(unsafe.Add(v1943, v1968+12))
-				v1990 := *(*float32)(unsafe.Add(v1947, v1968+12))
-				v1991 := *(*float32)(unsafe.Add(v1938, v1968+12))
-				v1992 := *(*float32)(unsafe.Add(v1940, v1968+12))
-				v1993 := *(*float32)(unsafe.Add(v1945, 48))
-				v1993 += float32(v1991 * *(*float32)(unsafe.Add(v1951, 0)))
-				v1955 += float32(v1993 * v1989)
-				v1990 += float32(v1993 * v1954)
-				v1993 += float32(v1992 * *(*float32)(unsafe.Add(v1950, 0)))
-				*(*float32)(unsafe.Add(v1945, 48)) = v1993
-				v1994 := *(*float32)(unsafe.Add(v1945, 52))
-				v1994 += float32(v1991 * *(*float32)(unsafe.Add(v1951, 4)))
-				v1959 += float32(v1994 * v1989)
-				v1990 += float32(v1994 * v1958)
-				v1994 += float32(v1992 * *(*float32)(unsafe.Add(v1950, 4)))
-				*(*float32)(unsafe.Add(v1945, 52)) = v1994
-				v1995 := *(*float32)(unsafe.Add(v1945, 56))
-				v1995 += float32(v1991 * *(*float32)(unsafe.Add(v1951, 8)))
-				v1963 += float32(v1995 * v1989)
-				v1990 += float32(v1995 * v1962)
-				v1995 += float32(v1992 * *(*float32)(unsafe.Add(v1950, 8)))
-				*(*float32)(unsafe.Add(v1945, 56)) = v1995
-				v1996 := *(*float32)(unsafe.Add(v1945, 60))
-				v1996 += float32(v1991 * *(*float32)(unsafe.Add(v1951, 12)))
-				v1967 += float32(v1996 * v1989)
-				v1990 += float32(v1996 * v1966)
-				v1996 += float32(v1992 * *(*float32)(unsafe.Add(v1950, 12)))
-				*(*float32)(unsafe.Add(v1945, 60)) = v1996
-				*(*float32)(unsafe.Add(v1947, v1968+12)) = v1990
-				v1945 = unsafe.Add(v1945, 64)
+			for v2187 := 0; v2187 < v2168; v2187 += 16 {
+				v2188 := *(*float32)(unsafe.Add(v2162, v2187+0))
+				v2189 := *(*float32)(unsafe.Add(v2166, v2187+0))
+				v2190 := *(*float32)(unsafe.Add(v2164, 0))
+				v2174 += float32(v2190 * v2188)
+				v2189 += float32(v2190 * v2173)
+				v2191 := *(*float32)(unsafe.Add(v2164, 4))
+				v2178 += float32(v2191 * v2188)
+				v2189 += float32(v2191 * v2177)
+				v2192 := *(*float32)(unsafe.Add(v2164, 8))
+				v2182 += float32(v2192 * v2188)
+				v2189 += float32(v2192 * v2181)
+				v2193 := *(*float32)(unsafe.Add(v2164, 12))
+				v2186 += float32(v2193 * v2188)
+				v2189 += float32(v2193 * v2185)
+				*(*float32)(unsafe.Add(v2166, v2187+0)) = v2189
+				v2194 := *(*float32)(unsafe.Add(v2162, v2187+4))
+				v2195 := *(*float32)(unsafe.Add(v2166, v2187+4))
+				v2196 := *(*float32)(unsafe.Add(v2157, v2187+4))
+				v2197 := *(*float32)(unsafe.Add(v2159, v2187+4))
+				v2198 := *(*float32)(unsafe.Add(v2164, 16))
+				v2198 += float32(v2196 * *(*float32)(unsafe.Add(v2170, 0)))
+				v2174 += float32(v2198 * v2194)
+				v2195 += float32(v2198 * v2173)
+				v2198 += float32(v2197 * *(*float32)(unsafe.Add(v2169, 0)))
+				*(*float32)(unsafe.Add(v2164, 16)) = v2198
+				v2199 := *(*float32)(unsafe.Add(v2164, 20))
+				v2199 += float32(v2196 * *(*float32)(unsafe.Add(v2170, 4)))
+				v2178 += float32(v2199 * v2194)
+				v2195 += float32(v2199 * v2177)
+				v2199 += float32(v2197 * *(*float32)(unsafe.Add(v2169, 4)))
+				*(*float32)(unsafe.Add(v2164, 20)) = v2199
+				v2200 := *(*float32)(unsafe.Add(v2164, 24))
+				v2200 += float32(v2196 * *(*float32)(unsafe.Add(v2170, 8)))
+				v2182 += float32(v2200 * v2194)
+				v2195 += float32(v2200 * v2181)
+				v2200 += float32(v2197 * *(*float32)(unsafe.Add(v2169, 8)))
+				*(*float32)(unsafe.Add(v2164, 24)) = v2200
+				v2201 := *(*float32)(unsafe.Add(v2164, 28))
+				v2201 += float32(v2196 * *(*float32)(unsafe.Add(v2170, 12)))
+				v2186 += float32(v2201 * v2194)
+				v2195 += float32(v2201 * v2185)
+				v2201 += float32(v2197 * *(*float32)(unsafe.Add(v2169, 12)))
+				*(*float32)(unsafe.Add(v2164, 28)) = v2201
+				*(*float32)(unsafe.Add(v2166, v2187+4)) = v2195
+				v2202 := *(*float32)(unsafe.Add(v2162, v2187+8))
+				v2203 := *(*float32)(unsafe.Add(v2166, v2187+8))
+				v2204 := *(*float32)(unsafe.Add(v2164, 32))
+				v2174 += float32(v2204 * v2202)
+				v2203 += float32(v2204 * v2173)
+				v2205 := *(*float32)(unsafe.Add(v2164, 36))
+				v2178 += float32(v2205 * v2202)
+				v2203 += float32(v2205 * v2177)
+				v2206 := *(*float32)(unsafe.Add(v2164, 40))
+				v2182 += float32(v2206 * v2202)
+				v2203 += float32(v2206 * v2181)
+				v2207 := *(*float32)(unsafe.Add(v2164, 44))
+				v2186 += float32(v2207 * v2202)
+				v2203 += float32(v2207 * v2185)
+				*(*float32)(unsafe.Add(v2166, v2187+8)) = v2203
+				v2208 := *(*float32)(unsafe.Add(v2162, v2187+12))
+				v2209 := *(*float32)(unsafe.Add(v2166, v2187+12))
+				v2210 := *(*float32)(unsafe.Add(v2157, v2187+12))
+				v2211 := *(*float32)(unsafe.Add(v2159, v2187+12))
+				v2212 := *(*float32)(unsafe.Add(v2164, 48))
+				v2212 += float32(v2210 * *(*float32)(unsafe.Add(v2170, 0)))
+				v2174 += float32(v2212 * v2208)
+				v2209 += float32(v2212 * v2173)
+				v2212 += float32(v2211 * *(*float32)(unsafe.Add(v2169, 0)))
+				*(*float32)(unsafe.Add(v2164, 48)) = v2212
+				v2213 := *(*float32)(unsafe.Add(v2164, 52))
+				v2213 += float32(v2210 * *(*float32)(unsafe.Add(v2170, 4)))
+				v2178 += float32(v2213 * v2208)
+				v2209 += float32(v2213 * v2177)
+				v2213 += float32(v2211 * *(*float32)(unsafe.Add(v2169, 4)))
+				*(*float32)(unsafe.Add(v2164, 52)) = v2213
+				v2214 := *(*float32)(unsafe.Add(v2164, 56))
+				v2214 += float32(v2210 * *(*float32)(unsafe.Add(v2170, 8)))
+				v2182 += float32(v2214 * v2208)
+				v2209 += float32(v2214 * v2181)
+				v2214 += float32(v2211 * *(*float32)(unsafe.Add(v2169, 8)))
+				*(*float32)(unsafe.Add(v2164, 56)) = v2214
+				v2215 := *(*float32)(unsafe.Add(v2164, 60))
+				v2215 += float32(v2210 * *(*float32)(unsafe.Add(v2170, 12)))
+				v2186 += float32(v2215 * v2208)
+				v2209 += float32(v2215 * v2185)
+				v2215 += float32(v2211 * *(*float32)(unsafe.Add(v2169, 12)))
+				*(*float32)(unsafe.Add(v2164, 60)) = v2215
+				*(*float32)(unsafe.Add(v2166, v2187+12)) = v2209
+				v2164 = unsafe.Add(v2164, 64)
 			}
-			v1997 := *(*float32)(unsafe.Add(v1945, 0))
-			v1955 += float32(v1997 * v1954)
-			v1998 := *(*float32)(unsafe.Add(v1945, 4))
-			v1959 += float32(v1998 * v1954)
-			v1955 += float32(v1998 * v1958)
-			v1999 := *(*float32)(unsafe.Add(v1945, 8))
-			v1963 += float32(v1999 * v1954)
-			v1955 += float32(v1999 * v1962)
-			v2000 := *(*float32)(unsafe.Add(v1945, 12))
-			v1967 += float32(v2000 * v1954)
-			v1955 += float32(v2000 * v1966)
-			*(*float32)(unsafe.Add(v1947, v1949+0)) = v1955
-			v2001 := *(*float32)(unsafe.Add(v1938, v1949+4))
-			v2002 := *(*float32)(unsafe.Add(v1940, v1949+4))
-			v2003 := *(*float32)(unsafe.Add(v1945, 16))
-			v2003 += float32(v2001 * *(*float32)(unsafe.Add(v1951, 4)))
-			v1959 += float32(v2003 * v1958)
-			v2003 += float32(v2002 * *(*float32)(unsafe.Add(v1950, 4)))
-			*(*float32)(unsafe.Add(v1945, 16)) = v2003
-			v2004 := *(*float32)(unsafe.Add(v1945, 20))
-			v2004 += float32(v2001 * *(*float32)(unsafe.Add(v1951, 8)))
-			v1963 += float32(v2004 * v1958)
-			v1959 += float32(v2004 * v1962)
-			v2004 += float32(v2002 * *(*float32)(unsafe.Add(v1950, 8)))
-			*(*float32)(unsafe.Add(v1945, 20)) = v2004
-			v2005 := *(*float32)(unsafe.Add(v1945, 24))
-			v2005 += float32(v2001 * *(*float32)(unsafe.Add(v1951, 12)))
-			v1967 += float32(v2005 * v1958)
-			v1959 += float32(v2005 * v1966)
-			v2005 += float32(v2002 * *(*float32)(unsafe.Add(v1950, 12)))
-			*(*float32)(unsafe.Add(v1945, 24)) = v2005
-			*(*float32)(unsafe.Add(v1947, v1949+4)) = v1959
-			v2006 := *(*float32)(unsafe.Add(v1945, 28))
-			v1963 += float32(v2006 * v1962)
-			v2007 := *(*float32)(unsafe.Add(v1945, 32))
-			v1967 += float32(v2007 * v1962)
-			v1963 += float32(v2007 * v1966)
-			*(*float32)(unsafe.Add(v1947, v1949+8)) = v1963
-			v2008 := *(*float32)(unsafe.Add(v1938, v1949+12))
-			v2009 := *(*float32)(unsafe.Add(v1940, v1949+12))
-			v2010 := *(*float32)(unsafe.Add(v1945, 36))
-			v2010 += float32(v2008 * *(*float32)(unsafe.Add(v1951, 12)))
-			v1967 += float32(v2010 * v1966)
-			v2010 += float32(v2009 * *(*float32)(unsafe.Add(v1950, 12)))
-			*(*float32)(unsafe.Add(v1945, 36)) = v2010
-			*(*float32)(unsafe.Add(v1947, v1949+12)) = v1967
-			v1945 = unsafe.Add(v1945, 40)
+			v2216 := *(*float32)(unsafe.Add(v2164, 0))
+			v2174 += float32(v2216 * v2173)
+			v2217 := *(*float32)(unsafe.Add(v2164, 4))
+			v2178 += float32(v2217 * v2173)
+			v2174 += float32(v2217 * v2177)
+			v2218 := *(*float32)(unsafe.Add(v2164, 8))
+			v2182 += float32(v2218 * v2173)
+			v2174 += float32(v2218 * v2181)
+			v2219 := *(*float32)(unsafe.Add(v2164, 12))
+			v2186 += float32(v2219 * v2173)
+			v2174 += float32(v2219 * v2185)
+			*(*float32)(unsafe.Add(v2166, v2168+0)) = v2174
+			v2220 := *(*float32)(unsafe.Add(v2157, v2168+4))
+			v2221 := *(*float32)(unsafe.Add(v2159, v2168+4))
+			v2222 := *(*float32)(unsafe.Add(v2164, 16))
+			v2222 += float32(v2220 * *(*float32)(unsafe.Add(v2170, 4)))
+			v2178 += float32(v2222 * v2177)
+			v2222 += float32(v2221 * *(*float32)(unsafe.Add(v2169, 4)))
+			*(*float32)(unsafe.Add(v2164, 16)) = v2222
+			v2223 := *(*float32)(unsafe.Add(v2164, 20))
+			v2223 += float32(v2220 * *(*float32)(unsafe.Add(v2170, 8)))
+			v2182 += float32(v2223 * v2177)
+			v2178 += float32(v2223 * v2181)
+			v2223 += float32(v2221 * *(*float32)(unsafe.Add(v2169, 8)))
+			*(*float32)(unsafe.Add(v2164, 20)) = v2223
+			v2224 := *(*float32)(unsafe.Add(v2164, 24))
+			v2224 += float32(v2220 * *(*float32)(unsafe.Add(v2170, 12)))
+			v2186 += float32(v2224 * v2177)
+			v2178 += float32(v2224 * v2185)
+			v2224 += float32(v2221 * *(*float32)(unsafe.Add(v2169, 12)))
+			*(*float32)(unsafe.Add(v2164, 24)) = v2224
+			*(*float32)(unsafe.Add(v2166, v2168+4)) = v2178
+			v2225 := *(*float32)(unsafe.Add(v2164, 28))
+			v2182 += float32(v2225 * v2181)
+			v2226 := *(*float32)(unsafe.Add(v2164, 32))
+			v2186 += float32(v2226 * v2181)
+			v2182 += float32(v2226 * v2185)
+			*(*float32)(unsafe.Add(v2166, v2168+8)) = v2182
+			v2227 := *(*float32)(unsafe.Add(v2157, v2168+12))
+			v2228 := *(*float32)(unsafe.Add(v2159, v2168+12))
+			v2229 := *(*float32)(unsafe.Add(v2164, 36))
+			v2229 += float32(v2227 * *(*float32)(unsafe.Add(v2170, 12)))
+			v2186 += float32(v2229 * v2185)
+			v2229 += float32(v2228 * *(*float32)(unsafe.Add(v2169, 12)))
+			*(*float32)(unsafe.Add(v2164, 36)) = v2229
+			*(*float32)(unsafe.Add(v2166, v2168+12)) = v2186
+			v2164 = unsafe.Add(v2164, 40)
 		}
 		call.Turn = 0
 	}
 }
 
 func spinPortable(call *layout.Call) {
-	v2011 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2012 := float32(0.5)
-	v2013 := *(*float32)(unsafe.Add(v2011, 0))
-	v2014 := *(*float32)(unsafe.Add(v2011, 4))
-	v2015 := *(*float32)(unsafe.Add(v2011, 8))
-	v2016 := *(*float32)(unsafe.Add(v2011, 12))
-	v2017 := *(*float32)(unsafe.Add(v2011, 16))
-	v2018 := *(*float32)(unsafe.Add(v2011, 20))
-	v2019 := *(*float32)(unsafe.Add(v2011, 24))
-	v2020 := *(*float32)(unsafe.Add(v2011, 28))
-	v2021 := *(*float32)(unsafe.Add(v2011, 32))
-	v2022 := *(*float32)(unsafe.Add(v2011, 36))
-	v2023 := *(*float32)(unsafe.Add(v2011, 40))
-	v2024 := *(*float32)(unsafe.Add(v2011, 44))
-	v2025 := 4 * call.Left
-	for v2026 := 0; v2026 < v2025; v2026 += 4 {
-		v2013 += float32(v2012 * v2012)
-		v2014 += float32(v2012 * v2012)
-		v2015 += float32(v2012 * v2012)
-		v2016 += float32(v2012 * v2012)
-		v2017 += float32(v2012 * v2012)
-		v2018 += float32(v2012 * v2012)
-		v2019 += float32(v2012 * v2012)
-		v2020 += float32(v2012 * v2012)
-		v2021 += float32(v2012 * v2012)
-		v2022 += float32(v2012 * v2012)
-		v2023 += float32(v2012 * v2012)
-		v2024 += float32(v2012 * v2012)
-		v2013 += float32(v2012 * v2012)
-		v2014 += float32(v2012 * v2012)
-		v2015 += float32(v2012 * v2012)
-		v2016 += float32(v2012 * v2012)
-		v2017 += float32(v2012 * v2012)
-		v2018 += float32(v2012 * v2012)
-		v2019 += float32(v2012 * v2012)
-		v2020 += float32(v2012 * v2012)
-		v2021 += float32(v2012 * v2012)
-		v2022 += float32(v2012 * v2012)
-		v2023 += float32(v2012 * v2012)
-		v2024 += float32(v2012 * v2012)
+	v2230 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2231 := float32(0.5)
+	v2232 := *(*float32)(unsafe.Add(v2230, 0))
+	v2233 := *(*float32)(unsafe.Add(v2230, 4))
+	v2234 := *(*float32)(unsafe.Add(v2230, 8))
+	v2235 := *(*float32)(unsafe.Add(v2230, 12))
+	v2236 := *(*float32)(unsafe.Add(v2230, 16))
+	v2237 := *(*float32)(unsafe.Add(v2230, 20))
+	v2238 := *(*float32)(unsafe.Add(v2230, 24))
+	v2239 := *(*float32)(unsafe.Add(v2230, 28))
+	v2240 := *(*float32)(unsafe.Add(v2230, 32))
+	v2241 := *(*float32)(unsafe.Add(v2230, 36))
+	v2242 := *(*float32)(unsafe.Add(v2230, 40))
+	v2243 := *(*float32)(unsafe.Add(v2230, 44))
+	v2244 := 4 * call.Left
+	for v2245 := 0; v2245 < v2244; v2245 += 4 {
+		v2232 += float32(v2231 * v2231)
+		v2233 += float32(v2231 * v2231)
+		v2234 += float32(v2231 * v2231)
+		v2235 += float32(v2231 * v2231)
+		v2236 += float32(v2231 * v2231)
+		v2237 += float32(v2231 * v2231)
+		v2238 += float32(v2231 * v2231)
+		v2239 += float32(v2231 * v2231)
+		v2240 += float32(v2231 * v2231)
+		v2241 += float32(v2231 * v2231)
+		v2242 += float32(v2231 * v2231)
+		v2243 += float32(v2231 * v2231)
+		v2232 += float32(v2231 * v2231)
+		v2233 += float32(v2231 * v2231)
+		v2234 += float32(v2231 * v2231)
+		v2235 += float32(v2231 * v2231)
+		v2236 += float32(v2231 * v2231)
+		v2237 += float32(v2231 * v2231)
+		v2238 += float32(v2231 * v2231)
+		v2239 += float32(v2231 * v2231)
+		v2240 += float32(v2231 * v2231)
+		v2241 += float32(v2231 * v2231)
+		v2242 += float32(v2231 * v2231)
+		v2243 += float32(v2231 * v2231)
 	}
-	*(*float32)(unsafe.Add(v2011, 0)) = v2013
-	*(*float32)(unsafe.Add(v2011, 4)) = v2014
-	*(*float32)(unsafe.Add(v2011, 8)) = v2015
-	*(*float32)(unsafe.Add(v2011, 12)) = v2016
-	*(*float32)(unsafe.Add(v2011, 16)) = v2017
-	*(*float32)(unsafe.Add(v2011, 20)) = v2018
-	*(*float32)(unsafe.Add(v2011, 24)) = v2019
-	*(*float32)(unsafe.Add(v2011, 28)) = v2020
-	*(*float32)(unsafe.Add(v2011, 32)) = v2021
-	*(*float32)(unsafe.Add(v2011, 36)) = v2022
-	*(*float32)(unsafe.Add(v2011, 40)) = v2023
-	*(*float32)(unsafe.Add(v2011, 44)) = v2024
+	*(*float32)(unsafe.Add(v2230, 0)) = v2232
+	*(*float32)(unsafe.Add(v2230, 4)) = v2233
+	*(*float32)(unsafe.Add(v2230, 8)) = v2234
+	*(*float32)(unsafe.Add(v2230, 12)) = v2235
+	*(*float32)(unsafe.Add(v2230, 16)) = v2236
+	*(*float32)(unsafe.Add(v2230, 20)) = v2237
+	*(*float32)(unsafe.Add(v2230, 24)) = v2238
+	*(*float32)(unsafe.Add(v2230, 28)) = v2239
+	*(*float32)(unsafe.Add(v2230, 32)) = v2240
+	*(*float32)(unsafe.Add(v2230, 36)) = v2241
+	*(*float32)(unsafe.Add(v2230, 40)) = v2242
+	*(*float32)(unsafe.Add(v2230, 44)) = v2243
 }

@@ -15,6 +15,8 @@ func (f *filter) mapFeatures(x []float64) {
 	}
 	if f.shape.Linear {
 		floats.ScaleTo(f.z[c:c+n], 1/math.Sqrt(float64(n)), x)
+	}
+	if f.shape.Linear && !f.shape.Paired {
 		f.z[c+n] = 1
 	}
 }

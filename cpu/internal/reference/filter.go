@@ -154,6 +154,8 @@ func (f *filter) update(x []float64, d, y float64, t terms) bool {
 		return f.conjugateGradient(e, 2/(t.gamma2+e*e/widening), t)
 	case backend.Squared:
 		return f.conjugateGradient(e, 1, t)
+	case backend.Kalman:
+		return f.kalman(e)
 	case backend.LMS:
 		floats.AddScaled(f.W, f.rate()*e, f.z)
 	case backend.Correntropy:

@@ -53,6 +53,11 @@ func (st *State) Convert(c Change, shape *Shape, params *Params) {
 	// With s = 0, the weights are taken to solve the normal equations.
 	clear(st.S)
 	clear(st.P)
+	if shape.Rule == Kalman {
+		// The weights are kept, and their covariance starts again from the prior.
+		clear(st.Matrix)
+		st.Delta = 0
+	}
 	if c.Source == Target {
 		st.convertTarget(factor, shift, shape, params)
 		return

@@ -59,6 +59,20 @@ const (
 	OldestAge = 8e6
 )
 
+// Constants of the rule Kalman.
+const (
+	// NoiseRate is the weight of the newest error in the variance of the noise, and NoiseFloor is the least that that can be.
+	NoiseRate  = 0.3
+	NoiseFloor = 1e-12
+	// NoiseRise is the most that it is multiplied by in a row, so that an impulse does not discount the rows after it.
+	NoiseRise = 8.0
+	// WanderFloor is what is added to each w² in the wander, as a share of the prior, so that a weight can leave 0.
+	WanderFloor = 5e-4
+	// RoundingWander is the least wander, as a share of S. It is 16 float32 roundings, and so outweighs all that
+	// rounding can take from the covariance in a step. That keeps the covariance positive definite.
+	RoundingWander = 1.0 / (1 << 20)
+)
+
 // The minimax polynomial of the float32 backends: sin 2πt = Sine1 t + Sine3 t³ + …, within 4e-9 for |t| ≤ ¼.
 const (
 	Sine1 = 6.28318516

@@ -47,6 +47,9 @@ type Shape struct {
 	Cosines int
 	// Linear appends x/√n and 1 to the cosines.
 	Linear bool
+	// Paired makes weights 2i and 2i+1 of a Kalman filter one complex weight, whose parts wander alike. It has the
+	// linear terms of PairedTaps, but no constant and no cosines, and is not Centred.
+	Paired bool
 	// Taps are the n elements of x. Every input has at least one.
 	Taps []Tap
 	// Horizon H is at least 1. The prediction of row t is made at row t−H+1, by the model as it is then.
@@ -84,6 +87,9 @@ func (s Shape) ReadsOwnPast() bool {
 
 // Features is m, the length of z.
 func (s Shape) Features() int {
+	if s.Paired {
+		return len(s.Taps)
+	}
 	if s.Linear {
 		return s.Cosines + len(s.Taps) + 1
 	}

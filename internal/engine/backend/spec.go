@@ -1,6 +1,9 @@
 package backend
 
 // Params are the settings that may differ between the filters of one shape.
+//
+// Under Kalman the covariance fades by Forget, each weight's variance starts at Ridge, and in a step it gains Rate
+// times w² and Gamma² times the variance of the noise. KalmanParams sets these four.
 type Params struct {
 	// Forget is λ, from 0.5 to 1.
 	Forget float64

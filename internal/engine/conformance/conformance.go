@@ -54,6 +54,7 @@ func Cases(size Size) []Case {
 	add("ahead", aheadShapes(), checkAhead)
 	add("wiring", wiringShapes(size), checkWiring)
 	cases = append(cases, Case{"shapes/mixed", func(f backend.Factory) error { return checkMixedShapes(f, size) }})
+	cases = append(cases, kalmanCases(size)...)
 	add("hard", hardShapes(size), checkHardChannels)
 	return cases
 }

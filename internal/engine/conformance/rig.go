@@ -29,6 +29,8 @@ func newSpec(shape backend.Shape, filters int) backend.Spec {
 		if shape.Centred {
 			params.Gamma = 0
 		}
+	case backend.Kalman:
+		params.Gamma, params.Ridge, params.Rate = 1.0/64, 0.5, 1.0/1024
 	case backend.Correntropy:
 		params.Gamma = 1.25
 	case backend.ControlRegress, backend.ControlClassify:

@@ -70,7 +70,7 @@ func widening(s backend.Shape) backend.Shape {
 }
 
 func describe(s backend.Shape) string {
-	rules := []string{"cauchy", "squared", "lms", "correntropy", "control", "classifier"}
+	rules := []string{"cauchy", "squared", "lms", "correntropy", "control", "classifier", "kalman"}
 	inputs := s.Sources() - 1
 	name := fmt.Sprintf("%s,m=%d,sources=%d", rules[s.Rule], s.Features(), inputs)
 	lags := len(s.Taps) / max(inputs, 1)
@@ -84,6 +84,9 @@ func describe(s backend.Shape) string {
 	}
 	if !s.Linear {
 		name += ",textbook"
+	}
+	if s.Paired {
+		name += ",paired"
 	}
 	if s.Centred {
 		name += ",centred"

@@ -58,7 +58,7 @@ type Launch struct {
 	RecordWords Int
 
 	// Inputs counts the sources besides the target, and History the words of the ring.
-	Rule, Cosines, Features, Taps, Inputs, History, Horizon, Change, OwnPast, Centred, Capped Int
+	Rule, Cosines, Features, Taps, Inputs, History, Horizon, Change, OwnPast, Centred, Capped, Paired Int
 	// CosineScale is √(2/cosines), and LinearScale is 1/√taps.
 	Limit, CosineScale, LinearScale Float
 	// PerWidening is 1/Shape.Widening, and so may be +Inf.

@@ -37,7 +37,7 @@ func Choose(s backend.Shape) (Variant, error) {
 }
 
 func (v Variant) takes(s backend.Shape) bool {
-	if (v.Model != Free) != s.Rule.HasMatrix() || s.Features() > v.Features {
+	if !v.Model.Runs(s.Rule) || s.Features() > v.Features {
 		return false
 	}
 	if v.Lines == AnyLines {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestTheFatbinsStaySmall(t *testing.T) {
-	assert.Less(t, len(kernels.Fatbin)+len(kernels.PTX), 2<<20)
+	assert.Less(t, len(kernels.Fatbin)+len(kernels.PTX), 3<<20)
 }
 
 func TestEveryShapeWithinTheLimitsHasAKernel(t *testing.T) {
@@ -23,12 +23,14 @@ func TestEveryShapeWithinTheLimitsHasAKernel(t *testing.T) {
 		{Taps: backend.FromInputs(4, 1), Horizon: 1, Centred: true}, {Taps: backend.FromInputs(4, 6), Horizon: 1, Centred: true},
 		{Taps: backend.FromInputs(16, 2), Horizon: 1, Centred: true},
 	}
-	for rule, most := range map[backend.Rule]int{backend.Cauchy: backend.MaxMatrixFeatures, backend.LMS: backend.MaxFeatures} {
+	for rule, most := range map[backend.Rule]int{
+		backend.Cauchy: backend.MaxMatrixFeatures, backend.Kalman: backend.MaxMatrixFeatures, backend.LMS: backend.MaxFeatures,
+	} {
 		for _, s := range wirings {
 			for s.Rule, s.Cosines = rule, 1; s.Cosines <= most; s.Cosines += 1 + s.Cosines/1024*1022 {
 				v, err := Choose(s)
 				require.NoError(t, err)
-				require.Equal(t, rule.HasMatrix() && s.Cosines <= 128, v.Model == Chip || v.Model == Triangle, "%+v", s)
+				require.Equal(t, rule.HasMatrix() && s.Cosines <= 128, v.Model.onChip() || v.Model == Triangle, "%+v", s)
 				// A block may have 48 KiB on every card without asking for more, and newer cards reserve one.
 				require.LessOrEqual(t, v.SharedBytes(s), 47<<10)
 			}

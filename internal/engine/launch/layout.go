@@ -88,7 +88,7 @@ func (l *Layout) NewLaunch() Launch {
 		RecordWords: Int(l.RecordWords()), Rule: Int(l.Rule), Cosines: Int(l.Cosines), Features: Int(l.Features()),
 		Taps: Int(len(l.Taps)), Inputs: Int(l.inputs()), History: Int(l.history.Length), Horizon: Int(l.Horizon),
 		Change: newBool(l.Change), OwnPast: newBool(l.ReadsOwnPast()), Finish: Int(l.Finish),
-		Centred: newBool(l.Centred), Capped: newBool(l.Capped),
+		Centred: newBool(l.Centred), Capped: newBool(l.Capped), Paired: newBool(l.Paired),
 		Limit: newFloat(l.Limit), CosineScale: newFloat(l.CosineScale()), LinearScale: newFloat(l.LinearScale()),
 		PerWidening: newFloat(1 / l.Widening),
 	}

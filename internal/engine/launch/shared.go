@@ -37,9 +37,9 @@ func (v Variant) modelWords(s backend.Shape) int {
 		// There is a Strand of trianglematrix.cuh for each thread along the side of the team's square.
 		side := int(math.Sqrt(float64(v.Threads)))
 		return side * (2*side + side*(side+1) + 2) * v.partWords()
-	case v.Model == Chip:
+	case v.Model.onChip():
 		return 2 * roundUp(v.Features, v.Threads)
-	case v.Model == Memory:
+	case v.Model.inMemory():
 		return (2 + v.BlockThreads()/Warp) * roundUp(s.Features(), Warp)
 	}
 	return 0
@@ -72,7 +72,7 @@ func (v Variant) partWords() int { return roundUp(v.Features/v.Threads, 4) }
 // stagingWords is the most of a matrix that is in shared memory at once.
 func (v Variant) stagingWords() (words int) {
 	triangle := func(rows int) int { return rows * (rows + 1) / 2 }
-	if v.Model == Chip {
+	if v.Model.onChip() {
 		return triangle(v.Features)
 	}
 	for top := 0; v.Model == Triangle && top < v.Features; top += BandRows {

@@ -1,6 +1,10 @@
 package launch
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/rffbank/rffbank/internal/engine/backend"
+)
 
 // Model is where a kernel keeps a filter's matrix.
 type Model string
@@ -11,7 +15,20 @@ const (
 	Chip     Model = "Chip"     // in registers for a whole launch, as whole rows
 	Memory   Model = "Memory"   // in device memory, swept once a step
 	Free     Model = "Free"     // the rule has no matrix
+
+	KalmanChip   Model = "KalmanChip"   // as Chip, for the Kalman rule
+	KalmanMemory Model = "KalmanMemory" // as Memory, likewise
 )
+
+// Runs reports whether the model's kernels have a rule.
+func (m Model) Runs(rule backend.Rule) bool {
+	isKalman := m == KalmanChip || m == KalmanMemory
+	return (m != Free) == rule.HasMatrix() && isKalman == (rule == backend.Kalman)
+}
+
+// onChip and inMemory report whether the matrix is a ChipMatrix, or a MemoryMatrix.
+func (m Model) onChip() bool   { return m == Chip || m == KalmanChip }
+func (m Model) inMemory() bool { return m == Memory || m == KalmanMemory }
 
 // Lines is where a kernel keeps a filter's delay lines.
 type Lines string
@@ -56,6 +73,10 @@ func Variants() []Variant {
 		{Chip, 128, 128, ShortLine, 2}, {Chip, 128, 128, AnyLines, 2},
 		{Memory, 256, 128, AnyLines, 5},
 		{Memory, 1024, 256, AnyLines, 2},
+		{KalmanChip, 32, 16, AnyLines, 12},
+		{KalmanChip, 64, 32, AnyLines, 8},
+		{KalmanChip, 128, 128, AnyLines, 2},
+		{KalmanMemory, 1024, 256, AnyLines, 2},
 		{Free, 64, 8, ShortLine, 12}, {Free, 64, 8, AnyLines, 16},
 		{Free, 256, 32, AnyLines, 16},
 		{Free, 1024, 128, AnyLines, 6},

@@ -18,6 +18,7 @@ func (k *kernel) features(x pointer) {
 		k.eachWhole("Taps", func(j index) { k.store(k.whole(z, 0).plus(j), k.mul(gain, k.whole(x, 0).plus(j))) })
 		last := k.past(z, "Taps")
 		k.store(k.slot(last, 0), k.one())
+		k.when(is("Paired", 1), func() { k.store(k.slot(last, 0), k.zero()) })
 		k.pad(last, 1)
 	})
 	k.when(is("Linear", 0), func() { k.pad(z, 0) })

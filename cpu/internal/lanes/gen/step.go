@@ -46,10 +46,10 @@ func (k *kernel) step() {
 func (k *kernel) update() {
 	if k.along != nil {
 		// Only a filter with a matrix counts as large.
-		k.conjugateGradient()
+		k.updateWithMatrix()
 		return
 	}
-	k.branch(is("HasMatrix", 1), k.conjugateGradient, k.gradient)
+	k.branch(is("HasMatrix", 1), k.updateWithMatrix, k.gradient)
 }
 
 // readTarget sets Target to d, or to NaN where the sample is missing.

@@ -5,13 +5,25 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
-// conjugateGradient is the update of the rules with a matrix. A lane with no target gets λ = 1 and
-// θ = a = α = 0, which changes nothing, and keeps its p.
+// updateWithMatrix is the update of the rules with a matrix, which share one pass over it. Each sets ForgetNow and
+// Theta for the pass, to 1 and 0 in a lane with no target.
 //
-// The matrix is Decay R, and the pass over it gives q = R p from before the row's update. So the updated matrix
+// The matrix is R/Decay, and the pass over it gives q = R p/Decay from before the row's update. So the updated matrix
 // times p is Decay q + θ (z·p) z. The pass takes all sixteen registers of AVX2, and what outlives it waits in
 // the scratch.
-func (k *kernel) conjugateGradient() {
+func (k *kernel) updateWithMatrix() {
+	isKalman := is("Rule", int(backend.Kalman))
+	k.branch(isKalman, k.beforeKalmanPass, k.weighSample)
+	decay := k.mul(k.local(layout.ForgetNow), k.state(layout.Decay))
+	k.store(k.state(layout.Decay), decay)
+	k.store(k.local(layout.Root), k.sqrt(k.div(k.local(layout.Theta), decay)))
+
+	k.multiplyAndUpdate()
+	k.branch(isKalman, k.afterKalmanPass, k.conjugateGradient)
+	k.fold()
+}
+
+func (k *kernel) weighSample() {
 	t := k.one()
 	k.when(is("Rule", int(backend.Cauchy)), func() {
 		// θ = 2u/(γ²u + e²), where u = max(1, K v/γ²).
@@ -19,22 +31,20 @@ func (k *kernel) conjugateGradient() {
 		u := k.max(k.div(k.mul(k.local(layout.Widening), k.slot(k.target(), layout.Variance)), gamma2), k.one())
 		k.assign(t, k.div(k.add(u, u), k.fma(e, e, k.mul(u, gamma2))))
 	})
-	t = k.keep(k.present(), t)
-	decay := k.mul(k.lambda(), k.state(layout.Decay))
-	k.store(k.state(layout.Decay), decay)
-	k.store(k.local(layout.Theta), t)
-	k.store(k.local(layout.Root), k.sqrt(k.div(t, decay)))
+	present := k.present()
+	k.store(k.local(layout.Theta), k.keep(present, t))
+	k.store(k.local(layout.ForgetNow), k.choose(present, k.local(layout.ForgetNow), k.one()))
+}
 
-	k.multiplyAndUpdate()
+// conjugateGradient takes its step once the pass is made. A lane with no target gets a = α = 0, which changes nothing,
+// and keeps its p.
+func (k *kernel) conjugateGradient() {
 	next, turn := k.descend(k.stepLength())
 	k.store(k.local(layout.Health), k.add(k.sub(next, next), k.local(layout.Health)))
 	k.redirect(next, turn)
-	k.fold()
 }
 
-func (k *kernel) lambda() vec {
-	return k.choose(k.present(), k.local(layout.ForgetNow), k.one())
-}
+func (k *kernel) lambda() vec { return k.load(k.local(layout.ForgetNow)) }
 
 // stepLength raises the ridge δ by a, and returns α and a.
 func (k *kernel) stepLength() (alpha, a vec) {

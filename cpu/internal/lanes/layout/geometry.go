@@ -8,7 +8,7 @@ import (
 
 // Geometry is the part of the layout that depends on the shape. Every field is an int, for the assembly.
 type Geometry struct {
-	Rule, HasMatrix, Linear, Change, Centred, Capped int
+	Rule, HasMatrix, Linear, Paired, Change, Centred, Capped int
 	// Along is the width of the vectors that lie along a large filter. It is 0 if each lane is a filter.
 	Along int
 	// Inputs counts the sources besides the target.
@@ -42,7 +42,7 @@ func NewGeometry(s backend.Shape, along int) Geometry {
 	history := s.History()
 	g := Geometry{
 		Rule: int(s.Rule), HasMatrix: Flag(s.Rule.HasMatrix()), Linear: Flag(s.Linear), Change: Flag(s.Change),
-		Centred: Flag(s.Centred), Capped: Flag(s.Capped), Along: along,
+		Centred: Flag(s.Centred), Capped: Flag(s.Capped), Paired: Flag(s.Paired), Along: along,
 		Inputs: s.Sources() - 1, Taps: len(s.Taps), Cosines: s.Cosines, PerBatch: Batch,
 		Newer: 1 - s.Horizon, Forecasts: history.Forecasts, Due: history.Length - 1,
 		Scalars: Sources + s.Sources()*SourceSlots, History: history.Length,

@@ -24,7 +24,7 @@ const (
 // The slots at the start of a group.
 const (
 	Forget = iota
-	// Gamma holds γ² under Cauchy, −log₂e/2γ² under Correntropy, and 4γ under the control rules.
+	// Gamma holds γ² under Cauchy and Kalman, −log₂e/2γ² under Correntropy, and 4γ under the control rules.
 	Gamma
 	Ridge
 	Rate

@@ -212,3 +212,15 @@ func TestPausesAreKeptOrAnnounced(t *testing.T) {
 		}
 	}
 }
+
+func TestEDFDeclaresItsBreaks(t *testing.T) {
+	breaksOf := func(content []byte, channel string) []int64 {
+		info, _ := mustLoad(t, fileWith(t, "a.edf", content), Options{Select: []string{channel}})
+		return info.Channels[0].Breaks
+	}
+	paused := edfPlusFile("EDF+D")
+	assert.Equal(t, []int64{2}, breaksOf(paused, "B"))
+	assert.Equal(t, []int64{1}, breaksOf(paused, "slow"))
+	assert.Empty(t, breaksOf(edfPlusFile("EDF+C"), "B"))
+	assert.Empty(t, breaksOf(bytes.Replace(paused, []byte("+10\x14\x14\x00"), []byte("+1.1\x14\x14"), 1), "B"), "a start may be rounded")
+}

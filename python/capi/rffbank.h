@@ -43,8 +43,9 @@ char *rffbank_flags(void);
 //   "args"     The command line, such as ["clean", "x", "--output=output", "--lags=4"]. The path x is the input array.
 //   "outputs"  The paths that stand for output arrays, such as ["output"]. Other paths are files.
 //   "input"    "rows" and "columns"; "type" as NumPy spells it, such as "<f4"; "row_stride" and "column_stride" in bytes.
-//              Optional: "rate" in hertz; "names" and "units"; "triggers", the columns that hold event codes; and "words",
-//              which gives each column of text its list of words, into which its samples are indices.
+//              Optional: "rate" in hertz; "names" and "units"; "triggers", the columns that hold event codes;
+//              "auxiliary", those that are not data; "bad", those marked as bad; "breaks", the rows that start a new run;
+//              and "words", which gives each column of text its list of words, into which its samples are indices.
 //
 // The size bytes at data span every sample, and that of row 0 and column 0 is at the offset first. They must stay in place
 // until the call has ended or is released. A fault in the request shows in the reply.

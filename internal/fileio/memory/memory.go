@@ -43,6 +43,11 @@ type Input struct {
 	Units []string `json:"units"`
 	// Triggers lists the columns that are known to hold event codes.
 	Triggers []int `json:"triggers"`
+	// Auxiliary lists those that are not the recording's data, and Bad those that are marked as bad.
+	Auxiliary []int `json:"auxiliary"`
+	Bad       []int `json:"bad"`
+	// Breaks lists the rows that do not follow on from the row before.
+	Breaks []int64 `json:"breaks"`
 	// Words has the distinct words of each column of text, whose samples are indices into them. Any other value is no word.
 	Words map[int][]string `json:"words"`
 }

@@ -25,6 +25,12 @@ type Channel struct {
 	Seasons []float64 `json:"-"`
 	// Trigger is set if the header says, other than by the name, that the channel holds event codes.
 	Trigger bool `json:"-"`
+	// Auxiliary is set if the source gives it a type that is not the recording's data, such as an eye's or a head's position.
+	Auxiliary bool `json:"-"`
+	// Bad is set if the source marks it as bad.
+	Bad bool `json:"-"`
+	// Breaks lists, in order, the rows that the source declares not to follow on from the row before.
+	Breaks []int64 `json:"-"`
 	// Classes are the two labels of a channel in Options.Labels, for which blocks hold 0 and 1.
 	Classes []string `json:"-"`
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/recording/internal/format"
@@ -58,9 +59,11 @@ func check(in *memory.Input, stored sample.Type) error {
 	case !(in.Rate >= 0):
 		return fmt.Errorf("its rate is %g; it must be a positive number of samples a second", in.Rate)
 	}
-	for _, column := range in.Triggers {
-		if column < 0 || column >= in.Columns {
-			return fmt.Errorf("its trigger %d is not among its %d channels", column, in.Columns)
+	for kind, columns := range map[string][]int{"trigger": in.Triggers, "auxiliary channel": in.Auxiliary, "bad channel": in.Bad} {
+		for _, column := range columns {
+			if column < 0 || column >= in.Columns {
+				return fmt.Errorf("its %s %d is not among its %d channels", kind, column, in.Columns)
+			}
 		}
 	}
 	// In float64 a product cannot overflow, and is exact at any size that memory has.
@@ -84,7 +87,17 @@ func channels(in *memory.Input) []format.Channel {
 	for _, i := range in.Triggers {
 		all[i].Trigger = true
 	}
+	for _, i := range in.Auxiliary {
+		all[i].Auxiliary = true
+	}
+	for _, i := range in.Bad {
+		all[i].Bad = true
+	}
+	// A break at either end parts nothing.
+	breaks := slices.Compact(slices.Sorted(slices.Values(in.Breaks)))
+	breaks = slices.DeleteFunc(breaks, func(row int64) bool { return row <= 0 || row >= int64(in.Rows) })
 	for i := range all {
+		all[i].Breaks = breaks
 		_, all[i].Text = in.Words[i]
 	}
 	return all

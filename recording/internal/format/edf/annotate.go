@@ -1,10 +1,8 @@
 package edf
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,16 +50,12 @@ func (a *annotator) timeOf(row int64) (float64, error) {
 	if f == nil || len(f.annotations) == 0 {
 		return float64(row) / rate, nil
 	}
-	perRecord, clock := int64(f.channels[a.out.Channels[0].Index].samples), f.annotations[0]
-	p := make([]byte, min(clock.samples*f.stored.Size, 64))
-	if _, err := f.in.ReadAt(p, f.header.size()+row/perRecord*f.recordBytes()+int64(clock.first*f.stored.Size)); err != nil {
-		return 0, err
+	perRecord := int64(f.channels[a.out.Channels[0].Index].samples)
+	start, ok, err := f.readOnset(row / perRecord)
+	if !ok {
+		return float64(row) / rate, err
 	}
-	text, _, _ := bytes.Cut(p, []byte{0x14})
-	if start, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64); err == nil {
-		return start + float64(row%perRecord)/rate, nil
-	}
-	return float64(row) / rate, nil
+	return start + float64(row%perRecord)/rate, nil
 }
 
 // spellSeconds is exact for any multiple of a duration that fits a header.
@@ -133,12 +127,6 @@ func (a *annotator) writtenFile() (*file, error) {
 	return f, err
 }
 
-// How EDF+ starts the fields about the patient and the recording, with X for what is not known.
-var (
-	plusPatient   = regexp.MustCompile(`^\S+ [MFX] (X|\d\d-[A-Z]{3}-\d{4}) \S+`)
-	plusRecording = regexp.MustCompile(`^Startdate (X|\d\d-[A-Z]{3}-\d{4})( \S+){3}`)
-)
-
 // withAnnotationSignal returns an EDF+ or BDF+ header with one more signal.
 func (a *annotator) withAnnotationSignal(h header, samples int64) header {
 	family := "EDF"
@@ -146,9 +134,7 @@ func (a *annotator) withAnnotationSignal(h header, samples int64) header {
 		family = "BDF"
 	}
 	if !strings.HasPrefix(h.reserved, family+"+") {
-		h.reserved = family + "+C"
-		h.patient = a.conform(h.patient, plusPatient, "X X X X")
-		h.recording = a.conform(h.recording, plusRecording, "Startdate X X X X")
+		h.makePlus(family, a.out.Warn)
 	}
 	low, high := h.stored().Limits()
 	h.signals = append(slices.Clone(h.signals), signal{
@@ -157,19 +143,6 @@ func (a *annotator) withAnnotationSignal(h header, samples int64) header {
 	})
 	h.signalCount, h.length = strconv.Itoa(len(h.signals)), strconv.FormatInt(h.size(), 10)
 	return h
-}
-
-// conform puts the subfields that EDF+ requires before free text.
-func (a *annotator) conform(field string, form *regexp.Regexp, unknown string) string {
-	const width = 80
-	if form.MatchString(field) {
-		return field
-	}
-	field = strings.TrimSpace(unknown + " " + field)
-	if len(field) > width {
-		a.out.Warn(fmt.Sprintf("to become EDF+, the header lost the end of a text: %q", field[width:]))
-	}
-	return field
 }
 
 // spreadRecords moves the records apart to leave room after each. It starts with the last, so none is overwritten.

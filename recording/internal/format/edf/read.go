@@ -1,13 +1,10 @@
 package edf
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
@@ -84,6 +81,7 @@ func open(in format.Input, _ format.Options) (*format.Source, error) {
 		if plus[4] == 'D' {
 			s.TimeWidth, s.Clock = 1, []int{0}
 			s.Note("the recording may have breaks between records; they are read end to end, each with its own times")
+			return s, f.findBreaks(channels, records)
 		}
 	}
 	return s, nil
@@ -161,9 +159,9 @@ func (d *decoder) Decode(b *format.Block, chosen *format.Selection) (int, error)
 			}
 		}
 		if b.TimeWidth > 0 {
-			onset, err := d.onset(index)
-			if err != nil {
-				return 0, err
+			onset, ok := parseOnset(d.bytesOf(d.record, d.annotations[0]))
+			if !ok {
+				return 0, fmt.Errorf("record %d of this discontinuous recording does not give its start time; the file is damaged", index)
 			}
 			for r := range rows {
 				b.Times[row+r] = sample.Float64.Format(onset + float64(at+r)/b.Rate)
@@ -172,14 +170,4 @@ func (d *decoder) Decode(b *format.Block, chosen *format.Selection) (int, error)
 		row += rows
 	}
 	return b.Rows, nil
-}
-
-// onset returns the current record's start in seconds, which EDF+ keeps as its first annotation: "+12.5\x14\x14".
-func (d *decoder) onset(index int64) (float64, error) {
-	text, _, _ := bytes.Cut(d.bytesOf(d.record, d.annotations[0]), []byte{0x14})
-	onset, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
-	if err != nil {
-		return 0, fmt.Errorf("record %d of this discontinuous recording does not give its start time; the file is damaged", index)
-	}
-	return onset, nil
 }

@@ -5,13 +5,13 @@
 LINT_TOOLS := $(CURDIR)/.tools/lint
 GENERATOR := cpu/internal/lanes/gen
 GENERATED := cpu/internal/lanes/step_amd64.s cpu/internal/lanes/step_arm64.s cpu/internal/lanes/step_portable.go \
-	kernels/abi.cuh kernels/constants.cuh kernels/variants.cuh
+	kernels/abi.cuh kernels/constants.cuh kernels/variants.cuh python/rffbank/_functions.py docs/reference.md
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 FUZZ_TIME ?= 3m
 # VERSION is what --version prints. It defaults to the commit.
 VERSION ?= $(shell git describe --tags --always --dirty --abbrev=12 --long 2>/dev/null)
-release_flags = -trimpath -ldflags '-s -w -X $(shell go list -m)/internal/version.release=$(VERSION)'
+release_flags = -trimpath -ldflags '-s -w -X $(shell go list -m)/cmd/internal/version.release=$(VERSION)'
 
 include gpu/gpu.mk
 include cpu/neon.mk
@@ -40,7 +40,7 @@ fuzz:
 		go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 0s || exit; done; done
 
 generate:
-	go generate ./cpu/... ./internal/engine/launch
+	go generate ./cpu/... ./internal/engine/launch ./internal/job/request
 
 # Checks
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/rffbank/rffbank/internal/version"
+	"github.com/rffbank/rffbank/cmd/internal/version"
 )
 
 // The exit codes besides 0.

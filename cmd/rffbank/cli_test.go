@@ -1,6 +1,6 @@
 package main
 
-import "github.com/rffbank/rffbank/internal/cli"
+import "github.com/rffbank/rffbank/cmd/rffbank/internal/cli"
 
 // The tests run the command in their own process, as main does.
 var run = cli.Run

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rffbank/rffbank/internal/command"
+	"github.com/rffbank/rffbank/internal/job/verbs"
 )
 
 // metrics is a long table in which each series has a row at every time from its start up to its end.
@@ -46,7 +46,7 @@ func TestALongTableOnAPipeGivesWhatItsFileDoes(t *testing.T) {
 				live := sh.feed(t.Context(), iotest.HalfReader(strings.NewReader(table)), line+"live.state -")
 				require.Zero(t, live.code, live.stderr)
 				assert.True(t, file.stdout == live.stdout, job)
-				want, got := decoded[command.Result](sh, file.stderr), decoded[command.Result](sh, live.stderr)
+				want, got := decoded[verbs.Result](sh, file.stderr), decoded[verbs.Result](sh, live.stderr)
 				assert.Equal(t, want.Total, got.Total, job)
 				assert.Equal(t, want.HeadlineGain, got.HeadlineGain, job)
 			}

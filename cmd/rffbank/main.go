@@ -1,5 +1,5 @@
 // Rffbank predicts, cleans, cancels, identifies and classifies many-channel signals in files and streams.
-// docs/command-line.md is its manual, and internal/cli declares its flags.
+// docs/command-line.md is its manual, and internal/job/request declares its flags.
 package main
 
 import (
@@ -7,7 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/rffbank/rffbank/internal/cli"
+	"github.com/rffbank/rffbank/cmd/rffbank/internal/cli"
 )
 
 func main() {

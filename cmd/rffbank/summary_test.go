@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/rffbank/rffbank/internal/command"
+	"github.com/rffbank/rffbank/internal/job/verbs"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
@@ -68,7 +68,7 @@ func TestTheGainIsThatOfTheSamplesAsStored(t *testing.T) {
 	sh.put("in.wav", pcm16(reference, target))
 	sh.save("in.edf --sample-rate 256", reference, target)
 	for _, format := range []string{".wav", ".edf"} {
-		result := decoded[command.Result](sh, sh.must("cancel --ref 0 --json in"+format+" -o out"+format))
+		result := decoded[verbs.Result](sh, sh.must("cancel --ref 0 --json in"+format+" -o out"+format))
 		out := sh.load("out" + format)
 		assert.InDelta(t, varianceGainDB(sh.load("in" + format)[1], out[len(out)-1]), *result.HeadlineGain, 0.001, format)
 	}
@@ -91,7 +91,7 @@ func TestQuietDoesNotHideAChannelThatCameOutWorse(t *testing.T) {
 		warning := "1 channel came out " + harm + ": ch2; try rffbank tune"
 		r := sh.try(line + " changed.npy --freeze -o out.npy -q --json")
 		assert.Equal(t, "warning: "+warning+"\n", r.stderr)
-		result := decoded[command.Result](sh, r.stdout)
+		result := decoded[verbs.Result](sh, r.stdout)
 		assert.Equal(t, []string{warning}, result.Warnings)
 		assert.Equal(t, []bool{false, true}, []bool{result.Channels[0].Worse, result.Channels[1].Worse})
 	}

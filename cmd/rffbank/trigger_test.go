@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/command"
 	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/internal/job/verbs"
 	"github.com/rffbank/rffbank/internal/score/summary"
 	"github.com/rffbank/rffbank/internal/synth"
 	"github.com/rffbank/rffbank/stream"
@@ -51,7 +51,7 @@ func TestTriggersAreKnownByTheirValues(t *testing.T) {
 		assert.Equal(t, in[3], out[2], line)
 
 		r := sh.try(line + " in.npy -o out.npy --json")
-		result := decoded[command.Result](sh, r.stdout)
+		result := decoded[verbs.Result](sh, r.stdout)
 		assert.Equal(t, []stream.Trigger{{Index: first, Name: "ch1", By: job.ByValues}, {Index: first + 2, Name: "ch3", By: job.ByValues}}, result.Triggers)
 		assert.Equal(t, summary.Trigger, result.Channels[first+2].Status)
 		assert.Contains(t, r.stderr, `passed through as a trigger: "ch1"`)
@@ -66,7 +66,7 @@ func TestTriggersAreKnownByTheirValues(t *testing.T) {
 
 		overridden := lastThree(sh.through(line+" --channels 0-2,3", in...))
 		assert.Equal(t, out[:2], overridden[:2], "the others are as they were")
-		assert.Empty(t, decoded[command.Result](sh, sh.must(line+" in.npy -o out.npy --json --channels 1,2,ch3")).Triggers)
+		assert.Empty(t, decoded[verbs.Result](sh, sh.must(line+" in.npy -o out.npy --json --channels 1,2,ch3")).Triggers)
 	}
 }
 
@@ -83,7 +83,7 @@ func TestALabelledTriggerKeepsEveryDigit(t *testing.T) {
 	for _, line := range passingJobs {
 		sh := newShell(t)
 		sh.put("in.csv", table)
-		result := decoded[command.Result](sh, sh.must(line+" in.csv -o out.csv --json"))
+		result := decoded[verbs.Result](sh, sh.must(line+" in.csv -o out.csv --json"))
 		require.Len(t, result.Triggers, 1)
 		assert.Equal(t, job.ByLabel, result.Triggers[0].By)
 		var got []string
@@ -91,7 +91,7 @@ func TestALabelledTriggerKeepsEveryDigit(t *testing.T) {
 			got = append(got, strings.Split(line, ",")[result.Triggers[0].Index])
 		}
 		assert.Equal(t, want, got, line)
-		assert.Empty(t, decoded[command.Result](sh, sh.must(line+" in.csv -o out.csv --json --channels Cz,Status")).Triggers)
+		assert.Empty(t, decoded[verbs.Result](sh, sh.must(line+" in.csv -o out.csv --json --channels Cz,Status")).Triggers)
 	}
 }
 
@@ -115,7 +115,7 @@ func TestSignalsThatLookLikeTriggersAreFiltered(t *testing.T) {
 		sh := newShell(t)
 		sh.save("in.npy", in...)
 		assert.True(t, sh.must(line+" in.npy -o -") == sh.must(line+" in.npy -o - --channels 0,1,2,3,4"), line)
-		assert.Empty(t, decoded[command.Result](sh, sh.must(line+" in.npy -o out.npy --json")).Triggers)
+		assert.Empty(t, decoded[verbs.Result](sh, sh.must(line+" in.npy -o out.npy --json")).Triggers)
 	}
 }
 
@@ -126,7 +126,7 @@ func TestASilentChannelThatWakesAsCountsIsFilteredWithinAFewRows(t *testing.T) {
 	}
 	sh := newShell(t)
 	filtered := sh.through("cancel --ref 0 --channels 1", synth.ECG(triggerRows, 250, 1), counts)[0]
-	result := decoded[command.Result](sh, sh.must("cancel --ref 0 in.npy -o out.npy --json"))
+	result := decoded[verbs.Result](sh, sh.must("cancel --ref 0 in.npy -o out.npy --json"))
 	assert.Equal(t, []stream.Trigger{{Name: "ch1", By: job.ByValues, UntilRow: new(int64(1208))}}, result.Triggers)
 	assert.Equal(t, slices.Concat(counts[:1208], filtered[1208:]), sh.load("out.npy")[0])
 	assert.Equal(t, summary.OK, result.Channels[0].Status)

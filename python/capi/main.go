@@ -15,7 +15,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/rffbank/rffbank/internal/cli"
 	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/python/internal/call"
 )
@@ -50,17 +49,17 @@ func view[T any](start unsafe.Pointer, count C.size_t) []T {
 func toJSON[T any](value T) *C.char {
 	text, err := json.Marshal(value)
 	if err != nil {
-		return toJSON(call.Reply{Error: call.Explain(err)})
+		return toJSON(call.Reply{Error: &call.Error{Kind: "internal", Message: err.Error()}})
 	}
 	return C.CString(string(text))
 }
 
 // errorJSON returns NULL for nil.
-func errorJSON(err error) *C.char {
+func errorJSON(err *call.Error) *C.char {
 	if err == nil {
 		return nil
 	}
-	return toJSON(call.Explain(err))
+	return toJSON(err)
 }
 
 func set(to *C.int64_t, value int64) {
@@ -70,7 +69,7 @@ func set(to *C.int64_t, value int64) {
 }
 
 //export rffbank_flags
-func rffbank_flags() *C.char { return toJSON(cli.Flags()) }
+func rffbank_flags() *C.char { return toJSON(call.Flags()) }
 
 //export rffbank_new
 func rffbank_new(request C.rffbank_text, data C.rffbank_bytes, size, first C.size_t) C.rffbank_call {
@@ -99,14 +98,16 @@ func rffbank_take(id C.rffbank_call, path C.rffbank_text) unsafe.Pointer {
 //export rffbank_step
 func rffbank_step(id C.rffbank_call, in C.rffbank_floats, inCount C.size_t, out *C.float, outCount C.size_t, milliseconds C.int, rows *C.int64_t) *C.char {
 	input, output := view[float32](unsafe.Pointer(in), inCount), view[float32](unsafe.Pointer(out), outCount)
-	done, err := calls.Find(uint64(id)).Step(input, output, time.Duration(milliseconds)*time.Millisecond)
+	c := calls.Find(uint64(id))
+	done, err := c.Step(input, output, time.Duration(milliseconds)*time.Millisecond)
 	set(rows, int64(done))
-	return errorJSON(err)
+	return errorJSON(c.Explain(err))
 }
 
 //export rffbank_save
 func rffbank_save(id C.rffbank_call, path C.rffbank_text) *C.char {
-	return errorJSON(calls.Find(uint64(id)).Save(C.GoString(path)))
+	c := calls.Find(uint64(id))
+	return errorJSON(c.Explain(c.Save(C.GoString(path))))
 }
 
 //export rffbank_release

@@ -2,7 +2,7 @@
 //
 //   go build -buildmode=c-shared -o librffbank.so ./python/capi
 //
-// A *call* is one command line of the rffbank command, with arrays in memory in place of its recordings:
+// A *call* is one request, as the rffbank command takes, with arrays in memory in place of its recordings:
 //
 //   rffbank_call call = rffbank_new(request, samples, size, 0);
 //   while (!rffbank_wait(call, 100, &done, &total)) { /* show progress, or give up */ }
@@ -33,14 +33,18 @@ typedef const void *rffbank_bytes;
 typedef const float *rffbank_floats;
 
 // Returns JSON that lists the flags of each verb, such as "clean" or "tune clean". A flag has "name", "help", "group" and
-// "takes": a placeholder such as N, CH (a channel list) or FILE, or "" for a switch.
+// "takes": a placeholder such as N, CH (a channel list) or FILE, or "" for a switch. Its "key" is its name in a
+// spec, and "key_help" names the others in the same way. "concerns_files" says that arrays have no use for it.
 char *rffbank_flags(void);
 
 // Makes a call, and starts nothing. The request is a JSON object:
 //
 //   "action"   "run" does the job. "describe" only finds its layout. "open" makes a bank for rffbank_step, which is
 //              calibrated on the input.
-//   "args"     The command line, such as ["clean", "x", "--output=output", "--lags=4"]. The path x is the input array.
+//   "verb"     Such as "clean" or "tune clean".
+//   "spec"     Its settings by key, such as {"output": "output", "lags": 4, "array": true}. Messages then name keys.
+//   "args"     In place of those two, a command line such as ["clean", "x", "--output=output", "--lags=4"], in which the
+//              path x is the input array. Messages then name flags.
 //   "outputs"  The paths that stand for output arrays, such as ["output"]. Other paths are files.
 //   "input"    "rows" and "columns"; "type" as NumPy spells it, such as "<f4"; "row_stride" and "column_stride" in bytes.
 //              Optional: "rate" in hertz; "names" and "units"; "triggers", the columns that hold event codes;

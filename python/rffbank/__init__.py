@@ -5,15 +5,15 @@
     result = rffbank.run("clean", x)     # also the scores, events and report
 
 x is samples × channels: a NumPy, pandas, xarray or Dask array, or else an MNE Raw. The result is of the same kind.
-The keywords are the flags of the rffbank command, and `keywords` lists them.
+The keywords are the flags of the rffbank command, with _ for -.
 """
 
 from ._bank import Bank
 from ._errors import RffbankWarning
-from ._jobs import cancel, classify, clean, identify, predict, run
+from ._functions import cancel, classify, clean, identify, predict, run, tune
 from ._keywords import keywords
 from ._result import Report, Result
-from ._tune import Settings, tune
+from ._tune import Settings
 
 __all__ = [
     "Bank",

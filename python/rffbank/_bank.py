@@ -14,25 +14,18 @@ from typing import Any
 import numpy as np
 
 from ._call import Call
-from ._errors import in_keywords
-from ._keywords import check_job, spell, spell_path
+from ._functions import BankKeywords
+from ._keywords import check_job, full_path, make_spec
 from ._kinds import Kind, is_lazy, kind_of
 from ._library import library
 from ._result import Data
 from ._samples import Array, Input, Output, in_type_of
 from ._tune import with_settings_file
 
-# The keywords that are about a whole recording or its files, with what a bank has in their place.
-_INSTEAD = {
-    "report": "rffbank.run gives one for a whole recording",
-    "events": "rffbank.run gives them for a whole recording",
-    "save_state": "call its method save",
-    "block": "it steps the blocks that it is given",
-}
 _MAX_CHANNELS = 1 << 21
 
 
-class Bank:
+class Bank(BankKeywords):
     """Filters that keep their state from one block of samples to the next.
 
         bank = rffbank.Bank(channels=64, job="clean")
@@ -42,11 +35,6 @@ class Bank:
     The output does not depend on how the samples are cut into blocks. A bank pickles, with all that it has learned.
     Banks in different threads run side by side, and threads that share one take turns.
 
-    Args:
-        channels: How many channels a block has, or their names.
-        job: "predict", "clean", "cancel" or "identify".
-        **flags: As in that job's function. `state` is a checkpoint to start from if it exists, and is only read.
-
     Attributes:
         names: The names of the output's channels.
         samples: The rows stepped so far, those before a checkpoint included.
@@ -55,11 +43,8 @@ class Bank:
         reason: Why the backend is not the GPU.
     """
 
-    def __init__(self, channels: int | Iterable[str], job: str = "predict", **flags: object) -> None:
+    def _start(self, channels: int | Iterable[str], job: str, flags: dict[str, object]) -> None:
         check_job(job)
-        for keyword, instead in _INSTEAD.items():
-            if flags.get(keyword) is not None:
-                raise TypeError(f"a Bank has no keyword `{keyword}`; {instead}")
         if flags.pop("calibrate", None) not in (None, 0):
             raise TypeError("a Bank does not wait for `calibrate` rows; give them to its method calibrate")
         self._job = job
@@ -75,7 +60,7 @@ class Bank:
         x = Input(rows, self._channels)
         with TemporaryDirectory(prefix="rffbank-") as folder:
             given = {**with_settings_file(flags, Path(folder)), "calibrate": 0 if window is None else len(window)}
-            call = Call("open", self._job, x, spell(self._job, given, x))
+            call = Call("open", self._job, x, make_spec(self._job, given, x))
             reply = call.finish()
         self._call = call
         self._layout = reply["layout"]
@@ -84,7 +69,7 @@ class Bank:
         self.samples: int = opened["samples"]
         self.backend: str = opened["backend"]
         self.detail: str = opened["detail"]
-        self.reason: str = in_keywords(opened.get("reason", ""))
+        self.reason: str = opened.get("reason", "")
         call.tell()
 
     def calibrate(self, window: object) -> None:
@@ -161,7 +146,7 @@ class Bank:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a checkpoint, whole or not at all, for `state` or the command's --state."""
         with self._turn():
-            self._call.save(spell_path("path", path))
+            self._call.save(full_path("path", path))
 
     def close(self) -> None:
         """Frees the bank's threads and memory now, and not when it is collected."""

@@ -1,15 +1,16 @@
-"""One call of the library: a command line, with arrays in place of its recordings."""
+"""One call of the library: a Spec, with arrays in place of its recordings."""
 
 import json
 import logging
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from ctypes import c_int64
 from types import TracebackType
 
 import numpy as np
 
-from ._errors import exception, in_keywords, warn
+from ._errors import exception, warn
+from ._keywords import Spec
 from ._library import Json, Memory, is_forked, library, take_json
 from ._progress import Listener
 from ._samples import Array, Input, Output
@@ -23,17 +24,14 @@ _log = logging.getLogger("rffbank")
 class Call:
     """A call that is not yet released. Leaving its `with` block stops it.
 
-    flags has the text of each keyword. outputs lists the keywords whose files are to be arrays.
+    outputs lists the keywords whose files are to be arrays.
     """
 
-    def __init__(
-        self, action: str, verb: str, x: Input, flags: Mapping[str, str], outputs: Sequence[str] = ("output",)
-    ) -> None:
+    def __init__(self, action: str, verb: str, x: Input, spec: Spec, outputs: Sequence[str] = ("output",)) -> None:
         self._verb = verb
-        self._flags = {**flags, **{keyword: keyword for keyword in outputs}}
+        self._spec = {**spec, **{keyword: keyword for keyword in outputs}}
         self.reply: Json = {}
-        args = [f"--{keyword.replace('_', '-')}={text}" for keyword, text in self._flags.items()]
-        request = {"action": action, "args": [*verb.split(), "x", *args], "outputs": outputs, "input": _describe(x)}
+        request = {"action": action, "verb": verb, "spec": self._spec, "outputs": outputs, "input": _describe(x)}
         self._id = library().rffbank_new(json.dumps(request).encode(), *_span(x.data))
         # The library may read these until the call has ended.
         self._lent: Array | None = x.data
@@ -58,21 +56,12 @@ class Call:
         self._lent = None
         self.reply = take_json(library().rffbank_reply(self._id))
         if "error" in self.reply:
-            raise exception(self._blame(self.reply["error"]))
+            raise exception(self.reply["error"])
         return self.reply
-
-    def _blame(self, error: Json) -> Json:
-        """Names the keyword whose channel list or path is in a message that names no flag for it."""
-        message = error["message"]
-        for keyword, text in self._flags.items():
-            is_quoted = f'channel list "{text}"' in message or (error["kind"] == "file" and text in message)
-            if is_quoted and keyword != "output" and f"`{keyword}`" not in in_keywords(message):
-                return {**error, "message": f"`{keyword}`: {message.removeprefix('x: ')}"}
-        return error
 
     def tell(self) -> list[str]:
         """Gives the reply's warnings, and logs and returns its notes."""
-        notes = [in_keywords(note) for note in self.reply.get("notes", [])]
+        notes: list[str] = self.reply.get("notes", [])
         for note in notes:
             _log.info("%s", note)
         for warning in self.reply.get("warnings", []):
@@ -84,7 +73,7 @@ class Call:
         made = self.reply["outputs"][keyword]
         address = library().rffbank_take(self._id, keyword.encode())
         data = np.asarray(Memory(address, (made["rows"], len(made["names"])), made["type"]))
-        return Output(self._verb, data, made["names"], made["sources"], made["classes"], "ahead" in self._flags)
+        return Output(self._verb, data, made["names"], made["sources"], made["classes"], "ahead" in self._spec)
 
     def step(self, block: Array, out: Array, rows: c_int64) -> None:
         """Steps an opened bank for a short while, and sets how many rows that was. The arrays are C-ordered float32."""

@@ -8,9 +8,12 @@ import numpy as np
 
 from ._samples import Input
 
+# A label, a position, a slice, a mask, a channel list such as "0-6,EEG*", or a list of these.
+Channels = Hashable | slice | Iterable[Hashable | slice]
+
 
 def spell_channels(keyword: str, chosen: object, x: Input) -> str:
-    """Takes a label, a position, a slice, a mask, a channel list such as "0-6,EEG*", or a list of these."""
+    """Returns the channel list that some Channels stand for."""
     finder = _Finder(keyword, x)
     if isinstance(chosen, np.ndarray):
         chosen = chosen.tolist()

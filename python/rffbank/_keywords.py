@@ -1,51 +1,57 @@
-"""Turns keywords into the command's flags. The library lists those, so a new flag is a keyword at once."""
+"""Turns keywords into a Spec: the plain data that the library takes as a request."""
 
 import difflib
 import functools
+import inspect
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from numbers import Real
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
 from ._channels import spell_channels
-from ._errors import in_keywords
 from ._library import library, take_json
 from ._samples import Input
 
 JOBS = ("predict", "clean", "cancel", "identify", "classify")
 
+Path = str | os.PathLike[str]
+# A Spec has each setting by its keyword: a switch, a number, a text, or a list of them.
+Spec = dict[str, Any]
 
-# The command's flags that are no keywords, with what takes their place.
+# The command's flags that some functions lack, with what takes their place.
 _INSTEAD = {
     "output": "it returns its output",
     "json": "rffbank.run returns that as `summary`",
     "quiet": "`progress`=False hides the bar",
     "transpose": "pass x.T, which copies nothing",
 }
+_INSTEAD_IN_A_BANK = {
+    "ahead": "call its method forecast",
+    "offline": "that needs a whole recording",
+    "report": "rffbank.run gives one for a whole recording",
+    "save_state": "call its method save",
+    "save_every": "call its method save",
+    "block": "it steps the blocks that it is given",
+}
 
 
 @dataclass(frozen=True)
-class Flag:
-    """One flag, as rffbank_flags describes it."""
+class Setting:
+    """One setting, as rffbank_flags describes it."""
 
-    name: str
     takes: str
     group: str
     help: str
-
-    @property
-    def concerns_files(self) -> bool:
-        """Whether it says how to read the input or write the output, which here are arrays."""
-        return self.name in ("output", "output-format") or (self.group == "read" and self.name != "sample-rate")
 
 
 def keywords(job: str) -> dict[str, str]:
     """Returns what each keyword of a job means. The job is a name such as "clean" or "tune clean"."""
     check_job(job.removeprefix("tune "))
-    return {keyword: in_keywords(flag.help) for keyword, flag in flags_of(job).items()}
+    return {keyword: setting.help for keyword, setting in settings_of(job).items()}
 
 
 def check_job(job: object) -> None:
@@ -56,54 +62,77 @@ def check_job(job: object) -> None:
 
 
 @functools.cache
-def flags_of(verb: str) -> dict[str, Flag]:
-    """Returns a verb's flags by keyword."""
-    flags = [Flag(**described) for described in take_json(library().rffbank_flags())[verb]]
-    return {flag.name.replace("-", "_"): flag for flag in flags if not flag.concerns_files}
+def settings_of(verb: str) -> dict[str, Setting]:
+    """Returns a verb's settings by keyword."""
+    flags = take_json(library().rffbank_flags())[verb]
+    return {f["key"]: Setting(f["takes"], f["group"], f["key_help"]) for f in flags if not f["concerns_files"]}
 
 
-def spell(verb: str, given: Mapping[str, object], x: Input) -> dict[str, str]:
-    """Returns the text of each keyword as a flag's value. It leaves out None, and a switch that is off."""
-    flags = flags_of(verb)
-    spelled = {}
+_Parameters = ParamSpec("_Parameters")
+_Returned = TypeVar("_Returned")
+
+
+def advising(function: Callable[_Parameters, _Returned]) -> Callable[_Parameters, _Returned]:
+    """Has a function answer a keyword that it lacks with advice."""
+    known = inspect.signature(function).parameters
+    name, instead = ("a Bank", _INSTEAD_IN_A_BANK) if "self" in known else (function.__name__, _INSTEAD)
+
+    @functools.wraps(function)
+    def call(*arguments: _Parameters.args, **given: _Parameters.kwargs) -> _Returned:
+        for keyword in given.keys() - known.keys():
+            raise _unknown(name, keyword, known, instead)
+        return function(*arguments, **given)
+
+    return call
+
+
+def _unknown(name: str, keyword: str, known: Iterable[str], instead: Mapping[str, str]) -> TypeError:
+    close = difflib.get_close_matches(keyword, known, n=1)
+    advice = f"did you mean `{close[0]}`?" if close else "rffbank.keywords(job) lists them"
+    return TypeError(f"{name} has no keyword `{keyword}`; {instead.get(keyword, advice)}")
+
+
+def given_keywords(arguments: Mapping[str, object]) -> dict[str, object]:
+    """Returns those of a function's arguments that are settings, and not None."""
+    others = ("self", "channels", "job") if "self" in arguments else ("job", "x", "progress")
+    return {keyword: value for keyword, value in arguments.items() if keyword not in others and value is not None}
+
+
+def make_spec(verb: str, given: Mapping[str, object], x: Input) -> Spec:
+    """Returns the keywords as a verb's Spec. It leaves out None, and a switch that is off."""
+    settings = settings_of(verb)
+    spec: Spec = {}
     for keyword, value in given.items():
-        if keyword not in flags:
-            close = difflib.get_close_matches(keyword, flags, n=1)
-            advice = f"did you mean `{close[0]}`?" if close else f'rffbank.keywords("{verb}") lists them'
-            raise TypeError(f"{verb} has no keyword `{keyword}`; {_INSTEAD.get(keyword, advice)}")
-        if value is None:
+        setting = settings.get(keyword)
+        if value is None or (value is False and not (setting and setting.takes)):
             continue
-        takes = flags[keyword].takes
-        if takes:
-            spelled[keyword] = _spell_value(keyword, takes, value, x)
+        if setting is None:
+            raise _unknown(verb, keyword, settings, _INSTEAD)
+        if setting.takes:
+            spec[keyword] = _plain_value(keyword, setting.takes, value, x)
         elif not isinstance(value, bool | np.bool_):
             raise TypeError(f"`{keyword}` is {value!r}; it must be True or False")
         elif value:
-            spelled[keyword] = "true"
-    return spelled
+            spec[keyword] = True
+    return spec
 
 
-def _spell_value(keyword: str, takes: str, value: object, x: Input) -> str:
-    if takes == "CH":
+def _plain_value(keyword: str, takes: str, value: object, x: Input) -> object:
+    if takes in ("CH", "COL"):
         return spell_channels(keyword, value, x)
     if takes.startswith("FILE"):
-        return spell_path(keyword, value)
+        return full_path(keyword, value)
     if takes == "DURATION" and isinstance(value, timedelta | Real):
         return f"{value.total_seconds() if isinstance(value, timedelta) else value:f}s"
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return ",".join(_spell_item(item) for item in value)
+        return [str(int(item) if isinstance(item, bool | np.bool_) else item) for item in value]
+    # As text, a number keeps its shortest digits, and one that JSON lacks gets the library's error.
     return str(value)
 
 
-def _spell_item(item: object) -> str:
-    if isinstance(item, bool | np.bool_):
-        return str(int(item))
-    return str(item).replace(",", "\\,")
-
-
-def spell_path(keyword: str, value: object) -> str:
+def full_path(keyword: str, value: object) -> str:
     """Returns a path in full, so that it is never taken for an array's name or for a standard stream."""
     if not isinstance(value, str | os.PathLike) or not os.fspath(value):
         raise TypeError(f"`{keyword}` is {value!r:.60}; it must be a path")

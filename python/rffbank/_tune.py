@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ._call import Call
-from ._keywords import check_job, spell
+from ._keywords import check_job, make_spec
 from ._kinds import is_lazy, kind_of
 from ._progress import Progress, listening
 
@@ -27,25 +27,18 @@ class Settings(dict[str, Any]):
         Path(path).write_text(json.dumps(self, indent=2) + "\n", encoding="utf-8")
 
 
-def tune(job: str, x: object, *, progress: Progress = None, **flags: object) -> Settings:
-    """Finds each channel's best settings for a job, from the first rows of x.
-
-    Args:
-        job: "predict", "clean", "cancel", "identify" or "classify".
-        x: As in that job's function. Of a Dask array, only the first rows are computed.
-        progress: As in `predict`.
-        **flags: The flags of `rffbank tune JOB`, such as `effort=0.2`. A setting that is given is held fixed.
-    """
+def search(job: str, x: object, progress: Progress, flags: Mapping[str, object]) -> Settings:
+    """Does what `tune` describes."""
     check_job(job)
     verb = f"tune {job}"
     samples = kind_of(x, flags.get("label")).input
-    spelled = spell(verb, flags, samples)
+    spec = make_spec(verb, flags, samples)
     if is_lazy(samples.data):
-        rows = int(spelled["rows"]) if spelled.get("rows", "").isdecimal() else _USUAL_ROWS
+        rows = int(spec["rows"]) if spec.get("rows", "").isdecimal() else _USUAL_ROWS
         samples = replace(samples, data=np.asarray(samples.data[:rows]))
     with TemporaryDirectory(prefix="rffbank-") as folder:
         path = Path(folder, "settings.json")
-        call = Call("run", verb, samples, {**spelled, "output": str(path)}, outputs=())
+        call = Call("run", verb, samples, {**spec, "output": str(path)}, outputs=())
         with call, listening(progress, verb) as listener:
             call.finish(listener)
         call.tell()

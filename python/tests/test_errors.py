@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import rffbank
@@ -26,6 +27,7 @@ import rffbank
         ("cancel", {}, ValueError, "`ref`"),
         ("cancel", {"ref": 6}, ValueError, "`ref` has 6, and the channels are 0 to 5"),
         ("cancel", {"ref": "ECG"}, ValueError, '`ref`.*no channel is named "ECG"'),
+        ("predict", {"horizon": 2.5}, ValueError, "`horizon`"),
         ("identify", {"target": 0}, ValueError, "`input`"),
     ],
 )
@@ -52,6 +54,13 @@ def test_an_error_names_its_keyword(x, job, flags, error, says):
 def test_what_is_no_recording_is_refused(samples, error, says):
     with pytest.raises(error, match=says):
         rffbank.clean(samples)
+
+
+def test_a_name_is_never_taken_for_a_flag_and_carries_no_control_code(x):
+    frame = pd.DataFrame(x[:, :2], columns=["\x1b[31mred", "y"])
+    with pytest.raises(ValueError, match='`ref`: .*"a --b-c"') as raised:
+        rffbank.cancel(frame, ref="a --b-c")
+    assert "red" in str(raised.value) and "\x1b" not in str(raised.value)
 
 
 def test_a_warning_points_at_the_caller(x):

@@ -1,4 +1,5 @@
 import html
+import inspect
 import json
 import re
 import tracemalloc
@@ -145,6 +146,14 @@ def test_tuned_settings_serve_python_and_the_command(x, command, tmp_path):
     tuned = rffbank.predict(x, settings=settings)
     assert_same_bits(tuned, command("predict", x, "--settings", tmp_path / "tuned.json")[0])
     assert not np.array_equal(tuned, rffbank.predict(x))
+
+
+@pytest.mark.parametrize("job", ["predict", "clean", "cancel", "identify", "classify"])
+def test_a_signature_has_the_librarys_keywords(job):
+    keywords = rffbank.keywords(job).keys()
+    assert inspect.signature(getattr(rffbank, job)).parameters.keys() == {"x", "progress", *keywords}
+    assert inspect.signature(rffbank.run).parameters.keys() > keywords
+    assert "threshold" in inspect.signature(rffbank.Bank).parameters
 
 
 def test_keywords_are_listed_with_their_help():

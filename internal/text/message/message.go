@@ -125,3 +125,14 @@ func (s Spelling) explainAround(text string, causes ...error) string {
 	}
 	return text + spelled
 }
+
+// ValueError is about a text that the user gave, such as a channel list, from code that cannot tell for which field.
+// A front end can.
+type ValueError struct {
+	Value string
+	Err   error
+}
+
+func (e *ValueError) Error() string { return e.Err.Error() }
+
+func (e *ValueError) Unwrap() error { return e.Err }

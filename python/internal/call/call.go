@@ -5,27 +5,53 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/cli"
-	"github.com/rffbank/rffbank/internal/command"
 	"github.com/rffbank/rffbank/internal/fileio/memory"
+	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/internal/job/request"
+	"github.com/rffbank/rffbank/internal/job/verbs"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/stream"
 )
 
-type request struct {
-	Action  string       `json:"action"`
-	Args    []string     `json:"args"`
-	Outputs []string     `json:"outputs"`
-	Input   memory.Input `json:"input"`
+// envelope is the request that rffbank.h describes. It has either Args, or a Verb with its Spec.
+type envelope struct {
+	Action  string                     `json:"action"`
+	Verb    string                     `json:"verb"`
+	Spec    map[string]json.RawMessage `json:"spec"`
+	Args    []string                   `json:"args"`
+	Outputs []string                   `json:"outputs"`
+	Input   memory.Input               `json:"input"`
 }
 
-// Call is one command line on arrays. Its methods may be called from any goroutine.
+// spelling names the settings as the caller gave them.
+func (e *envelope) spelling() message.Spelling {
+	if e.Args != nil {
+		return message.Flags
+	}
+	return message.Keywords
+}
+
+func (e *envelope) request() (*request.Request, error) {
+	if e.Args != nil {
+		r, _, err := request.Parse(e.Args, "", io.Discard)
+		return r, err
+	}
+	r, err := request.FromJSON(e.Verb, e.Spec)
+	if err == nil {
+		r.Input = memory.InputPath
+	}
+	return r, err
+}
+
+// Call is one request on arrays. Its methods may be called from any goroutine.
 type Call struct {
-	args   []string
-	runner cli.Runner
+	asked  envelope
 	arrays memory.Arrays
 
 	start  sync.Once
@@ -44,16 +70,15 @@ type Call struct {
 func newCall(text string) *Call {
 	c := &Call{ended: make(chan struct{})}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
-	var r request
-	if err := json.Unmarshal([]byte(text), &r); err != nil {
+	r := &c.asked
+	if err := json.Unmarshal([]byte(text), r); err != nil {
 		c.refuse(fmt.Errorf("the request is not the JSON that rffbank.h describes: %w", err))
 		return c
 	}
-	c.args, c.arrays.Input, c.arrays.Outputs = r.Args, r.Input, map[string]*memory.Output{}
+	c.arrays.Input, c.arrays.Outputs = r.Input, map[string]*memory.Output{}
 	for _, path := range r.Outputs {
 		c.arrays.Outputs[path] = &memory.Output{}
 	}
-	c.runner = map[string]cli.Runner{"run": command.Run, "describe": c.describe, "open": c.open}[r.Action]
 	return c
 }
 
@@ -68,22 +93,34 @@ func (c *Call) refuse(err error) {
 func (c *Call) run() {
 	defer close(c.ended)
 	defer catch(&c.err)
-	if c.runner == nil {
-		c.err = errors.New(`the action must be "run", "describe" or "open"`)
-		return
+	r, err := c.asked.request()
+	if err == nil {
+		err = r.Blame(c.do(r))
 	}
-	c.err = cli.Embedded{Arrays: &c.arrays, Listener: &c.listener, Runner: c.runner}.Do(c.ctx, c.args)
+	c.err = err
 }
 
-func (c *Call) describe(ctx context.Context, t stream.Task, o stream.Options, _ *command.Console) error {
-	layout, err := stream.Describe(ctx, t, o)
-	c.listener.change(func(r *Reply) { r.Layout = &layout })
-	return err
+func (c *Call) do(r *request.Request) error {
+	// The library has no standard streams.
+	r.Read.Stdin, r.Write.Stdout = strings.NewReader(""), io.Discard
+	r.Read.Arrays, r.Read.Spelling, r.Monitor = &c.arrays, c.asked.spelling(), &c.listener
+	switch c.asked.Action {
+	case "run":
+		result, err := verbs.Do(c.ctx, *r)
+		c.listener.result(result)
+		return err
+	case "describe":
+		layout, err := job.Describe(c.ctx, r.Spec)
+		c.listener.change(func(r *Reply) { r.Layout = &layout })
+		return err
+	case "open":
+		return c.open(r.Spec)
+	}
+	return errors.New(`the action must be "run", "describe" or "open"`)
 }
 
-func (c *Call) open(ctx context.Context, t stream.Task, o stream.Options, console *command.Console) error {
-	o.Monitor = console
-	s, err := stream.NewStepper(ctx, t, o)
+func (c *Call) open(spec job.Spec) error {
+	s, err := stream.NewStepper(c.ctx, spec.Task, spec.Options)
 	if err != nil {
 		return err
 	}
@@ -123,7 +160,7 @@ func (c *Call) failure() error {
 func (c *Call) Reply() Reply {
 	reply := c.listener.replySoFar()
 	if err := c.failure(); err != nil {
-		reply.Error = Explain(err)
+		reply.Error = c.Explain(err)
 		return reply
 	}
 	c.taking.Lock()

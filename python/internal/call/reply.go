@@ -50,9 +50,12 @@ func catch(err *error) {
 	}
 }
 
-// Explain describes an error, naming flags as the command does.
-func Explain(err error) *Error {
-	e := &Error{Kind: "value", Message: message.Printable(message.Flags.Explain(err))}
+// Explain describes an error of the call, or returns nil for none.
+func (c *Call) Explain(err error) *Error {
+	if err == nil {
+		return nil
+	}
+	e := &Error{Kind: "value", Message: message.Printable(c.asked.spelling().Explain(err))}
 	_, reading := errors.AsType[*fs.PathError](err)
 	_, writing := errors.AsType[*atomicfile.Error](err)
 	errno, _ := errors.AsType[syscall.Errno](err)
@@ -73,7 +76,7 @@ func Explain(err error) *Error {
 // Progress is how much of a total is done.
 type Progress struct{ Done, Total int64 }
 
-// listener is a command.Listener that keeps what it hears.
+// listener is a job.Monitor that keeps what it hears.
 type listener struct {
 	mutex    sync.Mutex
 	reply    Reply
@@ -86,13 +89,15 @@ func (l *listener) change(edit func(*Reply)) {
 	edit(&l.reply)
 }
 
-func (l *listener) Note(text string) { l.change(func(r *Reply) { r.Notes = append(r.Notes, text) }) }
-
-func (l *listener) Warn(text string) {
-	l.change(func(r *Reply) { r.Warnings = append(r.Warnings, text) })
+func (l *listener) Note(text string) {
+	l.change(func(r *Reply) { r.Notes = append(r.Notes, message.Line(text)) })
 }
 
-func (l *listener) Result(result fmt.Stringer) {
+func (l *listener) Warn(text string) {
+	l.change(func(r *Reply) { r.Warnings = append(r.Warnings, message.Line(text)) })
+}
+
+func (l *listener) result(result fmt.Stringer) {
 	l.change(func(r *Reply) {
 		r.Result = result
 		if scores, ok := result.(interface{ Table() string }); ok {

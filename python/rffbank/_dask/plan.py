@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._call import Call
-from .._keywords import flags_of, spell
+from .._keywords import Spec, make_spec, settings_of
 from .._library import Json
 from .._samples import Input
 from .._tune import with_settings_file
@@ -49,7 +49,7 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
     if array.size == 0:
         raise ValueError("`x` holds no samples")
     with TemporaryDirectory(prefix="rffbank-") as folder:
-        flags = spell(job, with_settings_file(given, Path(folder)), x)
+        flags = make_spec(job, with_settings_file(given, Path(folder)), x)
         _check_pure(job, flags)
         # One row of zeros stands in for the samples.
         x = replace(x, data=np.zeros((1, array.shape[1]), array.dtype), labels=x.names)
@@ -74,7 +74,7 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
         groups = [_group(job, flags, x, part, layout, dtype) for part in parts]
 
     # A trial finds a bad setting now, and not in every task. Only the workers know which backends they have.
-    portable = {keyword: text for keyword, text in groups[0].flags.items() if flags_of(job)[keyword].group != "run"}
+    portable = {keyword: text for keyword, text in groups[0].flags.items() if settings_of(job)[keyword].group != "run"}
     trial = replace(groups[0], flags={**portable, "backend": "cpu"})
     row = np.full_like(trial.input.data, np.nan, np.float32)
     output, _, _ = run_group(trial, files, row, is_last=True)
@@ -96,10 +96,10 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
     )
 
 
-def _check_pure(job: str, flags: Mapping[str, str]) -> None:
+def _check_pure(job: str, flags: Spec) -> None:
     """Refuses what would have a task write a file, which a retry would write again."""
     for keyword in flags:
-        if flags_of(job)[keyword].takes.startswith("FILE") and keyword not in ("settings", "state"):
+        if settings_of(job)[keyword].takes.startswith("FILE") and keyword not in ("settings", "state"):
             raise ValueError(f"`{keyword}` is a file for a whole run, and Dask's tasks write none; leave it out")
     if "state" in flags and "freeze" not in flags:
         raise ValueError("Dask's tasks save no checkpoint, so `state` needs `freeze`=True")
@@ -115,7 +115,7 @@ def _widths(chunks: tuple[int, ...], targets: int) -> tuple[int, ...]:
     return (max(chunks),) * whole + (rest,) * (rest > 0)
 
 
-def _group(job: str, flags: dict[str, str], x: Input, own: list[int], layout: Json, dtype: np.dtype[Any]) -> Group:
+def _group(job: str, flags: Spec, x: Input, own: list[int], layout: Json, dtype: np.dtype[Any]) -> Group:
     """Restates a job for an array that has only some of its targets, and then its references or inputs."""
     columns = own + layout["inputs"]
     inputs = f"index:{len(own)}-{len(columns) - 1}"

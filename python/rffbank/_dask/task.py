@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._call import Call
+from .._keywords import Spec
 from .._samples import Array, Input, Output, in_type_of
 
 
@@ -17,7 +18,7 @@ class Group:
     """Some channels, and the job to do on them."""
 
     job: str
-    flags: dict[str, str]
+    flags: Spec
     # It describes the group's own channels and then the shared ones, and has no rows.
     input: Input
     # The number and type of the columns that the group writes.

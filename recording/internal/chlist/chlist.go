@@ -10,6 +10,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
@@ -85,7 +86,7 @@ func (f *Finder) resolve(list string) (listed, singles []int, err error) {
 		found, err := f.item(item)
 		switch {
 		case err != nil:
-			return nil, nil, fmt.Errorf("channel list %q: %w", list, err)
+			return nil, nil, &message.ValueError{Value: list, Err: fmt.Errorf("channel list %q: %w", list, err)}
 		case excludes:
 			excluded = append(excluded, found...)
 			continue
@@ -103,7 +104,7 @@ func (f *Finder) resolve(list string) (listed, singles []int, err error) {
 	isExcluded := pick.Mask(excluded, len(f.channels))
 	listed = slices.DeleteFunc(WithoutRepeats(listed), func(i int) bool { return isExcluded[i] })
 	if len(listed) == 0 {
-		return nil, nil, fmt.Errorf("channel list %q leaves out every channel", list)
+		return nil, nil, &message.ValueError{Value: list, Err: fmt.Errorf("channel list %q leaves out every channel", list)}
 	}
 	return listed, singles, nil
 }

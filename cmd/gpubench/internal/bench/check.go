@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/version"
+	"github.com/rffbank/rffbank/cmd/internal/version"
 )
 
 // Check is everything that one run of the bundle's check.sh found.

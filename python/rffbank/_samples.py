@@ -48,6 +48,13 @@ class Output:
     follows: bool = False
 
 
+def with_gaps(data: Array) -> Array:
+    """Returns a plain array. If it had a mask, it becomes floats with NaN for each masked sample."""
+    if isinstance(data, np.ma.MaskedArray):
+        data = np.ma.filled(data.astype(np.promote_types(data.dtype, np.float32)), np.nan)
+    return np.asarray(data)
+
+
 def in_type_of(original: Array, result: Array) -> Array:
     """Returns a job's result in the type of its input, with every digit of the samples that the job left alone."""
     with np.errstate(over="ignore"):

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import assert_same_bits
+from conftest import ROOT, assert_same_bits
 
 import rffbank
 
@@ -26,6 +26,14 @@ def test_blocks_and_pickles_give_the_bits_of_one_call(x, job, flags, dtype):
         bank = pickle.loads(pickle.dumps(bank))
     assert bank.samples == len(x)
     assert_same_bits(np.vstack(pieces), getattr(rffbank, job)(x, **flags))
+
+
+def test_a_released_pickle_carries_on():
+    """Version 0.1.0 stepped this bank through the first 300 rows, and its largest error on the next 100 was 0.065."""
+    bank = pickle.loads((ROOT / "python/tests/data/bank-0.1.0.pickle").read_bytes())
+    x = np.sin(np.arange(300, 400)[:, None] * [0.11, 0.23]) + [0, 50]
+    assert (bank.samples, bank.names) == (300, ["a", "b"])
+    assert np.abs(bank.step(x) - x).max() < 0.07
 
 
 def test_a_bank_that_is_not_calibrated_answers_from_the_first_row(x):

@@ -101,6 +101,17 @@ def test_settings_and_a_trained_model_travel_with_the_tasks(x, tmp_path):
     assert_same_bits(frozen.compute(), want)
 
 
+@pytest.mark.parametrize("dtype", ["i2", "i4", "f4", "?", ">f8", "longdouble"])
+@pytest.mark.parametrize("is_masked", [False, True])
+def test_dask_takes_what_numpy_takes(x, dtype, is_masked):
+    samples = (np.nan_to_num(x[:1200, :2]) * 100).astype(dtype)
+    if is_masked:
+        samples = np.ma.MaskedArray(samples, np.arange(samples.size) == 2201)
+    got, want = rffbank.clean(da.from_array(samples, (1000, 1), asarray=False)).compute(), rffbank.clean(samples)
+    assert type(got) is type(want)
+    np.testing.assert_array_equal(got, want)
+
+
 def test_a_lazy_xarray_stays_lazy_and_keeps_its_trigger(x):
     array = xr.DataArray(x.T, {"sensor": ["a", "b", "c", "d", "Status", "ECG"]}, ("sensor", "time"))
     lazy = rffbank.cancel(array.chunk(time=800, sensor=2), ref="ECG")

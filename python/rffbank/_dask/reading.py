@@ -4,7 +4,8 @@ A chain cannot be hurried, so Dask's idle threads would read on until the whole 
 task of the input is copied, and the copy also depends on a *gate*: a task that ends when its chain is nearly there.
 
 The copy is also marked as a producer of data, which a cluster gives only to a worker that has no backlog. Without
-that, the chains would run on while their output waited to be stored.
+that, the chains would run on while their output waited to be stored. Dask has only a private argument for the
+mark, so pyproject.toml bounds its version, and test_output_is_used_as_it_is_made fails if the mark is not honoured.
 """
 
 from collections import defaultdict

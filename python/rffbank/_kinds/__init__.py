@@ -2,8 +2,10 @@
 
 import sys
 
+import numpy as np
+
 from .kind import Kind
-from .numpy import NumPy
+from .numpy import Masked, NumPy
 
 __all__ = ["Kind", "is_lazy", "kind_of"]
 
@@ -23,7 +25,9 @@ def kind_of(x: object, label: object = None) -> Kind:
 
         return Raw(x)
     if is_lazy(x):
-        return NumPy(x)
+        from dask.array.utils import meta_from_array
+
+        return Masked(x) if isinstance(meta_from_array(x), np.ma.MaskedArray) else NumPy(x)
     if hasattr(x, "__dask_graph__"):
         raise TypeError(f"`x` is a {type(x).__name__}; make an array of it first, of samples × channels")
     return NumPy.of(x)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._samples import Array, Input, Output, in_type_of
+from .._samples import Array, Input, Output, in_type_of, with_gaps
 from .kind import Kind, as_table, labels_of
 
 
@@ -39,10 +39,17 @@ class NumPy(Kind):
 class Masked(NumPy):
     """A masked sample is a missing one."""
 
-    def __init__(self, x: np.ma.MaskedArray[Any, Any]) -> None:
+    def __init__(self, x: Any) -> None:
         as_table(x)
-        super().__init__(np.asarray(np.ma.filled(x.astype(np.promote_types(x.dtype, np.float32)), np.nan)))
+        if isinstance(x, np.ndarray):
+            super().__init__(with_gaps(x))
+        else:
+            super().__init__(x.map_blocks(with_gaps, meta=with_gaps(np.ma.empty(0, x.dtype))))
 
     def wrap(self, output: Output) -> Array:
-        data = super().wrap(output)
-        return np.ma.MaskedArray(data, mask=data != data)
+        data: Any = super().wrap(output)
+        return _masked(data) if isinstance(data, np.ndarray) else data.map_blocks(_masked, meta=np.ma.empty(0, data.dtype))
+
+
+def _masked(data: Array) -> Array:
+    return np.ma.MaskedArray(data, mask=data != data)

@@ -3,14 +3,12 @@ package twosided
 import (
 	"math"
 	"slices"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
-const (
-	// longestBurst is the most impulses in a row that are replaced if they are erratic, as no real change is.
-	longestBurst = 2 * longestRun
-	// rangeRank is how many pairs of samples reach an end of a window's range. Fewer may be impulses side by side.
-	rangeRank = 8
-)
+// rangeRank is how many pairs of samples reach an end of a window's range. Fewer may be impulses side by side.
+const rangeRank = 8
 
 // addGross holds out the samples that are farther from the median of their surroundings than the window's range
 // is wide. In a crowd of these, none would explain enough of the errors to be held out alone.
@@ -25,13 +23,13 @@ func (w *window) addGross() {
 			continue
 		}
 		copy(around[:], w.y[min(max(t-farRows, 0), len(w.y)-len(around)):])
-		middle := median(around[:])
+		middle := robust.Median(around[:])
 		isFar := func(row int) bool { return row < len(w.y) && math.Abs(w.y[row]-middle) > w.width }
 		end := t
 		for isFar(end) {
 			end++
 		}
-		if end-t <= longestBurst && !isFar(t-1) {
+		if end-t <= robust.LongestBurst && !isFar(t-1) {
 			for row := t; row < end; row++ {
 				if w.status[row] == good {
 					w.status[row] = suspect
@@ -63,12 +61,11 @@ func (w *window) rangeWidth() float64 {
 	return math.Abs(highest[0] + lowest[0])
 }
 
-// isErratic tells whether a run jumps about by much of its size, as a step or a ramp does not.
+// isErratic tells whether a run of at most robust.LongestBurst suspects jumps about.
 func (w *window) isErratic(r span) bool {
-	for t := r.from + 1; t < r.to; t++ {
-		if math.Abs(w.x[t]-w.x[t-1]) > max(w.size(t), w.size(t-1))/3 {
-			return true
-		}
+	var offsets [robust.LongestBurst]float64
+	for t := r.from; t < r.to; t++ {
+		offsets[t-r.from] = w.x[t] - w.y[t]
 	}
-	return false
+	return robust.IsErratic(offsets[:r.to-r.from])
 }

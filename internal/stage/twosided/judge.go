@@ -3,12 +3,13 @@ package twosided
 import (
 	"math"
 	"slices"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
 const (
 	largestScore = 1e6 // of a spike in a constant reading, whose deviation is 0
 	waveMargin   = 2   // an impulse is beyond the real waves at this many times their size
-	plainMargin  = 2.5 // and is plain at this many times the threshold
 	twinDistance = 0.3 // two waves are twins if they differ by this share of their size
 )
 
@@ -42,7 +43,7 @@ func (w *window) restore(from, to int) {
 // restoreWeak scores the suspects, and gives back those below the threshold. Among neighbours the weakest goes
 // first, since holding it out blurs the others.
 func (w *window) restoreWeak() {
-	reach := max(w.model.lags, farRows) + longestRun
+	reach := max(w.model.lags, farRows) + robust.LongestRun
 	suspects := w.listSuspects()
 	for len(suspects) > 0 {
 		n := 1
@@ -123,7 +124,7 @@ func (w *window) errorVariance(from, to, reach int) float64 {
 	if before+after < nearRows {
 		return math.Inf(1)
 	}
-	return dot(w.e[from:to], w.e[from:to]) / float64(before+after)
+	return robust.Dot(w.e[from:to], w.e[from:to]) / float64(before+after)
 }
 
 // A span is the rows from … to−1.
@@ -173,7 +174,7 @@ func (w *window) restoreTwins() bool {
 				twins++
 			}
 		}
-		least := waveRank
+		least := robust.Recurrences
 		if len(w.y) == windowRows && w.size(a) > w.width {
 			// Among thousands of rows, a few gross impulses are alike by chance.
 			least *= 2
@@ -193,7 +194,7 @@ func (w *window) areTwins(a, b int) bool {
 	baseline := func(t int) float64 { return (w.y[t-nearRows] + w.y[t+nearRows]) / 2 }
 	baseA, baseB := baseline(a), baseline(b)
 	energy, distance := 0.0, 0.0
-	for d := 1 - longestRun; d < longestRun; d++ {
+	for d := 1 - robust.LongestRun; d < robust.LongestRun; d++ {
 		u, v := w.x[a+d]-baseA, w.x[b+d]-baseB
 		energy += u * u
 		distance += (u - v) * (u - v)
@@ -208,14 +209,14 @@ func (w *window) restoreWaves(waves waveSizes) bool {
 	for _, r := range w.listRuns() {
 		least, peak := w.extremes(r)
 		greatest := w.size(peak)
-		isBeyond := w.size(least) > waveMargin*waves.inner[min(r.to-r.from, longestRun)]
-		isPlain := w.scores[least] > plainMargin*w.threshold && 2*w.size(least) > greatest
+		isBeyond := w.size(least) > waveMargin*waves.inner[min(r.to-r.from, robust.LongestRun)]
+		isPlain := w.scores[least] > robust.PlainMargin*w.threshold && 2*w.size(least) > greatest
 		if r.from == 0 || r.to == len(w.y) {
 			// With one side unseen, the start of any real wave looks plain.
 			isBeyond = greatest > waveMargin*waves.edge
 			isPlain = false
 		}
-		isBrief := r.to-r.from <= longestRun || r.to-r.from <= longestBurst && isBeyond && w.isErratic(r)
+		isBrief := r.to-r.from <= robust.LongestRun || r.to-r.from <= robust.LongestBurst && isBeyond && w.isErratic(r)
 		if !isBrief || !isBeyond && !isPlain {
 			w.restore(least, least+1)
 			restored = true

@@ -1,6 +1,10 @@
 package twosided
 
-import "math"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
+)
 
 // A model is the whitening matrix A of a window: e = A y. Row t of A is a prediction-error filter on y[t−p] … y[t].
 // The first p rows have fewer samples before them, and use the filters of lower order, scaled to the same variance.
@@ -55,7 +59,7 @@ func (m *model) fit(y []float64, lags int) {
 	full := m.filters[lags]
 	m.band = zeroed(m.band, lags+1)
 	for d := range m.band {
-		m.band[d] = dot(full[d:], full)
+		m.band[d] = robust.Dot(full[d:], full)
 	}
 }
 
@@ -77,7 +81,7 @@ func (m *model) autocorrelation(y []float64, n int) []float64 {
 		changes[len(changes)-1-t] *= weight
 	}
 	for d := range n {
-		m.correlation[d] = dot(changes[d:], changes)
+		m.correlation[d] = robust.Dot(changes[d:], changes)
 	}
 	m.changes = changes
 	return m.correlation
@@ -104,7 +108,7 @@ func (m *model) tap(t, i int) float64 {
 func (m *model) whiten(e, y []float64) {
 	p := min(m.lags, len(y))
 	for t := range p {
-		e[t] = dot(m.filters[t], y)
+		e[t] = robust.Dot(m.filters[t], y)
 	}
 	correlate(e[p:], y, m.filters[m.lags])
 }

@@ -2,7 +2,8 @@ package twosided
 
 import (
 	"math"
-	"slices"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
 const (
@@ -108,20 +109,14 @@ func (s *survey) anchor(n, edge int64) anchor {
 		values[i] = float64(p.value)
 	}
 	beside := anchor{row: rows[edge], value: values[edge], samples: int(n)}
-	middle := anchor{row: median(rows[:n]), value: median(values[:n]), samples: int(n)}
+	middle := anchor{row: robust.Median(rows[:n]), value: robust.Median(values[:n]), samples: int(n)}
 	for i := range n {
 		values[i] = math.Abs(values[i] - middle.value)
 	}
-	if math.Abs(beside.value-middle.value) > DefaultThreshold*median(values[:n]) {
+	if math.Abs(beside.value-middle.value) > DefaultThreshold*robust.Median(values[:n]) {
 		return middle
 	}
 	return beside
-}
-
-// median sorts its values.
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
 func (b *bridge) at(row int64) float64 {
@@ -139,7 +134,7 @@ func (s *survey) addJump(v float32) {
 	jump := math.Abs(float64(v) - float64(s.last.value))
 	if jump == 0 {
 		s.repeats++
-		if s.repeats == longestRun {
+		if s.repeats == robust.LongestRun {
 			s.addLevel(v)
 		}
 		return
@@ -169,7 +164,7 @@ func (s *survey) addLevel(v float32) {
 // quantum returns the step of a quantised reading, or 0. The smallest jump is that step if the reading has
 // rested on two levels or makes the jump often. Otherwise it may be a spike in a constant reading.
 func (s *survey) quantum() float64 {
-	if s.levels == 2 || float64(s.smallestJumps) > max(flickerShare*float64(s.present), 2*longestRun) {
+	if s.levels == 2 || float64(s.smallestJumps) > max(flickerShare*float64(s.present), 2*robust.LongestRun) {
 		return s.smallestJump
 	}
 	return 0

@@ -3,10 +3,11 @@ package twosided
 import (
 	"math"
 	"slices"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
 const (
-	longestRun     = 3   // of impulses; a longer one is a real change
 	backgroundRows = 128 // rows that share one background deviation
 	nearRows       = 4   // rows on each side that are a sample's near surroundings
 	farRows        = 16  // and its far ones
@@ -27,10 +28,7 @@ func (w *window) isJudged() bool { return !math.IsInf(w.threshold, 1) && w.prese
 
 // measureBackground estimates the deviation of e from the median size of some of its values.
 func (w *window) measureBackground() {
-	const (
-		probes           = 15
-		medianOfGaussian = 0.6745
-	)
+	const probes = 15
 	n := len(w.e)
 	w.background = w.background[:0]
 	for from := 0; from < n; from += backgroundRows {
@@ -40,10 +38,9 @@ func (w *window) measureBackground() {
 		for i := range sizes {
 			sizes[i] = math.Abs(stretch[(2*i+1)*span/(2*probes)])
 		}
-		slices.Sort(sizes[:])
 		// Rounding to float32 is noise too, and the filter's own rounding must not count as an error.
 		rounding := math.Abs(w.y[from]) * 0x1p-24 * math.Sqrt(w.model.band[0])
-		w.background = append(w.background, max(sizes[probes/2]/medianOfGaussian, rounding))
+		w.background = append(w.background, max(robust.DeviationPerMedian*robust.Median(sizes[:]), rounding))
 	}
 }
 
@@ -72,7 +69,7 @@ func (w *window) addSuspects() {
 		}
 		from, to := w.bestRun(peak)
 		if from == to {
-			t = peak + longestRun
+			t = peak + robust.LongestRun
 			continue
 		}
 		for row := from; row < to; row++ {
@@ -125,14 +122,14 @@ func (w *window) skipQuiet(t int) int {
 // bestRun returns the run at or beside the peak that explains most for its length, or none if that is too little.
 func (w *window) bestRun(peak int) (from, to int) {
 	energy := w.energyAround(peak)
-	if w.gain(peak) < leastShare/longestRun*energy {
+	if w.gain(peak) < leastShare/robust.LongestRun*energy {
 		return 0, 0
 	}
 	cost := max(w.leastGain(peak), energy/50) // of each sample in the run
 	best := leastShare*energy - cost
-	for first := max(peak-longestRun, 0); first <= peak+1; first++ {
+	for first := max(peak-robust.LongestRun, 0); first <= peak+1; first++ {
 		w.solver.rows = w.solver.rows[:0]
-		for t := first; t < first+longestRun && t < len(w.y) && w.status[t] == good; t++ {
+		for t := first; t < first+robust.LongestRun && t < len(w.y) && w.status[t] == good; t++ {
 			w.solver.rows = append(w.solver.rows, t)
 		}
 		if len(w.solver.rows) == 0 {
@@ -154,7 +151,7 @@ func (w *window) bestRun(peak int) (from, to int) {
 // energyAround returns Σ e² over the errors that row t enters, and a few before them.
 func (w *window) energyAround(t int) float64 {
 	around := w.e[max(t-nearRows, 0):min(t+max(w.model.lags, nearRows)+1, len(w.e))]
-	return dot(around, around)
+	return robust.Dot(around, around)
 }
 
 // isCrowded tells whether suspects at from … to−1 would leave too few good samples around them to judge them by.
@@ -168,5 +165,5 @@ func (w *window) isCrowded(from, to int) bool {
 			kept++
 		}
 	}
-	return held > 2*longestRun+1 || held > kept
+	return held > 2*robust.LongestRun+1 || held > kept
 }

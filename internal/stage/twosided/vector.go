@@ -1,22 +1,6 @@
 package twosided
 
-// dot returns Σ a[i] b[i] over a. Four sums keep the processor from waiting on one.
-func dot(a, b []float64) float64 {
-	b = b[:len(a)]
-	var s0, s1, s2, s3 float64
-	i := 0
-	for ; i+4 <= len(a); i += 4 {
-		x, y := a[i:i+4:i+4], b[i:i+4:i+4]
-		s0 += x[0] * y[0]
-		s1 += x[1] * y[1]
-		s2 += x[2] * y[2]
-		s3 += x[3] * y[3]
-	}
-	for ; i < len(a); i++ {
-		s0 += a[i] * b[i]
-	}
-	return (s0 + s1) + (s2 + s3)
-}
+import "github.com/rffbank/rffbank/internal/stage/robust"
 
 // correlate sets out[t] = Σ taps[k] x[t+k].
 func correlate(out, x, taps []float64) {
@@ -36,7 +20,7 @@ func correlate(out, x, taps []float64) {
 		out[t], out[t+1], out[t+2], out[t+3] = s0, s1, s2, s3
 	}
 	for ; t < len(out); t++ {
-		out[t] = dot(taps, x[t:])
+		out[t] = robust.Dot(taps, x[t:])
 	}
 }
 

@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
-const (
-	waveRank  = 3   // a wave recurs if the window has this many
-	loneShare = 0.6 // a sample that explains this much of the errors around it is not part of a wave
-)
+// loneShare is the share of the errors around it that a sample explains if it is not part of a wave.
+const loneShare = 0.6
 
 // waveSizes says how large a window's recurring real waves would seem, if they were taken for impulses.
 type waveSizes struct {
-	inner [longestRun + 1]float64 // by the length of the run that is held out
-	edge  float64                 // in the first or last row, where only one side is seen
+	inner [robust.LongestRun + 1]float64 // by the length of the run that is held out
+	edge  float64                        // in the first or last row, where only one side is seen
 }
 
 func (w *window) measureWaves() (sizes waveSizes) {
@@ -26,7 +26,7 @@ func (w *window) measureWaves() (sizes waveSizes) {
 		return sizes
 	}
 	peak := recurring(peaks)
-	for length := 1; length <= longestRun; length++ {
+	for length := 1; length <= robust.LongestRun; length++ {
 		sizes.inner[length] = sizes.inner[length-1]
 		for from := max(peak-length, 0); from <= peak+1 && from+length <= len(w.y); from++ {
 			w.solver.rows = w.solver.rows[:0]
@@ -61,5 +61,5 @@ func (w *window) listPeaks(v []float64) []int {
 	return w.peaks
 }
 
-// recurring returns the peak whose size is reached waveRank times, or the middle one of a few.
-func recurring(peaks []int) int { return peaks[min(waveRank-1, len(peaks)/2)] }
+// recurring returns the peak whose size recurs.
+func recurring(peaks []int) int { return peaks[robust.RecurringRank(len(peaks))] }

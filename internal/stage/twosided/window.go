@@ -1,6 +1,10 @@
 package twosided
 
-import "math"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
+)
 
 // A status says what a row of a window holds.
 type status uint8
@@ -97,7 +101,7 @@ func (w *window) repair() {
 			w.refit(lags)
 			w.findImpulses()
 			// Another fit is worth its time if what has just been found was a large part of the errors.
-			if math.Abs(w.repairEnergy()-before)*w.model.band[0] <= 0.1*dot(w.e, w.e) {
+			if math.Abs(w.repairEnergy()-before)*w.model.band[0] <= 0.1*robust.Dot(w.e, w.e) {
 				break
 			}
 		}

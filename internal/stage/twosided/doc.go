@@ -32,6 +32,8 @@
 //   - It has at most three samples, or six if it is erratic, and each scores at least T.
 //   - It is beyond the real waves: each size is over twice the wave size. Or it is plain: its smallest sample scores
 //     over 2.5 T and is over half its largest. A run in the first or last row cannot be plain.
+//   - If it has several samples that are not erratic, or is level with one side, its largest scores over 2.5 T.
+//   - No step at its place explains the errors as well.
 //   - It does not both taper like a wave and recur with the same shape.
 //
 // Every value that is written lies within the range of the window's kept samples.

@@ -61,9 +61,12 @@ func (w *window) rangeWidth() float64 {
 	return math.Abs(highest[0] + lowest[0])
 }
 
-// isErratic tells whether a run of at most robust.LongestBurst suspects jumps about.
+// isErratic tells whether a run is short enough for a burst, and jumps about.
 func (w *window) isErratic(r span) bool {
 	var offsets [robust.LongestBurst]float64
+	if r.to-r.from > len(offsets) {
+		return false
+	}
 	for t := r.from; t < r.to; t++ {
 		offsets[t-r.from] = w.x[t] - w.y[t]
 	}

@@ -205,18 +205,24 @@ func (w *window) areTwins(a, b int) bool {
 // restoreWaves shortens the runs that are too long, and those that are neither beyond the real waves nor plain.
 // It gives back only the least sample, since the rest may be an impulse on a wave. It tells whether there were any.
 func (w *window) restoreWaves(waves waveSizes) bool {
-	restored := false
+	restored, plain := false, robust.PlainMargin*w.threshold
 	for _, r := range w.listRuns() {
 		least, peak := w.extremes(r)
-		greatest := w.size(peak)
-		isBeyond := w.size(least) > waveMargin*waves.inner[min(r.to-r.from, robust.LongestRun)]
-		isPlain := w.scores[least] > robust.PlainMargin*w.threshold && 2*w.size(least) > greatest
-		if r.from == 0 || r.to == len(w.y) {
+		length, greatest := r.to-r.from, w.size(peak)
+		isBeyond := w.size(least) > waveMargin*waves.inner[min(length, robust.LongestRun)]
+		isPlain := w.scores[least] > plain && 2*w.size(least) > greatest
+		switch {
+		case r.from == 0 || r.to == len(w.y):
 			// With one side unseen, the start of any real wave looks plain.
 			isBeyond = greatest > waveMargin*waves.edge
 			isPlain = false
+		case w.isStep(r):
+			isBeyond, isPlain = false, false
+		case length > 1 && !w.isErratic(r), w.isCorner(r):
+			// It may be a wave that is too rare to recur in the window, or the foot of a steep edge.
+			isBeyond = isBeyond && w.scores[peak] > plain
 		}
-		isBrief := r.to-r.from <= robust.LongestRun || r.to-r.from <= robust.LongestBurst && isBeyond && w.isErratic(r)
+		isBrief := length <= robust.LongestRun || isBeyond && w.isErratic(r)
 		if !isBrief || !isBeyond && !isPlain {
 			w.restore(least, least+1)
 			restored = true

@@ -73,13 +73,18 @@ func TestRealFeaturesAreLeftAlone(t *testing.T) {
 	const n = 10000
 	white := noise(n, 1)
 	for name, sample := range map[string]func(i int) float64{
-		"a step":             func(i int) float64 { return float64(5*(i/5000)) + 0.1*white[i] },
-		"a noiseless step":   func(i int) float64 { return float64(i / 5000) },
+		"a step":                func(i int) float64 { return float64(5*(i/5000)) + 0.1*white[i] },
+		"a noiseless step":      func(i int) float64 { return float64(i / 5000) },
+		"steps in smooth noise": func(i int) float64 { return white[i] + 2*white[(i+1)%n] + white[(i+2)%n] + 10*white[i/1000] },
+		"steps that dip first, in smooth noise": func(i int) float64 {
+			return white[i] + 2*white[(i+1)%n] + white[(i+2)%n] + 3*white[i/500] - 0.6*white[(i+1)/500]
+		},
 		"a square wave":      func(i int) float64 { return float64(i/100%2) + 0.01*white[i] },
 		"a sawtooth":         func(i int) float64 { return float64(i % 101) },
 		"a pulse of 4 rows":  func(i int) float64 { return 50*float64(1-min(max(i/4-700, 700-i/4), 1)) + white[i] },
 		"narrow waves":       func(i int) float64 { return math.Exp(-math.Pow(math.Mod(float64(i), 97.3)-50, 2)) + 0.005*white[i] },
 		"triangles":          func(i int) float64 { return max(2-math.Abs(float64(i%300-50)), 0) + 0.01*white[i] },
+		"a rare sharp wave":  func(i int) float64 { return white[i] + map[int]float64{7000: 10, 7001: 12}[i] },
 		"whole degrees":      func(i int) float64 { return math.Round(20 + 3*math.Sin(float64(i)/400)) },
 		"flickering degrees": func(i int) float64 { return math.Round(20 + 3*math.Sin(float64(i)/400) + 0.1*white[i]) },
 		"a flickering level": func(i int) float64 { return math.Round(20.1 + 0.2*white[i]) },

@@ -47,6 +47,7 @@ type window struct {
 	peaks      []int     // scratch
 	runs       []span    // scratch
 	gradients  []float64 // scratch
+	restored   []float64 // scratch
 	taps       []float64 // scratch
 }
 

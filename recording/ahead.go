@@ -15,18 +15,25 @@ type future struct {
 	rows int
 	// last has the shape of the source's blocks, and no rows.
 	last format.Block
-	// groups lists the cells of Block.Times that each pace follows. A date and its time of day go together.
+	// groups lists the cells of Block.Times that are continued together, as a date and its time of day are. The clock's come first.
 	groups [][]int
-	paces  []clock.Pace
+	// recent has the last times of each group, oldest first.
+	recent [][]string
 }
 
 func newFuture(source *Reader, rows int) *future {
 	f := &future{rows: rows}
-	source.shape(&f.last, 0)
+	source.shape(&f.last, 0, false)
 	together := source.source.Clock
-	if f.last.Long || len(together) < 2 {
+	switch {
+	case f.last.TimeWidth == 0 && source.source.LastTimes != nil:
+		f.last.TimeWidth, together = 1, nil
+		if f.last.Long {
+			f.last.TimeWidth = f.last.Channels
+		}
+	case f.last.Long:
 		together = nil
-	} else {
+	case together != nil:
 		f.groups = append(f.groups, together)
 	}
 	for cell := range f.last.TimeWidth {
@@ -34,35 +41,49 @@ func newFuture(source *Reader, rows int) *future {
 			f.groups = append(f.groups, []int{cell})
 		}
 	}
-	f.paces = make([]clock.Pace, len(f.groups))
+	f.recent = make([][]string, len(f.groups))
 	return f
 }
 
-// see takes the source's next block.
-func (f *future) see(b *format.Block, channels []Channel) {
-	for row := range b.Rows {
-		cells := b.Times[row*b.TimeWidth:][:b.TimeWidth]
-		for k, group := range f.groups {
-			if !b.Long || b.Start+int64(row) < channels[k].Length {
-				f.paces[k].Add(clock.Join(cells, group))
+// see takes the source's next rows.
+func (f *future) see(b *format.Block) {
+	for k := 0; k < len(f.groups) && b.TimeWidth > 0; k++ {
+		recent := f.recent[k]
+		known := len(recent)
+		for row := b.Rows - 1; row >= 0 && len(recent) < known+clock.Recent; row-- {
+			if text := clock.Join(b.Times[row*b.TimeWidth:], f.groups[k]); text != "" {
+				recent = append(recent, strings.Clone(text))
 			}
 		}
+		slices.Reverse(recent[known:])
+		f.recent[k] = slices.Delete(recent, 0, max(len(recent)-clock.Recent, 0))
 	}
 }
 
-// block returns the rows that follow so many. unknown is empty, or one of its times that could not be worked out.
-func (f *future) block(start int64) (b *format.Block, unknown string) {
+// blockAhead returns the rows that follow the source's. unknown is empty, or one of its times that could not be worked out.
+func (w *Writer) blockAhead() (b *format.Block, unknown string) {
+	f, source := w.future, w.source.source
 	b = &format.Block{
-		Start: start, Rows: f.rows, Channels: f.last.Channels, Rate: f.last.Rate,
+		Start: w.rows, Rows: f.rows, Channels: f.last.Channels, Rate: f.last.Rate,
 		Long: f.last.Long, TimeWidth: f.last.TimeWidth, Times: make([]string, f.rows*f.last.TimeWidth),
 	}
 	for k, group := range f.groups {
-		times, ok := f.paces[k].Next(f.rows)
+		recent, line, channel := f.recent[k], clock.Zoned(source.Zone), 0
+		if b.Long {
+			channel = w.source.selected.Channels[k].Index
+		}
+		if source.LastTimes != nil && (b.Long || k == 0) {
+			recent = source.LastTimes(channel)
+		}
+		if placed, ok := w.lineOf(k); ok && (b.Long || k == 0) {
+			line = placed
+		}
+		times, ok := clock.Continue(recent, line, f.rows)
 		if !ok {
 			unknown = times[0]
 		}
 		for row, text := range times {
-			for i, part := range strings.SplitN(text, " ", len(group)) {
+			for i, part := range splitTime(text, len(group)) {
 				b.Times[row*b.TimeWidth+group[i]] = part
 			}
 		}
@@ -70,8 +91,17 @@ func (f *future) block(start int64) (b *format.Block, unknown string) {
 	return b, unknown
 }
 
+// splitTime undoes clock.Join. A time of day begins with the word that has its colon.
+func splitTime(text string, cells int) []string {
+	space := strings.LastIndexByte(text[:max(strings.IndexByte(text, ':'), 0)], ' ')
+	if cells == 1 || space < 0 {
+		return strings.SplitN(text, " ", cells)
+	}
+	return []string{text[:space], text[space+1:]}
+}
+
 // WriteAhead writes the rows that [WriteOptions.Ahead] asked for, with one value for each of the writer's columns.
-// Call it once, after Write has had the source's last block. The source's times go on at their usual step.
+// Call it once, after Write has had the source's last block. The source's times go on by their calendar.
 func (w *Writer) WriteAhead(values []float32) error {
 	if w.failed != nil {
 		return w.failed
@@ -79,7 +109,10 @@ func (w *Writer) WriteAhead(values []float32) error {
 	if w.future == nil || len(values) != w.future.rows*len(w.frame.Columns) {
 		return w.fail(fmt.Errorf("got %d values, which are not the rows ahead that the output was created for", len(values)))
 	}
-	block, unknown := w.future.block(w.rows)
+	if err := w.writeTail(); err != nil {
+		return err
+	}
+	block, unknown := w.blockAhead()
 	if unknown != "" && w.out.KeepsTimes {
 		w.out.Warn("the input's last times do not show what the next are, so the rows ahead are counted from them, as in " + phrase.Quote(unknown))
 	}

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/format/array"
+	"github.com/rffbank/rffbank/recording/internal/long"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
@@ -21,6 +23,9 @@ type checks struct {
 	mutex    sync.Mutex
 	times    clock.Watch
 	warnings []string
+	// blurred lists the columns whose changes float32 loses, and unsorted the series whose times go back.
+	blurred  []int
+	unsorted []string
 }
 
 func (c *checks) start(source *format.Source, columns int) {
@@ -31,27 +36,29 @@ func (c *checks) start(source *format.Source, columns int) {
 	if !source.Info.Long {
 		c.clock = source.Clock
 	}
+	c.checkSeries(source)
 	c.checkShape(source, source.Info.Rows)
 }
 
 // see takes each block in order.
-func (c *checks) see(b *format.Block, channels []Channel) {
+func (c *checks) see(b *format.Block) {
 	if b.Start+int64(b.Rows) >= format.PrecisionRows {
-		c.checkPrecision(channels)
+		c.checkPrecision()
 	}
-	if c.clock == nil {
+	if c.clock == nil || b.TimeWidth == 0 {
 		return
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	for cells := range slices.Chunk(b.Times, b.TimeWidth) {
-		c.times.Add(clock.Join(cells, c.clock))
+	for row, t := range b.Told {
+		c.times.Add(t, clock.Join(b.Times[row*b.TimeWidth:], c.clock))
 	}
 }
 
 // conclude follows the last of so many rows.
-func (c *checks) conclude(source *format.Source, channels []Channel, rows int64) {
-	c.checkPrecision(channels)
+func (c *checks) conclude(source *format.Source, rows int64) {
+	c.checkPrecision()
+	c.checkSeries(source)
 	if source.Info.Rows == Unknown {
 		c.checkShape(source, rows)
 	}
@@ -60,10 +67,19 @@ func (c *checks) conclude(source *format.Source, channels []Channel, rows int64)
 	}
 }
 
-func (c *checks) checkPrecision(channels []Channel) {
+func (c *checks) checkPrecision() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	if c.precision != nil {
-		c.warn(c.precision.Warnings(channels)...)
-		c.precision = nil
+		c.blurred, c.precision = c.precision.Blurred(), nil
+	}
+}
+
+func (c *checks) checkSeries(source *format.Source) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if d, isLong := source.Decoder.(long.Decoder); isLong {
+		c.unsorted = d.Long().Unsorted()
 	}
 }
 
@@ -87,13 +103,26 @@ func (c *checks) warn(lines ...string) {
 	c.warnings = append(c.warnings, lines...)
 }
 
-func (c *checks) list() []string {
+func (c *checks) list(r *Reader) []string {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	warnings := slices.Clone(c.warnings)
+	blurred := slices.DeleteFunc(pick.At(r.selected.Channels, c.blurred), func(c Channel) bool { return c.Offset != 0 || c.Trigger })
+	if len(blurred) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the filters work in float32, which has 7 digits from 1e-38 to 1e38 and loses the changes in %s; "+
+			"subtract the offset or change the unit beforehand", phrase.List(format.Names(blurred))))
+	}
+	tally := r.lines.tally()
+	warnings = append(warnings, describeTally(tally, r.options.Spelling)...)
+	if tally.Skipped > 0 {
+		return warnings
+	}
+	const asTheyCome = "rows are taken as they come, so sort them oldest first"
 	if time, found := c.times.FirstReversal(); found {
-		warnings = append(warnings, fmt.Sprintf("the times are out of order: %s is earlier than the row before it; "+
-			"rows are taken as they come, so sort them oldest first", phrase.Quote(time)))
+		warnings = append(warnings, fmt.Sprintf("the times are out of order: %s is earlier than the row before it; %s", phrase.Quote(time), asTheyCome))
+	}
+	if c.unsorted != nil {
+		warnings = append(warnings, fmt.Sprintf("the times are out of order in %s; %s", phrase.Names(c.unsorted), asTheyCome))
 	}
 	return warnings
 }

@@ -37,10 +37,12 @@ func (r *Reader) skipRows() error {
 	const rowsAtOnce = 16
 	var b format.Block
 	for r.end == nil {
-		r.shape(&b, rowsAtOnce)
+		b.Start = r.next
+		r.shape(&b, rowsAtOnce, false)
 		rows, err := r.source.Decoder.Decode(&b, &r.chosen)
-		r.shape(&b, rows)
-		r.checks.see(&b, nil)
+		r.shape(&b, rows, false)
+		r.tellTimes(&b)
+		r.checks.see(&b)
 		r.next += int64(rows)
 		if err != nil || rows == 0 {
 			r.stop(err)

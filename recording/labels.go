@@ -48,7 +48,7 @@ func surveyLabels(in *input, options Options) (found []*format.Labels, err error
 	lacksClass := func(l *format.Labels) bool { return len(l.Classes()) < 2 }
 	b := format.Block{Data: r.NewBlock(64).Data}
 	for !in.piped() || slices.ContainsFunc(found, lacksClass) && head.Len() < maxSurveyBytes {
-		if err := r.read(&b); errors.Is(err, io.EOF) {
+		if err := r.read(&b, false); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err

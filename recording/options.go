@@ -67,6 +67,8 @@ type WriteOptions struct {
 	Names []string
 	// Classes is nil, or has the labels of each output column, whose results are then indices into them.
 	Classes [][]string
+	// Offsets is nil, or has a number to add to the results of each output column: the Channel.Offset of a signal.
+	Offsets []float64
 	// ReadBack has Write replace each result by what the file holds for it, if the Writer [Writer.Quantises].
 	ReadBack bool
 	// Ahead makes the output so many rows that follow the source's end, which [Writer.WriteAhead] takes.

@@ -1,6 +1,10 @@
 package recording
 
-import "github.com/rffbank/rffbank/recording/internal/format"
+import (
+	"slices"
+
+	"github.com/rffbank/rffbank/recording/internal/format"
+)
 
 // peekRows is few, because a look at the first row often settles the matter.
 const peekRows = 32
@@ -11,20 +15,29 @@ type peeked struct {
 	given  int // rows of the first block
 }
 
-// Peek shows look the first rows, a few at a time, until it returns false or has seen the given number.
+// Peek shows look the source's first rows, a few at a time, until it returns false or has seen the given number.
 // Read then gives them as if they had not been touched, from a pipe too, and any fault that ended them.
 // It must come before any Read.
 func (r *Reader) Peek(rows int, look func(*Block) (more bool)) {
-	for more := true; more && rows > 0; {
-		b := r.NewBlock(min(rows, peekRows))
-		b.held.Data = b.Data
-		if r.read(&b.held) != nil {
-			return
+	for next := 0; rows > 0; next++ {
+		if next == len(r.peeked.blocks) {
+			fresh := &format.Block{Data: r.NewBlock(min(rows, peekRows)).Data}
+			if r.read(fresh, true) != nil {
+				return
+			}
+			r.peeked.blocks = append(r.peeked.blocks, fresh)
+		}
+		b := Block{held: *r.peeked.blocks[next]}
+		if r.offsets != nil {
+			b.held.Data = slices.Clone(b.held.Data)
+			r.takeOffsets(&b.held)
 		}
 		b.show()
-		r.peeked.blocks = append(r.peeked.blocks, &b.held)
-		rows -= b.Rows
-		more = look(b)
+		b.Rows = min(b.Rows, rows)
+		b.Data, rows = b.Data[:b.Rows*b.Channels], rows-b.Rows
+		if !look(&b) {
+			return
+		}
 	}
 }
 
@@ -32,7 +45,7 @@ func (r *Reader) Peek(rows int, look func(*Block) (more bool)) {
 func (r *Reader) replay(b *format.Block) {
 	p := &r.peeked
 	b.Start = p.blocks[0].Start + int64(p.given)
-	r.shape(b, 0)
+	r.shape(b, 0, false)
 	for room := cap(b.Data) / b.Channels; b.Rows < room && len(p.blocks) > 0; {
 		from := p.blocks[0]
 		rows := min(room-b.Rows, from.Rows-p.given)
@@ -43,6 +56,10 @@ func (r *Reader) replay(b *format.Block) {
 			p.blocks, p.given = p.blocks[1:], 0
 		}
 	}
+	// Peek keeps every digit, which may not be wanted.
+	told := b.Told
+	r.shape(b, b.Rows, r.exact)
+	b.Told = told
 }
 
 // appendRows appends another block's rows from one up to another.
@@ -52,8 +69,9 @@ func appendRows(b, other *format.Block, from, to int) {
 	b.Integers = appendPart(b.Integers, other.Integers, other.Rows, from, to)
 	b.Cells = appendPart(b.Cells, other.Cells, other.Rows, from, to)
 	b.Times = appendPart(b.Times, other.Times, other.Rows, from, to)
+	b.Told = appendPart(b.Told, other.Told, other.Rows, from, to)
 	b.Series = appendPart(b.Series, other.Series, other.Rows, from, to)
-	b.Rows += to - from
+	b.Rows, b.Offsets = b.Rows+to-from, other.Offsets
 }
 
 func appendPart[T any](dst, values []T, rows, from, to int) []T {

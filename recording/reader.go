@@ -20,11 +20,19 @@ type Reader struct {
 	chosen   format.Selection
 	selected Info
 	exact    bool
+	// rows is the most that the source gives of the selected channels, or Unknown.
+	rows    int64
+	options Options
 
 	next   int64
 	end    error // what Read gives once the rows run out: io.EOF, or the fault that ended them
 	peeked peeked
-	checks checks
+	// steps is nil unless the rows of a wide or live table are placed by their times. lines has the outcome for any table.
+	steps *stepper
+	lines timelines
+	// offsets is nil unless some channel has one.
+	offsets []float64
+	checks  checks
 }
 
 // Open opens a file, or standard input for "-".
@@ -49,7 +57,7 @@ func openSource(path string, options Options) (r *Reader, labels []*format.Label
 	if err != nil {
 		return nil, nil, readFailure(path, err)
 	}
-	r = &Reader{in: in, exact: options.Exact}
+	r = &Reader{in: in, exact: options.Exact, options: options}
 	if options.Labels != "" {
 		labels, err = surveyLabels(in, options)
 	}
@@ -91,7 +99,7 @@ func (r *Reader) Info() Info { return r.selected }
 // Piped reports whether the input can be read only once.
 func (r *Reader) Piped() bool { return r.in.piped() }
 
-// KeepExact turns on [Options.Exact]. It must come before any Peek or Read, and before Create.
+// KeepExact turns on [Options.Exact]. It must come before any Read, and before Create.
 func (r *Reader) KeepExact() { r.exact = true }
 
 // NewBlock returns a block with room for the given number of rows.
@@ -100,18 +108,18 @@ func (r *Reader) NewBlock(rows int) *Block {
 }
 
 // Read fills b with the next rows, or returns io.EOF when there are none. A block is short only at the end,
-// before a fault, at the end of what Peek saw, or from a pipe that gives the whole rows that have arrived.
+// before a fault, at the end of what Peek saw, where rows are placed by time, or from a pipe that gives the whole rows that have arrived.
 func (r *Reader) Read(b *Block) (err error) {
 	if channels := len(r.chosen.Indices); cap(b.Data) < channels {
 		return readFailure(r.in.Path, fmt.Errorf("a block of %d values has no room for a row of %d channels", cap(b.Data), channels))
 	}
-	b.held.Data = b.Data
-	if len(r.peeked.blocks) > 0 {
-		r.replay(&b.held)
+	if r.steps != nil {
+		err = r.steps.read(b)
 	} else {
-		err = r.read(&b.held)
+		b.held.Data = b.Data
+		err = r.nextRows(&b.held)
+		b.show()
 	}
-	b.show()
 	if err != nil && !errors.Is(err, io.EOF) {
 		return readFailure(r.in.Path, err)
 	}
@@ -119,33 +127,45 @@ func (r *Reader) Read(b *Block) (err error) {
 }
 
 // Warnings returns what is wrong with the input, as far as it has been read. It may be called during a Read.
-func (r *Reader) Warnings() []string { return r.checks.list() }
+func (r *Reader) Warnings() []string { return r.checks.list(r) }
+
+// nextRows gives the source's next rows, whether or not they have been peeked at, less their offsets.
+func (r *Reader) nextRows(b *format.Block) (err error) {
+	if len(r.peeked.blocks) > 0 {
+		r.replay(b)
+	} else {
+		err = r.read(b, r.exact)
+	}
+	r.takeOffsets(b)
+	return err
+}
 
 // read gives the rows before a fault first, and the fault on the next call.
-func (r *Reader) read(b *format.Block) error {
+func (r *Reader) read(b *format.Block, exact bool) error {
 	rows := cap(b.Data) / len(r.chosen.Indices)
-	if r.selected.Rows != Unknown {
-		rows = int(min(int64(rows), r.selected.Rows-r.next))
+	if r.rows != Unknown {
+		rows = int(min(int64(rows), r.rows-r.next))
 	}
 	if r.end != nil {
 		rows = 0
 	}
 	b.Start = r.next
-	r.shape(b, rows)
+	r.shape(b, rows, exact)
 
 	var err error
 	if rows > 0 {
 		rows, err = r.source.Decoder.Decode(b, &r.chosen)
-		r.shape(b, rows)
+		r.shape(b, rows, exact)
 	}
 	if !r.source.CodesLabels {
 		if fault := r.codeLabels(b); fault != nil {
 			rows, err = 0, fault
-			r.shape(b, 0)
+			r.shape(b, 0, exact)
 		}
 	}
 	r.next += int64(rows)
-	r.checks.see(b, r.selected.Channels)
+	r.tellTimes(b)
+	r.checks.see(b)
 	if r.end == nil && (err != nil || rows == 0) {
 		r.stop(err)
 	}
@@ -157,7 +177,7 @@ func (r *Reader) read(b *format.Block) error {
 
 // stop ends the reading. A file that ends within a row only earns a warning, since its whole rows have been read.
 func (r *Reader) stop(fault error) {
-	r.checks.conclude(r.source, r.selected.Channels, r.next)
+	r.checks.conclude(r.source, r.next)
 	switch {
 	case errors.Is(fault, format.ErrCutOff) && !r.Piped() && r.next > 0:
 		r.checks.warn(fmt.Sprintf("%v; the %s before that are read", fault, phrase.Count(r.next, "row")))
@@ -170,7 +190,7 @@ func (r *Reader) stop(fault error) {
 }
 
 // shape sizes the parts of b that this source fills, and empties the others.
-func (r *Reader) shape(b *format.Block, rows int) {
+func (r *Reader) shape(b *format.Block, rows int, exact bool) {
 	s := r.source
 	b.Channels, b.Rate, b.Precision = len(r.chosen.Indices), r.selected.Rate, r.checks.precision
 	b.TimeWidth, b.Long = s.TimeWidth, s.Info.Long
@@ -184,11 +204,12 @@ func (r *Reader) shape(b *format.Block, rows int) {
 		return 0
 	}
 	b.Rows, b.Data = rows, b.Data[:rows*b.Channels]
-	b.Exact = format.Resized(b.Exact, sizeIf((r.exact || r.chosen.Labels != nil) && s.Stored != sample.Float32))
-	b.Integers = format.Resized(b.Integers, sizeIf(r.exact && s.Stored.IsInteger64()))
-	b.Cells = format.Resized(b.Cells, sizeIf(r.exact && s.Textual))
+	b.Exact = format.Resized(b.Exact, sizeIf((exact || r.offsets != nil || r.chosen.Labels != nil) && s.Stored != sample.Float32))
+	b.Integers = format.Resized(b.Integers, sizeIf(exact && s.Stored.IsInteger64()))
+	b.Cells = format.Resized(b.Cells, sizeIf(exact && s.Textual))
 	b.Series = format.Resized(b.Series, sizeIf(s.Info.Live))
 	b.Times = format.Resized(b.Times, rows*b.TimeWidth)
+	b.Told = b.Told[:0]
 }
 
 // Close releases the file and any scratch space.

@@ -32,7 +32,7 @@ func (r *Reader) choose(options Options, labels []*format.Labels) error {
 	}
 	r.selected = r.source.Info
 	format.SetChannels(&r.selected, channels)
-	if r.selected.Rows == 0 {
+	if r.rows = r.selected.Rows; r.rows == 0 {
 		return errors.New("it holds no samples")
 	}
 

@@ -27,8 +27,10 @@ type Writer struct {
 	out     format.Output
 	encoder format.Encoder
 	frame   format.Frame
-	rows    int64
-	failed  error
+	// rows counts the rows written, and steps those of the blocks, which differ where they are placed by time.
+	rows, steps int64
+	answers     answers
+	failed      error
 	// future is nil unless rows ahead are yet to be written.
 	future *future
 }
@@ -60,14 +62,21 @@ func Create(path string, source *Reader, options WriteOptions) (*Writer, error) 
 		},
 		frame: format.Frame{Classes: options.Classes, Exact: source.exact && options.Names == nil, Stored: source.source.Stored},
 	}
+	w.out.Selected.Rows = source.rows
 	if options.Names != nil {
 		w.nameColumns(options.Names)
 	} else if err := w.chooseColumns(options.Columns); err != nil {
 		return nil, writeFailure(path, err)
 	}
+	if slices.ContainsFunc(options.Offsets, func(offset float64) bool { return offset != 0 }) {
+		w.frame.Offsets, w.out.Wide = options.Offsets, true
+	}
 	if options.Ahead > 0 {
 		w.future, w.out.Ahead, w.out.Selected.Rows = newFuture(source, options.Ahead), true, int64(options.Ahead)
 		w.out.Exact, w.frame.Exact = false, false
+	}
+	if w.frame.Offsets != nil && len(w.frame.Offsets) != len(w.frame.Columns) {
+		return nil, writeFailure(path, fmt.Errorf("got %d offsets for %d channels", len(w.frame.Offsets), len(w.frame.Columns)))
 	}
 	for _, c := range w.out.Channels {
 		w.out.Losses = append(w.out.Losses, Loss{Channel: c.Name})
@@ -175,19 +184,33 @@ func (w *Writer) Write(b *Block, values []float32) error {
 	if w.failed != nil {
 		return w.failed
 	}
-	if want := b.held.Rows * len(w.frame.Columns); len(values) != want {
-		return w.fail(fmt.Errorf("got %d values; %d rows of %d channels need %d", len(values), b.held.Rows, len(w.frame.Columns), want))
+	if want := b.Rows * len(w.frame.Columns); len(values) != want {
+		return w.fail(fmt.Errorf("got %d values; %d rows of %d channels need %d", len(values), b.Rows, len(w.frame.Columns), want))
 	}
-	if b.Start != w.rows {
-		return w.fail(fmt.Errorf("got the block at row %d; the next row is %d", b.Start, w.rows))
+	if b.Start != w.steps {
+		return w.fail(fmt.Errorf("got the block at row %d; the next row is %d", b.Start, w.steps))
+	}
+	w.steps += int64(b.Rows)
+	if w.source.steps != nil {
+		values = w.answers.toRows(b, values, len(w.frame.Columns))
 	}
 	w.frame.Block, w.frame.Values = &b.held, values
 	if w.future != nil {
-		w.future.see(&b.held, w.source.selected.Channels)
-	} else if err := w.encoder.Encode(&w.frame); err != nil {
-		return w.fail(err)
+		w.future.see(&b.held)
+	} else if b.held.Rows > 0 {
+		if err := w.encoder.Encode(&w.frame); err != nil {
+			return w.fail(err)
+		}
 	}
-	w.rows += int64(b.Rows)
+	w.rows += int64(b.held.Rows)
+	return nil
+}
+
+// writeTail writes the skipped rows that end the source, which no block had a step to go with.
+func (w *Writer) writeTail() error {
+	if tail := w.source.steps.tailAfter(w.steps); tail != nil {
+		return w.Write(tail, nil)
+	}
 	return nil
 }
 
@@ -197,8 +220,8 @@ func (w *Writer) Annotate(row, rows int64, text string) error {
 	if w.failed != nil {
 		return w.failed
 	}
-	if row < 0 || row >= w.rows || rows < 0 {
-		return w.fail(fmt.Errorf("an annotation covers %d rows from row %d, and %d are written", rows, row, w.rows))
+	if row < 0 || row >= w.steps || rows < 0 {
+		return w.fail(fmt.Errorf("an annotation covers %d rows from row %d, and %d are written", rows, row, w.steps))
 	}
 	if annotator, ok := w.encoder.(format.Annotator); ok {
 		if err := annotator.Annotate(row, rows, text); err != nil {
@@ -218,6 +241,11 @@ func (w *Writer) Commit() (Report, error) {
 		return Report{}, w.fail(errors.New("the rows ahead have not been written"))
 	}
 	defer w.Abort()
+	if !w.out.Ahead {
+		if err := w.writeTail(); err != nil {
+			return Report{}, err
+		}
+	}
 	err := w.encoder.Finish(w.rows)
 	if err == nil && w.gzip != nil {
 		err = w.gzip.Close()

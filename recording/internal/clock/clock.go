@@ -1,9 +1,9 @@
-// Package clock reads times well enough to compare them. Outputs carry them as they were written.
+// Package clock is the calendar. It reads times, finds the [Grid] that they lie on, gives each row its place on a
+// [Line], and continues them. Outputs carry times as they were written.
 package clock
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -11,15 +11,26 @@ import (
 	"github.com/rffbank/rffbank/internal/text/cell"
 )
 
-// Time is a number as written, or the seconds of a date or a time of day.
+// Lengths of time, in seconds. A year and a month are the Gregorian means.
+const (
+	hour  = 3600
+	day   = 24 * hour
+	week  = 7 * day
+	year  = 365.2425 * day
+	month = year / 12
+)
+
+// Time is a number as written, the seconds of a date from 1970 in UTC, or the seconds of a time of day.
 type Time struct {
 	// Readings are with the day first and with the month first. They differ for a date such as 01/02/2024.
 	Readings [2]float64
 	Kind     Kind
+	// Offset is the seconds east of UTC that a date states.
+	Offset int32
 }
 
 // Kind is how a time is written.
-type Kind int
+type Kind uint8
 
 // The kinds.
 const (
@@ -27,6 +38,17 @@ const (
 	Date
 	TimeOfDay
 )
+
+// None is the time of a row that has none.
+var None = Numbered(math.NaN())
+
+// Numbered returns a time that is a plain number.
+func Numbered(v float64) Time { return Time{Readings: [2]float64{v, v}} }
+
+// At returns the date that is so many seconds after 1970 began.
+func At(seconds float64) Time { return Time{Readings: [2]float64{seconds, seconds}, Kind: Date} }
+
+func (t Time) isNone() bool { return math.IsNaN(t.Readings[0]) && math.IsNaN(t.Readings[1]) }
 
 // Join returns the listed cells as one text, such as a date and then a time of day.
 func Join(cells []string, listed []int) string {
@@ -37,99 +59,78 @@ func Join(cells []string, listed []int) string {
 	return strings.Replace(strings.Join(pick.At(cells, listed), " "), " 00:00:00 ", " ", 1)
 }
 
-// Parse reads a number, a date, a time of day, or a date and a time with any zone.
-func Parse(text string) (Time, bool) {
-	if !strings.ContainsAny(text, ":/ ") {
-		if v, ok := cell.ParsePlain(text); ok {
-			return Time{Readings: [2]float64{v, v}}, !math.IsNaN(v)
+// Parse reads a number, a date, a time of day, or a date and a time with any zone. Other text gives None.
+func Parse(text string) (_ Time, ok bool) {
+	if mayBeNumber(text) {
+		if v, ok := cell.ParsePlain(text); ok && v-v == 0 {
+			return Numbered(v), true
 		}
 	}
 	var s scanned
 	if !s.scan(text) {
-		return Time{}, false
+		return None, false
 	}
-	numbers := s.numbers[:s.count]
-	hour := slices.IndexFunc(numbers, func(n number) bool { return n.before == ':' }) - 1
-	date, seconds := numbers, 0.0
-	if hour >= 0 {
-		var ok bool
-		if seconds, ok = s.timeOfDay(numbers[hour:]); !ok {
-			return Time{}, false
-		}
-		date = numbers[:hour]
+	if s.dateNumbers == 0 && s.month == 0 {
+		return Time{Readings: [2]float64{s.seconds, s.seconds}, Kind: TimeOfDay}, true
 	}
-	if hour == 0 && s.month == 0 {
-		return Time{Readings: [2]float64{seconds, seconds}, Kind: TimeOfDay}, true
+	dayFirst, monthFirst := s.layouts()
+	t := Time{Kind: Date, Offset: s.offset}
+	t.Readings[0] = s.midnight(dayFirst) + s.seconds
+	t.Readings[1] = t.Readings[0]
+	if monthFirst != dayFirst {
+		t.Readings[1] = s.midnight(monthFirst) + s.seconds
 	}
-	dayFirst, monthFirst := s.midnights(date)
-	if math.IsNaN(dayFirst) && math.IsNaN(monthFirst) {
-		return Time{}, false
-	}
-	return Time{Readings: [2]float64{dayFirst + seconds, monthFirst + seconds}, Kind: Date}, true
+	return t, !t.isNone()
 }
 
-// timeOfDay reads hours:minutes, and then any seconds, fraction and offset from UTC.
-func (s *scanned) timeOfDay(n []number) (seconds float64, ok bool) {
-	hours := n[0].value
-	if s.meridiem != 0 {
-		hours = math.Mod(hours, 12)
-	}
-	if s.meridiem == 'p' {
-		hours += 12
-	}
-	if n[1].digits != 2 || n[1].value >= 60 {
-		return 0, false
-	}
-	seconds, n = 3600*hours+60*n[1].value, n[2:]
-	if len(n) > 0 && n[0].before == ':' {
-		seconds, n = seconds+n[0].value, n[1:]
-	}
-	if len(n) > 0 && strings.IndexByte(".,:", n[0].before) >= 0 {
-		seconds, n = seconds+n[0].value/math.Pow10(n[0].digits), n[1:]
-	}
-	if len(n) == 0 {
-		return seconds, true
-	}
-	offset := 3600 * n[0].value
-	if n[0].digits == 4 {
-		offset = 3600*math.Floor(n[0].value/100) + 60*math.Mod(n[0].value, 100)
-	} else if len(n) == 2 && n[1].before == ':' {
-		offset, n = offset+60*n[1].value, n[:1]
-	}
-	if n[0].before == '-' {
-		offset = -offset
-	}
-	return seconds - offset, len(n) == 1 && (n[0].before == '+' || n[0].before == '-')
+// mayBeNumber spares a date the cost of failing as a number.
+func mayBeNumber(text string) bool {
+	return !strings.ContainsAny(text, ":/ ") && strings.Count(text, "-") < 2 || strings.ContainsAny(text, "eE")
 }
 
-// midnights returns a date's start in each reading, or NaN for one that is impossible.
-func (s *scanned) midnights(n []number) (dayFirst, monthFirst float64) {
-	const yearDigits = 4
-	only := math.NaN()
-	switch {
-	case s.month != 0 && len(n) == 2 && n[0].digits == yearDigits:
-		only = midnight(n[0].value, s.month, n[1].value)
-	case s.month != 0 && len(n) == 2:
-		only = midnight(n[1].value, s.month, n[0].value)
-	case s.month != 0:
-	case len(n) == 2 && n[0].digits == yearDigits && n[1].before == '-':
-		only = midnight(n[0].value, n[1].value, 1)
-	case len(n) == 3 && n[0].digits == yearDigits:
-		only = midnight(n[0].value, n[1].value, n[2].value)
-	case len(n) == 3 && n[2].digits%2 == 0 && n[1].before == n[2].before && n[1].before != ' ':
-		return midnight(n[2].value, n[1].value, n[0].value), midnight(n[2].value, n[0].value, n[1].value)
-	}
-	return only, only
-}
-
-func midnight(year, month, day float64) float64 {
+// midnight returns the start of a day, or NaN if there is no such day.
+func midnight(year, month, day int) float64 {
 	if year > 9999 || month < 1 || month > 12 || day < 1 || day > 31 {
 		return math.NaN()
 	}
-	if year < 69 {
-		year += 2000
-	} else if year < 100 {
-		year += 1900
-	}
-	return float64(time.Date(int(year), time.Month(month), int(day), 0, 0, 0, 0, time.UTC).Unix())
+	return float64(time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Unix())
 }
+
+// compactDate reads a number's digits as a year and a month, and then any day, hour, minute and second.
+// It returns NaN unless they are those, in a year from 1800 to 2199.
+func compactDate(v float64) float64 {
+	const firstYear, lastYear = 1800, 2199
+	if v != math.Trunc(v) || v < 100*firstYear || v > 1e10*(lastYear+1) {
+		return math.NaN()
+	}
+	n := int64(v)
+	if n < 1e6 {
+		n = 100*n + 1
+	}
+	for n < 1e12 {
+		n *= 100
+	}
+	pair := func(place int64) int { return int(n / place % 100) }
+	if y := n / 1e10; y < firstYear || y > lastYear || pair(1e4) > 23 || pair(1e2) > 59 || pair(1) > 59 {
+		return math.NaN()
+	}
+	return midnight(int(n/1e10), pair(1e8), pair(1e6)) + float64(hour*pair(1e4)+60*pair(1e2)+pair(1))
+}
+
+// EpochUnit returns the seconds in a unit, if a number could be a time from 1990 to 2100 counted from 1970, or else 0.
+func EpochUnit(v float64) float64 {
+	for _, unit := range []float64{1, 1e-3, 1e-6, 1e-9} {
+		if v*unit > 6e8 && v*unit < 4e9 {
+			return unit
+		}
+	}
+	return 0
+}
+
+// civil returns the date and time of day of so many seconds from 1970.
+func civil(seconds float64) time.Time {
+	whole := math.Floor(seconds)
+	return time.Unix(int64(whole), int64(math.Round(1e9*(seconds-whole)))).UTC()
+}
+
+func secondsOf(t time.Time) float64 { return float64(t.Unix()) + float64(t.Nanosecond())/1e9 }

@@ -1,7 +1,6 @@
 package clock
 
 import (
-	"math"
 	"strings"
 	"testing"
 	"time"
@@ -29,7 +28,8 @@ func TestSpellingsOfOneTime(t *testing.T) {
 func watched(times string) *Watch {
 	var w Watch
 	for text := range strings.FieldsSeq(times) {
-		w.Add(text)
+		t, _ := Parse(text)
+		w.Add(t, text)
 	}
 	return &w
 }
@@ -60,15 +60,22 @@ func TestPauses(t *testing.T) {
 	}
 }
 
-func FuzzParse(f *testing.F) {
-	f.Add("2024-03-15T14:05:06.5+01:00")
-	f.Add("3/15/24 2:05 PM")
-	f.Fuzz(func(t *testing.T, text string) {
-		var o Order
-		o.Add(text)
-		step := o.Add(text)
-		_, reversed := o.FirstReversal()
-		require.False(t, reversed)
-		require.True(t, step == 0 || math.IsNaN(step))
+func FuzzCalendar(f *testing.F) {
+	f.Add("2024-03-15T14:05:06.5+01:00|2024-03-15T14:05:07+01:00")
+	f.Add("3/15/24 2:05 PM|3/16/24 2:05 PM")
+	f.Add("20240101|20240102|20240103|20240104|20240105|20240108|20240109")
+	f.Add("Mon 31 Jan 2022|Mon 28 Feb 2022|2022-Q3|2022-W07")
+	f.Fuzz(func(t *testing.T, texts string) {
+		recent := strings.Split(texts, "|")
+		times := parseAll(recent...)
+		line := NewLine(times, nil, nil, Rules{Seasonal: true})
+		for _, time := range times {
+			steps, _ := line.Place(time)
+			require.True(t, steps >= 0 && steps <= longestHole+longestCycle, steps)
+		}
+		_, err := FromMark(line.Mark())
+		require.NoError(t, err)
+		next, _ := Continue(recent, line, 2)
+		require.Len(t, next, 2)
 	})
 }

@@ -14,13 +14,13 @@ type Order struct {
 	// reversed is set for each reading that has gone backwards, and impossible for each that some date has ruled out.
 	reversed, impossible [2]bool
 	first                string
+	found                bool
 }
 
-// Add takes the next time, and returns the step to it in the likelier reading. That is NaN for the first time,
-// and for text that is none.
-func (o *Order) Add(text string) float64 {
-	t, ok := Parse(text)
-	if !ok {
+// Add takes the next time and its text, and returns the step to it in the likelier reading. That is NaN for the first
+// time, and for None.
+func (o *Order) Add(t Time, text string) float64 {
+	if t.isNone() {
 		return math.NaN()
 	}
 	last, started := o.last, o.started
@@ -31,13 +31,12 @@ func (o *Order) Add(text string) float64 {
 		if !started || o.impossible[i] {
 			continue
 		}
-		const day = 24 * 3600
 		d := v - last.Readings[i]
 		if t.Kind == TimeOfDay && d < -day/2 {
 			d += day // past midnight
 		}
 		if d < 0 && !o.reversed[i] {
-			o.reversed[i], o.first = true, strings.Clone(text)
+			o.reversed[i], o.first, o.found = true, strings.Clone(text), true
 		}
 		if !(math.Abs(step) <= math.Abs(d)) {
 			step = d
@@ -49,7 +48,7 @@ func (o *Order) Add(text string) float64 {
 // FirstReversal returns the time by which every reading had gone backwards.
 func (o *Order) FirstReversal() (text string, found bool) {
 	inOrder := func(i int) bool { return !o.reversed[i] && !o.impossible[i] }
-	return o.first, o.first != "" && !inOrder(0) && !inOrder(1)
+	return o.first, o.found && !inOrder(0) && !inOrder(1)
 }
 
 // firstSteps is how many steps show the usual one.
@@ -72,8 +71,8 @@ type step struct {
 }
 
 // Add takes the next time.
-func (w *Watch) Add(text string) {
-	seconds := w.Order.Add(text)
+func (w *Watch) Add(t Time, text string) {
+	seconds := w.Order.Add(t, text)
 	switch {
 	case !(seconds > 0):
 	case w.longest > 0:

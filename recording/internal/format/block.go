@@ -7,6 +7,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/fileio/sheet"
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/recording/internal/clock"
 )
 
 // Block is a run of rows of the chosen channels.
@@ -24,9 +25,14 @@ type Block struct {
 	Times     []string // TimeWidth cells a row
 	TimeWidth int
 	Long      bool // Times has a cell for each channel, not for each time column
-	Rate      float64
+	// Told has the time of each row of a wide or live table that has a clock. The Reader fills it in.
+	Told []clock.Time
+	Rate float64
 	// Series has the series of each row of a live table.
 	Series []*Series
+
+	// Offsets is nil, or has by column what has been taken off Data.
+	Offsets []float64
 
 	Precision Precision // nil once the first rows are past
 }
@@ -68,6 +74,9 @@ func (b *Block) Value(row, column int) float64 {
 	i := row*b.Channels + column
 	if len(b.Exact) > 0 {
 		return b.Exact[i]
+	}
+	if b.Offsets != nil {
+		return b.Offsets[column] + float64(b.Data[i])
 	}
 	return float64(b.Data[i])
 }

@@ -4,7 +4,11 @@
 // returns a [Source] with a [Decoder], and whose Create returns an [Encoder]. One line in recording/formats.go lists it.
 package format
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/rffbank/rffbank/recording/internal/clock"
+)
 
 // Format is a way of storing a recording.
 type Format struct {
@@ -36,6 +40,18 @@ type Decoder interface {
 	// With an error, it returns the good rows before the fault.
 	Decode(b *Block, chosen *Selection) (rows int, err error)
 }
+
+// A Placeable is a Decoder of a long table whose rows can be given places in time before the first is decoded.
+// Until then, row n of a series is its step n.
+type Placeable interface {
+	// TimeOf is asked once for each row of a series, in order. It gives clock.None for a row that has no time.
+	TimeOf(series int, row int64) clock.Time
+	// Put is told the step of each row of a series, in order. Steps rise, but for those that are Skipped.
+	Put(series int, step int64)
+}
+
+// Skipped is the step of a row whose time has been stepped already.
+const Skipped = -1
 
 // A Warner is a Decoder that may find faults as it goes. It is asked after its last row.
 type Warner interface {

@@ -17,15 +17,32 @@ type Frame struct {
 	Exact     bool
 	Stored    sample.Type // as in the Source
 	Classes   [][]string  // by output column; nil if the results are numbers
+	Offsets   []float64   // by output column, to be added to its results; nil if there are none
 	ReadsBack bool        // has ReadBack change Values
 }
 
 func (f *Frame) result(row, column int) float32 { return f.Values[row*len(f.Columns)+column] }
 
+// Offset returns what is to be added to a column's results.
+func (f *Frame) Offset(column int) float64 {
+	if f.Offsets == nil {
+		return 0
+	}
+	return f.Offsets[column]
+}
+
+// restored returns a result with its offset.
+func (f *Frame) restored(row, column int) float64 {
+	if offset := f.Offset(column); offset != 0 {
+		return offset + float64(f.result(row, column))
+	}
+	return float64(f.result(row, column))
+}
+
 // ReadBack replaces a result by the number that was stored for it. A gap stays a gap.
 func (f *Frame) ReadBack(row, column int, stored float64) {
 	if f.ReadsBack && !isNaN32(f.result(row, column)) {
-		f.Values[row*len(f.Columns)+column] = float32(stored)
+		f.Values[row*len(f.Columns)+column] = float32(stored - f.Offset(column))
 	}
 }
 
@@ -63,7 +80,7 @@ func (f *Frame) Number(row, column int) (v float64, kept bool) {
 	if _, kept := f.Original(row, column); kept {
 		return f.Block.Value(row, f.Columns[column]), true
 	}
-	return float64(f.result(row, column)), false
+	return f.restored(row, column), false
 }
 
 // Text returns the sample for a table, in the fewest digits that read back the same.
@@ -73,6 +90,8 @@ func (f *Frame) Text(row, column int) string {
 	}
 	i, kept := f.Original(row, column)
 	switch {
+	case !kept && f.Offset(column) != 0:
+		return sample.Float64.Format(f.restored(row, column))
 	case !kept:
 		return sample.Float32.Format(float64(f.result(row, column)))
 	case isNaN32(f.Block.Data[i]):

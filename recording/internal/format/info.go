@@ -25,6 +25,8 @@ type Channel struct {
 	Seasons []float64 `json:"-"`
 	// Trigger is set if the header says, other than by the name, that the channel holds event codes.
 	Trigger bool `json:"-"`
+	// Offset has been taken off the samples that blocks hold, so that float32 keeps their changes. See Reader.Centre.
+	Offset float64 `json:"-"`
 	// Auxiliary is set if the source gives it a type that is not the recording's data, such as an eye's or a head's position.
 	Auxiliary bool `json:"-"`
 	// Bad is set if the source marks it as bad.

@@ -22,6 +22,8 @@ type Output struct {
 	Channels []Channel
 	// Exact is set if blocks carry the source's own values.
 	Exact bool
+	// Wide is set if results get offsets, which a float32 would round away.
+	Wide bool
 	// Foreign is set if the channels are not the source's, so that its layout has no place for them.
 	Foreign bool
 	// Ahead is set if the rows follow the source's end, and come in one frame.
@@ -45,6 +47,17 @@ type Output struct {
 
 // Warn tells the user what the output lost.
 func (o *Output) Warn(text string) { o.Warnings = append(o.Warnings, text) }
+
+// ResultType returns the type that holds the results, in a format that has them all.
+func (o *Output) ResultType() sample.Type {
+	switch {
+	case o.Exact:
+		return o.Source.Stored
+	case o.Wide:
+		return sample.Float64
+	}
+	return sample.Float32
+}
 
 // TimeNames returns the columns that tell the time in a table: the source's, or seconds if it has only a rate.
 func (o *Output) TimeNames() []string {

@@ -1,11 +1,6 @@
 package format
 
-import (
-	"fmt"
-	"math"
-
-	"github.com/rffbank/rffbank/internal/text/phrase"
-)
+import "math"
 
 // PrecisionRows is how many of the first rows are checked against float32.
 const PrecisionRows = 256
@@ -37,18 +32,13 @@ func (p Precision) Add(column int, v float64) {
 	c.last, c.seen = v, true
 }
 
-// Warnings names the channels that float32 blurs.
-func (p Precision) Warnings(channels []Channel) []string {
+// Blurred returns the columns that float32 blurs.
+func (p Precision) Blurred() (columns []int) {
 	const leastBlurs = 10
-	var names []string
 	for column, c := range p {
 		if c.blurs >= leastBlurs && 2*c.blurs > c.changes {
-			names = append(names, channels[column].Name)
+			columns = append(columns, column)
 		}
 	}
-	if names == nil {
-		return nil
-	}
-	return []string{fmt.Sprintf("the filters work in float32, which has 7 digits from 1e-38 to 1e38 and loses the changes in %s; "+
-		"subtract the offset or change the unit beforehand", phrase.List(names))}
+	return columns
 }

@@ -3,9 +3,11 @@ package format
 import (
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
+	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
@@ -66,6 +68,12 @@ type Source struct {
 	TimeWidth int
 	// Clock lists those cells that together tell the time, as a counter does not.
 	Clock []int
+	// Zone is nil, or the place whose midnights and weekdays the times follow.
+	Zone *time.Location
+	// TimeAt is nil, or gives the time of a row of a wide table whose blocks have no text for it.
+	TimeAt func(row int64) clock.Time
+	// LastTimes is nil, or gives a channel's last times as text, up to clock.Recent of them, where blocks do not.
+	LastTimes func(channel int) []string
 
 	// Unnamed is set if the channels' names are ours, not the file's.
 	Unnamed bool

@@ -19,6 +19,7 @@ type checks struct {
 	overlap  bool
 	all      clock.Order
 	lastTime string
+	parsed   clock.Time // of lastTime
 }
 
 type seriesChecks struct {
@@ -36,10 +37,14 @@ func (c *checks) see(s Sample, row []string) error {
 		return nil
 	}
 	series := &c.series[s.Series.Index]
-	series.order.Add(s.Time)
-	if c.roles.Doubtful && !c.overlap {
-		c.overlap, c.lastTime = c.all.Add(s.Time) <= 0 || s.Time == c.lastTime, s.Time
+	if s.Time != c.lastTime {
+		c.parsed, _ = clock.Parse(s.Time)
 	}
+	series.order.Add(c.parsed, s.Time)
+	if c.roles.Doubtful && !c.overlap {
+		c.overlap = c.all.Add(c.parsed, s.Time) <= 0 || s.Time == c.lastTime
+	}
+	c.lastTime = s.Time
 	if !c.roles.Guessed || c.roles.Remarks == nil {
 		return nil
 	}
@@ -75,25 +80,29 @@ func (c *checks) conclude() error {
 		c.top.Option(c.roles.Series...))
 }
 
-func (c *checks) warnings() (warnings []string) {
-	var unsorted, alike []string
+// Unsorted names the series whose times go back, as far as they have been read.
+func (t *Table) Unsorted() (names []string) {
+	for i := range t.checks.series {
+		if _, found := t.checks.series[i].order.FirstReversal(); found {
+			names = append(names, t.checks.series[i].name)
+		}
+	}
+	return names
+}
+
+func (c *checks) warnings() []string {
+	var alike []string
 	spellings := map[string]string{}
 	for i := range c.series {
 		name := c.series[i].name
-		if _, found := c.series[i].order.FirstReversal(); found {
-			unsorted = append(unsorted, name)
-		}
 		likeness := cell.Likeness(name)
 		if other, found := spellings[likeness]; found {
 			alike = append(alike, other, name)
 		}
 		spellings[likeness] = name
 	}
-	if unsorted != nil {
-		warnings = append(warnings, "the times are out of order in "+phrase.Names(unsorted)+"; rows are taken as they come, so sort them oldest first")
+	if alike == nil {
+		return nil
 	}
-	if alike != nil {
-		warnings = append(warnings, "these are read as different series, though their names are nearly the same: "+phrase.Names(slices.Compact(alike)))
-	}
-	return warnings
+	return []string{"these are read as different series, though their names are nearly the same: " + phrase.Names(slices.Compact(alike))}
 }

@@ -73,7 +73,7 @@ type sortedEncoder struct {
 func (e *sortedEncoder) Encode(f *format.Frame) error {
 	for column, channel := range e.out.Channels {
 		for row := range int(min(int64(f.Block.Rows), channel.Length-f.Block.Start)) {
-			e.record = appendSample(e.record[:0], f.Text(row, column), f.Block.Time(row, f.Columns[column]))
+			e.record = spool.AppendText(e.record[:0], f.Text(row, column))
 			if err := e.out.Scratch.Write(column, e.record); err != nil {
 				return err
 			}
@@ -83,11 +83,11 @@ func (e *sortedEncoder) Encode(f *format.Frame) error {
 }
 
 func (e *sortedEncoder) Finish(int64) error {
-	results := make([]*spool.Reader, len(e.table.series))
+	series := make([]*answers, len(e.table.series))
 	for column, channel := range e.out.Channels {
-		results[channel.Index] = e.out.Scratch.Reader(column)
+		series[channel.Index] = &answers{rows: e.table.sorted.newCursor(channel.Index), results: e.out.Scratch.Reader(column)}
 	}
-	order := e.table.spool.Reader(orderStream)
+	order := e.table.sorted.rows.Reader(orderStream)
 	for {
 		index, err := binary.ReadUvarint(order)
 		if errors.Is(err, io.EOF) {
@@ -95,12 +95,13 @@ func (e *sortedEncoder) Finish(int64) error {
 		} else if err != nil {
 			return err
 		}
-		if results[index] == nil {
+		if series[index] == nil {
 			continue
 		}
-		s, err := readSample(results[index])
+		s, err := series[index].next()
 		if errors.Is(err, io.EOF) {
-			continue // the job stopped before this row
+			series[index] = nil // the job stopped before this row
+			continue
 		} else if err != nil {
 			return err
 		}
@@ -109,4 +110,25 @@ func (e *sortedEncoder) Finish(int64) error {
 			return err
 		}
 	}
+}
+
+// answers pairs the rows of a series with the results of their steps.
+type answers struct {
+	rows    *cursor
+	results *spool.Reader
+	read    int64 // results
+	last    Sample
+}
+
+// next gives a row that was skipped the result of the row before if it has the same time, and else none.
+func (a *answers) next() (Sample, error) {
+	defer a.rows.advance()
+	if a.rows.step == format.Skipped && (a.read == 0 || a.rows.Time != a.last.Time) {
+		return Sample{Time: a.rows.Time, Value: "NaN"}, a.rows.err
+	}
+	err := a.rows.err
+	for a.last.Time = a.rows.Time; err == nil && a.read <= a.rows.step; a.read++ {
+		a.last.Value, err = a.results.ReadText()
+	}
+	return a.last, err
 }

@@ -37,15 +37,19 @@ func (t *Table) sort(source *format.Source) error {
 		}
 		channels[index].Length++
 		record = appendSample(record[:0], s.Value, s.Time)
-		if err := t.spool.Write(1+index, record); err != nil {
+		if err := t.sorted.rows.Write(1+index, record); err != nil {
 			return err
 		}
-		if err := t.spool.Write(orderStream, binary.AppendUvarint(record[:0], uint64(index))); err != nil {
+		if err := t.sorted.rows.Write(orderStream, binary.AppendUvarint(record[:0], uint64(index))); err != nil {
 			return err
 		}
 	}
 	source.Info.Warnings = append(source.Info.Warnings, t.checks.warnings()...)
-	source.Decoder = &sortedDecoder{Table: t, channels: channels, streams: make([]*spool.Reader, len(channels))}
+	t.sorted.series = make([]sortedSeries, len(channels))
+	for i, c := range channels {
+		t.sorted.series[i].rows = c.Length
+	}
+	source.Decoder = &sortedDecoder{Table: t, cursors: make([]*cursor, len(channels))}
 	format.SetChannels(&source.Info, channels)
 	return t.checks.conclude()
 }
@@ -63,30 +67,33 @@ func readSample(stream *spool.Reader) (s Sample, err error) {
 
 type sortedDecoder struct {
 	*Table
-	channels []format.Channel
-	streams  []*spool.Reader
+	cursors []*cursor
 }
 
 func (d *sortedDecoder) Decode(b *format.Block, chosen *format.Selection) (int, error) {
-	// Past the end of its series, a sample is missing.
+	// Where a series has no row, its sample is missing.
 	fill(b.Data, float32(math.NaN()))
 	fill(b.Exact, math.NaN())
+	clear(b.Times)
 	for column, index := range chosen.Indices {
-		rows := int(min(int64(b.Rows), d.channels[index].Length-b.Start))
-		if d.streams[index] == nil {
-			d.streams[index] = d.spool.Reader(1 + index)
+		if d.cursors[index] == nil {
+			d.cursors[index] = d.sorted.newCursor(index)
 		}
-		for row := range rows {
-			s, err := readSample(d.streams[index])
-			if err == nil {
-				err = b.SetText(row, column, s.Value, cell.Style{}, chosen)
+		c := d.cursors[index]
+		for ; c.err == nil && c.step < b.Start+int64(b.Rows); c.advance() {
+			if c.step == format.Skipped {
+				continue
 			}
-			if err != nil {
+			row := int(c.step - b.Start)
+			if err := b.SetText(row, column, c.Value, cell.Style{}, chosen); err != nil {
 				return 0, err
 			}
 			if b.TimeWidth > 0 {
-				b.Times[row*b.Channels+column] = s.Time
+				b.Times[row*b.Channels+column] = c.Time
 			}
+		}
+		if c.err != nil && !errors.Is(c.err, io.EOF) {
+			return 0, c.err
 		}
 	}
 	return b.Rows, nil

@@ -1,6 +1,6 @@
 // Package long reads and writes tables that have a series, a time and a value on each row.
 //
-// Each series is a channel, and row n of a block is each series' nth row in the file. Times are never aligned.
+// Each series is a channel. Row n of a block is each series' nth row in the file, or its step n once its rows have been placed.
 package long
 
 import (
@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/internal/text/message"
+	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/roles"
 )
@@ -93,8 +93,8 @@ type Table struct {
 	indexOf map[string]int
 	name    []string
 	checks  checks
-	// spool is used only if the table is sorted.
-	spool spool.Spool
+	// sorted is nil for a live table.
+	sorted *sorted
 }
 
 // Decoder is a format.Decoder of a long table.
@@ -118,7 +118,7 @@ func Of(out *format.Output) *Table {
 func Open(s *format.Source, rows Rows, top *roles.Table, r roles.Roles, live bool) error {
 	t := &Table{
 		Layout: newLayout(top, r), rows: rows, roles: r,
-		indexOf: map[string]int{}, name: make([]string, len(r.Series)), checks: checks{top: top, roles: r},
+		indexOf: map[string]int{}, name: make([]string, len(r.Series)), checks: checks{top: top, roles: r, parsed: clock.None},
 	}
 	s.Info.Long, s.Info.Live, s.Textual, s.CodesLabels = true, live, true, true
 	s.Info.Encoding += ", long"
@@ -127,10 +127,11 @@ func Open(s *format.Source, rows Rows, top *roles.Table, r roles.Roles, live boo
 		format.SetChannels(&s.Info, []format.Channel{top.Channel(r.Values[0], 0)})
 		return nil
 	}
-	s.Close = t.spool.Close
+	t.sorted = &sorted{}
+	s.Close = t.sorted.close
 	err := t.sort(s)
 	if err != nil {
-		t.spool.Close()
+		s.Close()
 	}
 	return err
 }

@@ -17,18 +17,15 @@ func (t *Table) rate(r Roles, s *format.Source) float64 {
 		return 0
 	}
 	columns := pick.At(r.Time, r.Clock)
-	times := make([]float64, len(t.Rows))
+	parsed := make([]clock.Time, len(t.Rows))
 	for i, row := range t.Rows {
-		time, ok := clock.Parse(clock.Join(row, columns))
-		if !ok {
+		var ok bool
+		if parsed[i], ok = clock.Parse(clock.Join(row, columns)); !ok {
 			return 0
 		}
-		times[i] = time.Readings[0]
-		if math.IsNaN(times[i]) {
-			times[i] = time.Readings[1]
-		}
 	}
-	step, jitter, even := spacing(times)
+	times, steps := stepsOf(parsed)
+	step, jitter, even := spacing(times, steps)
 	unit, assumed := t.timeUnit(columns[0], times[0])
 	// Hertz say little of hourly readings.
 	if !even || unit == 0 || !t.Numeric[columns[0]] && step >= 1 {
@@ -48,6 +45,20 @@ func (t *Table) rate(r Roles, s *format.Source) float64 {
 	return rate
 }
 
+// stepsOf returns some times as numbers, and the step of each, which allows for rows that were lost.
+func stepsOf(parsed []clock.Time) (times, steps []float64) {
+	line, step := clock.NewLine(parsed, nil, nil, clock.Rules{}), int64(0)
+	for _, t := range parsed {
+		advance, _ := line.Place(t) // Times that go back are not evenly spaced.
+		step += advance
+		steps, times = append(steps, float64(step)), append(times, t.Readings[0])
+		if math.IsNaN(t.Readings[0]) {
+			times[len(times)-1] = t.Readings[1]
+		}
+	}
+	return times, steps
+}
+
 var unitNames = map[float64]string{1: "seconds", 1e-3: "milliseconds", 1e-6: "microseconds", 1e-9: "nanoseconds"}
 
 // timeUnit returns the seconds in one unit of a column, or 0 if that is not known, and whether it is an assumption.
@@ -59,8 +70,8 @@ func (t *Table) timeUnit(column int, first float64) (seconds float64, assumed bo
 		return 1, false
 	case stated != 0:
 		return stated, false
-	case epochUnit(first) != 0 && name != "date":
-		return epochUnit(first), true
+	case clock.EpochUnit(first) != 0 && name != "date":
+		return clock.EpochUnit(first), true
 	case unit == "" && math.Abs(first) < 1e9 && slices.Contains([]string{"time", "t", "elapsed", "x value"}, name):
 		return 1, true
 	}

@@ -116,12 +116,32 @@ func (t *Table) tellApart(when, columns []int) ([]int, error) {
 		return labels, nil
 	}
 
-	// A few numbers that recur at each time may be devices, or a count within a coarse tick of the clock.
-	perTime := len(t.Rows)/t.distinct(when...) + 1
-	for _, column := range columns {
-		if t.distinct(column) <= perTime && t.repeats(column) && separates(column) {
-			return nil, message.Errorf("the times repeat, and column %q tells their rows apart; give --series-column %[1]q if it names series, or --series-column none", t.Option(column))
-		}
+	// Numbers that recur at each time may be stores and items, or a count within a coarse tick of the clock.
+	if key := t.recurringKey(when, columns); key != nil {
+		return nil, message.Errorf("the times repeat, and %q tells their rows apart; give --series-column %[1]q if it names series, or --series-column none", t.Option(key...))
 	}
 	return nil, nil
+}
+
+// recurringKey returns the columns that tell apart the rows of one time with the same few cells at every time, or nil.
+func (t *Table) recurringKey(when, columns []int) (key []int) {
+	perTime, mostPerTime := map[string]int{}, 0
+	for _, row := range t.Rows {
+		time := strings.Join(pick.At(row, when), "\x00")
+		perTime[time]++
+		mostPerTime = max(mostPerTime, perTime[time])
+	}
+	const mostKeyColumns, mostTried = 4, 16
+	told := len(perTime)
+	for _, column := range columns[:min(len(columns), mostTried)] {
+		wider := append(slices.Clone(key), column)
+		// Series may begin and end at different times.
+		if apart := t.distinct(slices.Concat(when, wider)...); apart > told && t.distinct(wider...) <= 2*mostPerTime && len(wider) <= mostKeyColumns {
+			key, told = wider, apart
+		}
+	}
+	if 10*told < 9*len(t.Rows) || len(key) == len(columns) {
+		return nil
+	}
+	return key
 }

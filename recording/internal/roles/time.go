@@ -21,6 +21,8 @@ var (
 	timeName = regexp.MustCompile(`^(times?|time ?stamps?|date|date ?time|zeit|datum)( utc| stamp)?$`)
 	// timeHint may be the time, or a measurement.
 	timeHint = regexp.MustCompile(`^(t|ts|ds|seconds?|secs?|ms|millis|micros|x axis|x value)$|\b(time|timestamps?|unixtime|date|epoch|unix|utc|elapsed|clock)\b`)
+	// periodName numbers the periods of a series if no two rows share one. Beside a month, a year is only a part of the date.
+	periodName = regexp.MustCompile(`^(year|yr|jahr|quarter|month|week|day|period|yyyymm(dd)?)$`)
 	// counterHint may number the rows.
 	counterHint = regexp.MustCompile(`^(|x|n|no|id|row|step|frame|record|unnamed 0|(sample|pack(et|age)) ?(id|no|nr|num(ber)?|count)?s?)$` +
 		`|\b(index|idx|counter|seq(uence)?)\b`)
@@ -158,6 +160,9 @@ func (t *Table) judge(column int, stacked bool) verdict {
 		return other
 	}
 
+	if periodName.MatchString(name) && isPeriods(trendOf(t.numbers(column)), stacked) {
+		return isRising
+	}
 	inTime := secondsIn[strings.ToLower(unit)] != 0
 	hinted := timeName.MatchString(name) || timeHint.MatchString(name) || first && inTime
 	counting := headed && counterHint.MatchString(name) && (first || name != "" && name != "x") && (name != "x" || t.Units != nil)
@@ -179,6 +184,11 @@ func (t *Table) judge(column int, stacked bool) verdict {
 	// T is a temperature more often than a time, and that too can rise for a while.
 	strict := !first && len(name) <= 2 || strings.HasPrefix(t.Name(column), "T") && name == "t" && !inTime
 	return judgeHint(trend, first, strict, stacked)
+}
+
+// isPeriods takes a fall for a sign of several series only if some column names them, since the days of a month start again too.
+func isPeriods(trend trend, stacked bool) bool {
+	return trend.whole && trend.distinct > 2 && (max(trend.rises, trend.falls) == trend.steps || stacked && (trend.falls == 0 || trend.restarts()))
 }
 
 func judgeCounter(trend trend, name string, first, stacked bool) verdict {
@@ -222,7 +232,7 @@ func (t *Table) holdsEpochTimes(column int) bool {
 	if len(t.Rows) < convincingRows {
 		return false
 	}
-	if first, _ := cell.ParsePlain(t.Rows[0][column]); epochUnit(first) == 0 {
+	if first, _ := cell.ParsePlain(t.Rows[0][column]); clock.EpochUnit(first) == 0 {
 		return false
 	}
 	trend := trendOf(t.numbers(column))

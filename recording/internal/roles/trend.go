@@ -3,6 +3,8 @@ package roles
 import (
 	"math"
 	"slices"
+
+	"github.com/rffbank/rffbank/recording/internal/clock"
 )
 
 // trend is how a column of numbers moves from row to row.
@@ -23,7 +25,7 @@ func trendOf(values []float64) trend {
 		t.whole = t.whole && v == math.Trunc(v)
 		switch {
 		case i == 0:
-			t.fromZero, t.sinceEpoch = v == 0, epochUnit(v) != 0
+			t.fromZero, t.sinceEpoch = v == 0, clock.EpochUnit(v) != 0
 		case v > values[i-1]:
 			t.rises++
 		case v < values[i-1]:
@@ -38,7 +40,7 @@ func trendOf(values []float64) trend {
 	}
 	sorted := slices.Compact(slices.Sorted(slices.Values(values)))
 	t.distinct = len(sorted)
-	_, _, spaced := spacing(sorted)
+	_, _, spaced := spacing(sorted, nil)
 	t.even = t.distinct > 0 && (spaced || t.distinct == 1)
 	return t
 }
@@ -53,24 +55,20 @@ func (t trend) restarts() bool { return t.falls == t.returns && t.rises > t.fall
 func (t trend) counts() bool { return t.whole && t.steps > 0 && 5*t.increments >= 4*t.steps }
 
 // spacing returns the step between values, and how far the worst lies from its place. They are even if that is
-// within what printing them to a few digits would explain.
-func spacing(values []float64) (step, jitter float64, even bool) {
+// within what printing them to a few digits would explain. places is nil if each value is one step after the last.
+func spacing(values, places []float64) (step, jitter float64, even bool) {
 	if len(values) < 2 {
 		return 0, 0, false
 	}
-	step = (values[len(values)-1] - values[0]) / float64(len(values)-1)
+	place := func(i int) float64 {
+		if places == nil {
+			return float64(i)
+		}
+		return places[i] - places[0]
+	}
+	step = (values[len(values)-1] - values[0]) / place(len(values)-1)
 	for i, v := range values {
-		jitter = max(jitter, math.Abs(v-values[0]-float64(i)*step))
+		jitter = max(jitter, math.Abs(v-values[0]-place(i)*step))
 	}
 	return step, jitter, step > 1e-12 && step < 1e12 && jitter < step/4
-}
-
-// epochUnit returns the seconds in a unit, if a number could be a time from 1990 to 2100 counted from 1970, or else 0.
-func epochUnit(v float64) float64 {
-	for _, unit := range []float64{1, 1e-3, 1e-6, 1e-9} {
-		if v*unit > 6e8 && v*unit < 4e9 {
-			return unit
-		}
-	}
-	return 0
 }

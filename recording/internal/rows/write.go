@@ -23,12 +23,12 @@ func NewEncoder(out *format.Output, layout Layout) *Encoder {
 
 // Encode implements format.Encoder.
 func (e *Encoder) Encode(f *format.Frame) error {
-	if e.isNative() && f.Classes == nil && len(f.Block.Exact) == 0 {
+	if e.isNative() && f.Classes == nil && f.Offsets == nil && (!f.Exact || len(f.Block.Exact) == 0) {
 		_, err := e.Out.Write(bytesOf(f.Values))
 		return err
 	}
 	e.buffer = format.Resized(e.buffer, len(f.Values)*e.Stored.Size)
-	if e.Layout == Unscaled(sample.Float64) && f.Exact && f.Stored == sample.Float64 && f.Classes == nil && !e.Out.Foreign {
+	if e.Layout == Unscaled(sample.Float64) && f.Exact && f.Stored == sample.Float64 && f.Classes == nil && f.Offsets == nil && !e.Out.Foreign {
 		e.storeFloat64(f)
 	} else {
 		e.store(f)

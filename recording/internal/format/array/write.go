@@ -4,7 +4,6 @@ import (
 	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/rows"
-	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
 // encoder is an encoder of rows whose bytes go to an array.
@@ -16,10 +15,7 @@ type encoder struct {
 }
 
 func create(arrays *memory.Arrays, array *memory.Output, out *format.Output) (format.Encoder, error) {
-	stored := sample.Float32
-	if out.Exact {
-		stored = out.Source.Stored
-	}
+	stored := out.ResultType()
 	e := &encoder{Encoder: rows.NewEncoder(out, rows.Unscaled(stored)), arrays: arrays, array: array}
 	out.Writer = e
 	array.Type, array.Names, array.Classes = stored.NumPy(), format.Names(out.Channels), out.Classes

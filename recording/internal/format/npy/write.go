@@ -6,16 +6,12 @@ import (
 
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/rows"
-	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
 type encoder struct{ *rows.Encoder }
 
 func create(out *format.Output) (format.Encoder, error) {
-	stored := sample.Float32
-	if out.Exact {
-		stored = out.Source.Stored
-	}
+	stored := out.ResultType()
 	_, err := out.Write(make([]byte, headerBytes))
 	return &encoder{rows.NewEncoder(out, rows.Unscaled(stored))}, err
 }

@@ -51,6 +51,8 @@ func (t *table) columnOfResults(channel format.Channel) column {
 		stored = cmp.Or(t.source.columns[t.source.roles.Values[channel.Index]].stored, stored)
 	}
 	switch {
+	case t.out.Wide && (!t.out.Exact || t.out.Foreign):
+		return floatColumn(sample.Float64)
 	case !t.out.Exact || t.out.Foreign:
 		return floatColumn(sample.Float32)
 	case (stored.Kind == sample.Signed || stored.Kind == sample.Unsigned) && stored.Size != 3:

@@ -1,0 +1,233 @@
+package clock
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"time"
+)
+
+// Reading says how the times of a series are to be read.
+type Reading uint8
+
+// The readings.
+const (
+	// Either is for times that read one way only, and for 01/02/2024 until another day has come.
+	Either Reading = iota
+	DayFirst
+	MonthFirst
+	// Compact numbers are dates with no separators, such as 20240131.
+	Compact
+)
+
+// A Grid is the regular times that a series' rows lie on. A checkpoint stores it.
+type Grid struct {
+	Kind    Kind
+	Reading Reading
+	// Epoch is the seconds in a unit of numbers that count from 1970, and otherwise 0.
+	Epoch float64
+	// Step is the usual time from row to row, in seconds unless the times are plain numbers. It is 0 if they never rise.
+	Step float64
+	// Even is set if the times keep to the grid closely enough to show that a row is absent.
+	Even bool
+	// Months is 0, or the months in a step. Day is then the day of the month, or one of the moving days.
+	Months, Day int
+	// Closed has a bit for each time.Weekday that has no rows, and so takes no time.
+	Closed uint8
+
+	// zone is nil if the times state their own offset, or have none.
+	zone *time.Location
+}
+
+const (
+	// slack is how far from a whole number of steps a row may come, in steps, since times are rounded and jitter.
+	slack = 0.25
+	// leastSteps is the fewest steps that can be called even.
+	leastSteps = 4
+)
+
+// Fit returns the grid of some times, in the reading that puts the most rows one step apart. The zone may be nil.
+func Fit(times []Time, zone *time.Location) Grid {
+	if slices.ContainsFunc(times, Time.isNone) {
+		times = slices.DeleteFunc(slices.Clone(times), Time.isNone)
+	}
+	if len(times) == 0 {
+		return Grid{zone: zone}
+	}
+	readings := []Reading{Either}
+	if times[0].Kind == Number {
+		readings = []Reading{Compact, Either}
+	} else if slices.ContainsFunc(times, func(t Time) bool { return !readsAlike(times[0], t) }) {
+		readings = []Reading{DayFirst, MonthFirst}
+	}
+	best, most := Grid{zone: zone}, -1
+	for _, reading := range readings {
+		g := Grid{Kind: times[0].Kind, Reading: reading, zone: zone}
+		if g.Kind == Number && reading != Compact {
+			g.Epoch = EpochUnit(times[0].Readings[0])
+		}
+		if slices.ContainsFunc(times, func(t Time) bool { return t.Kind == g.Kind && math.IsNaN(g.value(t)) }) {
+			continue
+		}
+		g.findStep(times)
+		c := g.census(times)
+		g.Even = c.isEven()
+		// Where 03/01, 03/02 and 03/03 may be days or months, they are days.
+		if c.single > most || c.single == most && g.Kind == Date && g.Step < best.Step {
+			best, most = g, c.single
+		}
+	}
+	return best
+}
+
+// readsAlike reports whether two times are equally far apart in both readings.
+func readsAlike(a, b Time) bool {
+	return math.Abs((b.Readings[0]-a.Readings[0])-(b.Readings[1]-a.Readings[1])) < 1
+}
+
+// Refit keeps an even grid while some more times keep to it, which a few rows could not show by themselves.
+func (g Grid) Refit(times []Time, zone *time.Location) Grid {
+	g.zone = zone
+	c := g.census(times)
+	if g.Even && c.unread == 0 && (c.isEven() || c.short == 0 && c.forward < 4*leastSteps) {
+		return g
+	}
+	return Fit(times, zone)
+}
+
+func (g *Grid) isDated() bool { return g.Kind == Date || g.Reading == Compact || g.Epoch != 0 }
+
+// value returns a time in the units of Step, or NaN if the grid cannot read it.
+func (g *Grid) value(t Time) float64 {
+	switch {
+	case t.Kind != g.Kind:
+		return math.NaN()
+	case g.Reading == Compact:
+		return compactDate(t.Readings[0])
+	case g.Reading == MonthFirst:
+		return t.Readings[1]
+	case g.Epoch != 0:
+		return t.Readings[0] * g.Epoch
+	}
+	return t.Readings[0]
+}
+
+// elapsed returns the time from one to another, without the days that are closed.
+func (g *Grid) elapsed(from, to Time) float64 {
+	d := g.value(to) - g.value(from)
+	switch {
+	case g.Kind == TimeOfDay && d < -day/2:
+		return d + day // past midnight
+	case g.Closed != 0 && d != 0 && !math.IsNaN(d):
+		// A row on a closed day is still later than the one before it.
+		if open := g.openTime(g.local(to)) - g.openTime(g.local(from)); open != 0 {
+			return open
+		}
+		return math.Copysign(g.Step*slack, d)
+	}
+	return d
+}
+
+// findStep takes the shortest step that is common, since absent rows make longer ones.
+func (g *Grid) findStep(times []Time) {
+	var steps []float64
+	for i := 1; i < len(times); i++ {
+		if d := g.elapsed(times[i-1], times[i]); d > 0 && d < math.MaxInt64 {
+			steps = append(steps, d)
+		}
+	}
+	if steps == nil {
+		return
+	}
+	slices.Sort(steps)
+	common := steps[len(steps)/10]
+	steps = slices.DeleteFunc(steps, func(d float64) bool { return d < common/2 || d > 1.5*common })
+	if median := steps[(len(steps)-1)/2]; g.Kind != Number && median >= 1 || g.isDated() && median >= 1 {
+		g.Step = math.Round(1e3*median) / 1e3
+	} else {
+		// The mean undoes the rounding of 1/256 to 0.003 and 0.004.
+		for _, d := range steps {
+			g.Step += d
+		}
+		g.Step /= float64(len(steps))
+	}
+	if g.isDated() {
+		times = slices.DeleteFunc(slices.Clone(times), func(t Time) bool { return t.Kind != g.Kind })
+		g.findMonths(times)
+		g.findClosedDays(times)
+	}
+}
+
+// census sorts the steps between some times by their length.
+type census struct {
+	all, forward, back int
+	// single steps are of one step of the grid, whole ones of any number, and short ones of well under one.
+	single, whole, short int
+	// unread counts the times that the grid cannot read, or has no place for.
+	unread int
+}
+
+func (g *Grid) census(times []Time) (c census) {
+	for i, t := range times {
+		if !t.isNone() && (math.IsNaN(g.value(t)) || g.Closed != 0 && g.isClosed(g.local(t))) {
+			c.unread++
+		}
+		if i == 0 {
+			continue
+		}
+		steps := g.elapsed(times[i-1], t) / g.Step
+		if !math.IsNaN(steps) {
+			c.all++
+		}
+		if steps < 0 {
+			c.back++
+		}
+		if !(steps > 0) {
+			continue
+		}
+		c.forward++
+		switch nearest := math.Round(steps); {
+		case nearest == 0:
+			c.short++
+		case nearest == 1:
+			c.single++
+			fallthrough
+		default:
+			if math.Abs(steps-nearest) <= slack {
+				c.whole++
+			}
+		}
+	}
+	return c
+}
+
+// isEven allows many absent rows and some repeated ones. It allows hardly a short step, which shows that rows were stamped
+// as they arrived, so that a long step is no sign of a lost one.
+func (c census) isEven() bool {
+	return c.forward >= leastSteps && 3*c.forward >= 2*c.all && 3*c.single >= c.forward &&
+		10*c.whole >= 9*c.forward && 100*(c.short-1) < c.forward
+}
+
+// Seasons returns the calendar's cycles in steps, shortest first.
+func (g *Grid) Seasons() (seasons []float64) {
+	if g.Step < 1 || !g.Even && g.Months == 0 || g.Kind == Number && !g.isDated() {
+		return nil
+	}
+	open := float64(7 - bits.OnesCount8(g.Closed))
+	for _, cycle := range []float64{hour, day, open * day, open / 7 * year} {
+		// Rounding makes a year exactly 12 months.
+		if steps := math.Round(1e6*cycle/g.Step) / 1e6; steps >= 2 {
+			seasons = append(seasons, steps)
+		}
+	}
+	return seasons
+}
+
+// Before reports whether one time is earlier than another. A row that has no time waits for none.
+func (g *Grid) Before(a, b Time) bool { return g.elapsed(b, a) < 0 || math.IsNaN(g.value(a)) }
+
+// Coincide reports whether a time belongs to the same step as an earlier one, or has none of its own.
+func (g *Grid) Coincide(earlier, t Time) bool {
+	d := g.elapsed(earlier, t)
+	return !(d > 0 && d >= g.Step/2)
+}

@@ -1,0 +1,218 @@
+package clock
+
+import (
+	"errors"
+	"math"
+	"time"
+)
+
+// Rules say what a job needs of the places of its rows.
+type Rules struct {
+	// Cycle is 0, or a number of steps whose phase must be kept where time is cut short or goes back.
+	Cycle int64
+	// Seasonal keeps the phase of the calendar's seasons too. It also makes a row whose time has been stepped no new step.
+	Seasonal bool
+	// Overlap says what becomes of the first rows, if an earlier run has stepped their times.
+	Overlap Overlap
+}
+
+// Overlap is a choice of Rules. Rows that are not skipped are stepped again, at their phase of the cycle.
+type Overlap uint8
+
+// The choices.
+const (
+	SkipNone Overlap = iota
+	// SkipShort skips an overlap that ends among the times given to NewLine.
+	SkipShort
+	SkipAll
+)
+
+// A Line gives the rows of one series their places in time. Its exported fields are what a later run needs.
+type Line struct {
+	Grid
+	// First is the first time of the first run.
+	First Time
+	// Last is the time of the last row that was stepped, and Since counts the steps after it. That is negative where a run stopped
+	// short of Last.
+	Last  Time
+	Since int64
+
+	Tally
+	rules Rules
+	cycle int64
+	// These are the first, the previous and the latest time of this run.
+	opening, previous, latest Time
+	// overlapping is set until the rows have passed those of the earlier run.
+	overlapping bool
+	// shuffled is set if the first times often go back.
+	shuffled bool
+	// arrears rises with each row that is no later than the latest, and falls with each other.
+	arrears int
+}
+
+// Tally counts the rows that were out of the ordinary.
+type Tally struct {
+	// Absent counts the steps that had no row, and Skipped the rows that had no step.
+	Absent, Skipped int64
+}
+
+const (
+	// longestHole bounds the work for one pause. A longer one is cut short by whole cycles.
+	longestHole = 1 << 13
+	// longestCycle is over a day of seconds.
+	longestCycle = 1 << 17
+
+	// A row that is sent again adds arrearsGain, and any other takes 1 off. So the arrears overflow after
+	// mostRepeats such rows on end, which is over a week of hours, or if over a quarter of all rows are.
+	arrearsGain, mostRepeats = 3, 200
+)
+
+// These are the faults of a series' times.
+var (
+	ErrRestart = errors.New("the times go back")
+	ErrRepeats = errors.New("the times keep repeating")
+)
+
+// NewLine returns the line of a series whose first times are given. earlier is nil, or the line of the run before.
+func NewLine(head []Time, zone *time.Location, earlier *Line, rules Rules) Line {
+	l := Line{Grid: Fit(head, zone), First: None, Last: None, rules: rules, opening: None, previous: None, latest: None}
+	if earlier != nil && len(head) > 0 {
+		l.resume(head, zone, earlier)
+	}
+	c := l.census(head)
+	l.shuffled = c.back > 1 && 10*c.back > c.all
+	l.findCycle()
+	return l
+}
+
+// Settle gives a line the grid that its first times show, for the rows from the last of them on.
+func (l *Line) Settle(head []Time) {
+	l.Grid = Fit(head, l.zone)
+	l.findCycle()
+}
+
+func (l *Line) findCycle() {
+	l.cycle = max(l.rules.Cycle, 1)
+	for _, season := range l.Seasons() {
+		if both := lcm(l.cycle, int64(season)); l.rules.Seasonal && season == math.Trunc(season) && both <= longestCycle {
+			l.cycle = both
+		}
+	}
+}
+
+// Zoned returns a line that has placed no rows, for Continue.
+func Zoned(zone *time.Location) Line { return Line{Grid: Grid{zone: zone}} }
+
+// resume goes on from an earlier run, unless the times are of another pace, or count from the start of each recording.
+func (l *Line) resume(head []Time, zone *time.Location, earlier *Line) {
+	g := earlier.Refit(head, zone)
+	kept := earlier.Grid
+	kept.zone = zone
+	if !g.Even || g != kept {
+		return
+	}
+	l.Grid = g
+	sinceFirst := g.elapsed(earlier.First, head[0])
+	if !g.isDated() && (g.Kind == TimeOfDay && g.elapsed(earlier.Last, head[0]) < 0 || g.Kind == Number && sinceFirst <= 0) {
+		return
+	}
+	l.First, l.Last, l.Since = earlier.First, earlier.Last, earlier.Since
+	isShort := l.stepsTo(head[len(head)-1]) > 0
+	l.overlapping = sinceFirst >= 0 && (l.rules.Overlap == SkipAll || l.rules.Overlap == SkipShort && isShort)
+}
+
+// Place takes the next row, and returns how many steps it is after the one before: 1 as a rule, more after absent
+// rows, and 0 if it is not to be stepped.
+func (l *Line) Place(t Time) (steps int64, err error) {
+	if l.Reading == Either && t.Readings[0] != t.Readings[1] && !l.Last.isNone() && !readsAlike(l.Last, t) {
+		l.chooseReading(t)
+	}
+	if math.IsNaN(l.value(t)) {
+		l.Since++
+		return 1, nil
+	}
+	opens := l.opening.isNone()
+	if err := l.checkOrder(t); err != nil {
+		return 0, err
+	}
+	if l.First.isNone() {
+		l.First = t
+	}
+	steps = 1
+	if l.Even && !l.Last.isNone() {
+		steps = l.stepsTo(t)
+	}
+	switch {
+	case steps <= 0 && l.rules.Seasonal && (l.overlapping || !opens):
+		l.Skipped++
+		return 0, nil
+	case steps <= 0:
+		steps = l.cycle + steps%l.cycle
+	case steps > longestHole+l.cycle:
+		steps = longestHole + (steps-longestHole)%l.cycle
+	}
+	l.Last, l.Since, l.overlapping = t, 0, false
+	l.Absent += steps - 1
+	return steps, nil
+}
+
+// stepsTo counts the steps from the last that was taken to a time. A later time is a new step however soon it comes.
+func (l *Line) stepsTo(t Time) int64 {
+	const most = 1 << 52
+	exact := l.elapsed(l.Last, t) / l.Step
+	steps := int64(math.Round(min(max(exact, -most), most)))
+	if exact > 0 && exact < 2-slack {
+		steps = 1
+	}
+	if exact > 0 && !l.overlapping {
+		return max(steps-l.Since, 1)
+	}
+	return steps - l.Since
+}
+
+// chooseReading settles 01/02/2024 at the first date of another day, for the reading that makes it follow soonest.
+func (l *Line) chooseReading(t Time) {
+	dayFirst, monthFirst := t.Readings[0]-l.Last.Readings[0], t.Readings[1]-l.Last.Readings[1]
+	if l.Reading = DayFirst; math.IsNaN(dayFirst) || math.Abs(monthFirst) < math.Abs(dayFirst) {
+		l.Reading = MonthFirst
+	}
+}
+
+// checkOrder lets a few rows be sent again, and the clocks go back an hour. More than that is no longer one series in order.
+func (l *Line) checkOrder(t Time) error {
+	previous := l.previous
+	l.previous = t
+	if l.opening.isNone() {
+		l.opening, l.latest = t, t
+		return nil
+	}
+	ahead := l.elapsed(l.latest, t)
+	if ahead > 0 || ahead == 0 && !l.Even {
+		l.latest, l.arrears = t, max(l.arrears-1, 0)
+		return nil
+	}
+	step := l.elapsed(previous, t)
+	switch {
+	case l.Kind != Number && !l.shuffled && l.Step < hour && math.Abs(step+hour-l.Step) <= l.Step/2+1:
+		l.latest = t
+		return nil
+	case step < 0 && (l.shuffled || l.Kind != TimeOfDay && l.elapsed(l.opening, t) <= 0):
+		return ErrRestart
+	}
+	l.arrears += arrearsGain
+	switch {
+	case l.arrears <= arrearsGain*mostRepeats:
+		return nil
+	case ahead < 0:
+		return ErrRestart
+	}
+	return ErrRepeats
+}
+
+func lcm(a, b int64) int64 {
+	x, y := a, b
+	for y != 0 {
+		x, y = y, x%y
+	}
+	return a / x * b
+}

@@ -1,0 +1,52 @@
+package clock
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+)
+
+// mark is the stored form of a line. Checkpoints hold it, so its fields and their order must stay.
+type mark struct {
+	Kind, Reading, Closed uint8
+	Months, Day           int32
+	Epoch, Step           float64
+	First, Last           [2]float64
+	FirstOffset           int32
+	LastOffset            int32
+	Since                 int64
+}
+
+// Mark returns what a later run needs of the line, or nil if it could place no row by it.
+func (l *Line) Mark() []byte {
+	if !l.Even || l.Last.isNone() {
+		return nil
+	}
+	stored, _ := binary.Append(nil, binary.LittleEndian, mark{ // It has a fixed size.
+		Kind: uint8(l.Kind), Reading: uint8(l.Reading), Closed: l.Closed, Months: int32(l.Months), Day: int32(l.Day),
+		Epoch: l.Epoch, Step: l.Step, First: l.First.Readings, Last: l.Last.Readings,
+		FirstOffset: l.First.Offset, LastOffset: l.Last.Offset, Since: l.Since,
+	})
+	return stored
+}
+
+// FromMark undoes Mark. It returns nil for no mark.
+func FromMark(stored []byte) (*Line, error) {
+	if len(stored) == 0 {
+		return nil, nil //nolint:nilnil // A first run has no line before it.
+	}
+	var m mark
+	_, err := binary.Decode(stored, binary.LittleEndian, &m)
+	const everyDay, mostSince = 1<<7 - 1, 1 << 60
+	if err != nil || !(m.Step > 0) || math.IsInf(m.Step, 0) || m.Closed >= everyDay || m.Day < firstWorkingDay || max(m.Since, -m.Since) > mostSince {
+		return nil, errors.New("the last time in the checkpoint is damaged")
+	}
+	kind := Kind(m.Kind)
+	return &Line{
+		Grid: Grid{
+			Kind: kind, Reading: Reading(m.Reading), Epoch: m.Epoch, Step: m.Step, Even: true,
+			Months: int(m.Months), Day: int(m.Day), Closed: m.Closed,
+		},
+		First: Time{m.First, kind, m.FirstOffset}, Last: Time{m.Last, kind, m.LastOffset}, Since: m.Since,
+	}, nil
+}

@@ -1,0 +1,146 @@
+package recording
+
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/text/message"
+	"github.com/rffbank/rffbank/internal/text/phrase"
+	"github.com/rffbank/rffbank/recording/internal/clock"
+	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/long"
+)
+
+// placeable returns the series of a long table that has times and is not live.
+func (r *Reader) placeable() (_ format.Placeable, ok bool) {
+	s := r.source
+	if d, ok := s.Decoder.(long.Decoder); ok {
+		return d.Long(), !s.Info.Live && s.TimeWidth > 0
+	}
+	series, ok := s.Decoder.(format.Placeable)
+	return series, ok && s.Info.Long
+}
+
+// seriesTimes gives the times of one series in order, with the first of them at hand.
+type seriesTimes struct {
+	source  format.Placeable
+	channel *Channel
+	head    []clock.Time
+	// row is the one that time belongs to. It is the channel's Length after the last.
+	row  int64
+	time clock.Time
+}
+
+// start reuses the memory of an earlier head.
+func (s *seriesTimes) start(source format.Placeable, channel *Channel) {
+	*s = seriesTimes{source: source, channel: channel, head: s.head[:0], row: -1}
+	for row := range min(channel.Length, headTimes) {
+		s.head = append(s.head, source.TimeOf(channel.Index, row))
+	}
+	s.advance()
+}
+
+func (s *seriesTimes) more() bool { return s.row < s.channel.Length }
+
+func (s *seriesTimes) advance() {
+	if s.row++; s.row < int64(len(s.head)) {
+		s.time = s.head[s.row]
+	} else if s.more() {
+		s.time = s.source.TimeOf(s.channel.Index, s.row)
+	}
+}
+
+// placeSeries gives each row of a long table its step, and each channel its length in steps.
+func (r *Reader) placeSeries(source format.Placeable, p Placing) (err error) {
+	channels := r.selected.Channels
+	if p.Paired && len(channels) > 1 {
+		err = r.pairSeries(source, p)
+	} else {
+		err = r.placeEachSeries(source, p)
+	}
+	if err != nil {
+		return err
+	}
+	for column := range channels {
+		line := &r.lines.all[min(column, len(r.lines.all)-1)]
+		channels[column].Length, channels[column].Seasons = line.steps, line.Seasons()
+	}
+	format.SetChannels(&r.selected, channels)
+	r.rows = r.selected.Rows
+	if table, ok := source.(*long.Table); ok {
+		r.source.LastTimes = table.LastTimes
+	}
+	return nil
+}
+
+func (r *Reader) placeEachSeries(source format.Placeable, p Placing) error {
+	var s seriesTimes
+	r.lines.all = make([]timeline, len(r.selected.Channels))
+	for column := range r.selected.Channels {
+		s.start(source, &r.selected.Channels[column])
+		line, err := r.newLine(s.head, p, s.channel.Name)
+		if err != nil {
+			return err
+		}
+		for ; s.more(); s.advance() {
+			step, err := line.place(s.time)
+			if err != nil {
+				return orderFault(err, s.row, s.channel.Name)
+			}
+			source.Put(s.channel.Index, step)
+		}
+		r.lines.all[column] = line
+	}
+	return nil
+}
+
+// pairSeries merges the series on the grid of the one with the shortest step.
+func (r *Reader) pairSeries(source format.Placeable, p Placing) error {
+	channels := r.selected.Channels
+	series := make([]seriesTimes, len(channels))
+	finest, step, shortest := 0, math.Inf(1), channels[0].Length
+	for column := range series {
+		series[column].start(source, &channels[column])
+		if own := clock.Fit(series[column].head, r.source.Zone).Step; own > 0 && own < 0.9*step {
+			finest, step = column, own
+		}
+		shortest = min(shortest, channels[column].Length)
+	}
+	line, err := r.newLine(series[finest].head, p, format.Names(channels)...)
+	if err != nil {
+		return err
+	}
+	var shared int64
+	for first := earliest(series, &line); first != nil; first = earliest(series, &line) {
+		now, members := first.time, 0
+		step, err := line.place(now)
+		if err != nil {
+			return orderFault(err, first.row, first.channel.Name)
+		}
+		for i := range series {
+			if s := &series[i]; s == first || s.more() && line.Coincide(now, s.time) {
+				source.Put(s.channel.Index, step)
+				s.advance()
+				members++
+			}
+		}
+		if members > 1 {
+			shared++
+		}
+	}
+	if 2*shared < shortest {
+		return message.Errorf("the times of %s do not line up: only %s can be paired; resample them to common times, or give --ignore-times to pair them by their order",
+			phrase.Names(format.Names(channels)), phrase.Count(shared, "row"))
+	}
+	r.lines.all, r.lines.shared = []timeline{line}, true
+	return nil
+}
+
+// earliest returns the series whose next row comes first, or nil at the end of all.
+func earliest(series []seriesTimes, line *timeline) (first *seriesTimes) {
+	for i := range series {
+		if s := &series[i]; s.more() && (first == nil || line.Before(s.time, first.time)) {
+			first = s
+		}
+	}
+	return first
+}

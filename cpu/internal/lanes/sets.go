@@ -12,6 +12,7 @@ type InstructionSet struct {
 	// across has a filter in each lane, and along lays the lanes along one filter. Portable Go has only the first.
 	across, along routines
 	spin          func(*layout.Call)
+	leaks         leakRoutines
 	// narrower, if not nil, gives the same bits with half the lanes.
 	narrower *InstructionSet
 }
@@ -21,7 +22,10 @@ type routines struct{ step, settle func(*layout.Call) }
 
 // InstructionSets returns those that this processor runs, fastest first.
 func InstructionSets() []InstructionSet {
-	return append(vectorSets(), InstructionSet{Name: "portable", Lanes: 1, across: routines{stepPortable, settlePortable}, spin: spinPortable})
+	return append(vectorSets(), InstructionSet{
+		Name: "portable", Lanes: 1, across: routines{stepPortable, settlePortable}, spin: spinPortable,
+		leaks: leakRoutines{multiplyPortable, cosinesPortable, subtractPortable, beginLessonPortable, learnPortable, choosePortable},
+	})
 }
 
 // kernel is how one section is stepped.

@@ -13,10 +13,20 @@ func stepAlongNEON(call *layout.Call)
 func settleAlongNEON(call *layout.Call)
 func spinNEON(call *layout.Call)
 
+// These are the leakRoutines, each the twin of the portable one of its name.
+
+func multiplyNEON(call *layout.Call)
+func cosinesNEON(call *layout.Call)
+func subtractNEON(call *layout.Call)
+func beginLessonNEON(call *layout.Call)
+func learnNEON(call *layout.Call)
+func chooseNEON(call *layout.Call)
+
 // vectorSets has nothing to detect, since Go requires NEON of every arm64 processor.
 func vectorSets() []InstructionSet {
 	return []InstructionSet{{
 		Name: "neon", Lanes: 4, spin: spinNEON,
 		across: routines{stepNEON, settleNEON}, along: routines{stepAlongNEON, settleAlongNEON},
+		leaks: leakRoutines{multiplyNEON, cosinesNEON, subtractNEON, beginLessonNEON, learnNEON, chooseNEON},
 	}}
 }

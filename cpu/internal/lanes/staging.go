@@ -40,9 +40,9 @@ func (w *worker) column(i int) []float32 { return w.call.Tile[i*layout.TileStrid
 // gather fills the tile with some rows of each source. A lane that is idle or running ahead gets no target.
 func (w *worker) gather(g *group, b *backend.Block, from, rows int) {
 	lanes, in, targets := w.lanes, b.In[from*w.spec.Channels:], w.column(layout.Samples)
-	w.gatherSource(targets, in, &g.targets, rows)
+	g.targets.gather(targets, lanes, in, w.spec.Channels, rows)
 	for k := range g.inputs {
-		w.gatherSource(w.column(layout.Samples+1+k), in, &g.inputs[k], rows)
+		g.inputs[k].gather(w.column(layout.Samples+1+k), lanes, in, w.spec.Channels, rows)
 	}
 	for k := range lanes {
 		if k < len(g.filters) && w.lengths[k] > from && b.Mode != backend.Ahead {
@@ -54,16 +54,30 @@ func (w *worker) gather(g *group, b *backend.Block, from, rows int) {
 	}
 }
 
-func (w *worker) gatherSource(tile, in []float32, c *columns, rows int) {
-	lanes, width := w.lanes, w.spec.Channels
+// gather copies some rows of the columns from a block of the given width to slots of so many lanes.
+func (c *columns) gather(slots []float32, lanes int, block []float32, width, rows int) {
 	if c.list == nil {
-		copyRows(tile, lanes, in[c.first:], width, rows, c.count)
+		copyRows(slots, lanes, block[c.first:], width, rows, c.count)
 		return
 	}
 	for row := range rows {
-		to, samples := tile[row*lanes:][:len(c.list)], in[row*width:]
-		for k, channel := range c.list {
-			to[k] = samples[channel]
+		to, samples := slots[row*lanes:][:len(c.list)], block[row*width:]
+		for k, column := range c.list {
+			to[k] = samples[column]
+		}
+	}
+}
+
+// scatter is the reverse of gather.
+func (c *columns) scatter(block []float32, width int, slots []float32, lanes, rows int) {
+	if c.list == nil {
+		copyRows(block[c.first:], width, slots, lanes, rows, c.count)
+		return
+	}
+	for row := range rows {
+		to, results := block[row*width:], slots[row*lanes:][:len(c.list)]
+		for k, column := range c.list {
+			to[column] = results[k]
 		}
 	}
 }
@@ -72,19 +86,8 @@ func (w *worker) gatherSource(tile, in []float32, c *columns, rows int) {
 func (w *worker) scatter(g *group, b *backend.Block, from, rows int) {
 	lanes, width := w.lanes, len(w.spec.Filters)
 	for i, block := range [...][]float32{layout.Out: b.Out, layout.Scores: b.Scores, layout.Deviations: b.Deviations} {
-		if block == nil {
-			continue
-		}
-		tile, out := w.column(i), block[from*width:]
-		if g.outputs.list == nil {
-			copyRows(out[g.outputs.first:], width, tile, lanes, rows, len(g.filters))
-			continue
-		}
-		for row := range rows {
-			to, results := out[row*width:], tile[row*lanes:][:len(g.filters)]
-			for k, filter := range g.filters {
-				to[filter] = results[k]
-			}
+		if block != nil {
+			g.outputs.scatter(block[from*width:], width, w.column(i), lanes, rows)
 		}
 	}
 }

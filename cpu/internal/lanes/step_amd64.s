@@ -13,11 +13,11 @@ TEXT ·stepAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     320(AX), CX
-	MOVQ     344(AX), DX
-	CMPQ     592(AX), $0x01
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
+	CMPQ     928(AX), $0x01
 	JNE      skip1
-	MOVQ     600(AX), BX
+	MOVQ     936(AX), BX
 	SHLQ     $0x06, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
@@ -33,9 +33,9 @@ done3:
 skip1:
 loop4:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 576(AX)
-	MOVQ    392(AX), BX
-	MOVQ    560(AX), SI
+	ADDQ    $-1, 912(AX)
+	MOVQ    728(AX), BX
+	MOVQ    896(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 12480(BX), Z0
@@ -49,17 +49,17 @@ loop4:
 	VSUBPS  Z0, Z0, Z0
 	VADDPS  Z0, Z1, Z0
 	VMOVUPS Z0, 320(DX)
-	MOVQ    392(AX), BX
-	MOVQ    560(AX), SI
+	MOVQ    728(AX), BX
+	MOVQ    896(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
 	MOVQ    304(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    64(DX)(SI*1), SI
-	MOVQ    576(AX), DI
+	MOVQ    912(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    416(AX), R8
+	MOVQ    752(AX), R8
 	MOVQ    64(AX), R9
 	SHLQ    $0x06, R9
 	XORQ    R10, R10
@@ -142,13 +142,13 @@ done7:
 	JNE  skip8
 
 	// A centred filter's prediction and output
-	MOVQ  576(AX), BX
+	MOVQ  912(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  440(AX), DI
+	MOVQ  776(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
@@ -167,9 +167,9 @@ each9:
 
 done10:
 	// Features
-	CMPQ  520(AX), $0x01
+	CMPQ  856(AX), $0x01
 	JNE   skip11
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -319,7 +319,7 @@ done13:
 	JMP end16
 
 skip11:
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -527,7 +527,7 @@ skip25:
 	MOVQ   256(AX), R8
 	SHLQ   $0x06, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   552(AX), R9
+	MOVQ   888(AX), R9
 	SHLQ   $0x06, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Z0, Z0, Z0
@@ -581,7 +581,7 @@ done27:
 	VADDPS  Z1, Z0, Z0
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z3, Z2, Z1
-	CMPQ    512(AX), $0x03
+	CMPQ    848(AX), $0x03
 	JE      skip28
 	VADDPS  Z4, Z1, Z1
 	VMOVUPS Z1, Z1
@@ -609,14 +609,14 @@ skip28:
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VXORPS       Z1, Z1, Z1
-	CMPQ         512(AX), $0x03
+	CMPQ         848(AX), $0x03
 	JE           skip29
 	VMOVUPS      (BX), Z1
 
 skip29:
 	VMOVUPS      Z1, Z1
 	VFMADD231PS  64(BX), Z0, Z1
-	MOVQ         576(AX), BX
+	MOVQ         912(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -630,7 +630,7 @@ skip29:
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  576(AX), BX
+	MOVQ  912(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -639,7 +639,7 @@ skip8:
 	MOVQ  296(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  440(AX), DI
+	MOVQ  776(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
@@ -658,9 +658,9 @@ each31:
 
 done32:
 	// Features
-	CMPQ  520(AX), $0x01
+	CMPQ  856(AX), $0x01
 	JNE   skip33
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -810,7 +810,7 @@ done35:
 	JMP end38
 
 skip33:
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -1063,7 +1063,7 @@ skip50:
 	SHLQ    $0x06, BX
 	LEAQ    64(DX)(BX*1), BX
 	VXORPS  Z0, Z0, Z0
-	CMPQ    512(AX), $0x03
+	CMPQ    848(AX), $0x03
 	JE      skip51
 	VMOVUPS (BX), Z0
 
@@ -1071,7 +1071,7 @@ skip51:
 	VMOVUPS      Z0, Z0
 	VMOVUPS      384(DX), Z1
 	VFMADD231PS  64(BX), Z1, Z0
-	MOVQ         576(AX), BX
+	MOVQ         912(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -1083,13 +1083,13 @@ skip51:
 	VMOVUPS      Z0, (BX)(SI*1)
 	CMPQ         120(AX), $0x00
 	JE           skip52
-	MOVQ         576(AX), BX
+	MOVQ         912(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         296(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         440(AX), DI
+	MOVQ         776(AX), DI
 	MOVQ         72(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
@@ -1108,9 +1108,9 @@ each53:
 
 done54:
 	// Features
-	CMPQ  520(AX), $0x01
+	CMPQ  856(AX), $0x01
 	JNE   skip55
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -1260,7 +1260,7 @@ done57:
 	JMP end60
 
 skip55:
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -1512,7 +1512,7 @@ skip72:
 
 skip52:
 end30:
-	CMPQ 528(AX), $0x01
+	CMPQ 864(AX), $0x01
 	JNE  skip73
 	CMPQ 40(AX), $0x01
 	JNE  skip74
@@ -2179,9 +2179,9 @@ end96:
 	VDIVPS  Z0, Z1, Z0
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, 768(DX)
-	CMPQ    592(AX), $0x01
+	CMPQ    928(AX), $0x01
 	JNE     skip98
-	CMPQ    584(AX), $0x00
+	CMPQ    920(AX), $0x00
 	JNE     skip99
 	MOVQ    216(AX), BX
 	SHLQ    $0x06, BX
@@ -2417,7 +2417,7 @@ done103:
 	JB          each100
 
 done101:
-	MOVQ $+1, 584(AX)
+	MOVQ $+1, 920(AX)
 	JMP  end104
 
 skip99:
@@ -2649,13 +2649,13 @@ done108:
 	JB          each105
 
 done106:
-	MOVQ $+0, 584(AX)
+	MOVQ $+0, 920(AX)
 
 end104:
 	JMP end109
 
 skip98:
-	CMPQ  584(AX), $0x00
+	CMPQ  920(AX), $0x00
 	JNE   skip110
 	MOVQ  216(AX), BX
 	SHLQ  $0x06, BX
@@ -2865,7 +2865,7 @@ done114:
 	JB          each111
 
 done112:
-	MOVQ $+1, 584(AX)
+	MOVQ $+1, 920(AX)
 	JMP  end115
 
 skip110:
@@ -3071,11 +3071,11 @@ done119:
 	JB          each116
 
 done117:
-	MOVQ $+0, 584(AX)
+	MOVQ $+0, 920(AX)
 
 end115:
 end109:
-	MOVQ $+0, 592(AX)
+	MOVQ $+0, 928(AX)
 	CMPQ (AX), $0x06
 	JNE  skip120
 
@@ -3604,7 +3604,7 @@ end125:
 	JE           skip138
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      Z0, 768(DX)
-	CMPQ         584(AX), $0x00
+	CMPQ         920(AX), $0x00
 	JNE          skip139
 	MOVQ         216(AX), BX
 	SHLQ         $0x06, BX
@@ -3814,7 +3814,7 @@ done143:
 	JB          each140
 
 done141:
-	MOVQ $+1, 584(AX)
+	MOVQ $+1, 920(AX)
 	JMP  end144
 
 skip139:
@@ -4020,7 +4020,7 @@ done148:
 	JB          each145
 
 done146:
-	MOVQ $+0, 584(AX)
+	MOVQ $+0, 920(AX)
 
 end144:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
@@ -4321,15 +4321,15 @@ each165:
 done166:
 skip164:
 skip73:
-	CMPQ         544(AX), $0x01
+	CMPQ         880(AX), $0x01
 	JNE          skip167
 	MOVQ         304(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VSQRTPS      192(BX), Z0
 	VMULPS       64(BX), Z0, Z0
-	MOVQ         392(AX), BX
-	MOVQ         560(AX), SI
+	MOVQ         728(AX), BX
+	MOVQ         896(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
@@ -4396,12 +4396,12 @@ skip167:
 	VMOVUPS      192(BX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVUPS      Z5, 192(BX)
-	CMPQ         536(AX), $0x01
+	CMPQ         872(AX), $0x01
 	JNE          skip168
 	VDIVPS       Z2, Z0, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         392(AX), SI
-	MOVQ         560(AX), DI
+	MOVQ         728(AX), SI
+	MOVQ         896(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Z2, Z2, Z2
@@ -4424,7 +4424,7 @@ skip168:
 	VMOVUPS -64(BX), Z2
 	VMOVUPS Z1, K1, Z2
 	VMOVUPS Z2, -64(BX)
-	MOVQ    576(AX), BX
+	MOVQ    912(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    (DX)(BX*1), BX
 	VMOVUPS Z0, Z0
@@ -4432,17 +4432,17 @@ skip168:
 	VMOVUPS Z0, (BX)
 
 	// The output
-	MOVQ    392(AX), BX
-	MOVQ    560(AX), SI
+	MOVQ    728(AX), BX
+	MOVQ    896(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    576(AX), SI
+	MOVQ    912(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (DX)(SI*1), SI
 	MOVQ    136(AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPS (SI)(DI*1), Z0
-	CMPQ    512(AX), $0x01
+	CMPQ    848(AX), $0x01
 	JNE     skip169
 	VMOVUPS 320(DX), Z1
 	VCMPPS  $0x00, Z1, Z1, K1
@@ -4453,7 +4453,7 @@ skip168:
 	VMOVUPS Z1, Z0
 
 skip169:
-	CMPQ         512(AX), $0x02
+	CMPQ         848(AX), $0x02
 	JNE          skip170
 	VMOVUPS      12480(BX), Z1
 	VSUBPS       Z0, Z1, Z0
@@ -4468,13 +4468,13 @@ skip169:
 
 skip170:
 	VMOVUPS  Z0, (BX)
-	ADDQ     $+1, 560(AX)
-	ADDQ     $-1, 568(AX)
+	ADDQ     $+1, 896(AX)
+	ADDQ     $-1, 904(AX)
 	VMOVUPS  1024(DX), Z0
 	VCMPPS   $0x03, Z0, Z0, K1
 	KORTESTW K1, K1
 	JNE      done5
-	CMPQ     568(AX), $0x00
+	CMPQ     904(AX), $0x00
 	JE       done5
 	JMP      loop4
 
@@ -4603,11 +4603,11 @@ TEXT ·settleAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     320(AX), CX
-	MOVQ     344(AX), DX
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
 	VXORPS   Z0, Z0, Z0
 	VMOVUPS  Z0, 768(DX)
-	CMPQ     584(AX), $0x00
+	CMPQ     920(AX), $0x00
 	JNE      skip171
 	MOVQ     216(AX), BX
 	SHLQ     $0x06, BX
@@ -4817,7 +4817,7 @@ done175:
 	JB          each172
 
 done173:
-	MOVQ $+1, 584(AX)
+	MOVQ $+1, 920(AX)
 	JMP  end176
 
 skip171:
@@ -5023,7 +5023,7 @@ done180:
 	JB          each177
 
 done178:
-	MOVQ $+0, 584(AX)
+	MOVQ $+0, 920(AX)
 
 end176:
 	VLDMXCSR (SP)
@@ -5039,7 +5039,7 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         344(AX), CX
+	MOVQ         680(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Z0
 	VMOVUPS      (CX), Z1
 	VMOVUPS      64(CX), Z2
@@ -5065,7 +5065,7 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	VMOVUPS      1344(CX), Z22
 	VMOVUPS      1408(CX), Z23
 	VMOVUPS      1472(CX), Z24
-	MOVQ         568(AX), AX
+	MOVQ         904(AX), AX
 	SHLQ         $0x06, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
@@ -5129,6 +5129,1709 @@ done182:
 	VZEROUPPER
 	RET
 
+// func multiplyAVX512(call *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·multiplyAVX512(SB), NOSPLIT, $8-8
+	MOVQ         call+0(FP), AX
+	VSTMXCSR     (SP)
+	MOVL         (SP), CX
+	ORL          $0x00008040, CX
+	MOVL         CX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         584(AX), CX
+	VBROADCASTSS (CX), Z0
+	VBROADCASTSS 4(CX), Z1
+	MOVQ         512(AX), CX
+	MOVQ         536(AX), DX
+	MOVQ         624(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         632(AX), SI
+	SHLQ         $0x02, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done184
+
+each183:
+	MOVQ  648(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done186
+
+each185:
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   560(AX), R10
+	LEAQ   (R10)(R9*1), R10
+	MOVQ   640(AX), R11
+	SHLQ   $0x02, R11
+	XORQ   R12, R12
+	TESTQ  R11, R11
+	JZ     done188
+
+each187:
+	VBROADCASTSS (DX)(R12*1), Z4
+	VFMADD231PS  (R10), Z4, Z2
+	VFMADD231PS  64(R10), Z4, Z3
+	ADDQ         BX, R10
+	ADDQ         $+4, R12
+	CMPQ         R12, R11
+	JB           each187
+
+done188:
+	VMULPS      Z2, Z1, Z2
+	VMOVUPS     Z2, Z2
+	VFMADD231PS (CX)(R9*1), Z0, Z2
+	VMOVUPS     Z2, (CX)(R9*1)
+	VMULPS      Z3, Z1, Z2
+	VMOVUPS     Z2, Z2
+	VFMADD231PS 64(CX)(R9*1), Z0, Z2
+	VMOVUPS     Z2, 64(CX)(R9*1)
+	ADDQ        $+128, R9
+	CMPQ        R9, R8
+	JB          each185
+
+done186:
+	MOVQ 608(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, CX
+	MOVQ 616(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	ADDQ $+4, DI
+	CMPQ DI, SI
+	JB   each183
+
+done184:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func cosinesAVX512(call *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·cosinesAVX512(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     680(AX), CX
+	MOVQ     512(AX), DX
+	MOVQ     648(AX), AX
+	SHLQ     $0x02, AX
+	XORQ     BX, BX
+	TESTQ    AX, AX
+	JZ       done190
+
+each189:
+	VMOVUPS      (DX)(BX*1), Z0
+	VMOVUPS      64(DX)(BX*1), Z1
+	VBROADCASTSS bits3e800000<>+0(SB), Z2
+	VREDUCEPS    $0x08, Z0, Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z3
+	VANDPS       Z0, Z3, Z0
+	VSUBPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z3
+	VREDUCEPS    $0x08, Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z4
+	VANDPS       Z1, Z4, Z1
+	VSUBPS       Z1, Z2, Z1
+	VMULPS       Z1, Z1, Z2
+	VMOVUPS      1344(CX), Z4
+	VMOVUPS      1344(CX), Z5
+	VMOVUPS      1280(CX), Z6
+	VFMADD213PS  Z6, Z3, Z4
+	VFMADD213PS  Z6, Z2, Z5
+	VMOVUPS      1216(CX), Z6
+	VFMADD213PS  Z6, Z3, Z4
+	VFMADD213PS  Z6, Z2, Z5
+	VMOVUPS      1152(CX), Z6
+	VFMADD213PS  Z6, Z3, Z4
+	VFMADD213PS  Z6, Z2, Z5
+	VMOVUPS      1088(CX), Z6
+	VFMADD213PS  Z6, Z3, Z4
+	VFMADD213PS  Z6, Z2, Z5
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (DX)(BX*1)
+	VMOVUPS      Z1, 64(DX)(BX*1)
+	ADDQ         $+128, BX
+	CMPQ         BX, AX
+	JB           each189
+
+done190:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func subtractAVX512(call *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·subtractAVX512(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
+	MOVQ     400(AX), BX
+	SHLQ     $0x06, BX
+	LEAQ     (CX)(BX*1), BX
+	MOVQ     344(AX), SI
+	MOVQ     320(AX), DI
+	LEAQ     256(DI), DI
+	MOVQ     384(AX), R8
+	SHLQ     $0x09, R8
+	XORQ     R9, R9
+	TESTQ    R8, R8
+	JZ       done192
+
+each191:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (DI), R10
+	MOVQ   408(AX), R11
+	SHLQ   $0x06, R11
+	XORQ   R12, R12
+	TESTQ  R11, R11
+	JZ     done194
+
+each193:
+	VMOVUPS          (BX)(R12*1), Z8
+	VFMADD231PS.BCST (R10), Z8, Z0
+	VFMADD231PS.BCST 4(R10), Z8, Z1
+	VFMADD231PS.BCST 8(R10), Z8, Z2
+	VFMADD231PS.BCST 12(R10), Z8, Z3
+	VFMADD231PS.BCST 16(R10), Z8, Z4
+	VFMADD231PS.BCST 20(R10), Z8, Z5
+	VFMADD231PS.BCST 24(R10), Z8, Z6
+	VFMADD231PS.BCST 28(R10), Z8, Z7
+	ADDQ             $+128, R10
+	ADDQ             $+64, R12
+	CMPQ             R12, R11
+	JB               each193
+
+done194:
+	VADDPS           832(CX), Z0, Z0
+	VMOVUPS          Z0, Z0
+	VMOVUPS          896(CX), Z8
+	VFMADD231PS.BCST (SI), Z8, Z0
+	VMOVUPS          Z0, 8320(DX)(R9*1)
+	VADDPS           832(CX), Z1, Z0
+	VMOVUPS          Z0, Z0
+	VMOVUPS          896(CX), Z1
+	VFMADD231PS.BCST 4(SI), Z1, Z0
+	VMOVUPS          Z0, 8384(DX)(R9*1)
+	VADDPS           832(CX), Z2, Z0
+	VMOVUPS          Z0, Z0
+	VMOVUPS          896(CX), Z1
+	VFMADD231PS.BCST 8(SI), Z1, Z0
+	VMOVUPS          Z0, 8448(DX)(R9*1)
+	VADDPS           832(CX), Z3, Z0
+	VMOVUPS          Z0, Z0
+	VMOVUPS          896(CX), Z1
+	VFMADD231PS.BCST 12(SI), Z1, Z0
+	VMOVUPS          Z0, 8512(DX)(R9*1)
+	VADDPS           832(CX), Z4, Z0
+	VMOVUPS          Z0, Z0
+	VMOVUPS          896(CX), Z1
+	VFMADD231PS.BCST 16(SI), Z1, Z0
+	VMOVUPS          Z0, 8576(DX)(R9*1)
+	VADDPS           832(CX), Z5, Z0
+	VMOVUPS          Z0, Z0
+	VMOVUPS          896(CX), Z1
+	VFMADD231PS.BCST 20(SI), Z1, Z0
+	VMOVUPS          Z0, 8640(DX)(R9*1)
+	VADDPS           832(CX), Z6, Z0
+	VMOVUPS          Z0, Z0
+	VMOVUPS          896(CX), Z1
+	VFMADD231PS.BCST 24(SI), Z1, Z0
+	VMOVUPS          Z0, 8704(DX)(R9*1)
+	VADDPS           832(CX), Z7, Z0
+	VMOVUPS          Z0, Z0
+	VMOVUPS          896(CX), Z1
+	VFMADD231PS.BCST 28(SI), Z1, Z0
+	VMOVUPS          Z0, 8768(DX)(R9*1)
+	ADDQ             $+32, DI
+	ADDQ             $+32, SI
+	ADDQ             $+512, R9
+	CMPQ             R9, R8
+	JB               each191
+
+done192:
+	MOVQ  368(AX), BX
+	SHLQ  $0x06, BX
+	MOVQ  376(AX), AX
+	SHLQ  $0x06, AX
+	TESTQ AX, AX
+	JZ    done196
+
+each195:
+	VBROADCASTSS bits7fffffff<>+0(SB), Z0
+	VANDPS       960(CX)(BX*1), Z0, Z0
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
+	VCMPPS       $0x12, Z1, Z0, K1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z0
+	VANDPS       8320(DX)(BX*1), Z0, Z0
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
+	VCMPPS       $0x12, Z1, Z0, K2
+	VXORPS       Z0, Z0, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      8320(DX)(BX*1), K2, Z0
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z1
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z2
+	VMAXPS       Z1, Z0, Z0
+	VMINPS       Z2, Z0, Z0
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z1
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z2
+	VMOVUPS      960(CX)(BX*1), Z3
+	VMAXPS       Z1, Z3, Z1
+	VMINPS       Z2, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VMOVUPS      (CX), Z3
+	VCMPPS       $0x00, Z2, Z3, K2
+	VMOVUPS      64(CX), Z2
+	VMOVUPS      Z1, K2, Z2
+	VMOVUPS      64(CX), Z3
+	VMOVUPS      Z2, K1, Z3
+	VMOVUPS      Z3, 64(CX)
+	VSUBPS       64(CX), Z1, Z1
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VADDPS       (CX), Z2, Z2
+	VBROADCASTSS bits49800000<>+0(SB), Z3
+	VMINPS       Z3, Z2, Z2
+	VMOVUPS      (CX), Z3
+	VMOVUPS      Z2, K1, Z3
+	VMOVUPS      Z3, (CX)
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VDIVPS       Z2, Z3, Z2
+	VSUBPS       704(CX), Z0, Z3
+	VSUBPS       128(CX), Z1, Z4
+	VSUBPS       192(CX), Z3, Z5
+	VSUBPS       Z5, Z4, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z4, Z6, Z4
+	VBROADCASTSS bits3f7fc000<>+0(SB), Z6
+	VMULPS       512(CX), Z6, Z6
+	VMAXPS       Z6, Z4, Z4
+	VMOVUPS      512(CX), Z6
+	VMOVUPS      Z4, K1, Z6
+	VMOVUPS      Z6, 512(CX)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VBROADCASTSS bits3fc00000<>+0(SB), Z6
+	VMULPS       Z4, Z6, Z4
+	VCMPPS       $0x1e, Z4, Z5, K2
+	VMOVUPS      Z3, Z3
+	VMOVUPS      192(CX), K2, Z3
+	VSUBPS       384(CX), Z1, Z4
+	VSUBPS       448(CX), Z3, Z5
+	VSUBPS       Z5, Z4, Z5
+	VBROADCASTSS bits3f7ffc00<>+0(SB), Z6
+	VMULPS       576(CX), Z6, Z6
+	VBROADCASTSS bits7fffffff<>+0(SB), Z7
+	VANDPS       Z4, Z7, Z7
+	VMAXPS       Z6, Z7, Z7
+	VBROADCASTSS bits03aa2425<>+0(SB), Z8
+	VMAXPS       Z8, Z7, Z7
+	VMOVUPS      576(CX), Z8
+	VMOVUPS      Z7, K1, Z8
+	VMOVUPS      Z8, 576(CX)
+	VBROADCASTSS bits3f800000<>+0(SB), Z8
+	VDIVPS       Z7, Z8, Z8
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       640(CX), Z6, Z6
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z4, Z4, Z4
+	VBROADCASTSS bits3f99999a<>+0(SB), Z9
+	VMULPS       Z4, Z9, Z4
+	VADDPS       Z4, Z6, Z9
+	VSQRTPS      Z9, Z9
+	VMULPS       Z9, Z7, Z7
+	VXORPS       Z9, Z9, Z9
+	VSUBPS       Z7, Z9, Z9
+	VMAXPS       Z9, Z5, Z9
+	VMINPS       Z7, Z9, Z7
+	VMULPS       Z8, Z7, Z9
+	VMULPS       Z8, Z7, Z8
+	VFNMADD231PS Z8, Z9, Z4
+	VBROADCASTSS bits3f800000<>+0(SB), Z8
+	VSUBPS       Z2, Z8, Z8
+	VMOVUPS      Z6, Z6
+	VFMADD231PS  Z4, Z8, Z6
+	VXORPS       Z4, Z4, Z4
+	VMAXPS       Z4, Z6, Z4
+	VMOVUPS      640(CX), Z6
+	VMOVUPS      Z4, K1, Z6
+	VMOVUPS      Z6, 640(CX)
+	VSUBPS       Z7, Z5, Z4
+	VADDPS       Z4, Z3, Z3
+	VBROADCASTSS bits3d800000<>+0(SB), Z4
+	VMAXPS       Z4, Z2, Z4
+	VSUBPS       128(CX), Z1, Z5
+	VMOVUPS      128(CX), Z6
+	VFMADD231PS  Z5, Z4, Z6
+	VMOVUPS      128(CX), Z5
+	VMOVUPS      Z6, K1, Z5
+	VMOVUPS      Z5, 128(CX)
+	VSUBPS       192(CX), Z3, Z5
+	VMOVUPS      192(CX), Z6
+	VFMADD231PS  Z5, Z4, Z6
+	VMOVUPS      192(CX), Z4
+	VMOVUPS      Z6, K1, Z4
+	VMOVUPS      Z4, 192(CX)
+	VBROADCASTSS bits3b000000<>+0(SB), Z4
+	VMAXPS       Z4, Z2, Z4
+	VSUBPS       256(CX), Z1, Z5
+	VMOVUPS      256(CX), Z6
+	VFMADD231PS  Z5, Z4, Z6
+	VMOVUPS      256(CX), Z5
+	VMOVUPS      Z6, K1, Z5
+	VMOVUPS      Z5, 256(CX)
+	VSUBPS       320(CX), Z3, Z5
+	VMOVUPS      320(CX), Z6
+	VFMADD231PS  Z5, Z4, Z6
+	VMOVUPS      320(CX), Z4
+	VMOVUPS      Z6, K1, Z4
+	VMOVUPS      Z4, 320(CX)
+	VSUBPS       384(CX), Z1, Z1
+	VMOVUPS      384(CX), Z4
+	VFMADD231PS  Z1, Z2, Z4
+	VMOVUPS      384(CX), Z1
+	VMOVUPS      Z4, K1, Z1
+	VMOVUPS      Z1, 384(CX)
+	VSUBPS       448(CX), Z3, Z1
+	VMOVUPS      448(CX), Z4
+	VFMADD231PS  Z1, Z2, Z4
+	VMOVUPS      448(CX), Z1
+	VMOVUPS      Z4, K1, Z1
+	VMOVUPS      Z1, 448(CX)
+	VMOVUPS      128(CX), Z1
+	VSUBPS       256(CX), Z1, Z1
+	VMOVUPS      192(CX), Z2
+	VSUBPS       320(CX), Z2, Z2
+	VSUBPS       Z2, Z1, Z2
+	VBROADCASTSS bits7fffffff<>+0(SB), Z4
+	VANDPS       Z1, Z4, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z4
+	VANDPS       Z2, Z4, Z2
+	VBROADCASTSS bits3dcccccd<>+0(SB), Z4
+	VBROADCASTSS bits03aa2425<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VFMADD231PS  512(CX), Z4, Z5
+	VBROADCASTSS bitsbf828f5c<>+0(SB), Z4
+	VMOVUPS      Z2, Z6
+	VFMADD231PS  Z1, Z4, Z6
+	VADDPS       Z1, Z2, Z1
+	VADDPS       Z5, Z1, Z1
+	VDIVPS       Z1, Z6, Z1
+	VBROADCASTSS bits3c000000<>+0(SB), Z2
+	VMOVUPS      768(CX), Z4
+	VFMADD231PS  Z1, Z2, Z4
+	VBROADCASTSS bitsc0400000<>+0(SB), Z1
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VMAXPS       Z1, Z4, Z1
+	VMINPS       Z2, Z1, Z1
+	VMOVUPS      768(CX), Z2
+	VMOVUPS      Z1, K1, Z2
+	VMOVUPS      Z2, 768(CX)
+	VSUBPS       Z3, Z0, Z1
+	VXORPS       Z2, Z2, Z2
+	VMINPS       Z2, Z1, Z4
+	VMAXPS       Z2, Z1, Z5
+	VMAXPS       Z4, Z0, Z4
+	VMINPS       Z5, Z4, Z4
+	VBROADCASTSS bits3e000000<>+0(SB), Z5
+	VSUBPS       Z1, Z4, Z4
+	VFMADD231PS  Z4, Z5, Z1
+	VMOVUPS      768(CX), Z4
+	VMAXPS       Z2, Z4, Z2
+	VMULPS       Z2, Z2, Z2
+	VBROADCASTSS bits3e000000<>+0(SB), Z4
+	VMULPS       Z2, Z4, Z2
+	VSUBPS       Z1, Z0, Z0
+	VFMADD231PS  Z0, Z2, Z1
+	VMOVUPS      704(CX), Z0
+	VMOVUPS      Z1, K1, Z0
+	VMOVUPS      Z0, 704(CX)
+	VMOVUPS      960(CX)(BX*1), Z0
+	VSUBPS       Z3, Z0, Z0
+	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
+	VMAXPS       Z1, Z0, Z0
+	VMINPS       Z2, Z0, Z0
+	VMOVUPS      960(CX)(BX*1), Z1
+	VSUBPS       960(CX)(BX*1), Z1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 8320(DX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, AX
+	JB           each195
+
+done196:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+DATA bitsfb4097ce<>+0(SB)/4, $0xfb4097ce
+GLOBL bitsfb4097ce<>(SB), RODATA|NOPTR, $4
+
+DATA bits7b4097ce<>+0(SB)/4, $0x7b4097ce
+GLOBL bits7b4097ce<>(SB), RODATA|NOPTR, $4
+
+DATA bits49800000<>+0(SB)/4, $0x49800000
+GLOBL bits49800000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f7fc000<>+0(SB)/4, $0x3f7fc000
+GLOBL bits3f7fc000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3fc00000<>+0(SB)/4, $0x3fc00000
+GLOBL bits3fc00000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f7ffc00<>+0(SB)/4, $0x3f7ffc00
+GLOBL bits3f7ffc00<>(SB), RODATA|NOPTR, $4
+
+DATA bits03aa2425<>+0(SB)/4, $0x03aa2425
+GLOBL bits03aa2425<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f99999a<>+0(SB)/4, $0x3f99999a
+GLOBL bits3f99999a<>(SB), RODATA|NOPTR, $4
+
+DATA bits3d800000<>+0(SB)/4, $0x3d800000
+GLOBL bits3d800000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3b000000<>+0(SB)/4, $0x3b000000
+GLOBL bits3b000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3dcccccd<>+0(SB)/4, $0x3dcccccd
+GLOBL bits3dcccccd<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbf828f5c<>+0(SB)/4, $0xbf828f5c
+GLOBL bitsbf828f5c<>(SB), RODATA|NOPTR, $4
+
+DATA bits3c000000<>+0(SB)/4, $0x3c000000
+GLOBL bits3c000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e000000<>+0(SB)/4, $0x3e000000
+GLOBL bits3e000000<>(SB), RODATA|NOPTR, $4
+
+// func beginLessonAVX512(call *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·beginLessonAVX512(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
+	MOVQ     320(AX), BX
+	LEAQ     (BX), BX
+	VXORPS   Z0, Z0, Z0
+	VXORPS   Z1, Z1, Z1
+	MOVQ     384(AX), SI
+	SHLQ     $0x09, SI
+	XORQ     DI, DI
+	TESTQ    SI, SI
+	JZ       done198
+
+each197:
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       960(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS (BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      960(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4224(DX)(DI*1)
+	VMOVUPS      Z3, 128(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1024(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 4(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1024(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4288(DX)(DI*1)
+	VMOVUPS      Z3, 192(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1088(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 8(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1088(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4352(DX)(DI*1)
+	VMOVUPS      Z3, 256(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1152(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 12(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1152(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4416(DX)(DI*1)
+	VMOVUPS      Z3, 320(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1216(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 16(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1216(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4480(DX)(DI*1)
+	VMOVUPS      Z3, 384(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1280(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 20(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1280(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4544(DX)(DI*1)
+	VMOVUPS      Z3, 448(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1344(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 24(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1344(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4608(DX)(DI*1)
+	VMOVUPS      Z3, 512(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1408(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 28(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1408(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4672(DX)(DI*1)
+	VMOVUPS      Z3, 576(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	ADDQ         $+32, BX
+	ADDQ         $+512, DI
+	CMPQ         DI, SI
+	JB           each197
+
+done198:
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VMAXPS       Z3, Z1, Z3
+	VDIVPS       Z3, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	MOVQ         384(AX), CX
+	SHLQ         $0x09, CX
+	XORQ         BX, BX
+	TESTQ        CX, CX
+	JZ           done200
+
+each199:
+	VMOVUPS     4224(DX)(BX*1), Z5
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 4224(DX)(BX*1)
+	VFMADD231PS 128(DX)(BX*1), Z5, Z3
+	VMOVUPS     4288(DX)(BX*1), Z5
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 4288(DX)(BX*1)
+	VFMADD231PS 192(DX)(BX*1), Z5, Z4
+	VMOVUPS     4352(DX)(BX*1), Z5
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 4352(DX)(BX*1)
+	VFMADD231PS 256(DX)(BX*1), Z5, Z3
+	VMOVUPS     4416(DX)(BX*1), Z5
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 4416(DX)(BX*1)
+	VFMADD231PS 320(DX)(BX*1), Z5, Z4
+	VMOVUPS     4480(DX)(BX*1), Z5
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 4480(DX)(BX*1)
+	VFMADD231PS 384(DX)(BX*1), Z5, Z3
+	VMOVUPS     4544(DX)(BX*1), Z5
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 4544(DX)(BX*1)
+	VFMADD231PS 448(DX)(BX*1), Z5, Z4
+	VMOVUPS     4608(DX)(BX*1), Z5
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 4608(DX)(BX*1)
+	VFMADD231PS 512(DX)(BX*1), Z5, Z3
+	VMOVUPS     4672(DX)(BX*1), Z5
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 4672(DX)(BX*1)
+	VFMADD231PS 576(DX)(BX*1), Z5, Z4
+	ADDQ        $+512, BX
+	CMPQ        BX, CX
+	JB          each199
+
+done200:
+	VADDPS Z4, Z3, Z0
+	VMULPS Z2, Z0, Z0
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   384(AX), CX
+	SHLQ   $0x09, CX
+	XORQ   BX, BX
+	TESTQ  CX, CX
+	JZ     done202
+
+each201:
+	VMOVUPS      4224(DX)(BX*1), Z5
+	VSUBPS       Z0, Z5, Z5
+	VMULPS       128(DX)(BX*1), Z5, Z5
+	VMOVUPS      Z5, 4224(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VFMADD231PS  Z2, Z5, Z3
+	VMOVUPS      4288(DX)(BX*1), Z5
+	VSUBPS       Z0, Z5, Z5
+	VMULPS       192(DX)(BX*1), Z5, Z5
+	VMOVUPS      Z5, 4288(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VFMADD231PS  Z2, Z5, Z4
+	VMOVUPS      4352(DX)(BX*1), Z5
+	VSUBPS       Z0, Z5, Z5
+	VMULPS       256(DX)(BX*1), Z5, Z5
+	VMOVUPS      Z5, 4352(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VFMADD231PS  Z2, Z5, Z3
+	VMOVUPS      4416(DX)(BX*1), Z5
+	VSUBPS       Z0, Z5, Z5
+	VMULPS       320(DX)(BX*1), Z5, Z5
+	VMOVUPS      Z5, 4416(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VFMADD231PS  Z2, Z5, Z4
+	VMOVUPS      4480(DX)(BX*1), Z5
+	VSUBPS       Z0, Z5, Z5
+	VMULPS       384(DX)(BX*1), Z5, Z5
+	VMOVUPS      Z5, 4480(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VFMADD231PS  Z2, Z5, Z3
+	VMOVUPS      4544(DX)(BX*1), Z5
+	VSUBPS       Z0, Z5, Z5
+	VMULPS       448(DX)(BX*1), Z5, Z5
+	VMOVUPS      Z5, 4544(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VFMADD231PS  Z2, Z5, Z4
+	VMOVUPS      4608(DX)(BX*1), Z5
+	VSUBPS       Z0, Z5, Z5
+	VMULPS       512(DX)(BX*1), Z5, Z5
+	VMOVUPS      Z5, 4608(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VFMADD231PS  Z2, Z5, Z3
+	VMOVUPS      4672(DX)(BX*1), Z5
+	VSUBPS       Z0, Z5, Z5
+	VMULPS       576(DX)(BX*1), Z5, Z5
+	VMOVUPS      Z5, 4672(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VFMADD231PS  Z2, Z5, Z4
+	ADDQ         $+512, BX
+	CMPQ         BX, CX
+	JB           each201
+
+done202:
+	VADDPS       Z4, Z3, Z0
+	VBROADCASTSS bits03aa2425<>+0(SB), Z2
+	VCMPPS       $0x12, Z0, Z2, K1
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VBROADCASTSS bits03aa2425<>+0(SB), Z2
+	VMAXPS       Z2, Z0, Z0
+	VDIVPS       Z0, Z3, Z0
+	VMULPS       Z3, Z1, Z1
+	VMOVUPS      Z1, (DX)
+	VMOVUPS      Z0, 64(DX)
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z4, Z4, Z4
+	MOVQ         384(AX), AX
+	SHLQ         $0x09, AX
+	XORQ         CX, CX
+	TESTQ        AX, AX
+	JZ           done204
+
+each203:
+	VMULPS      128(DX)(CX*1), Z3, Z5
+	VMOVUPS     Z5, 128(DX)(CX*1)
+	VMULPS      Z1, Z5, Z1
+	VMOVUPS     Z1, 2176(DX)(CX*1)
+	VMOVUPS     Z5, Z1
+	VMULPS      4224(DX)(CX*1), Z0, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMULPS      192(DX)(CX*1), Z3, Z5
+	VMOVUPS     Z5, 192(DX)(CX*1)
+	VMULPS      Z1, Z5, Z1
+	VMOVUPS     Z1, 2240(DX)(CX*1)
+	VMOVUPS     Z5, Z1
+	VMULPS      4288(DX)(CX*1), Z0, Z5
+	VFMADD231PS Z5, Z5, Z4
+	VMULPS      256(DX)(CX*1), Z3, Z5
+	VMOVUPS     Z5, 256(DX)(CX*1)
+	VMULPS      Z1, Z5, Z1
+	VMOVUPS     Z1, 2304(DX)(CX*1)
+	VMOVUPS     Z5, Z1
+	VMULPS      4352(DX)(CX*1), Z0, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMULPS      320(DX)(CX*1), Z3, Z5
+	VMOVUPS     Z5, 320(DX)(CX*1)
+	VMULPS      Z1, Z5, Z1
+	VMOVUPS     Z1, 2368(DX)(CX*1)
+	VMOVUPS     Z5, Z1
+	VMULPS      4416(DX)(CX*1), Z0, Z5
+	VFMADD231PS Z5, Z5, Z4
+	VMULPS      384(DX)(CX*1), Z3, Z5
+	VMOVUPS     Z5, 384(DX)(CX*1)
+	VMULPS      Z1, Z5, Z1
+	VMOVUPS     Z1, 2432(DX)(CX*1)
+	VMOVUPS     Z5, Z1
+	VMULPS      4480(DX)(CX*1), Z0, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMULPS      448(DX)(CX*1), Z3, Z5
+	VMOVUPS     Z5, 448(DX)(CX*1)
+	VMULPS      Z1, Z5, Z1
+	VMOVUPS     Z1, 2496(DX)(CX*1)
+	VMOVUPS     Z5, Z1
+	VMULPS      4544(DX)(CX*1), Z0, Z5
+	VFMADD231PS Z5, Z5, Z4
+	VMULPS      512(DX)(CX*1), Z3, Z5
+	VMOVUPS     Z5, 512(DX)(CX*1)
+	VMULPS      Z1, Z5, Z1
+	VMOVUPS     Z1, 2560(DX)(CX*1)
+	VMOVUPS     Z5, Z1
+	VMULPS      4608(DX)(CX*1), Z0, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMULPS      576(DX)(CX*1), Z3, Z5
+	VMOVUPS     Z5, 576(DX)(CX*1)
+	VMULPS      Z1, Z5, Z1
+	VMOVUPS     Z1, 2624(DX)(CX*1)
+	VMOVUPS     Z5, Z1
+	VMULPS      4672(DX)(CX*1), Z0, Z5
+	VFMADD231PS Z5, Z5, Z4
+	ADDQ        $+512, CX
+	CMPQ        CX, AX
+	JB          each203
+
+done204:
+	VADDPS   Z4, Z2, Z0
+	VMOVUPS  Z0, 10368(DX)
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func learnAVX512(call *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·learnAVX512(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
+	MOVQ     472(AX), BX
+	SHLQ     $0x06, BX
+	LEAQ     (CX)(BX*1), BX
+	MOVQ     320(AX), SI
+	MOVQ     488(AX), DI
+	SHLQ     $0x02, DI
+	LEAQ     (SI)(DI*1), SI
+	VXORPS   Z0, Z0, Z0
+	VXORPS   Z1, Z1, Z1
+	MOVQ     384(AX), DI
+	SHLQ     $0x09, DI
+	XORQ     R8, R8
+	TESTQ    DI, DI
+	JZ       done206
+
+each205:
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	LEAQ   (SI), R9
+	MOVQ   480(AX), R10
+	SHLQ   $0x06, R10
+	XORQ   R11, R11
+	TESTQ  R10, R10
+	JZ     done208
+
+each207:
+	VMOVUPS          (BX)(R11*1), Z10
+	VFMADD231PS.BCST (R9), Z10, Z2
+	VFMADD231PS.BCST 4(R9), Z10, Z3
+	VFMADD231PS.BCST 8(R9), Z10, Z4
+	VFMADD231PS.BCST 12(R9), Z10, Z5
+	VFMADD231PS.BCST 16(R9), Z10, Z6
+	VFMADD231PS.BCST 20(R9), Z10, Z7
+	VFMADD231PS.BCST 24(R9), Z10, Z8
+	VFMADD231PS.BCST 28(R9), Z10, Z9
+	ADDQ             $+128, R9
+	ADDQ             $+64, R11
+	CMPQ             R11, R10
+	JB               each207
+
+done208:
+	VMOVUPS     4224(DX)(R8*1), Z10
+	VSUBPS      Z2, Z10, Z2
+	VMOVUPS     Z2, 6272(DX)(R8*1)
+	VFMADD231PS 128(DX)(R8*1), Z2, Z0
+	VMOVUPS     4288(DX)(R8*1), Z2
+	VSUBPS      Z3, Z2, Z2
+	VMOVUPS     Z2, 6336(DX)(R8*1)
+	VFMADD231PS 192(DX)(R8*1), Z2, Z1
+	VMOVUPS     4352(DX)(R8*1), Z2
+	VSUBPS      Z4, Z2, Z2
+	VMOVUPS     Z2, 6400(DX)(R8*1)
+	VFMADD231PS 256(DX)(R8*1), Z2, Z0
+	VMOVUPS     4416(DX)(R8*1), Z2
+	VSUBPS      Z5, Z2, Z2
+	VMOVUPS     Z2, 6464(DX)(R8*1)
+	VFMADD231PS 320(DX)(R8*1), Z2, Z1
+	VMOVUPS     4480(DX)(R8*1), Z2
+	VSUBPS      Z6, Z2, Z2
+	VMOVUPS     Z2, 6528(DX)(R8*1)
+	VFMADD231PS 384(DX)(R8*1), Z2, Z0
+	VMOVUPS     4544(DX)(R8*1), Z2
+	VSUBPS      Z7, Z2, Z2
+	VMOVUPS     Z2, 6592(DX)(R8*1)
+	VFMADD231PS 448(DX)(R8*1), Z2, Z1
+	VMOVUPS     4608(DX)(R8*1), Z2
+	VSUBPS      Z8, Z2, Z2
+	VMOVUPS     Z2, 6656(DX)(R8*1)
+	VFMADD231PS 512(DX)(R8*1), Z2, Z0
+	VMOVUPS     4672(DX)(R8*1), Z2
+	VSUBPS      Z9, Z2, Z2
+	VMOVUPS     Z2, 6720(DX)(R8*1)
+	VFMADD231PS 576(DX)(R8*1), Z2, Z1
+	ADDQ        $+32, SI
+	ADDQ        $+512, R8
+	CMPQ        R8, DI
+	JB          each205
+
+done206:
+	VADDPS       Z1, Z0, Z0
+	VBROADCASTSS bits3f800000<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMAXPS       Z1, Z2, Z1
+	VDIVPS       Z1, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	CMPQ         504(AX), $0x01
+	JNE          skip209
+	MOVQ         320(AX), BX
+	MOVQ         496(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	LEAQ         (BX), BX
+	VMOVUPS      64(DX), Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	MOVQ         384(AX), SI
+	SHLQ         $0x09, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done211
+
+each210:
+	VMOVUPS          6272(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           128(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VFMADD231PS      Z8, Z8, Z2
+	VSUBPS           Z6, Z7, Z6
+	VMULPS           2176(DX)(DI*1), Z6, Z8
+	VMOVUPS          Z7, Z6
+	VMOVUPS          Z8, 6272(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z8, Z7, Z7
+	VFMADD231PS.BCST (BX), Z7, Z4
+	VMOVUPS          6336(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           192(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VFMADD231PS      Z8, Z8, Z3
+	VSUBPS           Z6, Z7, Z6
+	VMULPS           2240(DX)(DI*1), Z6, Z8
+	VMOVUPS          Z7, Z6
+	VMOVUPS          Z8, 6336(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z8, Z7, Z7
+	VFMADD231PS.BCST 4(BX), Z7, Z5
+	VMOVUPS          6400(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           256(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VFMADD231PS      Z8, Z8, Z2
+	VSUBPS           Z6, Z7, Z6
+	VMULPS           2304(DX)(DI*1), Z6, Z8
+	VMOVUPS          Z7, Z6
+	VMOVUPS          Z8, 6400(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z8, Z7, Z7
+	VFMADD231PS.BCST 8(BX), Z7, Z4
+	VMOVUPS          6464(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           320(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VFMADD231PS      Z8, Z8, Z3
+	VSUBPS           Z6, Z7, Z6
+	VMULPS           2368(DX)(DI*1), Z6, Z8
+	VMOVUPS          Z7, Z6
+	VMOVUPS          Z8, 6464(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z8, Z7, Z7
+	VFMADD231PS.BCST 12(BX), Z7, Z5
+	VMOVUPS          6528(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           384(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VFMADD231PS      Z8, Z8, Z2
+	VSUBPS           Z6, Z7, Z6
+	VMULPS           2432(DX)(DI*1), Z6, Z8
+	VMOVUPS          Z7, Z6
+	VMOVUPS          Z8, 6528(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z8, Z7, Z7
+	VFMADD231PS.BCST 16(BX), Z7, Z4
+	VMOVUPS          6592(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           448(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VFMADD231PS      Z8, Z8, Z3
+	VSUBPS           Z6, Z7, Z6
+	VMULPS           2496(DX)(DI*1), Z6, Z8
+	VMOVUPS          Z7, Z6
+	VMOVUPS          Z8, 6592(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z8, Z7, Z7
+	VFMADD231PS.BCST 20(BX), Z7, Z5
+	VMOVUPS          6656(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           512(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VFMADD231PS      Z8, Z8, Z2
+	VSUBPS           Z6, Z7, Z6
+	VMULPS           2560(DX)(DI*1), Z6, Z8
+	VMOVUPS          Z7, Z6
+	VMOVUPS          Z8, 6656(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z8, Z7, Z7
+	VFMADD231PS.BCST 24(BX), Z7, Z4
+	VMOVUPS          6720(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           576(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VFMADD231PS      Z8, Z8, Z3
+	VSUBPS           Z6, Z7, Z6
+	VMULPS           2624(DX)(DI*1), Z6, Z8
+	VMOVUPS          Z7, Z6
+	VMOVUPS          Z8, 6720(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z8, Z7, Z7
+	VFMADD231PS.BCST 28(BX), Z7, Z5
+	ADDQ             $+32, BX
+	ADDQ             $+512, DI
+	CMPQ             DI, SI
+	JB               each210
+
+done211:
+	MOVQ         464(AX), BX
+	SHLQ         $0x06, BX
+	VADDPS       Z3, Z2, Z0
+	VBROADCASTSS bits7149f2ca<>+0(SB), Z1
+	VMINPS       Z1, Z0, Z0
+	VMOVUPS      Z0, 10368(DX)(BX*1)
+	VADDPS       Z5, Z4, Z0
+	VMOVUPS      Z0, Z1
+	JMP          end212
+
+skip209:
+	MOVQ    320(AX), BX
+	MOVQ    496(AX), SI
+	SHLQ    $0x02, SI
+	LEAQ    (BX)(SI*1), BX
+	LEAQ    (BX), BX
+	VMOVUPS 64(DX), Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    384(AX), SI
+	SHLQ    $0x09, SI
+	XORQ    DI, DI
+	TESTQ   SI, SI
+	JZ      done214
+
+each213:
+	VMOVUPS          6272(DX)(DI*1), Z6
+	VSUBPS           Z0, Z6, Z6
+	VMULPS           128(DX)(DI*1), Z6, Z6
+	VMULPS           Z1, Z6, Z7
+	VFMADD231PS      Z7, Z7, Z2
+	VMOVUPS          Z6, 6272(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z6, Z7, Z6
+	VFMADD231PS.BCST (BX), Z6, Z4
+	VMOVUPS          6336(DX)(DI*1), Z6
+	VSUBPS           Z0, Z6, Z6
+	VMULPS           192(DX)(DI*1), Z6, Z6
+	VMULPS           Z1, Z6, Z7
+	VFMADD231PS      Z7, Z7, Z3
+	VMOVUPS          Z6, 6336(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z6, Z7, Z6
+	VFMADD231PS.BCST 4(BX), Z6, Z5
+	VMOVUPS          6400(DX)(DI*1), Z6
+	VSUBPS           Z0, Z6, Z6
+	VMULPS           256(DX)(DI*1), Z6, Z6
+	VMULPS           Z1, Z6, Z7
+	VFMADD231PS      Z7, Z7, Z2
+	VMOVUPS          Z6, 6400(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z6, Z7, Z6
+	VFMADD231PS.BCST 8(BX), Z6, Z4
+	VMOVUPS          6464(DX)(DI*1), Z6
+	VSUBPS           Z0, Z6, Z6
+	VMULPS           320(DX)(DI*1), Z6, Z6
+	VMULPS           Z1, Z6, Z7
+	VFMADD231PS      Z7, Z7, Z3
+	VMOVUPS          Z6, 6464(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z6, Z7, Z6
+	VFMADD231PS.BCST 12(BX), Z6, Z5
+	VMOVUPS          6528(DX)(DI*1), Z6
+	VSUBPS           Z0, Z6, Z6
+	VMULPS           384(DX)(DI*1), Z6, Z6
+	VMULPS           Z1, Z6, Z7
+	VFMADD231PS      Z7, Z7, Z2
+	VMOVUPS          Z6, 6528(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z6, Z7, Z6
+	VFMADD231PS.BCST 16(BX), Z6, Z4
+	VMOVUPS          6592(DX)(DI*1), Z6
+	VSUBPS           Z0, Z6, Z6
+	VMULPS           448(DX)(DI*1), Z6, Z6
+	VMULPS           Z1, Z6, Z7
+	VFMADD231PS      Z7, Z7, Z3
+	VMOVUPS          Z6, 6592(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z6, Z7, Z6
+	VFMADD231PS.BCST 20(BX), Z6, Z5
+	VMOVUPS          6656(DX)(DI*1), Z6
+	VSUBPS           Z0, Z6, Z6
+	VMULPS           512(DX)(DI*1), Z6, Z6
+	VMULPS           Z1, Z6, Z7
+	VFMADD231PS      Z7, Z7, Z2
+	VMOVUPS          Z6, 6656(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z6, Z7, Z6
+	VFMADD231PS.BCST 24(BX), Z6, Z4
+	VMOVUPS          6720(DX)(DI*1), Z6
+	VSUBPS           Z0, Z6, Z6
+	VMULPS           576(DX)(DI*1), Z6, Z6
+	VMULPS           Z1, Z6, Z7
+	VFMADD231PS      Z7, Z7, Z3
+	VMOVUPS          Z6, 6720(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
+	VANDPS           Z6, Z7, Z6
+	VFMADD231PS.BCST 28(BX), Z6, Z5
+	ADDQ             $+32, BX
+	ADDQ             $+512, DI
+	CMPQ             DI, SI
+	JB               each213
+
+done214:
+	MOVQ         464(AX), BX
+	SHLQ         $0x06, BX
+	VADDPS       Z3, Z2, Z0
+	VBROADCASTSS bits7149f2ca<>+0(SB), Z1
+	VMINPS       Z1, Z0, Z0
+	VMOVUPS      Z0, 10368(DX)(BX*1)
+	VADDPS       Z5, Z4, Z0
+	VMOVUPS      Z0, Z1
+
+end212:
+	MOVQ         320(AX), BX
+	MOVQ         496(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	MOVQ         464(AX), SI
+	SHLQ         $0x06, SI
+	VBROADCASTSS bits03aa2425<>+0(SB), Z0
+	VMOVUPS      3008(CX)(SI*1), Z2
+	VCMPPS       $0x11, Z0, Z2, K1
+	VMOVUPS      3008(CX)(SI*1), Z0
+	VMOVUPS      Z1, K1, Z0
+	VBROADCASTSS bits3d000000<>+0(SB), Z2
+	VMULPS       (DX), Z2, Z2
+	VBROADCASTSS 128(BX), Z3
+	VMULPS       Z3, Z2, Z2
+	VBROADCASTSS 132(BX), Z3
+	VMULPS       Z3, Z0, Z3
+	VMINPS       Z3, Z1, Z3
+	VSUBPS       Z0, Z3, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       Z1, Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VXORPS       Z2, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z0, K1, Z2
+	VMOVUPS      Z2, 3008(CX)(SI*1)
+	VBROADCASTSS bits03aa2425<>+0(SB), Z2
+	VMAXPS       Z2, Z0, Z0
+	VBROADCASTSS 136(BX), Z2
+	VDIVPS       Z0, Z2, Z0
+	LEAQ         256(BX), BX
+	MOVQ         416(AX), SI
+	MOVQ         384(AX), DI
+	SHLQ         $0x09, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done216
+
+each215:
+	VMULPS       6272(DX)(R8*1), Z0, Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VMOVUPS      Z3, Z3
+	VFMADD231PS  Z2, Z2, Z3
+	VMOVUPS      6272(DX)(R8*1), Z2
+	VDIVPS       Z3, Z2, Z2
+	VMULPS       6336(DX)(R8*1), Z0, Z3
+	VBROADCASTSS bits3f800000<>+0(SB), Z4
+	VMOVUPS      Z4, Z4
+	VFMADD231PS  Z3, Z3, Z4
+	VMOVUPS      6336(DX)(R8*1), Z3
+	VDIVPS       Z4, Z3, Z3
+	VMULPS       6400(DX)(R8*1), Z0, Z4
+	VBROADCASTSS bits3f800000<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VFMADD231PS  Z4, Z4, Z5
+	VMOVUPS      6400(DX)(R8*1), Z4
+	VDIVPS       Z5, Z4, Z4
+	VMULPS       6464(DX)(R8*1), Z0, Z5
+	VBROADCASTSS bits3f800000<>+0(SB), Z6
+	VMOVUPS      Z6, Z6
+	VFMADD231PS  Z5, Z5, Z6
+	VMOVUPS      6464(DX)(R8*1), Z5
+	VDIVPS       Z6, Z5, Z5
+	VMULPS       6528(DX)(R8*1), Z0, Z6
+	VBROADCASTSS bits3f800000<>+0(SB), Z7
+	VMOVUPS      Z7, Z7
+	VFMADD231PS  Z6, Z6, Z7
+	VMOVUPS      6528(DX)(R8*1), Z6
+	VDIVPS       Z7, Z6, Z6
+	VMULPS       6592(DX)(R8*1), Z0, Z7
+	VBROADCASTSS bits3f800000<>+0(SB), Z8
+	VMOVUPS      Z8, Z8
+	VFMADD231PS  Z7, Z7, Z8
+	VMOVUPS      6592(DX)(R8*1), Z7
+	VDIVPS       Z8, Z7, Z7
+	VMULPS       6656(DX)(R8*1), Z0, Z8
+	VBROADCASTSS bits3f800000<>+0(SB), Z9
+	VMOVUPS      Z9, Z9
+	VFMADD231PS  Z8, Z8, Z9
+	VMOVUPS      6656(DX)(R8*1), Z8
+	VDIVPS       Z9, Z8, Z8
+	VMULPS       6720(DX)(R8*1), Z0, Z9
+	VBROADCASTSS bits3f800000<>+0(SB), Z10
+	VMOVUPS      Z10, Z10
+	VFMADD231PS  Z9, Z9, Z10
+	VMOVUPS      6720(DX)(R8*1), Z9
+	VDIVPS       Z10, Z9, Z9
+	LEAQ         (BX), R9
+	MOVQ         480(AX), R10
+	SHLQ         $0x06, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done218
+
+each217:
+	VMOVUPS          (SI)(R11*1), Z10
+	VFMADD231PS.BCST (R9), Z2, Z10
+	VFMADD231PS.BCST 4(R9), Z3, Z10
+	VFMADD231PS.BCST 8(R9), Z4, Z10
+	VFMADD231PS.BCST 12(R9), Z5, Z10
+	VFMADD231PS.BCST 16(R9), Z6, Z10
+	VFMADD231PS.BCST 20(R9), Z7, Z10
+	VFMADD231PS.BCST 24(R9), Z8, Z10
+	VFMADD231PS.BCST 28(R9), Z9, Z10
+	VMOVUPS          Z10, (SI)(R11*1)
+	ADDQ             $+128, R9
+	ADDQ             $+64, R11
+	CMPQ             R11, R10
+	JB               each217
+
+done218:
+	ADDQ $+32, BX
+	ADDQ $+512, R8
+	CMPQ R8, DI
+	JB   each215
+
+done216:
+	VBROADCASTSS bits7fffffff<>+0(SB), Z0
+	VANDPS       Z1, Z0, Z0
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
+	VCMPPS       $0x12, Z1, Z0, K1
+	MOVQ         472(AX), DX
+	SHLQ         $0x06, DX
+	LEAQ         (CX)(DX*1), CX
+	MOVQ         416(AX), DX
+	MOVQ         480(AX), AX
+	SHLQ         $0x06, AX
+	XORQ         BX, BX
+	TESTQ        AX, AX
+	JZ           done220
+
+each219:
+	VMOVUPS (CX)(BX*1), Z0
+	VADDPS  (DX)(BX*1), Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VMOVUPS Z1, Z1
+	VMOVUPS Z0, K1, Z1
+	VMOVUPS Z1, (CX)(BX*1)
+	VXORPS  Z0, Z0, Z0
+	VMOVUPS Z0, (DX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, AX
+	JB      each219
+
+done220:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+DATA bits7149f2ca<>+0(SB)/4, $0x7149f2ca
+GLOBL bits7149f2ca<>(SB), RODATA|NOPTR, $4
+
+DATA bits3d000000<>+0(SB)/4, $0x3d000000
+GLOBL bits3d000000<>(SB), RODATA|NOPTR, $4
+
+// func chooseAVX512(call *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chooseAVX512(SB), NOSPLIT, $8-8
+	MOVQ         call+0(FP), AX
+	VSTMXCSR     (SP)
+	MOVL         (SP), CX
+	ORL          $0x00008040, CX
+	MOVL         CX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         656(AX), CX
+	MOVQ         680(AX), DX
+	VMOVUPS      (DX), Z0
+	MOVQ         320(AX), BX
+	VBROADCASTSS 128(BX), Z1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
+	MOVQ         392(AX), BX
+	SHLQ         $0x06, BX
+	XORQ         SI, SI
+	TESTQ        BX, BX
+	JZ           done222
+
+each221:
+	VMINPS  10368(DX)(SI*1), Z2, Z2
+	VMOVUPS Z2, Z2
+	ADDQ    $+256, SI
+	CMPQ    SI, BX
+	JB      each221
+
+done222:
+	VXORPS Z3, Z3, Z3
+	MOVQ   392(AX), BX
+	SHLQ   $0x06, BX
+	XORQ   SI, SI
+	TESTQ  BX, BX
+	JZ     done224
+
+each223:
+	VMOVUPS      10368(DX)(SI*1), Z4
+	VSUBPS       Z2, Z4, Z4
+	VBROADCASTSS bits40000000<>+0(SB), Z5
+	VMULPS       Z4, Z5, Z4
+	VMOVUPS      10368(DX)(SI*1), Z5
+	VADDPS       Z2, Z5, Z5
+	VBROADCASTSS bits03aa2425<>+0(SB), Z6
+	VADDPS       Z6, Z5, Z5
+	VDIVPS       Z5, Z4, Z4
+	VMOVUPS      Z4, 10368(DX)(SI*1)
+	VFMADD231PS  3136(CX)(SI*1), Z4, Z3
+	ADDQ         $+256, SI
+	CMPQ         SI, BX
+	JB           each223
+
+done224:
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
+	MOVQ         392(AX), BX
+	SHLQ         $0x06, BX
+	XORQ         SI, SI
+	TESTQ        BX, BX
+	JZ           done226
+
+each225:
+	VXORPS       Z4, Z4, Z4
+	VCMPPS       $0x00, Z4, Z1, K1
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      10432(DX)(SI*1), Z5
+	VCMPPS       $0x1e, Z4, Z5, K2
+	KANDW        K1, K2, K1
+	VBROADCASTSS bits3d4ccccd<>+0(SB), Z4
+	VMOVUPS      3200(CX)(SI*1), Z5
+	VCMPPS       $0x11, Z4, Z5, K2
+	KANDW        K1, K2, K1
+	VMAXPS       10368(DX)(SI*1), Z3, Z4
+	VMOVUPS      10368(DX)(SI*1), Z5
+	VMOVUPS      Z4, K1, Z5
+	VBROADCASTSS bitsb9000000<>+0(SB), Z4
+	VMOVUPS      Z5, Z5
+	VFMADD231PS  3072(CX)(SI*1), Z4, Z5
+	VMOVUPS      3072(CX)(SI*1), Z4
+	VFMADD231PS  Z5, Z0, Z4
+	VMOVUPS      Z4, 3072(CX)(SI*1)
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z2, Z2
+	ADDQ         $+256, SI
+	CMPQ         SI, BX
+	JB           each225
+
+done226:
+	MOVQ  392(AX), BX
+	SHLQ  $0x06, BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JZ    done228
+
+each227:
+	VMOVUPS      3072(CX)(SI*1), Z3
+	VSUBPS       Z2, Z3, Z3
+	VBROADCASTSS bits43960000<>+0(SB), Z4
+	VMINPS       Z4, Z3, Z3
+	VMOVUPS      Z3, 3072(CX)(SI*1)
+	ADDQ         $+256, SI
+	CMPQ         SI, BX
+	JB           each227
+
+done228:
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
+	MOVQ         392(AX), BX
+	SHLQ         $0x06, BX
+	XORQ         SI, SI
+	TESTQ        BX, BX
+	JZ           done230
+
+each229:
+	VMOVUPS 3072(CX)(SI*1), Z3
+	VADDPS  10432(DX)(SI*1), Z3, Z3
+	VMINPS  Z3, Z2, Z2
+	VMOVUPS Z2, Z2
+	ADDQ    $+256, SI
+	CMPQ    SI, BX
+	JB      each229
+
+done230:
+	VXORPS Z3, Z3, Z3
+	MOVQ   392(AX), BX
+	SHLQ   $0x06, BX
+	XORQ   SI, SI
+	TESTQ  BX, BX
+	JZ     done232
+
+each231:
+	VMOVUPS      3072(CX)(SI*1), Z4
+	VADDPS       10432(DX)(SI*1), Z4, Z4
+	VSUBPS       Z2, Z4, Z4
+	VBROADCASTSS bits41a00000<>+0(SB), Z5
+	VSUBPS       Z4, Z5, Z4
+	VXORPS       Z5, Z5, Z5
+	VMAXPS       Z5, Z4, Z4
+	VMULPS       Z4, Z4, Z4
+	VMOVUPS      Z4, 10368(DX)(SI*1)
+	VADDPS       Z4, Z3, Z3
+	VMOVUPS      Z3, Z3
+	ADDQ         $+256, SI
+	CMPQ         SI, BX
+	JB           each231
+
+done232:
+	MOVQ  392(AX), BX
+	SHLQ  $0x06, BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JZ    done234
+
+each233:
+	VMOVUPS      10368(DX)(SI*1), Z2
+	VDIVPS       Z3, Z2, Z2
+	VBROADCASTSS bits3c800000<>+0(SB), Z4
+	VMULPS       Z0, Z4, Z4
+	VSUBPS       3136(CX)(SI*1), Z2, Z5
+	VMOVUPS      3136(CX)(SI*1), Z6
+	VFMADD231PS  Z5, Z4, Z6
+	VSUBPS       Z6, Z2, Z4
+	VBROADCASTSS bits7fffffff<>+0(SB), Z5
+	VANDPS       Z4, Z5, Z4
+	VBROADCASTSS bits38d1b717<>+0(SB), Z5
+	VCMPPS       $0x11, Z5, Z4, K1
+	VMOVUPS      Z6, Z4
+	VMOVUPS      Z2, K1, Z4
+	VMOVUPS      Z4, 3136(CX)(SI*1)
+	VMULPS       Z1, Z0, Z2
+	VSUBPS       3200(CX)(SI*1), Z4, Z4
+	VMOVUPS      3200(CX)(SI*1), Z5
+	VFMADD231PS  Z4, Z2, Z5
+	VMOVUPS      Z5, 3200(CX)(SI*1)
+	ADDQ         $+256, SI
+	CMPQ         SI, BX
+	JB           each233
+
+done234:
+	MOVQ   320(AX), DX
+	LEAQ   380(DX), DX
+	MOVQ   400(AX), BX
+	SHLQ   $0x06, BX
+	LEAQ   (CX)(BX*1), BX
+	VXORPS Z0, Z0, Z0
+	LEAQ   (DX), DX
+	MOVQ   408(AX), SI
+	SHLQ   $0x06, SI
+	XORQ   DI, DI
+	TESTQ  SI, SI
+	JZ     done236
+
+each235:
+	VMOVUPS          (BX)(DI*1), Z1
+	VFMADD231PS.BCST (DX), Z1, Z0
+	ADDQ             $+128, DX
+	ADDQ             $+64, DI
+	CMPQ             DI, SI
+	JB               each235
+
+done236:
+	MOVQ   400(AX), DX
+	SHLQ   $0x06, DX
+	LEAQ   (CX)(DX*1), DX
+	VXORPS Z1, Z1, Z1
+	MOVQ   408(AX), BX
+	SHLQ   $0x06, BX
+	XORQ   SI, SI
+	TESTQ  BX, BX
+	JZ     done238
+
+each237:
+	VMOVUPS Z1, (DX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, BX
+	JB      each237
+
+done238:
+	MOVQ  440(AX), DX
+	MOVQ  392(AX), BX
+	SHLQ  $0x06, BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JZ    done240
+
+each239:
+	VMOVUPS 3136(CX)(SI*1), Z1
+	MOVQ    (DX), DI
+	SHLQ    $0x06, DI
+	ADDQ    $+8, DX
+	LEAQ    (CX)(DI*1), DI
+	MOVQ    (DX), R8
+	SHLQ    $0x06, R8
+	ADDQ    $+8, DX
+	LEAQ    (CX)(R8*1), R8
+	MOVQ    (DX), R9
+	SHLQ    $0x06, R9
+	ADDQ    $+8, DX
+	XORQ    R10, R10
+	TESTQ   R9, R9
+	JZ      done242
+
+each241:
+	VMOVUPS     (R8)(R10*1), Z2
+	VFMADD231PS (DI)(R10*1), Z1, Z2
+	VMOVUPS     Z2, (R8)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, R9
+	JB          each241
+
+done242:
+	ADDQ $+256, SI
+	CMPQ SI, BX
+	JB   each239
+
+done240:
+	MOVQ   320(AX), DX
+	LEAQ   380(DX), DX
+	MOVQ   400(AX), BX
+	SHLQ   $0x06, BX
+	LEAQ   (CX)(BX*1), BX
+	VXORPS Z1, Z1, Z1
+	LEAQ   (DX), DX
+	MOVQ   408(AX), AX
+	SHLQ   $0x06, AX
+	XORQ   SI, SI
+	TESTQ  AX, AX
+	JZ     done244
+
+each243:
+	VMOVUPS          (BX)(SI*1), Z2
+	VFMADD231PS.BCST (DX), Z2, Z1
+	ADDQ             $+128, DX
+	ADDQ             $+64, SI
+	CMPQ             SI, AX
+	JB               each243
+
+done244:
+	VSUBPS   Z1, Z0, Z0
+	VMOVUPS  Z0, 896(CX)
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+DATA bits3d4ccccd<>+0(SB)/4, $0x3d4ccccd
+GLOBL bits3d4ccccd<>(SB), RODATA|NOPTR, $4
+
+DATA bitsb9000000<>+0(SB)/4, $0xb9000000
+GLOBL bitsb9000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits43960000<>+0(SB)/4, $0x43960000
+GLOBL bits43960000<>(SB), RODATA|NOPTR, $4
+
+DATA bits41a00000<>+0(SB)/4, $0x41a00000
+GLOBL bits41a00000<>(SB), RODATA|NOPTR, $4
+
 // func stepAlongAVX512(call *byte)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·stepAlongAVX512(SB), NOSPLIT, $8-8
@@ -5138,29 +6841,29 @@ TEXT ·stepAlongAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     320(AX), CX
-	MOVQ     344(AX), DX
-	CMPQ     592(AX), $0x01
-	JNE      skip183
-	MOVQ     600(AX), BX
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
+	CMPQ     928(AX), $0x01
+	JNE      skip245
+	MOVQ     936(AX), BX
 	SHLQ     $0x02, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
-	JZ       done185
+	JZ       done247
 
-each184:
+each246:
 	PREFETCHT1 (CX)(SI*1)
 	ADDQ       $+64, SI
 	CMPQ       SI, BX
-	JB         each184
+	JB         each246
 
-done185:
-skip183:
-loop186:
+done247:
+skip245:
+loop248:
 	// Age the delay lines, and read this row's samples.
-	ADDQ         $-1, 576(AX)
-	MOVQ         392(AX), BX
-	MOVQ         560(AX), SI
+	ADDQ         $-1, 912(AX)
+	MOVQ         728(AX), BX
+	MOVQ         896(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS 780(BX), Z0
@@ -5178,24 +6881,24 @@ loop186:
 	VSUBPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVSS       X0, 20(DX)
-	MOVQ         392(AX), BX
-	MOVQ         560(AX), SI
+	MOVQ         728(AX), BX
+	MOVQ         896(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	MOVQ         304(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         4(DX)(SI*1), SI
-	MOVQ         576(AX), DI
+	MOVQ         912(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (DX)(DI*1), DI
-	MOVQ         416(AX), R8
+	MOVQ         752(AX), R8
 	MOVQ         64(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done189
+	JZ           done251
 
-each188:
+each250:
 	ADDQ         $+260, BX
 	ADDQ         $+20, SI
 	MOVQ         (R8), R11
@@ -5270,29 +6973,29 @@ each188:
 	VMOVSS       X0, (DI)(R11*1)
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JB           each188
+	JB           each250
 
-done189:
+done251:
 	CMPQ 40(AX), $0x01
-	JNE  skip190
+	JNE  skip252
 
 	// A centred filter's prediction and output
-	MOVQ  576(AX), BX
+	MOVQ  912(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  440(AX), DI
+	MOVQ  776(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip191
+	JNE   skip253
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done193
+	JZ    done255
 
-each192:
+each254:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -5300,12 +7003,12 @@ each192:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each192
+	JB           each254
 
-done193:
-	JMP end194
+done255:
+	JMP end256
 
-skip191:
+skip253:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -5314,27 +7017,27 @@ skip191:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done196
+	JZ    done258
 
-each195:
+each257:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each195
+	JB      each257
 
-done196:
-end194:
+done258:
+end256:
 	// Features
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done198
+	JZ    done260
 
-each197:
+each259:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
@@ -5342,18 +7045,18 @@ each197:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done200
+	JZ      done262
 
-each199:
+each261:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each199
+	JB           each261
 
-done200:
+done262:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -5386,53 +7089,53 @@ done200:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each197
+	JB           each259
 
-done198:
+done260:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip201
+	JNE          skip263
 	VBROADCASTSS 8(DX), Z0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done203
+	JZ           done265
 
-each202:
+each264:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each202
+	JB      each264
 
-done203:
+done265:
 	MOVQ         72(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (SI)
 	CMPQ         24(AX), $0x01
-	JNE          skip204
+	JNE          skip266
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, (SI)
 
-skip204:
+skip266:
 	VXORPS  Z0, Z0, Z0
 	LEAQ    4(SI), SI
 	VMOVUPS Z0, (SI)
 
-skip201:
+skip263:
 	CMPQ    16(AX), $0x00
-	JNE     skip205
+	JNE     skip267
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip205:
+skip267:
 	LEAQ   640(DX), BX
 	MOVQ   240(AX), SI
 	SHLQ   $0x02, SI
@@ -5443,7 +7146,7 @@ skip205:
 	MOVQ   256(AX), R8
 	SHLQ   $0x02, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   552(AX), R9
+	MOVQ   888(AX), R9
 	SHLQ   $0x02, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Z0, Z0, Z0
@@ -5452,9 +7155,9 @@ skip205:
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done207
+	JZ     done269
 
-each206:
+each268:
 	VMOVUPS     (BX)(R11*1), Z2
 	VSUBPS      (SI)(R11*1), Z2, Z3
 	VMOVUPS     Z3, (BX)(R11*1)
@@ -5463,9 +7166,9 @@ each206:
 	VFMADD231PS (R8)(R11*1), Z2, Z1
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each206
+	JB          each268
 
-done207:
+done269:
 	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS (CX)(BX*1), Z2
@@ -5494,12 +7197,12 @@ done207:
 	VSHUFPS      $0x88, Z1, Z1, Z3
 	VSHUFPS      $0xdd, Z1, Z1, Z1
 	VADDPS       Z1, Z3, Z1
-	CMPQ         512(AX), $0x03
-	JE           skip208
+	CMPQ         848(AX), $0x03
+	JE           skip270
 	VADDPS       Z2, Z1, Z1
 	VMOVUPS      Z1, Z1
 
-skip208:
+skip270:
 	VADDPS       Z1, Z0, Z2
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
 	VANDPS       Z2, Z3, Z3
@@ -5526,14 +7229,14 @@ skip208:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Z1, Z1, Z1
-	CMPQ         512(AX), $0x03
-	JE           skip209
+	CMPQ         848(AX), $0x03
+	JE           skip271
 	VBROADCASTSS (BX), Z1
 
-skip209:
+skip271:
 	VMOVUPS          Z1, Z1
 	VFMADD231PS.BCST 4(BX), Z0, Z1
-	MOVQ             576(AX), BX
+	MOVQ             912(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
 	MOVQ             128(AX), SI
@@ -5543,11 +7246,11 @@ skip209:
 	VMAXPS           Z0, Z1, Z0
 	VMINPS           Z2, Z0, Z0
 	VMOVSS           X0, (BX)(SI*1)
-	JMP              end210
+	JMP              end272
 
-skip190:
+skip252:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  576(AX), BX
+	MOVQ  912(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -5556,16 +7259,16 @@ skip190:
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  440(AX), DI
+	MOVQ  776(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip211
+	JNE   skip273
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done213
+	JZ    done275
 
-each212:
+each274:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -5573,12 +7276,12 @@ each212:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each212
+	JB           each274
 
-done213:
-	JMP end214
+done275:
+	JMP end276
 
-skip211:
+skip273:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -5587,27 +7290,27 @@ skip211:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done216
+	JZ    done278
 
-each215:
+each277:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each215
+	JB      each277
 
-done216:
-end214:
+done278:
+end276:
 	// Features
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done218
+	JZ    done280
 
-each217:
+each279:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
@@ -5615,18 +7318,18 @@ each217:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done220
+	JZ      done282
 
-each219:
+each281:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each219
+	JB           each281
 
-done220:
+done282:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -5659,53 +7362,53 @@ done220:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each217
+	JB           each279
 
-done218:
+done280:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip221
+	JNE          skip283
 	VBROADCASTSS 8(DX), Z0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done223
+	JZ           done285
 
-each222:
+each284:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each222
+	JB      each284
 
-done223:
+done285:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip224
+	JNE          skip286
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, (DI)
 
-skip224:
+skip286:
 	VXORPS  Z0, Z0, Z0
 	LEAQ    4(DI), DI
 	VMOVUPS Z0, (DI)
 
-skip221:
+skip283:
 	CMPQ    16(AX), $0x00
-	JNE     skip225
+	JNE     skip287
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip225:
+skip287:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -5715,16 +7418,16 @@ skip225:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done227
+	JZ     done289
 
-each226:
+each288:
 	VMOVUPS     (BX)(R9*1), Z1
 	VFMADD231PS (DI)(R9*1), Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each226
+	JB          each288
 
-done227:
+done289:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -5747,12 +7450,12 @@ done227:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	CMPQ         32(AX), $0x01
-	JNE          skip228
+	JNE          skip290
 	VBROADCASTSS (SI), Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip228:
+skip290:
 	VBROADCASTSS 4(DX), Z0
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS (DX), Z1
@@ -5762,15 +7465,15 @@ skip228:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Z0, Z0, Z0
-	CMPQ         512(AX), $0x03
-	JE           skip229
+	CMPQ         848(AX), $0x03
+	JE           skip291
 	VBROADCASTSS (BX), Z0
 
-skip229:
+skip291:
 	VMOVUPS          Z0, Z0
 	VBROADCASTSS     24(DX), Z1
 	VFMADD231PS.BCST 4(BX), Z1, Z0
-	MOVQ             576(AX), BX
+	MOVQ             912(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
 	MOVQ             128(AX), SI
@@ -5781,23 +7484,23 @@ skip229:
 	VMINPS           Z2, Z0, Z0
 	VMOVSS           X0, (BX)(SI*1)
 	CMPQ             120(AX), $0x00
-	JE               skip230
-	MOVQ             576(AX), BX
+	JE               skip292
+	MOVQ             912(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
 	MOVQ             296(AX), SI
 	SHLQ             $0x02, SI
 	LEAQ             (DX)(SI*1), SI
-	MOVQ             440(AX), DI
+	MOVQ             776(AX), DI
 	CMPQ             80(AX), $0x00
-	JNE              skip231
+	JNE              skip293
 	MOVQ             72(AX), R8
 	SHLQ             $0x02, R8
 	XORQ             R9, R9
 	TESTQ            R8, R8
-	JZ               done233
+	JZ               done295
 
-each232:
+each294:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -5805,12 +7508,12 @@ each232:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each232
+	JB           each294
 
-done233:
-	JMP end234
+done295:
+	JMP end296
 
-skip231:
+skip293:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -5819,27 +7522,27 @@ skip231:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done236
+	JZ    done298
 
-each235:
+each297:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each235
+	JB      each297
 
-done236:
-end234:
+done298:
+end296:
 	// Features
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done238
+	JZ    done300
 
-each237:
+each299:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
@@ -5847,18 +7550,18 @@ each237:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done240
+	JZ      done302
 
-each239:
+each301:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each239
+	JB           each301
 
-done240:
+done302:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -5891,53 +7594,53 @@ done240:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each237
+	JB           each299
 
-done238:
+done300:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip241
+	JNE          skip303
 	VBROADCASTSS 8(DX), Z0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done243
+	JZ           done305
 
-each242:
+each304:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each242
+	JB      each304
 
-done243:
+done305:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip244
+	JNE          skip306
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, (DI)
 
-skip244:
+skip306:
 	VXORPS  Z0, Z0, Z0
 	LEAQ    4(DI), DI
 	VMOVUPS Z0, (DI)
 
-skip241:
+skip303:
 	CMPQ    16(AX), $0x00
-	JNE     skip245
+	JNE     skip307
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip245:
+skip307:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -5947,16 +7650,16 @@ skip245:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done247
+	JZ     done309
 
-each246:
+each308:
 	VMOVUPS     (BX)(R9*1), Z1
 	VFMADD231PS (DI)(R9*1), Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each246
+	JB          each308
 
-done247:
+done309:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -5979,24 +7682,24 @@ done247:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	CMPQ         32(AX), $0x01
-	JNE          skip248
+	JNE          skip310
 	VBROADCASTSS (SI), Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip248:
+skip310:
 	VBROADCASTSS 4(DX), Z0
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS (DX), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVSS       X0, 24(DX)
 
-skip230:
-end210:
-	CMPQ 528(AX), $0x01
-	JNE  skip249
+skip292:
+end272:
+	CMPQ 864(AX), $0x01
+	JNE  skip311
 	CMPQ 40(AX), $0x01
-	JNE  skip250
+	JNE  skip312
 
 	// The running means
 	MOVQ         264(AX), BX
@@ -6022,7 +7725,7 @@ end210:
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
 	KORTESTW     K1, K1
-	JE           skip251
+	JE           skip313
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	MOVQ         264(AX), BX
@@ -6049,9 +7752,9 @@ end210:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done253
+	JZ           done315
 
-each252:
+each314:
 	VBROADCASTSS bitsc0400000<>+0(SB), Z0
 	VBROADCASTSS bits40400000<>+0(SB), Z1
 	VMOVUPS      (BX)(R8*1), Z2
@@ -6066,26 +7769,26 @@ each252:
 	VMOVUPS      Z1, (BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, DI
-	JB           each252
+	JB           each314
 
-done253:
-skip251:
+done315:
+skip313:
 	LEAQ   640(DX), BX
 	VXORPS Z0, Z0, Z0
 	MOVQ   112(AX), SI
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	TESTQ  SI, SI
-	JZ     done255
+	JZ     done317
 
-each254:
+each316:
 	VMOVUPS     (BX)(DI*1), Z1
 	VFMADD231PS (BX)(DI*1), Z1, Z0
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JB          each254
+	JB          each316
 
-done255:
+done317:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -6225,9 +7928,9 @@ done255:
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done257
+	JZ           done319
 
-each256:
+each318:
 	VMOVUPS     (SI)(R9*1), Z0
 	VFMADD231PS (BX)(R9*1), Z2, Z0
 	VMOVUPS     Z0, (SI)(R9*1)
@@ -6237,9 +7940,9 @@ each256:
 	VMOVUPS     Z3, (DI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each256
+	JB          each318
 
-done257:
+done319:
 	VBROADCASTSS     20(DX), Z0
 	VCMPPS           $0x00, Z0, Z0, K1
 	MOVQ             264(AX), BX
@@ -6313,9 +8016,9 @@ done257:
 	VBROADCASTSS     12(CX)(SI*1), Z1
 	VMOVUPS          Z0, K1, Z1
 	VMOVSS           X1, 12(CX)(BX*1)
-	JMP              end258
+	JMP              end320
 
-skip250:
+skip312:
 	VBROADCASTSS (CX), Z0
 	VMOVSS       X0, 28(DX)
 	VBROADCASTSS 4(CX), Z0
@@ -6323,9 +8026,9 @@ skip250:
 	VBROADCASTSS 8(CX), Z0
 	VMOVSS       X0, 36(DX)
 
-end258:
+end320:
 	CMPQ (AX), $0x06
-	JNE  skip259
+	JNE  skip321
 
 	// The weights wander.
 	VBROADCASTSS 20(DX), Z0
@@ -6375,9 +8078,9 @@ end258:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done261
+	JZ           done323
 
-each260:
+each322:
 	VMOVUPS     (BX)(R8*1), Z3
 	VMULPS      Z3, Z3, Z3
 	VMOVUPS     Z2, Z5
@@ -6390,9 +8093,9 @@ each260:
 	VMOVUPS     Z5, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each260
+	JB          each322
 
-done261:
+done323:
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VXORPS       Z0, Z0, Z0
@@ -6400,24 +8103,24 @@ done261:
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
 	KORTESTW     K1, K1
-	JE           skip262
+	JE           skip324
 	MOVQ         112(AX), BX
 	SHLQ         $0x02, BX
 	XORQ         DI, DI
 	TESTQ        BX, BX
-	JZ           done264
+	JZ           done326
 
-each263:
+each325:
 	VMOVUPS      (SI)(DI*1), Z0
 	VBROADCASTSS 8(CX), Z1
 	VMOVUPS      Z1, K1, Z0
 	VMOVUPS      Z0, (SI)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, BX
-	JB           each263
+	JB           each325
 
-done264:
-skip262:
+done326:
+skip324:
 	LEAQ   640(DX), BX
 	MOVQ   176(AX), SI
 	SHLQ   $0x02, SI
@@ -6427,9 +8130,9 @@ skip262:
 	SHLQ   $0x02, DI
 	XORQ   R8, R8
 	TESTQ  DI, DI
-	JZ     done266
+	JZ     done328
 
-each265:
+each327:
 	VMOVUPS     (BX)(R8*1), Z1
 	VMOVUPS     (SI)(R8*1), Z2
 	VMOVUPS     Z2, (BX)(R8*1)
@@ -6437,9 +8140,9 @@ each265:
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each265
+	JB          each327
 
-done266:
+done328:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -6453,12 +8156,12 @@ done266:
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
 	VMOVSS     X0, 52(DX)
-	JMP        end267
+	JMP        end329
 
-skip259:
+skip321:
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	CMPQ         (AX), $0x00
-	JNE          skip268
+	JNE          skip330
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBROADCASTSS 24(DX), Z0
@@ -6485,7 +8188,7 @@ skip259:
 	VDIVPS       Z0, Z2, Z0
 	VMOVUPS      Z0, Z0
 
-skip268:
+skip330:
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VXORPS       Z1, Z1, Z1
@@ -6498,7 +8201,7 @@ skip268:
 	VMOVUPS      Z1, K1, Z0
 	VMOVSS       X0, 28(DX)
 
-end267:
+end329:
 	VBROADCASTSS 32(CX), Z0
 	VBROADCASTSS 28(DX), Z1
 	VMULPS       Z0, Z1, Z0
@@ -6507,10 +8210,10 @@ end267:
 	VDIVPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
 	VMOVSS       X0, 48(DX)
-	CMPQ         592(AX), $0x01
-	JNE          skip269
-	CMPQ         584(AX), $0x00
-	JNE          skip270
+	CMPQ         928(AX), $0x01
+	JNE          skip331
+	CMPQ         920(AX), $0x00
+	JNE          skip332
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -6525,25 +8228,25 @@ end267:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done272
+	JZ           done334
 
-each271:
+each333:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each271
+	JB           each333
 
-done272:
-	MOVQ  464(AX), DI
+done334:
+	MOVQ  800(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done274
+	JZ    done336
 
-each273:
+each335:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -6555,9 +8258,9 @@ each273:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done276
+	JZ    done338
 
-each275:
+each337:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -6582,9 +8285,9 @@ each275:
 	// The matrix loop: turn=0 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done278
+	JZ    done340
 
-each277:
+each339:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -6693,9 +8396,9 @@ each277:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each277
+	JB              each339
 
-done278:
+done340:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -6792,9 +8495,9 @@ done278:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each275
+	JB              each337
 
-done276:
+done338:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -6805,9 +8508,9 @@ done276:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done280
+	JZ     done342
 
-each279:
+each341:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -6829,14 +8532,14 @@ each279:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each279
+	JB         each341
 
-done280:
+done342:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each273
+	JB   each335
 
-done274:
+done336:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -6847,34 +8550,34 @@ done274:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done282
+	JZ    done344
 
-each281:
+each343:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done284
+	JZ    done346
 
-each283:
+each345:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each283
+	JB      each345
 
-done284:
+done346:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each281
+	JB   each343
 
-done282:
-	MOVQ $+1, 584(AX)
-	JMP  end285
+done344:
+	MOVQ $+1, 920(AX)
+	JMP  end347
 
-skip270:
+skip332:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -6889,25 +8592,25 @@ skip270:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done287
+	JZ    done349
 
-each286:
+each348:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each286
+	JB           each348
 
-done287:
-	MOVQ  488(AX), DI
+done349:
+	MOVQ  824(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done289
+	JZ    done351
 
-each288:
+each350:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -6919,9 +8622,9 @@ each288:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done291
+	JZ    done353
 
-each290:
+each352:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -6946,9 +8649,9 @@ each290:
 	// The matrix loop: turn=1 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done293
+	JZ    done355
 
-each292:
+each354:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -7057,9 +8760,9 @@ each292:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each292
+	JB              each354
 
-done293:
+done355:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -7156,9 +8859,9 @@ done293:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each290
+	JB              each352
 
-done291:
+done353:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -7169,9 +8872,9 @@ done291:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done295
+	JZ     done357
 
-each294:
+each356:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -7193,14 +8896,14 @@ each294:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each294
+	JB         each356
 
-done295:
+done357:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each288
+	JB   each350
 
-done289:
+done351:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -7211,38 +8914,38 @@ done289:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done297
+	JZ    done359
 
-each296:
+each358:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done299
+	JZ    done361
 
-each298:
+each360:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each298
+	JB      each360
 
-done299:
+done361:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each296
+	JB   each358
 
-done297:
-	MOVQ $+0, 584(AX)
+done359:
+	MOVQ $+0, 920(AX)
 
-end285:
-	JMP end300
+end347:
+	JMP end362
 
-skip269:
-	CMPQ  584(AX), $0x00
-	JNE   skip301
+skip331:
+	CMPQ  920(AX), $0x00
+	JNE   skip363
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -7257,25 +8960,25 @@ skip269:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done303
+	JZ    done365
 
-each302:
+each364:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each302
+	JB           each364
 
-done303:
-	MOVQ  464(AX), DI
+done365:
+	MOVQ  800(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done305
+	JZ    done367
 
-each304:
+each366:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -7287,9 +8990,9 @@ each304:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done307
+	JZ    done369
 
-each306:
+each368:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -7314,9 +9017,9 @@ each306:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done309
+	JZ    done371
 
-each308:
+each370:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -7409,9 +9112,9 @@ each308:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each308
+	JB              each370
 
-done309:
+done371:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -7492,9 +9195,9 @@ done309:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each306
+	JB              each368
 
-done307:
+done369:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -7505,9 +9208,9 @@ done307:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done311
+	JZ     done373
 
-each310:
+each372:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -7529,14 +9232,14 @@ each310:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each310
+	JB         each372
 
-done311:
+done373:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each304
+	JB   each366
 
-done305:
+done367:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -7547,34 +9250,34 @@ done305:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done313
+	JZ    done375
 
-each312:
+each374:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done315
+	JZ    done377
 
-each314:
+each376:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each314
+	JB      each376
 
-done315:
+done377:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each312
+	JB   each374
 
-done313:
-	MOVQ $+1, 584(AX)
-	JMP  end316
+done375:
+	MOVQ $+1, 920(AX)
+	JMP  end378
 
-skip301:
+skip363:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -7589,25 +9292,25 @@ skip301:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done318
+	JZ    done380
 
-each317:
+each379:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each317
+	JB           each379
 
-done318:
-	MOVQ  488(AX), DI
+done380:
+	MOVQ  824(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done320
+	JZ    done382
 
-each319:
+each381:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -7619,9 +9322,9 @@ each319:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done322
+	JZ    done384
 
-each321:
+each383:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -7646,9 +9349,9 @@ each321:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done324
+	JZ    done386
 
-each323:
+each385:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -7741,9 +9444,9 @@ each323:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each323
+	JB              each385
 
-done324:
+done386:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -7824,9 +9527,9 @@ done324:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each321
+	JB              each383
 
-done322:
+done384:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -7837,9 +9540,9 @@ done322:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done326
+	JZ     done388
 
-each325:
+each387:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -7861,14 +9564,14 @@ each325:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each325
+	JB         each387
 
-done326:
+done388:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each319
+	JB   each381
 
-done320:
+done382:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -7879,37 +9582,37 @@ done320:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done328
+	JZ    done390
 
-each327:
+each389:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done330
+	JZ    done392
 
-each329:
+each391:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each329
+	JB      each391
 
-done330:
+done392:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each327
+	JB   each389
 
-done328:
-	MOVQ $+0, 584(AX)
+done390:
+	MOVQ $+0, 920(AX)
 
-end316:
-end300:
-	MOVQ $+0, 592(AX)
+end378:
+end362:
+	MOVQ $+0, 928(AX)
 	CMPQ (AX), $0x06
-	JNE  skip331
+	JNE  skip393
 
 	// The gain, the noise and the weights
 	MOVQ         176(AX), BX
@@ -7932,9 +9635,9 @@ end300:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done333
+	JZ           done395
 
-each332:
+each394:
 	VMOVUPS      (BX)(R10*1), Z4
 	VMULPS       (R8)(R10*1), Z4, Z5
 	VFMADD231PS  Z5, Z4, Z3
@@ -7944,9 +9647,9 @@ each332:
 	VMOVUPS      Z5, (DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each332
+	JB           each394
 
-done333:
+done395:
 	VSHUFF32X4   $0x88, Z2, Z2, Z0
 	VSHUFF32X4   $0xdd, Z2, Z2, Z1
 	VADDPS       Z1, Z0, Z0
@@ -8022,9 +9725,9 @@ done333:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done335
+	JZ           done397
 
-each334:
+each396:
 	VMOVUPS     (DI)(R10*1), Z2
 	VMOVUPS     (R8)(R10*1), Z3
 	VMOVUPS     Z3, Z4
@@ -8038,12 +9741,12 @@ each334:
 	VMOVUPS     Z3, (BX)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each334
+	JB          each396
 
-done335:
-	JMP end336
+done397:
+	JMP end398
 
-skip331:
+skip393:
 	// The ridge and the step length
 	MOVQ   168(AX), BX
 	SHLQ   $0x02, BX
@@ -8062,18 +9765,18 @@ skip331:
 	SHLQ   $0x02, R9
 	XORQ   R10, R10
 	TESTQ  R9, R9
-	JZ     done338
+	JZ     done400
 
-each337:
+each399:
 	VMOVUPS     (SI)(R10*1), Z3
 	VFMADD231PS Z3, Z3, Z0
 	VFMADD231PS (DI)(R10*1), Z3, Z1
 	VFMADD231PS (R8)(R10*1), Z3, Z2
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each337
+	JB          each399
 
-done338:
+done400:
 	VSHUFF32X4   $0x88, Z0, Z0, Z3
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z3, Z0
@@ -8153,17 +9856,17 @@ done338:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done340
+	JZ           done402
 
-each339:
+each401:
 	VMOVUPS     (BX)(R8*1), Z3
 	VFMADD231PS Z3, Z3, Z0
 	VFMADD231PS (SI)(R8*1), Z3, Z2
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each339
+	JB          each401
 
-done340:
+done402:
 	VSHUFF32X4 $0x88, Z0, Z0, Z3
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z3, Z0
@@ -8235,9 +9938,9 @@ done340:
 	SHLQ         $0x02, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done342
+	JZ           done404
 
-each341:
+each403:
 	VMOVUPS      (SI)(R11*1), Z8
 	VMOVUPS      (BX)(R11*1), Z9
 	VMOVUPS      (DI)(R11*1), Z10
@@ -8254,9 +9957,9 @@ each341:
 	VFMADD231PS  Z8, Z11, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R10
-	JB           each341
+	JB           each403
 
-done342:
+done404:
 	VSHUFF32X4   $0x88, Z6, Z6, Z0
 	VSHUFF32X4   $0xdd, Z6, Z6, Z1
 	VADDPS       Z1, Z0, Z0
@@ -8311,16 +10014,16 @@ done342:
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x03, Z1, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip343
+	JE           skip405
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done345
+	JZ           done407
 
-each344:
+each406:
 	VMOVUPS     (SI)(R8*1), Z1
 	VFMADD213PS (BX)(R8*1), Z0, Z1
 	VMOVUPS     (SI)(R8*1), Z2
@@ -8328,38 +10031,38 @@ each344:
 	VMOVUPS     Z2, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each344
+	JB          each406
 
-done345:
-	JMP end346
+done407:
+	JMP end408
 
-skip343:
+skip405:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done348
+	JZ    done410
 
-each347:
+each409:
 	VMOVUPS     (SI)(R8*1), Z1
 	VFMADD213PS (BX)(R8*1), Z0, Z1
 	VMOVUPS     Z1, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each347
+	JB          each409
 
-done348:
-end346:
-end336:
+done410:
+end408:
+end398:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VBROADCASTSS 32(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip349
+	JE           skip411
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, 48(DX)
-	CMPQ         584(AX), $0x00
-	JNE          skip350
+	CMPQ         920(AX), $0x00
+	JNE          skip412
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -8374,25 +10077,25 @@ end336:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done352
+	JZ           done414
 
-each351:
+each413:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each351
+	JB           each413
 
-done352:
-	MOVQ  464(AX), DI
+done414:
+	MOVQ  800(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done354
+	JZ    done416
 
-each353:
+each415:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -8404,9 +10107,9 @@ each353:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done356
+	JZ    done418
 
-each355:
+each417:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -8431,9 +10134,9 @@ each355:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done358
+	JZ    done420
 
-each357:
+each419:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -8526,9 +10229,9 @@ each357:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each357
+	JB              each419
 
-done358:
+done420:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -8609,9 +10312,9 @@ done358:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each355
+	JB              each417
 
-done356:
+done418:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -8622,9 +10325,9 @@ done356:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done360
+	JZ     done422
 
-each359:
+each421:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -8646,14 +10349,14 @@ each359:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each359
+	JB         each421
 
-done360:
+done422:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each353
+	JB   each415
 
-done354:
+done416:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -8664,34 +10367,34 @@ done354:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done362
+	JZ    done424
 
-each361:
+each423:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done364
+	JZ    done426
 
-each363:
+each425:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each363
+	JB      each425
 
-done364:
+done426:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each361
+	JB   each423
 
-done362:
-	MOVQ $+1, 584(AX)
-	JMP  end365
+done424:
+	MOVQ $+1, 920(AX)
+	JMP  end427
 
-skip350:
+skip412:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -8706,25 +10409,25 @@ skip350:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done367
+	JZ    done429
 
-each366:
+each428:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each366
+	JB           each428
 
-done367:
-	MOVQ  488(AX), DI
+done429:
+	MOVQ  824(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done369
+	JZ    done431
 
-each368:
+each430:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -8736,9 +10439,9 @@ each368:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done371
+	JZ    done433
 
-each370:
+each432:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -8763,9 +10466,9 @@ each370:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done373
+	JZ    done435
 
-each372:
+each434:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -8858,9 +10561,9 @@ each372:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each372
+	JB              each434
 
-done373:
+done435:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -8941,9 +10644,9 @@ done373:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each370
+	JB              each432
 
-done371:
+done433:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -8954,9 +10657,9 @@ done371:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done375
+	JZ     done437
 
-each374:
+each436:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -8978,14 +10681,14 @@ each374:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each374
+	JB         each436
 
-done375:
+done437:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each368
+	JB   each430
 
-done369:
+done431:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -8996,33 +10699,33 @@ done369:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done377
+	JZ    done439
 
-each376:
+each438:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done379
+	JZ    done441
 
-each378:
+each440:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each378
+	JB      each440
 
-done379:
+done441:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each376
+	JB   each438
 
-done377:
-	MOVQ $+0, 584(AX)
+done439:
+	MOVQ $+0, 920(AX)
 
-end365:
+end427:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VBROADCASTSS 32(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
@@ -9041,19 +10744,19 @@ end365:
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done381
+	JZ           done443
 
-each380:
+each442:
 	VMULPS  (BX)(DI*1), Z0, Z1
 	VMOVUPS Z1, (BX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, SI
-	JB      each380
+	JB      each442
 
-done381:
-skip349:
+done443:
+skip411:
 	CMPQ         40(AX), $0x01
-	JNE          skip382
+	JNE          skip444
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VXORPS       Z0, Z0, Z0
@@ -9070,9 +10773,9 @@ skip349:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done384
+	JZ           done446
 
-each383:
+each445:
 	VMOVUPS     (BX)(R8*1), Z1
 	VSUBPS      (SI)(R8*1), Z1, Z1
 	VMOVUPS     (SI)(R8*1), Z2
@@ -9080,13 +10783,13 @@ each383:
 	VMOVUPS     Z2, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each383
+	JB          each445
 
-done384:
-skip382:
-skip249:
-	CMPQ         544(AX), $0x01
-	JNE          skip385
+done446:
+skip444:
+skip311:
+	CMPQ         880(AX), $0x01
+	JNE          skip447
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
@@ -9094,15 +10797,15 @@ skip249:
 	VSQRTPS      Z0, Z0
 	VBROADCASTSS 4(BX), Z1
 	VMULPS       Z1, Z0, Z0
-	MOVQ         392(AX), BX
-	MOVQ         560(AX), SI
+	MOVQ         728(AX), BX
+	MOVQ         896(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVSS       X0, 520(BX)
 
-skip385:
+skip447:
 	// Repair the delay line.
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
@@ -9165,12 +10868,12 @@ skip385:
 	VBROADCASTSS 12(BX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVSS       X5, 12(BX)
-	CMPQ         536(AX), $0x01
-	JNE          skip386
+	CMPQ         872(AX), $0x01
+	JNE          skip448
 	VDIVPS       Z2, Z0, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         392(AX), SI
-	MOVQ         560(AX), DI
+	MOVQ         728(AX), SI
+	MOVQ         896(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Z2, Z2, Z2
@@ -9178,7 +10881,7 @@ skip385:
 	VMOVUPS      Z0, K3, Z2
 	VMOVSS       X2, 260(SI)
 
-skip386:
+skip448:
 	VDIVPS       Z1, Z3, Z0
 	VBROADCASTSS 24(DX), Z1
 	VADDPS       Z1, Z0, Z0
@@ -9196,7 +10899,7 @@ skip386:
 	VBROADCASTSS -4(BX), Z2
 	VMOVUPS      Z1, K1, Z2
 	VMOVSS       X2, -4(BX)
-	MOVQ         576(AX), BX
+	MOVQ         912(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	VMOVUPS      Z0, Z0
@@ -9204,18 +10907,18 @@ skip386:
 	VMOVSS       X0, (BX)
 
 	// The output
-	MOVQ         392(AX), BX
-	MOVQ         560(AX), SI
+	MOVQ         728(AX), BX
+	MOVQ         896(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         576(AX), SI
+	MOVQ         912(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
 	MOVQ         136(AX), DI
 	SHLQ         $0x02, DI
 	VBROADCASTSS (SI)(DI*1), Z0
-	CMPQ         512(AX), $0x01
-	JNE          skip387
+	CMPQ         848(AX), $0x01
+	JNE          skip449
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VMOVUPS      Z0, Z1
@@ -9225,9 +10928,9 @@ skip386:
 	VMOVUPS      Z0, K3, Z1
 	VMOVUPS      Z1, Z0
 
-skip387:
-	CMPQ         512(AX), $0x02
-	JNE          skip388
+skip449:
+	CMPQ         848(AX), $0x02
+	JNE          skip450
 	VBROADCASTSS 780(BX), Z1
 	VSUBPS       Z0, Z1, Z0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
@@ -9240,19 +10943,19 @@ skip387:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip388:
+skip450:
 	VMOVSS       X0, (BX)
-	ADDQ         $+1, 560(AX)
-	ADDQ         $-1, 568(AX)
+	ADDQ         $+1, 896(AX)
+	ADDQ         $-1, 904(AX)
 	VBROADCASTSS 64(DX), Z0
 	VCMPPS       $0x03, Z0, Z0, K1
 	KORTESTW     K1, K1
-	JNE          done187
-	CMPQ         568(AX), $0x00
-	JE           done187
-	JMP          loop186
+	JNE          done249
+	CMPQ         904(AX), $0x00
+	JE           done249
+	JMP          loop248
 
-done187:
+done249:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -9266,12 +10969,12 @@ TEXT ·settleAlongAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     320(AX), CX
-	MOVQ     344(AX), DX
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
 	VXORPS   Z0, Z0, Z0
 	VMOVSS   X0, 48(DX)
-	CMPQ     584(AX), $0x00
-	JNE      skip389
+	CMPQ     920(AX), $0x00
+	JNE      skip451
 	MOVQ     216(AX), BX
 	SHLQ     $0x02, BX
 	LEAQ     (CX)(BX*1), BX
@@ -9286,25 +10989,25 @@ TEXT ·settleAlongAVX512(SB), NOSPLIT, $8-8
 	SHLQ     $0x02, R9
 	XORQ     R10, R10
 	TESTQ    R9, R9
-	JZ       done391
+	JZ       done453
 
-each390:
+each452:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each390
+	JB           each452
 
-done391:
-	MOVQ  464(AX), DI
+done453:
+	MOVQ  800(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done393
+	JZ    done455
 
-each392:
+each454:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -9316,9 +11019,9 @@ each392:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done395
+	JZ    done457
 
-each394:
+each456:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -9343,9 +11046,9 @@ each394:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done397
+	JZ    done459
 
-each396:
+each458:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -9438,9 +11141,9 @@ each396:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each396
+	JB              each458
 
-done397:
+done459:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -9521,9 +11224,9 @@ done397:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each394
+	JB              each456
 
-done395:
+done457:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -9534,9 +11237,9 @@ done395:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done399
+	JZ     done461
 
-each398:
+each460:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -9558,14 +11261,14 @@ each398:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each398
+	JB         each460
 
-done399:
+done461:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each392
+	JB   each454
 
-done393:
+done455:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -9576,34 +11279,34 @@ done393:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done401
+	JZ    done463
 
-each400:
+each462:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done403
+	JZ    done465
 
-each402:
+each464:
 	VMOVUPS (DX), Z0
 	VADDPS  (CX)(R8*1), Z0, Z0
 	VMOVUPS Z0, (CX)(R8*1)
 	ADDQ    $+64, DX
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each402
+	JB      each464
 
-done403:
+done465:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each400
+	JB   each462
 
-done401:
-	MOVQ $+1, 584(AX)
-	JMP  end404
+done463:
+	MOVQ $+1, 920(AX)
+	JMP  end466
 
-skip389:
+skip451:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -9618,25 +11321,25 @@ skip389:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done406
+	JZ    done468
 
-each405:
+each467:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each405
+	JB           each467
 
-done406:
-	MOVQ  488(AX), DI
+done468:
+	MOVQ  824(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done408
+	JZ    done470
 
-each407:
+each469:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -9648,9 +11351,9 @@ each407:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done410
+	JZ    done472
 
-each409:
+each471:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -9675,9 +11378,9 @@ each409:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done412
+	JZ    done474
 
-each411:
+each473:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -9770,9 +11473,9 @@ each411:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each411
+	JB              each473
 
-done412:
+done474:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -9853,9 +11556,9 @@ done412:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each409
+	JB              each471
 
-done410:
+done472:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -9866,9 +11569,9 @@ done410:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done414
+	JZ     done476
 
-each413:
+each475:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -9890,14 +11593,14 @@ each413:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each413
+	JB         each475
 
-done414:
+done476:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each407
+	JB   each469
 
-done408:
+done470:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -9908,33 +11611,33 @@ done408:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done416
+	JZ    done478
 
-each415:
+each477:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done418
+	JZ    done480
 
-each417:
+each479:
 	VMOVUPS (DX), Z0
 	VADDPS  (CX)(R8*1), Z0, Z0
 	VMOVUPS Z0, (CX)(R8*1)
 	ADDQ    $+64, DX
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each417
+	JB      each479
 
-done418:
+done480:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each415
+	JB   each477
 
-done416:
-	MOVQ $+0, 584(AX)
+done478:
+	MOVQ $+0, 920(AX)
 
-end404:
+end466:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -9948,11 +11651,11 @@ TEXT ·stepAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     320(AX), CX
-	MOVQ     344(AX), DX
-	CMPQ     592(AX), $0x01
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
+	CMPQ     928(AX), $0x01
 	JNE      skip1
-	MOVQ     600(AX), BX
+	MOVQ     936(AX), BX
 	SHLQ     $0x05, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
@@ -9968,9 +11671,9 @@ done3:
 skip1:
 loop4:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 576(AX)
-	MOVQ    392(AX), BX
-	MOVQ    560(AX), SI
+	ADDQ    $-1, 912(AX)
+	MOVQ    728(AX), BX
+	MOVQ    896(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 6240(BX), Y0
@@ -9984,17 +11687,17 @@ loop4:
 	VSUBPS  Y0, Y0, Y0
 	VADDPS  Y0, Y1, Y0
 	VMOVUPS Y0, 160(DX)
-	MOVQ    392(AX), BX
-	MOVQ    560(AX), SI
+	MOVQ    728(AX), BX
+	MOVQ    896(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
 	MOVQ    304(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    32(DX)(SI*1), SI
-	MOVQ    576(AX), DI
+	MOVQ    912(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    416(AX), R8
+	MOVQ    752(AX), R8
 	MOVQ    64(AX), R9
 	SHLQ    $0x05, R9
 	XORQ    R10, R10
@@ -10077,13 +11780,13 @@ done7:
 	JNE  skip8
 
 	// A centred filter's prediction and output
-	MOVQ  576(AX), BX
+	MOVQ  912(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  440(AX), DI
+	MOVQ  776(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
@@ -10102,9 +11805,9 @@ each9:
 
 done10:
 	// Features
-	CMPQ  520(AX), $0x01
+	CMPQ  856(AX), $0x01
 	JNE   skip11
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -10267,7 +11970,7 @@ done13:
 	JMP end16
 
 skip11:
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -10480,7 +12183,7 @@ skip25:
 	MOVQ   256(AX), R8
 	SHLQ   $0x05, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   552(AX), R9
+	MOVQ   888(AX), R9
 	SHLQ   $0x05, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Y0, Y0, Y0
@@ -10534,7 +12237,7 @@ done27:
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y3, Y2, Y1
-	CMPQ    512(AX), $0x03
+	CMPQ    848(AX), $0x03
 	JE      skip28
 	VADDPS  Y4, Y1, Y1
 	VMOVUPS Y1, Y1
@@ -10562,14 +12265,14 @@ skip28:
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VXORPS       Y1, Y1, Y1
-	CMPQ         512(AX), $0x03
+	CMPQ         848(AX), $0x03
 	JE           skip29
 	VMOVUPS      (BX), Y1
 
 skip29:
 	VMOVUPS      Y1, Y1
 	VFMADD231PS  32(BX), Y0, Y1
-	MOVQ         576(AX), BX
+	MOVQ         912(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -10583,7 +12286,7 @@ skip29:
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  576(AX), BX
+	MOVQ  912(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -10592,7 +12295,7 @@ skip8:
 	MOVQ  296(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  440(AX), DI
+	MOVQ  776(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
@@ -10611,9 +12314,9 @@ each31:
 
 done32:
 	// Features
-	CMPQ  520(AX), $0x01
+	CMPQ  856(AX), $0x01
 	JNE   skip33
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -10776,7 +12479,7 @@ done35:
 	JMP end38
 
 skip33:
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -11034,7 +12737,7 @@ skip50:
 	SHLQ    $0x05, BX
 	LEAQ    32(DX)(BX*1), BX
 	VXORPS  Y0, Y0, Y0
-	CMPQ    512(AX), $0x03
+	CMPQ    848(AX), $0x03
 	JE      skip51
 	VMOVUPS (BX), Y0
 
@@ -11042,7 +12745,7 @@ skip51:
 	VMOVUPS      Y0, Y0
 	VMOVUPS      192(DX), Y1
 	VFMADD231PS  32(BX), Y1, Y0
-	MOVQ         576(AX), BX
+	MOVQ         912(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -11054,13 +12757,13 @@ skip51:
 	VMOVUPS      Y0, (BX)(SI*1)
 	CMPQ         120(AX), $0x00
 	JE           skip52
-	MOVQ         576(AX), BX
+	MOVQ         912(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         296(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         440(AX), DI
+	MOVQ         776(AX), DI
 	MOVQ         72(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
@@ -11079,9 +12782,9 @@ each53:
 
 done54:
 	// Features
-	CMPQ  520(AX), $0x01
+	CMPQ  856(AX), $0x01
 	JNE   skip55
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -11244,7 +12947,7 @@ done57:
 	JMP end60
 
 skip55:
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -11501,7 +13204,7 @@ skip72:
 
 skip52:
 end30:
-	CMPQ 528(AX), $0x01
+	CMPQ 864(AX), $0x01
 	JNE  skip73
 	CMPQ 40(AX), $0x01
 	JNE  skip74
@@ -12168,9 +13871,9 @@ end96:
 	VDIVPS  Y0, Y1, Y0
 	VSQRTPS Y0, Y0
 	VMOVUPS Y0, 384(DX)
-	CMPQ    592(AX), $0x01
+	CMPQ    928(AX), $0x01
 	JNE     skip98
-	CMPQ    584(AX), $0x00
+	CMPQ    920(AX), $0x00
 	JNE     skip99
 	MOVQ    216(AX), BX
 	SHLQ    $0x05, BX
@@ -12389,7 +14092,7 @@ done103:
 	JB          each100
 
 done101:
-	MOVQ $+1, 584(AX)
+	MOVQ $+1, 920(AX)
 	JMP  end104
 
 skip99:
@@ -12604,13 +14307,13 @@ done108:
 	JB          each105
 
 done106:
-	MOVQ $+0, 584(AX)
+	MOVQ $+0, 920(AX)
 
 end104:
 	JMP end109
 
 skip98:
-	CMPQ  584(AX), $0x00
+	CMPQ  920(AX), $0x00
 	JNE   skip110
 	MOVQ  216(AX), BX
 	SHLQ  $0x05, BX
@@ -12816,7 +14519,7 @@ done114:
 	JB          each111
 
 done112:
-	MOVQ $+1, 584(AX)
+	MOVQ $+1, 920(AX)
 	JMP  end115
 
 skip110:
@@ -13018,11 +14721,11 @@ done119:
 	JB          each116
 
 done117:
-	MOVQ $+0, 584(AX)
+	MOVQ $+0, 920(AX)
 
 end115:
 end109:
-	MOVQ $+0, 592(AX)
+	MOVQ $+0, 928(AX)
 	CMPQ (AX), $0x06
 	JNE  skip120
 
@@ -13551,7 +15254,7 @@ end125:
 	JE           skip138
 	VXORPS       Y0, Y0, Y0
 	VMOVUPS      Y0, 384(DX)
-	CMPQ         584(AX), $0x00
+	CMPQ         920(AX), $0x00
 	JNE          skip139
 	MOVQ         216(AX), BX
 	SHLQ         $0x05, BX
@@ -13757,7 +15460,7 @@ done143:
 	JB          each140
 
 done141:
-	MOVQ $+1, 584(AX)
+	MOVQ $+1, 920(AX)
 	JMP  end144
 
 skip139:
@@ -13959,7 +15662,7 @@ done148:
 	JB          each145
 
 done146:
-	MOVQ $+0, 584(AX)
+	MOVQ $+0, 920(AX)
 
 end144:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
@@ -14261,15 +15964,15 @@ each165:
 done166:
 skip164:
 skip73:
-	CMPQ         544(AX), $0x01
+	CMPQ         880(AX), $0x01
 	JNE          skip167
 	MOVQ         304(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VSQRTPS      96(BX), Y0
 	VMULPS       32(BX), Y0, Y0
-	MOVQ         392(AX), BX
-	MOVQ         560(AX), SI
+	MOVQ         728(AX), BX
+	MOVQ         896(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
@@ -14336,12 +16039,12 @@ skip167:
 	VMOVUPS      96(BX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVUPS      Y6, 96(BX)
-	CMPQ         536(AX), $0x01
+	CMPQ         872(AX), $0x01
 	JNE          skip168
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	MOVQ         392(AX), SI
-	MOVQ         560(AX), DI
+	MOVQ         728(AX), SI
+	MOVQ         896(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Y2, Y2, Y2
@@ -14364,7 +16067,7 @@ skip168:
 	VMOVUPS   -32(BX), Y3
 	VBLENDVPS Y0, Y2, Y3, Y3
 	VMOVUPS   Y3, -32(BX)
-	MOVQ      576(AX), BX
+	MOVQ      912(AX), BX
 	SHLQ      $0x05, BX
 	LEAQ      (DX)(BX*1), BX
 	VMOVUPS   Y1, Y1
@@ -14372,17 +16075,17 @@ skip168:
 	VMOVUPS   Y1, (BX)
 
 	// The output
-	MOVQ      392(AX), BX
-	MOVQ      560(AX), SI
+	MOVQ      728(AX), BX
+	MOVQ      896(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (BX)(SI*1), BX
-	MOVQ      576(AX), SI
+	MOVQ      912(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (DX)(SI*1), SI
 	MOVQ      136(AX), DI
 	SHLQ      $0x05, DI
 	VMOVUPS   (SI)(DI*1), Y0
-	CMPQ      512(AX), $0x01
+	CMPQ      848(AX), $0x01
 	JNE       skip169
 	VMOVUPS   160(DX), Y1
 	VCMPPS    $0x00, Y1, Y1, Y1
@@ -14393,7 +16096,7 @@ skip168:
 	VMOVUPS   Y1, Y0
 
 skip169:
-	CMPQ         512(AX), $0x02
+	CMPQ         848(AX), $0x02
 	JNE          skip170
 	VMOVUPS      6240(BX), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -14408,13 +16111,13 @@ skip169:
 
 skip170:
 	VMOVUPS Y0, (BX)
-	ADDQ    $+1, 560(AX)
-	ADDQ    $-1, 568(AX)
+	ADDQ    $+1, 896(AX)
+	ADDQ    $-1, 904(AX)
 	VMOVUPS 512(DX), Y0
 	VCMPPS  $0x03, Y0, Y0, Y0
 	VTESTPS Y0, Y0
 	JNE     done5
-	CMPQ    568(AX), $0x00
+	CMPQ    904(AX), $0x00
 	JE      done5
 	JMP     loop4
 
@@ -14432,11 +16135,11 @@ TEXT ·settleAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     320(AX), CX
-	MOVQ     344(AX), DX
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
 	VXORPS   Y0, Y0, Y0
 	VMOVUPS  Y0, 384(DX)
-	CMPQ     584(AX), $0x00
+	CMPQ     920(AX), $0x00
 	JNE      skip171
 	MOVQ     216(AX), BX
 	SHLQ     $0x05, BX
@@ -14642,7 +16345,7 @@ done175:
 	JB          each172
 
 done173:
-	MOVQ $+1, 584(AX)
+	MOVQ $+1, 920(AX)
 	JMP  end176
 
 skip171:
@@ -14844,7 +16547,7 @@ done180:
 	JB          each177
 
 done178:
-	MOVQ $+0, 584(AX)
+	MOVQ $+0, 920(AX)
 
 end176:
 	VLDMXCSR (SP)
@@ -14860,7 +16563,7 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         344(AX), CX
+	MOVQ         680(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Y0
 	VMOVUPS      (CX), Y1
 	VMOVUPS      32(CX), Y2
@@ -14874,7 +16577,7 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	VMOVUPS      288(CX), Y10
 	VMOVUPS      320(CX), Y11
 	VMOVUPS      352(CX), Y12
-	MOVQ         568(AX), AX
+	MOVQ         904(AX), AX
 	SHLQ         $0x05, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
@@ -14926,6 +16629,1737 @@ done182:
 	VZEROUPPER
 	RET
 
+// func multiplyAVX2(call *byte)
+// Requires: AVX, FMA3
+TEXT ·multiplyAVX2(SB), NOSPLIT, $8-8
+	MOVQ         call+0(FP), AX
+	VSTMXCSR     (SP)
+	MOVL         (SP), CX
+	ORL          $0x00008040, CX
+	MOVL         CX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         584(AX), CX
+	VBROADCASTSS (CX), Y0
+	VBROADCASTSS 4(CX), Y1
+	MOVQ         512(AX), CX
+	MOVQ         536(AX), DX
+	MOVQ         624(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         632(AX), SI
+	SHLQ         $0x02, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done184
+
+each183:
+	MOVQ  648(AX), R8
+	SHLQ  $0x02, R8
+	XORQ  R9, R9
+	TESTQ R8, R8
+	JZ    done186
+
+each185:
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   560(AX), R10
+	LEAQ   (R10)(R9*1), R10
+	MOVQ   640(AX), R11
+	SHLQ   $0x02, R11
+	XORQ   R12, R12
+	TESTQ  R11, R11
+	JZ     done188
+
+each187:
+	VBROADCASTSS (DX)(R12*1), Y6
+	VFMADD231PS  (R10), Y6, Y2
+	VFMADD231PS  32(R10), Y6, Y3
+	VFMADD231PS  64(R10), Y6, Y4
+	VFMADD231PS  96(R10), Y6, Y5
+	ADDQ         BX, R10
+	ADDQ         $+4, R12
+	CMPQ         R12, R11
+	JB           each187
+
+done188:
+	VMULPS      Y2, Y1, Y2
+	VMOVUPS     Y2, Y2
+	VFMADD231PS (CX)(R9*1), Y0, Y2
+	VMOVUPS     Y2, (CX)(R9*1)
+	VMULPS      Y3, Y1, Y2
+	VMOVUPS     Y2, Y2
+	VFMADD231PS 32(CX)(R9*1), Y0, Y2
+	VMOVUPS     Y2, 32(CX)(R9*1)
+	VMULPS      Y4, Y1, Y2
+	VMOVUPS     Y2, Y2
+	VFMADD231PS 64(CX)(R9*1), Y0, Y2
+	VMOVUPS     Y2, 64(CX)(R9*1)
+	VMULPS      Y5, Y1, Y2
+	VMOVUPS     Y2, Y2
+	VFMADD231PS 96(CX)(R9*1), Y0, Y2
+	VMOVUPS     Y2, 96(CX)(R9*1)
+	ADDQ        $+128, R9
+	CMPQ        R9, R8
+	JB          each185
+
+done186:
+	MOVQ 608(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, CX
+	MOVQ 616(AX), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	ADDQ $+4, DI
+	CMPQ DI, SI
+	JB   each183
+
+done184:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func cosinesAVX2(call *byte)
+// Requires: AVX, FMA3
+TEXT ·cosinesAVX2(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     680(AX), CX
+	MOVQ     512(AX), DX
+	MOVQ     648(AX), AX
+	SHLQ     $0x02, AX
+	XORQ     BX, BX
+	TESTQ    AX, AX
+	JZ       done190
+
+each189:
+	VMOVUPS      (DX)(BX*1), Y0
+	VMOVUPS      32(DX)(BX*1), Y1
+	VMOVUPS      64(DX)(BX*1), Y2
+	VMOVUPS      96(DX)(BX*1), Y3
+	VBROADCASTSS bits3e800000<>+0(SB), Y4
+	VROUNDPS     $0x08, Y0, Y5
+	VSUBPS       Y5, Y0, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y0, Y5, Y0
+	VSUBPS       Y0, Y4, Y0
+	VMULPS       Y0, Y0, Y5
+	VROUNDPS     $0x08, Y1, Y6
+	VSUBPS       Y6, Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y1, Y6, Y1
+	VSUBPS       Y1, Y4, Y1
+	VMULPS       Y1, Y1, Y6
+	VROUNDPS     $0x08, Y2, Y7
+	VSUBPS       Y7, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y2, Y7, Y2
+	VSUBPS       Y2, Y4, Y2
+	VMULPS       Y2, Y2, Y7
+	VROUNDPS     $0x08, Y3, Y8
+	VSUBPS       Y8, Y3, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y3, Y8, Y3
+	VSUBPS       Y3, Y4, Y3
+	VMULPS       Y3, Y3, Y4
+	VMOVUPS      672(CX), Y8
+	VMOVUPS      672(CX), Y9
+	VMOVUPS      672(CX), Y10
+	VMOVUPS      672(CX), Y11
+	VFMADD213PS  640(CX), Y5, Y8
+	VFMADD213PS  640(CX), Y6, Y9
+	VFMADD213PS  640(CX), Y7, Y10
+	VFMADD213PS  640(CX), Y4, Y11
+	VFMADD213PS  608(CX), Y5, Y8
+	VFMADD213PS  608(CX), Y6, Y9
+	VFMADD213PS  608(CX), Y7, Y10
+	VFMADD213PS  608(CX), Y4, Y11
+	VFMADD213PS  576(CX), Y5, Y8
+	VFMADD213PS  576(CX), Y6, Y9
+	VFMADD213PS  576(CX), Y7, Y10
+	VFMADD213PS  576(CX), Y4, Y11
+	VFMADD213PS  544(CX), Y5, Y8
+	VFMADD213PS  544(CX), Y6, Y9
+	VFMADD213PS  544(CX), Y7, Y10
+	VFMADD213PS  544(CX), Y4, Y11
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (DX)(BX*1)
+	VMOVUPS      Y1, 32(DX)(BX*1)
+	VMOVUPS      Y2, 64(DX)(BX*1)
+	VMOVUPS      Y3, 96(DX)(BX*1)
+	ADDQ         $+128, BX
+	CMPQ         BX, AX
+	JB           each189
+
+done190:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func subtractAVX2(call *byte)
+// Requires: AVX, FMA3
+TEXT ·subtractAVX2(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
+	MOVQ     400(AX), BX
+	SHLQ     $0x05, BX
+	LEAQ     (CX)(BX*1), BX
+	MOVQ     344(AX), SI
+	MOVQ     320(AX), DI
+	LEAQ     256(DI), DI
+	MOVQ     384(AX), R8
+	SHLQ     $0x08, R8
+	XORQ     R9, R9
+	TESTQ    R8, R8
+	JZ       done192
+
+each191:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (DI), R10
+	MOVQ   408(AX), R11
+	SHLQ   $0x05, R11
+	XORQ   R12, R12
+	TESTQ  R11, R11
+	JZ     done194
+
+each193:
+	VMOVUPS      (BX)(R12*1), Y8
+	VBROADCASTSS (R10), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VBROADCASTSS 4(R10), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VBROADCASTSS 8(R10), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VBROADCASTSS 12(R10), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VBROADCASTSS 16(R10), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VBROADCASTSS 20(R10), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VBROADCASTSS 24(R10), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VBROADCASTSS 28(R10), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         $+128, R10
+	ADDQ         $+32, R12
+	CMPQ         R12, R11
+	JB           each193
+
+done194:
+	VADDPS       416(CX), Y0, Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS (SI), Y8
+	VMOVUPS      448(CX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      Y0, 4160(DX)(R9*1)
+	VADDPS       416(CX), Y1, Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS 4(SI), Y1
+	VMOVUPS      448(CX), Y8
+	VFMADD231PS  Y1, Y8, Y0
+	VMOVUPS      Y0, 4192(DX)(R9*1)
+	VADDPS       416(CX), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS 8(SI), Y1
+	VMOVUPS      448(CX), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      Y0, 4224(DX)(R9*1)
+	VADDPS       416(CX), Y3, Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS 12(SI), Y1
+	VMOVUPS      448(CX), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      Y0, 4256(DX)(R9*1)
+	VADDPS       416(CX), Y4, Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS 16(SI), Y1
+	VMOVUPS      448(CX), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      Y0, 4288(DX)(R9*1)
+	VADDPS       416(CX), Y5, Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS 20(SI), Y1
+	VMOVUPS      448(CX), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      Y0, 4320(DX)(R9*1)
+	VADDPS       416(CX), Y6, Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS 24(SI), Y1
+	VMOVUPS      448(CX), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      Y0, 4352(DX)(R9*1)
+	VADDPS       416(CX), Y7, Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS 28(SI), Y1
+	VMOVUPS      448(CX), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      Y0, 4384(DX)(R9*1)
+	ADDQ         $+32, DI
+	ADDQ         $+32, SI
+	ADDQ         $+256, R9
+	CMPQ         R9, R8
+	JB           each191
+
+done192:
+	MOVQ  368(AX), BX
+	SHLQ  $0x05, BX
+	MOVQ  376(AX), AX
+	SHLQ  $0x05, AX
+	TESTQ AX, AX
+	JZ    done196
+
+each195:
+	VBROADCASTSS bits7fffffff<>+0(SB), Y0
+	VANDPS       480(CX)(BX*1), Y0, Y0
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
+	VCMPPS       $0x12, Y1, Y0, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       4160(DX)(BX*1), Y1, Y1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	VCMPPS       $0x12, Y2, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y1, 4160(DX)(BX*1), Y2, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y1
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y3
+	VMAXPS       Y1, Y2, Y1
+	VMINPS       Y3, Y1, Y1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y3
+	VMOVUPS      480(CX)(BX*1), Y4
+	VMAXPS       Y2, Y4, Y2
+	VMINPS       Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      (CX), Y4
+	VCMPPS       $0x00, Y3, Y4, Y3
+	VMOVUPS      32(CX), Y4
+	VBLENDVPS    Y3, Y2, Y4, Y4
+	VMOVUPS      32(CX), Y3
+	VBLENDVPS    Y0, Y4, Y3, Y3
+	VMOVUPS      Y3, 32(CX)
+	VSUBPS       32(CX), Y2, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VADDPS       (CX), Y3, Y3
+	VBROADCASTSS bits49800000<>+0(SB), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      (CX), Y4
+	VBLENDVPS    Y0, Y3, Y4, Y4
+	VMOVUPS      Y4, (CX)
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VDIVPS       Y3, Y4, Y3
+	VSUBPS       352(CX), Y1, Y4
+	VSUBPS       64(CX), Y2, Y5
+	VSUBPS       96(CX), Y4, Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y5, Y7, Y5
+	VBROADCASTSS bits3f7fc000<>+0(SB), Y7
+	VMULPS       256(CX), Y7, Y7
+	VMAXPS       Y7, Y5, Y5
+	VMOVUPS      256(CX), Y7
+	VBLENDVPS    Y0, Y5, Y7, Y7
+	VMOVUPS      Y7, 256(CX)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS bits3fc00000<>+0(SB), Y7
+	VMULPS       Y5, Y7, Y5
+	VCMPPS       $0x1e, Y5, Y6, Y5
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y5, 96(CX), Y4, Y4
+	VSUBPS       192(CX), Y2, Y5
+	VSUBPS       224(CX), Y4, Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS bits3f7ffc00<>+0(SB), Y7
+	VMULPS       288(CX), Y7, Y7
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y5, Y8, Y8
+	VMAXPS       Y7, Y8, Y8
+	VBROADCASTSS bits03aa2425<>+0(SB), Y9
+	VMAXPS       Y9, Y8, Y8
+	VMOVUPS      288(CX), Y9
+	VBLENDVPS    Y0, Y8, Y9, Y9
+	VMOVUPS      Y9, 288(CX)
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VDIVPS       Y8, Y9, Y9
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y7, Y7, Y7
+	VMULPS       320(CX), Y7, Y7
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y5, Y5, Y5
+	VBROADCASTSS bits3f99999a<>+0(SB), Y10
+	VMULPS       Y5, Y10, Y5
+	VADDPS       Y5, Y7, Y10
+	VSQRTPS      Y10, Y10
+	VMULPS       Y10, Y8, Y8
+	VXORPS       Y10, Y10, Y10
+	VSUBPS       Y8, Y10, Y10
+	VMAXPS       Y10, Y6, Y10
+	VMINPS       Y8, Y10, Y8
+	VMULPS       Y9, Y8, Y10
+	VMULPS       Y9, Y8, Y9
+	VFNMADD231PS Y9, Y10, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VSUBPS       Y3, Y9, Y9
+	VMOVUPS      Y7, Y7
+	VFMADD231PS  Y5, Y9, Y7
+	VXORPS       Y5, Y5, Y5
+	VMAXPS       Y5, Y7, Y5
+	VMOVUPS      320(CX), Y7
+	VBLENDVPS    Y0, Y5, Y7, Y7
+	VMOVUPS      Y7, 320(CX)
+	VSUBPS       Y8, Y6, Y5
+	VADDPS       Y5, Y4, Y4
+	VBROADCASTSS bits3d800000<>+0(SB), Y5
+	VMAXPS       Y5, Y3, Y5
+	VSUBPS       64(CX), Y2, Y6
+	VMOVUPS      64(CX), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VMOVUPS      64(CX), Y6
+	VBLENDVPS    Y0, Y7, Y6, Y6
+	VMOVUPS      Y6, 64(CX)
+	VSUBPS       96(CX), Y4, Y6
+	VMOVUPS      96(CX), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VMOVUPS      96(CX), Y5
+	VBLENDVPS    Y0, Y7, Y5, Y5
+	VMOVUPS      Y5, 96(CX)
+	VBROADCASTSS bits3b000000<>+0(SB), Y5
+	VMAXPS       Y5, Y3, Y5
+	VSUBPS       128(CX), Y2, Y6
+	VMOVUPS      128(CX), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VMOVUPS      128(CX), Y6
+	VBLENDVPS    Y0, Y7, Y6, Y6
+	VMOVUPS      Y6, 128(CX)
+	VSUBPS       160(CX), Y4, Y6
+	VMOVUPS      160(CX), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VMOVUPS      160(CX), Y5
+	VBLENDVPS    Y0, Y7, Y5, Y5
+	VMOVUPS      Y5, 160(CX)
+	VSUBPS       192(CX), Y2, Y2
+	VMOVUPS      192(CX), Y5
+	VFMADD231PS  Y2, Y3, Y5
+	VMOVUPS      192(CX), Y2
+	VBLENDVPS    Y0, Y5, Y2, Y2
+	VMOVUPS      Y2, 192(CX)
+	VSUBPS       224(CX), Y4, Y2
+	VMOVUPS      224(CX), Y5
+	VFMADD231PS  Y2, Y3, Y5
+	VMOVUPS      224(CX), Y2
+	VBLENDVPS    Y0, Y5, Y2, Y2
+	VMOVUPS      Y2, 224(CX)
+	VMOVUPS      64(CX), Y2
+	VSUBPS       128(CX), Y2, Y2
+	VMOVUPS      96(CX), Y3
+	VSUBPS       160(CX), Y3, Y3
+	VSUBPS       Y3, Y2, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y2, Y5, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y3, Y5, Y3
+	VBROADCASTSS bits3dcccccd<>+0(SB), Y5
+	VBROADCASTSS bits03aa2425<>+0(SB), Y6
+	VMOVUPS      Y6, Y6
+	VFMADD231PS  256(CX), Y5, Y6
+	VBROADCASTSS bitsbf828f5c<>+0(SB), Y5
+	VMOVUPS      Y3, Y7
+	VFMADD231PS  Y2, Y5, Y7
+	VADDPS       Y2, Y3, Y2
+	VADDPS       Y6, Y2, Y2
+	VDIVPS       Y2, Y7, Y2
+	VBROADCASTSS bits3c000000<>+0(SB), Y3
+	VMOVUPS      384(CX), Y5
+	VFMADD231PS  Y2, Y3, Y5
+	VBROADCASTSS bitsc0400000<>+0(SB), Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMAXPS       Y2, Y5, Y2
+	VMINPS       Y3, Y2, Y2
+	VMOVUPS      384(CX), Y3
+	VBLENDVPS    Y0, Y2, Y3, Y3
+	VMOVUPS      Y3, 384(CX)
+	VSUBPS       Y4, Y1, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPS       Y3, Y2, Y5
+	VMAXPS       Y3, Y2, Y6
+	VMAXPS       Y5, Y1, Y5
+	VMINPS       Y6, Y5, Y5
+	VBROADCASTSS bits3e000000<>+0(SB), Y6
+	VSUBPS       Y2, Y5, Y5
+	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      384(CX), Y5
+	VMAXPS       Y3, Y5, Y3
+	VMULPS       Y3, Y3, Y3
+	VBROADCASTSS bits3e000000<>+0(SB), Y5
+	VMULPS       Y3, Y5, Y3
+	VSUBPS       Y2, Y1, Y1
+	VFMADD231PS  Y1, Y3, Y2
+	VMOVUPS      352(CX), Y1
+	VBLENDVPS    Y0, Y2, Y1, Y1
+	VMOVUPS      Y1, 352(CX)
+	VMOVUPS      480(CX)(BX*1), Y1
+	VSUBPS       Y4, Y1, Y1
+	VBROADCASTSS bitsff7fffff<>+0(SB), Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VMAXPS       Y2, Y1, Y1
+	VMINPS       Y3, Y1, Y1
+	VMOVUPS      480(CX)(BX*1), Y2
+	VSUBPS       480(CX)(BX*1), Y2, Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMOVUPS      Y2, 4160(DX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, AX
+	JB           each195
+
+done196:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func beginLessonAVX2(call *byte)
+// Requires: AVX, FMA3
+TEXT ·beginLessonAVX2(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
+	MOVQ     320(AX), BX
+	LEAQ     (BX), BX
+	VXORPS   Y0, Y0, Y0
+	VXORPS   Y1, Y1, Y1
+	MOVQ     384(AX), SI
+	SHLQ     $0x08, SI
+	XORQ     DI, DI
+	TESTQ    SI, SI
+	JZ       done198
+
+each197:
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       480(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS (BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      480(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2112(DX)(DI*1)
+	VMOVUPS      Y4, 64(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       512(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 4(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      512(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2144(DX)(DI*1)
+	VMOVUPS      Y4, 96(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       544(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 8(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      544(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2176(DX)(DI*1)
+	VMOVUPS      Y4, 128(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       576(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 12(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      576(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2208(DX)(DI*1)
+	VMOVUPS      Y4, 160(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       608(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 16(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      608(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2240(DX)(DI*1)
+	VMOVUPS      Y4, 192(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       640(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 20(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      640(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2272(DX)(DI*1)
+	VMOVUPS      Y4, 224(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       672(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 24(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      672(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2304(DX)(DI*1)
+	VMOVUPS      Y4, 256(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       704(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 28(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      704(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2336(DX)(DI*1)
+	VMOVUPS      Y4, 288(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	ADDQ         $+32, BX
+	ADDQ         $+256, DI
+	CMPQ         DI, SI
+	JB           each197
+
+done198:
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMAXPS       Y3, Y1, Y3
+	VDIVPS       Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         384(AX), CX
+	SHLQ         $0x08, CX
+	XORQ         BX, BX
+	TESTQ        CX, CX
+	JZ           done200
+
+each199:
+	VMOVUPS     2112(DX)(BX*1), Y5
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 2112(DX)(BX*1)
+	VFMADD231PS 64(DX)(BX*1), Y5, Y3
+	VMOVUPS     2144(DX)(BX*1), Y5
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 2144(DX)(BX*1)
+	VFMADD231PS 96(DX)(BX*1), Y5, Y4
+	VMOVUPS     2176(DX)(BX*1), Y5
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 2176(DX)(BX*1)
+	VFMADD231PS 128(DX)(BX*1), Y5, Y3
+	VMOVUPS     2208(DX)(BX*1), Y5
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 2208(DX)(BX*1)
+	VFMADD231PS 160(DX)(BX*1), Y5, Y4
+	VMOVUPS     2240(DX)(BX*1), Y5
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 2240(DX)(BX*1)
+	VFMADD231PS 192(DX)(BX*1), Y5, Y3
+	VMOVUPS     2272(DX)(BX*1), Y5
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 2272(DX)(BX*1)
+	VFMADD231PS 224(DX)(BX*1), Y5, Y4
+	VMOVUPS     2304(DX)(BX*1), Y5
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 2304(DX)(BX*1)
+	VFMADD231PS 256(DX)(BX*1), Y5, Y3
+	VMOVUPS     2336(DX)(BX*1), Y5
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 2336(DX)(BX*1)
+	VFMADD231PS 288(DX)(BX*1), Y5, Y4
+	ADDQ        $+256, BX
+	CMPQ        BX, CX
+	JB          each199
+
+done200:
+	VADDPS Y4, Y3, Y0
+	VMULPS Y2, Y0, Y0
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   384(AX), CX
+	SHLQ   $0x08, CX
+	XORQ   BX, BX
+	TESTQ  CX, CX
+	JZ     done202
+
+each201:
+	VMOVUPS      2112(DX)(BX*1), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMULPS       64(DX)(BX*1), Y5, Y5
+	VMOVUPS      Y5, 2112(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y5
+	VFMADD231PS  Y2, Y5, Y3
+	VMOVUPS      2144(DX)(BX*1), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMULPS       96(DX)(BX*1), Y5, Y5
+	VMOVUPS      Y5, 2144(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y5
+	VFMADD231PS  Y2, Y5, Y4
+	VMOVUPS      2176(DX)(BX*1), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMULPS       128(DX)(BX*1), Y5, Y5
+	VMOVUPS      Y5, 2176(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y5
+	VFMADD231PS  Y2, Y5, Y3
+	VMOVUPS      2208(DX)(BX*1), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMULPS       160(DX)(BX*1), Y5, Y5
+	VMOVUPS      Y5, 2208(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y5
+	VFMADD231PS  Y2, Y5, Y4
+	VMOVUPS      2240(DX)(BX*1), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMULPS       192(DX)(BX*1), Y5, Y5
+	VMOVUPS      Y5, 2240(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y5
+	VFMADD231PS  Y2, Y5, Y3
+	VMOVUPS      2272(DX)(BX*1), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMULPS       224(DX)(BX*1), Y5, Y5
+	VMOVUPS      Y5, 2272(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y5
+	VFMADD231PS  Y2, Y5, Y4
+	VMOVUPS      2304(DX)(BX*1), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMULPS       256(DX)(BX*1), Y5, Y5
+	VMOVUPS      Y5, 2304(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y5
+	VFMADD231PS  Y2, Y5, Y3
+	VMOVUPS      2336(DX)(BX*1), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMULPS       288(DX)(BX*1), Y5, Y5
+	VMOVUPS      Y5, 2336(DX)(BX*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y5
+	VFMADD231PS  Y2, Y5, Y4
+	ADDQ         $+256, BX
+	CMPQ         BX, CX
+	JB           each201
+
+done202:
+	VADDPS       Y4, Y3, Y0
+	VBROADCASTSS bits03aa2425<>+0(SB), Y2
+	VCMPPS       $0x12, Y0, Y2, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VBROADCASTSS bits03aa2425<>+0(SB), Y2
+	VMAXPS       Y2, Y0, Y0
+	VDIVPS       Y0, Y4, Y0
+	VMULPS       Y4, Y1, Y1
+	VMOVUPS      Y1, (DX)
+	VMOVUPS      Y0, 32(DX)
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         384(AX), AX
+	SHLQ         $0x08, AX
+	XORQ         CX, CX
+	TESTQ        AX, AX
+	JZ           done204
+
+each203:
+	VMULPS      64(DX)(CX*1), Y4, Y5
+	VMOVUPS     Y5, 64(DX)(CX*1)
+	VMULPS      Y1, Y5, Y1
+	VMOVUPS     Y1, 1088(DX)(CX*1)
+	VMOVUPS     Y5, Y1
+	VMULPS      2112(DX)(CX*1), Y0, Y5
+	VFMADD231PS Y5, Y5, Y2
+	VMULPS      96(DX)(CX*1), Y4, Y5
+	VMOVUPS     Y5, 96(DX)(CX*1)
+	VMULPS      Y1, Y5, Y1
+	VMOVUPS     Y1, 1120(DX)(CX*1)
+	VMOVUPS     Y5, Y1
+	VMULPS      2144(DX)(CX*1), Y0, Y5
+	VFMADD231PS Y5, Y5, Y3
+	VMULPS      128(DX)(CX*1), Y4, Y5
+	VMOVUPS     Y5, 128(DX)(CX*1)
+	VMULPS      Y1, Y5, Y1
+	VMOVUPS     Y1, 1152(DX)(CX*1)
+	VMOVUPS     Y5, Y1
+	VMULPS      2176(DX)(CX*1), Y0, Y5
+	VFMADD231PS Y5, Y5, Y2
+	VMULPS      160(DX)(CX*1), Y4, Y5
+	VMOVUPS     Y5, 160(DX)(CX*1)
+	VMULPS      Y1, Y5, Y1
+	VMOVUPS     Y1, 1184(DX)(CX*1)
+	VMOVUPS     Y5, Y1
+	VMULPS      2208(DX)(CX*1), Y0, Y5
+	VFMADD231PS Y5, Y5, Y3
+	VMULPS      192(DX)(CX*1), Y4, Y5
+	VMOVUPS     Y5, 192(DX)(CX*1)
+	VMULPS      Y1, Y5, Y1
+	VMOVUPS     Y1, 1216(DX)(CX*1)
+	VMOVUPS     Y5, Y1
+	VMULPS      2240(DX)(CX*1), Y0, Y5
+	VFMADD231PS Y5, Y5, Y2
+	VMULPS      224(DX)(CX*1), Y4, Y5
+	VMOVUPS     Y5, 224(DX)(CX*1)
+	VMULPS      Y1, Y5, Y1
+	VMOVUPS     Y1, 1248(DX)(CX*1)
+	VMOVUPS     Y5, Y1
+	VMULPS      2272(DX)(CX*1), Y0, Y5
+	VFMADD231PS Y5, Y5, Y3
+	VMULPS      256(DX)(CX*1), Y4, Y5
+	VMOVUPS     Y5, 256(DX)(CX*1)
+	VMULPS      Y1, Y5, Y1
+	VMOVUPS     Y1, 1280(DX)(CX*1)
+	VMOVUPS     Y5, Y1
+	VMULPS      2304(DX)(CX*1), Y0, Y5
+	VFMADD231PS Y5, Y5, Y2
+	VMULPS      288(DX)(CX*1), Y4, Y5
+	VMOVUPS     Y5, 288(DX)(CX*1)
+	VMULPS      Y1, Y5, Y1
+	VMOVUPS     Y1, 1312(DX)(CX*1)
+	VMOVUPS     Y5, Y1
+	VMULPS      2336(DX)(CX*1), Y0, Y5
+	VFMADD231PS Y5, Y5, Y3
+	ADDQ        $+256, CX
+	CMPQ        CX, AX
+	JB          each203
+
+done204:
+	VADDPS   Y3, Y2, Y0
+	VMOVUPS  Y0, 5184(DX)
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func learnAVX2(call *byte)
+// Requires: AVX, FMA3
+TEXT ·learnAVX2(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
+	MOVQ     472(AX), BX
+	SHLQ     $0x05, BX
+	LEAQ     (CX)(BX*1), BX
+	MOVQ     320(AX), SI
+	MOVQ     488(AX), DI
+	SHLQ     $0x02, DI
+	LEAQ     (SI)(DI*1), SI
+	VXORPS   Y0, Y0, Y0
+	VXORPS   Y1, Y1, Y1
+	MOVQ     384(AX), DI
+	SHLQ     $0x08, DI
+	XORQ     R8, R8
+	TESTQ    DI, DI
+	JZ       done206
+
+each205:
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	LEAQ   (SI), R9
+	MOVQ   480(AX), R10
+	SHLQ   $0x05, R10
+	XORQ   R11, R11
+	TESTQ  R10, R10
+	JZ     done208
+
+each207:
+	VMOVUPS      (BX)(R11*1), Y10
+	VBROADCASTSS (R9), Y11
+	VFMADD231PS  Y11, Y10, Y2
+	VBROADCASTSS 4(R9), Y11
+	VFMADD231PS  Y11, Y10, Y3
+	VBROADCASTSS 8(R9), Y11
+	VFMADD231PS  Y11, Y10, Y4
+	VBROADCASTSS 12(R9), Y11
+	VFMADD231PS  Y11, Y10, Y5
+	VBROADCASTSS 16(R9), Y11
+	VFMADD231PS  Y11, Y10, Y6
+	VBROADCASTSS 20(R9), Y11
+	VFMADD231PS  Y11, Y10, Y7
+	VBROADCASTSS 24(R9), Y11
+	VFMADD231PS  Y11, Y10, Y8
+	VBROADCASTSS 28(R9), Y11
+	VFMADD231PS  Y11, Y10, Y9
+	ADDQ         $+128, R9
+	ADDQ         $+32, R11
+	CMPQ         R11, R10
+	JB           each207
+
+done208:
+	VMOVUPS     2112(DX)(R8*1), Y10
+	VSUBPS      Y2, Y10, Y2
+	VMOVUPS     Y2, 3136(DX)(R8*1)
+	VFMADD231PS 64(DX)(R8*1), Y2, Y0
+	VMOVUPS     2144(DX)(R8*1), Y2
+	VSUBPS      Y3, Y2, Y2
+	VMOVUPS     Y2, 3168(DX)(R8*1)
+	VFMADD231PS 96(DX)(R8*1), Y2, Y1
+	VMOVUPS     2176(DX)(R8*1), Y2
+	VSUBPS      Y4, Y2, Y2
+	VMOVUPS     Y2, 3200(DX)(R8*1)
+	VFMADD231PS 128(DX)(R8*1), Y2, Y0
+	VMOVUPS     2208(DX)(R8*1), Y2
+	VSUBPS      Y5, Y2, Y2
+	VMOVUPS     Y2, 3232(DX)(R8*1)
+	VFMADD231PS 160(DX)(R8*1), Y2, Y1
+	VMOVUPS     2240(DX)(R8*1), Y2
+	VSUBPS      Y6, Y2, Y2
+	VMOVUPS     Y2, 3264(DX)(R8*1)
+	VFMADD231PS 192(DX)(R8*1), Y2, Y0
+	VMOVUPS     2272(DX)(R8*1), Y2
+	VSUBPS      Y7, Y2, Y2
+	VMOVUPS     Y2, 3296(DX)(R8*1)
+	VFMADD231PS 224(DX)(R8*1), Y2, Y1
+	VMOVUPS     2304(DX)(R8*1), Y2
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 3328(DX)(R8*1)
+	VFMADD231PS 256(DX)(R8*1), Y2, Y0
+	VMOVUPS     2336(DX)(R8*1), Y2
+	VSUBPS      Y9, Y2, Y2
+	VMOVUPS     Y2, 3360(DX)(R8*1)
+	VFMADD231PS 288(DX)(R8*1), Y2, Y1
+	ADDQ        $+32, SI
+	ADDQ        $+256, R8
+	CMPQ        R8, DI
+	JB          each205
+
+done206:
+	VADDPS       Y1, Y0, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      (DX), Y2
+	VMAXPS       Y1, Y2, Y1
+	VDIVPS       Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	CMPQ         504(AX), $0x01
+	JNE          skip209
+	MOVQ         320(AX), BX
+	MOVQ         496(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	LEAQ         (BX), BX
+	VMOVUPS      32(DX), Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         384(AX), SI
+	SHLQ         $0x08, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done211
+
+each210:
+	VMOVUPS      3136(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       64(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y2
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       1088(DX)(DI*1), Y6, Y8
+	VMOVUPS      Y7, Y6
+	VMOVUPS      Y8, 3136(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y8, Y7, Y7
+	VBROADCASTSS (BX), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      3168(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       96(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y3
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       1120(DX)(DI*1), Y6, Y8
+	VMOVUPS      Y7, Y6
+	VMOVUPS      Y8, 3168(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y8, Y7, Y7
+	VBROADCASTSS 4(BX), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      3200(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       128(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y2
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       1152(DX)(DI*1), Y6, Y8
+	VMOVUPS      Y7, Y6
+	VMOVUPS      Y8, 3200(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y8, Y7, Y7
+	VBROADCASTSS 8(BX), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      3232(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       160(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y3
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       1184(DX)(DI*1), Y6, Y8
+	VMOVUPS      Y7, Y6
+	VMOVUPS      Y8, 3232(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y8, Y7, Y7
+	VBROADCASTSS 12(BX), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      3264(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       192(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y2
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       1216(DX)(DI*1), Y6, Y8
+	VMOVUPS      Y7, Y6
+	VMOVUPS      Y8, 3264(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y8, Y7, Y7
+	VBROADCASTSS 16(BX), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      3296(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       224(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y3
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       1248(DX)(DI*1), Y6, Y8
+	VMOVUPS      Y7, Y6
+	VMOVUPS      Y8, 3296(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y8, Y7, Y7
+	VBROADCASTSS 20(BX), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      3328(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       256(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y2
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       1280(DX)(DI*1), Y6, Y8
+	VMOVUPS      Y7, Y6
+	VMOVUPS      Y8, 3328(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y8, Y7, Y7
+	VBROADCASTSS 24(BX), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      3360(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       288(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y3
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       1312(DX)(DI*1), Y6, Y8
+	VMOVUPS      Y7, Y6
+	VMOVUPS      Y8, 3360(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y8, Y7, Y7
+	VBROADCASTSS 28(BX), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	ADDQ         $+32, BX
+	ADDQ         $+256, DI
+	CMPQ         DI, SI
+	JB           each210
+
+done211:
+	MOVQ         464(AX), BX
+	SHLQ         $0x05, BX
+	VADDPS       Y3, Y2, Y0
+	VBROADCASTSS bits7149f2ca<>+0(SB), Y1
+	VMINPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 5184(DX)(BX*1)
+	VADDPS       Y5, Y4, Y0
+	VMOVUPS      Y0, Y1
+	JMP          end212
+
+skip209:
+	MOVQ    320(AX), BX
+	MOVQ    496(AX), SI
+	SHLQ    $0x02, SI
+	LEAQ    (BX)(SI*1), BX
+	LEAQ    (BX), BX
+	VMOVUPS 32(DX), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVQ    384(AX), SI
+	SHLQ    $0x08, SI
+	XORQ    DI, DI
+	TESTQ   SI, SI
+	JZ      done214
+
+each213:
+	VMOVUPS      3136(DX)(DI*1), Y6
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       64(DX)(DI*1), Y6, Y6
+	VMULPS       Y1, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y2
+	VMOVUPS      Y6, 3136(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS (BX), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      3168(DX)(DI*1), Y6
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       96(DX)(DI*1), Y6, Y6
+	VMULPS       Y1, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y3
+	VMOVUPS      Y6, 3168(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS 4(BX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VMOVUPS      3200(DX)(DI*1), Y6
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       128(DX)(DI*1), Y6, Y6
+	VMULPS       Y1, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y2
+	VMOVUPS      Y6, 3200(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS 8(BX), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      3232(DX)(DI*1), Y6
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       160(DX)(DI*1), Y6, Y6
+	VMULPS       Y1, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y3
+	VMOVUPS      Y6, 3232(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS 12(BX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VMOVUPS      3264(DX)(DI*1), Y6
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       192(DX)(DI*1), Y6, Y6
+	VMULPS       Y1, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y2
+	VMOVUPS      Y6, 3264(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS 16(BX), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      3296(DX)(DI*1), Y6
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       224(DX)(DI*1), Y6, Y6
+	VMULPS       Y1, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y3
+	VMOVUPS      Y6, 3296(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS 20(BX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VMOVUPS      3328(DX)(DI*1), Y6
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       256(DX)(DI*1), Y6, Y6
+	VMULPS       Y1, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y2
+	VMOVUPS      Y6, 3328(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS 24(BX), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      3360(DX)(DI*1), Y6
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       288(DX)(DI*1), Y6, Y6
+	VMULPS       Y1, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y3
+	VMOVUPS      Y6, 3360(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS 28(BX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $+32, BX
+	ADDQ         $+256, DI
+	CMPQ         DI, SI
+	JB           each213
+
+done214:
+	MOVQ         464(AX), BX
+	SHLQ         $0x05, BX
+	VADDPS       Y3, Y2, Y0
+	VBROADCASTSS bits7149f2ca<>+0(SB), Y1
+	VMINPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 5184(DX)(BX*1)
+	VADDPS       Y5, Y4, Y0
+	VMOVUPS      Y0, Y1
+
+end212:
+	MOVQ         320(AX), BX
+	MOVQ         496(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	MOVQ         464(AX), SI
+	SHLQ         $0x05, SI
+	VBROADCASTSS bits03aa2425<>+0(SB), Y0
+	VMOVUPS      1504(CX)(SI*1), Y2
+	VCMPPS       $0x11, Y0, Y2, Y0
+	VMOVUPS      1504(CX)(SI*1), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VBROADCASTSS bits3d000000<>+0(SB), Y0
+	VMULPS       (DX), Y0, Y0
+	VBROADCASTSS 128(BX), Y3
+	VMULPS       Y3, Y0, Y0
+	VBROADCASTSS 132(BX), Y3
+	VMULPS       Y3, Y2, Y3
+	VMINPS       Y3, Y1, Y3
+	VSUBPS       Y2, Y3, Y3
+	VFMADD231PS  Y3, Y0, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y0
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y0, Y0
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y0, Y2, Y3, Y3
+	VMOVUPS      Y3, 1504(CX)(SI*1)
+	VBROADCASTSS bits03aa2425<>+0(SB), Y0
+	VMAXPS       Y0, Y2, Y0
+	VBROADCASTSS 136(BX), Y2
+	VDIVPS       Y0, Y2, Y0
+	LEAQ         256(BX), BX
+	MOVQ         416(AX), SI
+	MOVQ         384(AX), DI
+	SHLQ         $0x08, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done216
+
+each215:
+	VMULPS       3136(DX)(R8*1), Y0, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VFMADD231PS  Y2, Y2, Y3
+	VMOVUPS      3136(DX)(R8*1), Y2
+	VDIVPS       Y3, Y2, Y2
+	VMULPS       3168(DX)(R8*1), Y0, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
+	VFMADD231PS  Y3, Y3, Y4
+	VMOVUPS      3168(DX)(R8*1), Y3
+	VDIVPS       Y4, Y3, Y3
+	VMULPS       3200(DX)(R8*1), Y0, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VMOVUPS      Y5, Y5
+	VFMADD231PS  Y4, Y4, Y5
+	VMOVUPS      3200(DX)(R8*1), Y4
+	VDIVPS       Y5, Y4, Y4
+	VMULPS       3232(DX)(R8*1), Y0, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VMOVUPS      Y6, Y6
+	VFMADD231PS  Y5, Y5, Y6
+	VMOVUPS      3232(DX)(R8*1), Y5
+	VDIVPS       Y6, Y5, Y5
+	VMULPS       3264(DX)(R8*1), Y0, Y6
+	VBROADCASTSS bits3f800000<>+0(SB), Y7
+	VMOVUPS      Y7, Y7
+	VFMADD231PS  Y6, Y6, Y7
+	VMOVUPS      3264(DX)(R8*1), Y6
+	VDIVPS       Y7, Y6, Y6
+	VMULPS       3296(DX)(R8*1), Y0, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VMOVUPS      Y8, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VMOVUPS      3296(DX)(R8*1), Y7
+	VDIVPS       Y8, Y7, Y7
+	VMULPS       3328(DX)(R8*1), Y0, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VMOVUPS      Y9, Y9
+	VFMADD231PS  Y8, Y8, Y9
+	VMOVUPS      3328(DX)(R8*1), Y8
+	VDIVPS       Y9, Y8, Y8
+	VMULPS       3360(DX)(R8*1), Y0, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y10
+	VMOVUPS      Y10, Y10
+	VFMADD231PS  Y9, Y9, Y10
+	VMOVUPS      3360(DX)(R8*1), Y9
+	VDIVPS       Y10, Y9, Y9
+	LEAQ         (BX), R9
+	MOVQ         480(AX), R10
+	SHLQ         $0x05, R10
+	XORQ         R11, R11
+	TESTQ        R10, R10
+	JZ           done218
+
+each217:
+	VMOVUPS      (SI)(R11*1), Y10
+	VBROADCASTSS (R9), Y11
+	VFMADD231PS  Y11, Y2, Y10
+	VBROADCASTSS 4(R9), Y11
+	VFMADD231PS  Y11, Y3, Y10
+	VBROADCASTSS 8(R9), Y11
+	VFMADD231PS  Y11, Y4, Y10
+	VBROADCASTSS 12(R9), Y11
+	VFMADD231PS  Y11, Y5, Y10
+	VBROADCASTSS 16(R9), Y11
+	VFMADD231PS  Y11, Y6, Y10
+	VBROADCASTSS 20(R9), Y11
+	VFMADD231PS  Y11, Y7, Y10
+	VBROADCASTSS 24(R9), Y11
+	VFMADD231PS  Y11, Y8, Y10
+	VBROADCASTSS 28(R9), Y11
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVUPS      Y10, (SI)(R11*1)
+	ADDQ         $+128, R9
+	ADDQ         $+32, R11
+	CMPQ         R11, R10
+	JB           each217
+
+done218:
+	ADDQ $+32, BX
+	ADDQ $+256, R8
+	CMPQ R8, DI
+	JB   each215
+
+done216:
+	VBROADCASTSS bits7fffffff<>+0(SB), Y0
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
+	VCMPPS       $0x12, Y1, Y0, Y0
+	MOVQ         472(AX), DX
+	SHLQ         $0x05, DX
+	LEAQ         (CX)(DX*1), CX
+	MOVQ         416(AX), DX
+	MOVQ         480(AX), AX
+	SHLQ         $0x05, AX
+	XORQ         BX, BX
+	TESTQ        AX, AX
+	JZ           done220
+
+each219:
+	VMOVUPS   (CX)(BX*1), Y1
+	VADDPS    (DX)(BX*1), Y1, Y1
+	VXORPS    Y2, Y2, Y2
+	VMOVUPS   Y2, Y2
+	VBLENDVPS Y0, Y1, Y2, Y2
+	VMOVUPS   Y2, (CX)(BX*1)
+	VXORPS    Y1, Y1, Y1
+	VMOVUPS   Y1, (DX)(BX*1)
+	ADDQ      $+32, BX
+	CMPQ      BX, AX
+	JB        each219
+
+done220:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func chooseAVX2(call *byte)
+// Requires: AVX, FMA3
+TEXT ·chooseAVX2(SB), NOSPLIT, $8-8
+	MOVQ         call+0(FP), AX
+	VSTMXCSR     (SP)
+	MOVL         (SP), CX
+	ORL          $0x00008040, CX
+	MOVL         CX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         656(AX), CX
+	MOVQ         680(AX), DX
+	VMOVUPS      (DX), Y0
+	MOVQ         320(AX), BX
+	VBROADCASTSS 128(BX), Y1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	MOVQ         392(AX), BX
+	SHLQ         $0x05, BX
+	XORQ         SI, SI
+	TESTQ        BX, BX
+	JZ           done222
+
+each221:
+	VMINPS  5184(DX)(SI*1), Y2, Y2
+	VMOVUPS Y2, Y2
+	ADDQ    $+128, SI
+	CMPQ    SI, BX
+	JB      each221
+
+done222:
+	VXORPS Y3, Y3, Y3
+	MOVQ   392(AX), BX
+	SHLQ   $0x05, BX
+	XORQ   SI, SI
+	TESTQ  BX, BX
+	JZ     done224
+
+each223:
+	VMOVUPS      5184(DX)(SI*1), Y4
+	VSUBPS       Y2, Y4, Y4
+	VBROADCASTSS bits40000000<>+0(SB), Y5
+	VMULPS       Y4, Y5, Y4
+	VMOVUPS      5184(DX)(SI*1), Y5
+	VADDPS       Y2, Y5, Y5
+	VBROADCASTSS bits03aa2425<>+0(SB), Y6
+	VADDPS       Y6, Y5, Y5
+	VDIVPS       Y5, Y4, Y4
+	VMOVUPS      Y4, 5184(DX)(SI*1)
+	VFMADD231PS  1568(CX)(SI*1), Y4, Y3
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JB           each223
+
+done224:
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	MOVQ         392(AX), BX
+	SHLQ         $0x05, BX
+	XORQ         SI, SI
+	TESTQ        BX, BX
+	JZ           done226
+
+each225:
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VXORPS       Y5, Y5, Y5
+	VMOVUPS      5216(DX)(SI*1), Y6
+	VCMPPS       $0x1e, Y5, Y6, Y5
+	VANDPS       Y4, Y5, Y4
+	VBROADCASTSS bits3d4ccccd<>+0(SB), Y5
+	VMOVUPS      1600(CX)(SI*1), Y6
+	VCMPPS       $0x11, Y5, Y6, Y5
+	VANDPS       Y4, Y5, Y4
+	VMAXPS       5184(DX)(SI*1), Y3, Y5
+	VMOVUPS      5184(DX)(SI*1), Y6
+	VBLENDVPS    Y4, Y5, Y6, Y6
+	VBROADCASTSS bitsb9000000<>+0(SB), Y4
+	VMOVUPS      Y6, Y5
+	VFMADD231PS  1536(CX)(SI*1), Y4, Y5
+	VMOVUPS      1536(CX)(SI*1), Y4
+	VFMADD231PS  Y5, Y0, Y4
+	VMOVUPS      Y4, 1536(CX)(SI*1)
+	VMINPS       Y4, Y2, Y2
+	VMOVUPS      Y2, Y2
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JB           each225
+
+done226:
+	MOVQ  392(AX), BX
+	SHLQ  $0x05, BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JZ    done228
+
+each227:
+	VMOVUPS      1536(CX)(SI*1), Y3
+	VSUBPS       Y2, Y3, Y3
+	VBROADCASTSS bits43960000<>+0(SB), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      Y3, 1536(CX)(SI*1)
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JB           each227
+
+done228:
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	MOVQ         392(AX), BX
+	SHLQ         $0x05, BX
+	XORQ         SI, SI
+	TESTQ        BX, BX
+	JZ           done230
+
+each229:
+	VMOVUPS 1536(CX)(SI*1), Y3
+	VADDPS  5216(DX)(SI*1), Y3, Y3
+	VMINPS  Y3, Y2, Y2
+	VMOVUPS Y2, Y2
+	ADDQ    $+128, SI
+	CMPQ    SI, BX
+	JB      each229
+
+done230:
+	VXORPS Y3, Y3, Y3
+	MOVQ   392(AX), BX
+	SHLQ   $0x05, BX
+	XORQ   SI, SI
+	TESTQ  BX, BX
+	JZ     done232
+
+each231:
+	VMOVUPS      1536(CX)(SI*1), Y4
+	VADDPS       5216(DX)(SI*1), Y4, Y4
+	VSUBPS       Y2, Y4, Y4
+	VBROADCASTSS bits41a00000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y4
+	VXORPS       Y5, Y5, Y5
+	VMAXPS       Y5, Y4, Y4
+	VMULPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 5184(DX)(SI*1)
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      Y3, Y3
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JB           each231
+
+done232:
+	MOVQ  392(AX), BX
+	SHLQ  $0x05, BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JZ    done234
+
+each233:
+	VMOVUPS      5184(DX)(SI*1), Y2
+	VDIVPS       Y3, Y2, Y2
+	VBROADCASTSS bits3c800000<>+0(SB), Y4
+	VMULPS       Y0, Y4, Y4
+	VSUBPS       1568(CX)(SI*1), Y2, Y5
+	VMOVUPS      1568(CX)(SI*1), Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VSUBPS       Y6, Y2, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y4, Y5, Y4
+	VBROADCASTSS bits38d1b717<>+0(SB), Y5
+	VCMPPS       $0x11, Y5, Y4, Y4
+	VMOVUPS      Y6, Y5
+	VBLENDVPS    Y4, Y2, Y5, Y5
+	VMOVUPS      Y5, 1568(CX)(SI*1)
+	VMULPS       Y1, Y0, Y2
+	VSUBPS       1600(CX)(SI*1), Y5, Y4
+	VMOVUPS      1600(CX)(SI*1), Y5
+	VFMADD231PS  Y4, Y2, Y5
+	VMOVUPS      Y5, 1600(CX)(SI*1)
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JB           each233
+
+done234:
+	MOVQ   320(AX), DX
+	LEAQ   380(DX), DX
+	MOVQ   400(AX), BX
+	SHLQ   $0x05, BX
+	LEAQ   (CX)(BX*1), BX
+	VXORPS Y0, Y0, Y0
+	LEAQ   (DX), DX
+	MOVQ   408(AX), SI
+	SHLQ   $0x05, SI
+	XORQ   DI, DI
+	TESTQ  SI, SI
+	JZ     done236
+
+each235:
+	VMOVUPS      (BX)(DI*1), Y1
+	VBROADCASTSS (DX), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	ADDQ         $+128, DX
+	ADDQ         $+32, DI
+	CMPQ         DI, SI
+	JB           each235
+
+done236:
+	MOVQ   400(AX), DX
+	SHLQ   $0x05, DX
+	LEAQ   (CX)(DX*1), DX
+	VXORPS Y1, Y1, Y1
+	MOVQ   408(AX), BX
+	SHLQ   $0x05, BX
+	XORQ   SI, SI
+	TESTQ  BX, BX
+	JZ     done238
+
+each237:
+	VMOVUPS Y1, (DX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, BX
+	JB      each237
+
+done238:
+	MOVQ  440(AX), DX
+	MOVQ  392(AX), BX
+	SHLQ  $0x05, BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JZ    done240
+
+each239:
+	VMOVUPS 1568(CX)(SI*1), Y1
+	MOVQ    (DX), DI
+	SHLQ    $0x05, DI
+	ADDQ    $+8, DX
+	LEAQ    (CX)(DI*1), DI
+	MOVQ    (DX), R8
+	SHLQ    $0x05, R8
+	ADDQ    $+8, DX
+	LEAQ    (CX)(R8*1), R8
+	MOVQ    (DX), R9
+	SHLQ    $0x05, R9
+	ADDQ    $+8, DX
+	XORQ    R10, R10
+	TESTQ   R9, R9
+	JZ      done242
+
+each241:
+	VMOVUPS     (R8)(R10*1), Y2
+	VFMADD231PS (DI)(R10*1), Y1, Y2
+	VMOVUPS     Y2, (R8)(R10*1)
+	ADDQ        $+32, R10
+	CMPQ        R10, R9
+	JB          each241
+
+done242:
+	ADDQ $+128, SI
+	CMPQ SI, BX
+	JB   each239
+
+done240:
+	MOVQ   320(AX), DX
+	LEAQ   380(DX), DX
+	MOVQ   400(AX), BX
+	SHLQ   $0x05, BX
+	LEAQ   (CX)(BX*1), BX
+	VXORPS Y1, Y1, Y1
+	LEAQ   (DX), DX
+	MOVQ   408(AX), AX
+	SHLQ   $0x05, AX
+	XORQ   SI, SI
+	TESTQ  AX, AX
+	JZ     done244
+
+each243:
+	VMOVUPS      (BX)(SI*1), Y2
+	VBROADCASTSS (DX), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         $+128, DX
+	ADDQ         $+32, SI
+	CMPQ         SI, AX
+	JB           each243
+
+done244:
+	VSUBPS   Y1, Y0, Y0
+	VMOVUPS  Y0, 448(CX)
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
 // func stepAlongAVX2(call *byte)
 // Requires: AVX, FMA3, MMX+
 TEXT ·stepAlongAVX2(SB), NOSPLIT, $8-8
@@ -14935,29 +18369,29 @@ TEXT ·stepAlongAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     320(AX), CX
-	MOVQ     344(AX), DX
-	CMPQ     592(AX), $0x01
-	JNE      skip183
-	MOVQ     600(AX), BX
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
+	CMPQ     928(AX), $0x01
+	JNE      skip245
+	MOVQ     936(AX), BX
 	SHLQ     $0x02, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
-	JZ       done185
+	JZ       done247
 
-each184:
+each246:
 	PREFETCHT1 (CX)(SI*1)
 	ADDQ       $+64, SI
 	CMPQ       SI, BX
-	JB         each184
+	JB         each246
 
-done185:
-skip183:
-loop186:
+done247:
+skip245:
+loop248:
 	// Age the delay lines, and read this row's samples.
-	ADDQ         $-1, 576(AX)
-	MOVQ         392(AX), BX
-	MOVQ         560(AX), SI
+	ADDQ         $-1, 912(AX)
+	MOVQ         728(AX), BX
+	MOVQ         896(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS 780(BX), Y0
@@ -14975,24 +18409,24 @@ loop186:
 	VSUBPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVSS       X0, 20(DX)
-	MOVQ         392(AX), BX
-	MOVQ         560(AX), SI
+	MOVQ         728(AX), BX
+	MOVQ         896(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	MOVQ         304(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         4(DX)(SI*1), SI
-	MOVQ         576(AX), DI
+	MOVQ         912(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (DX)(DI*1), DI
-	MOVQ         416(AX), R8
+	MOVQ         752(AX), R8
 	MOVQ         64(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done189
+	JZ           done251
 
-each188:
+each250:
 	ADDQ         $+260, BX
 	ADDQ         $+20, SI
 	MOVQ         (R8), R11
@@ -15067,29 +18501,29 @@ each188:
 	VMOVSS       X0, (DI)(R11*1)
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JB           each188
+	JB           each250
 
-done189:
+done251:
 	CMPQ 40(AX), $0x01
-	JNE  skip190
+	JNE  skip252
 
 	// A centred filter's prediction and output
-	MOVQ  576(AX), BX
+	MOVQ  912(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  440(AX), DI
+	MOVQ  776(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip191
+	JNE   skip253
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done193
+	JZ    done255
 
-each192:
+each254:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -15097,12 +18531,12 @@ each192:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each192
+	JB           each254
 
-done193:
-	JMP end194
+done255:
+	JMP end256
 
-skip191:
+skip253:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -15111,27 +18545,27 @@ skip191:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done196
+	JZ    done258
 
-each195:
+each257:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each195
+	JB      each257
 
-done196:
-end194:
+done258:
+end256:
 	// Features
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done198
+	JZ    done260
 
-each197:
+each259:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -15141,9 +18575,9 @@ each197:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done200
+	JZ      done262
 
-each199:
+each261:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -15152,9 +18586,9 @@ each199:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each199
+	JB           each261
 
-done200:
+done262:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -15227,55 +18661,55 @@ done200:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each197
+	JB           each259
 
-done198:
+done260:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip201
+	JNE          skip263
 	VBROADCASTSS 8(DX), Y0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done203
+	JZ           done265
 
-each202:
+each264:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each202
+	JB      each264
 
-done203:
+done265:
 	MOVQ         72(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (SI)
 	CMPQ         24(AX), $0x01
-	JNE          skip204
+	JNE          skip266
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, (SI)
 
-skip204:
+skip266:
 	VXORPS  Y0, Y0, Y0
 	LEAQ    4(SI), SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y0, 32(SI)
 
-skip201:
+skip263:
 	CMPQ    16(AX), $0x00
-	JNE     skip205
+	JNE     skip267
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip205:
+skip267:
 	LEAQ   640(DX), BX
 	MOVQ   240(AX), SI
 	SHLQ   $0x02, SI
@@ -15286,7 +18720,7 @@ skip205:
 	MOVQ   256(AX), R8
 	SHLQ   $0x02, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   552(AX), R9
+	MOVQ   888(AX), R9
 	SHLQ   $0x02, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Y0, Y0, Y0
@@ -15297,9 +18731,9 @@ skip205:
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done207
+	JZ     done269
 
-each206:
+each268:
 	VMOVUPS     (BX)(R11*1), Y4
 	VSUBPS      (SI)(R11*1), Y4, Y5
 	VMOVUPS     Y5, (BX)(R11*1)
@@ -15314,9 +18748,9 @@ each206:
 	VFMADD231PS 32(R8)(R11*1), Y4, Y3
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each206
+	JB          each268
 
-done207:
+done269:
 	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS (CX)(BX*1), Y4
@@ -15345,12 +18779,12 @@ done207:
 	VSHUFPS      $0x88, Y1, Y1, Y2
 	VSHUFPS      $0xdd, Y1, Y1, Y1
 	VADDPS       Y1, Y2, Y1
-	CMPQ         512(AX), $0x03
-	JE           skip208
+	CMPQ         848(AX), $0x03
+	JE           skip270
 	VADDPS       Y4, Y1, Y1
 	VMOVUPS      Y1, Y1
 
-skip208:
+skip270:
 	VADDPS       Y1, Y0, Y2
 	VBROADCASTSS bits7fffffff<>+0(SB), Y3
 	VANDPS       Y2, Y3, Y3
@@ -15377,15 +18811,15 @@ skip208:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Y1, Y1, Y1
-	CMPQ         512(AX), $0x03
-	JE           skip209
+	CMPQ         848(AX), $0x03
+	JE           skip271
 	VBROADCASTSS (BX), Y1
 
-skip209:
+skip271:
 	VMOVUPS      Y1, Y1
 	VBROADCASTSS 4(BX), Y2
 	VFMADD231PS  Y2, Y0, Y1
-	MOVQ         576(AX), BX
+	MOVQ         912(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -15395,11 +18829,11 @@ skip209:
 	VMAXPS       Y0, Y1, Y0
 	VMINPS       Y2, Y0, Y0
 	VMOVSS       X0, (BX)(SI*1)
-	JMP          end210
+	JMP          end272
 
-skip190:
+skip252:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  576(AX), BX
+	MOVQ  912(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -15408,16 +18842,16 @@ skip190:
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  440(AX), DI
+	MOVQ  776(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip211
+	JNE   skip273
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done213
+	JZ    done275
 
-each212:
+each274:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -15425,12 +18859,12 @@ each212:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each212
+	JB           each274
 
-done213:
-	JMP end214
+done275:
+	JMP end276
 
-skip211:
+skip273:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -15439,27 +18873,27 @@ skip211:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done216
+	JZ    done278
 
-each215:
+each277:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each215
+	JB      each277
 
-done216:
-end214:
+done278:
+end276:
 	// Features
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done218
+	JZ    done280
 
-each217:
+each279:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -15469,9 +18903,9 @@ each217:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done220
+	JZ      done282
 
-each219:
+each281:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -15480,9 +18914,9 @@ each219:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each219
+	JB           each281
 
-done220:
+done282:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -15555,55 +18989,55 @@ done220:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each217
+	JB           each279
 
-done218:
+done280:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip221
+	JNE          skip283
 	VBROADCASTSS 8(DX), Y0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done223
+	JZ           done285
 
-each222:
+each284:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each222
+	JB      each284
 
-done223:
+done285:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip224
+	JNE          skip286
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, (DI)
 
-skip224:
+skip286:
 	VXORPS  Y0, Y0, Y0
 	LEAQ    4(DI), DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y0, 32(DI)
 
-skip221:
+skip283:
 	CMPQ    16(AX), $0x00
-	JNE     skip225
+	JNE     skip287
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip225:
+skip287:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -15614,18 +19048,18 @@ skip225:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done227
+	JZ     done289
 
-each226:
+each288:
 	VMOVUPS     (BX)(R9*1), Y2
 	VFMADD231PS (DI)(R9*1), Y2, Y0
 	VMOVUPS     32(BX)(R9*1), Y2
 	VFMADD231PS 32(DI)(R9*1), Y2, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each226
+	JB          each288
 
-done227:
+done289:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -15648,12 +19082,12 @@ done227:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	CMPQ         32(AX), $0x01
-	JNE          skip228
+	JNE          skip290
 	VBROADCASTSS (SI), Y0
 	VADDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip228:
+skip290:
 	VBROADCASTSS 4(DX), Y0
 	VMAXPS       Y0, Y2, Y0
 	VBROADCASTSS (DX), Y1
@@ -15663,16 +19097,16 @@ skip228:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Y0, Y0, Y0
-	CMPQ         512(AX), $0x03
-	JE           skip229
+	CMPQ         848(AX), $0x03
+	JE           skip291
 	VBROADCASTSS (BX), Y0
 
-skip229:
+skip291:
 	VMOVUPS      Y0, Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 24(DX), Y2
 	VFMADD231PS  Y1, Y2, Y0
-	MOVQ         576(AX), BX
+	MOVQ         912(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -15683,23 +19117,23 @@ skip229:
 	VMINPS       Y2, Y0, Y0
 	VMOVSS       X0, (BX)(SI*1)
 	CMPQ         120(AX), $0x00
-	JE           skip230
-	MOVQ         576(AX), BX
+	JE           skip292
+	MOVQ         912(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         296(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         440(AX), DI
+	MOVQ         776(AX), DI
 	CMPQ         80(AX), $0x00
-	JNE          skip231
+	JNE          skip293
 	MOVQ         72(AX), R8
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done233
+	JZ           done295
 
-each232:
+each294:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -15707,12 +19141,12 @@ each232:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each232
+	JB           each294
 
-done233:
-	JMP end234
+done295:
+	JMP end296
 
-skip231:
+skip293:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -15721,27 +19155,27 @@ skip231:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done236
+	JZ    done298
 
-each235:
+each297:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each235
+	JB      each297
 
-done236:
-end234:
+done298:
+end296:
 	// Features
-	MOVQ  368(AX), BX
+	MOVQ  704(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done238
+	JZ    done300
 
-each237:
+each299:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -15751,9 +19185,9 @@ each237:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done240
+	JZ      done302
 
-each239:
+each301:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -15762,9 +19196,9 @@ each239:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each239
+	JB           each301
 
-done240:
+done302:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -15837,55 +19271,55 @@ done240:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each237
+	JB           each299
 
-done238:
+done300:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip241
+	JNE          skip303
 	VBROADCASTSS 8(DX), Y0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done243
+	JZ           done305
 
-each242:
+each304:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each242
+	JB      each304
 
-done243:
+done305:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip244
+	JNE          skip306
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, (DI)
 
-skip244:
+skip306:
 	VXORPS  Y0, Y0, Y0
 	LEAQ    4(DI), DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y0, 32(DI)
 
-skip241:
+skip303:
 	CMPQ    16(AX), $0x00
-	JNE     skip245
+	JNE     skip307
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip245:
+skip307:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -15896,18 +19330,18 @@ skip245:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done247
+	JZ     done309
 
-each246:
+each308:
 	VMOVUPS     (BX)(R9*1), Y2
 	VFMADD231PS (DI)(R9*1), Y2, Y0
 	VMOVUPS     32(BX)(R9*1), Y2
 	VFMADD231PS 32(DI)(R9*1), Y2, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each246
+	JB          each308
 
-done247:
+done309:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -15930,24 +19364,24 @@ done247:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	CMPQ         32(AX), $0x01
-	JNE          skip248
+	JNE          skip310
 	VBROADCASTSS (SI), Y0
 	VADDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip248:
+skip310:
 	VBROADCASTSS 4(DX), Y0
 	VMAXPS       Y0, Y2, Y0
 	VBROADCASTSS (DX), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVSS       X0, 24(DX)
 
-skip230:
-end210:
-	CMPQ 528(AX), $0x01
-	JNE  skip249
+skip292:
+end272:
+	CMPQ 864(AX), $0x01
+	JNE  skip311
 	CMPQ 40(AX), $0x01
-	JNE  skip250
+	JNE  skip312
 
 	// The running means
 	MOVQ         264(AX), BX
@@ -15973,7 +19407,7 @@ end210:
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip251
+	JE           skip313
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	MOVQ         264(AX), BX
@@ -16000,9 +19434,9 @@ end210:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done253
+	JZ           done315
 
-each252:
+each314:
 	VBROADCASTSS bitsc0400000<>+0(SB), Y1
 	VBROADCASTSS bits40400000<>+0(SB), Y2
 	VMOVUPS      (BX)(R8*1), Y3
@@ -16029,10 +19463,10 @@ each252:
 	VMOVUPS      Y2, 32(BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, DI
-	JB           each252
+	JB           each314
 
-done253:
-skip251:
+done315:
+skip313:
 	LEAQ   640(DX), BX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -16040,18 +19474,18 @@ skip251:
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	TESTQ  SI, SI
-	JZ     done255
+	JZ     done317
 
-each254:
+each316:
 	VMOVUPS     (BX)(DI*1), Y2
 	VFMADD231PS (BX)(DI*1), Y2, Y0
 	VMOVUPS     32(BX)(DI*1), Y2
 	VFMADD231PS 32(BX)(DI*1), Y2, Y1
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JB          each254
+	JB          each316
 
-done255:
+done317:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -16191,9 +19625,9 @@ done255:
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done257
+	JZ           done319
 
-each256:
+each318:
 	VMOVUPS     (SI)(R9*1), Y0
 	VFMADD231PS (BX)(R9*1), Y2, Y0
 	VMOVUPS     Y0, (SI)(R9*1)
@@ -16210,9 +19644,9 @@ each256:
 	VMOVUPS     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each256
+	JB          each318
 
-done257:
+done319:
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	MOVQ         264(AX), BX
@@ -16287,9 +19721,9 @@ done257:
 	VBROADCASTSS 12(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVSS       X2, 12(CX)(BX*1)
-	JMP          end258
+	JMP          end320
 
-skip250:
+skip312:
 	VBROADCASTSS (CX), Y0
 	VMOVSS       X0, 28(DX)
 	VBROADCASTSS 4(CX), Y0
@@ -16297,9 +19731,9 @@ skip250:
 	VBROADCASTSS 8(CX), Y0
 	VMOVSS       X0, 36(DX)
 
-end258:
+end320:
 	CMPQ (AX), $0x06
-	JNE  skip259
+	JNE  skip321
 
 	// The weights wander.
 	VBROADCASTSS 20(DX), Y0
@@ -16349,9 +19783,9 @@ end258:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done261
+	JZ           done323
 
-each260:
+each322:
 	VMOVUPS     (BX)(R8*1), Y0
 	VMULPS      Y0, Y0, Y0
 	VMOVUPS     Y3, Y4
@@ -16374,9 +19808,9 @@ each260:
 	VMOVUPS     Y4, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each260
+	JB          each322
 
-done261:
+done323:
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
@@ -16384,14 +19818,14 @@ done261:
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip262
+	JE           skip324
 	MOVQ         112(AX), BX
 	SHLQ         $0x02, BX
 	XORQ         DI, DI
 	TESTQ        BX, BX
-	JZ           done264
+	JZ           done326
 
-each263:
+each325:
 	VMOVUPS      (SI)(DI*1), Y1
 	VBROADCASTSS 8(CX), Y2
 	VBLENDVPS    Y0, Y2, Y1, Y1
@@ -16402,10 +19836,10 @@ each263:
 	VMOVUPS      Y1, 32(SI)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, BX
-	JB           each263
+	JB           each325
 
-done264:
-skip262:
+done326:
+skip324:
 	LEAQ   640(DX), BX
 	MOVQ   176(AX), SI
 	SHLQ   $0x02, SI
@@ -16416,9 +19850,9 @@ skip262:
 	SHLQ   $0x02, DI
 	XORQ   R8, R8
 	TESTQ  DI, DI
-	JZ     done266
+	JZ     done328
 
-each265:
+each327:
 	VMOVUPS     (BX)(R8*1), Y2
 	VMOVUPS     (SI)(R8*1), Y3
 	VMOVUPS     Y3, (BX)(R8*1)
@@ -16431,9 +19865,9 @@ each265:
 	VFMADD231PS Y3, Y2, Y1
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each265
+	JB          each327
 
-done266:
+done328:
 	VPERM2F128 $0x20, Y1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VADDPS     Y0, Y2, Y0
@@ -16447,12 +19881,12 @@ done266:
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
 	VMOVSS     X0, 52(DX)
-	JMP        end267
+	JMP        end329
 
-skip259:
+skip321:
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	CMPQ         (AX), $0x00
-	JNE          skip268
+	JNE          skip330
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VBROADCASTSS 24(DX), Y1
@@ -16479,7 +19913,7 @@ skip259:
 	VDIVPS       Y0, Y1, Y0
 	VMOVUPS      Y0, Y0
 
-skip268:
+skip330:
 	VBROADCASTSS 20(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -16492,7 +19926,7 @@ skip268:
 	VBLENDVPS    Y1, Y2, Y0, Y0
 	VMOVSS       X0, 28(DX)
 
-end267:
+end329:
 	VBROADCASTSS 32(CX), Y0
 	VBROADCASTSS 28(DX), Y1
 	VMULPS       Y0, Y1, Y0
@@ -16501,10 +19935,10 @@ end267:
 	VDIVPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VMOVSS       X0, 48(DX)
-	CMPQ         592(AX), $0x01
-	JNE          skip269
-	CMPQ         584(AX), $0x00
-	JNE          skip270
+	CMPQ         928(AX), $0x01
+	JNE          skip331
+	CMPQ         920(AX), $0x00
+	JNE          skip332
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -16519,2243 +19953,2243 @@ end267:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done272
-
-each271:
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       (DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, (BX)(R10*1)
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       32(DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, 32(BX)(R10*1)
-	ADDQ         $+64, R10
-	CMPQ         R10, R9
-	JB           each271
-
-done272:
-	MOVQ  464(AX), DI
-	MOVQ  208(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done274
-
-each273:
-	MOVQ  (DI), R11
-	SHLQ  $0x02, R11
-	ADDQ  $+8, DI
-	LEAQ  (CX)(R11*1), R11
-	MOVQ  (DI), R12
-	SHLQ  $0x02, R12
-	ADDQ  $+8, DI
-	MOVQ  (DI), R13
-	SHLQ  $0x02, R13
-	ADDQ  $+8, DI
-	TESTQ R13, R13
-	JZ    done276
-
-each275:
-	VPERMILPS $0x00, (BX)(R12*1), Y0
-	VPERMILPS $0x00, (SI)(R12*1), Y1
-	VMOVUPS   Y1, 256(DX)
-	VPERMILPS $0x55, (BX)(R12*1), Y1
-	VPERMILPS $0x55, (SI)(R12*1), Y2
-	VMOVUPS   Y2, 288(DX)
-	VPERMILPS $0xaa, (BX)(R12*1), Y2
-	VPERMILPS $0xaa, (SI)(R12*1), Y3
-	VMOVUPS   Y3, 320(DX)
-	VPERMILPS $0xff, (BX)(R12*1), Y3
-	VMOVUPS   Y3, 224(DX)
-	VPERMILPS $0xff, (SI)(R12*1), Y3
-	VMOVUPS   Y3, 352(DX)
-	VPERMILPS $0x00, (R8)(R12*1), Y3
-	VXORPS    Y4, Y4, Y4
-	VPERMILPS $0x55, (R8)(R12*1), Y5
-	VXORPS    Y6, Y6, Y6
-	VPERMILPS $0xaa, (R8)(R12*1), Y7
-	VXORPS    Y8, Y8, Y8
-	VPERMILPS $0xff, (R8)(R12*1), Y9
-	VXORPS    Y10, Y10, Y10
-	LEAQ      (DX), R14
-	MOVQ      280(AX), R15
-	SHLQ      $0x02, R15
-	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=0 cold=true
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done278
-
-each277:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VBROADCASTF128 (SI)(R15*1), Y13
-	VBROADCASTF128 (BX)(R15*1), Y14
-	VMOVUPS        (R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, (R11)
-	VMOVUPS        32(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 32(R11)
-	VMOVUPS        64(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 64(R11)
-	VMOVUPS        96(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 96(R11)
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VMOVUPS        128(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        160(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        192(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        224(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VBROADCASTF128 32(SI)(R15*1), Y13
-	VBROADCASTF128 32(BX)(R15*1), Y14
-	VMOVUPS        256(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 256(R11)
-	VMOVUPS        288(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 288(R11)
-	VMOVUPS        320(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 320(R11)
-	VMOVUPS        352(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 352(R11)
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VMOVUPS        384(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        416(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        448(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        480(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each277
-
-done278:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VBROADCASTF128 (SI)(R12*1), Y5
-	VBROADCASTF128 (BX)(R12*1), Y7
-	VMOVUPS        (R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, (R11)
-	VMOVUPS        32(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 32(R11)
-	VMOVUPS        64(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 64(R11)
-	VMOVUPS        96(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 96(R11)
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VMOVUPS        128(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        160(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        192(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        224(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VBROADCASTF128 32(SI)(R12*1), Y5
-	VBROADCASTF128 32(BX)(R12*1), Y7
-	VMOVUPS        256(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 256(R11)
-	VMOVUPS        288(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 288(R11)
-	VMOVUPS        320(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 320(R11)
-	VMOVUPS        352(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 352(R11)
-	VBROADCASTF128 48(R8)(R12*1), Y0
-	VMOVUPS        384(R11), Y1
-	VFMADD231PS    Y0, Y1, Y4
-	VMOVUPS        416(R11), Y1
-	VFMADD231PS    Y0, Y1, Y6
-	VMOVUPS        448(R11), Y1
-	VFMADD231PS    Y0, Y1, Y8
-	VMOVUPS        480(R11), Y1
-	VFMADD231PS    Y0, Y1, Y10
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
-
-	// The matrix loop: turn=0 cold=true
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done280
-
-each279:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VBROADCASTF128 (SI)(R15*1), Y13
-	VBROADCASTF128 (BX)(R15*1), Y14
-	VMOVUPS        (R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, (R11)
-	VMOVUPS        32(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 32(R11)
-	VMOVUPS        64(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 64(R11)
-	VMOVUPS        96(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 96(R11)
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VMOVUPS        128(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        160(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        192(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        224(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VBROADCASTF128 32(SI)(R15*1), Y13
-	VBROADCASTF128 32(BX)(R15*1), Y14
-	VMOVUPS        256(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 256(R11)
-	VMOVUPS        288(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 288(R11)
-	VMOVUPS        320(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 320(R11)
-	VMOVUPS        352(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 352(R11)
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VMOVUPS        384(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        416(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        448(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        480(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each279
-
-done280:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VBROADCASTF128 (SI)(R12*1), Y5
-	VBROADCASTF128 (BX)(R12*1), Y7
-	VMOVUPS        (R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, (R11)
-	VMOVUPS        32(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 32(R11)
-	VMOVUPS        64(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 64(R11)
-	VMOVUPS        96(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 96(R11)
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VMOVUPS        128(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        160(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        192(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        224(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VBROADCASTF128 32(SI)(R12*1), Y5
-	VBROADCASTF128 32(BX)(R12*1), Y7
-	VMOVUPS        256(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 256(R11)
-	VMOVUPS        288(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 288(R11)
-	VMOVUPS        320(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 320(R11)
-	VMOVUPS        352(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 352(R11)
-	VBROADCASTF128 48(R8)(R12*1), Y0
-	VMOVUPS        384(R11), Y1
-	VFMADD231PS    Y0, Y1, Y4
-	VMOVUPS        416(R11), Y1
-	VFMADD231PS    Y0, Y1, Y6
-	VMOVUPS        448(R11), Y1
-	VFMADD231PS    Y0, Y1, Y8
-	VMOVUPS        480(R11), Y1
-	VFMADD231PS    Y0, Y1, Y10
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, 32(R14)(R12*1)
-	ADDQ           $+64, R12
-	CMPQ           R12, R13
-	JB             each275
-
-done276:
-	MOVQ   (DI), R11
-	SHLQ   $0x02, R11
-	ADDQ   $+8, DI
-	LEAQ   (DX)(R11*1), R11
-	MOVQ   280(AX), R12
-	SHLQ   $0x02, R12
-	LEAQ   (DX)(R12*1), R12
-	VXORPS Y0, Y0, Y0
-	XORQ   R14, R14
-	TESTQ  R13, R13
-	JZ     done282
-
-each281:
-	VMOVUPS    (R12), Y1
-	VMOVUPS    32(R12), Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    64(R12), Y2
-	VMOVUPS    96(R12), Y3
-	VPERM2F128 $0x20, Y3, Y2, Y4
-	VPERM2F128 $0x31, Y3, Y2, Y2
-	VADDPS     Y2, Y4, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    Y1, (R11)(R14*1)
-	VMOVUPS    Y0, (R12)
-	VMOVUPS    Y0, 32(R12)
-	VMOVUPS    Y0, 64(R12)
-	VMOVUPS    Y0, 96(R12)
-	ADDQ       $+128, R12
-	ADDQ       $+32, R14
-	CMPQ       R14, R13
-	JB         each281
-
-done282:
-	ADDQ $+4, R10
-	CMPQ R10, R9
-	JB   each273
-
-done274:
-	MOVQ  272(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (DX)(BX*1), BX
-	MOVQ  288(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (DX)(SI*1), SI
-	MOVQ  208(AX), DI
-	SHLQ  $0x02, DI
-	XORQ  R8, R8
-	TESTQ DI, DI
-	JZ    done284
-
-each283:
-	MOVQ  112(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done286
-
-each285:
-	VMOVUPS (SI), Y0
-	VADDPS  (BX)(R10*1), Y0, Y0
-	VMOVUPS Y0, (BX)(R10*1)
-	ADDQ    $+32, SI
-	ADDQ    $+32, R10
-	CMPQ    R10, R9
-	JB      each285
-
-done286:
-	ADDQ $+4, R8
-	CMPQ R8, DI
-	JB   each283
-
-done284:
-	MOVQ $+1, 584(AX)
-	JMP  end287
-
-skip270:
-	MOVQ  216(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (CX)(BX*1), BX
-	MOVQ  224(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (CX)(SI*1), SI
-	LEAQ  640(DX), DI
-	MOVQ  176(AX), R8
-	SHLQ  $0x02, R8
-	LEAQ  (CX)(R8*1), R8
-	MOVQ  112(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done289
-
-each288:
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       (DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, (SI)(R10*1)
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       32(DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, 32(SI)(R10*1)
-	ADDQ         $+64, R10
-	CMPQ         R10, R9
-	JB           each288
-
-done289:
-	MOVQ  488(AX), DI
-	MOVQ  208(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done291
-
-each290:
-	MOVQ  (DI), R11
-	SHLQ  $0x02, R11
-	ADDQ  $+8, DI
-	LEAQ  (CX)(R11*1), R11
-	MOVQ  (DI), R12
-	SHLQ  $0x02, R12
-	ADDQ  $+8, DI
-	MOVQ  (DI), R13
-	SHLQ  $0x02, R13
-	ADDQ  $+8, DI
-	TESTQ R13, R13
-	JZ    done293
-
-each292:
-	VPERMILPS $0x00, (SI)(R12*1), Y0
-	VPERMILPS $0x00, (BX)(R12*1), Y1
-	VMOVUPS   Y1, 256(DX)
-	VPERMILPS $0x55, (SI)(R12*1), Y1
-	VPERMILPS $0x55, (BX)(R12*1), Y2
-	VMOVUPS   Y2, 288(DX)
-	VPERMILPS $0xaa, (SI)(R12*1), Y2
-	VPERMILPS $0xaa, (BX)(R12*1), Y3
-	VMOVUPS   Y3, 320(DX)
-	VPERMILPS $0xff, (SI)(R12*1), Y3
-	VMOVUPS   Y3, 224(DX)
-	VPERMILPS $0xff, (BX)(R12*1), Y3
-	VMOVUPS   Y3, 352(DX)
-	VPERMILPS $0x00, (R8)(R12*1), Y3
-	VXORPS    Y4, Y4, Y4
-	VPERMILPS $0x55, (R8)(R12*1), Y5
-	VXORPS    Y6, Y6, Y6
-	VPERMILPS $0xaa, (R8)(R12*1), Y7
-	VXORPS    Y8, Y8, Y8
-	VPERMILPS $0xff, (R8)(R12*1), Y9
-	VXORPS    Y10, Y10, Y10
-	LEAQ      (DX), R14
-	MOVQ      280(AX), R15
-	SHLQ      $0x02, R15
-	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=1 cold=true
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done295
-
-each294:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VMOVUPS        (R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        32(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        64(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        96(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VBROADCASTF128 16(BX)(R15*1), Y13
-	VBROADCASTF128 16(SI)(R15*1), Y14
-	VMOVUPS        128(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 128(R11)
-	VMOVUPS        160(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 160(R11)
-	VMOVUPS        192(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 192(R11)
-	VMOVUPS        224(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 224(R11)
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VMOVUPS        256(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        288(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        320(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        352(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VBROADCASTF128 48(BX)(R15*1), Y13
-	VBROADCASTF128 48(SI)(R15*1), Y14
-	VMOVUPS        384(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 384(R11)
-	VMOVUPS        416(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 416(R11)
-	VMOVUPS        448(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 448(R11)
-	VMOVUPS        480(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 480(R11)
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each294
-
-done295:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VMOVUPS        (R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        32(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        64(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        96(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VBROADCASTF128 16(BX)(R12*1), Y5
-	VBROADCASTF128 16(SI)(R12*1), Y7
-	VMOVUPS        128(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 128(R11)
-	VMOVUPS        160(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 160(R11)
-	VMOVUPS        192(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 192(R11)
-	VMOVUPS        224(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 224(R11)
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VMOVUPS        256(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        288(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        320(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        352(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 48(R8)(R12*1), Y3
-	VBROADCASTF128 48(BX)(R12*1), Y5
-	VBROADCASTF128 48(SI)(R12*1), Y7
-	VMOVUPS        384(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 384(R11)
-	VMOVUPS        416(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 416(R11)
-	VMOVUPS        448(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 448(R11)
-	VMOVUPS        480(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 480(R11)
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
-
-	// The matrix loop: turn=1 cold=true
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done297
-
-each296:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VMOVUPS        (R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        32(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        64(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        96(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VBROADCASTF128 16(BX)(R15*1), Y13
-	VBROADCASTF128 16(SI)(R15*1), Y14
-	VMOVUPS        128(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 128(R11)
-	VMOVUPS        160(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 160(R11)
-	VMOVUPS        192(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 192(R11)
-	VMOVUPS        224(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 224(R11)
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VMOVUPS        256(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        288(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        320(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        352(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VBROADCASTF128 48(BX)(R15*1), Y13
-	VBROADCASTF128 48(SI)(R15*1), Y14
-	VMOVUPS        384(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 384(R11)
-	VMOVUPS        416(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 416(R11)
-	VMOVUPS        448(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 448(R11)
-	VMOVUPS        480(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 480(R11)
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each296
-
-done297:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VMOVUPS        (R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        32(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        64(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        96(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VBROADCASTF128 16(BX)(R12*1), Y5
-	VBROADCASTF128 16(SI)(R12*1), Y7
-	VMOVUPS        128(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 128(R11)
-	VMOVUPS        160(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 160(R11)
-	VMOVUPS        192(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 192(R11)
-	VMOVUPS        224(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 224(R11)
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VMOVUPS        256(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        288(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        320(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        352(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 48(R8)(R12*1), Y3
-	VBROADCASTF128 48(BX)(R12*1), Y5
-	VBROADCASTF128 48(SI)(R12*1), Y7
-	VMOVUPS        384(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 384(R11)
-	VMOVUPS        416(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 416(R11)
-	VMOVUPS        448(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 448(R11)
-	VMOVUPS        480(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 480(R11)
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, 32(R14)(R12*1)
-	ADDQ           $+64, R12
-	CMPQ           R12, R13
-	JB             each292
-
-done293:
-	MOVQ   (DI), R11
-	SHLQ   $0x02, R11
-	ADDQ   $+8, DI
-	LEAQ   (DX)(R11*1), R11
-	MOVQ   280(AX), R12
-	SHLQ   $0x02, R12
-	LEAQ   (DX)(R12*1), R12
-	VXORPS Y0, Y0, Y0
-	XORQ   R14, R14
-	TESTQ  R13, R13
-	JZ     done299
-
-each298:
-	VMOVUPS    (R12), Y1
-	VMOVUPS    32(R12), Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    64(R12), Y2
-	VMOVUPS    96(R12), Y3
-	VPERM2F128 $0x20, Y3, Y2, Y4
-	VPERM2F128 $0x31, Y3, Y2, Y2
-	VADDPS     Y2, Y4, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    Y1, (R11)(R14*1)
-	VMOVUPS    Y0, (R12)
-	VMOVUPS    Y0, 32(R12)
-	VMOVUPS    Y0, 64(R12)
-	VMOVUPS    Y0, 96(R12)
-	ADDQ       $+128, R12
-	ADDQ       $+32, R14
-	CMPQ       R14, R13
-	JB         each298
-
-done299:
-	ADDQ $+4, R10
-	CMPQ R10, R9
-	JB   each290
-
-done291:
-	MOVQ  272(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (DX)(BX*1), BX
-	MOVQ  288(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (DX)(SI*1), SI
-	MOVQ  208(AX), DI
-	SHLQ  $0x02, DI
-	XORQ  R8, R8
-	TESTQ DI, DI
-	JZ    done301
-
-each300:
-	MOVQ  112(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done303
-
-each302:
-	VMOVUPS (SI), Y0
-	VADDPS  (BX)(R10*1), Y0, Y0
-	VMOVUPS Y0, (BX)(R10*1)
-	ADDQ    $+32, SI
-	ADDQ    $+32, R10
-	CMPQ    R10, R9
-	JB      each302
-
-done303:
-	ADDQ $+4, R8
-	CMPQ R8, DI
-	JB   each300
-
-done301:
-	MOVQ $+0, 584(AX)
-
-end287:
-	JMP end304
-
-skip269:
-	CMPQ  584(AX), $0x00
-	JNE   skip305
-	MOVQ  216(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (CX)(BX*1), BX
-	MOVQ  224(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (CX)(SI*1), SI
-	LEAQ  640(DX), DI
-	MOVQ  176(AX), R8
-	SHLQ  $0x02, R8
-	LEAQ  (CX)(R8*1), R8
-	MOVQ  112(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done307
-
-each306:
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       (DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, (BX)(R10*1)
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       32(DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, 32(BX)(R10*1)
-	ADDQ         $+64, R10
-	CMPQ         R10, R9
-	JB           each306
-
-done307:
-	MOVQ  464(AX), DI
-	MOVQ  208(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done309
-
-each308:
-	MOVQ  (DI), R11
-	SHLQ  $0x02, R11
-	ADDQ  $+8, DI
-	LEAQ  (CX)(R11*1), R11
-	MOVQ  (DI), R12
-	SHLQ  $0x02, R12
-	ADDQ  $+8, DI
-	MOVQ  (DI), R13
-	SHLQ  $0x02, R13
-	ADDQ  $+8, DI
-	TESTQ R13, R13
-	JZ    done311
-
-each310:
-	VPERMILPS $0x00, (BX)(R12*1), Y0
-	VPERMILPS $0x00, (SI)(R12*1), Y1
-	VMOVUPS   Y1, 256(DX)
-	VPERMILPS $0x55, (BX)(R12*1), Y1
-	VPERMILPS $0x55, (SI)(R12*1), Y2
-	VMOVUPS   Y2, 288(DX)
-	VPERMILPS $0xaa, (BX)(R12*1), Y2
-	VPERMILPS $0xaa, (SI)(R12*1), Y3
-	VMOVUPS   Y3, 320(DX)
-	VPERMILPS $0xff, (BX)(R12*1), Y3
-	VMOVUPS   Y3, 224(DX)
-	VPERMILPS $0xff, (SI)(R12*1), Y3
-	VMOVUPS   Y3, 352(DX)
-	VPERMILPS $0x00, (R8)(R12*1), Y3
-	VXORPS    Y4, Y4, Y4
-	VPERMILPS $0x55, (R8)(R12*1), Y5
-	VXORPS    Y6, Y6, Y6
-	VPERMILPS $0xaa, (R8)(R12*1), Y7
-	VXORPS    Y8, Y8, Y8
-	VPERMILPS $0xff, (R8)(R12*1), Y9
-	VXORPS    Y10, Y10, Y10
-	LEAQ      (DX), R14
-	MOVQ      280(AX), R15
-	SHLQ      $0x02, R15
-	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=0 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done313
-
-each312:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VBROADCASTF128 (SI)(R15*1), Y13
-	VBROADCASTF128 (BX)(R15*1), Y14
-	VMOVUPS        (R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, (R11)
-	VMOVUPS        32(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 32(R11)
-	VMOVUPS        64(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 64(R11)
-	VMOVUPS        96(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 96(R11)
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VMOVUPS        128(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        160(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        192(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        224(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VBROADCASTF128 32(SI)(R15*1), Y13
-	VBROADCASTF128 32(BX)(R15*1), Y14
-	VMOVUPS        256(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 256(R11)
-	VMOVUPS        288(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 288(R11)
-	VMOVUPS        320(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 320(R11)
-	VMOVUPS        352(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 352(R11)
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VMOVUPS        384(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        416(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        448(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        480(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each312
-
-done313:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VBROADCASTF128 (SI)(R12*1), Y5
-	VBROADCASTF128 (BX)(R12*1), Y7
-	VMOVUPS        (R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, (R11)
-	VMOVUPS        32(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 32(R11)
-	VMOVUPS        64(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 64(R11)
-	VMOVUPS        96(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 96(R11)
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VMOVUPS        128(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        160(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        192(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        224(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VBROADCASTF128 32(SI)(R12*1), Y5
-	VBROADCASTF128 32(BX)(R12*1), Y7
-	VMOVUPS        256(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 256(R11)
-	VMOVUPS        288(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 288(R11)
-	VMOVUPS        320(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 320(R11)
-	VMOVUPS        352(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 352(R11)
-	VBROADCASTF128 48(R8)(R12*1), Y0
-	VMOVUPS        384(R11), Y1
-	VFMADD231PS    Y0, Y1, Y4
-	VMOVUPS        416(R11), Y1
-	VFMADD231PS    Y0, Y1, Y6
-	VMOVUPS        448(R11), Y1
-	VFMADD231PS    Y0, Y1, Y8
-	VMOVUPS        480(R11), Y1
-	VFMADD231PS    Y0, Y1, Y10
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
-
-	// The matrix loop: turn=0 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done315
-
-each314:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VBROADCASTF128 (SI)(R15*1), Y13
-	VBROADCASTF128 (BX)(R15*1), Y14
-	VMOVUPS        (R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, (R11)
-	VMOVUPS        32(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 32(R11)
-	VMOVUPS        64(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 64(R11)
-	VMOVUPS        96(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 96(R11)
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VMOVUPS        128(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        160(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        192(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        224(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VBROADCASTF128 32(SI)(R15*1), Y13
-	VBROADCASTF128 32(BX)(R15*1), Y14
-	VMOVUPS        256(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 256(R11)
-	VMOVUPS        288(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 288(R11)
-	VMOVUPS        320(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 320(R11)
-	VMOVUPS        352(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 352(R11)
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VMOVUPS        384(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        416(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        448(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        480(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each314
-
-done315:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VBROADCASTF128 (SI)(R12*1), Y5
-	VBROADCASTF128 (BX)(R12*1), Y7
-	VMOVUPS        (R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, (R11)
-	VMOVUPS        32(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 32(R11)
-	VMOVUPS        64(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 64(R11)
-	VMOVUPS        96(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 96(R11)
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VMOVUPS        128(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        160(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        192(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        224(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VBROADCASTF128 32(SI)(R12*1), Y5
-	VBROADCASTF128 32(BX)(R12*1), Y7
-	VMOVUPS        256(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 256(R11)
-	VMOVUPS        288(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 288(R11)
-	VMOVUPS        320(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 320(R11)
-	VMOVUPS        352(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 352(R11)
-	VBROADCASTF128 48(R8)(R12*1), Y0
-	VMOVUPS        384(R11), Y1
-	VFMADD231PS    Y0, Y1, Y4
-	VMOVUPS        416(R11), Y1
-	VFMADD231PS    Y0, Y1, Y6
-	VMOVUPS        448(R11), Y1
-	VFMADD231PS    Y0, Y1, Y8
-	VMOVUPS        480(R11), Y1
-	VFMADD231PS    Y0, Y1, Y10
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, 32(R14)(R12*1)
-	ADDQ           $+64, R12
-	CMPQ           R12, R13
-	JB             each310
-
-done311:
-	MOVQ   (DI), R11
-	SHLQ   $0x02, R11
-	ADDQ   $+8, DI
-	LEAQ   (DX)(R11*1), R11
-	MOVQ   280(AX), R12
-	SHLQ   $0x02, R12
-	LEAQ   (DX)(R12*1), R12
-	VXORPS Y0, Y0, Y0
-	XORQ   R14, R14
-	TESTQ  R13, R13
-	JZ     done317
-
-each316:
-	VMOVUPS    (R12), Y1
-	VMOVUPS    32(R12), Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    64(R12), Y2
-	VMOVUPS    96(R12), Y3
-	VPERM2F128 $0x20, Y3, Y2, Y4
-	VPERM2F128 $0x31, Y3, Y2, Y2
-	VADDPS     Y2, Y4, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    Y1, (R11)(R14*1)
-	VMOVUPS    Y0, (R12)
-	VMOVUPS    Y0, 32(R12)
-	VMOVUPS    Y0, 64(R12)
-	VMOVUPS    Y0, 96(R12)
-	ADDQ       $+128, R12
-	ADDQ       $+32, R14
-	CMPQ       R14, R13
-	JB         each316
-
-done317:
-	ADDQ $+4, R10
-	CMPQ R10, R9
-	JB   each308
-
-done309:
-	MOVQ  272(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (DX)(BX*1), BX
-	MOVQ  288(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (DX)(SI*1), SI
-	MOVQ  208(AX), DI
-	SHLQ  $0x02, DI
-	XORQ  R8, R8
-	TESTQ DI, DI
-	JZ    done319
-
-each318:
-	MOVQ  112(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done321
-
-each320:
-	VMOVUPS (SI), Y0
-	VADDPS  (BX)(R10*1), Y0, Y0
-	VMOVUPS Y0, (BX)(R10*1)
-	ADDQ    $+32, SI
-	ADDQ    $+32, R10
-	CMPQ    R10, R9
-	JB      each320
-
-done321:
-	ADDQ $+4, R8
-	CMPQ R8, DI
-	JB   each318
-
-done319:
-	MOVQ $+1, 584(AX)
-	JMP  end322
-
-skip305:
-	MOVQ  216(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (CX)(BX*1), BX
-	MOVQ  224(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (CX)(SI*1), SI
-	LEAQ  640(DX), DI
-	MOVQ  176(AX), R8
-	SHLQ  $0x02, R8
-	LEAQ  (CX)(R8*1), R8
-	MOVQ  112(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done324
-
-each323:
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       (DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, (SI)(R10*1)
-	VBROADCASTSS 48(DX), Y0
-	VMULPS       32(DI)(R10*1), Y0, Y0
-	VMOVUPS      Y0, 32(SI)(R10*1)
-	ADDQ         $+64, R10
-	CMPQ         R10, R9
-	JB           each323
-
-done324:
-	MOVQ  488(AX), DI
-	MOVQ  208(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done326
-
-each325:
-	MOVQ  (DI), R11
-	SHLQ  $0x02, R11
-	ADDQ  $+8, DI
-	LEAQ  (CX)(R11*1), R11
-	MOVQ  (DI), R12
-	SHLQ  $0x02, R12
-	ADDQ  $+8, DI
-	MOVQ  (DI), R13
-	SHLQ  $0x02, R13
-	ADDQ  $+8, DI
-	TESTQ R13, R13
-	JZ    done328
-
-each327:
-	VPERMILPS $0x00, (SI)(R12*1), Y0
-	VPERMILPS $0x00, (BX)(R12*1), Y1
-	VMOVUPS   Y1, 256(DX)
-	VPERMILPS $0x55, (SI)(R12*1), Y1
-	VPERMILPS $0x55, (BX)(R12*1), Y2
-	VMOVUPS   Y2, 288(DX)
-	VPERMILPS $0xaa, (SI)(R12*1), Y2
-	VPERMILPS $0xaa, (BX)(R12*1), Y3
-	VMOVUPS   Y3, 320(DX)
-	VPERMILPS $0xff, (SI)(R12*1), Y3
-	VMOVUPS   Y3, 224(DX)
-	VPERMILPS $0xff, (BX)(R12*1), Y3
-	VMOVUPS   Y3, 352(DX)
-	VPERMILPS $0x00, (R8)(R12*1), Y3
-	VXORPS    Y4, Y4, Y4
-	VPERMILPS $0x55, (R8)(R12*1), Y5
-	VXORPS    Y6, Y6, Y6
-	VPERMILPS $0xaa, (R8)(R12*1), Y7
-	VXORPS    Y8, Y8, Y8
-	VPERMILPS $0xff, (R8)(R12*1), Y9
-	VXORPS    Y10, Y10, Y10
-	LEAQ      (DX), R14
-	MOVQ      280(AX), R15
-	SHLQ      $0x02, R15
-	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=1 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done330
-
-each329:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VMOVUPS        (R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        32(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        64(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        96(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VBROADCASTF128 16(BX)(R15*1), Y13
-	VBROADCASTF128 16(SI)(R15*1), Y14
-	VMOVUPS        128(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 128(R11)
-	VMOVUPS        160(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 160(R11)
-	VMOVUPS        192(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 192(R11)
-	VMOVUPS        224(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 224(R11)
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VMOVUPS        256(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        288(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        320(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        352(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VBROADCASTF128 48(BX)(R15*1), Y13
-	VBROADCASTF128 48(SI)(R15*1), Y14
-	VMOVUPS        384(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 384(R11)
-	VMOVUPS        416(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 416(R11)
-	VMOVUPS        448(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 448(R11)
-	VMOVUPS        480(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 480(R11)
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each329
-
-done330:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VMOVUPS        (R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        32(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        64(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        96(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VBROADCASTF128 16(BX)(R12*1), Y5
-	VBROADCASTF128 16(SI)(R12*1), Y7
-	VMOVUPS        128(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 128(R11)
-	VMOVUPS        160(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 160(R11)
-	VMOVUPS        192(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 192(R11)
-	VMOVUPS        224(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 224(R11)
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VMOVUPS        256(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        288(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        320(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        352(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 48(R8)(R12*1), Y3
-	VBROADCASTF128 48(BX)(R12*1), Y5
-	VBROADCASTF128 48(SI)(R12*1), Y7
-	VMOVUPS        384(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 384(R11)
-	VMOVUPS        416(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 416(R11)
-	VMOVUPS        448(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 448(R11)
-	VMOVUPS        480(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 480(R11)
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
-
-	// The matrix loop: turn=1 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done332
-
-each331:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VMOVUPS        (R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        32(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        64(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        96(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VBROADCASTF128 16(BX)(R15*1), Y13
-	VBROADCASTF128 16(SI)(R15*1), Y14
-	VMOVUPS        128(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 128(R11)
-	VMOVUPS        160(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 160(R11)
-	VMOVUPS        192(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 192(R11)
-	VMOVUPS        224(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 224(R11)
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VMOVUPS        256(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        288(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        320(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        352(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VBROADCASTF128 48(BX)(R15*1), Y13
-	VBROADCASTF128 48(SI)(R15*1), Y14
-	VMOVUPS        384(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 384(R11)
-	VMOVUPS        416(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 416(R11)
-	VMOVUPS        448(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 448(R11)
-	VMOVUPS        480(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 480(R11)
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each331
-
-done332:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VMOVUPS        (R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        32(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        64(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        96(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VBROADCASTF128 16(BX)(R12*1), Y5
-	VBROADCASTF128 16(SI)(R12*1), Y7
-	VMOVUPS        128(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 128(R11)
-	VMOVUPS        160(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 160(R11)
-	VMOVUPS        192(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 192(R11)
-	VMOVUPS        224(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 224(R11)
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VMOVUPS        256(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        288(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        320(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        352(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 48(R8)(R12*1), Y3
-	VBROADCASTF128 48(BX)(R12*1), Y5
-	VBROADCASTF128 48(SI)(R12*1), Y7
-	VMOVUPS        384(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 384(R11)
-	VMOVUPS        416(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 416(R11)
-	VMOVUPS        448(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 448(R11)
-	VMOVUPS        480(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 480(R11)
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, 32(R14)(R12*1)
-	ADDQ           $+64, R12
-	CMPQ           R12, R13
-	JB             each327
-
-done328:
-	MOVQ   (DI), R11
-	SHLQ   $0x02, R11
-	ADDQ   $+8, DI
-	LEAQ   (DX)(R11*1), R11
-	MOVQ   280(AX), R12
-	SHLQ   $0x02, R12
-	LEAQ   (DX)(R12*1), R12
-	VXORPS Y0, Y0, Y0
-	XORQ   R14, R14
-	TESTQ  R13, R13
-	JZ     done334
+	JZ           done334
 
 each333:
-	VMOVUPS    (R12), Y1
-	VMOVUPS    32(R12), Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    64(R12), Y2
-	VMOVUPS    96(R12), Y3
-	VPERM2F128 $0x20, Y3, Y2, Y4
-	VPERM2F128 $0x31, Y3, Y2, Y2
-	VADDPS     Y2, Y4, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    Y1, (R11)(R14*1)
-	VMOVUPS    Y0, (R12)
-	VMOVUPS    Y0, 32(R12)
-	VMOVUPS    Y0, 64(R12)
-	VMOVUPS    Y0, 96(R12)
-	ADDQ       $+128, R12
-	ADDQ       $+32, R14
-	CMPQ       R14, R13
-	JB         each333
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R10*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, 32(BX)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JB           each333
 
 done334:
-	ADDQ $+4, R10
-	CMPQ R10, R9
-	JB   each325
-
-done326:
-	MOVQ  272(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (DX)(BX*1), BX
-	MOVQ  288(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (DX)(SI*1), SI
-	MOVQ  208(AX), DI
-	SHLQ  $0x02, DI
-	XORQ  R8, R8
-	TESTQ DI, DI
+	MOVQ  800(AX), DI
+	MOVQ  208(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
 	JZ    done336
 
 each335:
+	MOVQ  (DI), R11
+	SHLQ  $0x02, R11
+	ADDQ  $+8, DI
+	LEAQ  (CX)(R11*1), R11
+	MOVQ  (DI), R12
+	SHLQ  $0x02, R12
+	ADDQ  $+8, DI
+	MOVQ  (DI), R13
+	SHLQ  $0x02, R13
+	ADDQ  $+8, DI
+	TESTQ R13, R13
+	JZ    done338
+
+each337:
+	VPERMILPS $0x00, (BX)(R12*1), Y0
+	VPERMILPS $0x00, (SI)(R12*1), Y1
+	VMOVUPS   Y1, 256(DX)
+	VPERMILPS $0x55, (BX)(R12*1), Y1
+	VPERMILPS $0x55, (SI)(R12*1), Y2
+	VMOVUPS   Y2, 288(DX)
+	VPERMILPS $0xaa, (BX)(R12*1), Y2
+	VPERMILPS $0xaa, (SI)(R12*1), Y3
+	VMOVUPS   Y3, 320(DX)
+	VPERMILPS $0xff, (BX)(R12*1), Y3
+	VMOVUPS   Y3, 224(DX)
+	VPERMILPS $0xff, (SI)(R12*1), Y3
+	VMOVUPS   Y3, 352(DX)
+	VPERMILPS $0x00, (R8)(R12*1), Y3
+	VXORPS    Y4, Y4, Y4
+	VPERMILPS $0x55, (R8)(R12*1), Y5
+	VXORPS    Y6, Y6, Y6
+	VPERMILPS $0xaa, (R8)(R12*1), Y7
+	VXORPS    Y8, Y8, Y8
+	VPERMILPS $0xff, (R8)(R12*1), Y9
+	VXORPS    Y10, Y10, Y10
+	LEAQ      (DX), R14
+	MOVQ      280(AX), R15
+	SHLQ      $0x02, R15
+	LEAQ      (R14)(R15*1), R14
+
+	// The matrix loop: turn=0 cold=true
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done340
+
+each339:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VBROADCASTF128 (SI)(R15*1), Y13
+	VBROADCASTF128 (BX)(R15*1), Y14
+	VMOVUPS        (R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, (R11)
+	VMOVUPS        32(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 32(R11)
+	VMOVUPS        64(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 64(R11)
+	VMOVUPS        96(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 96(R11)
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VMOVUPS        128(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        160(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        192(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        224(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VBROADCASTF128 32(SI)(R15*1), Y13
+	VBROADCASTF128 32(BX)(R15*1), Y14
+	VMOVUPS        256(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 256(R11)
+	VMOVUPS        288(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 288(R11)
+	VMOVUPS        320(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 320(R11)
+	VMOVUPS        352(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 352(R11)
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VMOVUPS        384(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        416(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        448(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        480(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each339
+
+done340:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VBROADCASTF128 (SI)(R12*1), Y5
+	VBROADCASTF128 (BX)(R12*1), Y7
+	VMOVUPS        (R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, (R11)
+	VMOVUPS        32(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 32(R11)
+	VMOVUPS        64(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 64(R11)
+	VMOVUPS        96(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 96(R11)
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VMOVUPS        128(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        160(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        192(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        224(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VBROADCASTF128 32(SI)(R12*1), Y5
+	VBROADCASTF128 32(BX)(R12*1), Y7
+	VMOVUPS        256(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 256(R11)
+	VMOVUPS        288(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 288(R11)
+	VMOVUPS        320(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 320(R11)
+	VMOVUPS        352(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 352(R11)
+	VBROADCASTF128 48(R8)(R12*1), Y0
+	VMOVUPS        384(R11), Y1
+	VFMADD231PS    Y0, Y1, Y4
+	VMOVUPS        416(R11), Y1
+	VFMADD231PS    Y0, Y1, Y6
+	VMOVUPS        448(R11), Y1
+	VFMADD231PS    Y0, Y1, Y8
+	VMOVUPS        480(R11), Y1
+	VFMADD231PS    Y0, Y1, Y10
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=0 cold=true
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done342
+
+each341:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VBROADCASTF128 (SI)(R15*1), Y13
+	VBROADCASTF128 (BX)(R15*1), Y14
+	VMOVUPS        (R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, (R11)
+	VMOVUPS        32(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 32(R11)
+	VMOVUPS        64(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 64(R11)
+	VMOVUPS        96(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 96(R11)
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VMOVUPS        128(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        160(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        192(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        224(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VBROADCASTF128 32(SI)(R15*1), Y13
+	VBROADCASTF128 32(BX)(R15*1), Y14
+	VMOVUPS        256(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 256(R11)
+	VMOVUPS        288(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 288(R11)
+	VMOVUPS        320(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 320(R11)
+	VMOVUPS        352(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 352(R11)
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VMOVUPS        384(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        416(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        448(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        480(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each341
+
+done342:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VBROADCASTF128 (SI)(R12*1), Y5
+	VBROADCASTF128 (BX)(R12*1), Y7
+	VMOVUPS        (R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, (R11)
+	VMOVUPS        32(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 32(R11)
+	VMOVUPS        64(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 64(R11)
+	VMOVUPS        96(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 96(R11)
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VMOVUPS        128(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        160(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        192(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        224(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VBROADCASTF128 32(SI)(R12*1), Y5
+	VBROADCASTF128 32(BX)(R12*1), Y7
+	VMOVUPS        256(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 256(R11)
+	VMOVUPS        288(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 288(R11)
+	VMOVUPS        320(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 320(R11)
+	VMOVUPS        352(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 352(R11)
+	VBROADCASTF128 48(R8)(R12*1), Y0
+	VMOVUPS        384(R11), Y1
+	VFMADD231PS    Y0, Y1, Y4
+	VMOVUPS        416(R11), Y1
+	VFMADD231PS    Y0, Y1, Y6
+	VMOVUPS        448(R11), Y1
+	VFMADD231PS    Y0, Y1, Y8
+	VMOVUPS        480(R11), Y1
+	VFMADD231PS    Y0, Y1, Y10
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, 32(R14)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R13
+	JB             each337
+
+done338:
+	MOVQ   (DI), R11
+	SHLQ   $0x02, R11
+	ADDQ   $+8, DI
+	LEAQ   (DX)(R11*1), R11
+	MOVQ   280(AX), R12
+	SHLQ   $0x02, R12
+	LEAQ   (DX)(R12*1), R12
+	VXORPS Y0, Y0, Y0
+	XORQ   R14, R14
+	TESTQ  R13, R13
+	JZ     done344
+
+each343:
+	VMOVUPS    (R12), Y1
+	VMOVUPS    32(R12), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    64(R12), Y2
+	VMOVUPS    96(R12), Y3
+	VPERM2F128 $0x20, Y3, Y2, Y4
+	VPERM2F128 $0x31, Y3, Y2, Y2
+	VADDPS     Y2, Y4, Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    Y1, (R11)(R14*1)
+	VMOVUPS    Y0, (R12)
+	VMOVUPS    Y0, 32(R12)
+	VMOVUPS    Y0, 64(R12)
+	VMOVUPS    Y0, 96(R12)
+	ADDQ       $+128, R12
+	ADDQ       $+32, R14
+	CMPQ       R14, R13
+	JB         each343
+
+done344:
+	ADDQ $+4, R10
+	CMPQ R10, R9
+	JB   each335
+
+done336:
+	MOVQ  272(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  288(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  208(AX), DI
+	SHLQ  $0x02, DI
+	XORQ  R8, R8
+	TESTQ DI, DI
+	JZ    done346
+
+each345:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done338
+	JZ    done348
 
-each337:
+each347:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each337
+	JB      each347
 
-done338:
+done348:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each335
+	JB   each345
 
-done336:
-	MOVQ $+0, 584(AX)
+done346:
+	MOVQ $+1, 920(AX)
+	JMP  end349
 
-end322:
-end304:
-	MOVQ $+0, 592(AX)
+skip332:
+	MOVQ  216(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  224(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	LEAQ  640(DX), DI
+	MOVQ  176(AX), R8
+	SHLQ  $0x02, R8
+	LEAQ  (CX)(R8*1), R8
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done351
+
+each350:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R10*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, 32(SI)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JB           each350
+
+done351:
+	MOVQ  824(AX), DI
+	MOVQ  208(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done353
+
+each352:
+	MOVQ  (DI), R11
+	SHLQ  $0x02, R11
+	ADDQ  $+8, DI
+	LEAQ  (CX)(R11*1), R11
+	MOVQ  (DI), R12
+	SHLQ  $0x02, R12
+	ADDQ  $+8, DI
+	MOVQ  (DI), R13
+	SHLQ  $0x02, R13
+	ADDQ  $+8, DI
+	TESTQ R13, R13
+	JZ    done355
+
+each354:
+	VPERMILPS $0x00, (SI)(R12*1), Y0
+	VPERMILPS $0x00, (BX)(R12*1), Y1
+	VMOVUPS   Y1, 256(DX)
+	VPERMILPS $0x55, (SI)(R12*1), Y1
+	VPERMILPS $0x55, (BX)(R12*1), Y2
+	VMOVUPS   Y2, 288(DX)
+	VPERMILPS $0xaa, (SI)(R12*1), Y2
+	VPERMILPS $0xaa, (BX)(R12*1), Y3
+	VMOVUPS   Y3, 320(DX)
+	VPERMILPS $0xff, (SI)(R12*1), Y3
+	VMOVUPS   Y3, 224(DX)
+	VPERMILPS $0xff, (BX)(R12*1), Y3
+	VMOVUPS   Y3, 352(DX)
+	VPERMILPS $0x00, (R8)(R12*1), Y3
+	VXORPS    Y4, Y4, Y4
+	VPERMILPS $0x55, (R8)(R12*1), Y5
+	VXORPS    Y6, Y6, Y6
+	VPERMILPS $0xaa, (R8)(R12*1), Y7
+	VXORPS    Y8, Y8, Y8
+	VPERMILPS $0xff, (R8)(R12*1), Y9
+	VXORPS    Y10, Y10, Y10
+	LEAQ      (DX), R14
+	MOVQ      280(AX), R15
+	SHLQ      $0x02, R15
+	LEAQ      (R14)(R15*1), R14
+
+	// The matrix loop: turn=1 cold=true
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done357
+
+each356:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VMOVUPS        (R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        32(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        64(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        96(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VBROADCASTF128 16(BX)(R15*1), Y13
+	VBROADCASTF128 16(SI)(R15*1), Y14
+	VMOVUPS        128(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 128(R11)
+	VMOVUPS        160(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 160(R11)
+	VMOVUPS        192(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 192(R11)
+	VMOVUPS        224(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 224(R11)
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VMOVUPS        256(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        288(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        320(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        352(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VBROADCASTF128 48(BX)(R15*1), Y13
+	VBROADCASTF128 48(SI)(R15*1), Y14
+	VMOVUPS        384(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 384(R11)
+	VMOVUPS        416(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 416(R11)
+	VMOVUPS        448(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 448(R11)
+	VMOVUPS        480(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 480(R11)
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each356
+
+done357:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VMOVUPS        (R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        32(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        64(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        96(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VBROADCASTF128 16(BX)(R12*1), Y5
+	VBROADCASTF128 16(SI)(R12*1), Y7
+	VMOVUPS        128(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 128(R11)
+	VMOVUPS        160(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 160(R11)
+	VMOVUPS        192(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 192(R11)
+	VMOVUPS        224(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 224(R11)
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VMOVUPS        256(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        288(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        320(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        352(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 48(R8)(R12*1), Y3
+	VBROADCASTF128 48(BX)(R12*1), Y5
+	VBROADCASTF128 48(SI)(R12*1), Y7
+	VMOVUPS        384(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 384(R11)
+	VMOVUPS        416(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 416(R11)
+	VMOVUPS        448(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 448(R11)
+	VMOVUPS        480(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 480(R11)
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=1 cold=true
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done359
+
+each358:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VMOVUPS        (R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        32(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        64(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        96(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VBROADCASTF128 16(BX)(R15*1), Y13
+	VBROADCASTF128 16(SI)(R15*1), Y14
+	VMOVUPS        128(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 128(R11)
+	VMOVUPS        160(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 160(R11)
+	VMOVUPS        192(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 192(R11)
+	VMOVUPS        224(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 224(R11)
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VMOVUPS        256(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        288(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        320(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        352(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VBROADCASTF128 48(BX)(R15*1), Y13
+	VBROADCASTF128 48(SI)(R15*1), Y14
+	VMOVUPS        384(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 384(R11)
+	VMOVUPS        416(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 416(R11)
+	VMOVUPS        448(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 448(R11)
+	VMOVUPS        480(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 480(R11)
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each358
+
+done359:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VMOVUPS        (R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        32(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        64(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        96(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VBROADCASTF128 16(BX)(R12*1), Y5
+	VBROADCASTF128 16(SI)(R12*1), Y7
+	VMOVUPS        128(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 128(R11)
+	VMOVUPS        160(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 160(R11)
+	VMOVUPS        192(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 192(R11)
+	VMOVUPS        224(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 224(R11)
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VMOVUPS        256(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        288(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        320(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        352(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 48(R8)(R12*1), Y3
+	VBROADCASTF128 48(BX)(R12*1), Y5
+	VBROADCASTF128 48(SI)(R12*1), Y7
+	VMOVUPS        384(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 384(R11)
+	VMOVUPS        416(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 416(R11)
+	VMOVUPS        448(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 448(R11)
+	VMOVUPS        480(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 480(R11)
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, 32(R14)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R13
+	JB             each354
+
+done355:
+	MOVQ   (DI), R11
+	SHLQ   $0x02, R11
+	ADDQ   $+8, DI
+	LEAQ   (DX)(R11*1), R11
+	MOVQ   280(AX), R12
+	SHLQ   $0x02, R12
+	LEAQ   (DX)(R12*1), R12
+	VXORPS Y0, Y0, Y0
+	XORQ   R14, R14
+	TESTQ  R13, R13
+	JZ     done361
+
+each360:
+	VMOVUPS    (R12), Y1
+	VMOVUPS    32(R12), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    64(R12), Y2
+	VMOVUPS    96(R12), Y3
+	VPERM2F128 $0x20, Y3, Y2, Y4
+	VPERM2F128 $0x31, Y3, Y2, Y2
+	VADDPS     Y2, Y4, Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    Y1, (R11)(R14*1)
+	VMOVUPS    Y0, (R12)
+	VMOVUPS    Y0, 32(R12)
+	VMOVUPS    Y0, 64(R12)
+	VMOVUPS    Y0, 96(R12)
+	ADDQ       $+128, R12
+	ADDQ       $+32, R14
+	CMPQ       R14, R13
+	JB         each360
+
+done361:
+	ADDQ $+4, R10
+	CMPQ R10, R9
+	JB   each352
+
+done353:
+	MOVQ  272(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  288(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  208(AX), DI
+	SHLQ  $0x02, DI
+	XORQ  R8, R8
+	TESTQ DI, DI
+	JZ    done363
+
+each362:
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done365
+
+each364:
+	VMOVUPS (SI), Y0
+	VADDPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, (BX)(R10*1)
+	ADDQ    $+32, SI
+	ADDQ    $+32, R10
+	CMPQ    R10, R9
+	JB      each364
+
+done365:
+	ADDQ $+4, R8
+	CMPQ R8, DI
+	JB   each362
+
+done363:
+	MOVQ $+0, 920(AX)
+
+end349:
+	JMP end366
+
+skip331:
+	CMPQ  920(AX), $0x00
+	JNE   skip367
+	MOVQ  216(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  224(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	LEAQ  640(DX), DI
+	MOVQ  176(AX), R8
+	SHLQ  $0x02, R8
+	LEAQ  (CX)(R8*1), R8
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done369
+
+each368:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, (BX)(R10*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, 32(BX)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JB           each368
+
+done369:
+	MOVQ  800(AX), DI
+	MOVQ  208(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done371
+
+each370:
+	MOVQ  (DI), R11
+	SHLQ  $0x02, R11
+	ADDQ  $+8, DI
+	LEAQ  (CX)(R11*1), R11
+	MOVQ  (DI), R12
+	SHLQ  $0x02, R12
+	ADDQ  $+8, DI
+	MOVQ  (DI), R13
+	SHLQ  $0x02, R13
+	ADDQ  $+8, DI
+	TESTQ R13, R13
+	JZ    done373
+
+each372:
+	VPERMILPS $0x00, (BX)(R12*1), Y0
+	VPERMILPS $0x00, (SI)(R12*1), Y1
+	VMOVUPS   Y1, 256(DX)
+	VPERMILPS $0x55, (BX)(R12*1), Y1
+	VPERMILPS $0x55, (SI)(R12*1), Y2
+	VMOVUPS   Y2, 288(DX)
+	VPERMILPS $0xaa, (BX)(R12*1), Y2
+	VPERMILPS $0xaa, (SI)(R12*1), Y3
+	VMOVUPS   Y3, 320(DX)
+	VPERMILPS $0xff, (BX)(R12*1), Y3
+	VMOVUPS   Y3, 224(DX)
+	VPERMILPS $0xff, (SI)(R12*1), Y3
+	VMOVUPS   Y3, 352(DX)
+	VPERMILPS $0x00, (R8)(R12*1), Y3
+	VXORPS    Y4, Y4, Y4
+	VPERMILPS $0x55, (R8)(R12*1), Y5
+	VXORPS    Y6, Y6, Y6
+	VPERMILPS $0xaa, (R8)(R12*1), Y7
+	VXORPS    Y8, Y8, Y8
+	VPERMILPS $0xff, (R8)(R12*1), Y9
+	VXORPS    Y10, Y10, Y10
+	LEAQ      (DX), R14
+	MOVQ      280(AX), R15
+	SHLQ      $0x02, R15
+	LEAQ      (R14)(R15*1), R14
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done375
+
+each374:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VBROADCASTF128 (SI)(R15*1), Y13
+	VBROADCASTF128 (BX)(R15*1), Y14
+	VMOVUPS        (R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, (R11)
+	VMOVUPS        32(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 32(R11)
+	VMOVUPS        64(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 64(R11)
+	VMOVUPS        96(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 96(R11)
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VMOVUPS        128(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        160(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        192(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        224(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VBROADCASTF128 32(SI)(R15*1), Y13
+	VBROADCASTF128 32(BX)(R15*1), Y14
+	VMOVUPS        256(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 256(R11)
+	VMOVUPS        288(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 288(R11)
+	VMOVUPS        320(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 320(R11)
+	VMOVUPS        352(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 352(R11)
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VMOVUPS        384(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        416(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        448(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        480(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each374
+
+done375:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VBROADCASTF128 (SI)(R12*1), Y5
+	VBROADCASTF128 (BX)(R12*1), Y7
+	VMOVUPS        (R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, (R11)
+	VMOVUPS        32(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 32(R11)
+	VMOVUPS        64(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 64(R11)
+	VMOVUPS        96(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 96(R11)
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VMOVUPS        128(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        160(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        192(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        224(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VBROADCASTF128 32(SI)(R12*1), Y5
+	VBROADCASTF128 32(BX)(R12*1), Y7
+	VMOVUPS        256(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 256(R11)
+	VMOVUPS        288(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 288(R11)
+	VMOVUPS        320(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 320(R11)
+	VMOVUPS        352(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 352(R11)
+	VBROADCASTF128 48(R8)(R12*1), Y0
+	VMOVUPS        384(R11), Y1
+	VFMADD231PS    Y0, Y1, Y4
+	VMOVUPS        416(R11), Y1
+	VFMADD231PS    Y0, Y1, Y6
+	VMOVUPS        448(R11), Y1
+	VFMADD231PS    Y0, Y1, Y8
+	VMOVUPS        480(R11), Y1
+	VFMADD231PS    Y0, Y1, Y10
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done377
+
+each376:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VBROADCASTF128 (SI)(R15*1), Y13
+	VBROADCASTF128 (BX)(R15*1), Y14
+	VMOVUPS        (R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, (R11)
+	VMOVUPS        32(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 32(R11)
+	VMOVUPS        64(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 64(R11)
+	VMOVUPS        96(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 96(R11)
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VMOVUPS        128(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        160(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        192(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        224(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VBROADCASTF128 32(SI)(R15*1), Y13
+	VBROADCASTF128 32(BX)(R15*1), Y14
+	VMOVUPS        256(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 256(R11)
+	VMOVUPS        288(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 288(R11)
+	VMOVUPS        320(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 320(R11)
+	VMOVUPS        352(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 352(R11)
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VMOVUPS        384(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        416(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        448(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        480(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each376
+
+done377:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VBROADCASTF128 (SI)(R12*1), Y5
+	VBROADCASTF128 (BX)(R12*1), Y7
+	VMOVUPS        (R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, (R11)
+	VMOVUPS        32(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 32(R11)
+	VMOVUPS        64(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 64(R11)
+	VMOVUPS        96(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 96(R11)
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VMOVUPS        128(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        160(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        192(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        224(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VBROADCASTF128 32(SI)(R12*1), Y5
+	VBROADCASTF128 32(BX)(R12*1), Y7
+	VMOVUPS        256(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 256(R11)
+	VMOVUPS        288(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 288(R11)
+	VMOVUPS        320(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 320(R11)
+	VMOVUPS        352(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 352(R11)
+	VBROADCASTF128 48(R8)(R12*1), Y0
+	VMOVUPS        384(R11), Y1
+	VFMADD231PS    Y0, Y1, Y4
+	VMOVUPS        416(R11), Y1
+	VFMADD231PS    Y0, Y1, Y6
+	VMOVUPS        448(R11), Y1
+	VFMADD231PS    Y0, Y1, Y8
+	VMOVUPS        480(R11), Y1
+	VFMADD231PS    Y0, Y1, Y10
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, 32(R14)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R13
+	JB             each372
+
+done373:
+	MOVQ   (DI), R11
+	SHLQ   $0x02, R11
+	ADDQ   $+8, DI
+	LEAQ   (DX)(R11*1), R11
+	MOVQ   280(AX), R12
+	SHLQ   $0x02, R12
+	LEAQ   (DX)(R12*1), R12
+	VXORPS Y0, Y0, Y0
+	XORQ   R14, R14
+	TESTQ  R13, R13
+	JZ     done379
+
+each378:
+	VMOVUPS    (R12), Y1
+	VMOVUPS    32(R12), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    64(R12), Y2
+	VMOVUPS    96(R12), Y3
+	VPERM2F128 $0x20, Y3, Y2, Y4
+	VPERM2F128 $0x31, Y3, Y2, Y2
+	VADDPS     Y2, Y4, Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    Y1, (R11)(R14*1)
+	VMOVUPS    Y0, (R12)
+	VMOVUPS    Y0, 32(R12)
+	VMOVUPS    Y0, 64(R12)
+	VMOVUPS    Y0, 96(R12)
+	ADDQ       $+128, R12
+	ADDQ       $+32, R14
+	CMPQ       R14, R13
+	JB         each378
+
+done379:
+	ADDQ $+4, R10
+	CMPQ R10, R9
+	JB   each370
+
+done371:
+	MOVQ  272(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  288(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  208(AX), DI
+	SHLQ  $0x02, DI
+	XORQ  R8, R8
+	TESTQ DI, DI
+	JZ    done381
+
+each380:
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done383
+
+each382:
+	VMOVUPS (SI), Y0
+	VADDPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, (BX)(R10*1)
+	ADDQ    $+32, SI
+	ADDQ    $+32, R10
+	CMPQ    R10, R9
+	JB      each382
+
+done383:
+	ADDQ $+4, R8
+	CMPQ R8, DI
+	JB   each380
+
+done381:
+	MOVQ $+1, 920(AX)
+	JMP  end384
+
+skip367:
+	MOVQ  216(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  224(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	LEAQ  640(DX), DI
+	MOVQ  176(AX), R8
+	SHLQ  $0x02, R8
+	LEAQ  (CX)(R8*1), R8
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done386
+
+each385:
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       (DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, (SI)(R10*1)
+	VBROADCASTSS 48(DX), Y0
+	VMULPS       32(DI)(R10*1), Y0, Y0
+	VMOVUPS      Y0, 32(SI)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JB           each385
+
+done386:
+	MOVQ  824(AX), DI
+	MOVQ  208(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done388
+
+each387:
+	MOVQ  (DI), R11
+	SHLQ  $0x02, R11
+	ADDQ  $+8, DI
+	LEAQ  (CX)(R11*1), R11
+	MOVQ  (DI), R12
+	SHLQ  $0x02, R12
+	ADDQ  $+8, DI
+	MOVQ  (DI), R13
+	SHLQ  $0x02, R13
+	ADDQ  $+8, DI
+	TESTQ R13, R13
+	JZ    done390
+
+each389:
+	VPERMILPS $0x00, (SI)(R12*1), Y0
+	VPERMILPS $0x00, (BX)(R12*1), Y1
+	VMOVUPS   Y1, 256(DX)
+	VPERMILPS $0x55, (SI)(R12*1), Y1
+	VPERMILPS $0x55, (BX)(R12*1), Y2
+	VMOVUPS   Y2, 288(DX)
+	VPERMILPS $0xaa, (SI)(R12*1), Y2
+	VPERMILPS $0xaa, (BX)(R12*1), Y3
+	VMOVUPS   Y3, 320(DX)
+	VPERMILPS $0xff, (SI)(R12*1), Y3
+	VMOVUPS   Y3, 224(DX)
+	VPERMILPS $0xff, (BX)(R12*1), Y3
+	VMOVUPS   Y3, 352(DX)
+	VPERMILPS $0x00, (R8)(R12*1), Y3
+	VXORPS    Y4, Y4, Y4
+	VPERMILPS $0x55, (R8)(R12*1), Y5
+	VXORPS    Y6, Y6, Y6
+	VPERMILPS $0xaa, (R8)(R12*1), Y7
+	VXORPS    Y8, Y8, Y8
+	VPERMILPS $0xff, (R8)(R12*1), Y9
+	VXORPS    Y10, Y10, Y10
+	LEAQ      (DX), R14
+	MOVQ      280(AX), R15
+	SHLQ      $0x02, R15
+	LEAQ      (R14)(R15*1), R14
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done392
+
+each391:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VMOVUPS        (R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        32(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        64(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        96(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VBROADCASTF128 16(BX)(R15*1), Y13
+	VBROADCASTF128 16(SI)(R15*1), Y14
+	VMOVUPS        128(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 128(R11)
+	VMOVUPS        160(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 160(R11)
+	VMOVUPS        192(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 192(R11)
+	VMOVUPS        224(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 224(R11)
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VMOVUPS        256(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        288(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        320(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        352(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VBROADCASTF128 48(BX)(R15*1), Y13
+	VBROADCASTF128 48(SI)(R15*1), Y14
+	VMOVUPS        384(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 384(R11)
+	VMOVUPS        416(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 416(R11)
+	VMOVUPS        448(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 448(R11)
+	VMOVUPS        480(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 480(R11)
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each391
+
+done392:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VMOVUPS        (R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        32(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        64(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        96(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VBROADCASTF128 16(BX)(R12*1), Y5
+	VBROADCASTF128 16(SI)(R12*1), Y7
+	VMOVUPS        128(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 128(R11)
+	VMOVUPS        160(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 160(R11)
+	VMOVUPS        192(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 192(R11)
+	VMOVUPS        224(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 224(R11)
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VMOVUPS        256(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        288(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        320(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        352(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 48(R8)(R12*1), Y3
+	VBROADCASTF128 48(BX)(R12*1), Y5
+	VBROADCASTF128 48(SI)(R12*1), Y7
+	VMOVUPS        384(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 384(R11)
+	VMOVUPS        416(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 416(R11)
+	VMOVUPS        448(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 448(R11)
+	VMOVUPS        480(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 480(R11)
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done394
+
+each393:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VMOVUPS        (R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        32(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        64(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        96(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VBROADCASTF128 16(BX)(R15*1), Y13
+	VBROADCASTF128 16(SI)(R15*1), Y14
+	VMOVUPS        128(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 128(R11)
+	VMOVUPS        160(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 160(R11)
+	VMOVUPS        192(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 192(R11)
+	VMOVUPS        224(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 224(R11)
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VMOVUPS        256(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        288(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        320(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        352(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VBROADCASTF128 48(BX)(R15*1), Y13
+	VBROADCASTF128 48(SI)(R15*1), Y14
+	VMOVUPS        384(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 384(R11)
+	VMOVUPS        416(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 416(R11)
+	VMOVUPS        448(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 448(R11)
+	VMOVUPS        480(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 480(R11)
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each393
+
+done394:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VMOVUPS        (R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        32(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        64(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        96(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VBROADCASTF128 16(BX)(R12*1), Y5
+	VBROADCASTF128 16(SI)(R12*1), Y7
+	VMOVUPS        128(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 128(R11)
+	VMOVUPS        160(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 160(R11)
+	VMOVUPS        192(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 192(R11)
+	VMOVUPS        224(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 224(R11)
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VMOVUPS        256(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        288(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        320(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        352(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 48(R8)(R12*1), Y3
+	VBROADCASTF128 48(BX)(R12*1), Y5
+	VBROADCASTF128 48(SI)(R12*1), Y7
+	VMOVUPS        384(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 384(R11)
+	VMOVUPS        416(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 416(R11)
+	VMOVUPS        448(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 448(R11)
+	VMOVUPS        480(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 480(R11)
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, 32(R14)(R12*1)
+	ADDQ           $+64, R12
+	CMPQ           R12, R13
+	JB             each389
+
+done390:
+	MOVQ   (DI), R11
+	SHLQ   $0x02, R11
+	ADDQ   $+8, DI
+	LEAQ   (DX)(R11*1), R11
+	MOVQ   280(AX), R12
+	SHLQ   $0x02, R12
+	LEAQ   (DX)(R12*1), R12
+	VXORPS Y0, Y0, Y0
+	XORQ   R14, R14
+	TESTQ  R13, R13
+	JZ     done396
+
+each395:
+	VMOVUPS    (R12), Y1
+	VMOVUPS    32(R12), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    64(R12), Y2
+	VMOVUPS    96(R12), Y3
+	VPERM2F128 $0x20, Y3, Y2, Y4
+	VPERM2F128 $0x31, Y3, Y2, Y2
+	VADDPS     Y2, Y4, Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VMOVUPS    Y1, (R11)(R14*1)
+	VMOVUPS    Y0, (R12)
+	VMOVUPS    Y0, 32(R12)
+	VMOVUPS    Y0, 64(R12)
+	VMOVUPS    Y0, 96(R12)
+	ADDQ       $+128, R12
+	ADDQ       $+32, R14
+	CMPQ       R14, R13
+	JB         each395
+
+done396:
+	ADDQ $+4, R10
+	CMPQ R10, R9
+	JB   each387
+
+done388:
+	MOVQ  272(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (DX)(BX*1), BX
+	MOVQ  288(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (DX)(SI*1), SI
+	MOVQ  208(AX), DI
+	SHLQ  $0x02, DI
+	XORQ  R8, R8
+	TESTQ DI, DI
+	JZ    done398
+
+each397:
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done400
+
+each399:
+	VMOVUPS (SI), Y0
+	VADDPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, (BX)(R10*1)
+	ADDQ    $+32, SI
+	ADDQ    $+32, R10
+	CMPQ    R10, R9
+	JB      each399
+
+done400:
+	ADDQ $+4, R8
+	CMPQ R8, DI
+	JB   each397
+
+done398:
+	MOVQ $+0, 920(AX)
+
+end384:
+end366:
+	MOVQ $+0, 928(AX)
 	CMPQ (AX), $0x06
-	JNE  skip339
+	JNE  skip401
 
 	// The gain, the noise and the weights
 	MOVQ         176(AX), BX
@@ -18780,9 +22214,9 @@ end304:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done341
+	JZ           done403
 
-each340:
+each402:
 	VMOVUPS      (BX)(R10*1), Y6
 	VMULPS       (R8)(R10*1), Y6, Y7
 	VFMADD231PS  Y7, Y6, Y4
@@ -18799,9 +22233,9 @@ each340:
 	VMOVUPS      Y7, 32(DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each340
+	JB           each402
 
-done341:
+done403:
 	VPERM2F128   $0x20, Y3, Y2, Y0
 	VPERM2F128   $0x31, Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
@@ -18877,9 +22311,9 @@ done341:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done343
+	JZ           done405
 
-each342:
+each404:
 	VMOVUPS     (DI)(R10*1), Y3
 	VMOVUPS     (R8)(R10*1), Y4
 	VMOVUPS     Y4, Y5
@@ -18904,12 +22338,12 @@ each342:
 	VMOVUPS     Y4, 32(BX)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each342
+	JB          each404
 
-done343:
-	JMP end344
+done405:
+	JMP end406
 
-skip339:
+skip401:
 	// The ridge and the step length
 	MOVQ   168(AX), BX
 	SHLQ   $0x02, BX
@@ -18931,9 +22365,9 @@ skip339:
 	SHLQ   $0x02, R9
 	XORQ   R10, R10
 	TESTQ  R9, R9
-	JZ     done346
+	JZ     done408
 
-each345:
+each407:
 	VMOVUPS     (SI)(R10*1), Y6
 	VFMADD231PS Y6, Y6, Y0
 	VFMADD231PS (DI)(R10*1), Y6, Y2
@@ -18944,9 +22378,9 @@ each345:
 	VFMADD231PS 32(R8)(R10*1), Y6, Y5
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each345
+	JB          each407
 
-done346:
+done408:
 	VPERM2F128   $0x20, Y1, Y0, Y6
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y6, Y0
@@ -19028,9 +22462,9 @@ done346:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done348
+	JZ           done410
 
-each347:
+each409:
 	VMOVUPS     (BX)(R8*1), Y8
 	VFMADD231PS Y8, Y8, Y0
 	VFMADD231PS (SI)(R8*1), Y8, Y6
@@ -19039,9 +22473,9 @@ each347:
 	VFMADD231PS 32(SI)(R8*1), Y8, Y7
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each347
+	JB          each409
 
-done348:
+done410:
 	VPERM2F128 $0x20, Y4, Y0, Y8
 	VPERM2F128 $0x31, Y4, Y0, Y0
 	VADDPS     Y0, Y8, Y0
@@ -19115,9 +22549,9 @@ done348:
 	SHLQ         $0x02, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done350
+	JZ           done412
 
-each349:
+each411:
 	VMOVUPS      (SI)(R11*1), Y10
 	VMOVUPS      (BX)(R11*1), Y11
 	VMOVUPS      (DI)(R11*1), Y12
@@ -19148,9 +22582,9 @@ each349:
 	VFMADD231PS  Y10, Y13, Y9
 	ADDQ         $+64, R11
 	CMPQ         R11, R10
-	JB           each349
+	JB           each411
 
-done350:
+done412:
 	VPERM2F128   $0x20, Y7, Y6, Y0
 	VPERM2F128   $0x31, Y7, Y6, Y1
 	VADDPS       Y1, Y0, Y0
@@ -19205,16 +22639,16 @@ done350:
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x03, Y0, Y0, Y0
 	VTESTPS      Y0, Y0
-	JE           skip351
+	JE           skip413
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done353
+	JZ           done415
 
-each352:
+each414:
 	VMOVUPS     (SI)(R8*1), Y1
 	VFMADD213PS (BX)(R8*1), Y2, Y1
 	VMOVUPS     (SI)(R8*1), Y3
@@ -19227,19 +22661,19 @@ each352:
 	VMOVUPS     Y3, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each352
+	JB          each414
 
-done353:
-	JMP end354
+done415:
+	JMP end416
 
-skip351:
+skip413:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done356
+	JZ    done418
 
-each355:
+each417:
 	VMOVUPS     (SI)(R8*1), Y0
 	VFMADD213PS (BX)(R8*1), Y2, Y0
 	VMOVUPS     Y0, (SI)(R8*1)
@@ -19248,20 +22682,20 @@ each355:
 	VMOVUPS     Y0, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each355
+	JB          each417
 
-done356:
-end354:
-end344:
+done418:
+end416:
+end406:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VBROADCASTSS 32(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip357
+	JE           skip419
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, 48(DX)
-	CMPQ         584(AX), $0x00
-	JNE          skip358
+	CMPQ         920(AX), $0x00
+	JNE          skip420
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -19276,9 +22710,9 @@ end344:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done360
+	JZ           done422
 
-each359:
+each421:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -19287,17 +22721,17 @@ each359:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each359
+	JB           each421
 
-done360:
-	MOVQ  464(AX), DI
+done422:
+	MOVQ  800(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done362
+	JZ    done424
 
-each361:
+each423:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -19309,9 +22743,9 @@ each361:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done364
+	JZ    done426
 
-each363:
+each425:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -19341,9 +22775,9 @@ each363:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done366
+	JZ    done428
 
-each365:
+each427:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -19436,9 +22870,9 @@ each365:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each365
+	JB             each427
 
-done366:
+done428:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -19546,9 +22980,9 @@ done366:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done368
+	JZ    done430
 
-each367:
+each429:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -19641,9 +23075,9 @@ each367:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each367
+	JB             each429
 
-done368:
+done430:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -19724,9 +23158,9 @@ done368:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each363
+	JB             each425
 
-done364:
+done426:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -19737,9 +23171,9 @@ done364:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done370
+	JZ     done432
 
-each369:
+each431:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -19761,14 +23195,14 @@ each369:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each369
+	JB         each431
 
-done370:
+done432:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each361
+	JB   each423
 
-done362:
+done424:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -19779,34 +23213,34 @@ done362:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done372
+	JZ    done434
 
-each371:
+each433:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done374
+	JZ    done436
 
-each373:
+each435:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each373
+	JB      each435
 
-done374:
+done436:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each371
+	JB   each433
 
-done372:
-	MOVQ $+1, 584(AX)
-	JMP  end375
+done434:
+	MOVQ $+1, 920(AX)
+	JMP  end437
 
-skip358:
+skip420:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -19821,9 +23255,9 @@ skip358:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done377
+	JZ    done439
 
-each376:
+each438:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -19832,17 +23266,17 @@ each376:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each376
+	JB           each438
 
-done377:
-	MOVQ  488(AX), DI
+done439:
+	MOVQ  824(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done379
+	JZ    done441
 
-each378:
+each440:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -19854,9 +23288,9 @@ each378:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done381
+	JZ    done443
 
-each380:
+each442:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -19886,9 +23320,9 @@ each380:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done383
+	JZ    done445
 
-each382:
+each444:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -19981,9 +23415,9 @@ each382:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each382
+	JB             each444
 
-done383:
+done445:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -20091,9 +23525,9 @@ done383:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done385
+	JZ    done447
 
-each384:
+each446:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -20186,9 +23620,9 @@ each384:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each384
+	JB             each446
 
-done385:
+done447:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -20269,9 +23703,9 @@ done385:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each380
+	JB             each442
 
-done381:
+done443:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -20282,9 +23716,9 @@ done381:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done387
+	JZ     done449
 
-each386:
+each448:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -20306,14 +23740,14 @@ each386:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each386
+	JB         each448
 
-done387:
+done449:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each378
+	JB   each440
 
-done379:
+done441:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -20324,33 +23758,33 @@ done379:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done389
+	JZ    done451
 
-each388:
+each450:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done391
+	JZ    done453
 
-each390:
+each452:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each390
+	JB      each452
 
-done391:
+done453:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each388
+	JB   each450
 
-done389:
-	MOVQ $+0, 584(AX)
+done451:
+	MOVQ $+0, 920(AX)
 
-end375:
+end437:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VBROADCASTSS 32(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
@@ -20369,19 +23803,19 @@ end375:
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done393
+	JZ           done455
 
-each392:
+each454:
 	VMULPS  (BX)(DI*1), Y1, Y0
 	VMOVUPS Y0, (BX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, SI
-	JB      each392
+	JB      each454
 
-done393:
-skip357:
+done455:
+skip419:
 	CMPQ         40(AX), $0x01
-	JNE          skip394
+	JNE          skip456
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
@@ -20398,9 +23832,9 @@ skip357:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done396
+	JZ           done458
 
-each395:
+each457:
 	VMOVUPS     (BX)(R8*1), Y0
 	VSUBPS      (SI)(R8*1), Y0, Y0
 	VMOVUPS     (SI)(R8*1), Y2
@@ -20413,13 +23847,13 @@ each395:
 	VMOVUPS     Y2, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each395
+	JB          each457
 
-done396:
-skip394:
-skip249:
-	CMPQ         544(AX), $0x01
-	JNE          skip397
+done458:
+skip456:
+skip311:
+	CMPQ         880(AX), $0x01
+	JNE          skip459
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
@@ -20427,15 +23861,15 @@ skip249:
 	VSQRTPS      Y0, Y0
 	VBROADCASTSS 4(BX), Y1
 	VMULPS       Y1, Y0, Y0
-	MOVQ         392(AX), BX
-	MOVQ         560(AX), SI
+	MOVQ         728(AX), BX
+	MOVQ         896(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVSS       X0, 520(BX)
 
-skip397:
+skip459:
 	// Repair the delay line.
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
@@ -20498,12 +23932,12 @@ skip397:
 	VBROADCASTSS 12(BX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVSS       X6, 12(BX)
-	CMPQ         536(AX), $0x01
-	JNE          skip398
+	CMPQ         872(AX), $0x01
+	JNE          skip460
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	MOVQ         392(AX), SI
-	MOVQ         560(AX), DI
+	MOVQ         728(AX), SI
+	MOVQ         896(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Y2, Y2, Y2
@@ -20511,7 +23945,7 @@ skip397:
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VMOVSS       X2, 260(SI)
 
-skip398:
+skip460:
 	VDIVPS       Y3, Y4, Y1
 	VBROADCASTSS 24(DX), Y2
 	VADDPS       Y2, Y1, Y1
@@ -20529,7 +23963,7 @@ skip398:
 	VBROADCASTSS -4(BX), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VMOVSS       X3, -4(BX)
-	MOVQ         576(AX), BX
+	MOVQ         912(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	VMOVUPS      Y1, Y1
@@ -20537,18 +23971,18 @@ skip398:
 	VMOVSS       X1, (BX)
 
 	// The output
-	MOVQ         392(AX), BX
-	MOVQ         560(AX), SI
+	MOVQ         728(AX), BX
+	MOVQ         896(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         576(AX), SI
+	MOVQ         912(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
 	MOVQ         136(AX), DI
 	SHLQ         $0x02, DI
 	VBROADCASTSS (SI)(DI*1), Y0
-	CMPQ         512(AX), $0x01
-	JNE          skip399
+	CMPQ         848(AX), $0x01
+	JNE          skip461
 	VBROADCASTSS 20(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VMOVUPS      Y0, Y2
@@ -20558,9 +23992,9 @@ skip398:
 	VBLENDVPS    Y8, Y0, Y1, Y1
 	VMOVUPS      Y1, Y0
 
-skip399:
-	CMPQ         512(AX), $0x02
-	JNE          skip400
+skip461:
+	CMPQ         848(AX), $0x02
+	JNE          skip462
 	VBROADCASTSS 780(BX), Y1
 	VSUBPS       Y0, Y1, Y0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
@@ -20573,19 +24007,19 @@ skip399:
 	VADDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip400:
+skip462:
 	VMOVSS       X0, (BX)
-	ADDQ         $+1, 560(AX)
-	ADDQ         $-1, 568(AX)
+	ADDQ         $+1, 896(AX)
+	ADDQ         $-1, 904(AX)
 	VBROADCASTSS 64(DX), Y0
 	VCMPPS       $0x03, Y0, Y0, Y0
 	VTESTPS      Y0, Y0
-	JNE          done187
-	CMPQ         568(AX), $0x00
-	JE           done187
-	JMP          loop186
+	JNE          done249
+	CMPQ         904(AX), $0x00
+	JE           done249
+	JMP          loop248
 
-done187:
+done249:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -20599,12 +24033,12 @@ TEXT ·settleAlongAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     320(AX), CX
-	MOVQ     344(AX), DX
+	MOVQ     656(AX), CX
+	MOVQ     680(AX), DX
 	VXORPS   Y0, Y0, Y0
 	VMOVSS   X0, 48(DX)
-	CMPQ     584(AX), $0x00
-	JNE      skip401
+	CMPQ     920(AX), $0x00
+	JNE      skip463
 	MOVQ     216(AX), BX
 	SHLQ     $0x02, BX
 	LEAQ     (CX)(BX*1), BX
@@ -20619,9 +24053,9 @@ TEXT ·settleAlongAVX2(SB), NOSPLIT, $8-8
 	SHLQ     $0x02, R9
 	XORQ     R10, R10
 	TESTQ    R9, R9
-	JZ       done403
+	JZ       done465
 
-each402:
+each464:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -20630,17 +24064,17 @@ each402:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each402
+	JB           each464
 
-done403:
-	MOVQ  464(AX), DI
+done465:
+	MOVQ  800(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done405
+	JZ    done467
 
-each404:
+each466:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -20652,9 +24086,9 @@ each404:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done407
+	JZ    done469
 
-each406:
+each468:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -20684,9 +24118,9 @@ each406:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done409
+	JZ    done471
 
-each408:
+each470:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -20779,9 +24213,9 @@ each408:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each408
+	JB             each470
 
-done409:
+done471:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -20889,9 +24323,9 @@ done409:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done411
+	JZ    done473
 
-each410:
+each472:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -20984,9 +24418,9 @@ each410:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each410
+	JB             each472
 
-done411:
+done473:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -21067,9 +24501,9 @@ done411:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each406
+	JB             each468
 
-done407:
+done469:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -21080,9 +24514,9 @@ done407:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done413
+	JZ     done475
 
-each412:
+each474:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -21104,14 +24538,14 @@ each412:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each412
+	JB         each474
 
-done413:
+done475:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each404
+	JB   each466
 
-done405:
+done467:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -21122,34 +24556,34 @@ done405:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done415
+	JZ    done477
 
-each414:
+each476:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done417
+	JZ    done479
 
-each416:
+each478:
 	VMOVUPS (DX), Y0
 	VADDPS  (CX)(R8*1), Y0, Y0
 	VMOVUPS Y0, (CX)(R8*1)
 	ADDQ    $+32, DX
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each416
+	JB      each478
 
-done417:
+done479:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each414
+	JB   each476
 
-done415:
-	MOVQ $+1, 584(AX)
-	JMP  end418
+done477:
+	MOVQ $+1, 920(AX)
+	JMP  end480
 
-skip401:
+skip463:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -21164,9 +24598,9 @@ skip401:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done420
+	JZ    done482
 
-each419:
+each481:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -21175,17 +24609,17 @@ each419:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each419
+	JB           each481
 
-done420:
-	MOVQ  488(AX), DI
+done482:
+	MOVQ  824(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done422
+	JZ    done484
 
-each421:
+each483:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -21197,9 +24631,9 @@ each421:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done424
+	JZ    done486
 
-each423:
+each485:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -21229,9 +24663,9 @@ each423:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done426
+	JZ    done488
 
-each425:
+each487:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -21324,9 +24758,9 @@ each425:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each425
+	JB             each487
 
-done426:
+done488:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -21434,9 +24868,9 @@ done426:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done428
+	JZ    done490
 
-each427:
+each489:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -21529,9 +24963,9 @@ each427:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each427
+	JB             each489
 
-done428:
+done490:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -21612,9 +25046,9 @@ done428:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each423
+	JB             each485
 
-done424:
+done486:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -21625,9 +25059,9 @@ done424:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done430
+	JZ     done492
 
-each429:
+each491:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -21649,14 +25083,14 @@ each429:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each429
+	JB         each491
 
-done430:
+done492:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each421
+	JB   each483
 
-done422:
+done484:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -21667,33 +25101,33 @@ done422:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done432
+	JZ    done494
 
-each431:
+each493:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done434
+	JZ    done496
 
-each433:
+each495:
 	VMOVUPS (DX), Y0
 	VADDPS  (CX)(R8*1), Y0, Y0
 	VMOVUPS Y0, (CX)(R8*1)
 	ADDQ    $+32, DX
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each433
+	JB      each495
 
-done434:
+done496:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each431
+	JB   each493
 
-done432:
-	MOVQ $+0, 584(AX)
+done494:
+	MOVQ $+0, 920(AX)
 
-end418:
+end480:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

@@ -12,12 +12,12 @@ TEXT ·stepNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf940a002 // ldr x2, [x0,#320]
-	WORD $0xf940ac03 // ldr x3, [x0,#344]
-	WORD $0xf9412804 // ldr x4, [x0,#592]
+	WORD $0xf9414802 // ldr x2, [x0,#656]
+	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip1
-	WORD $0xf9412c04 // ldr x4, [x0,#600]
+	WORD $0xf941d404 // ldr x4, [x0,#936]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	CBZ R4, done2
@@ -35,11 +35,11 @@ skip1:
 
 loop5:
 	// Age the delay lines, and read this row's samples.
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf9012004 // str x4, [x0,#576]
-	WORD $0xf940c404 // ldr x4, [x0,#392]
-	WORD $0xf9411805 // ldr x5, [x0,#560]
+	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf9416c04 // ldr x4, [x0,#728]
+	WORD $0xf941c005 // ldr x5, [x0,#896]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -63,8 +63,8 @@ loop5:
 	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0x3d801460 // str q0, [x3,#80]
-	WORD $0xf940c404 // ldr x4, [x0,#392]
-	WORD $0xf9411805 // ldr x5, [x0,#560]
+	WORD $0xf9416c04 // ldr x4, [x0,#728]
+	WORD $0xf941c005 // ldr x5, [x0,#896]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -72,11 +72,11 @@ loop5:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0xf9412006 // ldr x6, [x0,#576]
+	WORD $0xf941c806 // ldr x6, [x0,#912]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf940d007 // ldr x7, [x0,#416]
+	WORD $0xf9417807 // ldr x7, [x0,#752]
 	WORD $0xf9402008 // ldr x8, [x0,#64]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x52800009 // mov w9, #0x0
@@ -192,7 +192,7 @@ done6:
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip8
 	// A centred filter's prediction and output
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -200,7 +200,7 @@ done6:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9418406 // ldr x6, [x0,#776]
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -220,10 +220,10 @@ each10:
 
 done9:
 	// Features
-	WORD $0xf9410404 // ldr x4, [x0,#520]
+	WORD $0xf941ac04 // ldr x4, [x0,#856]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip11
-	WORD $0xf940b804 // ldr x4, [x0,#368]
+	WORD $0xf9416004 // ldr x4, [x0,#704]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -412,7 +412,7 @@ done12:
 	B end16
 
 skip11:
-	WORD $0xf940b804 // ldr x4, [x0,#368]
+	WORD $0xf9416004 // ldr x4, [x0,#704]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -662,7 +662,7 @@ skip25:
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9411408 // ldr x8, [x0,#552]
+	WORD $0xf941bc08 // ldr x8, [x0,#888]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -738,7 +738,7 @@ done26:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
-	WORD $0xf9410004 // ldr x4, [x0,#512]
+	WORD $0xf941a804 // ldr x4, [x0,#848]
 	WORD $0xf1000c9f // cmp x4, #0x3
 	BEQ skip28
 	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
@@ -781,7 +781,7 @@ skip28:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf9410005 // ldr x5, [x0,#512]
+	WORD $0xf941a805 // ldr x5, [x0,#848]
 	WORD $0xf1000cbf // cmp x5, #0x3
 	BEQ skip29
 	WORD $0x3dc00081 // ldr q1, [x4]
@@ -790,7 +790,7 @@ skip29:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc00482 // ldr q2, [x4,#16]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -814,7 +814,7 @@ skip29:
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -826,7 +826,7 @@ skip8:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9418406 // ldr x6, [x0,#776]
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -846,10 +846,10 @@ each32:
 
 done31:
 	// Features
-	WORD $0xf9410404 // ldr x4, [x0,#520]
+	WORD $0xf941ac04 // ldr x4, [x0,#856]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip33
-	WORD $0xf940b804 // ldr x4, [x0,#368]
+	WORD $0xf9416004 // ldr x4, [x0,#704]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1038,7 +1038,7 @@ done34:
 	B end38
 
 skip33:
-	WORD $0xf940b804 // ldr x4, [x0,#368]
+	WORD $0xf9416004 // ldr x4, [x0,#704]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1346,7 +1346,7 @@ skip50:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0xf9410005 // ldr x5, [x0,#512]
+	WORD $0xf941a805 // ldr x5, [x0,#848]
 	WORD $0xf1000cbf // cmp x5, #0x3
 	BEQ skip51
 	WORD $0x3dc00080 // ldr q0, [x4]
@@ -1356,7 +1356,7 @@ skip51:
 	WORD $0x3dc01861 // ldr q1, [x3,#96]
 	WORD $0x3dc00482 // ldr q2, [x4,#16]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1379,7 +1379,7 @@ skip51:
 	WORD $0xf9403c04 // ldr x4, [x0,#120]
 	WORD $0xf100009f // cmp x4, #0x0
 	BEQ skip52
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1387,7 +1387,7 @@ skip51:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9418406 // ldr x6, [x0,#776]
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -1407,10 +1407,10 @@ each54:
 
 done53:
 	// Features
-	WORD $0xf9410404 // ldr x4, [x0,#520]
+	WORD $0xf941ac04 // ldr x4, [x0,#856]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip55
-	WORD $0xf940b804 // ldr x4, [x0,#368]
+	WORD $0xf9416004 // ldr x4, [x0,#704]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1599,7 +1599,7 @@ done56:
 	B end60
 
 skip55:
-	WORD $0xf940b804 // ldr x4, [x0,#368]
+	WORD $0xf9416004 // ldr x4, [x0,#704]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1906,7 +1906,7 @@ skip72:
 skip52:
 
 end30:
-	WORD $0xf9410804 // ldr x4, [x0,#528]
+	WORD $0xf941b004 // ldr x4, [x0,#864]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip73
 	WORD $0xf9401404 // ldr x4, [x0,#40]
@@ -2785,10 +2785,10 @@ end96:
 	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf9412804 // ldr x4, [x0,#592]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip98
-	WORD $0xf9412404 // ldr x4, [x0,#584]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip99
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -3005,7 +3005,7 @@ done102:
 
 done100:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012404 // str x4, [x0,#584]
+	WORD $0xf901cc04 // str x4, [x0,#920]
 	B end104
 
 skip99:
@@ -3219,13 +3219,13 @@ done107:
 
 done105:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012404 // str x4, [x0,#584]
+	WORD $0xf901cc04 // str x4, [x0,#920]
 
 end104:
 	B end109
 
 skip98:
-	WORD $0xf9412404 // ldr x4, [x0,#584]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip110
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -3435,7 +3435,7 @@ done113:
 
 done111:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012404 // str x4, [x0,#584]
+	WORD $0xf901cc04 // str x4, [x0,#920]
 	B end115
 
 skip110:
@@ -3642,13 +3642,13 @@ done118:
 
 done116:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012404 // str x4, [x0,#584]
+	WORD $0xf901cc04 // str x4, [x0,#920]
 
 end115:
 
 end109:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012804 // str x4, [x0,#592]
+	WORD $0xf901d004 // str x4, [x0,#928]
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100189f // cmp x4, #0x6
 	BNE skip120
@@ -4299,7 +4299,7 @@ end125:
 	BEQ skip138
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf9412404 // ldr x4, [x0,#584]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip139
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -4509,7 +4509,7 @@ done142:
 
 done140:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012404 // str x4, [x0,#584]
+	WORD $0xf901cc04 // str x4, [x0,#920]
 	B end144
 
 skip139:
@@ -4716,7 +4716,7 @@ done147:
 
 done145:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012404 // str x4, [x0,#584]
+	WORD $0xf901cc04 // str x4, [x0,#920]
 
 end144:
 	WORD $0x52800004 // mov w4, #0x0
@@ -5114,7 +5114,7 @@ done165:
 skip164:
 
 skip73:
-	WORD $0xf9411004 // ldr x4, [x0,#544]
+	WORD $0xf941b804 // ldr x4, [x0,#880]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip167
 	WORD $0xf9409804 // ldr x4, [x0,#304]
@@ -5125,8 +5125,8 @@ skip73:
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3dc00481 // ldr q1, [x4,#16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xf940c404 // ldr x4, [x0,#392]
-	WORD $0xf9411805 // ldr x5, [x0,#560]
+	WORD $0xf9416c04 // ldr x4, [x0,#728]
+	WORD $0xf941c005 // ldr x5, [x0,#896]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5223,13 +5223,13 @@ skip167:
 	WORD $0x3dc00c86 // ldr q6, [x4,#48]
 	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
 	WORD $0x3d800c86 // str q6, [x4,#48]
-	WORD $0xf9410c05 // ldr x5, [x0,#536]
+	WORD $0xf941b405 // ldr x5, [x0,#872]
 	WORD $0xf10004bf // cmp x5, #0x1
 	BNE skip168
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0xf940c405 // ldr x5, [x0,#392]
-	WORD $0xf9411806 // ldr x6, [x0,#560]
+	WORD $0xf9416c05 // ldr x5, [x0,#728]
+	WORD $0xf941c006 // ldr x6, [x0,#896]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -5264,7 +5264,7 @@ skip168:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xd1004084 // sub x4, x4, #0x10
 	WORD $0x3d800081 // str q1, [x4]
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5272,12 +5272,12 @@ skip168:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x3d800081 // str q1, [x4]
 	// The output
-	WORD $0xf940c404 // ldr x4, [x0,#392]
-	WORD $0xf9411805 // ldr x5, [x0,#560]
+	WORD $0xf9416c04 // ldr x4, [x0,#728]
+	WORD $0xf941c005 // ldr x5, [x0,#896]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9412005 // ldr x5, [x0,#576]
+	WORD $0xf941c805 // ldr x5, [x0,#912]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -5285,7 +5285,7 @@ skip168:
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0xf9410005 // ldr x5, [x0,#512]
+	WORD $0xf941a805 // ldr x5, [x0,#848]
 	WORD $0xf10004bf // cmp x5, #0x1
 	BNE skip169
 	WORD $0x3dc01461 // ldr q1, [x3,#80]
@@ -5298,7 +5298,7 @@ skip168:
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
 skip169:
-	WORD $0xf9410005 // ldr x5, [x0,#512]
+	WORD $0xf941a805 // ldr x5, [x0,#848]
 	WORD $0xf10008bf // cmp x5, #0x2
 	BNE skip170
 	WORD $0x3dc30c81 // ldr q1, [x4,#3120]
@@ -5323,12 +5323,12 @@ skip169:
 
 skip170:
 	WORD $0x3d800080 // str q0, [x4]
-	WORD $0xf9411804 // ldr x4, [x0,#560]
+	WORD $0xf941c004 // ldr x4, [x0,#896]
 	WORD $0x91000484 // add x4, x4, #0x1
-	WORD $0xf9011804 // str x4, [x0,#560]
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf901c004 // str x4, [x0,#896]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf9011c04 // str x4, [x0,#568]
+	WORD $0xf901c404 // str x4, [x0,#904]
 	WORD $0x3dc04060 // ldr q0, [x3,#256]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -5338,7 +5338,7 @@ skip170:
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE done4
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xf100009f // cmp x4, #0x0
 	BEQ done4
 	B loop5
@@ -5355,11 +5355,11 @@ TEXT ·settleNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf940a002 // ldr x2, [x0,#320]
-	WORD $0xf940ac03 // ldr x3, [x0,#344]
+	WORD $0xf9414802 // ldr x2, [x0,#656]
+	WORD $0xf9415403 // ldr x3, [x0,#680]
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf9412404 // ldr x4, [x0,#584]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip171
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -5569,7 +5569,7 @@ done174:
 
 done172:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012404 // str x4, [x0,#584]
+	WORD $0xf901cc04 // str x4, [x0,#920]
 	B end176
 
 skip171:
@@ -5776,7 +5776,7 @@ done179:
 
 done177:
 	WORD $0x52800002 // mov w2, #0x0
-	WORD $0xf9012402 // str x2, [x0,#584]
+	WORD $0xf901cc02 // str x2, [x0,#920]
 
 end176:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
@@ -5790,7 +5790,7 @@ TEXT ·spinNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf940ac02 // ldr x2, [x0,#344]
+	WORD $0xf9415402 // ldr x2, [x0,#680]
 	WORD $0x52800003 // mov w3, #0x0
 	WORD $0x72a7e003 // movk w3, #0x3f00, lsl #16
 	WORD $0x4e040c60 // dup v0.4s, w3
@@ -5806,7 +5806,7 @@ TEXT ·spinNEON(SB), NOSPLIT, $0-8
 	WORD $0xad495053 // ldp q19, q20, [x2,#288]
 	WORD $0xad4a5855 // ldp q21, q22, [x2,#320]
 	WORD $0xad4b6057 // ldp q23, q24, [x2,#352]
-	WORD $0xf9411c00 // ldr x0, [x0,#568]
+	WORD $0xf941c400 // ldr x0, [x0,#904]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
 	WORD $0x52800003 // mov w3, #0x0
 	CBZ R0, done181
@@ -5856,6 +5856,2153 @@ done181:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
+// func multiplyNEON(call *layout.Call)
+TEXT ·multiplyNEON(SB), NOSPLIT, $0-8
+	MOVD call+0(FP), R0
+	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a02002 // movk w2, #0x100, lsl #16
+	WORD $0xaa020022 // orr x2, x1, x2
+	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
+	WORD $0xf9412402 // ldr x2, [x0,#584]
+	WORD $0x91000043 // add x3, x2, #0x0
+	WORD $0x4d40c860 // ld1r {v0.4s}, [x3]
+	WORD $0x91001042 // add x2, x2, #0x4
+	WORD $0x4d40c841 // ld1r {v1.4s}, [x2]
+	WORD $0xf9410002 // ldr x2, [x0,#512]
+	WORD $0xf9410c03 // ldr x3, [x0,#536]
+	WORD $0xf9413804 // ldr x4, [x0,#624]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0xf9413c05 // ldr x5, [x0,#632]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x52800006 // mov w6, #0x0
+	CBZ R5, done183
+
+each184:
+	WORD $0xf9414407 // ldr x7, [x0,#648]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x52800008 // mov w8, #0x0
+	CBZ R7, done185
+
+each186:
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0xf9411809 // ldr x9, [x0,#560]
+	WORD $0x8b080129 // add x9, x9, x8
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0xf941400a // ldr x10, [x0,#640]
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x5280000b // mov w11, #0x0
+	CBZ R10, done187
+
+each188:
+	WORD $0x8b0b006c // add x12, x3, x11
+	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x4d40c98a // ld1r {v10.4s}, [x12]
+	WORD $0x3dc0012b // ldr q11, [x9]
+	WORD $0x4e2bcd42 // fmla v2.4s, v10.4s, v11.4s
+	WORD $0x3dc0052b // ldr q11, [x9,#16]
+	WORD $0x4e2bcd43 // fmla v3.4s, v10.4s, v11.4s
+	WORD $0x3dc0092b // ldr q11, [x9,#32]
+	WORD $0x4e2bcd44 // fmla v4.4s, v10.4s, v11.4s
+	WORD $0x3dc00d2b // ldr q11, [x9,#48]
+	WORD $0x4e2bcd45 // fmla v5.4s, v10.4s, v11.4s
+	WORD $0x3dc0112b // ldr q11, [x9,#64]
+	WORD $0x4e2bcd46 // fmla v6.4s, v10.4s, v11.4s
+	WORD $0x3dc0152b // ldr q11, [x9,#80]
+	WORD $0x4e2bcd47 // fmla v7.4s, v10.4s, v11.4s
+	WORD $0x3dc0192b // ldr q11, [x9,#96]
+	WORD $0x4e2bcd48 // fmla v8.4s, v10.4s, v11.4s
+	WORD $0x3dc01d2b // ldr q11, [x9,#112]
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
+	WORD $0x8b040129 // add x9, x9, x4
+	WORD $0x9100116b // add x11, x11, #0x4
+	WORD $0xeb0a017f // cmp x11, x10
+	BLO each188
+
+done187:
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x8b080049 // add x9, x2, x8
+	WORD $0x3dc0012a // ldr q10, [x9]
+	WORD $0x4e2acc02 // fmla v2.4s, v0.4s, v10.4s
+	WORD $0x3d800122 // str q2, [x9]
+	WORD $0x6e23dc22 // fmul v2.4s, v1.4s, v3.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x3dc00523 // ldr q3, [x9,#16]
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x3d800522 // str q2, [x9,#16]
+	WORD $0x6e24dc22 // fmul v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x3dc00923 // ldr q3, [x9,#32]
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x3d800922 // str q2, [x9,#32]
+	WORD $0x6e25dc22 // fmul v2.4s, v1.4s, v5.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x3dc00d23 // ldr q3, [x9,#48]
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x3d800d22 // str q2, [x9,#48]
+	WORD $0x6e26dc22 // fmul v2.4s, v1.4s, v6.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x3dc01123 // ldr q3, [x9,#64]
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x3d801122 // str q2, [x9,#64]
+	WORD $0x6e27dc22 // fmul v2.4s, v1.4s, v7.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x3dc01523 // ldr q3, [x9,#80]
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x3d801522 // str q2, [x9,#80]
+	WORD $0x6e28dc22 // fmul v2.4s, v1.4s, v8.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x3dc01923 // ldr q3, [x9,#96]
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x3d801922 // str q2, [x9,#96]
+	WORD $0x6e29dc22 // fmul v2.4s, v1.4s, v9.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x3dc01d23 // ldr q3, [x9,#112]
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x3d801d22 // str q2, [x9,#112]
+	WORD $0x91020108 // add x8, x8, #0x80
+	WORD $0xeb07011f // cmp x8, x7
+	BLO each186
+
+done185:
+	WORD $0xf9413007 // ldr x7, [x0,#608]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070042 // add x2, x2, x7
+	WORD $0xf9413407 // ldr x7, [x0,#616]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070063 // add x3, x3, x7
+	WORD $0x910010c6 // add x6, x6, #0x4
+	WORD $0xeb0500df // cmp x6, x5
+	BLO each184
+
+done183:
+	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
+	RET
+
+// func cosinesNEON(call *layout.Call)
+TEXT ·cosinesNEON(SB), NOSPLIT, $0-8
+	MOVD call+0(FP), R0
+	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a02002 // movk w2, #0x100, lsl #16
+	WORD $0xaa020022 // orr x2, x1, x2
+	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
+	WORD $0xf9415402 // ldr x2, [x0,#680]
+	WORD $0xf9410003 // ldr x3, [x0,#512]
+	WORD $0xf9414400 // ldr x0, [x0,#648]
+	WORD $0xaa000be0 // orr x0, xzr, x0, lsl #2
+	WORD $0x52800004 // mov w4, #0x0
+	CBZ R0, done189
+
+each190:
+	WORD $0x8b040065 // add x5, x3, x4
+	WORD $0xad4004a0 // ldp q0, q1, [x5]
+	WORD $0xad410ca2 // ldp q2, q3, [x5,#32]
+	WORD $0x52800006 // mov w6, #0x0
+	WORD $0x72a7d006 // movk w6, #0x3e80, lsl #16
+	WORD $0x4e040cc4 // dup v4.4s, w6
+	WORD $0x4e218805 // frintn v5.4s, v0.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
+	WORD $0x6e20dc05 // fmul v5.4s, v0.4s, v0.4s
+	WORD $0x4e218826 // frintn v6.4s, v1.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
+	WORD $0x6e21dc26 // fmul v6.4s, v1.4s, v1.4s
+	WORD $0x4e218847 // frintn v7.4s, v2.4s
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x6e22dc47 // fmul v7.4s, v2.4s, v2.4s
+	WORD $0x4e218868 // frintn v8.4s, v3.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4ea0f863 // fabs v3.4s, v3.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
+	WORD $0x3dc05448 // ldr q8, [x2,#336]
+	WORD $0x3dc05449 // ldr q9, [x2,#336]
+	WORD $0x3dc0544a // ldr q10, [x2,#336]
+	WORD $0x3dc0544b // ldr q11, [x2,#336]
+	WORD $0x3dc0504c // ldr q12, [x2,#320]
+	WORD $0x4eac1d8d // mov v13.16b, v12.16b
+	WORD $0x4e25cd0d // fmla v13.4s, v8.4s, v5.4s
+	WORD $0x4eac1d88 // mov v8.16b, v12.16b
+	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
+	WORD $0x4eac1d89 // mov v9.16b, v12.16b
+	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
+	WORD $0x4eac1d8a // mov v10.16b, v12.16b
+	WORD $0x4e24cd6a // fmla v10.4s, v11.4s, v4.4s
+	WORD $0x3dc04c4b // ldr q11, [x2,#304]
+	WORD $0x4eab1d6c // mov v12.16b, v11.16b
+	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
+	WORD $0x4eab1d6d // mov v13.16b, v11.16b
+	WORD $0x4e26cd0d // fmla v13.4s, v8.4s, v6.4s
+	WORD $0x4eab1d68 // mov v8.16b, v11.16b
+	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
+	WORD $0x4eab1d69 // mov v9.16b, v11.16b
+	WORD $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
+	WORD $0x3dc0484a // ldr q10, [x2,#288]
+	WORD $0x4eaa1d4b // mov v11.16b, v10.16b
+	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
+	WORD $0x4eaa1d4c // mov v12.16b, v10.16b
+	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
+	WORD $0x4eaa1d4d // mov v13.16b, v10.16b
+	WORD $0x4e27cd0d // fmla v13.4s, v8.4s, v7.4s
+	WORD $0x4eaa1d48 // mov v8.16b, v10.16b
+	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
+	WORD $0x3dc04449 // ldr q9, [x2,#272]
+	WORD $0x4ea91d2a // mov v10.16b, v9.16b
+	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
+	WORD $0x4ea91d25 // mov v5.16b, v9.16b
+	WORD $0x4e26cd85 // fmla v5.4s, v12.4s, v6.4s
+	WORD $0x4ea91d26 // mov v6.16b, v9.16b
+	WORD $0x4e27cda6 // fmla v6.4s, v13.4s, v7.4s
+	WORD $0x4ea91d27 // mov v7.16b, v9.16b
+	WORD $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0xad0004a0 // stp q0, q1, [x5]
+	WORD $0xad010ca2 // stp q2, q3, [x5,#32]
+	WORD $0x91010084 // add x4, x4, #0x40
+	WORD $0xeb00009f // cmp x4, x0
+	BLO each190
+
+done189:
+	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
+	RET
+
+// func subtractNEON(call *layout.Call)
+TEXT ·subtractNEON(SB), NOSPLIT, $0-8
+	MOVD call+0(FP), R0
+	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a02002 // movk w2, #0x100, lsl #16
+	WORD $0xaa020022 // orr x2, x1, x2
+	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
+	WORD $0xf9414802 // ldr x2, [x0,#656]
+	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf940c804 // ldr x4, [x0,#400]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf940ac05 // ldr x5, [x0,#344]
+	WORD $0xf940a006 // ldr x6, [x0,#320]
+	WORD $0x910400c6 // add x6, x6, #0x100
+	WORD $0xf940c007 // ldr x7, [x0,#384]
+	WORD $0xaa071fe7 // orr x7, xzr, x7, lsl #7
+	WORD $0x52800008 // mov w8, #0x0
+	CBZ R7, done191
+
+each192:
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x910000c9 // add x9, x6, #0x0
+	WORD $0xf940cc0a // ldr x10, [x0,#408]
+	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
+	WORD $0x5280000b // mov w11, #0x0
+	CBZ R10, done193
+
+each194:
+	WORD $0x8b0b008c // add x12, x4, x11
+	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x3dc00129 // ldr q9, [x9]
+	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
+	WORD $0x4fa91101 // fmla v1.4s, v8.4s, v9.s[1]
+	WORD $0x4f891902 // fmla v2.4s, v8.4s, v9.s[2]
+	WORD $0x4fa91903 // fmla v3.4s, v8.4s, v9.s[3]
+	WORD $0x3dc00529 // ldr q9, [x9,#16]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	WORD $0x4fa91105 // fmla v5.4s, v8.4s, v9.s[1]
+	WORD $0x4f891906 // fmla v6.4s, v8.4s, v9.s[2]
+	WORD $0x4fa91907 // fmla v7.4s, v8.4s, v9.s[3]
+	WORD $0x91020129 // add x9, x9, #0x80
+	WORD $0x9100416b // add x11, x11, #0x10
+	WORD $0xeb0a017f // cmp x11, x10
+	BLO each194
+
+done193:
+	WORD $0x3dc03448 // ldr q8, [x2,#208]
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc000a8 // ldr q8, [x5]
+	WORD $0x3dc03849 // ldr q9, [x2,#224]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x8b080069 // add x9, x3, x8
+	WORD $0x3d820920 // str q0, [x9,#2080]
+	WORD $0x3dc03440 // ldr q0, [x2,#208]
+	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc000a1 // ldr q1, [x5]
+	WORD $0x3dc03848 // ldr q8, [x2,#224]
+	WORD $0x4fa11100 // fmla v0.4s, v8.4s, v1.s[1]
+	WORD $0x3d820d20 // str q0, [x9,#2096]
+	WORD $0x3dc03440 // ldr q0, [x2,#208]
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc000a1 // ldr q1, [x5]
+	WORD $0x3dc03842 // ldr q2, [x2,#224]
+	WORD $0x4f811840 // fmla v0.4s, v2.4s, v1.s[2]
+	WORD $0x3d821120 // str q0, [x9,#2112]
+	WORD $0x3dc03440 // ldr q0, [x2,#208]
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc000a1 // ldr q1, [x5]
+	WORD $0x3dc03842 // ldr q2, [x2,#224]
+	WORD $0x4fa11840 // fmla v0.4s, v2.4s, v1.s[3]
+	WORD $0x3d821520 // str q0, [x9,#2128]
+	WORD $0x3dc03440 // ldr q0, [x2,#208]
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc004a1 // ldr q1, [x5,#16]
+	WORD $0x3dc03842 // ldr q2, [x2,#224]
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
+	WORD $0x3d821920 // str q0, [x9,#2144]
+	WORD $0x3dc03440 // ldr q0, [x2,#208]
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc004a1 // ldr q1, [x5,#16]
+	WORD $0x3dc03842 // ldr q2, [x2,#224]
+	WORD $0x4fa11040 // fmla v0.4s, v2.4s, v1.s[1]
+	WORD $0x3d821d20 // str q0, [x9,#2160]
+	WORD $0x3dc03440 // ldr q0, [x2,#208]
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc004a1 // ldr q1, [x5,#16]
+	WORD $0x3dc03842 // ldr q2, [x2,#224]
+	WORD $0x4f811840 // fmla v0.4s, v2.4s, v1.s[2]
+	WORD $0x3d822120 // str q0, [x9,#2176]
+	WORD $0x3dc03440 // ldr q0, [x2,#208]
+	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc004a1 // ldr q1, [x5,#16]
+	WORD $0x3dc03842 // ldr q2, [x2,#224]
+	WORD $0x4fa11840 // fmla v0.4s, v2.4s, v1.s[3]
+	WORD $0x3d822520 // str q0, [x9,#2192]
+	WORD $0x910080c6 // add x6, x6, #0x20
+	WORD $0x910080a5 // add x5, x5, #0x20
+	WORD $0x91020108 // add x8, x8, #0x80
+	WORD $0xeb07011f // cmp x8, x7
+	BLO each192
+
+done191:
+	WORD $0xf940b804 // ldr x4, [x0,#368]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0xf940bc00 // ldr x0, [x0,#376]
+	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	WORD $0x91000085 // add x5, x4, #0x0
+	CBZ R0, done195
+
+each196:
+	WORD $0x8b050044 // add x4, x2, x5
+	WORD $0x3dc03c80 // ldr q0, [x4,#240]
+	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
+	WORD $0x529fffe6 // mov w6, #0xffff
+	WORD $0x72afefe6 // movk w6, #0x7f7f, lsl #16
+	WORD $0x4e040cc1 // dup v1.4s, w6
+	WORD $0x6e20e420 // fcmge v0.4s, v1.4s, v0.4s
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc208c1 // ldr q1, [x6,#2080]
+	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
+	WORD $0x529fffe7 // mov w7, #0xffff
+	WORD $0x72afefe7 // movk w7, #0x7f7f, lsl #16
+	WORD $0x4e040ce2 // dup v2.4s, w7
+	WORD $0x6e21e441 // fcmge v1.4s, v2.4s, v1.4s
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x3dc208c3 // ldr q3, [x6,#2080]
+	WORD $0x6ea11c62 // bit v2.16b, v3.16b, v1.16b
+	WORD $0x5292f9c7 // mov w7, #0x97ce
+	WORD $0x72bf6807 // movk w7, #0xfb40, lsl #16
+	WORD $0x4e040ce1 // dup v1.4s, w7
+	WORD $0x5292f9c7 // mov w7, #0x97ce
+	WORD $0x72af6807 // movk w7, #0x7b40, lsl #16
+	WORD $0x4e040ce3 // dup v3.4s, w7
+	WORD $0x6ea1e444 // fcmgt v4.4s, v2.4s, v1.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x6ea41c41 // bit v1.16b, v2.16b, v4.16b
+	WORD $0x6ea1e462 // fcmgt v2.4s, v3.4s, v1.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea21c23 // bit v3.16b, v1.16b, v2.16b
+	WORD $0x5292f9c7 // mov w7, #0x97ce
+	WORD $0x72bf6807 // movk w7, #0xfb40, lsl #16
+	WORD $0x4e040ce1 // dup v1.4s, w7
+	WORD $0x5292f9c7 // mov w7, #0x97ce
+	WORD $0x72af6807 // movk w7, #0x7b40, lsl #16
+	WORD $0x4e040ce2 // dup v2.4s, w7
+	WORD $0x3dc03c84 // ldr q4, [x4,#240]
+	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x6ea51c81 // bit v1.16b, v4.16b, v5.16b
+	WORD $0x6ea1e444 // fcmgt v4.4s, v2.4s, v1.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea41c22 // bit v2.16b, v1.16b, v4.16b
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x3dc00044 // ldr q4, [x2]
+	WORD $0x4e21e481 // fcmeq v1.4s, v4.4s, v1.4s
+	WORD $0x3dc00444 // ldr q4, [x2,#16]
+	WORD $0x6ea11c44 // bit v4.16b, v2.16b, v1.16b
+	WORD $0x3dc00441 // ldr q1, [x2,#16]
+	WORD $0x6ea01c81 // bit v1.16b, v4.16b, v0.16b
+	WORD $0x3d800441 // str q1, [x2,#16]
+	WORD $0x3dc00441 // ldr q1, [x2,#16]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce2 // dup v2.4s, w7
+	WORD $0x3dc00044 // ldr q4, [x2]
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a93007 // movk w7, #0x4980, lsl #16
+	WORD $0x4e040ce4 // dup v4.4s, w7
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea51c44 // bit v4.16b, v2.16b, v5.16b
+	WORD $0x3dc00042 // ldr q2, [x2]
+	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
+	WORD $0x3d800042 // str q2, [x2]
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce2 // dup v2.4s, w7
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x3dc02c44 // ldr q4, [x2,#176]
+	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
+	WORD $0x3dc00845 // ldr q5, [x2,#32]
+	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
+	WORD $0x3dc00c46 // ldr q6, [x2,#48]
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x52980007 // mov w7, #0xc000
+	WORD $0x72a7efe7 // movk w7, #0x3f7f, lsl #16
+	WORD $0x4e040ce7 // dup v7.4s, w7
+	WORD $0x3dc02048 // ldr q8, [x2,#128]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6ea7e4a8 // fcmgt v8.4s, v5.4s, v7.4s
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x6ea81ca7 // bit v7.16b, v5.16b, v8.16b
+	WORD $0x3dc02045 // ldr q5, [x2,#128]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3d802045 // str q5, [x2,#128]
+	WORD $0x4ea0f8c5 // fabs v5.4s, v6.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f807 // movk w7, #0x3fc0, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6ea6e4a5 // fcmgt v5.4s, v5.4s, v6.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x3dc00c46 // ldr q6, [x2,#48]
+	WORD $0x6ea51cc4 // bit v4.16b, v6.16b, v5.16b
+	WORD $0x3dc01845 // ldr q5, [x2,#96]
+	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
+	WORD $0x3dc01c46 // ldr q6, [x2,#112]
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x529f8007 // mov w7, #0xfc00
+	WORD $0x72a7efe7 // movk w7, #0x3f7f, lsl #16
+	WORD $0x4e040ce7 // dup v7.4s, w7
+	WORD $0x3dc02448 // ldr q8, [x2,#144]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4ea0f8a8 // fabs v8.4s, v5.4s
+	WORD $0x6ea7e509 // fcmgt v9.4s, v8.4s, v7.4s
+	WORD $0x4ea71cea // mov v10.16b, v7.16b
+	WORD $0x6ea91d0a // bit v10.16b, v8.16b, v9.16b
+	WORD $0x528484a7 // mov w7, #0x2425
+	WORD $0x72a07547 // movk w7, #0x3aa, lsl #16
+	WORD $0x4e040ce8 // dup v8.4s, w7
+	WORD $0x6ea8e549 // fcmgt v9.4s, v10.4s, v8.4s
+	WORD $0x4ea81d08 // mov v8.16b, v8.16b
+	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
+	WORD $0x3dc02449 // ldr q9, [x2,#144]
+	WORD $0x6ea01d09 // bit v9.16b, v8.16b, v0.16b
+	WORD $0x3d802449 // str q9, [x2,#144]
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce9 // dup v9.4s, w7
+	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x3dc0284a // ldr q10, [x2,#160]
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x52933347 // mov w7, #0x999a
+	WORD $0x72a7f327 // movk w7, #0x3f99, lsl #16
+	WORD $0x4e040cea // dup v10.4s, w7
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x4e25d4ea // fadd v10.4s, v7.4s, v5.4s
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6f00e40a // movi v10.2d, #0x0
+	WORD $0x4ea8d54a // fsub v10.4s, v10.4s, v8.4s
+	WORD $0x6eaae4cb // fcmgt v11.4s, v6.4s, v10.4s
+	WORD $0x4eaa1d4a // mov v10.16b, v10.16b
+	WORD $0x6eab1cca // bit v10.16b, v6.16b, v11.16b
+	WORD $0x6eaae50b // fcmgt v11.4s, v8.4s, v10.4s
+	WORD $0x4ea81d08 // mov v8.16b, v8.16b
+	WORD $0x6eab1d48 // bit v8.16b, v10.16b, v11.16b
+	WORD $0x6e29dd0a // fmul v10.4s, v8.4s, v9.4s
+	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
+	WORD $0x4ea9cd45 // fmls v5.4s, v10.4s, v9.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce9 // dup v9.4s, w7
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6ea5e4e9 // fcmgt v9.4s, v7.4s, v5.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea91ce5 // bit v5.16b, v7.16b, v9.16b
+	WORD $0x3dc02847 // ldr q7, [x2,#160]
+	WORD $0x6ea01ca7 // bit v7.16b, v5.16b, v0.16b
+	WORD $0x3d802847 // str q7, [x2,#160]
+	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7b007 // movk w7, #0x3d80, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x6ea5e446 // fcmgt v6.4s, v2.4s, v5.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c45 // bit v5.16b, v2.16b, v6.16b
+	WORD $0x3dc00846 // ldr q6, [x2,#32]
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	WORD $0x3dc00847 // ldr q7, [x2,#32]
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	WORD $0x3dc00846 // ldr q6, [x2,#32]
+	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
+	WORD $0x3d800846 // str q6, [x2,#32]
+	WORD $0x3dc00c46 // ldr q6, [x2,#48]
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	WORD $0x3dc00c47 // ldr q7, [x2,#48]
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	WORD $0x3dc00c45 // ldr q5, [x2,#48]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3d800c45 // str q5, [x2,#48]
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a76007 // movk w7, #0x3b00, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x6ea5e446 // fcmgt v6.4s, v2.4s, v5.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c45 // bit v5.16b, v2.16b, v6.16b
+	WORD $0x3dc01046 // ldr q6, [x2,#64]
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	WORD $0x3dc01047 // ldr q7, [x2,#64]
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	WORD $0x3dc01046 // ldr q6, [x2,#64]
+	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
+	WORD $0x3d801046 // str q6, [x2,#64]
+	WORD $0x3dc01446 // ldr q6, [x2,#80]
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	WORD $0x3dc01447 // ldr q7, [x2,#80]
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	WORD $0x3dc01445 // ldr q5, [x2,#80]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3d801445 // str q5, [x2,#80]
+	WORD $0x3dc01845 // ldr q5, [x2,#96]
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x3dc01845 // ldr q5, [x2,#96]
+	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
+	WORD $0x3dc01841 // ldr q1, [x2,#96]
+	WORD $0x6ea01ca1 // bit v1.16b, v5.16b, v0.16b
+	WORD $0x3d801841 // str q1, [x2,#96]
+	WORD $0x3dc01c41 // ldr q1, [x2,#112]
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
+	WORD $0x3dc01c45 // ldr q5, [x2,#112]
+	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
+	WORD $0x3dc01c41 // ldr q1, [x2,#112]
+	WORD $0x6ea01ca1 // bit v1.16b, v5.16b, v0.16b
+	WORD $0x3d801c41 // str q1, [x2,#112]
+	WORD $0x3dc00841 // ldr q1, [x2,#32]
+	WORD $0x3dc01042 // ldr q2, [x2,#64]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc00c42 // ldr q2, [x2,#48]
+	WORD $0x3dc01445 // ldr q5, [x2,#80]
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529999a7 // mov w7, #0xcccd
+	WORD $0x72a7b987 // movk w7, #0x3dcc, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x528484a7 // mov w7, #0x2425
+	WORD $0x72a07547 // movk w7, #0x3aa, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x3dc02047 // ldr q7, [x2,#128]
+	WORD $0x4e27cca6 // fmla v6.4s, v5.4s, v7.4s
+	WORD $0x5291eb87 // mov w7, #0x8f5c
+	WORD $0x72b7f047 // movk w7, #0xbf82, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x4ea21c47 // mov v7.16b, v2.16b
+	WORD $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
+	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x6e21fce1 // fdiv v1.4s, v7.4s, v1.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a78007 // movk w7, #0x3c00, lsl #16
+	WORD $0x4e040ce2 // dup v2.4s, w7
+	WORD $0x3dc03045 // ldr q5, [x2,#192]
+	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72b80807 // movk w7, #0xc040, lsl #16
+	WORD $0x4e040ce1 // dup v1.4s, w7
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce2 // dup v2.4s, w7
+	WORD $0x6ea1e4a6 // fcmgt v6.4s, v5.4s, v1.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x6ea61ca1 // bit v1.16b, v5.16b, v6.16b
+	WORD $0x6ea1e445 // fcmgt v5.4s, v2.4s, v1.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea51c22 // bit v2.16b, v1.16b, v5.16b
+	WORD $0x3dc03041 // ldr q1, [x2,#192]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d803041 // str q1, [x2,#192]
+	WORD $0x4ea4d461 // fsub v1.4s, v3.4s, v4.4s
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea1e445 // fcmgt v5.4s, v2.4s, v1.4s
+	WORD $0x4ea21c46 // mov v6.16b, v2.16b
+	WORD $0x6ea51c26 // bit v6.16b, v1.16b, v5.16b
+	WORD $0x6ea2e425 // fcmgt v5.4s, v1.4s, v2.4s
+	WORD $0x4ea21c47 // mov v7.16b, v2.16b
+	WORD $0x6ea51c27 // bit v7.16b, v1.16b, v5.16b
+	WORD $0x6ea6e465 // fcmgt v5.4s, v3.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea51c66 // bit v6.16b, v3.16b, v5.16b
+	WORD $0x6ea6e4e5 // fcmgt v5.4s, v7.4s, v6.4s
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x6ea51cc7 // bit v7.16b, v6.16b, v5.16b
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7c007 // movk w7, #0x3e00, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x4ea1d4e6 // fsub v6.4s, v7.4s, v1.4s
+	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	WORD $0x3dc03045 // ldr q5, [x2,#192]
+	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea61ca2 // bit v2.16b, v5.16b, v6.16b
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7c007 // movk w7, #0x3e00, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc02c42 // ldr q2, [x2,#176]
+	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
+	WORD $0x3d802c42 // str q2, [x2,#176]
+	WORD $0x3dc03c81 // ldr q1, [x4,#240]
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x529fffe7 // mov w7, #0xffff
+	WORD $0x72bfefe7 // movk w7, #0xff7f, lsl #16
+	WORD $0x4e040ce2 // dup v2.4s, w7
+	WORD $0x529fffe7 // mov w7, #0xffff
+	WORD $0x72afefe7 // movk w7, #0x7f7f, lsl #16
+	WORD $0x4e040ce3 // dup v3.4s, w7
+	WORD $0x6ea2e424 // fcmgt v4.4s, v1.4s, v2.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea41c22 // bit v2.16b, v1.16b, v4.16b
+	WORD $0x6ea2e461 // fcmgt v1.4s, v3.4s, v2.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
+	WORD $0x3dc03c81 // ldr q1, [x4,#240]
+	WORD $0x3dc03c82 // ldr q2, [x4,#240]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
+	WORD $0x3d8208c1 // str q1, [x6,#2080]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0xeb0000bf // cmp x5, x0
+	BLO each196
+
+done195:
+	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
+	RET
+
+// func beginLessonNEON(call *layout.Call)
+TEXT ·beginLessonNEON(SB), NOSPLIT, $0-8
+	MOVD call+0(FP), R0
+	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a02002 // movk w2, #0x100, lsl #16
+	WORD $0xaa020022 // orr x2, x1, x2
+	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
+	WORD $0xf9414802 // ldr x2, [x0,#656]
+	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf940a004 // ldr x4, [x0,#320]
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0xf940c005 // ldr x5, [x0,#384]
+	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
+	WORD $0x52800006 // mov w6, #0x0
+	CBZ R5, done197
+
+each198:
+	WORD $0x8b060047 // add x7, x2, x6
+	WORD $0x3dc03ce2 // ldr q2, [x7,#240]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe8 // mov w8, #0xffff
+	WORD $0x72afefe8 // movk w8, #0x7f7f, lsl #16
+	WORD $0x4e040d03 // dup v3.4s, w8
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91000088 // add x8, x4, #0x0
+	WORD $0x4d40c903 // ld1r {v3.4s}, [x8]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c8 // mov w8, #0x97ce
+	WORD $0x72bf6808 // movk w8, #0xfb40, lsl #16
+	WORD $0x4e040d03 // dup v3.4s, w8
+	WORD $0x5292f9c8 // mov w8, #0x97ce
+	WORD $0x72af6808 // movk w8, #0x7b40, lsl #16
+	WORD $0x4e040d05 // dup v5.4s, w8
+	WORD $0x3dc03ce6 // ldr q6, [x7,#240]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x8b060068 // add x8, x3, x6
+	WORD $0x3d810900 // str q0, [x8,#1056]
+	WORD $0x3d800904 // str q4, [x8,#32]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc040e2 // ldr q2, [x7,#256]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91001089 // add x9, x4, #0x4
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc040e6 // ldr q6, [x7,#256]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d810d00 // str q0, [x8,#1072]
+	WORD $0x3d800d04 // str q4, [x8,#48]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc044e2 // ldr q2, [x7,#272]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91002089 // add x9, x4, #0x8
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc044e6 // ldr q6, [x7,#272]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d811100 // str q0, [x8,#1088]
+	WORD $0x3d801104 // str q4, [x8,#64]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc048e2 // ldr q2, [x7,#288]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91003089 // add x9, x4, #0xc
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc048e6 // ldr q6, [x7,#288]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d811500 // str q0, [x8,#1104]
+	WORD $0x3d801504 // str q4, [x8,#80]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc04ce2 // ldr q2, [x7,#304]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91004089 // add x9, x4, #0x10
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc04ce6 // ldr q6, [x7,#304]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d811900 // str q0, [x8,#1120]
+	WORD $0x3d801904 // str q4, [x8,#96]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc050e2 // ldr q2, [x7,#320]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91005089 // add x9, x4, #0x14
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc050e6 // ldr q6, [x7,#320]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d811d00 // str q0, [x8,#1136]
+	WORD $0x3d801d04 // str q4, [x8,#112]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc054e2 // ldr q2, [x7,#336]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91006089 // add x9, x4, #0x18
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc054e6 // ldr q6, [x7,#336]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d812100 // str q0, [x8,#1152]
+	WORD $0x3d802104 // str q4, [x8,#128]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc058e2 // ldr q2, [x7,#352]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91007089 // add x9, x4, #0x1c
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc058e6 // ldr q6, [x7,#352]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d812500 // str q0, [x8,#1168]
+	WORD $0x3d802504 // str q4, [x8,#144]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x91008084 // add x4, x4, #0x20
+	WORD $0x910200c6 // add x6, x6, #0x80
+	WORD $0xeb0500df // cmp x6, x5
+	BLO each198
+
+done197:
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a7f002 // movk w2, #0x3f80, lsl #16
+	WORD $0x4e040c42 // dup v2.4s, w2
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a7f002 // movk w2, #0x3f80, lsl #16
+	WORD $0x4e040c43 // dup v3.4s, w2
+	WORD $0x6ea3e424 // fcmgt v4.4s, v1.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea41c23 // bit v3.16b, v1.16b, v4.16b
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0xf940c002 // ldr x2, [x0,#384]
+	WORD $0xaa021fe2 // orr x2, xzr, x2, lsl #7
+	WORD $0x52800004 // mov w4, #0x0
+	CBZ R2, done199
+
+each200:
+	WORD $0x8b040065 // add x5, x3, x4
+	WORD $0x3dc108a5 // ldr q5, [x5,#1056]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3d8108a5 // str q5, [x5,#1056]
+	WORD $0x3dc008a6 // ldr q6, [x5,#32]
+	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
+	WORD $0x3dc10ca5 // ldr q5, [x5,#1072]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3d810ca5 // str q5, [x5,#1072]
+	WORD $0x3dc00ca6 // ldr q6, [x5,#48]
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
+	WORD $0x3dc110a5 // ldr q5, [x5,#1088]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3d8110a5 // str q5, [x5,#1088]
+	WORD $0x3dc010a6 // ldr q6, [x5,#64]
+	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
+	WORD $0x3dc114a5 // ldr q5, [x5,#1104]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3d8114a5 // str q5, [x5,#1104]
+	WORD $0x3dc014a6 // ldr q6, [x5,#80]
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
+	WORD $0x3dc118a5 // ldr q5, [x5,#1120]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3d8118a5 // str q5, [x5,#1120]
+	WORD $0x3dc018a6 // ldr q6, [x5,#96]
+	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
+	WORD $0x3dc11ca5 // ldr q5, [x5,#1136]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3d811ca5 // str q5, [x5,#1136]
+	WORD $0x3dc01ca6 // ldr q6, [x5,#112]
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
+	WORD $0x3dc120a5 // ldr q5, [x5,#1152]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3d8120a5 // str q5, [x5,#1152]
+	WORD $0x3dc020a6 // ldr q6, [x5,#128]
+	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
+	WORD $0x3dc124a5 // ldr q5, [x5,#1168]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3d8124a5 // str q5, [x5,#1168]
+	WORD $0x3dc024a6 // ldr q6, [x5,#144]
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
+	WORD $0x91020084 // add x4, x4, #0x80
+	WORD $0xeb02009f // cmp x4, x2
+	BLO each200
+
+done199:
+	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0xf940c002 // ldr x2, [x0,#384]
+	WORD $0xaa021fe2 // orr x2, xzr, x2, lsl #7
+	WORD $0x52800004 // mov w4, #0x0
+	CBZ R2, done201
+
+each202:
+	WORD $0x8b040065 // add x5, x3, x4
+	WORD $0x3dc108a5 // ldr q5, [x5,#1056]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3dc008a6 // ldr q6, [x5,#32]
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3d8108a5 // str q5, [x5,#1056]
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	WORD $0x3dc10ca5 // ldr q5, [x5,#1072]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3dc00ca6 // ldr q6, [x5,#48]
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3d810ca5 // str q5, [x5,#1072]
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x3dc110a5 // ldr q5, [x5,#1088]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3dc010a6 // ldr q6, [x5,#64]
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3d8110a5 // str q5, [x5,#1088]
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	WORD $0x3dc114a5 // ldr q5, [x5,#1104]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3dc014a6 // ldr q6, [x5,#80]
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3d8114a5 // str q5, [x5,#1104]
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x3dc118a5 // ldr q5, [x5,#1120]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3dc018a6 // ldr q6, [x5,#96]
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3d8118a5 // str q5, [x5,#1120]
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	WORD $0x3dc11ca5 // ldr q5, [x5,#1136]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3dc01ca6 // ldr q6, [x5,#112]
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3d811ca5 // str q5, [x5,#1136]
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x3dc120a5 // ldr q5, [x5,#1152]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3dc020a6 // ldr q6, [x5,#128]
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3d8120a5 // str q5, [x5,#1152]
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	WORD $0x3dc124a5 // ldr q5, [x5,#1168]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x3dc024a6 // ldr q6, [x5,#144]
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3d8124a5 // str q5, [x5,#1168]
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x91020084 // add x4, x4, #0x80
+	WORD $0xeb02009f // cmp x4, x2
+	BLO each202
+
+done201:
+	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
+	WORD $0x528484a2 // mov w2, #0x2425
+	WORD $0x72a07542 // movk w2, #0x3aa, lsl #16
+	WORD $0x4e040c42 // dup v2.4s, w2
+	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a7f002 // movk w2, #0x3f80, lsl #16
+	WORD $0x4e040c43 // dup v3.4s, w2
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x528484a2 // mov w2, #0x2425
+	WORD $0x72a07542 // movk w2, #0x3aa, lsl #16
+	WORD $0x4e040c42 // dup v2.4s, w2
+	WORD $0x6ea2e403 // fcmgt v3.4s, v0.4s, v2.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
+	WORD $0x6e22fc80 // fdiv v0.4s, v4.4s, v2.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0xad000061 // stp q1, q0, [x3]
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0xf940c000 // ldr x0, [x0,#384]
+	WORD $0xaa001fe0 // orr x0, xzr, x0, lsl #7
+	WORD $0x52800002 // mov w2, #0x0
+	CBZ R0, done203
+
+each204:
+	WORD $0x8b020064 // add x4, x3, x2
+	WORD $0x3dc00885 // ldr q5, [x4,#32]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	WORD $0x3d800885 // str q5, [x4,#32]
+	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
+	WORD $0x3d808886 // str q6, [x4,#544]
+	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
+	WORD $0x3dc10885 // ldr q5, [x4,#1056]
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	WORD $0x3dc00c85 // ldr q5, [x4,#48]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	WORD $0x3d800c85 // str q5, [x4,#48]
+	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
+	WORD $0x3d808c86 // str q6, [x4,#560]
+	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
+	WORD $0x3dc10c85 // ldr q5, [x4,#1072]
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
+	WORD $0x3dc01085 // ldr q5, [x4,#64]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	WORD $0x3d801085 // str q5, [x4,#64]
+	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
+	WORD $0x3d809086 // str q6, [x4,#576]
+	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
+	WORD $0x3dc11085 // ldr q5, [x4,#1088]
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	WORD $0x3dc01485 // ldr q5, [x4,#80]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	WORD $0x3d801485 // str q5, [x4,#80]
+	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
+	WORD $0x3d809486 // str q6, [x4,#592]
+	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
+	WORD $0x3dc11485 // ldr q5, [x4,#1104]
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
+	WORD $0x3dc01885 // ldr q5, [x4,#96]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	WORD $0x3d801885 // str q5, [x4,#96]
+	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
+	WORD $0x3d809886 // str q6, [x4,#608]
+	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
+	WORD $0x3dc11885 // ldr q5, [x4,#1120]
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	WORD $0x3dc01c85 // ldr q5, [x4,#112]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	WORD $0x3d801c85 // str q5, [x4,#112]
+	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
+	WORD $0x3d809c86 // str q6, [x4,#624]
+	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
+	WORD $0x3dc11c85 // ldr q5, [x4,#1136]
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
+	WORD $0x3dc02085 // ldr q5, [x4,#128]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	WORD $0x3d802085 // str q5, [x4,#128]
+	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
+	WORD $0x3d80a086 // str q6, [x4,#640]
+	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
+	WORD $0x3dc12085 // ldr q5, [x4,#1152]
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	WORD $0x3dc02485 // ldr q5, [x4,#144]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	WORD $0x3d802485 // str q5, [x4,#144]
+	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
+	WORD $0x3d80a486 // str q6, [x4,#656]
+	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
+	WORD $0x3dc12485 // ldr q5, [x4,#1168]
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
+	WORD $0x91020042 // add x2, x2, #0x80
+	WORD $0xeb00005f // cmp x2, x0
+	BLO each204
+
+done203:
+	WORD $0x4e23d440 // fadd v0.4s, v2.4s, v3.4s
+	WORD $0x3d828860 // str q0, [x3,#2592]
+	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
+	RET
+
+// func learnNEON(call *layout.Call)
+TEXT ·learnNEON(SB), NOSPLIT, $0-8
+	MOVD call+0(FP), R0
+	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a02002 // movk w2, #0x100, lsl #16
+	WORD $0xaa020022 // orr x2, x1, x2
+	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
+	WORD $0xf9414802 // ldr x2, [x0,#656]
+	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf940ec04 // ldr x4, [x0,#472]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf940a005 // ldr x5, [x0,#320]
+	WORD $0xf940f406 // ldr x6, [x0,#488]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x8b0600a5 // add x5, x5, x6
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0xf940c006 // ldr x6, [x0,#384]
+	WORD $0xaa061fe6 // orr x6, xzr, x6, lsl #7
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done205
+
+each206:
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x910000a8 // add x8, x5, #0x0
+	WORD $0xf940f009 // ldr x9, [x0,#480]
+	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
+	WORD $0x5280000a // mov w10, #0x0
+	CBZ R9, done207
+
+each208:
+	WORD $0x8b0a008b // add x11, x4, x10
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x3dc0010b // ldr q11, [x8]
+	WORD $0x4f8b1142 // fmla v2.4s, v10.4s, v11.s[0]
+	WORD $0x4fab1143 // fmla v3.4s, v10.4s, v11.s[1]
+	WORD $0x4f8b1944 // fmla v4.4s, v10.4s, v11.s[2]
+	WORD $0x4fab1945 // fmla v5.4s, v10.4s, v11.s[3]
+	WORD $0x3dc0050b // ldr q11, [x8,#16]
+	WORD $0x4f8b1146 // fmla v6.4s, v10.4s, v11.s[0]
+	WORD $0x4fab1147 // fmla v7.4s, v10.4s, v11.s[1]
+	WORD $0x4f8b1948 // fmla v8.4s, v10.4s, v11.s[2]
+	WORD $0x4fab1949 // fmla v9.4s, v10.4s, v11.s[3]
+	WORD $0x91020108 // add x8, x8, #0x80
+	WORD $0x9100414a // add x10, x10, #0x10
+	WORD $0xeb09015f // cmp x10, x9
+	BLO each208
+
+done207:
+	WORD $0x8b070068 // add x8, x3, x7
+	WORD $0x3dc1090a // ldr q10, [x8,#1056]
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x3d818902 // str q2, [x8,#1568]
+	WORD $0x3dc0090a // ldr q10, [x8,#32]
+	WORD $0x4e2acc40 // fmla v0.4s, v2.4s, v10.4s
+	WORD $0x3dc10d02 // ldr q2, [x8,#1072]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x3d818d02 // str q2, [x8,#1584]
+	WORD $0x3dc00d03 // ldr q3, [x8,#48]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc11102 // ldr q2, [x8,#1088]
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x3d819102 // str q2, [x8,#1600]
+	WORD $0x3dc01103 // ldr q3, [x8,#64]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc11502 // ldr q2, [x8,#1104]
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x3d819502 // str q2, [x8,#1616]
+	WORD $0x3dc01503 // ldr q3, [x8,#80]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc11902 // ldr q2, [x8,#1120]
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x3d819902 // str q2, [x8,#1632]
+	WORD $0x3dc01903 // ldr q3, [x8,#96]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc11d02 // ldr q2, [x8,#1136]
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x3d819d02 // str q2, [x8,#1648]
+	WORD $0x3dc01d03 // ldr q3, [x8,#112]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc12102 // ldr q2, [x8,#1152]
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x3d81a102 // str q2, [x8,#1664]
+	WORD $0x3dc02103 // ldr q3, [x8,#128]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc12502 // ldr q2, [x8,#1168]
+	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	WORD $0x3d81a502 // str q2, [x8,#1680]
+	WORD $0x3dc02503 // ldr q3, [x8,#144]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x910080a5 // add x5, x5, #0x20
+	WORD $0x910200e7 // add x7, x7, #0x80
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each206
+
+done205:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c81 // dup v1.4s, w4
+	WORD $0x3dc00062 // ldr q2, [x3]
+	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	WORD $0xf100049f // cmp x4, #0x1
+	BNE skip209
+	WORD $0xf940a004 // ldr x4, [x0,#320]
+	WORD $0xf940f805 // ldr x5, [x0,#496]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050084 // add x4, x4, x5
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0x3dc00462 // ldr q2, [x3,#16]
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0xf940c005 // ldr x5, [x0,#384]
+	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
+	WORD $0x52800006 // mov w6, #0x0
+	CBZ R5, done210
+
+each211:
+	WORD $0x8b060067 // add x7, x3, x6
+	WORD $0x3dc188e8 // ldr q8, [x7,#1568]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc008e9 // ldr q9, [x7,#32]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x4e29cd23 // fmla v3.4s, v9.4s, v9.4s
+	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
+	WORD $0x3dc088ea // ldr q10, [x7,#544]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4ea81d07 // mov v7.16b, v8.16b
+	WORD $0x3d8188e9 // str q9, [x7,#1568]
+	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
+	WORD $0x3dc00089 // ldr q9, [x4]
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	WORD $0x3dc18ce8 // ldr q8, [x7,#1584]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc00ce9 // ldr q9, [x7,#48]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
+	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
+	WORD $0x3dc08cea // ldr q10, [x7,#560]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4ea81d07 // mov v7.16b, v8.16b
+	WORD $0x3d818ce9 // str q9, [x7,#1584]
+	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
+	WORD $0x3dc00089 // ldr q9, [x4]
+	WORD $0x4fa91106 // fmla v6.4s, v8.4s, v9.s[1]
+	WORD $0x3dc190e8 // ldr q8, [x7,#1600]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc010e9 // ldr q9, [x7,#64]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x4e29cd23 // fmla v3.4s, v9.4s, v9.4s
+	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
+	WORD $0x3dc090ea // ldr q10, [x7,#576]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4ea81d07 // mov v7.16b, v8.16b
+	WORD $0x3d8190e9 // str q9, [x7,#1600]
+	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
+	WORD $0x3dc00089 // ldr q9, [x4]
+	WORD $0x4f891905 // fmla v5.4s, v8.4s, v9.s[2]
+	WORD $0x3dc194e8 // ldr q8, [x7,#1616]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc014e9 // ldr q9, [x7,#80]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
+	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
+	WORD $0x3dc094ea // ldr q10, [x7,#592]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4ea81d07 // mov v7.16b, v8.16b
+	WORD $0x3d8194e9 // str q9, [x7,#1616]
+	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
+	WORD $0x3dc00089 // ldr q9, [x4]
+	WORD $0x4fa91906 // fmla v6.4s, v8.4s, v9.s[3]
+	WORD $0x3dc198e8 // ldr q8, [x7,#1632]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc018e9 // ldr q9, [x7,#96]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x4e29cd23 // fmla v3.4s, v9.4s, v9.4s
+	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
+	WORD $0x3dc098ea // ldr q10, [x7,#608]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4ea81d07 // mov v7.16b, v8.16b
+	WORD $0x3d8198e9 // str q9, [x7,#1632]
+	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
+	WORD $0x3dc00489 // ldr q9, [x4,#16]
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	WORD $0x3dc19ce8 // ldr q8, [x7,#1648]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc01ce9 // ldr q9, [x7,#112]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
+	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
+	WORD $0x3dc09cea // ldr q10, [x7,#624]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4ea81d07 // mov v7.16b, v8.16b
+	WORD $0x3d819ce9 // str q9, [x7,#1648]
+	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
+	WORD $0x3dc00489 // ldr q9, [x4,#16]
+	WORD $0x4fa91106 // fmla v6.4s, v8.4s, v9.s[1]
+	WORD $0x3dc1a0e8 // ldr q8, [x7,#1664]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc020e9 // ldr q9, [x7,#128]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x4e29cd23 // fmla v3.4s, v9.4s, v9.4s
+	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
+	WORD $0x3dc0a0ea // ldr q10, [x7,#640]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4ea81d07 // mov v7.16b, v8.16b
+	WORD $0x3d81a0e9 // str q9, [x7,#1664]
+	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
+	WORD $0x3dc00489 // ldr q9, [x4,#16]
+	WORD $0x4f891905 // fmla v5.4s, v8.4s, v9.s[2]
+	WORD $0x3dc1a4e8 // ldr q8, [x7,#1680]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc024e9 // ldr q9, [x7,#144]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
+	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
+	WORD $0x3dc0a4ea // ldr q10, [x7,#656]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4ea81d07 // mov v7.16b, v8.16b
+	WORD $0x3d81a4e9 // str q9, [x7,#1680]
+	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
+	WORD $0x3dc00489 // ldr q9, [x4,#16]
+	WORD $0x4fa91906 // fmla v6.4s, v8.4s, v9.s[3]
+	WORD $0x91008084 // add x4, x4, #0x20
+	WORD $0x910200c6 // add x6, x6, #0x80
+	WORD $0xeb0500df // cmp x6, x5
+	BLO each211
+
+done210:
+	WORD $0xf940e804 // ldr x4, [x0,#464]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
+	WORD $0x529e5945 // mov w5, #0xf2ca
+	WORD $0x72ae2925 // movk w5, #0x7149, lsl #16
+	WORD $0x4e040ca3 // dup v3.4s, w5
+	WORD $0x6ea2e464 // fcmgt v4.4s, v3.4s, v2.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x3d828883 // str q3, [x4,#2592]
+	WORD $0x4e26d4a2 // fadd v2.4s, v5.4s, v6.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	B end212
+
+skip209:
+	WORD $0xf940a004 // ldr x4, [x0,#320]
+	WORD $0xf940f805 // ldr x5, [x0,#496]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050084 // add x4, x4, x5
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0x3dc00462 // ldr q2, [x3,#16]
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0xf940c005 // ldr x5, [x0,#384]
+	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
+	WORD $0x52800006 // mov w6, #0x0
+	CBZ R5, done213
+
+each214:
+	WORD $0x8b060067 // add x7, x3, x6
+	WORD $0x3dc188e7 // ldr q7, [x7,#1568]
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x3dc008e8 // ldr q8, [x7,#32]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
+	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
+	WORD $0x3d8188e7 // str q7, [x7,#1568]
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x3dc00088 // ldr q8, [x4]
+	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
+	WORD $0x3dc18ce7 // ldr q7, [x7,#1584]
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x3dc00ce8 // ldr q8, [x7,#48]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
+	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	WORD $0x3d818ce7 // str q7, [x7,#1584]
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x3dc00088 // ldr q8, [x4]
+	WORD $0x4fa810e6 // fmla v6.4s, v7.4s, v8.s[1]
+	WORD $0x3dc190e7 // ldr q7, [x7,#1600]
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x3dc010e8 // ldr q8, [x7,#64]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
+	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
+	WORD $0x3d8190e7 // str q7, [x7,#1600]
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x3dc00088 // ldr q8, [x4]
+	WORD $0x4f8818e5 // fmla v5.4s, v7.4s, v8.s[2]
+	WORD $0x3dc194e7 // ldr q7, [x7,#1616]
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x3dc014e8 // ldr q8, [x7,#80]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
+	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	WORD $0x3d8194e7 // str q7, [x7,#1616]
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x3dc00088 // ldr q8, [x4]
+	WORD $0x4fa818e6 // fmla v6.4s, v7.4s, v8.s[3]
+	WORD $0x3dc198e7 // ldr q7, [x7,#1632]
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x3dc018e8 // ldr q8, [x7,#96]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
+	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
+	WORD $0x3d8198e7 // str q7, [x7,#1632]
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x3dc00488 // ldr q8, [x4,#16]
+	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
+	WORD $0x3dc19ce7 // ldr q7, [x7,#1648]
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x3dc01ce8 // ldr q8, [x7,#112]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
+	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	WORD $0x3d819ce7 // str q7, [x7,#1648]
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x3dc00488 // ldr q8, [x4,#16]
+	WORD $0x4fa810e6 // fmla v6.4s, v7.4s, v8.s[1]
+	WORD $0x3dc1a0e7 // ldr q7, [x7,#1664]
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x3dc020e8 // ldr q8, [x7,#128]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
+	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
+	WORD $0x3d81a0e7 // str q7, [x7,#1664]
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x3dc00488 // ldr q8, [x4,#16]
+	WORD $0x4f8818e5 // fmla v5.4s, v7.4s, v8.s[2]
+	WORD $0x3dc1a4e7 // ldr q7, [x7,#1680]
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x3dc024e8 // ldr q8, [x7,#144]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
+	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	WORD $0x3d81a4e7 // str q7, [x7,#1680]
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x3dc00488 // ldr q8, [x4,#16]
+	WORD $0x4fa818e6 // fmla v6.4s, v7.4s, v8.s[3]
+	WORD $0x91008084 // add x4, x4, #0x20
+	WORD $0x910200c6 // add x6, x6, #0x80
+	WORD $0xeb0500df // cmp x6, x5
+	BLO each214
+
+done213:
+	WORD $0xf940e804 // ldr x4, [x0,#464]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
+	WORD $0x529e5945 // mov w5, #0xf2ca
+	WORD $0x72ae2925 // movk w5, #0x7149, lsl #16
+	WORD $0x4e040ca2 // dup v2.4s, w5
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x3d828882 // str q2, [x4,#2592]
+	WORD $0x4e26d4a0 // fadd v0.4s, v5.4s, v6.4s
+	WORD $0x4ea01c01 // mov v1.16b, v0.16b
+
+end212:
+	WORD $0xf940a004 // ldr x4, [x0,#320]
+	WORD $0xf940f805 // ldr x5, [x0,#496]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050084 // add x4, x4, x5
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf940e805 // ldr x5, [x0,#464]
+	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
+	WORD $0x528484a6 // mov w6, #0x2425
+	WORD $0x72a07546 // movk w6, #0x3aa, lsl #16
+	WORD $0x4e040cc0 // dup v0.4s, w6
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x3dc0bca2 // ldr q2, [x5,#752]
+	WORD $0x6ea2e400 // fcmgt v0.4s, v0.4s, v2.4s
+	WORD $0x3dc0bca2 // ldr q2, [x5,#752]
+	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
+	WORD $0x52800006 // mov w6, #0x0
+	WORD $0x72a7a006 // movk w6, #0x3d00, lsl #16
+	WORD $0x4e040cc0 // dup v0.4s, w6
+	WORD $0x3dc00063 // ldr q3, [x3]
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x91020086 // add x6, x4, #0x80
+	WORD $0x4d40c8c3 // ld1r {v3.4s}, [x6]
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x91021086 // add x6, x4, #0x84
+	WORD $0x4d40c8c3 // ld1r {v3.4s}, [x6]
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea41c23 // bit v3.16b, v1.16b, v4.16b
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea0f820 // fabs v0.4s, v1.4s
+	WORD $0x529fffe6 // mov w6, #0xffff
+	WORD $0x72afefe6 // movk w6, #0x7f7f, lsl #16
+	WORD $0x4e040cc3 // dup v3.4s, w6
+	WORD $0x6e20e460 // fcmge v0.4s, v3.4s, v0.4s
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea01c43 // bit v3.16b, v2.16b, v0.16b
+	WORD $0x3d80bca3 // str q3, [x5,#752]
+	WORD $0x528484a5 // mov w5, #0x2425
+	WORD $0x72a07545 // movk w5, #0x3aa, lsl #16
+	WORD $0x4e040ca0 // dup v0.4s, w5
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x6ea31c40 // bit v0.16b, v2.16b, v3.16b
+	WORD $0x91022085 // add x5, x4, #0x88
+	WORD $0x4d40c8a2 // ld1r {v2.4s}, [x5]
+	WORD $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
+	WORD $0x91040084 // add x4, x4, #0x100
+	WORD $0xf940d005 // ldr x5, [x0,#416]
+	WORD $0xf940c006 // ldr x6, [x0,#384]
+	WORD $0xaa061fe6 // orr x6, xzr, x6, lsl #7
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done215
+
+each216:
+	WORD $0x8b070068 // add x8, x3, x7
+	WORD $0x3dc18902 // ldr q2, [x8,#1568]
+	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
+	WORD $0x52800009 // mov w9, #0x0
+	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x3dc18902 // ldr q2, [x8,#1568]
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x3dc18d03 // ldr q3, [x8,#1584]
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x52800009 // mov w9, #0x0
+	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
+	WORD $0x4e040d24 // dup v4.4s, w9
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x3dc18d03 // ldr q3, [x8,#1584]
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	WORD $0x3dc19104 // ldr q4, [x8,#1600]
+	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
+	WORD $0x52800009 // mov w9, #0x0
+	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x4e24cc85 // fmla v5.4s, v4.4s, v4.4s
+	WORD $0x3dc19104 // ldr q4, [x8,#1600]
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	WORD $0x3dc19505 // ldr q5, [x8,#1616]
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x52800009 // mov w9, #0x0
+	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
+	WORD $0x4e040d26 // dup v6.4s, w9
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x4e25cca6 // fmla v6.4s, v5.4s, v5.4s
+	WORD $0x3dc19505 // ldr q5, [x8,#1616]
+	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
+	WORD $0x3dc19906 // ldr q6, [x8,#1632]
+	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
+	WORD $0x52800009 // mov w9, #0x0
+	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
+	WORD $0x4e040d27 // dup v7.4s, w9
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x4e26ccc7 // fmla v7.4s, v6.4s, v6.4s
+	WORD $0x3dc19906 // ldr q6, [x8,#1632]
+	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
+	WORD $0x3dc19d07 // ldr q7, [x8,#1648]
+	WORD $0x6e27dc07 // fmul v7.4s, v0.4s, v7.4s
+	WORD $0x52800009 // mov w9, #0x0
+	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
+	WORD $0x4e040d28 // dup v8.4s, w9
+	WORD $0x4ea81d08 // mov v8.16b, v8.16b
+	WORD $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
+	WORD $0x3dc19d07 // ldr q7, [x8,#1648]
+	WORD $0x6e28fce7 // fdiv v7.4s, v7.4s, v8.4s
+	WORD $0x3dc1a108 // ldr q8, [x8,#1664]
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x52800009 // mov w9, #0x0
+	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
+	WORD $0x4e040d29 // dup v9.4s, w9
+	WORD $0x4ea91d29 // mov v9.16b, v9.16b
+	WORD $0x4e28cd09 // fmla v9.4s, v8.4s, v8.4s
+	WORD $0x3dc1a108 // ldr q8, [x8,#1664]
+	WORD $0x6e29fd08 // fdiv v8.4s, v8.4s, v9.4s
+	WORD $0x3dc1a509 // ldr q9, [x8,#1680]
+	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
+	WORD $0x52800009 // mov w9, #0x0
+	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
+	WORD $0x4e040d2a // dup v10.4s, w9
+	WORD $0x4eaa1d4a // mov v10.16b, v10.16b
+	WORD $0x4e29cd2a // fmla v10.4s, v9.4s, v9.4s
+	WORD $0x3dc1a509 // ldr q9, [x8,#1680]
+	WORD $0x6e2afd29 // fdiv v9.4s, v9.4s, v10.4s
+	WORD $0x91000088 // add x8, x4, #0x0
+	WORD $0xf940f009 // ldr x9, [x0,#480]
+	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
+	WORD $0x5280000a // mov w10, #0x0
+	CBZ R9, done217
+
+each218:
+	WORD $0x8b0a00ab // add x11, x5, x10
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x3dc0010b // ldr q11, [x8]
+	WORD $0x4f8b104a // fmla v10.4s, v2.4s, v11.s[0]
+	WORD $0x4fab106a // fmla v10.4s, v3.4s, v11.s[1]
+	WORD $0x4f8b188a // fmla v10.4s, v4.4s, v11.s[2]
+	WORD $0x4fab18aa // fmla v10.4s, v5.4s, v11.s[3]
+	WORD $0x3dc0050b // ldr q11, [x8,#16]
+	WORD $0x4f8b10ca // fmla v10.4s, v6.4s, v11.s[0]
+	WORD $0x4fab10ea // fmla v10.4s, v7.4s, v11.s[1]
+	WORD $0x4f8b190a // fmla v10.4s, v8.4s, v11.s[2]
+	WORD $0x4fab192a // fmla v10.4s, v9.4s, v11.s[3]
+	WORD $0x3d80016a // str q10, [x11]
+	WORD $0x91020108 // add x8, x8, #0x80
+	WORD $0x9100414a // add x10, x10, #0x10
+	WORD $0xeb09015f // cmp x10, x9
+	BLO each218
+
+done217:
+	WORD $0x91008084 // add x4, x4, #0x20
+	WORD $0x910200e7 // add x7, x7, #0x80
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each216
+
+done215:
+	WORD $0x4ea0f820 // fabs v0.4s, v1.4s
+	WORD $0x529fffe3 // mov w3, #0xffff
+	WORD $0x72afefe3 // movk w3, #0x7f7f, lsl #16
+	WORD $0x4e040c61 // dup v1.4s, w3
+	WORD $0x6e20e420 // fcmge v0.4s, v1.4s, v0.4s
+	WORD $0xf940ec03 // ldr x3, [x0,#472]
+	WORD $0xaa0313e3 // orr x3, xzr, x3, lsl #4
+	WORD $0x8b030042 // add x2, x2, x3
+	WORD $0x91000042 // add x2, x2, #0x0
+	WORD $0xf940d003 // ldr x3, [x0,#416]
+	WORD $0xf940f000 // ldr x0, [x0,#480]
+	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
+	WORD $0x52800004 // mov w4, #0x0
+	CBZ R0, done219
+
+each220:
+	WORD $0x8b040045 // add x5, x2, x4
+	WORD $0x3dc000a1 // ldr q1, [x5]
+	WORD $0x8b040066 // add x6, x3, x4
+	WORD $0x3dc000c2 // ldr q2, [x6]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
+	WORD $0x3d8000a2 // str q2, [x5]
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x3d8000c1 // str q1, [x6]
+	WORD $0x91004084 // add x4, x4, #0x10
+	WORD $0xeb00009f // cmp x4, x0
+	BLO each220
+
+done219:
+	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
+	RET
+
+// func chooseNEON(call *layout.Call)
+TEXT ·chooseNEON(SB), NOSPLIT, $0-8
+	MOVD call+0(FP), R0
+	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a02002 // movk w2, #0x100, lsl #16
+	WORD $0xaa020022 // orr x2, x1, x2
+	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
+	WORD $0xf9414802 // ldr x2, [x0,#656]
+	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0x3dc00060 // ldr q0, [x3]
+	WORD $0xf940a004 // ldr x4, [x0,#320]
+	WORD $0x91020084 // add x4, x4, #0x80
+	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
+	WORD $0x529fffe4 // mov w4, #0xffff
+	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
+	WORD $0x4e040c82 // dup v2.4s, w4
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done221
+
+each222:
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc288c3 // ldr q3, [x6,#2592]
+	WORD $0x6ea2e464 // fcmgt v4.4s, v3.4s, v2.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
+	WORD $0x4ea31c62 // mov v2.16b, v3.16b
+	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each222
+
+done221:
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done223
+
+each224:
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc288c4 // ldr q4, [x6,#2592]
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a80007 // movk w7, #0x4000, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x3dc288c5 // ldr q5, [x6,#2592]
+	WORD $0x4e22d4a5 // fadd v5.4s, v5.4s, v2.4s
+	WORD $0x528484a7 // mov w7, #0x2425
+	WORD $0x72a07547 // movk w7, #0x3aa, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	WORD $0x3d8288c4 // str q4, [x6,#2592]
+	WORD $0x8b050046 // add x6, x2, x5
+	WORD $0x3dc0c4c5 // ldr q5, [x6,#784]
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each224
+
+done223:
+	WORD $0x529fffe4 // mov w4, #0xffff
+	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
+	WORD $0x4e040c82 // dup v2.4s, w4
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done225
+
+each226:
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc28cc6 // ldr q6, [x6,#2608]
+	WORD $0x6ea5e4c5 // fcmgt v5.4s, v6.4s, v5.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x529999a7 // mov w7, #0xcccd
+	WORD $0x72a7a987 // movk w7, #0x3d4c, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x8b050047 // add x7, x2, x5
+	WORD $0x3dc0c8e6 // ldr q6, [x7,#800]
+	WORD $0x6ea6e4a5 // fcmgt v5.4s, v5.4s, v6.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x3dc288c5 // ldr q5, [x6,#2592]
+	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x3dc288c6 // ldr q6, [x6,#2592]
+	WORD $0x6ea41ca6 // bit v6.16b, v5.16b, v4.16b
+	WORD $0x52800006 // mov w6, #0x0
+	WORD $0x72b72006 // movk w6, #0xb900, lsl #16
+	WORD $0x4e040cc4 // dup v4.4s, w6
+	WORD $0x4ea61cc5 // mov v5.16b, v6.16b
+	WORD $0x3dc0c0e6 // ldr q6, [x7,#768]
+	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
+	WORD $0x3dc0c0e4 // ldr q4, [x7,#768]
+	WORD $0x4e25cc04 // fmla v4.4s, v0.4s, v5.4s
+	WORD $0x3d80c0e4 // str q4, [x7,#768]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea51c44 // bit v4.16b, v2.16b, v5.16b
+	WORD $0x4ea41c82 // mov v2.16b, v4.16b
+	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each226
+
+done225:
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done227
+
+each228:
+	WORD $0x8b050046 // add x6, x2, x5
+	WORD $0x3dc0c0c3 // ldr q3, [x6,#768]
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a872c7 // movk w7, #0x4396, lsl #16
+	WORD $0x4e040ce4 // dup v4.4s, w7
+	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea51c64 // bit v4.16b, v3.16b, v5.16b
+	WORD $0x3d80c0c4 // str q4, [x6,#768]
+	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each228
+
+done227:
+	WORD $0x529fffe4 // mov w4, #0xffff
+	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
+	WORD $0x4e040c82 // dup v2.4s, w4
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done229
+
+each230:
+	WORD $0x8b050046 // add x6, x2, x5
+	WORD $0x3dc0c0c3 // ldr q3, [x6,#768]
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc28cc4 // ldr q4, [x6,#2608]
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x6ea2e464 // fcmgt v4.4s, v3.4s, v2.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
+	WORD $0x4ea31c62 // mov v2.16b, v3.16b
+	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each230
+
+done229:
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done231
+
+each232:
+	WORD $0x8b050046 // add x6, x2, x5
+	WORD $0x3dc0c0c4 // ldr q4, [x6,#768]
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc28cc5 // ldr q5, [x6,#2608]
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a83407 // movk w7, #0x41a0, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6ea5e486 // fcmgt v6.4s, v4.4s, v5.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c85 // bit v5.16b, v4.16b, v6.16b
+	WORD $0x6e25dca4 // fmul v4.4s, v5.4s, v5.4s
+	WORD $0x3d8288c4 // str q4, [x6,#2592]
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4ea41c83 // mov v3.16b, v4.16b
+	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each232
+
+done231:
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done233
+
+each234:
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc288c2 // ldr q2, [x6,#2592]
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x52800006 // mov w6, #0x0
+	WORD $0x72a79006 // movk w6, #0x3c80, lsl #16
+	WORD $0x4e040cc4 // dup v4.4s, w6
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x8b050046 // add x6, x2, x5
+	WORD $0x3dc0c4c5 // ldr q5, [x6,#784]
+	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
+	WORD $0x3dc0c4c6 // ldr q6, [x6,#784]
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4ea6d444 // fsub v4.4s, v2.4s, v6.4s
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
+	WORD $0x5296e2e7 // mov w7, #0xb717
+	WORD $0x72a71a27 // movk w7, #0x38d1, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
+	WORD $0x4ea61cc5 // mov v5.16b, v6.16b
+	WORD $0x6ea41c45 // bit v5.16b, v2.16b, v4.16b
+	WORD $0x3d80c4c5 // str q5, [x6,#784]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x3dc0c8c4 // ldr q4, [x6,#800]
+	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x3dc0c8c5 // ldr q5, [x6,#800]
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	WORD $0x3d80c8c5 // str q5, [x6,#800]
+	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each234
+
+done233:
+	WORD $0xf940a003 // ldr x3, [x0,#320]
+	WORD $0x9105f063 // add x3, x3, #0x17c
+	WORD $0xf940c804 // ldr x4, [x0,#400]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x91000063 // add x3, x3, #0x0
+	WORD $0xf940cc05 // ldr x5, [x0,#408]
+	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
+	WORD $0x52800006 // mov w6, #0x0
+	CBZ R5, done235
+
+each236:
+	WORD $0x8b060087 // add x7, x4, x6
+	WORD $0x3dc000e1 // ldr q1, [x7]
+	WORD $0x3dc00062 // ldr q2, [x3]
+	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	WORD $0x91020063 // add x3, x3, #0x80
+	WORD $0x910040c6 // add x6, x6, #0x10
+	WORD $0xeb0500df // cmp x6, x5
+	BLO each236
+
+done235:
+	WORD $0xf940c803 // ldr x3, [x0,#400]
+	WORD $0xaa0313e3 // orr x3, xzr, x3, lsl #4
+	WORD $0x8b030043 // add x3, x2, x3
+	WORD $0x91000063 // add x3, x3, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0xf940cc04 // ldr x4, [x0,#408]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done237
+
+each238:
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3d8000c1 // str q1, [x6]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each238
+
+done237:
+	WORD $0xf940dc03 // ldr x3, [x0,#440]
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done239
+
+each240:
+	WORD $0x8b050046 // add x6, x2, x5
+	WORD $0x3dc0c4c1 // ldr q1, [x6,#784]
+	WORD $0xf9400066 // ldr x6, [x3]
+	WORD $0x91002063 // add x3, x3, #0x8
+	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
+	WORD $0x8b060046 // add x6, x2, x6
+	WORD $0x910000c6 // add x6, x6, #0x0
+	WORD $0xf9400067 // ldr x7, [x3]
+	WORD $0x91002063 // add x3, x3, #0x8
+	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9400068 // ldr x8, [x3]
+	WORD $0x91002063 // add x3, x3, #0x8
+	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done241
+
+each242:
+	WORD $0x8b0900ea // add x10, x7, x9
+	WORD $0x3dc00142 // ldr q2, [x10]
+	WORD $0x8b0900cb // add x11, x6, x9
+	WORD $0x3dc00163 // ldr q3, [x11]
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x3d800142 // str q2, [x10]
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each242
+
+done241:
+	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each240
+
+done239:
+	WORD $0xf940a003 // ldr x3, [x0,#320]
+	WORD $0x9105f063 // add x3, x3, #0x17c
+	WORD $0xf940c804 // ldr x4, [x0,#400]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x91000063 // add x3, x3, #0x0
+	WORD $0xf940cc00 // ldr x0, [x0,#408]
+	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R0, done243
+
+each244:
+	WORD $0x8b050086 // add x6, x4, x5
+	WORD $0x3dc000c2 // ldr q2, [x6]
+	WORD $0x3dc00063 // ldr q3, [x3]
+	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
+	WORD $0x91020063 // add x3, x3, #0x80
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0xeb0000bf // cmp x5, x0
+	BLO each244
+
+done243:
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x3d803840 // str q0, [x2,#224]
+	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
+	RET
+
 // func stepAlongNEON(call *layout.Call)
 TEXT ·stepAlongNEON(SB), NOSPLIT, $0-8
 	MOVD call+0(FP), R0
@@ -5864,34 +8011,34 @@ TEXT ·stepAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf940a002 // ldr x2, [x0,#320]
-	WORD $0xf940ac03 // ldr x3, [x0,#344]
-	WORD $0xf9412804 // ldr x4, [x0,#592]
+	WORD $0xf9414802 // ldr x2, [x0,#656]
+	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip183
-	WORD $0xf9412c04 // ldr x4, [x0,#600]
+	BNE skip245
+	WORD $0xf941d404 // ldr x4, [x0,#936]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done184
+	CBZ R4, done246
 
-each185:
+each247:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0xf98000c0 // prfm pldl1keep, [x6]
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each185
+	BLO each247
 
-done184:
+done246:
 
-skip183:
+skip245:
 
-loop187:
+loop249:
 	// Age the delay lines, and read this row's samples.
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf9012004 // str x4, [x0,#576]
-	WORD $0xf940c404 // ldr x4, [x0,#392]
-	WORD $0xf9411805 // ldr x5, [x0,#560]
+	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf9416c04 // ldr x4, [x0,#728]
+	WORD $0xf941c005 // ldr x5, [x0,#896]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5920,8 +8067,8 @@ loop187:
 	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0xbd001460 // str s0, [x3,#20]
-	WORD $0xf940c404 // ldr x4, [x0,#392]
-	WORD $0xf9411805 // ldr x5, [x0,#560]
+	WORD $0xf9416c04 // ldr x4, [x0,#728]
+	WORD $0xf941c005 // ldr x5, [x0,#896]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5929,17 +8076,17 @@ loop187:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910010a5 // add x5, x5, #0x4
-	WORD $0xf9412006 // ldr x6, [x0,#576]
+	WORD $0xf941c806 // ldr x6, [x0,#912]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf940d007 // ldr x7, [x0,#416]
+	WORD $0xf9417807 // ldr x7, [x0,#752]
 	WORD $0xf9402008 // ldr x8, [x0,#64]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done188
+	CBZ R8, done250
 
-each189:
+each251:
 	WORD $0x91041084 // add x4, x4, #0x104
 	WORD $0x910050a5 // add x5, x5, #0x14
 	WORD $0xf94000ea // ldr x10, [x7]
@@ -6055,14 +8202,14 @@ each189:
 	WORD $0xbd000140 // str s0, [x10]
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each189
+	BLO each251
 
-done188:
+done250:
 	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip190
+	BNE skip252
 	// A centred filter's prediction and output
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -6070,16 +8217,16 @@ done188:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9418406 // ldr x6, [x0,#776]
 	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip191
+	BNE skip253
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done192
+	CBZ R7, done254
 
-each193:
+each255:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -6090,12 +8237,12 @@ each193:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each193
+	BLO each255
 
-done192:
-	B end194
+done254:
+	B end256
 
-skip191:
+skip253:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
@@ -6104,29 +8251,29 @@ skip191:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done195
+	CBZ R6, done257
 
-each196:
+each258:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each196
+	BLO each258
 
-done195:
+done257:
 
-end194:
+end256:
 	// Features
-	WORD $0xf940b804 // ldr x4, [x0,#368]
+	WORD $0xf9416004 // ldr x4, [x0,#704]
 	WORD $0x910a0066 // add x6, x3, #0x280
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done197
+	CBZ R7, done259
 
-each198:
+each260:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -6135,9 +8282,9 @@ each198:
 	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done199
+	CBZ R9, done261
 
-each200:
+each262:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -6160,9 +8307,9 @@ each200:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each200
+	BLO each262
 
-done199:
+done261:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -6309,9 +8456,9 @@ done199:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each198
+	BLO each260
 
-done197:
+done259:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
@@ -6319,15 +8466,15 @@ done197:
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip201
+	BNE skip263
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done202
+	CBZ R6, done264
 
-each203:
+each265:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -6335,9 +8482,9 @@ each203:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each203
+	BLO each265
 
-done202:
+done264:
 	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050085 // add x5, x4, x5
@@ -6348,26 +8495,26 @@ done202:
 	WORD $0xbd0000a0 // str s0, [x5]
 	WORD $0xf9400c06 // ldr x6, [x0,#24]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip204
+	BNE skip266
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd0000a0 // str s0, [x5]
 
-skip204:
+skip266:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010a5 // add x5, x5, #0x4
 	WORD $0xad0000a0 // stp q0, q0, [x5]
 	WORD $0xad0100a0 // stp q0, q0, [x5,#32]
 
-skip201:
+skip263:
 	WORD $0xf9400805 // ldr x5, [x0,#16]
 	WORD $0xf10000bf // cmp x5, #0x0
-	BNE skip205
+	BNE skip267
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip205:
+skip267:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9407805 // ldr x5, [x0,#240]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
@@ -6381,7 +8528,7 @@ skip205:
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9411408 // ldr x8, [x0,#552]
+	WORD $0xf941bc08 // ldr x8, [x0,#888]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -6396,9 +8543,9 @@ skip205:
 	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done206
+	CBZ R9, done268
 
-each207:
+each269:
 	WORD $0x8b0a008b // add x11, x4, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc00168 // ldr q8, [x11]
@@ -6451,9 +8598,9 @@ each207:
 	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each207
+	BLO each269
 
-done206:
+done268:
 	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -6470,13 +8617,13 @@ done206:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0xf9410004 // ldr x4, [x0,#512]
+	WORD $0xf941a804 // ldr x4, [x0,#848]
 	WORD $0xf1000c9f // cmp x4, #0x3
-	BEQ skip208
+	BEQ skip270
 	WORD $0x4e28d422 // fadd v2.4s, v1.4s, v8.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
 
-skip208:
+skip270:
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea0f843 // fabs v3.4s, v2.4s
 	WORD $0x529fffe4 // mov w4, #0xffff
@@ -6517,17 +8664,17 @@ skip208:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf9410005 // ldr x5, [x0,#512]
+	WORD $0xf941a805 // ldr x5, [x0,#848]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip209
+	BEQ skip271
 	WORD $0x91000085 // add x5, x4, #0x0
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 
-skip209:
+skip271:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc00082 // ldr q2, [x4]
 	WORD $0x4fa21001 // fmla v1.4s, v0.4s, v2.s[1]
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -6547,11 +8694,11 @@ skip209:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0xbd000082 // str s2, [x4]
-	B end210
+	B end272
 
-skip190:
+skip252:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -6563,16 +8710,16 @@ skip190:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9418406 // ldr x6, [x0,#776]
 	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip211
+	BNE skip273
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done212
+	CBZ R7, done274
 
-each213:
+each275:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -6583,12 +8730,12 @@ each213:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each213
+	BLO each275
 
-done212:
-	B end214
+done274:
+	B end276
 
-skip211:
+skip273:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
@@ -6597,29 +8744,29 @@ skip211:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done215
+	CBZ R6, done277
 
-each216:
+each278:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each216
+	BLO each278
 
-done215:
+done277:
 
-end214:
+end276:
 	// Features
-	WORD $0xf940b804 // ldr x4, [x0,#368]
+	WORD $0xf9416004 // ldr x4, [x0,#704]
 	WORD $0x910a0066 // add x6, x3, #0x280
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done217
+	CBZ R7, done279
 
-each218:
+each280:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -6628,9 +8775,9 @@ each218:
 	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done219
+	CBZ R9, done281
 
-each220:
+each282:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -6653,9 +8800,9 @@ each220:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each220
+	BLO each282
 
-done219:
+done281:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -6802,9 +8949,9 @@ done219:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each218
+	BLO each280
 
-done217:
+done279:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
@@ -6812,15 +8959,15 @@ done217:
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip221
+	BNE skip283
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done222
+	CBZ R6, done284
 
-each223:
+each285:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -6828,9 +8975,9 @@ each223:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each223
+	BLO each285
 
-done222:
+done284:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060086 // add x6, x4, x6
@@ -6841,26 +8988,26 @@ done222:
 	WORD $0xbd0000c0 // str s0, [x6]
 	WORD $0xf9400c07 // ldr x7, [x0,#24]
 	WORD $0xf10004ff // cmp x7, #0x1
-	BNE skip224
+	BNE skip286
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd0000c0 // str s0, [x6]
 
-skip224:
+skip286:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010c6 // add x6, x6, #0x4
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip221:
+skip283:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip225
+	BNE skip287
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip225:
+skip287:
 	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -6873,9 +9020,9 @@ skip225:
 	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done226
+	CBZ R7, done288
 
-each227:
+each289:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
@@ -6894,9 +9041,9 @@ each227:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each227
+	BLO each289
 
-done226:
+done288:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -6914,13 +9061,13 @@ done226:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip228
+	BNE skip290
 	WORD $0x910000a4 // add x4, x5, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip228:
+skip290:
 	WORD $0x91001064 // add x4, x3, #0x4
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
@@ -6937,19 +9084,19 @@ skip228:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0xf9410005 // ldr x5, [x0,#512]
+	WORD $0xf941a805 // ldr x5, [x0,#848]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip229
+	BEQ skip291
 	WORD $0x91000085 // add x5, x4, #0x0
 	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
 
-skip229:
+skip291:
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x3dc00081 // ldr q1, [x4]
 	WORD $0x91006064 // add x4, x3, #0x18
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x4fa11040 // fmla v0.4s, v2.4s, v1.s[1]
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -6971,8 +9118,8 @@ skip229:
 	WORD $0xbd000082 // str s2, [x4]
 	WORD $0xf9403c04 // ldr x4, [x0,#120]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip230
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	BEQ skip292
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -6980,16 +9127,16 @@ skip229:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf940dc06 // ldr x6, [x0,#440]
+	WORD $0xf9418406 // ldr x6, [x0,#776]
 	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip231
+	BNE skip293
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done232
+	CBZ R7, done294
 
-each233:
+each295:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -7000,12 +9147,12 @@ each233:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each233
+	BLO each295
 
-done232:
-	B end234
+done294:
+	B end296
 
-skip231:
+skip293:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
@@ -7014,29 +9161,29 @@ skip231:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done235
+	CBZ R6, done297
 
-each236:
+each298:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each236
+	BLO each298
 
-done235:
+done297:
 
-end234:
+end296:
 	// Features
-	WORD $0xf940b804 // ldr x4, [x0,#368]
+	WORD $0xf9416004 // ldr x4, [x0,#704]
 	WORD $0x910a0066 // add x6, x3, #0x280
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done237
+	CBZ R7, done299
 
-each238:
+each300:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -7045,9 +9192,9 @@ each238:
 	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done239
+	CBZ R9, done301
 
-each240:
+each302:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -7070,9 +9217,9 @@ each240:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each240
+	BLO each302
 
-done239:
+done301:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -7219,9 +9366,9 @@ done239:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each238
+	BLO each300
 
-done237:
+done299:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
@@ -7229,15 +9376,15 @@ done237:
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip241
+	BNE skip303
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done242
+	CBZ R6, done304
 
-each243:
+each305:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -7245,9 +9392,9 @@ each243:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each243
+	BLO each305
 
-done242:
+done304:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060086 // add x6, x4, x6
@@ -7258,26 +9405,26 @@ done242:
 	WORD $0xbd0000c0 // str s0, [x6]
 	WORD $0xf9400c07 // ldr x7, [x0,#24]
 	WORD $0xf10004ff // cmp x7, #0x1
-	BNE skip244
+	BNE skip306
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd0000c0 // str s0, [x6]
 
-skip244:
+skip306:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010c6 // add x6, x6, #0x4
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip241:
+skip303:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip245
+	BNE skip307
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip245:
+skip307:
 	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -7290,9 +9437,9 @@ skip245:
 	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done246
+	CBZ R7, done308
 
-each247:
+each309:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
@@ -7311,9 +9458,9 @@ each247:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each247
+	BLO each309
 
-done246:
+done308:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -7331,13 +9478,13 @@ done246:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip248
+	BNE skip310
 	WORD $0x910000a4 // add x4, x5, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip248:
+skip310:
 	WORD $0x91001064 // add x4, x3, #0x4
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
@@ -7350,15 +9497,15 @@ skip248:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd001861 // str s1, [x3,#24]
 
-skip230:
+skip292:
 
-end210:
-	WORD $0xf9410804 // ldr x4, [x0,#528]
+end272:
+	WORD $0xf941b004 // ldr x4, [x0,#864]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip249
+	BNE skip311
 	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip250
+	BNE skip312
 	// The running means
 	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -7396,7 +9543,7 @@ end210:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip251
+	BEQ skip313
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -7437,9 +9584,9 @@ end210:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done252
+	CBZ R6, done314
 
-each253:
+each315:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b070089 // add x9, x4, x7
@@ -7526,11 +9673,11 @@ each253:
 	WORD $0x3d800d22 // str q2, [x9,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each253
+	BLO each315
 
-done252:
+done314:
 
-skip251:
+skip313:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
@@ -7539,9 +9686,9 @@ skip251:
 	WORD $0xf9403805 // ldr x5, [x0,#112]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done254
+	CBZ R5, done316
 
-each255:
+each317:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e4 // ldr q4, [x7]
@@ -7558,9 +9705,9 @@ each255:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each255
+	BLO each317
 
-done254:
+done316:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -7752,9 +9899,9 @@ done254:
 	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done256
+	CBZ R7, done318
 
-each257:
+each319:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800aa // add x10, x5, x8
@@ -7799,9 +9946,9 @@ each257:
 	WORD $0x3d800d63 // str q3, [x11,#48]
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each257
+	BLO each319
 
-done256:
+done318:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -7919,9 +10066,9 @@ done256:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0xbd000c81 // str s1, [x4,#12]
-	B end258
+	B end320
 
-skip250:
+skip312:
 	WORD $0x91000044 // add x4, x2, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0xbd001c60 // str s0, [x3,#28]
@@ -7932,10 +10079,10 @@ skip250:
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0xbd002460 // str s0, [x3,#36]
 
-end258:
+end320:
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100189f // cmp x4, #0x6
-	BNE skip259
+	BNE skip321
 	// The weights wander.
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
@@ -8004,9 +10151,9 @@ end258:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done260
+	CBZ R6, done322
 
-each261:
+each323:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00100 // ldr q0, [x8]
@@ -8061,9 +10208,9 @@ each261:
 	WORD $0x3d800d24 // str q4, [x9,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each261
+	BLO each323
 
-done260:
+done322:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -8075,13 +10222,13 @@ done260:
 	WORD $0x6eb0a801 // umaxv s1, v0.4s
 	WORD $0x1e260024 // fmov w4, s1
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip262
+	BEQ skip324
 	WORD $0xf9403804 // ldr x4, [x0,#112]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R4, done263
+	CBZ R4, done325
 
-each264:
+each326:
 	WORD $0x8b0600a7 // add x7, x5, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e1 // ldr q1, [x7]
@@ -8106,11 +10253,11 @@ each264:
 	WORD $0x3d800ce1 // str q1, [x7,#48]
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0400df // cmp x6, x4
-	BLO each264
+	BLO each326
 
-done263:
+done325:
 
-skip262:
+skip324:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9405805 // ldr x5, [x0,#176]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
@@ -8123,9 +10270,9 @@ skip262:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done265
+	CBZ R6, done327
 
-each266:
+each328:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00104 // ldr q4, [x8]
@@ -8152,24 +10299,24 @@ each266:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each266
+	BLO each328
 
-done265:
+done327:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0xbd003460 // str s0, [x3,#52]
-	B end267
+	B end329
 
-skip259:
+skip321:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip268
+	BNE skip330
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -8208,7 +10355,7 @@ skip259:
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip268:
+skip330:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -8225,7 +10372,7 @@ skip268:
 	WORD $0x6ea11c40 // bit v0.16b, v2.16b, v1.16b
 	WORD $0xbd001c60 // str s0, [x3,#28]
 
-end267:
+end329:
 	WORD $0x91007064 // add x4, x3, #0x1c
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x91008044 // add x4, x2, #0x20
@@ -8237,12 +10384,12 @@ end267:
 	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf9412804 // ldr x4, [x0,#592]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip269
-	WORD $0xf9412404 // ldr x4, [x0,#584]
+	BNE skip331
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip270
+	BNE skip332
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -8259,9 +10406,9 @@ end267:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done271
+	CBZ R8, done333
 
-each272:
+each334:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -8288,2815 +10435,16 @@ each272:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each272
+	BLO each334
 
-done271:
-	WORD $0xf940e806 // ldr x6, [x0,#464]
+done333:
+	WORD $0xf9419006 // ldr x6, [x0,#800]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done273
-
-each274:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done275
-
-each276:
-	WORD $0x8b0d008b // add x11, x4, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done277
-
-each278:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each278
-
-done277:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done279
-
-each280:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each280
-
-done279:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done281
-
-each282:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each282
-
-done281:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done283
-
-each284:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each284
-
-done283:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940880b // ldr x11, [x0,#272]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x8b0d016b // add x11, x11, x13
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x910101ad // add x13, x13, #0x40
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each276
-
-done275:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a006a // add x10, x3, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf9408c0b // ldr x11, [x0,#280]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done285
-
-each286:
-	WORD $0xad400961 // ldp q1, q2, [x11]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x8b0d014e // add x14, x10, x13
-	WORD $0x3d8001c1 // str q1, [x14]
-	WORD $0xad000160 // stp q0, q0, [x11]
-	WORD $0xad010160 // stp q0, q0, [x11,#32]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910041ad // add x13, x13, #0x10
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each286
-
-done285:
-	WORD $0x91001129 // add x9, x9, #0x4
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each274
-
-done273:
-	WORD $0xf9408804 // ldr x4, [x0,#272]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050065 // add x5, x3, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406806 // ldr x6, [x0,#208]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done287
-
-each288:
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done289
-
-each290:
-	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0x8b09008a // add x10, x4, x9
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d800140 // str q0, [x10]
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0x91004129 // add x9, x9, #0x10
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each290
-
-done289:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each288
-
-done287:
-	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012404 // str x4, [x0,#584]
-	B end291
-
-skip270:
-	WORD $0xf9406c04 // ldr x4, [x0,#216]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407005 // ldr x5, [x0,#224]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405807 // ldr x7, [x0,#176]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070047 // add x7, x2, x7
-	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done292
-
-each293:
-	WORD $0x8b0900ca // add x10, x6, x9
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0900ab // add x11, x5, x9
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00541 // ldr q1, [x10,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00941 // ldr q1, [x10,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00d41 // ldr q1, [x10,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x91010129 // add x9, x9, #0x40
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each293
-
-done292:
-	WORD $0xf940f406 // ldr x6, [x0,#488]
-	WORD $0xf9406808 // ldr x8, [x0,#208]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done294
-
-each295:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done296
-
-each297:
-	WORD $0x8b0d00ab // add x11, x5, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done298
-
-each299:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each299
-
-done298:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done300
-
-each301:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each301
-
-done300:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done302
-
-each303:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each303
-
-done302:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done304
-
-each305:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each305
-
-done304:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940880b // ldr x11, [x0,#272]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x8b0d016b // add x11, x11, x13
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x910101ad // add x13, x13, #0x40
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each297
-
-done296:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a006a // add x10, x3, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf9408c0b // ldr x11, [x0,#280]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done306
-
-each307:
-	WORD $0xad400961 // ldp q1, q2, [x11]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x8b0d014e // add x14, x10, x13
-	WORD $0x3d8001c1 // str q1, [x14]
-	WORD $0xad000160 // stp q0, q0, [x11]
-	WORD $0xad010160 // stp q0, q0, [x11,#32]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910041ad // add x13, x13, #0x10
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each307
-
-done306:
-	WORD $0x91001129 // add x9, x9, #0x4
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each295
-
-done294:
-	WORD $0xf9408804 // ldr x4, [x0,#272]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050065 // add x5, x3, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406806 // ldr x6, [x0,#208]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done308
-
-each309:
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done310
-
-each311:
-	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0x8b09008a // add x10, x4, x9
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d800140 // str q0, [x10]
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0x91004129 // add x9, x9, #0x10
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each311
-
-done310:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each309
-
-done308:
-	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012404 // str x4, [x0,#584]
-
-end291:
-	B end312
-
-skip269:
-	WORD $0xf9412404 // ldr x4, [x0,#584]
-	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip313
-	WORD $0xf9406c04 // ldr x4, [x0,#216]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407005 // ldr x5, [x0,#224]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405807 // ldr x7, [x0,#176]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070047 // add x7, x2, x7
-	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done314
-
-each315:
-	WORD $0x8b0900ca // add x10, x6, x9
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b09008b // add x11, x4, x9
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00541 // ldr q1, [x10,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00941 // ldr q1, [x10,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00d41 // ldr q1, [x10,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x91010129 // add x9, x9, #0x40
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each315
-
-done314:
-	WORD $0xf940e806 // ldr x6, [x0,#464]
-	WORD $0xf9406808 // ldr x8, [x0,#208]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done316
-
-each317:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done318
-
-each319:
-	WORD $0x8b0d008b // add x11, x4, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done320
-
-each321:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each321
-
-done320:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done322
-
-each323:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each323
-
-done322:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done324
-
-each325:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each325
-
-done324:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done326
-
-each327:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each327
-
-done326:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940880b // ldr x11, [x0,#272]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x8b0d016b // add x11, x11, x13
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x910101ad // add x13, x13, #0x40
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each319
-
-done318:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a006a // add x10, x3, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf9408c0b // ldr x11, [x0,#280]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done328
-
-each329:
-	WORD $0xad400961 // ldp q1, q2, [x11]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x8b0d014e // add x14, x10, x13
-	WORD $0x3d8001c1 // str q1, [x14]
-	WORD $0xad000160 // stp q0, q0, [x11]
-	WORD $0xad010160 // stp q0, q0, [x11,#32]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910041ad // add x13, x13, #0x10
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each329
-
-done328:
-	WORD $0x91001129 // add x9, x9, #0x4
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each317
-
-done316:
-	WORD $0xf9408804 // ldr x4, [x0,#272]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050065 // add x5, x3, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406806 // ldr x6, [x0,#208]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done330
-
-each331:
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done332
-
-each333:
-	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0x8b09008a // add x10, x4, x9
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d800140 // str q0, [x10]
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0x91004129 // add x9, x9, #0x10
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each333
-
-done332:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each331
-
-done330:
-	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012404 // str x4, [x0,#584]
-	B end334
-
-skip313:
-	WORD $0xf9406c04 // ldr x4, [x0,#216]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407005 // ldr x5, [x0,#224]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405807 // ldr x7, [x0,#176]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070047 // add x7, x2, x7
-	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
 	CBZ R8, done335
 
 each336:
-	WORD $0x8b0900ca // add x10, x6, x9
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0900ab // add x11, x5, x9
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00541 // ldr q1, [x10,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00941 // ldr q1, [x10,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00d41 // ldr q1, [x10,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x91010129 // add x9, x9, #0x40
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each336
-
-done335:
-	WORD $0xf940f406 // ldr x6, [x0,#488]
-	WORD $0xf9406808 // ldr x8, [x0,#208]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done337
-
-each338:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -11110,13 +10458,13 @@ each338:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done339
+	CBZ R12, done337
 
-each340:
-	WORD $0x8b0d00ab // add x11, x5, x13
+each338:
+	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x8b0d00ae // add x14, x5, x13
 	WORD $0x3dc001c1 // ldr q1, [x14]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x3dc00162 // ldr q2, [x11]
@@ -11149,70 +10497,258 @@ each340:
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
 	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
+	// The matrix loop: turn=0 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done339
+
+each340:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each340
+
+done339:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=true
 	WORD $0x5280000e // mov w14, #0x0
 	CBZ R13, done341
 
 each342:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
 	WORD $0x3d800171 // str q17, [x11]
 	WORD $0x3dc005f0 // ldr q16, [x15,#16]
 	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
 	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
 	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
 	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
 	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
 	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
@@ -11221,8 +10757,8 @@ each342:
 	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
 	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
 	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
 	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
 	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
 	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
@@ -11231,7 +10767,20 @@ each342:
 	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
 	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
 	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
 	WORD $0x3d803171 // str q17, [x11,#192]
 	WORD $0x9104016b // add x11, x11, #0x100
 	WORD $0x9104014a // add x10, x10, #0x100
@@ -11240,6 +10789,2604 @@ each342:
 	BLO each342
 
 done341:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done343
+
+each344:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each344
+
+done343:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done345
+
+each346:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each346
+
+done345:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each338
+
+done337:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done347
+
+each348:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each348
+
+done347:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each336
+
+done335:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406806 // ldr x6, [x0,#208]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done349
+
+each350:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done351
+
+each352:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each352
+
+done351:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each350
+
+done349:
+	WORD $0x52800024 // mov w4, #0x1
+	WORD $0xf901cc04 // str x4, [x0,#920]
+	B end353
+
+skip332:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405807 // ldr x7, [x0,#176]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done354
+
+each355:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each355
+
+done354:
+	WORD $0xf9419c06 // ldr x6, [x0,#824]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done356
+
+each357:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done358
+
+each359:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done360
+
+each361:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each361
+
+done360:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done362
+
+each363:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each363
+
+done362:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done364
+
+each365:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each365
+
+done364:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done366
+
+each367:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each367
+
+done366:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each359
+
+done358:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done368
+
+each369:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each369
+
+done368:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each357
+
+done356:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406806 // ldr x6, [x0,#208]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done370
+
+each371:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done372
+
+each373:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each373
+
+done372:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each371
+
+done370:
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0xf901cc04 // str x4, [x0,#920]
+
+end353:
+	B end374
+
+skip331:
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf100009f // cmp x4, #0x0
+	BNE skip375
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405807 // ldr x7, [x0,#176]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done376
+
+each377:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b09008b // add x11, x4, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each377
+
+done376:
+	WORD $0xf9419006 // ldr x6, [x0,#800]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done378
+
+each379:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done380
+
+each381:
+	WORD $0x8b0d008b // add x11, x4, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done382
+
+each383:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each383
+
+done382:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100406b // add x11, x3, #0x10
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done384
+
+each385:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each385
+
+done384:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done386
+
+each387:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each387
+
+done386:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done388
+
+each389:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each389
+
+done388:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each381
+
+done380:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done390
+
+each391:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each391
+
+done390:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each379
+
+done378:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406806 // ldr x6, [x0,#208]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done392
+
+each393:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done394
+
+each395:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each395
+
+done394:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each393
+
+done392:
+	WORD $0x52800024 // mov w4, #0x1
+	WORD $0xf901cc04 // str x4, [x0,#920]
+	B end396
+
+skip375:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405807 // ldr x7, [x0,#176]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done397
+
+each398:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each398
+
+done397:
+	WORD $0xf9419c06 // ldr x6, [x0,#824]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done399
+
+each400:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done401
+
+each402:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done403
+
+each404:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each404
+
+done403:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -11340,9 +13487,9 @@ done341:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done343
+	CBZ R13, done405
 
-each344:
+each406:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -11426,9 +13573,9 @@ each344:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each344
+	BLO each406
 
-done343:
+done405:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -11529,9 +13676,9 @@ done343:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done345
+	CBZ R13, done407
 
-each346:
+each408:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -11615,9 +13762,9 @@ each346:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each346
+	BLO each408
 
-done345:
+done407:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -11718,9 +13865,9 @@ done345:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done347
+	CBZ R13, done409
 
-each348:
+each410:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -11804,9 +13951,9 @@ each348:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each348
+	BLO each410
 
-done347:
+done409:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -11874,9 +14021,9 @@ done347:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each340
+	BLO each402
 
-done339:
+done401:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -11888,9 +14035,9 @@ done339:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done349
+	CBZ R12, done411
 
-each350:
+each412:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -11903,14 +14050,14 @@ each350:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each350
+	BLO each412
 
-done349:
+done411:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each338
+	BLO each400
 
-done337:
+done399:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -11922,15 +14069,15 @@ done337:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done351
+	CBZ R6, done413
 
-each352:
+each414:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done353
+	CBZ R8, done415
 
-each354:
+each416:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -11939,25 +14086,25 @@ each354:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each354
+	BLO each416
 
-done353:
+done415:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each352
+	BLO each414
 
-done351:
+done413:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012404 // str x4, [x0,#584]
+	WORD $0xf901cc04 // str x4, [x0,#920]
 
-end334:
+end396:
 
-end312:
+end374:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012804 // str x4, [x0,#592]
+	WORD $0xf901d004 // str x4, [x0,#928]
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100189f // cmp x4, #0x6
-	BNE skip355
+	BNE skip417
 	// The gain, the noise and the weights
 	WORD $0xf9405804 // ldr x4, [x0,#176]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -11990,9 +14137,9 @@ end312:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done356
+	CBZ R8, done418
 
-each357:
+each419:
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc0014a // ldr q10, [x10]
@@ -12043,9 +14190,9 @@ each357:
 	WORD $0x3d800d8b // str q11, [x12,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each357
+	BLO each419
 
-done356:
+done418:
 	WORD $0x4e23d440 // fadd v0.4s, v2.4s, v3.4s
 	WORD $0x4e25d481 // fadd v1.4s, v4.4s, v5.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -12132,9 +14279,9 @@ done356:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done358
+	CBZ R8, done420
 
-each359:
+each421:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc00143 // ldr q3, [x10]
@@ -12189,12 +14336,12 @@ each359:
 	WORD $0x3d800d84 // str q4, [x12,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each359
+	BLO each421
 
-done358:
-	B end360
+done420:
+	B end422
 
-skip355:
+skip417:
 	// The ridge and the step length
 	WORD $0xf9405404 // ldr x4, [x0,#168]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -12224,9 +14371,9 @@ skip355:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done361
+	CBZ R8, done423
 
-each362:
+each424:
 	WORD $0x8b0900aa // add x10, x5, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc0014c // ldr q12, [x10]
@@ -12259,9 +14406,9 @@ each362:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each362
+	BLO each424
 
-done361:
+done423:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -12343,9 +14490,9 @@ done361:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done363
+	CBZ R6, done425
 
-each364:
+each426:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc0010c // ldr q12, [x8]
@@ -12368,9 +14515,9 @@ each364:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each364
+	BLO each426
 
-done363:
+done425:
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e27d4c4 // fadd v4.4s, v6.4s, v7.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
@@ -12444,9 +14591,9 @@ done363:
 	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done365
+	CBZ R9, done427
 
-each366:
+each428:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc0016e // ldr q14, [x11]
@@ -12523,9 +14670,9 @@ each366:
 	WORD $0x4e2ece2d // fmla v13.4s, v17.4s, v14.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each366
+	BLO each428
 
-done365:
+done427:
 	WORD $0x4e27d4c0 // fadd v0.4s, v6.4s, v7.4s
 	WORD $0x4e29d501 // fadd v1.4s, v8.4s, v9.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -12581,16 +14728,16 @@ done365:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260006 // fmov w6, s0
 	WORD $0xf10000df // cmp x6, #0x0
-	BEQ skip367
+	BEQ skip429
 	WORD $0x91005066 // add x6, x3, #0x14
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done368
+	CBZ R6, done430
 
-each369:
+each431:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00101 // ldr q1, [x8]
@@ -12621,18 +14768,18 @@ each369:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each369
+	BLO each431
 
-done368:
-	B end370
+done430:
+	B end432
 
-skip367:
+skip429:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done371
+	CBZ R6, done433
 
-each372:
+each434:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00100 // ldr q0, [x8]
@@ -12655,13 +14802,13 @@ each372:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each372
+	BLO each434
 
-done371:
+done433:
 
-end370:
+end432:
 
-end360:
+end422:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -12671,12 +14818,12 @@ end360:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip373
+	BEQ skip435
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf9412404 // ldr x4, [x0,#584]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip374
+	BNE skip436
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -12693,9 +14840,9 @@ end360:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done375
+	CBZ R8, done437
 
-each376:
+each438:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -12722,16 +14869,16 @@ each376:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each376
+	BLO each438
 
-done375:
-	WORD $0xf940e806 // ldr x6, [x0,#464]
+done437:
+	WORD $0xf9419006 // ldr x6, [x0,#800]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done377
+	CBZ R8, done439
 
-each378:
+each440:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -12745,9 +14892,9 @@ each378:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done379
+	CBZ R12, done441
 
-each380:
+each442:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -12786,9 +14933,9 @@ each380:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done381
+	CBZ R13, done443
 
-each382:
+each444:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -12872,9 +15019,9 @@ each382:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each382
+	BLO each444
 
-done381:
+done443:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -12975,9 +15122,9 @@ done381:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done383
+	CBZ R13, done445
 
-each384:
+each446:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -13061,9 +15208,9 @@ each384:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each384
+	BLO each446
 
-done383:
+done445:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -13164,9 +15311,9 @@ done383:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done385
+	CBZ R13, done447
 
-each386:
+each448:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -13250,9 +15397,9 @@ each386:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each386
+	BLO each448
 
-done385:
+done447:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -13353,9 +15500,9 @@ done385:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done387
+	CBZ R13, done449
 
-each388:
+each450:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -13439,9 +15586,9 @@ each388:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each388
+	BLO each450
 
-done387:
+done449:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -13509,9 +15656,9 @@ done387:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each380
+	BLO each442
 
-done379:
+done441:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -13523,9 +15670,9 @@ done379:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done389
+	CBZ R12, done451
 
-each390:
+each452:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -13538,14 +15685,14 @@ each390:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each390
+	BLO each452
 
-done389:
+done451:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each378
+	BLO each440
 
-done377:
+done439:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -13557,15 +15704,15 @@ done377:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done391
+	CBZ R6, done453
 
-each392:
+each454:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done393
+	CBZ R8, done455
 
-each394:
+each456:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -13574,19 +15721,19 @@ each394:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each394
+	BLO each456
 
-done393:
+done455:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each392
+	BLO each454
 
-done391:
+done453:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012404 // str x4, [x0,#584]
-	B end395
+	WORD $0xf901cc04 // str x4, [x0,#920]
+	B end457
 
-skip374:
+skip436:
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -13603,9 +15750,9 @@ skip374:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done396
+	CBZ R8, done458
 
-each397:
+each459:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -13632,16 +15779,16 @@ each397:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each397
+	BLO each459
 
-done396:
-	WORD $0xf940f406 // ldr x6, [x0,#488]
+done458:
+	WORD $0xf9419c06 // ldr x6, [x0,#824]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done398
+	CBZ R8, done460
 
-each399:
+each461:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -13655,9 +15802,9 @@ each399:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done400
+	CBZ R12, done462
 
-each401:
+each463:
 	WORD $0x8b0d00ab // add x11, x5, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -13696,9 +15843,9 @@ each401:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done402
+	CBZ R13, done464
 
-each403:
+each465:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -13782,9 +15929,9 @@ each403:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each403
+	BLO each465
 
-done402:
+done464:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -13885,9 +16032,9 @@ done402:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done404
+	CBZ R13, done466
 
-each405:
+each467:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -13971,9 +16118,9 @@ each405:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each405
+	BLO each467
 
-done404:
+done466:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -14074,9 +16221,9 @@ done404:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done406
+	CBZ R13, done468
 
-each407:
+each469:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -14160,9 +16307,9 @@ each407:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each407
+	BLO each469
 
-done406:
+done468:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -14263,9 +16410,9 @@ done406:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done408
+	CBZ R13, done470
 
-each409:
+each471:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -14349,9 +16496,9 @@ each409:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each409
+	BLO each471
 
-done408:
+done470:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -14419,9 +16566,9 @@ done408:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each401
+	BLO each463
 
-done400:
+done462:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -14433,9 +16580,9 @@ done400:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done410
+	CBZ R12, done472
 
-each411:
+each473:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -14448,14 +16595,14 @@ each411:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each411
+	BLO each473
 
-done410:
+done472:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each399
+	BLO each461
 
-done398:
+done460:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -14467,15 +16614,15 @@ done398:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done412
+	CBZ R6, done474
 
-each413:
+each475:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done414
+	CBZ R8, done476
 
-each415:
+each477:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -14484,18 +16631,18 @@ each415:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each415
+	BLO each477
 
-done414:
+done476:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each413
+	BLO each475
 
-done412:
+done474:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf9012404 // str x4, [x0,#584]
+	WORD $0xf901cc04 // str x4, [x0,#920]
 
-end395:
+end457:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -14523,23 +16670,23 @@ end395:
 	WORD $0xf9406005 // ldr x5, [x0,#192]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done416
+	CBZ R5, done478
 
-each417:
+each479:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x3dc000e0 // ldr q0, [x7]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x3d8000e0 // str q0, [x7]
 	WORD $0x910040c6 // add x6, x6, #0x10
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each417
+	BLO each479
 
-done416:
+done478:
 
-skip373:
+skip435:
 	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip418
+	BNE skip480
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -14559,9 +16706,9 @@ skip373:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done419
+	CBZ R6, done481
 
-each420:
+each482:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b070089 // add x9, x4, x7
@@ -14592,16 +16739,16 @@ each420:
 	WORD $0x3d800d02 // str q2, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each420
+	BLO each482
 
-done419:
+done481:
 
-skip418:
+skip480:
 
-skip249:
-	WORD $0xf9411004 // ldr x4, [x0,#544]
+skip311:
+	WORD $0xf941b804 // ldr x4, [x0,#880]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip421
+	BNE skip483
 	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -14612,8 +16759,8 @@ skip249:
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xf940c404 // ldr x4, [x0,#392]
-	WORD $0xf9411805 // ldr x5, [x0,#560]
+	WORD $0xf9416c04 // ldr x4, [x0,#728]
+	WORD $0xf941c005 // ldr x5, [x0,#896]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -14625,7 +16772,7 @@ skip249:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd020881 // str s1, [x4,#520]
 
-skip421:
+skip483:
 	// Repair the delay line.
 	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -14723,13 +16870,13 @@ skip421:
 	WORD $0x4d40c8a6 // ld1r {v6.4s}, [x5]
 	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
 	WORD $0xbd000c86 // str s6, [x4,#12]
-	WORD $0xf9410c05 // ldr x5, [x0,#536]
+	WORD $0xf941b405 // ldr x5, [x0,#872]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip422
+	BNE skip484
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0xf940c405 // ldr x5, [x0,#392]
-	WORD $0xf9411806 // ldr x6, [x0,#560]
+	WORD $0xf9416c05 // ldr x5, [x0,#728]
+	WORD $0xf941c006 // ldr x6, [x0,#896]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -14738,7 +16885,7 @@ skip421:
 	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
 	WORD $0xbd0104a2 // str s2, [x5,#260]
 
-skip422:
+skip484:
 	WORD $0x6e23fc81 // fdiv v1.4s, v4.4s, v3.4s
 	WORD $0x91006065 // add x5, x3, #0x18
 	WORD $0x4d40c8a2 // ld1r {v2.4s}, [x5]
@@ -14769,7 +16916,7 @@ skip422:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xd1001084 // sub x4, x4, #0x4
 	WORD $0xbd000081 // str s1, [x4]
-	WORD $0xf9412004 // ldr x4, [x0,#576]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -14777,12 +16924,12 @@ skip422:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xbd000081 // str s1, [x4]
 	// The output
-	WORD $0xf940c404 // ldr x4, [x0,#392]
-	WORD $0xf9411805 // ldr x5, [x0,#560]
+	WORD $0xf9416c04 // ldr x4, [x0,#728]
+	WORD $0xf941c005 // ldr x5, [x0,#896]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9412005 // ldr x5, [x0,#576]
+	WORD $0xf941c805 // ldr x5, [x0,#912]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -14791,9 +16938,9 @@ skip422:
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
-	WORD $0xf9410005 // ldr x5, [x0,#512]
+	WORD $0xf941a805 // ldr x5, [x0,#848]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip423
+	BNE skip485
 	WORD $0x91005065 // add x5, x3, #0x14
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -14805,10 +16952,10 @@ skip422:
 	WORD $0x6ea81c01 // bit v1.16b, v0.16b, v8.16b
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip423:
-	WORD $0xf9410005 // ldr x5, [x0,#512]
+skip485:
+	WORD $0xf941a805 // ldr x5, [x0,#848]
 	WORD $0xf10008bf // cmp x5, #0x2
-	BNE skip424
+	BNE skip486
 	WORD $0x910c3085 // add x5, x4, #0x30c
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
@@ -14832,14 +16979,14 @@ skip423:
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip424:
+skip486:
 	WORD $0xbd000080 // str s0, [x4]
-	WORD $0xf9411804 // ldr x4, [x0,#560]
+	WORD $0xf941c004 // ldr x4, [x0,#896]
 	WORD $0x91000484 // add x4, x4, #0x1
-	WORD $0xf9011804 // str x4, [x0,#560]
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	WORD $0xf901c004 // str x4, [x0,#896]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf9011c04 // str x4, [x0,#568]
+	WORD $0xf901c404 // str x4, [x0,#904]
 	WORD $0x91010064 // add x4, x3, #0x40
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
@@ -14849,13 +16996,13 @@ skip424:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE done186
-	WORD $0xf9411c04 // ldr x4, [x0,#568]
+	BNE done248
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ done186
-	B loop187
+	BEQ done248
+	B loop249
 
-done186:
+done248:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -14867,13 +17014,13 @@ TEXT ·settleAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf940a002 // ldr x2, [x0,#320]
-	WORD $0xf940ac03 // ldr x3, [x0,#344]
+	WORD $0xf9414802 // ldr x2, [x0,#656]
+	WORD $0xf9415403 // ldr x3, [x0,#680]
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf9412404 // ldr x4, [x0,#584]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip425
+	BNE skip487
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -14890,9 +17037,9 @@ TEXT ·settleAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done426
+	CBZ R8, done488
 
-each427:
+each489:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -14919,16 +17066,16 @@ each427:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each427
+	BLO each489
 
-done426:
-	WORD $0xf940e806 // ldr x6, [x0,#464]
+done488:
+	WORD $0xf9419006 // ldr x6, [x0,#800]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done428
+	CBZ R8, done490
 
-each429:
+each491:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -14942,9 +17089,9 @@ each429:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done430
+	CBZ R12, done492
 
-each431:
+each493:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -14983,9 +17130,9 @@ each431:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done432
+	CBZ R13, done494
 
-each433:
+each495:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -15069,9 +17216,9 @@ each433:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each433
+	BLO each495
 
-done432:
+done494:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -15172,9 +17319,9 @@ done432:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done434
+	CBZ R13, done496
 
-each435:
+each497:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -15258,9 +17405,9 @@ each435:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each435
+	BLO each497
 
-done434:
+done496:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -15361,9 +17508,9 @@ done434:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done436
+	CBZ R13, done498
 
-each437:
+each499:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -15447,9 +17594,9 @@ each437:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each437
+	BLO each499
 
-done436:
+done498:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -15550,9 +17697,9 @@ done436:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=0 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done438
+	CBZ R13, done500
 
-each439:
+each501:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -15636,9 +17783,9 @@ each439:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each439
+	BLO each501
 
-done438:
+done500:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0x8b0d00ae // add x14, x5, x13
@@ -15706,9 +17853,9 @@ done438:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each431
+	BLO each493
 
-done430:
+done492:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -15720,9 +17867,9 @@ done430:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done440
+	CBZ R12, done502
 
-each441:
+each503:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -15735,14 +17882,14 @@ each441:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each441
+	BLO each503
 
-done440:
+done502:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each429
+	BLO each491
 
-done428:
+done490:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -15754,15 +17901,15 @@ done428:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done442
+	CBZ R6, done504
 
-each443:
+each505:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done444
+	CBZ R8, done506
 
-each445:
+each507:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -15771,19 +17918,19 @@ each445:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each445
+	BLO each507
 
-done444:
+done506:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each443
+	BLO each505
 
-done442:
+done504:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf9012404 // str x4, [x0,#584]
-	B end446
+	WORD $0xf901cc04 // str x4, [x0,#920]
+	B end508
 
-skip425:
+skip487:
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -15800,9 +17947,9 @@ skip425:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done447
+	CBZ R8, done509
 
-each448:
+each510:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -15829,16 +17976,16 @@ each448:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each448
+	BLO each510
 
-done447:
-	WORD $0xf940f406 // ldr x6, [x0,#488]
+done509:
+	WORD $0xf9419c06 // ldr x6, [x0,#824]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done449
+	CBZ R8, done511
 
-each450:
+each512:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -15852,9 +17999,9 @@ each450:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done451
+	CBZ R12, done513
 
-each452:
+each514:
 	WORD $0x8b0d00ab // add x11, x5, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -15893,9 +18040,9 @@ each452:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done453
+	CBZ R13, done515
 
-each454:
+each516:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -15979,9 +18126,9 @@ each454:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each454
+	BLO each516
 
-done453:
+done515:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -16082,9 +18229,9 @@ done453:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done455
+	CBZ R13, done517
 
-each456:
+each518:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -16168,9 +18315,9 @@ each456:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each456
+	BLO each518
 
-done455:
+done517:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -16271,9 +18418,9 @@ done455:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done457
+	CBZ R13, done519
 
-each458:
+each520:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -16357,9 +18504,9 @@ each458:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each458
+	BLO each520
 
-done457:
+done519:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -16460,9 +18607,9 @@ done457:
 	WORD $0x9100016b // add x11, x11, #0x0
 	// The matrix loop: turn=1 cold=false
 	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done459
+	CBZ R13, done521
 
-each460:
+each522:
 	WORD $0x8b0e00ef // add x15, x7, x14
 	WORD $0x3dc001f0 // ldr q16, [x15]
 	WORD $0x3dc00171 // ldr q17, [x11]
@@ -16546,9 +18693,9 @@ each460:
 	WORD $0x9104014a // add x10, x10, #0x100
 	WORD $0x910101ce // add x14, x14, #0x40
 	WORD $0xeb0d01df // cmp x14, x13
-	BLO each460
+	BLO each522
 
-done459:
+done521:
 	WORD $0x8b0d00eb // add x11, x7, x13
 	WORD $0x3dc00168 // ldr q8, [x11]
 	WORD $0xad40314a // ldp q10, q12, [x10]
@@ -16616,9 +18763,9 @@ done459:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each452
+	BLO each514
 
-done451:
+done513:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -16630,9 +18777,9 @@ done451:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done461
+	CBZ R12, done523
 
-each462:
+each524:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -16645,14 +18792,14 @@ each462:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each462
+	BLO each524
 
-done461:
+done523:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each450
+	BLO each512
 
-done449:
+done511:
 	WORD $0xf9408802 // ldr x2, [x0,#272]
 	WORD $0xaa020be2 // orr x2, xzr, x2, lsl #2
 	WORD $0x8b020062 // add x2, x3, x2
@@ -16664,15 +18811,15 @@ done449:
 	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done463
+	CBZ R4, done525
 
-each464:
+each526:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done465
+	CBZ R6, done527
 
-each466:
+each528:
 	WORD $0x3dc00060 // ldr q0, [x3]
 	WORD $0x8b070048 // add x8, x2, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
@@ -16681,17 +18828,17 @@ each466:
 	WORD $0x91004063 // add x3, x3, #0x10
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each466
+	BLO each528
 
-done465:
+done527:
 	WORD $0x910010a5 // add x5, x5, #0x4
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each464
+	BLO each526
 
-done463:
+done525:
 	WORD $0x52800002 // mov w2, #0x0
-	WORD $0xf9012402 // str x2, [x0,#584]
+	WORD $0xf901cc02 // str x2, [x0,#920]
 
-end446:
+end508:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET

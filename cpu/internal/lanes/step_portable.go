@@ -4214,3 +4214,1571 @@ func spinPortable(call *layout.Call) {
 	*(*float32)(unsafe.Add(v2230, 40)) = v2242
 	*(*float32)(unsafe.Add(v2230, 44)) = v2243
 }
+
+func multiplyPortable(call *layout.Call) {
+	v2246 := unsafe.Pointer(unsafe.SliceData(call.Factors))
+	v2247 := *(*float32)(unsafe.Add(v2246, 0))
+	v2248 := *(*float32)(unsafe.Add(v2246, 4))
+	v2249 := unsafe.Pointer(unsafe.SliceData(call.To))
+	v2250 := unsafe.Pointer(unsafe.SliceData(call.A))
+	v2251 := 4 * call.BStride
+	v2252 := 4 * call.ToRows
+	for v2253 := 0; v2253 < v2252; v2253 += 4 {
+		v2254 := 4 * call.Columns
+		for v2255 := 0; v2255 < v2254; v2255 += 32 {
+			v2256 := float32(0)
+			v2257 := float32(0)
+			v2258 := float32(0)
+			v2259 := float32(0)
+			v2260 := float32(0)
+			v2261 := float32(0)
+			v2262 := float32(0)
+			v2263 := float32(0)
+			v2264 := unsafe.Pointer(unsafe.SliceData(call.B))
+			v2265 := unsafe.Add(v2264, v2255+0)
+			v2266 := 4 * call.Depth
+			for v2267 := 0; v2267 < v2266; v2267 += 4 {
+				v2268 := *(*float32)(unsafe.Add(v2250, v2267+0))
+				v2256 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 0)))
+				v2257 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 4)))
+				v2258 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 8)))
+				v2259 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 12)))
+				v2260 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 16)))
+				v2261 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 20)))
+				v2262 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 24)))
+				v2263 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 28)))
+				v2265 = unsafe.Add(v2265, v2251+0)
+			}
+			v2269 := float32(v2248 * v2256)
+			v2270 := v2269
+			v2270 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+0)))
+			v2271 := v2270
+			if math.Float32bits(v2271)&math.MaxInt32 < 0x219392ef {
+				v2271 = 0
+			}
+			*(*float32)(unsafe.Add(v2249, v2255+0)) = v2271
+			v2272 := float32(v2248 * v2257)
+			v2273 := v2272
+			v2273 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+4)))
+			v2274 := v2273
+			if math.Float32bits(v2274)&math.MaxInt32 < 0x219392ef {
+				v2274 = 0
+			}
+			*(*float32)(unsafe.Add(v2249, v2255+4)) = v2274
+			v2275 := float32(v2248 * v2258)
+			v2276 := v2275
+			v2276 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+8)))
+			v2277 := v2276
+			if math.Float32bits(v2277)&math.MaxInt32 < 0x219392ef {
+				v2277 = 0
+			}
+			*(*float32)(unsafe.Add(v2249, v2255+8)) = v2277
+			v2278 := float32(v2248 * v2259)
+			v2279 := v2278
+			v2279 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+12)))
+			v2280 := v2279
+			if math.Float32bits(v2280)&math.MaxInt32 < 0x219392ef {
+				v2280 = 0
+			}
+			*(*float32)(unsafe.Add(v2249, v2255+12)) = v2280
+			v2281 := float32(v2248 * v2260)
+			v2282 := v2281
+			v2282 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+16)))
+			v2283 := v2282
+			if math.Float32bits(v2283)&math.MaxInt32 < 0x219392ef {
+				v2283 = 0
+			}
+			*(*float32)(unsafe.Add(v2249, v2255+16)) = v2283
+			v2284 := float32(v2248 * v2261)
+			v2285 := v2284
+			v2285 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+20)))
+			v2286 := v2285
+			if math.Float32bits(v2286)&math.MaxInt32 < 0x219392ef {
+				v2286 = 0
+			}
+			*(*float32)(unsafe.Add(v2249, v2255+20)) = v2286
+			v2287 := float32(v2248 * v2262)
+			v2288 := v2287
+			v2288 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+24)))
+			v2289 := v2288
+			if math.Float32bits(v2289)&math.MaxInt32 < 0x219392ef {
+				v2289 = 0
+			}
+			*(*float32)(unsafe.Add(v2249, v2255+24)) = v2289
+			v2290 := float32(v2248 * v2263)
+			v2291 := v2290
+			v2291 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+28)))
+			v2292 := v2291
+			if math.Float32bits(v2292)&math.MaxInt32 < 0x219392ef {
+				v2292 = 0
+			}
+			*(*float32)(unsafe.Add(v2249, v2255+28)) = v2292
+		}
+		v2293 := 4 * call.ToStride
+		v2249 = unsafe.Add(v2249, v2293+0)
+		v2294 := 4 * call.AStride
+		v2250 = unsafe.Add(v2250, v2294+0)
+	}
+}
+
+func cosinesPortable(call *layout.Call) {
+	v2295 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2296 := unsafe.Pointer(unsafe.SliceData(call.To))
+	v2297 := 4 * call.Columns
+	for v2298 := 0; v2298 < v2297; v2298 += 16 {
+		v2299 := *(*float32)(unsafe.Add(v2296, v2298+0))
+		v2300 := *(*float32)(unsafe.Add(v2296, v2298+4))
+		v2301 := *(*float32)(unsafe.Add(v2296, v2298+8))
+		v2302 := *(*float32)(unsafe.Add(v2296, v2298+12))
+		v2303 := float32(0.25)
+		v2304 := v2299 - float32(math.RoundToEven(float64(v2299)))
+		v2305 := math.Float32frombits(math.Float32bits(v2304) & math.MaxInt32)
+		v2306 := v2303 - v2305
+		v2307 := float32(v2306 * v2306)
+		v2308 := v2300 - float32(math.RoundToEven(float64(v2300)))
+		v2309 := math.Float32frombits(math.Float32bits(v2308) & math.MaxInt32)
+		v2310 := v2303 - v2309
+		v2311 := float32(v2310 * v2310)
+		v2312 := v2301 - float32(math.RoundToEven(float64(v2301)))
+		v2313 := math.Float32frombits(math.Float32bits(v2312) & math.MaxInt32)
+		v2314 := v2303 - v2313
+		v2315 := float32(v2314 * v2314)
+		v2316 := v2302 - float32(math.RoundToEven(float64(v2302)))
+		v2317 := math.Float32frombits(math.Float32bits(v2316) & math.MaxInt32)
+		v2318 := v2303 - v2317
+		v2319 := float32(v2318 * v2318)
+		v2320 := *(*float32)(unsafe.Add(v2295, 84))
+		v2321 := *(*float32)(unsafe.Add(v2295, 84))
+		v2322 := *(*float32)(unsafe.Add(v2295, 84))
+		v2323 := *(*float32)(unsafe.Add(v2295, 84))
+		v2324 := float32(v2320*v2307) + *(*float32)(unsafe.Add(v2295, 80))
+		v2325 := float32(v2321*v2311) + *(*float32)(unsafe.Add(v2295, 80))
+		v2326 := float32(v2322*v2315) + *(*float32)(unsafe.Add(v2295, 80))
+		v2327 := float32(v2323*v2319) + *(*float32)(unsafe.Add(v2295, 80))
+		v2328 := float32(v2324*v2307) + *(*float32)(unsafe.Add(v2295, 76))
+		v2329 := float32(v2325*v2311) + *(*float32)(unsafe.Add(v2295, 76))
+		v2330 := float32(v2326*v2315) + *(*float32)(unsafe.Add(v2295, 76))
+		v2331 := float32(v2327*v2319) + *(*float32)(unsafe.Add(v2295, 76))
+		v2332 := float32(v2328*v2307) + *(*float32)(unsafe.Add(v2295, 72))
+		v2333 := float32(v2329*v2311) + *(*float32)(unsafe.Add(v2295, 72))
+		v2334 := float32(v2330*v2315) + *(*float32)(unsafe.Add(v2295, 72))
+		v2335 := float32(v2331*v2319) + *(*float32)(unsafe.Add(v2295, 72))
+		v2336 := float32(v2332*v2307) + *(*float32)(unsafe.Add(v2295, 68))
+		v2337 := float32(v2333*v2311) + *(*float32)(unsafe.Add(v2295, 68))
+		v2338 := float32(v2334*v2315) + *(*float32)(unsafe.Add(v2295, 68))
+		v2339 := float32(v2335*v2319) + *(*float32)(unsafe.Add(v2295, 68))
+		v2340 := float32(v2306 * v2336)
+		v2341 := float32(v2310 * v2337)
+		v2342 := float32(v2314 * v2338)
+		v2343 := float32(v2318 * v2339)
+		*(*float32)(unsafe.Add(v2296, v2298+0)) = v2340
+		*(*float32)(unsafe.Add(v2296, v2298+4)) = v2341
+		*(*float32)(unsafe.Add(v2296, v2298+8)) = v2342
+		*(*float32)(unsafe.Add(v2296, v2298+12)) = v2343
+	}
+}
+
+func subtractPortable(call *layout.Call) {
+	v2344 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2345 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2346 := 4 * call.MixAt
+	v2347 := unsafe.Add(v2344, v2346+0)
+	v2348 := unsafe.Pointer(unsafe.SliceData(call.Fades))
+	v2349 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2350 := unsafe.Add(v2349, 256)
+	v2351 := 32 * call.Chunks
+	for v2352 := 0; v2352 < v2351; v2352 += 32 {
+		v2353 := float32(0)
+		v2354 := float32(0)
+		v2355 := float32(0)
+		v2356 := float32(0)
+		v2357 := float32(0)
+		v2358 := float32(0)
+		v2359 := float32(0)
+		v2360 := float32(0)
+		v2361 := unsafe.Add(v2350, 0)
+		v2362 := 4 * call.MixCount
+		for v2363 := 0; v2363 < v2362; v2363 += 4 {
+			v2364 := *(*float32)(unsafe.Add(v2347, v2363+0))
+			v2353 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 0)))
+			v2354 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 4)))
+			v2355 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 8)))
+			v2356 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 12)))
+			v2357 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 16)))
+			v2358 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 20)))
+			v2359 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 24)))
+			v2360 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 28)))
+			v2361 = unsafe.Add(v2361, 128)
+		}
+		v2365 := v2353 + *(*float32)(unsafe.Add(v2344, 52))
+		v2366 := v2365
+		v2366 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 0)))
+		*(*float32)(unsafe.Add(v2345, v2352+520)) = v2366
+		v2367 := v2354 + *(*float32)(unsafe.Add(v2344, 52))
+		v2368 := v2367
+		v2368 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 4)))
+		*(*float32)(unsafe.Add(v2345, v2352+524)) = v2368
+		v2369 := v2355 + *(*float32)(unsafe.Add(v2344, 52))
+		v2370 := v2369
+		v2370 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 8)))
+		*(*float32)(unsafe.Add(v2345, v2352+528)) = v2370
+		v2371 := v2356 + *(*float32)(unsafe.Add(v2344, 52))
+		v2372 := v2371
+		v2372 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 12)))
+		*(*float32)(unsafe.Add(v2345, v2352+532)) = v2372
+		v2373 := v2357 + *(*float32)(unsafe.Add(v2344, 52))
+		v2374 := v2373
+		v2374 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 16)))
+		*(*float32)(unsafe.Add(v2345, v2352+536)) = v2374
+		v2375 := v2358 + *(*float32)(unsafe.Add(v2344, 52))
+		v2376 := v2375
+		v2376 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 20)))
+		*(*float32)(unsafe.Add(v2345, v2352+540)) = v2376
+		v2377 := v2359 + *(*float32)(unsafe.Add(v2344, 52))
+		v2378 := v2377
+		v2378 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 24)))
+		*(*float32)(unsafe.Add(v2345, v2352+544)) = v2378
+		v2379 := v2360 + *(*float32)(unsafe.Add(v2344, 52))
+		v2380 := v2379
+		v2380 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 28)))
+		*(*float32)(unsafe.Add(v2345, v2352+548)) = v2380
+		v2350 = unsafe.Add(v2350, 32)
+		v2348 = unsafe.Add(v2348, 32)
+	}
+	v2381 := 4 * call.FirstRow
+	v2382 := 4 * call.EndRow
+	for v2383 := v2381; v2383 < v2382; v2383 += 4 {
+		v2384 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2344, v2383+60))) & math.MaxInt32)
+		v2385 := float32(3.4028235e+38)
+		v2386 := v2384 <= v2385
+		v2387 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2345, v2383+520))) & math.MaxInt32)
+		v2388 := float32(3.4028235e+38)
+		v2389 := v2387 <= v2388
+		v2390 := float32(0)
+		v2391 := v2390
+		if v2389 {
+			v2391 = *(*float32)(unsafe.Add(v2345, v2383+520))
+		}
+		v2392 := float32(-1e+36)
+		v2393 := float32(1e+36)
+		v2394 := v2391 > v2392
+		v2395 := v2392
+		if v2394 {
+			v2395 = v2391
+		}
+		v2396 := v2395 < v2393
+		v2397 := v2393
+		if v2396 {
+			v2397 = v2395
+		}
+		v2398 := float32(-1e+36)
+		v2399 := float32(1e+36)
+		v2400 := *(*float32)(unsafe.Add(v2344, v2383+60)) > v2398
+		v2401 := v2398
+		if v2400 {
+			v2401 = *(*float32)(unsafe.Add(v2344, v2383+60))
+		}
+		v2402 := v2401 < v2399
+		v2403 := v2399
+		if v2402 {
+			v2403 = v2401
+		}
+		v2404 := float32(0)
+		v2405 := *(*float32)(unsafe.Add(v2344, 0)) == v2404
+		v2406 := *(*float32)(unsafe.Add(v2344, 4))
+		if v2405 {
+			v2406 = v2403
+		}
+		v2407 := *(*float32)(unsafe.Add(v2344, 4))
+		if v2386 {
+			v2407 = v2406
+		}
+		*(*float32)(unsafe.Add(v2344, 4)) = v2407
+		v2408 := v2403 - *(*float32)(unsafe.Add(v2344, 4))
+		v2409 := float32(1)
+		v2410 := v2409 + *(*float32)(unsafe.Add(v2344, 0))
+		v2411 := float32(1.048576e+06)
+		v2412 := v2410 < v2411
+		v2413 := v2411
+		if v2412 {
+			v2413 = v2410
+		}
+		v2414 := *(*float32)(unsafe.Add(v2344, 0))
+		if v2386 {
+			v2414 = v2413
+		}
+		*(*float32)(unsafe.Add(v2344, 0)) = v2414
+		v2415 := float32(1)
+		v2416 := v2415 / v2413
+		v2417 := v2397 - *(*float32)(unsafe.Add(v2344, 44))
+		v2418 := v2408 - *(*float32)(unsafe.Add(v2344, 8))
+		v2419 := v2417 - *(*float32)(unsafe.Add(v2344, 12))
+		v2420 := v2418 - v2419
+		v2421 := math.Float32frombits(math.Float32bits(v2418) & math.MaxInt32)
+		v2422 := float32(0.99902344)
+		v2423 := float32(v2422 * *(*float32)(unsafe.Add(v2344, 32)))
+		v2424 := v2421 > v2423
+		v2425 := v2423
+		if v2424 {
+			v2425 = v2421
+		}
+		v2426 := v2425
+		if math.Float32bits(v2426)&math.MaxInt32 < 0x219392ef {
+			v2426 = 0
+		}
+		v2427 := *(*float32)(unsafe.Add(v2344, 32))
+		if v2386 {
+			v2427 = v2426
+		}
+		*(*float32)(unsafe.Add(v2344, 32)) = v2427
+		v2428 := math.Float32frombits(math.Float32bits(v2420) & math.MaxInt32)
+		v2429 := float32(1.5)
+		v2430 := float32(v2429 * v2426)
+		v2431 := v2428 > v2430
+		v2432 := v2417
+		if v2431 {
+			v2432 = *(*float32)(unsafe.Add(v2344, 12))
+		}
+		v2433 := v2408 - *(*float32)(unsafe.Add(v2344, 24))
+		v2434 := v2432 - *(*float32)(unsafe.Add(v2344, 28))
+		v2435 := v2433 - v2434
+		v2436 := float32(0.99993896)
+		v2437 := float32(v2436 * *(*float32)(unsafe.Add(v2344, 36)))
+		v2438 := math.Float32frombits(math.Float32bits(v2433) & math.MaxInt32)
+		v2439 := v2438 > v2437
+		v2440 := v2437
+		if v2439 {
+			v2440 = v2438
+		}
+		v2441 := float32(1e-36)
+		v2442 := v2440 > v2441
+		v2443 := v2441
+		if v2442 {
+			v2443 = v2440
+		}
+		v2444 := *(*float32)(unsafe.Add(v2344, 36))
+		if v2386 {
+			v2444 = v2443
+		}
+		*(*float32)(unsafe.Add(v2344, 36)) = v2444
+		v2445 := float32(1)
+		v2446 := v2445 / v2443
+		v2447 := float32(v2437 * v2446)
+		v2448 := float32(v2447 * v2447)
+		v2449 := float32(v2448 * *(*float32)(unsafe.Add(v2344, 40)))
+		v2450 := float32(v2433 * v2446)
+		v2451 := float32(v2450 * v2450)
+		v2452 := float32(1.2)
+		v2453 := float32(v2452 * v2451)
+		v2454 := v2449 + v2453
+		v2455 := float32(math.Sqrt(float64(v2454)))
+		v2456 := float32(v2443 * v2455)
+		v2457 := float32(0)
+		v2458 := v2457 - v2456
+		v2459 := v2435 > v2458
+		v2460 := v2458
+		if v2459 {
+			v2460 = v2435
+		}
+		v2461 := v2460 < v2456
+		v2462 := v2456
+		if v2461 {
+			v2462 = v2460
+		}
+		v2463 := float32(v2462 * v2446)
+		v2464 := float32(v2462 * v2446)
+		v2453 -= float32(v2463 * v2464)
+		v2465 := float32(1)
+		v2466 := v2465 - v2416
+		v2467 := v2449
+		v2467 += float32(v2466 * v2453)
+		v2468 := float32(0)
+		v2469 := v2467 > v2468
+		v2470 := v2468
+		if v2469 {
+			v2470 = v2467
+		}
+		v2471 := *(*float32)(unsafe.Add(v2344, 40))
+		if v2386 {
+			v2471 = v2470
+		}
+		*(*float32)(unsafe.Add(v2344, 40)) = v2471
+		v2472 := v2435 - v2462
+		v2473 := v2432 + v2472
+		v2474 := float32(0.0625)
+		v2475 := v2416 > v2474
+		v2476 := v2474
+		if v2475 {
+			v2476 = v2416
+		}
+		v2477 := v2408 - *(*float32)(unsafe.Add(v2344, 8))
+		v2478 := *(*float32)(unsafe.Add(v2344, 8))
+		v2478 += float32(v2476 * v2477)
+		v2479 := v2478
+		if math.Float32bits(v2479)&math.MaxInt32 < 0x219392ef {
+			v2479 = 0
+		}
+		v2480 := *(*float32)(unsafe.Add(v2344, 8))
+		if v2386 {
+			v2480 = v2479
+		}
+		*(*float32)(unsafe.Add(v2344, 8)) = v2480
+		v2481 := v2473 - *(*float32)(unsafe.Add(v2344, 12))
+		v2482 := *(*float32)(unsafe.Add(v2344, 12))
+		v2482 += float32(v2476 * v2481)
+		v2483 := v2482
+		if math.Float32bits(v2483)&math.MaxInt32 < 0x219392ef {
+			v2483 = 0
+		}
+		v2484 := *(*float32)(unsafe.Add(v2344, 12))
+		if v2386 {
+			v2484 = v2483
+		}
+		*(*float32)(unsafe.Add(v2344, 12)) = v2484
+		v2485 := float32(0.001953125)
+		v2486 := v2416 > v2485
+		v2487 := v2485
+		if v2486 {
+			v2487 = v2416
+		}
+		v2488 := v2408 - *(*float32)(unsafe.Add(v2344, 16))
+		v2489 := *(*float32)(unsafe.Add(v2344, 16))
+		v2489 += float32(v2487 * v2488)
+		v2490 := v2489
+		if math.Float32bits(v2490)&math.MaxInt32 < 0x219392ef {
+			v2490 = 0
+		}
+		v2491 := *(*float32)(unsafe.Add(v2344, 16))
+		if v2386 {
+			v2491 = v2490
+		}
+		*(*float32)(unsafe.Add(v2344, 16)) = v2491
+		v2492 := v2473 - *(*float32)(unsafe.Add(v2344, 20))
+		v2493 := *(*float32)(unsafe.Add(v2344, 20))
+		v2493 += float32(v2487 * v2492)
+		v2494 := v2493
+		if math.Float32bits(v2494)&math.MaxInt32 < 0x219392ef {
+			v2494 = 0
+		}
+		v2495 := *(*float32)(unsafe.Add(v2344, 20))
+		if v2386 {
+			v2495 = v2494
+		}
+		*(*float32)(unsafe.Add(v2344, 20)) = v2495
+		v2496 := v2408 - *(*float32)(unsafe.Add(v2344, 24))
+		v2497 := *(*float32)(unsafe.Add(v2344, 24))
+		v2497 += float32(v2416 * v2496)
+		v2498 := v2497
+		if math.Float32bits(v2498)&math.MaxInt32 < 0x219392ef {
+			v2498 = 0
+		}
+		v2499 := *(*float32)(unsafe.Add(v2344, 24))
+		if v2386 {
+			v2499 = v2498
+		}
+		*(*float32)(unsafe.Add(v2344, 24)) = v2499
+		v2500 := v2473 - *(*float32)(unsafe.Add(v2344, 28))
+		v2501 := *(*float32)(unsafe.Add(v2344, 28))
+		v2501 += float32(v2416 * v2500)
+		v2502 := v2501
+		if math.Float32bits(v2502)&math.MaxInt32 < 0x219392ef {
+			v2502 = 0
+		}
+		v2503 := *(*float32)(unsafe.Add(v2344, 28))
+		if v2386 {
+			v2503 = v2502
+		}
+		*(*float32)(unsafe.Add(v2344, 28)) = v2503
+		v2504 := *(*float32)(unsafe.Add(v2344, 8)) - *(*float32)(unsafe.Add(v2344, 16))
+		v2505 := *(*float32)(unsafe.Add(v2344, 12)) - *(*float32)(unsafe.Add(v2344, 20))
+		v2506 := v2504 - v2505
+		v2507 := math.Float32frombits(math.Float32bits(v2504) & math.MaxInt32)
+		v2508 := math.Float32frombits(math.Float32bits(v2506) & math.MaxInt32)
+		v2509 := float32(0.1)
+		v2510 := float32(1e-36)
+		v2511 := v2510
+		v2511 += float32(v2509 * *(*float32)(unsafe.Add(v2344, 32)))
+		v2512 := float32(-1.02)
+		v2513 := v2508
+		v2513 += float32(v2512 * v2507)
+		v2514 := v2508 + v2507
+		v2515 := v2514 + v2511
+		v2516 := v2513 / v2515
+		v2517 := float32(0.0078125)
+		v2518 := *(*float32)(unsafe.Add(v2344, 48))
+		v2518 += float32(v2517 * v2516)
+		v2519 := float32(-3)
+		v2520 := float32(1)
+		v2521 := v2518 > v2519
+		v2522 := v2519
+		if v2521 {
+			v2522 = v2518
+		}
+		v2523 := v2522 < v2520
+		v2524 := v2520
+		if v2523 {
+			v2524 = v2522
+		}
+		v2525 := *(*float32)(unsafe.Add(v2344, 48))
+		if v2386 {
+			v2525 = v2524
+		}
+		*(*float32)(unsafe.Add(v2344, 48)) = v2525
+		v2526 := v2397 - v2473
+		v2527 := float32(0)
+		v2528 := v2526 < v2527
+		v2529 := v2527
+		if v2528 {
+			v2529 = v2526
+		}
+		v2530 := v2526 > v2527
+		v2531 := v2527
+		if v2530 {
+			v2531 = v2526
+		}
+		v2532 := v2397 > v2529
+		v2533 := v2529
+		if v2532 {
+			v2533 = v2397
+		}
+		v2534 := v2533 < v2531
+		v2535 := v2531
+		if v2534 {
+			v2535 = v2533
+		}
+		v2536 := float32(0.125)
+		v2537 := v2535 - v2526
+		v2526 += float32(v2536 * v2537)
+		v2538 := *(*float32)(unsafe.Add(v2344, 48)) > v2527
+		v2539 := v2527
+		if v2538 {
+			v2539 = *(*float32)(unsafe.Add(v2344, 48))
+		}
+		v2540 := float32(v2539 * v2539)
+		v2541 := float32(0.125)
+		v2542 := float32(v2541 * v2540)
+		v2543 := v2397 - v2526
+		v2526 += float32(v2542 * v2543)
+		v2544 := v2526
+		if math.Float32bits(v2544)&math.MaxInt32 < 0x219392ef {
+			v2544 = 0
+		}
+		v2545 := *(*float32)(unsafe.Add(v2344, 44))
+		if v2386 {
+			v2545 = v2544
+		}
+		*(*float32)(unsafe.Add(v2344, 44)) = v2545
+		v2546 := *(*float32)(unsafe.Add(v2344, v2383+60)) - v2473
+		v2547 := float32(-3.4028235e+38)
+		v2548 := float32(3.4028235e+38)
+		v2549 := v2546 > v2547
+		v2550 := v2547
+		if v2549 {
+			v2550 = v2546
+		}
+		v2551 := v2550 < v2548
+		v2552 := v2548
+		if v2551 {
+			v2552 = v2550
+		}
+		v2553 := *(*float32)(unsafe.Add(v2344, v2383+60)) - *(*float32)(unsafe.Add(v2344, v2383+60))
+		v2554 := v2553
+		if v2386 {
+			v2554 = v2552
+		}
+		*(*float32)(unsafe.Add(v2345, v2383+520)) = v2554
+	}
+}
+
+func beginLessonPortable(call *layout.Call) {
+	v2555 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2556 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2557 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2558 := unsafe.Add(v2557, 0)
+	v2559 := float32(0)
+	v2560 := float32(0)
+	v2561 := 32 * call.Chunks
+	for v2562 := 0; v2562 < v2561; v2562 += 32 {
+		v2563 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+60))) & math.MaxInt32)
+		v2564 := float32(3.4028235e+38)
+		v2565 := v2563 <= v2564
+		v2566 := *(*float32)(unsafe.Add(v2558, 0))
+		v2567 := float32(0)
+		v2568 := v2567
+		if v2565 {
+			v2568 = v2566
+		}
+		v2569 := float32(0)
+		v2570 := v2568 > v2569
+		v2571 := float32(-1e+36)
+		v2572 := float32(1e+36)
+		v2573 := *(*float32)(unsafe.Add(v2555, v2562+60)) > v2571
+		v2574 := v2571
+		if v2573 {
+			v2574 = *(*float32)(unsafe.Add(v2555, v2562+60))
+		}
+		v2575 := v2574 < v2572
+		v2576 := v2572
+		if v2575 {
+			v2576 = v2574
+		}
+		v2577 := v2559
+		if v2570 {
+			v2577 = v2576
+		}
+		v2559 = v2577
+		*(*float32)(unsafe.Add(v2556, v2562+264)) = v2559
+		*(*float32)(unsafe.Add(v2556, v2562+8)) = v2568
+		v2578 := v2560 + v2568
+		v2560 = v2578
+		v2579 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+64))) & math.MaxInt32)
+		v2580 := float32(3.4028235e+38)
+		v2581 := v2579 <= v2580
+		v2582 := *(*float32)(unsafe.Add(v2558, 4))
+		v2583 := float32(0)
+		v2584 := v2583
+		if v2581 {
+			v2584 = v2582
+		}
+		v2585 := float32(0)
+		v2586 := v2584 > v2585
+		v2587 := float32(-1e+36)
+		v2588 := float32(1e+36)
+		v2589 := *(*float32)(unsafe.Add(v2555, v2562+64)) > v2587
+		v2590 := v2587
+		if v2589 {
+			v2590 = *(*float32)(unsafe.Add(v2555, v2562+64))
+		}
+		v2591 := v2590 < v2588
+		v2592 := v2588
+		if v2591 {
+			v2592 = v2590
+		}
+		v2593 := v2559
+		if v2586 {
+			v2593 = v2592
+		}
+		v2559 = v2593
+		*(*float32)(unsafe.Add(v2556, v2562+268)) = v2559
+		*(*float32)(unsafe.Add(v2556, v2562+12)) = v2584
+		v2594 := v2560 + v2584
+		v2560 = v2594
+		v2595 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+68))) & math.MaxInt32)
+		v2596 := float32(3.4028235e+38)
+		v2597 := v2595 <= v2596
+		v2598 := *(*float32)(unsafe.Add(v2558, 8))
+		v2599 := float32(0)
+		v2600 := v2599
+		if v2597 {
+			v2600 = v2598
+		}
+		v2601 := float32(0)
+		v2602 := v2600 > v2601
+		v2603 := float32(-1e+36)
+		v2604 := float32(1e+36)
+		v2605 := *(*float32)(unsafe.Add(v2555, v2562+68)) > v2603
+		v2606 := v2603
+		if v2605 {
+			v2606 = *(*float32)(unsafe.Add(v2555, v2562+68))
+		}
+		v2607 := v2606 < v2604
+		v2608 := v2604
+		if v2607 {
+			v2608 = v2606
+		}
+		v2609 := v2559
+		if v2602 {
+			v2609 = v2608
+		}
+		v2559 = v2609
+		*(*float32)(unsafe.Add(v2556, v2562+272)) = v2559
+		*(*float32)(unsafe.Add(v2556, v2562+16)) = v2600
+		v2610 := v2560 + v2600
+		v2560 = v2610
+		v2611 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+72))) & math.MaxInt32)
+		v2612 := float32(3.4028235e+38)
+		v2613 := v2611 <= v2612
+		v2614 := *(*float32)(unsafe.Add(v2558, 12))
+		v2615 := float32(0)
+		v2616 := v2615
+		if v2613 {
+			v2616 = v2614
+		}
+		v2617 := float32(0)
+		v2618 := v2616 > v2617
+		v2619 := float32(-1e+36)
+		v2620 := float32(1e+36)
+		v2621 := *(*float32)(unsafe.Add(v2555, v2562+72)) > v2619
+		v2622 := v2619
+		if v2621 {
+			v2622 = *(*float32)(unsafe.Add(v2555, v2562+72))
+		}
+		v2623 := v2622 < v2620
+		v2624 := v2620
+		if v2623 {
+			v2624 = v2622
+		}
+		v2625 := v2559
+		if v2618 {
+			v2625 = v2624
+		}
+		v2559 = v2625
+		*(*float32)(unsafe.Add(v2556, v2562+276)) = v2559
+		*(*float32)(unsafe.Add(v2556, v2562+20)) = v2616
+		v2626 := v2560 + v2616
+		v2560 = v2626
+		v2627 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+76))) & math.MaxInt32)
+		v2628 := float32(3.4028235e+38)
+		v2629 := v2627 <= v2628
+		v2630 := *(*float32)(unsafe.Add(v2558, 16))
+		v2631 := float32(0)
+		v2632 := v2631
+		if v2629 {
+			v2632 = v2630
+		}
+		v2633 := float32(0)
+		v2634 := v2632 > v2633
+		v2635 := float32(-1e+36)
+		v2636 := float32(1e+36)
+		v2637 := *(*float32)(unsafe.Add(v2555, v2562+76)) > v2635
+		v2638 := v2635
+		if v2637 {
+			v2638 = *(*float32)(unsafe.Add(v2555, v2562+76))
+		}
+		v2639 := v2638 < v2636
+		v2640 := v2636
+		if v2639 {
+			v2640 = v2638
+		}
+		v2641 := v2559
+		if v2634 {
+			v2641 = v2640
+		}
+		v2559 = v2641
+		*(*float32)(unsafe.Add(v2556, v2562+280)) = v2559
+		*(*float32)(unsafe.Add(v2556, v2562+24)) = v2632
+		v2642 := v2560 + v2632
+		v2560 = v2642
+		v2643 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+80))) & math.MaxInt32)
+		v2644 := float32(3.4028235e+38)
+		v2645 := v2643 <= v2644
+		v2646 := *(*float32)(unsafe.Add(v2558, 20))
+		v2647 := float32(0)
+		v2648 := v2647
+		if v2645 {
+			v2648 = v2646
+		}
+		v2649 := float32(0)
+		v2650 := v2648 > v2649
+		v2651 := float32(-1e+36)
+		v2652 := float32(1e+36)
+		v2653 := *(*float32)(unsafe.Add(v2555, v2562+80)) > v2651
+		v2654 := v2651
+		if v2653 {
+			v2654 = *(*float32)(unsafe.Add(v2555, v2562+80))
+		}
+		v2655 := v2654 < v2652
+		v2656 := v2652
+		if v2655 {
+			v2656 = v2654
+		}
+		v2657 := v2559
+		if v2650 {
+			v2657 = v2656
+		}
+		v2559 = v2657
+		*(*float32)(unsafe.Add(v2556, v2562+284)) = v2559
+		*(*float32)(unsafe.Add(v2556, v2562+28)) = v2648
+		v2658 := v2560 + v2648
+		v2560 = v2658
+		v2659 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+84))) & math.MaxInt32)
+		v2660 := float32(3.4028235e+38)
+		v2661 := v2659 <= v2660
+		v2662 := *(*float32)(unsafe.Add(v2558, 24))
+		v2663 := float32(0)
+		v2664 := v2663
+		if v2661 {
+			v2664 = v2662
+		}
+		v2665 := float32(0)
+		v2666 := v2664 > v2665
+		v2667 := float32(-1e+36)
+		v2668 := float32(1e+36)
+		v2669 := *(*float32)(unsafe.Add(v2555, v2562+84)) > v2667
+		v2670 := v2667
+		if v2669 {
+			v2670 = *(*float32)(unsafe.Add(v2555, v2562+84))
+		}
+		v2671 := v2670 < v2668
+		v2672 := v2668
+		if v2671 {
+			v2672 = v2670
+		}
+		v2673 := v2559
+		if v2666 {
+			v2673 = v2672
+		}
+		v2559 = v2673
+		*(*float32)(unsafe.Add(v2556, v2562+288)) = v2559
+		*(*float32)(unsafe.Add(v2556, v2562+32)) = v2664
+		v2674 := v2560 + v2664
+		v2560 = v2674
+		v2675 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+88))) & math.MaxInt32)
+		v2676 := float32(3.4028235e+38)
+		v2677 := v2675 <= v2676
+		v2678 := *(*float32)(unsafe.Add(v2558, 28))
+		v2679 := float32(0)
+		v2680 := v2679
+		if v2677 {
+			v2680 = v2678
+		}
+		v2681 := float32(0)
+		v2682 := v2680 > v2681
+		v2683 := float32(-1e+36)
+		v2684 := float32(1e+36)
+		v2685 := *(*float32)(unsafe.Add(v2555, v2562+88)) > v2683
+		v2686 := v2683
+		if v2685 {
+			v2686 = *(*float32)(unsafe.Add(v2555, v2562+88))
+		}
+		v2687 := v2686 < v2684
+		v2688 := v2684
+		if v2687 {
+			v2688 = v2686
+		}
+		v2689 := v2559
+		if v2682 {
+			v2689 = v2688
+		}
+		v2559 = v2689
+		*(*float32)(unsafe.Add(v2556, v2562+292)) = v2559
+		*(*float32)(unsafe.Add(v2556, v2562+36)) = v2680
+		v2690 := v2560 + v2680
+		v2560 = v2690
+		v2558 = unsafe.Add(v2558, 32)
+	}
+	v2691 := float32(1)
+	v2692 := float32(1)
+	v2693 := v2560 > v2692
+	v2694 := v2692
+	if v2693 {
+		v2694 = v2560
+	}
+	v2695 := v2691 / v2694
+	v2696 := float32(0)
+	v2697 := float32(0)
+	v2698 := 32 * call.Chunks
+	for v2699 := 0; v2699 < v2698; v2699 += 32 {
+		v2700 := *(*float32)(unsafe.Add(v2556, v2699+264)) - v2559
+		*(*float32)(unsafe.Add(v2556, v2699+264)) = v2700
+		v2696 += float32(v2700 * *(*float32)(unsafe.Add(v2556, v2699+8)))
+		v2701 := *(*float32)(unsafe.Add(v2556, v2699+268)) - v2559
+		*(*float32)(unsafe.Add(v2556, v2699+268)) = v2701
+		v2697 += float32(v2701 * *(*float32)(unsafe.Add(v2556, v2699+12)))
+		v2702 := *(*float32)(unsafe.Add(v2556, v2699+272)) - v2559
+		*(*float32)(unsafe.Add(v2556, v2699+272)) = v2702
+		v2696 += float32(v2702 * *(*float32)(unsafe.Add(v2556, v2699+16)))
+		v2703 := *(*float32)(unsafe.Add(v2556, v2699+276)) - v2559
+		*(*float32)(unsafe.Add(v2556, v2699+276)) = v2703
+		v2697 += float32(v2703 * *(*float32)(unsafe.Add(v2556, v2699+20)))
+		v2704 := *(*float32)(unsafe.Add(v2556, v2699+280)) - v2559
+		*(*float32)(unsafe.Add(v2556, v2699+280)) = v2704
+		v2696 += float32(v2704 * *(*float32)(unsafe.Add(v2556, v2699+24)))
+		v2705 := *(*float32)(unsafe.Add(v2556, v2699+284)) - v2559
+		*(*float32)(unsafe.Add(v2556, v2699+284)) = v2705
+		v2697 += float32(v2705 * *(*float32)(unsafe.Add(v2556, v2699+28)))
+		v2706 := *(*float32)(unsafe.Add(v2556, v2699+288)) - v2559
+		*(*float32)(unsafe.Add(v2556, v2699+288)) = v2706
+		v2696 += float32(v2706 * *(*float32)(unsafe.Add(v2556, v2699+32)))
+		v2707 := *(*float32)(unsafe.Add(v2556, v2699+292)) - v2559
+		*(*float32)(unsafe.Add(v2556, v2699+292)) = v2707
+		v2697 += float32(v2707 * *(*float32)(unsafe.Add(v2556, v2699+36)))
+	}
+	v2708 := v2696 + v2697
+	v2709 := float32(v2708 * v2695)
+	v2710 := float32(0)
+	v2711 := float32(0)
+	v2712 := 32 * call.Chunks
+	for v2713 := 0; v2713 < v2712; v2713 += 32 {
+		v2714 := *(*float32)(unsafe.Add(v2556, v2713+264)) - v2709
+		v2715 := float32(v2714 * *(*float32)(unsafe.Add(v2556, v2713+8)))
+		*(*float32)(unsafe.Add(v2556, v2713+264)) = v2715
+		v2716 := math.Float32frombits(math.Float32bits(v2715) & math.MaxInt32)
+		v2710 += float32(v2716 * v2695)
+		v2717 := *(*float32)(unsafe.Add(v2556, v2713+268)) - v2709
+		v2718 := float32(v2717 * *(*float32)(unsafe.Add(v2556, v2713+12)))
+		*(*float32)(unsafe.Add(v2556, v2713+268)) = v2718
+		v2719 := math.Float32frombits(math.Float32bits(v2718) & math.MaxInt32)
+		v2711 += float32(v2719 * v2695)
+		v2720 := *(*float32)(unsafe.Add(v2556, v2713+272)) - v2709
+		v2721 := float32(v2720 * *(*float32)(unsafe.Add(v2556, v2713+16)))
+		*(*float32)(unsafe.Add(v2556, v2713+272)) = v2721
+		v2722 := math.Float32frombits(math.Float32bits(v2721) & math.MaxInt32)
+		v2710 += float32(v2722 * v2695)
+		v2723 := *(*float32)(unsafe.Add(v2556, v2713+276)) - v2709
+		v2724 := float32(v2723 * *(*float32)(unsafe.Add(v2556, v2713+20)))
+		*(*float32)(unsafe.Add(v2556, v2713+276)) = v2724
+		v2725 := math.Float32frombits(math.Float32bits(v2724) & math.MaxInt32)
+		v2711 += float32(v2725 * v2695)
+		v2726 := *(*float32)(unsafe.Add(v2556, v2713+280)) - v2709
+		v2727 := float32(v2726 * *(*float32)(unsafe.Add(v2556, v2713+24)))
+		*(*float32)(unsafe.Add(v2556, v2713+280)) = v2727
+		v2728 := math.Float32frombits(math.Float32bits(v2727) & math.MaxInt32)
+		v2710 += float32(v2728 * v2695)
+		v2729 := *(*float32)(unsafe.Add(v2556, v2713+284)) - v2709
+		v2730 := float32(v2729 * *(*float32)(unsafe.Add(v2556, v2713+28)))
+		*(*float32)(unsafe.Add(v2556, v2713+284)) = v2730
+		v2731 := math.Float32frombits(math.Float32bits(v2730) & math.MaxInt32)
+		v2711 += float32(v2731 * v2695)
+		v2732 := *(*float32)(unsafe.Add(v2556, v2713+288)) - v2709
+		v2733 := float32(v2732 * *(*float32)(unsafe.Add(v2556, v2713+32)))
+		*(*float32)(unsafe.Add(v2556, v2713+288)) = v2733
+		v2734 := math.Float32frombits(math.Float32bits(v2733) & math.MaxInt32)
+		v2710 += float32(v2734 * v2695)
+		v2735 := *(*float32)(unsafe.Add(v2556, v2713+292)) - v2709
+		v2736 := float32(v2735 * *(*float32)(unsafe.Add(v2556, v2713+36)))
+		*(*float32)(unsafe.Add(v2556, v2713+292)) = v2736
+		v2737 := math.Float32frombits(math.Float32bits(v2736) & math.MaxInt32)
+		v2711 += float32(v2737 * v2695)
+	}
+	v2738 := v2710 + v2711
+	v2739 := float32(1e-36)
+	v2740 := v2739 <= v2738
+	v2741 := float32(1)
+	v2742 := float32(0)
+	v2743 := v2742
+	if v2740 {
+		v2743 = v2741
+	}
+	v2744 := float32(1e-36)
+	v2745 := v2738 > v2744
+	v2746 := v2744
+	if v2745 {
+		v2746 = v2738
+	}
+	v2747 := v2743 / v2746
+	v2748 := float32(v2560 * v2743)
+	*(*float32)(unsafe.Add(v2556, 0)) = v2748
+	*(*float32)(unsafe.Add(v2556, 4)) = v2747
+	v2749 := float32(0)
+	v2750 := float32(0)
+	v2751 := float32(0)
+	v2752 := 32 * call.Chunks
+	for v2753 := 0; v2753 < v2752; v2753 += 32 {
+		v2754 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+8)))
+		*(*float32)(unsafe.Add(v2556, v2753+8)) = v2754
+		v2755 := float32(v2754 * v2749)
+		*(*float32)(unsafe.Add(v2556, v2753+136)) = v2755
+		v2749 = v2754
+		v2756 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+264)))
+		v2750 += float32(v2756 * v2756)
+		v2757 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+12)))
+		*(*float32)(unsafe.Add(v2556, v2753+12)) = v2757
+		v2758 := float32(v2757 * v2749)
+		*(*float32)(unsafe.Add(v2556, v2753+140)) = v2758
+		v2749 = v2757
+		v2759 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+268)))
+		v2751 += float32(v2759 * v2759)
+		v2760 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+16)))
+		*(*float32)(unsafe.Add(v2556, v2753+16)) = v2760
+		v2761 := float32(v2760 * v2749)
+		*(*float32)(unsafe.Add(v2556, v2753+144)) = v2761
+		v2749 = v2760
+		v2762 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+272)))
+		v2750 += float32(v2762 * v2762)
+		v2763 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+20)))
+		*(*float32)(unsafe.Add(v2556, v2753+20)) = v2763
+		v2764 := float32(v2763 * v2749)
+		*(*float32)(unsafe.Add(v2556, v2753+148)) = v2764
+		v2749 = v2763
+		v2765 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+276)))
+		v2751 += float32(v2765 * v2765)
+		v2766 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+24)))
+		*(*float32)(unsafe.Add(v2556, v2753+24)) = v2766
+		v2767 := float32(v2766 * v2749)
+		*(*float32)(unsafe.Add(v2556, v2753+152)) = v2767
+		v2749 = v2766
+		v2768 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+280)))
+		v2750 += float32(v2768 * v2768)
+		v2769 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+28)))
+		*(*float32)(unsafe.Add(v2556, v2753+28)) = v2769
+		v2770 := float32(v2769 * v2749)
+		*(*float32)(unsafe.Add(v2556, v2753+156)) = v2770
+		v2749 = v2769
+		v2771 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+284)))
+		v2751 += float32(v2771 * v2771)
+		v2772 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+32)))
+		*(*float32)(unsafe.Add(v2556, v2753+32)) = v2772
+		v2773 := float32(v2772 * v2749)
+		*(*float32)(unsafe.Add(v2556, v2753+160)) = v2773
+		v2749 = v2772
+		v2774 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+288)))
+		v2750 += float32(v2774 * v2774)
+		v2775 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+36)))
+		*(*float32)(unsafe.Add(v2556, v2753+36)) = v2775
+		v2776 := float32(v2775 * v2749)
+		*(*float32)(unsafe.Add(v2556, v2753+164)) = v2776
+		v2749 = v2775
+		v2777 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+292)))
+		v2751 += float32(v2777 * v2777)
+	}
+	v2778 := v2750 + v2751
+	*(*float32)(unsafe.Add(v2556, 648)) = v2778
+}
+
+func learnPortable(call *layout.Call) {
+	v2779 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2780 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2781 := 4 * call.WeightsAt
+	v2782 := unsafe.Add(v2779, v2781+0)
+	v2783 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2784 := 4 * call.FeaturesAt
+	v2785 := unsafe.Add(v2783, v2784+0)
+	v2786 := float32(0)
+	v2787 := float32(0)
+	v2788 := 32 * call.Chunks
+	for v2789 := 0; v2789 < v2788; v2789 += 32 {
+		v2790 := float32(0)
+		v2791 := float32(0)
+		v2792 := float32(0)
+		v2793 := float32(0)
+		v2794 := float32(0)
+		v2795 := float32(0)
+		v2796 := float32(0)
+		v2797 := float32(0)
+		v2798 := unsafe.Add(v2785, 0)
+		v2799 := 4 * call.WeightCount
+		for v2800 := 0; v2800 < v2799; v2800 += 4 {
+			v2801 := *(*float32)(unsafe.Add(v2782, v2800+0))
+			v2790 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 0)))
+			v2791 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 4)))
+			v2792 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 8)))
+			v2793 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 12)))
+			v2794 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 16)))
+			v2795 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 20)))
+			v2796 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 24)))
+			v2797 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 28)))
+			v2798 = unsafe.Add(v2798, 128)
+		}
+		v2802 := *(*float32)(unsafe.Add(v2780, v2789+264)) - v2790
+		*(*float32)(unsafe.Add(v2780, v2789+392)) = v2802
+		v2786 += float32(v2802 * *(*float32)(unsafe.Add(v2780, v2789+8)))
+		v2803 := *(*float32)(unsafe.Add(v2780, v2789+268)) - v2791
+		*(*float32)(unsafe.Add(v2780, v2789+396)) = v2803
+		v2787 += float32(v2803 * *(*float32)(unsafe.Add(v2780, v2789+12)))
+		v2804 := *(*float32)(unsafe.Add(v2780, v2789+272)) - v2792
+		*(*float32)(unsafe.Add(v2780, v2789+400)) = v2804
+		v2786 += float32(v2804 * *(*float32)(unsafe.Add(v2780, v2789+16)))
+		v2805 := *(*float32)(unsafe.Add(v2780, v2789+276)) - v2793
+		*(*float32)(unsafe.Add(v2780, v2789+404)) = v2805
+		v2787 += float32(v2805 * *(*float32)(unsafe.Add(v2780, v2789+20)))
+		v2806 := *(*float32)(unsafe.Add(v2780, v2789+280)) - v2794
+		*(*float32)(unsafe.Add(v2780, v2789+408)) = v2806
+		v2786 += float32(v2806 * *(*float32)(unsafe.Add(v2780, v2789+24)))
+		v2807 := *(*float32)(unsafe.Add(v2780, v2789+284)) - v2795
+		*(*float32)(unsafe.Add(v2780, v2789+412)) = v2807
+		v2787 += float32(v2807 * *(*float32)(unsafe.Add(v2780, v2789+28)))
+		v2808 := *(*float32)(unsafe.Add(v2780, v2789+288)) - v2796
+		*(*float32)(unsafe.Add(v2780, v2789+416)) = v2808
+		v2786 += float32(v2808 * *(*float32)(unsafe.Add(v2780, v2789+32)))
+		v2809 := *(*float32)(unsafe.Add(v2780, v2789+292)) - v2797
+		*(*float32)(unsafe.Add(v2780, v2789+420)) = v2809
+		v2787 += float32(v2809 * *(*float32)(unsafe.Add(v2780, v2789+36)))
+		v2785 = unsafe.Add(v2785, 32)
+	}
+	v2810 := v2786 + v2787
+	v2811 := float32(1)
+	v2812 := *(*float32)(unsafe.Add(v2780, 0)) > v2811
+	v2813 := v2811
+	if v2812 {
+		v2813 = *(*float32)(unsafe.Add(v2780, 0))
+	}
+	v2814 := v2810 / v2813
+	v2815 := float32(0)
+	if call.Steps == 1 {
+		v2816 := unsafe.Pointer(unsafe.SliceData(call.Run))
+		v2817 := 4 * call.LessonAt
+		v2818 := unsafe.Add(v2816, v2817+0)
+		v2819 := unsafe.Add(v2818, 0)
+		v2820 := *(*float32)(unsafe.Add(v2780, 4))
+		v2821 := float32(0)
+		v2822 := float32(0)
+		v2823 := float32(0)
+		v2824 := float32(0)
+		v2825 := float32(0)
+		v2826 := 32 * call.Chunks
+		for v2827 := 0; v2827 < v2826; v2827 += 32 {
+			v2828 := *(*float32)(unsafe.Add(v2780, v2827+392)) - v2814
+			v2829 := float32(v2828 * *(*float32)(unsafe.Add(v2780, v2827+8)))
+			v2830 := float32(v2829 * v2820)
+			v2821 += float32(v2830 * v2830)
+			v2831 := v2829 - v2825
+			v2832 := float32(v2831 * *(*float32)(unsafe.Add(v2780, v2827+136)))
+			v2825 = v2829
+			*(*float32)(unsafe.Add(v2780, v2827+392)) = v2832
+			v2833 := math.Float32frombits(math.Float32bits(v2832) & math.MaxInt32)
+			v2823 += float32(v2833 * *(*float32)(unsafe.Add(v2819, 0)))
+			v2834 := *(*float32)(unsafe.Add(v2780, v2827+396)) - v2814
+			v2835 := float32(v2834 * *(*float32)(unsafe.Add(v2780, v2827+12)))
+			v2836 := float32(v2835 * v2820)
+			v2822 += float32(v2836 * v2836)
+			v2837 := v2835 - v2825
+			v2838 := float32(v2837 * *(*float32)(unsafe.Add(v2780, v2827+140)))
+			v2825 = v2835
+			*(*float32)(unsafe.Add(v2780, v2827+396)) = v2838
+			v2839 := math.Float32frombits(math.Float32bits(v2838) & math.MaxInt32)
+			v2824 += float32(v2839 * *(*float32)(unsafe.Add(v2819, 4)))
+			v2840 := *(*float32)(unsafe.Add(v2780, v2827+400)) - v2814
+			v2841 := float32(v2840 * *(*float32)(unsafe.Add(v2780, v2827+16)))
+			v2842 := float32(v2841 * v2820)
+			v2821 += float32(v2842 * v2842)
+			v2843 := v2841 - v2825
+			v2844 := float32(v2843 * *(*float32)(unsafe.Add(v2780, v2827+144)))
+			v2825 = v2841
+			*(*float32)(unsafe.Add(v2780, v2827+400)) = v2844
+			v2845 := math.Float32frombits(math.Float32bits(v2844) & math.MaxInt32)
+			v2823 += float32(v2845 * *(*float32)(unsafe.Add(v2819, 8)))
+			v2846 := *(*float32)(unsafe.Add(v2780, v2827+404)) - v2814
+			v2847 := float32(v2846 * *(*float32)(unsafe.Add(v2780, v2827+20)))
+			v2848 := float32(v2847 * v2820)
+			v2822 += float32(v2848 * v2848)
+			v2849 := v2847 - v2825
+			v2850 := float32(v2849 * *(*float32)(unsafe.Add(v2780, v2827+148)))
+			v2825 = v2847
+			*(*float32)(unsafe.Add(v2780, v2827+404)) = v2850
+			v2851 := math.Float32frombits(math.Float32bits(v2850) & math.MaxInt32)
+			v2824 += float32(v2851 * *(*float32)(unsafe.Add(v2819, 12)))
+			v2852 := *(*float32)(unsafe.Add(v2780, v2827+408)) - v2814
+			v2853 := float32(v2852 * *(*float32)(unsafe.Add(v2780, v2827+24)))
+			v2854 := float32(v2853 * v2820)
+			v2821 += float32(v2854 * v2854)
+			v2855 := v2853 - v2825
+			v2856 := float32(v2855 * *(*float32)(unsafe.Add(v2780, v2827+152)))
+			v2825 = v2853
+			*(*float32)(unsafe.Add(v2780, v2827+408)) = v2856
+			v2857 := math.Float32frombits(math.Float32bits(v2856) & math.MaxInt32)
+			v2823 += float32(v2857 * *(*float32)(unsafe.Add(v2819, 16)))
+			v2858 := *(*float32)(unsafe.Add(v2780, v2827+412)) - v2814
+			v2859 := float32(v2858 * *(*float32)(unsafe.Add(v2780, v2827+28)))
+			v2860 := float32(v2859 * v2820)
+			v2822 += float32(v2860 * v2860)
+			v2861 := v2859 - v2825
+			v2862 := float32(v2861 * *(*float32)(unsafe.Add(v2780, v2827+156)))
+			v2825 = v2859
+			*(*float32)(unsafe.Add(v2780, v2827+412)) = v2862
+			v2863 := math.Float32frombits(math.Float32bits(v2862) & math.MaxInt32)
+			v2824 += float32(v2863 * *(*float32)(unsafe.Add(v2819, 20)))
+			v2864 := *(*float32)(unsafe.Add(v2780, v2827+416)) - v2814
+			v2865 := float32(v2864 * *(*float32)(unsafe.Add(v2780, v2827+32)))
+			v2866 := float32(v2865 * v2820)
+			v2821 += float32(v2866 * v2866)
+			v2867 := v2865 - v2825
+			v2868 := float32(v2867 * *(*float32)(unsafe.Add(v2780, v2827+160)))
+			v2825 = v2865
+			*(*float32)(unsafe.Add(v2780, v2827+416)) = v2868
+			v2869 := math.Float32frombits(math.Float32bits(v2868) & math.MaxInt32)
+			v2823 += float32(v2869 * *(*float32)(unsafe.Add(v2819, 24)))
+			v2870 := *(*float32)(unsafe.Add(v2780, v2827+420)) - v2814
+			v2871 := float32(v2870 * *(*float32)(unsafe.Add(v2780, v2827+36)))
+			v2872 := float32(v2871 * v2820)
+			v2822 += float32(v2872 * v2872)
+			v2873 := v2871 - v2825
+			v2874 := float32(v2873 * *(*float32)(unsafe.Add(v2780, v2827+164)))
+			v2825 = v2871
+			*(*float32)(unsafe.Add(v2780, v2827+420)) = v2874
+			v2875 := math.Float32frombits(math.Float32bits(v2874) & math.MaxInt32)
+			v2824 += float32(v2875 * *(*float32)(unsafe.Add(v2819, 28)))
+			v2819 = unsafe.Add(v2819, 32)
+		}
+		v2876 := 4 * call.StandingAt
+		v2877 := v2821 + v2822
+		v2878 := float32(1e+30)
+		v2879 := v2877 < v2878
+		v2880 := v2878
+		if v2879 {
+			v2880 = v2877
+		}
+		*(*float32)(unsafe.Add(v2780, v2876+648)) = v2880
+		v2881 := v2823 + v2824
+		v2815 = v2881
+	} else {
+		v2882 := unsafe.Pointer(unsafe.SliceData(call.Run))
+		v2883 := 4 * call.LessonAt
+		v2884 := unsafe.Add(v2882, v2883+0)
+		v2885 := unsafe.Add(v2884, 0)
+		v2886 := *(*float32)(unsafe.Add(v2780, 4))
+		v2887 := float32(0)
+		v2888 := float32(0)
+		v2889 := float32(0)
+		v2890 := float32(0)
+		v2891 := 32 * call.Chunks
+		for v2892 := 0; v2892 < v2891; v2892 += 32 {
+			v2893 := *(*float32)(unsafe.Add(v2780, v2892+392)) - v2814
+			v2894 := float32(v2893 * *(*float32)(unsafe.Add(v2780, v2892+8)))
+			v2895 := float32(v2894 * v2886)
+			v2887 += float32(v2895 * v2895)
+			*(*float32)(unsafe.Add(v2780, v2892+392)) = v2894
+			v2896 := math.Float32frombits(math.Float32bits(v2894) & math.MaxInt32)
+			v2889 += float32(v2896 * *(*float32)(unsafe.Add(v2885, 0)))
+			v2897 := *(*float32)(unsafe.Add(v2780, v2892+396)) - v2814
+			v2898 := float32(v2897 * *(*float32)(unsafe.Add(v2780, v2892+12)))
+			v2899 := float32(v2898 * v2886)
+			v2888 += float32(v2899 * v2899)
+			*(*float32)(unsafe.Add(v2780, v2892+396)) = v2898
+			v2900 := math.Float32frombits(math.Float32bits(v2898) & math.MaxInt32)
+			v2890 += float32(v2900 * *(*float32)(unsafe.Add(v2885, 4)))
+			v2901 := *(*float32)(unsafe.Add(v2780, v2892+400)) - v2814
+			v2902 := float32(v2901 * *(*float32)(unsafe.Add(v2780, v2892+16)))
+			v2903 := float32(v2902 * v2886)
+			v2887 += float32(v2903 * v2903)
+			*(*float32)(unsafe.Add(v2780, v2892+400)) = v2902
+			v2904 := math.Float32frombits(math.Float32bits(v2902) & math.MaxInt32)
+			v2889 += float32(v2904 * *(*float32)(unsafe.Add(v2885, 8)))
+			v2905 := *(*float32)(unsafe.Add(v2780, v2892+404)) - v2814
+			v2906 := float32(v2905 * *(*float32)(unsafe.Add(v2780, v2892+20)))
+			v2907 := float32(v2906 * v2886)
+			v2888 += float32(v2907 * v2907)
+			*(*float32)(unsafe.Add(v2780, v2892+404)) = v2906
+			v2908 := math.Float32frombits(math.Float32bits(v2906) & math.MaxInt32)
+			v2890 += float32(v2908 * *(*float32)(unsafe.Add(v2885, 12)))
+			v2909 := *(*float32)(unsafe.Add(v2780, v2892+408)) - v2814
+			v2910 := float32(v2909 * *(*float32)(unsafe.Add(v2780, v2892+24)))
+			v2911 := float32(v2910 * v2886)
+			v2887 += float32(v2911 * v2911)
+			*(*float32)(unsafe.Add(v2780, v2892+408)) = v2910
+			v2912 := math.Float32frombits(math.Float32bits(v2910) & math.MaxInt32)
+			v2889 += float32(v2912 * *(*float32)(unsafe.Add(v2885, 16)))
+			v2913 := *(*float32)(unsafe.Add(v2780, v2892+412)) - v2814
+			v2914 := float32(v2913 * *(*float32)(unsafe.Add(v2780, v2892+28)))
+			v2915 := float32(v2914 * v2886)
+			v2888 += float32(v2915 * v2915)
+			*(*float32)(unsafe.Add(v2780, v2892+412)) = v2914
+			v2916 := math.Float32frombits(math.Float32bits(v2914) & math.MaxInt32)
+			v2890 += float32(v2916 * *(*float32)(unsafe.Add(v2885, 20)))
+			v2917 := *(*float32)(unsafe.Add(v2780, v2892+416)) - v2814
+			v2918 := float32(v2917 * *(*float32)(unsafe.Add(v2780, v2892+32)))
+			v2919 := float32(v2918 * v2886)
+			v2887 += float32(v2919 * v2919)
+			*(*float32)(unsafe.Add(v2780, v2892+416)) = v2918
+			v2920 := math.Float32frombits(math.Float32bits(v2918) & math.MaxInt32)
+			v2889 += float32(v2920 * *(*float32)(unsafe.Add(v2885, 24)))
+			v2921 := *(*float32)(unsafe.Add(v2780, v2892+420)) - v2814
+			v2922 := float32(v2921 * *(*float32)(unsafe.Add(v2780, v2892+36)))
+			v2923 := float32(v2922 * v2886)
+			v2888 += float32(v2923 * v2923)
+			*(*float32)(unsafe.Add(v2780, v2892+420)) = v2922
+			v2924 := math.Float32frombits(math.Float32bits(v2922) & math.MaxInt32)
+			v2890 += float32(v2924 * *(*float32)(unsafe.Add(v2885, 28)))
+			v2885 = unsafe.Add(v2885, 32)
+		}
+		v2925 := 4 * call.StandingAt
+		v2926 := v2887 + v2888
+		v2927 := float32(1e+30)
+		v2928 := v2926 < v2927
+		v2929 := v2927
+		if v2928 {
+			v2929 = v2926
+		}
+		*(*float32)(unsafe.Add(v2780, v2925+648)) = v2929
+		v2930 := v2889 + v2890
+		v2815 = v2930
+	}
+	v2931 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2932 := 4 * call.LessonAt
+	v2933 := unsafe.Add(v2931, v2932+0)
+	v2934 := 4 * call.StandingAt
+	v2935 := float32(1e-36)
+	v2936 := *(*float32)(unsafe.Add(v2779, v2934+188)) < v2935
+	v2937 := *(*float32)(unsafe.Add(v2779, v2934+188))
+	if v2936 {
+		v2937 = v2815
+	}
+	v2938 := float32(0.03125)
+	v2939 := float32(v2938 * *(*float32)(unsafe.Add(v2780, 0)))
+	v2940 := float32(v2939 * *(*float32)(unsafe.Add(v2933, 128)))
+	v2941 := float32(v2937 * *(*float32)(unsafe.Add(v2933, 132)))
+	v2942 := v2815 < v2941
+	v2943 := v2941
+	if v2942 {
+		v2943 = v2815
+	}
+	v2944 := v2943 - v2937
+	v2937 += float32(v2940 * v2944)
+	v2945 := math.Float32frombits(math.Float32bits(v2815) & math.MaxInt32)
+	v2946 := float32(3.4028235e+38)
+	v2947 := v2945 <= v2946
+	v2948 := float32(0)
+	v2949 := v2948
+	if v2947 {
+		v2949 = v2937
+	}
+	*(*float32)(unsafe.Add(v2779, v2934+188)) = v2949
+	v2950 := float32(1e-36)
+	v2951 := v2937 > v2950
+	v2952 := v2950
+	if v2951 {
+		v2952 = v2937
+	}
+	v2953 := *(*float32)(unsafe.Add(v2933, 136)) / v2952
+	v2954 := unsafe.Add(v2933, 256)
+	v2955 := unsafe.Pointer(unsafe.SliceData(call.Changes))
+	v2956 := 32 * call.Chunks
+	for v2957 := 0; v2957 < v2956; v2957 += 32 {
+		v2958 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+392)))
+		v2959 := float32(1)
+		v2960 := v2959
+		v2960 += float32(v2958 * v2958)
+		v2961 := *(*float32)(unsafe.Add(v2780, v2957+392)) / v2960
+		v2962 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+396)))
+		v2963 := float32(1)
+		v2964 := v2963
+		v2964 += float32(v2962 * v2962)
+		v2965 := *(*float32)(unsafe.Add(v2780, v2957+396)) / v2964
+		v2966 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+400)))
+		v2967 := float32(1)
+		v2968 := v2967
+		v2968 += float32(v2966 * v2966)
+		v2969 := *(*float32)(unsafe.Add(v2780, v2957+400)) / v2968
+		v2970 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+404)))
+		v2971 := float32(1)
+		v2972 := v2971
+		v2972 += float32(v2970 * v2970)
+		v2973 := *(*float32)(unsafe.Add(v2780, v2957+404)) / v2972
+		v2974 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+408)))
+		v2975 := float32(1)
+		v2976 := v2975
+		v2976 += float32(v2974 * v2974)
+		v2977 := *(*float32)(unsafe.Add(v2780, v2957+408)) / v2976
+		v2978 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+412)))
+		v2979 := float32(1)
+		v2980 := v2979
+		v2980 += float32(v2978 * v2978)
+		v2981 := *(*float32)(unsafe.Add(v2780, v2957+412)) / v2980
+		v2982 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+416)))
+		v2983 := float32(1)
+		v2984 := v2983
+		v2984 += float32(v2982 * v2982)
+		v2985 := *(*float32)(unsafe.Add(v2780, v2957+416)) / v2984
+		v2986 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+420)))
+		v2987 := float32(1)
+		v2988 := v2987
+		v2988 += float32(v2986 * v2986)
+		v2989 := *(*float32)(unsafe.Add(v2780, v2957+420)) / v2988
+		v2990 := unsafe.Add(v2954, 0)
+		v2991 := 4 * call.WeightCount
+		for v2992 := 0; v2992 < v2991; v2992 += 4 {
+			v2993 := *(*float32)(unsafe.Add(v2955, v2992+0))
+			v2993 += float32(v2961 * *(*float32)(unsafe.Add(v2990, 0)))
+			v2993 += float32(v2965 * *(*float32)(unsafe.Add(v2990, 4)))
+			v2993 += float32(v2969 * *(*float32)(unsafe.Add(v2990, 8)))
+			v2993 += float32(v2973 * *(*float32)(unsafe.Add(v2990, 12)))
+			v2993 += float32(v2977 * *(*float32)(unsafe.Add(v2990, 16)))
+			v2993 += float32(v2981 * *(*float32)(unsafe.Add(v2990, 20)))
+			v2993 += float32(v2985 * *(*float32)(unsafe.Add(v2990, 24)))
+			v2993 += float32(v2989 * *(*float32)(unsafe.Add(v2990, 28)))
+			*(*float32)(unsafe.Add(v2955, v2992+0)) = v2993
+			v2990 = unsafe.Add(v2990, 128)
+		}
+		v2954 = unsafe.Add(v2954, 32)
+	}
+	v2994 := math.Float32frombits(math.Float32bits(v2815) & math.MaxInt32)
+	v2995 := float32(3.4028235e+38)
+	v2996 := v2994 <= v2995
+	v2997 := 4 * call.WeightsAt
+	v2998 := unsafe.Add(v2779, v2997+0)
+	v2999 := unsafe.Pointer(unsafe.SliceData(call.Changes))
+	v3000 := 4 * call.WeightCount
+	for v3001 := 0; v3001 < v3000; v3001 += 4 {
+		v3002 := *(*float32)(unsafe.Add(v2998, v3001+0)) + *(*float32)(unsafe.Add(v2999, v3001+0))
+		v3003 := float32(0)
+		v3004 := v3003
+		if v2996 {
+			v3004 = v3002
+		}
+		*(*float32)(unsafe.Add(v2998, v3001+0)) = v3004
+		v3005 := float32(0)
+		*(*float32)(unsafe.Add(v2999, v3001+0)) = v3005
+	}
+}
+
+func choosePortable(call *layout.Call) {
+	v3006 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v3007 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v3008 := *(*float32)(unsafe.Add(v3007, 0))
+	v3009 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3010 := *(*float32)(unsafe.Add(v3009, 128))
+	v3011 := float32(3.4028235e+38)
+	v3012 := 4 * call.Standings
+	for v3013 := 0; v3013 < v3012; v3013 += 16 {
+		v3014 := v3011 < *(*float32)(unsafe.Add(v3007, v3013+648))
+		v3015 := *(*float32)(unsafe.Add(v3007, v3013+648))
+		if v3014 {
+			v3015 = v3011
+		}
+		v3011 = v3015
+	}
+	v3016 := float32(0)
+	v3017 := 4 * call.Standings
+	for v3018 := 0; v3018 < v3017; v3018 += 16 {
+		v3019 := *(*float32)(unsafe.Add(v3007, v3018+648)) - v3011
+		v3020 := float32(2)
+		v3021 := float32(v3020 * v3019)
+		v3022 := *(*float32)(unsafe.Add(v3007, v3018+648)) + v3011
+		v3023 := float32(1e-36)
+		v3024 := v3022 + v3023
+		v3025 := v3021 / v3024
+		*(*float32)(unsafe.Add(v3007, v3018+648)) = v3025
+		v3016 += float32(v3025 * *(*float32)(unsafe.Add(v3006, v3018+196)))
+	}
+	v3026 := float32(3.4028235e+38)
+	v3027 := 4 * call.Standings
+	for v3028 := 0; v3028 < v3027; v3028 += 16 {
+		v3029 := float32(0)
+		v3030 := v3010 == v3029
+		v3031 := float32(0)
+		v3032 := *(*float32)(unsafe.Add(v3007, v3028+652)) > v3031
+		v3033 := v3030 && v3032
+		v3034 := float32(0.05)
+		v3035 := *(*float32)(unsafe.Add(v3006, v3028+200)) < v3034
+		v3036 := v3033 && v3035
+		v3037 := v3016 > *(*float32)(unsafe.Add(v3007, v3028+648))
+		v3038 := *(*float32)(unsafe.Add(v3007, v3028+648))
+		if v3037 {
+			v3038 = v3016
+		}
+		v3039 := *(*float32)(unsafe.Add(v3007, v3028+648))
+		if v3036 {
+			v3039 = v3038
+		}
+		v3040 := float32(-0.00012207031)
+		v3041 := v3039
+		v3041 += float32(v3040 * *(*float32)(unsafe.Add(v3006, v3028+192)))
+		v3042 := *(*float32)(unsafe.Add(v3006, v3028+192))
+		v3042 += float32(v3008 * v3041)
+		*(*float32)(unsafe.Add(v3006, v3028+192)) = v3042
+		v3043 := v3026 < v3042
+		v3044 := v3042
+		if v3043 {
+			v3044 = v3026
+		}
+		v3026 = v3044
+	}
+	v3045 := 4 * call.Standings
+	for v3046 := 0; v3046 < v3045; v3046 += 16 {
+		v3047 := *(*float32)(unsafe.Add(v3006, v3046+192)) - v3026
+		v3048 := float32(300)
+		v3049 := v3047 < v3048
+		v3050 := v3048
+		if v3049 {
+			v3050 = v3047
+		}
+		*(*float32)(unsafe.Add(v3006, v3046+192)) = v3050
+	}
+	v3051 := float32(3.4028235e+38)
+	v3052 := 4 * call.Standings
+	for v3053 := 0; v3053 < v3052; v3053 += 16 {
+		v3054 := *(*float32)(unsafe.Add(v3006, v3053+192)) + *(*float32)(unsafe.Add(v3007, v3053+652))
+		v3055 := v3051 < v3054
+		v3056 := v3054
+		if v3055 {
+			v3056 = v3051
+		}
+		v3051 = v3056
+	}
+	v3057 := float32(0)
+	v3058 := 4 * call.Standings
+	for v3059 := 0; v3059 < v3058; v3059 += 16 {
+		v3060 := *(*float32)(unsafe.Add(v3006, v3059+192)) + *(*float32)(unsafe.Add(v3007, v3059+652))
+		v3061 := v3060 - v3051
+		v3062 := float32(20)
+		v3063 := v3062 - v3061
+		v3064 := float32(0)
+		v3065 := v3063 > v3064
+		v3066 := v3064
+		if v3065 {
+			v3066 = v3063
+		}
+		v3067 := float32(v3066 * v3066)
+		*(*float32)(unsafe.Add(v3007, v3059+648)) = v3067
+		v3068 := v3057 + v3067
+		v3057 = v3068
+	}
+	v3069 := 4 * call.Standings
+	for v3070 := 0; v3070 < v3069; v3070 += 16 {
+		v3071 := *(*float32)(unsafe.Add(v3007, v3070+648)) / v3057
+		v3072 := float32(0.015625)
+		v3073 := float32(v3072 * v3008)
+		v3074 := v3071 - *(*float32)(unsafe.Add(v3006, v3070+196))
+		v3075 := *(*float32)(unsafe.Add(v3006, v3070+196))
+		v3075 += float32(v3073 * v3074)
+		v3076 := v3071 - v3075
+		v3077 := math.Float32frombits(math.Float32bits(v3076) & math.MaxInt32)
+		v3078 := float32(0.0001)
+		v3079 := v3077 < v3078
+		v3080 := v3075
+		if v3079 {
+			v3080 = v3071
+		}
+		*(*float32)(unsafe.Add(v3006, v3070+196)) = v3080
+		v3081 := float32(v3008 * v3010)
+		v3082 := v3080 - *(*float32)(unsafe.Add(v3006, v3070+200))
+		v3083 := *(*float32)(unsafe.Add(v3006, v3070+200))
+		v3083 += float32(v3081 * v3082)
+		v3084 := v3083
+		if math.Float32bits(v3084)&math.MaxInt32 < 0x219392ef {
+			v3084 = 0
+		}
+		*(*float32)(unsafe.Add(v3006, v3070+200)) = v3084
+	}
+	v3085 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3086 := unsafe.Add(v3085, 380)
+	v3087 := 4 * call.MixAt
+	v3088 := unsafe.Add(v3006, v3087+0)
+	v3089 := float32(0)
+	v3090 := unsafe.Add(v3086, 0)
+	v3091 := 4 * call.MixCount
+	for v3092 := 0; v3092 < v3091; v3092 += 4 {
+		v3093 := *(*float32)(unsafe.Add(v3088, v3092+0))
+		v3089 += float32(v3093 * *(*float32)(unsafe.Add(v3090, 0)))
+		v3090 = unsafe.Add(v3090, 128)
+	}
+	v3094 := 4 * call.MixAt
+	v3095 := unsafe.Add(v3006, v3094+0)
+	v3096 := float32(0)
+	v3097 := 4 * call.MixCount
+	for v3098 := 0; v3098 < v3097; v3098 += 4 {
+		*(*float32)(unsafe.Add(v3095, v3098+0)) = v3096
+	}
+	v3099 := unsafe.Pointer(unsafe.SliceData(call.MixPlaces))
+	v3100 := 4 * call.Standings
+	for v3101 := 0; v3101 < v3100; v3101 += 16 {
+		v3102 := *(*float32)(unsafe.Add(v3006, v3101+196))
+		v3103 := 4 * *(*int)(v3099)
+		v3099 = unsafe.Add(v3099, unsafe.Sizeof(0))
+		v3104 := unsafe.Add(v3006, v3103+0)
+		v3105 := 4 * *(*int)(v3099)
+		v3099 = unsafe.Add(v3099, unsafe.Sizeof(0))
+		v3106 := unsafe.Add(v3006, v3105+0)
+		v3107 := 4 * *(*int)(v3099)
+		v3099 = unsafe.Add(v3099, unsafe.Sizeof(0))
+		for v3108 := 0; v3108 < v3107; v3108 += 4 {
+			v3109 := *(*float32)(unsafe.Add(v3106, v3108+0))
+			v3109 += float32(v3102 * *(*float32)(unsafe.Add(v3104, v3108+0)))
+			*(*float32)(unsafe.Add(v3106, v3108+0)) = v3109
+		}
+	}
+	v3110 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3111 := unsafe.Add(v3110, 380)
+	v3112 := 4 * call.MixAt
+	v3113 := unsafe.Add(v3006, v3112+0)
+	v3114 := float32(0)
+	v3115 := unsafe.Add(v3111, 0)
+	v3116 := 4 * call.MixCount
+	for v3117 := 0; v3117 < v3116; v3117 += 4 {
+		v3118 := *(*float32)(unsafe.Add(v3113, v3117+0))
+		v3114 += float32(v3118 * *(*float32)(unsafe.Add(v3115, 0)))
+		v3115 = unsafe.Add(v3115, 128)
+	}
+	v3119 := v3089 - v3114
+	*(*float32)(unsafe.Add(v3006, 56)) = v3119
+}

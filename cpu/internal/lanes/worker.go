@@ -47,7 +47,7 @@ func (s *Section) newWorker() *worker {
 	w.fill(layout.MinusLimit, -s.shape.Limit)
 	w.fill(layout.Widening, s.shape.Widening)
 	w.fill(layout.LinearGain, 1/math.Sqrt(float64(g.Taps)))
-	for i, v := range [layout.SineTerms]float64{backend.Sine1, backend.Sine3, backend.Sine5, backend.Sine7, backend.Sine9} {
+	for i, v := range sine {
 		w.fill(layout.Sine+i, v*math.Sqrt(2/float64(max(g.Cosines, 1))))
 	}
 	return w

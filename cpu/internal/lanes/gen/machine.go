@@ -127,6 +127,7 @@ type addresses interface {
 
 	pointTo(m memory) pointer
 	advance(p pointer, floats int)
+	advanceBy(p pointer, i index)
 	// next reads an int of a slice as a distance, and moves p on to the one after it.
 	next(p pointer, unit int) index
 	// prefetch asks for memory that will soon be read. It need not exist.

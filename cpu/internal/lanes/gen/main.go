@@ -53,6 +53,12 @@ func generate(m machine, suffix string) {
 	m.function("step"+suffix, func() { across(m).rows() })
 	m.function("settle"+suffix, func() { across(m).settle() })
 	m.function("spin"+suffix, func() { spin(m) })
+	m.function("multiply"+suffix, func() { multiply(m) })
+	m.function("cosines"+suffix, func() { cosinesInPlace(m) })
+	m.function("subtract"+suffix, func() { targets(m).subtract() })
+	m.function("beginLesson"+suffix, func() { targets(m).beginLesson() })
+	m.function("learn"+suffix, func() { targets(m).learn() })
+	m.function("choose"+suffix, func() { targets(m).chooseCandidates() })
 	if m, ok := m.(shuffler); ok {
 		m.function("stepAlong"+suffix, func() { along(m).rows() })
 		m.function("settleAlong"+suffix, func() { along(m).settle() })

@@ -147,6 +147,16 @@ func (n *neon) pointTo(m memory) pointer {
 
 func (n *neon) advance(p pointer, floats int) {
 	n.addNumber(variable(p), variable(p), floatBytes*floats)
+	n.forget(p)
+}
+
+func (n *neon) advanceBy(p pointer, i index) {
+	n.emit(addGeneral, variable(p), variable(p), variable(i))
+	n.forget(p)
+}
+
+// forget drops what is known to be in registers through a pointer that has moved.
+func (n *neon) forget(p pointer) {
 	fromP := func(m memory, _ variable) bool { return m.base == p }
 	maps.DeleteFunc(n.sums, fromP)
 	maps.DeleteFunc(n.quads, fromP)

@@ -164,6 +164,10 @@ func (p *portable) advance(at pointer, floats int) {
 	p.line(name(at) + " = " + p.address(memory{base: at, floats: floats}))
 }
 
+func (p *portable) advanceBy(at pointer, i index) {
+	p.line(name(at) + " = " + p.address(memory{base: at, index: i}))
+}
+
 func (p *portable) next(at pointer, unit int) index {
 	i := p.declare(fmt.Sprintf("%d * *(*int)(%s)", floatBytes*unit, name(at)))
 	p.line(fmt.Sprintf("%s = unsafe.Add(%[1]s, unsafe.Sizeof(0))", name(at)))

@@ -46,6 +46,8 @@ func (x *x86) pointTo(m memory) pointer {
 
 func (x *x86) advance(p pointer, floats int) { ADDQ(I32(floatBytes*floats), x.variables[p]) }
 
+func (x *x86) advanceBy(p pointer, i index) { ADDQ(x.variables[i], x.variables[p]) }
+
 func (x *x86) next(p pointer, unit int) index {
 	i := x.readDistance(Mem{Base: x.variables[p]}, unit)
 	ADDQ(I32(intBytes), x.variables[p])

@@ -117,6 +117,7 @@ const (
 // Call is one run of a kernel over some rows of one group.
 type Call struct {
 	Geometry
+	Leaks
 	Group, Scratch, Table, Tile []float32
 	// LinePlaces has the place in the history of each input's line, and TapPlaces that of each tap.
 	LinePlaces, TapPlaces []int

@@ -1,0 +1,46 @@
+package lanes
+
+import (
+	"github.com/rffbank/rffbank/cpu/internal/lanes/layout"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/leak"
+)
+
+// sine is the polynomial of the kernels' cosines, lowest power first.
+var sine = [layout.SineTerms]float64{backend.Sine1, backend.Sine3, backend.Sine5, backend.Sine7, backend.Sine9}
+
+// algebra is the float32 twin of reference.Algebra.
+type algebra struct {
+	leakRoutines
+	call layout.Call
+}
+
+// NewAlgebra returns a leak.Algebra on the instruction set.
+func (s InstructionSet) NewAlgebra() leak.Algebra[float32] {
+	a := &algebra{leakRoutines: s.leaks}
+	a.call.Factors, a.call.Scratch = make([]float32, 2), make([]float32, (layout.Sine+len(sine))*s.Lanes)
+	for i, v := range sine {
+		fillSlot(a.call.Scratch, layout.Sine+i, s.Lanes, v)
+	}
+	return a
+}
+
+func fillSlot(slots []float32, slot, lanes int, v float64) {
+	for k := range lanes {
+		slots[slot*lanes+k] = float32(v)
+	}
+}
+
+func (a *algebra) Multiply(p *leak.Product[float32]) {
+	c := &a.call
+	c.To, c.A, c.B = p.To.Data, p.A.Data, p.B.Data
+	c.ToStride, c.AStride, c.BStride = p.To.Stride, p.A.Stride, p.B.Stride
+	c.ToRows, c.Depth, c.Columns = p.Rows, p.Depth, p.Columns
+	c.Factors[0], c.Factors[1] = p.Keep, p.Gain
+	a.multiply(c)
+}
+
+func (a *algebra) Cosines(turns []float32) {
+	a.call.To, a.call.Columns = turns, len(turns)
+	a.cosines(&a.call)
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/engine/bound"
+)
+
+// The twin of package bound, with a channel in each lane. Its state is the first slots of the group.
+
+// bounded is one row's step of the bound.
+type bounded struct {
+	*kernel
+	// present marks the lanes that have a sample. The others keep their state.
+	present mask
+}
+
+func (b bounded) set(slot int, v value) {
+	b.store(b.state(slot), b.choose(b.present, v, b.state(slot)))
+}
+
+func (k *kernel) times(factor float32, a value) vec { return k.mul(k.constant(factor), a) }
+
+func (k *kernel) atLeast(a value, least float32) vec { return k.max(a, k.constant(least)) }
+
+func (k *kernel) square(a vec) vec { return k.mul(a, a) }
+
+// subtractSafely is State.Step.
+func (k *kernel) subtractSafely(sample, estimate memory) vec {
+	b := bounded{k, k.finite(sample)}
+	believed := k.within(k.keep(k.finite(estimate), estimate), bound.Greatest)
+	judged := k.within(sample, bound.Greatest)
+	b.set(bound.OriginAt, k.choose(k.compare(k.state(bound.RowsAt), equal, k.zero()), judged, k.state(bound.OriginAt)))
+	judged = k.sub(judged, k.state(bound.OriginAt))
+	rows := k.min(k.add(k.one(), k.state(bound.RowsAt)), k.constant(1/bound.MeanRate))
+	b.set(bound.RowsAt, rows)
+	rate := k.div(k.one(), rows)
+
+	taken := b.withoutNewWave(judged, k.sub(believed, k.state(bound.OffsetAt)))
+	taken = b.withinCredit(judged, taken, rate)
+	b.follow(bound.LevelAt, judged, taken, k.atLeast(rate, bound.LevelRate))
+	b.follow(bound.TrendAt, judged, taken, k.atLeast(rate, bound.TrendRate))
+	b.follow(bound.MeanAt, judged, taken, rate)
+	b.judgeSlowPart()
+	b.moveOffset(believed, taken)
+	// A sample less itself is NaN wherever it is not finite.
+	return k.choose(b.present, k.within(k.sub(sample, taken), math.MaxFloat32), k.sub(sample, sample))
+}
+
+// distances returns those of the input and of the output from the Means at a slot.
+func (b bounded) distances(means int, sample, taken value) (before, after vec) {
+	before = b.sub(sample, b.state(means))
+	return before, b.sub(before, b.sub(taken, b.state(means+1)))
+}
+
+func (b bounded) withoutNewWave(sample, taken vec) vec {
+	before, after := b.distances(bound.LevelAt, sample, taken)
+	envelope := b.flush(b.max(b.abs(before), b.times(bound.EnvelopeKeep, b.state(bound.EnvelopeAt))))
+	b.set(bound.EnvelopeAt, envelope)
+	tall := b.compare(b.abs(after), greater, b.times(bound.TallestWave, envelope))
+	return b.choose(tall, b.state(bound.LevelAt+1), taken)
+}
+
+func (b bounded) withinCredit(sample, taken, rate vec) vec {
+	before, after := b.distances(bound.MeanAt, sample, taken)
+	faded := b.times(bound.PeakKeep, b.state(bound.PeakAt))
+	peak := b.atLeast(b.max(b.abs(before), faded), bound.Least)
+	b.set(bound.PeakAt, peak)
+	perPeak := b.div(b.one(), peak)
+	credit := b.mul(b.square(b.mul(faded, perPeak)), b.state(bound.CreditAt))
+	earned := b.times(bound.Loudest, b.square(b.mul(before, perPeak)))
+
+	reach := b.mul(peak, b.sqrt(b.add(credit, earned)))
+	allowed := b.clamp(after, b.sub(b.zero(), reach), reach)
+	b.subProduct(earned, b.mul(allowed, perPeak), b.mul(allowed, perPeak))
+	b.set(bound.CreditAt, b.atLeast(b.fma(b.sub(b.one(), rate), earned, credit), 0))
+	return b.add(taken, b.sub(after, allowed))
+}
+
+func (b bounded) follow(means int, sample, taken, rate vec) {
+	for i, v := range []vec{sample, taken} {
+		mean := b.state(means + i)
+		b.set(means+i, b.flush(b.fma(rate, b.sub(v, mean), mean)))
+	}
+}
+
+func (b bounded) judgeSlowPart() {
+	before, after := b.distances(bound.TrendAt, b.state(bound.LevelAt), b.state(bound.LevelAt+1))
+	before, after = b.abs(before), b.abs(after)
+	faint := b.fma(b.constant(bound.FaintShare), b.state(bound.EnvelopeAt), b.constant(bound.Least))
+	harm := b.div(b.fma(b.constant(-bound.HarmlessRatio), before, after), b.add(b.add(after, before), faint))
+	doubt := b.fma(b.constant(bound.DoubtRate), harm, b.state(bound.DoubtAt))
+	b.set(bound.DoubtAt, b.clamp(doubt, b.constant(bound.LeastDoubt), b.one()))
+}
+
+func (b bounded) moveOffset(estimate, taken vec) {
+	offset, zero := b.sub(estimate, taken), b.zero()
+	shown := b.clamp(estimate, b.min(offset, zero), b.max(offset, zero))
+	b.addProduct(offset, b.constant(bound.OffsetRate), b.sub(shown, offset))
+	b.addProduct(offset, b.times(bound.OffsetRate, b.square(b.max(b.state(bound.DoubtAt), zero))), b.sub(estimate, offset))
+	b.set(bound.OffsetAt, b.flush(offset))
+}

@@ -1,0 +1,71 @@
+package leak
+
+import "math"
+
+const (
+	// limit bounds a calibrated sample: far beyond any signal, yet safe to square.
+	limit = 1e4
+	// restRuns is how many runs the cosines' means are taken over.
+	restRuns = 32
+)
+
+// mapper makes the features of one basis.
+type mapper[F Float] struct {
+	*Basis
+	algebra Algebra[F]
+	// frequencies has a row for each cosine: its frequencies, and then its phase.
+	frequencies Matrix[F]
+	// taps has a vector for each, and then one of ones.
+	taps    Matrix[F]
+	product Product[F]
+}
+
+func newMapper[F Float](b *Basis, algebra Algebra[F]) *mapper[F] {
+	n := len(b.Taps)
+	m := &mapper[F]{Basis: b, algebra: algebra, frequencies: Matrix[F]{Stride: n + 1}, taps: Matrix[F]{make([]F, (n+1)*RunRows), RunRows}}
+	for i, phase := range b.Map.Phase {
+		for _, frequency := range b.Map.Freq[i*n:][:n] {
+			m.frequencies.Data = append(m.frequencies.Data, F(frequency))
+		}
+		m.frequencies.Data = append(m.frequencies.Data, F(phase))
+	}
+	for row := range RunRows {
+		vector(m.taps.Data, n)[row] = 1
+	}
+	return m
+}
+
+// features sets z = [√(2/c) cos 2π(Freq x + Phase) − rest, x/√n] for each row of a run. lines has each reference's
+// calibrated samples, which end with the run.
+func (m *mapper[F]) features(z []F, lines [][]F, rest []float64) {
+	c, n := m.Cosines(), len(m.Taps)
+	perRoot := F(1 / math.Sqrt(float64(n)))
+	for j, tap := range m.Taps {
+		line := lines[tap.Source-1]
+		x, linear := vector(line[len(line)-RunRows-tap.Lag:], 0), vector(z, c+j)
+		*vector(m.taps.Data, j) = *x
+		for row, v := range x {
+			linear[row] = v * perRoot
+		}
+	}
+	if c == 0 {
+		return
+	}
+	m.product = Product[F]{To: Matrix[F]{z, RunRows}, A: m.frequencies, B: m.taps, Rows: c, Depth: n + 1, Columns: RunRows, Gain: 1}
+	m.algebra.Multiply(&m.product)
+	m.algebra.Cosines(z[:c*RunRows])
+	size := F(math.Sqrt(2 / float64(c)))
+	for i := range c {
+		cosine, mean := vector(z, i), F(rest[i])
+		for row, v := range cosine {
+			cosine[row] = size*v - mean
+		}
+	}
+}
+
+// settle moves each cosine's rest by a share of the way to its mean in a run.
+func (m *mapper[F]) settle(z []F, rest []float64, share float64) {
+	for i := range m.Cosines() {
+		rest[i] += share * float64(sum(vector(z, i))) / RunRows
+	}
+}

@@ -1,0 +1,174 @@
+package leak
+
+import "math"
+
+// Constants of a lesson, in calibrated units.
+const (
+	// heaviestRun is the most that one run adds to R's trace, so that a corrupt sample cannot pin the model.
+	// A younger model takes no more than it has seen rows.
+	heaviestRun = 1000
+	// leastRidge is above the rounding errors of a float32 R, as a share of its trace. leastPower stands in for a trace of 0.
+	leastRidge = 5e-7
+	leastPower = 1e-12
+	// gammaSizes is γ of the Cauchy loss, in multiples of Standing.Size. An error of sizeGrowth moves that as far as any can.
+	gammaSizes = 5
+	sizeGrowth = 4
+)
+
+// teacher keeps one candidate's matrix, and makes its lesson for each run.
+type teacher[F Float] struct {
+	Candidate
+	algebra Algebra[F]
+	// count is m, that of the features, and padded is that rounded up to a multiple of RunRows.
+	count, padded int
+	// matrix is R. Only its upper triangle means anything.
+	matrix Matrix[F]
+
+	// learned is Z, the features as they are learned from: m × RunRows. byRow is Zᵀ.
+	learned, byRow Matrix[F]
+	// system is [R + ridge | Z], which solve takes apart. It uses the rest.
+	system            Matrix[F]
+	perPivot, factors []F
+	product           Product[F]
+}
+
+func newTeacher[F Float](c Candidate, count int, algebra Algebra[F]) *teacher[F] {
+	padded := (count + RunRows - 1) / RunRows * RunRows
+	matrix := func(rows, columns int) Matrix[F] { return Matrix[F]{make([]F, rows*columns), columns} }
+	return &teacher[F]{
+		Candidate: c, algebra: algebra, count: count, padded: padded,
+		matrix: matrix(count, padded), learned: matrix(count, RunRows), byRow: matrix(RunRows, padded),
+		system: matrix(count, padded+RunRows), perPivot: make([]F, count), factors: make([]F, count),
+	}
+}
+
+// vector returns one of the vectors that lie end to end in some numbers.
+func vector[F Float](numbers []F, i int) *[RunRows]F { return (*[RunRows]F)(numbers[i*RunRows:]) }
+
+func (t *teacher[F]) multiply(p Product[F]) {
+	t.product = p
+	t.algebra.Multiply(&t.product)
+}
+
+// teach adds a run's features to R, and writes its lesson. age counts the rows that have been taught, these included.
+func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64) {
+	rows := sum(taught)
+	if rows == 0 {
+		clear(lesson[:GainsAt+t.count*RunRows])
+		return
+	}
+	power := t.prepare(features, taught, rows)
+	weight := 1 / (1 + power/F(min(age, heaviestRun)))
+	t.addToMatrix(F(math.Pow(t.Forget, float64(rows))), weight)
+	t.solve(Matrix[F]{lesson[GainsAt:], RunRows}, weight)
+
+	// A row's leverage is zᵀR⁻¹z, from 0 to 1: the share of its own error that learning from it removes.
+	leverage := vector(lesson[LeverageAt:], 0)
+	clear(leverage[:])
+	for i := range t.count {
+		z, gain := vector(t.learned.Data, i), vector(lesson[GainsAt:], i)
+		for row := range leverage {
+			leverage[row] += z[row] * gain[row]
+		}
+	}
+	total := sum(leverage)
+	if !(total >= 0 && total <= 2*RunRows) {
+		// Rounding has spoiled R. The weights are kept, and learn as if new.
+		clear(t.matrix.Data)
+		clear(lesson[:GainsAt+t.count*RunRows])
+		return
+	}
+	for row := range leverage {
+		leverage[row] = max(leverage[row], 0) / (total + leastPower)
+	}
+
+	// Where a run is unlike all before it, as the first heartbeat is, large errors are the model's and no outliers.
+	novelty := 1 + total
+	lesson[SizeRateAt] = min(total/F(t.count), 1)
+	lesson[GrowthAt] = sizeGrowth * novelty
+	lesson[NarrownessAt] = 1 / (gammaSizes * novelty)
+	if t.Squared {
+		lesson[NarrownessAt] = 0
+	}
+}
+
+// prepare sets Z and its transpose, and returns the sum of its squares.
+func (t *teacher[F]) prepare(features []F, taught *[RunRows]F, rows F) (power F) {
+	for i := range t.count {
+		from, z := vector(features, i), vector(t.learned.Data, i)
+		if t.Steps {
+			for row := 1; row < RunRows; row++ {
+				z[row] = (from[row] - from[row-1]) * taught[row] * taught[row-1]
+			}
+		} else {
+			mean := dot(from, taught) / rows
+			for row := range z {
+				z[row] = (from[row] - mean) * taught[row]
+			}
+		}
+		for row, v := range z {
+			t.byRow.Data[row*t.padded+i] = v
+		}
+		power += dot(z, z)
+	}
+	return power
+}
+
+// addToMatrix does R = keep·R + weight·Z Zᵀ, in bands of rows that each start at the diagonal.
+func (t *teacher[F]) addToMatrix(keep, weight F) {
+	for first := 0; first < t.count; first += RunRows {
+		t.multiply(Product[F]{
+			To: t.matrix.From(first, first), A: t.learned.From(first, 0), B: t.byRow.From(0, first),
+			Rows: min(t.count-first, RunRows), Depth: RunRows, Columns: t.padded - first, Keep: keep, Gain: weight,
+		})
+	}
+}
+
+// solve sets gains = weight·(R + ridge)⁻¹ Z, by symmetric Gaussian elimination. Each step is a product of a row and a
+// matrix, so nearly all of the work is in vector registers.
+func (t *teacher[F]) solve(gains Matrix[F], weight F) {
+	m, u := t.count, t.system
+	var trace F
+	for i := range m {
+		trace += t.matrix.Data[i*t.padded+i]
+	}
+	ridge := F(max(t.Ridge, leastRidge))*trace + leastPower
+
+	for i := range m {
+		first, row := i/RunRows*RunRows, u.From(i, 0).Data
+		copy(row[first:t.padded], t.matrix.From(i, first).Data)
+		*vector(row[t.padded:], 0) = *vector(t.learned.Data, i)
+		row[i] += ridge
+		for k := range i {
+			t.factors[k] = u.Data[k*u.Stride+i] * t.perPivot[k]
+		}
+		t.multiply(Product[F]{
+			To: u.From(i, first), A: Matrix[F]{Data: t.factors}, B: u.From(0, first),
+			Rows: 1, Depth: i, Columns: u.Stride - first, Keep: 1, Gain: -1,
+		})
+		t.perPivot[i] = 1 / max(row[i], ridge)
+	}
+	for i := m - 1; i >= 0; i-- {
+		*vector(gains.Data, i) = *vector(u.From(i, t.padded).Data, 0)
+		t.multiply(Product[F]{
+			To: gains.From(i, 0), A: u.From(i, i+1), B: gains.From(i+1, 0),
+			Rows: 1, Depth: m - 1 - i, Columns: RunRows, Keep: weight * t.perPivot[i], Gain: -t.perPivot[i],
+		})
+	}
+}
+
+// dot keeps four sums, so that an addition need not wait for the one before.
+func dot[F Float](a, b *[RunRows]F) F {
+	var s0, s1, s2, s3 F
+	for i := 0; i < RunRows-3; i += 4 {
+		s0, s1, s2, s3 = s0+a[i]*b[i], s1+a[i+1]*b[i+1], s2+a[i+2]*b[i+2], s3+a[i+3]*b[i+3]
+	}
+	return s0 + s1 + s2 + s3
+}
+
+func sum[F Float](a *[RunRows]F) (total F) {
+	for _, v := range a {
+		total += v
+	}
+	return total
+}

@@ -1,0 +1,113 @@
+package leak
+
+// Float is float64 on the reference, and float32 on the other backends.
+type Float interface{ float32 | float64 }
+
+// A run is what References tells Targets about RunRows rows: a head, the features, and then a lesson for each candidate.
+// Each vector in it has a number for each row. Only the features are ready before the run's last row has come.
+const (
+	// TaughtAt is a vector of 1 for each row that may be learned from, and 0 for the others.
+	TaughtAt = 0
+	// UseRateAt is the weight of this run in Standing.Use. It is 0 if the candidates have learned from its rows before.
+	UseRateAt = RunRows
+	// FeaturesAt is a vector for each feature.
+	FeaturesAt = 2 * RunRows
+)
+
+// The parts of a lesson.
+const (
+	// LeverageAt is a vector of each row's share in what the run teaches.
+	LeverageAt = 0
+	// SizeRateAt is the run's share in all that the candidate knows, and its weight in Standing.Size.
+	SizeRateAt = RunRows
+	// GrowthAt is the most Sizes that the run's errors count as, in Standing.Size.
+	GrowthAt = RunRows + 1
+	// NarrownessAt is Size over γ of the Cauchy loss.
+	NarrownessAt = RunRows + 2
+	// GainsAt is a vector for each feature: how far each row's error moves that weight.
+	GainsAt = 2 * RunRows
+)
+
+// Block is some consecutive rows of the targets and their references.
+type Block struct {
+	Rows int
+	// In is Rows × Channels, and Out is Rows × Width. NaN and ±Inf are missing samples.
+	In, Out         []float32
+	Channels, Width int
+}
+
+// Cut returns the rows from … to−1.
+func (b Block) Cut(from, to int) Block {
+	b.Rows, b.In, b.Out = to-from, b.In[from*b.Channels:to*b.Channels], b.Out[from*b.Width:to*b.Width]
+	return b
+}
+
+// Batch is a block, and the runs that its rows lie in.
+type Batch[F Float] struct {
+	Block
+	// Runs lie end to end, each of Plan.RunLength. The block's first row is row First of the first.
+	Runs  []F
+	First int
+}
+
+// Part is the rows of a batch that lie in one run.
+type Part[F Float] struct {
+	Run []F
+	// These are the run's rows from … to−1. The first is Row of the block.
+	From, To, Row int
+}
+
+// Parts counts the runs.
+func (b *Batch[F]) Parts() int { return (b.First + b.Rows + RunRows - 1) / RunRows }
+
+// Part returns the rows in run k.
+func (b *Batch[F]) Part(k int, p *Plan) Part[F] {
+	start := k*RunRows - b.First
+	from := max(-start, 0)
+	return Part[F]{Run: b.Runs[k*p.RunLength:][:p.RunLength], From: from, To: min(b.Rows-start, RunRows), Row: start + from}
+}
+
+// Wiring gives each target's column in Block.In and in Block.Out.
+type Wiring struct{ In, Out []int }
+
+// Targets is the part of the work that a backend does for each target. Its output and state are bit-identical whatever
+// the batches, the other targets, and the points at which the state is exported and imported again. The reference in
+// package cpu defines it, and package conformance holds the other backends to that.
+//
+// Calls come one at a time. After an error only Close may be called.
+type Targets[F Float] interface {
+	// Step subtracts each row's estimate, and learns at the end of each run.
+	Step(b *Batch[F]) error
+	// Export fills states made by Plan.NewTarget from the targets first, first+1, …. Import does the opposite.
+	Export(first int, states []Target) error
+	Import(first int, states []Target) error
+	// BatchBytes is the size of Batch.Runs that the backend works best with.
+	BatchBytes() int
+	Close() error
+}
+
+// Algebra is the arithmetic that References spends its time in. Each is used by one goroutine at a time.
+type Algebra[F Float] interface {
+	Multiply(p *Product[F])
+	// Cosines replaces each angle, in turns, by its cosine. Their number is a multiple of RunRows.
+	Cosines(turns []F)
+}
+
+// Matrix has its rows Stride apart.
+type Matrix[F Float] struct {
+	Data   []F
+	Stride int
+}
+
+// From returns the part from a row and column on.
+func (m Matrix[F]) From(row, column int) Matrix[F] {
+	return Matrix[F]{m.Data[min(row*m.Stride+column, len(m.Data)):], m.Stride}
+}
+
+// Product is the work of To = Keep·To + Gain·A·B, where A is Rows × Depth and B is Depth × Columns.
+// Columns is a multiple of RunRows, and no column's result depends on another.
+type Product[F Float] struct {
+	To, A, B             Matrix[F]
+	Rows, Depth, Columns int
+	Keep, Gain           F
+}

@@ -45,13 +45,17 @@ func (c *checks) see(b *format.Block) {
 	if b.Start+int64(b.Rows) >= format.PrecisionRows {
 		c.checkPrecision()
 	}
-	if c.clock == nil || b.TimeWidth == 0 {
+	if c.clock == nil {
 		return
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for row, t := range b.Told {
-		c.times.Add(t, clock.Join(b.Times[row*b.TimeWidth:], c.clock))
+		text := "" // A frame in memory may not spell its times.
+		if b.TimeWidth > 0 {
+			text = clock.Join(b.Times[row*b.TimeWidth:], c.clock)
+		}
+		c.times.Add(t, text)
 	}
 }
 
@@ -78,8 +82,11 @@ func (c *checks) checkPrecision() {
 func (c *checks) checkSeries(source *format.Source) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if d, isLong := source.Decoder.(long.Decoder); isLong {
+	switch d := source.Decoder.(type) {
+	case long.Decoder:
 		c.unsorted = d.Long().Unsorted()
+	case interface{ Unsorted() []string }:
+		c.unsorted = d.Unsorted()
 	}
 }
 
@@ -118,7 +125,9 @@ func (c *checks) list(r *Reader) []string {
 		return warnings
 	}
 	const asTheyCome = "rows are taken as they come, so sort them oldest first"
-	if time, found := c.times.FirstReversal(); found {
+	if time, found := c.times.FirstReversal(); found && time == "" {
+		warnings = append(warnings, "the times are out of order; "+asTheyCome)
+	} else if found {
 		warnings = append(warnings, fmt.Sprintf("the times are out of order: %s is earlier than the row before it; %s", phrase.Quote(time), asTheyCome))
 	}
 	if c.unsorted != nil {

@@ -38,7 +38,7 @@ func (r *Reader) choose(options Options, labels []*format.Labels) error {
 
 	var leftOut []string
 	for index, read := range pick.Mask(indices, len(all)) {
-		if !read && all[index].Text {
+		if !read && all[index].Text && !slices.Contains(r.selected.Time, all[index].Name) {
 			leftOut = append(leftOut, all[index].Name)
 		}
 	}

@@ -76,6 +76,11 @@ func rffbank_new(request C.rffbank_text, data C.rffbank_bytes, size, first C.siz
 	return C.rffbank_call(calls.New(C.GoString(request), view[byte](unsafe.Pointer(data), size), int(first)))
 }
 
+//export rffbank_lend
+func rffbank_lend(id C.rffbank_call, path C.rffbank_text, data C.rffbank_bytes, size C.size_t) {
+	calls.Find(uint64(id)).Lend(C.GoString(path), view[byte](unsafe.Pointer(data), size))
+}
+
 //export rffbank_wait
 func rffbank_wait(id C.rffbank_call, milliseconds C.int, done, total *C.int64_t) C.int {
 	progress, ended := calls.Find(uint64(id)).Wait(time.Duration(milliseconds) * time.Millisecond)

@@ -40,7 +40,8 @@ char *rffbank_flags(void);
 // Makes a call, and starts nothing. The request is a JSON object:
 //
 //   "action"   "run" does the job. "describe" only finds its layout. "open" makes a bank for rffbank_step, which is
-//              calibrated on the input.
+//              calibrated on the input. "inspect" says what the input is taken for. "follow" writes zeros for the rows
+//              "ahead", with their times.
 //   "verb"     Such as "clean" or "tune clean".
 //   "spec"     Its settings by key, such as {"output": "output", "lags": 4, "array": true}. Messages then name keys.
 //   "args"     In place of those two, a command line such as ["clean", "x", "--output=output", "--lags=4"], in which the
@@ -50,10 +51,15 @@ char *rffbank_flags(void);
 //              Optional: "rate" in hertz; "names" and "units"; "triggers", the columns that hold event codes;
 //              "auxiliary", those that are not data; "bad", those marked as bad; "breaks", the rows that start a new run;
 //              and "words", which gives each column of text its list of words, into which its samples are indices.
+//              A frame has more, which internal/fileio/memory lists.
 //
 // The size bytes at data span every sample, and that of row 0 and column 0 is at the offset first. They must stay in place
 // until the call has ended or is released. A fault in the request shows in the reply.
 rffbank_call rffbank_new(rffbank_text request, rffbank_bytes data, size_t size, size_t first);
+
+// Has a path stand for some bytes: the cells of one of the input's "keys", or a file that the call reads, such as its
+// "state". They must stay in place as the samples must. After the first rffbank_wait it does nothing.
+void rffbank_lend(rffbank_call call, rffbank_text path, rffbank_bytes data, size_t size);
 
 // Starts a call if need be, and waits for it for at most so many milliseconds. Returns 1 if it has ended, or else 0.
 // Sets *done and *total to its progress: rows, or percent for tune.
@@ -66,6 +72,7 @@ int rffbank_wait(rffbank_call call, int milliseconds, int64_t *done, int64_t *to
 //   "result"   What the command prints with --json. "table" is its table of scores, as text.
 //   "outputs"  For each path, "rows", "type" and the "names" of its columns; "sources", the input's column that each
 //              stands for, or null; and "classes", null or each column's labels, into which its samples are indices.
+//   "input"    For "inspect": what the verb info would say, before it reads a row.
 //   "layout"   For "describe" and "open": the fields of stream.Layout.
 //   "bank"     For "open": the "names" of its output's columns, the "samples" it has stepped, "backend", "detail", "reason".
 char *rffbank_reply(rffbank_call call);

@@ -122,7 +122,7 @@ class Bank(BankKeywords):
         is_one_row = isinstance(block, Real) if width == 1 else _is_row(block, width)
         if is_one_row:
             block = block.to_frame().T if hasattr(block, "to_frame") else np.asanyarray(block)[None]
-        kind = kind_of(block)
+        kind = kind_of(block, self._flags)
         x = kind.input
         if is_lazy(x.data):
             raise TypeError(f"`{keyword}` is lazy; compute it, or give it to rffbank.{self._job}")

@@ -1,22 +1,26 @@
 """One call of the library: a Spec, with arrays in place of its recordings."""
 
+import functools
 import json
 import logging
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from ctypes import c_int64
 from types import TracebackType
 
 import numpy as np
 
 from ._errors import exception, warn
-from ._keywords import Spec
+from ._keywords import Spec, make_spec, settings_of
 from ._library import Json, Memory, is_forked, library, take_json
 from ._progress import Listener
-from ._samples import Array, Input, Output
+from ._samples import Array, Input, Key, Output
 
 # Python looks for Ctrl-C only between calls into C, so none waits for longer than this.
 _MILLISECONDS = 100
+
+# The output that says which of a long frame's rows have results.
+_ORIGINS = "origins"
 
 _log = logging.getLogger("rffbank")
 
@@ -31,10 +35,14 @@ class Call:
         self._verb = verb
         self._spec = {**spec, **{keyword: keyword for keyword in outputs}}
         self.reply: Json = {}
-        request = {"action": action, "verb": verb, "spec": self._spec, "outputs": outputs, "input": _describe(x)}
+        request: Json = {"action": action, "verb": verb, "spec": self._spec, "outputs": [*outputs, _ORIGINS]}
+        request["input"] = _describe(x) | {"spells_times": "ahead" in spec, "spells_rows": "events" in self._spec}
         self._id = library().rffbank_new(json.dumps(request).encode(), *_span(x.data))
+        lent = {f"key {i}": np.ascontiguousarray(key.cells) for i, key in enumerate(x.keys)}
+        for path, cells in lent.items():
+            library().rffbank_lend(self._id, path.encode(), cells.ctypes.data, cells.nbytes)
         # The library may read these until the call has ended.
-        self._lent: Array | None = x.data
+        self._lent = [x.data, *lent.values()]
         self.release = weakref.finalize(self, _release, self._id)
         # A caller's own exit handler may still want to save its bank.
         self.release.atexit = False  # type: ignore[misc]
@@ -53,7 +61,7 @@ class Call:
             ended = library().rffbank_wait(self._id, _MILLISECONDS, done, total)
             if listener:
                 listener(done.value, total.value)
-        self._lent = None
+        self._lent = []
         self.reply = take_json(library().rffbank_reply(self._id))
         if "error" in self.reply:
             raise exception(self.reply["error"])
@@ -71,9 +79,28 @@ class Call:
     def take(self, keyword: str = "output") -> Output:
         """Hands over an output, with no copy."""
         made = self.reply["outputs"][keyword]
-        address = library().rffbank_take(self._id, keyword.encode())
-        data = np.asarray(Memory(address, (made["rows"], len(made["names"])), made["type"]))
-        return Output(self._verb, data, made["names"], made["sources"], made["classes"], "ahead" in self._spec)
+        return Output(
+            self._verb,
+            self._take_array(keyword, 1 if made["series"] else len(made["names"])),
+            made["names"],
+            made["sources"],
+            made["classes"],
+            follows="ahead" in self._spec,
+            rate=made["rate"],
+            time=made["time"] or (),
+            series=made["series"] or (),
+            ahead={int(column): cells for column, cells in (made["ahead"] or {}).items()},
+            origins=self._origins,
+        )
+
+    @functools.cached_property
+    def _origins(self) -> Array | None:
+        return self._take_array(_ORIGINS, 1)[:, 0] if _ORIGINS in self.reply["outputs"] else None
+
+    def _take_array(self, path: str, columns: int) -> Array:
+        made = self.reply["outputs"][path]
+        address = library().rffbank_take(self._id, path.encode())
+        return np.asarray(Memory(address, (made["rows"], columns), made["type"]))
 
     def step(self, block: Array, out: Array, rows: c_int64) -> None:
         """Steps an opened bank for a short while, and sets how many rows that was. The arrays are C-ordered float32."""
@@ -83,6 +110,32 @@ class Call:
     def save(self, path: str) -> None:
         """Writes an opened bank's checkpoint."""
         _check(library().rffbank_save(self._id, path.encode()))
+
+
+def inspect(x: Input, given: Mapping[str, object]) -> Json:
+    """Returns what the library takes an input for: its "channels", "time_columns" and "rate", and if it is "long"."""
+    reading = {keyword: value for keyword, value in given.items() if keyword in settings_of("info")}
+    with Call("inspect", "info", x, make_spec("info", reading, x), outputs=()) as call:
+        found: Json = call.finish()["input"]
+    return found
+
+
+def follow(x: Input, rows: int) -> Output:
+    """Returns zeros for so many rows after an input's last, with their times."""
+    with Call("follow", "predict", x, {"ahead": rows}) as call:
+        call.finish()
+        return call.take()
+
+
+def spec_for(verb: str, given: Mapping[str, object], x: Input) -> Spec:
+    """Returns the keywords as a Spec. The channels that they choose of a long frame are its series."""
+    settings = settings_of(verb)
+    chooses = any(settings[keyword].takes == "CH" for keyword in given if keyword in settings)
+    if x.is_table and chooses and "label" not in given and (found := inspect(x, given)).get("long"):
+        names = [channel["name"] for channel in found["channels"]]
+        labels = [int(name) if name.removeprefix("-").isdecimal() else name for name in names]
+        return make_spec(verb, given, x, series=Input(np.empty((0, len(labels))), labels))
+    return make_spec(verb, given, x)
 
 
 def _describe(x: Input) -> Json:
@@ -99,7 +152,14 @@ def _describe(x: Input) -> Json:
         "units": x.units,
         "triggers": x.triggers,
         "words": x.words,
+        "is_table": x.is_table,
+        "keys": [_describe_key(key, f"key {i}") for i, key in enumerate(x.keys)],
     }
+
+
+def _describe_key(key: Key, path: str) -> Json:
+    described = {"name": key.name, "column": key.column, "zone": key.zone, "words": key.words}
+    return described | {"path": path, "type": key.cells.dtype.str}
 
 
 def _span(data: Array) -> tuple[int, int, int]:

@@ -28,6 +28,23 @@ def spell_channels(keyword: str, chosen: object, x: Input) -> str:
     return ",".join(spelled)
 
 
+def spell_columns(keyword: str, chosen: object, x: Input) -> str:
+    """Returns the list for some of a frame's columns and the levels of its index, which the library counts first."""
+    if isinstance(chosen, str) and chosen == "none":
+        return chosen
+    levels, labels = x.levels, x.labels or range(x.data.shape[1])
+    places: dict[Hashable, int] = {name: level for level, name in enumerate(levels) if name}
+    if x.is_table:
+        places |= {column: len(levels) + column for column in range(len(labels))}
+        places |= {label: len(levels) + column for column, label in enumerate(labels)}
+    # A tuple may be one column's label.
+    items = [chosen] if not isinstance(chosen, list | tuple) or any(chosen == label for label in places) else chosen
+    for item in items or [chosen]:
+        if not isinstance(item, Hashable) or item not in places:
+            raise ValueError(f"`{keyword}` has {item!r:.60}, which is no column of a frame and no level of an index")
+    return ",".join(f"index:{places[item]}" for item in items)
+
+
 class _Finder:
     def __init__(self, keyword: str, x: Input) -> None:
         self._keyword = keyword

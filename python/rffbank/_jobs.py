@@ -5,8 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ._call import Call
-from ._keywords import check_job, make_spec
+from ._call import Call, spec_for
+from ._keywords import check_job
 from ._kinds import Kind, is_lazy, kind_of
 from ._progress import Progress, listening
 from ._result import Data, Report, Result, read_events, read_scores
@@ -19,7 +19,7 @@ _MEASURES = ("lower", "upper", "deviations", "z_scores")
 def result_of(job: str, x: Data, progress: Progress, flags: dict[str, object]) -> Result[Data]:
     """Does a job for `run`."""
     check_job(job)
-    kind = kind_of(x, flags.get("label"))
+    kind = kind_of(x, flags)
     if is_lazy(kind.input.data):
         raise TypeError(f"`x` is lazy, and has no scores yet; call rffbank.{job}, or compute a part of it first")
     wanted = {"report": True, "events": True} if job == "clean" else {"report": True}
@@ -35,7 +35,7 @@ def output_of(job: str, x: Data, progress: Progress, flags: dict[str, object]) -
             raise TypeError(f'`{keyword}` must be a path here; rffbank.run("{job}", x, …).{keyword} is an object')
     if flags.get("coverage") and not (flags.get("lower") or flags.get("upper")):
         raise TypeError(f'`coverage` makes a band, which rffbank.run("{job}", x, …) returns as `lower` and `upper`')
-    kind = kind_of(x, flags.get("label"))
+    kind = kind_of(x, flags)
     output: Data
     if is_lazy(kind.input.data):
         from ._dask import run_lazily
@@ -58,7 +58,7 @@ def _run(job: str, kind: Kind, progress: Progress, flags: Mapping[str, object]) 
                 given[keyword] = Path(folder, name) if given[keyword] else None
         in_memory = [keyword for keyword in _MEASURES if given.get(keyword) is True]
         given |= {keyword: keyword if given[keyword] else None for keyword in _MEASURES if _is_switch(given, keyword)}
-        spec = make_spec(job, given, x)
+        spec = spec_for(job, given, x)
 
         with Call("run", job, x, spec, ["output", *in_memory]) as call, listening(progress, job) as listener:
             reply = call.finish(listener)
@@ -69,7 +69,7 @@ def _run(job: str, kind: Kind, progress: Progress, flags: Mapping[str, object]) 
         if "report" in spec:
             report = Report(Path(spec["report"]).read_text(encoding="utf-8"))
         if "events" in spec:
-            events = read_events(spec["events"], output.names, float(spec.get("sample_rate", 0)) or x.rate)
+            events = read_events(spec["events"], output.names, output.rate)
 
     wrapped = kind.wrap(output)
     if annotates and events is not None:

@@ -12,7 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from ._channels import spell_channels
+from ._channels import spell_channels, spell_columns
 from ._library import library, take_json
 from ._samples import Input
 
@@ -98,8 +98,11 @@ def given_keywords(arguments: Mapping[str, object]) -> dict[str, object]:
     return {keyword: value for keyword, value in arguments.items() if keyword not in others and value is not None}
 
 
-def make_spec(verb: str, given: Mapping[str, object], x: Input) -> Spec:
-    """Returns the keywords as a verb's Spec. It leaves out None, and a switch that is off."""
+def make_spec(verb: str, given: Mapping[str, object], x: Input, series: Input | None = None) -> Spec:
+    """Returns the keywords as a verb's Spec. It leaves out None, and a switch that is off.
+
+    series is None, or stands for the channels of a long frame.
+    """
     settings = settings_of(verb)
     spec: Spec = {}
     for keyword, value in given.items():
@@ -108,8 +111,12 @@ def make_spec(verb: str, given: Mapping[str, object], x: Input) -> Spec:
             continue
         if setting is None:
             raise _unknown(verb, keyword, settings, _INSTEAD)
-        if setting.takes:
-            spec[keyword] = _plain_value(keyword, setting.takes, value, x)
+        if setting.takes == "CH":
+            spec[keyword] = spell_channels(keyword, value, series or x)
+        elif setting.takes == "COL":
+            spec[keyword] = spell_columns(keyword, value, x)
+        elif setting.takes:
+            spec[keyword] = _plain_value(keyword, setting.takes, value)
         elif not isinstance(value, bool | np.bool_):
             raise TypeError(f"`{keyword}` is {value!r}; it must be True or False")
         elif value:
@@ -117,9 +124,7 @@ def make_spec(verb: str, given: Mapping[str, object], x: Input) -> Spec:
     return spec
 
 
-def _plain_value(keyword: str, takes: str, value: object, x: Input) -> object:
-    if takes in ("CH", "COL"):
-        return spell_channels(keyword, value, x)
+def _plain_value(keyword: str, takes: str, value: object) -> object:
     if takes.startswith("FILE"):
         return full_path(keyword, value)
     if takes == "DURATION" and isinstance(value, timedelta | Real):

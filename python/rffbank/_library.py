@@ -14,6 +14,7 @@ Json = dict[str, Any]
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "rffbank_flags": (c_void_p,),
     "rffbank_new": (c_uint64, c_char_p, c_void_p, c_size_t, c_size_t),
+    "rffbank_lend": (None, c_uint64, c_char_p, c_void_p, c_size_t),
     "rffbank_wait": (c_int, c_uint64, c_int, POINTER(c_int64), POINTER(c_int64)),
     "rffbank_reply": (c_void_p, c_uint64),
     "rffbank_take": (c_void_p, c_uint64, c_char_p),

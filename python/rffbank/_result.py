@@ -116,5 +116,7 @@ def read_events(path: str, names: Sequence[str], rate: float) -> Array:
     for i, key in enumerate(header):
         parse, dtype = parsers.get(key, (lambda cell: float(cell or "nan"), np.float64))
         columns[key] = np.array([parse(row[i]) for row in rows], dtype)
-    columns.setdefault("row", np.rint(columns["time"] * (rate or 1)).astype(np.int64))
+    # The table's own rows count the absent ones too, which have no time.
+    rows_by_time = np.rint(columns["time"] * (rate or 1))
+    columns["row"] = np.where(np.isnan(rows_by_time), columns.get("row", -1), rows_by_time).astype(np.int64)
     return _records(columns)

@@ -1,13 +1,30 @@
 """What goes into a job and what comes out, as plain arrays of samples × channels."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+# So many rows show the step of their times, even where those skip weekends.
+TELLING_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Key:
+    """A level of an index, or a column of times, names or whole numbers. The library decides what it is for."""
+
+    name: str
+    # None for a level of the index.
+    column: int | None
+    # 8 bytes a row: numbers, dates, durations, or indices into the words.
+    cells: Array
+    # The zone of dates that are in UTC.
+    zone: str = ""
+    words: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -24,6 +41,19 @@ class Input:
     triggers: Sequence[int] = ()
     # The distinct words of each column that holds no numbers. Its samples are indices into them.
     words: dict[int, list[str]] = field(default_factory=dict)
+    # Whether the columns may be times or name series, as a table's may.
+    is_table: bool = False
+    keys: Sequence[Key] = ()
+
+    @property
+    def levels(self) -> list[str]:
+        """The names of the levels of the index. The library counts them before the columns."""
+        return [key.name for key in self.keys if key.column is None]
+
+    def part(self, rows: slice) -> "Input":
+        """Returns some of the rows."""
+        keys = [replace(key, cells=key.cells[rows]) for key in self.keys]
+        return replace(self, data=self.data[rows], keys=keys)
 
     @property
     def names(self) -> list[str]:
@@ -46,6 +76,16 @@ class Output:
     classes: list[list[str]] | None = None
     # Whether its rows come after the input's last, and not beside its rows.
     follows: bool = False
+    # Samples a second, or 0 if not known.
+    rate: float = 0.0
+    # The levels and columns of a frame that are times, and those that name series, counted as in Input.levels.
+    # If there are series, the data is one column, and the names are theirs.
+    time: Sequence[int] = ()
+    series: Sequence[int] = ()
+    # The cells of each of those times, for rows that follow.
+    ahead: dict[int, list[str]] = field(default_factory=dict)
+    # A long frame's row that each row belongs to, unless it has them all in order.
+    origins: Array | None = None
 
 
 def with_gaps(data: Array) -> Array:

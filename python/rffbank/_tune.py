@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ._call import Call
-from ._keywords import check_job, make_spec
+from ._call import Call, spec_for
+from ._keywords import check_job
 from ._kinds import is_lazy, kind_of
 from ._progress import Progress, listening
 
@@ -31,11 +31,12 @@ def search(job: str, x: object, progress: Progress, flags: Mapping[str, object])
     """Does what `tune` describes."""
     check_job(job)
     verb = f"tune {job}"
-    samples = kind_of(x, flags.get("label")).input
-    spec = make_spec(verb, flags, samples)
+    samples = kind_of(x, flags).input
+    spec = spec_for(verb, flags, samples)
     if is_lazy(samples.data):
         rows = int(spec["rows"]) if spec.get("rows", "").isdecimal() else _USUAL_ROWS
-        samples = replace(samples, data=np.asarray(samples.data[:rows]))
+        samples = samples.part(slice(rows))
+        samples = replace(samples, data=np.asarray(samples.data))
     with TemporaryDirectory(prefix="rffbank-") as folder:
         path = Path(folder, "settings.json")
         call = Call("run", verb, samples, {**spec, "output": str(path)}, outputs=())

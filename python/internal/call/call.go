@@ -63,12 +63,14 @@ type Call struct {
 	stepper *stream.Stepper
 
 	listener listener
-	// taking guards the outputs of a call that has ended.
-	taking sync.Mutex
+	// taking guards what is lent to a call that has not started, and the outputs of one that has ended.
+	taking  sync.Mutex
+	started bool
 }
 
 func newCall(text string) *Call {
 	c := &Call{ended: make(chan struct{})}
+	c.arrays.Lent = map[string][]byte{}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	r := &c.asked
 	if err := json.Unmarshal([]byte(text), r); err != nil {
@@ -82,6 +84,15 @@ func newCall(text string) *Call {
 	return c
 }
 
+// Lend has a path stand for some bytes, in a call that has not started.
+func (c *Call) Lend(path string, data []byte) {
+	c.taking.Lock()
+	defer c.taking.Unlock()
+	if !c.started {
+		c.arrays.Lent[path] = data
+	}
+}
+
 // refuse ends a call that has not started.
 func (c *Call) refuse(err error) {
 	c.start.Do(func() {
@@ -93,6 +104,9 @@ func (c *Call) refuse(err error) {
 func (c *Call) run() {
 	defer close(c.ended)
 	defer catch(&c.err)
+	c.taking.Lock()
+	c.started = true
+	c.taking.Unlock()
 	r, err := c.asked.request()
 	if err == nil {
 		err = r.Blame(c.do(r))
@@ -113,10 +127,14 @@ func (c *Call) do(r *request.Request) error {
 		layout, err := job.Describe(c.ctx, r.Spec)
 		c.listener.change(func(r *Reply) { r.Layout = &layout })
 		return err
+	case "inspect":
+		return c.inspect(r.Options)
+	case "follow":
+		return follow(r.Spec)
 	case "open":
 		return c.open(r.Spec)
 	}
-	return errors.New(`the action must be "run", "describe" or "open"`)
+	return errors.New(`the action must be "run", "describe", "inspect", "follow" or "open"`)
 }
 
 func (c *Call) open(spec job.Spec) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
 	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/internal/text/message"
+	"github.com/rffbank/rffbank/recording"
 	"github.com/rffbank/rffbank/stream"
 )
 
@@ -23,6 +24,7 @@ type Reply struct {
 	Result   fmt.Stringer             `json:"result,omitempty"`
 	Table    string                   `json:"table,omitempty"`
 	Outputs  map[string]memory.Output `json:"outputs,omitempty"`
+	Input    *recording.Info          `json:"input,omitempty"`
 	Layout   *stream.Layout           `json:"layout,omitempty"`
 	Bank     *Opened                  `json:"bank,omitempty"`
 }

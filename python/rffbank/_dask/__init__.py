@@ -5,6 +5,8 @@ checkpoint that the task before it left. So each group is a chain of pure tasks,
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -15,8 +17,9 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import DataNode, GraphNode, List, Task, TaskRef
 from dask.typing import Key
 
-from .._samples import Input, Output
-from .plan import Plan, make_plan
+from .._call import follow
+from .._samples import TELLING_ROWS, Input, Output
+from .plan import Plan, make_plan, times_of
 from .reading import Reading
 from .task import filter_chunk
 
@@ -32,17 +35,18 @@ def run_lazily(job: str, x: Input, flags: Mapping[str, object]) -> Output:
     targets = _columns(array, plan.columns).rechunk((rows, plan.widths))
     shared = [_columns(array, plan.shared).rechunk((rows, -1))] if plan.shared else []
 
-    name = f"rffbank-{job}-{tokenize(array, plan)}"
-    graph = _chains(name, plan, targets, shared)
+    name = f"rffbank-{job}-{tokenize(array, plan, x.keys)}"
+    graph = _chains(name, plan, targets, shared, x)
     layers = HighLevelGraph.from_collections(name, graph, dependencies=[targets, *shared])
     chunks = ((plan.ahead,) if plan.ahead else rows, tuple(group.outputs for group in plan.groups))
     result = da.Array(layers, name, chunks, meta=np.empty((0, 0), plan.dtype))
     if not plan.ahead:
         result = result.rechunk({0: array.chunks[0]})
-    return Output(job, result, plan.names, plan.sources, plan.classes, follows=plan.ahead > 0)
+    ahead = follow(times_of(x, slice(-TELLING_ROWS, None)), plan.ahead).ahead if plan.ahead and x.keys else {}
+    return Output(job, result, plan.names, plan.sources, plan.classes, follows=plan.ahead > 0, ahead=ahead)
 
 
-def _chains(name: str, plan: Plan, targets: da.Array, shared: list[da.Array]) -> dict[Key, GraphNode]:
+def _chains(name: str, plan: Plan, targets: da.Array, shared: list[da.Array], x: Input) -> dict[Key, GraphNode]:
     token = name.rpartition("-")[2]
 
     def key(role: str, *place: int) -> Key:
@@ -58,7 +62,9 @@ def _chains(name: str, plan: Plan, targets: da.Array, shared: list[da.Array]) ->
     chunks, groups = targets.numblocks
     for g, group in enumerate(plan.groups):
         add(DataNode(key("group", g), group))
-    for t in range(chunks):
+    for t, (start, end) in enumerate(pairwise(accumulate(targets.chunks[0], initial=0))):
+        if x.keys:
+            add(DataNode(key("times", t), [replace(times, cells=times.cells[start:end]) for times in x.keys]))
         blocks = [[(targets.name, t, g), *((part.name, t, 0) for part in shared)] for g in range(groups)]
         gates = [key("done", t - _CHUNKS_AHEAD, g) if t >= _CHUNKS_AHEAD else None for g in range(groups)]
         is_last = t == chunks - 1
@@ -68,8 +74,8 @@ def _chains(name: str, plan: Plan, targets: da.Array, shared: list[da.Array]) ->
             done = TaskRef(key("done", t - 1, g)) if t > 0 else None
             state = TaskRef(key("state", t - 1, g)) if t > 0 else None
             both = key("filter", t, g)
-            given = (TaskRef(key("group", g)), TaskRef(key("files")), List(*map(TaskRef, parts)), state, is_last)
-            add(Task(both, filter_chunk, *given, done))
+            given = (TaskRef(key("group", g)), TaskRef(key("files")), TaskRef(key("times", t)) if x.keys else [])
+            add(Task(both, filter_chunk, *given, List(*map(TaskRef, parts)), state, is_last, done))
             output: Key = (name, t, g)
             if plan.ahead:
                 # The result is the last task's forecast alone.

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from .._call import Call
+from .._call import Call, inspect
 from .._keywords import Spec, make_spec, settings_of
 from .._library import Json
-from .._samples import Input
+from .._samples import TELLING_ROWS, Input
 from .._tune import with_settings_file
 from .task import Group, run_group
 
@@ -51,8 +51,9 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
     with TemporaryDirectory(prefix="rffbank-") as folder:
         flags = make_spec(job, with_settings_file(given, Path(folder)), x)
         _check_pure(job, flags)
-        # One row of zeros stands in for the samples.
-        x = replace(x, data=np.zeros((1, array.shape[1]), array.dtype), labels=x.names)
+        # A short chunk would not show the rate. One row of zeros stands in for the samples.
+        rate = inspect(times_of(x, slice(TELLING_ROWS)), {}).get("rate", 0) if x.keys else x.rate
+        x = replace(x, data=np.zeros((1, array.shape[1]), array.dtype), labels=x.names, rate=rate, keys=())
         with Call("describe", job, x, flags) as call:
             layout = call.finish()["layout"]
         files = {
@@ -94,6 +95,12 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
         sources=sources,
         classes=output.classes,
     )
+
+
+def times_of(x: Input, rows: slice) -> Input:
+    """Returns the times of some rows, beside one channel of zeros."""
+    part = x.part(rows)
+    return Input(np.zeros((part.data.shape[0], 1), np.float32), keys=part.keys)
 
 
 def _check_pure(job: str, flags: Spec) -> None:

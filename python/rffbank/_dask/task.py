@@ -10,7 +10,7 @@ import numpy as np
 
 from .._call import Call
 from .._keywords import Spec
-from .._samples import Array, Input, Output, in_type_of, with_gaps
+from .._samples import Array, Input, Key, Output, in_type_of, with_gaps
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,18 @@ class Group:
 
 
 def filter_chunk(
-    group: Group, files: Mapping[str, bytes], parts: list[Array], state: bytes | None, is_last: bool, _gate: int | None
+    group: Group,
+    files: Mapping[str, bytes],
+    times: list[Key],
+    parts: list[Array],
+    state: bytes | None,
+    is_last: bool,
+    _gate: int | None,
 ) -> tuple[Array, bytes | None]:
     """Returns a chunk's output and the checkpoint after it. The parts lie side by side."""
     parts = [with_gaps(part) for part in parts]
     data = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+    group = replace(group, input=replace(group.input, keys=times))
     output, state, call = run_group(group, {**files, "state": state} if state else files, data, is_last)
     call.tell()
     if output.data.dtype != group.dtype:

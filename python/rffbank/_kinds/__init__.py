@@ -1,6 +1,7 @@
 """The kinds of data that a job takes and gives back, with one module for each library."""
 
 import sys
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -10,16 +11,16 @@ from .numpy import Masked, NumPy
 __all__ = ["Kind", "is_lazy", "kind_of"]
 
 
-def kind_of(x: object, label: object = None) -> Kind:
-    """Recognises x, and imports no library that the caller has not. label is classify's keyword, if given."""
+def kind_of(x: object, given: Mapping[str, object]) -> Kind:
+    """Recognises x, and imports no library that the caller has not. given has a job's keywords."""
     if _is(x, "pandas", "DataFrame") or _is(x, "pandas", "Series"):
         from .pandas import Pandas
 
-        return Pandas(x, reads_words=label is not None)
+        return Pandas(x, reads_words="label" in given)
     if _is(x, "xarray", "DataArray"):
         from .xarray import Xarray
 
-        return Xarray(x)
+        return Xarray(x, given.get("time_column"))
     if _is(x, "mne.io.base", "BaseRaw"):
         from .mne import Raw
 

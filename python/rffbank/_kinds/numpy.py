@@ -48,7 +48,9 @@ class Masked(NumPy):
 
     def wrap(self, output: Output) -> Array:
         data: Any = super().wrap(output)
-        return _masked(data) if isinstance(data, np.ndarray) else data.map_blocks(_masked, meta=np.ma.empty(0, data.dtype))
+        return (
+            _masked(data) if isinstance(data, np.ndarray) else data.map_blocks(_masked, meta=np.ma.empty(0, data.dtype))
+        )
 
 
 def _masked(data: Array) -> Array:

@@ -1,13 +1,14 @@
-"""Frames and series. Each column of real numbers is a channel, and the others are carried along."""
+"""Frames and series. The library reads one as a table, and says which columns were times or named series."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._errors import warn
-from .._samples import Array, Input, Output, nearest
-from .index import following, holds_times, rate_of
+from .._samples import Array, Input, Key, Output, nearest
+from .index import index_ahead, index_of, key_of, keys_of, read_times
 from .kind import Kind, as_table, labels_of
 
 
@@ -23,20 +24,29 @@ class Pandas(Kind):
         self._is_uniform = len(set(dtypes)) == 1 and isinstance(dtypes[0], np.dtype)
         words: dict[int, list[str]] = {}
         data = as_table(frame.to_numpy()) if self._is_uniform else self._gather(words, reads_words)
-        times = [frame.index, *(pd.Index(frame.iloc[:, column]) for column in self._others)]
         self.input = Input(
             data,
             labels=None if frame.columns.equals(pd.RangeIndex(len(dtypes))) else list(frame.columns),
-            rate=rate_of(next(filter(holds_times, times), frame.index)),
             words=words,
+            is_table=True,
+            keys=keys_of(frame.index) + ([] if self._is_uniform else self._column_keys()),
         )
+        self._levels = len(self.input.levels)
+
+    def _column_keys(self) -> list[Key]:
+        """Returns the columns that floats cannot stand for."""
+        columns = enumerate(self._frame.items())
+        return [
+            key_of(pd.Index(cells), label, i) for i, (label, cells) in columns if i in self._others or _is_huge(cells)
+        ]
 
     def _gather(self, words: dict[int, list[str]], reads_words: bool) -> Array:
         """Copies columns of several types into one array, and fills in the words of those that hold no numbers."""
-        data = np.full(self._frame.shape, np.nan, order="F")
+        is_narrow = all(dtype == np.float32 or dtype.kind not in "biuf" for dtype in self._frame.dtypes)
+        data = np.zeros(self._frame.shape, np.float32 if is_narrow and not reads_words else np.float64, order="F")
         for column, (_, series) in enumerate(self._frame.items()):
             if column not in self._others:
-                data[:, column] = series.to_numpy(np.float64, na_value=np.nan)
+                data[:, column] = series.to_numpy(data.dtype, na_value=np.nan)
             elif reads_words:
                 data[:, column], distinct = pd.factorize(series)
                 words[column] = [str(word) for word in distinct]
@@ -46,19 +56,46 @@ class Pandas(Kind):
         return data
 
     def wrap(self, output: Output) -> Any:
-        index = following(self._frame.index, len(output.data)) if output.follows else self._frame.index
-        if output.sources is None:
-            frame = self._new_columns(output, index)
-        elif self._is_uniform:
-            frame = pd.DataFrame(output.data, index, self._frame.columns[output.sources], copy=False)
-        else:
-            frame = self._mixed_columns(output, output.sources, index)
+        frame = self._long(output) if output.series else self._wide(output)
         if isinstance(self._x, pd.Series) and frame.shape[1] == 1:
             frame = frame.iloc[:, 0].rename(self._x.name if output.sources else frame.columns[0])
         frame.attrs = dict(self._x.attrs)
         return frame
 
-    def _new_columns(self, output: Output, index: pd.Index) -> pd.DataFrame:
+    def _wide(self, output: Output) -> pd.DataFrame:
+        index = self._frame.index
+        if output.follows:
+            index = index_ahead(index, output.ahead, len(output.data))
+        if output.sources is None:
+            return self._new_columns(output, index if len(index) == len(output.data) else None)
+        if self._is_uniform and not self._own(output.time):
+            return pd.DataFrame(output.data, index, self._frame.columns[output.sources], copy=False)
+        return self._mixed_columns(output, output.sources, index)
+
+    def _own(self, places: Sequence[int]) -> list[int]:
+        """Returns the frame's columns among some places, which count the levels of its index first."""
+        return [place - self._levels for place in places if place >= self._levels]
+
+    def _long(self, output: Output) -> pd.DataFrame:
+        """Returns the rows of the series that were written, or those that follow them, with results for values."""
+        [column] = output.sources or []
+        frame = self._frame.copy(deep=False) if output.origins is None else self._frame.take(output.origins)
+        values = output.data[:, 0]
+        frame.isetitem(column, _cleaned(frame.iloc[:, column], values) if output.job == "clean" else values)
+        if not output.follows:
+            return frame
+        for own in self._own(output.time):
+            frame.isetitem(own, self._ahead(own, output).array)
+        kept = sorted([*output.series, *output.time])
+        levels = [(level, frame.index.get_level_values(level)) for level in kept if level < self._levels]
+        cells = [read_times(output.ahead[level], old) if level in output.time else old for level, old in levels]
+        frame.index = index_of(cells) if cells else pd.RangeIndex(len(frame))
+        return frame.iloc[:, sorted([column, *self._own(kept)])]
+
+    def _ahead(self, column: int, output: Output) -> pd.Index:
+        return read_times(output.ahead[self._levels + column], pd.Index(self._frame.iloc[-1:, column]))
+
+    def _new_columns(self, output: Output, index: pd.Index | None) -> pd.DataFrame:
         """Wraps labels, or targets that the input lacks. One that has a column's name takes its label and type."""
         columns = {name: column for column, name in enumerate(self.input.names)}
         frame = pd.DataFrame(index=index)
@@ -80,29 +117,32 @@ class Pandas(Kind):
 
     def _mixed_columns(self, output: Output, sources: list[int], index: pd.Index) -> pd.DataFrame:
         columns: dict[int, Any] = {}
-        for column in self._others:
-            original = self._frame.iloc[:, column]
-            if not output.follows:
-                columns[column] = original.array
-            elif holds_times(pd.Index(original)):
-                columns[column] = following(pd.Index(original), len(index)).array
+        times = self._own(output.time)
+        for column in times if output.follows else sorted({*self._others, *times}):
+            columns[column] = (self._ahead(column, output) if output.follows else self._frame.iloc[:, column]).array
         for column, values in zip(sources, output.data.T, strict=True):
-            columns[column] = self._cleaned(column, values) if output.job == "clean" else values
+            columns[column] = _cleaned(self._frame.iloc[:, column], values) if output.job == "clean" else values
         order = sorted(columns) if sources == sorted(sources) else list(columns)
         frame = pd.DataFrame({column: pd.Series(columns[column], dtype=columns[column].dtype) for column in order})
         frame.index = index
         frame.columns = self._frame.columns[order]
         return frame
 
-    def _cleaned(self, column: int, values: Array) -> Any:
-        """Returns a column in its own type, with only the samples that the job changed put in."""
-        cleaned = self._frame.iloc[:, column].array
-        if isinstance(cleaned.dtype, pd.SparseDtype):
-            return values
-        changed = (values != self.input.data[:, column]) & ~np.isnan(values)
-        cleaned = cleaned.copy()
-        cleaned[changed] = nearest(values[changed], cleaned.dtype.numpy_dtype)
-        return cleaned
+
+def _cleaned(original: pd.Series, values: Array) -> Any:
+    """Returns a column in its own type, with only the samples that the job changed put in."""
+    if isinstance(original.dtype, pd.SparseDtype) or original.dtype == values.dtype:
+        return values
+    changed = (values != original.to_numpy(values.dtype, na_value=np.nan)) & ~np.isnan(values)
+    cleaned = original.array.copy()
+    cleaned[changed] = nearest(values[changed], cleaned.dtype.numpy_dtype)
+    return cleaned
+
+
+def _is_huge(column: pd.Series) -> bool:
+    """Whether a column has whole numbers that a float64 would round, as a series' id or a time in nanoseconds may."""
+    is_whole = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu"
+    return is_whole and len(column) > 0 and max(-int(column.min()), int(column.max())) > 2**53
 
 
 def _warn_of_numbers(carried: pd.Series) -> None:

@@ -1,20 +1,23 @@
-"""xarray's arrays, over NumPy or Dask. Time runs along the dimension named "time", or else the first."""
+"""xarray's arrays, over NumPy or Dask."""
 
+from collections.abc import Hashable
 from typing import Any
 
+import pandas as pd
 import xarray as xr
 
 from .._samples import Input, Output
-from .index import following, rate_of
+from .index import index_ahead, key_of
 from .kind import Kind, as_table, labels_of
 
 
 class Xarray(Kind):
-    def __init__(self, x: Any) -> None:
+    def __init__(self, x: Any, named: object) -> None:
         if x.ndim not in (1, 2):
             raise ValueError(f"`x` has the dimensions {x.dims}; it must have time and one more at most, so stack them")
         self._x = x
-        self._time = "time" if "time" in x.dims else x.dims[0]
+        self._clock = _find_clock(x, named)
+        self._time = x[self._clock].dims[0]
         self._channel = next((dim for dim in x.dims if dim != self._time), None)
         ordered = x.transpose(self._time, ...)
         data = as_table(ordered.data if x.chunks else ordered.to_numpy())
@@ -22,7 +25,11 @@ class Xarray(Kind):
         if self._channel is None and x.name is not None:
             labels = [x.name]
         units = [str(x.attrs["units"])] * data.shape[1] if "units" in x.attrs else None
-        self.input = Input(data, labels, units, rate_of(x.get_index(self._time)))
+        self._times = (
+            pd.Index(x[self._clock].variable.to_index(), name=self._clock) if self._clock in x.coords else None
+        )
+        keys = [] if self._times is None or self._times.nlevels > 1 else [key_of(self._times, self._clock)]
+        self.input = Input(data, labels, units, keys=keys)
 
     def wrap(self, output: Output) -> xr.DataArray:
         x = self._x
@@ -35,9 +42,9 @@ class Xarray(Kind):
             coords = coords.isel({channel: output.sources}, missing_dims="ignore")
         if output.follows:
             coords = coords.drop_dims(self._time, errors="ignore")
-            if self._time in x.indexes:
-                times = following(x.indexes[self._time], len(data))
-                coords = coords.assign_coords({self._time: (self._time, times, x[self._time].attrs)})
+            if self._times is not None and self.input.keys:
+                times = index_ahead(self._times, output.ahead, len(data))
+                coords = coords.assign_coords({self._clock: (self._time, times, x[self._clock].attrs)})
 
         # Labels and other targets are not in the input's units.
         attrs = x.attrs if output.sources else {}
@@ -47,3 +54,29 @@ class Xarray(Kind):
             wrapped = xr.DataArray(data, coords.coords, (self._time, channel), attrs=attrs).transpose(*x.dims, ...)
         wrapped.name = x.name
         return wrapped
+
+
+def _find_clock(x: Any, named: object) -> Hashable:
+    """Returns the dimension that is the time, or the coordinate that tells it along one."""
+    along_one = {*x.dims, *(name for name, coordinate in x.coords.items() if coordinate.ndim == 1)}
+    if named is not None and named != "none":
+        if not isinstance(named, Hashable) or named not in along_one:
+            raise ValueError(f"`time_column` is {named!r:.60}; it must be one of the dimensions {x.dims}")
+        return named
+    if "time" in x.dims:
+        return "time"
+    # A dimension's own times come before those of a coordinate, which may only date its channels.
+    for names in (x.dims, x.coords):
+        clocks = [name for name in names if name in along_one and _holds_times(x[name])]
+        if len({x[name].dims for name in clocks}) > 1:
+            raise ValueError(f"each of {clocks} may be the time; name one with `time_column`")
+        if clocks:
+            return clocks[0]  # type: ignore[no-any-return]
+    return next((dim for dim in x.dims if str(dim).lower() in ("time", "times")), x.dims[0])  # type: ignore[no-any-return]
+
+
+def _holds_times(coordinate: Any) -> bool:
+    index = coordinate.variable.to_index()
+    return isinstance(index, xr.CFTimeIndex) or (
+        index.nlevels == 1 and key_of(index[:1], None).cells.dtype.kind in "mM"
+    )

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,6 +90,20 @@ func (b *Block) Set(i int, v float64) {
 	}
 	if b.Precision != nil && b.ChecksPrecision(i/b.Channels) {
 		b.Precision.Add(i%b.Channels, v)
+	}
+}
+
+// Blank makes every sample missing, and every time empty.
+func (b *Block) Blank() {
+	fill(b.Data, float32(math.NaN()))
+	fill(b.Exact, math.NaN())
+	clear(b.Times)
+}
+
+// fill sets every element, at the speed of a copy.
+func fill[T float32 | float64](values []T, v T) {
+	for n := copy(values, []T{v}); n < len(values); {
+		n += copy(values[n:], values[:n])
 	}
 }
 

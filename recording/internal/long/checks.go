@@ -76,8 +76,13 @@ func (c *checks) conclude() error {
 	if !c.roles.Doubtful || c.overlap || len(c.series) == 1 {
 		return nil
 	}
+	return Doubt(c.top, c.roles)
+}
+
+// Doubt is the error of a doubtful guess at the series, in a table where no time comes twice.
+func Doubt(top *roles.Table, r roles.Roles) error {
 	return message.Errorf("no time comes twice, so column %q may name series or only describe one signal; give --series-column %[1]q or --series-column none",
-		c.top.Option(c.roles.Series...))
+		top.Option(r.Series...))
 }
 
 // Unsorted names the series whose times go back, as far as they have been read.

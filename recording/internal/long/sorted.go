@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/internal/text/cell"
@@ -72,9 +71,7 @@ type sortedDecoder struct {
 
 func (d *sortedDecoder) Decode(b *format.Block, chosen *format.Selection) (int, error) {
 	// Where a series has no row, its sample is missing.
-	fill(b.Data, float32(math.NaN()))
-	fill(b.Exact, math.NaN())
-	clear(b.Times)
+	b.Blank()
 	for column, index := range chosen.Indices {
 		if d.cursors[index] == nil {
 			d.cursors[index] = d.sorted.newCursor(index)
@@ -97,11 +94,4 @@ func (d *sortedDecoder) Decode(b *format.Block, chosen *format.Selection) (int, 
 		}
 	}
 	return b.Rows, nil
-}
-
-// fill sets every element, at the speed of a copy.
-func fill[T float32 | float64](values []T, v T) {
-	for n := copy(values, []T{v}); n < len(values); {
-		n += copy(values[n:], values[:n])
-	}
 }

@@ -166,17 +166,25 @@ func (t *Table) seriesOf(cells []string) (*format.Series, error) {
 	if index, known := t.indexOf[key]; known {
 		return t.series[index], nil
 	}
-	if strings.Trim(key, "\x00") == "" {
-		return nil, errors.New("it has no series name; fill it in on every row")
+	name, err := SeriesName(t.name, len(t.series))
+	if err != nil {
+		return nil, err
 	}
-	if len(t.series) == format.MaxChannels {
-		return nil, message.Errorf("there are over %d series; check --series-column", format.MaxChannels)
-	}
-	s := &format.Series{Index: len(t.series)}
+	s := &format.Series{Index: len(t.series), Name: strings.Clone(name)}
 	for _, part := range t.name {
 		s.Cells = append(s.Cells, strings.Clone(part)) // not the whole line that it is part of
 	}
-	s.Name = strings.Join(s.Cells, "/")
 	t.indexOf[strings.Clone(key)], t.series = s.Index, append(t.series, s)
 	return s, nil
+}
+
+// SeriesName returns the name of a new series from the cells that name it, after so many others.
+func SeriesName(cells []string, others int) (string, error) {
+	if cell.Appearance(strings.Join(cells, "")) == "" {
+		return "", errors.New("it has no series name; fill it in on every row")
+	}
+	if others == format.MaxChannels {
+		return "", message.Errorf("there are over %d series; check --series-column", format.MaxChannels)
+	}
+	return strings.Join(cells, "/"), nil
 }

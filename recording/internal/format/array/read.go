@@ -1,4 +1,5 @@
-// Package array reads and writes arrays in memory, with the rules of .npy. No extension names it.
+// Package array reads and writes arrays in memory, with the rules of .npy, or for a frame those of a table.
+// No extension names it.
 package array
 
 import (
@@ -21,12 +22,12 @@ const Name = "array"
 func Format(arrays *memory.Arrays, path string) format.Format {
 	return format.Format{
 		Extensions: []string{Name}, HoldsText: true,
-		Open:   func(format.Input, format.Options) (*format.Source, error) { return open(arrays) },
+		Open:   func(_ format.Input, options format.Options) (*format.Source, error) { return open(arrays, options) },
 		Create: func(out *format.Output) (format.Encoder, error) { return create(arrays, arrays.Outputs[path], out) },
 	}
 }
 
-func open(arrays *memory.Arrays) (*format.Source, error) {
+func open(arrays *memory.Arrays, options format.Options) (*format.Source, error) {
 	in := &arrays.Input
 	stored, isReal := sample.ParseNumPy(in.Type)
 	if !isReal {
@@ -42,7 +43,10 @@ func open(arrays *memory.Arrays) (*format.Source, error) {
 		Decoder: &decoder{rows.Decoder{Layout: rows.Unscaled(stored), In: samples, Channels: in.Columns}, in.Words},
 	}
 	format.SetChannels(&s.Info, channels(in))
-	return s, nil
+	if !in.IsTable && len(in.Keys) == 0 {
+		return s, nil
+	}
+	return s, arrays.Use(func() error { return openFrame(s, arrays, options) })
 }
 
 // check refuses a description that does not fit its memory or itself.

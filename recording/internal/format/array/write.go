@@ -15,6 +15,15 @@ type encoder struct {
 }
 
 func create(arrays *memory.Arrays, array *memory.Output, out *format.Output) (format.Encoder, error) {
+	// The caller carries a frame's times over, or takes those ahead from the array.
+	out.KeepsTimes = len(arrays.Input.Keys) > 0 || arrays.Input.IsTable
+	array.Rate = out.Selected.Rate
+	if d, ok := out.Source.Decoder.(interface{ long() *longDecoder }); ok && !out.Foreign {
+		return d.long().newEncoder(array, out)
+	}
+	if d, ok := out.Source.Decoder.(wideDecoder); ok {
+		array.Time = d.roles.Time
+	}
 	stored := out.ResultType()
 	e := &encoder{Encoder: rows.NewEncoder(out, rows.Unscaled(stored)), arrays: arrays, array: array}
 	out.Writer = e
@@ -25,19 +34,14 @@ func create(arrays *memory.Arrays, array *memory.Output, out *format.Output) (fo
 		}
 	}
 	// Most outputs are as long as their input. One that cannot fit is then refused before any work.
-	return e, arrays.Use(func() error { return e.resize(int(out.Selected.Rows) * len(out.Channels) * stored.Size) })
-}
-
-func (e *encoder) resize(size int) error {
-	data, err := e.arrays.Resize(e.array.Data, size)
-	if err == nil {
-		e.array.Data = data
-	}
-	return err
+	return e, arrays.Use(func() error { return arrays.Fit(array, int(out.Selected.Rows)*len(out.Channels)*stored.Size) })
 }
 
 // Encode writes a label as its index among the classes.
 func (e *encoder) Encode(f *format.Frame) error {
+	for i := 0; e.Out.Ahead && i < len(f.Block.Times) && e.array.Time != nil; i++ {
+		e.array.AddTime(e.array.Time[i%f.Block.TimeWidth], f.Block.Times[i])
+	}
 	numbers := *f
 	numbers.Classes = nil
 	return e.Encoder.Encode(&numbers)
@@ -47,7 +51,7 @@ func (e *encoder) Encode(f *format.Frame) error {
 func (e *encoder) Write(p []byte) (n int, err error) {
 	err = e.arrays.Use(func() error {
 		if need := e.written + len(p); need > len(e.array.Data) {
-			if err := e.resize(2 * need); err != nil {
+			if err := e.arrays.Fit(e.array, 2*need); err != nil {
 				return err
 			}
 		}
@@ -60,5 +64,5 @@ func (e *encoder) Write(p []byte) (n int, err error) {
 
 func (e *encoder) Finish(rows int64) error {
 	e.array.Rows = rows
-	return e.arrays.Use(func() error { return e.resize(e.written) })
+	return e.arrays.Use(func() error { return e.arrays.Fit(e.array, e.written) })
 }

@@ -1,0 +1,215 @@
+package array
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/text/message"
+	"github.com/rffbank/rffbank/recording/internal/clock"
+	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/long"
+	"github.com/rffbank/rffbank/recording/internal/sample"
+)
+
+// longDecoder reads a frame that has a series, a time and a value on each row. It does what package long does for text,
+// and leaves the samples where they lie.
+type longDecoder struct {
+	*frame
+	stored sample.Type
+	value  column
+	series []series
+	read   cursor
+}
+
+// series lists the frame's rows that belong to one.
+type series struct {
+	rows []int32
+	// steps has each row's place in its channel. It is nil if each row is the next step.
+	steps []int64
+}
+
+func (f *frame) openLong(s *format.Source) error {
+	d := &longDecoder{frame: f, stored: s.Stored, value: f.columns[f.roles.Values[0]]}
+	if in := &f.arrays.Input; in.Rows > math.MaxInt32 {
+		return fmt.Errorf("it has %d rows, and the limit for a long frame is %d", in.Rows, math.MaxInt32)
+	} else if f.roles.Values[0] < f.levels || in.Words[f.roles.Values[0]-f.levels] != nil {
+		return message.Errorf("the values must be a column of numbers, and %q is not; name one with --value-column", d.value.name)
+	}
+	d.value = columnOfSamples(&f.arrays.Input, s.Stored, f.roles.Values[0]-f.levels)
+	channels, err := d.group()
+	if err != nil {
+		return err
+	}
+	s.Decoder, s.Stored, s.Transposable = d, s.Stored.LosslessFloat(), false
+	s.Info.Long, s.Info.Encoding = true, s.Info.Encoding+", long"
+	s.TimeWidth, s.Clock = 0, nil
+	if f.arrays.Input.SpellsRows {
+		s.TimeWidth = 1
+	}
+	if len(f.roles.Time) > 0 {
+		s.LastTimes = d.lastTimes
+		s.Decoder = timedDecoder{d, f.columns[f.roles.Time[0]], d.findUnsorted(channels)}
+	}
+	format.SetChannels(&s.Info, channels)
+	return d.checkGuess()
+}
+
+// group sorts the rows into series, in order of appearance, and returns a channel for each.
+func (d *longDecoder) group() (channels []format.Channel, err error) {
+	keys := pick.At(d.columns, d.roles.Series)
+	seriesOf, indexOf := make([]int32, d.arrays.Input.Rows), map[string]int32{}
+	var key, last []byte
+	var index int32
+	for row := range seriesOf {
+		key = key[:0]
+		for i := range keys {
+			key = binary.LittleEndian.AppendUint64(key, keys[i].identity(row))
+		}
+		if known := true; string(key) != string(last) {
+			if index, known = indexOf[string(key)]; !known {
+				index = int32(len(channels))
+				indexOf[string(key)] = index
+				if channels, err = appendSeries(channels, keys, row); err != nil {
+					return nil, err
+				}
+			}
+		}
+		seriesOf[row], key, last = index, last, key
+		channels[index].Length++
+	}
+	room := make([]int32, len(seriesOf))
+	d.series = make([]series, len(channels))
+	for i, c := range channels {
+		d.series[i].rows, room = room[:0:c.Length], room[c.Length:]
+	}
+	for row, index := range seriesOf {
+		d.series[index].rows = append(d.series[index].rows, int32(row))
+	}
+	return channels, nil
+}
+
+// appendSeries adds the channel of the series that starts at a row.
+func appendSeries(channels []format.Channel, keys []column, row int) ([]format.Channel, error) {
+	cells := make([]string, len(keys))
+	for i, key := range keys {
+		cells[i] = key.text(row)
+	}
+	name, err := long.SeriesName(cells, len(channels))
+	if err != nil {
+		return nil, fmt.Errorf("row %d: %w", row, err)
+	}
+	return append(channels, format.Channel{Index: len(channels), Name: name}), nil
+}
+
+// checkGuess refuses a doubtful guess at the series, unless some row is no later than the one before it.
+func (d *longDecoder) checkGuess() error {
+	if !d.roles.Doubtful || len(d.series) == 1 {
+		return nil
+	}
+	var order clock.Order
+	times := d.columns[d.roles.Time[0]]
+	for row := range d.arrays.Input.Rows {
+		if order.Add(times.time(row), "") <= 0 || row > 0 && times.identity(row) == times.identity(row-1) {
+			return nil
+		}
+	}
+	return long.Doubt(d.top, d.roles)
+}
+
+func (d *longDecoder) findUnsorted(channels []format.Channel) (names []string) {
+	times := d.columns[d.roles.Time[0]]
+	for i, s := range d.series {
+		var order clock.Order
+		for _, row := range s.rows {
+			order.Add(times.time(int(row)), "")
+		}
+		if _, found := order.FirstReversal(); found {
+			names = append(names, channels[i].Name)
+		}
+	}
+	return names
+}
+
+// A cursor has the place that a reader or a writer has reached in each series.
+type cursor []int
+
+// upTo goes on through a series, and gives the place of each of its rows before a step, with the row's own step.
+func (c *cursor) upTo(all []series, index int, end int64) iter.Seq2[int, int64] {
+	if *c == nil {
+		*c = make(cursor, len(all))
+	}
+	s, next := &all[index], &(*c)[index]
+	return func(yield func(int, int64) bool) {
+		for ; *next < len(s.rows); *next++ {
+			step := int64(*next)
+			if s.steps != nil {
+				step = s.steps[*next]
+			}
+			if step >= end || !yield(*next, step) {
+				return
+			}
+		}
+	}
+}
+
+func (d *longDecoder) Decode(b *format.Block, chosen *format.Selection) (int, error) {
+	if chosen.Labels != nil {
+		return 0, errors.New("the labels of a long frame cannot be read; pivot it, so that each series is a column")
+	}
+	b.Blank()
+	return b.Rows, d.arrays.Use(func() error {
+		for column, index := range chosen.Indices {
+			rows := d.series[index].rows
+			for place, step := range d.read.upTo(d.series, index, b.Start+int64(b.Rows)) {
+				if step == format.Skipped {
+					continue
+				}
+				i := int(step-b.Start)*b.Channels + column
+				b.Set(i, d.stored.Value(d.value.identity(int(rows[place]))))
+				if b.TimeWidth > 0 {
+					b.Times[i] = strconv.Itoa(int(rows[place]))
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func (d *longDecoder) lastTimes(index int) (times []string) {
+	rows := d.series[index].rows
+	d.use(func() {
+		for _, row := range rows[max(len(rows)-clock.Recent, 0):] {
+			times = append(times, d.columns[d.roles.Time[0]].text(int(row)))
+		}
+	})
+	return times
+}
+
+// timedDecoder is a longDecoder with a column of times, by which its rows can be placed.
+type timedDecoder struct {
+	*longDecoder
+	times    column
+	unsorted []string
+}
+
+// Unsorted names the series whose times go back.
+func (d timedDecoder) Unsorted() []string { return d.unsorted }
+
+// TimeOf implements format.Placeable.
+func (d timedDecoder) TimeOf(index int, row int64) clock.Time {
+	t := clock.None
+	d.use(func() { t = d.times.time(int(d.series[index].rows[row])) })
+	return t
+}
+
+// Put implements format.Placeable.
+func (d timedDecoder) Put(index int, step int64) {
+	s := &d.series[index]
+	s.steps = append(slices.Grow(s.steps, len(s.rows)-len(s.steps)), step)
+}

@@ -44,6 +44,9 @@ func TestBrainVisionLayouts(t *testing.T) {
 		"CR":         brainVision(t, multiplexed, "\n", "\r"),
 		"float":      brainVision(t, littleEndian[float32](2, 10, -4, 20), "INT_16", "IEEE_FLOAT_32"),
 		"vectorized": brainVision(t, littleEndian[int16](2, -4, 10, 20), "MULTIPLEXED", "VECTORIZED"),
+		"text":       brainVision(t, []byte("Fp1 Temp\xB0\r\n2 10\r\n-4.0 2e1\r\n"), "=BINARY", "=ASCII", "[Comment]", "[ASCII Infos]\nSkipLines=1\n[Comment]"),
+		"vectorized text": brainVision(t, []byte("Fp1 2,0 -4\nTemp 10 20,0"), "=BINARY", "=ASCII", "MULTIPLEXED", "VECTORIZED",
+			"[Comment]", "[ASCII Infos]\nDecimalSymbol=,\nSkipColumns=1\n[Comment]"),
 		"big-endian": brainVision(t, []byte("\x00\x02\x00\x0A\xFF\xFC\x00\x14"), "INT_16", "INT_16\nUseBigEndianOrder=YES"),
 	} {
 		info, got := mustLoad(t, path, Options{})
@@ -56,7 +59,7 @@ func TestBrainVisionLayouts(t *testing.T) {
 func TestBrainVisionFaultsAreNamed(t *testing.T) {
 	for want, edits := range map[string][]string{
 		"no such file":                      {"$b", "old"},
-		"export it as BINARY":               {"=BINARY", "=ASCII"},
+		"it must be BINARY or ASCII":        {"=BINARY", "=HEX"},
 		"no entry for Ch3":                  {"Channels=2", "Channels=2000000000"},
 		"complex samples are not supported": {"DataFormat", "DataType=FREQUENCYDOMAIN_COMPLEX\nDataFormat"},
 		"DataPoints is wrong":               {"MULTIPLEXED", "VECTORIZED\nDataPoints=3"},
@@ -79,5 +82,7 @@ func TestBrainVisionSaysWhatIsNotThereOrNotKept(t *testing.T) {
 }
 
 func FuzzBrainVision(f *testing.F) {
-	fuzzFormat(f, "vhdr", "npy", []byte(brainVisionHeader), []byte(strings.Replace(brainVisionHeader, "MULTIPLEXED", "VECTORIZED\nDataPoints=6", 1)))
+	fuzzFormat(f, "vhdr", "npy", []byte(brainVisionHeader), []byte(strings.Replace(brainVisionHeader, "MULTIPLEXED", "VECTORIZED\nDataPoints=6", 1)),
+		// This one is its own file of samples, so that their text is tried too.
+		[]byte(strings.NewReplacer("$b.eeg", "$b.vhdr", "=BINARY", "=ASCII", "[Comment]", "[ASCII Infos]\nSkipLines=19\n[Comment]").Replace(brainVisionHeader)+"1 2\n3.5 4\n"))
 }

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,10 +50,30 @@ func FormatOf(path string, override Format) (Format, error) {
 
 // Files returns the files of the recording at path: itself, and any that its format keeps beside it.
 func Files(path string, override Format) []string {
+	if f, ok := folderFormat(path); ok {
+		return append([]string{path}, f.Companions(path)...)
+	}
 	if f, _, err := findFormat(path, override); err == nil && f.Companions != nil && path != standardStream {
 		return append([]string{path}, f.Companions(path)...)
 	}
 	return []string{path}
+}
+
+// folderFormat returns the format of a folder whose own name, or that of a file within it, has a format's extension.
+func folderFormat(path string) (_ format.Format, ok bool) {
+	if stat, err := os.Stat(path); err != nil || !stat.IsDir() || path == standardStream {
+		return format.Format{}, false
+	}
+	for _, f := range formats {
+		isNamed := func(path string) bool {
+			extension, _ := extensionOf(filepath.Clean(path))
+			return slices.Contains(f.Extensions, extension)
+		}
+		if f.Folders && (isNamed(path) || slices.ContainsFunc(f.Companions(path), isNamed)) {
+			return f, true
+		}
+	}
+	return format.Format{}, false
 }
 
 // extensionOf returns a path's extension in lower case, and whether .gz follows it.

@@ -30,6 +30,10 @@ func openInput(path string, options Options) (*input, error) {
 	if in.Reader == nil {
 		in.Reader = os.Stdin
 	}
+	if folder, ok := folderFormat(path); ok {
+		in.format, in.Format, in.Reopen = folder, folder.Name(), startAgain
+		return in, in.checkTranspose(options)
+	}
 	if path != standardStream {
 		if err := in.openFile(); err != nil {
 			return nil, err
@@ -44,9 +48,18 @@ func openInput(path string, options Options) (*input, error) {
 
 func openArray(path string, arrays *memory.Arrays) *input {
 	in := &input{format: array.Format(arrays, path), arrays: arrays}
-	// The format needs no reader, and can start again as often as a file can.
-	in.Input = format.Input{Path: path, Format: in.format.Name(), Reopen: func() (io.Reader, error) { return nil, nil }}
+	in.Input = format.Input{Path: path, Format: in.format.Name(), Reopen: startAgain}
 	return in
+}
+
+// startAgain is the Reopen of an input that needs no reader, and can start again as often as a file can.
+func startAgain() (io.Reader, error) { return nil, nil } //nolint:nilnil // There is no reader.
+
+func (in *input) checkTranspose(options Options) error {
+	if options.Transpose && in.Format != "npy" {
+		return message.Errorf("--transpose is only for .npy; save this file with a row for each sample")
+	}
+	return nil
 }
 
 func (in *input) openFile() error {
@@ -83,9 +96,10 @@ func (in *input) identify(options Options) (err error) {
 		return err
 	}
 	in.Format = in.format.Name()
+	if err := in.checkTranspose(options); err != nil {
+		return err
+	}
 	switch {
-	case options.Transpose && in.Format != "npy":
-		return message.Errorf("--transpose is only for .npy; save this file with a row for each sample")
 	case in.piped() && !in.format.Streams:
 		return fmt.Errorf("%s cannot be read from a pipe; save it to a file, or send raw samples or text", in.Format)
 	case !in.format.Streams:

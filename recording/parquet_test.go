@@ -4,10 +4,17 @@ package recording
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/snappy"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -54,6 +61,95 @@ db,2024-03-01 10:00:00.500,30
 	assert.Contains(t, string(contentOf(t, again)), "Europe/Berlin")
 }
 
+// arrowSchemaOf returns the bytes of the schema that Arrow reads in place of Parquet's.
+func arrowSchemaOf(t *testing.T, path string) string {
+	content := contentOf(t, path)
+	file, err := parquet.OpenFile(bytes.NewReader(content), int64(len(content)))
+	require.NoError(t, err)
+	text, _ := file.Lookup("ARROW:schema")
+	stored, err := base64.StdEncoding.DecodeString(text)
+	require.NoError(t, err)
+	return string(stored)
+}
+
+func TestParquetDurationsKeepTheirUnit(t *testing.T) {
+	const in = "testdata/durations.parquet"
+	assert.Equal(t, "time [us],a\n0,1\n4000,NaN\n8000,3\n", asText(t, in))
+	out, _ := runJob(t, in, "out.parquet", Options{}, nil, nil)
+	info, _ := mustLoad(t, out, Options{})
+	assert.Equal(t, 250.0, info.Rate)
+	assert.Contains(t, arrowSchemaOf(t, in), "Int16")
+	assert.NotContains(t, arrowSchemaOf(t, out), "Int16", "the results are floats")
+	assert.Contains(t, arrowSchemaOf(t, out), "timedelta64[us]")
+}
+
+type reading struct {
+	Time  int64    `parquet:"time"`
+	Value *float64 `parquet:"value,optional"`
+}
+
+func parquetOf[T any](t *testing.T, rows []T, options ...parquet.WriterOption) []byte {
+	var content bytes.Buffer
+	require.NoError(t, parquet.Write(&content, rows, options...))
+	return content.Bytes()
+}
+
+func TestAFolderOfPartsIsOneTable(t *testing.T) {
+	folder := t.TempDir()
+	put := func(name string, content []byte) {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), content, 0o600))
+	}
+	put("_SUCCESS", nil)
+	put("host=a%2Fb/.part-2.parquet.crc", []byte("sum"))
+	put("host=a%2Fb/part-2.parquet", parquetOf(t, []reading{{1, new(0.5)}}))
+	put("host=a%2Fb/part-10.parquet", parquetOf(t, []reading{{2, new(1.5)}}))
+	put("host=c/part-0.parquet", parquetOf(t, []reading{{1, nil}, {2, new(7.0)}}))
+	assert.Equal(t, "time,value,host\n1,0.5,a/b\n2,1.5,a/b\n1,NaN,c\n2,7,c\n", asText(t, folder))
+
+	_, err := Convert(t.Context(), folder, filepath.Join(folder, "host=c/part-0.parquet"), Options{}, WriteOptions{})
+	assert.ErrorContains(t, err, "would overwrite the input")
+
+	type narrower struct {
+		Time  int64   `parquet:"time"`
+		Value float32 `parquet:"value"`
+	}
+	put("host=d/part-0.parquet", parquetOf(t, []narrower{{1, 2}}))
+	_, err = Open(folder, Options{})
+	assert.ErrorContains(t, err, `its column "value" is FLOAT, and the first part's is DOUBLE`)
+}
+
+// silentCodec compresses nothing to nothing, as Java's writers do.
+type silentCodec struct{ snappy.Codec }
+
+func (c *silentCodec) Encode(dst, src []byte) ([]byte, error) {
+	if len(src) == 0 {
+		return dst[:0], nil
+	}
+	return c.Codec.Encode(dst, src)
+}
+
+func TestParquetPagesOfNullsAndKeysWithNoValueAreRead(t *testing.T) {
+	content := parquetOf(t, []reading{{1, nil}, {2, nil}}, parquet.Compression(&silentCodec{}), parquet.KeyValueMetadata("key", ""))
+	bare := bytes.Replace(content, []byte("\x03key\x18\x00"), []byte("\x05keyed"), 1)
+	require.NotEqual(t, content, bare)
+	assert.Equal(t, "time,value\n1,NaN\n2,NaN\n", asText(t, fileWith(t, "a.parquet", bare)))
+}
+
+func TestALongTextInParquetIsNotCopiedForEachRow(t *testing.T) {
+	type remarked struct {
+		Note  string  `parquet:"note,dict"`
+		Value float64 `parquet:"value"`
+	}
+	path := fileWith(t, "a.parquet", parquetOf(t, slices.Repeat([]remarked{{strings.Repeat("x", 1<<16), 1}}, 400)))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, values := mustLoad(t, path, Options{})
+	runtime.ReadMemStats(&after)
+	assert.Len(t, values, 400)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(100<<16))
+}
+
 func TestParquetGivesTimesTheTypeThatTheyHave(t *testing.T) {
 	for _, c := range []struct{ first, second, want string }{
 		{"1700000000000000001", "1700000000000000002", "1700000000000000001"},
@@ -92,5 +188,6 @@ func TestParquetThatIsCutOffIsRefused(t *testing.T) {
 }
 
 func FuzzParquet(f *testing.F) {
-	fuzzFormat(f, "parquet", "csv", contentOf(f, "testdata/wide.parquet"), contentOf(f, "testdata/long.parquet"), contentOf(f, "testdata/types.parquet"))
+	fuzzFormat(f, "parquet", "csv", contentOf(f, "testdata/wide.parquet"), contentOf(f, "testdata/long.parquet"), contentOf(f, "testdata/types.parquet"),
+		contentOf(f, "testdata/durations.parquet"))
 }

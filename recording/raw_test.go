@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -60,6 +61,38 @@ func TestSpikeGLXIsReadAsItsMetaFileSays(t *testing.T) {
 	assert.Equal(t, []float64{-5, 64, 7, 0}, got)
 	assert.Equal(t, []Channel{{Name: "AP0", Rate: 30000, Length: 2}, {Index: 1, Name: "SY0", Rate: 30000, Length: 2, Trigger: true}}, info.Channels)
 	assert.Empty(t, info.Warnings)
+}
+
+func TestASpikeGLXResultGetsItsOwnMetaFile(t *testing.T) {
+	path := fileWith(t, "run.ap.bin", littleEndian[int16](1, 2, 64, 3, 4, 0))
+	meta := "nSavedChans=3\nsnsApLfSy=2,0,1\nsnsSaveChanSubset=0:1,768\nimSampRate=4\nfileSizeBytes=12\nfileSHA1=AB\n~snsGeomMap=(NP)(0:1)(0:2)\n"
+	require.NoError(t, os.WriteFile(strings.TrimSuffix(path, "bin")+"meta", []byte(meta), 0o600))
+	out, _ := convert(t, path, "out.bin", Options{Select: []string{"1,2"}})
+	assert.Equal(t, "fileName="+filepath.ToSlash(out)+"\nfileSizeBytes=8\nfileTimeSecs=0.5\nimSampRate=4\nnSavedChans=2\nsnsApLfSy=1,0,1\nsnsSaveChanSubset=1,768\n~snsGeomMap=(NP)(0:2)\n",
+		string(contentOf(t, strings.TrimSuffix(out, "bin")+"meta")))
+	info, got := mustLoad(t, out, Options{})
+	assert.Equal(t, []float64{2, 64, 4, 0}, got)
+	assert.Equal(t, []bool{false, true}, []bool{info.Channels[0].Trigger, info.Channels[1].Trigger}, "the counts show the sync word")
+
+	report, err := Convert(t.Context(), path, strings.TrimSuffix(path, "bin")+"raw", Options{}, WriteOptions{})
+	require.NoError(t, err)
+	assert.Contains(t, report.Warnings[0], "no .meta file was written")
+	assert.Equal(t, meta, string(contentOf(t, strings.TrimSuffix(path, "bin")+"meta")))
+}
+
+func TestRawSamplesCalledDatAreNotBlamedOnAnEncoding(t *testing.T) {
+	for _, content := range [][]byte{littleEndian[int16](-5, 300, 10, 0), littleEndian[int16](32700, -32767, -32636), littleEndian[int16](1, 2, 3)} {
+		_, err := Open(fileWith(t, "continuous.dat", content), Options{})
+		assert.ErrorContains(t, err, "raw samples give --sample-type")
+	}
+}
+
+func TestALineOfMillionsOfCellsIsRefusedBeforeItIsSplit(t *testing.T) {
+	line := strings.Repeat("1,", 1<<21) + "1\n"
+	for _, content := range []string{line, strings.Repeat("1,2\n", 600) + line} {
+		_, _, err := load(fileWith(t, "a.csv", content), Options{})
+		assert.ErrorContains(t, err, "has 2097153 cells, and the limit is 2097152")
+	}
 }
 
 func TestComplexSamplesAreRefusedWithoutAdvice(t *testing.T) {

@@ -57,7 +57,7 @@ func Create(path string, source *Reader, options WriteOptions) (*Writer, error) 
 	w := &Writer{
 		path: path, source: source,
 		out: format.Output{
-			Format: f.Name(), Source: source.source, Selected: source.selected, Exact: source.exact,
+			Path: path, Format: f.Name(), Source: source.source, Selected: source.selected, Exact: source.exact,
 			Classes: options.Classes, Scratch: &spool.Spool{},
 		},
 		frame: format.Frame{Classes: options.Classes, Exact: source.exact && options.Names == nil, Stored: source.source.Stored},
@@ -252,6 +252,11 @@ func (w *Writer) Commit() (Report, error) {
 	}
 	if err == nil && w.file != nil {
 		err = w.file.Commit()
+	}
+	for path, text := range w.out.Companions {
+		if err == nil {
+			err = atomicfile.WriteFile(path, []byte(text))
+		}
 	}
 	if err != nil {
 		return Report{}, w.fail(err)

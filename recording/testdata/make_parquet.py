@@ -24,3 +24,6 @@ types = {
     "list": [[1], [2]],
 }
 pq.write_table(pa.table(types), "types.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+
+elapsed = pd.to_timedelta([0, 4, 8], "ms").as_unit("us")
+pd.DataFrame({"a": pd.array([1, None, 3], "Int16"), "note": "words"}, elapsed).to_parquet("durations.parquet")

@@ -1,2 +1,2 @@
-// Package ulimit reads the shell's limits on memory. Go cannot recover from an allocation beyond them.
+// Package ulimit reads the limits on memory: the shell's, the container's and the system's. Go cannot recover from an allocation beyond them.
 package ulimit

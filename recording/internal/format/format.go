@@ -22,6 +22,8 @@ type Format struct {
 	Streams bool
 	// HoldsText is set if a label can be written as text.
 	HoldsText bool
+	// Folders is set if a recording may be a folder of files. Its Input then has no File.
+	Folders bool
 	// Recognise is nil, or reports whether a file's first bytes are this format's signature.
 	Recognise func(head []byte) bool
 	// Companions is nil, or returns the other files that belong to a recording.

@@ -14,6 +14,7 @@ type Output struct {
 	io.Writer
 	// File is nil for a pipe or compressed output, which only a format that Streams is given.
 	File   *atomicfile.File
+	Path   string
 	Format Name
 
 	// Source is the input, Selected the channels that are read of it, and Channels those that are written.
@@ -37,6 +38,8 @@ type Output struct {
 
 	// Close is nil, or frees what the Encoder holds.
 	Close func()
+	// Companions has the text of any small files that belong beside the output, by their paths.
+	Companions map[string]string
 	// Quantises is set if results are rounded to steps that were fixed beforehand.
 	Quantises bool
 	// KeepsTimes is set if the output says when each row was.

@@ -5,13 +5,16 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/rffbank/rffbank/internal/fileio/ulimit"
 	"github.com/rffbank/rffbank/internal/text/message"
 )
 
@@ -64,13 +67,16 @@ func (r *Reader) Next() (string, error) {
 	line := r.text.Bytes()[:r.searched]
 	switch {
 	case len(line) > MaxBytes:
-		return "", message.Errorf("line %d is over %d MiB long; if the file is not text, give its --format", r.Number+1, MaxBytes>>20)
+		return "", message.Errorf("line %d is over %d MiB long; if the file is not text, give its --format or --sample-type", r.Number+1, MaxBytes>>20)
 	case len(line) < r.text.Len():
 		r.afterCR = r.text.Bytes()[len(line)] == '\r'
 	case len(line) > 0 && errors.Is(r.err, io.EOF):
 		r.open = r.Number + 1
 	default:
 		return "", r.err
+	}
+	if !utf8.Valid(line) && isBinary(r.text.Bytes()) {
+		return "", ErrNotText
 	}
 	if !utf8.Valid(line) {
 		return "", message.Errorf("line %d is not UTF-8, and a file does not say which code page it has; "+
@@ -80,6 +86,15 @@ func (r *Reader) Next() (string, error) {
 	r.searched = 0
 	r.Number++
 	return string(line), nil
+}
+
+// ErrNotText is the error of a file that holds binary data.
+var ErrNotText = message.Errorf("it is not text; if it is raw samples give --sample-type and --width, or else its --format, " +
+	"or --encoding if it is UTF-16 without a byte-order mark")
+
+// isBinary looks for the control characters that no text has in any code page.
+func isBinary(content []byte) bool {
+	return slices.ContainsFunc(content, func(c byte) bool { return c < '\b' })
 }
 
 // hasLine moves searched to the first line ending, and reports whether there is one or the line is too long.
@@ -99,6 +114,12 @@ func (r *Reader) hasLine() bool {
 
 func (r *Reader) fill() {
 	n, err := r.in.Read(r.chunk)
+	// The buffer doubles as it grows, and the line is then copied out.
+	if n > r.text.Available() {
+		if r.err = ulimit.Afford(4*int64(r.text.Len()), fmt.Sprint("line ", r.Number+1)); r.err != nil {
+			return
+		}
+	}
 	_, decodeErr := r.decoder.Write(r.chunk[:n])
 	if decodeErr == nil && errors.Is(err, io.EOF) {
 		decodeErr = r.decoder.Close()

@@ -51,6 +51,9 @@ func newLayout(top *roles.Table, r roles.Roles) Layout {
 	if top.Names != nil {
 		l.Header = pick.At(top.Names, kept)
 	}
+	if top.Names != nil && l.Time != noColumn {
+		l.Header[l.Time] = top.TimeHeading(r.Time[0])
+	}
 	return l
 }
 

@@ -84,11 +84,7 @@ func (t *Table) Describe(s *format.Source, r Roles, rows int64) {
 	s.Info.Notes = append(s.Info.Notes, r.Notes...)
 	s.TimeWidth, s.Clock, s.Unnamed = len(r.Time), r.Clock, t.Names == nil && r.Series == nil
 	for _, column := range r.Time {
-		name := t.Name(column)
-		if t.Names == nil {
-			name = "time"
-		}
-		s.Info.Time = append(s.Info.Time, name)
+		s.Info.Time = append(s.Info.Time, t.TimeHeading(column))
 	}
 	if r.Series != nil {
 		return
@@ -99,6 +95,18 @@ func (t *Table) Describe(s *format.Source, r Roles, rows int64) {
 		channels[i].Rate, channels[i].Length, channels[i].Text = rate, rows, t.isWords(column)
 	}
 	format.SetChannels(&s.Info, channels)
+}
+
+// TimeHeading names a column of times in an output. It keeps a unit that would otherwise be taken for seconds.
+func (t *Table) TimeHeading(column int) string {
+	if t.Names == nil {
+		return "time"
+	}
+	_, own := nameAndUnit(t.Name(column))
+	if _, unit := t.nameAndUnit(column); own == "" && secondsIn[unit] != 0 && secondsIn[unit] != 1 {
+		return format.Heading(format.Channel{Name: cmp.Or(t.Name(column), "time"), Unit: unit})
+	}
+	return t.Name(column)
 }
 
 // find returns the columns that an option names. Its indices count every column of the table.

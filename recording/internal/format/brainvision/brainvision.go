@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 
+	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/rows"
@@ -48,7 +48,7 @@ func open(in format.Input, _ format.Options) (*format.Source, error) {
 	if err := h.check(); err != nil {
 		return nil, err
 	}
-	stored, err := h.stored()
+	vectorized, err := h.isVectorized()
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +66,16 @@ func open(in format.Input, _ format.Options) (*format.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &decoder{Decoder: rows.Decoder{Layout: rows.Unscaled(stored), Channels: len(channels)}, resolutions: resolutions}
-	s := &format.Source{Info: format.Info{Encoding: stored.String()}, Decoder: d, Stored: sample.Float64, Close: func() { data.Close() }}
-	count, err := d.locate(h, io.NewSectionReader(data, 0, stat.Size()), s)
+	d := &decoder{resolutions: resolutions}
+	s := &format.Source{Decoder: d, Stored: sample.Float64, Close: func() {
+		data.Close()
+		d.scratch.Close()
+	}}
+	locate := d.locate
+	if h.isText() {
+		locate = d.readText
+	}
+	count, err := locate(h, io.NewSectionReader(data, 0, stat.Size()), vectorized, s)
 	if err != nil {
 		s.Close()
 		return nil, err
@@ -102,33 +109,34 @@ func describeMarkers(path string, s *format.Source) {
 	}
 }
 
+// decoder applies the resolutions to the numbers that the file holds.
 type decoder struct {
-	rows.Decoder
+	format.Decoder
 	resolutions []float64
+	// scratch has the numbers of a text.
+	scratch spool.Spool
 }
 
-// locate points the decoder at the whole rows, and returns their number.
-func (d *decoder) locate(h header, data *io.SectionReader, s *format.Source) (int64, error) {
-	rowBytes := int64(d.Channels * d.Stored.Size)
-	claimed, err := strconv.ParseInt(h.common("DataPoints"), 10, 32)
-	if err != nil || claimed <= 0 {
-		claimed = data.Size() / rowBytes
+// locate points the decoder at the whole rows of binary samples, and returns their number.
+func (d *decoder) locate(h header, data *io.SectionReader, vectorized bool, s *format.Source) (int64, error) {
+	stored, err := h.stored()
+	if err != nil {
+		return 0, err
 	}
-	switch orientation := strings.ToUpper(cmp.Or(h.common("DataOrientation"), "MULTIPLEXED")); orientation {
-	case "MULTIPLEXED":
-		d.In = data
+	binary := &rows.Decoder{Layout: rows.Unscaled(stored), In: data, Channels: len(d.resolutions)}
+	d.Decoder, s.Info.Encoding = binary, stored.String()
+	rowBytes := int64(binary.Channels * stored.Size)
+	claimed := h.claimedRows(data.Size() / rowBytes)
+	if !vectorized {
 		return s.WholeRows(claimed, data.Size(), rowBytes, "row")
-	case "VECTORIZED":
-		// The channels lie end to end, so a wrong length would mix them up.
-		if claimed*rowBytes != data.Size() {
-			return 0, fmt.Errorf("its channels lie end to end, and %d bytes are not %s of them; the file is cut off, or DataPoints is wrong",
-				data.Size(), phrase.Count(claimed, "row"))
-		}
-		d.In = rows.Transposed(data, claimed, claimed, d.Channels, d.Stored)
-		return claimed, nil
-	default:
-		return 0, fmt.Errorf("its DataOrientation is %s; it must be MULTIPLEXED or VECTORIZED", phrase.Quote(orientation))
 	}
+	// The channels lie end to end, so a wrong length would mix them up.
+	if claimed*rowBytes != data.Size() {
+		return 0, fmt.Errorf("its channels lie end to end, and %d bytes are not %s of them; the file is cut off, or DataPoints is wrong",
+			data.Size(), phrase.Count(claimed, "row"))
+	}
+	binary.In = rows.Transposed(data, claimed, claimed, binary.Channels, stored)
+	return claimed, nil
 }
 
 func (d *decoder) Decode(b *format.Block, chosen *format.Selection) (int, error) {

@@ -79,7 +79,7 @@ func (h header) sibling(key, path string) string {
 	return filepath.Join(filepath.Dir(path), strings.ReplaceAll(name, "$b", strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))))
 }
 
-// check refuses what is not a recording of real, binary samples.
+// check refuses what is not a recording of real samples.
 func (h header) check() error {
 	kind := strings.ToUpper(cmp.Or(h.common("DataType"), "TIMEDOMAIN"))
 	switch {
@@ -87,8 +87,8 @@ func (h header) check() error {
 		return fmt.Errorf("its DataType is %s, and complex samples are not supported", kind)
 	case kind != "TIMEDOMAIN":
 		return fmt.Errorf("its DataType is %s; only TIMEDOMAIN is a recording", phrase.Quote(kind))
-	case !strings.EqualFold(h.common("DataFormat"), "BINARY"):
-		return fmt.Errorf("its DataFormat is %s; export it as BINARY", phrase.Quote(h.common("DataFormat")))
+	case !strings.EqualFold(h.common("DataFormat"), "BINARY") && !h.isText():
+		return fmt.Errorf("its DataFormat is %s; it must be BINARY or ASCII", phrase.Quote(h.common("DataFormat")))
 	case h.common("DataFile") == "":
 		return errors.New("it names no DataFile")
 	}
@@ -98,6 +98,25 @@ func (h header) check() error {
 		}
 	}
 	return nil
+}
+
+func (h header) isText() bool { return strings.EqualFold(h.common("DataFormat"), "ASCII") }
+
+// isVectorized reports whether the channels lie end to end, and not side by side.
+func (h header) isVectorized() (bool, error) {
+	orientation := strings.ToUpper(cmp.Or(h.common("DataOrientation"), "MULTIPLEXED"))
+	if orientation != "MULTIPLEXED" && orientation != "VECTORIZED" {
+		return false, fmt.Errorf("its DataOrientation is %s; it must be MULTIPLEXED or VECTORIZED", phrase.Quote(orientation))
+	}
+	return orientation == "VECTORIZED", nil
+}
+
+// claimedRows returns the length in the header, or else the one given.
+func (h header) claimedRows(otherwise int64) int64 {
+	if claimed, err := strconv.ParseInt(h.common("DataPoints"), 10, 32); err == nil && claimed > 0 {
+		return claimed
+	}
+	return otherwise
 }
 
 func (h header) stored() (sample.Type, error) {

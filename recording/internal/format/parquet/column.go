@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/hex"
+	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -21,6 +22,7 @@ import (
 type column struct {
 	// field is its name in the file. name is "" for an index that has none.
 	field, name, unit string
+	arrow             arrowField
 	leaf              int
 	node              parquet.Node
 
@@ -45,9 +47,17 @@ func (f *file) findColumns(s *format.Source) {
 			leftOut = append(leftOut, leaf.Path()[0])
 			continue
 		}
+		c.arrow, c.unit = f.arrow[c.field], f.arrow[c.field].durationUnit
 		if f.pandas.describe(&c) {
 			index = append(index, c)
 		} else {
+			others = append(others, c)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(f.keys)) {
+		if _, stored := f.leaves[key]; !stored {
+			c := textColumn()
+			c.field, c.name, c.leaf = key, key, len(f.leaves)+len(others)
 			others = append(others, c)
 		}
 	}

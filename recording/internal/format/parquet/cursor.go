@@ -17,10 +17,12 @@ import (
 type cursor struct {
 	file   *file
 	column *column
-	group  int // the next to open
-	reader parquet.ColumnChunkValueReader
-	buffer []parquet.Value
-	unread []parquet.Value
+	// abridges is set where only the start of a long text is needed.
+	abridges bool
+	group    int // the next to open
+	reader   valueReader
+	buffer   []parquet.Value
+	unread   []parquet.Value
 }
 
 func (f *file) newCursors() []cursor {
@@ -46,11 +48,15 @@ func (c *cursor) next() (parquet.Value, error) {
 func (c *cursor) refill() error {
 	const valuesAtOnce = 128
 	if c.reader == nil {
-		groups := c.file.RowGroups()
-		if c.group == len(groups) {
+		if c.group == len(c.file.groups) {
 			return errors.New("it has fewer values than the file has rows; the file is damaged")
 		}
-		c.reader = parquet.NewColumnChunkValueReader(groups[c.group].ColumnChunks()[c.column.leaf])
+		g := c.file.groups[c.group]
+		if leaf, stored := g.leaves[c.column.field]; stored {
+			c.reader = parquet.NewColumnChunkValueReader(g.chunk(leaf))
+		} else {
+			c.reader = &constant{parquet.ByteArrayValue([]byte(g.keys[c.column.field])), g.rows()}
+		}
 		c.group++
 	}
 	c.buffer = format.Resized(c.buffer, valuesAtOnce)
@@ -76,8 +82,46 @@ func (c *cursor) nextText() (string, error) {
 	if err != nil || v.IsNull() {
 		return "", err
 	}
+	return c.spell(v)
+}
+
+// longestText bounds a time, a name or a label. A dictionary can repeat a text of any length on every row at no cost.
+const longestText = 1 << 10
+
+func (c *cursor) spell(v parquet.Value) (string, error) {
+	if v.Kind() == parquet.ByteArray && len(v.ByteArray()) > longestText {
+		if !c.abridges {
+			return "", fmt.Errorf("column %s has a text of %d bytes, and the limit is %d", phrase.Quote(c.column.name), len(v.ByteArray()), longestText)
+		}
+		v = parquet.ByteArrayValue(v.ByteArray()[:longestText])
+	}
 	return c.column.spell(v), nil
 }
+
+type valueReader interface {
+	parquet.ValueReader
+	io.Closer
+}
+
+// constant gives one value so many times.
+type constant struct {
+	value parquet.Value
+	left  int64
+}
+
+func (c *constant) ReadValues(values []parquet.Value) (int, error) {
+	if c.left == 0 {
+		return 0, io.EOF
+	}
+	values = values[:min(int64(len(values)), c.left)]
+	for i := range values {
+		values[i] = c.value
+	}
+	c.left -= int64(len(values))
+	return len(values), nil
+}
+
+func (*constant) Close() error { return nil }
 
 // fill reads a block's rows into one of its columns.
 func (c *cursor) fill(b *format.Block, column int, chosen *format.Selection) error {
@@ -89,7 +133,10 @@ func (c *cursor) fill(b *format.Block, column int, chosen *format.Selection) err
 		case v.IsNull():
 			b.Set(row*b.Channels+column, math.NaN())
 		case chosen.IsLabel(column), c.column.number == nil:
-			err = b.SetText(row, column, c.column.spell(v), cell.Style{}, chosen)
+			var text string
+			if text, err = c.spell(v); err == nil {
+				err = b.SetText(row, column, text, cell.Style{}, chosen)
+			}
 		default:
 			b.Set(row*b.Channels+column, c.column.number(v))
 			if len(b.Cells) > 0 {

@@ -54,17 +54,21 @@ func (m pandasMetadata) describe(c *column) (isIndex bool) {
 	if !strings.HasPrefix(c.field, "__index_level_") {
 		c.name = c.field
 	}
-	if unit, ok := strings.CutPrefix(m.byField[c.field].NumPyType, "timedelta64["); ok {
+	if unit, ok := strings.CutPrefix(m.byField[c.field].NumPyType, "timedelta64["); ok && c.unit == "" {
 		c.unit = strings.TrimSuffix(unit, "]")
 	}
 	return slices.ContainsFunc(m.Index, func(entry json.RawMessage) bool { return isField(entry, c.field) })
 }
 
-// only returns the metadata of the fields that are carried over, or "" if there is none.
-func (m pandasMetadata) only(fields []string) (string, error) {
+// only returns the metadata of the fields that are carried over, or "" if there is none. keepsType has each of them.
+func (m pandasMetadata) only(keepsType map[string]bool) (string, error) {
 	kept := pandasMetadata{Index: []json.RawMessage{}}
-	for _, field := range fields {
-		if c, ok := m.byField[field]; ok {
+	for _, c := range m.Columns {
+		keeps, carried := keepsType[c.Field]
+		if !keeps {
+			c.PandasType, c.NumPyType, c.Metadata = "object", "object", nil
+		}
+		if carried {
 			kept.Columns = append(kept.Columns, c)
 		}
 	}

@@ -3,16 +3,15 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
-
-	"github.com/parquet-go/parquet-go"
 
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/phrase"
+	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/long"
 	"github.com/rffbank/rffbank/recording/internal/roles"
@@ -21,16 +20,19 @@ import (
 
 // Format is Apache Parquet.
 var Format = format.Format{
-	Extensions: []string{"parquet", "pq"}, Open: open, Create: create, HoldsText: true,
+	Extensions: []string{"parquet", "pq"}, Open: open, Create: create, HoldsText: true, Folders: true, Companions: partPaths,
 	Recognise: func(head []byte) bool { return bytes.HasPrefix(head, []byte("PAR1\x15")) },
 }
 
 // file is an open table.
 type file struct {
-	*parquet.File
+	// part is the first, which describes them all.
+	*part
+	groups  []group
 	rows    int64
 	columns []column
 	pandas  pandasMetadata
+	arrow   map[string]arrowField
 	roles   roles.Roles
 }
 
@@ -39,18 +41,18 @@ func (f *file) origin() *file { return f }
 
 func open(in format.Input, options format.Options) (_ *format.Source, err error) {
 	defer catchDamage(&err)
-	f := &file{}
-	if f.File, err = parquet.OpenFile(in.File, in.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
-		return nil, fmt.Errorf("it is not Parquet, or is cut off or damaged: %s", err.Error())
+	parts, err := openParts(in)
+	if err != nil {
+		return nil, err
 	}
-	for _, group := range f.RowGroups() {
-		if group.NumRows() < 0 || group.NumRows() > math.MaxInt32 {
-			return nil, fmt.Errorf("it claims a row group of %d rows; the file is damaged", group.NumRows())
+	f := &file{part: parts[0]}
+	for _, p := range parts {
+		for index, g := range p.RowGroups() {
+			f.groups, f.rows = append(f.groups, group{p, index}), f.rows+g.NumRows()
 		}
-		f.rows += group.NumRows()
 	}
-	s := &format.Source{Info: format.Info{Encoding: phrase.Count(len(f.RowGroups()), "row group")}, CodesLabels: true}
-	f.pandas = readPandasMetadata(f.File)
+	s := &format.Source{Info: format.Info{Encoding: phrase.Count(len(f.groups), "row group")}, CodesLabels: true}
+	f.pandas, f.arrow = readPandasMetadata(f.File), readArrowSchema(f.File)
 	f.findColumns(s)
 	if f.rows == 0 || len(f.columns) == 0 {
 		return nil, errors.New("it holds no samples")
@@ -65,11 +67,18 @@ func open(in format.Input, options format.Options) (_ *format.Source, err error)
 	}
 	top.Describe(s, f.roles, f.rows)
 	f.describeSamples(s)
+	for _, place := range f.roles.Time {
+		s.Zone = cmp.Or(s.Zone, clock.Zone(f.columns[place].arrow.zone))
+	}
 	if f.roles.Series == nil {
 		s.Decoder = &wideDecoder{file: f, cursors: f.newCursors()}
 		return s, nil
 	}
-	if err := long.Open(s, &longRows{file: f, cursors: f.newCursors()}, top, f.roles, false); err != nil {
+	cursors := f.newCursors()
+	for _, place := range pick.Others(slices.Concat(f.roles.Series, f.roles.Time, f.roles.Values), len(cursors)) {
+		cursors[place].abridges = true
+	}
+	if err := long.Open(s, &longRows{file: f, cursors: cursors}, top, f.roles, false); err != nil {
 		return nil, err
 	}
 	s.Decoder = longDecoder{s.Decoder.(long.Decoder), f}
@@ -90,7 +99,7 @@ func (f *file) readTop() (*roles.Table, error) {
 	for i := range f.columns {
 		c := &f.columns[i]
 		top.Names, top.Units, top.Numeric = append(top.Names, c.name), append(top.Units, c.unit), append(top.Numeric, c.number != nil)
-		values := cursor{file: f, column: c}
+		values := cursor{file: f, column: c, abridges: true}
 		for row := range top.Rows {
 			text, err := values.nextText()
 			if err != nil {

@@ -110,20 +110,20 @@ func (t *table) Flush() error {
 func (t *table) start() error {
 	order := t.nameFields()
 	root := orderedGroup{Group: parquet.Group{}}
-	var carried, names []string
+	// carried says of each field that is carried over whether it keeps its type.
+	carried := map[string]bool{}
 	for leaf, f := range order {
+		if f.carried {
+			carried[f.field] = f.node != nil
+		}
 		if f.node == nil {
 			typed := columnFor(f.texts)
-			f.node, f.parse = typed.node, typed.parse
+			f.node, f.parse, f.arrow = typed.node, typed.parse, arrowField{}
 		}
 		// Every reader knows the plain encoding.
 		node := parquet.Encoded(parquet.Optional(f.node), &parquet.Plain)
 		f.leaf, root.Group[f.field] = leaf, node
 		root.fields = append(root.fields, parquet.Group{f.field: node}.Fields()...)
-		names = append(names, f.field)
-		if f.carried {
-			carried = append(carried, f.field)
-		}
 	}
 	t.out.Close = t.pages.scratch.Close
 	t.writer = parquet.NewGenericWriter[any](t.out, parquet.NewSchema("schema", root),
@@ -132,7 +132,7 @@ func (t *table) start() error {
 	for leaf, f := range order {
 		f.writer = t.writer.ColumnWriters()[leaf]
 	}
-	return t.copyMetadata(carried, names)
+	return t.writeMetadata(order, carried)
 }
 
 // nameFields gives each field a name of its own, and returns them in the source's order if it has them all.
@@ -164,18 +164,17 @@ func (t *table) nameFields() (order []*field) {
 	return order
 }
 
-// copyMetadata lets pandas and Arrow restore the source's index, zones and durations.
-func (t *table) copyMetadata(carried, names []string) error {
+// writeMetadata lets pandas and Arrow restore the source's index, zones and durations.
+func (t *table) writeMetadata(order []*field, carried map[string]bool) error {
 	if t.source == nil {
 		return nil
-	}
-	sameFields := slices.EqualFunc(t.source.Schema().Fields(), names, func(f parquet.Field, name string) bool { return f.Name() == name })
-	if arrow, ok := t.source.Lookup(arrowKey); ok && sameFields {
-		t.writer.SetKeyValueMetadata(arrowKey, arrow)
 	}
 	pandas, err := t.source.pandas.only(carried)
 	if pandas != "" {
 		t.writer.SetKeyValueMetadata(pandasKey, pandas)
+	}
+	if slices.ContainsFunc(order, func(f *field) bool { return !f.arrow.isPlain() }) {
+		t.writer.SetKeyValueMetadata(arrowKey, arrowSchema(order, pandas))
 	}
 	return err
 }

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/rows"
@@ -72,7 +74,7 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 	}
 	s.Info.Encoding, s.Stored = stored.String(), stored
 	if in.Size == format.Unknown {
-		s.Decoder = &decoder{&rows.StreamDecoder{Layout: rows.Unscaled(stored), In: in, Channels: width, Eager: in.Reopen == nil}}
+		s.Decoder = &decoder{Decoder: &rows.StreamDecoder{Layout: rows.Unscaled(stored), In: in, Channels: width, Eager: in.Reopen == nil}}
 		format.SetChannels(&s.Info, format.UnnamedChannels(width, format.Unknown, 0))
 		return s, nil
 	}
@@ -88,20 +90,51 @@ func open(in format.Input, options format.Options) (*format.Source, error) {
 	channels := format.UnnamedChannels(width, count, 0)
 	sidecar.describe(channels)
 	format.SetChannels(&s.Info, channels)
-	s.Decoder = &decoder{&rows.Decoder{Layout: rows.Unscaled(stored), In: io.NewSectionReader(in.File, 0, in.Size), Channels: width}}
+	s.Decoder = &decoder{sidecar: sidecar, Decoder: &rows.Decoder{Layout: rows.Unscaled(stored), In: io.NewSectionReader(in.File, 0, in.Size), Channels: width}}
 	return s, err
 }
 
 // decoder marks a source as raw.
-type decoder struct{ format.Decoder }
+type decoder struct {
+	format.Decoder
+	// sidecar is nil unless the source is SpikeGLX's.
+	sidecar meta
+}
 
 // create writes the type that the extension names, or else that of a raw source.
 func create(out *format.Output) (format.Encoder, error) {
 	stored, err := parseType(string(out.Format))
-	if _, fromRaw := out.Source.Decoder.(*decoder); err != nil && fromRaw {
+	source, fromRaw := out.Source.Decoder.(*decoder)
+	if err != nil && fromRaw {
 		stored = out.Source.Stored
 	} else if err != nil {
 		return nil, message.Errorf("raw samples need a type; use an extension or --output-format that names one, such as i16 or f32")
 	}
-	return rows.NewEncoder(out, rows.Unscaled(stored)), nil
+	samples := rows.NewEncoder(out, rows.Unscaled(stored))
+	if out.Format == "raw" && out.File != nil && source.sidecar != nil {
+		return describedEncoder{samples, source.sidecar}, nil
+	}
+	return samples, nil
+}
+
+// describedEncoder writes a .meta file beside the samples.
+type describedEncoder struct {
+	*rows.Encoder
+	source meta
+}
+
+func (e describedEncoder) Finish(rows int64) error {
+	out, path := e.Out, metaPath(e.Out.Path)
+	var kept []int
+	for _, c := range out.Channels {
+		kept = append(kept, c.Index)
+	}
+	if out.Foreign || !slices.IsSorted(kept) {
+		out.Warn("no .meta file was written, since it could not describe these channels in this order")
+	} else if atomicfile.CheckDistinct([]string{metaPath(out.Source.Info.Path), out.Path}, []string{path}) != nil {
+		out.Warn(fmt.Sprintf("no .meta file was written, since %s is in use; give the output another name", path))
+	} else {
+		out.Companions = map[string]string{path: e.source.forResult(out.Path, kept, rows)}
+	}
+	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rffbank/rffbank/internal/fileio/ulimit"
+	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/lines"
 )
 
@@ -33,6 +35,11 @@ func (r *recordReader) record() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(line) > cap(r.cells)*shortestCheckedCell {
+		if err := checkCells(line, r.Number, cellBytes); err != nil {
+			return nil, err
+		}
+	}
 	r.cells, r.wasQuoted = r.cells[:0], strings.Contains(line, `"`)
 	switch {
 	case strings.Trim(line, " ") == "":
@@ -46,6 +53,31 @@ func (r *recordReader) record() ([]string, error) {
 		}
 	}
 	return r.cells, nil
+}
+
+// These are the bytes that a cell takes while its line is split, and while its table's form is worked out.
+const cellBytes, sniffedCellBytes = 100, 1000
+
+// shortestCheckedCell spares the rows of a table the check, since they have no more cells than those before.
+const shortestCheckedCell = 32
+
+// checkCells refuses a line before it is split, if it has too many cells by any delimiter.
+func checkCells(line string, number int, bytesEach int64) error {
+	const short = 1 << 16
+	if len(line) < short {
+		return nil
+	}
+	cells := 0
+	for range strings.FieldsSeq(line) {
+		cells++
+	}
+	for _, delimiter := range []string{",", ";", "\t", "|"} {
+		cells = max(cells, strings.Count(line, delimiter)+1)
+	}
+	if cells > format.MaxChannels {
+		return fmt.Errorf("line %d has %d cells, and the limit is %d; if it is one channel, give each sample a line", number, cells, format.MaxChannels)
+	}
+	return ulimit.Afford(int64(cells)*bytesEach, fmt.Sprintf("line %d, with its %d cells,", number, cells))
 }
 
 // maxRecordLines keeps a stray quotation mark from swallowing a file.

@@ -11,6 +11,7 @@ import (
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/lines"
 )
 
 // shape is where a table's rows begin and what they look like.
@@ -31,7 +32,12 @@ type shape struct {
 
 func sniffShape(first []string, before int, name format.Name, options format.TableOptions) (*shape, error) {
 	if slices.ContainsFunc(first, func(line string) bool { return strings.ContainsRune(line, 0) }) {
-		return nil, message.Errorf("it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8, or give its --format or --sample-type")
+		return nil, lines.ErrNotText
+	}
+	for i, line := range first {
+		if err := checkCells(line, before+i+1, sniffedCellBytes); err != nil {
+			return nil, err
+		}
 	}
 	s := &shape{delimiter: delimiterNames[options.Delimiter]}
 	if options.Delimiter == "" {

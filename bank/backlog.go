@@ -6,6 +6,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
 )
 
@@ -25,7 +26,7 @@ type backlog struct {
 func (b *backlog) Write(p []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for !fitsInMemory(float64(b.bytes)) {
+	for !room.Fits(float64(b.bytes)) {
 		b.changed.Wait()
 	}
 	b.pieces, b.spare = append(b.pieces, append(b.spare[:0], p...)), nil
@@ -79,6 +80,11 @@ func (t *turns) saveBehind(w io.Writer, encode func(io.Writer) error) error {
 func (t *turns) saveFile(path string, save func(io.Writer) error) error {
 	t.saving.Lock()
 	defer t.saving.Unlock()
+	unlock, err := atomicfile.Lock(path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	f, err := atomicfile.Create(path)
 	if err != nil {
 		return err

@@ -4,47 +4,22 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rffbank/rffbank/internal/engine/backend"
-	"github.com/rffbank/rffbank/internal/stage/bands"
-	"github.com/rffbank/rffbank/internal/stage/calibration"
-	"github.com/rffbank/rffbank/internal/stage/neighbours"
+	"github.com/rffbank/rffbank/internal/engine/room"
+	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/stage/filters"
 )
 
 // Bank is a set of filters and their state. Its methods may be called from any goroutine, and take turns.
 type Bank struct {
 	*plan
-	spec backend.Spec
-	// outputs has the place of each of the bank's filters among those of the spec.
-	outputs []backend.Output
-	info    Info
-	// readers lists, for each column of the backend's input, the sources of filters that take their units from it.
-	readers [][]reader
-	// chunk is the most rows stepped between two looks at the context.
-	chunk int
+	// stages is nil once the bank is closed. filters is one of them.
+	stages            stageList
+	filters           *filters.Stage
+	info, offlineInfo Info
 
 	turns
-	// backend is nil once the bank is closed.
-	backend backend.Backend
 	samples int64
-	// runningFree says that the last rows stepped were a FreeRun of every filter.
-	runningFree bool
-	watch       *calibration.Watch
-	// array is nil without Config.Array.
-	array *neighbours.Repairer
-	// hum is nil without Config.Mains.
-	hum *humStage
-	// bands has one for each filter, or is nil without Config.Coverage.
-	bands    []bands.Band
-	bandRule bands.Rule
-	// targets delays the channels by Delay, and wide then holds the backend's input.
-	targets delayLine
-	wide    []float32
-	// These are kept only so that a step need not allocate them.
-	channelLengths, filterLengths []int
-	// filterTargets has each filter's Target, packed so that a sparse step does not read the whole spec.
-	filterTargets []int
-	changes       []backend.Change
-	deviations    []float32
+	parts   stage.Cutter
 }
 
 // New checks the configuration and returns a bank that has seen no samples. Close it when done.
@@ -53,32 +28,22 @@ func New(c Config) (*Bank, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := build(p, (*model).drawMap)
-	if err != nil {
-		return nil, err
-	}
-	if err := b.restart(); err != nil {
-		return nil, errors.Join(err, b.stop())
-	}
-	return b, nil
+	return build(p, (*model).drawMap)
 }
 
-func build(p *plan, features func(*model) backend.FeatureMap) (*Bank, error) {
+func build(p *plan, features featureSource) (*Bank, error) {
 	if err := p.checkModelsFit(); err != nil {
 		return nil, err
 	}
-	b := &Bank{
-		plan: p, spec: p.spec(features), outputs: p.outputs(), turns: newTurns(),
-		targets: newDelayLine(p.config.Channels, p.config.Delay),
-	}
-	if err := b.start(); err != nil {
-		return nil, err
-	}
-	b.chunk = b.chunkRows()
-	b.startWatch()
-	b.startBands()
-	if err := errors.Join(b.startArray(), b.startHum()); err != nil {
+	b := &Bank{plan: p, turns: newTurns()}
+	if err := b.startStages(features); err != nil {
 		return nil, errors.Join(err, b.stop())
+	}
+	b.filters = find[*filters.Stage](b.stages)
+	b.info, b.offlineInfo = b.stages.info(), b.offlineStages().info()
+	b.parts = stage.Cutter{Rows: b.filters.PartRows(), Lookahead: b.stages.lookahead()}
+	if b.config.Backend == GPU && b.info.Backend != GPU {
+		return nil, errors.Join(&SettingError{"Backend", string(GPU), b.info.Reason}, b.stop())
 	}
 	return b, nil
 }
@@ -109,28 +74,20 @@ type Health struct {
 // Health returns each filter's counts.
 func (b *Bank) Health() (health []Health, err error) {
 	err = b.use(func() error {
-		health, err = b.health(b.everyFilter())
+		health, err = b.health(b.filters.All())
 		return err
 	})
 	return health, err
 }
 
 func (b *Bank) health(filters []int) ([]Health, error) {
-	health, at := make([]Health, len(filters)), 0
-	err := b.eachOf(filters, func(i int, states []backend.State) {
-		for k := range states {
-			health[at].Resets += int(states[k].Resets)
-		}
-		f := &b.spec.Filters[b.outputs[i].First]
-		for source := range 1 + len(f.Inputs) {
-			if b.isCalibrated(source) {
-				health[at].Recalibrations += b.watch.Changes(f.Channel(source))
-			}
-		}
-		at++
-	})
+	counts, err := b.filters.Health(filters)
 	if err != nil {
 		return nil, err
+	}
+	health := make([]Health, len(counts))
+	for i, c := range counts {
+		health[i] = Health(c)
 	}
 	return health, nil
 }
@@ -142,20 +99,13 @@ func (b *Bank) NewBuffer(n int) (buffer []float32, err error) {
 		return nil, fmt.Errorf("a buffer cannot hold %d values", n)
 	}
 	err = b.use(func() error {
-		if err := checkMemory(4*float64(n), len(b.wires)); err != nil {
-			return fmt.Errorf("a buffer of %d values: %w", n, err)
+		if err := room.Check(4*float64(n), fmt.Sprintf("a buffer of %d values", n)); err != nil {
+			return err
 		}
-		buffer, err = b.newBuffer(n)
+		buffer, err = b.filters.Device().NewBuffer(n)
 		return err
 	})
 	return buffer, err
-}
-
-func (b *Bank) newBuffer(n int) ([]float32, error) {
-	if pinner, ok := b.backend.(backend.Pinner); ok && n > 0 {
-		return pinner.NewBuffer(n)
-	}
-	return make([]float32, n), nil
 }
 
 // Close frees the bank's threads and device memory. Closing again does nothing.
@@ -167,17 +117,7 @@ func (b *Bank) Close() error {
 }
 
 func (b *Bank) stop() error {
-	if b.backend == nil {
-		return nil
-	}
-	b.watch.Close()
-	if b.array != nil {
-		b.array.Close()
-	}
-	if b.hum != nil {
-		b.hum.pool.Close()
-	}
-	err := b.backend.Close()
-	b.backend = nil
-	return err
+	stages := b.stages
+	b.stages = nil
+	return stages.close()
 }

@@ -197,7 +197,7 @@ func (b *Bank) Chosen() ([]Chosen, error) {
 			return nil
 		}
 		var arbiters []arbiter.State
-		return b.eachOutput(func(i int, states []backend.State) {
+		return b.filters.Each(b.filters.All(), func(i int, states []backend.State) {
 			arbiters = arbiters[:0]
 			for k := range states {
 				arbiters = append(arbiters, states[k].Arbiter)

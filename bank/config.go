@@ -6,26 +6,29 @@ import (
 	"fmt"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Job says what a bank's output holds.
-type Job string
+type Job = stage.Job
 
 // The jobs.
 const (
 	// Predict gives each filter's prediction of its target, made before that sample is seen. Where repeating the
 	// last sample has been better, it gives that. With Filter.Inputs this is system identification.
-	Predict Job = "predict"
+	Predict Job = stage.Predict
 	// Clean gives each target with its impulses and gaps replaced by their predictions, and every other
 	// sample exactly as it was. Its filters read their own past. Recurring sharp waves are left alone.
-	Clean Job = "clean"
+	Clean Job = stage.Clean
 	// Cancel gives each target less what its Inputs explain, with its offset kept. Where they explain nothing,
 	// that is the target as it came. A missing target gives NaN.
-	Cancel Job = "cancel"
+	Cancel Job = stage.Cancel
+	// Identify is another name for Predict, where the filters have Inputs.
+	Identify Job = stage.Identify
 	// Classify takes targets of −1 and +1, or NaN for no label, and gives a score whose sign is the
 	// predicted label. Rows are not a signal here, and the defaults differ: 1 lag, no repair,
 	// a Bandwidth of √n − 0.7, and under the Cauchy loss a Gamma of 2.
-	Classify Job = "classify"
+	Classify Job = stage.Classify
 )
 
 // Config describes a bank. Only Channels is required: every other zero value selects a default.
@@ -34,6 +37,8 @@ type Config struct {
 	Channels int
 	// Names is nil or names each channel. The bank only keeps them, in its checkpoints too.
 	Names []string
+	// Roles is nil, or says what Clean and Cancel may do to each channel. It is no part of a checkpoint.
+	Roles []Role
 	// Filters are the columns of output. Nil is one filter for each channel, on that channel's own past.
 	Filters []Filter
 	// Job defaults to Predict.
@@ -86,6 +91,7 @@ func (c *Config) check() error {
 	return cmp.Or(
 		inRange("Horizon", c.Horizon, 1, backend.MaxHorizon),
 		inRange("Delay", c.Delay, 0, backend.MaxHorizon),
+		c.checkRoles(),
 		c.checkArray(),
 		c.checkCoverage(),
 		c.Runtime.check(),

@@ -31,8 +31,8 @@ type Fleet struct {
 	// kinds are found by their recipe's settings, and asked by those that were given to Add.
 	kinds, asked map[Settings]*kind
 	// empty is nil, or the one page that is kept though it has no series.
-	empty *page
-	stage staging
+	empty   *page
+	staging staging
 }
 
 type series struct {
@@ -51,9 +51,12 @@ type series struct {
 // It starts with a series for each of c.Names, which may be none. Filters, if any, give their settings. Channels may be 0.
 func NewFleet(c Config) (*Fleet, error) {
 	one := c
-	one.Channels, one.Names, one.Filters = 1, nil, nil
+	one.Channels, one.Names, one.Roles, one.Filters = 1, nil, nil, nil
 	if job := cmp.Or(c.Job, Predict); job != Predict && job != Clean || c.Array {
 		return nil, fmt.Errorf("each series of a fleet stands alone, so its job is %s or %s, with no Array", Predict, Clean)
+	}
+	if c.Roles != nil {
+		return nil, errors.New("a fleet filters every series, and takes no Roles")
 	}
 	p, err := newPlan(one)
 	if err != nil {
@@ -243,7 +246,7 @@ func (f *Fleet) Status(names ...string) ([]Status, error) {
 		return f.eachPage(names, func(p *page, slots, at []int) error {
 			health, err := p.health(slots)
 			for k := range health {
-				all[at[k]] = Status{p.watch.Export(slots[k]).Seen, p.info, health[k]}
+				all[at[k]] = Status{p.filters.Seen(slots[k]), p.info, health[k]}
 			}
 			return err
 		})

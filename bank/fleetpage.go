@@ -1,11 +1,9 @@
 package bank
 
 import (
-	"maps"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/engine/arbiter"
-	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // The slots of a page. A new one doubles its kind's room, within these. A step costs a little for each idle slot of
@@ -64,7 +62,7 @@ func (k *kind) pageWithRoom(c Config) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &page{Bank: b, kind: k, free: b.everyFilter(), renewed: map[int]arbiter.Repair{}}
+	p := &page{Bank: b, kind: k, free: b.filters.All()}
 	slices.Reverse(p.free)
 	k.pages = append(k.pages, p)
 	return p, nil
@@ -76,9 +74,8 @@ type page struct {
 	kind *kind
 	// free lists the slots that have no series, the next to be taken last.
 	free []int
-	// renewed has the slots whose filters have yet to be made new, each with the arbiter that it is to start with.
-	// They reach the backend together, since each call to a GPU takes about as long as a step.
-	renewed map[int]arbiter.Repair
+	// renewed says that a slot has been renewed since the stages settled.
+	renewed bool
 	// due is the page's part of the step at hand.
 	due []entry
 }
@@ -91,40 +88,21 @@ func (p *page) take() int {
 	return slot
 }
 
-func (p *page) give(slot int) {
-	delete(p.renewed, slot)
-	p.free = append(p.free, slot)
-}
+func (p *page) give(slot int) { p.free = append(p.free, slot) }
 
 // renew makes a slot as in a new bank, which is calibrated on the window unless that is empty.
 func (p *page) renew(slot int, window []float32) {
-	p.watch.Restart(slot, window)
-	if p.bands != nil {
-		p.bands[slot] = p.bandRule.New()
+	for _, s := range p.stages {
+		s.Stage.(stage.Renewer).Renew(slot, window)
 	}
-	var repair [1]arbiter.Repair
-	if len(window) > 0 && p.outputs[slot].Kind == arbiter.Repairing {
-		p.prime(repair[:], slot, window, 1)
-	}
-	p.renewed[slot] = repair[0]
+	p.renewed = true
 }
 
-// settle gives the backend the filters of the renewed slots.
+// settle makes the renewals take effect.
 func (p *page) settle() error {
-	if len(p.renewed) == 0 {
+	if !p.renewed {
 		return nil
 	}
-	err := p.inBatches(slices.Sorted(maps.Keys(p.renewed)), false, func(next *batch, _ []int) error {
-		for k, model := range next.filters {
-			slot, shape := p.spec.Filters[model].Target, p.spec.ShapeOf(model)
-			st := shape.NewState(false)
-			st.Apply(backend.Change{Kind: backend.Restart, Source: backend.Target, Units: p.watch.Calibration(slot)}, shape.Limit)
-			st.Arbiter.Repair = p.renewed[slot]
-			next.states[k] = st
-		}
-		return p.backend.Import(next.filters, next.states)
-	})
-	// A map that is only cleared would keep the room of a whole page.
-	p.renewed = map[int]arbiter.Repair{}
-	return err
+	p.renewed = false
+	return p.fail(p.stages.settle())
 }

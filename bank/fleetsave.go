@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Save writes a checkpoint of all the series. It is that of a bank with their names, which [Load] and the commands
@@ -24,14 +26,13 @@ func (f *Fleet) encode(w io.Writer, names []string) error {
 	h := f.config.header()
 	h.Channels, h.Names = len(names), names
 	var recipes []drawnRecipe
-	// firsts has the number in the checkpoint of each series' first model.
-	recipeOf, firsts, models := map[*kind]int{}, make(map[string]int, len(names)), 0
+	recipeOf, listed := map[*kind]int{}, make(map[string]bool, len(names))
 	for i, name := range names {
 		s, err := f.find(name)
 		if err != nil {
 			return err
 		}
-		if _, listed := firsts[name]; listed {
+		if listed[name] {
 			return fmt.Errorf("the series %q is listed twice", name)
 		}
 		k := s.page.kind
@@ -39,31 +40,27 @@ func (f *Fleet) encode(w io.Writer, names []string) error {
 			recipeOf[k], recipes = len(recipes), append(recipes, k.drawnRecipe)
 		}
 		h.Filters, h.Samples = append(h.Filters, wire{Target: i, Recipe: recipeOf[k]}), max(h.Samples, s.samples())
-		firsts[name] = models
-		models += len(k.models)
+		listed[name] = true
 	}
 
 	out, err := startCheckpoint(w, h, recipes)
 	if err != nil {
 		return err
 	}
-	for _, name := range names {
-		f.series[name].page.saveChannel(out, f.series[name].slot)
-	}
 	err = f.eachPage(names, func(p *page, slots, at []int) error {
-		nameOf := make([]string, len(p.wires))
+		numbers := make([]int, len(p.wires))
 		for k, slot := range slots {
-			nameOf[slot] = names[at[k]]
+			numbers[slot] = at[k]
 		}
-		return p.saveFilters(out, slots, func(slot int) int { return firsts[nameOf[slot]] })
+		return p.saveStages(out, stage.Part{Channels: slots, Filters: slots}, func(slot int) int { return numbers[slot] })
 	})
 	if err != nil {
 		return err
 	}
-	return out.Flush()
+	return endCheckpoint(out)
 }
 
-func (s *series) samples() int64 { return s.page.watch.Export(s.slot).Seen }
+func (s *series) samples() int64 { return s.page.filters.Seen(s.slot) }
 
 // Load adds the series of a checkpoint, each with the settings that it was saved with. Loading several merges them.
 // The checkpoint may be a bank's, if its channels are named and each has one filter, on its own past.
@@ -134,16 +131,29 @@ func (f *Fleet) placeSaved(saved *savedBank) (placed []*series, err error) {
 }
 
 func (f *Fleet) readSeries(saved *savedBank, placed []*series) error {
-	channel := func(c int) (*Bank, int) { return placed[c].page.Bank, placed[c].slot }
-	err := saved.readStates(channel, func(i int) (*Bank, int) { return channel(saved.wires[i].Target) })
+	// A stage writes no record where it has nothing to keep, and the slot may have held another series.
 	for _, s := range placed {
-		s.stepped = s.samples() > 0
-		if s.page.err != nil {
-			f.err = s.page.err
+		s.page.renew(s.slot, nil)
+	}
+	for _, s := range placed {
+		if err := f.usePage(s.page, func() error { return nil }); err != nil {
+			return err
 		}
 	}
-	if err != nil {
-		return err
+	err := saved.readStates(func(key stage.Key) (*Bank, int) {
+		s := placed[0]
+		switch key.Scope {
+		case stage.OfChannel:
+			s = placed[key.Index]
+		case stage.OfFilter:
+			s = placed[saved.wires[key.Index].Target]
+		case stage.OfBank:
+			saved.in.Fail("ties series together")
+		}
+		return s.page.Bank, s.slot
+	}, nil)
+	for _, s := range placed {
+		s.stepped = s.samples() > 0
 	}
-	return saved.finish()
+	return err
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Sample is the next value of a series. NaN and ±Inf are missing samples, for which a row's time passes.
@@ -35,6 +37,32 @@ func (f *Fleet) StepFrozen(ctx context.Context, samples []Sample, results []Resu
 	return f.useUnless(ctx, func() error { return f.step(ctx, samples, results, true) })
 }
 
+// StepBlock is Step for a block that is one sample wide, whose Series names the series of each row.
+// It fills the planes that are not nil, and obeys Frozen.
+func (f *Fleet) StepBlock(ctx context.Context, block Block) error {
+	frame := (*stage.Frame)(&block)
+	if len(block.Series) != len(block.In) || len(block.Out) != len(block.In) {
+		return fmt.Errorf("the block has %d samples, %d series and room for %d outputs; they must agree", len(block.In), len(block.Series), len(block.Out))
+	}
+	if err := checkPlanes(frame); err != nil {
+		return err
+	}
+	samples, results := make([]Sample, len(block.In)), make([]Result, len(block.In))
+	for row, v := range block.In {
+		samples[row] = Sample{block.Series[row], v}
+	}
+	if err := f.useUnless(ctx, func() error { return f.step(ctx, samples, results, block.Frozen) }); err != nil {
+		return err
+	}
+	for k, plane := range frame.Planes() {
+		for row := range *plane {
+			r := &results[row]
+			(*plane)[row] = [...]float32{r.Out, r.Score, r.Deviation, r.ZScore, r.Lower, r.Upper}[k]
+		}
+	}
+	return nil
+}
+
 // entry is the sample with some index in a step, which is a row of its series.
 type entry struct {
 	*series
@@ -54,20 +82,20 @@ func (f *Fleet) step(ctx context.Context, samples []Sample, results []Result, fr
 	if len(results) != len(samples) {
 		return fmt.Errorf("there is room for %d results of %d samples", len(results), len(samples))
 	}
-	defer f.stage.forget()
+	defer f.staging.forget()
 	for index, sample := range samples {
 		s, err := f.find(sample.Series)
 		if err != nil {
 			return err
 		}
-		f.stage.add(s, index)
+		f.staging.add(s, index)
 	}
 	if err := ctx.Err(); err != nil {
 		return fmt.Errorf("stopped before the first sample: %w", err)
 	}
-	f.stage.block.Frozen = frozen
-	for _, p := range f.stage.pages {
-		if err := f.usePage(p, func() error { return f.stage.stepPage(p, samples, results) }); err != nil {
+	f.staging.block.Frozen = frozen
+	for _, p := range f.staging.pages {
+		if err := f.usePage(p, func() error { return f.staging.stepPage(p, samples, results) }); err != nil {
 			return err
 		}
 	}
@@ -143,17 +171,17 @@ func (st *staging) resize(p *page, rows int) *Block {
 	b, width := &st.block, len(p.wires)
 	fit := func(parts ...*[]float32) {
 		for _, values := range parts {
-			*values = slices.Grow((*values)[:0], rows*width)[:rows*width]
+			*values = stage.Resized(*values, rows*width)
 		}
 	}
 	fit(&b.In, &b.Out, &b.Scores)
 	if p.config.Job == Predict {
 		fit(&b.Deviations, &b.ZScores)
 	}
-	if p.bands != nil {
+	if p.config.Coverage > 0 {
 		fit(&b.Lower, &b.Upper)
 	}
-	b.Lengths = slices.Grow(b.Lengths[:0], width)[:width]
+	b.Lengths = stage.Resized(b.Lengths, width)
 	clear(b.Lengths)
 	return b
 }

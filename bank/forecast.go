@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage/bands"
 )
 
@@ -27,7 +27,7 @@ type Forecast struct {
 // It gives up if ctx ends before its turn comes.
 func (b *Bank) Forecast(ctx context.Context, rows int) (f Forecast, err error) {
 	err = b.useUnless(ctx, func() error {
-		f, err = b.forecast(rows, b.everyFilter())
+		f, err = b.forecast(rows, b.filters.All())
 		return err
 	})
 	return f, err
@@ -52,7 +52,7 @@ func (c *Config) newForecast(rows, filters int) (f Forecast, err error) {
 }
 
 func checkForecastFits(rows, columns int) error {
-	if need := 4 * float64(rows) * float64(columns); !fitsInMemory(need) {
+	if need := 4 * float64(rows) * float64(columns); !room.Fits(need) {
 		return fmt.Errorf("a forecast of %d rows does not fit in memory; ask for fewer rows or series", rows)
 	}
 	return nil
@@ -66,83 +66,20 @@ func (b *Bank) forecast(rows int, filters []int) (Forecast, error) {
 	width := len(b.wires)
 	f, err := b.config.newForecast(rows, len(filters))
 	if err == nil {
-		err = checkForecastFits(rows, 3*len(filters)+b.spec.Channels+width+len(b.spec.Filters))
+		err = checkForecastFits(rows, 3*len(filters)+b.filters.Spec.Channels+width+len(b.filters.Spec.Filters))
 	}
 	if err != nil {
 		return Forecast{}, err
 	}
-	block := backend.Block{
-		Rows: rows, Mode: backend.Ahead, Lengths: make([]int, len(b.spec.Filters)),
-		In: make([]float32, rows*b.spec.Channels), Out: make([]float32, rows*width),
+	if err := b.filters.Forecast(f.Out, filters); err != nil || f.Lower == nil {
+		return f, err
 	}
-	for _, i := range filters {
-		for k := range b.outputs[i].Count {
-			block.Lengths[b.outputs[i].First+k] = rows
-		}
-	}
-	if err := b.stepAhead(block, filters); err != nil {
-		return Forecast{}, err
-	}
-	for at := range f.Out {
-		f.Out[at] = block.Out[at/len(filters)*width+filters[at%len(filters)]]
-	}
-	if f.Lower == nil {
-		return f, nil
-	}
-	return f, b.boundForecast(f, rows, filters)
-}
-
-func (b *Bank) boundForecast(f Forecast, rows int, filters []int) error {
-	column := 0
-	return b.eachOf(filters, func(i int, states []backend.State) {
-		for row, spread := range spreads(b.slopes(i, states), rows) {
+	kept, column := find[*bands.Stage](b.stages), 0
+	return f, b.filters.Spreads(filters, rows, func(i int, spreads []float64) {
+		for row, spread := range spreads {
 			at := row*len(filters) + column
-			f.Lower[at], f.Upper[at] = bands.Bounds(f.Out[at], spread*b.bands[i].Width(row))
+			f.Lower[at], f.Upper[at] = bands.Bounds(f.Out[at], spread*kept.Width(i, row))
 		}
 		column++
 	})
-}
-
-// slope is how much a prediction moves with the sample that is lag rows before it.
-type slope struct {
-	lag   int
-	value float64
-}
-
-// slopes linearises a filter that reads only its own past, about its newest samples.
-func (b *Bank) slopes(filter int, states []backend.State) []slope {
-	f := b.formula(filter, states)
-	if f.Fallback != nil && f.Fallback.WhenClose {
-		return []slope{{1, 1}}
-	}
-	var slopes []slope
-	for k, part := range f.Parts {
-		x := make([]float64, len(part.Taps))
-		for j, tap := range part.Taps {
-			x[j] = states[k].Sources[backend.Target].Line[tap.Lag-b.config.Horizon]
-		}
-		for j, value := range part.Slopes(x) {
-			slopes = append(slopes, slope{part.Taps[j].Lag, part.Share * value})
-		}
-	}
-	return slopes
-}
-
-// spreads returns the size of each row's error, over that of the first. Row h inherits ψₖ times the error that
-// was made k rows before it, so that is √(ψ₀² + … + ψₕ²).
-func spreads(slopes []slope, rows int) []float64 {
-	// Beyond this an unstable model's band says nothing more.
-	const greatest = 1e6
-	psi, sizes := make([]float64, rows), make([]float64, rows)
-	psi[0], sizes[0] = 1, 1
-	for h := 1; h < rows; h++ {
-		for _, s := range slopes {
-			if s.lag <= h {
-				psi[h] += s.value * psi[h-s.lag]
-			}
-		}
-		psi[h] = min(max(psi[h], -greatest), greatest)
-		sizes[h] = min(math.Hypot(sizes[h-1], psi[h]), greatest)
-	}
-	return sizes
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/codec/records"
+	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/stage/trigger"
 )
 
 // LoadOptions say where a saved bank is to run, and how much of it.
@@ -22,6 +24,8 @@ type LoadOptions struct {
 	Channels []int
 	// Coverage, unless it is 0, takes the place of the saved Config.Coverage.
 	Coverage float64
+	// Roles is Config.Roles for the new bank.
+	Roles []Role
 }
 
 // ReadConfig returns the configuration in a checkpoint, reading little more than that.
@@ -40,11 +44,16 @@ func Load(r io.Reader, options LoadOptions) (*Bank, error) {
 	if err != nil {
 		return nil, err
 	}
-	part, err := pick(saved.expand(), options.Channels)
+	return saved.load(options)
+}
+
+func (s *savedBank) load(options LoadOptions) (*Bank, error) {
+	part, err := pick(s.expand(), options.Channels)
 	if err != nil {
 		return nil, err
 	}
 	part.Runtime, part.Coverage = options.Runtime, cmp.Or(options.Coverage, part.Coverage)
+	part.Roles = options.Roles
 	p, err := newPlan(part.Config)
 	if err != nil {
 		return nil, err
@@ -52,10 +61,10 @@ func Load(r io.Reader, options LoadOptions) (*Bank, error) {
 	// The candidates are the saved ones, whatever the default is now.
 	for from, to := range part.filters {
 		if to >= 0 {
-			p.recipes[p.wires[to].Recipe].models = saved.recipes[saved.wires[from].Recipe].models
+			p.recipes[p.wires[to].Recipe].models = s.recipes[s.wires[from].Recipe].models
 		}
 	}
-	recipes, err := saved.readRecipes()
+	recipes, err := s.readRecipes()
 	if err != nil {
 		return nil, err
 	}
@@ -63,25 +72,23 @@ func Load(r io.Reader, options LoadOptions) (*Bank, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.samples = saved.samples
-	err = saved.readStates(func(c int) (*Bank, int) { return b, part.channels[c] }, func(i int) (*Bank, int) { return b, part.filters[i] })
-	if err == nil && b.array != nil {
-		b.array.Load(saved.in, part.channels)
-	}
-	if err == nil {
-		err = saved.finish()
-	}
+	b.samples = s.samples
+	places := [][]int{stage.OfChannel: part.channels, stage.OfFilter: part.filters, stage.OfBank: {0}}
+	err = s.readStates(func(key stage.Key) (*Bank, int) { return b, places[key.Scope][key.Index] }, part.channels)
 	if err != nil {
 		return nil, errors.Join(err, b.stop())
 	}
 	return b, nil
 }
 
-// savedBank is a checkpoint whose header has been read. Its readRecipes, readStates and finish read the rest, in that order.
+// savedBank is a checkpoint whose header has been read. Its readRecipes and readStates read the rest, in that order.
 type savedBank struct {
 	*plan
 	samples int64
-	in      *records.Reader
+	format  int
+	// verdicts are those that the names of an older format held.
+	verdicts map[int]trigger.Follower
+	in       *records.Reader
 }
 
 // errEmptyFleet is the error of a checkpoint that only a fleet can write.
@@ -110,11 +117,15 @@ func readHeader(r io.Reader) (*savedBank, error) {
 	in.Next()
 	var h header
 	err := json.Unmarshal(in.Rest(), &h)
-	if err == nil && h.Job != "" && h.Channels == 0 && len(h.Filters) == 0 && in.Finish() == nil {
+	if err == nil && h.Job != "" && h.Channels == 0 && len(h.Filters) == 0 && endsHere(in, v) {
 		return nil, errEmptyFleet
 	}
 	if err != nil || len(h.Filters) == 0 {
 		in.Fail("is not a header")
+	}
+	var verdicts map[int]trigger.Follower
+	if v < 3 {
+		verdicts = h.takeVerdicts()
 	}
 	c := h.config()
 	for i := range h.Recipes {
@@ -138,7 +149,15 @@ func readHeader(r io.Reader) (*savedBank, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the checkpoint's configuration: %w", err)
 	}
-	return &savedBank{saved, h.Samples, in}, nil
+	return &savedBank{saved, h.Samples, int(v), verdicts, in}, nil
+}
+
+// endsHere reports whether nothing but the end of a checkpoint follows its header.
+func endsHere(in *records.Reader, format uint32) bool {
+	if format >= 3 {
+		in.Next()
+	}
+	return in.Finish() == nil
 }
 
 // restoreCandidates puts the saved candidates in place of those that are the default now.

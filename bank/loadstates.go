@@ -1,9 +1,10 @@
 package bank
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 func (s *savedBank) readRecipes() ([]drawnRecipe, error) {
@@ -26,66 +27,84 @@ func (s *savedBank) readRecipes() ([]drawnRecipe, error) {
 }
 
 // destination returns the bank that a saved channel or filter goes to, and its index there, or −1 to leave it out.
-type destination func(saved int) (*Bank, int)
+type destination func(stage.Key) (*Bank, int)
 
-func (s *savedBank) readStates(channels, filters destination) error {
-	for saved := range s.config.Channels {
-		s.in.Next()
-		if b, c := channels(saved); c >= 0 && s.in.Err() == nil {
-			s.readChannel(b, c)
+// loader hands records to the stages of their banks.
+type loader struct {
+	*savedBank
+	to     destination
+	record stage.Record
+	// last is the bank that had the last record, and has yet to settle.
+	last *Bank
+}
+
+// readStates reads the rest of the checkpoint. channels is as in stage.Record.
+func (s *savedBank) readStates(to destination, channels []int) error {
+	l := &loader{savedBank: s, to: to, record: stage.Record{Reader: s.in, Format: s.format, Coverage: s.config.Coverage, Channels: channels}}
+	var err error
+	if s.format < 3 {
+		err = l.readFormat2()
+	} else {
+		err = s.eachRecord(l.load)
+	}
+	if l.last != nil {
+		err = cmp.Or(err, l.last.stages.settle())
+	}
+	return cmp.Or(err, s.finish())
+}
+
+// load gives what is left of the current record to a stage.
+func (l *loader) load(name string, key stage.Key) error {
+	b, index := l.to(key)
+	if index < 0 || l.in.Err() != nil {
+		return nil
+	}
+	if last := l.last; last != b && last != nil {
+		if err := last.stages.settle(); err != nil {
+			return err
 		}
 	}
+	l.last, l.record.Key = b, key
+	l.record.Index = index
+	if s := b.stages.named(name); s != nil {
+		return s.Load(&l.record)
+	}
+	l.in.Fail("is of a stage that the bank lacks")
+	return nil
+}
 
-	outputs, seen := s.outputs(), make([]bool, s.countModels())
-	var waiting importer
-	for range seen {
+// eachRecord reads the stage's name and the key of each record, up to the one that ends the checkpoint.
+func (s *savedBank) eachRecord(use func(name string, key stage.Key) error) error {
+	// series is the records of a stage that differ only in their index.
+	type series struct {
+		name  string
+		scope stage.Scope
+		piece int
+	}
+	seen := map[series][]bool{}
+	counts := []int{stage.OfChannel: s.config.Channels, stage.OfFilter: len(s.wires), stage.OfBank: 1}
+	for {
 		s.in.Next()
-		model := int(s.in.Int(int64(len(seen) - 1)))
-		if seen[model] {
-			s.in.Fail("repeats a filter")
+		name := s.in.Text()
+		if name == "" {
+			return nil
 		}
+		key := stage.Key{Scope: stage.Scope(s.in.Int(int64(stage.OfBank)))}
+		key.Index, key.Piece = int(s.in.Int(int64(counts[key.Scope]-1))), int(s.in.Int(stage.MaxPiece))
+		of := series{name, key.Scope, key.Piece}
+		if seen[of] == nil {
+			seen[of] = make([]bool, counts[key.Scope])
+		}
+		if seen[of][key.Index] {
+			s.in.Fail("repeats an earlier one")
+		}
+		seen[of][key.Index] = true
 		if s.in.Err() != nil {
-			break
+			return nil
 		}
-		seen[model] = true
-		saved, first := slices.BinarySearchFunc(outputs, model, func(o backend.Output, model int) int { return o.First - model })
-		if !first {
-			saved--
+		if err := use(name, key); err != nil {
+			return err
 		}
-		if b, i := filters(saved); i >= 0 {
-			if err := waiting.makeRoom(b); err != nil {
-				return err
-			}
-			s.readModel(&waiting, i, model-outputs[saved].First)
-		}
-	}
-	if err := s.in.Err(); err != nil {
-		return checkpointError(err)
-	}
-	return waiting.flush()
-}
-
-func (s *savedBank) readChannel(b *Bank, c int) {
-	for column := c; column < b.config.width(); column += b.config.Channels {
-		b.watch.Import(column, readWatched(s.in))
-	}
-	readDelayed(s.in, &b.targets, c)
-	if b.hum != nil {
-		if err := b.hum.Import(s.in.AppendFloats(nil), c); err != nil {
-			s.in.Fail("says that " + err.Error())
-		}
-	}
-}
-
-// readModel reads model k of a filter.
-func (s *savedBank) readModel(to *importer, filter, k int) {
-	b := to.bank
-	o := b.outputs[filter]
-	st := to.add(o.First + k)
-	readState(s.in, st, b.spec.ShapeOf(o.First+k))
-	readArbiter(s.in, &st.Arbiter, role{o.Kind, k == 0})
-	if k == 0 && b.bands != nil {
-		b.readBand(s.in, filter, s.config.Coverage)
 	}
 }
 
@@ -94,32 +113,4 @@ func (s *savedBank) finish() error {
 		return checkpointError(err)
 	}
 	return nil
-}
-
-// importer holds states on their way to one bank at a time.
-type importer struct {
-	bank *Bank
-	*batch
-}
-
-// makeRoom readies the importer for one more state of a bank.
-func (im *importer) makeRoom(b *Bank) error {
-	if b == im.bank && !im.full() {
-		return nil
-	}
-	if err := im.flush(); err != nil {
-		return err
-	}
-	if b != im.bank {
-		im.bank, im.batch = b, newBatch(&b.spec, true)
-	}
-	return nil
-}
-
-func (im *importer) flush() error {
-	if im.bank == nil {
-		return nil
-	}
-	defer im.empty()
-	return im.bank.fail(im.bank.backend.Import(im.filters, im.states))
 }

@@ -1,14 +1,8 @@
 package bank
 
 import (
-	"fmt"
-	"math"
-
-	"github.com/KimMachineGun/automemlimit/memlimit"
-	"github.com/dustin/go-humanize"
-	"github.com/shirou/gopsutil/v4/mem"
-
 	"github.com/rffbank/rffbank/gpu"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage/calibration"
 )
 
@@ -31,7 +25,7 @@ func (p *plan) checkModelsFit() error {
 			maps += 8 * float64(m.shape.Cosines*(len(m.shape.Taps)+1))
 		}
 	}
-	if err := checkMemory(maps, len(p.wires)); err != nil {
+	if err := room.CheckFilters(maps, len(p.wires)); err != nil {
 		return err
 	}
 	each := make([]float64, len(p.recipes))
@@ -44,37 +38,11 @@ func (p *plan) checkModelsFit() error {
 	for _, w := range p.wires {
 		need += each[w.Recipe]
 	}
-	err := checkMemory(need, len(p.wires))
+	err := room.CheckFilters(need, len(p.wires))
 	if err != nil && (p.config.Backend == Auto || p.config.Backend == GPU) {
-		if _, absent := gpu.DevicesAt(p.config.Devices); absent == nil || p.config.Backend == GPU {
+		if _, absent := gpu.Devices(p.config.Devices...); absent == nil || p.config.Backend == GPU {
 			return absent
 		}
 	}
 	return err
-}
-
-// checkMemory refuses an allocation that the system or the container would answer by killing the process.
-func checkMemory(need float64, filters int) error {
-	if fitsInMemory(need) {
-		return nil
-	}
-	return fmt.Errorf("%d filters need %s of memory, and %s is available; use fewer filters or features",
-		filters, humanize.IBytes(uint64(need)), humanize.IBytes(availableMemory()))
-}
-
-func fitsInMemory(need float64) bool {
-	const negligible = 1 << 24
-	return need < negligible || need <= float64(availableMemory())
-}
-
-func availableMemory() uint64 {
-	// Where a figure cannot be read, there is no such limit to check.
-	available := uint64(math.MaxInt)
-	if system, err := mem.VirtualMemory(); err == nil {
-		available = min(available, system.Available)
-	}
-	if container, err := memlimit.FromCgroup(); err == nil {
-		available = min(available, container)
-	}
-	return available
 }

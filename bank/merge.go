@@ -2,6 +2,7 @@ package bank
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/codec/records"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Merge writes one checkpoint that holds the channels and filters of several, in order. It undoes a split by
@@ -21,7 +23,7 @@ func Merge(w io.Writer, parts ...io.Reader) error {
 	if len(parts) == 0 {
 		return errors.New("there is no checkpoint to merge")
 	}
-	m := merger{byName: map[string]int{}}
+	m := merger{byName: map[string]int{}, copied: map[recordID][]byte{}}
 	for i, r := range parts {
 		if err := m.add(r); err != nil {
 			return fmt.Errorf("checkpoint %d of %d: %w", i+1, len(parts), err)
@@ -31,37 +33,45 @@ func Merge(w io.Writer, parts ...io.Reader) error {
 	if err != nil {
 		return err
 	}
-	for _, c := range m.channels {
-		out.Bytes(c.record)
-		out.End()
-	}
-	first := 0
 	for i, part := range m.parts {
-		if err := copyModels(out, part, first); err != nil {
+		if err := m.copyRecords(out, part); err != nil {
 			return fmt.Errorf("checkpoint %d of %d: %w", i+1, len(parts), err)
 		}
-		first += part.countModels()
 	}
-	return out.Flush()
+	return endCheckpoint(out)
 }
 
-// merger gathers all of its parts but their models, which are most of a checkpoint.
+// merger gathers the headers of its parts, and then copies their records.
 type merger struct {
 	header   header
 	recipes  []drawnRecipe
-	parts    []*savedBank
+	parts    []mergedPart
 	channels []mergedChannel
 	// byName has the channels of the earlier parts.
 	byName map[string]int
+	// copied has the records of the channels that several parts hold.
+	copied map[recordID][]byte
 }
 
-type mergedChannel struct {
-	record   []byte
-	isTarget bool
+type mergedPart struct {
+	*savedBank
+	// channels has the new index of each. The filters follow one another from firstFilter on.
+	channels    []int
+	firstFilter int
+}
+
+type mergedChannel struct{ isTarget, isShared bool }
+
+type recordID struct {
+	stage string
+	stage.Key
 }
 
 func (m *merger) add(r io.Reader) error {
 	part, err := readHeader(r)
+	if err == nil {
+		part, err = part.upgraded()
+	}
 	if err != nil {
 		return err
 	}
@@ -84,6 +94,7 @@ func (m *merger) add(r io.Reader) error {
 	if err != nil {
 		return err
 	}
+	m.parts = append(m.parts, mergedPart{part, places, len(m.header.Filters)})
 	for _, w := range part.wires {
 		w.Target, w.Recipe = places[w.Target], recipes[w.Recipe]
 		for k, input := range w.Inputs {
@@ -95,7 +106,6 @@ func (m *merger) add(r io.Reader) error {
 		m.header.Filters = append(m.header.Filters, w)
 	}
 	m.header.Channels, m.header.Samples = len(m.channels), max(m.header.Samples, part.samples)
-	m.parts = append(m.parts, part)
 	return nil
 }
 
@@ -139,22 +149,17 @@ func (m *merger) addChannels(part *savedBank) ([]int, error) {
 		isTarget[w.Target] = true
 	}
 	for c := range places {
-		part.in.Next()
-		record := part.in.Rest()
-		if err := part.in.Err(); err != nil {
-			return nil, checkpointError(err)
-		}
 		known := false
 		if names != nil {
 			places[c], known = m.byName[names[c]]
 		}
 		switch {
 		case !known:
-			places[c], m.channels = len(m.channels), append(m.channels, mergedChannel{record: slices.Clone(record)})
+			places[c], m.channels = len(m.channels), append(m.channels, mergedChannel{})
 		case isTarget[c] && m.channels[places[c]].isTarget:
 			return nil, fmt.Errorf("an earlier one has a filter for %q too", names[c])
-		case !bytes.Equal(record, m.channels[places[c]].record):
-			return nil, fmt.Errorf("its channel %q has not had the same samples as that of an earlier one", names[c])
+		default:
+			m.channels[places[c]].isShared = true
 		}
 		m.channels[places[c]].isTarget = m.channels[places[c]].isTarget || isTarget[c]
 	}
@@ -166,17 +171,32 @@ func (m *merger) addChannels(part *savedBank) ([]int, error) {
 	return places, nil
 }
 
-// copyModels copies the rest of a part, and numbers its models from first on.
-func copyModels(out *records.Writer, part *savedBank, first int) error {
-	count := part.countModels()
-	for range count {
-		part.in.Next()
-		out.Int(int64(first) + part.in.Int(int64(count-1)))
-		out.Bytes(part.in.Rest())
-		if part.in.Err() != nil {
-			break
+// copyRecords copies the rest of a part.
+func (m *merger) copyRecords(out *records.Writer, part mergedPart) error {
+	err := part.eachRecord(func(name string, key stage.Key) error {
+		fields := part.in.Rest()
+		switch key.Scope {
+		case stage.OfBank:
+			return errors.New("its channels have learned from one another")
+		case stage.OfFilter:
+			key.Index += part.firstFilter
+		case stage.OfChannel:
+			key.Index = part.channels[key.Index]
+			earlier, copied := m.copied[recordID{name, key}]
+			if copied && !bytes.Equal(earlier, fields) {
+				return fmt.Errorf("its channel %q has not had the same samples as that of an earlier one", m.header.Names[key.Index])
+			}
+			if copied {
+				return nil
+			}
+			if m.channels[key.Index].isShared {
+				m.copied[recordID{name, key}] = slices.Clone(fields)
+			}
 		}
+		beginRecord(out, name, key)
+		out.Bytes(fields)
 		out.End()
-	}
-	return part.finish()
+		return nil
+	})
+	return cmp.Or(err, part.finish())
 }

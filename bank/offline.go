@@ -1,15 +1,14 @@
 package bank
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/engine/arbiter"
-	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Source is a recording that can be read more than once.
@@ -33,182 +32,60 @@ type Source interface {
 func (b *Bank) Offline(ctx context.Context, source Source, write func(Block) error) error {
 	return b.use(func() error {
 		switch {
-		case b.config.Array:
-			return b.repairOffline(ctx, source, write)
-		case b.config.Job == Clean:
-			return b.cleanOffline(ctx, source, write)
 		case b.config.Job == Classify:
 			return errors.New("the classify job cannot run offline, since it would have seen the labels that it predicts")
 		case b.config.Job == Predict && slices.ContainsFunc(b.recipes, func(r recipe) bool { return !r.pattern.readsOthers() }):
 			return errors.New("a prediction from a channel's own past cannot run offline, since it would have seen what it predicts")
 		}
-		before := b.samples
-		r := &rerun{Bank: b, source: source}
-		err := r.run(ctx, write)
-		b.samples = before + r.written
-		if err != nil {
-			return err
+		pass := b.passOver(source)
+		for _, s := range b.offlineStages() {
+			pass = stage.Through(s.Stage, pass)
 		}
-		return b.chooseBySimulation(ctx, source)
+		learns := b.config.Job != Clean || b.config.Array
+		return pass(ctx, stage.AllRows, func(f *stage.Frame) error {
+			if learns {
+				b.samples += int64(f.Rows())
+			}
+			return write(Block(*f))
+		})
 	})
 }
 
-// rerun is an offline run that steps the bank through a recording more than once.
-type rerun struct {
-	*Bank
-	source      Source
-	out, scores []float32
-	written     int64
-}
+// OfflineInfo is Info for a call of Offline.
+func (b *Bank) OfflineInfo() Info { return b.offlineInfo }
 
-const (
-	// leadRows are stepped again before the last pass. A candidate with a short memory then describes the start of
-	// the recording, and not its end.
-	leadRows = 4096
-	// leastUse is the mean share in the first pass below which a candidate is left out of the last.
-	leastUse = 0.05
-)
-
-func (r *rerun) run(ctx context.Context, write func(Block) error) (err error) {
-	if len(r.spec.Filters) > 0 {
-		if err := r.pass(ctx, math.MaxInt64, nil); err != nil {
+// passOver returns the pass that comes before the first stage. Its frames have room for the output and scores.
+func (b *Bank) passOver(source Source) stage.Pass {
+	channels := b.config.Channels
+	return func(ctx context.Context, rows int64, visit func(*stage.Frame) error) error {
+		if err := source.Rewind(); err != nil {
 			return err
 		}
-		// From here on the candidates have seen the rows that they are judged on, which flatters the larger ones.
-		if err := r.bar(leastUse); err != nil {
-			return err
-		}
-		defer func() {
-			if r.err == nil {
-				err = errors.Join(err, r.bar(math.Inf(-1)))
+		var out, scores []float32
+		for rows > 0 {
+			block, err := b.read(source)
+			if err = cmp.Or(ctx.Err(), err); errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
 			}
-		}()
-		if err := r.pass(ctx, leadRows, nil); err != nil {
-			return err
-		}
-	}
-	return r.pass(ctx, math.MaxInt64, write)
-}
-
-// bar shuts out the candidates that have been used less than the given share, and admits the others.
-func (r *rerun) bar(least float64) error {
-	if !slices.ContainsFunc(r.recipes, func(r recipe) bool { return r.chooses() }) {
-		return nil
-	}
-	return r.changeOutputs(func(states []backend.State) {
-		for k := range states {
-			s := &states[k].Arbiter.Standing
-			s.Barred = 0
-			if s.Use < least {
-				s.Barred = 1
+			n := int(min(int64(len(block.In)/channels), rows))
+			if n == 0 {
+				continue
 			}
-		}
-	})
-}
-
-// pass steps the recording's first rows, and writes their output unless write is nil.
-func (r *rerun) pass(ctx context.Context, rows int64, write func(Block) error) error {
-	if err := r.primeHum(); err != nil {
-		return err
-	}
-	first := true
-	return r.eachBlock(r.source, rows, func(block Block) error {
-		if first {
-			first = false
-			if err := r.fillLines(ctx, block); err != nil {
+			rows -= int64(n)
+			out, scores = stage.Resized(out, n*len(b.wires)), stage.Resized(scores, n*len(b.wires))
+			f := &stage.Frame{In: block.In[:n*channels], Out: out, Scores: scores, Lengths: slices.Clone(block.Lengths)}
+			for c, length := range f.Lengths {
+				f.Lengths[c] = min(length, n)
+			}
+			f.Begin(channels)
+			if err := visit(f); err != nil {
 				return err
 			}
 		}
-		block = r.withResults(block)
-		if err := r.stepBlock(ctx, block); err != nil || write == nil {
-			return err
-		}
-		r.written += int64(len(block.In) / r.config.Channels)
-		return write(block)
-	})
-}
-
-func (r *rerun) withResults(block Block) Block {
-	n := len(block.In) / r.config.Channels * len(r.wires)
-	r.out, r.scores = slices.Grow(r.out[:0], n)[:n], slices.Grow(r.scores[:0], n)[:n]
-	block.Out, block.Scores = r.out, r.scores
-	return block
-}
-
-// fillLines takes the inputs to have stood at their first values, where the delay lines hold the end of the last pass.
-func (r *rerun) fillLines(ctx context.Context, first Block) error {
-	// The arbiters' levels need this many rows to follow.
-	rows := 128
-	for _, shape := range r.spec.Shapes {
-		rows = max(rows, slices.Max(shape.Depths()))
-	}
-	hum := r.hum
-	r.hum = nil
-	defer func() { r.hum = hum }()
-	block := r.withResults(Block{In: first.In[:r.config.Channels], Frozen: true})
-	for range rows {
-		if err := r.stepBlock(ctx, block); err != nil {
-			return err
-		}
-	}
-	r.targets = newDelayLine(r.config.Channels, r.config.Delay)
-	if !slices.ContainsFunc(r.recipes, func(r recipe) bool { return r.arbiter == arbiter.Subtracting }) {
 		return nil
 	}
-	return r.changeOutputs(func(states []backend.State) { states[0].Arbiter.Choice.Settle() })
-}
-
-// primeHum locks on to the hum as it is at the first row.
-func (r *rerun) primeHum() error {
-	if r.hum == nil {
-		return nil
-	}
-	channels, rows := r.config.Channels, r.hum.LeadRows()
-	if err := checkMemory(4*float64(channels)*float64(rows), len(r.wires)); err != nil {
-		return err
-	}
-	lead, lengths := make([]float32, rows*channels), make([]int, channels)
-	err := r.eachBlock(r.source, int64(rows), func(block Block) error {
-		for at, v := range block.In {
-			if c := at % channels; block.Lengths == nil || at/channels < block.Lengths[c] {
-				lead[lengths[c]*channels+c] = v
-				lengths[c]++
-			}
-		}
-		return nil
-	})
-	if err == nil {
-		r.hum.run(lead, lengths, true)
-	}
-	return err
-}
-
-// eachBlock gives use the blocks of a source, cut off after the given number of rows. None is empty.
-func (b *Bank) eachBlock(source Source, rows int64, use func(Block) error) error {
-	if err := source.Rewind(); err != nil {
-		return err
-	}
-	for rows > 0 {
-		block, err := b.read(source)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		n := int(min(int64(len(block.In)/b.config.Channels), rows))
-		block.In, block.Lengths = block.In[:n*b.config.Channels], slices.Clone(block.Lengths)
-		for c, length := range block.Lengths {
-			block.Lengths[c] = min(length, n)
-		}
-		rows -= int64(n)
-		if n > 0 {
-			if err := use(block); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // read returns the next block of a source, if it has the bank's shape.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/room"
+	"github.com/rffbank/rffbank/internal/stage/filters"
 )
 
 // plan is a Config that has been checked, with its defaults filled in.
@@ -32,11 +34,14 @@ func (w wire) filter(s Settings) Filter {
 
 func newPlan(c Config) (*plan, error) {
 	c.Job, c.Horizon, c.Backend = cmp.Or(c.Job, Predict), cmp.Or(c.Horizon, 1), cmp.Or(c.Backend, Auto)
+	if c.Job == Identify {
+		c.Job = Predict
+	}
 	if err := c.check(); err != nil {
 		return nil, err
 	}
 	count := cmp.Or(len(c.Filters), c.Channels)
-	if err := checkMemory(c.bookkeepingBytes(count), count); err != nil {
+	if err := room.CheckFilters(c.bookkeepingBytes(count), count); err != nil {
 		return nil, err
 	}
 
@@ -59,6 +64,7 @@ func newPlan(c Config) (*plan, error) {
 		p.wires[i] = wire{f.Target, slices.Clone(f.Inputs), slices.Clone(f.Taps), index}
 	}
 	c.Filters, c.Settings, c.Names, c.Devices = nil, Settings{}, slices.Clone(c.Names), slices.Clone(c.Devices)
+	c.Roles = slices.Clone(c.Roles)
 	p.config, p.recipes = c, book.recipes
 	return p, p.checkMains()
 }
@@ -105,6 +111,7 @@ func (b *recipeBook) find(c *Config, f *Filter) (int, error) {
 func (p *plan) expand() Config {
 	c := p.config
 	c.Names, c.Devices, c.Filters = slices.Clone(c.Names), slices.Clone(c.Devices), make([]Filter, len(p.wires))
+	c.Roles = slices.Clone(c.Roles)
 	for i, w := range p.wires {
 		c.Filters[i] = w.filter(p.recipes[w.Recipe].Settings)
 	}
@@ -120,8 +127,26 @@ func (c *Config) width() int {
 	return c.Channels
 }
 
-// spec describes the filters to a backend. features returns the feature map of a model.
-func (p *plan) spec(features func(*model) backend.FeatureMap) backend.Spec {
+// featureSource returns the feature map of a model.
+type featureSource func(*model) backend.FeatureMap
+
+// filterPlan describes the filters to their stage.
+func (p *plan) filterPlan(features featureSource) filters.Plan {
+	c := &p.config
+	planned := filters.Plan{
+		Channels: c.Channels, Delay: c.Delay, Spec: p.spec(features), Filters: make([]filters.Filter, len(p.wires)),
+		Textbook: c.Textbook, Labels: c.Job == Classify, FixedScale: c.FixedScale, Runtime: c.filledIn(),
+	}
+	for i, output := range p.outputs() {
+		w := &p.wires[i]
+		r := &p.recipes[w.Recipe]
+		planned.Filters[i] = filters.Filter{Output: output, Target: w.Target, Seasonal: r.Season != Periods{}, Simulated: r.Feedback > 0 && r.chooses()}
+	}
+	return planned
+}
+
+// spec describes the filters to a backend.
+func (p *plan) spec(features featureSource) backend.Spec {
 	spec := backend.Spec{Channels: p.config.width(), Filters: make([]backend.Filter, 0, p.countModels())}
 	shapes, maps, templates := map[string]int{}, map[mapKey]int{}, make([][]backend.Filter, len(p.recipes))
 	for k, r := range p.recipes {

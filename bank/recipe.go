@@ -96,7 +96,7 @@ func (r drawnRecipe) sameModels(other drawnRecipe) bool {
 }
 
 // featuresOf looks up the random features of the models of some recipes.
-func featuresOf(recipes ...drawnRecipe) func(*model) backend.FeatureMap {
+func featuresOf(recipes ...drawnRecipe) featureSource {
 	maps := map[mapKey]backend.FeatureMap{}
 	for _, r := range recipes {
 		for k := range r.models {

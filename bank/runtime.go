@@ -2,7 +2,6 @@ package bank
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
 	"slices"
 	"strconv"
@@ -10,8 +9,8 @@ import (
 	"time"
 
 	"github.com/rffbank/rffbank/cpu"
-	"github.com/rffbank/rffbank/gpu"
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage/filters"
 )
 
 // Backend names the code that steps the filters.
@@ -23,7 +22,7 @@ const (
 	Auto Backend = "auto"
 	// CPU is the vectorised float32 backend.
 	CPU Backend = "cpu"
-	// GPU is the CUDA backend, in a program built with -tags cuda. It never falls back.
+	// GPU is the CUDA backend, in a program built with -tags cuda. A bank that cannot run there is refused.
 	GPU Backend = "gpu"
 	// Reference is plain float64 Go, against which the others are checked.
 	Reference Backend = "reference"
@@ -53,6 +52,11 @@ func (r Runtime) check() error {
 
 func (r Runtime) threads() int { return cmp.Or(r.Threads, runtime.GOMAXPROCS(0)) }
 
+// filledIn is the runtime as stages take it.
+func (r Runtime) filledIn() filters.Runtime {
+	return filters.Runtime{Backend: string(r.Backend), Threads: r.threads(), InstructionSet: r.InstructionSet, Devices: r.Devices}
+}
+
 // Info says what a bank runs on.
 type Info struct {
 	// Backend is never Auto.
@@ -63,65 +67,6 @@ type Info struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// onGPU is what a GPU backend has beyond the contract.
-type onGPU interface {
-	Describe() string
-	KernelTime() time.Duration
-}
-
-// start gives the bank its backend.
-func (b *Bank) start() error {
-	b.info.Backend = b.config.Backend
-	if len(b.spec.Filters) == 0 {
-		b.backend, b.info = backend.Null{}, Info{Backend: CPU, Detail: "hum alone", Reason: "hum is removed on the CPU"}
-		return nil
-	}
-	switch b.config.Backend {
-	case backend.NullName:
-		b.backend = backend.Null{}
-		return nil
-	case GPU:
-		return b.startOnGPU()
-	case Auto:
-		err := b.startOnGPU()
-		if err == nil {
-			return nil
-		}
-		b.info.Backend, b.info.Reason = CPU, err.Error()
-	}
-	return b.startOnCPU()
-}
-
-func (b *Bank) startOnCPU() error {
-	threads, set := b.config.threads(), cmp.Or(b.config.InstructionSet, cpu.InstructionSets()[0])
-	hasFeatures := func(s backend.Shape) bool { return !s.Rule.HasDictionary() }
-	if b.info.Backend == Reference || !slices.ContainsFunc(b.spec.Shapes, hasFeatures) {
-		set = cpu.Float64
-	}
-	if err := checkMemory(cpu.Bytes(b.spec, threads, set), len(b.wires)); err != nil {
-		return err
-	}
-	b.backend = cpu.New(b.spec, threads, set)
-	b.info.Detail = fmt.Sprintf("%s, %d threads", set, threads)
-	if threads == 1 {
-		b.info.Detail = set + ", 1 thread"
-	}
-	return nil
-}
-
-func (b *Bank) startOnGPU() (err error) {
-	for _, r := range b.recipes {
-		if r.Algorithm.HasDictionary() {
-			return fmt.Errorf("%s keeps a growing dictionary in float64, and runs only on the %s backend", r.Algorithm, CPU)
-		}
-	}
-	if b.backend, err = gpu.New(b.spec, b.config.Devices, b.config.threads()); err != nil {
-		return err
-	}
-	b.info = Info{Backend: GPU, Detail: b.backend.(onGPU).Describe()}
-	return nil
-}
-
 // Info returns what the bank runs on, and why.
 func (b *Bank) Info() Info { return b.info }
 
@@ -129,8 +74,5 @@ func (b *Bank) Info() Info { return b.info }
 func (b *Bank) KernelTime() time.Duration {
 	b.lock()
 	defer b.unlock()
-	if device, ok := b.backend.(onGPU); ok {
-		return device.KernelTime()
-	}
-	return 0
+	return b.filters.Device().KernelTime()
 }

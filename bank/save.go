@@ -7,16 +7,17 @@ import (
 
 	"github.com/rffbank/rffbank/internal/codec/records"
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
-// A checkpoint starts with magic and a uint32 version. docs/checkpoints.md gives the rest of the layout.
+// A checkpoint starts with magic and a uint32 version. docs/reference.md gives the rest of the layout.
 // Every released version must go on loading: testdata has one file of each.
 const (
 	magic         = "RFFBANK\n"
-	formatVersion = 2
+	formatVersion = 3
 )
 
-// header is a checkpoint's first frame, in JSON.
+// header is a checkpoint's first record, in JSON.
 type header struct {
 	Channels   int      `json:"channels"`
 	Names      []string `json:"names,omitempty"`
@@ -29,14 +30,12 @@ type header struct {
 	// Recipes have their defaults filled in, so that a change of defaults leaves saved banks as they were.
 	Recipes []Settings `json:"recipes"`
 	Filters []wire     `json:"filters"`
-	// Array says that the repairer's frames follow the filters'.
-	Array bool `json:"array,omitempty"`
+	Array   bool       `json:"array,omitempty"`
 	// Candidates has a list for each recipe, which is empty if that is a single filter.
 	Candidates [][]model `json:"candidates,omitempty"`
 	Mains      float64   `json:"mains,omitempty"`
 	SampleRate float64   `json:"sample_rate,omitempty"`
-	// Coverage says that the frame of each filter's first model ends with its band.
-	Coverage float64 `json:"coverage,omitempty"`
+	Coverage   float64   `json:"coverage,omitempty"`
 }
 
 // header returns what belongs to the bank as a whole, whatever its channels.
@@ -62,7 +61,7 @@ func (h *header) config() Config {
 func (b *Bank) Save(w io.Writer) error { return b.saveBehind(w, b.encode) }
 
 // SaveFile writes a checkpoint to a file. Whatever happens, the file holds either its old content or the
-// whole checkpoint.
+// whole checkpoint. It is refused while a run is using the file, which would save over it.
 func (b *Bank) SaveFile(path string) error { return b.saveFile(path, b.Save) }
 
 func (b *Bank) encode(w io.Writer) error {
@@ -72,20 +71,42 @@ func (b *Bank) encode(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	for c := range b.config.Channels {
-		b.saveChannel(out, c)
-	}
-	err = b.saveFilters(out, b.everyFilter(), func(filter int) int { return b.outputs[filter].First })
-	if err == nil && b.array != nil {
-		err = b.array.Save(out)
-	}
-	if err != nil {
+	whole := stage.Part{Channels: backend.Consecutive(0, b.config.Channels), Filters: b.filters.All()}
+	if err := b.saveStages(out, whole, func(index int) int { return index }); err != nil {
 		return err
 	}
+	return endCheckpoint(out)
+}
+
+// saveStages writes each stage's records of a part. number gives a channel's or filter's index in the checkpoint.
+func (b *Bank) saveStages(out *records.Writer, part stage.Part, number func(index int) int) error {
+	for _, s := range b.stages {
+		begin := func(key stage.Key) {
+			key.Index = number(key.Index)
+			beginRecord(out, s.name, key)
+		}
+		if err := s.Save(&stage.Writer{Writer: out, Begin: begin}, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func beginRecord(out *records.Writer, name string, key stage.Key) {
+	out.Text(name)
+	out.Int(int64(key.Scope))
+	out.Int(int64(key.Index))
+	out.Int(int64(key.Piece))
+}
+
+// endCheckpoint writes the last record, which names no stage.
+func endCheckpoint(out *records.Writer) error {
+	out.Text("")
+	out.End()
 	return out.Flush()
 }
 
-// startCheckpoint writes all that comes before the channels. The recipes are in the order of their first use.
+// startCheckpoint writes all that comes before the stages' records. The recipes are in the order of their first use.
 func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*records.Writer, error) {
 	for _, r := range recipes {
 		h.Recipes, h.Candidates = append(h.Recipes, r.Settings), append(h.Candidates, r.candidates())
@@ -113,42 +134,14 @@ func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*records.Wri
 func (b *Bank) drawnRecipes() []drawnRecipe {
 	first := make([]int, len(b.recipes))
 	for i, w := range b.wires {
-		first[w.Recipe] = b.outputs[i].First
+		first[w.Recipe] = b.filters.Filters[i].First
 	}
 	drawn := make([]drawnRecipe, len(b.recipes))
 	for k, r := range b.recipes {
 		drawn[k].recipe = r
-		for _, f := range b.spec.Filters[first[k]:][:len(r.models)] {
-			drawn[k].maps = append(drawn[k].maps, b.spec.Maps[f.Map])
+		for _, f := range b.filters.Spec.Filters[first[k]:][:len(r.models)] {
+			drawn[k].maps = append(drawn[k].maps, b.filters.Spec.Maps[f.Map])
 		}
 	}
 	return drawn
-}
-
-func (b *Bank) saveChannel(out *records.Writer, c int) {
-	for column := c; column < b.config.width(); column += b.config.Channels {
-		writeWatched(out, b.watch.Export(column))
-	}
-	writeDelayed(out, &b.targets, c)
-	if b.hum != nil {
-		out.Floats(b.hum.Export(nil, c)...)
-	}
-	out.End()
-}
-
-// saveFilters writes the models of the listed filters. first gives the number in the checkpoint of a filter's first model.
-func (b *Bank) saveFilters(out *records.Writer, filters []int, first func(filter int) int) error {
-	return b.inBatches(filters, true, func(next *batch, filters []int) error {
-		return b.visitBatch(next, filters, func(i int, states []backend.State) {
-			for k := range states {
-				out.Int(int64(first(i) + k))
-				writeState(out, &states[k])
-				writeArbiter(out, &states[k].Arbiter, role{b.outputs[i].Kind, k == 0})
-				if k == 0 && b.bands != nil {
-					writeBand(out, &b.bands[i])
-				}
-				out.End()
-			}
-		})
-	})
 }

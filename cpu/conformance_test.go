@@ -29,7 +29,7 @@ func conform(t *testing.T, isSlow bool, factory backend.Factory) {
 }
 
 func TestReferenceConforms(t *testing.T) {
-	conform(t, true, func(spec backend.Spec) (backend.Backend, error) { return cpu.NewReference(spec, 2), nil })
+	conform(t, true, func(spec backend.Spec) (backend.Backend, error) { return cpu.New(spec, 2, cpu.Float64), nil })
 }
 
 func TestEachInstructionSetConforms(t *testing.T) {

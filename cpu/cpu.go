@@ -10,11 +10,8 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
-// Float64 stands in for an instruction set, to run every filter on the reference.
+// Float64 stands in for an instruction set, to run every filter on the reference that all backends are checked against.
 const Float64 = "float64"
-
-// NewReference returns the float64 backend that all others are checked against.
-func NewReference(spec backend.Spec, threads int) backend.Backend { return New(spec, threads, Float64) }
 
 // New returns a backend on one of InstructionSets. Filters that keep a dictionary run on the reference.
 func New(spec backend.Spec, threads int, instructionSet string) backend.Backend {

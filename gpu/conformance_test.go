@@ -66,7 +66,7 @@ func TestEveryKernelFollowsTheReferenceInAnyBlocks(t *testing.T) {
 				spec := specOf(shape, v.BlockFilters()+1)
 				const rows = 4
 				in := noise(rows * spec.Channels)
-				reference := cpu.NewReference(spec, 1)
+				reference := cpu.New(spec, 1, cpu.Float64)
 				want := run(t, reference, spec, in, rows)
 				require.NoError(t, reference.Close())
 				device := open(t, spec, nil, defaultSizes)

@@ -217,7 +217,7 @@ func TestCallsFromManyGoroutines(t *testing.T) {
 func TestOnlyTheDevicesInUseAreOpened(t *testing.T) {
 	needSimulator(t)
 	sim.Set(t, sim.Opened, 0)
-	devices, err := DevicesAt([]int{1})
+	devices, err := Devices(1)
 	require.NoError(t, err)
 	require.Len(t, devices, 1)
 	open(t, specOf(ownPast(12, 3), 9), []int{1}, defaultSizes)

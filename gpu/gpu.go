@@ -34,11 +34,9 @@ type Device struct {
 	Unusable string
 }
 
-// Devices lists the GPUs. If none can be used the error says why, and the list has those that were found.
-func Devices() ([]Device, error) { return listDevices(nil) }
-
-// DevicesAt is Devices for those with the given indices, or all if there are none. It touches no other.
-func DevicesAt(indices []int) ([]Device, error) { return listDevices(indices) }
+// Devices lists the GPUs with the given indices, or all if there are none. It touches no other.
+// If none can be used the error says why, and the list has those that were found.
+func Devices(indices ...int) ([]Device, error) { return listDevices(indices) }
 
 // Ceilings are the rates, each a second, that bound any kernel on a device.
 type Ceilings struct {

@@ -1,5 +1,7 @@
 package stage
 
+import "slices"
+
 // Frame is a run of consecutive rows, and what to do with it. A plane is a slice shaped like Out.
 type Frame struct {
 	// In is rows × channels. NaN and ±Inf are missing samples, from which nothing is learned.
@@ -31,6 +33,8 @@ type Frame struct {
 	// Next is nil, or the rows that follow In, which stages may look at but do not step. They are NaN past a
 	// channel's end. It is empty but not nil at the end of a recording.
 	Next []float32
+	// Series is for a fleet, whose rows are one sample wide. It names the series of each.
+	Series []string
 	// AfterBreak says that the first row does not follow on from the row before: an unknown time has passed, and
 	// levels may have jumped. A stage keeps what it has learned and forgets the latest rows: delay lines, phases
 	// and stretches in progress. No frame reaches across a break, and nor does Next.
@@ -52,3 +56,31 @@ func (f *Frame) Input() []float32 { return f.input }
 // SetInput gives later stages other rows to read. They may be wider than In, with references that the stage has
 // made after the channels.
 func (f *Frame) SetInput(rows []float32) { f.input = rows }
+
+// PlaneNames are those of Frame.Planes.
+var PlaneNames = [...]string{"output", "scores", "deviations", "z-scores", "lower bounds", "upper bounds"}
+
+// Planes lists Out and the slices of float32 that are shaped like it.
+func (f *Frame) Planes() [len(PlaneNames)]*[]float32 {
+	return [...]*[]float32{&f.Out, &f.Scores, &f.Deviations, &f.ZScores, &f.Lower, &f.Upper}
+}
+
+// Length returns how many of the rows a channel has.
+func (f *Frame) Length(channel int) int {
+	if f.Lengths == nil {
+		return f.rows
+	}
+	return f.Lengths[channel]
+}
+
+// Resized returns n values of any content, in the memory of s if that is large enough.
+func Resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// CopyColumns fills each row of out with the listed columns of a row of in, which has so many.
+func CopyColumns(out, in []float32, width int, columns []int) {
+	for ; len(in) > 0; in, out = in[width:], out[len(columns):] {
+		for i, c := range columns {
+			out[i] = in[c]
+		}
+	}
+}

@@ -12,6 +12,7 @@ const (
 	Noise        // too rough, and unrelated to the neighbours
 	Flat         // standing still while the neighbours say that it should move
 	Clipped      // standing still at the end of its range
+	Passed       // not judged, because its channel passes through
 )
 
 // Unrepaired is added to a kind.
@@ -21,11 +22,11 @@ const Unrepaired Mark = 0x80
 func (m Mark) Kind() Mark { return m &^ Unrepaired }
 
 // Repaired reports whether a damaged sample was replaced by an estimate.
-func (m Mark) Repaired() bool { return m != Good && m&Unrepaired == 0 }
+func (m Mark) Repaired() bool { return m != Good && m != Passed && m&Unrepaired == 0 }
 
 // String names the kind.
 func (m Mark) String() string {
-	names := [...]string{"good", "gap", "impulse", "pop", "noise", "flat", "clipped"}
+	names := [...]string{"good", "gap", "impulse", "pop", "noise", "flat", "clipped", "passed"}
 	if int(m.Kind()) >= len(names) {
 		return "unknown"
 	}

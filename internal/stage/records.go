@@ -13,6 +13,9 @@ const (
 	OfBank
 )
 
+// MaxPiece bounds Key.Piece.
+const MaxPiece = 255
+
 // Key says whose state a record holds.
 type Key struct {
 	Scope Scope
@@ -36,6 +39,8 @@ type Record struct {
 	Key
 	// Format is that of the checkpoint, so that a stage can migrate what an older one holds.
 	Format int
+	// Coverage is that of the saved bank.
+	Coverage float64
 	// Channels has the index in the new bank of each saved channel, or −1 if it is left out.
 	Channels []int
 }

@@ -2,7 +2,10 @@
 // in order. Each folder below holds one stage, or a part that stages share.
 package stage
 
-import "context"
+import (
+	"context"
+	"math"
+)
 
 // Stage is one step of a job. Calls come one at a time. After an error, only Close may be called.
 type Stage interface {
@@ -37,12 +40,12 @@ type Renewer interface {
 	Renew(channel int, window []float32)
 }
 
-// Placed is a stage that can say where it runs.
+// Placed is a stage whose work can run on a backend. Any other runs on the host.
 type Placed interface {
 	Info() Info
 }
 
-// Info says what a stage runs on.
+// Info says what a stage runs on. It is zero if the stage has given a backend nothing to do.
 type Info struct {
 	// Backend is "cpu", "gpu" or "reference". Detail is for people, and Reason says why it is not the GPU.
 	Backend, Detail, Reason string
@@ -56,4 +59,27 @@ type Pass func(ctx context.Context, rows int64, visit func(*Frame) error) error
 type Offliner interface {
 	// Offline returns the pass that ends with this stage. It may run the earlier one any number of times.
 	Offline(earlier Pass) Pass
+}
+
+// AllRows asks a pass for the whole recording.
+const AllRows = math.MaxInt64
+
+// Through returns the pass that ends with a stage, which steps each frame unless it is an Offliner.
+func Through(s Stage, earlier Pass) Pass {
+	if offline, ok := s.(Offliner); ok {
+		return offline.Offline(earlier)
+	}
+	return earlier.Then(s.Step)
+}
+
+// Then returns a pass that also does a step on each frame.
+func (p Pass) Then(step func(*Frame) error) Pass {
+	return func(ctx context.Context, rows int64, visit func(*Frame) error) error {
+		return p(ctx, rows, func(f *Frame) error {
+			if err := step(f); err != nil {
+				return err
+			}
+			return visit(f)
+		})
+	}
 }

@@ -40,6 +40,30 @@ func (w *Writer) Bytes(b []byte) { w.record = append(w.record, b...) }
 // Int adds an integer, in 8 bytes.
 func (w *Writer) Int(v int64) { w.record = order.AppendUint64(w.record, uint64(v)) }
 
+// Bool adds an integer that is 0 or 1.
+func (w *Writer) Bool(v bool) {
+	if v {
+		w.Int(1)
+	} else {
+		w.Int(0)
+	}
+}
+
+// Scalars adds an array of separate variables, so that one list of fields can serve to write and to read.
+func (w *Writer) Scalars(from ...*float64) {
+	values := make([]float64, len(from))
+	for i, v := range from {
+		values[i] = *v
+	}
+	w.Floats(values...)
+}
+
+// Text adds a length and that many bytes.
+func (w *Writer) Text(s string) {
+	w.Int(int64(len(s)))
+	w.record = append(w.record, s...)
+}
+
 // Floats adds a uint32 count, a byte giving the size of a value, and the values. They take 4 bytes each if
 // that loses nothing, and otherwise 8.
 func (w *Writer) Floats(values ...float64) {
@@ -158,6 +182,12 @@ func (r *Reader) Int(most int64) int64 {
 	}
 	return v
 }
+
+// Bool reads an integer that is 0 or 1.
+func (r *Reader) Bool() bool { return r.Int(1) == 1 }
+
+// Text reads a string.
+func (r *Reader) Text() string { return string(r.take(int(r.Int(math.MaxInt32)))) }
 
 // AppendFloats reads an array of any length.
 func (r *Reader) AppendFloats(to []float64) []float64 {

@@ -13,7 +13,7 @@ const eps = 1.0 / (1 << 24)
 
 var missing = float32(math.NaN())
 
-func reference(spec backend.Spec) (backend.Backend, error) { return cpu.NewReference(spec, 1), nil }
+func reference(spec backend.Spec) (backend.Backend, error) { return cpu.New(spec, 1, cpu.Float64), nil }
 
 // newSpec gives each filter channels of its own, inputs first. The filters take turns between two feature maps.
 func newSpec(shape backend.Shape, filters int) backend.Spec {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/codec/records"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // The fields of channel and of all that it holds are written in order, so they are part of the checkpoint format.
@@ -17,8 +17,10 @@ type savedChannel struct {
 	Damaged [historyRows / 64]uint64
 }
 
-// Save writes one frame for the repairer, and one for each channel.
-func (r *Repairer) Save(out *records.Writer) error {
+// Save writes one record for the repairer, and one for each channel.
+func (s *Stage) Save(out *stage.Writer, _ stage.Part) error {
+	r := s.repairer
+	out.Begin(stage.Key{Scope: stage.OfBank})
 	out.Int(r.rows)
 	out.Int(r.taught)
 	out.Int(r.signs.upTo)
@@ -38,6 +40,7 @@ func (r *Repairer) Save(out *records.Writer) error {
 			return err
 		}
 		r.history.column(swings, c, r.rows-int64(len(swings)))
+		out.Begin(stage.Key{Scope: stage.OfChannel, Index: c})
 		out.Floats(swings...)
 		out.Bytes(bytes)
 		out.End()
@@ -45,38 +48,32 @@ func (r *Repairer) Save(out *records.Writer) error {
 	return nil
 }
 
-// Load reads what Save wrote into a new repairer. index gives each saved channel's place in it, or −1.
-// A channel that loses a neighbour in this way chooses again. Errors are left in the reader.
-func (r *Repairer) Load(in *records.Reader, index []int) {
-	in.Next()
-	r.rows, r.taught = in.Int(math.MaxInt64/2), in.Int(historyRows)
-	r.signs.upTo = in.Int(r.rows) / 64 * 64
+// Load reads a record. A channel that has lost a neighbour chooses again.
+func (s *Stage) Load(in *stage.Record) error {
+	r, c := s.repairer, in.Index
+	if in.Scope == stage.OfBank {
+		r.rows, r.taught = in.Int(math.MaxInt64/2), in.Int(historyRows)
+		r.signs.upTo = in.Int(r.rows) / 64 * 64
+		return nil
+	}
 	var saved savedChannel
 	swings := make([]float64, min(r.rows, historyRows))
-	for _, c := range index {
-		in.Next()
-		if c < 0 {
-			continue
-		}
-		in.Floats(swings)
-		_, err := binary.Decode(in.Rest(), binary.LittleEndian, &saved)
-		if err != nil || !saved.State.inRange(len(index)) {
-			in.Fail("does not hold a channel of an array")
-		}
-		if in.Err() != nil {
-			return
-		}
-		r.channels[c] = saved.State
-		r.channels[c].renumber(index)
-		copy(r.signs.words[c*signWords:], saved.Signs[:])
-		for k, swing := range swings {
-			r.history.set(c, r.rows-int64(len(swings)-k), swing, false)
-		}
-		for k, bits := range saved.Damaged {
-			word, _ := r.history.word(c, int64(64*k))
-			*word = bits
-		}
+	in.Floats(swings)
+	if n, _ := binary.Decode(in.Rest(), binary.LittleEndian, &saved); n == 0 || !saved.State.inRange(len(in.Channels)) {
+		in.Fail("does not hold a channel of an array")
+		return nil
 	}
+	r.channels[c] = saved.State
+	r.channels[c].renumber(in.Channels)
+	copy(r.signs.words[c*signWords:], saved.Signs[:])
+	for k, swing := range swings {
+		r.history.set(c, r.rows-int64(len(swings)-k), swing, false)
+	}
+	for k, bits := range saved.Damaged {
+		word, _ := r.history.word(c, int64(64*k))
+		*word = bits
+	}
+	return nil
 }
 
 // inRange checks whatever is used as an index or a length. No other value can make an output non-finite.

@@ -42,8 +42,8 @@ func NewSurvey(columns []int) *Survey {
 	return s
 }
 
-// Add takes the next rows, of a width, and reports whether more could change a verdict.
-func (s *Survey) Add(block []float32, width int) bool {
+// Add takes the next rows, of a width.
+func (s *Survey) Add(block []float32, width int) {
 	for row := range slices.Chunk(block, width) {
 		remaining := s.candidates[:0]
 		for _, c := range s.candidates {
@@ -62,7 +62,6 @@ func (s *Survey) Add(block []float32, width int) bool {
 		s.candidates = remaining
 		s.rows++
 	}
-	return len(s.candidates) > 0
 }
 
 // Verdicts returns the verdict on each column that is not a Signal.

@@ -1,10 +1,10 @@
 package twosided
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"sync"
@@ -25,13 +25,8 @@ type Block struct {
 	Lengths []int
 }
 
-// Source is a recording that can be read more than once.
-type Source interface {
-	// Rewind goes to the first row. It is called before each pass, the first included.
-	Rewind() error
-	// Read returns the next block, or io.EOF. The block need only last until the next call.
-	Read() (Block, error)
-}
+// Source gives use the blocks of a recording from its first row, each time that it is called.
+type Source func(use func(Block) error) error
 
 // Result is a block of the source with its cleaned form. Its slices last until the function that got it returns.
 type Result struct {
@@ -122,25 +117,12 @@ func newCleaner(o Options) (*cleaner, error) {
 
 // pass gives each block of the source to use.
 func (c *cleaner) pass(ctx context.Context, source Source, use func(Block) error) error {
-	if err := source.Rewind(); err != nil {
-		return err
-	}
-	for ctx.Err() == nil {
-		block, err := source.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
+	return source(func(block Block) error {
+		if err := cmp.Or(ctx.Err(), c.check(block)); err != nil {
 			return err
 		}
-		if err := c.check(block); err != nil {
-			return err
-		}
-		if err := use(block); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
+		return use(block)
+	})
 }
 
 func (c *cleaner) check(block Block) error {

@@ -82,6 +82,6 @@ func simulated(d gpu.Device) bool { return strings.Contains(strings.ToLower(d.Na
 
 // chosenDevices returns the usable GPUs that have the given indices, or all usable ones if there are none.
 func chosenDevices(indices []int) ([]gpu.Device, error) {
-	devices, err := gpu.DevicesAt(indices)
+	devices, err := gpu.Devices(indices...)
 	return slices.DeleteFunc(devices, func(d gpu.Device) bool { return d.Unusable != "" }), err
 }

@@ -115,7 +115,7 @@ func cpuSubjects(r bank.Runtime) (subjects []subject, err error) {
 	}
 	if r.Backend == bank.Reference {
 		subjects = append(subjects, subject{backend: bank.Reference, detail: "float64", factory: func(spec backend.Spec) (backend.Backend, error) {
-			return cpu.NewReference(spec, threads), nil
+			return cpu.New(spec, threads, cpu.Float64), nil
 		}})
 	}
 	if r.Backend == "" || r.Backend == bank.CPU {

@@ -39,7 +39,7 @@ func (s skewed) Step(b backend.Block) error {
 
 func TestVerifyReportsAMismatch(t *testing.T) {
 	verdict, err := subject{factory: func(spec backend.Spec) (backend.Backend, error) {
-		return skewed{cpu.NewReference(spec, 1)}, nil
+		return skewed{cpu.New(spec, 1, cpu.Float64)}, nil
 	}}.verify(t.Context(), fewCases)
 	require.NoError(t, err)
 	v := Verification{Backends: []Verdict{verdict}}

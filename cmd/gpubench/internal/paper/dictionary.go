@@ -29,7 +29,7 @@ func newDictionaries(rule backend.Rule, c bank.Config) dictionaries {
 			Bandwidth: 1, Threshold: math.Inf(1), Gamma: f.Gamma, Ridge: f.Ridge, Spacing: f.Spacing, MinError: f.MinError,
 		}})
 	}
-	return dictionaries{cpu.NewReference(spec, cmp.Or(c.Threads, runtime.GOMAXPROCS(0))), spec}
+	return dictionaries{cpu.New(spec, cmp.Or(c.Threads, runtime.GOMAXPROCS(0)), cpu.Float64), spec}
 }
 
 func (d dictionaries) StepBlock(ctx context.Context, b bank.Block) error {

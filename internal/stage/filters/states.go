@@ -1,4 +1,4 @@
-package bank
+package filters
 
 import "github.com/rffbank/rffbank/internal/engine/backend"
 
@@ -48,58 +48,49 @@ func (b *batch) empty() {
 	b.filters, b.states, b.values = b.filters[:0], b.states[:0], 0
 }
 
-// eachOutput visits copies of the states of each of the bank's filters, without their matrices.
-func (b *Bank) eachOutput(visit func(output int, states []backend.State)) error {
-	return b.eachOf(b.everyFilter(), visit)
+// Each visits copies of the states of the listed filters, one for each candidate, without their matrices.
+func (s *Stage) Each(filters []int, visit func(filter int, states []backend.State)) error {
+	return s.inBatches(filters, false, func(next *batch, filters []int) error { return s.visitBatch(next, filters, visit) })
 }
 
-// eachOf is eachOutput for the listed filters.
-func (b *Bank) eachOf(filters []int, visit func(output int, states []backend.State)) error {
-	return b.inBatches(filters, false, func(next *batch, filters []int) error { return b.visitBatch(next, filters, visit) })
-}
+// All lists every filter.
+func (s *Stage) All() []int { return backend.Consecutive(0, len(s.Filters)) }
 
-func (b *Bank) everyFilter() []int { return backend.Consecutive(0, len(b.wires)) }
-
-// changeOutputs lets change rewrite the states of each of the bank's filters.
-func (b *Bank) changeOutputs(change func(states []backend.State)) error {
-	return b.changeEachOf(b.everyFilter(), func(_ int, states []backend.State) { change(states) })
-}
-
-// changeEachOf is changeOutputs for the listed filters.
-func (b *Bank) changeEachOf(filters []int, change func(output int, states []backend.State)) error {
-	return b.inBatches(filters, true, func(next *batch, filters []int) error {
-		if err := b.visitBatch(next, filters, change); err != nil {
+// change lets a function rewrite the states of the listed filters.
+func (s *Stage) change(filters []int, change func(filter int, states []backend.State)) error {
+	return s.inBatches(filters, true, func(next *batch, filters []int) error {
+		if err := s.visitBatch(next, filters, change); err != nil {
 			return err
 		}
-		return b.backend.Import(next.filters, next.states)
+		return s.backend.Import(next.filters, next.states)
 	})
 }
 
 // visitBatch fills a batch from the backend, and visits the states of each of its filters.
-func (b *Bank) visitBatch(next *batch, filters []int, visit func(output int, states []backend.State)) error {
-	if err := b.backend.Export(next.filters, next.states); err != nil {
+func (s *Stage) visitBatch(next *batch, filters []int, visit func(filter int, states []backend.State)) error {
+	if err := s.backend.Export(next.filters, next.states); err != nil {
 		return err
 	}
 	states := next.states
 	for _, i := range filters {
-		visit(i, states[:b.outputs[i].Count])
-		states = states[b.outputs[i].Count:]
+		visit(i, states[:s.Filters[i].Count])
+		states = states[s.Filters[i].Count:]
 	}
 	return nil
 }
 
-// inBatches gives use batches that hold the models of some of the listed filters, until it has had all.
-func (b *Bank) inBatches(filters []int, matrices bool, use func(next *batch, filters []int) error) error {
-	next, from := newBatch(&b.spec, matrices), 0
+// inBatches gives use batches that hold the candidates of some of the listed filters, until it has had all.
+func (s *Stage) inBatches(filters []int, matrices bool, use func(next *batch, filters []int) error) error {
+	next, from := newBatch(&s.Spec, matrices), 0
 	for at, i := range filters {
-		for k := range b.outputs[i].Count {
-			next.add(b.outputs[i].First + k)
+		for k := range s.Filters[i].Count {
+			next.add(s.Filters[i].First + k)
 		}
 		if len(next.filters) == 0 || !next.full() && at < len(filters)-1 {
 			continue
 		}
 		if err := use(next, filters[from:at+1]); err != nil {
-			return b.fail(err)
+			return err
 		}
 		next.empty()
 		from = at + 1

@@ -1,4 +1,4 @@
-package bank
+package filters
 
 import (
 	"math"

@@ -1,11 +1,10 @@
-package bank
+package filters
 
 import (
 	"math"
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/codec/records"
-	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/stage/calibration"
 )
@@ -81,43 +80,6 @@ func readCentring(in *records.Reader, c *backend.Centring) {
 	in.Scalars(&c.TargetMean, &c.Size, &c.Best, &c.Age)
 	if !(c.Age >= 0 && c.Age <= backend.OldestAge && c.Size >= 0 && c.Best >= 0) {
 		in.Fail("has an age or a size of error out of range")
-	}
-}
-
-// role is the kind of a model's arbiter, and whether the model is the first of its filter.
-type role struct {
-	kind  int
-	first bool
-}
-
-// parts lists the values of an arbiter's state that a model has in its role.
-func (r role) parts(s *arbiter.State) [][]float64 {
-	switch {
-	case r.kind == arbiter.Pass:
-		return nil
-	case r.kind == arbiter.FallingBack:
-		return [][]float64{arbiter.Values(&s.Fallback)}
-	case r.kind == arbiter.Repairing:
-		return [][]float64{arbiter.Values(&s.Repair)}
-	case r.first:
-		return [][]float64{arbiter.Values(&s.Standing), arbiter.Values(&s.Choice)}
-	}
-	return [][]float64{arbiter.Values(&s.Standing)}
-}
-
-func writeArbiter(out *records.Writer, s *arbiter.State, r role) {
-	for _, values := range r.parts(s) {
-		out.Floats(values...)
-	}
-}
-
-func readArbiter(in *records.Reader, s *arbiter.State, r role) {
-	*s = arbiter.State{}
-	for _, values := range r.parts(s) {
-		in.Floats(values)
-	}
-	if !s.IsSound() {
-		in.Fail("has an arbiter's state out of range")
 	}
 }
 

@@ -1,4 +1,4 @@
-package ulimit
+package room
 
 import (
 	"fmt"
@@ -7,8 +7,8 @@ import (
 	"syscall"
 )
 
-// Room returns the bytes that the process may still map, and whether ulimit -v or -d limits that.
-func Room() (room uint64, limited bool) {
+// underUlimit returns the bytes that the process may still map, and whether ulimit -v or -d limits that.
+func underUlimit() (room uint64, limited bool) {
 	var size, resident, shared, text, unused, data uint64 // in pages
 	if statm, err := os.ReadFile("/proc/self/statm"); err == nil {
 		_, _ = fmt.Sscan(string(statm), &size, &resident, &shared, &text, &unused, &data) // What cannot be read counts as unused.

@@ -1,0 +1,164 @@
+package bank
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/stage/bands"
+	"github.com/rffbank/rffbank/internal/stage/filters"
+	"github.com/rffbank/rffbank/internal/stage/hum"
+	"github.com/rffbank/rffbank/internal/stage/neighbours"
+	"github.com/rffbank/rffbank/internal/stage/trigger"
+	"github.com/rffbank/rffbank/internal/stage/twosided"
+)
+
+// The stages' names, which checkpoints hold.
+const (
+	humStage        = "hum"
+	filtersStage    = "filters"
+	bandsStage      = "bands"
+	neighboursStage = "neighbours"
+	triggerStage    = "trigger"
+)
+
+// startStages gives a bank the stages of its job, in the order in which a frame goes through them.
+func (b *Bank) startStages(features featureSource) error {
+	c, planned := &b.config, b.filterPlan(features)
+	for _, s := range []struct {
+		name   string
+		wanted bool
+		start  func() (stage.Stage, error)
+	}{
+		{humStage, c.Mains != 0, func() (stage.Stage, error) { return hum.NewStage(c.Channels, c.Mains/c.SampleRate, c.threads()) }},
+		{filtersStage, true, func() (stage.Stage, error) { return filters.New(planned) }},
+		{bandsStage, c.Job == Predict, func() (stage.Stage, error) { return bands.New(planned.TargetColumns(), c.Coverage, c.Horizon), nil }},
+		{neighboursStage, c.Array, func() (stage.Stage, error) { return neighbours.NewStage(b.thresholds(), c.threads()) }},
+		{triggerStage, c.passesTriggers(), func() (stage.Stage, error) { return trigger.New(c.Roles, b.targets()), nil }},
+	} {
+		if !s.wanted {
+			continue
+		}
+		started, err := s.start()
+		if err != nil {
+			return err
+		}
+		b.stages = append(b.stages, namedStage{s.name, started})
+	}
+	return nil
+}
+
+// offlineStages are those that Offline runs. Clean needs no filters there, since it sees both sides of each sample.
+func (b *Bank) offlineStages() stageList {
+	list := append(stageList{}, b.stages...)
+	for k, s := range list {
+		if s.name == filtersStage && b.config.Job == Clean {
+			list[k].Stage = twoSided{s.Stage, b.plan}
+		}
+	}
+	return list
+}
+
+// twoSided takes the place of a stage offline.
+type twoSided struct {
+	stage.Stage
+	*plan
+}
+
+func (t twoSided) Offline(earlier stage.Pass) stage.Pass {
+	return twosided.Offline(earlier, t.thresholds(), t.targets(), t.config.threads())
+}
+
+// targets returns each filter's.
+func (p *plan) targets() []int {
+	targets := make([]int, len(p.wires))
+	for i, w := range p.wires {
+		targets[i] = w.Target
+	}
+	return targets
+}
+
+// thresholds returns each channel's least score of an impulse, which is +Inf if no filter repairs it.
+func (p *plan) thresholds() []float64 {
+	least := slices.Repeat([]float64{math.Inf(1)}, p.config.Channels)
+	for _, w := range p.wires {
+		least[w.Target] = min(least[w.Target], p.recipes[w.Recipe].threshold())
+	}
+	return least
+}
+
+type namedStage struct {
+	name string
+	stage.Stage
+}
+
+type stageList []namedStage
+
+// each stops at the first error.
+func (l stageList) each(call func(stage.Stage) error) error {
+	for _, s := range l {
+		if err := call(s.Stage); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// find returns the first stage that is a T, or the zero T.
+func find[T any](l stageList) (found T) {
+	for _, s := range l {
+		if t, ok := s.Stage.(T); ok {
+			return t
+		}
+	}
+	return found
+}
+
+// named returns nil if there is no such stage.
+func (l stageList) named(name string) stage.Stage {
+	for _, s := range l {
+		if s.name == name {
+			return s.Stage
+		}
+	}
+	return nil
+}
+
+// settle makes what was loaded or renewed take effect.
+func (l stageList) settle() error {
+	return l.each(func(s stage.Stage) error {
+		if settler, ok := s.(stage.Settler); ok {
+			return settler.Settle()
+		}
+		return nil
+	})
+}
+
+// lookahead is the most rows that any stage looks at beyond a frame.
+func (l stageList) lookahead() (rows int) {
+	for _, s := range l {
+		if waiter, ok := s.Stage.(stage.Waiter); ok {
+			rows = max(rows, waiter.Lookahead())
+		}
+	}
+	return rows
+}
+
+// info describes the first stage that has given a backend work, or else the host.
+func (l stageList) info() Info {
+	for _, s := range l {
+		if placed, ok := s.Stage.(stage.Placed); ok && placed.Info().Backend != "" {
+			on := placed.Info()
+			return Info{Backend(on.Backend), on.Detail, on.Reason}
+		}
+	}
+	return Info{Backend: CPU, Detail: "no filters", Reason: "this job has no filters for a GPU to step"}
+}
+
+func (l stageList) close() (err error) {
+	for _, s := range l {
+		err = errors.Join(err, s.Close())
+	}
+	return err
+}

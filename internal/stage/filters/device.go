@@ -1,0 +1,135 @@
+package filters
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rffbank/rffbank/cpu"
+	"github.com/rffbank/rffbank/gpu"
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/room"
+	"github.com/rffbank/rffbank/internal/stage"
+)
+
+// The backends.
+const (
+	Auto      = "auto"
+	CPU       = "cpu"
+	GPU       = "gpu"
+	Reference = "reference"
+)
+
+// Runtime is bank.Runtime, with Backend and Threads filled in.
+type Runtime struct {
+	Backend        string
+	Threads        int
+	InstructionSet string
+	Devices        []int
+}
+
+// Device is a backend that has been chosen and opened. After an error its state is unknown, so it refuses all further work.
+type Device struct {
+	Info   stage.Info
+	inner  backend.Backend
+	failed error
+}
+
+// onGPU is what a GPU backend has beyond the contract.
+type onGPU interface {
+	Describe() string
+	KernelTime() time.Duration
+}
+
+// Open gives a spec the backend that a runtime asks for. Close it when done.
+func Open(spec backend.Spec, r Runtime) (*Device, error) {
+	switch {
+	case len(spec.Filters) == 0:
+		return &Device{inner: backend.Null{}}, nil
+	case r.Backend == backend.NullName:
+		return &Device{Info: stage.Info{Backend: r.Backend}, inner: backend.Null{}}, nil
+	case r.Backend == GPU:
+		return openGPU(spec, r)
+	case r.Backend != Auto:
+		return openCPU(spec, r, "")
+	}
+	d, err := openGPU(spec, r)
+	if err != nil {
+		r.Backend = CPU
+		return openCPU(spec, r, err.Error())
+	}
+	return d, nil
+}
+
+func openCPU(spec backend.Spec, r Runtime, reason string) (*Device, error) {
+	set := cmp.Or(r.InstructionSet, cpu.InstructionSets()[0])
+	hasFeatures := func(s backend.Shape) bool { return !s.Rule.HasDictionary() }
+	if r.Backend == Reference || !slices.ContainsFunc(spec.Shapes, hasFeatures) {
+		set = cpu.Float64
+	}
+	if err := room.CheckFilters(cpu.Bytes(spec, r.Threads, set), spec.Width()); err != nil {
+		return nil, err
+	}
+	detail := fmt.Sprintf("%s, %d threads", set, r.Threads)
+	if r.Threads == 1 {
+		detail = set + ", 1 thread"
+	}
+	return &Device{Info: stage.Info{Backend: r.Backend, Detail: detail, Reason: reason}, inner: cpu.New(spec, r.Threads, set)}, nil
+}
+
+func openGPU(spec backend.Spec, r Runtime) (*Device, error) {
+	if slices.ContainsFunc(spec.Shapes, func(s backend.Shape) bool { return s.Rule.HasDictionary() }) {
+		return nil, errors.New("the algorithm keeps a growing dictionary in float64, and runs only on the cpu backend")
+	}
+	inner, err := gpu.New(spec, r.Devices, r.Threads)
+	if err != nil {
+		return nil, err
+	}
+	return &Device{Info: stage.Info{Backend: GPU, Detail: inner.(onGPU).Describe()}, inner: inner}, nil
+}
+
+func (d *Device) do(call func() error) error {
+	if d.failed != nil {
+		return fmt.Errorf("the bank stopped at an earlier error: %w", d.failed)
+	}
+	d.failed = call()
+	return d.failed
+}
+
+// Step implements backend.Backend.
+func (d *Device) Step(b backend.Block) error { return d.do(func() error { return d.inner.Step(b) }) }
+
+// Export implements backend.Backend.
+func (d *Device) Export(filters []int, states []backend.State) error {
+	return d.do(func() error { return d.inner.Export(filters, states) })
+}
+
+// Import implements backend.Backend.
+func (d *Device) Import(filters []int, states []backend.State) error {
+	return d.do(func() error { return d.inner.Import(filters, states) })
+}
+
+// Close implements backend.Backend.
+func (d *Device) Close() error {
+	inner := d.inner
+	d.inner = backend.Null{}
+	return inner.Close()
+}
+
+// NewBuffer returns n zeros, which on a GPU are pinned.
+func (d *Device) NewBuffer(n int) ([]float32, error) {
+	if pinner, ok := d.inner.(backend.Pinner); ok && n > 0 {
+		return pinner.NewBuffer(n)
+	}
+	return make([]float32, n), nil
+}
+
+// KernelTime returns how long a GPU has spent in its kernels, or 0.
+func (d *Device) KernelTime() time.Duration {
+	if device, ok := d.inner.(onGPU); ok {
+		return device.KernelTime()
+	}
+	return 0
+}

@@ -1,0 +1,100 @@
+package filters
+
+import (
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage"
+)
+
+// PartRows returns how many rows to step between two looks at a context. It aims at a fraction of a second, but keeps
+// enough rows to pay for bringing each filter's state from memory.
+func (s *Stage) PartRows() int {
+	budget, work := 2e10, 0.0
+	if on := s.Info().Backend; on != CPU && on != Reference {
+		budget *= 100
+	}
+	each := make([]float64, len(s.Spec.Shapes))
+	for k, shape := range s.Spec.Shapes {
+		each[k] = float64(shape.Work())
+	}
+	for i := range s.Spec.Filters {
+		work += each[s.Spec.Filters[i].Shape]
+	}
+	return int(min(max(budget/work, 64), 512))
+}
+
+// Step runs every filter over a frame.
+func (s *Stage) Step(f *stage.Frame) error {
+	if len(s.Spec.Filters) == 0 {
+		stage.CopyColumns(f.Out, f.Input(), s.Channels, s.targets)
+		clear(f.Scores)
+		return nil
+	}
+	if err := s.forgetLast(f); err != nil {
+		return err
+	}
+	if err := s.addDelayed(f); err != nil {
+		return err
+	}
+	if f.ZScores != nil && f.Deviations == nil {
+		s.deviations = stage.Resized(s.deviations, len(f.Out))
+		f.Deviations = s.deviations
+	}
+	block := backend.Block{
+		Rows: f.Rows(), In: f.Input(), Out: f.Out, Scores: f.Scores, Deviations: f.Deviations, Lengths: s.candidateLengths(f.Lengths),
+	}
+	switch {
+	case f.FreeRun:
+		block.Mode, block.FreeRun = backend.Ahead, true
+	case f.Frozen:
+		block.Mode = backend.Frozen
+	default:
+		return s.learn(block, f.Lengths)
+	}
+	return s.backend.Step(block)
+}
+
+// learn steps a block and watches its units. It takes the rows that each channel has, or nil.
+func (s *Stage) learn(block backend.Block, lengths []int) error {
+	// While a GPU steps, the host is free to go on watching.
+	block.Changes = s.filterChanges(s.watch.Begin(block.In, lengths, s.Info().Backend == GPU), 0)
+	err := s.backend.Step(block)
+	late := s.watch.End()
+	if err != nil || len(late) == 0 {
+		return err
+	}
+	return s.backend.Step(backend.Block{Changes: s.filterChanges(late, block.Rows)})
+}
+
+// candidateLengths gives each candidate the length of its target.
+func (s *Stage) candidateLengths(channels []int) []int {
+	if channels == nil {
+		return nil
+	}
+	if s.lengths == nil {
+		s.lengths = make([]int, len(s.Spec.Filters))
+		for _, f := range s.Spec.Filters {
+			s.columns = append(s.columns, f.Target)
+		}
+	}
+	for i, target := range s.columns {
+		s.lengths[i] = channels[target]
+	}
+	return s.lengths
+}
+
+// addDelayed makes the frame's input the rows that the backend reads.
+func (s *Stage) addDelayed(f *stage.Frame) (err error) {
+	if s.Delay == 0 {
+		return nil
+	}
+	in := f.Input()
+	if len(s.wide) < 2*len(in) {
+		// Pinned memory lasts until Close, so it grows in few steps.
+		if s.wide, err = s.backend.NewBuffer(max(2*len(in), 2*len(s.wide))); err != nil {
+			return err
+		}
+	}
+	s.delayed.widen(s.wide, in)
+	f.SetInput(s.wide[:2*len(in)])
+	return nil
+}

@@ -99,7 +99,7 @@ func (b *Bank) NewBuffer(n int) (buffer []float32, err error) {
 		return nil, fmt.Errorf("a buffer cannot hold %d values", n)
 	}
 	err = b.use(func() error {
-		if err := room.Check(4*float64(n), fmt.Sprintf("a buffer of %d values", n)); err != nil {
+		if err := room.Check(4*float64(n), fmt.Sprintf("%d values", n)); err != nil {
 			return err
 		}
 		buffer, err = b.filters.Device().NewBuffer(n)

@@ -82,7 +82,7 @@ func TestABadCallIsRefusedAndChangesNothing(t *testing.T) {
 func TestAutoSaysWhyItIsOnTheCPU(t *testing.T) {
 	info := open(t, bank.Config{Channels: 1, Settings: bank.Settings{Algorithm: bank.QKRLS}}, nil).Info()
 	assert.Equal(t, bank.CPU, info.Backend)
-	assert.Contains(t, info.Reason, "qkrls")
+	assert.Contains(t, info.Reason, "dictionary")
 	assert.Contains(t, open(t, bank.Config{Channels: 1, Runtime: onCPU}, nil).Info().Detail, cpu.InstructionSets()[0])
 }
 

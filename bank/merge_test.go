@@ -49,7 +49,8 @@ func TestPartsThatWentOnApartMergeToTheBankThatStayedWhole(t *testing.T) {
 		step(t, whole, in[cut:])
 		merged, err := merge(parts...)
 		require.NoError(t, err, name)
-		assert.True(t, bytes.Equal(save(t, whole), merged), name)
+		// Its records are in another order until it is saved again.
+		assert.True(t, bytes.Equal(save(t, whole), save(t, load(t, merged, bank.LoadOptions{Runtime: onCPU}))), name)
 	}
 }
 

@@ -67,7 +67,7 @@ func (c *Config) newModel(s Settings, p pattern) (model, error) {
 	s.Bandwidth = cmp.Or(s.Bandwidth, bandwidth)
 	s.Spacing = cmp.Or(s.Spacing, a.spacing*s.Bandwidth)
 	if s.Ridge == Off && a.rule.HasDictionary() && a.defaults.Ridge != 0 {
-		return model{}, &SettingError{"Ridge", fmt.Sprint(Off), fmt.Sprintf("%s needs one above 0", s.Algorithm)}
+		return model{}, &SettingError{"Ridge", "off", fmt.Sprintf("%s needs one above 0", s.Algorithm)}
 	}
 
 	m := model{Settings: s, shape: shape}

@@ -267,6 +267,15 @@ func (w *Writer) Commit() (Report, error) {
 	return newReport(w.rows, &w.out), nil
 }
 
+// Spare is for an output that is only a part. Commit then leaves a file that is already there, and goes beside it.
+// It returns the name that the output will have.
+func (w *Writer) Spare() string {
+	if w.file != nil {
+		w.path = w.file.Spare()
+	}
+	return w.path
+}
+
 // Abort discards the output. After Commit it does nothing, so it can be deferred.
 func (w *Writer) Abort() {
 	w.out.Scratch.Close()

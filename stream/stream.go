@@ -3,6 +3,7 @@ package stream
 import (
 	"context"
 
+	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/job"
 )
 
@@ -15,7 +16,7 @@ type (
 	// Monitor hears the notes, warnings and progress of a run.
 	Monitor = job.Monitor
 	// Job says what the output holds.
-	Job = job.Job
+	Job = bank.Job
 )
 
 // The jobs.
@@ -43,8 +44,6 @@ type (
 	Excerpt = job.Excerpt
 	// Layout is what a task does with its input's channels.
 	Layout = job.Layout
-	// Stepper is a job whose rows its caller hands over as they come.
-	Stepper = job.Stepper
 )
 
 // ErrInterrupted is within the error of a run whose context ended before its input did.
@@ -66,9 +65,4 @@ func Head(ctx context.Context, t Task, o Options, rows int) (Excerpt, error) {
 // Describe returns a task's layout, so that its channels can be shared out. It makes no bank and writes nothing.
 func Describe(ctx context.Context, t Task, o Options) (Layout, error) {
 	return job.Describe(ctx, job.Spec{Task: t, Options: o})
-}
-
-// NewStepper readies a bank for rows like those of Options.Input. Close the stepper when done.
-func NewStepper(ctx context.Context, t Task, o Options) (*Stepper, error) {
-	return job.NewStepper(ctx, t, o)
 }

@@ -127,7 +127,7 @@ func TestRowsAheadGoOnFromTheInputsTimes(t *testing.T) {
 
 func TestBandsAndZScoresAreTheSameFromAFileAPipeAndACheckpoint(t *testing.T) {
 	sh := newShell(t)
-	table := metrics(map[string][2]int{"a": {0, 400}, "b": {0, 30}, "c": {150, 400}}, false)
+	table := metrics(map[string][2]int{"a": {0, 400}, "b": {0, 30}, "c": {100, 115}}, false)
 	sh.put("in.csv", table)
 	const line = "predict --format csv -o - --output-format csv --calibrate 120 --lower lower.csv --upper upper.csv --deviations d.csv --z-scores z.csv "
 	written := func() []string {

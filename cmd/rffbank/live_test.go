@@ -36,8 +36,13 @@ func metrics(spans map[string][2]int, sorted bool) string {
 
 func TestALongTableOnAPipeGivesWhatItsFileDoes(t *testing.T) {
 	comeAndGo := map[string][2]int{"a": {0, 400}, "b": {0, 30}, "c": {150, 400}, "d": {290, 300}, "events": {0, 400}}
-	for _, table := range []string{metrics(comeAndGo, false), metrics(comeAndGo, true)} {
-		for _, job := range []string{"predict --horizon 2 --calibrate 120", "clean --calibrate 120", "predict --calibrate 0"} {
+	together := map[string][2]int{"a": {0, 400}, "b": {0, 30}, "c": {100, 110}, "events": {0, 400}}
+	// A series that joins others has no window on a pipe, since it would hold them up.
+	calibrating := []string{"predict --horizon 2 --calibrate 120", "clean --calibrate 120"}
+	for table, jobs := range map[string][]string{
+		metrics(comeAndGo, true): calibrating, metrics(together, false): calibrating, metrics(comeAndGo, false): {"predict --calibrate 0"},
+	} {
+		for _, job := range jobs {
 			sh := newShell(t)
 			sh.put("in.csv", table)
 			for range 3 { // afresh, and then from the checkpoint of each kind of run
@@ -80,4 +85,24 @@ func TestALiveSeriesThatTheCheckpointLacksIsRefused(t *testing.T) {
 	r := sh.feed(t.Context(), strings.NewReader(metrics(map[string][2]int{"b": {0, 50}}, false)), "predict - --format csv -o - --output-format csv --state s")
 	assert.Equal(t, exitFailure, r.code)
 	assert.Contains(t, r.stderr, `the series "b" is not in s`)
+}
+
+func TestANewSeriesOnAPipeHoldsUpNoOther(t *testing.T) {
+	stdin, send := io.Pipe()
+	answers, stdout := io.Pipe()
+	done := make(chan int)
+	go func() {
+		done <- run(t.Context(), strings.Fields("clean - --format csv -o - --output-format csv --calibrate 2"), stdin, stdout, io.Discard)
+	}()
+	const first = "series,time,value\nweb,1,1.5\ndb,1,20\nweb,2,1.75\ndb,2,21\nweb,3,1.5\n"
+	for _, turn := range [][2]string{{first, first}, {"db,3,22\nnew,3,7\n", "db,3,22\n"}, {"web,4,2\n", "new,3,7\nweb,4,2\n"}} {
+		_, err := io.WriteString(send, turn[0])
+		require.NoError(t, err)
+		answer := make([]byte, len(turn[1]))
+		_, err = io.ReadFull(answers, answer)
+		require.NoError(t, err)
+		assert.Equal(t, turn[1], string(answer))
+	}
+	send.Close()
+	assert.Zero(t, <-done)
 }

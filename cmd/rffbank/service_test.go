@@ -77,6 +77,9 @@ func TestASplitCheckpointMergesAndExports(t *testing.T) {
 	sh.must("predict in.npy -o out.npy --state s --channels 1-2 --save-state right")
 	sh.must("predict in.npy -o out.npy --state s")
 	sh.must("merge left right -o merged")
+	for _, state := range []string{"s", "merged"} {
+		sh.must("predict in.npy -o out.npy --state " + state)
+	}
 	assert.True(t, sh.cat("s") == sh.cat("merged"))
 	sh.refuses("merge left merged -o again", `has a filter for "ch0" too`)
 	sh.refuses("merge left right -o left", "overwrite")

@@ -9,7 +9,7 @@ type Chosen struct {
 }
 
 // listChosen returns nil unless the filters read other channels. It leaves out the channels that were passed through.
-func listChosen(m *model, names []string, triggers []Trigger) ([]Chosen, error) {
+func (m *channelModel) listChosen(triggers []Trigger) ([]Chosen, error) {
 	if len(m.config.Filters[0].Inputs) == 0 {
 		return nil, nil
 	}
@@ -22,7 +22,7 @@ func listChosen(m *model, names []string, triggers []Trigger) ([]Chosen, error) 
 		passed[t.Index] = t.UntilRow == nil
 	}
 	var list []Chosen
-	for i, name := range names {
+	for i, name := range m.names {
 		if !passed[i] {
 			list = append(list, Chosen{name, all[i]})
 		}

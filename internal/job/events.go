@@ -4,17 +4,65 @@ import (
 	"strconv"
 
 	"github.com/rffbank/rffbank/internal/fileio/sheet"
-	"github.com/rffbank/rffbank/internal/job/pipeline"
+	"github.com/rffbank/rffbank/internal/score/damage"
 	"github.com/rffbank/rffbank/internal/score/summary"
+	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/recording"
 )
 
-var eventHeader = []string{"time", "channel", "value", "replacement", "score"}
+var (
+	changeHeader  = []string{"time", "channel", "value", "replacement", "score"}
+	stretchHeader = []string{"time", "channel", "kind", "row", "samples", "repaired", "largest_change"}
+)
 
-// listEvents lists the samples of a chunk that Clean changed. A filled gap has no value and no score.
-func listEvents(list *sheet.File, c *pipeline.Chunk, names []string) error {
-	filters := len(c.Out) / c.Rows
-	for row := range c.Rows {
-		in, out, scores := c.Data[row*c.Channels:][:c.Channels], c.Out[row*filters:], c.Scores[row*filters:]
+// startEvents starts the list of what Clean changes, if one is wanted. An array's stretches of damage are also
+// annotated in the output.
+func (o *outputs) startEvents() (err error) {
+	header := changeHeader
+	if o.input.config.Array {
+		m := o.channels()
+		if err := m.startScores(); err != nil {
+			return err
+		}
+		header, m.scores.(*signalScores).found = stretchHeader, o.listStretch
+	}
+	if o.spec.Events != "" {
+		o.events, err = sheet.Create(o.spec.Events, header...)
+	}
+	return err
+}
+
+// endEvents lists the stretches that last to the end.
+func (o *outputs) endEvents() error {
+	if !o.input.config.Array {
+		return nil
+	}
+	return o.channels().scores.(*signalScores).damage.Close()
+}
+
+func (o *outputs) listStretch(d damage.Stretch) error {
+	name, text, repaired := o.Names()[d.Channel], d.Mark.String(), "yes"
+	if !d.Mark.Repaired() {
+		text, repaired = "unrepaired "+text, "no"
+	}
+	if err := o.files[0].Annotate(d.Row, d.Rows, text+" in "+name); err != nil || o.events == nil {
+		return err
+	}
+	change := ""
+	if d.Change > 0 {
+		change = strconv.FormatFloat(d.Change, 'g', 4, 64)
+	}
+	return o.events.Write(d.Time, name, d.Mark.String(), strconv.FormatInt(d.Row, 10), strconv.FormatInt(d.Rows, 10), repaired, change)
+}
+
+// listChanges lists the samples of a frame that Clean changed. A filled gap has no value and no score.
+func (o *outputs) listChanges(f *stage.Frame, from *recording.Block) error {
+	if o.events == nil || o.input.config.Array {
+		return nil
+	}
+	names := o.Names()
+	for row := range f.Rows() {
+		in, out, scores := f.In[row*len(names):][:len(names)], f.Out[row*len(names):], f.Scores[row*len(names):]
 		for i, v := range in {
 			// Past the end of a series, the output is missing too.
 			if v == out[i] || !summary.Finite(out[i]) {
@@ -22,9 +70,9 @@ func listEvents(list *sheet.File, c *pipeline.Chunk, names []string) error {
 			}
 			value, score := "", ""
 			if summary.Finite(v) {
-				value, score = spellSample(c.Value(row, i)), strconv.FormatFloat(float64(scores[i]), 'f', 1, 32)
+				value, score = spellSample(from.Value(row, i)), strconv.FormatFloat(float64(scores[i]), 'f', 1, 32)
 			}
-			if err := list.Write(c.Time(row, i), names[i], value, spellSample(float64(out[i])), score); err != nil {
+			if err := o.events.Write(from.Time(row, i), names[i], value, spellSample(float64(out[i])), score); err != nil {
 				return err
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/fileio/interrupt"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording"
 )
 
@@ -17,51 +18,55 @@ type input struct {
 	wiring wiring
 	// config has one channel for each of the reader's columns.
 	config bank.Config
+	// named has the index of each channel that the spec lists by itself.
+	named map[int]bool
+	// admit is nil, or refuses a series of a live table.
+	admit func(name string) error
 }
 
 // open opens the channels that the task reads. Close the input when done.
-func (t Task) open(ctx context.Context, o *Options) (*input, error) {
-	if err := t.check(); err != nil {
+func (s *Spec) open(ctx context.Context) (*input, error) {
+	if err := s.check(); err != nil {
 		return nil, err
 	}
-	if t.Job == Classify {
-		return t.openLabelled(ctx, o)
+	if s.Job == Classify {
+		return s.openLabelled(ctx)
 	}
-	targets := o.Channels
-	if t.Job == Identify {
-		targets = t.Targets
+	targets := s.Channels
+	if s.Job == Identify {
+		targets = s.Targets
 	}
-	if t.Job == Identify && o.Channels != "" {
-		return nil, errors.New("identify reads only the channels of --input and --target; leave out --channels")
+	if s.Job == Identify && s.Channels != "" {
+		return nil, message.Errorf("identify reads only the channels of --input and --target; leave out --channels")
 	}
-	if t.Job == Identify && targets == "" {
-		return t.openWithoutTargets(ctx, o)
+	if s.Job == Identify && targets == "" {
+		return s.openWithoutTargets(ctx)
 	}
 
-	read := o.Read
-	read.Select, read.Exact = []string{targets}, t.Job == Clean
-	if t.Inputs != "" {
-		read.Select = append(read.Select, t.Inputs)
+	read := s.Read
+	read.Select, read.Exact = []string{targets}, s.Job == Clean
+	if s.Inputs != "" {
+		read.Select = append(read.Select, s.Inputs)
 	}
-	in, err := t.openWired(ctx, o, read, func(r *recording.Reader) (wiring, error) { return t.wire(r, targets) })
-	if t.Job == Identify && o.mayReopenWithoutTargets(err) && o.isSavedTargets(targets) {
-		return t.openWithoutTargets(ctx, o)
+	in, err := s.openWired(ctx, read, func(r *recording.Reader) (wiring, error) { return s.wire(r, targets) })
+	if s.Job == Identify && s.mayReopenWithoutTargets(err) && s.isSavedTargets(targets) {
+		return s.openWithoutTargets(ctx)
 	}
 	return in, err
 }
 
 // openWithoutTargets is for a frozen Identify, whose targets are then the checkpoint's.
-func (t Task) openWithoutTargets(ctx context.Context, o *Options) (*input, error) {
-	if !o.Freeze {
-		return nil, errors.New("identify needs --target to learn from; only --freeze works without one")
+func (s *Spec) openWithoutTargets(ctx context.Context) (*input, error) {
+	if !s.Freeze {
+		return nil, message.Errorf("identify needs --target to learn from; only --freeze works without one")
 	}
-	read := o.Read
-	read.Select = []string{t.Inputs}
-	return t.openWired(ctx, o, read, func(*recording.Reader) (wiring, error) { return wiring{}, nil })
+	read := s.Read
+	read.Select = []string{s.Inputs}
+	return s.openWired(ctx, read, func(*recording.Reader) (wiring, error) { return wiring{}, nil })
 }
 
-func (t Task) openWired(ctx context.Context, o *Options, read recording.Options, wire func(*recording.Reader) (wiring, error)) (*input, error) {
-	r, err := interrupt.Call(ctx, func() (*recording.Reader, error) { return recording.Open(o.Input, read) })
+func (s *Spec) openWired(ctx context.Context, read recording.Options, wire func(*recording.Reader) (wiring, error)) (*input, error) {
+	r, err := interrupt.Call(ctx, func() (*recording.Reader, error) { return recording.Open(s.Input, read) })
 	if err != nil {
 		return nil, err
 	}
@@ -69,14 +74,17 @@ func (t Task) openWired(ctx context.Context, o *Options, read recording.Options,
 	in.wiring, err = wire(r)
 	if err == nil && r.Info().Live {
 		// Its series are yet to be seen.
-		in.config, err = t.config(o, nil, wiring{})
+		in.config, err = s.config(nil, wiring{})
 	} else if err == nil {
-		in.config, err = t.config(o, names(r), in.wiring)
+		in.config, err = s.config(names(r), in.wiring)
 	}
-	if err == nil && t.Mains != 0 {
-		in.config.Mains, in.config.SampleRate = t.Mains, r.Info().Rate
+	if err == nil {
+		err = in.assignRoles(s)
+	}
+	if err == nil && s.Mains != 0 {
+		in.config.Mains, in.config.SampleRate = s.Mains, r.Info().Rate
 		if !(in.config.SampleRate > 0) {
-			err = errors.New("--mains needs the sample rate, which the input does not give; add --sample-rate")
+			err = message.Errorf("--mains needs the sample rate, which the input does not give; add --sample-rate")
 		}
 	}
 	if err != nil {

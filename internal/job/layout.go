@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/recording"
 )
 
@@ -28,45 +29,32 @@ type Layout struct {
 
 // Describe returns a task's layout, so that its channels can be shared out. It makes no bank and writes nothing.
 func Describe(ctx context.Context, s Spec) (Layout, error) {
-	t, o := s.Task, s.Options
-	r, err := openRun(ctx, t, &o)
+	s.Read.Live = false
+	if err := s.checkOffline(); err != nil {
+		return Layout{}, err
+	}
+	in, err := s.open(ctx)
 	if err != nil {
 		return Layout{}, err
 	}
-	defer r.input.Close()
-	possible, err := r.findTriggers(ctx)
-	if err != nil {
-		return Layout{}, err
-	}
-	return r.layout(possible)
+	defer in.Close()
+	return in.layout(&s), nil
 }
 
-// openRun starts a run that writes no file. Close its input when done.
-func openRun(ctx context.Context, t Task, o *Options) (*run, error) {
-	o.Read.Live = false
-	if err := t.checkOffline(o); err != nil {
-		return nil, err
-	}
-	in, err := t.open(ctx, o)
-	if err != nil {
-		return nil, err
-	}
-	return &run{task: t, options: o, input: in, journal: journal{monitor: o.Monitor}}, nil
-}
-
-func (r *run) layout(possible possibleTriggers) (Layout, error) {
-	in := r.input
+func (in *input) layout(s *Spec) Layout {
 	channels := in.Info().Channels
-	named, err := in.Named(r.options.Channels)
 	l := Layout{
 		Targets: indicesOf(channels, in.wiring.targets), Inputs: indicesOf(channels, in.wiring.inputs),
-		Named: slices.Sorted(maps.Keys(named)), Triggers: indicesOf(channels, possible.labelled),
-		Exact: r.task.Job == Clean || len(possible.labelled) > 0, Calibrate: r.options.calibrationRows(),
+		Named: slices.Sorted(maps.Keys(in.named)), Triggers: []int{}, Calibrate: s.calibrationRows(),
 	}
-	for _, c := range channels {
+	for column, c := range channels {
 		l.Channels = append(l.Channels, c.Index)
+		if in.config.Roles != nil && in.config.Roles[column] == bank.PassedThrough {
+			l.Triggers = append(l.Triggers, c.Index)
+		}
 	}
-	return l, err
+	l.Exact = s.Job == Clean || len(l.Triggers) > 0
+	return l
 }
 
 // indicesOf returns the index in the input of each of some columns.

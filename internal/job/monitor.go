@@ -2,6 +2,7 @@ package job
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/rffbank/rffbank/recording"
 )
@@ -19,11 +20,14 @@ type Monitor interface {
 
 // journal keeps a run's warnings, and passes all on to a Monitor if there is one.
 type journal struct {
+	mutex    sync.Mutex
 	monitor  Monitor
 	warnings []string
 }
 
 func (j *journal) note(text string) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
 	if j.monitor != nil {
 		j.monitor.Note(text)
 	}
@@ -31,6 +35,8 @@ func (j *journal) note(text string) {
 
 // warn skips the lines that were given before.
 func (j *journal) warn(lines ...string) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
 	for _, line := range lines {
 		if slices.Contains(j.warnings, line) {
 			continue
@@ -43,6 +49,8 @@ func (j *journal) warn(lines ...string) {
 }
 
 func (j *journal) progress(rows, total int64) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
 	if j.monitor != nil {
 		j.monitor.Progress(rows, total)
 	}
@@ -54,4 +62,15 @@ func (j *journal) describe(r *recording.Reader) {
 		j.note("note: " + note)
 	}
 	j.warn(r.Warnings()...)
+}
+
+func (j *journal) allWarnings() []string {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	return slices.Clone(j.warnings)
+}
+
+// spell words a note or a warning that names flags, as the front end does.
+func (r *Runner) spell(format string, args ...any) string {
+	return r.spec.Read.Spelling.Sprintf(format, args...)
 }

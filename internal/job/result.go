@@ -21,6 +21,8 @@ type Result struct {
 	Rows, Steps int64
 	Elapsed     time.Duration
 	Backend     bank.Info
+	// Output is the file that was written. A run that ends early replaces none, so it may differ from the one asked for.
+	Output string
 	// Resumed is set if the bank came from a checkpoint. State is the checkpoint that was saved, if any.
 	Resumed bool
 	State   string

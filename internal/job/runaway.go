@@ -20,13 +20,13 @@ type runaways struct {
 	away  []bool
 }
 
-func newRunaways(m *model) (*runaways, error) {
+func newRunaways(m *channelModel) (*runaways, error) {
 	units, err := m.Units()
 	if err != nil {
 		return nil, err
 	}
-	r := &runaways{away: make([]bool, len(m.config.Filters))}
-	for _, f := range m.config.Filters {
+	r := &runaways{away: make([]bool, m.width())}
+	for _, f := range m.config.Filters[:m.width()] {
 		r.units, r.names = append(r.units, units[f.Target]), append(r.names, m.config.Names[f.Target])
 	}
 	return r, nil

@@ -1,26 +1,26 @@
 package job
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"sync"
 	"time"
 
 	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+	"github.com/rffbank/rffbank/internal/text/message"
 )
 
 // checkSaveEvery refuses an interval that a run cannot save at.
-func (t Task) checkSaveEvery(o *Options) error {
+func (s *Spec) checkSaveEvery() error {
 	switch {
-	case o.SaveEvery == 0:
+	case s.SaveEvery == 0:
 		return nil
-	case o.SaveEvery < 0:
-		return fmt.Errorf("--save-every is %v; it must be above 0, such as 30s or 5m", o.SaveEvery)
-	case o.stateDestination() == "":
-		return errors.New("--save-every has no checkpoint to save; name one with --state, and leave out --freeze")
-	case t.Offline:
-		return errors.New("--offline goes over the recording several times, and has no state to save until the end; leave out --save-every")
+	case s.SaveEvery < 0:
+		return message.Errorf("--save-every is %v; it must be above 0, such as 30s or 5m", s.SaveEvery)
+	case s.stateDestination() == "":
+		return message.Errorf("--save-every has no checkpoint to save; name one with --state, and leave out --freeze")
+	case s.Offline:
+		return message.Errorf("--offline goes over the recording several times, and has no state to save until the end; leave out --save-every")
 	}
 	return nil
 }
@@ -38,24 +38,32 @@ type saver struct {
 	rows int64
 }
 
-func newSaver(path string, save func(io.Writer) error, every time.Duration) *saver {
-	s := &saver{path: path, save: save}
-	if path != "" {
-		s.ticks = time.Tick(every)
+func (r *Runner) newSaver() *saver {
+	s := &saver{path: r.spec.stateDestination(), save: r.Save}
+	if m := r.channels(); m != nil {
+		s.path = m.saveTo
+	}
+	switch {
+	case s.path == "" || r.spec.SaveEvery == 0:
+	case r.spec.Output == standardStream:
+		s.ticks = time.Tick(r.spec.SaveEvery)
+	default:
+		r.warn(r.spell("--save-every waits for the end, when the output file appears, so that the checkpoint never gets ahead of it; to save as you go, write to standard output"))
 	}
 	return s
 }
 
-// tick begins a save of the state after so many rows, unless the file has that or is still being written.
+// tick begins a save of a runner's state, unless the file has that or is still being written.
 // The caller may step again at once. A failure is only warned of, since the next save may succeed.
-func (s *saver) tick(rows int64, j *journal) {
+func (s *saver) tick(r *Runner) {
+	rows := r.rows
 	if s.writing != nil {
 		select {
 		case err := <-s.writing:
 			s.writing = nil
 			if err != nil {
 				s.rows = 0
-				j.warn(fmt.Sprintf("--save-every: %v; the run goes on", err))
+				r.warn(r.spell("--save-every: %v; the run goes on", err))
 			}
 		default:
 			return

@@ -1,7 +1,9 @@
 package job
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
@@ -11,10 +13,16 @@ import (
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
+// reportHeading names the run in its report.
+func (m *channelModel) reportHeading() report.Run {
+	s := m.runner.spec
+	return report.Run{Title: cmp.Or(s.Title, filepath.Base(phrase.Path(s.Input, "standard input"))), Settings: m.listSettings()}
+}
+
 // listSettings returns how a model ran, for its report. It leaves out what the algorithm does not use.
-func listSettings(m *model) []report.Setting {
+func (m *channelModel) listSettings() []report.Setting {
 	c := &m.config
-	list := []report.Setting{{Name: "backend", Value: fmt.Sprintf("%s (%s)", m.Info().Backend, m.Info().Detail)}}
+	list := []report.Setting{{Name: "backend", Value: fmt.Sprintf("%s (%s)", m.info.Backend, m.info.Detail)}}
 	add := func(name string, of func(bank.Filter) string) {
 		value := of(c.Filters[0])
 		if slices.ContainsFunc(c.Filters, func(f bank.Filter) bool { return f.Settings != c.Filters[0].Settings && of(f) != value }) {

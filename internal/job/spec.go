@@ -3,7 +3,6 @@ package job
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
 	"github.com/rffbank/rffbank/internal/job/checkpoint"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording"
 )
 
@@ -20,26 +20,18 @@ type Spec struct {
 	Options
 }
 
-// Job says what the output holds.
-type Job string
-
-// The jobs.
+// The jobs. Package bank describes each.
 const (
-	// Predict writes each sample's prediction from its channel's past.
-	Predict Job = "predict"
-	// Clean writes the input with its impulses and gaps replaced.
-	Clean Job = "clean"
-	// Cancel writes each channel less what the Inputs explain.
-	Cancel Job = "cancel"
-	// Identify writes the estimate of the Targets from the Inputs.
-	Identify Job = "identify"
-	// Classify writes each row's predicted label.
-	Classify Job = "classify"
+	Predict  = bank.Predict
+	Clean    = bank.Clean
+	Cancel   = bank.Cancel
+	Identify = bank.Identify
+	Classify = bank.Classify
 )
 
 // Task is a job, with what sets it apart from the others.
 type Task struct {
-	Job Job
+	Job bank.Job
 	// Inputs lists the references of Cancel (--ref), or the inputs of Identify (--input).
 	Inputs string
 	// Targets lists the targets of Identify (--target), or the label columns of Classify (--label).
@@ -71,12 +63,12 @@ type Task struct {
 func (t Task) check() error {
 	wired := t.Job == Cancel || t.Job == Identify
 	switch {
-	case !slices.Contains([]Job{Predict, Clean, Cancel, Identify, Classify}, t.Job):
+	case !slices.Contains([]bank.Job{Predict, Clean, Cancel, Identify, Classify}, t.Job):
 		return fmt.Errorf("the job is %q; it must be predict, clean, cancel, identify or classify", t.Job)
 	case t.Job == Cancel && t.Inputs == "" && t.Mains == 0:
-		return errors.New("there is nothing to cancel; name the reference channels with --ref, or give --mains")
+		return message.Errorf("there is nothing to cancel; name the reference channels with --ref, or give --mains")
 	case t.Job == Identify && t.Inputs == "":
-		return errors.New("--input is empty; name the channels that go into the system")
+		return message.Errorf("--input is empty; name the channels that go into the system")
 	case t.Inputs != "" && !wired:
 		return fmt.Errorf("%s takes no Inputs; only cancel and identify do", t.Job)
 	case t.Targets != "" && t.Job != Identify && t.Job != Classify:
@@ -85,14 +77,6 @@ func (t Task) check() error {
 		return fmt.Errorf("%s lists no Events; only clean does", t.Job)
 	}
 	return t.checkForecasting()
-}
-
-// bankJob returns the job as the bank knows it.
-func (t Task) bankJob() bank.Job {
-	if t.Job == Identify {
-		return bank.Predict
-	}
-	return bank.Job(t.Job)
 }
 
 // standardStream is the path that stands for standard input or output.
@@ -131,8 +115,8 @@ type Options struct {
 	State string
 	// SaveState (--save-state) is where to save instead.
 	SaveState string
-	// SaveEvery (--save-every) is 0, or how often to save while running. Such a checkpoint has the rows that have been
-	// passed to the output, though a file of them appears only at the end.
+	// SaveEvery (--save-every) is 0, or how often to save while writing to standard output. Such a checkpoint has the
+	// rows that have been written.
 	SaveEvery time.Duration
 	// AddNew (--add-new) starts a filter for each channel or series that the checkpoint lacks.
 	AddNew bool
@@ -143,10 +127,9 @@ type Options struct {
 	Monitor Monitor
 }
 
-func (o *Options) calibrationRows() int {
-	const usual = 1000
-	return max(cmp.Or(o.Calibrate, usual), 0)
-}
+const usualCalibrationRows = 1000
+
+func (o *Options) calibrationRows() int { return max(cmp.Or(o.Calibrate, usualCalibrationRows), 0) }
 
 func (o *Options) checkpoint() checkpoint.Request {
 	return checkpoint.Request{

@@ -1,12 +1,9 @@
 package job
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/job/checkpoint"
-	"github.com/rffbank/rffbank/internal/job/pipeline"
-	"github.com/rffbank/rffbank/internal/score/summary"
+	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/stage/trigger"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )
@@ -29,110 +26,64 @@ type Trigger struct {
 	UntilRow *int64 `json:"until_row,omitempty"`
 }
 
-// bypass puts the input of triggers in place of their filters' output. The filters run all the same, so a bank
-// and its checkpoint have one shape with or without them, and a filter is ready if its channel proves a signal.
-type bypass []bypassed
-
-type bypassed struct {
-	Trigger
-	column int
-	// follower is of a Signal if the channel is known by its label.
-	follower trigger.Follower
-	// known is set if it was a trigger from the start of this run, and not merely silent.
-	known bool
-}
-
-func newBypass(p possibleTriggers, m *model, targets []int) bypass {
-	var b bypass
-	add := func(column int, by Evidence, follower trigger.Follower) {
-		found := Trigger{Name: m.config.Names[column], By: by}
-		b = append(b, bypassed{Trigger: found, column: column, follower: follower, known: by == ByLabel || follower.IsTrigger()})
+// assignRoles says which targets may pass through as triggers: those that --channels does not name.
+func (in *input) assignRoles(s *Spec) (err error) {
+	info := in.Info()
+	if in.named, err = in.Named(s.Channels); err != nil || info.Live || s.Job != Clean && s.Job != Cancel {
+		return err
 	}
-	for _, column := range p.labelled {
-		add(column, ByLabel, trigger.Follower{})
-	}
-	for _, column := range p.unlabelled {
-		if follower := m.verdicts[column]; follower.Verdict != trigger.Signal {
-			add(column, ByValues, follower)
+	roles := make([]bank.Role, len(info.Channels))
+	for _, column := range in.wiring.targets {
+		switch c := info.Channels[column]; {
+		case in.named[c.Index]:
+		case c.Trigger || trigger.IsName(c.Name):
+			roles[column] = bank.PassedThrough
+			// Its codes may have more digits than a float32.
+			in.KeepExact()
+		case !info.Long:
+			// In a table of metrics, a count that is mostly zero is a signal like any other.
+			roles[column] = bank.Surveyed
 		}
 	}
-	indexOf := make([]int, m.config.Channels)
-	for index, column := range targets {
-		indexOf[column] = index
-	}
-	for i := range b {
-		b[i].Index = indexOf[b[i].column]
-	}
-	slices.SortFunc(b, func(x, y bypassed) int { return x.Index - y.Index })
-	return b
-}
-
-func (c *bypassed) isTrigger() bool { return c.known || c.follower.IsTrigger() }
-
-func (b bypass) apply(chunk *pipeline.Chunk) {
-	channels, filters := len(chunk.In)/chunk.Rows, len(chunk.Out)/chunk.Rows
-	for row := range chunk.Rows {
-		in, out := chunk.In[row*channels:], chunk.Out[row*filters:]
-		for i := range b {
-			c := &b[i]
-			switch v := in[c.column]; {
-			case c.UntilRow != nil:
-			case c.By == ByValues && !c.follower.Accepts(v):
-				c.UntilRow = new(chunk.Start + int64(row))
-			case c.isTrigger() && c.follower.Verdict != trigger.Counts || summary.Finite(v): // The gaps of a counter or a dead channel are filled as usual.
-				out[c.Index] = v
-			}
-		}
-	}
-}
-
-// remember puts what the rows so far have shown in the bank's names, for its checkpoint.
-func (b bypass) remember(m *model) error {
-	for _, c := range b {
-		if c.By == ByLabel {
-			continue
-		}
-		if c.UntilRow != nil {
-			c.follower.Verdict = trigger.Signal
-		}
-		if err := m.Rename(c.column, checkpoint.JoinVerdict(c.Name, c.follower)); err != nil {
-			return err
-		}
-	}
+	in.config.Roles = roles
 	return nil
 }
 
-// triggers leaves out the channels that were silent and have shown no code.
-func (b bypass) triggers() []Trigger {
-	var found []Trigger
-	for _, c := range b {
-		if c.isTrigger() {
-			found = append(found, c.Trigger)
+const (
+	passedThrough = "passed through as a trigger: %s; to filter one, name it in --channels"
+	filteredLater = "taken for a trigger at first, and filtered once its values became a signal's: %s"
+)
+
+// noteTriggers names those that are known before the first row.
+func (m *channelModel) noteTriggers() error {
+	found, err := m.Triggers()
+	m.noteSome(found, passedThrough, func(bank.Trigger) bool { return true })
+	return err
+}
+
+// listTriggers returns those of the whole run, and names the ones that its rows have changed.
+func (m *channelModel) listTriggers() (list []Trigger, err error) {
+	found, err := m.Triggers()
+	m.noteSome(found, passedThrough, func(t bank.Trigger) bool { return t.Late && t.Until == nil })
+	m.noteSome(found, filteredLater, func(t bank.Trigger) bool { return t.Until != nil })
+	for _, t := range found {
+		by := ByLabel
+		if t.ByValues {
+			by = ByValues
 		}
+		list = append(list, Trigger{Index: slices.Index(m.targets, t.Channel), Name: m.config.Names[t.Channel], By: by, UntilRow: t.Until})
 	}
-	return found
+	return list, err
 }
 
-func (b bypass) noteAtStart(j *journal) {
-	b.note(j, passedThrough, func(c *bypassed) bool { return c.known })
-}
-
-func (b bypass) noteAtEnd(j *journal) {
-	b.note(j, passedThrough, func(c *bypassed) bool { return !c.known && c.isTrigger() && c.UntilRow == nil })
-	b.note(j, "taken for a trigger at first, and filtered once its values became a signal's: %s",
-		func(c *bypassed) bool { return c.isTrigger() && c.UntilRow != nil })
-}
-
-const passedThrough = "passed through as a trigger: %s; to filter one, name it in --channels"
-
-func (b bypass) note(j *journal, format string, is func(*bypassed) bool) {
+func (m *channelModel) noteSome(found []bank.Trigger, format string, is func(bank.Trigger) bool) {
 	var names []string
-	for i := range b {
-		if is(&b[i]) {
-			names = append(names, b[i].Name)
+	for _, t := range found {
+		if is(t) {
+			names = append(names, m.config.Names[t.Channel])
 		}
 	}
 	if names != nil {
-		j.note("note: " + fmt.Sprintf(format, phrase.Names(names)))
+		m.runner.note("note: " + m.runner.spell(format, phrase.Names(names)))
 	}
 }

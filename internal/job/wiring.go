@@ -8,6 +8,7 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/job/settingsfile"
 	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording"
 )
@@ -17,9 +18,9 @@ import (
 type wiring struct{ targets, inputs []int }
 
 // wire resolves the task's inputs and a list of targets. The targets are the listed channels, or all, that are not inputs.
-func (t Task) wire(r *recording.Reader, targets string) (w wiring, err error) {
-	if t.Inputs != "" {
-		if w.inputs, err = r.Columns(t.Inputs); err != nil {
+func (s *Spec) wire(r *recording.Reader, targets string) (w wiring, err error) {
+	if s.Inputs != "" {
+		if w.inputs, err = r.Columns(s.Inputs); err != nil {
 			return w, err
 		}
 	}
@@ -39,35 +40,38 @@ func (t Task) wire(r *recording.Reader, targets string) (w wiring, err error) {
 	switch {
 	case w.targets == nil:
 		return w, errors.New("every chosen channel is an input or reference, so none is left to work on; a channel cannot be both")
-	case both != nil && t.Job == Identify:
-		return w, fmt.Errorf("--input and --target both list %s; a channel can be only one of them", phrase.Names(pick.At(names(r), both)))
+	case both != nil && s.Job == Identify:
+		return w, message.Errorf("--input and --target both list %s; a channel can be only one of them", phrase.Names(pick.At(names(r), both)))
 	}
 	return w, nil
 }
 
 // config describes the bank that the options ask for, on channels with these names.
-func (t Task) config(o *Options, names []string, w wiring) (bank.Config, error) {
+func (s *Spec) config(names []string, w wiring) (bank.Config, error) {
 	if len(w.inputs) > backend.MaxTaps {
 		return bank.Config{}, fmt.Errorf("a filter would read %s, and the limit is %d inputs; choose fewer references, inputs or features",
 			phrase.Count(len(w.inputs), "channel"), backend.MaxTaps)
 	}
 	c := bank.Config{
-		Channels: len(names), Names: names, Job: t.bankJob(), Array: t.Array, Settings: o.Settings,
-		Horizon: o.Horizon, Textbook: o.Textbook, FixedScale: o.FixedScale, Coverage: o.Coverage, Runtime: o.Runtime,
+		Channels: len(names), Names: names, Job: s.Job, Array: s.Array, Settings: s.Settings,
+		Horizon: s.Horizon, Textbook: s.Textbook, FixedScale: s.FixedScale, Coverage: s.Coverage, Runtime: s.Runtime,
 	}
-	if o.Seed != nil {
-		c.Seed = *o.Seed
+	if s.Job == Identify {
+		c.Job = Predict
 	}
-	if o.Delay != nil {
-		c.Delay = *o.Delay
+	if s.Seed != nil {
+		c.Seed = *s.Seed
+	}
+	if s.Delay != nil {
+		c.Delay = *s.Delay
 	}
 	c.Filters = make([]bank.Filter, len(w.targets))
 	for i, target := range w.targets {
 		c.Filters[i] = bank.Filter{Target: target, Inputs: w.inputs}
 	}
-	if o.SettingsFile == "" {
+	if s.SettingsFile == "" {
 		return c, nil
 	}
-	err := settingsfile.Apply(o.SettingsFile, string(t.Job), &c, settingsfile.Given{Seed: o.Seed != nil, Delay: o.Delay != nil})
+	err := settingsfile.Apply(s.SettingsFile, string(s.Job), &c, settingsfile.Given{Seed: s.Seed != nil, Delay: s.Delay != nil})
 	return c, err
 }

@@ -2,7 +2,6 @@
 package room
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
@@ -11,16 +10,13 @@ import (
 	"github.com/shirou/gopsutil/v4/mem"
 )
 
-// ErrNone is within the error of a Check.
-var ErrNone = errors.New("not enough memory")
-
-// Check refuses so many bytes, unless they fit. The error names what they are for.
+// Check refuses so many bytes, unless they fit. The error names what needs them, in the plural.
 func Check(bytes float64, what string) error {
 	if Fits(bytes) {
 		return nil
 	}
 	free, limit := available()
-	return fmt.Errorf("%w for %s: that takes %s, and %s leaves %s", ErrNone, what, humanize.IBytes(uint64(bytes)), limit, humanize.IBytes(free))
+	return fmt.Errorf("%s need %s of memory, and %s leaves %s", what, humanize.IBytes(uint64(bytes)), limit, humanize.IBytes(free))
 }
 
 // CheckFilters is Check for what a bank keeps.

@@ -14,6 +14,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 )
 
 // maxLinks bounds a chain of symbolic links, which may be a loop.
@@ -119,6 +121,29 @@ func (f *File) Commit() error {
 		dir.Close()
 	}
 	return nil
+}
+
+// Spare has Commit leave a file that is already there, and go beside it. It returns the name that the file will have.
+func (f *File) Spare() string {
+	if name := SpareName(f.name); name != f.name {
+		f.name, f.target = name, name
+	}
+	return f.name
+}
+
+// SpareName returns path if no file is there, and otherwise a free name beside it, such as out.partial.csv.
+func SpareName(path string) string {
+	extension := filepath.Ext(path)
+	if extension == ".gz" {
+		extension = filepath.Ext(strings.TrimSuffix(path, extension)) + extension
+	}
+	stem := strings.TrimSuffix(path, extension) + ".partial"
+	for n, number := 1, ""; ; n, number = n+1, strconv.Itoa(n+1) {
+		if _, err := os.Stat(path); err != nil {
+			return path
+		}
+		path = stem + number + extension
+	}
 }
 
 // Abort discards the file. After Commit it does nothing, so it can be deferred.

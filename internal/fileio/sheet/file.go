@@ -38,5 +38,8 @@ func (l *File) Commit() error {
 	return l.file.Commit()
 }
 
+// Spare is atomicfile.File.Spare.
+func (l *File) Spare() { l.file.Spare() }
+
 // Abort discards the list. After Commit it does nothing, so it can be deferred.
 func (l *File) Abort() { l.file.Abort() }

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording"
 )
 
@@ -30,20 +31,20 @@ type Request struct {
 // Read returns the checkpoint's configuration, or nil if the run starts afresh.
 func (r Request) Read() (*bank.Config, error) {
 	if r.AddNew && r.Frozen {
-		return nil, errors.New("--add-new starts filters that have yet to learn, and --freeze learns nothing; give only one of them")
+		return nil, message.Errorf("--add-new starts filters that have yet to learn, and --freeze learns nothing; give only one of them")
 	}
 	if r.Path == "" {
 		if r.Frozen {
-			return nil, errors.New("--freeze uses a trained bank; name its checkpoint with --state")
+			return nil, message.Errorf("--freeze uses a trained bank; name its checkpoint with --state")
 		}
 		return nil, nil
 	}
 	file, err := os.Open(r.Path)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && r.Frozen:
-		return nil, fmt.Errorf("--freeze uses a trained bank, and %s does not exist; make it by running once without --freeze", r.Path)
+		return nil, message.Errorf("--freeze uses a trained bank, and %s does not exist; make it by running once without --freeze", r.Path)
 	case missing && r.SavedElsewhere:
-		return nil, fmt.Errorf("%s does not exist; to start a new bank, give only one of --state and --save-state", r.Path)
+		return nil, message.Errorf("%s does not exist; to start a new bank, give only one of --state and --save-state", r.Path)
 	case missing:
 		return nil, nil
 	case err != nil:
@@ -57,7 +58,6 @@ func (r Request) Read() (*bank.Config, error) {
 	if saved.Names == nil {
 		return nil, r.Refusal(errors.New("its channels have no names to match the input's by; set Config.Names in the program that saves it"))
 	}
-	TakeVerdicts(&saved)
 	return &saved, nil
 }
 
@@ -79,7 +79,12 @@ func (r Request) Resume(want, saved bank.Config, input recording.Info) (*bank.Ba
 	if err != nil {
 		return nil, r.Refusal(err)
 	}
-	b, err := bank.Load(content, bank.LoadOptions{Runtime: want.Runtime, Channels: channels, Coverage: want.Coverage})
+	options := bank.LoadOptions{Runtime: want.Runtime, Channels: channels, Coverage: want.Coverage}
+	if want.Roles != nil {
+		options.Roles = make([]bank.Role, len(channels))
+		copy(options.Roles, want.Roles)
+	}
+	b, err := bank.Load(content, options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot resume from %s: %w", r.Path, err)
 	}
@@ -111,5 +116,5 @@ func (r Request) ResumeFleet(want, saved bank.Config, input recording.Info) (*ba
 
 // Refusal is the error of a checkpoint that does not suit the run.
 func (r Request) Refusal(err error) error {
-	return fmt.Errorf("cannot resume from %s: %w. The file is unchanged; to start afresh, give --state a new name", r.Path, err)
+	return message.Errorf("cannot resume from %s: %w. The file is unchanged; to start afresh, give --state a new name", r.Path, err)
 }

@@ -1,13 +1,13 @@
 package checkpoint
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/job/setting"
 	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
@@ -16,13 +16,13 @@ import (
 func (r Request) compare(want, saved bank.Config, channels []int) error {
 	switch {
 	case want.Textbook && !saved.Textbook:
-		return errors.New("it was saved without --textbook")
+		return message.Errorf("it was saved without --textbook")
 	case want.Array && !saved.Array:
-		return errors.New("it was saved without --array")
+		return message.Errorf("it was saved without --array")
 	case want.FixedScale && !saved.FixedScale:
-		return errors.New("it was saved without --fixed-scale")
+		return message.Errorf("it was saved without --fixed-scale")
 	case want.Mains != 0 && (want.Mains != saved.Mains || want.SampleRate != saved.SampleRate):
-		return fmt.Errorf("it was not saved with --mains %g at %g samples a second", want.Mains, want.SampleRate)
+		return message.Errorf("it was not saved with --mains %g at %g samples a second", want.Mains, want.SampleRate)
 	case r.DelayGiven && want.Delay != saved.Delay:
 		return Difference("--delay", saved.Delay, want.Delay)
 	case want.Horizon != 0 && want.Horizon != saved.Horizon:
@@ -69,7 +69,7 @@ func compareSettings(own, shared, saved bank.Settings) error {
 		switch {
 		case s.In(&given).IsZero() || s.In(&given).Equal(s.In(&saved)):
 		case s.In(&saved).IsZero():
-			return fmt.Errorf("it was saved without --%s; leave the flag, or --settings, out to carry on as it was", setting.Flag(s.Name))
+			return message.Errorf("it was saved without --%s; leave the flag, or --settings, out to carry on as it was", setting.Flag(s.Name))
 		default:
 			return Difference("--"+setting.Flag(s.Name), s.Spell(&saved), s.Spell(&given))
 		}
@@ -79,7 +79,7 @@ func compareSettings(own, shared, saved bank.Settings) error {
 
 // Difference is the error of a flag that contradicts the checkpoint.
 func Difference[T string | int | uint64](flag string, saved, given T) error {
-	return fmt.Errorf("it has %s %v, not %v; leave the flag, or --settings, out to keep that", flag, saved, given)
+	return message.Errorf("it has %s %v, not %v; leave the flag, or --settings, out to keep that", flag, saved, given)
 }
 
 var settings = setting.TableOf[bank.Settings]()

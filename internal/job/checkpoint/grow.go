@@ -2,11 +2,11 @@ package checkpoint
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/text/message"
 )
 
 // Newcomers returns a bank for the channels of want that the checkpoint lacks, which may have none. They get the
@@ -14,7 +14,7 @@ import (
 func Newcomers(want, saved bank.Config) (bank.Config, error) {
 	readsOthers := func(f bank.Filter) bool { return len(f.Inputs)+len(f.Taps) > 0 }
 	if saved.Array || slices.ContainsFunc(saved.Filters, readsOthers) || slices.ContainsFunc(want.Filters, readsOthers) {
-		return bank.Config{}, errors.New("--add-new is for channels that each stand alone, with no --array, --ref or --input")
+		return bank.Config{}, message.Errorf("--add-new is for channels that each stand alone, with no --array, --ref or --input")
 	}
 	known := make(map[string]bool, len(saved.Names))
 	for _, name := range saved.Names {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/pick"
-	"github.com/rffbank/rffbank/internal/score/summary"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording"
 )
@@ -21,13 +21,13 @@ func (r Request) match(want, saved bank.Config, input recording.Info) ([]int, er
 	if len(want.Filters) == 0 {
 		return r.matchInputs(want, saved, input)
 	}
-	if isUnnamed(input) && !r.Chosen && JobOf(want) != summary.Identify && want.Channels != saved.Channels {
-		return nil, fmt.Errorf("it has %d channels and the input has %d, with no names to match them by; choose them with --channels",
+	if isUnnamed(input) && !r.Chosen && JobOf(want) != bank.Identify && want.Channels != saved.Channels {
+		return nil, message.Errorf("it has %d channels and the input has %d, with no names to match them by; choose them with --channels",
 			saved.Channels, want.Channels)
 	}
 	channels, err := matchNames(want.Names, saved.Names)
 	if errors.Is(err, errUnknown) && !saved.Array && len(want.Filters[0].Inputs) == 0 && !r.Frozen {
-		err = fmt.Errorf("%w; --add-new would start those that it lacks", err)
+		err = message.Errorf("%w; --add-new would start those that it lacks", err)
 	}
 	if err != nil {
 		return nil, err
@@ -35,8 +35,10 @@ func (r Request) match(want, saved bank.Config, input recording.Info) ([]int, er
 	if err := r.compare(want, saved, channels); err != nil {
 		return nil, err
 	}
-	// A series that has no rows today stays in the bank, standing still, for the day when it has.
-	if input.Long && !r.Chosen && len(want.Filters[0].Inputs) == 0 {
+	// A channel that has no rows today stays in the bank, for the day when it has.
+	listsTargets := r.Chosen || JobOf(want) == bank.Identify || want.Job == bank.Classify
+	savedInPlace := !r.Frozen && !r.SavedElsewhere
+	if !listsTargets && (savedInPlace || input.Long && len(want.Filters[0].Inputs) == 0) {
 		channels = append(channels, pick.Others(channels, saved.Channels)...)
 	}
 	return channels, nil
@@ -86,11 +88,11 @@ func matchNames(names, saved []string) ([]int, error) {
 }
 
 // JobOf names the command that runs a bank. To the bank, identifying is predicting from other channels.
-func JobOf(c bank.Config) summary.Job {
+func JobOf(c bank.Config) bank.Job {
 	if c.Job == bank.Predict && (len(c.Filters) == 0 || len(c.Filters[0].Inputs) > 0) {
-		return summary.Identify
+		return bank.Identify
 	}
-	return summary.Job(c.Job)
+	return c.Job
 }
 
 // columnName is what recording calls a channel that has no name.

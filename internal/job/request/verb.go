@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/job"
+	"github.com/rffbank/rffbank/bank"
 )
 
 // A Verb is one thing that can be asked for. Each is a bit, so that | makes a set of them.
@@ -90,9 +90,9 @@ func (v Verb) String() string {
 func (v Verb) Help() string { return verbs[v].help }
 
 // Job returns the job that the verb runs or tunes, if any.
-func (v Verb) Job() job.Job {
+func (v Verb) Job() bank.Job {
 	if !v.Is(Jobs | Tunes) {
 		return ""
 	}
-	return job.Job(strings.TrimPrefix(v.String(), "tune "))
+	return bank.Job(strings.TrimPrefix(v.String(), "tune "))
 }

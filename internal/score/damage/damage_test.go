@@ -28,7 +28,8 @@ func TestMarksBecomeStretchesTotalsAMapAndRepairs(t *testing.T) {
 	mark(0, 99, 160, stage.Pop, 5)
 	mark(0, 160, 168, stage.Gap|stage.Unrepaired, 0)
 	mark(1, 3584, rows, stage.Flat, 1)
-	mark(2, 0, rows, stage.Flat|stage.Unrepaired, 0)
+	mark(2, 0, 500, stage.Flat|stage.Unrepaired, 0)
+	mark(2, 500, rows, stage.Passed, 0)
 
 	var found []Stretch
 	log := NewLog(channels, func(s Stretch) error {
@@ -36,11 +37,10 @@ func TestMarksBecomeStretchesTotalsAMapAndRepairs(t *testing.T) {
 		return nil
 	})
 	log.Illustrate()
-	log.Ignore(2, true)
 	for from := 0; from < len(in); from += 128 * channels {
 		to := from + 128*channels
 		time := func(row, _ int) string { return strconv.Itoa(from/channels + row) }
-		require.NoError(t, log.Add(Block{in[from:to], out[from:to], marks[from:to], time}))
+		require.NoError(t, log.Add(&stage.Frame{In: in[from:to], Out: out[from:to], Damage: marks[from:to]}, time))
 	}
 	require.NoError(t, log.Close())
 

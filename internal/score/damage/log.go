@@ -19,14 +19,6 @@ type Stretch struct {
 	Change float64
 }
 
-// Block is rows × channels of the input, the output, and the marks.
-type Block struct {
-	In, Out []float32
-	Marks   []stage.Mark
-	// Time spells the time of a sample in the block.
-	Time func(row, channel int) string
-}
-
 // Log follows a recording's marks.
 type Log struct {
 	channels []channel
@@ -58,22 +50,22 @@ func (l *Log) Illustrate() {
 	l.chart, l.gallery = newChart(len(l.channels)), newGallery(len(l.channels))
 }
 
-// Ignore says whether a channel is passed through, so that its marks mean nothing.
-func (l *Log) Ignore(c int, ignored bool) {
-	if ignored {
-		l.channels[c] = channel{}
-	}
-	l.channels[c].ignored = ignored
-}
+// Rows counts those that have been added.
+func (l *Log) Rows() int64 { return l.rows }
 
-// Add takes the next rows.
-func (l *Log) Add(b Block) error {
+// Add takes the next rows of an array. time spells that of a sample in the frame.
+func (l *Log) Add(f *stage.Frame, time func(row, channel int) string) error {
 	n := len(l.channels)
-	for row := range len(b.Marks) / n {
-		in, out := b.In[row*n:][:n], b.Out[row*n:][:n]
-		for c, mark := range b.Marks[row*n:][:n] {
+	for row := range len(f.Damage) / n {
+		in, out := f.In[row*n:][:n], f.Out[row*n:][:n]
+		for c, mark := range f.Damage[row*n:][:n] {
 			ch := &l.channels[c]
-			if ch.ignored || mark == stage.Good && ch.run == 0 {
+			if mark == stage.Passed {
+				// It is a trigger, so what was found in it before means nothing.
+				*ch = channel{ignored: true}
+				continue
+			}
+			if ch.ignored = false; mark == stage.Good && ch.run == 0 {
 				continue
 			}
 			if !ch.open.goesOnAs(mark) {
@@ -84,7 +76,7 @@ func (l *Log) Add(b Block) error {
 					ch.run = 0
 					continue
 				}
-				ch.open = Stretch{Channel: c, Row: l.rows, Time: b.Time(row, c)}
+				ch.open = Stretch{Channel: c, Row: l.rows, Time: time(row, c)}
 			}
 			l.extend(ch, mark, math.Abs(float64(out[c])-float64(in[c])))
 		}

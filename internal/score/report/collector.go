@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/rffbank/rffbank/internal/score/summary"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Config describes the job and its recording.
@@ -109,7 +110,7 @@ const storeRows = 32
 // store puts rows in the rings. Padding is left out, so a series that has ended keeps its last rows.
 func (c *Collector) store(in, out []float32, rows int) {
 	n, at := len(c.channels), c.rows%c.segment
-	isError := c.config.Job == summary.Predict || c.config.Job == summary.Identify
+	isError := c.config.Job == stage.Predict || c.config.Job == stage.Identify
 	for i := range c.channels {
 		recent := c.channels[i].recent
 		before, after := recent.Before[at:], recent.After[at:]

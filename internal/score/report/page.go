@@ -10,6 +10,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/score/damage"
 	"github.com/rffbank/rffbank/internal/score/summary"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 var (
@@ -59,7 +60,7 @@ type page struct {
 
 // pageData is what the scripts read.
 type pageData struct {
-	Job        summary.Job `json:"job"`
+	Job        stage.Job   `json:"job"`
 	Baseline   string      `json:"baseline"`
 	Rows       int         `json:"rows"`
 	SampleRate float64     `json:"sampleRate"`

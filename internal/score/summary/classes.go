@@ -3,10 +3,9 @@ package summary
 import (
 	"fmt"
 	"strings"
-)
 
-// Classify is the job that a ClassScorer scores.
-const Classify Job = "classify"
+	"github.com/rffbank/rffbank/internal/stage"
+)
 
 // Confusion counts labelled rows by true class, and then by predicted class.
 type Confusion [2][2]int
@@ -71,9 +70,9 @@ func (s *ClassScorer) Add(targets, scores []float32) {
 
 // Classification is the score of Classify. An error is a share from 0 to 1, and nil without labelled rows.
 type Classification struct {
-	Job    Job     `json:"job"`
-	Rows   int     `json:"rows"`
-	Labels []Label `json:"labels"`
+	Job    stage.Job `json:"job"`
+	Rows   int       `json:"rows"`
+	Labels []Label   `json:"labels"`
 }
 
 // Label is the score of one label column.
@@ -92,7 +91,7 @@ type Label struct {
 
 // Summary returns the score of the rows so far.
 func (s *ClassScorer) Summary() Classification {
-	sum := Classification{Job: Classify, Rows: s.rows}
+	sum := Classification{Job: stage.Classify, Rows: s.rows}
 	for c, timeline := range s.timelines {
 		l := Label{Name: s.names[c], Classes: s.classes[c]}
 		var late Confusion

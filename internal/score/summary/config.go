@@ -10,27 +10,21 @@
 // they are what the output shows, so the headline, the table and the warnings go by them.
 package summary
 
-import "fmt"
+import (
+	"fmt"
 
-// Job says what the output means, and so what it is scored against.
-type Job string
-
-// The jobs.
-const (
-	// Predict scores input − output against repeating the sample Horizon rows back.
-	Predict Job = "predict"
-	// Cancel scores the output's variance against the input's, so it gains nothing by removing an offset
-	// and loses nothing by keeping it.
-	Cancel Job = "cancel"
-	// Identify scores input − output against the variance of the input, which is the target.
-	Identify Job = "identify"
-	// Clean has no gain. It counts the samples replaced and the missing ones filled.
-	Clean Job = "clean"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Config describes the job to score.
 type Config struct {
-	Job     Job
+	// Job says what the output is scored against:
+	//
+	//   - Predict scores input − output against repeating the sample Horizon rows back.
+	//   - Cancel scores the output's variance against the input's, so it gains nothing by removing an offset.
+	//   - Identify scores input − output against the variance of the input, which is the target.
+	//   - Clean has no gain. It counts the samples replaced and the missing ones filled.
+	Job     stage.Job
 	Names   []string // one a channel
 	Horizon int      // for Predict; 0 means 1
 	// Lengths gives each channel's rows when series end at different rows; the input is NaN
@@ -40,7 +34,7 @@ type Config struct {
 
 func (c *Config) validate() error {
 	switch {
-	case c.Job != Predict && c.Job != Cancel && c.Job != Identify && c.Job != Clean:
+	case c.Job != stage.Predict && c.Job != stage.Cancel && c.Job != stage.Identify && c.Job != stage.Clean:
 		return fmt.Errorf("summary: job %q is unknown; use predict, cancel, identify or clean", c.Job)
 	case len(c.Names) == 0:
 		return fmt.Errorf("summary: the %s job has no channels; give one name a channel", c.Job)
@@ -63,11 +57,11 @@ func (c *Config) RowsOf(channel, rows int) int {
 // baseline names what a gain is measured against.
 func (c *Config) baseline() string {
 	switch {
-	case c.Job == Clean:
+	case c.Job == stage.Clean:
 		return ""
-	case c.Job == Cancel:
+	case c.Job == stage.Cancel:
 		return "the input's variance"
-	case c.Job == Identify:
+	case c.Job == stage.Identify:
 		return "the target's variance"
 	case c.Horizon > 1:
 		return fmt.Sprintf("repeating the sample %d back", c.Horizon)

@@ -1,6 +1,10 @@
 package summary
 
-import "math"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/stage"
+)
 
 // Curve is a channel's score along the run, one value for every Width rows.
 type Curve struct {
@@ -18,7 +22,7 @@ func (s *Scorer) Curve(c int) Curve {
 	spans, width := t.spans(place, nil)
 	curve := Curve{Width: width}
 	for i, sp := range spans {
-		if s.config.Job == Clean {
+		if s.config.Job == stage.Clean {
 			rows := min(curve.Width, s.config.RowsOf(c, t.rows)-i*curve.Width)
 			curve.ReplacedPercent = append(curve.ReplacedPercent, Counts{Samples: rows, Replaced: sp.replaced}.ReplacedPercent())
 			continue

@@ -3,6 +3,8 @@ package summary
 import (
 	"math"
 	"slices"
+
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // tileChannels is few enough that a tile's sums stay in a core's cache for a whole block.
@@ -79,13 +81,13 @@ func (t *tile) add(inRows, outRows []float32, width int) {
 		}
 		in, out = in[:running], out[:running]
 		switch t.config.Job {
-		case Predict:
+		case stage.Predict:
 			t.addPrediction(in, out)
-		case Cancel:
+		case stage.Cancel:
 			t.addVariances(in, out, t.outCentre)
-		case Identify:
+		case stage.Identify:
 			t.addVariances(in, out, in)
-		case Clean:
+		case stage.Clean:
 			t.addRepairs(in, out)
 		}
 		t.rows++
@@ -111,10 +113,10 @@ func (t *tile) watchUnvaried(in, out []float32) {
 }
 
 func (t *tile) centreOn(c int, in, out float32) {
-	if t.config.Job != Predict {
+	if t.config.Job != stage.Predict {
 		t.inCentre[c] = in
 	}
-	if t.config.Job == Cancel && Finite(out) {
+	if t.config.Job == stage.Cancel && Finite(out) {
 		t.outCentre[c] = out
 	}
 }
@@ -125,7 +127,7 @@ func (t *tile) isPadding(c int) bool { return t.config.RowsOf(c, t.rows+1) <= t.
 func (t *tile) openWindow(c int, window *span) int {
 	rows := max(t.config.RowsOf(c, t.rows)-t.windowStart, 0)
 	e := &t.exceptions[c]
-	if t.config.Job == Clean {
+	if t.config.Job == stage.Clean {
 		window.replaced = e.replaced
 		return rows
 	}

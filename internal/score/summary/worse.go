@@ -1,17 +1,21 @@
 package summary
 
-import "math"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/stage"
+)
 
 // isWorse judges the output as written, impulses and all. Predict and Identify are judged over the second half,
 // because every filter starts behind its baseline. Cancel is judged over the whole run too, because a burst at any
 // time spoils the signal.
-func isWorse(job Job, all, late tally) bool {
+func isWorse(job stage.Job, all, late tally) bool {
 	baseline, _ := all.powers(job)
 	lateBaseline, lateError := late.powers(job)
 	switch {
-	case job == Clean:
+	case job == stage.Clean:
 		return false
-	case job != Cancel:
+	case job != stage.Cancel:
 		// Nothing keeps up with a baseline that makes no error, as on a channel that has stopped.
 		return lateBaseline > 0 && late.loses(job)
 	case lateBaseline == 0:
@@ -23,7 +27,7 @@ func isWorse(job Job, all, late tally) bool {
 
 // loses reports whether the job's error is above the baseline's by more than chance explains: by 1 dB, or by
 // 20/√n dB if that is more. A variance of n Gaussian samples has a deviation of 6.1/√n dB.
-func (t tally) loses(job Job) bool {
+func (t tally) loses(job stage.Job) bool {
 	if t.n == 0 {
 		return false
 	}
@@ -39,7 +43,7 @@ func (s Summary) Harm() []string {
 		return nil
 	}
 	harm := "behind " + s.Baseline
-	if s.Job == Cancel {
+	if s.Job == stage.Cancel {
 		harm = "louder than the input"
 	}
 	return []string{quantity(count, "channel") + " came out " + harm + ": " + list + "; try rffbank tune"}

@@ -70,7 +70,10 @@ func (s *Stage) pass(ctx context.Context, earlier stage.Pass, rows int64, visit 
 				return err
 			}
 		}
-		_, err := parts.Step(ctx, f, s.Step)
+		if err := s.addDelayed(f); err != nil {
+			return err
+		}
+		_, err := parts.Step(ctx, f, s.stepInput)
 		return err
 	})(ctx, rows, visit)
 }

@@ -95,20 +95,12 @@ func (s *Stage) clone() (*Stage, error) {
 // simulate runs free over the recording, and returns the sum of each filter's absolute errors.
 func (s *Stage) simulate(ctx context.Context, recording stage.Pass) ([]float64, error) {
 	misses := make([]float64, len(s.Filters))
-	// With a Delay, an estimate is of an earlier row's target.
-	line := newDelayLine(s.Channels, s.Delay)
-	var wide []float32
 	free := recording.Then(func(f *stage.Frame) error {
 		f.FreeRun = true
 		return nil
 	})
 	err := s.pass(ctx, free, stage.AllRows, func(f *stage.Frame) error {
-		targets := f.In
-		if s.Delay > 0 {
-			wide = stage.Resized(wide, 2*len(f.In))
-			line.widen(wide, f.In)
-			targets = wide
-		}
+		targets := f.Input()
 		for at, estimate := range f.Out {
 			row, i := at/len(s.Filters), at%len(s.Filters)
 			miss := math.Abs(float64(estimate) - float64(targets[row*s.Spec.Channels+s.TargetColumn(i)]))

@@ -29,10 +29,15 @@ func (s *Stage) Step(f *stage.Frame) error {
 		clear(f.Scores)
 		return nil
 	}
-	if err := s.forgetLast(f); err != nil {
+	if err := s.addDelayed(f); err != nil {
 		return err
 	}
-	if err := s.addDelayed(f); err != nil {
+	return s.stepInput(f)
+}
+
+// stepInput is Step for a frame whose input is as the backend reads it.
+func (s *Stage) stepInput(f *stage.Frame) error {
+	if err := s.forgetLast(f); err != nil {
 		return err
 	}
 	if f.ZScores != nil && f.Deviations == nil {

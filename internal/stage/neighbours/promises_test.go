@@ -11,6 +11,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/codec/records"
 	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
@@ -30,14 +31,20 @@ func eventful(rows int) signals {
 func save(t *testing.T, r *Repairer) []byte {
 	var saved bytes.Buffer
 	out := records.NewWriter(&saved)
-	require.NoError(t, r.Save(out))
+	require.NoError(t, (&Stage{r}).Save(&stage.Writer{Writer: out, Begin: func(stage.Key) {}}, stage.Part{}))
 	require.NoError(t, out.Flush())
 	return saved.Bytes()
 }
 
 func load(t *testing.T, saved []byte, channels int, index []int) (*Repairer, error) {
 	r, in := open(t, channels, 1), records.NewReader(bytes.NewReader(saved))
-	r.Load(in, index)
+	in.Next()
+	require.NoError(t, (&Stage{r}).Load(&stage.Record{Reader: in, Key: stage.Key{Scope: stage.OfBank}}))
+	for _, c := range index {
+		if in.Next(); c >= 0 {
+			require.NoError(t, (&Stage{r}).Load(&stage.Record{Reader: in, Key: stage.Key{Index: c}, Channels: index}))
+		}
+	}
 	return r, in.Finish()
 }
 

@@ -62,9 +62,11 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestASurveyNeedsOneRowOfASignalAndManyOfATrigger(t *testing.T) {
-	assert.False(t, NewSurvey([]int{0, 1}).Add([]float32{0.5, -3}, 2))
+	signals := NewSurvey([]int{0, 1})
+	signals.Add([]float32{0.5, -3}, 2)
+	assert.Empty(t, signals.candidates)
 	s := NewSurvey([]int{0})
-	assert.True(t, s.Add(make([]float32, leastRows-1), 1))
+	s.Add(make([]float32, leastRows-1), 1)
 	assert.Empty(t, s.Verdicts())
 	s.Add([]float32{0}, 1)
 	assert.Equal(t, map[int]Verdict{0: Silent}, s.Verdicts())

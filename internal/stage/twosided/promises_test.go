@@ -26,7 +26,7 @@ func TestEachChannelGivesTheSameBitsHoweverItIsFed(t *testing.T) {
 	channels := [][]float64{damagedECG(12000), damagedECG(4097), damagedECG(4096), noise(9, 1), {1}, {}, generate(5000, func(int) float64 { return math.Inf(1) })}
 	width := len(channels)
 	rng := rand.New(rand.NewPCG(1, 2))
-	source := &blockList{}
+	var blocks []twosided.Block
 	for left := slices.Clone(channels); slices.ContainsFunc(left, func(c []float64) bool { return len(c) > 0 }); {
 		rows := rng.IntN(500)
 		block := twosided.Block{In: make([]float32, rows*width), Lengths: make([]int, width)}
@@ -37,7 +37,7 @@ func TestEachChannelGivesTheSameBitsHoweverItIsFed(t *testing.T) {
 			}
 			left[i] = left[i][block.Lengths[i]:]
 		}
-		source.blocks = append(source.blocks, block)
+		blocks = append(blocks, block)
 	}
 	share := func(channels int, work func(from, to int)) {
 		var threads sync.WaitGroup
@@ -49,9 +49,9 @@ func TestEachChannelGivesTheSameBitsHoweverItIsFed(t *testing.T) {
 
 	out, scores := make([][]float64, width), make([][]float64, width)
 	written := 0
-	require.NoError(t, twosided.Clean(t.Context(), source, twosided.Options{Channels: width, Share: share}, func(r twosided.Result) error {
-		require.Equal(t, source.blocks[written].Lengths, r.Lengths)
-		require.Len(t, r.Out, len(source.blocks[written].In))
+	require.NoError(t, twosided.Clean(t.Context(), listOf(blocks...), twosided.Options{Channels: width, Share: share}, func(r twosided.Result) error {
+		require.Equal(t, blocks[written].Lengths, r.Lengths)
+		require.Len(t, r.Out, len(blocks[written].In))
 		written++
 		for i, length := range r.Lengths {
 			column := synth.Channel(r.Out, width, i)
@@ -61,7 +61,7 @@ func TestEachChannelGivesTheSameBitsHoweverItIsFed(t *testing.T) {
 		}
 		return nil
 	}))
-	assert.Len(t, source.blocks, written)
+	assert.Len(t, blocks, written)
 	for i, channel := range channels {
 		aloneOut, aloneScores := cleanWith(t, channel, twosided.Options{})
 		assert.True(t, floats.Same(aloneOut, out[i]) && floats.Same(aloneScores, scores[i]), "channel %d", i)
@@ -118,7 +118,7 @@ func TestMemoryDoesNotGrowWithTheLength(t *testing.T) {
 	signal := synth.Damage{Impulses: 0.01}.Apply(synth.EEG(1000, 250, 1), 1)
 	first := twosided.Block{In: synth.Interleave(signal, signal, signal)}
 	later := twosided.Block{In: synth.Interleave(signal, signal, generate(1000, func(int) float64 { return math.NaN() })), Lengths: []int{1000, 0, 1000}}
-	source := &blockList{blocks: append([]twosided.Block{first}, slices.Repeat([]twosided.Block{later}, 400)...)}
+	source := listOf(append([]twosided.Block{first}, slices.Repeat([]twosided.Block{later}, 400)...)...)
 	var heap []float64
 	written := 0
 	require.NoError(t, twosided.Clean(t.Context(), source, twosided.Options{Channels: 3}, func(twosided.Result) error {
@@ -135,16 +135,13 @@ func TestMemoryDoesNotGrowWithTheLength(t *testing.T) {
 	assert.Less(t, heap[1]-heap[0], 200e3, "the rows between take 4 MB")
 }
 
-// A changingSource has other blocks in its second pass.
-type changingSource struct {
-	blockList
-	passes [][]twosided.Block
-}
-
-func (s *changingSource) Rewind() error {
-	s.blockList = blockList{blocks: s.passes[0]}
-	s.passes = s.passes[1:]
-	return nil
+// changing returns a source that has other blocks in its second pass.
+func changing(passes [][]twosided.Block) twosided.Source {
+	return func(use func(twosided.Block) error) error {
+		blocks := passes[0]
+		passes = passes[1:]
+		return listOf(blocks...)(use)
+	}
 }
 
 func TestErrors(t *testing.T) {
@@ -153,20 +150,20 @@ func TestErrors(t *testing.T) {
 	options := twosided.Options{Channels: 2}
 	discard := func(twosided.Result) error { return nil }
 	for _, passes := range [][][]twosided.Block{{one, two}, {two, one}} {
-		require.ErrorIs(t, twosided.Clean(t.Context(), &changingSource{passes: passes}, options, discard), twosided.ErrChanged)
+		require.ErrorIs(t, twosided.Clean(t.Context(), changing(passes), options, discard), twosided.ErrChanged)
 	}
 	for want, bad := range map[string]twosided.Options{
 		"Channels": {}, "Lags": {Channels: 2, Lags: 129}, "thresholds": {Channels: 2, Thresholds: []float64{6}}, "whole rows": {Channels: 3},
 	} {
-		require.ErrorContains(t, twosided.Clean(t.Context(), &blockList{blocks: one}, bad, discard), want)
+		require.ErrorContains(t, twosided.Clean(t.Context(), listOf(block), bad, discard), want)
 	}
 	for _, lengths := range [][]int{{1}, {1, 3}} {
-		source := &blockList{blocks: []twosided.Block{{In: block.In, Lengths: lengths}}}
+		source := listOf(twosided.Block{In: block.In, Lengths: lengths})
 		require.ErrorContains(t, twosided.Clean(t.Context(), source, options, discard), "length")
 	}
 	fail := func(twosided.Result) error { return io.ErrShortWrite }
-	require.ErrorIs(t, twosided.Clean(t.Context(), &blockList{blocks: one}, options, fail), io.ErrShortWrite)
+	require.ErrorIs(t, twosided.Clean(t.Context(), listOf(block), options, fail), io.ErrShortWrite)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	require.ErrorIs(t, twosided.Clean(ctx, &blockList{blocks: one}, options, discard), context.Canceled)
+	require.ErrorIs(t, twosided.Clean(ctx, listOf(block), options, discard), context.Canceled)
 }

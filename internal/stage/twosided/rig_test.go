@@ -1,7 +1,6 @@
 package twosided_test
 
 import (
-	"io"
 	"math"
 	"testing"
 
@@ -12,29 +11,22 @@ import (
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
-// A blockList is a Source in memory.
-type blockList struct {
-	blocks []twosided.Block
-	next   int
-}
-
-func (s *blockList) Rewind() error {
-	s.next = 0
-	return nil
-}
-
-func (s *blockList) Read() (twosided.Block, error) {
-	if s.next == len(s.blocks) {
-		return twosided.Block{}, io.EOF
+// listOf returns a Source in memory.
+func listOf(blocks ...twosided.Block) twosided.Source {
+	return func(use func(twosided.Block) error) error {
+		for _, block := range blocks {
+			if err := use(block); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	s.next++
-	return s.blocks[s.next-1], nil
 }
 
 // cleanWith cleans one channel as a single block.
 func cleanWith(t testing.TB, signal []float64, options twosided.Options) (out, scores []float64) {
 	options.Channels = 1
-	source := &blockList{blocks: []twosided.Block{{In: synth.Interleave(signal)}}}
+	source := listOf(twosided.Block{In: synth.Interleave(signal)})
 	require.NoError(t, twosided.Clean(t.Context(), source, options, func(r twosided.Result) error {
 		out = synth.Channel(r.Out, 1, 0)
 		scores = synth.Channel(r.Scores, 1, 0)

@@ -126,7 +126,7 @@ func Open(s *format.Source, rows Rows, top *roles.Table, r roles.Roles, live boo
 	s.Info.Long, s.Info.Live, s.Textual, s.CodesLabels = true, live, true, true
 	s.Info.Encoding += ", long"
 	if live {
-		s.Decoder = liveDecoder{t}
+		s.Decoder = &liveDecoder{Table: t}
 		format.SetChannels(&s.Info, []format.Channel{top.Channel(r.Values[0], 0)})
 		return nil
 	}

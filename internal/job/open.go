@@ -1,0 +1,48 @@
+package job
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/text/message"
+)
+
+// Open readies a runner for rows that its caller will push, which are like those of the spec's input. A new bank is
+// calibrated on the first of those, and has stepped none. No frame waits. Open only reads the spec's State, and
+// writes no file. Close the runner when done.
+func Open(ctx context.Context, s Spec) (*Runner, error) {
+	if s.Job == Classify || s.Offline {
+		return nil, message.Errorf("classify and --offline read the whole input first, and so cannot be stepped")
+	}
+	if s.Ahead != 0 || s.wantsMeasures() || s.SaveEvery != 0 {
+		return nil, message.Errorf("rows that are stepped as they come go to no file, so they take no --ahead, --lower, --upper, --deviations, --z-scores or --save-every")
+	}
+	s.Read.Live, s.Output, s.Events, s.Report = false, "", "", ""
+	in, err := s.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	r, err := newRunner(&s, in)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.calibrateOn(ctx, in); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	r.warn(in.Warnings()...)
+	return r, nil
+}
+
+// Layout says which of the input's channels a row holds.
+func (r *Runner) Layout() Layout { return r.input.layout(r.spec) }
+
+// Names are those of the output's columns.
+func (r *Runner) Names() []string { return r.channels().names }
+
+// Samples returns how many rows the bank has stepped, those before a checkpoint included.
+func (r *Runner) Samples() int64 { return r.channels().Samples() }
+
+// Info returns what the job runs on, and why.
+func (r *Runner) Info() bank.Info { return r.channels().info }

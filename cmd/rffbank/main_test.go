@@ -187,7 +187,7 @@ func TestMistakesAreNamedAndLeaveNothing(t *testing.T) {
 		"predict in.npy --freeze":                                    "name its checkpoint with --state",
 		"predict in.npy --output-format wav":                         "give --sample-rate",
 		"predict - --width 2":                                        "holds no samples",
-		"predict - --width 100000 --algorithm qkrls --features 4096": "100000 filters need",
+		"predict - --width 100000 --algorithm qkrls --features 4096": "100000 filters would need",
 		"clean in.npy --events out.csv":                              "are the same file",
 		"cancel in.npy --ref 0,1":                                    "none is left",
 		"identify in.npy --input 0":                                  "needs --target",

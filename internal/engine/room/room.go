@@ -10,13 +10,13 @@ import (
 	"github.com/shirou/gopsutil/v4/mem"
 )
 
-// Check refuses so many bytes, unless they fit. The error names what needs them, in the plural.
+// Check refuses so many bytes, unless they fit. The error names what needs them.
 func Check(bytes float64, what string) error {
 	if Fits(bytes) {
 		return nil
 	}
 	free, limit := available()
-	return fmt.Errorf("%s need %s of memory, and %s leaves %s", what, humanize.IBytes(uint64(bytes)), limit, humanize.IBytes(free))
+	return fmt.Errorf("%s would need %s of memory, and %s leaves %s", what, humanize.IBytes(uint64(bytes)), limit, humanize.IBytes(free))
 }
 
 // CheckFilters is Check for what a bank keeps.
@@ -30,7 +30,7 @@ func CheckFilters(bytes float64, filters int) error {
 // Fits reports whether so many more bytes can be allocated.
 func Fits(bytes float64) bool {
 	// Asking the system takes longer than allocating this much.
-	const negligible = 1 << 24
+	const negligible = 4 << 20
 	if bytes < negligible {
 		return true
 	}

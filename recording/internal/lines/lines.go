@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/rffbank/rffbank/internal/fileio/ulimit"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/text/message"
 )
 
@@ -116,7 +116,7 @@ func (r *Reader) fill() {
 	n, err := r.in.Read(r.chunk)
 	// The buffer doubles as it grows, and the line is then copied out.
 	if n > r.text.Available() {
-		if r.err = ulimit.Afford(4*int64(r.text.Len()), fmt.Sprint("line ", r.Number+1)); r.err != nil {
+		if r.err = room.Check(float64(4*int64(r.text.Len())), fmt.Sprint("line ", r.Number+1)); r.err != nil {
 			return
 		}
 	}

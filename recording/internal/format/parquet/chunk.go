@@ -10,7 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	schema "github.com/parquet-go/parquet-go/format"
 
-	"github.com/rffbank/rffbank/internal/fileio/ulimit"
+	"github.com/rffbank/rffbank/internal/engine/room"
 )
 
 // checkedChunk is a column chunk whose pages are looked at before the library gets them. The library would allocate
@@ -73,7 +73,7 @@ func (s *pageStream) nextPage() error {
 	// A page is held as stored, decompressed and decoded, with the levels and the offset of each value.
 	const perValue = 16
 	values := max(h.DataPageHeader.V.NumValues, h.DataPageHeaderV2.V.NumValues, h.DictionaryPageHeader.V.NumValues)
-	if err := ulimit.Afford(int64(h.CompressedPageSize)+3*int64(h.UncompressedPageSize)+perValue*int64(values), "a page"); err != nil {
+	if err := room.Check(float64(int64(h.CompressedPageSize)+3*int64(h.UncompressedPageSize)+perValue*int64(values)), "a page"); err != nil {
 		return err
 	}
 	if v2 := &h.DataPageHeaderV2.V; h.DataPageHeaderV2.Valid && v2.DefinitionLevelsByteLength+v2.RepetitionLevelsByteLength == h.CompressedPageSize {

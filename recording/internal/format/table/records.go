@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/fileio/ulimit"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/lines"
 )
@@ -77,7 +77,7 @@ func checkCells(line string, number int, bytesEach int64) error {
 	if cells > format.MaxChannels {
 		return fmt.Errorf("line %d has %d cells, and the limit is %d; if it is one channel, give each sample a line", number, cells, format.MaxChannels)
 	}
-	return ulimit.Afford(int64(cells)*bytesEach, fmt.Sprintf("line %d, with its %d cells,", number, cells))
+	return room.Check(float64(int64(cells)*bytesEach), fmt.Sprintf("line %d, with its %d cells,", number, cells))
 }
 
 // maxRecordLines keeps a stray quotation mark from swallowing a file.

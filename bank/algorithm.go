@@ -5,12 +5,13 @@ import "github.com/rffbank/rffbank/internal/engine/backend"
 // Algorithm names a way to learn. docs/algorithms.md gives each one's update.
 type Algorithm string
 
-// The algorithms. The first three keep a matrix of Features² values. The next three keep only the weights,
+// The algorithms. The first four keep a matrix of Features² values. The next three keep only the weights,
 // and are faster and less accurate. The last five keep a dictionary in float64, and run only on the CPU.
 const (
 	RFFCCG  Algorithm = "rffccg"  // random features, Cauchy loss, conjugate gradient
 	RFFCG   Algorithm = "rffcg"   // the same with squared error
 	Linear  Algorithm = "linear"  // RFFCCG on the linear terms alone
+	Kalman  Algorithm = "kalman"  // a robust Kalman filter, which learns in about Features rows
 	RFFKLMS Algorithm = "rffklms" // least mean squares
 	RFFMC   Algorithm = "rffmc"   // maximum correntropy
 	Control Algorithm = "control" // the optimal-control step
@@ -36,6 +37,7 @@ var algorithms = []algorithm{
 	{name: RFFCCG, rule: backend.Cauchy, defaults: Settings{Forget: 0.999, Gamma: 0.3, Ridge: 1e-5}},
 	{name: RFFCG, rule: backend.Squared, defaults: Settings{Forget: 0.999, Ridge: 1e-5}},
 	{name: Linear, rule: backend.Cauchy, defaults: Settings{Forget: 0.999, Gamma: 0.3, Ridge: 1e-5}},
+	{name: Kalman, rule: backend.Kalman, defaults: Settings{Forget: 0.999, Ridge: 1}},
 	{name: RFFKLMS, rule: backend.LMS, defaults: Settings{Rate: 0.1}},
 	{name: RFFMC, rule: backend.Correntropy, defaults: Settings{Rate: 0.1, Gamma: 1}},
 	{name: Control, rule: backend.ControlRegress, classifier: backend.ControlClassify, defaults: Settings{Gamma: 30}},

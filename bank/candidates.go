@@ -106,7 +106,8 @@ func (c *Config) bind(o outline, given Settings, p pattern) model {
 		}
 	}
 
-	if a, _ := lookUp(m.Algorithm); !a.rule.HasMatrix() {
+	a, _ := lookUp(m.Algorithm)
+	if !a.rule.HasMatrix() {
 		return m
 	}
 	if m.Forget == 0 {
@@ -116,6 +117,9 @@ func (c *Config) bind(o outline, given Settings, p pattern) model {
 		if o.memory < longMemory {
 			m.Recovery = min(haste/o.memory, fastest)
 		}
+	}
+	if !a.rule.IsConjugateGradient() {
+		return m
 	}
 	// The ridge must outweigh the rounding errors in R, which add up like a random walk over its memory.
 	// It is in proportion to z·z, of which the few cosines of a few taps make up little.

@@ -66,7 +66,7 @@ func (c *Config) newModel(s Settings, p pattern) (model, error) {
 	}
 	s.Bandwidth = cmp.Or(s.Bandwidth, bandwidth)
 	s.Spacing = cmp.Or(s.Spacing, a.spacing*s.Bandwidth)
-	if s.Ridge == Off && a.rule.HasDictionary() && a.defaults.Ridge != 0 {
+	if s.Ridge == Off && !a.rule.IsConjugateGradient() && a.defaults.Ridge != 0 {
 		return model{}, &SettingError{"Ridge", "off", fmt.Sprintf("%s needs one above 0", s.Algorithm)}
 	}
 
@@ -102,7 +102,7 @@ func (c *Config) specialDefaults(rule backend.Rule, p pattern, given Settings) (
 			}
 		}
 	}
-	if rule.HasMatrix() {
+	if rule.IsConjugateGradient() {
 		// The ridge must outweigh the rounding errors in R, and a longer memory gathers more of them. Within
 		// that, a small one lets inputs that explain their target exactly be followed closely.
 		switch {
@@ -150,7 +150,13 @@ func (m *model) params() backend.Params {
 		Bandwidth: m.Bandwidth, Spacing: max(m.Spacing, 0), MinError: max(m.MinError, 0),
 		Centring: m.Centring, Smoothing: m.Smoothing, Recovery: m.Recovery, Handicap: m.Handicap,
 	}
-	if m.shape.Rule != backend.Cauchy {
+	if m.shape.Rule == backend.Kalman {
+		// Least squares with a ridge ρ is a Kalman filter whose weights start with a variance of 1/ρ. Beyond
+		// mostPrior, float32 would lose what the samples say beside it.
+		const mostPrior = 1e4
+		k := backend.KalmanParams(m.Features, 1/(1-m.Forget), min(1/m.Ridge, mostPrior))
+		p.Forget, p.Gamma, p.Rate, p.Ridge = k.Forget, k.Gamma, k.Rate, k.Ridge
+	} else if m.shape.Rule != backend.Cauchy {
 		p.Gamma = cmp.Or(p.Gamma, 1)
 	}
 	return p

@@ -52,7 +52,10 @@ func bindOwn(given Settings, taps int) (models []model) {
 			s.Bandwidth = cmp.Or(s.Bandwidth, o.width*math.Sqrt(float64(taps)))
 		}
 		if a.rule.HasMatrix() {
-			s.Forget, s.Ridge = cmp.Or(s.Forget, 1-1/o.memory), cmp.Or(s.Ridge, o.ridge)
+			s.Forget = cmp.Or(s.Forget, 1-1/o.memory)
+		}
+		if a.rule.IsConjugateGradient() {
+			s.Ridge = cmp.Or(s.Ridge, o.ridge)
 		}
 		if o.repairs {
 			s.Threshold = cmp.Or(s.Threshold, usualThreshold)

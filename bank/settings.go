@@ -34,7 +34,8 @@ type Settings struct {
 	Feedback int `json:"feedback,omitempty" range:"1,512" help:"For identify: also read this many of the target's last samples."`
 	// Bandwidth is σ of the Gaussian kernel. It defaults to √n, or √n − 0.7 for Classify.
 	Bandwidth float64 `json:"bandwidth,omitempty" range:"1e-6,1e6" help:"Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less)."`
-	// Forget is the forgetting factor λ of RFFCCG, RFFCG and Linear. It defaults to 0.999.
+	// Forget is the forgetting factor λ of RFFCCG, RFFCG and Linear. It defaults to 0.999. Kalman has the same
+	// memory, of about 1/(1 − λ) rows.
 	Forget float64 `json:"forget,omitempty" range:"0.5,1" help:"Forgetting factor, from 0.5 to 1 (0.999)."`
 	// Gamma is the size of error that the Cauchy loss starts to discount (0.3, but 1 for Cancel and 2 for
 	// Classify), the width of the correntropy kernel in RFFMC and KRMC (1), or the cost of a step in Control (30).
@@ -46,7 +47,8 @@ type Settings struct {
 	Widening float64 `json:"widening,omitempty" range:"0.1,100" off:"yes" help:"Running deviations of the error to which --gamma widens, or 0 for none (6 for predict without --gamma; 2 with --season)."`
 	// Ridge pulls the weights towards zero. It defaults to 1e-5; to 3e-6 with Inputs and a Forget up to 0.999;
 	// to 1e-4 with a Forget above 0.9999; and to 0.1 with a dictionary, which cannot do without.
-	// With less, a float32 filter can diverge on a signal that is free of noise.
+	// With less, a float32 filter can diverge on a signal that is free of noise. Under Kalman it defaults to 1, and
+	// the weights start with a variance of 1/Ridge, or 10⁴ if that is less.
 	Ridge float64 `json:"ridge,omitempty" range:"1e-20,1e6" off:"yes" help:"Pull of the weights towards zero, or 0 for none (1e-5; 3e-6 with input channels)."`
 	// Rate is the step size of RFFKLMS, RFFMC and KLMS. It defaults to 0.1.
 	Rate float64 `json:"rate,omitempty" range:"1e-12,100" help:"Step size of rffklms, rffmc and klms (0.1)."`

@@ -32,10 +32,17 @@ func soakChannels() []conformance.HardChannel {
 // The run is cut into ten spans. By the third every channel has learned, and stuck or faded if it is going
 // to, and no later span may have a larger error.
 func TestSoak(t *testing.T) {
+	for _, algorithm := range []bank.Algorithm{bank.RFFCCG, bank.Kalman} {
+		t.Run(string(algorithm), func(t *testing.T) { soak(t, algorithm) })
+	}
+}
+
+func soak(t *testing.T, algorithm bank.Algorithm) {
+	t.Helper()
 	const spans, settled, block, slackDB = 10, 2, 1000, 1
 	channels, rows := soakChannels(), *soakRows/(spans*block)*spans*block
 	n, rng := len(channels), rand.New(rand.NewPCG(9, 9))
-	b := open(t, bank.Config{Channels: n, Runtime: onCPU}, nil)
+	b := open(t, bank.Config{Channels: n, Settings: bank.Settings{Algorithm: algorithm}, Runtime: onCPU}, nil)
 	in, out, squares, peaks := make([]float32, block*n), make([]float32, block*n), make([]float64, n*spans), make([]float64, n)
 	for at := 0; at < rows; at += block {
 		for i := range in {

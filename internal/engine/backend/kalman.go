@@ -19,6 +19,9 @@ func KalmanParams(features int, memory, prior float64) Params {
 	const fadesPerMemory, slowestFade = 0.25, 16 * RoundingWander
 	// So small a share of w² matters only where the error has all but vanished.
 	const shareOfWeight = 1e-3
+	// With no wander at all, the covariance would fade to nothing and the filter would stop learning.
+	const longestMemory = 1e6
+	memory = min(memory, longestMemory)
 	return Params{
 		Forget: 1 - max(fadesPerMemory/memory, slowestFade),
 		Gamma:  math.Sqrt(float64(features)) / memory,

@@ -20,7 +20,10 @@ const (
 )
 
 // HasMatrix reports whether the rule keeps R, s, p and δ beside w.
-func (r Rule) HasMatrix() bool { return r == Cauchy || r == Squared || r == Kalman }
+func (r Rule) HasMatrix() bool { return r.IsConjugateGradient() || r == Kalman }
+
+// IsConjugateGradient reports whether the matrix is the features' correlation, which needs a ridge against rounding.
+func (r Rule) IsConjugateGradient() bool { return r == Cauchy || r == Squared }
 
 // HasDictionary reports whether the rule keeps kernel centres in place of features. Only the reference does.
 func (r Rule) HasDictionary() bool { return r >= QKRLS }

@@ -28,7 +28,7 @@ def predict(
     deviations: Path | bool | None = None,
     z_scores: Path | bool | None = None,
     settings: Path | Mapping[str, Any] | None = None,
-    algorithm: Literal["rffccg", "rffcg", "linear", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
+    algorithm: Literal["rffccg", "rffcg", "linear", "kalman", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
     features: int | None = None,
     lags: int | None = None,
     season: int | Iterable[int] | str | None = None,
@@ -78,8 +78,8 @@ def predict(
         deviations: Write the running deviation of each prediction's error.
         z_scores: Write each sample less its prediction, in those deviations.
         settings: Each channel's settings, as tune wrote them. Those below override them.
-        algorithm: How the filters learn. rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls, krmc,
-            klms, krls, kcg.
+        algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
+            krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1).
         season: Also read the lags around these periods, in rows, such as 24,168.
@@ -129,7 +129,7 @@ def clean(
     offline: bool = False,
     report: Path | bool | None = None,
     settings: Path | Mapping[str, Any] | None = None,
-    algorithm: Literal["rffccg", "rffcg", "linear", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
+    algorithm: Literal["rffccg", "rffcg", "linear", "kalman", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
     features: int | None = None,
     lags: int | None = None,
     season: int | Iterable[int] | str | None = None,
@@ -175,8 +175,8 @@ def clean(
         offline: Use the whole recording for every row, in several passes. It cannot read a pipe.
         report: Write a page with each channel's score, traces and spectra, or each label's confusion table.
         settings: Each channel's settings, as tune wrote them. Those below override them.
-        algorithm: How the filters learn. rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls, krmc,
-            klms, krls, kcg.
+        algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
+            krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1).
         season: Also read the lags around these periods, in rows, such as 24,168.
@@ -226,7 +226,7 @@ def cancel(
     offline: bool = False,
     report: Path | bool | None = None,
     settings: Path | Mapping[str, Any] | None = None,
-    algorithm: Literal["rffccg", "rffcg", "linear", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
+    algorithm: Literal["rffccg", "rffcg", "linear", "kalman", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
     features: int | None = None,
     lags: int | None = None,
     season: int | Iterable[int] | str | None = None,
@@ -272,8 +272,8 @@ def cancel(
         offline: Use the whole recording for every row, in several passes. It cannot read a pipe.
         report: Write a page with each channel's score, traces and spectra, or each label's confusion table.
         settings: Each channel's settings, as tune wrote them. Those below override them.
-        algorithm: How the filters learn. rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls, krmc,
-            klms, krls, kcg.
+        algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
+            krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1).
         season: Also read the lags around these periods, in rows, such as 24,168.
@@ -329,7 +329,7 @@ def identify(
     deviations: Path | bool | None = None,
     z_scores: Path | bool | None = None,
     settings: Path | Mapping[str, Any] | None = None,
-    algorithm: Literal["rffccg", "rffcg", "linear", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
+    algorithm: Literal["rffccg", "rffcg", "linear", "kalman", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
     features: int | None = None,
     lags: int | None = None,
     season: int | Iterable[int] | str | None = None,
@@ -381,8 +381,8 @@ def identify(
         deviations: Write the running deviation of each prediction's error.
         z_scores: Write each sample less its prediction, in those deviations.
         settings: Each channel's settings, as tune wrote them. Those below override them.
-        algorithm: How the filters learn. rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls, krmc,
-            klms, krls, kcg.
+        algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
+            krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1).
         season: Also read the lags around these periods, in rows, such as 24,168.
@@ -432,7 +432,7 @@ def classify(
     scores: bool = False,
     report: Path | bool | None = None,
     settings: Path | Mapping[str, Any] | None = None,
-    algorithm: Literal["rffccg", "rffcg", "linear", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
+    algorithm: Literal["rffccg", "rffcg", "linear", "kalman", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
     features: int | None = None,
     lags: int | None = None,
     season: int | Iterable[int] | str | None = None,
@@ -479,8 +479,8 @@ def classify(
         scores: Write scores in place of labels: above 0 is the second class.
         report: Write a page with each channel's score, traces and spectra, or each label's confusion table.
         settings: Each channel's settings, as tune wrote them. Those below override them.
-        algorithm: How the filters learn. rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls, krmc,
-            klms, krls, kcg.
+        algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
+            krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1).
         season: Also read the lags around these periods, in rows, such as 24,168.
@@ -546,7 +546,7 @@ def run(
     deviations: Path | bool | None = None,
     z_scores: Path | bool | None = None,
     settings: Path | Mapping[str, Any] | None = None,
-    algorithm: Literal["rffccg", "rffcg", "linear", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
+    algorithm: Literal["rffccg", "rffcg", "linear", "kalman", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
     features: int | None = None,
     lags: int | None = None,
     season: int | Iterable[int] | str | None = None,
@@ -612,8 +612,8 @@ def run(
         deviations: Write the running deviation of each prediction's error.
         z_scores: Write each sample less its prediction, in those deviations.
         settings: Each channel's settings, as tune wrote them. Those below override them.
-        algorithm: How the filters learn. rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls, krmc,
-            klms, krls, kcg.
+        algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
+            krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1).
         season: Also read the lags around these periods, in rows, such as 24,168.
@@ -668,7 +668,7 @@ def tune(
     classes: Iterable[object] | None = None,
     rows: int | None = None,
     effort: float | None = None,
-    algorithm: Literal["rffccg", "rffcg", "linear", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
+    algorithm: Literal["rffccg", "rffcg", "linear", "kalman", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
     features: int | None = None,
     lags: int | None = None,
     season: int | Iterable[int] | str | None = None,
@@ -714,8 +714,8 @@ def tune(
         classes: The two classes, for an input that shows only one (the input's, in rising order).
         rows: Tune on this many of the first rows (20,000, or down to 2000 if there are hundreds of channels).
         effort: Multiplies the most work that the search may do, from 0.01 to 1000 (1).
-        algorithm: How the filters learn. rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls, krmc,
-            klms, krls, kcg.
+        algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
+            krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1).
         season: Also read the lags around these periods, in rows, such as 24,168.
@@ -771,7 +771,7 @@ class BankKeywords:
         deviations: Path | bool | None = None,
         z_scores: Path | bool | None = None,
         settings: Path | Mapping[str, Any] | None = None,
-        algorithm: Literal["rffccg", "rffcg", "linear", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
+        algorithm: Literal["rffccg", "rffcg", "linear", "kalman", "rffklms", "rffmc", "control", "qkrls", "krmc", "klms", "krls", "kcg"] | None = None,
         features: int | None = None,
         lags: int | None = None,
         season: int | Iterable[int] | str | None = None,
@@ -823,8 +823,8 @@ class BankKeywords:
             deviations: Write the running deviation of each prediction's error.
             z_scores: Write each sample less its prediction, in those deviations.
             settings: Each channel's settings, as tune wrote them. Those below override them.
-            algorithm: How the filters learn. rffccg (the default), rffcg, linear, rffklms, rffmc, control, qkrls, krmc,
-                klms, krls, kcg.
+            algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control,
+                qkrls, krmc, klms, krls, kcg.
             features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
             lags: Samples read from each input channel (8; classify 1).
             season: Also read the lags around these periods, in rows, such as 24,168.

@@ -1,5 +1,5 @@
 // Package paper repeats the experiments of "The Cauchy Conjugate Gradient Algorithm with Random Fourier
-// Features", and sets the results beside the published ones. docs/paper.md says where we differ from it.
+// Features", and sets the results beside the published ones. docs/algorithms.md says where we differ from it.
 //
 // The Monte Carlo runs of an experiment are the filters of one bank.
 package paper

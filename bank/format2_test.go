@@ -126,6 +126,13 @@ func TestEveryKindOfFormat2CheckpointCarriesOn(t *testing.T) {
 			b := load(t, checkpoint, options)
 			assert.EqualValues(t, trainedRows, b.Samples())
 			savedAgain := load(t, save(t, b), options)
+			if c.Mains != 0 {
+				// The hum's trackers are now judged on longer forecasts. A cold start would miss by the hum's size, 0.3.
+				got := stepWithBands(t, b, rest)
+				assert.InDeltaSlice(t, want, got, 1e-3)
+				assertRecorded(t, got, stepWithBands(t, savedAgain, rest))
+				return
+			}
 			assertRecorded(t, want, stepWithBands(t, b, rest))
 			assertRecorded(t, want, stepWithBands(t, savedAgain, rest))
 		})

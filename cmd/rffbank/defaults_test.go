@@ -66,4 +66,5 @@ func TestMainsNeedsARateAndNoReference(t *testing.T) {
 	assert.Less(t, relativeDB(sh.through("cancel --mains 50 --sample-rate 500", hummed)[0], truth, 4000), -25.0)
 	sh.refuses("cancel in.npy --mains 50 -o new.npy", "--sample-rate")
 	sh.refuses("cancel in.npy --mains 300 --sample-rate 500 -o new.npy", "under 250")
+	sh.refuses("cancel in.npy --mains 50 --mains 60 --sample-rate 500 -o new.npy", "both 50 and 60")
 }

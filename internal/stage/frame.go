@@ -84,3 +84,14 @@ func CopyColumns(out, in []float32, width int, columns []int) {
 		}
 	}
 }
+
+// Clone returns a frame that can wait while later ones are read. Its rows and lengths are its own, but not its planes.
+func (f *Frame) Clone() *Frame {
+	clone := *f
+	clone.In, clone.Lengths = slices.Clone(f.In), slices.Clone(f.Lengths)
+	clone.input = clone.In
+	if len(f.In) > 0 && &f.input[0] != &f.In[0] {
+		clone.input = slices.Clone(f.input)
+	}
+	return &clone
+}

@@ -61,7 +61,7 @@ func (r *Request) settings() []Setting {
 		{"events", extra("FILE", &r.Events), Clean, "List each changed sample as CSV, or with --array each stretch of damage."},
 
 		{"ref", list("CH", &r.Inputs).required(TuneCancel), Cancel | TuneCancel, "The reference channels, which hold the interference."},
-		{"mains", positive("HZ", &r.Mains), Cancel, "Remove hum of this frequency, and its harmonics. It needs no --ref."},
+		{"mains", positive("HZ", &r.Mains).once(), Cancel, "Remove hum of this frequency, and its harmonics. It needs no --ref."},
 
 		{"input", list("CH", &r.Inputs).required(All), Identify | TuneIdentify, "The channels that go into the system."},
 		{"target", list("CH", &r.Targets).required(Tunes), Identify | TuneIdentify, "The channels that come out of it. With --freeze the input need not have them."},

@@ -34,6 +34,18 @@ func (v Value) required(by Verb) Value {
 	return v
 }
 
+// once returns the value as one that refuses a second, different text, which a user might expect to add to the first.
+func (v Value) once() Value {
+	set, first := v.set, ""
+	v.set = func(text string) error {
+		if first = cmp.Or(first, text); first != text {
+			return fmt.Errorf("got both %s and %s; it takes one value, so run the job once for each", first, text)
+		}
+		return set(text)
+	}
+	return v
+}
+
 // into makes a function that parses a text and stores it.
 func into[T any](field *T, parse func(string) (T, error)) func(string) error {
 	return func(text string) (err error) {

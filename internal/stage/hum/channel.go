@@ -3,6 +3,7 @@ package hum
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 )
 
 const (
@@ -23,6 +24,7 @@ type channel struct {
 	noise         float64 // the usual power of the high-passed residual, less the hum in it; 0 until a frame has any
 	frames        int     // how many frames that has seen, up to noiseMemory
 	strangeFrames int     // in a row
+	forecastAge   int     // frames since the trackers renewed their forecasts
 
 	// The frame so far.
 	row     int
@@ -30,15 +32,39 @@ type channel struct {
 	energy  float64 // Σ d²
 
 	highPass highPass
+	blanks   blanks
+	// measured is nil, or is told of each frame when it has been measured.
+	measured func(weight float64)
 }
 
 func newChannel(d *design) channel {
-	c := channel{harmonics: make([]harmonic, len(d.response))}
+	c := channel{harmonics: make([]harmonic, len(d.orders))}
 	for k := range c.harmonics {
 		c.harmonics[k] = newHarmonic()
 	}
 	c.startFrame(d)
 	return c
+}
+
+func (c *channel) clone() channel {
+	clone := *c
+	clone.harmonics = slices.Clone(c.harmonics)
+	return clone
+}
+
+// forgetPhase is for a break in the recording. The hum's frequency is kept, and so is the choice of trackers.
+func (c *channel) forgetPhase(d *design) {
+	c.highPass = highPass{}
+	for k := range c.harmonics {
+		h := &c.harmonics[k]
+		h.estimate = line{}
+		for j := range h.trackers {
+			t := &h.trackers[j]
+			t.line, t.levelVariance, t.covariance = line{}, unknownLevel, 0
+		}
+		h.restartForecasts()
+	}
+	c.startFrame(d)
 }
 
 // run cancels n samples, which lie stride apart.
@@ -51,13 +77,15 @@ func (c *channel) run(d *design, in, out []float32, stride, n int) {
 			h.amplitude += h.slope
 			hum += real(h.amplitude)*real(h.phasor) - imag(h.amplitude)*imag(h.phasor)
 		}
-		x := in[at]
-		if x-x == 0 {
+		switch x := in[at]; {
+		case x-x != 0:
+			out[at] = float32(math.NaN())
+		case c.blanks.holds(x, d.cycleRows):
+			out[at] = x
+		default:
 			residual := float64(x) - hum
 			out[at] = toFinite(residual)
 			c.observe(d, residual)
-		} else {
-			out[at] = float32(math.NaN())
 		}
 		c.row++
 		if c.row == d.frameRows {
@@ -94,34 +122,56 @@ func (c *channel) startFrame(d *design) {
 	n := float64(d.frameRows)
 	turn := cmplx.Rect(1, d.frequency+c.detuning)
 	phasor := cmplx.Rect(1, c.phase)
-	turnK, phasorK := turn, phasor
+	turnK, phasorK, order := turn, phasor, 1
 	for k := range c.harmonics {
+		for ; order < d.orders[k]; order++ {
+			turnK *= turn
+			phasorK *= phasor
+		}
 		h := &c.harmonics[k]
 		h.sum = 0
 		h.turn = turnK
 		h.phasor = phasorK
-		h.slope = scaled(h.estimate.slope, 1/n)
-		h.amplitude = h.estimate.level - scaled(h.slope, (n+1)/2)
-		turnK *= turn
-		phasorK *= phasor
+		taken := c.taken(d, k)
+		h.slope = scaled(taken.slope, 1/n)
+		h.amplitude = taken.level - scaled(h.slope, (n+1)/2)
 	}
+}
+
+// taken returns what is subtracted of harmonic k. One that has folded may lie on a rhythm of the signal itself,
+// so it is believed only while the fundamental is larger.
+func (c *channel) taken(d *design, k int) line {
+	estimate := c.harmonics[k].estimate
+	if k >= d.unfolded && power(estimate.level) > power(c.harmonics[0].estimate.level) {
+		return line{}
+	}
+	return estimate
+}
+
+// measure returns harmonic k's mean amplitude over the frame so far, which must have samples.
+func (c *channel) measure(d *design, k int) complex128 {
+	h, response := &c.harmonics[k], d.response[k]
+	middle := h.amplitude - scaled(h.slope, float64(c.row)-float64(d.frameRows+1)/2)
+	return middle + scaled(h.sum*cmplx.Conj(response), 2/(float64(c.samples)*power(response)))
 }
 
 // endFrame measures each harmonic, updates its trackers, and steers the oscillator.
 func (c *channel) endFrame(d *design) {
 	n := float64(d.frameRows)
-	c.phase = math.Mod(c.phase+n*(d.frequency+c.detuning), 2*math.Pi)
 	weight := c.weigh(d)
+	if c.measured != nil {
+		c.measured(weight)
+	}
+	c.phase = math.Mod(c.phase+n*(d.frequency+c.detuning), 2*math.Pi)
+	c.forecastAge = (c.forecastAge + 1) % d.forecastFrames
 	for k := range c.harmonics {
 		h := &c.harmonics[k]
 		if weight > 0 {
-			response := d.response[k]
-			missed := scaled(h.sum*cmplx.Conj(response), 2/(float64(c.samples)*power(response)))
-			h.update(h.estimate.level+missed, weight)
+			h.update(c.measure(d, k), weight)
 		} else {
 			h.coast()
 		}
-		h.advance()
+		h.advance(c.forecastAge == 0 || h.frames <= d.forecastFrames)
 	}
 	if weight > 0 {
 		c.steer(d)
@@ -135,7 +185,7 @@ func (c *channel) weigh(d *design) float64 {
 	}
 	samples := float64(c.samples)
 	hum := 0.0
-	for k := range c.harmonics {
+	for k := range d.unfolded {
 		hum += 2 * power(c.harmonics[k].sum) / samples
 	}
 	noise := max(c.energy-hum, c.energy/100) / samples
@@ -169,7 +219,7 @@ func (c *channel) steer(d *design) {
 	n := float64(d.frameRows)
 	// With no hum to follow, the oscillator drifts back to the nominal frequency.
 	sum, precision := -c.detuning*n*priorPrecision/300, priorPrecision
-	for k := range c.harmonics {
+	for k := range d.unfolded {
 		h := &c.harmonics[k]
 		order := float64(k + 1)
 		if variance := h.noise * h.slopeVariance; variance > leastEnergy {
@@ -185,7 +235,7 @@ func (c *channel) steer(d *design) {
 	// The oscillator keeps its phase at the middle of the next frame, where the estimates are.
 	c.phase -= turn * (n + 1) / (2 * n)
 	for k := range c.harmonics {
-		c.harmonics[k].retune(float64(k+1) * turn)
+		c.harmonics[k].retune(float64(d.orders[k]) * turn)
 	}
 }
 

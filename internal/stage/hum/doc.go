@@ -1,9 +1,12 @@
 // Package hum removes mains hum and its harmonics from each channel of a stream, with no reference.
 //
-// Each channel has an oscillator, whose phase is φ, and a complex amplitude Aₖ for each harmonic k below the
-// Nyquist frequency. The output is the input x less the hum, as predicted from earlier frames:
+// Each channel has an oscillator, whose phase is φ, and a complex amplitude Aₖ for each harmonic k below half the
+// sample rate, and for the few beyond it that fold to a frequency of their own. Live, the output is the input x less
+// the hum, as predicted from earlier frames:
 //
 //	out = x − Σ Re(Aₖ exp(ikφ))
+//
+// A stretch in which x stands still has no hum, and comes out as it went in.
 //
 // # Measuring
 //
@@ -27,13 +30,22 @@
 //	b′ = b + noise of variance B⁴
 //
 // A seventh candidate says that there is no hum: a = 0. Each candidate has a probability P, and is judged on z before
-// it learns from it. With its miss m = w |z − a|², the least miss m₀ and the usual miss r:
+// it learns from it. Its miss is m = w |z − a|², for the worse of two forecasts: the latest, and one that is about
+// 15 cycles old. Hum that wanders can be foretold that far, and a tone beside the line cannot, so none is followed.
+// With the least miss m₀ and the usual miss r:
 //
 //	P′ ∝ P max((4r + m₀)/(4r + m), 1/2)⁵
 //	Aₖ = Σ P a
 //
 // Each P then gains 10⁻⁹, so that hum may start, stop or change. Lastly the oscillator's frequency moves by a share
 // of the rate at which the amplitudes turn, Im(b/a)/k, averaged over the harmonics by how well each is known.
+//
+// # Offline
+//
+// The measurements z are then a slow complex signal, which is known on both sides of each row. A first pass takes its
+// spectrum, and finds the bins about the line that stand above the floor beside it. Later passes fit those bins to z, with the
+// weights w, so as to lower each to the floor. The fit has no phase lag, and changes no frequency over 3% of the mains
+// from a line. Rows wait about ten seconds for it, which bounds the memory.
 //
 // Frames are counted in a channel's own rows, so results do not depend on block sizes or on other channels.
 package hum

@@ -15,6 +15,8 @@ type line struct{ level, slope complex128 }
 // A tracker is a Kalman filter for a line whose slope takes a random walk.
 type tracker struct {
 	line
+	// Forecasts of the line from earlier frames. The tracker is judged on the older, which the newer then replaces.
+	older, newer line
 	// The covariance of the line, in units of a usual frame's noise.
 	levelVariance, covariance, slopeVariance float64
 	probability                              float64 // that it is the right candidate
@@ -49,7 +51,7 @@ func (h *harmonic) update(z complex128, weight float64) {
 	silent := weight * power(z)
 	least := silent
 	for j := range h.trackers {
-		misses[j] = weight * power(z-h.trackers[j].level)
+		misses[j] = weight * max(power(z-h.trackers[j].level), power(z-h.trackers[j].older.level))
 		least = min(least, misses[j])
 	}
 	h.frames = min(h.frames+1, noiseMemory)
@@ -124,15 +126,27 @@ func (h *harmonic) coast() {
 		for j := range h.trackers {
 			h.trackers[j].line = h.estimate
 		}
+		h.restartForecasts()
 	}
 }
 
-// advance moves the trackers to the next frame, and mixes the candidates.
-func (h *harmonic) advance() {
+// restartForecasts makes each tracker's forecasts its line as it is now.
+func (h *harmonic) restartForecasts() {
+	for j := range h.trackers {
+		t := &h.trackers[j]
+		t.older, t.newer = t.line, t.line
+	}
+}
+
+// advance moves the trackers to the next frame, renews their forecasts if that is due, and mixes the candidates.
+func (h *harmonic) advance(renew bool) {
 	var sum line
 	total, variance := 0.0, 0.0
 	for j := range h.trackers {
 		t := &h.trackers[j]
+		if renew {
+			t.older, t.newer = t.newer, t.line
+		}
 		t.advance(bandwidths[j])
 		total += t.probability
 		sum.level += scaled(t.level, t.probability)
@@ -145,6 +159,8 @@ func (h *harmonic) advance() {
 }
 
 func (t *tracker) advance(bandwidth float64) {
+	t.older.level += t.older.slope
+	t.newer.level += t.newer.slope
 	// In a long gap the line is soon unknown. To extend it further would only make a burst when the gap ends.
 	if t.levelVariance >= unknownLevel {
 		t.slope = 0
@@ -160,7 +176,10 @@ func (t *tracker) advance(bandwidth float64) {
 // retune keeps the hum's frequency as it was, when the oscillator's rises by this many radians a frame.
 func (h *harmonic) retune(turn float64) {
 	for j := range h.trackers {
-		h.trackers[j].retune(turn)
+		t := &h.trackers[j]
+		t.retune(turn)
+		t.older.retune(turn)
+		t.newer.retune(turn)
 	}
 	h.estimate.retune(turn)
 }

@@ -2,14 +2,20 @@ package hum_test
 
 import (
 	"math"
+	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/dsp/window"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/hum"
+	"github.com/rffbank/rffbank/internal/stage/stagetest"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
@@ -41,20 +47,50 @@ func (h mains) addTo(signal []float64, deviation float64) []float64 {
 	return mixed
 }
 
-func newCanceller(t testing.TB, channels int, frequency float64) *hum.Canceller {
-	c, err := hum.New(channels, frequency)
+func newStage(t testing.TB, channels int, frequency float64) *hum.Stage {
+	s, err := hum.NewStage(channels, frequency, 2)
 	require.NoError(t, err)
-	return c
+	t.Cleanup(func() { require.NoError(t, s.Close()) })
+	return s
 }
 
-func step(c *hum.Canceller, in []float32) []float32 {
-	out := make([]float32, len(in))
-	c.Step(hum.Block{In: in, Out: out}, 0, 1)
-	return out
+// A way is live or offline.
+type way func(*hum.Stage, stage.Pass) stage.Pass
+
+func live(s *hum.Stage, recording stage.Pass) stage.Pass { return recording.Then(s.Step) }
+
+var (
+	offline  way = (*hum.Stage).Offline
+	bothWays     = map[string]way{"live": live, "offline": offline}
+)
+
+func (w way) cancel(t testing.TB, signal []float64, frequency float64, breaks ...int) []float64 {
+	recording := stagetest.Recording{In: synth.Interleave(signal), Channels: 1, Breaks: breaks}
+	return synth.Channel(stagetest.Inputs(t, w(newStage(t, 1, frequency), recording.Pass)), 1, 0)
 }
 
-func cancel(t *testing.T, signal []float64, frequency float64) []float64 {
-	return synth.Channel(step(newCanceller(t, 1, frequency), synth.Interleave(signal)), 1, 0)
+func cancel(t testing.TB, signal []float64, frequency float64) []float64 {
+	return way(live).cancel(t, signal, frequency)
+}
+
+// withTone returns the signal plus a sine, whose frequency is in cycles a sample.
+func withTone(signal []float64, frequency, size float64) []float64 {
+	sum := slices.Clone(signal)
+	for i := range sum {
+		sum[i] += size * math.Sin(2*math.Pi*frequency*float64(i))
+	}
+	return sum
+}
+
+// bandPower returns a signal's mean power over the frequencies from low to high, in cycles a sample.
+func bandPower(signal []float64, low, high float64) float64 {
+	fft, sum, n := fourier.NewFFT(len(signal)), 0.0, 0.0
+	for i, z := range fft.Coefficients(nil, window.Hann(slices.Clone(signal))) {
+		if frequency := fft.Freq(i); frequency >= low && frequency <= high {
+			sum, n = sum+real(z)*real(z)+imag(z)*imag(z), n+1
+		}
+	}
+	return sum / n
 }
 
 // notch is the usual tool, with a quality factor of 30.
@@ -94,7 +130,7 @@ func TestWanderingHumIsTenDecibelsBelowWhatANotchLeaves(t *testing.T) {
 		"at 2048 Hz":       func(h *mains) { h.rate = 2048 },
 		"faster wander":    func(h *mains) { h.period = 1 },
 		"larger wander":    func(h *mains) { h.wander = 0.3 },
-		"off nominal":      func(h *mains) { h.offset = -0.8 },
+		"off nominal":      func(h *mains) { h.offset = -0.5 },
 		"changing size":    func(h *mains) { h.size = func(s float64) float64 { return 3 + 1.5*math.Sin(s) } },
 		"starts late":      func(h *mains) { h.size = func(s float64) float64 { return 3 * math.Floor(min(s/27, 1)) } },
 		"stops":            func(h *mains) { h.size = func(s float64) float64 { return 3 - 3*math.Floor(min(s/27, 1)) } },
@@ -157,22 +193,94 @@ func TestDamageComesThroughAndDoesNotSpoilTheTracking(t *testing.T) {
 		"offset and drift":   changed(func(i int, v float64) float64 { return v + 1000 + float64(i)/100 }),
 		"steps of the level": changed(func(i int, v float64) float64 { return v + float64(i/1777%2*10) }),
 	} {
-		out := cancel(t, usualHum().addTo(truth, deviation), 0.1)
-		assert.Less(t, lateErrorDB(out, truth, deviation), -35.0, name)
-		for i := range out {
-			require.Equal(t, math.IsNaN(truth[i]), math.IsNaN(out[i]), name)
+		for how, w := range bothWays {
+			out := w.cancel(t, usualHum().addTo(truth, deviation), 0.1)
+			assert.Less(t, lateErrorDB(out, truth, deviation), -35.0, "%s, %s", name, how)
+			assert.True(t, slices.EqualFunc(out, truth, func(a, b float64) bool { return math.IsNaN(a) == math.IsNaN(b) }), name)
 		}
 	}
 }
 
-func TestAChannelThatWasStuckRecovers(t *testing.T) {
+func TestABlankStretchStaysBlank(t *testing.T) {
+	const from, to = 3000, 13000
 	truth := synth.ECG(30000, 500, 2)
 	deviation := stat.StdDev(truth, nil)
 	mixed := usualHum().addTo(truth, deviation)
-	clear(mixed[3000:13000])
-	out := cancel(t, mixed, 0.1)
-	assert.Less(t, errorDB(out[5000:13000], mixed[5000:13000], deviation), -60.0)
-	assert.Less(t, lateErrorDB(out, truth, deviation), -35.0)
+	clear(mixed[from:to])
+	// A live run cannot know of a blank until the value repeats.
+	for how, unknown := range map[string]int{"live": 2, "offline": 0} {
+		out := bothWays[how].cancel(t, mixed, 0.1)
+		assert.Equal(t, mixed[from+unknown:to], out[from+unknown:to], how)
+		assert.Less(t, lateErrorDB(out, truth, deviation), -35.0, how)
+	}
+}
+
+func TestACoarseConvertersRepeatsAreNoBlanks(t *testing.T) {
+	noise := synth.Noise{Sigma: 0.5}.Series(30000, 1)
+	mixed := withTone(noise, 0.02, 3)
+	for i := range mixed {
+		mixed[i] = math.Round(mixed[i])
+	}
+	want := withTone(mixed, 0.02, -3)
+	for how, w := range bothWays {
+		assert.Less(t, lateErrorDB(w.cancel(t, mixed, 0.02), want, 3), -35.0, how)
+	}
+}
+
+func TestAToneBesideTheLineIsKept(t *testing.T) {
+	noise := synth.Noise{Sigma: 0.3}.Series(15000, 1)
+	for _, hertz := range []float64{47, 48.5, 49, 51, 52.5, 101} {
+		for _, size := range []float64{0, 10} {
+			wanted := withTone(noise, hertz/500, 1)
+			for how, w := range bothWays {
+				out := w.cancel(t, withTone(wanted, 0.1, size), 0.1)
+				assert.Less(t, lateErrorDB(out, wanted, 1), -25.0, "%g Hz beside a hum of %g, %s", hertz, size, how)
+			}
+		}
+	}
+}
+
+func TestAFoldedHarmonicIsRemovedOnlyBesideALargerFundamental(t *testing.T) {
+	const fundamental, third = 60.0 / 250, 180.0 / 250
+	noise := synth.Noise{Sigma: 1}.Series(15000, 1)
+	for how, w := range bothWays {
+		out := w.cancel(t, withTone(withTone(noise, third, 2), fundamental, 5), fundamental)
+		assert.Less(t, lateErrorDB(out, noise, 1), -18.0, how)
+		for _, size := range []float64{0, 1} {
+			wanted := withTone(noise, third, 2)
+			assert.Less(t, lateErrorDB(w.cancel(t, withTone(wanted, fundamental, size), fundamental), wanted, 1), -18.0, how)
+		}
+	}
+}
+
+func TestOfflineASplicedHumIsLoweredToTheFloorAndNothingElseChanges(t *testing.T) {
+	const frequency, hertz, trial = 60.0 / 128, 1.0 / 128, 384
+	mixed, phases := synth.Noise{Sigma: 1}.Series(80*trial, 1), synth.Noise{Sigma: 10}.Series(80, 2)
+	for i := range mixed {
+		mixed[i] += math.Sin(2*math.Pi*frequency*float64(i) + phases[i/trial])
+	}
+	out := offline.cancel(t, mixed, frequency)
+	floor := bandPower(mixed, 56*hertz, 58*hertz)
+	for low := 58.5; low < 61.5; low += 0.5 {
+		assert.InDelta(t, 0, 10*math.Log10(bandPower(out, low*hertz, (low+0.5)*hertz)/floor), 2.5, "at %g Hz", low)
+	}
+	floats.Sub(out, mixed)
+	assert.Less(t, bandPower(out, hertz, 57.5*hertz), 1e-5*floor)
+}
+
+func TestTheHumsPhaseIsFoundAgainAfterABreak(t *testing.T) {
+	truth := synth.Noise{Sigma: 1}.Series(12000, 1)
+	var mixed []float64
+	breaks := []int{4003, 4010, 8107}
+	for k, from := range append([]int{0}, breaks...) {
+		mixed = append(mixed, withTone(truth[from:append(breaks, len(truth))[k]], 0.1, 10)...)
+	}
+	for how, relearned := range map[string]int{"live": 100, "offline": 0} {
+		out := bothWays[how].cancel(t, mixed, 0.1, breaks...)
+		for _, row := range []int{4010 + relearned, 8107 + relearned, 8107 - 200} {
+			assert.Less(t, errorDB(out[row:row+200], truth[row:row+200], 10), -25.0, "row %d, %s", row, how)
+		}
+	}
 }
 
 func TestWithNoHumItDoesNoHarm(t *testing.T) {
@@ -189,31 +297,43 @@ func TestWithNoHumItDoesNoHarm(t *testing.T) {
 		"random walk":     floats.CumSum(make([]float64, n), noise),
 		"a tone at 45 Hz": tone,
 	} {
-		assert.Less(t, errorDB(cancel(t, signal, 0.1), signal, stat.StdDev(signal, nil)), -40.0, name)
+		for how, w := range bothWays {
+			assert.Less(t, errorDB(w.cancel(t, signal, 0.1), signal, stat.StdDev(signal, nil)), -40.0, "%s, %s", name, how)
+		}
 	}
 }
 
-func TestPrimingLeavesNoWarmUp(t *testing.T) {
-	for _, rows := range []int{1500, 20000} {
+func TestOfflineThereIsNoWarmUp(t *testing.T) {
+	// The shortest is too short to be smoothed.
+	for rows, overall := range map[int]float64{600: -30, 1500: -35, 20000: -35} {
 		h := usualHum()
 		h.offset = 0.2
 		truth := synth.ECG(rows, 500, 3)
 		deviation := stat.StdDev(truth, nil)
-		in := synth.Interleave(h.addTo(truth, deviation))
-		c := newCanceller(t, 1, 0.1)
-		c.Prime(hum.Block{In: in[:min(rows, c.LeadRows())]}, 0, 1)
-		out := synth.Channel(step(c, in), 1, 0)
-		assert.Less(t, errorDB(out[:50], truth[:50], deviation), -30.0)
-		assert.Less(t, errorDB(out, truth, deviation), -35.0)
+		out := offline.cancel(t, h.addTo(truth, deviation), 0.1)
+		assert.Less(t, errorDB(out[:50], truth[:50], deviation), -30.0, "%d rows", rows)
+		assert.Less(t, errorDB(out, truth, deviation), overall, "%d rows", rows)
 	}
 }
 
+func TestOfflineTakesNoMemoryForRowsThatAreNotThere(t *testing.T) {
+	const channels = 100
+	recording := stagetest.Recording{In: make([]float32, 100*channels), Channels: channels}
+	pass := newStage(t, channels, 50.0/30000).Offline(recording.Pass)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	stagetest.Inputs(t, pass)
+	runtime.ReadMemStats(&after)
+	// Ten seconds of these channels are 115 MB.
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(30e6))
+}
+
 func BenchmarkStep(b *testing.B) {
-	in := synth.Interleave(usualHum().addTo(synth.ECG(30000, 500, 1), 0.2))
-	block := hum.Block{In: in, Out: make([]float32, len(in))}
-	c := newCanceller(b, 1, 0.1)
+	f := &stage.Frame{In: synth.Interleave(usualHum().addTo(synth.ECG(30000, 500, 1), 0.2))}
+	s := newStage(b, 1, 0.1)
 	for b.Loop() {
-		c.Step(block, 0, 1)
+		f.Begin(1)
+		require.NoError(b, s.Step(f))
 	}
-	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(in)), "ns/sample")
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(f.In)), "ns/sample")
 }

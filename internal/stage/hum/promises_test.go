@@ -4,14 +4,16 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
+	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/hum"
+	"github.com/rffbank/rffbank/internal/stage/stagetest"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
@@ -42,38 +44,37 @@ func TestEachChannelGivesTheSameFiniteBitsHoweverItIsFed(t *testing.T) {
 	width := len(channels)
 	for _, frequency := range []float64{0.1, 60.0 / 128, 0.499, 0.004} {
 		rng := rand.New(rand.NewPCG(3, 4))
-		c := newCanceller(t, width, frequency)
-		got := make([][]float32, width)
+		s, got := newStage(t, width, frequency), make([][]float32, width)
 		for slices.ContainsFunc(got, func(out []float32) bool { return len(out) < n }) {
 			rows := 1 + rng.IntN(300)
-			block := hum.Block{In: make([]float32, rows*width), Lengths: make([]int, width)}
-			block.Out = block.In
-			var threads sync.WaitGroup
+			f := &stage.Frame{In: make([]float32, rows*width), Lengths: make([]int, width)}
 			for i, channel := range channels {
-				block.Lengths[i] = min(rng.IntN(rows+1), n-len(got[i]))
-				for row := range block.Lengths[i] {
-					block.In[row*width+i] = float32(channel[len(got[i])+row])
+				f.Lengths[i] = min(rng.IntN(rows+1), n-len(got[i]))
+				for row := range f.Lengths[i] {
+					f.In[row*width+i] = float32(channel[len(got[i])+row])
 				}
-				threads.Go(func() { c.Step(block, i, i+1) })
 			}
-			threads.Wait()
-
-			resumed := newCanceller(t, width, frequency)
-			for i, length := range block.Lengths {
+			f.Begin(width)
+			require.NoError(t, s.Step(f))
+			for i, length := range f.Lengths {
 				for row := range length {
-					got[i] = append(got[i], block.Out[row*width+i])
+					got[i] = append(got[i], f.Input()[row*width+i])
 				}
-				require.True(t, length == rows || math.IsNaN(float64(block.Out[(rows-1)*width+i])))
-				require.NoError(t, resumed.Import(c.Export(nil, i), i))
+				require.True(t, length == rows || math.IsNaN(float64(f.Input()[(rows-1)*width+i])))
 			}
-			c = resumed
+			resumed := newStage(t, width, frequency)
+			stagetest.Copy(t, s, resumed, stage.Part{Channels: []int{0, 1, 2, 3, 4, 5, 6}})
+			s = resumed
 		}
+		together := stagetest.Recording{In: synth.Interleave(channels...), Channels: width, Seed: 1}
+		whole := stagetest.Inputs(t, newStage(t, width, frequency).Offline(together.Pass))
 		for i, channel := range channels {
-			alone := cancel(t, channel, frequency)
+			alone, hindsight := cancel(t, channel, frequency), offline.cancel(t, channel, frequency)
+			assert.True(t, floats.Same(hindsight, synth.Channel(whole, width, i)), "channel %d, offline", i)
 			assert.True(t, floats.Same(alone, synth.Channel(got[i], 1, 0)), "channel %d", i)
 			for row, v := range channel {
-				if (v-v == 0) != (alone[row]-alone[row] == 0) {
-					t.Fatalf("channel %d turns %g into %g", i, v, alone[row])
+				if sum := alone[row] + hindsight[row]; (v-v == 0) != (sum-sum == 0) {
+					t.Fatalf("channel %d turns %g into %g and %g", i, v, alone[row], hindsight[row])
 				}
 			}
 		}
@@ -82,57 +83,47 @@ func TestEachChannelGivesTheSameFiniteBitsHoweverItIsFed(t *testing.T) {
 
 func TestUnitsAndOffsetsDoNotMatter(t *testing.T) {
 	mixed := usualHum().addTo(synth.ECG(10000, 500, 1), 0.2)
-	want := cancel(t, mixed, 0.1)
-	for _, gain := range []float64{1e-15, -3, 1e12} {
-		scaled := slices.Clone(mixed)
-		floats.AddConst(10, scaled)
-		floats.Scale(gain, scaled)
-		got := cancel(t, scaled, 0.1)
-		floats.Scale(1/gain, got)
-		floats.AddConst(-10, got)
-		assert.Less(t, errorDB(got, want, 0.2), -80.0, "gain %g", gain)
-	}
-}
-
-func TestImportRefusesABadStateAndKeepsTheOldOne(t *testing.T) {
-	c := newCanceller(t, 1, 0.1)
-	step(c, synth.Interleave(hardChannels(1000)[0]))
-	state := c.Export(nil, 0)
-	require.Len(t, state, c.StateLength())
-	require.ErrorContains(t, c.Import(state[1:], 0), "values")
-	require.ErrorContains(t, newCanceller(t, 1, 0.12).Import(state, 0), "frequency")
-	for i := range state {
-		for _, value := range []float64{math.NaN(), math.Inf(1), -1e200} {
-			bad := slices.Clone(state)
-			bad[i] = value
-			require.Error(t, c.Import(bad, 0), "value %d", i)
+	for how, w := range bothWays {
+		want := w.cancel(t, mixed, 0.1)
+		for _, gain := range []float64{1e-15, -3, 1e12} {
+			scaled := slices.Clone(mixed)
+			floats.AddConst(10, scaled)
+			floats.Scale(gain, scaled)
+			got := w.cancel(t, scaled, 0.1)
+			floats.Scale(1/gain, got)
+			floats.AddConst(-10, got)
+			assert.Less(t, errorDB(got, want, 0.2), -80.0, "gain %g, %s", gain, how)
 		}
 	}
-	assert.Equal(t, state, c.Export(nil, 0))
 }
 
-func TestAnyStateThatImportsGivesFiniteOutput(t *testing.T) {
-	in := synth.Interleave(usualHum().addTo(synth.ECG(400, 500, 1), 0.2))
-	c := newCanceller(t, 1, 0.1)
-	step(c, in)
-	state := c.Export(nil, 0)
-	for i := range state {
-		for _, value := range []float64{0, 1e-300, -1, 2, 1e9, 1e60} {
-			odd := slices.Clone(state)
-			odd[i] = value
-			if c.Import(odd, 0) == nil {
-				assert.False(t, floats.HasNaN(synth.Channel(step(c, in), 1, 0)), "value %d is %g", i, value)
+// Each channel is noise of some colour, with hum and tones that start, stop and jump, and with blanks and impulses.
+func TestNoChannelComesOutLouderOrWithATallerWave(t *testing.T) {
+	for seed := range uint64(60) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		frequency, n := []float64{0.1, 0.24, 60.0 / 128, 0.05}[seed%4], 300+rng.IntN(6000)
+		signal := synth.Damage{Impulses: 0.002 * float64(rng.IntN(2))}.Apply(synth.EEG(n, 500, seed), seed)
+		deviation := stat.StdDev(signal, nil)
+		for range 1 + rng.IntN(5) {
+			from := rng.IntN(n)
+			stretch := signal[from : from+rng.IntN(n-from)]
+			tone := frequency * float64(1+rng.IntN(3)) * (1 + 0.01*rng.NormFloat64())
+			copy(stretch, withTone(stretch, tone, deviation*math.Exp(2*rng.NormFloat64())))
+			if rng.IntN(4) == 0 {
+				clear(stretch[:len(stretch)/2])
 			}
 		}
+		for how, w := range bothWays {
+			out := w.cancel(t, signal, frequency)
+			assert.Less(t, 10*math.Log10(stat.Variance(out, nil)/stat.Variance(signal, nil)), 1.0, "seed %d, %s", seed, how)
+			assert.Less(t, floats.Norm(out, math.Inf(1)), 1.5*floats.Norm(signal, math.Inf(1)), "seed %d, %s", seed, how)
+		}
 	}
 }
 
-func TestNewCountsTheHarmonicsBelowTheNyquistFrequency(t *testing.T) {
-	for frequency, want := range map[float64]int{0.1: 4, 0.12: 4, 0.4: 1, 0.001: hum.MaxHarmonics} {
-		assert.Equal(t, want, newCanceller(t, 1, frequency).Harmonics())
-	}
+func TestAFrequencyMustBeUnderHalfTheRate(t *testing.T) {
 	for _, frequency := range []float64{0, -0.1, 0.5, math.NaN()} {
-		_, err := hum.New(1, frequency)
+		_, err := hum.NewStage(1, frequency, 1)
 		assert.ErrorContains(t, err, "under a half")
 	}
 }

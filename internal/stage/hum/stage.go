@@ -1,118 +1,108 @@
 package hum
 
 import (
-	"context"
+	"fmt"
+	"math"
+	"unsafe"
 
 	"github.com/rffbank/rffbank/internal/engine/pool"
 	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
-// Stage removes mains hum from every channel of a frame's input.
+const (
+	// MaxHarmonics is the most multiples of the mains frequency that are removed, the fundamental included.
+	MaxHarmonics = 64
+	// LowestFrequency keeps a frame's length within reason. It is 50 Hz at 5 MHz.
+	LowestFrequency = 1e-5
+
+	// channelsPerJob fill a cache line of each row.
+	channelsPerJob = 16
+)
+
+// Stage gives later stages every channel without its hum.
 type Stage struct {
-	canceller *Canceller
-	pool      *pool.Pool
-	channels  int
-	// block is the one in hand. priming says that it is a recording's first rows, to start from.
-	block   Block
-	priming bool
+	threads  int
+	design   design
+	channels []channel
+	pool     *pool.Pool
+	task     func(worker, channel int) // what the pool does
+	step     func(worker, channel int) // the task of Step, made once
+
+	frame *stage.Frame // in hand
+	out   []float32
 }
 
-// channelsPerJob fill a cache line of each row.
-const channelsPerJob = 16
-
-// NewStage takes the mains frequency in cycles a sample.
+// NewStage returns a stage that knows of no hum yet. It takes the mains frequency in cycles a sample:
+// 50 Hz at 500 samples a second is 0.1.
 func NewStage(channels int, frequency float64, threads int) (*Stage, error) {
-	if err := room.CheckFilters(Bytes(channels, frequency), channels); err != nil {
+	if !(frequency >= LowestFrequency && frequency < 0.5) {
+		return nil, fmt.Errorf("the mains frequency is %g of the sample rate; it must be at least %g and under a half", frequency, LowestFrequency)
+	}
+	s := &Stage{threads: threads, design: newDesign(frequency)}
+	if err := room.CheckFilters(float64(channels)*s.channelBytes(), channels); err != nil {
 		return nil, err
 	}
-	canceller, err := New(channels, frequency)
-	if err != nil {
-		return nil, err
+	s.channels = make([]channel, channels)
+	for i := range s.channels {
+		s.channels[i] = newChannel(&s.design)
 	}
-	s := &Stage{canceller: canceller, channels: channels}
-	s.pool = pool.New(min(threads, s.jobs()), func(_, job int) {
-		from, to := job*channelsPerJob, min((job+1)*channelsPerJob, channels)
-		if s.priming {
-			canceller.Prime(s.block, from, to)
-		} else {
-			canceller.Step(s.block, from, to)
+	s.step = func(_, i int) {
+		s.channels[i].run(&s.design, s.frame.Input()[i:], s.out[i:], len(s.channels), s.frame.Length(i))
+	}
+	s.pool = pool.New(s.workers(), func(worker, job int) {
+		for i := job * channelsPerJob; i < min((job+1)*channelsPerJob, len(s.channels)); i++ {
+			s.task(worker, i)
 		}
 	})
 	return s, nil
 }
 
-func (s *Stage) jobs() int { return (s.channels + channelsPerJob - 1) / channelsPerJob }
+func (s *Stage) channelBytes() float64 {
+	return float64(int(unsafe.Sizeof(channel{})) + len(s.design.orders)*int(unsafe.Sizeof(harmonic{})))
+}
 
-func (s *Stage) run(in []float32, lengths []int, priming bool) {
-	s.block.In, s.block.Lengths, s.priming = in, lengths, priming
+func (s *Stage) jobs() int { return (len(s.channels) + channelsPerJob - 1) / channelsPerJob }
+
+func (s *Stage) workers() int { return max(1, min(s.threads, s.jobs())) }
+
+// eachChannel does a task for every channel, on the stage's threads.
+func (s *Stage) eachChannel(task func(worker, channel int)) {
+	s.task = task
 	s.pool.Run(s.jobs())
-	s.block.In, s.block.Lengths = nil, nil
 }
 
-// Calibrate implements stage.Stage.
-func (*Stage) Calibrate(*stage.Frame) error { return nil }
+// Calibrate does nothing, since the hum is learned as it comes.
+func (s *Stage) Calibrate(*stage.Frame) error { return nil }
 
-// Step implements stage.Stage.
+// Step removes the hum that earlier rows foretell.
 func (s *Stage) Step(f *stage.Frame) error {
-	s.block.Out = stage.Resized(s.block.Out, len(f.Input()))
-	s.run(f.Input(), f.Lengths, false)
-	f.SetInput(s.block.Out)
-	return nil
-}
-
-// Offline begins each pass by locking on to the hum as it is at the first row.
-func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
-	return func(ctx context.Context, rows int64, visit func(*stage.Frame) error) error {
-		if err := s.prime(ctx, earlier); err != nil {
-			return err
-		}
-		return earlier.Then(s.Step)(ctx, rows, visit)
-	}
-}
-
-func (s *Stage) prime(ctx context.Context, recording stage.Pass) error {
-	rows := s.canceller.LeadRows()
-	if err := room.CheckFilters(4*float64(s.channels)*float64(rows), s.channels); err != nil {
-		return err
-	}
-	lead, lengths := make([]float32, rows*s.channels), make([]int, s.channels)
-	err := recording(ctx, int64(rows), func(f *stage.Frame) error {
-		for at, v := range f.Input() {
-			if c := at % s.channels; at/s.channels < f.Length(c) {
-				lead[lengths[c]*s.channels+c] = v
-				lengths[c]++
-			}
-		}
+	if f.Rows() == 0 {
 		return nil
-	})
-	if err == nil {
-		s.run(lead, lengths, true)
 	}
-	return err
-}
-
-// Save writes a record for each channel.
-func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
-	for _, c := range part.Channels {
-		w.Begin(stage.Key{Scope: stage.OfChannel, Index: c})
-		w.Floats(s.canceller.Export(nil, c)...)
-		w.End()
+	if f.AfterBreak {
+		for i := range s.channels {
+			s.channels[i].forgetPhase(&s.design)
+		}
 	}
+	s.begin(f)
+	s.eachChannel(s.step)
+	f.SetInput(s.out)
 	return nil
 }
 
-// Load implements stage.Stage.
-func (s *Stage) Load(r *stage.Record) error {
-	if r.Scope != stage.OfChannel {
-		r.Fail("is not a channel's hum")
-	} else if err := s.canceller.Import(r.AppendFloats(nil), r.Index); err != nil {
-		r.Fail("says that " + err.Error())
+// begin takes a frame in hand, and readies its output, which is NaN past a channel's length.
+func (s *Stage) begin(f *stage.Frame) {
+	n := len(f.Input())
+	s.frame, s.out = f, stage.Resized(s.out, n)
+	for i, rows := range f.Lengths {
+		for at := rows*len(s.channels) + i; at < n; at += len(s.channels) {
+			s.out[at] = float32(math.NaN())
+		}
 	}
-	return nil
 }
 
-// Close implements stage.Stage.
+// Close frees the threads.
 func (s *Stage) Close() error {
 	s.pool.Close()
 	return nil

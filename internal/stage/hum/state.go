@@ -1,9 +1,12 @@
 package hum
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Bounds on a state's values. No float32 signal reaches them, and within them every product stays finite.
@@ -13,43 +16,65 @@ const (
 	greatestVariance  = 1e9
 )
 
-// StateLength returns how many values hold one channel's state. It depends on the mains frequency alone.
-func (c *Canceller) StateLength() int { return len(c.Export(nil, 0)) }
+// fullFormat is the first format of a checkpoint that has folded harmonics, forecasts and blanks.
+const fullFormat = 3
 
-// Export appends the whole state of a channel to values.
-func (c *Canceller) Export(values []float64, channel int) []float64 {
-	c.channels[channel].visit(&c.design, func(_ string, value *float64, _, _ float64) {
-		values = append(values, *value)
-	})
+// Save writes a record for each channel.
+func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
+	for _, i := range part.Channels {
+		w.Begin(stage.Key{Scope: stage.OfChannel, Index: i})
+		w.Floats(s.channels[i].encode(&s.design, fullFormat)...)
+		w.End()
+	}
+	return nil
+}
+
+// Load reads a channel's record.
+func (s *Stage) Load(r *stage.Record) error {
+	if r.Scope != stage.OfChannel {
+		r.Fail("is not of a channel, as each of the hum's is")
+		return nil
+	}
+	state, err := decode(&s.design, r.Format, r.AppendFloats(nil))
+	if err != nil {
+		r.Fail("says that " + err.Error())
+		return nil
+	}
+	s.channels[r.Index] = state
+	return nil
+}
+
+func (c *channel) encode(d *design, format int) (values []float64) {
+	c.visit(d, format, func(_ string, value *float64, _, _ float64) { values = append(values, *value) })
 	return values
 }
 
-// Import sets the state of a channel to one that Export gave. After an error the channel is as it was.
-func (c *Canceller) Import(values []float64, channel int) error {
-	state := newChannel(&c.design)
+func decode(d *design, format int, values []float64) (channel, error) {
+	state := newChannel(d)
 	var err error
 	n := 0
-	state.visit(&c.design, func(name string, value *float64, least, greatest float64) {
+	state.visit(d, format, func(name string, value *float64, least, greatest float64) {
 		switch {
 		case err != nil || n >= len(values):
 		case values[n] >= least && values[n] <= greatest:
 			*value = values[n]
 		default:
-			err = fmt.Errorf("the hum's %s in channel %d is %g; it must be from %g to %g", name, channel, values[n], least, greatest)
+			err = fmt.Errorf("the hum's %s is %g; it must be from %g to %g", name, values[n], least, greatest)
 		}
 		n++
 	})
-	if n != len(values) {
-		return fmt.Errorf("the hum's state in channel %d has %d values; this mains frequency needs %d", channel, len(values), n)
+	switch {
+	case n != len(values):
+		err = fmt.Errorf("the hum's state has %d values; this mains frequency needs %d", len(values), n)
+	case err == nil && slices.ContainsFunc(state.harmonics, harmonic.isImpossible):
+		err = errors.New("the hum's state has probabilities or covariances that no run could give")
 	}
-	if err != nil {
-		return err
+	if format < fullFormat {
+		for k := range state.harmonics {
+			state.harmonics[k].restartForecasts()
+		}
 	}
-	if slices.ContainsFunc(state.harmonics, harmonic.isImpossible) {
-		return fmt.Errorf("the hum's state in channel %d has probabilities or covariances that no run could give", channel)
-	}
-	c.channels[channel] = state
-	return nil
+	return state, err
 }
 
 func (h harmonic) isImpossible() bool {
@@ -86,7 +111,7 @@ func (v visitor) line(l *line) {
 }
 
 // visit goes through the state in the order of a checkpoint.
-func (c *channel) visit(d *design, v visitor) {
+func (c *channel) visit(d *design, format int, v visitor) {
 	frequency := d.frequency
 	v("frequency in radians a sample", &frequency, d.frequency, d.frequency)
 	v("phase", &c.phase, -1e3, 1e3)
@@ -106,9 +131,33 @@ func (c *channel) visit(d *design, v visitor) {
 	v.count("count of high-pass samples", &f.samples, varianceMemory)
 	v.count("count of skipped samples", &f.skipped, longestImpulse)
 
-	for k := range c.harmonics {
+	for k := range d.unfolded {
 		c.harmonics[k].visit(v)
 	}
+	if format < fullFormat {
+		return
+	}
+
+	for k := range c.harmonics {
+		h := &c.harmonics[k]
+		if k >= d.unfolded {
+			h.visit(v)
+		}
+		for j := range h.trackers {
+			v.line(&h.trackers[j].older)
+			v.line(&h.trackers[j].newer)
+		}
+	}
+	v.count("age of the forecasts", &c.forecastAge, d.forecastFrames-1)
+
+	b := &c.blanks
+	last := float64(b.last)
+	v("last sample", &last, -math.MaxFloat32, math.MaxFloat32)
+	b.last = float32(last)
+	v.count("count of repeats", &b.repeats, longestAccident(d.cycleRows))
+	v("chance of the repeats", &b.chance, 0, 2)
+	v("rate of repeats", &b.rate, 0, 1)
+	v.count("count of runs", &b.runs, repeatMemory)
 }
 
 func (h *harmonic) visit(v visitor) {

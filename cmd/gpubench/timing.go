@@ -53,7 +53,7 @@ func (c *sweepCommand) Run(s *session) error {
 }
 
 type jobsCommand struct {
-	Outputs  int           `default:"4096" aliases:"filters" help:"Channels that each job filters."`
+	Outputs  int           `default:"4096" help:"Channels that each job filters."`
 	Block    int           `default:"256" help:"Rows stepped in one call."`
 	Duration time.Duration `default:"1s" help:"Least time to spend in each job's timed blocks."`
 	runtimeFlags
@@ -69,7 +69,7 @@ func (c *jobsCommand) Run(s *session) error {
 }
 
 type hostCommand struct {
-	Channels int           `default:"65536" aliases:"filters" help:"Channels in the bank."`
+	Channels int           `default:"65536" help:"Channels in the bank."`
 	Block    int           `default:"256" help:"Rows stepped in one call."`
 	Threads  int           `default:"1" help:"Threads that the bank may use. The copy that it is set against has one."`
 	Duration time.Duration `default:"500ms" help:"Least time to spend on each job."`

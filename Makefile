@@ -69,10 +69,12 @@ check-generated:
 	go mod tidy -diff
 
 # .ci/api holds the API of each public package at the last release, as apidiff -w wrote it under GOFLAGS=-trimpath.
-# apidiff succeeds whatever it finds, so its report must be empty.
+# apidiff succeeds whatever it finds, so its report must be empty. It also reports that the type behind
+# bank.Damage is now in another internal package, which no program can tell.
 check-api:
 	@for released in .ci/api/*.export; do package=$$(basename $$released .export); \
 		report=$$(go run $(APIDIFF) -incompatible $$released ./$$package) || exit; \
+		report=$$(echo "$$report" | sed '/ to .*internal\/stage\.Mark$$/d'); \
 		test -z "$$report" || { printf '%s breaks its released API:\n%s\n' $$package "$$report" >&2; exit 1; }; done
 
 cross:

@@ -6,29 +6,28 @@ import (
 	"fmt"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
-	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Job says what a bank's output holds.
-type Job = stage.Job
+type Job string
 
 // The jobs.
 const (
 	// Predict gives each filter's prediction of its target, made before that sample is seen. Where repeating the
 	// last sample has been better, it gives that. With Filter.Inputs this is system identification.
-	Predict Job = stage.Predict
+	Predict Job = "predict"
 	// Clean gives each target with its impulses and gaps replaced by their predictions, and every other
 	// sample exactly as it was. Its filters read their own past. Recurring sharp waves are left alone.
-	Clean Job = stage.Clean
+	Clean Job = "clean"
 	// Cancel gives each target less what its Inputs explain, with its offset kept. Where they explain nothing,
 	// that is the target as it came. A missing target gives NaN.
-	Cancel Job = stage.Cancel
+	Cancel Job = "cancel"
 	// Identify is another name for Predict, where the filters have Inputs.
-	Identify Job = stage.Identify
+	Identify Job = "identify"
 	// Classify takes targets of −1 and +1, or NaN for no label, and gives a score whose sign is the
 	// predicted label. Rows are not a signal here, and the defaults differ: 1 lag, no repair,
 	// a Bandwidth of √n − 0.7, and under the Cauchy loss a Gamma of 2.
-	Classify Job = stage.Classify
+	Classify Job = "classify"
 )
 
 // Config describes a bank. Only Channels is required: every other zero value selects a default.

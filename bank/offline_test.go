@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/synth"
 	"github.com/rffbank/rffbank/internal/synth/baseline"
 )
@@ -94,4 +95,17 @@ func TestOfflineResultsDoNotDependOnTheBlocks(t *testing.T) {
 func TestOfflineRefusesAPredictionThatWouldHaveSeenItsSample(t *testing.T) {
 	err := open(t, bank.Config{Channels: 1}, nil).Offline(t.Context(), &inMemory{}, nil)
 	assert.ErrorContains(t, err, "own past cannot run offline")
+}
+
+// On a second pass a large candidate has seen the noise that it is judged on, and would win by repeating it.
+func TestOfflineDoesNotFitTheNoiseOfAShortRecording(t *testing.T) {
+	const rows, inputs = 100, 20
+	signals := [][]float64{white(rows, 1, 0)}
+	for k := range uint64(inputs) {
+		signals = append(signals, white(rows, 1, 1+k))
+	}
+	in := synth.Interleave(signals...)
+	c := bank.Config{Channels: 1 + inputs, Filters: []bank.Filter{{Target: 0, Inputs: backend.Consecutive(1, 1+inputs)}}, Runtime: onCPU}
+	out := offline(t, open(t, c, in), in, rows)
+	assert.Greater(t, errorDB(out, 0, signals[0], 0)-powerDB(signals[0]), -0.2)
 }

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
 )
 
 func TestAStepDoesNotWaitForASavesWriter(t *testing.T) {
@@ -58,4 +60,15 @@ func TestAStepThatWaitsHonoursItsContext(t *testing.T) {
 	close(source.released)
 	require.ErrorIs(t, <-done, io.ErrClosedPipe)
 	assert.Zero(t, b.Samples())
+}
+
+func TestASaveIsRefusedWhileARunHasTheFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "state")
+	b, f := open(t, bank.Config{Channels: 1}, nil), openFleet(t, bank.Config{})
+	unlock, err := atomicfile.Lock(path)
+	require.NoError(t, err)
+	require.ErrorIs(t, b.SaveFile(path), atomicfile.ErrLocked)
+	require.ErrorIs(t, f.SaveFile(path), atomicfile.ErrLocked)
+	unlock()
+	require.NoError(t, b.SaveFile(path))
 }

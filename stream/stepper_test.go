@@ -1,6 +1,7 @@
 package stream_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"os"
 	"path/filepath"
@@ -52,4 +53,33 @@ func TestAStepperGivesTheBitsAndTheCheckpointOfARun(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, read("out.f32"), raw(out))
 	assert.Equal(t, read("run"), read("stepped"))
+}
+
+func TestAFrozenStepperLearnsNothing(t *testing.T) {
+	in, dir := synth.Interleave(synth.EEG(400, 250, 1)), t.TempDir()
+	raw, err := binary.Append(nil, binary.LittleEndian, in)
+	require.NoError(t, err)
+	task := stream.Task{Job: stream.Predict}
+	o := stream.Options{Input: filepath.Join(dir, "in.f32"), Read: recording.Options{Width: 1}, Output: filepath.Join(dir, "out.f32"), State: filepath.Join(dir, "state")}
+	require.NoError(t, os.WriteFile(o.Input, raw, 0o666))
+	_, err = stream.Run(t.Context(), task, o)
+	require.NoError(t, err)
+
+	o.Freeze = true
+	s, err := stream.NewStepper(t.Context(), task, o)
+	require.NoError(t, err)
+	defer s.Close()
+	out := make([]float32, len(in))
+	_, err = s.Step(t.Context(), in, out)
+	require.NoError(t, err)
+	got, err := binary.Append(nil, binary.LittleEndian, out)
+	require.NoError(t, err)
+
+	for _, o.Freeze = range []bool{true, false} {
+		_, err = stream.Run(t.Context(), task, o)
+		require.NoError(t, err)
+		written, err := os.ReadFile(o.Output)
+		require.NoError(t, err)
+		assert.Equal(t, o.Freeze, bytes.Equal(written, got))
+	}
 }

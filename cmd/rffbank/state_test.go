@@ -147,3 +147,80 @@ func TestAnInterruptKeepsTheStateThatMatchesTheOutput(t *testing.T) {
 		assert.Equal(t, want[c], slices.Concat(first[c], rest[c]))
 	}
 }
+
+func TestAFileThatLacksAChannelStillTeachesTheOthers(t *testing.T) {
+	channels := [][]float64{synth.EEG(1500, 250, 1), synth.EEG(1500, 250, 2), synth.EEG(1500, 250, 3)}
+	table := func(from, to, width int) string {
+		text := strings.Join([]string{"a", "b", "c"}[:width], ",")
+		for row := from; row < to; row++ {
+			for c, separator := range []string{"\n", ",", ","}[:width] {
+				text += fmt.Sprint(separator, float32(channels[c][row]))
+			}
+		}
+		return text + "\n"
+	}
+	for _, job := range []string{"predict", "clean", "cancel --ref a", "cancel --ref a --offline", "clean --array"} {
+		sh := newShell(t)
+		sh.put("first.csv", table(0, 1200, 3))
+		sh.put("lacking.csv", table(1200, 1400, 2))
+		sh.put("last.csv", table(1400, 1500, 3))
+		sh.must(job + " first.csv -o out.csv --state s")
+		sh.put("before", sh.cat("s"))
+		sh.must(job + " lacking.csv -o out.csv --state s")
+		assert.NotContains(t, sh.cat("out.csv"), "c", job)
+		assert.False(t, sh.cat("before") == sh.cat("s"), job)
+
+		last := func(state string) [][]float64 {
+			sh.must(job + " last.csv -o out.csv --state " + state)
+			return sh.load("out.csv")
+		}
+		if untaught, taught := last("before"), last("s"); job == "predict" {
+			assert.NotEqual(t, untaught[0], taught[0])
+			assert.Equal(t, untaught[2], taught[2], "time stood still for the absent channel")
+		}
+	}
+}
+
+func TestACheckpointWaitsForAnOutputFile(t *testing.T) {
+	sh := newShell(t)
+	good := "a\n" + strings.Repeat("1.5\n2.5\n0.5\n", 3000)
+	sh.put("in.csv", good)
+	sh.must("predict in.csv -o first.csv --state s")
+	before := sh.cat("s")
+	sh.put("in.csv", good+"oops\n1\n")
+	assert.Equal(t, exitFailure, sh.try("predict in.csv -o out.csv --state s --save-every 1ns --block 8").code)
+	assert.NoFileExists(t, "out.csv")
+	assert.True(t, before == sh.cat("s"))
+}
+
+func TestARunThatEndsEarlyReplacesNoFile(t *testing.T) {
+	sh, channels := newShell(t), eventful(1500)
+	for _, name := range []string{"out.npy", "out.partial.npy", "events.csv", "page.html"} {
+		sh.put(name, "whole")
+	}
+	cutOff := append(rawBytes(channels...), 0)
+	r := sh.feed(t.Context(), bytes.NewReader(cutOff), "clean - --width 4 -o out.npy --events events.csv --report page.html")
+	assert.Equal(t, exitFailure, r.code)
+	assert.Contains(t, r.stderr, "out.partial2.npy")
+	for _, name := range []string{"out.npy", "out.partial.npy", "events.csv", "page.html"} {
+		assert.Equal(t, "whole", sh.cat(name))
+	}
+	assert.Len(t, sh.load("out.partial2.npy")[0], 1500)
+	assert.FileExists(t, "events.partial.csv")
+	assert.FileExists(t, "page.partial.html")
+}
+
+func TestANameWithBracesIsOnlyAName(t *testing.T) {
+	sh := newShell(t)
+	sh.put("in.csv", "a,b {trigger}\n"+strings.Repeat("1.5,0.25\n2.5,0.75\n", 100))
+	for range 2 {
+		assert.Contains(t, sh.must("clean in.csv --state s -o - --output-format csv"), "a,b {trigger}\n")
+	}
+}
+
+func TestAJobWithNoFiltersRefusesTheGPU(t *testing.T) {
+	sh := newShell(t)
+	sh.save("in.npy", synth.EEG(300, 250, 1))
+	sh.refuses("cancel in.npy --mains 50 --sample-rate 250 --backend gpu -o out.npy", "no filters")
+	assert.Contains(t, sh.try("clean in.npy --offline -o out.npy").stderr, "cpu (no filters)")
+}

@@ -9,7 +9,6 @@ import (
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/job"
 	"github.com/rffbank/rffbank/internal/score/summary"
-	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording"
 )
@@ -61,7 +60,7 @@ type Result struct {
 
 func (r *Result) String() string {
 	table := r.Table()
-	if r.Job == stage.Identify && r.Total.Missing == r.Total.Samples {
+	if r.Job == bank.Identify && r.Total.Missing == r.Total.Samples {
 		table = fmt.Sprintf("%s: %s, with no target to score them against.\n", r.Job, phrase.Count(r.Rows, "row"))
 	}
 	return table + describeChosen(r.Chosen) + "\n" + r.footer()

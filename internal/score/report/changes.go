@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/score/summary"
-	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // reach is the rows kept on each side of a change. Two changes within it of one another are one event.
@@ -84,7 +84,7 @@ func (c *changes) deviation() float64 { return c.distance / float64(max(c.sample
 
 // A changeFinder searches one channel at a time.
 type changeFinder struct {
-	job    stage.Job
+	job    bank.Job
 	rows   pair[[]float32]
 	sizes  []float64
 	offset float64
@@ -138,7 +138,7 @@ func (f *changeFinder) measure() {
 	before, after := f.rows.Before, f.rows.After
 	f.sizes = slices.Grow(f.sizes[:0], len(before))[:len(before)]
 	switch f.job {
-	case stage.Clean:
+	case bank.Clean:
 		held := math.NaN()
 		for i, v := range before {
 			if summary.Finite(v) {
@@ -146,7 +146,7 @@ func (f *changeFinder) measure() {
 			}
 			f.sizes[i] = math.Abs(float64(after[i]) - held)
 		}
-	case stage.Cancel:
+	case bank.Cancel:
 		for i, v := range before {
 			f.sizes[i] = float64(after[i]) - float64(v)
 		}

@@ -9,11 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
-func changesOf(t *testing.T, job stage.Job, in, out []float64) []plottedChange {
+func changesOf(t *testing.T, job bank.Job, in, out []float64) []plottedChange {
 	return collect(t, configOf(job, 1), synth.Interleave(in), synth.Interleave(out)).plots(0).Changes
 }
 
@@ -28,7 +28,7 @@ func TestTheLargestChangesAreShownWithTheRowsAroundThem(t *testing.T) {
 		}
 		in[rows[2]+3] += 29 // part of the same event
 		in[300] += 20       // the fourth largest
-		for _, job := range []stage.Job{stage.Clean, stage.Cancel, stage.Predict} {
+		for _, job := range []bank.Job{bank.Clean, bank.Cancel, bank.Predict} {
 			found := changesOf(t, job, in, out)
 			require.Len(t, found, 3)
 			for rank, e := range found {
@@ -36,7 +36,7 @@ func TestTheLargestChangesAreShownWithTheRowsAroundThem(t *testing.T) {
 				require.Equal(t, []int{rows[rank], from}, []int{e.Row, e.First}, job)
 				assert.InDelta(t, 50-10*rank, e.Size, 0.1)
 				after := out[from:to]
-				if job == stage.Predict {
+				if job == bank.Predict {
 					after = floats.SubTo(make([]float64, to-from), in[from:to], after)
 				}
 				assert.InDeltaSlice(t, in[from:to], unpack(e.Excerpt.Before), 0.001)
@@ -48,8 +48,8 @@ func TestTheLargestChangesAreShownWithTheRowsAroundThem(t *testing.T) {
 
 func TestAnOffsetThatCancelRemovesIsNoChange(t *testing.T) {
 	in, out := slices.Repeat([]float64{1000}, 3000), make([]float64, 3000)
-	assert.Empty(t, changesOf(t, stage.Cancel, in, in))
-	assert.Empty(t, changesOf(t, stage.Cancel, in, out))
+	assert.Empty(t, changesOf(t, bank.Cancel, in, in))
+	assert.Empty(t, changesOf(t, bank.Cancel, in, out))
 }
 
 func TestAFilledGapIsAsLargeAsItsDistanceFromTheLastSample(t *testing.T) {
@@ -57,13 +57,13 @@ func TestAFilledGapIsAsLargeAsItsDistanceFromTheLastSample(t *testing.T) {
 	out := slices.Clone(in)
 	in[0], out[0] = math.NaN(), math.NaN()
 	in[200], in[201], out[201] = math.NaN(), math.NaN(), 17
-	found := changesOf(t, stage.Clean, in, out)
+	found := changesOf(t, bank.Clean, in, out)
 	require.Len(t, found, 1)
 	assert.Equal(t, []float64{201, 7}, []float64{float64(found[0].Row), found[0].Size})
 }
 
 func TestASeriesThatEndsEarlyShowsAChangeInItsLastRow(t *testing.T) {
-	config := configOf(stage.Clean, 1)
+	config := configOf(bank.Clean, 1)
 	config.Lengths = []int{1500}
 	out := slices.Concat(noise(1500, 1, 1), slices.Repeat([]float64{math.NaN()}, 3000))
 	in := slices.Clone(out)
@@ -82,7 +82,7 @@ func TestTheMostChangedChannelHasPlotsHoweverItRanks(t *testing.T) {
 		in[60*channels+c]++
 	}
 	in[60*channels+changed] += 50
-	listed := dataOf(t, render(t, collect(t, configOf(stage.Clean, channels), in, out), Run{})).Channels[changed]
+	listed := dataOf(t, render(t, collect(t, configOf(bank.Clean, channels), in, out), Run{})).Channels[changed]
 	require.NotNil(t, listed.Plots)
 	assert.InDelta(t, 51, listed.Plots.Changes[0].Size, 1e-4)
 }

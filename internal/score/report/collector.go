@@ -5,8 +5,8 @@ package report
 import (
 	"fmt"
 
+	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/score/summary"
-	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Config describes the job and its recording.
@@ -110,7 +110,7 @@ const storeRows = 32
 // store puts rows in the rings. Padding is left out, so a series that has ended keeps its last rows.
 func (c *Collector) store(in, out []float32, rows int) {
 	n, at := len(c.channels), c.rows%c.segment
-	isError := c.config.Job == stage.Predict || c.config.Job == stage.Identify
+	isError := c.config.Job == bank.Predict || c.config.Job == bank.Identify
 	for i := range c.channels {
 		recent := c.channels[i].recent
 		before, after := recent.Before[at:], recent.After[at:]

@@ -8,9 +8,9 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/score/damage"
 	"github.com/rffbank/rffbank/internal/score/summary"
-	"github.com/rffbank/rffbank/internal/stage"
 )
 
 var (
@@ -60,7 +60,7 @@ type page struct {
 
 // pageData is what the scripts read.
 type pageData struct {
-	Job        stage.Job   `json:"job"`
+	Job        bank.Job    `json:"job"`
 	Baseline   string      `json:"baseline"`
 	Rows       int         `json:"rows"`
 	SampleRate float64     `json:"sampleRate"`

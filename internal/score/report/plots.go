@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/bank"
 )
 
 // plots is what the page draws for one channel.
@@ -61,7 +61,7 @@ func (c *Collector) plots(i int) *plots {
 
 	curve := c.scorer.Curve(i)
 	p.Curve, p.CurveWidth = pair[packed]{packDecibels(curve.Before), packDecibels(curve.After)}, curve.Width
-	if c.config.Job == stage.Clean {
+	if c.config.Job == bank.Clean {
 		p.Curve.After = pack(curve.ReplacedPercent, 1)
 	}
 	return &p

@@ -17,12 +17,12 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
+	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/score/summary"
-	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
-func configOf(job stage.Job, channels int) Config {
+func configOf(job bank.Job, channels int) Config {
 	names := make([]string, channels)
 	for c := range names {
 		names[c] = fmt.Sprint("ch", c)
@@ -71,7 +71,7 @@ func noise(n int, sigma float64, seed uint64) []float64 {
 }
 
 func TestNamesStayText(t *testing.T) {
-	config := configOf(stage.Predict, 4)
+	config := configOf(bank.Predict, 4)
 	config.Names = []string{"<script>", "</script><img src=x>", "<!--", "\"'&\u2028"}
 	config.Units = config.Names
 	block := make([]float32, 4*200)
@@ -87,7 +87,7 @@ func TestNamesStayText(t *testing.T) {
 }
 
 func TestPageLoadsNothing(t *testing.T) {
-	page := render(t, collect(t, configOf(stage.Clean, 1), nil, nil), Run{})
+	page := render(t, collect(t, configOf(bank.Clean, 1), nil, nil), Run{})
 	assert.Equal(t, []string{"http://www.w3.org/2000/svg"}, regexp.MustCompile(`https?://[^"]*|src=|href=|url\(`).FindAllString(page, -1))
 }
 
@@ -98,7 +98,7 @@ func TestSpectraAreDensitiesInTheChannelsUnits(t *testing.T) {
 		for i := range in {
 			in[i] = residue[i] + 10*unit*(5+math.Sin(2*math.Pi*50*float64(i)/rate))
 		}
-		config := configOf(stage.Cancel, 1)
+		config := configOf(bank.Cancel, 1)
 		config.SampleRate = rate
 		spectra := collect(t, config, synth.Interleave(in), synth.Interleave(residue)).plots(0).Spectrum
 		before, after := unpack(spectra.Before), unpack(spectra.After)
@@ -108,7 +108,7 @@ func TestSpectraAreDensitiesInTheChannelsUnits(t *testing.T) {
 }
 
 func TestEachSeriesShowsItsOwnEnd(t *testing.T) {
-	config := configOf(stage.Identify, 4)
+	config := configOf(bank.Identify, 4)
 	config.Lengths = []int{3, 1024, 2500, 9000}
 	var in, out [][]float64
 	for _, n := range config.Lengths {
@@ -143,7 +143,7 @@ func TestAnySamplesInAnyBlocksGiveTheSamePage(t *testing.T) {
 				block[start+i] = v
 			}
 		}
-		config := configOf(rapid.SampledFrom([]stage.Job{stage.Predict, stage.Cancel, stage.Identify, stage.Clean}).Draw(t, "job"), 2)
+		config := configOf(rapid.SampledFrom([]bank.Job{bank.Predict, bank.Cancel, bank.Identify, bank.Clean}).Draw(t, "job"), 2)
 		want := render(t, collect(t, config, in, out), Run{})
 		require.Len(t, dataOf(t, want).Channels, 2)
 
@@ -165,7 +165,7 @@ func TestManyChannelsMakeAPageOfBoundedSizeWithTheWorstFirst(t *testing.T) {
 		in[row*channels+5000] = 0
 		out[row*channels+4000] *= 100
 	}
-	page := render(t, collect(t, configOf(stage.Cancel, channels), in, out), Run{})
+	page := render(t, collect(t, configOf(bank.Cancel, channels), in, out), Run{})
 	assert.Less(t, len(page), 10<<20)
 	listed := dataOf(t, page).Channels
 	require.Len(t, listed, channels)
@@ -189,7 +189,7 @@ func TestPlotsAreLimitedOnlyBeyondTheLimit(t *testing.T) {
 
 func TestAddDoesNotAllocateOnceWarm(t *testing.T) {
 	block := synth.Interleave(noise(5000, 1, 1))
-	c := collect(t, configOf(stage.Predict, 2), block, block)
+	c := collect(t, configOf(bank.Predict, 2), block, block)
 	assert.Zero(t, testing.AllocsPerRun(1, func() {
 		for range 100 {
 			_ = c.Add(block, block)
@@ -198,7 +198,7 @@ func TestAddDoesNotAllocateOnceWarm(t *testing.T) {
 }
 
 func TestMistakesAreNamed(t *testing.T) {
-	config := configOf(stage.Clean, 2)
+	config := configOf(bank.Clean, 2)
 	_, err := New(Config{Config: config.Config, Units: []string{"V"}})
 	assert.ErrorContains(t, err, "1 units for 2 channels")
 	_, err = New(Config{Config: config.Config, SampleRate: math.Inf(1)})
@@ -216,7 +216,7 @@ func BenchmarkAdd(b *testing.B) {
 	in, out := synth.Interleave(noise(samples, 1, 1)), synth.Interleave(noise(samples, 0.1, 2))
 	for _, channels := range []int{8, 128, 4096} {
 		b.Run(fmt.Sprint(channels), func(b *testing.B) {
-			c := collect(b, configOf(stage.Cancel, channels), in, out)
+			c := collect(b, configOf(bank.Cancel, channels), in, out)
 			for b.Loop() {
 				require.NoError(b, c.Add(in, out))
 			}

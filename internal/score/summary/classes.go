@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/bank"
 )
 
 // Confusion counts labelled rows by true class, and then by predicted class.
@@ -70,9 +70,9 @@ func (s *ClassScorer) Add(targets, scores []float32) {
 
 // Classification is the score of Classify. An error is a share from 0 to 1, and nil without labelled rows.
 type Classification struct {
-	Job    stage.Job `json:"job"`
-	Rows   int       `json:"rows"`
-	Labels []Label   `json:"labels"`
+	Job    bank.Job `json:"job"`
+	Rows   int      `json:"rows"`
+	Labels []Label  `json:"labels"`
 }
 
 // Label is the score of one label column.
@@ -91,7 +91,7 @@ type Label struct {
 
 // Summary returns the score of the rows so far.
 func (s *ClassScorer) Summary() Classification {
-	sum := Classification{Job: stage.Classify, Rows: s.rows}
+	sum := Classification{Job: bank.Classify, Rows: s.rows}
 	for c, timeline := range s.timelines {
 		l := Label{Name: s.names[c], Classes: s.classes[c]}
 		var late Confusion

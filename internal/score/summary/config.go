@@ -13,7 +13,7 @@ package summary
 import (
 	"fmt"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/bank"
 )
 
 // Config describes the job to score.
@@ -24,7 +24,7 @@ type Config struct {
 	//   - Cancel scores the output's variance against the input's, so it gains nothing by removing an offset.
 	//   - Identify scores input − output against the variance of the input, which is the target.
 	//   - Clean has no gain. It counts the samples replaced and the missing ones filled.
-	Job     stage.Job
+	Job     bank.Job
 	Names   []string // one a channel
 	Horizon int      // for Predict; 0 means 1
 	// Lengths gives each channel's rows when series end at different rows; the input is NaN
@@ -34,7 +34,7 @@ type Config struct {
 
 func (c *Config) validate() error {
 	switch {
-	case c.Job != stage.Predict && c.Job != stage.Cancel && c.Job != stage.Identify && c.Job != stage.Clean:
+	case c.Job != bank.Predict && c.Job != bank.Cancel && c.Job != bank.Identify && c.Job != bank.Clean:
 		return fmt.Errorf("summary: job %q is unknown; use predict, cancel, identify or clean", c.Job)
 	case len(c.Names) == 0:
 		return fmt.Errorf("summary: the %s job has no channels; give one name a channel", c.Job)
@@ -57,11 +57,11 @@ func (c *Config) RowsOf(channel, rows int) int {
 // baseline names what a gain is measured against.
 func (c *Config) baseline() string {
 	switch {
-	case c.Job == stage.Clean:
+	case c.Job == bank.Clean:
 		return ""
-	case c.Job == stage.Cancel:
+	case c.Job == bank.Cancel:
 		return "the input's variance"
-	case c.Job == stage.Identify:
+	case c.Job == bank.Identify:
 		return "the target's variance"
 	case c.Horizon > 1:
 		return fmt.Sprintf("repeating the sample %d back", c.Horizon)

@@ -3,7 +3,7 @@ package summary
 import (
 	"math"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/bank"
 )
 
 // Curve is a channel's score along the run, one value for every Width rows.
@@ -22,7 +22,7 @@ func (s *Scorer) Curve(c int) Curve {
 	spans, width := t.spans(place, nil)
 	curve := Curve{Width: width}
 	for i, sp := range spans {
-		if s.config.Job == stage.Clean {
+		if s.config.Job == bank.Clean {
 			rows := min(curve.Width, s.config.RowsOf(c, t.rows)-i*curve.Width)
 			curve.ReplacedPercent = append(curve.ReplacedPercent, Counts{Samples: rows, Replaced: sp.replaced}.ReplacedPercent())
 			continue

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/bank"
 )
 
 // Status says whether a channel's score means anything.
@@ -29,9 +29,9 @@ const (
 
 // Summary is the score of a job. It marshals to JSON: a figure that does not exist is nil, never NaN.
 type Summary struct {
-	Job      stage.Job `json:"job"`
-	Baseline string    `json:"baseline,omitempty"` // what the gains are against, in words
-	Rows     int       `json:"rows"`
+	Job      bank.Job `json:"job"`
+	Baseline string   `json:"baseline,omitempty"` // what the gains are against, in words
+	Rows     int      `json:"rows"`
 	// HeadlineGain is Median.RawSecondHalf: what the output shows, once the filters have learned.
 	HeadlineGain *float64 `json:"headline_gain_db,omitempty"`
 	Median       Gains    `json:"median"` // over the OK channels
@@ -164,7 +164,7 @@ func (t *tile) score(c int, buffer []span) Channel {
 		score.Status = Sparse
 	case !ch.varied:
 		score.Status = Flat
-	case job == stage.Clean:
+	case job == bank.Clean:
 	case late.raw().n == 0 && all.raw().n < minSamples && score.Missing > 0:
 		score.Status = Sparse
 	case late.raw().n == 0 && all.raw().n < minSamples:
@@ -181,7 +181,7 @@ func (t *tile) score(c int, buffer []span) Channel {
 }
 
 // gain is nil if the baseline made no error to improve on.
-func gain(t tally, job stage.Job) *float64 {
+func gain(t tally, job bank.Job) *float64 {
 	before, after := t.powers(job)
 	if t.n == 0 || before == 0 {
 		return nil
@@ -212,7 +212,7 @@ func (s Summary) WorstFirst() []Channel {
 			return math.Inf(1)
 		case c.Status != OK:
 			return math.Inf(-1)
-		case s.Job == stage.Clean:
+		case s.Job == bank.Clean:
 			return -c.ReplacedPercent()
 		}
 		return *c.RawSecondHalf

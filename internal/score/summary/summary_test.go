@@ -14,11 +14,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
-var jobs = []stage.Job{stage.Predict, stage.Cancel, stage.Identify, stage.Clean}
+var jobs = []bank.Job{bank.Predict, bank.Cancel, bank.Identify, bank.Clean}
 
 func names(n int) []string {
 	list := make([]string, n)
@@ -52,9 +52,9 @@ func TestGainsInAnyUnitsAndAtAnyOffset(t *testing.T) {
 	const n = 20_000
 	for _, unit := range []float64{1e-15, 1, 1e30} {
 		in, residue := plus(noise(n, unit, 1), constant(n, 1e4*unit)), noise(n, unit/10, 2)
-		for job, want := range map[stage.Job]float64{stage.Predict: 23, stage.Identify: 20, stage.Cancel: 20} {
+		for job, want := range map[bank.Job]float64{bank.Predict: 23, bank.Identify: 20, bank.Cancel: 20} {
 			out := plus(in, residue)
-			if job == stage.Cancel {
+			if job == bank.Cancel {
 				out = plus(residue, constant(n, 300*unit))
 			}
 			got := scoreOne(t, Config{Job: job}, in, out)
@@ -77,7 +77,7 @@ func TestRawGainIsThePlainRatioAtAnyHorizon(t *testing.T) {
 				after += (in[i] - clean[i]) * (in[i] - clean[i])
 			}
 		}
-		got := scoreOne(t, Config{Job: stage.Predict, Horizon: horizon}, in, clean)
+		got := scoreOne(t, Config{Job: bank.Predict, Horizon: horizon}, in, clean)
 		assert.InDelta(t, 10*math.Log10(before/after), *got.RawOverall, 1e-4)
 	}
 }
@@ -89,7 +89,7 @@ func TestImpulsesInTheInputBarelyMoveTheGain(t *testing.T) {
 	out := plus(clean, residue)
 	for _, size := range []float64{10, 1e3, 1e9} {
 		in := synth.Damage{Impulses: 0.02, Size: size}.Apply(clean, 3)
-		for _, config := range []Config{{Job: stage.Predict}, {Job: stage.Predict, Horizon: 5}, {Job: stage.Identify}} {
+		for _, config := range []Config{{Job: bank.Predict}, {Job: bank.Predict, Horizon: 5}, {Job: bank.Identify}} {
 			want, got := scoreOne(t, config, clean, out), scoreOne(t, config, in, out)
 			assert.InDelta(t, *want.SecondHalf, *got.SecondHalf, 0.3, "%+v, size %g", config, size)
 			assert.Less(t, *got.RawSecondHalf, 3.5)
@@ -100,7 +100,7 @@ func TestImpulsesInTheInputBarelyMoveTheGain(t *testing.T) {
 
 func TestSpikesOfTheJobsOwnCountInFull(t *testing.T) {
 	in := synth.EEG(5000, 256, 1)
-	got := scoreOne(t, Config{Job: stage.Predict}, in, synth.Damage{Impulses: 0.01, Size: 100}.Apply(in, 1))
+	got := scoreOne(t, Config{Job: bank.Predict}, in, synth.Damage{Impulses: 0.01, Size: 100}.Apply(in, 1))
 	assert.Less(t, *got.SecondHalf, -30.0)
 	assert.Equal(t, *got.RawSecondHalf, *got.SecondHalf)
 }
@@ -109,7 +109,7 @@ func TestAJumpInGainIsNotTakenForImpulses(t *testing.T) {
 	in, residue := noise(8000, 1, 1), noise(8000, 0.1, 2)
 	floats.Scale(1000, in[2048:])
 	floats.Scale(1000, residue[2048:])
-	got := scoreOne(t, Config{Job: stage.Identify}, in, plus(in, residue))
+	got := scoreOne(t, Config{Job: bank.Identify}, in, plus(in, residue))
 	assert.InDelta(t, 20, *got.SecondHalf, 0.3)
 	assert.Zero(t, got.Impulses)
 }
@@ -123,7 +123,7 @@ func TestEachSeriesHasItsOwnSecondHalf(t *testing.T) {
 		padding := constant(50_000-n, math.NaN())
 		in, out = append(in, slices.Concat(signal, padding)), append(out, slices.Concat(plus(signal, residue), padding))
 	}
-	s := scorerOf(t, Config{Job: stage.Identify, Names: names(3), Lengths: lengths}, synth.Interleave(in...), synth.Interleave(out...))
+	s := scorerOf(t, Config{Job: bank.Identify, Names: names(3), Lengths: lengths}, synth.Interleave(in...), synth.Interleave(out...))
 	for c, got := range s.Summary(nil).Channels {
 		assert.InDelta(t, 40, *got.SecondHalf, 1)
 		assert.InDelta(t, 3.5, *got.Overall, 1.5)
@@ -141,7 +141,7 @@ func TestCleanCountsRepairsButNotPadding(t *testing.T) {
 	in := slices.Concat(out[:200], constant(100, math.NaN()))
 	in[3], in[150], in[10], in[11] = 50, -50, math.NaN(), math.Inf(1)
 	in[199], out[199] = math.Inf(1), math.Inf(1)
-	got := scoreOne(t, Config{Job: stage.Clean, Lengths: []int{200}}, in, out)
+	got := scoreOne(t, Config{Job: bank.Clean, Lengths: []int{200}}, in, out)
 	assert.Equal(t, Channel{Name: "ch0", Status: OK, Counts: Counts{Samples: 200, Missing: 3, Filled: 2, Replaced: 2}}, got)
 }
 
@@ -149,7 +149,7 @@ func TestChannelsThatNeedAttentionAreNamed(t *testing.T) {
 	const n = 1000
 	live, nan := noise(n, 1, 1), constant(n, math.NaN())
 	in := synth.Interleave(live, nan, constant(n, 0.1), slices.Concat(live[:3], nan[3:]), slices.Concat(live[:300], constant(700, 2)))
-	for _, job := range []stage.Job{stage.Predict, stage.Cancel, stage.Identify} {
+	for _, job := range []bank.Job{bank.Predict, bank.Cancel, bank.Identify} {
 		config := Config{Job: job, Names: []string{"live", "unplugged", "stuck", "tiny", "died"}, Lengths: []int{n, n, n, 3, n}}
 		sum := scorerOf(t, config, in, make([]float32, len(in))).Summary([]Restarts{{Resets: 1}, {}, {}, {}, {Recalibrations: 2}})
 		assert.Equal(t, []string{
@@ -163,7 +163,7 @@ func TestChannelsThatNeedAttentionAreNamed(t *testing.T) {
 
 func TestATriggerIsNamedAndNotScored(t *testing.T) {
 	in, out := noise(200, 1, 1), noise(200, 0.1, 2)
-	s := scorerOf(t, Config{Job: stage.Cancel, Names: []string{"Cz", "Status"}}, synth.Interleave(in, in), synth.Interleave(out, in))
+	s := scorerOf(t, Config{Job: bank.Cancel, Names: []string{"Cz", "Status"}}, synth.Interleave(in, in), synth.Interleave(out, in))
 	s.MarkTrigger(1)
 	sum := s.Summary([]Restarts{{}, {Recalibrations: 3}})
 	assert.Equal(t, []string{"Passed through as a trigger: Status"}, sum.Remarks())
@@ -172,7 +172,7 @@ func TestATriggerIsNamedAndNotScored(t *testing.T) {
 
 func TestTable(t *testing.T) {
 	in := noise(2000, 1, 1)
-	config := Config{Job: stage.Identify, Names: []string{"脳波", "a\x1b[2J\n\u202eb", ""}}
+	config := Config{Job: bank.Identify, Names: []string{"脳波", "a\x1b[2J\n\u202eb", ""}}
 	out := synth.Interleave(floats.ScaleTo(make([]float64, 2000), 0.9, in), in, floats.ScaleTo(make([]float64, 2000), -1, in))
 	assert.Equal(t, `identify: 3 channels, 2,000 rows
 Median gain against the target's variance: +20.0 dB over the second half, +20.0 dB overall.
@@ -192,7 +192,7 @@ func TestTableStaysShortAtThousandsOfChannels(t *testing.T) {
 		clear(in[row*channels:][:100])
 		out[row*channels+2345] *= 100
 	}
-	table := scorerOf(t, Config{Job: stage.Cancel, Names: names(channels)}, in, out).Summary(nil).Table()
+	table := scorerOf(t, Config{Job: bank.Cancel, Names: names(channels)}, in, out).Summary(nil).Table()
 	assert.Less(t, strings.Count(table, "\n"), 20)
 	assert.Regexp(t, `missing\n  ch2345 +-`, table)
 	assert.Contains(t, table, "Dead, flat: ch0, ch1, ch2, ch3, ch4, ch5 and 94 more")
@@ -238,7 +238,7 @@ func TestAnySamplesInAnyBlocksGiveTheSameValidJSON(t *testing.T) {
 // goroutines. Add is deterministic: one of its own would be in every attempt.
 func TestAddDoesNotAllocateOnceWarm(t *testing.T) {
 	block := synth.Interleave(noise(4000, 1, 1))
-	attempt := func(job stage.Job) float64 {
+	attempt := func(job bank.Job) float64 {
 		s := scorerOf(t, Config{Job: job, Names: names(4)}, block, block)
 		return testing.AllocsPerRun(1, func() {
 			for range 100 {
@@ -254,14 +254,14 @@ func TestAddDoesNotAllocateOnceWarm(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	for want, config := range map[string]Config{
 		`job "guess"`:              {Job: "guess", Names: names(1)},
-		"no channels":              {Job: stage.Clean},
-		"horizon is -1":            {Job: stage.Predict, Names: names(1), Horizon: -1},
-		"1 lengths for 2 channels": {Job: stage.Clean, Names: names(2), Lengths: []int{1}},
+		"no channels":              {Job: bank.Clean},
+		"horizon is -1":            {Job: bank.Predict, Names: names(1), Horizon: -1},
+		"1 lengths for 2 channels": {Job: bank.Clean, Names: names(2), Lengths: []int{1}},
 	} {
 		_, err := New(config)
 		assert.ErrorContains(t, err, want)
 	}
-	s := scorerOf(t, Config{Job: stage.Clean, Names: names(2)}, nil, nil)
+	s := scorerOf(t, Config{Job: bank.Clean, Names: names(2)}, nil, nil)
 	assert.ErrorContains(t, s.Add(make([]float32, 3), make([]float32, 3)), "multiple of the 2 channels")
 	assert.ErrorContains(t, s.Add(make([]float32, 4), make([]float32, 2)), "4 input and 2 output")
 }
@@ -274,7 +274,7 @@ func BenchmarkAdd(b *testing.B) {
 		for _, channels := range []int{1, 8, 128, 4096} {
 			b.Run(fmt.Sprintf("%s/%d", job, channels), func(b *testing.B) {
 				out := out
-				if job == stage.Clean {
+				if job == bank.Clean {
 					out = in
 				}
 				s := scorerOf(b, Config{Job: job, Names: names(channels)}, in, out)

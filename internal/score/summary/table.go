@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/rivo/uniseg"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/bank"
 )
 
 const (
@@ -41,7 +41,7 @@ func (s Summary) Headline() string {
 	if s.Array != nil {
 		return s.Array.headline()
 	}
-	if s.Job == stage.Clean {
+	if s.Job == bank.Clean {
 		return fmt.Sprintf("Replaced %s (%.2f%%) and filled %s of %s missing.", quantity(s.Total.Replaced, "sample"),
 			s.Total.ReplacedPercent(), comma(s.Total.Filled), comma(s.Total.Missing))
 	}
@@ -98,7 +98,7 @@ func (s Summary) list(is func(Channel) bool) (list string, count int) {
 }
 
 func (s Summary) heading() []string {
-	if s.Job == stage.Clean {
+	if s.Job == bank.Clean {
 		return []string{"channel", "replaced", "share", "missing", "filled"}
 	}
 	return []string{"channel", "second half", "overall", "impulses", "missing"}
@@ -118,7 +118,7 @@ func (s Summary) tableRows() [][]string {
 func (s Summary) cells(channels []Channel) [][]string {
 	rows := make([][]string, len(channels))
 	for i, c := range channels {
-		if s.Job == stage.Clean {
+		if s.Job == bank.Clean {
 			rows[i] = []string{label(c), comma(c.Replaced), fmt.Sprintf("%.2f%%", c.ReplacedPercent()), comma(c.Missing), comma(c.Filled)}
 		} else {
 			rows[i] = []string{label(c), decibels(c.RawSecondHalf), decibels(c.RawOverall), comma(c.Impulses), comma(c.Missing)}

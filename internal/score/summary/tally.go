@@ -1,6 +1,6 @@
 package summary
 
-import "github.com/rffbank/rffbank/internal/stage"
+import "github.com/rffbank/rffbank/bank"
 
 // A spread holds a mean and the sum of squares about it, which loses nothing to a large offset.
 type spread struct{ mean, squares float64 }
@@ -31,12 +31,12 @@ func (a *spread) add(b spread, share, n float64) {
 
 // powers returns the two mean squared errors of a tally that is not empty. An offset counts as
 // error only in a difference from the input: removing a channel's mean is no achievement.
-func (t tally) powers(job stage.Job) (before, after float64) {
+func (t tally) powers(job bank.Job) (before, after float64) {
 	before, after = t.before.squares/t.n, t.after.squares/t.n
-	if job == stage.Predict {
+	if job == bank.Predict {
 		before += t.before.mean * t.before.mean
 	}
-	if job != stage.Cancel {
+	if job != bank.Cancel {
 		after += t.after.mean * t.after.mean
 	}
 	return before, after

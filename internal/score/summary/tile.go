@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/bank"
 )
 
 // tileChannels is few enough that a tile's sums stay in a core's cache for a whole block.
@@ -81,13 +81,13 @@ func (t *tile) add(inRows, outRows []float32, width int) {
 		}
 		in, out = in[:running], out[:running]
 		switch t.config.Job {
-		case stage.Predict:
+		case bank.Predict:
 			t.addPrediction(in, out)
-		case stage.Cancel:
+		case bank.Cancel:
 			t.addVariances(in, out, t.outCentre)
-		case stage.Identify:
+		case bank.Identify:
 			t.addVariances(in, out, in)
-		case stage.Clean:
+		case bank.Clean:
 			t.addRepairs(in, out)
 		}
 		t.rows++
@@ -113,10 +113,10 @@ func (t *tile) watchUnvaried(in, out []float32) {
 }
 
 func (t *tile) centreOn(c int, in, out float32) {
-	if t.config.Job != stage.Predict {
+	if t.config.Job != bank.Predict {
 		t.inCentre[c] = in
 	}
-	if t.config.Job == stage.Cancel && Finite(out) {
+	if t.config.Job == bank.Cancel && Finite(out) {
 		t.outCentre[c] = out
 	}
 }
@@ -127,7 +127,7 @@ func (t *tile) isPadding(c int) bool { return t.config.RowsOf(c, t.rows+1) <= t.
 func (t *tile) openWindow(c int, window *span) int {
 	rows := max(t.config.RowsOf(c, t.rows)-t.windowStart, 0)
 	e := &t.exceptions[c]
-	if t.config.Job == stage.Clean {
+	if t.config.Job == bank.Clean {
 		window.replaced = e.replaced
 		return rows
 	}

@@ -3,19 +3,19 @@ package summary
 import (
 	"math"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/bank"
 )
 
 // isWorse judges the output as written, impulses and all. Predict and Identify are judged over the second half,
 // because every filter starts behind its baseline. Cancel is judged over the whole run too, because a burst at any
 // time spoils the signal.
-func isWorse(job stage.Job, all, late tally) bool {
+func isWorse(job bank.Job, all, late tally) bool {
 	baseline, _ := all.powers(job)
 	lateBaseline, lateError := late.powers(job)
 	switch {
-	case job == stage.Clean:
+	case job == bank.Clean:
 		return false
-	case job != stage.Cancel:
+	case job != bank.Cancel:
 		// Nothing keeps up with a baseline that makes no error, as on a channel that has stopped.
 		return lateBaseline > 0 && late.loses(job)
 	case lateBaseline == 0:
@@ -27,7 +27,7 @@ func isWorse(job stage.Job, all, late tally) bool {
 
 // loses reports whether the job's error is above the baseline's by more than chance explains: by 1 dB, or by
 // 20/√n dB if that is more. A variance of n Gaussian samples has a deviation of 6.1/√n dB.
-func (t tally) loses(job stage.Job) bool {
+func (t tally) loses(job bank.Job) bool {
 	if t.n == 0 {
 		return false
 	}
@@ -43,7 +43,7 @@ func (s Summary) Harm() []string {
 		return nil
 	}
 	harm := "behind " + s.Baseline
-	if s.Job == stage.Cancel {
+	if s.Job == bank.Cancel {
 		harm = "louder than the input"
 	}
 	return []string{quantity(count, "channel") + " came out " + harm + ": " + list + "; try rffbank tune"}

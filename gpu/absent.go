@@ -8,7 +8,7 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
-var errNotBuiltIn = errors.New("the GPU backend is not built in; `make cuda` adds it (-tags cuda, on linux/amd64)")
+var errNotBuiltIn = errors.New("the GPU backend is not built in; `make cuda` adds it (-tags cuda, on linux/amd64), as `make cuda-wheel` does for Python")
 
 func newBackend(backend.Spec, []int, int) (backend.Backend, error) { return nil, errNotBuiltIn }
 

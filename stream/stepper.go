@@ -6,7 +6,6 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/job"
-	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // A Stepper is a job whose rows its caller hands over as they come. It gives the bits that [Run] gives on a pipe, passes
@@ -35,13 +34,7 @@ func NewStepper(ctx context.Context, t Task, o Options) (*Stepper, error) {
 func (s *Stepper) Step(ctx context.Context, in, out []float32) (rows int, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if out == nil {
-		// A frame with no Out would be lent one.
-		out = []float32{}
-	}
-	before := s.runner.Rows()
-	err = s.runner.Push(ctx, &stage.Frame{In: in, Out: out}, func(*stage.Frame) error { return nil })
-	return int(s.runner.Rows() - before), err
+	return s.runner.Step(ctx, in, out)
 }
 
 // Samples returns how many rows the bank has stepped, those before a checkpoint included.

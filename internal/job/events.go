@@ -27,7 +27,7 @@ func (o *outputs) startEvents() (err error) {
 		header, m.scores.(*signalScores).found = stretchHeader, o.listStretch
 	}
 	if o.spec.Events != "" {
-		o.events, err = sheet.Create(o.spec.Events, header...)
+		o.events, err = sheet.Create(o.spec.Read.Arrays, o.spec.Events, header...)
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/text/message"
 )
 
@@ -34,6 +35,21 @@ func Open(ctx context.Context, s Spec) (*Runner, error) {
 	r.warn(in.Warnings()...)
 	return r, nil
 }
+
+// Step is Push for a caller that has its own memory and wants only the output. It returns how many rows it did:
+// all, unless ctx ends first.
+func (r *Runner) Step(ctx context.Context, in, out []float32) (rows int, err error) {
+	if out == nil {
+		// A frame with no Out would be lent one.
+		out = []float32{}
+	}
+	before := r.rows
+	err = r.Push(ctx, &stage.Frame{In: in, Out: out}, func(*stage.Frame) error { return nil })
+	return int(r.rows - before), err
+}
+
+// Coverage is that of the bank's band, or 0.
+func (r *Runner) Coverage() float64 { return r.channels().config.Coverage }
 
 // Layout says which of the input's channels a row holds.
 func (r *Runner) Layout() Layout { return r.input.layout(r.spec) }

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"io"
@@ -189,7 +188,7 @@ func (o *outputs) result() (*Result, error) {
 		return result, nil
 	}
 	m := o.channels()
-	return result, writeWhole(o.page, func(w io.Writer) error { return m.scores.writeReport(w, m.reportHeading()) })
+	return result, o.spec.Read.Arrays.WriteWhole(o.page, func(w io.Writer) error { return m.scores.writeReport(w, m.reportHeading()) })
 }
 
 // abort discards the files, unless they were committed.
@@ -200,18 +199,4 @@ func (o *outputs) abort() {
 	if o.events != nil {
 		o.events.Abort()
 	}
-}
-
-// writeWhole makes a file that appears whole or not at all.
-func writeWhole(path string, write func(io.Writer) error) error {
-	file, err := atomicfile.Create(path)
-	if err != nil {
-		return err
-	}
-	defer file.Abort()
-	buffered := bufio.NewWriter(file)
-	if err := cmp.Or(write(buffered), buffered.Flush()); err != nil {
-		return err
-	}
-	return file.Commit()
 }

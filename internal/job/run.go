@@ -26,7 +26,7 @@ func Run(ctx context.Context, s Spec) (*Result, error) {
 	if err := s.files(s.Task).Check(); err != nil {
 		return nil, err
 	}
-	if path := s.stateDestination(); path != "" {
+	if path := s.stateDestination(); path != "" && !s.Read.Arrays.IsOutput(path) {
 		unlock, err := atomicfile.Lock(path)
 		if err != nil {
 			return nil, err

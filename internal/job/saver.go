@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/internal/text/message"
 )
 
@@ -28,8 +28,9 @@ func (s *Spec) checkSaveEvery() error {
 // saver writes a run's checkpoint: at the end, and with Options.SaveEvery as it goes.
 type saver struct {
 	// path is empty if nothing is to be saved.
-	path string
-	save func(io.Writer) error
+	path  string
+	files *memory.Arrays
+	save  func(io.Writer) error
 	// ticks is nil without an interval.
 	ticks <-chan time.Time
 	// writing is nil, or gets the result of the save in progress.
@@ -39,7 +40,7 @@ type saver struct {
 }
 
 func (r *Runner) newSaver() *saver {
-	s := &saver{path: r.spec.stateDestination(), save: r.Save}
+	s := &saver{path: r.spec.stateDestination(), files: r.spec.Read.Arrays, save: r.Save}
 	if m := r.channels(); m != nil {
 		s.path = m.saveTo
 	}
@@ -84,7 +85,7 @@ func (s *saver) tick(r *Runner) {
 
 // write calls begin once later steps can no longer enter the checkpoint.
 func (s *saver) write(begin func()) error {
-	file, err := atomicfile.Create(s.path)
+	file, err := s.files.Create(s.path)
 	if err != nil {
 		return err
 	}

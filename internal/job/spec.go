@@ -133,14 +133,14 @@ func (o *Options) calibrationRows() int { return max(cmp.Or(o.Calibrate, usualCa
 
 func (o *Options) checkpoint() checkpoint.Request {
 	return checkpoint.Request{
-		Path: o.State, Frozen: o.Freeze, SavedElsewhere: o.SaveState != "", Chosen: o.Channels != "",
+		Path: o.State, Files: o.Read.Arrays, Frozen: o.Freeze, SavedElsewhere: o.SaveState != "", Chosen: o.Channels != "",
 		SeedGiven: o.Seed != nil, DelayGiven: o.Delay != nil, AddNew: o.AddNew,
 	}
 }
 
 // stateDestination is where the state is to be saved, if anywhere.
 func (o *Options) stateDestination() string {
-	if o.SaveState != "" || o.Freeze {
+	if o.SaveState != "" || o.Freeze || o.Read.Arrays.IsLent(o.State) {
 		return o.SaveState
 	}
 	return o.State

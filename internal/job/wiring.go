@@ -72,6 +72,6 @@ func (s *Spec) config(names []string, w wiring) (bank.Config, error) {
 	if s.SettingsFile == "" {
 		return c, nil
 	}
-	err := settingsfile.Apply(s.SettingsFile, string(s.Job), &c, settingsfile.Given{Seed: s.Seed != nil, Delay: s.Delay != nil})
+	err := settingsfile.Apply(s.Read.Arrays, s.SettingsFile, string(s.Job), &c, settingsfile.Given{Seed: s.Seed != nil, Delay: s.Delay != nil})
 	return c, err
 }

@@ -5,24 +5,23 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from ctypes import c_int64
-from numbers import Integral, Real
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from dataclasses import replace
 from types import TracebackType
 from typing import Any
 
 import numpy as np
 
+from ._blocks import BankChannels, Block, take_columns
 from ._call import Call
 from ._functions import BankKeywords
-from ._keywords import check_job, full_path, make_spec
-from ._kinds import Kind, is_lazy, kind_of
+from ._jobs import EXTRAS, in_memory, take_result, usual_extras
+from ._keywords import IN_MEMORY, Spec, check_job, full_path, make_spec
 from ._library import library
-from ._result import Data
+from ._result import Data, Result
 from ._samples import Array, Input, Output, in_type_of
-from ._tune import with_settings_file
 
-_MAX_CHANNELS = 1 << 21
+# The keywords that are about each block's columns, and not the bank's channels.
+_COLUMN_KEYWORDS = ("time_column", "series_column", "value_column")
 
 
 class Bank(BankKeywords):
@@ -43,25 +42,33 @@ class Bank(BankKeywords):
         reason: Why the backend is not the GPU.
     """
 
-    def _start(self, channels: int | Iterable[str], job: str, flags: dict[str, object]) -> None:
+    def _start(
+        self, channels: int | Iterable[str], job: str, flags: dict[str, object], checkpoint: bytes | None = None
+    ) -> None:
         check_job(job)
         if flags.pop("calibrate", None) not in (None, 0):
             raise TypeError("a Bank does not wait for `calibrate` rows; give them to its method calibrate")
+        for keyword in EXTRAS:
+            if not isinstance(flags.get(keyword, False), bool):
+                raise TypeError(f"a Bank writes no file, so `{keyword}` must be True or False; see its method run")
         self._job = job
-        self._channels, self._is_named = _name_channels(channels)
+        self._channels = BankChannels(channels)
         # A list of channels may be an iterator, and is needed again.
         self._flags = {key: list(value) if isinstance(value, Iterator) else value for key, value in flags.items()}
         self._lock = threading.Lock()
-        self._open(self._flags)
+        self._tail: Any = None
 
-    def _open(self, flags: dict[str, object], window: Array | None = None) -> None:
-        """Makes the bank anew, calibrated on a window if there is one."""
-        rows = np.zeros((1, len(self._channels)), np.float32) if window is None else window
-        x = Input(rows, self._channels)
-        with TemporaryDirectory(prefix="rffbank-") as folder:
-            given = {**with_settings_file(flags, Path(folder)), "calibrate": 0 if window is None else len(window)}
-            call = Call("open", self._job, x, make_spec(self._job, given, x))
-            reply = call.finish()
+        x = Input(np.zeros((1, len(self._channels.names)), np.float32), self._channels.names)
+        later = (*EXTRAS, *_COLUMN_KEYWORDS)
+        spec = make_spec(job, {key: value for key, value in self._flags.items() if key not in later}, x)
+        self._settings = {key: value for key, value in spec.items() if key not in ("state", "settings")}
+        self._opening = spec if checkpoint is None else self._settings | {"state": checkpoint}
+        self._open(x, calibrate=0)
+
+    def _open(self, x: Input, calibrate: int) -> None:
+        """Makes the bank anew, calibrated on so many rows of an input."""
+        call = Call("open", self._job, x, self._opening | {"calibrate": calibrate, "output": IN_MEMORY})
+        reply = call.finish()
         self._call = call
         self._layout = reply["layout"]
         opened = reply["bank"]
@@ -70,43 +77,100 @@ class Bank(BankKeywords):
         self.backend: str = opened["backend"]
         self.detail: str = opened["detail"]
         self.reason: str = opened.get("reason", "")
+        self._extras = usual_extras(self._job, has_band=opened["coverage"] > 0 and bool(self._layout["targets"]))
+        self._extras |= {keyword: self._flags[keyword] for keyword in EXTRAS if keyword in self._flags}
         call.tell()
 
     def calibrate(self, window: object) -> None:
         """Takes each channel's units from some rows, such as the first 1000, and learns nothing.
 
-        It must come before the first step. The bank then gives the bits of the job's function. Without it, the bank
-        finds its units as it goes, as the function does with `calibrate=0`.
+        It must come before the first step. The bank then gives the bits of the job's function on a live input.
+        Without it, the bank finds its units as it goes, as the function does with `calibrate=0`.
         """
-        kind, _ = self._take(window, "window")
         with self._turn():
+            block = self._channels.find(window, "window", self._flags)
             if self.samples > 0:
                 raise ValueError("the bank has already stepped, and its models depend on its units; make a new Bank")
-            if len(kind.input.data) == 0:
+            data = take_columns(block.input.data, block.columns)
+            if len(data) == 0:
                 raise ValueError("`window` has no rows")
-            self._open(self._flags, kind.input.data)
+            index = [key for key in block.input.keys if key.column is None]
+            self._open(Input(data, self._channels.names, keys=index), calibrate=len(data))
 
     def step(self, block: Data) -> Data:
         """Filters the next rows, and returns a row of output for each, in the same kind.
 
-        A block is rows × channels, or one row alone. A float32 C-ordered array is read where it lies.
+        A block is rows × channels, or one row alone. A frame's columns are found by their names, and its rows are
+        placed by their times. A float32 C-ordered array is read where it lies.
         After Ctrl-C, `samples` says how far the bank got.
         """
-        kind, is_one_row = self._take(block, "block")
-        data = kind.input.data
-        layout = self._layout
-        with np.errstate(over="ignore"):
-            rows = np.require(_columns(data, layout["channels"]), np.float32, ["C", "A"])
-        out = np.empty((len(rows), len(self.names)), np.float32)
         with self._turn():
-            self._step(rows, out)
-        if layout["exact"] and data.dtype != out.dtype:
-            out = in_type_of(_columns(data, layout["targets"]), out)
-        wrapped = kind.wrap(Output(self._job, out, self.names, layout["targets"] or None))
-        result: Data = getattr(wrapped, "iloc", wrapped)[0] if is_one_row else wrapped
+            found = self._take(block)
+            x = found.input
+            if len(x.data) > 0 and (x.keys or x.is_table):
+                with self._run_on(found, {}) as call:
+                    call.tell()
+                    output = call.take()
+            else:
+                output = self._step(x.data, found.columns)
+        result: Data = _as_given(found, found.kind.wrap(output))
         return result
 
-    def _step(self, rows: Array, out: Array) -> None:
+    def run(self, block: Data) -> Result[Data]:
+        """Is `step`, with all else that there is to say of the block: its scores, and its band or its damage.
+
+        The bank's `coverage` adds a band, and its `deviations=True` and `z_scores=True` add those.
+        """
+        with self._turn():
+            found = self._take(block)
+            with self._run_on(found, self._extras) as call:
+                result = take_result(call, found.kind)
+        planes = ("output", "lower", "upper", "deviations", "z_scores")
+        return replace(result, **{name: _as_given(found, getattr(result, name)) for name in planes})
+
+    def forecast(self, rows: int) -> Result[Any]:
+        """Returns so many rows that follow the last, with their band if the bank has a `coverage`. It changes nothing.
+
+        They are of the kind of the last block, and go on from its times.
+        """
+        if self._job != "predict":
+            raise ValueError(f"only a bank that predicts can forecast, and this one's job is {self._job}")
+        with self._turn():
+            last = np.zeros((1, len(self._channels.names))) if self._tail is None else self._tail
+            found = self._channels.find(last, "block", self._flags)
+            band = {keyword: self._extras[keyword] for keyword in ("lower", "upper")}
+            with self._run_on(found, band | {"ahead": rows}) as call:
+                return take_result(call, found.kind)
+
+    def _take(self, block: object) -> Block:
+        """Finds the bank's channels in a block, and keeps its last rows for a forecast to follow."""
+        found = self._channels.find(block, "block", self._flags)
+        if self._job == "predict" and len(found.input.data) > 0:
+            self._tail = found.kind.tail(self._tail)
+        return found
+
+    @contextmanager
+    def _run_on(self, block: Block, wanted: dict[str, object]) -> Iterator[Call]:
+        """Passes a block through the bank, and gives the call that has its outputs."""
+        given = in_memory(wanted) | {"series_column": "none", "time_column": self._flags.get("time_column")}
+        channels = ",".join(f"index:{block.columns[channel]}" for channel in self._layout["channels"])
+        spec: Spec = self._settings | make_spec(self._job, given, block.kind.input)
+        spec |= {"channels": channels, "output": IN_MEMORY}
+        with Call("continue", self._job, block.input, spec, bank=self._call) as call:
+            try:
+                self.samples = call.finish().get("samples", 0)
+            except BaseException:
+                call.release()
+                self.samples = self._call.ask()["bank"]["samples"]
+                raise
+            yield call
+
+    def _step(self, data: Array, columns: list[int]) -> Output:
+        """Steps rows that have no times, with no more work than they need."""
+        read, targets = ([columns[channel] for channel in self._layout[role]] for role in ("channels", "targets"))
+        with np.errstate(over="ignore"):
+            rows = np.require(take_columns(data, read), np.float32, ["C", "A"])
+        out = np.empty((len(rows), len(self.names)), np.float32)
         first = self.samples
         while (at := self.samples - first) < len(rows):
             done = c_int64()
@@ -114,26 +178,9 @@ class Bank(BankKeywords):
                 self._call.step(rows[at:], out[at:], done)
             finally:
                 self.samples += done.value
-
-    def _take(self, block: object, keyword: str) -> tuple[Kind, bool]:
-        """Checks a block against the bank's channels, and says whether it is one row alone."""
-        width = len(self._channels)
-        # With one channel, an array of one dimension is that channel's samples.
-        is_one_row = isinstance(block, Real) if width == 1 else _is_row(block, width)
-        if is_one_row:
-            block = block.to_frame().T if hasattr(block, "to_frame") else np.asanyarray(block)[None]
-        kind = kind_of(block, self._flags)
-        x = kind.input
-        if is_lazy(x.data):
-            raise TypeError(f"`{keyword}` is lazy; compute it, or give it to rffbank.{self._job}")
-        if x.data.shape[1] != width:
-            raise ValueError(f"`{keyword}` has the shape {x.data.shape}; it must be rows × {width} channels")
-        if x.words:
-            raise TypeError(f"`{keyword}` has a column that holds no numbers: {x.names[min(x.words)]}")
-        if self._is_named and x.labels is not None and x.names != self._channels:
-            found, wanted = next(pair for pair in zip(x.names, self._channels, strict=True) if pair[0] != pair[1])
-            raise ValueError(f"`{keyword}` has the channel {found!r} where the bank has {wanted!r}")
-        return kind, is_one_row
+        if self._layout["exact"] and data.dtype != out.dtype:
+            out = in_type_of(take_columns(data, targets), out)
+        return Output(self._job, out, self.names, targets or None)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -159,47 +206,22 @@ class Bank(BankKeywords):
         self.close()
 
     def __repr__(self) -> str:
-        return f"<Bank: {self._job}, {len(self._channels)} channels, {self.samples} rows, {self.backend}>"
+        return f"<Bank: {self._job}, {len(self._channels.names)} channels, {self.samples} rows, {self.backend}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        with TemporaryDirectory(prefix="rffbank-") as folder:
-            path = Path(folder, "state")
-            self.save(path)
-            checkpoint = path.read_bytes()
-        channels = self._channels if self._is_named else len(self._channels)
-        return {"job": self._job, "channels": channels, "flags": self._flags, "checkpoint": checkpoint}
+        with self._turn():
+            checkpoint = self._call.checkpoint()
+        channels = self._channels
+        state: dict[str, Any] = {"job": self._job, "flags": self._flags, "checkpoint": checkpoint}
+        state |= {"labels": channels.labels, "tail": self._tail}
+        return state | {"channels": channels.names if channels.is_named else len(channels.names)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._job = state["job"]
-        self._channels, self._is_named = _name_channels(state["channels"])
-        self._flags = state["flags"]
-        self._lock = threading.Lock()
-        with TemporaryDirectory(prefix="rffbank-") as folder:
-            path = Path(folder, "state")
-            path.write_bytes(state["checkpoint"])
-            self._open({**self._flags, "settings": None, "state": path})
+        self._start(state["channels"], state["job"], state["flags"], state["checkpoint"])
+        self._channels.labels = state.get("labels", self._channels.labels)
+        self._tail = state.get("tail")
 
 
-def _name_channels(channels: object) -> tuple[list[str], bool]:
-    """Returns each channel's name, and whether those are the caller's."""
-    if isinstance(channels, Integral) and not isinstance(channels, bool):
-        if not 1 <= int(channels) <= _MAX_CHANNELS:
-            raise ValueError(f"`channels` is {channels}; it must be from 1 to {_MAX_CHANNELS}")
-        return Input(np.empty((0, int(channels)))).names, False
-    if not isinstance(channels, Iterable) or isinstance(channels, str | bytes):
-        raise TypeError(f"`channels` is {channels!r:.60}; it must be a number of channels, or a list of their names")
-    names = [str(name) for name in channels]
-    if not names:
-        raise ValueError("`channels` is empty; it must name at least one")
-    return names, True
-
-
-def _is_row(block: object, width: int) -> bool:
-    if isinstance(block, list | tuple):
-        return len(block) == width and isinstance(block[0], Real)
-    return getattr(block, "shape", None) == (width,)
-
-
-def _columns(data: Array, columns: list[int]) -> Array:
-    """Returns some columns, with no copy if they are all of them in order."""
-    return data if columns == list(range(data.shape[1])) else data[:, columns]
+def _as_given(block: Block, rows: Any) -> Any:
+    """Returns the result of one row alone as one row alone."""
+    return getattr(rows, "iloc", rows)[0] if block.is_one_row and rows is not None else rows

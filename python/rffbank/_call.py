@@ -4,14 +4,15 @@ import functools
 import json
 import logging
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from ctypes import c_int64
+from pathlib import Path
 from types import TracebackType
 
 import numpy as np
 
 from ._errors import exception, warn
-from ._keywords import Spec, make_spec, settings_of
+from ._keywords import IN_MEMORY, Spec, make_spec, settings_of
 from ._library import Json, Memory, is_forked, library, take_json
 from ._progress import Listener
 from ._samples import Array, Input, Key, Output
@@ -21,24 +22,30 @@ _MILLISECONDS = 100
 
 # The output that says which of a long frame's rows have results.
 _ORIGINS = "origins"
+_CHECKPOINT = "checkpoint"
 
 _log = logging.getLogger("rffbank")
 
 
 class Call:
-    """A call that is not yet released. Leaving its `with` block stops it.
+    """A call that is not yet released. Leaving its `with` block stops it."""
 
-    outputs lists the keywords whose files are to be arrays.
-    """
-
-    def __init__(self, action: str, verb: str, x: Input, spec: Spec, outputs: Sequence[str] = ("output",)) -> None:
-        self._verb = verb
-        self._spec = {**spec, **{keyword: keyword for keyword in outputs}}
+    def __init__(self, action: str, verb: str, x: Input, spec: Spec, bank: "Call | None" = None) -> None:
+        self._verb, self.spec = verb, spec
         self.reply: Json = {}
-        request: Json = {"action": action, "verb": verb, "spec": self._spec, "outputs": [*outputs, _ORIGINS]}
-        request["input"] = _describe(x) | {"spells_times": "ahead" in spec, "spells_rows": "events" in self._spec}
-        self._id = library().rffbank_new(json.dumps(request).encode(), *_span(x.data))
-        lent = {f"key {i}": np.ascontiguousarray(key.cells) for i, key in enumerate(x.keys)}
+        # What is in memory has its keyword for a path.
+        outputs = [keyword for keyword, value in spec.items() if value is IN_MEMORY]
+        lent = {keyword: np.frombuffer(value, np.uint8) for keyword, value in spec.items() if isinstance(value, bytes)}
+        request = {
+            "action": action,
+            "verb": verb,
+            "spec": spec | {keyword: keyword for keyword in (*outputs, *lent)},
+            "outputs": [*outputs, _ORIGINS, _CHECKPOINT],
+            "bank": bank._id if bank else 0,
+            "input": _describe(x) | {"spells_times": "ahead" in spec, "spells_rows": "events" in spec},
+        }
+        self._id: int = library().rffbank_new(json.dumps(request).encode(), *_span(x.data))
+        lent |= {f"key {i}": np.ascontiguousarray(key.cells) for i, key in enumerate(x.keys)}
         for path, cells in lent.items():
             library().rffbank_lend(self._id, path.encode(), cells.ctypes.data, cells.nbytes)
         # The library may read these until the call has ended.
@@ -62,6 +69,10 @@ class Call:
             if listener:
                 listener(done.value, total.value)
         self._lent = []
+        return self.ask()
+
+    def ask(self) -> Json:
+        """Returns the reply of a call that has ended, as it stands now."""
         self.reply = take_json(library().rffbank_reply(self._id))
         if "error" in self.reply:
             raise exception(self.reply["error"])
@@ -85,13 +96,19 @@ class Call:
             made["names"],
             made["sources"],
             made["classes"],
-            follows="ahead" in self._spec,
+            follows="ahead" in self.spec,
             rate=made["rate"],
             time=made["time"] or (),
             series=made["series"] or (),
             ahead={int(column): cells for column, cells in (made["ahead"] or {}).items()},
             origins=self._origins,
         )
+
+    def take_file(self, keyword: str) -> bytes:
+        """Returns the contents of a file that the call has written, whether in memory or not."""
+        if self.spec[keyword] is IN_MEMORY:
+            return self._take_array(keyword, 1).tobytes()
+        return Path(self.spec[keyword]).read_bytes()
 
     @functools.cached_property
     def _origins(self) -> Array | None:
@@ -111,18 +128,24 @@ class Call:
         """Writes an opened bank's checkpoint."""
         _check(library().rffbank_save(self._id, path.encode()))
 
+    def checkpoint(self) -> bytes:
+        """Returns an opened bank's checkpoint."""
+        self.save(_CHECKPOINT)
+        self.ask()
+        return self._take_array(_CHECKPOINT, 1).tobytes()
+
 
 def inspect(x: Input, given: Mapping[str, object]) -> Json:
     """Returns what the library takes an input for: its "channels", "time_columns" and "rate", and if it is "long"."""
     reading = {keyword: value for keyword, value in given.items() if keyword in settings_of("info")}
-    with Call("inspect", "info", x, make_spec("info", reading, x), outputs=()) as call:
+    with Call("inspect", "info", x, make_spec("info", reading, x)) as call:
         found: Json = call.finish()["input"]
     return found
 
 
 def follow(x: Input, rows: int) -> Output:
     """Returns zeros for so many rows after an input's last, with their times."""
-    with Call("follow", "predict", x, {"ahead": rows}) as call:
+    with Call("follow", "predict", x, {"ahead": rows, "output": IN_MEMORY}) as call:
         call.finish()
         return call.take()
 

@@ -1,7 +1,6 @@
 """Turns the library's errors and warnings into Python's."""
 
 import inspect
-import re
 import warnings
 from pathlib import Path
 
@@ -14,10 +13,7 @@ class RffbankWarning(UserWarning):
 
 def exception(error: Json) -> Exception:
     """Returns the exception for an error of the library."""
-    # Package job does not yet keep its fields apart. Quoted text is the user's.
-    message = re.sub(
-        r'"[^"]*"|--([a-z-]+)', lambda m: f"`{m[1].replace('-', '_')}`" if m[1] else m[0], error["message"]
-    )
+    message = error["message"]
     if error["errno"]:
         return OSError(error["errno"], message)
     kinds = {"value": ValueError, "file": OSError, "memory": MemoryError, "internal": RuntimeError}

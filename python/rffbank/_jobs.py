@@ -1,19 +1,17 @@
 """Runs a job on a whole recording."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from ._call import Call, spec_for
-from ._keywords import check_job
+from ._keywords import IN_MEMORY, check_job
 from ._kinds import Kind, is_lazy, kind_of
 from ._progress import Progress, listening
 from ._result import Data, Report, Result, read_events, read_scores
-from ._tune import with_settings_file
 
 # The keywords that name a further output. Each is also an attribute of Result.
-_MEASURES = ("lower", "upper", "deviations", "z_scores")
+MEASURES = ("lower", "upper", "deviations", "z_scores")
+EXTRAS = ("report", "events", *MEASURES)
 
 
 def result_of(job: str, x: Data, progress: Progress, flags: dict[str, object]) -> Result[Data]:
@@ -22,15 +20,12 @@ def result_of(job: str, x: Data, progress: Progress, flags: dict[str, object]) -
     kind = kind_of(x, flags)
     if is_lazy(kind.input.data):
         raise TypeError(f"`x` is lazy, and has no scores yet; call rffbank.{job}, or compute a part of it first")
-    wanted = {"report": True, "events": True} if job == "clean" else {"report": True}
-    if flags.get("coverage"):
-        wanted |= {"lower": True, "upper": True}
-    return _run(job, kind, progress, wanted | flags)
+    return _run(job, kind, progress, {"report": True} | usual_extras(job, bool(flags.get("coverage"))) | flags)
 
 
 def output_of(job: str, x: Data, progress: Progress, flags: dict[str, object]) -> Data:
     """Does a job for its own function."""
-    for keyword in ("report", "events", *_MEASURES):
+    for keyword in EXTRAS:
         if flags.get(keyword) is True:
             raise TypeError(f'`{keyword}` must be a path here; rffbank.run("{job}", x, …).{keyword} is an object')
     if flags.get("coverage") and not (flags.get("lower") or flags.get("upper")):
@@ -40,46 +35,43 @@ def output_of(job: str, x: Data, progress: Progress, flags: dict[str, object]) -
     if is_lazy(kind.input.data):
         from ._dask import run_lazily
 
-        output = kind.wrap(run_lazily(job, kind.input, flags))
+        output = kind.wrap(run_lazily(job, kind.input, in_memory(flags)))
     else:
         output = _run(job, kind, progress, flags).output
     return output
 
 
-def _run(job: str, kind: Kind, progress: Progress, flags: Mapping[str, object]) -> Result[Any]:
-    x = kind.input
-    annotates = kind.holds_annotations and job == "clean" and bool(flags.get("array"))
-    with TemporaryDirectory(prefix="rffbank-") as folder:
-        given = with_settings_file(flags, Path(folder))
-        if annotates and not given.get("events"):
-            given["events"] = True
-        for keyword, name in (("report", "report.html"), ("events", "events.csv")):
-            if _is_switch(given, keyword):
-                given[keyword] = Path(folder, name) if given[keyword] else None
-        in_memory = [keyword for keyword in _MEASURES if given.get(keyword) is True]
-        given |= {keyword: keyword if given[keyword] else None for keyword in _MEASURES if _is_switch(given, keyword)}
-        spec = spec_for(job, given, x)
-
-        with Call("run", job, x, spec, ["output", *in_memory]) as call, listening(progress, job) as listener:
-            reply = call.finish(listener)
-            output = call.take()
-            measures = {keyword: kind.wrap(call.take(keyword)) for keyword in in_memory}
-
-        report = events = None
-        if "report" in spec:
-            report = Report(Path(spec["report"]).read_text(encoding="utf-8"))
-        if "events" in spec:
-            events = read_events(spec["events"], output.names, output.rate)
-
-    wrapped = kind.wrap(output)
-    if annotates and events is not None:
-        kind.annotate(wrapped, events)
-    # The arrays and the scratch files have no paths that a caller could use.
-    paths = ("input", "output", "report", "events", *_MEASURES)
-    summary = {key: value for key, value in reply["result"].items() if key not in paths}
-    return Result(wrapped, read_scores(summary), events, report, summary, reply["table"], call.tell(), **measures)
+def usual_extras(job: str, has_band: bool) -> dict[str, object]:
+    """Returns the further outputs that a Result has unless it is told otherwise."""
+    return {"events": job == "clean", "lower": has_band, "upper": has_band}
 
 
-def _is_switch(given: Mapping[str, object], keyword: str) -> bool:
-    """Whether a keyword that names a file has True or False in place of a path."""
-    return isinstance(given.get(keyword), bool)
+def in_memory(flags: Mapping[str, object]) -> dict[str, object]:
+    """Returns the keywords with IN_MEMORY for each further output that is True, and without those that are False."""
+    switched = {keyword: flags[keyword] for keyword in EXTRAS if isinstance(flags.get(keyword), bool)}
+    others = {keyword: value for keyword, value in flags.items() if keyword not in switched}
+    return others | {keyword: IN_MEMORY for keyword, is_wanted in switched.items() if is_wanted}
+
+
+def _run(job: str, kind: Kind, progress: Progress, flags: dict[str, object]) -> Result[Any]:
+    if kind.holds_annotations and job == "clean" and flags.get("array") and not flags.get("events"):
+        flags = flags | {"events": True}
+    spec = spec_for(job, in_memory(flags), kind.input) | {"output": IN_MEMORY}
+    with Call("run", job, kind.input, spec) as call, listening(progress, job) as listener:
+        call.finish(listener)
+        return take_result(call, kind)
+
+
+def take_result(call: Call, kind: Kind) -> Result[Any]:
+    """Hands over all that a job's call has made."""
+    spec, output = call.spec, call.take()
+    measures = {keyword: kind.wrap(call.take(keyword)) for keyword in MEASURES if spec.get(keyword) is IN_MEMORY}
+    report = Report(call.take_file("report").decode()) if "report" in spec else None
+    wrapped, events = kind.wrap(output), None
+    if "events" in spec:
+        events = read_events(call.take_file("events"), output.names, output.rate)
+        if spec.get("array"):
+            kind.annotate(wrapped, events)
+    # What was in memory has no path that a caller could use.
+    summary = {key: value for key, value in call.reply["result"].items() if key not in ("input", "output", *EXTRAS)}
+    return Result(wrapped, read_scores(summary), events, report, summary, call.reply["table"], call.tell(), **measures)

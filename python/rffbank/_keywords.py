@@ -3,6 +3,7 @@
 import difflib
 import functools
 import inspect
+import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -19,8 +20,10 @@ from ._samples import Input
 JOBS = ("predict", "clean", "cancel", "identify", "classify")
 
 Path = str | os.PathLike[str]
-# A Spec has each setting by its keyword: a switch, a number, a text, or a list of them.
+# A Spec has each setting by its keyword: a switch, a number, a text, or a list of them. In place of a path it may
+# have a file's bytes, or IN_MEMORY for an output that is to be taken from the call.
 Spec = dict[str, Any]
+IN_MEMORY = object()
 
 # The command's flags that some functions lack, with what takes their place.
 _INSTEAD = {
@@ -125,6 +128,13 @@ def make_spec(verb: str, given: Mapping[str, object], x: Input, series: Input | 
 
 
 def _plain_value(keyword: str, takes: str, value: object) -> object:
+    if keyword == "settings" and isinstance(value, Mapping):
+        try:
+            return json.dumps(dict(value)).encode()
+        except (TypeError, ValueError) as error:
+            raise TypeError(f"`settings` must be what tune returned, or its file: {error}") from None
+    if takes.startswith("FILE") and value is IN_MEMORY:
+        return value
     if takes.startswith("FILE"):
         return full_path(keyword, value)
     if takes == "DURATION" and isinstance(value, timedelta | Real):

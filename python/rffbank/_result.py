@@ -2,6 +2,7 @@
 
 import csv
 import html
+import io
 import math
 import os
 from collections.abc import Callable, Sequence
@@ -95,10 +96,10 @@ def _records(columns: dict[str, Array]) -> Array:
     return records
 
 
-def read_events(path: str, names: Sequence[str], rate: float) -> Array:
+def read_events(table: bytes, names: Sequence[str], rate: float) -> Array:
     """Returns clean's table of events as records, each with its row."""
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        header, *rows = csv.reader(file, delimiter="\t" if path.lower().endswith(".tsv") else ",")
+    text = table.decode("utf-8-sig")
+    header, *rows = csv.reader(io.StringIO(text, newline=""), delimiter="\t" if text.startswith("time\t") else ",")
     known = set(names)
 
     def name(cell: str) -> str:

@@ -5,13 +5,12 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from ._call import Call, spec_for
-from ._keywords import check_job
+from ._keywords import IN_MEMORY, check_job
 from ._kinds import is_lazy, kind_of
 from ._progress import Progress, listening
 
@@ -37,23 +36,8 @@ def search(job: str, x: object, progress: Progress, flags: Mapping[str, object])
         rows = int(spec["rows"]) if spec.get("rows", "").isdecimal() else _USUAL_ROWS
         samples = samples.part(slice(rows))
         samples = replace(samples, data=np.asarray(samples.data))
-    with TemporaryDirectory(prefix="rffbank-") as folder:
-        path = Path(folder, "settings.json")
-        call = Call("run", verb, samples, {**spec, "output": str(path)}, outputs=())
-        with call, listening(progress, verb) as listener:
-            call.finish(listener)
-        call.tell()
-        return Settings(json.loads(path.read_bytes()))
-
-
-def with_settings_file(flags: Mapping[str, object], folder: Path) -> dict[str, object]:
-    """Returns the keywords with a file in a folder in place of settings that are in memory."""
-    settings = flags.get("settings")
-    if not isinstance(settings, Mapping):
-        return dict(flags)
-    path = folder / "settings.json"
-    try:
-        Settings(settings).save(path)
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"`settings` must be what tune returned, or its file: {error}") from None
-    return {**flags, "settings": path}
+    with Call("run", verb, samples, spec | {"output": IN_MEMORY}) as call, listening(progress, verb) as listener:
+        call.finish(listener)
+        settings = Settings(json.loads(call.take_file("output")))
+    call.tell()
+    return settings

@@ -40,13 +40,15 @@ char *rffbank_flags(void);
 // Makes a call, and starts nothing. The request is a JSON object:
 //
 //   "action"   "run" does the job. "describe" only finds its layout. "open" makes a bank for rffbank_step, which is
-//              calibrated on the input. "inspect" says what the input is taken for. "follow" writes zeros for the rows
+//              calibrated on the input. "continue" passes the input through the bank that the call "bank" has opened, or with
+//              "ahead" forecasts from it. "inspect" says what the input is taken for. "follow" writes zeros for the rows
 //              "ahead", with their times.
 //   "verb"     Such as "clean" or "tune clean".
 //   "spec"     Its settings by key, such as {"output": "output", "lags": 4, "array": true}. Messages then name keys.
 //   "args"     In place of those two, a command line such as ["clean", "x", "--output=output", "--lags=4"], in which the
 //              path x is the input array. Messages then name flags.
-//   "outputs"  The paths that stand for output arrays, such as ["output"]. Other paths are files.
+//   "outputs"  The paths that stand for output arrays, such as ["output"]. A report, a list of events, a checkpoint or
+//              tune's settings may be one too, of bytes. Other paths are files.
 //   "input"    "rows" and "columns"; "type" as NumPy spells it, such as "<f4"; "row_stride" and "column_stride" in bytes.
 //              Optional: "rate" in hertz; "names" and "units"; "triggers", the columns that hold event codes;
 //              "auxiliary", those that are not data; "bad", those marked as bad; "breaks", the rows that start a new run;
@@ -74,7 +76,8 @@ int rffbank_wait(rffbank_call call, int milliseconds, int64_t *done, int64_t *to
 //              stands for, or null; and "classes", null or each column's labels, into which its samples are indices.
 //   "input"    For "inspect": what the verb info would say, before it reads a row.
 //   "layout"   For "describe" and "open": the fields of stream.Layout.
-//   "bank"     For "open": the "names" of its output's columns, the "samples" it has stepped, "backend", "detail", "reason".
+//   "bank"     For "open": the "names" of its output's columns, the "samples" it has stepped, "coverage", "backend",
+//              "detail" and "reason". A reply to "continue" has only those "samples".
 char *rffbank_reply(rffbank_call call);
 
 // Hands over the samples of an output, row by row. Returns NULL unless the call has succeeded, and only gives each once.
@@ -86,7 +89,8 @@ void *rffbank_take(rffbank_call call, rffbank_text path);
 char *rffbank_step(rffbank_call call, rffbank_floats in, size_t in_count, float *out, size_t out_count, int milliseconds,
                    int64_t *rows);
 
-// Writes an opened bank's checkpoint, whole or not at all. Returns NULL, or an error as in a reply.
+// Writes an opened bank's checkpoint to a file, whole or not at all, or to one of the call's outputs.
+// Returns NULL, or an error as in a reply.
 char *rffbank_save(rffbank_call call, rffbank_text path);
 
 // Stops a call, waits for that, and frees all that was not taken. A call that is stopped before its last row saves no file.

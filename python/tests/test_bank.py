@@ -1,4 +1,5 @@
 import pickle
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -60,12 +61,57 @@ def test_a_frame_must_have_the_banks_names(x):
     bank = rffbank.Bank(frame.columns, "cancel", ref="b")
     assert list(bank.step(frame).columns) == bank.names == ["a", "c"]
     assert list(bank.step(frame.iloc[7]).index) == ["a", "c"]
-    with pytest.raises(ValueError, match="'b' where the bank has 'a'"):
-        bank.step(frame[["b", "a", "c"]])
-    with pytest.raises(ValueError, match=r"`block` has the shape \(50, 2\)"):
+    with pytest.raises(ValueError, match="`block` lacks the bank's channel 'c'"):
         bank.step(frame[["a", "b"]])
+    with pytest.raises(ValueError, match=r"`block` has the shape \(50, 2\)"):
+        bank.step(x[:50, :2])
     with pytest.raises(ValueError, match="already stepped"):
         bank.calibrate(frame)
+
+
+@pytest.mark.parametrize("channels", [3, ["a", "b", "c"]])
+def test_a_frames_columns_are_found_by_their_names(x, channels):
+    frame = pd.DataFrame(x[:600, :3] + [0, 50, 5000], columns=["a", "b", "c"])
+    frame.insert(0, "timestamp", np.arange(600) / 100)
+    bank = rffbank.Bank(channels)
+    first = bank.step(frame[:300])
+    second = pickle.loads(pickle.dumps(bank)).step(frame[300:][["c", "timestamp", "a", "b"]])
+    pd.testing.assert_frame_equal(pd.concat([first, second]), rffbank.predict(frame, calibrate=0), check_exact=True)
+
+
+def test_a_bank_gives_the_bands_scores_and_forecast_of_the_function(x):
+    frame = pd.DataFrame(x, pd.date_range("2024", periods=len(x), freq="s"))
+    bank = rffbank.Bank(6, coverage=0.9, z_scores=True)
+    bank.calibrate(frame[:1000])
+    got, want = bank.run(frame[:-3]), rffbank.run("predict", frame[:-3], coverage=0.9, z_scores=True)
+    for plane in ("output", "lower", "upper", "z_scores"):
+        pd.testing.assert_frame_equal(getattr(got, plane), getattr(want, plane), check_exact=True)
+    assert got.summary["channels"] == want.summary["channels"]
+
+    for _, row in frame[-3:].iterrows():
+        assert bank.run(row).upper.shape == (6,)
+    got, want = pickle.loads(pickle.dumps(bank)).forecast(4), rffbank.run("predict", frame, coverage=0.9, ahead=4)
+    for plane in ("output", "lower", "upper"):
+        pd.testing.assert_frame_equal(getattr(got, plane), getattr(want, plane), check_exact=True)
+    assert bank.samples == len(x)
+
+
+@pytest.mark.parametrize("array", [False, True])
+def test_a_bank_lists_the_damage_in_each_block(x, array):
+    bank = rffbank.Bank(6, "clean", array=array)
+    bank.step(x[:1400])
+    result = bank.run(x[1400:2000])
+    assert {(100, "ch1"), (400, "ch3")} <= set(result.events[["row", "channel"]].tolist())
+    assert abs(result.output[100, 1]) < 3
+
+
+def test_a_bank_does_not_save_over_a_run(x, tmp_path):
+    words = [ROOT / "bin/rffbank", "predict", "-", "--width=6", "--calibrate=0", "--state=state", "-o", "-", "-q"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, cwd=tmp_path) as run:
+        run.stdin.write(x[0].astype("f4").tobytes())
+        run.stdout.read(24)
+        with pytest.raises(OSError, match="another run is using it"):
+            rffbank.Bank(6).save(tmp_path / "state")
 
 
 def test_threads_that_share_a_bank_take_turns(x):

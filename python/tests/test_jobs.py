@@ -102,6 +102,21 @@ def test_neither_input_nor_output_is_copied():
     assert cleaned.flags.writeable
 
 
+def test_an_array_in_memory_touches_no_disk(python, tmp_path):
+    script = """
+import os, pickle, tempfile, dask.array as da, numpy as np, pandas as pd, rffbank
+tempfile.tempdir = os.environ["TMPDIR"]
+x = np.sin(np.arange(1200)[:, None] * [0.1, 0.2])
+settings = rffbank.tune("clean", x, effort=0.01, features=12)
+assert rffbank.run("clean", pd.DataFrame(x), settings=settings).report.html
+rffbank.clean(da.from_array(x, 1100), settings=settings).compute()
+rffbank.clean(x, offline=True)
+pickle.loads(pickle.dumps(rffbank.Bank(2, "clean", settings=settings))).run(x)
+"""
+    python(script, TMPDIR=str(tmp_path / "absent"))
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_result_has_the_commands_scores(x, command):
     _, printed = command("predict", x)
     result = rffbank.run("predict", x)

@@ -138,6 +138,9 @@ func (a *Arrays) SetOrigins(rows []int32) error {
 // IsInput reports whether a path stands for the input array.
 func (a *Arrays) IsInput(path string) bool { return a != nil && path == InputPath }
 
+// IsLent reports whether a path stands for bytes that can only be read.
+func (a *Arrays) IsLent(path string) bool { return a != nil && a.Lent[path] != nil }
+
 // IsOutput reports whether a path stands for an output array.
 func (a *Arrays) IsOutput(path string) bool { return a != nil && a.Outputs[path] != nil }
 

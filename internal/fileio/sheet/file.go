@@ -4,18 +4,18 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 )
 
 // File is a table, such as an event list, that appears whole at Commit.
 type File struct {
-	file  *atomicfile.File
+	file  memory.File
 	table *Writer
 }
 
 // Create starts a list with its header. It is tab-separated if path ends in .tsv, and otherwise CSV.
-func Create(path string, header ...string) (*File, error) {
-	file, err := atomicfile.Create(path)
+func Create(files *memory.Arrays, path string, header ...string) (*File, error) {
+	file, err := files.Create(path)
 	if err != nil {
 		return nil, err
 	}

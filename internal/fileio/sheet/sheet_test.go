@@ -20,7 +20,7 @@ func TestProtectionIsReversible(t *testing.T) {
 
 func TestFileKeepsTextAndNumbersApart(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "events.csv")
-	list, err := Create(path, "channel", "value")
+	list, err := Create(nil, path, "channel", "value")
 	require.NoError(t, err)
 	require.NoError(t, list.Write("@SUM(1,2)", "-1.5"))
 	require.NoError(t, list.Commit())

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording"
 )
@@ -18,6 +18,8 @@ import (
 type Request struct {
 	// Path is the checkpoint to resume from, or empty.
 	Path string
+	// Files is nil, or may have the checkpoint in memory.
+	Files *memory.Arrays
 	// Frozen and SavedElsewhere each need the checkpoint to exist.
 	Frozen, SavedElsewhere bool
 	// Chosen is set if the user listed the channels.
@@ -39,7 +41,7 @@ func (r Request) Read() (*bank.Config, error) {
 		}
 		return nil, nil
 	}
-	file, err := os.Open(r.Path)
+	file, err := r.Files.Open(r.Path)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && r.Frozen:
 		return nil, message.Errorf("--freeze uses a trained bank, and %s does not exist; make it by running once without --freeze", r.Path)
@@ -63,7 +65,7 @@ func (r Request) Read() (*bank.Config, error) {
 
 // Resume loads the part of the checkpoint that the input is for, with its channels in the input's order.
 func (r Request) Resume(want, saved bank.Config, input recording.Info) (*bank.Bank, error) {
-	file, err := os.Open(r.Path)
+	file, err := r.Files.Open(r.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +98,7 @@ func (r Request) ResumeFleet(want, saved bank.Config, input recording.Info) (*ba
 	if _, err := r.match(want, saved, input); err != nil {
 		return nil, r.Refusal(err)
 	}
-	file, err := os.Open(r.Path)
+	file, err := r.Files.Open(r.Path)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
@@ -14,20 +16,20 @@ import (
 type Given struct{ Seed, Delay bool }
 
 // Apply gives each of c's filters its settings from the file at path, wherever c has none.
-func Apply(path, job string, c *bank.Config, given Given) error {
-	file, err := read(path)
+func Apply(files *memory.Arrays, path, job string, c *bank.Config, given Given) error {
+	file, err := read(files, path)
 	if err == nil {
 		err = file.apply(job, c, given)
 	}
 	if err != nil {
-		return fmt.Errorf("--settings %s: %w", path, err)
+		return message.Errorf("--settings %s: %w", path, err)
 	}
 	return nil
 }
 
 // Config returns the bank that the file at path describes. Its channels are the inputs, and then the targets.
 func Config(path string) (bank.Config, error) {
-	f, err := read(path)
+	f, err := read(nil, path)
 	if err != nil {
 		return bank.Config{}, fmt.Errorf("the settings file %s: %w", path, err)
 	}

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/tune"
 )
@@ -82,8 +82,8 @@ func (f *File) Marshal() ([]byte, error) {
 	return fmt.Appendf(bytes.TrimSuffix(head, []byte("\n}")), ",\n  \"channels\": [\n    %s\n  ]\n}\n", strings.Join(lines, ",\n    ")), nil
 }
 
-func read(path string) (*File, error) {
-	file, err := os.Open(path)
+func read(files *memory.Arrays, path string) (*File, error) {
+	file, err := files.Open(path)
 	if err != nil {
 		// The caller names the file.
 		return nil, errors.Unwrap(err)

@@ -31,7 +31,7 @@ func applySettingsText(t *testing.T, text string, o bank.Settings, given Given) 
 	for _, target := range []int{0, 1, 3, 4} {
 		c.Filters = append(c.Filters, bank.Filter{Target: target, Inputs: []int{2}})
 	}
-	err := Apply(path, "identify", &c, given)
+	err := Apply(nil, path, "identify", &c, given)
 	return c, err
 }
 
@@ -63,7 +63,7 @@ func TestSettingsVersion1AsEditorsSaveIt(t *testing.T) {
 
 func TestSettingsVersion2IsReadAndWrittenAsItIs(t *testing.T) {
 	const path = "testdata/settings-v2.json"
-	file, err := read(path)
+	file, err := read(nil, path)
 	require.NoError(t, err)
 	assert.True(t, file.Channels[0].Plain)
 	assert.Equal(t, bank.Settings{Algorithm: bank.RFFCCG}, file.Channels[2].Settings)

@@ -62,15 +62,7 @@ func writeWhole(o job.Options, write func(io.Writer) error) error {
 	if o.Output == standardStream {
 		return write(o.Write.Stdout)
 	}
-	file, err := atomicfile.Create(o.Output)
-	if err != nil {
-		return err
-	}
-	defer file.Abort()
-	if err := write(file); err != nil {
-		return err
-	}
-	return file.Commit()
+	return o.Read.Arrays.WriteWhole(o.Output, write)
 }
 
 // written is the result of export and merge.

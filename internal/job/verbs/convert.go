@@ -37,7 +37,10 @@ func convert(ctx context.Context, o job.Options, heard *listener) (fmt.Stringer,
 
 // filesOf lists the files of a command that has one input and one output.
 func filesOf(o job.Options) atomicfile.Plan {
-	return atomicfile.Plan{Inputs: recording.Files(o.Input, o.Read.Format), Output: o.Output, Stdin: o.Read.Stdin, Stdout: o.Write.Stdout}
+	return atomicfile.Plan{
+		Inputs: recording.Files(o.Input, o.Read.Format), Output: o.Output, Stdin: o.Read.Stdin, Stdout: o.Write.Stdout,
+		NotFiles: o.Read.Arrays.Paths(),
+	}
 }
 
 // conversion is convert's result. Its JSON keys mean what they do in a Result.

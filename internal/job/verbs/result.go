@@ -74,14 +74,15 @@ type classified struct {
 
 func (c classified) String() string { return c.Table() + "\n" + c.footer() }
 
-func resultOf(s job.Spec, done *job.Result, interrupted bool, warnings []string) fmt.Stringer {
+// ResultOf describes a job that has run.
+func ResultOf(s job.Spec, done *job.Result, interrupted bool, warnings []string) fmt.Stringer {
 	// A coarse clock can measure no time at all, and JSON has no infinity.
 	seconds := max(done.Elapsed, 1).Seconds()
 	outcome := Outcome{
-		Input: s.Input, Output: s.Output, State: done.State, Events: s.Events, Report: s.Report,
+		Input: s.Input, Output: done.Output, State: done.State, Events: s.Events, Report: s.Report,
 		Ahead: s.Ahead, Lower: s.Lower, Upper: s.Upper, Deviations: s.Deviations, ZScores: s.ZScores,
 		Info: done.Backend, Resumed: done.Resumed, Interrupted: interrupted,
-		Seconds: seconds, StepsPerSecond: float64(done.Steps) / seconds, Losses: done.Losses, Warnings: warnings,
+		Seconds: seconds, StepsPerSecond: float64(done.Steps) / seconds, Losses: done.Losses, Warnings: append([]string{}, warnings...),
 	}
 	if s.Job == job.Classify {
 		return classified{outcome, done.Classification}

@@ -51,5 +51,5 @@ func run(ctx context.Context, s job.Spec, heard *listener) (fmt.Stringer, error)
 	if done == nil {
 		return nil, err
 	}
-	return resultOf(s, done, err != nil, heard.warnings), err
+	return ResultOf(s, done, err != nil, heard.warnings), err
 }

@@ -138,7 +138,7 @@ func (c Classification) Table() string {
 		}
 		b.WriteString("\n")
 		writeColumns(&b, rows)
-		b.WriteString("\n--json and --report give each confusion table.\n")
+		b.WriteString("\nThe JSON and the report give each confusion table.\n")
 		return b.String()
 	}
 	for _, l := range c.Labels {

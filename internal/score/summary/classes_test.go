@@ -22,6 +22,6 @@ func TestManyLabelColumnsGetALineEach(t *testing.T) {
   early      0.0%             -             0.0%            1
   blank         -             -                -            2
 
---json and --report give each confusion table.
+The JSON and the report give each confusion table.
 `, s.Summary().Table())
 }

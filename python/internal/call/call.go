@@ -16,7 +16,6 @@ import (
 	"github.com/rffbank/rffbank/internal/job/request"
 	"github.com/rffbank/rffbank/internal/job/verbs"
 	"github.com/rffbank/rffbank/internal/text/message"
-	"github.com/rffbank/rffbank/stream"
 )
 
 // envelope is the request that rffbank.h describes. It has either Args, or a Verb with its Spec.
@@ -25,6 +24,7 @@ type envelope struct {
 	Verb    string                     `json:"verb"`
 	Spec    map[string]json.RawMessage `json:"spec"`
 	Args    []string                   `json:"args"`
+	Bank    uint64                     `json:"bank"`
 	Outputs []string                   `json:"outputs"`
 	Input   memory.Input               `json:"input"`
 }
@@ -53,14 +53,18 @@ func (e *envelope) request() (*request.Request, error) {
 type Call struct {
 	asked  envelope
 	arrays memory.Arrays
+	// other is the call that asked.Bank names.
+	other *Call
 
 	start  sync.Once
 	ctx    context.Context
 	cancel context.CancelFunc
-	// ended is closed once err and stepper are final.
-	ended   chan struct{}
-	err     error
-	stepper *stream.Stepper
+	// ended is closed once err and runner are final.
+	ended  chan struct{}
+	err    error
+	runner *job.Runner
+	// stepping guards the runner.
+	stepping sync.Mutex
 
 	listener listener
 	// taking guards what is lent to a call that has not started, and the outputs of one that has ended.
@@ -131,20 +135,12 @@ func (c *Call) do(r *request.Request) error {
 		return c.inspect(r.Options)
 	case "follow":
 		return follow(r.Spec)
+	case "continue":
+		return c.runOn(r.Spec)
 	case "open":
 		return c.open(r.Spec)
 	}
-	return errors.New(`the action must be "run", "describe", "inspect", "follow" or "open"`)
-}
-
-func (c *Call) open(spec job.Spec) error {
-	s, err := stream.NewStepper(c.ctx, spec.Task, spec.Options)
-	if err != nil {
-		return err
-	}
-	c.stepper = s
-	c.listener.change(func(r *Reply) { r.Layout, r.Bank = &s.Layout, &Opened{s.Names, s.Samples(), s.Info()} })
-	return nil
+	return errors.New(`the action must be "run", "describe", "inspect", "follow", "open" or "continue"`)
 }
 
 // Wait starts the call if need be, and waits at most so long for its end.
@@ -181,6 +177,7 @@ func (c *Call) Reply() Reply {
 		reply.Error = c.Explain(err)
 		return reply
 	}
+	reply.Bank = c.describeBank()
 	c.taking.Lock()
 	defer c.taking.Unlock()
 	reply.Outputs = map[string]memory.Output{}
@@ -209,42 +206,6 @@ func (c *Call) take(path string) (data []byte) {
 	return data
 }
 
-func (c *Call) openedBank() (*stream.Stepper, error) {
-	if err := c.failure(); err != nil {
-		return nil, err
-	}
-	if c.stepper == nil {
-		return nil, errors.New(`the call has no bank; its action must be "open"`)
-	}
-	return c.stepper, nil
-}
-
-// Step steps the call's bank until the rows or the time run out, and returns the rows done.
-func (c *Call) Step(in, out []float32, patience time.Duration) (rows int, err error) {
-	defer catch(&err)
-	s, err := c.openedBank()
-	if err != nil {
-		return 0, err
-	}
-	ctx, stop := context.WithTimeout(context.Background(), patience)
-	defer stop()
-	rows, err = s.Step(ctx, in, out)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return rows, nil
-	}
-	return rows, err
-}
-
-// Save writes the checkpoint of the call's bank.
-func (c *Call) Save(path string) (err error) {
-	defer catch(&err)
-	s, err := c.openedBank()
-	if err != nil {
-		return err
-	}
-	return s.SaveFile(path)
-}
-
 func (c *Call) release() {
 	c.refuse(bank.ErrClosed)
 	// The arrays go first. The job then cannot finish an output that nobody will take, and save a state to go with it.
@@ -256,7 +217,6 @@ func (c *Call) release() {
 			_, _ = c.arrays.Resize(data, 0) // Freeing cannot fail.
 		}
 	}
-	if c.stepper != nil {
-		_ = c.stepper.Close() // Its owner has let it go, and could do nothing about a failure.
-	}
+	// Its owner has let it go, and could do nothing about a failure.
+	_ = c.useBank((*job.Runner).Close)
 }

@@ -8,12 +8,11 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
 	"github.com/rffbank/rffbank/internal/fileio/memory"
+	"github.com/rffbank/rffbank/internal/job"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording"
-	"github.com/rffbank/rffbank/stream"
 )
 
 // Reply is what rffbank_reply returns.
@@ -25,15 +24,9 @@ type Reply struct {
 	Table    string                   `json:"table,omitempty"`
 	Outputs  map[string]memory.Output `json:"outputs,omitempty"`
 	Input    *recording.Info          `json:"input,omitempty"`
-	Layout   *stream.Layout           `json:"layout,omitempty"`
+	Layout   *job.Layout              `json:"layout,omitempty"`
 	Bank     *Opened                  `json:"bank,omitempty"`
-}
-
-// Opened describes a bank that is ready to step.
-type Opened struct {
-	Names   []string `json:"names"`
-	Samples int64    `json:"samples"`
-	bank.Info
+	Samples  int64                    `json:"samples,omitempty"`
 }
 
 // Error is a failure, with what another language needs to choose its exception.

@@ -21,6 +21,7 @@ type Table struct {
 func (t *Table) New(request string, data []byte, first int) uint64 {
 	c := newCall(request)
 	c.arrays.Input.Data, c.arrays.Input.First, c.arrays.Resize = data, first, t.Resize
+	c.other = t.Find(c.asked.Bank)
 	id := t.last.Add(1)
 	t.calls.Store(id, c)
 	return id

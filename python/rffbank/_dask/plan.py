@@ -5,16 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from .._call import Call, inspect
-from .._keywords import Spec, make_spec, settings_of
+from .._keywords import IN_MEMORY, Spec, make_spec, settings_of
 from .._library import Json
 from .._samples import TELLING_ROWS, Input
-from .._tune import with_settings_file
 from .task import Group, run_group
 
 
@@ -48,17 +46,15 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
         raise ValueError("`x` has chunks of unknown size; call its compute_chunk_sizes first")
     if array.size == 0:
         raise ValueError("`x` holds no samples")
-    with TemporaryDirectory(prefix="rffbank-") as folder:
-        flags = make_spec(job, with_settings_file(given, Path(folder)), x)
-        _check_pure(job, flags)
-        # A short chunk would not show the rate. One row of zeros stands in for the samples.
-        rate = inspect(times_of(x, slice(TELLING_ROWS)), {}).get("rate", 0) if x.keys else x.rate
-        x = replace(x, data=np.zeros((1, array.shape[1]), array.dtype), labels=x.names, rate=rate, keys=())
-        with Call("describe", job, x, flags) as call:
-            layout = call.finish()["layout"]
-        files = {
-            keyword: Path(flags.pop(keyword)).read_bytes() for keyword in ("settings", "state") if keyword in flags
-        }
+    flags = make_spec(job, given, x)
+    _check_pure(job, flags)
+    # A short chunk would not show the rate. One row of zeros stands in for the samples.
+    rate = inspect(times_of(x, slice(TELLING_ROWS)), {}).get("rate", 0) if x.keys else x.rate
+    x = replace(x, data=np.zeros((1, array.shape[1]), array.dtype), labels=x.names, rate=rate, keys=())
+    with Call("describe", job, x, flags | {"output": IN_MEMORY}) as call:
+        layout = call.finish()["layout"]
+    named = {keyword: flags.pop(keyword) for keyword in ("settings", "state") if keyword in flags}
+    files = {keyword: file if isinstance(file, bytes) else Path(file).read_bytes() for keyword, file in named.items()}
 
     # Dask's own threads fill the cores, and a GPU cluster lists each worker's own device first.
     flags = {"threads": "1", "devices": "0", **flags}

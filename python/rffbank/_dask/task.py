@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from .._call import Call
-from .._keywords import Spec
+from .._keywords import IN_MEMORY, Spec
 from .._samples import Array, Input, Key, Output, in_type_of, with_gaps
 
 
@@ -51,15 +49,7 @@ def run_group(
     group: Group, files: Mapping[str, bytes], data: Array, is_last: bool
 ) -> tuple[Output, bytes | None, Call]:
     """Runs a group's job. files has the contents of each keyword that names one."""
-    flags = dict(group.flags)
-    with TemporaryDirectory(prefix="rffbank-") as folder:
-        for keyword, contents in files.items():
-            path = Path(folder, keyword)
-            path.write_bytes(contents)
-            flags[keyword] = str(path)
-        saved = Path(folder, "saved")
-        if not is_last:
-            flags["save_state"] = str(saved)
-        with Call("run", group.job, replace(group.input, data=data), flags) as call:
-            call.finish()
-            return call.take(), None if is_last else saved.read_bytes(), call
+    spec = group.flags | dict(files) | {"output": IN_MEMORY} | ({} if is_last else {"save_state": IN_MEMORY})
+    with Call("run", group.job, replace(group.input, data=data), spec) as call:
+        call.finish()
+        return call.take(), None if is_last else call.take_file("save_state"), call

@@ -7,6 +7,9 @@ import numpy as np
 
 from .._samples import Array, Input, Output
 
+# A tail has this many rows, to show the step of their times.
+TAIL_ROWS = 64
+
 
 class Kind(ABC):
     """A caller's object, as a job's input and as the model for its outputs."""
@@ -18,6 +21,13 @@ class Kind(ABC):
     @abstractmethod
     def wrap(self, output: Output) -> Any:
         """Returns an output as an object like the caller's."""
+
+    def tail(self, before: Any) -> Any:
+        """Returns as much of the end of the caller's object as a forecast needs to go on from it, or None.
+
+        before is the tail of the rows before these, or None.
+        """
+        return None
 
     def annotate(self, wrapped: Any, stretches: Array) -> None:  # noqa: B027
         """Marks an array's stretches of damage on an object from `wrap`."""

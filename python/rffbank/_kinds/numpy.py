@@ -29,6 +29,9 @@ class NumPy(Kind):
             raise TypeError(f"`x` is a {type(x).__name__} of objects; it must be {kinds}")
         return NumPy(array)
 
+    def tail(self, before: Any) -> Array:
+        return np.array(self._x[-1:])
+
     def wrap(self, output: Output) -> Array:
         data = labels_of(output, self._x.dtype)
         if output.job == "clean" and self._x.itemsize > 8 and isinstance(data, np.ndarray):

@@ -9,7 +9,7 @@ import pandas as pd
 from .._errors import warn
 from .._samples import Array, Input, Key, Output, nearest
 from .index import index_ahead, index_of, key_of, keys_of, read_times
-from .kind import Kind, as_table, labels_of
+from .kind import TAIL_ROWS, Kind, as_table, labels_of
 
 
 class Pandas(Kind):
@@ -54,6 +54,16 @@ class Pandas(Kind):
                 words[column] = []
                 _warn_of_numbers(series)
         return data
+
+    def tail(self, before: Any) -> Any:
+        last = self._x.iloc[-TAIL_ROWS:].copy()
+        if len(last) == TAIL_ROWS or type(before) is not type(last) or before.index.dtype != last.index.dtype:
+            return last
+        joined = pd.concat([before, last]).iloc[-TAIL_ROWS:]
+        if isinstance(last.index, pd.RangeIndex):
+            # Each block may number its rows afresh.
+            joined.index = pd.RangeIndex(last.index[-1] + 1 - len(joined), last.index[-1] + 1)
+        return joined[last.columns] if last.ndim == 2 and last.columns.is_unique else joined
 
     def wrap(self, output: Output) -> Any:
         frame = self._long(output) if output.series else self._wide(output)

@@ -8,15 +8,17 @@ import xarray as xr
 
 from .._samples import Input, Output
 from .index import index_ahead, key_of
-from .kind import Kind, as_table, labels_of
+from .kind import TAIL_ROWS, Kind, as_table, labels_of
 
 
 class Xarray(Kind):
     def __init__(self, x: Any, named: object) -> None:
         if x.ndim not in (1, 2):
             raise ValueError(f"`x` has the dimensions {x.dims}; it must have time and one more at most, so stack them")
-        self._x = x
         self._clock = _find_clock(x, named)
+        self._x = x
+        if named == self._clock and named not in x.coords:
+            x = x.assign_coords({named: x[named]})  # The library will look for it among the keys.
         self._time = x[self._clock].dims[0]
         self._channel = next((dim for dim in x.dims if dim != self._time), None)
         ordered = x.transpose(self._time, ...)
@@ -30,6 +32,12 @@ class Xarray(Kind):
         )
         keys = [] if self._times is None or self._times.nlevels > 1 else [key_of(self._times, self._clock)]
         self.input = Input(data, labels, units, keys=keys)
+
+    def tail(self, before: Any) -> xr.DataArray:
+        joined = self._x
+        if len(self.input.data) < TAIL_ROWS and isinstance(before, xr.DataArray) and before.dims == joined.dims:
+            joined = xr.concat([before, joined], self._time, coords="minimal", compat="override", join="right")
+        return joined.isel({self._time: slice(-TAIL_ROWS, None)}).copy()
 
     def wrap(self, output: Output) -> xr.DataArray:
         x = self._x

@@ -85,5 +85,5 @@ release:
 	rm -rf dist/release
 	for p in $(PLATFORMS); do name=rffbank-$${p%/*}-$${p#*/}; \
 		CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build $(release_flags) -o dist/release/$$name/ ./cmd/... && \
-		cp -R README.md LICENSE docs dist/release/$$name && tar -C dist/release -czf dist/release/$$name.tar.gz $$name && \
+		cp -R README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs dist/release/$$name && tar -C dist/release -czf dist/release/$$name.tar.gz $$name && \
 		rm -r dist/release/$$name || exit; done

@@ -11,7 +11,7 @@ import (
 )
 
 // Export writes the trained models of a Predict or Classify bank as JSON: their taps, units, features and weights.
-// docs/export.md gives the formula that makes a frozen bank's predictions from them.
+// docs/reference.md gives the formula that makes a frozen bank's predictions from them.
 func (b *Bank) Export(w io.Writer) error {
 	var file formula.File
 	err := b.use(func() error {

@@ -15,7 +15,7 @@ import (
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
-// byFormula is docs/export.md, line for line.
+// byFormula is docs/reference.md, line for line.
 func byFormula(f formula.Filter, signals [][]float64, t int) float64 {
 	prediction := f.Offset
 	for _, p := range f.Parts {

@@ -10,7 +10,7 @@ import (
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
-// A checkpoint starts with magic and a uint32 version. docs/reference.md gives the rest of the layout.
+// A checkpoint starts with magic and a uint32 version. docs/architecture.md gives the rest of the layout.
 // Every released version must go on loading: testdata has one file of each.
 const (
 	magic         = "RFFBANK\n"

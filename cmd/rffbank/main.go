@@ -1,5 +1,5 @@
 // Rffbank predicts, cleans, cancels, identifies and classifies many-channel signals in files and streams.
-// docs/command-line.md is its manual, and internal/job/request declares its flags.
+// docs/reference.md is its manual, and internal/job/request declares its flags.
 package main
 
 import (

@@ -9,7 +9,7 @@ import (
 )
 
 // Summary is the score of each channel, with their medians and totals. It has the keys that
-// docs/command-line.md lists under JSON, and its Table method lays them out for a terminal.
+// docs/reference.md lists under JSON, and its Table method lays them out for a terminal.
 type Summary = summary.Summary
 
 // Classification is the same for each label column of Classify.

@@ -1,4 +1,4 @@
-// Package formula is a trained filter as plain numbers, in the form that docs/export.md describes.
+// Package formula is a trained filter as plain numbers, in the form that docs/reference.md describes.
 package formula
 
 import (

@@ -13,7 +13,7 @@ import (
 	"github.com/rffbank/rffbank/recording"
 )
 
-// Outcome is what every job reports besides its score. docs/command-line.md promises its JSON keys.
+// Outcome is what every job reports besides its score. docs/reference.md promises its JSON keys.
 type Outcome struct {
 	Input  string `json:"input"`
 	Output string `json:"output"`

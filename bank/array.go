@@ -12,7 +12,7 @@ import (
 // if no estimate could stand for the sample. Its method Kind leaves that out, and String names the kind.
 type Damage = stage.Mark
 
-// The kinds of damage. docs/array.md says how each is found.
+// The kinds of damage. docs/clean.md says how each is found.
 const (
 	Undamaged  Damage = stage.Good
 	Gap        Damage = stage.Gap
@@ -34,6 +34,18 @@ func (b *Bank) Isolated() (channels []int, err error) {
 		return nil
 	})
 	return channels, err
+}
+
+// arrayChannels describes each channel to the array's stage.
+func (p *plan) arrayChannels() []neighbours.Channel {
+	channels := make([]neighbours.Channel, p.config.Channels)
+	for c, threshold := range p.thresholds() {
+		channels[c].Threshold = threshold
+	}
+	for c, role := range p.config.Roles {
+		channels[c].Passed = role == PassedThrough
+	}
+	return channels
 }
 
 // checkArray refuses an Array whose output would not be its channels.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/synth"
+	"github.com/rffbank/rffbank/internal/synth/baseline"
 )
 
 // format2 holds checkpoints in format 2, each saved after trainedRows of three channels. rest.in is the rows that
@@ -126,16 +127,32 @@ func TestEveryKindOfFormat2CheckpointCarriesOn(t *testing.T) {
 			b := load(t, checkpoint, options)
 			assert.EqualValues(t, trainedRows, b.Samples())
 			savedAgain := load(t, save(t, b), options)
-			if c.Mains != 0 {
-				// The hum's trackers are now judged on longer forecasts. A cold start would miss by the hum's size, 0.3.
+			// Where a stage has been replaced, the output is near the recorded one. The hum's trackers are now judged on
+			// longer forecasts, and a cold start would miss by the hum's size, 0.3. An array's repairs come from another
+			// model on the same weights, and a channel's own noise is 0.1.
+			if near, replaced := map[string]float64{"mains": 1e-3, "array": 0.1}[name]; replaced {
 				got := stepWithBands(t, b, rest)
-				assert.InDeltaSlice(t, want, got, 1e-3)
+				assert.InDeltaSlice(t, want, got, near)
 				assertRecorded(t, got, stepWithBands(t, savedAgain, rest))
 				return
 			}
 			assertRecorded(t, want, stepWithBands(t, b, rest))
 			assertRecorded(t, want, stepWithBands(t, savedAgain, rest))
 		})
+	}
+}
+
+func TestAFormat2ArrayRepairsFromItsFirstRow(t *testing.T) {
+	truth := restOfFormat2(t)
+	for name, damage := range map[string]func(float32) float32{
+		"gap": func(float32) float32 { return nan }, "pop": func(v float32) float32 { return v + 20 },
+	} {
+		in := slices.Clone(truth)
+		for i := 0; i < len(in); i += len(threeNames) {
+			in[i] = damage(in[i])
+		}
+		out := step(t, load(t, fixture(t, "array.state", nil), bank.LoadOptions{Runtime: onReference}), in)
+		assert.Less(t, baseline.ErrorDB(synth.Channel(out, len(threeNames), 0), synth.Channel(truth, len(threeNames), 0)), -10.0, name)
 	}
 }
 

@@ -34,7 +34,7 @@ func (b *Bank) startStages(features featureSource) error {
 		{humStage, c.Mains != 0, func() (stage.Stage, error) { return hum.NewStage(c.Channels, c.Mains/c.SampleRate, c.threads()) }},
 		{filtersStage, true, func() (stage.Stage, error) { return filters.New(planned) }},
 		{bandsStage, c.Job == Predict, func() (stage.Stage, error) { return bands.New(planned.TargetColumns(), c.Coverage, c.Horizon), nil }},
-		{neighboursStage, c.Array, func() (stage.Stage, error) { return neighbours.NewStage(b.thresholds(), c.threads()) }},
+		{neighboursStage, c.Array, func() (stage.Stage, error) { return neighbours.New(b.arrayChannels(), c.threads()) }},
 		{triggerStage, c.passesTriggers(), func() (stage.Stage, error) { return trigger.New(c.Roles, b.targets()), nil }},
 	} {
 		if !s.wanted {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -28,7 +29,10 @@ func TestArrayNamesTheChannelsThatFail(t *testing.T) {
 	sh.save("in.npy", append(signals, trigger)...)
 
 	result := decoded[summary.Summary](sh, sh.must("clean in.npy -o out.npy --array --json")).Array
-	assert.Equal(t, []summary.Named{{Index: 4, Name: "ch4"}, {Index: 15, Name: "ch15"}, {Index: 16, Name: "ch16"}}, result.Bad)
+	rebuilt := func(c int) summary.BadChannel {
+		return summary.BadChannel{Named: summary.Named{Index: c, Name: fmt.Sprint("ch", c)}, Rebuilt: true}
+	}
+	assert.Equal(t, []summary.BadChannel{rebuilt(4), rebuilt(15), rebuilt(16)}, result.Bad)
 	assert.Empty(t, result.Isolated)
 	assert.InDelta(t, 0.05, result.RepairedShare, 0.001)
 	in, out := sh.load("in.npy"), sh.load("out.npy")

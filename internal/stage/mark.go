@@ -9,7 +9,7 @@ const (
 	Gap          // missing
 	Impulse      // up to three samples far from their estimates
 	Pop          // a jump that the neighbours do not share, until the channel is back
-	Noise        // too rough, and unrelated to the neighbours
+	Noise        // far from what the neighbours explain, for long: motion, hiss or hum
 	Flat         // standing still while the neighbours say that it should move
 	Clipped      // standing still at the end of its range
 	Passed       // not judged, because its channel passes through

@@ -50,7 +50,7 @@ func TestMarksBecomeStretchesTotalsAMapAndRepairs(t *testing.T) {
 	assert.Equal(t, &summary.Array{
 		Repaired: 576, Unrepaired: 8, RepairedShare: 576.0 / (3 * rows), UnrepairedShare: 8.0 / (3 * rows),
 		Stretches: map[string]int{"pop": 1, "gap": 1, "flat": 1},
-		Bad:       []summary.Named{{Index: 1, Name: "b"}}, Isolated: []summary.Named{{Index: 3, Name: "d"}},
+		Bad:       []summary.BadChannel{{Named: summary.Named{Index: 1, Name: "b"}, Rebuilt: true}}, Isolated: []summary.Named{{Index: 3, Name: "d"}},
 	}, log.Totals([]string{"a", "b", "c", "d"}, []int{1, 2, 3}))
 	assert.Equal(t, []Patch{{0, 1, 96, 64, "pop", true}, {0, 1, 160, 8, "gap", false}, {1, 1, 3584, 512, "flat", true}}, log.Map())
 

@@ -35,9 +35,9 @@ type channel struct {
 	// open is the stretch in progress, if its Rows is not 0.
 	open                 Stretch
 	repaired, unrepaired int64
-	// run counts the damaged rows since the last good one.
-	run     int64
-	ignored bool
+	// run counts the damaged rows since the last good one, and unrepairedRun those of them that were not repaired.
+	run, unrepairedRun int64
+	ignored            bool
 }
 
 // NewLog returns a log that gives each stretch to found, as it ends.
@@ -73,7 +73,7 @@ func (l *Log) Add(f *stage.Frame, time func(row, channel int) string) error {
 					return err
 				}
 				if mark == stage.Good {
-					ch.run = 0
+					ch.run, ch.unrepairedRun = 0, 0
 					continue
 				}
 				ch.open = Stretch{Channel: c, Row: l.rows, Time: time(row, c)}
@@ -114,6 +114,7 @@ func (l *Log) extend(ch *channel, mark stage.Mark, change float64) {
 		ch.repaired++
 	} else {
 		ch.unrepaired++
+		ch.unrepairedRun++
 	}
 	if s.Rows == shownRows {
 		l.gallery.offer(*s)

@@ -10,7 +10,7 @@ const (
 
 // Totals sums up a log that is closed. isolated lists the channels that have no useful neighbour.
 func (l *Log) Totals(names []string, isolated []int) *summary.Array {
-	a := &summary.Array{Stretches: l.stretches, Bad: []summary.Named{}, Isolated: []summary.Named{}}
+	a := &summary.Array{Stretches: l.stretches, Bad: []summary.BadChannel{}, Isolated: []summary.Named{}}
 	samples := int64(0)
 	for c, ch := range l.channels {
 		if ch.ignored {
@@ -20,7 +20,7 @@ func (l *Log) Totals(names []string, isolated []int) *summary.Array {
 		a.Repaired += ch.repaired
 		a.Unrepaired += ch.unrepaired
 		if l.isBad(c) {
-			a.Bad = append(a.Bad, summary.Named{Index: c, Name: names[c]})
+			a.Bad = append(a.Bad, summary.BadChannel{Named: summary.Named{Index: c, Name: names[c]}, Rebuilt: l.isRebuilt(c)})
 		}
 	}
 	for _, c := range isolated {
@@ -36,4 +36,9 @@ func (l *Log) Totals(names []string, isolated []int) *summary.Array {
 func (l *Log) isBad(c int) bool {
 	ch := &l.channels[c]
 	return float64(ch.repaired+ch.unrepaired) > badShare*float64(l.rows) || ch.run >= badRows
+}
+
+func (l *Log) isRebuilt(c int) bool {
+	ch := &l.channels[c]
+	return float64(ch.unrepaired) <= badShare*float64(l.rows) && ch.unrepairedRun < badRows
 }

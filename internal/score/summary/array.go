@@ -17,7 +17,7 @@ type Array struct {
 	// Stretches counts those of each kind.
 	Stretches map[string]int `json:"stretches"`
 	// Bad lists the channels that are damaged in much of the recording, or at its end.
-	Bad []Named `json:"bad_channels"`
+	Bad []BadChannel `json:"bad_channels"`
 	// Isolated lists the others that had no useful neighbour at the end.
 	Isolated []Named `json:"isolated_channels"`
 }
@@ -26,6 +26,13 @@ type Array struct {
 type Named struct {
 	Index int    `json:"index"` // among the channels scored
 	Name  string `json:"name"`
+}
+
+// BadChannel is a channel that is damaged in much of the recording, or at its end.
+type BadChannel struct {
+	Named
+	// Rebuilt is whether it is no longer bad once the samples that were repaired are taken for good.
+	Rebuilt bool `json:"rebuilt"`
 }
 
 // maxBadNamed is greater than maxNamed, because the user is to act on each.
@@ -40,8 +47,18 @@ func (a *Array) headline() string {
 }
 
 func (a *Array) remarks() (remarks []string) {
-	if len(a.Bad) > 0 {
-		remarks = append(remarks, "Bad channels: "+listNamed(a.Bad, maxBadNamed))
+	var bad, left []Named
+	for _, c := range a.Bad {
+		bad = append(bad, c.Named)
+		if !c.Rebuilt {
+			left = append(left, c.Named)
+		}
+	}
+	if bad != nil {
+		remarks = append(remarks, "Bad channels: "+listNamed(bad, maxBadNamed))
+	}
+	if left != nil {
+		remarks = append(remarks, "Not rebuilt, so leave out of any analysis: "+listNamed(left, maxBadNamed))
 	}
 	var kinds []string
 	for _, kind := range slices.Sorted(maps.Keys(a.Stretches)) {

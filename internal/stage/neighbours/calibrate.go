@@ -1,74 +1,106 @@
 package neighbours
 
-import "slices"
+import (
+	"math"
+	"slices"
 
-// calibrationPasses is the most times that a window is searched for damage.
-const calibrationPasses = 4
+	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/stage/robust"
+)
 
-// Calibrate chooses neighbours and learns from the first rows of a recording, which are then to be stepped like
-// any others. It must come before the first step.
+// Calibrate chooses neighbours and learns from the first rows of a recording.
 //
-// The window may hold damage. So it is repaired with each model in turn, and the next model is fitted to what
-// was found good.
-func (r *Repairer) Calibrate(window []float32) {
-	n := len(r.channels)
-	window = window[:min(len(window), n*(historyRows-blockRows))]
-	rows := span{0, int64(len(window) / n)}
-	for c := range r.channels {
-		r.channels[c] = channel{Threshold: r.channels[c].Threshold}
+// Those rows may hold damage. So they are judged by the models that they gave, and where damage is found the
+// models are chosen again without it.
+func (s *Stage) Calibrate(first *stage.Frame) error {
+	in := first.In[:min(len(first.In), s.width*windowRows)]
+	rows := span{0, int64(len(in) / s.width)}
+	for c := range s.width {
+		s.channels[c] = newChannel(s.channels[c].Channel)
 	}
-	plain, out, damaged := r.despike(window), make([]float32, n), make([]bool, n)
-	r.calibrating = true
-	for pass := range calibrationPasses {
-		r.rewind(window)
-		for at := 0; at < len(window); at += n {
-			copy(out, plain[at:])
-			r.Step(Block{In: window[at : at+n], Out: out, Frozen: true})
+	s.window, s.lesson = rows, rows
+	plain, good := s.despike(in), make([]int, s.width)
+	for range 2 {
+		s.rewind(in)
+		if err := s.Step(&stage.Frame{In: in, Out: slices.Clone(plain), Next: []float32{}, Frozen: true}); err != nil {
+			return err
 		}
-		for c := range r.channels {
-			count := r.history.countDamaged(c, rows)
-			damaged[c] = pass == 0 || count > forecastRows
+		changed := make([]bool, s.width+1)
+		for c := range s.width {
+			count := s.history.countGood(c, rows)
+			changed[c], good[c] = count != good[c], count
+			s.channels[c].failed = isFailure(count, rows.rows())
 		}
-		if !slices.Contains(damaged, true) {
-			break
-		}
-		r.signs.update(&r.history, rows)
-		r.each(blockStripe, func(r *Repairer, c int, s *scratch) {
-			m := &r.channels[c].Model
-			if damaged[c] || slices.ContainsFunc(m.taps(), func(t tap) bool { return damaged[t.Channel] }) {
-				last := *m
-				*m = model{}
-				if !r.choose(c, rows, s) {
-					*m = last
-				}
+		for c := range s.width {
+			m := &s.channels[c].model
+			if changed[c] || slices.ContainsFunc(m.taps(), func(t tap) bool { return changed[t.channel] }) {
+				m.chosenFrom = 0
 			}
-		})
+		}
+		s.review()
 	}
-	r.rewind(window)
-	r.taught, r.calibrating = rows.to, false
+	s.rewind(in)
+	s.taught = rows.to
+	return nil
 }
 
-// rewind goes back to row 0, and keeps what has been learned. Each level starts at the median of the first seven samples.
-func (r *Repairer) rewind(window []float32) {
-	n := len(r.channels)
-	r.rows, r.signs.upTo = 0, 0
-	clear(r.history.swings)
-	clear(r.history.damaged)
-	var first []float32
-	for c := range r.channels {
-		ch, s := &r.channels[c], r.channels[c].Stillness
-		s.Repeats, s.NearRows = 0, 0
-		*ch = channel{Threshold: ch.Threshold, Model: ch.Model, Stillness: s, Spikes: ch.Spikes, Reach: ch.Reach, Settling: settlingRows}
+// rewind goes back to row 0, and keeps what has been learned.
+func (s *Stage) rewind(in []float32) {
+	s.row = 0
+	s.history.clear(0)
+	s.restart()
+	var first []float64
+	for c := range s.width {
+		ch := &s.channels[c]
+		// A channel that never moved is flat from its first row.
+		if ch.run.rows < s.window.rows()-1 {
+			ch.run.rows, ch.run.repeats, ch.run.alone, ch.run.kind = 0, 0, 0, stage.Good
+		}
+		// A few samples give a level, unless they are noise.
+		wanted := briefRows
+		if ch.faulty {
+			wanted = windowRows
+		}
 		first = first[:0]
-		for i := c; i < len(window) && len(first) <= 2*impulseRows; i += n {
-			if !missing(window[i]) {
-				first = append(first, window[i])
+		for i := c; i < len(in) && len(first) < wanted; i += s.width {
+			if !missing(in[i]) {
+				first = append(first, float64(in[i]))
 			}
 		}
 		if len(first) > 0 {
-			slices.Sort(first)
-			ch.Level = (float64(first[(len(first)-1)/2]) + float64(first[len(first)/2])) / 2
-			ch.Written, ch.Started = float32(ch.Level), true
+			ch.level = (robust.Median(first) + first[(len(first)-1)/2]) / 2
 		}
 	}
+	for c := range s.width {
+		s.centre(&s.channels[c])
+	}
+}
+
+// despike stands in for plain clean, which has not seen the calibration rows yet. It returns a copy of them in which
+// each lone spike is the mean of the samples beside it.
+func (s *Stage) despike(in []float32) []float32 {
+	n, out := s.width, slices.Clone(in)
+	change := func(i int) float64 { return float64(in[i]) - float64(in[i-n]) }
+	var sizes []float64
+	for c := range n {
+		sizes = sizes[:0]
+		for i := c + n; i < len(in) && len(sizes) < blockRows; i += n {
+			if !missing(change(i)) {
+				sizes = append(sizes, math.Abs(change(i)))
+			}
+		}
+		far := s.channels[c].Threshold * robust.Median(sizes)
+		for i := c + 2*n; i+2*n < len(in) && far > 0; i += n {
+			rise, fall := change(i), change(i+n)
+			if rise*fall >= 0 || math.Abs(rise) <= far {
+				continue
+			}
+			// A sharp wave has slopes beside its peak.
+			slope := max(math.Abs(change(i-n)), math.Abs(change(i+2*n)))
+			if min(math.Abs(rise), math.Abs(fall)) > max(far, abrupt*slope) {
+				out[i] = in[i-n]/2 + in[i+n]/2
+			}
+		}
+	}
+	return out
 }

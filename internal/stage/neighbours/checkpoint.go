@@ -1,102 +1,186 @@
 package neighbours
 
 import (
-	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
-// The fields of channel and of all that it holds are written in order, so they are part of the checkpoint format.
+// mostRows is more than any count of rows, and far from overflow.
+const mostRows = math.MaxInt64 / 2
 
-// savedChannel is what a frame holds for a channel, before its swings.
-type savedChannel struct {
-	State   channel
-	Signs   [signWords]uint64
-	Damaged [historyRows / 64]uint64
+// coder writes fields to a record, or reads them from one, so that one list serves for both.
+type coder struct {
+	out *stage.Writer
+	in  *stage.Record
 }
 
-// Save writes one record for the repairer, and one for each channel.
+// number codes a whole number from 0 to most.
+func number[T ~int | ~int32 | ~int64 | ~uint8](c coder, v *T, most int64) {
+	if c.in != nil {
+		*v = T(c.in.Int(most))
+	} else {
+		c.out.Int(int64(*v))
+	}
+}
+
+func (c coder) counts(most int64, values ...*int) {
+	for _, v := range values {
+		number(c, v, most)
+	}
+}
+
+func (c coder) flags(values ...*bool) {
+	for _, v := range values {
+		set := int(bit(*v))
+		number(c, &set, 1)
+		*v = set == 1
+	}
+}
+
+func (c coder) floats(values []float64) {
+	if c.in != nil {
+		c.in.Floats(values)
+	} else {
+		c.out.Floats(values...)
+	}
+}
+
+func (c coder) scalars(values ...*float64) {
+	list := make([]float64, len(values))
+	for i, v := range values {
+		list[i] = *v
+	}
+	c.floats(list)
+	for i, v := range values {
+		*v = list[i]
+	}
+}
+
+func (c coder) samples(values []float32) {
+	list := make([]float64, len(values))
+	for i, v := range values {
+		list[i] = float64(v)
+	}
+	c.floats(list)
+	for i, v := range list {
+		values[i] = float32(v)
+	}
+}
+
+func (c coder) scale(s *robust.Scale) {
+	if c.in == nil {
+		c.out.Floats(s.Sizes()...)
+		return
+	}
+	sizes := c.in.AppendFloats(nil)
+	for k := len(sizes) - 1; k >= 0; k-- {
+		s.Add(sizes[k])
+	}
+}
+
+// Save writes one record for the stage, and one for each channel.
 func (s *Stage) Save(out *stage.Writer, _ stage.Part) error {
-	r := s.repairer
 	out.Begin(stage.Key{Scope: stage.OfBank})
-	out.Int(r.rows)
-	out.Int(r.taught)
-	out.Int(r.signs.upTo)
+	out.Int(s.row)
+	out.Int(s.taught)
 	out.End()
-	var saved savedChannel
-	var bytes []byte
-	swings := make([]float64, min(r.rows, historyRows))
-	for c := range r.channels {
-		saved.State = r.channels[c]
-		copy(saved.Signs[:], r.signs.words[c*signWords:])
-		for k := range saved.Damaged {
-			word, _ := r.history.word(c, int64(64*k))
-			saved.Damaged[k] = *word
-		}
-		var err error
-		if bytes, err = binary.Append(bytes[:0], binary.LittleEndian, &saved); err != nil {
-			return err
-		}
-		r.history.column(swings, c, r.rows-int64(len(swings)))
+	for c := range s.width {
 		out.Begin(stage.Key{Scope: stage.OfChannel, Index: c})
-		out.Floats(swings...)
-		out.Bytes(bytes)
+		s.code(c, coder{out: out}, s.width)
 		out.End()
 	}
 	return nil
 }
 
-// Load reads a record. A channel that has lost a neighbour chooses again.
+// Load reads a record. A channel that has lost a neighbour chooses again at the next lesson.
 func (s *Stage) Load(in *stage.Record) error {
-	r, c := s.repairer, in.Index
 	if in.Scope == stage.OfBank {
-		r.rows, r.taught = in.Int(math.MaxInt64/2), in.Int(historyRows)
-		r.signs.upTo = in.Int(r.rows) / 64 * 64
+		s.row, s.taught = in.Int(mostRows), in.Int(mostRows)
+		s.history.clear(s.row)
 		return nil
 	}
-	var saved savedChannel
-	swings := make([]float64, min(r.rows, historyRows))
-	in.Floats(swings)
-	if n, _ := binary.Decode(in.Rest(), binary.LittleEndian, &saved); n == 0 || !saved.State.inRange(len(in.Channels)) {
-		in.Fail("does not hold a channel of an array")
+	if in.Scope != stage.OfChannel {
+		in.Fail("belongs to no channel of an array")
 		return nil
 	}
-	r.channels[c] = saved.State
-	r.channels[c].renumber(in.Channels)
-	copy(r.signs.words[c*signWords:], saved.Signs[:])
-	for k, swing := range swings {
-		r.history.set(c, r.rows-int64(len(swings)-k), swing, false)
+	ch := &s.channels[in.Index]
+	if in.Format < 3 {
+		s.migrate(in)
+	} else {
+		s.code(in.Index, coder{in: in}, len(in.Channels))
+		ch.usual = ch.scales.usual()
 	}
-	for k, bits := range saved.Damaged {
-		word, _ := r.history.word(c, int64(64*k))
-		*word = bits
+	renumber := func(channel *int32) {
+		saved := int(*channel)
+		*channel = int32(s.width)
+		if saved < len(in.Channels) && in.Channels[saved] >= 0 {
+			*channel = int32(in.Channels[saved])
+		}
+	}
+	for k := range ch.model.taps() {
+		renumber(&ch.model.tapRoom[k].channel)
+	}
+	for k := range ch.model.witnesses.channels() {
+		renumber(&ch.model.witnesses.room[k])
 	}
 	return nil
 }
 
-// inRange checks whatever is used as an index or a length. No other value can make an output non-finite.
-func (ch *channel) inRange(channels int) bool {
-	within := func(v int32, most int) bool { return v >= 0 && int(v) <= most }
-	m := &ch.Model
-	return within(m.Count, maxTaps) &&
-		!slices.ContainsFunc(m.taps(), func(t tap) bool { return !within(t.Channel, channels-1) || !within(t.Lag, maxLag) }) &&
-		within(m.ChosenFrom, historyRows) &&
-		within(ch.Strays, impulseRows+1) &&
-		within(ch.Roughness.Rows, spanRows) &&
-		within(ch.Stretch.Late, spanRows) &&
-		ch.Stretch.Kind <= Clipped &&
-		!missing(ch.Written)
+// code lists a channel's fields, in a checkpoint of so many channels.
+func (s *Stage) code(channel int, c coder, width int) {
+	ch := &s.channels[channel]
+	r, a, e, st := &ch.run, &ch.activity, &ch.evidence, &ch.stretch
+
+	ends := []float32{ch.low, ch.high, r.anchor, r.last}
+	c.samples(ends)
+	ch.low, ch.high, r.anchor, r.last = ends[0], ends[1], ends[2], ends[3]
+	c.flags(&ch.member, &ch.faulty)
+	c.scalars(&ch.level, &ch.reach, &ch.waves, &ch.shifts)
+
+	number(c, &r.kind, int64(stage.Clipped))
+	c.flags(&r.held, &r.clipsLow, &r.clipsHigh)
+	c.counts(mostRows, &r.rows, &r.repeats, &r.alone, &r.near.longest, &r.equal.longest, &r.since)
+	c.scalars(&r.near.usual, &r.equal.usual, &r.quiet)
+	c.scale(&ch.nearRuns)
+	c.scale(&ch.equalRuns)
+
+	c.scalars(&a.swing, &a.change, &a.earlier, &e.residual)
+	c.flags(&e.alert, &e.suspect)
+	c.counts(doubtRows, &e.unusualRows, &e.damagedRows)
+	for aspect := range aspects {
+		c.scalars(&a.brief[aspect], &a.lasting[aspect], &e.unusual[aspect], &e.gross[aspect])
+		c.scale(&ch.scales.own[aspect])
+		c.scale(&ch.scales.missed[aspect])
+	}
+	c.scale(&ch.scales.steps)
+	c.scale(&ch.scales.jumps)
+
+	number(c, &st.kind, int64(stage.Clipped))
+	c.counts(memoryRows, &st.age, &st.steady)
+	c.flags(&st.fading, &st.shifted)
+	c.scalars(&st.swing, &st.offset)
+	c.floats(st.past[:])
+
+	ch.model.code(c, width)
+	c.samples(s.history.column(tap{channel: int32(channel)}, span{max(s.row-keptRows, 0), s.row}))
 }
 
-// renumber points a channel's taps at their channels' new places.
-func (ch *channel) renumber(index []int) {
-	for k, t := range ch.Model.taps() {
-		if index[t.Channel] < 0 {
-			ch.Model, ch.Stretch.Fresh = model{}, false
-			return
-		}
-		ch.Model.Taps[k].Channel = int32(index[t.Channel])
+func (m *model) code(c coder, width int) {
+	number(c, &m.basis, int64(fromOrder))
+	number(c, &m.tapCount, maxTaps)
+	for k := range m.taps() {
+		number(c, &m.tapRoom[k].channel, int64(width))
+		number(c, &m.tapRoom[k].lag, maxLag)
 	}
+	number(c, &m.witnesses.count, maxWitnesses)
+	for k := range m.witnesses.channels() {
+		number(c, &m.witnesses.room[k], int64(width))
+	}
+	c.scalars(&m.whole.left, &m.rows, &m.chosenFrom, &m.missed, &m.agreement, &m.tested)
+	c.floats(m.whole.weights[:])
+	c.floats(m.moments[:])
+	c.floats(m.echoes[:])
+	c.floats(m.forecast[:])
 }

@@ -1,159 +1,164 @@
 package neighbours
 
-import (
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
-)
+import "slices"
 
 const (
-	// A choice is among candidateTaps taps: the candidateChannels most alike, and the recent past of the best of those.
-	candidateChannels = 40
-	candidateTaps     = 64
-	// choiceRows is the most rows on which candidates are compared, and leastRows the fewest good ones for a choice.
-	choiceRows = 1024
-	leastRows  = 32
-	// A channel looks for better neighbours every reviewBlocks, and eight times as often while it has no useful one.
-	reviewBlocks = 256
+	// A choice is among maxCandidates taps: the alikeChannels most alike, and the recent past of the witnesses.
+	alikeChannels = 2 * maxTaps
+	maxCandidates = alikeChannels + alikeWitnesses*maxLag
+	// choiceRows is the most rows on which candidates are compared.
+	choiceRows = windowRows / 2
+	// rowsPerTap is the fewest good rows for each weight, below which a regression mostly fits chance.
+	rowsPerTap = 16
 )
 
-const (
-	// betterShare is the share of the old taps' error that new ones must get below, since they start with less to go on.
-	betterShare = 0.8
-	// A channel chooses firstTaps, and then spareTaps at a time. Each must explain leastGain times what noise would.
-	firstTaps = 10
-	spareTaps = 2
-	leastGain = 4
-)
-
-// chooser is the working memory of a choice.
-type chooser struct {
-	alike     [candidateChannels]likeness
-	taps      []tap
-	model     model
-	selection selection
-}
-
-// dueToChoose reports whether a channel should look for neighbours after this block. Reviews are spread over the
-// channels, so that no one row waits for them all.
-func (r *Repairer) dueToChoose(c int) bool {
-	m, every := &r.channels[c].Model, int64(reviewBlocks)
-	if m.isolated() {
-		every /= 8
+// review lets the channels that are due choose their neighbours from the window, and then looks for faulty ones.
+func (s *Stage) review() {
+	s.listUsable()
+	due := false
+	for c := range s.channels {
+		s.channels[c].due = s.isDue(c)
+		due = due || s.channels[c].due
 	}
-	return !r.signs.failed[c] && (r.mustChoose(m) || (r.rows/blockRows+int64(c))%every == 0)
+	if due {
+		s.each(lessonStripe, (*Stage).takeSigns)
+		s.each(lessonStripe, (*Stage).chooseIfDue)
+	}
+	if s.findFaulty() {
+		s.review()
+		return
+	}
+	for c := range s.width {
+		s.adoptOrder(c, &s.workers[0])
+		s.channels[c].member = s.isMember(c)
+	}
 }
 
-// mustChoose reports whether a neighbour has failed, or there is three times as much to choose from as there was.
-func (r *Repairer) mustChoose(m *model) bool {
-	for _, t := range m.taps() {
-		if r.signs.failed[t.Channel] {
-			return true
+// listUsable lists the channels that may be chosen as neighbours.
+func (s *Stage) listUsable() {
+	s.usable = s.usable[:0]
+	for c := range s.channels[:s.width] {
+		if s.channels[c].usable() {
+			s.usable = append(s.usable, int32(c))
 		}
 	}
-	return m.ChosenFrom < historyRows/2 && m.Rows >= 3*float64(m.ChosenFrom)
 }
 
-// choose gives a channel a new model from a window, if it must have one or the new one is clearly better.
-// The last quarter of the good rows has no part in the choice, and so shows what the model is worth.
-func (r *Repairer) choose(c int, window span, s *scratch) (changed bool) {
-	old, m := &r.channels[c].Model, &s.chooser.model
-	good := window.rows() - r.history.countDamaged(c, window)
-	if good < max(leastRows, int(old.ChosenFrom)/2) {
-		return false
+func (ch *channel) usable() bool {
+	return !ch.Passed && !ch.Bad && !ch.failed && !ch.faulty && ch.high > ch.low
+}
+
+// isDue reports whether a channel should look for neighbours now. It does so once in each memory, and more often
+// while it is isolated. Those reviews are spread over the channels, so that no one row waits for them all.
+func (s *Stage) isDue(c int) bool {
+	ch, every := &s.channels[c], int64(memoryRows)
+	if !ch.model.related() {
+		every = 2 * windowRows
 	}
-	test := span{window.to, window.to}
+	return !ch.Passed && !ch.failed && (s.mustChoose(ch) || (s.row+int64(c)*lessonRows)%every == 0)
+}
+
+// mustChoose reports whether a neighbour has failed, or there are clearly more rows to choose from than there were.
+func (s *Stage) mustChoose(ch *channel) bool {
+	m := &ch.model
+	if m.basis == fromOrder {
+		return !ch.faulty
+	}
+	outgrown := clearly*m.chosenFrom < float64(s.window.rows()) || ch.faulty && 2*m.chosenFrom < float64(s.window.rows())
+	gone := func(t tap) bool { return !s.channels[t.channel].usable() }
+	return outgrown || slices.ContainsFunc(m.taps(), gone)
+}
+
+// chooseIfDue gives a channel a new model from the window, if it must have one or the new one is clearly better.
+// The last quarter of the good rows has no part in the choice, and so shows what the model is worth.
+func (s *Stage) chooseIfDue(c int, w *scratch) {
+	ch, m := &s.channels[c], &w.trial
+	if !ch.due {
+		return
+	}
+	good := s.history.countGood(c, s.window)
+	if good < 2*rowsPerTap {
+		return
+	}
+	test := span{s.window.to, s.window.to}
 	for kept := 0; kept < good/4; {
 		test.from--
-		kept += 1 - r.history.countDamaged(c, span{test.from, test.from + 1})
+		kept += s.history.countGood(c, span{test.from, test.from + 1})
 	}
-	training := span{window.from, test.from}
+	training := span{s.window.from, test.from}
 
-	*m = model{ChosenFrom: int32(good)}
-	r.selectTaps(c, m, training, s)
-	r.learnSpatial(c, m, training, r.read(c, m, training, s), s)
-	for from := test.from; from < test.to; from += blockRows {
-		block := span{from, min(from+blockRows, test.to)}
-		r.learnSpatial(c, m, block, r.read(c, m, block, s), s)
+	*m = model{chosenFrom: float64(good)}
+	if ch.faulty {
+		m.basis = fromChanges
 	}
-	if !r.mustChoose(old) && m.unexplained() > betterShare*old.unexplained() {
-		return false
+	s.selectTaps(c, m, training, w)
+	for _, rows := range [...]span{training, test} {
+		if good := s.read(c, m, rows, w); good > 0 {
+			m.learn(rows.rows(), good, w)
+		}
 	}
-	r.learnTemporal(c, m, window, r.read(c, m, window, s), s)
-	m.Related = m.related()
-	*old = *m
-	return true
+	// The old model rests on more rows, and a new one must halve the distance to being useless or perfect.
+	if old := &ch.model; !s.mustChoose(ch) && old.related() && m.missed > old.missed*(1+old.missed)/2 {
+		return
+	}
+	ch.model, ch.scales, ch.stale = *m, scales{}, true
+	s.read(c, m, s.window, w)
+	ch.measure(&ch.model, s.window.rows(), w)
 }
 
-// candidates lists the taps that a channel may choose from.
-func (r *Repairer) candidates(c int, rows span, s *scratch) []tap {
-	taps := s.chooser.taps[:0]
-	for _, j := range r.signs.mostAlike(c, s.chooser.alike[:0]) {
-		// A channel that was filled in for long looks better than it is: its filling may have come from c.
-		if 4*r.history.countDamaged(int(j.channel), rows) <= rows.rows() {
-			taps = append(taps, tap{Channel: j.channel})
+// selectTaps gives a model its witnesses, and its taps by forward selection: each is the candidate that explains
+// most of what the earlier ones leave.
+func (s *Stage) selectTaps(c int, m *model, rows span, w *scratch) {
+	var alikeRoom [alikeChannels]likeness
+	var candidateRoom [maxCandidates]tap
+	candidates := candidateRoom[:0]
+	for _, j := range s.mostAlike(c, alikeRoom[:0]) {
+		candidates = append(candidates, tap{channel: j.channel})
+	}
+	for k := range min(len(candidates), alikeWitnesses) {
+		m.witnesses.add(candidates[k].channel)
+		// A faulty channel's noise would pick lags by chance.
+		for lag := int32(0); lag < maxLag && m.basis == fromSwings; lag++ {
+			candidates = append(candidates, tap{candidates[k].channel, lag + 1})
 		}
 	}
-	best := taps[:min(len(taps), maxTaps/2)]
-	for lag := int32(1); lag <= maxLag; lag++ {
-		for _, t := range best[:min(len(best), candidateTaps-len(taps))] {
-			taps = append(taps, tap{t.Channel, lag})
+
+	for _, j := range [...]int{c - 1, c + 1} {
+		if s.isUsable(j) && !slices.Contains(m.witnesses.channels(), int32(j)) {
+			m.witnesses.add(int32(j))
 		}
 	}
-	s.chooser.taps = taps
-	return taps
+
+	n := min(rows.rows(), choiceRows)
+	rows.from = rows.to - int64(n)
+	s.readColumn(w.columns[0][:n], tap{channel: int32(c)}, rows, m.basis)
+	w.skip(w.columns[0][:n])
+	w.blank(0)
+	for k, t := range candidates {
+		column := w.columns[k+1][:n]
+		s.readColumn(column, t, rows, m.basis)
+		w.blank(k + 1)
+		if missing(dot(column, column)) {
+			zeroMissing(column)
+		}
+	}
+	f := &w.selection
+	f.start(w.columns[:len(candidates)+1], n)
+	for m.tapCount < min(maxTaps, int(m.chosenFrom)/rowsPerTap) {
+		best := f.best()
+		if best < 0 {
+			break
+		}
+		f.eliminate(best, m.tapCount)
+		m.tapRoom[m.tapCount] = candidates[best]
+		m.tapCount++
+	}
 }
 
-// selectTaps gives a model its taps by forward selection: each is the candidate that explains most of what the earlier
-// ones leave. After firstTaps come spares, for when the best neighbours are lost. Before each pair of spares, one
-// more of the channels chosen so far is left out.
-func (r *Repairer) selectTaps(c int, m *model, rows span, s *scratch) {
-	s.reset()
-	taps, bad := r.candidates(c, rows, s), r.listDamaged(c, rows, 0, s)
-	whole, stride := s.take(rows.rows()), (rows.rows()+choiceRows-1)/choiceRows
-	unit := func(t tap) []float64 {
-		r.history.column(whole, int(t.Channel), rows.from-int64(t.Lag))
-		blank(whole, bad)
-		column := s.take(len(whole) / stride)
-		for k := range column {
-			column[k] = whole[k*stride]
-		}
-		if power := floats.Dot(column, column); power > 0 {
-			floats.Scale(1/math.Sqrt(power), column)
-		}
-		return column
-	}
-	target, f := unit(tap{Channel: int32(c)}), &s.chooser.selection
-	f.count, f.rows, f.leftOut = len(taps), float64(len(target)), [candidateTaps]bool{}
-	s.columns = s.columns[:0]
-	for k, t := range taps {
-		s.columns = append(s.columns, unit(t))
-		f.withTarget[k] = floats.Dot(target, s.columns[k])
-	}
-
-	chosen, most := f.chosen[:0], min(maxTaps, int(m.ChosenFrom)/16)
-	for wanted := firstTaps; ; wanted = spareTaps {
-		f.restart(chosen)
-		for range min(wanted, most-len(chosen)) {
-			best := f.best()
-			if best < 0 {
-				break
-			}
-			for k, column := range s.columns {
-				f.withChosen[len(chosen)][k] = floats.Dot(column, s.columns[best])
-			}
-			f.eliminate(best, len(chosen))
-			m.Taps[len(chosen)] = taps[best]
-			chosen = append(chosen, best)
-		}
-		m.Count = int32(len(chosen))
-		strongest := slices.IndexFunc(chosen, func(k int) bool { return !f.leftOut[k] })
-		if len(chosen) == most || strongest < 0 {
-			return
-		}
-		for k, t := range taps {
-			f.leftOut[k] = f.leftOut[k] || t.Channel == taps[chosen[strongest]].Channel
+func zeroMissing(column []float32) {
+	for i, v := range column {
+		if missing(v) {
+			column[i] = 0
 		}
 	}
 }

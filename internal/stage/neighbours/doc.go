@@ -1,29 +1,49 @@
-// Package neighbours judges and repairs each channel of an array from the others.
+// Package neighbours judges and repairs each channel of an array from the others. It comes after plain clean, and
+// removes whatever that has removed.
 //
 // # The model
 //
-// Every channel has its own model, in its own units:
+// Every channel has its own, in its own units:
 //
-//	level        a mean of the repaired samples over about 64 rows
-//	swing        sample − level
-//	residual     swing − Σ weight·tap, where a tap is a neighbour's swing, up to 8 rows back
-//	innovation   residual − its forecast by an autoregression
-//	estimate     the sample that would make the innovation 0
+//	level      a mean of the good samples over levelRows
+//	swing      sample − level
+//	estimate   Σ weight·tap, where a tap is a good neighbour's swing, up to maxLag rows back
+//	residual   swing − estimate
 //
-// The taps are chosen from the data (choose.go), and everything is fitted by least squares to good rows only, a block
-// at a time (learn.go). While some neighbours are damaged, the regression is solved again without them (model.go).
+// The taps are chosen from the data (choose.go), and the weights are fitted by least squares to good rows only
+// (learn.go). While some neighbours are damaged, the regression is solved again without them (model.go).
+//
+// # The detector
+//
+// A swing and a residual each have two aspects: the value itself, and its change from the row before. In each, let
+// S and R be the powers of the swing and of the residual that recur (usual.go). A few other channels, the witnesses,
+// show the array's present level: A is the power that two of them reach, over their own S, and B is the greatest
+// power among the good ones (witness.go). Both are at least 1. Then (detect.go)
+//
+//	added     = min(residual², swing² − estimate²)
+//	calm      = calmPower·R·A
+//	tolerance = max(calm·B, S·max(grossShare, A·B/2 − 1))
+//
+// A channel becomes suspect when added passes its tolerance over lastingRows, or jumps in one row (jump.go).
+// A suspect's samples are damaged while residual² is over calm across briefRows.
+//
+// Samples that say nothing need no detector: gaps, and flat or clipped runs (still.go). A channel that has never been
+// good has no S or R of its own, and is judged against the channels near it in the file (faulty.go, order.go).
 //
 // # A row
 //
-// A verdict on one channel must reach the others in the same row, so a row takes four stages:
+// A verdict on one channel must reach the others in the same row, so a row takes four steps (row.go):
 //
-//  1. Screen. By its own past alone, each channel finds gaps and flat runs (flat.go), and how surprising its sample is.
-//  2. Judge. A surprising sample that the neighbours neither share nor explain begins an impulse or a pop (jump.go).
-//     Failing that, an impulse that plain clean found may stand (plain.go).
-//  3. Repair. Each bad channel is estimated from those that are not, until its stretch of damage ends (stretch.go, pop.go).
-//  4. Follow. Each good channel moves on, and is watched for noise (noise.go).
+//  1. Screen. Each channel shows its swing, unless it is known to be damaged.
+//  2. Judge. Each gets its verdict.
+//  3. Enter. The verdicts take effect together, so the channels' order cannot matter.
+//  4. Repair. A damaged sample becomes level + estimate + a forecast of the residual from before the damage (repair.go).
 //
-// A channel whose neighbours say nothing of it is isolated. It keeps the output of plain clean, which the caller supplies.
+// Offline, the same steps run ahead of the output, and each stretch of damage is then repaired from both sides (bridge.go).
 //
-// [Offline] runs the same stages ahead of its output, and then repairs each stretch again from both sides.
+// # The bound
+//
+// History holds no repair, so a repair is made of good samples, and the forecast dies away. Every repair passes through
+// [channel.bounded], which keeps it within twice the good samples' peak about any level. The tolerance grows with the
+// fourth power of the array's amplitude, so nothing is suspect where the array is far louder than the model has seen.
 package neighbours

@@ -1,86 +1,61 @@
 package neighbours
 
-import "math"
+import (
+	"math"
 
-const (
-	// impulseRows is the longest impulse.
-	impulseRows = 3
-	// settlingRows is how long a guess stays among the inputs of a prediction.
-	settlingRows = residualOrder + maxLag
-
-	// A sample is suspect if its surprise is over this share of the threshold.
-	suspectShare = 0.75
-	// A jump is large from popSwings usual swings. A smaller one needs smallFactor times the threshold, and can be
-	// only an impulse.
-	popSwings   = 2.5
-	smallFactor = 1.5
-	// A row whose innovation and surprise are both over strayDeviations may be the foot of a jump.
-	strayDeviations = 3
-	// A jump's surprise must be about sharedFactor times its neighbours', and buildUpFactor times that of just before.
-	sharedFactor  = 6
-	buildUpFactor = 3
-	// It must also be beyond those that have proved real on its channel, up to mostReach times the threshold.
-	mostReach = 2
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
-// standsOut reports whether a channel's surprise is its own, and came at once.
-// A blink or a heartbeat reaches several channels, and builds up over several rows.
-func (r *Repairer) standsOut(c int) bool {
-	ch, v := &r.channels[c], &r.views[c]
-	// What is taken off each peak is about its size in a quiet signal.
-	alone := v.surprise > sharedFactor*(r.sharedPeak(&ch.Model)-2)
-	sudden := v.surprise > buildUpFactor*(v.before-1)
-	if !alone && v.surprise > ch.Reach && r.medianPeak(&ch.Model) > 2 {
-		ch.Reach = min(v.surprise, mostReach*ch.Threshold)
+// abrupt is how many times the changes beside it a jump must be. A wave has slopes.
+const abrupt = 3
+
+// judgeJump is the detector over a single row, given the residual's change and the power of one that is calm.
+//
+// The tolerance is also the greatest change that recurs, and what the witnesses share. Noise keeps passing it.
+// A pop is clearly beyond it and the channel's swings, is there at once, leads away from the estimate, and stays.
+func (s *Stage) judgeJump(c int, jump, calm float64, f *fit) stage.Mark {
+	ch := &s.channels[c]
+	a, u, residual := &ch.activity, &ch.usual, ch.evidence.residual
+	tolerance := max(calm, ch.strictness*max(u.jump, s.jumpAround(ch)*u.own[fast]))
+	o := s.lookAhead(c, f)
+	if o.isErratic(tolerance) {
+		return stage.Noise
 	}
-	// Noise need not come at once, but it swings to and fro.
-	change, last := float64(r.in[c])-ch.Level-ch.Swings[0], ch.Swings[0]-ch.Swings[1]
-	zigzag := change*last < 0 && min(math.Abs(change), math.Abs(last)) > popSwings*ch.Model.Swing
-	return alone && (ch.Jumps > 0 || zigzag || sudden && v.surprise > ch.Reach)
+	large := added(a.change, jump) > max(clearly*tolerance, ch.strictness*max(clearly*u.own[slow], ch.reach))
+	atOnce := math.Abs(a.change) > abrupt*math.Abs(a.earlier)
+	away := residual*residual > clearly*(residual-jump)*(residual-jump)
+	if large && atOnce && away && o.stays(jump) {
+		return stage.Pop
+	}
+	return stage.Good
 }
 
-// jumped reports whether a suspect sample is damage, and if so begins a stretch.
-func (r *Repairer) jumped(c int) bool {
-	ch, m := &r.channels[c], &r.channels[c].Model
-	lost := r.lostTaps(m)
-	if !m.seasoned() || m.cutOff(lost) || !r.standsOut(c) {
-		return false
+// noteReach remembers the greatest good change that a witness has clearly shared, such as a blink's.
+func (s *Stage) noteReach(ch *channel) {
+	if power := ch.activity.change * ch.activity.change; power > ch.reach && power > clearly*ch.usual.own[fast] {
+		if s.levelAround(ch, fast, false).loudest > clearly {
+			ch.reach = power
+		}
 	}
-	fit := m.without(lost)
-	past := r.history.residuals(c, m.taps(), &fit.Weights, r.rows)
-	swing := float64(r.in[c]) - ch.Level
-	residual := swing - r.history.fromNeighbours(m.taps(), &fit.Weights, r.rows)
-	innovation := residual - dot(m.ResidualAR[:], past[:])
-	if math.Abs(innovation+ch.Shift) < math.Abs(ch.Shift)/4 {
-		// The channel has gone back to the level that it had before.
-		ch.Level -= ch.Shift
-		ch.Shift = 0
-		r.history.set(c, r.rows, float64(r.in[c])-ch.Level, false)
-		return false
-	}
+}
 
-	size, bound := math.Abs(innovation), ch.Threshold*max(m.innovationWith(&fit), m.spread())
-	own := math.Abs(swing - dot(m.OwnAR[:], ch.Swings[:]))
-	height := min(math.Abs(residual-past[ch.Strays]), math.Abs(swing-r.history.at(c, r.rows-1-int64(ch.Strays))))
-	large := max(min(size, own), height) > popSwings*m.Swing
-	again := ch.Jumps > 0
-	switch {
-	case size < bound:
-		return false
-	case !large && !again && (size < smallFactor*bound || own < ch.Threshold*m.Own || ch.Settling > 0):
-		return false
-	case size < own/2:
-		// The neighbours explain most of it.
-		return false
-	case large && math.Abs(residual) < strayDeviations*m.Residual*fit.Widening,
-		!again && math.Abs(residual) < math.Abs(past[0])/2:
-		// It is a jump towards the neighbours, and so the end of damage that went unseen.
-		return false
+// isErratic reports whether the channel keeps turning back by more than a tolerance. An impulse or a spike turns twice at most.
+func (o *outlook) isErratic(tolerance float64) bool {
+	turn := func(v []float64) float64 { return (v[1] - v[0]) * (v[1] - v[2]) }
+	turns := 0
+	for k := range hindsightRows - 1 {
+		turns += int(bit(turn(o.residuals[k:]) > tolerance && turn(o.swings[k:]) > tolerance))
 	}
-	if !again {
-		ch.Spikes++
+	return turns > 2
+}
+
+// stays reports whether a jump neither grows nor ends in the rows in sight, as a wave would. One row may stray.
+func (o *outlook) stays(jump float64) bool {
+	strays := 0
+	for k := 1; k < len(o.residuals); k++ {
+		// A neighbour's damage moves only the residual, and a shared wave only the swing.
+		height, own := 1+(o.residuals[k]-o.residuals[0])/jump, 1+(o.swings[k]-o.swings[0])/jump
+		strays += int(bit(min(height, own) > 1+1.0/abrupt || max(height, own) < 1.0/abrupt))
 	}
-	r.beginLate(c, Impulse, ch.Strays, r.rows)
-	ch.Stretch.Jumps, ch.Stretch.Surprise = ch.Jumps, r.views[c].surprise
-	return true
+	return strays < 2
 }

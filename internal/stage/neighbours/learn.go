@@ -2,241 +2,209 @@ package neighbours
 
 import (
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/blas/gonum"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
-// blockRows are learned at a time, and only once as many more have passed. Damage that takes some rows to
-// recognise is marked by then.
-const blockRows = 128
+// memoryRows is the memory of the weights. Rare events, such as blinks, must stay in it.
+const memoryRows = 32 * lessonRows
 
-const (
-	// The memories, in rows: of the weights, and of the autoregressions and usual sizes.
-	spatialMemory  = 16384
-	temporalMemory = 2048
-	// loudBlock is the most that a block counts for, in blocks of the usual power.
-	loudBlock = 16
-)
+// lessonsToOne is the number of lessons of which a model takes one, once it has a window's worth. More would add little.
+const lessonsToOne = 4
+
+var blas gonum.Implementation
+
+func dot(a, b []float32) float64 { return float64(blas.Sdot(len(a), a, 1, b, 1)) }
 
 // scratch is one thread's working memory.
 type scratch struct {
-	values          []float64
-	used            int
-	series, columns [][]float64
-	bad             []int
-	chooser         chooser
+	solver robust.Cholesky
+	// columns and units hold a regression's columns, each divided by its unit so that float32 can square it.
+	// They are allocated apart, since the order in which BLAS sums depends on their alignment.
+	columns *[maxCandidates + 1][windowRows]float32
+	units   [maxCandidates + 1]float64
+	// residuals is in the unit of column 0.
+	residuals [windowRows]float32
+	skipped   []int
+	trial     model
+	selection selection
 }
 
-func (s *scratch) reset() { s.used = 0 }
-
-// take returns room for n values, which lasts until reset.
-func (s *scratch) take(n int) []float64 {
-	if s.used+n > len(s.values) {
-		s.values, s.used = make([]float64, 2*(len(s.values)+n)), 0
-	}
-	s.used += n
-	return s.values[s.used-n : s.used]
-}
-
-// learn teaches every channel the block before last, and lets those that are due choose their neighbours again.
-func (r *Repairer) learn() {
-	if r.rows-blockRows <= r.taught {
+// learn teaches every channel the latest lesson, and lets those that are due choose their neighbours again.
+func (s *Stage) learn() {
+	window := span{max(s.row-doubtRows-windowRows, 0), s.row - doubtRows}
+	lesson := span{max(window.to-lessonRows, s.taught), window.to}
+	if lesson.rows() <= 0 {
 		return
 	}
-	r.signs.update(&r.history, r.window())
-	r.each(blockStripe, func(r *Repairer, c int, s *scratch) {
-		ch, window := &r.channels[c], r.window()
-		if !r.dueToChoose(c) || !r.choose(c, window, s) {
-			block := span{max(window.to-blockRows, r.taught), window.to}
-			series := r.read(c, &ch.Model, block, s)
-			r.learnTemporal(c, &ch.Model, block, series, s)
-			r.learnSpatial(c, &ch.Model, block, series, s)
-			ch.Model.Related = ch.Model.related()
-		}
-		ch.Stretch.Fresh = false
-		ch.Residuals = r.history.residuals(c, ch.Model.taps(), &ch.Model.Weights, r.rows)
-	})
+	s.window, s.lesson = window, lesson
+	s.each(lessonStripe, (*Stage).study)
+	s.review()
 }
 
-// window is the rows of history that are old enough to learn from.
-func (r *Repairer) window() span {
-	return span{max(r.rows-historyRows+blockRows, 0), r.rows - blockRows}
-}
-
-// listDamaged returns the places in a span that are damaged, or up to so many rows after one that is.
-func (r *Repairer) listDamaged(c int, rows span, after int, s *scratch) []int {
-	s.bad = s.bad[:0]
-	until := int64(after) - 1
-	if rows.from > until && r.history.countDamaged(c, span{rows.from - int64(after), rows.to}) == 0 {
-		return s.bad
-	}
-	for row := rows.from - int64(after); row < rows.to; row++ {
-		if r.history.isDamaged(c, row) {
-			until = max(until, row+int64(after))
-		}
-		if row <= until && row >= rows.from {
-			s.bad = append(s.bad, int(row-rows.from))
-		}
-	}
-	return s.bad
-}
-
-// read resets the scratch, and returns a channel's swings and then each of its taps' values.
-// They cover a span and the residualOrder rows before it.
-func (r *Repairer) read(c int, m *model, rows span, s *scratch) [][]float64 {
-	s.reset()
-	s.series = s.series[:0]
-	add := func(t tap) {
-		column := s.take(residualOrder + rows.rows())
-		r.history.column(column, int(t.Channel), rows.from-residualOrder-int64(t.Lag))
-		s.series = append(s.series, column)
-	}
-	add(tap{Channel: int32(c)})
-	for _, t := range m.taps() {
-		add(t)
-	}
-	return s.series
-}
-
-// residualsOf returns the first of the series, less the weighted sum of the others.
-func (m *model) residualsOf(series [][]float64, s *scratch) []float64 {
-	residuals := s.take(len(series[0]))
-	copy(residuals, series[0])
-	for k, column := range series[1:] {
-		floats.AddScaled(residuals, -m.Weights[k], column)
-	}
-	return residuals
-}
-
-func blank(column []float64, places []int) {
-	for _, k := range places {
-		column[k] = 0
-	}
-}
-
-// learnSpatial scores the weights on a span's good rows, and then fits them to those rows too.
-// It spoils the series, which are as read gives them.
-func (r *Repairer) learnSpatial(c int, m *model, rows span, series [][]float64, s *scratch) {
-	bad := r.listDamaged(c, rows, 0, s)
-	good := float64(rows.rows() - len(bad))
-	if good == 0 {
+// study learns the lesson.
+func (s *Stage) study(c int, w *scratch) {
+	ch := &s.channels[c]
+	ch.stale = true
+	const fading = 1 - float64(lessonRows)/memoryRows
+	ch.reach, ch.waves, ch.shifts = fading*ch.reach, fading*ch.waves, fading*ch.shifts
+	ch.failed = isFailure(s.history.countGood(c, s.lesson), s.lesson.rows())
+	if ch.Passed || ch.model.chosenFrom == 0 || ch.model.basis == fromOrder {
 		return
 	}
-	s.columns = s.columns[:0]
-	for _, column := range series {
-		blank(column[residualOrder:], bad)
-		s.columns = append(s.columns, column[residualOrder:])
+	level := ch.activity.lasting[fast] / ch.usual.own[fast]
+	settled := ch.model.rows > windowRows && !ch.faulty && level < clearly && clearly*level > 1
+	if settled && (s.row/lessonRows+int64(c))%lessonsToOne != 0 {
+		return
 	}
+	if good := s.read(c, &ch.model, s.lesson, w); good > 0 {
+		ch.measure(&ch.model, s.lesson.rows(), w)
+		ch.model.learn(s.lesson.rows(), good, w)
+	}
+}
 
-	// One huge artefact must not outweigh all that has been learned.
-	weight, spatial := 1.0, moments(m.Spatial[:])
-	for k, column := range s.columns {
-		if usual := spatial.at(k, k) / m.Rows * good; usual > 0 {
-			weight = min(weight, loudBlock*usual/floats.Dot(column, column))
+// read fills the scratch with a channel's target and taps in some rows, and with the residuals, which are NaN in
+// the rows where any of those is damaged. The columns are 0 there. It counts the other rows.
+func (s *Stage) read(c int, m *model, rows span, w *scratch) (good int) {
+	n := rows.rows()
+	target, residuals := w.columns[0][:n], w.residuals[:n]
+	w.units[0] = s.readColumn(target, tap{channel: int32(c)}, rows, m.basis)
+	copy(residuals, target)
+	for k, t := range m.taps() {
+		column := w.columns[k+1][:n]
+		w.units[k+1] = s.readColumn(column, t, rows, m.basis)
+		// BLAS skips a weight of 0, and with it the NaNs.
+		weight := float32(m.whole.weights[k] * w.units[k+1] / w.units[0])
+		if weight == 0 {
+			weight = 0x1p-60
+		}
+		blas.Saxpy(n, -weight, column, 1, residuals, 1)
+	}
+	w.skip(residuals)
+	for k := range m.tapCount + 1 {
+		w.blank(k)
+	}
+	return n - len(w.skipped)
+}
+
+// readColumn copies a tap's swings or their changes, divided by the unit that it returns.
+func (s *Stage) readColumn(to []float32, t tap, rows span, from basis) (unit float64) {
+	unit = s.channels[t.channel].unit()
+	clear(to)
+	blas.Saxpy(len(to), float32(1/unit), s.history.column(t, rows), 1, to, 1)
+	if from == fromChanges {
+		for i := len(to) - 1; i > 0; i-- {
+			to[i] -= to[i-1]
+		}
+		to[0] = nan32
+	}
+	return unit
+}
+
+// unit is about the size of a channel's latest swings. Float32 can hold its inverse, and the square of any swing in it.
+func (ch *channel) unit() float64 {
+	width := float64(ch.high) - float64(ch.low)
+	return min(max(greater(math.Sqrt(ch.activity.lasting[slow]), width*0x1p-50), 0x1p-120), 0x1p120)
+}
+
+// skip lists the rows in which a column is missing.
+func (w *scratch) skip(column []float32) {
+	w.skipped = w.skipped[:0]
+	for i, v := range column {
+		if missing(v) {
+			w.skipped = append(w.skipped, i)
 		}
 	}
-	if m.Rows > 0 {
-		m.score(s.columns[0], m.residualsOf(s.columns, s), good)
+}
+
+// blank clears the skipped rows of a column.
+func (w *scratch) blank(column int) {
+	for _, i := range w.skipped {
+		w.columns[column][i] = 0
 	}
-	keep := math.Exp(-good / spatialMemory)
-	spatial.add(s.columns, keep, weight)
-	m.Rows = keep*m.Rows + good
-	if m.Ridge == 0 {
-		m.Fitted = spatial.solve(m.Weights[:m.Count], 0, spatialRidge)
+}
+
+// learn scores the weights on the rows that have been read, and then fits them to those rows too.
+func (m *model) learn(rows, good int, w *scratch) {
+	var sums moments
+	at := 0
+	for i := range m.tapCount + 1 {
+		for j := range i + 1 {
+			sums[at] = dot(w.columns[i][:rows], w.columns[j][:rows]) * w.units[i] * w.units[j]
+			at++
+		}
 	}
-	m.Ridge = spatialRidge + noiseRidge*m.Fitted/m.Rows
-	m.Fitted = spatial.solve(m.Weights[:m.Count], 0, m.Ridge)
+	if !(sums[0] > 0) || slices.ContainsFunc(sums[:at], missing) {
+		return
+	}
+	// Rows that are louder than usual count only as much as usual ones, so that no artefact outweighs the rest.
+	weight := 1.0
+	if m.rows > 0 {
+		m.score(rows, good, w)
+		for k := range m.tapCount + 1 {
+			if usual := m.moments.at(k, k) / m.rows * float64(good); usual > 0 {
+				weight = min(weight, usual/sums.at(k, k))
+			}
+		}
+	}
+	keep := math.Exp(-float64(good) / memoryRows)
+	for i := range at {
+		m.moments[i] = keep*m.moments[i] + weight*sums[i]
+	}
+	first := m.rows == 0
+	m.rows = keep*m.rows + float64(good)
+	if first {
+		// The ridge depends on what is left.
+		m.whole = m.without(0, &w.solver)
+	}
+	m.whole = m.without(0, &w.solver)
 }
 
 // score notes how well the weights did on rows that they had not seen.
-func (m *model) score(swings, residuals []float64, good float64) {
-	var own, estimated, product float64
-	for k := 1; k < len(swings); k++ {
-		change := swings[k] - swings[k-1]
-		estimate := change - (residuals[k] - residuals[k-1])
+func (m *model) score(rows, good int, w *scratch) {
+	swings, residuals := w.columns[0][:rows], w.residuals[:rows]
+	var missed, own, estimated, product float64
+	for i := 1; i < rows; i++ {
+		residualChange := float64(residuals[i] - residuals[i-1])
+		if missing(residualChange) {
+			continue
+		}
+		change := float64(swings[i] - swings[i-1])
+		estimate := change - residualChange
+		missed += float64(residuals[i]) * float64(residuals[i])
 		own, estimated, product = own+change*change, estimated+estimate*estimate, product+change*estimate
 	}
-	missed, agreement := 1.0, 0.0
+	agreement := 0.0
 	if own > 0 && estimated > 0 {
-		missed = min(floats.Dot(residuals, residuals)/floats.Dot(swings, swings), 2)
 		agreement = product / math.Sqrt(own*estimated)
 	}
-	keep := math.Exp(-good / temporalMemory)
-	m.Tested = keep*m.Tested + good
-	// A quiet block says little, and one loud block must not say everything.
-	loudness := floats.Dot(swings, swings) / (m.Spatial[0] / m.Rows * good)
-	weight := good
-	if loudness >= 0 {
-		weight *= min(max(loudness, 0.01), 3)
-	}
-	m.MissedWeight = keep*m.MissedWeight + weight
-	m.Missed += (missed - m.Missed) * weight / m.MissedWeight
-	m.Agreement += (agreement - m.Agreement) * good / m.Tested
+	m.tested = min(m.tested+float64(good), windowRows)
+	share := float64(good) / m.tested
+	m.missed += share * (min(missed/dot(swings, swings), 1) - m.missed)
+	m.agreement += share * (agreement - m.agreement)
 }
 
-// learnTemporal fits the autoregressions and the usual sizes to a span's good rows.
-func (r *Repairer) learnTemporal(c int, m *model, rows span, series [][]float64, s *scratch) {
-	bad := r.listDamaged(c, rows, residualOrder, s)
-	good := float64(rows.rows() - len(bad))
-	if good == 0 {
+// learnForecast fits the residual's autoregression by Yule and Walker's equations, whose forecasts always die away.
+// Each span of residuals counts alike, however loud.
+func (m *model) learnForecast(residuals []float32, w *scratch) {
+	clean := w.columns[maxCandidates][:len(residuals)]
+	copy(clean, residuals)
+	zeroMissing(clean)
+	power := dot(clean, clean)
+	if !(power > 0) || missing(power) || len(clean) <= forecastOrder {
 		return
 	}
-	keep := math.Exp(-good / temporalMemory)
-	m.TemporalRows = keep*m.TemporalRows + good
-	fit := temporalFit{bad: bad, good: good, keep: keep, share: good / m.TemporalRows, scratch: s}
-	fit.run(series[0], m.OwnMoments[:], m.OwnAR[:], &m.Swing, &m.Own)
-	residuals := m.residualsOf(series, s)
-	fit.run(residuals, m.ResidualMoments[:], m.ResidualAR[:], &m.Residual, &m.Innovation)
-	m.ResidualAR.stabilise()
-	innovations := s.columns[0]
-	if !m.weak() {
-		keepShared(innovations, series[0], residuals)
+	keep := math.Exp(-float64(len(clean)) / windowRows)
+	for lag := range m.echoes {
+		m.echoes[lag] = keep*m.echoes[lag] + dot(clean[lag:], clean)/power
 	}
-	m.learnWave(innovations, s)
-
-	// No error is smaller than the rounding of the samples.
-	floor := max(r.channels[c].Stillness.Quantum/3, m.Swing*1e-4)
-	m.Own, m.Residual, m.Innovation = max(m.Own, floor), max(m.Residual, floor), max(m.Innovation, floor)
+	w.solver.Factorise(forecastOrder, forecastOrder, func(i, j int) float64 { return m.echoes[i-j] })
+	copy(m.forecast[:], m.echoes[1:])
+	w.solver.Solve(m.forecast[:])
 }
 
-// temporalFit is what the two autoregressions of a span have in common.
-type temporalFit struct {
-	bad []int
-	// good counts the other rows. keep is the share of the old moments that stays, and share is the span's in the sizes.
-	good, keep, share float64
-	*scratch
-}
-
-// run fits an autoregression to a series that starts residualOrder rows before the span.
-// It updates the usual sizes of the series and of the prediction's error, and leaves those errors in columns[0].
-func (f temporalFit) run(series []float64, sums moments, coefficients []float64, size, errorSize *float64) {
-	f.columns = f.columns[:0]
-	for lag := range len(coefficients) + 1 {
-		column := f.take(len(series) - residualOrder)
-		copy(column, series[residualOrder-lag:])
-		blank(column, f.bad)
-		f.columns = append(f.columns, column)
-	}
-	errors, weight := f.columns[0], 1.0
-	if usual := sums[0] * f.share; usual > 0 {
-		weight = min(weight, loudBlock*usual/floats.Dot(errors, errors))
-	}
-	sums.add(f.columns, f.keep, weight)
-	sums.solve(coefficients, 0, temporalRidge)
-
-	f.updateSize(size, errors)
-	for k, a := range coefficients {
-		floats.AddScaled(errors, -a, f.columns[k+1])
-	}
-	f.updateSize(errorSize, errors)
-}
-
-// updateSize moves a deviation towards that of some values. It goes by their mean size, which a few large ones
-// move less than they do the mean square.
-func (f temporalFit) updateSize(size *float64, values []float64) {
-	deviation := floats.Norm(values, 1) / f.good * math.Sqrt(math.Pi/2)
-	if *size > 0 && f.share < 1 {
-		deviation = min(deviation, 4**size)
-	}
-	*size += f.share * (deviation - *size)
-}
+// isFailure reports whether so few good rows are too few to judge a channel by.
+func isFailure(good int, rows int) bool { return 4*good <= rows }

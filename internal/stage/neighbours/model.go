@@ -1,145 +1,162 @@
 package neighbours
 
-import "math"
+import (
+	"math"
 
-const (
-	// maxTaps is the most inputs of a channel's regression, and maxLag the oldest row that one reads.
-	maxTaps = 16
-	maxLag  = 8
-	// The orders of the autoregressions of the residual, and of the swing itself.
-	residualOrder = 8
-	ownOrder      = 4
-	// temporalRidge only keeps an autoregression solvable.
-	temporalRidge = 1e-7
+	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
 const (
-	// levelRate is the share of each swing that the level follows.
-	levelRate = 1.0 / 64
-	// The ridge is spatialRidge + noiseRidge·Fitted/Rows, so weights that rest on little are drawn towards 0.
-	spatialRidge = 1e-4
-	noiseRidge   = 100
+	// maxTaps is the most inputs of a channel's regression: a ring of eight neighbours, twice over.
+	maxTaps = 16
+	// maxLag is the oldest row that a tap reads, so that a wave may take some rows from one sensor to the next.
+	maxLag = 8
+	// A channel's witnesses show the array's level around it. They are the alikeWitnesses most like it, and the two
+	// beside it in the file, which may share a spike though they share nothing else.
+	alikeWitnesses = 4
+	maxWitnesses   = alikeWitnesses + 2
+	// forecastOrder is the number of residuals from which the next is forecast.
+	forecastOrder = 8
 
-	// A channel is weak if its neighbours leave weakShare of its power unexplained.
-	weakShare = 0.75
-	// A correlation matters from leastCorrelation, if it is significant times what chance would give.
-	leastCorrelation = 0.15
-	significant      = 5
+	// leastRidge keeps the weights small where channels are sums of others. It is relative to each input's power.
+	leastRidge = 1e-4
+	// priorRows is how many rows the belief that a weight is 0 is worth, where the neighbours explain nothing.
+	priorRows = 100
+	// usefulShare is the most of a channel's power that its neighbours may miss, if they are to stand in for it for long.
+	usefulShare = 0.5
+	// significant is the number of standard errors from which a correlation is not chance.
+	significant = 4
 )
 
 // tap is one input of a regression: a neighbour's swing, so many rows back.
-type tap struct{ Channel, Lag int32 }
+type tap struct{ channel, lag int32 }
 
-// model is what a channel has learned. Its fields are exported for encoding/binary.
+// offset is the tap's place in history, from that of the present row of channel 0.
+func (t tap) offset() int { return int(t.channel)*historyRows - int(t.lag) }
+
+// tapSet has bit k set for tap k.
+type tapSet uint32
+
+func (s tapSet) has(k int) bool { return s>>k&1 != 0 }
+
+// basis says what a model was learned from.
+type basis int
+
+const (
+	fromSwings  basis = iota // the channel's good swings
+	fromChanges              // the changes of a faulty channel, in which slow damage counts for little
+	fromOrder                // the channels beside it in the file
+)
+
+// model is what a channel has learned of its neighbours.
 type model struct {
-	// Related is the last result of related.
-	Related bool
-	Count   int32
-	Taps    [maxTaps]tap
-	Weights [maxTaps]float64
-	// ResidualAR forecasts the residual, and OwnAR the swing.
-	ResidualAR autoregression
-	OwnAR      [ownOrder]float64
+	basis     basis
+	tapCount  int
+	tapRoom   [maxTaps]tap
+	whole     fit
+	witnesses neighbourhood
 
-	// The usual sizes, as robust deviations: of the swing, the residual, the innovation, and the error of OwnAR.
-	Swing, Residual, Innovation, Own float64
-	// Wave is the size of the innovations that keep coming back, as a heartbeat's do: three blocks in ten reach it.
-	Wave float64
-	// Fitted is the share of the swing's power that Weights leave unexplained in the rows that taught them.
-	Fitted float64
-	// Ridge is the regression's, relative to each tap's power.
-	Ridge float64
-	// These are means over blocks that the weights had not yet seen, worth Tested rows. Missed is the share of the
-	// swing's power left unexplained, and Agreement is the correlation between its changes and the estimate's.
-	Missed, Agreement, Tested float64
-	// MissedWeight is Tested with loud blocks counting for more.
-	MissedWeight float64
+	// moments are the sums of products of the swing and the taps, and are worth so many rows.
+	moments moments
+	rows    float64
+	// chosenFrom counts the rows from which the taps were chosen.
+	chosenFrom float64
 
-	// Rows is how many rows the spatial moments are worth, and TemporalRows the same for the others.
-	Rows, TemporalRows float64
-	// ChosenFrom is the number of good rows from which the taps were chosen.
-	ChosenFrom int32
+	// missed is the share of the swing's power that the weights left in rows that they had not yet seen.
+	// agreement is the correlation there between the changes of the swing and of its estimate. Both are worth tested rows.
+	missed, agreement, tested float64
 
-	Spatial         [spatialMoments]float64
-	ResidualMoments [residualMoments]float64
-	OwnMoments      [ownMoments]float64
+	// echoes is the residual's autocorrelation, and forecast the autoregression that follows from it.
+	echoes   [forecastOrder + 1]float64
+	forecast [forecastOrder]float64
 }
 
-func (m *model) taps() []tap { return m.Taps[:m.Count] }
+// neighbourhood lists a few channels.
+type neighbourhood struct {
+	count int
+	room  [maxWitnesses]int32
+}
 
-// unexplained is the share of the channel's power that its neighbours are expected to miss.
-func (m *model) unexplained() float64 {
-	if m.Count == 0 || m.Tested == 0 {
-		return 1
+func (n *neighbourhood) channels() []int32 { return n.room[:n.count] }
+
+func (n *neighbourhood) add(channel int32) {
+	n.room[n.count] = channel
+	n.count++
+}
+
+func (m *model) taps() []tap { return m.tapRoom[:m.tapCount] }
+
+// explained is the share of the swing's power that the neighbours have been shown to explain.
+func (m *model) explained() float64 {
+	if m.tested == 0 {
+		return 0
 	}
-	return m.Missed
+	return 1 - m.missed
 }
 
-// isolated reports whether the channel has no useful neighbour.
-func (m *model) isolated() bool { return !m.Related }
-
-// correlation is the size of the correlation between the swing and tap k.
-func (m *model) correlation(k int) float64 {
-	spatial := moments(m.Spatial[:])
-	return math.Abs(spatial.at(k+1, 0)) / (math.Sqrt(spatial.at(k+1, k+1)) * math.Sqrt(spatial[0]))
-}
-
-// related reports whether the neighbours explain more than chance would. Smooth channels are easily alike by chance,
-// so they must prove it on unseen rows. Noisy ones have many independent rows, and a slight correlation will do.
+// related reports whether the neighbours explain more than chance would. A channel that is not related is isolated.
 func (m *model) related() bool {
-	if m.Count == 0 {
-		return false
+	return m.explained() > 1-usefulShare || max(m.agreement, m.explained())*math.Sqrt(m.tested) > significant
+}
+
+// fit is a model's regression on some of its taps.
+type fit struct {
+	lost    tapSet
+	weights [maxTaps]float64
+	// left is the share of the swing's power that the weights leave, in the rows that taught them.
+	left float64
+}
+
+// moments is the lower triangle of XᵀX, row by row. Column 0 of X is the target, and column k+1 is tap k.
+type moments [(maxTaps + 1) * (maxTaps + 2) / 2]float64
+
+// at needs i ≥ j.
+func (m *moments) at(i, j int) float64 { return m[i*(i+1)/2+j] }
+
+// without solves the ridge regression on the taps that are not lost.
+func (m *model) without(lost tapSet, solver *robust.Cholesky) fit {
+	f := fit{lost: lost, left: 1}
+	if !(m.moments[0] > 0) {
+		return f
 	}
-	independent := min(m.Own*m.Own/(m.Swing*m.Swing), 1)
-	for k := range m.taps() {
-		if rho := m.correlation(k); rho > leastCorrelation && rho*math.Sqrt(m.Rows*independent) > significant {
-			return true
+	var columnRoom [maxTaps]int
+	columns, weights := columnRoom[:0], f.weights
+	for k := range m.tapCount {
+		if !lost.has(k) && m.moments.at(k+1, k+1) > 0 {
+			weights[len(columns)] = m.moments.at(k+1, 0)
+			columns = append(columns, k+1)
 		}
 	}
-	explained := 1 - m.unexplained()
-	return explained > lastingShare ||
-		explained > leastCorrelation*leastCorrelation && explained*m.Tested*independent > significant*significant/2 ||
-		m.Agreement > leastCorrelation && m.Agreement*math.Sqrt(m.Tested) > significant/2
-}
-
-// weak reports whether the neighbours explain little of the channel, so that plain clean may see an impulse
-// which they do not.
-func (m *model) weak() bool { return m.isolated() || !(m.unexplained() < weakShare) }
-
-// cutOff reports whether a channel has taps, and has lost them all.
-func (m *model) cutOff(lost tapSet) bool { return m.Count > 0 && lost == 1<<m.Count-1 }
-
-// wavePeak is about the Wave of Gaussian innovations, in deviations.
-const wavePeak = 3
-
-// spread is the usual innovation, or more on a channel whose sharp waves the neighbours cannot explain.
-func (m *model) spread() float64 { return max(m.Innovation, m.Wave/wavePeak) }
-
-// seasoned reports whether the model has seen enough rows to know what is unusual.
-func (m *model) seasoned() bool { return m.TemporalRows > 2*blockRows }
-
-// innovationWith is the usual innovation when only some taps are good. It is no worse than with none.
-func (m *model) innovationWith(fit *subset) float64 {
-	return min(m.Innovation*fit.Widening, max(m.Own, m.Innovation))
-}
-
-// subset is a model's regression on those of its taps that are in good order.
-type subset struct {
-	Without tapSet
-	Weights [maxTaps]float64
-	// Fitted and Unexplained are the model's, plus what the missing taps explained.
-	Fitted, Unexplained float64
-	// Widening is the factor by which the residual grows for lack of those taps.
-	Widening float64
-}
-
-// without solves the regression again, leaving some taps out.
-func (m *model) without(lost tapSet) subset {
-	s := subset{Without: lost, Weights: m.Weights, Fitted: m.Fitted, Unexplained: m.unexplained(), Widening: 1}
-	if lost != 0 {
-		s.Fitted = max(moments(m.Spatial[:]).solve(s.Weights[:m.Count], lost, m.Ridge), m.Fitted)
-		s.Unexplained += s.Fitted - m.Fitted
-		s.Widening = math.Sqrt(s.Fitted / m.Fitted)
+	ridge := leastRidge + priorRows*m.whole.left/m.rows
+	solver.Factorise(len(columns), maxTaps, func(i, j int) float64 {
+		if i == j {
+			return (1 + ridge) * m.moments.at(columns[i], columns[i])
+		}
+		return m.moments.at(columns[i], columns[j])
+	})
+	f.left = max(1-solver.Solve(weights[:len(columns)])/m.moments[0], 0)
+	for i, column := range columns {
+		f.weights[column-1] = weights[i]
 	}
-	return s
+	return f
+}
+
+// extra is the share of the swing's power that a fit misses for lack of its lost taps.
+func (m *model) extra(f *fit) float64 { return max(f.left-m.whole.left, 0) }
+
+// useful reports whether a fit explains enough to stand in for the channel for long.
+func (m *model) useful(f *fit) bool { return m.explained()-m.extra(f) > 1-usefulShare }
+
+// cutOff reports whether a fit has no tap left.
+func (m *model) cutOff(f *fit) bool { return f.lost == 1<<m.tapCount-1 }
+
+// residuals are the latest, newest first.
+type residuals [forecastOrder]float64
+
+// next forecasts a residual, and moves on by a row.
+func (r *residuals) next(m *model) float64 {
+	residual := robust.Dot(m.forecast[:], r[:])
+	copy(r[1:], r[:])
+	r[0] = residual
+	return residual
 }

@@ -1,189 +1,151 @@
 package neighbours
 
 import (
-	"math"
-	"slices"
+	"context"
+
+	"github.com/rffbank/rffbank/internal/engine/room"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 const (
-	// lookahead is how many rows Offline holds back, and lookbehind how many it keeps after writing them.
-	lookahead  = 1024
-	lookbehind = 512
-	// delayRows, a power of two, has room for both.
-	delayRows = 2048
+	// heldRows is how far the stage runs ahead of an offline output, and ringRows has room for as many behind it.
+	heldRows = 2 * lessonRows
+	ringRows = 2 * heldRows
 )
 
-// Offline repairs each stretch of damage from both sides. It runs a Repairer ahead of the rows that it returns, so
-// it knows where each stretch began and ended, and has models that have seen what follows.
-type Offline struct {
-	live *Repairer
-	// These are rings of delayRows × channels: the input, plain clean's output, and the result so far.
-	in, plain, out, scores []float32
-	marks                  []Mark
-	// first is the live repairer's count of rows when Offline began, and next is the next row to return.
-	first, next int64
+// Offline returns a pass that repairs each stretch of damage from both sides.
+func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
+	return func(ctx context.Context, rows int64, visit func(*stage.Frame) error) error {
+		const bytesPerSample = 4*4 + 1
+		if err := room.CheckFilters(float64(s.width)*ringRows*bytesPerSample, s.width); err != nil {
+			return err
+		}
+		d := newDelay(s, visit)
+		if err := earlier(ctx, rows, d.add); err != nil {
+			return err
+		}
+		return d.flush()
+	}
+}
+
+// delay runs the stage ahead of the rows that it gives, so it knows where each stretch began and ended.
+type delay struct {
+	*Stage
+	// These are rings of ringRows × channels: the input, plain clean's output, and the result so far.
+	// The input's first hindsightRows come again after its last, so that the rows in sight always lie together.
+	input, plain, result, resultScores []float32
+	damage                             []stage.Mark
+	// first is the first row since the start or a break. The rows before taken have come, and those before given have gone.
+	first, taken, given int64
 	// redone is, for each channel, the row before which its damage has been repaired from both sides.
-	redone []int64
-	// starts is, for each channel, the first row of its latest stretch.
-	starts   []int64
-	smoother smoother
+	// starts has the first row of its latest stretch.
+	redone, starts []int64
+	bridge         [lessonRows]float64
+
+	// Frames go to visit in the sizes that they came in. sizes has the values in each that is yet to go.
+	// The first of those is frame, of which so many are filled.
+	visit  func(*stage.Frame) error
+	sizes  []int
+	frame  stage.Frame
+	filled int
 }
 
-// OfflineBytes is about the memory of an Offline, beyond its repairer's.
-func OfflineBytes(channels int) float64 { return float64(channels) * delayRows * (4*4 + 1) }
-
-// NewOffline returns an Offline that steps the given repairer.
-func NewOffline(live *Repairer) *Offline {
-	n := len(live.channels)
-	ring := func() []float32 { return make([]float32, delayRows*n) }
-	return &Offline{
-		live: live, in: ring(), plain: ring(), out: ring(), scores: ring(), marks: make([]Mark, delayRows*n),
-		first: live.rows, next: live.rows, redone: make([]int64, n), starts: make([]int64, n),
+func newDelay(s *Stage, visit func(*stage.Frame) error) *delay {
+	ring := func(rows int) []float32 { return make([]float32, rows*s.width) }
+	return &delay{
+		Stage: s, input: ring(ringRows + hindsightRows), plain: ring(ringRows), result: ring(ringRows), resultScores: ring(ringRows),
+		damage: make([]stage.Mark, ringRows*s.width), first: s.row, taken: s.row, given: s.row,
+		redone: make([]int64, s.width), starts: make([]int64, s.width), visit: visit,
 	}
 }
 
-func (o *Offline) index(c int, row int64) int { return int(row&(delayRows-1))*len(o.redone) + c }
+func (d *delay) index(c int, row int64) int { return int(row&(ringRows-1))*d.width + c }
 
-// Ready reports whether a row must be taken with Pop before the next Push.
-func (o *Offline) Ready() bool { return o.live.rows-o.next >= lookahead }
-
-// Held returns how many rows have been pushed and not popped.
-func (o *Offline) Held() int { return int(o.live.rows - o.next) }
-
-// Push takes one row, with plain clean's output and scores as for Step. It changes nothing in the block.
-func (o *Offline) Push(row Block) {
-	n, now := len(o.redone), o.live.rows
-	at := o.index(0, now)
-	copy(o.in[at:], row.In)
-	copy(o.plain[at:], row.Out)
-	copy(o.out[at:], row.Out)
-	clear(o.scores[at : at+n])
-	copy(o.scores[at:], row.Scores)
-	o.live.Step(Block{In: row.In, Out: o.out[at : at+n], Scores: o.scores[at : at+n], Marks: o.marks[at : at+n], Frozen: row.Frozen})
-	for c := range n {
-		if revision := o.live.views[c].revision; revision.rows > 0 {
-			o.revise(c, now, revision)
+// add takes a frame from the earlier stages.
+func (d *delay) add(f *stage.Frame) error {
+	if f.AfterBreak {
+		if err := d.flush(); err != nil {
+			return err
+		}
+		d.first, d.frame.AfterBreak = d.row, true
+		d.restart()
+	}
+	d.sizes = append(d.sizes, len(f.In))
+	for from := 0; from < len(f.In); from += d.width {
+		at, to := d.index(0, d.taken), from+d.width
+		copy(d.input[at:], f.In[from:to])
+		if at < hindsightRows*d.width {
+			copy(d.input[at+ringRows*d.width:], f.In[from:to])
+		}
+		copy(d.plain[at:], f.Out[from:to])
+		copy(d.result[at:], f.Out[from:to])
+		clear(d.resultScores[at:][:d.width])
+		if f.Scores != nil {
+			copy(d.resultScores[at:], f.Scores[from:to])
+		}
+		d.taken++
+		if err := d.catchUp(hindsightRows, heldRows); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
-// revise changes the marks of the rows before now. Those that turn out to be damaged have no repair as yet.
-func (o *Offline) revise(c int, now int64, change revision) {
-	if change.mark == Noise {
-		// Noise is found after its row has been written.
-		now++
+func (d *delay) flush() error { return d.catchUp(0, 0) }
+
+// catchUp steps all but so many of the rows that have come, and gives all but so many of those.
+func (d *delay) catchUp(unstepped, held int64) (err error) {
+	for d.taken-d.row > unstepped && err == nil {
+		err = d.step()
 	}
-	from := max(now-int64(change.rows), o.next)
-	if change.mark == Clipped {
-		// The rail has just been found, and may have been touched before.
-		from = o.next
+	for d.row-d.given > held && err == nil {
+		err = d.give()
 	}
-	for row := from; row < now; row++ {
-		switch i := o.index(c, row); {
-		case change.mark == Clipped && o.in[i] != o.in[o.index(c, now)]:
-		case o.marks[i].Kind() == Gap:
-		case change.mark == Good:
-			o.out[i], o.scores[i], o.marks[i] = o.in[i], 0, Good
-		case o.marks[i] == Good:
-			o.marks[i] = change.mark | Unrepaired
-		}
-	}
+	return err
 }
 
-// Pop writes the oldest row that is held into a block of one row. Call it when Ready, and at the end while any are Held.
-func (o *Offline) Pop(row Block) {
-	n, at := len(o.redone), o.index(0, o.next)
-	for c, mark := range o.marks[at : at+n] {
-		if mark != Good && o.redone[c] <= o.next {
-			o.redo(c)
-		}
-	}
-	copy(row.In, o.in[at:at+n])
-	copy(row.Out, o.out[at:at+n])
-	copy(row.Scores, o.scores[at:at+n])
-	copy(row.Marks, o.marks[at:at+n])
-	o.next++
-}
-
-// pieceRows of a long stretch are repaired at a time. The last piece is up to twice as long.
-const pieceRows = 256
-
-// redo repairs a channel's next piece of damage.
-func (o *Offline) redo(c int) {
-	if o.next == o.first || o.marks[o.index(c, o.next-1)] == Good {
-		o.starts[c] = o.next
-	}
-	piece := span{o.next, o.next}
-	for piece.to < o.live.rows && piece.rows() <= 2*pieceRows && o.marks[o.index(c, piece.to)] != Good {
-		piece.to++
-	}
-	length := int(min(piece.to-o.starts[c], math.MaxInt32))
-	if piece.rows() > 2*pieceRows {
-		piece.to = piece.from + pieceRows
-	}
-	o.redone[c] = piece.to
-
-	m := &o.live.channels[c].Model
-	fit := m.without(o.lostTaps(m, piece))
-	var estimates []float64
-	if !m.isolated() && fit.trusted(length) {
-		estimates = o.smoother.estimate(o, c, &fit, piece)
-	}
-	if estimates == nil {
-		o.fallBack(c, piece, length)
-		return
-	}
-	for k, estimate := range estimates {
-		i := o.index(c, piece.from+int64(k))
-		o.marks[i] = o.marks[i].Kind()
-		if o.marks[i] == Clipped {
-			estimate, _ = o.live.channels[c].beyondRail(estimate, o.in[i])
-		}
-		o.out[i] = narrow(estimate)
-	}
-}
-
-// lostTaps returns the taps whose channels are damaged in over half of a piece. The others are read as repaired.
-func (o *Offline) lostTaps(m *model, piece span) (lost tapSet) {
-	for k, t := range m.taps() {
-		damaged := 0
-		for row := piece.from; row < piece.to; row++ {
-			switch mark := o.marks[o.index(int(t.Channel), row)]; {
-			case mark&Unrepaired != 0:
-				damaged = piece.rows()
-			case mark != Good:
-				damaged++
+// step steps a row, and marks the rows that passed for good before each verdict came. Those have no repair as yet.
+func (d *delay) step() error {
+	now := d.row
+	from, to := d.index(0, now), d.index(d.width, now)
+	err := d.Step(&stage.Frame{
+		In: d.input[from:to], Next: d.input[to:][:int(d.taken-now-1)*d.width],
+		Out: d.result[from:to], Scores: d.resultScores[from:to], Damage: d.damage[from:to],
+	})
+	for c, mark := range d.damage[from:to] {
+		for row := max(now-int64(d.channels[c].late), d.given); row < now; row++ {
+			if i := d.index(c, row); d.damage[i] == stage.Good {
+				d.damage[i] = mark | stage.Unrepaired
 			}
 		}
-		if 2*damaged > piece.rows() {
-			lost |= 1 << k
-		}
 	}
-	return lost
+	return err
 }
 
-// fallBack deals with a piece that the neighbours cannot repair, in a stretch of the given length.
-func (o *Offline) fallBack(c int, piece span, length int) {
-	middle := o.index(0, (piece.from+piece.to)/2)
-	blackout := !slices.Contains(o.marks[middle:middle+len(o.redone)], Good)
-	before, after := o.out[o.index(c, piece.from-1)], o.out[o.index(c, piece.to)]
-	if piece.to == o.live.rows {
-		after = before
+// give moves the oldest row into the frame, and passes that on once it is full.
+func (d *delay) give() error {
+	size, f := d.sizes[0], &d.frame
+	if d.filled == 0 {
+		f.In, f.Out = stage.Resized(f.In, size), stage.Resized(f.Out, size)
+		f.Scores, f.Damage = stage.Resized(f.Scores, size), stage.Resized(f.Damage, size)
+		f.Begin(d.width)
 	}
-	if piece.from == o.first {
-		before = after
-	}
-	anchored := int64(length) < o.live.rows-o.first
-	for row := piece.from; row < piece.to; row++ {
-		i := o.index(c, row)
-		switch kind := o.marks[i].Kind(); {
-		case kind == Impulse && o.plain[i] != o.in[i], kind == Gap && length <= forecastRows && anchored && !missing(o.plain[i]):
-			o.out[i], o.marks[i] = o.plain[i], kind
-		case (kind == Gap || kind == Pop || kind == Impulse) && length <= shortRows && !blackout && anchored:
-			share := float64(row-piece.from+1) / float64(piece.rows()+1)
-			o.out[i], o.marks[i] = narrow((1-share)*float64(before)+share*float64(after)), kind|Unrepaired
-		default:
-			o.out[i], o.marks[i] = o.in[i], kind|Unrepaired
+	from, to := d.index(0, d.given), d.index(d.width, d.given)
+	for c, mark := range d.damage[from:to] {
+		if mark != stage.Good && d.redone[c] <= d.given {
+			d.redo(c)
 		}
 	}
+	copy(f.In[d.filled:], d.input[from:to])
+	copy(f.Out[d.filled:], d.result[from:to])
+	copy(f.Scores[d.filled:], d.resultScores[from:to])
+	copy(f.Damage[d.filled:], d.damage[from:to])
+	d.given, d.filled = d.given+1, d.filled+d.width
+	if d.filled < size {
+		return nil
+	}
+	d.sizes, d.filled = d.sizes[1:], 0
+	err := d.visit(f)
+	f.AfterBreak = false
+	return err
 }

@@ -28,30 +28,30 @@ func eventful(rows int) signals {
 	return s
 }
 
-func save(t *testing.T, r *Repairer) []byte {
+func save(t *testing.T, s *Stage) []byte {
 	var saved bytes.Buffer
 	out := records.NewWriter(&saved)
-	require.NoError(t, (&Stage{r}).Save(&stage.Writer{Writer: out, Begin: func(stage.Key) {}}, stage.Part{}))
+	require.NoError(t, s.Save(&stage.Writer{Writer: out, Begin: func(stage.Key) {}}, stage.Part{}))
 	require.NoError(t, out.Flush())
 	return saved.Bytes()
 }
 
-func load(t *testing.T, saved []byte, channels int, index []int) (*Repairer, error) {
-	r, in := open(t, channels, 1), records.NewReader(bytes.NewReader(saved))
+func load(t *testing.T, saved []byte, channels int, index []int) (*Stage, error) {
+	s, in := open(t, ordinary(channels), 1), records.NewReader(bytes.NewReader(saved))
 	in.Next()
-	require.NoError(t, (&Stage{r}).Load(&stage.Record{Reader: in, Key: stage.Key{Scope: stage.OfBank}}))
+	require.NoError(t, s.Load(&stage.Record{Reader: in, Key: stage.Key{Scope: stage.OfBank}, Format: 3}))
 	for _, c := range index {
 		if in.Next(); c >= 0 {
-			require.NoError(t, (&Stage{r}).Load(&stage.Record{Reader: in, Key: stage.Key{Index: c}, Channels: index}))
+			require.NoError(t, s.Load(&stage.Record{Reader: in, Key: stage.Key{Index: c}, Channels: index, Format: 3}))
 		}
 	}
-	return r, in.Finish()
+	return s, in.Finish()
 }
 
-func requireSame(t *testing.T, want, got Block) {
+func requireSame(t *testing.T, want, got stage.Frame) {
 	for i := range want.Out {
-		if math.Float32bits(want.Out[i]) != math.Float32bits(got.Out[i]) || want.Marks[i] != got.Marks[i] || want.Scores[i] != got.Scores[i] {
-			require.Failf(t, "the outputs differ", "value %d is %v (%v), not %v (%v)", i, got.Out[i], got.Marks[i], want.Out[i], want.Marks[i])
+		if math.Float32bits(want.Out[i]) != math.Float32bits(got.Out[i]) || want.Damage[i] != got.Damage[i] || want.Scores[i] != got.Scores[i] {
+			require.Failf(t, "the outputs differ", "value %d is %v (%v), not %v (%v)", i, got.Out[i], got.Damage[i], want.Out[i], want.Damage[i])
 		}
 	}
 }
@@ -59,17 +59,17 @@ func requireSame(t *testing.T, want, got Block) {
 func TestBlocksAndCheckpointsChangeNothing(t *testing.T) {
 	const channels, rows = 12, historyRows + 1500
 	s, rng := eventful(rows), rand.New(rand.NewPCG(1, 1))
-	want, b := live(t, s), s.block()
-	r := calibrated(t, b, channels)
+	want, b := onFile(t, s), s.block()
+	r := calibrated(t, b, ordinary(channels))
 	for from := 0; from < rows; {
 		var err error
 		r, err = load(t, save(t, r), channels, pick.All(channels))
 		require.NoError(t, err)
 		to := min(from+1+rng.IntN(200), rows)
-		r.Step(part(b, channels, from, to))
+		step(t, r, part(b, channels, from, to))
 		from = to
 	}
-	requireSame(t, want.Block, b)
+	requireSame(t, want.Frame, b)
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
@@ -77,19 +77,19 @@ func TestThreadsChangeNothing(t *testing.T) {
 	s := eventful(1400)
 	s = append(generate(channels-len(s)-6, 1400, 2), s...)
 	s = append(s, generate(6, 1400, 3)...)
-	want, b, r := live(t, s), s.block(), open(t, channels, 3)
-	r.Calibrate(b.In[:calibration*channels])
-	r.Step(b)
-	requireSame(t, want.Block, b)
+	want, b, r := onFile(t, s), s.block(), open(t, ordinary(channels), 3)
+	require.NoError(t, r.Calibrate(&stage.Frame{In: b.In[:calibration*channels]}))
+	step(t, r, b)
+	requireSame(t, want.Frame, b)
 }
 
-func TestNoOutputDependsOnALaterSample(t *testing.T) {
+func TestNoLiveOutputDependsOnALaterSample(t *testing.T) {
 	s := eventful(2000)
 	whole := live(t, s)
 	for c := range s {
 		s[c] = s[c][:1200]
 	}
-	requireSame(t, live(t, s).Block, whole.Block)
+	requireSame(t, live(t, s).Frame, whole.Frame)
 }
 
 func TestUnitsDoNotMatter(t *testing.T) {
@@ -102,7 +102,7 @@ func TestUnitsDoNotMatter(t *testing.T) {
 	}
 	bothWays(t, func(t *testing.T, repair func(testing.TB, signals) result) {
 		want, got := repair(t, s), repair(t, scaled)
-		require.Equal(t, want.Marks, got.Marks)
+		require.Equal(t, want.Damage, got.Damage)
 		for i, v := range got.Out {
 			if difference := float64(v)/gain(i%len(s)) - 1000 - float64(want.Out[i]); !(math.Abs(difference) < 0.05) {
 				require.Failf(t, "the outputs differ", "by %g in value %d", difference, i)
@@ -123,7 +123,7 @@ func TestFiniteInputGivesFiniteOutput(t *testing.T) {
 				stretch[row] = -v
 			}
 		}
-		for _, r := range []result{live(t, s), offline(t, s)} {
+		for _, r := range []result{onFile(t, s), offline(t, s)} {
 			for i := range r.Out {
 				require.False(t, missing(r.Out[i]) || missing(r.Scores[i]), "seed %d, value %d", seed, i)
 			}
@@ -135,47 +135,46 @@ func TestVeryShortRecordings(t *testing.T) {
 	for _, rows := range []int{1, 2, 40, 130} {
 		s := generate(3, rows, 1)
 		synth.Hold(s[2], nan)
-		for _, r := range []result{live(t, s), offline(t, s)} {
+		for _, r := range []result{onFile(t, s), offline(t, s)} {
 			assert.Zero(t, r.changed(0)+r.changed(1), rows)
-			assert.Equal(t, 1.0, r.share(Gap|Unrepaired, 2, 0, rows), rows)
+			assert.Equal(t, 1.0, r.share(stage.Gap|stage.Unrepaired, 2, 0, rows), rows)
 		}
 	}
 }
 
 func TestFrozenLearnsNothing(t *testing.T) {
 	b := eventful(2000).block()
-	r := calibrated(t, b, 12)
-	before := r.channels[4].Model
+	r := calibrated(t, b, ordinary(12))
+	before := r.channels[4].model
 	b.Frozen = true
-	r.Step(b)
-	assert.Equal(t, before, r.channels[4].Model)
-	assert.Contains(t, b.Marks, Pop)
+	step(t, r, b)
+	assert.Equal(t, before, r.channels[4].model)
+	assert.Contains(t, b.Damage, stage.Pop)
 }
 
 func TestSomeChannelsOfACheckpoint(t *testing.T) {
 	truth := generate(12, 3000, 21)
 	b := truth.block()
-	whole := calibrated(t, b, 12)
-	whole.Step(part(b, 12, 0, 2000))
+	whole := calibrated(t, b, ordinary(12))
+	step(t, whole, part(b, 12, 0, 2000))
 
 	kept := signals{truth[8], truth[7], truth[6], truth[5], truth[4]}.clone()
 	r, err := load(t, save(t, whole), 5, []int{-1, -1, -1, -1, 4, 3, 2, 1, 0, -1, -1, -1})
 	require.NoError(t, err)
 	synth.Hold(kept[2][2300:2400], nan)
 	rest := kept.block()
-	r.Step(part(rest, 5, 2000, 3000))
+	step(t, r, part(rest, 5, 2000, 3000))
 	assert.Less(t, errorDB(truth[6], synth.Channel(rest.Out, 5, 2), 2300, 2400), -15.0)
 }
 
 func TestACheckpointThatPointsOutsideIsRefused(t *testing.T) {
 	for _, spoil := range []func(*channel){
-		func(ch *channel) { ch.Model.Count = maxTaps + 1 },
-		func(ch *channel) { ch.Model.Taps[0].Channel = 4 },
-		func(ch *channel) { ch.Model.Taps[0].Lag = -1 },
-		func(ch *channel) { ch.Strays = residualOrder },
-		func(ch *channel) { ch.Roughness.Rows = -1 },
+		func(ch *channel) { ch.model.tapRoom[0].channel = 5 },
+		func(ch *channel) { ch.model.tapRoom[0].lag = -1 },
+		func(ch *channel) { ch.model.witnesses.room[0] = -1 },
+		func(ch *channel) { ch.evidence.unusualRows = historyRows },
 	} {
-		r := calibrated(t, generate(4, 300, 1).block(), 4)
+		r := calibrated(t, generate(4, 300, 1).block(), ordinary(4))
 		spoil(&r.channels[2])
 		_, err := load(t, save(t, r), 4, pick.All(4))
 		assert.ErrorIs(t, err, records.ErrDamaged)
@@ -184,7 +183,7 @@ func TestACheckpointThatPointsOutsideIsRefused(t *testing.T) {
 
 func TestAWarmStepAllocatesNothing(t *testing.T) {
 	b := eventful(2 * historyRows).block()
-	r := calibrated(t, b, 12)
-	r.Step(b)
-	assert.Zero(t, testing.AllocsPerRun(1, func() { r.Step(b) }))
+	r := calibrated(t, b, ordinary(12))
+	step(t, r, b)
+	assert.Zero(t, testing.AllocsPerRun(1, func() { _ = r.Step(&b) }))
 }

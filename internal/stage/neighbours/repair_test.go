@@ -11,21 +11,21 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
 func TestEachKindIsFoundAndRepaired(t *testing.T) {
 	truth := generate(16, 3000, 1)
 	cases := []struct {
-		kind    Mark
+		kind    stage.Mark
 		lengths []int
 		apply   func(stretch []float64, deviation float64)
 	}{
-		{Gap, []int{1, 60, 900}, func(s []float64, _ float64) { synth.Hold(s, nan) }},
-		{Impulse, []int{1, 3}, func(s []float64, deviation float64) { synth.Hold(s, s[0]+5*deviation) }},
-		{Pop, []int{30, 300}, func(s []float64, deviation float64) { synth.Pop(s, 0, 10*deviation, float64(len(s))/2) }},
-		{Flat, []int{60, 900}, func(s []float64, _ float64) { synth.Hold(s, s[0]) }},
-		{Noise, []int{60, 900}, func(s []float64, deviation float64) { synth.Hiss(s, 4*deviation, 1) }},
+		{stage.Gap, []int{1, 60, 900}, func(s []float64, _ float64) { synth.Hold(s, nan) }},
+		{stage.Pop, []int{30, 300}, func(s []float64, deviation float64) { synth.Pop(s, 0, 10*deviation, float64(len(s))/2) }},
+		{stage.Flat, []int{60, 900}, func(s []float64, _ float64) { synth.Hold(s, s[0]) }},
+		{stage.Noise, []int{60, 900}, func(s []float64, deviation float64) { synth.Hiss(s, 4*deviation, 1) }},
 	}
 	bothWays(t, func(t *testing.T, repair func(testing.TB, signals) result) {
 		for _, test := range cases {
@@ -51,7 +51,7 @@ func TestDamageInTheCalibrationRowsTeachesNothing(t *testing.T) {
 	synth.Pop(damaged[5], 300, 20*truth.deviation(5), 30)
 	synth.Hiss(damaged[6][500:700], 10*truth.deviation(6), 1)
 	synth.Hold(damaged[5][1100:1200], nan)
-	r := live(t, damaged)
+	r := onFile(t, damaged)
 	assert.Less(t, errorDB(truth[5], r.channel(5), 300, 400), -10.0)
 	assert.Less(t, errorDB(truth[6], r.channel(6), 500, 700), -10.0)
 	assert.Less(t, errorDB(truth[5], r.channel(5), 1100, 1200), -18.0)
@@ -67,7 +67,7 @@ func TestClippedPeaksAreRepairedToATenth(t *testing.T) {
 		r := repair(t, damaged)
 		for _, c := range leads {
 			assert.Less(t, errorDB(truth[c], r.channel(c), 0, 6000), errorDB(truth[c], damaged[c], 0, 6000)-10)
-			assert.InDelta(t, 0.02, r.share(Clipped, c, 0, 6000), 0.003)
+			assert.InDelta(t, 0.02, r.share(stage.Clipped, c, 0, 6000), 0.003)
 			for row, v := range r.channel(c) {
 				require.GreaterOrEqual(t, float32(v), float32(damaged[c][row]))
 			}
@@ -92,12 +92,12 @@ func TestOneChannelInTenFailsForGood(t *testing.T) {
 		}
 		// Its best neighbours are gone, and it must have chosen others.
 		synth.Hold(damaged[19][3500:3600], nan)
-		r := live(t, damaged)
+		r := onFile(t, damaged)
 		assert.Less(t, errorDB(truth[19], r.channel(19), 3500, 3600), -15.0, name)
 		for c := range truth {
 			switch {
 			case slices.Contains(bad, c):
-				assert.Less(t, r.share(Good, c, rows/2, rows), 0.02, "%s %d", name, c)
+				assert.Less(t, r.share(stage.Good, c, rows/2, rows), 0.02, "%s %d", name, c)
 				assert.Less(t, errorDB(truth[c], r.channel(c), rows/2+50, rows), -8.0, "%s %d", name, c)
 			case c != 19:
 				assert.Zero(t, r.changed(c), "%s %d", name, c)
@@ -110,12 +110,12 @@ func TestNeighboursAreChosenAgainWhenOneFails(t *testing.T) {
 	s := generate(24, 3000, 5)
 	synth.Hold(s[11][1500:], 0)
 	b := s.block()
-	r := calibrated(t, b, len(s))
-	reads11 := func(t tap) bool { return t.Channel == 11 }
-	require.True(t, slices.ContainsFunc(r.channels[12].Model.taps(), reads11))
-	r.Step(b)
+	r := calibrated(t, b, ordinary(len(s)))
+	reads11 := func(t tap) bool { return t.channel == 11 }
+	require.True(t, slices.ContainsFunc(r.channels[12].model.taps(), reads11))
+	step(t, r, b)
 	for c := range r.channels {
-		assert.False(t, slices.ContainsFunc(r.channels[c].Model.taps(), reads11), c)
+		assert.False(t, slices.ContainsFunc(r.channels[c].model.taps(), reads11), c)
 	}
 }
 
@@ -155,7 +155,7 @@ func TestAHeartbeatThatTheNeighbourExplainsPoorlyStays(t *testing.T) {
 		s[1][row] = math.Tanh(2 * v)
 	}
 	synth.Hiss(s[1], 0.01, 1)
-	r := live(t, s)
+	r := onFile(t, s)
 	assert.Empty(t, r.isolated)
 	assert.Zero(t, r.changed(0)+r.changed(1))
 }
@@ -164,9 +164,13 @@ func TestAChangeOfGainOnEveryChannelIsNoDamage(t *testing.T) {
 	for _, gain := range []float64{1e-3, 1e3} {
 		s := generate(12, 3000, 14)
 		for c := range s {
+			floats.AddConst(-stat.Mean(s[c], nil), s[c])
 			floats.Scale(gain, s[c][1500:])
 		}
-		assert.Equal(t, make([]Mark, 12*3000), live(t, s).Marks, gain)
+		r := onFile(t, s)
+		for c := range s {
+			assert.Equal(t, 1.0, r.share(stage.Good, c, 0, 3000), "gain %g, channel %d", gain, c)
+		}
 	}
 }
 
@@ -175,7 +179,7 @@ func TestPopsInTwoNeighboursAtOnce(t *testing.T) {
 	damaged := truth.clone()
 	synth.Pop(damaged[7], 1500, 8*truth.deviation(7), 20)
 	synth.Pop(damaged[8], 1500, -12*truth.deviation(8), 20)
-	r := live(t, damaged)
+	r := onFile(t, damaged)
 	assert.Less(t, errorDB(truth[7], r.channel(7), 1500, 1620), -10.0)
 	assert.Less(t, errorDB(truth[8], r.channel(8), 1500, 1620), -10.0)
 }
@@ -187,7 +191,7 @@ func TestADelayedCopyIsANeighbour(t *testing.T) {
 	synth.Hiss(truth[1], 0.05, 2)
 	damaged := truth.clone()
 	synth.Hold(damaged[1][1500:1600], nan)
-	assert.Less(t, errorDB(truth[1], live(t, damaged).channel(1), 1500, 1600), -20.0)
+	assert.Less(t, errorDB(truth[1], onFile(t, damaged).channel(1), 1500, 1600), -20.0)
 }
 
 func TestRepairsJoinWithoutAStep(t *testing.T) {
@@ -199,32 +203,31 @@ func TestRepairsJoinWithoutAStep(t *testing.T) {
 	damaged := truth.clone()
 	synth.Hold(damaged[5][1500:1570], nan)
 	synth.Pop(damaged[5], 2000, 200, 40)
-	// step is the greatest change in the output's error from one row to the next.
-	step := func(r result, from, to int) (most float64) {
+	// kink is the greatest change in the output's error from one row to the next.
+	kink := func(r result, from, to int) (most float64) {
 		out := r.channel(5)
 		for row := from; row <= to; row++ {
 			most = max(most, math.Abs(out[row]-truth[5][row]-out[row-1]+truth[5][row-1]))
 		}
 		return most
 	}
-	now, later := live(t, damaged), offline(t, damaged)
+	now, later := onFile(t, damaged), offline(t, damaged)
 	small := truth.deviation(5) / 3
-	assert.Less(t, step(now, 1500, 1569), small)
-	assert.Less(t, step(later, 1500, 1570), small)
-	assert.Less(t, step(later, 2000, 2300), small)
+	assert.Less(t, kink(now, 1500, 1569), small)
+	assert.Less(t, kink(later, 1500, 1570), small)
+	assert.Less(t, kink(later, 2000, 2300), small)
 	assert.Less(t, errorDB(truth[5], later.channel(5), 1500, 1570), errorDB(truth[5], now.channel(5), 1500, 1570)-3)
 }
 
-func TestALastingStepIsFollowedInTheEnd(t *testing.T) {
+func TestALastingStepIsFollowedInTheEndAndStepsThatRecurAtOnce(t *testing.T) {
 	s := generate(12, 5000, 9)
 	jump := 6 * s.deviation(5)
-	for row := 1500; row < 4000; row++ {
-		s[5][row] += jump
-	}
-	r := live(t, s)
-	assert.Greater(t, r.share(Pop, 5, 1500, 2000), 0.99)
-	assert.Equal(t, 1.0, r.share(Good, 5, 3000, 5000), "the step back is no pop either")
-	assertNoStep(t, r.channel(5)[1500:3000], jump/3)
+	floats.AddConst(jump, s[5][1500:2500])
+	floats.AddConst(jump, s[5][3500:4000])
+	r := onFile(t, s)
+	assert.Equal(t, 1.0, r.share(stage.Pop, 5, 1500, 1800))
+	assertNoStep(t, r.channel(5)[1499:3400], jump/3)
+	assert.Equal(t, 1.0, r.share(stage.Good, 5, 3100, 5000))
 }
 
 func TestARepairThatWeakNeighboursCannotCarryFadesOut(t *testing.T) {
@@ -233,9 +236,9 @@ func TestARepairThatWeakNeighboursCannotCarryFadesOut(t *testing.T) {
 	floats.AddScaled(s[5], 1.5*s.deviation(5)/stranger.deviation(0), stranger[0])
 	jump := 8 * s.deviation(5)
 	floats.AddConst(jump, s[5][1500:])
-	r := live(t, s)
-	assert.Equal(t, 1.0, r.share(Pop, 5, 1510, 1500+shortRows-fadeRows))
-	assert.Equal(t, 1.0, r.share(Good, 5, 1510+shortRows, 3000))
+	r := onFile(t, s)
+	assert.Equal(t, 1.0, r.share(stage.Pop, 5, 1510, 1500+blockRows))
+	assert.Equal(t, 1.0, r.share(stage.Good, 5, 1510+doubtRows, 3000))
 	assertNoStep(t, r.channel(5)[1499:], jump/3)
 }
 
@@ -258,10 +261,10 @@ func TestChannelsWithNoUsefulNeighbour(t *testing.T) {
 		r := repair(t, s)
 		assert.Equal(t, []int{stranger, trigger, constant}, r.isolated)
 		assert.Equal(t, synth.Channel(s.block().Out, len(s), stranger)[:2000], r.channel(stranger)[:2000], "it is as plain clean left it")
-		assert.Equal(t, 1.0, r.share(Gap|Unrepaired, stranger, 2000+forecastRows, 2600))
-		assert.True(t, math.IsNaN(r.channel(stranger)[2000+shortRows]))
-		assert.Equal(t, 1.0, r.share(Good, trigger, 0, rows))
-		assert.Greater(t, r.share(Flat|Unrepaired, constant, 0, rows), 0.95)
+		assert.Equal(t, 1.0, r.share(stage.Gap|stage.Unrepaired, stranger, 2000+briefRows, 2600))
+		assert.True(t, math.IsNaN(r.channel(stranger)[2000+doubtRows]))
+		assert.Equal(t, 1.0, r.share(stage.Good, trigger, 0, rows))
+		assert.Greater(t, r.share(stage.Flat|stage.Unrepaired, constant, 0, rows), 0.95)
 		assert.Zero(t, r.changed(trigger)+r.changed(constant))
 	})
 }
@@ -274,9 +277,9 @@ func TestABlackoutIsLeftMissing(t *testing.T) {
 	bothWays(t, func(t *testing.T, repair func(testing.TB, signals) result) {
 		r := repair(t, s)
 		for c := range s {
-			assert.Equal(t, 1.0, r.share(Gap|Unrepaired, c, 1500+forecastRows, 1600))
-			assert.False(t, slices.ContainsFunc(r.channel(c)[1500+forecastRows:1600], func(v float64) bool { return !math.IsNaN(v) }))
-			assert.Equal(t, 1.0, r.share(Good, c, 1600, 2000))
+			assert.Equal(t, 1.0, r.share(stage.Gap|stage.Unrepaired, c, 1500+briefRows, 1600))
+			assert.False(t, slices.ContainsFunc(r.channel(c)[1500+briefRows:1600], func(v float64) bool { return !math.IsNaN(v) }))
+			assert.Equal(t, 1.0, r.share(stage.Good, c, 1600, 2000))
 		}
 	})
 }
@@ -286,7 +289,7 @@ func TestWithoutCalibrationItLearnsAsItGoes(t *testing.T) {
 	damaged := truth.clone()
 	synth.Pop(damaged[4], 1200, 10*truth.deviation(4), 20)
 	b := damaged.block()
-	open(t, len(truth), 1).Step(b)
+	step(t, open(t, ordinary(len(truth)), 1), b)
 	assert.Less(t, errorDB(truth[4], synth.Channel(b.Out, len(truth), 4), 1200, 1320), -10.0)
 }
 
@@ -295,20 +298,16 @@ func TestAnInfiniteThresholdFillsOnlyGaps(t *testing.T) {
 	synth.Pop(s[3], 1200, 300, 20)
 	synth.Hold(s[3][1500:1600], 0)
 	synth.Hold(s[3][1800:1850], nan)
-	b, r := s.block(), New(slices.Repeat([]float64{math.Inf(1)}, len(s)), 1)
-	defer r.Close()
-	r.Calibrate(b.In[:calibration*len(s)])
-	r.Step(b)
-	assert.Equal(t, 50, result{Block: b, channels: len(s)}.changed(3))
+	assert.Equal(t, 50, repaired(t, s.block(), slices.Repeat([]Channel{{Threshold: math.Inf(1)}}, len(s))).changed(3))
 }
 
 func BenchmarkStep(b *testing.B) {
 	for _, channels := range []int{256, 4000} {
 		b.Run(fmt.Sprint(channels), func(b *testing.B) {
 			block := generate(channels, 2048, 1).block()
-			r := calibrated(b, block, channels)
+			r := calibrated(b, block, ordinary(channels))
 			for b.Loop() {
-				r.Step(block)
+				step(b, r, block)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(block.In)), "ns/sample")
 		})

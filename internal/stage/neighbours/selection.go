@@ -1,62 +1,52 @@
 package neighbours
 
-import "math"
+import (
+	"math"
 
-// selection is the arithmetic of forward selection: a Cholesky factorisation of the candidates' correlations,
-// whose pivots are the chosen candidates.
+	"github.com/rffbank/rffbank/internal/stage/robust"
+)
+
+// selection is the arithmetic of forward selection: a Cholesky factorisation of the candidates' products, whose
+// pivots are the chosen candidates.
 type selection struct {
-	// There are count candidates, compared over so many rows.
-	count int
-	rows  float64
-	// withTarget and withChosen are each candidate's correlations with the target and with the n-th one chosen.
-	withTarget [candidateTaps]float64
-	withChosen [maxTaps][candidateTaps]float64
-	chosen     [maxTaps]int
-	leftOut    [candidateTaps]bool
-
-	// What the pivots leave: of the target's power, of each candidate's, and of its product with the target.
-	left           float64
-	power, product [candidateTaps]float64
-	factor         [candidateTaps][maxTaps]float64
-	pivots         int
+	candidates [][windowRows]float32
+	rows       int
+	// What the pivots leave of each candidate's power, and of its product with the target.
+	power, product [maxCandidates]float64
+	factor         [maxCandidates][maxTaps]float64
 }
 
-// restart takes as pivots the chosen candidates that are not left out.
-func (s *selection) restart(chosen []int) {
-	s.left, s.product, s.pivots = 1, s.withTarget, 0
-	for k := range s.count {
-		s.power[k] = 1 + spatialRidge
-	}
-	for n, k := range chosen {
-		if !s.leftOut[k] {
-			s.eliminate(k, n)
-		}
+// start takes the target, and then the candidates.
+func (s *selection) start(columns [][windowRows]float32, rows int) {
+	s.candidates, s.rows = columns[1:], rows
+	for k := range s.candidates {
+		column := s.candidates[k][:rows]
+		s.power[k] = (1 + leastRidge) * dot(column, column)
+		s.product[k] = dot(column, columns[0][:rows])
 	}
 }
 
-// best returns the candidate that would explain most, or −1 if none would explain more than noise does.
+// best returns the candidate that would explain most, or −1 if none would explain anything.
 func (s *selection) best() int {
-	best, most := -1, leastGain*max(s.left, spatialRidge)/s.rows
-	for k := range s.count {
-		if gain := s.product[k] * s.product[k] / s.power[k]; gain > most && !s.leftOut[k] {
+	best, most := -1, 0.0
+	for k := range s.candidates {
+		if gain := s.product[k] * s.product[k] / s.power[k]; gain > most && s.power[k] > 0 {
 			best, most = k, gain
 		}
 	}
 	return best
 }
 
-// eliminate makes a pivot of the candidate that was chosen n-th.
-func (s *selection) eliminate(candidate, n int) {
-	pivot := math.Sqrt(s.power[candidate])
-	explained := s.product[candidate] / pivot
-	s.left -= explained * explained
-	for k := range s.count {
-		f := (s.withChosen[n][k] - dot(s.factor[k][:s.pivots], s.factor[candidate][:s.pivots])) / pivot
-		s.factor[k][s.pivots] = f
+// eliminate makes a candidate the next pivot, after so many.
+func (s *selection) eliminate(chosen, pivots int) {
+	pivot := math.Sqrt(s.power[chosen])
+	explained := s.product[chosen] / pivot
+	for k := range s.candidates {
+		product := dot(s.candidates[k][:s.rows], s.candidates[chosen][:s.rows])
+		f := (product - robust.Dot(s.factor[k][:pivots], s.factor[chosen][:pivots])) / pivot
+		s.factor[k][pivots] = f
 		s.power[k] -= f * f
 		s.product[k] -= f * explained
 	}
-	s.pivots++
-	// A pivot cannot gain again.
-	s.power[candidate] = math.Inf(1)
+	s.power[chosen] = 0
 }

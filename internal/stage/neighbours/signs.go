@@ -1,74 +1,61 @@
 package neighbours
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 )
 
-// signs holds the sign of every swing in a window, a bit each. How often two channels' signs agree ranks them
-// nearly as their correlation would. It ignores impulses, and compares 64 rows in one instruction.
-type signs struct {
-	// words has signWords for each channel. Row t is bit t%64 of word t/64%signWords.
-	words []uint64
-	// upTo is the row before which words are up to date.
-	upTo int64
-	// failed lists the channels that are no use as neighbours at present.
-	failed []bool
-}
+// signs holds a bit for the sign of each of a channel's latest swings, and of their changes. How often two channels'
+// signs agree ranks them nearly as their correlation would. It ignores impulses, and compares 64 rows in one instruction.
+type signs [aspects][choiceRows / 64]uint64
 
-const signWords = 32
-
-func newSigns(channels int) signs {
-	return signs{words: make([]uint64, channels*signWords), failed: make([]bool, channels)}
-}
-
-// update brings the signs up to the last whole word of a window, and notes which channels have failed:
-// those that are damaged in most of its last two blocks.
-func (s *signs) update(h *history, window span) {
-	end := window.to / 64 * 64
-	start := max(s.upTo, end-64*signWords)
-	recent := span{max(window.to-2*blockRows, window.from), window.to}
-	for c := range s.failed {
-		for row := start; row < end; row += 64 {
-			var word uint64
-			for k, swing := range h.swings[h.index(c, row):][:64] {
-				word |= uint64(math.Float32bits(swing)>>31) << k
-			}
-			s.words[c*signWords+int(row/64%signWords)] = word
-		}
-		s.failed[c] = 4*h.countDamaged(c, recent) > 3*recent.rows()
+// takeSigns reads a channel's signs from the window.
+func (s *Stage) takeSigns(c int, _ *scratch) {
+	taken := &s.signs[c]
+	*taken = signs{}
+	swings := s.history.column(tap{channel: int32(c)}, s.signRows())
+	for i := 1; i < len(swings); i++ {
+		taken[slow][i/64] |= bit(swings[i] < 0) << (i % 64)
+		taken[fast][i/64] |= bit(swings[i] < swings[i-1]) << (i % 64)
 	}
-	s.upTo = end
+}
+
+func (s *Stage) signRows() span { return span{max(s.window.from, s.window.to-choiceRows), s.window.to} }
+
+func bit(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // likeness is how far two channels' signs are from agreeing by chance.
 type likeness struct{ channel, score int32 }
 
-// mostAlike fills a list, up to its capacity, with the channels that are most like c or most like its opposite.
-func (s *signs) mostAlike(c int, list []likeness) []likeness {
-	used := int(min(s.upTo/64, signWords))
-	own := s.words[c*signWords:][:used]
-	for j, failed := range s.failed {
-		if j == c || failed {
+// mostAlike fills a list, up to its capacity, with the usable channels that are most like c or most like its opposite.
+func (s *Stage) mostAlike(c int, list []likeness) []likeness {
+	own, half := &s.signs[c], s.signRows().rows()/2
+	for _, j := range s.usable {
+		other, score := &s.signs[j], 0
+		for a := range aspects {
+			differ := 0
+			for k := range own[a] {
+				differ += bits.OnesCount64(own[a][k] ^ other[a][k])
+			}
+			score += max(differ-half, half-differ)
+		}
+		full := len(list) == cap(list)
+		if int(j) == c || full && int32(score) <= list[len(list)-1].score {
 			continue
 		}
-		other, differ := s.words[j*signWords:][:used], 0
-		for k, word := range own {
-			differ += bits.OnesCount64(word ^ other[k])
-		}
-		score := int32(max(differ-32*used, 32*used-differ))
-		if len(list) == cap(list) {
-			if score <= list[len(list)-1].score {
-				continue
-			}
+		if full {
 			list = list[:len(list)-1]
 		}
 		at := len(list)
-		for at > 0 && list[at-1].score < score {
+		for at > 0 && list[at-1].score < int32(score) {
 			at--
 		}
-		list = slices.Insert(list, at, likeness{int32(j), score})
+		list = slices.Insert(list, at, likeness{j, int32(score)})
 	}
 	return list
 }

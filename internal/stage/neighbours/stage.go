@@ -1,108 +1,120 @@
 package neighbours
 
 import (
-	"context"
+	"math"
+	"unsafe"
 
+	"github.com/rffbank/rffbank/internal/engine/pool"
 	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
-// Stage judges and repairs each channel from the others. An earlier stage has cleaned each alone.
-type Stage struct{ repairer *Repairer }
+// Stage judges and repairs the channels of an array from one another. It comes after plain clean.
+type Stage struct {
+	// channels has one more than the width, which stands for a neighbour that is gone.
+	channels []channel
+	width    int
+	history  history
+	// row counts the rows stepped. Those before taught are learned already, by Calibrate.
+	row, taught int64
+	// migrated is whether channels of format 2 have been loaded, and not yet settled.
+	migrated bool
 
-// NewStage takes each channel's least score of an impulse.
-func NewStage(thresholds []float64, threads int) (*Stage, error) {
-	if err := room.CheckFilters(Bytes(len(thresholds)), len(thresholds)); err != nil {
+	// These describe the row in hand. in and out start there, and next follows in.
+	in, next, out, scores []float32
+	marks                 []stage.Mark
+	waits                 bool
+
+	// These describe the lesson in hand.
+	window, lesson span
+	signs          []signs
+	usable         []int32
+
+	workers []scratch
+	pool    *pool.Pool
+	// task is what the pool is doing to each channel, stripe channels a job.
+	task   func(s *Stage, c int, w *scratch)
+	stripe int
+}
+
+// New returns a stage that uses at most so many threads.
+func New(channels []Channel, threads int) (*Stage, error) {
+	n := len(channels)
+	const bytesPerChannel = 4*historyRows + unsafe.Sizeof(channel{}) + unsafe.Sizeof(learned{})
+	if err := room.CheckFilters(float64(n)*float64(bytesPerChannel), n); err != nil {
 		return nil, err
 	}
-	return &Stage{New(thresholds, threads)}, nil
+	s := &Stage{
+		width: n, history: newHistory(n), marks: make([]stage.Mark, n), signs: make([]signs, n),
+		workers: make([]scratch, max(min(threads, (n+lessonStripe-1)/lessonStripe), 1)),
+	}
+	for k := range s.workers {
+		s.workers[k].columns = new([maxCandidates + 1][windowRows]float32)
+	}
+	for _, told := range channels {
+		s.channels = append(s.channels, newChannel(told))
+	}
+	s.channels = append(s.channels, newChannel(Channel{Passed: true}))
+	s.pool = pool.New(len(s.workers), func(worker, job int) {
+		for c := job * s.stripe; c < min((job+1)*s.stripe, n); c++ {
+			s.task(s, c, &s.workers[worker])
+		}
+	})
+	return s, nil
 }
 
-// Isolated lists the channels that have no useful neighbour.
-func (s *Stage) Isolated() []int { return s.repairer.Isolated() }
-
-// Calibrate implements stage.Stage.
-func (s *Stage) Calibrate(first *stage.Frame) error {
-	s.repairer.Calibrate(first.In)
-	return nil
-}
-
-// Step implements stage.Stage.
-func (s *Stage) Step(f *stage.Frame) error {
-	s.repairer.Step(valuesOf(f, 0, len(f.In)))
-	return nil
-}
-
-// Close implements stage.Stage.
+// Close ends the stage's threads.
 func (s *Stage) Close() error {
-	s.repairer.Close()
+	s.pool.Close()
 	return nil
 }
 
-// valuesOf returns some of a frame's values.
-func valuesOf(f *stage.Frame, from, to int) Block {
-	part := Block{In: f.In[from:to], Out: f.Out[from:to], Frozen: f.Frozen}
-	if f.Scores != nil {
-		part.Scores = f.Scores[from:to]
-	}
-	if f.Damage != nil {
-		part.Marks = f.Damage[from:to]
-	}
-	return part
+// Channels to a job: enough to pay for waking a thread.
+const (
+	rowStripe    = 512
+	lessonStripe = 8
+)
+
+// each does a task for every channel. A task changes only what belongs to its channel, and reads nothing that
+// the same task changes for another. So the number of threads cannot matter.
+func (s *Stage) each(stripe int, task func(s *Stage, c int, w *scratch)) {
+	s.task, s.stripe = task, stripe
+	s.pool.Run((s.width + stripe - 1) / stripe)
 }
 
-// Offline holds rows back to see both sides of them.
-func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
-	return func(ctx context.Context, rows int64, visit func(*stage.Frame) error) error {
-		channels := len(s.repairer.channels)
-		if err := room.CheckFilters(OfflineBytes(channels), channels); err != nil {
-			return err
-		}
-		d := &delayedFrames{repairer: NewOffline(s.repairer), channels: channels, visit: visit}
-		err := earlier(ctx, rows, d.add)
-		for err == nil && d.repairer.Held() > 0 {
-			err = d.pop()
-		}
-		return err
+// Step repairs a frame, whose Out and Scores come with plain clean's.
+func (s *Stage) Step(f *stage.Frame) error {
+	s.next, s.waits = f.Next, f.Next != nil
+	if f.AfterBreak {
+		s.restart()
 	}
-}
-
-// delayedFrames gives rows to an offline repairer, and passes on those that it returns in frames of the same sizes.
-type delayedFrames struct {
-	repairer *Offline
-	channels int
-	visit    func(*stage.Frame) error
-	// sizes has the values in each frame that is yet to be passed on. The first is next, of which so many are filled.
-	sizes  []int
-	next   stage.Frame
-	filled int
-}
-
-func (d *delayedFrames) add(f *stage.Frame) error {
-	d.sizes = append(d.sizes, len(f.In))
-	for at := 0; at < len(f.In); at += d.channels {
-		if d.repairer.Ready() {
-			if err := d.pop(); err != nil {
-				return err
-			}
+	for at := 0; at < len(f.In); at += s.width {
+		s.in, s.out, s.scores = f.In[at:], f.Out[at:], nil
+		if f.Scores != nil {
+			s.scores = f.Scores[at:]
 		}
-		d.repairer.Push(valuesOf(f, at, at+d.channels))
+		s.stepRow(f.Frozen)
+		if f.Damage != nil {
+			copy(f.Damage[at:], s.marks)
+		}
 	}
 	return nil
 }
 
-// pop takes one row from the repairer, and passes on the frame that it completes.
-func (d *delayedFrames) pop() error {
-	size, f := d.sizes[0], &d.next
-	if d.filled == 0 {
-		f.In, f.Out, f.Scores, f.Damage = stage.Resized(f.In, size), stage.Resized(f.Out, size), stage.Resized(f.Scores, size), stage.Resized(f.Damage, size)
-		f.Begin(d.channels)
+// restart forgets the latest rows, and keeps what has been learned.
+func (s *Stage) restart() {
+	for c := range s.width {
+		ch := &s.channels[c]
+		ch.level, ch.activity, ch.evidence, ch.stretch = math.NaN(), activity{}, evidence{}, stretch{}
 	}
-	d.repairer.Pop(valuesOf(f, d.filled, d.filled+d.channels))
-	d.filled += d.channels
-	if d.filled < size {
-		return nil
+}
+
+// Isolated returns the channels that have no useful neighbour at present.
+func (s *Stage) Isolated() (isolated []int) {
+	for c := range s.width {
+		if ch := &s.channels[c]; !ch.Passed && !ch.model.related() {
+			isolated = append(isolated, c)
+		}
 	}
-	d.sizes, d.filled = d.sizes[1:], 0
-	return d.visit(f)
+	return isolated
 }

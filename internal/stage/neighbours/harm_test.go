@@ -1,0 +1,198 @@
+package neighbours
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/synth"
+)
+
+// probe is white noise of unit size on each channel, and so much that all share.
+func probe(channels, rows int, common float64) signals {
+	s := make(signals, channels)
+	for c := range s {
+		s[c] = make([]float64, rows)
+		synth.Hiss(s[c], common, 0)
+		synth.Hiss(s[c], 1, uint64(c+1))
+	}
+	return s
+}
+
+// addSpike adds a Ricker wavelet whose trough is about so many rows wide.
+func addSpike(signal []float64, at int, depth, width float64) {
+	for row := at - 40; row <= at+40; row++ {
+		u := 2 * float64(row-at) / width
+		signal[row] -= depth * (1 - u*u) * math.Exp(-u*u/2)
+	}
+}
+
+func assertUnchanged(t *testing.T, r result) {
+	t.Helper()
+	for c := range r.channels {
+		assert.Zero(t, r.changed(c), "channel %d", c)
+	}
+}
+
+func TestSpikesStayThoughTheyAreRare(t *testing.T) {
+	s := probe(16, 3000, 1)
+	addSpike(s[3], 1500, 12, 5)
+	for c := range s {
+		addSpike(s[c], 2500, 20*math.Exp(-math.Abs(float64(c-9))), 12)
+	}
+	assertUnchanged(t, onFile(t, s))
+}
+
+func TestAWideLoneWaveStaysOnceItHasRecurred(t *testing.T) {
+	s := probe(8, 6000, 1)
+	for at := 1500; at < 6000; at += 1000 {
+		addSpike(s[3], at, 30, 14)
+	}
+	r := onFile(t, s)
+	assert.Less(t, r.share(stage.Good, 3, 1400, 1600), 1.0)
+	assert.Equal(t, 1.0, r.share(stage.Good, 3, 3000, 6000))
+}
+
+func TestAWaveThatTravelsAfterALullStays(t *testing.T) {
+	const rows, onset = 3000, 1500
+	s, wave := generate(24, rows, 1), synth.EEG(rows, rate, 7)
+	for c := range s {
+		start := onset + 3*c
+		for row := start; row < rows; row++ {
+			rise := 1 - math.Exp(-float64(row-start)/50)
+			s[c][row] += 1e3 * rise * rise * wave[row-start]
+		}
+	}
+	r := onFile(t, s)
+	for c := range s {
+		assert.Less(t, errorDB(s[c], r.channel(c), 0, rows), -40.0, c)
+	}
+}
+
+func TestHeldReadingsStay(t *testing.T) {
+	s := generate(8, 80, 1)
+	for c := range s {
+		var held []float64
+		for _, reading := range s[c] {
+			held = append(held, slices.Repeat([]float64{reading}, 50)...)
+		}
+		// Each sensor reports in its own time.
+		s[c] = held[3*c:][:3900]
+	}
+	floats.AddConst(2*s.deviation(4), s[4][2988:3088])
+	assertUnchanged(t, onFile(t, s))
+}
+
+func TestAnOddBeatInOneOfTwoLeadsStays(t *testing.T) {
+	s := generate(2, 2500, 1)
+	addSpike(s[0], 2000, 8*s.deviation(0), 30)
+	assertUnchanged(t, onFile(t, s))
+}
+
+func TestASmallDepartureFromGoodNeighboursStays(t *testing.T) {
+	s := probe(8, 2500, 100)
+	for row := 1500; row < 2000; row++ {
+		s[3][row] += 40 * math.Sin(float64(row)/5)
+	}
+	assertUnchanged(t, onFile(t, s))
+}
+
+func TestALoudSpellOnAPoorlyExplainedChannelStays(t *testing.T) {
+	s := probe(8, 2500, 1)
+	floats.Scale(1.6, s[3][1500:1800])
+	assertUnchanged(t, onFile(t, s))
+}
+
+func TestASaccadeNoLargerThanABlinkStays(t *testing.T) {
+	s := generate(12, 3000, 3)
+	size := s.deviation(0)
+	for c := range s {
+		addSpike(s[c], 1200, 30*size*math.Exp(-float64(c)/2), 8)
+	}
+	synth.Pop(s[0], 2000, 5*size, 4)
+	synth.Pop(s[10], 2000, 5*s.deviation(10), 4)
+	r := live(t, s)
+	assert.Zero(t, r.changed(0))
+	assert.NotZero(t, r.changed(10), "a channel that has seen no blink takes the same jump for a pop")
+}
+
+func TestUnrelatedChannelsAreIsolated(t *testing.T) {
+	assert.Len(t, onFile(t, probe(12, 2000, 0)).isolated, 12)
+}
+
+func TestAShortCalibrationGivesAFewWeights(t *testing.T) {
+	truth := probe(40, 200, 3)
+	damaged := truth.clone()
+	synth.Hold(damaged[5][100:200], nan)
+	b := damaged.block()
+	s := calibrated(t, part(b, 40, 0, 64), ordinary(40))
+	assert.Len(t, s.channels[5].model.taps(), 4)
+	step(t, s, b)
+	assert.Less(t, errorDB(truth[5], synth.Channel(b.Out, 40, 5), 100, 200), -6.0)
+}
+
+func TestWhatPlainCleanRemovesStaysRemoved(t *testing.T) {
+	truth := generate(12, 2000, 1)
+	damaged := truth.clone()
+	for c := 3; c < 9; c++ {
+		damaged[c][1500] += 1e4
+	}
+	damaged[5][1700] += 1e4
+	b := damaged.block()
+	// Plain clean holds the last sample. It has missed one channel of the shared glitch.
+	for _, i := range []int{1500*12 + 3, 1500*12 + 4, 1500*12 + 5, 1500*12 + 7, 1500*12 + 8, 1700*12 + 5} {
+		b.Out[i] = b.In[i-12]
+	}
+	r := repaired(t, b, ordinary(12))
+	for _, c := range []int{3, 4, 5, 7, 8} {
+		assert.InDelta(t, truth[c][1500], r.channel(c)[1500], 2*truth.deviation(c), c)
+		assert.Equal(t, stage.Impulse, r.Damage[1500*12+c])
+	}
+	assert.InDelta(t, truth[5][1700], r.channel(5)[1700], 0.2*truth.deviation(5))
+}
+
+func TestPassedChannelsAreNotChangedAndBadOnesAreNotRead(t *testing.T) {
+	truth := generate(12, 2000, 1)
+	s, channels := truth.clone(), ordinary(12)
+	channels[0].Passed, channels[11].Bad = true, true
+	s[0], s[11] = slices.Clone(s[5]), slices.Clone(s[5])
+	synth.Pop(s[0], 1490, 500, 50)
+	addSpike(s[11], 1550, 10, 30)
+	synth.Hold(s[0][1800:1810], nan)
+	synth.Hold(s[5][1500:1600], nan)
+	b := s.block()
+	array := calibrated(t, b, channels)
+	step(t, array, b)
+	r := result{Frame: b, channels: 12}
+	assert.Zero(t, r.changed(0))
+	assert.Less(t, errorDB(truth[5], r.channel(5), 1500, 1600), -15.0)
+	for c := range s {
+		assert.False(t, slices.ContainsFunc(array.channels[c].model.taps(), func(t tap) bool { return t.channel == 0 || t.channel == 11 }), c)
+	}
+}
+
+func TestNewLevelsAfterABreakAreNoDamage(t *testing.T) {
+	s := generate(12, 2500, 1)
+	floats.AddConst(1000, s[5][1500:])
+	b := s.block()
+	before, after := part(b, 12, 0, 1500), part(b, 12, 1500, 2500)
+	before.Next, after.AfterBreak = []float32{}, true
+	assertUnchanged(t, offlineIn(t, 12, before, after))
+
+	array := calibrated(t, b, ordinary(12))
+	step(t, array, before)
+	step(t, array, after)
+	assertUnchanged(t, result{Frame: b, channels: 12})
+}
+
+// shuffled puts the channels in an order that says nothing of space.
+func (s signals) shuffled() signals {
+	s = s.clone()
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(s), func(i, j int) { s[i], s[j] = s[j], s[i] })
+	return s
+}

@@ -1,0 +1,165 @@
+package neighbours
+
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/stage"
+)
+
+// stretch is a run of damage in progress. Its kind is Good if there is none.
+type stretch struct {
+	kind stage.Mark
+	// age counts its rows so far, and swing is the estimate in the last of them.
+	age   int
+	swing float64
+	// past is the residuals before the stretch, and then their forecasts.
+	past residuals
+	// offset is the slow mean of the samples' distance from their estimates, and steady counts the rows spent near it.
+	offset float64
+	steady int
+	// fading is whether the level is moving over to the samples, and shifted whether it has done so at all.
+	fading, shifted bool
+}
+
+// judged reports whether the stretch is one that the detector began, and so must end.
+func (s *stretch) judged() bool { return s.kind == stage.Pop || s.kind == stage.Noise }
+
+// lostTrack reports whether the samples have said nothing for so long that the channel may be at any level.
+func (s *stretch) lostTrack() bool { return s.age > doubtRows && !s.judged() }
+
+// repair estimates a damaged sample from the good neighbours and the channel's good past, and decides what to write.
+func (s *Stage) repair(c int, w *scratch) {
+	ch := &s.channels[c]
+	m, st, sample := &ch.model, &ch.stretch, s.in[c]
+	spatial, f := s.estimateOf(ch, w)
+	if st.kind == stage.Good {
+		s.begin(c, f)
+	}
+	st.kind, st.age = ch.verdict, min(st.age+1, memoryRows)
+	st.swing = spatial + st.past.next(m)
+	if missing(st.swing) {
+		st.swing, st.past = 0, residuals{}
+	}
+	estimate := ch.level + st.swing
+	distance := float64(sample) - estimate
+
+	switch {
+	case !st.judged():
+		// The next sample is compared with the estimate.
+		ch.activity.add(st.swing)
+		ch.evidence.residual = st.swing - spatial
+	case !ch.faulty:
+		ch.followLevel(sample, distance, f)
+	case m.basis != fromOrder:
+		// The noise is taken to have no level of its own.
+		ch.level += distance / float64(min(st.age+lessonRows, memoryRows))
+	}
+	ch.level += st.swing / levelRows
+
+	s.out[c], s.marks[c] = ch.outcome(f, st.kind, st.age, estimate, sample, s.out[c])
+	if s.scores != nil && st.judged() {
+		s.scores[c] = ch.score(distance)
+	}
+}
+
+// outcome decides what stands for a sample in a stretch of so many rows: its estimate by a fit, plain clean's
+// output, or nothing.
+func (ch *channel) outcome(f *fit, kind stage.Mark, rows int, estimate float64, sample, plain float32) (float32, stage.Mark) {
+	m, known := &ch.model, !missing(estimate) && ch.high >= ch.low
+	switch {
+	case kind == stage.Impulse && !(m.useful(f) && math.Abs(estimate-float64(plain)) < math.Sqrt(ch.usual.step)):
+		// The neighbours may have the same glitch, so their estimate must be within a step of plain clean's.
+		return plain, kind
+	case known && ch.trusts(f, rows):
+		return ch.bounded(estimate, sample, kind), kind
+	case kind == stage.Impulse, kind == stage.Gap && rows <= briefRows && !missing(plain):
+		return plain, kind
+	case kind != stage.Gap:
+		return plain, kind | stage.Unrepaired
+	case known && rows <= doubtRows && !ch.member:
+		// A guess from the channel's own past spares later filters a NaN.
+		return ch.bounded(estimate, sample, kind), kind | stage.Unrepaired
+	}
+	return sample, kind | stage.Unrepaired
+}
+
+// trusts reports whether a fit may stand in for a stretch of so many rows.
+func (ch *channel) trusts(f *fit, rows int) bool {
+	m := &ch.model
+	if ch.faulty {
+		return ch.rebuilds(f)
+	}
+	return m.useful(f) || rows <= doubtRows && ch.member && !m.cutOff(f)
+}
+
+// begin starts a stretch from the last good row. The rows since then are struck from history and from the level,
+// so the repair is centred on the estimate, and not on where the damage had got to.
+func (s *Stage) begin(c int, f *fit) {
+	ch := &s.channels[c]
+	m, st := &ch.model, &ch.stretch
+	ch.late = int(min(int64(ch.late), doubtRows, s.row))
+	start := s.row - int64(ch.late)
+	for k := range st.past {
+		row := start - 1 - int64(k)
+		if residual := float64(*s.history.at(c, row)) - s.history.weighGood(m.taps(), &f.weights, row); !missing(residual) && !ch.faulty {
+			st.past[k] = residual
+		}
+	}
+	for row := start; row < s.row; row++ {
+		swing := s.history.at(c, row)
+		estimate := s.history.weighGood(m.taps(), &f.weights, row) + st.past.next(m)
+		if !missing(*swing) && !missing(estimate) {
+			shift := (estimate - float64(*swing)) / levelRows
+			ch.level, ch.activity.swing, ch.evidence.residual = ch.level+shift, ch.activity.swing-shift, ch.evidence.residual-shift
+		}
+		*swing = nan32
+	}
+}
+
+// followLevel lets the level move over to samples that have kept their distance for long, since that is a new level.
+// It does the same before a repair that cannot last must end.
+func (ch *channel) followLevel(sample float32, distance float64, f *fit) {
+	st := &ch.stretch
+	departure := distance - st.offset
+	st.offset += departure / levelRows
+	if departure*departure > clearly*calmPower*ch.strictness*ch.usual.missed[slow] {
+		st.steady = 0
+	}
+	st.steady = min(st.steady+1, blockRows)
+	moves := st.steady == blockRows
+	if !ch.model.useful(f) {
+		moves = st.age > blockRows && st.age <= doubtRows
+	}
+	fading := moves && st.offset*st.offset > ch.usual.missed[slow]
+	if fading && !st.shifted {
+		ch.shifts, st.shifted = ch.shifts+1, true
+	}
+	if st.fading = fading; fading {
+		ch.accept(sample)
+		ch.level += st.offset / levelRows
+		st.offset -= st.offset / levelRows
+	}
+}
+
+// bounded is the only way from an estimate to the output. It keeps it within half the range's width of the range of
+// the good samples, and so within twice their peak about any level. A clipped sample's stays beyond its limit.
+func (ch *channel) bounded(estimate float64, sample float32, kind stage.Mark) float32 {
+	low, high := float64(ch.low), float64(ch.high)
+	margin := (high - low) / 2
+	low, high = low-margin, high+margin
+	switch {
+	case kind == stage.Clipped && sample == ch.high:
+		low = float64(sample)
+	case kind == stage.Clipped:
+		high = float64(sample)
+	}
+	return narrow(min(max(estimate, low), high))
+}
+
+// score is a sample's distance from its estimate, in deviations of the residual.
+func (ch *channel) score(distance float64) float32 {
+	if !(ch.usual.missed[slow] > 0) {
+		return 0
+	}
+	return narrow(math.Abs(distance) / math.Sqrt(ch.usual.missed[slow]))
+}

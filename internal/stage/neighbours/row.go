@@ -1,0 +1,124 @@
+package neighbours
+
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/stage"
+)
+
+// levelRows is the memory of a level. What is slower is drift, which electrodes do not share.
+const levelRows = 64
+
+// stepRow is the four steps of the package's description.
+func (s *Stage) stepRow(frozen bool) {
+	s.each(rowStripe, (*Stage).screen)
+	s.each(rowStripe, (*Stage).judge)
+	for c := range s.width {
+		s.enter(c)
+	}
+	for c, mark := range s.marks {
+		if mark != stage.Good {
+			s.repair(c, &s.workers[0])
+		}
+	}
+	s.row++
+	if s.row%lessonRows == 0 && !frozen {
+		s.learn()
+	}
+	if s.row%windowRows == 0 {
+		s.history.slide()
+	}
+}
+
+// screen looks at a channel's new sample by itself, and shows it to the neighbours unless it is known to be damaged.
+func (s *Stage) screen(c int, _ *scratch) {
+	ch, sample := &s.channels[c], s.in[c]
+	ch.verdict, ch.late = stage.Good, 0
+	switch {
+	case ch.Passed:
+		*s.history.at(c, s.row) = nan32
+		return
+	case missing(sample):
+		ch.verdict = stage.Gap
+	case ch.staysStill(sample):
+		ch.verdict = ch.run.kind
+	case s.out[c] != sample && !ch.stretch.judged():
+		ch.verdict = stage.Impulse
+	case missing(ch.level), ch.stretch.lostTrack():
+		ch.level = float64(sample) - ch.stretch.swing
+	}
+	ch.swing = float64(sample) - ch.level
+	shown := nan32
+	if ch.verdict == stage.Good {
+		ch.activity.add(ch.swing)
+		if !ch.stretch.judged() || ch.faulty {
+			shown = narrow(ch.swing)
+		}
+	}
+	*s.history.at(c, s.row) = shown
+}
+
+// judge gives the verdicts that need the neighbours.
+func (s *Stage) judge(c int, w *scratch) {
+	ch := &s.channels[c]
+	if ch.run.rows >= briefRows {
+		ch.run.quiet = s.quietAround(ch)
+	}
+	switch {
+	case !ch.judged(), ch.verdict == stage.Gap:
+	case ch.faulty:
+		ch.verdict = stage.Noise
+	case ch.verdict != stage.Good:
+	case ch.run.rows > 0 && s.isStuck(c, w):
+		ch.verdict, ch.late = ch.run.kind, ch.run.damagedRows()
+	case ch.member && ch.usual.own[fast] > 0 && !ch.rests(s.row):
+		s.detect(c, w)
+	}
+	if ch.verdict == stage.Good && s.out[c] != s.in[c] && !ch.Passed {
+		ch.verdict = stage.Impulse
+	}
+}
+
+// judged reports whether anything but a gap can be damage.
+func (ch *channel) judged() bool { return !ch.Passed && ch.strictness <= math.MaxFloat64 }
+
+// estimateOf returns what the good neighbours make of a channel's swing in the row in hand, and the fit that says so.
+func (s *Stage) estimateOf(ch *channel, w *scratch) (float64, *fit) {
+	m := &ch.model
+	if estimate := s.history.weigh(m.taps(), &m.whole.weights, s.row); !missing(estimate) {
+		return estimate, &m.whole
+	}
+	if lost := s.history.lost(m.taps(), s.row); ch.stale || lost != ch.part.lost {
+		ch.part, ch.stale = m.without(lost, &w.solver), false
+	}
+	return s.history.weighGood(m.taps(), &ch.part.weights, s.row), &ch.part
+}
+
+// enter makes a channel's verdict known to its neighbours.
+func (s *Stage) enter(c int) {
+	ch := &s.channels[c]
+	s.marks[c] = ch.verdict
+	switch {
+	case ch.Passed:
+		s.out[c] = s.in[c]
+	case ch.verdict == stage.Good:
+		if ch.stretch.kind != stage.Good {
+			ch.stretch = stretch{}
+			*s.history.at(c, s.row) = narrow(ch.swing)
+		}
+		ch.accept(s.in[c])
+		ch.level += ch.swing * (1.0 / levelRows)
+	case !ch.faulty:
+		*s.history.at(c, s.row) = nan32
+	}
+}
+
+// accept widens the range to hold a good sample.
+func (ch *channel) accept(sample float32) {
+	if sample > ch.high {
+		ch.high, ch.run.clipsHigh = sample, false
+	}
+	if sample < ch.low {
+		ch.low, ch.run.clipsLow = sample, false
+	}
+}

@@ -40,9 +40,9 @@ type channel struct {
 	activity  activity
 	evidence  evidence
 	stretch   stretch
-	// reach is the square of the greatest change that was shared. waves and shifts count the stretches that turned out
-	// to be lone waves, and new levels. All fade over memoryRows.
-	reach, waves, shifts float64
+	// reach is the square of the greatest change that was shared, and shift that of the greatest step to a new level.
+	// waves counts the stretches that may have been lone waves. All fade over memoryRows.
+	reach, shift, waves float64
 
 	// What most rows do not read is kept apart, so that the rest of many channels fits in the cache.
 	*learned

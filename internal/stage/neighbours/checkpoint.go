@@ -137,7 +137,7 @@ func (s *Stage) code(channel int, c coder, width int) {
 	c.samples(ends)
 	ch.low, ch.high, r.anchor, r.last = ends[0], ends[1], ends[2], ends[3]
 	c.flags(&ch.member, &ch.faulty)
-	c.scalars(&ch.level, &ch.reach, &ch.waves, &ch.shifts)
+	c.scalars(&ch.level, &ch.reach, &ch.waves, &ch.shift)
 
 	number(c, &r.kind, int64(stage.Clipped))
 	c.flags(&r.held, &r.clipsLow, &r.clipsHigh)
@@ -146,7 +146,7 @@ func (s *Stage) code(channel int, c coder, width int) {
 	c.scale(&ch.nearRuns)
 	c.scale(&ch.equalRuns)
 
-	c.scalars(&a.swing, &a.change, &a.earlier, &e.residual)
+	c.scalars(&a.swing, &a.change, &a.earlier, &a.counted, &e.residual)
 	c.flags(&e.alert, &e.suspect)
 	c.counts(doubtRows, &e.unusualRows, &e.damagedRows)
 	for aspect := range aspects {
@@ -159,7 +159,7 @@ func (s *Stage) code(channel int, c coder, width int) {
 
 	number(c, &st.kind, int64(stage.Clipped))
 	c.counts(memoryRows, &st.age, &st.steady)
-	c.flags(&st.fading, &st.shifted)
+	c.flags(&st.fading)
 	c.scalars(&st.swing, &st.offset)
 	c.floats(st.past[:])
 

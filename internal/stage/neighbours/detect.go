@@ -1,8 +1,6 @@
 package neighbours
 
 import (
-	"math"
-
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
@@ -44,11 +42,11 @@ type evidence struct {
 	damagedRows int
 }
 
-// rests reports whether the detector may skip a row. A channel that holds its readings, or keeps moving to new levels,
-// steps by nature. While all is calm, it is enough to look at one row in briefRows,
+// rests reports whether the detector may skip a row. A channel that holds its readings steps by nature.
+// While all is calm, it is enough to look at one row in briefRows,
 // and at those in which the channel is clearly loud.
 func (ch *channel) rests(row int64) bool {
-	if (ch.run.held || ch.shifts > 0 && recurs(ch.shifts)) && ch.stretch.kind == stage.Good {
+	if ch.run.held && ch.stretch.kind == stage.Good {
 		return true
 	}
 	a, u := &ch.activity, &ch.usual
@@ -106,6 +104,10 @@ func (s *Stage) weighEvidence(ch *channel, f *fit, aspect int, swing, residual f
 		level = s.levelAround(ch, aspect, false)
 	}
 	calm, tolerance := ch.tolerances(aspect, f, level)
+	if ch.stretch.kind == stage.Pop {
+		// A pop does not end because the array grows loud.
+		calm /= level.shared
+	}
 	e.unusual[aspect] += (lesser(power/calm, clearly) - e.unusual[aspect]) * (1.0 / briefRows)
 	e.gross[aspect] = ch.addEvidence(e.gross[aspect], added(swing, residual)/tolerance)
 	return calm
@@ -117,7 +119,8 @@ func (ch *channel) tolerances(aspect int, f *fit, level arrayLevel) (calm, toler
 	calm = ch.strictness * calmPower * (ch.usual.missed[aspect] + ch.model.extra(f)*own) * level.shared
 	// A source that is new may reach this channel more strongly than any weight foresees.
 	novel := level.shared*level.loudest/2 - 1
-	return calm, greater(calm*level.loudest, ch.strictness*own*greater(novel, grossShare))
+	// A channel that has stepped to a new level may do so again.
+	return calm, greater(calm*level.loudest, ch.strictness*greater(own*greater(novel, grossShare), ch.shift))
 }
 
 // added is the power that a residual adds to a swing. Damage adds power to its own channel. A neighbour's damage
@@ -127,13 +130,11 @@ func added(swing, residual float64) float64 {
 	return lesser(residual*residual, swing*swing-estimate*estimate)
 }
 
-// recurs reports whether one more of something would show it to be signal, given a count that has faded a little.
-func recurs(count float64) bool { return math.Round(count)+1 >= robust.Recurrences }
-
 // addEvidence moves a mean over lastingRows on by a row.
 func (ch *channel) addEvidence(mean, power float64) float64 {
 	most := float64(rowEvidence)
-	if recurs(ch.waves) {
+	// The wave in hand would be one more, and the count has faded a little.
+	if ch.waves+1 > robust.Recurrences-0.5 {
 		most = wavyEvidence
 	}
 	return greater(mean+(lesser(greater(power, -1), most)-mean)*(1.0/lastingRows), 0)

@@ -56,7 +56,8 @@ func (s *Stage) migrate(in *stage.Record) {
 	ch := &s.channels[in.Index]
 	for row := max(s.row-keptRows, 0); row < s.row && !ch.Passed; row++ {
 		swing := swings[len(swings)-int(s.row-row)]
-		ch.activity.add(swing)
+		ch.activity.note(swing)
+		ch.activity.count(swing)
 		if slot := row % format2Rows; old.Damaged[slot/64]>>(slot%64)&1 == 0 {
 			*s.history.at(in.Index, row) = narrow(swing)
 		}

@@ -21,19 +21,21 @@ func (s *Stage) judgeJump(c int, jump, calm float64, f *fit) stage.Mark {
 	if o.isErratic(tolerance) {
 		return stage.Noise
 	}
-	large := added(a.change, jump) > max(clearly*tolerance, ch.strictness*max(clearly*u.own[slow], ch.reach))
-	atOnce := math.Abs(a.change) > abrupt*math.Abs(a.earlier)
+	large := added(a.change, jump) > max(clearly*tolerance, ch.strictness*max(clearly*u.own[slow], clearly*ch.shift, ch.reach))
 	away := residual*residual > clearly*(residual-jump)*(residual-jump)
-	if large && atOnce && away && o.stays(jump) {
+	if large && a.atOnce() && away && o.stays(jump) {
 		return stage.Pop
 	}
 	return stage.Good
 }
 
-// noteReach remembers the greatest good change that a witness has clearly shared, such as a blink's.
+// atOnce reports whether the last change came with no slope before it.
+func (a *activity) atOnce() bool { return math.Abs(a.change) > abrupt*math.Abs(a.earlier) }
+
+// noteReach remembers the steepest slope of a wave that a witness has clearly shared, such as a blink's.
 func (s *Stage) noteReach(ch *channel) {
 	if power := ch.activity.change * ch.activity.change; power > ch.reach && power > clearly*ch.usual.own[fast] {
-		if s.levelAround(ch, fast, false).loudest > clearly {
+		if !ch.activity.atOnce() && s.levelAround(ch, fast, false).loudest > clearly {
 			ch.reach = power
 		}
 	}
@@ -49,13 +51,13 @@ func (o *outlook) isErratic(tolerance float64) bool {
 	return turns > 2
 }
 
-// stays reports whether a jump neither grows nor ends in the rows in sight, as a wave would. One row may stray.
+// stays reports whether a jump neither goes on rising nor ends in the rows in sight, as a wave would. One row may stray.
 func (o *outlook) stays(jump float64) bool {
 	strays := 0
 	for k := 1; k < len(o.residuals); k++ {
 		// A neighbour's damage moves only the residual, and a shared wave only the swing.
 		height, own := 1+(o.residuals[k]-o.residuals[0])/jump, 1+(o.swings[k]-o.swings[0])/jump
-		strays += int(bit(min(height, own) > 1+1.0/abrupt || max(height, own) < 1.0/abrupt))
+		strays += int(bit(k <= abrupt && min(height, own) > 1+1.0/abrupt || max(height, own) < 1.0/abrupt))
 	}
 	return strays < 2
 }

@@ -50,7 +50,7 @@ func (s *Stage) study(c int, w *scratch) {
 	ch := &s.channels[c]
 	ch.stale = true
 	const fading = 1 - float64(lessonRows)/memoryRows
-	ch.reach, ch.waves, ch.shifts = fading*ch.reach, fading*ch.waves, fading*ch.shifts
+	ch.reach, ch.waves, ch.shift = fading*ch.reach, fading*ch.waves, fading*ch.shift
 	ch.failed = isFailure(s.history.countGood(c, s.lesson), s.lesson.rows())
 	if ch.Passed || ch.model.chosenFrom == 0 || ch.model.basis == fromOrder {
 		return

@@ -17,8 +17,8 @@ type stretch struct {
 	// offset is the slow mean of the samples' distance from their estimates, and steady counts the rows spent near it.
 	offset float64
 	steady int
-	// fading is whether the level is moving over to the samples, and shifted whether it has done so at all.
-	fading, shifted bool
+	// fading is whether the level is moving over to the samples.
+	fading bool
 }
 
 // judged reports whether the stretch is one that the detector began, and so must end.
@@ -46,7 +46,7 @@ func (s *Stage) repair(c int, w *scratch) {
 	switch {
 	case !st.judged():
 		// The next sample is compared with the estimate.
-		ch.activity.add(st.swing)
+		ch.activity.note(st.swing)
 		ch.evidence.residual = st.swing - spatial
 	case !ch.faulty:
 		ch.followLevel(sample, distance, f)
@@ -55,6 +55,11 @@ func (s *Stage) repair(c int, w *scratch) {
 		ch.level += distance / float64(min(st.age+lessonRows, memoryRows))
 	}
 	ch.level += st.swing / levelRows
+	if st.kind == stage.Noise {
+		ch.activity.count(ch.swing)
+	} else {
+		ch.activity.count(st.swing)
+	}
 
 	s.out[c], s.marks[c] = ch.outcome(f, st.kind, st.age, estimate, sample, s.out[c])
 	if s.scores != nil && st.judged() {
@@ -120,6 +125,9 @@ func (s *Stage) begin(c int, f *fit) {
 // It does the same before a repair that cannot last must end.
 func (ch *channel) followLevel(sample float32, distance float64, f *fit) {
 	st := &ch.stretch
+	if st.age == 1 {
+		st.offset = distance
+	}
 	departure := distance - st.offset
 	st.offset += departure / levelRows
 	if departure*departure > clearly*calmPower*ch.strictness*ch.usual.missed[slow] {
@@ -130,11 +138,8 @@ func (ch *channel) followLevel(sample float32, distance float64, f *fit) {
 	if !ch.model.useful(f) {
 		moves = st.age > blockRows && st.age <= doubtRows
 	}
-	fading := moves && st.offset*st.offset > ch.usual.missed[slow]
-	if fading && !st.shifted {
-		ch.shifts, st.shifted = ch.shifts+1, true
-	}
-	if st.fading = fading; fading {
+	if st.fading = moves && st.offset*st.offset > ch.usual.missed[slow]; st.fading {
+		ch.shift = greater(st.offset*st.offset, ch.shift)
 		ch.accept(sample)
 		ch.level += st.offset / levelRows
 		st.offset -= st.offset / levelRows

@@ -219,15 +219,15 @@ func TestRepairsJoinWithoutAStep(t *testing.T) {
 	assert.Less(t, errorDB(truth[5], later.channel(5), 1500, 1570), errorDB(truth[5], now.channel(5), 1500, 1570)-3)
 }
 
-func TestALastingStepIsFollowedInTheEndAndStepsThatRecurAtOnce(t *testing.T) {
+func TestALastingStepIsFollowedInTheEndAndLaterOnesAtOnce(t *testing.T) {
 	s := generate(12, 5000, 9)
 	jump := 6 * s.deviation(5)
 	floats.AddConst(jump, s[5][1500:2500])
 	floats.AddConst(jump, s[5][3500:4000])
 	r := onFile(t, s)
-	assert.Equal(t, 1.0, r.share(stage.Pop, 5, 1500, 1800))
-	assertNoStep(t, r.channel(5)[1499:3400], jump/3)
-	assert.Equal(t, 1.0, r.share(stage.Good, 5, 3100, 5000))
+	assert.Equal(t, 1.0, r.share(stage.Pop, 5, 1500, 1700))
+	assertNoStep(t, r.channel(5)[1499:2400], jump/3)
+	assert.Equal(t, 1.0, r.share(stage.Good, 5, 2200, 5000))
 }
 
 func TestARepairThatWeakNeighboursCannotCarryFadesOut(t *testing.T) {

@@ -50,7 +50,7 @@ func (s *Stage) screen(c int, _ *scratch) {
 	ch.swing = float64(sample) - ch.level
 	shown := nan32
 	if ch.verdict == stage.Good {
-		ch.activity.add(ch.swing)
+		ch.activity.note(ch.swing)
 		if !ch.stretch.judged() || ch.faulty {
 			shown = narrow(ch.swing)
 		}
@@ -107,6 +107,7 @@ func (s *Stage) enter(c int) {
 			*s.history.at(c, s.row) = narrow(ch.swing)
 		}
 		ch.accept(s.in[c])
+		ch.activity.count(ch.swing)
 		ch.level += ch.swing * (1.0 / levelRows)
 	case !ch.faulty:
 		*s.history.at(c, s.row) = nan32

@@ -28,7 +28,7 @@ func (r *ranks) shared() float64 {
 
 // arrayLevel is the present power of a channel's witnesses, over their usual one, and at least 1.
 type arrayLevel struct {
-	// shared counts their samples as they came, whatever the verdict on them. So a verdict on one channel cannot make
+	// shared counts their samples as they came, even where they were taken for noise. So a verdict on one channel cannot make
 	// the next look lonely, and run along the array with a real wave.
 	shared float64
 	// loudest is that of the loudest good one.
@@ -75,7 +75,7 @@ func (s *Stage) jumpAround(ch *channel) float64 {
 			continue
 		}
 		// A change in the last few rows is in the mean over briefRows.
-		peak := briefRows * witness.activity.brief[fast] / 2
+		peak := greater(witness.activity.change*witness.activity.change, briefRows*witness.activity.brief[fast]/2)
 		for k := range hindsightRows {
 			change := s.ahead(int(j), k+1) - s.ahead(int(j), k)
 			peak = greater(change*change, peak)
@@ -89,20 +89,22 @@ func (s *Stage) jumpAround(ch *channel) float64 {
 	return peaks.shared()
 }
 
-// activity is the power of a channel's samples as they came, in each aspect.
+// activity follows a channel's samples as they came. One that says nothing counts as its estimate.
 type activity struct {
-	// swing is the last one, and change is from the one before. A sample that says nothing counts as its estimate.
-	swing, change float64
-	// earlier is the change before that.
-	earlier float64
-	// brief and lasting are mean squares over briefRows and lastingRows.
+	// swing is the last one, change is from the one before, and earlier is the change before that.
+	swing, change, earlier float64
+	// brief and lasting are mean squares over briefRows and lastingRows in each aspect, up to the row before the one
+	// in hand. A pop too counts as its estimate there. counted is the last swing in them.
 	brief, lasting [aspects]float64
+	counted        float64
 }
 
-func (a *activity) add(swing float64) {
-	a.swing, a.change, a.earlier = swing, swing-a.swing, a.change
+func (a *activity) note(swing float64) { a.swing, a.change, a.earlier = swing, swing-a.swing, a.change }
+
+func (a *activity) count(swing float64) {
 	a.addPower(slow, swing*swing)
-	a.addPower(fast, a.change*a.change)
+	a.addPower(fast, (swing-a.counted)*(swing-a.counted))
+	a.counted = swing
 }
 
 func (a *activity) addPower(aspect int, power float64) {

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from ctypes import c_int64
@@ -16,6 +17,7 @@ from ._call import Call
 from ._functions import BankKeywords
 from ._jobs import EXTRAS, in_memory, take_result, usual_extras
 from ._keywords import IN_MEMORY, Spec, check_job, full_path, make_spec
+from ._kinds.kind import TAIL_ROWS, Kind
 from ._library import library
 from ._result import Data, Result
 from ._samples import Array, Input, Output, in_type_of
@@ -56,7 +58,10 @@ class Bank(BankKeywords):
         # A list of channels may be an iterator, and is needed again.
         self._flags = {key: list(value) if isinstance(value, Iterator) else value for key, value in flags.items()}
         self._lock = threading.Lock()
+        # The last rows, which a forecast follows.
         self._tail: Any = None
+        # The short blocks since then. Joining them can wait until a forecast needs it.
+        self._recent: deque[Kind] = deque(maxlen=TAIL_ROWS)
 
         x = Input(np.zeros((1, len(self._channels.names)), np.float32), self._channels.names)
         later = (*EXTRAS, *_COLUMN_KEYWORDS)
@@ -136,7 +141,7 @@ class Bank(BankKeywords):
         if self._job != "predict":
             raise ValueError(f"only a bank that predicts can forecast, and this one's job is {self._job}")
         with self._turn():
-            last = np.zeros((1, len(self._channels.names))) if self._tail is None else self._tail
+            last = np.zeros((1, len(self._channels.names))) if self._join_tail() is None else self._tail
             found = self._channels.find(last, "block", self._flags)
             band = {keyword: self._extras[keyword] for keyword in ("lower", "upper")}
             with self._run_on(found, band | {"ahead": rows}) as call:
@@ -146,8 +151,17 @@ class Bank(BankKeywords):
         """Finds the bank's channels in a block, and keeps its last rows for a forecast to follow."""
         found = self._channels.find(block, "block", self._flags)
         if self._job == "predict" and len(found.input.data) > 0:
-            self._tail = found.kind.tail(self._tail)
+            self._recent.append(found.kind)
+            if len(found.input.data) >= TAIL_ROWS:
+                self._join_tail()
         return found
+
+    def _join_tail(self) -> Any:
+        if len(self._recent) == TAIL_ROWS:
+            self._tail = None
+        while self._recent:
+            self._tail = self._recent.popleft().tail(self._tail)
+        return self._tail
 
     @contextmanager
     def _run_on(self, block: Block, wanted: dict[str, object]) -> Iterator[Call]:
@@ -210,10 +224,10 @@ class Bank(BankKeywords):
 
     def __getstate__(self) -> dict[str, Any]:
         with self._turn():
-            checkpoint = self._call.checkpoint()
+            checkpoint, tail = self._call.checkpoint(), self._join_tail()
         channels = self._channels
         state: dict[str, Any] = {"job": self._job, "flags": self._flags, "checkpoint": checkpoint}
-        state |= {"labels": channels.labels, "tail": self._tail}
+        state |= {"labels": channels.labels, "tail": tail}
         return state | {"channels": channels.names if channels.is_named else len(channels.names)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -12,7 +12,11 @@ def keys_of(index: pd.Index) -> list[Key]:
     """Returns a key for each level of an index. Row numbers need none."""
     if isinstance(index, pd.RangeIndex):
         return []
-    return [key_of(index.get_level_values(level), name) for level, name in enumerate(index.names)]
+    if index.nlevels == 1:
+        return [key_of(index, index.name)]
+    # A level with no name gets the one that reset_index would give it.
+    names = [f"level_{level}" if name is None else name for level, name in enumerate(index.names)]
+    return [key_of(index.get_level_values(level), name) for level, name in enumerate(names)]
 
 
 def key_of(cells: pd.Index, name: Hashable, column: int | None = None) -> Key:

@@ -28,8 +28,8 @@ class Pandas(Kind):
             data,
             labels=None if frame.columns.equals(pd.RangeIndex(len(dtypes))) else list(frame.columns),
             words=words,
-            is_table=True,
-            keys=keys_of(frame.index) + ([] if self._is_uniform else self._column_keys()),
+            is_table=x.ndim == 2 or x.index.nlevels > 1,
+            keys=keys_of(frame.index) + ([] if self._is_uniform or x.ndim == 1 else self._column_keys()),
         )
         self._levels = len(self.input.levels)
 

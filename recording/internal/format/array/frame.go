@@ -8,6 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/roles"
@@ -105,20 +106,23 @@ func (f *frame) spellTop() {
 	}
 }
 
-// assignRoles adds to a table's rules what an index says: that its levels are no samples.
+// assignRoles adds to a table's rules what an index says: its levels are no samples, and those beside its time name series.
 func (f *frame) assignRoles(options format.Options) (err error) {
 	table := &options.Table
 	if !f.arrays.Input.IsTable {
 		table.Series = "none"
 	}
-	if words, others := f.levelsOfWords(); words != nil && len(others) == 1 && table.Series == "" && options.Labels == "" {
-		table.Series = byIndex(words)
-		if table.Time == "" {
-			table.Time = byIndex(others)
-		}
+	panel := f.levels > 1 && table.Series == "" && options.Labels == "" && f.someLevelRepeats()
+	if time, found := f.panelTime(); panel && found {
+		table.Series = byIndex(slices.DeleteFunc(pick.All(f.levels), func(level int) bool { return level == time }))
+		table.Time = cmp.Or(table.Time, byIndex([]int{time}))
 	}
 	if f.roles, err = f.top.Assign(options); err != nil || f.roles.Series != nil {
 		return err
+	}
+	if panel {
+		return message.Errorf("the levels %q of its index may name series, or together count the rows of one; "+
+			"give --series-column the levels that name series, or none", f.top.Option(pick.All(f.levels)...))
 	}
 	// A level that tells no time is carried as a counter is.
 	clocks := pick.At(f.roles.Time, f.roles.Clock)
@@ -129,16 +133,37 @@ func (f *frame) assignRoles(options format.Options) (err error) {
 	return nil
 }
 
-// levelsOfWords parts the levels of the index into those of words, which can only name series, and the others.
-func (f *frame) levelsOfWords() (words, others []int) {
-	for level, c := range f.columns[:f.levels] {
-		if c.numeric || roles.IsDate(c.text(0)) {
-			others = append(others, level)
-		} else {
-			words = append(words, level)
+// panelTime returns the only level of the index that holds dates or durations, or else the only such column, or else
+// the only level of numbers.
+func (f *frame) panelTime() (column int, found bool) {
+	var timeLevels, timeColumns, numberLevels []int
+	for i, c := range f.columns {
+		switch isTime := c.unit != "" || !c.numeric && roles.IsDate(c.text(0)); {
+		case isTime && i < f.levels:
+			timeLevels = append(timeLevels, i)
+		case isTime:
+			timeColumns = append(timeColumns, i)
+		case c.numeric && i < f.levels:
+			numberLevels = append(numberLevels, i)
 		}
 	}
-	return words, others
+	for _, candidates := range [][]int{timeLevels, timeColumns, numberLevels} {
+		if candidates != nil {
+			return candidates[0], len(candidates) == 1
+		}
+	}
+	return 0, false
+}
+
+// someLevelRepeats is false for an index such as a time and a counter, whose levels each tell all rows apart.
+func (f *frame) someLevelRepeats() bool {
+	return slices.ContainsFunc(f.columns[:f.levels], func(c column) bool {
+		seen := map[uint64]bool{}
+		for row := range f.top.Rows {
+			seen[c.identity(row)] = true
+		}
+		return len(seen) < len(f.top.Rows)
+	})
 }
 
 func byIndex(columns []int) string {

@@ -18,8 +18,9 @@ type Bank struct {
 	info, offlineInfo Info
 
 	turns
-	samples int64
-	parts   stage.Cutter
+	samples  int64
+	parts    stage.Cutter
+	centring centring
 }
 
 // New checks the configuration and returns a bank that has seen no samples. Close it when done.
@@ -39,6 +40,7 @@ func build(p *plan, features featureSource) (*Bank, error) {
 	if err := b.startStages(features); err != nil {
 		return nil, errors.Join(err, b.stop())
 	}
+	b.noteOrigins()
 	b.filters = find[*filters.Stage](b.stages)
 	b.info, b.offlineInfo = b.stages.info(), b.offlineStages().info()
 	b.parts = stage.Cutter{Rows: b.filters.PartRows(), Lookahead: b.stages.lookahead()}

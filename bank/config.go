@@ -36,6 +36,8 @@ type Config struct {
 	Channels int
 	// Names is nil or names each channel. The bank only keeps them, in its checkpoints too.
 	Names []string
+	// Origins is nil or has each channel's. Checkpoints keep them.
+	Origins []Origin
 	// Roles is nil, or says what Clean and Cancel may do to each channel. It is no part of a checkpoint.
 	Roles []Role
 	// Filters are the columns of output. Nil is one filter for each channel, on that channel's own past.
@@ -80,6 +82,8 @@ func (c *Config) check() error {
 		return fmt.Errorf("field Channels is %d; it must be from 1 to %d", c.Channels, maxChannels)
 	case c.Names != nil && len(c.Names) != c.Channels:
 		return fmt.Errorf("field Names has %d names for %d channels", len(c.Names), c.Channels)
+	case c.Origins != nil && len(c.Origins) != c.Channels:
+		return fmt.Errorf("field Origins has %d origins for %d channels", len(c.Origins), c.Channels)
 	case c.Filters != nil && len(c.Filters) == 0:
 		return errors.New("field Filters is empty; leave it nil for one filter a channel")
 	case c.Job != Predict && c.Job != Clean && c.Job != Cancel && c.Job != Classify:

@@ -23,6 +23,7 @@ func (b *Bank) Export(w io.Writer) error {
 		return b.filters.Each(b.filters.All(), func(i int, states []backend.State) {
 			f := b.filters.Formula(i, states)
 			f.Parts = slices.DeleteFunc(f.Parts, func(p formula.Part) bool { return p.Share == 0 })
+			c.restoreFormula(&f)
 			file.Filters = append(file.Filters, f)
 		})
 	})

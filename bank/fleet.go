@@ -41,6 +41,7 @@ type series struct {
 	number int64
 	page   *page
 	slot   int
+	origin Origin
 	// stepped says that it has had a sample, and rows counts those in the step at hand.
 	stepped bool
 	rows    int
@@ -51,12 +52,12 @@ type series struct {
 // It starts with a series for each of c.Names, which may be none. Filters, if any, give their settings. Channels may be 0.
 func NewFleet(c Config) (*Fleet, error) {
 	one := c
-	one.Channels, one.Names, one.Roles, one.Filters = 1, nil, nil, nil
+	one.Channels, one.Names, one.Origins, one.Roles, one.Filters = 1, nil, nil, nil, nil
 	if job := cmp.Or(c.Job, Predict); job != Predict && job != Clean || c.Array {
 		return nil, fmt.Errorf("each series of a fleet stands alone, so its job is %s or %s, with no Array", Predict, Clean)
 	}
-	if c.Roles != nil {
-		return nil, errors.New("a fleet filters every series, and takes no Roles")
+	if c.Roles != nil || c.Origins != nil {
+		return nil, errors.New("a fleet filters every series as it comes, and takes no Roles or Origins")
 	}
 	p, err := newPlan(one)
 	if err != nil {
@@ -169,7 +170,7 @@ func (f *Fleet) remove(s *series) error {
 // Reset makes a series as it was when it was added.
 func (f *Fleet) Reset(name string) error {
 	return f.useSeries(name, func(s *series) error {
-		s.stepped = false
+		s.stepped, s.origin = false, Origin{}
 		s.page.renew(s.slot, nil)
 		return nil
 	})

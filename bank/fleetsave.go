@@ -40,7 +40,7 @@ func (f *Fleet) encode(w io.Writer, names []string) error {
 			recipeOf[k], recipes = len(recipes), append(recipes, k.drawnRecipe)
 		}
 		h.Filters, h.Samples = append(h.Filters, wire{Target: i, Recipe: recipeOf[k]}), max(h.Samples, s.samples())
-		listed[name] = true
+		listed[name], h.Origins = true, append(h.Origins, s.origin)
 	}
 
 	out, err := startCheckpoint(w, h, recipes)
@@ -125,7 +125,7 @@ func (f *Fleet) placeSaved(saved *savedBank) (placed []*series, err error) {
 		if err != nil {
 			return placed, err
 		}
-		placed = append(placed, s)
+		s.origin, placed = saved.config.origin(c), append(placed, s)
 	}
 	return placed, nil
 }

@@ -145,9 +145,9 @@ func (st *staging) stepPage(p *page, samples []Sample, results []Result) error {
 func (st *staging) stepRound(p *page, due []entry, rows int, samples []Sample, results []Result) error {
 	block, width := st.resize(p, rows), len(p.wires)
 	for _, e := range due {
-		block.In[e.row%stageRows*width+e.slot] = samples[e.index].Value
+		block.In[e.row%stageRows*width+e.slot] = e.origin.centre(samples[e.index].Value)
 		block.Lengths[e.slot]++
-		e.stepped = true
+		e.stepped, e.origin.Mark = true, ""
 	}
 	if err := p.stepBlock(context.Background(), *block); err != nil {
 		return err
@@ -160,6 +160,11 @@ func (st *staging) stepRound(p *page, due []entry, rows int, samples []Sample, r
 		}
 		if block.Lower != nil {
 			r.Lower, r.Upper = block.Lower[at], block.Upper[at]
+		}
+		if o, sample := e.origin, samples[e.index].Value; o.Offset != 0 {
+			if r.Out = o.restore(r.Out, sample); block.Lower != nil {
+				r.Lower, r.Upper = o.restore(r.Lower, sample), o.restore(r.Upper, sample)
+			}
 		}
 		results[e.index] = r
 	}
@@ -200,6 +205,7 @@ func (f *Fleet) Forecast(ctx context.Context, rows int, names ...string) (all Fo
 			if err != nil {
 				return err
 			}
+			part.restore(len(slots), func(k int) float64 { return f.series[names[columns[k]]].origin.Offset })
 			for from := range part.Out {
 				to := from/len(slots)*len(names) + columns[from%len(slots)]
 				all.Out[to] = part.Out[from]

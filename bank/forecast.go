@@ -27,7 +27,9 @@ type Forecast struct {
 // It gives up if ctx ends before its turn comes.
 func (b *Bank) Forecast(ctx context.Context, rows int) (f Forecast, err error) {
 	err = b.useUnless(ctx, func() error {
-		f, err = b.forecast(rows, b.filters.All())
+		if f, err = b.forecast(rows, b.filters.All()); b.centring.needed {
+			f.restore(len(b.wires), func(i int) float64 { return b.config.Origins[b.wires[i].Target].Offset })
+		}
 		return err
 	})
 	return f, err

@@ -200,12 +200,15 @@ func pick(saved Config, channels []int) (subset, error) {
 		return s, nil
 	}
 
-	s.Channels, s.Names, s.Filters = len(channels), nil, nil
+	s.Channels, s.Names, s.Origins, s.Filters = len(channels), nil, nil, nil
 	for to, from := range channels {
 		if from < 0 || from >= saved.Channels || s.channels[from] >= 0 {
 			return s, fmt.Errorf("channel %d is listed twice, or is not among the checkpoint's 0 to %d", from, saved.Channels-1)
 		}
 		s.channels[from] = to
+		if saved.Origins != nil {
+			s.Origins = append(s.Origins, saved.Origins[from])
+		}
 		if saved.Names != nil {
 			s.Names = append(s.Names, saved.Names[from])
 		}

@@ -156,6 +156,7 @@ func (m *merger) addChannels(part *savedBank) ([]int, error) {
 		switch {
 		case !known:
 			places[c], m.channels = len(m.channels), append(m.channels, mergedChannel{})
+			m.header.Origins = append(m.header.Origins, part.config.origin(c))
 		case isTarget[c] && m.channels[places[c]].isTarget:
 			return nil, fmt.Errorf("an earlier one has a filter for %q too", names[c])
 		default:

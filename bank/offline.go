@@ -32,6 +32,8 @@ type Source interface {
 func (b *Bank) Offline(ctx context.Context, source Source, write func(Block) error) error {
 	return b.use(func() error {
 		switch {
+		case b.centring.needed:
+			return errors.New("the bank's channels have offsets; take them off the source, and call TakeCentred")
 		case b.config.Job == Classify:
 			return errors.New("the classify job cannot run offline, since it would have seen the labels that it predicts")
 		case b.config.Job == Predict && slices.ContainsFunc(b.recipes, func(r recipe) bool { return !r.pattern.readsOthers() }):

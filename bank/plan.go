@@ -64,7 +64,7 @@ func newPlan(c Config) (*plan, error) {
 		p.wires[i] = wire{f.Target, slices.Clone(f.Inputs), slices.Clone(f.Taps), index}
 	}
 	c.Filters, c.Settings, c.Names, c.Devices = nil, Settings{}, slices.Clone(c.Names), slices.Clone(c.Devices)
-	c.Roles = slices.Clone(c.Roles)
+	c.Roles, c.Origins = slices.Clone(c.Roles), slices.Clone(c.Origins)
 	p.config, p.recipes = c, book.recipes
 	return p, p.checkMains()
 }
@@ -111,7 +111,7 @@ func (b *recipeBook) find(c *Config, f *Filter) (int, error) {
 func (p *plan) expand() Config {
 	c := p.config
 	c.Names, c.Devices, c.Filters = slices.Clone(c.Names), slices.Clone(c.Devices), make([]Filter, len(p.wires))
-	c.Roles = slices.Clone(c.Roles)
+	c.Roles, c.Origins = slices.Clone(c.Roles), slices.Clone(c.Origins)
 	for i, w := range p.wires {
 		c.Filters[i] = w.filter(p.recipes[w.Recipe].Settings)
 	}

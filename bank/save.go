@@ -21,6 +21,7 @@ const (
 type header struct {
 	Channels   int      `json:"channels"`
 	Names      []string `json:"names,omitempty"`
+	Origins    []Origin `json:"origins,omitempty"`
 	Job        Job      `json:"job"`
 	Horizon    int      `json:"horizon"`
 	Delay      int      `json:"delay"`
@@ -48,7 +49,7 @@ func (c *Config) header() header {
 
 func (h *header) config() Config {
 	return Config{
-		Channels: h.Channels, Names: h.Names, Job: h.Job, Horizon: h.Horizon, Delay: h.Delay, Textbook: h.Textbook, FixedScale: h.FixedScale,
+		Channels: h.Channels, Names: h.Names, Origins: h.Origins, Job: h.Job, Horizon: h.Horizon, Delay: h.Delay, Textbook: h.Textbook, FixedScale: h.FixedScale,
 		Array: h.Array, Mains: h.Mains, SampleRate: h.SampleRate, Coverage: h.Coverage,
 	}
 }
@@ -67,6 +68,7 @@ func (b *Bank) SaveFile(path string) error { return b.saveFile(path, b.Save) }
 func (b *Bank) encode(w io.Writer) error {
 	h := b.config.header()
 	h.Channels, h.Names, h.Samples, h.Filters = b.config.Channels, b.config.Names, b.samples, b.wires
+	h.Origins = b.config.Origins
 	out, err := startCheckpoint(w, h, b.drawnRecipes())
 	if err != nil {
 		return err
@@ -111,6 +113,7 @@ func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*records.Wri
 	for _, r := range recipes {
 		h.Recipes, h.Candidates = append(h.Recipes, r.Settings), append(h.Candidates, r.candidates())
 	}
+	h.Origins = storedOrigins(h.Origins)
 	text, err := json.Marshal(h)
 	if err != nil {
 		return nil, err

@@ -34,7 +34,7 @@ func (b *Bank) Step(ctx context.Context, in, out []float32) error {
 // Samples tells how many rows of output are good, and the bank can go on from there. After an error from a
 // device, no output of the call is good and the bank refuses further work.
 func (b *Bank) StepBlock(ctx context.Context, block Block) error {
-	return b.useUnless(ctx, func() error { return b.stepBlock(ctx, block) })
+	return b.useUnless(ctx, func() error { return b.stepWithOrigins(ctx, block) })
 }
 
 func (b *Bank) stepBlock(ctx context.Context, block Block) error {

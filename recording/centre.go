@@ -22,17 +22,18 @@ const (
 // Centre keeps the digits of the channels that lie so far from zero that float32 would round their changes. Each gets an
 // Offset, which blocks have taken off and [WriteOptions.Offsets] puts back. A counter as far from zero is made a Trigger.
 //
-// It looks at up to so many rows, and further in a file while a channel is flat. earlier is nil, or returns the offset
-// that a channel had in an earlier run, which it keeps. Centre must come before any Read.
-func (r *Reader) Centre(rows int, earlier func(name string) (offset float64, known bool)) {
+// It looks at up to so many rows, and further in a file while a channel is flat. earlier is nil, or returns what
+// a block column was found to be in an earlier run, which it stays. Centre must come before any Read.
+func (r *Reader) Centre(rows int, earlier func(column int) (offset float64, counter, known bool)) {
 	channels := r.selected.Channels
 	wide := r.source.Stored.LosslessFloat() != sample.Float32
 	var open []*level
 	for column := range channels {
-		c, known := &channels[column], false
+		c, counter, known := &channels[column], false, false
 		if earlier != nil {
-			c.Offset, known = earlier(c.Name)
+			c.Offset, counter, known = earlier(column)
 		}
+		c.Trigger = c.Trigger || counter
 		// The offsets of a pipe are known without waiting for it, and a file may still show a counter.
 		if wide && !r.selected.Live && !c.Trigger && c.Classes == nil && !(known && r.Piped()) {
 			open = append(open, &level{channel: c, column: column, known: known, last: math.NaN()})

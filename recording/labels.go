@@ -53,6 +53,9 @@ func surveyLabels(in *input, options Options) (found []*format.Labels, err error
 		} else if err != nil {
 			return nil, err
 		}
+		for i := 0; i < len(b.Data) && !in.piped(); i++ {
+			found[i%b.Channels].Count(b.Data[i])
+		}
 	}
 	for _, l := range found {
 		if err := l.Settle(!in.piped()); err != nil {

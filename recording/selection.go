@@ -26,6 +26,7 @@ func (r *Reader) choose(options Options, labels []*format.Labels) error {
 	for i, index := range labelled {
 		column := slices.Index(indices, index)
 		r.chosen.Labels[column], channels[column].Classes = labels[i], labels[i].Classes()
+		channels[column].Sorted = labels[i].Sorted()
 	}
 	if err := checkOneRate(channels); err != nil {
 		return err

@@ -225,6 +225,7 @@ type answers struct {
 	// last has the results of the latest row that was stepped, and steps counts them all, for each series of a live table.
 	last  []float32
 	steps []int64
+	names []string
 }
 
 func (a *answers) stepsOf(series int) int64 {
@@ -237,8 +238,9 @@ func (a *answers) stepsOf(series int) int64 {
 func (a *answers) toRows(b *Block, results []float32, width int) []float32 {
 	live := len(b.held.Series)+len(b.absentSeries) > 0
 	for step := 0; live && step < b.Rows; step++ {
-		series, _ := b.Series(step)
-		a.steps = grown(a.steps, series+1)
+		series, name := b.Series(step)
+		a.steps, a.names = grown(a.steps, series+1), grown(a.names, series+1)
+		a.names[series] = name
 		a.steps[series]++
 	}
 	if !live && !b.isRearranged() {

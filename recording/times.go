@@ -22,19 +22,22 @@ type Placing struct {
 	// Paired gives the series of a long table the same rows for the same times. Without it, each starts at row 0.
 	Paired bool
 
-	// Earlier is nil, or returns what [Writer.Mark] gave for a channel or series in the run before this one, or nil.
-	Earlier func(name string) []byte
+	// Earlier is nil, or returns what [Writer.Marks] gave for a channel or series in the run before this one.
+	Earlier func(name string) string
 	// Rows whose times that run has had are left out if they are a few. Ahead leaves out any number, for a Writer that
 	// writes only the rows ahead, and Replay leaves out none.
 	Ahead, Replay bool
 }
 
-func (p Placing) rules() clock.Rules {
+func (p Placing) rules(live bool) clock.Rules {
 	rules := clock.Rules{Cycle: int64(p.Cycle), Seasonal: p.Seasonal, Overlap: clock.SkipShort}
-	if p.Replay || !p.Seasonal {
+	switch {
+	case p.Replay || !p.Seasonal:
 		rules.Overlap = clock.SkipNone
-	} else if p.Ahead {
+	case p.Ahead:
 		rules.Overlap = clock.SkipAll
+	case live:
+		rules.Overlap = clock.SkipNear
 	}
 	return rules
 }
@@ -87,12 +90,12 @@ func (r *Reader) tellTimes(b *format.Block) {
 
 // newLine starts the line of some channels, which goes on from the first of them that the earlier run had.
 func (r *Reader) newLine(head []clock.Time, p Placing, names ...string) (timeline, error) {
-	var mark []byte
-	for i := 0; p.Earlier != nil && mark == nil && i < len(names); i++ {
+	var mark string
+	for i := 0; p.Earlier != nil && mark == "" && i < len(names); i++ {
 		mark = p.Earlier(names[i])
 	}
 	earlier, err := clock.FromMark(mark)
-	return timeline{Line: clock.NewLine(head, r.source.Zone, earlier, p.rules())}, err
+	return timeline{Line: clock.NewLine(head, r.source.Zone, earlier, p.rules(r.selected.Live))}, err
 }
 
 // timeline is a line with the steps that it has given.
@@ -171,9 +174,17 @@ func (w *Writer) lineOf(column int) (_ clock.Line, placed bool) {
 	return line.Line, true
 }
 
-// Mark returns where the rows written so far leave a block column in time, or a series of a live table, for
-// [Placing.Earlier]. It is nil if the rows are not placed.
-func (w *Writer) Mark(column int) []byte {
-	line, _ := w.lineOf(column)
-	return line.Mark()
+// Marks returns where the rows written so far leave each channel or series in time, by name, for [Placing.Earlier].
+// It has only those whose rows are placed.
+func (w *Writer) Marks() map[string]string {
+	names, marks := format.Names(w.source.selected.Channels), map[string]string{}
+	if w.source.selected.Live {
+		names = w.answers.names
+	}
+	for column, name := range names {
+		if line, _ := w.lineOf(column); line.Mark() != "" {
+			marks[name] = line.Mark()
+		}
+	}
+	return marks
 }

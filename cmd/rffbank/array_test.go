@@ -108,5 +108,5 @@ func TestArrayResumes(t *testing.T) {
 	sh.must("clean in.npy -o out.npy --state plain")
 	sh.refuses("clean in.npy -o out.npy --state plain --array", "it was saved without --array")
 	sh.put("long.csv", "time,series,value\n0,a,1\n1,a,2\n2,a,4\n0,b,1\n1,b,3\n")
-	sh.refuses("clean long.csv -o out.csv --array", "series differ in length")
+	sh.refuses("clean long.csv -o out.csv --array --ignore-times", "series differ in length")
 }

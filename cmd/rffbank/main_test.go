@@ -230,11 +230,11 @@ func TestChannelsBeyondFloat32AreNamed(t *testing.T) {
 	sh.put("short.csv", strings.Join(table[:50], "\n"))
 	sh.must("convert in.csv -o in.npy")
 	for line, names := range map[string]string{
-		"predict in.csv":                "offset, tiny, huge",
-		"clean short.csv --block 1":     "offset, tiny, huge",
-		"classify in.csv --label label": "offset, tiny, huge",
-		"cancel in.npy --ref 1":         "ch1, ch2, ch3",
-		"tune predict short.csv":        "offset, tiny, huge",
+		"predict in.csv":                "tiny, huge",
+		"clean short.csv --block 1":     "tiny, huge",
+		"classify in.csv --label label": "tiny, huge",
+		"cancel in.npy --ref 1":         "ch2, ch3",
+		"tune predict short.csv":        "tiny, huge",
 	} {
 		r := sh.try(line + " -q -o out.csv")
 		assert.Zero(t, r.code, line)

@@ -65,7 +65,10 @@ func startChannels(r *Runner, saved *bank.Config) (_ *channelModel, err error) {
 	m.absent = newPadding(&m.config, in.width(), len(m.targets))
 	in.config.Array = m.config.Array
 
-	if err := m.announce(saved); err != nil {
+	if err = m.adoptOrigins(); err == nil {
+		err = m.announce(saved)
+	}
+	if err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
 	return m, nil
@@ -78,7 +81,7 @@ func (m *channelModel) announce(saved *bank.Config) error {
 		return message.Errorf("--backend is gpu, but %s; leave it out", m.info.Reason)
 	}
 	r.describe(r.input.Reader)
-	if info := r.input.Info(); info.Long && (m.config.Array || len(m.config.Filters[0].Inputs) > 0) {
+	if info := r.input.Info(); info.Long && (info.Time == nil || r.spec.Read.Table.IgnoreTimes) && (m.config.Array || len(m.config.Filters[0].Inputs) > 0) {
 		differs := func(c recording.Channel) bool { return c.Length != info.Channels[0].Length }
 		if m.config.Array && (slices.ContainsFunc(info.Channels, differs) || m.config.Channels > len(info.Channels)) {
 			return message.Errorf("--array needs channels that are sampled together, and this table's series differ in length; " +

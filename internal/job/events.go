@@ -41,6 +41,9 @@ func (o *outputs) endEvents() error {
 }
 
 func (o *outputs) listStretch(d damage.Stretch) error {
+	if d.Time == "" {
+		return nil // The table has no such rows.
+	}
 	name, text, repaired := o.Names()[d.Channel], d.Mark.String(), "yes"
 	if !d.Mark.Repaired() {
 		text, repaired = "unrepaired "+text, "no"
@@ -60,19 +63,19 @@ func (o *outputs) listChanges(f *stage.Frame, from *recording.Block) error {
 	if o.events == nil || o.input.config.Array {
 		return nil
 	}
-	names := o.Names()
+	names, offsets := o.Names(), o.channels().offsets()
 	for row := range f.Rows() {
 		in, out, scores := f.In[row*len(names):][:len(names)], f.Out[row*len(names):], f.Scores[row*len(names):]
 		for i, v := range in {
-			// Past the end of a series, the output is missing too.
-			if v == out[i] || !summary.Finite(out[i]) {
+			// Past the end of a series, the output is missing too. A step that had no row has no time.
+			if v == out[i] || !summary.Finite(out[i]) || from.Time(row, i) == "" {
 				continue
 			}
 			value, score := "", ""
 			if summary.Finite(v) {
 				value, score = spellSample(from.Value(row, i)), strconv.FormatFloat(float64(scores[i]), 'f', 1, 32)
 			}
-			if err := o.events.Write(from.Time(row, i), names[i], value, spellSample(float64(out[i])), score); err != nil {
+			if err := o.events.Write(from.Time(row, i), names[i], value, spellSample(float64(out[i])+offsets[i]), score); err != nil {
 				return err
 			}
 		}

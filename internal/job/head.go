@@ -31,7 +31,7 @@ const (
 // Head reads up to the given number of rows (--rows). Zero suits it to the number of channels. It writes nothing.
 func Head(ctx context.Context, s Spec, rows int) (Excerpt, error) {
 	s.Read.Live = false
-	in, err := s.open(ctx)
+	in, err := s.openToStep(ctx)
 	if err != nil {
 		return Excerpt{}, err
 	}

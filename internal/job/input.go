@@ -20,6 +20,9 @@ type input struct {
 	config bank.Config
 	// named has the index of each channel that the spec lists by itself.
 	named map[int]bool
+	// centred is set if the reader takes the channels' offsets off. sorted is empty, or says which classes are in long runs.
+	centred bool
+	sorted  string
 	// admit is nil, or refuses a series of a live table.
 	admit func(name string) error
 }

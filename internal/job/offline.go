@@ -100,7 +100,7 @@ func (r *rereader) close() {
 func (r *rereader) Rewind() (err error) {
 	r.close()
 	runner := r.model.runner
-	if r.input, err = runner.spec.open(r.ctx); err == nil && r.input.width() != runner.input.width() {
+	if r.input, err = runner.spec.openToStep(r.ctx); err == nil && r.input.width() != runner.input.width() {
 		return errChanged
 	}
 	return err

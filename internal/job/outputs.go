@@ -26,7 +26,8 @@ type outputs struct {
 	// page is where the report goes, or empty.
 	page    string
 	written int64
-	losses  []recording.Loss
+	// report is that of the output, once it is committed.
+	report recording.Report
 }
 
 type planeFile struct {
@@ -48,6 +49,7 @@ func createOutputs(r *Runner) (_ *outputs, err error) {
 		if path == "" || plane == scoresPlane {
 			continue
 		}
+		write.Offsets = r.offsetsOf(plane)
 		w, err := recording.Create(path, r.input.Reader, write)
 		if err != nil {
 			return nil, err
@@ -76,6 +78,15 @@ func (r *Runner) writeOptions() recording.WriteOptions {
 		write.Columns, write.ReadBack, write.Ahead = m.targets, true, r.spec.Ahead
 	}
 	return write
+}
+
+// offsetsOf is nil for a plane that holds sizes or classes, and not levels.
+func (r *Runner) offsetsOf(plane int) []float64 {
+	var f stage.Frame
+	if m, is := r.channels(), f.Planes()[plane]; m != nil && r.spec.Job != Classify && (is == &f.Out || is == &f.Lower || is == &f.Upper) {
+		return m.offsets()
+	}
+	return nil
 }
 
 // write puts a frame in the files, and has it scored.
@@ -150,7 +161,7 @@ func (o *outputs) commit(early bool) error {
 			return err
 		}
 		if k == 0 {
-			o.losses, warned = report.Losses, report.Warnings
+			o.report, warned = report, report.Warnings
 			o.warn(warned...)
 		}
 		for _, warning := range report.Warnings {
@@ -183,7 +194,11 @@ func (o *outputs) result() (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.Output, result.Losses = o.files[0].path, o.losses
+	result.Output, result.Losses = o.files[0].path, o.report.Losses
+	if o.spec.Ahead == 0 {
+		// A step of time may have had no row.
+		result.Rows = o.report.Rows
+	}
 	if o.page == "" {
 		return result, nil
 	}

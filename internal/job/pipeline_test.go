@@ -37,7 +37,7 @@ func pipelineFrom(t *testing.T, stdin io.Reader, window int, write func(*stage.F
 	r, err := newRunner(s, in)
 	require.NoError(t, err)
 	t.Cleanup(func() { r.Close() })
-	return &pipeline{Runner: r, write: write, saver: r.newSaver()}
+	return &pipeline{Runner: r, write: write, saver: r.newSaver(nil)}
 }
 
 func discard(*stage.Frame, *recording.Block) error { return nil }

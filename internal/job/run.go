@@ -34,7 +34,7 @@ func Run(ctx context.Context, s Spec) (*Result, error) {
 		defer unlock()
 	}
 	s.Read.Live = s.mayBeLive()
-	in, err := s.open(ctx)
+	in, err := s.openToStep(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (r *Runner) runToFiles(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	defer out.abort()
-	saver := r.newSaver()
+	saver := r.newSaver(out.files[0].Writer)
 	defer saver.wait()
 
 	var cut error
@@ -86,7 +86,7 @@ func (r *Runner) runToFiles(ctx context.Context) (*Result, error) {
 		return nil, err
 	case r.rows == 0 && interrupted:
 		return nil, interrupt.ErrNothingWritten
-	case r.rows == 0:
+	case r.rows == 0 && (cut != nil || !r.forecastsFromState()):
 		return nil, cmp.Or(cut, errNoSamples)
 	case cut != nil && !interrupted && !r.input.Piped():
 		// A file can be mended and read again.
@@ -106,6 +106,9 @@ func (r *Runner) runToFiles(ctx context.Context) (*Result, error) {
 	}
 	return result, nil
 }
+
+// forecastsFromState reports whether there is a forecast to make even if the checkpoint has had every row of the input.
+func (r *Runner) forecastsFromState() bool { return r.spec.Ahead > 0 && r.Samples() > 0 }
 
 // describePart says what was kept of a run that ended early, in the file that it names.
 func (r *Runner) describePart(output string) string {

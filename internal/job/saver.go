@@ -8,6 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/internal/text/message"
+	"github.com/rffbank/rffbank/recording"
 )
 
 // checkSaveEvery refuses an interval that a run cannot save at.
@@ -39,8 +40,14 @@ type saver struct {
 	rows int64
 }
 
-func (r *Runner) newSaver() *saver {
-	s := &saver{path: r.spec.stateDestination(), files: r.spec.Read.Arrays, save: r.Save}
+func (r *Runner) newSaver(output *recording.Writer) *saver {
+	s := &saver{path: r.spec.stateDestination(), files: r.spec.Read.Arrays}
+	s.save = func(w io.Writer) error {
+		if err := r.mark(output); err != nil {
+			return err
+		}
+		return r.Save(w)
+	}
 	if m := r.channels(); m != nil {
 		s.path = m.saveTo
 	}

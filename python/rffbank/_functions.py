@@ -62,6 +62,7 @@ def predict(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    ignore_times: bool = False,
 ) -> Data:
     """Predicts each sample from its channel's past.
 
@@ -114,6 +115,7 @@ def predict(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        ignore_times: Take rows as they come, and do not place them by their times.
     """
     return output_of("predict", x, progress, given_keywords(locals()))
 
@@ -163,6 +165,7 @@ def clean(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    ignore_times: bool = False,
 ) -> Data:
     """Replaces impulses and fills gaps. Every other sample comes back exactly, in its own type.
 
@@ -211,6 +214,7 @@ def clean(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        ignore_times: Take rows as they come, and do not place them by their times.
     """
     return output_of("clean", x, progress, given_keywords(locals()))
 
@@ -260,6 +264,7 @@ def cancel(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    ignore_times: bool = False,
 ) -> Data:
     """Takes from each channel what the reference channels explain. Give `ref`, or else `mains`.
 
@@ -308,6 +313,7 @@ def cancel(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        ignore_times: Take rows as they come, and do not place them by their times.
     """
     return output_of("cancel", x, progress, given_keywords(locals()))
 
@@ -363,6 +369,7 @@ def identify(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    ignore_times: bool = False,
 ) -> Data:
     """Learns how the `target` channels follow from the `input` channels, and returns its estimate of the targets.
 
@@ -417,6 +424,7 @@ def identify(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        ignore_times: Take rows as they come, and do not place them by their times.
     """
     return output_of("identify", x, progress, given_keywords(locals()))
 
@@ -466,6 +474,7 @@ def classify(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    ignore_times: bool = False,
 ) -> Data:
     """Learns to tell two classes of rows apart, and returns each row's `label` as predicted before it was seen.
 
@@ -515,6 +524,7 @@ def classify(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        ignore_times: Take rows as they come, and do not place them by their times.
     """
     return output_of("classify", x, progress, given_keywords(locals()))
 
@@ -580,6 +590,7 @@ def run(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    ignore_times: bool = False,
 ) -> Result[Data]:
     """Does a job, and returns its output together with its scores, events and report.
 
@@ -648,6 +659,7 @@ def run(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        ignore_times: Take rows as they come, and do not place them by their times.
     """
     return result_of(job, x, progress, given_keywords(locals()))
 
@@ -696,6 +708,7 @@ def tune(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    ignore_times: bool = False,
 ) -> Settings:
     """Finds each channel's best settings for a job, from the first rows of x. A setting that is given is held fixed.
 
@@ -744,6 +757,7 @@ def tune(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        ignore_times: Take rows as they come, and do not place them by their times.
     """
     return search(job, x, progress, given_keywords(locals()))
 
@@ -802,6 +816,7 @@ class BankKeywords:
         time_column: Channels | None = None,
         series_column: Channels | None = None,
         value_column: Channels | None = None,
+        ignore_times: bool = False,
     ) -> None:
         """Makes a bank, with the keywords of the job's function. It only reads the checkpoint `state`.
 
@@ -856,6 +871,7 @@ class BankKeywords:
             time_column: The column of times: a name, a position from 0, or none.
             series_column: The columns that name the series of a long table, or none.
             value_column: The column of values in a long table.
+            ignore_times: Take rows as they come, and do not place them by their times.
         """
         self._start(channels, job, given_keywords(locals()))
 

@@ -48,8 +48,10 @@ def test_a_frames_times_give_the_rate(x, frame):
     assert_same_bits(rffbank.cancel(frame, mains=50), rffbank.cancel(x, mains=50, sample_rate=250))
     with pytest.raises(ValueError, match="`sample_rate`"):
         rffbank.cancel(frame.reset_index(drop=True), mains=50)
-    with pytest.warns(rffbank.RffbankWarning, match="out of order"):
+    with pytest.raises(ValueError, match="sort them oldest first"):
         rffbank.clean(frame[::-1])
+    with pytest.warns(rffbank.RffbankWarning, match="out of order"):
+        rffbank.clean(frame[::-1], ignore_times=True)
 
 
 def test_events_have_the_frames_own_names(frame):

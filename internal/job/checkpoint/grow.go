@@ -24,7 +24,7 @@ func Newcomers(want, saved bank.Config) (bank.Config, error) {
 	alike := !slices.ContainsFunc(saved.Filters, func(f bank.Filter) bool { return f.Settings != shared })
 
 	c := saved
-	c.Names, c.Filters, c.Runtime = nil, nil, bank.Runtime{Backend: bank.CPU, Threads: 1}
+	c.Names, c.Origins, c.Filters, c.Runtime = nil, nil, nil, bank.Runtime{Backend: bank.CPU, Threads: 1}
 	for _, f := range want.Filters {
 		if known[want.Names[f.Target]] {
 			continue

@@ -117,6 +117,7 @@ func (r *Request) settings() []Setting {
 		{"time-column", list("COL", &table.Time), reading, "The column of times: a name, a position from 0, or none."},
 		{"series-column", list("COL", &table.Series), reading, "The columns that name the series of a long table, or none."},
 		{"value-column", list("COL", &table.Value), reading, "The column of values in a long table."},
+		{"ignore-times", toggle(&table.IgnoreTimes), reading, "Take rows as they come, and do not place them by their times."},
 	})
 	add(readGroup, []row{
 		{"format", word("EXT", &read.Format), reading, "The input's format, in place of its extension. Standard input is f32 unless told."},

@@ -24,6 +24,8 @@ const (
 	SkipNone Overlap = iota
 	// SkipShort skips an overlap that ends among the times given to NewLine.
 	SkipShort
+	// SkipNear skips one of up to mostRepeats steps, where later times are not known.
+	SkipNear
 	SkipAll
 )
 
@@ -117,8 +119,15 @@ func (l *Line) resume(head []Time, zone *time.Location, earlier *Line) {
 		return
 	}
 	l.First, l.Last, l.Since = earlier.First, earlier.Last, earlier.Since
-	isShort := l.stepsTo(head[len(head)-1]) > 0
-	l.overlapping = sinceFirst >= 0 && (l.rules.Overlap == SkipAll || l.rules.Overlap == SkipShort && isShort)
+	switch left := l.stepsTo(head[len(head)-1]); l.rules.Overlap {
+	case SkipNone:
+	case SkipShort:
+		l.overlapping = sinceFirst >= 0 && left > 0
+	case SkipNear:
+		l.overlapping = sinceFirst >= 0 && left > -mostRepeats
+	case SkipAll:
+		l.overlapping = sinceFirst >= 0
+	}
 }
 
 // Place takes the next row, and returns how many steps it is after the one before: 1 as a rule, more after absent

@@ -1,6 +1,7 @@
 package clock
 
 import (
+	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -17,25 +18,26 @@ type mark struct {
 	Since                 int64
 }
 
-// Mark returns what a later run needs of the line, or nil if it could place no row by it.
-func (l *Line) Mark() []byte {
+// Mark returns what a later run needs of the line, or "" if it could place no row by it.
+func (l *Line) Mark() string {
 	if !l.Even || l.Last.isNone() {
-		return nil
+		return ""
 	}
 	stored, _ := binary.Append(nil, binary.LittleEndian, mark{ // It has a fixed size.
 		Kind: uint8(l.Kind), Reading: uint8(l.Reading), Closed: l.Closed, Months: int32(l.Months), Day: int32(l.Day),
 		Epoch: l.Epoch, Step: l.Step, First: l.First.Readings, Last: l.Last.Readings,
 		FirstOffset: l.First.Offset, LastOffset: l.Last.Offset, Since: l.Since,
 	})
-	return stored
+	return base64.StdEncoding.EncodeToString(stored)
 }
 
 // FromMark undoes Mark. It returns nil for no mark.
-func FromMark(stored []byte) (*Line, error) {
-	if len(stored) == 0 {
+func FromMark(text string) (*Line, error) {
+	if text == "" {
 		return nil, nil //nolint:nilnil // A first run has no line before it.
 	}
 	var m mark
+	stored, _ := base64.StdEncoding.DecodeString(text) // What is cut short fails below.
 	_, err := binary.Decode(stored, binary.LittleEndian, &m)
 	const everyDay, mostSince = 1<<7 - 1, 1 << 60
 	if err != nil || !(m.Step > 0) || math.IsInf(m.Step, 0) || m.Closed >= everyDay || m.Day < firstWorkingDay || max(m.Since, -m.Since) > mostSince {

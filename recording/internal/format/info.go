@@ -33,6 +33,8 @@ type Channel struct {
 	Bad bool `json:"-"`
 	// Breaks lists, in order, the rows that the source declares not to follow on from the row before.
 	Breaks []int64 `json:"-"`
+	// Sorted is set for a channel of labels in a file whose classes come in long runs.
+	Sorted bool `json:"-"`
 	// Classes are the two labels of a channel in Options.Labels, for which blocks hold 0 and 1.
 	Classes []string `json:"-"`
 }

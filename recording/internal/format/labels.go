@@ -22,6 +22,8 @@ type Labels struct {
 	given bool
 	// limit is the most classes: two, except in a survey, which collects any others for the message.
 	limit int
+	// labelled counts the rows that have a label, and runs those whose class is not that of the one before.
+	labelled, runs, last int
 }
 
 // NewLabels starts a survey of a channel's labels. The given classes are nil if the file is to show them.
@@ -31,6 +33,23 @@ func NewLabels(channel string, given []string) *Labels {
 
 // Classes returns the labels that the codes 0 and 1 stand for.
 func (l *Labels) Classes() []string { return l.classes }
+
+// Count takes the code of each row of a survey, in order.
+func (l *Labels) Count(code float32) {
+	if math.IsNaN(float64(code)) {
+		return
+	}
+	if l.labelled == 0 || int(code) != l.last {
+		l.runs++
+	}
+	l.labelled, l.last = l.labelled+1, int(code)
+}
+
+// Sorted reports whether the classes come in runs so long that a filter forgets one while it sees the other.
+func (l *Labels) Sorted() bool {
+	const longRun = 500 // half the memory of a filter that forgets as usual
+	return l.runs > 1 && l.labelled > longRun*l.runs
+}
 
 // Code returns NaN for no label. Spellings of one number, such as 1, +1 and 1.0, are one class.
 func (l *Labels) Code(label string) (float64, error) {

@@ -64,6 +64,10 @@ func (s *Stage) detect(c int, w *scratch) {
 	residual := ch.swing - estimate
 	jump := residual - e.residual
 	e.residual = residual
+	if ch.stretch.kind == stage.Impulse {
+		// Plain clean may have hidden the slope of a wave.
+		a.earlier = jump - ch.stretch.offset
+	}
 
 	s.weighEvidence(ch, f, slow, ch.swing, residual)
 	calm := s.weighEvidence(ch, f, fast, a.change, jump)

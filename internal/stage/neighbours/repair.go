@@ -14,7 +14,7 @@ type stretch struct {
 	swing float64
 	// past is the residuals before the stretch, and then their forecasts.
 	past residuals
-	// offset is the slow mean of the samples' distance from their estimates, and steady counts the rows spent near it.
+	// offset is the samples' distance from their estimates: the first, and then a slow mean. steady counts the rows spent near it.
 	offset float64
 	steady int
 	// fading is whether the level is moving over to the samples.
@@ -42,6 +42,9 @@ func (s *Stage) repair(c int, w *scratch) {
 	}
 	estimate := ch.level + st.swing
 	distance := float64(sample) - estimate
+	if st.age == 1 || missing(st.offset) {
+		st.offset = distance
+	}
 
 	switch {
 	case !st.judged():
@@ -125,9 +128,6 @@ func (s *Stage) begin(c int, f *fit) {
 // It does the same before a repair that cannot last must end.
 func (ch *channel) followLevel(sample float32, distance float64, f *fit) {
 	st := &ch.stretch
-	if st.age == 1 {
-		st.offset = distance
-	}
 	departure := distance - st.offset
 	st.offset += departure / levelRows
 	if departure*departure > clearly*calmPower*ch.strictness*ch.usual.missed[slow] {

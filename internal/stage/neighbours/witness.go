@@ -1,9 +1,5 @@
 package neighbours
 
-import (
-	"github.com/rffbank/rffbank/internal/stage"
-)
-
 // jury is the fewest witnesses among which one may be wrong. With fewer, a real source may well reach only one channel.
 const jury = 3
 
@@ -47,7 +43,7 @@ func (s *Stage) levelAround(ch *channel, aspect int, foreseen bool) arrayLevel {
 		}
 		if usual := witness.usual.own[aspect]; usual > 0 {
 			levels.add(power / usual)
-			if witness.stretch.kind == stage.Good {
+			if !witness.stretch.judged() {
 				loudest = greater(power/usual, loudest)
 			}
 		}
@@ -71,7 +67,7 @@ func (s *Stage) jumpAround(ch *channel) float64 {
 	var peaks, novelty ranks
 	for _, j := range ch.model.witnesses.channels() {
 		witness := &s.channels[j]
-		if witness.stretch.kind != stage.Good || !(witness.usual.own[fast] > 0) {
+		if witness.stretch.judged() || !(witness.usual.own[fast] > 0) {
 			continue
 		}
 		// A change in the last few rows is in the mean over briefRows.
@@ -81,7 +77,7 @@ func (s *Stage) jumpAround(ch *channel) float64 {
 			peak = greater(change*change, peak)
 		}
 		peaks.add(peak / witness.usual.own[fast])
-		novelty.add(peak / witness.usual.step)
+		novelty.add(peak / max(witness.usual.step, witness.usual.own[slow]))
 	}
 	if novelty.shared() > clearly {
 		return clearly * clearly * peaks.shared()

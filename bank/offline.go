@@ -15,7 +15,7 @@ import (
 type Source interface {
 	// Rewind goes to the first row. It is called before each pass, the first included.
 	Rewind() error
-	// Read returns the In and Lengths of the next block, or io.EOF. They need only last until the next call.
+	// Read returns the In, Lengths and AfterBreak of the next block, or io.EOF. They need only last until the next call.
 	Read() (Block, error)
 }
 
@@ -77,7 +77,7 @@ func (b *Bank) passOver(source Source) stage.Pass {
 			}
 			rows -= int64(n)
 			out, scores = stage.Resized(out, n*len(b.wires)), stage.Resized(scores, n*len(b.wires))
-			f := &stage.Frame{In: block.In[:n*channels], Out: out, Scores: scores, Lengths: slices.Clone(block.Lengths)}
+			f := &stage.Frame{In: block.In[:n*channels], Out: out, Scores: scores, Lengths: slices.Clone(block.Lengths), AfterBreak: block.AfterBreak}
 			for c, length := range f.Lengths {
 				f.Lengths[c] = min(length, n)
 			}
@@ -102,5 +102,5 @@ func (b *Bank) read(source Source) (Block, error) {
 	case block.Lengths != nil:
 		err = b.checkLengths(block.Lengths, len(block.In)/channels)
 	}
-	return Block{In: block.In, Lengths: block.Lengths}, err
+	return Block{In: block.In, Lengths: block.Lengths, AfterBreak: block.AfterBreak}, err
 }

@@ -5,9 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/bands"
 	"github.com/rffbank/rffbank/internal/stage/filters"
+	"github.com/rffbank/rffbank/internal/stage/hindsight"
 	"github.com/rffbank/rffbank/internal/stage/hum"
 	"github.com/rffbank/rffbank/internal/stage/neighbours"
 	"github.com/rffbank/rffbank/internal/stage/trigger"
@@ -19,6 +21,7 @@ const (
 	humStage        = "hum"
 	filtersStage    = "filters"
 	bandsStage      = "bands"
+	hindsightStage  = "hindsight"
 	neighboursStage = "neighbours"
 	triggerStage    = "trigger"
 )
@@ -34,6 +37,7 @@ func (b *Bank) startStages(features featureSource) error {
 		{humStage, c.Mains != 0, func() (stage.Stage, error) { return hum.NewStage(c.Channels, c.Mains/c.SampleRate, c.threads()) }},
 		{filtersStage, true, func() (stage.Stage, error) { return filters.New(planned) }},
 		{bandsStage, c.Job == Predict, func() (stage.Stage, error) { return bands.New(planned.TargetColumns(), c.Coverage, c.Horizon), nil }},
+		{hindsightStage, b.repairs(), func() (stage.Stage, error) { return hindsight.New(c.Channels, b.targets(), b.thresholds()), nil }},
 		{neighboursStage, c.Array, func() (stage.Stage, error) { return neighbours.New(b.arrayChannels(), c.threads()) }},
 		{triggerStage, c.passesTriggers(), func() (stage.Stage, error) { return trigger.New(c.Roles, b.targets()), nil }},
 	} {
@@ -77,6 +81,11 @@ func (p *plan) targets() []int {
 		targets[i] = w.Target
 	}
 	return targets
+}
+
+// repairs reports whether arbiters replace impulses. A plain filter has none, and replaces them as the paper does.
+func (p *plan) repairs() bool {
+	return slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.arbiter == arbiter.Repairing })
 }
 
 // thresholds returns each channel's least score of an impulse, which is +Inf if no filter repairs it.

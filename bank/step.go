@@ -18,6 +18,7 @@ import (
 //   - Lengths is nil, or gives how many of the rows each channel has. Time stands still for it in the rest.
 //   - Frozen learns nothing. FreeRun also has each filter read its own predictions in place of its target.
 //   - Next is nil, or up to [Bank.Lookahead] rows that follow In.
+//   - AfterBreak says that the first row does not follow on from the last block. The models stay, and their past goes.
 //
 // go doc ./internal/stage Frame says more of each.
 type Block stage.Frame

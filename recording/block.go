@@ -13,6 +13,8 @@ type Block struct {
 	Rows     int       // rows read
 	Channels int       // values a row
 	Data     []float32 // Data[row*Channels+column]; NaN is missing
+	// AfterBreak says that the first row is among the channels' Breaks. No block reaches across one.
+	AfterBreak bool
 
 	// held has the source's rows, with their times and exact values. They are the block's own, unless it is rearranged.
 	held format.Block

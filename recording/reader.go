@@ -27,6 +27,8 @@ type Reader struct {
 	next   int64
 	end    error // what Read gives once the rows run out: io.EOF, or the fault that ended them
 	peeked peeked
+	// delivered counts the rows that Read has given, unless they are placed.
+	delivered int64
 	// steps is nil unless the rows of a wide or live table are placed by their times. lines has the outcome for any table.
 	steps *stepper
 	lines timelines
@@ -108,7 +110,7 @@ func (r *Reader) NewBlock(rows int) *Block {
 }
 
 // Read fills b with the next rows, or returns io.EOF when there are none. A block is short only at the end,
-// before a fault, at the end of what Peek saw, where rows are placed by time, or from a pipe that gives the whole rows that have arrived.
+// before a fault or a break, at the end of what Peek saw, where rows are placed by time, or from a pipe that gives the whole rows that have arrived.
 func (r *Reader) Read(b *Block) (err error) {
 	if channels := len(r.chosen.Indices); cap(b.Data) < channels {
 		return readFailure(r.in.Path, fmt.Errorf("a block of %d values has no room for a row of %d channels", cap(b.Data), channels))
@@ -116,9 +118,7 @@ func (r *Reader) Read(b *Block) (err error) {
 	if r.steps != nil {
 		err = r.steps.read(b)
 	} else {
-		b.held.Data = b.Data
-		err = r.nextRows(&b.held)
-		b.show()
+		err = r.readToBreak(b)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return readFailure(r.in.Path, err)

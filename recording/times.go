@@ -53,6 +53,8 @@ func (r *Reader) PlaceByTime(p Placing) (err error) {
 	series, isLong := r.placeable()
 	switch {
 	case r.options.Table.IgnoreTimes:
+	case len(r.selected.Channels[0].Breaks) > 0:
+		// Its pauses are declared, and are no lost rows.
 	case isLong:
 		err = r.placeSeries(series, p)
 	case r.hasClock():

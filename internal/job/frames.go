@@ -31,7 +31,7 @@ func (in *input) read(b *recording.Block, f *stage.Frame) error {
 		return err
 	}
 	info := in.Info()
-	*f = stage.Frame{In: b.Data}
+	*f = stage.Frame{In: b.Data, AfterBreak: b.AfterBreak}
 	f.Begin(b.Channels)
 	in.signLabels(b.Data)
 	switch {

@@ -23,6 +23,8 @@ func (s *Spec) checkOffline() error {
 		return nil
 	case s.Job == Predict || s.Job == Classify:
 		return fmt.Errorf("%s cannot run offline, since it would have seen what it predicts", s.Job)
+	case s.Live:
+		return message.Errorf("--offline uses the whole recording, and --live no later row; give only one of them")
 	case s.Input == standardStream:
 		return errOfflinePipe
 	case s.Freeze:

@@ -74,7 +74,7 @@ func (r *Runner) runToFiles(ctx context.Context) (*Result, error) {
 	if r.spec.Offline {
 		err = r.runOffline(ctx, out.write)
 	} else {
-		if m := r.channels(); m != nil && !r.input.Piped() {
+		if m := r.channels(); m != nil && !r.input.Piped() && !r.spec.Live {
 			// Nobody is waiting for the rows of a file.
 			r.lookahead = m.Lookahead()
 		}

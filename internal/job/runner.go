@@ -131,7 +131,8 @@ func (r *Runner) stepHeld(ctx context.Context, ended bool, done func(*stage.Fram
 	for !r.gathering && len(r.held) > 0 {
 		f := r.held[0]
 		if r.lookahead > 0 {
-			if f.Next = r.following(); len(f.Next) < cap(r.next) && !ended {
+			var complete bool
+			if f.Next, complete = r.following(); !complete && !ended {
 				return nil
 			}
 		}
@@ -152,16 +153,19 @@ func (r *Runner) stepHeld(ctx context.Context, ended bool, done func(*stage.Fram
 	return nil
 }
 
-// following returns the rows that follow the oldest frame, as far as the lookahead.
-func (r *Runner) following() []float32 {
+// following returns the rows that follow the oldest frame, and whether they reach as far as the lookahead or a break.
+func (r *Runner) following() (rows []float32, complete bool) {
 	if r.next == nil {
 		r.next = make([]float32, r.lookahead*r.input.width())
 	}
 	n := 0
-	for k := 1; k < len(r.held) && n < len(r.next); k++ {
-		n += copy(r.next[n:], r.held[k].In)
+	for _, f := range r.held[1:] {
+		if f.AfterBreak || n == len(r.next) {
+			return r.next[:n], true
+		}
+		n += copy(r.next[n:], f.In)
 	}
-	return r.next[:n]
+	return r.next[:n], n == len(r.next)
 }
 
 // runsFree reports whether the models are to read their own output, since the input has no targets.

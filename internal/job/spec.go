@@ -45,6 +45,8 @@ type Task struct {
 
 	// Offline (--offline) lets Clean, Cancel or Identify use the whole recording for every row. The input must be a file.
 	Offline bool
+	// Live (--live) has Clean judge each sample of a file as it would on a pipe, without the rows that follow.
+	Live bool
 	// Mains (--mains) is the frequency of a hum for Cancel to remove, in hertz. It then needs no Inputs.
 	Mains float64
 	// Array (--array) has Clean also judge and repair each channel from the others.

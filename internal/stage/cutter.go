@@ -38,7 +38,7 @@ func (c *Cutter) Step(ctx context.Context, f *Frame, step func(*Frame) error) (d
 func (c *Cutter) cut(f *Frame, from, to int) {
 	p := &c.part
 	*p = *f
-	p.rows = to - from
+	p.rows, p.AfterBreak = to-from, f.AfterBreak && from == 0
 	p.In, p.input, p.Damage = rowsOf(f.In, f.rows, from, to), rowsOf(f.input, f.rows, from, to), rowsOf(f.Damage, f.rows, from, to)
 	for _, plane := range p.Planes() {
 		*plane = rowsOf(*plane, f.rows, from, to)

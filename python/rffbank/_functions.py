@@ -128,6 +128,7 @@ def clean(
     channels: Channels | None = None,
     array: bool = False,
     events: Path | bool | None = None,
+    live: bool = False,
     offline: bool = False,
     report: Path | bool | None = None,
     settings: Path | Mapping[str, Any] | None = None,
@@ -175,6 +176,7 @@ def clean(
         channels: The channels to work on: names, indices from 0 and ranges, such as 0-6,Fp1.
         array: Also judge and repair each channel from the others: pops, long gaps, clipping, noise and dead channels.
         events: List each changed sample as CSV, or with `array` each stretch of damage.
+        live: Judge each sample without the 8 rows that follow it, as on a pipe.
         offline: Use the whole recording for every row, in several passes. It cannot read a pipe.
         report: Write a page with each channel's score, traces and spectra, or each label's confusion table.
         settings: Each channel's settings, as tune wrote them. Those below override them.
@@ -548,6 +550,7 @@ def run(
     label: Channels | None = None,
     classes: Iterable[object] | None = None,
     scores: bool = False,
+    live: bool = False,
     offline: bool = False,
     report: Path | bool | None = None,
     coverage: float | None = None,
@@ -615,6 +618,7 @@ def run(
             them.
         classes: The two classes, for an input that shows only one (the input's, in rising order).
         scores: Write scores in place of labels: above 0 is the second class.
+        live: Judge each sample without the 8 rows that follow it, as on a pipe.
         offline: Use the whole recording for every row, in several passes. It cannot read a pipe.
         report: Write a page with each channel's score, traces and spectra, or each label's confusion table.
         coverage: The share of the samples that `lower` and `upper` are to hold, such as 0.99.
@@ -779,6 +783,7 @@ class BankKeywords:
         input: Channels | None = None,
         target: Channels | None = None,
         delay: int | None = None,
+        live: bool = False,
         coverage: float | None = None,
         lower: Path | bool | None = None,
         upper: Path | bool | None = None,
@@ -832,6 +837,7 @@ class BankKeywords:
             input: The channels that go into the system.
             target: The channels that come out of it. With `freeze` the input need not have them.
             delay: Estimate the target of D rows earlier, as an equaliser must (0).
+            live: Judge each sample without the 8 rows that follow it, as on a pipe.
             coverage: The share of the samples that `lower` and `upper` are to hold, such as 0.99.
             lower: Write the band's lower bound.
             upper: Write its upper bound.

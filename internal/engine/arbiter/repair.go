@@ -96,6 +96,20 @@ func (s *Repair) Rewind(centre float64) {
 	s.Run, s.Wave, s.Miss1 = 0, 0, 0
 }
 
+// Resume readies an arbiter for the first sample after a break, which may be missing. It believes a jump to there,
+// and for a few rows one back, since that sample may be an impulse.
+func (s *Repair) Resume(first float64) {
+	if s.Known == 0 {
+		return
+	}
+	s.Recent = (s.High - s.Low) / 4
+	s.Run, s.Wave, s.Miss1, s.Miss2, s.Miss3 = 0, 0, 0, 0, 0
+	if finite(first) {
+		s.Recent = greater(s.Recent, math.Abs(first-s.Last))
+		s.Last, s.Previous = first, first
+	}
+}
+
 // fillGap also makes the sample after the gap the more believable the longer the gap is.
 func (s *Repair) fillGap(fill float64) float64 {
 	if s.Known == 0 {

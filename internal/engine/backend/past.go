@@ -88,6 +88,26 @@ func (p *Past) Apply(c Change, limit float64) {
 	source.Calibration, source.Gauge = c.Units, Gauge{Variance: 1, Run: SpentRun}
 }
 
+// Hold gives a source units, and a past in which it has stood at a sample, or at its centre if that is missing.
+// Its gauge stays, but is set to believe the next samples. limit is Shape.Limit.
+func (p *Past) Hold(k int, sample float64, units Calibration, limit float64) {
+	if sample-sample != 0 {
+		sample = units.Centre
+	}
+	source, u := &p.Sources[k], min(max((sample-units.Centre)*units.Gain(), -limit), limit)
+	source.Calibration, source.Run = units, SpentRun
+	for i := range source.Line {
+		source.Line[i] = u
+	}
+	if k != Target {
+		return
+	}
+	p.Held = u
+	for i := range p.Forecasts {
+		p.Forecasts[i] = sample
+	}
+}
+
 func (p *Past) restart(k int, units Calibration) {
 	source := &p.Sources[k]
 	source.Calibration, source.Gauge = units, Gauge{Variance: 1}

@@ -72,6 +72,7 @@ func (r *Request) settings() []Setting {
 		{"classes", words("A,B", &r.Classes), Classify | TuneClassify, "The two classes, for an input that shows only one (the input's, in rising order)."},
 		{"scores", toggle(&r.Scores), Classify, "Write scores in place of labels: above 0 is the second class."},
 
+		{"live", toggle(&r.Live), Clean, "Judge each sample without the 8 rows that follow it, as on a pipe."},
 		{"offline", toggle(&r.Offline), Clean | Cancel | Identify, "Use the whole recording for every row, in several passes. It cannot read a pipe."},
 		{"report", extra("FILE.html", &r.Report), Jobs, "Write a page with each channel's score, traces and spectra, or each label's confusion table."},
 		{"report", path("FILE.html", &r.Report), Demo, "Where to write the report (" + demoReport + "). The array's goes beside it."},

@@ -1,6 +1,8 @@
 package calibration
 
 import (
+	"math"
+
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/pool"
 )
@@ -110,6 +112,21 @@ func (w *Watch) observe(_, index int) {
 	default:
 		s.begin(v, w.lengths[s.first:][:len(s.channels)])
 	}
+}
+
+// Follow moves channel c's centre to a sample that is far from it, and its probes with that. It is for a level that
+// is known to have been free to jump.
+func (w *Watch) Follow(c int, sample float32) {
+	snapshot, fixed := w.Export(c), w.stripes[c/stripeWidth].fixed
+	jump := float64(sample) - snapshot.Centre
+	if fixed || snapshot.Stage != Settled || !finite(sample) || math.Abs(jump) <= far*snapshot.Scale {
+		return
+	}
+	snapshot.Centre = float64(sample)
+	for i, v := range snapshot.Probes {
+		snapshot.Probes[i] = float32(float64(v) + jump)
+	}
+	w.Import(c, snapshot)
 }
 
 // Export returns channel c's part of a checkpoint.

@@ -45,6 +45,8 @@ type Stage struct {
 	// delayed holds the channels back by Delay, and wide then holds the backend's input.
 	delayed delayLine
 	wide    []float32
+	// repairs says that some arbiter replaces impulses.
+	repairs bool
 	// runningFree says that the last rows stepped were a free run of every filter.
 	runningFree bool
 
@@ -56,9 +58,9 @@ type Stage struct {
 	// read the whole spec.
 	targets, columns []int
 	// These are kept only so that a step need not allocate them.
-	lengths    []int
-	changes    []backend.Change
-	deviations []float32
+	lengths            []int
+	changes            []backend.Change
+	deviations, scores []float32
 }
 
 // New returns a stage that has seen no samples.
@@ -71,6 +73,7 @@ func New(p Plan) (*Stage, error) {
 	for _, f := range p.Filters {
 		s.targets = append(s.targets, f.Target)
 	}
+	s.repairs = s.hasArbiter(arbiter.Repairing)
 	s.startWatch()
 	if err := s.restart(); err != nil {
 		return nil, errors.Join(err, s.Close())

@@ -8,7 +8,7 @@ import (
 // primeRepair shows arbiters that repair the calibration window. They then know each channel's range,
 // quantum and sharp waves from the first row on.
 func (s *Stage) primeRepair(window []float32) error {
-	if !s.hasArbiter(arbiter.Repairing) {
+	if !s.repairs {
 		return nil
 	}
 	const filtersPerJob = 64

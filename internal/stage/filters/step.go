@@ -40,6 +40,16 @@ func (s *Stage) stepInput(f *stage.Frame) error {
 	if err := s.forgetLast(f); err != nil {
 		return err
 	}
+	if f.AfterBreak {
+		if err := s.startAfresh(f); err != nil {
+			return err
+		}
+	}
+	if f.Next != nil && f.Scores == nil && s.repairs {
+		// Hindsight goes by them.
+		s.scores = stage.Resized(s.scores, len(f.Out))
+		f.Scores = s.scores
+	}
 	if f.ZScores != nil && f.Deviations == nil {
 		s.deviations = stage.Resized(s.deviations, len(f.Out))
 		f.Deviations = s.deviations

@@ -5,18 +5,13 @@ import (
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
-// Filter describes one of the filters whose output is reviewed.
-type Filter struct {
-	// Target is the channel that it cleans, and Threshold the least score of an impulse.
-	Target    int
-	Threshold float64
-}
-
 // Stage reviews the samples that have a score. It does nothing to a frame that has no Next.
 type Stage struct {
 	channels int
-	filters  []Filter
-	verdicts []verdict
+	// targets has each filter's channel, and thresholds each channel's least score of an impulse.
+	targets    []int
+	thresholds []float64
+	verdicts   []verdict
 }
 
 // A verdict covers a run of samples that the filter replaced. A positive one counts those that are still to be
@@ -29,8 +24,8 @@ const (
 )
 
 // New returns a stage for rows of so many channels.
-func New(channels int, filters []Filter) *Stage {
-	return &Stage{channels: channels, filters: filters, verdicts: make([]verdict, len(filters))}
+func New(channels int, targets []int, thresholds []float64) *Stage {
+	return &Stage{channels: channels, targets: targets, thresholds: thresholds, verdicts: make([]verdict, len(targets))}
 }
 
 // Lookahead makes the stage a [stage.Waiter].
@@ -47,7 +42,7 @@ func (s *Stage) Step(f *stage.Frame) error {
 	if f.Next == nil {
 		return nil
 	}
-	width := len(s.filters)
+	width := len(s.targets)
 	for row := range f.Rows() {
 		for i, score := range f.Scores[row*width:][:width] {
 			if score != 0 || s.verdicts[i] != none {
@@ -59,9 +54,9 @@ func (s *Stage) Step(f *stage.Frame) error {
 }
 
 func (s *Stage) review(f *stage.Frame, row, filter int) {
-	at, target, v := row*len(s.filters)+filter, s.filters[filter].Target, &s.verdicts[filter]
+	at, target, v := row*len(s.targets)+filter, s.targets[filter], &s.verdicts[filter]
 	switch {
-	case row >= length(f, target):
+	case row >= f.Length(target):
 		return
 	case f.Scores[at] == 0:
 		*v = none
@@ -78,11 +73,11 @@ func (s *Stage) review(f *stage.Frame, row, filter int) {
 
 // judge gives the verdict on the run that starts at a row. Missing samples show nothing, and are passed over.
 func (s *Stage) judge(f *stage.Frame, row, filter int) verdict {
-	at, target := row*len(s.filters)+filter, s.filters[filter].Target
+	at, target := row*len(s.targets)+filter, s.targets[filter]
 	offsets := make([]float64, 0, 1+Rows)
 	for t := row; t <= row+Rows; t++ {
 		rows, index := f.In, t
-		if own := length(f, target); t >= own {
+		if own := f.Length(target); t >= own {
 			rows, index = f.Next, t-own
 		}
 		if index*s.channels >= len(rows) {
@@ -92,18 +87,10 @@ func (s *Stage) judge(f *stage.Frame, row, filter int) verdict {
 			offsets = append(offsets, offset)
 		}
 	}
-	if n := impulseLength(offsets, float64(f.Scores[at]), s.filters[filter].Threshold); n > 0 {
+	if n := impulseLength(offsets, float64(f.Scores[at]), s.thresholds[target]); n > 0 {
 		return verdict(n)
 	}
 	return givenBack
-}
-
-// length returns how many of a frame's rows a channel has.
-func length(f *stage.Frame, channel int) int {
-	if f.Lengths == nil {
-		return f.Rows()
-	}
-	return f.Lengths[channel]
 }
 
 // Save writes a record for each filter that is within a run.

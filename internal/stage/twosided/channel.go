@@ -1,13 +1,17 @@
 package twosided
 
+import "math"
+
 const (
 	windowRows = 4096
+	// modelLags is how many samples on each side the model reads.
+	modelLags = 16
 	// margin is the rows at each end of a window that only give context. It holds a modelled gap and the lags beyond it.
-	margin = longestModelledGap + MaxLags
+	margin = longestModelledGap + modelLags
 )
 
 // A channel cuts its samples into overlapping windows, and keeps each window's edits until they are written.
-// The cuts depend on the channel's own count of rows alone.
+// The cuts depend on the channel's own count of rows alone, and no window reaches across a break.
 type channel struct {
 	survey  survey
 	samples []float32 // the latest ones, from the start of the next window
@@ -30,16 +34,16 @@ func (c *channel) add(v float32, w *window) {
 	}
 	c.samples = append(c.samples, v)
 	c.taken++
-	if len(c.samples) == cap(c.samples) {
+	if len(c.samples) == windowRows || c.taken == c.survey.partEnds[0] {
 		c.decide(w)
 	}
 }
 
 func (c *channel) decide(w *window) {
 	start := c.taken - int64(len(c.samples))
-	end := c.taken - margin
-	if c.taken == c.survey.length {
-		end = c.taken
+	end, partEnd := c.taken-margin, c.survey.partEnds[0]
+	if c.taken == partEnd {
+		end = partEnd
 	}
 	for len(c.survey.bridges) > 0 && c.survey.bridges[0].to <= start {
 		c.survey.bridges = c.survey.bridges[1:]
@@ -47,11 +51,18 @@ func (c *channel) decide(w *window) {
 	if w.load(c.samples, start, &c.survey) {
 		w.repair()
 		c.edits = w.appendEdits(c.edits, start, int(c.decided-start), int(end-start))
+	} else {
+		for row := c.decided; row < end; row++ {
+			c.edits = append(c.edits, edit{row: row, value: float32(math.NaN())})
+		}
 	}
-	c.decided = end
+	if c.decided = end; end == partEnd {
+		c.samples, c.survey.partEnds = c.samples[:0], c.survey.partEnds[1:]
+		return
+	}
 
 	// The last window reaches further back, so as to be as long as the others.
-	next := max(min(end-margin, c.survey.length-windowRows), start)
+	next := max(min(end-margin, partEnd-windowRows), start)
 	kept := copy(c.samples, c.samples[next-start:])
 	c.samples = c.samples[:kept]
 }

@@ -1,250 +1,167 @@
 package twosided
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"sync"
+
+	"github.com/rffbank/rffbank/internal/engine/pool"
+	"github.com/rffbank/rffbank/internal/stage"
 )
-
-// The defaults and limits of Options.
-const (
-	DefaultLags      = 16
-	MaxLags          = 128
-	DefaultThreshold = 6
-)
-
-// Block is a run of consecutive rows.
-type Block struct {
-	// In is rows × channels. NaN and ±Inf are missing samples.
-	In []float32
-	// Lengths is nil, or gives how many of the rows each channel has. Its time stands still in the rest.
-	Lengths []int
-}
-
-// Source gives use the blocks of a recording from its first row, each time that it is called.
-type Source func(use func(Block) error) error
-
-// Result is a block of the source with its cleaned form. Its slices last until the function that got it returns.
-type Result struct {
-	Block
-	// Out is shaped like In. It is NaN past a channel's length, and throughout a channel with no samples.
-	Out []float32
-	// Scores is shaped like In. It has the size of each replaced impulse in deviations, and 0 elsewhere.
-	Scores []float32
-}
-
-// Options describes a run. Only Channels is required: every other zero value selects a default.
-type Options struct {
-	// Channels is the number of values in each row.
-	Channels int
-	// Lags is how many samples on each side the model reads.
-	Lags int
-	// Thresholds has each channel's least score of an impulse. +Inf replaces none, and only fills gaps.
-	Thresholds []float64
-	// Share calls work on ranges of channels, from … to−1, that hold each channel once, and returns when
-	// all are done. The calls may run at the same time. Nil makes one call.
-	Share func(channels int, work func(from, to int))
-}
 
 // ErrChanged means that the second pass did not find the recording that the first one did.
 var ErrChanged = errors.New("the recording changed between two passes; clean a copy that nothing is writing to")
 
-// Clean reads the source twice. In the second pass it calls write once for each block, in order.
-func Clean(ctx context.Context, source Source, options Options, write func(Result) error) error {
-	c, err := newCleaner(options)
-	if err != nil {
-		return err
-	}
-	if err := c.pass(ctx, source, c.survey); err != nil {
-		return err
-	}
-	for i := range c.channels {
-		c.channels[i].survey.finish()
-	}
-	err = c.pass(ctx, source, func(block Block) error {
-		if err := c.take(block); err != nil {
+// Offline returns the pass that cleans the channels of another, and gives each filter the result for its target.
+// thresholds has each channel's least score of an impulse, which is +Inf if only its gaps are to be filled.
+// It runs the earlier pass twice, and keeps nothing from one recording to the next.
+func Offline(earlier stage.Pass, thresholds []float64, targets []int, threads int) stage.Pass {
+	return func(ctx context.Context, rows int64, visit func(*stage.Frame) error) error {
+		c := newCleaner(thresholds, targets, threads)
+		defer c.workers.Close()
+		if err := earlier(ctx, rows, c.survey); err != nil {
 			return err
 		}
-		return c.release(write)
-	})
-	if err != nil {
-		return err
-	}
-	for i := range c.channels {
-		if c.channels[i].taken != c.channels[i].survey.length {
+		for i := range c.channels {
+			c.channels[i].survey.endPart()
+		}
+		err := earlier(ctx, rows, func(f *stage.Frame) error {
+			if err := c.take(f); err != nil {
+				return err
+			}
+			return c.release(visit)
+		})
+		if err == nil && slices.ContainsFunc(c.channels, func(ch channel) bool { return ch.taken != ch.survey.length }) {
 			return ErrChanged
 		}
+		return err
 	}
-	return nil
 }
 
-// A cleaner is the state of one call of Clean.
+// A cleaner is the state of one pass that Offline returned.
 type cleaner struct {
-	Options
-	channels    []channel
-	windows     sync.Pool // of *window, one for each call of work that is running
-	waiting     []Block   // copies of the blocks that are read and not yet written
-	spare       []Block   // written blocks, whose memory can be used again
-	out, scores []float32
+	channels   []channel
+	thresholds []float64
+	targets    []int
+
+	// The workers do work on each channel. They take the channels in batches, each of which has a window.
+	workers *pool.Pool
+	work    func(channel int, w *window)
+	windows []window
+
+	waiting []stage.Frame // copies of the frames that are read and not yet written
+	spare   []stage.Frame // written ones, whose memory can be used again
+	// These are the planes of the frame that is being written, with a column for each channel and for each filter.
+	cleaned, written stage.Frame
 }
 
-func newCleaner(o Options) (*cleaner, error) {
-	switch {
-	case o.Channels < 1:
-		return nil, fmt.Errorf("field Channels is %d; it must be at least 1", o.Channels)
-	case o.Lags < 0 || o.Lags > MaxLags:
-		return nil, fmt.Errorf("field Lags is %d; it must be from 1 to %d", o.Lags, MaxLags)
-	case o.Thresholds != nil && len(o.Thresholds) != o.Channels:
-		return nil, fmt.Errorf("there are %d thresholds for %d channels", len(o.Thresholds), o.Channels)
-	}
-	if o.Lags == 0 {
-		o.Lags = DefaultLags
-	}
-	if o.Thresholds == nil {
-		o.Thresholds = slices.Repeat([]float64{DefaultThreshold}, o.Channels)
-	}
-	if o.Share == nil {
-		o.Share = func(channels int, work func(from, to int)) { work(0, channels) }
-	}
-	c := &cleaner{Options: o, channels: make([]channel, o.Channels)}
-	c.windows.New = func() any { return &window{lags: o.Lags} }
-	return c, nil
-}
-
-// pass gives each block of the source to use.
-func (c *cleaner) pass(ctx context.Context, source Source, use func(Block) error) error {
-	return source(func(block Block) error {
-		if err := cmp.Or(ctx.Err(), c.check(block)); err != nil {
-			return err
+func newCleaner(thresholds []float64, targets []int, threads int) *cleaner {
+	const batchesPerThread = 4
+	channels := len(thresholds)
+	batches := min(batchesPerThread*threads, channels)
+	c := &cleaner{channels: make([]channel, channels), thresholds: thresholds, targets: targets, windows: make([]window, batches)}
+	c.workers = pool.New(threads, func(_, batch int) {
+		for i := batch * channels / batches; i < (batch+1)*channels/batches; i++ {
+			c.work(i, &c.windows[batch])
 		}
-		return use(block)
 	})
+	return c
 }
 
-func (c *cleaner) check(block Block) error {
-	if len(block.In)%c.Channels != 0 {
-		return fmt.Errorf("a block has %d values, which is not whole rows of %d channels", len(block.In), c.Channels)
-	}
-	if block.Lengths != nil && len(block.Lengths) != c.Channels {
-		return fmt.Errorf("there are %d lengths for %d channels", len(block.Lengths), c.Channels)
-	}
-	rows := len(block.In) / c.Channels
-	for i, n := range block.Lengths {
-		if n < 0 || n > rows {
-			return fmt.Errorf("channel %d has length %d in a block of %d rows", i, n, rows)
+func (c *cleaner) eachChannel(work func(channel int, w *window)) {
+	c.work = work
+	c.workers.Run(len(c.windows))
+}
+
+// survey is the first pass over a frame.
+func (c *cleaner) survey(f *stage.Frame) error {
+	c.eachChannel(func(i int, _ *window) {
+		s := &c.channels[i].survey
+		if f.AfterBreak {
+			s.endPart()
 		}
-	}
-	return nil
-}
-
-// length returns how many of a block's rows channel i has.
-func (c *cleaner) length(block Block, i int) int {
-	if block.Lengths == nil {
-		return len(block.In) / c.Channels
-	}
-	return block.Lengths[i]
-}
-
-// survey is the first pass over a block.
-func (c *cleaner) survey(block Block) error {
-	c.Share(c.Channels, func(from, to int) {
-		for i := from; i < to; i++ {
-			for row := range c.length(block, i) {
-				c.channels[i].survey.add(block.In[row*c.Channels+i])
-			}
+		for row := range f.Length(i) {
+			s.add(f.In[row*len(c.channels)+i])
 		}
 	})
 	return nil
 }
 
-// take gives a block to the channels, which repair each window that it completes, and keeps a copy.
-func (c *cleaner) take(block Block) error {
+// take gives a frame to the channels, which repair each window that it completes, and keeps a copy.
+func (c *cleaner) take(f *stage.Frame) error {
 	for i := range c.channels {
-		if c.channels[i].taken+int64(c.length(block, i)) > c.channels[i].survey.length {
+		if c.channels[i].taken+int64(f.Length(i)) > c.channels[i].survey.length {
 			return ErrChanged
 		}
 	}
-	c.Share(c.Channels, func(from, to int) {
-		w := c.windows.Get().(*window)
-		defer c.windows.Put(w)
-		for i := from; i < to; i++ {
-			w.threshold = c.Thresholds[i]
-			for row := range c.length(block, i) {
-				c.channels[i].add(block.In[row*c.Channels+i], w)
-			}
+	c.eachChannel(func(i int, w *window) {
+		w.threshold = c.thresholds[i]
+		for row := range f.Length(i) {
+			c.channels[i].add(f.In[row*len(c.channels)+i], w)
 		}
 	})
 
-	var kept Block
+	var kept stage.Frame
 	if last := len(c.spare) - 1; last >= 0 {
-		kept = c.spare[last]
-		c.spare = c.spare[:last]
+		kept, c.spare = c.spare[last], c.spare[:last]
 	}
-	kept.In = append(kept.In[:0], block.In...)
-	kept.Lengths = append(kept.Lengths[:0], block.Lengths...)
-	if block.Lengths == nil {
-		kept.Lengths = nil
-	}
+	kept.In, kept.Lengths, kept.AfterBreak = append(kept.In[:0], f.In...), slices.Clone(f.Lengths), f.AfterBreak
+	kept.Begin(len(c.channels))
 	c.waiting = append(c.waiting, kept)
 	return nil
 }
 
-// release writes the waiting blocks whose samples are all decided.
-func (c *cleaner) release(write func(Result) error) error {
+// release writes the waiting frames whose samples are all decided.
+func (c *cleaner) release(visit func(*stage.Frame) error) error {
 	released := 0
-	for _, block := range c.waiting {
-		if !c.isDecided(block) {
-			break
-		}
-		if err := write(c.result(block)); err != nil {
+	for ; released < len(c.waiting) && c.isDecided(&c.waiting[released]); released++ {
+		if err := visit(c.result(&c.waiting[released])); err != nil {
 			return err
 		}
-		c.spare = append(c.spare, block)
-		released++
 	}
+	c.spare = append(c.spare, c.waiting[:released]...)
 	c.waiting = slices.Delete(c.waiting, 0, released)
 	return nil
 }
 
-func (c *cleaner) isDecided(block Block) bool {
+func (c *cleaner) isDecided(f *stage.Frame) bool {
 	for i := range c.channels {
-		if c.channels[i].written+int64(c.length(block, i)) > c.channels[i].decided {
+		if c.channels[i].written+int64(f.Length(i)) > c.channels[i].decided {
 			return false
 		}
 	}
 	return true
 }
 
-func (c *cleaner) result(block Block) Result {
-	c.out = append(c.out[:0], block.In...)
-	c.scores = zeroed(c.scores, len(block.In))
-	c.Share(c.Channels, func(from, to int) {
-		for i := from; i < to; i++ {
-			length := c.length(block, i)
-			first := c.channels[i].written
-			for _, e := range c.channels[i].nextEdits(length) {
-				at := int(e.row-first)*c.Channels + i
-				c.out[at] = e.value
-				c.scores[at] = e.score
-			}
-			if c.channels[i].survey.isEmpty() {
-				length = 0
-			}
-			for at := length*c.Channels + i; at < len(c.out); at += c.Channels {
-				c.out[at] = float32(math.NaN())
-			}
+// result returns a frame with its output and scores, which lasts until the next call.
+func (c *cleaner) result(f *stage.Frame) *stage.Frame {
+	width := len(c.channels)
+	out, scores := append(c.cleaned.Out[:0], f.In...), zeroed(c.cleaned.Scores, len(f.In))
+	c.cleaned.Out, c.cleaned.Scores = out, scores
+	c.eachChannel(func(i int, _ *window) {
+		first := c.channels[i].written
+		for _, e := range c.channels[i].nextEdits(f.Length(i)) {
+			at := int(e.row-first)*width + i
+			out[at], scores[at] = e.value, e.score
+		}
+		for at := f.Length(i)*width + i; at < len(out); at += width {
+			out[at] = float32(math.NaN())
 		}
 	})
-	return Result{Block: block, Out: c.out, Scores: c.scores}
+
+	w, values := &c.written, f.Rows()*len(c.targets)
+	w.In, w.Lengths, w.AfterBreak = f.In, f.Lengths, f.AfterBreak
+	w.Begin(width)
+	w.Out, w.Scores = stage.Resized(w.Out, values), stage.Resized(w.Scores, values)
+	stage.CopyColumns(w.Out, out, width, c.targets)
+	stage.CopyColumns(w.Scores, scores, width, c.targets)
+	return w
 }
 
 // zeroed returns n zeros, in the memory of s if that is large enough.
 func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
+	s = stage.Resized(s, n)
 	clear(s)
 	return s
 }

@@ -2,6 +2,7 @@
 //
 // The first pass finds each channel's length, its quantum if it is a quantised reading, and the ends of its gaps of
 // over 256 rows, which become straight lines. The second cuts each channel into overlapping windows of 4096 rows.
+// Neither a window nor a line reaches across a break.
 // Memory is a window for each channel, the blocks that one window spans, and a small record for each long gap.
 // The channels that have not ended should advance together, as a block waits for the slowest.
 //

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/rffbank/rffbank/internal/stage/twosided"
 	"github.com/rffbank/rffbank/internal/synth"
 	"github.com/rffbank/rffbank/internal/synth/baseline"
 )
@@ -140,7 +139,7 @@ func TestTheThresholdIsTheLeastScore(t *testing.T) {
 	signal[1000] = 20
 	signal[2000] = math.NaN()
 	for threshold, isReplaced := range map[float64]bool{6: true, 10: true, 40: false, math.Inf(1): false} {
-		out, scores := cleanWith(t, signal, twosided.Options{Thresholds: []float64{threshold}, Lags: 24})
+		out, scores := cleanWith(t, threshold, signal)
 		assert.Equal(t, isReplaced, out[1000] != 20)
 		assert.False(t, floats.HasNaN(out))
 		if isReplaced {

@@ -1,21 +1,32 @@
 package twosided_test
 
 import (
+	"context"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/twosided"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
-// listOf returns a Source in memory.
-func listOf(blocks ...twosided.Block) twosided.Source {
-	return func(use func(twosided.Block) error) error {
-		for _, block := range blocks {
-			if err := use(block); err != nil {
+const usualThreshold = 6
+
+// passOver returns a pass whose calls give each of some lists of frames in turn, and then the last again.
+func passOver(channels int, lists ...[]stage.Frame) stage.Pass {
+	return func(_ context.Context, _ int64, visit func(*stage.Frame) error) error {
+		frames := lists[0]
+		if len(lists) > 1 {
+			lists = lists[1:]
+		}
+		for _, f := range frames {
+			f.Begin(channels)
+			if err := visit(&f); err != nil {
 				return err
 			}
 		}
@@ -23,20 +34,28 @@ func listOf(blocks ...twosided.Block) twosided.Source {
 	}
 }
 
-// cleanWith cleans one channel as a single block.
-func cleanWith(t testing.TB, signal []float64, options twosided.Options) (out, scores []float64) {
-	options.Channels = 1
-	source := listOf(twosided.Block{In: synth.Interleave(signal)})
-	require.NoError(t, twosided.Clean(t.Context(), source, options, func(r twosided.Result) error {
-		out = synth.Channel(r.Out, 1, 0)
-		scores = synth.Channel(r.Scores, 1, 0)
+// cleanFrames cleans every channel with the usual threshold.
+func cleanFrames(t testing.TB, channels int, visit func(*stage.Frame) error, lists ...[]stage.Frame) error {
+	thresholds := slices.Repeat([]float64{usualThreshold}, channels)
+	return twosided.Offline(passOver(channels, lists...), thresholds, pick.All(channels), 2)(t.Context(), stage.AllRows, visit)
+}
+
+// cleanWith cleans one channel, which has a break between each two of its parts.
+func cleanWith(t testing.TB, threshold float64, parts ...[]float64) (out, scores []float64) {
+	var frames []stage.Frame
+	for i, part := range parts {
+		frames = append(frames, stage.Frame{In: synth.Interleave(part), AfterBreak: i > 0})
+	}
+	pass := twosided.Offline(passOver(1, frames), []float64{threshold}, []int{0}, 1)
+	require.NoError(t, pass(t.Context(), stage.AllRows, func(f *stage.Frame) error {
+		out, scores = append(out, synth.Channel(f.Out, 1, 0)...), append(scores, synth.Channel(f.Scores, 1, 0)...)
 		return nil
 	}))
 	return out, scores
 }
 
 func clean(t testing.TB, signal []float64) []float64 {
-	out, _ := cleanWith(t, signal, twosided.Options{})
+	out, _ := cleanWith(t, usualThreshold, signal)
 	return out
 }
 

@@ -9,6 +9,7 @@ import (
 const (
 	longestModelledGap = 256  // a longer gap is bridged by a straight line
 	anchorSamples      = 5    // each end of that line is checked against this many samples
+	anchorDoubt        = 6    // and is in doubt at this many times their spread
 	flickerShare       = 0.01 // a smallest jump that this share of the samples make is a quantum
 )
 
@@ -17,6 +18,11 @@ type survey struct {
 	length  int64    // rows
 	present int64    // rows that have a sample
 	bridges []bridge // in order
+
+	// A part is the rows between two breaks. partEnds lists where each ends, and the latest starts at partStart,
+	// after so many samples.
+	partEnds                 []int64
+	partStart, presentBefore int64
 
 	recent [anchorSamples]point // the latest samples, as a ring
 	last   point
@@ -41,7 +47,7 @@ type bridge struct {
 	before      int64 // samples before the gap
 }
 
-// An anchor is a point on a bridge's line. One that rests on no samples is past an end of the channel.
+// An anchor is a point on a bridge's line. One that rests on no samples is past an end of its part.
 type anchor struct {
 	row, value float64
 	samples    int
@@ -49,7 +55,8 @@ type anchor struct {
 
 func isMissing(v float32) bool { return v-v != 0 }
 
-func (s *survey) isEmpty() bool { return s.present == 0 }
+// isEmpty tells whether the latest part has had no sample.
+func (s *survey) isEmpty() bool { return s.present == s.presentBefore }
 
 func (s *survey) add(v float32) {
 	row := s.length
@@ -60,37 +67,42 @@ func (s *survey) add(v float32) {
 	if row-s.last.row >= longestModelledGap {
 		s.endGap(row)
 	}
-	if s.present > 0 {
+	if !s.isEmpty() {
 		s.addJump(v)
 	}
 	s.last = point{row, v}
 	s.recent[s.present%anchorSamples] = s.last
 	s.present++
-	if n := len(s.bridges); n > 0 && s.bridges[n-1].right.samples < anchorSamples {
+	if n := len(s.bridges); n > 0 && s.bridges[n-1].from >= s.partStart && s.bridges[n-1].right.samples < anchorSamples {
 		open := &s.bridges[n-1]
 		open.right = s.anchor(s.present-open.before, 0)
 	}
 }
 
-// finish ends the first pass.
-func (s *survey) finish() {
+// endPart is for a break, and for the end of the first pass.
+func (s *survey) endPart() {
+	if s.length == s.partStart {
+		return
+	}
 	if !s.isEmpty() {
 		s.endGap(s.length)
 	}
+	s.partEnds = append(s.partEnds, s.length)
+	s.partStart, s.presentBefore = s.length, s.present
 }
 
 // endGap records a bridge if the rows before this one were a long gap.
 func (s *survey) endGap(row int64) {
 	from := s.last.row + 1
 	if s.isEmpty() {
-		from = 0
+		from = s.partStart
 	}
 	if row-from <= longestModelledGap {
 		return
 	}
-	stretch := s.present // samples since the last bridge
+	stretch := s.present - s.presentBefore // samples since the last bridge or break
 	if n := len(s.bridges); n > 0 {
-		stretch -= s.bridges[n-1].before
+		stretch = min(stretch, s.present-s.bridges[n-1].before)
 	}
 	n := min(stretch, anchorSamples)
 	s.bridges = append(s.bridges, bridge{from: from, to: row, left: s.anchor(n, n-1), before: s.present})
@@ -113,7 +125,7 @@ func (s *survey) anchor(n, edge int64) anchor {
 	for i := range n {
 		values[i] = math.Abs(values[i] - middle.value)
 	}
-	if math.Abs(beside.value-middle.value) > DefaultThreshold*robust.Median(values[:n]) {
+	if math.Abs(beside.value-middle.value) > anchorDoubt*robust.Median(values[:n]) {
 		return middle
 	}
 	return beside

@@ -27,7 +27,6 @@ const (
 
 // A window repairs a stretch of one channel. It keeps nothing from one stretch to the next but its memory.
 type window struct {
-	lags      int
 	threshold float64
 
 	x       []float64 // the samples as read
@@ -95,7 +94,7 @@ func (w *window) repair() {
 	w.findImpulses()
 
 	// Where much is missing, a fit would learn the filling and not the signal.
-	lags := min(w.lags, w.present/rowsPerLag)
+	lags := min(modelLags, w.present/rowsPerLag)
 	if lags > 1 && 2*w.gaps < w.present {
 		for range mostFits {
 			before := w.repairEnergy()

@@ -15,6 +15,8 @@ type Block struct {
 	Data     []float32 // Data[row*Channels+column]; NaN is missing
 	// AfterBreak says that the first row is among the channels' Breaks. No block reaches across one.
 	AfterBreak bool
+	// OnlyShown says that the rows belong to the next piece of an array, and are not to be stepped or written.
+	OnlyShown bool
 
 	// held has the source's rows, with their times and exact values. They are the block's own, unless it is rearranged.
 	held format.Block

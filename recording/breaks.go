@@ -1,22 +1,27 @@
 package recording
 
-import "slices"
+import (
+	"slices"
 
-// readToBreak fills a block with the source's next rows, as far as the next break that it declares.
-func (r *Reader) readToBreak(b *Block) error {
-	whole, breaks := b.Data, r.selected.Channels[0].Breaks
-	next, afterBreak := slices.BinarySearch(breaks, r.delivered)
-	if afterBreak {
-		next++
+	"github.com/rffbank/rffbank/recording/internal/format"
+)
+
+// roomBeforeCut returns how many values a block may hold, so that it reaches neither across a break that the source
+// declares nor into the rows that the source only shows.
+func (r *Reader) roomBeforeCut(b *format.Block) int {
+	rows := int64(cap(b.Data) / len(r.chosen.Indices))
+	breaks := r.selected.Channels[0].Breaks
+	if next, _ := slices.BinarySearch(breaks, r.delivered+1); next < len(breaks) {
+		rows = min(rows, breaks[next]-r.delivered)
 	}
-	room := int64(cap(whole))
-	if next < len(breaks) {
-		room = min(room, (breaks[next]-r.delivered)*int64(len(r.chosen.Indices)))
+	if own := r.source.OwnRows; r.delivered < own {
+		rows = min(rows, own-r.delivered)
 	}
-	b.held.Data = whole[:0:room]
-	err := r.nextRows(&b.held)
-	b.show()
-	b.Data, b.AfterBreak = whole[:len(b.Data)], afterBreak
-	r.delivered += int64(b.Rows)
-	return err
+	return int(rows) * len(r.chosen.Indices)
+}
+
+// markCut says on which side of those cuts a block lies.
+func (r *Reader) markCut(b *Block) {
+	_, b.AfterBreak = slices.BinarySearch(r.selected.Channels[0].Breaks, b.held.Start)
+	b.OnlyShown = r.source.OwnRows > 0 && b.held.Start >= r.source.OwnRows
 }

@@ -27,7 +27,7 @@ type Reader struct {
 	next   int64
 	end    error // what Read gives once the rows run out: io.EOF, or the fault that ended them
 	peeked peeked
-	// delivered counts the rows that Read has given, unless they are placed.
+	// delivered counts the source's rows that nextRows has given.
 	delivered int64
 	// steps is nil unless the rows of a wide or live table are placed by their times. lines has the outcome for any table.
 	steps *stepper
@@ -118,8 +118,11 @@ func (r *Reader) Read(b *Block) (err error) {
 	if r.steps != nil {
 		err = r.steps.read(b)
 	} else {
-		err = r.readToBreak(b)
+		b.held.Data = b.Data
+		err = r.nextRows(&b.held)
+		b.show()
 	}
+	r.markCut(b)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return readFailure(r.in.Path, err)
 	}
@@ -131,11 +134,14 @@ func (r *Reader) Warnings() []string { return r.checks.list(r) }
 
 // nextRows gives the source's next rows, whether or not they have been peeked at, less their offsets.
 func (r *Reader) nextRows(b *format.Block) (err error) {
+	whole := b.Data
+	b.Data = whole[:0:r.roomBeforeCut(b)]
 	if len(r.peeked.blocks) > 0 {
 		r.replay(b)
 	} else {
 		err = r.read(b, r.exact)
 	}
+	b.Data, r.delivered = whole[:len(b.Data)], r.delivered+int64(b.Rows)
 	r.takeOffsets(b)
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/stage/hindsight"
 	"github.com/rffbank/rffbank/recording"
 )
 
@@ -25,6 +26,8 @@ type Layout struct {
 	Exact bool `json:"exact"`
 	// Calibrate is the rows that a new bank sees before it steps.
 	Calibrate int `json:"calibrate"`
+	// Lookahead is the rows after a piece of the input that a run on that piece must be shown, to give the bits of a whole run.
+	Lookahead int `json:"lookahead"`
 }
 
 // Describe returns a task's layout, so that its channels can be shared out. It makes no bank and writes nothing.
@@ -52,6 +55,9 @@ func (in *input) layout(s *Spec) Layout {
 		if in.config.Roles != nil && in.config.Roles[column] == bank.PassedThrough {
 			l.Triggers = append(l.Triggers, c.Index)
 		}
+	}
+	if s.Job == Clean && !s.Live {
+		l.Lookahead = hindsight.Rows
 	}
 	l.Exact = s.Job == Clean || len(l.Triggers) > 0
 	return l

@@ -157,6 +157,9 @@ func (p *pipeline) stepAll(ctx context.Context, read <-chan *rowsRead, stepped c
 			return false, nil //nolint:nilerr // flow reports the interruption.
 		case rows == nil:
 			return true, p.Flush(steady, done)
+		case rows.from.OnlyShown:
+			p.Show(&rows.Frame)
+			continue
 		}
 		waiting = append(waiting, rows)
 		err = p.Push(steady, &rows.Frame, done)

@@ -28,6 +28,8 @@ type Runner struct {
 	// held are the frames that wait, oldest first, and next is room for the rows that follow one.
 	held []*stage.Frame
 	next []float32
+	// shown are the rows that follow the last frame, and are never stepped.
+	shown []float32
 	// spare has the planes that Release has given back.
 	spare chan stage.Frame
 
@@ -94,6 +96,9 @@ func (r *Runner) Push(ctx context.Context, f *stage.Frame, done func(*stage.Fram
 	}
 	return r.stepHeld(ctx, false, done)
 }
+
+// Show takes rows that follow the last frame, for it to look at. They are not stepped, and only Flush may come next.
+func (r *Runner) Show(f *stage.Frame) { r.shown = append(r.shown, f.In...) }
 
 // Flush is for the end of the input. It steps the frames that still wait.
 func (r *Runner) Flush(ctx context.Context, done func(*stage.Frame) error) error {
@@ -165,6 +170,7 @@ func (r *Runner) following() (rows []float32, complete bool) {
 		}
 		n += copy(r.next[n:], f.In)
 	}
+	n += copy(r.next[n:], r.shown)
 	return r.next[:n], n == len(r.next)
 }
 

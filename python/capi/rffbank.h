@@ -52,7 +52,8 @@ char *rffbank_flags(void);
 //   "input"    "rows" and "columns"; "type" as NumPy spells it, such as "<f4"; "row_stride" and "column_stride" in bytes.
 //              Optional: "rate" in hertz; "names" and "units"; "triggers", the columns that hold event codes;
 //              "auxiliary", those that are not data; "bad", those marked as bad; "breaks", the rows that start a new run;
-//              and "words", which gives each column of text its list of words, into which its samples are indices.
+//              "own_rows", if the rest only start the next piece, for clean to look at; and
+//              "words", which gives each column of text its list of words, into which its samples are indices.
 //              A frame has more, which internal/fileio/memory lists.
 //
 // The size bytes at data span every sample, and that of row 0 and column 0 is at the offset first. They must stay in place

@@ -39,6 +39,15 @@ class Input:
     rate: float = 0.0
     # The columns that are known to hold event codes.
     triggers: Sequence[int] = ()
+    # Those that are known not to be the recording's data, and those that are marked as bad.
+    auxiliary: Sequence[int] = ()
+    bad: Sequence[int] = ()
+    # The columns of each type, such as "eog", that a list of channels may name.
+    types: dict[str, list[int]] = field(default_factory=dict)
+    # The rows that do not follow on from the row before.
+    breaks: Sequence[int] = ()
+    # 0, or the rows that a job is to step. It only looks at the rest, with which the next piece starts.
+    own_rows: int = 0
     # The distinct words of each column that holds no numbers. Its samples are indices into them.
     words: dict[int, list[str]] = field(default_factory=dict)
     # Whether the columns may be times or name series, as a table's may.

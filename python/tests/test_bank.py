@@ -26,7 +26,8 @@ def test_blocks_and_pickles_give_the_bits_of_one_call(x, job, flags, dtype):
         pieces.append(bank.step(block))
         bank = pickle.loads(pickle.dumps(bank))
     assert bank.samples == len(x)
-    assert_same_bits(np.vstack(pieces), getattr(rffbank, job)(x, **flags))
+    live = {"live": True} if job == "clean" else {}
+    assert_same_bits(np.vstack(pieces), getattr(rffbank, job)(x, **flags, **live))
 
 
 def test_a_released_pickle_carries_on():

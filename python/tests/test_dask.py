@@ -43,6 +43,17 @@ def test_any_chunking_gives_the_bits_of_one_process(cluster, x, job, flags):
         assert_same_bits(lazy.compute(scheduler=cluster), want)
 
 
+@pytest.mark.parametrize("rows", [1200, 3])
+def test_clean_sees_past_the_end_of_a_chunk(x, rows):
+    x = x[:1250]
+    x[1199:, 0] += 30  # a step
+    x[1199:1201, 1] += 30  # an impulse
+    want = rffbank.clean(x)
+    assert want[1199, 0] > 25 > want[1199:1201, 1].max()
+    assert_same_bits(rffbank.clean(da.from_array(x, (rows, 4))).compute(scheduler="sync"), want)
+    assert rffbank.clean(x, live=True)[1199, 0] < 25
+
+
 @pytest.mark.parametrize(("job", "flags"), JOBS)
 def test_a_worker_may_be_killed_midway(cluster, x, job, flags, tmp_path):
     def kill_once(block, block_id=None):

@@ -55,6 +55,8 @@ type Input struct {
 	Bad       []int `json:"bad"`
 	// Breaks lists the rows that do not follow on from the row before.
 	Breaks []int64 `json:"breaks"`
+	// OwnRows is 0, or the rows that a job is to step. It only looks at the rest, with which the next piece starts.
+	OwnRows int64 `json:"own_rows"`
 	// Words has the distinct words of each column of text, whose samples are indices into them. Any other value is no word.
 	Words map[int][]string `json:"words"`
 

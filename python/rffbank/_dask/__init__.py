@@ -31,7 +31,7 @@ def run_lazily(job: str, x: Input, flags: Mapping[str, object]) -> Output:
     """Returns a job's output as a Dask array. It checks the keywords, and reads no sample."""
     plan = make_plan(job, x, flags)
     array: Any = x.data
-    rows = _join_first(array.chunks[0], plan.least_rows)
+    rows = _join_short(array.chunks[0], plan.least_rows, plan.lookahead)
     targets = _columns(array, plan.columns).rechunk((rows, plan.widths))
     shared = [_columns(array, plan.shared).rechunk((rows, -1))] if plan.shared else []
 
@@ -60,22 +60,29 @@ def _chains(name: str, plan: Plan, targets: da.Array, shared: list[da.Array], x:
 
     add(DataNode(key("files"), plan.files))
     chunks, groups = targets.numblocks
+
+    def blocks(t: int) -> list[list[Key]]:
+        return [[(targets.name, t, g), *((part.name, t, 0) for part in shared)] for g in range(groups)]
+
     for g, group in enumerate(plan.groups):
         add(DataNode(key("group", g), group))
     for t, (start, end) in enumerate(pairwise(accumulate(targets.chunks[0], initial=0))):
         if x.keys:
-            add(DataNode(key("times", t), [replace(times, cells=times.cells[start:end]) for times in x.keys]))
-        blocks = [[(targets.name, t, g), *((part.name, t, 0) for part in shared)] for g in range(groups)]
+            seen = slice(start, end + plan.lookahead)
+            add(DataNode(key("times", t), [replace(times, cells=times.cells[seen]) for times in x.keys]))
         gates = [key("done", t - _CHUNKS_AHEAD, g) if t >= _CHUNKS_AHEAD else None for g in range(groups)]
         is_last = t == chunks - 1
-        for g, parts in enumerate(reading.hold_back(blocks, gates)):
+        own = reading.hold_back(blocks(t), gates)
+        following = reading.hold_back(blocks(t + 1), gates) if plan.lookahead and not is_last else [[]] * groups
+        for g in range(groups):
             # A local scheduler takes the newest ready task first, and would leave every output unused until the chain
             # ended. Waiting for `done` leads it through the output, and so to the tasks that use it.
             done = TaskRef(key("done", t - 1, g)) if t > 0 else None
             state = TaskRef(key("state", t - 1, g)) if t > 0 else None
             both = key("filter", t, g)
             given = (TaskRef(key("group", g)), TaskRef(key("files")), TaskRef(key("times", t)) if x.keys else [])
-            add(Task(both, filter_chunk, *given, List(*map(TaskRef, parts)), state, is_last, done))
+            parts = (List(*map(TaskRef, own[g])), List(*map(TaskRef, following[g])))
+            add(Task(both, filter_chunk, *given, *parts, plan.lookahead, state, is_last, done))
             output: Key = (name, t, g)
             if plan.ahead:
                 # The result is the last task's forecast alone.
@@ -86,12 +93,14 @@ def _chains(name: str, plan: Plan, targets: da.Array, shared: list[da.Array], x:
     return graph | reading.graph
 
 
-def _join_first(chunks: tuple[int, ...], least: int) -> tuple[int, ...]:
-    """Joins the first chunks until they have at least so many rows, and drops the empty ones."""
-    first, *rest = (rows for rows in chunks if rows > 0)
-    while rest and first < least:
-        first += rest.pop(0)
-    return (first, *rest)
+def _join_short(chunks: tuple[int, ...], first: int, later: int) -> tuple[int, ...]:
+    """Joins chunks until the first has at least so many rows, and each later one but the last. It drops empty ones."""
+    joined = [0]
+    for rows in filter(None, chunks):
+        if joined[-1] >= max(first if len(joined) == 1 else later, 1):
+            joined.append(0)
+        joined[-1] += rows
+    return tuple(joined)
 
 
 def _columns(array: da.Array, columns: list[int]) -> Any:

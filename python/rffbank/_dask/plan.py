@@ -30,6 +30,8 @@ class Plan:
     files: dict[str, bytes]
     # The fewest rows that the first chunk may have.
     least_rows: int
+    # The rows of the next chunk that a task must see.
+    lookahead: int
     # The rows to forecast, or 0.
     ahead: int
 
@@ -85,6 +87,7 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
         shared=shared,
         files=files,
         least_rows=array.shape[0] if "offline" in flags else layout["calibrate"],
+        lookahead=layout["lookahead"],
         ahead=int(flags.get("ahead", 0)),
         dtype=dtype,
         names=list(map(x.names.__getitem__, sources)) if sources else output.names,

@@ -29,14 +29,22 @@ def filter_chunk(
     files: Mapping[str, bytes],
     times: list[Key],
     parts: list[Array],
+    following: list[Array],
+    lookahead: int,
     state: bytes | None,
     is_last: bool,
     _gate: int | None,
 ) -> tuple[Array, bytes | None]:
-    """Returns a chunk's output and the checkpoint after it. The parts lie side by side."""
+    """Returns a chunk's output and the checkpoint after it. The parts lie side by side.
+
+    following has the parts of the next chunk, or none, of which the job sees the first `lookahead` rows.
+    """
     parts = [with_gaps(part) for part in parts]
     data = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
-    group = replace(group, input=replace(group.input, keys=times))
+    own_rows = len(data)
+    if following:
+        data = np.concatenate([data, np.hstack([with_gaps(part[:lookahead]) for part in following])])
+    group = replace(group, input=replace(group.input, keys=times, own_rows=own_rows))
     output, state, call = run_group(group, {**files, "state": state} if state else files, data, is_last)
     call.tell()
     if output.data.dtype != group.dtype:

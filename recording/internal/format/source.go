@@ -75,6 +75,9 @@ type Source struct {
 	// LastTimes is nil, or gives a channel's last times as text, up to clock.Recent of them, where blocks do not.
 	LastTimes func(channel int) []string
 
+	// OwnRows is 0, or the rows after which the source only shows the start of a later piece.
+	OwnRows int64
+
 	// Unnamed is set if the channels' names are ours, not the file's.
 	Unnamed bool
 	// Vector is set for a one-dimensional array.

@@ -23,6 +23,10 @@ var (
 type Fleet struct {
 	// config has no channels or filters.
 	config Config
+	// before is the backend of the last checkpoint that was loaded, and expected the series that there were then to be.
+	// They guide Auto for the first page of a kind.
+	before   Backend
+	expected int
 
 	turns
 	series map[string]*series
@@ -64,7 +68,7 @@ func NewFleet(c Config) (*Fleet, error) {
 		return nil, err
 	}
 	f := &Fleet{config: p.config, turns: newTurns(), series: map[string]*series{}, kinds: map[Settings]*kind{}, asked: map[Settings]*kind{}}
-	f.config.Settings = c.Settings
+	f.config.Settings, f.expected = c.Settings, len(c.Names)
 	if err := f.addAll(c); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
@@ -130,7 +134,7 @@ func (f *Fleet) place(name string, k *kind) (*series, error) {
 	case !utf8.ValidString(name):
 		return nil, fmt.Errorf("the name %q is not UTF-8, so a checkpoint could not hold it", name)
 	}
-	p, err := k.pageWithRoom(f.config)
+	p, err := k.pageWithRoom(f)
 	if err != nil {
 		return nil, fmt.Errorf("series %q: %w", name, err)
 	}

@@ -40,7 +40,8 @@ func (f *Fleet) kindFor(given Settings) (*kind, error) {
 }
 
 // pageWithRoom fills the oldest pages first, so that the newest may empty.
-func (k *kind) pageWithRoom(c Config) (*page, error) {
+func (k *kind) pageWithRoom(f *Fleet) (*page, error) {
+	c := f.config
 	slots, most := 0, mostSlotsOnCPU
 	for _, p := range k.pages {
 		if len(p.free) > 0 {
@@ -58,7 +59,7 @@ func (k *kind) pageWithRoom(c Config) (*page, error) {
 	for i := range wires {
 		wires[i].Target = i
 	}
-	b, err := build(&plan{config: c, recipes: []recipe{k.recipe}, wires: wires}, featuresOf(k.drawnRecipe))
+	b, err := build(&plan{config: c, recipes: []recipe{k.recipe}, wires: wires, before: f.before, growth: float64(f.expected) / float64(c.Channels)}, featuresOf(k.drawnRecipe))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package bank
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,6 +37,7 @@ func (f *Fleet) encode(w io.Writer, names []string) error {
 			return fmt.Errorf("the series %q is listed twice", name)
 		}
 		k := s.page.kind
+		h.Backend = cmp.Or(h.Backend, s.page.before)
 		if _, known := recipeOf[k]; !known {
 			recipeOf[k], recipes = len(recipes), append(recipes, k.drawnRecipe)
 		}
@@ -87,6 +89,7 @@ func (f *Fleet) Load(r io.Reader) error {
 		return fmt.Errorf("the checkpoint does not suit the fleet: %w", errNotAlone)
 	}
 	return f.use(func() error {
+		f.before, f.expected = saved.before, len(f.series)+c.Channels
 		placed, err := f.placeSaved(saved)
 		if err == nil {
 			err = f.readSeries(saved, placed)

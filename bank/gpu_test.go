@@ -15,15 +15,16 @@ import (
 
 // The runs are short, to suit the simulated driver. Package gpu has the conformance suite.
 func TestGPU(t *testing.T) {
+	large := bank.Config{Channels: 200, Runtime: bank.Runtime{Threads: 1}}
 	if _, err := gpu.Devices(); err != nil {
 		require.Empty(t, os.Getenv("RFFBANK_REQUIRE_GPU"), err.Error())
-		info := open(t, bank.Config{Channels: 1}, nil).Info()
+		info := open(t, large, nil).Info()
 		assert.Equal(t, bank.CPU, info.Backend)
 		assert.Equal(t, err.Error(), info.Reason)
 		t.Skip(err)
 	}
 	onGPU := bank.Runtime{Backend: bank.GPU}
-	assert.Equal(t, bank.GPU, open(t, bank.Config{Channels: 1}, nil).Info().Backend)
+	assert.Equal(t, bank.GPU, open(t, large, nil).Info().Backend)
 	t.Run("feeding", func(t *testing.T) { checkFeeding(t, onGPU, 200) })
 	t.Run("finite", func(t *testing.T) { checkFinite(t, onGPU, 100) })
 	t.Run("ragged", func(t *testing.T) { checkRagged(t, onGPU, 200) })

@@ -58,6 +58,7 @@ func (s *savedBank) load(options LoadOptions) (*Bank, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.before = s.before
 	// The candidates are the saved ones, whatever the default is now.
 	for from, to := range part.filters {
 		if to >= 0 {
@@ -149,6 +150,7 @@ func readHeader(r io.Reader) (*savedBank, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the checkpoint's configuration: %w", err)
 	}
+	saved.before = h.Backend
 	return &savedBank{saved, h.Samples, int(v), verdicts, in}, nil
 }
 

@@ -81,6 +81,7 @@ func (m *merger) add(r io.Reader) error {
 	}
 	if m.parts == nil {
 		m.header = c.header()
+		m.header.Backend = part.before
 	} else if err := m.parts[0].config.checkAlike(c); err != nil {
 		return err
 	} else if (c.Names == nil) != (m.header.Names == nil) {

@@ -46,7 +46,7 @@ func (b *Bank) Offline(ctx context.Context, source Source, write func(Block) err
 		learns := b.config.Job != Clean || b.config.Array
 		return pass(ctx, stage.AllRows, func(f *stage.Frame) error {
 			if learns {
-				b.samples += int64(f.Rows())
+				b.count(f.Rows())
 			}
 			return write(Block(*f))
 		})

@@ -17,6 +17,9 @@ type plan struct {
 	config  Config
 	recipes []recipe
 	wires   []wire
+	// before is the kind of backend that stepped the last rows, if any did. growth is as in filters.Runtime.
+	before Backend
+	growth float64
 }
 
 // wire is one filter.
@@ -135,7 +138,7 @@ func (p *plan) filterPlan(features featureSource) filters.Plan {
 	c := &p.config
 	planned := filters.Plan{
 		Channels: c.Channels, Delay: c.Delay, Spec: p.spec(features), Filters: make([]filters.Filter, len(p.wires)),
-		Textbook: c.Textbook, Labels: c.Job == Classify, FixedScale: c.FixedScale, Runtime: c.filledIn(),
+		Textbook: c.Textbook, Labels: c.Job == Classify, FixedScale: c.FixedScale, Runtime: p.runtime(),
 	}
 	for i, output := range p.outputs() {
 		w := &p.wires[i]

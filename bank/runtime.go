@@ -18,7 +18,8 @@ type Backend string
 
 // The backends.
 const (
-	// Auto is GPU if that can run the bank, and otherwise CPU.
+	// Auto is GPU for a bank that is large beside its threads, if a card can run it, and otherwise CPU.
+	// A loaded bank stays on the kind that it was saved from, if it can.
 	Auto Backend = "auto"
 	// CPU is the vectorised float32 backend.
 	CPU Backend = "cpu"
@@ -52,9 +53,13 @@ func (r Runtime) check() error {
 
 func (r Runtime) threads() int { return cmp.Or(r.Threads, runtime.GOMAXPROCS(0)) }
 
-// filledIn is the runtime as stages take it.
-func (r Runtime) filledIn() filters.Runtime {
-	return filters.Runtime{Backend: string(r.Backend), Threads: r.threads(), InstructionSet: r.InstructionSet, Devices: r.Devices}
+// runtime says where stages are to run.
+func (p *plan) runtime() filters.Runtime {
+	r := p.config.Runtime
+	return filters.Runtime{
+		Backend: string(r.Backend), Threads: r.threads(), InstructionSet: r.InstructionSet, Devices: r.Devices,
+		Before: string(p.before), Growth: p.growth,
+	}
 }
 
 // Info says what a bank runs on.
@@ -65,6 +70,8 @@ type Info struct {
 	Detail string `json:"detail"`
 	// Reason says why Auto did not choose the GPU.
 	Reason string `json:"reason,omitempty"`
+	// Suspect says that the reason is a GPU whose results differed from the CPU's, which the user should hear of.
+	Suspect bool `json:"-"`
 }
 
 // Info returns what the bank runs on, and why.

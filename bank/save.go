@@ -28,6 +28,8 @@ type header struct {
 	Textbook   bool     `json:"textbook"`
 	FixedScale bool     `json:"fixed_scale"`
 	Samples    int64    `json:"samples"`
+	// Backend is the kind that stepped the last rows, cpu or gpu, or empty if that is not known.
+	Backend Backend `json:"backend,omitempty"`
 	// Recipes have their defaults filled in, so that a change of defaults leaves saved banks as they were.
 	Recipes []Settings `json:"recipes"`
 	Filters []wire     `json:"filters"`
@@ -69,6 +71,7 @@ func (b *Bank) encode(w io.Writer) error {
 	h := b.config.header()
 	h.Channels, h.Names, h.Samples, h.Filters = b.config.Channels, b.config.Names, b.samples, b.wires
 	h.Origins = b.config.Origins
+	h.Backend = b.before
 	out, err := startCheckpoint(w, h, b.drawnRecipes())
 	if err != nil {
 		return err

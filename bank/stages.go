@@ -159,7 +159,7 @@ func (l stageList) info() Info {
 	for _, s := range l {
 		if placed, ok := s.Stage.(stage.Placed); ok && placed.Info().Backend != "" {
 			on := placed.Info()
-			return Info{Backend(on.Backend), on.Detail, on.Reason}
+			return Info{Backend(on.Backend), on.Detail, on.Reason, on.Suspect}
 		}
 	}
 	return Info{Backend: CPU, Detail: "no filters", Reason: "this job has no filters for a GPU to step"}

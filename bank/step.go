@@ -47,8 +47,19 @@ func (b *Bank) stepBlock(ctx context.Context, block Block) error {
 	done, err := b.parts.Step(ctx, f, func(part *stage.Frame) error {
 		return b.fail(b.stages.each(func(s stage.Stage) error { return s.Step(part) }))
 	})
-	b.samples += int64(done)
+	b.count(done)
 	return err
+}
+
+// count notes rows that have been stepped, and on what kind of backend.
+func (b *Bank) count(rows int) {
+	if rows == 0 {
+		return
+	}
+	b.samples, b.before = b.samples+int64(rows), CPU
+	if b.info.Backend == GPU {
+		b.before = GPU
+	}
 }
 
 // Lookahead returns how many of the rows that follow a block the bank can use, if it is given them as Block.Next.

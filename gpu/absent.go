@@ -8,6 +8,9 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
+// BuiltIn says whether the program has the backend.
+const BuiltIn = false
+
 var errNotBuiltIn = errors.New("the GPU backend is not built in; `make cuda` adds it (-tags cuda, on linux/amd64), as `make cuda-wheel` does for Python")
 
 func newBackend(backend.Spec, []int, int) (backend.Backend, error) { return nil, errNotBuiltIn }
@@ -15,3 +18,5 @@ func newBackend(backend.Spec, []int, int) (backend.Backend, error) { return nil,
 func listDevices([]int) ([]Device, error) { return nil, errNotBuiltIn }
 
 func measure(int) (Ceilings, error) { return Ceilings{}, errNotBuiltIn }
+
+func firstUsable(int) ([]int, error) { return nil, errNotBuiltIn }

@@ -22,7 +22,7 @@ import (
 func TestAProgramStartsWithNoGPUAndFallsBack(t *testing.T) {
 	const reasonVariable = "RFFBANK_TEST_REASON"
 	if reason := os.Getenv(reasonVariable); reason != "" {
-		b, err := bank.New(bank.Config{Channels: 2})
+		b, err := bank.New(bank.Config{Channels: 200, Runtime: bank.Runtime{Threads: 1}})
 		require.NoError(t, err)
 		defer b.Close()
 		assert.Equal(t, bank.CPU, b.Info().Backend)

@@ -13,6 +13,9 @@ import (
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 )
 
+// BuiltIn says whether the program has the backend.
+const BuiltIn = true
+
 // What the kernels ask of a machine. Driver versions are 1000 × major + 10 × minor, and compute
 // capabilities 10 × major + minor.
 const (
@@ -71,17 +74,43 @@ func unusable(cards []card) error {
 	return errors.New(strings.Join(reasons, "; "))
 }
 
-// openCards returns the devices with the given indices, or all if there are none.
-func openCards(indices []int) ([]card, error) {
-	if err := driver.Load(); err != nil {
+func firstUsable(n int) (indices []int, err error) {
+	count, err := countCards()
+	if err != nil {
 		return nil, err
+	}
+	var cards []card
+	for i := 0; i < count && len(indices) < n; i++ {
+		if cards = append(cards, openCard(i)); cards[i].usable() {
+			indices = append(indices, i)
+		}
+	}
+	if indices == nil {
+		err = unusable(cards)
+	}
+	return indices, errors.Join(err, closeCards(cards))
+}
+
+// countCards loads the driver. It is an error if that sees none.
+func countCards() (int, error) {
+	if err := driver.Load(); err != nil {
+		return 0, err
 	}
 	count, err := cu.NumDevices()
 	if err != nil {
-		return nil, driver.Explain("counting the GPUs", err)
+		return 0, driver.Explain("counting the GPUs", err)
 	}
 	if count == 0 {
-		return nil, errors.New("the NVIDIA driver sees no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES")
+		return 0, errors.New("the NVIDIA driver sees no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES")
+	}
+	return count, nil
+}
+
+// openCards returns the devices with the given indices, or all if there are none.
+func openCards(indices []int) ([]card, error) {
+	count, err := countCards()
+	if err != nil {
+		return nil, err
 	}
 	for k, i := range indices {
 		if i < 0 || i >= count {

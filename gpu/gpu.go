@@ -5,11 +5,22 @@
 // In any other build, each call says how to get one that has the backend.
 package gpu
 
-import "github.com/rffbank/rffbank/internal/engine/backend"
+import (
+	"errors"
+
+	"github.com/rffbank/rffbank/internal/engine/backend"
+)
+
+var (
+	// ErrMismatch is within the error of a kernel that failed the check of its first use.
+	ErrMismatch = errors.New("its results differ from the CPU's")
+	// ErrNoRoom is within the error of a device that has too little memory.
+	ErrNoRoom = errors.New("use fewer filters or features, or other GPUs")
+)
 
 // New returns a backend that splits the filters of spec among the devices with the given indices, or among
 // all usable ones if there are none. The split does not change any result. Memory that is not pinned is
-// copied by the given number of threads.
+// copied by the given number of threads. The first use of a kernel on a device checks a few steps against the CPU.
 //
 // The backend is also a [backend.Pinner], and has two more methods:
 //
@@ -37,6 +48,9 @@ type Device struct {
 // Devices lists the GPUs with the given indices, or all if there are none. It touches no other.
 // If none can be used the error says why, and the list has those that were found.
 func Devices(indices ...int) ([]Device, error) { return listDevices(indices) }
+
+// FirstUsable returns the indices of up to n usable GPUs, and at least one. It touches none after the last.
+func FirstUsable(n int) ([]int, error) { return firstUsable(max(n, 1)) }
 
 // Ceilings are the rates, each a second, that bound any kernel on a device.
 type Ceilings struct {

@@ -32,7 +32,7 @@ sim_headers := $(wildcard gpu/internal/sim/libcuda/*.h)
 formatted_sources := $(kernel_sources) $(sim_sources) $(sim_headers) gpu/internal/driver/lazy.c gpu/cuda13/cuda.h
 
 .PHONY: cuda cuda-headers fatbin driver-symbols check-kernels kernel-report kernel-timing sim-driver test-gpu \
-	test-gpu-sim test-gpu-sim-forward test-gpu-sim-reverse test-gpu-sim-sanitized check-cuda-format cuda-format
+	test-gpu-sim test-gpu-sim-forward test-gpu-sim-reverse test-gpu-sim-sanitized test-gpu-sim-races check-cuda-format cuda-format
 
 cuda: cuda-headers
 	$(CUDA_ENV) go build -tags cuda -o bin/ ./cmd/...
@@ -114,6 +114,14 @@ $(SIM_DIR)/%/libcuda.so.1: $(sim_sources) $(sim_headers) $(kernel_sources) gpu/g
 	$(CXX) $(sim_flags) $(sim_flags_$*) -o $@.part $(sim_sources)
 	@mv $@.part $@
 
+# Only the kernels report their accesses, and they report them to races.cpp.
+sim_kernels := gpu/internal/sim/libcuda/kernels.cpp
+$(SIM_DIR)/races/libcuda.so.1: $(sim_sources) $(sim_headers) $(kernel_sources) gpu/gpu.mk | $(CUDA_HEADER)
+	@mkdir -p $(@D)
+	$(CXX) $(sim_flags) -O1 -fsanitize=thread --param tsan-instrument-func-entry-exit=0 -c -o $@.o $(sim_kernels)
+	$(CXX) $(sim_flags) -O2 -o $@.part $@.o $(filter-out $(sim_kernels),$(sim_sources))
+	@mv $@.part $@
+
 sim-driver: $(SIM_DIR)/plain/libcuda.so.1
 
 # Tests. The first argument is the environment of the test binaries, which Go's cache of results cannot see into.
@@ -127,13 +135,17 @@ test-gpu: cuda-headers
 	$(call gpu_tests,RFFBANK_REQUIRE_GPU=1)
 
 test-gpu-sim: cuda-headers
-	$(MAKE) -j2 --output-sync --no-print-directory test-gpu-sim-sanitized test-gpu-sim-forward test-gpu-sim-reverse
+	$(MAKE) -j2 --output-sync --no-print-directory test-gpu-sim-sanitized test-gpu-sim-races test-gpu-sim-forward \
+		test-gpu-sim-reverse
 
 test-gpu-sim-forward: sim-driver
 	$(call gpu_tests,$(SIM_ENV))
 
 test-gpu-sim-reverse: sim-driver
 	$(call gpu_tests,$(SIM_ENV) RFFBANK_SIM_ORDER=reverse)
+
+test-gpu-sim-races: $(SIM_DIR)/races/libcuda.so.1
+	$(call gpu_tests,LD_LIBRARY_PATH=$(<D) RFFBANK_REQUIRE_GPU=1 RFFBANK_REQUIRE_RACES=1,-short)
 
 # Go has its own handler for SIGSEGV, and does not free its memory on exit.
 test-gpu-sim-sanitized: $(SIM_DIR)/sanitized/libcuda.so.1

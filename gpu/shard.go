@@ -143,8 +143,8 @@ func (s *shard) bytes() (total int64) {
 
 func (s *shard) checkMemory() error {
 	if need := s.bytes() + reservedBytes; need > s.FreeMemory {
-		return fmt.Errorf("%d filters need %s of memory on %s, and %s is free: use fewer filters or features, or other GPUs",
-			len(s.places), humanize.IBytes(uint64(need)), s.card, humanize.IBytes(uint64(s.FreeMemory)))
+		return fmt.Errorf("%d filters need %s of memory on %s, and %s is free: %w",
+			len(s.places), humanize.IBytes(uint64(need)), s.card, humanize.IBytes(uint64(s.FreeMemory)), ErrNoRoom)
 	}
 	return nil
 }

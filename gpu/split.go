@@ -40,6 +40,13 @@ func newBackend(spec backend.Spec, devices []int, threads int) (backend.Backend,
 	if err != nil {
 		return nil, err
 	}
+	for _, c := range b.cards {
+		if err := checkKernels(c, &spec); err != nil {
+			// The first error is the one that explains.
+			_ = b.Close()
+			return nil, err
+		}
+	}
 	return b, nil
 }
 
@@ -132,10 +139,13 @@ func (b *split) Step(block backend.Block) error {
 	return b.use(func() error {
 		defer func() { b.pass = pass{} }()
 		// A block of no rows is one pass too, for its changes.
-		for from := 0; from < max(block.Rows, 1); from += b.passRows {
+		rows := max(block.Rows, 1)
+		// Each pass loads and stores every filter, so none should be left with a few rows.
+		each := ceilDiv(rows, ceilDiv(rows, b.passRows))
+		for from := 0; from < rows; from += each {
 			p := &b.pass
 			*p = pass{
-				Block: block, from: from, to: min(from+b.passRows, block.Rows),
+				Block: block, from: from, to: min(from+each, block.Rows),
 				in: b.rows(block.In, block.Rows, from), out: b.rows(block.Out, block.Rows, from),
 				scores: b.rows(block.Scores, block.Rows, from), deviations: b.rows(block.Deviations, block.Rows, from),
 			}

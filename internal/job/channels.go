@@ -89,7 +89,7 @@ func (m *channelModel) announce(saved *bank.Config) error {
 		}
 		r.warn(pairedByOrder)
 	}
-	r.note("backend: " + describeBackend(m.info))
+	r.noteBackend(m.info)
 	if m.resumed {
 		if err := m.announceResuming(saved); err != nil {
 			return err
@@ -133,12 +133,15 @@ func (r *Runner) warnOfRate() {
 	}
 }
 
-func describeBackend(info bank.Info) string {
-	text := fmt.Sprintf("%s (%s)", info.Backend, info.Detail)
-	if info.Reason != "" {
+func (r *Runner) noteBackend(info bank.Info) {
+	text := fmt.Sprintf("backend: %s (%s)", info.Backend, info.Detail)
+	switch {
+	case info.Suspect:
+		r.warn("the job runs on the CPU, since the GPU failed a check: " + info.Reason)
+	case info.Reason != "":
 		text += "; no GPU: " + info.Reason
 	}
-	return text
+	r.note(text)
 }
 
 func (m *channelModel) width() int { return len(m.targets) }

@@ -101,7 +101,7 @@ func (m *seriesModel) announce(names []string) error {
 		}
 		m.info = status[0].Info
 		r.describe(r.input.Reader)
-		r.note("backend: " + describeBackend(m.info))
+		r.noteBackend(m.info)
 	}
 	for _, name := range names {
 		if m.passes[name] = r.spec.Job == Clean && trigger.IsName(name); m.passes[name] {

@@ -49,6 +49,8 @@ type Placed interface {
 type Info struct {
 	// Backend is "cpu", "gpu" or "reference". Detail is for people, and Reason says why it is not the GPU.
 	Backend, Detail, Reason string
+	// Suspect says that the reason is a GPU that gave wrong results.
+	Suspect bool
 }
 
 // Pass goes over a recording from its first row, for at most so many rows. It gives visit each frame as the stages so

@@ -44,6 +44,10 @@ const (
 	FailCall Variable = "failCall"
 	// FailLaunch makes the kernel die halfway whose launch brings Launches to this value.
 	FailLaunch Variable = "failLaunch"
+	// WrongReciprocals halves every reciprocal, as a faulty card or compiler might.
+	WrongReciprocals Variable = "wrongReciprocals"
+	// NoWarpBarriers has the race detector overlook every __syncwarp.
+	NoWarpBarriers Variable = "noWarpBarriers"
 )
 
 // Counters.
@@ -59,6 +63,8 @@ const (
 	Held Variable = "held"
 	// Pending counts the queued work that has yet to run.
 	Pending Variable = "pending"
+	// FindsRaces is 1 in the build that watches shared memory.
+	FindsRaces Variable = "findsRaces"
 )
 
 // Loaded reports whether the process's driver is the simulated one.

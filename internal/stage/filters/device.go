@@ -28,6 +28,10 @@ type Runtime struct {
 	Threads        int
 	InstructionSet string
 	Devices        []int
+	// The next two guide Auto. Before is empty, or the backend that a resumed bank was on. Growth is 0, or how
+	// many times its own filters there are to be, as in the first page of a fleet.
+	Before string
+	Growth float64
 }
 
 // Device is a backend that has been chosen and opened. After an error its state is unknown, so it refuses all further work.
@@ -50,20 +54,26 @@ func Open(spec backend.Spec, r Runtime) (*Device, error) {
 		return &Device{inner: backend.Null{}}, nil
 	case r.Backend == backend.NullName:
 		return &Device{Info: stage.Info{Backend: r.Backend}, inner: backend.Null{}}, nil
-	case r.Backend == GPU:
-		return openGPU(spec, r)
-	case r.Backend != Auto:
-		return openCPU(spec, r, "")
 	}
-	d, err := openGPU(spec, r)
-	if err != nil {
-		r.Backend = CPU
-		return openCPU(spec, r, err.Error())
+	var inner backend.Backend
+	info, err := r.Place(loadOf(&spec), func(devices []int) (err error) {
+		if slices.ContainsFunc(spec.Shapes, func(s backend.Shape) bool { return s.Rule.HasDictionary() }) {
+			return errors.New("the algorithm keeps a growing dictionary in float64, and runs only on the cpu backend")
+		}
+		inner, err = gpu.New(spec, devices, r.Threads)
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case info.Backend != GPU:
+		return openCPU(spec, r, info)
 	}
-	return d, nil
+	info.Detail = inner.(onGPU).Describe()
+	return &Device{Info: info, inner: inner}, nil
 }
 
-func openCPU(spec backend.Spec, r Runtime, reason string) (*Device, error) {
+func openCPU(spec backend.Spec, r Runtime, info stage.Info) (*Device, error) {
 	set := cmp.Or(r.InstructionSet, cpu.InstructionSets()[0])
 	hasFeatures := func(s backend.Shape) bool { return !s.Rule.HasDictionary() }
 	if r.Backend == Reference || !slices.ContainsFunc(spec.Shapes, hasFeatures) {
@@ -72,22 +82,11 @@ func openCPU(spec backend.Spec, r Runtime, reason string) (*Device, error) {
 	if err := room.CheckFilters(cpu.Bytes(spec, r.Threads, set), spec.Width()); err != nil {
 		return nil, err
 	}
-	detail := fmt.Sprintf("%s, %d threads", set, r.Threads)
+	info.Detail = fmt.Sprintf("%s, %d threads", set, r.Threads)
 	if r.Threads == 1 {
-		detail = set + ", 1 thread"
+		info.Detail = set + ", 1 thread"
 	}
-	return &Device{Info: stage.Info{Backend: r.Backend, Detail: detail, Reason: reason}, inner: cpu.New(spec, r.Threads, set)}, nil
-}
-
-func openGPU(spec backend.Spec, r Runtime) (*Device, error) {
-	if slices.ContainsFunc(spec.Shapes, func(s backend.Shape) bool { return s.Rule.HasDictionary() }) {
-		return nil, errors.New("the algorithm keeps a growing dictionary in float64, and runs only on the cpu backend")
-	}
-	inner, err := gpu.New(spec, r.Devices, r.Threads)
-	if err != nil {
-		return nil, err
-	}
-	return &Device{Info: stage.Info{Backend: GPU, Detail: inner.(onGPU).Describe()}, inner: inner}, nil
+	return &Device{Info: info, inner: cpu.New(spec, r.Threads, set)}, nil
 }
 
 func (d *Device) do(call func() error) error {

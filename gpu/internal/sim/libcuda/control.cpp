@@ -1,4 +1,6 @@
 // The two calls that a real driver lacks, through which package sim steers and watches this one.
+#include "races.h"
+#include "simt.h"
 #include "state.h"
 
 namespace {
@@ -14,6 +16,8 @@ int64_t& variable(const std::string& name) {
       {"stolen", &sim::settings.stolen},
       {"failCall", &sim::settings.failCall},
       {"failLaunch", &sim::settings.failLaunch},
+      {"wrongReciprocals", &sim::planted.wrongReciprocals},
+      {"noWarpBarriers", &sim::planted.noWarpBarriers},
       {"calls", &sim::counters.calls},
       {"launches", &sim::counters.launches},
       {"pitchedCopies", &sim::counters.pitchedCopies},
@@ -34,6 +38,7 @@ extern "C" void simSet(const char* name, int64_t value) {
 extern "C" int64_t simGet(const char* name) {
   const std::lock_guard<std::mutex> held(sim::lock);
   const std::string wanted = name;
+  if (wanted == "findsRaces") return sim::races::watching();
   if (wanted != "held" && wanted != "pending") return variable(wanted);
   int64_t objects = sim::abandoned, pending = 0;
   for (const CUctx_st& ctx : sim::contexts) {

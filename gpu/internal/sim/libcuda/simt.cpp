@@ -7,7 +7,10 @@
 
 #include <cstdlib>
 
+#include "races.h"
+
 Index threadIdx, blockIdx;
+sim::Planted sim::planted;
 
 // Saves the callee-saved registers and the stack pointer in *from, and resumes the stack `to`.
 // swapcontext would make a system call each time.
@@ -113,6 +116,7 @@ std::string runBlock(unsigned threads) {
     if (partialMask) return "a mask names part of a warp, which is not modelled";
     if (exited == threads) return "";
     if (exited > 0) return "a warp ended while others wait at a barrier";
+    sim::races::passBarrier();
   }
 }
 
@@ -120,7 +124,10 @@ std::string runBlock(unsigned threads) {
 
 void __syncthreads() { wait(kAtBarrier); }
 
-void __syncwarp(unsigned mask, int site) { offer(mask, 0, site); }
+void __syncwarp(unsigned mask, int site) {
+  offer(mask, 0, site);
+  if (!sim::planted.noWarpBarriers) sim::races::passWarpBarrier();
+}
 
 float __shfl_xor_sync(unsigned mask, float v, int apart, int site) {
   const int turn = offer(mask, v, site);
@@ -161,7 +168,9 @@ std::string sim::runGrid(const Kernel& kernel, unsigned blocks, size_t sharedByt
   for (unsigned b = 0; b < blocks && fault.empty(); b++) {
     blockIdx.x = reverse ? blocks - 1 - b : b;
     memset(shared, 0xff, sharedBytes);  // NaN
+    races::beginBlock(shared, sharedBytes);
     fault = runBlock(kernel.threads);
+    fault += races::endBlock();
   }
   _mm_setcsr(mode);
   free(shared);

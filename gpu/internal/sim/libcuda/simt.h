@@ -22,6 +22,14 @@ struct Index {
 };
 extern Index threadIdx, blockIdx;
 
+namespace sim {
+// Faults that tests can plant. sim.go says what each means.
+struct Planted {
+  int64_t wrongReciprocals = 0, noWarpBarriers = 0;
+};
+extern Planted planted;
+}  // namespace sim
+
 void __syncthreads();
 void __syncwarp(unsigned mask = ~0u, int site = __builtin_LINE());
 float __shfl_xor_sync(unsigned mask, float v, int apart, int site = __builtin_LINE());
@@ -51,7 +59,10 @@ inline float offByOneUnit(float rounded, bool exact) {
   memcpy(&rounded, &bits, sizeof bits);
   return rounded;
 }
-inline float reciprocal(float v) { return offByOneUnit(1 / v, fmaf(1 / v, v, -1) == 0); }
+inline float reciprocal(float v) {
+  if (sim::planted.wrongReciprocals) return 0.5f / v;
+  return offByOneUnit(1 / v, fmaf(1 / v, v, -1) == 0);
+}
 inline float saturatedProduct(float a, float b) { return fminf(fmaxf(a * b, 0), 1); }
 inline float squareRoot(float v) { return offByOneUnit(sqrtf(v), fmaf(sqrtf(v), sqrtf(v), -v) == 0); }
 

@@ -48,14 +48,17 @@ func (ch *channel) usable() bool {
 	return !ch.Passed && !ch.Bad && !ch.failed && !ch.faulty && ch.high > ch.low
 }
 
-// isDue reports whether a channel should look for neighbours now. It does so once in each memory, and more often
-// while it is isolated. Those reviews are spread over the channels, so that no one row waits for them all.
+// isDue reports whether a channel should look for neighbours now. It does so seldom while its model is useful, and
+// often while it is isolated. Those reviews are spread over the channels, so that no one row waits for them all.
 func (s *Stage) isDue(c int) bool {
 	ch, every := &s.channels[c], int64(memoryRows)
-	if !ch.model.related() {
+	switch {
+	case !ch.model.related():
 		every = 2 * windowRows
+	case ch.model.useful(&ch.model.whole):
+		every = 8 * memoryRows
 	}
-	return !ch.Passed && !ch.failed && (s.mustChoose(ch) || (s.row+int64(c)*lessonRows)%every == 0)
+	return !ch.Passed && !ch.failed && (s.mustChoose(ch) || (s.row+int64(c)*windowRows)%every == 0)
 }
 
 // mustChoose reports whether a neighbour has failed, or there are clearly more rows to choose from than there were.

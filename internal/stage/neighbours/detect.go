@@ -10,6 +10,9 @@ const (
 	// and the second is half a second of EEG.
 	briefRows   = 8
 	lastingRows = 64
+	// restRows is how often a calm channel is looked at, which saves most of the time. Damage that is too small to
+	// wake the detector takes longer than that to count.
+	restRows = 16
 
 	// clearly is the ratio from which one power is clearly more than another: twice the amplitude.
 	clearly = 4
@@ -43,14 +46,14 @@ type evidence struct {
 }
 
 // rests reports whether the detector may skip a row. A channel that holds its readings steps by nature.
-// While all is calm, it is enough to look at one row in briefRows,
+// While all is calm, it is enough to look at one row in restRows,
 // and at those in which the channel is clearly loud.
 func (ch *channel) rests(row int64) bool {
 	if ch.run.held && ch.stretch.kind == stage.Good {
 		return true
 	}
 	a, u := &ch.activity, &ch.usual
-	return !ch.evidence.alert && row%briefRows != 0 && a.swing*a.swing < clearly*u.own[slow] && a.change*a.change < clearly*u.own[fast]
+	return !ch.evidence.alert && row%restRows != 0 && a.swing*a.swing < clearly*u.own[slow] && a.change*a.change < clearly*u.own[fast]
 }
 
 // detect is the detector of the package's description.
@@ -103,8 +106,8 @@ func (s *Stage) detect(c int, w *scratch) {
 // weighEvidence adds a row to the evidence in one aspect, and returns the power of a calm residual.
 func (s *Stage) weighEvidence(ch *channel, f *fit, aspect int, swing, residual float64) (calm float64) {
 	e, power, level := &ch.evidence, residual*residual, arrayLevel{1, 1}
-	// Most rows are clearly calm even at the usual level, which spares asking the witnesses.
-	if clearly*power > calmPower*ch.usual.missed[aspect] {
+	// Most rows are calm even at the usual level, which spares asking the witnesses.
+	if 2*power > calmPower*ch.usual.missed[aspect] {
 		level = s.levelAround(ch, aspect, false)
 	}
 	calm, tolerance := ch.tolerances(aspect, f, level)
@@ -124,7 +127,7 @@ func (ch *channel) tolerances(aspect int, f *fit, level arrayLevel) (calm, toler
 	// A source that is new may reach this channel more strongly than any weight foresees.
 	novel := level.shared*level.loudest/2 - 1
 	// A channel that has stepped to a new level may do so again.
-	return calm, greater(calm*level.loudest, ch.strictness*greater(own*greater(novel, grossShare), ch.shift))
+	return calm, greater(calm*level.loudest, ch.strictness*greater(own*greater(novel, grossShare), clearly*ch.shift))
 }
 
 // added is the power that a residual adds to a swing. Damage adds power to its own channel. A neighbour's damage
@@ -160,7 +163,7 @@ func (ch *channel) updateSuspicion(unusual, gross float64) {
 	if 2*unusual < 1 {
 		e.unusualRows = 0
 	}
-	e.alert = e.suspect || 2*clearly*greater(unusual, gross) > 1
+	e.alert = e.suspect || clearly*greater(unusual, 2*gross) > 1
 }
 
 // convict makes a channel suspect at once.

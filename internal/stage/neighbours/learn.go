@@ -13,7 +13,7 @@ import (
 const memoryRows = 32 * lessonRows
 
 // lessonsToOne is the number of lessons of which a model takes one, once it has a window's worth. More would add little.
-const lessonsToOne = 4
+const lessonsToOne = 8
 
 var blas gonum.Implementation
 

@@ -69,7 +69,7 @@ func (s *Stage) judge(c int, w *scratch) {
 	case ch.faulty:
 		ch.verdict = stage.Noise
 	case ch.verdict != stage.Good:
-	case ch.run.rows > 0 && s.isStuck(c, w):
+	case (ch.run.repeats > 0 || ch.run.rows > briefRows) && s.isStuck(c, w):
 		ch.verdict, ch.late = ch.run.kind, ch.run.damagedRows()
 	case ch.member && ch.usual.own[fast] > 0 && !ch.rests(s.row):
 		s.detect(c, w)

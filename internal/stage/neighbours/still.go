@@ -81,7 +81,7 @@ func (ch *channel) endRun() {
 	if r.since >= blockRows {
 		r.near.endBlock(&ch.nearRuns)
 		r.equal.endBlock(&ch.equalRuns)
-		r.held, r.since = ch.equalRuns.Usual() >= briefRows, 0
+		r.held, r.since = r.equal.usual >= briefRows && ch.equalRuns.Usual() >= briefRows, 0
 	}
 	r.rows, r.repeats, r.alone, r.kind = 0, 0, 0, stage.Good
 }
@@ -108,7 +108,7 @@ func (s *Stage) isStuck(c int, w *scratch) bool {
 	// Equal samples are seldom chance. Nearly equal ones often are, and an isolated channel may be of any kind.
 	flat := r.near.exceeded(r.alone, doubtRows)
 	if ch.member {
-		flat = r.near.exceeded(r.alone, lastingRows) || r.equal.exceeded(repeats, briefRows) && 2*r.alone > r.rows
+		flat = r.near.exceeded(r.alone, lastingRows) || r.equal.exceeded(repeats, briefRows) && 2*r.alone > r.repeats
 	}
 	if flat {
 		r.kind = stage.Flat

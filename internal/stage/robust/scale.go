@@ -49,10 +49,12 @@ func (s *Scale) Usual() float64 {
 
 // Recurring is the size that Recurrences blocks reach.
 func (s *Scale) Recurring() float64 {
-	if s.count == 0 {
-		return 0
+	// The greatest so far, in falling order. Sizes are never negative.
+	var greatest [Recurrences]float64
+	for _, size := range s.sizes[:s.count] {
+		for k := range greatest {
+			greatest[k], size = max(greatest[k], size), min(greatest[k], size)
+		}
 	}
-	sizes := s.sizes
-	slices.Sort(sizes[:s.count])
-	return sizes[s.count-1-RecurringRank(s.count)]
+	return greatest[RecurringRank(s.count)]
 }

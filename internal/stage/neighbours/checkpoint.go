@@ -148,7 +148,7 @@ func (s *Stage) code(channel int, c coder, width int) {
 
 	c.scalars(&a.swing, &a.change, &a.earlier, &a.counted, &e.residual)
 	c.flags(&e.alert, &e.suspect)
-	c.counts(doubtRows, &e.unusualRows, &e.damagedRows)
+	c.counts(lastingRows, &e.damagedRows)
 	for aspect := range aspects {
 		c.scalars(&a.brief[aspect], &a.lasting[aspect], &e.unusual[aspect], &e.gross[aspect])
 		c.scale(&ch.scales.own[aspect])

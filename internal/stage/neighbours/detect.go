@@ -39,8 +39,6 @@ type evidence struct {
 	// unusual is the residual's power over briefRows in each aspect, over calm.
 	// gross is the power that it adds over lastingRows, over the tolerance.
 	unusual, gross [aspects]float64
-	// unusualRows counts the rows since the residual was last calm.
-	unusualRows int
 	// damagedRows counts the damaged rows of this suspicion. A jump counts as lastingRows of them.
 	damagedRows int
 }
@@ -99,7 +97,7 @@ func (s *Stage) detect(c int, w *scratch) {
 	if ch.verdict == stage.Good {
 		s.noteReach(ch)
 	} else if ch.stretch.kind == stage.Good {
-		ch.late = max(e.unusualRows-1, 0)
+		ch.late = s.dateOnset(c, f)
 	}
 }
 
@@ -158,11 +156,6 @@ func (ch *channel) updateSuspicion(unusual, gross float64) {
 		}
 		e.damagedRows = 0
 	}
-	// Damage is dated from half of calm, and the detector stays alert down to clearly less.
-	e.unusualRows = min(e.unusualRows+1, doubtRows)
-	if 2*unusual < 1 {
-		e.unusualRows = 0
-	}
 	e.alert = e.suspect || clearly*greater(unusual, 2*gross) > 1
 }
 
@@ -182,3 +175,23 @@ func (s *Stage) evidenceAhead(c int, f *fit) float64 {
 	}
 	return gross
 }
+
+// dateOnset returns how many rows ago the damage that has just been found began. That is where the evidence since is
+// greatest that the residual has not been clearly calm, as in a cumulative sum test.
+func (s *Stage) dateOnset(c int, f *fit) (late int) {
+	ch := &s.channels[c]
+	calm, _ := ch.tolerances(slow, f, s.levelAround(ch, slow, false))
+	sum, most := 0.0, 0.0
+	for rows := 1; rows <= doubtRows && sum > most-briefRows; rows++ {
+		row := s.row - int64(rows)
+		residual := float64(*s.history.at(c, row)) - s.history.weighGood(ch.model.taps(), &f.weights, row)
+		if missing(residual) {
+			break
+		}
+		if sum += lesser(clearly*residual*residual/calm, clearly) - 1; sum > most {
+			most, late = sum, rows
+		}
+	}
+	return late
+}
+

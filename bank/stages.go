@@ -39,7 +39,7 @@ func (b *Bank) startStages(features featureSource) error {
 		{bandsStage, c.Job == Predict, func() (stage.Stage, error) { return bands.New(planned.TargetColumns(), c.Coverage, c.Horizon), nil }},
 		{hindsightStage, b.repairs(), func() (stage.Stage, error) { return hindsight.New(c.Channels, b.targets(), b.thresholds()), nil }},
 		{neighboursStage, c.Array, func() (stage.Stage, error) { return neighbours.New(b.arrayChannels(), c.threads()) }},
-		{triggerStage, c.passesTriggers(), func() (stage.Stage, error) { return trigger.New(c.Roles, b.targets()), nil }},
+		{triggerStage, c.passesTriggers(), func() (stage.Stage, error) { return trigger.New(c.Roles, b.targets(), c.Array), nil }},
 	} {
 		if !s.wanted {
 			continue

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/rffbank/rffbank/internal/score/summary"
@@ -39,6 +40,16 @@ func TestArrayNamesTheChannelsThatFail(t *testing.T) {
 	for c := range in {
 		assert.Equal(t, c != 4 && c != 15 && c != 16, slices.Equal(in[c], out[c]), c)
 	}
+}
+
+func TestArrayRebuildsAChannelThatIsDeadFromTheStart(t *testing.T) {
+	signals := synth.Array(16, 1500, 250, 1)
+	for _, s := range signals {
+		floats.AddConst(-stat.Mean(s, nil), s)
+	}
+	truth := slices.Clone(signals[8])
+	synth.Hold(signals[8], 0)
+	assert.Less(t, relativeDB(newShell(t).through("clean --array", signals...)[8], truth, 0), -15.0)
 }
 
 func TestArrayEventsAnnotationsAndReport(t *testing.T) {

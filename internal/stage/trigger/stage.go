@@ -15,6 +15,8 @@ type Stage struct {
 	passing   []passing
 	// rows counts those that this stage has stepped.
 	rows int64
+	// leavesSilent is whether a channel that has shown no code keeps the earlier stages' output.
+	leavesSilent bool
 }
 
 // passing is a channel that passes through for as long as its values allow.
@@ -37,9 +39,10 @@ type Found struct {
 	Until *int64
 }
 
-// New takes each channel's role, or nil, and each filter's target.
-func New(roles []stage.Role, targets []int) *Stage {
-	s := &Stage{roles: roles, targets: targets, followers: map[int]*Follower{}}
+// New takes each channel's role, or nil, and each filter's target. In an array a silent channel may be a dead sensor,
+// which an earlier stage has rebuilt.
+func New(roles []stage.Role, targets []int, array bool) *Stage {
+	s := &Stage{leavesSilent: array, roles: roles, targets: targets, followers: map[int]*Follower{}}
 	s.list()
 	return s
 }
@@ -96,7 +99,9 @@ func (s *Stage) Step(f *stage.Frame) error {
 				delete(s.followers, p.Channel)
 				break
 			}
-			p.write(f, row*len(s.targets), v)
+			if p.isTrigger() || !s.leavesSilent {
+				p.write(f, row*len(s.targets), v)
+			}
 		}
 	}
 	s.rows += int64(f.Rows())

@@ -43,7 +43,7 @@ func (p *plan) arrayChannels() []neighbours.Channel {
 		channels[c].Threshold = threshold
 	}
 	for c, role := range p.config.Roles {
-		channels[c].Passed = role == PassedThrough
+		channels[c].Passed, channels[c].Bad = role.Passes(), role == Bad
 	}
 	return channels
 }

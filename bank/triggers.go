@@ -19,6 +19,10 @@ const (
 	// Surveyed passes through if [Bank.Calibrate] shows it to be a trigger or a counter, for as long as it stays one.
 	// A checkpoint keeps that verdict.
 	Surveyed Role = stage.Surveyed
+	// Auxiliary passes through too. It is no trigger but a signal that was recorded beside the data, such as an eye's.
+	Auxiliary Role = stage.Auxiliary
+	// Bad is filtered, and an Array makes no other channel from it.
+	Bad Role = stage.Bad
 )
 
 // Trigger is a channel that has passed through.

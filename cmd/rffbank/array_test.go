@@ -78,7 +78,7 @@ func TestArrayEventsAnnotationsAndReport(t *testing.T) {
 	assert.Equal(t, []string{"'=<b>5", "flat"}, events[len(events)-1][1:3])
 
 	assert.Contains(t, sh.cat("out.edf"), "+6\x150.2\x14gap in ch3\x14")
-	assert.Contains(t, sh.cat("out.edf"), "\x14unrepaired gap in ch0\x14")
+	assert.Contains(t, sh.cat("out.edf"), "\x14BAD_unrepaired gap in ch0\x14")
 	page := sh.cat("r.html")
 	assert.Contains(t, page, `<figure id="map">`)
 	assert.Contains(t, page, `"repairs":[{"channel":`)

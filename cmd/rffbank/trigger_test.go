@@ -204,3 +204,22 @@ func TestCleanFillsTheGapsOfACounterAndNothingElse(t *testing.T) {
 	assert.InDelta(t, counts[2050], out[2050], 5)
 	assert.Equal(t, slices.Delete(counts, 2050, 2051), slices.Delete(out, 2050, 2051))
 }
+
+func TestAChannelThatIsLabelledAsAnEyePassesThroughUnlessItIsNamed(t *testing.T) {
+	sh, lines := newShell(t), []string{"Cz,EOG left"}
+	for row, v := range synth.EEG(1500, 250, 1) {
+		if row == 1200 {
+			v += 5000
+		}
+		lines = append(lines, fmt.Sprintf("%g,%g", v, v))
+	}
+	sh.put("in.csv", strings.Join(lines, "\n"))
+
+	r := sh.try("clean in.csv -o out.csv --json")
+	assert.Contains(t, r.stderr, `only data channels are changed: "EOG left"`)
+	assert.Equal(t, []stream.Trigger{{Index: 1, Name: "EOG left", By: job.ByType}}, decoded[verbs.Result](sh, r.stdout).Triggers)
+	assert.Equal(t, sh.load("in.csv")[1], sh.load("out.csv")[1])
+
+	sh.must("clean in.csv -o out.csv --channels *,1")
+	assert.Less(t, sh.load("out.csv")[1][1200], 1000.0)
+}

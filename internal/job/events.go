@@ -47,6 +47,11 @@ func (o *outputs) listStretch(d damage.Stretch) error {
 	name, text, repaired := o.Names()[d.Channel], d.Mark.String(), "yes"
 	if !d.Mark.Repaired() {
 		text, repaired = "unrepaired "+text, "no"
+		// Other programs leave out every channel where an annotation starts with BAD. For a fault that lasts for
+		// most of the recording, it is the channel that should go.
+		if 2*d.Rows <= o.input.Info().Rows {
+			text = "BAD_" + text
+		}
 	}
 	if err := o.files[0].Annotate(d.Row, d.Rows, text+" in "+name); err != nil || o.events == nil {
 		return err

@@ -21,6 +21,8 @@ type Layout struct {
 	Named []int `json:"named"`
 	// Triggers are the targets that pass through because of their labels.
 	Triggers []int `json:"triggers"`
+	// Auxiliary are those that pass through because they are not data.
+	Auxiliary []int `json:"auxiliary"`
 
 	// Exact is set if the output has the input's sample type, and keeps every digit of a sample that is unchanged.
 	Exact bool `json:"exact"`
@@ -48,18 +50,22 @@ func (in *input) layout(s *Spec) Layout {
 	channels := in.Info().Channels
 	l := Layout{
 		Targets: indicesOf(channels, in.wiring.targets), Inputs: indicesOf(channels, in.wiring.inputs),
-		Named: slices.Sorted(maps.Keys(in.named)), Triggers: []int{}, Calibrate: s.calibrationRows(),
+		Named: slices.Sorted(maps.Keys(in.named)), Triggers: []int{}, Auxiliary: []int{}, Calibrate: s.calibrationRows(),
 	}
-	for column, c := range channels {
+	for _, c := range channels {
 		l.Channels = append(l.Channels, c.Index)
-		if in.config.Roles != nil && in.config.Roles[column] == bank.PassedThrough {
-			l.Triggers = append(l.Triggers, c.Index)
+	}
+	for column, role := range in.config.Roles {
+		if role == bank.PassedThrough {
+			l.Triggers = append(l.Triggers, channels[column].Index)
+		} else if role == bank.Auxiliary {
+			l.Auxiliary = append(l.Auxiliary, channels[column].Index)
 		}
 	}
 	if s.Job == Clean && !s.Live {
 		l.Lookahead = hindsight.Rows
 	}
-	l.Exact = s.Job == Clean || len(l.Triggers) > 0
+	l.Exact = s.Job == Clean || len(l.Triggers)+len(l.Auxiliary) > 0
 	return l
 }
 

@@ -63,7 +63,7 @@ type signalScores struct {
 	// scorer is a summary.Scorer, or with a report the page.
 	scorer interface {
 		Add(in, out []float32) error
-		MarkTrigger(channel int)
+		MarkPassed(channel int, as summary.Status)
 		Summary(restarts []summary.Restarts) summary.Summary
 	}
 	page    *report.Collector
@@ -150,8 +150,10 @@ func (s *signalScores) describe(result *Result) (err error) {
 		return err
 	}
 	for _, t := range result.Triggers {
-		if t.UntilRow == nil {
-			s.scorer.MarkTrigger(t.Index)
+		if t.By == ByType {
+			s.scorer.MarkPassed(t.Index, summary.Auxiliary)
+		} else if t.UntilRow == nil {
+			s.scorer.MarkPassed(t.Index, summary.Trigger)
 		}
 	}
 	if result.Chosen, err = m.listChosen(result.Triggers); err != nil {

@@ -232,7 +232,7 @@ func (m *seriesModel) describe(result *Result) error {
 			return err
 		}
 		if m.passes[name] {
-			s.MarkTrigger(0)
+			s.MarkPassed(0, summary.Trigger)
 			result.Triggers = append(result.Triggers, Trigger{Index: i, Name: name, By: ByLabel})
 		}
 		parts[i] = s.Summary([]summary.Restarts{summary.Restarts(statuses[i].Health)})

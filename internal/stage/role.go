@@ -8,4 +8,9 @@ const (
 	Filtered Role = iota
 	PassedThrough
 	Surveyed
+	Auxiliary
+	Bad
 )
+
+// Passes reports whether the channel comes out as it went in, whatever its values.
+func (r Role) Passes() bool { return r == PassedThrough || r == Auxiliary }

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._samples import Input
 
-# A label, a position, a slice, a mask, a channel list such as "0-6,EEG*", or a list of these.
+# A label, a type such as "eog", a position, a slice, a mask, a channel list such as "0-6,EEG*", or a list of these.
 Channels = Hashable | slice | Iterable[Hashable | slice]
 
 
@@ -50,6 +50,7 @@ class _Finder:
         self._keyword = keyword
         self.width: int = x.data.shape[1]
         self._refused = () if keyword == "label" else x.words
+        self._types = x.types
         self._columns: dict[Hashable, list[int]] = defaultdict(list)
         for column, label in enumerate(x.labels or ()):
             self._columns[label].append(column)
@@ -66,6 +67,10 @@ class _Finder:
             raise TypeError(f"`{self._keyword}` has {item}; a mask needs True or False for all {self.width} channels")
         if self.has(item):
             return f"index:{self._position(self._columns[item][0])}"
+        if isinstance(item, str) and item in self._types:
+            if not self._types[item]:
+                raise ValueError(f"`{self._keyword}` has the type {item!r}, and all such channels are marked as bad")
+            return ",".join(f"index:{column}" for column in self._types[item])
         if isinstance(item, str):
             return item
         if isinstance(item, Integral):

@@ -71,7 +71,8 @@ def take_result(call: Call, kind: Kind) -> Result[Any]:
     if "events" in spec:
         events = read_events(call.take_file("events"), output.names, output.rate)
         if spec.get("array"):
-            kind.annotate(wrapped, events)
+            bad = call.reply["result"]["array"]["bad_channels"]
+            kind.annotate(wrapped, events, [channel["name"] for channel in bad if not channel["rebuilt"]])
     # What was in memory has no path that a caller could use.
     summary = {key: value for key, value in call.reply["result"].items() if key not in ("input", "output", *EXTRAS)}
     return Result(wrapped, read_scores(summary), events, report, summary, call.reply["table"], call.tell(), **measures)

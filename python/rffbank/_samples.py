@@ -39,8 +39,9 @@ class Input:
     rate: float = 0.0
     # The columns that are known to hold event codes.
     triggers: Sequence[int] = ()
-    # Those that are known not to be the recording's data, and those that are marked as bad.
-    auxiliary: Sequence[int] = ()
+    # Those that are not the recording's data, or None if only their labels can tell.
+    auxiliary: Sequence[int] | None = None
+    # Those that are marked as bad.
     bad: Sequence[int] = ()
     # The columns of each type, such as "eog", that a list of channels may name.
     types: dict[str, list[int]] = field(default_factory=dict)

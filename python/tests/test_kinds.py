@@ -45,7 +45,7 @@ def test_a_forecast_and_its_band_go_on_from_a_frames_index(frame):
 
 
 def test_a_frames_times_give_the_rate(x, frame):
-    assert_same_bits(rffbank.cancel(frame, mains=50), rffbank.cancel(x, mains=50, sample_rate=250))
+    assert_same_bits(rffbank.cancel(frame.iloc[:, :5], mains=50), rffbank.cancel(x[:, :5], mains=50, sample_rate=250))
     with pytest.raises(ValueError, match="`sample_rate`"):
         rffbank.cancel(frame.reset_index(drop=True), mains=50)
     with pytest.raises(ValueError, match="sort them oldest first"):

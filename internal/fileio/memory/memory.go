@@ -50,7 +50,7 @@ type Input struct {
 	Units []string `json:"units"`
 	// Triggers lists the columns that are known to hold event codes.
 	Triggers []int `json:"triggers"`
-	// Auxiliary lists those that are not the recording's data, and Bad those that are marked as bad.
+	// Auxiliary is nil if the columns' types are not known, or lists those that are not data. Bad lists those marked as bad.
 	Auxiliary []int `json:"auxiliary"`
 	Bad       []int `json:"bad"`
 	// Breaks lists the rows that do not follow on from the row before.

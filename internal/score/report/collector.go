@@ -124,8 +124,8 @@ func (c *Collector) store(in, out []float32, rows int) {
 	}
 }
 
-// MarkTrigger is as summary.Scorer.MarkTrigger.
-func (c *Collector) MarkTrigger(channel int) { c.scorer.MarkTrigger(channel) }
+// MarkPassed is as summary.Scorer.MarkPassed.
+func (c *Collector) MarkPassed(channel int, as summary.Status) { c.scorer.MarkPassed(channel, as) }
 
 // Summary returns the score of the rows so far, as summary.Scorer.Summary does.
 func (c *Collector) Summary(restarts []summary.Restarts) summary.Summary {

@@ -43,10 +43,10 @@ func (s *Scorer) Add(in, out []float32) error {
 	return nil
 }
 
-// MarkTrigger says that a channel was passed through, and so has no score.
-func (s *Scorer) MarkTrigger(channel int) {
+// MarkPassed says that a channel was passed through as a Trigger or as Auxiliary, and so has no score.
+func (s *Scorer) MarkPassed(channel int, as Status) {
 	t, c := s.locate(channel)
-	t.channels[c].trigger = true
+	t.channels[c].passed = as
 }
 
 func (s *Scorer) inParallel(work func(*tile)) {

@@ -13,13 +13,14 @@ type Status string
 
 // The statuses. Only OK channels have gains.
 const (
-	OK      Status = "ok"
-	Empty   Status = "empty"   // every sample is missing
-	Flat    Status = "flat"    // every sample is the same
-	Short   Status = "short"   // too few samples to learn from
-	Sparse  Status = "sparse"  // long enough, but with too many gaps to score
-	Stopped Status = "stopped" // flat or missing throughout the second half
-	Trigger Status = "trigger" // event codes, passed through
+	OK        Status = "ok"
+	Empty     Status = "empty"     // every sample is missing
+	Flat      Status = "flat"      // every sample is the same
+	Short     Status = "short"     // too few samples to learn from
+	Sparse    Status = "sparse"    // long enough, but with too many gaps to score
+	Stopped   Status = "stopped"   // flat or missing throughout the second half
+	Trigger   Status = "trigger"   // event codes, passed through
+	Auxiliary Status = "auxiliary" // not data, passed through
 )
 
 const (
@@ -103,7 +104,7 @@ func (s *Scorer) Summary(restarts []Restarts) Summary {
 		}
 	})
 	for c := range sum.Channels {
-		if restarts != nil && sum.Channels[c].Status != Trigger {
+		if restarts != nil && !sum.Channels[c].Status.isPassed() {
 			sum.Channels[c].Restarts = restarts[c]
 		}
 	}
@@ -154,8 +155,8 @@ func (t *tile) score(c int, buffer []span) Channel {
 		score.Impulses += e.impulses
 	}
 	switch {
-	case ch.trigger:
-		score.Status = Trigger
+	case ch.passed != "":
+		score.Status = ch.passed
 	case !ch.started:
 		score.Status = Empty
 	case rows < minSamples:
@@ -203,12 +204,14 @@ func (s Summary) median(of func(Gains) *float64) *float64 {
 	return new((values[(len(values)-1)/2] + values[len(values)/2]) / 2)
 }
 
+func (s Status) isPassed() bool { return s == Trigger || s == Auxiliary }
+
 // WorstFirst returns the channels that have no score, then the others by rising raw gain over the second half
-// or, for Clean, by falling share of samples replaced, and then the triggers.
+// or, for Clean, by falling share of samples replaced, and then those that were passed through.
 func (s Summary) WorstFirst() []Channel {
 	merit := func(c Channel) float64 {
 		switch {
-		case c.Status == Trigger:
+		case c.Status.isPassed():
 			return math.Inf(1)
 		case c.Status != OK:
 			return math.Inf(-1)

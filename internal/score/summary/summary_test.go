@@ -164,7 +164,7 @@ func TestChannelsThatNeedAttentionAreNamed(t *testing.T) {
 func TestATriggerIsNamedAndNotScored(t *testing.T) {
 	in, out := noise(200, 1, 1), noise(200, 0.1, 2)
 	s := scorerOf(t, Config{Job: bank.Cancel, Names: []string{"Cz", "Status"}}, synth.Interleave(in, in), synth.Interleave(out, in))
-	s.MarkTrigger(1)
+	s.MarkPassed(1, Trigger)
 	sum := s.Summary([]Restarts{{}, {Recalibrations: 3}})
 	assert.Equal(t, []string{"Passed through as a trigger: Status"}, sum.Remarks())
 	assert.Equal(t, sum.Channels[0].Gains, sum.Median)

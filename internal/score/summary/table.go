@@ -64,6 +64,7 @@ func (s Summary) Remarks() []string {
 		}
 	}
 	name("Passed through as a trigger", func(c Channel) bool { return c.Status == Trigger })
+	name("Passed through, as it is not data", func(c Channel) bool { return c.Status == Auxiliary })
 	name("Dead, every sample missing", func(c Channel) bool { return c.Status == Empty })
 	name("Dead, flat", func(c Channel) bool { return c.Status == Flat })
 	name("Flat or missing over the second half", func(c Channel) bool { return c.Status == Stopped })

@@ -34,8 +34,10 @@ type tile struct {
 
 // channel is what outlasts a window.
 type channel struct {
-	first                     float32
-	started, varied, trigger  bool
+	first           float32
+	started, varied bool
+	// passed is empty, or the status of a channel that was passed through.
+	passed                    Status
 	impulses, missing, filled int
 }
 

@@ -1,7 +1,5 @@
 package trigger
 
-import "math"
-
 // A counter adds 1 on each row, until it wraps around or a packet is lost. Any other step fills
 // a leaky bucket, which overflows if they come more often than every 8 rows.
 const skipGain, skipCapacity = 7, 8 * 7
@@ -18,7 +16,7 @@ func (c *Counter) Accepts(v float32) bool {
 	if v-v != 0 {
 		return true
 	}
-	if v < 0 || v > maxCode || float64(v) != math.Trunc(float64(v)) {
+	if v < 0 || !isCode(v) {
 		return false
 	}
 	c.skipping = fill(c.skipping, c.started && v != c.last+1, skipGain)

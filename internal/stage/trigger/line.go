@@ -2,8 +2,12 @@ package trigger
 
 import "math"
 
-// A trigger line rests at zero, and leaves it for a code: a whole number from 1 to maxCode.
+// A trigger line rests at one code, and leaves it for others. A code is a whole number, which a float32 holds up to maxCode.
 const maxCode = 1 << 24
+
+func isCode(v float32) bool {
+	return math.Abs(float64(v)) <= maxCode && float64(v) == math.Trunc(float64(v))
+}
 
 // The habits of a signal. Each is a leaky bucket, which gains so much on a row that shows the habit, loses 1
 // on any other, and overflows beyond its capacity.
@@ -17,9 +21,9 @@ const (
 // maxUnitSteps is how often a code may move by 1 before the line rests again. A quantised reading climbs so.
 const maxUnitSteps = 2
 
-// Line follows one channel for as long as it could be a trigger. Its zero value has seen no sample.
+// Line follows one channel for as long as it could be a trigger. Its zero value rests at 0, and has seen no sample.
 type Line struct {
-	last             float32
+	rest, last       float32
 	changing, active int32 // the buckets
 	unitSteps        int32
 	fired            bool
@@ -30,22 +34,23 @@ func (l *Line) Accepts(v float32) bool {
 	if v-v != 0 {
 		return true
 	}
-	if v < 0 || v > maxCode || float64(v) != math.Trunc(float64(v)) {
+	// Codes are negative only where the highest line of a signed word rests high.
+	if !isCode(v) || v < 0 && l.rest >= 0 {
 		return false
 	}
 	l.changing = fill(l.changing, v != l.last, changeGain)
-	l.active = fill(l.active, v != 0, activeGain)
+	l.active = fill(l.active, v != l.rest, activeGain)
 	switch {
-	case v == 0:
+	case v == l.rest:
 		l.unitSteps = 0
-	case l.last != 0 && (v == l.last+1 || v == l.last-1):
+	case l.last != l.rest && (v == l.last+1 || v == l.last-1):
 		l.unitSteps++
 	}
 	l.last = v
 	if l.changing > changeCapacity || l.active > activeCapacity || l.unitSteps > maxUnitSteps {
 		return false
 	}
-	l.fired = l.fired || v != 0
+	l.fired = l.fired || v != l.rest
 	return true
 }
 

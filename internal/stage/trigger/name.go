@@ -1,4 +1,5 @@
-// Package trigger tells the channels in which a recorder marks events from those that hold a signal.
+// Package trigger tells the channels in which a recorder marks events or which it records beside its data, from
+// those that a job is to change.
 package trigger
 
 import "regexp"

@@ -11,7 +11,7 @@ import (
 func (f *Follower) write(out *records.Writer) {
 	l, c := &f.line, &f.counter
 	out.Int(int64(f.Verdict))
-	out.Floats(float64(l.last), float64(c.last))
+	out.Floats(float64(l.rest), float64(l.last), float64(c.last))
 	for _, count := range []int32{l.changing, l.active, l.unitSteps, c.skipping} {
 		out.Int(int64(count))
 	}
@@ -22,9 +22,9 @@ func (f *Follower) write(out *records.Writer) {
 func readFollower(in *records.Reader) (f Follower) {
 	l, c := &f.line, &f.counter
 	f.Verdict = Verdict(in.Int(int64(Counts)))
-	var last [2]float64
-	in.Floats(last[:])
-	l.last, c.last = float32(last[0]), float32(last[1])
+	var codes [3]float64
+	in.Floats(codes[:])
+	l.rest, l.last, c.last = float32(codes[0]), float32(codes[1]), float32(codes[2])
 	for _, count := range []*int32{&l.changing, &l.active, &l.unitSteps, &c.skipping} {
 		*count = int32(in.Int(maxCode))
 	}

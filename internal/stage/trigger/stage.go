@@ -4,7 +4,7 @@ import (
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
-// Stage puts the input of triggers in place of their filters' output. The filters run all the same, so a bank
+// Stage puts the input of triggers and auxiliary channels in place of their filters' output. The filters run all the same, so a bank
 // and its checkpoint have one shape with or without them, and a filter is ready if its channel proves a signal.
 type Stage struct {
 	// roles is nil, or has each channel's. targets has each filter's channel.
@@ -27,9 +27,11 @@ type passing struct {
 	follower *Follower
 }
 
-// Found is a channel that has passed through as a trigger.
+// Found is a channel that has passed through.
 type Found struct {
 	Channel int
+	// Auxiliary says that it is no trigger, and passes because of that role.
+	Auxiliary bool
 	// ByValues says that its values showed it to be one, and not its role.
 	ByValues bool
 	// Late says that it was only silent when the bank was made or loaded, and has shown a code since.
@@ -55,11 +57,11 @@ func (s *Stage) list() {
 	}
 	places := map[int]int{}
 	for i, c := range s.targets {
-		p := passing{Found: Found{Channel: c}}
+		p := passing{Found: Found{Channel: c, Auxiliary: s.roles[c] == stage.Auxiliary}}
 		switch follower := s.followers[c]; {
 		case s.roles[c] == stage.Surveyed && follower != nil:
 			p.follower, p.ByValues, p.Late = follower, true, !follower.IsTrigger()
-		case s.roles[c] != stage.PassedThrough:
+		case !s.roles[c].Passes():
 			continue
 		}
 		if _, listed := places[c]; !listed {
@@ -71,17 +73,14 @@ func (s *Stage) list() {
 
 // Calibrate judges the surveyed channels by the first rows.
 func (s *Stage) Calibrate(first *stage.Frame) error {
-	var columns []int
-	for c, role := range s.roles {
-		if role == stage.Surveyed {
-			columns = append(columns, c)
-		}
-	}
-	survey := NewSurvey(columns)
-	survey.Add(first.In, len(first.In)/first.Rows())
 	clear(s.followers)
-	for c, verdict := range survey.Verdicts() {
-		s.followers[c] = &Follower{Verdict: verdict}
+	for c, role := range s.roles {
+		if role != stage.Surveyed {
+			continue
+		}
+		if follower := Survey(first.In, len(s.roles), c); follower.Verdict != Signal {
+			s.followers[c] = &follower
+		}
 	}
 	s.list()
 	return nil

@@ -8,7 +8,7 @@ type Verdict int
 // The verdicts.
 const (
 	Signal Verdict = iota
-	// Silent is zero throughout: a dead channel, or a trigger whose first event is yet to come.
+	// Silent is at rest throughout: a dead channel, or a trigger whose first event is yet to come.
 	Silent
 	// Codes is at rest in at least 3 rows of 4, with events between them.
 	Codes
@@ -19,64 +19,89 @@ const (
 // leastRows is the fewest rows that show anything but a Signal.
 const leastRows = 100
 
-// Survey judges channels by their first rows.
-type Survey struct {
-	rows       int
-	candidates []candidate
-}
-
-type candidate struct {
-	line    Line
-	counter Counter
-	// These are set once the channel has shown that it is not one.
-	noLine, noCounter               bool
-	column, rowsAtRest, rowsPresent int
-}
-
-// NewSurvey returns a survey of some columns.
-func NewSurvey(columns []int) *Survey {
-	s := &Survey{candidates: make([]candidate, len(columns))}
-	for i, column := range columns {
-		s.candidates[i].column = column
-	}
-	return s
-}
-
-// Add takes the next rows, of a width.
-func (s *Survey) Add(block []float32, width int) {
-	for row := range slices.Chunk(block, width) {
-		remaining := s.candidates[:0]
-		for _, c := range s.candidates {
-			if row[c.column] == 0 {
-				c.rowsAtRest++
-			}
-			if v := row[c.column]; v-v == 0 {
-				c.rowsPresent++
-			}
-			c.noLine = c.noLine || !c.line.Accepts(row[c.column])
-			c.noCounter = c.noCounter || !c.counter.Accepts(row[c.column])
-			if !c.noLine || !c.noCounter {
-				remaining = append(remaining, c)
-			}
-		}
-		s.candidates = remaining
-		s.rows++
-	}
-}
-
-// Verdicts returns the verdict on each column that is not a Signal.
-func (s *Survey) Verdicts() map[int]Verdict {
-	verdicts := map[int]Verdict{}
-	for _, c := range s.candidates {
-		switch {
-		case !c.noCounter && c.rowsPresent >= leastRows:
-			verdicts[c.column] = Counts
-		case c.noLine, s.rows < leastRows, 4*c.rowsAtRest < 3*s.rows:
-		case c.line.Fired():
-			verdicts[c.column] = Codes
+// Survey judges a column of the first rows, which are of some width. It returns a follower that has seen none of them.
+func Survey(rows []float32, width, column int) Follower {
+	var present []float32
+	for at := column; at < len(rows); at += width {
+		switch v := rows[at]; {
+		case v-v != 0:
+		case !isCode(v):
+			return Follower{}
 		default:
-			verdicts[c.column] = Silent
+			present = append(present, v)
 		}
 	}
-	return verdicts
+	if len(present) >= leastRows && acceptsAll(new(Counter).Accepts, present) {
+		return Follower{Verdict: Counts}
+	}
+	count := len(rows) / width
+	if count < leastRows || len(present) == 0 {
+		return Follower{}
+	}
+
+	rest := slices.Sorted(slices.Values(present))[len(present)/2]
+	events := listEvents(present, rest)
+	atRest := len(present)
+	for _, e := range events {
+		atRest -= e.rows
+	}
+	switch line := (Line{rest: rest, last: rest}); {
+	case 4*atRest < 3*count, !isIdleCode(rest) && !recur(events, rest), !acceptsAll(new(line).Accepts, present):
+		return Follower{}
+	case len(events) == 0:
+		return Follower{Verdict: Silent, line: line}
+	default:
+		return Follower{Verdict: Codes, line: line}
+	}
+}
+
+func acceptsAll(accepts func(float32) bool, samples []float32) bool {
+	return !slices.ContainsFunc(samples, func(v float32) bool { return !accepts(v) })
+}
+
+// An event is a code that a line holds for some rows.
+type event struct {
+	code float32
+	rows int
+}
+
+func listEvents(samples []float32, rest float32) (events []event) {
+	last := rest
+	for _, v := range samples {
+		if v != rest && v != last {
+			events = append(events, event{code: v})
+		}
+		if last = v; v != rest {
+			events[len(events)-1].rows++
+		}
+	}
+	return events
+}
+
+// isIdleCode reports whether the lines of each byte are all low or all high, as at a port that nothing drives.
+func isIdleCode(code float32) bool {
+	for bits := int(code); bits > 0; bits >>= 8 {
+		if low := uint8(bits); low != 0 && low != 0xFF {
+			return false
+		}
+	}
+	return code >= 0
+}
+
+// recur tells a trigger that rests at any other code from a steady reading, which has flickers and lone spikes.
+// Two of its events are held, or two of its codes come twice.
+func recur(events []event, rest float32) bool {
+	held, repeated, seen := 0, 0, map[float32]int{}
+	for _, e := range events {
+		if e.code == rest+1 || e.code == rest-1 {
+			continue
+		}
+		if e.rows > 1 {
+			held++
+		}
+		if seen[e.code]++; seen[e.code] == 2 {
+			repeated++
+		}
+	}
+	return max(held, repeated) >= 2
 }

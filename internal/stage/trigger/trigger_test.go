@@ -36,40 +36,54 @@ func TestVerdicts(t *testing.T) {
 		sample func(row int) float64
 		want   Verdict
 	}{
-		"codes":                {pulse(150, 20, 64), Codes},
-		"one-row codes":        {pulse(20, 1, 1), Codes},
-		"overlapping codes":    {sum(pulse(200, 30, 4), pulse(195, 5, 1)), Codes},
-		"codes and gaps":       {sum(pulse(150, 2, 3), pulse(70, 3, math.NaN())), Codes},
-		"packet counter":       {func(row int) float64 { return float64((row + row/300) % 256) }, Counts},
-		"sawtooth":             {func(row int) float64 { return float64(row % 50 * 3) }, Signal},
-		"zero":                 {pulse(1, 1, 0), Silent},
-		"flat":                 {pulse(1, 1, 7), Signal},
-		"missing":              {pulse(1, 1, math.NaN()), Signal},
-		"square wave":          {pulse(200, 100, 1), Signal},
-		"spike in a reading":   {sum(pulse(1, 1, 20), pulse(300, 1, 50)), Signal},
-		"fractional spike":     {pulse(300, 1, 2.5), Signal},
-		"negative spike":       {pulse(300, 1, -1), Signal},
-		"busy count":           {pulse(6, 1, 2), Signal},
-		"whole degrees":        {func(row int) float64 { return math.Round(20 + 3*math.Sin(float64(row)/400)) }, Signal},
-		"a quantised rainfall": {func(row int) float64 { return math.Round(4 * math.Exp(-math.Pow(float64(row-500)/50, 2))) }, Signal},
+		"codes":                  {pulse(150, 20, 64), Codes},
+		"one-row codes":          {pulse(20, 1, 1), Codes},
+		"overlapping codes":      {sum(pulse(200, 30, 4), pulse(195, 5, 1)), Codes},
+		"codes and gaps":         {sum(pulse(150, 2, 3), pulse(70, 3, math.NaN())), Codes},
+		"codes below 255":        {sum(pulse(1, 1, 255), pulse(700, 1, -1)), Codes},
+		"idle at 65280":          {pulse(1, 1, 65280), Silent},
+		"held codes above 128":   {sum(pulse(1, 1, 128), pulse(400, 2, 4)), Codes},
+		"one-row codes above 9":  {sum(pulse(1, 1, 9), sum(pulse(200, 1, 2), pulse(400, 1, 2))), Codes},
+		"codes of a signed word": {sum(pulse(1, 1, -256), pulse(150, 5, 3)), Codes},
+		"a flickering reading":   {sum(pulse(1, 1, 20), pulse(150, 5, 1)), Signal},
+		"packet counter":         {func(row int) float64 { return float64((row + row/300) % 256) }, Counts},
+		"sawtooth":               {func(row int) float64 { return float64(row % 50 * 3) }, Signal},
+		"zero":                   {pulse(1, 1, 0), Silent},
+		"flat":                   {pulse(1, 1, 7), Signal},
+		"missing":                {pulse(1, 1, math.NaN()), Signal},
+		"square wave":            {pulse(200, 100, 1), Signal},
+		"spike in a reading":     {sum(pulse(1, 1, 20), pulse(300, 1, 50)), Signal},
+		"fractional spike":       {pulse(300, 1, 2.5), Signal},
+		"negative spike":         {pulse(300, 1, -1), Signal},
+		"busy count":             {pulse(6, 1, 2), Signal},
+		"whole degrees":          {func(row int) float64 { return math.Round(20 + 3*math.Sin(float64(row)/400)) }, Signal},
+		"a quantised rainfall":   {func(row int) float64 { return math.Round(4 * math.Exp(-math.Pow(float64(row-500)/50, 2))) }, Signal},
 	} {
-		s := NewSurvey([]int{1})
+		var rows []float32
 		for row := range 1000 {
-			s.Add([]float32{0.5, float32(c.sample(row))}, 2)
+			rows = append(rows, 0.5, float32(c.sample(row)))
 		}
-		assert.Equal(t, c.want, s.Verdicts()[1], name)
+		assert.Equal(t, c.want, Survey(rows, 2, 1).Verdict, name)
 	}
 }
 
-func TestASurveyNeedsOneRowOfASignalAndManyOfATrigger(t *testing.T) {
-	signals := NewSurvey([]int{0, 1})
-	signals.Add([]float32{0.5, -3}, 2)
-	assert.Empty(t, signals.candidates)
-	s := NewSurvey([]int{0})
-	s.Add(make([]float32, leastRows-1), 1)
-	assert.Empty(t, s.Verdicts())
-	s.Add([]float32{0}, 1)
-	assert.Equal(t, map[int]Verdict{0: Silent}, s.Verdicts())
+func TestASurveyNeedsManyRowsOfATrigger(t *testing.T) {
+	assert.Equal(t, Signal, Survey(make([]float32, leastRows-1), 1, 0).Verdict)
+	assert.Equal(t, Silent, Survey(make([]float32, leastRows), 1, 0).Verdict)
+}
+
+func TestWhichLabelsAreAuxiliary(t *testing.T) {
+	for _, c := range []struct{ data, auxiliary []string }{
+		{[]string{"Cz"}, []string{"EOG", "VEOG", "EOG left", "MISC 001", "CHPI004", "HLC0011", "SYS201"}},
+		{[]string{"Fz", "Cz", "Pz", "Oz", "Status"}, []string{"EKG"}},
+		{[]string{"EEG Fpz-Cz"}, []string{"ECG II", "EMG submental", "Resp oro-nasal", "Temp rectal"}},
+		{data: []string{"ECG I", "ECG II", "x", "y", "z", "Status"}},
+		{data: []string{"EOG1", "EOG2", "Trigger"}},
+		{data: []string{"temp", "light", "sys", "miscount", "geography"}},
+	} {
+		want := slices.Concat(make([]bool, len(c.data)), slices.Repeat([]bool{true}, len(c.auxiliary)))
+		assert.Equal(t, want, FindAuxiliary(slices.Concat(c.data, c.auxiliary)), c.data)
+	}
 }
 
 func TestWhereALineGivesUp(t *testing.T) {

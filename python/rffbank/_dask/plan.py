@@ -136,5 +136,7 @@ def _group(job: str, flags: Spec, x: Input, own: list[int], layout: Json, dtype:
         flags["ref"] = inputs
     labels = x.labels or ()
     units = x.units and [x.units[column] for column in columns]
-    described = Input(x.data[:, columns], [labels[column] for column in columns], units, x.rate)
+    # Whether a label is auxiliary depends on the others, which the group lacks.
+    auxiliary = np.flatnonzero(np.isin(own, layout["auxiliary"])).tolist()
+    described = Input(x.data[:, columns], [labels[column] for column in columns], units, x.rate, auxiliary=auxiliary)
     return Group(job, flags, described, len(own), dtype)

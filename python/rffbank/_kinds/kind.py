@@ -29,8 +29,8 @@ class Kind(ABC):
         """
         return None
 
-    def annotate(self, wrapped: Any, stretches: Array) -> None:  # noqa: B027
-        """Marks an array's stretches of damage on an object from `wrap`."""
+    def annotate(self, wrapped: Any, stretches: Array, bad: list[str]) -> None:  # noqa: B027
+        """Marks on an object from `wrap` an array's stretches of damage, and the bad channels that were not rebuilt."""
 
 
 def as_table(data: Array) -> Array:

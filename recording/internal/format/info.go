@@ -27,7 +27,7 @@ type Channel struct {
 	Trigger bool `json:"-"`
 	// Offset has been taken off the samples that blocks hold, so that float32 keeps their changes. See Reader.Centre.
 	Offset float64 `json:"-"`
-	// Auxiliary is set if the source gives it a type that is not the recording's data, such as an eye's or a head's position.
+	// Auxiliary is set if the source, which is then Typed, gives it a type that is not the recording's data, such as an eye's or a head's position.
 	Auxiliary bool `json:"-"`
 	// Bad is set if the source marks it as bad.
 	Bad bool `json:"-"`
@@ -49,7 +49,9 @@ type Info struct {
 	Time     []string `json:"time_columns,omitempty"`
 	Long     bool     `json:"long,omitempty"` // a table of series, time and value
 	// Live is set for a long table that is read in the order of its rows. Its one channel holds the values of all series.
-	Live     bool      `json:"-"`
+	Live bool `json:"-"`
+	// Typed is set if the source says which channels are Auxiliary, so that their names need not.
+	Typed    bool      `json:"-"`
 	Channels []Channel `json:"channels"`
 	Notes    []string  `json:"notes,omitempty"` // what was skipped or assumed
 	Warnings []string  `json:"warnings"`        // what is wrong with the file

@@ -8,7 +8,7 @@ const rate = data.sampleRate || 1;
 const timeAxis = data.sampleRate ? { xLabel: "time (s)" } : { xLabel: "sample", xStep: 1 };
 const inputLabel = data.job === "identify" ? "target" : "input";
 const [leftLabel, leftInk] = modelling ? ["error", "error"] : ["output", "after"];
-const statusText = { empty: "all missing", flat: "flat", short: "too short", sparse: "too many gaps", stopped: "stopped", trigger: "trigger" };
+const statusText = { empty: "all missing", flat: "flat", short: "too short", sparse: "too many gaps", stopped: "stopped", trigger: "trigger", auxiliary: "not data" };
 const pageSize = 200;
 
 const count = (n) => n.toLocaleString("en");
@@ -25,7 +25,7 @@ const columns = [
   {
     title: cleaning ? "Replaced" : "Second half",
     text: (c) => statusText[c.status] ?? (cleaning ? `${percent(c).toFixed(2)}%` : decibels(c.raw_second_half_gain_db)),
-    bad: (c) => !["ok", "trigger"].includes(c.status) || c.worse,
+    bad: (c) => !["ok", "trigger", "auxiliary"].includes(c.status) || c.worse,
     compare: (a, b) => a.rank - b.rank,
     falls: cleaning,
   },

@@ -38,7 +38,7 @@ func open(arrays *memory.Arrays, options format.Options) (*format.Source, error)
 	}
 	samples := io.NewSectionReader(strided{arrays, stored.Size}, 0, int64(in.Rows*in.Columns*stored.Size))
 	s := &format.Source{
-		Info: format.Info{Encoding: stored.String()}, Stored: stored, CodesLabels: true,
+		Info: format.Info{Encoding: stored.String(), Typed: in.Auxiliary != nil}, Stored: stored, CodesLabels: true,
 		OwnRows: in.OwnRows, Unnamed: in.Names == nil, Transposable: in.Names == nil,
 		Decoder: &decoder{rows.Decoder{Layout: rows.Unscaled(stored), In: samples, Channels: in.Columns}, in.Words},
 	}

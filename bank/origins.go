@@ -33,12 +33,12 @@ func (b *Bank) SetOrigins(origins []Origin) error {
 	})
 }
 
-// TakeCentred is for a caller who has more digits than float32. From now on the caller takes each Origin.Offset off the
+// TakeCentred is for a caller who has more digits than float32. While it is on, the caller takes each Origin.Offset off the
 // samples and puts it back on the results, and the bank does not.
-func (b *Bank) TakeCentred() {
+func (b *Bank) TakeCentred(on bool) {
 	b.lock()
 	defer b.unlock()
-	b.centring.byCaller = true
+	b.centring.byCaller = on
 	b.noteOrigins()
 }
 

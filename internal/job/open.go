@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/stage"
@@ -20,7 +21,7 @@ func Open(ctx context.Context, s Spec) (*Runner, error) {
 		return nil, message.Errorf("rows that are stepped as they come go to no file, so they take no --ahead, --lower, --upper, --deviations, --z-scores or --save-every")
 	}
 	s.Read.Live, s.Output, s.Events, s.Report = false, "", "", ""
-	in, err := s.open(ctx)
+	in, err := s.openToStep(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +34,8 @@ func Open(ctx context.Context, s Spec) (*Runner, error) {
 		return nil, errors.Join(err, r.Close())
 	}
 	r.warn(in.Warnings()...)
+	// Step is given samples as their source has them.
+	r.channels().TakeCentred(false)
 	return r, nil
 }
 
@@ -46,6 +49,11 @@ func (r *Runner) Step(ctx context.Context, in, out []float32) (rows int, err err
 	before := r.rows
 	err = r.Push(ctx, &stage.Frame{In: in, Out: out}, func(*stage.Frame) error { return nil })
 	return int(r.rows - before), err
+}
+
+// HasOffsets reports whether some channel lies so far from zero that Step's float32 would round its changes.
+func (r *Runner) HasOffsets() bool {
+	return slices.ContainsFunc(r.channels().config.Origins, func(o bank.Origin) bool { return o.Offset != 0 })
 }
 
 // Coverage is that of the bank's band, or 0.

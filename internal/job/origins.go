@@ -22,19 +22,19 @@ func (s *Spec) openToStep(ctx context.Context) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
+	saved, err := s.checkpoint().Read()
 	// Looking at the first rows of a pipe may wait for ever.
-	if _, err = interrupt.Call(ctx, func() (*input, error) { return in, in.prepare(s) }); err != nil {
+	if err == nil {
+		_, err = interrupt.Call(ctx, func() (*input, error) { return in, in.prepare(s, saved) })
+	}
+	if err != nil {
 		in.Close()
 		return nil, err
 	}
 	return in, nil
 }
 
-func (in *input) prepare(s *Spec) error {
-	saved, err := s.checkpoint().Read()
-	if err != nil {
-		return err
-	}
+func (in *input) prepare(s *Spec, saved *bank.Config) (err error) {
 	if s.Job == Classify {
 		err = in.allowForSortedClasses(saved, s.Freeze)
 	} else {
@@ -163,9 +163,7 @@ func (m *channelModel) adoptOrigins() error {
 	if r.input.sorted != "" {
 		r.warn(r.spell("%s, so the model forgets nothing (--forget 1); the error reported is lower than it will be on shuffled rows", r.input.sorted))
 	}
-	if r.input.centred {
-		m.TakeCentred()
-	}
+	m.TakeCentred(r.input.centred)
 	return m.SetOrigins(m.config.Origins)
 }
 

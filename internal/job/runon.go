@@ -28,12 +28,22 @@ func (r *Runner) RunOn(ctx context.Context, s Spec) (*Result, error) {
 		return nil, fmt.Errorf("the input has %d channels, and the bank has %d", got, r.input.width())
 	}
 
-	opened, first := r.spec, r.input.Reader
-	defer func() { r.spec, r.input.Reader = opened, first }()
-	s.Job, s.Freeze = opened.Job, opened.Freeze
-	r.spec, r.input.Reader = &s, reader
-	r.rows, r.start, r.channels().scores = 0, time.Now(), nil
+	opened, first, m := r.spec, r.input, r.channels()
+	defer func() { r.spec, r.input = opened, first }()
+	s.Job, s.Freeze, r.spec = opened.Job, opened.Freeze, &s
+	r.input = &input{Reader: reader, wiring: first.wiring, config: first.config}
+	r.rows, r.start, m.scores = 0, time.Now(), nil
 	r.monitor, r.warnings = s.Monitor, nil
+
+	// The input goes on from the bank's last times and offsets, as it would from a checkpoint's.
+	defer m.TakeCentred(false)
+	m.config.Origins = m.Config().Origins
+	if err := r.input.prepare(&s, &m.config); err != nil {
+		return nil, err
+	}
+	if err := m.adoptOrigins(); err != nil {
+		return nil, err
+	}
 
 	out, err := createOutputs(r)
 	if err != nil {
@@ -43,9 +53,14 @@ func (r *Runner) RunOn(ctx context.Context, s Spec) (*Result, error) {
 	if err := r.pushAll(ctx, out); err != nil {
 		return nil, err
 	}
-	r.warn(reader.Warnings()...)
 	if err := out.commit(false); err != nil {
 		return nil, err
+	}
+	if s.Ahead == 0 {
+		r.warn(reader.Warnings()...)
+		if err := r.mark(out.files[0].Writer); err != nil {
+			return nil, err
+		}
 	}
 	// A block may be a few rows, and then it means nothing that they came out worse.
 	r.monitor = nil

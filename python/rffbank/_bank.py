@@ -82,6 +82,7 @@ class Bank(BankKeywords):
         self.backend: str = opened["backend"]
         self.detail: str = opened["detail"]
         self.reason: str = opened.get("reason", "")
+        self._has_offsets: bool = opened["has_offsets"]
         self._extras = usual_extras(self._job, has_band=opened["coverage"] > 0 and bool(self._layout["targets"]))
         self._extras |= {keyword: self._flags[keyword] for keyword in EXTRAS if keyword in self._flags}
         call.tell()
@@ -112,7 +113,7 @@ class Bank(BankKeywords):
         with self._turn():
             found = self._take(block)
             x = found.input
-            if len(x.data) > 0 and (x.keys or x.is_table):
+            if len(x.data) > 0 and (x.keys or x.is_table or self._has_offsets):
                 with self._run_on(found, {}) as call:
                     call.tell()
                     output = call.take()
@@ -180,7 +181,7 @@ class Bank(BankKeywords):
             yield call
 
     def _step(self, data: Array, columns: list[int]) -> Output:
-        """Steps rows that have no times, with no more work than they need."""
+        """Steps rows that have no times and fit float32, with no more work than they need."""
         read, targets = ([columns[channel] for channel in self._layout[role]] for role in ("channels", "targets"))
         with np.errstate(over="ignore"):
             rows = np.require(take_columns(data, read), np.float32, ["C", "A"])

@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -104,6 +105,19 @@ def test_a_bank_lists_the_damage_in_each_block(x, array):
     result = bank.run(x[1400:2000])
     assert {(100, "ch1"), (400, "ch3")} <= set(result.events[["row", "channel"]].tolist())
     assert abs(result.output[100, 1]) < 3
+
+
+@pytest.mark.filterwarnings("ignore:the times skip")
+@pytest.mark.parametrize("job", ["predict", "cancel"])
+def test_a_bank_keeps_lost_rows_as_gaps_and_the_digits_of_a_far_channel(x, job):
+    frame = pd.DataFrame(x[:1300, :2] + [0, 1e9], pd.date_range("2024", periods=1300, freq="s"))
+    frame = frame.drop(frame.index[[500, 1100, 1101, 1250]])
+    flags = {"ref": 0} if job == "cancel" else {}
+    bank = rffbank.Bank(2, job, **flags)
+    bank.calibrate(frame[:1000])
+    cuts = [0, 1, 2, 700, 1099, 1100, 1101, 1296]
+    got = pd.concat(bank.step(frame[start:end]) for start, end in pairwise(cuts))
+    pd.testing.assert_frame_equal(got, getattr(rffbank, job)(frame, **flags), check_exact=True)
 
 
 def test_a_bank_does_not_save_over_a_run(x, tmp_path):

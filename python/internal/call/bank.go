@@ -12,9 +12,10 @@ import (
 
 // Opened describes a bank that is ready to step.
 type Opened struct {
-	Names    []string `json:"names"`
-	Samples  int64    `json:"samples"`
-	Coverage float64  `json:"coverage"`
+	Names      []string `json:"names"`
+	Samples    int64    `json:"samples"`
+	Coverage   float64  `json:"coverage"`
+	HasOffsets bool     `json:"has_offsets"`
 	bank.Info
 }
 
@@ -42,7 +43,7 @@ func (c *Call) useBank(use func(*job.Runner) error) (err error) {
 // describeBank returns nil unless the call has opened one.
 func (c *Call) describeBank() (opened *Opened) {
 	_ = c.useBank(func(r *job.Runner) error {
-		opened = &Opened{r.Names(), r.Samples(), r.Coverage(), r.Info()}
+		opened = &Opened{r.Names(), r.Samples(), r.Coverage(), r.HasOffsets(), r.Info()}
 		return nil
 	})
 	return opened

@@ -37,6 +37,7 @@ func (o *outputs) endEvents() error {
 	if !o.input.config.Array {
 		return nil
 	}
+	o.ended = true
 	return o.channels().scores.(*signalScores).damage.Close()
 }
 
@@ -48,8 +49,8 @@ func (o *outputs) listStretch(d damage.Stretch) error {
 	if !d.Mark.Repaired() {
 		text, repaired = "unrepaired "+text, "no"
 		// Other programs leave out every channel where an annotation starts with BAD. For a fault that lasts for
-		// most of the recording, it is the channel that should go.
-		if 2*d.Rows <= o.input.Info().Rows {
+		// most of the recording and to its end, it is the channel that should go.
+		if !o.ended || d.Rows <= d.Row {
 			text = "BAD_" + text
 		}
 	}

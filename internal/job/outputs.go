@@ -28,6 +28,8 @@ type outputs struct {
 	written int64
 	// report is that of the output, once it is committed.
 	report recording.Report
+	// ended says that the last row has been written.
+	ended bool
 }
 
 type planeFile struct {

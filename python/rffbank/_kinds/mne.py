@@ -8,7 +8,6 @@ import numpy as np
 from .._samples import Array, Input, Output
 from .kind import Kind, as_table, labels_of
 
-
 # The types whose values are a state or a position, and no signal even in a recording that has nothing else.
 _STATUS_TYPES = ("stim", "chpi", "syst", "ias", "exci")
 # How annotations start where MNE's own filters start afresh. The second kind covers rows that were not recorded.

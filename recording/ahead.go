@@ -45,9 +45,9 @@ func newFuture(source *Reader, rows int) *future {
 	return f
 }
 
-// see takes the source's next rows.
+// see takes the source's next rows. A long table keeps its own last times.
 func (f *future) see(b *format.Block) {
-	for k := 0; k < len(f.groups) && b.TimeWidth > 0; k++ {
+	for k := 0; k < len(f.groups) && b.TimeWidth > 0 && !b.Long; k++ {
 		recent := f.recent[k]
 		known := len(recent)
 		for row := b.Rows - 1; row >= 0 && len(recent) < known+clock.Recent; row-- {

@@ -121,7 +121,8 @@ func (c *checks) list(r *Reader) []string {
 	}
 	tally := r.lines.tally()
 	warnings = append(warnings, describeTally(tally, r.options.Spelling)...)
-	if tally.Skipped > 0 {
+	// Until the rows have been placed, it is open whether they are taken as they come.
+	if tally.Skipped > 0 || r.steps != nil && !r.steps.ended.Load() {
 		return warnings
 	}
 	const asTheyCome = "rows are taken as they come, so sort them oldest first"

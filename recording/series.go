@@ -2,6 +2,7 @@ package recording
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
@@ -66,21 +67,23 @@ func (r *Reader) placeSeries(source format.Placeable, p Placing) (err error) {
 	}
 	format.SetChannels(&r.selected, channels)
 	r.rows = r.selected.Rows
-	if table, ok := source.(*long.Table); ok {
-		r.source.LastTimes = table.LastTimes
-	}
 	return nil
 }
 
-func (r *Reader) placeEachSeries(source format.Placeable, p Placing) error {
-	var s seriesTimes
+func (r *Reader) placeEachSeries(source format.Placeable, p Placing) (err error) {
+	var s, before seriesTimes
+	var start timeline
 	r.lines.all = make([]timeline, len(r.selected.Channels))
 	for column := range r.selected.Channels {
+		s, before = before, s
 		s.start(source, &r.selected.Channels[column])
-		line, err := r.newLine(s.head, p, s.channel.Name)
-		if err != nil {
-			return err
+		// Most series begin as the one before does, and finding a grid takes longer than placing a thousand rows.
+		if column == 0 || !slices.Equal(s.head, before.head) || p.mark(s.channel.Name) != p.mark(before.channel.Name) {
+			if start, err = r.newLine(s.head, p, s.channel.Name); err != nil {
+				return err
+			}
 		}
+		line := start
 		for ; s.more(); s.advance() {
 			step, err := line.place(s.time)
 			if err != nil {

@@ -28,7 +28,8 @@ type stepper struct {
 	// heads has the first times of each series of a live table, until they show its grid.
 	heads [][]clock.Time
 	// tail is nil, or the skipped rows after the last step.
-	tail atomic.Pointer[Block]
+	tail  atomic.Pointer[Block]
+	ended atomic.Bool
 }
 
 // placeRows starts a stepper.
@@ -98,7 +99,7 @@ func (s *stepper) read(b *Block) error {
 	if b.Rows > 0 {
 		return nil
 	}
-	if b.held.Rows > 0 && errors.Is(s.fault, io.EOF) {
+	if s.ended.Store(errors.Is(s.fault, io.EOF)); b.held.Rows > 0 && s.ended.Load() {
 		tail := *b
 		*b = Block{Data: memory}
 		s.tail.Store(&tail)

@@ -29,14 +29,14 @@ type Placing struct {
 	Ahead, Replay bool
 }
 
-func (p Placing) rules(live bool) clock.Rules {
-	rules := clock.Rules{Cycle: int64(p.Cycle), Seasonal: p.Seasonal, Overlap: clock.SkipShort}
+func (r *Reader) rules(p Placing) clock.Rules {
+	rules := clock.Rules{Cycle: int64(p.Cycle), Seasonal: p.Seasonal, OneSeries: r.options.Table.Series == "none", Overlap: clock.SkipShort}
 	switch {
 	case p.Replay || !p.Seasonal:
 		rules.Overlap = clock.SkipNone
 	case p.Ahead:
 		rules.Overlap = clock.SkipAll
-	case live:
+	case r.selected.Live:
 		rules.Overlap = clock.SkipNear
 	}
 	return rules
@@ -90,14 +90,18 @@ func (r *Reader) tellTimes(b *format.Block) {
 	}
 }
 
-// newLine starts the line of some channels, which goes on from the first of them that the earlier run had.
-func (r *Reader) newLine(head []clock.Time, p Placing, names ...string) (timeline, error) {
-	var mark string
+// mark returns where the earlier run left the first of some channels that it had.
+func (p Placing) mark(names ...string) (mark string) {
 	for i := 0; p.Earlier != nil && mark == "" && i < len(names); i++ {
 		mark = p.Earlier(names[i])
 	}
-	earlier, err := clock.FromMark(mark)
-	return timeline{Line: clock.NewLine(head, r.source.Zone, earlier, p.rules(r.selected.Live))}, err
+	return mark
+}
+
+// newLine starts the line of some channels.
+func (r *Reader) newLine(head []clock.Time, p Placing, names ...string) (timeline, error) {
+	earlier, err := clock.FromMark(p.mark(names...))
+	return timeline{Line: clock.NewLine(head, r.source.Zone, earlier, r.rules(p))}, err
 }
 
 // timeline is a line with the steps that it has given.
@@ -154,7 +158,7 @@ func orderFault(err error, row int64, series string) error {
 	if errors.Is(err, clock.ErrRestart) {
 		return message.Errorf("%w at %s; if the rows are out of order, sort them oldest first; "+advice, err, where)
 	}
-	return message.Errorf("%w by %s; "+advice, err, where)
+	return message.Errorf("%w, as at %s; "+advice, err, where)
 }
 
 // lineOf returns the line of a block column, or of a live table's series, as it stands after the steps written so far.

@@ -180,6 +180,8 @@ func TestSeveralSeriesAreNeverRunEndToEnd(t *testing.T) {
 		}),
 		`--series-column "depth"`: tableOf("time,depth,t", 90, func(i int) string { return fmt.Sprintf("%d,%d.5,%d", i%30, i/30, i*i%97) }),
 		`--series-column "shop"`:  tableOf("time,shop,sales", 2000, func(i int) string { return fmt.Sprintf("%d,%d,%d", i/1000, i%1000, i*i%97) }),
+		`--series-column "firm"`:  tableOf("firm,year,gdp", 90, func(i int) string { return fmt.Sprintf("%d,%d,%d", i/30, 1990+i%30, i*i%97) }),
+		`--series-column "unit"`:  tableOf("unit,t,v", 900, func(i int) string { return fmt.Sprintf("%d,%d,%d", i%3, i/3, i*i%97) }),
 		"go back at row 800":      tableOf("time,shop,sales", 1600, func(i int) string { return fmt.Sprintf("%d,%d,%d", i%800, i/800, i*i%97) }),
 		"sort them oldest first":  hourly(true, 9, 8, 7, 6, 5),
 	} {
@@ -194,6 +196,7 @@ func TestSeveralSeriesAreNeverRunEndToEnd(t *testing.T) {
 
 func TestAColumnOfYearsIsTheTime(t *testing.T) {
 	assert.Equal(t, "year,sales\n2003,0\n", timedJob{ahead: 1}.must(t, "year,sales\n2000,5\n2001,9\n2002,4\n").text)
+	assert.Equal(t, "dt,y\n20240103,0\n", timedJob{ahead: 1}.must(t, "dt,y\n20231231,5\n20240101,9\n20240102,4\n").text)
 	info, _ := mustLoad(t, fileWith(t, "a.csv", "year,age\n2000,5\n1987,9\n2002,4\n1990,4\n"), Options{})
 	assert.Len(t, info.Channels, 2)
 }

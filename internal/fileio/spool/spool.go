@@ -129,6 +129,12 @@ func AppendText(p []byte, text string) []byte {
 
 // ReadText returns the next string.
 func (r *Reader) ReadText() (string, error) {
+	if n, size := binary.Uvarint(r.unread); size > 0 && n <= uint64(len(r.unread)-size) {
+		// As a rule it lies within the page at hand.
+		text := string(r.unread[size:][:n])
+		r.unread = r.unread[size+int(n):]
+		return text, nil
+	}
 	n, err := binary.ReadUvarint(r)
 	if err != nil {
 		return "", err

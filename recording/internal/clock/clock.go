@@ -13,11 +13,12 @@ import (
 
 // Lengths of time, in seconds. A year and a month are the Gregorian means.
 const (
-	hour  = 3600
-	day   = 24 * hour
-	week  = 7 * day
-	year  = 365.2425 * day
-	month = year / 12
+	minute = 60
+	hour   = 60 * minute
+	day    = 24 * hour
+	week   = 7 * day
+	year   = 365.2425 * day
+	month  = year / 12
 )
 
 // Time is a number as written, the seconds of a date from 1970 in UTC, or the seconds of a time of day.
@@ -85,7 +86,12 @@ func Parse(text string) (_ Time, ok bool) {
 
 // mayBeNumber spares a date the cost of failing as a number.
 func mayBeNumber(text string) bool {
-	return !strings.ContainsAny(text, ":/ ") && strings.Count(text, "-") < 2 || strings.ContainsAny(text, "eE")
+	for i := 1; i < len(text); i++ {
+		if c := text[i]; c == ':' || c == '/' || c == ' ' || c == '-' && isDigit(text[i-1]) {
+			return false
+		}
+	}
+	return true
 }
 
 // midnight returns the start of a day, or NaN if there is no such day.

@@ -12,6 +12,8 @@ type Rules struct {
 	Cycle int64
 	// Seasonal keeps the phase of the calendar's seasons too. It also makes a row whose time has been stepped no new step.
 	Seasonal bool
+	// OneSeries says that rows with the same time are known to be of one series.
+	OneSeries bool
 	// Overlap says what becomes of the first rows, if an earlier run has stepped their times.
 	Overlap Overlap
 }
@@ -46,8 +48,8 @@ type Line struct {
 	opening, previous, latest Time
 	// overlapping is set until the rows have passed those of the earlier run.
 	overlapping bool
-	// shuffled is set if the first times often go back.
-	shuffled bool
+	// shuffled is set if the first times often go back, and crowded if they often repeat though no clock is so coarse.
+	shuffled, crowded bool
 	// arrears rises with each row that is no later than the latest, and falls with each other.
 	arrears int
 }
@@ -83,6 +85,7 @@ func NewLine(head []Time, zone *time.Location, earlier *Line, rules Rules) Line 
 	}
 	c := l.census(head)
 	l.shuffled = c.back > 1 && 10*c.back > c.all
+	l.crowded = !rules.OneSeries && l.isDated() && l.Step >= minute && c.all > 2*leastSteps && 3*(c.all-c.forward-c.back) > c.all
 	l.findCycle()
 	return l
 }
@@ -133,6 +136,10 @@ func (l *Line) resume(head []Time, zone *time.Location, earlier *Line) {
 // Place takes the next row, and returns how many steps it is after the one before: 1 as a rule, more after absent
 // rows, and 0 if it is not to be stepped.
 func (l *Line) Place(t Time) (steps int64, err error) {
+	if l.follows(t) {
+		l.Last, l.previous, l.latest, l.arrears, l.overlapping = t, t, t, max(l.arrears-1, 0), false
+		return 1, nil
+	}
 	if l.Reading == Either && t.Readings[0] != t.Readings[1] && !l.Last.isNone() && !readsAlike(l.Last, t) {
 		l.chooseReading(t)
 	}
@@ -163,6 +170,12 @@ func (l *Line) Place(t Time) (steps int64, err error) {
 	l.Last, l.Since, l.overlapping = t, 0, false
 	l.Absent += steps - 1
 	return steps, nil
+}
+
+// follows spares nearly every row the rest of Place. It reports whether a time is plainly the next step.
+func (l *Line) follows(t Time) bool {
+	d := l.value(t) - l.value(l.latest)
+	return d > 0 && d < (2-slack)*l.Step && l.Since == 0 && t.Readings[0] == t.Readings[1] && l.Last.Readings == l.latest.Readings
 }
 
 // stepsTo counts the steps from the last that was taken to a time. A later time is a new step however soon it comes.
@@ -196,6 +209,9 @@ func (l *Line) checkOrder(t Time) error {
 		return nil
 	}
 	ahead := l.elapsed(l.latest, t)
+	if ahead == 0 && l.crowded {
+		return ErrRepeats
+	}
 	if ahead > 0 || ahead == 0 && !l.Even {
 		l.latest, l.arrears = t, max(l.arrears-1, 0)
 		return nil
@@ -205,7 +221,7 @@ func (l *Line) checkOrder(t Time) error {
 	case l.Kind != Number && !l.shuffled && l.Step < hour && math.Abs(step+hour-l.Step) <= l.Step/2+1:
 		l.latest = t
 		return nil
-	case step < 0 && (l.shuffled || l.Kind != TimeOfDay && l.elapsed(l.opening, t) <= 0):
+	case step < 0 && (l.shuffled || l.Even && ahead < -mostRepeats*l.Step || l.Kind != TimeOfDay && l.elapsed(l.opening, t) <= 0):
 		return ErrRestart
 	}
 	l.arrears += arrearsGain

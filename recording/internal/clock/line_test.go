@@ -1,7 +1,7 @@
 package clock
 
 import (
-	"math"
+	"cmp"
 	"slices"
 	"testing"
 	"time"
@@ -101,7 +101,8 @@ func TestTimesThatAreNotOneSeriesInOrderAreAFault(t *testing.T) {
 	reversed := every(time.Hour, 0, 30)
 	slices.Reverse(reversed)
 	interleaved := slices.Concat(every(time.Hour, 0, 1000), every(time.Hour, 500, 1000))
-	slices.SortFunc(interleaved, func(a, b Time) int { return int(math.Copysign(1, a.Readings[0]-b.Readings[0])) })
+	byTime := func(a, b Time) int { return cmp.Compare(a.Readings[0], b.Readings[0]) }
+	slices.SortFunc(interleaved, byTime)
 	for name, c := range map[string]struct {
 		times []Time
 		want  error
@@ -110,6 +111,8 @@ func TestTimesThatAreNotOneSeriesInOrderAreAFault(t *testing.T) {
 		"shuffled":                {parseAll("0", "7", "14", "1", "8", "15", "2", "9", "16", "3"), ErrRestart},
 		"one after another":       {every(time.Hour, 0, 600, 0, 5), ErrRestart},
 		"the second starts later": {every(time.Hour, 0, 600, 100, 600), ErrRestart},
+		"a wild time":             {every(time.Hour, 0, 30, 9000, 9001, 31, 40), ErrRestart},
+		"two at each time":        {slices.SortedFunc(slices.Values(every(time.Hour, 0, 30, 0, 30)), byTime), ErrRepeats},
 		"a second joins later":    {interleaved, ErrRepeats},
 	} {
 		_, _, err := run(c.times, nil, Rules{Seasonal: true})

@@ -1,7 +1,6 @@
 package long
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +16,6 @@ const orderStream = 0
 // sort reads the whole table into the spool. Its series are the channels, in order of appearance.
 func (t *Table) sort(source *format.Source) error {
 	var channels []format.Channel
-	var record []byte
 	for {
 		s, err := t.next(true)
 		if errors.Is(err, format.ErrCutOff) && channels != nil {
@@ -35,18 +33,13 @@ func (t *Table) sort(source *format.Source) error {
 			channels = append(channels, format.Channel{Index: index, Name: s.Series.Name})
 		}
 		channels[index].Length++
-		record = appendSample(record[:0], s.Value, s.Time)
-		if err := t.sorted.rows.Write(1+index, record); err != nil {
-			return err
-		}
-		if err := t.sorted.rows.Write(orderStream, binary.AppendUvarint(record[:0], uint64(index))); err != nil {
+		if err := t.sorted.add(s, t.checks.parsed); err != nil {
 			return err
 		}
 	}
 	source.Info.Warnings = append(source.Info.Warnings, t.checks.warnings()...)
-	t.sorted.series = make([]sortedSeries, len(channels))
-	for i, c := range channels {
-		t.sorted.series[i].rows = c.Length
+	if len(t.roles.Time) > 0 {
+		source.LastTimes = t.lastTimes
 	}
 	source.Decoder = &sortedDecoder{Table: t, cursors: make([]*cursor, len(channels))}
 	format.SetChannels(&source.Info, channels)

@@ -4,8 +4,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
+	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
@@ -132,15 +134,15 @@ func (t *Table) assignTime(r *Roles, options format.Options) (err error) {
 	return nil
 }
 
-// clockAmong returns the places in time of the first of the clocks, or of the first two if they are a date and a time of day.
-func (t *Table) clockAmong(time, clocks []int) []int {
+// clockAmong returns the places in carried of the first of the clocks, or of the first two if they are a date and a time of day.
+func (t *Table) clockAmong(carried, clocks []int) []int {
 	if len(clocks) == 0 {
 		return nil
 	}
-	places := []int{slices.Index(time, clocks[0])}
+	places := []int{slices.Index(carried, clocks[0])}
 	if len(clocks) > 1 && !t.Numeric[clocks[0]] && len(t.Rows) > 0 {
 		if _, ok := clock.Parse(clock.Join(t.Rows[0], clocks[:2])); ok {
-			places = append(places, slices.Index(time, clocks[1]))
+			places = append(places, slices.Index(carried, clocks[1]))
 		}
 	}
 	return places
@@ -160,7 +162,7 @@ func (t *Table) judge(column int, stacked bool) verdict {
 		return other
 	}
 
-	if periodName.MatchString(name) && isPeriods(trendOf(t.numbers(column)), stacked) {
+	if (periodName.MatchString(name) || t.holdsCompactDates(column)) && isPeriods(trendOf(t.numbers(column)), stacked || t.hasKey(column)) {
 		return isRising
 	}
 	inTime := secondsIn[strings.ToLower(unit)] != 0
@@ -173,6 +175,7 @@ func (t *Table) judge(column int, stacked bool) verdict {
 		return other
 	}
 	trend := trendOf(t.numbers(column))
+	stacked = stacked || hinted && trend.even && trend.distinct > 2 && t.hasKey(column)
 	switch {
 	case counting && !hinted:
 		return judgeCounter(trend, name, first, stacked)
@@ -225,6 +228,29 @@ func judgeHint(trend trend, first, strict, stacked bool) verdict {
 		return isEither
 	}
 	return other
+}
+
+// hasKey reports whether a column's cells repeat, and other columns tell those rows apart. A month does so for a year,
+// and is no key.
+func (t *Table) hasKey(column int) bool {
+	if !t.repeats(column) {
+		return false
+	}
+	key := t.recurringKey([]int{column}, pick.Others([]int{column}, t.width()))
+	return key != nil && !slices.ContainsFunc(key, func(other int) bool { return t.isNamedAs(periodName, other) })
+}
+
+// holdsCompactDates reports whether a column of any name has dates such as 20240131, in at least two months.
+func (t *Table) holdsCompactDates(column int) bool {
+	months := map[int]bool{}
+	for _, row := range t.Rows {
+		date, err := time.Parse("20060102", row[column])
+		if err != nil || date.Year() < 1900 || date.Year() > 2100 {
+			return false
+		}
+		months[int(date.Month())] = true
+	}
+	return len(months) > 1
 }
 
 // holdsEpochTimes reports whether a column of any name counts evenly from 1970.

@@ -19,9 +19,9 @@ func annotated(t *testing.T, in, name string, options Options, annotate func(*Wr
 	w, err := Create(out, r, WriteOptions{})
 	require.NoError(t, err)
 	defer w.Abort()
-	b := r.NewBlock(64)
-	require.NoError(t, r.Read(b))
-	require.NoError(t, w.Write(b, b.Data))
+	for b := r.NewBlock(64); r.Read(b) == nil; {
+		require.NoError(t, w.Write(b, b.Data))
+	}
 	annotate(w)
 	_, err = w.Commit()
 	require.NoError(t, err)

@@ -44,7 +44,7 @@ func (r *Reader) Centre(rows int, earlier func(column int) (offset float64, coun
 		most = max(rows, mostPeekedValues/len(channels))
 	}
 	if len(open) > 0 {
-		r.Peek(most, func(b *Block) bool {
+		r.peek(most, func(b *Block) bool {
 			seen += b.Rows
 			open = slices.DeleteFunc(open, func(l *level) bool { return l.see(b) || seen >= rows && !(math.Abs(l.last) > farSteps) })
 			return len(open) > 0

@@ -19,7 +19,7 @@ const convertValues = 1 << 16
 // If the input is a pipe that fails, the rows before that are kept, and Convert returns both their
 // report and an error. After any other error the report is nil.
 func Convert(ctx context.Context, in, out string, read Options, write WriteOptions) (*Report, error) {
-	read.Exact, read.Live, write.Columns = true, WritesLive(out, write), nil
+	read.Exact, read.Live, write.Columns = true, out == standardStream && TakesLiveRows(out, write.Format), nil
 	r, err := Open(in, read)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,9 @@
 // original wherever the result equals the value that was read, and keeps the source's sample type.
 // So a job that leaves a float32 alone leaves the int64, float64 or decimal text behind it alone too.
 //
+// A program that filters a table calls [Reader.PlaceByTime] before it reads, so that an absent row is a gap, and
+// [Reader.Centre], so that a channel far from zero keeps its digits. A Writer undoes both.
+//
 // A block holds all that the writer needs from the reader, so one goroutine may Read while another
 // Writes other blocks. The Reader must stay open until the Writer has committed.
 //

@@ -39,16 +39,8 @@ const standardStream = "-"
 // complexExtensions are those of radio recordings, which any other format would misread.
 var complexExtensions = []string{"cf32", "cf64", "fc32", "cs16", "sc16", "cs8", "cu8", "ci16", "c64", "cfile", "iq", "sigmf", "sigmf-data"}
 
-// FormatOf returns the format that override names if it is set, and otherwise that of path's extension. "-" is "f32".
-func FormatOf(path string, override Format) (Format, error) {
-	f, _, err := findFormat(path, override)
-	if err != nil {
-		return "", err
-	}
-	return f.Name(), nil
-}
-
-// Files returns the files of the recording at path: itself, and any that its format keeps beside it.
+// Files returns the files of the recording at path, which no output should overwrite: itself, and any that its format
+// keeps beside or within it. The override is as Options.Format.
 func Files(path string, override Format) []string {
 	if f, ok := folderFormat(path); ok {
 		return append([]string{path}, f.Companions(path)...)

@@ -22,6 +22,8 @@ type Options struct {
 	Labels string
 	// Classes is nil, or returns the two classes of a label channel, or nil to take them from the file.
 	Classes func(channel string) []string
+	// Features is 0, or the features of a sparse file whose Width is not given, such as those that a model was trained on.
+	Features int
 	// Exact makes blocks carry the file's own values, and writers keep them.
 	Exact bool
 
@@ -46,14 +48,14 @@ type Options struct {
 }
 
 // TableOptions settle what a table leaves open: its Encoding, Delimiter, Decimal mark, Header, SkipLines and EmptyRows,
-// and its Time, Series and Value columns. Each takes what the flag of that name does.
+// its Time, Series and Value columns, and IgnoreTimes. Each takes what the flag of that name does.
 type TableOptions = format.TableOptions
 
 func (o Options) forFormat() format.Options {
 	return format.Options{
 		Labels: o.Labels, Live: o.Live, Chosen: strings.Join(o.Select, "")+o.Labels != "",
 		Width: o.Width, SampleType: o.SampleType, WholeRows: o.WholeRows, Transpose: o.Transpose, Table: o.Table,
-		Spelling: o.Spelling,
+		Features: o.Features, Spelling: o.Spelling,
 	}
 }
 

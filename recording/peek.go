@@ -9,16 +9,16 @@ import (
 // peekRows is few, because a look at the first row often settles the matter.
 const peekRows = 32
 
-// peeked is rows that Peek has read and Read has yet to give.
+// peeked is rows that peek has read and Read has yet to give.
 type peeked struct {
 	blocks []*format.Block
 	given  int // rows of the first block
 }
 
-// Peek shows look the source's first rows, a few at a time, until it returns false or has seen the given number.
+// peek shows look the source's first rows, a few at a time, until it returns false or has seen the given number.
 // Read then gives them as if they had not been touched, from a pipe too, and any fault that ended them.
 // It must come before any Read.
-func (r *Reader) Peek(rows int, look func(*Block) (more bool)) {
+func (r *Reader) peek(rows int, look func(*Block) (more bool)) {
 	for next := 0; rows > 0; next++ {
 		if next == len(r.peeked.blocks) {
 			fresh := &format.Block{Data: r.NewBlock(min(rows, peekRows)).Data}
@@ -56,7 +56,7 @@ func (r *Reader) replay(b *format.Block) {
 			p.blocks, p.given = p.blocks[1:], 0
 		}
 	}
-	// Peek keeps every digit, which may not be wanted.
+	// Rows that were peeked at have every digit, which may not be wanted.
 	told := b.Told
 	r.shape(b, b.Rows, r.exact)
 	b.Told = told

@@ -98,10 +98,11 @@ func (r *Reader) parse(options Options) error {
 // Info describes the selected channels, in the order of a block's columns.
 func (r *Reader) Info() Info { return r.selected }
 
-// Piped reports whether the input can be read only once.
+// Piped reports whether the input can be read only once, and so may also keep a reader waiting.
 func (r *Reader) Piped() bool { return r.in.piped() }
 
-// KeepExact turns on [Options.Exact]. It must come before any Read, and before Create.
+// KeepExact turns on [Options.Exact], for a caller who learns from Info that it is needed, as for a trigger's codes.
+// It must come before any Read, and before Create.
 func (r *Reader) KeepExact() { r.exact = true }
 
 // NewBlock returns a block with room for the given number of rows.
@@ -110,7 +111,7 @@ func (r *Reader) NewBlock(rows int) *Block {
 }
 
 // Read fills b with the next rows, or returns io.EOF when there are none. A block is short only at the end,
-// before a fault or a break, at the end of what Peek saw, where rows are placed by time, or from a pipe that gives the whole rows that have arrived.
+// before a fault or a break, at the end of the rows that were looked at first, where rows are placed by time, or from a pipe that gives the whole rows that have arrived.
 func (r *Reader) Read(b *Block) (err error) {
 	if channels := len(r.chosen.Indices); cap(b.Data) < channels {
 		return readFailure(r.in.Path, fmt.Errorf("a block of %d values has no room for a row of %d channels", cap(b.Data), channels))

@@ -56,7 +56,7 @@ func TestPeekedRowsAreReadAgainWithAllThatTheyHeld(t *testing.T) {
 		r, err := Open("-", Options{Format: "csv", Stdin: strings.NewReader(table), Exact: true})
 		require.NoError(t, err)
 		seen := 0
-		r.Peek(rows, func(b *Block) bool {
+		r.peek(rows, func(b *Block) bool {
 			seen += b.Rows
 			return true
 		})

@@ -50,7 +50,7 @@ func (r *Reader) placeRows(p Placing) error {
 			times = append(times, timeAt(row))
 		}
 	} else {
-		r.Peek(rows, func(b *Block) bool {
+		r.peek(rows, func(b *Block) bool {
 			times = append(times, b.held.Told...)
 			return true
 		})

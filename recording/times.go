@@ -133,6 +133,7 @@ func (ls *timelines) tally() (sum clock.Tally) {
 	for i := range ls.all {
 		sum.Absent += ls.all[i].Absent
 		sum.Skipped += ls.all[i].Skipped
+		sum.Blind = sum.Blind || ls.all[i].Blind
 	}
 	return sum
 }
@@ -144,6 +145,9 @@ func describeTally(t clock.Tally, spelling message.Spelling) (warnings []string)
 	if t.Skipped > 0 {
 		warnings = append(warnings, spelling.Sprintf("the times repeat or go back in %s, from which nothing is learned; --ignore-times takes rows as they come",
 			phrase.Count(t.Skipped, "row")))
+	}
+	if t.Blind {
+		warnings = append(warnings, "the times are not evenly spaced, so rows are taken as they come, and any that were lost shift the season or the hum")
 	}
 	return warnings
 }

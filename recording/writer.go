@@ -35,16 +35,11 @@ type Writer struct {
 	future *future
 }
 
-// WritesLive reports whether an output can take the rows of a live table as they come: it is text on standard output.
-func WritesLive(path string, options WriteOptions) bool {
-	f, gzipped, err := findFormat(path, options.Format)
-	return err == nil && path == standardStream && f.Streams && f.HoldsText && !gzipped
-}
-
-// TakesLiveRows reports whether a file's format can hold the rows of a live table.
-func TakesLiveRows(path string) bool {
-	f, _, err := findFormat(path, "")
-	return err == nil && f.Streams && f.HoldsText
+// TakesLiveRows reports whether an output can take the rows of a live table as they come, so that [Options.Live] may be
+// set: it is text, and not compressed on standard output. The override is as WriteOptions.Format.
+func TakesLiveRows(path string, override Format) bool {
+	f, gzipped, err := findFormat(path, override)
+	return err == nil && f.Streams && f.HoldsText && !(gzipped && path == standardStream)
 }
 
 // Create starts an output for results computed from source, whose names, units, times and rate it
@@ -150,7 +145,8 @@ func (w *Writer) open(stdout io.Writer, gzipped bool) (err error) {
 	return nil
 }
 
-// Quantises reports whether results are rounded to steps that were fixed beforehand.
+// Quantises reports whether results are rounded to steps that were fixed beforehand, as in a WAV of integers.
+// [WriteOptions.ReadBack] then gives what was written.
 func (w *Writer) Quantises() bool { return w.out.Quantises }
 
 func (w *Writer) chooseColumns(columns []int) error {

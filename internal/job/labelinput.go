@@ -35,8 +35,8 @@ func (s *Spec) openLabelled(ctx context.Context) (*input, error) {
 		return s.Classes
 	}
 	// A sparse file need not mention the last features that the bank was trained on.
-	if format, _ := recording.FormatOf(s.Input, read.Format); format == "libsvm" && saved != nil && s.Channels == "" {
-		read.Width = cmp.Or(read.Width, len(saved.Filters[0].Inputs))
+	if saved != nil && s.Channels == "" {
+		read.Features = len(saved.Filters[0].Inputs)
 	}
 
 	wire := func(r *recording.Reader) (wiring, error) { return wireLabels(r, read.Labels, saved) }

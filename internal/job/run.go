@@ -53,12 +53,12 @@ func Run(ctx context.Context, s Spec) (*Result, error) {
 // mayBeLive reports whether someone may be waiting for the output, and no other file needs the series side by side.
 func (s *Spec) mayBeLive() bool {
 	for _, path := range s.measurePaths() {
-		if path != "" && !recording.TakesLiveRows(path) {
+		if path != "" && !recording.TakesLiveRows(path, "") {
 			return false
 		}
 	}
 	sideBySide := s.Report != "" || s.Events != "" || s.Array || s.Offline || s.Mains != 0 || s.Ahead > 0
-	return recording.WritesLive(s.Output, s.Write) && !sideBySide
+	return s.Output == standardStream && recording.TakesLiveRows(s.Output, s.Write.Format) && !sideBySide
 }
 
 func (r *Runner) runToFiles(ctx context.Context) (*Result, error) {

@@ -58,6 +58,8 @@ type Line struct {
 type Tally struct {
 	// Absent counts the steps that had no row, and Skipped the rows that had no step.
 	Absent, Skipped int64
+	// Blind is set if a cycle was to be kept, and the times are too uneven to show whether rows were lost.
+	Blind bool
 }
 
 const (
@@ -86,6 +88,7 @@ func NewLine(head []Time, zone *time.Location, earlier *Line, rules Rules) Line 
 	c := l.census(head)
 	l.shuffled = c.back > 1 && 10*c.back > c.all
 	l.crowded = !rules.OneSeries && l.isDated() && l.Step >= minute && c.all > 2*leastSteps && 3*(c.all-c.forward-c.back) > c.all
+	l.Blind = !l.Even && rules.Cycle > 1 && c.forward >= leastSteps
 	l.findCycle()
 	return l
 }

@@ -30,6 +30,7 @@ type Options struct {
 	// Chosen is set if channels are listed, for which a long table must show all its series first.
 	Chosen     bool
 	Width      int
+	Features   int
 	SampleType string
 	WholeRows  bool
 	Transpose  bool

@@ -2,6 +2,7 @@
 package libsvm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +30,7 @@ var Format = format.Format{Extensions: []string{"libsvm", "svm"}, Open: open, St
 const maxSurveyedIndex = 1 << 16
 
 func open(in format.Input, options format.Options) (*format.Source, error) {
+	options.Width = cmp.Or(options.Width, options.Features)
 	d := &decoder{base: 1, features: options.Width}
 	rows := int64(format.Unknown)
 	if in.Reopen == nil && options.Width == 0 {

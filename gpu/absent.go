@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/leak"
 )
 
 // BuiltIn says whether the program has the backend.
@@ -14,6 +15,10 @@ const BuiltIn = false
 var errNotBuiltIn = errors.New("the GPU backend is not built in; `make cuda` adds it (-tags cuda, on linux/amd64), as `make cuda-wheel` does for Python")
 
 func newBackend(backend.Spec, []int, int) (backend.Backend, error) { return nil, errNotBuiltIn }
+
+func newCanceller(leak.Spec, []int, func() leak.Algebra[float32]) (leak.Canceller, error) {
+	return nil, errNotBuiltIn
+}
 
 func listDevices([]int) ([]Device, error) { return nil, errNotBuiltIn }
 

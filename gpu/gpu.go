@@ -7,8 +7,10 @@ package gpu
 
 import (
 	"errors"
+	"time"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/leak"
 )
 
 var (
@@ -65,3 +67,19 @@ type Ceilings struct {
 // Measure times small kernels and copies on the device with the given index. Each is repeated for
 // about a tenth of a second.
 func Measure(device int) (Ceilings, error) { return measure(device) }
+
+// NewCanceller returns a canceller whose targets are split among the devices, as in New. The work that they share
+// is done on the host, by the given algebra: it is one long chain of small steps, and does not grow with the targets.
+//
+// The canceller is also a [Timed].
+func NewCanceller(spec leak.Spec, devices []int, newAlgebra func() leak.Algebra[float32]) (leak.Canceller, error) {
+	return newCanceller(spec, devices, newAlgebra)
+}
+
+// Timed is what work on a GPU has beyond its contract.
+type Timed interface {
+	// KernelTime is the device time spent in kernels so far, on the busiest device.
+	KernelTime() time.Duration
+	// Describe names the devices, and the kernels that run on them.
+	Describe() string
+}

@@ -274,3 +274,37 @@ struct Arbitration {
 
 #define ARBITRATION_PARAMETERS const Seat* seats, const Entrant* entrants, State* states, const float* in, const float* values, const float* filterScores, const float* filterDeviations, float* out, float* scores, float* deviations, int columns, int filters, int outputs, int first, int end, int rows, int mode
 #define ARBITRATION_ARGUMENTS seats, entrants, states, in, values, filterScores, filterDeviations, out, scores, deviations, columns, filters, outputs, first, end, rows, mode
+
+// Pupil is one of cancel's candidates. It has the fields of a leak.Span, and Steps is 0 or 1.
+struct Pupil {
+  int count;
+  int feature;
+  int weight;
+  int lesson;
+  int steps;
+  float handicap;
+};
+
+// Cancellation is what the kernel of cancel's targets is told.
+struct Cancellation {
+  // States has a row for each of leak.Target.Fields, with a column for each target. The rows are Pitch apart.
+  float* states;
+  int targets;
+  int pitch;
+  // Pupils has an element for each of the Candidates. The mix has a number for each of the Features.
+  const Pupil* pupils;
+  int candidates;
+  int weightsAt;
+  int mixAt;
+  int features;
+  // Runs lie end to end, each of RunLength. In and Out are Rows × Pitch, and start at row First of the first run.
+  const float* runs;
+  const float* in;
+  float* out;
+  int runLength;
+  int first;
+  int rows;
+};
+
+#define CANCELLATION_PARAMETERS float* states, int targets, int pitch, const Pupil* pupils, int candidates, int weightsAt, int mixAt, int features, const float* runs, const float* in, float* out, int runLength, int first, int rows
+#define CANCELLATION_ARGUMENTS states, targets, pitch, pupils, candidates, weightsAt, mixAt, features, runs, in, out, runLength, first, rows

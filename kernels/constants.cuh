@@ -72,6 +72,7 @@ constexpr int kChipInputs = 4;
 constexpr int kBandRows = 16;
 constexpr int kMostSums = 4;
 constexpr int kStateThreads = 128;
+constexpr int kTargetThreads = 32;
 
 // internal/arbiter/constants.go explains these.
 constexpr int kPass = 0;
@@ -132,3 +133,62 @@ constexpr double kLoudnessRate = 1.220703125e-04;
 constexpr double kRestoreRate = 1.5625e-02;
 constexpr double kHarmlessRatio = 1.1e+00;
 constexpr double kHarmfulRise = 2e-01;
+
+namespace bound {
+// internal/bound/constants.go explains these.
+constexpr float kLoudest = 1.2e+00f;
+constexpr float kTallestWave = 1.5e+00f;
+constexpr float kLevelRate = 6.25e-02f;
+constexpr float kTrendRate = 1.953125e-03f;
+constexpr float kMeanRate = 9.536743e-07f;
+constexpr float kEnvelopeKeep = 9.9902344e-01f;
+constexpr float kPeakKeep = 9.9993896e-01f;
+constexpr float kOffsetRate = 1.25e-01f;
+constexpr float kDoubtRate = 7.8125e-03f;
+constexpr float kLeastDoubt = -3e+00f;
+constexpr float kHarmlessRatio = 1.02e+00f;
+constexpr float kFaintShare = 1e-01f;
+constexpr float kGreatest = 1e+36f;
+constexpr float kLeast = 1e-36f;
+constexpr int kRowsAt = 0;
+constexpr int kOriginAt = 1;
+constexpr int kLevelAt = 2;
+constexpr int kTrendAt = 4;
+constexpr int kMeanAt = 6;
+constexpr int kEnvelopeAt = 8;
+constexpr int kPeakAt = 9;
+constexpr int kCreditAt = 10;
+constexpr int kOffsetAt = 11;
+constexpr int kDoubtAt = 12;
+constexpr int kNumbers = 13;
+}
+
+namespace leak {
+// internal/leak/constants.go explains these.
+constexpr int kRunRows = 32;
+constexpr float kGreatestLoss = 2e+00f;
+constexpr float kRegretRate = 1.2207031e-04f;
+constexpr float kGreatestRegret = 3e+02f;
+constexpr float kShareReach = 2e+01f;
+constexpr float kFadeRate = 1.5625e-02f;
+constexpr float kFadeEnd = 1e-04f;
+constexpr float kLeastUse = 5e-02f;
+constexpr float kGreatestPower = 1e+30f;
+constexpr int kTaughtAt = 0;
+constexpr int kUseRateAt = 32;
+constexpr int kFeaturesAt = 64;
+constexpr int kLeverageAt = 0;
+constexpr int kSizeRateAt = 32;
+constexpr int kGrowthAt = 33;
+constexpr int kNarrownessAt = 34;
+constexpr int kGainsAt = 64;
+constexpr int kBaseAt = 13;
+constexpr int kCarryAt = 14;
+constexpr int kSamplesAt = 15;
+constexpr int kStandingsAt = 47;
+constexpr int kSizeAt = 0;
+constexpr int kRegretAt = 1;
+constexpr int kShareAt = 2;
+constexpr int kUseAt = 3;
+constexpr int kStandingNumbers = 4;
+}

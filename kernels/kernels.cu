@@ -4,4 +4,5 @@
 #include "probes.cuh"
 #include "state.cuh"
 #include "step.cuh"
+#include "targets.cuh"
 #include "variants.cuh"

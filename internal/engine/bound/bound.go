@@ -15,38 +15,6 @@ package bound
 
 import "math"
 
-// A rate is the weight of the newest row in a running mean.
-const (
-	// Loudest is 0.8 dB, which leaves room for rounding under the promised 1 dB.
-	Loudest = 1.2
-	// TallestWave is above 1 because a true leak may hide a part of the wanted signal's tallest wave.
-	TallestWave = 1.5
-
-	// LevelRate, TrendRate and MeanRate are those of State.Level, Trend and Mean. The last is the least at which a
-	// float32 still moves.
-	LevelRate = 1.0 / 16
-	TrendRate = 1.0 / 512
-	MeanRate  = 1.0 / (1 << 20)
-	// EnvelopeKeep and PeakKeep are what a row leaves of State.Envelope and of State.Peak.
-	EnvelopeKeep = 1 - 1.0/1024
-	PeakKeep     = 1 - 1.0/16384
-
-	// OffsetRate is the fastest that State.Offset follows the estimate.
-	OffsetRate = 1.0 / 8
-	// DoubtRate is the most that one row moves State.Doubt, and LeastDoubt is where that stops falling.
-	DoubtRate  = 1.0 / 128
-	LeastDoubt = -3.0
-	// HarmlessRatio lets the doubt fall where the estimate changes next to nothing.
-	HarmlessRatio = 1.02
-	// FaintShare of the envelope is a slow part too faint to judge by.
-	FaintShare = 0.1
-
-	// Greatest bounds the samples and estimates that are judged, so that their sums stay finite in float32.
-	Greatest = 1e36
-	// Least is the smallest size that is divided by.
-	Least = 1e-36
-)
-
 // Means are running means of a channel, and of what has been taken from it.
 type Means struct{ Sample, Taken float64 }
 
@@ -65,24 +33,6 @@ type State struct {
 	// Doubt is above 0 while taking the estimate's slow part has been making the channel's slow part larger.
 	Doubt float64
 }
-
-// The places of a state's numbers in Fields. Each of the Means takes two.
-const (
-	RowsAt = iota
-	OriginAt
-	LevelAt
-	_
-	TrendAt
-	_
-	MeanAt
-	_
-	EnvelopeAt
-	PeakAt
-	CreditAt
-	OffsetAt
-	DoubtAt
-	Numbers
-)
 
 // Fields lists the state's numbers, in the order in which backends and checkpoints keep them.
 func (s *State) Fields() []*float64 {

@@ -27,7 +27,9 @@ func LeakCases(size Size) []LeakCase {
 	return []LeakCase{
 		{"leaks/values", func(f leak.Factory) error { return checkLeakValues(f, few, size.pick(400, 3000)) }},
 		{"leaks/values,many taps", func(f leak.Factory) error { return checkLeakValues(f, many, size.pick(200, 1000)) }},
-		{"leaks/feeding", func(f leak.Factory) error { return checkLeakFeeding(f, leakSpec(2, 8, size.pick(5, 37)), size.pick(200, 1200)) }},
+		{"leaks/feeding", func(f leak.Factory) error {
+			return checkLeakFeeding(f, leakSpec(2, 8, size.pick(5, 37)), size.pick(200, 1200))
+		}},
 		{"leaks/bound", func(f leak.Factory) error { return checkLeakBound(f, size.pick(2, 40), size.pick(500, 4000)) }},
 	}
 }
@@ -95,7 +97,9 @@ func openLeaks(factory leak.Factory, spec leak.Spec, in []float32, channels int)
 	return &leakRig{c, leak.Block{Rows: rows, In: in, Out: make([]float32, rows*width), Channels: channels, Width: width}}, nil
 }
 
-func referenceLeaks(spec leak.Spec) (leak.Canceller, error) { return cpu.NewCanceller(spec, cpu.Float64), nil }
+func referenceLeaks(spec leak.Spec) (leak.Canceller, error) {
+	return cpu.NewCanceller(spec, cpu.Float64), nil
+}
 
 // play steps the rows from … to−1, and does at fixed rows all else that can happen to a canceller.
 func (r *leakRig) play(from, to int) (err error) {

@@ -90,3 +90,23 @@ type Arbitration struct {
 	// The launch makes the outputs First … End−1.
 	First, End, Rows, Mode Int
 }
+
+// Pupil is one of cancel's candidates. It has the fields of a leak.Span, and Steps is 0 or 1.
+type Pupil struct {
+	Count, Feature, Weight, Lesson, Steps int32
+	Handicap                              float32
+}
+
+// Cancellation is what the kernel of cancel's targets is told.
+type Cancellation struct {
+	// States has a row for each of leak.Target.Fields, with a column for each target. The rows are Pitch apart.
+	States         Floats
+	Targets, Pitch Int
+	// Pupils has an element for each of the Candidates. The mix has a number for each of the Features.
+	Pupils                                 ConstPupils
+	Candidates, WeightsAt, MixAt, Features Int
+	// Runs lie end to end, each of RunLength. In and Out are Rows × Pitch, and start at row First of the first run.
+	Runs, In               ConstFloats
+	Out                    Floats
+	RunLength, First, Rows Int
+}

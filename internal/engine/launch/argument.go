@@ -26,6 +26,8 @@ type (
 	ConstSeats uint64
 	// ConstEntrants is a const Entrant* on the device.
 	ConstEntrants uint64
+	// ConstPupils is a const Pupil* on the device.
+	ConstPupils uint64
 	// States is a State* on the device.
 	States uint64
 )
@@ -49,8 +51,13 @@ func (a *Arbitration) Arguments() []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(a)), unsafe.Sizeof(*a)/8)
 }
 
+// Arguments returns the fields in order.
+func (c *Cancellation) Arguments() []uint64 {
+	return unsafe.Slice((*uint64)(unsafe.Pointer(c)), unsafe.Sizeof(*c)/8)
+}
+
 // Words returns the memory of some values as the words that are copied to a device.
-func Words[T int32 | float64 | Span | Change | arbiter.Seat | arbiter.Entrant](values []T) []float32 {
+func Words[T int32 | float64 | Span | Change | Pupil | arbiter.Seat | arbiter.Entrant](values []T) []float32 {
 	var one T
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)/4))
 }

@@ -16,4 +16,6 @@ const (
 	MostSums = 4
 	// StateThreads is the size of a block of the kernels that move or change states.
 	StateThreads = 128
+	// TargetThreads is the size of a block of the kernel of cancel's targets. Small blocks reach more multiprocessors.
+	TargetThreads = 32
 )

@@ -1,16 +1,13 @@
 // Package leak learns how references leak into targets, and subtracts the leaks. It is the engine of cancel.
 //
 // Targets that read the same references share all that depends only on those: the features, and for each candidate one
-// matrix R of their products. Learning goes in runs of RunRows. For each run, References works out the gains R⁻¹z once.
+// matrix R of their products. Learning goes in runs of RunRows. For each run, the host works out the gains R⁻¹z once.
 // A backend's Targets then move each target's own weights by those gains and by its own Cauchy loss, choose among its
 // candidates, and subtract the estimate within package bound. So a target costs three multiply-adds a feature for each
 // sample, and its bits do not depend on the other targets. docs/algorithms.md has the equations.
 package leak
 
 import "github.com/rffbank/rffbank/internal/engine/backend"
-
-// RunRows is the length of a run. Weights stand still during one, so they are judged on rows that they have not seen.
-const RunRows = 32
 
 // Basis is one set of features: the cosines of its map, and then its n taps over √n.
 type Basis struct {

@@ -3,31 +3,6 @@ package leak
 // Float is float64 on the reference, and float32 on the other backends.
 type Float interface{ float32 | float64 }
 
-// A run is what References tells Targets about RunRows rows: a head, the features, and then a lesson for each candidate.
-// Each vector in it has a number for each row. Only the features are ready before the run's last row has come.
-const (
-	// TaughtAt is a vector of 1 for each row that may be learned from, and 0 for the others.
-	TaughtAt = 0
-	// UseRateAt is the weight of this run in Standing.Use. It is 0 if the candidates have learned from its rows before.
-	UseRateAt = RunRows
-	// FeaturesAt is a vector for each feature.
-	FeaturesAt = 2 * RunRows
-)
-
-// The parts of a lesson.
-const (
-	// LeverageAt is a vector of each row's share in what the run teaches.
-	LeverageAt = 0
-	// SizeRateAt is the run's share in all that the candidate knows, and its weight in Standing.Size.
-	SizeRateAt = RunRows
-	// GrowthAt is the most Sizes that the run's errors count as, in Standing.Size.
-	GrowthAt = RunRows + 1
-	// NarrownessAt is Size over γ of the Cauchy loss.
-	NarrownessAt = RunRows + 2
-	// GainsAt is a vector for each feature: how far each row's error moves that weight.
-	GainsAt = 2 * RunRows
-)
-
 // Block is some consecutive rows of the targets and their references.
 type Block struct {
 	Rows int
@@ -86,7 +61,7 @@ type Targets[F Float] interface {
 	Close() error
 }
 
-// Algebra is the arithmetic that References spends its time in. Each is used by one goroutine at a time.
+// Algebra is the arithmetic that the shared work spends its time in. Each is used by one goroutine at a time.
 type Algebra[F Float] interface {
 	Multiply(p *Product[F])
 	// Cosines replaces each angle, in turns, by its cosine. Their number is a multiple of RunRows.

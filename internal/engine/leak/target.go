@@ -2,26 +2,6 @@ package leak
 
 import "github.com/rffbank/rffbank/internal/engine/bound"
 
-// Constants of the choice among a target's candidates. Regrets and handicaps are in rows: a candidate whose squared
-// errors are 1% above the best one's gains a regret of 0.01 a row.
-const (
-	// GreatestLoss bounds the regret of one row, so that a fault in a reference cannot undo a long lead.
-	GreatestLoss = 2.0
-	// RegretRate is how fast a regret is forgiven, and GreatestRegret bounds it.
-	RegretRate     = 1.0 / 8192
-	GreatestRegret = 300.0
-	// ShareReach is how far behind the leader a candidate may be and still have a share.
-	ShareReach = 20.0
-	// FadeRate moves a share half of the way to its due in one run. It takes its due once it is within FadeEnd of it.
-	FadeRate = 0.5 / RunRows
-	FadeEnd  = 1e-4
-	// LeastUse is the Standing.Use under which a candidate cannot gain on rows that it has learned from before.
-	// Those flatter it by as much as it has weights.
-	LeastUse = 0.05
-	// GreatestPower bounds a candidate's squared errors in one run, in units of the target's mean distance from its mean.
-	GreatestPower = 1e30
-)
-
 // Standing is how one candidate is doing on one target.
 type Standing struct {
 	// Size is its usual error, in the rows that teach it most. It is 0 at first.
@@ -31,15 +11,6 @@ type Standing struct {
 	// Share is its weight in the estimate. Use is the mean of that, in which later runs count for more.
 	Share, Use float64
 }
-
-// The places of a Standing's numbers.
-const (
-	SizeAt = iota
-	RegretAt
-	ShareAt
-	UseAt
-	StandingNumbers
-)
 
 // Target is one target's state, in the form that all backends exchange. A float32 backend rounds on import, and
 // exports exactly what it holds.
@@ -55,14 +26,6 @@ type Target struct {
 	// Weights are the candidates'. Mix has one for each feature: their sum, weighted by their shares.
 	Weights, Mix []float64
 }
-
-// The places of a target's numbers in Fields. Plan.WeightsAt and MixAt give the others.
-const (
-	BaseAt      = bound.Numbers
-	CarryAt     = BaseAt + 1
-	SamplesAt   = CarryAt + 1
-	StandingsAt = SamplesAt + RunRows
-)
 
 // WeightsAt is the place of the first weight.
 func (p *Plan) WeightsAt() int { return StandingsAt + StandingNumbers*(1+len(p.Candidates)) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/constant"
+	"go/importer"
 	"go/types"
 	"log"
 	"path/filepath"
@@ -11,23 +12,28 @@ import (
 	"strings"
 )
 
-// constants returns every constant of some Go files that import nothing, as an int or a float with a k before its name.
+// constants returns every constant of some Go files that need no others of their package, as an int or a float with a k before its name.
 func constants(paths ...string) string { return declareAll(paths, false) }
 
 // doubleConstants has a double where constants has a float.
 func doubleConstants(paths ...string) string { return declareAll(paths, true) }
 
+// packageConstants puts those of a package's constants.go in a namespace of its name.
+func packageConstants(name string) string {
+	return fmt.Sprintf("\nnamespace %s {%s}\n", name, constants("../"+name+"/constants.go"))
+}
+
 func declareAll(paths []string, double bool) string {
 	var b strings.Builder
 	for _, path := range paths {
 		file, info := parse(path), &types.Info{Defs: map[*ast.Ident]types.Object{}}
-		if _, err := new(types.Config).Check("", fileSet, []*ast.File{file}, info); err != nil {
+		if _, err := (&types.Config{Importer: importer.ForCompiler(fileSet, "source", nil)}).Check("", fileSet, []*ast.File{file}, info); err != nil {
 			log.Fatal(err)
 		}
 		fmt.Fprintf(&b, "\n// internal/%s/%s explains these.\n", file.Name, filepath.Base(path))
 		for node := range ast.Preorder(file) {
 			name, _ := node.(*ast.Ident)
-			if c, ok := info.Defs[name].(*types.Const); ok {
+			if c, ok := info.Defs[name].(*types.Const); ok && c.Name() != "_" {
 				b.WriteString(declare(c, double))
 			}
 		}

@@ -11,10 +11,10 @@ import (
 var cTypes = map[string]string{
 	"int32": "int", "uint32": "unsigned", "float32": "float", "float64": "double", "Int": "int", "Float": "float",
 	"Floats": "float*", "ConstFloats": "const float*", "ConstInts": "const int*", "ConstSpans": "const Span*",
-	"ConstSeats": "const Seat*", "ConstEntrants": "const Entrant*", "States": "State*",
+	"ConstSeats": "const Seat*", "ConstEntrants": "const Entrant*", "States": "State*", "ConstPupils": "const Pupil*",
 }
 
-// structs returns each struct of a Go file. It also lists the fields of Launch and Arbitration as parameters and as arguments.
+// structs returns each struct of a Go file. It also lists the fields of Launch, Arbitration and Cancellation as parameters and as arguments.
 func structs(path string) string {
 	var b strings.Builder
 	for _, declaration := range parse(path).Decls {
@@ -33,7 +33,7 @@ func structs(path string) string {
 			}
 		}
 		b.WriteString("};\n")
-		if name := strings.ToUpper(spec.Name.Name); name == "LAUNCH" || name == "ARBITRATION" {
+		if name := strings.ToUpper(spec.Name.Name); name == "LAUNCH" || name == "ARBITRATION" || name == "CANCELLATION" {
 			fmt.Fprintf(&b, "\n#define %s_PARAMETERS %s\n", name, strings.Join(parameters, ", "))
 			fmt.Fprintf(&b, "#define %s_ARGUMENTS %s\n", name, strings.Join(arguments, ", "))
 		}

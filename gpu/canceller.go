@@ -1,0 +1,126 @@
+//go:build cuda && cgo && linux && amd64
+
+package gpu
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rffbank/rffbank/internal/engine/launch"
+	"github.com/rffbank/rffbank/internal/engine/leak"
+)
+
+type timedCanceller struct {
+	leak.Canceller
+	Timed
+}
+
+// targets is a leak.Targets: consecutive runs of cancel's targets, each on a device of its own.
+type targets struct {
+	cards      []card
+	shards     []*targetShard
+	copier     *copier
+	batchBytes int
+	// err, once set, is the answer to every call.
+	err error
+}
+
+func newCanceller(spec leak.Spec, devices []int, newAlgebra func() leak.Algebra[float32]) (leak.Canceller, error) {
+	cards, err := usableCards(devices)
+	if err != nil {
+		return nil, err
+	}
+	t := &targets{cards: cards, copier: newCopier(spec.Threads, defaultSizes.copyWords)}
+	if err := t.start(spec); err != nil {
+		// The first error is the one that explains.
+		_ = t.Close()
+		return nil, err
+	}
+	return timedCanceller{leak.New(spec, newAlgebra, t), t}, nil
+}
+
+// start gives each card whole blocks of targets, in proportion to its multiprocessors.
+func (t *targets) start(spec leak.Spec) error {
+	// A bank's frames lie in at most this many runs.
+	const mostRuns = 17
+	count, total := len(spec.Targets.In), 0
+	runs := min(max(defaultSizes.slabWords/max(count*leak.RunRows, spec.RunLength), 1), mostRuns)
+	t.batchBytes = 4 * runs * spec.RunLength
+	for _, c := range t.cards {
+		total += c.Multiprocessors
+	}
+	first, counted := 0, 0
+	for _, c := range t.cards {
+		counted += c.Multiprocessors
+		end := min(ceilDiv(count*counted, total*launch.TargetThreads)*launch.TargetThreads, count)
+		if end == first {
+			continue
+		}
+		s := newTargetShard(c, spec, first, end, t.copier)
+		if err := s.do(func() error { return s.start(runs) }); err != nil {
+			return err
+		}
+		t.shards, first = append(t.shards, s), end
+	}
+	return nil
+}
+
+// each runs a call on every shard, in its context. After an error nothing is still running.
+func (t *targets) each(call func(*targetShard) error) error {
+	for _, s := range t.shards {
+		if t.err != nil {
+			return t.err
+		}
+		if err := s.do(func() error { return call(s) }); err != nil {
+			for _, c := range t.cards {
+				// The first error is the one that explains.
+				_ = c.do(c.context.Drain)
+			}
+			t.err = fmt.Errorf("the GPU backend stopped at an earlier error: %w", err)
+			return err
+		}
+	}
+	return nil
+}
+
+// Step gives all devices their work before it waits for any.
+func (t *targets) Step(b *leak.Batch[float32]) error {
+	if err := t.each(func(s *targetShard) error { return s.queue(b) }); err != nil {
+		return err
+	}
+	return t.each(func(s *targetShard) error { return s.collect(b) })
+}
+
+func (t *targets) Export(first int, states []leak.Target) error {
+	return t.each(func(s *targetShard) error { return s.export(s.own(first, states)) })
+}
+
+func (t *targets) Import(first int, states []leak.Target) error {
+	return t.each(func(s *targetShard) error { return s.restore(s.own(first, states)) })
+}
+
+func (t *targets) BatchBytes() int { return t.batchBytes }
+
+func (t *targets) KernelTime() (most time.Duration) {
+	for _, s := range t.shards {
+		most = max(most, s.kernelTime)
+	}
+	return most
+}
+
+func (t *targets) Describe() string {
+	var devices []string
+	for _, s := range t.shards {
+		devices = append(devices, s.Name)
+	}
+	return fmt.Sprintf("%s, kernel %s", strings.Join(devices, " + "), targetsKernel)
+}
+
+// Close does nothing the second time.
+func (t *targets) Close() error {
+	t.copier.pool.Close()
+	err := closeCards(t.cards)
+	t.err, t.cards = errClosed, nil
+	return err
+}

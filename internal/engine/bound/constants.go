@@ -1,0 +1,53 @@
+package bound
+
+// `make generate` writes these to kernels/constants.cuh.
+
+// A rate is the weight of the newest row in a running mean.
+const (
+	// Loudest is 0.8 dB, which leaves room for rounding under the promised 1 dB.
+	Loudest = 1.2
+	// TallestWave is above 1 because a true leak may hide a part of the wanted signal's tallest wave.
+	TallestWave = 1.5
+
+	// LevelRate, TrendRate and MeanRate are those of State.Level, Trend and Mean. The last is the least at which a
+	// float32 still moves.
+	LevelRate = 1.0 / 16
+	TrendRate = 1.0 / 512
+	MeanRate  = 1.0 / (1 << 20)
+	// EnvelopeKeep and PeakKeep are what a row leaves of State.Envelope and of State.Peak.
+	EnvelopeKeep = 1 - 1.0/1024
+	PeakKeep     = 1 - 1.0/16384
+
+	// OffsetRate is the fastest that State.Offset follows the estimate.
+	OffsetRate = 1.0 / 8
+	// DoubtRate is the most that one row moves State.Doubt, and LeastDoubt is where that stops falling.
+	DoubtRate  = 1.0 / 128
+	LeastDoubt = -3.0
+	// HarmlessRatio lets the doubt fall where the estimate changes next to nothing.
+	HarmlessRatio = 1.02
+	// FaintShare of the envelope is a slow part too faint to judge by.
+	FaintShare = 0.1
+
+	// Greatest bounds the samples and estimates that are judged, so that their sums stay finite in float32.
+	Greatest = 1e36
+	// Least is the smallest size that is divided by.
+	Least = 1e-36
+)
+
+// The places of a state's numbers in Fields. Each of the Means takes two.
+const (
+	RowsAt = iota
+	OriginAt
+	LevelAt
+	_
+	TrendAt
+	_
+	MeanAt
+	_
+	EnvelopeAt
+	PeakAt
+	CreditAt
+	OffsetAt
+	DoubtAt
+	Numbers
+)

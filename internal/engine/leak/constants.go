@@ -1,0 +1,70 @@
+package leak
+
+import "github.com/rffbank/rffbank/internal/engine/bound"
+
+// `make generate` writes these to kernels/constants.cuh.
+
+// RunRows is the length of a run. Weights stand still during one, so they are judged on rows that they have not seen.
+const RunRows = 32
+
+// Constants of the choice among a target's candidates. Regrets and handicaps are in rows: a candidate whose squared
+// errors are 1% above the best one's gains a regret of 0.01 a row.
+const (
+	// GreatestLoss bounds the regret of one row, so that a fault in a reference cannot undo a long lead.
+	GreatestLoss = 2.0
+	// RegretRate is how fast a regret is forgiven, and GreatestRegret bounds it.
+	RegretRate     = 1.0 / 8192
+	GreatestRegret = 300.0
+	// ShareReach is how far behind the leader a candidate may be and still have a share.
+	ShareReach = 20.0
+	// FadeRate moves a share half of the way to its due in one run. It takes its due once it is within FadeEnd of it.
+	FadeRate = 0.5 / RunRows
+	FadeEnd  = 1e-4
+	// LeastUse is the Standing.Use under which a candidate cannot gain on rows that it has learned from before.
+	// Those flatter it by as much as it has weights.
+	LeastUse = 0.05
+	// GreatestPower bounds a candidate's squared errors in one run, in units of the target's mean distance from its mean.
+	GreatestPower = 1e30
+)
+
+// A run is what the references tell the targets about RunRows rows: a head, the features, and then a lesson for each candidate.
+// Each vector in it has a number for each row. Only the features are ready before the run's last row has come.
+const (
+	// TaughtAt is a vector of 1 for each row that may be learned from, and 0 for the others.
+	TaughtAt = 0
+	// UseRateAt is the weight of this run in Standing.Use. It is 0 if the candidates have learned from its rows before.
+	UseRateAt = RunRows
+	// FeaturesAt is a vector for each feature.
+	FeaturesAt = 2 * RunRows
+)
+
+// The parts of a lesson.
+const (
+	// LeverageAt is a vector of each row's share in what the run teaches.
+	LeverageAt = 0
+	// SizeRateAt is the run's share in all that the candidate knows, and its weight in Standing.Size.
+	SizeRateAt = RunRows
+	// GrowthAt is the most Sizes that the run's errors count as, in Standing.Size.
+	GrowthAt = RunRows + 1
+	// NarrownessAt is Size over γ of the Cauchy loss.
+	NarrownessAt = RunRows + 2
+	// GainsAt is a vector for each feature: how far each row's error moves that weight.
+	GainsAt = 2 * RunRows
+)
+
+// The places of a target's numbers in Target.Fields. Plan.WeightsAt and MixAt give the others.
+const (
+	BaseAt      = bound.Numbers
+	CarryAt     = BaseAt + 1
+	SamplesAt   = CarryAt + 1
+	StandingsAt = SamplesAt + RunRows
+)
+
+// The places of a Standing's numbers.
+const (
+	SizeAt = iota
+	RegretAt
+	ShareAt
+	UseAt
+	StandingNumbers
+)

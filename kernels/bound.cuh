@@ -1,0 +1,86 @@
+// The last step of cancel, in one thread's registers. Its twin is package bound, which explains each rule
+// under the same name.
+#pragma once
+
+#include "scalar.cuh"
+
+namespace bound {
+
+__device__ __forceinline__ float square(float v) { return v * v; }
+
+struct State {
+  // They are only ever indexed by constants, and so stay in registers.
+  float numbers[kNumbers];
+
+  __device__ __forceinline__ float step(float sample, float estimate) {
+    if (!isFinite(sample)) return sample - sample;
+    estimate = isFinite(estimate) ? clamp(estimate, kGreatest) : 0;
+    float& rows = numbers[kRowsAt];
+    keepIf(rows == 0, numbers[kOriginAt], clamp(sample, kGreatest));
+    const float judged = clamp(sample, kGreatest) - numbers[kOriginAt];
+    rows = fminf(rows + 1, 1 / kMeanRate);
+    const float rate = reciprocal(rows);
+
+    const float taken = withinCredit(judged, withoutNewWave(judged, estimate - numbers[kOffsetAt]), rate);
+    follow<kLevelAt>(judged, taken, fmaxf(rate, kLevelRate));
+    follow<kTrendAt>(judged, taken, fmaxf(rate, kTrendRate));
+    follow<kMeanAt>(judged, taken, rate);
+    judgeSlowPart();
+    moveOffset(estimate, taken);
+    return clamp(sample - taken, kLargest);
+  }
+
+  // Those of the input and of the output from some means.
+  struct Distances {
+    float before, after;
+  };
+
+  template <int kMeans>
+  __device__ __forceinline__ Distances distances(float sample, float taken) const {
+    const float before = sample - numbers[kMeans];
+    return {before, before - (taken - numbers[kMeans + 1])};
+  }
+
+  __device__ __forceinline__ float withoutNewWave(float sample, float taken) {
+    const auto [before, after] = distances<kLevelAt>(sample, taken);
+    float& envelope = numbers[kEnvelopeAt];
+    envelope = fmaxf(fabsf(before), kEnvelopeKeep * envelope);
+    return fabsf(after) > kTallestWave * envelope ? numbers[kLevelAt + 1] : taken;
+  }
+
+  __device__ __forceinline__ float withinCredit(float sample, float taken, float rate) {
+    const auto [before, after] = distances<kMeanAt>(sample, taken);
+    const float faded = kPeakKeep * numbers[kPeakAt];
+    const float peak = numbers[kPeakAt] = fmaxf(fmaxf(fabsf(before), faded), kLeast);
+    const float perPeak = reciprocal(peak);
+    const float credit = numbers[kCreditAt] * square(faded * perPeak);
+    const float earned = kLoudest * square(before * perPeak);
+
+    const float allowed = clamp(after, peak * squareRoot(credit + earned));
+    numbers[kCreditAt] = fmaxf(fmaf(1 - rate, earned - square(allowed * perPeak), credit), 0);
+    return taken + (after - allowed);
+  }
+
+  template <int kMeans>
+  __device__ __forceinline__ void follow(float sample, float taken, float rate) {
+    numbers[kMeans] = fmaf(rate, sample - numbers[kMeans], numbers[kMeans]);
+    numbers[kMeans + 1] = fmaf(rate, taken - numbers[kMeans + 1], numbers[kMeans + 1]);
+  }
+
+  __device__ __forceinline__ void judgeSlowPart() {
+    const Distances slow = distances<kTrendAt>(numbers[kLevelAt], numbers[kLevelAt + 1]);
+    const float before = fabsf(slow.before), after = fabsf(slow.after);
+    const float faint = fmaf(kFaintShare, numbers[kEnvelopeAt], kLeast);
+    const float harm = fmaf(-kHarmlessRatio, before, after) * reciprocal(after + before + faint);
+    numbers[kDoubtAt] = fminf(fmaxf(fmaf(kDoubtRate, harm, numbers[kDoubtAt]), kLeastDoubt), 1);
+  }
+
+  __device__ __forceinline__ void moveOffset(float estimate, float taken) {
+    float offset = estimate - taken;
+    const float shown = fminf(fmaxf(estimate, fminf(offset, 0)), fmaxf(offset, 0));
+    offset = fmaf(kOffsetRate, shown - offset, offset);
+    numbers[kOffsetAt] = fmaf(kOffsetRate * square(fmaxf(numbers[kDoubtAt], 0)), estimate - offset, offset);
+  }
+};
+
+}  // namespace bound

@@ -7,14 +7,17 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/filters"
+	"github.com/rffbank/rffbank/internal/stage/leaks"
 )
 
 // Bank is a set of filters and their state. Its methods may be called from any goroutine, and take turns.
 type Bank struct {
 	*plan
-	// stages is nil once the bank is closed. filters is one of them.
+	// stages is nil once the bank is closed. filters is one of them, and so is leaks unless it is nil.
 	stages            stageList
 	filters           *filters.Stage
+	leaks             *leaks.Stage
+	features          featureSource
 	info, offlineInfo Info
 
 	turns
@@ -29,19 +32,19 @@ func New(c Config) (*Bank, error) {
 	if err != nil {
 		return nil, err
 	}
-	return build(p, (*model).drawMap)
+	return build(p, drawnOnce())
 }
 
 func build(p *plan, features featureSource) (*Bank, error) {
 	if err := p.checkModelsFit(); err != nil {
 		return nil, err
 	}
-	b := &Bank{plan: p, turns: newTurns()}
+	b := &Bank{plan: p, features: features, turns: newTurns()}
 	if err := b.startStages(features); err != nil {
 		return nil, errors.Join(err, b.stop())
 	}
 	b.noteOrigins()
-	b.filters = find[*filters.Stage](b.stages)
+	b.filters, b.leaks = find[*filters.Stage](b.stages), find[*leaks.Stage](b.stages)
 	b.info, b.offlineInfo = b.stages.info(), b.offlineStages().info()
 	b.parts = stage.Cutter{Rows: b.filters.PartRows(), Lookahead: b.stages.lookahead()}
 	if b.config.Backend == GPU && b.info.Backend != GPU {
@@ -90,6 +93,9 @@ func (b *Bank) health(filters []int) ([]Health, error) {
 	health := make([]Health, len(counts))
 	for i, c := range counts {
 		health[i] = Health(c)
+		if b.shares(filters[i]) {
+			health[i].Recalibrations = b.leaks.Recalibrations(filters[i])
+		}
 	}
 	return health, nil
 }

@@ -20,6 +20,11 @@ func (b *Bank) Units() (units []Units, err error) {
 		}
 		for c := range units {
 			units[c] = Units(b.filters.Units(c))
+			if b.leaks != nil {
+				if u, reads := b.leaks.Units(c); reads {
+					units[c] = Units(u)
+				}
+			}
 		}
 		return nil
 	})
@@ -27,7 +32,8 @@ func (b *Bank) Units() (units []Units, err error) {
 }
 
 // Calibrate takes each channel's centre and scale from a window of rows × channels, such as the first 1000
-// rows. It learns nothing, so step those rows afterwards like any others. It must come before the first step.
+// rows. Step those rows afterwards like any others. It must come before the first step. Cancel also rehearses on
+// the window, so that its output has no slow start. The other jobs learn nothing from it.
 //
 // A channel that is flat or missing in the window, or every channel if Calibrate is not called, takes its
 // units from its first live samples. A Textbook bank has no calibration.

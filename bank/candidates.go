@@ -25,10 +25,13 @@ type outline struct {
 // fast part is its own noise. The most capable candidate comes first, since its deviations are the filter's.
 var cancelOutlines = []outline{
 	{8, 1, 1e4, 32},
-	{8, 0, 1e5, 2}, {8, 0, 1e5, 32}, {8, 0, 1e4, 8}, {8, 0, 1e3, 4},
+	{8, 0, 1e5, 2}, {8, 0, 1e5, 32}, {8, 0, 1e3, 4}, {8, 0, 300, 32},
 	{1, 0.8, 1e5, 8}, {1, 3, 1e5, 2}, {1, 2, 1e3, 4},
 	{1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 2e3, 2}, {1, 0, 300, 2},
 }
+
+// A shared matrix cannot leave out the rows that one target finds wrong. So these join them, and learn little from any spike.
+var waryOutlines = []outline{{8, 0, 1e5, 2}, {1, 2, 1e4, 2}}
 
 // A prediction needs the target's level, and so the means have about the model's own memory.
 var identifyOutlines = []outline{
@@ -56,7 +59,7 @@ func (c *Config) newCandidates(given Settings, p pattern, single *backend.Shape)
 	case single.ReadsOwnPast():
 		bound = bindOwn(given, len(single.Taps))
 	default:
-		bound = c.bindAll(given, p)
+		bound = c.bindAll(given, p, c.Job == Cancel && canShare(given, single.Rule))
 	}
 	var models []model
 	for _, m := range bound {
@@ -65,7 +68,9 @@ func (c *Config) newCandidates(given Settings, p pattern, single *backend.Shape)
 			return nil, err
 		}
 		m.Handicap = c.handicap(&m)
-		if !slices.ContainsFunc(models, func(other model) bool { return other.Settings == m.Settings && other.Centring == m.Centring }) {
+		if !slices.ContainsFunc(models, func(other model) bool {
+			return other.Settings == m.Settings && other.Centring == m.Centring && other.Wary == m.Wary
+		}) {
 			models = append(models, m)
 		}
 	}
@@ -73,17 +78,33 @@ func (c *Config) newCandidates(given Settings, p pattern, single *backend.Shape)
 }
 
 // bindAll binds the outlines of a filter that reads only other channels.
-func (c *Config) bindAll(given Settings, p pattern) (models []model) {
+func (c *Config) bindAll(given Settings, p pattern, shares bool) (models []model) {
 	outlines := identifyOutlines
 	if c.Job == Cancel {
 		outlines = cancelOutlines
 	}
-	for _, o := range outlines {
+	wary := len(outlines)
+	if shares {
+		outlines = slices.Concat(outlines, waryOutlines)
+	}
+	for k, o := range outlines {
+		// A kernel on many lags learns a nonlinearity slowly and badly, so one on few keeps those few.
+		own := given
+		if given.Lags >= usualLags && o.lags < usualLags && o.width > 0 && given.Algorithm != Linear {
+			own.Lags = o.lags
+		}
 		// Many lags or features make each candidate costly, so fewer are run.
-		if given.Lags > usualLags && o.lags < usualLags || given.Features > 0 && o.width == 0 {
+		if own.Lags > usualLags && o.lags < usualLags || given.Features > 0 && o.width == 0 {
 			continue
 		}
-		models = append(models, c.bind(o, given, p))
+		m := c.bind(o, own, p)
+		m.Wary = k >= wary
+		// So many weights, over so short a memory, would mostly follow the wanted signal.
+		const leastRowsPerTap = 8
+		if c.Job == Cancel && given.Forget == 0 && o.memory < leastRowsPerTap*float64(p.inputs*m.Lags) {
+			continue
+		}
+		models = append(models, m)
 	}
 	return models
 }
@@ -175,7 +196,7 @@ func (c *Config) handicap(m *model) float64 {
 	}
 	const longMemory, mostHalvings = 4000, 5
 	halvings := min(max(math.Log2((1-m.Forget)*longMemory), 0), mostHalvings)
-	return 15 + 5*doublings + 35*halvings
+	return 20 + 5*doublings + 35*halvings
 }
 
 // Chosen is the candidate that has the largest share in a filter's output.
@@ -196,9 +217,19 @@ func (b *Bank) Chosen() ([]Chosen, error) {
 			chosen[i].Settings = r.Settings
 		}
 	}
+	lead := func(filter, candidate int) {
+		if candidate >= 0 {
+			chosen[filter] = Chosen{Settings: b.recipes[b.wires[filter].Recipe].models[candidate].reported()}
+		}
+	}
 	err := b.use(func() error {
 		if !slices.ContainsFunc(b.recipes, func(r recipe) bool { return r.chooses() }) {
 			return nil
+		}
+		if b.leaks != nil {
+			if err := b.leaks.EachLeader(lead); err != nil {
+				return err
+			}
 		}
 		var arbiters []arbiter.State
 		return b.filters.Each(b.filters.All(), func(i int, states []backend.State) {
@@ -206,9 +237,7 @@ func (b *Bank) Chosen() ([]Chosen, error) {
 			for k := range states {
 				arbiters = append(arbiters, states[k].Arbiter)
 			}
-			if k := arbiter.Leader(arbiters); k >= 0 {
-				chosen[i] = Chosen{Settings: b.recipes[b.wires[i].Recipe].models[k].reported()}
-			}
+			lead(i, arbiter.Leader(arbiters))
 		})
 	})
 	if err != nil {

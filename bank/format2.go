@@ -43,6 +43,9 @@ func (l *loader) readFormat2() error {
 			}
 		}
 	}
+	if l.last != nil && l.last.leaks != nil {
+		l.last.leaks.Watch(l.last.filters)
+	}
 	if err := l.readCandidates(); err != nil || !l.config.Array {
 		return err
 	}
@@ -57,7 +60,9 @@ func (l *loader) readFormat2() error {
 
 // readCandidates reads a record for each, which starts with its number among those of all the filters.
 func (l *loader) readCandidates() error {
-	outputs, seen := l.outputs(), make([]bool, l.countModels())
+	outputs := l.outputs(func(r *recipe) []model { return r.models })
+	last := outputs[len(outputs)-1]
+	seen := make([]bool, last.First+last.Count)
 	for range seen {
 		l.in.Next()
 		number := int(l.in.Int(int64(len(seen) - 1)))
@@ -70,7 +75,11 @@ func (l *loader) readCandidates() error {
 			filter--
 		}
 		key := stage.Key{Scope: stage.OfFilter, Index: filter, Piece: number - outputs[filter].First}
-		err := l.load(filtersStage, key)
+		name := filtersStage
+		if l.recipes[l.wires[filter].Recipe].shares {
+			name = leaksStage
+		}
+		err := l.load(name, key)
 		if err == nil && first && l.config.Coverage > 0 {
 			err = l.load(bandsStage, key)
 		}

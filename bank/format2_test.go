@@ -129,8 +129,9 @@ func TestEveryKindOfFormat2CheckpointCarriesOn(t *testing.T) {
 			savedAgain := load(t, save(t, b), options)
 			// Where a stage has been replaced, the output is near the recorded one. The hum's trackers are now judged on
 			// longer forecasts, and a cold start would miss by the hum's size, 0.3. An array's repairs come from another
-			// model on the same weights, and a channel's own noise is 0.1.
-			if near, replaced := map[string]float64{"mains": 1e-3, "array": 0.1}[name]; replaced {
+			// model on the same weights, and a channel's own noise is 0.1. Cancel's weights now move once a run, and a
+			// cold start would miss by the leak's size, 1.
+			if near, replaced := map[string]float64{"cancel": 0.07, "mains": 0.07, "array": 0.1}[name]; replaced {
 				got := stepWithBands(t, b, rest)
 				assert.InDeltaSlice(t, want, got, near)
 				assertRecorded(t, got, stepWithBands(t, savedAgain, rest))

@@ -74,7 +74,7 @@ func (s *savedBank) load(options LoadOptions) (*Bank, error) {
 		return nil, err
 	}
 	b.samples = s.samples
-	places := [][]int{stage.OfChannel: part.channels, stage.OfFilter: part.filters, stage.OfBank: {0}}
+	places := [][]int{stage.OfChannel: part.channels, stage.OfFilter: part.filters, stage.OfBank: {0}, stage.OfInputs: s.keptAlike(part.filters)}
 	err = s.readStates(func(key stage.Key) (*Bank, int) { return b, places[key.Scope][key.Index] }, part.channels)
 	if err != nil {
 		return nil, errors.Join(err, b.stop())

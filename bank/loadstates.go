@@ -82,14 +82,14 @@ func (s *savedBank) eachRecord(use func(name string, key stage.Key) error) error
 		piece int
 	}
 	seen := map[series][]bool{}
-	counts := []int{stage.OfChannel: s.config.Channels, stage.OfFilter: len(s.wires), stage.OfBank: 1}
+	counts := []int{stage.OfChannel: s.config.Channels, stage.OfFilter: len(s.wires), stage.OfBank: 1, stage.OfInputs: len(s.wires)}
 	for {
 		s.in.Next()
 		name := s.in.Text()
 		if name == "" {
 			return nil
 		}
-		key := stage.Key{Scope: stage.Scope(s.in.Int(int64(stage.OfBank)))}
+		key := stage.Key{Scope: stage.Scope(s.in.Int(int64(len(counts) - 1)))}
 		key.Index, key.Piece = int(s.in.Int(int64(counts[key.Scope]-1))), int(s.in.Int(stage.MaxPiece))
 		of := series{name, key.Scope, key.Piece}
 		if seen[of] == nil {

@@ -30,7 +30,7 @@ func (p *plan) checkModelsFit() error {
 	}
 	each := make([]float64, len(p.recipes))
 	for k, r := range p.recipes {
-		for _, m := range r.models {
+		for _, m := range r.ownModels() {
 			each[k] += 4 * float64(m.shape.Triangle()+m.shape.Features())
 		}
 	}

@@ -180,7 +180,7 @@ func (m *merger) copyRecords(out *records.Writer, part mergedPart) error {
 		switch key.Scope {
 		case stage.OfBank:
 			return errors.New("its channels have learned from one another")
-		case stage.OfFilter:
+		case stage.OfFilter, stage.OfInputs:
 			key.Index += part.firstFilter
 		case stage.OfChannel:
 			key.Index = part.channels[key.Index]

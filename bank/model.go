@@ -16,6 +16,8 @@ type model struct {
 	Smoothing float64 `json:"smoothing,omitempty"`
 	Recovery  float64 `json:"recovery,omitempty"`
 	Handicap  float64 `json:"handicap,omitempty"`
+	// Wary is that of leak.Candidate.
+	Wary bool `json:"wary,omitempty"`
 
 	shape backend.Shape
 }

@@ -35,6 +35,20 @@ func (w wire) filter(s Settings) Filter {
 	return Filter{Target: w.Target, Inputs: slices.Clone(w.Inputs), Settings: s, Taps: slices.Clone(w.Taps)}
 }
 
+// read yields the channels of its Inputs and Taps.
+func (w wire) read(yield func(channel int) bool) {
+	for _, c := range w.Inputs {
+		if !yield(c) {
+			return
+		}
+	}
+	for _, tap := range w.Taps {
+		if !yield(tap.Channel) {
+			return
+		}
+	}
+}
+
 func newPlan(c Config) (*plan, error) {
 	c.Job, c.Horizon, c.Backend = cmp.Or(c.Job, Predict), cmp.Or(c.Horizon, 1), cmp.Or(c.Backend, Auto)
 	if c.Job == Identify {
@@ -133,6 +147,17 @@ func (c *Config) width() int {
 // featureSource returns the feature map of a model.
 type featureSource func(*model) backend.FeatureMap
 
+// drawnOnce returns a source that draws each map when it is first asked for.
+func drawnOnce() featureSource {
+	drawn := map[mapKey]backend.FeatureMap{}
+	return func(m *model) backend.FeatureMap {
+		if _, ok := drawn[m.mapKey()]; !ok {
+			drawn[m.mapKey()] = m.drawMap()
+		}
+		return drawn[m.mapKey()]
+	}
+}
+
 // filterPlan describes the filters to their stage.
 func (p *plan) filterPlan(features featureSource) filters.Plan {
 	c := &p.config
@@ -140,10 +165,10 @@ func (p *plan) filterPlan(features featureSource) filters.Plan {
 		Channels: c.Channels, Delay: c.Delay, Spec: p.spec(features), Filters: make([]filters.Filter, len(p.wires)),
 		Textbook: c.Textbook, Labels: c.Job == Classify, FixedScale: c.FixedScale, Runtime: p.runtime(),
 	}
-	for i, output := range p.outputs() {
+	for i, output := range p.outputs((*recipe).ownModels) {
 		w := &p.wires[i]
 		r := &p.recipes[w.Recipe]
-		planned.Filters[i] = filters.Filter{Output: output, Target: w.Target, Seasonal: r.Season != Periods{}, Simulated: r.Feedback > 0 && r.chooses()}
+		planned.Filters[i] = filters.Filter{Output: output, Target: w.Target, Seasonal: r.Season != Periods{}, Simulated: r.Feedback > 0 && r.chooses(), Elsewhere: r.shares}
 	}
 	return planned
 }
@@ -153,7 +178,7 @@ func (p *plan) spec(features featureSource) backend.Spec {
 	spec := backend.Spec{Channels: p.config.width(), Filters: make([]backend.Filter, 0, p.countModels())}
 	shapes, maps, templates := map[string]int{}, map[mapKey]int{}, make([][]backend.Filter, len(p.recipes))
 	for k, r := range p.recipes {
-		for i := range r.models {
+		for i := range r.ownModels() {
 			m := &r.models[i]
 			shape := fmt.Sprint(m.shape)
 			if _, ok := shapes[shape]; !ok {
@@ -174,26 +199,26 @@ func (p *plan) spec(features featureSource) backend.Spec {
 			spec.Filters = append(spec.Filters, f)
 		}
 	}
-	if slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.arbiter != arbiter.Pass }) {
-		spec.Outputs = p.outputs()
+	if slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.arbiter != arbiter.Pass && !r.shares }) {
+		spec.Outputs = slices.DeleteFunc(p.outputs((*recipe).ownModels), func(o backend.Output) bool { return o.Count == 0 })
 	}
 	return spec
 }
 
-// outputs says which of a backend's filters belong to each of the bank's.
-func (p *plan) outputs() []backend.Output {
+// outputs says which of a backend's filters belong to each of the bank's, given the models of a recipe.
+func (p *plan) outputs(models func(*recipe) []model) []backend.Output {
 	outputs, first := make([]backend.Output, len(p.wires)), 0
 	for i, w := range p.wires {
 		r := &p.recipes[w.Recipe]
-		outputs[i] = backend.Output{Kind: r.arbiter, First: first, Count: len(r.models)}
-		first += len(r.models)
+		outputs[i] = backend.Output{Kind: r.arbiter, First: first, Count: len(models(r))}
+		first += outputs[i].Count
 	}
 	return outputs
 }
 
 func (p *plan) countModels() (count int) {
 	for _, w := range p.wires {
-		count += len(p.recipes[w.Recipe].models)
+		count += len(p.recipes[w.Recipe].ownModels())
 	}
 	return count
 }

@@ -17,6 +17,8 @@ type recipe struct {
 	// arbiter is the kind that makes the output from the models. A filter that only has its hum removed has none.
 	arbiter int
 	models  []model
+	// shares says that the models are candidates of the leaks stage, which filters with the same inputs learn together.
+	shares bool
 }
 
 // newRecipe works out the models of a filter with the given pattern.
@@ -38,7 +40,7 @@ func (c *Config) newRecipe(given Settings, p pattern) (recipe, error) {
 		r.models = []model{m}
 		return r, nil
 	case c.Job == Cancel:
-		r.arbiter = arbiter.Subtracting
+		r.arbiter, r.shares = arbiter.Subtracting, canShare(given, m.shape.Rule)
 	case c.Job == Clean:
 		r.arbiter = arbiter.Repairing
 	case c.Horizon == 1 && m.shape.ReadsOwnPast() && !given.addsOwnLags():
@@ -70,6 +72,14 @@ func canOvershoot(rule backend.Rule) bool { return rule == backend.LMS || rule =
 
 func (r *recipe) chooses() bool {
 	return r.arbiter == arbiter.Selecting || r.arbiter == arbiter.Subtracting
+}
+
+// ownModels are those that are filters of a backend.
+func (r *recipe) ownModels() []model {
+	if r.shares {
+		return nil
+	}
+	return r.models
 }
 
 // candidates returns the models, if they are that.

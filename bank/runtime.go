@@ -81,5 +81,8 @@ func (b *Bank) Info() Info { return b.info }
 func (b *Bank) KernelTime() time.Duration {
 	b.lock()
 	defer b.unlock()
+	if b.leaks != nil {
+		return b.filters.Device().KernelTime() + b.leaks.KernelTime()
+	}
 	return b.filters.Device().KernelTime()
 }

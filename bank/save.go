@@ -138,15 +138,11 @@ func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*records.Wri
 }
 
 func (b *Bank) drawnRecipes() []drawnRecipe {
-	first := make([]int, len(b.recipes))
-	for i, w := range b.wires {
-		first[w.Recipe] = b.filters.Filters[i].First
-	}
 	drawn := make([]drawnRecipe, len(b.recipes))
 	for k, r := range b.recipes {
 		drawn[k].recipe = r
-		for _, f := range b.filters.Spec.Filters[first[k]:][:len(r.models)] {
-			drawn[k].maps = append(drawn[k].maps, b.filters.Spec.Maps[f.Map])
+		for i := range r.models {
+			drawn[k].maps = append(drawn[k].maps, b.features(&r.models[i]))
 		}
 	}
 	return drawn

@@ -11,6 +11,7 @@ import (
 	"github.com/rffbank/rffbank/internal/stage/filters"
 	"github.com/rffbank/rffbank/internal/stage/hindsight"
 	"github.com/rffbank/rffbank/internal/stage/hum"
+	"github.com/rffbank/rffbank/internal/stage/leaks"
 	"github.com/rffbank/rffbank/internal/stage/neighbours"
 	"github.com/rffbank/rffbank/internal/stage/trigger"
 	"github.com/rffbank/rffbank/internal/stage/twosided"
@@ -20,6 +21,7 @@ import (
 const (
 	humStage        = "hum"
 	filtersStage    = "filters"
+	leaksStage      = "leaks"
 	bandsStage      = "bands"
 	hindsightStage  = "hindsight"
 	neighboursStage = "neighbours"
@@ -36,6 +38,7 @@ func (b *Bank) startStages(features featureSource) error {
 	}{
 		{humStage, c.Mains != 0, func() (stage.Stage, error) { return hum.NewStage(c.Channels, c.Mains/c.SampleRate, c.threads()) }},
 		{filtersStage, true, func() (stage.Stage, error) { return filters.New(planned) }},
+		{leaksStage, b.sharesAny(), func() (stage.Stage, error) { return leaks.New(b.leakPlan(features)) }},
 		{bandsStage, c.Job == Predict, func() (stage.Stage, error) { return bands.New(planned.TargetColumns(), c.Coverage, c.Horizon), nil }},
 		{hindsightStage, b.repairs(), func() (stage.Stage, error) { return hindsight.New(c.Channels, b.targets(), b.thresholds()), nil }},
 		{neighboursStage, c.Array, func() (stage.Stage, error) { return neighbours.New(b.arrayChannels(), c.threads()) }},

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -127,18 +126,13 @@ func (b *Bank) checkLengths(lengths []int, rows int) error {
 			return errors.New("the channels of an Array must keep in step, and these Lengths stop some early")
 		}
 	}
-	spec := &b.filters.Spec
-	if !slices.ContainsFunc(spec.Shapes, func(s backend.Shape) bool { return s.Sources() > 1 }) {
+	if !slices.ContainsFunc(b.recipes, func(r recipe) bool { return r.pattern.readsOthers() }) {
 		return nil
 	}
-	for i, o := range b.filters.Filters {
-		if o.Count == 0 {
-			continue
-		}
-		f := &spec.Filters[o.First]
-		for _, c := range f.Inputs {
-			if lengths[c] != lengths[f.Target] {
-				return fmt.Errorf("filter %d reads channels %d and %d, whose Lengths differ; they must keep in step", i, f.Target, c)
+	for i, w := range b.wires {
+		for c := range w.read {
+			if lengths[c] != lengths[w.Target] {
+				return fmt.Errorf("filter %d reads channels %d and %d, whose Lengths differ; they must keep in step", i, w.Target, c)
 			}
 		}
 	}

@@ -24,10 +24,7 @@ var (
 // all usable ones if there are none. The split does not change any result. Memory that is not pinned is
 // copied by the given number of threads. The first use of a kernel on a device checks a few steps against the CPU.
 //
-// The backend is also a [backend.Pinner], and has two more methods:
-//
-//	KernelTime() time.Duration // device time spent in kernels so far, on the busiest device
-//	Describe() string          // the devices, and the kernels that run on them
+// The backend is also a [backend.Pinner] and a [Timed].
 func New(spec backend.Spec, devices []int, threads int) (backend.Backend, error) {
 	return newBackend(spec, devices, threads)
 }

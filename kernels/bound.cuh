@@ -21,7 +21,8 @@ struct State {
     rows = fminf(rows + 1, 1 / kMeanRate);
     const float rate = reciprocal(rows);
 
-    const float taken = withinCredit(judged, withoutNewWave(judged, estimate - numbers[kOffsetAt]), rate);
+    const float taken = withinCredit(judged, withoutNewWave(judged, estimate), rate);
+    numbers[kLastAt] = taken;
     follow<kLevelAt>(judged, taken, fmaxf(rate, kLevelRate));
     follow<kTrendAt>(judged, taken, fmaxf(rate, kTrendRate));
     follow<kMeanAt>(judged, taken, rate);
@@ -41,11 +42,20 @@ struct State {
     return {before, before - (taken - numbers[kMeans + 1])};
   }
 
-  __device__ __forceinline__ float withoutNewWave(float sample, float taken) {
-    const auto [before, after] = distances<kLevelAt>(sample, taken);
-    float& envelope = numbers[kEnvelopeAt];
-    envelope = fmaxf(fabsf(before), kEnvelopeKeep * envelope);
-    return fabsf(after) > kTallestWave * envelope ? numbers[kLevelAt + 1] : taken;
+  __device__ __forceinline__ float withoutNewWave(float sample, float estimate) {
+    const auto wave = [&](float taken) { return fabsf(distances<kLevelAt>(sample, taken).after); };
+    float &envelope = numbers[kEnvelopeAt], &usual = numbers[kUsualAt];
+    envelope = fmaxf(fabsf(sample - numbers[kLevelAt]), kEnvelopeKeep * envelope);
+    const float last = numbers[kLastAt], believed = estimate - numbers[kOffsetAt];
+    const float tallest = fminf(kTallestWave * envelope, fmaxf(kJumpRatio * wave(last), kJumpUsuals * usual));
+    float taken = numbers[kLevelAt + 1];
+    keepIf(wave(last) <= tallest, taken, last);
+    keepIf(wave(estimate) <= tallest, taken, estimate);
+    keepIf(wave(believed) <= tallest, taken, believed);
+    const bool refused = fminf(wave(estimate), wave(believed)) > tallest;
+    numbers[kRefusalsAt] = refused ? fminf(numbers[kRefusalsAt] + 1, 2) : 0;
+    usual = fmaf(kUsualRate, wave(taken) - usual, usual);
+    return taken;
   }
 
   __device__ __forceinline__ float withinCredit(float sample, float taken, float rate) {
@@ -53,10 +63,11 @@ struct State {
     const float faded = kPeakKeep * numbers[kPeakAt];
     const float peak = numbers[kPeakAt] = fmaxf(fmaxf(fabsf(before), faded), kLeast);
     const float perPeak = reciprocal(peak);
-    const float credit = numbers[kCreditAt] * square(faded * perPeak);
-    const float earned = kLoudest * square(before * perPeak);
+    const float kept = square(faded * perPeak), added = square(before * perPeak);
+    numbers[kSquaresAt] = fmaf(1 - rate, added, kept * numbers[kSquaresAt]);
+    const float credit = kept * numbers[kCreditAt], earned = kLoudest * added;
 
-    const float allowed = clamp(after, peak * squareRoot(credit + earned));
+    const float allowed = clamp(after, peak * squareRoot(fmaf(kSpendRate, credit, earned)));
     numbers[kCreditAt] = fmaxf(fmaf(1 - rate, earned - square(allowed * perPeak), credit), 0);
     return taken + (after - allowed);
   }
@@ -76,6 +87,7 @@ struct State {
   }
 
   __device__ __forceinline__ void moveOffset(float estimate, float taken) {
+    if (numbers[kRefusalsAt] == 1) return;
     float offset = estimate - taken;
     const float shown = fminf(fmaxf(estimate, fminf(offset, 0)), fmaxf(offset, 0));
     offset = fmaf(kOffsetRate, shown - offset, offset);

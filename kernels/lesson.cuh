@@ -87,8 +87,8 @@ struct Lesson {
 
   __device__ __forceinline__ float power(const Rows& errors) const {
     float sum = 0;
-    eachRow([&](int row) { sum = fmaf(errors[row] * perSpread, errors[row] * perSpread, sum); });
-    return fminf(sum, kGreatestPower);
+    eachRow([&](int row) { sum += fminf(bound::square(errors[row] * perSpread), kGreatestSquare); });
+    return sum;
   }
 
   __device__ __forceinline__ void takeSteps(Rows& errors) const {

@@ -19,6 +19,8 @@ struct Target {
 
   __device__ __forceinline__ float handicap(int k) const { return k > 0 ? c.pupils[k - 1].handicap : 0; }
 
+  __device__ __forceinline__ float base() const { return (1 - standing(0)[kShareAt]) * state[kBaseAt]; }
+
   // Outputs the rows from … to−1 of a run. `in` and `out` start at the first of them.
   __device__ __forceinline__ void subtract(bound::State& guard, const float* run, int from, int to,
                                            const float* in, Column out) const {
@@ -27,15 +29,15 @@ struct Target {
     });
     Rows explained;
     explain(explained, state.from(c.mixAt), run + kFeaturesAt, c.features);
-    const float base = state[kBaseAt], carry = state[kCarryAt];
+    const float level = base(), carry = state[kCarryAt];
     eachRow([&](int row) {
-      estimates[row] = fmaf(carry, float(kRunRows - 1 - row) / kRunRows, explained[row] + base);
+      estimates[row] = fmaf(carry, float(kRunRows - 1 - row) / kRunRows, explained[row] + level);
     });
 #pragma unroll 1
     for (int row = from; row < to; row++) out[row - from] = guard.step(samples[row], estimates[row]);
   }
 
-  __device__ __forceinline__ void endRun(const float* run) const {
+  __device__ __forceinline__ void endRun(const float* run, bool refused) const {
     const Lesson lesson(samples, run);
     scores[0] = lesson.power(lesson.samples);
 #pragma unroll 1
@@ -43,11 +45,11 @@ struct Target {
       const Pupil pupil = c.pupils[k - 1];
       scores[k] = lesson.teach(pupil, state.from(c.weightsAt + pupil.weight), standing(k)[kSizeAt], run);
     }
+    const float before = lastEstimate(run);
     lose(lesson.count, run[kUseRateAt]);
     reshare(lesson.count, run[kUseRateAt]);
-    const float before = lastEstimate(run);
     remix();
-    state[kCarryAt] = before - lastEstimate(run);
+    state[kCarryAt] = refused ? 0 : before - lastEstimate(run);
   }
 
   __device__ __forceinline__ float leastScore() const {
@@ -98,7 +100,7 @@ struct Target {
     float sum = 0;
 #pragma unroll 8
     for (int i = 0; i < c.features; i++) sum = fmaf(state[c.mixAt + i], __ldg(z + i * kRunRows), sum);
-    return sum;
+    return sum + base();
   }
 
   __device__ __forceinline__ void remix() const {
@@ -136,7 +138,7 @@ KERNEL(cancelTargets, kTargetThreads, 1, CANCELLATION_PARAMETERS) {
     const int from = max(-start, 0), to = min(c.rows - start, kRunRows);
     const size_t at = size_t(start + from) * c.pitch + column;
     target.subtract(guard, run, from, to, c.in + at, {c.out + at, c.pitch});
-    if (to == kRunRows) target.endRun(run);
+    if (to == kRunRows) target.endRun(run, guard.numbers[bound::kRefusalsAt] > 0);
   }
 
   eachRow([&](int row) { state[kSamplesAt + row] = target.samples[row]; });

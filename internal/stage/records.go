@@ -11,6 +11,8 @@ const (
 	OfFilter
 	// OfBank is for state that ties channels together. Such a bank cannot be merged.
 	OfBank
+	// OfInputs is for state that a filter shares with all others of the same settings and inputs. Its Index is any one of them.
+	OfInputs
 )
 
 // MaxPiece bounds Key.Piece.

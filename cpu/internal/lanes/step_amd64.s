@@ -5268,28 +5268,30 @@ done190:
 // func subtractAVX512(call *byte)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·subtractAVX512(SB), NOSPLIT, $8-8
-	MOVQ     call+0(FP), AX
-	VSTMXCSR (SP)
-	MOVL     (SP), CX
-	ORL      $0x00008040, CX
-	MOVL     CX, 4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
-	MOVQ     400(AX), BX
-	SHLQ     $0x06, BX
-	LEAQ     (CX)(BX*1), BX
-	MOVQ     344(AX), SI
-	MOVQ     320(AX), DI
-	LEAQ     256(DI), DI
-	MOVQ     384(AX), R8
-	SHLQ     $0x09, R8
-	XORQ     R9, R9
-	TESTQ    R8, R8
-	JZ       done192
+	MOVQ         call+0(FP), AX
+	VSTMXCSR     (SP)
+	MOVL         (SP), CX
+	ORL          $0x00008040, CX
+	MOVL         CX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         656(AX), CX
+	MOVQ         680(AX), DX
+	MOVQ         400(AX), BX
+	SHLQ         $0x06, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         344(AX), SI
+	MOVQ         320(AX), DI
+	LEAQ         256(DI), DI
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VSUBPS       3392(CX), Z0, Z0
+	VMULPS       1088(CX), Z0, Z0
+	MOVQ         384(AX), R8
+	SHLQ         $0x09, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done192
 
 each191:
-	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -5297,6 +5299,7 @@ each191:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
 	LEAQ   (DI), R10
 	MOVQ   408(AX), R11
 	SHLQ   $0x06, R11
@@ -5305,61 +5308,61 @@ each191:
 	JZ     done194
 
 each193:
-	VMOVUPS          (BX)(R12*1), Z8
-	VFMADD231PS.BCST (R10), Z8, Z0
-	VFMADD231PS.BCST 4(R10), Z8, Z1
-	VFMADD231PS.BCST 8(R10), Z8, Z2
-	VFMADD231PS.BCST 12(R10), Z8, Z3
-	VFMADD231PS.BCST 16(R10), Z8, Z4
-	VFMADD231PS.BCST 20(R10), Z8, Z5
-	VFMADD231PS.BCST 24(R10), Z8, Z6
-	VFMADD231PS.BCST 28(R10), Z8, Z7
+	VMOVUPS          (BX)(R12*1), Z9
+	VFMADD231PS.BCST (R10), Z9, Z1
+	VFMADD231PS.BCST 4(R10), Z9, Z2
+	VFMADD231PS.BCST 8(R10), Z9, Z3
+	VFMADD231PS.BCST 12(R10), Z9, Z4
+	VFMADD231PS.BCST 16(R10), Z9, Z5
+	VFMADD231PS.BCST 20(R10), Z9, Z6
+	VFMADD231PS.BCST 24(R10), Z9, Z7
+	VFMADD231PS.BCST 28(R10), Z9, Z8
 	ADDQ             $+128, R10
 	ADDQ             $+64, R12
 	CMPQ             R12, R11
 	JB               each193
 
 done194:
-	VADDPS           832(CX), Z0, Z0
-	VMOVUPS          Z0, Z0
-	VMOVUPS          896(CX), Z8
-	VFMADD231PS.BCST (SI), Z8, Z0
-	VMOVUPS          Z0, 8320(DX)(R9*1)
-	VADDPS           832(CX), Z1, Z0
-	VMOVUPS          Z0, Z0
-	VMOVUPS          896(CX), Z1
-	VFMADD231PS.BCST 4(SI), Z1, Z0
-	VMOVUPS          Z0, 8384(DX)(R9*1)
-	VADDPS           832(CX), Z2, Z0
-	VMOVUPS          Z0, Z0
-	VMOVUPS          896(CX), Z1
-	VFMADD231PS.BCST 8(SI), Z1, Z0
-	VMOVUPS          Z0, 8448(DX)(R9*1)
-	VADDPS           832(CX), Z3, Z0
-	VMOVUPS          Z0, Z0
-	VMOVUPS          896(CX), Z1
-	VFMADD231PS.BCST 12(SI), Z1, Z0
-	VMOVUPS          Z0, 8512(DX)(R9*1)
-	VADDPS           832(CX), Z4, Z0
-	VMOVUPS          Z0, Z0
-	VMOVUPS          896(CX), Z1
-	VFMADD231PS.BCST 16(SI), Z1, Z0
-	VMOVUPS          Z0, 8576(DX)(R9*1)
-	VADDPS           832(CX), Z5, Z0
-	VMOVUPS          Z0, Z0
-	VMOVUPS          896(CX), Z1
-	VFMADD231PS.BCST 20(SI), Z1, Z0
-	VMOVUPS          Z0, 8640(DX)(R9*1)
-	VADDPS           832(CX), Z6, Z0
-	VMOVUPS          Z0, Z0
-	VMOVUPS          896(CX), Z1
-	VFMADD231PS.BCST 24(SI), Z1, Z0
-	VMOVUPS          Z0, 8704(DX)(R9*1)
-	VADDPS           832(CX), Z7, Z0
-	VMOVUPS          Z0, Z0
-	VMOVUPS          896(CX), Z1
-	VFMADD231PS.BCST 28(SI), Z1, Z0
-	VMOVUPS          Z0, 8768(DX)(R9*1)
+	VADDPS           Z0, Z1, Z1
+	VMOVUPS          Z1, Z1
+	VMOVUPS          1152(CX), Z9
+	VFMADD231PS.BCST (SI), Z9, Z1
+	VMOVUPS          Z1, 8320(DX)(R9*1)
+	VADDPS           Z0, Z2, Z1
+	VMOVUPS          Z1, Z1
+	VMOVUPS          1152(CX), Z2
+	VFMADD231PS.BCST 4(SI), Z2, Z1
+	VMOVUPS          Z1, 8384(DX)(R9*1)
+	VADDPS           Z0, Z3, Z1
+	VMOVUPS          Z1, Z1
+	VMOVUPS          1152(CX), Z2
+	VFMADD231PS.BCST 8(SI), Z2, Z1
+	VMOVUPS          Z1, 8448(DX)(R9*1)
+	VADDPS           Z0, Z4, Z1
+	VMOVUPS          Z1, Z1
+	VMOVUPS          1152(CX), Z2
+	VFMADD231PS.BCST 12(SI), Z2, Z1
+	VMOVUPS          Z1, 8512(DX)(R9*1)
+	VADDPS           Z0, Z5, Z1
+	VMOVUPS          Z1, Z1
+	VMOVUPS          1152(CX), Z2
+	VFMADD231PS.BCST 16(SI), Z2, Z1
+	VMOVUPS          Z1, 8576(DX)(R9*1)
+	VADDPS           Z0, Z6, Z1
+	VMOVUPS          Z1, Z1
+	VMOVUPS          1152(CX), Z2
+	VFMADD231PS.BCST 20(SI), Z2, Z1
+	VMOVUPS          Z1, 8640(DX)(R9*1)
+	VADDPS           Z0, Z7, Z1
+	VMOVUPS          Z1, Z1
+	VMOVUPS          1152(CX), Z2
+	VFMADD231PS.BCST 24(SI), Z2, Z1
+	VMOVUPS          Z1, 8704(DX)(R9*1)
+	VADDPS           Z0, Z8, Z1
+	VMOVUPS          Z1, Z1
+	VMOVUPS          1152(CX), Z2
+	VFMADD231PS.BCST 28(SI), Z2, Z1
+	VMOVUPS          Z1, 8768(DX)(R9*1)
 	ADDQ             $+32, DI
 	ADDQ             $+32, SI
 	ADDQ             $+512, R9
@@ -5376,7 +5379,7 @@ done192:
 
 each195:
 	VBROADCASTSS bits7fffffff<>+0(SB), Z0
-	VANDPS       960(CX)(BX*1), Z0, Z0
+	VANDPS       1216(CX)(BX*1), Z0, Z0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
 	VCMPPS       $0x12, Z1, Z0, K1
 	VBROADCASTSS bits7fffffff<>+0(SB), Z0
@@ -5392,7 +5395,7 @@ each195:
 	VMINPS       Z2, Z0, Z0
 	VBROADCASTSS bitsfb4097ce<>+0(SB), Z1
 	VBROADCASTSS bits7b4097ce<>+0(SB), Z2
-	VMOVUPS      960(CX)(BX*1), Z3
+	VMOVUPS      1216(CX)(BX*1), Z3
 	VMAXPS       Z1, Z3, Z1
 	VMINPS       Z2, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -5413,68 +5416,129 @@ each195:
 	VMOVUPS      Z3, (CX)
 	VBROADCASTSS bits3f800000<>+0(SB), Z3
 	VDIVPS       Z2, Z3, Z2
-	VSUBPS       704(CX), Z0, Z3
-	VSUBPS       128(CX), Z1, Z4
-	VSUBPS       192(CX), Z3, Z5
-	VSUBPS       Z5, Z4, Z5
-	VBROADCASTSS bits7fffffff<>+0(SB), Z6
-	VANDPS       Z4, Z6, Z4
-	VBROADCASTSS bits3f7fc000<>+0(SB), Z6
-	VMULPS       512(CX), Z6, Z6
-	VMAXPS       Z6, Z4, Z4
-	VMOVUPS      512(CX), Z6
-	VMOVUPS      Z4, K1, Z6
-	VMOVUPS      Z6, 512(CX)
+	VSUBPS       128(CX), Z1, Z3
+	VBROADCASTSS bits7fffffff<>+0(SB), Z4
+	VANDPS       Z3, Z4, Z4
+	VBROADCASTSS bits3f7fc000<>+0(SB), Z5
+	VMULPS       640(CX), Z5, Z5
+	VMAXPS       Z5, Z4, Z4
+	VMOVUPS      640(CX), Z5
+	VMOVUPS      Z4, K1, Z5
+	VMOVUPS      Z5, 640(CX)
+	VBROADCASTSS bits3fc00000<>+0(SB), Z5
+	VMULPS       Z4, Z5, Z4
+	VMOVUPS      512(CX), Z5
+	VSUBPS       192(CX), Z5, Z5
+	VSUBPS       Z5, Z3, Z5
 	VBROADCASTSS bits7fffffff<>+0(SB), Z6
 	VANDPS       Z5, Z6, Z5
-	VBROADCASTSS bits3fc00000<>+0(SB), Z6
-	VMULPS       Z4, Z6, Z4
-	VCMPPS       $0x1e, Z4, Z5, K2
-	VMOVUPS      Z3, Z3
-	VMOVUPS      192(CX), K2, Z3
-	VSUBPS       384(CX), Z1, Z4
-	VSUBPS       448(CX), Z3, Z5
-	VSUBPS       Z5, Z4, Z5
+	VBROADCASTSS bits40000000<>+0(SB), Z6
+	VMULPS       Z5, Z6, Z5
+	VBROADCASTSS bits40c00000<>+0(SB), Z6
+	VMULPS       704(CX), Z6, Z6
+	VMAXPS       Z6, Z5, Z5
+	VMINPS       Z5, Z4, Z4
+	VMOVUPS      512(CX), Z5
+	VSUBPS       192(CX), Z5, Z5
+	VSUBPS       Z5, Z3, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VCMPPS       $0x12, Z4, Z5, K2
+	VMOVUPS      192(CX), Z5
+	VMOVUPS      512(CX), K2, Z5
+	VBROADCASTSS bits3f800000<>+0(SB), Z6
+	VADDPS       576(CX), Z6, Z6
+	VBROADCASTSS bits40000000<>+0(SB), Z7
+	VMINPS       Z7, Z6, Z6
+	VSUBPS       960(CX), Z0, Z7
+	VSUBPS       192(CX), Z0, Z8
+	VSUBPS       Z8, Z3, Z8
+	VBROADCASTSS bits7fffffff<>+0(SB), Z9
+	VANDPS       Z8, Z9, Z8
+	VCMPPS       $0x12, Z4, Z8, K2
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z0, K2, Z5
+	VXORPS       Z8, Z8, Z8
+	VMOVUPS      Z6, Z6
+	VMOVUPS      Z8, K2, Z6
+	VSUBPS       192(CX), Z7, Z8
+	VSUBPS       Z8, Z3, Z8
+	VBROADCASTSS bits7fffffff<>+0(SB), Z9
+	VANDPS       Z8, Z9, Z8
+	VCMPPS       $0x12, Z4, Z8, K2
+	VMOVUPS      Z5, Z4
+	VMOVUPS      Z7, K2, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVUPS      Z6, Z6
+	VMOVUPS      Z5, K2, Z6
+	VMOVUPS      576(CX), Z5
+	VMOVUPS      Z6, K1, Z5
+	VMOVUPS      Z5, 576(CX)
+	VBROADCASTSS bits3c800000<>+0(SB), Z5
+	VSUBPS       192(CX), Z4, Z6
+	VSUBPS       Z6, Z3, Z3
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z3, Z6, Z3
+	VSUBPS       704(CX), Z3, Z3
+	VMOVUPS      704(CX), Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VMOVUPS      704(CX), Z3
+	VMOVUPS      Z6, K1, Z3
+	VMOVUPS      Z3, 704(CX)
+	VSUBPS       384(CX), Z1, Z3
+	VSUBPS       448(CX), Z4, Z5
+	VSUBPS       Z5, Z3, Z5
 	VBROADCASTSS bits3f7ffc00<>+0(SB), Z6
-	VMULPS       576(CX), Z6, Z6
+	VMULPS       768(CX), Z6, Z6
 	VBROADCASTSS bits7fffffff<>+0(SB), Z7
-	VANDPS       Z4, Z7, Z7
+	VANDPS       Z3, Z7, Z7
 	VMAXPS       Z6, Z7, Z7
 	VBROADCASTSS bits03aa2425<>+0(SB), Z8
 	VMAXPS       Z8, Z7, Z7
-	VMOVUPS      576(CX), Z8
+	VMOVUPS      768(CX), Z8
 	VMOVUPS      Z7, K1, Z8
-	VMOVUPS      Z8, 576(CX)
+	VMOVUPS      Z8, 768(CX)
 	VBROADCASTSS bits3f800000<>+0(SB), Z8
 	VDIVPS       Z7, Z8, Z8
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z6, Z6, Z6
-	VMULPS       640(CX), Z6, Z6
-	VMULPS       Z8, Z4, Z4
-	VMULPS       Z4, Z4, Z4
-	VBROADCASTSS bits3f99999a<>+0(SB), Z9
-	VMULPS       Z4, Z9, Z4
-	VADDPS       Z4, Z6, Z9
-	VSQRTPS      Z9, Z9
-	VMULPS       Z9, Z7, Z7
-	VXORPS       Z9, Z9, Z9
-	VSUBPS       Z7, Z9, Z9
-	VMAXPS       Z9, Z5, Z9
-	VMINPS       Z7, Z9, Z7
-	VMULPS       Z8, Z7, Z9
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z3, Z3, Z3
+	VBROADCASTSS bits3f800000<>+0(SB), Z9
+	VSUBPS       Z2, Z9, Z9
+	VMULPS       832(CX), Z6, Z10
+	VMOVUPS      Z10, Z10
+	VFMADD231PS  Z3, Z9, Z10
+	VMOVUPS      832(CX), Z11
+	VMOVUPS      Z10, K1, Z11
+	VMOVUPS      Z11, 832(CX)
+	VMULPS       896(CX), Z6, Z6
+	VBROADCASTSS bits3f99999a<>+0(SB), Z10
+	VMULPS       Z3, Z10, Z3
+	VBROADCASTSS bits3e000000<>+0(SB), Z10
+	VMOVUPS      Z3, Z11
+	VFMADD231PS  Z6, Z10, Z11
+	VSQRTPS      Z11, Z10
+	VMULPS       Z10, Z7, Z7
+	VXORPS       Z10, Z10, Z10
+	VSUBPS       Z7, Z10, Z10
+	VMAXPS       Z10, Z5, Z10
+	VMINPS       Z7, Z10, Z7
+	VMULPS       Z8, Z7, Z10
 	VMULPS       Z8, Z7, Z8
-	VFNMADD231PS Z8, Z9, Z4
-	VBROADCASTSS bits3f800000<>+0(SB), Z8
-	VSUBPS       Z2, Z8, Z8
+	VFNMADD231PS Z8, Z10, Z3
 	VMOVUPS      Z6, Z6
-	VFMADD231PS  Z4, Z8, Z6
-	VXORPS       Z4, Z4, Z4
-	VMAXPS       Z4, Z6, Z4
-	VMOVUPS      640(CX), Z6
-	VMOVUPS      Z4, K1, Z6
-	VMOVUPS      Z6, 640(CX)
-	VSUBPS       Z7, Z5, Z4
-	VADDPS       Z4, Z3, Z3
+	VFMADD231PS  Z3, Z9, Z6
+	VXORPS       Z3, Z3, Z3
+	VMAXPS       Z3, Z6, Z3
+	VMOVUPS      896(CX), Z6
+	VMOVUPS      Z3, K1, Z6
+	VMOVUPS      Z6, 896(CX)
+	VSUBPS       Z7, Z5, Z3
+	VADDPS       Z3, Z4, Z3
+	VMOVUPS      512(CX), Z4
+	VMOVUPS      Z3, K1, Z4
+	VMOVUPS      Z4, 512(CX)
 	VBROADCASTSS bits3d800000<>+0(SB), Z4
 	VMAXPS       Z4, Z2, Z4
 	VSUBPS       128(CX), Z1, Z5
@@ -5489,7 +5553,7 @@ each195:
 	VMOVUPS      192(CX), Z4
 	VMOVUPS      Z6, K1, Z4
 	VMOVUPS      Z4, 192(CX)
-	VBROADCASTSS bits3b000000<>+0(SB), Z4
+	VBROADCASTSS bits39800000<>+0(SB), Z4
 	VMAXPS       Z4, Z2, Z4
 	VSUBPS       256(CX), Z1, Z5
 	VMOVUPS      256(CX), Z6
@@ -5527,7 +5591,7 @@ each195:
 	VBROADCASTSS bits3dcccccd<>+0(SB), Z4
 	VBROADCASTSS bits03aa2425<>+0(SB), Z5
 	VMOVUPS      Z5, Z5
-	VFMADD231PS  512(CX), Z4, Z5
+	VFMADD231PS  640(CX), Z4, Z5
 	VBROADCASTSS bitsbf828f5c<>+0(SB), Z4
 	VMOVUPS      Z2, Z6
 	VFMADD231PS  Z1, Z4, Z6
@@ -5535,15 +5599,15 @@ each195:
 	VADDPS       Z5, Z1, Z1
 	VDIVPS       Z1, Z6, Z1
 	VBROADCASTSS bits3c000000<>+0(SB), Z2
-	VMOVUPS      768(CX), Z4
+	VMOVUPS      1024(CX), Z4
 	VFMADD231PS  Z1, Z2, Z4
 	VBROADCASTSS bitsc0400000<>+0(SB), Z1
 	VBROADCASTSS bits3f800000<>+0(SB), Z2
 	VMAXPS       Z1, Z4, Z1
 	VMINPS       Z2, Z1, Z1
-	VMOVUPS      768(CX), Z2
+	VMOVUPS      1024(CX), Z2
 	VMOVUPS      Z1, K1, Z2
-	VMOVUPS      Z2, 768(CX)
+	VMOVUPS      Z2, 1024(CX)
 	VSUBPS       Z3, Z0, Z1
 	VXORPS       Z2, Z2, Z2
 	VMINPS       Z2, Z1, Z4
@@ -5553,24 +5617,29 @@ each195:
 	VBROADCASTSS bits3e000000<>+0(SB), Z5
 	VSUBPS       Z1, Z4, Z4
 	VFMADD231PS  Z4, Z5, Z1
-	VMOVUPS      768(CX), Z4
+	VMOVUPS      1024(CX), Z4
 	VMAXPS       Z2, Z4, Z2
 	VMULPS       Z2, Z2, Z2
 	VBROADCASTSS bits3e000000<>+0(SB), Z4
 	VMULPS       Z2, Z4, Z2
 	VSUBPS       Z1, Z0, Z0
 	VFMADD231PS  Z0, Z2, Z1
-	VMOVUPS      704(CX), Z0
-	VMOVUPS      Z1, K1, Z0
-	VMOVUPS      Z0, 704(CX)
-	VMOVUPS      960(CX)(BX*1), Z0
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      576(CX), Z2
+	VCMPPS       $0x00, Z0, Z2, K2
+	VMOVUPS      Z1, Z0
+	VMOVUPS      960(CX), K2, Z0
+	VMOVUPS      960(CX), Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 960(CX)
+	VMOVUPS      1216(CX)(BX*1), Z0
 	VSUBPS       Z3, Z0, Z0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
 	VMAXPS       Z1, Z0, Z0
 	VMINPS       Z2, Z0, Z0
-	VMOVUPS      960(CX)(BX*1), Z1
-	VSUBPS       960(CX)(BX*1), Z1, Z1
+	VMOVUPS      1216(CX)(BX*1), Z1
+	VSUBPS       1216(CX)(BX*1), Z1, Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	VMOVUPS      Z1, 8320(DX)(BX*1)
@@ -5598,6 +5667,9 @@ GLOBL bits3f7fc000<>(SB), RODATA|NOPTR, $4
 DATA bits3fc00000<>+0(SB)/4, $0x3fc00000
 GLOBL bits3fc00000<>(SB), RODATA|NOPTR, $4
 
+DATA bits40c00000<>+0(SB)/4, $0x40c00000
+GLOBL bits40c00000<>(SB), RODATA|NOPTR, $4
+
 DATA bits3f7ffc00<>+0(SB)/4, $0x3f7ffc00
 GLOBL bits3f7ffc00<>(SB), RODATA|NOPTR, $4
 
@@ -5607,11 +5679,14 @@ GLOBL bits03aa2425<>(SB), RODATA|NOPTR, $4
 DATA bits3f99999a<>+0(SB)/4, $0x3f99999a
 GLOBL bits3f99999a<>(SB), RODATA|NOPTR, $4
 
+DATA bits3e000000<>+0(SB)/4, $0x3e000000
+GLOBL bits3e000000<>(SB), RODATA|NOPTR, $4
+
 DATA bits3d800000<>+0(SB)/4, $0x3d800000
 GLOBL bits3d800000<>(SB), RODATA|NOPTR, $4
 
-DATA bits3b000000<>+0(SB)/4, $0x3b000000
-GLOBL bits3b000000<>(SB), RODATA|NOPTR, $4
+DATA bits39800000<>+0(SB)/4, $0x39800000
+GLOBL bits39800000<>(SB), RODATA|NOPTR, $4
 
 DATA bits3dcccccd<>+0(SB)/4, $0x3dcccccd
 GLOBL bits3dcccccd<>(SB), RODATA|NOPTR, $4
@@ -5621,9 +5696,6 @@ GLOBL bitsbf828f5c<>(SB), RODATA|NOPTR, $4
 
 DATA bits3c000000<>+0(SB)/4, $0x3c000000
 GLOBL bits3c000000<>(SB), RODATA|NOPTR, $4
-
-DATA bits3e000000<>+0(SB)/4, $0x3e000000
-GLOBL bits3e000000<>(SB), RODATA|NOPTR, $4
 
 // func beginLessonAVX512(call *byte)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -5648,98 +5720,10 @@ TEXT ·beginLessonAVX512(SB), NOSPLIT, $8-8
 
 each197:
 	VBROADCASTSS bits7fffffff<>+0(SB), Z2
-	VANDPS       960(CX)(DI*1), Z2, Z2
-	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
-	VCMPPS       $0x12, Z3, Z2, K1
-	VBROADCASTSS (BX), Z2
-	VXORPS       Z3, Z3, Z3
-	VMOVUPS      Z3, Z3
-	VMOVUPS      Z2, K1, Z3
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x1e, Z2, Z3, K1
-	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
-	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
-	VMOVUPS      960(CX)(DI*1), Z5
-	VMAXPS       Z2, Z5, Z2
-	VMINPS       Z4, Z2, Z2
-	VMOVUPS      Z0, Z0
-	VMOVUPS      Z2, K1, Z0
-	VMOVUPS      Z0, Z0
-	VMOVUPS      Z0, 4224(DX)(DI*1)
-	VMOVUPS      Z3, 128(DX)(DI*1)
-	VADDPS       Z3, Z1, Z1
-	VMOVUPS      Z1, Z1
-	VBROADCASTSS bits7fffffff<>+0(SB), Z2
-	VANDPS       1024(CX)(DI*1), Z2, Z2
-	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
-	VCMPPS       $0x12, Z3, Z2, K1
-	VBROADCASTSS 4(BX), Z2
-	VXORPS       Z3, Z3, Z3
-	VMOVUPS      Z3, Z3
-	VMOVUPS      Z2, K1, Z3
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x1e, Z2, Z3, K1
-	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
-	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
-	VMOVUPS      1024(CX)(DI*1), Z5
-	VMAXPS       Z2, Z5, Z2
-	VMINPS       Z4, Z2, Z2
-	VMOVUPS      Z0, Z0
-	VMOVUPS      Z2, K1, Z0
-	VMOVUPS      Z0, Z0
-	VMOVUPS      Z0, 4288(DX)(DI*1)
-	VMOVUPS      Z3, 192(DX)(DI*1)
-	VADDPS       Z3, Z1, Z1
-	VMOVUPS      Z1, Z1
-	VBROADCASTSS bits7fffffff<>+0(SB), Z2
-	VANDPS       1088(CX)(DI*1), Z2, Z2
-	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
-	VCMPPS       $0x12, Z3, Z2, K1
-	VBROADCASTSS 8(BX), Z2
-	VXORPS       Z3, Z3, Z3
-	VMOVUPS      Z3, Z3
-	VMOVUPS      Z2, K1, Z3
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x1e, Z2, Z3, K1
-	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
-	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
-	VMOVUPS      1088(CX)(DI*1), Z5
-	VMAXPS       Z2, Z5, Z2
-	VMINPS       Z4, Z2, Z2
-	VMOVUPS      Z0, Z0
-	VMOVUPS      Z2, K1, Z0
-	VMOVUPS      Z0, Z0
-	VMOVUPS      Z0, 4352(DX)(DI*1)
-	VMOVUPS      Z3, 256(DX)(DI*1)
-	VADDPS       Z3, Z1, Z1
-	VMOVUPS      Z1, Z1
-	VBROADCASTSS bits7fffffff<>+0(SB), Z2
-	VANDPS       1152(CX)(DI*1), Z2, Z2
-	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
-	VCMPPS       $0x12, Z3, Z2, K1
-	VBROADCASTSS 12(BX), Z2
-	VXORPS       Z3, Z3, Z3
-	VMOVUPS      Z3, Z3
-	VMOVUPS      Z2, K1, Z3
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x1e, Z2, Z3, K1
-	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
-	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
-	VMOVUPS      1152(CX)(DI*1), Z5
-	VMAXPS       Z2, Z5, Z2
-	VMINPS       Z4, Z2, Z2
-	VMOVUPS      Z0, Z0
-	VMOVUPS      Z2, K1, Z0
-	VMOVUPS      Z0, Z0
-	VMOVUPS      Z0, 4416(DX)(DI*1)
-	VMOVUPS      Z3, 320(DX)(DI*1)
-	VADDPS       Z3, Z1, Z1
-	VMOVUPS      Z1, Z1
-	VBROADCASTSS bits7fffffff<>+0(SB), Z2
 	VANDPS       1216(CX)(DI*1), Z2, Z2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
 	VCMPPS       $0x12, Z3, Z2, K1
-	VBROADCASTSS 16(BX), Z2
+	VBROADCASTSS (BX), Z2
 	VXORPS       Z3, Z3, Z3
 	VMOVUPS      Z3, Z3
 	VMOVUPS      Z2, K1, Z3
@@ -5753,15 +5737,15 @@ each197:
 	VMOVUPS      Z0, Z0
 	VMOVUPS      Z2, K1, Z0
 	VMOVUPS      Z0, Z0
-	VMOVUPS      Z0, 4480(DX)(DI*1)
-	VMOVUPS      Z3, 384(DX)(DI*1)
+	VMOVUPS      Z0, 4224(DX)(DI*1)
+	VMOVUPS      Z3, 128(DX)(DI*1)
 	VADDPS       Z3, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VBROADCASTSS bits7fffffff<>+0(SB), Z2
 	VANDPS       1280(CX)(DI*1), Z2, Z2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
 	VCMPPS       $0x12, Z3, Z2, K1
-	VBROADCASTSS 20(BX), Z2
+	VBROADCASTSS 4(BX), Z2
 	VXORPS       Z3, Z3, Z3
 	VMOVUPS      Z3, Z3
 	VMOVUPS      Z2, K1, Z3
@@ -5775,15 +5759,15 @@ each197:
 	VMOVUPS      Z0, Z0
 	VMOVUPS      Z2, K1, Z0
 	VMOVUPS      Z0, Z0
-	VMOVUPS      Z0, 4544(DX)(DI*1)
-	VMOVUPS      Z3, 448(DX)(DI*1)
+	VMOVUPS      Z0, 4288(DX)(DI*1)
+	VMOVUPS      Z3, 192(DX)(DI*1)
 	VADDPS       Z3, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VBROADCASTSS bits7fffffff<>+0(SB), Z2
 	VANDPS       1344(CX)(DI*1), Z2, Z2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
 	VCMPPS       $0x12, Z3, Z2, K1
-	VBROADCASTSS 24(BX), Z2
+	VBROADCASTSS 8(BX), Z2
 	VXORPS       Z3, Z3, Z3
 	VMOVUPS      Z3, Z3
 	VMOVUPS      Z2, K1, Z3
@@ -5797,12 +5781,100 @@ each197:
 	VMOVUPS      Z0, Z0
 	VMOVUPS      Z2, K1, Z0
 	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4352(DX)(DI*1)
+	VMOVUPS      Z3, 256(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1408(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 12(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1408(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4416(DX)(DI*1)
+	VMOVUPS      Z3, 320(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1472(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 16(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1472(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4480(DX)(DI*1)
+	VMOVUPS      Z3, 384(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1536(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 20(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1536(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z0, 4544(DX)(DI*1)
+	VMOVUPS      Z3, 448(DX)(DI*1)
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       1600(CX)(DI*1), Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	VCMPPS       $0x12, Z3, Z2, K1
+	VBROADCASTSS 24(BX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z2, K1, Z3
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
+	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
+	VMOVUPS      1600(CX)(DI*1), Z5
+	VMAXPS       Z2, Z5, Z2
+	VMINPS       Z4, Z2, Z2
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, K1, Z0
+	VMOVUPS      Z0, Z0
 	VMOVUPS      Z0, 4608(DX)(DI*1)
 	VMOVUPS      Z3, 512(DX)(DI*1)
 	VADDPS       Z3, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VBROADCASTSS bits7fffffff<>+0(SB), Z2
-	VANDPS       1408(CX)(DI*1), Z2, Z2
+	VANDPS       1664(CX)(DI*1), Z2, Z2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
 	VCMPPS       $0x12, Z3, Z2, K1
 	VBROADCASTSS 28(BX), Z2
@@ -5813,7 +5885,7 @@ each197:
 	VCMPPS       $0x1e, Z2, Z3, K1
 	VBROADCASTSS bitsfb4097ce<>+0(SB), Z2
 	VBROADCASTSS bits7b4097ce<>+0(SB), Z4
-	VMOVUPS      1408(CX)(DI*1), Z5
+	VMOVUPS      1664(CX)(DI*1), Z5
 	VMAXPS       Z2, Z5, Z2
 	VMINPS       Z4, Z2, Z2
 	VMOVUPS      Z0, Z0
@@ -5967,6 +6039,7 @@ done202:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z4, Z4, Z4
+	VBROADCASTSS bits41800000<>+0(SB), Z5
 	MOVQ         384(AX), AX
 	SHLQ         $0x09, AX
 	XORQ         CX, CX
@@ -5974,65 +6047,89 @@ done202:
 	JZ           done204
 
 each203:
-	VMULPS      128(DX)(CX*1), Z3, Z5
-	VMOVUPS     Z5, 128(DX)(CX*1)
-	VMULPS      Z1, Z5, Z1
-	VMOVUPS     Z1, 2176(DX)(CX*1)
-	VMOVUPS     Z5, Z1
-	VMULPS      4224(DX)(CX*1), Z0, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMULPS      192(DX)(CX*1), Z3, Z5
-	VMOVUPS     Z5, 192(DX)(CX*1)
-	VMULPS      Z1, Z5, Z1
-	VMOVUPS     Z1, 2240(DX)(CX*1)
-	VMOVUPS     Z5, Z1
-	VMULPS      4288(DX)(CX*1), Z0, Z5
-	VFMADD231PS Z5, Z5, Z4
-	VMULPS      256(DX)(CX*1), Z3, Z5
-	VMOVUPS     Z5, 256(DX)(CX*1)
-	VMULPS      Z1, Z5, Z1
-	VMOVUPS     Z1, 2304(DX)(CX*1)
-	VMOVUPS     Z5, Z1
-	VMULPS      4352(DX)(CX*1), Z0, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMULPS      320(DX)(CX*1), Z3, Z5
-	VMOVUPS     Z5, 320(DX)(CX*1)
-	VMULPS      Z1, Z5, Z1
-	VMOVUPS     Z1, 2368(DX)(CX*1)
-	VMOVUPS     Z5, Z1
-	VMULPS      4416(DX)(CX*1), Z0, Z5
-	VFMADD231PS Z5, Z5, Z4
-	VMULPS      384(DX)(CX*1), Z3, Z5
-	VMOVUPS     Z5, 384(DX)(CX*1)
-	VMULPS      Z1, Z5, Z1
-	VMOVUPS     Z1, 2432(DX)(CX*1)
-	VMOVUPS     Z5, Z1
-	VMULPS      4480(DX)(CX*1), Z0, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMULPS      448(DX)(CX*1), Z3, Z5
-	VMOVUPS     Z5, 448(DX)(CX*1)
-	VMULPS      Z1, Z5, Z1
-	VMOVUPS     Z1, 2496(DX)(CX*1)
-	VMOVUPS     Z5, Z1
-	VMULPS      4544(DX)(CX*1), Z0, Z5
-	VFMADD231PS Z5, Z5, Z4
-	VMULPS      512(DX)(CX*1), Z3, Z5
-	VMOVUPS     Z5, 512(DX)(CX*1)
-	VMULPS      Z1, Z5, Z1
-	VMOVUPS     Z1, 2560(DX)(CX*1)
-	VMOVUPS     Z5, Z1
-	VMULPS      4608(DX)(CX*1), Z0, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMULPS      576(DX)(CX*1), Z3, Z5
-	VMOVUPS     Z5, 576(DX)(CX*1)
-	VMULPS      Z1, Z5, Z1
-	VMOVUPS     Z1, 2624(DX)(CX*1)
-	VMOVUPS     Z5, Z1
-	VMULPS      4672(DX)(CX*1), Z0, Z5
-	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+512, CX
-	CMPQ        CX, AX
-	JB          each203
+	VMULPS  128(DX)(CX*1), Z3, Z6
+	VMOVUPS Z6, 128(DX)(CX*1)
+	VMULPS  Z1, Z6, Z1
+	VMOVUPS Z1, 2176(DX)(CX*1)
+	VMOVUPS Z6, Z1
+	VMULPS  4224(DX)(CX*1), Z0, Z6
+	VMULPS  Z6, Z6, Z6
+	VMINPS  Z5, Z6, Z6
+	VADDPS  Z6, Z2, Z2
+	VMOVUPS Z2, Z2
+	VMULPS  192(DX)(CX*1), Z3, Z6
+	VMOVUPS Z6, 192(DX)(CX*1)
+	VMULPS  Z1, Z6, Z1
+	VMOVUPS Z1, 2240(DX)(CX*1)
+	VMOVUPS Z6, Z1
+	VMULPS  4288(DX)(CX*1), Z0, Z6
+	VMULPS  Z6, Z6, Z6
+	VMINPS  Z5, Z6, Z6
+	VADDPS  Z6, Z4, Z4
+	VMOVUPS Z4, Z4
+	VMULPS  256(DX)(CX*1), Z3, Z6
+	VMOVUPS Z6, 256(DX)(CX*1)
+	VMULPS  Z1, Z6, Z1
+	VMOVUPS Z1, 2304(DX)(CX*1)
+	VMOVUPS Z6, Z1
+	VMULPS  4352(DX)(CX*1), Z0, Z6
+	VMULPS  Z6, Z6, Z6
+	VMINPS  Z5, Z6, Z6
+	VADDPS  Z6, Z2, Z2
+	VMOVUPS Z2, Z2
+	VMULPS  320(DX)(CX*1), Z3, Z6
+	VMOVUPS Z6, 320(DX)(CX*1)
+	VMULPS  Z1, Z6, Z1
+	VMOVUPS Z1, 2368(DX)(CX*1)
+	VMOVUPS Z6, Z1
+	VMULPS  4416(DX)(CX*1), Z0, Z6
+	VMULPS  Z6, Z6, Z6
+	VMINPS  Z5, Z6, Z6
+	VADDPS  Z6, Z4, Z4
+	VMOVUPS Z4, Z4
+	VMULPS  384(DX)(CX*1), Z3, Z6
+	VMOVUPS Z6, 384(DX)(CX*1)
+	VMULPS  Z1, Z6, Z1
+	VMOVUPS Z1, 2432(DX)(CX*1)
+	VMOVUPS Z6, Z1
+	VMULPS  4480(DX)(CX*1), Z0, Z6
+	VMULPS  Z6, Z6, Z6
+	VMINPS  Z5, Z6, Z6
+	VADDPS  Z6, Z2, Z2
+	VMOVUPS Z2, Z2
+	VMULPS  448(DX)(CX*1), Z3, Z6
+	VMOVUPS Z6, 448(DX)(CX*1)
+	VMULPS  Z1, Z6, Z1
+	VMOVUPS Z1, 2496(DX)(CX*1)
+	VMOVUPS Z6, Z1
+	VMULPS  4544(DX)(CX*1), Z0, Z6
+	VMULPS  Z6, Z6, Z6
+	VMINPS  Z5, Z6, Z6
+	VADDPS  Z6, Z4, Z4
+	VMOVUPS Z4, Z4
+	VMULPS  512(DX)(CX*1), Z3, Z6
+	VMOVUPS Z6, 512(DX)(CX*1)
+	VMULPS  Z1, Z6, Z1
+	VMOVUPS Z1, 2560(DX)(CX*1)
+	VMOVUPS Z6, Z1
+	VMULPS  4608(DX)(CX*1), Z0, Z6
+	VMULPS  Z6, Z6, Z6
+	VMINPS  Z5, Z6, Z6
+	VADDPS  Z6, Z2, Z2
+	VMOVUPS Z2, Z2
+	VMULPS  576(DX)(CX*1), Z3, Z6
+	VMOVUPS Z6, 576(DX)(CX*1)
+	VMULPS  Z1, Z6, Z1
+	VMOVUPS Z1, 2624(DX)(CX*1)
+	VMOVUPS Z6, Z1
+	VMULPS  4672(DX)(CX*1), Z0, Z6
+	VMULPS  Z6, Z6, Z6
+	VMINPS  Z5, Z6, Z6
+	VADDPS  Z6, Z4, Z4
+	VMOVUPS Z4, Z4
+	ADDQ    $+512, CX
+	CMPQ    CX, AX
+	JB      each203
 
 done204:
 	VADDPS   Z4, Z2, Z0
@@ -6155,7 +6252,8 @@ done206:
 	VXORPS       Z3, Z3, Z3
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
-	VXORPS       Z6, Z6, Z6
+	VBROADCASTSS bits41800000<>+0(SB), Z6
+	VXORPS       Z7, Z7, Z7
 	MOVQ         384(AX), SI
 	SHLQ         $0x09, SI
 	XORQ         DI, DI
@@ -6163,222 +6261,267 @@ done206:
 	JZ           done211
 
 each210:
-	VMOVUPS          6272(DX)(DI*1), Z7
-	VSUBPS           Z0, Z7, Z7
-	VMULPS           128(DX)(DI*1), Z7, Z7
-	VMULPS           Z1, Z7, Z8
-	VFMADD231PS      Z8, Z8, Z2
-	VSUBPS           Z6, Z7, Z6
-	VMULPS           2176(DX)(DI*1), Z6, Z8
-	VMOVUPS          Z7, Z6
-	VMOVUPS          Z8, 6272(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z8, Z7, Z7
-	VFMADD231PS.BCST (BX), Z7, Z4
-	VMOVUPS          6336(DX)(DI*1), Z7
-	VSUBPS           Z0, Z7, Z7
-	VMULPS           192(DX)(DI*1), Z7, Z7
-	VMULPS           Z1, Z7, Z8
-	VFMADD231PS      Z8, Z8, Z3
-	VSUBPS           Z6, Z7, Z6
-	VMULPS           2240(DX)(DI*1), Z6, Z8
-	VMOVUPS          Z7, Z6
-	VMOVUPS          Z8, 6336(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z8, Z7, Z7
-	VFMADD231PS.BCST 4(BX), Z7, Z5
-	VMOVUPS          6400(DX)(DI*1), Z7
-	VSUBPS           Z0, Z7, Z7
-	VMULPS           256(DX)(DI*1), Z7, Z7
-	VMULPS           Z1, Z7, Z8
-	VFMADD231PS      Z8, Z8, Z2
-	VSUBPS           Z6, Z7, Z6
-	VMULPS           2304(DX)(DI*1), Z6, Z8
-	VMOVUPS          Z7, Z6
-	VMOVUPS          Z8, 6400(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z8, Z7, Z7
-	VFMADD231PS.BCST 8(BX), Z7, Z4
-	VMOVUPS          6464(DX)(DI*1), Z7
-	VSUBPS           Z0, Z7, Z7
-	VMULPS           320(DX)(DI*1), Z7, Z7
-	VMULPS           Z1, Z7, Z8
-	VFMADD231PS      Z8, Z8, Z3
-	VSUBPS           Z6, Z7, Z6
-	VMULPS           2368(DX)(DI*1), Z6, Z8
-	VMOVUPS          Z7, Z6
-	VMOVUPS          Z8, 6464(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z8, Z7, Z7
-	VFMADD231PS.BCST 12(BX), Z7, Z5
-	VMOVUPS          6528(DX)(DI*1), Z7
-	VSUBPS           Z0, Z7, Z7
-	VMULPS           384(DX)(DI*1), Z7, Z7
-	VMULPS           Z1, Z7, Z8
-	VFMADD231PS      Z8, Z8, Z2
-	VSUBPS           Z6, Z7, Z6
-	VMULPS           2432(DX)(DI*1), Z6, Z8
-	VMOVUPS          Z7, Z6
-	VMOVUPS          Z8, 6528(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z8, Z7, Z7
-	VFMADD231PS.BCST 16(BX), Z7, Z4
-	VMOVUPS          6592(DX)(DI*1), Z7
-	VSUBPS           Z0, Z7, Z7
-	VMULPS           448(DX)(DI*1), Z7, Z7
-	VMULPS           Z1, Z7, Z8
-	VFMADD231PS      Z8, Z8, Z3
-	VSUBPS           Z6, Z7, Z6
-	VMULPS           2496(DX)(DI*1), Z6, Z8
-	VMOVUPS          Z7, Z6
-	VMOVUPS          Z8, 6592(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z8, Z7, Z7
-	VFMADD231PS.BCST 20(BX), Z7, Z5
-	VMOVUPS          6656(DX)(DI*1), Z7
-	VSUBPS           Z0, Z7, Z7
-	VMULPS           512(DX)(DI*1), Z7, Z7
-	VMULPS           Z1, Z7, Z8
-	VFMADD231PS      Z8, Z8, Z2
-	VSUBPS           Z6, Z7, Z6
-	VMULPS           2560(DX)(DI*1), Z6, Z8
-	VMOVUPS          Z7, Z6
-	VMOVUPS          Z8, 6656(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z8, Z7, Z7
-	VFMADD231PS.BCST 24(BX), Z7, Z4
-	VMOVUPS          6720(DX)(DI*1), Z7
-	VSUBPS           Z0, Z7, Z7
-	VMULPS           576(DX)(DI*1), Z7, Z7
-	VMULPS           Z1, Z7, Z8
-	VFMADD231PS      Z8, Z8, Z3
-	VSUBPS           Z6, Z7, Z6
-	VMULPS           2624(DX)(DI*1), Z6, Z8
-	VMOVUPS          Z7, Z6
-	VMOVUPS          Z8, 6720(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z8, Z7, Z7
-	VFMADD231PS.BCST 28(BX), Z7, Z5
+	VMOVUPS          6272(DX)(DI*1), Z8
+	VSUBPS           Z0, Z8, Z8
+	VMULPS           128(DX)(DI*1), Z8, Z8
+	VMULPS           Z1, Z8, Z9
+	VMULPS           Z9, Z9, Z9
+	VMINPS           Z6, Z9, Z9
+	VADDPS           Z9, Z2, Z2
+	VMOVUPS          Z2, Z2
+	VSUBPS           Z7, Z8, Z7
+	VMULPS           2176(DX)(DI*1), Z7, Z9
+	VMOVUPS          Z8, Z7
+	VMOVUPS          Z9, 6272(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z9, Z8, Z8
+	VFMADD231PS.BCST (BX), Z8, Z4
+	VMOVUPS          6336(DX)(DI*1), Z8
+	VSUBPS           Z0, Z8, Z8
+	VMULPS           192(DX)(DI*1), Z8, Z8
+	VMULPS           Z1, Z8, Z9
+	VMULPS           Z9, Z9, Z9
+	VMINPS           Z6, Z9, Z9
+	VADDPS           Z9, Z3, Z3
+	VMOVUPS          Z3, Z3
+	VSUBPS           Z7, Z8, Z7
+	VMULPS           2240(DX)(DI*1), Z7, Z9
+	VMOVUPS          Z8, Z7
+	VMOVUPS          Z9, 6336(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z9, Z8, Z8
+	VFMADD231PS.BCST 4(BX), Z8, Z5
+	VMOVUPS          6400(DX)(DI*1), Z8
+	VSUBPS           Z0, Z8, Z8
+	VMULPS           256(DX)(DI*1), Z8, Z8
+	VMULPS           Z1, Z8, Z9
+	VMULPS           Z9, Z9, Z9
+	VMINPS           Z6, Z9, Z9
+	VADDPS           Z9, Z2, Z2
+	VMOVUPS          Z2, Z2
+	VSUBPS           Z7, Z8, Z7
+	VMULPS           2304(DX)(DI*1), Z7, Z9
+	VMOVUPS          Z8, Z7
+	VMOVUPS          Z9, 6400(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z9, Z8, Z8
+	VFMADD231PS.BCST 8(BX), Z8, Z4
+	VMOVUPS          6464(DX)(DI*1), Z8
+	VSUBPS           Z0, Z8, Z8
+	VMULPS           320(DX)(DI*1), Z8, Z8
+	VMULPS           Z1, Z8, Z9
+	VMULPS           Z9, Z9, Z9
+	VMINPS           Z6, Z9, Z9
+	VADDPS           Z9, Z3, Z3
+	VMOVUPS          Z3, Z3
+	VSUBPS           Z7, Z8, Z7
+	VMULPS           2368(DX)(DI*1), Z7, Z9
+	VMOVUPS          Z8, Z7
+	VMOVUPS          Z9, 6464(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z9, Z8, Z8
+	VFMADD231PS.BCST 12(BX), Z8, Z5
+	VMOVUPS          6528(DX)(DI*1), Z8
+	VSUBPS           Z0, Z8, Z8
+	VMULPS           384(DX)(DI*1), Z8, Z8
+	VMULPS           Z1, Z8, Z9
+	VMULPS           Z9, Z9, Z9
+	VMINPS           Z6, Z9, Z9
+	VADDPS           Z9, Z2, Z2
+	VMOVUPS          Z2, Z2
+	VSUBPS           Z7, Z8, Z7
+	VMULPS           2432(DX)(DI*1), Z7, Z9
+	VMOVUPS          Z8, Z7
+	VMOVUPS          Z9, 6528(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z9, Z8, Z8
+	VFMADD231PS.BCST 16(BX), Z8, Z4
+	VMOVUPS          6592(DX)(DI*1), Z8
+	VSUBPS           Z0, Z8, Z8
+	VMULPS           448(DX)(DI*1), Z8, Z8
+	VMULPS           Z1, Z8, Z9
+	VMULPS           Z9, Z9, Z9
+	VMINPS           Z6, Z9, Z9
+	VADDPS           Z9, Z3, Z3
+	VMOVUPS          Z3, Z3
+	VSUBPS           Z7, Z8, Z7
+	VMULPS           2496(DX)(DI*1), Z7, Z9
+	VMOVUPS          Z8, Z7
+	VMOVUPS          Z9, 6592(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z9, Z8, Z8
+	VFMADD231PS.BCST 20(BX), Z8, Z5
+	VMOVUPS          6656(DX)(DI*1), Z8
+	VSUBPS           Z0, Z8, Z8
+	VMULPS           512(DX)(DI*1), Z8, Z8
+	VMULPS           Z1, Z8, Z9
+	VMULPS           Z9, Z9, Z9
+	VMINPS           Z6, Z9, Z9
+	VADDPS           Z9, Z2, Z2
+	VMOVUPS          Z2, Z2
+	VSUBPS           Z7, Z8, Z7
+	VMULPS           2560(DX)(DI*1), Z7, Z9
+	VMOVUPS          Z8, Z7
+	VMOVUPS          Z9, 6656(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z9, Z8, Z8
+	VFMADD231PS.BCST 24(BX), Z8, Z4
+	VMOVUPS          6720(DX)(DI*1), Z8
+	VSUBPS           Z0, Z8, Z8
+	VMULPS           576(DX)(DI*1), Z8, Z8
+	VMULPS           Z1, Z8, Z9
+	VMULPS           Z9, Z9, Z9
+	VMINPS           Z6, Z9, Z9
+	VADDPS           Z9, Z3, Z3
+	VMOVUPS          Z3, Z3
+	VSUBPS           Z7, Z8, Z7
+	VMULPS           2624(DX)(DI*1), Z7, Z9
+	VMOVUPS          Z8, Z7
+	VMOVUPS          Z9, 6720(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z9, Z8, Z8
+	VFMADD231PS.BCST 28(BX), Z8, Z5
 	ADDQ             $+32, BX
 	ADDQ             $+512, DI
 	CMPQ             DI, SI
 	JB               each210
 
 done211:
-	MOVQ         464(AX), BX
-	SHLQ         $0x06, BX
-	VADDPS       Z3, Z2, Z0
-	VBROADCASTSS bits7149f2ca<>+0(SB), Z1
-	VMINPS       Z1, Z0, Z0
-	VMOVUPS      Z0, 10368(DX)(BX*1)
-	VADDPS       Z5, Z4, Z0
-	VMOVUPS      Z0, Z1
-	JMP          end212
+	MOVQ    464(AX), BX
+	SHLQ    $0x06, BX
+	VADDPS  Z3, Z2, Z0
+	VMOVUPS Z0, 10368(DX)(BX*1)
+	VADDPS  Z5, Z4, Z0
+	VMOVUPS Z0, Z1
+	JMP     end212
 
 skip209:
-	MOVQ    320(AX), BX
-	MOVQ    496(AX), SI
-	SHLQ    $0x02, SI
-	LEAQ    (BX)(SI*1), BX
-	LEAQ    (BX), BX
-	VMOVUPS 64(DX), Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    384(AX), SI
-	SHLQ    $0x09, SI
-	XORQ    DI, DI
-	TESTQ   SI, SI
-	JZ      done214
+	MOVQ         320(AX), BX
+	MOVQ         496(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	LEAQ         (BX), BX
+	VMOVUPS      64(DX), Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VBROADCASTSS bits41800000<>+0(SB), Z6
+	MOVQ         384(AX), SI
+	SHLQ         $0x09, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done214
 
 each213:
-	VMOVUPS          6272(DX)(DI*1), Z6
-	VSUBPS           Z0, Z6, Z6
-	VMULPS           128(DX)(DI*1), Z6, Z6
-	VMULPS           Z1, Z6, Z7
-	VFMADD231PS      Z7, Z7, Z2
-	VMOVUPS          Z6, 6272(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z6, Z7, Z6
-	VFMADD231PS.BCST (BX), Z6, Z4
-	VMOVUPS          6336(DX)(DI*1), Z6
-	VSUBPS           Z0, Z6, Z6
-	VMULPS           192(DX)(DI*1), Z6, Z6
-	VMULPS           Z1, Z6, Z7
-	VFMADD231PS      Z7, Z7, Z3
-	VMOVUPS          Z6, 6336(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z6, Z7, Z6
-	VFMADD231PS.BCST 4(BX), Z6, Z5
-	VMOVUPS          6400(DX)(DI*1), Z6
-	VSUBPS           Z0, Z6, Z6
-	VMULPS           256(DX)(DI*1), Z6, Z6
-	VMULPS           Z1, Z6, Z7
-	VFMADD231PS      Z7, Z7, Z2
-	VMOVUPS          Z6, 6400(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z6, Z7, Z6
-	VFMADD231PS.BCST 8(BX), Z6, Z4
-	VMOVUPS          6464(DX)(DI*1), Z6
-	VSUBPS           Z0, Z6, Z6
-	VMULPS           320(DX)(DI*1), Z6, Z6
-	VMULPS           Z1, Z6, Z7
-	VFMADD231PS      Z7, Z7, Z3
-	VMOVUPS          Z6, 6464(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z6, Z7, Z6
-	VFMADD231PS.BCST 12(BX), Z6, Z5
-	VMOVUPS          6528(DX)(DI*1), Z6
-	VSUBPS           Z0, Z6, Z6
-	VMULPS           384(DX)(DI*1), Z6, Z6
-	VMULPS           Z1, Z6, Z7
-	VFMADD231PS      Z7, Z7, Z2
-	VMOVUPS          Z6, 6528(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z6, Z7, Z6
-	VFMADD231PS.BCST 16(BX), Z6, Z4
-	VMOVUPS          6592(DX)(DI*1), Z6
-	VSUBPS           Z0, Z6, Z6
-	VMULPS           448(DX)(DI*1), Z6, Z6
-	VMULPS           Z1, Z6, Z7
-	VFMADD231PS      Z7, Z7, Z3
-	VMOVUPS          Z6, 6592(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z6, Z7, Z6
-	VFMADD231PS.BCST 20(BX), Z6, Z5
-	VMOVUPS          6656(DX)(DI*1), Z6
-	VSUBPS           Z0, Z6, Z6
-	VMULPS           512(DX)(DI*1), Z6, Z6
-	VMULPS           Z1, Z6, Z7
-	VFMADD231PS      Z7, Z7, Z2
-	VMOVUPS          Z6, 6656(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z6, Z7, Z6
-	VFMADD231PS.BCST 24(BX), Z6, Z4
-	VMOVUPS          6720(DX)(DI*1), Z6
-	VSUBPS           Z0, Z6, Z6
-	VMULPS           576(DX)(DI*1), Z6, Z6
-	VMULPS           Z1, Z6, Z7
-	VFMADD231PS      Z7, Z7, Z3
-	VMOVUPS          Z6, 6720(DX)(DI*1)
-	VBROADCASTSS     bits7fffffff<>+0(SB), Z7
-	VANDPS           Z6, Z7, Z6
-	VFMADD231PS.BCST 28(BX), Z6, Z5
+	VMOVUPS          6272(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           128(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VMULPS           Z8, Z8, Z8
+	VMINPS           Z6, Z8, Z8
+	VADDPS           Z8, Z2, Z2
+	VMOVUPS          Z2, Z2
+	VMOVUPS          Z7, 6272(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z7, Z8, Z7
+	VFMADD231PS.BCST (BX), Z7, Z4
+	VMOVUPS          6336(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           192(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VMULPS           Z8, Z8, Z8
+	VMINPS           Z6, Z8, Z8
+	VADDPS           Z8, Z3, Z3
+	VMOVUPS          Z3, Z3
+	VMOVUPS          Z7, 6336(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z7, Z8, Z7
+	VFMADD231PS.BCST 4(BX), Z7, Z5
+	VMOVUPS          6400(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           256(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VMULPS           Z8, Z8, Z8
+	VMINPS           Z6, Z8, Z8
+	VADDPS           Z8, Z2, Z2
+	VMOVUPS          Z2, Z2
+	VMOVUPS          Z7, 6400(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z7, Z8, Z7
+	VFMADD231PS.BCST 8(BX), Z7, Z4
+	VMOVUPS          6464(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           320(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VMULPS           Z8, Z8, Z8
+	VMINPS           Z6, Z8, Z8
+	VADDPS           Z8, Z3, Z3
+	VMOVUPS          Z3, Z3
+	VMOVUPS          Z7, 6464(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z7, Z8, Z7
+	VFMADD231PS.BCST 12(BX), Z7, Z5
+	VMOVUPS          6528(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           384(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VMULPS           Z8, Z8, Z8
+	VMINPS           Z6, Z8, Z8
+	VADDPS           Z8, Z2, Z2
+	VMOVUPS          Z2, Z2
+	VMOVUPS          Z7, 6528(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z7, Z8, Z7
+	VFMADD231PS.BCST 16(BX), Z7, Z4
+	VMOVUPS          6592(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           448(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VMULPS           Z8, Z8, Z8
+	VMINPS           Z6, Z8, Z8
+	VADDPS           Z8, Z3, Z3
+	VMOVUPS          Z3, Z3
+	VMOVUPS          Z7, 6592(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z7, Z8, Z7
+	VFMADD231PS.BCST 20(BX), Z7, Z5
+	VMOVUPS          6656(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           512(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VMULPS           Z8, Z8, Z8
+	VMINPS           Z6, Z8, Z8
+	VADDPS           Z8, Z2, Z2
+	VMOVUPS          Z2, Z2
+	VMOVUPS          Z7, 6656(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z7, Z8, Z7
+	VFMADD231PS.BCST 24(BX), Z7, Z4
+	VMOVUPS          6720(DX)(DI*1), Z7
+	VSUBPS           Z0, Z7, Z7
+	VMULPS           576(DX)(DI*1), Z7, Z7
+	VMULPS           Z1, Z7, Z8
+	VMULPS           Z8, Z8, Z8
+	VMINPS           Z6, Z8, Z8
+	VADDPS           Z8, Z3, Z3
+	VMOVUPS          Z3, Z3
+	VMOVUPS          Z7, 6720(DX)(DI*1)
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z8
+	VANDPS           Z7, Z8, Z7
+	VFMADD231PS.BCST 28(BX), Z7, Z5
 	ADDQ             $+32, BX
 	ADDQ             $+512, DI
 	CMPQ             DI, SI
 	JB               each213
 
 done214:
-	MOVQ         464(AX), BX
-	SHLQ         $0x06, BX
-	VADDPS       Z3, Z2, Z0
-	VBROADCASTSS bits7149f2ca<>+0(SB), Z1
-	VMINPS       Z1, Z0, Z0
-	VMOVUPS      Z0, 10368(DX)(BX*1)
-	VADDPS       Z5, Z4, Z0
-	VMOVUPS      Z0, Z1
+	MOVQ    464(AX), BX
+	SHLQ    $0x06, BX
+	VADDPS  Z3, Z2, Z0
+	VMOVUPS Z0, 10368(DX)(BX*1)
+	VADDPS  Z5, Z4, Z0
+	VMOVUPS Z0, Z1
 
 end212:
 	MOVQ         320(AX), BX
@@ -6388,9 +6531,9 @@ end212:
 	MOVQ         464(AX), SI
 	SHLQ         $0x06, SI
 	VBROADCASTSS bits03aa2425<>+0(SB), Z0
-	VMOVUPS      3008(CX)(SI*1), Z2
+	VMOVUPS      3264(CX)(SI*1), Z2
 	VCMPPS       $0x11, Z0, Z2, K1
-	VMOVUPS      3008(CX)(SI*1), Z0
+	VMOVUPS      3264(CX)(SI*1), Z0
 	VMOVUPS      Z1, K1, Z0
 	VBROADCASTSS bits3d000000<>+0(SB), Z2
 	VMULPS       (DX), Z2, Z2
@@ -6408,7 +6551,7 @@ end212:
 	VXORPS       Z2, Z2, Z2
 	VMOVUPS      Z2, Z2
 	VMOVUPS      Z0, K1, Z2
-	VMOVUPS      Z2, 3008(CX)(SI*1)
+	VMOVUPS      Z2, 3264(CX)(SI*1)
 	VBROADCASTSS bits03aa2425<>+0(SB), Z2
 	VMAXPS       Z2, Z0, Z0
 	VBROADCASTSS 136(BX), Z2
@@ -6532,9 +6675,6 @@ done220:
 	VZEROUPPER
 	RET
 
-DATA bits7149f2ca<>+0(SB)/4, $0x7149f2ca
-GLOBL bits7149f2ca<>(SB), RODATA|NOPTR, $4
-
 DATA bits3d000000<>+0(SB)/4, $0x3d000000
 GLOBL bits3d000000<>(SB), RODATA|NOPTR, $4
 
@@ -6552,195 +6692,199 @@ TEXT ·chooseAVX512(SB), NOSPLIT, $8-8
 	VMOVUPS      (DX), Z0
 	MOVQ         320(AX), BX
 	VBROADCASTSS 128(BX), Z1
-	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
+	MOVQ         320(AX), BX
+	LEAQ         380(BX), BX
+	MOVQ         400(AX), SI
+	SHLQ         $0x06, SI
+	LEAQ         (CX)(SI*1), SI
+	VXORPS       Z2, Z2, Z2
+	LEAQ         (BX), BX
+	MOVQ         408(AX), DI
+	SHLQ         $0x06, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done222
+
+each221:
+	VMOVUPS          (SI)(R8*1), Z3
+	VFMADD231PS.BCST (BX), Z3, Z2
+	ADDQ             $+128, BX
+	ADDQ             $+64, R8
+	CMPQ             R8, DI
+	JB               each221
+
+done222:
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VSUBPS       3392(CX), Z3, Z3
+	VMULPS       1088(CX), Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
 	MOVQ         392(AX), BX
 	SHLQ         $0x06, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done222
+	JZ           done224
 
-each221:
-	VMINPS  10368(DX)(SI*1), Z2, Z2
-	VMOVUPS Z2, Z2
+each223:
+	VMINPS  10368(DX)(SI*1), Z3, Z3
+	VMOVUPS Z3, Z3
 	ADDQ    $+256, SI
 	CMPQ    SI, BX
-	JB      each221
+	JB      each223
 
-done222:
-	VXORPS Z3, Z3, Z3
+done224:
+	VXORPS Z4, Z4, Z4
 	MOVQ   392(AX), BX
 	SHLQ   $0x06, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done224
-
-each223:
-	VMOVUPS      10368(DX)(SI*1), Z4
-	VSUBPS       Z2, Z4, Z4
-	VBROADCASTSS bits40000000<>+0(SB), Z5
-	VMULPS       Z4, Z5, Z4
-	VMOVUPS      10368(DX)(SI*1), Z5
-	VADDPS       Z2, Z5, Z5
-	VBROADCASTSS bits03aa2425<>+0(SB), Z6
-	VADDPS       Z6, Z5, Z5
-	VDIVPS       Z5, Z4, Z4
-	VMOVUPS      Z4, 10368(DX)(SI*1)
-	VFMADD231PS  3136(CX)(SI*1), Z4, Z3
-	ADDQ         $+256, SI
-	CMPQ         SI, BX
-	JB           each223
-
-done224:
-	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
-	MOVQ         392(AX), BX
-	SHLQ         $0x06, BX
-	XORQ         SI, SI
-	TESTQ        BX, BX
-	JZ           done226
+	JZ     done226
 
 each225:
-	VXORPS       Z4, Z4, Z4
-	VCMPPS       $0x00, Z4, Z1, K1
-	VXORPS       Z4, Z4, Z4
-	VMOVUPS      10432(DX)(SI*1), Z5
-	VCMPPS       $0x1e, Z4, Z5, K2
-	KANDW        K1, K2, K1
-	VBROADCASTSS bits3d4ccccd<>+0(SB), Z4
-	VMOVUPS      3200(CX)(SI*1), Z5
-	VCMPPS       $0x11, Z4, Z5, K2
-	KANDW        K1, K2, K1
-	VMAXPS       10368(DX)(SI*1), Z3, Z4
 	VMOVUPS      10368(DX)(SI*1), Z5
-	VMOVUPS      Z4, K1, Z5
-	VBROADCASTSS bitsb9000000<>+0(SB), Z4
-	VMOVUPS      Z5, Z5
-	VFMADD231PS  3072(CX)(SI*1), Z4, Z5
-	VMOVUPS      3072(CX)(SI*1), Z4
-	VFMADD231PS  Z5, Z0, Z4
-	VMOVUPS      Z4, 3072(CX)(SI*1)
-	VMINPS       Z4, Z2, Z2
-	VMOVUPS      Z2, Z2
+	VSUBPS       Z3, Z5, Z5
+	VBROADCASTSS bits40000000<>+0(SB), Z6
+	VMULPS       Z5, Z6, Z5
+	VMOVUPS      10368(DX)(SI*1), Z6
+	VADDPS       Z3, Z6, Z6
+	VBROADCASTSS bits03aa2425<>+0(SB), Z7
+	VADDPS       Z7, Z6, Z6
+	VDIVPS       Z6, Z5, Z5
+	VMOVUPS      Z5, 10368(DX)(SI*1)
+	VFMADD231PS  3392(CX)(SI*1), Z5, Z4
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
 	JB           each225
 
 done226:
-	MOVQ  392(AX), BX
-	SHLQ  $0x06, BX
-	XORQ  SI, SI
-	TESTQ BX, BX
-	JZ    done228
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	MOVQ         392(AX), BX
+	SHLQ         $0x06, BX
+	XORQ         SI, SI
+	TESTQ        BX, BX
+	JZ           done228
 
 each227:
-	VMOVUPS      3072(CX)(SI*1), Z3
-	VSUBPS       Z2, Z3, Z3
-	VBROADCASTSS bits43960000<>+0(SB), Z4
-	VMINPS       Z4, Z3, Z3
-	VMOVUPS      Z3, 3072(CX)(SI*1)
+	VXORPS       Z5, Z5, Z5
+	VCMPPS       $0x00, Z5, Z1, K1
+	VXORPS       Z5, Z5, Z5
+	VMOVUPS      10432(DX)(SI*1), Z6
+	VCMPPS       $0x1e, Z5, Z6, K2
+	KANDW        K1, K2, K1
+	VBROADCASTSS bits3d4ccccd<>+0(SB), Z5
+	VMOVUPS      3456(CX)(SI*1), Z6
+	VCMPPS       $0x11, Z5, Z6, K2
+	KANDW        K1, K2, K1
+	VMAXPS       10368(DX)(SI*1), Z4, Z5
+	VMOVUPS      10368(DX)(SI*1), Z6
+	VMOVUPS      Z5, K1, Z6
+	VBROADCASTSS bitsb9000000<>+0(SB), Z5
+	VMOVUPS      Z6, Z6
+	VFMADD231PS  3328(CX)(SI*1), Z5, Z6
+	VMOVUPS      3328(CX)(SI*1), Z5
+	VFMADD231PS  Z6, Z0, Z5
+	VMOVUPS      Z5, 3328(CX)(SI*1)
+	VMINPS       Z5, Z3, Z3
+	VMOVUPS      Z3, Z3
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
 	JB           each227
 
 done228:
-	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
-	MOVQ         392(AX), BX
-	SHLQ         $0x06, BX
-	XORQ         SI, SI
-	TESTQ        BX, BX
-	JZ           done230
-
-each229:
-	VMOVUPS 3072(CX)(SI*1), Z3
-	VADDPS  10432(DX)(SI*1), Z3, Z3
-	VMINPS  Z3, Z2, Z2
-	VMOVUPS Z2, Z2
-	ADDQ    $+256, SI
-	CMPQ    SI, BX
-	JB      each229
-
-done230:
-	VXORPS Z3, Z3, Z3
-	MOVQ   392(AX), BX
-	SHLQ   $0x06, BX
-	XORQ   SI, SI
-	TESTQ  BX, BX
-	JZ     done232
-
-each231:
-	VMOVUPS      3072(CX)(SI*1), Z4
-	VADDPS       10432(DX)(SI*1), Z4, Z4
-	VSUBPS       Z2, Z4, Z4
-	VBROADCASTSS bits41a00000<>+0(SB), Z5
-	VSUBPS       Z4, Z5, Z4
-	VXORPS       Z5, Z5, Z5
-	VMAXPS       Z5, Z4, Z4
-	VMULPS       Z4, Z4, Z4
-	VMOVUPS      Z4, 10368(DX)(SI*1)
-	VADDPS       Z4, Z3, Z3
-	VMOVUPS      Z3, Z3
-	ADDQ         $+256, SI
-	CMPQ         SI, BX
-	JB           each231
-
-done232:
 	MOVQ  392(AX), BX
 	SHLQ  $0x06, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done234
+	JZ    done230
+
+each229:
+	VMOVUPS      3328(CX)(SI*1), Z4
+	VSUBPS       Z3, Z4, Z4
+	VBROADCASTSS bits43960000<>+0(SB), Z5
+	VMINPS       Z5, Z4, Z4
+	VMOVUPS      Z4, 3328(CX)(SI*1)
+	ADDQ         $+256, SI
+	CMPQ         SI, BX
+	JB           each229
+
+done230:
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
+	MOVQ         392(AX), BX
+	SHLQ         $0x06, BX
+	XORQ         SI, SI
+	TESTQ        BX, BX
+	JZ           done232
+
+each231:
+	VMOVUPS 3328(CX)(SI*1), Z4
+	VADDPS  10432(DX)(SI*1), Z4, Z4
+	VMINPS  Z4, Z3, Z3
+	VMOVUPS Z3, Z3
+	ADDQ    $+256, SI
+	CMPQ    SI, BX
+	JB      each231
+
+done232:
+	VXORPS Z4, Z4, Z4
+	MOVQ   392(AX), BX
+	SHLQ   $0x06, BX
+	XORQ   SI, SI
+	TESTQ  BX, BX
+	JZ     done234
 
 each233:
-	VMOVUPS      10368(DX)(SI*1), Z2
-	VDIVPS       Z3, Z2, Z2
-	VBROADCASTSS bits3c800000<>+0(SB), Z4
-	VMULPS       Z0, Z4, Z4
-	VSUBPS       3136(CX)(SI*1), Z2, Z5
-	VMOVUPS      3136(CX)(SI*1), Z6
-	VFMADD231PS  Z5, Z4, Z6
-	VSUBPS       Z6, Z2, Z4
-	VBROADCASTSS bits7fffffff<>+0(SB), Z5
-	VANDPS       Z4, Z5, Z4
-	VBROADCASTSS bits38d1b717<>+0(SB), Z5
-	VCMPPS       $0x11, Z5, Z4, K1
-	VMOVUPS      Z6, Z4
-	VMOVUPS      Z2, K1, Z4
-	VMOVUPS      Z4, 3136(CX)(SI*1)
-	VMULPS       Z1, Z0, Z2
-	VSUBPS       3200(CX)(SI*1), Z4, Z4
-	VMOVUPS      3200(CX)(SI*1), Z5
-	VFMADD231PS  Z4, Z2, Z5
-	VMOVUPS      Z5, 3200(CX)(SI*1)
+	VMOVUPS      3328(CX)(SI*1), Z5
+	VADDPS       10432(DX)(SI*1), Z5, Z5
+	VSUBPS       Z3, Z5, Z5
+	VBROADCASTSS bits41a00000<>+0(SB), Z6
+	VSUBPS       Z5, Z6, Z5
+	VXORPS       Z6, Z6, Z6
+	VMAXPS       Z6, Z5, Z5
+	VMULPS       Z5, Z5, Z5
+	VMOVUPS      Z5, 10368(DX)(SI*1)
+	VADDPS       Z5, Z4, Z4
+	VMOVUPS      Z4, Z4
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
 	JB           each233
 
 done234:
-	MOVQ   320(AX), DX
-	LEAQ   380(DX), DX
-	MOVQ   400(AX), BX
-	SHLQ   $0x06, BX
-	LEAQ   (CX)(BX*1), BX
-	VXORPS Z0, Z0, Z0
-	LEAQ   (DX), DX
-	MOVQ   408(AX), SI
-	SHLQ   $0x06, SI
-	XORQ   DI, DI
-	TESTQ  SI, SI
-	JZ     done236
+	MOVQ  392(AX), BX
+	SHLQ  $0x06, BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JZ    done236
 
 each235:
-	VMOVUPS          (BX)(DI*1), Z1
-	VFMADD231PS.BCST (DX), Z1, Z0
-	ADDQ             $+128, DX
-	ADDQ             $+64, DI
-	CMPQ             DI, SI
-	JB               each235
+	VMOVUPS      10368(DX)(SI*1), Z3
+	VDIVPS       Z4, Z3, Z3
+	VBROADCASTSS bits3c800000<>+0(SB), Z5
+	VMULPS       Z0, Z5, Z5
+	VSUBPS       3392(CX)(SI*1), Z3, Z6
+	VMOVUPS      3392(CX)(SI*1), Z7
+	VFMADD231PS  Z6, Z5, Z7
+	VSUBPS       Z7, Z3, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z5
+	VBROADCASTSS bits38d1b717<>+0(SB), Z6
+	VCMPPS       $0x11, Z6, Z5, K1
+	VMOVUPS      Z7, Z5
+	VMOVUPS      Z3, K1, Z5
+	VMOVUPS      Z5, 3392(CX)(SI*1)
+	VMULPS       Z1, Z0, Z3
+	VSUBPS       3456(CX)(SI*1), Z5, Z5
+	VMOVUPS      3456(CX)(SI*1), Z6
+	VFMADD231PS  Z5, Z3, Z6
+	VMOVUPS      Z6, 3456(CX)(SI*1)
+	ADDQ         $+256, SI
+	CMPQ         SI, BX
+	JB           each235
 
 done236:
 	MOVQ   400(AX), DX
 	SHLQ   $0x06, DX
 	LEAQ   (CX)(DX*1), DX
-	VXORPS Z1, Z1, Z1
+	VXORPS Z0, Z0, Z0
 	MOVQ   408(AX), BX
 	SHLQ   $0x06, BX
 	XORQ   SI, SI
@@ -6748,7 +6892,7 @@ done236:
 	JZ     done238
 
 each237:
-	VMOVUPS Z1, (DX)(SI*1)
+	VMOVUPS Z0, (DX)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
 	JB      each237
@@ -6762,7 +6906,7 @@ done238:
 	JZ    done240
 
 each239:
-	VMOVUPS 3136(CX)(SI*1), Z1
+	VMOVUPS 3392(CX)(SI*1), Z0
 	MOVQ    (DX), DI
 	SHLQ    $0x06, DI
 	ADDQ    $+8, DX
@@ -6779,9 +6923,9 @@ each239:
 	JZ      done242
 
 each241:
-	VMOVUPS     (R8)(R10*1), Z2
-	VFMADD231PS (DI)(R10*1), Z1, Z2
-	VMOVUPS     Z2, (R8)(R10*1)
+	VMOVUPS     (R8)(R10*1), Z1
+	VFMADD231PS (DI)(R10*1), Z0, Z1
+	VMOVUPS     Z1, (R8)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
 	JB          each241
@@ -6797,7 +6941,7 @@ done240:
 	MOVQ   400(AX), BX
 	SHLQ   $0x06, BX
 	LEAQ   (CX)(BX*1), BX
-	VXORPS Z1, Z1, Z1
+	VXORPS Z0, Z0, Z0
 	LEAQ   (DX), DX
 	MOVQ   408(AX), AX
 	SHLQ   $0x06, AX
@@ -6806,17 +6950,27 @@ done240:
 	JZ     done244
 
 each243:
-	VMOVUPS          (BX)(SI*1), Z2
-	VFMADD231PS.BCST (DX), Z2, Z1
+	VMOVUPS          (BX)(SI*1), Z1
+	VFMADD231PS.BCST (DX), Z1, Z0
 	ADDQ             $+128, DX
 	ADDQ             $+64, SI
 	CMPQ             SI, AX
 	JB               each243
 
 done244:
-	VSUBPS   Z1, Z0, Z0
-	VMOVUPS  Z0, 896(CX)
-	VLDMXCSR (SP)
+	VBROADCASTSS bits3f800000<>+0(SB), Z1
+	VSUBPS       3392(CX), Z1, Z1
+	VMULPS       1088(CX), Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	VSUBPS       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VMOVUPS      576(CX), Z2
+	VCMPPS       $0x00, Z1, Z2, K1
+	VXORPS       Z1, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, K1, Z1
+	VMOVUPS      Z1, 1152(CX)
+	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
 
@@ -16806,28 +16960,30 @@ done190:
 // func subtractAVX2(call *byte)
 // Requires: AVX, FMA3
 TEXT ·subtractAVX2(SB), NOSPLIT, $8-8
-	MOVQ     call+0(FP), AX
-	VSTMXCSR (SP)
-	MOVL     (SP), CX
-	ORL      $0x00008040, CX
-	MOVL     CX, 4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
-	MOVQ     400(AX), BX
-	SHLQ     $0x05, BX
-	LEAQ     (CX)(BX*1), BX
-	MOVQ     344(AX), SI
-	MOVQ     320(AX), DI
-	LEAQ     256(DI), DI
-	MOVQ     384(AX), R8
-	SHLQ     $0x08, R8
-	XORQ     R9, R9
-	TESTQ    R8, R8
-	JZ       done192
+	MOVQ         call+0(FP), AX
+	VSTMXCSR     (SP)
+	MOVL         (SP), CX
+	ORL          $0x00008040, CX
+	MOVL         CX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         656(AX), CX
+	MOVQ         680(AX), DX
+	MOVQ         400(AX), BX
+	SHLQ         $0x05, BX
+	LEAQ         (CX)(BX*1), BX
+	MOVQ         344(AX), SI
+	MOVQ         320(AX), DI
+	LEAQ         256(DI), DI
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	VSUBPS       1696(CX), Y0, Y0
+	VMULPS       544(CX), Y0, Y0
+	MOVQ         384(AX), R8
+	SHLQ         $0x08, R8
+	XORQ         R9, R9
+	TESTQ        R8, R8
+	JZ           done192
 
 each191:
-	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -16835,6 +16991,7 @@ each191:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
 	LEAQ   (DI), R10
 	MOVQ   408(AX), R11
 	SHLQ   $0x05, R11
@@ -16843,77 +17000,77 @@ each191:
 	JZ     done194
 
 each193:
-	VMOVUPS      (BX)(R12*1), Y8
-	VBROADCASTSS (R10), Y9
-	VFMADD231PS  Y9, Y8, Y0
-	VBROADCASTSS 4(R10), Y9
-	VFMADD231PS  Y9, Y8, Y1
-	VBROADCASTSS 8(R10), Y9
-	VFMADD231PS  Y9, Y8, Y2
-	VBROADCASTSS 12(R10), Y9
-	VFMADD231PS  Y9, Y8, Y3
-	VBROADCASTSS 16(R10), Y9
-	VFMADD231PS  Y9, Y8, Y4
-	VBROADCASTSS 20(R10), Y9
-	VFMADD231PS  Y9, Y8, Y5
-	VBROADCASTSS 24(R10), Y9
-	VFMADD231PS  Y9, Y8, Y6
-	VBROADCASTSS 28(R10), Y9
-	VFMADD231PS  Y9, Y8, Y7
+	VMOVUPS      (BX)(R12*1), Y9
+	VBROADCASTSS (R10), Y10
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS 4(R10), Y10
+	VFMADD231PS  Y10, Y9, Y2
+	VBROADCASTSS 8(R10), Y10
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS 12(R10), Y10
+	VFMADD231PS  Y10, Y9, Y4
+	VBROADCASTSS 16(R10), Y10
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS 20(R10), Y10
+	VFMADD231PS  Y10, Y9, Y6
+	VBROADCASTSS 24(R10), Y10
+	VFMADD231PS  Y10, Y9, Y7
+	VBROADCASTSS 28(R10), Y10
+	VFMADD231PS  Y10, Y9, Y8
 	ADDQ         $+128, R10
 	ADDQ         $+32, R12
 	CMPQ         R12, R11
 	JB           each193
 
 done194:
-	VADDPS       416(CX), Y0, Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS (SI), Y8
-	VMOVUPS      448(CX), Y9
-	VFMADD231PS  Y8, Y9, Y0
-	VMOVUPS      Y0, 4160(DX)(R9*1)
-	VADDPS       416(CX), Y1, Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS 4(SI), Y1
-	VMOVUPS      448(CX), Y8
-	VFMADD231PS  Y1, Y8, Y0
-	VMOVUPS      Y0, 4192(DX)(R9*1)
-	VADDPS       416(CX), Y2, Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS 8(SI), Y1
-	VMOVUPS      448(CX), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	VMOVUPS      Y0, 4224(DX)(R9*1)
-	VADDPS       416(CX), Y3, Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS 12(SI), Y1
-	VMOVUPS      448(CX), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	VMOVUPS      Y0, 4256(DX)(R9*1)
-	VADDPS       416(CX), Y4, Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS 16(SI), Y1
-	VMOVUPS      448(CX), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	VMOVUPS      Y0, 4288(DX)(R9*1)
-	VADDPS       416(CX), Y5, Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS 20(SI), Y1
-	VMOVUPS      448(CX), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	VMOVUPS      Y0, 4320(DX)(R9*1)
-	VADDPS       416(CX), Y6, Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS 24(SI), Y1
-	VMOVUPS      448(CX), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	VMOVUPS      Y0, 4352(DX)(R9*1)
-	VADDPS       416(CX), Y7, Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS 28(SI), Y1
-	VMOVUPS      448(CX), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	VMOVUPS      Y0, 4384(DX)(R9*1)
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS (SI), Y9
+	VMOVUPS      576(CX), Y10
+	VFMADD231PS  Y9, Y10, Y1
+	VMOVUPS      Y1, 4160(DX)(R9*1)
+	VADDPS       Y0, Y2, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 4(SI), Y2
+	VMOVUPS      576(CX), Y9
+	VFMADD231PS  Y2, Y9, Y1
+	VMOVUPS      Y1, 4192(DX)(R9*1)
+	VADDPS       Y0, Y3, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 8(SI), Y2
+	VMOVUPS      576(CX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      Y1, 4224(DX)(R9*1)
+	VADDPS       Y0, Y4, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 12(SI), Y2
+	VMOVUPS      576(CX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      Y1, 4256(DX)(R9*1)
+	VADDPS       Y0, Y5, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 16(SI), Y2
+	VMOVUPS      576(CX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      Y1, 4288(DX)(R9*1)
+	VADDPS       Y0, Y6, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 20(SI), Y2
+	VMOVUPS      576(CX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      Y1, 4320(DX)(R9*1)
+	VADDPS       Y0, Y7, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 24(SI), Y2
+	VMOVUPS      576(CX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      Y1, 4352(DX)(R9*1)
+	VADDPS       Y0, Y8, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS 28(SI), Y2
+	VMOVUPS      576(CX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      Y1, 4384(DX)(R9*1)
 	ADDQ         $+32, DI
 	ADDQ         $+32, SI
 	ADDQ         $+256, R9
@@ -16930,7 +17087,7 @@ done192:
 
 each195:
 	VBROADCASTSS bits7fffffff<>+0(SB), Y0
-	VANDPS       480(CX)(BX*1), Y0, Y0
+	VANDPS       608(CX)(BX*1), Y0, Y0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
 	VCMPPS       $0x12, Y1, Y0, Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y1
@@ -16946,7 +17103,7 @@ each195:
 	VMINPS       Y3, Y1, Y1
 	VBROADCASTSS bitsfb4097ce<>+0(SB), Y2
 	VBROADCASTSS bits7b4097ce<>+0(SB), Y3
-	VMOVUPS      480(CX)(BX*1), Y4
+	VMOVUPS      608(CX)(BX*1), Y4
 	VMAXPS       Y2, Y4, Y2
 	VMINPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
@@ -16967,68 +17124,129 @@ each195:
 	VMOVUPS      Y4, (CX)
 	VBROADCASTSS bits3f800000<>+0(SB), Y4
 	VDIVPS       Y3, Y4, Y3
-	VSUBPS       352(CX), Y1, Y4
-	VSUBPS       64(CX), Y2, Y5
-	VSUBPS       96(CX), Y4, Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y5, Y7, Y5
-	VBROADCASTSS bits3f7fc000<>+0(SB), Y7
-	VMULPS       256(CX), Y7, Y7
-	VMAXPS       Y7, Y5, Y5
-	VMOVUPS      256(CX), Y7
-	VBLENDVPS    Y0, Y5, Y7, Y7
-	VMOVUPS      Y7, 256(CX)
+	VSUBPS       64(CX), Y2, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y4, Y5, Y5
+	VBROADCASTSS bits3f7fc000<>+0(SB), Y6
+	VMULPS       320(CX), Y6, Y6
+	VMAXPS       Y6, Y5, Y5
+	VMOVUPS      320(CX), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y6
+	VMOVUPS      Y6, 320(CX)
+	VBROADCASTSS bits3fc00000<>+0(SB), Y6
+	VMULPS       Y5, Y6, Y5
+	VMOVUPS      256(CX), Y6
+	VSUBPS       96(CX), Y6, Y6
+	VSUBPS       Y6, Y4, Y6
 	VBROADCASTSS bits7fffffff<>+0(SB), Y7
 	VANDPS       Y6, Y7, Y6
-	VBROADCASTSS bits3fc00000<>+0(SB), Y7
-	VMULPS       Y5, Y7, Y5
-	VCMPPS       $0x1e, Y5, Y6, Y5
-	VMOVUPS      Y4, Y4
-	VBLENDVPS    Y5, 96(CX), Y4, Y4
-	VSUBPS       192(CX), Y2, Y5
-	VSUBPS       224(CX), Y4, Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS bits3f7ffc00<>+0(SB), Y7
-	VMULPS       288(CX), Y7, Y7
+	VBROADCASTSS bits40000000<>+0(SB), Y7
+	VMULPS       Y6, Y7, Y6
+	VBROADCASTSS bits40c00000<>+0(SB), Y7
+	VMULPS       352(CX), Y7, Y7
+	VMAXPS       Y7, Y6, Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      256(CX), Y6
+	VSUBPS       96(CX), Y6, Y6
+	VSUBPS       Y6, Y4, Y6
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y6, Y7, Y6
+	VCMPPS       $0x12, Y5, Y6, Y6
+	VMOVUPS      96(CX), Y7
+	VBLENDVPS    Y6, 256(CX), Y7, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VADDPS       288(CX), Y6, Y6
+	VBROADCASTSS bits40000000<>+0(SB), Y8
+	VMINPS       Y8, Y6, Y6
+	VSUBPS       480(CX), Y1, Y8
+	VSUBPS       96(CX), Y1, Y9
+	VSUBPS       Y9, Y4, Y9
+	VBROADCASTSS bits7fffffff<>+0(SB), Y10
+	VANDPS       Y9, Y10, Y9
+	VCMPPS       $0x12, Y5, Y9, Y9
+	VMOVUPS      Y7, Y7
+	VBLENDVPS    Y9, Y1, Y7, Y7
+	VXORPS       Y10, Y10, Y10
+	VMOVUPS      Y6, Y6
+	VBLENDVPS    Y9, Y10, Y6, Y6
+	VSUBPS       96(CX), Y8, Y9
+	VSUBPS       Y9, Y4, Y9
+	VBROADCASTSS bits7fffffff<>+0(SB), Y10
+	VANDPS       Y9, Y10, Y9
+	VCMPPS       $0x12, Y5, Y9, Y5
+	VMOVUPS      Y7, Y7
+	VBLENDVPS    Y5, Y8, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VMOVUPS      Y6, Y6
+	VBLENDVPS    Y5, Y8, Y6, Y6
+	VMOVUPS      288(CX), Y5
+	VBLENDVPS    Y0, Y6, Y5, Y5
+	VMOVUPS      Y5, 288(CX)
+	VBROADCASTSS bits3c800000<>+0(SB), Y5
+	VSUBPS       96(CX), Y7, Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y4, Y6, Y4
+	VSUBPS       352(CX), Y4, Y4
+	VMOVUPS      352(CX), Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      352(CX), Y4
+	VBLENDVPS    Y0, Y6, Y4, Y4
+	VMOVUPS      Y4, 352(CX)
+	VSUBPS       192(CX), Y2, Y4
+	VSUBPS       224(CX), Y7, Y5
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS bits3f7ffc00<>+0(SB), Y6
+	VMULPS       384(CX), Y6, Y6
 	VBROADCASTSS bits7fffffff<>+0(SB), Y8
-	VANDPS       Y5, Y8, Y8
-	VMAXPS       Y7, Y8, Y8
+	VANDPS       Y4, Y8, Y8
+	VMAXPS       Y6, Y8, Y8
 	VBROADCASTSS bits03aa2425<>+0(SB), Y9
 	VMAXPS       Y9, Y8, Y8
-	VMOVUPS      288(CX), Y9
+	VMOVUPS      384(CX), Y9
 	VBLENDVPS    Y0, Y8, Y9, Y9
-	VMOVUPS      Y9, 288(CX)
+	VMOVUPS      Y9, 384(CX)
 	VBROADCASTSS bits3f800000<>+0(SB), Y9
 	VDIVPS       Y8, Y9, Y9
-	VMULPS       Y9, Y7, Y7
-	VMULPS       Y7, Y7, Y7
-	VMULPS       320(CX), Y7, Y7
-	VMULPS       Y9, Y5, Y5
-	VMULPS       Y5, Y5, Y5
-	VBROADCASTSS bits3f99999a<>+0(SB), Y10
-	VMULPS       Y5, Y10, Y5
-	VADDPS       Y5, Y7, Y10
-	VSQRTPS      Y10, Y10
-	VMULPS       Y10, Y8, Y8
-	VXORPS       Y10, Y10, Y10
-	VSUBPS       Y8, Y10, Y10
-	VMAXPS       Y10, Y6, Y10
-	VMINPS       Y8, Y10, Y8
-	VMULPS       Y9, Y8, Y10
+	VMULPS       Y9, Y6, Y6
+	VMULPS       Y6, Y6, Y6
+	VMULPS       Y9, Y4, Y4
+	VMULPS       Y4, Y4, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y10
+	VSUBPS       Y3, Y10, Y10
+	VMULPS       416(CX), Y6, Y11
+	VMOVUPS      Y11, Y11
+	VFMADD231PS  Y4, Y10, Y11
+	VMOVUPS      416(CX), Y12
+	VBLENDVPS    Y0, Y11, Y12, Y12
+	VMOVUPS      Y12, 416(CX)
+	VMULPS       448(CX), Y6, Y6
+	VBROADCASTSS bits3f99999a<>+0(SB), Y11
+	VMULPS       Y4, Y11, Y4
+	VBROADCASTSS bits3e000000<>+0(SB), Y11
+	VMOVUPS      Y4, Y12
+	VFMADD231PS  Y6, Y11, Y12
+	VSQRTPS      Y12, Y11
+	VMULPS       Y11, Y8, Y8
+	VXORPS       Y11, Y11, Y11
+	VSUBPS       Y8, Y11, Y11
+	VMAXPS       Y11, Y5, Y11
+	VMINPS       Y8, Y11, Y8
+	VMULPS       Y9, Y8, Y11
 	VMULPS       Y9, Y8, Y9
-	VFNMADD231PS Y9, Y10, Y5
-	VBROADCASTSS bits3f800000<>+0(SB), Y9
-	VSUBPS       Y3, Y9, Y9
-	VMOVUPS      Y7, Y7
-	VFMADD231PS  Y5, Y9, Y7
-	VXORPS       Y5, Y5, Y5
-	VMAXPS       Y5, Y7, Y5
-	VMOVUPS      320(CX), Y7
-	VBLENDVPS    Y0, Y5, Y7, Y7
-	VMOVUPS      Y7, 320(CX)
-	VSUBPS       Y8, Y6, Y5
-	VADDPS       Y5, Y4, Y4
+	VFNMADD231PS Y9, Y11, Y4
+	VMOVUPS      Y6, Y6
+	VFMADD231PS  Y4, Y10, Y6
+	VXORPS       Y4, Y4, Y4
+	VMAXPS       Y4, Y6, Y4
+	VMOVUPS      448(CX), Y6
+	VBLENDVPS    Y0, Y4, Y6, Y6
+	VMOVUPS      Y6, 448(CX)
+	VSUBPS       Y8, Y5, Y4
+	VADDPS       Y4, Y7, Y4
+	VMOVUPS      256(CX), Y5
+	VBLENDVPS    Y0, Y4, Y5, Y5
+	VMOVUPS      Y5, 256(CX)
 	VBROADCASTSS bits3d800000<>+0(SB), Y5
 	VMAXPS       Y5, Y3, Y5
 	VSUBPS       64(CX), Y2, Y6
@@ -17043,7 +17261,7 @@ each195:
 	VMOVUPS      96(CX), Y5
 	VBLENDVPS    Y0, Y7, Y5, Y5
 	VMOVUPS      Y5, 96(CX)
-	VBROADCASTSS bits3b000000<>+0(SB), Y5
+	VBROADCASTSS bits39800000<>+0(SB), Y5
 	VMAXPS       Y5, Y3, Y5
 	VSUBPS       128(CX), Y2, Y6
 	VMOVUPS      128(CX), Y7
@@ -17081,7 +17299,7 @@ each195:
 	VBROADCASTSS bits3dcccccd<>+0(SB), Y5
 	VBROADCASTSS bits03aa2425<>+0(SB), Y6
 	VMOVUPS      Y6, Y6
-	VFMADD231PS  256(CX), Y5, Y6
+	VFMADD231PS  320(CX), Y5, Y6
 	VBROADCASTSS bitsbf828f5c<>+0(SB), Y5
 	VMOVUPS      Y3, Y7
 	VFMADD231PS  Y2, Y5, Y7
@@ -17089,15 +17307,15 @@ each195:
 	VADDPS       Y6, Y2, Y2
 	VDIVPS       Y2, Y7, Y2
 	VBROADCASTSS bits3c000000<>+0(SB), Y3
-	VMOVUPS      384(CX), Y5
+	VMOVUPS      512(CX), Y5
 	VFMADD231PS  Y2, Y3, Y5
 	VBROADCASTSS bitsc0400000<>+0(SB), Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VMAXPS       Y2, Y5, Y2
 	VMINPS       Y3, Y2, Y2
-	VMOVUPS      384(CX), Y3
+	VMOVUPS      512(CX), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y3
-	VMOVUPS      Y3, 384(CX)
+	VMOVUPS      Y3, 512(CX)
 	VSUBPS       Y4, Y1, Y2
 	VXORPS       Y3, Y3, Y3
 	VMINPS       Y3, Y2, Y5
@@ -17107,24 +17325,29 @@ each195:
 	VBROADCASTSS bits3e000000<>+0(SB), Y6
 	VSUBPS       Y2, Y5, Y5
 	VFMADD231PS  Y5, Y6, Y2
-	VMOVUPS      384(CX), Y5
+	VMOVUPS      512(CX), Y5
 	VMAXPS       Y3, Y5, Y3
 	VMULPS       Y3, Y3, Y3
 	VBROADCASTSS bits3e000000<>+0(SB), Y5
 	VMULPS       Y3, Y5, Y3
 	VSUBPS       Y2, Y1, Y1
 	VFMADD231PS  Y1, Y3, Y2
-	VMOVUPS      352(CX), Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      288(CX), Y3
+	VCMPPS       $0x00, Y1, Y3, Y1
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y1, 480(CX), Y2, Y2
+	VMOVUPS      480(CX), Y1
 	VBLENDVPS    Y0, Y2, Y1, Y1
-	VMOVUPS      Y1, 352(CX)
-	VMOVUPS      480(CX)(BX*1), Y1
+	VMOVUPS      Y1, 480(CX)
+	VMOVUPS      608(CX)(BX*1), Y1
 	VSUBPS       Y4, Y1, Y1
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	VMAXPS       Y2, Y1, Y1
 	VMINPS       Y3, Y1, Y1
-	VMOVUPS      480(CX)(BX*1), Y2
-	VSUBPS       480(CX)(BX*1), Y2, Y2
+	VMOVUPS      608(CX)(BX*1), Y2
+	VSUBPS       608(CX)(BX*1), Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVUPS      Y2, 4160(DX)(BX*1)
@@ -17160,98 +17383,10 @@ TEXT ·beginLessonAVX2(SB), NOSPLIT, $8-8
 
 each197:
 	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       480(CX)(DI*1), Y2, Y2
-	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
-	VCMPPS       $0x12, Y3, Y2, Y2
-	VBROADCASTSS (BX), Y3
-	VXORPS       Y4, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VBLENDVPS    Y2, Y3, Y4, Y4
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x1e, Y2, Y4, Y2
-	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
-	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
-	VMOVUPS      480(CX)(DI*1), Y6
-	VMAXPS       Y3, Y6, Y3
-	VMINPS       Y5, Y3, Y3
-	VMOVUPS      Y0, Y0
-	VBLENDVPS    Y2, Y3, Y0, Y0
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, 2112(DX)(DI*1)
-	VMOVUPS      Y4, 64(DX)(DI*1)
-	VADDPS       Y4, Y1, Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       512(CX)(DI*1), Y2, Y2
-	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
-	VCMPPS       $0x12, Y3, Y2, Y2
-	VBROADCASTSS 4(BX), Y3
-	VXORPS       Y4, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VBLENDVPS    Y2, Y3, Y4, Y4
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x1e, Y2, Y4, Y2
-	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
-	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
-	VMOVUPS      512(CX)(DI*1), Y6
-	VMAXPS       Y3, Y6, Y3
-	VMINPS       Y5, Y3, Y3
-	VMOVUPS      Y0, Y0
-	VBLENDVPS    Y2, Y3, Y0, Y0
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, 2144(DX)(DI*1)
-	VMOVUPS      Y4, 96(DX)(DI*1)
-	VADDPS       Y4, Y1, Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       544(CX)(DI*1), Y2, Y2
-	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
-	VCMPPS       $0x12, Y3, Y2, Y2
-	VBROADCASTSS 8(BX), Y3
-	VXORPS       Y4, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VBLENDVPS    Y2, Y3, Y4, Y4
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x1e, Y2, Y4, Y2
-	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
-	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
-	VMOVUPS      544(CX)(DI*1), Y6
-	VMAXPS       Y3, Y6, Y3
-	VMINPS       Y5, Y3, Y3
-	VMOVUPS      Y0, Y0
-	VBLENDVPS    Y2, Y3, Y0, Y0
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, 2176(DX)(DI*1)
-	VMOVUPS      Y4, 128(DX)(DI*1)
-	VADDPS       Y4, Y1, Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       576(CX)(DI*1), Y2, Y2
-	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
-	VCMPPS       $0x12, Y3, Y2, Y2
-	VBROADCASTSS 12(BX), Y3
-	VXORPS       Y4, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VBLENDVPS    Y2, Y3, Y4, Y4
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x1e, Y2, Y4, Y2
-	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
-	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
-	VMOVUPS      576(CX)(DI*1), Y6
-	VMAXPS       Y3, Y6, Y3
-	VMINPS       Y5, Y3, Y3
-	VMOVUPS      Y0, Y0
-	VBLENDVPS    Y2, Y3, Y0, Y0
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, 2208(DX)(DI*1)
-	VMOVUPS      Y4, 160(DX)(DI*1)
-	VADDPS       Y4, Y1, Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS bits7fffffff<>+0(SB), Y2
 	VANDPS       608(CX)(DI*1), Y2, Y2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	VCMPPS       $0x12, Y3, Y2, Y2
-	VBROADCASTSS 16(BX), Y3
+	VBROADCASTSS (BX), Y3
 	VXORPS       Y4, Y4, Y4
 	VMOVUPS      Y4, Y4
 	VBLENDVPS    Y2, Y3, Y4, Y4
@@ -17265,15 +17400,15 @@ each197:
 	VMOVUPS      Y0, Y0
 	VBLENDVPS    Y2, Y3, Y0, Y0
 	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, 2240(DX)(DI*1)
-	VMOVUPS      Y4, 192(DX)(DI*1)
+	VMOVUPS      Y0, 2112(DX)(DI*1)
+	VMOVUPS      Y4, 64(DX)(DI*1)
 	VADDPS       Y4, Y1, Y1
 	VMOVUPS      Y1, Y1
 	VBROADCASTSS bits7fffffff<>+0(SB), Y2
 	VANDPS       640(CX)(DI*1), Y2, Y2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	VCMPPS       $0x12, Y3, Y2, Y2
-	VBROADCASTSS 20(BX), Y3
+	VBROADCASTSS 4(BX), Y3
 	VXORPS       Y4, Y4, Y4
 	VMOVUPS      Y4, Y4
 	VBLENDVPS    Y2, Y3, Y4, Y4
@@ -17287,15 +17422,15 @@ each197:
 	VMOVUPS      Y0, Y0
 	VBLENDVPS    Y2, Y3, Y0, Y0
 	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, 2272(DX)(DI*1)
-	VMOVUPS      Y4, 224(DX)(DI*1)
+	VMOVUPS      Y0, 2144(DX)(DI*1)
+	VMOVUPS      Y4, 96(DX)(DI*1)
 	VADDPS       Y4, Y1, Y1
 	VMOVUPS      Y1, Y1
 	VBROADCASTSS bits7fffffff<>+0(SB), Y2
 	VANDPS       672(CX)(DI*1), Y2, Y2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	VCMPPS       $0x12, Y3, Y2, Y2
-	VBROADCASTSS 24(BX), Y3
+	VBROADCASTSS 8(BX), Y3
 	VXORPS       Y4, Y4, Y4
 	VMOVUPS      Y4, Y4
 	VBLENDVPS    Y2, Y3, Y4, Y4
@@ -17309,12 +17444,100 @@ each197:
 	VMOVUPS      Y0, Y0
 	VBLENDVPS    Y2, Y3, Y0, Y0
 	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2176(DX)(DI*1)
+	VMOVUPS      Y4, 128(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       704(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 12(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      704(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2208(DX)(DI*1)
+	VMOVUPS      Y4, 160(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       736(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 16(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      736(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2240(DX)(DI*1)
+	VMOVUPS      Y4, 192(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       768(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 20(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      768(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 2272(DX)(DI*1)
+	VMOVUPS      Y4, 224(DX)(DI*1)
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       800(CX)(DI*1), Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	VCMPPS       $0x12, Y3, Y2, Y2
+	VBROADCASTSS 24(BX), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
+	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
+	VMOVUPS      800(CX)(DI*1), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y0, Y0
+	VBLENDVPS    Y2, Y3, Y0, Y0
+	VMOVUPS      Y0, Y0
 	VMOVUPS      Y0, 2304(DX)(DI*1)
 	VMOVUPS      Y4, 256(DX)(DI*1)
 	VADDPS       Y4, Y1, Y1
 	VMOVUPS      Y1, Y1
 	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       704(CX)(DI*1), Y2, Y2
+	VANDPS       832(CX)(DI*1), Y2, Y2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	VCMPPS       $0x12, Y3, Y2, Y2
 	VBROADCASTSS 28(BX), Y3
@@ -17325,7 +17548,7 @@ each197:
 	VCMPPS       $0x1e, Y2, Y4, Y2
 	VBROADCASTSS bitsfb4097ce<>+0(SB), Y3
 	VBROADCASTSS bits7b4097ce<>+0(SB), Y5
-	VMOVUPS      704(CX)(DI*1), Y6
+	VMOVUPS      832(CX)(DI*1), Y6
 	VMAXPS       Y3, Y6, Y3
 	VMINPS       Y5, Y3, Y3
 	VMOVUPS      Y0, Y0
@@ -17479,6 +17702,7 @@ done202:
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
+	VBROADCASTSS bits41800000<>+0(SB), Y5
 	MOVQ         384(AX), AX
 	SHLQ         $0x08, AX
 	XORQ         CX, CX
@@ -17486,65 +17710,89 @@ done202:
 	JZ           done204
 
 each203:
-	VMULPS      64(DX)(CX*1), Y4, Y5
-	VMOVUPS     Y5, 64(DX)(CX*1)
-	VMULPS      Y1, Y5, Y1
-	VMOVUPS     Y1, 1088(DX)(CX*1)
-	VMOVUPS     Y5, Y1
-	VMULPS      2112(DX)(CX*1), Y0, Y5
-	VFMADD231PS Y5, Y5, Y2
-	VMULPS      96(DX)(CX*1), Y4, Y5
-	VMOVUPS     Y5, 96(DX)(CX*1)
-	VMULPS      Y1, Y5, Y1
-	VMOVUPS     Y1, 1120(DX)(CX*1)
-	VMOVUPS     Y5, Y1
-	VMULPS      2144(DX)(CX*1), Y0, Y5
-	VFMADD231PS Y5, Y5, Y3
-	VMULPS      128(DX)(CX*1), Y4, Y5
-	VMOVUPS     Y5, 128(DX)(CX*1)
-	VMULPS      Y1, Y5, Y1
-	VMOVUPS     Y1, 1152(DX)(CX*1)
-	VMOVUPS     Y5, Y1
-	VMULPS      2176(DX)(CX*1), Y0, Y5
-	VFMADD231PS Y5, Y5, Y2
-	VMULPS      160(DX)(CX*1), Y4, Y5
-	VMOVUPS     Y5, 160(DX)(CX*1)
-	VMULPS      Y1, Y5, Y1
-	VMOVUPS     Y1, 1184(DX)(CX*1)
-	VMOVUPS     Y5, Y1
-	VMULPS      2208(DX)(CX*1), Y0, Y5
-	VFMADD231PS Y5, Y5, Y3
-	VMULPS      192(DX)(CX*1), Y4, Y5
-	VMOVUPS     Y5, 192(DX)(CX*1)
-	VMULPS      Y1, Y5, Y1
-	VMOVUPS     Y1, 1216(DX)(CX*1)
-	VMOVUPS     Y5, Y1
-	VMULPS      2240(DX)(CX*1), Y0, Y5
-	VFMADD231PS Y5, Y5, Y2
-	VMULPS      224(DX)(CX*1), Y4, Y5
-	VMOVUPS     Y5, 224(DX)(CX*1)
-	VMULPS      Y1, Y5, Y1
-	VMOVUPS     Y1, 1248(DX)(CX*1)
-	VMOVUPS     Y5, Y1
-	VMULPS      2272(DX)(CX*1), Y0, Y5
-	VFMADD231PS Y5, Y5, Y3
-	VMULPS      256(DX)(CX*1), Y4, Y5
-	VMOVUPS     Y5, 256(DX)(CX*1)
-	VMULPS      Y1, Y5, Y1
-	VMOVUPS     Y1, 1280(DX)(CX*1)
-	VMOVUPS     Y5, Y1
-	VMULPS      2304(DX)(CX*1), Y0, Y5
-	VFMADD231PS Y5, Y5, Y2
-	VMULPS      288(DX)(CX*1), Y4, Y5
-	VMOVUPS     Y5, 288(DX)(CX*1)
-	VMULPS      Y1, Y5, Y1
-	VMOVUPS     Y1, 1312(DX)(CX*1)
-	VMOVUPS     Y5, Y1
-	VMULPS      2336(DX)(CX*1), Y0, Y5
-	VFMADD231PS Y5, Y5, Y3
-	ADDQ        $+256, CX
-	CMPQ        CX, AX
-	JB          each203
+	VMULPS  64(DX)(CX*1), Y4, Y6
+	VMOVUPS Y6, 64(DX)(CX*1)
+	VMULPS  Y1, Y6, Y1
+	VMOVUPS Y1, 1088(DX)(CX*1)
+	VMOVUPS Y6, Y1
+	VMULPS  2112(DX)(CX*1), Y0, Y6
+	VMULPS  Y6, Y6, Y6
+	VMINPS  Y5, Y6, Y6
+	VADDPS  Y6, Y2, Y2
+	VMOVUPS Y2, Y2
+	VMULPS  96(DX)(CX*1), Y4, Y6
+	VMOVUPS Y6, 96(DX)(CX*1)
+	VMULPS  Y1, Y6, Y1
+	VMOVUPS Y1, 1120(DX)(CX*1)
+	VMOVUPS Y6, Y1
+	VMULPS  2144(DX)(CX*1), Y0, Y6
+	VMULPS  Y6, Y6, Y6
+	VMINPS  Y5, Y6, Y6
+	VADDPS  Y6, Y3, Y3
+	VMOVUPS Y3, Y3
+	VMULPS  128(DX)(CX*1), Y4, Y6
+	VMOVUPS Y6, 128(DX)(CX*1)
+	VMULPS  Y1, Y6, Y1
+	VMOVUPS Y1, 1152(DX)(CX*1)
+	VMOVUPS Y6, Y1
+	VMULPS  2176(DX)(CX*1), Y0, Y6
+	VMULPS  Y6, Y6, Y6
+	VMINPS  Y5, Y6, Y6
+	VADDPS  Y6, Y2, Y2
+	VMOVUPS Y2, Y2
+	VMULPS  160(DX)(CX*1), Y4, Y6
+	VMOVUPS Y6, 160(DX)(CX*1)
+	VMULPS  Y1, Y6, Y1
+	VMOVUPS Y1, 1184(DX)(CX*1)
+	VMOVUPS Y6, Y1
+	VMULPS  2208(DX)(CX*1), Y0, Y6
+	VMULPS  Y6, Y6, Y6
+	VMINPS  Y5, Y6, Y6
+	VADDPS  Y6, Y3, Y3
+	VMOVUPS Y3, Y3
+	VMULPS  192(DX)(CX*1), Y4, Y6
+	VMOVUPS Y6, 192(DX)(CX*1)
+	VMULPS  Y1, Y6, Y1
+	VMOVUPS Y1, 1216(DX)(CX*1)
+	VMOVUPS Y6, Y1
+	VMULPS  2240(DX)(CX*1), Y0, Y6
+	VMULPS  Y6, Y6, Y6
+	VMINPS  Y5, Y6, Y6
+	VADDPS  Y6, Y2, Y2
+	VMOVUPS Y2, Y2
+	VMULPS  224(DX)(CX*1), Y4, Y6
+	VMOVUPS Y6, 224(DX)(CX*1)
+	VMULPS  Y1, Y6, Y1
+	VMOVUPS Y1, 1248(DX)(CX*1)
+	VMOVUPS Y6, Y1
+	VMULPS  2272(DX)(CX*1), Y0, Y6
+	VMULPS  Y6, Y6, Y6
+	VMINPS  Y5, Y6, Y6
+	VADDPS  Y6, Y3, Y3
+	VMOVUPS Y3, Y3
+	VMULPS  256(DX)(CX*1), Y4, Y6
+	VMOVUPS Y6, 256(DX)(CX*1)
+	VMULPS  Y1, Y6, Y1
+	VMOVUPS Y1, 1280(DX)(CX*1)
+	VMOVUPS Y6, Y1
+	VMULPS  2304(DX)(CX*1), Y0, Y6
+	VMULPS  Y6, Y6, Y6
+	VMINPS  Y5, Y6, Y6
+	VADDPS  Y6, Y2, Y2
+	VMOVUPS Y2, Y2
+	VMULPS  288(DX)(CX*1), Y4, Y6
+	VMOVUPS Y6, 288(DX)(CX*1)
+	VMULPS  Y1, Y6, Y1
+	VMOVUPS Y1, 1312(DX)(CX*1)
+	VMOVUPS Y6, Y1
+	VMULPS  2336(DX)(CX*1), Y0, Y6
+	VMULPS  Y6, Y6, Y6
+	VMINPS  Y5, Y6, Y6
+	VADDPS  Y6, Y3, Y3
+	VMOVUPS Y3, Y3
+	ADDQ    $+256, CX
+	CMPQ    CX, AX
+	JB      each203
 
 done204:
 	VADDPS   Y3, Y2, Y0
@@ -17675,7 +17923,8 @@ done206:
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
-	VXORPS       Y6, Y6, Y6
+	VBROADCASTSS bits41800000<>+0(SB), Y6
+	VXORPS       Y7, Y7, Y7
 	MOVQ         384(AX), SI
 	SHLQ         $0x08, SI
 	XORQ         DI, DI
@@ -17683,238 +17932,283 @@ done206:
 	JZ           done211
 
 each210:
-	VMOVUPS      3136(DX)(DI*1), Y7
-	VSUBPS       Y0, Y7, Y7
-	VMULPS       64(DX)(DI*1), Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y2
-	VSUBPS       Y6, Y7, Y6
-	VMULPS       1088(DX)(DI*1), Y6, Y8
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y8, 3136(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y8, Y7, Y7
-	VBROADCASTSS (BX), Y8
-	VFMADD231PS  Y8, Y7, Y4
-	VMOVUPS      3168(DX)(DI*1), Y7
-	VSUBPS       Y0, Y7, Y7
-	VMULPS       96(DX)(DI*1), Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y3
-	VSUBPS       Y6, Y7, Y6
-	VMULPS       1120(DX)(DI*1), Y6, Y8
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y8, 3168(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y8, Y7, Y7
-	VBROADCASTSS 4(BX), Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VMOVUPS      3200(DX)(DI*1), Y7
-	VSUBPS       Y0, Y7, Y7
-	VMULPS       128(DX)(DI*1), Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y2
-	VSUBPS       Y6, Y7, Y6
-	VMULPS       1152(DX)(DI*1), Y6, Y8
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y8, 3200(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y8, Y7, Y7
-	VBROADCASTSS 8(BX), Y8
-	VFMADD231PS  Y8, Y7, Y4
-	VMOVUPS      3232(DX)(DI*1), Y7
-	VSUBPS       Y0, Y7, Y7
-	VMULPS       160(DX)(DI*1), Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y3
-	VSUBPS       Y6, Y7, Y6
-	VMULPS       1184(DX)(DI*1), Y6, Y8
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y8, 3232(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y8, Y7, Y7
-	VBROADCASTSS 12(BX), Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VMOVUPS      3264(DX)(DI*1), Y7
-	VSUBPS       Y0, Y7, Y7
-	VMULPS       192(DX)(DI*1), Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y2
-	VSUBPS       Y6, Y7, Y6
-	VMULPS       1216(DX)(DI*1), Y6, Y8
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y8, 3264(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y8, Y7, Y7
-	VBROADCASTSS 16(BX), Y8
-	VFMADD231PS  Y8, Y7, Y4
-	VMOVUPS      3296(DX)(DI*1), Y7
-	VSUBPS       Y0, Y7, Y7
-	VMULPS       224(DX)(DI*1), Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y3
-	VSUBPS       Y6, Y7, Y6
-	VMULPS       1248(DX)(DI*1), Y6, Y8
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y8, 3296(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y8, Y7, Y7
-	VBROADCASTSS 20(BX), Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VMOVUPS      3328(DX)(DI*1), Y7
-	VSUBPS       Y0, Y7, Y7
-	VMULPS       256(DX)(DI*1), Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y2
-	VSUBPS       Y6, Y7, Y6
-	VMULPS       1280(DX)(DI*1), Y6, Y8
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y8, 3328(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y8, Y7, Y7
-	VBROADCASTSS 24(BX), Y8
-	VFMADD231PS  Y8, Y7, Y4
-	VMOVUPS      3360(DX)(DI*1), Y7
-	VSUBPS       Y0, Y7, Y7
-	VMULPS       288(DX)(DI*1), Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y3
-	VSUBPS       Y6, Y7, Y6
-	VMULPS       1312(DX)(DI*1), Y6, Y8
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y8, 3360(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y8, Y7, Y7
-	VBROADCASTSS 28(BX), Y8
-	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      3136(DX)(DI*1), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       64(DX)(DI*1), Y8, Y8
+	VMULPS       Y1, Y8, Y9
+	VMULPS       Y9, Y9, Y9
+	VMINPS       Y6, Y9, Y9
+	VADDPS       Y9, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VSUBPS       Y7, Y8, Y7
+	VMULPS       1088(DX)(DI*1), Y7, Y9
+	VMOVUPS      Y8, Y7
+	VMOVUPS      Y9, 3136(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y9, Y8, Y8
+	VBROADCASTSS (BX), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      3168(DX)(DI*1), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       96(DX)(DI*1), Y8, Y8
+	VMULPS       Y1, Y8, Y9
+	VMULPS       Y9, Y9, Y9
+	VMINPS       Y6, Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VSUBPS       Y7, Y8, Y7
+	VMULPS       1120(DX)(DI*1), Y7, Y9
+	VMOVUPS      Y8, Y7
+	VMOVUPS      Y9, 3168(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y9, Y8, Y8
+	VBROADCASTSS 4(BX), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPS      3200(DX)(DI*1), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       128(DX)(DI*1), Y8, Y8
+	VMULPS       Y1, Y8, Y9
+	VMULPS       Y9, Y9, Y9
+	VMINPS       Y6, Y9, Y9
+	VADDPS       Y9, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VSUBPS       Y7, Y8, Y7
+	VMULPS       1152(DX)(DI*1), Y7, Y9
+	VMOVUPS      Y8, Y7
+	VMOVUPS      Y9, 3200(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y9, Y8, Y8
+	VBROADCASTSS 8(BX), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      3232(DX)(DI*1), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       160(DX)(DI*1), Y8, Y8
+	VMULPS       Y1, Y8, Y9
+	VMULPS       Y9, Y9, Y9
+	VMINPS       Y6, Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VSUBPS       Y7, Y8, Y7
+	VMULPS       1184(DX)(DI*1), Y7, Y9
+	VMOVUPS      Y8, Y7
+	VMOVUPS      Y9, 3232(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y9, Y8, Y8
+	VBROADCASTSS 12(BX), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPS      3264(DX)(DI*1), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       192(DX)(DI*1), Y8, Y8
+	VMULPS       Y1, Y8, Y9
+	VMULPS       Y9, Y9, Y9
+	VMINPS       Y6, Y9, Y9
+	VADDPS       Y9, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VSUBPS       Y7, Y8, Y7
+	VMULPS       1216(DX)(DI*1), Y7, Y9
+	VMOVUPS      Y8, Y7
+	VMOVUPS      Y9, 3264(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y9, Y8, Y8
+	VBROADCASTSS 16(BX), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      3296(DX)(DI*1), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       224(DX)(DI*1), Y8, Y8
+	VMULPS       Y1, Y8, Y9
+	VMULPS       Y9, Y9, Y9
+	VMINPS       Y6, Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VSUBPS       Y7, Y8, Y7
+	VMULPS       1248(DX)(DI*1), Y7, Y9
+	VMOVUPS      Y8, Y7
+	VMOVUPS      Y9, 3296(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y9, Y8, Y8
+	VBROADCASTSS 20(BX), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPS      3328(DX)(DI*1), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       256(DX)(DI*1), Y8, Y8
+	VMULPS       Y1, Y8, Y9
+	VMULPS       Y9, Y9, Y9
+	VMINPS       Y6, Y9, Y9
+	VADDPS       Y9, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VSUBPS       Y7, Y8, Y7
+	VMULPS       1280(DX)(DI*1), Y7, Y9
+	VMOVUPS      Y8, Y7
+	VMOVUPS      Y9, 3328(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y9, Y8, Y8
+	VBROADCASTSS 24(BX), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      3360(DX)(DI*1), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       288(DX)(DI*1), Y8, Y8
+	VMULPS       Y1, Y8, Y9
+	VMULPS       Y9, Y9, Y9
+	VMINPS       Y6, Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VSUBPS       Y7, Y8, Y7
+	VMULPS       1312(DX)(DI*1), Y7, Y9
+	VMOVUPS      Y8, Y7
+	VMOVUPS      Y9, 3360(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y9, Y8, Y8
+	VBROADCASTSS 28(BX), Y9
+	VFMADD231PS  Y9, Y8, Y5
 	ADDQ         $+32, BX
 	ADDQ         $+256, DI
 	CMPQ         DI, SI
 	JB           each210
 
 done211:
-	MOVQ         464(AX), BX
-	SHLQ         $0x05, BX
-	VADDPS       Y3, Y2, Y0
-	VBROADCASTSS bits7149f2ca<>+0(SB), Y1
-	VMINPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 5184(DX)(BX*1)
-	VADDPS       Y5, Y4, Y0
-	VMOVUPS      Y0, Y1
-	JMP          end212
+	MOVQ    464(AX), BX
+	SHLQ    $0x05, BX
+	VADDPS  Y3, Y2, Y0
+	VMOVUPS Y0, 5184(DX)(BX*1)
+	VADDPS  Y5, Y4, Y0
+	VMOVUPS Y0, Y1
+	JMP     end212
 
 skip209:
-	MOVQ    320(AX), BX
-	MOVQ    496(AX), SI
-	SHLQ    $0x02, SI
-	LEAQ    (BX)(SI*1), BX
-	LEAQ    (BX), BX
-	VMOVUPS 32(DX), Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	MOVQ    384(AX), SI
-	SHLQ    $0x08, SI
-	XORQ    DI, DI
-	TESTQ   SI, SI
-	JZ      done214
+	MOVQ         320(AX), BX
+	MOVQ         496(AX), SI
+	SHLQ         $0x02, SI
+	LEAQ         (BX)(SI*1), BX
+	LEAQ         (BX), BX
+	VMOVUPS      32(DX), Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VBROADCASTSS bits41800000<>+0(SB), Y6
+	MOVQ         384(AX), SI
+	SHLQ         $0x08, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done214
 
 each213:
-	VMOVUPS      3136(DX)(DI*1), Y6
-	VSUBPS       Y0, Y6, Y6
-	VMULPS       64(DX)(DI*1), Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y2
-	VMOVUPS      Y6, 3136(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y6, Y7, Y6
-	VBROADCASTSS (BX), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VMOVUPS      3168(DX)(DI*1), Y6
-	VSUBPS       Y0, Y6, Y6
-	VMULPS       96(DX)(DI*1), Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y3
-	VMOVUPS      Y6, 3168(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y6, Y7, Y6
-	VBROADCASTSS 4(BX), Y7
-	VFMADD231PS  Y7, Y6, Y5
-	VMOVUPS      3200(DX)(DI*1), Y6
-	VSUBPS       Y0, Y6, Y6
-	VMULPS       128(DX)(DI*1), Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y2
-	VMOVUPS      Y6, 3200(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y6, Y7, Y6
-	VBROADCASTSS 8(BX), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VMOVUPS      3232(DX)(DI*1), Y6
-	VSUBPS       Y0, Y6, Y6
-	VMULPS       160(DX)(DI*1), Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y3
-	VMOVUPS      Y6, 3232(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y6, Y7, Y6
-	VBROADCASTSS 12(BX), Y7
-	VFMADD231PS  Y7, Y6, Y5
-	VMOVUPS      3264(DX)(DI*1), Y6
-	VSUBPS       Y0, Y6, Y6
-	VMULPS       192(DX)(DI*1), Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y2
-	VMOVUPS      Y6, 3264(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y6, Y7, Y6
-	VBROADCASTSS 16(BX), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VMOVUPS      3296(DX)(DI*1), Y6
-	VSUBPS       Y0, Y6, Y6
-	VMULPS       224(DX)(DI*1), Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y3
-	VMOVUPS      Y6, 3296(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y6, Y7, Y6
-	VBROADCASTSS 20(BX), Y7
-	VFMADD231PS  Y7, Y6, Y5
-	VMOVUPS      3328(DX)(DI*1), Y6
-	VSUBPS       Y0, Y6, Y6
-	VMULPS       256(DX)(DI*1), Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y2
-	VMOVUPS      Y6, 3328(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y6, Y7, Y6
-	VBROADCASTSS 24(BX), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VMOVUPS      3360(DX)(DI*1), Y6
-	VSUBPS       Y0, Y6, Y6
-	VMULPS       288(DX)(DI*1), Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y3
-	VMOVUPS      Y6, 3360(DX)(DI*1)
-	VBROADCASTSS bits7fffffff<>+0(SB), Y7
-	VANDPS       Y6, Y7, Y6
-	VBROADCASTSS 28(BX), Y7
-	VFMADD231PS  Y7, Y6, Y5
+	VMOVUPS      3136(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       64(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VMULPS       Y8, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VADDPS       Y8, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y7, 3136(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y7, Y8, Y7
+	VBROADCASTSS (BX), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      3168(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       96(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VMULPS       Y8, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VADDPS       Y8, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y7, 3168(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y7, Y8, Y7
+	VBROADCASTSS 4(BX), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      3200(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       128(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VMULPS       Y8, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VADDPS       Y8, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y7, 3200(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y7, Y8, Y7
+	VBROADCASTSS 8(BX), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      3232(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       160(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VMULPS       Y8, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VADDPS       Y8, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y7, 3232(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y7, Y8, Y7
+	VBROADCASTSS 12(BX), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      3264(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       192(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VMULPS       Y8, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VADDPS       Y8, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y7, 3264(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y7, Y8, Y7
+	VBROADCASTSS 16(BX), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      3296(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       224(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VMULPS       Y8, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VADDPS       Y8, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y7, 3296(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y7, Y8, Y7
+	VBROADCASTSS 20(BX), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      3328(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       256(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VMULPS       Y8, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VADDPS       Y8, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y7, 3328(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y7, Y8, Y7
+	VBROADCASTSS 24(BX), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      3360(DX)(DI*1), Y7
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       288(DX)(DI*1), Y7, Y7
+	VMULPS       Y1, Y7, Y8
+	VMULPS       Y8, Y8, Y8
+	VMINPS       Y6, Y8, Y8
+	VADDPS       Y8, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y7, 3360(DX)(DI*1)
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y7, Y8, Y7
+	VBROADCASTSS 28(BX), Y8
+	VFMADD231PS  Y8, Y7, Y5
 	ADDQ         $+32, BX
 	ADDQ         $+256, DI
 	CMPQ         DI, SI
 	JB           each213
 
 done214:
-	MOVQ         464(AX), BX
-	SHLQ         $0x05, BX
-	VADDPS       Y3, Y2, Y0
-	VBROADCASTSS bits7149f2ca<>+0(SB), Y1
-	VMINPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 5184(DX)(BX*1)
-	VADDPS       Y5, Y4, Y0
-	VMOVUPS      Y0, Y1
+	MOVQ    464(AX), BX
+	SHLQ    $0x05, BX
+	VADDPS  Y3, Y2, Y0
+	VMOVUPS Y0, 5184(DX)(BX*1)
+	VADDPS  Y5, Y4, Y0
+	VMOVUPS Y0, Y1
 
 end212:
 	MOVQ         320(AX), BX
@@ -17924,9 +18218,9 @@ end212:
 	MOVQ         464(AX), SI
 	SHLQ         $0x05, SI
 	VBROADCASTSS bits03aa2425<>+0(SB), Y0
-	VMOVUPS      1504(CX)(SI*1), Y2
+	VMOVUPS      1632(CX)(SI*1), Y2
 	VCMPPS       $0x11, Y0, Y2, Y0
-	VMOVUPS      1504(CX)(SI*1), Y2
+	VMOVUPS      1632(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VBROADCASTSS bits3d000000<>+0(SB), Y0
 	VMULPS       (DX), Y0, Y0
@@ -17944,7 +18238,7 @@ end212:
 	VXORPS       Y3, Y3, Y3
 	VMOVUPS      Y3, Y3
 	VBLENDVPS    Y0, Y2, Y3, Y3
-	VMOVUPS      Y3, 1504(CX)(SI*1)
+	VMOVUPS      Y3, 1632(CX)(SI*1)
 	VBROADCASTSS bits03aa2425<>+0(SB), Y0
 	VMAXPS       Y0, Y2, Y0
 	VBROADCASTSS 136(BX), Y2
@@ -18090,196 +18384,200 @@ TEXT ·chooseAVX2(SB), NOSPLIT, $8-8
 	VMOVUPS      (DX), Y0
 	MOVQ         320(AX), BX
 	VBROADCASTSS 128(BX), Y1
-	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	MOVQ         320(AX), BX
+	LEAQ         380(BX), BX
+	MOVQ         400(AX), SI
+	SHLQ         $0x05, SI
+	LEAQ         (CX)(SI*1), SI
+	VXORPS       Y2, Y2, Y2
+	LEAQ         (BX), BX
+	MOVQ         408(AX), DI
+	SHLQ         $0x05, DI
+	XORQ         R8, R8
+	TESTQ        DI, DI
+	JZ           done222
+
+each221:
+	VMOVUPS      (SI)(R8*1), Y3
+	VBROADCASTSS (BX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         $+128, BX
+	ADDQ         $+32, R8
+	CMPQ         R8, DI
+	JB           each221
+
+done222:
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VSUBPS       1696(CX), Y3, Y3
+	VMULPS       544(CX), Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	MOVQ         392(AX), BX
 	SHLQ         $0x05, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done222
+	JZ           done224
 
-each221:
-	VMINPS  5184(DX)(SI*1), Y2, Y2
-	VMOVUPS Y2, Y2
+each223:
+	VMINPS  5184(DX)(SI*1), Y3, Y3
+	VMOVUPS Y3, Y3
 	ADDQ    $+128, SI
 	CMPQ    SI, BX
-	JB      each221
+	JB      each223
 
-done222:
-	VXORPS Y3, Y3, Y3
+done224:
+	VXORPS Y4, Y4, Y4
 	MOVQ   392(AX), BX
 	SHLQ   $0x05, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done224
-
-each223:
-	VMOVUPS      5184(DX)(SI*1), Y4
-	VSUBPS       Y2, Y4, Y4
-	VBROADCASTSS bits40000000<>+0(SB), Y5
-	VMULPS       Y4, Y5, Y4
-	VMOVUPS      5184(DX)(SI*1), Y5
-	VADDPS       Y2, Y5, Y5
-	VBROADCASTSS bits03aa2425<>+0(SB), Y6
-	VADDPS       Y6, Y5, Y5
-	VDIVPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 5184(DX)(SI*1)
-	VFMADD231PS  1568(CX)(SI*1), Y4, Y3
-	ADDQ         $+128, SI
-	CMPQ         SI, BX
-	JB           each223
-
-done224:
-	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
-	MOVQ         392(AX), BX
-	SHLQ         $0x05, BX
-	XORQ         SI, SI
-	TESTQ        BX, BX
-	JZ           done226
+	JZ     done226
 
 each225:
-	VXORPS       Y4, Y4, Y4
-	VCMPPS       $0x00, Y4, Y1, Y4
-	VXORPS       Y5, Y5, Y5
-	VMOVUPS      5216(DX)(SI*1), Y6
-	VCMPPS       $0x1e, Y5, Y6, Y5
-	VANDPS       Y4, Y5, Y4
-	VBROADCASTSS bits3d4ccccd<>+0(SB), Y5
-	VMOVUPS      1600(CX)(SI*1), Y6
-	VCMPPS       $0x11, Y5, Y6, Y5
-	VANDPS       Y4, Y5, Y4
-	VMAXPS       5184(DX)(SI*1), Y3, Y5
+	VMOVUPS      5184(DX)(SI*1), Y5
+	VSUBPS       Y3, Y5, Y5
+	VBROADCASTSS bits40000000<>+0(SB), Y6
+	VMULPS       Y5, Y6, Y5
 	VMOVUPS      5184(DX)(SI*1), Y6
-	VBLENDVPS    Y4, Y5, Y6, Y6
-	VBROADCASTSS bitsb9000000<>+0(SB), Y4
-	VMOVUPS      Y6, Y5
-	VFMADD231PS  1536(CX)(SI*1), Y4, Y5
-	VMOVUPS      1536(CX)(SI*1), Y4
-	VFMADD231PS  Y5, Y0, Y4
-	VMOVUPS      Y4, 1536(CX)(SI*1)
-	VMINPS       Y4, Y2, Y2
-	VMOVUPS      Y2, Y2
+	VADDPS       Y3, Y6, Y6
+	VBROADCASTSS bits03aa2425<>+0(SB), Y7
+	VADDPS       Y7, Y6, Y6
+	VDIVPS       Y6, Y5, Y5
+	VMOVUPS      Y5, 5184(DX)(SI*1)
+	VFMADD231PS  1696(CX)(SI*1), Y5, Y4
 	ADDQ         $+128, SI
 	CMPQ         SI, BX
 	JB           each225
 
 done226:
-	MOVQ  392(AX), BX
-	SHLQ  $0x05, BX
-	XORQ  SI, SI
-	TESTQ BX, BX
-	JZ    done228
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	MOVQ         392(AX), BX
+	SHLQ         $0x05, BX
+	XORQ         SI, SI
+	TESTQ        BX, BX
+	JZ           done228
 
 each227:
-	VMOVUPS      1536(CX)(SI*1), Y3
-	VSUBPS       Y2, Y3, Y3
-	VBROADCASTSS bits43960000<>+0(SB), Y4
-	VMINPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 1536(CX)(SI*1)
+	VXORPS       Y5, Y5, Y5
+	VCMPPS       $0x00, Y5, Y1, Y5
+	VXORPS       Y6, Y6, Y6
+	VMOVUPS      5216(DX)(SI*1), Y7
+	VCMPPS       $0x1e, Y6, Y7, Y6
+	VANDPS       Y5, Y6, Y5
+	VBROADCASTSS bits3d4ccccd<>+0(SB), Y6
+	VMOVUPS      1728(CX)(SI*1), Y7
+	VCMPPS       $0x11, Y6, Y7, Y6
+	VANDPS       Y5, Y6, Y5
+	VMAXPS       5184(DX)(SI*1), Y4, Y6
+	VMOVUPS      5184(DX)(SI*1), Y7
+	VBLENDVPS    Y5, Y6, Y7, Y7
+	VBROADCASTSS bitsb9000000<>+0(SB), Y5
+	VMOVUPS      Y7, Y6
+	VFMADD231PS  1664(CX)(SI*1), Y5, Y6
+	VMOVUPS      1664(CX)(SI*1), Y5
+	VFMADD231PS  Y6, Y0, Y5
+	VMOVUPS      Y5, 1664(CX)(SI*1)
+	VMINPS       Y5, Y3, Y3
+	VMOVUPS      Y3, Y3
 	ADDQ         $+128, SI
 	CMPQ         SI, BX
 	JB           each227
 
 done228:
-	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
-	MOVQ         392(AX), BX
-	SHLQ         $0x05, BX
-	XORQ         SI, SI
-	TESTQ        BX, BX
-	JZ           done230
-
-each229:
-	VMOVUPS 1536(CX)(SI*1), Y3
-	VADDPS  5216(DX)(SI*1), Y3, Y3
-	VMINPS  Y3, Y2, Y2
-	VMOVUPS Y2, Y2
-	ADDQ    $+128, SI
-	CMPQ    SI, BX
-	JB      each229
-
-done230:
-	VXORPS Y3, Y3, Y3
-	MOVQ   392(AX), BX
-	SHLQ   $0x05, BX
-	XORQ   SI, SI
-	TESTQ  BX, BX
-	JZ     done232
-
-each231:
-	VMOVUPS      1536(CX)(SI*1), Y4
-	VADDPS       5216(DX)(SI*1), Y4, Y4
-	VSUBPS       Y2, Y4, Y4
-	VBROADCASTSS bits41a00000<>+0(SB), Y5
-	VSUBPS       Y4, Y5, Y4
-	VXORPS       Y5, Y5, Y5
-	VMAXPS       Y5, Y4, Y4
-	VMULPS       Y4, Y4, Y4
-	VMOVUPS      Y4, 5184(DX)(SI*1)
-	VADDPS       Y4, Y3, Y3
-	VMOVUPS      Y3, Y3
-	ADDQ         $+128, SI
-	CMPQ         SI, BX
-	JB           each231
-
-done232:
 	MOVQ  392(AX), BX
 	SHLQ  $0x05, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done234
+	JZ    done230
+
+each229:
+	VMOVUPS      1664(CX)(SI*1), Y4
+	VSUBPS       Y3, Y4, Y4
+	VBROADCASTSS bits43960000<>+0(SB), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, 1664(CX)(SI*1)
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JB           each229
+
+done230:
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
+	MOVQ         392(AX), BX
+	SHLQ         $0x05, BX
+	XORQ         SI, SI
+	TESTQ        BX, BX
+	JZ           done232
+
+each231:
+	VMOVUPS 1664(CX)(SI*1), Y4
+	VADDPS  5216(DX)(SI*1), Y4, Y4
+	VMINPS  Y4, Y3, Y3
+	VMOVUPS Y3, Y3
+	ADDQ    $+128, SI
+	CMPQ    SI, BX
+	JB      each231
+
+done232:
+	VXORPS Y4, Y4, Y4
+	MOVQ   392(AX), BX
+	SHLQ   $0x05, BX
+	XORQ   SI, SI
+	TESTQ  BX, BX
+	JZ     done234
 
 each233:
-	VMOVUPS      5184(DX)(SI*1), Y2
-	VDIVPS       Y3, Y2, Y2
-	VBROADCASTSS bits3c800000<>+0(SB), Y4
-	VMULPS       Y0, Y4, Y4
-	VSUBPS       1568(CX)(SI*1), Y2, Y5
-	VMOVUPS      1568(CX)(SI*1), Y6
-	VFMADD231PS  Y5, Y4, Y6
-	VSUBPS       Y6, Y2, Y4
-	VBROADCASTSS bits7fffffff<>+0(SB), Y5
-	VANDPS       Y4, Y5, Y4
-	VBROADCASTSS bits38d1b717<>+0(SB), Y5
-	VCMPPS       $0x11, Y5, Y4, Y4
-	VMOVUPS      Y6, Y5
-	VBLENDVPS    Y4, Y2, Y5, Y5
-	VMOVUPS      Y5, 1568(CX)(SI*1)
-	VMULPS       Y1, Y0, Y2
-	VSUBPS       1600(CX)(SI*1), Y5, Y4
-	VMOVUPS      1600(CX)(SI*1), Y5
-	VFMADD231PS  Y4, Y2, Y5
-	VMOVUPS      Y5, 1600(CX)(SI*1)
+	VMOVUPS      1664(CX)(SI*1), Y5
+	VADDPS       5216(DX)(SI*1), Y5, Y5
+	VSUBPS       Y3, Y5, Y5
+	VBROADCASTSS bits41a00000<>+0(SB), Y6
+	VSUBPS       Y5, Y6, Y5
+	VXORPS       Y6, Y6, Y6
+	VMAXPS       Y6, Y5, Y5
+	VMULPS       Y5, Y5, Y5
+	VMOVUPS      Y5, 5184(DX)(SI*1)
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      Y4, Y4
 	ADDQ         $+128, SI
 	CMPQ         SI, BX
 	JB           each233
 
 done234:
-	MOVQ   320(AX), DX
-	LEAQ   380(DX), DX
-	MOVQ   400(AX), BX
-	SHLQ   $0x05, BX
-	LEAQ   (CX)(BX*1), BX
-	VXORPS Y0, Y0, Y0
-	LEAQ   (DX), DX
-	MOVQ   408(AX), SI
-	SHLQ   $0x05, SI
-	XORQ   DI, DI
-	TESTQ  SI, SI
-	JZ     done236
+	MOVQ  392(AX), BX
+	SHLQ  $0x05, BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JZ    done236
 
 each235:
-	VMOVUPS      (BX)(DI*1), Y1
-	VBROADCASTSS (DX), Y2
-	VFMADD231PS  Y2, Y1, Y0
-	ADDQ         $+128, DX
-	ADDQ         $+32, DI
-	CMPQ         DI, SI
+	VMOVUPS      5184(DX)(SI*1), Y3
+	VDIVPS       Y4, Y3, Y3
+	VBROADCASTSS bits3c800000<>+0(SB), Y5
+	VMULPS       Y0, Y5, Y5
+	VSUBPS       1696(CX)(SI*1), Y3, Y6
+	VMOVUPS      1696(CX)(SI*1), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VSUBPS       Y7, Y3, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y5
+	VBROADCASTSS bits38d1b717<>+0(SB), Y6
+	VCMPPS       $0x11, Y6, Y5, Y5
+	VMOVUPS      Y7, Y6
+	VBLENDVPS    Y5, Y3, Y6, Y6
+	VMOVUPS      Y6, 1696(CX)(SI*1)
+	VMULPS       Y1, Y0, Y3
+	VSUBPS       1728(CX)(SI*1), Y6, Y5
+	VMOVUPS      1728(CX)(SI*1), Y6
+	VFMADD231PS  Y5, Y3, Y6
+	VMOVUPS      Y6, 1728(CX)(SI*1)
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
 	JB           each235
 
 done236:
 	MOVQ   400(AX), DX
 	SHLQ   $0x05, DX
 	LEAQ   (CX)(DX*1), DX
-	VXORPS Y1, Y1, Y1
+	VXORPS Y0, Y0, Y0
 	MOVQ   408(AX), BX
 	SHLQ   $0x05, BX
 	XORQ   SI, SI
@@ -18287,7 +18585,7 @@ done236:
 	JZ     done238
 
 each237:
-	VMOVUPS Y1, (DX)(SI*1)
+	VMOVUPS Y0, (DX)(SI*1)
 	ADDQ    $+32, SI
 	CMPQ    SI, BX
 	JB      each237
@@ -18301,7 +18599,7 @@ done238:
 	JZ    done240
 
 each239:
-	VMOVUPS 1568(CX)(SI*1), Y1
+	VMOVUPS 1696(CX)(SI*1), Y0
 	MOVQ    (DX), DI
 	SHLQ    $0x05, DI
 	ADDQ    $+8, DX
@@ -18318,9 +18616,9 @@ each239:
 	JZ      done242
 
 each241:
-	VMOVUPS     (R8)(R10*1), Y2
-	VFMADD231PS (DI)(R10*1), Y1, Y2
-	VMOVUPS     Y2, (R8)(R10*1)
+	VMOVUPS     (R8)(R10*1), Y1
+	VFMADD231PS (DI)(R10*1), Y0, Y1
+	VMOVUPS     Y1, (R8)(R10*1)
 	ADDQ        $+32, R10
 	CMPQ        R10, R9
 	JB          each241
@@ -18336,7 +18634,7 @@ done240:
 	MOVQ   400(AX), BX
 	SHLQ   $0x05, BX
 	LEAQ   (CX)(BX*1), BX
-	VXORPS Y1, Y1, Y1
+	VXORPS Y0, Y0, Y0
 	LEAQ   (DX), DX
 	MOVQ   408(AX), AX
 	SHLQ   $0x05, AX
@@ -18345,18 +18643,28 @@ done240:
 	JZ     done244
 
 each243:
-	VMOVUPS      (BX)(SI*1), Y2
+	VMOVUPS      (BX)(SI*1), Y1
 	VBROADCASTSS (DX), Y3
-	VFMADD231PS  Y3, Y2, Y1
+	VFMADD231PS  Y3, Y1, Y0
 	ADDQ         $+128, DX
 	ADDQ         $+32, SI
 	CMPQ         SI, AX
 	JB           each243
 
 done244:
-	VSUBPS   Y1, Y0, Y0
-	VMOVUPS  Y0, 448(CX)
-	VLDMXCSR (SP)
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VSUBPS       1696(CX), Y1, Y1
+	VMULPS       544(CX), Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VSUBPS       Y0, Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      288(CX), Y2
+	VCMPPS       $0x00, Y1, Y2, Y1
+	VXORPS       Y2, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VBLENDVPS    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 576(CX)
+	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
 

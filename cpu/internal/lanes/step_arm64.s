@@ -6100,13 +6100,19 @@ TEXT ·subtractNEON(SB), NOSPLIT, $0-8
 	WORD $0xf940ac05 // ldr x5, [x0,#344]
 	WORD $0xf940a006 // ldr x6, [x0,#320]
 	WORD $0x910400c6 // add x6, x6, #0x100
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce0 // dup v0.4s, w7
+	WORD $0x3dc0d441 // ldr q1, [x2,#848]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x3dc04441 // ldr q1, [x2,#272]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0xf940c007 // ldr x7, [x0,#384]
 	WORD $0xaa071fe7 // orr x7, xzr, x7, lsl #7
 	WORD $0x52800008 // mov w8, #0x0
 	CBZ R7, done191
 
 each192:
-	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
@@ -6114,6 +6120,7 @@ each192:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x6f00e408 // movi v8.2d, #0x0
 	WORD $0x910000c9 // add x9, x6, #0x0
 	WORD $0xf940cc0a // ldr x10, [x0,#408]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
@@ -6122,80 +6129,72 @@ each192:
 
 each194:
 	WORD $0x8b0b008c // add x12, x4, x11
-	WORD $0x3dc00188 // ldr q8, [x12]
-	WORD $0x3dc00129 // ldr q9, [x9]
-	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
-	WORD $0x4fa91101 // fmla v1.4s, v8.4s, v9.s[1]
-	WORD $0x4f891902 // fmla v2.4s, v8.4s, v9.s[2]
-	WORD $0x4fa91903 // fmla v3.4s, v8.4s, v9.s[3]
-	WORD $0x3dc00529 // ldr q9, [x9,#16]
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	WORD $0x4fa91105 // fmla v5.4s, v8.4s, v9.s[1]
-	WORD $0x4f891906 // fmla v6.4s, v8.4s, v9.s[2]
-	WORD $0x4fa91907 // fmla v7.4s, v8.4s, v9.s[3]
+	WORD $0x3dc00189 // ldr q9, [x12]
+	WORD $0x3dc0012a // ldr q10, [x9]
+	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
+	WORD $0x4faa1122 // fmla v2.4s, v9.4s, v10.s[1]
+	WORD $0x4f8a1923 // fmla v3.4s, v9.4s, v10.s[2]
+	WORD $0x4faa1924 // fmla v4.4s, v9.4s, v10.s[3]
+	WORD $0x3dc0052a // ldr q10, [x9,#16]
+	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
+	WORD $0x4faa1126 // fmla v6.4s, v9.4s, v10.s[1]
+	WORD $0x4f8a1927 // fmla v7.4s, v9.4s, v10.s[2]
+	WORD $0x4faa1928 // fmla v8.4s, v9.4s, v10.s[3]
 	WORD $0x91020129 // add x9, x9, #0x80
 	WORD $0x9100416b // add x11, x11, #0x10
 	WORD $0xeb0a017f // cmp x11, x10
 	BLO each194
 
 done193:
-	WORD $0x3dc03448 // ldr q8, [x2,#208]
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc000a8 // ldr q8, [x5]
-	WORD $0x3dc03849 // ldr q9, [x2,#224]
-	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x3dc000a9 // ldr q9, [x5]
+	WORD $0x3dc0484a // ldr q10, [x2,#288]
+	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
 	WORD $0x8b080069 // add x9, x3, x8
-	WORD $0x3d820920 // str q0, [x9,#2080]
-	WORD $0x3dc03440 // ldr q0, [x2,#208]
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc000a1 // ldr q1, [x5]
-	WORD $0x3dc03848 // ldr q8, [x2,#224]
-	WORD $0x4fa11100 // fmla v0.4s, v8.4s, v1.s[1]
-	WORD $0x3d820d20 // str q0, [x9,#2096]
-	WORD $0x3dc03440 // ldr q0, [x2,#208]
-	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc000a1 // ldr q1, [x5]
-	WORD $0x3dc03842 // ldr q2, [x2,#224]
-	WORD $0x4f811840 // fmla v0.4s, v2.4s, v1.s[2]
-	WORD $0x3d821120 // str q0, [x9,#2112]
-	WORD $0x3dc03440 // ldr q0, [x2,#208]
-	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc000a1 // ldr q1, [x5]
-	WORD $0x3dc03842 // ldr q2, [x2,#224]
-	WORD $0x4fa11840 // fmla v0.4s, v2.4s, v1.s[3]
-	WORD $0x3d821520 // str q0, [x9,#2128]
-	WORD $0x3dc03440 // ldr q0, [x2,#208]
-	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc004a1 // ldr q1, [x5,#16]
-	WORD $0x3dc03842 // ldr q2, [x2,#224]
-	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
-	WORD $0x3d821920 // str q0, [x9,#2144]
-	WORD $0x3dc03440 // ldr q0, [x2,#208]
-	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc004a1 // ldr q1, [x5,#16]
-	WORD $0x3dc03842 // ldr q2, [x2,#224]
-	WORD $0x4fa11040 // fmla v0.4s, v2.4s, v1.s[1]
-	WORD $0x3d821d20 // str q0, [x9,#2160]
-	WORD $0x3dc03440 // ldr q0, [x2,#208]
-	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc004a1 // ldr q1, [x5,#16]
-	WORD $0x3dc03842 // ldr q2, [x2,#224]
-	WORD $0x4f811840 // fmla v0.4s, v2.4s, v1.s[2]
-	WORD $0x3d822120 // str q0, [x9,#2176]
-	WORD $0x3dc03440 // ldr q0, [x2,#208]
-	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc004a1 // ldr q1, [x5,#16]
-	WORD $0x3dc03842 // ldr q2, [x2,#224]
-	WORD $0x4fa11840 // fmla v0.4s, v2.4s, v1.s[3]
-	WORD $0x3d822520 // str q0, [x9,#2192]
+	WORD $0x3d820921 // str q1, [x9,#2080]
+	WORD $0x4e20d441 // fadd v1.4s, v2.4s, v0.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x3dc000a2 // ldr q2, [x5]
+	WORD $0x3dc04849 // ldr q9, [x2,#288]
+	WORD $0x4fa21121 // fmla v1.4s, v9.4s, v2.s[1]
+	WORD $0x3d820d21 // str q1, [x9,#2096]
+	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x3dc000a2 // ldr q2, [x5]
+	WORD $0x3dc04843 // ldr q3, [x2,#288]
+	WORD $0x4f821861 // fmla v1.4s, v3.4s, v2.s[2]
+	WORD $0x3d821121 // str q1, [x9,#2112]
+	WORD $0x4e20d481 // fadd v1.4s, v4.4s, v0.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x3dc000a2 // ldr q2, [x5]
+	WORD $0x3dc04843 // ldr q3, [x2,#288]
+	WORD $0x4fa21861 // fmla v1.4s, v3.4s, v2.s[3]
+	WORD $0x3d821521 // str q1, [x9,#2128]
+	WORD $0x4e20d4a1 // fadd v1.4s, v5.4s, v0.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x3dc004a2 // ldr q2, [x5,#16]
+	WORD $0x3dc04843 // ldr q3, [x2,#288]
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+	WORD $0x3d821921 // str q1, [x9,#2144]
+	WORD $0x4e20d4c1 // fadd v1.4s, v6.4s, v0.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x3dc004a2 // ldr q2, [x5,#16]
+	WORD $0x3dc04843 // ldr q3, [x2,#288]
+	WORD $0x4fa21061 // fmla v1.4s, v3.4s, v2.s[1]
+	WORD $0x3d821d21 // str q1, [x9,#2160]
+	WORD $0x4e20d4e1 // fadd v1.4s, v7.4s, v0.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x3dc004a2 // ldr q2, [x5,#16]
+	WORD $0x3dc04843 // ldr q3, [x2,#288]
+	WORD $0x4f821861 // fmla v1.4s, v3.4s, v2.s[2]
+	WORD $0x3d822121 // str q1, [x9,#2176]
+	WORD $0x4e20d501 // fadd v1.4s, v8.4s, v0.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x3dc004a2 // ldr q2, [x5,#16]
+	WORD $0x3dc04843 // ldr q3, [x2,#288]
+	WORD $0x4fa21861 // fmla v1.4s, v3.4s, v2.s[3]
+	WORD $0x3d822521 // str q1, [x9,#2192]
 	WORD $0x910080c6 // add x6, x6, #0x20
 	WORD $0x910080a5 // add x5, x5, #0x20
 	WORD $0x91020108 // add x8, x8, #0x80
@@ -6213,7 +6212,7 @@ done191:
 
 each196:
 	WORD $0x8b050044 // add x4, x2, x5
-	WORD $0x3dc03c80 // ldr q0, [x4,#240]
+	WORD $0x3dc04c80 // ldr q0, [x4,#304]
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
 	WORD $0x529fffe6 // mov w6, #0xffff
 	WORD $0x72afefe6 // movk w6, #0x7f7f, lsl #16
@@ -6248,7 +6247,7 @@ each196:
 	WORD $0x5292f9c7 // mov w7, #0x97ce
 	WORD $0x72af6807 // movk w7, #0x7b40, lsl #16
 	WORD $0x4e040ce2 // dup v2.4s, w7
-	WORD $0x3dc03c84 // ldr q4, [x4,#240]
+	WORD $0x3dc04c84 // ldr q4, [x4,#304]
 	WORD $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea51c81 // bit v1.16b, v4.16b, v5.16b
@@ -6283,45 +6282,114 @@ each196:
 	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
 	WORD $0x4e040ce2 // dup v2.4s, w7
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
-	WORD $0x3dc02c44 // ldr q4, [x2,#176]
-	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
-	WORD $0x3dc00845 // ldr q5, [x2,#32]
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x3dc00c46 // ldr q6, [x2,#48]
-	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x3dc00844 // ldr q4, [x2,#32]
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea0f885 // fabs v5.4s, v4.4s
 	WORD $0x52980007 // mov w7, #0xc000
 	WORD $0x72a7efe7 // movk w7, #0x3f7f, lsl #16
-	WORD $0x4e040ce7 // dup v7.4s, w7
-	WORD $0x3dc02048 // ldr q8, [x2,#128]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6ea7e4a8 // fcmgt v8.4s, v5.4s, v7.4s
-	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
-	WORD $0x6ea81ca7 // bit v7.16b, v5.16b, v8.16b
-	WORD $0x3dc02045 // ldr q5, [x2,#128]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3d802045 // str q5, [x2,#128]
-	WORD $0x4ea0f8c5 // fabs v5.4s, v6.4s
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x3dc02847 // ldr q7, [x2,#160]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71ca6 // bit v6.16b, v5.16b, v7.16b
+	WORD $0x3dc02845 // ldr q5, [x2,#160]
+	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
+	WORD $0x3d802845 // str q5, [x2,#160]
 	WORD $0x52800007 // mov w7, #0x0
 	WORD $0x72a7f807 // movk w7, #0x3fc0, lsl #16
-	WORD $0x4e040ce6 // dup v6.4s, w7
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea6e4a5 // fcmgt v5.4s, v5.4s, v6.4s
-	WORD $0x4ea41c84 // mov v4.16b, v4.16b
-	WORD $0x3dc00c46 // ldr q6, [x2,#48]
-	WORD $0x6ea51cc4 // bit v4.16b, v6.16b, v5.16b
-	WORD $0x3dc01845 // ldr q5, [x2,#96]
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x3dc01c46 // ldr q6, [x2,#112]
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3dc02046 // ldr q6, [x2,#128]
+	WORD $0x3dc00c47 // ldr q7, [x2,#48]
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a80007 // movk w7, #0x4000, lsl #16
+	WORD $0x4e040ce7 // dup v7.4s, w7
+	WORD $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a81807 // movk w7, #0x40c0, lsl #16
+	WORD $0x4e040ce7 // dup v7.4s, w7
+	WORD $0x3dc02c48 // ldr q8, [x2,#176]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x6ea81cc7 // bit v7.16b, v6.16b, v8.16b
+	WORD $0x6ea5e4e6 // fcmgt v6.4s, v7.4s, v5.4s
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x6ea61ca7 // bit v7.16b, v5.16b, v6.16b
+	WORD $0x3dc02045 // ldr q5, [x2,#128]
+	WORD $0x3dc00c46 // ldr q6, [x2,#48]
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x6e25e4e5 // fcmge v5.4s, v7.4s, v5.4s
+	WORD $0x3dc00c46 // ldr q6, [x2,#48]
+	WORD $0x3dc02048 // ldr q8, [x2,#128]
+	WORD $0x6ea51d06 // bit v6.16b, v8.16b, v5.16b
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x3dc02448 // ldr q8, [x2,#144]
+	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a80007 // movk w7, #0x4000, lsl #16
+	WORD $0x4e040ce8 // dup v8.4s, w7
+	WORD $0x6ea5e509 // fcmgt v9.4s, v8.4s, v5.4s
+	WORD $0x4ea81d08 // mov v8.16b, v8.16b
+	WORD $0x6ea91ca8 // bit v8.16b, v5.16b, v9.16b
+	WORD $0x3dc03c45 // ldr q5, [x2,#240]
+	WORD $0x4ea5d465 // fsub v5.4s, v3.4s, v5.4s
+	WORD $0x3dc00c49 // ldr q9, [x2,#48]
+	WORD $0x4ea9d469 // fsub v9.4s, v3.4s, v9.4s
+	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
+	WORD $0x4ea0f929 // fabs v9.4s, v9.4s
+	WORD $0x6e29e4e9 // fcmge v9.4s, v7.4s, v9.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea91c66 // bit v6.16b, v3.16b, v9.16b
+	WORD $0x6f00e40a // movi v10.2d, #0x0
+	WORD $0x4ea81d08 // mov v8.16b, v8.16b
+	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
+	WORD $0x3dc00c49 // ldr q9, [x2,#48]
+	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
+	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
+	WORD $0x4ea0f929 // fabs v9.4s, v9.4s
+	WORD $0x6e29e4e7 // fcmge v7.4s, v7.4s, v9.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71ca6 // bit v6.16b, v5.16b, v7.16b
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x4ea81d08 // mov v8.16b, v8.16b
+	WORD $0x6ea71ca8 // bit v8.16b, v5.16b, v7.16b
+	WORD $0x3dc02445 // ldr q5, [x2,#144]
+	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
+	WORD $0x3d802445 // str q5, [x2,#144]
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a79007 // movk w7, #0x3c80, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x3dc00c47 // ldr q7, [x2,#48]
+	WORD $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
+	WORD $0x3dc02c47 // ldr q7, [x2,#176]
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	WORD $0x3dc02c47 // ldr q7, [x2,#176]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x3dc02c44 // ldr q4, [x2,#176]
+	WORD $0x6ea01ce4 // bit v4.16b, v7.16b, v0.16b
+	WORD $0x3d802c44 // str q4, [x2,#176]
+	WORD $0x3dc01844 // ldr q4, [x2,#96]
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x3dc01c45 // ldr q5, [x2,#112]
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD $0x529f8007 // mov w7, #0xfc00
 	WORD $0x72a7efe7 // movk w7, #0x3f7f, lsl #16
 	WORD $0x4e040ce7 // dup v7.4s, w7
-	WORD $0x3dc02448 // ldr q8, [x2,#144]
+	WORD $0x3dc03048 // ldr q8, [x2,#192]
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4ea0f8a8 // fabs v8.4s, v5.4s
+	WORD $0x4ea0f888 // fabs v8.4s, v4.4s
 	WORD $0x6ea7e509 // fcmgt v9.4s, v8.4s, v7.4s
 	WORD $0x4ea71cea // mov v10.16b, v7.16b
 	WORD $0x6ea91d0a // bit v10.16b, v8.16b, v9.16b
@@ -6331,52 +6399,66 @@ each196:
 	WORD $0x6ea8e549 // fcmgt v9.4s, v10.4s, v8.4s
 	WORD $0x4ea81d08 // mov v8.16b, v8.16b
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
-	WORD $0x3dc02449 // ldr q9, [x2,#144]
+	WORD $0x3dc03049 // ldr q9, [x2,#192]
 	WORD $0x6ea01d09 // bit v9.16b, v8.16b, v0.16b
-	WORD $0x3d802449 // str q9, [x2,#144]
+	WORD $0x3d803049 // str q9, [x2,#192]
 	WORD $0x52800007 // mov w7, #0x0
 	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
 	WORD $0x4e040ce9 // dup v9.4s, w7
 	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x3dc0284a // ldr q10, [x2,#160]
-	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x52933347 // mov w7, #0x999a
-	WORD $0x72a7f327 // movk w7, #0x3f99, lsl #16
-	WORD $0x4e040cea // dup v10.4s, w7
-	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
-	WORD $0x4e25d4ea // fadd v10.4s, v7.4s, v5.4s
-	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6f00e40a // movi v10.2d, #0x0
-	WORD $0x4ea8d54a // fsub v10.4s, v10.4s, v8.4s
-	WORD $0x6eaae4cb // fcmgt v11.4s, v6.4s, v10.4s
-	WORD $0x4eaa1d4a // mov v10.16b, v10.16b
-	WORD $0x6eab1cca // bit v10.16b, v6.16b, v11.16b
-	WORD $0x6eaae50b // fcmgt v11.4s, v8.4s, v10.4s
-	WORD $0x4ea81d08 // mov v8.16b, v8.16b
-	WORD $0x6eab1d48 // bit v8.16b, v10.16b, v11.16b
-	WORD $0x6e29dd0a // fmul v10.4s, v8.4s, v9.4s
-	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
-	WORD $0x4ea9cd45 // fmls v5.4s, v10.4s, v9.4s
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x52800007 // mov w7, #0x0
 	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
-	WORD $0x4e040ce9 // dup v9.4s, w7
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4e040cea // dup v10.4s, w7
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x3dc0344b // ldr q11, [x2,#208]
+	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
+	WORD $0x4eab1d6b // mov v11.16b, v11.16b
+	WORD $0x4e24cd4b // fmla v11.4s, v10.4s, v4.4s
+	WORD $0x3dc0344c // ldr q12, [x2,#208]
+	WORD $0x6ea01d6c // bit v12.16b, v11.16b, v0.16b
+	WORD $0x3d80344c // str q12, [x2,#208]
+	WORD $0x3dc0384b // ldr q11, [x2,#224]
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x52933347 // mov w7, #0x999a
+	WORD $0x72a7f327 // movk w7, #0x3f99, lsl #16
+	WORD $0x4e040ceb // dup v11.4s, w7
+	WORD $0x6e24dd64 // fmul v4.4s, v11.4s, v4.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7c007 // movk w7, #0x3e00, lsl #16
+	WORD $0x4e040ceb // dup v11.4s, w7
+	WORD $0x4ea41c8c // mov v12.16b, v4.16b
+	WORD $0x4e27cd6c // fmla v12.4s, v11.4s, v7.4s
+	WORD $0x6ea1f98b // fsqrt v11.4s, v12.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x4ea8d56b // fsub v11.4s, v11.4s, v8.4s
+	WORD $0x6eabe4ac // fcmgt v12.4s, v5.4s, v11.4s
+	WORD $0x4eab1d6b // mov v11.16b, v11.16b
+	WORD $0x6eac1cab // bit v11.16b, v5.16b, v12.16b
+	WORD $0x6eabe50c // fcmgt v12.4s, v8.4s, v11.4s
+	WORD $0x4ea81d08 // mov v8.16b, v8.16b
+	WORD $0x6eac1d68 // bit v8.16b, v11.16b, v12.16b
+	WORD $0x6e29dd0b // fmul v11.4s, v8.4s, v9.4s
+	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
+	WORD $0x4ea9cd64 // fmls v4.4s, v11.4s, v9.4s
 	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
-	WORD $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
-	WORD $0x6f00e405 // movi v5.2d, #0x0
-	WORD $0x6ea5e4e9 // fcmgt v9.4s, v7.4s, v5.4s
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
-	WORD $0x6ea91ce5 // bit v5.16b, v7.16b, v9.16b
-	WORD $0x3dc02847 // ldr q7, [x2,#160]
-	WORD $0x6ea01ca7 // bit v7.16b, v5.16b, v0.16b
-	WORD $0x3d802847 // str q7, [x2,#160]
-	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cd47 // fmla v7.4s, v10.4s, v4.4s
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea91ce4 // bit v4.16b, v7.16b, v9.16b
+	WORD $0x3dc03847 // ldr q7, [x2,#224]
+	WORD $0x6ea01c87 // bit v7.16b, v4.16b, v0.16b
+	WORD $0x3d803847 // str q7, [x2,#224]
+	WORD $0x4ea8d4a4 // fsub v4.4s, v5.4s, v8.4s
+	WORD $0x4e24d4c4 // fadd v4.4s, v6.4s, v4.4s
+	WORD $0x3dc02045 // ldr q5, [x2,#128]
+	WORD $0x6ea01c85 // bit v5.16b, v4.16b, v0.16b
+	WORD $0x3d802045 // str q5, [x2,#128]
 	WORD $0x52800007 // mov w7, #0x0
 	WORD $0x72a7b007 // movk w7, #0x3d80, lsl #16
 	WORD $0x4e040ce5 // dup v5.4s, w7
@@ -6398,7 +6480,7 @@ each196:
 	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
 	WORD $0x3d800c45 // str q5, [x2,#48]
 	WORD $0x52800007 // mov w7, #0x0
-	WORD $0x72a76007 // movk w7, #0x3b00, lsl #16
+	WORD $0x72a73007 // movk w7, #0x3980, lsl #16
 	WORD $0x4e040ce5 // dup v5.4s, w7
 	WORD $0x6ea5e446 // fcmgt v6.4s, v2.4s, v5.4s
 	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
@@ -6447,7 +6529,7 @@ each196:
 	WORD $0x72a07547 // movk w7, #0x3aa, lsl #16
 	WORD $0x4e040ce6 // dup v6.4s, w7
 	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
-	WORD $0x3dc02047 // ldr q7, [x2,#128]
+	WORD $0x3dc02847 // ldr q7, [x2,#160]
 	WORD $0x4e27cca6 // fmla v6.4s, v5.4s, v7.4s
 	WORD $0x5291eb87 // mov w7, #0x8f5c
 	WORD $0x72b7f047 // movk w7, #0xbf82, lsl #16
@@ -6460,7 +6542,7 @@ each196:
 	WORD $0x52800007 // mov w7, #0x0
 	WORD $0x72a78007 // movk w7, #0x3c00, lsl #16
 	WORD $0x4e040ce2 // dup v2.4s, w7
-	WORD $0x3dc03045 // ldr q5, [x2,#192]
+	WORD $0x3dc04045 // ldr q5, [x2,#256]
 	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
 	WORD $0x52800007 // mov w7, #0x0
 	WORD $0x72b80807 // movk w7, #0xc040, lsl #16
@@ -6474,9 +6556,9 @@ each196:
 	WORD $0x6ea1e445 // fcmgt v5.4s, v2.4s, v1.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea51c22 // bit v2.16b, v1.16b, v5.16b
-	WORD $0x3dc03041 // ldr q1, [x2,#192]
+	WORD $0x3dc04041 // ldr q1, [x2,#256]
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	WORD $0x3d803041 // str q1, [x2,#192]
+	WORD $0x3d804041 // str q1, [x2,#256]
 	WORD $0x4ea4d461 // fsub v1.4s, v3.4s, v4.4s
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6ea1e445 // fcmgt v5.4s, v2.4s, v1.4s
@@ -6496,7 +6578,7 @@ each196:
 	WORD $0x4e040ce5 // dup v5.4s, w7
 	WORD $0x4ea1d4e6 // fsub v6.4s, v7.4s, v1.4s
 	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
-	WORD $0x3dc03045 // ldr q5, [x2,#192]
+	WORD $0x3dc04045 // ldr q5, [x2,#256]
 	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea61ca2 // bit v2.16b, v5.16b, v6.16b
@@ -6507,10 +6589,18 @@ each196:
 	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc02c42 // ldr q2, [x2,#176]
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce2 // dup v2.4s, w7
+	WORD $0x3dc02443 // ldr q3, [x2,#144]
+	WORD $0x4e22e462 // fcmeq v2.4s, v3.4s, v2.4s
+	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x3dc03c43 // ldr q3, [x2,#240]
+	WORD $0x6ea21c61 // bit v1.16b, v3.16b, v2.16b
+	WORD $0x3dc03c42 // ldr q2, [x2,#240]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3d802c42 // str q2, [x2,#176]
-	WORD $0x3dc03c81 // ldr q1, [x4,#240]
+	WORD $0x3d803c42 // str q2, [x2,#240]
+	WORD $0x3dc04c81 // ldr q1, [x4,#304]
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	WORD $0x529fffe7 // mov w7, #0xffff
 	WORD $0x72bfefe7 // movk w7, #0xff7f, lsl #16
@@ -6524,8 +6614,8 @@ each196:
 	WORD $0x6ea2e461 // fcmgt v1.4s, v3.4s, v2.4s
 	WORD $0x4ea31c63 // mov v3.16b, v3.16b
 	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
-	WORD $0x3dc03c81 // ldr q1, [x4,#240]
-	WORD $0x3dc03c82 // ldr q2, [x4,#240]
+	WORD $0x3dc04c81 // ldr q1, [x4,#304]
+	WORD $0x3dc04c82 // ldr q2, [x4,#304]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
@@ -6559,7 +6649,7 @@ TEXT ·beginLessonNEON(SB), NOSPLIT, $0-8
 
 each198:
 	WORD $0x8b060047 // add x7, x2, x6
-	WORD $0x3dc03ce2 // ldr q2, [x7,#240]
+	WORD $0x3dc04ce2 // ldr q2, [x7,#304]
 	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
 	WORD $0x529fffe8 // mov w8, #0xffff
 	WORD $0x72afefe8 // movk w8, #0x7f7f, lsl #16
@@ -6578,7 +6668,7 @@ each198:
 	WORD $0x5292f9c8 // mov w8, #0x97ce
 	WORD $0x72af6808 // movk w8, #0x7b40, lsl #16
 	WORD $0x4e040d05 // dup v5.4s, w8
-	WORD $0x3dc03ce6 // ldr q6, [x7,#240]
+	WORD $0x3dc04ce6 // ldr q6, [x7,#304]
 	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
 	WORD $0x4ea31c63 // mov v3.16b, v3.16b
 	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
@@ -6593,145 +6683,13 @@ each198:
 	WORD $0x3d800904 // str q4, [x8,#32]
 	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
-	WORD $0x3dc040e2 // ldr q2, [x7,#256]
-	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
-	WORD $0x529fffe9 // mov w9, #0xffff
-	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
-	WORD $0x4e040d23 // dup v3.4s, w9
-	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
-	WORD $0x91001089 // add x9, x4, #0x4
-	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0x4ea41c84 // mov v4.16b, v4.16b
-	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	WORD $0x5292f9c9 // mov w9, #0x97ce
-	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
-	WORD $0x4e040d23 // dup v3.4s, w9
-	WORD $0x5292f9c9 // mov w9, #0x97ce
-	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
-	WORD $0x4e040d25 // dup v5.4s, w9
-	WORD $0x3dc040e6 // ldr q6, [x7,#256]
-	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
-	WORD $0x4ea31c63 // mov v3.16b, v3.16b
-	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
-	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
-	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
-	WORD $0x4ea31c60 // mov v0.16b, v3.16b
-	WORD $0x3d810d00 // str q0, [x8,#1072]
-	WORD $0x3d800d04 // str q4, [x8,#48]
-	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
-	WORD $0x4ea21c41 // mov v1.16b, v2.16b
-	WORD $0x3dc044e2 // ldr q2, [x7,#272]
-	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
-	WORD $0x529fffe9 // mov w9, #0xffff
-	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
-	WORD $0x4e040d23 // dup v3.4s, w9
-	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
-	WORD $0x91002089 // add x9, x4, #0x8
-	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0x4ea41c84 // mov v4.16b, v4.16b
-	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	WORD $0x5292f9c9 // mov w9, #0x97ce
-	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
-	WORD $0x4e040d23 // dup v3.4s, w9
-	WORD $0x5292f9c9 // mov w9, #0x97ce
-	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
-	WORD $0x4e040d25 // dup v5.4s, w9
-	WORD $0x3dc044e6 // ldr q6, [x7,#272]
-	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
-	WORD $0x4ea31c63 // mov v3.16b, v3.16b
-	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
-	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
-	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
-	WORD $0x4ea31c60 // mov v0.16b, v3.16b
-	WORD $0x3d811100 // str q0, [x8,#1088]
-	WORD $0x3d801104 // str q4, [x8,#64]
-	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
-	WORD $0x4ea21c41 // mov v1.16b, v2.16b
-	WORD $0x3dc048e2 // ldr q2, [x7,#288]
-	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
-	WORD $0x529fffe9 // mov w9, #0xffff
-	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
-	WORD $0x4e040d23 // dup v3.4s, w9
-	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
-	WORD $0x91003089 // add x9, x4, #0xc
-	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0x4ea41c84 // mov v4.16b, v4.16b
-	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	WORD $0x5292f9c9 // mov w9, #0x97ce
-	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
-	WORD $0x4e040d23 // dup v3.4s, w9
-	WORD $0x5292f9c9 // mov w9, #0x97ce
-	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
-	WORD $0x4e040d25 // dup v5.4s, w9
-	WORD $0x3dc048e6 // ldr q6, [x7,#288]
-	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
-	WORD $0x4ea31c63 // mov v3.16b, v3.16b
-	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
-	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
-	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
-	WORD $0x4ea31c60 // mov v0.16b, v3.16b
-	WORD $0x3d811500 // str q0, [x8,#1104]
-	WORD $0x3d801504 // str q4, [x8,#80]
-	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
-	WORD $0x4ea21c41 // mov v1.16b, v2.16b
-	WORD $0x3dc04ce2 // ldr q2, [x7,#304]
-	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
-	WORD $0x529fffe9 // mov w9, #0xffff
-	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
-	WORD $0x4e040d23 // dup v3.4s, w9
-	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
-	WORD $0x91004089 // add x9, x4, #0x10
-	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0x4ea41c84 // mov v4.16b, v4.16b
-	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	WORD $0x5292f9c9 // mov w9, #0x97ce
-	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
-	WORD $0x4e040d23 // dup v3.4s, w9
-	WORD $0x5292f9c9 // mov w9, #0x97ce
-	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
-	WORD $0x4e040d25 // dup v5.4s, w9
-	WORD $0x3dc04ce6 // ldr q6, [x7,#304]
-	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
-	WORD $0x4ea31c63 // mov v3.16b, v3.16b
-	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
-	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
-	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
-	WORD $0x4ea31c60 // mov v0.16b, v3.16b
-	WORD $0x3d811900 // str q0, [x8,#1120]
-	WORD $0x3d801904 // str q4, [x8,#96]
-	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
-	WORD $0x4ea21c41 // mov v1.16b, v2.16b
 	WORD $0x3dc050e2 // ldr q2, [x7,#320]
 	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
 	WORD $0x529fffe9 // mov w9, #0xffff
 	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
 	WORD $0x4e040d23 // dup v3.4s, w9
 	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
-	WORD $0x91005089 // add x9, x4, #0x14
+	WORD $0x91001089 // add x9, x4, #0x4
 	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x4ea41c84 // mov v4.16b, v4.16b
@@ -6754,8 +6712,8 @@ each198:
 	WORD $0x4ea01c03 // mov v3.16b, v0.16b
 	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
 	WORD $0x4ea31c60 // mov v0.16b, v3.16b
-	WORD $0x3d811d00 // str q0, [x8,#1136]
-	WORD $0x3d801d04 // str q4, [x8,#112]
+	WORD $0x3d810d00 // str q0, [x8,#1072]
+	WORD $0x3d800d04 // str q4, [x8,#48]
 	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
 	WORD $0x3dc054e2 // ldr q2, [x7,#336]
@@ -6764,7 +6722,7 @@ each198:
 	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
 	WORD $0x4e040d23 // dup v3.4s, w9
 	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
-	WORD $0x91006089 // add x9, x4, #0x18
+	WORD $0x91002089 // add x9, x4, #0x8
 	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x4ea41c84 // mov v4.16b, v4.16b
@@ -6787,11 +6745,143 @@ each198:
 	WORD $0x4ea01c03 // mov v3.16b, v0.16b
 	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
 	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d811100 // str q0, [x8,#1088]
+	WORD $0x3d801104 // str q4, [x8,#64]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc058e2 // ldr q2, [x7,#352]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91003089 // add x9, x4, #0xc
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc058e6 // ldr q6, [x7,#352]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d811500 // str q0, [x8,#1104]
+	WORD $0x3d801504 // str q4, [x8,#80]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc05ce2 // ldr q2, [x7,#368]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91004089 // add x9, x4, #0x10
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc05ce6 // ldr q6, [x7,#368]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d811900 // str q0, [x8,#1120]
+	WORD $0x3d801904 // str q4, [x8,#96]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc060e2 // ldr q2, [x7,#384]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91005089 // add x9, x4, #0x14
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc060e6 // ldr q6, [x7,#384]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x3d811d00 // str q0, [x8,#1136]
+	WORD $0x3d801d04 // str q4, [x8,#112]
+	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	WORD $0x3dc064e2 // ldr q2, [x7,#400]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x529fffe9 // mov w9, #0xffff
+	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x6e22e462 // fcmge v2.4s, v3.4s, v2.4s
+	WORD $0x91006089 // add x9, x4, #0x18
+	WORD $0x4d40c923 // ld1r {v3.4s}, [x9]
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72bf6809 // movk w9, #0xfb40, lsl #16
+	WORD $0x4e040d23 // dup v3.4s, w9
+	WORD $0x5292f9c9 // mov w9, #0x97ce
+	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
+	WORD $0x4e040d25 // dup v5.4s, w9
+	WORD $0x3dc064e6 // ldr q6, [x7,#400]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x6ea21ca3 // bit v3.16b, v5.16b, v2.16b
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
 	WORD $0x3d812100 // str q0, [x8,#1152]
 	WORD $0x3d802104 // str q4, [x8,#128]
 	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
-	WORD $0x3dc058e2 // ldr q2, [x7,#352]
+	WORD $0x3dc068e2 // ldr q2, [x7,#416]
 	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
 	WORD $0x529fffe9 // mov w9, #0xffff
 	WORD $0x72afefe9 // movk w9, #0x7f7f, lsl #16
@@ -6810,7 +6900,7 @@ each198:
 	WORD $0x5292f9c9 // mov w9, #0x97ce
 	WORD $0x72af6809 // movk w9, #0x7b40, lsl #16
 	WORD $0x4e040d25 // dup v5.4s, w9
-	WORD $0x3dc058e6 // ldr q6, [x7,#352]
+	WORD $0x3dc068e6 // ldr q6, [x7,#416]
 	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
 	WORD $0x4ea31c63 // mov v3.16b, v3.16b
 	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
@@ -6989,6 +7079,9 @@ done201:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a83002 // movk w2, #0x4180, lsl #16
+	WORD $0x4e040c45 // dup v5.4s, w2
 	WORD $0xf940c000 // ldr x0, [x0,#384]
 	WORD $0xaa001fe0 // orr x0, xzr, x0, lsl #7
 	WORD $0x52800002 // mov w2, #0x0
@@ -6996,78 +7089,118 @@ done201:
 
 each204:
 	WORD $0x8b020064 // add x4, x3, x2
-	WORD $0x3dc00885 // ldr q5, [x4,#32]
-	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	WORD $0x3d800885 // str q5, [x4,#32]
-	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
-	WORD $0x3d808886 // str q6, [x4,#544]
-	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
-	WORD $0x3dc10885 // ldr q5, [x4,#1056]
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3dc00c85 // ldr q5, [x4,#48]
-	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	WORD $0x3d800c85 // str q5, [x4,#48]
-	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
-	WORD $0x3d808c86 // str q6, [x4,#560]
-	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
-	WORD $0x3dc10c85 // ldr q5, [x4,#1072]
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc01085 // ldr q5, [x4,#64]
-	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	WORD $0x3d801085 // str q5, [x4,#64]
-	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
-	WORD $0x3d809086 // str q6, [x4,#576]
-	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
-	WORD $0x3dc11085 // ldr q5, [x4,#1088]
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3dc01485 // ldr q5, [x4,#80]
-	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	WORD $0x3d801485 // str q5, [x4,#80]
-	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
-	WORD $0x3d809486 // str q6, [x4,#592]
-	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
-	WORD $0x3dc11485 // ldr q5, [x4,#1104]
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc01885 // ldr q5, [x4,#96]
-	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	WORD $0x3d801885 // str q5, [x4,#96]
-	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
-	WORD $0x3d809886 // str q6, [x4,#608]
-	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
-	WORD $0x3dc11885 // ldr q5, [x4,#1120]
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3dc01c85 // ldr q5, [x4,#112]
-	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	WORD $0x3d801c85 // str q5, [x4,#112]
-	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
-	WORD $0x3d809c86 // str q6, [x4,#624]
-	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
-	WORD $0x3dc11c85 // ldr q5, [x4,#1136]
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc02085 // ldr q5, [x4,#128]
-	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	WORD $0x3d802085 // str q5, [x4,#128]
-	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
-	WORD $0x3d80a086 // str q6, [x4,#640]
-	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
-	WORD $0x3dc12085 // ldr q5, [x4,#1152]
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3dc02485 // ldr q5, [x4,#144]
-	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	WORD $0x3d802485 // str q5, [x4,#144]
-	WORD $0x6e21dca6 // fmul v6.4s, v5.4s, v1.4s
-	WORD $0x3d80a486 // str q6, [x4,#656]
-	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
-	WORD $0x3dc12485 // ldr q5, [x4,#1168]
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
+	WORD $0x3dc00886 // ldr q6, [x4,#32]
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x3d800886 // str q6, [x4,#32]
+	WORD $0x6e21dcc7 // fmul v7.4s, v6.4s, v1.4s
+	WORD $0x3d808887 // str q7, [x4,#544]
+	WORD $0x4ea61cc1 // mov v1.16b, v6.16b
+	WORD $0x3dc10886 // ldr q6, [x4,#1056]
+	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
+	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
+	WORD $0x4e28d446 // fadd v6.4s, v2.4s, v8.4s
+	WORD $0x4ea61cc2 // mov v2.16b, v6.16b
+	WORD $0x3dc00c86 // ldr q6, [x4,#48]
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x3d800c86 // str q6, [x4,#48]
+	WORD $0x6e21dcc7 // fmul v7.4s, v6.4s, v1.4s
+	WORD $0x3d808c87 // str q7, [x4,#560]
+	WORD $0x4ea61cc1 // mov v1.16b, v6.16b
+	WORD $0x3dc10c86 // ldr q6, [x4,#1072]
+	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
+	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
+	WORD $0x4e28d466 // fadd v6.4s, v3.4s, v8.4s
+	WORD $0x4ea61cc3 // mov v3.16b, v6.16b
+	WORD $0x3dc01086 // ldr q6, [x4,#64]
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x3d801086 // str q6, [x4,#64]
+	WORD $0x6e21dcc7 // fmul v7.4s, v6.4s, v1.4s
+	WORD $0x3d809087 // str q7, [x4,#576]
+	WORD $0x4ea61cc1 // mov v1.16b, v6.16b
+	WORD $0x3dc11086 // ldr q6, [x4,#1088]
+	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
+	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
+	WORD $0x4e28d446 // fadd v6.4s, v2.4s, v8.4s
+	WORD $0x4ea61cc2 // mov v2.16b, v6.16b
+	WORD $0x3dc01486 // ldr q6, [x4,#80]
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x3d801486 // str q6, [x4,#80]
+	WORD $0x6e21dcc7 // fmul v7.4s, v6.4s, v1.4s
+	WORD $0x3d809487 // str q7, [x4,#592]
+	WORD $0x4ea61cc1 // mov v1.16b, v6.16b
+	WORD $0x3dc11486 // ldr q6, [x4,#1104]
+	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
+	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
+	WORD $0x4e28d466 // fadd v6.4s, v3.4s, v8.4s
+	WORD $0x4ea61cc3 // mov v3.16b, v6.16b
+	WORD $0x3dc01886 // ldr q6, [x4,#96]
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x3d801886 // str q6, [x4,#96]
+	WORD $0x6e21dcc7 // fmul v7.4s, v6.4s, v1.4s
+	WORD $0x3d809887 // str q7, [x4,#608]
+	WORD $0x4ea61cc1 // mov v1.16b, v6.16b
+	WORD $0x3dc11886 // ldr q6, [x4,#1120]
+	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
+	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
+	WORD $0x4e28d446 // fadd v6.4s, v2.4s, v8.4s
+	WORD $0x4ea61cc2 // mov v2.16b, v6.16b
+	WORD $0x3dc01c86 // ldr q6, [x4,#112]
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x3d801c86 // str q6, [x4,#112]
+	WORD $0x6e21dcc7 // fmul v7.4s, v6.4s, v1.4s
+	WORD $0x3d809c87 // str q7, [x4,#624]
+	WORD $0x4ea61cc1 // mov v1.16b, v6.16b
+	WORD $0x3dc11c86 // ldr q6, [x4,#1136]
+	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
+	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
+	WORD $0x4e28d466 // fadd v6.4s, v3.4s, v8.4s
+	WORD $0x4ea61cc3 // mov v3.16b, v6.16b
+	WORD $0x3dc02086 // ldr q6, [x4,#128]
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x3d802086 // str q6, [x4,#128]
+	WORD $0x6e21dcc7 // fmul v7.4s, v6.4s, v1.4s
+	WORD $0x3d80a087 // str q7, [x4,#640]
+	WORD $0x4ea61cc1 // mov v1.16b, v6.16b
+	WORD $0x3dc12086 // ldr q6, [x4,#1152]
+	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
+	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
+	WORD $0x4e28d446 // fadd v6.4s, v2.4s, v8.4s
+	WORD $0x4ea61cc2 // mov v2.16b, v6.16b
+	WORD $0x3dc02486 // ldr q6, [x4,#144]
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x3d802486 // str q6, [x4,#144]
+	WORD $0x6e21dcc7 // fmul v7.4s, v6.4s, v1.4s
+	WORD $0x3d80a487 // str q7, [x4,#656]
+	WORD $0x4ea61cc1 // mov v1.16b, v6.16b
+	WORD $0x3dc12486 // ldr q6, [x4,#1168]
+	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
+	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
+	WORD $0x4e28d466 // fadd v6.4s, v3.4s, v8.4s
+	WORD $0x4ea61cc3 // mov v3.16b, v6.16b
 	WORD $0x91020042 // add x2, x2, #0x80
 	WORD $0xeb00005f // cmp x2, x0
 	BLO each204
@@ -7209,7 +7342,10 @@ done205:
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
-	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x52800005 // mov w5, #0x0
+	WORD $0x72a83005 // movk w5, #0x4180, lsl #16
+	WORD $0x4e040ca7 // dup v7.4s, w5
+	WORD $0x6f00e408 // movi v8.2d, #0x0
 	WORD $0xf940c005 // ldr x5, [x0,#384]
 	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
 	WORD $0x52800006 // mov w6, #0x0
@@ -7217,118 +7353,158 @@ done205:
 
 each211:
 	WORD $0x8b060067 // add x7, x3, x6
-	WORD $0x3dc188e8 // ldr q8, [x7,#1568]
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD $0x3dc008e9 // ldr q9, [x7,#32]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
-	WORD $0x4e29cd23 // fmla v3.4s, v9.4s, v9.4s
-	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
-	WORD $0x3dc088ea // ldr q10, [x7,#544]
+	WORD $0x3dc188e9 // ldr q9, [x7,#1568]
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x3dc008ea // ldr q10, [x7,#32]
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x4ea81d07 // mov v7.16b, v8.16b
-	WORD $0x3d8188e9 // str q9, [x7,#1568]
-	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
-	WORD $0x3dc00089 // ldr q9, [x4]
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	WORD $0x3dc18ce8 // ldr q8, [x7,#1584]
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD $0x3dc00ce9 // ldr q9, [x7,#48]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
-	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
-	WORD $0x3dc08cea // ldr q10, [x7,#560]
+	WORD $0x6e22dd2a // fmul v10.4s, v9.4s, v2.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6eaae4eb // fcmgt v11.4s, v7.4s, v10.4s
+	WORD $0x4ea71cec // mov v12.16b, v7.16b
+	WORD $0x6eab1d4c // bit v12.16b, v10.16b, v11.16b
+	WORD $0x4e2cd46a // fadd v10.4s, v3.4s, v12.4s
+	WORD $0x4eaa1d43 // mov v3.16b, v10.16b
+	WORD $0x4ea8d52a // fsub v10.4s, v9.4s, v8.4s
+	WORD $0x3dc088eb // ldr q11, [x7,#544]
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4ea91d28 // mov v8.16b, v9.16b
+	WORD $0x3d8188ea // str q10, [x7,#1568]
+	WORD $0x4ea0f949 // fabs v9.4s, v10.4s
+	WORD $0x3dc0008a // ldr q10, [x4]
+	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
+	WORD $0x3dc18ce9 // ldr q9, [x7,#1584]
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x3dc00cea // ldr q10, [x7,#48]
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x4ea81d07 // mov v7.16b, v8.16b
-	WORD $0x3d818ce9 // str q9, [x7,#1584]
-	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
-	WORD $0x3dc00089 // ldr q9, [x4]
-	WORD $0x4fa91106 // fmla v6.4s, v8.4s, v9.s[1]
-	WORD $0x3dc190e8 // ldr q8, [x7,#1600]
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD $0x3dc010e9 // ldr q9, [x7,#64]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
-	WORD $0x4e29cd23 // fmla v3.4s, v9.4s, v9.4s
-	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
-	WORD $0x3dc090ea // ldr q10, [x7,#576]
+	WORD $0x6e22dd2a // fmul v10.4s, v9.4s, v2.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6eaae4eb // fcmgt v11.4s, v7.4s, v10.4s
+	WORD $0x4ea71cec // mov v12.16b, v7.16b
+	WORD $0x6eab1d4c // bit v12.16b, v10.16b, v11.16b
+	WORD $0x4e2cd48a // fadd v10.4s, v4.4s, v12.4s
+	WORD $0x4eaa1d44 // mov v4.16b, v10.16b
+	WORD $0x4ea8d52a // fsub v10.4s, v9.4s, v8.4s
+	WORD $0x3dc08ceb // ldr q11, [x7,#560]
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4ea91d28 // mov v8.16b, v9.16b
+	WORD $0x3d818cea // str q10, [x7,#1584]
+	WORD $0x4ea0f949 // fabs v9.4s, v10.4s
+	WORD $0x3dc0008a // ldr q10, [x4]
+	WORD $0x4faa1126 // fmla v6.4s, v9.4s, v10.s[1]
+	WORD $0x3dc190e9 // ldr q9, [x7,#1600]
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x3dc010ea // ldr q10, [x7,#64]
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x4ea81d07 // mov v7.16b, v8.16b
-	WORD $0x3d8190e9 // str q9, [x7,#1600]
-	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
-	WORD $0x3dc00089 // ldr q9, [x4]
-	WORD $0x4f891905 // fmla v5.4s, v8.4s, v9.s[2]
-	WORD $0x3dc194e8 // ldr q8, [x7,#1616]
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD $0x3dc014e9 // ldr q9, [x7,#80]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
-	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
-	WORD $0x3dc094ea // ldr q10, [x7,#592]
+	WORD $0x6e22dd2a // fmul v10.4s, v9.4s, v2.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6eaae4eb // fcmgt v11.4s, v7.4s, v10.4s
+	WORD $0x4ea71cec // mov v12.16b, v7.16b
+	WORD $0x6eab1d4c // bit v12.16b, v10.16b, v11.16b
+	WORD $0x4e2cd46a // fadd v10.4s, v3.4s, v12.4s
+	WORD $0x4eaa1d43 // mov v3.16b, v10.16b
+	WORD $0x4ea8d52a // fsub v10.4s, v9.4s, v8.4s
+	WORD $0x3dc090eb // ldr q11, [x7,#576]
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4ea91d28 // mov v8.16b, v9.16b
+	WORD $0x3d8190ea // str q10, [x7,#1600]
+	WORD $0x4ea0f949 // fabs v9.4s, v10.4s
+	WORD $0x3dc0008a // ldr q10, [x4]
+	WORD $0x4f8a1925 // fmla v5.4s, v9.4s, v10.s[2]
+	WORD $0x3dc194e9 // ldr q9, [x7,#1616]
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x3dc014ea // ldr q10, [x7,#80]
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x4ea81d07 // mov v7.16b, v8.16b
-	WORD $0x3d8194e9 // str q9, [x7,#1616]
-	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
-	WORD $0x3dc00089 // ldr q9, [x4]
-	WORD $0x4fa91906 // fmla v6.4s, v8.4s, v9.s[3]
-	WORD $0x3dc198e8 // ldr q8, [x7,#1632]
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD $0x3dc018e9 // ldr q9, [x7,#96]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
-	WORD $0x4e29cd23 // fmla v3.4s, v9.4s, v9.4s
-	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
-	WORD $0x3dc098ea // ldr q10, [x7,#608]
+	WORD $0x6e22dd2a // fmul v10.4s, v9.4s, v2.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6eaae4eb // fcmgt v11.4s, v7.4s, v10.4s
+	WORD $0x4ea71cec // mov v12.16b, v7.16b
+	WORD $0x6eab1d4c // bit v12.16b, v10.16b, v11.16b
+	WORD $0x4e2cd48a // fadd v10.4s, v4.4s, v12.4s
+	WORD $0x4eaa1d44 // mov v4.16b, v10.16b
+	WORD $0x4ea8d52a // fsub v10.4s, v9.4s, v8.4s
+	WORD $0x3dc094eb // ldr q11, [x7,#592]
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4ea91d28 // mov v8.16b, v9.16b
+	WORD $0x3d8194ea // str q10, [x7,#1616]
+	WORD $0x4ea0f949 // fabs v9.4s, v10.4s
+	WORD $0x3dc0008a // ldr q10, [x4]
+	WORD $0x4faa1926 // fmla v6.4s, v9.4s, v10.s[3]
+	WORD $0x3dc198e9 // ldr q9, [x7,#1632]
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x3dc018ea // ldr q10, [x7,#96]
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x4ea81d07 // mov v7.16b, v8.16b
-	WORD $0x3d8198e9 // str q9, [x7,#1632]
-	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
-	WORD $0x3dc00489 // ldr q9, [x4,#16]
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	WORD $0x3dc19ce8 // ldr q8, [x7,#1648]
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD $0x3dc01ce9 // ldr q9, [x7,#112]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
-	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
-	WORD $0x3dc09cea // ldr q10, [x7,#624]
+	WORD $0x6e22dd2a // fmul v10.4s, v9.4s, v2.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6eaae4eb // fcmgt v11.4s, v7.4s, v10.4s
+	WORD $0x4ea71cec // mov v12.16b, v7.16b
+	WORD $0x6eab1d4c // bit v12.16b, v10.16b, v11.16b
+	WORD $0x4e2cd46a // fadd v10.4s, v3.4s, v12.4s
+	WORD $0x4eaa1d43 // mov v3.16b, v10.16b
+	WORD $0x4ea8d52a // fsub v10.4s, v9.4s, v8.4s
+	WORD $0x3dc098eb // ldr q11, [x7,#608]
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4ea91d28 // mov v8.16b, v9.16b
+	WORD $0x3d8198ea // str q10, [x7,#1632]
+	WORD $0x4ea0f949 // fabs v9.4s, v10.4s
+	WORD $0x3dc0048a // ldr q10, [x4,#16]
+	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
+	WORD $0x3dc19ce9 // ldr q9, [x7,#1648]
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x3dc01cea // ldr q10, [x7,#112]
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x4ea81d07 // mov v7.16b, v8.16b
-	WORD $0x3d819ce9 // str q9, [x7,#1648]
-	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
-	WORD $0x3dc00489 // ldr q9, [x4,#16]
-	WORD $0x4fa91106 // fmla v6.4s, v8.4s, v9.s[1]
-	WORD $0x3dc1a0e8 // ldr q8, [x7,#1664]
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD $0x3dc020e9 // ldr q9, [x7,#128]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
-	WORD $0x4e29cd23 // fmla v3.4s, v9.4s, v9.4s
-	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
-	WORD $0x3dc0a0ea // ldr q10, [x7,#640]
+	WORD $0x6e22dd2a // fmul v10.4s, v9.4s, v2.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6eaae4eb // fcmgt v11.4s, v7.4s, v10.4s
+	WORD $0x4ea71cec // mov v12.16b, v7.16b
+	WORD $0x6eab1d4c // bit v12.16b, v10.16b, v11.16b
+	WORD $0x4e2cd48a // fadd v10.4s, v4.4s, v12.4s
+	WORD $0x4eaa1d44 // mov v4.16b, v10.16b
+	WORD $0x4ea8d52a // fsub v10.4s, v9.4s, v8.4s
+	WORD $0x3dc09ceb // ldr q11, [x7,#624]
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4ea91d28 // mov v8.16b, v9.16b
+	WORD $0x3d819cea // str q10, [x7,#1648]
+	WORD $0x4ea0f949 // fabs v9.4s, v10.4s
+	WORD $0x3dc0048a // ldr q10, [x4,#16]
+	WORD $0x4faa1126 // fmla v6.4s, v9.4s, v10.s[1]
+	WORD $0x3dc1a0e9 // ldr q9, [x7,#1664]
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x3dc020ea // ldr q10, [x7,#128]
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x4ea81d07 // mov v7.16b, v8.16b
-	WORD $0x3d81a0e9 // str q9, [x7,#1664]
-	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
-	WORD $0x3dc00489 // ldr q9, [x4,#16]
-	WORD $0x4f891905 // fmla v5.4s, v8.4s, v9.s[2]
-	WORD $0x3dc1a4e8 // ldr q8, [x7,#1680]
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD $0x3dc024e9 // ldr q9, [x7,#144]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
-	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	WORD $0x4ea7d509 // fsub v9.4s, v8.4s, v7.4s
-	WORD $0x3dc0a4ea // ldr q10, [x7,#656]
+	WORD $0x6e22dd2a // fmul v10.4s, v9.4s, v2.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6eaae4eb // fcmgt v11.4s, v7.4s, v10.4s
+	WORD $0x4ea71cec // mov v12.16b, v7.16b
+	WORD $0x6eab1d4c // bit v12.16b, v10.16b, v11.16b
+	WORD $0x4e2cd46a // fadd v10.4s, v3.4s, v12.4s
+	WORD $0x4eaa1d43 // mov v3.16b, v10.16b
+	WORD $0x4ea8d52a // fsub v10.4s, v9.4s, v8.4s
+	WORD $0x3dc0a0eb // ldr q11, [x7,#640]
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4ea91d28 // mov v8.16b, v9.16b
+	WORD $0x3d81a0ea // str q10, [x7,#1664]
+	WORD $0x4ea0f949 // fabs v9.4s, v10.4s
+	WORD $0x3dc0048a // ldr q10, [x4,#16]
+	WORD $0x4f8a1925 // fmla v5.4s, v9.4s, v10.s[2]
+	WORD $0x3dc1a4e9 // ldr q9, [x7,#1680]
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x3dc024ea // ldr q10, [x7,#144]
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x4ea81d07 // mov v7.16b, v8.16b
-	WORD $0x3d81a4e9 // str q9, [x7,#1680]
-	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
-	WORD $0x3dc00489 // ldr q9, [x4,#16]
-	WORD $0x4fa91906 // fmla v6.4s, v8.4s, v9.s[3]
+	WORD $0x6e22dd2a // fmul v10.4s, v9.4s, v2.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6eaae4eb // fcmgt v11.4s, v7.4s, v10.4s
+	WORD $0x4ea71cec // mov v12.16b, v7.16b
+	WORD $0x6eab1d4c // bit v12.16b, v10.16b, v11.16b
+	WORD $0x4e2cd48a // fadd v10.4s, v4.4s, v12.4s
+	WORD $0x4eaa1d44 // mov v4.16b, v10.16b
+	WORD $0x4ea8d52a // fsub v10.4s, v9.4s, v8.4s
+	WORD $0x3dc0a4eb // ldr q11, [x7,#656]
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4ea91d28 // mov v8.16b, v9.16b
+	WORD $0x3d81a4ea // str q10, [x7,#1680]
+	WORD $0x4ea0f949 // fabs v9.4s, v10.4s
+	WORD $0x3dc0048a // ldr q10, [x4,#16]
+	WORD $0x4faa1926 // fmla v6.4s, v9.4s, v10.s[3]
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0xeb0500df // cmp x6, x5
@@ -7338,14 +7514,8 @@ done210:
 	WORD $0xf940e804 // ldr x4, [x0,#464]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
-	WORD $0x529e5945 // mov w5, #0xf2ca
-	WORD $0x72ae2925 // movk w5, #0x7149, lsl #16
-	WORD $0x4e040ca3 // dup v3.4s, w5
-	WORD $0x6ea2e464 // fcmgt v4.4s, v3.4s, v2.4s
-	WORD $0x4ea31c63 // mov v3.16b, v3.16b
-	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
 	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x3d828883 // str q3, [x4,#2592]
+	WORD $0x3d828882 // str q2, [x4,#2592]
 	WORD $0x4e26d4a2 // fadd v2.4s, v5.4s, v6.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
 	B end212
@@ -7362,6 +7532,9 @@ skip209:
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x52800005 // mov w5, #0x0
+	WORD $0x72a83005 // movk w5, #0x4180, lsl #16
+	WORD $0x4e040ca7 // dup v7.4s, w5
 	WORD $0xf940c005 // ldr x5, [x0,#384]
 	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
 	WORD $0x52800006 // mov w6, #0x0
@@ -7369,86 +7542,126 @@ skip209:
 
 each214:
 	WORD $0x8b060067 // add x7, x3, x6
-	WORD $0x3dc188e7 // ldr q7, [x7,#1568]
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x3dc008e8 // ldr q8, [x7,#32]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
-	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
-	WORD $0x3d8188e7 // str q7, [x7,#1568]
-	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
-	WORD $0x3dc00088 // ldr q8, [x4]
-	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	WORD $0x3dc18ce7 // ldr q7, [x7,#1584]
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x3dc00ce8 // ldr q8, [x7,#48]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
-	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	WORD $0x3d818ce7 // str q7, [x7,#1584]
-	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
-	WORD $0x3dc00088 // ldr q8, [x4]
-	WORD $0x4fa810e6 // fmla v6.4s, v7.4s, v8.s[1]
-	WORD $0x3dc190e7 // ldr q7, [x7,#1600]
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x3dc010e8 // ldr q8, [x7,#64]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
-	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
-	WORD $0x3d8190e7 // str q7, [x7,#1600]
-	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
-	WORD $0x3dc00088 // ldr q8, [x4]
-	WORD $0x4f8818e5 // fmla v5.4s, v7.4s, v8.s[2]
-	WORD $0x3dc194e7 // ldr q7, [x7,#1616]
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x3dc014e8 // ldr q8, [x7,#80]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
-	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	WORD $0x3d8194e7 // str q7, [x7,#1616]
-	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
-	WORD $0x3dc00088 // ldr q8, [x4]
-	WORD $0x4fa818e6 // fmla v6.4s, v7.4s, v8.s[3]
-	WORD $0x3dc198e7 // ldr q7, [x7,#1632]
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x3dc018e8 // ldr q8, [x7,#96]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
-	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
-	WORD $0x3d8198e7 // str q7, [x7,#1632]
-	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
-	WORD $0x3dc00488 // ldr q8, [x4,#16]
-	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	WORD $0x3dc19ce7 // ldr q7, [x7,#1648]
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x3dc01ce8 // ldr q8, [x7,#112]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
-	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	WORD $0x3d819ce7 // str q7, [x7,#1648]
-	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
-	WORD $0x3dc00488 // ldr q8, [x4,#16]
-	WORD $0x4fa810e6 // fmla v6.4s, v7.4s, v8.s[1]
-	WORD $0x3dc1a0e7 // ldr q7, [x7,#1664]
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x3dc020e8 // ldr q8, [x7,#128]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
-	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
-	WORD $0x3d81a0e7 // str q7, [x7,#1664]
-	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
-	WORD $0x3dc00488 // ldr q8, [x4,#16]
-	WORD $0x4f8818e5 // fmla v5.4s, v7.4s, v8.s[2]
-	WORD $0x3dc1a4e7 // ldr q7, [x7,#1680]
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x3dc024e8 // ldr q8, [x7,#144]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e22dce8 // fmul v8.4s, v7.4s, v2.4s
-	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	WORD $0x3d81a4e7 // str q7, [x7,#1680]
-	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
-	WORD $0x3dc00488 // ldr q8, [x4,#16]
-	WORD $0x4fa818e6 // fmla v6.4s, v7.4s, v8.s[3]
+	WORD $0x3dc188e8 // ldr q8, [x7,#1568]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc008e9 // ldr q9, [x7,#32]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6ea9e4ea // fcmgt v10.4s, v7.4s, v9.4s
+	WORD $0x4ea71ceb // mov v11.16b, v7.16b
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x4e2bd469 // fadd v9.4s, v3.4s, v11.4s
+	WORD $0x4ea91d23 // mov v3.16b, v9.16b
+	WORD $0x3d8188e8 // str q8, [x7,#1568]
+	WORD $0x4ea0f908 // fabs v8.4s, v8.4s
+	WORD $0x3dc00089 // ldr q9, [x4]
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	WORD $0x3dc18ce8 // ldr q8, [x7,#1584]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc00ce9 // ldr q9, [x7,#48]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6ea9e4ea // fcmgt v10.4s, v7.4s, v9.4s
+	WORD $0x4ea71ceb // mov v11.16b, v7.16b
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x4e2bd489 // fadd v9.4s, v4.4s, v11.4s
+	WORD $0x4ea91d24 // mov v4.16b, v9.16b
+	WORD $0x3d818ce8 // str q8, [x7,#1584]
+	WORD $0x4ea0f908 // fabs v8.4s, v8.4s
+	WORD $0x3dc00089 // ldr q9, [x4]
+	WORD $0x4fa91106 // fmla v6.4s, v8.4s, v9.s[1]
+	WORD $0x3dc190e8 // ldr q8, [x7,#1600]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc010e9 // ldr q9, [x7,#64]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6ea9e4ea // fcmgt v10.4s, v7.4s, v9.4s
+	WORD $0x4ea71ceb // mov v11.16b, v7.16b
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x4e2bd469 // fadd v9.4s, v3.4s, v11.4s
+	WORD $0x4ea91d23 // mov v3.16b, v9.16b
+	WORD $0x3d8190e8 // str q8, [x7,#1600]
+	WORD $0x4ea0f908 // fabs v8.4s, v8.4s
+	WORD $0x3dc00089 // ldr q9, [x4]
+	WORD $0x4f891905 // fmla v5.4s, v8.4s, v9.s[2]
+	WORD $0x3dc194e8 // ldr q8, [x7,#1616]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc014e9 // ldr q9, [x7,#80]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6ea9e4ea // fcmgt v10.4s, v7.4s, v9.4s
+	WORD $0x4ea71ceb // mov v11.16b, v7.16b
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x4e2bd489 // fadd v9.4s, v4.4s, v11.4s
+	WORD $0x4ea91d24 // mov v4.16b, v9.16b
+	WORD $0x3d8194e8 // str q8, [x7,#1616]
+	WORD $0x4ea0f908 // fabs v8.4s, v8.4s
+	WORD $0x3dc00089 // ldr q9, [x4]
+	WORD $0x4fa91906 // fmla v6.4s, v8.4s, v9.s[3]
+	WORD $0x3dc198e8 // ldr q8, [x7,#1632]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc018e9 // ldr q9, [x7,#96]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6ea9e4ea // fcmgt v10.4s, v7.4s, v9.4s
+	WORD $0x4ea71ceb // mov v11.16b, v7.16b
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x4e2bd469 // fadd v9.4s, v3.4s, v11.4s
+	WORD $0x4ea91d23 // mov v3.16b, v9.16b
+	WORD $0x3d8198e8 // str q8, [x7,#1632]
+	WORD $0x4ea0f908 // fabs v8.4s, v8.4s
+	WORD $0x3dc00489 // ldr q9, [x4,#16]
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	WORD $0x3dc19ce8 // ldr q8, [x7,#1648]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc01ce9 // ldr q9, [x7,#112]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6ea9e4ea // fcmgt v10.4s, v7.4s, v9.4s
+	WORD $0x4ea71ceb // mov v11.16b, v7.16b
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x4e2bd489 // fadd v9.4s, v4.4s, v11.4s
+	WORD $0x4ea91d24 // mov v4.16b, v9.16b
+	WORD $0x3d819ce8 // str q8, [x7,#1648]
+	WORD $0x4ea0f908 // fabs v8.4s, v8.4s
+	WORD $0x3dc00489 // ldr q9, [x4,#16]
+	WORD $0x4fa91106 // fmla v6.4s, v8.4s, v9.s[1]
+	WORD $0x3dc1a0e8 // ldr q8, [x7,#1664]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc020e9 // ldr q9, [x7,#128]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6ea9e4ea // fcmgt v10.4s, v7.4s, v9.4s
+	WORD $0x4ea71ceb // mov v11.16b, v7.16b
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x4e2bd469 // fadd v9.4s, v3.4s, v11.4s
+	WORD $0x4ea91d23 // mov v3.16b, v9.16b
+	WORD $0x3d81a0e8 // str q8, [x7,#1664]
+	WORD $0x4ea0f908 // fabs v8.4s, v8.4s
+	WORD $0x3dc00489 // ldr q9, [x4,#16]
+	WORD $0x4f891905 // fmla v5.4s, v8.4s, v9.s[2]
+	WORD $0x3dc1a4e8 // ldr q8, [x7,#1680]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3dc024e9 // ldr q9, [x7,#144]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6ea9e4ea // fcmgt v10.4s, v7.4s, v9.4s
+	WORD $0x4ea71ceb // mov v11.16b, v7.16b
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x4e2bd489 // fadd v9.4s, v4.4s, v11.4s
+	WORD $0x4ea91d24 // mov v4.16b, v9.16b
+	WORD $0x3d81a4e8 // str q8, [x7,#1680]
+	WORD $0x4ea0f908 // fabs v8.4s, v8.4s
+	WORD $0x3dc00489 // ldr q9, [x4,#16]
+	WORD $0x4fa91906 // fmla v6.4s, v8.4s, v9.s[3]
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0xeb0500df // cmp x6, x5
@@ -7458,14 +7671,8 @@ done213:
 	WORD $0xf940e804 // ldr x4, [x0,#464]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
-	WORD $0x529e5945 // mov w5, #0xf2ca
-	WORD $0x72ae2925 // movk w5, #0x7149, lsl #16
-	WORD $0x4e040ca2 // dup v2.4s, w5
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
 	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x3d828882 // str q2, [x4,#2592]
+	WORD $0x3d828880 // str q0, [x4,#2592]
 	WORD $0x4e26d4a0 // fadd v0.4s, v5.4s, v6.4s
 	WORD $0x4ea01c01 // mov v1.16b, v0.16b
 
@@ -7481,9 +7688,9 @@ end212:
 	WORD $0x72a07546 // movk w6, #0x3aa, lsl #16
 	WORD $0x4e040cc0 // dup v0.4s, w6
 	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x3dc0bca2 // ldr q2, [x5,#752]
+	WORD $0x3dc0cca2 // ldr q2, [x5,#816]
 	WORD $0x6ea2e400 // fcmgt v0.4s, v0.4s, v2.4s
-	WORD $0x3dc0bca2 // ldr q2, [x5,#752]
+	WORD $0x3dc0cca2 // ldr q2, [x5,#816]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x52800006 // mov w6, #0x0
 	WORD $0x72a7a006 // movk w6, #0x3d00, lsl #16
@@ -7509,7 +7716,7 @@ end212:
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x4ea31c63 // mov v3.16b, v3.16b
 	WORD $0x6ea01c43 // bit v3.16b, v2.16b, v0.16b
-	WORD $0x3d80bca3 // str q3, [x5,#752]
+	WORD $0x3d80cca3 // str q3, [x5,#816]
 	WORD $0x528484a5 // mov w5, #0x2425
 	WORD $0x72a07545 // movk w5, #0x3aa, lsl #16
 	WORD $0x4e040ca0 // dup v0.4s, w5
@@ -7681,27 +7888,41 @@ TEXT ·chooseNEON(SB), NOSPLIT, $0-8
 	WORD $0xf940a004 // ldr x4, [x0,#320]
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
-	WORD $0x529fffe4 // mov w4, #0xffff
-	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
-	WORD $0x4e040c82 // dup v2.4s, w4
-	WORD $0xf940c404 // ldr x4, [x0,#392]
-	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
-	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done221
+	WORD $0xf940a004 // ldr x4, [x0,#320]
+	WORD $0x9105f084 // add x4, x4, #0x17c
+	WORD $0xf940c805 // ldr x5, [x0,#400]
+	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf940cc06 // ldr x6, [x0,#408]
+	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done221
 
 each222:
-	WORD $0x8b050066 // add x6, x3, x5
-	WORD $0x3dc288c3 // ldr q3, [x6,#2592]
-	WORD $0x6ea2e464 // fcmgt v4.4s, v3.4s, v2.4s
-	WORD $0x4ea31c63 // mov v3.16b, v3.16b
-	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
-	WORD $0x4ea31c62 // mov v2.16b, v3.16b
-	WORD $0x910100a5 // add x5, x5, #0x40
-	WORD $0xeb0400bf // cmp x5, x4
+	WORD $0x8b0700a8 // add x8, x5, x7
+	WORD $0x3dc00103 // ldr q3, [x8]
+	WORD $0x3dc00084 // ldr q4, [x4]
+	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
+	WORD $0x91020084 // add x4, x4, #0x80
+	WORD $0x910040e7 // add x7, x7, #0x10
+	WORD $0xeb0600ff // cmp x7, x6
 	BLO each222
 
 done221:
-	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c83 // dup v3.4s, w4
+	WORD $0x3dc0d444 // ldr q4, [x2,#848]
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x3dc04444 // ldr q4, [x2,#272]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x529fffe4 // mov w4, #0xffff
+	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
+	WORD $0x4e040c83 // dup v3.4s, w4
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
@@ -7710,98 +7931,92 @@ done221:
 each224:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3dc288c4 // ldr q4, [x6,#2592]
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x52800007 // mov w7, #0x0
-	WORD $0x72a80007 // movk w7, #0x4000, lsl #16
-	WORD $0x4e040ce5 // dup v5.4s, w7
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x3dc288c5 // ldr q5, [x6,#2592]
-	WORD $0x4e22d4a5 // fadd v5.4s, v5.4s, v2.4s
-	WORD $0x528484a7 // mov w7, #0x2425
-	WORD $0x72a07547 // movk w7, #0x3aa, lsl #16
-	WORD $0x4e040ce6 // dup v6.4s, w7
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
-	WORD $0x3d8288c4 // str q4, [x6,#2592]
-	WORD $0x8b050046 // add x6, x2, x5
-	WORD $0x3dc0c4c5 // ldr q5, [x6,#784]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea51c64 // bit v4.16b, v3.16b, v5.16b
+	WORD $0x4ea41c83 // mov v3.16b, v4.16b
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
 	BLO each224
 
 done223:
-	WORD $0x529fffe4 // mov w4, #0xffff
-	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
-	WORD $0x4e040c82 // dup v2.4s, w4
+	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	CBZ R4, done225
 
 each226:
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
-	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x8b050066 // add x6, x3, x5
-	WORD $0x3dc28cc6 // ldr q6, [x6,#2608]
-	WORD $0x6ea5e4c5 // fcmgt v5.4s, v6.4s, v5.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x529999a7 // mov w7, #0xcccd
-	WORD $0x72a7a987 // movk w7, #0x3d4c, lsl #16
-	WORD $0x4e040ce5 // dup v5.4s, w7
-	WORD $0x8b050047 // add x7, x2, x5
-	WORD $0x3dc0c8e6 // ldr q6, [x7,#800]
-	WORD $0x6ea6e4a5 // fcmgt v5.4s, v5.4s, v6.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x3dc288c5 // ldr q5, [x6,#2592]
-	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
-	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a80007 // movk w7, #0x4000, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
 	WORD $0x3dc288c6 // ldr q6, [x6,#2592]
-	WORD $0x6ea41ca6 // bit v6.16b, v5.16b, v4.16b
-	WORD $0x52800006 // mov w6, #0x0
-	WORD $0x72b72006 // movk w6, #0xb900, lsl #16
-	WORD $0x4e040cc4 // dup v4.4s, w6
-	WORD $0x4ea61cc5 // mov v5.16b, v6.16b
-	WORD $0x3dc0c0e6 // ldr q6, [x7,#768]
-	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
-	WORD $0x3dc0c0e4 // ldr q4, [x7,#768]
-	WORD $0x4e25cc04 // fmla v4.4s, v0.4s, v5.4s
-	WORD $0x3d80c0e4 // str q4, [x7,#768]
-	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
-	WORD $0x4ea41c84 // mov v4.16b, v4.16b
-	WORD $0x6ea51c44 // bit v4.16b, v2.16b, v5.16b
-	WORD $0x4ea41c82 // mov v2.16b, v4.16b
+	WORD $0x4e23d4c6 // fadd v6.4s, v6.4s, v3.4s
+	WORD $0x528484a7 // mov w7, #0x2425
+	WORD $0x72a07547 // movk w7, #0x3aa, lsl #16
+	WORD $0x4e040ce7 // dup v7.4s, w7
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
+	WORD $0x3d8288c5 // str q5, [x6,#2592]
+	WORD $0x8b050046 // add x6, x2, x5
+	WORD $0x3dc0d4c6 // ldr q6, [x6,#848]
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
 	BLO each226
 
 done225:
+	WORD $0x529fffe4 // mov w4, #0xffff
+	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
+	WORD $0x4e040c83 // dup v3.4s, w4
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	CBZ R4, done227
 
 each228:
-	WORD $0x8b050046 // add x6, x2, x5
-	WORD $0x3dc0c0c3 // ldr q3, [x6,#768]
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x52800007 // mov w7, #0x0
-	WORD $0x72a872c7 // movk w7, #0x4396, lsl #16
-	WORD $0x4e040ce4 // dup v4.4s, w7
-	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
-	WORD $0x4ea41c84 // mov v4.16b, v4.16b
-	WORD $0x6ea51c64 // bit v4.16b, v3.16b, v5.16b
-	WORD $0x3d80c0c4 // str q4, [x6,#768]
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc28cc7 // ldr q7, [x6,#2608]
+	WORD $0x6ea6e4e6 // fcmgt v6.4s, v7.4s, v6.4s
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x529999a7 // mov w7, #0xcccd
+	WORD $0x72a7a987 // movk w7, #0x3d4c, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x8b050047 // add x7, x2, x5
+	WORD $0x3dc0d8e7 // ldr q7, [x7,#864]
+	WORD $0x6ea7e4c6 // fcmgt v6.4s, v6.4s, v7.4s
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x3dc288c6 // ldr q6, [x6,#2592]
+	WORD $0x6ea6e487 // fcmgt v7.4s, v4.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x3dc288c7 // ldr q7, [x6,#2592]
+	WORD $0x6ea51cc7 // bit v7.16b, v6.16b, v5.16b
+	WORD $0x52800006 // mov w6, #0x0
+	WORD $0x72b72006 // movk w6, #0xb900, lsl #16
+	WORD $0x4e040cc5 // dup v5.4s, w6
+	WORD $0x4ea71ce6 // mov v6.16b, v7.16b
+	WORD $0x3dc0d0e7 // ldr q7, [x7,#832]
+	WORD $0x4e27cca6 // fmla v6.4s, v5.4s, v7.4s
+	WORD $0x3dc0d0e5 // ldr q5, [x7,#832]
+	WORD $0x4e26cc05 // fmla v5.4s, v0.4s, v6.4s
+	WORD $0x3d80d0e5 // str q5, [x7,#832]
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x4ea51ca3 // mov v3.16b, v5.16b
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
 	BLO each228
 
 done227:
-	WORD $0x529fffe4 // mov w4, #0xffff
-	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
-	WORD $0x4e040c82 // dup v2.4s, w4
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
@@ -7809,20 +8024,23 @@ done227:
 
 each230:
 	WORD $0x8b050046 // add x6, x2, x5
-	WORD $0x3dc0c0c3 // ldr q3, [x6,#768]
-	WORD $0x8b050066 // add x6, x3, x5
-	WORD $0x3dc28cc4 // ldr q4, [x6,#2608]
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x6ea2e464 // fcmgt v4.4s, v3.4s, v2.4s
-	WORD $0x4ea31c63 // mov v3.16b, v3.16b
-	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
-	WORD $0x4ea31c62 // mov v2.16b, v3.16b
+	WORD $0x3dc0d0c4 // ldr q4, [x6,#832]
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a872c7 // movk w7, #0x4396, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x6ea4e4a6 // fcmgt v6.4s, v5.4s, v4.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c85 // bit v5.16b, v4.16b, v6.16b
+	WORD $0x3d80d0c5 // str q5, [x6,#832]
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
 	BLO each230
 
 done229:
-	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x529fffe4 // mov w4, #0xffff
+	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
+	WORD $0x4e040c83 // dup v3.4s, w4
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
@@ -7830,87 +8048,84 @@ done229:
 
 each232:
 	WORD $0x8b050046 // add x6, x2, x5
-	WORD $0x3dc0c0c4 // ldr q4, [x6,#768]
+	WORD $0x3dc0d0c4 // ldr q4, [x6,#832]
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3dc28cc5 // ldr q5, [x6,#2608]
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x52800007 // mov w7, #0x0
-	WORD $0x72a83407 // movk w7, #0x41a0, lsl #16
-	WORD $0x4e040ce5 // dup v5.4s, w7
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x6f00e405 // movi v5.2d, #0x0
-	WORD $0x6ea5e486 // fcmgt v6.4s, v4.4s, v5.4s
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
-	WORD $0x6ea61c85 // bit v5.16b, v4.16b, v6.16b
-	WORD $0x6e25dca4 // fmul v4.4s, v5.4s, v5.4s
-	WORD $0x3d8288c4 // str q4, [x6,#2592]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea51c64 // bit v4.16b, v3.16b, v5.16b
 	WORD $0x4ea41c83 // mov v3.16b, v4.16b
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
 	BLO each232
 
 done231:
+	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	CBZ R4, done233
 
 each234:
-	WORD $0x8b050066 // add x6, x3, x5
-	WORD $0x3dc288c2 // ldr q2, [x6,#2592]
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
-	WORD $0x52800006 // mov w6, #0x0
-	WORD $0x72a79006 // movk w6, #0x3c80, lsl #16
-	WORD $0x4e040cc4 // dup v4.4s, w6
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x8b050046 // add x6, x2, x5
-	WORD $0x3dc0c4c5 // ldr q5, [x6,#784]
-	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
-	WORD $0x3dc0c4c6 // ldr q6, [x6,#784]
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4ea6d444 // fsub v4.4s, v2.4s, v6.4s
-	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
-	WORD $0x5296e2e7 // mov w7, #0xb717
-	WORD $0x72a71a27 // movk w7, #0x38d1, lsl #16
-	WORD $0x4e040ce5 // dup v5.4s, w7
-	WORD $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
-	WORD $0x4ea61cc5 // mov v5.16b, v6.16b
-	WORD $0x6ea41c45 // bit v5.16b, v2.16b, v4.16b
-	WORD $0x3d80c4c5 // str q5, [x6,#784]
-	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
-	WORD $0x3dc0c8c4 // ldr q4, [x6,#800]
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x3dc0c8c5 // ldr q5, [x6,#800]
-	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
-	WORD $0x3d80c8c5 // str q5, [x6,#800]
+	WORD $0x3dc0d0c5 // ldr q5, [x6,#832]
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc28cc6 // ldr q6, [x6,#2608]
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a83407 // movk w7, #0x41a0, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
+	WORD $0x6ea71ca6 // bit v6.16b, v5.16b, v7.16b
+	WORD $0x6e26dcc5 // fmul v5.4s, v6.4s, v6.4s
+	WORD $0x3d8288c5 // str q5, [x6,#2592]
+	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x4ea51ca4 // mov v4.16b, v5.16b
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
 	BLO each234
 
 done233:
-	WORD $0xf940a003 // ldr x3, [x0,#320]
-	WORD $0x9105f063 // add x3, x3, #0x17c
-	WORD $0xf940c804 // ldr x4, [x0,#400]
+	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x91000063 // add x3, x3, #0x0
-	WORD $0xf940cc05 // ldr x5, [x0,#408]
-	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
-	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done235
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done235
 
 each236:
-	WORD $0x8b060087 // add x7, x4, x6
-	WORD $0x3dc000e1 // ldr q1, [x7]
-	WORD $0x3dc00062 // ldr q2, [x3]
-	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	WORD $0x91020063 // add x3, x3, #0x80
-	WORD $0x910040c6 // add x6, x6, #0x10
-	WORD $0xeb0500df // cmp x6, x5
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc288c3 // ldr q3, [x6,#2592]
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	WORD $0x52800006 // mov w6, #0x0
+	WORD $0x72a79006 // movk w6, #0x3c80, lsl #16
+	WORD $0x4e040cc5 // dup v5.4s, w6
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x8b050046 // add x6, x2, x5
+	WORD $0x3dc0d4c6 // ldr q6, [x6,#848]
+	WORD $0x4ea6d466 // fsub v6.4s, v3.4s, v6.4s
+	WORD $0x3dc0d4c7 // ldr q7, [x6,#848]
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	WORD $0x4ea7d465 // fsub v5.4s, v3.4s, v7.4s
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x5296e2e7 // mov w7, #0xb717
+	WORD $0x72a71a27 // movk w7, #0x38d1, lsl #16
+	WORD $0x4e040ce6 // dup v6.4s, w7
+	WORD $0x6ea5e4c5 // fcmgt v5.4s, v6.4s, v5.4s
+	WORD $0x4ea71ce6 // mov v6.16b, v7.16b
+	WORD $0x6ea51c66 // bit v6.16b, v3.16b, v5.16b
+	WORD $0x3d80d4c6 // str q6, [x6,#848]
+	WORD $0x6e21dc03 // fmul v3.4s, v0.4s, v1.4s
+	WORD $0x3dc0d8c5 // ldr q5, [x6,#864]
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x3dc0d8c6 // ldr q6, [x6,#864]
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	WORD $0x3d80d8c6 // str q6, [x6,#864]
+	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0xeb0400bf // cmp x5, x4
 	BLO each236
 
 done235:
@@ -7918,7 +8133,7 @@ done235:
 	WORD $0xaa0313e3 // orr x3, xzr, x3, lsl #4
 	WORD $0x8b030043 // add x3, x2, x3
 	WORD $0x91000063 // add x3, x3, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xf940cc04 // ldr x4, [x0,#408]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
@@ -7926,7 +8141,7 @@ done235:
 
 each238:
 	WORD $0x8b050066 // add x6, x3, x5
-	WORD $0x3d8000c1 // str q1, [x6]
+	WORD $0x3d8000c0 // str q0, [x6]
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0xeb0400bf // cmp x5, x4
 	BLO each238
@@ -7940,7 +8155,7 @@ done237:
 
 each240:
 	WORD $0x8b050046 // add x6, x2, x5
-	WORD $0x3dc0c4c1 // ldr q1, [x6,#784]
+	WORD $0x3dc0d4c0 // ldr q0, [x6,#848]
 	WORD $0xf9400066 // ldr x6, [x3]
 	WORD $0x91002063 // add x3, x3, #0x8
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
@@ -7959,11 +8174,11 @@ each240:
 
 each242:
 	WORD $0x8b0900ea // add x10, x7, x9
-	WORD $0x3dc00142 // ldr q2, [x10]
+	WORD $0x3dc00141 // ldr q1, [x10]
 	WORD $0x8b0900cb // add x11, x6, x9
 	WORD $0x3dc00163 // ldr q3, [x11]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3d800142 // str q2, [x10]
+	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
+	WORD $0x3d800141 // str q1, [x10]
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
 	BLO each242
@@ -7980,7 +8195,7 @@ done239:
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000063 // add x3, x3, #0x0
 	WORD $0xf940cc00 // ldr x0, [x0,#408]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
@@ -7989,17 +8204,31 @@ done239:
 
 each244:
 	WORD $0x8b050086 // add x6, x4, x5
-	WORD $0x3dc000c2 // ldr q2, [x6]
+	WORD $0x3dc000c1 // ldr q1, [x6]
 	WORD $0x3dc00063 // ldr q3, [x3]
-	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
+	WORD $0x4f831020 // fmla v0.4s, v1.4s, v3.s[0]
 	WORD $0x91020063 // add x3, x3, #0x80
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0xeb0000bf // cmp x5, x0
 	BLO each244
 
 done243:
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3d803840 // str q0, [x2,#224]
+	WORD $0x52800000 // mov w0, #0x0
+	WORD $0x72a7f000 // movk w0, #0x3f80, lsl #16
+	WORD $0x4e040c01 // dup v1.4s, w0
+	WORD $0x3dc0d443 // ldr q3, [x2,#848]
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x3dc04443 // ldr q3, [x2,#272]
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x3dc02442 // ldr q2, [x2,#144]
+	WORD $0x4e21e441 // fcmeq v1.4s, v2.4s, v1.4s
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
+	WORD $0x3d804842 // str q2, [x2,#288]
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 

@@ -4386,1399 +4386,1705 @@ func subtractPortable(call *layout.Call) {
 	v2348 := unsafe.Pointer(unsafe.SliceData(call.Fades))
 	v2349 := unsafe.Pointer(unsafe.SliceData(call.Run))
 	v2350 := unsafe.Add(v2349, 256)
-	v2351 := 32 * call.Chunks
-	for v2352 := 0; v2352 < v2351; v2352 += 32 {
-		v2353 := float32(0)
-		v2354 := float32(0)
-		v2355 := float32(0)
+	v2351 := float32(1)
+	v2352 := v2351 - *(*float32)(unsafe.Add(v2344, 212))
+	v2353 := float32(v2352 * *(*float32)(unsafe.Add(v2344, 68)))
+	v2354 := 32 * call.Chunks
+	for v2355 := 0; v2355 < v2354; v2355 += 32 {
 		v2356 := float32(0)
 		v2357 := float32(0)
 		v2358 := float32(0)
 		v2359 := float32(0)
 		v2360 := float32(0)
-		v2361 := unsafe.Add(v2350, 0)
-		v2362 := 4 * call.MixCount
-		for v2363 := 0; v2363 < v2362; v2363 += 4 {
-			v2364 := *(*float32)(unsafe.Add(v2347, v2363+0))
-			v2353 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 0)))
-			v2354 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 4)))
-			v2355 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 8)))
-			v2356 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 12)))
-			v2357 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 16)))
-			v2358 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 20)))
-			v2359 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 24)))
-			v2360 += float32(v2364 * *(*float32)(unsafe.Add(v2361, 28)))
-			v2361 = unsafe.Add(v2361, 128)
+		v2361 := float32(0)
+		v2362 := float32(0)
+		v2363 := float32(0)
+		v2364 := unsafe.Add(v2350, 0)
+		v2365 := 4 * call.MixCount
+		for v2366 := 0; v2366 < v2365; v2366 += 4 {
+			v2367 := *(*float32)(unsafe.Add(v2347, v2366+0))
+			v2356 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 0)))
+			v2357 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 4)))
+			v2358 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 8)))
+			v2359 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 12)))
+			v2360 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 16)))
+			v2361 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 20)))
+			v2362 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 24)))
+			v2363 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 28)))
+			v2364 = unsafe.Add(v2364, 128)
 		}
-		v2365 := v2353 + *(*float32)(unsafe.Add(v2344, 52))
-		v2366 := v2365
-		v2366 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 0)))
-		*(*float32)(unsafe.Add(v2345, v2352+520)) = v2366
-		v2367 := v2354 + *(*float32)(unsafe.Add(v2344, 52))
-		v2368 := v2367
-		v2368 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 4)))
-		*(*float32)(unsafe.Add(v2345, v2352+524)) = v2368
-		v2369 := v2355 + *(*float32)(unsafe.Add(v2344, 52))
-		v2370 := v2369
-		v2370 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 8)))
-		*(*float32)(unsafe.Add(v2345, v2352+528)) = v2370
-		v2371 := v2356 + *(*float32)(unsafe.Add(v2344, 52))
-		v2372 := v2371
-		v2372 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 12)))
-		*(*float32)(unsafe.Add(v2345, v2352+532)) = v2372
-		v2373 := v2357 + *(*float32)(unsafe.Add(v2344, 52))
-		v2374 := v2373
-		v2374 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 16)))
-		*(*float32)(unsafe.Add(v2345, v2352+536)) = v2374
-		v2375 := v2358 + *(*float32)(unsafe.Add(v2344, 52))
-		v2376 := v2375
-		v2376 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 20)))
-		*(*float32)(unsafe.Add(v2345, v2352+540)) = v2376
-		v2377 := v2359 + *(*float32)(unsafe.Add(v2344, 52))
-		v2378 := v2377
-		v2378 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 24)))
-		*(*float32)(unsafe.Add(v2345, v2352+544)) = v2378
-		v2379 := v2360 + *(*float32)(unsafe.Add(v2344, 52))
-		v2380 := v2379
-		v2380 += float32(*(*float32)(unsafe.Add(v2344, 56)) * *(*float32)(unsafe.Add(v2348, 28)))
-		*(*float32)(unsafe.Add(v2345, v2352+548)) = v2380
+		v2368 := v2356 + v2353
+		v2369 := v2368
+		v2369 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 0)))
+		*(*float32)(unsafe.Add(v2345, v2355+520)) = v2369
+		v2370 := v2357 + v2353
+		v2371 := v2370
+		v2371 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 4)))
+		*(*float32)(unsafe.Add(v2345, v2355+524)) = v2371
+		v2372 := v2358 + v2353
+		v2373 := v2372
+		v2373 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 8)))
+		*(*float32)(unsafe.Add(v2345, v2355+528)) = v2373
+		v2374 := v2359 + v2353
+		v2375 := v2374
+		v2375 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 12)))
+		*(*float32)(unsafe.Add(v2345, v2355+532)) = v2375
+		v2376 := v2360 + v2353
+		v2377 := v2376
+		v2377 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 16)))
+		*(*float32)(unsafe.Add(v2345, v2355+536)) = v2377
+		v2378 := v2361 + v2353
+		v2379 := v2378
+		v2379 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 20)))
+		*(*float32)(unsafe.Add(v2345, v2355+540)) = v2379
+		v2380 := v2362 + v2353
+		v2381 := v2380
+		v2381 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 24)))
+		*(*float32)(unsafe.Add(v2345, v2355+544)) = v2381
+		v2382 := v2363 + v2353
+		v2383 := v2382
+		v2383 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 28)))
+		*(*float32)(unsafe.Add(v2345, v2355+548)) = v2383
 		v2350 = unsafe.Add(v2350, 32)
 		v2348 = unsafe.Add(v2348, 32)
 	}
-	v2381 := 4 * call.FirstRow
-	v2382 := 4 * call.EndRow
-	for v2383 := v2381; v2383 < v2382; v2383 += 4 {
-		v2384 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2344, v2383+60))) & math.MaxInt32)
-		v2385 := float32(3.4028235e+38)
-		v2386 := v2384 <= v2385
-		v2387 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2345, v2383+520))) & math.MaxInt32)
+	v2384 := 4 * call.FirstRow
+	v2385 := 4 * call.EndRow
+	for v2386 := v2384; v2386 < v2385; v2386 += 4 {
+		v2387 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2344, v2386+76))) & math.MaxInt32)
 		v2388 := float32(3.4028235e+38)
 		v2389 := v2387 <= v2388
-		v2390 := float32(0)
-		v2391 := v2390
-		if v2389 {
-			v2391 = *(*float32)(unsafe.Add(v2345, v2383+520))
+		v2390 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2345, v2386+520))) & math.MaxInt32)
+		v2391 := float32(3.4028235e+38)
+		v2392 := v2390 <= v2391
+		v2393 := float32(0)
+		v2394 := v2393
+		if v2392 {
+			v2394 = *(*float32)(unsafe.Add(v2345, v2386+520))
 		}
-		v2392 := float32(-1e+36)
-		v2393 := float32(1e+36)
-		v2394 := v2391 > v2392
-		v2395 := v2392
-		if v2394 {
-			v2395 = v2391
+		v2395 := float32(-1e+36)
+		v2396 := float32(1e+36)
+		v2397 := v2394 > v2395
+		v2398 := v2395
+		if v2397 {
+			v2398 = v2394
 		}
-		v2396 := v2395 < v2393
-		v2397 := v2393
-		if v2396 {
-			v2397 = v2395
+		v2399 := v2398 < v2396
+		v2400 := v2396
+		if v2399 {
+			v2400 = v2398
 		}
-		v2398 := float32(-1e+36)
-		v2399 := float32(1e+36)
-		v2400 := *(*float32)(unsafe.Add(v2344, v2383+60)) > v2398
-		v2401 := v2398
-		if v2400 {
-			v2401 = *(*float32)(unsafe.Add(v2344, v2383+60))
+		v2401 := float32(-1e+36)
+		v2402 := float32(1e+36)
+		v2403 := *(*float32)(unsafe.Add(v2344, v2386+76)) > v2401
+		v2404 := v2401
+		if v2403 {
+			v2404 = *(*float32)(unsafe.Add(v2344, v2386+76))
 		}
-		v2402 := v2401 < v2399
-		v2403 := v2399
-		if v2402 {
-			v2403 = v2401
-		}
-		v2404 := float32(0)
-		v2405 := *(*float32)(unsafe.Add(v2344, 0)) == v2404
-		v2406 := *(*float32)(unsafe.Add(v2344, 4))
+		v2405 := v2404 < v2402
+		v2406 := v2402
 		if v2405 {
-			v2406 = v2403
+			v2406 = v2404
 		}
-		v2407 := *(*float32)(unsafe.Add(v2344, 4))
-		if v2386 {
-			v2407 = v2406
+		v2407 := float32(0)
+		v2408 := *(*float32)(unsafe.Add(v2344, 0)) == v2407
+		v2409 := *(*float32)(unsafe.Add(v2344, 4))
+		if v2408 {
+			v2409 = v2406
 		}
-		*(*float32)(unsafe.Add(v2344, 4)) = v2407
-		v2408 := v2403 - *(*float32)(unsafe.Add(v2344, 4))
-		v2409 := float32(1)
-		v2410 := v2409 + *(*float32)(unsafe.Add(v2344, 0))
-		v2411 := float32(1.048576e+06)
-		v2412 := v2410 < v2411
-		v2413 := v2411
-		if v2412 {
-			v2413 = v2410
+		v2410 := *(*float32)(unsafe.Add(v2344, 4))
+		if v2389 {
+			v2410 = v2409
 		}
-		v2414 := *(*float32)(unsafe.Add(v2344, 0))
-		if v2386 {
-			v2414 = v2413
+		*(*float32)(unsafe.Add(v2344, 4)) = v2410
+		v2411 := v2406 - *(*float32)(unsafe.Add(v2344, 4))
+		v2412 := float32(1)
+		v2413 := v2412 + *(*float32)(unsafe.Add(v2344, 0))
+		v2414 := float32(1.048576e+06)
+		v2415 := v2413 < v2414
+		v2416 := v2414
+		if v2415 {
+			v2416 = v2413
 		}
-		*(*float32)(unsafe.Add(v2344, 0)) = v2414
-		v2415 := float32(1)
-		v2416 := v2415 / v2413
-		v2417 := v2397 - *(*float32)(unsafe.Add(v2344, 44))
-		v2418 := v2408 - *(*float32)(unsafe.Add(v2344, 8))
-		v2419 := v2417 - *(*float32)(unsafe.Add(v2344, 12))
-		v2420 := v2418 - v2419
-		v2421 := math.Float32frombits(math.Float32bits(v2418) & math.MaxInt32)
+		v2417 := *(*float32)(unsafe.Add(v2344, 0))
+		if v2389 {
+			v2417 = v2416
+		}
+		*(*float32)(unsafe.Add(v2344, 0)) = v2417
+		v2418 := float32(1)
+		v2419 := v2418 / v2416
+		v2420 := v2411 - *(*float32)(unsafe.Add(v2344, 8))
+		v2421 := math.Float32frombits(math.Float32bits(v2420) & math.MaxInt32)
 		v2422 := float32(0.99902344)
-		v2423 := float32(v2422 * *(*float32)(unsafe.Add(v2344, 32)))
+		v2423 := float32(v2422 * *(*float32)(unsafe.Add(v2344, 40)))
 		v2424 := v2421 > v2423
 		v2425 := v2423
 		if v2424 {
 			v2425 = v2421
 		}
-		v2426 := v2425
-		if math.Float32bits(v2426)&math.MaxInt32 < 0x219392ef {
-			v2426 = 0
+		v2426 := math.Float32frombits(math.Float32bits(v2425) & math.MaxInt32)
+		v2427 := float32(1e-36)
+		v2428 := v2426 > v2427
+		v2429 := float32(0)
+		v2430 := v2429
+		if v2428 {
+			v2430 = v2425
 		}
-		v2427 := *(*float32)(unsafe.Add(v2344, 32))
-		if v2386 {
-			v2427 = v2426
+		v2431 := *(*float32)(unsafe.Add(v2344, 40))
+		if v2389 {
+			v2431 = v2430
 		}
-		*(*float32)(unsafe.Add(v2344, 32)) = v2427
-		v2428 := math.Float32frombits(math.Float32bits(v2420) & math.MaxInt32)
-		v2429 := float32(1.5)
-		v2430 := float32(v2429 * v2426)
-		v2431 := v2428 > v2430
-		v2432 := v2417
-		if v2431 {
-			v2432 = *(*float32)(unsafe.Add(v2344, 12))
+		*(*float32)(unsafe.Add(v2344, 40)) = v2431
+		v2432 := float32(1.5)
+		v2433 := float32(v2432 * v2430)
+		v2434 := *(*float32)(unsafe.Add(v2344, 32)) - *(*float32)(unsafe.Add(v2344, 12))
+		v2435 := v2420 - v2434
+		v2436 := math.Float32frombits(math.Float32bits(v2435) & math.MaxInt32)
+		v2437 := float32(2)
+		v2438 := float32(v2437 * v2436)
+		v2439 := float32(6)
+		v2440 := float32(v2439 * *(*float32)(unsafe.Add(v2344, 44)))
+		v2441 := v2438 > v2440
+		v2442 := v2440
+		if v2441 {
+			v2442 = v2438
 		}
-		v2433 := v2408 - *(*float32)(unsafe.Add(v2344, 24))
-		v2434 := v2432 - *(*float32)(unsafe.Add(v2344, 28))
-		v2435 := v2433 - v2434
-		v2436 := float32(0.99993896)
-		v2437 := float32(v2436 * *(*float32)(unsafe.Add(v2344, 36)))
-		v2438 := math.Float32frombits(math.Float32bits(v2433) & math.MaxInt32)
-		v2439 := v2438 > v2437
-		v2440 := v2437
-		if v2439 {
-			v2440 = v2438
+		v2443 := v2433 < v2442
+		v2444 := v2442
+		if v2443 {
+			v2444 = v2433
 		}
-		v2441 := float32(1e-36)
-		v2442 := v2440 > v2441
-		v2443 := v2441
-		if v2442 {
-			v2443 = v2440
+		v2445 := *(*float32)(unsafe.Add(v2344, 32)) - *(*float32)(unsafe.Add(v2344, 12))
+		v2446 := v2420 - v2445
+		v2447 := math.Float32frombits(math.Float32bits(v2446) & math.MaxInt32)
+		v2448 := v2447 <= v2444
+		v2449 := *(*float32)(unsafe.Add(v2344, 12))
+		if v2448 {
+			v2449 = *(*float32)(unsafe.Add(v2344, 32))
 		}
-		v2444 := *(*float32)(unsafe.Add(v2344, 36))
-		if v2386 {
-			v2444 = v2443
+		v2450 := float32(1)
+		v2451 := v2450 + *(*float32)(unsafe.Add(v2344, 36))
+		v2452 := float32(2)
+		v2453 := v2451 < v2452
+		v2454 := v2452
+		if v2453 {
+			v2454 = v2451
 		}
-		*(*float32)(unsafe.Add(v2344, 36)) = v2444
-		v2445 := float32(1)
-		v2446 := v2445 / v2443
-		v2447 := float32(v2437 * v2446)
-		v2448 := float32(v2447 * v2447)
-		v2449 := float32(v2448 * *(*float32)(unsafe.Add(v2344, 40)))
-		v2450 := float32(v2433 * v2446)
-		v2451 := float32(v2450 * v2450)
-		v2452 := float32(1.2)
-		v2453 := float32(v2452 * v2451)
-		v2454 := v2449 + v2453
-		v2455 := float32(math.Sqrt(float64(v2454)))
-		v2456 := float32(v2443 * v2455)
-		v2457 := float32(0)
-		v2458 := v2457 - v2456
-		v2459 := v2435 > v2458
-		v2460 := v2458
+		v2455 := v2400 - *(*float32)(unsafe.Add(v2344, 60))
+		v2456 := v2400 - *(*float32)(unsafe.Add(v2344, 12))
+		v2457 := v2420 - v2456
+		v2458 := math.Float32frombits(math.Float32bits(v2457) & math.MaxInt32)
+		v2459 := v2458 <= v2444
+		v2460 := v2449
 		if v2459 {
-			v2460 = v2435
+			v2460 = v2400
 		}
-		v2461 := v2460 < v2456
-		v2462 := v2456
-		if v2461 {
-			v2462 = v2460
+		v2461 := float32(0)
+		v2462 := v2454
+		if v2459 {
+			v2462 = v2461
 		}
-		v2463 := float32(v2462 * v2446)
-		v2464 := float32(v2462 * v2446)
-		v2453 -= float32(v2463 * v2464)
-		v2465 := float32(1)
-		v2466 := v2465 - v2416
-		v2467 := v2449
-		v2467 += float32(v2466 * v2453)
+		v2463 := v2455 - *(*float32)(unsafe.Add(v2344, 12))
+		v2464 := v2420 - v2463
+		v2465 := math.Float32frombits(math.Float32bits(v2464) & math.MaxInt32)
+		v2466 := v2465 <= v2444
+		v2467 := v2460
+		if v2466 {
+			v2467 = v2455
+		}
 		v2468 := float32(0)
-		v2469 := v2467 > v2468
-		v2470 := v2468
-		if v2469 {
-			v2470 = v2467
+		v2469 := v2462
+		if v2466 {
+			v2469 = v2468
 		}
-		v2471 := *(*float32)(unsafe.Add(v2344, 40))
-		if v2386 {
-			v2471 = v2470
+		v2470 := *(*float32)(unsafe.Add(v2344, 36))
+		if v2389 {
+			v2470 = v2469
 		}
-		*(*float32)(unsafe.Add(v2344, 40)) = v2471
-		v2472 := v2435 - v2462
-		v2473 := v2432 + v2472
-		v2474 := float32(0.0625)
-		v2475 := v2416 > v2474
-		v2476 := v2474
-		if v2475 {
-			v2476 = v2416
+		*(*float32)(unsafe.Add(v2344, 36)) = v2470
+		v2471 := float32(0.015625)
+		v2472 := v2467 - *(*float32)(unsafe.Add(v2344, 12))
+		v2473 := v2420 - v2472
+		v2474 := math.Float32frombits(math.Float32bits(v2473) & math.MaxInt32)
+		v2475 := v2474 - *(*float32)(unsafe.Add(v2344, 44))
+		v2476 := *(*float32)(unsafe.Add(v2344, 44))
+		v2476 += float32(v2471 * v2475)
+		v2477 := math.Float32frombits(math.Float32bits(v2476) & math.MaxInt32)
+		v2478 := float32(1e-36)
+		v2479 := v2477 > v2478
+		v2480 := float32(0)
+		v2481 := v2480
+		if v2479 {
+			v2481 = v2476
 		}
-		v2477 := v2408 - *(*float32)(unsafe.Add(v2344, 8))
-		v2478 := *(*float32)(unsafe.Add(v2344, 8))
-		v2478 += float32(v2476 * v2477)
-		v2479 := v2478
-		if math.Float32bits(v2479)&math.MaxInt32 < 0x219392ef {
-			v2479 = 0
+		v2482 := *(*float32)(unsafe.Add(v2344, 44))
+		if v2389 {
+			v2482 = v2481
 		}
-		v2480 := *(*float32)(unsafe.Add(v2344, 8))
-		if v2386 {
-			v2480 = v2479
+		*(*float32)(unsafe.Add(v2344, 44)) = v2482
+		v2483 := v2411 - *(*float32)(unsafe.Add(v2344, 24))
+		v2484 := v2467 - *(*float32)(unsafe.Add(v2344, 28))
+		v2485 := v2483 - v2484
+		v2486 := float32(0.99993896)
+		v2487 := float32(v2486 * *(*float32)(unsafe.Add(v2344, 48)))
+		v2488 := math.Float32frombits(math.Float32bits(v2483) & math.MaxInt32)
+		v2489 := v2488 > v2487
+		v2490 := v2487
+		if v2489 {
+			v2490 = v2488
 		}
-		*(*float32)(unsafe.Add(v2344, 8)) = v2480
-		v2481 := v2473 - *(*float32)(unsafe.Add(v2344, 12))
-		v2482 := *(*float32)(unsafe.Add(v2344, 12))
-		v2482 += float32(v2476 * v2481)
-		v2483 := v2482
-		if math.Float32bits(v2483)&math.MaxInt32 < 0x219392ef {
-			v2483 = 0
+		v2491 := float32(1e-36)
+		v2492 := v2490 > v2491
+		v2493 := v2491
+		if v2492 {
+			v2493 = v2490
 		}
-		v2484 := *(*float32)(unsafe.Add(v2344, 12))
-		if v2386 {
-			v2484 = v2483
+		v2494 := *(*float32)(unsafe.Add(v2344, 48))
+		if v2389 {
+			v2494 = v2493
 		}
-		*(*float32)(unsafe.Add(v2344, 12)) = v2484
-		v2485 := float32(0.001953125)
-		v2486 := v2416 > v2485
-		v2487 := v2485
-		if v2486 {
-			v2487 = v2416
+		*(*float32)(unsafe.Add(v2344, 48)) = v2494
+		v2495 := float32(1)
+		v2496 := v2495 / v2493
+		v2497 := float32(v2487 * v2496)
+		v2498 := float32(v2497 * v2497)
+		v2499 := float32(v2483 * v2496)
+		v2500 := float32(v2499 * v2499)
+		v2501 := float32(1)
+		v2502 := v2501 - v2419
+		v2503 := float32(v2498 * *(*float32)(unsafe.Add(v2344, 52)))
+		v2504 := v2503
+		v2504 += float32(v2502 * v2500)
+		v2505 := *(*float32)(unsafe.Add(v2344, 52))
+		if v2389 {
+			v2505 = v2504
 		}
-		v2488 := v2408 - *(*float32)(unsafe.Add(v2344, 16))
-		v2489 := *(*float32)(unsafe.Add(v2344, 16))
-		v2489 += float32(v2487 * v2488)
-		v2490 := v2489
-		if math.Float32bits(v2490)&math.MaxInt32 < 0x219392ef {
-			v2490 = 0
+		*(*float32)(unsafe.Add(v2344, 52)) = v2505
+		v2506 := float32(v2498 * *(*float32)(unsafe.Add(v2344, 56)))
+		v2507 := float32(1.2)
+		v2508 := float32(v2507 * v2500)
+		v2509 := float32(0.125)
+		v2510 := v2508
+		v2510 += float32(v2509 * v2506)
+		v2511 := float32(math.Sqrt(float64(v2510)))
+		v2512 := float32(v2493 * v2511)
+		v2513 := float32(0)
+		v2514 := v2513 - v2512
+		v2515 := v2485 > v2514
+		v2516 := v2514
+		if v2515 {
+			v2516 = v2485
 		}
-		v2491 := *(*float32)(unsafe.Add(v2344, 16))
-		if v2386 {
-			v2491 = v2490
+		v2517 := v2516 < v2512
+		v2518 := v2512
+		if v2517 {
+			v2518 = v2516
 		}
-		*(*float32)(unsafe.Add(v2344, 16)) = v2491
-		v2492 := v2473 - *(*float32)(unsafe.Add(v2344, 20))
-		v2493 := *(*float32)(unsafe.Add(v2344, 20))
-		v2493 += float32(v2487 * v2492)
-		v2494 := v2493
-		if math.Float32bits(v2494)&math.MaxInt32 < 0x219392ef {
-			v2494 = 0
-		}
-		v2495 := *(*float32)(unsafe.Add(v2344, 20))
-		if v2386 {
-			v2495 = v2494
-		}
-		*(*float32)(unsafe.Add(v2344, 20)) = v2495
-		v2496 := v2408 - *(*float32)(unsafe.Add(v2344, 24))
-		v2497 := *(*float32)(unsafe.Add(v2344, 24))
-		v2497 += float32(v2416 * v2496)
-		v2498 := v2497
-		if math.Float32bits(v2498)&math.MaxInt32 < 0x219392ef {
-			v2498 = 0
-		}
-		v2499 := *(*float32)(unsafe.Add(v2344, 24))
-		if v2386 {
-			v2499 = v2498
-		}
-		*(*float32)(unsafe.Add(v2344, 24)) = v2499
-		v2500 := v2473 - *(*float32)(unsafe.Add(v2344, 28))
-		v2501 := *(*float32)(unsafe.Add(v2344, 28))
-		v2501 += float32(v2416 * v2500)
-		v2502 := v2501
-		if math.Float32bits(v2502)&math.MaxInt32 < 0x219392ef {
-			v2502 = 0
-		}
-		v2503 := *(*float32)(unsafe.Add(v2344, 28))
-		if v2386 {
-			v2503 = v2502
-		}
-		*(*float32)(unsafe.Add(v2344, 28)) = v2503
-		v2504 := *(*float32)(unsafe.Add(v2344, 8)) - *(*float32)(unsafe.Add(v2344, 16))
-		v2505 := *(*float32)(unsafe.Add(v2344, 12)) - *(*float32)(unsafe.Add(v2344, 20))
-		v2506 := v2504 - v2505
-		v2507 := math.Float32frombits(math.Float32bits(v2504) & math.MaxInt32)
-		v2508 := math.Float32frombits(math.Float32bits(v2506) & math.MaxInt32)
-		v2509 := float32(0.1)
-		v2510 := float32(1e-36)
-		v2511 := v2510
-		v2511 += float32(v2509 * *(*float32)(unsafe.Add(v2344, 32)))
-		v2512 := float32(-1.02)
-		v2513 := v2508
-		v2513 += float32(v2512 * v2507)
-		v2514 := v2508 + v2507
-		v2515 := v2514 + v2511
-		v2516 := v2513 / v2515
-		v2517 := float32(0.0078125)
-		v2518 := *(*float32)(unsafe.Add(v2344, 48))
-		v2518 += float32(v2517 * v2516)
-		v2519 := float32(-3)
-		v2520 := float32(1)
-		v2521 := v2518 > v2519
-		v2522 := v2519
-		if v2521 {
-			v2522 = v2518
-		}
-		v2523 := v2522 < v2520
-		v2524 := v2520
+		v2519 := float32(v2518 * v2496)
+		v2520 := float32(v2518 * v2496)
+		v2508 -= float32(v2519 * v2520)
+		v2521 := v2506
+		v2521 += float32(v2502 * v2508)
+		v2522 := float32(0)
+		v2523 := v2521 > v2522
+		v2524 := v2522
 		if v2523 {
-			v2524 = v2522
+			v2524 = v2521
 		}
-		v2525 := *(*float32)(unsafe.Add(v2344, 48))
-		if v2386 {
+		v2525 := *(*float32)(unsafe.Add(v2344, 56))
+		if v2389 {
 			v2525 = v2524
 		}
-		*(*float32)(unsafe.Add(v2344, 48)) = v2525
-		v2526 := v2397 - v2473
-		v2527 := float32(0)
-		v2528 := v2526 < v2527
-		v2529 := v2527
-		if v2528 {
-			v2529 = v2526
+		*(*float32)(unsafe.Add(v2344, 56)) = v2525
+		v2526 := v2485 - v2518
+		v2527 := v2467 + v2526
+		v2528 := *(*float32)(unsafe.Add(v2344, 32))
+		if v2389 {
+			v2528 = v2527
 		}
-		v2530 := v2526 > v2527
-		v2531 := v2527
+		*(*float32)(unsafe.Add(v2344, 32)) = v2528
+		v2529 := float32(0.0625)
+		v2530 := v2419 > v2529
+		v2531 := v2529
 		if v2530 {
-			v2531 = v2526
+			v2531 = v2419
 		}
-		v2532 := v2397 > v2529
-		v2533 := v2529
-		if v2532 {
-			v2533 = v2397
+		v2532 := v2411 - *(*float32)(unsafe.Add(v2344, 8))
+		v2533 := *(*float32)(unsafe.Add(v2344, 8))
+		v2533 += float32(v2531 * v2532)
+		v2534 := math.Float32frombits(math.Float32bits(v2533) & math.MaxInt32)
+		v2535 := float32(1e-36)
+		v2536 := v2534 > v2535
+		v2537 := float32(0)
+		v2538 := v2537
+		if v2536 {
+			v2538 = v2533
 		}
-		v2534 := v2533 < v2531
-		v2535 := v2531
-		if v2534 {
-			v2535 = v2533
+		v2539 := *(*float32)(unsafe.Add(v2344, 8))
+		if v2389 {
+			v2539 = v2538
 		}
-		v2536 := float32(0.125)
-		v2537 := v2535 - v2526
-		v2526 += float32(v2536 * v2537)
-		v2538 := *(*float32)(unsafe.Add(v2344, 48)) > v2527
-		v2539 := v2527
-		if v2538 {
-			v2539 = *(*float32)(unsafe.Add(v2344, 48))
+		*(*float32)(unsafe.Add(v2344, 8)) = v2539
+		v2540 := v2527 - *(*float32)(unsafe.Add(v2344, 12))
+		v2541 := *(*float32)(unsafe.Add(v2344, 12))
+		v2541 += float32(v2531 * v2540)
+		v2542 := math.Float32frombits(math.Float32bits(v2541) & math.MaxInt32)
+		v2543 := float32(1e-36)
+		v2544 := v2542 > v2543
+		v2545 := float32(0)
+		v2546 := v2545
+		if v2544 {
+			v2546 = v2541
 		}
-		v2540 := float32(v2539 * v2539)
-		v2541 := float32(0.125)
-		v2542 := float32(v2541 * v2540)
-		v2543 := v2397 - v2526
-		v2526 += float32(v2542 * v2543)
-		v2544 := v2526
-		if math.Float32bits(v2544)&math.MaxInt32 < 0x219392ef {
-			v2544 = 0
+		v2547 := *(*float32)(unsafe.Add(v2344, 12))
+		if v2389 {
+			v2547 = v2546
 		}
-		v2545 := *(*float32)(unsafe.Add(v2344, 44))
-		if v2386 {
-			v2545 = v2544
-		}
-		*(*float32)(unsafe.Add(v2344, 44)) = v2545
-		v2546 := *(*float32)(unsafe.Add(v2344, v2383+60)) - v2473
-		v2547 := float32(-3.4028235e+38)
-		v2548 := float32(3.4028235e+38)
-		v2549 := v2546 > v2547
-		v2550 := v2547
+		*(*float32)(unsafe.Add(v2344, 12)) = v2547
+		v2548 := float32(0.00024414063)
+		v2549 := v2419 > v2548
+		v2550 := v2548
 		if v2549 {
-			v2550 = v2546
+			v2550 = v2419
 		}
-		v2551 := v2550 < v2548
-		v2552 := v2548
-		if v2551 {
-			v2552 = v2550
+		v2551 := v2411 - *(*float32)(unsafe.Add(v2344, 16))
+		v2552 := *(*float32)(unsafe.Add(v2344, 16))
+		v2552 += float32(v2550 * v2551)
+		v2553 := math.Float32frombits(math.Float32bits(v2552) & math.MaxInt32)
+		v2554 := float32(1e-36)
+		v2555 := v2553 > v2554
+		v2556 := float32(0)
+		v2557 := v2556
+		if v2555 {
+			v2557 = v2552
 		}
-		v2553 := *(*float32)(unsafe.Add(v2344, v2383+60)) - *(*float32)(unsafe.Add(v2344, v2383+60))
-		v2554 := v2553
-		if v2386 {
-			v2554 = v2552
+		v2558 := *(*float32)(unsafe.Add(v2344, 16))
+		if v2389 {
+			v2558 = v2557
 		}
-		*(*float32)(unsafe.Add(v2345, v2383+520)) = v2554
+		*(*float32)(unsafe.Add(v2344, 16)) = v2558
+		v2559 := v2527 - *(*float32)(unsafe.Add(v2344, 20))
+		v2560 := *(*float32)(unsafe.Add(v2344, 20))
+		v2560 += float32(v2550 * v2559)
+		v2561 := math.Float32frombits(math.Float32bits(v2560) & math.MaxInt32)
+		v2562 := float32(1e-36)
+		v2563 := v2561 > v2562
+		v2564 := float32(0)
+		v2565 := v2564
+		if v2563 {
+			v2565 = v2560
+		}
+		v2566 := *(*float32)(unsafe.Add(v2344, 20))
+		if v2389 {
+			v2566 = v2565
+		}
+		*(*float32)(unsafe.Add(v2344, 20)) = v2566
+		v2567 := v2411 - *(*float32)(unsafe.Add(v2344, 24))
+		v2568 := *(*float32)(unsafe.Add(v2344, 24))
+		v2568 += float32(v2419 * v2567)
+		v2569 := math.Float32frombits(math.Float32bits(v2568) & math.MaxInt32)
+		v2570 := float32(1e-36)
+		v2571 := v2569 > v2570
+		v2572 := float32(0)
+		v2573 := v2572
+		if v2571 {
+			v2573 = v2568
+		}
+		v2574 := *(*float32)(unsafe.Add(v2344, 24))
+		if v2389 {
+			v2574 = v2573
+		}
+		*(*float32)(unsafe.Add(v2344, 24)) = v2574
+		v2575 := v2527 - *(*float32)(unsafe.Add(v2344, 28))
+		v2576 := *(*float32)(unsafe.Add(v2344, 28))
+		v2576 += float32(v2419 * v2575)
+		v2577 := math.Float32frombits(math.Float32bits(v2576) & math.MaxInt32)
+		v2578 := float32(1e-36)
+		v2579 := v2577 > v2578
+		v2580 := float32(0)
+		v2581 := v2580
+		if v2579 {
+			v2581 = v2576
+		}
+		v2582 := *(*float32)(unsafe.Add(v2344, 28))
+		if v2389 {
+			v2582 = v2581
+		}
+		*(*float32)(unsafe.Add(v2344, 28)) = v2582
+		v2583 := *(*float32)(unsafe.Add(v2344, 8)) - *(*float32)(unsafe.Add(v2344, 16))
+		v2584 := *(*float32)(unsafe.Add(v2344, 12)) - *(*float32)(unsafe.Add(v2344, 20))
+		v2585 := v2583 - v2584
+		v2586 := math.Float32frombits(math.Float32bits(v2583) & math.MaxInt32)
+		v2587 := math.Float32frombits(math.Float32bits(v2585) & math.MaxInt32)
+		v2588 := float32(0.1)
+		v2589 := float32(1e-36)
+		v2590 := v2589
+		v2590 += float32(v2588 * *(*float32)(unsafe.Add(v2344, 40)))
+		v2591 := float32(-1.02)
+		v2592 := v2587
+		v2592 += float32(v2591 * v2586)
+		v2593 := v2587 + v2586
+		v2594 := v2593 + v2590
+		v2595 := v2592 / v2594
+		v2596 := float32(0.0078125)
+		v2597 := *(*float32)(unsafe.Add(v2344, 64))
+		v2597 += float32(v2596 * v2595)
+		v2598 := float32(-3)
+		v2599 := float32(1)
+		v2600 := v2597 > v2598
+		v2601 := v2598
+		if v2600 {
+			v2601 = v2597
+		}
+		v2602 := v2601 < v2599
+		v2603 := v2599
+		if v2602 {
+			v2603 = v2601
+		}
+		v2604 := *(*float32)(unsafe.Add(v2344, 64))
+		if v2389 {
+			v2604 = v2603
+		}
+		*(*float32)(unsafe.Add(v2344, 64)) = v2604
+		v2605 := v2400 - v2527
+		v2606 := float32(0)
+		v2607 := v2605 < v2606
+		v2608 := v2606
+		if v2607 {
+			v2608 = v2605
+		}
+		v2609 := v2605 > v2606
+		v2610 := v2606
+		if v2609 {
+			v2610 = v2605
+		}
+		v2611 := v2400 > v2608
+		v2612 := v2608
+		if v2611 {
+			v2612 = v2400
+		}
+		v2613 := v2612 < v2610
+		v2614 := v2610
+		if v2613 {
+			v2614 = v2612
+		}
+		v2615 := float32(0.125)
+		v2616 := v2614 - v2605
+		v2605 += float32(v2615 * v2616)
+		v2617 := *(*float32)(unsafe.Add(v2344, 64)) > v2606
+		v2618 := v2606
+		if v2617 {
+			v2618 = *(*float32)(unsafe.Add(v2344, 64))
+		}
+		v2619 := float32(v2618 * v2618)
+		v2620 := float32(0.125)
+		v2621 := float32(v2620 * v2619)
+		v2622 := v2400 - v2605
+		v2605 += float32(v2621 * v2622)
+		v2623 := float32(1)
+		v2624 := *(*float32)(unsafe.Add(v2344, 36)) == v2623
+		v2625 := math.Float32frombits(math.Float32bits(v2605) & math.MaxInt32)
+		v2626 := float32(1e-36)
+		v2627 := v2625 > v2626
+		v2628 := float32(0)
+		v2629 := v2628
+		if v2627 {
+			v2629 = v2605
+		}
+		v2630 := v2629
+		if v2624 {
+			v2630 = *(*float32)(unsafe.Add(v2344, 60))
+		}
+		v2631 := *(*float32)(unsafe.Add(v2344, 60))
+		if v2389 {
+			v2631 = v2630
+		}
+		*(*float32)(unsafe.Add(v2344, 60)) = v2631
+		v2632 := *(*float32)(unsafe.Add(v2344, v2386+76)) - v2527
+		v2633 := float32(-3.4028235e+38)
+		v2634 := float32(3.4028235e+38)
+		v2635 := v2632 > v2633
+		v2636 := v2633
+		if v2635 {
+			v2636 = v2632
+		}
+		v2637 := v2636 < v2634
+		v2638 := v2634
+		if v2637 {
+			v2638 = v2636
+		}
+		v2639 := *(*float32)(unsafe.Add(v2344, v2386+76)) - *(*float32)(unsafe.Add(v2344, v2386+76))
+		v2640 := v2639
+		if v2389 {
+			v2640 = v2638
+		}
+		*(*float32)(unsafe.Add(v2345, v2386+520)) = v2640
 	}
 }
 
 func beginLessonPortable(call *layout.Call) {
-	v2555 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v2556 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2557 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2558 := unsafe.Add(v2557, 0)
-	v2559 := float32(0)
-	v2560 := float32(0)
-	v2561 := 32 * call.Chunks
-	for v2562 := 0; v2562 < v2561; v2562 += 32 {
-		v2563 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+60))) & math.MaxInt32)
-		v2564 := float32(3.4028235e+38)
-		v2565 := v2563 <= v2564
-		v2566 := *(*float32)(unsafe.Add(v2558, 0))
-		v2567 := float32(0)
-		v2568 := v2567
-		if v2565 {
-			v2568 = v2566
+	v2641 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2642 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2643 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2644 := unsafe.Add(v2643, 0)
+	v2645 := float32(0)
+	v2646 := float32(0)
+	v2647 := 32 * call.Chunks
+	for v2648 := 0; v2648 < v2647; v2648 += 32 {
+		v2649 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+76))) & math.MaxInt32)
+		v2650 := float32(3.4028235e+38)
+		v2651 := v2649 <= v2650
+		v2652 := *(*float32)(unsafe.Add(v2644, 0))
+		v2653 := float32(0)
+		v2654 := v2653
+		if v2651 {
+			v2654 = v2652
 		}
-		v2569 := float32(0)
-		v2570 := v2568 > v2569
-		v2571 := float32(-1e+36)
-		v2572 := float32(1e+36)
-		v2573 := *(*float32)(unsafe.Add(v2555, v2562+60)) > v2571
-		v2574 := v2571
-		if v2573 {
-			v2574 = *(*float32)(unsafe.Add(v2555, v2562+60))
+		v2655 := float32(0)
+		v2656 := v2654 > v2655
+		v2657 := float32(-1e+36)
+		v2658 := float32(1e+36)
+		v2659 := *(*float32)(unsafe.Add(v2641, v2648+76)) > v2657
+		v2660 := v2657
+		if v2659 {
+			v2660 = *(*float32)(unsafe.Add(v2641, v2648+76))
 		}
-		v2575 := v2574 < v2572
-		v2576 := v2572
-		if v2575 {
-			v2576 = v2574
-		}
-		v2577 := v2559
-		if v2570 {
-			v2577 = v2576
-		}
-		v2559 = v2577
-		*(*float32)(unsafe.Add(v2556, v2562+264)) = v2559
-		*(*float32)(unsafe.Add(v2556, v2562+8)) = v2568
-		v2578 := v2560 + v2568
-		v2560 = v2578
-		v2579 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+64))) & math.MaxInt32)
-		v2580 := float32(3.4028235e+38)
-		v2581 := v2579 <= v2580
-		v2582 := *(*float32)(unsafe.Add(v2558, 4))
-		v2583 := float32(0)
-		v2584 := v2583
-		if v2581 {
-			v2584 = v2582
-		}
-		v2585 := float32(0)
-		v2586 := v2584 > v2585
-		v2587 := float32(-1e+36)
-		v2588 := float32(1e+36)
-		v2589 := *(*float32)(unsafe.Add(v2555, v2562+64)) > v2587
-		v2590 := v2587
-		if v2589 {
-			v2590 = *(*float32)(unsafe.Add(v2555, v2562+64))
-		}
-		v2591 := v2590 < v2588
-		v2592 := v2588
-		if v2591 {
-			v2592 = v2590
-		}
-		v2593 := v2559
-		if v2586 {
-			v2593 = v2592
-		}
-		v2559 = v2593
-		*(*float32)(unsafe.Add(v2556, v2562+268)) = v2559
-		*(*float32)(unsafe.Add(v2556, v2562+12)) = v2584
-		v2594 := v2560 + v2584
-		v2560 = v2594
-		v2595 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+68))) & math.MaxInt32)
-		v2596 := float32(3.4028235e+38)
-		v2597 := v2595 <= v2596
-		v2598 := *(*float32)(unsafe.Add(v2558, 8))
-		v2599 := float32(0)
-		v2600 := v2599
-		if v2597 {
-			v2600 = v2598
-		}
-		v2601 := float32(0)
-		v2602 := v2600 > v2601
-		v2603 := float32(-1e+36)
-		v2604 := float32(1e+36)
-		v2605 := *(*float32)(unsafe.Add(v2555, v2562+68)) > v2603
-		v2606 := v2603
-		if v2605 {
-			v2606 = *(*float32)(unsafe.Add(v2555, v2562+68))
-		}
-		v2607 := v2606 < v2604
-		v2608 := v2604
-		if v2607 {
-			v2608 = v2606
-		}
-		v2609 := v2559
-		if v2602 {
-			v2609 = v2608
-		}
-		v2559 = v2609
-		*(*float32)(unsafe.Add(v2556, v2562+272)) = v2559
-		*(*float32)(unsafe.Add(v2556, v2562+16)) = v2600
-		v2610 := v2560 + v2600
-		v2560 = v2610
-		v2611 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+72))) & math.MaxInt32)
-		v2612 := float32(3.4028235e+38)
-		v2613 := v2611 <= v2612
-		v2614 := *(*float32)(unsafe.Add(v2558, 12))
-		v2615 := float32(0)
-		v2616 := v2615
-		if v2613 {
-			v2616 = v2614
-		}
-		v2617 := float32(0)
-		v2618 := v2616 > v2617
-		v2619 := float32(-1e+36)
-		v2620 := float32(1e+36)
-		v2621 := *(*float32)(unsafe.Add(v2555, v2562+72)) > v2619
-		v2622 := v2619
-		if v2621 {
-			v2622 = *(*float32)(unsafe.Add(v2555, v2562+72))
-		}
-		v2623 := v2622 < v2620
-		v2624 := v2620
-		if v2623 {
-			v2624 = v2622
-		}
-		v2625 := v2559
-		if v2618 {
-			v2625 = v2624
-		}
-		v2559 = v2625
-		*(*float32)(unsafe.Add(v2556, v2562+276)) = v2559
-		*(*float32)(unsafe.Add(v2556, v2562+20)) = v2616
-		v2626 := v2560 + v2616
-		v2560 = v2626
-		v2627 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+76))) & math.MaxInt32)
-		v2628 := float32(3.4028235e+38)
-		v2629 := v2627 <= v2628
-		v2630 := *(*float32)(unsafe.Add(v2558, 16))
-		v2631 := float32(0)
-		v2632 := v2631
-		if v2629 {
-			v2632 = v2630
-		}
-		v2633 := float32(0)
-		v2634 := v2632 > v2633
-		v2635 := float32(-1e+36)
-		v2636 := float32(1e+36)
-		v2637 := *(*float32)(unsafe.Add(v2555, v2562+76)) > v2635
-		v2638 := v2635
-		if v2637 {
-			v2638 = *(*float32)(unsafe.Add(v2555, v2562+76))
-		}
-		v2639 := v2638 < v2636
-		v2640 := v2636
-		if v2639 {
-			v2640 = v2638
-		}
-		v2641 := v2559
-		if v2634 {
-			v2641 = v2640
-		}
-		v2559 = v2641
-		*(*float32)(unsafe.Add(v2556, v2562+280)) = v2559
-		*(*float32)(unsafe.Add(v2556, v2562+24)) = v2632
-		v2642 := v2560 + v2632
-		v2560 = v2642
-		v2643 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+80))) & math.MaxInt32)
-		v2644 := float32(3.4028235e+38)
-		v2645 := v2643 <= v2644
-		v2646 := *(*float32)(unsafe.Add(v2558, 20))
-		v2647 := float32(0)
-		v2648 := v2647
-		if v2645 {
-			v2648 = v2646
-		}
-		v2649 := float32(0)
-		v2650 := v2648 > v2649
-		v2651 := float32(-1e+36)
-		v2652 := float32(1e+36)
-		v2653 := *(*float32)(unsafe.Add(v2555, v2562+80)) > v2651
-		v2654 := v2651
-		if v2653 {
-			v2654 = *(*float32)(unsafe.Add(v2555, v2562+80))
-		}
-		v2655 := v2654 < v2652
-		v2656 := v2652
-		if v2655 {
-			v2656 = v2654
-		}
-		v2657 := v2559
-		if v2650 {
-			v2657 = v2656
-		}
-		v2559 = v2657
-		*(*float32)(unsafe.Add(v2556, v2562+284)) = v2559
-		*(*float32)(unsafe.Add(v2556, v2562+28)) = v2648
-		v2658 := v2560 + v2648
-		v2560 = v2658
-		v2659 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+84))) & math.MaxInt32)
-		v2660 := float32(3.4028235e+38)
-		v2661 := v2659 <= v2660
-		v2662 := *(*float32)(unsafe.Add(v2558, 24))
-		v2663 := float32(0)
-		v2664 := v2663
+		v2661 := v2660 < v2658
+		v2662 := v2658
 		if v2661 {
-			v2664 = v2662
+			v2662 = v2660
 		}
-		v2665 := float32(0)
-		v2666 := v2664 > v2665
-		v2667 := float32(-1e+36)
-		v2668 := float32(1e+36)
-		v2669 := *(*float32)(unsafe.Add(v2555, v2562+84)) > v2667
-		v2670 := v2667
-		if v2669 {
-			v2670 = *(*float32)(unsafe.Add(v2555, v2562+84))
+		v2663 := v2645
+		if v2656 {
+			v2663 = v2662
 		}
-		v2671 := v2670 < v2668
-		v2672 := v2668
-		if v2671 {
-			v2672 = v2670
+		v2645 = v2663
+		*(*float32)(unsafe.Add(v2642, v2648+264)) = v2645
+		*(*float32)(unsafe.Add(v2642, v2648+8)) = v2654
+		v2664 := v2646 + v2654
+		v2646 = v2664
+		v2665 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+80))) & math.MaxInt32)
+		v2666 := float32(3.4028235e+38)
+		v2667 := v2665 <= v2666
+		v2668 := *(*float32)(unsafe.Add(v2644, 4))
+		v2669 := float32(0)
+		v2670 := v2669
+		if v2667 {
+			v2670 = v2668
 		}
-		v2673 := v2559
-		if v2666 {
-			v2673 = v2672
+		v2671 := float32(0)
+		v2672 := v2670 > v2671
+		v2673 := float32(-1e+36)
+		v2674 := float32(1e+36)
+		v2675 := *(*float32)(unsafe.Add(v2641, v2648+80)) > v2673
+		v2676 := v2673
+		if v2675 {
+			v2676 = *(*float32)(unsafe.Add(v2641, v2648+80))
 		}
-		v2559 = v2673
-		*(*float32)(unsafe.Add(v2556, v2562+288)) = v2559
-		*(*float32)(unsafe.Add(v2556, v2562+32)) = v2664
-		v2674 := v2560 + v2664
-		v2560 = v2674
-		v2675 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2555, v2562+88))) & math.MaxInt32)
-		v2676 := float32(3.4028235e+38)
-		v2677 := v2675 <= v2676
-		v2678 := *(*float32)(unsafe.Add(v2558, 28))
-		v2679 := float32(0)
-		v2680 := v2679
+		v2677 := v2676 < v2674
+		v2678 := v2674
 		if v2677 {
-			v2680 = v2678
+			v2678 = v2676
 		}
-		v2681 := float32(0)
-		v2682 := v2680 > v2681
-		v2683 := float32(-1e+36)
-		v2684 := float32(1e+36)
-		v2685 := *(*float32)(unsafe.Add(v2555, v2562+88)) > v2683
-		v2686 := v2683
-		if v2685 {
-			v2686 = *(*float32)(unsafe.Add(v2555, v2562+88))
+		v2679 := v2645
+		if v2672 {
+			v2679 = v2678
 		}
-		v2687 := v2686 < v2684
-		v2688 := v2684
-		if v2687 {
-			v2688 = v2686
+		v2645 = v2679
+		*(*float32)(unsafe.Add(v2642, v2648+268)) = v2645
+		*(*float32)(unsafe.Add(v2642, v2648+12)) = v2670
+		v2680 := v2646 + v2670
+		v2646 = v2680
+		v2681 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+84))) & math.MaxInt32)
+		v2682 := float32(3.4028235e+38)
+		v2683 := v2681 <= v2682
+		v2684 := *(*float32)(unsafe.Add(v2644, 8))
+		v2685 := float32(0)
+		v2686 := v2685
+		if v2683 {
+			v2686 = v2684
 		}
-		v2689 := v2559
-		if v2682 {
-			v2689 = v2688
+		v2687 := float32(0)
+		v2688 := v2686 > v2687
+		v2689 := float32(-1e+36)
+		v2690 := float32(1e+36)
+		v2691 := *(*float32)(unsafe.Add(v2641, v2648+84)) > v2689
+		v2692 := v2689
+		if v2691 {
+			v2692 = *(*float32)(unsafe.Add(v2641, v2648+84))
 		}
-		v2559 = v2689
-		*(*float32)(unsafe.Add(v2556, v2562+292)) = v2559
-		*(*float32)(unsafe.Add(v2556, v2562+36)) = v2680
-		v2690 := v2560 + v2680
-		v2560 = v2690
-		v2558 = unsafe.Add(v2558, 32)
+		v2693 := v2692 < v2690
+		v2694 := v2690
+		if v2693 {
+			v2694 = v2692
+		}
+		v2695 := v2645
+		if v2688 {
+			v2695 = v2694
+		}
+		v2645 = v2695
+		*(*float32)(unsafe.Add(v2642, v2648+272)) = v2645
+		*(*float32)(unsafe.Add(v2642, v2648+16)) = v2686
+		v2696 := v2646 + v2686
+		v2646 = v2696
+		v2697 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+88))) & math.MaxInt32)
+		v2698 := float32(3.4028235e+38)
+		v2699 := v2697 <= v2698
+		v2700 := *(*float32)(unsafe.Add(v2644, 12))
+		v2701 := float32(0)
+		v2702 := v2701
+		if v2699 {
+			v2702 = v2700
+		}
+		v2703 := float32(0)
+		v2704 := v2702 > v2703
+		v2705 := float32(-1e+36)
+		v2706 := float32(1e+36)
+		v2707 := *(*float32)(unsafe.Add(v2641, v2648+88)) > v2705
+		v2708 := v2705
+		if v2707 {
+			v2708 = *(*float32)(unsafe.Add(v2641, v2648+88))
+		}
+		v2709 := v2708 < v2706
+		v2710 := v2706
+		if v2709 {
+			v2710 = v2708
+		}
+		v2711 := v2645
+		if v2704 {
+			v2711 = v2710
+		}
+		v2645 = v2711
+		*(*float32)(unsafe.Add(v2642, v2648+276)) = v2645
+		*(*float32)(unsafe.Add(v2642, v2648+20)) = v2702
+		v2712 := v2646 + v2702
+		v2646 = v2712
+		v2713 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+92))) & math.MaxInt32)
+		v2714 := float32(3.4028235e+38)
+		v2715 := v2713 <= v2714
+		v2716 := *(*float32)(unsafe.Add(v2644, 16))
+		v2717 := float32(0)
+		v2718 := v2717
+		if v2715 {
+			v2718 = v2716
+		}
+		v2719 := float32(0)
+		v2720 := v2718 > v2719
+		v2721 := float32(-1e+36)
+		v2722 := float32(1e+36)
+		v2723 := *(*float32)(unsafe.Add(v2641, v2648+92)) > v2721
+		v2724 := v2721
+		if v2723 {
+			v2724 = *(*float32)(unsafe.Add(v2641, v2648+92))
+		}
+		v2725 := v2724 < v2722
+		v2726 := v2722
+		if v2725 {
+			v2726 = v2724
+		}
+		v2727 := v2645
+		if v2720 {
+			v2727 = v2726
+		}
+		v2645 = v2727
+		*(*float32)(unsafe.Add(v2642, v2648+280)) = v2645
+		*(*float32)(unsafe.Add(v2642, v2648+24)) = v2718
+		v2728 := v2646 + v2718
+		v2646 = v2728
+		v2729 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+96))) & math.MaxInt32)
+		v2730 := float32(3.4028235e+38)
+		v2731 := v2729 <= v2730
+		v2732 := *(*float32)(unsafe.Add(v2644, 20))
+		v2733 := float32(0)
+		v2734 := v2733
+		if v2731 {
+			v2734 = v2732
+		}
+		v2735 := float32(0)
+		v2736 := v2734 > v2735
+		v2737 := float32(-1e+36)
+		v2738 := float32(1e+36)
+		v2739 := *(*float32)(unsafe.Add(v2641, v2648+96)) > v2737
+		v2740 := v2737
+		if v2739 {
+			v2740 = *(*float32)(unsafe.Add(v2641, v2648+96))
+		}
+		v2741 := v2740 < v2738
+		v2742 := v2738
+		if v2741 {
+			v2742 = v2740
+		}
+		v2743 := v2645
+		if v2736 {
+			v2743 = v2742
+		}
+		v2645 = v2743
+		*(*float32)(unsafe.Add(v2642, v2648+284)) = v2645
+		*(*float32)(unsafe.Add(v2642, v2648+28)) = v2734
+		v2744 := v2646 + v2734
+		v2646 = v2744
+		v2745 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+100))) & math.MaxInt32)
+		v2746 := float32(3.4028235e+38)
+		v2747 := v2745 <= v2746
+		v2748 := *(*float32)(unsafe.Add(v2644, 24))
+		v2749 := float32(0)
+		v2750 := v2749
+		if v2747 {
+			v2750 = v2748
+		}
+		v2751 := float32(0)
+		v2752 := v2750 > v2751
+		v2753 := float32(-1e+36)
+		v2754 := float32(1e+36)
+		v2755 := *(*float32)(unsafe.Add(v2641, v2648+100)) > v2753
+		v2756 := v2753
+		if v2755 {
+			v2756 = *(*float32)(unsafe.Add(v2641, v2648+100))
+		}
+		v2757 := v2756 < v2754
+		v2758 := v2754
+		if v2757 {
+			v2758 = v2756
+		}
+		v2759 := v2645
+		if v2752 {
+			v2759 = v2758
+		}
+		v2645 = v2759
+		*(*float32)(unsafe.Add(v2642, v2648+288)) = v2645
+		*(*float32)(unsafe.Add(v2642, v2648+32)) = v2750
+		v2760 := v2646 + v2750
+		v2646 = v2760
+		v2761 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+104))) & math.MaxInt32)
+		v2762 := float32(3.4028235e+38)
+		v2763 := v2761 <= v2762
+		v2764 := *(*float32)(unsafe.Add(v2644, 28))
+		v2765 := float32(0)
+		v2766 := v2765
+		if v2763 {
+			v2766 = v2764
+		}
+		v2767 := float32(0)
+		v2768 := v2766 > v2767
+		v2769 := float32(-1e+36)
+		v2770 := float32(1e+36)
+		v2771 := *(*float32)(unsafe.Add(v2641, v2648+104)) > v2769
+		v2772 := v2769
+		if v2771 {
+			v2772 = *(*float32)(unsafe.Add(v2641, v2648+104))
+		}
+		v2773 := v2772 < v2770
+		v2774 := v2770
+		if v2773 {
+			v2774 = v2772
+		}
+		v2775 := v2645
+		if v2768 {
+			v2775 = v2774
+		}
+		v2645 = v2775
+		*(*float32)(unsafe.Add(v2642, v2648+292)) = v2645
+		*(*float32)(unsafe.Add(v2642, v2648+36)) = v2766
+		v2776 := v2646 + v2766
+		v2646 = v2776
+		v2644 = unsafe.Add(v2644, 32)
 	}
-	v2691 := float32(1)
-	v2692 := float32(1)
-	v2693 := v2560 > v2692
-	v2694 := v2692
-	if v2693 {
-		v2694 = v2560
+	v2777 := float32(1)
+	v2778 := float32(1)
+	v2779 := v2646 > v2778
+	v2780 := v2778
+	if v2779 {
+		v2780 = v2646
 	}
-	v2695 := v2691 / v2694
-	v2696 := float32(0)
-	v2697 := float32(0)
-	v2698 := 32 * call.Chunks
-	for v2699 := 0; v2699 < v2698; v2699 += 32 {
-		v2700 := *(*float32)(unsafe.Add(v2556, v2699+264)) - v2559
-		*(*float32)(unsafe.Add(v2556, v2699+264)) = v2700
-		v2696 += float32(v2700 * *(*float32)(unsafe.Add(v2556, v2699+8)))
-		v2701 := *(*float32)(unsafe.Add(v2556, v2699+268)) - v2559
-		*(*float32)(unsafe.Add(v2556, v2699+268)) = v2701
-		v2697 += float32(v2701 * *(*float32)(unsafe.Add(v2556, v2699+12)))
-		v2702 := *(*float32)(unsafe.Add(v2556, v2699+272)) - v2559
-		*(*float32)(unsafe.Add(v2556, v2699+272)) = v2702
-		v2696 += float32(v2702 * *(*float32)(unsafe.Add(v2556, v2699+16)))
-		v2703 := *(*float32)(unsafe.Add(v2556, v2699+276)) - v2559
-		*(*float32)(unsafe.Add(v2556, v2699+276)) = v2703
-		v2697 += float32(v2703 * *(*float32)(unsafe.Add(v2556, v2699+20)))
-		v2704 := *(*float32)(unsafe.Add(v2556, v2699+280)) - v2559
-		*(*float32)(unsafe.Add(v2556, v2699+280)) = v2704
-		v2696 += float32(v2704 * *(*float32)(unsafe.Add(v2556, v2699+24)))
-		v2705 := *(*float32)(unsafe.Add(v2556, v2699+284)) - v2559
-		*(*float32)(unsafe.Add(v2556, v2699+284)) = v2705
-		v2697 += float32(v2705 * *(*float32)(unsafe.Add(v2556, v2699+28)))
-		v2706 := *(*float32)(unsafe.Add(v2556, v2699+288)) - v2559
-		*(*float32)(unsafe.Add(v2556, v2699+288)) = v2706
-		v2696 += float32(v2706 * *(*float32)(unsafe.Add(v2556, v2699+32)))
-		v2707 := *(*float32)(unsafe.Add(v2556, v2699+292)) - v2559
-		*(*float32)(unsafe.Add(v2556, v2699+292)) = v2707
-		v2697 += float32(v2707 * *(*float32)(unsafe.Add(v2556, v2699+36)))
+	v2781 := v2777 / v2780
+	v2782 := float32(0)
+	v2783 := float32(0)
+	v2784 := 32 * call.Chunks
+	for v2785 := 0; v2785 < v2784; v2785 += 32 {
+		v2786 := *(*float32)(unsafe.Add(v2642, v2785+264)) - v2645
+		*(*float32)(unsafe.Add(v2642, v2785+264)) = v2786
+		v2782 += float32(v2786 * *(*float32)(unsafe.Add(v2642, v2785+8)))
+		v2787 := *(*float32)(unsafe.Add(v2642, v2785+268)) - v2645
+		*(*float32)(unsafe.Add(v2642, v2785+268)) = v2787
+		v2783 += float32(v2787 * *(*float32)(unsafe.Add(v2642, v2785+12)))
+		v2788 := *(*float32)(unsafe.Add(v2642, v2785+272)) - v2645
+		*(*float32)(unsafe.Add(v2642, v2785+272)) = v2788
+		v2782 += float32(v2788 * *(*float32)(unsafe.Add(v2642, v2785+16)))
+		v2789 := *(*float32)(unsafe.Add(v2642, v2785+276)) - v2645
+		*(*float32)(unsafe.Add(v2642, v2785+276)) = v2789
+		v2783 += float32(v2789 * *(*float32)(unsafe.Add(v2642, v2785+20)))
+		v2790 := *(*float32)(unsafe.Add(v2642, v2785+280)) - v2645
+		*(*float32)(unsafe.Add(v2642, v2785+280)) = v2790
+		v2782 += float32(v2790 * *(*float32)(unsafe.Add(v2642, v2785+24)))
+		v2791 := *(*float32)(unsafe.Add(v2642, v2785+284)) - v2645
+		*(*float32)(unsafe.Add(v2642, v2785+284)) = v2791
+		v2783 += float32(v2791 * *(*float32)(unsafe.Add(v2642, v2785+28)))
+		v2792 := *(*float32)(unsafe.Add(v2642, v2785+288)) - v2645
+		*(*float32)(unsafe.Add(v2642, v2785+288)) = v2792
+		v2782 += float32(v2792 * *(*float32)(unsafe.Add(v2642, v2785+32)))
+		v2793 := *(*float32)(unsafe.Add(v2642, v2785+292)) - v2645
+		*(*float32)(unsafe.Add(v2642, v2785+292)) = v2793
+		v2783 += float32(v2793 * *(*float32)(unsafe.Add(v2642, v2785+36)))
 	}
-	v2708 := v2696 + v2697
-	v2709 := float32(v2708 * v2695)
-	v2710 := float32(0)
-	v2711 := float32(0)
-	v2712 := 32 * call.Chunks
-	for v2713 := 0; v2713 < v2712; v2713 += 32 {
-		v2714 := *(*float32)(unsafe.Add(v2556, v2713+264)) - v2709
-		v2715 := float32(v2714 * *(*float32)(unsafe.Add(v2556, v2713+8)))
-		*(*float32)(unsafe.Add(v2556, v2713+264)) = v2715
-		v2716 := math.Float32frombits(math.Float32bits(v2715) & math.MaxInt32)
-		v2710 += float32(v2716 * v2695)
-		v2717 := *(*float32)(unsafe.Add(v2556, v2713+268)) - v2709
-		v2718 := float32(v2717 * *(*float32)(unsafe.Add(v2556, v2713+12)))
-		*(*float32)(unsafe.Add(v2556, v2713+268)) = v2718
-		v2719 := math.Float32frombits(math.Float32bits(v2718) & math.MaxInt32)
-		v2711 += float32(v2719 * v2695)
-		v2720 := *(*float32)(unsafe.Add(v2556, v2713+272)) - v2709
-		v2721 := float32(v2720 * *(*float32)(unsafe.Add(v2556, v2713+16)))
-		*(*float32)(unsafe.Add(v2556, v2713+272)) = v2721
-		v2722 := math.Float32frombits(math.Float32bits(v2721) & math.MaxInt32)
-		v2710 += float32(v2722 * v2695)
-		v2723 := *(*float32)(unsafe.Add(v2556, v2713+276)) - v2709
-		v2724 := float32(v2723 * *(*float32)(unsafe.Add(v2556, v2713+20)))
-		*(*float32)(unsafe.Add(v2556, v2713+276)) = v2724
-		v2725 := math.Float32frombits(math.Float32bits(v2724) & math.MaxInt32)
-		v2711 += float32(v2725 * v2695)
-		v2726 := *(*float32)(unsafe.Add(v2556, v2713+280)) - v2709
-		v2727 := float32(v2726 * *(*float32)(unsafe.Add(v2556, v2713+24)))
-		*(*float32)(unsafe.Add(v2556, v2713+280)) = v2727
-		v2728 := math.Float32frombits(math.Float32bits(v2727) & math.MaxInt32)
-		v2710 += float32(v2728 * v2695)
-		v2729 := *(*float32)(unsafe.Add(v2556, v2713+284)) - v2709
-		v2730 := float32(v2729 * *(*float32)(unsafe.Add(v2556, v2713+28)))
-		*(*float32)(unsafe.Add(v2556, v2713+284)) = v2730
-		v2731 := math.Float32frombits(math.Float32bits(v2730) & math.MaxInt32)
-		v2711 += float32(v2731 * v2695)
-		v2732 := *(*float32)(unsafe.Add(v2556, v2713+288)) - v2709
-		v2733 := float32(v2732 * *(*float32)(unsafe.Add(v2556, v2713+32)))
-		*(*float32)(unsafe.Add(v2556, v2713+288)) = v2733
-		v2734 := math.Float32frombits(math.Float32bits(v2733) & math.MaxInt32)
-		v2710 += float32(v2734 * v2695)
-		v2735 := *(*float32)(unsafe.Add(v2556, v2713+292)) - v2709
-		v2736 := float32(v2735 * *(*float32)(unsafe.Add(v2556, v2713+36)))
-		*(*float32)(unsafe.Add(v2556, v2713+292)) = v2736
-		v2737 := math.Float32frombits(math.Float32bits(v2736) & math.MaxInt32)
-		v2711 += float32(v2737 * v2695)
+	v2794 := v2782 + v2783
+	v2795 := float32(v2794 * v2781)
+	v2796 := float32(0)
+	v2797 := float32(0)
+	v2798 := 32 * call.Chunks
+	for v2799 := 0; v2799 < v2798; v2799 += 32 {
+		v2800 := *(*float32)(unsafe.Add(v2642, v2799+264)) - v2795
+		v2801 := float32(v2800 * *(*float32)(unsafe.Add(v2642, v2799+8)))
+		*(*float32)(unsafe.Add(v2642, v2799+264)) = v2801
+		v2802 := math.Float32frombits(math.Float32bits(v2801) & math.MaxInt32)
+		v2796 += float32(v2802 * v2781)
+		v2803 := *(*float32)(unsafe.Add(v2642, v2799+268)) - v2795
+		v2804 := float32(v2803 * *(*float32)(unsafe.Add(v2642, v2799+12)))
+		*(*float32)(unsafe.Add(v2642, v2799+268)) = v2804
+		v2805 := math.Float32frombits(math.Float32bits(v2804) & math.MaxInt32)
+		v2797 += float32(v2805 * v2781)
+		v2806 := *(*float32)(unsafe.Add(v2642, v2799+272)) - v2795
+		v2807 := float32(v2806 * *(*float32)(unsafe.Add(v2642, v2799+16)))
+		*(*float32)(unsafe.Add(v2642, v2799+272)) = v2807
+		v2808 := math.Float32frombits(math.Float32bits(v2807) & math.MaxInt32)
+		v2796 += float32(v2808 * v2781)
+		v2809 := *(*float32)(unsafe.Add(v2642, v2799+276)) - v2795
+		v2810 := float32(v2809 * *(*float32)(unsafe.Add(v2642, v2799+20)))
+		*(*float32)(unsafe.Add(v2642, v2799+276)) = v2810
+		v2811 := math.Float32frombits(math.Float32bits(v2810) & math.MaxInt32)
+		v2797 += float32(v2811 * v2781)
+		v2812 := *(*float32)(unsafe.Add(v2642, v2799+280)) - v2795
+		v2813 := float32(v2812 * *(*float32)(unsafe.Add(v2642, v2799+24)))
+		*(*float32)(unsafe.Add(v2642, v2799+280)) = v2813
+		v2814 := math.Float32frombits(math.Float32bits(v2813) & math.MaxInt32)
+		v2796 += float32(v2814 * v2781)
+		v2815 := *(*float32)(unsafe.Add(v2642, v2799+284)) - v2795
+		v2816 := float32(v2815 * *(*float32)(unsafe.Add(v2642, v2799+28)))
+		*(*float32)(unsafe.Add(v2642, v2799+284)) = v2816
+		v2817 := math.Float32frombits(math.Float32bits(v2816) & math.MaxInt32)
+		v2797 += float32(v2817 * v2781)
+		v2818 := *(*float32)(unsafe.Add(v2642, v2799+288)) - v2795
+		v2819 := float32(v2818 * *(*float32)(unsafe.Add(v2642, v2799+32)))
+		*(*float32)(unsafe.Add(v2642, v2799+288)) = v2819
+		v2820 := math.Float32frombits(math.Float32bits(v2819) & math.MaxInt32)
+		v2796 += float32(v2820 * v2781)
+		v2821 := *(*float32)(unsafe.Add(v2642, v2799+292)) - v2795
+		v2822 := float32(v2821 * *(*float32)(unsafe.Add(v2642, v2799+36)))
+		*(*float32)(unsafe.Add(v2642, v2799+292)) = v2822
+		v2823 := math.Float32frombits(math.Float32bits(v2822) & math.MaxInt32)
+		v2797 += float32(v2823 * v2781)
 	}
-	v2738 := v2710 + v2711
-	v2739 := float32(1e-36)
-	v2740 := v2739 <= v2738
-	v2741 := float32(1)
-	v2742 := float32(0)
-	v2743 := v2742
-	if v2740 {
-		v2743 = v2741
+	v2824 := v2796 + v2797
+	v2825 := float32(1e-36)
+	v2826 := v2825 <= v2824
+	v2827 := float32(1)
+	v2828 := float32(0)
+	v2829 := v2828
+	if v2826 {
+		v2829 = v2827
 	}
-	v2744 := float32(1e-36)
-	v2745 := v2738 > v2744
-	v2746 := v2744
-	if v2745 {
-		v2746 = v2738
+	v2830 := float32(1e-36)
+	v2831 := v2824 > v2830
+	v2832 := v2830
+	if v2831 {
+		v2832 = v2824
 	}
-	v2747 := v2743 / v2746
-	v2748 := float32(v2560 * v2743)
-	*(*float32)(unsafe.Add(v2556, 0)) = v2748
-	*(*float32)(unsafe.Add(v2556, 4)) = v2747
-	v2749 := float32(0)
-	v2750 := float32(0)
-	v2751 := float32(0)
-	v2752 := 32 * call.Chunks
-	for v2753 := 0; v2753 < v2752; v2753 += 32 {
-		v2754 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+8)))
-		*(*float32)(unsafe.Add(v2556, v2753+8)) = v2754
-		v2755 := float32(v2754 * v2749)
-		*(*float32)(unsafe.Add(v2556, v2753+136)) = v2755
-		v2749 = v2754
-		v2756 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+264)))
-		v2750 += float32(v2756 * v2756)
-		v2757 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+12)))
-		*(*float32)(unsafe.Add(v2556, v2753+12)) = v2757
-		v2758 := float32(v2757 * v2749)
-		*(*float32)(unsafe.Add(v2556, v2753+140)) = v2758
-		v2749 = v2757
-		v2759 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+268)))
-		v2751 += float32(v2759 * v2759)
-		v2760 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+16)))
-		*(*float32)(unsafe.Add(v2556, v2753+16)) = v2760
-		v2761 := float32(v2760 * v2749)
-		*(*float32)(unsafe.Add(v2556, v2753+144)) = v2761
-		v2749 = v2760
-		v2762 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+272)))
-		v2750 += float32(v2762 * v2762)
-		v2763 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+20)))
-		*(*float32)(unsafe.Add(v2556, v2753+20)) = v2763
-		v2764 := float32(v2763 * v2749)
-		*(*float32)(unsafe.Add(v2556, v2753+148)) = v2764
-		v2749 = v2763
-		v2765 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+276)))
-		v2751 += float32(v2765 * v2765)
-		v2766 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+24)))
-		*(*float32)(unsafe.Add(v2556, v2753+24)) = v2766
-		v2767 := float32(v2766 * v2749)
-		*(*float32)(unsafe.Add(v2556, v2753+152)) = v2767
-		v2749 = v2766
-		v2768 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+280)))
-		v2750 += float32(v2768 * v2768)
-		v2769 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+28)))
-		*(*float32)(unsafe.Add(v2556, v2753+28)) = v2769
-		v2770 := float32(v2769 * v2749)
-		*(*float32)(unsafe.Add(v2556, v2753+156)) = v2770
-		v2749 = v2769
-		v2771 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+284)))
-		v2751 += float32(v2771 * v2771)
-		v2772 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+32)))
-		*(*float32)(unsafe.Add(v2556, v2753+32)) = v2772
-		v2773 := float32(v2772 * v2749)
-		*(*float32)(unsafe.Add(v2556, v2753+160)) = v2773
-		v2749 = v2772
-		v2774 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+288)))
-		v2750 += float32(v2774 * v2774)
-		v2775 := float32(v2743 * *(*float32)(unsafe.Add(v2556, v2753+36)))
-		*(*float32)(unsafe.Add(v2556, v2753+36)) = v2775
-		v2776 := float32(v2775 * v2749)
-		*(*float32)(unsafe.Add(v2556, v2753+164)) = v2776
-		v2749 = v2775
-		v2777 := float32(v2747 * *(*float32)(unsafe.Add(v2556, v2753+292)))
-		v2751 += float32(v2777 * v2777)
+	v2833 := v2829 / v2832
+	v2834 := float32(v2646 * v2829)
+	*(*float32)(unsafe.Add(v2642, 0)) = v2834
+	*(*float32)(unsafe.Add(v2642, 4)) = v2833
+	v2835 := float32(0)
+	v2836 := float32(0)
+	v2837 := float32(0)
+	v2838 := float32(16)
+	v2839 := 32 * call.Chunks
+	for v2840 := 0; v2840 < v2839; v2840 += 32 {
+		v2841 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+8)))
+		*(*float32)(unsafe.Add(v2642, v2840+8)) = v2841
+		v2842 := float32(v2841 * v2835)
+		*(*float32)(unsafe.Add(v2642, v2840+136)) = v2842
+		v2835 = v2841
+		v2843 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+264)))
+		v2844 := float32(v2843 * v2843)
+		v2845 := v2844 < v2838
+		v2846 := v2838
+		if v2845 {
+			v2846 = v2844
+		}
+		v2847 := v2836 + v2846
+		v2836 = v2847
+		v2848 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+12)))
+		*(*float32)(unsafe.Add(v2642, v2840+12)) = v2848
+		v2849 := float32(v2848 * v2835)
+		*(*float32)(unsafe.Add(v2642, v2840+140)) = v2849
+		v2835 = v2848
+		v2850 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+268)))
+		v2851 := float32(v2850 * v2850)
+		v2852 := v2851 < v2838
+		v2853 := v2838
+		if v2852 {
+			v2853 = v2851
+		}
+		v2854 := v2837 + v2853
+		v2837 = v2854
+		v2855 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+16)))
+		*(*float32)(unsafe.Add(v2642, v2840+16)) = v2855
+		v2856 := float32(v2855 * v2835)
+		*(*float32)(unsafe.Add(v2642, v2840+144)) = v2856
+		v2835 = v2855
+		v2857 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+272)))
+		v2858 := float32(v2857 * v2857)
+		v2859 := v2858 < v2838
+		v2860 := v2838
+		if v2859 {
+			v2860 = v2858
+		}
+		v2861 := v2836 + v2860
+		v2836 = v2861
+		v2862 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+20)))
+		*(*float32)(unsafe.Add(v2642, v2840+20)) = v2862
+		v2863 := float32(v2862 * v2835)
+		*(*float32)(unsafe.Add(v2642, v2840+148)) = v2863
+		v2835 = v2862
+		v2864 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+276)))
+		v2865 := float32(v2864 * v2864)
+		v2866 := v2865 < v2838
+		v2867 := v2838
+		if v2866 {
+			v2867 = v2865
+		}
+		v2868 := v2837 + v2867
+		v2837 = v2868
+		v2869 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+24)))
+		*(*float32)(unsafe.Add(v2642, v2840+24)) = v2869
+		v2870 := float32(v2869 * v2835)
+		*(*float32)(unsafe.Add(v2642, v2840+152)) = v2870
+		v2835 = v2869
+		v2871 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+280)))
+		v2872 := float32(v2871 * v2871)
+		v2873 := v2872 < v2838
+		v2874 := v2838
+		if v2873 {
+			v2874 = v2872
+		}
+		v2875 := v2836 + v2874
+		v2836 = v2875
+		v2876 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+28)))
+		*(*float32)(unsafe.Add(v2642, v2840+28)) = v2876
+		v2877 := float32(v2876 * v2835)
+		*(*float32)(unsafe.Add(v2642, v2840+156)) = v2877
+		v2835 = v2876
+		v2878 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+284)))
+		v2879 := float32(v2878 * v2878)
+		v2880 := v2879 < v2838
+		v2881 := v2838
+		if v2880 {
+			v2881 = v2879
+		}
+		v2882 := v2837 + v2881
+		v2837 = v2882
+		v2883 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+32)))
+		*(*float32)(unsafe.Add(v2642, v2840+32)) = v2883
+		v2884 := float32(v2883 * v2835)
+		*(*float32)(unsafe.Add(v2642, v2840+160)) = v2884
+		v2835 = v2883
+		v2885 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+288)))
+		v2886 := float32(v2885 * v2885)
+		v2887 := v2886 < v2838
+		v2888 := v2838
+		if v2887 {
+			v2888 = v2886
+		}
+		v2889 := v2836 + v2888
+		v2836 = v2889
+		v2890 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+36)))
+		*(*float32)(unsafe.Add(v2642, v2840+36)) = v2890
+		v2891 := float32(v2890 * v2835)
+		*(*float32)(unsafe.Add(v2642, v2840+164)) = v2891
+		v2835 = v2890
+		v2892 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+292)))
+		v2893 := float32(v2892 * v2892)
+		v2894 := v2893 < v2838
+		v2895 := v2838
+		if v2894 {
+			v2895 = v2893
+		}
+		v2896 := v2837 + v2895
+		v2837 = v2896
 	}
-	v2778 := v2750 + v2751
-	*(*float32)(unsafe.Add(v2556, 648)) = v2778
+	v2897 := v2836 + v2837
+	*(*float32)(unsafe.Add(v2642, 648)) = v2897
 }
 
 func learnPortable(call *layout.Call) {
-	v2779 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v2780 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2781 := 4 * call.WeightsAt
-	v2782 := unsafe.Add(v2779, v2781+0)
-	v2783 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2784 := 4 * call.FeaturesAt
-	v2785 := unsafe.Add(v2783, v2784+0)
-	v2786 := float32(0)
-	v2787 := float32(0)
-	v2788 := 32 * call.Chunks
-	for v2789 := 0; v2789 < v2788; v2789 += 32 {
-		v2790 := float32(0)
-		v2791 := float32(0)
-		v2792 := float32(0)
-		v2793 := float32(0)
-		v2794 := float32(0)
-		v2795 := float32(0)
-		v2796 := float32(0)
-		v2797 := float32(0)
-		v2798 := unsafe.Add(v2785, 0)
-		v2799 := 4 * call.WeightCount
-		for v2800 := 0; v2800 < v2799; v2800 += 4 {
-			v2801 := *(*float32)(unsafe.Add(v2782, v2800+0))
-			v2790 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 0)))
-			v2791 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 4)))
-			v2792 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 8)))
-			v2793 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 12)))
-			v2794 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 16)))
-			v2795 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 20)))
-			v2796 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 24)))
-			v2797 += float32(v2801 * *(*float32)(unsafe.Add(v2798, 28)))
-			v2798 = unsafe.Add(v2798, 128)
+	v2898 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2899 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2900 := 4 * call.WeightsAt
+	v2901 := unsafe.Add(v2898, v2900+0)
+	v2902 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2903 := 4 * call.FeaturesAt
+	v2904 := unsafe.Add(v2902, v2903+0)
+	v2905 := float32(0)
+	v2906 := float32(0)
+	v2907 := 32 * call.Chunks
+	for v2908 := 0; v2908 < v2907; v2908 += 32 {
+		v2909 := float32(0)
+		v2910 := float32(0)
+		v2911 := float32(0)
+		v2912 := float32(0)
+		v2913 := float32(0)
+		v2914 := float32(0)
+		v2915 := float32(0)
+		v2916 := float32(0)
+		v2917 := unsafe.Add(v2904, 0)
+		v2918 := 4 * call.WeightCount
+		for v2919 := 0; v2919 < v2918; v2919 += 4 {
+			v2920 := *(*float32)(unsafe.Add(v2901, v2919+0))
+			v2909 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 0)))
+			v2910 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 4)))
+			v2911 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 8)))
+			v2912 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 12)))
+			v2913 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 16)))
+			v2914 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 20)))
+			v2915 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 24)))
+			v2916 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 28)))
+			v2917 = unsafe.Add(v2917, 128)
 		}
-		v2802 := *(*float32)(unsafe.Add(v2780, v2789+264)) - v2790
-		*(*float32)(unsafe.Add(v2780, v2789+392)) = v2802
-		v2786 += float32(v2802 * *(*float32)(unsafe.Add(v2780, v2789+8)))
-		v2803 := *(*float32)(unsafe.Add(v2780, v2789+268)) - v2791
-		*(*float32)(unsafe.Add(v2780, v2789+396)) = v2803
-		v2787 += float32(v2803 * *(*float32)(unsafe.Add(v2780, v2789+12)))
-		v2804 := *(*float32)(unsafe.Add(v2780, v2789+272)) - v2792
-		*(*float32)(unsafe.Add(v2780, v2789+400)) = v2804
-		v2786 += float32(v2804 * *(*float32)(unsafe.Add(v2780, v2789+16)))
-		v2805 := *(*float32)(unsafe.Add(v2780, v2789+276)) - v2793
-		*(*float32)(unsafe.Add(v2780, v2789+404)) = v2805
-		v2787 += float32(v2805 * *(*float32)(unsafe.Add(v2780, v2789+20)))
-		v2806 := *(*float32)(unsafe.Add(v2780, v2789+280)) - v2794
-		*(*float32)(unsafe.Add(v2780, v2789+408)) = v2806
-		v2786 += float32(v2806 * *(*float32)(unsafe.Add(v2780, v2789+24)))
-		v2807 := *(*float32)(unsafe.Add(v2780, v2789+284)) - v2795
-		*(*float32)(unsafe.Add(v2780, v2789+412)) = v2807
-		v2787 += float32(v2807 * *(*float32)(unsafe.Add(v2780, v2789+28)))
-		v2808 := *(*float32)(unsafe.Add(v2780, v2789+288)) - v2796
-		*(*float32)(unsafe.Add(v2780, v2789+416)) = v2808
-		v2786 += float32(v2808 * *(*float32)(unsafe.Add(v2780, v2789+32)))
-		v2809 := *(*float32)(unsafe.Add(v2780, v2789+292)) - v2797
-		*(*float32)(unsafe.Add(v2780, v2789+420)) = v2809
-		v2787 += float32(v2809 * *(*float32)(unsafe.Add(v2780, v2789+36)))
-		v2785 = unsafe.Add(v2785, 32)
+		v2921 := *(*float32)(unsafe.Add(v2899, v2908+264)) - v2909
+		*(*float32)(unsafe.Add(v2899, v2908+392)) = v2921
+		v2905 += float32(v2921 * *(*float32)(unsafe.Add(v2899, v2908+8)))
+		v2922 := *(*float32)(unsafe.Add(v2899, v2908+268)) - v2910
+		*(*float32)(unsafe.Add(v2899, v2908+396)) = v2922
+		v2906 += float32(v2922 * *(*float32)(unsafe.Add(v2899, v2908+12)))
+		v2923 := *(*float32)(unsafe.Add(v2899, v2908+272)) - v2911
+		*(*float32)(unsafe.Add(v2899, v2908+400)) = v2923
+		v2905 += float32(v2923 * *(*float32)(unsafe.Add(v2899, v2908+16)))
+		v2924 := *(*float32)(unsafe.Add(v2899, v2908+276)) - v2912
+		*(*float32)(unsafe.Add(v2899, v2908+404)) = v2924
+		v2906 += float32(v2924 * *(*float32)(unsafe.Add(v2899, v2908+20)))
+		v2925 := *(*float32)(unsafe.Add(v2899, v2908+280)) - v2913
+		*(*float32)(unsafe.Add(v2899, v2908+408)) = v2925
+		v2905 += float32(v2925 * *(*float32)(unsafe.Add(v2899, v2908+24)))
+		v2926 := *(*float32)(unsafe.Add(v2899, v2908+284)) - v2914
+		*(*float32)(unsafe.Add(v2899, v2908+412)) = v2926
+		v2906 += float32(v2926 * *(*float32)(unsafe.Add(v2899, v2908+28)))
+		v2927 := *(*float32)(unsafe.Add(v2899, v2908+288)) - v2915
+		*(*float32)(unsafe.Add(v2899, v2908+416)) = v2927
+		v2905 += float32(v2927 * *(*float32)(unsafe.Add(v2899, v2908+32)))
+		v2928 := *(*float32)(unsafe.Add(v2899, v2908+292)) - v2916
+		*(*float32)(unsafe.Add(v2899, v2908+420)) = v2928
+		v2906 += float32(v2928 * *(*float32)(unsafe.Add(v2899, v2908+36)))
+		v2904 = unsafe.Add(v2904, 32)
 	}
-	v2810 := v2786 + v2787
-	v2811 := float32(1)
-	v2812 := *(*float32)(unsafe.Add(v2780, 0)) > v2811
-	v2813 := v2811
-	if v2812 {
-		v2813 = *(*float32)(unsafe.Add(v2780, 0))
+	v2929 := v2905 + v2906
+	v2930 := float32(1)
+	v2931 := *(*float32)(unsafe.Add(v2899, 0)) > v2930
+	v2932 := v2930
+	if v2931 {
+		v2932 = *(*float32)(unsafe.Add(v2899, 0))
 	}
-	v2814 := v2810 / v2813
-	v2815 := float32(0)
+	v2933 := v2929 / v2932
+	v2934 := float32(0)
 	if call.Steps == 1 {
-		v2816 := unsafe.Pointer(unsafe.SliceData(call.Run))
-		v2817 := 4 * call.LessonAt
-		v2818 := unsafe.Add(v2816, v2817+0)
-		v2819 := unsafe.Add(v2818, 0)
-		v2820 := *(*float32)(unsafe.Add(v2780, 4))
-		v2821 := float32(0)
-		v2822 := float32(0)
-		v2823 := float32(0)
-		v2824 := float32(0)
-		v2825 := float32(0)
-		v2826 := 32 * call.Chunks
-		for v2827 := 0; v2827 < v2826; v2827 += 32 {
-			v2828 := *(*float32)(unsafe.Add(v2780, v2827+392)) - v2814
-			v2829 := float32(v2828 * *(*float32)(unsafe.Add(v2780, v2827+8)))
-			v2830 := float32(v2829 * v2820)
-			v2821 += float32(v2830 * v2830)
-			v2831 := v2829 - v2825
-			v2832 := float32(v2831 * *(*float32)(unsafe.Add(v2780, v2827+136)))
-			v2825 = v2829
-			*(*float32)(unsafe.Add(v2780, v2827+392)) = v2832
-			v2833 := math.Float32frombits(math.Float32bits(v2832) & math.MaxInt32)
-			v2823 += float32(v2833 * *(*float32)(unsafe.Add(v2819, 0)))
-			v2834 := *(*float32)(unsafe.Add(v2780, v2827+396)) - v2814
-			v2835 := float32(v2834 * *(*float32)(unsafe.Add(v2780, v2827+12)))
-			v2836 := float32(v2835 * v2820)
-			v2822 += float32(v2836 * v2836)
-			v2837 := v2835 - v2825
-			v2838 := float32(v2837 * *(*float32)(unsafe.Add(v2780, v2827+140)))
-			v2825 = v2835
-			*(*float32)(unsafe.Add(v2780, v2827+396)) = v2838
-			v2839 := math.Float32frombits(math.Float32bits(v2838) & math.MaxInt32)
-			v2824 += float32(v2839 * *(*float32)(unsafe.Add(v2819, 4)))
-			v2840 := *(*float32)(unsafe.Add(v2780, v2827+400)) - v2814
-			v2841 := float32(v2840 * *(*float32)(unsafe.Add(v2780, v2827+16)))
-			v2842 := float32(v2841 * v2820)
-			v2821 += float32(v2842 * v2842)
-			v2843 := v2841 - v2825
-			v2844 := float32(v2843 * *(*float32)(unsafe.Add(v2780, v2827+144)))
-			v2825 = v2841
-			*(*float32)(unsafe.Add(v2780, v2827+400)) = v2844
-			v2845 := math.Float32frombits(math.Float32bits(v2844) & math.MaxInt32)
-			v2823 += float32(v2845 * *(*float32)(unsafe.Add(v2819, 8)))
-			v2846 := *(*float32)(unsafe.Add(v2780, v2827+404)) - v2814
-			v2847 := float32(v2846 * *(*float32)(unsafe.Add(v2780, v2827+20)))
-			v2848 := float32(v2847 * v2820)
-			v2822 += float32(v2848 * v2848)
-			v2849 := v2847 - v2825
-			v2850 := float32(v2849 * *(*float32)(unsafe.Add(v2780, v2827+148)))
-			v2825 = v2847
-			*(*float32)(unsafe.Add(v2780, v2827+404)) = v2850
-			v2851 := math.Float32frombits(math.Float32bits(v2850) & math.MaxInt32)
-			v2824 += float32(v2851 * *(*float32)(unsafe.Add(v2819, 12)))
-			v2852 := *(*float32)(unsafe.Add(v2780, v2827+408)) - v2814
-			v2853 := float32(v2852 * *(*float32)(unsafe.Add(v2780, v2827+24)))
-			v2854 := float32(v2853 * v2820)
-			v2821 += float32(v2854 * v2854)
-			v2855 := v2853 - v2825
-			v2856 := float32(v2855 * *(*float32)(unsafe.Add(v2780, v2827+152)))
-			v2825 = v2853
-			*(*float32)(unsafe.Add(v2780, v2827+408)) = v2856
-			v2857 := math.Float32frombits(math.Float32bits(v2856) & math.MaxInt32)
-			v2823 += float32(v2857 * *(*float32)(unsafe.Add(v2819, 16)))
-			v2858 := *(*float32)(unsafe.Add(v2780, v2827+412)) - v2814
-			v2859 := float32(v2858 * *(*float32)(unsafe.Add(v2780, v2827+28)))
-			v2860 := float32(v2859 * v2820)
-			v2822 += float32(v2860 * v2860)
-			v2861 := v2859 - v2825
-			v2862 := float32(v2861 * *(*float32)(unsafe.Add(v2780, v2827+156)))
-			v2825 = v2859
-			*(*float32)(unsafe.Add(v2780, v2827+412)) = v2862
-			v2863 := math.Float32frombits(math.Float32bits(v2862) & math.MaxInt32)
-			v2824 += float32(v2863 * *(*float32)(unsafe.Add(v2819, 20)))
-			v2864 := *(*float32)(unsafe.Add(v2780, v2827+416)) - v2814
-			v2865 := float32(v2864 * *(*float32)(unsafe.Add(v2780, v2827+32)))
-			v2866 := float32(v2865 * v2820)
-			v2821 += float32(v2866 * v2866)
-			v2867 := v2865 - v2825
-			v2868 := float32(v2867 * *(*float32)(unsafe.Add(v2780, v2827+160)))
-			v2825 = v2865
-			*(*float32)(unsafe.Add(v2780, v2827+416)) = v2868
-			v2869 := math.Float32frombits(math.Float32bits(v2868) & math.MaxInt32)
-			v2823 += float32(v2869 * *(*float32)(unsafe.Add(v2819, 24)))
-			v2870 := *(*float32)(unsafe.Add(v2780, v2827+420)) - v2814
-			v2871 := float32(v2870 * *(*float32)(unsafe.Add(v2780, v2827+36)))
-			v2872 := float32(v2871 * v2820)
-			v2822 += float32(v2872 * v2872)
-			v2873 := v2871 - v2825
-			v2874 := float32(v2873 * *(*float32)(unsafe.Add(v2780, v2827+164)))
-			v2825 = v2871
-			*(*float32)(unsafe.Add(v2780, v2827+420)) = v2874
-			v2875 := math.Float32frombits(math.Float32bits(v2874) & math.MaxInt32)
-			v2824 += float32(v2875 * *(*float32)(unsafe.Add(v2819, 28)))
-			v2819 = unsafe.Add(v2819, 32)
+		v2935 := unsafe.Pointer(unsafe.SliceData(call.Run))
+		v2936 := 4 * call.LessonAt
+		v2937 := unsafe.Add(v2935, v2936+0)
+		v2938 := unsafe.Add(v2937, 0)
+		v2939 := *(*float32)(unsafe.Add(v2899, 4))
+		v2940 := float32(0)
+		v2941 := float32(0)
+		v2942 := float32(0)
+		v2943 := float32(0)
+		v2944 := float32(16)
+		v2945 := float32(0)
+		v2946 := 32 * call.Chunks
+		for v2947 := 0; v2947 < v2946; v2947 += 32 {
+			v2948 := *(*float32)(unsafe.Add(v2899, v2947+392)) - v2933
+			v2949 := float32(v2948 * *(*float32)(unsafe.Add(v2899, v2947+8)))
+			v2950 := float32(v2949 * v2939)
+			v2951 := float32(v2950 * v2950)
+			v2952 := v2951 < v2944
+			v2953 := v2944
+			if v2952 {
+				v2953 = v2951
+			}
+			v2954 := v2940 + v2953
+			v2940 = v2954
+			v2955 := v2949 - v2945
+			v2956 := float32(v2955 * *(*float32)(unsafe.Add(v2899, v2947+136)))
+			v2945 = v2949
+			*(*float32)(unsafe.Add(v2899, v2947+392)) = v2956
+			v2957 := math.Float32frombits(math.Float32bits(v2956) & math.MaxInt32)
+			v2942 += float32(v2957 * *(*float32)(unsafe.Add(v2938, 0)))
+			v2958 := *(*float32)(unsafe.Add(v2899, v2947+396)) - v2933
+			v2959 := float32(v2958 * *(*float32)(unsafe.Add(v2899, v2947+12)))
+			v2960 := float32(v2959 * v2939)
+			v2961 := float32(v2960 * v2960)
+			v2962 := v2961 < v2944
+			v2963 := v2944
+			if v2962 {
+				v2963 = v2961
+			}
+			v2964 := v2941 + v2963
+			v2941 = v2964
+			v2965 := v2959 - v2945
+			v2966 := float32(v2965 * *(*float32)(unsafe.Add(v2899, v2947+140)))
+			v2945 = v2959
+			*(*float32)(unsafe.Add(v2899, v2947+396)) = v2966
+			v2967 := math.Float32frombits(math.Float32bits(v2966) & math.MaxInt32)
+			v2943 += float32(v2967 * *(*float32)(unsafe.Add(v2938, 4)))
+			v2968 := *(*float32)(unsafe.Add(v2899, v2947+400)) - v2933
+			v2969 := float32(v2968 * *(*float32)(unsafe.Add(v2899, v2947+16)))
+			v2970 := float32(v2969 * v2939)
+			v2971 := float32(v2970 * v2970)
+			v2972 := v2971 < v2944
+			v2973 := v2944
+			if v2972 {
+				v2973 = v2971
+			}
+			v2974 := v2940 + v2973
+			v2940 = v2974
+			v2975 := v2969 - v2945
+			v2976 := float32(v2975 * *(*float32)(unsafe.Add(v2899, v2947+144)))
+			v2945 = v2969
+			*(*float32)(unsafe.Add(v2899, v2947+400)) = v2976
+			v2977 := math.Float32frombits(math.Float32bits(v2976) & math.MaxInt32)
+			v2942 += float32(v2977 * *(*float32)(unsafe.Add(v2938, 8)))
+			v2978 := *(*float32)(unsafe.Add(v2899, v2947+404)) - v2933
+			v2979 := float32(v2978 * *(*float32)(unsafe.Add(v2899, v2947+20)))
+			v2980 := float32(v2979 * v2939)
+			v2981 := float32(v2980 * v2980)
+			v2982 := v2981 < v2944
+			v2983 := v2944
+			if v2982 {
+				v2983 = v2981
+			}
+			v2984 := v2941 + v2983
+			v2941 = v2984
+			v2985 := v2979 - v2945
+			v2986 := float32(v2985 * *(*float32)(unsafe.Add(v2899, v2947+148)))
+			v2945 = v2979
+			*(*float32)(unsafe.Add(v2899, v2947+404)) = v2986
+			v2987 := math.Float32frombits(math.Float32bits(v2986) & math.MaxInt32)
+			v2943 += float32(v2987 * *(*float32)(unsafe.Add(v2938, 12)))
+			v2988 := *(*float32)(unsafe.Add(v2899, v2947+408)) - v2933
+			v2989 := float32(v2988 * *(*float32)(unsafe.Add(v2899, v2947+24)))
+			v2990 := float32(v2989 * v2939)
+			v2991 := float32(v2990 * v2990)
+			v2992 := v2991 < v2944
+			v2993 := v2944
+			if v2992 {
+				v2993 = v2991
+			}
+			v2994 := v2940 + v2993
+			v2940 = v2994
+			v2995 := v2989 - v2945
+			v2996 := float32(v2995 * *(*float32)(unsafe.Add(v2899, v2947+152)))
+			v2945 = v2989
+			*(*float32)(unsafe.Add(v2899, v2947+408)) = v2996
+			v2997 := math.Float32frombits(math.Float32bits(v2996) & math.MaxInt32)
+			v2942 += float32(v2997 * *(*float32)(unsafe.Add(v2938, 16)))
+			v2998 := *(*float32)(unsafe.Add(v2899, v2947+412)) - v2933
+			v2999 := float32(v2998 * *(*float32)(unsafe.Add(v2899, v2947+28)))
+			v3000 := float32(v2999 * v2939)
+			v3001 := float32(v3000 * v3000)
+			v3002 := v3001 < v2944
+			v3003 := v2944
+			if v3002 {
+				v3003 = v3001
+			}
+			v3004 := v2941 + v3003
+			v2941 = v3004
+			v3005 := v2999 - v2945
+			v3006 := float32(v3005 * *(*float32)(unsafe.Add(v2899, v2947+156)))
+			v2945 = v2999
+			*(*float32)(unsafe.Add(v2899, v2947+412)) = v3006
+			v3007 := math.Float32frombits(math.Float32bits(v3006) & math.MaxInt32)
+			v2943 += float32(v3007 * *(*float32)(unsafe.Add(v2938, 20)))
+			v3008 := *(*float32)(unsafe.Add(v2899, v2947+416)) - v2933
+			v3009 := float32(v3008 * *(*float32)(unsafe.Add(v2899, v2947+32)))
+			v3010 := float32(v3009 * v2939)
+			v3011 := float32(v3010 * v3010)
+			v3012 := v3011 < v2944
+			v3013 := v2944
+			if v3012 {
+				v3013 = v3011
+			}
+			v3014 := v2940 + v3013
+			v2940 = v3014
+			v3015 := v3009 - v2945
+			v3016 := float32(v3015 * *(*float32)(unsafe.Add(v2899, v2947+160)))
+			v2945 = v3009
+			*(*float32)(unsafe.Add(v2899, v2947+416)) = v3016
+			v3017 := math.Float32frombits(math.Float32bits(v3016) & math.MaxInt32)
+			v2942 += float32(v3017 * *(*float32)(unsafe.Add(v2938, 24)))
+			v3018 := *(*float32)(unsafe.Add(v2899, v2947+420)) - v2933
+			v3019 := float32(v3018 * *(*float32)(unsafe.Add(v2899, v2947+36)))
+			v3020 := float32(v3019 * v2939)
+			v3021 := float32(v3020 * v3020)
+			v3022 := v3021 < v2944
+			v3023 := v2944
+			if v3022 {
+				v3023 = v3021
+			}
+			v3024 := v2941 + v3023
+			v2941 = v3024
+			v3025 := v3019 - v2945
+			v3026 := float32(v3025 * *(*float32)(unsafe.Add(v2899, v2947+164)))
+			v2945 = v3019
+			*(*float32)(unsafe.Add(v2899, v2947+420)) = v3026
+			v3027 := math.Float32frombits(math.Float32bits(v3026) & math.MaxInt32)
+			v2943 += float32(v3027 * *(*float32)(unsafe.Add(v2938, 28)))
+			v2938 = unsafe.Add(v2938, 32)
 		}
-		v2876 := 4 * call.StandingAt
-		v2877 := v2821 + v2822
-		v2878 := float32(1e+30)
-		v2879 := v2877 < v2878
-		v2880 := v2878
-		if v2879 {
-			v2880 = v2877
-		}
-		*(*float32)(unsafe.Add(v2780, v2876+648)) = v2880
-		v2881 := v2823 + v2824
-		v2815 = v2881
+		v3028 := 4 * call.StandingAt
+		v3029 := v2940 + v2941
+		*(*float32)(unsafe.Add(v2899, v3028+648)) = v3029
+		v3030 := v2942 + v2943
+		v2934 = v3030
 	} else {
-		v2882 := unsafe.Pointer(unsafe.SliceData(call.Run))
-		v2883 := 4 * call.LessonAt
-		v2884 := unsafe.Add(v2882, v2883+0)
-		v2885 := unsafe.Add(v2884, 0)
-		v2886 := *(*float32)(unsafe.Add(v2780, 4))
-		v2887 := float32(0)
-		v2888 := float32(0)
-		v2889 := float32(0)
-		v2890 := float32(0)
-		v2891 := 32 * call.Chunks
-		for v2892 := 0; v2892 < v2891; v2892 += 32 {
-			v2893 := *(*float32)(unsafe.Add(v2780, v2892+392)) - v2814
-			v2894 := float32(v2893 * *(*float32)(unsafe.Add(v2780, v2892+8)))
-			v2895 := float32(v2894 * v2886)
-			v2887 += float32(v2895 * v2895)
-			*(*float32)(unsafe.Add(v2780, v2892+392)) = v2894
-			v2896 := math.Float32frombits(math.Float32bits(v2894) & math.MaxInt32)
-			v2889 += float32(v2896 * *(*float32)(unsafe.Add(v2885, 0)))
-			v2897 := *(*float32)(unsafe.Add(v2780, v2892+396)) - v2814
-			v2898 := float32(v2897 * *(*float32)(unsafe.Add(v2780, v2892+12)))
-			v2899 := float32(v2898 * v2886)
-			v2888 += float32(v2899 * v2899)
-			*(*float32)(unsafe.Add(v2780, v2892+396)) = v2898
-			v2900 := math.Float32frombits(math.Float32bits(v2898) & math.MaxInt32)
-			v2890 += float32(v2900 * *(*float32)(unsafe.Add(v2885, 4)))
-			v2901 := *(*float32)(unsafe.Add(v2780, v2892+400)) - v2814
-			v2902 := float32(v2901 * *(*float32)(unsafe.Add(v2780, v2892+16)))
-			v2903 := float32(v2902 * v2886)
-			v2887 += float32(v2903 * v2903)
-			*(*float32)(unsafe.Add(v2780, v2892+400)) = v2902
-			v2904 := math.Float32frombits(math.Float32bits(v2902) & math.MaxInt32)
-			v2889 += float32(v2904 * *(*float32)(unsafe.Add(v2885, 8)))
-			v2905 := *(*float32)(unsafe.Add(v2780, v2892+404)) - v2814
-			v2906 := float32(v2905 * *(*float32)(unsafe.Add(v2780, v2892+20)))
-			v2907 := float32(v2906 * v2886)
-			v2888 += float32(v2907 * v2907)
-			*(*float32)(unsafe.Add(v2780, v2892+404)) = v2906
-			v2908 := math.Float32frombits(math.Float32bits(v2906) & math.MaxInt32)
-			v2890 += float32(v2908 * *(*float32)(unsafe.Add(v2885, 12)))
-			v2909 := *(*float32)(unsafe.Add(v2780, v2892+408)) - v2814
-			v2910 := float32(v2909 * *(*float32)(unsafe.Add(v2780, v2892+24)))
-			v2911 := float32(v2910 * v2886)
-			v2887 += float32(v2911 * v2911)
-			*(*float32)(unsafe.Add(v2780, v2892+408)) = v2910
-			v2912 := math.Float32frombits(math.Float32bits(v2910) & math.MaxInt32)
-			v2889 += float32(v2912 * *(*float32)(unsafe.Add(v2885, 16)))
-			v2913 := *(*float32)(unsafe.Add(v2780, v2892+412)) - v2814
-			v2914 := float32(v2913 * *(*float32)(unsafe.Add(v2780, v2892+28)))
-			v2915 := float32(v2914 * v2886)
-			v2888 += float32(v2915 * v2915)
-			*(*float32)(unsafe.Add(v2780, v2892+412)) = v2914
-			v2916 := math.Float32frombits(math.Float32bits(v2914) & math.MaxInt32)
-			v2890 += float32(v2916 * *(*float32)(unsafe.Add(v2885, 20)))
-			v2917 := *(*float32)(unsafe.Add(v2780, v2892+416)) - v2814
-			v2918 := float32(v2917 * *(*float32)(unsafe.Add(v2780, v2892+32)))
-			v2919 := float32(v2918 * v2886)
-			v2887 += float32(v2919 * v2919)
-			*(*float32)(unsafe.Add(v2780, v2892+416)) = v2918
-			v2920 := math.Float32frombits(math.Float32bits(v2918) & math.MaxInt32)
-			v2889 += float32(v2920 * *(*float32)(unsafe.Add(v2885, 24)))
-			v2921 := *(*float32)(unsafe.Add(v2780, v2892+420)) - v2814
-			v2922 := float32(v2921 * *(*float32)(unsafe.Add(v2780, v2892+36)))
-			v2923 := float32(v2922 * v2886)
-			v2888 += float32(v2923 * v2923)
-			*(*float32)(unsafe.Add(v2780, v2892+420)) = v2922
-			v2924 := math.Float32frombits(math.Float32bits(v2922) & math.MaxInt32)
-			v2890 += float32(v2924 * *(*float32)(unsafe.Add(v2885, 28)))
-			v2885 = unsafe.Add(v2885, 32)
+		v3031 := unsafe.Pointer(unsafe.SliceData(call.Run))
+		v3032 := 4 * call.LessonAt
+		v3033 := unsafe.Add(v3031, v3032+0)
+		v3034 := unsafe.Add(v3033, 0)
+		v3035 := *(*float32)(unsafe.Add(v2899, 4))
+		v3036 := float32(0)
+		v3037 := float32(0)
+		v3038 := float32(0)
+		v3039 := float32(0)
+		v3040 := float32(16)
+		v3041 := 32 * call.Chunks
+		for v3042 := 0; v3042 < v3041; v3042 += 32 {
+			v3043 := *(*float32)(unsafe.Add(v2899, v3042+392)) - v2933
+			v3044 := float32(v3043 * *(*float32)(unsafe.Add(v2899, v3042+8)))
+			v3045 := float32(v3044 * v3035)
+			v3046 := float32(v3045 * v3045)
+			v3047 := v3046 < v3040
+			v3048 := v3040
+			if v3047 {
+				v3048 = v3046
+			}
+			v3049 := v3036 + v3048
+			v3036 = v3049
+			*(*float32)(unsafe.Add(v2899, v3042+392)) = v3044
+			v3050 := math.Float32frombits(math.Float32bits(v3044) & math.MaxInt32)
+			v3038 += float32(v3050 * *(*float32)(unsafe.Add(v3034, 0)))
+			v3051 := *(*float32)(unsafe.Add(v2899, v3042+396)) - v2933
+			v3052 := float32(v3051 * *(*float32)(unsafe.Add(v2899, v3042+12)))
+			v3053 := float32(v3052 * v3035)
+			v3054 := float32(v3053 * v3053)
+			v3055 := v3054 < v3040
+			v3056 := v3040
+			if v3055 {
+				v3056 = v3054
+			}
+			v3057 := v3037 + v3056
+			v3037 = v3057
+			*(*float32)(unsafe.Add(v2899, v3042+396)) = v3052
+			v3058 := math.Float32frombits(math.Float32bits(v3052) & math.MaxInt32)
+			v3039 += float32(v3058 * *(*float32)(unsafe.Add(v3034, 4)))
+			v3059 := *(*float32)(unsafe.Add(v2899, v3042+400)) - v2933
+			v3060 := float32(v3059 * *(*float32)(unsafe.Add(v2899, v3042+16)))
+			v3061 := float32(v3060 * v3035)
+			v3062 := float32(v3061 * v3061)
+			v3063 := v3062 < v3040
+			v3064 := v3040
+			if v3063 {
+				v3064 = v3062
+			}
+			v3065 := v3036 + v3064
+			v3036 = v3065
+			*(*float32)(unsafe.Add(v2899, v3042+400)) = v3060
+			v3066 := math.Float32frombits(math.Float32bits(v3060) & math.MaxInt32)
+			v3038 += float32(v3066 * *(*float32)(unsafe.Add(v3034, 8)))
+			v3067 := *(*float32)(unsafe.Add(v2899, v3042+404)) - v2933
+			v3068 := float32(v3067 * *(*float32)(unsafe.Add(v2899, v3042+20)))
+			v3069 := float32(v3068 * v3035)
+			v3070 := float32(v3069 * v3069)
+			v3071 := v3070 < v3040
+			v3072 := v3040
+			if v3071 {
+				v3072 = v3070
+			}
+			v3073 := v3037 + v3072
+			v3037 = v3073
+			*(*float32)(unsafe.Add(v2899, v3042+404)) = v3068
+			v3074 := math.Float32frombits(math.Float32bits(v3068) & math.MaxInt32)
+			v3039 += float32(v3074 * *(*float32)(unsafe.Add(v3034, 12)))
+			v3075 := *(*float32)(unsafe.Add(v2899, v3042+408)) - v2933
+			v3076 := float32(v3075 * *(*float32)(unsafe.Add(v2899, v3042+24)))
+			v3077 := float32(v3076 * v3035)
+			v3078 := float32(v3077 * v3077)
+			v3079 := v3078 < v3040
+			v3080 := v3040
+			if v3079 {
+				v3080 = v3078
+			}
+			v3081 := v3036 + v3080
+			v3036 = v3081
+			*(*float32)(unsafe.Add(v2899, v3042+408)) = v3076
+			v3082 := math.Float32frombits(math.Float32bits(v3076) & math.MaxInt32)
+			v3038 += float32(v3082 * *(*float32)(unsafe.Add(v3034, 16)))
+			v3083 := *(*float32)(unsafe.Add(v2899, v3042+412)) - v2933
+			v3084 := float32(v3083 * *(*float32)(unsafe.Add(v2899, v3042+28)))
+			v3085 := float32(v3084 * v3035)
+			v3086 := float32(v3085 * v3085)
+			v3087 := v3086 < v3040
+			v3088 := v3040
+			if v3087 {
+				v3088 = v3086
+			}
+			v3089 := v3037 + v3088
+			v3037 = v3089
+			*(*float32)(unsafe.Add(v2899, v3042+412)) = v3084
+			v3090 := math.Float32frombits(math.Float32bits(v3084) & math.MaxInt32)
+			v3039 += float32(v3090 * *(*float32)(unsafe.Add(v3034, 20)))
+			v3091 := *(*float32)(unsafe.Add(v2899, v3042+416)) - v2933
+			v3092 := float32(v3091 * *(*float32)(unsafe.Add(v2899, v3042+32)))
+			v3093 := float32(v3092 * v3035)
+			v3094 := float32(v3093 * v3093)
+			v3095 := v3094 < v3040
+			v3096 := v3040
+			if v3095 {
+				v3096 = v3094
+			}
+			v3097 := v3036 + v3096
+			v3036 = v3097
+			*(*float32)(unsafe.Add(v2899, v3042+416)) = v3092
+			v3098 := math.Float32frombits(math.Float32bits(v3092) & math.MaxInt32)
+			v3038 += float32(v3098 * *(*float32)(unsafe.Add(v3034, 24)))
+			v3099 := *(*float32)(unsafe.Add(v2899, v3042+420)) - v2933
+			v3100 := float32(v3099 * *(*float32)(unsafe.Add(v2899, v3042+36)))
+			v3101 := float32(v3100 * v3035)
+			v3102 := float32(v3101 * v3101)
+			v3103 := v3102 < v3040
+			v3104 := v3040
+			if v3103 {
+				v3104 = v3102
+			}
+			v3105 := v3037 + v3104
+			v3037 = v3105
+			*(*float32)(unsafe.Add(v2899, v3042+420)) = v3100
+			v3106 := math.Float32frombits(math.Float32bits(v3100) & math.MaxInt32)
+			v3039 += float32(v3106 * *(*float32)(unsafe.Add(v3034, 28)))
+			v3034 = unsafe.Add(v3034, 32)
 		}
-		v2925 := 4 * call.StandingAt
-		v2926 := v2887 + v2888
-		v2927 := float32(1e+30)
-		v2928 := v2926 < v2927
-		v2929 := v2927
-		if v2928 {
-			v2929 = v2926
+		v3107 := 4 * call.StandingAt
+		v3108 := v3036 + v3037
+		*(*float32)(unsafe.Add(v2899, v3107+648)) = v3108
+		v3109 := v3038 + v3039
+		v2934 = v3109
+	}
+	v3110 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3111 := 4 * call.LessonAt
+	v3112 := unsafe.Add(v3110, v3111+0)
+	v3113 := 4 * call.StandingAt
+	v3114 := float32(1e-36)
+	v3115 := *(*float32)(unsafe.Add(v2898, v3113+204)) < v3114
+	v3116 := *(*float32)(unsafe.Add(v2898, v3113+204))
+	if v3115 {
+		v3116 = v2934
+	}
+	v3117 := float32(0.03125)
+	v3118 := float32(v3117 * *(*float32)(unsafe.Add(v2899, 0)))
+	v3119 := float32(v3118 * *(*float32)(unsafe.Add(v3112, 128)))
+	v3120 := float32(v3116 * *(*float32)(unsafe.Add(v3112, 132)))
+	v3121 := v2934 < v3120
+	v3122 := v3120
+	if v3121 {
+		v3122 = v2934
+	}
+	v3123 := v3122 - v3116
+	v3116 += float32(v3119 * v3123)
+	v3124 := math.Float32frombits(math.Float32bits(v2934) & math.MaxInt32)
+	v3125 := float32(3.4028235e+38)
+	v3126 := v3124 <= v3125
+	v3127 := float32(0)
+	v3128 := v3127
+	if v3126 {
+		v3128 = v3116
+	}
+	*(*float32)(unsafe.Add(v2898, v3113+204)) = v3128
+	v3129 := float32(1e-36)
+	v3130 := v3116 > v3129
+	v3131 := v3129
+	if v3130 {
+		v3131 = v3116
+	}
+	v3132 := *(*float32)(unsafe.Add(v3112, 136)) / v3131
+	v3133 := unsafe.Add(v3112, 256)
+	v3134 := unsafe.Pointer(unsafe.SliceData(call.Changes))
+	v3135 := 32 * call.Chunks
+	for v3136 := 0; v3136 < v3135; v3136 += 32 {
+		v3137 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+392)))
+		v3138 := float32(1)
+		v3139 := v3138
+		v3139 += float32(v3137 * v3137)
+		v3140 := *(*float32)(unsafe.Add(v2899, v3136+392)) / v3139
+		v3141 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+396)))
+		v3142 := float32(1)
+		v3143 := v3142
+		v3143 += float32(v3141 * v3141)
+		v3144 := *(*float32)(unsafe.Add(v2899, v3136+396)) / v3143
+		v3145 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+400)))
+		v3146 := float32(1)
+		v3147 := v3146
+		v3147 += float32(v3145 * v3145)
+		v3148 := *(*float32)(unsafe.Add(v2899, v3136+400)) / v3147
+		v3149 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+404)))
+		v3150 := float32(1)
+		v3151 := v3150
+		v3151 += float32(v3149 * v3149)
+		v3152 := *(*float32)(unsafe.Add(v2899, v3136+404)) / v3151
+		v3153 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+408)))
+		v3154 := float32(1)
+		v3155 := v3154
+		v3155 += float32(v3153 * v3153)
+		v3156 := *(*float32)(unsafe.Add(v2899, v3136+408)) / v3155
+		v3157 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+412)))
+		v3158 := float32(1)
+		v3159 := v3158
+		v3159 += float32(v3157 * v3157)
+		v3160 := *(*float32)(unsafe.Add(v2899, v3136+412)) / v3159
+		v3161 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+416)))
+		v3162 := float32(1)
+		v3163 := v3162
+		v3163 += float32(v3161 * v3161)
+		v3164 := *(*float32)(unsafe.Add(v2899, v3136+416)) / v3163
+		v3165 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+420)))
+		v3166 := float32(1)
+		v3167 := v3166
+		v3167 += float32(v3165 * v3165)
+		v3168 := *(*float32)(unsafe.Add(v2899, v3136+420)) / v3167
+		v3169 := unsafe.Add(v3133, 0)
+		v3170 := 4 * call.WeightCount
+		for v3171 := 0; v3171 < v3170; v3171 += 4 {
+			v3172 := *(*float32)(unsafe.Add(v3134, v3171+0))
+			v3172 += float32(v3140 * *(*float32)(unsafe.Add(v3169, 0)))
+			v3172 += float32(v3144 * *(*float32)(unsafe.Add(v3169, 4)))
+			v3172 += float32(v3148 * *(*float32)(unsafe.Add(v3169, 8)))
+			v3172 += float32(v3152 * *(*float32)(unsafe.Add(v3169, 12)))
+			v3172 += float32(v3156 * *(*float32)(unsafe.Add(v3169, 16)))
+			v3172 += float32(v3160 * *(*float32)(unsafe.Add(v3169, 20)))
+			v3172 += float32(v3164 * *(*float32)(unsafe.Add(v3169, 24)))
+			v3172 += float32(v3168 * *(*float32)(unsafe.Add(v3169, 28)))
+			*(*float32)(unsafe.Add(v3134, v3171+0)) = v3172
+			v3169 = unsafe.Add(v3169, 128)
 		}
-		*(*float32)(unsafe.Add(v2780, v2925+648)) = v2929
-		v2930 := v2889 + v2890
-		v2815 = v2930
+		v3133 = unsafe.Add(v3133, 32)
 	}
-	v2931 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2932 := 4 * call.LessonAt
-	v2933 := unsafe.Add(v2931, v2932+0)
-	v2934 := 4 * call.StandingAt
-	v2935 := float32(1e-36)
-	v2936 := *(*float32)(unsafe.Add(v2779, v2934+188)) < v2935
-	v2937 := *(*float32)(unsafe.Add(v2779, v2934+188))
-	if v2936 {
-		v2937 = v2815
-	}
-	v2938 := float32(0.03125)
-	v2939 := float32(v2938 * *(*float32)(unsafe.Add(v2780, 0)))
-	v2940 := float32(v2939 * *(*float32)(unsafe.Add(v2933, 128)))
-	v2941 := float32(v2937 * *(*float32)(unsafe.Add(v2933, 132)))
-	v2942 := v2815 < v2941
-	v2943 := v2941
-	if v2942 {
-		v2943 = v2815
-	}
-	v2944 := v2943 - v2937
-	v2937 += float32(v2940 * v2944)
-	v2945 := math.Float32frombits(math.Float32bits(v2815) & math.MaxInt32)
-	v2946 := float32(3.4028235e+38)
-	v2947 := v2945 <= v2946
-	v2948 := float32(0)
-	v2949 := v2948
-	if v2947 {
-		v2949 = v2937
-	}
-	*(*float32)(unsafe.Add(v2779, v2934+188)) = v2949
-	v2950 := float32(1e-36)
-	v2951 := v2937 > v2950
-	v2952 := v2950
-	if v2951 {
-		v2952 = v2937
-	}
-	v2953 := *(*float32)(unsafe.Add(v2933, 136)) / v2952
-	v2954 := unsafe.Add(v2933, 256)
-	v2955 := unsafe.Pointer(unsafe.SliceData(call.Changes))
-	v2956 := 32 * call.Chunks
-	for v2957 := 0; v2957 < v2956; v2957 += 32 {
-		v2958 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+392)))
-		v2959 := float32(1)
-		v2960 := v2959
-		v2960 += float32(v2958 * v2958)
-		v2961 := *(*float32)(unsafe.Add(v2780, v2957+392)) / v2960
-		v2962 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+396)))
-		v2963 := float32(1)
-		v2964 := v2963
-		v2964 += float32(v2962 * v2962)
-		v2965 := *(*float32)(unsafe.Add(v2780, v2957+396)) / v2964
-		v2966 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+400)))
-		v2967 := float32(1)
-		v2968 := v2967
-		v2968 += float32(v2966 * v2966)
-		v2969 := *(*float32)(unsafe.Add(v2780, v2957+400)) / v2968
-		v2970 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+404)))
-		v2971 := float32(1)
-		v2972 := v2971
-		v2972 += float32(v2970 * v2970)
-		v2973 := *(*float32)(unsafe.Add(v2780, v2957+404)) / v2972
-		v2974 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+408)))
-		v2975 := float32(1)
-		v2976 := v2975
-		v2976 += float32(v2974 * v2974)
-		v2977 := *(*float32)(unsafe.Add(v2780, v2957+408)) / v2976
-		v2978 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+412)))
-		v2979 := float32(1)
-		v2980 := v2979
-		v2980 += float32(v2978 * v2978)
-		v2981 := *(*float32)(unsafe.Add(v2780, v2957+412)) / v2980
-		v2982 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+416)))
-		v2983 := float32(1)
-		v2984 := v2983
-		v2984 += float32(v2982 * v2982)
-		v2985 := *(*float32)(unsafe.Add(v2780, v2957+416)) / v2984
-		v2986 := float32(v2953 * *(*float32)(unsafe.Add(v2780, v2957+420)))
-		v2987 := float32(1)
-		v2988 := v2987
-		v2988 += float32(v2986 * v2986)
-		v2989 := *(*float32)(unsafe.Add(v2780, v2957+420)) / v2988
-		v2990 := unsafe.Add(v2954, 0)
-		v2991 := 4 * call.WeightCount
-		for v2992 := 0; v2992 < v2991; v2992 += 4 {
-			v2993 := *(*float32)(unsafe.Add(v2955, v2992+0))
-			v2993 += float32(v2961 * *(*float32)(unsafe.Add(v2990, 0)))
-			v2993 += float32(v2965 * *(*float32)(unsafe.Add(v2990, 4)))
-			v2993 += float32(v2969 * *(*float32)(unsafe.Add(v2990, 8)))
-			v2993 += float32(v2973 * *(*float32)(unsafe.Add(v2990, 12)))
-			v2993 += float32(v2977 * *(*float32)(unsafe.Add(v2990, 16)))
-			v2993 += float32(v2981 * *(*float32)(unsafe.Add(v2990, 20)))
-			v2993 += float32(v2985 * *(*float32)(unsafe.Add(v2990, 24)))
-			v2993 += float32(v2989 * *(*float32)(unsafe.Add(v2990, 28)))
-			*(*float32)(unsafe.Add(v2955, v2992+0)) = v2993
-			v2990 = unsafe.Add(v2990, 128)
+	v3173 := math.Float32frombits(math.Float32bits(v2934) & math.MaxInt32)
+	v3174 := float32(3.4028235e+38)
+	v3175 := v3173 <= v3174
+	v3176 := 4 * call.WeightsAt
+	v3177 := unsafe.Add(v2898, v3176+0)
+	v3178 := unsafe.Pointer(unsafe.SliceData(call.Changes))
+	v3179 := 4 * call.WeightCount
+	for v3180 := 0; v3180 < v3179; v3180 += 4 {
+		v3181 := *(*float32)(unsafe.Add(v3177, v3180+0)) + *(*float32)(unsafe.Add(v3178, v3180+0))
+		v3182 := float32(0)
+		v3183 := v3182
+		if v3175 {
+			v3183 = v3181
 		}
-		v2954 = unsafe.Add(v2954, 32)
-	}
-	v2994 := math.Float32frombits(math.Float32bits(v2815) & math.MaxInt32)
-	v2995 := float32(3.4028235e+38)
-	v2996 := v2994 <= v2995
-	v2997 := 4 * call.WeightsAt
-	v2998 := unsafe.Add(v2779, v2997+0)
-	v2999 := unsafe.Pointer(unsafe.SliceData(call.Changes))
-	v3000 := 4 * call.WeightCount
-	for v3001 := 0; v3001 < v3000; v3001 += 4 {
-		v3002 := *(*float32)(unsafe.Add(v2998, v3001+0)) + *(*float32)(unsafe.Add(v2999, v3001+0))
-		v3003 := float32(0)
-		v3004 := v3003
-		if v2996 {
-			v3004 = v3002
-		}
-		*(*float32)(unsafe.Add(v2998, v3001+0)) = v3004
-		v3005 := float32(0)
-		*(*float32)(unsafe.Add(v2999, v3001+0)) = v3005
+		*(*float32)(unsafe.Add(v3177, v3180+0)) = v3183
+		v3184 := float32(0)
+		*(*float32)(unsafe.Add(v3178, v3180+0)) = v3184
 	}
 }
 
 func choosePortable(call *layout.Call) {
-	v3006 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v3007 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v3008 := *(*float32)(unsafe.Add(v3007, 0))
-	v3009 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3010 := *(*float32)(unsafe.Add(v3009, 128))
-	v3011 := float32(3.4028235e+38)
-	v3012 := 4 * call.Standings
-	for v3013 := 0; v3013 < v3012; v3013 += 16 {
-		v3014 := v3011 < *(*float32)(unsafe.Add(v3007, v3013+648))
-		v3015 := *(*float32)(unsafe.Add(v3007, v3013+648))
-		if v3014 {
-			v3015 = v3011
+	v3185 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v3186 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v3187 := *(*float32)(unsafe.Add(v3186, 0))
+	v3188 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3189 := *(*float32)(unsafe.Add(v3188, 128))
+	v3190 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3191 := unsafe.Add(v3190, 380)
+	v3192 := 4 * call.MixAt
+	v3193 := unsafe.Add(v3185, v3192+0)
+	v3194 := float32(0)
+	v3195 := unsafe.Add(v3191, 0)
+	v3196 := 4 * call.MixCount
+	for v3197 := 0; v3197 < v3196; v3197 += 4 {
+		v3198 := *(*float32)(unsafe.Add(v3193, v3197+0))
+		v3194 += float32(v3198 * *(*float32)(unsafe.Add(v3195, 0)))
+		v3195 = unsafe.Add(v3195, 128)
+	}
+	v3199 := float32(1)
+	v3200 := v3199 - *(*float32)(unsafe.Add(v3185, 212))
+	v3201 := float32(v3200 * *(*float32)(unsafe.Add(v3185, 68)))
+	v3202 := v3194 + v3201
+	v3203 := float32(3.4028235e+38)
+	v3204 := 4 * call.Standings
+	for v3205 := 0; v3205 < v3204; v3205 += 16 {
+		v3206 := v3203 < *(*float32)(unsafe.Add(v3186, v3205+648))
+		v3207 := *(*float32)(unsafe.Add(v3186, v3205+648))
+		if v3206 {
+			v3207 = v3203
 		}
-		v3011 = v3015
+		v3203 = v3207
 	}
-	v3016 := float32(0)
-	v3017 := 4 * call.Standings
-	for v3018 := 0; v3018 < v3017; v3018 += 16 {
-		v3019 := *(*float32)(unsafe.Add(v3007, v3018+648)) - v3011
-		v3020 := float32(2)
-		v3021 := float32(v3020 * v3019)
-		v3022 := *(*float32)(unsafe.Add(v3007, v3018+648)) + v3011
-		v3023 := float32(1e-36)
-		v3024 := v3022 + v3023
-		v3025 := v3021 / v3024
-		*(*float32)(unsafe.Add(v3007, v3018+648)) = v3025
-		v3016 += float32(v3025 * *(*float32)(unsafe.Add(v3006, v3018+196)))
+	v3208 := float32(0)
+	v3209 := 4 * call.Standings
+	for v3210 := 0; v3210 < v3209; v3210 += 16 {
+		v3211 := *(*float32)(unsafe.Add(v3186, v3210+648)) - v3203
+		v3212 := float32(2)
+		v3213 := float32(v3212 * v3211)
+		v3214 := *(*float32)(unsafe.Add(v3186, v3210+648)) + v3203
+		v3215 := float32(1e-36)
+		v3216 := v3214 + v3215
+		v3217 := v3213 / v3216
+		*(*float32)(unsafe.Add(v3186, v3210+648)) = v3217
+		v3208 += float32(v3217 * *(*float32)(unsafe.Add(v3185, v3210+212)))
 	}
-	v3026 := float32(3.4028235e+38)
-	v3027 := 4 * call.Standings
-	for v3028 := 0; v3028 < v3027; v3028 += 16 {
-		v3029 := float32(0)
-		v3030 := v3010 == v3029
-		v3031 := float32(0)
-		v3032 := *(*float32)(unsafe.Add(v3007, v3028+652)) > v3031
-		v3033 := v3030 && v3032
-		v3034 := float32(0.05)
-		v3035 := *(*float32)(unsafe.Add(v3006, v3028+200)) < v3034
-		v3036 := v3033 && v3035
-		v3037 := v3016 > *(*float32)(unsafe.Add(v3007, v3028+648))
-		v3038 := *(*float32)(unsafe.Add(v3007, v3028+648))
-		if v3037 {
-			v3038 = v3016
+	v3218 := float32(3.4028235e+38)
+	v3219 := 4 * call.Standings
+	for v3220 := 0; v3220 < v3219; v3220 += 16 {
+		v3221 := float32(0)
+		v3222 := v3189 == v3221
+		v3223 := float32(0)
+		v3224 := *(*float32)(unsafe.Add(v3186, v3220+652)) > v3223
+		v3225 := v3222 && v3224
+		v3226 := float32(0.05)
+		v3227 := *(*float32)(unsafe.Add(v3185, v3220+216)) < v3226
+		v3228 := v3225 && v3227
+		v3229 := v3208 > *(*float32)(unsafe.Add(v3186, v3220+648))
+		v3230 := *(*float32)(unsafe.Add(v3186, v3220+648))
+		if v3229 {
+			v3230 = v3208
 		}
-		v3039 := *(*float32)(unsafe.Add(v3007, v3028+648))
-		if v3036 {
-			v3039 = v3038
+		v3231 := *(*float32)(unsafe.Add(v3186, v3220+648))
+		if v3228 {
+			v3231 = v3230
 		}
-		v3040 := float32(-0.00012207031)
-		v3041 := v3039
-		v3041 += float32(v3040 * *(*float32)(unsafe.Add(v3006, v3028+192)))
-		v3042 := *(*float32)(unsafe.Add(v3006, v3028+192))
-		v3042 += float32(v3008 * v3041)
-		*(*float32)(unsafe.Add(v3006, v3028+192)) = v3042
-		v3043 := v3026 < v3042
-		v3044 := v3042
-		if v3043 {
-			v3044 = v3026
+		v3232 := float32(-0.00012207031)
+		v3233 := v3231
+		v3233 += float32(v3232 * *(*float32)(unsafe.Add(v3185, v3220+208)))
+		v3234 := *(*float32)(unsafe.Add(v3185, v3220+208))
+		v3234 += float32(v3187 * v3233)
+		*(*float32)(unsafe.Add(v3185, v3220+208)) = v3234
+		v3235 := v3218 < v3234
+		v3236 := v3234
+		if v3235 {
+			v3236 = v3218
 		}
-		v3026 = v3044
+		v3218 = v3236
 	}
-	v3045 := 4 * call.Standings
-	for v3046 := 0; v3046 < v3045; v3046 += 16 {
-		v3047 := *(*float32)(unsafe.Add(v3006, v3046+192)) - v3026
-		v3048 := float32(300)
-		v3049 := v3047 < v3048
-		v3050 := v3048
-		if v3049 {
-			v3050 = v3047
+	v3237 := 4 * call.Standings
+	for v3238 := 0; v3238 < v3237; v3238 += 16 {
+		v3239 := *(*float32)(unsafe.Add(v3185, v3238+208)) - v3218
+		v3240 := float32(300)
+		v3241 := v3239 < v3240
+		v3242 := v3240
+		if v3241 {
+			v3242 = v3239
 		}
-		*(*float32)(unsafe.Add(v3006, v3046+192)) = v3050
+		*(*float32)(unsafe.Add(v3185, v3238+208)) = v3242
 	}
-	v3051 := float32(3.4028235e+38)
-	v3052 := 4 * call.Standings
-	for v3053 := 0; v3053 < v3052; v3053 += 16 {
-		v3054 := *(*float32)(unsafe.Add(v3006, v3053+192)) + *(*float32)(unsafe.Add(v3007, v3053+652))
-		v3055 := v3051 < v3054
-		v3056 := v3054
-		if v3055 {
-			v3056 = v3051
+	v3243 := float32(3.4028235e+38)
+	v3244 := 4 * call.Standings
+	for v3245 := 0; v3245 < v3244; v3245 += 16 {
+		v3246 := *(*float32)(unsafe.Add(v3185, v3245+208)) + *(*float32)(unsafe.Add(v3186, v3245+652))
+		v3247 := v3243 < v3246
+		v3248 := v3246
+		if v3247 {
+			v3248 = v3243
 		}
-		v3051 = v3056
+		v3243 = v3248
 	}
-	v3057 := float32(0)
-	v3058 := 4 * call.Standings
-	for v3059 := 0; v3059 < v3058; v3059 += 16 {
-		v3060 := *(*float32)(unsafe.Add(v3006, v3059+192)) + *(*float32)(unsafe.Add(v3007, v3059+652))
-		v3061 := v3060 - v3051
-		v3062 := float32(20)
-		v3063 := v3062 - v3061
-		v3064 := float32(0)
-		v3065 := v3063 > v3064
-		v3066 := v3064
-		if v3065 {
-			v3066 = v3063
+	v3249 := float32(0)
+	v3250 := 4 * call.Standings
+	for v3251 := 0; v3251 < v3250; v3251 += 16 {
+		v3252 := *(*float32)(unsafe.Add(v3185, v3251+208)) + *(*float32)(unsafe.Add(v3186, v3251+652))
+		v3253 := v3252 - v3243
+		v3254 := float32(20)
+		v3255 := v3254 - v3253
+		v3256 := float32(0)
+		v3257 := v3255 > v3256
+		v3258 := v3256
+		if v3257 {
+			v3258 = v3255
 		}
-		v3067 := float32(v3066 * v3066)
-		*(*float32)(unsafe.Add(v3007, v3059+648)) = v3067
-		v3068 := v3057 + v3067
-		v3057 = v3068
+		v3259 := float32(v3258 * v3258)
+		*(*float32)(unsafe.Add(v3186, v3251+648)) = v3259
+		v3260 := v3249 + v3259
+		v3249 = v3260
 	}
-	v3069 := 4 * call.Standings
-	for v3070 := 0; v3070 < v3069; v3070 += 16 {
-		v3071 := *(*float32)(unsafe.Add(v3007, v3070+648)) / v3057
-		v3072 := float32(0.015625)
-		v3073 := float32(v3072 * v3008)
-		v3074 := v3071 - *(*float32)(unsafe.Add(v3006, v3070+196))
-		v3075 := *(*float32)(unsafe.Add(v3006, v3070+196))
-		v3075 += float32(v3073 * v3074)
-		v3076 := v3071 - v3075
-		v3077 := math.Float32frombits(math.Float32bits(v3076) & math.MaxInt32)
-		v3078 := float32(0.0001)
-		v3079 := v3077 < v3078
-		v3080 := v3075
-		if v3079 {
-			v3080 = v3071
+	v3261 := 4 * call.Standings
+	for v3262 := 0; v3262 < v3261; v3262 += 16 {
+		v3263 := *(*float32)(unsafe.Add(v3186, v3262+648)) / v3249
+		v3264 := float32(0.015625)
+		v3265 := float32(v3264 * v3187)
+		v3266 := v3263 - *(*float32)(unsafe.Add(v3185, v3262+212))
+		v3267 := *(*float32)(unsafe.Add(v3185, v3262+212))
+		v3267 += float32(v3265 * v3266)
+		v3268 := v3263 - v3267
+		v3269 := math.Float32frombits(math.Float32bits(v3268) & math.MaxInt32)
+		v3270 := float32(0.0001)
+		v3271 := v3269 < v3270
+		v3272 := v3267
+		if v3271 {
+			v3272 = v3263
 		}
-		*(*float32)(unsafe.Add(v3006, v3070+196)) = v3080
-		v3081 := float32(v3008 * v3010)
-		v3082 := v3080 - *(*float32)(unsafe.Add(v3006, v3070+200))
-		v3083 := *(*float32)(unsafe.Add(v3006, v3070+200))
-		v3083 += float32(v3081 * v3082)
-		v3084 := v3083
-		if math.Float32bits(v3084)&math.MaxInt32 < 0x219392ef {
-			v3084 = 0
+		*(*float32)(unsafe.Add(v3185, v3262+212)) = v3272
+		v3273 := float32(v3187 * v3189)
+		v3274 := v3272 - *(*float32)(unsafe.Add(v3185, v3262+216))
+		v3275 := *(*float32)(unsafe.Add(v3185, v3262+216))
+		v3275 += float32(v3273 * v3274)
+		v3276 := v3275
+		if math.Float32bits(v3276)&math.MaxInt32 < 0x219392ef {
+			v3276 = 0
 		}
-		*(*float32)(unsafe.Add(v3006, v3070+200)) = v3084
+		*(*float32)(unsafe.Add(v3185, v3262+216)) = v3276
 	}
-	v3085 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3086 := unsafe.Add(v3085, 380)
-	v3087 := 4 * call.MixAt
-	v3088 := unsafe.Add(v3006, v3087+0)
-	v3089 := float32(0)
-	v3090 := unsafe.Add(v3086, 0)
-	v3091 := 4 * call.MixCount
-	for v3092 := 0; v3092 < v3091; v3092 += 4 {
-		v3093 := *(*float32)(unsafe.Add(v3088, v3092+0))
-		v3089 += float32(v3093 * *(*float32)(unsafe.Add(v3090, 0)))
-		v3090 = unsafe.Add(v3090, 128)
+	v3277 := 4 * call.MixAt
+	v3278 := unsafe.Add(v3185, v3277+0)
+	v3279 := float32(0)
+	v3280 := 4 * call.MixCount
+	for v3281 := 0; v3281 < v3280; v3281 += 4 {
+		*(*float32)(unsafe.Add(v3278, v3281+0)) = v3279
 	}
-	v3094 := 4 * call.MixAt
-	v3095 := unsafe.Add(v3006, v3094+0)
-	v3096 := float32(0)
-	v3097 := 4 * call.MixCount
-	for v3098 := 0; v3098 < v3097; v3098 += 4 {
-		*(*float32)(unsafe.Add(v3095, v3098+0)) = v3096
-	}
-	v3099 := unsafe.Pointer(unsafe.SliceData(call.MixPlaces))
-	v3100 := 4 * call.Standings
-	for v3101 := 0; v3101 < v3100; v3101 += 16 {
-		v3102 := *(*float32)(unsafe.Add(v3006, v3101+196))
-		v3103 := 4 * *(*int)(v3099)
-		v3099 = unsafe.Add(v3099, unsafe.Sizeof(0))
-		v3104 := unsafe.Add(v3006, v3103+0)
-		v3105 := 4 * *(*int)(v3099)
-		v3099 = unsafe.Add(v3099, unsafe.Sizeof(0))
-		v3106 := unsafe.Add(v3006, v3105+0)
-		v3107 := 4 * *(*int)(v3099)
-		v3099 = unsafe.Add(v3099, unsafe.Sizeof(0))
-		for v3108 := 0; v3108 < v3107; v3108 += 4 {
-			v3109 := *(*float32)(unsafe.Add(v3106, v3108+0))
-			v3109 += float32(v3102 * *(*float32)(unsafe.Add(v3104, v3108+0)))
-			*(*float32)(unsafe.Add(v3106, v3108+0)) = v3109
+	v3282 := unsafe.Pointer(unsafe.SliceData(call.MixPlaces))
+	v3283 := 4 * call.Standings
+	for v3284 := 0; v3284 < v3283; v3284 += 16 {
+		v3285 := *(*float32)(unsafe.Add(v3185, v3284+212))
+		v3286 := 4 * *(*int)(v3282)
+		v3282 = unsafe.Add(v3282, unsafe.Sizeof(0))
+		v3287 := unsafe.Add(v3185, v3286+0)
+		v3288 := 4 * *(*int)(v3282)
+		v3282 = unsafe.Add(v3282, unsafe.Sizeof(0))
+		v3289 := unsafe.Add(v3185, v3288+0)
+		v3290 := 4 * *(*int)(v3282)
+		v3282 = unsafe.Add(v3282, unsafe.Sizeof(0))
+		for v3291 := 0; v3291 < v3290; v3291 += 4 {
+			v3292 := *(*float32)(unsafe.Add(v3289, v3291+0))
+			v3292 += float32(v3285 * *(*float32)(unsafe.Add(v3287, v3291+0)))
+			*(*float32)(unsafe.Add(v3289, v3291+0)) = v3292
 		}
 	}
-	v3110 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3111 := unsafe.Add(v3110, 380)
-	v3112 := 4 * call.MixAt
-	v3113 := unsafe.Add(v3006, v3112+0)
-	v3114 := float32(0)
-	v3115 := unsafe.Add(v3111, 0)
-	v3116 := 4 * call.MixCount
-	for v3117 := 0; v3117 < v3116; v3117 += 4 {
-		v3118 := *(*float32)(unsafe.Add(v3113, v3117+0))
-		v3114 += float32(v3118 * *(*float32)(unsafe.Add(v3115, 0)))
-		v3115 = unsafe.Add(v3115, 128)
+	v3293 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3294 := unsafe.Add(v3293, 380)
+	v3295 := 4 * call.MixAt
+	v3296 := unsafe.Add(v3185, v3295+0)
+	v3297 := float32(0)
+	v3298 := unsafe.Add(v3294, 0)
+	v3299 := 4 * call.MixCount
+	for v3300 := 0; v3300 < v3299; v3300 += 4 {
+		v3301 := *(*float32)(unsafe.Add(v3296, v3300+0))
+		v3297 += float32(v3301 * *(*float32)(unsafe.Add(v3298, 0)))
+		v3298 = unsafe.Add(v3298, 128)
 	}
-	v3119 := v3089 - v3114
-	*(*float32)(unsafe.Add(v3006, 56)) = v3119
+	v3302 := float32(1)
+	v3303 := v3302 - *(*float32)(unsafe.Add(v3185, 212))
+	v3304 := float32(v3303 * *(*float32)(unsafe.Add(v3185, 68)))
+	v3305 := v3297 + v3304
+	v3306 := v3202 - v3305
+	v3307 := float32(0)
+	v3308 := *(*float32)(unsafe.Add(v3185, 36)) == v3307
+	v3309 := float32(0)
+	v3310 := v3309
+	if v3308 {
+		v3310 = v3306
+	}
+	*(*float32)(unsafe.Add(v3185, 72)) = v3310
 }

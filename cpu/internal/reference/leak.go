@@ -40,7 +40,7 @@ func (ts *Targets) Step(b *leak.Batch[float64]) error {
 				at := part.Row + row - part.From
 				t.Samples[row] = float64(b.In[at*b.Channels+ts.wiring.In[i]])
 				fade := float64(leak.RunRows-1-row) / leak.RunRows
-				estimate := explained(t.Mix, part.Run[leak.FeaturesAt:], row) + t.Base + fade*t.Carry
+				estimate := mixed(t, part.Run, row) + fade*t.Carry
 				b.Out[at*b.Width+ts.wiring.Out[i]] = float32(t.Bound.Step(t.Samples[row], estimate))
 			}
 			if part.To == leak.RunRows {
@@ -57,6 +57,11 @@ func explained(weights, features []float64, row int) (sum float64) {
 		sum += w * features[i*leak.RunRows+row]
 	}
 	return sum
+}
+
+// mixed is the estimate without the carry.
+func mixed(t *leak.Target, run []float64, row int) float64 {
+	return explained(t.Mix, run[leak.FeaturesAt:], row) + t.InUse()*t.Base
 }
 
 // lesson is what a run's samples have to teach.
@@ -84,12 +89,15 @@ func (ts *Targets) endRun(t *leak.Target, run []float64) {
 		}
 		l.learn(t.WeightsOf(span), &t.Standings[1+c], &errors, run[span.Lesson:])
 	}
+	before := mixed(t, run, leak.RunRows-1)
 	ts.lose(t.Standings, l.count, run[leak.UseRateAt])
 	ts.reshare(t.Standings, l.count, run[leak.UseRateAt])
-
-	before := explained(t.Mix, run[leak.FeaturesAt:], leak.RunRows-1)
 	t.Remix(ts.plan)
-	t.Carry = before - explained(t.Mix, run[leak.FeaturesAt:], leak.RunRows-1)
+	t.Carry = before - mixed(t, run, leak.RunRows-1)
+	if t.Bound.Refusals > 0 {
+		// An estimate that was refused is not worth keeping to.
+		t.Carry = 0
+	}
 }
 
 // newLesson has no rows if the target stood still, as a dead or clipped one does.
@@ -123,10 +131,12 @@ func (l *lesson) centre(v *rows) {
 
 func (l *lesson) power(errors *rows) (sum float64) {
 	for _, e := range errors {
-		sum += (e * l.perSpread) * (e * l.perSpread)
-	}
-	if !(sum < leak.GreatestPower) {
-		return leak.GreatestPower
+		// This also bounds a NaN.
+		if square := (e * l.perSpread) * (e * l.perSpread); square < leak.GreatestSquare {
+			sum += square
+		} else {
+			sum += leak.GreatestSquare
+		}
 	}
 	return sum
 }
@@ -165,16 +175,16 @@ func (l *lesson) learn(weights []float64, s *leak.Standing, errors *rows, shared
 
 // lose adds the run's losses to the regrets. A loss is about the logarithm of a power over the least.
 func (ts *Targets) lose(standings []leak.Standing, count, useRate float64) {
-	best, mixed := floats.Min(ts.scores), 0.0
+	best, ours := floats.Min(ts.scores), 0.0
 	for k, power := range ts.scores {
 		ts.scores[k] = leak.GreatestLoss * (power - best) / (power + best + bound.Least)
-		mixed += standings[k].Share * ts.scores[k]
+		ours += standings[k].Share * ts.scores[k]
 	}
 	least := math.Inf(1)
 	for k, loss := range ts.scores {
 		s := &standings[k]
 		if flattered := k > 0 && useRate == 0 && s.Use < leak.LeastUse; flattered {
-			loss = max(loss, mixed)
+			loss = max(loss, ours)
 		}
 		s.Regret += count * (loss - leak.RegretRate*s.Regret)
 		least = min(least, s.Regret)

@@ -1,5 +1,7 @@
 package backend
 
+import "math"
+
 // Past is what a filter keeps about the signals that it reads.
 type Past struct {
 	// Sources has the target, and then each input.
@@ -37,6 +39,11 @@ func (c Calibration) Gain() float64 {
 		return 0
 	}
 	return 1 / c.Scale
+}
+
+// IsLike reports whether a model would do about as well in either.
+func (c Calibration) IsLike(other Calibration) bool {
+	return c.Scale < 1.5*other.Scale && other.Scale < 1.5*c.Scale && math.Abs(c.Centre-other.Centre) < other.Scale
 }
 
 // Gauge tells outliers from the running size of an error.

@@ -4,7 +4,7 @@
 //   - No wave is gained. A wave is a distance from the running mean of the last few rows. One that the estimate would
 //     make taller than TallestWave times the channel's own recent tallest is not believed.
 //   - The channel is no louder. From the first row to any other, the output's variance is at most Loudest times
-//     the input's.
+//     the input's. After a Rewind this holds, with Advance added, from the row that the last pass had reached.
 //
 // What is not believed goes into an offset, which is left out of the estimate from then on. So when a reference pops or
 // hits its rail, its sound part is still used. docs/algorithms.md has the equations.
@@ -24,10 +24,13 @@ type State struct {
 	Rows, Origin float64
 	// Level follows the last few rows, Trend the last few hundred, and Mean them all.
 	Level, Trend, Mean Means
-	// Envelope is the channel's tallest recent wave, and Peak its greatest recent distance from its mean.
-	Envelope, Peak float64
-	// Credit is the sum of squares that the output may still gain, in units of Peak².
-	Credit float64
+	// Last is what was taken from the last sample. Refusals counts the latest estimates that were refused, up to 2.
+	Last, Refusals float64
+	// Envelope is the channel's tallest recent wave, and Usual the mean height of the output's.
+	Envelope, Usual float64
+	// Peak is the channel's greatest recent distance from its mean. Squares is the sum of the squares of those
+	// distances, and Credit is how much the output's may still gain. Both are in units of Peak², and fade with it.
+	Peak, Squares, Credit float64
 	// Offset is the part of the estimate that is not believed.
 	Offset float64
 	// Doubt is above 0 while taking the estimate's slow part has been making the channel's slow part larger.
@@ -38,12 +41,24 @@ type State struct {
 func (s *State) Fields() []*float64 {
 	return []*float64{
 		&s.Rows, &s.Origin, &s.Level.Sample, &s.Level.Taken, &s.Trend.Sample, &s.Trend.Taken, &s.Mean.Sample, &s.Mean.Taken,
-		&s.Envelope, &s.Peak, &s.Credit, &s.Offset, &s.Doubt,
+		&s.Last, &s.Refusals, &s.Envelope, &s.Usual, &s.Peak, &s.Squares, &s.Credit, &s.Offset, &s.Doubt,
 	}
 }
 
-// Rewind readies the state for another pass over a recording. It keeps only what it has learned of the references.
-func (s *State) Rewind() { *s = State{Doubt: s.Doubt} }
+// IsSound reports whether a state from outside keeps every output finite.
+func (s *State) IsSound() bool {
+	for _, v := range s.Fields() {
+		if !(math.Abs(*v) <= 16*Greatest) {
+			return false
+		}
+	}
+	return min(s.Rows, s.Envelope, s.Peak, s.Squares, s.Credit) >= 0 && s.Doubt <= 1
+}
+
+// Rewind readies the state for another pass over the same rows. Knowing their size, it need not hold back the first few.
+func (s *State) Rewind() {
+	*s = State{Envelope: s.Envelope, Usual: s.Envelope, Peak: s.Peak, Credit: Advance * s.Squares, Doubt: s.Doubt}
+}
 
 // Step returns the sample less as much of the estimate as is safe. A missing sample gives NaN, and changes nothing.
 // A missing estimate counts as 0.
@@ -63,8 +78,9 @@ func (s *State) Step(sample, estimate float64) float64 {
 	s.Rows = min(s.Rows+1, 1/MeanRate)
 	rate := 1 / s.Rows
 
-	taken := s.withoutNewWave(judged, estimate-s.Offset)
+	taken := s.withoutNewWave(judged, estimate)
 	taken = s.withinCredit(judged, taken, rate)
+	s.Last = taken
 	s.Level.follow(judged, taken, max(rate, LevelRate))
 	s.Trend.follow(judged, taken, max(rate, TrendRate))
 	s.Mean.follow(judged, taken, rate)
@@ -73,15 +89,26 @@ func (s *State) Step(sample, estimate float64) float64 {
 	return within(sample-taken, math.MaxFloat32)
 }
 
-// withoutNewWave returns what to take. In place of an estimate that makes a wave, that is the level of what has been
-// taken, which leaves the channel's own wave as it is.
-func (s *State) withoutNewWave(sample, taken float64) float64 {
-	before := sample - s.Level.Sample
-	after := before - (taken - s.Level.Taken)
-	s.Envelope = flushed(max(math.Abs(before), EnvelopeKeep*s.Envelope))
-	if math.Abs(after) > TallestWave*s.Envelope {
-		return s.Level.Taken
+// withoutNewWave returns the first of these that makes no wave: the estimate less the offset; all of it, as when a
+// reference has come back; what was taken last; and the level of what was taken, which leaves the channel's own wave.
+//
+// A wave is also refused if it is far taller than the output's usual ones, and is mostly a move of the estimate.
+func (s *State) withoutNewWave(sample, estimate float64) float64 {
+	own := sample - s.Level.Sample
+	wave := func(taken float64) float64 { return math.Abs(own - (taken - s.Level.Taken)) }
+	s.Envelope = flushed(max(math.Abs(own), EnvelopeKeep*s.Envelope))
+	tallest := min(TallestWave*s.Envelope, max(JumpRatio*wave(s.Last), JumpUsuals*s.Usual))
+	taken, refusals := s.Level.Taken, min(s.Refusals+1, 2)
+	switch {
+	case wave(estimate-s.Offset) <= tallest:
+		taken, refusals = estimate-s.Offset, 0
+	case wave(estimate) <= tallest:
+		taken, refusals = estimate, 0
+	case wave(s.Last) <= tallest:
+		taken = s.Last
 	}
+	s.Refusals = refusals
+	s.Usual = flushed(s.Usual + UsualRate*(wave(taken)-s.Usual))
 	return taken
 }
 
@@ -92,10 +119,11 @@ func (s *State) withinCredit(sample, taken, rate float64) float64 {
 	after := before - (taken - s.Mean.Taken)
 	faded := PeakKeep * s.Peak
 	s.Peak = max(math.Abs(before), faded, Least)
-	credit := s.Credit * square(faded/s.Peak)
-	earned := Loudest * square(before/s.Peak)
+	kept, added := square(faded/s.Peak), square(before/s.Peak)
+	s.Squares = kept*s.Squares + (1-rate)*added
+	credit, earned := kept*s.Credit, Loudest*added
 
-	allowed := within(after, s.Peak*math.Sqrt(credit+earned))
+	allowed := within(after, s.Peak*math.Sqrt(SpendRate*credit+earned))
 	s.Credit = max(credit+(1-rate)*(earned-square(allowed/s.Peak)), 0)
 	return taken + (after - allowed)
 }
@@ -117,6 +145,10 @@ func (s *State) judgeSlowPart() {
 // moveOffset follows the estimate towards 0, as when a pop decays. Under doubt it follows it anywhere, and so takes
 // out its slow part.
 func (s *State) moveOffset(estimate, taken float64) {
+	if s.Refusals == 1 {
+		// It may be a single spike, which should leave nothing behind.
+		return
+	}
 	offset := estimate - taken
 	shown := min(max(estimate, min(offset, 0)), max(offset, 0))
 	offset += OffsetRate * (shown - offset)

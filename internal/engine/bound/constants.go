@@ -6,13 +6,21 @@ package bound
 const (
 	// Loudest is 0.8 dB, which leaves room for rounding under the promised 1 dB.
 	Loudest = 1.2
+	// Advance is the share of a rehearsal's squares that may be spent before they come again. With it the limit is 0.93 dB.
+	Advance = 0.04
+	// SpendRate is the most of its credit that one row may spend. So the output is led back, and does not jump.
+	SpendRate = 1.0 / 8
 	// TallestWave is above 1 because a true leak may hide a part of the wanted signal's tallest wave.
 	TallestWave = 1.5
+	// A wave of over JumpUsuals times State.Usual is a jump of the estimate, if that has made it JumpRatio times taller.
+	JumpUsuals = 6.0
+	JumpRatio  = 2.0
+	UsualRate  = 1.0 / 64
 
 	// LevelRate, TrendRate and MeanRate are those of State.Level, Trend and Mean. The last is the least at which a
 	// float32 still moves.
 	LevelRate = 1.0 / 16
-	TrendRate = 1.0 / 512
+	TrendRate = 1.0 / 4096
 	MeanRate  = 1.0 / (1 << 20)
 	// EnvelopeKeep and PeakKeep are what a row leaves of State.Envelope and of State.Peak.
 	EnvelopeKeep = 1 - 1.0/1024
@@ -44,8 +52,12 @@ const (
 	_
 	MeanAt
 	_
+	LastAt
+	RefusalsAt
 	EnvelopeAt
+	UsualAt
 	PeakAt
+	SquaresAt
 	CreditAt
 	OffsetAt
 	DoubtAt

@@ -42,7 +42,7 @@ func leakSpec(references, lags, targets int) leak.Spec {
 	}
 	plan := leak.NewPlan(references, []leak.Basis{basis(lags, 0), basis(1, 11), basis(1, 0)}, []leak.Candidate{
 		{Basis: 0, Forget: 0.9999, Ridge: 1e-3, Handicap: 30},
-		{Basis: 0, Steps: true, Forget: 0.997, Ridge: 1e-3, Handicap: 35},
+		{Basis: 0, Steps: true, Wary: true, Forget: 0.997, Ridge: 1e-3, Handicap: 35},
 		{Basis: 1, Forget: 0.999, Ridge: 1e-3, Handicap: 25},
 		{Basis: 2, Steps: true, Squared: true, Forget: 1, Handicap: 15},
 	})
@@ -74,7 +74,7 @@ func leakSignals(spec leak.Spec, rows int) []float32 {
 		}
 	}
 	for t := 3 * rows / 4; t < rows; t++ {
-		in[t*width] += float32(200 * math.Exp(float64(3*rows/4-t)/20))
+		in[t*width] += float32(30 * math.Exp(float64(3*rows/4-t)/20))
 	}
 	return in
 }

@@ -17,6 +17,17 @@ type Spec struct {
 	Threads int
 }
 
+// Bytes is about the memory that a float32 canceller takes.
+func (s Spec) Bytes() float64 {
+	// A group of lanes may be all but empty, and a batch may have a few runs.
+	const spareTargets, runs = 16, 2
+	numbers := float64(len(s.Targets.In)+spareTargets)*float64(s.TargetNumbers()) + runs*float64(s.RunLength)
+	for _, span := range s.Spans {
+		numbers += 2 * float64(span.Count+RunRows) * float64(span.Count+RunRows)
+	}
+	return 4 * numbers
+}
+
 // Factory makes a canceller on one backend.
 type Factory func(Spec) (Canceller, error)
 
@@ -24,7 +35,7 @@ type Factory func(Spec) (Canceller, error)
 type Canceller interface {
 	// Step writes each target less its estimate. Unless learning is set, no model moves.
 	Step(b Block, learning bool) error
-	// SetUnits gives a reference new units, from the start of the next run.
+	// SetUnits gives a reference new units, from the start of the next run, unless it does better without.
 	SetUnits(reference int, units backend.Calibration)
 	// Shared returns a copy of the state that the targets have in common, and SetShared replaces it.
 	Shared() Shared
@@ -110,7 +121,9 @@ func (c *canceller[F]) changeUnits() error {
 }
 
 func (c *canceller[F]) SetUnits(reference int, units backend.Calibration) {
-	c.References[reference].Due = units
+	if r := &c.References[reference]; r.needs(units) {
+		r.Due = units
+	}
 }
 
 func (c *canceller[F]) Shared() Shared { return c.export() }

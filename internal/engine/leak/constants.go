@@ -23,8 +23,9 @@ const (
 	// LeastUse is the Standing.Use under which a candidate cannot gain on rows that it has learned from before.
 	// Those flatter it by as much as it has weights.
 	LeastUse = 0.05
-	// GreatestPower bounds a candidate's squared errors in one run, in units of the target's mean distance from its mean.
-	GreatestPower = 1e30
+	// GreatestSquare bounds what one row adds to a candidate's power, which is its sum of squared errors in a run. The
+	// unit is the target's mean distance from its mean. So a spike in a reference, which the bound refuses, costs little.
+	GreatestSquare = 16.0
 )
 
 // A run is what the references tell the targets about RunRows rows: a head, the features, and then a lesson for each candidate.

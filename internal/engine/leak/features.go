@@ -5,8 +5,9 @@ import "math"
 const (
 	// limit bounds a calibrated sample: far beyond any signal, yet safe to square.
 	limit = 1e4
-	// restRuns is how many runs the cosines' means are taken over.
-	restRuns = 32
+	// restRuns is how many runs the features' means are taken over. A sample counts as restReach from them at most.
+	restRuns  = 32
+	restReach = 8
 )
 
 // mapper makes the features of one basis.
@@ -35,7 +36,7 @@ func newMapper[F Float](b *Basis, algebra Algebra[F]) *mapper[F] {
 	return m
 }
 
-// features sets z = [√(2/c) cos 2π(Freq x + Phase) − rest, x/√n] for each row of a run. lines has each reference's
+// features sets z = [√(2/c) cos 2π(Freq x + Phase), x/√n] − rest for each row of a run. lines has each reference's
 // calibrated samples, which end with the run.
 func (m *mapper[F]) features(z []F, lines [][]F, rest []float64) {
 	c, n := m.Cosines(), len(m.Taps)
@@ -44,8 +45,9 @@ func (m *mapper[F]) features(z []F, lines [][]F, rest []float64) {
 		line := lines[tap.Source-1]
 		x, linear := vector(line[len(line)-RunRows-tap.Lag:], 0), vector(z, c+j)
 		*vector(m.taps.Data, j) = *x
+		mean := F(rest[c+j])
 		for row, v := range x {
-			linear[row] = v * perRoot
+			linear[row] = v*perRoot - mean
 		}
 	}
 	if c == 0 {
@@ -63,9 +65,13 @@ func (m *mapper[F]) features(z []F, lines [][]F, rest []float64) {
 	}
 }
 
-// settle moves each cosine's rest by a share of the way to its mean in a run.
+// settle moves each feature's rest by a share of the way to its mean in a run.
 func (m *mapper[F]) settle(z []F, rest []float64, share float64) {
-	for i := range m.Cosines() {
-		rest[i] += share * float64(sum(vector(z, i))) / RunRows
+	for i := range m.Features() {
+		total := 0.0
+		for _, v := range vector(z, i) {
+			total += min(max(float64(v), -restReach), restReach)
+		}
+		rest[i] += share * total / RunRows
 	}
 }

@@ -1,6 +1,9 @@
 package leak
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Constants of a lesson, in calibrated units.
 const (
@@ -13,6 +16,8 @@ const (
 	// gammaSizes is γ of the Cauchy loss, in multiples of Standing.Size. An error of sizeGrowth moves that as far as any can.
 	gammaSizes = 5
 	sizeGrowth = 4
+	// waryPower is the squared step at which a wary candidate's trust halves, as a multiple of the run's median.
+	waryPower = 50
 )
 
 // teacher keeps one candidate's matrix, and makes its lesson for each run.
@@ -57,7 +62,13 @@ func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64
 		clear(lesson[:GainsAt+t.count*RunRows])
 		return
 	}
-	power := t.prepare(features, taught, rows)
+	t.prepare(features, taught, rows)
+	var trust [RunRows]F
+	if t.Wary {
+		trust = t.trust()
+		t.scaleRows(t.learned.Data, &trust)
+	}
+	power := t.transpose()
 	weight := 1 / (1 + power/F(min(age, heaviestRun)))
 	t.addToMatrix(F(math.Pow(t.Forget, float64(rows))), weight)
 	t.solve(Matrix[F]{lesson[GainsAt:], RunRows}, weight)
@@ -70,6 +81,9 @@ func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64
 		for row := range leverage {
 			leverage[row] += z[row] * gain[row]
 		}
+	}
+	if t.Wary {
+		t.scaleRows(lesson[GainsAt:], &trust)
 	}
 	total := sum(leverage)
 	if !(total >= 0 && total <= 2*RunRows) {
@@ -92,8 +106,8 @@ func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64
 	}
 }
 
-// prepare sets Z and its transpose, and returns the sum of its squares.
-func (t *teacher[F]) prepare(features []F, taught *[RunRows]F, rows F) (power F) {
+// prepare sets Z.
+func (t *teacher[F]) prepare(features []F, taught *[RunRows]F, rows F) {
 	for i := range t.count {
 		from, z := vector(features, i), vector(t.learned.Data, i)
 		if t.Steps {
@@ -106,6 +120,40 @@ func (t *teacher[F]) prepare(features []F, taught *[RunRows]F, rows F) (power F)
 				z[row] = (from[row] - mean) * taught[row]
 			}
 		}
+	}
+}
+
+// trust returns a factor for each row of Z. Its square is the row's weight.
+func (t *teacher[F]) trust() (trust [RunRows]F) {
+	var powers [RunRows]F
+	for i := range t.count {
+		for row, v := range vector(t.learned.Data, i) {
+			powers[row] += v * v
+		}
+	}
+	sorted := powers
+	slices.Sort(sorted[:])
+	usual := waryPower*sorted[RunRows/2] + leastPower
+	for row, power := range powers {
+		trust[row] = usual / (usual + power)
+	}
+	return trust
+}
+
+// scaleRows multiplies a vector for each feature by a factor for each row.
+func (t *teacher[F]) scaleRows(vectors []F, factors *[RunRows]F) {
+	for i := range t.count {
+		v := vector(vectors, i)
+		for row, factor := range factors {
+			v[row] *= factor
+		}
+	}
+}
+
+// transpose sets Zᵀ, and returns the sum of its squares.
+func (t *teacher[F]) transpose() (power F) {
+	for i := range t.count {
+		z := vector(t.learned.Data, i)
 		for row, v := range z {
 			t.byRow.Data[row*t.padded+i] = v
 		}

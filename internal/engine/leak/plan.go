@@ -29,6 +29,9 @@ type Candidate struct {
 	// Steps learns from the differences between rows, which suits a reference whose sharp features leak. Otherwise
 	// it learns from each run less its mean, which suits one whose fastest part is its own noise.
 	Steps bool
+	// Wary learns little from a step that is far larger than the others of its run. It is for Steps. That suits a
+	// reference whose spikes are its own, and wastes those of one that leaks them.
+	Wary bool
 	// Squared takes every error at its size, in place of the Cauchy loss.
 	Squared bool
 	// Forget is λ. Ridge is added to R's diagonal, as a share of its trace.

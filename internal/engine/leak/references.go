@@ -25,7 +25,7 @@ type Shared struct {
 	Taught [RunRows]float64
 	// Age counts the rows that have been learned from. Repeats counts those to come that have been learned from before.
 	Age, Repeats int64
-	// Rest has a number for each feature. For a cosine it is the mean over the first runs, where a leak counts as 0.
+	// Rest has each feature's mean over the first runs, where a leak counts as 0.
 	// Rested counts those runs.
 	Rest   []float64
 	Rested int

@@ -1,6 +1,10 @@
 package leak
 
-import "github.com/rffbank/rffbank/internal/engine/bound"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/engine/bound"
+)
 
 // Standing is how one candidate is doing on one target.
 type Standing struct {
@@ -16,8 +20,8 @@ type Standing struct {
 // exports exactly what it holds.
 type Target struct {
 	Bound bound.State
-	// The estimate is Mix·z + Base + Carry. Base keeps it where it was when a reference gets a new centre. Carry does
-	// the same when the weights move, and fades to 0 over the run.
+	// The estimate is Mix·z + InUse·Base + Carry. Base keeps it where it was when a reference gets a new centre. Carry
+	// does the same when the weights and shares move, and fades to 0 over the run.
 	Base, Carry float64
 	// Samples are those of the run in progress.
 	Samples [RunRows]float64
@@ -62,6 +66,17 @@ func (t *Target) Fields() []*float64 {
 	return fields
 }
 
+// IsSound reports whether a state from outside keeps every output finite, and the choice among candidates working.
+// Weights that are not finite are cleared by the next run.
+func (t *Target) IsSound() bool {
+	for _, s := range t.Standings {
+		if !(s.Regret >= 0 && s.Regret <= GreatestRegret && s.Share >= 0 && s.Share <= 1+FadeEnd && math.Abs(s.Use) <= 2) {
+			return false
+		}
+	}
+	return t.Bound.IsSound()
+}
+
 // WeightsOf returns those of one candidate.
 func (t *Target) WeightsOf(s Span) []float64 { return t.Weights[s.Weight:][:s.Count] }
 
@@ -74,6 +89,9 @@ func (t *Target) Remix(p *Plan) {
 		}
 	}
 }
+
+// InUse is the share of all the candidates together.
+func (t *Target) InUse() float64 { return 1 - t.Standings[0].Share }
 
 // Leader returns the candidate that has the largest share, or −1 if doing nothing has.
 func (t *Target) Leader() int {

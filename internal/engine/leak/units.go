@@ -2,6 +2,7 @@ package leak
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
@@ -21,6 +22,16 @@ type conversion struct {
 	// lost marks the bases whose features are now other functions of the references.
 	lost  []bool
 	young bool
+}
+
+// needs reports whether new units are worth what the cosines have learned. They are not while the reference is stuck,
+// as on a rail, nor when they are much like those that it has, as when it has come back.
+func (r *Reference) needs(units backend.Calibration) bool {
+	if r.Due.Scale == 0 || !r.Started {
+		return true
+	}
+	latest := r.Line[len(r.Line)-RunRows:]
+	return slices.Min(latest) < slices.Max(latest) && !units.IsLike(r.Due)
 }
 
 // unitsAreDue reports whether any reference is to have other units.
@@ -47,7 +58,9 @@ func (s *Shared) convert(p *Plan) *conversion {
 			if extreme || b.Cosines() > 0 && (factor != 1 || shift != 0) {
 				c.lost[k], factor, shift = true, 1, 0
 			}
-			c.factors, c.shifts = append(c.factors, factor), append(c.shifts, shift/math.Sqrt(float64(len(b.Taps))))
+			// The rest stays as it is, and so moves with the centre.
+			shift = shift/math.Sqrt(float64(len(b.Taps))) + (factor-1)*s.Rest[len(c.shifts)]
+			c.factors, c.shifts = append(c.factors, factor), append(c.shifts, shift)
 		}
 	}
 	for k, span := range p.Spans {
@@ -56,7 +69,9 @@ func (s *Shared) convert(p *Plan) *conversion {
 	for r := range s.References {
 		s.References[r].Units = s.References[r].Due
 	}
-	s.Rested = 0
+	if c.young {
+		s.Rested = 0
+	}
 	return c
 }
 
@@ -97,11 +112,14 @@ func (c *conversion) convertTarget(t *Target) {
 		}
 	}
 	t.Remix(p)
-	if c.young {
+	if c.young || t.InUse() < LeastUse {
+		t.Base = 0
 		return
 	}
+	moved := t.Bound.Offset
 	for i, w := range t.Mix {
-		t.Base -= w * c.shifts[i]
+		moved += w * c.shifts[i]
 	}
-	t.Base, t.Bound.Offset = t.Base-t.Bound.Offset, 0
+	t.Base -= moved / t.InUse()
+	t.Bound.Offset = 0
 }

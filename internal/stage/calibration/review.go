@@ -73,7 +73,7 @@ func (s *stripe) review(c int, latest []float32, centred bool) backend.Calibrati
 			return now
 		}
 		ch.Stage, s.stale = Settled, true
-		if to, ok := s.probeUnits(c, s.probes); ok && !similar(now, to) {
+		if to, ok := s.probeUnits(c, s.probes); ok && !now.IsLike(to) {
 			return to
 		}
 	case ch.Stage != Settled || s.fixed:
@@ -107,10 +107,6 @@ func (s *stripe) probeUnits(c int, probes []float32) (backend.Calibration, bool)
 	}
 	to := s.spread()
 	return to, to.Scale > 0
-}
-
-func similar(a, b backend.Calibration) bool {
-	return a.Scale < 1.5*b.Scale && b.Scale < 1.5*a.Scale && math.Abs(a.Centre-b.Centre) < b.Scale
 }
 
 // strayed reports whether a third of each window's probes are far from the centre.

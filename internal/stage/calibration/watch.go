@@ -2,6 +2,7 @@ package calibration
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/pool"
@@ -87,6 +88,14 @@ func (w *Watch) End() []Change {
 	}
 	changes := w.collect()
 	w.block, w.lengths = nil, nil
+	return changes
+}
+
+// Observe is Begin and End in one. It appends the block's changes to a list, in the order of their rows.
+func (w *Watch) Observe(changes []Change, block []float32, lengths []int) []Change {
+	changes = append(changes, w.Begin(block, lengths, false)...)
+	changes = append(changes, w.End()...)
+	slices.SortStableFunc(changes, func(a, b Change) int { return a.Row - b.Row })
 	return changes
 }
 

@@ -15,7 +15,7 @@ func (s *Stage) startAfresh(f *stage.Frame) error {
 	if !f.Frozen && !f.FreeRun {
 		s.followLevels(first)
 	}
-	isIdle := func(i int) bool { return f.Length(s.Filters[i].Target) == 0 }
+	isIdle := func(i int) bool { return s.Filters[i].Count == 0 || f.Length(s.Filters[i].Target) == 0 }
 	return s.change(slices.DeleteFunc(s.All(), isIdle), func(i int, states []backend.State) {
 		for k := range states {
 			candidate := &s.Spec.Filters[s.Filters[i].First+k]

@@ -7,6 +7,7 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/stage/calibration"
 )
 
 // Save writes a record for each channel, with its units and delayed samples, and one for each candidate of each filter.
@@ -14,7 +15,7 @@ func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
 	for _, c := range part.Channels {
 		w.Begin(stage.Key{Scope: stage.OfChannel, Index: c})
 		for column := c; column < s.Spec.Channels; column += s.Channels {
-			writeWatched(w.Writer, s.watch.Export(column))
+			s.watch.Export(column).Write(w.Writer)
 		}
 		writeDelayed(w.Writer, &s.delayed, c)
 		w.End()
@@ -36,7 +37,7 @@ func (s *Stage) Load(r *stage.Record) error {
 	switch {
 	case r.Scope == stage.OfChannel:
 		for column := r.Index; column < s.Spec.Channels; column += s.Channels {
-			s.watch.Import(column, readWatched(r.Reader))
+			s.watch.Import(column, calibration.ReadSnapshot(r.Reader))
 		}
 		readDelayed(r.Reader, &s.delayed, r.Index)
 		return nil
@@ -58,6 +59,14 @@ func (s *Stage) Load(r *stage.Record) error {
 		s.loaded = nil
 	}
 	return nil
+}
+
+// ReadCandidate reads the record of one of cancel's candidates, for a stage that takes their place.
+func ReadCandidate(r *stage.Record, shape *backend.Shape) backend.State {
+	st := shape.NewState(true)
+	readState(r.Reader, &st, shape)
+	readArbiter(r.Reader, &st.Arbiter, role{arbiter.Subtracting, r.Piece == 0})
+	return st
 }
 
 func (s *Stage) importLoaded() error {

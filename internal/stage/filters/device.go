@@ -41,12 +41,6 @@ type Device struct {
 	failed error
 }
 
-// onGPU is what a GPU backend has beyond the contract.
-type onGPU interface {
-	Describe() string
-	KernelTime() time.Duration
-}
-
 // Open gives a spec the backend that a runtime asks for. Close it when done.
 func Open(spec backend.Spec, r Runtime) (*Device, error) {
 	switch {
@@ -69,24 +63,32 @@ func Open(spec backend.Spec, r Runtime) (*Device, error) {
 	case info.Backend != GPU:
 		return openCPU(spec, r, info)
 	}
-	info.Detail = inner.(onGPU).Describe()
+	info.Detail = inner.(gpu.Timed).Describe()
 	return &Device{Info: info, inner: inner}, nil
 }
 
 func openCPU(spec backend.Spec, r Runtime, info stage.Info) (*Device, error) {
-	set := cmp.Or(r.InstructionSet, cpu.InstructionSets()[0])
-	hasFeatures := func(s backend.Shape) bool { return !s.Rule.HasDictionary() }
-	if r.Backend == Reference || !slices.ContainsFunc(spec.Shapes, hasFeatures) {
-		set = cpu.Float64
+	if !slices.ContainsFunc(spec.Shapes, func(s backend.Shape) bool { return !s.Rule.HasDictionary() }) {
+		r.InstructionSet = cpu.Float64
 	}
+	set, detail := r.OnCPU()
 	if err := room.CheckFilters(cpu.Bytes(spec, r.Threads, set), spec.Width()); err != nil {
 		return nil, err
 	}
-	info.Detail = fmt.Sprintf("%s, %d threads", set, r.Threads)
-	if r.Threads == 1 {
-		info.Detail = set + ", 1 thread"
-	}
+	info.Detail = detail
 	return &Device{Info: info, inner: cpu.New(spec, r.Threads, set)}, nil
+}
+
+// OnCPU returns the instruction set for work that is not on a GPU, and the Detail of its Info.
+func (r Runtime) OnCPU() (instructionSet, detail string) {
+	set := cmp.Or(r.InstructionSet, cpu.InstructionSets()[0])
+	if r.Backend == Reference {
+		set = cpu.Float64
+	}
+	if r.Threads == 1 {
+		return set, set + ", 1 thread"
+	}
+	return set, fmt.Sprintf("%s, %d threads", set, r.Threads)
 }
 
 func (d *Device) do(call func() error) error {
@@ -127,7 +129,7 @@ func (d *Device) NewBuffer(n int) ([]float32, error) {
 
 // KernelTime returns how long a GPU has spent in its kernels, or 0.
 func (d *Device) KernelTime() time.Duration {
-	if device, ok := d.inner.(onGPU); ok {
+	if device, ok := d.inner.(gpu.Timed); ok {
 		return device.KernelTime()
 	}
 	return 0

@@ -17,7 +17,7 @@ type Plan struct {
 	// Channels is the width of a frame's input. With a Delay, Spec reads twice that: the channels, and then each
 	// as it was so many rows before.
 	Channels, Delay int
-	// Spec has a backend's filter for each candidate. With none, each target passes as it is.
+	// Spec has a backend's filter for each candidate. A filter may have none, if no other has or if it is Elsewhere.
 	Spec    backend.Spec
 	Filters []Filter
 	// Textbook takes all samples in their own units, and Labels the targets. FixedScale keeps the first units.
@@ -33,6 +33,8 @@ type Filter struct {
 	Target int
 	// Seasonal says that it reads earlier seasons. Simulated has an offline pass judge its candidates by free runs.
 	Seasonal, Simulated bool
+	// Elsewhere says that a later stage writes its output. Any other filter with no candidates passes its target on.
+	Elsewhere bool
 }
 
 // Stage is a stage.Stage, Offliner, Renewer, Settler and Placed.
@@ -58,9 +60,9 @@ type Stage struct {
 	// read the whole spec.
 	targets, columns []int
 	// These are kept only so that a step need not allocate them.
-	lengths            []int
-	changes            []backend.Change
-	deviations, scores []float32
+	lengths                    []int
+	changes                    []backend.Change
+	deviations, scores, narrow []float32
 }
 
 // New returns a stage that has seen no samples.
@@ -121,13 +123,19 @@ func (s *Stage) Health(filters []int) ([]Health, error) {
 		for k := range states {
 			health[at].Resets += int(states[k].Resets)
 		}
-		f := &s.Spec.Filters[s.Filters[i].First]
-		for source := range 1 + len(f.Inputs) {
-			if s.isCalibrated(source) {
-				health[at].Recalibrations += s.watch.Changes(f.Channel(source))
-			}
+		if len(states) > 0 {
+			health[at].Recalibrations = s.recalibrations(&s.Spec.Filters[s.Filters[i].First])
 		}
 		at++
 	})
 	return health, err
+}
+
+func (s *Stage) recalibrations(f *backend.Filter) (count int) {
+	for source := range 1 + len(f.Inputs) {
+		if s.isCalibrated(source) {
+			count += s.watch.Changes(f.Channel(source))
+		}
+	}
+	return count
 }

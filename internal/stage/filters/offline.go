@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// leadRows are stepped again before the last pass. A candidate with a short memory then describes the start of
+	// LeadRows are stepped again before the last pass. A candidate with a short memory then describes the start of
 	// the recording, and not its end.
-	leadRows = 4096
+	LeadRows = 4096
 	// leastUse is the mean share in the first pass below which a candidate is left out of the last.
 	leastUse = 0.05
 )
@@ -22,7 +22,10 @@ const (
 // Offline learns from the whole recording before it writes the first row. The filters must read other channels.
 func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
 	if len(s.Spec.Filters) == 0 {
-		return earlier.Then(s.Step)
+		return func(ctx context.Context, rows int64, visit func(*stage.Frame) error) error {
+			s.delayed = newDelayLine(s.Channels, s.Delay)
+			return earlier.Then(s.Step)(ctx, rows, visit)
+		}
 	}
 	return func(ctx context.Context, rows int64, visit func(*stage.Frame) error) error {
 		discard := func(*stage.Frame) error { return nil }
@@ -33,7 +36,7 @@ func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
 		if err := s.bar(leastUse); err != nil {
 			return err
 		}
-		err := s.pass(ctx, earlier, leadRows, discard)
+		err := s.pass(ctx, earlier, LeadRows, discard)
 		if err == nil {
 			err = s.pass(ctx, earlier, rows, visit)
 		}

@@ -56,7 +56,7 @@ func readState(in *records.Reader, st *backend.State, shape *backend.Shape) {
 		source := &st.Sources[k]
 		in.Scalars(&source.Centre, &source.Scale, &source.Variance)
 		source.Run = int(in.Int(backend.SpentRun))
-		checkCalibration(in, source.Calibration)
+		calibration.CheckUnits(in, source.Calibration)
 		if !(source.Variance >= backend.ErrorFloor/2 && source.Variance <= math.MaxFloat32) {
 			in.Fail("has a gauge out of range")
 		}
@@ -112,38 +112,6 @@ func readDictionary(in *records.Reader, d *backend.Dictionary, shape *backend.Sh
 	if k > shape.Centres || len(d.Centres) != k*len(shape.Taps) || len(d.Samples) != samples || len(d.Square) != square {
 		in.Fail("has a dictionary whose parts disagree in size")
 	}
-}
-
-func checkCalibration(in *records.Reader, c backend.Calibration) {
-	if !(math.Abs(c.Centre) <= math.MaxFloat32 && (c.Scale == 0 || c.Scale >= backend.MinScale && c.Scale <= backend.MaxScale)) {
-		in.Fail("has a calibration out of range")
-	}
-}
-
-func writeWatched(out *records.Writer, s calibration.Snapshot) {
-	for _, v := range []int64{int64(s.Stage), int64(s.Age), int64(s.Changes), s.Seen} {
-		out.Int(v)
-	}
-	out.Floats(s.Centre, s.Scale, s.First, s.Peak)
-	var probes [calibration.Probes]float64
-	for k, v := range s.Probes {
-		probes[k] = float64(v)
-	}
-	out.Floats(probes[:]...)
-}
-
-func readWatched(in *records.Reader) (s calibration.Snapshot) {
-	s.Stage = calibration.Stage(in.Int(int64(calibration.Settled)))
-	s.Age, s.Changes, s.Seen = uint32(in.Int(math.MaxUint32)), uint32(in.Int(math.MaxUint32)), in.Int(math.MaxInt64/2)
-	in.Scalars(&s.Centre, &s.Scale, &s.First, &s.Peak)
-	checkCalibration(in, s.Calibration)
-	checkCalibration(in, backend.Calibration{Centre: s.First})
-	var probes [calibration.Probes]float64
-	in.Floats(probes[:])
-	for k, v := range probes {
-		s.Probes[k] = float32(v)
-	}
-	return s
 }
 
 func writeDelayed(out *records.Writer, d *delayLine, column int) {

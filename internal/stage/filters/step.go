@@ -24,11 +24,6 @@ func (s *Stage) PartRows() int {
 
 // Step runs every filter over a frame.
 func (s *Stage) Step(f *stage.Frame) error {
-	if len(s.Spec.Filters) == 0 {
-		stage.CopyColumns(f.Out, f.Input(), s.Channels, s.targets)
-		clear(f.Scores)
-		return nil
-	}
 	if err := s.addDelayed(f); err != nil {
 		return err
 	}
@@ -37,6 +32,46 @@ func (s *Stage) Step(f *stage.Frame) error {
 
 // stepInput is Step for a frame whose input is as the backend reads it.
 func (s *Stage) stepInput(f *stage.Frame) error {
+	switch {
+	case len(s.Spec.Filters) == 0:
+		if !s.Filters[0].Elsewhere {
+			stage.CopyColumns(f.Out, f.Input(), s.Channels, s.targets)
+		}
+		clear(f.Scores)
+		return nil
+	case s.Spec.Width() < len(s.Filters):
+		return s.stepSome(f)
+	}
+	return s.stepAll(f)
+}
+
+// stepSome leaves out the filters that are elsewhere. Only cancel has such, and it has no planes but Out and Scores.
+func (s *Stage) stepSome(f *stage.Frame) error {
+	width, out, scores := s.Spec.Width(), f.Out, f.Scores
+	n := f.Rows() * width
+	s.narrow = stage.Resized(s.narrow, 2*n)
+	f.Out, f.Scores = s.narrow[:n], s.narrow[n:]
+	err := s.stepAll(f)
+	f.Out, f.Scores = out, scores
+	clear(scores)
+	column := 0
+	for i := range s.Filters {
+		if s.Filters[i].Elsewhere {
+			continue
+		}
+		for row := range f.Rows() {
+			out[row*len(s.Filters)+i] = s.narrow[row*width+column]
+			if scores != nil {
+				scores[row*len(s.Filters)+i] = s.narrow[n+row*width+column]
+			}
+		}
+		column++
+	}
+	return err
+}
+
+// stepAll takes a frame whose planes are as wide as the backend's.
+func (s *Stage) stepAll(f *stage.Frame) error {
 	if err := s.forgetLast(f); err != nil {
 		return err
 	}

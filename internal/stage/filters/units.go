@@ -20,6 +20,9 @@ func (s *Stage) Calibrate(first *stage.Frame) error {
 // Units returns those that a channel has now.
 func (s *Stage) Units(channel int) backend.Calibration { return s.watch.Calibration(channel) }
 
+// Watched returns all that is known of the units of a column.
+func (s *Stage) Watched(column int) calibration.Snapshot { return s.watch.Export(column) }
+
 // Seen counts the samples of a channel that have been learned from, missing ones included.
 func (s *Stage) Seen(channel int) int64 { return s.watch.Export(channel).Seen }
 

@@ -194,4 +194,3 @@ func (s *Stage) dateOnset(c int, f *fit) (late int) {
 	}
 	return late
 }
-

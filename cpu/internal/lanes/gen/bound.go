@@ -19,6 +19,14 @@ func (b bounded) set(slot int, v value) {
 	b.store(b.state(slot), b.choose(b.present, v, b.state(slot)))
 }
 
+// flushed is for portable Go, the only machine with denormals. Its own flush is for calibrated units.
+func (b bounded) flushed(v vec) vec {
+	if b.lanes() > 1 {
+		return v
+	}
+	return b.keep(b.compare(b.abs(v), greater, b.constant(bound.Least)), v)
+}
+
 func (k *kernel) times(factor float32, a value) vec { return k.mul(k.constant(factor), a) }
 
 func (k *kernel) atLeast(a value, least float32) vec { return k.max(a, k.constant(least)) }
@@ -36,8 +44,9 @@ func (k *kernel) subtractSafely(sample, estimate memory) vec {
 	b.set(bound.RowsAt, rows)
 	rate := k.div(k.one(), rows)
 
-	taken := b.withoutNewWave(judged, k.sub(believed, k.state(bound.OffsetAt)))
+	taken := b.withoutNewWave(judged, believed)
 	taken = b.withinCredit(judged, taken, rate)
+	b.set(bound.LastAt, taken)
 	b.follow(bound.LevelAt, judged, taken, k.atLeast(rate, bound.LevelRate))
 	b.follow(bound.TrendAt, judged, taken, k.atLeast(rate, bound.TrendRate))
 	b.follow(bound.MeanAt, judged, taken, rate)
@@ -53,12 +62,22 @@ func (b bounded) distances(means int, sample, taken value) (before, after vec) {
 	return before, b.sub(before, b.sub(taken, b.state(means+1)))
 }
 
-func (b bounded) withoutNewWave(sample, taken vec) vec {
-	before, after := b.distances(bound.LevelAt, sample, taken)
-	envelope := b.flush(b.max(b.abs(before), b.times(bound.EnvelopeKeep, b.state(bound.EnvelopeAt))))
+func (b bounded) withoutNewWave(sample, estimate vec) vec {
+	own := b.sub(sample, b.state(bound.LevelAt))
+	wave := func(taken value) vec { return b.abs(b.sub(own, b.sub(taken, b.state(bound.LevelAt+1)))) }
+	envelope := b.flushed(b.max(b.abs(own), b.times(bound.EnvelopeKeep, b.state(bound.EnvelopeAt))))
 	b.set(bound.EnvelopeAt, envelope)
-	tall := b.compare(b.abs(after), greater, b.times(bound.TallestWave, envelope))
-	return b.choose(tall, b.state(bound.LevelAt+1), taken)
+	last, usual := b.state(bound.LastAt), b.state(bound.UsualAt)
+	tallest := b.min(b.times(bound.TallestWave, envelope), b.max(b.times(bound.JumpRatio, wave(last)), b.times(bound.JumpUsuals, usual)))
+	taken := b.choose(b.compare(wave(last), atMost, tallest), last, b.state(bound.LevelAt+1))
+	refusals := b.min(b.add(b.one(), b.state(bound.RefusalsAt)), b.constant(2))
+	for _, better := range []vec{estimate, b.sub(estimate, b.state(bound.OffsetAt))} {
+		safe := b.compare(wave(better), atMost, tallest)
+		taken, refusals = b.choose(safe, better, taken), b.choose(safe, b.zero(), refusals)
+	}
+	b.set(bound.RefusalsAt, refusals)
+	b.set(bound.UsualAt, b.flushed(b.fma(b.constant(bound.UsualRate), b.sub(wave(taken), usual), usual)))
+	return taken
 }
 
 func (b bounded) withinCredit(sample, taken, rate vec) vec {
@@ -67,20 +86,21 @@ func (b bounded) withinCredit(sample, taken, rate vec) vec {
 	peak := b.atLeast(b.max(b.abs(before), faded), bound.Least)
 	b.set(bound.PeakAt, peak)
 	perPeak := b.div(b.one(), peak)
-	credit := b.mul(b.square(b.mul(faded, perPeak)), b.state(bound.CreditAt))
-	earned := b.times(bound.Loudest, b.square(b.mul(before, perPeak)))
+	kept, added, weight := b.square(b.mul(faded, perPeak)), b.square(b.mul(before, perPeak)), b.sub(b.one(), rate)
+	b.set(bound.SquaresAt, b.fma(weight, added, b.mul(kept, b.state(bound.SquaresAt))))
+	credit, earned := b.mul(kept, b.state(bound.CreditAt)), b.times(bound.Loudest, added)
 
-	reach := b.mul(peak, b.sqrt(b.add(credit, earned)))
+	reach := b.mul(peak, b.sqrt(b.fma(b.constant(bound.SpendRate), credit, earned)))
 	allowed := b.clamp(after, b.sub(b.zero(), reach), reach)
 	b.subProduct(earned, b.mul(allowed, perPeak), b.mul(allowed, perPeak))
-	b.set(bound.CreditAt, b.atLeast(b.fma(b.sub(b.one(), rate), earned, credit), 0))
+	b.set(bound.CreditAt, b.atLeast(b.fma(weight, earned, credit), 0))
 	return b.add(taken, b.sub(after, allowed))
 }
 
 func (b bounded) follow(means int, sample, taken, rate vec) {
 	for i, v := range []vec{sample, taken} {
 		mean := b.state(means + i)
-		b.set(means+i, b.flush(b.fma(rate, b.sub(v, mean), mean)))
+		b.set(means+i, b.flushed(b.fma(rate, b.sub(v, mean), mean)))
 	}
 }
 
@@ -98,5 +118,6 @@ func (b bounded) moveOffset(estimate, taken vec) {
 	shown := b.clamp(estimate, b.min(offset, zero), b.max(offset, zero))
 	b.addProduct(offset, b.constant(bound.OffsetRate), b.sub(shown, offset))
 	b.addProduct(offset, b.times(bound.OffsetRate, b.square(b.max(b.state(bound.DoubtAt), zero))), b.sub(estimate, offset))
-	b.set(bound.OffsetAt, b.flush(offset))
+	spike := b.compare(b.state(bound.RefusalsAt), equal, b.one())
+	b.set(bound.OffsetAt, b.choose(spike, b.state(bound.OffsetAt), b.flushed(offset)))
 }

@@ -29,11 +29,12 @@ func (k targetKernel) leastOf(of func(standing) value) vec {
 // chooseCandidates ends a run, once every candidate has learned.
 func (k targetKernel) chooseCandidates() {
 	count, useRate := k.load(k.local(layout.Counted)), k.load(scalar(k.slice("Run"), leak.UseRateAt))
+	before := k.lastEstimate()
 	k.lose(count, useRate)
 	k.reshare(count, useRate)
-	before := k.lastEstimate()
 	k.remix()
-	k.store(k.state(leak.CarryAt), k.sub(before, k.lastEstimate()))
+	carry := k.sub(before, k.lastEstimate())
+	k.store(k.state(leak.CarryAt), k.keep(k.compare(k.state(bound.RefusalsAt), equal, k.zero()), carry))
 }
 
 func (k targetKernel) lose(count, useRate vec) {
@@ -72,10 +73,10 @@ func (k targetKernel) reshare(count, useRate vec) {
 	})
 }
 
-// lastEstimate is Mix·z in the run's last row.
+// lastEstimate is that of the run's last row, without the carry.
 func (k targetKernel) lastEstimate() vec {
 	lastRow := k.pointTo(scalar(k.slice("Run"), leak.FeaturesAt+leak.RunRows-1))
-	return k.explained(k.past(k.group, "MixAt"), "MixCount", lastRow, 1)[0]
+	return k.add(k.explained(k.past(k.group, "MixAt"), "MixCount", lastRow, 1)[0], k.base())
 }
 
 // remix is leak.Target.Remix.

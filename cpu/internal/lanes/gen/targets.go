@@ -67,13 +67,19 @@ func (k targetKernel) explained(weights pointer, count string, features pointer,
 	return sums
 }
 
+// base is InUse·Base.
+func (k targetKernel) base() vec {
+	return k.mul(k.sub(k.one(), k.state(leak.StandingsAt+leak.ShareAt)), k.state(leak.BaseAt))
+}
+
 // subtract leaves the outputs of the rows from FirstRow on in Results.
 func (k targetKernel) subtract() {
 	mix, fades := k.past(k.group, "MixAt"), k.slice("Fades")
 	features := k.pointTo(scalar(k.slice("Run"), leak.FeaturesAt))
+	base := k.base()
 	k.eachChunk(func(c chunk) {
 		for u, y := range k.explained(mix, "MixCount", features, layout.Chunk) {
-			c.store(c.local(layout.Results, u), k.fma(k.state(leak.CarryAt), scalar(fades, u), k.add(y, k.state(leak.BaseAt))))
+			c.store(c.local(layout.Results, u), k.fma(k.state(leak.CarryAt), scalar(fades, u), k.add(y, base)))
 		}
 	}, features, fades)
 	k.between(k.slots("FirstRow"), k.slots("EndRow"), k.lanes(), func(row index) {
@@ -113,16 +119,20 @@ func (k targetKernel) beginLesson() {
 	perSpread := k.div(moved, k.atLeast(spread, bound.Least))
 	k.store(k.local(layout.Counted), k.mul(count, moved))
 	k.store(k.local(layout.PerSpread), perSpread)
-	before, power := k.zero(), k.newSum(2)
+	before, power, greatest := k.zero(), k.newSum(2), k.constant(leak.GreatestSquare)
 	k.eachRow(func(c chunk, u int) {
 		present := k.mul(moved, c.local(layout.Present, u))
 		k.store(c.local(layout.Present, u), present)
 		k.store(c.local(layout.Paired, u), k.mul(present, before))
 		k.assign(before, present)
-		sample := k.mul(perSpread, c.local(layout.Centred, u))
-		k.addProduct(power.part(u), sample, sample)
+		k.addSquare(power.part(u), k.mul(perSpread, c.local(layout.Centred, u)), greatest)
 	})
 	k.store(k.local(layout.Scoring+layout.Score), k.total(power))
+}
+
+// addSquare adds e² to a sum, or else the greatest that it may, as for a NaN.
+func (k targetKernel) addSquare(sum, e, greatest vec) {
+	k.assign(sum, k.add(sum, k.min(k.square(e), greatest)))
 }
 
 // learn scores one candidate, and moves its weights.
@@ -163,14 +173,14 @@ func (k targetKernel) errors() vec {
 func (k targetKernel) measure(mean vec, steps bool) vec {
 	leverage := k.pointTo(scalar(k.inRun("LessonAt"), leak.LeverageAt))
 	perSpread, power, size := k.load(k.local(layout.PerSpread)), k.newSum(2), k.newSum(2)
+	greatest := k.constant(leak.GreatestSquare)
 	var before vec
 	if steps {
 		before = k.zero()
 	}
 	k.eachRow(func(c chunk, u int) {
 		e := k.mul(k.sub(c.local(layout.Errors, u), mean), c.local(layout.Present, u))
-		scaled := k.mul(e, perSpread)
-		k.addProduct(power.part(u), scaled, scaled)
+		k.addSquare(power.part(u), k.mul(e, perSpread), greatest)
 		if steps {
 			step := k.mul(k.sub(e, before), c.local(layout.Paired, u))
 			k.assign(before, e)
@@ -179,7 +189,7 @@ func (k targetKernel) measure(mean vec, steps bool) vec {
 		k.store(c.local(layout.Errors, u), e)
 		k.addProduct(size.part(u), k.abs(e), scalar(leverage, u))
 	}, leverage)
-	k.store(k.local(layout.Scoring+layout.Score).plus(k.slots("StandingAt")), k.min(k.total(power), k.constant(leak.GreatestPower)))
+	k.store(k.local(layout.Scoring+layout.Score).plus(k.slots("StandingAt")), k.total(power))
 	return k.total(size)
 }
 

@@ -1,0 +1,90 @@
+package bank
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/leak"
+	"github.com/rffbank/rffbank/internal/stage/leaks"
+)
+
+// canShare reports whether Cancel's candidates, with these settings given, can share their matrices with other targets.
+// Other rules have no such matrix, and a Gamma or a Threshold asks for what only a filter of its own does.
+func canShare(given Settings, rule backend.Rule) bool {
+	return rule.IsConjugateGradient() && given.Gamma == 0 && (given.Threshold == 0 || given.Threshold == Off)
+}
+
+func (p *plan) shares(filter int) bool { return p.recipes[p.wires[filter].Recipe].shares }
+
+func (p *plan) sharesAny() bool {
+	return slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.shares })
+}
+
+// kin is the same for all filters of the same settings and inputs.
+func (w wire) kin() string { return fmt.Sprint(w.Recipe, w.Inputs, w.Taps) }
+
+// leakPlan describes the filters that share to their stage.
+func (p *plan) leakPlan(features featureSource) leaks.Plan {
+	c := &p.config
+	planned := leaks.Plan{Channels: c.Channels, Columns: c.width(), Filters: len(p.wires), FixedScale: c.FixedScale, Runtime: p.runtime()}
+	templates, groups := map[int]leaks.Group{}, map[string]int{}
+	for i, w := range p.wires {
+		if !p.shares(i) {
+			continue
+		}
+		k, known := groups[w.kin()]
+		if !known {
+			_, references := (&Filter{Target: w.Target, Inputs: w.Inputs, Taps: w.Taps}).pattern()
+			if templates[w.Recipe].Plan == nil {
+				templates[w.Recipe] = p.recipes[w.Recipe].leakGroup(len(references), features)
+			}
+			g := templates[w.Recipe]
+			g.Columns = references
+			k, groups[w.kin()], planned.Groups = len(planned.Groups), len(planned.Groups), append(planned.Groups, g)
+		}
+		targets := &planned.Groups[k].Targets
+		targets.In, targets.Out = append(targets.In, c.width()-c.Channels+w.Target), append(targets.Out, i)
+	}
+	return planned
+}
+
+// leakGroup returns a group with the recipe's candidates, and no channels yet.
+func (r *recipe) leakGroup(references int, features featureSource) (g leaks.Group) {
+	// A running mean over so few rows leaves little but the step from the row before.
+	const stepsCentring = 1.0 / 4
+	var bases []leak.Basis
+	var candidates []leak.Candidate
+	known := map[mapKey]int{}
+	for k := range r.models {
+		m := &r.models[k]
+		if _, ok := known[m.mapKey()]; !ok {
+			known[m.mapKey()], bases = len(bases), append(bases, leak.Basis{Taps: m.shape.Taps, Map: features(m)})
+		}
+		candidates = append(candidates, leak.Candidate{
+			Basis: known[m.mapKey()], Steps: m.Centring >= stepsCentring, Wary: m.Wary, Squared: m.shape.Rule == backend.Squared,
+			Forget: m.Forget, Ridge: m.Ridge, Handicap: m.Handicap,
+		})
+		g.Shapes = append(g.Shapes, m.shape)
+	}
+	g.Plan = leak.NewPlan(references, bases, candidates)
+	return g
+}
+
+// keptAlike takes the new index of each saved filter, or −1. It gives each that of a kept one of its kin, if it shares.
+func (p *plan) keptAlike(filters []int) []int {
+	alike, kept := slices.Clone(filters), map[string]int{}
+	for i, to := range filters {
+		if to >= 0 && p.shares(i) {
+			kept[p.wires[i].kin()] = to
+		}
+	}
+	for i := range alike {
+		if p.shares(i) {
+			if to, ok := kept[p.wires[i].kin()]; ok {
+				alike[i] = to
+			}
+		}
+	}
+	return alike
+}

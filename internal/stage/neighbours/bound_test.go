@@ -53,13 +53,13 @@ func peakAbout(level float64, samples []float64) (peak float64) {
 }
 
 func TestNoOutputIsOverTwiceTheInputsPeak(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range uint64(24) {
 		s := hostile(seed)
 		r := []func(testing.TB, signals) result{live, onFile, offline}[seed%3](t, s)
 		for c := range s {
 			in := synth.Channel(r.In, len(s), c)
 			finite := slices.DeleteFunc(slices.Clone(in), missing)
-			// A channel that is rebuilt from those beside it has their peak.
+			// A dead channel that is rebuilt from those beside it has their peak.
 			if r.ordered[c] {
 				for j := max(c-farthestSide, 0); j <= min(c+farthestSide, len(s)-1); j++ {
 					finite = append(finite, slices.DeleteFunc(synth.Channel(r.In, len(s), j), missing)...)

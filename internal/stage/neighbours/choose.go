@@ -14,23 +14,26 @@ const (
 
 // review lets the channels that are due choose their neighbours from the window, and then looks for faulty ones.
 func (s *Stage) review() {
+	s.choose()
+	if s.findFaulty() {
+		s.choose()
+	}
+	for c := range s.width {
+		s.adoptOrder(c, &s.workers[0])
+		s.channels[c].member = s.isMember(c)
+	}
+}
+
+func (s *Stage) choose() {
 	s.listUsable()
 	due := false
-	for c := range s.channels {
+	for c := range s.width {
 		s.channels[c].due = s.isDue(c)
 		due = due || s.channels[c].due
 	}
 	if due {
 		s.each(lessonStripe, (*Stage).takeSigns)
 		s.each(lessonStripe, (*Stage).chooseIfDue)
-	}
-	if s.findFaulty() {
-		s.review()
-		return
-	}
-	for c := range s.width {
-		s.adoptOrder(c, &s.workers[0])
-		s.channels[c].member = s.isMember(c)
 	}
 }
 
@@ -67,6 +70,7 @@ func (s *Stage) mustChoose(ch *channel) bool {
 	if m.basis == fromOrder {
 		return !ch.faulty
 	}
+	// A faulty channel's weights are the least sure, so twice the rows will do for it.
 	outgrown := clearly*m.chosenFrom < float64(s.window.rows()) || ch.faulty && 2*m.chosenFrom < float64(s.window.rows())
 	gone := func(t tap) bool { return !s.channels[t.channel].usable() }
 	return outgrown || slices.ContainsFunc(m.taps(), gone)
@@ -100,7 +104,7 @@ func (s *Stage) chooseIfDue(c int, w *scratch) {
 			m.learn(rows.rows(), good, w)
 		}
 	}
-	// The old model rests on more rows, and a new one must halve the distance to being useless or perfect.
+	// The old model rests on more rows. A new one must miss half as much, or a little less where that is nearly all.
 	if old := &ch.model; !s.mustChoose(ch) && old.related() && m.missed > old.missed*(1+old.missed)/2 {
 		return
 	}

@@ -11,6 +11,8 @@ const (
 	// peerCount is the number of channels, nearest in the file, with which one is compared. Two bad ones among
 	// them do not move the median.
 	peerCount = 8
+	// leastCorrelation is what a real source gives. Noise of clearly more power than the signal leaves less.
+	leastCorrelation = 0.5
 	// zeroShare is the most of a channel's power that rounding and filters leave in the sum of an average reference.
 	zeroShare = 0.01
 )
@@ -73,7 +75,7 @@ func (s *Stage) findFaulty() (changed bool) {
 		case ch.faulty && !ch.failed && s.power(c) < clearly/2*s.peerPower(c):
 			s.setFaulty(c, false)
 			changed = true
-		case !ch.faulty && ch.due && s.isFaulty(c):
+		case !ch.faulty && (ch.due || !ch.failed && !ch.model.useful(&ch.model.whole)) && s.isFaulty(c):
 			s.setFaulty(c, true)
 			changed = true
 		}
@@ -83,11 +85,11 @@ func (s *Stage) findFaulty() (changed bool) {
 
 func (s *Stage) peerPower(c int) float64 { return s.amongPeers(c, s.power) }
 
-// isFaulty reports whether a channel is far louder than its peers, with something that the others do not have,
+// isFaulty reports whether a channel is far louder than its peers, with something that the quiet ones do not have,
 // in an array whose channels explain one another.
 func (s *Stage) isFaulty(c int) bool {
 	ch := &s.channels[c]
-	unexplained, own := ch.scales.missed[slow].Usual(), ch.scales.own[slow].Usual()
+	own := ch.scales.own[slow].Usual()
 	// The scales are at hand, and rule out nearly every channel.
 	if !(own > clearly*s.amongPeers(c, func(j int) float64 { return s.channels[j].scales.own[slow].Usual() })) || !s.hasArray(c) {
 		return false
@@ -98,10 +100,7 @@ func (s *Stage) isFaulty(c int) bool {
 		loudest.add(s.power(j))
 	}
 	power, peers := s.power(c), s.peerPower(c)
-	if !(power > clearly*peers && power > clearly/2*loudest.shared() && peers > 0) {
-		return false
-	}
-	return unexplained > clearly*peers && unexplained > usefulShare*power || s.onlyLeaks(c)
+	return peers > 0 && power > clearly*peers && 2*power > clearly*loudest.shared() && s.isLonely(c, clearly*peers)
 }
 
 // isMember reports whether a channel is related to its neighbours, or is at least of one size with peers that are.
@@ -122,21 +121,26 @@ func (s *Stage) hasArray(c int) bool {
 	return s.amongPeers(c, func(j int) float64 { return s.channels[j].model.explained() }) > 1-usefulShare
 }
 
-// onlyLeaks reports whether the channels have an average reference, and no other shows more of c than leaks through
-// that. The others then explain c's noise exactly, since they all hold a little of it, inverted.
-func (s *Stage) onlyLeaks(c int) bool {
+// isLonely reports whether no channel under some power is much like c. Louder ones may have the same hum.
+// Under an average reference they all hold a little of c, inverted, which does not count.
+func (s *Stage) isLonely(c int, quiet float64) bool {
 	own, sum := s.history.column(tap{channel: int32(c)}, s.window), s.workers[0].residuals[:s.window.rows()]
 	clear(sum)
+	inverted := false
 	for _, j := range s.usable {
-		other := s.history.column(tap{channel: j}, s.window)
-		if int(j) != c && correlation(own, other) > usefulShare {
-			return false
+		if int(j) == c {
+			continue
 		}
-		if int(j) != c {
-			blas.Saxpy(len(sum), -1, other, 1, sum, 1)
+		other := s.history.column(tap{channel: j}, s.window)
+		blas.Saxpy(len(sum), -1, other, 1, sum, 1)
+		if alike := correlation(own, other); math.Abs(alike) > leastCorrelation && s.power(int(j)) < quiet {
+			if alike > 0 {
+				return false
+			}
+			inverted = true
 		}
 	}
-	return mismatch(own, sum, sum) < zeroShare
+	return !inverted || mismatch(own, sum, sum) < zeroShare
 }
 
 // correlation is that of two columns, over the rows in which both are good.

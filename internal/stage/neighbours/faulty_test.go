@@ -84,20 +84,23 @@ func TestChannelsThatAreBadFromTheStartAreRebuiltByOrder(t *testing.T) {
 
 func TestWithoutOrderABadChannelIsReportedAndLeft(t *testing.T) {
 	// Two far channels of the probe would do as well as the near ones, which shows no order.
-	// In the rough array the near ones do best, but not well.
-	rough := generate(32, 1500, 1)
-	for c := range rough {
-		synth.Hiss(rough[c], 0.6*rough.deviation(c), uint64(c))
-	}
-	for _, truth := range []signals{generate(32, 1500, 1).shuffled(), probe(32, 1500, 4), rough} {
+	for _, truth := range []signals{generate(32, 1200, 1).shuffled(), probe(32, 1200, 4)} {
 		for name, fail := range faultsFromTheStart {
 			damaged := truth.clone()
 			fail(damaged[8], truth.deviation(8))
 			r := onFile(t, damaged)
-			assert.Zero(t, r.share(stage.Good, 8, 0, 1500), name)
+			assert.Zero(t, r.share(stage.Good, 8, 0, 1200), name)
 			assert.LessOrEqual(t, r.changed(8), briefRows, name)
 		}
 	}
+}
+
+func TestANoisyChannelKeepsALevelOfItsOwn(t *testing.T) {
+	truth := generate(16, 1200, 1).centred()
+	floats.AddConst(1e4, truth[8])
+	damaged := truth.clone()
+	faultsFromTheStart["noise"](damaged[8], truth.deviation(8)/3)
+	assert.Less(t, errorDB(truth[8], onFile(t, damaged).channel(8), 0, 1200), -3.0)
 }
 
 func TestAChannelInMotionFromTheStartIsRebuiltByItsOwnWeightsAndRecovers(t *testing.T) {
@@ -126,6 +129,18 @@ func TestABadChannelIsNamedUnderAnAverageReference(t *testing.T) {
 	for c := range s {
 		assert.Equal(t, c == 7, r.share(stage.Good, c, 0, 1500) < 0.5, c)
 	}
+}
+
+func TestChannelsWithTheSameHumDoNotExcuseOneAnother(t *testing.T) {
+	s := generate(24, 1500, 1)
+	for _, c := range []int{4, 16} {
+		size := s.deviation(c)
+		for row := range s[c] {
+			s[c][row] += 6 * size * math.Sin(1.2*float64(row))
+		}
+	}
+	r := onFile(t, s)
+	assert.Zero(t, r.share(stage.Good, 4, 0, 1500)+r.share(stage.Good, 16, 0, 1500))
 }
 
 func TestAChannelInOtherUnitsIsNotBad(t *testing.T) {

@@ -2,16 +2,16 @@ package neighbours
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
 const (
-	// The order in the file is the order in space where the mean of the channels on both sides misses at most orderlyShare
-	// of a channel's power, and at most nearerShare of what the mean of two far ones misses.
-	orderlyShare = 1.0 / 3
-	nearerShare  = 2.0 / 3
+	// The order in the file is the order in space where the mean of the channels on both sides is useful, and misses
+	// at most nearerShare of what the mean of two far ones misses. What all channels share would not do that.
+	nearerShare = 2.0 / 3
 	// farthestSide is the most places from a channel to a good one that it is rebuilt from.
 	farthestSide = 2
 )
@@ -34,14 +34,17 @@ func (s *Stage) adoptOrder(c int, w *scratch) {
 		return
 	}
 	near, far := s.missedBetween(c, (above-below+1)/2), s.missedBetween(c, min(peerCount, s.width/4)+1)
-	if !(near < orderlyShare && near < far*nearerShare) || ch.model.related() && clearly*ch.model.doubt() < near {
+	if !(near < usefulShare && near < far*nearerShare) || ch.model.related() && clearly*ch.model.doubt() < near {
 		return
 	}
 	ch.model = between(below, above, float64(c-below)/float64(above-below), near, &w.solver)
 	ch.model.chosenFrom, ch.stale = float64(s.window.rows()), true
-	for _, j := range [...]int{below, above} {
-		ch.accept(s.channels[j].low)
-		ch.accept(s.channels[j].high)
+	// A dead channel has no range of its own to bound its repair.
+	if !ch.faulty {
+		for _, j := range [...]int{below, above} {
+			ch.accept(s.channels[j].low)
+			ch.accept(s.channels[j].high)
+		}
 	}
 	s.centre(ch)
 }
@@ -59,18 +62,25 @@ func between(below, above int, along, missed float64, solver *robust.Cholesky) m
 	return m
 }
 
-// centre gives a channel that is rebuilt by order the level of the channels on both sides.
+// centre gives a channel that is rebuilt by order the level of the channels on both sides. A faulty one keeps its own
+// if its noise, which fills its range, cannot account for the difference.
 func (s *Stage) centre(ch *channel) {
-	if m := &ch.model; m.basis == fromOrder {
-		a, b := m.whole.weights[0], m.whole.weights[1]
-		ch.level = (a*s.channels[m.tapRoom[0].channel].level + b*s.channels[m.tapRoom[1].channel].level) / (a + b)
+	m := &ch.model
+	if m.basis != fromOrder {
+		return
+	}
+	a, b := m.whole.weights[0], m.whole.weights[1]
+	level := (a*s.channels[m.tapRoom[0].channel].level + b*s.channels[m.tapRoom[1].channel].level) / (a + b)
+	if !ch.faulty || clearly*clearly*math.Abs(level-ch.level) < float64(ch.high)-float64(ch.low) {
+		ch.level = level
 	}
 }
 
-// missedBetween is the usual share of a peer's power that is missed by the mean of the channels so far away on both sides.
+// missedBetween is the share of a peer's power that is missed by the mean of the channels so far away on both sides.
+// It is the upper quartile, since order must hold for most of them.
 func (s *Stage) missedBetween(c, distance int) float64 {
 	column := func(j int) []float32 { return s.history.column(tap{channel: int32(j)}, s.window) }
-	var room [2 * peerCount]float64
+	var room [peerCount]float64
 	shares := room[:0]
 	for away := 1; away <= 2*peerCount; away++ {
 		for _, j := range [...]int{c - away, c + away} {
@@ -82,5 +92,6 @@ func (s *Stage) missedBetween(c, distance int) float64 {
 	if len(shares) == 0 {
 		return math.NaN()
 	}
-	return robust.Median(shares)
+	slices.Sort(shares)
+	return shares[len(shares)*3/4]
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -73,14 +74,19 @@ func TestBlocksAndCheckpointsChangeNothing(t *testing.T) {
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
-	const channels = rowStripe + 12
-	s := eventful(1400)
-	s = append(generate(channels-len(s)-6, 1400, 2), s...)
-	s = append(s, generate(6, 1400, 3)...)
-	want, b, r := onFile(t, s), s.block(), open(t, ordinary(channels), 3)
-	require.NoError(t, r.Calibrate(&stage.Frame{In: b.In[:calibration*channels]}))
-	step(t, r, b)
-	requireSame(t, want.Frame, b)
+	const channels, rows = rowStripe + 12, lessonRows + 200
+	s := generate(12, rows, 20)
+	for len(s) < channels {
+		s = append(s, slices.Clone(s[len(s)%12]))
+		synth.Hiss(s[len(s)-1], 3, uint64(len(s)))
+	}
+	synth.Pop(s[rowStripe], 550, 500, 20)
+	synth.Hold(s[rowStripe-1][540:700], nan)
+	one, three := s.block(), s.block()
+	step(t, open(t, ordinary(channels), 1), one)
+	step(t, open(t, ordinary(channels), 3), three)
+	assert.Equal(t, stage.Pop, one.Damage[555*channels+rowStripe])
+	requireSame(t, one, three)
 }
 
 func TestNoLiveOutputDependsOnALaterSample(t *testing.T) {

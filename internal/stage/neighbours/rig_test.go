@@ -83,7 +83,7 @@ type result struct {
 	stage.Frame
 	channels int
 	isolated []int
-	// ordered says which channels ended up rebuilt by order.
+	// ordered says which channels ended up dead, and rebuilt by order.
 	ordered []bool
 }
 
@@ -91,7 +91,7 @@ type result struct {
 func (r result) ended(s *Stage) result {
 	r.isolated = s.Isolated()
 	for _, ch := range s.channels {
-		r.ordered = append(r.ordered, ch.model.basis == fromOrder)
+		r.ordered = append(r.ordered, ch.model.basis == fromOrder && !ch.faulty)
 	}
 	return r
 }

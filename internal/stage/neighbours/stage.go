@@ -105,7 +105,11 @@ func (s *Stage) Step(f *stage.Frame) error {
 func (s *Stage) restart() {
 	for c := range s.width {
 		ch := &s.channels[c]
-		ch.level, ch.activity, ch.evidence, ch.stretch = math.NaN(), activity{}, evidence{}, stretch{}
+		ch.activity, ch.evidence, ch.stretch = activity{}, evidence{}, stretch{}
+		// The next sample gives the level, if it can be trusted.
+		if !ch.faulty && ch.model.basis != fromOrder {
+			ch.level = math.NaN()
+		}
 	}
 }
 

@@ -147,13 +147,14 @@ func (s *Stage) isClipped(ch *channel, w *scratch) bool {
 	return beyond > math.Sqrt(calm/clearly)
 }
 
-// mostMove reports whether most of a channel's good witnesses have just moved.
+// mostMove reports whether most of a channel's good witnesses have just moved: at all, if it repeats itself exactly,
+// and otherwise by more than stillness.
 func (s *Stage) mostMove(ch *channel) bool {
 	balance := 0
 	for _, j := range ch.model.witnesses.channels() {
 		switch {
 		case missing(*s.history.at(int(j), s.row)):
-		case s.channels[j].run.rows == 0:
+		case s.channels[j].run.rows == 0, ch.run.repeats > 0 && s.channels[j].run.repeats == 0:
 			balance++
 		default:
 			balance--

@@ -205,10 +205,15 @@ type Chosen struct {
 	Nothing bool `json:"nothing,omitempty"`
 	// Settings are otherwise the candidate's. Its Gamma is 0 if that follows the size of the error.
 	Settings Settings `json:"settings,omitzero"`
+	// Path is the bank's, if it has one.
+	Path Path `json:"path,omitzero"`
 }
 
 // Chosen returns the leading candidate of each filter. A single filter is its own.
 func (b *Bank) Chosen() ([]Chosen, error) {
+	if b.config.hasPath() {
+		return b.chosenOnPath()
+	}
 	chosen := make([]Chosen, len(b.wires))
 	for i, w := range b.wires {
 		r := &b.recipes[w.Recipe]

@@ -65,6 +65,9 @@ type Config struct {
 	// Mains is the frequency of a hum that Cancel removes from every channel first, with its harmonics. It is in
 	// hertz, as SampleRate is, which it needs. The filters may then all be without Inputs, and do nothing more.
 	Mains, SampleRate float64
+	// Path has Cancel follow a long path, in subbands. Lags that make over 512 taps imply one with no delay. Its filters
+	// take no other setting, and without Block.Next its output is late by [Bank.Latency].
+	Path Path
 	// Coverage has Predict keep a band about each filter's output that holds this share of its samples, such as 0.99.
 	// [Block] and [Forecast] give its bounds. The bands are kept on the host, whatever the backend.
 	Coverage float64

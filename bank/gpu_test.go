@@ -33,5 +33,6 @@ func TestGPU(t *testing.T) {
 	t.Run("sharing", func(t *testing.T) { checkSharing(t, onGPU) })
 	t.Run("forecasting", func(t *testing.T) { checkForecast(t, onGPU, 120) })
 	t.Run("fleet", func(t *testing.T) { checkFleet(t, onGPU, 1, 40) })
+	t.Run("a long path", func(t *testing.T) { checkPathFeeding(t, onGPU, 2400) })
 	t.Run("closing", func(t *testing.T) { checkClosing(t, onGPU) })
 }

@@ -57,6 +57,9 @@ func newPlan(c Config) (*plan, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
+	if err := c.fillInPath(); err != nil {
+		return nil, err
+	}
 	count := cmp.Or(len(c.Filters), c.Channels)
 	if err := room.CheckFilters(c.bookkeepingBytes(count), count); err != nil {
 		return nil, err

@@ -24,6 +24,9 @@ type recipe struct {
 // newRecipe works out the models of a filter with the given pattern.
 func (c *Config) newRecipe(given Settings, p pattern) (recipe, error) {
 	given = settings.Or(given, c.Settings)
+	if c.hasPath() {
+		return pathRecipe(given, p)
+	}
 	given = settings.Or(given, c.farSeasonDefaults(given), Settings{Algorithm: RFFCCG})
 	m, err := c.newModel(given, p)
 	if err != nil {

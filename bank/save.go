@@ -39,20 +39,21 @@ type header struct {
 	Mains      float64   `json:"mains,omitempty"`
 	SampleRate float64   `json:"sample_rate,omitempty"`
 	Coverage   float64   `json:"coverage,omitempty"`
+	Path       Path      `json:"path,omitzero"`
 }
 
 // header returns what belongs to the bank as a whole, whatever its channels.
 func (c *Config) header() header {
 	return header{
 		Job: c.Job, Horizon: c.Horizon, Delay: c.Delay, Textbook: c.Textbook, FixedScale: c.FixedScale,
-		Array: c.Array, Mains: c.Mains, SampleRate: c.SampleRate, Coverage: c.Coverage,
+		Array: c.Array, Mains: c.Mains, SampleRate: c.SampleRate, Coverage: c.Coverage, Path: c.Path,
 	}
 }
 
 func (h *header) config() Config {
 	return Config{
 		Channels: h.Channels, Names: h.Names, Origins: h.Origins, Job: h.Job, Horizon: h.Horizon, Delay: h.Delay, Textbook: h.Textbook, FixedScale: h.FixedScale,
-		Array: h.Array, Mains: h.Mains, SampleRate: h.SampleRate, Coverage: h.Coverage,
+		Array: h.Array, Mains: h.Mains, SampleRate: h.SampleRate, Coverage: h.Coverage, Path: h.Path,
 	}
 }
 

@@ -25,8 +25,9 @@ type Settings struct {
 	// that is more, and is at most 1024 where there is a matrix and 16,384 elsewhere. Where there is a
 	// dictionary it caps that: 500 by default, 4096 at most.
 	Features int `json:"features,omitempty" help:"Cosines and linear terms a filter (64), or the most centres of a dictionary (500)."`
-	// Lags is the number of samples read from each input channel. It defaults to 8, or 1 for Classify; n is at most 512.
-	Lags int `json:"lags,omitempty" range:"1,512" help:"Samples read from each input channel (8; classify 1)."`
+	// Lags is the number of samples read from each input channel. It defaults to 8, or 1 for Classify; n is at most 512,
+	// except that Cancel takes up to 16,384 as a Config.Path.
+	Lags int `json:"lags,omitempty" range:"1,16384" help:"Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all."`
 	// Season has a filter also read its target around these periods back. With a Horizon of 1 it is then a set of
 	// candidates. With a longer one it is Linear, unless Algorithm, Features or Bandwidth is given. Lags defaults to 4.
 	Season Periods `json:"season,omitzero" placeholder:"N,N" help:"Also read the lags around these periods, in rows, such as 24,168."`

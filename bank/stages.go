@@ -13,12 +13,14 @@ import (
 	"github.com/rffbank/rffbank/internal/stage/hum"
 	"github.com/rffbank/rffbank/internal/stage/leaks"
 	"github.com/rffbank/rffbank/internal/stage/neighbours"
+	"github.com/rffbank/rffbank/internal/stage/subbands"
 	"github.com/rffbank/rffbank/internal/stage/trigger"
 	"github.com/rffbank/rffbank/internal/stage/twosided"
 )
 
 // The stages' names, which checkpoints hold.
 const (
+	subbandsStage   = "subbands"
 	humStage        = "hum"
 	filtersStage    = "filters"
 	leaksStage      = "leaks"
@@ -36,6 +38,7 @@ func (b *Bank) startStages(features featureSource) error {
 		wanted bool
 		start  func() (stage.Stage, error)
 	}{
+		{subbandsStage, c.hasPath(), func() (stage.Stage, error) { return subbands.New(b.subbandPlan(), planned.Runtime) }},
 		{humStage, c.Mains != 0, func() (stage.Stage, error) { return hum.NewStage(c.Channels, c.Mains/c.SampleRate, c.threads()) }},
 		{filtersStage, true, func() (stage.Stage, error) { return filters.New(planned) }},
 		{leaksStage, b.sharesAny(), func() (stage.Stage, error) { return leaks.New(b.leakPlan(features)) }},

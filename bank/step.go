@@ -122,6 +122,9 @@ func (b *Bank) checkLengths(lengths []int, rows int) error {
 		if n < 0 || n > rows {
 			return fmt.Errorf("channel %d has length %d in a block of %d rows", c, n, rows)
 		}
+		if n != lengths[0] && b.config.hasPath() {
+			return errors.New("the channels of a bank with a Path must keep in step, and these Lengths differ")
+		}
 		if n != rows && b.config.Array {
 			return errors.New("the channels of an Array must keep in step, and these Lengths stop some early")
 		}

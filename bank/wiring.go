@@ -64,6 +64,9 @@ func (p pattern) taps(s Settings, horizon int) ([]backend.Tap, error) {
 		return nil, &SettingError{Field: "Lags",
 			problem: fmt.Sprintf("%d input channels at %d $Lags make %d inputs; the limit is %d", p.inputs, s.Lags, n, backend.MaxTaps)}
 	}
+	if s.Lags > backend.MaxTaps {
+		return nil, outOfRange("Lags", s.Lags, 1, backend.MaxTaps)
+	}
 	taps := append(backend.FromInputs(p.inputs, s.Lags), p.single...)
 	if len(taps) == 0 {
 		taps = backend.OwnPast(s.Lags, horizon)

@@ -90,6 +90,7 @@ func (m *channelModel) announce(saved *bank.Config) error {
 		r.warn(pairedByOrder)
 	}
 	r.noteBackend(m.info)
+	r.announcePath(m.config.Path)
 	if m.resumed {
 		if err := m.announceResuming(saved); err != nil {
 			return err

@@ -23,6 +23,8 @@ type input struct {
 	// centred is set if the reader takes the channels' offsets off. sorted is empty, or says which classes are in long runs.
 	centred bool
 	sorted  string
+	// survey is nil, or has the first rows of a file, from before any was stepped.
+	survey *pathSurvey
 	// admit is nil, or refuses a series of a live table.
 	admit func(name string) error
 }

@@ -65,6 +65,7 @@ func (in *input) layout(s *Spec) Layout {
 	if s.Job == Clean && !s.Live {
 		l.Lookahead = hindsight.Rows
 	}
+	in.allowForPath(&l)
 	l.Exact = s.Job == Clean || len(l.Triggers)+len(l.Auxiliary) > 0
 	return l
 }

@@ -42,6 +42,9 @@ func Run(ctx context.Context, s Spec) (*Result, error) {
 	if s.Offline && in.Piped() {
 		return nil, errOfflinePipe
 	}
+	if err := in.surveyFile(ctx, &s); err != nil {
+		return nil, err
+	}
 	r, err := newRunner(&s, in)
 	if err != nil {
 		return nil, err
@@ -74,8 +77,8 @@ func (r *Runner) runToFiles(ctx context.Context) (*Result, error) {
 	if r.spec.Offline {
 		err = r.runOffline(ctx, out.write)
 	} else {
-		if m := r.channels(); m != nil && !r.input.Piped() && !r.spec.Live {
-			// Nobody is waiting for the rows of a file.
+		if m := r.channels(); m != nil && (!r.input.Piped() && !r.spec.Live || m.Latency() > 0) {
+			// Nobody is waiting for the rows of a file, and those of a long path would otherwise come out late.
 			r.lookahead = m.Lookahead()
 		}
 		cut, err = (&pipeline{Runner: r, write: out.write, saver: saver}).flow(ctx)

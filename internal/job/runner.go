@@ -30,6 +30,8 @@ type Runner struct {
 	next []float32
 	// shown are the rows that follow the last frame, and are never stepped.
 	shown []float32
+	// survey is nil, or looks among the rows that pass for a path that the filters do not reach.
+	survey *pathSurvey
 	// spare has the planes that Release has given back.
 	spare chan stage.Frame
 
@@ -69,6 +71,7 @@ func newRunner(s *Spec, in *input) (_ *Runner, err error) {
 	}
 	if saved == nil {
 		r.warnOfRate()
+		r.suitPath()
 	}
 	if saved == nil && !in.config.Textbook {
 		r.window = s.calibrationRows()
@@ -91,6 +94,7 @@ func newRunner(s *Spec, in *input) (_ *Runner, err error) {
 func (r *Runner) Push(ctx context.Context, f *stage.Frame, done func(*stage.Frame) error) error {
 	f.Begin(r.input.width())
 	r.held = append(r.held, f)
+	r.watchPath(f)
 	if err := r.see(f); err != nil {
 		return err
 	}
@@ -102,6 +106,7 @@ func (r *Runner) Show(f *stage.Frame) { r.shown = append(r.shown, f.In...) }
 
 // Flush is for the end of the input. It steps the frames that still wait.
 func (r *Runner) Flush(ctx context.Context, done func(*stage.Frame) error) error {
+	r.watchPath(nil)
 	if err := r.endWindow(); err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ const (
 	damageStream
 	arrayStream
 	hissStream
+	speechStream
+	echoStream
 )
 
 func newRand(seed, stream uint64) *rand.Rand {

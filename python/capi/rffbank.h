@@ -78,7 +78,7 @@ int rffbank_wait(rffbank_call call, int milliseconds, int64_t *done, int64_t *to
 //   "input"    For "inspect": what the verb info would say, before it reads a row.
 //   "layout"   For "describe" and "open": the fields of stream.Layout.
 //   "bank"     For "open": the "names" of its output's columns, the "samples" it has stepped, "coverage", "backend",
-//              "has_offsets" (float32 is too coarse for some channel), "detail" and "reason".
+//              "has_offsets" (float32 is too coarse for some channel), "latency" (rows by which its output is late), "detail" and "reason".
 //              A reply to "continue" has only those "samples".
 char *rffbank_reply(rffbank_call call);
 

@@ -39,6 +39,7 @@ class Bank(BankKeywords):
     Attributes:
         names: The names of the output's channels.
         samples: The rows stepped so far, those before a checkpoint included.
+        latency: How many rows late the output is. It is 0 unless `lags` make a long path for cancel.
         backend: "cpu", "gpu" or "reference".
         detail: The instruction set and threads, or the devices.
         reason: Why the backend is not the GPU.
@@ -79,6 +80,7 @@ class Bank(BankKeywords):
         opened = reply["bank"]
         self.names: list[str] = opened["names"]
         self.samples: int = opened["samples"]
+        self.latency: int = opened["latency"]
         self.backend: str = opened["backend"]
         self.detail: str = opened["detail"]
         self.reason: str = opened.get("reason", "")

@@ -82,7 +82,7 @@ def predict(
         algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
-        lags: Samples read from each input channel (8; classify 1).
+        lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
         season: Also read the lags around these periods, in rows, such as 24,168.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
@@ -183,7 +183,7 @@ def clean(
         algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
-        lags: Samples read from each input channel (8; classify 1).
+        lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
         season: Also read the lags around these periods, in rows, such as 24,168.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
@@ -282,7 +282,7 @@ def cancel(
         algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
-        lags: Samples read from each input channel (8; classify 1).
+        lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
         season: Also read the lags around these periods, in rows, such as 24,168.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
@@ -393,7 +393,7 @@ def identify(
         algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
-        lags: Samples read from each input channel (8; classify 1).
+        lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
         season: Also read the lags around these periods, in rows, such as 24,168.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
@@ -493,7 +493,7 @@ def classify(
         algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
-        lags: Samples read from each input channel (8; classify 1).
+        lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
         season: Also read the lags around these periods, in rows, such as 24,168.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
@@ -630,7 +630,7 @@ def run(
         algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
-        lags: Samples read from each input channel (8; classify 1).
+        lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
         season: Also read the lags around these periods, in rows, such as 24,168.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
@@ -734,7 +734,7 @@ def tune(
         algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control, qkrls,
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
-        lags: Samples read from each input channel (8; classify 1).
+        lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
         season: Also read the lags around these periods, in rows, such as 24,168.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
@@ -847,7 +847,7 @@ class BankKeywords:
             algorithm: How the filters learn. rffccg (the default), rffcg, linear, kalman, rffklms, rffmc, control,
                 qkrls, krmc, klms, krls, kcg.
             features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
-            lags: Samples read from each input channel (8; classify 1).
+            lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
             season: Also read the lags around these periods, in rows, such as 24,168.
             feedback: For identify: also read this many of the target's last samples.
             bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).

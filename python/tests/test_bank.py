@@ -134,3 +134,11 @@ def test_threads_that_share_a_bank_take_turns(x):
     with ThreadPoolExecutor(4) as pool:
         got = list(pool.map(shared.step, [x] * 8))
     assert {block.tobytes() for block in got} == {alone.step(x).tobytes() for _ in range(8)}
+
+
+def test_a_long_path_comes_out_late_by_its_latency() -> None:
+    near = np.random.default_rng(0).standard_normal(1000).astype(np.float32)
+    bank = rffbank.Bank(2, "cancel", ref=0, lags=1024, sample_rate=8000)
+    assert bank.latency == 255
+    out = bank.step(np.c_[np.zeros(1000), near])
+    np.testing.assert_array_equal(out[255:, 0], near[:-255])

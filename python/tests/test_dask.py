@@ -174,3 +174,12 @@ def test_output_is_used_as_it_is_made(cluster, x, scheduler, use, tmp_path):
 def test_a_bad_keyword_is_refused_before_any_task_runs(x, flags, says):
     with pytest.raises(ValueError, match=says):
         rffbank.clean(da.from_array(x), **flags)
+
+
+def test_a_long_path_has_the_same_bits_in_any_chunks() -> None:
+    far = np.random.default_rng(0).standard_normal(28_000)
+    x = np.c_[far, np.roll(far, 300)].astype(np.float32)
+    whole = rffbank.cancel(x, ref=0, sample_rate=2000)
+    assert whole[14_000:].std() < 0.1
+    lazy = rffbank.cancel(da.from_array(x, chunks=(1000, 2)), ref=0, sample_rate=2000)
+    np.testing.assert_array_equal(lazy.compute(), whole)

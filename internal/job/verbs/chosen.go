@@ -41,6 +41,9 @@ func describeCandidate(c bank.Chosen) string {
 	}
 	s := c.Settings
 	text := fmt.Sprintf("%s, %s", s.Algorithm, phrase.Count(s.Lags, "lag"))
+	if c.Path != (bank.Path{}) {
+		text += fmt.Sprintf(" from lag %d, in subbands", c.Path.Delay)
+	}
 	if s.Forget > 0 && s.Forget < 1 {
 		text += ", a memory of " + phrase.Count(int64(math.Round(1/(1-s.Forget))), "row")
 	}

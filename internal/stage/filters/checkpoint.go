@@ -24,7 +24,7 @@ func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
 		return s.visitBatch(next, filters, func(i int, states []backend.State) {
 			for k := range states {
 				w.Begin(stage.Key{Scope: stage.OfFilter, Index: i, Piece: k})
-				writeState(w.Writer, &states[k])
+				WriteState(w.Writer, &states[k])
 				writeArbiter(w.Writer, &states[k].Arbiter, role{s.Filters[i].Kind, k == 0})
 				w.End()
 			}
@@ -53,7 +53,7 @@ func (s *Stage) Load(r *stage.Record) error {
 	}
 	f := &s.Filters[r.Index]
 	st := s.loaded.add(f.First + r.Piece)
-	readState(r.Reader, st, s.Spec.ShapeOf(f.First+r.Piece))
+	ReadState(r.Reader, st, s.Spec.ShapeOf(f.First+r.Piece))
 	readArbiter(r.Reader, &st.Arbiter, role{f.Kind, r.Piece == 0})
 	if r.Err() != nil {
 		s.loaded = nil
@@ -64,7 +64,7 @@ func (s *Stage) Load(r *stage.Record) error {
 // ReadCandidate reads the record of one of cancel's candidates, for a stage that takes their place.
 func ReadCandidate(r *stage.Record, shape *backend.Shape) backend.State {
 	st := shape.NewState(true)
-	readState(r.Reader, &st, shape)
+	ReadState(r.Reader, &st, shape)
 	readArbiter(r.Reader, &st.Arbiter, role{arbiter.Subtracting, r.Piece == 0})
 	return st
 }

@@ -12,7 +12,8 @@ import (
 // Each part of a checkpoint has its writer and reader side by side here. A checksum does not vouch for the
 // program that wrote the file, so the readers refuse values on which the step's guarantees would not hold.
 
-func writeState(out *records.Writer, st *backend.State) {
+// WriteState adds a filter's state to a record, but for its arbiter.
+func WriteState(out *records.Writer, st *backend.State) {
 	oldestFirst := slices.Clone(st.Forecasts)
 	slices.Reverse(oldestFirst)
 	out.Floats(oldestFirst...)
@@ -35,7 +36,8 @@ func writeState(out *records.Writer, st *backend.State) {
 	}
 }
 
-func readState(in *records.Reader, st *backend.State, shape *backend.Shape) {
+// ReadState reads what WriteState wrote.
+func ReadState(in *records.Reader, st *backend.State, shape *backend.Shape) {
 	in.Floats(st.Forecasts)
 	slices.Reverse(st.Forecasts)
 	if slices.ContainsFunc(st.Forecasts, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat32) }) {

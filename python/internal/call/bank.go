@@ -16,6 +16,8 @@ type Opened struct {
 	Samples    int64    `json:"samples"`
 	Coverage   float64  `json:"coverage"`
 	HasOffsets bool     `json:"has_offsets"`
+	// Latency is how many rows late the output is.
+	Latency int `json:"latency"`
 	bank.Info
 }
 
@@ -43,7 +45,7 @@ func (c *Call) useBank(use func(*job.Runner) error) (err error) {
 // describeBank returns nil unless the call has opened one.
 func (c *Call) describeBank() (opened *Opened) {
 	_ = c.useBank(func(r *job.Runner) error {
-		opened = &Opened{r.Names(), r.Samples(), r.Coverage(), r.HasOffsets(), r.Info()}
+		opened = &Opened{r.Names(), r.Samples(), r.Coverage(), r.HasOffsets(), r.Latency(), r.Info()}
 		return nil
 	})
 	return opened

@@ -15,8 +15,8 @@ const (
 	largeWhole = 1 << 22
 	// enoughChanges show a channel's level and its usual change.
 	enoughChanges = 32
-	// mostPeekedValues bounds the wait for a channel that is flat and far from zero.
-	mostPeekedValues = 1 << 20
+	// These bound the rows of a file that are held while a channel is flat.
+	mostPeekedValues, leastPeekedWidth = 1 << 19, 8
 )
 
 // Centre keeps the digits of the channels that lie so far from zero that float32 would round their changes. Each gets an
@@ -39,14 +39,13 @@ func (r *Reader) Centre(rows int, earlier func(column int) (offset float64, coun
 			open = append(open, &level{channel: c, column: column, known: known, last: math.NaN()})
 		}
 	}
-	levels, seen, most := slices.Clone(open), 0, rows
+	levels := slices.Clone(open)
 	if !r.Piped() {
-		most = max(rows, mostPeekedValues/len(channels))
+		rows = max(rows, mostPeekedValues/max(len(channels), leastPeekedWidth))
 	}
 	if len(open) > 0 {
-		r.peek(most, func(b *Block) bool {
-			seen += b.Rows
-			open = slices.DeleteFunc(open, func(l *level) bool { return l.see(b) || seen >= rows && !(math.Abs(l.last) > farSteps) })
+		r.peek(rows, func(b *Block) bool {
+			open = slices.DeleteFunc(open, func(l *level) bool { return l.see(b) })
 			return len(open) > 0
 		})
 	}

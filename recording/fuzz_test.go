@@ -76,6 +76,25 @@ func FuzzTable(f *testing.F) {
 		[]byte("series,time,value\na,1,2\nb,1,3\na,2,4\n"), []byte("v\n1\n\"\"\n2\n"), []byte(",0,1\n0,1.5,2\n"))
 }
 
+// FuzzPlacing checks that a table whose rows are placed by time is refused, or else written with every row that it has.
+func FuzzPlacing(f *testing.F) {
+	f.Add(hourly(false, 0, 1, 2, 3, 4, 5, 5, 8, 7, 9), false)
+	f.Add("series,time,value\na,1,2\nb,1,3\na,2,4\na,3,4\na,4,4\na,5,4\nb,5,1\na,7,\na,7,1\n", true)
+	f.Fuzz(func(t *testing.T, content string, paired bool) {
+		if len(content) > 400 {
+			return // Each line may be a pause of thousands of steps.
+		}
+		var plain strings.Builder
+		_, plainErr := Convert(t.Context(), "-", "-", Options{Format: "csv", Stdin: strings.NewReader(content)}, WriteOptions{Format: "csv", Stdout: &plain})
+		for _, live := range []bool{false, true} {
+			o, err := timedJob{placing: Placing{Seasonal: !paired, Paired: paired}, block: 7, live: live}.run(content)
+			if err == nil && plainErr == nil && strings.HasSuffix(content, "\n") {
+				require.Equal(t, strings.Count(plain.String(), "\n"), strings.Count(o.text, "\n"))
+			}
+		}
+	})
+}
+
 // FuzzLabels checks that a stream, whose start is read twice, gives the same rows as one with known classes.
 func FuzzLabels(f *testing.F) {
 	f.Add("kind,x\ncat,1\n,2\ndog,3\n")

@@ -16,6 +16,8 @@ type Placing struct {
 	// Cycle is 0, or a number of rows whose phase matters, such as a season. It is kept where a long pause is cut short,
 	// and where the times go back.
 	Cycle int
+	// Brief makes any pause a gap of a few rows, and not of up to some thousands.
+	Brief bool
 	// Seasonal keeps the phase of the calendar's seasons too, and leaves out each row whose time has come before.
 	// A Writer gives such a row the result of the row before it if they have one time, and else NaN.
 	Seasonal bool
@@ -30,7 +32,7 @@ type Placing struct {
 }
 
 func (r *Reader) rules(p Placing) clock.Rules {
-	rules := clock.Rules{Cycle: int64(p.Cycle), Seasonal: p.Seasonal, OneSeries: r.options.Table.Series == "none", Overlap: clock.SkipShort}
+	rules := clock.Rules{Cycle: int64(p.Cycle), Brief: p.Brief, Seasonal: p.Seasonal, OneSeries: r.options.Table.Series == "none", Overlap: clock.SkipShort}
 	switch {
 	case p.Replay || !p.Seasonal:
 		rules.Overlap = clock.SkipNone

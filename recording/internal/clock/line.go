@@ -10,6 +10,8 @@ import (
 type Rules struct {
 	// Cycle is 0, or a number of steps whose phase must be kept where time is cut short or goes back.
 	Cycle int64
+	// Brief cuts each hole short sooner, for a job that gains nothing from the length of a pause.
+	Brief bool
 	// Seasonal keeps the phase of the calendar's seasons too. It also makes a row whose time has been stepped no new step.
 	Seasonal bool
 	// OneSeries says that rows with the same time are known to be of one series.
@@ -63,8 +65,8 @@ type Tally struct {
 }
 
 const (
-	// longestHole bounds the work for one pause. A longer one is cut short by whole cycles.
-	longestHole = 1 << 13
+	// longestHole bounds the work for one pause. A longer one is cut short by whole cycles. briefHole is that of Rules.Brief.
+	longestHole, briefHole = 1 << 13, 8
 	// longestCycle is over a day of seconds.
 	longestCycle = 1 << 17
 
@@ -161,17 +163,21 @@ func (l *Line) Place(t Time) (steps int64, err error) {
 	if l.Even && !l.Last.isNone() {
 		steps = l.stepsTo(t)
 	}
+	l.Absent += max(steps-1, 0)
+	longest := int64(longestHole)
+	if l.rules.Brief {
+		longest = briefHole
+	}
 	switch {
 	case steps <= 0 && l.rules.Seasonal && (l.overlapping || !opens):
 		l.Skipped++
 		return 0, nil
 	case steps <= 0:
 		steps = l.cycle + steps%l.cycle
-	case steps > longestHole+l.cycle:
-		steps = longestHole + (steps-longestHole)%l.cycle
+	case steps > longest+l.cycle:
+		steps = longest + (steps-longest)%l.cycle
 	}
 	l.Last, l.Since, l.overlapping = t, 0, false
-	l.Absent += steps - 1
 	return steps, nil
 }
 

@@ -75,6 +75,7 @@ func TestEachRowTakesTheStepOfItsTime(t *testing.T) {
 		"the clocks go back":       {every(10*time.Second, 0, 500, 140, 600), seasonal, 600},
 		"a holiday":                {every(24*time.Hour, 0, 5, 7, 12, 15, 19), seasonal, 15},
 		"a pause of years":         {every(time.Hour, 0, 30, 168*1000, 168*1000+24), seasonal, 168*49 + 24},
+		"a pause, in brief":        {every(time.Hour, 0, 30, 1000, 1020), Rules{Brief: true}, 57},
 		"a row with no time":       {slices.Concat(every(time.Hour, 0, 9), []Time{None}, every(time.Hour, 10, 20)), seasonal, 20},
 		"a coarse clock":           {parseAll("1", "1", "1", "2", "2", "2", "3", "3", "4", "4", "4", "6", "6"), seasonal, 13},
 		"stamped as they arrived":  {parseAll("0", "10", "20", "50", "51", "52", "60", "70", "80", "90"), seasonal, 10},

@@ -103,3 +103,51 @@ func TestMisplacedBandsAreRefused(t *testing.T) {
 		assert.ErrorContains(t, b.StepBlock(t.Context(), block), want)
 	}
 }
+
+func TestANewBandHoldsOrdinarySamples(t *testing.T) {
+	var signals [][]float64
+	for seed := range uint64(100) {
+		signals = append(signals, synth.Noise{Sigma: 1}.Series(100, seed))
+	}
+	in := synth.Interleave(signals...)
+	for _, window := range [][]float32{in, nil} {
+		b := open(t, bank.Config{Channels: len(signals), Coverage: 0.99, Settings: small, Runtime: onCPU}, window)
+		block := stepAll(t, b, in[:5*len(signals)])
+		assert.Greater(t, share(block.In, block.Lower, block.Upper), 0.95)
+	}
+}
+
+func TestABandFollowsTheTimeOfDay(t *testing.T) {
+	const day, rows = 24, 4800
+	noise := synth.Noise{Sigma: 1}.Series(rows, 1)
+	for row := 9; row < rows; row += day {
+		noise[row] *= 5
+	}
+	in := synth.Interleave(noise)
+	b := open(t, bank.Config{Channels: 1, Coverage: 0.9, Settings: small, Runtime: onCPU}, in)
+	require.NoError(t, b.SuggestSeasons([][]int{{day, 7 * day}}))
+	block := stepAll(t, b, in)
+	atNine := func(values []float32) []float32 { return columns(values[rows/2:], day, 9) }
+	assert.InDelta(t, 0.9, share(atNine(in), atNine(block.Lower), atNine(block.Upper)), 0.1)
+}
+
+func TestOneIncidentDoesNotHideTheNextButALastingChangeIsFollowed(t *testing.T) {
+	const rows, first, second = 1400, 800, 910
+	noise := synth.Noise{Sigma: 1}.Series(rows, 1)
+	series := func() []float64 { return tabulate(rows, func(row int) float64 { return daily(row) + noise[row] }) }
+	spike, outage, louder := series(), series(), series()
+	spike[first] += 100
+	clear(outage[first : first+12])
+	spike[second] += 15
+	outage[second] += 15
+	for row := first; row < rows; row++ {
+		louder[row] += 300 * noise[row]
+	}
+	in := synth.Interleave(spike, outage, louder)
+	block := stepAll(t, open(t, bank.Config{Channels: 3, Coverage: 0.999, Settings: bank.Settings{Season: bank.Periods{24}}, Runtime: onCPU}, in), in)
+	for c := range 2 {
+		assert.Greater(t, in[3*second+c], block.Upper[3*second+c], c)
+	}
+	later := func(values []float32) []float32 { return columns(values[3*(first+60):], 3, 2) }
+	assert.Greater(t, share(later(in), later(block.Lower), later(block.Upper)), 0.95)
+}

@@ -33,12 +33,14 @@ var cancelOutlines = []outline{
 // A shared matrix cannot leave out the rows that one target finds wrong. So these join them, and learn little from any spike.
 var waryOutlines = []outline{{8, 0, 1e5, 2}, {1, 2, 1e4, 2}}
 
-// A prediction needs the target's level, and so the means have about the model's own memory.
+// A prediction needs the target's level, and so most means have about the model's own memory. The last two follow a
+// level that drifts and still remember the system, which a short memory would otherwise win by forgetting.
 var identifyOutlines = []outline{
 	{8, 1, 1e3, 1e3}, {8, 1, 1e5, 1e5},
 	{8, 0, 1e5, 1e5}, {8, 0, 1e3, 1e3}, {8, 0, 100, 100},
 	{3, 1, 1e4, 1e4}, {4, 0, 100, 100}, {4, 0, 20, 100},
 	{1, 1, 1e4, 1e4}, {1, 0, 1e5, 1e5}, {1, 0, 100, 100},
+	{8, 0, 1e5, 16}, {8, 1, 1e5, 16},
 }
 
 const (

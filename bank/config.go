@@ -71,6 +71,9 @@ type Config struct {
 	// Coverage has Predict keep a band about each filter's output that holds this share of its samples, such as 0.99.
 	// [Block] and [Forecast] give its bounds. The bands are kept on the host, whatever the backend.
 	Coverage float64
+	// NoForecasts saves Predict the 8 KiB a channel that [Bank.Forecast] needs, and the time to copy each sample there.
+	// A checkpoint does not keep it.
+	NoForecasts bool
 
 	Runtime
 }

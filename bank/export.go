@@ -8,6 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/codec/formula"
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage/freerun"
 )
 
 // Export writes the trained models of a Predict or Classify bank as JSON: their taps, units, features and weights.
@@ -22,6 +23,9 @@ func (b *Bank) Export(w io.Writer) error {
 		file.Header = formula.Header{Format: formula.Format, Version: formula.Version, Names: slices.Clone(c.Names), Delay: c.Delay}
 		return b.filters.Each(b.filters.All(), func(i int, states []backend.State) {
 			f := b.filters.Formula(i, states)
+			if systems := find[*freerun.Stage](b.stages); systems != nil {
+				f = systems.Formula(i, f)
+			}
 			f.Parts = slices.DeleteFunc(f.Parts, func(p formula.Part) bool { return p.Share == 0 })
 			c.restoreFormula(&f)
 			file.Filters = append(file.Filters, f)

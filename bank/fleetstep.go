@@ -197,24 +197,9 @@ func (f *Fleet) Forecast(ctx context.Context, rows int, names ...string) (all Fo
 		if all, err = f.config.newForecast(rows, len(names)); err != nil {
 			return err
 		}
-		return f.eachPage(names, func(p *page, slots, columns []int) error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			part, err := p.forecast(rows, slots)
-			if err != nil {
-				return err
-			}
-			part.restore(len(slots), func(k int) float64 { return f.series[names[columns[k]]].origin.Offset })
-			for from := range part.Out {
-				to := from/len(slots)*len(names) + columns[from%len(slots)]
-				all.Out[to] = part.Out[from]
-				if all.Lower != nil {
-					all.Lower[to], all.Upper[to] = part.Lower[from], part.Upper[from]
-				}
-			}
-			return nil
-		})
+		offset := func(column int) float64 { return f.series[names[column]].origin.Offset }
+		defer all.restore(len(names), offset)
+		return f.eachPage(names, func(p *page, slots, columns []int) error { return p.forecast(ctx, &all, slots, columns, offset) })
 	})
 	if err != nil {
 		return Forecast{}, err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"flag"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -109,6 +110,17 @@ func assertRecorded(t *testing.T, recorded, got []float32) {
 	assert.InDeltaSlice(t, recorded, got, 1e-5)
 }
 
+// Bands now overlook incidents and follow the time of day. They start at the recorded width, and stay near it.
+func assertBandsCarryOn(t *testing.T, out, recorded, got []float32) {
+	t.Helper()
+	assertRecorded(t, recorded[:1], got[:1])
+	var apart, widths float64
+	for i, upper := range recorded {
+		apart, widths = apart+math.Abs(float64(got[i]-upper)), widths+float64(upper-out[i])
+	}
+	assert.Less(t, apart, 0.15*widths)
+}
+
 func TestEveryKindOfFormat2CheckpointCarriesOn(t *testing.T) {
 	rest, options := restOfFormat2(t), bank.LoadOptions{Runtime: onReference}
 	for name, c := range format2Banks() {
@@ -137,8 +149,13 @@ func TestEveryKindOfFormat2CheckpointCarriesOn(t *testing.T) {
 				assertRecorded(t, got, stepWithBands(t, savedAgain, rest))
 				return
 			}
-			assertRecorded(t, want, stepWithBands(t, b, rest))
-			assertRecorded(t, want, stepWithBands(t, savedAgain, rest))
+			got, outputs := stepWithBands(t, b, rest), len(want)
+			if c.Coverage > 0 {
+				outputs /= 2
+				assertBandsCarryOn(t, want[:outputs], want[outputs:], got[outputs:])
+			}
+			assertRecorded(t, want[:outputs], got[:outputs])
+			assertRecorded(t, got, stepWithBands(t, savedAgain, rest))
 		})
 	}
 }
@@ -194,5 +211,7 @@ func TestAFormat2FleetCarriesOn(t *testing.T) {
 	f := openFleet(t, c)
 	require.NoError(t, f.Load(bytes.NewReader(checkpoint)))
 	assert.Equal(t, []string{"c", "b", "a"}, f.Names())
-	assertRecorded(t, want, stepFleet(t, f, rest))
+	got := stepFleet(t, f, rest)
+	assertRecorded(t, columns(want, 2, 0), columns(got, 2, 0))
+	assertBandsCarryOn(t, columns(want, 2, 0), columns(want, 2, 1), columns(got, 2, 1))
 }

@@ -82,7 +82,7 @@ func (c *Config) specialDefaults(rule backend.Rule, p pattern, given Settings) (
 	if c.Job == Classify {
 		s.Lags, s.Threshold = 1, Off
 	}
-	if given.Season != (Periods{}) && !p.readsOthers() {
+	if given.Season.any() && !p.readsOthers() {
 		s.Lags = seasonLags
 	}
 	if c.Textbook {
@@ -98,7 +98,7 @@ func (c *Config) specialDefaults(rule backend.Rule, p pattern, given Settings) (
 			s.Gamma = 1
 		case c.Job == Predict && !c.Textbook && !given.Plain && given.Gamma == 0 && p.readsOwnPast(given):
 			s.Widening = 6
-			if given.Season != (Periods{}) {
+			if given.Season.any() {
 				// A holiday or a storm is no rule for other days, and a long memory would keep it.
 				s.Widening = 2
 			}

@@ -3,6 +3,7 @@ package bank
 import (
 	"cmp"
 	"math"
+	"slices"
 )
 
 // ownOutline is a candidate that reads its target's own past, before the user's settings bind it.
@@ -68,4 +69,8 @@ func bindOwn(given Settings, taps int) (models []model) {
 		models = append(models, m)
 	}
 	return models
+}
+
+func (p *plan) hasFeedback() bool {
+	return slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.Feedback > 0 })
 }

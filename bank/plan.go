@@ -171,7 +171,9 @@ func (p *plan) filterPlan(features featureSource) filters.Plan {
 	for i, output := range p.outputs((*recipe).ownModels) {
 		w := &p.wires[i]
 		r := &p.recipes[w.Recipe]
-		planned.Filters[i] = filters.Filter{Output: output, Target: w.Target, Seasonal: r.Season != Periods{}, Simulated: r.Feedback > 0 && r.chooses(), Elsewhere: r.shares}
+		planned.Filters[i] = filters.Filter{
+			Output: output, Target: w.Target, Seasonal: r.Season.any(), Feedback: r.Feedback > 0, Plain: r.Plain || c.Textbook, Elsewhere: r.shares,
+		}
 	}
 	return planned
 }

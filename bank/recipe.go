@@ -65,7 +65,7 @@ func (c *Config) newRecipe(given Settings, p pattern) (recipe, error) {
 // Its errors come in runs as long as the horizon, so it has few independent ones to learn from.
 func (c *Config) farSeasonDefaults(given Settings) Settings {
 	sized := given.Algorithm != "" || given.Features != 0 || given.Bandwidth != 0
-	if c.Horizon == 1 || given.Season == (Periods{}) || sized || c.Textbook {
+	if c.Horizon == 1 || !given.Season.any() || sized || c.Textbook {
 		return Settings{}
 	}
 	return Settings{Algorithm: Linear, Forget: 0.9997, Ridge: 1e-6}

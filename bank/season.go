@@ -17,14 +17,29 @@ type Periods [4]int
 // longestPeriod leaves a filter's delay line room for the lags around it.
 const longestPeriod = backend.MaxHistory / 2
 
+// NoSeason says that a series has none, where the zero value leaves a forecast to find them. As text and in JSON it is "none".
+var NoSeason = noSeason()
+
+func noSeason() Periods { return Periods{Off} }
+
+const noSeasonWord = "none"
+
+func (p Periods) any() bool { return p != Periods{} && p != noSeason() }
+
 // list returns the periods in rising order, each once.
 func (p Periods) list() []int {
+	if p == noSeason() {
+		return nil
+	}
 	used := slices.DeleteFunc(p[:], func(period int) bool { return period == 0 })
 	slices.Sort(used)
 	return slices.Compact(used)
 }
 
 func (p Periods) sorted() (sorted Periods) {
+	if p == noSeason() {
+		return p
+	}
 	copy(sorted[:], p.list())
 	return sorted
 }
@@ -44,6 +59,9 @@ func periodsOf(list []int) (p Periods, err error) {
 
 // String joins the periods with commas.
 func (p Periods) String() string {
+	if p == noSeason() {
+		return noSeasonWord
+	}
 	var words []string
 	for _, period := range p.list() {
 		words = append(words, strconv.Itoa(period))
@@ -53,11 +71,15 @@ func (p Periods) String() string {
 
 // UnmarshalText reads periods that are joined by commas.
 func (p *Periods) UnmarshalText(text []byte) (err error) {
+	if string(text) == noSeasonWord {
+		*p = noSeason()
+		return nil
+	}
 	var list []int
 	for word := range strings.SplitSeq(string(text), ",") {
 		period, err := strconv.Atoi(strings.TrimSpace(word))
 		if err != nil {
-			return fmt.Errorf("got %q; it must be whole numbers of rows, such as 24,168", text)
+			return fmt.Errorf("got %q; it must be whole numbers of rows, such as 24,168, or none", text)
 		}
 		list = append(list, period)
 	}
@@ -66,10 +88,19 @@ func (p *Periods) UnmarshalText(text []byte) (err error) {
 }
 
 // MarshalJSON writes a list.
-func (p Periods) MarshalJSON() ([]byte, error) { return json.Marshal(p.list()) }
+func (p Periods) MarshalJSON() ([]byte, error) {
+	if p == noSeason() {
+		return json.Marshal(noSeasonWord)
+	}
+	return json.Marshal(append([]int{}, p.list()...))
+}
 
 // UnmarshalJSON reads a list.
 func (p *Periods) UnmarshalJSON(text []byte) (err error) {
+	if string(text) == strconv.Quote(noSeasonWord) {
+		*p = noSeason()
+		return nil
+	}
 	var list []int
 	if json.Unmarshal(text, &list) != nil {
 		return fmt.Errorf("%s is not a list of periods, such as [24, 168]", text)
@@ -114,7 +145,7 @@ func (c *Config) checkOwnLags(s Settings, p pattern) error {
 		return &SettingError{"Season", s.Season.String(), err.Error()}
 	}
 	switch {
-	case s.Season != Periods{} && c.Job != Predict && c.Job != Clean:
+	case s.Season.any() && c.Job != Predict && c.Job != Clean:
 		return &SettingError{Field: "Season", problem: fmt.Sprintf("the %s job reads only other channels, and takes no $Season", c.Job)}
 	case s.Feedback > 0 && c.Job != Predict:
 		return &SettingError{Field: "Feedback", problem: fmt.Sprintf("the %s job takes no $Feedback", c.Job)}

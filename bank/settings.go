@@ -30,7 +30,8 @@ type Settings struct {
 	Lags int `json:"lags,omitempty" range:"1,16384" help:"Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all."`
 	// Season has a filter also read its target around these periods back. With a Horizon of 1 it is then a set of
 	// candidates. With a longer one it is Linear, unless Algorithm, Features or Bandwidth is given. Lags defaults to 4.
-	Season Periods `json:"season,omitzero" placeholder:"N,N" help:"Also read the lags around these periods, in rows, such as 24,168."`
+	// Without it a forecast finds its own seasons, which NoSeason forbids.
+	Season Periods `json:"season,omitzero" placeholder:"N,N" help:"Also read the lags around these periods, in rows, such as 24,168. A forecast finds its own, unless this is given or is none."`
 	// Feedback has a filter with Inputs also read its target's last so many samples.
 	Feedback int `json:"feedback,omitempty" range:"1,512" help:"For identify: also read this many of the target's last samples."`
 	// Bandwidth is σ of the Gaussian kernel. It defaults to √n, or √n − 0.7 for Classify.
@@ -81,7 +82,7 @@ func (s *Settings) checkRanges() error {
 }
 
 // addsOwnLags reports whether the settings have a filter read more of its target's past than its wiring says.
-func (s *Settings) addsOwnLags() bool { return s.Season != Periods{} || s.Feedback > 0 }
+func (s *Settings) addsOwnLags() bool { return s.Season.any() || s.Feedback > 0 }
 
 // threshold is +Inf where repair is off.
 func (s *Settings) threshold() float64 {

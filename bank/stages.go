@@ -9,6 +9,8 @@ import (
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/bands"
 	"github.com/rffbank/rffbank/internal/stage/filters"
+	"github.com/rffbank/rffbank/internal/stage/forecasts"
+	"github.com/rffbank/rffbank/internal/stage/freerun"
 	"github.com/rffbank/rffbank/internal/stage/hindsight"
 	"github.com/rffbank/rffbank/internal/stage/hum"
 	"github.com/rffbank/rffbank/internal/stage/leaks"
@@ -23,8 +25,10 @@ const (
 	subbandsStage   = "subbands"
 	humStage        = "hum"
 	filtersStage    = "filters"
+	freeRunStage    = "free run"
 	leaksStage      = "leaks"
 	bandsStage      = "bands"
+	forecastsStage  = "forecasts"
 	hindsightStage  = "hindsight"
 	neighboursStage = "neighbours"
 	triggerStage    = "trigger"
@@ -42,7 +46,13 @@ func (b *Bank) startStages(features featureSource) error {
 		{humStage, c.Mains != 0, func() (stage.Stage, error) { return hum.NewStage(c.Channels, c.Mains/c.SampleRate, c.threads()) }},
 		{filtersStage, true, func() (stage.Stage, error) { return filters.New(planned) }},
 		{leaksStage, b.sharesAny(), func() (stage.Stage, error) { return leaks.New(b.leakPlan(features)) }},
-		{bandsStage, c.Job == Predict, func() (stage.Stage, error) { return bands.New(planned.TargetColumns(), c.Coverage, c.Horizon), nil }},
+		{freeRunStage, b.hasFeedback(), func() (stage.Stage, error) { return freerun.New(find[*filters.Stage](b.stages)), nil }},
+		{bandsStage, c.Job == Predict, func() (stage.Stage, error) {
+			return bands.New(planned.TargetColumns(), b.seasons(), c.Coverage, c.Horizon), nil
+		}},
+		{forecastsStage, b.forecasts(), func() (stage.Stage, error) {
+			return forecasts.New(find[*filters.Stage](b.stages), b.seasons(), c.Coverage), nil
+		}},
 		{hindsightStage, b.repairs(), func() (stage.Stage, error) { return hindsight.New(c.Channels, b.targets(), b.thresholds()), nil }},
 		{neighboursStage, c.Array, func() (stage.Stage, error) { return neighbours.New(b.arrayChannels(), c.threads()) }},
 		{triggerStage, c.passesTriggers(), func() (stage.Stage, error) { return trigger.New(c.Roles, b.targets(), c.Array), nil }},

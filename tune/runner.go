@@ -150,6 +150,7 @@ type run struct {
 // outputs steps a batch as one bank, and returns each filter's output for the rows of its target.
 func (r *runner) outputs(ctx context.Context, c bank.Config, batch []run) ([][]float32, error) {
 	c, channels := wire(c, batch)
+	c.NoForecasts = true
 	b, err := bank.New(c)
 	if err != nil {
 		return nil, err

@@ -104,7 +104,7 @@ func complete(c bank.Config) (bank.Config, bank.Info, error) {
 // hasCandidates reports whether a filter chooses among several.
 func hasCandidates(c *bank.Config, f *bank.Filter) bool {
 	own := len(f.Inputs)+len(f.Taps) == 0 || slices.ContainsFunc(f.Taps, func(tap bank.Tap) bool { return tap.Channel == f.Target })
-	longer := c.Job == bank.Predict && (f.Season != bank.Periods{} || f.Feedback > 0)
+	longer := c.Job == bank.Predict && (f.Season != bank.Periods{} && f.Season != bank.NoSeason || f.Feedback > 0)
 	return (!own || longer) && !f.Plain && !c.Textbook && c.Job != bank.Classify && c.Horizon == 1
 }
 

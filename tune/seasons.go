@@ -2,17 +2,16 @@ package tune
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/stage/seasons"
 )
 
-// What a seasonal filter must gain over the search's choice, in decibels. Where the season lasts it may trail,
-// since that choice was picked on these very rows, and it is still learning.
-const (
-	lastingToll = -0.2
-	fadingToll  = 0.2
-)
+// seasonToll is what a seasonal filter must gain over the search's choice, in decibels. It may trail, since that choice
+// was picked on these very rows, and it is still learning.
+const seasonToll = -0.2
 
 // seasonTrial holds one target's tuned filter against seasonal ones with default settings.
 type seasonTrial struct {
@@ -36,15 +35,11 @@ func (s *search) trySeasons(ctx context.Context, choices []Choice) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		trial := &seasonTrial{target: t, choice: &choices[i], toll: fadingToll}
-		sets, lasting := likelySeasons(s.series[t.channel][:t.length()])
-		if lasting {
-			trial.toll = lastingToll
-		}
-		for _, periods := range sets {
+		trial := &seasonTrial{target: t, choice: &choices[i], toll: seasonToll}
+		for _, periods := range likelySeasons(s.series[t.channel][:t.length()]) {
 			settings := *t.seasonless
 			settings.Season = periods
-			// The Features that were given may leave no room for its lags.
+			// The Features that were given may leave no room for its lags, and a period may be too long.
 			if _, err := alone(s.config, settings); err == nil {
 				trial.untried = append(trial.untried, settings)
 			}
@@ -63,6 +58,22 @@ func (s *search) trySeasons(ctx context.Context, choices []Choice) error {
 		}
 	}
 	return nil
+}
+
+// likelySeasons returns sets of periods that a series may have, the simplest first.
+func likelySeasons(samples []float32) (sets []bank.Periods) {
+	series := make([]float64, len(samples))
+	for t, v := range samples {
+		if series[t] = float64(v); math.IsInf(series[t], 0) {
+			series[t] = math.NaN()
+		}
+	}
+	var set bank.Periods
+	for k, period := range seasons.Find(series, nil) {
+		set[k] = period
+		sets = append(sets, set)
+	}
+	return sets
 }
 
 func (s *search) runNextSeasons(ctx context.Context, trials []*seasonTrial) error {
@@ -110,7 +121,7 @@ func alone(c bank.Config, s bank.Settings) (bank.Settings, error) {
 
 // addedTaps is the most taps that a filter's Season and Feedback add to those of its Lags.
 func addedTaps(c *bank.Config, s bank.Settings) (int, error) {
-	if s.Season == (bank.Periods{}) {
+	if s.Season == (bank.Periods{}) || s.Season == bank.NoSeason {
 		return s.Feedback, nil
 	}
 	linear, err := alone(*c, bank.Settings{Algorithm: bank.Linear, Lags: 1, Season: s.Season, Plain: true})

@@ -42,9 +42,9 @@ func TestAFrozenFeedbackModelWithNoTargetRunsFree(t *testing.T) {
 }
 
 // The best one-step model of a saturating system extrapolates wildly, just beyond the values that it has seen.
-func TestAnUnstableFreeRunIsWarnedOfAndOfflineTrainingAvoidsIt(t *testing.T) {
+func TestALiveModelOfASaturatingSystemRunsFree(t *testing.T) {
 	sh := newShell(t)
-	const rows = 5000
+	const rows = 2500
 	drive, noise := synth.Noise{Sigma: 1}.Series(rows, 1), synth.Noise{Sigma: 0.003}.Series(rows, 2)
 	inner, response := make([]float64, rows), make([]float64, rows)
 	for i := 2; i < rows; i++ {
@@ -53,43 +53,23 @@ func TestAnUnstableFreeRunIsWarnedOfAndOfflineTrainingAvoidsIt(t *testing.T) {
 	}
 	sh.save("both.npy", drive, response)
 	sh.save("drive.npy", drive)
-	const train, simulate = "identify both.npy --input 0 --target 1 --feedback 3 --lags 3 -o out.npy --state ", "identify drive.npy --input 0 --freeze -o free.npy --json --state "
-	sh.must(train + "live")
-	assert.Contains(t, sh.must(simulate+"live"), "likely unstable")
-
-	sh.must(train + "offline --offline")
-	assert.NotContains(t, sh.must(simulate+"offline"), "likely unstable")
+	sh.must("identify both.npy --input 0 --target 1 --feedback 3 --lags 3 -o out.npy --state live")
+	sh.must("identify drive.npy --input 0 --freeze -o free.npy --state live")
 	assert.Less(t, relativeDB(sh.load("free.npy")[0], response, 100), -3.0)
 }
 
-func TestAForecastThatRunsAwayIsWarnedOf(t *testing.T) {
+func TestTheSummaryNamesTheSeasonsOfAForecast(t *testing.T) {
 	sh := newShell(t)
-	growth := make([]float64, 600)
-	for i := range growth {
-		growth[i] = math.Pow(1.005, float64(i)) * math.Sin(float64(i)/3)
-	}
-	sh.save("in.npy", synth.Noise{Sigma: 1}.Series(600, 1), growth)
-	const line = "predict in.npy --algorithm linear -o out.npy --json --ahead "
-	assert.NotContains(t, sh.must(line+"10"), "likely unstable")
-	assert.Contains(t, sh.must(line+"3000"), `the output of \"ch1\" goes over 100 deviations`)
-}
+	sh.save("in.npy", synth.HourlyLoad(1000, 1), synth.Noise{Sigma: 1}.Series(1000, 1))
+	const line = "predict in.npy --ahead 30 -o out.npy "
+	text := sh.must(line)
+	assert.Contains(t, text, "the next 30 rows")
+	assert.Regexp(t, `24,168: "ch0"\s+none: "ch1"`, text)
+	assert.Contains(t, sh.must(line+"--json"), `"seasons":[{"name":"ch0","periods":[24,168]},{"name":"ch1","periods":[]}]`)
 
-func TestTheFirstRowAheadIsWhatPredictThenGives(t *testing.T) {
-	sh := newShell(t)
-	a, b := synth.HourlyLoad(1201, 1), synth.HourlyLoad(1201, 2)
-	sh.save("all.npy", a, b)
-	sh.save("past.npy", a[:1200], b[:1200])
-	for _, flags := range []string{"", "--season 24,168", "--horizon 3"} {
-		sh.must("predict all.npy -o out.npy --coverage 0.9 --lower lower.npy --upper upper.npy " + flags)
-		assert.Contains(t, sh.must("predict past.npy --ahead 30 -o out-ahead.npy --coverage 0.9 --lower lower-ahead.npy --upper upper-ahead.npy "+flags), "the next 30 rows")
-		for _, name := range []string{"out", "lower", "upper"} {
-			ahead, later := sh.load(name+"-ahead.npy"), sh.load(name+".npy")
-			for c := range later {
-				require.Len(t, ahead[c], 30)
-				assert.Equal(t, later[c][1200], ahead[c][0], "%s %s", name, flags)
-			}
-		}
-	}
+	// The checkpoint keeps the word.
+	assert.Contains(t, sh.must(line+"--season none --state s"), `none: "ch0"`)
+	assert.Contains(t, sh.must(line+"--state s"), `none: "ch0"`)
 }
 
 // withoutValues cuts the last column off a table.

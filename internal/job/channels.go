@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,8 @@ type channelModel struct {
 	window     []float32
 	calibrated bool
 	scores     scores
+	// seasons are those of the last forecast.
+	seasons []bank.Periods
 }
 
 const pairedByOrder = "the series of a long table are paired by their order of rows, not by time; check that they line up"
@@ -65,7 +68,7 @@ func startChannels(r *Runner, saved *bank.Config) (_ *channelModel, err error) {
 	m.absent = newPadding(&m.config, in.width(), len(m.targets))
 	in.config.Array = m.config.Array
 
-	if err = m.adoptOrigins(); err == nil {
+	if err = cmp.Or(m.adoptOrigins(), m.suggestSeasons()); err == nil {
 		err = m.announce(saved)
 	}
 	if err != nil {
@@ -189,6 +192,10 @@ func (m *channelModel) forecast(ctx context.Context, rows int) (bank.Forecast, e
 	for _, plane := range []*[]float32{&f.Out, &f.Lower, &f.Upper} {
 		*plane = firstColumns((*plane)[:0], *plane, len(m.config.Filters), m.width())
 	}
+	if err == nil {
+		f.Seasons = f.Seasons[:m.width()]
+		m.seasons = f.Seasons
+	}
 	return f, err
 }
 
@@ -201,6 +208,7 @@ func (m *channelModel) score(f *stage.Frame, from *recording.Block) error {
 
 func (m *channelModel) describe(result *Result) error {
 	result.Steps, result.Backend, result.Resumed = result.Rows*int64(len(m.config.Filters)), m.info, m.resumed
+	result.Seasons = m.listSeasons()
 	if err := m.startScores(); err != nil {
 		return err
 	}

@@ -128,12 +128,6 @@ func (o *outputs) writeAhead() error {
 	if err != nil {
 		return err
 	}
-	runaways, err := newRunaways(o.channels())
-	if err != nil {
-		return err
-	}
-	runaways.see(forecast.Out)
-	o.warn(runaways.warnings("give it more rows to learn from, or forecast fewer")...)
 	f := stage.Frame{Out: forecast.Out, Lower: forecast.Lower, Upper: forecast.Upper}
 	for _, file := range o.files {
 		if err := file.WriteAhead(*f.Planes()[file.plane]); err != nil {

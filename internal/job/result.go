@@ -34,6 +34,8 @@ type Result struct {
 	Triggers []Trigger
 	// Chosen is the candidate that each channel of Cancel or Identify ended on.
 	Chosen []Chosen
+	// Seasons are those that each channel's forecast used. It is nil if there was no forecast.
+	Seasons []Seasons
 
 	// Classify fills Classification, and the other jobs Summary.
 	Summary        Summary

@@ -42,6 +42,8 @@ func Run(ctx context.Context, s Spec) (*Result, error) {
 	if s.Offline && in.Piped() {
 		return nil, errOfflinePipe
 	}
+	// With no checkpoint, no later run can ask for a forecast.
+	in.config.NoForecasts = s.Ahead == 0 && s.stateDestination() == ""
 	if err := in.surveyFile(ctx, &s); err != nil {
 		return nil, err
 	}

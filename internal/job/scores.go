@@ -73,8 +73,6 @@ type signalScores struct {
 	// damage is nil unless the bank is an array. found is nil, or hears of each of its stretches.
 	damage *damage.Log
 	found  func(damage.Stretch) error
-	// runaways is nil unless a model reads its own output.
-	runaways *runaways
 
 	// describe leaves these for the report.
 	restarts []summary.Restarts
@@ -93,11 +91,6 @@ func newSignalScores(m *channelModel) (_ *signalScores, err error) {
 	s := &signalScores{model: m, targets: m.targetColumns(), waiting: slices.Repeat([]float32{float32(math.NaN())}, m.config.Delay*m.width())}
 	if m.config.Array {
 		s.startDamageLog()
-	}
-	if r.runsFree() {
-		if s.runaways, err = newRunaways(m); err != nil {
-			return nil, err
-		}
 	}
 	if r.spec.Report == "" {
 		s.scorer, err = summary.New(config.Config)
@@ -122,9 +115,6 @@ func (s *signalScores) startDamageLog() {
 
 func (s *signalScores) add(f *stage.Frame, from *recording.Block) error {
 	targets := s.targets.of(f.In)
-	if s.runaways != nil {
-		s.runaways.see(f.Out)
-	}
 	if s.damage != nil && f.Damage != nil {
 		first := s.damage.Rows()
 		time := func(row, _ int) string { return strconv.FormatInt(first+int64(row), 10) }
@@ -166,9 +156,6 @@ func (s *signalScores) describe(result *Result) (err error) {
 	s.restarts = make([]summary.Restarts, m.width())
 	for i := range s.restarts {
 		s.restarts[i] = summary.Restarts(health[i])
-	}
-	if s.runaways != nil {
-		m.runner.warn(s.runaways.warnings(m.runner.spell("train it with --offline, or with --algorithm linear"))...)
 	}
 	if s.damage != nil {
 		isolated, err := m.Isolated()

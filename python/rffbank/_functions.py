@@ -83,7 +83,8 @@ def predict(
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
-        season: Also read the lags around these periods, in rows, such as 24,168.
+        season: Also read the lags around these periods, in rows, such as 24,168. A forecast finds its own, unless this
+            is given or is none.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
         forget: Forgetting factor, from 0.5 to 1 (0.999).
@@ -184,7 +185,8 @@ def clean(
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
-        season: Also read the lags around these periods, in rows, such as 24,168.
+        season: Also read the lags around these periods, in rows, such as 24,168. A forecast finds its own, unless this
+            is given or is none.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
         forget: Forgetting factor, from 0.5 to 1 (0.999).
@@ -283,7 +285,8 @@ def cancel(
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
-        season: Also read the lags around these periods, in rows, such as 24,168.
+        season: Also read the lags around these periods, in rows, such as 24,168. A forecast finds its own, unless this
+            is given or is none.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
         forget: Forgetting factor, from 0.5 to 1 (0.999).
@@ -394,7 +397,8 @@ def identify(
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
-        season: Also read the lags around these periods, in rows, such as 24,168.
+        season: Also read the lags around these periods, in rows, such as 24,168. A forecast finds its own, unless this
+            is given or is none.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
         forget: Forgetting factor, from 0.5 to 1 (0.999).
@@ -494,7 +498,8 @@ def classify(
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
-        season: Also read the lags around these periods, in rows, such as 24,168.
+        season: Also read the lags around these periods, in rows, such as 24,168. A forecast finds its own, unless this
+            is given or is none.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
         forget: Forgetting factor, from 0.5 to 1 (0.999).
@@ -631,7 +636,8 @@ def run(
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
-        season: Also read the lags around these periods, in rows, such as 24,168.
+        season: Also read the lags around these periods, in rows, such as 24,168. A forecast finds its own, unless this
+            is given or is none.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
         forget: Forgetting factor, from 0.5 to 1 (0.999).
@@ -735,7 +741,8 @@ def tune(
             krmc, klms, krls, kcg.
         features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
         lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
-        season: Also read the lags around these periods, in rows, such as 24,168.
+        season: Also read the lags around these periods, in rows, such as 24,168. A forecast finds its own, unless this
+            is given or is none.
         feedback: For identify: also read this many of the target's last samples.
         bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
         forget: Forgetting factor, from 0.5 to 1 (0.999).
@@ -848,7 +855,8 @@ class BankKeywords:
                 qkrls, krmc, klms, krls, kcg.
             features: Cosines and linear terms a filter (64), or the most centres of a dictionary (500).
             lags: Samples read from each input channel (8; classify 1). Only cancel takes over 512 in all.
-            season: Also read the lags around these periods, in rows, such as 24,168.
+            season: Also read the lags around these periods, in rows, such as 24,168. A forecast finds its own, unless
+                this is given or is none.
             feedback: For identify: also read this many of the target's last samples.
             bandwidth: Width of the Gaussian kernel (the square root of lags × inputs; classify 0.7 less).
             forget: Forgetting factor, from 0.5 to 1 (0.999).

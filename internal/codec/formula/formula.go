@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
 // The format's name and version.
@@ -83,18 +85,57 @@ type Kernel struct {
 	Width  float64   `json:"width"`
 }
 
-// Slopes returns the derivative of the sum of the terms by each element of x.
-func (p *Part) Slopes(x []float64) []float64 {
-	slopes := append([]float64(nil), p.Linear...)
-	for _, c := range p.Cosines {
-		angle := 2 * math.Pi * (floats.Dot(c.Frequency, x) + c.Phase)
-		floats.AddScaled(slopes, -2*math.Pi*c.Weight*math.Sin(angle), c.Frequency)
+// Value is the part's prediction, before its share. It takes the sample of each tap, and overwrites those.
+func (p *Part) Value(samples []float64) float64 {
+	x := samples
+	for j, tap := range p.Taps {
+		if x[j] -= tap.Centre; tap.Scale == 0 {
+			x[j] = 0
+		} else {
+			x[j] = min(max(x[j]/tap.Scale, -p.Limit), p.Limit)
+		}
+	}
+	y := p.Bias + floats.Dot(p.Linear, x)
+	for i := range p.Cosines {
+		c := &p.Cosines[i]
+		y += c.Weight * cosine(floats.Dot(c.Frequency, x)+c.Phase)
 	}
 	for _, k := range p.Kernels {
-		distance := floats.Distance(x, k.At, 2) / k.Width
-		pull := k.Weight * math.Exp(-distance*distance/2) / (k.Width * k.Width)
+		y += k.value(x)
+	}
+	if math.IsNaN(y) {
+		y = 0
+	}
+	return p.Centre + p.Scale*min(max(y, -p.Limit), p.Limit)
+}
+
+// Terms takes the taps in their units, as Value leaves them. It fills terms with what each weight multiplies: 1 for
+// the bias, then each tap, then each cosine. It fills slopes with the derivative of the whole sum by each tap.
+func (p *Part) Terms(x, terms, slopes []float64) {
+	terms[0] = 1
+	copy(terms[1:], x)
+	copy(slopes, p.Linear)
+	for i := range p.Cosines {
+		c := &p.Cosines[i]
+		turns := floats.Dot(c.Frequency, x) + c.Phase
+		terms[1+len(x)+i] = cosine(turns)
+		floats.AddScaled(slopes, 2*math.Pi*c.Weight*cosine(turns+0.25), c.Frequency)
+	}
+	for _, k := range p.Kernels {
+		pull := k.value(x) / (k.Width * k.Width)
 		floats.AddScaled(slopes, pull, k.At)
 		floats.AddScaled(slopes, -pull, x)
 	}
-	return slopes
+}
+
+func (k *Kernel) value(x []float64) float64 {
+	distance := floats.Distance(x, k.At, 2) / k.Width
+	return k.Weight * math.Exp(-distance*distance/2)
+}
+
+// cosine is cos 2πt, by the polynomial that the backends use. math.Cos would take most of a free run's time.
+func cosine(turns float64) float64 {
+	t := 0.25 - math.Abs(turns-math.RoundToEven(turns))
+	u := t * t
+	return t * (backend.Sine1 + u*(backend.Sine3+u*(backend.Sine5+u*(backend.Sine7+u*backend.Sine9))))
 }

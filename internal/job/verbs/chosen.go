@@ -12,25 +12,41 @@ import (
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
-// describeChosen has a line for each candidate that channels ended on, the commonest first.
+// describeChosen has a line for each candidate that channels ended on.
 func describeChosen(chosen []job.Chosen) string {
-	if len(chosen) == 0 {
+	return describeGroups("Each channel ended on", chosen, func(c job.Chosen) (string, string) { return describeCandidate(c.Chosen), c.Name })
+}
+
+// describeSeasons has a line for each set of seasons that forecasts used.
+func describeSeasons(seasons []job.Seasons) string {
+	return describeGroups("The forecast's seasons, in rows", seasons, func(s job.Seasons) (string, string) {
+		return cmp.Or(s.Periods.String(), bank.NoSeason.String()), s.Name
+	})
+}
+
+// describeGroups names the channels that have each text, the commonest first.
+func describeGroups[T any](heading string, channels []T, describe func(T) (text, name string)) string {
+	const mostLines = 12
+	if len(channels) == 0 {
 		return ""
 	}
-	var candidates []string
+	var texts []string
 	names := map[string][]string{}
-	for _, c := range chosen {
-		text := describeCandidate(c.Chosen)
+	for _, c := range channels {
+		text, name := describe(c)
 		if names[text] == nil {
-			candidates = append(candidates, text)
+			texts = append(texts, text)
 		}
-		names[text] = append(names[text], c.Name)
+		names[text] = append(names[text], name)
 	}
-	slices.SortStableFunc(candidates, func(a, b string) int { return cmp.Compare(len(names[b]), len(names[a])) })
+	slices.SortStableFunc(texts, func(a, b string) int { return cmp.Compare(len(names[b]), len(names[a])) })
 	var b strings.Builder
-	b.WriteString("\nEach channel ended on:\n")
-	for _, text := range candidates {
+	fmt.Fprintf(&b, "\n%s:\n", heading)
+	for _, text := range texts[:min(len(texts), mostLines)] {
 		fmt.Fprintf(&b, "  %s: %s\n", text, phrase.Names(names[text]))
+	}
+	if len(texts) > mostLines {
+		fmt.Fprintf(&b, "  and %d more\n", len(texts)-mostLines)
 	}
 	return b.String()
 }

@@ -55,6 +55,7 @@ type Result struct {
 	Outcome
 	Triggers []job.Trigger `json:"triggers,omitempty"`
 	Chosen   []job.Chosen  `json:"chosen,omitempty"`
+	Seasons  []job.Seasons `json:"seasons,omitempty"`
 	summary.Summary
 }
 
@@ -63,7 +64,7 @@ func (r *Result) String() string {
 	if r.Job == bank.Identify && r.Total.Missing == r.Total.Samples {
 		table = fmt.Sprintf("%s: %s, with no target to score them against.\n", r.Job, phrase.Count(r.Rows, "row"))
 	}
-	return table + describeChosen(r.Chosen) + "\n" + r.footer()
+	return table + describeChosen(r.Chosen) + describeSeasons(r.Seasons) + "\n" + r.footer()
 }
 
 // classified is the result of classify.
@@ -87,5 +88,5 @@ func ResultOf(s job.Spec, done *job.Result, interrupted bool, warnings []string)
 	if s.Job == job.Classify {
 		return classified{outcome, done.Classification}
 	}
-	return &Result{outcome, done.Triggers, done.Chosen, done.Summary}
+	return &Result{outcome, done.Triggers, done.Chosen, done.Seasons, done.Summary}
 }

@@ -31,8 +31,10 @@ type Filter struct {
 	backend.Output
 	// Target is a channel.
 	Target int
-	// Seasonal says that it reads earlier seasons. Simulated has an offline pass judge its candidates by free runs.
-	Seasonal, Simulated bool
+	// Seasonal says that it reads earlier seasons, and Feedback that it reads its target's past beside its inputs.
+	Seasonal, Feedback bool
+	// Plain says that the user asked for this one filter, with no candidates.
+	Plain bool
 	// Elsewhere says that a later stage writes its output. Any other filter with no candidates passes its target on.
 	Elsewhere bool
 }
@@ -51,6 +53,9 @@ type Stage struct {
 	repairs bool
 	// runningFree says that the last rows stepped were a free run of every filter.
 	runningFree bool
+
+	// recording is nil, or the pass that came before this stage in the last offline run.
+	recording stage.Pass
 
 	// loaded and renewed wait for Settle. A renewed filter has the arbiter that it is to start with.
 	loaded  *batch
@@ -94,6 +99,13 @@ func (s *Stage) Device() *Device { return s.backend }
 
 // Info says what the filters run on.
 func (s *Stage) Info() stage.Info { return s.backend.Info }
+
+// OpenAnother gives other filters a backend of the same kind as the stage's. Close it when done.
+func (s *Stage) OpenAnother(spec backend.Spec) (backend.Backend, error) {
+	r := s.Runtime
+	r.Backend = s.Info().Backend
+	return Open(spec, r)
+}
 
 // TargetColumn returns where a filter's target is in the rows that the backend reads. Step leaves those as the frame's input.
 func (p *Plan) TargetColumn(filter int) int {

@@ -15,7 +15,7 @@ import (
 func (s *Stage) Formula(filter int, states []backend.State) formula.Filter {
 	o, f := s.Filters[filter], formula.Filter{Target: s.Filters[filter].Target}
 	for k := range states {
-		f.Parts = append(f.Parts, s.formulaPart(o.First+k, &states[k]))
+		f.Parts = append(f.Parts, s.Place(filter, Part(&s.Spec, o.First+k, &states[k])))
 	}
 	switch first := &states[0].Arbiter; {
 	case o.Kind == arbiter.Selecting && first.Choice.Age > 0:
@@ -37,28 +37,37 @@ func (s *Stage) Formula(filter int, states []backend.State) formula.Filter {
 	return f
 }
 
-// formulaPart folds the step's constant factors into a model's weights.
-func (s *Stage) formulaPart(model int, st *backend.State) formula.Part {
-	f, shape := &s.Spec.Filters[model], s.Spec.ShapeOf(model)
+// Place takes a part whose taps name the sources of a filter, and returns one whose taps name channels.
+func (s *Stage) Place(filter int, p formula.Part) formula.Part {
+	f := &s.Spec.Filters[s.Filters[filter].First]
+	p.Taps = slices.Clone(p.Taps)
+	for j := range p.Taps {
+		tap := &p.Taps[j]
+		if tap.Channel == backend.Target {
+			tap.Lag += s.Delay
+		}
+		tap.Channel = f.Channel(tap.Channel) % s.Channels
+	}
+	return p
+}
+
+// Part folds the step's constant factors into the weights of one of a spec's filters. Its taps name sources, not channels.
+func Part(spec *backend.Spec, model int, st *backend.State) formula.Part {
+	f, shape := &spec.Filters[model], spec.ShapeOf(model)
 	n := len(shape.Taps)
 	p := formula.Part{
 		Units: formula.Units(st.Sources[backend.Target].Calibration), Limit: shape.Limit,
 		Linear: make([]float64, n), Cosines: []formula.Cosine{}, Kernels: []formula.Kernel{},
 	}
 	for _, tap := range shape.Taps {
-		lag := tap.Lag
-		if tap.Source == backend.Target {
-			lag += s.Delay
-		}
-		channel := f.Channel(tap.Source) % s.Channels
-		p.Taps = append(p.Taps, formula.Tap{Channel: channel, Lag: lag, Units: formula.Units(st.Sources[tap.Source].Calibration)})
+		p.Taps = append(p.Taps, formula.Tap{Channel: tap.Source, Lag: tap.Lag, Units: formula.Units(st.Sources[tap.Source].Calibration)})
 	}
 
 	weights := st.W
 	if shape.Centred {
 		weights, p.Bias = st.Smooth, st.TargetMean-floats.Dot(st.Smooth, st.Mean)
 	}
-	features := &s.Spec.Maps[f.Map]
+	features := &spec.Maps[f.Map]
 	for i, phase := range features.Phase {
 		weight := weights[i] * math.Sqrt(2/float64(shape.Cosines))
 		p.Cosines = append(p.Cosines, formula.Cosine{Weight: weight, Frequency: features.Freq[i*n:][:n], Phase: phase})

@@ -27,6 +27,7 @@ func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
 			return earlier.Then(s.Step)(ctx, rows, visit)
 		}
 	}
+	s.recording = earlier
 	return func(ctx context.Context, rows int64, visit func(*stage.Frame) error) error {
 		discard := func(*stage.Frame) error { return nil }
 		if err := s.pass(ctx, earlier, stage.AllRows, discard); err != nil {
@@ -40,11 +41,22 @@ func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
 		if err == nil {
 			err = s.pass(ctx, earlier, rows, visit)
 		}
-		if err = cmp.Or(err, s.bar(math.Inf(-1))); err != nil {
-			return err
-		}
-		return s.chooseBySimulation(ctx, earlier)
+		return cmp.Or(err, s.bar(math.Inf(-1)))
 	}
+}
+
+// Reread goes over the recording of an offline run once more, and steps nothing. A frame's input is as Step leaves it.
+func (s *Stage) Reread(ctx context.Context, visit func(*stage.Frame) error) error {
+	line := newDelayLine(s.Channels, s.Delay)
+	var wide []float32
+	return s.recording(ctx, stage.AllRows, func(f *stage.Frame) error {
+		if s.Delay > 0 {
+			wide = stage.Resized(wide, 2*len(f.Input()))
+			line.widen(wide, f.Input())
+			f.SetInput(wide)
+		}
+		return visit(f)
+	})
 }
 
 // bar shuts out the candidates that have been used less than the given share, and admits the others.

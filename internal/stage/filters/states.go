@@ -53,6 +53,11 @@ func (s *Stage) Each(filters []int, visit func(filter int, states []backend.Stat
 	return s.inBatches(filters, false, func(next *batch, filters []int) error { return s.visitBatch(next, filters, visit) })
 }
 
+// EachWhole is Each with the matrices.
+func (s *Stage) EachWhole(filters []int, visit func(filter int, states []backend.State)) error {
+	return s.inBatches(filters, true, func(next *batch, filters []int) error { return s.visitBatch(next, filters, visit) })
+}
+
 // All lists every filter.
 func (s *Stage) All() []int { return backend.Consecutive(0, len(s.Filters)) }
 

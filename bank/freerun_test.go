@@ -1,0 +1,84 @@
+package bank_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/synth"
+)
+
+// system is a bank that learns channel 1 from channel 0.
+func system(s bank.Settings) bank.Config {
+	return bank.Config{Channels: 2, Filters: []bank.Filter{{Target: 1, Inputs: []int{0}}}, Settings: s, Runtime: onCPU}
+}
+
+func runFree(t *testing.T, b *bank.Bank, drive []float64) []float32 {
+	block := bank.Block{In: synth.Interleave(drive, make([]float64, len(drive))), Out: make([]float32, len(drive)), FreeRun: true}
+	require.NoError(t, b.StepBlock(t.Context(), block))
+	return block.Out
+}
+
+func TestAMovingMassRunsFreeAndResumes(t *testing.T) {
+	const rows, trained, cut = 6000, 4500, 5000
+	force := tabulate(rows, func(row int) float64 {
+		return math.Sin(2*math.Pi*float64(row)/750) + 0.5*math.Sin(2*math.Pi*float64(row)/190)
+	})
+	position, speed := make([]float64, rows), 0.0
+	for row := 1; row < rows; row++ {
+		speed += 0.02 * (force[row] - speed)
+		position[row] = position[row-1] + speed
+	}
+	in := synth.Interleave(force[:trained], position[:trained])
+	b := open(t, system(bank.Settings{Feedback: 3, Lags: 3}), in)
+	step(t, b, in)
+
+	out := runFree(t, b, force[trained:cut])
+	resumed := load(t, save(t, b), bank.LoadOptions{Runtime: onCPU})
+	rest := runFree(t, b, force[cut:])
+	requireIdentical(t, rest, runFree(t, resumed, force[cut:]))
+	assert.Less(t, errorDB(append(out, rest...), 0, position[trained:], 0), 10*math.Log10(stat.Variance(position, nil))-25)
+}
+
+func TestAFreeRunStaysNearTheRangeOfItsTraining(t *testing.T) {
+	rng := rand.New(rand.NewPCG(21, 1))
+	for trial := range 40 {
+		response := hostileSeries(rng)
+		drive := synth.Noise{Sigma: 1}.Series(len(response)+200, uint64(trial))
+		in := synth.Interleave(drive[:len(response)], response)
+		b := open(t, system(bank.Settings{Feedback: 2, Lags: 1, Features: 16, Plain: trial%4 == 0}), nil)
+		step(t, b, in)
+
+		present := slices.DeleteFunc(response, math.IsNaN)
+		low, high := slices.Min(present), slices.Max(present)
+		reach := high - low + 1e-6*max(high, -low)
+		for _, v := range runFree(t, b, changed(drive, 100, func(v float64) float64 { return 1e6 * v })) {
+			require.True(t, float64(v) >= low-reach && float64(v) <= high+reach, "trial %d: %v, from %v to %v", trial, v, low, high)
+		}
+	}
+}
+
+func TestADriftInTheTargetDoesNotSpoilTheModelThatIsKept(t *testing.T) {
+	const rows, trained = 7000, 6000
+	drive, drift := synth.Noise{Sigma: 1}.Series(rows, 1), synth.Noise{Sigma: 0.2}.Series(rows, 2)
+	response, measured := make([]float64, rows), make([]float64, rows)
+	for row := 2; row < rows; row++ {
+		drift[row] += 0.998 * drift[row-1]
+		response[row] = 0.5*drive[row-1] + 0.3*drive[row-2]
+		measured[row] = response[row] + drift[row]
+	}
+	in := synth.Interleave(drive[:trained], measured[:trained])
+	b := open(t, system(bank.Settings{}), in)
+	step(t, b, in)
+	var misses []float64
+	for row, v := range runFree(t, b, drive[trained:]) {
+		misses = append(misses, float64(v)-response[trained+row])
+	}
+	assert.Less(t, stat.Variance(misses, nil), 0.01*stat.Variance(response, nil))
+}

@@ -1,0 +1,211 @@
+package forecasts
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// A smoother follows a level, a slope and up to two seasons, each of which moves by a share of every error.
+// It has few numbers to learn, and so suits a short series.
+
+// trend is how a smoother follows the level and the slope.
+type trend struct {
+	// level and slope are the gains. The slope's is a share of the level's.
+	level, slope float64
+	// drift is the share of the series' fitted slope that the level gains at every row.
+	drift float64
+	prior float64
+}
+
+// seasonal has the gains of the short and the long season, as shares of what the level leaves of an error.
+type seasonal struct{ short, long float64 }
+
+// Half the drift is the Theta method's. All of it suits a counter, but most trends break, and so it has a low prior.
+var trends = []trend{
+	{level: 0.01, prior: 1},
+	{level: 0.05, prior: 1},
+	{level: 0.2, prior: 1},
+	{level: 0.5, prior: 1},
+	{level: 0.95, prior: 1},
+	{level: 0.05, slope: 0.05, prior: 1},
+	{level: 0.2, slope: 0.05, prior: 1},
+	{level: 0.5, slope: 0.05, prior: 1},
+	{level: 0.95, slope: 0.05, prior: 1},
+	{level: 0.2, drift: 0.5, prior: 1},
+	{level: 0.5, drift: 0.5, prior: 1},
+	{level: 0.95, drift: 0.5, prior: 1},
+	{level: 0.2, drift: 1, prior: 0.2},
+	{level: 0.95, drift: 1, prior: 0.2},
+}
+
+// The first serves a series with no season, and the first two one with a single season.
+var seasonals = []seasonal{{0.03, 0}, {0.2, 0}, {0.03, 0.2}, {0.2, 0.3}}
+
+// An error counts as at most errorCap times the usual size, in which the newest has the weight sizeRate.
+const (
+	errorCap = 4
+	sizeRate = 0.1
+	// creepShare is of the mean change from row to row.
+	creepShare = 1e-3
+)
+
+// After a row, damping is what is left of the slope, and fading of the part of the last error that nothing took up.
+const (
+	damping = 0.98
+	fading  = 0.4
+)
+
+type smoother struct {
+	gains       trend
+	seasonGains seasonal
+	// rest is the part of the last error that nothing took up.
+	level, slope, drift, rest float64
+	// usual is the running size of the errors. It gains creep at every row, so that it recovers from a stuck reading.
+	usual, creep float64
+	// short and long have the effect of each phase of the two seasons.
+	short, long []float64
+}
+
+// smootherCandidates runs every smoother over a scale of the series.
+func (s *series) smootherCandidates(sc *scale) []candidate {
+	smoothers, drifts := s.newSmoothers(sc)
+	candidates := make([]candidate, len(smoothers))
+	for i := range smoothers {
+		m := &smoothers[i]
+		candidates[i] = candidate{scale: sc, prior: m.gains.prior, tried: make([]float64, len(s.leads)), forecast: func(path []float64) {
+			m.forecast(path, len(sc.values), nil)
+		}}
+	}
+	from := 0
+	learn := func(to int) {
+		for t := from; t < to; t++ {
+			short, long := t%s.shortSeason(), t%s.longSeason()
+			for i := range smoothers {
+				smoothers[i].step(sc.values[t], drifts[t], short, long)
+			}
+		}
+		from = to
+	}
+	for _, tr := range s.list {
+		learn(tr.origin)
+		for i := range smoothers {
+			smoothers[i].forecast(candidates[i].tried[tr.from:tr.to], tr.origin, s.leads[tr.from:tr.to])
+		}
+	}
+	learn(len(sc.values))
+	return candidates
+}
+
+func (s *series) newSmoothers(sc *scale) (smoothers []smoother, drifts []float64) {
+	y, short := sc.filled, s.shortSeason()
+	first := smoother{short: meanSeason(y, short)}
+	adjusted := make([]float64, len(y))
+	for t := range y {
+		adjusted[t] = y[t] - first.short[t%short]
+		first.usual += math.Abs(y[t]-y[max(t-1, 0)]) / float64(len(y))
+	}
+	first.creep = creepShare * first.usual
+	first.long = make([]float64, s.longSeason())
+	first.level = stat.Mean(adjusted[:min(max(short, 3), len(y))], nil)
+
+	kinds := seasonals[:[]int{1, 2, 4}[min(len(s.seasons), 2)]]
+	for _, gains := range trends {
+		for _, seasonGains := range kinds {
+			m := first
+			m.gains, m.seasonGains = gains, seasonGains
+			if short == 1 {
+				m.seasonGains = seasonal{}
+			}
+			m.short, m.long = slices.Clone(m.short), slices.Clone(m.long)
+			smoothers = append(smoothers, m)
+		}
+	}
+	return smoothers, fittedSlopes(adjusted)
+}
+
+// step takes a sample, or NaN, at the given phases of the two seasons.
+func (m *smoother) step(sample, drift float64, short, long int) {
+	m.level += m.slope + m.drift
+	m.slope, m.drift = m.slope*damping, drift*m.gains.drift
+	if math.IsNaN(sample) {
+		m.rest *= fading
+		return
+	}
+	e := hold(sample-m.level-m.short[short]-m.long[long], -errorCap*m.usual, errorCap*m.usual)
+	m.usual += sizeRate*(math.Abs(e)-m.usual) + m.creep
+	taken := m.gains.level * e
+	m.level += taken
+	m.slope += m.gains.slope * taken
+	e -= taken
+	m.short[short] += m.seasonGains.short * e
+	m.long[long] += m.seasonGains.long * e
+	m.rest = e * (1 - m.seasonGains.short - m.seasonGains.long)
+}
+
+// forecast fills path with the rows from origin on: those at the given leads, which rise, or all if that is nil.
+func (m *smoother) forecast(path []float64, origin int, leads []int) {
+	level, slope, rest := m.level, m.slope, m.rest
+	short, long := origin%len(m.short), origin%len(m.long)
+	for lead, k := 0, 0; k < len(path); lead++ {
+		level, slope, rest = level+slope+m.drift, slope*damping, rest*fading
+		if leads == nil || leads[k] == lead {
+			path[k] = level + rest + m.short[short] + m.long[long]
+			k++
+		}
+		if short++; short == len(m.short) {
+			short = 0
+		}
+		if long++; long == len(m.long) {
+			long = 0
+		}
+	}
+}
+
+// meanSeason returns the mean at each phase of a series less its running mean over one period, shrunk by its noise.
+func meanSeason(y []float64, period int) []float64 {
+	profile, counts := make([]float64, period), make([]float64, period)
+	half := period / 2
+	if period == 1 || len(y) < period+2*half {
+		return profile
+	}
+	sums := floats.CumSum(make([]float64, len(y)), y)
+	squares := 0.0
+	for t := half; t < len(y)-half; t++ {
+		sum := sums[t+half] - sums[t-half] + y[t-half]
+		if period%2 == 0 {
+			sum -= (y[t-half] + y[t+half]) / 2
+		}
+		rest := y[t] - sum/float64(period)
+		profile[t%period] += rest
+		counts[t%period]++
+		squares += rest * rest
+	}
+	floats.Div(profile, counts)
+	for phase, mean := range profile {
+		squares -= counts[phase] * mean * mean
+	}
+	rows := floats.Sum(counts)
+	noise := squares / max(rows-float64(period), 1) * float64(period) / rows
+	mean, variance := stat.PopMeanVariance(profile, nil)
+	floats.AddConst(-mean, profile)
+	if variance > 0 {
+		floats.Scale(max(1-noise/variance, 0), profile)
+	}
+	return profile
+}
+
+// fittedSlopes returns for each row the slope of the least-squares line through the rows up to it.
+// A trial must not know the slope of the rows that it forecasts.
+func fittedSlopes(y []float64) []float64 {
+	slopes := make([]float64, len(y))
+	sum, moment := 0.0, 0.0
+	for t := 1; t < len(y); t++ {
+		sum, moment = sum+y[t]-y[0], moment+float64(t)*(y[t]-y[0])
+		n := float64(t + 1)
+		slopes[t] = 12 * (moment - sum*(n-1)/2) / (n * (n*n - 1))
+	}
+	return slopes
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
@@ -53,13 +54,18 @@ func (s *seriesTimes) advance() {
 // placeSeries gives each row of a long table its step, and each channel its length in steps.
 func (r *Reader) placeSeries(source format.Placeable, p Placing) (err error) {
 	channels := r.selected.Channels
-	if p.Paired && len(channels) > 1 {
-		err = r.pairSeries(source, p)
+	twins := findTwins(source, channels, p)
+	if p.Paired && len(twins.distinct) > 1 {
+		err = r.pairSeries(source, twins.distinct, p)
 	} else {
-		err = r.placeEachSeries(source, p)
+		err = r.placeEachSeries(source, twins.distinct, p)
 	}
 	if err != nil {
 		return err
+	}
+	twins.share(channels)
+	if !r.lines.shared {
+		r.lines.all = pick.At(r.lines.all, twins.of)
 	}
 	for column := range channels {
 		line := &r.lines.all[min(column, len(r.lines.all)-1)]
@@ -70,13 +76,13 @@ func (r *Reader) placeSeries(source format.Placeable, p Placing) (err error) {
 	return nil
 }
 
-func (r *Reader) placeEachSeries(source format.Placeable, p Placing) (err error) {
+func (r *Reader) placeEachSeries(source format.Placeable, channels []Channel, p Placing) (err error) {
 	var s, before seriesTimes
 	var start timeline
-	r.lines.all = make([]timeline, len(r.selected.Channels))
-	for column := range r.selected.Channels {
+	r.lines.all = make([]timeline, len(channels))
+	for column := range channels {
 		s, before = before, s
-		s.start(source, &r.selected.Channels[column])
+		s.start(source, &channels[column])
 		// Most series begin as the one before does, and finding a grid takes longer than placing a thousand rows.
 		if column == 0 || !slices.Equal(s.head, before.head) || p.mark(s.channel.Name) != p.mark(before.channel.Name) {
 			if start, err = r.newLine(s.head, p, s.channel.Name); err != nil {
@@ -97,8 +103,7 @@ func (r *Reader) placeEachSeries(source format.Placeable, p Placing) (err error)
 }
 
 // pairSeries merges the series on the grid of the one with the shortest step.
-func (r *Reader) pairSeries(source format.Placeable, p Placing) error {
-	channels := r.selected.Channels
+func (r *Reader) pairSeries(source format.Placeable, channels []Channel, p Placing) error {
 	series := make([]seriesTimes, len(channels))
 	finest, step, shortest := 0, math.Inf(1), channels[0].Length
 	for column := range series {

@@ -55,7 +55,8 @@ func (r *Reader) placeRows(p Placing) error {
 			return true
 		})
 	}
-	line, err := r.newLine(times[:min(len(times), headTimes)], p, format.Names(r.selected.Channels)...)
+	head, names := times[:min(len(times), headTimes)], format.Names(r.selected.Channels)
+	line, err := r.newLine(head, r.recall(p, head, names), names...)
 	r.lines.all, r.lines.shared = []timeline{line}, true
 	for _, t := range times {
 		_, _ = line.place(t) // on a copy, and Read comes to any fault in its turn

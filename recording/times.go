@@ -26,6 +26,8 @@ type Placing struct {
 
 	// Earlier is nil, or returns what [Writer.Marks] gave for a channel or series in the run before this one.
 	Earlier func(name string) string
+	// History is nil, or serves a wide table that comes a few rows at a time, each with a Reader of its own.
+	History *History
 	// Rows whose times that run has had are left out if they are a few. Ahead leaves out any number, for a Writer that
 	// writes only the rows ahead, and Replay leaves out none.
 	Ahead, Replay bool

@@ -25,6 +25,8 @@ type input struct {
 	sorted  string
 	// survey is nil, or has the first rows of a file, from before any was stepped.
 	survey *pathSurvey
+	// history is nil unless the input is one of many that a runner is given in turn.
+	history *recording.History
 	// admit is nil, or refuses a series of a live table.
 	admit func(name string) error
 }

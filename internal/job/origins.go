@@ -97,7 +97,7 @@ func (in *input) placing(s *Spec, saved *bank.Config) recording.Placing {
 	}
 	return recording.Placing{
 		Cycle: cycleOf(&config), Brief: s.Job == Clean, Seasonal: s.Job == Predict, Paired: s.Inputs != "" || s.Array || config.Array,
-		Earlier: func(name string) string { return marks[name] }, Ahead: s.Ahead > 0, Replay: s.Freeze,
+		Earlier: func(name string) string { return marks[name] }, Ahead: s.Ahead > 0, Replay: s.Freeze, History: in.history,
 	}
 }
 

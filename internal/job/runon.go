@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,8 @@ func (r *Runner) RunOn(ctx context.Context, s Spec) (*Result, error) {
 	opened, first, m := r.spec, r.input, r.channels()
 	defer func() { r.spec, r.input = opened, first }()
 	s.Job, s.Freeze, r.spec = opened.Job, opened.Freeze, &s
-	r.input = &input{Reader: reader, wiring: first.wiring, config: first.config}
+	first.history = cmp.Or(first.history, &recording.History{})
+	r.input = &input{Reader: reader, wiring: first.wiring, config: first.config, history: first.history}
 	r.rows, r.start, m.scores = 0, time.Now(), nil
 	r.monitor, r.warnings = s.Monitor, nil
 

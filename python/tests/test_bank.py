@@ -120,6 +120,15 @@ def test_a_bank_keeps_lost_rows_as_gaps_and_the_digits_of_a_far_channel(x, job):
     pd.testing.assert_frame_equal(got, getattr(rffbank, job)(frame, **flags), check_exact=True)
 
 
+@pytest.mark.filterwarnings("ignore:the times skip")
+def test_single_rows_come_to_show_their_step(x):
+    frame = pd.DataFrame(x[:40], pd.date_range("2024", periods=40, freq="h"))
+    frame = frame.drop(frame.index[30])
+    bank = rffbank.Bank(6)
+    assert_same_bits([bank.step(row) for _, row in frame.iterrows()], rffbank.predict(frame, calibrate=0))
+    assert bank.samples == 40
+
+
 def test_a_bank_does_not_save_over_a_run(x, tmp_path):
     words = [ROOT / "bin/rffbank", "predict", "-", "--width=6", "--calibrate=0", "--state=state", "-o", "-", "-q"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, cwd=tmp_path) as run:

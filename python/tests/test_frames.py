@@ -77,6 +77,18 @@ def test_a_long_frame_keeps_its_rows_and_other_columns(wide):
     assert list(cleaned.events["channel"]) == ["web"]
 
 
+@pytest.mark.parametrize(("job", "keywords"), [("predict", {}), ("predict", {"ahead": 3}), ("cancel", {"ref": "db"})])
+def test_series_with_times_of_their_own_are_placed_as_the_command_places_them(wide, tmp_path, job, keywords):
+    frame = long_of(wide.assign(disk=wide.web * 2)).drop([*range(40), 1700, 1701, 3000, 3001]).round(3)
+    frame.to_csv(tmp_path / "in.csv", index=False)
+    flags = [f"--{keyword}={value}" for keyword, value in keywords.items()]
+    subprocess.run([ROOT / "bin/rffbank", job, "in.csv", "-o", "out.csv", "-q", *flags], check=True, cwd=tmp_path)
+    want = pd.read_csv(tmp_path / "out.csv", parse_dates=["ds"], float_precision="round_trip")
+    got = getattr(rffbank, job)(frame, **keywords)
+    assert (list(got.unique_id), list(got.ds)) == (list(want.unique_id), list(want.ds))
+    assert_same_bits(got.y.to_numpy(np.float32), want.y.to_numpy(np.float32))
+
+
 def test_numbers_may_name_series_and_choose_them(wide):
     ids = {"web": 2**60, "db": 2**60 + 1, "cache": 7}
     frame = long_of(wide).rename(columns={"unique_id": "store"}).assign(store=lambda f: f.store.map(ids), price=1.0)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/rffbank/rffbank/internal/pick"
@@ -54,7 +53,7 @@ func (f *frame) openLong(s *format.Source) error {
 	}
 	if len(f.roles.Time) > 0 {
 		s.LastTimes = d.lastTimes
-		s.Decoder = timedDecoder{d, f.columns[f.roles.Time[0]], d.findUnsorted(channels)}
+		s.Decoder = newTimedDecoder(d, channels)
 	}
 	format.SetChannels(&s.Info, channels)
 	return d.checkGuess()
@@ -122,20 +121,6 @@ func (d *longDecoder) checkGuess() error {
 	return long.Doubt(d.top, d.roles)
 }
 
-func (d *longDecoder) findUnsorted(channels []format.Channel) (names []string) {
-	times := d.columns[d.roles.Time[0]]
-	for i, s := range d.series {
-		var order clock.Order
-		for _, row := range s.rows {
-			order.Add(times.time(int(row)), "")
-		}
-		if _, found := order.FirstReversal(); found {
-			names = append(names, channels[i].Name)
-		}
-	}
-	return names
-}
-
 // A cursor has the place that a reader or a writer has reached in each series.
 type cursor []int
 
@@ -189,27 +174,4 @@ func (d *longDecoder) lastTimes(index int) (times []string) {
 		}
 	})
 	return times
-}
-
-// timedDecoder is a longDecoder with a column of times, by which its rows can be placed.
-type timedDecoder struct {
-	*longDecoder
-	times    column
-	unsorted []string
-}
-
-// Unsorted names the series whose times go back.
-func (d timedDecoder) Unsorted() []string { return d.unsorted }
-
-// TimeOf implements format.Placeable.
-func (d timedDecoder) TimeOf(index int, row int64) clock.Time {
-	t := clock.None
-	d.use(func() { t = d.times.time(int(d.series[index].rows[row])) })
-	return t
-}
-
-// Put implements format.Placeable.
-func (d timedDecoder) Put(index int, step int64) {
-	s := &d.series[index]
-	s.steps = append(slices.Grow(s.steps, len(s.rows)-len(s.steps)), step)
 }

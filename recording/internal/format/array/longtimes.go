@@ -1,0 +1,81 @@
+package array
+
+import (
+	"slices"
+
+	"github.com/rffbank/rffbank/recording/internal/clock"
+	"github.com/rffbank/rffbank/recording/internal/format"
+)
+
+// timedDecoder is a longDecoder with a column of times, by which its rows can be placed.
+type timedDecoder struct {
+	*longDecoder
+	times column
+	// twins has, for each series, the first that has the very same times.
+	twins    []int
+	unsorted []string
+}
+
+func newTimedDecoder(long *longDecoder, channels []format.Channel) *timedDecoder {
+	d := &timedDecoder{longDecoder: long, times: long.columns[long.roles.Time[0]]}
+	d.findTwins()
+	goesBack := make([]bool, len(d.series))
+	for i, twin := range d.twins {
+		if goesBack[i] = goesBack[twin] || twin == i && d.goesBack(i); goesBack[i] {
+			d.unsorted = append(d.unsorted, channels[i].Name)
+		}
+	}
+	return d
+}
+
+// findTwins compares each series with the first that has the same ends and as many rows.
+func (d *timedDecoder) findTwins() {
+	type outline struct {
+		first, last uint64
+		rows        int
+	}
+	time := func(row int32) uint64 { return d.times.identity(int(row)) }
+	firstWith := map[outline]int{}
+	for i, s := range d.series {
+		o := outline{time(s.rows[0]), time(s.rows[len(s.rows)-1]), len(s.rows)}
+		twin, known := firstWith[o]
+		if !known {
+			firstWith[o] = i
+		}
+		if !known || !slices.EqualFunc(s.rows, d.series[twin].rows, func(a, b int32) bool { return time(a) == time(b) }) {
+			twin = i
+		}
+		d.twins = append(d.twins, twin)
+	}
+}
+
+func (d *timedDecoder) goesBack(index int) bool {
+	var order clock.Order
+	for _, row := range d.series[index].rows {
+		order.Add(d.times.time(int(row)), "")
+	}
+	_, found := order.FirstReversal()
+	return found
+}
+
+// Unsorted names the series whose times go back.
+func (d *timedDecoder) Unsorted() []string { return d.unsorted }
+
+// TimeOf implements format.Placeable.
+func (d *timedDecoder) TimeOf(index int, row int64) clock.Time {
+	t := clock.None
+	d.use(func() { t = d.times.time(int(d.series[index].rows[row])) })
+	return t
+}
+
+// Put implements format.Placeable.
+func (d *timedDecoder) Put(index int, step int64) {
+	s := &d.series[index]
+	s.steps = append(slices.Grow(s.steps, len(s.rows)-len(s.steps)), step)
+}
+
+// FirstTwin implements format.Twinned.
+func (d *timedDecoder) FirstTwin(index int) int { return d.twins[index] }
+
+// PutAs implements format.Twinned.
+func (d *timedDecoder) PutAs(index, twin int) { d.series[index].steps = d.series[twin].steps }

@@ -34,6 +34,7 @@ test-python: build python-library wheel cuda-wheel sim-driver
 
 bench-python: build python-library
 	PYTHONPATH=python $(PYTHON_TOOLS)/bin/python python/benchmarks/calls.py bin/gpubench
+	PYTHONPATH=python $(PYTHON_TOOLS)/bin/python python/benchmarks/frames.py
 
 bench-dask: python-library
 	PYTHONPATH=python $(PYTHON_TOOLS)/bin/python python/benchmarks/cluster.py

@@ -123,6 +123,14 @@ def test_dask_takes_what_numpy_takes(x, dtype, is_masked):
     np.testing.assert_array_equal(got, want)
 
 
+def test_a_channel_far_from_zero_is_never_rounded(x):
+    far = x[:1200, :2] + [0, 1e9]
+    lazy = da.from_array(far, (1100, 1))
+    assert_same_bits(rffbank.clean(lazy).compute(), rffbank.clean(far))
+    with pytest.raises(ValueError, match="far from zero"):
+        rffbank.predict(lazy).compute()
+
+
 def test_a_lazy_xarray_stays_lazy_and_keeps_its_trigger(x):
     array = xr.DataArray(x.T, {"sensor": ["a", "b", "c", "d", "Status", "ECG"]}, ("sensor", "time"))
     lazy = rffbank.cancel(array.chunk(time=800, sensor=2), ref="ECG")

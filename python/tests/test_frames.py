@@ -79,7 +79,7 @@ def test_a_long_frame_keeps_its_rows_and_other_columns(wide):
 
 @pytest.mark.parametrize(("job", "keywords"), [("predict", {}), ("predict", {"ahead": 3}), ("cancel", {"ref": "db"})])
 def test_series_with_times_of_their_own_are_placed_as_the_command_places_them(wide, tmp_path, job, keywords):
-    frame = long_of(wide.assign(disk=wide.web * 2)).drop([*range(40), 1700, 1701, 3000, 3001]).round(3)
+    frame = long_of(wide.assign(disk=wide.web * 2)).drop([*range(40), 1700, 1701, 3000, 3001])
     frame.to_csv(tmp_path / "in.csv", index=False)
     flags = [f"--{keyword}={value}" for keyword, value in keywords.items()]
     subprocess.run([ROOT / "bin/rffbank", job, "in.csv", "-o", "out.csv", "-q", *flags], check=True, cwd=tmp_path)

@@ -47,6 +47,11 @@ def filter_chunk(
     group = replace(group, input=replace(group.input, keys=times, own_rows=own_rows))
     output, state, call = run_group(group, {**files, "state": state} if state else files, data, is_last)
     call.tell()
+    if output.data.itemsize > group.dtype.itemsize:
+        raise ValueError(
+            "a channel lies so far from zero that float32 would round its changes, and a lazy result's type is set "
+            "before any sample is read; subtract the channel's level first, as in x - x[0], or compute x"
+        )
     if output.data.dtype != group.dtype:
         # A trigger in another group has made the whole output keep the input's type.
         return in_type_of(parts[0], output.data), state

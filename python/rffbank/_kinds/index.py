@@ -30,7 +30,7 @@ def key_of(cells: pd.Index, name: Hashable, column: int | None = None) -> Key:
     if cells.dtype.kind == "M":
         dates = pd.DatetimeIndex(cells)
         if not _keeps_zone(dates):
-            return Key(name, column, dates.tz_localize(None).to_numpy())
+            return Key(name, column, np.asarray(dates.tz_localize(None) if dates.tz else dates))
         return Key(name, column, dates.tz_convert(None).to_numpy(), zone=str(dates.tz))
     try:
         codes, distinct = cells.factorize()

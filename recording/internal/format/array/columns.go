@@ -18,6 +18,8 @@ type column struct {
 	name, unit string
 	// numeric is set for numbers and durations.
 	numeric bool
+	// isDates is set if the identities are ticks from 1970.
+	isDates bool
 	zone    *time.Location
 
 	// identity is equal for equal cells.
@@ -33,7 +35,12 @@ func columnOfSamples(in *memory.Input, stored sample.Type, index int) column {
 	first := in.First + index*in.ColumnStride
 	bits := func(row int) uint64 { return stored.Load(in.Data[first+row*in.RowStride:]) }
 	if words, isText := in.Words[index]; isText {
-		return columnOfWords(words, func(row int) float64 { return stored.Value(bits(row)) })
+		return columnOfWords(words, func(row int) uint64 {
+			if code := stored.Value(bits(row)); code >= 0 && code < float64(len(words)) {
+				return uint64(code)
+			}
+			return math.MaxUint64
+		})
 	}
 	return columnOfNumbers(stored, bits)
 }
@@ -55,14 +62,9 @@ func columnOfNumbers(stored sample.Type, bits func(row int) uint64) column {
 }
 
 // columnOfWords takes any code that is no index of a word for a missing cell.
-func columnOfWords(words []string, code func(row int) float64) column {
+func columnOfWords(words []string, code func(row int) uint64) column {
 	words = append(words[:len(words):len(words)], "")
-	index := func(row int) uint64 {
-		if v := code(row); v >= 0 && v < float64(len(words)) {
-			return uint64(v)
-		}
-		return uint64(len(words) - 1)
-	}
+	index := func(row int) uint64 { return min(code(row), uint64(len(words)-1)) }
 	var times []clock.Time
 	timeOf := func(row int) clock.Time {
 		for len(times) < len(words) {
@@ -102,14 +104,14 @@ func columnOfKey(key memory.Key, cells []byte, rows int) (c column, err error) {
 	case !isReal || stored.Size != 8 || stored.BigEndian:
 		return c, fmt.Errorf("its key %q has the type %q; it must be numbers, dates or durations of 8 bytes", key.Name, key.Type)
 	case key.Words != nil:
-		return columnOfWords(key.Words, func(row int) float64 { return stored.Value(bits(row)) }), nil
+		return columnOfWords(key.Words, bits), nil
 	}
 	return columnOfNumbers(stored, bits), nil
 }
 
 // columnOfDates takes ticks from 1970. They are in UTC if there is a zone.
 func columnOfDates(bits func(row int) uint64, perSecond int64, zone string) column {
-	c := column{identity: bits}
+	c := column{isDates: true, identity: bits}
 	// The calendar counts in float64 seconds, which hold no finer part than a microsecond.
 	layout := "2006-01-02T15:04:05" + map[int64]string{1e3: ".000", 1e6: ".000000", 1e9: ".000000"}[perSecond]
 	if zone != "" {
@@ -124,7 +126,7 @@ func columnOfDates(bits func(row int) uint64, perSecond int64, zone string) colu
 	}
 	c.time = func(row int) clock.Time {
 		if ticks := int64(bits(row)); ticks != notATime {
-			return clock.At(float64(ticks/perSecond) + float64(ticks%perSecond)/float64(perSecond))
+			return clock.At(float64(ticks) / float64(perSecond))
 		}
 		return clock.None
 	}

@@ -1,7 +1,6 @@
 package array
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
@@ -41,10 +40,11 @@ func (f *frame) openLong(s *format.Source) error {
 		return message.Errorf("the values must be a column of numbers, and %q is not; name one with --value-column", d.value.name)
 	}
 	d.value = columnOfSamples(&f.arrays.Input, s.Stored, f.roles.Values[0]-f.levels)
-	channels, err := d.group()
+	g, err := group(pick.At(f.columns, f.roles.Series), f.arrays.Input.Rows)
 	if err != nil {
 		return err
 	}
+	d.series = g.series()
 	s.Decoder, s.Stored, s.Transposable = d, s.Stored.LosslessFloat(), false
 	s.Info.Long, s.Info.Encoding = true, s.Info.Encoding+", long"
 	s.TimeWidth, s.Clock = 0, nil
@@ -53,57 +53,10 @@ func (f *frame) openLong(s *format.Source) error {
 	}
 	if len(f.roles.Time) > 0 {
 		s.LastTimes = d.lastTimes
-		s.Decoder = newTimedDecoder(d, channels)
+		s.Decoder = newTimedDecoder(d, g)
 	}
-	format.SetChannels(&s.Info, channels)
+	format.SetChannels(&s.Info, g.channels)
 	return d.checkGuess()
-}
-
-// group sorts the rows into series, in order of appearance, and returns a channel for each.
-func (d *longDecoder) group() (channels []format.Channel, err error) {
-	keys := pick.At(d.columns, d.roles.Series)
-	seriesOf, indexOf := make([]int32, d.arrays.Input.Rows), map[string]int32{}
-	var key, last []byte
-	var index int32
-	for row := range seriesOf {
-		key = key[:0]
-		for i := range keys {
-			key = binary.LittleEndian.AppendUint64(key, keys[i].identity(row))
-		}
-		if known := true; string(key) != string(last) {
-			if index, known = indexOf[string(key)]; !known {
-				index = int32(len(channels))
-				indexOf[string(key)] = index
-				if channels, err = appendSeries(channels, keys, row); err != nil {
-					return nil, err
-				}
-			}
-		}
-		seriesOf[row], key, last = index, last, key
-		channels[index].Length++
-	}
-	room := make([]int32, len(seriesOf))
-	d.series = make([]series, len(channels))
-	for i, c := range channels {
-		d.series[i].rows, room = room[:0:c.Length], room[c.Length:]
-	}
-	for row, index := range seriesOf {
-		d.series[index].rows = append(d.series[index].rows, int32(row))
-	}
-	return channels, nil
-}
-
-// appendSeries adds the channel of the series that starts at a row.
-func appendSeries(channels []format.Channel, keys []column, row int) ([]format.Channel, error) {
-	cells := make([]string, len(keys))
-	for i, key := range keys {
-		cells[i] = key.text(row)
-	}
-	name, err := long.SeriesName(cells, len(channels))
-	if err != nil {
-		return nil, fmt.Errorf("row %d: %w", row, err)
-	}
-	return append(channels, format.Channel{Index: len(channels), Name: name}), nil
 }
 
 // checkGuess refuses a doubtful guess at the series, unless some row is no later than the one before it.

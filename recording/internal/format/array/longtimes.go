@@ -1,10 +1,10 @@
 package array
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rffbank/rffbank/recording/internal/clock"
-	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
 // timedDecoder is a longDecoder with a column of times, by which its rows can be placed.
@@ -16,20 +16,20 @@ type timedDecoder struct {
 	unsorted []string
 }
 
-func newTimedDecoder(long *longDecoder, channels []format.Channel) *timedDecoder {
+func newTimedDecoder(long *longDecoder, g *grouping) *timedDecoder {
 	d := &timedDecoder{longDecoder: long, times: long.columns[long.roles.Time[0]]}
-	d.findTwins()
+	d.findTwins(g.seriesOf)
 	goesBack := make([]bool, len(d.series))
 	for i, twin := range d.twins {
 		if goesBack[i] = goesBack[twin] || twin == i && d.goesBack(i); goesBack[i] {
-			d.unsorted = append(d.unsorted, channels[i].Name)
+			d.unsorted = append(d.unsorted, g.channels[i].Name)
 		}
 	}
 	return d
 }
 
 // findTwins compares each series with the first that has the same ends and as many rows.
-func (d *timedDecoder) findTwins() {
+func (d *timedDecoder) findTwins(seriesOf []int32) {
 	type outline struct {
 		first, last uint64
 		rows        int
@@ -38,18 +38,28 @@ func (d *timedDecoder) findTwins() {
 	firstWith := map[outline]int{}
 	for i, s := range d.series {
 		o := outline{time(s.rows[0]), time(s.rows[len(s.rows)-1]), len(s.rows)}
-		twin, known := firstWith[o]
-		if !known {
+		if _, known := firstWith[o]; !known {
 			firstWith[o] = i
 		}
-		if !known || !slices.EqualFunc(s.rows, d.series[twin].rows, func(a, b int32) bool { return time(a) == time(b) }) {
-			twin = i
+		d.twins = append(d.twins, firstWith[o])
+	}
+	// Going through the frame in its own order keeps to the cache, however it is sorted.
+	seen := make([]int32, len(d.series))
+	for row, i := range seriesOf {
+		if twin := d.twins[i]; twin != int(i) && time(int32(row)) != time(d.series[twin].rows[seen[i]]) {
+			d.twins[i] = int(i)
 		}
-		d.twins = append(d.twins, twin)
+		seen[i]++
 	}
 }
 
 func (d *timedDecoder) goesBack(index int) bool {
+	byTicks := func(a, b int32) int {
+		return cmp.Compare(int64(d.times.identity(int(a))), int64(d.times.identity(int(b))))
+	}
+	if d.times.isDates && slices.IsSortedFunc(d.series[index].rows, byTicks) {
+		return false
+	}
 	var order clock.Order
 	for _, row := range d.series[index].rows {
 		order.Add(d.times.time(int(row)), "")

@@ -90,9 +90,11 @@ func (old *format2Channel) inRange() bool {
 // model takes the first of the taps' channels for witnesses, since they were chosen best first.
 func (old *format2Channel) model() model {
 	m := model{
-		tapCount: int(old.Count), whole: fit{weights: old.Weights, left: old.Fitted}, moments: old.Moments, rows: old.Rows,
+		tapCount: int(old.Count), whole: fit{left: old.Fitted}, rows: old.Rows,
 		chosenFrom: float64(old.ChosenFrom), missed: old.Missed, agreement: old.Agreement, tested: old.Tested,
 	}
+	copy(m.whole.weights[:], old.Weights[:])
+	copy(m.moments[:], old.Moments[:])
 	for k, t := range old.Taps[:old.Count] {
 		m.tapRoom[k] = tap{t.Channel, t.Lag}
 		if m.witnesses.count < alikeWitnesses && !slices.Contains(m.witnesses.channels(), t.Channel) {

@@ -36,6 +36,7 @@ func assertUnchanged(t *testing.T, r result) {
 	t.Helper()
 	for c := range r.channels {
 		assert.Zero(t, r.changed(c), "channel %d", c)
+		assert.Equal(t, 1.0, r.share(stage.Good, c, 0, len(r.In)/r.channels), "channel %d", c)
 	}
 }
 

@@ -38,7 +38,9 @@ type format2Channel struct {
 	_                         [480]byte
 	Kind                      stage.Mark
 	Age                       int32
-	_                         [577]byte
+	_                         [161]byte
+	Distance                  float64
+	_                         [408]byte
 	Damaged                   [format2Rows / 64]uint64
 }
 
@@ -69,7 +71,7 @@ func (s *Stage) migrate(in *stage.Record) {
 		ch.low, ch.high = old.Low.Value, old.High.Value
 	}
 	ch.run.anchor, ch.run.last, ch.run.clipsLow, ch.run.clipsHigh = old.Last, old.Last, old.Low.Clips, old.High.Clips
-	ch.stretch = stretch{kind: old.Kind, age: min(int(old.Age), memoryRows), swing: old.Swings[0]}
+	ch.stretch = stretch{kind: old.Kind, age: min(int(old.Age), memoryRows), swing: old.Swings[0], offset: old.Distance}
 	switch old.Kind {
 	case stage.Flat, stage.Clipped:
 		ch.run.kind, ch.run.rows, ch.run.quiet = old.Kind, int(old.Repeats), 1

@@ -22,6 +22,17 @@ func TestAFaintNeighbourIsFoundAmongMany(t *testing.T) {
 	assert.Equal(t, tap{channel: 70}, calibrated(t, s.block(), ordinary(100)).channels[10].model.taps()[0])
 }
 
+func TestFarChannelsAreSearchedOnlyWhereNearOnesFail(t *testing.T) {
+	const channels = 400
+	s := probe(channels, 200, 0)
+	floats.AddScaled(s[0], 3, s[channels-1])
+	floats.AddScaled(s[1], 100, s[channels-2])
+	floats.AddScaled(s[2], 5, s[channels-2])
+	array := calibrated(t, s.block(), ordinary(channels))
+	assert.Equal(t, tap{channel: channels - 1}, array.channels[0].model.taps()[0])
+	assert.Equal(t, tap{channel: 2}, array.channels[1].model.taps()[0])
+}
+
 func TestManyNeighboursAverageTheirNoiseOut(t *testing.T) {
 	truth := probe(24, 1600, 3)
 	damaged := truth.clone()

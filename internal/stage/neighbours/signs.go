@@ -32,10 +32,24 @@ func bit(set bool) uint64 {
 // likeness is how far two channels' signs are from agreeing by chance.
 type likeness struct{ channel, score int32 }
 
+// nearChannels is how far each way in the file a channel looks first. That keeps the time in proportion to the channels.
+const nearChannels = 256
+
 // mostAlike fills a list, up to its capacity, with the usable channels that are most like c or most like its opposite.
+// It searches the whole array only if no near channel is halfway from chance to being the same.
 func (s *Stage) mostAlike(c int, list []likeness) []likeness {
+	at, _ := slices.BinarySearch(s.usable, int32(c))
+	near := s.usable[max(at-nearChannels, 0):min(at+nearChannels, len(s.usable))]
+	list = s.mostAlikeAmong(c, near, list)
+	if len(near) == len(s.usable) || 2*int(list[0].score) > s.signRows().rows() {
+		return list
+	}
+	return s.mostAlikeAmong(c, s.usable, list[:0])
+}
+
+func (s *Stage) mostAlikeAmong(c int, channels []int32, list []likeness) []likeness {
 	own, half := &s.signs[c], s.signRows().rows()/2
-	for _, j := range s.usable {
+	for _, j := range channels {
 		other, score := &s.signs[j], 0
 		for a := range aspects {
 			differ := 0

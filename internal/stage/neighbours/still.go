@@ -46,10 +46,12 @@ func (l *lengths) endBlock(scale *robust.Scale) {
 func (l *lengths) exceeded(rows, margin int) bool { return float64(rows-margin) > 2*l.usual }
 
 // staysStill counts a sample into the runs, and reports whether it is known already to be flat or clipped.
+// One that is only near the anchor counts once the channel has fallen quiet.
 func (ch *channel) staysStill(sample float32) bool {
 	r := &ch.run
 	distance := float64(sample) - float64(r.anchor)
 	tolerance := ch.usual.stillness
+	quiet := r.kind == stage.Flat || r.kind == stage.Good && ch.activity.brief[fast] < clearly*tolerance
 	if r.rows > briefRows {
 		tolerance *= r.quiet
 	}
@@ -59,10 +61,12 @@ func (ch *channel) staysStill(sample float32) bool {
 	switch {
 	case sample == r.last:
 		r.rows, r.repeats = r.rows+1, r.repeats+1
-	case distance*distance < tolerance && r.kind != stage.Clipped:
+	case quiet && distance*distance < tolerance:
 		r.rows, r.repeats = r.rows+1, 0
 	default:
-		ch.endRun()
+		if r.rows > 0 || r.kind != stage.Good || r.since >= blockRows {
+			ch.endRun()
+		}
 		r.anchor = sample
 	}
 	r.last = sample

@@ -53,7 +53,9 @@ func (s *Scale) Recurring() float64 {
 	var greatest [Recurrences]float64
 	for _, size := range s.sizes[:s.count] {
 		for k := range greatest {
-			greatest[k], size = max(greatest[k], size), min(greatest[k], size)
+			if size > greatest[k] {
+				greatest[k], size = size, greatest[k]
+			}
 		}
 	}
 	return greatest[RecurringRank(s.count)]

@@ -72,7 +72,7 @@ func (s *Spec) checkLabels(saved *bank.Config) error {
 	}
 	for _, classes := range checkpoint.LabelsOf(saved).Classes {
 		if s.Classes != nil && slices.CompareFunc(classes, s.Classes, cell.CompareLabels) != 0 {
-			return s.checkpoint().Refusal(checkpoint.Difference("--classes", strings.Join(classes, ","), strings.Join(s.Classes, ",")))
+			return s.checkpoint().Refusal(checkpoint.Difference("classes", strings.Join(classes, ","), strings.Join(s.Classes, ",")))
 		}
 	}
 	return nil

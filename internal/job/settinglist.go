@@ -10,6 +10,7 @@ import (
 	"github.com/rffbank/rffbank/internal/job/setting"
 	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/score/report"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
@@ -34,7 +35,7 @@ func (m *channelModel) listSettings() []report.Setting {
 	}
 	add("inputs", func(f bank.Filter) string { return phrase.Names(pick.At(c.Names, f.Inputs)) })
 	for _, s := range setting.TableOf[bank.Settings]() {
-		add(setting.Flag(s.Name), func(f bank.Filter) string {
+		add(string(message.FieldOf(s.Name)), func(f bank.Filter) string {
 			if v := s.In(&f.Settings); v.CanFloat() && v.Float() > 0 {
 				return fmt.Sprintf("%.6g", v.Float())
 			}

@@ -64,10 +64,10 @@ def predict(
     value_column: Channels | None = None,
     ignore_times: bool = False,
 ) -> Data:
-    """Predicts each sample from its channel's past.
+    """Predict each channel from its own past.
 
     Args:
-        x: Samples × channels, with NaN for a gap. The result is of the same kind.
+        x: Samples × channels, with NaN for a gap, or a frame. The result is of the same kind.
         progress: True, False, or a function of (done, total). By default a long call shows a bar.
         channels: The channels to work on: names, indices from 0 and ranges, such as 0-6,Fp1.
         horizon: Predict each sample from those at least H rows earlier (1).
@@ -169,10 +169,10 @@ def clean(
     value_column: Channels | None = None,
     ignore_times: bool = False,
 ) -> Data:
-    """Replaces impulses and fills gaps. Every other sample comes back exactly, in its own type.
+    """Replace impulses and fill gaps, leaving all else untouched.
 
     Args:
-        x: Samples × channels, with NaN for a gap. The result is of the same kind.
+        x: Samples × channels, with NaN for a gap, or a frame. The result is of the same kind.
         progress: True, False, or a function of (done, total). By default a long call shows a bar.
         channels: The channels to work on: names, indices from 0 and ranges, such as 0-6,Fp1.
         array: Also judge and repair each channel from the others: pops, long gaps, clipping, noise and dead channels.
@@ -270,10 +270,10 @@ def cancel(
     value_column: Channels | None = None,
     ignore_times: bool = False,
 ) -> Data:
-    """Takes from each channel what the reference channels explain. Give `ref`, or else `mains`.
+    """Take from each channel what the reference channels explain.
 
     Args:
-        x: Samples × channels. The result is of the same kind, and only a Raw keeps the references.
+        x: Samples × channels, with NaN for a gap, or a frame. The result is of the same kind.
         progress: True, False, or a function of (done, total). By default a long call shows a bar.
         channels: The channels to work on: names, indices from 0 and ranges, such as 0-6,Fp1.
         ref: The reference channels, which hold the interference.
@@ -376,10 +376,10 @@ def identify(
     value_column: Channels | None = None,
     ignore_times: bool = False,
 ) -> Data:
-    """Learns how the `target` channels follow from the `input` channels, and returns its estimate of the targets.
+    """Learn how target channels follow from input channels.
 
     Args:
-        x: Samples × channels, with NaN for a gap. The result is of the same kind.
+        x: Samples × channels, with NaN for a gap, or a frame. The result is of the same kind.
         progress: True, False, or a function of (done, total). By default a long call shows a bar.
         channels: The channels to work on: names, indices from 0 and ranges, such as 0-6,Fp1.
         input: The channels that go into the system.
@@ -482,10 +482,10 @@ def classify(
     value_column: Channels | None = None,
     ignore_times: bool = False,
 ) -> Data:
-    """Learns to tell two classes of rows apart, and returns each row's `label` as predicted before it was seen.
+    """Learn to tell two classes of rows apart.
 
     Args:
-        x: Rows × columns. The result is of the same kind. In a frame, labels may be text.
+        x: Samples × channels, with NaN for a gap, or a frame. The result is of the same kind.
         progress: True, False, or a function of (done, total). By default a long call shows a bar.
         channels: The channels to work on: names, indices from 0 and ranges, such as 0-6,Fp1.
         label: The columns of labels, numbers or text. The others are features. With `freeze` the input need not have

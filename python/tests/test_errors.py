@@ -63,6 +63,12 @@ def test_a_name_is_never_taken_for_a_flag_and_carries_no_control_code(x):
     assert "red" in str(raised.value) and "\x1b" not in str(raised.value)
 
 
+def test_a_setting_that_contradicts_a_checkpoint_is_named(x, tmp_path):
+    rffbank.predict(x[:50], state=tmp_path / "state")
+    with pytest.raises(ValueError, match="it has `horizon` 1, not 2"):
+        rffbank.predict(x[:50], state=tmp_path / "state", horizon=2)
+
+
 def test_a_warning_points_at_the_caller(x):
     with pytest.warns(rffbank.RffbankWarning, match="transpose it") as caught:
         rffbank.clean(x[:100].T)

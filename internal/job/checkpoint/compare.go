@@ -24,9 +24,9 @@ func (r Request) compare(want, saved bank.Config, channels []int) error {
 	case want.Mains != 0 && (want.Mains != saved.Mains || want.SampleRate != saved.SampleRate):
 		return message.Errorf("it was not saved with --mains %g at %g samples a second", want.Mains, want.SampleRate)
 	case r.DelayGiven && want.Delay != saved.Delay:
-		return Difference("--delay", saved.Delay, want.Delay)
+		return Difference("delay", saved.Delay, want.Delay)
 	case want.Horizon != 0 && want.Horizon != saved.Horizon:
-		return Difference("--horizon", saved.Horizon, want.Horizon)
+		return Difference("horizon", saved.Horizon, want.Horizon)
 	}
 
 	filterOf := make(map[int]*bank.Filter, len(saved.Filters))
@@ -50,7 +50,7 @@ func (r Request) compare(want, saved bank.Config, channels []int) error {
 			return err
 		}
 		if r.SeedGiven && want.Seed != old.Seed {
-			return Difference("--seed", old.Seed, want.Seed)
+			return Difference("seed", old.Seed, want.Seed)
 		}
 	}
 	return nil
@@ -69,17 +69,17 @@ func compareSettings(own, shared, saved bank.Settings) error {
 		switch {
 		case s.In(&given).IsZero() || s.In(&given).Equal(s.In(&saved)):
 		case s.In(&saved).IsZero():
-			return message.Errorf("it was saved without --%s; leave the flag, or --settings, out to carry on as it was", setting.Flag(s.Name))
+			return message.Errorf("it was saved without %s; leave it, or --settings, out to carry on as it was", message.FieldOf(s.Name))
 		default:
-			return Difference("--"+setting.Flag(s.Name), s.Spell(&saved), s.Spell(&given))
+			return Difference(message.FieldOf(s.Name), s.Spell(&saved), s.Spell(&given))
 		}
 	}
 	return nil
 }
 
-// Difference is the error of a flag that contradicts the checkpoint.
-func Difference[T string | int | uint64](flag string, saved, given T) error {
-	return message.Errorf("it has %s %v, not %v; leave the flag, or --settings, out to keep that", flag, saved, given)
+// Difference is the error of a setting that contradicts the checkpoint.
+func Difference[T string | int | uint64](field message.Field, saved, given T) error {
+	return message.Errorf("it has %s %v, not %v; leave it, or --settings, out to keep that", field, saved, given)
 }
 
 var settings = setting.TableOf[bank.Settings]()

@@ -13,8 +13,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"strings"
-	"unicode"
 )
 
 // Off turns off a setting whose zero value selects a default.
@@ -86,16 +84,4 @@ func (s Setting[S]) Spell(all *S) string {
 		return "0"
 	}
 	return fmt.Sprint(s.In(all))
-}
-
-// Flag returns the command line's name for a field, without its dashes: min-error for MinError.
-func Flag(field string) string {
-	var flag strings.Builder
-	for i, r := range field {
-		if i > 0 && unicode.IsUpper(r) {
-			flag.WriteByte('-')
-		}
-		flag.WriteRune(unicode.ToLower(r))
-	}
-	return flag.String()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rffbank/rffbank/internal/job"
 	"github.com/rffbank/rffbank/internal/job/setting"
 	"github.com/rffbank/rffbank/internal/job/settingsfile"
+	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
@@ -51,7 +52,7 @@ func (t tuning) String() string {
 	if t.MedianGain != nil {
 		fmt.Fprintf(&b, "Median gain against the untuned filter, on these rows: %+.1f dB.\n\n", *t.MedianGain)
 		for _, s := range setting.TableOf[bank.Settings]() {
-			t.tally(&b, setting.Flag(s.Name), func(c settingsfile.Channel) string { return s.Spell(&c.Settings) })
+			t.tally(&b, string(message.FieldOf(s.Name)), func(c settingsfile.Channel) string { return s.Spell(&c.Settings) })
 		}
 	}
 	if t.Untuned != nil {

@@ -32,7 +32,7 @@ func writePython(path string) error {
 		keywords[verb.String()] = keywordsOf(verb)
 	}
 	var text bytes.Buffer
-	page := template.New("").Funcs(template.FuncMap{"parameters": parameters, "describe": describe}).Option("missingkey=error")
+	page := template.New("").Funcs(template.FuncMap{"parameters": parameters, "describe": describe, "jobs": request.Jobs.List}).Option("missingkey=error")
 	if err := template.Must(page.Parse(functions)).Execute(&text, keywords); err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/recording/internal/chlist"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/fileio/spool"
-	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/job/checkpoint"
-	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/job/checkpoint"
-	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording"

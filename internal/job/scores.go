@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/job/checkpoint"
-	"github.com/rffbank/rffbank/internal/pick"
 	"github.com/rffbank/rffbank/internal/score/damage"
 	"github.com/rffbank/rffbank/internal/score/report"
 	"github.com/rffbank/rffbank/internal/score/summary"

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
-	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/stage/trigger"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/fileio/memory"
-	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/tune"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/clock"

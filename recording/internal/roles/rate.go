@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"

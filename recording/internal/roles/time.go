@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"

@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/pick"
+	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"

@@ -1,4 +1,4 @@
-// Package pick works with lists of indices.
+// Package pick works with the lists of indices that choose channels and columns.
 package pick
 
 // At returns the listed elements.

@@ -65,6 +65,10 @@ func (r *Runner) suitPath() {
 	if isLong {
 		c.SampleRate = r.input.Info().Rate
 	}
+	if isLong && r.input.Piped() {
+		// Subbands take their units as they go, so the first rows need wait no longer than the rest.
+		r.window = 0
+	}
 	if r.input.survey = nil; survey == nil {
 		r.survey = r.input.newPathSurvey()
 		return
@@ -129,6 +133,16 @@ func (r *Runner) rowsAndTime(rows int) string {
 		text += fmt.Sprintf(" (%.1f ms)", 1000*float64(rows)/rate)
 	}
 	return text
+}
+
+// pathBlockRows is the length of a block for a long path. A block waits whole for the rows that follow it, so those
+// of a pipe are short. Those of a file are long, since a filter in a subband steps only once in a hop.
+func (r *Runner) pathBlockRows() int {
+	const perLatency, latencies = 32, 8
+	if r.input.Piped() {
+		return (r.Latency() + 1) / perLatency
+	}
+	return latencies * r.Latency()
 }
 
 // Latency is how many rows late the output is, if no frame waits.

@@ -176,10 +176,8 @@ func (r *Runner) blockRows() int {
 		return ofLiveTable
 	case r.spec.Block > 0:
 		return r.input.atMost(r.spec.Block)
-	case r.Latency() > 0 && !r.input.Piped():
-		// A filter in a subband steps only once in a hop.
-		const latencies = 8
-		return r.input.atMost(max(min(values/r.input.width(), latencies*r.Latency()), least))
+	case r.Latency() > 0:
+		return r.input.atMost(min(r.pathBlockRows(), max(values/r.input.width(), least)))
 	}
 	return r.input.atMost(min(max(values/max(r.input.width(), r.model.width()), least), most))
 }

@@ -69,12 +69,12 @@ func newRunner(s *Spec, in *input) (_ *Runner, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if saved == nil && !in.config.Textbook {
+		r.window = s.calibrationRows()
+	}
 	if saved == nil {
 		r.warnOfRate()
 		r.suitPath()
-	}
-	if saved == nil && !in.config.Textbook {
-		r.window = s.calibrationRows()
 	}
 	if in.Info().Live {
 		r.model, err = startSeries(r, saved)

@@ -6,10 +6,10 @@ import (
 	"math/bits"
 	"slices"
 
-	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // Survey looks for the path from some references to some microphones in the first rows of a recording.
@@ -41,8 +41,8 @@ const (
 	// peak, and they miss at most mostTail of it.
 	usualLags, begunShare, mostTail = 8, 0.03, 0.25
 	// A path is given earlyHops before its first lag, over which segments spread it, and at least lateHops after.
-	// That is 120 ms, since a room rings on beneath the noise of the survey.
-	earlyHops, lateHops = 3, 15
+	// That is 104 ms, since a room rings on beneath the noise of the survey.
+	earlyHops, lateHops = 3, 13
 )
 
 // Rows is how many the survey can use. It is 0 if there are too many channels, or the rate is too low.
@@ -64,6 +64,17 @@ func powerOfTwoUpTo(n int) int { return 1 << bits.Len(uint(n)) >> 1 }
 
 // Find returns the path in some rows, if they show one.
 func (s Survey) Find(rows []float32) (Echo, bool) {
+	// A glance settles most leaks, at a small part of the cost. A sound may ring on for longer than it shows.
+	const glanceRows = 2 * leastStretches * leastStretch
+	if glance := glanceRows * s.Channels; s.Rate < soundRate && len(rows) > 2*glance {
+		if echo, found := s.find(rows[:glance]); echo.Reached && !IsLong(len(s.References), s.Lags) {
+			return echo, found
+		}
+	}
+	return s.find(rows)
+}
+
+func (s Survey) find(rows []float32) (Echo, bool) {
 	stretch := min(s.longestStretch(), powerOfTwoUpTo(len(rows)/s.Channels/leastStretches))
 	if stretch < leastStretch {
 		return Echo{}, false
@@ -143,7 +154,7 @@ func spread(list []int, most int) (picked []int) {
 }
 
 type correlator struct {
-	fft            *fourier.FFT
+	fft            realFFT
 	width          int
 	taper, samples []float64
 	product        []complex128
@@ -151,7 +162,7 @@ type correlator struct {
 
 func newCorrelator(stretch, width int) *correlator {
 	c := &correlator{
-		fft: fourier.NewFFT(stretch), width: width,
+		fft: newFFT(stretch), width: width,
 		taper: make([]float64, stretch), samples: make([]float64, stretch), product: make([]complex128, stretch/2+1),
 	}
 	// Without a smooth taper, the edges of two stretches would look alike at lag 0.
@@ -171,7 +182,7 @@ func (c *correlator) phases(to []complex128, rows []float32, column int) []compl
 		}
 	}
 	c.samples[0] = 0
-	to = c.fft.Coefficients(to, c.samples)
+	to = c.fft.Coefficients(stage.Resized(to, len(c.product)), c.samples)
 	for i, v := range to {
 		if power := real(v)*real(v) + imag(v)*imag(v); power > 0 {
 			to[i] = scaled(v, 1/math.Sqrt(power))

@@ -3,13 +3,12 @@ package subbands
 import (
 	"math"
 
-	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 )
 
 // transform takes a segment to its bins and back. White noise has the same power in a bin as in a sample.
 type transform struct {
-	fft *fourier.FFT
+	fft realFFT
 	// window is Hamming's, with squares that add up to 1. Segments go through it on the way in and again on the way out.
 	window []float64
 	// samples and bins are the two sides of the latest transform.
@@ -25,7 +24,7 @@ func newTransform(p Path) *transform {
 	}
 	floats.Scale(1/floats.Norm(window, 2), window)
 	return &transform{
-		fft: fourier.NewFFT(n), window: window,
+		fft: newFFT(n), window: window,
 		samples: make([]float64, n), bins: make([]complex128, p.bins()),
 	}
 }

@@ -185,7 +185,7 @@ def test_a_bad_keyword_is_refused_before_any_task_runs(x, flags, says):
 
 
 def test_a_long_path_has_the_same_bits_in_any_chunks() -> None:
-    far = np.random.default_rng(0).standard_normal(28_000)
+    far = np.random.default_rng(0).standard_normal(44_000)
     x = np.c_[far, np.roll(far, 300)].astype(np.float32)
     whole = rffbank.cancel(x, ref=0, sample_rate=2000)
     assert whole[14_000:].std() < 0.1

@@ -68,7 +68,7 @@ func (s *Stage) Load(r *stage.Record) error {
 			filters.ReadState(r.Reader, &states[k], &s.shape)
 		}
 		if r.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // The record keeps its fault, and the bank reports it.
 		}
 		return s.backend.Import(list, states)
 	})

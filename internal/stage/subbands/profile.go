@@ -27,7 +27,7 @@ const (
 	leastPeak = 80
 	// A path holds every lag that has strongShare of its peak. It goes on while blocks of lags have faintShare of
 	// that on average, and stand clear of the noise.
-	strongShare, faintShare, clearOfNoise, blockLags = 0.1, 1e-4, 2, 32
+	strongShare, faintShare, clearOfNoise, blockLags = 0.05, 1e-4, 2, 32
 )
 
 // echo reads a path from the profile, if one stands out.

@@ -29,7 +29,7 @@ type Survey struct {
 const (
 	// A stretch is about two seconds, and shows lags of up to half its length either way.
 	stretchSeconds, usualStretch, leastStretch, mostStretch = 2, 1 << 15, 1 << 10, 1 << 16
-	leastStretches, mostStretches                           = 4, 6
+	leastStretches, mostStretches                           = 4, 10
 	// mostValues bounds the memory of the rows. With more than mostChannels that would leave too few of them.
 	mostValues, mostChannels = 1 << 23, 64
 	// Up to slowRate a signal is an EEG or the like, whose leaks are short. From soundRate on, it may be a sound.
@@ -40,9 +40,9 @@ const (
 	// usualLags are those that cancel reads unless it is told. They reach a path if one of them has begunShare of its
 	// peak, and they miss at most mostTail of it.
 	usualLags, begunShare, mostTail = 8, 0.03, 0.25
-	// A path is given earlyHops before its first lag, over which segments spread it, and at least lateHops after.
-	// That is 104 ms, since a room rings on beneath the noise of the survey.
-	earlyHops, lateHops = 3, 13
+	// A path is given spareHops at each end, over which segments spread it. It goes on for at least leastHops, or
+	// 104 ms, since a room rings on beneath the noise of the survey.
+	spareHops, leastHops = 3, 13
 )
 
 // Rows is how many the survey can use. It is 0 if there are too many channels, or the rate is too low.
@@ -98,11 +98,11 @@ func (s Survey) find(rows []float32) (Echo, bool) {
 // PathOf returns a path that holds an echo, with room for it to move.
 func (s Survey) PathOf(e Echo) Path {
 	p := Path{Lags: 1}.WithHop(len(s.References), s.Rate)
-	if p.Delay = e.First - earlyHops*p.Hop; e.First >= 0 {
+	if p.Delay = e.First - spareHops*p.Hop; e.First >= 0 {
 		p.Delay = max(p.Delay, 0)
 	}
 	p.Delay = min(max(p.Delay, -MaxLags), MaxLags)
-	end := max(e.Last+1, e.First+lateHops*p.Hop)
+	end := max(e.Last+spareHops*p.Hop, e.First+leastHops*p.Hop)
 	if s.Lags > 0 {
 		end = e.First + s.Lags
 	}

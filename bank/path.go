@@ -15,7 +15,8 @@ import (
 // their echo. The signals are cut into frequencies every Hop rows, which defaults to 8 ms at the SampleRate, or 128.
 type Path = subbands.Path
 
-// Latency is how many rows late the output is, where a block has no Next. It is 0 unless the bank has a Path.
+// Latency is how many rows late the output is, where a block has no Next. So many zeros come first.
+// It is 0 unless the bank has a Path.
 func (b *Bank) Latency() int {
 	if !b.config.hasPath() {
 		return 0

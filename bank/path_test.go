@@ -103,6 +103,14 @@ func TestALongPathOutlastsWhatACallHolds(t *testing.T) {
 	}
 }
 
+// After the room changes, the estimate is as loud as the echo and unrelated to it.
+func TestAStaleEstimateIsNotSubtracted(t *testing.T) {
+	const rows, event = 9000, 8000
+	c := newCall(rows, 1)
+	copy(c.echo[event:], synth.Echo(c.far, 330, 10, 7)[event:])
+	assert.Less(t, c.left(withoutEcho(t, shortHops, c.rows(1, 1))[:event+200], 1, event), 1.0)
+}
+
 func TestWithNothingToCancelALongPathChangesNothing(t *testing.T) {
 	const rows = 20_000
 	for _, wanted := range [][]float64{synth.Noise{Sigma: 1}.Series(rows, 2), synth.Speech(rows, 3), synth.EEG(rows, 256, 4)} {
@@ -153,7 +161,7 @@ func checkPathFeeding(t *testing.T, runtime bank.Runtime, rows int) {
 	b, late := open(t, config, nil), make([]float32, rows)
 	require.Equal(t, 127, b.Latency())
 	require.NoError(t, b.Step(t.Context(), in, late))
-	assert.True(t, slices.Equal(whole[:rows-127], late[127:]), "with no Next it is only late")
+	assert.True(t, slices.Equal(slices.Concat(make([]float32, 127), whole[:rows-127]), late), "with no Next it is only late")
 
 	// The first run has seen the rows that follow its last, some of them, or none.
 	cut := rows*2/3 + 5

@@ -12,10 +12,12 @@ type signals struct {
 	microphones []microphone
 	// phase counts the rows since the last review.
 	phase int
+	// leadIn counts the rows of output that are yet to come before that of the first row.
+	leadIn int
 }
 
 func (s *signals) clone() signals {
-	twin := signals{phase: s.phase}
+	twin := signals{phase: s.phase, leadIn: s.leadIn}
 	for i := range s.references {
 		twin.references = append(twin.references, s.references[i].clone())
 	}
@@ -55,7 +57,7 @@ func newCanceller(p Plan, filters backend.Backend) canceller {
 	// The last rows of a recording are finished in one batch.
 	batch := max(reviewSegments, p.Latency()/p.Hop+2)
 	c := canceller{
-		Plan: p, backend: filters, transform: newTransform(p.Path), batch: batch,
+		Plan: p, signals: signals{leadIn: p.Latency()}, backend: filters, transform: newTransform(p.Path), batch: batch,
 		heard:     newSpectra(batch, 2*len(p.References)+len(p.Microphones), p.bins()),
 		predicted: newSpectra(batch, len(p.Microphones), p.filters()),
 	}
@@ -101,6 +103,7 @@ func (c *canceller) pushBatch(in, out []float32, mode backend.Mode) error {
 	for i := range c.microphones {
 		c.subtract(i, rows, out)
 	}
+	c.leadIn = max(c.leadIn-rows, 0)
 	return nil
 }
 
@@ -147,6 +150,9 @@ func (c *canceller) subtract(i, rows int, out []float32) {
 		}
 		out[row*c.Channels+m.column] = narrow(m.bound.Step(float64(sample), m.echo[phase]))
 	}
+	for row := range min(c.leadIn, rows) {
+		out[row*c.Channels+m.column] = 0
+	}
 }
 
 // review starts stale filters again, in the channels' present units. So a call may open with silence. Filters that
@@ -189,7 +195,7 @@ func (c *canceller) forget() error {
 	for i := range c.microphones {
 		c.microphones[i].forget()
 	}
-	c.phase = 0
+	c.phase, c.leadIn = 0, c.Latency()
 	// Silence empties the filters' delay lines.
 	clear(c.heard.values)
 	for left := c.depth(); left > 0; left -= c.batch {

@@ -24,6 +24,7 @@ func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
 		w.Begin(stage.Key{Scope: stage.OfFilter, Index: i})
 		w.Int(int64(s.phase))
 		w.Int(int64(s.ahead))
+		w.Int(int64(s.leadIn))
 		w.Bool(m.trusted)
 		w.Bool(m.stale)
 		writeSamples(w, &m.channel)
@@ -57,6 +58,7 @@ func (s *Stage) Load(r *stage.Record) error {
 	}
 	m := &s.microphones[r.Index]
 	s.phase, s.ahead = int(r.Int(int64(reviewSegments*s.Hop-1))), int(r.Int(int64(s.Latency())))
+	s.leadIn = int(r.Int(int64(s.Latency())))
 	m.trusted, m.stale = r.Bool(), r.Bool()
 	readSamples(r, &m.channel)
 	readFinite(r, m.fields())

@@ -18,8 +18,8 @@ type Plan struct {
 
 // Stage gives the later stages each microphone without its echo. It is a stage.Stage, Waiter, Offliner and Placed.
 //
-// Given Frame.Next, it runs so many rows ahead of the frames, and its output is in step with them. Without, every
-// channel comes out Latency rows late.
+// Given Frame.Next, it runs so many rows ahead of the frames, and its output is in step with them. Without, the
+// microphones come out Latency rows late, after so many zeros.
 type Stage struct {
 	canceller
 	info  stage.Info
@@ -67,7 +67,8 @@ func (s *Stage) Step(f *stage.Frame) error {
 	}
 	in, out := f.Input()[:rows*s.Channels], s.out[:rows*s.Channels]
 	f.SetInput(s.out)
-	if f.AfterBreak || !s.wasExpecting(in) {
+	// Output that is late still owes the rows before a break, and so takes no notice of one.
+	if f.AfterBreak && next != nil || !s.wasExpecting(in) {
 		if err := s.restart(); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from ctypes import c_int64
 from dataclasses import replace
+from numbers import Integral
 from types import TracebackType
 from typing import Any
 
@@ -143,6 +144,8 @@ class Bank(BankKeywords):
         """
         if self._job != "predict":
             raise ValueError(f"only a bank that predicts can forecast, and this one's job is {self._job}")
+        if not isinstance(rows, Integral) or rows < 1:
+            raise ValueError(f"`rows` is {rows!r:.60}; it must be a whole number from 1 up")
         with self._turn():
             last = np.zeros((1, len(self._channels.names))) if self._join_tail() is None else self._tail
             found = self._channels.find(last, "block", self._flags)
@@ -173,7 +176,9 @@ class Bank(BankKeywords):
         channels = ",".join(f"index:{block.columns[channel]}" for channel in self._layout["channels"])
         spec: Spec = self._settings | make_spec(self._job, given, block.kind.input)
         spec |= {"channels": channels, "output": IN_MEMORY}
-        with Call("continue", self._job, block.input, spec, bank=self._call) as call:
+        # With names, a short block of many channels is not suspected of lying on its side.
+        x = replace(block.input, labels=block.input.names)
+        with Call("continue", self._job, x, spec, bank=self._call) as call:
             try:
                 self.samples = call.finish().get("samples", 0)
             except BaseException:

@@ -129,6 +129,10 @@ def test_single_rows_come_to_show_their_step(x):
     assert bank.samples == 40
 
 
+def test_a_short_block_of_many_channels_earns_no_warning(x):
+    assert rffbank.Bank(60).run(np.tile(x[:5], 10)).output.shape == (5, 60)
+
+
 def test_a_bank_does_not_save_over_a_run(x, tmp_path):
     words = [ROOT / "bin/rffbank", "predict", "-", "--width=6", "--calibrate=0", "--state=state", "-o", "-", "-q"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, cwd=tmp_path) as run:

@@ -117,4 +117,5 @@ func narrow(v float64) float32 {
 	return float32(v)
 }
 
-func missing[T float32 | float64](sample T) bool { return sample-sample != 0 }
+// missing reports whether a sample is NaN or infinite.
+func missing[T float32 | float64](sample T) bool { return sample*0 != 0 }

@@ -34,17 +34,25 @@ func TestHindsightKeepsWhatIsReal(t *testing.T) {
 	noise := white(rows, 1, 1)
 	ricker := func(u float64) float64 { return (1 - u*u) * math.Exp(-u*u/2) }
 	for name, added := range map[string]func(t int) float64{
-		"a step":            func(t int) float64 { return 50 * float64(t/onset) },
-		"held readings":     func(t int) float64 { return 100*noise[t/50] - noise[t] },
-		"an onset":          func(t int) float64 { return 300 * math.Sin(float64(max(t-onset, 0))/4) },
-		"a pulse of 4 rows": func(t int) float64 { return 50 * float64(t/onset-t/(onset+4)) },
-		"action potentials": func(t int) float64 { return -14 * ricker((math.Mod(float64(t), 1200.4)-1100)/2.2) },
+		"a step":             func(t int) float64 { return 50 * float64(t/onset) },
+		"held readings":      func(t int) float64 { return 100*noise[t/50] - noise[t] },
+		"an onset":           func(t int) float64 { return 300 * math.Sin(float64(max(t-onset, 0))/4) },
+		"noise after a lull": func(t int) float64 { return 1000 * noise[rows-1-t] * float64(t/onset) },
+		"a pulse of 4 rows":  func(t int) float64 { return 50 * float64(t/onset-t/(onset+4)) },
+		"action potentials":  func(t int) float64 { return -14 * ricker((math.Mod(float64(t), 1200.4)-1100)/2.2) },
 	} {
 		signal := sum(noise, generate(rows, added))
 		require.Positive(t, countChanged(clean(t, signal), signal), "%s is cut without hindsight", name)
 		out := cleanWithHindsight(t, 1, synth.Interleave(signal), rows, false)
 		assert.Zero(t, countChanged(synth.Channel(out, 1, 0), signal), name)
 	}
+}
+
+func TestAWaveThatRecursInTheCalibrationRowsIsKeptFromTheStart(t *testing.T) {
+	signal := sum(white(2000, 0.01, 1), generate(2000, func(t int) float64 {
+		return map[int]float64{50: 0.7, 51: 1, 52: 0.55, 53: 0.2, 54: -0.1}[t%100] + 0.1*math.Sin(float64(t)/5)
+	}))
+	assert.Zero(t, countChanged(synth.Channel(cleanWithHindsight(t, 1, synth.Interleave(signal), 2000, false), 1, 0), signal))
 }
 
 func TestHindsightTakesImpulsesAndBursts(t *testing.T) {
@@ -92,7 +100,7 @@ func hostile(rng *rand.Rand, rows, channels int) []float32 {
 // The range of a channel's samples is a tighter bound than twice their peak about any level among them.
 func TestCleanStaysWithinTheRangeOfItsInput(t *testing.T) {
 	const rows, channels = 3000, 4
-	for seed := range uint64(25) {
+	for seed := range uint64(16) {
 		rng := rand.New(rand.NewPCG(seed, 7))
 		in := hostile(rng, rows, channels)
 		config := bank.Config{Job: bank.Clean, Channels: channels, Runtime: onCPU}

@@ -18,6 +18,8 @@ type arbiters struct {
 	arbiter.Stage
 	rows    arbiter.Rows
 	lengths []int
+	// allRepair says that every arbiter is Repairing.
+	allRepair bool
 	// own takes the filters' results, if there are more filters than outputs.
 	own     arbiter.Results
 	batches []batch
@@ -35,6 +37,7 @@ func newArbiters(spec *backend.Spec) *arbiters {
 	a := &arbiters{Stage: spec.Arbiters(spec.Outputs, 0), own: arbiter.Results{Width: len(spec.Filters)}}
 	a.States, a.rows.Channels = make([]arbiter.State, len(spec.Filters)), spec.Channels
 	a.batches = make([]batch, (len(a.Seats)+batchOutputs-1)/batchOutputs)
+	a.allRepair = !slices.ContainsFunc(a.Seats, func(seat arbiter.Seat) bool { return seat.Kind != arbiter.Repairing })
 	for i, seat := range a.Seats {
 		a.batches[i/batchOutputs].filters += seat.Count
 		for range seat.Count {
@@ -50,6 +53,11 @@ func (a *arbiters) begin(b *backend.Block) {
 	r := &a.rows
 	r.Count, r.In, r.Learning, r.Ahead = b.Rows, b.In, b.Mode == backend.Learning, b.Mode == backend.Ahead
 	r.To = arbiter.Results{Values: b.Out, Scores: b.Scores, Deviations: b.Deviations, Width: len(a.Seats)}
+	if r.ScoresAreClear = a.allRepair && !r.Ahead; r.ScoresAreClear {
+		// The arbiters' scores would replace the filters', and few are not 0.
+		clear(b.Scores)
+		b.Scores = nil
+	}
 	r.From = r.To
 	if a.own.Width == r.To.Width {
 		return

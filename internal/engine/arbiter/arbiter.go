@@ -20,6 +20,8 @@ type Rows struct {
 	From, To Results
 	// Learning is false if the models stand still. Ahead says that the targets are to be ignored, and no state moved.
 	Learning, Ahead bool
+	// ScoresAreClear says that To.Scores is all 0, so that a score of 0 need not be written.
+	ScoresAreClear bool
 }
 
 // Results are arrays of Rows.Count × Width. Scores and Deviations may be nil.

@@ -11,7 +11,7 @@ func (s *Repair) run(t *tile, k int, threshold float64, r *Rows) {
 		}
 		value, score := s.Step(sample, prediction, threshold)
 		row.values[k] = float32(value)
-		if r.To.Scores != nil {
+		if r.To.Scores != nil && (score != 0 || !r.ScoresAreClear) {
 			r.To.Scores[(t.firstRow+i)*r.To.Width+t.firstOutput+k] = float32(score)
 		}
 	}

@@ -1,8 +1,12 @@
 package filters
 
 import (
+	"math"
+	"slices"
+
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/pool"
+	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
 // primeRepair shows arbiters that repair the calibration window. They then know each channel's range,
@@ -48,6 +52,28 @@ func (s *Stage) prime(states []arbiter.Repair, first int, window []float32, widt
 		}
 	}
 	for k := range states {
+		if low, high := recurringRange(window, width, filters[k].Target%width); low <= high {
+			// A wave that was taken for an impulse has not widened the range, and so would be taken for one again.
+			states[k].Low, states[k].High = min(states[k].Low, low), max(states[k].High, high)
+		}
 		states[k].Rewind(s.watch.Calibration(filters[k].Target).Centre)
 	}
+}
+
+// recurringRange returns the range that two samples in a row of a column reach again and again. It is empty if there are too few.
+func recurringRange(window []float32, width, column int) (low, high float64) {
+	rows := len(window) / width
+	var lows, highs []float64
+	for block := range robust.ScaleBlocks {
+		low, high = math.Inf(1), math.Inf(-1)
+		for row := max(block*rows/robust.ScaleBlocks, 1); row < (block+1)*rows/robust.ScaleBlocks; row++ {
+			if a, b := float64(window[(row-1)*width+column]), float64(window[row*width+column]); a-a == b-b {
+				low, high = min(low, max(a, b)), max(high, min(a, b))
+			}
+		}
+		lows, highs = append(lows, low), append(highs, high)
+	}
+	slices.Sort(lows)
+	slices.Sort(highs)
+	return lows[robust.Recurrences-1], highs[len(highs)-robust.Recurrences]
 }

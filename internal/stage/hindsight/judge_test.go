@@ -27,6 +27,22 @@ func TestWhatIsBorneOut(t *testing.T) {
 		"a pulse of four rows":            {[]float64{50, 50, 50, 50, 0, 1, 0, 0, 1}, plain, 0},
 		"an action potential":             {[]float64{-12, -18, -9, -1, 2, 3, 4, 3, 3}, weak, 0},
 	} {
-		assert.Equal(t, c.want, impulseLength(c.offsets, c.score, threshold), name)
+		s := suspect{offsets: c.offsets, score: c.score, threshold: threshold, usualSpan: 30}
+		assert.Equal(t, c.want, s.impulses(), name)
+	}
+}
+
+func TestOnlyAPlainImpulseIsBorneOutAfterALull(t *testing.T) {
+	for name, c := range map[string]struct {
+		offsets []float64
+		want    int
+	}{
+		"loud noise":                 {[]float64{900, 200, -300, 500, -100, 400, -600, 300, 100}, 0},
+		"an impulse on a loud wave":  {[]float64{900, 50, 100, 140, 170, 190, 200, 190, 170}, 1},
+		"a crowd of impulses":        {[]float64{900, -900, 1, 900, -900, 900, -900, -1, 900}, 2},
+		"an impulse on a quiet wave": {[]float64{40, 5, 6, -30, 7, 6, 25, 5, 6}, 1},
+	} {
+		s := suspect{offsets: c.offsets, score: 500, threshold: 6, usualSpan: 10}
+		assert.Equal(t, c.want, s.impulses(), name)
 	}
 }

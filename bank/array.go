@@ -50,11 +50,11 @@ func (p *plan) arrayChannels() []neighbours.Channel {
 
 // checkArray refuses an Array whose output would not be its channels.
 func (c *Config) checkArray() error {
-	if !c.Array {
+	if !c.Array || c.Job == Cancel {
 		return nil
 	}
 	if c.Job != Clean {
-		return &SettingError{Field: "Array", problem: fmt.Sprintf("the %s job takes no $Array; only %s does", c.Job, Clean)}
+		return &SettingError{Field: "Array", problem: fmt.Sprintf("the %s job takes no $Array; only %s and %s do", c.Job, Clean, Cancel)}
 	}
 	inOrder := c.Filters == nil || len(c.Filters) == c.Channels
 	for i, f := range c.Filters {

@@ -81,5 +81,5 @@ func TestArrayRefusals(t *testing.T) {
 	in, out := make([]float32, 4), make([]float32, 4)
 	assert.ErrorContains(t, array.StepBlock(t.Context(), bank.Block{In: in, Out: out, Lengths: []int{2, 1}}), "must keep in step")
 	assert.ErrorContains(t, array.StepBlock(t.Context(), bank.Block{In: in, Out: out, Damage: make([]bank.Damage, 3)}), "it needs 4")
-	assert.ErrorContains(t, plain.StepBlock(t.Context(), bank.Block{In: in, Out: out, Damage: make([]bank.Damage, 4)}), "only a bank with Array")
+	assert.ErrorContains(t, plain.StepBlock(t.Context(), bank.Block{In: in, Out: out, Damage: make([]bank.Damage, 4)}), "only a bank that cleans an Array")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage/events"
 )
 
 // outline is a candidate before the user's settings bind it.
@@ -205,6 +206,8 @@ func (c *Config) handicap(m *model) float64 {
 type Chosen struct {
 	// Nothing is set if doing nothing has been best. Cancel then leaves the target as it is, and Predict gives its mean.
 	Nothing bool `json:"nothing,omitempty"`
+	// Events is set if Cancel removes only the leak of the references' events, and no candidate has a share.
+	Events bool `json:"events,omitempty"`
 	// Settings are otherwise the candidate's. Its Gamma is 0 if that follows the size of the error.
 	Settings Settings `json:"settings,omitzero"`
 	// Path is the bank's, if it has one.
@@ -230,6 +233,9 @@ func (b *Bank) Chosen() ([]Chosen, error) {
 		}
 	}
 	err := b.use(func() error {
+		if s := find[*events.Stage](b.stages); s != nil {
+			defer s.EachChosen(func(filter int) { chosen[filter] = Chosen{Events: true} })
+		}
 		if !slices.ContainsFunc(b.recipes, func(r recipe) bool { return r.chooses() }) {
 			return nil
 		}

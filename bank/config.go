@@ -50,6 +50,9 @@ type Config struct {
 	// Array has Clean also judge and repair each channel from the others, which mends damage of any length.
 	// The filters must be one for each channel, in order. They clean the channels that have no useful neighbour.
 	// The rest is done on the host, whatever the backend.
+	//
+	// It has Cancel take its reference from the targets. With no Inputs, that is what they all share. With Inputs, which
+	// must be the same for all filters, it is the source of the events that those show, and the Settings are not used.
 	Array bool
 	// Horizon H makes row t a forecast from the samples up to t−H alone. It defaults to 1, and is for
 	// Predict with no Inputs.

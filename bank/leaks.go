@@ -28,6 +28,9 @@ func (w wire) kin() string { return fmt.Sprint(w.Recipe, w.Inputs, w.Taps) }
 func (p *plan) leakPlan(features featureSource) leaks.Plan {
 	c := &p.config
 	planned := leaks.Plan{Channels: c.Channels, Columns: c.width(), Filters: len(p.wires), FixedScale: c.FixedScale, Runtime: p.runtime()}
+	if p.cancelsCommon() {
+		planned.Columns++
+	}
 	templates, groups := map[int]leaks.Group{}, map[string]int{}
 	for i, w := range p.wires {
 		if !p.shares(i) {
@@ -35,7 +38,7 @@ func (p *plan) leakPlan(features featureSource) leaks.Plan {
 		}
 		k, known := groups[w.kin()]
 		if !known {
-			_, references := (&Filter{Target: w.Target, Inputs: w.Inputs, Taps: w.Taps}).pattern()
+			_, references := c.sources(&Filter{Target: w.Target, Inputs: w.Inputs, Taps: w.Taps})
 			if templates[w.Recipe].Plan == nil {
 				templates[w.Recipe] = p.recipes[w.Recipe].leakGroup(len(references), features)
 			}

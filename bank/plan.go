@@ -86,7 +86,7 @@ func newPlan(c Config) (*plan, error) {
 	c.Filters, c.Settings, c.Names, c.Devices = nil, Settings{}, slices.Clone(c.Names), slices.Clone(c.Devices)
 	c.Roles, c.Origins = slices.Clone(c.Roles), slices.Clone(c.Origins)
 	p.config, p.recipes = c, book.recipes
-	return p, p.checkMains()
+	return p, cmp.Or(p.checkMains(), p.checkCancelledArray())
 }
 
 // recipeBook numbers the distinct recipes in the order in which filters first use them.
@@ -103,7 +103,9 @@ type request struct {
 }
 
 func (b *recipeBook) find(c *Config, f *Filter) (int, error) {
-	p, _ := f.pattern()
+	p, _ := c.sources(f)
+	// Where an Array has references, its events are all that is removed.
+	p.unfiltered = c.cancelsArray() && len(f.Inputs) > 0
 	asked := request{Settings: f.Settings, inputs: p.inputs}
 	if p.single != nil {
 		asked.taps = fmt.Sprint(p.single)

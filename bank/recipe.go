@@ -37,7 +37,7 @@ func (c *Config) newRecipe(given Settings, p pattern) (recipe, error) {
 	m.Season = given.Season
 	r := recipe{Settings: m.Settings, pattern: p, arbiter: arbiter.Pass}
 	switch {
-	case c.Job == Cancel && !p.readsOthers():
+	case c.Job == Cancel && (!p.readsOthers() || p.unfiltered):
 		return r, nil
 	case m.Plain || c.Textbook || c.Job == Classify:
 		r.models = []model{m}

@@ -8,6 +8,8 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/bands"
+	"github.com/rffbank/rffbank/internal/stage/common"
+	"github.com/rffbank/rffbank/internal/stage/events"
 	"github.com/rffbank/rffbank/internal/stage/filters"
 	"github.com/rffbank/rffbank/internal/stage/forecasts"
 	"github.com/rffbank/rffbank/internal/stage/freerun"
@@ -25,6 +27,8 @@ const (
 	subbandsStage   = "subbands"
 	humStage        = "hum"
 	filtersStage    = "filters"
+	commonStage     = "common"
+	eventsStage     = "events"
 	freeRunStage    = "free run"
 	leaksStage      = "leaks"
 	bandsStage      = "bands"
@@ -45,7 +49,9 @@ func (b *Bank) startStages(features featureSource) error {
 		{subbandsStage, c.hasPath(), func() (stage.Stage, error) { return subbands.New(b.subbandPlan(), planned.Runtime) }},
 		{humStage, c.Mains != 0, func() (stage.Stage, error) { return hum.NewStage(c.Channels, c.Mains/c.SampleRate, c.threads()) }},
 		{filtersStage, true, func() (stage.Stage, error) { return filters.New(planned) }},
+		{commonStage, b.cancelsCommon(), func() (stage.Stage, error) { return common.New(b.targets(), b.unsoundTargets()), nil }},
 		{leaksStage, b.sharesAny(), func() (stage.Stage, error) { return leaks.New(b.leakPlan(features)) }},
+		{eventsStage, slices.ContainsFunc(b.wires, b.watchesEvents), func() (stage.Stage, error) { return events.New(b.eventFilters(), c.Array) }},
 		{freeRunStage, b.hasFeedback(), func() (stage.Stage, error) { return freerun.New(find[*filters.Stage](b.stages)), nil }},
 		{bandsStage, c.Job == Predict, func() (stage.Stage, error) {
 			return bands.New(planned.TargetColumns(), b.seasons(), c.Coverage, c.Horizon), nil
@@ -54,8 +60,8 @@ func (b *Bank) startStages(features featureSource) error {
 			return forecasts.New(find[*filters.Stage](b.stages), b.seasons(), c.Coverage), nil
 		}},
 		{hindsightStage, b.repairs(), func() (stage.Stage, error) { return hindsight.New(c.Channels, b.targets(), b.thresholds()), nil }},
-		{neighboursStage, c.Array, func() (stage.Stage, error) { return neighbours.New(b.arrayChannels(), c.threads()) }},
-		{triggerStage, c.passesTriggers(), func() (stage.Stage, error) { return trigger.New(c.Roles, b.targets(), c.Array), nil }},
+		{neighboursStage, c.RepairsArray(), func() (stage.Stage, error) { return neighbours.New(b.arrayChannels(), c.threads()) }},
+		{triggerStage, c.passesTriggers(), func() (stage.Stage, error) { return trigger.New(c.Roles, b.targets(), c.RepairsArray()), nil }},
 	} {
 		if !s.wanted {
 			continue
@@ -76,6 +82,10 @@ func (b *Bank) offlineStages() stageList {
 		if s.name == filtersStage && b.config.Job == Clean {
 			list[k].Stage = twoSided{s.Stage, b.plan}
 		}
+	}
+	if s := find[*events.Stage](list); s != nil {
+		isFilters := func(s namedStage) bool { return s.name == filtersStage }
+		list = slices.Insert(list, slices.IndexFunc(list, isFilters), namedStage{eventsStage, s.Scout()})
 	}
 	return list
 }

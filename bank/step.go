@@ -83,8 +83,8 @@ func (b *Bank) checkFrame(f *stage.Frame) error {
 		return errors.New("a FreeRun sees no errors, and so gives no Deviations, ZScores or bounds")
 	case bounds && c.Coverage == 0:
 		return errors.New("the bank keeps no bands; give it a Coverage, or leave Lower and Upper nil")
-	case f.Damage != nil && !c.Array:
-		return errors.New("only a bank with Array set gives Damage; leave it nil")
+	case f.Damage != nil && !c.RepairsArray():
+		return errors.New("only a bank that cleans an Array gives Damage; leave it nil")
 	case f.Damage != nil && len(f.Damage) != len(f.Out):
 		return fmt.Errorf("the damage has %d values; like the output, it needs %d", len(f.Damage), len(f.Out))
 	}

@@ -34,6 +34,8 @@ type pattern struct {
 	inputs int
 	// single are Filter.Taps. Any other channels that they read follow the Inputs, in the order of their first tap.
 	single []backend.Tap
+	// unfiltered says that a stage other than the filters reads the inputs.
+	unfiltered bool
 }
 
 // pattern also returns the channel of each source after the target.
@@ -142,7 +144,7 @@ func (c *Config) checkTap(tap Tap, target int) error {
 func (c *Config) checkJobsWiring(f *Filter, own, others bool) error {
 	explains := c.Job == Cancel || c.Job == Classify
 	switch {
-	case c.Mains > 0 && !others && len(f.Taps) == 0:
+	case (c.Mains > 0 || c.cancelsArray()) && !others && len(f.Taps) == 0:
 		return nil
 	case explains && !others:
 		return fmt.Errorf("it has no Inputs, which the %s job needs", c.Job)

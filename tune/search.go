@@ -39,6 +39,9 @@ func newSearch(c bank.Config, samples []float32, o Options) (*search, error) {
 	if c.Mains != 0 {
 		return nil, errors.New("a bank with Mains cannot be tuned; remove the hum first, and tune on the result")
 	}
+	if c.Array && c.Job == bank.Cancel {
+		return nil, errors.New("an Array that cancels cannot be tuned; it chooses among its candidates as it runs")
+	}
 	given, info, err := complete(c)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ var (
 // annotated in the output.
 func (o *outputs) startEvents() (err error) {
 	header := changeHeader
-	if o.input.config.Array {
+	if o.input.config.RepairsArray() {
 		m := o.channels()
 		if err := m.startScores(); err != nil {
 			return err
@@ -34,7 +34,7 @@ func (o *outputs) startEvents() (err error) {
 
 // endEvents lists the stretches that last to the end.
 func (o *outputs) endEvents() error {
-	if !o.input.config.Array {
+	if !o.input.config.RepairsArray() {
 		return nil
 	}
 	o.ended = true
@@ -66,7 +66,7 @@ func (o *outputs) listStretch(d damage.Stretch) error {
 
 // listChanges lists the samples of a frame that Clean changed. A filled gap has no value and no score.
 func (o *outputs) listChanges(f *stage.Frame, from *recording.Block) error {
-	if o.events == nil || o.input.config.Array {
+	if o.events == nil || o.input.config.RepairsArray() {
 		return nil
 	}
 	names, offsets := o.Names(), o.channels().offsets()

@@ -205,7 +205,7 @@ func (r *Runner) equip(f *stage.Frame) (err error) {
 		}
 		*plane = (*plane)[:n]
 	}
-	if r.input.config.Array {
+	if r.input.config.RepairsArray() {
 		f.Damage = stage.Resized(spare.Damage, n)
 	}
 	return nil

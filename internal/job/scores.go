@@ -89,7 +89,7 @@ func newSignalScores(m *channelModel) (_ *signalScores, err error) {
 		}
 	}
 	s := &signalScores{model: m, targets: m.targetColumns(), waiting: slices.Repeat([]float32{float32(math.NaN())}, m.config.Delay*m.width())}
-	if m.config.Array {
+	if m.config.RepairsArray() {
 		s.startDamageLog()
 	}
 	if r.spec.Report == "" {

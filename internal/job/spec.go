@@ -67,8 +67,8 @@ func (t Task) check() error {
 	switch {
 	case !slices.Contains([]bank.Job{Predict, Clean, Cancel, Identify, Classify}, t.Job):
 		return fmt.Errorf("the job is %q; it must be predict, clean, cancel, identify or classify", t.Job)
-	case t.Job == Cancel && t.Inputs == "" && t.Mains == 0:
-		return message.Errorf("there is nothing to cancel; name the reference channels with --ref, or give --mains")
+	case t.Job == Cancel && t.Inputs == "" && t.Mains == 0 && !t.Array:
+		return message.Errorf("there is nothing to cancel; name the reference channels with --ref, or give --array or --mains")
 	case t.Job == Identify && t.Inputs == "":
 		return message.Errorf("--input is empty; name the channels that go into the system")
 	case t.Inputs != "" && !wired:

@@ -52,6 +52,9 @@ func (s *Spec) config(names []string, w wiring) (bank.Config, error) {
 		return bank.Config{}, fmt.Errorf("a filter would read %s, and the limit is %d inputs; choose fewer references, inputs or features",
 			phrase.Count(len(w.inputs), "channel"), backend.MaxTaps)
 	}
+	if s.Job == Cancel && s.Array && w.inputs != nil && (s.Settings != bank.Settings{} || s.SettingsFile != "" || s.Textbook) {
+		return bank.Config{}, message.Errorf("--array with --ref runs no filters, and so takes none of their settings; leave those out")
+	}
 	c := bank.Config{
 		Channels: len(names), Names: names, Job: s.Job, Array: s.Array, Settings: s.Settings,
 		Horizon: s.Horizon, Textbook: s.Textbook, FixedScale: s.FixedScale, Coverage: s.Coverage, Runtime: s.Runtime,

@@ -230,6 +230,7 @@ def cancel(
     progress: Progress = None,
     channels: Channels | None = None,
     ref: Channels | None = None,
+    array: bool = False,
     mains: float | None = None,
     offline: bool = False,
     report: Path | bool | None = None,
@@ -277,6 +278,8 @@ def cancel(
         progress: True, False, or a function of (done, total). By default a long call shows a bar.
         channels: The channels to work on: names, indices from 0 and ranges, such as 0-6,Fp1.
         ref: The reference channels, which hold the interference.
+        array: Take the reference from the channels: what they all share, or with `ref` the source of its events as they
+            all see it.
         mains: Remove hum of this frequency, and its harmonics. It needs no `ref`.
         offline: Use the whole recording for every row, in several passes. It cannot read a pipe.
         report: Write a page with each channel's score, traces and spectra, or each label's confusion table.

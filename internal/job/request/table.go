@@ -61,6 +61,7 @@ func (r *Request) settings() []Setting {
 		{"events", extra("FILE", &r.Events), Clean, "List each changed sample as CSV, or with --array each stretch of damage."},
 
 		{"ref", list("CH", &r.Inputs).required(TuneCancel), Cancel | TuneCancel, "The reference channels, which hold the interference."},
+		{"array", toggle(&r.Array), Cancel, "Take the reference from the channels: what they all share, or with --ref the source of its events as they all see it."},
 		{"mains", positive("HZ", &r.Mains).once(), Cancel, "Remove hum of this frequency, and its harmonics. It needs no --ref."},
 
 		{"input", list("CH", &r.Inputs).required(All), Identify | TuneIdentify, "The channels that go into the system."},

@@ -52,6 +52,9 @@ func describeGroups[T any](heading string, channels []T, describe func(T) (text,
 }
 
 func describeCandidate(c bank.Chosen) string {
+	if c.Events {
+		return "only the references' events"
+	}
 	if c.Nothing {
 		return "doing nothing"
 	}

@@ -1,0 +1,103 @@
+package events
+
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
+)
+
+// A disagreement says how far a target's relation to the references in the events differs from that between them.
+type disagreement int
+
+const (
+	none disagreement = iota
+	// doubtful is one that a true leak could give, by saturating or by chance.
+	doubtful
+	evident
+	// opposed is evident, with a slope between the events that is absent or reversed in them.
+	opposed
+)
+
+const (
+	// correlatedSamples between the events are taken to be worth one that is independent. So is a whole event.
+	correlatedSamples = 4
+	// leastSurprise is the squared difference of two slopes, in units of its variance by chance, that counts.
+	leastSurprise = 4
+	// Under leastShare of the other, a slope does the opposite of good where the other applies: it makes the channel louder.
+	leastShare = 0.5
+	// A path that saturates has at least this share of its slope in the events.
+	mostSaturated = 0.2
+	// A slope under this share of the other is absent.
+	absent = 0.05
+	// leastExcess is the share of a target's steps, explained beyond what its slopes account for, that counts.
+	leastExcess = 0.025
+)
+
+// compare sets each target's disagreement.
+func (g *group) compare(all []mixture) {
+	var steps robust.Cholesky
+	steps.Factorise(g.sensors, g.sensors, func(i, j int) float64 {
+		if i == j {
+			return (1+ridge)*g.steps.product(i, i) + math.SmallestNonzeroFloat64
+		}
+		return g.steps.product(i, j)
+	})
+	for i := range g.targets {
+		t, column := &g.targets[i], g.references+i
+		t.disagreement = max(g.compareSlopes(all, column), g.compareSteps(all, &steps, column))
+		if t.disagreement == opposed {
+			t.contest.allowForOverhearing(g, all, column)
+		}
+	}
+}
+
+// compareSlopes compares a column's slopes in the events and between them. Each source counts by its energy in the events.
+func (g *group) compareSlopes(all []mixture, column int) disagreement {
+	unexplained := g.between.square(column)
+	var both, during, between, surprise float64
+	for _, x := range all {
+		e, b := x.product(&g.during, column)/x.ratio, x.product(&g.between, column)
+		if unexplained -= b * b; x.ratio > leastRatio {
+			both += x.ratio * e * b
+			during += x.ratio * e * e
+			between += x.ratio * b * b
+			chance := 1/(x.ratio*g.tally.events()) + correlatedSamples/g.between.weight
+			surprise = max(surprise, (e-b)*(e-b)/chance)
+		}
+	}
+	switch {
+	case surprise <= leastSurprise*unexplained:
+		return none
+	case both < absent*between && between > absent*during:
+		return opposed
+	case both < max(leastShare*during, mostSaturated*between):
+		return evident
+	case both < leastShare*between:
+		return doubtful
+	}
+	return none
+}
+
+// compareSteps asks whether the references explain more of a column's steps between the events than its slopes account for.
+// No leak does that, since a reference's own noise only lowers what it explains. It shows overhearing where the slopes agree by luck.
+// The factor is that of the sensors' steps.
+func (g *group) compareSteps(all []mixture, factor *robust.Cholesky, column int) disagreement {
+	var byEvents, byBetween float64
+	for _, x := range all {
+		steps := x.product(&g.steps, column)
+		byEvents += steps * x.product(&g.during, column) / max(x.ratio, ridge)
+		byBetween += steps * x.product(&g.between, column)
+	}
+	products := make([]float64, g.sensors)
+	for sensor := range products {
+		products[sensor] = g.steps.product(sensor, column)
+	}
+	chance := 2 * float64(g.sensors) / g.steps.weight
+	switch explained := factor.Forward(products) - (leastExcess+chance)*g.steps.square(column); {
+	case explained > max(byEvents, byBetween):
+		return evident
+	case explained > byEvents:
+		return doubtful
+	}
+	return none
+}

@@ -1,0 +1,238 @@
+package events
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
+)
+
+const (
+	// The levels, and the moments between events, take one row in so many. There are plenty.
+	sampling = 8
+	// levelMemory is in those samples. It is longer than a blink at 1 kHz, and shorter than a drift at 128 Hz.
+	levelMemory = 64
+	// A row pulls the levels no harder than one of this size. The pull is the same for all columns, which keeps a linear
+	// relation between them as it was.
+	pullingSize = 2
+	// reach is the spreads beyond which a column's sample is its own damage, for each unit of the row's size.
+	reach = 8
+	// The weights are fitted again when this share of the events' energy is new.
+	refitShare = 0.2
+	// fewestSamples between events, before any weights are fitted.
+	fewestSamples = 16
+	// leastEnergy of events, for each row between them, is some thirty times that of the tails of Gaussian noise.
+	leastEnergy = 3e-4
+)
+
+// A group is the targets that have the same references.
+type group struct {
+	// columns are channels: the references, and then each target. The first so many are the sensors.
+	columns             []int
+	references, sensors int
+	targets             []target
+	// peak is the greatest weight of a row in the event in hand.
+	peak     float64
+	ordinary float64 // the size of a row between events
+
+	levels []robust.Level // by column
+	gate   gate
+	// steps are those of the differences from one row to the next, between events.
+	during, between, steps moments
+	tally                  tally
+
+	deviations []float64 // of the row in hand, by column
+	earlier    []float64 // those of the row before a sampled one
+	engaged    []int     // the targets whose guard is
+}
+
+// A mode says what a step does besides following the levels.
+type mode struct {
+	// learns adds to the moments, and judges compares the filters' output with regression's.
+	learns, judges bool
+	// adapts fits the weights as the events come, and forgets old events.
+	adapts bool
+	// writes replaces the output of the chosen targets.
+	writes bool
+}
+
+// isArray reports whether the targets are sensors too.
+func (g *group) isArray() bool { return g.sensors > g.references }
+
+// step takes a row of input, and the filters' output if the mode judges or writes.
+func (g *group) step(in, out []float32, m mode) {
+	size, sampled, wasOpen := g.size(in), g.gate.rows%sampling == 0, g.gate.open
+	share := g.gate.step(size, g.ordinary)
+	if share > 0 || sampled {
+		g.deviate(g.deviations, in, size)
+	}
+	if g.gate.rows%sampling == 0 {
+		g.deviate(g.earlier, in, size)
+	}
+	if m.writes && g.gate.open {
+		for i := range g.targets {
+			t := &g.targets[i]
+			t.guard.follow(in[g.columns[g.references+i]], out[t.filter], !wasOpen)
+		}
+	}
+	switch {
+	case g.gate.open && size > 0 && (m.learns || m.judges):
+		g.learnEvent(out, size, m)
+	case m.learns && sampled && share == 0 && size > 0:
+		g.learnBetween()
+	}
+	if wasOpen && !g.gate.open {
+		g.endEvent()
+	}
+	if sampled {
+		g.follow(in, out, size)
+	}
+	if m.writes {
+		g.replace(in, out, share)
+	}
+}
+
+// size returns the largest deviation of a reference, in spreads. It is 0 if any is missing.
+func (g *group) size(in []float32) (size float64) {
+	for i, c := range g.columns[:g.references] {
+		level := &g.levels[i]
+		if in[c]-in[c] != 0 {
+			return 0
+		}
+		if level.Spread > 0 {
+			size = max(size, math.Abs(level.Deviation(in[c], math.MaxFloat32))/level.Spread)
+		}
+	}
+	return size
+}
+
+// deviate puts each column's deviation in a row of the given size.
+func (g *group) deviate(deviations []float64, in []float32, size float64) {
+	spreads := reach * max(size, 1)
+	for i, c := range g.columns {
+		deviations[i] = g.levels[i].Deviation(in[c], spreads)
+	}
+}
+
+// learnBetween takes a sampled row between events.
+func (g *group) learnBetween() {
+	g.between.add(g.deviations, 1)
+	if !g.isArray() {
+		floats.Sub(g.earlier, g.deviations)
+		g.steps.add(g.earlier, 1)
+	}
+}
+
+func (g *group) follow(in, out []float32, size float64) {
+	pull := pullingSize / max(size, pullingSize)
+	for i, c := range g.columns {
+		g.levels[i].Follow(in[c], pull, reach, levelMemory)
+	}
+	if out == nil || g.isArray() {
+		return
+	}
+	for i := range g.targets {
+		t := &g.targets[i]
+		t.contest.level.Follow(out[t.filter], pull, reach, levelMemory)
+		t.guard.watch(in[g.columns[g.references+i]], out[t.filter])
+	}
+}
+
+// learnEvent takes a row of an event.
+func (g *group) learnEvent(out []float32, size float64, m mode) {
+	weight := g.tally.credit(size)
+	if weight == 0 {
+		return
+	}
+	if m.judges {
+		// What follows the peak counts as much, since a late path shows only there.
+		g.peak = max(g.peak, weight)
+		for i := range g.targets {
+			t, column := &g.targets[i], g.references+i
+			t.contest.judge(out[t.filter], g.deviations[column], g.levels[column].Spread, g.deviations, size, g.peak)
+		}
+	}
+	if m.learns {
+		g.during.add(g.deviations, weight)
+	}
+	if m.adapts && g.tally.unfitted > refitShare*g.tally.energy {
+		g.forget()
+		g.fit()
+	}
+}
+
+func (g *group) endEvent() {
+	g.tally.endEvent()
+	g.peak = 0
+	g.choose()
+}
+
+// forget makes room in the moments for the events since the last fit.
+func (g *group) forget() {
+	kept := g.tally.forget()
+	g.during.forget(kept)
+	g.between.forget(kept)
+	g.steps.forget(kept)
+	for i := range g.targets {
+		g.targets[i].contest.filters *= kept
+		g.targets[i].contest.regression *= kept
+	}
+}
+
+// fit renews every target's weights from the moments.
+func (g *group) fit() {
+	g.tally.unfitted = 0
+	var all []mixture
+	if g.hasEvents() {
+		all = g.mixtures()
+	}
+	for i := range g.targets {
+		g.targets[i].fit(g, all, g.references+i)
+	}
+	if all != nil && !g.isArray() {
+		g.compare(all)
+	}
+	g.choose()
+}
+
+// hasEvents reports whether the references have shown events that are more than the tails of their noise, and rows between them.
+func (g *group) hasEvents() bool {
+	return g.between.weight >= fewestSamples && g.tally.energy > leastEnergy*sampling*g.between.weight
+}
+
+// choose says which targets' output is replaced.
+func (g *group) choose() {
+	for i := range g.targets {
+		t := &g.targets[i]
+		t.chosen = g.isArray() || t.overhears(g.tally.events())
+		t.guard.engaged = t.guard.engaged || t.chosen
+	}
+	g.listEngaged()
+}
+
+func (g *group) listEngaged() {
+	g.engaged = g.engaged[:0]
+	for i := range g.targets {
+		if g.targets[i].guard.engaged {
+			g.engaged = append(g.engaged, i)
+		}
+	}
+}
+
+// replace writes each chosen target less a share of its leak, and bounds those that have ever been chosen.
+func (g *group) replace(in, out []float32, share float64) {
+	for _, i := range g.engaged {
+		t, column := &g.targets[i], g.references+i
+		x, taken := float64(in[g.columns[column]]), 0.0
+		switch {
+		case !t.chosen:
+			taken = x - float64(out[t.filter])
+		case share > 0:
+			taken = t.guard.believed(share*robust.Dot(t.leak, g.deviations), g.deviations[column], g.levels[column].Spread)
+		default:
+			t.guard.endEvent()
+		}
+		out[t.filter] = t.guard.subtract(x, taken)
+	}
+}

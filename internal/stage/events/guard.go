@@ -1,0 +1,80 @@
+package events
+
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/engine/bound"
+	"github.com/rffbank/rffbank/internal/stage/robust"
+)
+
+const (
+	// guardMemory is the rows over which a channel must bear an estimate out.
+	guardMemory = 32
+	// harmlessSpreads of an estimate are too little for a channel to bear out, and are always believed.
+	harmlessSpreads = 0.5
+)
+
+// A guard keeps the removal of a leak from harming its channel.
+type guard struct {
+	// Sums over the event in hand, of the estimate times the channel and times itself.
+	agreement, estimated float64
+
+	// engaged says that the stage has replaced some of the channel's output, and so bounds all that follows.
+	// Until then the filters' own bound serves, and this one follows only what it needs to carry on from that.
+	engaged bool
+	bound   bound.State
+}
+
+// believed returns as much of an estimate as leaves the event no louder, given the channel's deviation and spread.
+// So a wave that only a reference has is not copied, even if it is no taller than the events.
+func (g *guard) believed(estimate, deviation, spread float64) float64 {
+	const kept = 1 - 1.0/guardMemory
+	g.agreement = kept*g.agreement + estimate*deviation
+	g.estimated = kept*g.estimated + estimate*estimate
+	if g.estimated == 0 {
+		return 0
+	}
+	free := robust.Clip(estimate, harmlessSpreads*spread)
+	return free + (estimate-free)*min(max(2*g.agreement/g.estimated, 0), 1)
+}
+
+// subtract returns a sample less as much of an estimate as the bound allows.
+func (g *guard) subtract(sample, estimate float64) float32 {
+	// An event's leak has no slow part of its own to doubt, and the filters have judged theirs.
+	g.bound.Doubt = bound.LeastDoubt
+	return float32(g.bound.Step(sample, estimate))
+}
+
+func (g *guard) endEvent() { g.agreement, g.estimated = 0, 0 }
+
+// watch takes a sampled row of a channel that is left to the filters.
+func (g *guard) watch(sample, filtered float32) {
+	if g.engaged || sample-sample != 0 {
+		return
+	}
+	b, now := &g.bound, meansOf(sample, filtered)
+	if b.Rows < 1/bound.MeanRate {
+		b.Rows += sampling
+	}
+	b.Mean.Sample += sampling / b.Rows * (now.Sample - b.Mean.Sample)
+	b.Mean.Taken += sampling / b.Rows * (now.Taken - b.Mean.Taken)
+}
+
+// follow takes a row of an event, in a channel that is left to the filters. The bound can only be engaged in or after one.
+func (g *guard) follow(sample, filtered float32, first bool) {
+	if g.engaged || sample-sample != 0 {
+		return
+	}
+	b, now := &g.bound, meansOf(sample, filtered)
+	if first {
+		b.Level, b.Envelope = now, 0
+	}
+	b.Envelope = max(b.Envelope, math.Abs(now.Sample-b.Level.Sample))
+	b.Level.Sample += bound.LevelRate * (now.Sample - b.Level.Sample)
+	b.Level.Taken += bound.LevelRate * (now.Taken - b.Level.Taken)
+	b.Last, b.Usual = now.Taken, b.Envelope
+}
+
+func meansOf(sample, filtered float32) bound.Means {
+	return bound.Means{Sample: robust.Clip(float64(sample), bound.Greatest), Taken: robust.Clip(float64(sample)-float64(filtered), bound.Greatest)}
+}

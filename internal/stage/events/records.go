@@ -1,0 +1,105 @@
+package events
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/stage/robust"
+)
+
+// greatestValue is beyond any sum that float32 signals give, and keeps the product of two finite.
+const greatestValue = 1e150
+
+// Save writes a record for each filter. It holds its group's shared state too, so that it stands alone.
+func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
+	for _, filter := range part.Filters {
+		at := s.places[filter]
+		if at.group == nil {
+			continue
+		}
+		g := at.group
+		w.Begin(stage.Key{Scope: stage.OfFilter, Index: filter})
+		w.Int(g.gate.rows % sampling)
+		w.Bool(g.gate.open)
+		t := &g.targets[at.target]
+		w.Int(int64(t.disagreement))
+		w.Bool(t.chosen)
+		w.Bool(t.guard.engaged)
+		w.Scalars(g.fields(at.target)...)
+		w.End()
+	}
+	return nil
+}
+
+// Load reads a filter's record.
+func (s *Stage) Load(r *stage.Record) error {
+	if r.Scope != stage.OfFilter || s.places[r.Index].group == nil {
+		r.Fail("is not of a filter with references, as each record of events is")
+		return nil
+	}
+	g, i := s.places[r.Index].group, s.places[r.Index].target
+	g.gate = gate{rows: r.Int(sampling - 1), open: r.Bool()}
+	t := &g.targets[i]
+	t.disagreement, t.chosen, t.guard.engaged = disagreement(r.Int(int64(opposed))), r.Bool(), r.Bool()
+	fields := g.fields(i)
+	r.Scalars(fields...)
+	tooLarge := func(field *float64) bool { return !(math.Abs(*field) <= greatestValue) }
+	invalid := func(level *robust.Level) bool { return !level.Valid() }
+	if slices.ContainsFunc(fields, tooLarge) || slices.ContainsFunc(g.levelsOf(i), invalid) || !g.tally.valid() || !t.guard.bound.IsSound() {
+		r.Fail("has sums of events that no run could give")
+	}
+	return nil
+}
+
+// Settle lists the targets that the stage bounds.
+func (s *Stage) Settle() error {
+	for _, g := range s.groups {
+		g.listEngaged()
+	}
+	return nil
+}
+
+// columnsOf lists the columns that a target's record holds: the references, and its own.
+func (g *group) columnsOf(target int) []int {
+	var columns []int
+	for column := range g.references {
+		columns = append(columns, column)
+	}
+	return append(columns, g.references+target)
+}
+
+func (g *group) levelsOf(target int) []*robust.Level {
+	levels := []*robust.Level{&g.targets[target].contest.level}
+	for _, column := range g.columnsOf(target) {
+		levels = append(levels, &g.levels[column])
+	}
+	return levels
+}
+
+// fields lists the numbers of a target's record.
+func (g *group) fields(target int) []*float64 {
+	t := &g.targets[target]
+	fields := slices.Concat(g.tally.fields(), t.guard.bound.Fields(), []*float64{
+		&g.gate.held, &g.peak, &t.contest.allowance, &t.contest.filters, &t.contest.regression, &t.guard.agreement, &t.guard.estimated,
+	})
+	for sensor := range g.sensors {
+		fields = append(fields, &t.leak[sensor], &t.contest.high[sensor], &t.contest.faded[sensor])
+	}
+	for _, column := range g.columnsOf(target) {
+		fields = append(fields, &g.earlier[column])
+	}
+	for _, level := range g.levelsOf(target) {
+		fields = append(fields, level.Fields()...)
+	}
+	for _, m := range []*moments{&g.during, &g.between, &g.steps} {
+		fields = append(fields, &m.weight)
+		for _, column := range g.columnsOf(target) {
+			fields = append(fields, &m.squares[column])
+			for sensor := range g.sensors {
+				fields = append(fields, &m.products[sensor*len(g.columns)+column])
+			}
+		}
+	}
+	return fields
+}

@@ -1,0 +1,93 @@
+package events
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
+)
+
+// A target is a channel from which the leak may be removed.
+type target struct {
+	filter  int
+	unsound bool
+	// leak has weights on the sensors, which give the leak from the sources alone.
+	leak         []float64
+	disagreement disagreement
+	contest      contest
+	// chosen says that the stage's output takes the place of the filters'.
+	chosen bool
+	guard  guard
+}
+
+// A contest compares what the filters leave of a target's events with what plain regression does.
+type contest struct {
+	// These are the regression's weights on the sensors, at the height of an event and where it has faded.
+	high, faded []float64
+	// allowance is the share of the events that the filters can explain by overhearing alone.
+	allowance float64
+	// level is that of the filters' output.
+	level robust.Level
+	// The energy that each has lately left.
+	filters, regression float64
+}
+
+// fit sets the weights from a group's moments, in which the target is the given column.
+func (t *target) fit(g *group, all []mixture, column int) {
+	c := &t.contest
+	clear(t.leak)
+	clear(c.high)
+	for _, x := range all {
+		e, b := x.product(&g.during, column), x.product(&g.between, column)
+		if x.ratio > ridge {
+			floats.AddScaled(c.high, e/x.ratio, x.weights)
+		}
+		if x.ratio > leastRatio {
+			floats.AddScaled(t.leak, (e-b)/x.ratio, x.weights)
+		}
+	}
+	copy(c.faded, c.high)
+	t.disagreement, c.allowance = none, 0
+}
+
+// allowForOverhearing is for slopes that no path through which a leak grows could give. Filters can learn both even so,
+// and must then do better than both. With their lags they overhear at an event's height too, about half as well.
+func (c *contest) allowForOverhearing(g *group, all []mixture, column int) {
+	clear(c.faded)
+	for _, x := range all {
+		b := x.product(&g.between, column)
+		floats.AddScaled(c.faded, b, x.weights)
+		c.allowance += b * b / g.between.square(column) / 2
+	}
+}
+
+// judge adds a row of an event, of the given size, from which neither has learned.
+func (c *contest) judge(filtered float32, deviation, spread float64, sensors []float64, size, weight float64) {
+	if filtered-filtered != 0 {
+		return
+	}
+	// Neither is let make a channel much worse, and so neither loses by more than that.
+	const ordinarySpreads = 3
+	left := func(residual float64) float64 {
+		residual = robust.Clip(residual, math.Abs(deviation)+ordinarySpreads*spread)
+		return weight * residual * residual
+	}
+	weights := c.high
+	if size < hinting {
+		weights = c.faded
+	}
+	c.filters += left(float64(filtered) - c.level.Centre)
+	c.regression += left(deviation - robust.Dot(weights, sensors))
+}
+
+// chanceLead is the share by which the two differ on one event by chance. It falls as the root of their number.
+const chanceLead = 0.5
+
+// overhears reports whether the references hear this target's wanted signal, so that only the events' leak is to go.
+// Evident disagreement decides that unless the filters win the contest. Doubtful disagreement needs them to lose it.
+func (t *target) overhears(events float64) bool {
+	c, margin := &t.contest, chanceLead/math.Sqrt(events)
+	return t.disagreement >= evident && c.filters >= (1-margin)*(1-c.allowance)*c.regression ||
+		t.disagreement == doubtful && c.filters > (1+margin)*c.regression
+}

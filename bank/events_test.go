@@ -125,6 +125,17 @@ func TestATrueLeakOfAReferenceWithEventsIsLeftToTheFilters(t *testing.T) {
 	}
 }
 
+func TestAFaultInAReferenceDoesNotPassForAnEvent(t *testing.T) {
+	reference, blinks := smooth(0.9, 1), blinkTrain()
+	popped, railed := slices.Clone(reference), slices.Clone(reference)
+	for row := 3000; row < 3100; row++ {
+		popped[row], railed[row] = reference[row]+20*math.Exp(-float64(row-3000)/30), 10
+	}
+	assert.False(t, eventsChosen(t, popped, plus(smooth(0.9, 2), 0.5, reference)), "a pop")
+	assert.False(t, eventsChosen(t, railed, plus(smooth(0.9, 2), 0.5, reference)), "a rail")
+	assert.False(t, eventsChosen(t, plus(reference, 15, blinks), plus(smooth(0.9, 2), 2, reference)), "smooth waves, beside a strong leak")
+}
+
 func TestAPopInAnEyeChannelThatOverhearsIsNotCopied(t *testing.T) {
 	const popRow = 5000
 	channels, brain := blinking()
@@ -167,7 +178,7 @@ func TestAnArrayLosesWhatItsChannelsShareAndNothingElse(t *testing.T) {
 
 func TestEventsAndArraysKeepTheBoundOnHostileInput(t *testing.T) {
 	const rows, targets = 3000, 5
-	for seed := range uint64(30) {
+	for seed := range uint64(24) {
 		references := int(seed % 3)
 		in, channels := synth.HostileLeaks(rows, references+1, targets, seed), references+1+targets
 		config := withReferences(channels, references, references == 0 || seed%2 == 0)

@@ -27,8 +27,11 @@ const (
 	leastShare = 0.5
 	// A path that saturates has at least this share of its slope in the events.
 	mostSaturated = 0.2
-	// A slope under this share of the other is absent.
+	// What is under this share of its counterpart is absent.
 	absent = 0.05
+	// A target that lacks the events, and has under this share of its own between them, is taken to have a true leak.
+	// The events are then the references' own disturbance.
+	leastOwn = 0.5
 	// leastExcess is the share of a target's steps, explained beyond what its slopes account for, that counts.
 	leastExcess = 0.025
 )
@@ -44,35 +47,50 @@ func (g *group) compare(all []mixture) {
 	})
 	for i := range g.targets {
 		t, column := &g.targets[i], g.references+i
-		t.disagreement = max(g.compareSlopes(all, column), g.compareSteps(all, &steps, column))
+		s := g.slopes(all, column)
+		if s.during < absent*s.between && s.unexplained < leastOwn*g.between.square(column) {
+			continue
+		}
+		t.disagreement = max(s.disagreement(), g.compareSteps(all, &steps, column))
 		if t.disagreement == opposed {
 			t.contest.allowForOverhearing(g, all, column)
 		}
 	}
 }
 
-// compareSlopes compares a column's slopes in the events and between them. Each source counts by its energy in the events.
-func (g *group) compareSlopes(all []mixture, column int) disagreement {
-	unexplained := g.between.square(column)
-	var both, during, between, surprise float64
+// slopes sums up a column's slopes on the sources, e in the events and b between them.
+type slopes struct {
+	// Σ λe², Σ λb² and Σ λeb. So each source counts by its energy in the events.
+	during, between, both float64
+	// surprise is the greatest (e − b)², over its variance by chance for a column whose unexplained power is 1.
+	surprise    float64
+	unexplained float64 // between the events
+}
+
+func (g *group) slopes(all []mixture, column int) slopes {
+	s := slopes{unexplained: g.between.square(column)}
 	for _, x := range all {
 		e, b := x.product(&g.during, column)/x.ratio, x.product(&g.between, column)
-		if unexplained -= b * b; x.ratio > leastRatio {
-			both += x.ratio * e * b
-			during += x.ratio * e * e
-			between += x.ratio * b * b
+		if s.unexplained -= b * b; x.ratio > leastRatio {
+			s.during += x.ratio * e * e
+			s.between += x.ratio * b * b
+			s.both += x.ratio * e * b
 			chance := 1/(x.ratio*g.tally.events()) + correlatedSamples/g.between.weight
-			surprise = max(surprise, (e-b)*(e-b)/chance)
+			s.surprise = max(s.surprise, (e-b)*(e-b)/chance)
 		}
 	}
+	return s
+}
+
+func (s slopes) disagreement() disagreement {
 	switch {
-	case surprise <= leastSurprise*unexplained:
+	case s.surprise <= leastSurprise*s.unexplained:
 		return none
-	case both < absent*between && between > absent*during:
+	case s.both < absent*s.between && s.between > absent*s.during:
 		return opposed
-	case both < max(leastShare*during, mostSaturated*between):
+	case s.both < max(leastShare*s.during, mostSaturated*s.between):
 		return evident
-	case both < leastShare*between:
+	case s.both < leastShare*s.between:
 		return doubtful
 	}
 	return none

@@ -32,9 +32,9 @@ type group struct {
 	columns             []int
 	references, sensors int
 	targets             []target
-	// peak is the greatest weight of a row in the event in hand.
-	peak     float64
-	ordinary float64 // the size of a row between events
+	// peak is the greatest weight of a row in the event in hand, and jump its greatest step.
+	peak, jump float64
+	ordinary   float64 // the size of a row between events
 
 	levels []robust.Level // by column
 	gate   gate
@@ -44,6 +44,7 @@ type group struct {
 
 	deviations []float64 // of the row in hand, by column
 	earlier    []float64 // those of the row before a sampled one
+	previous   []float64 // each reference's last sample
 	engaged    []int     // the targets whose guard is
 }
 
@@ -62,7 +63,8 @@ func (g *group) isArray() bool { return g.sensors > g.references }
 
 // step takes a row of input, and the filters' output if the mode judges or writes.
 func (g *group) step(in, out []float32, m mode) {
-	size, sampled, wasOpen := g.size(in), g.gate.rows%sampling == 0, g.gate.open
+	size, step := g.measure(in)
+	sampled, wasOpen := g.gate.rows%sampling == 0, g.gate.open
 	share := g.gate.step(size, g.ordinary)
 	if share > 0 || sampled {
 		g.deviate(g.deviations, in, size)
@@ -70,16 +72,15 @@ func (g *group) step(in, out []float32, m mode) {
 	if g.gate.rows%sampling == 0 {
 		g.deviate(g.earlier, in, size)
 	}
-	if m.writes && g.gate.open {
-		for i := range g.targets {
-			t := &g.targets[i]
-			t.guard.follow(in[g.columns[g.references+i]], out[t.filter], !wasOpen)
-		}
+	if m.writes && share > 0 {
+		g.followGuards(in, out, 1)
+	} else if m.writes && sampled {
+		g.followGuards(in, out, sampling)
 	}
 	switch {
-	case g.gate.open && size > 0 && (m.learns || m.judges):
+	case g.gate.open && size > 0 && (m.learns || m.judges) && !g.isFault(size, step):
 		g.learnEvent(out, size, m)
-	case m.learns && sampled && share == 0 && size > 0:
+	case m.learns && sampled && share == 0 && step > 0:
 		g.learnBetween()
 	}
 	if wasOpen && !g.gate.open {
@@ -93,18 +94,28 @@ func (g *group) step(in, out []float32, m mode) {
 	}
 }
 
-// size returns the largest deviation of a reference, in spreads. It is 0 if any is missing.
-func (g *group) size(in []float32) (size float64) {
+// measure returns the largest deviation of a reference, and that reference's step from the row before, both in spreads.
+// They are 0 if any reference is missing.
+func (g *group) measure(in []float32) (size, step float64) {
 	for i, c := range g.columns[:g.references] {
-		level := &g.levels[i]
-		if in[c]-in[c] != 0 {
-			return 0
+		level, x := &g.levels[i], float64(in[c])
+		if x-x != 0 {
+			return 0, 0
 		}
-		if level.Spread > 0 {
-			size = max(size, math.Abs(level.Deviation(in[c], math.MaxFloat32))/level.Spread)
+		if deviation := math.Abs(level.Deviation(in[c], math.MaxFloat32)); deviation > size*level.Spread {
+			size, step = deviation/level.Spread, min(math.Abs(x-g.previous[i])/level.Spread, math.MaxFloat32)
 		}
+		g.previous[i] = x
 	}
-	return size
+	return size, step
+}
+
+// isFault reports whether a row of an event shows a fault of the reference: it stands still, or came there mostly by one jump.
+// Such a row must not pass for an event that the targets lack. An array can learn that they lack it.
+func (g *group) isFault(size, step float64) bool {
+	const leastSteps = 1.5 // that a real event takes to rise
+	g.jump = max(g.jump, step)
+	return !g.isArray() && (step == 0 || max(size, g.tally.current.size) < leastSteps*g.jump)
 }
 
 // deviate puts each column's deviation in a row of the given size.
@@ -135,7 +146,13 @@ func (g *group) follow(in, out []float32, size float64) {
 	for i := range g.targets {
 		t := &g.targets[i]
 		t.contest.level.Follow(out[t.filter], pull, reach, levelMemory)
-		t.guard.watch(in[g.columns[g.references+i]], out[t.filter])
+	}
+}
+
+func (g *group) followGuards(in, out []float32, rows float64) {
+	for i := range g.targets {
+		t := &g.targets[i]
+		t.guard.follow(in[g.columns[g.references+i]], out[t.filter], rows)
 	}
 }
 
@@ -164,7 +181,7 @@ func (g *group) learnEvent(out []float32, size float64, m mode) {
 
 func (g *group) endEvent() {
 	g.tally.endEvent()
-	g.peak = 0
+	g.peak, g.jump = 0, 0
 	g.choose()
 }
 

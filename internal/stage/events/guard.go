@@ -47,32 +47,30 @@ func (g *guard) subtract(sample, estimate float64) float32 {
 
 func (g *guard) endEvent() { g.agreement, g.estimated = 0, 0 }
 
-// watch takes a sampled row of a channel that is left to the filters.
-func (g *guard) watch(sample, filtered float32) {
+// follow takes a row of a channel that is left to the filters. It stands for so many rows.
+func (g *guard) follow(sample, filtered float32, rows float64) {
 	if g.engaged || sample-sample != 0 {
 		return
 	}
 	b, now := &g.bound, meansOf(sample, filtered)
-	if b.Rows < 1/bound.MeanRate {
-		b.Rows += sampling
+	if b.Rows == 0 {
+		b.Level = now
 	}
-	b.Mean.Sample += sampling / b.Rows * (now.Sample - b.Mean.Sample)
-	b.Mean.Taken += sampling / b.Rows * (now.Taken - b.Mean.Taken)
+	if b.Rows < 1/bound.MeanRate {
+		b.Rows += rows
+	}
+	b.Envelope *= 1 - rows*(1-bound.EnvelopeKeep)
+	if wave := math.Abs(now.Sample - b.Level.Sample); wave > b.Envelope {
+		b.Envelope = wave
+	}
+	moveTowards(&b.Level, now, rows*bound.LevelRate)
+	moveTowards(&b.Mean, now, rows/b.Rows)
+	b.Last, b.Usual = now.Taken, b.Envelope
 }
 
-// follow takes a row of an event, in a channel that is left to the filters. The bound can only be engaged in or after one.
-func (g *guard) follow(sample, filtered float32, first bool) {
-	if g.engaged || sample-sample != 0 {
-		return
-	}
-	b, now := &g.bound, meansOf(sample, filtered)
-	if first {
-		b.Level, b.Envelope = now, 0
-	}
-	b.Envelope = max(b.Envelope, math.Abs(now.Sample-b.Level.Sample))
-	b.Level.Sample += bound.LevelRate * (now.Sample - b.Level.Sample)
-	b.Level.Taken += bound.LevelRate * (now.Taken - b.Level.Taken)
-	b.Last, b.Usual = now.Taken, b.Envelope
+func moveTowards(means *bound.Means, now bound.Means, rate float64) {
+	means.Sample += rate * (now.Sample - means.Sample)
+	means.Taken += rate * (now.Taken - means.Taken)
 }
 
 func meansOf(sample, filtered float32) bound.Means {

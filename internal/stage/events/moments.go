@@ -37,4 +37,3 @@ func (m *moments) product(sensor, column int) float64 {
 
 // square returns a column's mean square.
 func (m *moments) square(column int) float64 { return m.squares[column] / m.weight }
-

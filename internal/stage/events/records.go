@@ -81,10 +81,13 @@ func (g *group) levelsOf(target int) []*robust.Level {
 func (g *group) fields(target int) []*float64 {
 	t := &g.targets[target]
 	fields := slices.Concat(g.tally.fields(), t.guard.bound.Fields(), []*float64{
-		&g.gate.held, &g.peak, &t.contest.allowance, &t.contest.filters, &t.contest.regression, &t.guard.agreement, &t.guard.estimated,
+		&g.gate.held, &g.peak, &g.jump, &t.contest.allowance, &t.contest.filters, &t.contest.regression, &t.guard.agreement, &t.guard.estimated,
 	})
 	for sensor := range g.sensors {
 		fields = append(fields, &t.leak[sensor], &t.contest.high[sensor], &t.contest.faded[sensor])
+	}
+	for reference := range g.references {
+		fields = append(fields, &g.previous[reference])
 	}
 	for _, column := range g.columnsOf(target) {
 		fields = append(fields, &g.earlier[column])

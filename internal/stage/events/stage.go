@@ -70,6 +70,7 @@ func (g *group) allocate(array bool) error {
 	}
 	g.levels, g.deviations = make([]robust.Level, columns), make([]float64, columns)
 	g.during, g.between = newMoments(g.sensors, columns), newMoments(g.sensors, columns)
+	g.previous = make([]float64, g.references)
 	g.steps, g.earlier = newMoments(g.sensors, columns), make([]float64, columns)
 	for i := range g.targets {
 		t := &g.targets[i]

@@ -12,7 +12,7 @@
 //
 // After a lull the filter is outside what it has seen, and takes any sample for an impulse. That shows in following
 // samples that stray and move by much of the span that the channel has lately had. Its score then counts for
-// nothing, and even one sample alone must be plain beside them.
+// nothing, and even one sample alone must be plain beside them, or dwarf them all.
 //
 // The stage only ever puts an input back, so the filters' bound holds with it: every output lies within the range of
 // the channel's samples.
@@ -35,6 +35,8 @@ const (
 	// A signal has woken up if all samples but one stray by strayShare of its span, and most move by moveShare of it.
 	// A crowd of impulses has samples between them that do not stray, and a wave within the span moves less.
 	strayShare, moveShare = 1.0 / 8, 1.0 / 3
+	// A sample that is aloneRatio times as far off as all that follow is no part of their noise.
+	aloneRatio = 5
 )
 
 // A suspect is a sample that a filter has replaced.
@@ -63,7 +65,7 @@ func (s *suspect) impulses() int {
 	case !s.hasWoken(after):
 		isImpulse = n == 1 || isPlain || s.score > plain
 	case n == 1:
-		isImpulse = isPlain || size > plain*roughness(after)
+		isImpulse = isPlain || size > plain*roughness(after) || size > aloneRatio*sortedSizes(after)[len(after)-1]
 	default:
 		// After a longer run there are too few samples to go by.
 		isImpulse = isPlain && n <= robust.LongestRun

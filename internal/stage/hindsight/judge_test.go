@@ -39,6 +39,7 @@ func TestOnlyAPlainImpulseIsBorneOutAfterALull(t *testing.T) {
 	}{
 		"loud noise":                 {[]float64{900, 200, -300, 500, -100, 400, -600, 300, 100}, 0},
 		"an impulse on a loud wave":  {[]float64{900, 50, 100, 140, 170, 190, 200, 190, 170}, 1},
+		"an impulse in a loud hiss":  {[]float64{900, -100, 120, -90, 140, -80, 110, -130, 70}, 1},
 		"a crowd of impulses":        {[]float64{900, -900, 1, 900, -900, 900, -900, -1, 900}, 2},
 		"an impulse on a quiet wave": {[]float64{40, 5, 6, -30, 7, 6, 25, 5, 6}, 1},
 	} {

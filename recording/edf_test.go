@@ -213,6 +213,18 @@ func TestPausesAreKeptOrAnnounced(t *testing.T) {
 	}
 }
 
+func TestNoBlockReachesAcrossABreak(t *testing.T) {
+	r, err := Open(fileWith(t, "a.edf", edfPlusFile("EDF+D")), Options{Select: []string{"A,B"}})
+	require.NoError(t, err)
+	defer r.Close()
+	r.peek(4, func(*Block) bool { return true })
+	b := r.NewBlock(3)
+	for _, afterBreak := range []bool{false, true} {
+		require.NoError(t, r.Read(b))
+		assert.Equal(t, []any{2, afterBreak, 6}, []any{b.Rows, b.AfterBreak, cap(b.Data)})
+	}
+}
+
 func TestEDFDeclaresItsBreaks(t *testing.T) {
 	breaksOf := func(content []byte, channel string) []int64 {
 		info, _ := mustLoad(t, fileWith(t, "a.edf", content), Options{Select: []string{channel}})

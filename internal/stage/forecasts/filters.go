@@ -41,6 +41,16 @@ type own struct {
 	trust float64
 }
 
+// newChaotic returns an untrained filter for a chaotic series with little noise. With few lags, its cosines lie close together.
+func newChaotic() *own {
+	const lags, cosines, bandwidth, limit = 6, 57, 2.0, 1e4
+	shape := backend.Shape{
+		Rule: backend.Cauchy, Cosines: cosines, Linear: true, Taps: backend.OwnPast(lags, 1), Horizon: 1, Change: true, Widening: 36, Limit: limit,
+	}
+	params := backend.Params{Forget: forget, Gamma: 0.3, Ridge: ridge / 10, Threshold: math.Inf(1)}
+	return &own{model: model{shape, params, backend.NewFeatureMap(shape, 1, bandwidth)}, trust: 1}
+}
+
 // fewestKnown is the rows before the first trial. A twin that starts trained needs them to fill its lags, unless those
 // are a season's, which would leave too few trials.
 func (o *own) fewestKnown() int {
@@ -65,11 +75,14 @@ type filter struct {
 	candidate
 }
 
-// newFilters returns the twin of the channel's own filter, and those on differences of each scale.
+// newFilters returns the twin of the channel's own filter, another with cosines, and those on differences of each scale.
 func (s *series) newFilters(r *request) []*filter {
 	filters := []*filter{s.newTwin(&r.own)}
 	if r.plain {
 		return filters
+	}
+	if len(s.seasons) == 0 && r.own.shape.Cosines > 0 {
+		filters = append(filters, s.newTwin(newChaotic()))
 	}
 	taps := seasonalTaps(s.seasons)
 	for i := range s.scales {

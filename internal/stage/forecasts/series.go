@@ -13,7 +13,7 @@ type series struct {
 	values []float64
 	// actual is what a band must hold: the values, and the incidents too if those are common.
 	actual []float64
-	// scales are the values as the candidates read them: as they are, and their logarithms if all are positive.
+	// scales are the values as the candidates read them: as they are, and their logarithms where those differ.
 	scales []scale
 	// seasons are periods in rows, rising.
 	seasons []int
@@ -31,6 +31,9 @@ type scale struct {
 	// values have NaN in each gap, and filled has a guess there.
 	values, filled []float64
 }
+
+// A series whose greatest value is under leastRatio times its least looks much the same on the log scale.
+const leastRatio = 1.5
 
 // newSeries returns nil if no sample is present.
 func newSeries(r *request, rows int) *series {
@@ -52,8 +55,8 @@ func newSeries(r *request, rows int) *series {
 
 	s.ahead = s.late + rows
 	s.scales = []scale{{values: s.values}}
-	low, _ := extremes(s.values)
-	if s.isAmount = low >= 0 && r.Zero == 0; s.isAmount && low > 0 {
+	low, high := extremes(s.values)
+	if s.isAmount = low >= 0 && r.Zero == 0; s.isAmount && low > 0 && high > leastRatio*low {
 		logs := make([]float64, len(s.values))
 		for t, v := range s.values {
 			logs[t] = math.Log(v)

@@ -82,10 +82,7 @@ func (s *series) smootherCandidates(sc *scale) []candidate {
 	from := 0
 	learn := func(to int) {
 		for t := from; t < to; t++ {
-			short, long := t%s.shortSeason(), t%s.longSeason()
-			for i := range smoothers {
-				smoothers[i].step(sc.values[t], drifts[t], short, long)
-			}
+			stepSmoothers(smoothers, sc.values[t], drifts[t], t%s.shortSeason(), t%s.longSeason())
 		}
 		from = to
 	}
@@ -126,23 +123,25 @@ func (s *series) newSmoothers(sc *scale) (smoothers []smoother, drifts []float64
 	return smoothers, fittedSlopes(adjusted)
 }
 
-// step takes a sample, or NaN, at the given phases of the two seasons.
-func (m *smoother) step(sample, drift float64, short, long int) {
-	m.level += m.slope + m.drift
-	m.slope, m.drift = m.slope*damping, drift*m.gains.drift
-	if math.IsNaN(sample) {
-		m.rest *= fading
-		return
+// stepSmoothers gives each a sample, or NaN, and the slope that has been fitted so far. It takes the phases of the two seasons.
+func stepSmoothers(smoothers []smoother, sample, drift float64, short, long int) {
+	for i := range smoothers {
+		m := &smoothers[i]
+		level := m.level + m.slope + m.drift
+		m.drift = drift * m.gains.drift
+		if math.IsNaN(sample) {
+			m.level, m.slope, m.rest = level, damping*m.slope, fading*m.rest
+			continue
+		}
+		e := hold(sample-level-m.short[short]-m.long[long], -errorCap*m.usual, errorCap*m.usual)
+		m.usual += sizeRate*(math.Abs(e)-m.usual) + m.creep
+		taken := m.gains.level * e
+		m.level, m.slope = level+taken, damping*m.slope+m.gains.slope*taken
+		e -= taken
+		m.short[short] += m.seasonGains.short * e
+		m.long[long] += m.seasonGains.long * e
+		m.rest = e * (1 - m.seasonGains.short - m.seasonGains.long)
 	}
-	e := hold(sample-m.level-m.short[short]-m.long[long], -errorCap*m.usual, errorCap*m.usual)
-	m.usual += sizeRate*(math.Abs(e)-m.usual) + m.creep
-	taken := m.gains.level * e
-	m.level += taken
-	m.slope += m.gains.slope * taken
-	e -= taken
-	m.short[short] += m.seasonGains.short * e
-	m.long[long] += m.seasonGains.long * e
-	m.rest = e * (1 - m.seasonGains.short - m.seasonGains.long)
 }
 
 // forecast fills path with the rows from origin on: those at the given leads, which rise, or all if that is nil.

@@ -8,7 +8,7 @@ import (
 const (
 	// A trial's weight falls by e over memoryForecasts whole forecasts, and over no fewer than leastMemory rows.
 	memoryForecasts = 10
-	leastMemory     = 60
+	leastMemory     = 120
 	// Trials begin after this share of the series, and at most so many memories before its end.
 	learningShare = 0.25
 	spanMemories  = 2

@@ -119,6 +119,10 @@ func TestOrdinarySeriesAreForecastWithNoSettings(t *testing.T) {
 		"a day that grows":        {truth: func(row int) float64 { return daily(row) * math.Exp(float64(row)/500) }, within: 1.5},
 		"a counter's reset":       {truth: func(row int) float64 { return 100*float64(row) - from(row, rows-90, 100*(rows-91)) }, within: 3},
 		"a reset in the last row": {truth: func(row int) float64 { return 100*float64(row) - from(row, rows-1, 100*(rows-2)) }, within: 5},
+		"a reset in a gap": {
+			truth:  func(row int) float64 { return 100*float64(row) - from(row, rows-30, 100*(rows-31)) },
+			damage: during(rows-35, rows-25, math.NaN()), within: 3,
+		},
 		"a step of days ago":      {truth: func(row int) float64 { return daily(row) + from(row, rows-60, 60) }, within: 1},
 		"a step of hours ago":     {truth: func(row int) float64 { return daily(row) + from(row, rows-5, 60) }, within: 1.5},
 		"an outage":               {truth: daily, damage: during(rows-20, rows-8, 0), within: 0.5},

@@ -4,6 +4,8 @@ import (
 	"github.com/rffbank/rffbank/gpu"
 	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage/calibration"
+	"github.com/rffbank/rffbank/internal/stage/forecasts"
+	"github.com/rffbank/rffbank/internal/stage/freerun"
 )
 
 // bookkeepingBytes is about what a bank takes in host memory besides its backends and feature maps.
@@ -16,10 +18,27 @@ func (c *Config) bookkeepingBytes(filters int) float64 {
 	return float64(filters)*(perFilter+bands) + float64(c.width())*float64(perChannel+4*c.Delay)
 }
 
+// historyBytes is what the rows take that forecasts and free runs go over again.
+func (p *plan) historyBytes() (bytes float64) {
+	deepest := 0
+	for _, r := range p.recipes {
+		deepest = max(deepest, forecasts.Depth(r.Season.list()))
+	}
+	if p.forecasts() {
+		return 4 * float64(deepest) * float64(p.config.Channels)
+	}
+	for _, w := range p.wires {
+		if r := &p.recipes[w.Recipe]; r.Feedback > 0 {
+			bytes += 4 * freerun.HistoryRows * float64(r.models[0].shape.Sources())
+		}
+	}
+	return bytes
+}
+
 // checkModelsFit refuses at once a bank whose feature maps or models alone are too large for the host. The backend's own,
 // exact check comes only after bookkeeping that takes seconds for millions of filters.
 func (p *plan) checkModelsFit() error {
-	maps := p.config.bookkeepingBytes(p.countModels())
+	maps := p.config.bookkeepingBytes(p.countModels()) + p.historyBytes()
 	for _, r := range p.recipes {
 		for _, m := range r.models {
 			maps += 8 * float64(m.shape.Cosines*(len(m.shape.Taps)+1))

@@ -43,11 +43,15 @@ type own struct {
 
 // newChaotic returns an untrained filter for a chaotic series with little noise. With few lags, its cosines lie close together.
 func newChaotic() *own {
-	const lags, cosines, bandwidth, limit = 6, 57, 2.0, 1e4
+	// It has 64 features, and the loss and limit of a channel's own filter.
+	const (
+		lags, cosines, bandwidth = 6, 57, 2
+		gamma, wide, limit       = 0.3, 36, 1e4
+	)
 	shape := backend.Shape{
-		Rule: backend.Cauchy, Cosines: cosines, Linear: true, Taps: backend.OwnPast(lags, 1), Horizon: 1, Change: true, Widening: 36, Limit: limit,
+		Rule: backend.Cauchy, Cosines: cosines, Linear: true, Taps: backend.OwnPast(lags, 1), Horizon: 1, Change: true, Widening: wide, Limit: limit,
 	}
-	params := backend.Params{Forget: forget, Gamma: 0.3, Ridge: ridge / 10, Threshold: math.Inf(1)}
+	params := backend.Params{Forget: forget, Gamma: gamma, Ridge: ridge / 10, Threshold: math.Inf(1)}
 	return &own{model: model{shape, params, backend.NewFeatureMap(shape, 1, bandwidth)}, trust: 1}
 }
 

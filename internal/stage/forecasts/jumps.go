@@ -3,6 +3,8 @@ package forecasts
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // A jump is a change from one sample to the next that is far beyond the usual, and that no season repeats.
@@ -27,14 +29,14 @@ const (
 // It returns the mended values, with their incidents if those are common.
 func mendJumps(values []float64, seasons []int) (actual []float64) {
 	actual = slices.Clone(values)
-	surprises, gross := findSurprises(values, seasons)
+	surprises, gross := findSurprises(values, usualChanges(values, seasons))
 	longest := shortIncident
 	if len(seasons) > 0 {
 		longest = max(longest, seasons[0])
 	}
 	incidents := 0
 	for t := 1; t < len(surprises); t++ {
-		if math.Abs(surprises[t]) <= gross || recurs(values, t, seasons) {
+		if !gross[t] || recurs(values, t, seasons) {
 			continue
 		}
 		rows := incidentRows(surprises[t:], longest)
@@ -60,44 +62,51 @@ func mendJumps(values []float64, seasons []int) (actual []float64) {
 	return actual
 }
 
-// findSurprises returns each row's change less the median change at its phase of the short season, and the size from
-// which that is a jump. The change over a gap is unknown, and so is no surprise.
-func findSurprises(values []float64, seasons []int) (surprises []float64, gross float64) {
+// usualChanges returns the median change into each phase of the short season. With no season, there is one phase.
+func usualChanges(values []float64, seasons []int) []float64 {
 	// A median of fewer seasons would take half of a jump for usual.
 	const fewestSeasons = 4
-	period := 1
+	usual := []float64{0}
 	if len(seasons) > 0 && len(values) > fewestSeasons*seasons[0] {
-		period = seasons[0]
+		usual = make([]float64, seasons[0])
 	}
-	surprises = make([]float64, len(values))
-	var changes, sizes []float64
-	for phase := 1; phase <= period; phase++ {
+	var changes []float64
+	for phase := range usual {
 		changes = changes[:0]
-		for t := phase; t < len(values); t += period {
-			if change := values[t] - values[t-1]; !math.IsNaN(change) {
-				changes = append(changes, change)
+		for t := phase; t < len(values); t += len(usual) {
+			if t > 0 && isPresent(values[t]-values[t-1]) {
+				changes = append(changes, values[t]-values[t-1])
 			}
 		}
-		if len(changes) == 0 {
-			continue
-		}
-		usual := quantile(changes, 0.5)
-		for t := phase; t < len(values); t += period {
-			if change := values[t] - values[t-1]; !math.IsNaN(change) {
-				surprises[t] = change - usual
-				sizes = append(sizes, math.Abs(surprises[t]))
-			}
+		if len(changes) > 0 {
+			usual[phase] = quantile(changes, 0.5)
 		}
 	}
-	if len(sizes) < fewestChanges {
-		return nil, 0
+	return usual
+}
+
+// findSurprises returns each sample's change from the one before, less the usual change, and whether that is a jump.
+// Over a gap, a series may wander as far as a random walk would.
+func findSurprises(values, usual []float64) (surprises []float64, gross []bool) {
+	surprises, gross = make([]float64, len(values)), make([]bool, len(values))
+	sizes, known := make([]float64, len(values)), make([]float64, 0, len(values))
+	expected, last := values[0], 0
+	for t := 1; t < len(values); t++ {
+		if expected += usual[t%len(usual)]; isPresent(values[t]) {
+			surprises[t] = values[t] - expected
+			sizes[t] = math.Abs(surprises[t]) / math.Sqrt(float64(t-last))
+			known, expected, last = append(known, sizes[t]), values[t], t
+		}
+	}
+	if len(known) < fewestChanges {
+		return surprises, gross
 	}
 	// Where most rows bring no surprise, the mean keeps the rest from all being jumps.
-	mean := 0.0
-	for _, size := range sizes {
-		mean += size / float64(len(sizes))
+	least := grossRatio * max(quantile(known, usualShare), stat.Mean(known, nil))
+	for t, size := range sizes {
+		gross[t] = size > least
 	}
-	return surprises, grossRatio * max(quantile(sizes, usualShare), mean)
+	return surprises, gross
 }
 
 // recurs reports whether the row a season before or after t has a like change.

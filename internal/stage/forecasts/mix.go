@@ -12,6 +12,8 @@ import (
 const (
 	sharpness  = 5
 	sharpening = 0.3
+	// With under fewestProbes, luck would pick the best, and the power is less in proportion.
+	fewestProbes = 16
 )
 
 // A trial in which even the best candidate missed by over surpriseRatio times the usual counts for no more than that.
@@ -87,7 +89,7 @@ func (s *series) mix(candidates []candidate) (forecast, tried []float64) {
 func (s *series) shares(candidates []candidate) []float64 {
 	losses := s.losses(candidates)
 	shares, least := make([]float64, len(losses)), slices.Min(losses)
-	sharp := sharpness * math.Pow(s.wholeForecasts(), sharpening)
+	sharp := sharpness * math.Pow(s.wholeForecasts(), sharpening) * min(float64(len(s.truths))/fewestProbes, 1)
 	for i, loss := range losses {
 		if shares[i] = candidates[i].prior; loss > least {
 			shares[i] *= math.Pow(least/loss, sharp)

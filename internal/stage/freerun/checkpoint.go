@@ -20,7 +20,7 @@ func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
 		w.Floats(sys.low, sys.high, float64(sys.lacking))
 		for source, line := range sys.lines {
 			w.Floats(line...)
-			w.Floats(sys.history.Last(source, historyRows)...)
+			w.Floats(sys.history.Last(source, HistoryRows)...)
 		}
 		if sys.model != nil {
 			text, err := json.Marshal(sys.model.Part)
@@ -43,7 +43,7 @@ func (s *Stage) Load(r *stage.Record) error {
 	}
 	var lacking float64
 	r.Scalars(&sys.low, &sys.high, &lacking)
-	sys.lacking, sys.loaded = int(min(max(lacking, 0), historyRows)), true
+	sys.lacking, sys.loaded = int(min(max(lacking, 0), HistoryRows)), true
 	for source, line := range sys.lines {
 		r.Floats(line)
 		sys.history.Read(source, r.Reader)
@@ -67,7 +67,7 @@ func (s *Stage) Settle() error {
 	// The target's range is taken to be so many of its deviations to each side.
 	const deviations = 8
 	for _, sys := range s.listed(func(sys *system) bool { return !sys.loaded && s.filters.Seen(sys.columns[backend.Target]) > 0 }) {
-		sys.loaded, sys.lacking = true, historyRows
+		sys.loaded, sys.lacking = true, HistoryRows
 		err := s.filters.Each([]int{sys.filter}, func(_ int, states []backend.State) {
 			u := states[0].Sources[backend.Target].Calibration
 			sys.low, sys.high = u.Centre-deviations*u.Scale, u.Centre+deviations*u.Scale

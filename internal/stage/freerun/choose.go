@@ -67,13 +67,17 @@ func (t *trial) again(p formula.Part) *trial {
 	return &trial{model: newModel(p), system: t.system, onDifferences: t.onDifferences, lines: newLines(len(t.lines), len(t.lines[0]))}
 }
 
-func byMiss(a, b *trial) int { return cmp.Compare(a.handicapped(), b.handicapped()) }
+func byMiss(a, b *trial) int { return cmp.Compare(a.miss, b.miss) }
 
-func (t *trial) handicapped() float64 {
+// score is the error to expect of a refined trial on other inputs. Refining can fit any model to one recording, so the
+// error that the candidate had before counts too.
+func (t *trial) score(unrefined float64) float64 {
+	const unrefinedWeight = 1.0 / 3
+	score := math.Pow(t.miss, 1-unrefinedWeight) * math.Pow(unrefined, unrefinedWeight)
 	if t.onDifferences {
-		return t.miss / differencesLead
+		return score / differencesLead
 	}
-	return t.miss
+	return score
 }
 
 // choose gives each system the candidate that simulates the recording best, once each has been refined.
@@ -85,14 +89,20 @@ func (s *Stage) choose(ctx context.Context, systems []*system, rec recording) er
 	if err != nil {
 		return err
 	}
-	if err := runAll(ctx, rec, slices.Concat(trials...)); err != nil {
+	all := slices.Concat(trials...)
+	if err := runAll(ctx, rec, all); err != nil {
 		return err
 	}
-	if err := refine(ctx, rec, slices.Concat(trials...)); err != nil {
+	unrefined := map[*trial]float64{}
+	for _, t := range all {
+		unrefined[t] = t.miss
+	}
+	if err := refine(ctx, rec, all); err != nil {
 		return err
 	}
+	byScore := func(a, b *trial) int { return cmp.Compare(a.score(unrefined[a]), b.score(unrefined[b])) }
 	for k, sys := range systems {
-		sys.model = slices.MinFunc(trials[k], byMiss).model
+		sys.model = slices.MinFunc(trials[k], byScore).model
 	}
 	return nil
 }

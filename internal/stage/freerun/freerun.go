@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// historyRows are kept to choose by.
-	historyRows = 8192
+	// HistoryRows are kept to choose by.
+	HistoryRows = 16384
 	// A free run may leave the target's range by slack times that range.
 	slack = 1
 )
@@ -71,7 +71,7 @@ func New(own *filters.Stage) *Stage {
 		s.systems = append(s.systems, &system{
 			filter: i, columns: columns, chooses: !f.Plain, low: math.Inf(1), high: math.Inf(-1),
 			// A candidate on differences reads one row further back.
-			history: history.New(len(columns), historyRows), lines: newLines(len(columns), depth+1),
+			history: history.New(len(columns), HistoryRows), lines: newLines(len(columns), depth+1),
 		})
 	}
 	return s

@@ -103,8 +103,9 @@ func (c *Config) bindAll(given Settings, p pattern, shares bool) (models []model
 		m := c.bind(o, own, p)
 		m.Wary = k >= wary
 		// So many weights, over so short a memory, would mostly follow the wanted signal.
-		const leastRowsPerTap = 8
-		if c.Job == Cancel && given.Forget == 0 && o.memory < leastRowsPerTap*float64(p.inputs*m.Lags) {
+		const leastRowsPerTap, mostWaryTaps = 8, 32
+		taps := p.inputs * m.Lags
+		if c.Job == Cancel && given.Forget == 0 && o.memory < leastRowsPerTap*float64(taps) || m.Wary && m.Lags > 1 && taps > mostWaryTaps {
 			continue
 		}
 		models = append(models, m)

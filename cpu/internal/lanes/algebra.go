@@ -33,11 +33,19 @@ func fillSlot(slots []float32, slot, lanes int, v float64) {
 
 func (a *algebra) Multiply(p *leak.Product[float32]) {
 	c := &a.call
-	c.To, c.A, c.B = p.To.Data, p.A.Data, p.B.Data
+	c.B, c.Depth, c.Columns = p.B.Data, p.Depth, p.Columns
 	c.ToStride, c.AStride, c.BStride = p.To.Stride, p.A.Stride, p.B.Stride
-	c.ToRows, c.Depth, c.Columns = p.Rows, p.Depth, p.Columns
 	c.Factors[0], c.Factors[1] = p.Keep, p.Gain
-	a.multiply(c)
+	for row := 0; row < p.Rows; {
+		c.To, c.A = p.To.From(row, 0).Data, p.A.From(row, 0).Data
+		if p.Rows-row >= 4 {
+			a.multiplyFour(c)
+			row += 4
+		} else {
+			a.multiplyOne(c)
+			row++
+		}
+	}
 }
 
 func (a *algebra) Cosines(turns []float32) {

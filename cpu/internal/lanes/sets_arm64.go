@@ -15,7 +15,8 @@ func spinNEON(call *layout.Call)
 
 // These are the leakRoutines, each the twin of the portable one of its name.
 
-func multiplyNEON(call *layout.Call)
+func multiplyOneNEON(call *layout.Call)
+func multiplyFourNEON(call *layout.Call)
 func cosinesNEON(call *layout.Call)
 func subtractNEON(call *layout.Call)
 func beginLessonNEON(call *layout.Call)
@@ -27,6 +28,6 @@ func vectorSets() []InstructionSet {
 	return []InstructionSet{{
 		Name: "neon", Lanes: 4, spin: spinNEON,
 		across: routines{stepNEON, settleNEON}, along: routines{stepAlongNEON, settleAlongNEON},
-		leaks: leakRoutines{multiplyNEON, cosinesNEON, subtractNEON, beginLessonNEON, learnNEON, chooseNEON},
+		leaks: leakRoutines{multiplyOneNEON, multiplyFourNEON, cosinesNEON, subtractNEON, beginLessonNEON, learnNEON, chooseNEON},
 	}}
 }

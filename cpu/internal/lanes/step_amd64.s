@@ -13,11 +13,11 @@ TEXT ·stepAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
-	CMPQ     928(AX), $0x01
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
+	CMPQ     920(AX), $0x01
 	JNE      skip1
-	MOVQ     936(AX), BX
+	MOVQ     928(AX), BX
 	SHLQ     $0x06, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
@@ -33,9 +33,9 @@ done3:
 skip1:
 loop4:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 912(AX)
-	MOVQ    728(AX), BX
-	MOVQ    896(AX), SI
+	ADDQ    $-1, 904(AX)
+	MOVQ    720(AX), BX
+	MOVQ    888(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 12480(BX), Z0
@@ -49,17 +49,17 @@ loop4:
 	VSUBPS  Z0, Z0, Z0
 	VADDPS  Z0, Z1, Z0
 	VMOVUPS Z0, 320(DX)
-	MOVQ    728(AX), BX
-	MOVQ    896(AX), SI
+	MOVQ    720(AX), BX
+	MOVQ    888(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
 	MOVQ    304(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    64(DX)(SI*1), SI
-	MOVQ    912(AX), DI
+	MOVQ    904(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    752(AX), R8
+	MOVQ    744(AX), R8
 	MOVQ    64(AX), R9
 	SHLQ    $0x06, R9
 	XORQ    R10, R10
@@ -142,13 +142,13 @@ done7:
 	JNE  skip8
 
 	// A centred filter's prediction and output
-	MOVQ  912(AX), BX
+	MOVQ  904(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  776(AX), DI
+	MOVQ  768(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
@@ -167,9 +167,9 @@ each9:
 
 done10:
 	// Features
-	CMPQ  856(AX), $0x01
+	CMPQ  848(AX), $0x01
 	JNE   skip11
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -319,7 +319,7 @@ done13:
 	JMP end16
 
 skip11:
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -527,7 +527,7 @@ skip25:
 	MOVQ   256(AX), R8
 	SHLQ   $0x06, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   888(AX), R9
+	MOVQ   880(AX), R9
 	SHLQ   $0x06, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Z0, Z0, Z0
@@ -581,7 +581,7 @@ done27:
 	VADDPS  Z1, Z0, Z0
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z3, Z2, Z1
-	CMPQ    848(AX), $0x03
+	CMPQ    840(AX), $0x03
 	JE      skip28
 	VADDPS  Z4, Z1, Z1
 	VMOVUPS Z1, Z1
@@ -609,14 +609,14 @@ skip28:
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VXORPS       Z1, Z1, Z1
-	CMPQ         848(AX), $0x03
+	CMPQ         840(AX), $0x03
 	JE           skip29
 	VMOVUPS      (BX), Z1
 
 skip29:
 	VMOVUPS      Z1, Z1
 	VFMADD231PS  64(BX), Z0, Z1
-	MOVQ         912(AX), BX
+	MOVQ         904(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -630,7 +630,7 @@ skip29:
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  912(AX), BX
+	MOVQ  904(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -639,7 +639,7 @@ skip8:
 	MOVQ  296(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  776(AX), DI
+	MOVQ  768(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
@@ -658,9 +658,9 @@ each31:
 
 done32:
 	// Features
-	CMPQ  856(AX), $0x01
+	CMPQ  848(AX), $0x01
 	JNE   skip33
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -810,7 +810,7 @@ done35:
 	JMP end38
 
 skip33:
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -1063,7 +1063,7 @@ skip50:
 	SHLQ    $0x06, BX
 	LEAQ    64(DX)(BX*1), BX
 	VXORPS  Z0, Z0, Z0
-	CMPQ    848(AX), $0x03
+	CMPQ    840(AX), $0x03
 	JE      skip51
 	VMOVUPS (BX), Z0
 
@@ -1071,7 +1071,7 @@ skip51:
 	VMOVUPS      Z0, Z0
 	VMOVUPS      384(DX), Z1
 	VFMADD231PS  64(BX), Z1, Z0
-	MOVQ         912(AX), BX
+	MOVQ         904(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -1083,13 +1083,13 @@ skip51:
 	VMOVUPS      Z0, (BX)(SI*1)
 	CMPQ         120(AX), $0x00
 	JE           skip52
-	MOVQ         912(AX), BX
+	MOVQ         904(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         296(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         776(AX), DI
+	MOVQ         768(AX), DI
 	MOVQ         72(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
@@ -1108,9 +1108,9 @@ each53:
 
 done54:
 	// Features
-	CMPQ  856(AX), $0x01
+	CMPQ  848(AX), $0x01
 	JNE   skip55
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -1260,7 +1260,7 @@ done57:
 	JMP end60
 
 skip55:
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -1512,7 +1512,7 @@ skip72:
 
 skip52:
 end30:
-	CMPQ 864(AX), $0x01
+	CMPQ 856(AX), $0x01
 	JNE  skip73
 	CMPQ 40(AX), $0x01
 	JNE  skip74
@@ -2179,9 +2179,9 @@ end96:
 	VDIVPS  Z0, Z1, Z0
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, 768(DX)
-	CMPQ    928(AX), $0x01
+	CMPQ    920(AX), $0x01
 	JNE     skip98
-	CMPQ    920(AX), $0x00
+	CMPQ    912(AX), $0x00
 	JNE     skip99
 	MOVQ    216(AX), BX
 	SHLQ    $0x06, BX
@@ -2417,7 +2417,7 @@ done103:
 	JB          each100
 
 done101:
-	MOVQ $+1, 920(AX)
+	MOVQ $+1, 912(AX)
 	JMP  end104
 
 skip99:
@@ -2649,13 +2649,13 @@ done108:
 	JB          each105
 
 done106:
-	MOVQ $+0, 920(AX)
+	MOVQ $+0, 912(AX)
 
 end104:
 	JMP end109
 
 skip98:
-	CMPQ  920(AX), $0x00
+	CMPQ  912(AX), $0x00
 	JNE   skip110
 	MOVQ  216(AX), BX
 	SHLQ  $0x06, BX
@@ -2865,7 +2865,7 @@ done114:
 	JB          each111
 
 done112:
-	MOVQ $+1, 920(AX)
+	MOVQ $+1, 912(AX)
 	JMP  end115
 
 skip110:
@@ -3071,11 +3071,11 @@ done119:
 	JB          each116
 
 done117:
-	MOVQ $+0, 920(AX)
+	MOVQ $+0, 912(AX)
 
 end115:
 end109:
-	MOVQ $+0, 928(AX)
+	MOVQ $+0, 920(AX)
 	CMPQ (AX), $0x06
 	JNE  skip120
 
@@ -3604,7 +3604,7 @@ end125:
 	JE           skip138
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      Z0, 768(DX)
-	CMPQ         920(AX), $0x00
+	CMPQ         912(AX), $0x00
 	JNE          skip139
 	MOVQ         216(AX), BX
 	SHLQ         $0x06, BX
@@ -3814,7 +3814,7 @@ done143:
 	JB          each140
 
 done141:
-	MOVQ $+1, 920(AX)
+	MOVQ $+1, 912(AX)
 	JMP  end144
 
 skip139:
@@ -4020,7 +4020,7 @@ done148:
 	JB          each145
 
 done146:
-	MOVQ $+0, 920(AX)
+	MOVQ $+0, 912(AX)
 
 end144:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
@@ -4321,15 +4321,15 @@ each165:
 done166:
 skip164:
 skip73:
-	CMPQ         880(AX), $0x01
+	CMPQ         872(AX), $0x01
 	JNE          skip167
 	MOVQ         304(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VSQRTPS      192(BX), Z0
 	VMULPS       64(BX), Z0, Z0
-	MOVQ         728(AX), BX
-	MOVQ         896(AX), SI
+	MOVQ         720(AX), BX
+	MOVQ         888(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
@@ -4396,12 +4396,12 @@ skip167:
 	VMOVUPS      192(BX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVUPS      Z5, 192(BX)
-	CMPQ         872(AX), $0x01
+	CMPQ         864(AX), $0x01
 	JNE          skip168
 	VDIVPS       Z2, Z0, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         728(AX), SI
-	MOVQ         896(AX), DI
+	MOVQ         720(AX), SI
+	MOVQ         888(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Z2, Z2, Z2
@@ -4424,7 +4424,7 @@ skip168:
 	VMOVUPS -64(BX), Z2
 	VMOVUPS Z1, K1, Z2
 	VMOVUPS Z2, -64(BX)
-	MOVQ    912(AX), BX
+	MOVQ    904(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    (DX)(BX*1), BX
 	VMOVUPS Z0, Z0
@@ -4432,17 +4432,17 @@ skip168:
 	VMOVUPS Z0, (BX)
 
 	// The output
-	MOVQ    728(AX), BX
-	MOVQ    896(AX), SI
+	MOVQ    720(AX), BX
+	MOVQ    888(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    912(AX), SI
+	MOVQ    904(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (DX)(SI*1), SI
 	MOVQ    136(AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPS (SI)(DI*1), Z0
-	CMPQ    848(AX), $0x01
+	CMPQ    840(AX), $0x01
 	JNE     skip169
 	VMOVUPS 320(DX), Z1
 	VCMPPS  $0x00, Z1, Z1, K1
@@ -4453,7 +4453,7 @@ skip168:
 	VMOVUPS Z1, Z0
 
 skip169:
-	CMPQ         848(AX), $0x02
+	CMPQ         840(AX), $0x02
 	JNE          skip170
 	VMOVUPS      12480(BX), Z1
 	VSUBPS       Z0, Z1, Z0
@@ -4468,13 +4468,13 @@ skip169:
 
 skip170:
 	VMOVUPS  Z0, (BX)
-	ADDQ     $+1, 896(AX)
-	ADDQ     $-1, 904(AX)
+	ADDQ     $+1, 888(AX)
+	ADDQ     $-1, 896(AX)
 	VMOVUPS  1024(DX), Z0
 	VCMPPS   $0x03, Z0, Z0, K1
 	KORTESTW K1, K1
 	JNE      done5
-	CMPQ     904(AX), $0x00
+	CMPQ     896(AX), $0x00
 	JE       done5
 	JMP      loop4
 
@@ -4603,11 +4603,11 @@ TEXT ·settleAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
 	VXORPS   Z0, Z0, Z0
 	VMOVUPS  Z0, 768(DX)
-	CMPQ     920(AX), $0x00
+	CMPQ     912(AX), $0x00
 	JNE      skip171
 	MOVQ     216(AX), BX
 	SHLQ     $0x06, BX
@@ -4817,7 +4817,7 @@ done175:
 	JB          each172
 
 done173:
-	MOVQ $+1, 920(AX)
+	MOVQ $+1, 912(AX)
 	JMP  end176
 
 skip171:
@@ -5023,7 +5023,7 @@ done180:
 	JB          each177
 
 done178:
-	MOVQ $+0, 920(AX)
+	MOVQ $+0, 912(AX)
 
 end176:
 	VLDMXCSR (SP)
@@ -5039,7 +5039,7 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         680(AX), CX
+	MOVQ         672(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Z0
 	VMOVUPS      (CX), Z1
 	VMOVUPS      64(CX), Z2
@@ -5065,7 +5065,7 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	VMOVUPS      1344(CX), Z22
 	VMOVUPS      1408(CX), Z23
 	VMOVUPS      1472(CX), Z24
-	MOVQ         904(AX), AX
+	MOVQ         896(AX), AX
 	SHLQ         $0x06, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
@@ -5129,80 +5129,187 @@ done182:
 	VZEROUPPER
 	RET
 
-// func multiplyAVX512(call *byte)
+// func multiplyOneAVX512(call *byte)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·multiplyAVX512(SB), NOSPLIT, $8-8
-	MOVQ         call+0(FP), AX
-	VSTMXCSR     (SP)
-	MOVL         (SP), CX
-	ORL          $0x00008040, CX
-	MOVL         CX, 4(SP)
-	VLDMXCSR     4(SP)
-	MOVQ         584(AX), CX
-	VBROADCASTSS (CX), Z0
-	VBROADCASTSS 4(CX), Z1
-	MOVQ         512(AX), CX
-	MOVQ         536(AX), DX
-	MOVQ         624(AX), BX
-	SHLQ         $0x02, BX
-	MOVQ         632(AX), SI
-	SHLQ         $0x02, SI
-	XORQ         DI, DI
-	TESTQ        SI, SI
-	JZ           done184
+TEXT ·multiplyOneAVX512(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     624(AX), CX
+	SHLQ     $0x02, CX
+	MOVQ     640(AX), DX
+	SHLQ     $0x02, DX
+	XORQ     BX, BX
+	TESTQ    DX, DX
+	JZ       done184
 
 each183:
-	MOVQ  648(AX), R8
-	SHLQ  $0x02, R8
-	XORQ  R9, R9
-	TESTQ R8, R8
-	JZ    done186
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   560(AX), SI
+	LEAQ   (SI)(BX*1), SI
+	MOVQ   536(AX), DI
+	MOVQ   632(AX), R8
+	SHLQ   $0x02, R8
+	XORQ   R9, R9
+	TESTQ  R8, R8
+	JZ     done186
 
 each185:
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   560(AX), R10
-	LEAQ   (R10)(R9*1), R10
-	MOVQ   640(AX), R11
-	SHLQ   $0x02, R11
-	XORQ   R12, R12
-	TESTQ  R11, R11
-	JZ     done188
+	VBROADCASTSS (DI), Z2
+	VFMADD231PS  (SI), Z2, Z0
+	VFMADD231PS  64(SI), Z2, Z1
+	ADDQ         CX, SI
+	ADDQ         $+4, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each185
+
+done186:
+	MOVQ         584(AX), SI
+	MOVQ         512(AX), DI
+	LEAQ         (DI)(BX*1), DI
+	VBROADCASTSS (SI), Z2
+	VBROADCASTSS 4(SI), Z3
+	VMULPS       Z0, Z3, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  (DI), Z2, Z0
+	VMOVUPS      Z0, (DI)
+	VMULPS       Z1, Z3, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  64(DI), Z2, Z0
+	VMOVUPS      Z0, 64(DI)
+	MOVQ         608(AX), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, DI
+	ADDQ         $+128, BX
+	CMPQ         BX, DX
+	JB           each183
+
+done184:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func multiplyFourAVX512(call *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·multiplyFourAVX512(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     616(AX), CX
+	SHLQ     $0x02, CX
+	MOVQ     624(AX), DX
+	SHLQ     $0x02, DX
+	MOVQ     640(AX), BX
+	SHLQ     $0x02, BX
+	XORQ     SI, SI
+	TESTQ    BX, BX
+	JZ       done188
 
 each187:
-	VBROADCASTSS (DX)(R12*1), Z4
-	VFMADD231PS  (R10), Z4, Z2
-	VFMADD231PS  64(R10), Z4, Z3
-	ADDQ         BX, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R11
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   560(AX), DI
+	LEAQ   (DI)(SI*1), DI
+	MOVQ   536(AX), R8
+	LEAQ   (R8)(CX*1), R9
+	LEAQ   (R9)(CX*1), R9
+	MOVQ   632(AX), R10
+	SHLQ   $0x02, R10
+	XORQ   R11, R11
+	TESTQ  R10, R10
+	JZ     done190
+
+each189:
+	VMOVUPS      (DI), Z8
+	VMOVUPS      64(DI), Z9
+	VBROADCASTSS (R8), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R8)(CX*1), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS (R9), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS (R9)(CX*1), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	ADDQ         DX, DI
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+4, R11
+	CMPQ         R11, R10
+	JB           each189
+
+done190:
+	MOVQ         584(AX), DI
+	MOVQ         512(AX), R8
+	LEAQ         (R8)(SI*1), R8
+	VBROADCASTSS (DI), Z8
+	VBROADCASTSS 4(DI), Z9
+	VMULPS       Z0, Z9, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  (R8), Z8, Z0
+	VMOVUPS      Z0, (R8)
+	VMULPS       Z1, Z9, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  64(R8), Z8, Z0
+	VMOVUPS      Z0, 64(R8)
+	MOVQ         608(AX), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, R8
+	VMULPS       Z2, Z9, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  (R8), Z8, Z0
+	VMOVUPS      Z0, (R8)
+	VMULPS       Z3, Z9, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  64(R8), Z8, Z0
+	VMOVUPS      Z0, 64(R8)
+	MOVQ         608(AX), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, R8
+	VMULPS       Z4, Z9, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  (R8), Z8, Z0
+	VMOVUPS      Z0, (R8)
+	VMULPS       Z5, Z9, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  64(R8), Z8, Z0
+	VMOVUPS      Z0, 64(R8)
+	MOVQ         608(AX), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, R8
+	VMULPS       Z6, Z9, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  (R8), Z8, Z0
+	VMOVUPS      Z0, (R8)
+	VMULPS       Z7, Z9, Z0
+	VMOVUPS      Z0, Z0
+	VFMADD231PS  64(R8), Z8, Z0
+	VMOVUPS      Z0, 64(R8)
+	MOVQ         608(AX), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, R8
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
 	JB           each187
 
 done188:
-	VMULPS      Z2, Z1, Z2
-	VMOVUPS     Z2, Z2
-	VFMADD231PS (CX)(R9*1), Z0, Z2
-	VMOVUPS     Z2, (CX)(R9*1)
-	VMULPS      Z3, Z1, Z2
-	VMOVUPS     Z2, Z2
-	VFMADD231PS 64(CX)(R9*1), Z0, Z2
-	VMOVUPS     Z2, 64(CX)(R9*1)
-	ADDQ        $+128, R9
-	CMPQ        R9, R8
-	JB          each185
-
-done186:
-	MOVQ 608(AX), R8
-	SHLQ $0x02, R8
-	ADDQ R8, CX
-	MOVQ 616(AX), R8
-	SHLQ $0x02, R8
-	ADDQ R8, DX
-	ADDQ $+4, DI
-	CMPQ DI, SI
-	JB   each183
-
-done184:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5216,15 +5323,15 @@ TEXT ·cosinesAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     680(AX), CX
+	MOVQ     672(AX), CX
 	MOVQ     512(AX), DX
-	MOVQ     648(AX), AX
+	MOVQ     640(AX), AX
 	SHLQ     $0x02, AX
 	XORQ     BX, BX
 	TESTQ    AX, AX
-	JZ       done190
+	JZ       done192
 
-each189:
+each191:
 	VMOVUPS      (DX)(BX*1), Z0
 	VMOVUPS      64(DX)(BX*1), Z1
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
@@ -5258,9 +5365,9 @@ each189:
 	VMOVUPS      Z1, 64(DX)(BX*1)
 	ADDQ         $+128, BX
 	CMPQ         BX, AX
-	JB           each189
+	JB           each191
 
-done190:
+done192:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5274,8 +5381,8 @@ TEXT ·subtractAVX512(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         656(AX), CX
-	MOVQ         680(AX), DX
+	MOVQ         648(AX), CX
+	MOVQ         672(AX), DX
 	MOVQ         400(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (CX)(BX*1), BX
@@ -5289,9 +5396,9 @@ TEXT ·subtractAVX512(SB), NOSPLIT, $8-8
 	SHLQ         $0x09, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done192
+	JZ           done194
 
-each191:
+each193:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -5305,9 +5412,9 @@ each191:
 	SHLQ   $0x06, R11
 	XORQ   R12, R12
 	TESTQ  R11, R11
-	JZ     done194
+	JZ     done196
 
-each193:
+each195:
 	VMOVUPS          (BX)(R12*1), Z9
 	VFMADD231PS.BCST (R10), Z9, Z1
 	VFMADD231PS.BCST 4(R10), Z9, Z2
@@ -5320,9 +5427,9 @@ each193:
 	ADDQ             $+128, R10
 	ADDQ             $+64, R12
 	CMPQ             R12, R11
-	JB               each193
+	JB               each195
 
-done194:
+done196:
 	VADDPS           Z0, Z1, Z1
 	VMOVUPS          Z1, Z1
 	VMOVUPS          1152(CX), Z9
@@ -5367,17 +5474,17 @@ done194:
 	ADDQ             $+32, SI
 	ADDQ             $+512, R9
 	CMPQ             R9, R8
-	JB               each191
+	JB               each193
 
-done192:
+done194:
 	MOVQ  368(AX), BX
 	SHLQ  $0x06, BX
 	MOVQ  376(AX), AX
 	SHLQ  $0x06, AX
 	TESTQ AX, AX
-	JZ    done196
+	JZ    done198
 
-each195:
+each197:
 	VBROADCASTSS bits7fffffff<>+0(SB), Z0
 	VANDPS       1216(CX)(BX*1), Z0, Z0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
@@ -5645,9 +5752,9 @@ each195:
 	VMOVUPS      Z1, 8320(DX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, AX
-	JB           each195
+	JB           each197
 
-done196:
+done198:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5706,8 +5813,8 @@ TEXT ·beginLessonAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
 	MOVQ     320(AX), BX
 	LEAQ     (BX), BX
 	VXORPS   Z0, Z0, Z0
@@ -5716,9 +5823,9 @@ TEXT ·beginLessonAVX512(SB), NOSPLIT, $8-8
 	SHLQ     $0x09, SI
 	XORQ     DI, DI
 	TESTQ    SI, SI
-	JZ       done198
+	JZ       done200
 
-each197:
+each199:
 	VBROADCASTSS bits7fffffff<>+0(SB), Z2
 	VANDPS       1216(CX)(DI*1), Z2, Z2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
@@ -5898,9 +6005,9 @@ each197:
 	ADDQ         $+32, BX
 	ADDQ         $+512, DI
 	CMPQ         DI, SI
-	JB           each197
+	JB           each199
 
-done198:
+done200:
 	VBROADCASTSS bits3f800000<>+0(SB), Z2
 	VBROADCASTSS bits3f800000<>+0(SB), Z3
 	VMAXPS       Z3, Z1, Z3
@@ -5911,9 +6018,9 @@ done198:
 	SHLQ         $0x09, CX
 	XORQ         BX, BX
 	TESTQ        CX, CX
-	JZ           done200
+	JZ           done202
 
-each199:
+each201:
 	VMOVUPS     4224(DX)(BX*1), Z5
 	VSUBPS      Z0, Z5, Z5
 	VMOVUPS     Z5, 4224(DX)(BX*1)
@@ -5948,9 +6055,9 @@ each199:
 	VFMADD231PS 576(DX)(BX*1), Z5, Z4
 	ADDQ        $+512, BX
 	CMPQ        BX, CX
-	JB          each199
+	JB          each201
 
-done200:
+done202:
 	VADDPS Z4, Z3, Z0
 	VMULPS Z2, Z0, Z0
 	VXORPS Z3, Z3, Z3
@@ -5959,9 +6066,9 @@ done200:
 	SHLQ   $0x09, CX
 	XORQ   BX, BX
 	TESTQ  CX, CX
-	JZ     done202
+	JZ     done204
 
-each201:
+each203:
 	VMOVUPS      4224(DX)(BX*1), Z5
 	VSUBPS       Z0, Z5, Z5
 	VMULPS       128(DX)(BX*1), Z5, Z5
@@ -6020,9 +6127,9 @@ each201:
 	VFMADD231PS  Z2, Z5, Z4
 	ADDQ         $+512, BX
 	CMPQ         BX, CX
-	JB           each201
+	JB           each203
 
-done202:
+done204:
 	VADDPS       Z4, Z3, Z0
 	VBROADCASTSS bits03aa2425<>+0(SB), Z2
 	VCMPPS       $0x12, Z0, Z2, K1
@@ -6044,9 +6151,9 @@ done202:
 	SHLQ         $0x09, AX
 	XORQ         CX, CX
 	TESTQ        AX, AX
-	JZ           done204
+	JZ           done206
 
-each203:
+each205:
 	VMULPS  128(DX)(CX*1), Z3, Z6
 	VMOVUPS Z6, 128(DX)(CX*1)
 	VMULPS  Z1, Z6, Z1
@@ -6129,9 +6236,9 @@ each203:
 	VMOVUPS Z4, Z4
 	ADDQ    $+512, CX
 	CMPQ    CX, AX
-	JB      each203
+	JB      each205
 
-done204:
+done206:
 	VADDPS   Z4, Z2, Z0
 	VMOVUPS  Z0, 10368(DX)
 	VLDMXCSR (SP)
@@ -6147,8 +6254,8 @@ TEXT ·learnAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
 	MOVQ     472(AX), BX
 	SHLQ     $0x06, BX
 	LEAQ     (CX)(BX*1), BX
@@ -6162,9 +6269,9 @@ TEXT ·learnAVX512(SB), NOSPLIT, $8-8
 	SHLQ     $0x09, DI
 	XORQ     R8, R8
 	TESTQ    DI, DI
-	JZ       done206
+	JZ       done208
 
-each205:
+each207:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
@@ -6178,9 +6285,9 @@ each205:
 	SHLQ   $0x06, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done208
+	JZ     done210
 
-each207:
+each209:
 	VMOVUPS          (BX)(R11*1), Z10
 	VFMADD231PS.BCST (R9), Z10, Z2
 	VFMADD231PS.BCST 4(R9), Z10, Z3
@@ -6193,9 +6300,9 @@ each207:
 	ADDQ             $+128, R9
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each207
+	JB               each209
 
-done208:
+done210:
 	VMOVUPS     4224(DX)(R8*1), Z10
 	VSUBPS      Z2, Z10, Z2
 	VMOVUPS     Z2, 6272(DX)(R8*1)
@@ -6231,9 +6338,9 @@ done208:
 	ADDQ        $+32, SI
 	ADDQ        $+512, R8
 	CMPQ        R8, DI
-	JB          each205
+	JB          each207
 
-done206:
+done208:
 	VADDPS       Z1, Z0, Z0
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VMOVUPS      (DX), Z2
@@ -6241,7 +6348,7 @@ done206:
 	VDIVPS       Z1, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	CMPQ         504(AX), $0x01
-	JNE          skip209
+	JNE          skip211
 	MOVQ         320(AX), BX
 	MOVQ         496(AX), SI
 	SHLQ         $0x02, SI
@@ -6258,9 +6365,9 @@ done206:
 	SHLQ         $0x09, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done211
+	JZ           done213
 
-each210:
+each212:
 	VMOVUPS          6272(DX)(DI*1), Z8
 	VSUBPS           Z0, Z8, Z8
 	VMULPS           128(DX)(DI*1), Z8, Z8
@@ -6384,18 +6491,18 @@ each210:
 	ADDQ             $+32, BX
 	ADDQ             $+512, DI
 	CMPQ             DI, SI
-	JB               each210
+	JB               each212
 
-done211:
+done213:
 	MOVQ    464(AX), BX
 	SHLQ    $0x06, BX
 	VADDPS  Z3, Z2, Z0
 	VMOVUPS Z0, 10368(DX)(BX*1)
 	VADDPS  Z5, Z4, Z0
 	VMOVUPS Z0, Z1
-	JMP     end212
+	JMP     end214
 
-skip209:
+skip211:
 	MOVQ         320(AX), BX
 	MOVQ         496(AX), SI
 	SHLQ         $0x02, SI
@@ -6411,9 +6518,9 @@ skip209:
 	SHLQ         $0x09, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done214
+	JZ           done216
 
-each213:
+each215:
 	VMOVUPS          6272(DX)(DI*1), Z7
 	VSUBPS           Z0, Z7, Z7
 	VMULPS           128(DX)(DI*1), Z7, Z7
@@ -6513,9 +6620,9 @@ each213:
 	ADDQ             $+32, BX
 	ADDQ             $+512, DI
 	CMPQ             DI, SI
-	JB               each213
+	JB               each215
 
-done214:
+done216:
 	MOVQ    464(AX), BX
 	SHLQ    $0x06, BX
 	VADDPS  Z3, Z2, Z0
@@ -6523,7 +6630,7 @@ done214:
 	VADDPS  Z5, Z4, Z0
 	VMOVUPS Z0, Z1
 
-end212:
+end214:
 	MOVQ         320(AX), BX
 	MOVQ         496(AX), SI
 	SHLQ         $0x02, SI
@@ -6562,9 +6669,9 @@ end212:
 	SHLQ         $0x09, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done216
+	JZ           done218
 
-each215:
+each217:
 	VMULPS       6272(DX)(R8*1), Z0, Z2
 	VBROADCASTSS bits3f800000<>+0(SB), Z3
 	VMOVUPS      Z3, Z3
@@ -6618,9 +6725,9 @@ each215:
 	SHLQ         $0x06, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done218
+	JZ           done220
 
-each217:
+each219:
 	VMOVUPS          (SI)(R11*1), Z10
 	VFMADD231PS.BCST (R9), Z2, Z10
 	VFMADD231PS.BCST 4(R9), Z3, Z10
@@ -6634,15 +6741,15 @@ each217:
 	ADDQ             $+128, R9
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each217
+	JB               each219
 
-done218:
+done220:
 	ADDQ $+32, BX
 	ADDQ $+512, R8
 	CMPQ R8, DI
-	JB   each215
+	JB   each217
 
-done216:
+done218:
 	VBROADCASTSS bits7fffffff<>+0(SB), Z0
 	VANDPS       Z1, Z0, Z0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
@@ -6655,9 +6762,9 @@ done216:
 	SHLQ         $0x06, AX
 	XORQ         BX, BX
 	TESTQ        AX, AX
-	JZ           done220
+	JZ           done222
 
-each219:
+each221:
 	VMOVUPS (CX)(BX*1), Z0
 	VADDPS  (DX)(BX*1), Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -6668,9 +6775,9 @@ each219:
 	VMOVUPS Z0, (DX)(BX*1)
 	ADDQ    $+64, BX
 	CMPQ    BX, AX
-	JB      each219
+	JB      each221
 
-done220:
+done222:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6687,8 +6794,8 @@ TEXT ·chooseAVX512(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         656(AX), CX
-	MOVQ         680(AX), DX
+	MOVQ         648(AX), CX
+	MOVQ         672(AX), DX
 	VMOVUPS      (DX), Z0
 	MOVQ         320(AX), BX
 	VBROADCASTSS 128(BX), Z1
@@ -6703,17 +6810,17 @@ TEXT ·chooseAVX512(SB), NOSPLIT, $8-8
 	SHLQ         $0x06, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done222
+	JZ           done224
 
-each221:
+each223:
 	VMOVUPS          (SI)(R8*1), Z3
 	VFMADD231PS.BCST (BX), Z3, Z2
 	ADDQ             $+128, BX
 	ADDQ             $+64, R8
 	CMPQ             R8, DI
-	JB               each221
+	JB               each223
 
-done222:
+done224:
 	VBROADCASTSS bits3f800000<>+0(SB), Z3
 	VSUBPS       3392(CX), Z3, Z3
 	VMULPS       1088(CX), Z3, Z3
@@ -6723,24 +6830,24 @@ done222:
 	SHLQ         $0x06, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done224
+	JZ           done226
 
-each223:
+each225:
 	VMINPS  10368(DX)(SI*1), Z3, Z3
 	VMOVUPS Z3, Z3
 	ADDQ    $+256, SI
 	CMPQ    SI, BX
-	JB      each223
+	JB      each225
 
-done224:
+done226:
 	VXORPS Z4, Z4, Z4
 	MOVQ   392(AX), BX
 	SHLQ   $0x06, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done226
+	JZ     done228
 
-each225:
+each227:
 	VMOVUPS      10368(DX)(SI*1), Z5
 	VSUBPS       Z3, Z5, Z5
 	VBROADCASTSS bits40000000<>+0(SB), Z6
@@ -6754,17 +6861,17 @@ each225:
 	VFMADD231PS  3392(CX)(SI*1), Z5, Z4
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
-	JB           each225
+	JB           each227
 
-done226:
+done228:
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
 	MOVQ         392(AX), BX
 	SHLQ         $0x06, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done228
+	JZ           done230
 
-each227:
+each229:
 	VXORPS       Z5, Z5, Z5
 	VCMPPS       $0x00, Z5, Z1, K1
 	VXORPS       Z5, Z5, Z5
@@ -6788,16 +6895,16 @@ each227:
 	VMOVUPS      Z3, Z3
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
-	JB           each227
+	JB           each229
 
-done228:
+done230:
 	MOVQ  392(AX), BX
 	SHLQ  $0x06, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done230
+	JZ    done232
 
-each229:
+each231:
 	VMOVUPS      3328(CX)(SI*1), Z4
 	VSUBPS       Z3, Z4, Z4
 	VBROADCASTSS bits43960000<>+0(SB), Z5
@@ -6805,34 +6912,34 @@ each229:
 	VMOVUPS      Z4, 3328(CX)(SI*1)
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
-	JB           each229
+	JB           each231
 
-done230:
+done232:
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
 	MOVQ         392(AX), BX
 	SHLQ         $0x06, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done232
+	JZ           done234
 
-each231:
+each233:
 	VMOVUPS 3328(CX)(SI*1), Z4
 	VADDPS  10432(DX)(SI*1), Z4, Z4
 	VMINPS  Z4, Z3, Z3
 	VMOVUPS Z3, Z3
 	ADDQ    $+256, SI
 	CMPQ    SI, BX
-	JB      each231
+	JB      each233
 
-done232:
+done234:
 	VXORPS Z4, Z4, Z4
 	MOVQ   392(AX), BX
 	SHLQ   $0x06, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done234
+	JZ     done236
 
-each233:
+each235:
 	VMOVUPS      3328(CX)(SI*1), Z5
 	VADDPS       10432(DX)(SI*1), Z5, Z5
 	VSUBPS       Z3, Z5, Z5
@@ -6846,16 +6953,16 @@ each233:
 	VMOVUPS      Z4, Z4
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
-	JB           each233
+	JB           each235
 
-done234:
+done236:
 	MOVQ  392(AX), BX
 	SHLQ  $0x06, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done236
+	JZ    done238
 
-each235:
+each237:
 	VMOVUPS      10368(DX)(SI*1), Z3
 	VDIVPS       Z4, Z3, Z3
 	VBROADCASTSS bits3c800000<>+0(SB), Z5
@@ -6878,9 +6985,9 @@ each235:
 	VMOVUPS      Z6, 3456(CX)(SI*1)
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
-	JB           each235
+	JB           each237
 
-done236:
+done238:
 	MOVQ   400(AX), DX
 	SHLQ   $0x06, DX
 	LEAQ   (CX)(DX*1), DX
@@ -6889,23 +6996,23 @@ done236:
 	SHLQ   $0x06, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done238
+	JZ     done240
 
-each237:
+each239:
 	VMOVUPS Z0, (DX)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JB      each237
+	JB      each239
 
-done238:
+done240:
 	MOVQ  440(AX), DX
 	MOVQ  392(AX), BX
 	SHLQ  $0x06, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done240
+	JZ    done242
 
-each239:
+each241:
 	VMOVUPS 3392(CX)(SI*1), Z0
 	MOVQ    (DX), DI
 	SHLQ    $0x06, DI
@@ -6920,22 +7027,22 @@ each239:
 	ADDQ    $+8, DX
 	XORQ    R10, R10
 	TESTQ   R9, R9
-	JZ      done242
+	JZ      done244
 
-each241:
+each243:
 	VMOVUPS     (R8)(R10*1), Z1
 	VFMADD231PS (DI)(R10*1), Z0, Z1
 	VMOVUPS     Z1, (R8)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each241
+	JB          each243
 
-done242:
+done244:
 	ADDQ $+256, SI
 	CMPQ SI, BX
-	JB   each239
+	JB   each241
 
-done240:
+done242:
 	MOVQ   320(AX), DX
 	LEAQ   380(DX), DX
 	MOVQ   400(AX), BX
@@ -6947,17 +7054,17 @@ done240:
 	SHLQ   $0x06, AX
 	XORQ   SI, SI
 	TESTQ  AX, AX
-	JZ     done244
+	JZ     done246
 
-each243:
+each245:
 	VMOVUPS          (BX)(SI*1), Z1
 	VFMADD231PS.BCST (DX), Z1, Z0
 	ADDQ             $+128, DX
 	ADDQ             $+64, SI
 	CMPQ             SI, AX
-	JB               each243
+	JB               each245
 
-done244:
+done246:
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VSUBPS       3392(CX), Z1, Z1
 	VMULPS       1088(CX), Z1, Z1
@@ -6995,29 +7102,29 @@ TEXT ·stepAlongAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
-	CMPQ     928(AX), $0x01
-	JNE      skip245
-	MOVQ     936(AX), BX
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
+	CMPQ     920(AX), $0x01
+	JNE      skip247
+	MOVQ     928(AX), BX
 	SHLQ     $0x02, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
-	JZ       done247
+	JZ       done249
 
-each246:
+each248:
 	PREFETCHT1 (CX)(SI*1)
 	ADDQ       $+64, SI
 	CMPQ       SI, BX
-	JB         each246
+	JB         each248
 
-done247:
-skip245:
-loop248:
+done249:
+skip247:
+loop250:
 	// Age the delay lines, and read this row's samples.
-	ADDQ         $-1, 912(AX)
-	MOVQ         728(AX), BX
-	MOVQ         896(AX), SI
+	ADDQ         $-1, 904(AX)
+	MOVQ         720(AX), BX
+	MOVQ         888(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS 780(BX), Z0
@@ -7035,24 +7142,24 @@ loop248:
 	VSUBPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVSS       X0, 20(DX)
-	MOVQ         728(AX), BX
-	MOVQ         896(AX), SI
+	MOVQ         720(AX), BX
+	MOVQ         888(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	MOVQ         304(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         4(DX)(SI*1), SI
-	MOVQ         912(AX), DI
+	MOVQ         904(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (DX)(DI*1), DI
-	MOVQ         752(AX), R8
+	MOVQ         744(AX), R8
 	MOVQ         64(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done251
+	JZ           done253
 
-each250:
+each252:
 	ADDQ         $+260, BX
 	ADDQ         $+20, SI
 	MOVQ         (R8), R11
@@ -7127,29 +7234,29 @@ each250:
 	VMOVSS       X0, (DI)(R11*1)
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JB           each250
+	JB           each252
 
-done251:
+done253:
 	CMPQ 40(AX), $0x01
-	JNE  skip252
+	JNE  skip254
 
 	// A centred filter's prediction and output
-	MOVQ  912(AX), BX
+	MOVQ  904(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  776(AX), DI
+	MOVQ  768(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip253
+	JNE   skip255
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done255
+	JZ    done257
 
-each254:
+each256:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -7157,12 +7264,12 @@ each254:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each254
+	JB           each256
 
-done255:
-	JMP end256
+done257:
+	JMP end258
 
-skip253:
+skip255:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -7171,27 +7278,27 @@ skip253:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done258
+	JZ    done260
 
-each257:
+each259:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each257
+	JB      each259
 
-done258:
-end256:
+done260:
+end258:
 	// Features
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done260
+	JZ    done262
 
-each259:
+each261:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
@@ -7199,18 +7306,18 @@ each259:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done262
+	JZ      done264
 
-each261:
+each263:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each261
+	JB           each263
 
-done262:
+done264:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -7243,53 +7350,53 @@ done262:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each259
+	JB           each261
 
-done260:
+done262:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip263
+	JNE          skip265
 	VBROADCASTSS 8(DX), Z0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done265
+	JZ           done267
 
-each264:
+each266:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each264
+	JB      each266
 
-done265:
+done267:
 	MOVQ         72(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (SI)
 	CMPQ         24(AX), $0x01
-	JNE          skip266
+	JNE          skip268
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, (SI)
 
-skip266:
+skip268:
 	VXORPS  Z0, Z0, Z0
 	LEAQ    4(SI), SI
 	VMOVUPS Z0, (SI)
 
-skip263:
+skip265:
 	CMPQ    16(AX), $0x00
-	JNE     skip267
+	JNE     skip269
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip267:
+skip269:
 	LEAQ   640(DX), BX
 	MOVQ   240(AX), SI
 	SHLQ   $0x02, SI
@@ -7300,7 +7407,7 @@ skip267:
 	MOVQ   256(AX), R8
 	SHLQ   $0x02, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   888(AX), R9
+	MOVQ   880(AX), R9
 	SHLQ   $0x02, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Z0, Z0, Z0
@@ -7309,9 +7416,9 @@ skip267:
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done269
+	JZ     done271
 
-each268:
+each270:
 	VMOVUPS     (BX)(R11*1), Z2
 	VSUBPS      (SI)(R11*1), Z2, Z3
 	VMOVUPS     Z3, (BX)(R11*1)
@@ -7320,9 +7427,9 @@ each268:
 	VFMADD231PS (R8)(R11*1), Z2, Z1
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each268
+	JB          each270
 
-done269:
+done271:
 	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS (CX)(BX*1), Z2
@@ -7351,12 +7458,12 @@ done269:
 	VSHUFPS      $0x88, Z1, Z1, Z3
 	VSHUFPS      $0xdd, Z1, Z1, Z1
 	VADDPS       Z1, Z3, Z1
-	CMPQ         848(AX), $0x03
-	JE           skip270
+	CMPQ         840(AX), $0x03
+	JE           skip272
 	VADDPS       Z2, Z1, Z1
 	VMOVUPS      Z1, Z1
 
-skip270:
+skip272:
 	VADDPS       Z1, Z0, Z2
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
 	VANDPS       Z2, Z3, Z3
@@ -7383,14 +7490,14 @@ skip270:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Z1, Z1, Z1
-	CMPQ         848(AX), $0x03
-	JE           skip271
+	CMPQ         840(AX), $0x03
+	JE           skip273
 	VBROADCASTSS (BX), Z1
 
-skip271:
+skip273:
 	VMOVUPS          Z1, Z1
 	VFMADD231PS.BCST 4(BX), Z0, Z1
-	MOVQ             912(AX), BX
+	MOVQ             904(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
 	MOVQ             128(AX), SI
@@ -7400,11 +7507,11 @@ skip271:
 	VMAXPS           Z0, Z1, Z0
 	VMINPS           Z2, Z0, Z0
 	VMOVSS           X0, (BX)(SI*1)
-	JMP              end272
+	JMP              end274
 
-skip252:
+skip254:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  912(AX), BX
+	MOVQ  904(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -7413,16 +7520,16 @@ skip252:
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  776(AX), DI
+	MOVQ  768(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip273
+	JNE   skip275
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done275
+	JZ    done277
 
-each274:
+each276:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -7430,12 +7537,12 @@ each274:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each274
+	JB           each276
 
-done275:
-	JMP end276
+done277:
+	JMP end278
 
-skip273:
+skip275:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -7444,27 +7551,27 @@ skip273:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done278
+	JZ    done280
 
-each277:
+each279:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each277
+	JB      each279
 
-done278:
-end276:
+done280:
+end278:
 	// Features
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done280
+	JZ    done282
 
-each279:
+each281:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
@@ -7472,18 +7579,18 @@ each279:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done282
+	JZ      done284
 
-each281:
+each283:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each281
+	JB           each283
 
-done282:
+done284:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -7516,53 +7623,53 @@ done282:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each279
+	JB           each281
 
-done280:
+done282:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip283
+	JNE          skip285
 	VBROADCASTSS 8(DX), Z0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done285
+	JZ           done287
 
-each284:
+each286:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each284
+	JB      each286
 
-done285:
+done287:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip286
+	JNE          skip288
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, (DI)
 
-skip286:
+skip288:
 	VXORPS  Z0, Z0, Z0
 	LEAQ    4(DI), DI
 	VMOVUPS Z0, (DI)
 
-skip283:
+skip285:
 	CMPQ    16(AX), $0x00
-	JNE     skip287
+	JNE     skip289
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip287:
+skip289:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -7572,16 +7679,16 @@ skip287:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done289
+	JZ     done291
 
-each288:
+each290:
 	VMOVUPS     (BX)(R9*1), Z1
 	VFMADD231PS (DI)(R9*1), Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each288
+	JB          each290
 
-done289:
+done291:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -7604,12 +7711,12 @@ done289:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	CMPQ         32(AX), $0x01
-	JNE          skip290
+	JNE          skip292
 	VBROADCASTSS (SI), Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip290:
+skip292:
 	VBROADCASTSS 4(DX), Z0
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS (DX), Z1
@@ -7619,15 +7726,15 @@ skip290:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Z0, Z0, Z0
-	CMPQ         848(AX), $0x03
-	JE           skip291
+	CMPQ         840(AX), $0x03
+	JE           skip293
 	VBROADCASTSS (BX), Z0
 
-skip291:
+skip293:
 	VMOVUPS          Z0, Z0
 	VBROADCASTSS     24(DX), Z1
 	VFMADD231PS.BCST 4(BX), Z1, Z0
-	MOVQ             912(AX), BX
+	MOVQ             904(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
 	MOVQ             128(AX), SI
@@ -7638,23 +7745,23 @@ skip291:
 	VMINPS           Z2, Z0, Z0
 	VMOVSS           X0, (BX)(SI*1)
 	CMPQ             120(AX), $0x00
-	JE               skip292
-	MOVQ             912(AX), BX
+	JE               skip294
+	MOVQ             904(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
 	MOVQ             296(AX), SI
 	SHLQ             $0x02, SI
 	LEAQ             (DX)(SI*1), SI
-	MOVQ             776(AX), DI
+	MOVQ             768(AX), DI
 	CMPQ             80(AX), $0x00
-	JNE              skip293
+	JNE              skip295
 	MOVQ             72(AX), R8
 	SHLQ             $0x02, R8
 	XORQ             R9, R9
 	TESTQ            R8, R8
-	JZ               done295
+	JZ               done297
 
-each294:
+each296:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -7662,12 +7769,12 @@ each294:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each294
+	JB           each296
 
-done295:
-	JMP end296
+done297:
+	JMP end298
 
-skip293:
+skip295:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -7676,27 +7783,27 @@ skip293:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done298
+	JZ    done300
 
-each297:
+each299:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each297
+	JB      each299
 
-done298:
-end296:
+done300:
+end298:
 	// Features
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done300
+	JZ    done302
 
-each299:
+each301:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
@@ -7704,18 +7811,18 @@ each299:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done302
+	JZ      done304
 
-each301:
+each303:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each301
+	JB           each303
 
-done302:
+done304:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -7748,53 +7855,53 @@ done302:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each299
+	JB           each301
 
-done300:
+done302:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip303
+	JNE          skip305
 	VBROADCASTSS 8(DX), Z0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done305
+	JZ           done307
 
-each304:
+each306:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each304
+	JB      each306
 
-done305:
+done307:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip306
+	JNE          skip308
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, (DI)
 
-skip306:
+skip308:
 	VXORPS  Z0, Z0, Z0
 	LEAQ    4(DI), DI
 	VMOVUPS Z0, (DI)
 
-skip303:
+skip305:
 	CMPQ    16(AX), $0x00
-	JNE     skip307
+	JNE     skip309
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip307:
+skip309:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -7804,16 +7911,16 @@ skip307:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done309
+	JZ     done311
 
-each308:
+each310:
 	VMOVUPS     (BX)(R9*1), Z1
 	VFMADD231PS (DI)(R9*1), Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each308
+	JB          each310
 
-done309:
+done311:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -7836,24 +7943,24 @@ done309:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	CMPQ         32(AX), $0x01
-	JNE          skip310
+	JNE          skip312
 	VBROADCASTSS (SI), Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip310:
+skip312:
 	VBROADCASTSS 4(DX), Z0
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS (DX), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVSS       X0, 24(DX)
 
-skip292:
-end272:
-	CMPQ 864(AX), $0x01
-	JNE  skip311
+skip294:
+end274:
+	CMPQ 856(AX), $0x01
+	JNE  skip313
 	CMPQ 40(AX), $0x01
-	JNE  skip312
+	JNE  skip314
 
 	// The running means
 	MOVQ         264(AX), BX
@@ -7879,7 +7986,7 @@ end272:
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
 	KORTESTW     K1, K1
-	JE           skip313
+	JE           skip315
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	MOVQ         264(AX), BX
@@ -7906,9 +8013,9 @@ end272:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done315
+	JZ           done317
 
-each314:
+each316:
 	VBROADCASTSS bitsc0400000<>+0(SB), Z0
 	VBROADCASTSS bits40400000<>+0(SB), Z1
 	VMOVUPS      (BX)(R8*1), Z2
@@ -7923,26 +8030,26 @@ each314:
 	VMOVUPS      Z1, (BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, DI
-	JB           each314
+	JB           each316
 
-done315:
-skip313:
+done317:
+skip315:
 	LEAQ   640(DX), BX
 	VXORPS Z0, Z0, Z0
 	MOVQ   112(AX), SI
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	TESTQ  SI, SI
-	JZ     done317
+	JZ     done319
 
-each316:
+each318:
 	VMOVUPS     (BX)(DI*1), Z1
 	VFMADD231PS (BX)(DI*1), Z1, Z0
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JB          each316
+	JB          each318
 
-done317:
+done319:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -8082,9 +8189,9 @@ done317:
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done319
+	JZ           done321
 
-each318:
+each320:
 	VMOVUPS     (SI)(R9*1), Z0
 	VFMADD231PS (BX)(R9*1), Z2, Z0
 	VMOVUPS     Z0, (SI)(R9*1)
@@ -8094,9 +8201,9 @@ each318:
 	VMOVUPS     Z3, (DI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each318
+	JB          each320
 
-done319:
+done321:
 	VBROADCASTSS     20(DX), Z0
 	VCMPPS           $0x00, Z0, Z0, K1
 	MOVQ             264(AX), BX
@@ -8170,9 +8277,9 @@ done319:
 	VBROADCASTSS     12(CX)(SI*1), Z1
 	VMOVUPS          Z0, K1, Z1
 	VMOVSS           X1, 12(CX)(BX*1)
-	JMP              end320
+	JMP              end322
 
-skip312:
+skip314:
 	VBROADCASTSS (CX), Z0
 	VMOVSS       X0, 28(DX)
 	VBROADCASTSS 4(CX), Z0
@@ -8180,9 +8287,9 @@ skip312:
 	VBROADCASTSS 8(CX), Z0
 	VMOVSS       X0, 36(DX)
 
-end320:
+end322:
 	CMPQ (AX), $0x06
-	JNE  skip321
+	JNE  skip323
 
 	// The weights wander.
 	VBROADCASTSS 20(DX), Z0
@@ -8232,9 +8339,9 @@ end320:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done323
+	JZ           done325
 
-each322:
+each324:
 	VMOVUPS     (BX)(R8*1), Z3
 	VMULPS      Z3, Z3, Z3
 	VMOVUPS     Z2, Z5
@@ -8247,9 +8354,9 @@ each322:
 	VMOVUPS     Z5, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each322
+	JB          each324
 
-done323:
+done325:
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VXORPS       Z0, Z0, Z0
@@ -8257,24 +8364,24 @@ done323:
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
 	KORTESTW     K1, K1
-	JE           skip324
+	JE           skip326
 	MOVQ         112(AX), BX
 	SHLQ         $0x02, BX
 	XORQ         DI, DI
 	TESTQ        BX, BX
-	JZ           done326
+	JZ           done328
 
-each325:
+each327:
 	VMOVUPS      (SI)(DI*1), Z0
 	VBROADCASTSS 8(CX), Z1
 	VMOVUPS      Z1, K1, Z0
 	VMOVUPS      Z0, (SI)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, BX
-	JB           each325
+	JB           each327
 
-done326:
-skip324:
+done328:
+skip326:
 	LEAQ   640(DX), BX
 	MOVQ   176(AX), SI
 	SHLQ   $0x02, SI
@@ -8284,9 +8391,9 @@ skip324:
 	SHLQ   $0x02, DI
 	XORQ   R8, R8
 	TESTQ  DI, DI
-	JZ     done328
+	JZ     done330
 
-each327:
+each329:
 	VMOVUPS     (BX)(R8*1), Z1
 	VMOVUPS     (SI)(R8*1), Z2
 	VMOVUPS     Z2, (BX)(R8*1)
@@ -8294,9 +8401,9 @@ each327:
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each327
+	JB          each329
 
-done328:
+done330:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -8310,12 +8417,12 @@ done328:
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
 	VMOVSS     X0, 52(DX)
-	JMP        end329
+	JMP        end331
 
-skip321:
+skip323:
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	CMPQ         (AX), $0x00
-	JNE          skip330
+	JNE          skip332
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBROADCASTSS 24(DX), Z0
@@ -8342,7 +8449,7 @@ skip321:
 	VDIVPS       Z0, Z2, Z0
 	VMOVUPS      Z0, Z0
 
-skip330:
+skip332:
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VXORPS       Z1, Z1, Z1
@@ -8355,7 +8462,7 @@ skip330:
 	VMOVUPS      Z1, K1, Z0
 	VMOVSS       X0, 28(DX)
 
-end329:
+end331:
 	VBROADCASTSS 32(CX), Z0
 	VBROADCASTSS 28(DX), Z1
 	VMULPS       Z0, Z1, Z0
@@ -8364,10 +8471,10 @@ end329:
 	VDIVPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
 	VMOVSS       X0, 48(DX)
-	CMPQ         928(AX), $0x01
-	JNE          skip331
-	CMPQ         920(AX), $0x00
-	JNE          skip332
+	CMPQ         920(AX), $0x01
+	JNE          skip333
+	CMPQ         912(AX), $0x00
+	JNE          skip334
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -8382,25 +8489,25 @@ end329:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done334
+	JZ           done336
 
-each333:
+each335:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each333
+	JB           each335
 
-done334:
-	MOVQ  800(AX), DI
+done336:
+	MOVQ  792(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done336
+	JZ    done338
 
-each335:
+each337:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -8412,9 +8519,9 @@ each335:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done338
+	JZ    done340
 
-each337:
+each339:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -8439,9 +8546,9 @@ each337:
 	// The matrix loop: turn=0 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done340
+	JZ    done342
 
-each339:
+each341:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -8550,9 +8657,9 @@ each339:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each339
+	JB              each341
 
-done340:
+done342:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -8649,9 +8756,9 @@ done340:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each337
+	JB              each339
 
-done338:
+done340:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -8662,9 +8769,9 @@ done338:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done342
+	JZ     done344
 
-each341:
+each343:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -8686,14 +8793,14 @@ each341:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each341
+	JB         each343
 
-done342:
+done344:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each335
+	JB   each337
 
-done336:
+done338:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -8704,34 +8811,34 @@ done336:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done344
+	JZ    done346
 
-each343:
+each345:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done346
+	JZ    done348
 
-each345:
+each347:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each345
+	JB      each347
 
-done346:
+done348:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each343
+	JB   each345
 
-done344:
-	MOVQ $+1, 920(AX)
-	JMP  end347
+done346:
+	MOVQ $+1, 912(AX)
+	JMP  end349
 
-skip332:
+skip334:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -8746,25 +8853,25 @@ skip332:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done349
+	JZ    done351
 
-each348:
+each350:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each348
+	JB           each350
 
-done349:
-	MOVQ  824(AX), DI
+done351:
+	MOVQ  816(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done351
+	JZ    done353
 
-each350:
+each352:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -8776,9 +8883,9 @@ each350:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done353
+	JZ    done355
 
-each352:
+each354:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -8803,9 +8910,9 @@ each352:
 	// The matrix loop: turn=1 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done355
+	JZ    done357
 
-each354:
+each356:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -8914,9 +9021,9 @@ each354:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each354
+	JB              each356
 
-done355:
+done357:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -9013,9 +9120,9 @@ done355:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each352
+	JB              each354
 
-done353:
+done355:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -9026,9 +9133,9 @@ done353:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done357
+	JZ     done359
 
-each356:
+each358:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -9050,14 +9157,14 @@ each356:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each356
+	JB         each358
 
-done357:
+done359:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each350
+	JB   each352
 
-done351:
+done353:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -9068,38 +9175,38 @@ done351:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done359
+	JZ    done361
 
-each358:
+each360:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done361
+	JZ    done363
 
-each360:
+each362:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each360
+	JB      each362
 
-done361:
+done363:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each358
+	JB   each360
 
-done359:
-	MOVQ $+0, 920(AX)
+done361:
+	MOVQ $+0, 912(AX)
 
-end347:
-	JMP end362
+end349:
+	JMP end364
 
-skip331:
-	CMPQ  920(AX), $0x00
-	JNE   skip363
+skip333:
+	CMPQ  912(AX), $0x00
+	JNE   skip365
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -9114,25 +9221,25 @@ skip331:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done365
+	JZ    done367
 
-each364:
+each366:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each364
+	JB           each366
 
-done365:
-	MOVQ  800(AX), DI
+done367:
+	MOVQ  792(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done367
+	JZ    done369
 
-each366:
+each368:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -9144,9 +9251,9 @@ each366:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done369
+	JZ    done371
 
-each368:
+each370:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -9171,9 +9278,9 @@ each368:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done371
+	JZ    done373
 
-each370:
+each372:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -9266,9 +9373,9 @@ each370:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each370
+	JB              each372
 
-done371:
+done373:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -9349,9 +9456,9 @@ done371:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each368
+	JB              each370
 
-done369:
+done371:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -9362,9 +9469,9 @@ done369:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done373
+	JZ     done375
 
-each372:
+each374:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -9386,14 +9493,14 @@ each372:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each372
+	JB         each374
 
-done373:
+done375:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each366
+	JB   each368
 
-done367:
+done369:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -9404,34 +9511,34 @@ done367:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done375
+	JZ    done377
 
-each374:
+each376:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done377
+	JZ    done379
 
-each376:
+each378:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each376
+	JB      each378
 
-done377:
+done379:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each374
+	JB   each376
 
-done375:
-	MOVQ $+1, 920(AX)
-	JMP  end378
+done377:
+	MOVQ $+1, 912(AX)
+	JMP  end380
 
-skip363:
+skip365:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -9446,25 +9553,25 @@ skip363:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done380
+	JZ    done382
 
-each379:
+each381:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each379
+	JB           each381
 
-done380:
-	MOVQ  824(AX), DI
+done382:
+	MOVQ  816(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done382
+	JZ    done384
 
-each381:
+each383:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -9476,9 +9583,9 @@ each381:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done384
+	JZ    done386
 
-each383:
+each385:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -9503,9 +9610,9 @@ each383:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done386
+	JZ    done388
 
-each385:
+each387:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -9598,9 +9705,9 @@ each385:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each385
+	JB              each387
 
-done386:
+done388:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -9681,9 +9788,9 @@ done386:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each383
+	JB              each385
 
-done384:
+done386:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -9694,9 +9801,9 @@ done384:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done388
+	JZ     done390
 
-each387:
+each389:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -9718,14 +9825,14 @@ each387:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each387
+	JB         each389
 
-done388:
+done390:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each381
+	JB   each383
 
-done382:
+done384:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -9736,37 +9843,37 @@ done382:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done390
+	JZ    done392
 
-each389:
+each391:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done392
+	JZ    done394
 
-each391:
+each393:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each391
+	JB      each393
 
-done392:
+done394:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each389
+	JB   each391
 
-done390:
+done392:
+	MOVQ $+0, 912(AX)
+
+end380:
+end364:
 	MOVQ $+0, 920(AX)
-
-end378:
-end362:
-	MOVQ $+0, 928(AX)
 	CMPQ (AX), $0x06
-	JNE  skip393
+	JNE  skip395
 
 	// The gain, the noise and the weights
 	MOVQ         176(AX), BX
@@ -9789,9 +9896,9 @@ end362:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done395
+	JZ           done397
 
-each394:
+each396:
 	VMOVUPS      (BX)(R10*1), Z4
 	VMULPS       (R8)(R10*1), Z4, Z5
 	VFMADD231PS  Z5, Z4, Z3
@@ -9801,9 +9908,9 @@ each394:
 	VMOVUPS      Z5, (DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each394
+	JB           each396
 
-done395:
+done397:
 	VSHUFF32X4   $0x88, Z2, Z2, Z0
 	VSHUFF32X4   $0xdd, Z2, Z2, Z1
 	VADDPS       Z1, Z0, Z0
@@ -9879,9 +9986,9 @@ done395:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done397
+	JZ           done399
 
-each396:
+each398:
 	VMOVUPS     (DI)(R10*1), Z2
 	VMOVUPS     (R8)(R10*1), Z3
 	VMOVUPS     Z3, Z4
@@ -9895,12 +10002,12 @@ each396:
 	VMOVUPS     Z3, (BX)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each396
+	JB          each398
 
-done397:
-	JMP end398
+done399:
+	JMP end400
 
-skip393:
+skip395:
 	// The ridge and the step length
 	MOVQ   168(AX), BX
 	SHLQ   $0x02, BX
@@ -9919,18 +10026,18 @@ skip393:
 	SHLQ   $0x02, R9
 	XORQ   R10, R10
 	TESTQ  R9, R9
-	JZ     done400
+	JZ     done402
 
-each399:
+each401:
 	VMOVUPS     (SI)(R10*1), Z3
 	VFMADD231PS Z3, Z3, Z0
 	VFMADD231PS (DI)(R10*1), Z3, Z1
 	VFMADD231PS (R8)(R10*1), Z3, Z2
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each399
+	JB          each401
 
-done400:
+done402:
 	VSHUFF32X4   $0x88, Z0, Z0, Z3
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z3, Z0
@@ -10010,17 +10117,17 @@ done400:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done402
+	JZ           done404
 
-each401:
+each403:
 	VMOVUPS     (BX)(R8*1), Z3
 	VFMADD231PS Z3, Z3, Z0
 	VFMADD231PS (SI)(R8*1), Z3, Z2
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each401
+	JB          each403
 
-done402:
+done404:
 	VSHUFF32X4 $0x88, Z0, Z0, Z3
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z3, Z0
@@ -10092,9 +10199,9 @@ done402:
 	SHLQ         $0x02, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done404
+	JZ           done406
 
-each403:
+each405:
 	VMOVUPS      (SI)(R11*1), Z8
 	VMOVUPS      (BX)(R11*1), Z9
 	VMOVUPS      (DI)(R11*1), Z10
@@ -10111,9 +10218,9 @@ each403:
 	VFMADD231PS  Z8, Z11, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R10
-	JB           each403
+	JB           each405
 
-done404:
+done406:
 	VSHUFF32X4   $0x88, Z6, Z6, Z0
 	VSHUFF32X4   $0xdd, Z6, Z6, Z1
 	VADDPS       Z1, Z0, Z0
@@ -10168,16 +10275,16 @@ done404:
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x03, Z1, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip405
+	JE           skip407
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done407
+	JZ           done409
 
-each406:
+each408:
 	VMOVUPS     (SI)(R8*1), Z1
 	VFMADD213PS (BX)(R8*1), Z0, Z1
 	VMOVUPS     (SI)(R8*1), Z2
@@ -10185,38 +10292,38 @@ each406:
 	VMOVUPS     Z2, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each406
+	JB          each408
 
-done407:
-	JMP end408
+done409:
+	JMP end410
 
-skip405:
+skip407:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done410
+	JZ    done412
 
-each409:
+each411:
 	VMOVUPS     (SI)(R8*1), Z1
 	VFMADD213PS (BX)(R8*1), Z0, Z1
 	VMOVUPS     Z1, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each409
+	JB          each411
 
-done410:
-end408:
-end398:
+done412:
+end410:
+end400:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VBROADCASTSS 32(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip411
+	JE           skip413
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, 48(DX)
-	CMPQ         920(AX), $0x00
-	JNE          skip412
+	CMPQ         912(AX), $0x00
+	JNE          skip414
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -10231,25 +10338,25 @@ end398:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done414
+	JZ           done416
 
-each413:
+each415:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each413
+	JB           each415
 
-done414:
-	MOVQ  800(AX), DI
+done416:
+	MOVQ  792(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done416
+	JZ    done418
 
-each415:
+each417:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -10261,9 +10368,9 @@ each415:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done418
+	JZ    done420
 
-each417:
+each419:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -10288,9 +10395,9 @@ each417:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done420
+	JZ    done422
 
-each419:
+each421:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -10383,9 +10490,9 @@ each419:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each419
+	JB              each421
 
-done420:
+done422:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -10466,9 +10573,9 @@ done420:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each417
+	JB              each419
 
-done418:
+done420:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -10479,9 +10586,9 @@ done418:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done422
+	JZ     done424
 
-each421:
+each423:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -10503,14 +10610,14 @@ each421:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each421
+	JB         each423
 
-done422:
+done424:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each415
+	JB   each417
 
-done416:
+done418:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -10521,34 +10628,34 @@ done416:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done424
+	JZ    done426
 
-each423:
+each425:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done426
+	JZ    done428
 
-each425:
+each427:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each425
+	JB      each427
 
-done426:
+done428:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each423
+	JB   each425
 
-done424:
-	MOVQ $+1, 920(AX)
-	JMP  end427
+done426:
+	MOVQ $+1, 912(AX)
+	JMP  end429
 
-skip412:
+skip414:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -10563,25 +10670,25 @@ skip412:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done429
+	JZ    done431
 
-each428:
+each430:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each428
+	JB           each430
 
-done429:
-	MOVQ  824(AX), DI
+done431:
+	MOVQ  816(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done431
+	JZ    done433
 
-each430:
+each432:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -10593,9 +10700,9 @@ each430:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done433
+	JZ    done435
 
-each432:
+each434:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -10620,9 +10727,9 @@ each432:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done435
+	JZ    done437
 
-each434:
+each436:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -10715,9 +10822,9 @@ each434:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each434
+	JB              each436
 
-done435:
+done437:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -10798,9 +10905,9 @@ done435:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each432
+	JB              each434
 
-done433:
+done435:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -10811,9 +10918,9 @@ done433:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done437
+	JZ     done439
 
-each436:
+each438:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -10835,14 +10942,14 @@ each436:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each436
+	JB         each438
 
-done437:
+done439:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each430
+	JB   each432
 
-done431:
+done433:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -10853,33 +10960,33 @@ done431:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done439
+	JZ    done441
 
-each438:
+each440:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done441
+	JZ    done443
 
-each440:
+each442:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each440
+	JB      each442
 
-done441:
+done443:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each438
+	JB   each440
 
-done439:
-	MOVQ $+0, 920(AX)
+done441:
+	MOVQ $+0, 912(AX)
 
-end427:
+end429:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VBROADCASTSS 32(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
@@ -10898,19 +11005,19 @@ end427:
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done443
+	JZ           done445
 
-each442:
+each444:
 	VMULPS  (BX)(DI*1), Z0, Z1
 	VMOVUPS Z1, (BX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, SI
-	JB      each442
+	JB      each444
 
-done443:
-skip411:
+done445:
+skip413:
 	CMPQ         40(AX), $0x01
-	JNE          skip444
+	JNE          skip446
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VXORPS       Z0, Z0, Z0
@@ -10927,9 +11034,9 @@ skip411:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done446
+	JZ           done448
 
-each445:
+each447:
 	VMOVUPS     (BX)(R8*1), Z1
 	VSUBPS      (SI)(R8*1), Z1, Z1
 	VMOVUPS     (SI)(R8*1), Z2
@@ -10937,13 +11044,13 @@ each445:
 	VMOVUPS     Z2, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each445
+	JB          each447
 
-done446:
-skip444:
-skip311:
-	CMPQ         880(AX), $0x01
-	JNE          skip447
+done448:
+skip446:
+skip313:
+	CMPQ         872(AX), $0x01
+	JNE          skip449
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
@@ -10951,15 +11058,15 @@ skip311:
 	VSQRTPS      Z0, Z0
 	VBROADCASTSS 4(BX), Z1
 	VMULPS       Z1, Z0, Z0
-	MOVQ         728(AX), BX
-	MOVQ         896(AX), SI
+	MOVQ         720(AX), BX
+	MOVQ         888(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVSS       X0, 520(BX)
 
-skip447:
+skip449:
 	// Repair the delay line.
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
@@ -11022,12 +11129,12 @@ skip447:
 	VBROADCASTSS 12(BX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVSS       X5, 12(BX)
-	CMPQ         872(AX), $0x01
-	JNE          skip448
+	CMPQ         864(AX), $0x01
+	JNE          skip450
 	VDIVPS       Z2, Z0, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         728(AX), SI
-	MOVQ         896(AX), DI
+	MOVQ         720(AX), SI
+	MOVQ         888(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Z2, Z2, Z2
@@ -11035,7 +11142,7 @@ skip447:
 	VMOVUPS      Z0, K3, Z2
 	VMOVSS       X2, 260(SI)
 
-skip448:
+skip450:
 	VDIVPS       Z1, Z3, Z0
 	VBROADCASTSS 24(DX), Z1
 	VADDPS       Z1, Z0, Z0
@@ -11053,7 +11160,7 @@ skip448:
 	VBROADCASTSS -4(BX), Z2
 	VMOVUPS      Z1, K1, Z2
 	VMOVSS       X2, -4(BX)
-	MOVQ         912(AX), BX
+	MOVQ         904(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	VMOVUPS      Z0, Z0
@@ -11061,18 +11168,18 @@ skip448:
 	VMOVSS       X0, (BX)
 
 	// The output
-	MOVQ         728(AX), BX
-	MOVQ         896(AX), SI
+	MOVQ         720(AX), BX
+	MOVQ         888(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         912(AX), SI
+	MOVQ         904(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
 	MOVQ         136(AX), DI
 	SHLQ         $0x02, DI
 	VBROADCASTSS (SI)(DI*1), Z0
-	CMPQ         848(AX), $0x01
-	JNE          skip449
+	CMPQ         840(AX), $0x01
+	JNE          skip451
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VMOVUPS      Z0, Z1
@@ -11082,9 +11189,9 @@ skip448:
 	VMOVUPS      Z0, K3, Z1
 	VMOVUPS      Z1, Z0
 
-skip449:
-	CMPQ         848(AX), $0x02
-	JNE          skip450
+skip451:
+	CMPQ         840(AX), $0x02
+	JNE          skip452
 	VBROADCASTSS 780(BX), Z1
 	VSUBPS       Z0, Z1, Z0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
@@ -11097,19 +11204,19 @@ skip449:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip450:
+skip452:
 	VMOVSS       X0, (BX)
-	ADDQ         $+1, 896(AX)
-	ADDQ         $-1, 904(AX)
+	ADDQ         $+1, 888(AX)
+	ADDQ         $-1, 896(AX)
 	VBROADCASTSS 64(DX), Z0
 	VCMPPS       $0x03, Z0, Z0, K1
 	KORTESTW     K1, K1
-	JNE          done249
-	CMPQ         904(AX), $0x00
-	JE           done249
-	JMP          loop248
+	JNE          done251
+	CMPQ         896(AX), $0x00
+	JE           done251
+	JMP          loop250
 
-done249:
+done251:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -11123,12 +11230,12 @@ TEXT ·settleAlongAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
 	VXORPS   Z0, Z0, Z0
 	VMOVSS   X0, 48(DX)
-	CMPQ     920(AX), $0x00
-	JNE      skip451
+	CMPQ     912(AX), $0x00
+	JNE      skip453
 	MOVQ     216(AX), BX
 	SHLQ     $0x02, BX
 	LEAQ     (CX)(BX*1), BX
@@ -11143,25 +11250,25 @@ TEXT ·settleAlongAVX512(SB), NOSPLIT, $8-8
 	SHLQ     $0x02, R9
 	XORQ     R10, R10
 	TESTQ    R9, R9
-	JZ       done453
+	JZ       done455
 
-each452:
+each454:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each452
+	JB           each454
 
-done453:
-	MOVQ  800(AX), DI
+done455:
+	MOVQ  792(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done455
+	JZ    done457
 
-each454:
+each456:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -11173,9 +11280,9 @@ each454:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done457
+	JZ    done459
 
-each456:
+each458:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -11200,9 +11307,9 @@ each456:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done459
+	JZ    done461
 
-each458:
+each460:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -11295,9 +11402,9 @@ each458:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each458
+	JB              each460
 
-done459:
+done461:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -11378,9 +11485,9 @@ done459:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each456
+	JB              each458
 
-done457:
+done459:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -11391,9 +11498,9 @@ done457:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done461
+	JZ     done463
 
-each460:
+each462:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -11415,14 +11522,14 @@ each460:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each460
+	JB         each462
 
-done461:
+done463:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each454
+	JB   each456
 
-done455:
+done457:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -11433,34 +11540,34 @@ done455:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done463
+	JZ    done465
 
-each462:
+each464:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done465
+	JZ    done467
 
-each464:
+each466:
 	VMOVUPS (DX), Z0
 	VADDPS  (CX)(R8*1), Z0, Z0
 	VMOVUPS Z0, (CX)(R8*1)
 	ADDQ    $+64, DX
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each464
+	JB      each466
 
-done465:
+done467:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each462
+	JB   each464
 
-done463:
-	MOVQ $+1, 920(AX)
-	JMP  end466
+done465:
+	MOVQ $+1, 912(AX)
+	JMP  end468
 
-skip451:
+skip453:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -11475,25 +11582,25 @@ skip451:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done468
+	JZ    done470
 
-each467:
+each469:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each467
+	JB           each469
 
-done468:
-	MOVQ  824(AX), DI
+done470:
+	MOVQ  816(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done470
+	JZ    done472
 
-each469:
+each471:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -11505,9 +11612,9 @@ each469:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done472
+	JZ    done474
 
-each471:
+each473:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -11532,9 +11639,9 @@ each471:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done474
+	JZ    done476
 
-each473:
+each475:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -11627,9 +11734,9 @@ each473:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each473
+	JB              each475
 
-done474:
+done476:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -11710,9 +11817,9 @@ done474:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each471
+	JB              each473
 
-done472:
+done474:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -11723,9 +11830,9 @@ done472:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done476
+	JZ     done478
 
-each475:
+each477:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -11747,14 +11854,14 @@ each475:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each475
+	JB         each477
 
-done476:
+done478:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each469
+	JB   each471
 
-done470:
+done472:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -11765,33 +11872,33 @@ done470:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done478
+	JZ    done480
 
-each477:
+each479:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done480
+	JZ    done482
 
-each479:
+each481:
 	VMOVUPS (DX), Z0
 	VADDPS  (CX)(R8*1), Z0, Z0
 	VMOVUPS Z0, (CX)(R8*1)
 	ADDQ    $+64, DX
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each479
+	JB      each481
 
-done480:
+done482:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each477
+	JB   each479
 
-done478:
-	MOVQ $+0, 920(AX)
+done480:
+	MOVQ $+0, 912(AX)
 
-end466:
+end468:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -11805,11 +11912,11 @@ TEXT ·stepAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
-	CMPQ     928(AX), $0x01
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
+	CMPQ     920(AX), $0x01
 	JNE      skip1
-	MOVQ     936(AX), BX
+	MOVQ     928(AX), BX
 	SHLQ     $0x05, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
@@ -11825,9 +11932,9 @@ done3:
 skip1:
 loop4:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 912(AX)
-	MOVQ    728(AX), BX
-	MOVQ    896(AX), SI
+	ADDQ    $-1, 904(AX)
+	MOVQ    720(AX), BX
+	MOVQ    888(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 6240(BX), Y0
@@ -11841,17 +11948,17 @@ loop4:
 	VSUBPS  Y0, Y0, Y0
 	VADDPS  Y0, Y1, Y0
 	VMOVUPS Y0, 160(DX)
-	MOVQ    728(AX), BX
-	MOVQ    896(AX), SI
+	MOVQ    720(AX), BX
+	MOVQ    888(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
 	MOVQ    304(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    32(DX)(SI*1), SI
-	MOVQ    912(AX), DI
+	MOVQ    904(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    752(AX), R8
+	MOVQ    744(AX), R8
 	MOVQ    64(AX), R9
 	SHLQ    $0x05, R9
 	XORQ    R10, R10
@@ -11934,13 +12041,13 @@ done7:
 	JNE  skip8
 
 	// A centred filter's prediction and output
-	MOVQ  912(AX), BX
+	MOVQ  904(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  776(AX), DI
+	MOVQ  768(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
@@ -11959,9 +12066,9 @@ each9:
 
 done10:
 	// Features
-	CMPQ  856(AX), $0x01
+	CMPQ  848(AX), $0x01
 	JNE   skip11
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -12124,7 +12231,7 @@ done13:
 	JMP end16
 
 skip11:
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -12337,7 +12444,7 @@ skip25:
 	MOVQ   256(AX), R8
 	SHLQ   $0x05, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   888(AX), R9
+	MOVQ   880(AX), R9
 	SHLQ   $0x05, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Y0, Y0, Y0
@@ -12391,7 +12498,7 @@ done27:
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y3, Y2, Y1
-	CMPQ    848(AX), $0x03
+	CMPQ    840(AX), $0x03
 	JE      skip28
 	VADDPS  Y4, Y1, Y1
 	VMOVUPS Y1, Y1
@@ -12419,14 +12526,14 @@ skip28:
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VXORPS       Y1, Y1, Y1
-	CMPQ         848(AX), $0x03
+	CMPQ         840(AX), $0x03
 	JE           skip29
 	VMOVUPS      (BX), Y1
 
 skip29:
 	VMOVUPS      Y1, Y1
 	VFMADD231PS  32(BX), Y0, Y1
-	MOVQ         912(AX), BX
+	MOVQ         904(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -12440,7 +12547,7 @@ skip29:
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  912(AX), BX
+	MOVQ  904(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -12449,7 +12556,7 @@ skip8:
 	MOVQ  296(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  776(AX), DI
+	MOVQ  768(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
@@ -12468,9 +12575,9 @@ each31:
 
 done32:
 	// Features
-	CMPQ  856(AX), $0x01
+	CMPQ  848(AX), $0x01
 	JNE   skip33
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -12633,7 +12740,7 @@ done35:
 	JMP end38
 
 skip33:
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -12891,7 +12998,7 @@ skip50:
 	SHLQ    $0x05, BX
 	LEAQ    32(DX)(BX*1), BX
 	VXORPS  Y0, Y0, Y0
-	CMPQ    848(AX), $0x03
+	CMPQ    840(AX), $0x03
 	JE      skip51
 	VMOVUPS (BX), Y0
 
@@ -12899,7 +13006,7 @@ skip51:
 	VMOVUPS      Y0, Y0
 	VMOVUPS      192(DX), Y1
 	VFMADD231PS  32(BX), Y1, Y0
-	MOVQ         912(AX), BX
+	MOVQ         904(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -12911,13 +13018,13 @@ skip51:
 	VMOVUPS      Y0, (BX)(SI*1)
 	CMPQ         120(AX), $0x00
 	JE           skip52
-	MOVQ         912(AX), BX
+	MOVQ         904(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         296(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         776(AX), DI
+	MOVQ         768(AX), DI
 	MOVQ         72(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
@@ -12936,9 +13043,9 @@ each53:
 
 done54:
 	// Features
-	CMPQ  856(AX), $0x01
+	CMPQ  848(AX), $0x01
 	JNE   skip55
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -13101,7 +13208,7 @@ done57:
 	JMP end60
 
 skip55:
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -13358,7 +13465,7 @@ skip72:
 
 skip52:
 end30:
-	CMPQ 864(AX), $0x01
+	CMPQ 856(AX), $0x01
 	JNE  skip73
 	CMPQ 40(AX), $0x01
 	JNE  skip74
@@ -14025,9 +14132,9 @@ end96:
 	VDIVPS  Y0, Y1, Y0
 	VSQRTPS Y0, Y0
 	VMOVUPS Y0, 384(DX)
-	CMPQ    928(AX), $0x01
+	CMPQ    920(AX), $0x01
 	JNE     skip98
-	CMPQ    920(AX), $0x00
+	CMPQ    912(AX), $0x00
 	JNE     skip99
 	MOVQ    216(AX), BX
 	SHLQ    $0x05, BX
@@ -14246,7 +14353,7 @@ done103:
 	JB          each100
 
 done101:
-	MOVQ $+1, 920(AX)
+	MOVQ $+1, 912(AX)
 	JMP  end104
 
 skip99:
@@ -14461,13 +14568,13 @@ done108:
 	JB          each105
 
 done106:
-	MOVQ $+0, 920(AX)
+	MOVQ $+0, 912(AX)
 
 end104:
 	JMP end109
 
 skip98:
-	CMPQ  920(AX), $0x00
+	CMPQ  912(AX), $0x00
 	JNE   skip110
 	MOVQ  216(AX), BX
 	SHLQ  $0x05, BX
@@ -14673,7 +14780,7 @@ done114:
 	JB          each111
 
 done112:
-	MOVQ $+1, 920(AX)
+	MOVQ $+1, 912(AX)
 	JMP  end115
 
 skip110:
@@ -14875,11 +14982,11 @@ done119:
 	JB          each116
 
 done117:
-	MOVQ $+0, 920(AX)
+	MOVQ $+0, 912(AX)
 
 end115:
 end109:
-	MOVQ $+0, 928(AX)
+	MOVQ $+0, 920(AX)
 	CMPQ (AX), $0x06
 	JNE  skip120
 
@@ -15408,7 +15515,7 @@ end125:
 	JE           skip138
 	VXORPS       Y0, Y0, Y0
 	VMOVUPS      Y0, 384(DX)
-	CMPQ         920(AX), $0x00
+	CMPQ         912(AX), $0x00
 	JNE          skip139
 	MOVQ         216(AX), BX
 	SHLQ         $0x05, BX
@@ -15614,7 +15721,7 @@ done143:
 	JB          each140
 
 done141:
-	MOVQ $+1, 920(AX)
+	MOVQ $+1, 912(AX)
 	JMP  end144
 
 skip139:
@@ -15816,7 +15923,7 @@ done148:
 	JB          each145
 
 done146:
-	MOVQ $+0, 920(AX)
+	MOVQ $+0, 912(AX)
 
 end144:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
@@ -16118,15 +16225,15 @@ each165:
 done166:
 skip164:
 skip73:
-	CMPQ         880(AX), $0x01
+	CMPQ         872(AX), $0x01
 	JNE          skip167
 	MOVQ         304(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VSQRTPS      96(BX), Y0
 	VMULPS       32(BX), Y0, Y0
-	MOVQ         728(AX), BX
-	MOVQ         896(AX), SI
+	MOVQ         720(AX), BX
+	MOVQ         888(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
@@ -16193,12 +16300,12 @@ skip167:
 	VMOVUPS      96(BX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVUPS      Y6, 96(BX)
-	CMPQ         872(AX), $0x01
+	CMPQ         864(AX), $0x01
 	JNE          skip168
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	MOVQ         728(AX), SI
-	MOVQ         896(AX), DI
+	MOVQ         720(AX), SI
+	MOVQ         888(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Y2, Y2, Y2
@@ -16221,7 +16328,7 @@ skip168:
 	VMOVUPS   -32(BX), Y3
 	VBLENDVPS Y0, Y2, Y3, Y3
 	VMOVUPS   Y3, -32(BX)
-	MOVQ      912(AX), BX
+	MOVQ      904(AX), BX
 	SHLQ      $0x05, BX
 	LEAQ      (DX)(BX*1), BX
 	VMOVUPS   Y1, Y1
@@ -16229,17 +16336,17 @@ skip168:
 	VMOVUPS   Y1, (BX)
 
 	// The output
-	MOVQ      728(AX), BX
-	MOVQ      896(AX), SI
+	MOVQ      720(AX), BX
+	MOVQ      888(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (BX)(SI*1), BX
-	MOVQ      912(AX), SI
+	MOVQ      904(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (DX)(SI*1), SI
 	MOVQ      136(AX), DI
 	SHLQ      $0x05, DI
 	VMOVUPS   (SI)(DI*1), Y0
-	CMPQ      848(AX), $0x01
+	CMPQ      840(AX), $0x01
 	JNE       skip169
 	VMOVUPS   160(DX), Y1
 	VCMPPS    $0x00, Y1, Y1, Y1
@@ -16250,7 +16357,7 @@ skip168:
 	VMOVUPS   Y1, Y0
 
 skip169:
-	CMPQ         848(AX), $0x02
+	CMPQ         840(AX), $0x02
 	JNE          skip170
 	VMOVUPS      6240(BX), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -16265,13 +16372,13 @@ skip169:
 
 skip170:
 	VMOVUPS Y0, (BX)
-	ADDQ    $+1, 896(AX)
-	ADDQ    $-1, 904(AX)
+	ADDQ    $+1, 888(AX)
+	ADDQ    $-1, 896(AX)
 	VMOVUPS 512(DX), Y0
 	VCMPPS  $0x03, Y0, Y0, Y0
 	VTESTPS Y0, Y0
 	JNE     done5
-	CMPQ    904(AX), $0x00
+	CMPQ    896(AX), $0x00
 	JE      done5
 	JMP     loop4
 
@@ -16289,11 +16396,11 @@ TEXT ·settleAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
 	VXORPS   Y0, Y0, Y0
 	VMOVUPS  Y0, 384(DX)
-	CMPQ     920(AX), $0x00
+	CMPQ     912(AX), $0x00
 	JNE      skip171
 	MOVQ     216(AX), BX
 	SHLQ     $0x05, BX
@@ -16499,7 +16606,7 @@ done175:
 	JB          each172
 
 done173:
-	MOVQ $+1, 920(AX)
+	MOVQ $+1, 912(AX)
 	JMP  end176
 
 skip171:
@@ -16701,7 +16808,7 @@ done180:
 	JB          each177
 
 done178:
-	MOVQ $+0, 920(AX)
+	MOVQ $+0, 912(AX)
 
 end176:
 	VLDMXCSR (SP)
@@ -16717,7 +16824,7 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         680(AX), CX
+	MOVQ         672(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Y0
 	VMOVUPS      (CX), Y1
 	VMOVUPS      32(CX), Y2
@@ -16731,7 +16838,7 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	VMOVUPS      288(CX), Y10
 	VMOVUPS      320(CX), Y11
 	VMOVUPS      352(CX), Y12
-	MOVQ         904(AX), AX
+	MOVQ         896(AX), AX
 	SHLQ         $0x05, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
@@ -16783,92 +16890,199 @@ done182:
 	VZEROUPPER
 	RET
 
-// func multiplyAVX2(call *byte)
+// func multiplyOneAVX2(call *byte)
 // Requires: AVX, FMA3
-TEXT ·multiplyAVX2(SB), NOSPLIT, $8-8
-	MOVQ         call+0(FP), AX
-	VSTMXCSR     (SP)
-	MOVL         (SP), CX
-	ORL          $0x00008040, CX
-	MOVL         CX, 4(SP)
-	VLDMXCSR     4(SP)
-	MOVQ         584(AX), CX
-	VBROADCASTSS (CX), Y0
-	VBROADCASTSS 4(CX), Y1
-	MOVQ         512(AX), CX
-	MOVQ         536(AX), DX
-	MOVQ         624(AX), BX
-	SHLQ         $0x02, BX
-	MOVQ         632(AX), SI
-	SHLQ         $0x02, SI
-	XORQ         DI, DI
-	TESTQ        SI, SI
-	JZ           done184
+TEXT ·multiplyOneAVX2(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     624(AX), CX
+	SHLQ     $0x02, CX
+	MOVQ     640(AX), DX
+	SHLQ     $0x02, DX
+	XORQ     BX, BX
+	TESTQ    DX, DX
+	JZ       done184
 
 each183:
-	MOVQ  648(AX), R8
-	SHLQ  $0x02, R8
-	XORQ  R9, R9
-	TESTQ R8, R8
-	JZ    done186
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   560(AX), SI
+	LEAQ   (SI)(BX*1), SI
+	MOVQ   536(AX), DI
+	MOVQ   632(AX), R8
+	SHLQ   $0x02, R8
+	XORQ   R9, R9
+	TESTQ  R8, R8
+	JZ     done186
 
 each185:
+	VBROADCASTSS (DI), Y4
+	VFMADD231PS  (SI), Y4, Y0
+	VFMADD231PS  32(SI), Y4, Y1
+	VFMADD231PS  64(SI), Y4, Y2
+	VFMADD231PS  96(SI), Y4, Y3
+	ADDQ         CX, SI
+	ADDQ         $+4, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R8
+	JB           each185
+
+done186:
+	MOVQ         584(AX), SI
+	MOVQ         512(AX), DI
+	LEAQ         (DI)(BX*1), DI
+	VBROADCASTSS (SI), Y4
+	VBROADCASTSS 4(SI), Y5
+	VMULPS       Y0, Y5, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  (DI), Y4, Y0
+	VMOVUPS      Y0, (DI)
+	VMULPS       Y1, Y5, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  32(DI), Y4, Y0
+	VMOVUPS      Y0, 32(DI)
+	VMULPS       Y2, Y5, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  64(DI), Y4, Y0
+	VMOVUPS      Y0, 64(DI)
+	VMULPS       Y3, Y5, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  96(DI), Y4, Y0
+	VMOVUPS      Y0, 96(DI)
+	MOVQ         608(AX), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, DI
+	ADDQ         $+128, BX
+	CMPQ         BX, DX
+	JB           each183
+
+done184:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func multiplyFourAVX2(call *byte)
+// Requires: AVX, FMA3
+TEXT ·multiplyFourAVX2(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     616(AX), CX
+	SHLQ     $0x02, CX
+	MOVQ     624(AX), DX
+	SHLQ     $0x02, DX
+	MOVQ     640(AX), BX
+	SHLQ     $0x02, BX
+	XORQ     SI, SI
+	TESTQ    BX, BX
+	JZ       done188
+
+each187:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ   560(AX), R10
-	LEAQ   (R10)(R9*1), R10
-	MOVQ   640(AX), R11
-	SHLQ   $0x02, R11
-	XORQ   R12, R12
-	TESTQ  R11, R11
-	JZ     done188
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   560(AX), DI
+	LEAQ   (DI)(SI*1), DI
+	MOVQ   536(AX), R8
+	LEAQ   (R8)(CX*1), R9
+	LEAQ   (R9)(CX*1), R9
+	MOVQ   632(AX), R10
+	SHLQ   $0x02, R10
+	XORQ   R11, R11
+	TESTQ  R10, R10
+	JZ     done190
 
-each187:
-	VBROADCASTSS (DX)(R12*1), Y6
-	VFMADD231PS  (R10), Y6, Y2
-	VFMADD231PS  32(R10), Y6, Y3
-	VFMADD231PS  64(R10), Y6, Y4
-	VFMADD231PS  96(R10), Y6, Y5
-	ADDQ         BX, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R11
+each189:
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y9
+	VBROADCASTSS (R8), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R8)(CX*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (R9), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R9)(CX*1), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         DX, DI
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+4, R11
+	CMPQ         R11, R10
+	JB           each189
+
+done190:
+	MOVQ         584(AX), DI
+	MOVQ         512(AX), R8
+	LEAQ         (R8)(SI*1), R8
+	VBROADCASTSS (DI), Y8
+	VBROADCASTSS 4(DI), Y9
+	VMULPS       Y0, Y9, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  (R8), Y8, Y0
+	VMOVUPS      Y0, (R8)
+	VMULPS       Y1, Y9, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  32(R8), Y8, Y0
+	VMOVUPS      Y0, 32(R8)
+	MOVQ         608(AX), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, R8
+	VMULPS       Y2, Y9, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  (R8), Y8, Y0
+	VMOVUPS      Y0, (R8)
+	VMULPS       Y3, Y9, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  32(R8), Y8, Y0
+	VMOVUPS      Y0, 32(R8)
+	MOVQ         608(AX), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, R8
+	VMULPS       Y4, Y9, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  (R8), Y8, Y0
+	VMOVUPS      Y0, (R8)
+	VMULPS       Y5, Y9, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  32(R8), Y8, Y0
+	VMOVUPS      Y0, 32(R8)
+	MOVQ         608(AX), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, R8
+	VMULPS       Y6, Y9, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  (R8), Y8, Y0
+	VMOVUPS      Y0, (R8)
+	VMULPS       Y7, Y9, Y0
+	VMOVUPS      Y0, Y0
+	VFMADD231PS  32(R8), Y8, Y0
+	VMOVUPS      Y0, 32(R8)
+	MOVQ         608(AX), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, R8
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
 	JB           each187
 
 done188:
-	VMULPS      Y2, Y1, Y2
-	VMOVUPS     Y2, Y2
-	VFMADD231PS (CX)(R9*1), Y0, Y2
-	VMOVUPS     Y2, (CX)(R9*1)
-	VMULPS      Y3, Y1, Y2
-	VMOVUPS     Y2, Y2
-	VFMADD231PS 32(CX)(R9*1), Y0, Y2
-	VMOVUPS     Y2, 32(CX)(R9*1)
-	VMULPS      Y4, Y1, Y2
-	VMOVUPS     Y2, Y2
-	VFMADD231PS 64(CX)(R9*1), Y0, Y2
-	VMOVUPS     Y2, 64(CX)(R9*1)
-	VMULPS      Y5, Y1, Y2
-	VMOVUPS     Y2, Y2
-	VFMADD231PS 96(CX)(R9*1), Y0, Y2
-	VMOVUPS     Y2, 96(CX)(R9*1)
-	ADDQ        $+128, R9
-	CMPQ        R9, R8
-	JB          each185
-
-done186:
-	MOVQ 608(AX), R8
-	SHLQ $0x02, R8
-	ADDQ R8, CX
-	MOVQ 616(AX), R8
-	SHLQ $0x02, R8
-	ADDQ R8, DX
-	ADDQ $+4, DI
-	CMPQ DI, SI
-	JB   each183
-
-done184:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -16882,15 +17096,15 @@ TEXT ·cosinesAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     680(AX), CX
+	MOVQ     672(AX), CX
 	MOVQ     512(AX), DX
-	MOVQ     648(AX), AX
+	MOVQ     640(AX), AX
 	SHLQ     $0x02, AX
 	XORQ     BX, BX
 	TESTQ    AX, AX
-	JZ       done190
+	JZ       done192
 
-each189:
+each191:
 	VMOVUPS      (DX)(BX*1), Y0
 	VMOVUPS      32(DX)(BX*1), Y1
 	VMOVUPS      64(DX)(BX*1), Y2
@@ -16950,9 +17164,9 @@ each189:
 	VMOVUPS      Y3, 96(DX)(BX*1)
 	ADDQ         $+128, BX
 	CMPQ         BX, AX
-	JB           each189
+	JB           each191
 
-done190:
+done192:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -16966,8 +17180,8 @@ TEXT ·subtractAVX2(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         656(AX), CX
-	MOVQ         680(AX), DX
+	MOVQ         648(AX), CX
+	MOVQ         672(AX), DX
 	MOVQ         400(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (CX)(BX*1), BX
@@ -16981,9 +17195,9 @@ TEXT ·subtractAVX2(SB), NOSPLIT, $8-8
 	SHLQ         $0x08, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done192
+	JZ           done194
 
-each191:
+each193:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -16997,9 +17211,9 @@ each191:
 	SHLQ   $0x05, R11
 	XORQ   R12, R12
 	TESTQ  R11, R11
-	JZ     done194
+	JZ     done196
 
-each193:
+each195:
 	VMOVUPS      (BX)(R12*1), Y9
 	VBROADCASTSS (R10), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -17020,9 +17234,9 @@ each193:
 	ADDQ         $+128, R10
 	ADDQ         $+32, R12
 	CMPQ         R12, R11
-	JB           each193
+	JB           each195
 
-done194:
+done196:
 	VADDPS       Y0, Y1, Y1
 	VMOVUPS      Y1, Y1
 	VBROADCASTSS (SI), Y9
@@ -17075,17 +17289,17 @@ done194:
 	ADDQ         $+32, SI
 	ADDQ         $+256, R9
 	CMPQ         R9, R8
-	JB           each191
+	JB           each193
 
-done192:
+done194:
 	MOVQ  368(AX), BX
 	SHLQ  $0x05, BX
 	MOVQ  376(AX), AX
 	SHLQ  $0x05, AX
 	TESTQ AX, AX
-	JZ    done196
+	JZ    done198
 
-each195:
+each197:
 	VBROADCASTSS bits7fffffff<>+0(SB), Y0
 	VANDPS       608(CX)(BX*1), Y0, Y0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
@@ -17353,9 +17567,9 @@ each195:
 	VMOVUPS      Y2, 4160(DX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, AX
-	JB           each195
+	JB           each197
 
-done196:
+done198:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -17369,8 +17583,8 @@ TEXT ·beginLessonAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
 	MOVQ     320(AX), BX
 	LEAQ     (BX), BX
 	VXORPS   Y0, Y0, Y0
@@ -17379,9 +17593,9 @@ TEXT ·beginLessonAVX2(SB), NOSPLIT, $8-8
 	SHLQ     $0x08, SI
 	XORQ     DI, DI
 	TESTQ    SI, SI
-	JZ       done198
+	JZ       done200
 
-each197:
+each199:
 	VBROADCASTSS bits7fffffff<>+0(SB), Y2
 	VANDPS       608(CX)(DI*1), Y2, Y2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
@@ -17561,9 +17775,9 @@ each197:
 	ADDQ         $+32, BX
 	ADDQ         $+256, DI
 	CMPQ         DI, SI
-	JB           each197
+	JB           each199
 
-done198:
+done200:
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VMAXPS       Y3, Y1, Y3
@@ -17574,9 +17788,9 @@ done198:
 	SHLQ         $0x08, CX
 	XORQ         BX, BX
 	TESTQ        CX, CX
-	JZ           done200
+	JZ           done202
 
-each199:
+each201:
 	VMOVUPS     2112(DX)(BX*1), Y5
 	VSUBPS      Y0, Y5, Y5
 	VMOVUPS     Y5, 2112(DX)(BX*1)
@@ -17611,9 +17825,9 @@ each199:
 	VFMADD231PS 288(DX)(BX*1), Y5, Y4
 	ADDQ        $+256, BX
 	CMPQ        BX, CX
-	JB          each199
+	JB          each201
 
-done200:
+done202:
 	VADDPS Y4, Y3, Y0
 	VMULPS Y2, Y0, Y0
 	VXORPS Y3, Y3, Y3
@@ -17622,9 +17836,9 @@ done200:
 	SHLQ   $0x08, CX
 	XORQ   BX, BX
 	TESTQ  CX, CX
-	JZ     done202
+	JZ     done204
 
-each201:
+each203:
 	VMOVUPS      2112(DX)(BX*1), Y5
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       64(DX)(BX*1), Y5, Y5
@@ -17683,9 +17897,9 @@ each201:
 	VFMADD231PS  Y2, Y5, Y4
 	ADDQ         $+256, BX
 	CMPQ         BX, CX
-	JB           each201
+	JB           each203
 
-done202:
+done204:
 	VADDPS       Y4, Y3, Y0
 	VBROADCASTSS bits03aa2425<>+0(SB), Y2
 	VCMPPS       $0x12, Y0, Y2, Y2
@@ -17707,9 +17921,9 @@ done202:
 	SHLQ         $0x08, AX
 	XORQ         CX, CX
 	TESTQ        AX, AX
-	JZ           done204
+	JZ           done206
 
-each203:
+each205:
 	VMULPS  64(DX)(CX*1), Y4, Y6
 	VMOVUPS Y6, 64(DX)(CX*1)
 	VMULPS  Y1, Y6, Y1
@@ -17792,9 +18006,9 @@ each203:
 	VMOVUPS Y3, Y3
 	ADDQ    $+256, CX
 	CMPQ    CX, AX
-	JB      each203
+	JB      each205
 
-done204:
+done206:
 	VADDPS   Y3, Y2, Y0
 	VMOVUPS  Y0, 5184(DX)
 	VLDMXCSR (SP)
@@ -17810,8 +18024,8 @@ TEXT ·learnAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
 	MOVQ     472(AX), BX
 	SHLQ     $0x05, BX
 	LEAQ     (CX)(BX*1), BX
@@ -17825,9 +18039,9 @@ TEXT ·learnAVX2(SB), NOSPLIT, $8-8
 	SHLQ     $0x08, DI
 	XORQ     R8, R8
 	TESTQ    DI, DI
-	JZ       done206
+	JZ       done208
 
-each205:
+each207:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
@@ -17841,9 +18055,9 @@ each205:
 	SHLQ   $0x05, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done208
+	JZ     done210
 
-each207:
+each209:
 	VMOVUPS      (BX)(R11*1), Y10
 	VBROADCASTSS (R9), Y11
 	VFMADD231PS  Y11, Y10, Y2
@@ -17864,9 +18078,9 @@ each207:
 	ADDQ         $+128, R9
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each207
+	JB           each209
 
-done208:
+done210:
 	VMOVUPS     2112(DX)(R8*1), Y10
 	VSUBPS      Y2, Y10, Y2
 	VMOVUPS     Y2, 3136(DX)(R8*1)
@@ -17902,9 +18116,9 @@ done208:
 	ADDQ        $+32, SI
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each205
+	JB          each207
 
-done206:
+done208:
 	VADDPS       Y1, Y0, Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      (DX), Y2
@@ -17912,7 +18126,7 @@ done206:
 	VDIVPS       Y1, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	CMPQ         504(AX), $0x01
-	JNE          skip209
+	JNE          skip211
 	MOVQ         320(AX), BX
 	MOVQ         496(AX), SI
 	SHLQ         $0x02, SI
@@ -17929,9 +18143,9 @@ done206:
 	SHLQ         $0x08, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done211
+	JZ           done213
 
-each210:
+each212:
 	VMOVUPS      3136(DX)(DI*1), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMULPS       64(DX)(DI*1), Y8, Y8
@@ -18063,18 +18277,18 @@ each210:
 	ADDQ         $+32, BX
 	ADDQ         $+256, DI
 	CMPQ         DI, SI
-	JB           each210
+	JB           each212
 
-done211:
+done213:
 	MOVQ    464(AX), BX
 	SHLQ    $0x05, BX
 	VADDPS  Y3, Y2, Y0
 	VMOVUPS Y0, 5184(DX)(BX*1)
 	VADDPS  Y5, Y4, Y0
 	VMOVUPS Y0, Y1
-	JMP     end212
+	JMP     end214
 
-skip209:
+skip211:
 	MOVQ         320(AX), BX
 	MOVQ         496(AX), SI
 	SHLQ         $0x02, SI
@@ -18090,9 +18304,9 @@ skip209:
 	SHLQ         $0x08, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done214
+	JZ           done216
 
-each213:
+each215:
 	VMOVUPS      3136(DX)(DI*1), Y7
 	VSUBPS       Y0, Y7, Y7
 	VMULPS       64(DX)(DI*1), Y7, Y7
@@ -18200,9 +18414,9 @@ each213:
 	ADDQ         $+32, BX
 	ADDQ         $+256, DI
 	CMPQ         DI, SI
-	JB           each213
+	JB           each215
 
-done214:
+done216:
 	MOVQ    464(AX), BX
 	SHLQ    $0x05, BX
 	VADDPS  Y3, Y2, Y0
@@ -18210,7 +18424,7 @@ done214:
 	VADDPS  Y5, Y4, Y0
 	VMOVUPS Y0, Y1
 
-end212:
+end214:
 	MOVQ         320(AX), BX
 	MOVQ         496(AX), SI
 	SHLQ         $0x02, SI
@@ -18249,9 +18463,9 @@ end212:
 	SHLQ         $0x08, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done216
+	JZ           done218
 
-each215:
+each217:
 	VMULPS       3136(DX)(R8*1), Y0, Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VMOVUPS      Y3, Y3
@@ -18305,9 +18519,9 @@ each215:
 	SHLQ         $0x05, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done218
+	JZ           done220
 
-each217:
+each219:
 	VMOVUPS      (SI)(R11*1), Y10
 	VBROADCASTSS (R9), Y11
 	VFMADD231PS  Y11, Y2, Y10
@@ -18329,15 +18543,15 @@ each217:
 	ADDQ         $+128, R9
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each217
+	JB           each219
 
-done218:
+done220:
 	ADDQ $+32, BX
 	ADDQ $+256, R8
 	CMPQ R8, DI
-	JB   each215
+	JB   each217
 
-done216:
+done218:
 	VBROADCASTSS bits7fffffff<>+0(SB), Y0
 	VANDPS       Y1, Y0, Y0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
@@ -18350,9 +18564,9 @@ done216:
 	SHLQ         $0x05, AX
 	XORQ         BX, BX
 	TESTQ        AX, AX
-	JZ           done220
+	JZ           done222
 
-each219:
+each221:
 	VMOVUPS   (CX)(BX*1), Y1
 	VADDPS    (DX)(BX*1), Y1, Y1
 	VXORPS    Y2, Y2, Y2
@@ -18363,9 +18577,9 @@ each219:
 	VMOVUPS   Y1, (DX)(BX*1)
 	ADDQ      $+32, BX
 	CMPQ      BX, AX
-	JB        each219
+	JB        each221
 
-done220:
+done222:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -18379,8 +18593,8 @@ TEXT ·chooseAVX2(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         656(AX), CX
-	MOVQ         680(AX), DX
+	MOVQ         648(AX), CX
+	MOVQ         672(AX), DX
 	VMOVUPS      (DX), Y0
 	MOVQ         320(AX), BX
 	VBROADCASTSS 128(BX), Y1
@@ -18395,18 +18609,18 @@ TEXT ·chooseAVX2(SB), NOSPLIT, $8-8
 	SHLQ         $0x05, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done222
+	JZ           done224
 
-each221:
+each223:
 	VMOVUPS      (SI)(R8*1), Y3
 	VBROADCASTSS (BX), Y4
 	VFMADD231PS  Y4, Y3, Y2
 	ADDQ         $+128, BX
 	ADDQ         $+32, R8
 	CMPQ         R8, DI
-	JB           each221
+	JB           each223
 
-done222:
+done224:
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VSUBPS       1696(CX), Y3, Y3
 	VMULPS       544(CX), Y3, Y3
@@ -18416,24 +18630,24 @@ done222:
 	SHLQ         $0x05, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done224
+	JZ           done226
 
-each223:
+each225:
 	VMINPS  5184(DX)(SI*1), Y3, Y3
 	VMOVUPS Y3, Y3
 	ADDQ    $+128, SI
 	CMPQ    SI, BX
-	JB      each223
+	JB      each225
 
-done224:
+done226:
 	VXORPS Y4, Y4, Y4
 	MOVQ   392(AX), BX
 	SHLQ   $0x05, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done226
+	JZ     done228
 
-each225:
+each227:
 	VMOVUPS      5184(DX)(SI*1), Y5
 	VSUBPS       Y3, Y5, Y5
 	VBROADCASTSS bits40000000<>+0(SB), Y6
@@ -18447,17 +18661,17 @@ each225:
 	VFMADD231PS  1696(CX)(SI*1), Y5, Y4
 	ADDQ         $+128, SI
 	CMPQ         SI, BX
-	JB           each225
+	JB           each227
 
-done226:
+done228:
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	MOVQ         392(AX), BX
 	SHLQ         $0x05, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done228
+	JZ           done230
 
-each227:
+each229:
 	VXORPS       Y5, Y5, Y5
 	VCMPPS       $0x00, Y5, Y1, Y5
 	VXORPS       Y6, Y6, Y6
@@ -18481,16 +18695,16 @@ each227:
 	VMOVUPS      Y3, Y3
 	ADDQ         $+128, SI
 	CMPQ         SI, BX
-	JB           each227
+	JB           each229
 
-done228:
+done230:
 	MOVQ  392(AX), BX
 	SHLQ  $0x05, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done230
+	JZ    done232
 
-each229:
+each231:
 	VMOVUPS      1664(CX)(SI*1), Y4
 	VSUBPS       Y3, Y4, Y4
 	VBROADCASTSS bits43960000<>+0(SB), Y5
@@ -18498,34 +18712,34 @@ each229:
 	VMOVUPS      Y4, 1664(CX)(SI*1)
 	ADDQ         $+128, SI
 	CMPQ         SI, BX
-	JB           each229
+	JB           each231
 
-done230:
+done232:
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	MOVQ         392(AX), BX
 	SHLQ         $0x05, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done232
+	JZ           done234
 
-each231:
+each233:
 	VMOVUPS 1664(CX)(SI*1), Y4
 	VADDPS  5216(DX)(SI*1), Y4, Y4
 	VMINPS  Y4, Y3, Y3
 	VMOVUPS Y3, Y3
 	ADDQ    $+128, SI
 	CMPQ    SI, BX
-	JB      each231
+	JB      each233
 
-done232:
+done234:
 	VXORPS Y4, Y4, Y4
 	MOVQ   392(AX), BX
 	SHLQ   $0x05, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done234
+	JZ     done236
 
-each233:
+each235:
 	VMOVUPS      1664(CX)(SI*1), Y5
 	VADDPS       5216(DX)(SI*1), Y5, Y5
 	VSUBPS       Y3, Y5, Y5
@@ -18539,16 +18753,16 @@ each233:
 	VMOVUPS      Y4, Y4
 	ADDQ         $+128, SI
 	CMPQ         SI, BX
-	JB           each233
+	JB           each235
 
-done234:
+done236:
 	MOVQ  392(AX), BX
 	SHLQ  $0x05, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done236
+	JZ    done238
 
-each235:
+each237:
 	VMOVUPS      5184(DX)(SI*1), Y3
 	VDIVPS       Y4, Y3, Y3
 	VBROADCASTSS bits3c800000<>+0(SB), Y5
@@ -18571,9 +18785,9 @@ each235:
 	VMOVUPS      Y6, 1728(CX)(SI*1)
 	ADDQ         $+128, SI
 	CMPQ         SI, BX
-	JB           each235
+	JB           each237
 
-done236:
+done238:
 	MOVQ   400(AX), DX
 	SHLQ   $0x05, DX
 	LEAQ   (CX)(DX*1), DX
@@ -18582,23 +18796,23 @@ done236:
 	SHLQ   $0x05, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done238
+	JZ     done240
 
-each237:
+each239:
 	VMOVUPS Y0, (DX)(SI*1)
 	ADDQ    $+32, SI
 	CMPQ    SI, BX
-	JB      each237
+	JB      each239
 
-done238:
+done240:
 	MOVQ  440(AX), DX
 	MOVQ  392(AX), BX
 	SHLQ  $0x05, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done240
+	JZ    done242
 
-each239:
+each241:
 	VMOVUPS 1696(CX)(SI*1), Y0
 	MOVQ    (DX), DI
 	SHLQ    $0x05, DI
@@ -18613,22 +18827,22 @@ each239:
 	ADDQ    $+8, DX
 	XORQ    R10, R10
 	TESTQ   R9, R9
-	JZ      done242
+	JZ      done244
 
-each241:
+each243:
 	VMOVUPS     (R8)(R10*1), Y1
 	VFMADD231PS (DI)(R10*1), Y0, Y1
 	VMOVUPS     Y1, (R8)(R10*1)
 	ADDQ        $+32, R10
 	CMPQ        R10, R9
-	JB          each241
+	JB          each243
 
-done242:
+done244:
 	ADDQ $+128, SI
 	CMPQ SI, BX
-	JB   each239
+	JB   each241
 
-done240:
+done242:
 	MOVQ   320(AX), DX
 	LEAQ   380(DX), DX
 	MOVQ   400(AX), BX
@@ -18640,18 +18854,18 @@ done240:
 	SHLQ   $0x05, AX
 	XORQ   SI, SI
 	TESTQ  AX, AX
-	JZ     done244
+	JZ     done246
 
-each243:
+each245:
 	VMOVUPS      (BX)(SI*1), Y1
 	VBROADCASTSS (DX), Y3
 	VFMADD231PS  Y3, Y1, Y0
 	ADDQ         $+128, DX
 	ADDQ         $+32, SI
 	CMPQ         SI, AX
-	JB           each243
+	JB           each245
 
-done244:
+done246:
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VSUBPS       1696(CX), Y1, Y1
 	VMULPS       544(CX), Y1, Y1
@@ -18677,29 +18891,29 @@ TEXT ·stepAlongAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
-	CMPQ     928(AX), $0x01
-	JNE      skip245
-	MOVQ     936(AX), BX
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
+	CMPQ     920(AX), $0x01
+	JNE      skip247
+	MOVQ     928(AX), BX
 	SHLQ     $0x02, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
-	JZ       done247
+	JZ       done249
 
-each246:
+each248:
 	PREFETCHT1 (CX)(SI*1)
 	ADDQ       $+64, SI
 	CMPQ       SI, BX
-	JB         each246
+	JB         each248
 
-done247:
-skip245:
-loop248:
+done249:
+skip247:
+loop250:
 	// Age the delay lines, and read this row's samples.
-	ADDQ         $-1, 912(AX)
-	MOVQ         728(AX), BX
-	MOVQ         896(AX), SI
+	ADDQ         $-1, 904(AX)
+	MOVQ         720(AX), BX
+	MOVQ         888(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS 780(BX), Y0
@@ -18717,24 +18931,24 @@ loop248:
 	VSUBPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVSS       X0, 20(DX)
-	MOVQ         728(AX), BX
-	MOVQ         896(AX), SI
+	MOVQ         720(AX), BX
+	MOVQ         888(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	MOVQ         304(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         4(DX)(SI*1), SI
-	MOVQ         912(AX), DI
+	MOVQ         904(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (DX)(DI*1), DI
-	MOVQ         752(AX), R8
+	MOVQ         744(AX), R8
 	MOVQ         64(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done251
+	JZ           done253
 
-each250:
+each252:
 	ADDQ         $+260, BX
 	ADDQ         $+20, SI
 	MOVQ         (R8), R11
@@ -18809,29 +19023,29 @@ each250:
 	VMOVSS       X0, (DI)(R11*1)
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JB           each250
+	JB           each252
 
-done251:
+done253:
 	CMPQ 40(AX), $0x01
-	JNE  skip252
+	JNE  skip254
 
 	// A centred filter's prediction and output
-	MOVQ  912(AX), BX
+	MOVQ  904(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  776(AX), DI
+	MOVQ  768(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip253
+	JNE   skip255
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done255
+	JZ    done257
 
-each254:
+each256:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -18839,12 +19053,12 @@ each254:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each254
+	JB           each256
 
-done255:
-	JMP end256
+done257:
+	JMP end258
 
-skip253:
+skip255:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -18853,27 +19067,27 @@ skip253:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done258
+	JZ    done260
 
-each257:
+each259:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each257
+	JB      each259
 
-done258:
-end256:
+done260:
+end258:
 	// Features
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done260
+	JZ    done262
 
-each259:
+each261:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -18883,9 +19097,9 @@ each259:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done262
+	JZ      done264
 
-each261:
+each263:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -18894,9 +19108,9 @@ each261:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each261
+	JB           each263
 
-done262:
+done264:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -18969,55 +19183,55 @@ done262:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each259
+	JB           each261
 
-done260:
+done262:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip263
+	JNE          skip265
 	VBROADCASTSS 8(DX), Y0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done265
+	JZ           done267
 
-each264:
+each266:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each264
+	JB      each266
 
-done265:
+done267:
 	MOVQ         72(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (SI)
 	CMPQ         24(AX), $0x01
-	JNE          skip266
+	JNE          skip268
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, (SI)
 
-skip266:
+skip268:
 	VXORPS  Y0, Y0, Y0
 	LEAQ    4(SI), SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y0, 32(SI)
 
-skip263:
+skip265:
 	CMPQ    16(AX), $0x00
-	JNE     skip267
+	JNE     skip269
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip267:
+skip269:
 	LEAQ   640(DX), BX
 	MOVQ   240(AX), SI
 	SHLQ   $0x02, SI
@@ -19028,7 +19242,7 @@ skip267:
 	MOVQ   256(AX), R8
 	SHLQ   $0x02, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   888(AX), R9
+	MOVQ   880(AX), R9
 	SHLQ   $0x02, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Y0, Y0, Y0
@@ -19039,9 +19253,9 @@ skip267:
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done269
+	JZ     done271
 
-each268:
+each270:
 	VMOVUPS     (BX)(R11*1), Y4
 	VSUBPS      (SI)(R11*1), Y4, Y5
 	VMOVUPS     Y5, (BX)(R11*1)
@@ -19056,9 +19270,9 @@ each268:
 	VFMADD231PS 32(R8)(R11*1), Y4, Y3
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each268
+	JB          each270
 
-done269:
+done271:
 	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS (CX)(BX*1), Y4
@@ -19087,12 +19301,12 @@ done269:
 	VSHUFPS      $0x88, Y1, Y1, Y2
 	VSHUFPS      $0xdd, Y1, Y1, Y1
 	VADDPS       Y1, Y2, Y1
-	CMPQ         848(AX), $0x03
-	JE           skip270
+	CMPQ         840(AX), $0x03
+	JE           skip272
 	VADDPS       Y4, Y1, Y1
 	VMOVUPS      Y1, Y1
 
-skip270:
+skip272:
 	VADDPS       Y1, Y0, Y2
 	VBROADCASTSS bits7fffffff<>+0(SB), Y3
 	VANDPS       Y2, Y3, Y3
@@ -19119,15 +19333,15 @@ skip270:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Y1, Y1, Y1
-	CMPQ         848(AX), $0x03
-	JE           skip271
+	CMPQ         840(AX), $0x03
+	JE           skip273
 	VBROADCASTSS (BX), Y1
 
-skip271:
+skip273:
 	VMOVUPS      Y1, Y1
 	VBROADCASTSS 4(BX), Y2
 	VFMADD231PS  Y2, Y0, Y1
-	MOVQ         912(AX), BX
+	MOVQ         904(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -19137,11 +19351,11 @@ skip271:
 	VMAXPS       Y0, Y1, Y0
 	VMINPS       Y2, Y0, Y0
 	VMOVSS       X0, (BX)(SI*1)
-	JMP          end272
+	JMP          end274
 
-skip252:
+skip254:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  912(AX), BX
+	MOVQ  904(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -19150,16 +19364,16 @@ skip252:
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  776(AX), DI
+	MOVQ  768(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip273
+	JNE   skip275
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done275
+	JZ    done277
 
-each274:
+each276:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -19167,12 +19381,12 @@ each274:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each274
+	JB           each276
 
-done275:
-	JMP end276
+done277:
+	JMP end278
 
-skip273:
+skip275:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -19181,27 +19395,27 @@ skip273:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done278
+	JZ    done280
 
-each277:
+each279:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each277
+	JB      each279
 
-done278:
-end276:
+done280:
+end278:
 	// Features
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done280
+	JZ    done282
 
-each279:
+each281:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -19211,9 +19425,9 @@ each279:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done282
+	JZ      done284
 
-each281:
+each283:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -19222,9 +19436,9 @@ each281:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each281
+	JB           each283
 
-done282:
+done284:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -19297,55 +19511,55 @@ done282:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each279
+	JB           each281
 
-done280:
+done282:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip283
+	JNE          skip285
 	VBROADCASTSS 8(DX), Y0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done285
+	JZ           done287
 
-each284:
+each286:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each284
+	JB      each286
 
-done285:
+done287:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip286
+	JNE          skip288
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, (DI)
 
-skip286:
+skip288:
 	VXORPS  Y0, Y0, Y0
 	LEAQ    4(DI), DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y0, 32(DI)
 
-skip283:
+skip285:
 	CMPQ    16(AX), $0x00
-	JNE     skip287
+	JNE     skip289
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip287:
+skip289:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -19356,18 +19570,18 @@ skip287:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done289
+	JZ     done291
 
-each288:
+each290:
 	VMOVUPS     (BX)(R9*1), Y2
 	VFMADD231PS (DI)(R9*1), Y2, Y0
 	VMOVUPS     32(BX)(R9*1), Y2
 	VFMADD231PS 32(DI)(R9*1), Y2, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each288
+	JB          each290
 
-done289:
+done291:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -19390,12 +19604,12 @@ done289:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	CMPQ         32(AX), $0x01
-	JNE          skip290
+	JNE          skip292
 	VBROADCASTSS (SI), Y0
 	VADDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip290:
+skip292:
 	VBROADCASTSS 4(DX), Y0
 	VMAXPS       Y0, Y2, Y0
 	VBROADCASTSS (DX), Y1
@@ -19405,16 +19619,16 @@ skip290:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Y0, Y0, Y0
-	CMPQ         848(AX), $0x03
-	JE           skip291
+	CMPQ         840(AX), $0x03
+	JE           skip293
 	VBROADCASTSS (BX), Y0
 
-skip291:
+skip293:
 	VMOVUPS      Y0, Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 24(DX), Y2
 	VFMADD231PS  Y1, Y2, Y0
-	MOVQ         912(AX), BX
+	MOVQ         904(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -19425,23 +19639,23 @@ skip291:
 	VMINPS       Y2, Y0, Y0
 	VMOVSS       X0, (BX)(SI*1)
 	CMPQ         120(AX), $0x00
-	JE           skip292
-	MOVQ         912(AX), BX
+	JE           skip294
+	MOVQ         904(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         296(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         776(AX), DI
+	MOVQ         768(AX), DI
 	CMPQ         80(AX), $0x00
-	JNE          skip293
+	JNE          skip295
 	MOVQ         72(AX), R8
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done295
+	JZ           done297
 
-each294:
+each296:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -19449,12 +19663,12 @@ each294:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each294
+	JB           each296
 
-done295:
-	JMP end296
+done297:
+	JMP end298
 
-skip293:
+skip295:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -19463,27 +19677,27 @@ skip293:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done298
+	JZ    done300
 
-each297:
+each299:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each297
+	JB      each299
 
-done298:
-end296:
+done300:
+end298:
 	// Features
-	MOVQ  704(AX), BX
+	MOVQ  696(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done300
+	JZ    done302
 
-each299:
+each301:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -19493,9 +19707,9 @@ each299:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done302
+	JZ      done304
 
-each301:
+each303:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -19504,9 +19718,9 @@ each301:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each301
+	JB           each303
 
-done302:
+done304:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -19579,55 +19793,55 @@ done302:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each299
+	JB           each301
 
-done300:
+done302:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip303
+	JNE          skip305
 	VBROADCASTSS 8(DX), Y0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done305
+	JZ           done307
 
-each304:
+each306:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each304
+	JB      each306
 
-done305:
+done307:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip306
+	JNE          skip308
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, (DI)
 
-skip306:
+skip308:
 	VXORPS  Y0, Y0, Y0
 	LEAQ    4(DI), DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y0, 32(DI)
 
-skip303:
+skip305:
 	CMPQ    16(AX), $0x00
-	JNE     skip307
+	JNE     skip309
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip307:
+skip309:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -19638,18 +19852,18 @@ skip307:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done309
+	JZ     done311
 
-each308:
+each310:
 	VMOVUPS     (BX)(R9*1), Y2
 	VFMADD231PS (DI)(R9*1), Y2, Y0
 	VMOVUPS     32(BX)(R9*1), Y2
 	VFMADD231PS 32(DI)(R9*1), Y2, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each308
+	JB          each310
 
-done309:
+done311:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -19672,24 +19886,24 @@ done309:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	CMPQ         32(AX), $0x01
-	JNE          skip310
+	JNE          skip312
 	VBROADCASTSS (SI), Y0
 	VADDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip310:
+skip312:
 	VBROADCASTSS 4(DX), Y0
 	VMAXPS       Y0, Y2, Y0
 	VBROADCASTSS (DX), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVSS       X0, 24(DX)
 
-skip292:
-end272:
-	CMPQ 864(AX), $0x01
-	JNE  skip311
+skip294:
+end274:
+	CMPQ 856(AX), $0x01
+	JNE  skip313
 	CMPQ 40(AX), $0x01
-	JNE  skip312
+	JNE  skip314
 
 	// The running means
 	MOVQ         264(AX), BX
@@ -19715,7 +19929,7 @@ end272:
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip313
+	JE           skip315
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	MOVQ         264(AX), BX
@@ -19742,9 +19956,9 @@ end272:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done315
+	JZ           done317
 
-each314:
+each316:
 	VBROADCASTSS bitsc0400000<>+0(SB), Y1
 	VBROADCASTSS bits40400000<>+0(SB), Y2
 	VMOVUPS      (BX)(R8*1), Y3
@@ -19771,10 +19985,10 @@ each314:
 	VMOVUPS      Y2, 32(BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, DI
-	JB           each314
+	JB           each316
 
-done315:
-skip313:
+done317:
+skip315:
 	LEAQ   640(DX), BX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -19782,18 +19996,18 @@ skip313:
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	TESTQ  SI, SI
-	JZ     done317
+	JZ     done319
 
-each316:
+each318:
 	VMOVUPS     (BX)(DI*1), Y2
 	VFMADD231PS (BX)(DI*1), Y2, Y0
 	VMOVUPS     32(BX)(DI*1), Y2
 	VFMADD231PS 32(BX)(DI*1), Y2, Y1
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JB          each316
+	JB          each318
 
-done317:
+done319:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -19933,9 +20147,9 @@ done317:
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done319
+	JZ           done321
 
-each318:
+each320:
 	VMOVUPS     (SI)(R9*1), Y0
 	VFMADD231PS (BX)(R9*1), Y2, Y0
 	VMOVUPS     Y0, (SI)(R9*1)
@@ -19952,9 +20166,9 @@ each318:
 	VMOVUPS     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each318
+	JB          each320
 
-done319:
+done321:
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	MOVQ         264(AX), BX
@@ -20029,9 +20243,9 @@ done319:
 	VBROADCASTSS 12(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVSS       X2, 12(CX)(BX*1)
-	JMP          end320
+	JMP          end322
 
-skip312:
+skip314:
 	VBROADCASTSS (CX), Y0
 	VMOVSS       X0, 28(DX)
 	VBROADCASTSS 4(CX), Y0
@@ -20039,9 +20253,9 @@ skip312:
 	VBROADCASTSS 8(CX), Y0
 	VMOVSS       X0, 36(DX)
 
-end320:
+end322:
 	CMPQ (AX), $0x06
-	JNE  skip321
+	JNE  skip323
 
 	// The weights wander.
 	VBROADCASTSS 20(DX), Y0
@@ -20091,9 +20305,9 @@ end320:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done323
+	JZ           done325
 
-each322:
+each324:
 	VMOVUPS     (BX)(R8*1), Y0
 	VMULPS      Y0, Y0, Y0
 	VMOVUPS     Y3, Y4
@@ -20116,9 +20330,9 @@ each322:
 	VMOVUPS     Y4, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each322
+	JB          each324
 
-done323:
+done325:
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
@@ -20126,14 +20340,14 @@ done323:
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip324
+	JE           skip326
 	MOVQ         112(AX), BX
 	SHLQ         $0x02, BX
 	XORQ         DI, DI
 	TESTQ        BX, BX
-	JZ           done326
+	JZ           done328
 
-each325:
+each327:
 	VMOVUPS      (SI)(DI*1), Y1
 	VBROADCASTSS 8(CX), Y2
 	VBLENDVPS    Y0, Y2, Y1, Y1
@@ -20144,10 +20358,10 @@ each325:
 	VMOVUPS      Y1, 32(SI)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, BX
-	JB           each325
+	JB           each327
 
-done326:
-skip324:
+done328:
+skip326:
 	LEAQ   640(DX), BX
 	MOVQ   176(AX), SI
 	SHLQ   $0x02, SI
@@ -20158,9 +20372,9 @@ skip324:
 	SHLQ   $0x02, DI
 	XORQ   R8, R8
 	TESTQ  DI, DI
-	JZ     done328
+	JZ     done330
 
-each327:
+each329:
 	VMOVUPS     (BX)(R8*1), Y2
 	VMOVUPS     (SI)(R8*1), Y3
 	VMOVUPS     Y3, (BX)(R8*1)
@@ -20173,9 +20387,9 @@ each327:
 	VFMADD231PS Y3, Y2, Y1
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each327
+	JB          each329
 
-done328:
+done330:
 	VPERM2F128 $0x20, Y1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VADDPS     Y0, Y2, Y0
@@ -20189,12 +20403,12 @@ done328:
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
 	VMOVSS     X0, 52(DX)
-	JMP        end329
+	JMP        end331
 
-skip321:
+skip323:
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	CMPQ         (AX), $0x00
-	JNE          skip330
+	JNE          skip332
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VBROADCASTSS 24(DX), Y1
@@ -20221,7 +20435,7 @@ skip321:
 	VDIVPS       Y0, Y1, Y0
 	VMOVUPS      Y0, Y0
 
-skip330:
+skip332:
 	VBROADCASTSS 20(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -20234,7 +20448,7 @@ skip330:
 	VBLENDVPS    Y1, Y2, Y0, Y0
 	VMOVSS       X0, 28(DX)
 
-end329:
+end331:
 	VBROADCASTSS 32(CX), Y0
 	VBROADCASTSS 28(DX), Y1
 	VMULPS       Y0, Y1, Y0
@@ -20243,10 +20457,10 @@ end329:
 	VDIVPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VMOVSS       X0, 48(DX)
-	CMPQ         928(AX), $0x01
-	JNE          skip331
-	CMPQ         920(AX), $0x00
-	JNE          skip332
+	CMPQ         920(AX), $0x01
+	JNE          skip333
+	CMPQ         912(AX), $0x00
+	JNE          skip334
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -20261,9 +20475,9 @@ end329:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done334
+	JZ           done336
 
-each333:
+each335:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -20272,17 +20486,17 @@ each333:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each333
+	JB           each335
 
-done334:
-	MOVQ  800(AX), DI
+done336:
+	MOVQ  792(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done336
+	JZ    done338
 
-each335:
+each337:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -20294,9 +20508,9 @@ each335:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done338
+	JZ    done340
 
-each337:
+each339:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -20322,227 +20536,6 @@ each337:
 	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=0 cold=true
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done340
-
-each339:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VBROADCASTF128 (SI)(R15*1), Y13
-	VBROADCASTF128 (BX)(R15*1), Y14
-	VMOVUPS        (R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, (R11)
-	VMOVUPS        32(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 32(R11)
-	VMOVUPS        64(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 64(R11)
-	VMOVUPS        96(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 96(R11)
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VMOVUPS        128(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        160(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        192(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        224(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VBROADCASTF128 32(SI)(R15*1), Y13
-	VBROADCASTF128 32(BX)(R15*1), Y14
-	VMOVUPS        256(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 256(R11)
-	VMOVUPS        288(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 288(R11)
-	VMOVUPS        320(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 320(R11)
-	VMOVUPS        352(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 352(R11)
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VMOVUPS        384(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        416(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        448(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        480(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each339
-
-done340:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VBROADCASTF128 (SI)(R12*1), Y5
-	VBROADCASTF128 (BX)(R12*1), Y7
-	VMOVUPS        (R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, (R11)
-	VMOVUPS        32(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 32(R11)
-	VMOVUPS        64(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 64(R11)
-	VMOVUPS        96(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 96(R11)
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VMOVUPS        128(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        160(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        192(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        224(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VBROADCASTF128 32(SI)(R12*1), Y5
-	VBROADCASTF128 32(BX)(R12*1), Y7
-	VMOVUPS        256(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 256(R11)
-	VMOVUPS        288(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 288(R11)
-	VMOVUPS        320(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 320(R11)
-	VMOVUPS        352(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 352(R11)
-	VBROADCASTF128 48(R8)(R12*1), Y0
-	VMOVUPS        384(R11), Y1
-	VFMADD231PS    Y0, Y1, Y4
-	VMOVUPS        416(R11), Y1
-	VFMADD231PS    Y0, Y1, Y6
-	VMOVUPS        448(R11), Y1
-	VFMADD231PS    Y0, Y1, Y8
-	VMOVUPS        480(R11), Y1
-	VFMADD231PS    Y0, Y1, Y10
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=true
 	XORQ  R15, R15
@@ -20738,12 +20731,233 @@ done342:
 	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=0 cold=true
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done344
+
+each343:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VBROADCASTF128 (SI)(R15*1), Y13
+	VBROADCASTF128 (BX)(R15*1), Y14
+	VMOVUPS        (R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, (R11)
+	VMOVUPS        32(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 32(R11)
+	VMOVUPS        64(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 64(R11)
+	VMOVUPS        96(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 96(R11)
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VMOVUPS        128(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        160(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        192(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        224(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VBROADCASTF128 32(SI)(R15*1), Y13
+	VBROADCASTF128 32(BX)(R15*1), Y14
+	VMOVUPS        256(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 256(R11)
+	VMOVUPS        288(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 288(R11)
+	VMOVUPS        320(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 320(R11)
+	VMOVUPS        352(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 352(R11)
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VMOVUPS        384(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        416(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        448(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        480(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each343
+
+done344:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VBROADCASTF128 (SI)(R12*1), Y5
+	VBROADCASTF128 (BX)(R12*1), Y7
+	VMOVUPS        (R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, (R11)
+	VMOVUPS        32(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 32(R11)
+	VMOVUPS        64(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 64(R11)
+	VMOVUPS        96(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 96(R11)
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VMOVUPS        128(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        160(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        192(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        224(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VBROADCASTF128 32(SI)(R12*1), Y5
+	VBROADCASTF128 32(BX)(R12*1), Y7
+	VMOVUPS        256(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 256(R11)
+	VMOVUPS        288(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 288(R11)
+	VMOVUPS        320(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 320(R11)
+	VMOVUPS        352(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 352(R11)
+	VBROADCASTF128 48(R8)(R12*1), Y0
+	VMOVUPS        384(R11), Y1
+	VFMADD231PS    Y0, Y1, Y4
+	VMOVUPS        416(R11), Y1
+	VFMADD231PS    Y0, Y1, Y6
+	VMOVUPS        448(R11), Y1
+	VFMADD231PS    Y0, Y1, Y8
+	VMOVUPS        480(R11), Y1
+	VFMADD231PS    Y0, Y1, Y10
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each337
+	JB             each339
 
-done338:
+done340:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -20754,9 +20968,9 @@ done338:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done344
+	JZ     done346
 
-each343:
+each345:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -20778,14 +20992,14 @@ each343:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each343
+	JB         each345
 
-done344:
+done346:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each335
+	JB   each337
 
-done336:
+done338:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -20796,34 +21010,34 @@ done336:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done346
+	JZ    done348
 
-each345:
+each347:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done348
+	JZ    done350
 
-each347:
+each349:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each347
+	JB      each349
 
-done348:
+done350:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each345
+	JB   each347
 
-done346:
-	MOVQ $+1, 920(AX)
-	JMP  end349
+done348:
+	MOVQ $+1, 912(AX)
+	JMP  end351
 
-skip332:
+skip334:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -20838,9 +21052,9 @@ skip332:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done351
+	JZ    done353
 
-each350:
+each352:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -20849,17 +21063,17 @@ each350:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each350
+	JB           each352
 
-done351:
-	MOVQ  824(AX), DI
+done353:
+	MOVQ  816(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done353
+	JZ    done355
 
-each352:
+each354:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -20871,9 +21085,9 @@ each352:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done355
+	JZ    done357
 
-each354:
+each356:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -20899,227 +21113,6 @@ each354:
 	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=1 cold=true
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done357
-
-each356:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VMOVUPS        (R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        32(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        64(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        96(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VBROADCASTF128 16(BX)(R15*1), Y13
-	VBROADCASTF128 16(SI)(R15*1), Y14
-	VMOVUPS        128(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 128(R11)
-	VMOVUPS        160(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 160(R11)
-	VMOVUPS        192(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 192(R11)
-	VMOVUPS        224(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 224(R11)
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VMOVUPS        256(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        288(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        320(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        352(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VBROADCASTF128 48(BX)(R15*1), Y13
-	VBROADCASTF128 48(SI)(R15*1), Y14
-	VMOVUPS        384(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 384(R11)
-	VMOVUPS        416(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 416(R11)
-	VMOVUPS        448(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 448(R11)
-	VMOVUPS        480(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 480(R11)
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each356
-
-done357:
-	PREFETCHT1     8192(R11)
-	PREFETCHT1     8256(R11)
-	PREFETCHT1     8320(R11)
-	PREFETCHT1     8384(R11)
-	PREFETCHT1     8448(R11)
-	PREFETCHT1     8512(R11)
-	PREFETCHT1     8576(R11)
-	PREFETCHT1     8640(R11)
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VMOVUPS        (R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        32(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        64(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        96(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VBROADCASTF128 16(BX)(R12*1), Y5
-	VBROADCASTF128 16(SI)(R12*1), Y7
-	VMOVUPS        128(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 128(R11)
-	VMOVUPS        160(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 160(R11)
-	VMOVUPS        192(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 192(R11)
-	VMOVUPS        224(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 224(R11)
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VMOVUPS        256(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        288(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        320(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        352(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 48(R8)(R12*1), Y3
-	VBROADCASTF128 48(BX)(R12*1), Y5
-	VBROADCASTF128 48(SI)(R12*1), Y7
-	VMOVUPS        384(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 384(R11)
-	VMOVUPS        416(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 416(R11)
-	VMOVUPS        448(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 448(R11)
-	VMOVUPS        480(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 480(R11)
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=true
 	XORQ  R15, R15
@@ -21315,12 +21308,233 @@ done359:
 	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=1 cold=true
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done361
+
+each360:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VMOVUPS        (R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        32(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        64(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        96(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VBROADCASTF128 16(BX)(R15*1), Y13
+	VBROADCASTF128 16(SI)(R15*1), Y14
+	VMOVUPS        128(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 128(R11)
+	VMOVUPS        160(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 160(R11)
+	VMOVUPS        192(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 192(R11)
+	VMOVUPS        224(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 224(R11)
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VMOVUPS        256(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        288(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        320(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        352(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VBROADCASTF128 48(BX)(R15*1), Y13
+	VBROADCASTF128 48(SI)(R15*1), Y14
+	VMOVUPS        384(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 384(R11)
+	VMOVUPS        416(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 416(R11)
+	VMOVUPS        448(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 448(R11)
+	VMOVUPS        480(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 480(R11)
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each360
+
+done361:
+	PREFETCHT1     8192(R11)
+	PREFETCHT1     8256(R11)
+	PREFETCHT1     8320(R11)
+	PREFETCHT1     8384(R11)
+	PREFETCHT1     8448(R11)
+	PREFETCHT1     8512(R11)
+	PREFETCHT1     8576(R11)
+	PREFETCHT1     8640(R11)
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VMOVUPS        (R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        32(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        64(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        96(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VBROADCASTF128 16(BX)(R12*1), Y5
+	VBROADCASTF128 16(SI)(R12*1), Y7
+	VMOVUPS        128(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 128(R11)
+	VMOVUPS        160(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 160(R11)
+	VMOVUPS        192(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 192(R11)
+	VMOVUPS        224(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 224(R11)
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VMOVUPS        256(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        288(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        320(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        352(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 48(R8)(R12*1), Y3
+	VBROADCASTF128 48(BX)(R12*1), Y5
+	VBROADCASTF128 48(SI)(R12*1), Y7
+	VMOVUPS        384(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 384(R11)
+	VMOVUPS        416(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 416(R11)
+	VMOVUPS        448(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 448(R11)
+	VMOVUPS        480(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 480(R11)
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each354
+	JB             each356
 
-done355:
+done357:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -21331,9 +21545,9 @@ done355:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done361
+	JZ     done363
 
-each360:
+each362:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -21355,14 +21569,14 @@ each360:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each360
+	JB         each362
 
-done361:
+done363:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each352
+	JB   each354
 
-done353:
+done355:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -21373,38 +21587,38 @@ done353:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done363
+	JZ    done365
 
-each362:
+each364:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done365
+	JZ    done367
 
-each364:
+each366:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each364
+	JB      each366
 
-done365:
+done367:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each362
+	JB   each364
 
-done363:
-	MOVQ $+0, 920(AX)
+done365:
+	MOVQ $+0, 912(AX)
 
-end349:
-	JMP end366
+end351:
+	JMP end368
 
-skip331:
-	CMPQ  920(AX), $0x00
-	JNE   skip367
+skip333:
+	CMPQ  912(AX), $0x00
+	JNE   skip369
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -21419,9 +21633,9 @@ skip331:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done369
+	JZ    done371
 
-each368:
+each370:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -21430,17 +21644,17 @@ each368:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each368
+	JB           each370
 
-done369:
-	MOVQ  800(AX), DI
+done371:
+	MOVQ  792(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done371
+	JZ    done373
 
-each370:
+each372:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -21452,9 +21666,9 @@ each370:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done373
+	JZ    done375
 
-each372:
+each374:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -21480,211 +21694,6 @@ each372:
 	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=0 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done375
-
-each374:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VBROADCASTF128 (SI)(R15*1), Y13
-	VBROADCASTF128 (BX)(R15*1), Y14
-	VMOVUPS        (R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, (R11)
-	VMOVUPS        32(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 32(R11)
-	VMOVUPS        64(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 64(R11)
-	VMOVUPS        96(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 96(R11)
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VMOVUPS        128(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        160(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        192(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        224(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VBROADCASTF128 32(SI)(R15*1), Y13
-	VBROADCASTF128 32(BX)(R15*1), Y14
-	VMOVUPS        256(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 256(R11)
-	VMOVUPS        288(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 288(R11)
-	VMOVUPS        320(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 320(R11)
-	VMOVUPS        352(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 352(R11)
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VMOVUPS        384(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        416(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        448(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        480(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each374
-
-done375:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VBROADCASTF128 (SI)(R12*1), Y5
-	VBROADCASTF128 (BX)(R12*1), Y7
-	VMOVUPS        (R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, (R11)
-	VMOVUPS        32(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 32(R11)
-	VMOVUPS        64(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 64(R11)
-	VMOVUPS        96(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 96(R11)
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VMOVUPS        128(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        160(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        192(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        224(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VBROADCASTF128 32(SI)(R12*1), Y5
-	VBROADCASTF128 32(BX)(R12*1), Y7
-	VMOVUPS        256(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 256(R11)
-	VMOVUPS        288(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 288(R11)
-	VMOVUPS        320(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 320(R11)
-	VMOVUPS        352(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 352(R11)
-	VBROADCASTF128 48(R8)(R12*1), Y0
-	VMOVUPS        384(R11), Y1
-	VFMADD231PS    Y0, Y1, Y4
-	VMOVUPS        416(R11), Y1
-	VFMADD231PS    Y0, Y1, Y6
-	VMOVUPS        448(R11), Y1
-	VFMADD231PS    Y0, Y1, Y8
-	VMOVUPS        480(R11), Y1
-	VFMADD231PS    Y0, Y1, Y10
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
@@ -21864,12 +21873,217 @@ done377:
 	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done379
+
+each378:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VBROADCASTF128 (SI)(R15*1), Y13
+	VBROADCASTF128 (BX)(R15*1), Y14
+	VMOVUPS        (R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, (R11)
+	VMOVUPS        32(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 32(R11)
+	VMOVUPS        64(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 64(R11)
+	VMOVUPS        96(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 96(R11)
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VMOVUPS        128(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        160(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        192(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        224(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VBROADCASTF128 32(SI)(R15*1), Y13
+	VBROADCASTF128 32(BX)(R15*1), Y14
+	VMOVUPS        256(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 256(R11)
+	VMOVUPS        288(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 288(R11)
+	VMOVUPS        320(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 320(R11)
+	VMOVUPS        352(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 352(R11)
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VMOVUPS        384(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        416(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        448(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        480(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each378
+
+done379:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VBROADCASTF128 (SI)(R12*1), Y5
+	VBROADCASTF128 (BX)(R12*1), Y7
+	VMOVUPS        (R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, (R11)
+	VMOVUPS        32(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 32(R11)
+	VMOVUPS        64(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 64(R11)
+	VMOVUPS        96(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 96(R11)
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VMOVUPS        128(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        160(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        192(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        224(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VBROADCASTF128 32(SI)(R12*1), Y5
+	VBROADCASTF128 32(BX)(R12*1), Y7
+	VMOVUPS        256(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 256(R11)
+	VMOVUPS        288(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 288(R11)
+	VMOVUPS        320(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 320(R11)
+	VMOVUPS        352(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 352(R11)
+	VBROADCASTF128 48(R8)(R12*1), Y0
+	VMOVUPS        384(R11), Y1
+	VFMADD231PS    Y0, Y1, Y4
+	VMOVUPS        416(R11), Y1
+	VFMADD231PS    Y0, Y1, Y6
+	VMOVUPS        448(R11), Y1
+	VFMADD231PS    Y0, Y1, Y8
+	VMOVUPS        480(R11), Y1
+	VFMADD231PS    Y0, Y1, Y10
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each372
+	JB             each374
 
-done373:
+done375:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -21880,9 +22094,9 @@ done373:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done379
+	JZ     done381
 
-each378:
+each380:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -21904,14 +22118,14 @@ each378:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each378
+	JB         each380
 
-done379:
+done381:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each370
+	JB   each372
 
-done371:
+done373:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -21922,34 +22136,34 @@ done371:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done381
+	JZ    done383
 
-each380:
+each382:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done383
+	JZ    done385
 
-each382:
+each384:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each382
+	JB      each384
 
-done383:
+done385:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each380
+	JB   each382
 
-done381:
-	MOVQ $+1, 920(AX)
-	JMP  end384
+done383:
+	MOVQ $+1, 912(AX)
+	JMP  end386
 
-skip367:
+skip369:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -21964,9 +22178,9 @@ skip367:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done386
+	JZ    done388
 
-each385:
+each387:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -21975,17 +22189,17 @@ each385:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each385
+	JB           each387
 
-done386:
-	MOVQ  824(AX), DI
+done388:
+	MOVQ  816(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done388
+	JZ    done390
 
-each387:
+each389:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -21997,9 +22211,9 @@ each387:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done390
+	JZ    done392
 
-each389:
+each391:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -22025,211 +22239,6 @@ each389:
 	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=1 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done392
-
-each391:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VMOVUPS        (R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        32(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        64(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        96(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VBROADCASTF128 16(BX)(R15*1), Y13
-	VBROADCASTF128 16(SI)(R15*1), Y14
-	VMOVUPS        128(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 128(R11)
-	VMOVUPS        160(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 160(R11)
-	VMOVUPS        192(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 192(R11)
-	VMOVUPS        224(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 224(R11)
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VMOVUPS        256(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        288(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        320(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        352(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VBROADCASTF128 48(BX)(R15*1), Y13
-	VBROADCASTF128 48(SI)(R15*1), Y14
-	VMOVUPS        384(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 384(R11)
-	VMOVUPS        416(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 416(R11)
-	VMOVUPS        448(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 448(R11)
-	VMOVUPS        480(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 480(R11)
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each391
-
-done392:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VMOVUPS        (R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        32(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        64(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        96(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VBROADCASTF128 16(BX)(R12*1), Y5
-	VBROADCASTF128 16(SI)(R12*1), Y7
-	VMOVUPS        128(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 128(R11)
-	VMOVUPS        160(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 160(R11)
-	VMOVUPS        192(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 192(R11)
-	VMOVUPS        224(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 224(R11)
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VMOVUPS        256(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        288(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        320(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        352(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 48(R8)(R12*1), Y3
-	VBROADCASTF128 48(BX)(R12*1), Y5
-	VBROADCASTF128 48(SI)(R12*1), Y7
-	VMOVUPS        384(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 384(R11)
-	VMOVUPS        416(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 416(R11)
-	VMOVUPS        448(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 448(R11)
-	VMOVUPS        480(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 480(R11)
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
@@ -22409,12 +22418,217 @@ done394:
 	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done396
+
+each395:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VMOVUPS        (R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        32(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        64(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        96(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VBROADCASTF128 16(BX)(R15*1), Y13
+	VBROADCASTF128 16(SI)(R15*1), Y14
+	VMOVUPS        128(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 128(R11)
+	VMOVUPS        160(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 160(R11)
+	VMOVUPS        192(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 192(R11)
+	VMOVUPS        224(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 224(R11)
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VMOVUPS        256(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        288(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        320(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        352(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VBROADCASTF128 48(BX)(R15*1), Y13
+	VBROADCASTF128 48(SI)(R15*1), Y14
+	VMOVUPS        384(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 384(R11)
+	VMOVUPS        416(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 416(R11)
+	VMOVUPS        448(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 448(R11)
+	VMOVUPS        480(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 480(R11)
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each395
+
+done396:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VMOVUPS        (R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        32(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        64(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        96(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VBROADCASTF128 16(BX)(R12*1), Y5
+	VBROADCASTF128 16(SI)(R12*1), Y7
+	VMOVUPS        128(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 128(R11)
+	VMOVUPS        160(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 160(R11)
+	VMOVUPS        192(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 192(R11)
+	VMOVUPS        224(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 224(R11)
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VMOVUPS        256(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        288(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        320(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        352(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 48(R8)(R12*1), Y3
+	VBROADCASTF128 48(BX)(R12*1), Y5
+	VBROADCASTF128 48(SI)(R12*1), Y7
+	VMOVUPS        384(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 384(R11)
+	VMOVUPS        416(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 416(R11)
+	VMOVUPS        448(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 448(R11)
+	VMOVUPS        480(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 480(R11)
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each389
+	JB             each391
 
-done390:
+done392:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -22425,9 +22639,9 @@ done390:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done396
+	JZ     done398
 
-each395:
+each397:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -22449,14 +22663,14 @@ each395:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each395
+	JB         each397
 
-done396:
+done398:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each387
+	JB   each389
 
-done388:
+done390:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -22467,37 +22681,37 @@ done388:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done398
+	JZ    done400
 
-each397:
+each399:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done400
+	JZ    done402
 
-each399:
+each401:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each399
+	JB      each401
 
-done400:
+done402:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each397
+	JB   each399
 
-done398:
+done400:
+	MOVQ $+0, 912(AX)
+
+end386:
+end368:
 	MOVQ $+0, 920(AX)
-
-end384:
-end366:
-	MOVQ $+0, 928(AX)
 	CMPQ (AX), $0x06
-	JNE  skip401
+	JNE  skip403
 
 	// The gain, the noise and the weights
 	MOVQ         176(AX), BX
@@ -22522,9 +22736,9 @@ end366:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done403
+	JZ           done405
 
-each402:
+each404:
 	VMOVUPS      (BX)(R10*1), Y6
 	VMULPS       (R8)(R10*1), Y6, Y7
 	VFMADD231PS  Y7, Y6, Y4
@@ -22541,9 +22755,9 @@ each402:
 	VMOVUPS      Y7, 32(DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each402
+	JB           each404
 
-done403:
+done405:
 	VPERM2F128   $0x20, Y3, Y2, Y0
 	VPERM2F128   $0x31, Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
@@ -22619,9 +22833,9 @@ done403:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done405
+	JZ           done407
 
-each404:
+each406:
 	VMOVUPS     (DI)(R10*1), Y3
 	VMOVUPS     (R8)(R10*1), Y4
 	VMOVUPS     Y4, Y5
@@ -22646,12 +22860,12 @@ each404:
 	VMOVUPS     Y4, 32(BX)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each404
+	JB          each406
 
-done405:
-	JMP end406
+done407:
+	JMP end408
 
-skip401:
+skip403:
 	// The ridge and the step length
 	MOVQ   168(AX), BX
 	SHLQ   $0x02, BX
@@ -22673,9 +22887,9 @@ skip401:
 	SHLQ   $0x02, R9
 	XORQ   R10, R10
 	TESTQ  R9, R9
-	JZ     done408
+	JZ     done410
 
-each407:
+each409:
 	VMOVUPS     (SI)(R10*1), Y6
 	VFMADD231PS Y6, Y6, Y0
 	VFMADD231PS (DI)(R10*1), Y6, Y2
@@ -22686,9 +22900,9 @@ each407:
 	VFMADD231PS 32(R8)(R10*1), Y6, Y5
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each407
+	JB          each409
 
-done408:
+done410:
 	VPERM2F128   $0x20, Y1, Y0, Y6
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y6, Y0
@@ -22770,9 +22984,9 @@ done408:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done410
+	JZ           done412
 
-each409:
+each411:
 	VMOVUPS     (BX)(R8*1), Y8
 	VFMADD231PS Y8, Y8, Y0
 	VFMADD231PS (SI)(R8*1), Y8, Y6
@@ -22781,9 +22995,9 @@ each409:
 	VFMADD231PS 32(SI)(R8*1), Y8, Y7
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each409
+	JB          each411
 
-done410:
+done412:
 	VPERM2F128 $0x20, Y4, Y0, Y8
 	VPERM2F128 $0x31, Y4, Y0, Y0
 	VADDPS     Y0, Y8, Y0
@@ -22857,9 +23071,9 @@ done410:
 	SHLQ         $0x02, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done412
+	JZ           done414
 
-each411:
+each413:
 	VMOVUPS      (SI)(R11*1), Y10
 	VMOVUPS      (BX)(R11*1), Y11
 	VMOVUPS      (DI)(R11*1), Y12
@@ -22890,9 +23104,9 @@ each411:
 	VFMADD231PS  Y10, Y13, Y9
 	ADDQ         $+64, R11
 	CMPQ         R11, R10
-	JB           each411
+	JB           each413
 
-done412:
+done414:
 	VPERM2F128   $0x20, Y7, Y6, Y0
 	VPERM2F128   $0x31, Y7, Y6, Y1
 	VADDPS       Y1, Y0, Y0
@@ -22947,16 +23161,16 @@ done412:
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x03, Y0, Y0, Y0
 	VTESTPS      Y0, Y0
-	JE           skip413
+	JE           skip415
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done415
+	JZ           done417
 
-each414:
+each416:
 	VMOVUPS     (SI)(R8*1), Y1
 	VFMADD213PS (BX)(R8*1), Y2, Y1
 	VMOVUPS     (SI)(R8*1), Y3
@@ -22969,19 +23183,19 @@ each414:
 	VMOVUPS     Y3, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each414
+	JB          each416
 
-done415:
-	JMP end416
+done417:
+	JMP end418
 
-skip413:
+skip415:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done418
+	JZ    done420
 
-each417:
+each419:
 	VMOVUPS     (SI)(R8*1), Y0
 	VFMADD213PS (BX)(R8*1), Y2, Y0
 	VMOVUPS     Y0, (SI)(R8*1)
@@ -22990,20 +23204,20 @@ each417:
 	VMOVUPS     Y0, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each417
+	JB          each419
 
-done418:
-end416:
-end406:
+done420:
+end418:
+end408:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VBROADCASTSS 32(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip419
+	JE           skip421
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, 48(DX)
-	CMPQ         920(AX), $0x00
-	JNE          skip420
+	CMPQ         912(AX), $0x00
+	JNE          skip422
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -23018,9 +23232,9 @@ end406:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done422
+	JZ           done424
 
-each421:
+each423:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -23029,17 +23243,17 @@ each421:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each421
+	JB           each423
 
-done422:
-	MOVQ  800(AX), DI
+done424:
+	MOVQ  792(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done424
+	JZ    done426
 
-each423:
+each425:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -23051,9 +23265,9 @@ each423:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done426
+	JZ    done428
 
-each425:
+each427:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -23079,211 +23293,6 @@ each425:
 	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=0 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done428
-
-each427:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VBROADCASTF128 (SI)(R15*1), Y13
-	VBROADCASTF128 (BX)(R15*1), Y14
-	VMOVUPS        (R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, (R11)
-	VMOVUPS        32(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 32(R11)
-	VMOVUPS        64(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 64(R11)
-	VMOVUPS        96(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 96(R11)
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VMOVUPS        128(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        160(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        192(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        224(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VBROADCASTF128 32(SI)(R15*1), Y13
-	VBROADCASTF128 32(BX)(R15*1), Y14
-	VMOVUPS        256(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 256(R11)
-	VMOVUPS        288(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 288(R11)
-	VMOVUPS        320(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 320(R11)
-	VMOVUPS        352(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 352(R11)
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VMOVUPS        384(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        416(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        448(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        480(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each427
-
-done428:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VBROADCASTF128 (SI)(R12*1), Y5
-	VBROADCASTF128 (BX)(R12*1), Y7
-	VMOVUPS        (R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, (R11)
-	VMOVUPS        32(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 32(R11)
-	VMOVUPS        64(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 64(R11)
-	VMOVUPS        96(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 96(R11)
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VMOVUPS        128(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        160(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        192(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        224(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VBROADCASTF128 32(SI)(R12*1), Y5
-	VBROADCASTF128 32(BX)(R12*1), Y7
-	VMOVUPS        256(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 256(R11)
-	VMOVUPS        288(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 288(R11)
-	VMOVUPS        320(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 320(R11)
-	VMOVUPS        352(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 352(R11)
-	VBROADCASTF128 48(R8)(R12*1), Y0
-	VMOVUPS        384(R11), Y1
-	VFMADD231PS    Y0, Y1, Y4
-	VMOVUPS        416(R11), Y1
-	VFMADD231PS    Y0, Y1, Y6
-	VMOVUPS        448(R11), Y1
-	VFMADD231PS    Y0, Y1, Y8
-	VMOVUPS        480(R11), Y1
-	VFMADD231PS    Y0, Y1, Y10
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
@@ -23463,12 +23472,217 @@ done430:
 	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done432
+
+each431:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VBROADCASTF128 (SI)(R15*1), Y13
+	VBROADCASTF128 (BX)(R15*1), Y14
+	VMOVUPS        (R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, (R11)
+	VMOVUPS        32(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 32(R11)
+	VMOVUPS        64(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 64(R11)
+	VMOVUPS        96(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 96(R11)
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VMOVUPS        128(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        160(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        192(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        224(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VBROADCASTF128 32(SI)(R15*1), Y13
+	VBROADCASTF128 32(BX)(R15*1), Y14
+	VMOVUPS        256(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 256(R11)
+	VMOVUPS        288(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 288(R11)
+	VMOVUPS        320(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 320(R11)
+	VMOVUPS        352(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 352(R11)
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VMOVUPS        384(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        416(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        448(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        480(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each431
+
+done432:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VBROADCASTF128 (SI)(R12*1), Y5
+	VBROADCASTF128 (BX)(R12*1), Y7
+	VMOVUPS        (R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, (R11)
+	VMOVUPS        32(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 32(R11)
+	VMOVUPS        64(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 64(R11)
+	VMOVUPS        96(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 96(R11)
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VMOVUPS        128(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        160(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        192(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        224(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VBROADCASTF128 32(SI)(R12*1), Y5
+	VBROADCASTF128 32(BX)(R12*1), Y7
+	VMOVUPS        256(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 256(R11)
+	VMOVUPS        288(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 288(R11)
+	VMOVUPS        320(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 320(R11)
+	VMOVUPS        352(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 352(R11)
+	VBROADCASTF128 48(R8)(R12*1), Y0
+	VMOVUPS        384(R11), Y1
+	VFMADD231PS    Y0, Y1, Y4
+	VMOVUPS        416(R11), Y1
+	VFMADD231PS    Y0, Y1, Y6
+	VMOVUPS        448(R11), Y1
+	VFMADD231PS    Y0, Y1, Y8
+	VMOVUPS        480(R11), Y1
+	VFMADD231PS    Y0, Y1, Y10
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each425
+	JB             each427
 
-done426:
+done428:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -23479,9 +23693,9 @@ done426:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done432
+	JZ     done434
 
-each431:
+each433:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -23503,14 +23717,14 @@ each431:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each431
+	JB         each433
 
-done432:
+done434:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each423
+	JB   each425
 
-done424:
+done426:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -23521,34 +23735,34 @@ done424:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done434
+	JZ    done436
 
-each433:
+each435:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done436
+	JZ    done438
 
-each435:
+each437:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each435
+	JB      each437
 
-done436:
+done438:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each433
+	JB   each435
 
-done434:
-	MOVQ $+1, 920(AX)
-	JMP  end437
+done436:
+	MOVQ $+1, 912(AX)
+	JMP  end439
 
-skip420:
+skip422:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -23563,9 +23777,9 @@ skip420:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done439
+	JZ    done441
 
-each438:
+each440:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -23574,17 +23788,17 @@ each438:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each438
+	JB           each440
 
-done439:
-	MOVQ  824(AX), DI
+done441:
+	MOVQ  816(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done441
+	JZ    done443
 
-each440:
+each442:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -23596,9 +23810,9 @@ each440:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done443
+	JZ    done445
 
-each442:
+each444:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -23624,211 +23838,6 @@ each442:
 	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=1 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done445
-
-each444:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VMOVUPS        (R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        32(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        64(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        96(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VBROADCASTF128 16(BX)(R15*1), Y13
-	VBROADCASTF128 16(SI)(R15*1), Y14
-	VMOVUPS        128(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 128(R11)
-	VMOVUPS        160(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 160(R11)
-	VMOVUPS        192(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 192(R11)
-	VMOVUPS        224(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 224(R11)
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VMOVUPS        256(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        288(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        320(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        352(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VBROADCASTF128 48(BX)(R15*1), Y13
-	VBROADCASTF128 48(SI)(R15*1), Y14
-	VMOVUPS        384(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 384(R11)
-	VMOVUPS        416(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 416(R11)
-	VMOVUPS        448(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 448(R11)
-	VMOVUPS        480(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 480(R11)
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each444
-
-done445:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VMOVUPS        (R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        32(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        64(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        96(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VBROADCASTF128 16(BX)(R12*1), Y5
-	VBROADCASTF128 16(SI)(R12*1), Y7
-	VMOVUPS        128(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 128(R11)
-	VMOVUPS        160(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 160(R11)
-	VMOVUPS        192(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 192(R11)
-	VMOVUPS        224(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 224(R11)
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VMOVUPS        256(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        288(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        320(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        352(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 48(R8)(R12*1), Y3
-	VBROADCASTF128 48(BX)(R12*1), Y5
-	VBROADCASTF128 48(SI)(R12*1), Y7
-	VMOVUPS        384(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 384(R11)
-	VMOVUPS        416(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 416(R11)
-	VMOVUPS        448(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 448(R11)
-	VMOVUPS        480(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 480(R11)
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
@@ -24008,12 +24017,217 @@ done447:
 	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done449
+
+each448:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VMOVUPS        (R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        32(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        64(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        96(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VBROADCASTF128 16(BX)(R15*1), Y13
+	VBROADCASTF128 16(SI)(R15*1), Y14
+	VMOVUPS        128(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 128(R11)
+	VMOVUPS        160(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 160(R11)
+	VMOVUPS        192(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 192(R11)
+	VMOVUPS        224(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 224(R11)
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VMOVUPS        256(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        288(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        320(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        352(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VBROADCASTF128 48(BX)(R15*1), Y13
+	VBROADCASTF128 48(SI)(R15*1), Y14
+	VMOVUPS        384(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 384(R11)
+	VMOVUPS        416(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 416(R11)
+	VMOVUPS        448(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 448(R11)
+	VMOVUPS        480(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 480(R11)
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each448
+
+done449:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VMOVUPS        (R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        32(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        64(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        96(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VBROADCASTF128 16(BX)(R12*1), Y5
+	VBROADCASTF128 16(SI)(R12*1), Y7
+	VMOVUPS        128(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 128(R11)
+	VMOVUPS        160(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 160(R11)
+	VMOVUPS        192(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 192(R11)
+	VMOVUPS        224(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 224(R11)
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VMOVUPS        256(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        288(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        320(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        352(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 48(R8)(R12*1), Y3
+	VBROADCASTF128 48(BX)(R12*1), Y5
+	VBROADCASTF128 48(SI)(R12*1), Y7
+	VMOVUPS        384(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 384(R11)
+	VMOVUPS        416(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 416(R11)
+	VMOVUPS        448(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 448(R11)
+	VMOVUPS        480(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 480(R11)
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each442
+	JB             each444
 
-done443:
+done445:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -24024,9 +24238,9 @@ done443:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done449
+	JZ     done451
 
-each448:
+each450:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -24048,14 +24262,14 @@ each448:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each448
+	JB         each450
 
-done449:
+done451:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each440
+	JB   each442
 
-done441:
+done443:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -24066,33 +24280,33 @@ done441:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done451
+	JZ    done453
 
-each450:
+each452:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done453
+	JZ    done455
 
-each452:
+each454:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each452
+	JB      each454
 
-done453:
+done455:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each450
+	JB   each452
 
-done451:
-	MOVQ $+0, 920(AX)
+done453:
+	MOVQ $+0, 912(AX)
 
-end437:
+end439:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VBROADCASTSS 32(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
@@ -24111,19 +24325,19 @@ end437:
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done455
+	JZ           done457
 
-each454:
+each456:
 	VMULPS  (BX)(DI*1), Y1, Y0
 	VMOVUPS Y0, (BX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, SI
-	JB      each454
+	JB      each456
 
-done455:
-skip419:
+done457:
+skip421:
 	CMPQ         40(AX), $0x01
-	JNE          skip456
+	JNE          skip458
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
@@ -24140,9 +24354,9 @@ skip419:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done458
+	JZ           done460
 
-each457:
+each459:
 	VMOVUPS     (BX)(R8*1), Y0
 	VSUBPS      (SI)(R8*1), Y0, Y0
 	VMOVUPS     (SI)(R8*1), Y2
@@ -24155,13 +24369,13 @@ each457:
 	VMOVUPS     Y2, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each457
+	JB          each459
 
-done458:
-skip456:
-skip311:
-	CMPQ         880(AX), $0x01
-	JNE          skip459
+done460:
+skip458:
+skip313:
+	CMPQ         872(AX), $0x01
+	JNE          skip461
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
@@ -24169,15 +24383,15 @@ skip311:
 	VSQRTPS      Y0, Y0
 	VBROADCASTSS 4(BX), Y1
 	VMULPS       Y1, Y0, Y0
-	MOVQ         728(AX), BX
-	MOVQ         896(AX), SI
+	MOVQ         720(AX), BX
+	MOVQ         888(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVSS       X0, 520(BX)
 
-skip459:
+skip461:
 	// Repair the delay line.
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
@@ -24240,12 +24454,12 @@ skip459:
 	VBROADCASTSS 12(BX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVSS       X6, 12(BX)
-	CMPQ         872(AX), $0x01
-	JNE          skip460
+	CMPQ         864(AX), $0x01
+	JNE          skip462
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	MOVQ         728(AX), SI
-	MOVQ         896(AX), DI
+	MOVQ         720(AX), SI
+	MOVQ         888(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Y2, Y2, Y2
@@ -24253,7 +24467,7 @@ skip459:
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VMOVSS       X2, 260(SI)
 
-skip460:
+skip462:
 	VDIVPS       Y3, Y4, Y1
 	VBROADCASTSS 24(DX), Y2
 	VADDPS       Y2, Y1, Y1
@@ -24271,7 +24485,7 @@ skip460:
 	VBROADCASTSS -4(BX), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VMOVSS       X3, -4(BX)
-	MOVQ         912(AX), BX
+	MOVQ         904(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	VMOVUPS      Y1, Y1
@@ -24279,18 +24493,18 @@ skip460:
 	VMOVSS       X1, (BX)
 
 	// The output
-	MOVQ         728(AX), BX
-	MOVQ         896(AX), SI
+	MOVQ         720(AX), BX
+	MOVQ         888(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         912(AX), SI
+	MOVQ         904(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
 	MOVQ         136(AX), DI
 	SHLQ         $0x02, DI
 	VBROADCASTSS (SI)(DI*1), Y0
-	CMPQ         848(AX), $0x01
-	JNE          skip461
+	CMPQ         840(AX), $0x01
+	JNE          skip463
 	VBROADCASTSS 20(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VMOVUPS      Y0, Y2
@@ -24300,9 +24514,9 @@ skip460:
 	VBLENDVPS    Y8, Y0, Y1, Y1
 	VMOVUPS      Y1, Y0
 
-skip461:
-	CMPQ         848(AX), $0x02
-	JNE          skip462
+skip463:
+	CMPQ         840(AX), $0x02
+	JNE          skip464
 	VBROADCASTSS 780(BX), Y1
 	VSUBPS       Y0, Y1, Y0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
@@ -24315,19 +24529,19 @@ skip461:
 	VADDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip462:
+skip464:
 	VMOVSS       X0, (BX)
-	ADDQ         $+1, 896(AX)
-	ADDQ         $-1, 904(AX)
+	ADDQ         $+1, 888(AX)
+	ADDQ         $-1, 896(AX)
 	VBROADCASTSS 64(DX), Y0
 	VCMPPS       $0x03, Y0, Y0, Y0
 	VTESTPS      Y0, Y0
-	JNE          done249
-	CMPQ         904(AX), $0x00
-	JE           done249
-	JMP          loop248
+	JNE          done251
+	CMPQ         896(AX), $0x00
+	JE           done251
+	JMP          loop250
 
-done249:
+done251:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -24341,12 +24555,12 @@ TEXT ·settleAlongAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     656(AX), CX
-	MOVQ     680(AX), DX
+	MOVQ     648(AX), CX
+	MOVQ     672(AX), DX
 	VXORPS   Y0, Y0, Y0
 	VMOVSS   X0, 48(DX)
-	CMPQ     920(AX), $0x00
-	JNE      skip463
+	CMPQ     912(AX), $0x00
+	JNE      skip465
 	MOVQ     216(AX), BX
 	SHLQ     $0x02, BX
 	LEAQ     (CX)(BX*1), BX
@@ -24361,9 +24575,9 @@ TEXT ·settleAlongAVX2(SB), NOSPLIT, $8-8
 	SHLQ     $0x02, R9
 	XORQ     R10, R10
 	TESTQ    R9, R9
-	JZ       done465
+	JZ       done467
 
-each464:
+each466:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -24372,17 +24586,17 @@ each464:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each464
+	JB           each466
 
-done465:
-	MOVQ  800(AX), DI
+done467:
+	MOVQ  792(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done467
+	JZ    done469
 
-each466:
+each468:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -24394,9 +24608,9 @@ each466:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done469
+	JZ    done471
 
-each468:
+each470:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -24422,211 +24636,6 @@ each468:
 	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=0 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done471
-
-each470:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VBROADCASTF128 (SI)(R15*1), Y13
-	VBROADCASTF128 (BX)(R15*1), Y14
-	VMOVUPS        (R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, (R11)
-	VMOVUPS        32(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 32(R11)
-	VMOVUPS        64(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 64(R11)
-	VMOVUPS        96(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 96(R11)
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VMOVUPS        128(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        160(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        192(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        224(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VBROADCASTF128 32(SI)(R15*1), Y13
-	VBROADCASTF128 32(BX)(R15*1), Y14
-	VMOVUPS        256(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 256(R11)
-	VMOVUPS        288(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 288(R11)
-	VMOVUPS        320(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 320(R11)
-	VMOVUPS        352(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 352(R11)
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VMOVUPS        384(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        416(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        448(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        480(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each470
-
-done471:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VBROADCASTF128 (SI)(R12*1), Y5
-	VBROADCASTF128 (BX)(R12*1), Y7
-	VMOVUPS        (R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, (R11)
-	VMOVUPS        32(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 32(R11)
-	VMOVUPS        64(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 64(R11)
-	VMOVUPS        96(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 96(R11)
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VMOVUPS        128(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        160(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        192(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        224(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VBROADCASTF128 32(SI)(R12*1), Y5
-	VBROADCASTF128 32(BX)(R12*1), Y7
-	VMOVUPS        256(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 256(R11)
-	VMOVUPS        288(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 288(R11)
-	VMOVUPS        320(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 320(R11)
-	VMOVUPS        352(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 352(R11)
-	VBROADCASTF128 48(R8)(R12*1), Y0
-	VMOVUPS        384(R11), Y1
-	VFMADD231PS    Y0, Y1, Y4
-	VMOVUPS        416(R11), Y1
-	VFMADD231PS    Y0, Y1, Y6
-	VMOVUPS        448(R11), Y1
-	VFMADD231PS    Y0, Y1, Y8
-	VMOVUPS        480(R11), Y1
-	VFMADD231PS    Y0, Y1, Y10
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
@@ -24806,12 +24815,217 @@ done473:
 	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y0
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y1
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=0 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done475
+
+each474:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VBROADCASTF128 (SI)(R15*1), Y13
+	VBROADCASTF128 (BX)(R15*1), Y14
+	VMOVUPS        (R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, (R11)
+	VMOVUPS        32(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 32(R11)
+	VMOVUPS        64(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 64(R11)
+	VMOVUPS        96(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 96(R11)
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VMOVUPS        128(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        160(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        192(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        224(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VBROADCASTF128 32(SI)(R15*1), Y13
+	VBROADCASTF128 32(BX)(R15*1), Y14
+	VMOVUPS        256(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 256(R11)
+	VMOVUPS        288(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 288(R11)
+	VMOVUPS        320(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 320(R11)
+	VMOVUPS        352(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 352(R11)
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VMOVUPS        384(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        416(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        448(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        480(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each474
+
+done475:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VBROADCASTF128 (SI)(R12*1), Y5
+	VBROADCASTF128 (BX)(R12*1), Y7
+	VMOVUPS        (R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, (R11)
+	VMOVUPS        32(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 32(R11)
+	VMOVUPS        64(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 64(R11)
+	VMOVUPS        96(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 96(R11)
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VMOVUPS        128(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        160(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        192(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        224(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VBROADCASTF128 32(SI)(R12*1), Y5
+	VBROADCASTF128 32(BX)(R12*1), Y7
+	VMOVUPS        256(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 256(R11)
+	VMOVUPS        288(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 288(R11)
+	VMOVUPS        320(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 320(R11)
+	VMOVUPS        352(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 352(R11)
+	VBROADCASTF128 48(R8)(R12*1), Y0
+	VMOVUPS        384(R11), Y1
+	VFMADD231PS    Y0, Y1, Y4
+	VMOVUPS        416(R11), Y1
+	VFMADD231PS    Y0, Y1, Y6
+	VMOVUPS        448(R11), Y1
+	VFMADD231PS    Y0, Y1, Y8
+	VMOVUPS        480(R11), Y1
+	VFMADD231PS    Y0, Y1, Y10
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each468
+	JB             each470
 
-done469:
+done471:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -24822,9 +25036,9 @@ done469:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done475
+	JZ     done477
 
-each474:
+each476:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -24846,14 +25060,14 @@ each474:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each474
+	JB         each476
 
-done475:
+done477:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each466
+	JB   each468
 
-done467:
+done469:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -24864,34 +25078,34 @@ done467:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done477
+	JZ    done479
 
-each476:
+each478:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done479
+	JZ    done481
 
-each478:
+each480:
 	VMOVUPS (DX), Y0
 	VADDPS  (CX)(R8*1), Y0, Y0
 	VMOVUPS Y0, (CX)(R8*1)
 	ADDQ    $+32, DX
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each478
+	JB      each480
 
-done479:
+done481:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each476
+	JB   each478
 
-done477:
-	MOVQ $+1, 920(AX)
-	JMP  end480
+done479:
+	MOVQ $+1, 912(AX)
+	JMP  end482
 
-skip463:
+skip465:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -24906,9 +25120,9 @@ skip463:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done482
+	JZ    done484
 
-each481:
+each483:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -24917,17 +25131,17 @@ each481:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each481
+	JB           each483
 
-done482:
-	MOVQ  824(AX), DI
+done484:
+	MOVQ  816(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done484
+	JZ    done486
 
-each483:
+each485:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -24939,9 +25153,9 @@ each483:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done486
+	JZ    done488
 
-each485:
+each487:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -24967,211 +25181,6 @@ each485:
 	MOVQ      280(AX), R15
 	SHLQ      $0x02, R15
 	LEAQ      (R14)(R15*1), R14
-
-	// The matrix loop: turn=1 cold=false
-	XORQ  R15, R15
-	TESTQ R12, R12
-	JZ    done488
-
-each487:
-	VBROADCASTF128 (R8)(R15*1), Y11
-	VMOVUPS        (R14), Y12
-	VMOVUPS        (R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        32(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        64(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        96(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, (R14)
-	VBROADCASTF128 16(R8)(R15*1), Y11
-	VMOVUPS        64(R14), Y12
-	VBROADCASTF128 16(BX)(R15*1), Y13
-	VBROADCASTF128 16(SI)(R15*1), Y14
-	VMOVUPS        128(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 128(R11)
-	VMOVUPS        160(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 160(R11)
-	VMOVUPS        192(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 192(R11)
-	VMOVUPS        224(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 224(R11)
-	VMOVUPS        Y12, 64(R14)
-	VBROADCASTF128 32(R8)(R15*1), Y11
-	VMOVUPS        128(R14), Y12
-	VMOVUPS        256(R11), Y13
-	VFMADD231PS    Y11, Y13, Y4
-	VFMADD231PS    Y3, Y13, Y12
-	VMOVUPS        288(R11), Y13
-	VFMADD231PS    Y11, Y13, Y6
-	VFMADD231PS    Y5, Y13, Y12
-	VMOVUPS        320(R11), Y13
-	VFMADD231PS    Y11, Y13, Y8
-	VFMADD231PS    Y7, Y13, Y12
-	VMOVUPS        352(R11), Y13
-	VFMADD231PS    Y11, Y13, Y10
-	VFMADD231PS    Y9, Y13, Y12
-	VMOVUPS        Y12, 128(R14)
-	VBROADCASTF128 48(R8)(R15*1), Y11
-	VMOVUPS        192(R14), Y12
-	VBROADCASTF128 48(BX)(R15*1), Y13
-	VBROADCASTF128 48(SI)(R15*1), Y14
-	VMOVUPS        384(R11), Y15
-	VFMADD231PS    256(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y4
-	VFMADD231PS    Y3, Y15, Y12
-	VFMADD231PS    Y0, Y14, Y15
-	VMOVUPS        Y15, 384(R11)
-	VMOVUPS        416(R11), Y15
-	VFMADD231PS    288(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y6
-	VFMADD231PS    Y5, Y15, Y12
-	VFMADD231PS    Y1, Y14, Y15
-	VMOVUPS        Y15, 416(R11)
-	VMOVUPS        448(R11), Y15
-	VFMADD231PS    320(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y8
-	VFMADD231PS    Y7, Y15, Y12
-	VFMADD231PS    Y2, Y14, Y15
-	VMOVUPS        Y15, 448(R11)
-	VMOVUPS        480(R11), Y15
-	VFMADD231PS    352(DX), Y13, Y15
-	VFMADD231PS    Y11, Y15, Y10
-	VFMADD231PS    Y9, Y15, Y12
-	VFMADD231PS    224(DX), Y14, Y15
-	VMOVUPS        Y15, 480(R11)
-	VMOVUPS        Y12, 192(R14)
-	ADDQ           $+256, R14
-	ADDQ           $+512, R11
-	ADDQ           $+64, R15
-	CMPQ           R15, R12
-	JB             each487
-
-done488:
-	VBROADCASTF128 (R8)(R12*1), Y3
-	VMOVUPS        (R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        32(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        64(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        96(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 16(R8)(R12*1), Y3
-	VBROADCASTF128 16(BX)(R12*1), Y5
-	VBROADCASTF128 16(SI)(R12*1), Y7
-	VMOVUPS        128(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 128(R11)
-	VMOVUPS        160(R11), Y9
-	VFMADD231PS    288(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y6
-	VFMADD231PS    Y1, Y7, Y9
-	VMOVUPS        Y9, 160(R11)
-	VMOVUPS        192(R11), Y9
-	VFMADD231PS    320(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y8
-	VFMADD231PS    Y2, Y7, Y9
-	VMOVUPS        Y9, 192(R11)
-	VMOVUPS        224(R11), Y9
-	VFMADD231PS    352(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y10
-	VFMADD231PS    224(DX), Y7, Y9
-	VMOVUPS        Y9, 224(R11)
-	VBROADCASTF128 32(R8)(R12*1), Y3
-	VMOVUPS        256(R11), Y5
-	VFMADD231PS    Y3, Y5, Y4
-	VMOVUPS        288(R11), Y5
-	VFMADD231PS    Y3, Y5, Y6
-	VMOVUPS        320(R11), Y5
-	VFMADD231PS    Y3, Y5, Y8
-	VMOVUPS        352(R11), Y5
-	VFMADD231PS    Y3, Y5, Y10
-	VBROADCASTF128 48(R8)(R12*1), Y3
-	VBROADCASTF128 48(BX)(R12*1), Y5
-	VBROADCASTF128 48(SI)(R12*1), Y7
-	VMOVUPS        384(R11), Y9
-	VFMADD231PS    256(DX), Y5, Y9
-	VFMADD231PS    Y3, Y9, Y4
-	VFMADD231PS    Y0, Y7, Y9
-	VMOVUPS        Y9, 384(R11)
-	VMOVUPS        416(R11), Y0
-	VFMADD231PS    288(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y6
-	VFMADD231PS    Y1, Y7, Y0
-	VMOVUPS        Y0, 416(R11)
-	VMOVUPS        448(R11), Y0
-	VFMADD231PS    320(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y8
-	VFMADD231PS    Y2, Y7, Y0
-	VMOVUPS        Y0, 448(R11)
-	VMOVUPS        480(R11), Y0
-	VFMADD231PS    352(DX), Y5, Y0
-	VFMADD231PS    Y3, Y0, Y10
-	VFMADD231PS    224(DX), Y7, Y0
-	VMOVUPS        Y0, 480(R11)
-	ADDQ           $+512, R11
-	VSHUFPS        $0x88, Y6, Y4, Y0
-	VSHUFPS        $0xdd, Y6, Y4, Y1
-	VADDPS         Y1, Y0, Y0
-	VSHUFPS        $0x88, Y10, Y8, Y1
-	VSHUFPS        $0xdd, Y10, Y8, Y2
-	VADDPS         Y2, Y1, Y1
-	VSHUFPS        $0x88, Y1, Y0, Y2
-	VSHUFPS        $0xdd, Y1, Y0, Y0
-	VADDPS         Y0, Y2, Y0
-	MOVQ           272(AX), R14
-	SHLQ           $0x02, R14
-	LEAQ           (DX)(R14*1), R14
-	VMOVUPS        Y0, (R14)(R12*1)
-	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
-	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
-	VMOVUPS        Y1, 256(DX)
-	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
-	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
-	VMOVUPS        Y2, 288(DX)
-	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
-	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 320(DX)
-	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
-	VMOVUPS        Y3, 224(DX)
-	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
-	VMOVUPS        Y3, 352(DX)
-	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
-	VXORPS         Y4, Y4, Y4
-	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
-	VXORPS         Y6, Y6, Y6
-	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
-	VXORPS         Y8, Y8, Y8
-	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
-	VXORPS         Y10, Y10, Y10
-	LEAQ           32(DX), R14
-	MOVQ           280(AX), R15
-	SHLQ           $0x02, R15
-	LEAQ           (R14)(R15*1), R14
 
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
@@ -25351,12 +25360,217 @@ done490:
 	MOVQ           272(AX), R14
 	SHLQ           $0x02, R14
 	LEAQ           (DX)(R14*1), R14
+	VMOVUPS        Y0, (R14)(R12*1)
+	VPERMILPS      $0x00, 32(SI)(R12*1), Y0
+	VPERMILPS      $0x00, 32(BX)(R12*1), Y1
+	VMOVUPS        Y1, 256(DX)
+	VPERMILPS      $0x55, 32(SI)(R12*1), Y1
+	VPERMILPS      $0x55, 32(BX)(R12*1), Y2
+	VMOVUPS        Y2, 288(DX)
+	VPERMILPS      $0xaa, 32(SI)(R12*1), Y2
+	VPERMILPS      $0xaa, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 320(DX)
+	VPERMILPS      $0xff, 32(SI)(R12*1), Y3
+	VMOVUPS        Y3, 224(DX)
+	VPERMILPS      $0xff, 32(BX)(R12*1), Y3
+	VMOVUPS        Y3, 352(DX)
+	VPERMILPS      $0x00, 32(R8)(R12*1), Y3
+	VXORPS         Y4, Y4, Y4
+	VPERMILPS      $0x55, 32(R8)(R12*1), Y5
+	VXORPS         Y6, Y6, Y6
+	VPERMILPS      $0xaa, 32(R8)(R12*1), Y7
+	VXORPS         Y8, Y8, Y8
+	VPERMILPS      $0xff, 32(R8)(R12*1), Y9
+	VXORPS         Y10, Y10, Y10
+	LEAQ           32(DX), R14
+	MOVQ           280(AX), R15
+	SHLQ           $0x02, R15
+	LEAQ           (R14)(R15*1), R14
+
+	// The matrix loop: turn=1 cold=false
+	XORQ  R15, R15
+	TESTQ R12, R12
+	JZ    done492
+
+each491:
+	VBROADCASTF128 (R8)(R15*1), Y11
+	VMOVUPS        (R14), Y12
+	VMOVUPS        (R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        32(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        64(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        96(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, (R14)
+	VBROADCASTF128 16(R8)(R15*1), Y11
+	VMOVUPS        64(R14), Y12
+	VBROADCASTF128 16(BX)(R15*1), Y13
+	VBROADCASTF128 16(SI)(R15*1), Y14
+	VMOVUPS        128(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 128(R11)
+	VMOVUPS        160(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 160(R11)
+	VMOVUPS        192(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 192(R11)
+	VMOVUPS        224(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 224(R11)
+	VMOVUPS        Y12, 64(R14)
+	VBROADCASTF128 32(R8)(R15*1), Y11
+	VMOVUPS        128(R14), Y12
+	VMOVUPS        256(R11), Y13
+	VFMADD231PS    Y11, Y13, Y4
+	VFMADD231PS    Y3, Y13, Y12
+	VMOVUPS        288(R11), Y13
+	VFMADD231PS    Y11, Y13, Y6
+	VFMADD231PS    Y5, Y13, Y12
+	VMOVUPS        320(R11), Y13
+	VFMADD231PS    Y11, Y13, Y8
+	VFMADD231PS    Y7, Y13, Y12
+	VMOVUPS        352(R11), Y13
+	VFMADD231PS    Y11, Y13, Y10
+	VFMADD231PS    Y9, Y13, Y12
+	VMOVUPS        Y12, 128(R14)
+	VBROADCASTF128 48(R8)(R15*1), Y11
+	VMOVUPS        192(R14), Y12
+	VBROADCASTF128 48(BX)(R15*1), Y13
+	VBROADCASTF128 48(SI)(R15*1), Y14
+	VMOVUPS        384(R11), Y15
+	VFMADD231PS    256(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y4
+	VFMADD231PS    Y3, Y15, Y12
+	VFMADD231PS    Y0, Y14, Y15
+	VMOVUPS        Y15, 384(R11)
+	VMOVUPS        416(R11), Y15
+	VFMADD231PS    288(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y6
+	VFMADD231PS    Y5, Y15, Y12
+	VFMADD231PS    Y1, Y14, Y15
+	VMOVUPS        Y15, 416(R11)
+	VMOVUPS        448(R11), Y15
+	VFMADD231PS    320(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y8
+	VFMADD231PS    Y7, Y15, Y12
+	VFMADD231PS    Y2, Y14, Y15
+	VMOVUPS        Y15, 448(R11)
+	VMOVUPS        480(R11), Y15
+	VFMADD231PS    352(DX), Y13, Y15
+	VFMADD231PS    Y11, Y15, Y10
+	VFMADD231PS    Y9, Y15, Y12
+	VFMADD231PS    224(DX), Y14, Y15
+	VMOVUPS        Y15, 480(R11)
+	VMOVUPS        Y12, 192(R14)
+	ADDQ           $+256, R14
+	ADDQ           $+512, R11
+	ADDQ           $+64, R15
+	CMPQ           R15, R12
+	JB             each491
+
+done492:
+	VBROADCASTF128 (R8)(R12*1), Y3
+	VMOVUPS        (R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        32(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        64(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        96(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 16(R8)(R12*1), Y3
+	VBROADCASTF128 16(BX)(R12*1), Y5
+	VBROADCASTF128 16(SI)(R12*1), Y7
+	VMOVUPS        128(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 128(R11)
+	VMOVUPS        160(R11), Y9
+	VFMADD231PS    288(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y6
+	VFMADD231PS    Y1, Y7, Y9
+	VMOVUPS        Y9, 160(R11)
+	VMOVUPS        192(R11), Y9
+	VFMADD231PS    320(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y8
+	VFMADD231PS    Y2, Y7, Y9
+	VMOVUPS        Y9, 192(R11)
+	VMOVUPS        224(R11), Y9
+	VFMADD231PS    352(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y10
+	VFMADD231PS    224(DX), Y7, Y9
+	VMOVUPS        Y9, 224(R11)
+	VBROADCASTF128 32(R8)(R12*1), Y3
+	VMOVUPS        256(R11), Y5
+	VFMADD231PS    Y3, Y5, Y4
+	VMOVUPS        288(R11), Y5
+	VFMADD231PS    Y3, Y5, Y6
+	VMOVUPS        320(R11), Y5
+	VFMADD231PS    Y3, Y5, Y8
+	VMOVUPS        352(R11), Y5
+	VFMADD231PS    Y3, Y5, Y10
+	VBROADCASTF128 48(R8)(R12*1), Y3
+	VBROADCASTF128 48(BX)(R12*1), Y5
+	VBROADCASTF128 48(SI)(R12*1), Y7
+	VMOVUPS        384(R11), Y9
+	VFMADD231PS    256(DX), Y5, Y9
+	VFMADD231PS    Y3, Y9, Y4
+	VFMADD231PS    Y0, Y7, Y9
+	VMOVUPS        Y9, 384(R11)
+	VMOVUPS        416(R11), Y0
+	VFMADD231PS    288(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y6
+	VFMADD231PS    Y1, Y7, Y0
+	VMOVUPS        Y0, 416(R11)
+	VMOVUPS        448(R11), Y0
+	VFMADD231PS    320(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y8
+	VFMADD231PS    Y2, Y7, Y0
+	VMOVUPS        Y0, 448(R11)
+	VMOVUPS        480(R11), Y0
+	VFMADD231PS    352(DX), Y5, Y0
+	VFMADD231PS    Y3, Y0, Y10
+	VFMADD231PS    224(DX), Y7, Y0
+	VMOVUPS        Y0, 480(R11)
+	ADDQ           $+512, R11
+	VSHUFPS        $0x88, Y6, Y4, Y0
+	VSHUFPS        $0xdd, Y6, Y4, Y1
+	VADDPS         Y1, Y0, Y0
+	VSHUFPS        $0x88, Y10, Y8, Y1
+	VSHUFPS        $0xdd, Y10, Y8, Y2
+	VADDPS         Y2, Y1, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VADDPS         Y0, Y2, Y0
+	MOVQ           272(AX), R14
+	SHLQ           $0x02, R14
+	LEAQ           (DX)(R14*1), R14
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each485
+	JB             each487
 
-done486:
+done488:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -25367,9 +25581,9 @@ done486:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done492
+	JZ     done494
 
-each491:
+each493:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -25391,14 +25605,14 @@ each491:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each491
+	JB         each493
 
-done492:
+done494:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each483
+	JB   each485
 
-done484:
+done486:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -25409,33 +25623,33 @@ done484:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done494
+	JZ    done496
 
-each493:
+each495:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done496
+	JZ    done498
 
-each495:
+each497:
 	VMOVUPS (DX), Y0
 	VADDPS  (CX)(R8*1), Y0, Y0
 	VMOVUPS Y0, (CX)(R8*1)
 	ADDQ    $+32, DX
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each495
+	JB      each497
 
-done496:
+done498:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each493
+	JB   each495
 
-done494:
-	MOVQ $+0, 920(AX)
+done496:
+	MOVQ $+0, 912(AX)
 
-end480:
+end482:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

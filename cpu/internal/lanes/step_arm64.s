@@ -12,12 +12,12 @@ TEXT ·stepNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414802 // ldr x2, [x0,#656]
-	WORD $0xf9415403 // ldr x3, [x0,#680]
-	WORD $0xf941d004 // ldr x4, [x0,#928]
+	WORD $0xf9414402 // ldr x2, [x0,#648]
+	WORD $0xf9415003 // ldr x3, [x0,#672]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip1
-	WORD $0xf941d404 // ldr x4, [x0,#936]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	CBZ R4, done2
@@ -35,11 +35,11 @@ skip1:
 
 loop5:
 	// Age the delay lines, and read this row's samples.
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf901c804 // str x4, [x0,#912]
-	WORD $0xf9416c04 // ldr x4, [x0,#728]
-	WORD $0xf941c005 // ldr x5, [x0,#896]
+	WORD $0xf901c404 // str x4, [x0,#904]
+	WORD $0xf9416804 // ldr x4, [x0,#720]
+	WORD $0xf941bc05 // ldr x5, [x0,#888]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -63,8 +63,8 @@ loop5:
 	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0x3d801460 // str q0, [x3,#80]
-	WORD $0xf9416c04 // ldr x4, [x0,#728]
-	WORD $0xf941c005 // ldr x5, [x0,#896]
+	WORD $0xf9416804 // ldr x4, [x0,#720]
+	WORD $0xf941bc05 // ldr x5, [x0,#888]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -72,11 +72,11 @@ loop5:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0xf941c806 // ldr x6, [x0,#912]
+	WORD $0xf941c406 // ldr x6, [x0,#904]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9417807 // ldr x7, [x0,#752]
+	WORD $0xf9417407 // ldr x7, [x0,#744]
 	WORD $0xf9402008 // ldr x8, [x0,#64]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x52800009 // mov w9, #0x0
@@ -192,7 +192,7 @@ done6:
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip8
 	// A centred filter's prediction and output
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -200,7 +200,7 @@ done6:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418406 // ldr x6, [x0,#776]
+	WORD $0xf9418006 // ldr x6, [x0,#768]
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -220,10 +220,10 @@ each10:
 
 done9:
 	// Features
-	WORD $0xf941ac04 // ldr x4, [x0,#856]
+	WORD $0xf941a804 // ldr x4, [x0,#848]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip11
-	WORD $0xf9416004 // ldr x4, [x0,#704]
+	WORD $0xf9415c04 // ldr x4, [x0,#696]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -412,7 +412,7 @@ done12:
 	B end16
 
 skip11:
-	WORD $0xf9416004 // ldr x4, [x0,#704]
+	WORD $0xf9415c04 // ldr x4, [x0,#696]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -662,7 +662,7 @@ skip25:
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf941bc08 // ldr x8, [x0,#888]
+	WORD $0xf941b808 // ldr x8, [x0,#880]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -738,7 +738,7 @@ done26:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
-	WORD $0xf941a804 // ldr x4, [x0,#848]
+	WORD $0xf941a404 // ldr x4, [x0,#840]
 	WORD $0xf1000c9f // cmp x4, #0x3
 	BEQ skip28
 	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
@@ -781,7 +781,7 @@ skip28:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf941a805 // ldr x5, [x0,#848]
+	WORD $0xf941a405 // ldr x5, [x0,#840]
 	WORD $0xf1000cbf // cmp x5, #0x3
 	BEQ skip29
 	WORD $0x3dc00081 // ldr q1, [x4]
@@ -790,7 +790,7 @@ skip29:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc00482 // ldr q2, [x4,#16]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -814,7 +814,7 @@ skip29:
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -826,7 +826,7 @@ skip8:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418406 // ldr x6, [x0,#776]
+	WORD $0xf9418006 // ldr x6, [x0,#768]
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -846,10 +846,10 @@ each32:
 
 done31:
 	// Features
-	WORD $0xf941ac04 // ldr x4, [x0,#856]
+	WORD $0xf941a804 // ldr x4, [x0,#848]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip33
-	WORD $0xf9416004 // ldr x4, [x0,#704]
+	WORD $0xf9415c04 // ldr x4, [x0,#696]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1038,7 +1038,7 @@ done34:
 	B end38
 
 skip33:
-	WORD $0xf9416004 // ldr x4, [x0,#704]
+	WORD $0xf9415c04 // ldr x4, [x0,#696]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1346,7 +1346,7 @@ skip50:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0xf941a805 // ldr x5, [x0,#848]
+	WORD $0xf941a405 // ldr x5, [x0,#840]
 	WORD $0xf1000cbf // cmp x5, #0x3
 	BEQ skip51
 	WORD $0x3dc00080 // ldr q0, [x4]
@@ -1356,7 +1356,7 @@ skip51:
 	WORD $0x3dc01861 // ldr q1, [x3,#96]
 	WORD $0x3dc00482 // ldr q2, [x4,#16]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1379,7 +1379,7 @@ skip51:
 	WORD $0xf9403c04 // ldr x4, [x0,#120]
 	WORD $0xf100009f // cmp x4, #0x0
 	BEQ skip52
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1387,7 +1387,7 @@ skip51:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418406 // ldr x6, [x0,#776]
+	WORD $0xf9418006 // ldr x6, [x0,#768]
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -1407,10 +1407,10 @@ each54:
 
 done53:
 	// Features
-	WORD $0xf941ac04 // ldr x4, [x0,#856]
+	WORD $0xf941a804 // ldr x4, [x0,#848]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip55
-	WORD $0xf9416004 // ldr x4, [x0,#704]
+	WORD $0xf9415c04 // ldr x4, [x0,#696]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1599,7 +1599,7 @@ done56:
 	B end60
 
 skip55:
-	WORD $0xf9416004 // ldr x4, [x0,#704]
+	WORD $0xf9415c04 // ldr x4, [x0,#696]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1906,7 +1906,7 @@ skip72:
 skip52:
 
 end30:
-	WORD $0xf941b004 // ldr x4, [x0,#864]
+	WORD $0xf941ac04 // ldr x4, [x0,#856]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip73
 	WORD $0xf9401404 // ldr x4, [x0,#40]
@@ -2785,10 +2785,10 @@ end96:
 	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf941d004 // ldr x4, [x0,#928]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip98
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip99
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -3005,7 +3005,7 @@ done102:
 
 done100:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901c804 // str x4, [x0,#912]
 	B end104
 
 skip99:
@@ -3219,13 +3219,13 @@ done107:
 
 done105:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901c804 // str x4, [x0,#912]
 
 end104:
 	B end109
 
 skip98:
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip110
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -3435,7 +3435,7 @@ done113:
 
 done111:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901c804 // str x4, [x0,#912]
 	B end115
 
 skip110:
@@ -3642,13 +3642,13 @@ done118:
 
 done116:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901c804 // str x4, [x0,#912]
 
 end115:
 
 end109:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901d004 // str x4, [x0,#928]
+	WORD $0xf901cc04 // str x4, [x0,#920]
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100189f // cmp x4, #0x6
 	BNE skip120
@@ -4299,7 +4299,7 @@ end125:
 	BEQ skip138
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip139
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -4509,7 +4509,7 @@ done142:
 
 done140:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901c804 // str x4, [x0,#912]
 	B end144
 
 skip139:
@@ -4716,7 +4716,7 @@ done147:
 
 done145:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901c804 // str x4, [x0,#912]
 
 end144:
 	WORD $0x52800004 // mov w4, #0x0
@@ -5114,7 +5114,7 @@ done165:
 skip164:
 
 skip73:
-	WORD $0xf941b804 // ldr x4, [x0,#880]
+	WORD $0xf941b404 // ldr x4, [x0,#872]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip167
 	WORD $0xf9409804 // ldr x4, [x0,#304]
@@ -5125,8 +5125,8 @@ skip73:
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3dc00481 // ldr q1, [x4,#16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xf9416c04 // ldr x4, [x0,#728]
-	WORD $0xf941c005 // ldr x5, [x0,#896]
+	WORD $0xf9416804 // ldr x4, [x0,#720]
+	WORD $0xf941bc05 // ldr x5, [x0,#888]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5223,13 +5223,13 @@ skip167:
 	WORD $0x3dc00c86 // ldr q6, [x4,#48]
 	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
 	WORD $0x3d800c86 // str q6, [x4,#48]
-	WORD $0xf941b405 // ldr x5, [x0,#872]
+	WORD $0xf941b005 // ldr x5, [x0,#864]
 	WORD $0xf10004bf // cmp x5, #0x1
 	BNE skip168
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0xf9416c05 // ldr x5, [x0,#728]
-	WORD $0xf941c006 // ldr x6, [x0,#896]
+	WORD $0xf9416805 // ldr x5, [x0,#720]
+	WORD $0xf941bc06 // ldr x6, [x0,#888]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -5264,7 +5264,7 @@ skip168:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xd1004084 // sub x4, x4, #0x10
 	WORD $0x3d800081 // str q1, [x4]
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5272,12 +5272,12 @@ skip168:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x3d800081 // str q1, [x4]
 	// The output
-	WORD $0xf9416c04 // ldr x4, [x0,#728]
-	WORD $0xf941c005 // ldr x5, [x0,#896]
+	WORD $0xf9416804 // ldr x4, [x0,#720]
+	WORD $0xf941bc05 // ldr x5, [x0,#888]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf941c805 // ldr x5, [x0,#912]
+	WORD $0xf941c405 // ldr x5, [x0,#904]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -5285,7 +5285,7 @@ skip168:
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0xf941a805 // ldr x5, [x0,#848]
+	WORD $0xf941a405 // ldr x5, [x0,#840]
 	WORD $0xf10004bf // cmp x5, #0x1
 	BNE skip169
 	WORD $0x3dc01461 // ldr q1, [x3,#80]
@@ -5298,7 +5298,7 @@ skip168:
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
 skip169:
-	WORD $0xf941a805 // ldr x5, [x0,#848]
+	WORD $0xf941a405 // ldr x5, [x0,#840]
 	WORD $0xf10008bf // cmp x5, #0x2
 	BNE skip170
 	WORD $0x3dc30c81 // ldr q1, [x4,#3120]
@@ -5323,12 +5323,12 @@ skip169:
 
 skip170:
 	WORD $0x3d800080 // str q0, [x4]
-	WORD $0xf941c004 // ldr x4, [x0,#896]
+	WORD $0xf941bc04 // ldr x4, [x0,#888]
 	WORD $0x91000484 // add x4, x4, #0x1
-	WORD $0xf901c004 // str x4, [x0,#896]
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf901bc04 // str x4, [x0,#888]
+	WORD $0xf941c004 // ldr x4, [x0,#896]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf901c404 // str x4, [x0,#904]
+	WORD $0xf901c004 // str x4, [x0,#896]
 	WORD $0x3dc04060 // ldr q0, [x3,#256]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -5338,7 +5338,7 @@ skip170:
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE done4
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941c004 // ldr x4, [x0,#896]
 	WORD $0xf100009f // cmp x4, #0x0
 	BEQ done4
 	B loop5
@@ -5355,11 +5355,11 @@ TEXT ·settleNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414802 // ldr x2, [x0,#656]
-	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf9414402 // ldr x2, [x0,#648]
+	WORD $0xf9415003 // ldr x3, [x0,#672]
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip171
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -5569,7 +5569,7 @@ done174:
 
 done172:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901c804 // str x4, [x0,#912]
 	B end176
 
 skip171:
@@ -5776,7 +5776,7 @@ done179:
 
 done177:
 	WORD $0x52800002 // mov w2, #0x0
-	WORD $0xf901cc02 // str x2, [x0,#920]
+	WORD $0xf901c802 // str x2, [x0,#912]
 
 end176:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
@@ -5790,7 +5790,7 @@ TEXT ·spinNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9415402 // ldr x2, [x0,#680]
+	WORD $0xf9415002 // ldr x2, [x0,#672]
 	WORD $0x52800003 // mov w3, #0x0
 	WORD $0x72a7e003 // movk w3, #0x3f00, lsl #16
 	WORD $0x4e040c60 // dup v0.4s, w3
@@ -5806,7 +5806,7 @@ TEXT ·spinNEON(SB), NOSPLIT, $0-8
 	WORD $0xad495053 // ldp q19, q20, [x2,#288]
 	WORD $0xad4a5855 // ldp q21, q22, [x2,#320]
 	WORD $0xad4b6057 // ldp q23, q24, [x2,#352]
-	WORD $0xf941c400 // ldr x0, [x0,#904]
+	WORD $0xf941c000 // ldr x0, [x0,#896]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
 	WORD $0x52800003 // mov w3, #0x0
 	CBZ R0, done181
@@ -5856,134 +5856,256 @@ done181:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
-// func multiplyNEON(call *layout.Call)
-TEXT ·multiplyNEON(SB), NOSPLIT, $0-8
+// func multiplyOneNEON(call *layout.Call)
+TEXT ·multiplyOneNEON(SB), NOSPLIT, $0-8
 	MOVD call+0(FP), R0
 	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
 	WORD $0x52800002 // mov w2, #0x0
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9412402 // ldr x2, [x0,#584]
-	WORD $0x91000043 // add x3, x2, #0x0
-	WORD $0x4d40c860 // ld1r {v0.4s}, [x3]
-	WORD $0x91001042 // add x2, x2, #0x4
-	WORD $0x4d40c841 // ld1r {v1.4s}, [x2]
-	WORD $0xf9410002 // ldr x2, [x0,#512]
-	WORD $0xf9410c03 // ldr x3, [x0,#536]
-	WORD $0xf9413804 // ldr x4, [x0,#624]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0xf9413c05 // ldr x5, [x0,#632]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done183
+	WORD $0xf9413802 // ldr x2, [x0,#624]
+	WORD $0xaa020be2 // orr x2, xzr, x2, lsl #2
+	WORD $0xf9414003 // ldr x3, [x0,#640]
+	WORD $0xaa030be3 // orr x3, xzr, x3, lsl #2
+	WORD $0x52800004 // mov w4, #0x0
+	CBZ R3, done183
 
 each184:
-	WORD $0xf9414407 // ldr x7, [x0,#648]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done185
-
-each186:
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	WORD $0x6f00e408 // movi v8.2d, #0x0
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0xf9411809 // ldr x9, [x0,#560]
-	WORD $0x8b080129 // add x9, x9, x8
-	WORD $0x91000129 // add x9, x9, #0x0
-	WORD $0xf941400a // ldr x10, [x0,#640]
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done187
+	WORD $0xf9411805 // ldr x5, [x0,#560]
+	WORD $0x8b0400a5 // add x5, x5, x4
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9410c06 // ldr x6, [x0,#536]
+	WORD $0xf9413c07 // ldr x7, [x0,#632]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x52800008 // mov w8, #0x0
+	CBZ R7, done185
 
-each188:
-	WORD $0x8b0b006c // add x12, x3, x11
-	WORD $0x9100018c // add x12, x12, #0x0
-	WORD $0x4d40c98a // ld1r {v10.4s}, [x12]
-	WORD $0x3dc0012b // ldr q11, [x9]
-	WORD $0x4e2bcd42 // fmla v2.4s, v10.4s, v11.4s
-	WORD $0x3dc0052b // ldr q11, [x9,#16]
-	WORD $0x4e2bcd43 // fmla v3.4s, v10.4s, v11.4s
-	WORD $0x3dc0092b // ldr q11, [x9,#32]
-	WORD $0x4e2bcd44 // fmla v4.4s, v10.4s, v11.4s
-	WORD $0x3dc00d2b // ldr q11, [x9,#48]
-	WORD $0x4e2bcd45 // fmla v5.4s, v10.4s, v11.4s
-	WORD $0x3dc0112b // ldr q11, [x9,#64]
-	WORD $0x4e2bcd46 // fmla v6.4s, v10.4s, v11.4s
-	WORD $0x3dc0152b // ldr q11, [x9,#80]
-	WORD $0x4e2bcd47 // fmla v7.4s, v10.4s, v11.4s
-	WORD $0x3dc0192b // ldr q11, [x9,#96]
-	WORD $0x4e2bcd48 // fmla v8.4s, v10.4s, v11.4s
-	WORD $0x3dc01d2b // ldr q11, [x9,#112]
-	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
-	WORD $0x8b040129 // add x9, x9, x4
-	WORD $0x9100116b // add x11, x11, #0x4
-	WORD $0xeb0a017f // cmp x11, x10
-	BLO each188
-
-done187:
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x8b080049 // add x9, x2, x8
-	WORD $0x3dc0012a // ldr q10, [x9]
-	WORD $0x4e2acc02 // fmla v2.4s, v0.4s, v10.4s
-	WORD $0x3d800122 // str q2, [x9]
-	WORD $0x6e23dc22 // fmul v2.4s, v1.4s, v3.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x3dc00523 // ldr q3, [x9,#16]
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x3d800522 // str q2, [x9,#16]
-	WORD $0x6e24dc22 // fmul v2.4s, v1.4s, v4.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x3dc00923 // ldr q3, [x9,#32]
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x3d800922 // str q2, [x9,#32]
-	WORD $0x6e25dc22 // fmul v2.4s, v1.4s, v5.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x3dc00d23 // ldr q3, [x9,#48]
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x3d800d22 // str q2, [x9,#48]
-	WORD $0x6e26dc22 // fmul v2.4s, v1.4s, v6.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x3dc01123 // ldr q3, [x9,#64]
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x3d801122 // str q2, [x9,#64]
-	WORD $0x6e27dc22 // fmul v2.4s, v1.4s, v7.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x3dc01523 // ldr q3, [x9,#80]
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x3d801522 // str q2, [x9,#80]
-	WORD $0x6e28dc22 // fmul v2.4s, v1.4s, v8.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x3dc01923 // ldr q3, [x9,#96]
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x3d801922 // str q2, [x9,#96]
-	WORD $0x6e29dc22 // fmul v2.4s, v1.4s, v9.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x3dc01d23 // ldr q3, [x9,#112]
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x3d801d22 // str q2, [x9,#112]
-	WORD $0x91020108 // add x8, x8, #0x80
+each186:
+	WORD $0x910000c9 // add x9, x6, #0x0
+	WORD $0x4d40c928 // ld1r {v8.4s}, [x9]
+	WORD $0x3dc000a9 // ldr q9, [x5]
+	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
+	WORD $0x3dc004a9 // ldr q9, [x5,#16]
+	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
+	WORD $0x3dc008a9 // ldr q9, [x5,#32]
+	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
+	WORD $0x3dc00ca9 // ldr q9, [x5,#48]
+	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
+	WORD $0x3dc010a9 // ldr q9, [x5,#64]
+	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
+	WORD $0x3dc014a9 // ldr q9, [x5,#80]
+	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
+	WORD $0x3dc018a9 // ldr q9, [x5,#96]
+	WORD $0x4e29cd06 // fmla v6.4s, v8.4s, v9.4s
+	WORD $0x3dc01ca9 // ldr q9, [x5,#112]
+	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
+	WORD $0x8b0200a5 // add x5, x5, x2
+	WORD $0x910010c6 // add x6, x6, #0x4
+	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
 	BLO each186
 
 done185:
-	WORD $0xf9413007 // ldr x7, [x0,#608]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070042 // add x2, x2, x7
-	WORD $0xf9413407 // ldr x7, [x0,#616]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070063 // add x3, x3, x7
-	WORD $0x910010c6 // add x6, x6, #0x4
-	WORD $0xeb0500df // cmp x6, x5
+	WORD $0xf9412405 // ldr x5, [x0,#584]
+	WORD $0xf9410006 // ldr x6, [x0,#512]
+	WORD $0x8b0400c6 // add x6, x6, x4
+	WORD $0x910000c6 // add x6, x6, #0x0
+	WORD $0x910000a7 // add x7, x5, #0x0
+	WORD $0x4d40c8e8 // ld1r {v8.4s}, [x7]
+	WORD $0x910010a5 // add x5, x5, #0x4
+	WORD $0x4d40c8a9 // ld1r {v9.4s}, [x5]
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc000ca // ldr q10, [x6]
+	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
+	WORD $0x3d8000c0 // str q0, [x6]
+	WORD $0x6e21dd20 // fmul v0.4s, v9.4s, v1.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc004c1 // ldr q1, [x6,#16]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8004c0 // str q0, [x6,#16]
+	WORD $0x6e22dd20 // fmul v0.4s, v9.4s, v2.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc008c1 // ldr q1, [x6,#32]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8008c0 // str q0, [x6,#32]
+	WORD $0x6e23dd20 // fmul v0.4s, v9.4s, v3.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc00cc1 // ldr q1, [x6,#48]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d800cc0 // str q0, [x6,#48]
+	WORD $0x6e24dd20 // fmul v0.4s, v9.4s, v4.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc010c1 // ldr q1, [x6,#64]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8010c0 // str q0, [x6,#64]
+	WORD $0x6e25dd20 // fmul v0.4s, v9.4s, v5.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc014c1 // ldr q1, [x6,#80]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8014c0 // str q0, [x6,#80]
+	WORD $0x6e26dd20 // fmul v0.4s, v9.4s, v6.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc018c1 // ldr q1, [x6,#96]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8018c0 // str q0, [x6,#96]
+	WORD $0x6e27dd20 // fmul v0.4s, v9.4s, v7.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc01cc1 // ldr q1, [x6,#112]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d801cc0 // str q0, [x6,#112]
+	WORD $0xf9413005 // ldr x5, [x0,#608]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b0500c6 // add x6, x6, x5
+	WORD $0x91020084 // add x4, x4, #0x80
+	WORD $0xeb03009f // cmp x4, x3
 	BLO each184
 
 done183:
+	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
+	RET
+
+// func multiplyFourNEON(call *layout.Call)
+TEXT ·multiplyFourNEON(SB), NOSPLIT, $0-8
+	MOVD call+0(FP), R0
+	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a02002 // movk w2, #0x100, lsl #16
+	WORD $0xaa020022 // orr x2, x1, x2
+	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
+	WORD $0xf9413402 // ldr x2, [x0,#616]
+	WORD $0xaa020be2 // orr x2, xzr, x2, lsl #2
+	WORD $0xf9413803 // ldr x3, [x0,#624]
+	WORD $0xaa030be3 // orr x3, xzr, x3, lsl #2
+	WORD $0xf9414004 // ldr x4, [x0,#640]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done187
+
+each188:
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0xf9411806 // ldr x6, [x0,#560]
+	WORD $0x8b0500c6 // add x6, x6, x5
+	WORD $0x910000c6 // add x6, x6, #0x0
+	WORD $0xf9410c07 // ldr x7, [x0,#536]
+	WORD $0x8b0200e8 // add x8, x7, x2
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x8b020108 // add x8, x8, x2
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0xf9413c09 // ldr x9, [x0,#632]
+	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
+	WORD $0x5280000a // mov w10, #0x0
+	CBZ R9, done189
+
+each190:
+	WORD $0xad4024c8 // ldp q8, q9, [x6]
+	WORD $0x910000eb // add x11, x7, #0x0
+	WORD $0x4d40c96a // ld1r {v10.4s}, [x11]
+	WORD $0x4e28cd40 // fmla v0.4s, v10.4s, v8.4s
+	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
+	WORD $0x8b0200eb // add x11, x7, x2
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x4d40c96a // ld1r {v10.4s}, [x11]
+	WORD $0x4e28cd42 // fmla v2.4s, v10.4s, v8.4s
+	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
+	WORD $0x9100010b // add x11, x8, #0x0
+	WORD $0x4d40c96a // ld1r {v10.4s}, [x11]
+	WORD $0x4e28cd44 // fmla v4.4s, v10.4s, v8.4s
+	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
+	WORD $0x8b02010b // add x11, x8, x2
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x4d40c96a // ld1r {v10.4s}, [x11]
+	WORD $0x4e28cd46 // fmla v6.4s, v10.4s, v8.4s
+	WORD $0x4e29cd47 // fmla v7.4s, v10.4s, v9.4s
+	WORD $0x8b0300c6 // add x6, x6, x3
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0x91001108 // add x8, x8, #0x4
+	WORD $0x9100114a // add x10, x10, #0x4
+	WORD $0xeb09015f // cmp x10, x9
+	BLO each190
+
+done189:
+	WORD $0xf9412406 // ldr x6, [x0,#584]
+	WORD $0xf9410007 // ldr x7, [x0,#512]
+	WORD $0x8b0500e7 // add x7, x7, x5
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0x910000c8 // add x8, x6, #0x0
+	WORD $0x4d40c908 // ld1r {v8.4s}, [x8]
+	WORD $0x910010c6 // add x6, x6, #0x4
+	WORD $0x4d40c8c9 // ld1r {v9.4s}, [x6]
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc000ea // ldr q10, [x7]
+	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
+	WORD $0x3d8000e0 // str q0, [x7]
+	WORD $0x6e21dd20 // fmul v0.4s, v9.4s, v1.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc004e1 // ldr q1, [x7,#16]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8004e0 // str q0, [x7,#16]
+	WORD $0xf9413006 // ldr x6, [x0,#608]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x8b0600e7 // add x7, x7, x6
+	WORD $0x6e22dd20 // fmul v0.4s, v9.4s, v2.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc000e1 // ldr q1, [x7]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8000e0 // str q0, [x7]
+	WORD $0x6e23dd20 // fmul v0.4s, v9.4s, v3.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc004e1 // ldr q1, [x7,#16]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8004e0 // str q0, [x7,#16]
+	WORD $0xf9413006 // ldr x6, [x0,#608]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x8b0600e7 // add x7, x7, x6
+	WORD $0x6e24dd20 // fmul v0.4s, v9.4s, v4.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc000e1 // ldr q1, [x7]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8000e0 // str q0, [x7]
+	WORD $0x6e25dd20 // fmul v0.4s, v9.4s, v5.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc004e1 // ldr q1, [x7,#16]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8004e0 // str q0, [x7,#16]
+	WORD $0xf9413006 // ldr x6, [x0,#608]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x8b0600e7 // add x7, x7, x6
+	WORD $0x6e26dd20 // fmul v0.4s, v9.4s, v6.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc000e1 // ldr q1, [x7]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8000e0 // str q0, [x7]
+	WORD $0x6e27dd20 // fmul v0.4s, v9.4s, v7.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc004e1 // ldr q1, [x7,#16]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d8004e0 // str q0, [x7,#16]
+	WORD $0xf9413006 // ldr x6, [x0,#608]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x8b0600e7 // add x7, x7, x6
+	WORD $0x910080a5 // add x5, x5, #0x20
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each188
+
+done187:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -5995,14 +6117,14 @@ TEXT ·cosinesNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9415402 // ldr x2, [x0,#680]
+	WORD $0xf9415002 // ldr x2, [x0,#672]
 	WORD $0xf9410003 // ldr x3, [x0,#512]
-	WORD $0xf9414400 // ldr x0, [x0,#648]
+	WORD $0xf9414000 // ldr x0, [x0,#640]
 	WORD $0xaa000be0 // orr x0, xzr, x0, lsl #2
 	WORD $0x52800004 // mov w4, #0x0
-	CBZ R0, done189
+	CBZ R0, done191
 
-each190:
+each192:
 	WORD $0x8b040065 // add x5, x3, x4
 	WORD $0xad4004a0 // ldp q0, q1, [x5]
 	WORD $0xad410ca2 // ldp q2, q3, [x5,#32]
@@ -6077,9 +6199,9 @@ each190:
 	WORD $0xad010ca2 // stp q2, q3, [x5,#32]
 	WORD $0x91010084 // add x4, x4, #0x40
 	WORD $0xeb00009f // cmp x4, x0
-	BLO each190
+	BLO each192
 
-done189:
+done191:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -6091,8 +6213,8 @@ TEXT ·subtractNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414802 // ldr x2, [x0,#656]
-	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf9414402 // ldr x2, [x0,#648]
+	WORD $0xf9415003 // ldr x3, [x0,#672]
 	WORD $0xf940c804 // ldr x4, [x0,#400]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
@@ -6110,9 +6232,9 @@ TEXT ·subtractNEON(SB), NOSPLIT, $0-8
 	WORD $0xf940c007 // ldr x7, [x0,#384]
 	WORD $0xaa071fe7 // orr x7, xzr, x7, lsl #7
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done191
+	CBZ R7, done193
 
-each192:
+each194:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
@@ -6125,9 +6247,9 @@ each192:
 	WORD $0xf940cc0a // ldr x10, [x0,#408]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done193
+	CBZ R10, done195
 
-each194:
+each196:
 	WORD $0x8b0b008c // add x12, x4, x11
 	WORD $0x3dc00189 // ldr q9, [x12]
 	WORD $0x3dc0012a // ldr q10, [x9]
@@ -6143,9 +6265,9 @@ each194:
 	WORD $0x91020129 // add x9, x9, #0x80
 	WORD $0x9100416b // add x11, x11, #0x10
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each194
+	BLO each196
 
-done193:
+done195:
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc000a9 // ldr q9, [x5]
@@ -6199,18 +6321,18 @@ done193:
 	WORD $0x910080a5 // add x5, x5, #0x20
 	WORD $0x91020108 // add x8, x8, #0x80
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each192
+	BLO each194
 
-done191:
+done193:
 	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0xf940bc00 // ldr x0, [x0,#376]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x91000085 // add x5, x4, #0x0
-	CBZ R0, done195
+	CBZ R0, done197
 
-each196:
+each198:
 	WORD $0x8b050044 // add x4, x2, x5
 	WORD $0x3dc04c80 // ldr q0, [x4,#304]
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
@@ -6622,9 +6744,9 @@ each196:
 	WORD $0x3d8208c1 // str q1, [x6,#2080]
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0xeb0000bf // cmp x5, x0
-	BLO each196
+	BLO each198
 
-done195:
+done197:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -6636,8 +6758,8 @@ TEXT ·beginLessonNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414802 // ldr x2, [x0,#656]
-	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf9414402 // ldr x2, [x0,#648]
+	WORD $0xf9415003 // ldr x3, [x0,#672]
 	WORD $0xf940a004 // ldr x4, [x0,#320]
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -6645,9 +6767,9 @@ TEXT ·beginLessonNEON(SB), NOSPLIT, $0-8
 	WORD $0xf940c005 // ldr x5, [x0,#384]
 	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done197
+	CBZ R5, done199
 
-each198:
+each200:
 	WORD $0x8b060047 // add x7, x2, x6
 	WORD $0x3dc04ce2 // ldr q2, [x7,#304]
 	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
@@ -6917,9 +7039,9 @@ each198:
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each198
+	BLO each200
 
-done197:
+done199:
 	WORD $0x52800002 // mov w2, #0x0
 	WORD $0x72a7f002 // movk w2, #0x3f80, lsl #16
 	WORD $0x4e040c42 // dup v2.4s, w2
@@ -6935,9 +7057,9 @@ done197:
 	WORD $0xf940c002 // ldr x2, [x0,#384]
 	WORD $0xaa021fe2 // orr x2, xzr, x2, lsl #7
 	WORD $0x52800004 // mov w4, #0x0
-	CBZ R2, done199
+	CBZ R2, done201
 
-each200:
+each202:
 	WORD $0x8b040065 // add x5, x3, x4
 	WORD $0x3dc108a5 // ldr q5, [x5,#1056]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
@@ -6981,9 +7103,9 @@ each200:
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0xeb02009f // cmp x4, x2
-	BLO each200
+	BLO each202
 
-done199:
+done201:
 	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6f00e403 // movi v3.2d, #0x0
@@ -6991,9 +7113,9 @@ done199:
 	WORD $0xf940c002 // ldr x2, [x0,#384]
 	WORD $0xaa021fe2 // orr x2, xzr, x2, lsl #7
 	WORD $0x52800004 // mov w4, #0x0
-	CBZ R2, done201
+	CBZ R2, done203
 
-each202:
+each204:
 	WORD $0x8b040065 // add x5, x3, x4
 	WORD $0x3dc108a5 // ldr q5, [x5,#1056]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
@@ -7053,9 +7175,9 @@ each202:
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0xeb02009f // cmp x4, x2
-	BLO each202
+	BLO each204
 
-done201:
+done203:
 	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
 	WORD $0x528484a2 // mov w2, #0x2425
 	WORD $0x72a07542 // movk w2, #0x3aa, lsl #16
@@ -7085,9 +7207,9 @@ done201:
 	WORD $0xf940c000 // ldr x0, [x0,#384]
 	WORD $0xaa001fe0 // orr x0, xzr, x0, lsl #7
 	WORD $0x52800002 // mov w2, #0x0
-	CBZ R0, done203
+	CBZ R0, done205
 
-each204:
+each206:
 	WORD $0x8b020064 // add x4, x3, x2
 	WORD $0x3dc00886 // ldr q6, [x4,#32]
 	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
@@ -7203,9 +7325,9 @@ each204:
 	WORD $0x4ea61cc3 // mov v3.16b, v6.16b
 	WORD $0x91020042 // add x2, x2, #0x80
 	WORD $0xeb00005f // cmp x2, x0
-	BLO each204
+	BLO each206
 
-done203:
+done205:
 	WORD $0x4e23d440 // fadd v0.4s, v2.4s, v3.4s
 	WORD $0x3d828860 // str q0, [x3,#2592]
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
@@ -7219,8 +7341,8 @@ TEXT ·learnNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414802 // ldr x2, [x0,#656]
-	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf9414402 // ldr x2, [x0,#648]
+	WORD $0xf9415003 // ldr x3, [x0,#672]
 	WORD $0xf940ec04 // ldr x4, [x0,#472]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
@@ -7235,9 +7357,9 @@ TEXT ·learnNEON(SB), NOSPLIT, $0-8
 	WORD $0xf940c006 // ldr x6, [x0,#384]
 	WORD $0xaa061fe6 // orr x6, xzr, x6, lsl #7
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done205
+	CBZ R6, done207
 
-each206:
+each208:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
@@ -7250,9 +7372,9 @@ each206:
 	WORD $0xf940f009 // ldr x9, [x0,#480]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done207
+	CBZ R9, done209
 
-each208:
+each210:
 	WORD $0x8b0a008b // add x11, x4, x10
 	WORD $0x3dc0016a // ldr q10, [x11]
 	WORD $0x3dc0010b // ldr q11, [x8]
@@ -7268,9 +7390,9 @@ each208:
 	WORD $0x91020108 // add x8, x8, #0x80
 	WORD $0x9100414a // add x10, x10, #0x10
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each208
+	BLO each210
 
-done207:
+done209:
 	WORD $0x8b070068 // add x8, x3, x7
 	WORD $0x3dc1090a // ldr q10, [x8,#1056]
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
@@ -7315,9 +7437,9 @@ done207:
 	WORD $0x910080a5 // add x5, x5, #0x20
 	WORD $0x910200e7 // add x7, x7, #0x80
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each206
+	BLO each208
 
-done205:
+done207:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
@@ -7330,7 +7452,7 @@ done205:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0xf940fc04 // ldr x4, [x0,#504]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip209
+	BNE skip211
 	WORD $0xf940a004 // ldr x4, [x0,#320]
 	WORD $0xf940f805 // ldr x5, [x0,#496]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
@@ -7349,9 +7471,9 @@ done205:
 	WORD $0xf940c005 // ldr x5, [x0,#384]
 	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done210
+	CBZ R5, done212
 
-each211:
+each213:
 	WORD $0x8b060067 // add x7, x3, x6
 	WORD $0x3dc188e9 // ldr q9, [x7,#1568]
 	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
@@ -7508,9 +7630,9 @@ each211:
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each211
+	BLO each213
 
-done210:
+done212:
 	WORD $0xf940e804 // ldr x4, [x0,#464]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
@@ -7518,9 +7640,9 @@ done210:
 	WORD $0x3d828882 // str q2, [x4,#2592]
 	WORD $0x4e26d4a2 // fadd v2.4s, v5.4s, v6.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
-	B end212
+	B end214
 
-skip209:
+skip211:
 	WORD $0xf940a004 // ldr x4, [x0,#320]
 	WORD $0xf940f805 // ldr x5, [x0,#496]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
@@ -7538,9 +7660,9 @@ skip209:
 	WORD $0xf940c005 // ldr x5, [x0,#384]
 	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done213
+	CBZ R5, done215
 
-each214:
+each216:
 	WORD $0x8b060067 // add x7, x3, x6
 	WORD $0x3dc188e8 // ldr q8, [x7,#1568]
 	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
@@ -7665,9 +7787,9 @@ each214:
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each214
+	BLO each216
 
-done213:
+done215:
 	WORD $0xf940e804 // ldr x4, [x0,#464]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
@@ -7676,7 +7798,7 @@ done213:
 	WORD $0x4e26d4a0 // fadd v0.4s, v5.4s, v6.4s
 	WORD $0x4ea01c01 // mov v1.16b, v0.16b
 
-end212:
+end214:
 	WORD $0xf940a004 // ldr x4, [x0,#320]
 	WORD $0xf940f805 // ldr x5, [x0,#496]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
@@ -7731,9 +7853,9 @@ end212:
 	WORD $0xf940c006 // ldr x6, [x0,#384]
 	WORD $0xaa061fe6 // orr x6, xzr, x6, lsl #7
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done215
+	CBZ R6, done217
 
-each216:
+each218:
 	WORD $0x8b070068 // add x8, x3, x7
 	WORD $0x3dc18902 // ldr q2, [x8,#1568]
 	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
@@ -7811,9 +7933,9 @@ each216:
 	WORD $0xf940f009 // ldr x9, [x0,#480]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done217
+	CBZ R9, done219
 
-each218:
+each220:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x3dc0016a // ldr q10, [x11]
 	WORD $0x3dc0010b // ldr q11, [x8]
@@ -7830,15 +7952,15 @@ each218:
 	WORD $0x91020108 // add x8, x8, #0x80
 	WORD $0x9100414a // add x10, x10, #0x10
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each218
+	BLO each220
 
-done217:
+done219:
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x910200e7 // add x7, x7, #0x80
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each216
+	BLO each218
 
-done215:
+done217:
 	WORD $0x4ea0f820 // fabs v0.4s, v1.4s
 	WORD $0x529fffe3 // mov w3, #0xffff
 	WORD $0x72afefe3 // movk w3, #0x7f7f, lsl #16
@@ -7852,9 +7974,9 @@ done215:
 	WORD $0xf940f000 // ldr x0, [x0,#480]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
 	WORD $0x52800004 // mov w4, #0x0
-	CBZ R0, done219
+	CBZ R0, done221
 
-each220:
+each222:
 	WORD $0x8b040045 // add x5, x2, x4
 	WORD $0x3dc000a1 // ldr q1, [x5]
 	WORD $0x8b040066 // add x6, x3, x4
@@ -7868,9 +7990,9 @@ each220:
 	WORD $0x3d8000c1 // str q1, [x6]
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0xeb00009f // cmp x4, x0
-	BLO each220
+	BLO each222
 
-done219:
+done221:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -7882,8 +8004,8 @@ TEXT ·chooseNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414802 // ldr x2, [x0,#656]
-	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf9414402 // ldr x2, [x0,#648]
+	WORD $0xf9415003 // ldr x3, [x0,#672]
 	WORD $0x3dc00060 // ldr q0, [x3]
 	WORD $0xf940a004 // ldr x4, [x0,#320]
 	WORD $0x91020084 // add x4, x4, #0x80
@@ -7899,9 +8021,9 @@ TEXT ·chooseNEON(SB), NOSPLIT, $0-8
 	WORD $0xf940cc06 // ldr x6, [x0,#408]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done221
+	CBZ R6, done223
 
-each222:
+each224:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00103 // ldr q3, [x8]
 	WORD $0x3dc00084 // ldr q4, [x4]
@@ -7909,9 +8031,9 @@ each222:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each222
+	BLO each224
 
-done221:
+done223:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
 	WORD $0x4e040c83 // dup v3.4s, w4
@@ -7926,9 +8048,9 @@ done221:
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done223
+	CBZ R4, done225
 
-each224:
+each226:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3dc288c4 // ldr q4, [x6,#2592]
 	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
@@ -7937,16 +8059,16 @@ each224:
 	WORD $0x4ea41c83 // mov v3.16b, v4.16b
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each224
+	BLO each226
 
-done223:
+done225:
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done225
+	CBZ R4, done227
 
-each226:
+each228:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3dc288c5 // ldr q5, [x6,#2592]
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
@@ -7967,18 +8089,18 @@ each226:
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each226
+	BLO each228
 
-done225:
+done227:
 	WORD $0x529fffe4 // mov w4, #0xffff
 	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
 	WORD $0x4e040c83 // dup v3.4s, w4
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done227
+	CBZ R4, done229
 
-each228:
+each230:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
 	WORD $0x6f00e406 // movi v6.2d, #0x0
@@ -8014,15 +8136,15 @@ each228:
 	WORD $0x4ea51ca3 // mov v3.16b, v5.16b
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each228
+	BLO each230
 
-done227:
+done229:
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done229
+	CBZ R4, done231
 
-each230:
+each232:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0x3dc0d0c4 // ldr q4, [x6,#832]
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
@@ -8035,18 +8157,18 @@ each230:
 	WORD $0x3d80d0c5 // str q5, [x6,#832]
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each230
+	BLO each232
 
-done229:
+done231:
 	WORD $0x529fffe4 // mov w4, #0xffff
 	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
 	WORD $0x4e040c83 // dup v3.4s, w4
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done231
+	CBZ R4, done233
 
-each232:
+each234:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0x3dc0d0c4 // ldr q4, [x6,#832]
 	WORD $0x8b050066 // add x6, x3, x5
@@ -8058,16 +8180,16 @@ each232:
 	WORD $0x4ea41c83 // mov v3.16b, v4.16b
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each232
+	BLO each234
 
-done231:
+done233:
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done233
+	CBZ R4, done235
 
-each234:
+each236:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0x3dc0d0c5 // ldr q5, [x6,#832]
 	WORD $0x8b050066 // add x6, x3, x5
@@ -8088,15 +8210,15 @@ each234:
 	WORD $0x4ea51ca4 // mov v4.16b, v5.16b
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each234
+	BLO each236
 
-done233:
+done235:
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done235
+	CBZ R4, done237
 
-each236:
+each238:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3dc288c3 // ldr q3, [x6,#2592]
 	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
@@ -8126,9 +8248,9 @@ each236:
 	WORD $0x3d80d8c6 // str q6, [x6,#864]
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each236
+	BLO each238
 
-done235:
+done237:
 	WORD $0xf940c803 // ldr x3, [x0,#400]
 	WORD $0xaa0313e3 // orr x3, xzr, x3, lsl #4
 	WORD $0x8b030043 // add x3, x2, x3
@@ -8137,23 +8259,23 @@ done235:
 	WORD $0xf940cc04 // ldr x4, [x0,#408]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done237
+	CBZ R4, done239
 
-each238:
+each240:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3d8000c0 // str q0, [x6]
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each238
+	BLO each240
 
-done237:
+done239:
 	WORD $0xf940dc03 // ldr x3, [x0,#440]
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done239
+	CBZ R4, done241
 
-each240:
+each242:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0x3dc0d4c0 // ldr q0, [x6,#848]
 	WORD $0xf9400066 // ldr x6, [x3]
@@ -8170,9 +8292,9 @@ each240:
 	WORD $0x91002063 // add x3, x3, #0x8
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done241
+	CBZ R8, done243
 
-each242:
+each244:
 	WORD $0x8b0900ea // add x10, x7, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
 	WORD $0x8b0900cb // add x11, x6, x9
@@ -8181,14 +8303,14 @@ each242:
 	WORD $0x3d800141 // str q1, [x10]
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
+	BLO each244
+
+done243:
+	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0xeb0400bf // cmp x5, x4
 	BLO each242
 
 done241:
-	WORD $0x910100a5 // add x5, x5, #0x40
-	WORD $0xeb0400bf // cmp x5, x4
-	BLO each240
-
-done239:
 	WORD $0xf940a003 // ldr x3, [x0,#320]
 	WORD $0x9105f063 // add x3, x3, #0x17c
 	WORD $0xf940c804 // ldr x4, [x0,#400]
@@ -8200,9 +8322,9 @@ done239:
 	WORD $0xf940cc00 // ldr x0, [x0,#408]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R0, done243
+	CBZ R0, done245
 
-each244:
+each246:
 	WORD $0x8b050086 // add x6, x4, x5
 	WORD $0x3dc000c1 // ldr q1, [x6]
 	WORD $0x3dc00063 // ldr q3, [x3]
@@ -8210,9 +8332,9 @@ each244:
 	WORD $0x91020063 // add x3, x3, #0x80
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0xeb0000bf // cmp x5, x0
-	BLO each244
+	BLO each246
 
-done243:
+done245:
 	WORD $0x52800000 // mov w0, #0x0
 	WORD $0x72a7f000 // movk w0, #0x3f80, lsl #16
 	WORD $0x4e040c01 // dup v1.4s, w0
@@ -8240,34 +8362,34 @@ TEXT ·stepAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414802 // ldr x2, [x0,#656]
-	WORD $0xf9415403 // ldr x3, [x0,#680]
-	WORD $0xf941d004 // ldr x4, [x0,#928]
+	WORD $0xf9414402 // ldr x2, [x0,#648]
+	WORD $0xf9415003 // ldr x3, [x0,#672]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip245
-	WORD $0xf941d404 // ldr x4, [x0,#936]
+	BNE skip247
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done246
+	CBZ R4, done248
 
-each247:
+each249:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0xf98000c0 // prfm pldl1keep, [x6]
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each247
+	BLO each249
 
-done246:
+done248:
 
-skip245:
+skip247:
 
-loop249:
+loop251:
 	// Age the delay lines, and read this row's samples.
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf901c804 // str x4, [x0,#912]
-	WORD $0xf9416c04 // ldr x4, [x0,#728]
-	WORD $0xf941c005 // ldr x5, [x0,#896]
+	WORD $0xf901c404 // str x4, [x0,#904]
+	WORD $0xf9416804 // ldr x4, [x0,#720]
+	WORD $0xf941bc05 // ldr x5, [x0,#888]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -8296,8 +8418,8 @@ loop249:
 	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0xbd001460 // str s0, [x3,#20]
-	WORD $0xf9416c04 // ldr x4, [x0,#728]
-	WORD $0xf941c005 // ldr x5, [x0,#896]
+	WORD $0xf9416804 // ldr x4, [x0,#720]
+	WORD $0xf941bc05 // ldr x5, [x0,#888]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -8305,17 +8427,17 @@ loop249:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910010a5 // add x5, x5, #0x4
-	WORD $0xf941c806 // ldr x6, [x0,#912]
+	WORD $0xf941c406 // ldr x6, [x0,#904]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9417807 // ldr x7, [x0,#752]
+	WORD $0xf9417407 // ldr x7, [x0,#744]
 	WORD $0xf9402008 // ldr x8, [x0,#64]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done250
+	CBZ R8, done252
 
-each251:
+each253:
 	WORD $0x91041084 // add x4, x4, #0x104
 	WORD $0x910050a5 // add x5, x5, #0x14
 	WORD $0xf94000ea // ldr x10, [x7]
@@ -8431,14 +8553,14 @@ each251:
 	WORD $0xbd000140 // str s0, [x10]
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each251
+	BLO each253
 
-done250:
+done252:
 	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip252
+	BNE skip254
 	// A centred filter's prediction and output
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -8446,16 +8568,16 @@ done250:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418406 // ldr x6, [x0,#776]
+	WORD $0xf9418006 // ldr x6, [x0,#768]
 	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip253
+	BNE skip255
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done254
+	CBZ R7, done256
 
-each255:
+each257:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -8466,12 +8588,12 @@ each255:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each255
+	BLO each257
 
-done254:
-	B end256
+done256:
+	B end258
 
-skip253:
+skip255:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
@@ -8480,29 +8602,29 @@ skip253:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done257
+	CBZ R6, done259
 
-each258:
+each260:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each258
+	BLO each260
 
-done257:
+done259:
 
-end256:
+end258:
 	// Features
-	WORD $0xf9416004 // ldr x4, [x0,#704]
+	WORD $0xf9415c04 // ldr x4, [x0,#696]
 	WORD $0x910a0066 // add x6, x3, #0x280
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done259
+	CBZ R7, done261
 
-each260:
+each262:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -8511,9 +8633,9 @@ each260:
 	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done261
+	CBZ R9, done263
 
-each262:
+each264:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -8536,9 +8658,9 @@ each262:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each262
+	BLO each264
 
-done261:
+done263:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -8685,9 +8807,9 @@ done261:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each260
+	BLO each262
 
-done259:
+done261:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
@@ -8695,15 +8817,15 @@ done259:
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip263
+	BNE skip265
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done264
+	CBZ R6, done266
 
-each265:
+each267:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -8711,9 +8833,9 @@ each265:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each265
+	BLO each267
 
-done264:
+done266:
 	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050085 // add x5, x4, x5
@@ -8724,26 +8846,26 @@ done264:
 	WORD $0xbd0000a0 // str s0, [x5]
 	WORD $0xf9400c06 // ldr x6, [x0,#24]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip266
+	BNE skip268
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd0000a0 // str s0, [x5]
 
-skip266:
+skip268:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010a5 // add x5, x5, #0x4
 	WORD $0xad0000a0 // stp q0, q0, [x5]
 	WORD $0xad0100a0 // stp q0, q0, [x5,#32]
 
-skip263:
+skip265:
 	WORD $0xf9400805 // ldr x5, [x0,#16]
 	WORD $0xf10000bf // cmp x5, #0x0
-	BNE skip267
+	BNE skip269
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip267:
+skip269:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9407805 // ldr x5, [x0,#240]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
@@ -8757,7 +8879,7 @@ skip267:
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf941bc08 // ldr x8, [x0,#888]
+	WORD $0xf941b808 // ldr x8, [x0,#880]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -8772,9 +8894,9 @@ skip267:
 	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done268
+	CBZ R9, done270
 
-each269:
+each271:
 	WORD $0x8b0a008b // add x11, x4, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc00168 // ldr q8, [x11]
@@ -8827,9 +8949,9 @@ each269:
 	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each269
+	BLO each271
 
-done268:
+done270:
 	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -8846,13 +8968,13 @@ done268:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0xf941a804 // ldr x4, [x0,#848]
+	WORD $0xf941a404 // ldr x4, [x0,#840]
 	WORD $0xf1000c9f // cmp x4, #0x3
-	BEQ skip270
+	BEQ skip272
 	WORD $0x4e28d422 // fadd v2.4s, v1.4s, v8.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
 
-skip270:
+skip272:
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea0f843 // fabs v3.4s, v2.4s
 	WORD $0x529fffe4 // mov w4, #0xffff
@@ -8893,17 +9015,17 @@ skip270:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf941a805 // ldr x5, [x0,#848]
+	WORD $0xf941a405 // ldr x5, [x0,#840]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip271
+	BEQ skip273
 	WORD $0x91000085 // add x5, x4, #0x0
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 
-skip271:
+skip273:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc00082 // ldr q2, [x4]
 	WORD $0x4fa21001 // fmla v1.4s, v0.4s, v2.s[1]
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -8923,11 +9045,11 @@ skip271:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0xbd000082 // str s2, [x4]
-	B end272
+	B end274
 
-skip252:
+skip254:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -8939,16 +9061,16 @@ skip252:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418406 // ldr x6, [x0,#776]
+	WORD $0xf9418006 // ldr x6, [x0,#768]
 	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip273
+	BNE skip275
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done274
+	CBZ R7, done276
 
-each275:
+each277:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -8959,12 +9081,12 @@ each275:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each275
+	BLO each277
 
-done274:
-	B end276
+done276:
+	B end278
 
-skip273:
+skip275:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
@@ -8973,29 +9095,29 @@ skip273:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done277
+	CBZ R6, done279
 
-each278:
+each280:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each278
+	BLO each280
 
-done277:
+done279:
 
-end276:
+end278:
 	// Features
-	WORD $0xf9416004 // ldr x4, [x0,#704]
+	WORD $0xf9415c04 // ldr x4, [x0,#696]
 	WORD $0x910a0066 // add x6, x3, #0x280
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done279
+	CBZ R7, done281
 
-each280:
+each282:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -9004,9 +9126,9 @@ each280:
 	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done281
+	CBZ R9, done283
 
-each282:
+each284:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -9029,9 +9151,9 @@ each282:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each282
+	BLO each284
 
-done281:
+done283:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -9178,9 +9300,9 @@ done281:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each280
+	BLO each282
 
-done279:
+done281:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
@@ -9188,15 +9310,15 @@ done279:
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip283
+	BNE skip285
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done284
+	CBZ R6, done286
 
-each285:
+each287:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -9204,9 +9326,9 @@ each285:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each285
+	BLO each287
 
-done284:
+done286:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060086 // add x6, x4, x6
@@ -9217,26 +9339,26 @@ done284:
 	WORD $0xbd0000c0 // str s0, [x6]
 	WORD $0xf9400c07 // ldr x7, [x0,#24]
 	WORD $0xf10004ff // cmp x7, #0x1
-	BNE skip286
+	BNE skip288
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd0000c0 // str s0, [x6]
 
-skip286:
+skip288:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010c6 // add x6, x6, #0x4
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip283:
+skip285:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip287
+	BNE skip289
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip287:
+skip289:
 	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -9249,9 +9371,9 @@ skip287:
 	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done288
+	CBZ R7, done290
 
-each289:
+each291:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
@@ -9270,9 +9392,9 @@ each289:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each289
+	BLO each291
 
-done288:
+done290:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -9290,13 +9412,13 @@ done288:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip290
+	BNE skip292
 	WORD $0x910000a4 // add x4, x5, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip290:
+skip292:
 	WORD $0x91001064 // add x4, x3, #0x4
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
@@ -9313,19 +9435,19 @@ skip290:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0xf941a805 // ldr x5, [x0,#848]
+	WORD $0xf941a405 // ldr x5, [x0,#840]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip291
+	BEQ skip293
 	WORD $0x91000085 // add x5, x4, #0x0
 	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
 
-skip291:
+skip293:
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x3dc00081 // ldr q1, [x4]
 	WORD $0x91006064 // add x4, x3, #0x18
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x4fa11040 // fmla v0.4s, v2.4s, v1.s[1]
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -9347,8 +9469,8 @@ skip291:
 	WORD $0xbd000082 // str s2, [x4]
 	WORD $0xf9403c04 // ldr x4, [x0,#120]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip292
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	BEQ skip294
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -9356,16 +9478,16 @@ skip291:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418406 // ldr x6, [x0,#776]
+	WORD $0xf9418006 // ldr x6, [x0,#768]
 	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip293
+	BNE skip295
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done294
+	CBZ R7, done296
 
-each295:
+each297:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -9376,12 +9498,12 @@ each295:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each295
+	BLO each297
 
-done294:
-	B end296
+done296:
+	B end298
 
-skip293:
+skip295:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
@@ -9390,29 +9512,29 @@ skip293:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done297
+	CBZ R6, done299
 
-each298:
+each300:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each298
+	BLO each300
 
-done297:
+done299:
 
-end296:
+end298:
 	// Features
-	WORD $0xf9416004 // ldr x4, [x0,#704]
+	WORD $0xf9415c04 // ldr x4, [x0,#696]
 	WORD $0x910a0066 // add x6, x3, #0x280
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done299
+	CBZ R7, done301
 
-each300:
+each302:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -9421,9 +9543,9 @@ each300:
 	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done301
+	CBZ R9, done303
 
-each302:
+each304:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -9446,9 +9568,9 @@ each302:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each302
+	BLO each304
 
-done301:
+done303:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -9595,9 +9717,9 @@ done301:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each300
+	BLO each302
 
-done299:
+done301:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
@@ -9605,15 +9727,15 @@ done299:
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip303
+	BNE skip305
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done304
+	CBZ R6, done306
 
-each305:
+each307:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -9621,9 +9743,9 @@ each305:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each305
+	BLO each307
 
-done304:
+done306:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060086 // add x6, x4, x6
@@ -9634,26 +9756,26 @@ done304:
 	WORD $0xbd0000c0 // str s0, [x6]
 	WORD $0xf9400c07 // ldr x7, [x0,#24]
 	WORD $0xf10004ff // cmp x7, #0x1
-	BNE skip306
+	BNE skip308
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd0000c0 // str s0, [x6]
 
-skip306:
+skip308:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010c6 // add x6, x6, #0x4
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip303:
+skip305:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip307
+	BNE skip309
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip307:
+skip309:
 	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -9666,9 +9788,9 @@ skip307:
 	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done308
+	CBZ R7, done310
 
-each309:
+each311:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
@@ -9687,9 +9809,9 @@ each309:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each309
+	BLO each311
 
-done308:
+done310:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -9707,13 +9829,13 @@ done308:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip310
+	BNE skip312
 	WORD $0x910000a4 // add x4, x5, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip310:
+skip312:
 	WORD $0x91001064 // add x4, x3, #0x4
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
@@ -9726,15 +9848,15 @@ skip310:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd001861 // str s1, [x3,#24]
 
-skip292:
+skip294:
 
-end272:
-	WORD $0xf941b004 // ldr x4, [x0,#864]
+end274:
+	WORD $0xf941ac04 // ldr x4, [x0,#856]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip311
+	BNE skip313
 	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip312
+	BNE skip314
 	// The running means
 	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -9772,7 +9894,7 @@ end272:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip313
+	BEQ skip315
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -9813,9 +9935,9 @@ end272:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done314
+	CBZ R6, done316
 
-each315:
+each317:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b070089 // add x9, x4, x7
@@ -9902,11 +10024,11 @@ each315:
 	WORD $0x3d800d22 // str q2, [x9,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each315
+	BLO each317
 
-done314:
+done316:
 
-skip313:
+skip315:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
@@ -9915,9 +10037,9 @@ skip313:
 	WORD $0xf9403805 // ldr x5, [x0,#112]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done316
+	CBZ R5, done318
 
-each317:
+each319:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e4 // ldr q4, [x7]
@@ -9934,9 +10056,9 @@ each317:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each317
+	BLO each319
 
-done316:
+done318:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -10128,9 +10250,9 @@ done316:
 	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done318
+	CBZ R7, done320
 
-each319:
+each321:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800aa // add x10, x5, x8
@@ -10175,9 +10297,9 @@ each319:
 	WORD $0x3d800d63 // str q3, [x11,#48]
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each319
+	BLO each321
 
-done318:
+done320:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -10295,9 +10417,9 @@ done318:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0xbd000c81 // str s1, [x4,#12]
-	B end320
+	B end322
 
-skip312:
+skip314:
 	WORD $0x91000044 // add x4, x2, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0xbd001c60 // str s0, [x3,#28]
@@ -10308,10 +10430,10 @@ skip312:
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0xbd002460 // str s0, [x3,#36]
 
-end320:
+end322:
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100189f // cmp x4, #0x6
-	BNE skip321
+	BNE skip323
 	// The weights wander.
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
@@ -10380,9 +10502,9 @@ end320:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done322
+	CBZ R6, done324
 
-each323:
+each325:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00100 // ldr q0, [x8]
@@ -10437,9 +10559,9 @@ each323:
 	WORD $0x3d800d24 // str q4, [x9,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each323
+	BLO each325
 
-done322:
+done324:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -10451,13 +10573,13 @@ done322:
 	WORD $0x6eb0a801 // umaxv s1, v0.4s
 	WORD $0x1e260024 // fmov w4, s1
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip324
+	BEQ skip326
 	WORD $0xf9403804 // ldr x4, [x0,#112]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R4, done325
+	CBZ R4, done327
 
-each326:
+each328:
 	WORD $0x8b0600a7 // add x7, x5, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e1 // ldr q1, [x7]
@@ -10482,11 +10604,11 @@ each326:
 	WORD $0x3d800ce1 // str q1, [x7,#48]
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0400df // cmp x6, x4
-	BLO each326
+	BLO each328
 
-done325:
+done327:
 
-skip324:
+skip326:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9405805 // ldr x5, [x0,#176]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
@@ -10499,9 +10621,9 @@ skip324:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done327
+	CBZ R6, done329
 
-each328:
+each330:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00104 // ldr q4, [x8]
@@ -10528,24 +10650,24 @@ each328:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each328
+	BLO each330
 
-done327:
+done329:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0xbd003460 // str s0, [x3,#52]
-	B end329
+	B end331
 
-skip321:
+skip323:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip330
+	BNE skip332
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -10584,7 +10706,7 @@ skip321:
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip330:
+skip332:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -10601,7 +10723,7 @@ skip330:
 	WORD $0x6ea11c40 // bit v0.16b, v2.16b, v1.16b
 	WORD $0xbd001c60 // str s0, [x3,#28]
 
-end329:
+end331:
 	WORD $0x91007064 // add x4, x3, #0x1c
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x91008044 // add x4, x2, #0x20
@@ -10613,12 +10735,12 @@ end329:
 	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf941d004 // ldr x4, [x0,#928]
-	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip331
 	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf100049f // cmp x4, #0x1
+	BNE skip333
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip332
+	BNE skip334
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -10635,9 +10757,9 @@ end329:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done333
+	CBZ R8, done335
 
-each334:
+each336:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -10664,16 +10786,16 @@ each334:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each334
+	BLO each336
 
-done333:
-	WORD $0xf9419006 // ldr x6, [x0,#800]
+done335:
+	WORD $0xf9418c06 // ldr x6, [x0,#792]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done335
+	CBZ R8, done337
 
-each336:
+each338:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -10687,9 +10809,9 @@ each336:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done337
+	CBZ R12, done339
 
-each338:
+each340:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -10722,203 +10844,6 @@ each338:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done339
-
-each340:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each340
-
-done339:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -11086,36 +11011,36 @@ done341:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -11283,36 +11208,36 @@ done343:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -11475,6 +11400,203 @@ done345:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done347
+
+each348:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each348
+
+done347:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -11483,9 +11605,9 @@ done345:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each338
+	BLO each340
 
-done337:
+done339:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -11497,9 +11619,9 @@ done337:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done347
+	CBZ R12, done349
 
-each348:
+each350:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -11512,14 +11634,14 @@ each348:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each348
+	BLO each350
 
-done347:
+done349:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each336
+	BLO each338
 
-done335:
+done337:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -11531,15 +11653,15 @@ done335:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done349
+	CBZ R6, done351
 
-each350:
+each352:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done351
+	CBZ R8, done353
 
-each352:
+each354:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -11548,19 +11670,19 @@ each352:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
+	BLO each354
+
+done353:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
 	BLO each352
 
 done351:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each350
-
-done349:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901cc04 // str x4, [x0,#920]
-	B end353
+	WORD $0xf901c804 // str x4, [x0,#912]
+	B end355
 
-skip332:
+skip334:
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -11577,9 +11699,9 @@ skip332:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done354
+	CBZ R8, done356
 
-each355:
+each357:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -11606,16 +11728,16 @@ each355:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each355
+	BLO each357
 
-done354:
-	WORD $0xf9419c06 // ldr x6, [x0,#824]
+done356:
+	WORD $0xf9419806 // ldr x6, [x0,#816]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done356
+	CBZ R8, done358
 
-each357:
+each359:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -11629,9 +11751,9 @@ each357:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done358
+	CBZ R12, done360
 
-each359:
+each361:
 	WORD $0x8b0d00ab // add x11, x5, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -11664,203 +11786,6 @@ each359:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done360
-
-each361:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each361
-
-done360:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -12028,36 +11953,36 @@ done362:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -12225,36 +12150,36 @@ done364:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -12417,6 +12342,203 @@ done366:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done368
+
+each369:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each369
+
+done368:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -12425,9 +12547,9 @@ done366:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each359
+	BLO each361
 
-done358:
+done360:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -12439,9 +12561,9 @@ done358:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done368
+	CBZ R12, done370
 
-each369:
+each371:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -12454,14 +12576,14 @@ each369:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each369
+	BLO each371
 
-done368:
+done370:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each357
+	BLO each359
 
-done356:
+done358:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -12473,15 +12595,15 @@ done356:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done370
+	CBZ R6, done372
 
-each371:
+each373:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done372
+	CBZ R8, done374
 
-each373:
+each375:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -12490,24 +12612,24 @@ each373:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
+	BLO each375
+
+done374:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
 	BLO each373
 
 done372:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each371
-
-done370:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901c804 // str x4, [x0,#912]
 
-end353:
-	B end374
+end355:
+	B end376
 
-skip331:
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+skip333:
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip375
+	BNE skip377
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -12524,9 +12646,9 @@ skip331:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done376
+	CBZ R8, done378
 
-each377:
+each379:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -12553,16 +12675,16 @@ each377:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each377
+	BLO each379
 
-done376:
-	WORD $0xf9419006 // ldr x6, [x0,#800]
+done378:
+	WORD $0xf9418c06 // ldr x6, [x0,#792]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done378
+	CBZ R8, done380
 
-each379:
+each381:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -12576,9 +12698,9 @@ each379:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done380
+	CBZ R12, done382
 
-each381:
+each383:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -12611,195 +12733,6 @@ each381:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done382
-
-each383:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each383
-
-done382:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -12959,36 +12892,36 @@ done384:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -13148,36 +13081,36 @@ done386:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -13332,6 +13265,195 @@ done388:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done390
+
+each391:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each391
+
+done390:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -13340,9 +13462,9 @@ done388:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each381
+	BLO each383
 
-done380:
+done382:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -13354,9 +13476,9 @@ done380:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done390
+	CBZ R12, done392
 
-each391:
+each393:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -13369,14 +13491,14 @@ each391:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each391
+	BLO each393
 
-done390:
+done392:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each379
+	BLO each381
 
-done378:
+done380:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -13388,15 +13510,15 @@ done378:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done392
+	CBZ R6, done394
 
-each393:
+each395:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done394
+	CBZ R8, done396
 
-each395:
+each397:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -13405,19 +13527,19 @@ each395:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
+	BLO each397
+
+done396:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
 	BLO each395
 
 done394:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each393
-
-done392:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901cc04 // str x4, [x0,#920]
-	B end396
+	WORD $0xf901c804 // str x4, [x0,#912]
+	B end398
 
-skip375:
+skip377:
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -13434,9 +13556,9 @@ skip375:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done397
+	CBZ R8, done399
 
-each398:
+each400:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -13463,16 +13585,16 @@ each398:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each398
+	BLO each400
 
-done397:
-	WORD $0xf9419c06 // ldr x6, [x0,#824]
+done399:
+	WORD $0xf9419806 // ldr x6, [x0,#816]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done399
+	CBZ R8, done401
 
-each400:
+each402:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -13486,9 +13608,9 @@ each400:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done401
+	CBZ R12, done403
 
-each402:
+each404:
 	WORD $0x8b0d00ab // add x11, x5, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -13521,195 +13643,6 @@ each402:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done403
-
-each404:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each404
-
-done403:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -13869,36 +13802,36 @@ done405:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -14058,36 +13991,36 @@ done407:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -14242,6 +14175,195 @@ done409:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done411
+
+each412:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each412
+
+done411:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -14250,9 +14372,9 @@ done409:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each402
+	BLO each404
 
-done401:
+done403:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -14264,9 +14386,9 @@ done401:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done411
+	CBZ R12, done413
 
-each412:
+each414:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -14279,14 +14401,14 @@ each412:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each412
+	BLO each414
 
-done411:
+done413:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each400
+	BLO each402
 
-done399:
+done401:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -14298,15 +14420,15 @@ done399:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done413
+	CBZ R6, done415
 
-each414:
+each416:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done415
+	CBZ R8, done417
 
-each416:
+each418:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -14315,25 +14437,25 @@ each416:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
+	BLO each418
+
+done417:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
 	BLO each416
 
 done415:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each414
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0xf901c804 // str x4, [x0,#912]
 
-done413:
+end398:
+
+end376:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0xf901cc04 // str x4, [x0,#920]
-
-end396:
-
-end374:
-	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901d004 // str x4, [x0,#928]
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100189f // cmp x4, #0x6
-	BNE skip417
+	BNE skip419
 	// The gain, the noise and the weights
 	WORD $0xf9405804 // ldr x4, [x0,#176]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -14366,9 +14488,9 @@ end374:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done418
+	CBZ R8, done420
 
-each419:
+each421:
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc0014a // ldr q10, [x10]
@@ -14419,9 +14541,9 @@ each419:
 	WORD $0x3d800d8b // str q11, [x12,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each419
+	BLO each421
 
-done418:
+done420:
 	WORD $0x4e23d440 // fadd v0.4s, v2.4s, v3.4s
 	WORD $0x4e25d481 // fadd v1.4s, v4.4s, v5.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -14508,9 +14630,9 @@ done418:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done420
+	CBZ R8, done422
 
-each421:
+each423:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc00143 // ldr q3, [x10]
@@ -14565,12 +14687,12 @@ each421:
 	WORD $0x3d800d84 // str q4, [x12,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each421
+	BLO each423
 
-done420:
-	B end422
+done422:
+	B end424
 
-skip417:
+skip419:
 	// The ridge and the step length
 	WORD $0xf9405404 // ldr x4, [x0,#168]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -14600,9 +14722,9 @@ skip417:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done423
+	CBZ R8, done425
 
-each424:
+each426:
 	WORD $0x8b0900aa // add x10, x5, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc0014c // ldr q12, [x10]
@@ -14635,9 +14757,9 @@ each424:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each424
+	BLO each426
 
-done423:
+done425:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -14719,9 +14841,9 @@ done423:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done425
+	CBZ R6, done427
 
-each426:
+each428:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc0010c // ldr q12, [x8]
@@ -14744,9 +14866,9 @@ each426:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each426
+	BLO each428
 
-done425:
+done427:
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e27d4c4 // fadd v4.4s, v6.4s, v7.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
@@ -14820,9 +14942,9 @@ done425:
 	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done427
+	CBZ R9, done429
 
-each428:
+each430:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc0016e // ldr q14, [x11]
@@ -14899,9 +15021,9 @@ each428:
 	WORD $0x4e2ece2d // fmla v13.4s, v17.4s, v14.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each428
+	BLO each430
 
-done427:
+done429:
 	WORD $0x4e27d4c0 // fadd v0.4s, v6.4s, v7.4s
 	WORD $0x4e29d501 // fadd v1.4s, v8.4s, v9.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -14957,16 +15079,16 @@ done427:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260006 // fmov w6, s0
 	WORD $0xf10000df // cmp x6, #0x0
-	BEQ skip429
+	BEQ skip431
 	WORD $0x91005066 // add x6, x3, #0x14
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done430
+	CBZ R6, done432
 
-each431:
+each433:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00101 // ldr q1, [x8]
@@ -14997,18 +15119,18 @@ each431:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each431
+	BLO each433
 
-done430:
-	B end432
+done432:
+	B end434
 
-skip429:
+skip431:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done433
+	CBZ R6, done435
 
-each434:
+each436:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00100 // ldr q0, [x8]
@@ -15031,13 +15153,13 @@ each434:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each434
+	BLO each436
 
-done433:
+done435:
 
-end432:
+end434:
 
-end422:
+end424:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -15047,12 +15169,12 @@ end422:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip435
+	BEQ skip437
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip436
+	BNE skip438
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -15069,9 +15191,9 @@ end422:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done437
+	CBZ R8, done439
 
-each438:
+each440:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -15098,16 +15220,16 @@ each438:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each438
+	BLO each440
 
-done437:
-	WORD $0xf9419006 // ldr x6, [x0,#800]
+done439:
+	WORD $0xf9418c06 // ldr x6, [x0,#792]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done439
+	CBZ R8, done441
 
-each440:
+each442:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -15121,9 +15243,9 @@ each440:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done441
+	CBZ R12, done443
 
-each442:
+each444:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -15156,195 +15278,6 @@ each442:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done443
-
-each444:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each444
-
-done443:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -15504,36 +15437,36 @@ done445:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -15693,36 +15626,36 @@ done447:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -15877,6 +15810,195 @@ done449:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done451
+
+each452:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each452
+
+done451:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -15885,9 +16007,9 @@ done449:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each442
+	BLO each444
 
-done441:
+done443:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -15899,9 +16021,9 @@ done441:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done451
+	CBZ R12, done453
 
-each452:
+each454:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -15914,14 +16036,14 @@ each452:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each452
+	BLO each454
 
-done451:
+done453:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each440
+	BLO each442
 
-done439:
+done441:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -15933,15 +16055,15 @@ done439:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done453
+	CBZ R6, done455
 
-each454:
+each456:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done455
+	CBZ R8, done457
 
-each456:
+each458:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -15950,19 +16072,19 @@ each456:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
+	BLO each458
+
+done457:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
 	BLO each456
 
 done455:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each454
-
-done453:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901cc04 // str x4, [x0,#920]
-	B end457
+	WORD $0xf901c804 // str x4, [x0,#912]
+	B end459
 
-skip436:
+skip438:
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -15979,9 +16101,9 @@ skip436:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done458
+	CBZ R8, done460
 
-each459:
+each461:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -16008,16 +16130,16 @@ each459:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each459
+	BLO each461
 
-done458:
-	WORD $0xf9419c06 // ldr x6, [x0,#824]
+done460:
+	WORD $0xf9419806 // ldr x6, [x0,#816]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done460
+	CBZ R8, done462
 
-each461:
+each463:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -16031,9 +16153,9 @@ each461:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done462
+	CBZ R12, done464
 
-each463:
+each465:
 	WORD $0x8b0d00ab // add x11, x5, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -16066,195 +16188,6 @@ each463:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done464
-
-each465:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each465
-
-done464:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -16414,36 +16347,36 @@ done466:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -16603,36 +16536,36 @@ done468:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -16787,6 +16720,195 @@ done470:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done472
+
+each473:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each473
+
+done472:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -16795,9 +16917,9 @@ done470:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each463
+	BLO each465
 
-done462:
+done464:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -16809,9 +16931,9 @@ done462:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done472
+	CBZ R12, done474
 
-each473:
+each475:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -16824,14 +16946,14 @@ each473:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each473
+	BLO each475
 
-done472:
+done474:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each461
+	BLO each463
 
-done460:
+done462:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -16843,15 +16965,15 @@ done460:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done474
+	CBZ R6, done476
 
-each475:
+each477:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done476
+	CBZ R8, done478
 
-each477:
+each479:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -16860,18 +16982,18 @@ each477:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
+	BLO each479
+
+done478:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
 	BLO each477
 
 done476:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each475
-
-done474:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901c804 // str x4, [x0,#912]
 
-end457:
+end459:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -16899,23 +17021,23 @@ end457:
 	WORD $0xf9406005 // ldr x5, [x0,#192]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done478
+	CBZ R5, done480
 
-each479:
+each481:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x3dc000e0 // ldr q0, [x7]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x3d8000e0 // str q0, [x7]
 	WORD $0x910040c6 // add x6, x6, #0x10
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each479
+	BLO each481
 
-done478:
+done480:
 
-skip435:
+skip437:
 	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip480
+	BNE skip482
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -16935,9 +17057,9 @@ skip435:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done481
+	CBZ R6, done483
 
-each482:
+each484:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b070089 // add x9, x4, x7
@@ -16968,16 +17090,16 @@ each482:
 	WORD $0x3d800d02 // str q2, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each482
+	BLO each484
 
-done481:
+done483:
 
-skip480:
+skip482:
 
-skip311:
-	WORD $0xf941b804 // ldr x4, [x0,#880]
+skip313:
+	WORD $0xf941b404 // ldr x4, [x0,#872]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip483
+	BNE skip485
 	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -16988,8 +17110,8 @@ skip311:
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xf9416c04 // ldr x4, [x0,#728]
-	WORD $0xf941c005 // ldr x5, [x0,#896]
+	WORD $0xf9416804 // ldr x4, [x0,#720]
+	WORD $0xf941bc05 // ldr x5, [x0,#888]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -17001,7 +17123,7 @@ skip311:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd020881 // str s1, [x4,#520]
 
-skip483:
+skip485:
 	// Repair the delay line.
 	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -17099,13 +17221,13 @@ skip483:
 	WORD $0x4d40c8a6 // ld1r {v6.4s}, [x5]
 	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
 	WORD $0xbd000c86 // str s6, [x4,#12]
-	WORD $0xf941b405 // ldr x5, [x0,#872]
+	WORD $0xf941b005 // ldr x5, [x0,#864]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip484
+	BNE skip486
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0xf9416c05 // ldr x5, [x0,#728]
-	WORD $0xf941c006 // ldr x6, [x0,#896]
+	WORD $0xf9416805 // ldr x5, [x0,#720]
+	WORD $0xf941bc06 // ldr x6, [x0,#888]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -17114,7 +17236,7 @@ skip483:
 	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
 	WORD $0xbd0104a2 // str s2, [x5,#260]
 
-skip484:
+skip486:
 	WORD $0x6e23fc81 // fdiv v1.4s, v4.4s, v3.4s
 	WORD $0x91006065 // add x5, x3, #0x18
 	WORD $0x4d40c8a2 // ld1r {v2.4s}, [x5]
@@ -17145,7 +17267,7 @@ skip484:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xd1001084 // sub x4, x4, #0x4
 	WORD $0xbd000081 // str s1, [x4]
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -17153,12 +17275,12 @@ skip484:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xbd000081 // str s1, [x4]
 	// The output
-	WORD $0xf9416c04 // ldr x4, [x0,#728]
-	WORD $0xf941c005 // ldr x5, [x0,#896]
+	WORD $0xf9416804 // ldr x4, [x0,#720]
+	WORD $0xf941bc05 // ldr x5, [x0,#888]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf941c805 // ldr x5, [x0,#912]
+	WORD $0xf941c405 // ldr x5, [x0,#904]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -17167,9 +17289,9 @@ skip484:
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
-	WORD $0xf941a805 // ldr x5, [x0,#848]
+	WORD $0xf941a405 // ldr x5, [x0,#840]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip485
+	BNE skip487
 	WORD $0x91005065 // add x5, x3, #0x14
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -17181,10 +17303,10 @@ skip484:
 	WORD $0x6ea81c01 // bit v1.16b, v0.16b, v8.16b
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip485:
-	WORD $0xf941a805 // ldr x5, [x0,#848]
+skip487:
+	WORD $0xf941a405 // ldr x5, [x0,#840]
 	WORD $0xf10008bf // cmp x5, #0x2
-	BNE skip486
+	BNE skip488
 	WORD $0x910c3085 // add x5, x4, #0x30c
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
@@ -17208,14 +17330,14 @@ skip485:
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip486:
+skip488:
 	WORD $0xbd000080 // str s0, [x4]
-	WORD $0xf941c004 // ldr x4, [x0,#896]
+	WORD $0xf941bc04 // ldr x4, [x0,#888]
 	WORD $0x91000484 // add x4, x4, #0x1
-	WORD $0xf901c004 // str x4, [x0,#896]
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf901bc04 // str x4, [x0,#888]
+	WORD $0xf941c004 // ldr x4, [x0,#896]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf901c404 // str x4, [x0,#904]
+	WORD $0xf901c004 // str x4, [x0,#896]
 	WORD $0x91010064 // add x4, x3, #0x40
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
@@ -17225,13 +17347,13 @@ skip486:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE done248
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	BNE done250
+	WORD $0xf941c004 // ldr x4, [x0,#896]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ done248
-	B loop249
+	BEQ done250
+	B loop251
 
-done248:
+done250:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -17243,13 +17365,13 @@ TEXT ·settleAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414802 // ldr x2, [x0,#656]
-	WORD $0xf9415403 // ldr x3, [x0,#680]
+	WORD $0xf9414402 // ldr x2, [x0,#648]
+	WORD $0xf9415003 // ldr x3, [x0,#672]
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip487
+	BNE skip489
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -17266,9 +17388,9 @@ TEXT ·settleAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done488
+	CBZ R8, done490
 
-each489:
+each491:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -17295,16 +17417,16 @@ each489:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each489
+	BLO each491
 
-done488:
-	WORD $0xf9419006 // ldr x6, [x0,#800]
+done490:
+	WORD $0xf9418c06 // ldr x6, [x0,#792]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done490
+	CBZ R8, done492
 
-each491:
+each493:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -17318,9 +17440,9 @@ each491:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done492
+	CBZ R12, done494
 
-each493:
+each495:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -17353,195 +17475,6 @@ each493:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done494
-
-each495:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each495
-
-done494:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -17701,36 +17634,36 @@ done496:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -17890,36 +17823,36 @@ done498:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -18074,6 +18007,195 @@ done500:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done502
+
+each503:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each503
+
+done502:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -18082,9 +18204,9 @@ done500:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each493
+	BLO each495
 
-done492:
+done494:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -18096,9 +18218,9 @@ done492:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done502
+	CBZ R12, done504
 
-each503:
+each505:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -18111,14 +18233,14 @@ each503:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each503
+	BLO each505
 
-done502:
+done504:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each491
+	BLO each493
 
-done490:
+done492:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -18130,15 +18252,15 @@ done490:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done504
+	CBZ R6, done506
 
-each505:
+each507:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done506
+	CBZ R8, done508
 
-each507:
+each509:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -18147,19 +18269,19 @@ each507:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
+	BLO each509
+
+done508:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
 	BLO each507
 
 done506:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each505
-
-done504:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901cc04 // str x4, [x0,#920]
-	B end508
+	WORD $0xf901c804 // str x4, [x0,#912]
+	B end510
 
-skip487:
+skip489:
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -18176,9 +18298,9 @@ skip487:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done509
+	CBZ R8, done511
 
-each510:
+each512:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -18205,16 +18327,16 @@ each510:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each510
+	BLO each512
 
-done509:
-	WORD $0xf9419c06 // ldr x6, [x0,#824]
+done511:
+	WORD $0xf9419806 // ldr x6, [x0,#816]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done511
+	CBZ R8, done513
 
-each512:
+each514:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -18228,9 +18350,9 @@ each512:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done513
+	CBZ R12, done515
 
-each514:
+each516:
 	WORD $0x8b0d00ab // add x11, x5, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -18263,195 +18385,6 @@ each514:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done515
-
-each516:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each516
-
-done515:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -18611,36 +18544,36 @@ done517:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -18800,36 +18733,36 @@ done519:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -18984,6 +18917,195 @@ done521:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done523
+
+each524:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each524
+
+done523:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -18992,9 +19114,9 @@ done521:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each514
+	BLO each516
 
-done513:
+done515:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -19006,9 +19128,9 @@ done513:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done523
+	CBZ R12, done525
 
-each524:
+each526:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -19021,14 +19143,14 @@ each524:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each524
+	BLO each526
 
-done523:
+done525:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each512
+	BLO each514
 
-done511:
+done513:
 	WORD $0xf9408802 // ldr x2, [x0,#272]
 	WORD $0xaa020be2 // orr x2, xzr, x2, lsl #2
 	WORD $0x8b020062 // add x2, x3, x2
@@ -19040,15 +19162,15 @@ done511:
 	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done525
+	CBZ R4, done527
 
-each526:
+each528:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done527
+	CBZ R6, done529
 
-each528:
+each530:
 	WORD $0x3dc00060 // ldr q0, [x3]
 	WORD $0x8b070048 // add x8, x2, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
@@ -19057,17 +19179,17 @@ each528:
 	WORD $0x91004063 // add x3, x3, #0x10
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
+	BLO each530
+
+done529:
+	WORD $0x910010a5 // add x5, x5, #0x4
+	WORD $0xeb0400bf // cmp x5, x4
 	BLO each528
 
 done527:
-	WORD $0x910010a5 // add x5, x5, #0x4
-	WORD $0xeb0400bf // cmp x5, x4
-	BLO each526
-
-done525:
 	WORD $0x52800002 // mov w2, #0x0
-	WORD $0xf901cc02 // str x2, [x0,#920]
+	WORD $0xf901c802 // str x2, [x0,#912]
 
-end508:
+end510:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET

@@ -4215,1876 +4215,1991 @@ func spinPortable(call *layout.Call) {
 	*(*float32)(unsafe.Add(v2230, 44)) = v2243
 }
 
-func multiplyPortable(call *layout.Call) {
-	v2246 := unsafe.Pointer(unsafe.SliceData(call.Factors))
-	v2247 := *(*float32)(unsafe.Add(v2246, 0))
-	v2248 := *(*float32)(unsafe.Add(v2246, 4))
-	v2249 := unsafe.Pointer(unsafe.SliceData(call.To))
-	v2250 := unsafe.Pointer(unsafe.SliceData(call.A))
-	v2251 := 4 * call.BStride
-	v2252 := 4 * call.ToRows
-	for v2253 := 0; v2253 < v2252; v2253 += 4 {
-		v2254 := 4 * call.Columns
-		for v2255 := 0; v2255 < v2254; v2255 += 32 {
-			v2256 := float32(0)
-			v2257 := float32(0)
-			v2258 := float32(0)
-			v2259 := float32(0)
-			v2260 := float32(0)
-			v2261 := float32(0)
-			v2262 := float32(0)
-			v2263 := float32(0)
-			v2264 := unsafe.Pointer(unsafe.SliceData(call.B))
-			v2265 := unsafe.Add(v2264, v2255+0)
-			v2266 := 4 * call.Depth
-			for v2267 := 0; v2267 < v2266; v2267 += 4 {
-				v2268 := *(*float32)(unsafe.Add(v2250, v2267+0))
-				v2256 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 0)))
-				v2257 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 4)))
-				v2258 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 8)))
-				v2259 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 12)))
-				v2260 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 16)))
-				v2261 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 20)))
-				v2262 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 24)))
-				v2263 += float32(v2268 * *(*float32)(unsafe.Add(v2265, 28)))
-				v2265 = unsafe.Add(v2265, v2251+0)
-			}
-			v2269 := float32(v2248 * v2256)
-			v2270 := v2269
-			v2270 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+0)))
-			v2271 := v2270
-			if math.Float32bits(v2271)&math.MaxInt32 < 0x219392ef {
-				v2271 = 0
-			}
-			*(*float32)(unsafe.Add(v2249, v2255+0)) = v2271
-			v2272 := float32(v2248 * v2257)
-			v2273 := v2272
-			v2273 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+4)))
-			v2274 := v2273
-			if math.Float32bits(v2274)&math.MaxInt32 < 0x219392ef {
-				v2274 = 0
-			}
-			*(*float32)(unsafe.Add(v2249, v2255+4)) = v2274
-			v2275 := float32(v2248 * v2258)
-			v2276 := v2275
-			v2276 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+8)))
-			v2277 := v2276
-			if math.Float32bits(v2277)&math.MaxInt32 < 0x219392ef {
-				v2277 = 0
-			}
-			*(*float32)(unsafe.Add(v2249, v2255+8)) = v2277
-			v2278 := float32(v2248 * v2259)
-			v2279 := v2278
-			v2279 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+12)))
-			v2280 := v2279
-			if math.Float32bits(v2280)&math.MaxInt32 < 0x219392ef {
-				v2280 = 0
-			}
-			*(*float32)(unsafe.Add(v2249, v2255+12)) = v2280
-			v2281 := float32(v2248 * v2260)
-			v2282 := v2281
-			v2282 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+16)))
-			v2283 := v2282
-			if math.Float32bits(v2283)&math.MaxInt32 < 0x219392ef {
-				v2283 = 0
-			}
-			*(*float32)(unsafe.Add(v2249, v2255+16)) = v2283
-			v2284 := float32(v2248 * v2261)
-			v2285 := v2284
-			v2285 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+20)))
-			v2286 := v2285
-			if math.Float32bits(v2286)&math.MaxInt32 < 0x219392ef {
-				v2286 = 0
-			}
-			*(*float32)(unsafe.Add(v2249, v2255+20)) = v2286
-			v2287 := float32(v2248 * v2262)
-			v2288 := v2287
-			v2288 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+24)))
-			v2289 := v2288
-			if math.Float32bits(v2289)&math.MaxInt32 < 0x219392ef {
-				v2289 = 0
-			}
-			*(*float32)(unsafe.Add(v2249, v2255+24)) = v2289
-			v2290 := float32(v2248 * v2263)
-			v2291 := v2290
-			v2291 += float32(v2247 * *(*float32)(unsafe.Add(v2249, v2255+28)))
-			v2292 := v2291
-			if math.Float32bits(v2292)&math.MaxInt32 < 0x219392ef {
-				v2292 = 0
-			}
-			*(*float32)(unsafe.Add(v2249, v2255+28)) = v2292
+func multiplyOnePortable(call *layout.Call) {
+	v2246 := 4 * call.BStride
+	v2247 := 4 * call.Columns
+	for v2248 := 0; v2248 < v2247; v2248 += 32 {
+		v2249 := float32(0)
+		v2250 := float32(0)
+		v2251 := float32(0)
+		v2252 := float32(0)
+		v2253 := float32(0)
+		v2254 := float32(0)
+		v2255 := float32(0)
+		v2256 := float32(0)
+		v2257 := unsafe.Pointer(unsafe.SliceData(call.B))
+		v2258 := unsafe.Add(v2257, v2248+0)
+		v2259 := unsafe.Pointer(unsafe.SliceData(call.A))
+		v2260 := 4 * call.Depth
+		for v2261 := 0; v2261 < v2260; v2261 += 4 {
+			v2262 := *(*float32)(unsafe.Add(v2259, 0))
+			v2249 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 0)))
+			v2250 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 4)))
+			v2251 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 8)))
+			v2252 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 12)))
+			v2253 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 16)))
+			v2254 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 20)))
+			v2255 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 24)))
+			v2256 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 28)))
+			v2258 = unsafe.Add(v2258, v2246+0)
+			v2259 = unsafe.Add(v2259, 4)
 		}
-		v2293 := 4 * call.ToStride
-		v2249 = unsafe.Add(v2249, v2293+0)
-		v2294 := 4 * call.AStride
-		v2250 = unsafe.Add(v2250, v2294+0)
+		v2263 := unsafe.Pointer(unsafe.SliceData(call.Factors))
+		v2264 := unsafe.Pointer(unsafe.SliceData(call.To))
+		v2265 := unsafe.Add(v2264, v2248+0)
+		v2266 := *(*float32)(unsafe.Add(v2263, 0))
+		v2267 := *(*float32)(unsafe.Add(v2263, 4))
+		v2268 := float32(v2267 * v2249)
+		v2269 := v2268
+		v2269 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 0)))
+		v2270 := v2269
+		if math.Float32bits(v2270)&math.MaxInt32 < 0x219392ef {
+			v2270 = 0
+		}
+		*(*float32)(unsafe.Add(v2265, 0)) = v2270
+		v2271 := float32(v2267 * v2250)
+		v2272 := v2271
+		v2272 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 4)))
+		v2273 := v2272
+		if math.Float32bits(v2273)&math.MaxInt32 < 0x219392ef {
+			v2273 = 0
+		}
+		*(*float32)(unsafe.Add(v2265, 4)) = v2273
+		v2274 := float32(v2267 * v2251)
+		v2275 := v2274
+		v2275 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 8)))
+		v2276 := v2275
+		if math.Float32bits(v2276)&math.MaxInt32 < 0x219392ef {
+			v2276 = 0
+		}
+		*(*float32)(unsafe.Add(v2265, 8)) = v2276
+		v2277 := float32(v2267 * v2252)
+		v2278 := v2277
+		v2278 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 12)))
+		v2279 := v2278
+		if math.Float32bits(v2279)&math.MaxInt32 < 0x219392ef {
+			v2279 = 0
+		}
+		*(*float32)(unsafe.Add(v2265, 12)) = v2279
+		v2280 := float32(v2267 * v2253)
+		v2281 := v2280
+		v2281 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 16)))
+		v2282 := v2281
+		if math.Float32bits(v2282)&math.MaxInt32 < 0x219392ef {
+			v2282 = 0
+		}
+		*(*float32)(unsafe.Add(v2265, 16)) = v2282
+		v2283 := float32(v2267 * v2254)
+		v2284 := v2283
+		v2284 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 20)))
+		v2285 := v2284
+		if math.Float32bits(v2285)&math.MaxInt32 < 0x219392ef {
+			v2285 = 0
+		}
+		*(*float32)(unsafe.Add(v2265, 20)) = v2285
+		v2286 := float32(v2267 * v2255)
+		v2287 := v2286
+		v2287 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 24)))
+		v2288 := v2287
+		if math.Float32bits(v2288)&math.MaxInt32 < 0x219392ef {
+			v2288 = 0
+		}
+		*(*float32)(unsafe.Add(v2265, 24)) = v2288
+		v2289 := float32(v2267 * v2256)
+		v2290 := v2289
+		v2290 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 28)))
+		v2291 := v2290
+		if math.Float32bits(v2291)&math.MaxInt32 < 0x219392ef {
+			v2291 = 0
+		}
+		*(*float32)(unsafe.Add(v2265, 28)) = v2291
+		v2292 := 4 * call.ToStride
+		v2265 = unsafe.Add(v2265, v2292+0)
+	}
+}
+
+func multiplyFourPortable(call *layout.Call) {
+	v2293 := 4 * call.AStride
+	v2294 := 4 * call.BStride
+	v2295 := 4 * call.Columns
+	for v2296 := 0; v2296 < v2295; v2296 += 8 {
+		v2297 := float32(0)
+		v2298 := float32(0)
+		v2299 := float32(0)
+		v2300 := float32(0)
+		v2301 := float32(0)
+		v2302 := float32(0)
+		v2303 := float32(0)
+		v2304 := float32(0)
+		v2305 := unsafe.Pointer(unsafe.SliceData(call.B))
+		v2306 := unsafe.Add(v2305, v2296+0)
+		v2307 := unsafe.Pointer(unsafe.SliceData(call.A))
+		v2308 := unsafe.Add(v2307, v2293+0)
+		v2309 := unsafe.Add(v2308, v2293+0)
+		v2310 := 4 * call.Depth
+		for v2311 := 0; v2311 < v2310; v2311 += 4 {
+			v2312 := *(*float32)(unsafe.Add(v2306, 0))
+			v2313 := *(*float32)(unsafe.Add(v2306, 4))
+			v2314 := *(*float32)(unsafe.Add(v2307, 0))
+			v2297 += float32(v2314 * v2312)
+			v2298 += float32(v2314 * v2313)
+			v2315 := *(*float32)(unsafe.Add(v2307, v2293+0))
+			v2299 += float32(v2315 * v2312)
+			v2300 += float32(v2315 * v2313)
+			v2316 := *(*float32)(unsafe.Add(v2309, 0))
+			v2301 += float32(v2316 * v2312)
+			v2302 += float32(v2316 * v2313)
+			v2317 := *(*float32)(unsafe.Add(v2309, v2293+0))
+			v2303 += float32(v2317 * v2312)
+			v2304 += float32(v2317 * v2313)
+			v2306 = unsafe.Add(v2306, v2294+0)
+			v2307 = unsafe.Add(v2307, 4)
+			v2309 = unsafe.Add(v2309, 4)
+		}
+		v2318 := unsafe.Pointer(unsafe.SliceData(call.Factors))
+		v2319 := unsafe.Pointer(unsafe.SliceData(call.To))
+		v2320 := unsafe.Add(v2319, v2296+0)
+		v2321 := *(*float32)(unsafe.Add(v2318, 0))
+		v2322 := *(*float32)(unsafe.Add(v2318, 4))
+		v2323 := float32(v2322 * v2297)
+		v2324 := v2323
+		v2324 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 0)))
+		v2325 := v2324
+		if math.Float32bits(v2325)&math.MaxInt32 < 0x219392ef {
+			v2325 = 0
+		}
+		*(*float32)(unsafe.Add(v2320, 0)) = v2325
+		v2326 := float32(v2322 * v2298)
+		v2327 := v2326
+		v2327 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 4)))
+		v2328 := v2327
+		if math.Float32bits(v2328)&math.MaxInt32 < 0x219392ef {
+			v2328 = 0
+		}
+		*(*float32)(unsafe.Add(v2320, 4)) = v2328
+		v2329 := 4 * call.ToStride
+		v2320 = unsafe.Add(v2320, v2329+0)
+		v2330 := float32(v2322 * v2299)
+		v2331 := v2330
+		v2331 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 0)))
+		v2332 := v2331
+		if math.Float32bits(v2332)&math.MaxInt32 < 0x219392ef {
+			v2332 = 0
+		}
+		*(*float32)(unsafe.Add(v2320, 0)) = v2332
+		v2333 := float32(v2322 * v2300)
+		v2334 := v2333
+		v2334 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 4)))
+		v2335 := v2334
+		if math.Float32bits(v2335)&math.MaxInt32 < 0x219392ef {
+			v2335 = 0
+		}
+		*(*float32)(unsafe.Add(v2320, 4)) = v2335
+		v2336 := 4 * call.ToStride
+		v2320 = unsafe.Add(v2320, v2336+0)
+		v2337 := float32(v2322 * v2301)
+		v2338 := v2337
+		v2338 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 0)))
+		v2339 := v2338
+		if math.Float32bits(v2339)&math.MaxInt32 < 0x219392ef {
+			v2339 = 0
+		}
+		*(*float32)(unsafe.Add(v2320, 0)) = v2339
+		v2340 := float32(v2322 * v2302)
+		v2341 := v2340
+		v2341 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 4)))
+		v2342 := v2341
+		if math.Float32bits(v2342)&math.MaxInt32 < 0x219392ef {
+			v2342 = 0
+		}
+		*(*float32)(unsafe.Add(v2320, 4)) = v2342
+		v2343 := 4 * call.ToStride
+		v2320 = unsafe.Add(v2320, v2343+0)
+		v2344 := float32(v2322 * v2303)
+		v2345 := v2344
+		v2345 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 0)))
+		v2346 := v2345
+		if math.Float32bits(v2346)&math.MaxInt32 < 0x219392ef {
+			v2346 = 0
+		}
+		*(*float32)(unsafe.Add(v2320, 0)) = v2346
+		v2347 := float32(v2322 * v2304)
+		v2348 := v2347
+		v2348 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 4)))
+		v2349 := v2348
+		if math.Float32bits(v2349)&math.MaxInt32 < 0x219392ef {
+			v2349 = 0
+		}
+		*(*float32)(unsafe.Add(v2320, 4)) = v2349
+		v2350 := 4 * call.ToStride
+		v2320 = unsafe.Add(v2320, v2350+0)
 	}
 }
 
 func cosinesPortable(call *layout.Call) {
-	v2295 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2296 := unsafe.Pointer(unsafe.SliceData(call.To))
-	v2297 := 4 * call.Columns
-	for v2298 := 0; v2298 < v2297; v2298 += 16 {
-		v2299 := *(*float32)(unsafe.Add(v2296, v2298+0))
-		v2300 := *(*float32)(unsafe.Add(v2296, v2298+4))
-		v2301 := *(*float32)(unsafe.Add(v2296, v2298+8))
-		v2302 := *(*float32)(unsafe.Add(v2296, v2298+12))
-		v2303 := float32(0.25)
-		v2304 := v2299 - float32(math.RoundToEven(float64(v2299)))
-		v2305 := math.Float32frombits(math.Float32bits(v2304) & math.MaxInt32)
-		v2306 := v2303 - v2305
-		v2307 := float32(v2306 * v2306)
-		v2308 := v2300 - float32(math.RoundToEven(float64(v2300)))
-		v2309 := math.Float32frombits(math.Float32bits(v2308) & math.MaxInt32)
-		v2310 := v2303 - v2309
-		v2311 := float32(v2310 * v2310)
-		v2312 := v2301 - float32(math.RoundToEven(float64(v2301)))
-		v2313 := math.Float32frombits(math.Float32bits(v2312) & math.MaxInt32)
-		v2314 := v2303 - v2313
-		v2315 := float32(v2314 * v2314)
-		v2316 := v2302 - float32(math.RoundToEven(float64(v2302)))
-		v2317 := math.Float32frombits(math.Float32bits(v2316) & math.MaxInt32)
-		v2318 := v2303 - v2317
-		v2319 := float32(v2318 * v2318)
-		v2320 := *(*float32)(unsafe.Add(v2295, 84))
-		v2321 := *(*float32)(unsafe.Add(v2295, 84))
-		v2322 := *(*float32)(unsafe.Add(v2295, 84))
-		v2323 := *(*float32)(unsafe.Add(v2295, 84))
-		v2324 := float32(v2320*v2307) + *(*float32)(unsafe.Add(v2295, 80))
-		v2325 := float32(v2321*v2311) + *(*float32)(unsafe.Add(v2295, 80))
-		v2326 := float32(v2322*v2315) + *(*float32)(unsafe.Add(v2295, 80))
-		v2327 := float32(v2323*v2319) + *(*float32)(unsafe.Add(v2295, 80))
-		v2328 := float32(v2324*v2307) + *(*float32)(unsafe.Add(v2295, 76))
-		v2329 := float32(v2325*v2311) + *(*float32)(unsafe.Add(v2295, 76))
-		v2330 := float32(v2326*v2315) + *(*float32)(unsafe.Add(v2295, 76))
-		v2331 := float32(v2327*v2319) + *(*float32)(unsafe.Add(v2295, 76))
-		v2332 := float32(v2328*v2307) + *(*float32)(unsafe.Add(v2295, 72))
-		v2333 := float32(v2329*v2311) + *(*float32)(unsafe.Add(v2295, 72))
-		v2334 := float32(v2330*v2315) + *(*float32)(unsafe.Add(v2295, 72))
-		v2335 := float32(v2331*v2319) + *(*float32)(unsafe.Add(v2295, 72))
-		v2336 := float32(v2332*v2307) + *(*float32)(unsafe.Add(v2295, 68))
-		v2337 := float32(v2333*v2311) + *(*float32)(unsafe.Add(v2295, 68))
-		v2338 := float32(v2334*v2315) + *(*float32)(unsafe.Add(v2295, 68))
-		v2339 := float32(v2335*v2319) + *(*float32)(unsafe.Add(v2295, 68))
-		v2340 := float32(v2306 * v2336)
-		v2341 := float32(v2310 * v2337)
-		v2342 := float32(v2314 * v2338)
-		v2343 := float32(v2318 * v2339)
-		*(*float32)(unsafe.Add(v2296, v2298+0)) = v2340
-		*(*float32)(unsafe.Add(v2296, v2298+4)) = v2341
-		*(*float32)(unsafe.Add(v2296, v2298+8)) = v2342
-		*(*float32)(unsafe.Add(v2296, v2298+12)) = v2343
+	v2351 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2352 := unsafe.Pointer(unsafe.SliceData(call.To))
+	v2353 := 4 * call.Columns
+	for v2354 := 0; v2354 < v2353; v2354 += 16 {
+		v2355 := *(*float32)(unsafe.Add(v2352, v2354+0))
+		v2356 := *(*float32)(unsafe.Add(v2352, v2354+4))
+		v2357 := *(*float32)(unsafe.Add(v2352, v2354+8))
+		v2358 := *(*float32)(unsafe.Add(v2352, v2354+12))
+		v2359 := float32(0.25)
+		v2360 := v2355 - float32(math.RoundToEven(float64(v2355)))
+		v2361 := math.Float32frombits(math.Float32bits(v2360) & math.MaxInt32)
+		v2362 := v2359 - v2361
+		v2363 := float32(v2362 * v2362)
+		v2364 := v2356 - float32(math.RoundToEven(float64(v2356)))
+		v2365 := math.Float32frombits(math.Float32bits(v2364) & math.MaxInt32)
+		v2366 := v2359 - v2365
+		v2367 := float32(v2366 * v2366)
+		v2368 := v2357 - float32(math.RoundToEven(float64(v2357)))
+		v2369 := math.Float32frombits(math.Float32bits(v2368) & math.MaxInt32)
+		v2370 := v2359 - v2369
+		v2371 := float32(v2370 * v2370)
+		v2372 := v2358 - float32(math.RoundToEven(float64(v2358)))
+		v2373 := math.Float32frombits(math.Float32bits(v2372) & math.MaxInt32)
+		v2374 := v2359 - v2373
+		v2375 := float32(v2374 * v2374)
+		v2376 := *(*float32)(unsafe.Add(v2351, 84))
+		v2377 := *(*float32)(unsafe.Add(v2351, 84))
+		v2378 := *(*float32)(unsafe.Add(v2351, 84))
+		v2379 := *(*float32)(unsafe.Add(v2351, 84))
+		v2380 := float32(v2376*v2363) + *(*float32)(unsafe.Add(v2351, 80))
+		v2381 := float32(v2377*v2367) + *(*float32)(unsafe.Add(v2351, 80))
+		v2382 := float32(v2378*v2371) + *(*float32)(unsafe.Add(v2351, 80))
+		v2383 := float32(v2379*v2375) + *(*float32)(unsafe.Add(v2351, 80))
+		v2384 := float32(v2380*v2363) + *(*float32)(unsafe.Add(v2351, 76))
+		v2385 := float32(v2381*v2367) + *(*float32)(unsafe.Add(v2351, 76))
+		v2386 := float32(v2382*v2371) + *(*float32)(unsafe.Add(v2351, 76))
+		v2387 := float32(v2383*v2375) + *(*float32)(unsafe.Add(v2351, 76))
+		v2388 := float32(v2384*v2363) + *(*float32)(unsafe.Add(v2351, 72))
+		v2389 := float32(v2385*v2367) + *(*float32)(unsafe.Add(v2351, 72))
+		v2390 := float32(v2386*v2371) + *(*float32)(unsafe.Add(v2351, 72))
+		v2391 := float32(v2387*v2375) + *(*float32)(unsafe.Add(v2351, 72))
+		v2392 := float32(v2388*v2363) + *(*float32)(unsafe.Add(v2351, 68))
+		v2393 := float32(v2389*v2367) + *(*float32)(unsafe.Add(v2351, 68))
+		v2394 := float32(v2390*v2371) + *(*float32)(unsafe.Add(v2351, 68))
+		v2395 := float32(v2391*v2375) + *(*float32)(unsafe.Add(v2351, 68))
+		v2396 := float32(v2362 * v2392)
+		v2397 := float32(v2366 * v2393)
+		v2398 := float32(v2370 * v2394)
+		v2399 := float32(v2374 * v2395)
+		*(*float32)(unsafe.Add(v2352, v2354+0)) = v2396
+		*(*float32)(unsafe.Add(v2352, v2354+4)) = v2397
+		*(*float32)(unsafe.Add(v2352, v2354+8)) = v2398
+		*(*float32)(unsafe.Add(v2352, v2354+12)) = v2399
 	}
 }
 
 func subtractPortable(call *layout.Call) {
-	v2344 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v2345 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2346 := 4 * call.MixAt
-	v2347 := unsafe.Add(v2344, v2346+0)
-	v2348 := unsafe.Pointer(unsafe.SliceData(call.Fades))
-	v2349 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2350 := unsafe.Add(v2349, 256)
-	v2351 := float32(1)
-	v2352 := v2351 - *(*float32)(unsafe.Add(v2344, 212))
-	v2353 := float32(v2352 * *(*float32)(unsafe.Add(v2344, 68)))
-	v2354 := 32 * call.Chunks
-	for v2355 := 0; v2355 < v2354; v2355 += 32 {
-		v2356 := float32(0)
-		v2357 := float32(0)
-		v2358 := float32(0)
-		v2359 := float32(0)
-		v2360 := float32(0)
-		v2361 := float32(0)
-		v2362 := float32(0)
-		v2363 := float32(0)
-		v2364 := unsafe.Add(v2350, 0)
-		v2365 := 4 * call.MixCount
-		for v2366 := 0; v2366 < v2365; v2366 += 4 {
-			v2367 := *(*float32)(unsafe.Add(v2347, v2366+0))
-			v2356 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 0)))
-			v2357 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 4)))
-			v2358 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 8)))
-			v2359 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 12)))
-			v2360 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 16)))
-			v2361 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 20)))
-			v2362 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 24)))
-			v2363 += float32(v2367 * *(*float32)(unsafe.Add(v2364, 28)))
-			v2364 = unsafe.Add(v2364, 128)
+	v2400 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2401 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2402 := 4 * call.MixAt
+	v2403 := unsafe.Add(v2400, v2402+0)
+	v2404 := unsafe.Pointer(unsafe.SliceData(call.Fades))
+	v2405 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2406 := unsafe.Add(v2405, 256)
+	v2407 := float32(1)
+	v2408 := v2407 - *(*float32)(unsafe.Add(v2400, 212))
+	v2409 := float32(v2408 * *(*float32)(unsafe.Add(v2400, 68)))
+	v2410 := 32 * call.Chunks
+	for v2411 := 0; v2411 < v2410; v2411 += 32 {
+		v2412 := float32(0)
+		v2413 := float32(0)
+		v2414 := float32(0)
+		v2415 := float32(0)
+		v2416 := float32(0)
+		v2417 := float32(0)
+		v2418 := float32(0)
+		v2419 := float32(0)
+		v2420 := unsafe.Add(v2406, 0)
+		v2421 := 4 * call.MixCount
+		for v2422 := 0; v2422 < v2421; v2422 += 4 {
+			v2423 := *(*float32)(unsafe.Add(v2403, v2422+0))
+			v2412 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 0)))
+			v2413 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 4)))
+			v2414 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 8)))
+			v2415 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 12)))
+			v2416 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 16)))
+			v2417 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 20)))
+			v2418 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 24)))
+			v2419 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 28)))
+			v2420 = unsafe.Add(v2420, 128)
 		}
-		v2368 := v2356 + v2353
-		v2369 := v2368
-		v2369 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 0)))
-		*(*float32)(unsafe.Add(v2345, v2355+520)) = v2369
-		v2370 := v2357 + v2353
-		v2371 := v2370
-		v2371 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 4)))
-		*(*float32)(unsafe.Add(v2345, v2355+524)) = v2371
-		v2372 := v2358 + v2353
-		v2373 := v2372
-		v2373 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 8)))
-		*(*float32)(unsafe.Add(v2345, v2355+528)) = v2373
-		v2374 := v2359 + v2353
-		v2375 := v2374
-		v2375 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 12)))
-		*(*float32)(unsafe.Add(v2345, v2355+532)) = v2375
-		v2376 := v2360 + v2353
-		v2377 := v2376
-		v2377 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 16)))
-		*(*float32)(unsafe.Add(v2345, v2355+536)) = v2377
-		v2378 := v2361 + v2353
-		v2379 := v2378
-		v2379 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 20)))
-		*(*float32)(unsafe.Add(v2345, v2355+540)) = v2379
-		v2380 := v2362 + v2353
-		v2381 := v2380
-		v2381 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 24)))
-		*(*float32)(unsafe.Add(v2345, v2355+544)) = v2381
-		v2382 := v2363 + v2353
-		v2383 := v2382
-		v2383 += float32(*(*float32)(unsafe.Add(v2344, 72)) * *(*float32)(unsafe.Add(v2348, 28)))
-		*(*float32)(unsafe.Add(v2345, v2355+548)) = v2383
-		v2350 = unsafe.Add(v2350, 32)
-		v2348 = unsafe.Add(v2348, 32)
+		v2424 := v2412 + v2409
+		v2425 := v2424
+		v2425 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 0)))
+		*(*float32)(unsafe.Add(v2401, v2411+520)) = v2425
+		v2426 := v2413 + v2409
+		v2427 := v2426
+		v2427 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 4)))
+		*(*float32)(unsafe.Add(v2401, v2411+524)) = v2427
+		v2428 := v2414 + v2409
+		v2429 := v2428
+		v2429 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 8)))
+		*(*float32)(unsafe.Add(v2401, v2411+528)) = v2429
+		v2430 := v2415 + v2409
+		v2431 := v2430
+		v2431 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 12)))
+		*(*float32)(unsafe.Add(v2401, v2411+532)) = v2431
+		v2432 := v2416 + v2409
+		v2433 := v2432
+		v2433 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 16)))
+		*(*float32)(unsafe.Add(v2401, v2411+536)) = v2433
+		v2434 := v2417 + v2409
+		v2435 := v2434
+		v2435 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 20)))
+		*(*float32)(unsafe.Add(v2401, v2411+540)) = v2435
+		v2436 := v2418 + v2409
+		v2437 := v2436
+		v2437 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 24)))
+		*(*float32)(unsafe.Add(v2401, v2411+544)) = v2437
+		v2438 := v2419 + v2409
+		v2439 := v2438
+		v2439 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 28)))
+		*(*float32)(unsafe.Add(v2401, v2411+548)) = v2439
+		v2406 = unsafe.Add(v2406, 32)
+		v2404 = unsafe.Add(v2404, 32)
 	}
-	v2384 := 4 * call.FirstRow
-	v2385 := 4 * call.EndRow
-	for v2386 := v2384; v2386 < v2385; v2386 += 4 {
-		v2387 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2344, v2386+76))) & math.MaxInt32)
-		v2388 := float32(3.4028235e+38)
-		v2389 := v2387 <= v2388
-		v2390 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2345, v2386+520))) & math.MaxInt32)
-		v2391 := float32(3.4028235e+38)
-		v2392 := v2390 <= v2391
-		v2393 := float32(0)
-		v2394 := v2393
-		if v2392 {
-			v2394 = *(*float32)(unsafe.Add(v2345, v2386+520))
-		}
-		v2395 := float32(-1e+36)
-		v2396 := float32(1e+36)
-		v2397 := v2394 > v2395
-		v2398 := v2395
-		if v2397 {
-			v2398 = v2394
-		}
-		v2399 := v2398 < v2396
-		v2400 := v2396
-		if v2399 {
-			v2400 = v2398
-		}
-		v2401 := float32(-1e+36)
-		v2402 := float32(1e+36)
-		v2403 := *(*float32)(unsafe.Add(v2344, v2386+76)) > v2401
-		v2404 := v2401
-		if v2403 {
-			v2404 = *(*float32)(unsafe.Add(v2344, v2386+76))
-		}
-		v2405 := v2404 < v2402
-		v2406 := v2402
-		if v2405 {
-			v2406 = v2404
-		}
-		v2407 := float32(0)
-		v2408 := *(*float32)(unsafe.Add(v2344, 0)) == v2407
-		v2409 := *(*float32)(unsafe.Add(v2344, 4))
-		if v2408 {
-			v2409 = v2406
-		}
-		v2410 := *(*float32)(unsafe.Add(v2344, 4))
-		if v2389 {
-			v2410 = v2409
-		}
-		*(*float32)(unsafe.Add(v2344, 4)) = v2410
-		v2411 := v2406 - *(*float32)(unsafe.Add(v2344, 4))
-		v2412 := float32(1)
-		v2413 := v2412 + *(*float32)(unsafe.Add(v2344, 0))
-		v2414 := float32(1.048576e+06)
-		v2415 := v2413 < v2414
-		v2416 := v2414
-		if v2415 {
-			v2416 = v2413
-		}
-		v2417 := *(*float32)(unsafe.Add(v2344, 0))
-		if v2389 {
-			v2417 = v2416
-		}
-		*(*float32)(unsafe.Add(v2344, 0)) = v2417
-		v2418 := float32(1)
-		v2419 := v2418 / v2416
-		v2420 := v2411 - *(*float32)(unsafe.Add(v2344, 8))
-		v2421 := math.Float32frombits(math.Float32bits(v2420) & math.MaxInt32)
-		v2422 := float32(0.99902344)
-		v2423 := float32(v2422 * *(*float32)(unsafe.Add(v2344, 40)))
-		v2424 := v2421 > v2423
-		v2425 := v2423
-		if v2424 {
-			v2425 = v2421
-		}
-		v2426 := math.Float32frombits(math.Float32bits(v2425) & math.MaxInt32)
-		v2427 := float32(1e-36)
-		v2428 := v2426 > v2427
-		v2429 := float32(0)
-		v2430 := v2429
-		if v2428 {
-			v2430 = v2425
-		}
-		v2431 := *(*float32)(unsafe.Add(v2344, 40))
-		if v2389 {
-			v2431 = v2430
-		}
-		*(*float32)(unsafe.Add(v2344, 40)) = v2431
-		v2432 := float32(1.5)
-		v2433 := float32(v2432 * v2430)
-		v2434 := *(*float32)(unsafe.Add(v2344, 32)) - *(*float32)(unsafe.Add(v2344, 12))
-		v2435 := v2420 - v2434
-		v2436 := math.Float32frombits(math.Float32bits(v2435) & math.MaxInt32)
-		v2437 := float32(2)
-		v2438 := float32(v2437 * v2436)
-		v2439 := float32(6)
-		v2440 := float32(v2439 * *(*float32)(unsafe.Add(v2344, 44)))
-		v2441 := v2438 > v2440
-		v2442 := v2440
-		if v2441 {
-			v2442 = v2438
-		}
-		v2443 := v2433 < v2442
-		v2444 := v2442
-		if v2443 {
-			v2444 = v2433
-		}
-		v2445 := *(*float32)(unsafe.Add(v2344, 32)) - *(*float32)(unsafe.Add(v2344, 12))
-		v2446 := v2420 - v2445
-		v2447 := math.Float32frombits(math.Float32bits(v2446) & math.MaxInt32)
-		v2448 := v2447 <= v2444
-		v2449 := *(*float32)(unsafe.Add(v2344, 12))
+	v2440 := 4 * call.FirstRow
+	v2441 := 4 * call.EndRow
+	for v2442 := v2440; v2442 < v2441; v2442 += 4 {
+		v2443 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2400, v2442+76))) & math.MaxInt32)
+		v2444 := float32(3.4028235e+38)
+		v2445 := v2443 <= v2444
+		v2446 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2401, v2442+520))) & math.MaxInt32)
+		v2447 := float32(3.4028235e+38)
+		v2448 := v2446 <= v2447
+		v2449 := float32(0)
+		v2450 := v2449
 		if v2448 {
-			v2449 = *(*float32)(unsafe.Add(v2344, 32))
+			v2450 = *(*float32)(unsafe.Add(v2401, v2442+520))
 		}
-		v2450 := float32(1)
-		v2451 := v2450 + *(*float32)(unsafe.Add(v2344, 36))
-		v2452 := float32(2)
-		v2453 := v2451 < v2452
-		v2454 := v2452
+		v2451 := float32(-1e+36)
+		v2452 := float32(1e+36)
+		v2453 := v2450 > v2451
+		v2454 := v2451
 		if v2453 {
-			v2454 = v2451
+			v2454 = v2450
 		}
-		v2455 := v2400 - *(*float32)(unsafe.Add(v2344, 60))
-		v2456 := v2400 - *(*float32)(unsafe.Add(v2344, 12))
-		v2457 := v2420 - v2456
-		v2458 := math.Float32frombits(math.Float32bits(v2457) & math.MaxInt32)
-		v2459 := v2458 <= v2444
-		v2460 := v2449
+		v2455 := v2454 < v2452
+		v2456 := v2452
+		if v2455 {
+			v2456 = v2454
+		}
+		v2457 := float32(-1e+36)
+		v2458 := float32(1e+36)
+		v2459 := *(*float32)(unsafe.Add(v2400, v2442+76)) > v2457
+		v2460 := v2457
 		if v2459 {
-			v2460 = v2400
+			v2460 = *(*float32)(unsafe.Add(v2400, v2442+76))
 		}
-		v2461 := float32(0)
-		v2462 := v2454
-		if v2459 {
-			v2462 = v2461
+		v2461 := v2460 < v2458
+		v2462 := v2458
+		if v2461 {
+			v2462 = v2460
 		}
-		v2463 := v2455 - *(*float32)(unsafe.Add(v2344, 12))
-		v2464 := v2420 - v2463
-		v2465 := math.Float32frombits(math.Float32bits(v2464) & math.MaxInt32)
-		v2466 := v2465 <= v2444
-		v2467 := v2460
-		if v2466 {
-			v2467 = v2455
+		v2463 := float32(0)
+		v2464 := *(*float32)(unsafe.Add(v2400, 0)) == v2463
+		v2465 := *(*float32)(unsafe.Add(v2400, 4))
+		if v2464 {
+			v2465 = v2462
 		}
-		v2468 := float32(0)
-		v2469 := v2462
-		if v2466 {
-			v2469 = v2468
+		v2466 := *(*float32)(unsafe.Add(v2400, 4))
+		if v2445 {
+			v2466 = v2465
 		}
-		v2470 := *(*float32)(unsafe.Add(v2344, 36))
-		if v2389 {
-			v2470 = v2469
+		*(*float32)(unsafe.Add(v2400, 4)) = v2466
+		v2467 := v2462 - *(*float32)(unsafe.Add(v2400, 4))
+		v2468 := float32(1)
+		v2469 := v2468 + *(*float32)(unsafe.Add(v2400, 0))
+		v2470 := float32(1.048576e+06)
+		v2471 := v2469 < v2470
+		v2472 := v2470
+		if v2471 {
+			v2472 = v2469
 		}
-		*(*float32)(unsafe.Add(v2344, 36)) = v2470
-		v2471 := float32(0.015625)
-		v2472 := v2467 - *(*float32)(unsafe.Add(v2344, 12))
-		v2473 := v2420 - v2472
-		v2474 := math.Float32frombits(math.Float32bits(v2473) & math.MaxInt32)
-		v2475 := v2474 - *(*float32)(unsafe.Add(v2344, 44))
-		v2476 := *(*float32)(unsafe.Add(v2344, 44))
-		v2476 += float32(v2471 * v2475)
+		v2473 := *(*float32)(unsafe.Add(v2400, 0))
+		if v2445 {
+			v2473 = v2472
+		}
+		*(*float32)(unsafe.Add(v2400, 0)) = v2473
+		v2474 := float32(1)
+		v2475 := v2474 / v2472
+		v2476 := v2467 - *(*float32)(unsafe.Add(v2400, 8))
 		v2477 := math.Float32frombits(math.Float32bits(v2476) & math.MaxInt32)
-		v2478 := float32(1e-36)
-		v2479 := v2477 > v2478
-		v2480 := float32(0)
-		v2481 := v2480
-		if v2479 {
-			v2481 = v2476
+		v2478 := float32(0.99902344)
+		v2479 := float32(v2478 * *(*float32)(unsafe.Add(v2400, 40)))
+		v2480 := v2477 > v2479
+		v2481 := v2479
+		if v2480 {
+			v2481 = v2477
 		}
-		v2482 := *(*float32)(unsafe.Add(v2344, 44))
-		if v2389 {
-			v2482 = v2481
+		v2482 := math.Float32frombits(math.Float32bits(v2481) & math.MaxInt32)
+		v2483 := float32(1e-36)
+		v2484 := v2482 > v2483
+		v2485 := float32(0)
+		v2486 := v2485
+		if v2484 {
+			v2486 = v2481
 		}
-		*(*float32)(unsafe.Add(v2344, 44)) = v2482
-		v2483 := v2411 - *(*float32)(unsafe.Add(v2344, 24))
-		v2484 := v2467 - *(*float32)(unsafe.Add(v2344, 28))
-		v2485 := v2483 - v2484
-		v2486 := float32(0.99993896)
-		v2487 := float32(v2486 * *(*float32)(unsafe.Add(v2344, 48)))
-		v2488 := math.Float32frombits(math.Float32bits(v2483) & math.MaxInt32)
-		v2489 := v2488 > v2487
-		v2490 := v2487
-		if v2489 {
-			v2490 = v2488
+		v2487 := *(*float32)(unsafe.Add(v2400, 40))
+		if v2445 {
+			v2487 = v2486
 		}
-		v2491 := float32(1e-36)
-		v2492 := v2490 > v2491
-		v2493 := v2491
-		if v2492 {
-			v2493 = v2490
+		*(*float32)(unsafe.Add(v2400, 40)) = v2487
+		v2488 := float32(1.5)
+		v2489 := float32(v2488 * v2486)
+		v2490 := *(*float32)(unsafe.Add(v2400, 32)) - *(*float32)(unsafe.Add(v2400, 12))
+		v2491 := v2476 - v2490
+		v2492 := math.Float32frombits(math.Float32bits(v2491) & math.MaxInt32)
+		v2493 := float32(2)
+		v2494 := float32(v2493 * v2492)
+		v2495 := float32(6)
+		v2496 := float32(v2495 * *(*float32)(unsafe.Add(v2400, 44)))
+		v2497 := v2494 > v2496
+		v2498 := v2496
+		if v2497 {
+			v2498 = v2494
 		}
-		v2494 := *(*float32)(unsafe.Add(v2344, 48))
-		if v2389 {
-			v2494 = v2493
+		v2499 := v2489 < v2498
+		v2500 := v2498
+		if v2499 {
+			v2500 = v2489
 		}
-		*(*float32)(unsafe.Add(v2344, 48)) = v2494
-		v2495 := float32(1)
-		v2496 := v2495 / v2493
-		v2497 := float32(v2487 * v2496)
-		v2498 := float32(v2497 * v2497)
-		v2499 := float32(v2483 * v2496)
-		v2500 := float32(v2499 * v2499)
-		v2501 := float32(1)
-		v2502 := v2501 - v2419
-		v2503 := float32(v2498 * *(*float32)(unsafe.Add(v2344, 52)))
-		v2504 := v2503
-		v2504 += float32(v2502 * v2500)
-		v2505 := *(*float32)(unsafe.Add(v2344, 52))
-		if v2389 {
-			v2505 = v2504
+		v2501 := *(*float32)(unsafe.Add(v2400, 32)) - *(*float32)(unsafe.Add(v2400, 12))
+		v2502 := v2476 - v2501
+		v2503 := math.Float32frombits(math.Float32bits(v2502) & math.MaxInt32)
+		v2504 := v2503 <= v2500
+		v2505 := *(*float32)(unsafe.Add(v2400, 12))
+		if v2504 {
+			v2505 = *(*float32)(unsafe.Add(v2400, 32))
 		}
-		*(*float32)(unsafe.Add(v2344, 52)) = v2505
-		v2506 := float32(v2498 * *(*float32)(unsafe.Add(v2344, 56)))
-		v2507 := float32(1.2)
-		v2508 := float32(v2507 * v2500)
-		v2509 := float32(0.125)
+		v2506 := float32(1)
+		v2507 := v2506 + *(*float32)(unsafe.Add(v2400, 36))
+		v2508 := float32(2)
+		v2509 := v2507 < v2508
 		v2510 := v2508
-		v2510 += float32(v2509 * v2506)
-		v2511 := float32(math.Sqrt(float64(v2510)))
-		v2512 := float32(v2493 * v2511)
-		v2513 := float32(0)
-		v2514 := v2513 - v2512
-		v2515 := v2485 > v2514
-		v2516 := v2514
+		if v2509 {
+			v2510 = v2507
+		}
+		v2511 := v2456 - *(*float32)(unsafe.Add(v2400, 60))
+		v2512 := v2456 - *(*float32)(unsafe.Add(v2400, 12))
+		v2513 := v2476 - v2512
+		v2514 := math.Float32frombits(math.Float32bits(v2513) & math.MaxInt32)
+		v2515 := v2514 <= v2500
+		v2516 := v2505
 		if v2515 {
-			v2516 = v2485
+			v2516 = v2456
 		}
-		v2517 := v2516 < v2512
-		v2518 := v2512
-		if v2517 {
-			v2518 = v2516
+		v2517 := float32(0)
+		v2518 := v2510
+		if v2515 {
+			v2518 = v2517
 		}
-		v2519 := float32(v2518 * v2496)
-		v2520 := float32(v2518 * v2496)
-		v2508 -= float32(v2519 * v2520)
-		v2521 := v2506
-		v2521 += float32(v2502 * v2508)
-		v2522 := float32(0)
-		v2523 := v2521 > v2522
-		v2524 := v2522
-		if v2523 {
-			v2524 = v2521
+		v2519 := v2511 - *(*float32)(unsafe.Add(v2400, 12))
+		v2520 := v2476 - v2519
+		v2521 := math.Float32frombits(math.Float32bits(v2520) & math.MaxInt32)
+		v2522 := v2521 <= v2500
+		v2523 := v2516
+		if v2522 {
+			v2523 = v2511
 		}
-		v2525 := *(*float32)(unsafe.Add(v2344, 56))
-		if v2389 {
+		v2524 := float32(0)
+		v2525 := v2518
+		if v2522 {
 			v2525 = v2524
 		}
-		*(*float32)(unsafe.Add(v2344, 56)) = v2525
-		v2526 := v2485 - v2518
-		v2527 := v2467 + v2526
-		v2528 := *(*float32)(unsafe.Add(v2344, 32))
-		if v2389 {
-			v2528 = v2527
+		v2526 := *(*float32)(unsafe.Add(v2400, 36))
+		if v2445 {
+			v2526 = v2525
 		}
-		*(*float32)(unsafe.Add(v2344, 32)) = v2528
-		v2529 := float32(0.0625)
-		v2530 := v2419 > v2529
-		v2531 := v2529
-		if v2530 {
-			v2531 = v2419
+		*(*float32)(unsafe.Add(v2400, 36)) = v2526
+		v2527 := float32(0.015625)
+		v2528 := v2523 - *(*float32)(unsafe.Add(v2400, 12))
+		v2529 := v2476 - v2528
+		v2530 := math.Float32frombits(math.Float32bits(v2529) & math.MaxInt32)
+		v2531 := v2530 - *(*float32)(unsafe.Add(v2400, 44))
+		v2532 := *(*float32)(unsafe.Add(v2400, 44))
+		v2532 += float32(v2527 * v2531)
+		v2533 := math.Float32frombits(math.Float32bits(v2532) & math.MaxInt32)
+		v2534 := float32(1e-36)
+		v2535 := v2533 > v2534
+		v2536 := float32(0)
+		v2537 := v2536
+		if v2535 {
+			v2537 = v2532
 		}
-		v2532 := v2411 - *(*float32)(unsafe.Add(v2344, 8))
-		v2533 := *(*float32)(unsafe.Add(v2344, 8))
-		v2533 += float32(v2531 * v2532)
-		v2534 := math.Float32frombits(math.Float32bits(v2533) & math.MaxInt32)
-		v2535 := float32(1e-36)
-		v2536 := v2534 > v2535
-		v2537 := float32(0)
-		v2538 := v2537
-		if v2536 {
-			v2538 = v2533
+		v2538 := *(*float32)(unsafe.Add(v2400, 44))
+		if v2445 {
+			v2538 = v2537
 		}
-		v2539 := *(*float32)(unsafe.Add(v2344, 8))
-		if v2389 {
-			v2539 = v2538
+		*(*float32)(unsafe.Add(v2400, 44)) = v2538
+		v2539 := v2467 - *(*float32)(unsafe.Add(v2400, 24))
+		v2540 := v2523 - *(*float32)(unsafe.Add(v2400, 28))
+		v2541 := v2539 - v2540
+		v2542 := float32(0.99993896)
+		v2543 := float32(v2542 * *(*float32)(unsafe.Add(v2400, 48)))
+		v2544 := math.Float32frombits(math.Float32bits(v2539) & math.MaxInt32)
+		v2545 := v2544 > v2543
+		v2546 := v2543
+		if v2545 {
+			v2546 = v2544
 		}
-		*(*float32)(unsafe.Add(v2344, 8)) = v2539
-		v2540 := v2527 - *(*float32)(unsafe.Add(v2344, 12))
-		v2541 := *(*float32)(unsafe.Add(v2344, 12))
-		v2541 += float32(v2531 * v2540)
-		v2542 := math.Float32frombits(math.Float32bits(v2541) & math.MaxInt32)
-		v2543 := float32(1e-36)
-		v2544 := v2542 > v2543
-		v2545 := float32(0)
-		v2546 := v2545
-		if v2544 {
-			v2546 = v2541
+		v2547 := float32(1e-36)
+		v2548 := v2546 > v2547
+		v2549 := v2547
+		if v2548 {
+			v2549 = v2546
 		}
-		v2547 := *(*float32)(unsafe.Add(v2344, 12))
-		if v2389 {
-			v2547 = v2546
+		v2550 := *(*float32)(unsafe.Add(v2400, 48))
+		if v2445 {
+			v2550 = v2549
 		}
-		*(*float32)(unsafe.Add(v2344, 12)) = v2547
-		v2548 := float32(0.00024414063)
-		v2549 := v2419 > v2548
-		v2550 := v2548
-		if v2549 {
-			v2550 = v2419
+		*(*float32)(unsafe.Add(v2400, 48)) = v2550
+		v2551 := float32(1)
+		v2552 := v2551 / v2549
+		v2553 := float32(v2543 * v2552)
+		v2554 := float32(v2553 * v2553)
+		v2555 := float32(v2539 * v2552)
+		v2556 := float32(v2555 * v2555)
+		v2557 := float32(1)
+		v2558 := v2557 - v2475
+		v2559 := float32(v2554 * *(*float32)(unsafe.Add(v2400, 52)))
+		v2560 := v2559
+		v2560 += float32(v2558 * v2556)
+		v2561 := *(*float32)(unsafe.Add(v2400, 52))
+		if v2445 {
+			v2561 = v2560
 		}
-		v2551 := v2411 - *(*float32)(unsafe.Add(v2344, 16))
-		v2552 := *(*float32)(unsafe.Add(v2344, 16))
-		v2552 += float32(v2550 * v2551)
-		v2553 := math.Float32frombits(math.Float32bits(v2552) & math.MaxInt32)
-		v2554 := float32(1e-36)
-		v2555 := v2553 > v2554
-		v2556 := float32(0)
-		v2557 := v2556
-		if v2555 {
-			v2557 = v2552
-		}
-		v2558 := *(*float32)(unsafe.Add(v2344, 16))
-		if v2389 {
-			v2558 = v2557
-		}
-		*(*float32)(unsafe.Add(v2344, 16)) = v2558
-		v2559 := v2527 - *(*float32)(unsafe.Add(v2344, 20))
-		v2560 := *(*float32)(unsafe.Add(v2344, 20))
-		v2560 += float32(v2550 * v2559)
-		v2561 := math.Float32frombits(math.Float32bits(v2560) & math.MaxInt32)
-		v2562 := float32(1e-36)
-		v2563 := v2561 > v2562
-		v2564 := float32(0)
-		v2565 := v2564
-		if v2563 {
-			v2565 = v2560
-		}
-		v2566 := *(*float32)(unsafe.Add(v2344, 20))
-		if v2389 {
-			v2566 = v2565
-		}
-		*(*float32)(unsafe.Add(v2344, 20)) = v2566
-		v2567 := v2411 - *(*float32)(unsafe.Add(v2344, 24))
-		v2568 := *(*float32)(unsafe.Add(v2344, 24))
-		v2568 += float32(v2419 * v2567)
-		v2569 := math.Float32frombits(math.Float32bits(v2568) & math.MaxInt32)
-		v2570 := float32(1e-36)
-		v2571 := v2569 > v2570
-		v2572 := float32(0)
-		v2573 := v2572
+		*(*float32)(unsafe.Add(v2400, 52)) = v2561
+		v2562 := float32(v2554 * *(*float32)(unsafe.Add(v2400, 56)))
+		v2563 := float32(1.2)
+		v2564 := float32(v2563 * v2556)
+		v2565 := float32(0.125)
+		v2566 := v2564
+		v2566 += float32(v2565 * v2562)
+		v2567 := float32(math.Sqrt(float64(v2566)))
+		v2568 := float32(v2549 * v2567)
+		v2569 := float32(0)
+		v2570 := v2569 - v2568
+		v2571 := v2541 > v2570
+		v2572 := v2570
 		if v2571 {
-			v2573 = v2568
+			v2572 = v2541
 		}
-		v2574 := *(*float32)(unsafe.Add(v2344, 24))
-		if v2389 {
-			v2574 = v2573
+		v2573 := v2572 < v2568
+		v2574 := v2568
+		if v2573 {
+			v2574 = v2572
 		}
-		*(*float32)(unsafe.Add(v2344, 24)) = v2574
-		v2575 := v2527 - *(*float32)(unsafe.Add(v2344, 28))
-		v2576 := *(*float32)(unsafe.Add(v2344, 28))
-		v2576 += float32(v2419 * v2575)
-		v2577 := math.Float32frombits(math.Float32bits(v2576) & math.MaxInt32)
-		v2578 := float32(1e-36)
+		v2575 := float32(v2574 * v2552)
+		v2576 := float32(v2574 * v2552)
+		v2564 -= float32(v2575 * v2576)
+		v2577 := v2562
+		v2577 += float32(v2558 * v2564)
+		v2578 := float32(0)
 		v2579 := v2577 > v2578
-		v2580 := float32(0)
-		v2581 := v2580
+		v2580 := v2578
 		if v2579 {
-			v2581 = v2576
+			v2580 = v2577
 		}
-		v2582 := *(*float32)(unsafe.Add(v2344, 28))
-		if v2389 {
-			v2582 = v2581
+		v2581 := *(*float32)(unsafe.Add(v2400, 56))
+		if v2445 {
+			v2581 = v2580
 		}
-		*(*float32)(unsafe.Add(v2344, 28)) = v2582
-		v2583 := *(*float32)(unsafe.Add(v2344, 8)) - *(*float32)(unsafe.Add(v2344, 16))
-		v2584 := *(*float32)(unsafe.Add(v2344, 12)) - *(*float32)(unsafe.Add(v2344, 20))
-		v2585 := v2583 - v2584
-		v2586 := math.Float32frombits(math.Float32bits(v2583) & math.MaxInt32)
-		v2587 := math.Float32frombits(math.Float32bits(v2585) & math.MaxInt32)
-		v2588 := float32(0.1)
-		v2589 := float32(1e-36)
-		v2590 := v2589
-		v2590 += float32(v2588 * *(*float32)(unsafe.Add(v2344, 40)))
-		v2591 := float32(-1.02)
-		v2592 := v2587
-		v2592 += float32(v2591 * v2586)
-		v2593 := v2587 + v2586
-		v2594 := v2593 + v2590
-		v2595 := v2592 / v2594
-		v2596 := float32(0.0078125)
-		v2597 := *(*float32)(unsafe.Add(v2344, 64))
-		v2597 += float32(v2596 * v2595)
-		v2598 := float32(-3)
-		v2599 := float32(1)
-		v2600 := v2597 > v2598
-		v2601 := v2598
+		*(*float32)(unsafe.Add(v2400, 56)) = v2581
+		v2582 := v2541 - v2574
+		v2583 := v2523 + v2582
+		v2584 := *(*float32)(unsafe.Add(v2400, 32))
+		if v2445 {
+			v2584 = v2583
+		}
+		*(*float32)(unsafe.Add(v2400, 32)) = v2584
+		v2585 := float32(0.0625)
+		v2586 := v2475 > v2585
+		v2587 := v2585
+		if v2586 {
+			v2587 = v2475
+		}
+		v2588 := v2467 - *(*float32)(unsafe.Add(v2400, 8))
+		v2589 := *(*float32)(unsafe.Add(v2400, 8))
+		v2589 += float32(v2587 * v2588)
+		v2590 := math.Float32frombits(math.Float32bits(v2589) & math.MaxInt32)
+		v2591 := float32(1e-36)
+		v2592 := v2590 > v2591
+		v2593 := float32(0)
+		v2594 := v2593
+		if v2592 {
+			v2594 = v2589
+		}
+		v2595 := *(*float32)(unsafe.Add(v2400, 8))
+		if v2445 {
+			v2595 = v2594
+		}
+		*(*float32)(unsafe.Add(v2400, 8)) = v2595
+		v2596 := v2583 - *(*float32)(unsafe.Add(v2400, 12))
+		v2597 := *(*float32)(unsafe.Add(v2400, 12))
+		v2597 += float32(v2587 * v2596)
+		v2598 := math.Float32frombits(math.Float32bits(v2597) & math.MaxInt32)
+		v2599 := float32(1e-36)
+		v2600 := v2598 > v2599
+		v2601 := float32(0)
+		v2602 := v2601
 		if v2600 {
-			v2601 = v2597
+			v2602 = v2597
 		}
-		v2602 := v2601 < v2599
-		v2603 := v2599
-		if v2602 {
-			v2603 = v2601
+		v2603 := *(*float32)(unsafe.Add(v2400, 12))
+		if v2445 {
+			v2603 = v2602
 		}
-		v2604 := *(*float32)(unsafe.Add(v2344, 64))
-		if v2389 {
-			v2604 = v2603
+		*(*float32)(unsafe.Add(v2400, 12)) = v2603
+		v2604 := float32(0.00024414063)
+		v2605 := v2475 > v2604
+		v2606 := v2604
+		if v2605 {
+			v2606 = v2475
 		}
-		*(*float32)(unsafe.Add(v2344, 64)) = v2604
-		v2605 := v2400 - v2527
-		v2606 := float32(0)
-		v2607 := v2605 < v2606
-		v2608 := v2606
-		if v2607 {
-			v2608 = v2605
-		}
-		v2609 := v2605 > v2606
-		v2610 := v2606
-		if v2609 {
-			v2610 = v2605
-		}
-		v2611 := v2400 > v2608
-		v2612 := v2608
+		v2607 := v2467 - *(*float32)(unsafe.Add(v2400, 16))
+		v2608 := *(*float32)(unsafe.Add(v2400, 16))
+		v2608 += float32(v2606 * v2607)
+		v2609 := math.Float32frombits(math.Float32bits(v2608) & math.MaxInt32)
+		v2610 := float32(1e-36)
+		v2611 := v2609 > v2610
+		v2612 := float32(0)
+		v2613 := v2612
 		if v2611 {
-			v2612 = v2400
+			v2613 = v2608
 		}
-		v2613 := v2612 < v2610
-		v2614 := v2610
-		if v2613 {
-			v2614 = v2612
+		v2614 := *(*float32)(unsafe.Add(v2400, 16))
+		if v2445 {
+			v2614 = v2613
 		}
-		v2615 := float32(0.125)
-		v2616 := v2614 - v2605
-		v2605 += float32(v2615 * v2616)
-		v2617 := *(*float32)(unsafe.Add(v2344, 64)) > v2606
-		v2618 := v2606
-		if v2617 {
-			v2618 = *(*float32)(unsafe.Add(v2344, 64))
+		*(*float32)(unsafe.Add(v2400, 16)) = v2614
+		v2615 := v2583 - *(*float32)(unsafe.Add(v2400, 20))
+		v2616 := *(*float32)(unsafe.Add(v2400, 20))
+		v2616 += float32(v2606 * v2615)
+		v2617 := math.Float32frombits(math.Float32bits(v2616) & math.MaxInt32)
+		v2618 := float32(1e-36)
+		v2619 := v2617 > v2618
+		v2620 := float32(0)
+		v2621 := v2620
+		if v2619 {
+			v2621 = v2616
 		}
-		v2619 := float32(v2618 * v2618)
-		v2620 := float32(0.125)
-		v2621 := float32(v2620 * v2619)
-		v2622 := v2400 - v2605
-		v2605 += float32(v2621 * v2622)
-		v2623 := float32(1)
-		v2624 := *(*float32)(unsafe.Add(v2344, 36)) == v2623
-		v2625 := math.Float32frombits(math.Float32bits(v2605) & math.MaxInt32)
+		v2622 := *(*float32)(unsafe.Add(v2400, 20))
+		if v2445 {
+			v2622 = v2621
+		}
+		*(*float32)(unsafe.Add(v2400, 20)) = v2622
+		v2623 := v2467 - *(*float32)(unsafe.Add(v2400, 24))
+		v2624 := *(*float32)(unsafe.Add(v2400, 24))
+		v2624 += float32(v2475 * v2623)
+		v2625 := math.Float32frombits(math.Float32bits(v2624) & math.MaxInt32)
 		v2626 := float32(1e-36)
 		v2627 := v2625 > v2626
 		v2628 := float32(0)
 		v2629 := v2628
 		if v2627 {
-			v2629 = v2605
+			v2629 = v2624
 		}
-		v2630 := v2629
-		if v2624 {
-			v2630 = *(*float32)(unsafe.Add(v2344, 60))
+		v2630 := *(*float32)(unsafe.Add(v2400, 24))
+		if v2445 {
+			v2630 = v2629
 		}
-		v2631 := *(*float32)(unsafe.Add(v2344, 60))
-		if v2389 {
-			v2631 = v2630
-		}
-		*(*float32)(unsafe.Add(v2344, 60)) = v2631
-		v2632 := *(*float32)(unsafe.Add(v2344, v2386+76)) - v2527
-		v2633 := float32(-3.4028235e+38)
-		v2634 := float32(3.4028235e+38)
-		v2635 := v2632 > v2633
-		v2636 := v2633
+		*(*float32)(unsafe.Add(v2400, 24)) = v2630
+		v2631 := v2583 - *(*float32)(unsafe.Add(v2400, 28))
+		v2632 := *(*float32)(unsafe.Add(v2400, 28))
+		v2632 += float32(v2475 * v2631)
+		v2633 := math.Float32frombits(math.Float32bits(v2632) & math.MaxInt32)
+		v2634 := float32(1e-36)
+		v2635 := v2633 > v2634
+		v2636 := float32(0)
+		v2637 := v2636
 		if v2635 {
-			v2636 = v2632
+			v2637 = v2632
 		}
-		v2637 := v2636 < v2634
-		v2638 := v2634
-		if v2637 {
-			v2638 = v2636
+		v2638 := *(*float32)(unsafe.Add(v2400, 28))
+		if v2445 {
+			v2638 = v2637
 		}
-		v2639 := *(*float32)(unsafe.Add(v2344, v2386+76)) - *(*float32)(unsafe.Add(v2344, v2386+76))
-		v2640 := v2639
-		if v2389 {
-			v2640 = v2638
-		}
-		*(*float32)(unsafe.Add(v2345, v2386+520)) = v2640
-	}
-}
-
-func beginLessonPortable(call *layout.Call) {
-	v2641 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v2642 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2643 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2644 := unsafe.Add(v2643, 0)
-	v2645 := float32(0)
-	v2646 := float32(0)
-	v2647 := 32 * call.Chunks
-	for v2648 := 0; v2648 < v2647; v2648 += 32 {
-		v2649 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+76))) & math.MaxInt32)
-		v2650 := float32(3.4028235e+38)
-		v2651 := v2649 <= v2650
-		v2652 := *(*float32)(unsafe.Add(v2644, 0))
-		v2653 := float32(0)
-		v2654 := v2653
-		if v2651 {
-			v2654 = v2652
-		}
-		v2655 := float32(0)
-		v2656 := v2654 > v2655
-		v2657 := float32(-1e+36)
-		v2658 := float32(1e+36)
-		v2659 := *(*float32)(unsafe.Add(v2641, v2648+76)) > v2657
-		v2660 := v2657
-		if v2659 {
-			v2660 = *(*float32)(unsafe.Add(v2641, v2648+76))
-		}
-		v2661 := v2660 < v2658
-		v2662 := v2658
-		if v2661 {
-			v2662 = v2660
-		}
-		v2663 := v2645
+		*(*float32)(unsafe.Add(v2400, 28)) = v2638
+		v2639 := *(*float32)(unsafe.Add(v2400, 8)) - *(*float32)(unsafe.Add(v2400, 16))
+		v2640 := *(*float32)(unsafe.Add(v2400, 12)) - *(*float32)(unsafe.Add(v2400, 20))
+		v2641 := v2639 - v2640
+		v2642 := math.Float32frombits(math.Float32bits(v2639) & math.MaxInt32)
+		v2643 := math.Float32frombits(math.Float32bits(v2641) & math.MaxInt32)
+		v2644 := float32(0.1)
+		v2645 := float32(1e-36)
+		v2646 := v2645
+		v2646 += float32(v2644 * *(*float32)(unsafe.Add(v2400, 40)))
+		v2647 := float32(-1.02)
+		v2648 := v2643
+		v2648 += float32(v2647 * v2642)
+		v2649 := v2643 + v2642
+		v2650 := v2649 + v2646
+		v2651 := v2648 / v2650
+		v2652 := float32(0.0078125)
+		v2653 := *(*float32)(unsafe.Add(v2400, 64))
+		v2653 += float32(v2652 * v2651)
+		v2654 := float32(-3)
+		v2655 := float32(1)
+		v2656 := v2653 > v2654
+		v2657 := v2654
 		if v2656 {
-			v2663 = v2662
+			v2657 = v2653
 		}
-		v2645 = v2663
-		*(*float32)(unsafe.Add(v2642, v2648+264)) = v2645
-		*(*float32)(unsafe.Add(v2642, v2648+8)) = v2654
-		v2664 := v2646 + v2654
-		v2646 = v2664
-		v2665 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+80))) & math.MaxInt32)
-		v2666 := float32(3.4028235e+38)
-		v2667 := v2665 <= v2666
-		v2668 := *(*float32)(unsafe.Add(v2644, 4))
-		v2669 := float32(0)
-		v2670 := v2669
+		v2658 := v2657 < v2655
+		v2659 := v2655
+		if v2658 {
+			v2659 = v2657
+		}
+		v2660 := *(*float32)(unsafe.Add(v2400, 64))
+		if v2445 {
+			v2660 = v2659
+		}
+		*(*float32)(unsafe.Add(v2400, 64)) = v2660
+		v2661 := v2456 - v2583
+		v2662 := float32(0)
+		v2663 := v2661 < v2662
+		v2664 := v2662
+		if v2663 {
+			v2664 = v2661
+		}
+		v2665 := v2661 > v2662
+		v2666 := v2662
+		if v2665 {
+			v2666 = v2661
+		}
+		v2667 := v2456 > v2664
+		v2668 := v2664
 		if v2667 {
+			v2668 = v2456
+		}
+		v2669 := v2668 < v2666
+		v2670 := v2666
+		if v2669 {
 			v2670 = v2668
 		}
-		v2671 := float32(0)
-		v2672 := v2670 > v2671
-		v2673 := float32(-1e+36)
-		v2674 := float32(1e+36)
-		v2675 := *(*float32)(unsafe.Add(v2641, v2648+80)) > v2673
-		v2676 := v2673
-		if v2675 {
-			v2676 = *(*float32)(unsafe.Add(v2641, v2648+80))
+		v2671 := float32(0.125)
+		v2672 := v2670 - v2661
+		v2661 += float32(v2671 * v2672)
+		v2673 := *(*float32)(unsafe.Add(v2400, 64)) > v2662
+		v2674 := v2662
+		if v2673 {
+			v2674 = *(*float32)(unsafe.Add(v2400, 64))
 		}
-		v2677 := v2676 < v2674
-		v2678 := v2674
-		if v2677 {
-			v2678 = v2676
-		}
-		v2679 := v2645
-		if v2672 {
-			v2679 = v2678
-		}
-		v2645 = v2679
-		*(*float32)(unsafe.Add(v2642, v2648+268)) = v2645
-		*(*float32)(unsafe.Add(v2642, v2648+12)) = v2670
-		v2680 := v2646 + v2670
-		v2646 = v2680
-		v2681 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+84))) & math.MaxInt32)
-		v2682 := float32(3.4028235e+38)
-		v2683 := v2681 <= v2682
-		v2684 := *(*float32)(unsafe.Add(v2644, 8))
-		v2685 := float32(0)
-		v2686 := v2685
+		v2675 := float32(v2674 * v2674)
+		v2676 := float32(0.125)
+		v2677 := float32(v2676 * v2675)
+		v2678 := v2456 - v2661
+		v2661 += float32(v2677 * v2678)
+		v2679 := float32(1)
+		v2680 := *(*float32)(unsafe.Add(v2400, 36)) == v2679
+		v2681 := math.Float32frombits(math.Float32bits(v2661) & math.MaxInt32)
+		v2682 := float32(1e-36)
+		v2683 := v2681 > v2682
+		v2684 := float32(0)
+		v2685 := v2684
 		if v2683 {
-			v2686 = v2684
+			v2685 = v2661
 		}
-		v2687 := float32(0)
-		v2688 := v2686 > v2687
-		v2689 := float32(-1e+36)
-		v2690 := float32(1e+36)
-		v2691 := *(*float32)(unsafe.Add(v2641, v2648+84)) > v2689
+		v2686 := v2685
+		if v2680 {
+			v2686 = *(*float32)(unsafe.Add(v2400, 60))
+		}
+		v2687 := *(*float32)(unsafe.Add(v2400, 60))
+		if v2445 {
+			v2687 = v2686
+		}
+		*(*float32)(unsafe.Add(v2400, 60)) = v2687
+		v2688 := *(*float32)(unsafe.Add(v2400, v2442+76)) - v2583
+		v2689 := float32(-3.4028235e+38)
+		v2690 := float32(3.4028235e+38)
+		v2691 := v2688 > v2689
 		v2692 := v2689
 		if v2691 {
-			v2692 = *(*float32)(unsafe.Add(v2641, v2648+84))
+			v2692 = v2688
 		}
 		v2693 := v2692 < v2690
 		v2694 := v2690
 		if v2693 {
 			v2694 = v2692
 		}
-		v2695 := v2645
-		if v2688 {
-			v2695 = v2694
+		v2695 := *(*float32)(unsafe.Add(v2400, v2442+76)) - *(*float32)(unsafe.Add(v2400, v2442+76))
+		v2696 := v2695
+		if v2445 {
+			v2696 = v2694
 		}
-		v2645 = v2695
-		*(*float32)(unsafe.Add(v2642, v2648+272)) = v2645
-		*(*float32)(unsafe.Add(v2642, v2648+16)) = v2686
-		v2696 := v2646 + v2686
-		v2646 = v2696
-		v2697 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+88))) & math.MaxInt32)
-		v2698 := float32(3.4028235e+38)
-		v2699 := v2697 <= v2698
-		v2700 := *(*float32)(unsafe.Add(v2644, 12))
-		v2701 := float32(0)
-		v2702 := v2701
-		if v2699 {
-			v2702 = v2700
-		}
-		v2703 := float32(0)
-		v2704 := v2702 > v2703
-		v2705 := float32(-1e+36)
-		v2706 := float32(1e+36)
-		v2707 := *(*float32)(unsafe.Add(v2641, v2648+88)) > v2705
-		v2708 := v2705
+		*(*float32)(unsafe.Add(v2401, v2442+520)) = v2696
+	}
+}
+
+func beginLessonPortable(call *layout.Call) {
+	v2697 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2698 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2699 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2700 := unsafe.Add(v2699, 0)
+	v2701 := float32(0)
+	v2702 := float32(0)
+	v2703 := 32 * call.Chunks
+	for v2704 := 0; v2704 < v2703; v2704 += 32 {
+		v2705 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+76))) & math.MaxInt32)
+		v2706 := float32(3.4028235e+38)
+		v2707 := v2705 <= v2706
+		v2708 := *(*float32)(unsafe.Add(v2700, 0))
+		v2709 := float32(0)
+		v2710 := v2709
 		if v2707 {
-			v2708 = *(*float32)(unsafe.Add(v2641, v2648+88))
-		}
-		v2709 := v2708 < v2706
-		v2710 := v2706
-		if v2709 {
 			v2710 = v2708
 		}
-		v2711 := v2645
-		if v2704 {
-			v2711 = v2710
-		}
-		v2645 = v2711
-		*(*float32)(unsafe.Add(v2642, v2648+276)) = v2645
-		*(*float32)(unsafe.Add(v2642, v2648+20)) = v2702
-		v2712 := v2646 + v2702
-		v2646 = v2712
-		v2713 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+92))) & math.MaxInt32)
-		v2714 := float32(3.4028235e+38)
-		v2715 := v2713 <= v2714
-		v2716 := *(*float32)(unsafe.Add(v2644, 16))
-		v2717 := float32(0)
-		v2718 := v2717
+		v2711 := float32(0)
+		v2712 := v2710 > v2711
+		v2713 := float32(-1e+36)
+		v2714 := float32(1e+36)
+		v2715 := *(*float32)(unsafe.Add(v2697, v2704+76)) > v2713
+		v2716 := v2713
 		if v2715 {
+			v2716 = *(*float32)(unsafe.Add(v2697, v2704+76))
+		}
+		v2717 := v2716 < v2714
+		v2718 := v2714
+		if v2717 {
 			v2718 = v2716
 		}
-		v2719 := float32(0)
-		v2720 := v2718 > v2719
-		v2721 := float32(-1e+36)
-		v2722 := float32(1e+36)
-		v2723 := *(*float32)(unsafe.Add(v2641, v2648+92)) > v2721
-		v2724 := v2721
-		if v2723 {
-			v2724 = *(*float32)(unsafe.Add(v2641, v2648+92))
+		v2719 := v2701
+		if v2712 {
+			v2719 = v2718
 		}
-		v2725 := v2724 < v2722
-		v2726 := v2722
-		if v2725 {
+		v2701 = v2719
+		*(*float32)(unsafe.Add(v2698, v2704+264)) = v2701
+		*(*float32)(unsafe.Add(v2698, v2704+8)) = v2710
+		v2720 := v2702 + v2710
+		v2702 = v2720
+		v2721 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+80))) & math.MaxInt32)
+		v2722 := float32(3.4028235e+38)
+		v2723 := v2721 <= v2722
+		v2724 := *(*float32)(unsafe.Add(v2700, 4))
+		v2725 := float32(0)
+		v2726 := v2725
+		if v2723 {
 			v2726 = v2724
 		}
-		v2727 := v2645
-		if v2720 {
-			v2727 = v2726
-		}
-		v2645 = v2727
-		*(*float32)(unsafe.Add(v2642, v2648+280)) = v2645
-		*(*float32)(unsafe.Add(v2642, v2648+24)) = v2718
-		v2728 := v2646 + v2718
-		v2646 = v2728
-		v2729 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+96))) & math.MaxInt32)
-		v2730 := float32(3.4028235e+38)
-		v2731 := v2729 <= v2730
-		v2732 := *(*float32)(unsafe.Add(v2644, 20))
-		v2733 := float32(0)
-		v2734 := v2733
+		v2727 := float32(0)
+		v2728 := v2726 > v2727
+		v2729 := float32(-1e+36)
+		v2730 := float32(1e+36)
+		v2731 := *(*float32)(unsafe.Add(v2697, v2704+80)) > v2729
+		v2732 := v2729
 		if v2731 {
+			v2732 = *(*float32)(unsafe.Add(v2697, v2704+80))
+		}
+		v2733 := v2732 < v2730
+		v2734 := v2730
+		if v2733 {
 			v2734 = v2732
 		}
-		v2735 := float32(0)
-		v2736 := v2734 > v2735
-		v2737 := float32(-1e+36)
-		v2738 := float32(1e+36)
-		v2739 := *(*float32)(unsafe.Add(v2641, v2648+96)) > v2737
-		v2740 := v2737
-		if v2739 {
-			v2740 = *(*float32)(unsafe.Add(v2641, v2648+96))
+		v2735 := v2701
+		if v2728 {
+			v2735 = v2734
 		}
-		v2741 := v2740 < v2738
-		v2742 := v2738
-		if v2741 {
+		v2701 = v2735
+		*(*float32)(unsafe.Add(v2698, v2704+268)) = v2701
+		*(*float32)(unsafe.Add(v2698, v2704+12)) = v2726
+		v2736 := v2702 + v2726
+		v2702 = v2736
+		v2737 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+84))) & math.MaxInt32)
+		v2738 := float32(3.4028235e+38)
+		v2739 := v2737 <= v2738
+		v2740 := *(*float32)(unsafe.Add(v2700, 8))
+		v2741 := float32(0)
+		v2742 := v2741
+		if v2739 {
 			v2742 = v2740
 		}
-		v2743 := v2645
-		if v2736 {
-			v2743 = v2742
-		}
-		v2645 = v2743
-		*(*float32)(unsafe.Add(v2642, v2648+284)) = v2645
-		*(*float32)(unsafe.Add(v2642, v2648+28)) = v2734
-		v2744 := v2646 + v2734
-		v2646 = v2744
-		v2745 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+100))) & math.MaxInt32)
-		v2746 := float32(3.4028235e+38)
-		v2747 := v2745 <= v2746
-		v2748 := *(*float32)(unsafe.Add(v2644, 24))
-		v2749 := float32(0)
-		v2750 := v2749
+		v2743 := float32(0)
+		v2744 := v2742 > v2743
+		v2745 := float32(-1e+36)
+		v2746 := float32(1e+36)
+		v2747 := *(*float32)(unsafe.Add(v2697, v2704+84)) > v2745
+		v2748 := v2745
 		if v2747 {
+			v2748 = *(*float32)(unsafe.Add(v2697, v2704+84))
+		}
+		v2749 := v2748 < v2746
+		v2750 := v2746
+		if v2749 {
 			v2750 = v2748
 		}
-		v2751 := float32(0)
-		v2752 := v2750 > v2751
-		v2753 := float32(-1e+36)
-		v2754 := float32(1e+36)
-		v2755 := *(*float32)(unsafe.Add(v2641, v2648+100)) > v2753
-		v2756 := v2753
-		if v2755 {
-			v2756 = *(*float32)(unsafe.Add(v2641, v2648+100))
+		v2751 := v2701
+		if v2744 {
+			v2751 = v2750
 		}
-		v2757 := v2756 < v2754
-		v2758 := v2754
-		if v2757 {
+		v2701 = v2751
+		*(*float32)(unsafe.Add(v2698, v2704+272)) = v2701
+		*(*float32)(unsafe.Add(v2698, v2704+16)) = v2742
+		v2752 := v2702 + v2742
+		v2702 = v2752
+		v2753 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+88))) & math.MaxInt32)
+		v2754 := float32(3.4028235e+38)
+		v2755 := v2753 <= v2754
+		v2756 := *(*float32)(unsafe.Add(v2700, 12))
+		v2757 := float32(0)
+		v2758 := v2757
+		if v2755 {
 			v2758 = v2756
 		}
-		v2759 := v2645
-		if v2752 {
-			v2759 = v2758
-		}
-		v2645 = v2759
-		*(*float32)(unsafe.Add(v2642, v2648+288)) = v2645
-		*(*float32)(unsafe.Add(v2642, v2648+32)) = v2750
-		v2760 := v2646 + v2750
-		v2646 = v2760
-		v2761 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2641, v2648+104))) & math.MaxInt32)
-		v2762 := float32(3.4028235e+38)
-		v2763 := v2761 <= v2762
-		v2764 := *(*float32)(unsafe.Add(v2644, 28))
-		v2765 := float32(0)
-		v2766 := v2765
+		v2759 := float32(0)
+		v2760 := v2758 > v2759
+		v2761 := float32(-1e+36)
+		v2762 := float32(1e+36)
+		v2763 := *(*float32)(unsafe.Add(v2697, v2704+88)) > v2761
+		v2764 := v2761
 		if v2763 {
+			v2764 = *(*float32)(unsafe.Add(v2697, v2704+88))
+		}
+		v2765 := v2764 < v2762
+		v2766 := v2762
+		if v2765 {
 			v2766 = v2764
 		}
-		v2767 := float32(0)
-		v2768 := v2766 > v2767
-		v2769 := float32(-1e+36)
-		v2770 := float32(1e+36)
-		v2771 := *(*float32)(unsafe.Add(v2641, v2648+104)) > v2769
-		v2772 := v2769
-		if v2771 {
-			v2772 = *(*float32)(unsafe.Add(v2641, v2648+104))
+		v2767 := v2701
+		if v2760 {
+			v2767 = v2766
 		}
-		v2773 := v2772 < v2770
-		v2774 := v2770
-		if v2773 {
+		v2701 = v2767
+		*(*float32)(unsafe.Add(v2698, v2704+276)) = v2701
+		*(*float32)(unsafe.Add(v2698, v2704+20)) = v2758
+		v2768 := v2702 + v2758
+		v2702 = v2768
+		v2769 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+92))) & math.MaxInt32)
+		v2770 := float32(3.4028235e+38)
+		v2771 := v2769 <= v2770
+		v2772 := *(*float32)(unsafe.Add(v2700, 16))
+		v2773 := float32(0)
+		v2774 := v2773
+		if v2771 {
 			v2774 = v2772
 		}
-		v2775 := v2645
-		if v2768 {
-			v2775 = v2774
+		v2775 := float32(0)
+		v2776 := v2774 > v2775
+		v2777 := float32(-1e+36)
+		v2778 := float32(1e+36)
+		v2779 := *(*float32)(unsafe.Add(v2697, v2704+92)) > v2777
+		v2780 := v2777
+		if v2779 {
+			v2780 = *(*float32)(unsafe.Add(v2697, v2704+92))
 		}
-		v2645 = v2775
-		*(*float32)(unsafe.Add(v2642, v2648+292)) = v2645
-		*(*float32)(unsafe.Add(v2642, v2648+36)) = v2766
-		v2776 := v2646 + v2766
-		v2646 = v2776
-		v2644 = unsafe.Add(v2644, 32)
+		v2781 := v2780 < v2778
+		v2782 := v2778
+		if v2781 {
+			v2782 = v2780
+		}
+		v2783 := v2701
+		if v2776 {
+			v2783 = v2782
+		}
+		v2701 = v2783
+		*(*float32)(unsafe.Add(v2698, v2704+280)) = v2701
+		*(*float32)(unsafe.Add(v2698, v2704+24)) = v2774
+		v2784 := v2702 + v2774
+		v2702 = v2784
+		v2785 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+96))) & math.MaxInt32)
+		v2786 := float32(3.4028235e+38)
+		v2787 := v2785 <= v2786
+		v2788 := *(*float32)(unsafe.Add(v2700, 20))
+		v2789 := float32(0)
+		v2790 := v2789
+		if v2787 {
+			v2790 = v2788
+		}
+		v2791 := float32(0)
+		v2792 := v2790 > v2791
+		v2793 := float32(-1e+36)
+		v2794 := float32(1e+36)
+		v2795 := *(*float32)(unsafe.Add(v2697, v2704+96)) > v2793
+		v2796 := v2793
+		if v2795 {
+			v2796 = *(*float32)(unsafe.Add(v2697, v2704+96))
+		}
+		v2797 := v2796 < v2794
+		v2798 := v2794
+		if v2797 {
+			v2798 = v2796
+		}
+		v2799 := v2701
+		if v2792 {
+			v2799 = v2798
+		}
+		v2701 = v2799
+		*(*float32)(unsafe.Add(v2698, v2704+284)) = v2701
+		*(*float32)(unsafe.Add(v2698, v2704+28)) = v2790
+		v2800 := v2702 + v2790
+		v2702 = v2800
+		v2801 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+100))) & math.MaxInt32)
+		v2802 := float32(3.4028235e+38)
+		v2803 := v2801 <= v2802
+		v2804 := *(*float32)(unsafe.Add(v2700, 24))
+		v2805 := float32(0)
+		v2806 := v2805
+		if v2803 {
+			v2806 = v2804
+		}
+		v2807 := float32(0)
+		v2808 := v2806 > v2807
+		v2809 := float32(-1e+36)
+		v2810 := float32(1e+36)
+		v2811 := *(*float32)(unsafe.Add(v2697, v2704+100)) > v2809
+		v2812 := v2809
+		if v2811 {
+			v2812 = *(*float32)(unsafe.Add(v2697, v2704+100))
+		}
+		v2813 := v2812 < v2810
+		v2814 := v2810
+		if v2813 {
+			v2814 = v2812
+		}
+		v2815 := v2701
+		if v2808 {
+			v2815 = v2814
+		}
+		v2701 = v2815
+		*(*float32)(unsafe.Add(v2698, v2704+288)) = v2701
+		*(*float32)(unsafe.Add(v2698, v2704+32)) = v2806
+		v2816 := v2702 + v2806
+		v2702 = v2816
+		v2817 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+104))) & math.MaxInt32)
+		v2818 := float32(3.4028235e+38)
+		v2819 := v2817 <= v2818
+		v2820 := *(*float32)(unsafe.Add(v2700, 28))
+		v2821 := float32(0)
+		v2822 := v2821
+		if v2819 {
+			v2822 = v2820
+		}
+		v2823 := float32(0)
+		v2824 := v2822 > v2823
+		v2825 := float32(-1e+36)
+		v2826 := float32(1e+36)
+		v2827 := *(*float32)(unsafe.Add(v2697, v2704+104)) > v2825
+		v2828 := v2825
+		if v2827 {
+			v2828 = *(*float32)(unsafe.Add(v2697, v2704+104))
+		}
+		v2829 := v2828 < v2826
+		v2830 := v2826
+		if v2829 {
+			v2830 = v2828
+		}
+		v2831 := v2701
+		if v2824 {
+			v2831 = v2830
+		}
+		v2701 = v2831
+		*(*float32)(unsafe.Add(v2698, v2704+292)) = v2701
+		*(*float32)(unsafe.Add(v2698, v2704+36)) = v2822
+		v2832 := v2702 + v2822
+		v2702 = v2832
+		v2700 = unsafe.Add(v2700, 32)
 	}
-	v2777 := float32(1)
-	v2778 := float32(1)
-	v2779 := v2646 > v2778
-	v2780 := v2778
-	if v2779 {
-		v2780 = v2646
+	v2833 := float32(1)
+	v2834 := float32(1)
+	v2835 := v2702 > v2834
+	v2836 := v2834
+	if v2835 {
+		v2836 = v2702
 	}
-	v2781 := v2777 / v2780
-	v2782 := float32(0)
-	v2783 := float32(0)
-	v2784 := 32 * call.Chunks
-	for v2785 := 0; v2785 < v2784; v2785 += 32 {
-		v2786 := *(*float32)(unsafe.Add(v2642, v2785+264)) - v2645
-		*(*float32)(unsafe.Add(v2642, v2785+264)) = v2786
-		v2782 += float32(v2786 * *(*float32)(unsafe.Add(v2642, v2785+8)))
-		v2787 := *(*float32)(unsafe.Add(v2642, v2785+268)) - v2645
-		*(*float32)(unsafe.Add(v2642, v2785+268)) = v2787
-		v2783 += float32(v2787 * *(*float32)(unsafe.Add(v2642, v2785+12)))
-		v2788 := *(*float32)(unsafe.Add(v2642, v2785+272)) - v2645
-		*(*float32)(unsafe.Add(v2642, v2785+272)) = v2788
-		v2782 += float32(v2788 * *(*float32)(unsafe.Add(v2642, v2785+16)))
-		v2789 := *(*float32)(unsafe.Add(v2642, v2785+276)) - v2645
-		*(*float32)(unsafe.Add(v2642, v2785+276)) = v2789
-		v2783 += float32(v2789 * *(*float32)(unsafe.Add(v2642, v2785+20)))
-		v2790 := *(*float32)(unsafe.Add(v2642, v2785+280)) - v2645
-		*(*float32)(unsafe.Add(v2642, v2785+280)) = v2790
-		v2782 += float32(v2790 * *(*float32)(unsafe.Add(v2642, v2785+24)))
-		v2791 := *(*float32)(unsafe.Add(v2642, v2785+284)) - v2645
-		*(*float32)(unsafe.Add(v2642, v2785+284)) = v2791
-		v2783 += float32(v2791 * *(*float32)(unsafe.Add(v2642, v2785+28)))
-		v2792 := *(*float32)(unsafe.Add(v2642, v2785+288)) - v2645
-		*(*float32)(unsafe.Add(v2642, v2785+288)) = v2792
-		v2782 += float32(v2792 * *(*float32)(unsafe.Add(v2642, v2785+32)))
-		v2793 := *(*float32)(unsafe.Add(v2642, v2785+292)) - v2645
-		*(*float32)(unsafe.Add(v2642, v2785+292)) = v2793
-		v2783 += float32(v2793 * *(*float32)(unsafe.Add(v2642, v2785+36)))
+	v2837 := v2833 / v2836
+	v2838 := float32(0)
+	v2839 := float32(0)
+	v2840 := 32 * call.Chunks
+	for v2841 := 0; v2841 < v2840; v2841 += 32 {
+		v2842 := *(*float32)(unsafe.Add(v2698, v2841+264)) - v2701
+		*(*float32)(unsafe.Add(v2698, v2841+264)) = v2842
+		v2838 += float32(v2842 * *(*float32)(unsafe.Add(v2698, v2841+8)))
+		v2843 := *(*float32)(unsafe.Add(v2698, v2841+268)) - v2701
+		*(*float32)(unsafe.Add(v2698, v2841+268)) = v2843
+		v2839 += float32(v2843 * *(*float32)(unsafe.Add(v2698, v2841+12)))
+		v2844 := *(*float32)(unsafe.Add(v2698, v2841+272)) - v2701
+		*(*float32)(unsafe.Add(v2698, v2841+272)) = v2844
+		v2838 += float32(v2844 * *(*float32)(unsafe.Add(v2698, v2841+16)))
+		v2845 := *(*float32)(unsafe.Add(v2698, v2841+276)) - v2701
+		*(*float32)(unsafe.Add(v2698, v2841+276)) = v2845
+		v2839 += float32(v2845 * *(*float32)(unsafe.Add(v2698, v2841+20)))
+		v2846 := *(*float32)(unsafe.Add(v2698, v2841+280)) - v2701
+		*(*float32)(unsafe.Add(v2698, v2841+280)) = v2846
+		v2838 += float32(v2846 * *(*float32)(unsafe.Add(v2698, v2841+24)))
+		v2847 := *(*float32)(unsafe.Add(v2698, v2841+284)) - v2701
+		*(*float32)(unsafe.Add(v2698, v2841+284)) = v2847
+		v2839 += float32(v2847 * *(*float32)(unsafe.Add(v2698, v2841+28)))
+		v2848 := *(*float32)(unsafe.Add(v2698, v2841+288)) - v2701
+		*(*float32)(unsafe.Add(v2698, v2841+288)) = v2848
+		v2838 += float32(v2848 * *(*float32)(unsafe.Add(v2698, v2841+32)))
+		v2849 := *(*float32)(unsafe.Add(v2698, v2841+292)) - v2701
+		*(*float32)(unsafe.Add(v2698, v2841+292)) = v2849
+		v2839 += float32(v2849 * *(*float32)(unsafe.Add(v2698, v2841+36)))
 	}
-	v2794 := v2782 + v2783
-	v2795 := float32(v2794 * v2781)
-	v2796 := float32(0)
-	v2797 := float32(0)
-	v2798 := 32 * call.Chunks
-	for v2799 := 0; v2799 < v2798; v2799 += 32 {
-		v2800 := *(*float32)(unsafe.Add(v2642, v2799+264)) - v2795
-		v2801 := float32(v2800 * *(*float32)(unsafe.Add(v2642, v2799+8)))
-		*(*float32)(unsafe.Add(v2642, v2799+264)) = v2801
-		v2802 := math.Float32frombits(math.Float32bits(v2801) & math.MaxInt32)
-		v2796 += float32(v2802 * v2781)
-		v2803 := *(*float32)(unsafe.Add(v2642, v2799+268)) - v2795
-		v2804 := float32(v2803 * *(*float32)(unsafe.Add(v2642, v2799+12)))
-		*(*float32)(unsafe.Add(v2642, v2799+268)) = v2804
-		v2805 := math.Float32frombits(math.Float32bits(v2804) & math.MaxInt32)
-		v2797 += float32(v2805 * v2781)
-		v2806 := *(*float32)(unsafe.Add(v2642, v2799+272)) - v2795
-		v2807 := float32(v2806 * *(*float32)(unsafe.Add(v2642, v2799+16)))
-		*(*float32)(unsafe.Add(v2642, v2799+272)) = v2807
-		v2808 := math.Float32frombits(math.Float32bits(v2807) & math.MaxInt32)
-		v2796 += float32(v2808 * v2781)
-		v2809 := *(*float32)(unsafe.Add(v2642, v2799+276)) - v2795
-		v2810 := float32(v2809 * *(*float32)(unsafe.Add(v2642, v2799+20)))
-		*(*float32)(unsafe.Add(v2642, v2799+276)) = v2810
-		v2811 := math.Float32frombits(math.Float32bits(v2810) & math.MaxInt32)
-		v2797 += float32(v2811 * v2781)
-		v2812 := *(*float32)(unsafe.Add(v2642, v2799+280)) - v2795
-		v2813 := float32(v2812 * *(*float32)(unsafe.Add(v2642, v2799+24)))
-		*(*float32)(unsafe.Add(v2642, v2799+280)) = v2813
-		v2814 := math.Float32frombits(math.Float32bits(v2813) & math.MaxInt32)
-		v2796 += float32(v2814 * v2781)
-		v2815 := *(*float32)(unsafe.Add(v2642, v2799+284)) - v2795
-		v2816 := float32(v2815 * *(*float32)(unsafe.Add(v2642, v2799+28)))
-		*(*float32)(unsafe.Add(v2642, v2799+284)) = v2816
-		v2817 := math.Float32frombits(math.Float32bits(v2816) & math.MaxInt32)
-		v2797 += float32(v2817 * v2781)
-		v2818 := *(*float32)(unsafe.Add(v2642, v2799+288)) - v2795
-		v2819 := float32(v2818 * *(*float32)(unsafe.Add(v2642, v2799+32)))
-		*(*float32)(unsafe.Add(v2642, v2799+288)) = v2819
-		v2820 := math.Float32frombits(math.Float32bits(v2819) & math.MaxInt32)
-		v2796 += float32(v2820 * v2781)
-		v2821 := *(*float32)(unsafe.Add(v2642, v2799+292)) - v2795
-		v2822 := float32(v2821 * *(*float32)(unsafe.Add(v2642, v2799+36)))
-		*(*float32)(unsafe.Add(v2642, v2799+292)) = v2822
-		v2823 := math.Float32frombits(math.Float32bits(v2822) & math.MaxInt32)
-		v2797 += float32(v2823 * v2781)
+	v2850 := v2838 + v2839
+	v2851 := float32(v2850 * v2837)
+	v2852 := float32(0)
+	v2853 := float32(0)
+	v2854 := 32 * call.Chunks
+	for v2855 := 0; v2855 < v2854; v2855 += 32 {
+		v2856 := *(*float32)(unsafe.Add(v2698, v2855+264)) - v2851
+		v2857 := float32(v2856 * *(*float32)(unsafe.Add(v2698, v2855+8)))
+		*(*float32)(unsafe.Add(v2698, v2855+264)) = v2857
+		v2858 := math.Float32frombits(math.Float32bits(v2857) & math.MaxInt32)
+		v2852 += float32(v2858 * v2837)
+		v2859 := *(*float32)(unsafe.Add(v2698, v2855+268)) - v2851
+		v2860 := float32(v2859 * *(*float32)(unsafe.Add(v2698, v2855+12)))
+		*(*float32)(unsafe.Add(v2698, v2855+268)) = v2860
+		v2861 := math.Float32frombits(math.Float32bits(v2860) & math.MaxInt32)
+		v2853 += float32(v2861 * v2837)
+		v2862 := *(*float32)(unsafe.Add(v2698, v2855+272)) - v2851
+		v2863 := float32(v2862 * *(*float32)(unsafe.Add(v2698, v2855+16)))
+		*(*float32)(unsafe.Add(v2698, v2855+272)) = v2863
+		v2864 := math.Float32frombits(math.Float32bits(v2863) & math.MaxInt32)
+		v2852 += float32(v2864 * v2837)
+		v2865 := *(*float32)(unsafe.Add(v2698, v2855+276)) - v2851
+		v2866 := float32(v2865 * *(*float32)(unsafe.Add(v2698, v2855+20)))
+		*(*float32)(unsafe.Add(v2698, v2855+276)) = v2866
+		v2867 := math.Float32frombits(math.Float32bits(v2866) & math.MaxInt32)
+		v2853 += float32(v2867 * v2837)
+		v2868 := *(*float32)(unsafe.Add(v2698, v2855+280)) - v2851
+		v2869 := float32(v2868 * *(*float32)(unsafe.Add(v2698, v2855+24)))
+		*(*float32)(unsafe.Add(v2698, v2855+280)) = v2869
+		v2870 := math.Float32frombits(math.Float32bits(v2869) & math.MaxInt32)
+		v2852 += float32(v2870 * v2837)
+		v2871 := *(*float32)(unsafe.Add(v2698, v2855+284)) - v2851
+		v2872 := float32(v2871 * *(*float32)(unsafe.Add(v2698, v2855+28)))
+		*(*float32)(unsafe.Add(v2698, v2855+284)) = v2872
+		v2873 := math.Float32frombits(math.Float32bits(v2872) & math.MaxInt32)
+		v2853 += float32(v2873 * v2837)
+		v2874 := *(*float32)(unsafe.Add(v2698, v2855+288)) - v2851
+		v2875 := float32(v2874 * *(*float32)(unsafe.Add(v2698, v2855+32)))
+		*(*float32)(unsafe.Add(v2698, v2855+288)) = v2875
+		v2876 := math.Float32frombits(math.Float32bits(v2875) & math.MaxInt32)
+		v2852 += float32(v2876 * v2837)
+		v2877 := *(*float32)(unsafe.Add(v2698, v2855+292)) - v2851
+		v2878 := float32(v2877 * *(*float32)(unsafe.Add(v2698, v2855+36)))
+		*(*float32)(unsafe.Add(v2698, v2855+292)) = v2878
+		v2879 := math.Float32frombits(math.Float32bits(v2878) & math.MaxInt32)
+		v2853 += float32(v2879 * v2837)
 	}
-	v2824 := v2796 + v2797
-	v2825 := float32(1e-36)
-	v2826 := v2825 <= v2824
-	v2827 := float32(1)
-	v2828 := float32(0)
-	v2829 := v2828
-	if v2826 {
-		v2829 = v2827
+	v2880 := v2852 + v2853
+	v2881 := float32(1e-36)
+	v2882 := v2881 <= v2880
+	v2883 := float32(1)
+	v2884 := float32(0)
+	v2885 := v2884
+	if v2882 {
+		v2885 = v2883
 	}
-	v2830 := float32(1e-36)
-	v2831 := v2824 > v2830
-	v2832 := v2830
-	if v2831 {
-		v2832 = v2824
+	v2886 := float32(1e-36)
+	v2887 := v2880 > v2886
+	v2888 := v2886
+	if v2887 {
+		v2888 = v2880
 	}
-	v2833 := v2829 / v2832
-	v2834 := float32(v2646 * v2829)
-	*(*float32)(unsafe.Add(v2642, 0)) = v2834
-	*(*float32)(unsafe.Add(v2642, 4)) = v2833
-	v2835 := float32(0)
-	v2836 := float32(0)
-	v2837 := float32(0)
-	v2838 := float32(16)
-	v2839 := 32 * call.Chunks
-	for v2840 := 0; v2840 < v2839; v2840 += 32 {
-		v2841 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+8)))
-		*(*float32)(unsafe.Add(v2642, v2840+8)) = v2841
-		v2842 := float32(v2841 * v2835)
-		*(*float32)(unsafe.Add(v2642, v2840+136)) = v2842
-		v2835 = v2841
-		v2843 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+264)))
-		v2844 := float32(v2843 * v2843)
-		v2845 := v2844 < v2838
-		v2846 := v2838
-		if v2845 {
-			v2846 = v2844
+	v2889 := v2885 / v2888
+	v2890 := float32(v2702 * v2885)
+	*(*float32)(unsafe.Add(v2698, 0)) = v2890
+	*(*float32)(unsafe.Add(v2698, 4)) = v2889
+	v2891 := float32(0)
+	v2892 := float32(0)
+	v2893 := float32(0)
+	v2894 := float32(16)
+	v2895 := 32 * call.Chunks
+	for v2896 := 0; v2896 < v2895; v2896 += 32 {
+		v2897 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+8)))
+		*(*float32)(unsafe.Add(v2698, v2896+8)) = v2897
+		v2898 := float32(v2897 * v2891)
+		*(*float32)(unsafe.Add(v2698, v2896+136)) = v2898
+		v2891 = v2897
+		v2899 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+264)))
+		v2900 := float32(v2899 * v2899)
+		v2901 := v2900 < v2894
+		v2902 := v2894
+		if v2901 {
+			v2902 = v2900
 		}
-		v2847 := v2836 + v2846
-		v2836 = v2847
-		v2848 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+12)))
-		*(*float32)(unsafe.Add(v2642, v2840+12)) = v2848
-		v2849 := float32(v2848 * v2835)
-		*(*float32)(unsafe.Add(v2642, v2840+140)) = v2849
-		v2835 = v2848
-		v2850 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+268)))
-		v2851 := float32(v2850 * v2850)
-		v2852 := v2851 < v2838
-		v2853 := v2838
-		if v2852 {
-			v2853 = v2851
+		v2903 := v2892 + v2902
+		v2892 = v2903
+		v2904 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+12)))
+		*(*float32)(unsafe.Add(v2698, v2896+12)) = v2904
+		v2905 := float32(v2904 * v2891)
+		*(*float32)(unsafe.Add(v2698, v2896+140)) = v2905
+		v2891 = v2904
+		v2906 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+268)))
+		v2907 := float32(v2906 * v2906)
+		v2908 := v2907 < v2894
+		v2909 := v2894
+		if v2908 {
+			v2909 = v2907
 		}
-		v2854 := v2837 + v2853
-		v2837 = v2854
-		v2855 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+16)))
-		*(*float32)(unsafe.Add(v2642, v2840+16)) = v2855
-		v2856 := float32(v2855 * v2835)
-		*(*float32)(unsafe.Add(v2642, v2840+144)) = v2856
-		v2835 = v2855
-		v2857 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+272)))
-		v2858 := float32(v2857 * v2857)
-		v2859 := v2858 < v2838
-		v2860 := v2838
-		if v2859 {
-			v2860 = v2858
+		v2910 := v2893 + v2909
+		v2893 = v2910
+		v2911 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+16)))
+		*(*float32)(unsafe.Add(v2698, v2896+16)) = v2911
+		v2912 := float32(v2911 * v2891)
+		*(*float32)(unsafe.Add(v2698, v2896+144)) = v2912
+		v2891 = v2911
+		v2913 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+272)))
+		v2914 := float32(v2913 * v2913)
+		v2915 := v2914 < v2894
+		v2916 := v2894
+		if v2915 {
+			v2916 = v2914
 		}
-		v2861 := v2836 + v2860
-		v2836 = v2861
-		v2862 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+20)))
-		*(*float32)(unsafe.Add(v2642, v2840+20)) = v2862
-		v2863 := float32(v2862 * v2835)
-		*(*float32)(unsafe.Add(v2642, v2840+148)) = v2863
-		v2835 = v2862
-		v2864 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+276)))
-		v2865 := float32(v2864 * v2864)
-		v2866 := v2865 < v2838
-		v2867 := v2838
-		if v2866 {
-			v2867 = v2865
+		v2917 := v2892 + v2916
+		v2892 = v2917
+		v2918 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+20)))
+		*(*float32)(unsafe.Add(v2698, v2896+20)) = v2918
+		v2919 := float32(v2918 * v2891)
+		*(*float32)(unsafe.Add(v2698, v2896+148)) = v2919
+		v2891 = v2918
+		v2920 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+276)))
+		v2921 := float32(v2920 * v2920)
+		v2922 := v2921 < v2894
+		v2923 := v2894
+		if v2922 {
+			v2923 = v2921
 		}
-		v2868 := v2837 + v2867
-		v2837 = v2868
-		v2869 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+24)))
-		*(*float32)(unsafe.Add(v2642, v2840+24)) = v2869
-		v2870 := float32(v2869 * v2835)
-		*(*float32)(unsafe.Add(v2642, v2840+152)) = v2870
-		v2835 = v2869
-		v2871 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+280)))
-		v2872 := float32(v2871 * v2871)
-		v2873 := v2872 < v2838
-		v2874 := v2838
-		if v2873 {
-			v2874 = v2872
+		v2924 := v2893 + v2923
+		v2893 = v2924
+		v2925 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+24)))
+		*(*float32)(unsafe.Add(v2698, v2896+24)) = v2925
+		v2926 := float32(v2925 * v2891)
+		*(*float32)(unsafe.Add(v2698, v2896+152)) = v2926
+		v2891 = v2925
+		v2927 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+280)))
+		v2928 := float32(v2927 * v2927)
+		v2929 := v2928 < v2894
+		v2930 := v2894
+		if v2929 {
+			v2930 = v2928
 		}
-		v2875 := v2836 + v2874
-		v2836 = v2875
-		v2876 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+28)))
-		*(*float32)(unsafe.Add(v2642, v2840+28)) = v2876
-		v2877 := float32(v2876 * v2835)
-		*(*float32)(unsafe.Add(v2642, v2840+156)) = v2877
-		v2835 = v2876
-		v2878 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+284)))
-		v2879 := float32(v2878 * v2878)
-		v2880 := v2879 < v2838
-		v2881 := v2838
-		if v2880 {
-			v2881 = v2879
+		v2931 := v2892 + v2930
+		v2892 = v2931
+		v2932 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+28)))
+		*(*float32)(unsafe.Add(v2698, v2896+28)) = v2932
+		v2933 := float32(v2932 * v2891)
+		*(*float32)(unsafe.Add(v2698, v2896+156)) = v2933
+		v2891 = v2932
+		v2934 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+284)))
+		v2935 := float32(v2934 * v2934)
+		v2936 := v2935 < v2894
+		v2937 := v2894
+		if v2936 {
+			v2937 = v2935
 		}
-		v2882 := v2837 + v2881
-		v2837 = v2882
-		v2883 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+32)))
-		*(*float32)(unsafe.Add(v2642, v2840+32)) = v2883
-		v2884 := float32(v2883 * v2835)
-		*(*float32)(unsafe.Add(v2642, v2840+160)) = v2884
-		v2835 = v2883
-		v2885 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+288)))
-		v2886 := float32(v2885 * v2885)
-		v2887 := v2886 < v2838
-		v2888 := v2838
-		if v2887 {
-			v2888 = v2886
+		v2938 := v2893 + v2937
+		v2893 = v2938
+		v2939 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+32)))
+		*(*float32)(unsafe.Add(v2698, v2896+32)) = v2939
+		v2940 := float32(v2939 * v2891)
+		*(*float32)(unsafe.Add(v2698, v2896+160)) = v2940
+		v2891 = v2939
+		v2941 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+288)))
+		v2942 := float32(v2941 * v2941)
+		v2943 := v2942 < v2894
+		v2944 := v2894
+		if v2943 {
+			v2944 = v2942
 		}
-		v2889 := v2836 + v2888
-		v2836 = v2889
-		v2890 := float32(v2829 * *(*float32)(unsafe.Add(v2642, v2840+36)))
-		*(*float32)(unsafe.Add(v2642, v2840+36)) = v2890
-		v2891 := float32(v2890 * v2835)
-		*(*float32)(unsafe.Add(v2642, v2840+164)) = v2891
-		v2835 = v2890
-		v2892 := float32(v2833 * *(*float32)(unsafe.Add(v2642, v2840+292)))
-		v2893 := float32(v2892 * v2892)
-		v2894 := v2893 < v2838
-		v2895 := v2838
-		if v2894 {
-			v2895 = v2893
+		v2945 := v2892 + v2944
+		v2892 = v2945
+		v2946 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+36)))
+		*(*float32)(unsafe.Add(v2698, v2896+36)) = v2946
+		v2947 := float32(v2946 * v2891)
+		*(*float32)(unsafe.Add(v2698, v2896+164)) = v2947
+		v2891 = v2946
+		v2948 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+292)))
+		v2949 := float32(v2948 * v2948)
+		v2950 := v2949 < v2894
+		v2951 := v2894
+		if v2950 {
+			v2951 = v2949
 		}
-		v2896 := v2837 + v2895
-		v2837 = v2896
+		v2952 := v2893 + v2951
+		v2893 = v2952
 	}
-	v2897 := v2836 + v2837
-	*(*float32)(unsafe.Add(v2642, 648)) = v2897
+	v2953 := v2892 + v2893
+	*(*float32)(unsafe.Add(v2698, 648)) = v2953
 }
 
 func learnPortable(call *layout.Call) {
-	v2898 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v2899 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2900 := 4 * call.WeightsAt
-	v2901 := unsafe.Add(v2898, v2900+0)
-	v2902 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2903 := 4 * call.FeaturesAt
-	v2904 := unsafe.Add(v2902, v2903+0)
-	v2905 := float32(0)
-	v2906 := float32(0)
-	v2907 := 32 * call.Chunks
-	for v2908 := 0; v2908 < v2907; v2908 += 32 {
-		v2909 := float32(0)
-		v2910 := float32(0)
-		v2911 := float32(0)
-		v2912 := float32(0)
-		v2913 := float32(0)
-		v2914 := float32(0)
-		v2915 := float32(0)
-		v2916 := float32(0)
-		v2917 := unsafe.Add(v2904, 0)
-		v2918 := 4 * call.WeightCount
-		for v2919 := 0; v2919 < v2918; v2919 += 4 {
-			v2920 := *(*float32)(unsafe.Add(v2901, v2919+0))
-			v2909 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 0)))
-			v2910 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 4)))
-			v2911 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 8)))
-			v2912 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 12)))
-			v2913 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 16)))
-			v2914 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 20)))
-			v2915 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 24)))
-			v2916 += float32(v2920 * *(*float32)(unsafe.Add(v2917, 28)))
-			v2917 = unsafe.Add(v2917, 128)
+	v2954 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2955 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2956 := 4 * call.WeightsAt
+	v2957 := unsafe.Add(v2954, v2956+0)
+	v2958 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2959 := 4 * call.FeaturesAt
+	v2960 := unsafe.Add(v2958, v2959+0)
+	v2961 := float32(0)
+	v2962 := float32(0)
+	v2963 := 32 * call.Chunks
+	for v2964 := 0; v2964 < v2963; v2964 += 32 {
+		v2965 := float32(0)
+		v2966 := float32(0)
+		v2967 := float32(0)
+		v2968 := float32(0)
+		v2969 := float32(0)
+		v2970 := float32(0)
+		v2971 := float32(0)
+		v2972 := float32(0)
+		v2973 := unsafe.Add(v2960, 0)
+		v2974 := 4 * call.WeightCount
+		for v2975 := 0; v2975 < v2974; v2975 += 4 {
+			v2976 := *(*float32)(unsafe.Add(v2957, v2975+0))
+			v2965 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 0)))
+			v2966 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 4)))
+			v2967 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 8)))
+			v2968 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 12)))
+			v2969 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 16)))
+			v2970 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 20)))
+			v2971 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 24)))
+			v2972 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 28)))
+			v2973 = unsafe.Add(v2973, 128)
 		}
-		v2921 := *(*float32)(unsafe.Add(v2899, v2908+264)) - v2909
-		*(*float32)(unsafe.Add(v2899, v2908+392)) = v2921
-		v2905 += float32(v2921 * *(*float32)(unsafe.Add(v2899, v2908+8)))
-		v2922 := *(*float32)(unsafe.Add(v2899, v2908+268)) - v2910
-		*(*float32)(unsafe.Add(v2899, v2908+396)) = v2922
-		v2906 += float32(v2922 * *(*float32)(unsafe.Add(v2899, v2908+12)))
-		v2923 := *(*float32)(unsafe.Add(v2899, v2908+272)) - v2911
-		*(*float32)(unsafe.Add(v2899, v2908+400)) = v2923
-		v2905 += float32(v2923 * *(*float32)(unsafe.Add(v2899, v2908+16)))
-		v2924 := *(*float32)(unsafe.Add(v2899, v2908+276)) - v2912
-		*(*float32)(unsafe.Add(v2899, v2908+404)) = v2924
-		v2906 += float32(v2924 * *(*float32)(unsafe.Add(v2899, v2908+20)))
-		v2925 := *(*float32)(unsafe.Add(v2899, v2908+280)) - v2913
-		*(*float32)(unsafe.Add(v2899, v2908+408)) = v2925
-		v2905 += float32(v2925 * *(*float32)(unsafe.Add(v2899, v2908+24)))
-		v2926 := *(*float32)(unsafe.Add(v2899, v2908+284)) - v2914
-		*(*float32)(unsafe.Add(v2899, v2908+412)) = v2926
-		v2906 += float32(v2926 * *(*float32)(unsafe.Add(v2899, v2908+28)))
-		v2927 := *(*float32)(unsafe.Add(v2899, v2908+288)) - v2915
-		*(*float32)(unsafe.Add(v2899, v2908+416)) = v2927
-		v2905 += float32(v2927 * *(*float32)(unsafe.Add(v2899, v2908+32)))
-		v2928 := *(*float32)(unsafe.Add(v2899, v2908+292)) - v2916
-		*(*float32)(unsafe.Add(v2899, v2908+420)) = v2928
-		v2906 += float32(v2928 * *(*float32)(unsafe.Add(v2899, v2908+36)))
-		v2904 = unsafe.Add(v2904, 32)
+		v2977 := *(*float32)(unsafe.Add(v2955, v2964+264)) - v2965
+		*(*float32)(unsafe.Add(v2955, v2964+392)) = v2977
+		v2961 += float32(v2977 * *(*float32)(unsafe.Add(v2955, v2964+8)))
+		v2978 := *(*float32)(unsafe.Add(v2955, v2964+268)) - v2966
+		*(*float32)(unsafe.Add(v2955, v2964+396)) = v2978
+		v2962 += float32(v2978 * *(*float32)(unsafe.Add(v2955, v2964+12)))
+		v2979 := *(*float32)(unsafe.Add(v2955, v2964+272)) - v2967
+		*(*float32)(unsafe.Add(v2955, v2964+400)) = v2979
+		v2961 += float32(v2979 * *(*float32)(unsafe.Add(v2955, v2964+16)))
+		v2980 := *(*float32)(unsafe.Add(v2955, v2964+276)) - v2968
+		*(*float32)(unsafe.Add(v2955, v2964+404)) = v2980
+		v2962 += float32(v2980 * *(*float32)(unsafe.Add(v2955, v2964+20)))
+		v2981 := *(*float32)(unsafe.Add(v2955, v2964+280)) - v2969
+		*(*float32)(unsafe.Add(v2955, v2964+408)) = v2981
+		v2961 += float32(v2981 * *(*float32)(unsafe.Add(v2955, v2964+24)))
+		v2982 := *(*float32)(unsafe.Add(v2955, v2964+284)) - v2970
+		*(*float32)(unsafe.Add(v2955, v2964+412)) = v2982
+		v2962 += float32(v2982 * *(*float32)(unsafe.Add(v2955, v2964+28)))
+		v2983 := *(*float32)(unsafe.Add(v2955, v2964+288)) - v2971
+		*(*float32)(unsafe.Add(v2955, v2964+416)) = v2983
+		v2961 += float32(v2983 * *(*float32)(unsafe.Add(v2955, v2964+32)))
+		v2984 := *(*float32)(unsafe.Add(v2955, v2964+292)) - v2972
+		*(*float32)(unsafe.Add(v2955, v2964+420)) = v2984
+		v2962 += float32(v2984 * *(*float32)(unsafe.Add(v2955, v2964+36)))
+		v2960 = unsafe.Add(v2960, 32)
 	}
-	v2929 := v2905 + v2906
-	v2930 := float32(1)
-	v2931 := *(*float32)(unsafe.Add(v2899, 0)) > v2930
-	v2932 := v2930
-	if v2931 {
-		v2932 = *(*float32)(unsafe.Add(v2899, 0))
+	v2985 := v2961 + v2962
+	v2986 := float32(1)
+	v2987 := *(*float32)(unsafe.Add(v2955, 0)) > v2986
+	v2988 := v2986
+	if v2987 {
+		v2988 = *(*float32)(unsafe.Add(v2955, 0))
 	}
-	v2933 := v2929 / v2932
-	v2934 := float32(0)
+	v2989 := v2985 / v2988
+	v2990 := float32(0)
 	if call.Steps == 1 {
-		v2935 := unsafe.Pointer(unsafe.SliceData(call.Run))
-		v2936 := 4 * call.LessonAt
-		v2937 := unsafe.Add(v2935, v2936+0)
-		v2938 := unsafe.Add(v2937, 0)
-		v2939 := *(*float32)(unsafe.Add(v2899, 4))
-		v2940 := float32(0)
-		v2941 := float32(0)
-		v2942 := float32(0)
-		v2943 := float32(0)
-		v2944 := float32(16)
-		v2945 := float32(0)
-		v2946 := 32 * call.Chunks
-		for v2947 := 0; v2947 < v2946; v2947 += 32 {
-			v2948 := *(*float32)(unsafe.Add(v2899, v2947+392)) - v2933
-			v2949 := float32(v2948 * *(*float32)(unsafe.Add(v2899, v2947+8)))
-			v2950 := float32(v2949 * v2939)
-			v2951 := float32(v2950 * v2950)
-			v2952 := v2951 < v2944
-			v2953 := v2944
-			if v2952 {
-				v2953 = v2951
+		v2991 := unsafe.Pointer(unsafe.SliceData(call.Run))
+		v2992 := 4 * call.LessonAt
+		v2993 := unsafe.Add(v2991, v2992+0)
+		v2994 := unsafe.Add(v2993, 0)
+		v2995 := *(*float32)(unsafe.Add(v2955, 4))
+		v2996 := float32(0)
+		v2997 := float32(0)
+		v2998 := float32(0)
+		v2999 := float32(0)
+		v3000 := float32(16)
+		v3001 := float32(0)
+		v3002 := 32 * call.Chunks
+		for v3003 := 0; v3003 < v3002; v3003 += 32 {
+			v3004 := *(*float32)(unsafe.Add(v2955, v3003+392)) - v2989
+			v3005 := float32(v3004 * *(*float32)(unsafe.Add(v2955, v3003+8)))
+			v3006 := float32(v3005 * v2995)
+			v3007 := float32(v3006 * v3006)
+			v3008 := v3007 < v3000
+			v3009 := v3000
+			if v3008 {
+				v3009 = v3007
 			}
-			v2954 := v2940 + v2953
-			v2940 = v2954
-			v2955 := v2949 - v2945
-			v2956 := float32(v2955 * *(*float32)(unsafe.Add(v2899, v2947+136)))
-			v2945 = v2949
-			*(*float32)(unsafe.Add(v2899, v2947+392)) = v2956
-			v2957 := math.Float32frombits(math.Float32bits(v2956) & math.MaxInt32)
-			v2942 += float32(v2957 * *(*float32)(unsafe.Add(v2938, 0)))
-			v2958 := *(*float32)(unsafe.Add(v2899, v2947+396)) - v2933
-			v2959 := float32(v2958 * *(*float32)(unsafe.Add(v2899, v2947+12)))
-			v2960 := float32(v2959 * v2939)
-			v2961 := float32(v2960 * v2960)
-			v2962 := v2961 < v2944
-			v2963 := v2944
-			if v2962 {
-				v2963 = v2961
+			v3010 := v2996 + v3009
+			v2996 = v3010
+			v3011 := v3005 - v3001
+			v3012 := float32(v3011 * *(*float32)(unsafe.Add(v2955, v3003+136)))
+			v3001 = v3005
+			*(*float32)(unsafe.Add(v2955, v3003+392)) = v3012
+			v3013 := math.Float32frombits(math.Float32bits(v3012) & math.MaxInt32)
+			v2998 += float32(v3013 * *(*float32)(unsafe.Add(v2994, 0)))
+			v3014 := *(*float32)(unsafe.Add(v2955, v3003+396)) - v2989
+			v3015 := float32(v3014 * *(*float32)(unsafe.Add(v2955, v3003+12)))
+			v3016 := float32(v3015 * v2995)
+			v3017 := float32(v3016 * v3016)
+			v3018 := v3017 < v3000
+			v3019 := v3000
+			if v3018 {
+				v3019 = v3017
 			}
-			v2964 := v2941 + v2963
-			v2941 = v2964
-			v2965 := v2959 - v2945
-			v2966 := float32(v2965 * *(*float32)(unsafe.Add(v2899, v2947+140)))
-			v2945 = v2959
-			*(*float32)(unsafe.Add(v2899, v2947+396)) = v2966
-			v2967 := math.Float32frombits(math.Float32bits(v2966) & math.MaxInt32)
-			v2943 += float32(v2967 * *(*float32)(unsafe.Add(v2938, 4)))
-			v2968 := *(*float32)(unsafe.Add(v2899, v2947+400)) - v2933
-			v2969 := float32(v2968 * *(*float32)(unsafe.Add(v2899, v2947+16)))
-			v2970 := float32(v2969 * v2939)
-			v2971 := float32(v2970 * v2970)
-			v2972 := v2971 < v2944
-			v2973 := v2944
-			if v2972 {
-				v2973 = v2971
+			v3020 := v2997 + v3019
+			v2997 = v3020
+			v3021 := v3015 - v3001
+			v3022 := float32(v3021 * *(*float32)(unsafe.Add(v2955, v3003+140)))
+			v3001 = v3015
+			*(*float32)(unsafe.Add(v2955, v3003+396)) = v3022
+			v3023 := math.Float32frombits(math.Float32bits(v3022) & math.MaxInt32)
+			v2999 += float32(v3023 * *(*float32)(unsafe.Add(v2994, 4)))
+			v3024 := *(*float32)(unsafe.Add(v2955, v3003+400)) - v2989
+			v3025 := float32(v3024 * *(*float32)(unsafe.Add(v2955, v3003+16)))
+			v3026 := float32(v3025 * v2995)
+			v3027 := float32(v3026 * v3026)
+			v3028 := v3027 < v3000
+			v3029 := v3000
+			if v3028 {
+				v3029 = v3027
 			}
-			v2974 := v2940 + v2973
-			v2940 = v2974
-			v2975 := v2969 - v2945
-			v2976 := float32(v2975 * *(*float32)(unsafe.Add(v2899, v2947+144)))
-			v2945 = v2969
-			*(*float32)(unsafe.Add(v2899, v2947+400)) = v2976
-			v2977 := math.Float32frombits(math.Float32bits(v2976) & math.MaxInt32)
-			v2942 += float32(v2977 * *(*float32)(unsafe.Add(v2938, 8)))
-			v2978 := *(*float32)(unsafe.Add(v2899, v2947+404)) - v2933
-			v2979 := float32(v2978 * *(*float32)(unsafe.Add(v2899, v2947+20)))
-			v2980 := float32(v2979 * v2939)
-			v2981 := float32(v2980 * v2980)
-			v2982 := v2981 < v2944
-			v2983 := v2944
-			if v2982 {
-				v2983 = v2981
+			v3030 := v2996 + v3029
+			v2996 = v3030
+			v3031 := v3025 - v3001
+			v3032 := float32(v3031 * *(*float32)(unsafe.Add(v2955, v3003+144)))
+			v3001 = v3025
+			*(*float32)(unsafe.Add(v2955, v3003+400)) = v3032
+			v3033 := math.Float32frombits(math.Float32bits(v3032) & math.MaxInt32)
+			v2998 += float32(v3033 * *(*float32)(unsafe.Add(v2994, 8)))
+			v3034 := *(*float32)(unsafe.Add(v2955, v3003+404)) - v2989
+			v3035 := float32(v3034 * *(*float32)(unsafe.Add(v2955, v3003+20)))
+			v3036 := float32(v3035 * v2995)
+			v3037 := float32(v3036 * v3036)
+			v3038 := v3037 < v3000
+			v3039 := v3000
+			if v3038 {
+				v3039 = v3037
 			}
-			v2984 := v2941 + v2983
-			v2941 = v2984
-			v2985 := v2979 - v2945
-			v2986 := float32(v2985 * *(*float32)(unsafe.Add(v2899, v2947+148)))
-			v2945 = v2979
-			*(*float32)(unsafe.Add(v2899, v2947+404)) = v2986
-			v2987 := math.Float32frombits(math.Float32bits(v2986) & math.MaxInt32)
-			v2943 += float32(v2987 * *(*float32)(unsafe.Add(v2938, 12)))
-			v2988 := *(*float32)(unsafe.Add(v2899, v2947+408)) - v2933
-			v2989 := float32(v2988 * *(*float32)(unsafe.Add(v2899, v2947+24)))
-			v2990 := float32(v2989 * v2939)
-			v2991 := float32(v2990 * v2990)
-			v2992 := v2991 < v2944
-			v2993 := v2944
-			if v2992 {
-				v2993 = v2991
+			v3040 := v2997 + v3039
+			v2997 = v3040
+			v3041 := v3035 - v3001
+			v3042 := float32(v3041 * *(*float32)(unsafe.Add(v2955, v3003+148)))
+			v3001 = v3035
+			*(*float32)(unsafe.Add(v2955, v3003+404)) = v3042
+			v3043 := math.Float32frombits(math.Float32bits(v3042) & math.MaxInt32)
+			v2999 += float32(v3043 * *(*float32)(unsafe.Add(v2994, 12)))
+			v3044 := *(*float32)(unsafe.Add(v2955, v3003+408)) - v2989
+			v3045 := float32(v3044 * *(*float32)(unsafe.Add(v2955, v3003+24)))
+			v3046 := float32(v3045 * v2995)
+			v3047 := float32(v3046 * v3046)
+			v3048 := v3047 < v3000
+			v3049 := v3000
+			if v3048 {
+				v3049 = v3047
 			}
-			v2994 := v2940 + v2993
-			v2940 = v2994
-			v2995 := v2989 - v2945
-			v2996 := float32(v2995 * *(*float32)(unsafe.Add(v2899, v2947+152)))
-			v2945 = v2989
-			*(*float32)(unsafe.Add(v2899, v2947+408)) = v2996
-			v2997 := math.Float32frombits(math.Float32bits(v2996) & math.MaxInt32)
-			v2942 += float32(v2997 * *(*float32)(unsafe.Add(v2938, 16)))
-			v2998 := *(*float32)(unsafe.Add(v2899, v2947+412)) - v2933
-			v2999 := float32(v2998 * *(*float32)(unsafe.Add(v2899, v2947+28)))
-			v3000 := float32(v2999 * v2939)
-			v3001 := float32(v3000 * v3000)
-			v3002 := v3001 < v2944
-			v3003 := v2944
-			if v3002 {
-				v3003 = v3001
+			v3050 := v2996 + v3049
+			v2996 = v3050
+			v3051 := v3045 - v3001
+			v3052 := float32(v3051 * *(*float32)(unsafe.Add(v2955, v3003+152)))
+			v3001 = v3045
+			*(*float32)(unsafe.Add(v2955, v3003+408)) = v3052
+			v3053 := math.Float32frombits(math.Float32bits(v3052) & math.MaxInt32)
+			v2998 += float32(v3053 * *(*float32)(unsafe.Add(v2994, 16)))
+			v3054 := *(*float32)(unsafe.Add(v2955, v3003+412)) - v2989
+			v3055 := float32(v3054 * *(*float32)(unsafe.Add(v2955, v3003+28)))
+			v3056 := float32(v3055 * v2995)
+			v3057 := float32(v3056 * v3056)
+			v3058 := v3057 < v3000
+			v3059 := v3000
+			if v3058 {
+				v3059 = v3057
 			}
-			v3004 := v2941 + v3003
-			v2941 = v3004
-			v3005 := v2999 - v2945
-			v3006 := float32(v3005 * *(*float32)(unsafe.Add(v2899, v2947+156)))
-			v2945 = v2999
-			*(*float32)(unsafe.Add(v2899, v2947+412)) = v3006
-			v3007 := math.Float32frombits(math.Float32bits(v3006) & math.MaxInt32)
-			v2943 += float32(v3007 * *(*float32)(unsafe.Add(v2938, 20)))
-			v3008 := *(*float32)(unsafe.Add(v2899, v2947+416)) - v2933
-			v3009 := float32(v3008 * *(*float32)(unsafe.Add(v2899, v2947+32)))
-			v3010 := float32(v3009 * v2939)
-			v3011 := float32(v3010 * v3010)
-			v3012 := v3011 < v2944
-			v3013 := v2944
-			if v3012 {
-				v3013 = v3011
+			v3060 := v2997 + v3059
+			v2997 = v3060
+			v3061 := v3055 - v3001
+			v3062 := float32(v3061 * *(*float32)(unsafe.Add(v2955, v3003+156)))
+			v3001 = v3055
+			*(*float32)(unsafe.Add(v2955, v3003+412)) = v3062
+			v3063 := math.Float32frombits(math.Float32bits(v3062) & math.MaxInt32)
+			v2999 += float32(v3063 * *(*float32)(unsafe.Add(v2994, 20)))
+			v3064 := *(*float32)(unsafe.Add(v2955, v3003+416)) - v2989
+			v3065 := float32(v3064 * *(*float32)(unsafe.Add(v2955, v3003+32)))
+			v3066 := float32(v3065 * v2995)
+			v3067 := float32(v3066 * v3066)
+			v3068 := v3067 < v3000
+			v3069 := v3000
+			if v3068 {
+				v3069 = v3067
 			}
-			v3014 := v2940 + v3013
-			v2940 = v3014
-			v3015 := v3009 - v2945
-			v3016 := float32(v3015 * *(*float32)(unsafe.Add(v2899, v2947+160)))
-			v2945 = v3009
-			*(*float32)(unsafe.Add(v2899, v2947+416)) = v3016
-			v3017 := math.Float32frombits(math.Float32bits(v3016) & math.MaxInt32)
-			v2942 += float32(v3017 * *(*float32)(unsafe.Add(v2938, 24)))
-			v3018 := *(*float32)(unsafe.Add(v2899, v2947+420)) - v2933
-			v3019 := float32(v3018 * *(*float32)(unsafe.Add(v2899, v2947+36)))
-			v3020 := float32(v3019 * v2939)
-			v3021 := float32(v3020 * v3020)
-			v3022 := v3021 < v2944
-			v3023 := v2944
-			if v3022 {
-				v3023 = v3021
+			v3070 := v2996 + v3069
+			v2996 = v3070
+			v3071 := v3065 - v3001
+			v3072 := float32(v3071 * *(*float32)(unsafe.Add(v2955, v3003+160)))
+			v3001 = v3065
+			*(*float32)(unsafe.Add(v2955, v3003+416)) = v3072
+			v3073 := math.Float32frombits(math.Float32bits(v3072) & math.MaxInt32)
+			v2998 += float32(v3073 * *(*float32)(unsafe.Add(v2994, 24)))
+			v3074 := *(*float32)(unsafe.Add(v2955, v3003+420)) - v2989
+			v3075 := float32(v3074 * *(*float32)(unsafe.Add(v2955, v3003+36)))
+			v3076 := float32(v3075 * v2995)
+			v3077 := float32(v3076 * v3076)
+			v3078 := v3077 < v3000
+			v3079 := v3000
+			if v3078 {
+				v3079 = v3077
 			}
-			v3024 := v2941 + v3023
-			v2941 = v3024
-			v3025 := v3019 - v2945
-			v3026 := float32(v3025 * *(*float32)(unsafe.Add(v2899, v2947+164)))
-			v2945 = v3019
-			*(*float32)(unsafe.Add(v2899, v2947+420)) = v3026
-			v3027 := math.Float32frombits(math.Float32bits(v3026) & math.MaxInt32)
-			v2943 += float32(v3027 * *(*float32)(unsafe.Add(v2938, 28)))
-			v2938 = unsafe.Add(v2938, 32)
+			v3080 := v2997 + v3079
+			v2997 = v3080
+			v3081 := v3075 - v3001
+			v3082 := float32(v3081 * *(*float32)(unsafe.Add(v2955, v3003+164)))
+			v3001 = v3075
+			*(*float32)(unsafe.Add(v2955, v3003+420)) = v3082
+			v3083 := math.Float32frombits(math.Float32bits(v3082) & math.MaxInt32)
+			v2999 += float32(v3083 * *(*float32)(unsafe.Add(v2994, 28)))
+			v2994 = unsafe.Add(v2994, 32)
 		}
-		v3028 := 4 * call.StandingAt
-		v3029 := v2940 + v2941
-		*(*float32)(unsafe.Add(v2899, v3028+648)) = v3029
-		v3030 := v2942 + v2943
-		v2934 = v3030
+		v3084 := 4 * call.StandingAt
+		v3085 := v2996 + v2997
+		*(*float32)(unsafe.Add(v2955, v3084+648)) = v3085
+		v3086 := v2998 + v2999
+		v2990 = v3086
 	} else {
-		v3031 := unsafe.Pointer(unsafe.SliceData(call.Run))
-		v3032 := 4 * call.LessonAt
-		v3033 := unsafe.Add(v3031, v3032+0)
-		v3034 := unsafe.Add(v3033, 0)
-		v3035 := *(*float32)(unsafe.Add(v2899, 4))
-		v3036 := float32(0)
-		v3037 := float32(0)
-		v3038 := float32(0)
-		v3039 := float32(0)
-		v3040 := float32(16)
-		v3041 := 32 * call.Chunks
-		for v3042 := 0; v3042 < v3041; v3042 += 32 {
-			v3043 := *(*float32)(unsafe.Add(v2899, v3042+392)) - v2933
-			v3044 := float32(v3043 * *(*float32)(unsafe.Add(v2899, v3042+8)))
-			v3045 := float32(v3044 * v3035)
-			v3046 := float32(v3045 * v3045)
-			v3047 := v3046 < v3040
-			v3048 := v3040
-			if v3047 {
-				v3048 = v3046
-			}
-			v3049 := v3036 + v3048
-			v3036 = v3049
-			*(*float32)(unsafe.Add(v2899, v3042+392)) = v3044
-			v3050 := math.Float32frombits(math.Float32bits(v3044) & math.MaxInt32)
-			v3038 += float32(v3050 * *(*float32)(unsafe.Add(v3034, 0)))
-			v3051 := *(*float32)(unsafe.Add(v2899, v3042+396)) - v2933
-			v3052 := float32(v3051 * *(*float32)(unsafe.Add(v2899, v3042+12)))
-			v3053 := float32(v3052 * v3035)
-			v3054 := float32(v3053 * v3053)
-			v3055 := v3054 < v3040
-			v3056 := v3040
-			if v3055 {
-				v3056 = v3054
-			}
-			v3057 := v3037 + v3056
-			v3037 = v3057
-			*(*float32)(unsafe.Add(v2899, v3042+396)) = v3052
-			v3058 := math.Float32frombits(math.Float32bits(v3052) & math.MaxInt32)
-			v3039 += float32(v3058 * *(*float32)(unsafe.Add(v3034, 4)))
-			v3059 := *(*float32)(unsafe.Add(v2899, v3042+400)) - v2933
-			v3060 := float32(v3059 * *(*float32)(unsafe.Add(v2899, v3042+16)))
-			v3061 := float32(v3060 * v3035)
-			v3062 := float32(v3061 * v3061)
-			v3063 := v3062 < v3040
-			v3064 := v3040
-			if v3063 {
-				v3064 = v3062
-			}
-			v3065 := v3036 + v3064
-			v3036 = v3065
-			*(*float32)(unsafe.Add(v2899, v3042+400)) = v3060
-			v3066 := math.Float32frombits(math.Float32bits(v3060) & math.MaxInt32)
-			v3038 += float32(v3066 * *(*float32)(unsafe.Add(v3034, 8)))
-			v3067 := *(*float32)(unsafe.Add(v2899, v3042+404)) - v2933
-			v3068 := float32(v3067 * *(*float32)(unsafe.Add(v2899, v3042+20)))
-			v3069 := float32(v3068 * v3035)
-			v3070 := float32(v3069 * v3069)
-			v3071 := v3070 < v3040
-			v3072 := v3040
-			if v3071 {
-				v3072 = v3070
-			}
-			v3073 := v3037 + v3072
-			v3037 = v3073
-			*(*float32)(unsafe.Add(v2899, v3042+404)) = v3068
-			v3074 := math.Float32frombits(math.Float32bits(v3068) & math.MaxInt32)
-			v3039 += float32(v3074 * *(*float32)(unsafe.Add(v3034, 12)))
-			v3075 := *(*float32)(unsafe.Add(v2899, v3042+408)) - v2933
-			v3076 := float32(v3075 * *(*float32)(unsafe.Add(v2899, v3042+24)))
-			v3077 := float32(v3076 * v3035)
-			v3078 := float32(v3077 * v3077)
-			v3079 := v3078 < v3040
-			v3080 := v3040
-			if v3079 {
-				v3080 = v3078
-			}
-			v3081 := v3036 + v3080
-			v3036 = v3081
-			*(*float32)(unsafe.Add(v2899, v3042+408)) = v3076
-			v3082 := math.Float32frombits(math.Float32bits(v3076) & math.MaxInt32)
-			v3038 += float32(v3082 * *(*float32)(unsafe.Add(v3034, 16)))
-			v3083 := *(*float32)(unsafe.Add(v2899, v3042+412)) - v2933
-			v3084 := float32(v3083 * *(*float32)(unsafe.Add(v2899, v3042+28)))
-			v3085 := float32(v3084 * v3035)
-			v3086 := float32(v3085 * v3085)
-			v3087 := v3086 < v3040
-			v3088 := v3040
-			if v3087 {
-				v3088 = v3086
-			}
-			v3089 := v3037 + v3088
-			v3037 = v3089
-			*(*float32)(unsafe.Add(v2899, v3042+412)) = v3084
-			v3090 := math.Float32frombits(math.Float32bits(v3084) & math.MaxInt32)
-			v3039 += float32(v3090 * *(*float32)(unsafe.Add(v3034, 20)))
-			v3091 := *(*float32)(unsafe.Add(v2899, v3042+416)) - v2933
-			v3092 := float32(v3091 * *(*float32)(unsafe.Add(v2899, v3042+32)))
-			v3093 := float32(v3092 * v3035)
-			v3094 := float32(v3093 * v3093)
-			v3095 := v3094 < v3040
-			v3096 := v3040
-			if v3095 {
-				v3096 = v3094
-			}
-			v3097 := v3036 + v3096
-			v3036 = v3097
-			*(*float32)(unsafe.Add(v2899, v3042+416)) = v3092
-			v3098 := math.Float32frombits(math.Float32bits(v3092) & math.MaxInt32)
-			v3038 += float32(v3098 * *(*float32)(unsafe.Add(v3034, 24)))
-			v3099 := *(*float32)(unsafe.Add(v2899, v3042+420)) - v2933
-			v3100 := float32(v3099 * *(*float32)(unsafe.Add(v2899, v3042+36)))
-			v3101 := float32(v3100 * v3035)
+		v3087 := unsafe.Pointer(unsafe.SliceData(call.Run))
+		v3088 := 4 * call.LessonAt
+		v3089 := unsafe.Add(v3087, v3088+0)
+		v3090 := unsafe.Add(v3089, 0)
+		v3091 := *(*float32)(unsafe.Add(v2955, 4))
+		v3092 := float32(0)
+		v3093 := float32(0)
+		v3094 := float32(0)
+		v3095 := float32(0)
+		v3096 := float32(16)
+		v3097 := 32 * call.Chunks
+		for v3098 := 0; v3098 < v3097; v3098 += 32 {
+			v3099 := *(*float32)(unsafe.Add(v2955, v3098+392)) - v2989
+			v3100 := float32(v3099 * *(*float32)(unsafe.Add(v2955, v3098+8)))
+			v3101 := float32(v3100 * v3091)
 			v3102 := float32(v3101 * v3101)
-			v3103 := v3102 < v3040
-			v3104 := v3040
+			v3103 := v3102 < v3096
+			v3104 := v3096
 			if v3103 {
 				v3104 = v3102
 			}
-			v3105 := v3037 + v3104
-			v3037 = v3105
-			*(*float32)(unsafe.Add(v2899, v3042+420)) = v3100
+			v3105 := v3092 + v3104
+			v3092 = v3105
+			*(*float32)(unsafe.Add(v2955, v3098+392)) = v3100
 			v3106 := math.Float32frombits(math.Float32bits(v3100) & math.MaxInt32)
-			v3039 += float32(v3106 * *(*float32)(unsafe.Add(v3034, 28)))
-			v3034 = unsafe.Add(v3034, 32)
+			v3094 += float32(v3106 * *(*float32)(unsafe.Add(v3090, 0)))
+			v3107 := *(*float32)(unsafe.Add(v2955, v3098+396)) - v2989
+			v3108 := float32(v3107 * *(*float32)(unsafe.Add(v2955, v3098+12)))
+			v3109 := float32(v3108 * v3091)
+			v3110 := float32(v3109 * v3109)
+			v3111 := v3110 < v3096
+			v3112 := v3096
+			if v3111 {
+				v3112 = v3110
+			}
+			v3113 := v3093 + v3112
+			v3093 = v3113
+			*(*float32)(unsafe.Add(v2955, v3098+396)) = v3108
+			v3114 := math.Float32frombits(math.Float32bits(v3108) & math.MaxInt32)
+			v3095 += float32(v3114 * *(*float32)(unsafe.Add(v3090, 4)))
+			v3115 := *(*float32)(unsafe.Add(v2955, v3098+400)) - v2989
+			v3116 := float32(v3115 * *(*float32)(unsafe.Add(v2955, v3098+16)))
+			v3117 := float32(v3116 * v3091)
+			v3118 := float32(v3117 * v3117)
+			v3119 := v3118 < v3096
+			v3120 := v3096
+			if v3119 {
+				v3120 = v3118
+			}
+			v3121 := v3092 + v3120
+			v3092 = v3121
+			*(*float32)(unsafe.Add(v2955, v3098+400)) = v3116
+			v3122 := math.Float32frombits(math.Float32bits(v3116) & math.MaxInt32)
+			v3094 += float32(v3122 * *(*float32)(unsafe.Add(v3090, 8)))
+			v3123 := *(*float32)(unsafe.Add(v2955, v3098+404)) - v2989
+			v3124 := float32(v3123 * *(*float32)(unsafe.Add(v2955, v3098+20)))
+			v3125 := float32(v3124 * v3091)
+			v3126 := float32(v3125 * v3125)
+			v3127 := v3126 < v3096
+			v3128 := v3096
+			if v3127 {
+				v3128 = v3126
+			}
+			v3129 := v3093 + v3128
+			v3093 = v3129
+			*(*float32)(unsafe.Add(v2955, v3098+404)) = v3124
+			v3130 := math.Float32frombits(math.Float32bits(v3124) & math.MaxInt32)
+			v3095 += float32(v3130 * *(*float32)(unsafe.Add(v3090, 12)))
+			v3131 := *(*float32)(unsafe.Add(v2955, v3098+408)) - v2989
+			v3132 := float32(v3131 * *(*float32)(unsafe.Add(v2955, v3098+24)))
+			v3133 := float32(v3132 * v3091)
+			v3134 := float32(v3133 * v3133)
+			v3135 := v3134 < v3096
+			v3136 := v3096
+			if v3135 {
+				v3136 = v3134
+			}
+			v3137 := v3092 + v3136
+			v3092 = v3137
+			*(*float32)(unsafe.Add(v2955, v3098+408)) = v3132
+			v3138 := math.Float32frombits(math.Float32bits(v3132) & math.MaxInt32)
+			v3094 += float32(v3138 * *(*float32)(unsafe.Add(v3090, 16)))
+			v3139 := *(*float32)(unsafe.Add(v2955, v3098+412)) - v2989
+			v3140 := float32(v3139 * *(*float32)(unsafe.Add(v2955, v3098+28)))
+			v3141 := float32(v3140 * v3091)
+			v3142 := float32(v3141 * v3141)
+			v3143 := v3142 < v3096
+			v3144 := v3096
+			if v3143 {
+				v3144 = v3142
+			}
+			v3145 := v3093 + v3144
+			v3093 = v3145
+			*(*float32)(unsafe.Add(v2955, v3098+412)) = v3140
+			v3146 := math.Float32frombits(math.Float32bits(v3140) & math.MaxInt32)
+			v3095 += float32(v3146 * *(*float32)(unsafe.Add(v3090, 20)))
+			v3147 := *(*float32)(unsafe.Add(v2955, v3098+416)) - v2989
+			v3148 := float32(v3147 * *(*float32)(unsafe.Add(v2955, v3098+32)))
+			v3149 := float32(v3148 * v3091)
+			v3150 := float32(v3149 * v3149)
+			v3151 := v3150 < v3096
+			v3152 := v3096
+			if v3151 {
+				v3152 = v3150
+			}
+			v3153 := v3092 + v3152
+			v3092 = v3153
+			*(*float32)(unsafe.Add(v2955, v3098+416)) = v3148
+			v3154 := math.Float32frombits(math.Float32bits(v3148) & math.MaxInt32)
+			v3094 += float32(v3154 * *(*float32)(unsafe.Add(v3090, 24)))
+			v3155 := *(*float32)(unsafe.Add(v2955, v3098+420)) - v2989
+			v3156 := float32(v3155 * *(*float32)(unsafe.Add(v2955, v3098+36)))
+			v3157 := float32(v3156 * v3091)
+			v3158 := float32(v3157 * v3157)
+			v3159 := v3158 < v3096
+			v3160 := v3096
+			if v3159 {
+				v3160 = v3158
+			}
+			v3161 := v3093 + v3160
+			v3093 = v3161
+			*(*float32)(unsafe.Add(v2955, v3098+420)) = v3156
+			v3162 := math.Float32frombits(math.Float32bits(v3156) & math.MaxInt32)
+			v3095 += float32(v3162 * *(*float32)(unsafe.Add(v3090, 28)))
+			v3090 = unsafe.Add(v3090, 32)
 		}
-		v3107 := 4 * call.StandingAt
-		v3108 := v3036 + v3037
-		*(*float32)(unsafe.Add(v2899, v3107+648)) = v3108
-		v3109 := v3038 + v3039
-		v2934 = v3109
+		v3163 := 4 * call.StandingAt
+		v3164 := v3092 + v3093
+		*(*float32)(unsafe.Add(v2955, v3163+648)) = v3164
+		v3165 := v3094 + v3095
+		v2990 = v3165
 	}
-	v3110 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3111 := 4 * call.LessonAt
-	v3112 := unsafe.Add(v3110, v3111+0)
-	v3113 := 4 * call.StandingAt
-	v3114 := float32(1e-36)
-	v3115 := *(*float32)(unsafe.Add(v2898, v3113+204)) < v3114
-	v3116 := *(*float32)(unsafe.Add(v2898, v3113+204))
-	if v3115 {
-		v3116 = v2934
+	v3166 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3167 := 4 * call.LessonAt
+	v3168 := unsafe.Add(v3166, v3167+0)
+	v3169 := 4 * call.StandingAt
+	v3170 := float32(1e-36)
+	v3171 := *(*float32)(unsafe.Add(v2954, v3169+204)) < v3170
+	v3172 := *(*float32)(unsafe.Add(v2954, v3169+204))
+	if v3171 {
+		v3172 = v2990
 	}
-	v3117 := float32(0.03125)
-	v3118 := float32(v3117 * *(*float32)(unsafe.Add(v2899, 0)))
-	v3119 := float32(v3118 * *(*float32)(unsafe.Add(v3112, 128)))
-	v3120 := float32(v3116 * *(*float32)(unsafe.Add(v3112, 132)))
-	v3121 := v2934 < v3120
-	v3122 := v3120
-	if v3121 {
-		v3122 = v2934
+	v3173 := float32(0.03125)
+	v3174 := float32(v3173 * *(*float32)(unsafe.Add(v2955, 0)))
+	v3175 := float32(v3174 * *(*float32)(unsafe.Add(v3168, 128)))
+	v3176 := float32(v3172 * *(*float32)(unsafe.Add(v3168, 132)))
+	v3177 := v2990 < v3176
+	v3178 := v3176
+	if v3177 {
+		v3178 = v2990
 	}
-	v3123 := v3122 - v3116
-	v3116 += float32(v3119 * v3123)
-	v3124 := math.Float32frombits(math.Float32bits(v2934) & math.MaxInt32)
-	v3125 := float32(3.4028235e+38)
-	v3126 := v3124 <= v3125
-	v3127 := float32(0)
-	v3128 := v3127
-	if v3126 {
-		v3128 = v3116
+	v3179 := v3178 - v3172
+	v3172 += float32(v3175 * v3179)
+	v3180 := math.Float32frombits(math.Float32bits(v2990) & math.MaxInt32)
+	v3181 := float32(3.4028235e+38)
+	v3182 := v3180 <= v3181
+	v3183 := float32(0)
+	v3184 := v3183
+	if v3182 {
+		v3184 = v3172
 	}
-	*(*float32)(unsafe.Add(v2898, v3113+204)) = v3128
-	v3129 := float32(1e-36)
-	v3130 := v3116 > v3129
-	v3131 := v3129
-	if v3130 {
-		v3131 = v3116
+	*(*float32)(unsafe.Add(v2954, v3169+204)) = v3184
+	v3185 := float32(1e-36)
+	v3186 := v3172 > v3185
+	v3187 := v3185
+	if v3186 {
+		v3187 = v3172
 	}
-	v3132 := *(*float32)(unsafe.Add(v3112, 136)) / v3131
-	v3133 := unsafe.Add(v3112, 256)
-	v3134 := unsafe.Pointer(unsafe.SliceData(call.Changes))
-	v3135 := 32 * call.Chunks
-	for v3136 := 0; v3136 < v3135; v3136 += 32 {
-		v3137 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+392)))
-		v3138 := float32(1)
-		v3139 := v3138
-		v3139 += float32(v3137 * v3137)
-		v3140 := *(*float32)(unsafe.Add(v2899, v3136+392)) / v3139
-		v3141 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+396)))
-		v3142 := float32(1)
-		v3143 := v3142
-		v3143 += float32(v3141 * v3141)
-		v3144 := *(*float32)(unsafe.Add(v2899, v3136+396)) / v3143
-		v3145 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+400)))
-		v3146 := float32(1)
-		v3147 := v3146
-		v3147 += float32(v3145 * v3145)
-		v3148 := *(*float32)(unsafe.Add(v2899, v3136+400)) / v3147
-		v3149 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+404)))
-		v3150 := float32(1)
-		v3151 := v3150
-		v3151 += float32(v3149 * v3149)
-		v3152 := *(*float32)(unsafe.Add(v2899, v3136+404)) / v3151
-		v3153 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+408)))
-		v3154 := float32(1)
-		v3155 := v3154
-		v3155 += float32(v3153 * v3153)
-		v3156 := *(*float32)(unsafe.Add(v2899, v3136+408)) / v3155
-		v3157 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+412)))
-		v3158 := float32(1)
-		v3159 := v3158
-		v3159 += float32(v3157 * v3157)
-		v3160 := *(*float32)(unsafe.Add(v2899, v3136+412)) / v3159
-		v3161 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+416)))
-		v3162 := float32(1)
-		v3163 := v3162
-		v3163 += float32(v3161 * v3161)
-		v3164 := *(*float32)(unsafe.Add(v2899, v3136+416)) / v3163
-		v3165 := float32(v3132 * *(*float32)(unsafe.Add(v2899, v3136+420)))
-		v3166 := float32(1)
-		v3167 := v3166
-		v3167 += float32(v3165 * v3165)
-		v3168 := *(*float32)(unsafe.Add(v2899, v3136+420)) / v3167
-		v3169 := unsafe.Add(v3133, 0)
-		v3170 := 4 * call.WeightCount
-		for v3171 := 0; v3171 < v3170; v3171 += 4 {
-			v3172 := *(*float32)(unsafe.Add(v3134, v3171+0))
-			v3172 += float32(v3140 * *(*float32)(unsafe.Add(v3169, 0)))
-			v3172 += float32(v3144 * *(*float32)(unsafe.Add(v3169, 4)))
-			v3172 += float32(v3148 * *(*float32)(unsafe.Add(v3169, 8)))
-			v3172 += float32(v3152 * *(*float32)(unsafe.Add(v3169, 12)))
-			v3172 += float32(v3156 * *(*float32)(unsafe.Add(v3169, 16)))
-			v3172 += float32(v3160 * *(*float32)(unsafe.Add(v3169, 20)))
-			v3172 += float32(v3164 * *(*float32)(unsafe.Add(v3169, 24)))
-			v3172 += float32(v3168 * *(*float32)(unsafe.Add(v3169, 28)))
-			*(*float32)(unsafe.Add(v3134, v3171+0)) = v3172
-			v3169 = unsafe.Add(v3169, 128)
+	v3188 := *(*float32)(unsafe.Add(v3168, 136)) / v3187
+	v3189 := unsafe.Add(v3168, 256)
+	v3190 := unsafe.Pointer(unsafe.SliceData(call.Changes))
+	v3191 := 32 * call.Chunks
+	for v3192 := 0; v3192 < v3191; v3192 += 32 {
+		v3193 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+392)))
+		v3194 := float32(1)
+		v3195 := v3194
+		v3195 += float32(v3193 * v3193)
+		v3196 := *(*float32)(unsafe.Add(v2955, v3192+392)) / v3195
+		v3197 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+396)))
+		v3198 := float32(1)
+		v3199 := v3198
+		v3199 += float32(v3197 * v3197)
+		v3200 := *(*float32)(unsafe.Add(v2955, v3192+396)) / v3199
+		v3201 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+400)))
+		v3202 := float32(1)
+		v3203 := v3202
+		v3203 += float32(v3201 * v3201)
+		v3204 := *(*float32)(unsafe.Add(v2955, v3192+400)) / v3203
+		v3205 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+404)))
+		v3206 := float32(1)
+		v3207 := v3206
+		v3207 += float32(v3205 * v3205)
+		v3208 := *(*float32)(unsafe.Add(v2955, v3192+404)) / v3207
+		v3209 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+408)))
+		v3210 := float32(1)
+		v3211 := v3210
+		v3211 += float32(v3209 * v3209)
+		v3212 := *(*float32)(unsafe.Add(v2955, v3192+408)) / v3211
+		v3213 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+412)))
+		v3214 := float32(1)
+		v3215 := v3214
+		v3215 += float32(v3213 * v3213)
+		v3216 := *(*float32)(unsafe.Add(v2955, v3192+412)) / v3215
+		v3217 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+416)))
+		v3218 := float32(1)
+		v3219 := v3218
+		v3219 += float32(v3217 * v3217)
+		v3220 := *(*float32)(unsafe.Add(v2955, v3192+416)) / v3219
+		v3221 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+420)))
+		v3222 := float32(1)
+		v3223 := v3222
+		v3223 += float32(v3221 * v3221)
+		v3224 := *(*float32)(unsafe.Add(v2955, v3192+420)) / v3223
+		v3225 := unsafe.Add(v3189, 0)
+		v3226 := 4 * call.WeightCount
+		for v3227 := 0; v3227 < v3226; v3227 += 4 {
+			v3228 := *(*float32)(unsafe.Add(v3190, v3227+0))
+			v3228 += float32(v3196 * *(*float32)(unsafe.Add(v3225, 0)))
+			v3228 += float32(v3200 * *(*float32)(unsafe.Add(v3225, 4)))
+			v3228 += float32(v3204 * *(*float32)(unsafe.Add(v3225, 8)))
+			v3228 += float32(v3208 * *(*float32)(unsafe.Add(v3225, 12)))
+			v3228 += float32(v3212 * *(*float32)(unsafe.Add(v3225, 16)))
+			v3228 += float32(v3216 * *(*float32)(unsafe.Add(v3225, 20)))
+			v3228 += float32(v3220 * *(*float32)(unsafe.Add(v3225, 24)))
+			v3228 += float32(v3224 * *(*float32)(unsafe.Add(v3225, 28)))
+			*(*float32)(unsafe.Add(v3190, v3227+0)) = v3228
+			v3225 = unsafe.Add(v3225, 128)
 		}
-		v3133 = unsafe.Add(v3133, 32)
+		v3189 = unsafe.Add(v3189, 32)
 	}
-	v3173 := math.Float32frombits(math.Float32bits(v2934) & math.MaxInt32)
-	v3174 := float32(3.4028235e+38)
-	v3175 := v3173 <= v3174
-	v3176 := 4 * call.WeightsAt
-	v3177 := unsafe.Add(v2898, v3176+0)
-	v3178 := unsafe.Pointer(unsafe.SliceData(call.Changes))
-	v3179 := 4 * call.WeightCount
-	for v3180 := 0; v3180 < v3179; v3180 += 4 {
-		v3181 := *(*float32)(unsafe.Add(v3177, v3180+0)) + *(*float32)(unsafe.Add(v3178, v3180+0))
-		v3182 := float32(0)
-		v3183 := v3182
-		if v3175 {
-			v3183 = v3181
+	v3229 := math.Float32frombits(math.Float32bits(v2990) & math.MaxInt32)
+	v3230 := float32(3.4028235e+38)
+	v3231 := v3229 <= v3230
+	v3232 := 4 * call.WeightsAt
+	v3233 := unsafe.Add(v2954, v3232+0)
+	v3234 := unsafe.Pointer(unsafe.SliceData(call.Changes))
+	v3235 := 4 * call.WeightCount
+	for v3236 := 0; v3236 < v3235; v3236 += 4 {
+		v3237 := *(*float32)(unsafe.Add(v3233, v3236+0)) + *(*float32)(unsafe.Add(v3234, v3236+0))
+		v3238 := float32(0)
+		v3239 := v3238
+		if v3231 {
+			v3239 = v3237
 		}
-		*(*float32)(unsafe.Add(v3177, v3180+0)) = v3183
-		v3184 := float32(0)
-		*(*float32)(unsafe.Add(v3178, v3180+0)) = v3184
+		*(*float32)(unsafe.Add(v3233, v3236+0)) = v3239
+		v3240 := float32(0)
+		*(*float32)(unsafe.Add(v3234, v3236+0)) = v3240
 	}
 }
 
 func choosePortable(call *layout.Call) {
-	v3185 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v3186 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v3187 := *(*float32)(unsafe.Add(v3186, 0))
-	v3188 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3189 := *(*float32)(unsafe.Add(v3188, 128))
-	v3190 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3191 := unsafe.Add(v3190, 380)
-	v3192 := 4 * call.MixAt
-	v3193 := unsafe.Add(v3185, v3192+0)
-	v3194 := float32(0)
-	v3195 := unsafe.Add(v3191, 0)
-	v3196 := 4 * call.MixCount
-	for v3197 := 0; v3197 < v3196; v3197 += 4 {
-		v3198 := *(*float32)(unsafe.Add(v3193, v3197+0))
-		v3194 += float32(v3198 * *(*float32)(unsafe.Add(v3195, 0)))
-		v3195 = unsafe.Add(v3195, 128)
+	v3241 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v3242 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v3243 := *(*float32)(unsafe.Add(v3242, 0))
+	v3244 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3245 := *(*float32)(unsafe.Add(v3244, 128))
+	v3246 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3247 := unsafe.Add(v3246, 380)
+	v3248 := 4 * call.MixAt
+	v3249 := unsafe.Add(v3241, v3248+0)
+	v3250 := float32(0)
+	v3251 := unsafe.Add(v3247, 0)
+	v3252 := 4 * call.MixCount
+	for v3253 := 0; v3253 < v3252; v3253 += 4 {
+		v3254 := *(*float32)(unsafe.Add(v3249, v3253+0))
+		v3250 += float32(v3254 * *(*float32)(unsafe.Add(v3251, 0)))
+		v3251 = unsafe.Add(v3251, 128)
 	}
-	v3199 := float32(1)
-	v3200 := v3199 - *(*float32)(unsafe.Add(v3185, 212))
-	v3201 := float32(v3200 * *(*float32)(unsafe.Add(v3185, 68)))
-	v3202 := v3194 + v3201
-	v3203 := float32(3.4028235e+38)
-	v3204 := 4 * call.Standings
-	for v3205 := 0; v3205 < v3204; v3205 += 16 {
-		v3206 := v3203 < *(*float32)(unsafe.Add(v3186, v3205+648))
-		v3207 := *(*float32)(unsafe.Add(v3186, v3205+648))
-		if v3206 {
-			v3207 = v3203
+	v3255 := float32(1)
+	v3256 := v3255 - *(*float32)(unsafe.Add(v3241, 212))
+	v3257 := float32(v3256 * *(*float32)(unsafe.Add(v3241, 68)))
+	v3258 := v3250 + v3257
+	v3259 := float32(3.4028235e+38)
+	v3260 := 4 * call.Standings
+	for v3261 := 0; v3261 < v3260; v3261 += 16 {
+		v3262 := v3259 < *(*float32)(unsafe.Add(v3242, v3261+648))
+		v3263 := *(*float32)(unsafe.Add(v3242, v3261+648))
+		if v3262 {
+			v3263 = v3259
 		}
-		v3203 = v3207
+		v3259 = v3263
 	}
-	v3208 := float32(0)
-	v3209 := 4 * call.Standings
-	for v3210 := 0; v3210 < v3209; v3210 += 16 {
-		v3211 := *(*float32)(unsafe.Add(v3186, v3210+648)) - v3203
-		v3212 := float32(2)
-		v3213 := float32(v3212 * v3211)
-		v3214 := *(*float32)(unsafe.Add(v3186, v3210+648)) + v3203
-		v3215 := float32(1e-36)
-		v3216 := v3214 + v3215
-		v3217 := v3213 / v3216
-		*(*float32)(unsafe.Add(v3186, v3210+648)) = v3217
-		v3208 += float32(v3217 * *(*float32)(unsafe.Add(v3185, v3210+212)))
+	v3264 := float32(0)
+	v3265 := 4 * call.Standings
+	for v3266 := 0; v3266 < v3265; v3266 += 16 {
+		v3267 := *(*float32)(unsafe.Add(v3242, v3266+648)) - v3259
+		v3268 := float32(2)
+		v3269 := float32(v3268 * v3267)
+		v3270 := *(*float32)(unsafe.Add(v3242, v3266+648)) + v3259
+		v3271 := float32(1e-36)
+		v3272 := v3270 + v3271
+		v3273 := v3269 / v3272
+		*(*float32)(unsafe.Add(v3242, v3266+648)) = v3273
+		v3264 += float32(v3273 * *(*float32)(unsafe.Add(v3241, v3266+212)))
 	}
-	v3218 := float32(3.4028235e+38)
-	v3219 := 4 * call.Standings
-	for v3220 := 0; v3220 < v3219; v3220 += 16 {
-		v3221 := float32(0)
-		v3222 := v3189 == v3221
-		v3223 := float32(0)
-		v3224 := *(*float32)(unsafe.Add(v3186, v3220+652)) > v3223
-		v3225 := v3222 && v3224
-		v3226 := float32(0.05)
-		v3227 := *(*float32)(unsafe.Add(v3185, v3220+216)) < v3226
-		v3228 := v3225 && v3227
-		v3229 := v3208 > *(*float32)(unsafe.Add(v3186, v3220+648))
-		v3230 := *(*float32)(unsafe.Add(v3186, v3220+648))
-		if v3229 {
-			v3230 = v3208
+	v3274 := float32(3.4028235e+38)
+	v3275 := 4 * call.Standings
+	for v3276 := 0; v3276 < v3275; v3276 += 16 {
+		v3277 := float32(0)
+		v3278 := v3245 == v3277
+		v3279 := float32(0)
+		v3280 := *(*float32)(unsafe.Add(v3242, v3276+652)) > v3279
+		v3281 := v3278 && v3280
+		v3282 := float32(0.05)
+		v3283 := *(*float32)(unsafe.Add(v3241, v3276+216)) < v3282
+		v3284 := v3281 && v3283
+		v3285 := v3264 > *(*float32)(unsafe.Add(v3242, v3276+648))
+		v3286 := *(*float32)(unsafe.Add(v3242, v3276+648))
+		if v3285 {
+			v3286 = v3264
 		}
-		v3231 := *(*float32)(unsafe.Add(v3186, v3220+648))
-		if v3228 {
-			v3231 = v3230
+		v3287 := *(*float32)(unsafe.Add(v3242, v3276+648))
+		if v3284 {
+			v3287 = v3286
 		}
-		v3232 := float32(-0.00012207031)
-		v3233 := v3231
-		v3233 += float32(v3232 * *(*float32)(unsafe.Add(v3185, v3220+208)))
-		v3234 := *(*float32)(unsafe.Add(v3185, v3220+208))
-		v3234 += float32(v3187 * v3233)
-		*(*float32)(unsafe.Add(v3185, v3220+208)) = v3234
-		v3235 := v3218 < v3234
-		v3236 := v3234
-		if v3235 {
-			v3236 = v3218
+		v3288 := float32(-0.00012207031)
+		v3289 := v3287
+		v3289 += float32(v3288 * *(*float32)(unsafe.Add(v3241, v3276+208)))
+		v3290 := *(*float32)(unsafe.Add(v3241, v3276+208))
+		v3290 += float32(v3243 * v3289)
+		*(*float32)(unsafe.Add(v3241, v3276+208)) = v3290
+		v3291 := v3274 < v3290
+		v3292 := v3290
+		if v3291 {
+			v3292 = v3274
 		}
-		v3218 = v3236
+		v3274 = v3292
 	}
-	v3237 := 4 * call.Standings
-	for v3238 := 0; v3238 < v3237; v3238 += 16 {
-		v3239 := *(*float32)(unsafe.Add(v3185, v3238+208)) - v3218
-		v3240 := float32(300)
-		v3241 := v3239 < v3240
-		v3242 := v3240
-		if v3241 {
-			v3242 = v3239
+	v3293 := 4 * call.Standings
+	for v3294 := 0; v3294 < v3293; v3294 += 16 {
+		v3295 := *(*float32)(unsafe.Add(v3241, v3294+208)) - v3274
+		v3296 := float32(300)
+		v3297 := v3295 < v3296
+		v3298 := v3296
+		if v3297 {
+			v3298 = v3295
 		}
-		*(*float32)(unsafe.Add(v3185, v3238+208)) = v3242
+		*(*float32)(unsafe.Add(v3241, v3294+208)) = v3298
 	}
-	v3243 := float32(3.4028235e+38)
-	v3244 := 4 * call.Standings
-	for v3245 := 0; v3245 < v3244; v3245 += 16 {
-		v3246 := *(*float32)(unsafe.Add(v3185, v3245+208)) + *(*float32)(unsafe.Add(v3186, v3245+652))
-		v3247 := v3243 < v3246
-		v3248 := v3246
-		if v3247 {
-			v3248 = v3243
+	v3299 := float32(3.4028235e+38)
+	v3300 := 4 * call.Standings
+	for v3301 := 0; v3301 < v3300; v3301 += 16 {
+		v3302 := *(*float32)(unsafe.Add(v3241, v3301+208)) + *(*float32)(unsafe.Add(v3242, v3301+652))
+		v3303 := v3299 < v3302
+		v3304 := v3302
+		if v3303 {
+			v3304 = v3299
 		}
-		v3243 = v3248
+		v3299 = v3304
 	}
-	v3249 := float32(0)
-	v3250 := 4 * call.Standings
-	for v3251 := 0; v3251 < v3250; v3251 += 16 {
-		v3252 := *(*float32)(unsafe.Add(v3185, v3251+208)) + *(*float32)(unsafe.Add(v3186, v3251+652))
-		v3253 := v3252 - v3243
-		v3254 := float32(20)
-		v3255 := v3254 - v3253
-		v3256 := float32(0)
-		v3257 := v3255 > v3256
-		v3258 := v3256
-		if v3257 {
-			v3258 = v3255
+	v3305 := float32(0)
+	v3306 := 4 * call.Standings
+	for v3307 := 0; v3307 < v3306; v3307 += 16 {
+		v3308 := *(*float32)(unsafe.Add(v3241, v3307+208)) + *(*float32)(unsafe.Add(v3242, v3307+652))
+		v3309 := v3308 - v3299
+		v3310 := float32(20)
+		v3311 := v3310 - v3309
+		v3312 := float32(0)
+		v3313 := v3311 > v3312
+		v3314 := v3312
+		if v3313 {
+			v3314 = v3311
 		}
-		v3259 := float32(v3258 * v3258)
-		*(*float32)(unsafe.Add(v3186, v3251+648)) = v3259
-		v3260 := v3249 + v3259
-		v3249 = v3260
+		v3315 := float32(v3314 * v3314)
+		*(*float32)(unsafe.Add(v3242, v3307+648)) = v3315
+		v3316 := v3305 + v3315
+		v3305 = v3316
 	}
-	v3261 := 4 * call.Standings
-	for v3262 := 0; v3262 < v3261; v3262 += 16 {
-		v3263 := *(*float32)(unsafe.Add(v3186, v3262+648)) / v3249
-		v3264 := float32(0.015625)
-		v3265 := float32(v3264 * v3187)
-		v3266 := v3263 - *(*float32)(unsafe.Add(v3185, v3262+212))
-		v3267 := *(*float32)(unsafe.Add(v3185, v3262+212))
-		v3267 += float32(v3265 * v3266)
-		v3268 := v3263 - v3267
-		v3269 := math.Float32frombits(math.Float32bits(v3268) & math.MaxInt32)
-		v3270 := float32(0.0001)
-		v3271 := v3269 < v3270
-		v3272 := v3267
-		if v3271 {
-			v3272 = v3263
+	v3317 := 4 * call.Standings
+	for v3318 := 0; v3318 < v3317; v3318 += 16 {
+		v3319 := *(*float32)(unsafe.Add(v3242, v3318+648)) / v3305
+		v3320 := float32(0.015625)
+		v3321 := float32(v3320 * v3243)
+		v3322 := v3319 - *(*float32)(unsafe.Add(v3241, v3318+212))
+		v3323 := *(*float32)(unsafe.Add(v3241, v3318+212))
+		v3323 += float32(v3321 * v3322)
+		v3324 := v3319 - v3323
+		v3325 := math.Float32frombits(math.Float32bits(v3324) & math.MaxInt32)
+		v3326 := float32(0.0001)
+		v3327 := v3325 < v3326
+		v3328 := v3323
+		if v3327 {
+			v3328 = v3319
 		}
-		*(*float32)(unsafe.Add(v3185, v3262+212)) = v3272
-		v3273 := float32(v3187 * v3189)
-		v3274 := v3272 - *(*float32)(unsafe.Add(v3185, v3262+216))
-		v3275 := *(*float32)(unsafe.Add(v3185, v3262+216))
-		v3275 += float32(v3273 * v3274)
-		v3276 := v3275
-		if math.Float32bits(v3276)&math.MaxInt32 < 0x219392ef {
-			v3276 = 0
+		*(*float32)(unsafe.Add(v3241, v3318+212)) = v3328
+		v3329 := float32(v3243 * v3245)
+		v3330 := v3328 - *(*float32)(unsafe.Add(v3241, v3318+216))
+		v3331 := *(*float32)(unsafe.Add(v3241, v3318+216))
+		v3331 += float32(v3329 * v3330)
+		v3332 := v3331
+		if math.Float32bits(v3332)&math.MaxInt32 < 0x219392ef {
+			v3332 = 0
 		}
-		*(*float32)(unsafe.Add(v3185, v3262+216)) = v3276
+		*(*float32)(unsafe.Add(v3241, v3318+216)) = v3332
 	}
-	v3277 := 4 * call.MixAt
-	v3278 := unsafe.Add(v3185, v3277+0)
-	v3279 := float32(0)
-	v3280 := 4 * call.MixCount
-	for v3281 := 0; v3281 < v3280; v3281 += 4 {
-		*(*float32)(unsafe.Add(v3278, v3281+0)) = v3279
+	v3333 := 4 * call.MixAt
+	v3334 := unsafe.Add(v3241, v3333+0)
+	v3335 := float32(0)
+	v3336 := 4 * call.MixCount
+	for v3337 := 0; v3337 < v3336; v3337 += 4 {
+		*(*float32)(unsafe.Add(v3334, v3337+0)) = v3335
 	}
-	v3282 := unsafe.Pointer(unsafe.SliceData(call.MixPlaces))
-	v3283 := 4 * call.Standings
-	for v3284 := 0; v3284 < v3283; v3284 += 16 {
-		v3285 := *(*float32)(unsafe.Add(v3185, v3284+212))
-		v3286 := 4 * *(*int)(v3282)
-		v3282 = unsafe.Add(v3282, unsafe.Sizeof(0))
-		v3287 := unsafe.Add(v3185, v3286+0)
-		v3288 := 4 * *(*int)(v3282)
-		v3282 = unsafe.Add(v3282, unsafe.Sizeof(0))
-		v3289 := unsafe.Add(v3185, v3288+0)
-		v3290 := 4 * *(*int)(v3282)
-		v3282 = unsafe.Add(v3282, unsafe.Sizeof(0))
-		for v3291 := 0; v3291 < v3290; v3291 += 4 {
-			v3292 := *(*float32)(unsafe.Add(v3289, v3291+0))
-			v3292 += float32(v3285 * *(*float32)(unsafe.Add(v3287, v3291+0)))
-			*(*float32)(unsafe.Add(v3289, v3291+0)) = v3292
+	v3338 := unsafe.Pointer(unsafe.SliceData(call.MixPlaces))
+	v3339 := 4 * call.Standings
+	for v3340 := 0; v3340 < v3339; v3340 += 16 {
+		v3341 := *(*float32)(unsafe.Add(v3241, v3340+212))
+		v3342 := 4 * *(*int)(v3338)
+		v3338 = unsafe.Add(v3338, unsafe.Sizeof(0))
+		v3343 := unsafe.Add(v3241, v3342+0)
+		v3344 := 4 * *(*int)(v3338)
+		v3338 = unsafe.Add(v3338, unsafe.Sizeof(0))
+		v3345 := unsafe.Add(v3241, v3344+0)
+		v3346 := 4 * *(*int)(v3338)
+		v3338 = unsafe.Add(v3338, unsafe.Sizeof(0))
+		for v3347 := 0; v3347 < v3346; v3347 += 4 {
+			v3348 := *(*float32)(unsafe.Add(v3345, v3347+0))
+			v3348 += float32(v3341 * *(*float32)(unsafe.Add(v3343, v3347+0)))
+			*(*float32)(unsafe.Add(v3345, v3347+0)) = v3348
 		}
 	}
-	v3293 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3294 := unsafe.Add(v3293, 380)
-	v3295 := 4 * call.MixAt
-	v3296 := unsafe.Add(v3185, v3295+0)
-	v3297 := float32(0)
-	v3298 := unsafe.Add(v3294, 0)
-	v3299 := 4 * call.MixCount
-	for v3300 := 0; v3300 < v3299; v3300 += 4 {
-		v3301 := *(*float32)(unsafe.Add(v3296, v3300+0))
-		v3297 += float32(v3301 * *(*float32)(unsafe.Add(v3298, 0)))
-		v3298 = unsafe.Add(v3298, 128)
+	v3349 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3350 := unsafe.Add(v3349, 380)
+	v3351 := 4 * call.MixAt
+	v3352 := unsafe.Add(v3241, v3351+0)
+	v3353 := float32(0)
+	v3354 := unsafe.Add(v3350, 0)
+	v3355 := 4 * call.MixCount
+	for v3356 := 0; v3356 < v3355; v3356 += 4 {
+		v3357 := *(*float32)(unsafe.Add(v3352, v3356+0))
+		v3353 += float32(v3357 * *(*float32)(unsafe.Add(v3354, 0)))
+		v3354 = unsafe.Add(v3354, 128)
 	}
-	v3302 := float32(1)
-	v3303 := v3302 - *(*float32)(unsafe.Add(v3185, 212))
-	v3304 := float32(v3303 * *(*float32)(unsafe.Add(v3185, 68)))
-	v3305 := v3297 + v3304
-	v3306 := v3202 - v3305
-	v3307 := float32(0)
-	v3308 := *(*float32)(unsafe.Add(v3185, 36)) == v3307
-	v3309 := float32(0)
-	v3310 := v3309
-	if v3308 {
-		v3310 = v3306
+	v3358 := float32(1)
+	v3359 := v3358 - *(*float32)(unsafe.Add(v3241, 212))
+	v3360 := float32(v3359 * *(*float32)(unsafe.Add(v3241, 68)))
+	v3361 := v3353 + v3360
+	v3362 := v3258 - v3361
+	v3363 := float32(0)
+	v3364 := *(*float32)(unsafe.Add(v3241, 36)) == v3363
+	v3365 := float32(0)
+	v3366 := v3365
+	if v3364 {
+		v3366 = v3362
 	}
-	*(*float32)(unsafe.Add(v3185, 72)) = v3310
+	*(*float32)(unsafe.Add(v3241, 72)) = v3366
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/pool"
 )
 
-// leakRoutines are the kernels of cancel: two for leak.Algebra, one for a run's outputs, and three that end a run.
-type leakRoutines struct{ multiply, cosines, subtract, beginLesson, learn, choose func(*layout.Call) }
+// leakRoutines are the kernels of cancel: three for leak.Algebra, one for a run's outputs, and three that end a run.
+type leakRoutines struct{ multiplyOne, multiplyFour, cosines, subtract, beginLesson, learn, choose func(*layout.Call) }
 
 // Targets is the float32 twin of reference.Targets. It steps a group of targets at once, one in each lane.
 type Targets struct {
@@ -60,8 +60,9 @@ func (t *Targets) newCall() (c layout.Call) {
 	c.Chunks, c.MixAt, c.MixCount = leak.RunRows/layout.Chunk, p.MixAt(), p.Features
 	c.Standings = (1 + len(p.Candidates)) * leak.StandingNumbers
 	c.Scratch, c.Changes = aligned((layout.Scoring+c.Standings)*t.lanes), aligned(p.Features*t.lanes)
-	for row := range leak.RunRows {
-		c.Fades = append(c.Fades, float32(leak.RunRows-1-row)/leak.RunRows)
+	c.Fades = aligned(leak.RunRows)
+	for row := range c.Fades {
+		c.Fades[row] = float32(leak.RunRows-1-row) / leak.RunRows
 	}
 	// Doing nothing has no weights.
 	c.MixPlaces = []int{0, 0, 0}
@@ -106,9 +107,11 @@ func (t *Targets) laneOf(target int) lane {
 
 // Export is that of leak.Targets.
 func (t *Targets) Export(first int, states []leak.Target) error {
+	var fields []*float64
 	for k := range states {
 		l := t.laneOf(first + k)
-		for slot, v := range states[k].Fields() {
+		fields = states[k].AppendFields(fields[:0])
+		for slot, v := range fields {
 			*v = l.get(slot)
 		}
 	}
@@ -117,9 +120,11 @@ func (t *Targets) Export(first int, states []leak.Target) error {
 
 // Import is that of leak.Targets.
 func (t *Targets) Import(first int, states []leak.Target) error {
+	var fields []*float64
 	for k := range states {
 		l := t.laneOf(first + k)
-		for slot, v := range states[k].Fields() {
+		fields = states[k].AppendFields(fields[:0])
+		for slot, v := range fields {
 			l.set(slot, *v)
 		}
 	}

@@ -97,7 +97,7 @@ func (c *canceller[F]) stepBatch(b Block, learning bool) error {
 	batch.Block, batch.First = b, c.Row
 	defer func() { batch.Block = Block{} }()
 	if need := batch.Parts() * c.plan.RunLength; len(batch.Runs) < need {
-		batch.Runs = make([]F, need)
+		batch.Runs = newMatrix[F](need/RunRows, RunRows).Data
 	}
 	c.ages = c.ages[:0]
 	for k := range batch.Parts() {

@@ -23,12 +23,13 @@ type mapper[F Float] struct {
 
 func newMapper[F Float](b *Basis, algebra Algebra[F]) *mapper[F] {
 	n := len(b.Taps)
-	m := &mapper[F]{Basis: b, algebra: algebra, frequencies: Matrix[F]{Stride: n + 1}, taps: Matrix[F]{make([]F, (n+1)*RunRows), RunRows}}
+	m := &mapper[F]{Basis: b, algebra: algebra, frequencies: newMatrix[F](b.Cosines(), n+1), taps: newMatrix[F](n+1, RunRows)}
 	for i, phase := range b.Map.Phase {
-		for _, frequency := range b.Map.Freq[i*n:][:n] {
-			m.frequencies.Data = append(m.frequencies.Data, F(frequency))
+		row := m.frequencies.From(i, 0).Data
+		for j, frequency := range b.Map.Freq[i*n:][:n] {
+			row[j] = F(frequency)
 		}
-		m.frequencies.Data = append(m.frequencies.Data, F(phase))
+		row[n] = F(phase)
 	}
 	for row := range RunRows {
 		vector(m.taps.Data, n)[row] = 1

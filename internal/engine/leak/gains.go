@@ -32,18 +32,18 @@ type teacher[F Float] struct {
 	// learned is Z, the features as they are learned from: m × RunRows. byRow is Zᵀ.
 	learned, byRow Matrix[F]
 	// system is [R + ridge | Z], which solve takes apart. It uses the rest.
-	system            Matrix[F]
-	perPivot, factors []F
-	product           Product[F]
+	system, factors Matrix[F]
+	perPivot        []F
+	product         Product[F]
 }
 
 func newTeacher[F Float](c Candidate, count int, algebra Algebra[F]) *teacher[F] {
 	padded := (count + RunRows - 1) / RunRows * RunRows
-	matrix := func(rows, columns int) Matrix[F] { return Matrix[F]{make([]F, rows*columns), columns} }
+	matrix := newMatrix[F]
 	return &teacher[F]{
 		Candidate: c, algebra: algebra, count: count, padded: padded,
 		matrix: matrix(count, padded), learned: matrix(count, RunRows), byRow: matrix(RunRows, padded),
-		system: matrix(count, padded+RunRows), perPivot: make([]F, count), factors: make([]F, count),
+		system: matrix(count, padded+RunRows), perPivot: make([]F, count), factors: matrix(band, count),
 	}
 }
 
@@ -168,39 +168,6 @@ func (t *teacher[F]) addToMatrix(keep, weight F) {
 		t.multiply(Product[F]{
 			To: t.matrix.From(first, first), A: t.learned.From(first, 0), B: t.byRow.From(0, first),
 			Rows: min(t.count-first, RunRows), Depth: RunRows, Columns: t.padded - first, Keep: keep, Gain: weight,
-		})
-	}
-}
-
-// solve sets gains = weight·(R + ridge)⁻¹ Z, by symmetric Gaussian elimination. Each step is a product of a row and a
-// matrix, so nearly all of the work is in vector registers.
-func (t *teacher[F]) solve(gains Matrix[F], weight F) {
-	m, u := t.count, t.system
-	var trace F
-	for i := range m {
-		trace += t.matrix.Data[i*t.padded+i]
-	}
-	ridge := F(max(t.Ridge, leastRidge))*trace + leastPower
-
-	for i := range m {
-		first, row := i/RunRows*RunRows, u.From(i, 0).Data
-		copy(row[first:t.padded], t.matrix.From(i, first).Data)
-		*vector(row[t.padded:], 0) = *vector(t.learned.Data, i)
-		row[i] += ridge
-		for k := range i {
-			t.factors[k] = u.Data[k*u.Stride+i] * t.perPivot[k]
-		}
-		t.multiply(Product[F]{
-			To: u.From(i, first), A: Matrix[F]{Data: t.factors}, B: u.From(0, first),
-			Rows: 1, Depth: i, Columns: u.Stride - first, Keep: 1, Gain: -1,
-		})
-		t.perPivot[i] = 1 / max(row[i], ridge)
-	}
-	for i := m - 1; i >= 0; i-- {
-		*vector(gains.Data, i) = *vector(u.From(i, t.padded).Data, 0)
-		t.multiply(Product[F]{
-			To: gains.From(i, 0), A: u.From(i, i+1), B: gains.From(i+1, 0),
-			Rows: 1, Depth: m - 1 - i, Columns: RunRows, Keep: weight * t.perPivot[i], Gain: -t.perPivot[i],
 		})
 	}
 }

@@ -74,6 +74,11 @@ type Matrix[F Float] struct {
 	Stride int
 }
 
+// newMatrix has a spare row, since a kernel's pointer goes past the last, and Go's must stay within what was allocated.
+func newMatrix[F Float](rows, columns int) Matrix[F] {
+	return Matrix[F]{make([]F, rows*columns, (rows+1)*columns+RunRows), columns}
+}
+
 // From returns the part from a row and column on.
 func (m Matrix[F]) From(row, column int) Matrix[F] {
 	return Matrix[F]{m.Data[min(row*m.Stride+column, len(m.Data)):], m.Stride}

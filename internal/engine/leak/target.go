@@ -48,8 +48,10 @@ func (p *Plan) NewTarget() Target {
 }
 
 // Fields lists the target's numbers, in the order in which backends and checkpoints keep them.
-func (t *Target) Fields() []*float64 {
-	fields := make([]*float64, 0, StandingsAt+StandingNumbers*len(t.Standings)+len(t.Weights)+len(t.Mix))
+func (t *Target) Fields() []*float64 { return t.AppendFields(nil) }
+
+// AppendFields is Fields, in a list that can be used again.
+func (t *Target) AppendFields(fields []*float64) []*float64 {
 	fields = append(append(fields, t.Bound.Fields()...), &t.Base, &t.Carry)
 	each := func(values []float64) {
 		for i := range values {

@@ -56,8 +56,8 @@ type Pupil struct {
 	Steps int
 }
 
-// Product is a leak.Product. Factors has its Keep and Gain.
+// Product is one row or four of a leak.Product. Factors has its Keep and Gain.
 type Product struct {
-	To, A, B, Factors                                  []float32
-	ToStride, AStride, BStride, ToRows, Depth, Columns int
+	To, A, B, Factors                          []float32
+	ToStride, AStride, BStride, Depth, Columns int
 }

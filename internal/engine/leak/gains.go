@@ -10,9 +10,15 @@ const (
 	// heaviestRun is the most that one run adds to R's trace, so that a corrupt sample cannot pin the model.
 	// A younger model takes no more than it has seen rows.
 	heaviestRun = 1000
-	// leastRidge is above the rounding errors of a float32 R, as a share of its trace. leastPower stands in for a trace of 0.
+	// leastRidge is above the rounding errors of a float32 R, as a share of its trace. leastPower is the least that is divided by.
 	leastRidge = 5e-7
 	leastPower = 1e-12
+	// levelsPrior is the power of about one row, and stepsPrior that of a smooth signal's step. Both fade to leastPrior.
+	levelsPrior = 1.0
+	stepsPrior = 0.03
+	leastPrior = 1e-3
+	// noveltyPerLeverage widens the Cauchy loss in a run that is unlike those before it.
+	noveltyPerLeverage = 2
 	// gammaSizes is γ of the Cauchy loss, in multiples of Standing.Size. An error of sizeGrowth moves that as far as any can.
 	gammaSizes = 5
 	sizeGrowth = 4
@@ -71,7 +77,7 @@ func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64
 	power := t.transpose()
 	weight := 1 / (1 + power/F(min(age, heaviestRun)))
 	t.addToMatrix(F(math.Pow(t.Forget, float64(rows))), weight)
-	t.solve(Matrix[F]{lesson[GainsAt:], RunRows}, weight)
+	t.solve(Matrix[F]{lesson[GainsAt:], RunRows}, weight, t.prior(age))
 
 	// A row's leverage is zᵀR⁻¹z, from 0 to 1: the share of its own error that learning from it removes.
 	leverage := vector(lesson[LeverageAt:], 0)
@@ -97,13 +103,23 @@ func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64
 	}
 
 	// Where a run is unlike all before it, as the first heartbeat is, large errors are the model's and no outliers.
-	novelty := 1 + total
+	novelty := 1 + noveltyPerLeverage*total
 	lesson[SizeRateAt] = min(total/F(t.count), 1)
 	lesson[GrowthAt] = sizeGrowth * novelty
 	lesson[NarrownessAt] = 1 / (gammaSizes * novelty)
 	if t.Squared {
 		lesson[NarrownessAt] = 0
 	}
+}
+
+// prior is what R holds on its diagonal before any row, as it is after so many. Without it the first rows would give wild
+// weights to what they hardly show, and the errors from those would then pass for outliers.
+func (t *teacher[F]) prior(age float64) F {
+	first := levelsPrior
+	if t.Steps {
+		first = stepsPrior
+	}
+	return F(first*math.Pow(t.Forget, age) + leastPrior)
 }
 
 // prepare sets Z.

@@ -5,12 +5,12 @@ const band = 4
 
 // solve sets gains = weight·(R + ridge)⁻¹ Z, by symmetric Gaussian elimination. Each step is a product of some rows and
 // a matrix, so nearly all of the work is in vector registers.
-func (t *teacher[F]) solve(gains Matrix[F], weight F) {
+func (t *teacher[F]) solve(gains Matrix[F], weight, prior F) {
 	var trace F
 	for i := range t.count {
 		trace += t.matrix.Data[i*t.padded+i]
 	}
-	ridge := F(max(t.Ridge, leastRidge))*trace + leastPower
+	ridge := F(max(t.Ridge, leastRidge))*trace + prior
 	for first := 0; first < t.count; first += band {
 		t.eliminate(first, min(first+band, t.count), ridge)
 	}

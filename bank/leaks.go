@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/leak"
 	"github.com/rffbank/rffbank/internal/stage/leaks"
@@ -19,6 +20,20 @@ func (p *plan) shares(filter int) bool { return p.recipes[p.wires[filter].Recipe
 
 func (p *plan) sharesAny() bool {
 	return slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.shares })
+}
+
+// subtractsAlone reports whether Cancel chooses among filters of the target's own.
+func (r recipe) subtractsAlone() bool { return r.arbiter == arbiter.Subtracting && !r.shares }
+
+// boundedTargets returns the column of each filter that subtracts alone, and −1 for the others.
+func (p *plan) boundedTargets() []int {
+	targets := slices.Repeat([]int{-1}, len(p.wires))
+	for i, w := range p.wires {
+		if p.recipes[w.Recipe].subtractsAlone() {
+			targets[i] = p.config.width() - p.config.Channels + w.Target
+		}
+	}
+	return targets
 }
 
 // kin is the same for all filters of the same settings and inputs.

@@ -8,6 +8,7 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/bands"
+	"github.com/rffbank/rffbank/internal/stage/bounded"
 	"github.com/rffbank/rffbank/internal/stage/common"
 	"github.com/rffbank/rffbank/internal/stage/events"
 	"github.com/rffbank/rffbank/internal/stage/filters"
@@ -30,6 +31,7 @@ const (
 	commonStage     = "common"
 	eventsStage     = "events"
 	freeRunStage    = "free run"
+	boundedStage    = "bounded"
 	leaksStage      = "leaks"
 	bandsStage      = "bands"
 	forecastsStage  = "forecasts"
@@ -50,6 +52,7 @@ func (b *Bank) startStages(features featureSource) error {
 		{humStage, c.Mains != 0, func() (stage.Stage, error) { return hum.NewStage(c.Channels, c.Mains/c.SampleRate, c.threads()) }},
 		{filtersStage, true, func() (stage.Stage, error) { return filters.New(planned) }},
 		{commonStage, b.cancelsCommon(), func() (stage.Stage, error) { return common.New(b.targets(), b.unsoundTargets()), nil }},
+		{boundedStage, slices.ContainsFunc(b.recipes, recipe.subtractsAlone), func() (stage.Stage, error) { return bounded.New(b.boundedTargets()), nil }},
 		{leaksStage, b.sharesAny(), func() (stage.Stage, error) { return leaks.New(b.leakPlan(features)) }},
 		{eventsStage, slices.ContainsFunc(b.wires, b.watchesEvents), func() (stage.Stage, error) { return events.New(b.eventFilters(), c.Array) }},
 		{freeRunStage, b.hasFeedback(), func() (stage.Stage, error) { return freerun.New(find[*filters.Stage](b.stages)), nil }},

@@ -79,37 +79,6 @@ struct Standing {
   double barred;
 };
 
-// Means are a level's running mean at SlowerRate, and the running mean of that at SlowestRate.
-struct Means {
-  double slower;
-  double slowest;
-};
-
-// Band is a range of slow frequencies.
-struct Band {
-  // Before and After are the target's power in it, with and without the estimate.
-  double before;
-  double after;
-  // Share is how much of the estimate is given back in it. It fades towards Due.
-  double share;
-  double due;
-};
-
-// Wander is what Subtracting knows of the slow part of its estimate.
-struct Wander {
-  // Rows counts the samples, those of a frozen run too.
-  double rows;
-  // Slow is the estimate's running mean at LevelRate, and Slower is the running mean of that at SlowerRate.
-  double slow;
-  double slower;
-  // Before and After are of the target's level, with and without the estimate.
-  Means before;
-  Means after;
-  // Upper lies between Slow and Slower. Lower is all that is below it, and is judged on its faster part.
-  Band upper;
-  Band lower;
-};
-
 // Choice is the state of Selecting and Subtracting, besides each candidate's Standing.
 struct Choice {
   // Nothing is the candidate that does nothing. It has the share that the others leave.
@@ -121,9 +90,6 @@ struct Choice {
   double size;
   // Power is the long mean of the output's squared error, under Selecting.
   double power;
-  // Taken is what was subtracted in the last row.
-  double taken;
-  Wander wander;
 };
 
 // State is what the arbiters keep for one filter. It is all zeros at first.

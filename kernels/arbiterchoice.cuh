@@ -2,11 +2,10 @@
 #pragma once
 
 #include "abi.cuh"
-#include "arbiterwander.cuh"
 #include "scalar.cuh"
 
-__device__ __forceinline__ void lose(Standing& s, double e, double weight, double importance) {
-  follow(s.regret, importance, fmin(e * e * weight, kGreatestLoss) - kRegretRate * s.regret);
+__device__ __forceinline__ void lose(Standing& s, double e, double weight) {
+  follow(s.regret, 1, fmin(e * e * weight, kGreatestLoss) - kRegretRate * s.regret);
 }
 
 __device__ __forceinline__ double leave(Standing& s, double left, double reach) {
@@ -32,9 +31,9 @@ struct Contest {
     const double mean = c.age == 0 ? predictions[0] : c.nothing.level, out = mix(mean);
     if (!learning || !isPresent(sample)) return out;
     const double weight = lossWeight(lastingVariance(sample - out), sample - out);
-    lose(c.nothing, sample - mean, weight, 1);
+    lose(c.nothing, sample - mean, weight);
 #pragma unroll 1
-    for (int k = 0; k < count; k++) lose(states[k].standing, sample - predictions[k], weight, 1);
+    for (int k = 0; k < count; k++) lose(states[k].standing, sample - predictions[k], weight);
     follow(c.nothing.level, fmax(1 / (c.age + 1), kMeanRate), sample - c.nothing.level);
     countError(sample - out);
     reshare();
@@ -48,21 +47,20 @@ struct Contest {
 #pragma unroll 1
       for (int k = 0; k < count; k++) states[k].standing.level = sample;
     }
-    const double importance = take(sample), out = sample - c.taken;
+    const double estimate = mix(0), out = sample - estimate;
     const double e = out - c.level, reach = kLevelDeviations * kDeviationPerSize * c.size;
     if (learning) {
       const double weight = lossWeight(usualVariance(), e);
-      lose(c.nothing, leave(c.nothing, sample, reach), weight, importance);
+      lose(c.nothing, leave(c.nothing, sample, reach), weight);
 #pragma unroll 1
       for (int k = 0; k < count; k++)
-        lose(states[k].standing, leave(states[k].standing, sample - predictions[k], reach), weight,
-             importance);
-      align();
+        lose(states[k].standing, leave(states[k].standing, sample - predictions[k], reach), weight);
+      align(estimate);
       reshare();
     }
     follow(c.level, kLevelRate, clamp(e, -reach, reach));
     countError(e);
-    return out + restoreWander(c.wander, c.taken, c.level, learning);
+    return out;
   }
 
   __device__ __forceinline__ double mix(double nothing) const {
@@ -73,20 +71,7 @@ struct Contest {
     return sum;
   }
 
-  __device__ __forceinline__ double take(double sample) {
-    const double estimate = mix(0), moved = sample - estimate - c.level;
-    const double held = kVetoRatio * (sample - c.taken - c.level),
-                 usual = kVetoDeviations * kDeviationPerSize * c.size;
-    const double bound = held * held + usual * usual;
-    if (moved * moved > bound) {
-      follow(c.taken, bound / (moved * moved), estimate - c.taken);
-      return kVetoedWeight;
-    }
-    c.taken = estimate;
-    return 1;
-  }
-
-  __device__ __forceinline__ void align() {
+  __device__ __forceinline__ void align(double estimate) {
     double inUse = 0;
 #pragma unroll 1
     for (int k = 0; k < count; k++) inUse += states[k].standing.share;
@@ -94,7 +79,7 @@ struct Contest {
     for (int k = 0; k < count; k++) {
       Standing& s = states[k].standing;
       if (s.share == 0 && entrants[k].offsetRate > 0)
-        follow(s.offset, inUse * entrants[k].offsetRate, predictions[k] - s.offset - c.taken);
+        follow(s.offset, inUse * entrants[k].offsetRate, predictions[k] - s.offset - estimate);
     }
   }
 

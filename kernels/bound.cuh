@@ -88,10 +88,13 @@ struct State {
 
   __device__ __forceinline__ void moveOffset(float estimate, float taken) {
     if (numbers[kRefusalsAt] == 1) return;
-    float offset = estimate - taken;
+    const float offset = estimate - taken, doubt = numbers[kDoubtAt];
     const float shown = fminf(fmaxf(estimate, fminf(offset, 0)), fmaxf(offset, 0));
-    offset = fmaf(kOffsetRate, shown - offset, offset);
-    numbers[kOffsetAt] = fmaf(kOffsetRate * square(fmaxf(numbers[kDoubtAt], 0)), estimate - offset, offset);
+    numbers[kOffsetAt] = doubt > 0 ? fmaf(kOffsetRate * square(doubt), estimate - offset, offset) : shown;
+  }
+
+  __device__ __forceinline__ bool holdsJump() const {
+    return numbers[kDoubtAt] <= 0 && fabsf(numbers[kOffsetAt]) > kJumpUsuals * numbers[kUsualAt];
   }
 };
 

@@ -124,15 +124,6 @@ constexpr double kShareReach = 2e+01;
 constexpr double kNonlinearOffsetRate = 7.8125e-03;
 constexpr double kFadeRate = 3.125e-02;
 constexpr double kFadeEnd = 1e-06;
-constexpr double kVetoRatio = 2e+00;
-constexpr double kVetoDeviations = 5e+00;
-constexpr double kVetoedWeight = 1.25e-01;
-constexpr double kSlowerRate = 7.8125e-03;
-constexpr double kSlowestRate = 3.90625e-03;
-constexpr double kLoudnessRate = 1.220703125e-04;
-constexpr double kRestoreRate = 1.5625e-02;
-constexpr double kHarmlessRatio = 1.1e+00;
-constexpr double kHarmfulRise = 2e-01;
 
 namespace bound {
 // internal/bound/constants.go explains these.

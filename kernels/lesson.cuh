@@ -57,7 +57,7 @@ struct Lesson {
   float count = 0, perSpread;
   Rows samples;
 
-  __device__ __forceinline__ Lesson(Column raw, const float* run) {
+  __device__ __forceinline__ Lesson(Column raw, const float* run, bool holdsJump) {
     float last = 0;
     eachOf(run + kTaughtAt, [&](int row, float taught) {
       const float sample = raw[row];
@@ -73,7 +73,7 @@ struct Lesson {
     const float perCount = reciprocal(fmaxf(count, 1));
     eachRow([&](int row) { spread = fmaf(fabsf(samples[row]), perCount, spread); });
     perSpread = reciprocal(spread);
-    if (spread < bound::kLeast) count = perSpread = present = 0;
+    if (spread < bound::kLeast || holdsJump) count = perSpread = present = 0;
   }
 
   __device__ __forceinline__ bool has(int row) const { return present >> row & 1; }

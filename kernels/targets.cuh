@@ -37,8 +37,8 @@ struct Target {
     for (int row = from; row < to; row++) out[row - from] = guard.step(samples[row], estimates[row]);
   }
 
-  __device__ __forceinline__ void endRun(const float* run, bool refused) const {
-    const Lesson lesson(samples, run);
+  __device__ __forceinline__ void endRun(const float* run, const bound::State& guard) const {
+    const Lesson lesson(samples, run, guard.holdsJump());
     scores[0] = lesson.power(lesson.samples);
 #pragma unroll 1
     for (int k = 1; k <= c.candidates; k++) {
@@ -49,7 +49,7 @@ struct Target {
     lose(lesson.count, run[kUseRateAt]);
     reshare(lesson.count, run[kUseRateAt]);
     remix();
-    state[kCarryAt] = refused ? 0 : before - lastEstimate(run);
+    state[kCarryAt] = guard.numbers[bound::kRefusalsAt] > 0 ? 0 : before - lastEstimate(run);
   }
 
   __device__ __forceinline__ float leastScore() const {
@@ -138,7 +138,7 @@ KERNEL(cancelTargets, kTargetThreads, 1, CANCELLATION_PARAMETERS) {
     const int from = max(-start, 0), to = min(c.rows - start, kRunRows);
     const size_t at = size_t(start + from) * c.pitch + column;
     target.subtract(guard, run, from, to, c.in + at, {c.out + at, c.pitch});
-    if (to == kRunRows) target.endRun(run, guard.numbers[bound::kRefusalsAt] > 0);
+    if (to == kRunRows) target.endRun(run, guard);
   }
 
   eachRow([&](int row) { state[kSamplesAt + row] = target.samples[row]; });

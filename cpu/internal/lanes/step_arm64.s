@@ -6695,33 +6695,28 @@ each198:
 	WORD $0x6ea6e4e5 // fcmgt v5.4s, v7.4s, v6.4s
 	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
 	WORD $0x6ea51cc7 // bit v7.16b, v6.16b, v5.16b
-	WORD $0x52800007 // mov w7, #0x0
-	WORD $0x72a7c007 // movk w7, #0x3e00, lsl #16
-	WORD $0x4e040ce5 // dup v5.4s, w7
-	WORD $0x4ea1d4e6 // fsub v6.4s, v7.4s, v1.4s
-	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
 	WORD $0x3dc04045 // ldr q5, [x2,#256]
-	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
-	WORD $0x4ea21c42 // mov v2.16b, v2.16b
-	WORD $0x6ea61ca2 // bit v2.16b, v5.16b, v6.16b
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e25dca6 // fmul v6.4s, v5.4s, v5.4s
 	WORD $0x52800007 // mov w7, #0x0
 	WORD $0x72a7c007 // movk w7, #0x3e00, lsl #16
-	WORD $0x4e040ce5 // dup v5.4s, w7
-	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD $0x4e040ce8 // dup v8.4s, w7
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x4e23ccc1 // fmla v1.4s, v6.4s, v3.4s
+	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	WORD $0x4ea71ce3 // mov v3.16b, v7.16b
+	WORD $0x6ea21c23 // bit v3.16b, v1.16b, v2.16b
 	WORD $0x52800007 // mov w7, #0x0
 	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
-	WORD $0x4e040ce2 // dup v2.4s, w7
-	WORD $0x3dc02443 // ldr q3, [x2,#144]
-	WORD $0x4e22e462 // fcmeq v2.4s, v3.4s, v2.4s
-	WORD $0x4ea11c21 // mov v1.16b, v1.16b
+	WORD $0x4e040ce1 // dup v1.4s, w7
+	WORD $0x3dc02442 // ldr q2, [x2,#144]
+	WORD $0x4e21e441 // fcmeq v1.4s, v2.4s, v1.4s
+	WORD $0x4ea31c62 // mov v2.16b, v3.16b
 	WORD $0x3dc03c43 // ldr q3, [x2,#240]
-	WORD $0x6ea21c61 // bit v1.16b, v3.16b, v2.16b
-	WORD $0x3dc03c42 // ldr q2, [x2,#240]
-	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3d803c42 // str q2, [x2,#240]
+	WORD $0x6ea11c62 // bit v2.16b, v3.16b, v1.16b
+	WORD $0x3dc03c41 // ldr q1, [x2,#240]
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	WORD $0x3d803c41 // str q1, [x2,#240]
 	WORD $0x3dc04c81 // ldr q1, [x4,#304]
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	WORD $0x529fffe7 // mov w7, #0xffff
@@ -7042,67 +7037,67 @@ each200:
 	BLO each200
 
 done199:
-	WORD $0x52800002 // mov w2, #0x0
-	WORD $0x72a7f002 // movk w2, #0x3f80, lsl #16
-	WORD $0x4e040c42 // dup v2.4s, w2
-	WORD $0x52800002 // mov w2, #0x0
-	WORD $0x72a7f002 // movk w2, #0x3f80, lsl #16
-	WORD $0x4e040c43 // dup v3.4s, w2
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c82 // dup v2.4s, w4
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c83 // dup v3.4s, w4
 	WORD $0x6ea3e424 // fcmgt v4.4s, v1.4s, v3.4s
 	WORD $0x4ea31c63 // mov v3.16b, v3.16b
 	WORD $0x6ea41c23 // bit v3.16b, v1.16b, v4.16b
 	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0xf940c002 // ldr x2, [x0,#384]
-	WORD $0xaa021fe2 // orr x2, xzr, x2, lsl #7
-	WORD $0x52800004 // mov w4, #0x0
-	CBZ R2, done201
+	WORD $0xf940c004 // ldr x4, [x0,#384]
+	WORD $0xaa041fe4 // orr x4, xzr, x4, lsl #7
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done201
 
 each202:
-	WORD $0x8b040065 // add x5, x3, x4
-	WORD $0x3dc108a5 // ldr q5, [x5,#1056]
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc108c5 // ldr q5, [x6,#1056]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3d8108a5 // str q5, [x5,#1056]
-	WORD $0x3dc008a6 // ldr q6, [x5,#32]
+	WORD $0x3d8108c5 // str q5, [x6,#1056]
+	WORD $0x3dc008c6 // ldr q6, [x6,#32]
 	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
-	WORD $0x3dc10ca5 // ldr q5, [x5,#1072]
+	WORD $0x3dc10cc5 // ldr q5, [x6,#1072]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3d810ca5 // str q5, [x5,#1072]
-	WORD $0x3dc00ca6 // ldr q6, [x5,#48]
+	WORD $0x3d810cc5 // str q5, [x6,#1072]
+	WORD $0x3dc00cc6 // ldr q6, [x6,#48]
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
-	WORD $0x3dc110a5 // ldr q5, [x5,#1088]
+	WORD $0x3dc110c5 // ldr q5, [x6,#1088]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3d8110a5 // str q5, [x5,#1088]
-	WORD $0x3dc010a6 // ldr q6, [x5,#64]
+	WORD $0x3d8110c5 // str q5, [x6,#1088]
+	WORD $0x3dc010c6 // ldr q6, [x6,#64]
 	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
-	WORD $0x3dc114a5 // ldr q5, [x5,#1104]
+	WORD $0x3dc114c5 // ldr q5, [x6,#1104]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3d8114a5 // str q5, [x5,#1104]
-	WORD $0x3dc014a6 // ldr q6, [x5,#80]
+	WORD $0x3d8114c5 // str q5, [x6,#1104]
+	WORD $0x3dc014c6 // ldr q6, [x6,#80]
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
-	WORD $0x3dc118a5 // ldr q5, [x5,#1120]
+	WORD $0x3dc118c5 // ldr q5, [x6,#1120]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3d8118a5 // str q5, [x5,#1120]
-	WORD $0x3dc018a6 // ldr q6, [x5,#96]
+	WORD $0x3d8118c5 // str q5, [x6,#1120]
+	WORD $0x3dc018c6 // ldr q6, [x6,#96]
 	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
-	WORD $0x3dc11ca5 // ldr q5, [x5,#1136]
+	WORD $0x3dc11cc5 // ldr q5, [x6,#1136]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3d811ca5 // str q5, [x5,#1136]
-	WORD $0x3dc01ca6 // ldr q6, [x5,#112]
+	WORD $0x3d811cc5 // str q5, [x6,#1136]
+	WORD $0x3dc01cc6 // ldr q6, [x6,#112]
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
-	WORD $0x3dc120a5 // ldr q5, [x5,#1152]
+	WORD $0x3dc120c5 // ldr q5, [x6,#1152]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3d8120a5 // str q5, [x5,#1152]
-	WORD $0x3dc020a6 // ldr q6, [x5,#128]
+	WORD $0x3d8120c5 // str q5, [x6,#1152]
+	WORD $0x3dc020c6 // ldr q6, [x6,#128]
 	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
-	WORD $0x3dc124a5 // ldr q5, [x5,#1168]
+	WORD $0x3dc124c5 // ldr q5, [x6,#1168]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3d8124a5 // str q5, [x5,#1168]
-	WORD $0x3dc024a6 // ldr q6, [x5,#144]
+	WORD $0x3d8124c5 // str q5, [x6,#1168]
+	WORD $0x3dc024c6 // ldr q6, [x6,#144]
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
-	WORD $0x91020084 // add x4, x4, #0x80
-	WORD $0xeb02009f // cmp x4, x2
+	WORD $0x910200a5 // add x5, x5, #0x80
+	WORD $0xeb0400bf // cmp x5, x4
 	BLO each202
 
 done201:
@@ -7110,83 +7105,98 @@ done201:
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0xf940c002 // ldr x2, [x0,#384]
-	WORD $0xaa021fe2 // orr x2, xzr, x2, lsl #7
-	WORD $0x52800004 // mov w4, #0x0
-	CBZ R2, done203
+	WORD $0xf940c004 // ldr x4, [x0,#384]
+	WORD $0xaa041fe4 // orr x4, xzr, x4, lsl #7
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done203
 
 each204:
-	WORD $0x8b040065 // add x5, x3, x4
-	WORD $0x3dc108a5 // ldr q5, [x5,#1056]
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc108c5 // ldr q5, [x6,#1056]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3dc008a6 // ldr q6, [x5,#32]
+	WORD $0x3dc008c6 // ldr q6, [x6,#32]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d8108a5 // str q5, [x5,#1056]
+	WORD $0x3d8108c5 // str q5, [x6,#1056]
 	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
 	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc10ca5 // ldr q5, [x5,#1072]
+	WORD $0x3dc10cc5 // ldr q5, [x6,#1072]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3dc00ca6 // ldr q6, [x5,#48]
+	WORD $0x3dc00cc6 // ldr q6, [x6,#48]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d810ca5 // str q5, [x5,#1072]
+	WORD $0x3d810cc5 // str q5, [x6,#1072]
 	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x3dc110a5 // ldr q5, [x5,#1088]
+	WORD $0x3dc110c5 // ldr q5, [x6,#1088]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3dc010a6 // ldr q6, [x5,#64]
+	WORD $0x3dc010c6 // ldr q6, [x6,#64]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d8110a5 // str q5, [x5,#1088]
+	WORD $0x3d8110c5 // str q5, [x6,#1088]
 	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
 	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc114a5 // ldr q5, [x5,#1104]
+	WORD $0x3dc114c5 // ldr q5, [x6,#1104]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3dc014a6 // ldr q6, [x5,#80]
+	WORD $0x3dc014c6 // ldr q6, [x6,#80]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d8114a5 // str q5, [x5,#1104]
+	WORD $0x3d8114c5 // str q5, [x6,#1104]
 	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x3dc118a5 // ldr q5, [x5,#1120]
+	WORD $0x3dc118c5 // ldr q5, [x6,#1120]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3dc018a6 // ldr q6, [x5,#96]
+	WORD $0x3dc018c6 // ldr q6, [x6,#96]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d8118a5 // str q5, [x5,#1120]
+	WORD $0x3d8118c5 // str q5, [x6,#1120]
 	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
 	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc11ca5 // ldr q5, [x5,#1136]
+	WORD $0x3dc11cc5 // ldr q5, [x6,#1136]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3dc01ca6 // ldr q6, [x5,#112]
+	WORD $0x3dc01cc6 // ldr q6, [x6,#112]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d811ca5 // str q5, [x5,#1136]
+	WORD $0x3d811cc5 // str q5, [x6,#1136]
 	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x3dc120a5 // ldr q5, [x5,#1152]
+	WORD $0x3dc120c5 // ldr q5, [x6,#1152]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3dc020a6 // ldr q6, [x5,#128]
+	WORD $0x3dc020c6 // ldr q6, [x6,#128]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d8120a5 // str q5, [x5,#1152]
+	WORD $0x3d8120c5 // str q5, [x6,#1152]
 	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
 	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc124a5 // ldr q5, [x5,#1168]
+	WORD $0x3dc124c5 // ldr q5, [x6,#1168]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x3dc024a6 // ldr q6, [x5,#144]
+	WORD $0x3dc024c6 // ldr q6, [x6,#144]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3d8124a5 // str q5, [x5,#1168]
+	WORD $0x3d8124c5 // str q5, [x6,#1168]
 	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x91020084 // add x4, x4, #0x80
-	WORD $0xeb02009f // cmp x4, x2
+	WORD $0x910200a5 // add x5, x5, #0x80
+	WORD $0xeb0400bf // cmp x5, x4
 	BLO each204
 
 done203:
 	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
-	WORD $0x528484a2 // mov w2, #0x2425
-	WORD $0x72a07542 // movk w2, #0x3aa, lsl #16
-	WORD $0x4e040c42 // dup v2.4s, w2
+	WORD $0x528484a4 // mov w4, #0x2425
+	WORD $0x72a07544 // movk w4, #0x3aa, lsl #16
+	WORD $0x4e040c82 // dup v2.4s, w4
 	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
-	WORD $0x52800002 // mov w2, #0x0
-	WORD $0x72a7f002 // movk w2, #0x3f80, lsl #16
-	WORD $0x4e040c43 // dup v3.4s, w2
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
+	WORD $0x4e040c83 // dup v3.4s, w4
 	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x3dc03c42 // ldr q2, [x2,#240]
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0x72a81804 // movk w4, #0x40c0, lsl #16
+	WORD $0x4e040c83 // dup v3.4s, w4
+	WORD $0x3dc02c45 // ldr q5, [x2,#176]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x3dc04045 // ldr q5, [x2,#256]
+	WORD $0x6e25e463 // fcmge v3.4s, v3.4s, v5.4s
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x4ea41c84 // mov v4.16b, v4.16b
 	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
 	WORD $0x528484a2 // mov w2, #0x2425

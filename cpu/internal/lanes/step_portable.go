@@ -4983,1223 +4983,1233 @@ func subtractPortable(call *layout.Call) {
 		if v2669 {
 			v2670 = v2668
 		}
-		v2671 := float32(0.125)
-		v2672 := v2670 - v2661
-		v2661 += float32(v2671 * v2672)
-		v2673 := *(*float32)(unsafe.Add(v2400, 64)) > v2662
-		v2674 := v2662
-		if v2673 {
-			v2674 = *(*float32)(unsafe.Add(v2400, 64))
+		v2671 := *(*float32)(unsafe.Add(v2400, 64))
+		v2672 := float32(v2671 * v2671)
+		v2673 := float32(0.125)
+		v2674 := float32(v2673 * v2672)
+		v2675 := v2456 - v2661
+		v2661 += float32(v2674 * v2675)
+		v2676 := v2671 > v2662
+		v2677 := v2670
+		if v2676 {
+			v2677 = v2661
 		}
-		v2675 := float32(v2674 * v2674)
-		v2676 := float32(0.125)
-		v2677 := float32(v2676 * v2675)
-		v2678 := v2456 - v2661
-		v2661 += float32(v2677 * v2678)
-		v2679 := float32(1)
-		v2680 := *(*float32)(unsafe.Add(v2400, 36)) == v2679
-		v2681 := math.Float32frombits(math.Float32bits(v2661) & math.MaxInt32)
-		v2682 := float32(1e-36)
-		v2683 := v2681 > v2682
-		v2684 := float32(0)
+		v2678 := float32(1)
+		v2679 := *(*float32)(unsafe.Add(v2400, 36)) == v2678
+		v2680 := math.Float32frombits(math.Float32bits(v2677) & math.MaxInt32)
+		v2681 := float32(1e-36)
+		v2682 := v2680 > v2681
+		v2683 := float32(0)
+		v2684 := v2683
+		if v2682 {
+			v2684 = v2677
+		}
 		v2685 := v2684
-		if v2683 {
-			v2685 = v2661
+		if v2679 {
+			v2685 = *(*float32)(unsafe.Add(v2400, 60))
 		}
-		v2686 := v2685
-		if v2680 {
-			v2686 = *(*float32)(unsafe.Add(v2400, 60))
-		}
-		v2687 := *(*float32)(unsafe.Add(v2400, 60))
+		v2686 := *(*float32)(unsafe.Add(v2400, 60))
 		if v2445 {
-			v2687 = v2686
+			v2686 = v2685
 		}
-		*(*float32)(unsafe.Add(v2400, 60)) = v2687
-		v2688 := *(*float32)(unsafe.Add(v2400, v2442+76)) - v2583
-		v2689 := float32(-3.4028235e+38)
-		v2690 := float32(3.4028235e+38)
-		v2691 := v2688 > v2689
-		v2692 := v2689
-		if v2691 {
-			v2692 = v2688
+		*(*float32)(unsafe.Add(v2400, 60)) = v2686
+		v2687 := *(*float32)(unsafe.Add(v2400, v2442+76)) - v2583
+		v2688 := float32(-3.4028235e+38)
+		v2689 := float32(3.4028235e+38)
+		v2690 := v2687 > v2688
+		v2691 := v2688
+		if v2690 {
+			v2691 = v2687
 		}
-		v2693 := v2692 < v2690
-		v2694 := v2690
-		if v2693 {
-			v2694 = v2692
+		v2692 := v2691 < v2689
+		v2693 := v2689
+		if v2692 {
+			v2693 = v2691
 		}
-		v2695 := *(*float32)(unsafe.Add(v2400, v2442+76)) - *(*float32)(unsafe.Add(v2400, v2442+76))
-		v2696 := v2695
+		v2694 := *(*float32)(unsafe.Add(v2400, v2442+76)) - *(*float32)(unsafe.Add(v2400, v2442+76))
+		v2695 := v2694
 		if v2445 {
-			v2696 = v2694
+			v2695 = v2693
 		}
-		*(*float32)(unsafe.Add(v2401, v2442+520)) = v2696
+		*(*float32)(unsafe.Add(v2401, v2442+520)) = v2695
 	}
 }
 
 func beginLessonPortable(call *layout.Call) {
-	v2697 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v2698 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2699 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2700 := unsafe.Add(v2699, 0)
+	v2696 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2697 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2698 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2699 := unsafe.Add(v2698, 0)
+	v2700 := float32(0)
 	v2701 := float32(0)
-	v2702 := float32(0)
-	v2703 := 32 * call.Chunks
-	for v2704 := 0; v2704 < v2703; v2704 += 32 {
-		v2705 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+76))) & math.MaxInt32)
-		v2706 := float32(3.4028235e+38)
-		v2707 := v2705 <= v2706
-		v2708 := *(*float32)(unsafe.Add(v2700, 0))
-		v2709 := float32(0)
-		v2710 := v2709
-		if v2707 {
-			v2710 = v2708
+	v2702 := 32 * call.Chunks
+	for v2703 := 0; v2703 < v2702; v2703 += 32 {
+		v2704 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+76))) & math.MaxInt32)
+		v2705 := float32(3.4028235e+38)
+		v2706 := v2704 <= v2705
+		v2707 := *(*float32)(unsafe.Add(v2699, 0))
+		v2708 := float32(0)
+		v2709 := v2708
+		if v2706 {
+			v2709 = v2707
 		}
-		v2711 := float32(0)
-		v2712 := v2710 > v2711
-		v2713 := float32(-1e+36)
-		v2714 := float32(1e+36)
-		v2715 := *(*float32)(unsafe.Add(v2697, v2704+76)) > v2713
-		v2716 := v2713
-		if v2715 {
-			v2716 = *(*float32)(unsafe.Add(v2697, v2704+76))
+		v2710 := float32(0)
+		v2711 := v2709 > v2710
+		v2712 := float32(-1e+36)
+		v2713 := float32(1e+36)
+		v2714 := *(*float32)(unsafe.Add(v2696, v2703+76)) > v2712
+		v2715 := v2712
+		if v2714 {
+			v2715 = *(*float32)(unsafe.Add(v2696, v2703+76))
 		}
-		v2717 := v2716 < v2714
-		v2718 := v2714
-		if v2717 {
-			v2718 = v2716
+		v2716 := v2715 < v2713
+		v2717 := v2713
+		if v2716 {
+			v2717 = v2715
 		}
-		v2719 := v2701
-		if v2712 {
-			v2719 = v2718
+		v2718 := v2700
+		if v2711 {
+			v2718 = v2717
 		}
+		v2700 = v2718
+		*(*float32)(unsafe.Add(v2697, v2703+264)) = v2700
+		*(*float32)(unsafe.Add(v2697, v2703+8)) = v2709
+		v2719 := v2701 + v2709
 		v2701 = v2719
-		*(*float32)(unsafe.Add(v2698, v2704+264)) = v2701
-		*(*float32)(unsafe.Add(v2698, v2704+8)) = v2710
-		v2720 := v2702 + v2710
-		v2702 = v2720
-		v2721 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+80))) & math.MaxInt32)
-		v2722 := float32(3.4028235e+38)
-		v2723 := v2721 <= v2722
-		v2724 := *(*float32)(unsafe.Add(v2700, 4))
-		v2725 := float32(0)
-		v2726 := v2725
-		if v2723 {
-			v2726 = v2724
+		v2720 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+80))) & math.MaxInt32)
+		v2721 := float32(3.4028235e+38)
+		v2722 := v2720 <= v2721
+		v2723 := *(*float32)(unsafe.Add(v2699, 4))
+		v2724 := float32(0)
+		v2725 := v2724
+		if v2722 {
+			v2725 = v2723
 		}
-		v2727 := float32(0)
-		v2728 := v2726 > v2727
-		v2729 := float32(-1e+36)
-		v2730 := float32(1e+36)
-		v2731 := *(*float32)(unsafe.Add(v2697, v2704+80)) > v2729
-		v2732 := v2729
-		if v2731 {
-			v2732 = *(*float32)(unsafe.Add(v2697, v2704+80))
+		v2726 := float32(0)
+		v2727 := v2725 > v2726
+		v2728 := float32(-1e+36)
+		v2729 := float32(1e+36)
+		v2730 := *(*float32)(unsafe.Add(v2696, v2703+80)) > v2728
+		v2731 := v2728
+		if v2730 {
+			v2731 = *(*float32)(unsafe.Add(v2696, v2703+80))
 		}
-		v2733 := v2732 < v2730
-		v2734 := v2730
-		if v2733 {
-			v2734 = v2732
+		v2732 := v2731 < v2729
+		v2733 := v2729
+		if v2732 {
+			v2733 = v2731
 		}
-		v2735 := v2701
-		if v2728 {
-			v2735 = v2734
+		v2734 := v2700
+		if v2727 {
+			v2734 = v2733
 		}
+		v2700 = v2734
+		*(*float32)(unsafe.Add(v2697, v2703+268)) = v2700
+		*(*float32)(unsafe.Add(v2697, v2703+12)) = v2725
+		v2735 := v2701 + v2725
 		v2701 = v2735
-		*(*float32)(unsafe.Add(v2698, v2704+268)) = v2701
-		*(*float32)(unsafe.Add(v2698, v2704+12)) = v2726
-		v2736 := v2702 + v2726
-		v2702 = v2736
-		v2737 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+84))) & math.MaxInt32)
-		v2738 := float32(3.4028235e+38)
-		v2739 := v2737 <= v2738
-		v2740 := *(*float32)(unsafe.Add(v2700, 8))
-		v2741 := float32(0)
-		v2742 := v2741
-		if v2739 {
-			v2742 = v2740
+		v2736 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+84))) & math.MaxInt32)
+		v2737 := float32(3.4028235e+38)
+		v2738 := v2736 <= v2737
+		v2739 := *(*float32)(unsafe.Add(v2699, 8))
+		v2740 := float32(0)
+		v2741 := v2740
+		if v2738 {
+			v2741 = v2739
 		}
-		v2743 := float32(0)
-		v2744 := v2742 > v2743
-		v2745 := float32(-1e+36)
-		v2746 := float32(1e+36)
-		v2747 := *(*float32)(unsafe.Add(v2697, v2704+84)) > v2745
-		v2748 := v2745
-		if v2747 {
-			v2748 = *(*float32)(unsafe.Add(v2697, v2704+84))
+		v2742 := float32(0)
+		v2743 := v2741 > v2742
+		v2744 := float32(-1e+36)
+		v2745 := float32(1e+36)
+		v2746 := *(*float32)(unsafe.Add(v2696, v2703+84)) > v2744
+		v2747 := v2744
+		if v2746 {
+			v2747 = *(*float32)(unsafe.Add(v2696, v2703+84))
 		}
-		v2749 := v2748 < v2746
-		v2750 := v2746
-		if v2749 {
-			v2750 = v2748
+		v2748 := v2747 < v2745
+		v2749 := v2745
+		if v2748 {
+			v2749 = v2747
 		}
-		v2751 := v2701
-		if v2744 {
-			v2751 = v2750
+		v2750 := v2700
+		if v2743 {
+			v2750 = v2749
 		}
+		v2700 = v2750
+		*(*float32)(unsafe.Add(v2697, v2703+272)) = v2700
+		*(*float32)(unsafe.Add(v2697, v2703+16)) = v2741
+		v2751 := v2701 + v2741
 		v2701 = v2751
-		*(*float32)(unsafe.Add(v2698, v2704+272)) = v2701
-		*(*float32)(unsafe.Add(v2698, v2704+16)) = v2742
-		v2752 := v2702 + v2742
-		v2702 = v2752
-		v2753 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+88))) & math.MaxInt32)
-		v2754 := float32(3.4028235e+38)
-		v2755 := v2753 <= v2754
-		v2756 := *(*float32)(unsafe.Add(v2700, 12))
-		v2757 := float32(0)
-		v2758 := v2757
-		if v2755 {
-			v2758 = v2756
+		v2752 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+88))) & math.MaxInt32)
+		v2753 := float32(3.4028235e+38)
+		v2754 := v2752 <= v2753
+		v2755 := *(*float32)(unsafe.Add(v2699, 12))
+		v2756 := float32(0)
+		v2757 := v2756
+		if v2754 {
+			v2757 = v2755
 		}
-		v2759 := float32(0)
-		v2760 := v2758 > v2759
-		v2761 := float32(-1e+36)
-		v2762 := float32(1e+36)
-		v2763 := *(*float32)(unsafe.Add(v2697, v2704+88)) > v2761
-		v2764 := v2761
-		if v2763 {
-			v2764 = *(*float32)(unsafe.Add(v2697, v2704+88))
+		v2758 := float32(0)
+		v2759 := v2757 > v2758
+		v2760 := float32(-1e+36)
+		v2761 := float32(1e+36)
+		v2762 := *(*float32)(unsafe.Add(v2696, v2703+88)) > v2760
+		v2763 := v2760
+		if v2762 {
+			v2763 = *(*float32)(unsafe.Add(v2696, v2703+88))
 		}
-		v2765 := v2764 < v2762
-		v2766 := v2762
-		if v2765 {
-			v2766 = v2764
+		v2764 := v2763 < v2761
+		v2765 := v2761
+		if v2764 {
+			v2765 = v2763
 		}
-		v2767 := v2701
-		if v2760 {
-			v2767 = v2766
+		v2766 := v2700
+		if v2759 {
+			v2766 = v2765
 		}
+		v2700 = v2766
+		*(*float32)(unsafe.Add(v2697, v2703+276)) = v2700
+		*(*float32)(unsafe.Add(v2697, v2703+20)) = v2757
+		v2767 := v2701 + v2757
 		v2701 = v2767
-		*(*float32)(unsafe.Add(v2698, v2704+276)) = v2701
-		*(*float32)(unsafe.Add(v2698, v2704+20)) = v2758
-		v2768 := v2702 + v2758
-		v2702 = v2768
-		v2769 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+92))) & math.MaxInt32)
-		v2770 := float32(3.4028235e+38)
-		v2771 := v2769 <= v2770
-		v2772 := *(*float32)(unsafe.Add(v2700, 16))
-		v2773 := float32(0)
-		v2774 := v2773
-		if v2771 {
-			v2774 = v2772
+		v2768 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+92))) & math.MaxInt32)
+		v2769 := float32(3.4028235e+38)
+		v2770 := v2768 <= v2769
+		v2771 := *(*float32)(unsafe.Add(v2699, 16))
+		v2772 := float32(0)
+		v2773 := v2772
+		if v2770 {
+			v2773 = v2771
 		}
-		v2775 := float32(0)
-		v2776 := v2774 > v2775
-		v2777 := float32(-1e+36)
-		v2778 := float32(1e+36)
-		v2779 := *(*float32)(unsafe.Add(v2697, v2704+92)) > v2777
-		v2780 := v2777
-		if v2779 {
-			v2780 = *(*float32)(unsafe.Add(v2697, v2704+92))
+		v2774 := float32(0)
+		v2775 := v2773 > v2774
+		v2776 := float32(-1e+36)
+		v2777 := float32(1e+36)
+		v2778 := *(*float32)(unsafe.Add(v2696, v2703+92)) > v2776
+		v2779 := v2776
+		if v2778 {
+			v2779 = *(*float32)(unsafe.Add(v2696, v2703+92))
 		}
-		v2781 := v2780 < v2778
-		v2782 := v2778
-		if v2781 {
-			v2782 = v2780
+		v2780 := v2779 < v2777
+		v2781 := v2777
+		if v2780 {
+			v2781 = v2779
 		}
-		v2783 := v2701
-		if v2776 {
-			v2783 = v2782
+		v2782 := v2700
+		if v2775 {
+			v2782 = v2781
 		}
+		v2700 = v2782
+		*(*float32)(unsafe.Add(v2697, v2703+280)) = v2700
+		*(*float32)(unsafe.Add(v2697, v2703+24)) = v2773
+		v2783 := v2701 + v2773
 		v2701 = v2783
-		*(*float32)(unsafe.Add(v2698, v2704+280)) = v2701
-		*(*float32)(unsafe.Add(v2698, v2704+24)) = v2774
-		v2784 := v2702 + v2774
-		v2702 = v2784
-		v2785 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+96))) & math.MaxInt32)
-		v2786 := float32(3.4028235e+38)
-		v2787 := v2785 <= v2786
-		v2788 := *(*float32)(unsafe.Add(v2700, 20))
-		v2789 := float32(0)
-		v2790 := v2789
-		if v2787 {
-			v2790 = v2788
+		v2784 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+96))) & math.MaxInt32)
+		v2785 := float32(3.4028235e+38)
+		v2786 := v2784 <= v2785
+		v2787 := *(*float32)(unsafe.Add(v2699, 20))
+		v2788 := float32(0)
+		v2789 := v2788
+		if v2786 {
+			v2789 = v2787
 		}
-		v2791 := float32(0)
-		v2792 := v2790 > v2791
-		v2793 := float32(-1e+36)
-		v2794 := float32(1e+36)
-		v2795 := *(*float32)(unsafe.Add(v2697, v2704+96)) > v2793
-		v2796 := v2793
-		if v2795 {
-			v2796 = *(*float32)(unsafe.Add(v2697, v2704+96))
+		v2790 := float32(0)
+		v2791 := v2789 > v2790
+		v2792 := float32(-1e+36)
+		v2793 := float32(1e+36)
+		v2794 := *(*float32)(unsafe.Add(v2696, v2703+96)) > v2792
+		v2795 := v2792
+		if v2794 {
+			v2795 = *(*float32)(unsafe.Add(v2696, v2703+96))
 		}
-		v2797 := v2796 < v2794
-		v2798 := v2794
-		if v2797 {
-			v2798 = v2796
+		v2796 := v2795 < v2793
+		v2797 := v2793
+		if v2796 {
+			v2797 = v2795
 		}
-		v2799 := v2701
-		if v2792 {
-			v2799 = v2798
+		v2798 := v2700
+		if v2791 {
+			v2798 = v2797
 		}
+		v2700 = v2798
+		*(*float32)(unsafe.Add(v2697, v2703+284)) = v2700
+		*(*float32)(unsafe.Add(v2697, v2703+28)) = v2789
+		v2799 := v2701 + v2789
 		v2701 = v2799
-		*(*float32)(unsafe.Add(v2698, v2704+284)) = v2701
-		*(*float32)(unsafe.Add(v2698, v2704+28)) = v2790
-		v2800 := v2702 + v2790
-		v2702 = v2800
-		v2801 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+100))) & math.MaxInt32)
-		v2802 := float32(3.4028235e+38)
-		v2803 := v2801 <= v2802
-		v2804 := *(*float32)(unsafe.Add(v2700, 24))
-		v2805 := float32(0)
-		v2806 := v2805
-		if v2803 {
-			v2806 = v2804
+		v2800 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+100))) & math.MaxInt32)
+		v2801 := float32(3.4028235e+38)
+		v2802 := v2800 <= v2801
+		v2803 := *(*float32)(unsafe.Add(v2699, 24))
+		v2804 := float32(0)
+		v2805 := v2804
+		if v2802 {
+			v2805 = v2803
 		}
-		v2807 := float32(0)
-		v2808 := v2806 > v2807
-		v2809 := float32(-1e+36)
-		v2810 := float32(1e+36)
-		v2811 := *(*float32)(unsafe.Add(v2697, v2704+100)) > v2809
-		v2812 := v2809
-		if v2811 {
-			v2812 = *(*float32)(unsafe.Add(v2697, v2704+100))
+		v2806 := float32(0)
+		v2807 := v2805 > v2806
+		v2808 := float32(-1e+36)
+		v2809 := float32(1e+36)
+		v2810 := *(*float32)(unsafe.Add(v2696, v2703+100)) > v2808
+		v2811 := v2808
+		if v2810 {
+			v2811 = *(*float32)(unsafe.Add(v2696, v2703+100))
 		}
-		v2813 := v2812 < v2810
-		v2814 := v2810
-		if v2813 {
-			v2814 = v2812
+		v2812 := v2811 < v2809
+		v2813 := v2809
+		if v2812 {
+			v2813 = v2811
 		}
-		v2815 := v2701
-		if v2808 {
-			v2815 = v2814
+		v2814 := v2700
+		if v2807 {
+			v2814 = v2813
 		}
+		v2700 = v2814
+		*(*float32)(unsafe.Add(v2697, v2703+288)) = v2700
+		*(*float32)(unsafe.Add(v2697, v2703+32)) = v2805
+		v2815 := v2701 + v2805
 		v2701 = v2815
-		*(*float32)(unsafe.Add(v2698, v2704+288)) = v2701
-		*(*float32)(unsafe.Add(v2698, v2704+32)) = v2806
-		v2816 := v2702 + v2806
-		v2702 = v2816
-		v2817 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2697, v2704+104))) & math.MaxInt32)
-		v2818 := float32(3.4028235e+38)
-		v2819 := v2817 <= v2818
-		v2820 := *(*float32)(unsafe.Add(v2700, 28))
-		v2821 := float32(0)
-		v2822 := v2821
-		if v2819 {
-			v2822 = v2820
+		v2816 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+104))) & math.MaxInt32)
+		v2817 := float32(3.4028235e+38)
+		v2818 := v2816 <= v2817
+		v2819 := *(*float32)(unsafe.Add(v2699, 28))
+		v2820 := float32(0)
+		v2821 := v2820
+		if v2818 {
+			v2821 = v2819
 		}
-		v2823 := float32(0)
-		v2824 := v2822 > v2823
-		v2825 := float32(-1e+36)
-		v2826 := float32(1e+36)
-		v2827 := *(*float32)(unsafe.Add(v2697, v2704+104)) > v2825
-		v2828 := v2825
-		if v2827 {
-			v2828 = *(*float32)(unsafe.Add(v2697, v2704+104))
+		v2822 := float32(0)
+		v2823 := v2821 > v2822
+		v2824 := float32(-1e+36)
+		v2825 := float32(1e+36)
+		v2826 := *(*float32)(unsafe.Add(v2696, v2703+104)) > v2824
+		v2827 := v2824
+		if v2826 {
+			v2827 = *(*float32)(unsafe.Add(v2696, v2703+104))
 		}
-		v2829 := v2828 < v2826
-		v2830 := v2826
-		if v2829 {
-			v2830 = v2828
+		v2828 := v2827 < v2825
+		v2829 := v2825
+		if v2828 {
+			v2829 = v2827
 		}
-		v2831 := v2701
-		if v2824 {
-			v2831 = v2830
+		v2830 := v2700
+		if v2823 {
+			v2830 = v2829
 		}
+		v2700 = v2830
+		*(*float32)(unsafe.Add(v2697, v2703+292)) = v2700
+		*(*float32)(unsafe.Add(v2697, v2703+36)) = v2821
+		v2831 := v2701 + v2821
 		v2701 = v2831
-		*(*float32)(unsafe.Add(v2698, v2704+292)) = v2701
-		*(*float32)(unsafe.Add(v2698, v2704+36)) = v2822
-		v2832 := v2702 + v2822
-		v2702 = v2832
-		v2700 = unsafe.Add(v2700, 32)
+		v2699 = unsafe.Add(v2699, 32)
 	}
+	v2832 := float32(1)
 	v2833 := float32(1)
-	v2834 := float32(1)
-	v2835 := v2702 > v2834
-	v2836 := v2834
-	if v2835 {
-		v2836 = v2702
+	v2834 := v2701 > v2833
+	v2835 := v2833
+	if v2834 {
+		v2835 = v2701
 	}
-	v2837 := v2833 / v2836
+	v2836 := v2832 / v2835
+	v2837 := float32(0)
 	v2838 := float32(0)
-	v2839 := float32(0)
-	v2840 := 32 * call.Chunks
-	for v2841 := 0; v2841 < v2840; v2841 += 32 {
-		v2842 := *(*float32)(unsafe.Add(v2698, v2841+264)) - v2701
-		*(*float32)(unsafe.Add(v2698, v2841+264)) = v2842
-		v2838 += float32(v2842 * *(*float32)(unsafe.Add(v2698, v2841+8)))
-		v2843 := *(*float32)(unsafe.Add(v2698, v2841+268)) - v2701
-		*(*float32)(unsafe.Add(v2698, v2841+268)) = v2843
-		v2839 += float32(v2843 * *(*float32)(unsafe.Add(v2698, v2841+12)))
-		v2844 := *(*float32)(unsafe.Add(v2698, v2841+272)) - v2701
-		*(*float32)(unsafe.Add(v2698, v2841+272)) = v2844
-		v2838 += float32(v2844 * *(*float32)(unsafe.Add(v2698, v2841+16)))
-		v2845 := *(*float32)(unsafe.Add(v2698, v2841+276)) - v2701
-		*(*float32)(unsafe.Add(v2698, v2841+276)) = v2845
-		v2839 += float32(v2845 * *(*float32)(unsafe.Add(v2698, v2841+20)))
-		v2846 := *(*float32)(unsafe.Add(v2698, v2841+280)) - v2701
-		*(*float32)(unsafe.Add(v2698, v2841+280)) = v2846
-		v2838 += float32(v2846 * *(*float32)(unsafe.Add(v2698, v2841+24)))
-		v2847 := *(*float32)(unsafe.Add(v2698, v2841+284)) - v2701
-		*(*float32)(unsafe.Add(v2698, v2841+284)) = v2847
-		v2839 += float32(v2847 * *(*float32)(unsafe.Add(v2698, v2841+28)))
-		v2848 := *(*float32)(unsafe.Add(v2698, v2841+288)) - v2701
-		*(*float32)(unsafe.Add(v2698, v2841+288)) = v2848
-		v2838 += float32(v2848 * *(*float32)(unsafe.Add(v2698, v2841+32)))
-		v2849 := *(*float32)(unsafe.Add(v2698, v2841+292)) - v2701
-		*(*float32)(unsafe.Add(v2698, v2841+292)) = v2849
-		v2839 += float32(v2849 * *(*float32)(unsafe.Add(v2698, v2841+36)))
+	v2839 := 32 * call.Chunks
+	for v2840 := 0; v2840 < v2839; v2840 += 32 {
+		v2841 := *(*float32)(unsafe.Add(v2697, v2840+264)) - v2700
+		*(*float32)(unsafe.Add(v2697, v2840+264)) = v2841
+		v2837 += float32(v2841 * *(*float32)(unsafe.Add(v2697, v2840+8)))
+		v2842 := *(*float32)(unsafe.Add(v2697, v2840+268)) - v2700
+		*(*float32)(unsafe.Add(v2697, v2840+268)) = v2842
+		v2838 += float32(v2842 * *(*float32)(unsafe.Add(v2697, v2840+12)))
+		v2843 := *(*float32)(unsafe.Add(v2697, v2840+272)) - v2700
+		*(*float32)(unsafe.Add(v2697, v2840+272)) = v2843
+		v2837 += float32(v2843 * *(*float32)(unsafe.Add(v2697, v2840+16)))
+		v2844 := *(*float32)(unsafe.Add(v2697, v2840+276)) - v2700
+		*(*float32)(unsafe.Add(v2697, v2840+276)) = v2844
+		v2838 += float32(v2844 * *(*float32)(unsafe.Add(v2697, v2840+20)))
+		v2845 := *(*float32)(unsafe.Add(v2697, v2840+280)) - v2700
+		*(*float32)(unsafe.Add(v2697, v2840+280)) = v2845
+		v2837 += float32(v2845 * *(*float32)(unsafe.Add(v2697, v2840+24)))
+		v2846 := *(*float32)(unsafe.Add(v2697, v2840+284)) - v2700
+		*(*float32)(unsafe.Add(v2697, v2840+284)) = v2846
+		v2838 += float32(v2846 * *(*float32)(unsafe.Add(v2697, v2840+28)))
+		v2847 := *(*float32)(unsafe.Add(v2697, v2840+288)) - v2700
+		*(*float32)(unsafe.Add(v2697, v2840+288)) = v2847
+		v2837 += float32(v2847 * *(*float32)(unsafe.Add(v2697, v2840+32)))
+		v2848 := *(*float32)(unsafe.Add(v2697, v2840+292)) - v2700
+		*(*float32)(unsafe.Add(v2697, v2840+292)) = v2848
+		v2838 += float32(v2848 * *(*float32)(unsafe.Add(v2697, v2840+36)))
 	}
-	v2850 := v2838 + v2839
-	v2851 := float32(v2850 * v2837)
+	v2849 := v2837 + v2838
+	v2850 := float32(v2849 * v2836)
+	v2851 := float32(0)
 	v2852 := float32(0)
-	v2853 := float32(0)
-	v2854 := 32 * call.Chunks
-	for v2855 := 0; v2855 < v2854; v2855 += 32 {
-		v2856 := *(*float32)(unsafe.Add(v2698, v2855+264)) - v2851
-		v2857 := float32(v2856 * *(*float32)(unsafe.Add(v2698, v2855+8)))
-		*(*float32)(unsafe.Add(v2698, v2855+264)) = v2857
-		v2858 := math.Float32frombits(math.Float32bits(v2857) & math.MaxInt32)
-		v2852 += float32(v2858 * v2837)
-		v2859 := *(*float32)(unsafe.Add(v2698, v2855+268)) - v2851
-		v2860 := float32(v2859 * *(*float32)(unsafe.Add(v2698, v2855+12)))
-		*(*float32)(unsafe.Add(v2698, v2855+268)) = v2860
-		v2861 := math.Float32frombits(math.Float32bits(v2860) & math.MaxInt32)
-		v2853 += float32(v2861 * v2837)
-		v2862 := *(*float32)(unsafe.Add(v2698, v2855+272)) - v2851
-		v2863 := float32(v2862 * *(*float32)(unsafe.Add(v2698, v2855+16)))
-		*(*float32)(unsafe.Add(v2698, v2855+272)) = v2863
-		v2864 := math.Float32frombits(math.Float32bits(v2863) & math.MaxInt32)
-		v2852 += float32(v2864 * v2837)
-		v2865 := *(*float32)(unsafe.Add(v2698, v2855+276)) - v2851
-		v2866 := float32(v2865 * *(*float32)(unsafe.Add(v2698, v2855+20)))
-		*(*float32)(unsafe.Add(v2698, v2855+276)) = v2866
-		v2867 := math.Float32frombits(math.Float32bits(v2866) & math.MaxInt32)
-		v2853 += float32(v2867 * v2837)
-		v2868 := *(*float32)(unsafe.Add(v2698, v2855+280)) - v2851
-		v2869 := float32(v2868 * *(*float32)(unsafe.Add(v2698, v2855+24)))
-		*(*float32)(unsafe.Add(v2698, v2855+280)) = v2869
-		v2870 := math.Float32frombits(math.Float32bits(v2869) & math.MaxInt32)
-		v2852 += float32(v2870 * v2837)
-		v2871 := *(*float32)(unsafe.Add(v2698, v2855+284)) - v2851
-		v2872 := float32(v2871 * *(*float32)(unsafe.Add(v2698, v2855+28)))
-		*(*float32)(unsafe.Add(v2698, v2855+284)) = v2872
-		v2873 := math.Float32frombits(math.Float32bits(v2872) & math.MaxInt32)
-		v2853 += float32(v2873 * v2837)
-		v2874 := *(*float32)(unsafe.Add(v2698, v2855+288)) - v2851
-		v2875 := float32(v2874 * *(*float32)(unsafe.Add(v2698, v2855+32)))
-		*(*float32)(unsafe.Add(v2698, v2855+288)) = v2875
-		v2876 := math.Float32frombits(math.Float32bits(v2875) & math.MaxInt32)
-		v2852 += float32(v2876 * v2837)
-		v2877 := *(*float32)(unsafe.Add(v2698, v2855+292)) - v2851
-		v2878 := float32(v2877 * *(*float32)(unsafe.Add(v2698, v2855+36)))
-		*(*float32)(unsafe.Add(v2698, v2855+292)) = v2878
-		v2879 := math.Float32frombits(math.Float32bits(v2878) & math.MaxInt32)
-		v2853 += float32(v2879 * v2837)
+	v2853 := 32 * call.Chunks
+	for v2854 := 0; v2854 < v2853; v2854 += 32 {
+		v2855 := *(*float32)(unsafe.Add(v2697, v2854+264)) - v2850
+		v2856 := float32(v2855 * *(*float32)(unsafe.Add(v2697, v2854+8)))
+		*(*float32)(unsafe.Add(v2697, v2854+264)) = v2856
+		v2857 := math.Float32frombits(math.Float32bits(v2856) & math.MaxInt32)
+		v2851 += float32(v2857 * v2836)
+		v2858 := *(*float32)(unsafe.Add(v2697, v2854+268)) - v2850
+		v2859 := float32(v2858 * *(*float32)(unsafe.Add(v2697, v2854+12)))
+		*(*float32)(unsafe.Add(v2697, v2854+268)) = v2859
+		v2860 := math.Float32frombits(math.Float32bits(v2859) & math.MaxInt32)
+		v2852 += float32(v2860 * v2836)
+		v2861 := *(*float32)(unsafe.Add(v2697, v2854+272)) - v2850
+		v2862 := float32(v2861 * *(*float32)(unsafe.Add(v2697, v2854+16)))
+		*(*float32)(unsafe.Add(v2697, v2854+272)) = v2862
+		v2863 := math.Float32frombits(math.Float32bits(v2862) & math.MaxInt32)
+		v2851 += float32(v2863 * v2836)
+		v2864 := *(*float32)(unsafe.Add(v2697, v2854+276)) - v2850
+		v2865 := float32(v2864 * *(*float32)(unsafe.Add(v2697, v2854+20)))
+		*(*float32)(unsafe.Add(v2697, v2854+276)) = v2865
+		v2866 := math.Float32frombits(math.Float32bits(v2865) & math.MaxInt32)
+		v2852 += float32(v2866 * v2836)
+		v2867 := *(*float32)(unsafe.Add(v2697, v2854+280)) - v2850
+		v2868 := float32(v2867 * *(*float32)(unsafe.Add(v2697, v2854+24)))
+		*(*float32)(unsafe.Add(v2697, v2854+280)) = v2868
+		v2869 := math.Float32frombits(math.Float32bits(v2868) & math.MaxInt32)
+		v2851 += float32(v2869 * v2836)
+		v2870 := *(*float32)(unsafe.Add(v2697, v2854+284)) - v2850
+		v2871 := float32(v2870 * *(*float32)(unsafe.Add(v2697, v2854+28)))
+		*(*float32)(unsafe.Add(v2697, v2854+284)) = v2871
+		v2872 := math.Float32frombits(math.Float32bits(v2871) & math.MaxInt32)
+		v2852 += float32(v2872 * v2836)
+		v2873 := *(*float32)(unsafe.Add(v2697, v2854+288)) - v2850
+		v2874 := float32(v2873 * *(*float32)(unsafe.Add(v2697, v2854+32)))
+		*(*float32)(unsafe.Add(v2697, v2854+288)) = v2874
+		v2875 := math.Float32frombits(math.Float32bits(v2874) & math.MaxInt32)
+		v2851 += float32(v2875 * v2836)
+		v2876 := *(*float32)(unsafe.Add(v2697, v2854+292)) - v2850
+		v2877 := float32(v2876 * *(*float32)(unsafe.Add(v2697, v2854+36)))
+		*(*float32)(unsafe.Add(v2697, v2854+292)) = v2877
+		v2878 := math.Float32frombits(math.Float32bits(v2877) & math.MaxInt32)
+		v2852 += float32(v2878 * v2836)
 	}
-	v2880 := v2852 + v2853
-	v2881 := float32(1e-36)
-	v2882 := v2881 <= v2880
-	v2883 := float32(1)
-	v2884 := float32(0)
-	v2885 := v2884
-	if v2882 {
-		v2885 = v2883
+	v2879 := v2851 + v2852
+	v2880 := float32(1e-36)
+	v2881 := v2880 <= v2879
+	v2882 := float32(1)
+	v2883 := float32(0)
+	v2884 := v2883
+	if v2881 {
+		v2884 = v2882
 	}
-	v2886 := float32(1e-36)
-	v2887 := v2880 > v2886
-	v2888 := v2886
-	if v2887 {
-		v2888 = v2880
-	}
-	v2889 := v2885 / v2888
-	v2890 := float32(v2702 * v2885)
-	*(*float32)(unsafe.Add(v2698, 0)) = v2890
-	*(*float32)(unsafe.Add(v2698, 4)) = v2889
-	v2891 := float32(0)
+	v2885 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, 60))) & math.MaxInt32)
+	v2886 := float32(6)
+	v2887 := float32(v2886 * *(*float32)(unsafe.Add(v2696, 44)))
+	v2888 := v2885 > v2887
+	v2889 := float32(0)
+	v2890 := *(*float32)(unsafe.Add(v2696, 64)) <= v2889
+	v2891 := v2888 && v2890
 	v2892 := float32(0)
-	v2893 := float32(0)
-	v2894 := float32(16)
-	v2895 := 32 * call.Chunks
-	for v2896 := 0; v2896 < v2895; v2896 += 32 {
-		v2897 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+8)))
-		*(*float32)(unsafe.Add(v2698, v2896+8)) = v2897
-		v2898 := float32(v2897 * v2891)
-		*(*float32)(unsafe.Add(v2698, v2896+136)) = v2898
-		v2891 = v2897
-		v2899 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+264)))
-		v2900 := float32(v2899 * v2899)
-		v2901 := v2900 < v2894
-		v2902 := v2894
-		if v2901 {
-			v2902 = v2900
-		}
-		v2903 := v2892 + v2902
-		v2892 = v2903
-		v2904 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+12)))
-		*(*float32)(unsafe.Add(v2698, v2896+12)) = v2904
-		v2905 := float32(v2904 * v2891)
-		*(*float32)(unsafe.Add(v2698, v2896+140)) = v2905
-		v2891 = v2904
-		v2906 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+268)))
-		v2907 := float32(v2906 * v2906)
-		v2908 := v2907 < v2894
-		v2909 := v2894
-		if v2908 {
-			v2909 = v2907
-		}
-		v2910 := v2893 + v2909
-		v2893 = v2910
-		v2911 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+16)))
-		*(*float32)(unsafe.Add(v2698, v2896+16)) = v2911
-		v2912 := float32(v2911 * v2891)
-		*(*float32)(unsafe.Add(v2698, v2896+144)) = v2912
-		v2891 = v2911
-		v2913 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+272)))
-		v2914 := float32(v2913 * v2913)
-		v2915 := v2914 < v2894
-		v2916 := v2894
-		if v2915 {
-			v2916 = v2914
-		}
-		v2917 := v2892 + v2916
-		v2892 = v2917
-		v2918 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+20)))
-		*(*float32)(unsafe.Add(v2698, v2896+20)) = v2918
-		v2919 := float32(v2918 * v2891)
-		*(*float32)(unsafe.Add(v2698, v2896+148)) = v2919
-		v2891 = v2918
-		v2920 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+276)))
-		v2921 := float32(v2920 * v2920)
-		v2922 := v2921 < v2894
-		v2923 := v2894
-		if v2922 {
-			v2923 = v2921
-		}
-		v2924 := v2893 + v2923
-		v2893 = v2924
-		v2925 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+24)))
-		*(*float32)(unsafe.Add(v2698, v2896+24)) = v2925
-		v2926 := float32(v2925 * v2891)
-		*(*float32)(unsafe.Add(v2698, v2896+152)) = v2926
-		v2891 = v2925
-		v2927 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+280)))
-		v2928 := float32(v2927 * v2927)
-		v2929 := v2928 < v2894
-		v2930 := v2894
-		if v2929 {
-			v2930 = v2928
-		}
-		v2931 := v2892 + v2930
-		v2892 = v2931
-		v2932 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+28)))
-		*(*float32)(unsafe.Add(v2698, v2896+28)) = v2932
-		v2933 := float32(v2932 * v2891)
-		*(*float32)(unsafe.Add(v2698, v2896+156)) = v2933
-		v2891 = v2932
-		v2934 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+284)))
-		v2935 := float32(v2934 * v2934)
-		v2936 := v2935 < v2894
-		v2937 := v2894
-		if v2936 {
-			v2937 = v2935
-		}
-		v2938 := v2893 + v2937
-		v2893 = v2938
-		v2939 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+32)))
-		*(*float32)(unsafe.Add(v2698, v2896+32)) = v2939
-		v2940 := float32(v2939 * v2891)
-		*(*float32)(unsafe.Add(v2698, v2896+160)) = v2940
-		v2891 = v2939
-		v2941 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+288)))
-		v2942 := float32(v2941 * v2941)
-		v2943 := v2942 < v2894
-		v2944 := v2894
-		if v2943 {
-			v2944 = v2942
-		}
-		v2945 := v2892 + v2944
-		v2892 = v2945
-		v2946 := float32(v2885 * *(*float32)(unsafe.Add(v2698, v2896+36)))
-		*(*float32)(unsafe.Add(v2698, v2896+36)) = v2946
-		v2947 := float32(v2946 * v2891)
-		*(*float32)(unsafe.Add(v2698, v2896+164)) = v2947
-		v2891 = v2946
-		v2948 := float32(v2889 * *(*float32)(unsafe.Add(v2698, v2896+292)))
-		v2949 := float32(v2948 * v2948)
-		v2950 := v2949 < v2894
-		v2951 := v2894
-		if v2950 {
-			v2951 = v2949
-		}
-		v2952 := v2893 + v2951
-		v2893 = v2952
+	v2893 := v2884
+	if v2891 {
+		v2893 = v2892
 	}
-	v2953 := v2892 + v2893
-	*(*float32)(unsafe.Add(v2698, 648)) = v2953
+	v2894 := float32(1e-36)
+	v2895 := v2879 > v2894
+	v2896 := v2894
+	if v2895 {
+		v2896 = v2879
+	}
+	v2897 := v2893 / v2896
+	v2898 := float32(v2701 * v2893)
+	*(*float32)(unsafe.Add(v2697, 0)) = v2898
+	*(*float32)(unsafe.Add(v2697, 4)) = v2897
+	v2899 := float32(0)
+	v2900 := float32(0)
+	v2901 := float32(0)
+	v2902 := float32(16)
+	v2903 := 32 * call.Chunks
+	for v2904 := 0; v2904 < v2903; v2904 += 32 {
+		v2905 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+8)))
+		*(*float32)(unsafe.Add(v2697, v2904+8)) = v2905
+		v2906 := float32(v2905 * v2899)
+		*(*float32)(unsafe.Add(v2697, v2904+136)) = v2906
+		v2899 = v2905
+		v2907 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+264)))
+		v2908 := float32(v2907 * v2907)
+		v2909 := v2908 < v2902
+		v2910 := v2902
+		if v2909 {
+			v2910 = v2908
+		}
+		v2911 := v2900 + v2910
+		v2900 = v2911
+		v2912 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+12)))
+		*(*float32)(unsafe.Add(v2697, v2904+12)) = v2912
+		v2913 := float32(v2912 * v2899)
+		*(*float32)(unsafe.Add(v2697, v2904+140)) = v2913
+		v2899 = v2912
+		v2914 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+268)))
+		v2915 := float32(v2914 * v2914)
+		v2916 := v2915 < v2902
+		v2917 := v2902
+		if v2916 {
+			v2917 = v2915
+		}
+		v2918 := v2901 + v2917
+		v2901 = v2918
+		v2919 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+16)))
+		*(*float32)(unsafe.Add(v2697, v2904+16)) = v2919
+		v2920 := float32(v2919 * v2899)
+		*(*float32)(unsafe.Add(v2697, v2904+144)) = v2920
+		v2899 = v2919
+		v2921 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+272)))
+		v2922 := float32(v2921 * v2921)
+		v2923 := v2922 < v2902
+		v2924 := v2902
+		if v2923 {
+			v2924 = v2922
+		}
+		v2925 := v2900 + v2924
+		v2900 = v2925
+		v2926 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+20)))
+		*(*float32)(unsafe.Add(v2697, v2904+20)) = v2926
+		v2927 := float32(v2926 * v2899)
+		*(*float32)(unsafe.Add(v2697, v2904+148)) = v2927
+		v2899 = v2926
+		v2928 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+276)))
+		v2929 := float32(v2928 * v2928)
+		v2930 := v2929 < v2902
+		v2931 := v2902
+		if v2930 {
+			v2931 = v2929
+		}
+		v2932 := v2901 + v2931
+		v2901 = v2932
+		v2933 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+24)))
+		*(*float32)(unsafe.Add(v2697, v2904+24)) = v2933
+		v2934 := float32(v2933 * v2899)
+		*(*float32)(unsafe.Add(v2697, v2904+152)) = v2934
+		v2899 = v2933
+		v2935 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+280)))
+		v2936 := float32(v2935 * v2935)
+		v2937 := v2936 < v2902
+		v2938 := v2902
+		if v2937 {
+			v2938 = v2936
+		}
+		v2939 := v2900 + v2938
+		v2900 = v2939
+		v2940 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+28)))
+		*(*float32)(unsafe.Add(v2697, v2904+28)) = v2940
+		v2941 := float32(v2940 * v2899)
+		*(*float32)(unsafe.Add(v2697, v2904+156)) = v2941
+		v2899 = v2940
+		v2942 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+284)))
+		v2943 := float32(v2942 * v2942)
+		v2944 := v2943 < v2902
+		v2945 := v2902
+		if v2944 {
+			v2945 = v2943
+		}
+		v2946 := v2901 + v2945
+		v2901 = v2946
+		v2947 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+32)))
+		*(*float32)(unsafe.Add(v2697, v2904+32)) = v2947
+		v2948 := float32(v2947 * v2899)
+		*(*float32)(unsafe.Add(v2697, v2904+160)) = v2948
+		v2899 = v2947
+		v2949 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+288)))
+		v2950 := float32(v2949 * v2949)
+		v2951 := v2950 < v2902
+		v2952 := v2902
+		if v2951 {
+			v2952 = v2950
+		}
+		v2953 := v2900 + v2952
+		v2900 = v2953
+		v2954 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+36)))
+		*(*float32)(unsafe.Add(v2697, v2904+36)) = v2954
+		v2955 := float32(v2954 * v2899)
+		*(*float32)(unsafe.Add(v2697, v2904+164)) = v2955
+		v2899 = v2954
+		v2956 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+292)))
+		v2957 := float32(v2956 * v2956)
+		v2958 := v2957 < v2902
+		v2959 := v2902
+		if v2958 {
+			v2959 = v2957
+		}
+		v2960 := v2901 + v2959
+		v2901 = v2960
+	}
+	v2961 := v2900 + v2901
+	*(*float32)(unsafe.Add(v2697, 648)) = v2961
 }
 
 func learnPortable(call *layout.Call) {
-	v2954 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v2955 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2956 := 4 * call.WeightsAt
-	v2957 := unsafe.Add(v2954, v2956+0)
-	v2958 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2959 := 4 * call.FeaturesAt
-	v2960 := unsafe.Add(v2958, v2959+0)
-	v2961 := float32(0)
-	v2962 := float32(0)
-	v2963 := 32 * call.Chunks
-	for v2964 := 0; v2964 < v2963; v2964 += 32 {
-		v2965 := float32(0)
-		v2966 := float32(0)
-		v2967 := float32(0)
-		v2968 := float32(0)
-		v2969 := float32(0)
-		v2970 := float32(0)
-		v2971 := float32(0)
-		v2972 := float32(0)
-		v2973 := unsafe.Add(v2960, 0)
-		v2974 := 4 * call.WeightCount
-		for v2975 := 0; v2975 < v2974; v2975 += 4 {
-			v2976 := *(*float32)(unsafe.Add(v2957, v2975+0))
-			v2965 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 0)))
-			v2966 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 4)))
-			v2967 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 8)))
-			v2968 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 12)))
-			v2969 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 16)))
-			v2970 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 20)))
-			v2971 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 24)))
-			v2972 += float32(v2976 * *(*float32)(unsafe.Add(v2973, 28)))
-			v2973 = unsafe.Add(v2973, 128)
+	v2962 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2963 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2964 := 4 * call.WeightsAt
+	v2965 := unsafe.Add(v2962, v2964+0)
+	v2966 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2967 := 4 * call.FeaturesAt
+	v2968 := unsafe.Add(v2966, v2967+0)
+	v2969 := float32(0)
+	v2970 := float32(0)
+	v2971 := 32 * call.Chunks
+	for v2972 := 0; v2972 < v2971; v2972 += 32 {
+		v2973 := float32(0)
+		v2974 := float32(0)
+		v2975 := float32(0)
+		v2976 := float32(0)
+		v2977 := float32(0)
+		v2978 := float32(0)
+		v2979 := float32(0)
+		v2980 := float32(0)
+		v2981 := unsafe.Add(v2968, 0)
+		v2982 := 4 * call.WeightCount
+		for v2983 := 0; v2983 < v2982; v2983 += 4 {
+			v2984 := *(*float32)(unsafe.Add(v2965, v2983+0))
+			v2973 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 0)))
+			v2974 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 4)))
+			v2975 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 8)))
+			v2976 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 12)))
+			v2977 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 16)))
+			v2978 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 20)))
+			v2979 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 24)))
+			v2980 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 28)))
+			v2981 = unsafe.Add(v2981, 128)
 		}
-		v2977 := *(*float32)(unsafe.Add(v2955, v2964+264)) - v2965
-		*(*float32)(unsafe.Add(v2955, v2964+392)) = v2977
-		v2961 += float32(v2977 * *(*float32)(unsafe.Add(v2955, v2964+8)))
-		v2978 := *(*float32)(unsafe.Add(v2955, v2964+268)) - v2966
-		*(*float32)(unsafe.Add(v2955, v2964+396)) = v2978
-		v2962 += float32(v2978 * *(*float32)(unsafe.Add(v2955, v2964+12)))
-		v2979 := *(*float32)(unsafe.Add(v2955, v2964+272)) - v2967
-		*(*float32)(unsafe.Add(v2955, v2964+400)) = v2979
-		v2961 += float32(v2979 * *(*float32)(unsafe.Add(v2955, v2964+16)))
-		v2980 := *(*float32)(unsafe.Add(v2955, v2964+276)) - v2968
-		*(*float32)(unsafe.Add(v2955, v2964+404)) = v2980
-		v2962 += float32(v2980 * *(*float32)(unsafe.Add(v2955, v2964+20)))
-		v2981 := *(*float32)(unsafe.Add(v2955, v2964+280)) - v2969
-		*(*float32)(unsafe.Add(v2955, v2964+408)) = v2981
-		v2961 += float32(v2981 * *(*float32)(unsafe.Add(v2955, v2964+24)))
-		v2982 := *(*float32)(unsafe.Add(v2955, v2964+284)) - v2970
-		*(*float32)(unsafe.Add(v2955, v2964+412)) = v2982
-		v2962 += float32(v2982 * *(*float32)(unsafe.Add(v2955, v2964+28)))
-		v2983 := *(*float32)(unsafe.Add(v2955, v2964+288)) - v2971
-		*(*float32)(unsafe.Add(v2955, v2964+416)) = v2983
-		v2961 += float32(v2983 * *(*float32)(unsafe.Add(v2955, v2964+32)))
-		v2984 := *(*float32)(unsafe.Add(v2955, v2964+292)) - v2972
-		*(*float32)(unsafe.Add(v2955, v2964+420)) = v2984
-		v2962 += float32(v2984 * *(*float32)(unsafe.Add(v2955, v2964+36)))
-		v2960 = unsafe.Add(v2960, 32)
+		v2985 := *(*float32)(unsafe.Add(v2963, v2972+264)) - v2973
+		*(*float32)(unsafe.Add(v2963, v2972+392)) = v2985
+		v2969 += float32(v2985 * *(*float32)(unsafe.Add(v2963, v2972+8)))
+		v2986 := *(*float32)(unsafe.Add(v2963, v2972+268)) - v2974
+		*(*float32)(unsafe.Add(v2963, v2972+396)) = v2986
+		v2970 += float32(v2986 * *(*float32)(unsafe.Add(v2963, v2972+12)))
+		v2987 := *(*float32)(unsafe.Add(v2963, v2972+272)) - v2975
+		*(*float32)(unsafe.Add(v2963, v2972+400)) = v2987
+		v2969 += float32(v2987 * *(*float32)(unsafe.Add(v2963, v2972+16)))
+		v2988 := *(*float32)(unsafe.Add(v2963, v2972+276)) - v2976
+		*(*float32)(unsafe.Add(v2963, v2972+404)) = v2988
+		v2970 += float32(v2988 * *(*float32)(unsafe.Add(v2963, v2972+20)))
+		v2989 := *(*float32)(unsafe.Add(v2963, v2972+280)) - v2977
+		*(*float32)(unsafe.Add(v2963, v2972+408)) = v2989
+		v2969 += float32(v2989 * *(*float32)(unsafe.Add(v2963, v2972+24)))
+		v2990 := *(*float32)(unsafe.Add(v2963, v2972+284)) - v2978
+		*(*float32)(unsafe.Add(v2963, v2972+412)) = v2990
+		v2970 += float32(v2990 * *(*float32)(unsafe.Add(v2963, v2972+28)))
+		v2991 := *(*float32)(unsafe.Add(v2963, v2972+288)) - v2979
+		*(*float32)(unsafe.Add(v2963, v2972+416)) = v2991
+		v2969 += float32(v2991 * *(*float32)(unsafe.Add(v2963, v2972+32)))
+		v2992 := *(*float32)(unsafe.Add(v2963, v2972+292)) - v2980
+		*(*float32)(unsafe.Add(v2963, v2972+420)) = v2992
+		v2970 += float32(v2992 * *(*float32)(unsafe.Add(v2963, v2972+36)))
+		v2968 = unsafe.Add(v2968, 32)
 	}
-	v2985 := v2961 + v2962
-	v2986 := float32(1)
-	v2987 := *(*float32)(unsafe.Add(v2955, 0)) > v2986
-	v2988 := v2986
-	if v2987 {
-		v2988 = *(*float32)(unsafe.Add(v2955, 0))
+	v2993 := v2969 + v2970
+	v2994 := float32(1)
+	v2995 := *(*float32)(unsafe.Add(v2963, 0)) > v2994
+	v2996 := v2994
+	if v2995 {
+		v2996 = *(*float32)(unsafe.Add(v2963, 0))
 	}
-	v2989 := v2985 / v2988
-	v2990 := float32(0)
+	v2997 := v2993 / v2996
+	v2998 := float32(0)
 	if call.Steps == 1 {
-		v2991 := unsafe.Pointer(unsafe.SliceData(call.Run))
-		v2992 := 4 * call.LessonAt
-		v2993 := unsafe.Add(v2991, v2992+0)
-		v2994 := unsafe.Add(v2993, 0)
-		v2995 := *(*float32)(unsafe.Add(v2955, 4))
-		v2996 := float32(0)
-		v2997 := float32(0)
-		v2998 := float32(0)
-		v2999 := float32(0)
-		v3000 := float32(16)
-		v3001 := float32(0)
-		v3002 := 32 * call.Chunks
-		for v3003 := 0; v3003 < v3002; v3003 += 32 {
-			v3004 := *(*float32)(unsafe.Add(v2955, v3003+392)) - v2989
-			v3005 := float32(v3004 * *(*float32)(unsafe.Add(v2955, v3003+8)))
-			v3006 := float32(v3005 * v2995)
-			v3007 := float32(v3006 * v3006)
-			v3008 := v3007 < v3000
-			v3009 := v3000
-			if v3008 {
-				v3009 = v3007
+		v2999 := unsafe.Pointer(unsafe.SliceData(call.Run))
+		v3000 := 4 * call.LessonAt
+		v3001 := unsafe.Add(v2999, v3000+0)
+		v3002 := unsafe.Add(v3001, 0)
+		v3003 := *(*float32)(unsafe.Add(v2963, 4))
+		v3004 := float32(0)
+		v3005 := float32(0)
+		v3006 := float32(0)
+		v3007 := float32(0)
+		v3008 := float32(16)
+		v3009 := float32(0)
+		v3010 := 32 * call.Chunks
+		for v3011 := 0; v3011 < v3010; v3011 += 32 {
+			v3012 := *(*float32)(unsafe.Add(v2963, v3011+392)) - v2997
+			v3013 := float32(v3012 * *(*float32)(unsafe.Add(v2963, v3011+8)))
+			v3014 := float32(v3013 * v3003)
+			v3015 := float32(v3014 * v3014)
+			v3016 := v3015 < v3008
+			v3017 := v3008
+			if v3016 {
+				v3017 = v3015
 			}
-			v3010 := v2996 + v3009
-			v2996 = v3010
-			v3011 := v3005 - v3001
-			v3012 := float32(v3011 * *(*float32)(unsafe.Add(v2955, v3003+136)))
-			v3001 = v3005
-			*(*float32)(unsafe.Add(v2955, v3003+392)) = v3012
-			v3013 := math.Float32frombits(math.Float32bits(v3012) & math.MaxInt32)
-			v2998 += float32(v3013 * *(*float32)(unsafe.Add(v2994, 0)))
-			v3014 := *(*float32)(unsafe.Add(v2955, v3003+396)) - v2989
-			v3015 := float32(v3014 * *(*float32)(unsafe.Add(v2955, v3003+12)))
-			v3016 := float32(v3015 * v2995)
-			v3017 := float32(v3016 * v3016)
-			v3018 := v3017 < v3000
-			v3019 := v3000
-			if v3018 {
-				v3019 = v3017
+			v3018 := v3004 + v3017
+			v3004 = v3018
+			v3019 := v3013 - v3009
+			v3020 := float32(v3019 * *(*float32)(unsafe.Add(v2963, v3011+136)))
+			v3009 = v3013
+			*(*float32)(unsafe.Add(v2963, v3011+392)) = v3020
+			v3021 := math.Float32frombits(math.Float32bits(v3020) & math.MaxInt32)
+			v3006 += float32(v3021 * *(*float32)(unsafe.Add(v3002, 0)))
+			v3022 := *(*float32)(unsafe.Add(v2963, v3011+396)) - v2997
+			v3023 := float32(v3022 * *(*float32)(unsafe.Add(v2963, v3011+12)))
+			v3024 := float32(v3023 * v3003)
+			v3025 := float32(v3024 * v3024)
+			v3026 := v3025 < v3008
+			v3027 := v3008
+			if v3026 {
+				v3027 = v3025
 			}
-			v3020 := v2997 + v3019
-			v2997 = v3020
-			v3021 := v3015 - v3001
-			v3022 := float32(v3021 * *(*float32)(unsafe.Add(v2955, v3003+140)))
-			v3001 = v3015
-			*(*float32)(unsafe.Add(v2955, v3003+396)) = v3022
-			v3023 := math.Float32frombits(math.Float32bits(v3022) & math.MaxInt32)
-			v2999 += float32(v3023 * *(*float32)(unsafe.Add(v2994, 4)))
-			v3024 := *(*float32)(unsafe.Add(v2955, v3003+400)) - v2989
-			v3025 := float32(v3024 * *(*float32)(unsafe.Add(v2955, v3003+16)))
-			v3026 := float32(v3025 * v2995)
-			v3027 := float32(v3026 * v3026)
-			v3028 := v3027 < v3000
-			v3029 := v3000
-			if v3028 {
-				v3029 = v3027
+			v3028 := v3005 + v3027
+			v3005 = v3028
+			v3029 := v3023 - v3009
+			v3030 := float32(v3029 * *(*float32)(unsafe.Add(v2963, v3011+140)))
+			v3009 = v3023
+			*(*float32)(unsafe.Add(v2963, v3011+396)) = v3030
+			v3031 := math.Float32frombits(math.Float32bits(v3030) & math.MaxInt32)
+			v3007 += float32(v3031 * *(*float32)(unsafe.Add(v3002, 4)))
+			v3032 := *(*float32)(unsafe.Add(v2963, v3011+400)) - v2997
+			v3033 := float32(v3032 * *(*float32)(unsafe.Add(v2963, v3011+16)))
+			v3034 := float32(v3033 * v3003)
+			v3035 := float32(v3034 * v3034)
+			v3036 := v3035 < v3008
+			v3037 := v3008
+			if v3036 {
+				v3037 = v3035
 			}
-			v3030 := v2996 + v3029
-			v2996 = v3030
-			v3031 := v3025 - v3001
-			v3032 := float32(v3031 * *(*float32)(unsafe.Add(v2955, v3003+144)))
-			v3001 = v3025
-			*(*float32)(unsafe.Add(v2955, v3003+400)) = v3032
-			v3033 := math.Float32frombits(math.Float32bits(v3032) & math.MaxInt32)
-			v2998 += float32(v3033 * *(*float32)(unsafe.Add(v2994, 8)))
-			v3034 := *(*float32)(unsafe.Add(v2955, v3003+404)) - v2989
-			v3035 := float32(v3034 * *(*float32)(unsafe.Add(v2955, v3003+20)))
-			v3036 := float32(v3035 * v2995)
-			v3037 := float32(v3036 * v3036)
-			v3038 := v3037 < v3000
-			v3039 := v3000
-			if v3038 {
-				v3039 = v3037
+			v3038 := v3004 + v3037
+			v3004 = v3038
+			v3039 := v3033 - v3009
+			v3040 := float32(v3039 * *(*float32)(unsafe.Add(v2963, v3011+144)))
+			v3009 = v3033
+			*(*float32)(unsafe.Add(v2963, v3011+400)) = v3040
+			v3041 := math.Float32frombits(math.Float32bits(v3040) & math.MaxInt32)
+			v3006 += float32(v3041 * *(*float32)(unsafe.Add(v3002, 8)))
+			v3042 := *(*float32)(unsafe.Add(v2963, v3011+404)) - v2997
+			v3043 := float32(v3042 * *(*float32)(unsafe.Add(v2963, v3011+20)))
+			v3044 := float32(v3043 * v3003)
+			v3045 := float32(v3044 * v3044)
+			v3046 := v3045 < v3008
+			v3047 := v3008
+			if v3046 {
+				v3047 = v3045
 			}
-			v3040 := v2997 + v3039
-			v2997 = v3040
-			v3041 := v3035 - v3001
-			v3042 := float32(v3041 * *(*float32)(unsafe.Add(v2955, v3003+148)))
-			v3001 = v3035
-			*(*float32)(unsafe.Add(v2955, v3003+404)) = v3042
-			v3043 := math.Float32frombits(math.Float32bits(v3042) & math.MaxInt32)
-			v2999 += float32(v3043 * *(*float32)(unsafe.Add(v2994, 12)))
-			v3044 := *(*float32)(unsafe.Add(v2955, v3003+408)) - v2989
-			v3045 := float32(v3044 * *(*float32)(unsafe.Add(v2955, v3003+24)))
-			v3046 := float32(v3045 * v2995)
-			v3047 := float32(v3046 * v3046)
-			v3048 := v3047 < v3000
-			v3049 := v3000
-			if v3048 {
-				v3049 = v3047
+			v3048 := v3005 + v3047
+			v3005 = v3048
+			v3049 := v3043 - v3009
+			v3050 := float32(v3049 * *(*float32)(unsafe.Add(v2963, v3011+148)))
+			v3009 = v3043
+			*(*float32)(unsafe.Add(v2963, v3011+404)) = v3050
+			v3051 := math.Float32frombits(math.Float32bits(v3050) & math.MaxInt32)
+			v3007 += float32(v3051 * *(*float32)(unsafe.Add(v3002, 12)))
+			v3052 := *(*float32)(unsafe.Add(v2963, v3011+408)) - v2997
+			v3053 := float32(v3052 * *(*float32)(unsafe.Add(v2963, v3011+24)))
+			v3054 := float32(v3053 * v3003)
+			v3055 := float32(v3054 * v3054)
+			v3056 := v3055 < v3008
+			v3057 := v3008
+			if v3056 {
+				v3057 = v3055
 			}
-			v3050 := v2996 + v3049
-			v2996 = v3050
-			v3051 := v3045 - v3001
-			v3052 := float32(v3051 * *(*float32)(unsafe.Add(v2955, v3003+152)))
-			v3001 = v3045
-			*(*float32)(unsafe.Add(v2955, v3003+408)) = v3052
-			v3053 := math.Float32frombits(math.Float32bits(v3052) & math.MaxInt32)
-			v2998 += float32(v3053 * *(*float32)(unsafe.Add(v2994, 16)))
-			v3054 := *(*float32)(unsafe.Add(v2955, v3003+412)) - v2989
-			v3055 := float32(v3054 * *(*float32)(unsafe.Add(v2955, v3003+28)))
-			v3056 := float32(v3055 * v2995)
-			v3057 := float32(v3056 * v3056)
-			v3058 := v3057 < v3000
-			v3059 := v3000
-			if v3058 {
-				v3059 = v3057
+			v3058 := v3004 + v3057
+			v3004 = v3058
+			v3059 := v3053 - v3009
+			v3060 := float32(v3059 * *(*float32)(unsafe.Add(v2963, v3011+152)))
+			v3009 = v3053
+			*(*float32)(unsafe.Add(v2963, v3011+408)) = v3060
+			v3061 := math.Float32frombits(math.Float32bits(v3060) & math.MaxInt32)
+			v3006 += float32(v3061 * *(*float32)(unsafe.Add(v3002, 16)))
+			v3062 := *(*float32)(unsafe.Add(v2963, v3011+412)) - v2997
+			v3063 := float32(v3062 * *(*float32)(unsafe.Add(v2963, v3011+28)))
+			v3064 := float32(v3063 * v3003)
+			v3065 := float32(v3064 * v3064)
+			v3066 := v3065 < v3008
+			v3067 := v3008
+			if v3066 {
+				v3067 = v3065
 			}
-			v3060 := v2997 + v3059
-			v2997 = v3060
-			v3061 := v3055 - v3001
-			v3062 := float32(v3061 * *(*float32)(unsafe.Add(v2955, v3003+156)))
-			v3001 = v3055
-			*(*float32)(unsafe.Add(v2955, v3003+412)) = v3062
-			v3063 := math.Float32frombits(math.Float32bits(v3062) & math.MaxInt32)
-			v2999 += float32(v3063 * *(*float32)(unsafe.Add(v2994, 20)))
-			v3064 := *(*float32)(unsafe.Add(v2955, v3003+416)) - v2989
-			v3065 := float32(v3064 * *(*float32)(unsafe.Add(v2955, v3003+32)))
-			v3066 := float32(v3065 * v2995)
-			v3067 := float32(v3066 * v3066)
-			v3068 := v3067 < v3000
-			v3069 := v3000
-			if v3068 {
-				v3069 = v3067
+			v3068 := v3005 + v3067
+			v3005 = v3068
+			v3069 := v3063 - v3009
+			v3070 := float32(v3069 * *(*float32)(unsafe.Add(v2963, v3011+156)))
+			v3009 = v3063
+			*(*float32)(unsafe.Add(v2963, v3011+412)) = v3070
+			v3071 := math.Float32frombits(math.Float32bits(v3070) & math.MaxInt32)
+			v3007 += float32(v3071 * *(*float32)(unsafe.Add(v3002, 20)))
+			v3072 := *(*float32)(unsafe.Add(v2963, v3011+416)) - v2997
+			v3073 := float32(v3072 * *(*float32)(unsafe.Add(v2963, v3011+32)))
+			v3074 := float32(v3073 * v3003)
+			v3075 := float32(v3074 * v3074)
+			v3076 := v3075 < v3008
+			v3077 := v3008
+			if v3076 {
+				v3077 = v3075
 			}
-			v3070 := v2996 + v3069
-			v2996 = v3070
-			v3071 := v3065 - v3001
-			v3072 := float32(v3071 * *(*float32)(unsafe.Add(v2955, v3003+160)))
-			v3001 = v3065
-			*(*float32)(unsafe.Add(v2955, v3003+416)) = v3072
-			v3073 := math.Float32frombits(math.Float32bits(v3072) & math.MaxInt32)
-			v2998 += float32(v3073 * *(*float32)(unsafe.Add(v2994, 24)))
-			v3074 := *(*float32)(unsafe.Add(v2955, v3003+420)) - v2989
-			v3075 := float32(v3074 * *(*float32)(unsafe.Add(v2955, v3003+36)))
-			v3076 := float32(v3075 * v2995)
-			v3077 := float32(v3076 * v3076)
-			v3078 := v3077 < v3000
-			v3079 := v3000
-			if v3078 {
-				v3079 = v3077
+			v3078 := v3004 + v3077
+			v3004 = v3078
+			v3079 := v3073 - v3009
+			v3080 := float32(v3079 * *(*float32)(unsafe.Add(v2963, v3011+160)))
+			v3009 = v3073
+			*(*float32)(unsafe.Add(v2963, v3011+416)) = v3080
+			v3081 := math.Float32frombits(math.Float32bits(v3080) & math.MaxInt32)
+			v3006 += float32(v3081 * *(*float32)(unsafe.Add(v3002, 24)))
+			v3082 := *(*float32)(unsafe.Add(v2963, v3011+420)) - v2997
+			v3083 := float32(v3082 * *(*float32)(unsafe.Add(v2963, v3011+36)))
+			v3084 := float32(v3083 * v3003)
+			v3085 := float32(v3084 * v3084)
+			v3086 := v3085 < v3008
+			v3087 := v3008
+			if v3086 {
+				v3087 = v3085
 			}
-			v3080 := v2997 + v3079
-			v2997 = v3080
-			v3081 := v3075 - v3001
-			v3082 := float32(v3081 * *(*float32)(unsafe.Add(v2955, v3003+164)))
-			v3001 = v3075
-			*(*float32)(unsafe.Add(v2955, v3003+420)) = v3082
-			v3083 := math.Float32frombits(math.Float32bits(v3082) & math.MaxInt32)
-			v2999 += float32(v3083 * *(*float32)(unsafe.Add(v2994, 28)))
-			v2994 = unsafe.Add(v2994, 32)
+			v3088 := v3005 + v3087
+			v3005 = v3088
+			v3089 := v3083 - v3009
+			v3090 := float32(v3089 * *(*float32)(unsafe.Add(v2963, v3011+164)))
+			v3009 = v3083
+			*(*float32)(unsafe.Add(v2963, v3011+420)) = v3090
+			v3091 := math.Float32frombits(math.Float32bits(v3090) & math.MaxInt32)
+			v3007 += float32(v3091 * *(*float32)(unsafe.Add(v3002, 28)))
+			v3002 = unsafe.Add(v3002, 32)
 		}
-		v3084 := 4 * call.StandingAt
-		v3085 := v2996 + v2997
-		*(*float32)(unsafe.Add(v2955, v3084+648)) = v3085
-		v3086 := v2998 + v2999
-		v2990 = v3086
+		v3092 := 4 * call.StandingAt
+		v3093 := v3004 + v3005
+		*(*float32)(unsafe.Add(v2963, v3092+648)) = v3093
+		v3094 := v3006 + v3007
+		v2998 = v3094
 	} else {
-		v3087 := unsafe.Pointer(unsafe.SliceData(call.Run))
-		v3088 := 4 * call.LessonAt
-		v3089 := unsafe.Add(v3087, v3088+0)
-		v3090 := unsafe.Add(v3089, 0)
-		v3091 := *(*float32)(unsafe.Add(v2955, 4))
-		v3092 := float32(0)
-		v3093 := float32(0)
-		v3094 := float32(0)
-		v3095 := float32(0)
-		v3096 := float32(16)
-		v3097 := 32 * call.Chunks
-		for v3098 := 0; v3098 < v3097; v3098 += 32 {
-			v3099 := *(*float32)(unsafe.Add(v2955, v3098+392)) - v2989
-			v3100 := float32(v3099 * *(*float32)(unsafe.Add(v2955, v3098+8)))
-			v3101 := float32(v3100 * v3091)
-			v3102 := float32(v3101 * v3101)
-			v3103 := v3102 < v3096
-			v3104 := v3096
-			if v3103 {
-				v3104 = v3102
-			}
-			v3105 := v3092 + v3104
-			v3092 = v3105
-			*(*float32)(unsafe.Add(v2955, v3098+392)) = v3100
-			v3106 := math.Float32frombits(math.Float32bits(v3100) & math.MaxInt32)
-			v3094 += float32(v3106 * *(*float32)(unsafe.Add(v3090, 0)))
-			v3107 := *(*float32)(unsafe.Add(v2955, v3098+396)) - v2989
-			v3108 := float32(v3107 * *(*float32)(unsafe.Add(v2955, v3098+12)))
-			v3109 := float32(v3108 * v3091)
+		v3095 := unsafe.Pointer(unsafe.SliceData(call.Run))
+		v3096 := 4 * call.LessonAt
+		v3097 := unsafe.Add(v3095, v3096+0)
+		v3098 := unsafe.Add(v3097, 0)
+		v3099 := *(*float32)(unsafe.Add(v2963, 4))
+		v3100 := float32(0)
+		v3101 := float32(0)
+		v3102 := float32(0)
+		v3103 := float32(0)
+		v3104 := float32(16)
+		v3105 := 32 * call.Chunks
+		for v3106 := 0; v3106 < v3105; v3106 += 32 {
+			v3107 := *(*float32)(unsafe.Add(v2963, v3106+392)) - v2997
+			v3108 := float32(v3107 * *(*float32)(unsafe.Add(v2963, v3106+8)))
+			v3109 := float32(v3108 * v3099)
 			v3110 := float32(v3109 * v3109)
-			v3111 := v3110 < v3096
-			v3112 := v3096
+			v3111 := v3110 < v3104
+			v3112 := v3104
 			if v3111 {
 				v3112 = v3110
 			}
-			v3113 := v3093 + v3112
-			v3093 = v3113
-			*(*float32)(unsafe.Add(v2955, v3098+396)) = v3108
+			v3113 := v3100 + v3112
+			v3100 = v3113
+			*(*float32)(unsafe.Add(v2963, v3106+392)) = v3108
 			v3114 := math.Float32frombits(math.Float32bits(v3108) & math.MaxInt32)
-			v3095 += float32(v3114 * *(*float32)(unsafe.Add(v3090, 4)))
-			v3115 := *(*float32)(unsafe.Add(v2955, v3098+400)) - v2989
-			v3116 := float32(v3115 * *(*float32)(unsafe.Add(v2955, v3098+16)))
-			v3117 := float32(v3116 * v3091)
+			v3102 += float32(v3114 * *(*float32)(unsafe.Add(v3098, 0)))
+			v3115 := *(*float32)(unsafe.Add(v2963, v3106+396)) - v2997
+			v3116 := float32(v3115 * *(*float32)(unsafe.Add(v2963, v3106+12)))
+			v3117 := float32(v3116 * v3099)
 			v3118 := float32(v3117 * v3117)
-			v3119 := v3118 < v3096
-			v3120 := v3096
+			v3119 := v3118 < v3104
+			v3120 := v3104
 			if v3119 {
 				v3120 = v3118
 			}
-			v3121 := v3092 + v3120
-			v3092 = v3121
-			*(*float32)(unsafe.Add(v2955, v3098+400)) = v3116
+			v3121 := v3101 + v3120
+			v3101 = v3121
+			*(*float32)(unsafe.Add(v2963, v3106+396)) = v3116
 			v3122 := math.Float32frombits(math.Float32bits(v3116) & math.MaxInt32)
-			v3094 += float32(v3122 * *(*float32)(unsafe.Add(v3090, 8)))
-			v3123 := *(*float32)(unsafe.Add(v2955, v3098+404)) - v2989
-			v3124 := float32(v3123 * *(*float32)(unsafe.Add(v2955, v3098+20)))
-			v3125 := float32(v3124 * v3091)
+			v3103 += float32(v3122 * *(*float32)(unsafe.Add(v3098, 4)))
+			v3123 := *(*float32)(unsafe.Add(v2963, v3106+400)) - v2997
+			v3124 := float32(v3123 * *(*float32)(unsafe.Add(v2963, v3106+16)))
+			v3125 := float32(v3124 * v3099)
 			v3126 := float32(v3125 * v3125)
-			v3127 := v3126 < v3096
-			v3128 := v3096
+			v3127 := v3126 < v3104
+			v3128 := v3104
 			if v3127 {
 				v3128 = v3126
 			}
-			v3129 := v3093 + v3128
-			v3093 = v3129
-			*(*float32)(unsafe.Add(v2955, v3098+404)) = v3124
+			v3129 := v3100 + v3128
+			v3100 = v3129
+			*(*float32)(unsafe.Add(v2963, v3106+400)) = v3124
 			v3130 := math.Float32frombits(math.Float32bits(v3124) & math.MaxInt32)
-			v3095 += float32(v3130 * *(*float32)(unsafe.Add(v3090, 12)))
-			v3131 := *(*float32)(unsafe.Add(v2955, v3098+408)) - v2989
-			v3132 := float32(v3131 * *(*float32)(unsafe.Add(v2955, v3098+24)))
-			v3133 := float32(v3132 * v3091)
+			v3102 += float32(v3130 * *(*float32)(unsafe.Add(v3098, 8)))
+			v3131 := *(*float32)(unsafe.Add(v2963, v3106+404)) - v2997
+			v3132 := float32(v3131 * *(*float32)(unsafe.Add(v2963, v3106+20)))
+			v3133 := float32(v3132 * v3099)
 			v3134 := float32(v3133 * v3133)
-			v3135 := v3134 < v3096
-			v3136 := v3096
+			v3135 := v3134 < v3104
+			v3136 := v3104
 			if v3135 {
 				v3136 = v3134
 			}
-			v3137 := v3092 + v3136
-			v3092 = v3137
-			*(*float32)(unsafe.Add(v2955, v3098+408)) = v3132
+			v3137 := v3101 + v3136
+			v3101 = v3137
+			*(*float32)(unsafe.Add(v2963, v3106+404)) = v3132
 			v3138 := math.Float32frombits(math.Float32bits(v3132) & math.MaxInt32)
-			v3094 += float32(v3138 * *(*float32)(unsafe.Add(v3090, 16)))
-			v3139 := *(*float32)(unsafe.Add(v2955, v3098+412)) - v2989
-			v3140 := float32(v3139 * *(*float32)(unsafe.Add(v2955, v3098+28)))
-			v3141 := float32(v3140 * v3091)
+			v3103 += float32(v3138 * *(*float32)(unsafe.Add(v3098, 12)))
+			v3139 := *(*float32)(unsafe.Add(v2963, v3106+408)) - v2997
+			v3140 := float32(v3139 * *(*float32)(unsafe.Add(v2963, v3106+24)))
+			v3141 := float32(v3140 * v3099)
 			v3142 := float32(v3141 * v3141)
-			v3143 := v3142 < v3096
-			v3144 := v3096
+			v3143 := v3142 < v3104
+			v3144 := v3104
 			if v3143 {
 				v3144 = v3142
 			}
-			v3145 := v3093 + v3144
-			v3093 = v3145
-			*(*float32)(unsafe.Add(v2955, v3098+412)) = v3140
+			v3145 := v3100 + v3144
+			v3100 = v3145
+			*(*float32)(unsafe.Add(v2963, v3106+408)) = v3140
 			v3146 := math.Float32frombits(math.Float32bits(v3140) & math.MaxInt32)
-			v3095 += float32(v3146 * *(*float32)(unsafe.Add(v3090, 20)))
-			v3147 := *(*float32)(unsafe.Add(v2955, v3098+416)) - v2989
-			v3148 := float32(v3147 * *(*float32)(unsafe.Add(v2955, v3098+32)))
-			v3149 := float32(v3148 * v3091)
+			v3102 += float32(v3146 * *(*float32)(unsafe.Add(v3098, 16)))
+			v3147 := *(*float32)(unsafe.Add(v2963, v3106+412)) - v2997
+			v3148 := float32(v3147 * *(*float32)(unsafe.Add(v2963, v3106+28)))
+			v3149 := float32(v3148 * v3099)
 			v3150 := float32(v3149 * v3149)
-			v3151 := v3150 < v3096
-			v3152 := v3096
+			v3151 := v3150 < v3104
+			v3152 := v3104
 			if v3151 {
 				v3152 = v3150
 			}
-			v3153 := v3092 + v3152
-			v3092 = v3153
-			*(*float32)(unsafe.Add(v2955, v3098+416)) = v3148
+			v3153 := v3101 + v3152
+			v3101 = v3153
+			*(*float32)(unsafe.Add(v2963, v3106+412)) = v3148
 			v3154 := math.Float32frombits(math.Float32bits(v3148) & math.MaxInt32)
-			v3094 += float32(v3154 * *(*float32)(unsafe.Add(v3090, 24)))
-			v3155 := *(*float32)(unsafe.Add(v2955, v3098+420)) - v2989
-			v3156 := float32(v3155 * *(*float32)(unsafe.Add(v2955, v3098+36)))
-			v3157 := float32(v3156 * v3091)
+			v3103 += float32(v3154 * *(*float32)(unsafe.Add(v3098, 20)))
+			v3155 := *(*float32)(unsafe.Add(v2963, v3106+416)) - v2997
+			v3156 := float32(v3155 * *(*float32)(unsafe.Add(v2963, v3106+32)))
+			v3157 := float32(v3156 * v3099)
 			v3158 := float32(v3157 * v3157)
-			v3159 := v3158 < v3096
-			v3160 := v3096
+			v3159 := v3158 < v3104
+			v3160 := v3104
 			if v3159 {
 				v3160 = v3158
 			}
-			v3161 := v3093 + v3160
-			v3093 = v3161
-			*(*float32)(unsafe.Add(v2955, v3098+420)) = v3156
+			v3161 := v3100 + v3160
+			v3100 = v3161
+			*(*float32)(unsafe.Add(v2963, v3106+416)) = v3156
 			v3162 := math.Float32frombits(math.Float32bits(v3156) & math.MaxInt32)
-			v3095 += float32(v3162 * *(*float32)(unsafe.Add(v3090, 28)))
-			v3090 = unsafe.Add(v3090, 32)
+			v3102 += float32(v3162 * *(*float32)(unsafe.Add(v3098, 24)))
+			v3163 := *(*float32)(unsafe.Add(v2963, v3106+420)) - v2997
+			v3164 := float32(v3163 * *(*float32)(unsafe.Add(v2963, v3106+36)))
+			v3165 := float32(v3164 * v3099)
+			v3166 := float32(v3165 * v3165)
+			v3167 := v3166 < v3104
+			v3168 := v3104
+			if v3167 {
+				v3168 = v3166
+			}
+			v3169 := v3101 + v3168
+			v3101 = v3169
+			*(*float32)(unsafe.Add(v2963, v3106+420)) = v3164
+			v3170 := math.Float32frombits(math.Float32bits(v3164) & math.MaxInt32)
+			v3103 += float32(v3170 * *(*float32)(unsafe.Add(v3098, 28)))
+			v3098 = unsafe.Add(v3098, 32)
 		}
-		v3163 := 4 * call.StandingAt
-		v3164 := v3092 + v3093
-		*(*float32)(unsafe.Add(v2955, v3163+648)) = v3164
-		v3165 := v3094 + v3095
-		v2990 = v3165
+		v3171 := 4 * call.StandingAt
+		v3172 := v3100 + v3101
+		*(*float32)(unsafe.Add(v2963, v3171+648)) = v3172
+		v3173 := v3102 + v3103
+		v2998 = v3173
 	}
-	v3166 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3167 := 4 * call.LessonAt
-	v3168 := unsafe.Add(v3166, v3167+0)
-	v3169 := 4 * call.StandingAt
-	v3170 := float32(1e-36)
-	v3171 := *(*float32)(unsafe.Add(v2954, v3169+204)) < v3170
-	v3172 := *(*float32)(unsafe.Add(v2954, v3169+204))
-	if v3171 {
-		v3172 = v2990
+	v3174 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3175 := 4 * call.LessonAt
+	v3176 := unsafe.Add(v3174, v3175+0)
+	v3177 := 4 * call.StandingAt
+	v3178 := float32(1e-36)
+	v3179 := *(*float32)(unsafe.Add(v2962, v3177+204)) < v3178
+	v3180 := *(*float32)(unsafe.Add(v2962, v3177+204))
+	if v3179 {
+		v3180 = v2998
 	}
-	v3173 := float32(0.03125)
-	v3174 := float32(v3173 * *(*float32)(unsafe.Add(v2955, 0)))
-	v3175 := float32(v3174 * *(*float32)(unsafe.Add(v3168, 128)))
-	v3176 := float32(v3172 * *(*float32)(unsafe.Add(v3168, 132)))
-	v3177 := v2990 < v3176
-	v3178 := v3176
-	if v3177 {
-		v3178 = v2990
+	v3181 := float32(0.03125)
+	v3182 := float32(v3181 * *(*float32)(unsafe.Add(v2963, 0)))
+	v3183 := float32(v3182 * *(*float32)(unsafe.Add(v3176, 128)))
+	v3184 := float32(v3180 * *(*float32)(unsafe.Add(v3176, 132)))
+	v3185 := v2998 < v3184
+	v3186 := v3184
+	if v3185 {
+		v3186 = v2998
 	}
-	v3179 := v3178 - v3172
-	v3172 += float32(v3175 * v3179)
-	v3180 := math.Float32frombits(math.Float32bits(v2990) & math.MaxInt32)
-	v3181 := float32(3.4028235e+38)
-	v3182 := v3180 <= v3181
-	v3183 := float32(0)
-	v3184 := v3183
-	if v3182 {
-		v3184 = v3172
+	v3187 := v3186 - v3180
+	v3180 += float32(v3183 * v3187)
+	v3188 := math.Float32frombits(math.Float32bits(v2998) & math.MaxInt32)
+	v3189 := float32(3.4028235e+38)
+	v3190 := v3188 <= v3189
+	v3191 := float32(0)
+	v3192 := v3191
+	if v3190 {
+		v3192 = v3180
 	}
-	*(*float32)(unsafe.Add(v2954, v3169+204)) = v3184
-	v3185 := float32(1e-36)
-	v3186 := v3172 > v3185
-	v3187 := v3185
-	if v3186 {
-		v3187 = v3172
+	*(*float32)(unsafe.Add(v2962, v3177+204)) = v3192
+	v3193 := float32(1e-36)
+	v3194 := v3180 > v3193
+	v3195 := v3193
+	if v3194 {
+		v3195 = v3180
 	}
-	v3188 := *(*float32)(unsafe.Add(v3168, 136)) / v3187
-	v3189 := unsafe.Add(v3168, 256)
-	v3190 := unsafe.Pointer(unsafe.SliceData(call.Changes))
-	v3191 := 32 * call.Chunks
-	for v3192 := 0; v3192 < v3191; v3192 += 32 {
-		v3193 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+392)))
-		v3194 := float32(1)
-		v3195 := v3194
-		v3195 += float32(v3193 * v3193)
-		v3196 := *(*float32)(unsafe.Add(v2955, v3192+392)) / v3195
-		v3197 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+396)))
-		v3198 := float32(1)
-		v3199 := v3198
-		v3199 += float32(v3197 * v3197)
-		v3200 := *(*float32)(unsafe.Add(v2955, v3192+396)) / v3199
-		v3201 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+400)))
+	v3196 := *(*float32)(unsafe.Add(v3176, 136)) / v3195
+	v3197 := unsafe.Add(v3176, 256)
+	v3198 := unsafe.Pointer(unsafe.SliceData(call.Changes))
+	v3199 := 32 * call.Chunks
+	for v3200 := 0; v3200 < v3199; v3200 += 32 {
+		v3201 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+392)))
 		v3202 := float32(1)
 		v3203 := v3202
 		v3203 += float32(v3201 * v3201)
-		v3204 := *(*float32)(unsafe.Add(v2955, v3192+400)) / v3203
-		v3205 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+404)))
+		v3204 := *(*float32)(unsafe.Add(v2963, v3200+392)) / v3203
+		v3205 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+396)))
 		v3206 := float32(1)
 		v3207 := v3206
 		v3207 += float32(v3205 * v3205)
-		v3208 := *(*float32)(unsafe.Add(v2955, v3192+404)) / v3207
-		v3209 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+408)))
+		v3208 := *(*float32)(unsafe.Add(v2963, v3200+396)) / v3207
+		v3209 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+400)))
 		v3210 := float32(1)
 		v3211 := v3210
 		v3211 += float32(v3209 * v3209)
-		v3212 := *(*float32)(unsafe.Add(v2955, v3192+408)) / v3211
-		v3213 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+412)))
+		v3212 := *(*float32)(unsafe.Add(v2963, v3200+400)) / v3211
+		v3213 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+404)))
 		v3214 := float32(1)
 		v3215 := v3214
 		v3215 += float32(v3213 * v3213)
-		v3216 := *(*float32)(unsafe.Add(v2955, v3192+412)) / v3215
-		v3217 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+416)))
+		v3216 := *(*float32)(unsafe.Add(v2963, v3200+404)) / v3215
+		v3217 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+408)))
 		v3218 := float32(1)
 		v3219 := v3218
 		v3219 += float32(v3217 * v3217)
-		v3220 := *(*float32)(unsafe.Add(v2955, v3192+416)) / v3219
-		v3221 := float32(v3188 * *(*float32)(unsafe.Add(v2955, v3192+420)))
+		v3220 := *(*float32)(unsafe.Add(v2963, v3200+408)) / v3219
+		v3221 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+412)))
 		v3222 := float32(1)
 		v3223 := v3222
 		v3223 += float32(v3221 * v3221)
-		v3224 := *(*float32)(unsafe.Add(v2955, v3192+420)) / v3223
-		v3225 := unsafe.Add(v3189, 0)
-		v3226 := 4 * call.WeightCount
-		for v3227 := 0; v3227 < v3226; v3227 += 4 {
-			v3228 := *(*float32)(unsafe.Add(v3190, v3227+0))
-			v3228 += float32(v3196 * *(*float32)(unsafe.Add(v3225, 0)))
-			v3228 += float32(v3200 * *(*float32)(unsafe.Add(v3225, 4)))
-			v3228 += float32(v3204 * *(*float32)(unsafe.Add(v3225, 8)))
-			v3228 += float32(v3208 * *(*float32)(unsafe.Add(v3225, 12)))
-			v3228 += float32(v3212 * *(*float32)(unsafe.Add(v3225, 16)))
-			v3228 += float32(v3216 * *(*float32)(unsafe.Add(v3225, 20)))
-			v3228 += float32(v3220 * *(*float32)(unsafe.Add(v3225, 24)))
-			v3228 += float32(v3224 * *(*float32)(unsafe.Add(v3225, 28)))
-			*(*float32)(unsafe.Add(v3190, v3227+0)) = v3228
-			v3225 = unsafe.Add(v3225, 128)
+		v3224 := *(*float32)(unsafe.Add(v2963, v3200+412)) / v3223
+		v3225 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+416)))
+		v3226 := float32(1)
+		v3227 := v3226
+		v3227 += float32(v3225 * v3225)
+		v3228 := *(*float32)(unsafe.Add(v2963, v3200+416)) / v3227
+		v3229 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+420)))
+		v3230 := float32(1)
+		v3231 := v3230
+		v3231 += float32(v3229 * v3229)
+		v3232 := *(*float32)(unsafe.Add(v2963, v3200+420)) / v3231
+		v3233 := unsafe.Add(v3197, 0)
+		v3234 := 4 * call.WeightCount
+		for v3235 := 0; v3235 < v3234; v3235 += 4 {
+			v3236 := *(*float32)(unsafe.Add(v3198, v3235+0))
+			v3236 += float32(v3204 * *(*float32)(unsafe.Add(v3233, 0)))
+			v3236 += float32(v3208 * *(*float32)(unsafe.Add(v3233, 4)))
+			v3236 += float32(v3212 * *(*float32)(unsafe.Add(v3233, 8)))
+			v3236 += float32(v3216 * *(*float32)(unsafe.Add(v3233, 12)))
+			v3236 += float32(v3220 * *(*float32)(unsafe.Add(v3233, 16)))
+			v3236 += float32(v3224 * *(*float32)(unsafe.Add(v3233, 20)))
+			v3236 += float32(v3228 * *(*float32)(unsafe.Add(v3233, 24)))
+			v3236 += float32(v3232 * *(*float32)(unsafe.Add(v3233, 28)))
+			*(*float32)(unsafe.Add(v3198, v3235+0)) = v3236
+			v3233 = unsafe.Add(v3233, 128)
 		}
-		v3189 = unsafe.Add(v3189, 32)
+		v3197 = unsafe.Add(v3197, 32)
 	}
-	v3229 := math.Float32frombits(math.Float32bits(v2990) & math.MaxInt32)
-	v3230 := float32(3.4028235e+38)
-	v3231 := v3229 <= v3230
-	v3232 := 4 * call.WeightsAt
-	v3233 := unsafe.Add(v2954, v3232+0)
-	v3234 := unsafe.Pointer(unsafe.SliceData(call.Changes))
-	v3235 := 4 * call.WeightCount
-	for v3236 := 0; v3236 < v3235; v3236 += 4 {
-		v3237 := *(*float32)(unsafe.Add(v3233, v3236+0)) + *(*float32)(unsafe.Add(v3234, v3236+0))
-		v3238 := float32(0)
-		v3239 := v3238
-		if v3231 {
-			v3239 = v3237
+	v3237 := math.Float32frombits(math.Float32bits(v2998) & math.MaxInt32)
+	v3238 := float32(3.4028235e+38)
+	v3239 := v3237 <= v3238
+	v3240 := 4 * call.WeightsAt
+	v3241 := unsafe.Add(v2962, v3240+0)
+	v3242 := unsafe.Pointer(unsafe.SliceData(call.Changes))
+	v3243 := 4 * call.WeightCount
+	for v3244 := 0; v3244 < v3243; v3244 += 4 {
+		v3245 := *(*float32)(unsafe.Add(v3241, v3244+0)) + *(*float32)(unsafe.Add(v3242, v3244+0))
+		v3246 := float32(0)
+		v3247 := v3246
+		if v3239 {
+			v3247 = v3245
 		}
-		*(*float32)(unsafe.Add(v3233, v3236+0)) = v3239
-		v3240 := float32(0)
-		*(*float32)(unsafe.Add(v3234, v3236+0)) = v3240
+		*(*float32)(unsafe.Add(v3241, v3244+0)) = v3247
+		v3248 := float32(0)
+		*(*float32)(unsafe.Add(v3242, v3244+0)) = v3248
 	}
 }
 
 func choosePortable(call *layout.Call) {
-	v3241 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v3242 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v3243 := *(*float32)(unsafe.Add(v3242, 0))
-	v3244 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3245 := *(*float32)(unsafe.Add(v3244, 128))
-	v3246 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3247 := unsafe.Add(v3246, 380)
-	v3248 := 4 * call.MixAt
-	v3249 := unsafe.Add(v3241, v3248+0)
-	v3250 := float32(0)
-	v3251 := unsafe.Add(v3247, 0)
-	v3252 := 4 * call.MixCount
-	for v3253 := 0; v3253 < v3252; v3253 += 4 {
-		v3254 := *(*float32)(unsafe.Add(v3249, v3253+0))
-		v3250 += float32(v3254 * *(*float32)(unsafe.Add(v3251, 0)))
-		v3251 = unsafe.Add(v3251, 128)
+	v3249 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v3250 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v3251 := *(*float32)(unsafe.Add(v3250, 0))
+	v3252 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3253 := *(*float32)(unsafe.Add(v3252, 128))
+	v3254 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3255 := unsafe.Add(v3254, 380)
+	v3256 := 4 * call.MixAt
+	v3257 := unsafe.Add(v3249, v3256+0)
+	v3258 := float32(0)
+	v3259 := unsafe.Add(v3255, 0)
+	v3260 := 4 * call.MixCount
+	for v3261 := 0; v3261 < v3260; v3261 += 4 {
+		v3262 := *(*float32)(unsafe.Add(v3257, v3261+0))
+		v3258 += float32(v3262 * *(*float32)(unsafe.Add(v3259, 0)))
+		v3259 = unsafe.Add(v3259, 128)
 	}
-	v3255 := float32(1)
-	v3256 := v3255 - *(*float32)(unsafe.Add(v3241, 212))
-	v3257 := float32(v3256 * *(*float32)(unsafe.Add(v3241, 68)))
-	v3258 := v3250 + v3257
-	v3259 := float32(3.4028235e+38)
-	v3260 := 4 * call.Standings
-	for v3261 := 0; v3261 < v3260; v3261 += 16 {
-		v3262 := v3259 < *(*float32)(unsafe.Add(v3242, v3261+648))
-		v3263 := *(*float32)(unsafe.Add(v3242, v3261+648))
-		if v3262 {
-			v3263 = v3259
+	v3263 := float32(1)
+	v3264 := v3263 - *(*float32)(unsafe.Add(v3249, 212))
+	v3265 := float32(v3264 * *(*float32)(unsafe.Add(v3249, 68)))
+	v3266 := v3258 + v3265
+	v3267 := float32(3.4028235e+38)
+	v3268 := 4 * call.Standings
+	for v3269 := 0; v3269 < v3268; v3269 += 16 {
+		v3270 := v3267 < *(*float32)(unsafe.Add(v3250, v3269+648))
+		v3271 := *(*float32)(unsafe.Add(v3250, v3269+648))
+		if v3270 {
+			v3271 = v3267
 		}
-		v3259 = v3263
+		v3267 = v3271
 	}
-	v3264 := float32(0)
-	v3265 := 4 * call.Standings
-	for v3266 := 0; v3266 < v3265; v3266 += 16 {
-		v3267 := *(*float32)(unsafe.Add(v3242, v3266+648)) - v3259
-		v3268 := float32(2)
-		v3269 := float32(v3268 * v3267)
-		v3270 := *(*float32)(unsafe.Add(v3242, v3266+648)) + v3259
-		v3271 := float32(1e-36)
-		v3272 := v3270 + v3271
-		v3273 := v3269 / v3272
-		*(*float32)(unsafe.Add(v3242, v3266+648)) = v3273
-		v3264 += float32(v3273 * *(*float32)(unsafe.Add(v3241, v3266+212)))
+	v3272 := float32(0)
+	v3273 := 4 * call.Standings
+	for v3274 := 0; v3274 < v3273; v3274 += 16 {
+		v3275 := *(*float32)(unsafe.Add(v3250, v3274+648)) - v3267
+		v3276 := float32(2)
+		v3277 := float32(v3276 * v3275)
+		v3278 := *(*float32)(unsafe.Add(v3250, v3274+648)) + v3267
+		v3279 := float32(1e-36)
+		v3280 := v3278 + v3279
+		v3281 := v3277 / v3280
+		*(*float32)(unsafe.Add(v3250, v3274+648)) = v3281
+		v3272 += float32(v3281 * *(*float32)(unsafe.Add(v3249, v3274+212)))
 	}
-	v3274 := float32(3.4028235e+38)
-	v3275 := 4 * call.Standings
-	for v3276 := 0; v3276 < v3275; v3276 += 16 {
-		v3277 := float32(0)
-		v3278 := v3245 == v3277
-		v3279 := float32(0)
-		v3280 := *(*float32)(unsafe.Add(v3242, v3276+652)) > v3279
-		v3281 := v3278 && v3280
-		v3282 := float32(0.05)
-		v3283 := *(*float32)(unsafe.Add(v3241, v3276+216)) < v3282
-		v3284 := v3281 && v3283
-		v3285 := v3264 > *(*float32)(unsafe.Add(v3242, v3276+648))
-		v3286 := *(*float32)(unsafe.Add(v3242, v3276+648))
-		if v3285 {
-			v3286 = v3264
+	v3282 := float32(3.4028235e+38)
+	v3283 := 4 * call.Standings
+	for v3284 := 0; v3284 < v3283; v3284 += 16 {
+		v3285 := float32(0)
+		v3286 := v3253 == v3285
+		v3287 := float32(0)
+		v3288 := *(*float32)(unsafe.Add(v3250, v3284+652)) > v3287
+		v3289 := v3286 && v3288
+		v3290 := float32(0.05)
+		v3291 := *(*float32)(unsafe.Add(v3249, v3284+216)) < v3290
+		v3292 := v3289 && v3291
+		v3293 := v3272 > *(*float32)(unsafe.Add(v3250, v3284+648))
+		v3294 := *(*float32)(unsafe.Add(v3250, v3284+648))
+		if v3293 {
+			v3294 = v3272
 		}
-		v3287 := *(*float32)(unsafe.Add(v3242, v3276+648))
-		if v3284 {
-			v3287 = v3286
+		v3295 := *(*float32)(unsafe.Add(v3250, v3284+648))
+		if v3292 {
+			v3295 = v3294
 		}
-		v3288 := float32(-0.00012207031)
-		v3289 := v3287
-		v3289 += float32(v3288 * *(*float32)(unsafe.Add(v3241, v3276+208)))
-		v3290 := *(*float32)(unsafe.Add(v3241, v3276+208))
-		v3290 += float32(v3243 * v3289)
-		*(*float32)(unsafe.Add(v3241, v3276+208)) = v3290
-		v3291 := v3274 < v3290
-		v3292 := v3290
-		if v3291 {
-			v3292 = v3274
+		v3296 := float32(-0.00012207031)
+		v3297 := v3295
+		v3297 += float32(v3296 * *(*float32)(unsafe.Add(v3249, v3284+208)))
+		v3298 := *(*float32)(unsafe.Add(v3249, v3284+208))
+		v3298 += float32(v3251 * v3297)
+		*(*float32)(unsafe.Add(v3249, v3284+208)) = v3298
+		v3299 := v3282 < v3298
+		v3300 := v3298
+		if v3299 {
+			v3300 = v3282
 		}
-		v3274 = v3292
+		v3282 = v3300
 	}
-	v3293 := 4 * call.Standings
-	for v3294 := 0; v3294 < v3293; v3294 += 16 {
-		v3295 := *(*float32)(unsafe.Add(v3241, v3294+208)) - v3274
-		v3296 := float32(300)
-		v3297 := v3295 < v3296
-		v3298 := v3296
-		if v3297 {
-			v3298 = v3295
+	v3301 := 4 * call.Standings
+	for v3302 := 0; v3302 < v3301; v3302 += 16 {
+		v3303 := *(*float32)(unsafe.Add(v3249, v3302+208)) - v3282
+		v3304 := float32(300)
+		v3305 := v3303 < v3304
+		v3306 := v3304
+		if v3305 {
+			v3306 = v3303
 		}
-		*(*float32)(unsafe.Add(v3241, v3294+208)) = v3298
+		*(*float32)(unsafe.Add(v3249, v3302+208)) = v3306
 	}
-	v3299 := float32(3.4028235e+38)
-	v3300 := 4 * call.Standings
-	for v3301 := 0; v3301 < v3300; v3301 += 16 {
-		v3302 := *(*float32)(unsafe.Add(v3241, v3301+208)) + *(*float32)(unsafe.Add(v3242, v3301+652))
-		v3303 := v3299 < v3302
-		v3304 := v3302
-		if v3303 {
-			v3304 = v3299
+	v3307 := float32(3.4028235e+38)
+	v3308 := 4 * call.Standings
+	for v3309 := 0; v3309 < v3308; v3309 += 16 {
+		v3310 := *(*float32)(unsafe.Add(v3249, v3309+208)) + *(*float32)(unsafe.Add(v3250, v3309+652))
+		v3311 := v3307 < v3310
+		v3312 := v3310
+		if v3311 {
+			v3312 = v3307
 		}
-		v3299 = v3304
+		v3307 = v3312
 	}
-	v3305 := float32(0)
-	v3306 := 4 * call.Standings
-	for v3307 := 0; v3307 < v3306; v3307 += 16 {
-		v3308 := *(*float32)(unsafe.Add(v3241, v3307+208)) + *(*float32)(unsafe.Add(v3242, v3307+652))
-		v3309 := v3308 - v3299
-		v3310 := float32(20)
-		v3311 := v3310 - v3309
-		v3312 := float32(0)
-		v3313 := v3311 > v3312
-		v3314 := v3312
-		if v3313 {
-			v3314 = v3311
+	v3313 := float32(0)
+	v3314 := 4 * call.Standings
+	for v3315 := 0; v3315 < v3314; v3315 += 16 {
+		v3316 := *(*float32)(unsafe.Add(v3249, v3315+208)) + *(*float32)(unsafe.Add(v3250, v3315+652))
+		v3317 := v3316 - v3307
+		v3318 := float32(20)
+		v3319 := v3318 - v3317
+		v3320 := float32(0)
+		v3321 := v3319 > v3320
+		v3322 := v3320
+		if v3321 {
+			v3322 = v3319
 		}
-		v3315 := float32(v3314 * v3314)
-		*(*float32)(unsafe.Add(v3242, v3307+648)) = v3315
-		v3316 := v3305 + v3315
-		v3305 = v3316
+		v3323 := float32(v3322 * v3322)
+		*(*float32)(unsafe.Add(v3250, v3315+648)) = v3323
+		v3324 := v3313 + v3323
+		v3313 = v3324
 	}
-	v3317 := 4 * call.Standings
-	for v3318 := 0; v3318 < v3317; v3318 += 16 {
-		v3319 := *(*float32)(unsafe.Add(v3242, v3318+648)) / v3305
-		v3320 := float32(0.015625)
-		v3321 := float32(v3320 * v3243)
-		v3322 := v3319 - *(*float32)(unsafe.Add(v3241, v3318+212))
-		v3323 := *(*float32)(unsafe.Add(v3241, v3318+212))
-		v3323 += float32(v3321 * v3322)
-		v3324 := v3319 - v3323
-		v3325 := math.Float32frombits(math.Float32bits(v3324) & math.MaxInt32)
-		v3326 := float32(0.0001)
-		v3327 := v3325 < v3326
-		v3328 := v3323
-		if v3327 {
-			v3328 = v3319
-		}
-		*(*float32)(unsafe.Add(v3241, v3318+212)) = v3328
-		v3329 := float32(v3243 * v3245)
-		v3330 := v3328 - *(*float32)(unsafe.Add(v3241, v3318+216))
-		v3331 := *(*float32)(unsafe.Add(v3241, v3318+216))
+	v3325 := 4 * call.Standings
+	for v3326 := 0; v3326 < v3325; v3326 += 16 {
+		v3327 := *(*float32)(unsafe.Add(v3250, v3326+648)) / v3313
+		v3328 := float32(0.015625)
+		v3329 := float32(v3328 * v3251)
+		v3330 := v3327 - *(*float32)(unsafe.Add(v3249, v3326+212))
+		v3331 := *(*float32)(unsafe.Add(v3249, v3326+212))
 		v3331 += float32(v3329 * v3330)
-		v3332 := v3331
-		if math.Float32bits(v3332)&math.MaxInt32 < 0x219392ef {
-			v3332 = 0
+		v3332 := v3327 - v3331
+		v3333 := math.Float32frombits(math.Float32bits(v3332) & math.MaxInt32)
+		v3334 := float32(0.0001)
+		v3335 := v3333 < v3334
+		v3336 := v3331
+		if v3335 {
+			v3336 = v3327
 		}
-		*(*float32)(unsafe.Add(v3241, v3318+216)) = v3332
+		*(*float32)(unsafe.Add(v3249, v3326+212)) = v3336
+		v3337 := float32(v3251 * v3253)
+		v3338 := v3336 - *(*float32)(unsafe.Add(v3249, v3326+216))
+		v3339 := *(*float32)(unsafe.Add(v3249, v3326+216))
+		v3339 += float32(v3337 * v3338)
+		v3340 := v3339
+		if math.Float32bits(v3340)&math.MaxInt32 < 0x219392ef {
+			v3340 = 0
+		}
+		*(*float32)(unsafe.Add(v3249, v3326+216)) = v3340
 	}
-	v3333 := 4 * call.MixAt
-	v3334 := unsafe.Add(v3241, v3333+0)
-	v3335 := float32(0)
-	v3336 := 4 * call.MixCount
-	for v3337 := 0; v3337 < v3336; v3337 += 4 {
-		*(*float32)(unsafe.Add(v3334, v3337+0)) = v3335
+	v3341 := 4 * call.MixAt
+	v3342 := unsafe.Add(v3249, v3341+0)
+	v3343 := float32(0)
+	v3344 := 4 * call.MixCount
+	for v3345 := 0; v3345 < v3344; v3345 += 4 {
+		*(*float32)(unsafe.Add(v3342, v3345+0)) = v3343
 	}
-	v3338 := unsafe.Pointer(unsafe.SliceData(call.MixPlaces))
-	v3339 := 4 * call.Standings
-	for v3340 := 0; v3340 < v3339; v3340 += 16 {
-		v3341 := *(*float32)(unsafe.Add(v3241, v3340+212))
-		v3342 := 4 * *(*int)(v3338)
-		v3338 = unsafe.Add(v3338, unsafe.Sizeof(0))
-		v3343 := unsafe.Add(v3241, v3342+0)
-		v3344 := 4 * *(*int)(v3338)
-		v3338 = unsafe.Add(v3338, unsafe.Sizeof(0))
-		v3345 := unsafe.Add(v3241, v3344+0)
-		v3346 := 4 * *(*int)(v3338)
-		v3338 = unsafe.Add(v3338, unsafe.Sizeof(0))
-		for v3347 := 0; v3347 < v3346; v3347 += 4 {
-			v3348 := *(*float32)(unsafe.Add(v3345, v3347+0))
-			v3348 += float32(v3341 * *(*float32)(unsafe.Add(v3343, v3347+0)))
-			*(*float32)(unsafe.Add(v3345, v3347+0)) = v3348
+	v3346 := unsafe.Pointer(unsafe.SliceData(call.MixPlaces))
+	v3347 := 4 * call.Standings
+	for v3348 := 0; v3348 < v3347; v3348 += 16 {
+		v3349 := *(*float32)(unsafe.Add(v3249, v3348+212))
+		v3350 := 4 * *(*int)(v3346)
+		v3346 = unsafe.Add(v3346, unsafe.Sizeof(0))
+		v3351 := unsafe.Add(v3249, v3350+0)
+		v3352 := 4 * *(*int)(v3346)
+		v3346 = unsafe.Add(v3346, unsafe.Sizeof(0))
+		v3353 := unsafe.Add(v3249, v3352+0)
+		v3354 := 4 * *(*int)(v3346)
+		v3346 = unsafe.Add(v3346, unsafe.Sizeof(0))
+		for v3355 := 0; v3355 < v3354; v3355 += 4 {
+			v3356 := *(*float32)(unsafe.Add(v3353, v3355+0))
+			v3356 += float32(v3349 * *(*float32)(unsafe.Add(v3351, v3355+0)))
+			*(*float32)(unsafe.Add(v3353, v3355+0)) = v3356
 		}
 	}
-	v3349 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3350 := unsafe.Add(v3349, 380)
-	v3351 := 4 * call.MixAt
-	v3352 := unsafe.Add(v3241, v3351+0)
-	v3353 := float32(0)
-	v3354 := unsafe.Add(v3350, 0)
-	v3355 := 4 * call.MixCount
-	for v3356 := 0; v3356 < v3355; v3356 += 4 {
-		v3357 := *(*float32)(unsafe.Add(v3352, v3356+0))
-		v3353 += float32(v3357 * *(*float32)(unsafe.Add(v3354, 0)))
-		v3354 = unsafe.Add(v3354, 128)
+	v3357 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3358 := unsafe.Add(v3357, 380)
+	v3359 := 4 * call.MixAt
+	v3360 := unsafe.Add(v3249, v3359+0)
+	v3361 := float32(0)
+	v3362 := unsafe.Add(v3358, 0)
+	v3363 := 4 * call.MixCount
+	for v3364 := 0; v3364 < v3363; v3364 += 4 {
+		v3365 := *(*float32)(unsafe.Add(v3360, v3364+0))
+		v3361 += float32(v3365 * *(*float32)(unsafe.Add(v3362, 0)))
+		v3362 = unsafe.Add(v3362, 128)
 	}
-	v3358 := float32(1)
-	v3359 := v3358 - *(*float32)(unsafe.Add(v3241, 212))
-	v3360 := float32(v3359 * *(*float32)(unsafe.Add(v3241, 68)))
-	v3361 := v3353 + v3360
-	v3362 := v3258 - v3361
-	v3363 := float32(0)
-	v3364 := *(*float32)(unsafe.Add(v3241, 36)) == v3363
-	v3365 := float32(0)
-	v3366 := v3365
-	if v3364 {
-		v3366 = v3362
+	v3366 := float32(1)
+	v3367 := v3366 - *(*float32)(unsafe.Add(v3249, 212))
+	v3368 := float32(v3367 * *(*float32)(unsafe.Add(v3249, 68)))
+	v3369 := v3361 + v3368
+	v3370 := v3266 - v3369
+	v3371 := float32(0)
+	v3372 := *(*float32)(unsafe.Add(v3249, 36)) == v3371
+	v3373 := float32(0)
+	v3374 := v3373
+	if v3372 {
+		v3374 = v3370
 	}
-	*(*float32)(unsafe.Add(v3241, 72)) = v3366
+	*(*float32)(unsafe.Add(v3249, 72)) = v3374
 }

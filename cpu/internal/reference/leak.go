@@ -100,7 +100,7 @@ func (ts *Targets) endRun(t *leak.Target, run []float64) {
 	}
 }
 
-// newLesson has no rows if the target stood still, as a dead or clipped one does.
+// newLesson has no rows if the target stood still, as a dead or clipped one does, or if a reference is not believed.
 func newLesson(t *leak.Target, run []float64) (l lesson) {
 	// Measured from one of them, samples far from 0 lose no digits.
 	last := 0.0
@@ -114,7 +114,7 @@ func newLesson(t *leak.Target, run []float64) (l lesson) {
 	l.count = floats.Sum(l.present[:])
 	l.centre(&l.samples)
 	spread := floats.Norm(l.samples[:], 1) / max(l.count, 1)
-	if spread < bound.Least {
+	if spread < bound.Least || t.Bound.HoldsJump() {
 		return lesson{}
 	}
 	l.perSpread = 1 / spread

@@ -81,11 +81,10 @@ func (s *State) IsSound() bool {
 	}
 	// A running mean of squares of float32 stays under this.
 	const greatest = 1e80
-	f, r, c, w := &s.Fallback, &s.Repair, &s.Choice, &s.Choice.Wander
+	f, r, c := &s.Fallback, &s.Repair, &s.Choice
 	return within(-greatest, greatest, Values(s)...) &&
 		within(-math.MaxFloat32, math.MaxFloat32, f.Last, r.Last, r.Low, r.High) &&
 		within(0, greatest, r.Age, c.Age, c.Size, c.Nothing.Regret, s.Standing.Regret) &&
-		within(0, greatest, w.Rows, w.Upper.Before, w.Lower.Before) && within(0, 1, w.Upper.Share, w.Upper.Due, w.Lower.Share, w.Lower.Due) &&
 		within(0, 1+FadeEnd, s.Standing.Share, s.Standing.Due) && s.Standing.Barred == 0
 }
 

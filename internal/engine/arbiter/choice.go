@@ -52,9 +52,9 @@ func (c *contest) predict(sample float64, learning bool) float64 {
 		return out
 	}
 	weight := lossWeight(c.lastingVariance(sample-out), sample-out)
-	c.Nothing.lose(sample-mean, weight, 1)
+	c.Nothing.lose(sample-mean, weight)
 	for k, y := range c.predictions {
-		c.states[k].Standing.lose(sample-float64(y), weight, 1)
+		c.states[k].Standing.lose(sample-float64(y), weight)
 	}
 	follow(&c.Nothing.Level, greater(1/(c.Age+1), MeanRate), sample-c.Nothing.Level)
 	c.countError(sample - out)
@@ -62,7 +62,7 @@ func (c *contest) predict(sample float64, learning bool) float64 {
 	return out
 }
 
-// subtract is Subtracting. The candidates give what they explain, which is 0 on average.
+// subtract is Subtracting. The candidates give what they explain, which is 0 on average. Package bound then makes it safe.
 func (c *contest) subtract(sample float64, learning bool) float64 {
 	if !finite(sample) {
 		return math.NaN()
@@ -74,47 +74,31 @@ func (c *contest) subtract(sample float64, learning bool) float64 {
 		}
 	}
 	estimate, inUse := c.mix(0)
-	importance := c.take(sample, estimate)
-	out := sample - c.Taken
+	out := sample - estimate
 	e, reach := out-c.Level, LevelDeviations*DeviationPerSize*c.Size
 	if learning {
 		weight := lossWeight(c.usualVariance(), e)
-		c.Nothing.lose(c.Nothing.leave(sample, reach), weight, importance)
+		c.Nothing.lose(c.Nothing.leave(sample, reach), weight)
 		states := c.states[:len(c.predictions)]
 		for k, y := range c.predictions {
 			s := &states[k].Standing
-			s.lose(s.leave(sample-float64(y), reach), weight, importance)
+			s.lose(s.leave(sample-float64(y), reach), weight)
 		}
 		if inUse > 0 {
-			c.align(inUse)
+			c.align(estimate, inUse)
 		}
 		c.reshare()
 	}
 	follow(&c.Level, LevelRate, clamp(e, -reach, reach))
 	c.countError(e)
-	return out + c.Wander.restore(c.Taken, c.Level, learning)
-}
-
-// take sets Taken, and returns how much the row counts in the choice.
-//
-// An estimate that jumps where the target does not is held back. So neither a corrupt sample in a reference nor
-// a model that is out of its depth makes a spike.
-func (c *contest) take(sample, estimate float64) (importance float64) {
-	moved, held := sample-estimate-c.Level, VetoRatio*(sample-c.Taken-c.Level)
-	usual := VetoDeviations * DeviationPerSize * c.Size
-	if bound := held*held + usual*usual; moved*moved > bound {
-		follow(&c.Taken, bound/(moved*moved), estimate-c.Taken)
-		return VetoedWeight
-	}
-	c.Taken = estimate
-	return 1
+	return out
 }
 
 // align keeps each idle candidate at the level of those in use, so that the output has no step when it joins them.
-func (c *contest) align(inUse float64) {
+func (c *contest) align(estimate, inUse float64) {
 	for k, y := range c.predictions {
 		if s := &c.states[k].Standing; s.Share == 0 && c.entrants[k].OffsetRate > 0 {
-			follow(&s.Offset, inUse*float64(c.entrants[k].OffsetRate), float64(y)-s.Offset-c.Taken)
+			follow(&s.Offset, inUse*float64(c.entrants[k].OffsetRate), float64(y)-s.Offset-estimate)
 		}
 	}
 }
@@ -147,8 +131,8 @@ func (c *contest) countError(e float64) {
 	follow(&c.Size, SizeRate, size-c.Size)
 }
 
-func (s *Standing) lose(e, weight, importance float64) {
-	follow(&s.Regret, importance, lesser(e*e*weight, GreatestLoss)-RegretRate*s.Regret)
+func (s *Standing) lose(e, weight float64) {
+	follow(&s.Regret, 1, lesser(e*e*weight, GreatestLoss)-RegretRate*s.Regret)
 }
 
 // leave returns the error in what a candidate leaves of the target: that less its level. So a drift in the wanted

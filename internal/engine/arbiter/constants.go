@@ -99,21 +99,4 @@ const (
 	// FadeRate is that of a share, which takes its due once it is within FadeEnd of it.
 	FadeRate = 1.0 / 32
 	FadeEnd  = 1e-6
-	// A new estimate is held back if it leaves over VetoRatio times the error of the last one, and over VetoDeviations.
-	VetoRatio      = 2.0
-	VetoDeviations = 5.0
-	// VetoedWeight is that of such a row's losses. The fault is then a reference's more often than a candidate's.
-	VetoedWeight = 0.125
-)
-
-// Constants of Wander.
-const (
-	// SlowerRate and SlowestRate are those of Means, LoudnessRate that of a Band's powers, and RestoreRate that of its share.
-	SlowerRate   = 1.0 / 128
-	SlowestRate  = 1.0 / 256
-	LoudnessRate = 1.0 / 8192
-	RestoreRate  = 1.0 / 64
-	// A band is given back from HarmlessRatio of its power after to its power before, and wholly from HarmfulRise above that.
-	HarmlessRatio = 1.1
-	HarmfulRise   = 0.2
 )

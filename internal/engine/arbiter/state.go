@@ -64,31 +64,6 @@ type Standing struct {
 	Barred float64
 }
 
-// Means are a level's running mean at SlowerRate, and the running mean of that at SlowestRate.
-type Means struct {
-	Slower, Slowest float64
-}
-
-// Band is a range of slow frequencies.
-type Band struct {
-	// Before and After are the target's power in it, with and without the estimate.
-	Before, After float64
-	// Share is how much of the estimate is given back in it. It fades towards Due.
-	Share, Due float64
-}
-
-// Wander is what Subtracting knows of the slow part of its estimate.
-type Wander struct {
-	// Rows counts the samples, those of a frozen run too.
-	Rows float64
-	// Slow is the estimate's running mean at LevelRate, and Slower is the running mean of that at SlowerRate.
-	Slow, Slower float64
-	// Before and After are of the target's level, with and without the estimate.
-	Before, After Means
-	// Upper lies between Slow and Slower. Lower is all that is below it, and is judged on its faster part.
-	Upper, Lower Band
-}
-
 // Choice is the state of Selecting and Subtracting, besides each candidate's Standing.
 type Choice struct {
 	// Nothing is the candidate that does nothing. It has the share that the others leave.
@@ -99,9 +74,6 @@ type Choice struct {
 	Level, Size float64
 	// Power is the long mean of the output's squared error, under Selecting.
 	Power float64
-	// Taken is what was subtracted in the last row.
-	Taken  float64
-	Wander Wander
 }
 
 // State is what the arbiters keep for one filter. It is all zeros at first.

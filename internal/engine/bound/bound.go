@@ -55,6 +55,9 @@ func (s *State) IsSound() bool {
 	return min(s.Rows, s.Envelope, s.Peak, s.Squares, s.Credit) >= 0 && s.Doubt <= 1
 }
 
+// HoldsJump reports whether a jump of the estimate is being held back. Nothing should be learned from such rows.
+func (s *State) HoldsJump() bool { return s.Doubt <= 0 && math.Abs(s.Offset) > JumpUsuals*s.Usual }
+
 // Rewind readies the state for another pass over the same rows. Knowing their size, it need not hold back the first few.
 func (s *State) Rewind() {
 	*s = State{Envelope: s.Envelope, Usual: s.Envelope, Peak: s.Peak, Credit: Advance * s.Squares, Doubt: s.Doubt}
@@ -142,17 +145,19 @@ func (s *State) judgeSlowPart() {
 	s.Doubt = min(max(s.Doubt+DoubtRate*harm, LeastDoubt), 1)
 }
 
-// moveOffset follows the estimate towards 0, as when a pop decays. Under doubt it follows it anywhere, and so takes
-// out its slow part.
+// moveOffset keeps the offset between 0 and the estimate, so that it goes as a pop decays. Under doubt it follows the
+// estimate slowly and anywhere, and so takes out its slow part.
 func (s *State) moveOffset(estimate, taken float64) {
 	if s.Refusals == 1 {
 		// It may be a single spike, which should leave nothing behind.
 		return
 	}
 	offset := estimate - taken
-	shown := min(max(estimate, min(offset, 0)), max(offset, 0))
-	offset += OffsetRate * (shown - offset)
-	offset += OffsetRate * square(max(s.Doubt, 0)) * (estimate - offset)
+	if s.Doubt > 0 {
+		offset += OffsetRate * square(s.Doubt) * (estimate - offset)
+	} else {
+		offset = min(max(estimate, min(offset, 0)), max(offset, 0))
+	}
 	s.Offset = flushed(offset)
 }
 

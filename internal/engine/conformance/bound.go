@@ -7,7 +7,10 @@ import (
 
 // CheckBound says where an output of cancel breaks its promises. Up to any row it is at most 1 dB louder than the
 // input, and has no wave over twice as tall as the input's tallest. It is finite just where the input is.
-func CheckBound(in, out []float64) error {
+func CheckBound(in, out []float64) error { return CheckBoundFrom(0, in, out) }
+
+// CheckBoundFrom is for an output whose first so many rows were rehearsed. Those are judged together.
+func CheckBoundFrom(rehearsed int, in, out []float64) error {
 	const oneDecibel, tallest = 1.2589, 2
 	var before, after extent
 	for t, sample := range in {
@@ -18,6 +21,9 @@ func CheckBound(in, out []float64) error {
 		}
 		before.add(sample)
 		after.add(out[t])
+		if t < rehearsed-1 {
+			continue
+		}
 		// The output is rounded to float32, however far it is from 0.
 		rounding := 4 * eps * before.greatest
 		if math.Sqrt(after.squares) > math.Sqrt(oneDecibel*before.squares)+math.Sqrt(before.rows)*rounding {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/leak"
 )
 
 // tampered is the reference with something done to each block after its step.
@@ -103,5 +104,23 @@ func TestSuiteCatchesPlantedFaults(t *testing.T) {
 			require.NoError(t, c.Run(reference))
 			assert.Error(t, c.Run(fault.factory))
 		})
+	}
+}
+
+func TestLeakSuiteCatchesPlantedFaults(t *testing.T) {
+	for name, change := range map[string]func(*leak.Candidate){
+		"a short memory": func(c *leak.Candidate) { c.Forget *= 0.9999 },
+		"squared errors": func(c *leak.Candidate) { c.Squared = true },
+		"no steps":       func(c *leak.Candidate) { c.Steps = c.Wary },
+		"a handicap":     func(c *leak.Candidate) { c.Handicap++ },
+	} {
+		assert.Error(t, LeakCases(Tiny)[0].Run(func(spec leak.Spec) (leak.Canceller, error) {
+			candidates := slices.Clone(spec.Candidates)
+			for k := range candidates {
+				change(&candidates[k])
+			}
+			spec.Plan = leak.NewPlan(spec.References, spec.Bases, candidates)
+			return referenceLeaks(spec)
+		}), name)
 	}
 }

@@ -15,8 +15,8 @@ const (
 	leastPower = 1e-12
 	// levelsPrior is the power of about one row, and stepsPrior that of a smooth signal's step. Both fade to leastPrior.
 	levelsPrior = 1.0
-	stepsPrior = 0.03
-	leastPrior = 1e-3
+	stepsPrior  = 0.03
+	leastPrior  = 1e-3
 	// noveltyPerLeverage widens the Cauchy loss in a run that is unlike those before it.
 	noveltyPerLeverage = 2
 	// gammaSizes is γ of the Cauchy loss, in multiples of Standing.Size. An error of sizeGrowth moves that as far as any can.

@@ -116,10 +116,13 @@ func (c *conversion) convertTarget(t *Target) {
 		t.Base = 0
 		return
 	}
-	moved := t.Bound.Offset
+	moved := 0.0
 	for i, w := range t.Mix {
 		moved += w * c.shifts[i]
 	}
-	t.Base -= moved / t.InUse()
-	t.Bound.Offset = 0
+	if held := t.Bound.Offset; math.Abs(held+moved) < math.Abs(moved)/2 {
+		t.Bound.Offset += moved
+	} else {
+		t.Base -= moved / t.InUse()
+	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/codec/records"
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // role is the kind of a candidate's arbiter, and whether the candidate is the first of its filter.
@@ -14,7 +15,7 @@ type role struct {
 }
 
 // fields lists the arrays that a checkpoint has of an arbiter's state in a role. Their order is part of the format.
-func (r role) fields(s *arbiter.State) [][]*float64 {
+func (r role) fields(s *arbiter.State, format2 bool) [][]*float64 {
 	switch f, p := &s.Fallback, &s.Repair; {
 	case r.kind == arbiter.Pass:
 		return nil
@@ -26,7 +27,7 @@ func (r role) fields(s *arbiter.State) [][]*float64 {
 			&p.Miss1, &p.Miss2, &p.Miss3, &p.Wave, &p.Wave1, &p.Wave2, &p.Wave3,
 		}}
 	case r.first:
-		return [][]*float64{standingFields(&s.Standing), choiceFields(&s.Choice)}
+		return [][]*float64{standingFields(&s.Standing), choiceFields(&s.Choice, format2)}
 	}
 	return [][]*float64{standingFields(&s.Standing)}
 }
@@ -35,24 +36,25 @@ func standingFields(s *arbiter.Standing) []*float64 {
 	return []*float64{&s.Level, &s.Regret, &s.Share, &s.Due, &s.Use, &s.Offset, &s.Barred}
 }
 
-func choiceFields(c *arbiter.Choice) []*float64 {
-	w := &c.Wander
-	return slices.Concat(standingFields(&c.Nothing), []*float64{
-		&c.Age, &c.Level, &c.Size, &c.Power, &c.Taken,
-		&w.Rows, &w.Slow, &w.Slower, &w.Before.Slower, &w.Before.Slowest, &w.After.Slower, &w.After.Slowest,
-		&w.Upper.Before, &w.Upper.After, &w.Upper.Share, &w.Upper.Due, &w.Lower.Before, &w.Lower.After, &w.Lower.Share, &w.Lower.Due,
-	})
+// Format 2 has more numbers after these, of rules that package bound has replaced.
+func choiceFields(c *arbiter.Choice, format2 bool) []*float64 {
+	const replaced = 16
+	fields := append(standingFields(&c.Nothing), &c.Age, &c.Level, &c.Size, &c.Power)
+	if format2 {
+		return append(fields, slices.Repeat([]*float64{new(float64)}, replaced)...)
+	}
+	return fields
 }
 
 func writeArbiter(out *records.Writer, s *arbiter.State, r role) {
-	for _, fields := range r.fields(s) {
+	for _, fields := range r.fields(s, false) {
 		out.Scalars(fields...)
 	}
 }
 
-func readArbiter(in *records.Reader, s *arbiter.State, r role) {
+func readArbiter(in *stage.Record, s *arbiter.State, r role) {
 	*s = arbiter.State{}
-	for _, fields := range r.fields(s) {
+	for _, fields := range r.fields(s, in.Format < 3) {
 		in.Scalars(fields...)
 	}
 	if !s.IsSound() {

@@ -54,7 +54,7 @@ func (s *Stage) Load(r *stage.Record) error {
 	f := &s.Filters[r.Index]
 	st := s.loaded.add(f.First + r.Piece)
 	ReadState(r.Reader, st, s.Spec.ShapeOf(f.First+r.Piece))
-	readArbiter(r.Reader, &st.Arbiter, role{f.Kind, r.Piece == 0})
+	readArbiter(r, &st.Arbiter, role{f.Kind, r.Piece == 0})
 	if r.Err() != nil {
 		s.loaded = nil
 	}
@@ -65,7 +65,7 @@ func (s *Stage) Load(r *stage.Record) error {
 func ReadCandidate(r *stage.Record, shape *backend.Shape) backend.State {
 	st := shape.NewState(true)
 	ReadState(r.Reader, &st, shape)
-	readArbiter(r.Reader, &st.Arbiter, role{arbiter.Subtracting, r.Piece == 0})
+	readArbiter(r, &st.Arbiter, role{arbiter.Subtracting, r.Piece == 0})
 	return st
 }
 

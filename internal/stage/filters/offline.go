@@ -108,8 +108,5 @@ func (s *Stage) fillLines(firstRow []float32) error {
 		}
 	}
 	s.delayed = newDelayLine(s.Channels, s.Delay)
-	if !s.hasArbiter(arbiter.Subtracting) {
-		return nil
-	}
-	return s.change(s.All(), func(_ int, states []backend.State) { states[0].Arbiter.Choice.Settle() })
+	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/rffbank/rffbank/gpu"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/conformance"
+	"github.com/rffbank/rffbank/internal/engine/leak"
 )
 
 // VerifyOptions choose the backends and the cases.
@@ -70,6 +71,7 @@ type subject struct {
 	detail  string
 	slow    bool
 	factory backend.Factory
+	leaks   leak.Factory
 }
 
 // Verify runs the conformance suite, and tells progress of each backend as it starts. Its error means that it
@@ -113,16 +115,19 @@ func cpuSubjects(r bank.Runtime) (subjects []subject, err error) {
 		}
 		sets = []string{r.InstructionSet}
 	}
+	add := func(on bank.Backend, set string) {
+		subjects = append(subjects, subject{
+			backend: on, detail: set,
+			factory: func(spec backend.Spec) (backend.Backend, error) { return cpu.New(spec, threads, set), nil },
+			leaks:   func(spec leak.Spec) (leak.Canceller, error) { return cpu.NewCanceller(spec, set), nil },
+		})
+	}
 	if r.Backend == bank.Reference {
-		subjects = append(subjects, subject{backend: bank.Reference, detail: "float64", factory: func(spec backend.Spec) (backend.Backend, error) {
-			return cpu.New(spec, threads, cpu.Float64), nil
-		}})
+		add(bank.Reference, cpu.Float64)
 	}
 	if r.Backend == "" || r.Backend == bank.CPU {
 		for _, set := range sets {
-			subjects = append(subjects, subject{backend: bank.CPU, detail: set, factory: func(spec backend.Spec) (backend.Backend, error) {
-				return cpu.New(spec, threads, set), nil
-			}})
+			add(bank.CPU, set)
 		}
 	}
 	return subjects, nil
@@ -136,7 +141,8 @@ func gpuSubjects(indices []int) (subjects []subject, err error) {
 	}
 	add := func(detail string, indices ...int) {
 		subjects = append(subjects, subject{bank.GPU, detail, slices.ContainsFunc(devices, simulated),
-			func(spec backend.Spec) (backend.Backend, error) { return gpu.New(spec, indices, 2) }})
+			func(spec backend.Spec) (backend.Backend, error) { return gpu.New(spec, indices, 2) },
+			func(spec leak.Spec) (leak.Canceller, error) { return gpu.NewCanceller(spec, indices, cpu.NewAlgebra) }})
 	}
 	var all []int
 	for _, d := range devices {
@@ -154,12 +160,21 @@ func gpuSubjects(indices []int) (subjects []subject, err error) {
 	return subjects, nil
 }
 
+// cases returns the suite for filters, and then that for cancellers.
+func (s subject) cases(size conformance.Size) []conformance.Case {
+	cases := conformance.Cases(size)
+	for _, c := range conformance.LeakCases(size) {
+		cases = append(cases, conformance.Case{Name: c.Name, Run: func(backend.Factory) error { return c.Run(s.leaks) }})
+	}
+	return cases
+}
+
 func (s subject) verify(ctx context.Context, o VerifyOptions) (Verdict, error) {
 	v, size := Verdict{Backend: s.backend, Detail: s.detail, Small: o.Small || s.slow, Mismatches: []Mismatch{}}, conformance.Full
 	if v.Small {
 		size = conformance.Tiny
 	}
-	cases := slices.DeleteFunc(conformance.Cases(size), func(c conformance.Case) bool {
+	cases := slices.DeleteFunc(s.cases(size), func(c conformance.Case) bool {
 		return o.Cases != nil && !o.Cases.MatchString(c.Name)
 	})
 	if len(cases) == 0 {

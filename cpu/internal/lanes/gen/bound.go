@@ -116,8 +116,15 @@ func (b bounded) judgeSlowPart() {
 func (b bounded) moveOffset(estimate, taken vec) {
 	offset, zero := b.sub(estimate, taken), b.zero()
 	shown := b.clamp(estimate, b.min(offset, zero), b.max(offset, zero))
-	b.addProduct(offset, b.constant(bound.OffsetRate), b.sub(shown, offset))
-	b.addProduct(offset, b.times(bound.OffsetRate, b.square(b.max(b.state(bound.DoubtAt), zero))), b.sub(estimate, offset))
+	doubt := b.load(b.state(bound.DoubtAt))
+	b.addProduct(offset, b.times(bound.OffsetRate, b.square(doubt)), b.sub(estimate, offset))
+	offset = b.choose(b.compare(doubt, greater, zero), offset, shown)
 	spike := b.compare(b.state(bound.RefusalsAt), equal, b.one())
 	b.set(bound.OffsetAt, b.choose(spike, b.state(bound.OffsetAt), b.flushed(offset)))
+}
+
+// holdsJump is State.HoldsJump.
+func (k *kernel) holdsJump() mask {
+	tall := k.compare(k.abs(k.state(bound.OffsetAt)), greater, k.times(bound.JumpUsuals, k.state(bound.UsualAt)))
+	return k.both(tall, k.compare(k.state(bound.DoubtAt), atMost, k.zero()))
 }

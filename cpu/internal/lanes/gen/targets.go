@@ -116,6 +116,7 @@ func (k targetKernel) beginLesson() {
 
 	spread := k.total(sizes)
 	moved := k.keep(k.compare(k.constant(bound.Least), atMost, spread), k.one())
+	moved = k.choose(k.holdsJump(), k.zero(), moved)
 	perSpread := k.div(moved, k.atLeast(spread, bound.Least))
 	k.store(k.local(layout.Counted), k.mul(count, moved))
 	k.store(k.local(layout.PerSpread), perSpread)

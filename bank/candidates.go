@@ -27,12 +27,12 @@ type outline struct {
 var cancelOutlines = []outline{
 	{8, 1, 1e4, 32},
 	{8, 0, 1e5, 2}, {8, 0, 1e5, 32}, {8, 0, 1e3, 4}, {8, 0, 300, 32},
-	{1, 0.8, 1e5, 8}, {1, 3, 1e5, 2}, {1, 2, 1e3, 4},
+	{1, 0.8, 1e5, 8}, {1, 3, 1e5, 2},
 	{1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 2e3, 2}, {1, 0, 300, 2},
 }
 
 // A shared matrix cannot leave out the rows that one target finds wrong. So these join them, and learn little from any spike.
-var waryOutlines = []outline{{8, 0, 1e5, 2}, {1, 2, 1e4, 2}}
+var waryOutlines = []outline{{8, 0, 1e5, 2}, {1, 2, 2e3, 2}}
 
 // A prediction needs the target's level, and so most means have about the model's own memory. The last two follow a
 // level that drifts and still remember the system, which a short memory would otherwise win by forgetting.

@@ -28,8 +28,8 @@ func sharing(references, targets int, s bank.Settings) bank.Config {
 	return c
 }
 
-// smooth is noise of unit size that takes about 20 rows to change.
-func smooth(rows int, seed uint64) []float64 {
+// wandering is noise of unit size that takes about 20 rows to change.
+func wandering(rows int, seed uint64) []float64 {
 	signal := white(rows, 1, seed)
 	for t := 1; t < rows; t++ {
 		signal[t] += 0.95 * signal[t-1]
@@ -56,7 +56,7 @@ func TestCancelKeepsItsBoundOnHostileSignals(t *testing.T) {
 
 func TestAFaultyReferenceIsNotBelievedAndThenUsedAgainAtOnce(t *testing.T) {
 	const rows, from, to = 7000, 5000, 5300
-	own, sound := smooth(rows, 1), smooth(rows, 2)
+	own, sound := wandering(rows, 1), wandering(rows, 2)
 	mixed := floats.AddScaledTo(make([]float64, rows), own, 2, sound)
 	for name, fault := range map[string]func(t int) float64{
 		"rail":  func(int) float64 { return 30 },
@@ -77,7 +77,7 @@ func TestAFaultyReferenceIsNotBelievedAndThenUsedAgainAtOnce(t *testing.T) {
 
 func TestAReferenceThatMovesForGoodIsUsedAgain(t *testing.T) {
 	const rows = 12_000
-	own, sound := smooth(rows, 1), smooth(rows, 2)
+	own, sound := wandering(rows, 1), wandering(rows, 2)
 	out, _ := cancel(t, bank.Settings{}, floats.AddScaledTo(make([]float64, rows), own, 2, sound), changed(sound, 3000, func(v float64) float64 { return v + 30 }))
 	assert.Less(t, leftDB(out[9000:], own[9000:]), -20.0)
 }

@@ -32,6 +32,7 @@ type teacher[F Float] struct {
 	algebra Algebra[F]
 	// count is m, that of the features, and padded is that rounded up to a multiple of RunRows.
 	count, padded int
+	logForget     float64
 	// matrix is R. Only its upper triangle means anything.
 	matrix Matrix[F]
 
@@ -47,7 +48,7 @@ func newTeacher[F Float](c Candidate, count int, algebra Algebra[F]) *teacher[F]
 	padded := (count + RunRows - 1) / RunRows * RunRows
 	matrix := newMatrix[F]
 	return &teacher[F]{
-		Candidate: c, algebra: algebra, count: count, padded: padded,
+		Candidate: c, algebra: algebra, count: count, padded: padded, logForget: math.Log(c.Forget),
 		matrix: matrix(count, padded), learned: matrix(count, RunRows), byRow: matrix(RunRows, padded),
 		system: matrix(count, padded+RunRows), perPivot: make([]F, count), factors: matrix(band, count),
 	}
@@ -55,11 +56,6 @@ func newTeacher[F Float](c Candidate, count int, algebra Algebra[F]) *teacher[F]
 
 // vector returns one of the vectors that lie end to end in some numbers.
 func vector[F Float](numbers []F, i int) *[RunRows]F { return (*[RunRows]F)(numbers[i*RunRows:]) }
-
-func (t *teacher[F]) multiply(p Product[F]) {
-	t.product = p
-	t.algebra.Multiply(&t.product)
-}
 
 // teach adds a run's features to R, and writes its lesson. age counts the rows that have been taught, these included.
 func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64) {
@@ -76,18 +72,12 @@ func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64
 	}
 	power := t.transpose()
 	weight := 1 / (1 + power/F(min(age, heaviestRun)))
-	t.addToMatrix(F(math.Pow(t.Forget, float64(rows))), weight)
+	t.addToMatrix(F(t.kept(float64(rows))), weight)
 	t.solve(Matrix[F]{lesson[GainsAt:], RunRows}, weight, t.prior(age))
 
 	// A row's leverage is zᵀR⁻¹z, from 0 to 1: the share of its own error that learning from it removes.
 	leverage := vector(lesson[LeverageAt:], 0)
-	clear(leverage[:])
-	for i := range t.count {
-		z, gain := vector(t.learned.Data, i), vector(lesson[GainsAt:], i)
-		for row := range leverage {
-			leverage[row] += z[row] * gain[row]
-		}
-	}
+	t.leverages(leverage, lesson[GainsAt:])
 	if t.Wary {
 		t.scaleRows(lesson[GainsAt:], &trust)
 	}
@@ -112,6 +102,18 @@ func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64
 	}
 }
 
+// leverages sets z·gain for each row. It takes four rows at a time, whose sums stay in registers.
+func (t *teacher[F]) leverages(to *[RunRows]F, gains []F) {
+	for row := 0; row < RunRows; row += 4 {
+		var s0, s1, s2, s3 F
+		for at := row; at < t.count*RunRows; at += RunRows {
+			z, g := (*[4]F)(t.learned.Data[at:]), (*[4]F)(gains[at:])
+			s0, s1, s2, s3 = s0+z[0]*g[0], s1+z[1]*g[1], s2+z[2]*g[2], s3+z[3]*g[3]
+		}
+		*(*[4]F)(to[row:]) = [4]F{s0, s1, s2, s3}
+	}
+}
+
 // prior is what R holds on its diagonal before any row, as it is after so many. Without it the first rows would give wild
 // weights to what they hardly show, and the errors from those would then pass for outliers.
 func (t *teacher[F]) prior(age float64) F {
@@ -119,8 +121,11 @@ func (t *teacher[F]) prior(age float64) F {
 	if t.Steps {
 		first = stepsPrior
 	}
-	return F(first*math.Pow(t.Forget, age) + leastPrior)
+	return F(first*t.kept(age) + leastPrior)
 }
+
+// kept is what so many rows leave of R.
+func (t *teacher[F]) kept(rows float64) float64 { return math.Exp(rows * t.logForget) }
 
 // prepare sets Z.
 func (t *teacher[F]) prepare(features []F, taught *[RunRows]F, rows F) {
@@ -170,8 +175,9 @@ func (t *teacher[F]) scaleRows(vectors []F, factors *[RunRows]F) {
 func (t *teacher[F]) transpose() (power F) {
 	for i := range t.count {
 		z := vector(t.learned.Data, i)
+		column, stride := t.byRow.Data[i:], t.padded
 		for row, v := range z {
-			t.byRow.Data[row*t.padded+i] = v
+			column[row*stride] = v
 		}
 		power += dot(z, z)
 	}
@@ -181,10 +187,11 @@ func (t *teacher[F]) transpose() (power F) {
 // addToMatrix does R = keep·R + weight·Z Zᵀ, in bands of rows that each start at the diagonal.
 func (t *teacher[F]) addToMatrix(keep, weight F) {
 	for first := 0; first < t.count; first += RunRows {
-		t.multiply(Product[F]{
+		t.product = Product[F]{
 			To: t.matrix.From(first, first), A: t.learned.From(first, 0), B: t.byRow.From(0, first),
 			Rows: min(t.count-first, RunRows), Depth: RunRows, Columns: t.padded - first, Keep: keep, Gain: weight,
-		})
+		}
+		t.algebra.Multiply(&t.product)
 	}
 }
 

@@ -47,10 +47,11 @@ func (t *teacher[F]) subtractRows(first, end, from int) {
 			t.factors.Data[i*t.factors.Stride+k] = v * perPivot
 		}
 	}
-	t.multiply(Product[F]{
+	t.product = Product[F]{
 		To: u.From(first, left), A: t.factors, B: u.From(from, left),
 		Rows: end - first, Depth: first - from, Columns: u.Stride - left, Keep: 1, Gain: -1,
-	})
+	}
+	t.algebra.Multiply(&t.product)
 }
 
 // substitute sets the gains first … end−1, given those after them.
@@ -59,14 +60,16 @@ func (t *teacher[F]) substitute(gains Matrix[F], first, end int, weight F) {
 	for i := first; i < end; i++ {
 		*vector(gains.Data, i) = *vector(u.From(i, t.padded).Data, 0)
 	}
-	t.multiply(Product[F]{
+	t.product = Product[F]{
 		To: gains.From(first, 0), A: u.From(first, end), B: gains.From(end, 0),
 		Rows: end - first, Depth: t.count - end, Columns: RunRows, Keep: weight, Gain: -1,
-	})
+	}
+	t.algebra.Multiply(&t.product)
 	for i := end - 1; i >= first; i-- {
-		t.multiply(Product[F]{
+		t.product = Product[F]{
 			To: gains.From(i, 0), A: u.From(i, i+1), B: gains.From(i+1, 0),
 			Rows: 1, Depth: end - 1 - i, Columns: RunRows, Keep: t.perPivot[i], Gain: -t.perPivot[i],
-		})
+		}
+		t.algebra.Multiply(&t.product)
 	}
 }

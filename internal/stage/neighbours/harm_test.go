@@ -122,6 +122,17 @@ func TestASaccadeNoLargerThanABlinkStays(t *testing.T) {
 	assert.NotZero(t, r.changed(10), "a channel that has seen no blink takes the same jump for a pop")
 }
 
+func TestAJumpThatTheNeighboursShareALittleIsNoPop(t *testing.T) {
+	s := probe(8, 2000, 1)
+	for c := range s {
+		s[c][1499] = 0
+		s[c][1500] = 0
+		synth.Pop(s[c], 1500, 8, 2)
+	}
+	synth.Pop(s[3], 1500, 24, 2)
+	assertUnchanged(t, live(t, s))
+}
+
 func TestUnrelatedChannelsAreIsolated(t *testing.T) {
 	assert.Len(t, onFile(t, probe(12, 2000, 0)).isolated, 12)
 }

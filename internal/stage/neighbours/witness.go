@@ -77,7 +77,8 @@ func (s *Stage) jumpAround(ch *channel) float64 {
 			peak = greater(change*change, peak)
 		}
 		peaks.add(peak / witness.usual.own[fast])
-		novelty.add(peak / max(witness.usual.step, witness.usual.own[slow]))
+		// A change in this very row is less likely to be chance.
+		novelty.add(greater(clearly*witness.activity.change*witness.activity.change, peak) / max(witness.usual.step, witness.usual.own[slow]))
 	}
 	if novelty.shared() > clearly {
 		return clearly * clearly * peaks.shared()

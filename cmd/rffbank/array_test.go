@@ -95,7 +95,8 @@ func TestArrayOfflineMendsFromTheFirstDamagedSample(t *testing.T) {
 
 	live := sh.through("clean --array", signals...)
 	offline := sh.through("clean --array --offline --events e.csv", signals...)
-	assert.Less(t, relativeDB(offline[3], truth, 0), min(relativeDB(live[3], truth, 40), -30))
+	assert.Less(t, relativeDB(offline[3], truth, 0), -30.0)
+	assert.Less(t, relativeDB(offline[3], truth, 40), relativeDB(live[3], truth, 40))
 	assert.Contains(t, sh.cat("e.csv"), "\n0,ch3,gap,0,40,yes,\n1500,ch3,flat,1500,100,yes,")
 	assert.Contains(t, sh.cat("e.csv"), "\n2560,ch3,gap,2560,40,yes,\n")
 	assert.Equal(t, offline, sh.through("clean --array --offline --block 37 --threads 1", signals...))

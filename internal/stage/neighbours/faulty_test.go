@@ -51,6 +51,13 @@ func TestARepairIsCentredOnTheEstimate(t *testing.T) {
 	})
 }
 
+func TestNoiseIsFoundWithinAFewRowsWithoutHindsight(t *testing.T) {
+	s := generate(12, 1600, 1)
+	s[5][1500] += s.deviation(5)
+	synth.Hiss(s[5][1501:], 4*s.deviation(5), 1)
+	assert.Zero(t, live(t, s).share(stage.Good, 5, 1504, 1600))
+}
+
 func TestANearlyDeadChannelIsFlat(t *testing.T) {
 	truth := generate(12, 2500, 1)
 	damaged := truth.clone()

@@ -43,7 +43,7 @@ func (r *Runner) RunOn(ctx context.Context, s Spec) (*Result, error) {
 	if err := r.input.prepare(&s, &m.config); err != nil {
 		return nil, err
 	}
-	if err := m.adoptOrigins(); err != nil {
+	if err := cmp.Or(m.adoptOrigins(), m.suggestSeasons()); err != nil {
 		return nil, err
 	}
 

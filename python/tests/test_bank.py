@@ -129,6 +129,18 @@ def test_single_rows_come_to_show_their_step(x):
     assert bank.samples == 40
 
 
+def test_a_bank_takes_its_seasons_from_a_frames_calendar():
+    hours = np.arange(400)
+    noise = np.random.default_rng(0).standard_normal(len(hours))
+    load = pd.Series(50 + 10 * np.sin(2 * np.pi * hours / 24) + noise, pd.date_range("2024", periods=400, freq="h"))
+    bank = rffbank.Bank(1, coverage=0.9)
+    for start in range(0, 400, 50):
+        bank.step(load[start : start + 50])
+    got, want = bank.forecast(24), rffbank.run("predict", load, ahead=24, coverage=0.9, calibrate=0)
+    pd.testing.assert_series_equal(got.upper, want.upper, check_exact=True)
+    assert 24 in got.summary["seasons"][0]["periods"]
+
+
 def test_a_short_block_of_many_channels_earns_no_warning(x):
     assert rffbank.Bank(60).run(np.tile(x[:5], 10)).output.shape == (5, 60)
 

@@ -147,7 +147,8 @@ def test_the_input_is_read_only_as_the_filters_need_it(x):
         return block
 
     array = da.from_array(x, (50, 6)).map_blocks(source, meta=x[:0])
-    lazy = rffbank.cancel(array, ref=5, calibrate=50)
+    # At an unknown rate, the first task would need all these rows to look for an echo.
+    lazy = rffbank.cancel(array, ref=5, calibrate=50, sample_rate=250)
     assert not read
     with Callback(posttask=lambda key, *_: "filter" in str(key) and filtered.append(1)):
         dask.compute(lazy, num_workers=8, optimize_graph=False)

@@ -19,7 +19,7 @@ func (s *Stage) judgeJump(c int, jump, calm float64, f *fit) stage.Mark {
 	tolerance := max(calm, ch.strictness*max(u.jump, s.jumpAround(ch)*u.own[fast]))
 	o := s.lookAhead(c, f)
 	// With no row in sight, one clear turn must do.
-	if o.isErratic(tolerance) || !s.waits && min(-a.change*a.earlier, added(a.change, jump)) > clearly*tolerance {
+	if o.isErratic(tolerance) || !s.waits && !a.atOnce() && min(-a.change*a.earlier, added(a.change, jump)) > clearly*tolerance {
 		return stage.Noise
 	}
 	large := added(a.change, jump) > max(clearly*tolerance, ch.strictness*max(clearly*u.own[slow], clearly*ch.shift, ch.reach))

@@ -56,9 +56,10 @@ func (in *input) layout(s *Spec) Layout {
 		l.Channels = append(l.Channels, c.Index)
 	}
 	for column, role := range in.config.Roles {
-		if role == bank.PassedThrough {
+		switch role {
+		case bank.PassedThrough:
 			l.Triggers = append(l.Triggers, channels[column].Index)
-		} else if role == bank.Auxiliary {
+		case bank.Auxiliary:
 			l.Auxiliary = append(l.Auxiliary, channels[column].Index)
 		}
 	}

@@ -137,8 +137,9 @@ func (c *cleaner) isDecided(f *stage.Frame) bool {
 // result returns a frame with its output and scores, which lasts until the next call.
 func (c *cleaner) result(f *stage.Frame) *stage.Frame {
 	width := len(c.channels)
-	out, scores := append(c.cleaned.Out[:0], f.In...), zeroed(c.cleaned.Scores, len(f.In))
-	c.cleaned.Out, c.cleaned.Scores = out, scores
+	c.cleaned.Out = append(c.cleaned.Out[:0], f.In...)
+	c.cleaned.Scores = zeroed(c.cleaned.Scores, len(f.In))
+	out, scores := c.cleaned.Out, c.cleaned.Scores
 	c.eachChannel(func(i int, _ *window) {
 		first := c.channels[i].written
 		for _, e := range c.channels[i].nextEdits(f.Length(i)) {

@@ -25,7 +25,7 @@ func Run(ctx context.Context, o stream.Options, report string) (fmt.Stringer, er
 		var raw bytes.Buffer
 		o.Input, o.Read = "-", recording.Options{Format: "csv", Stdin: strings.NewReader(table(channels))}
 		o.Output, o.Write = "-", recording.WriteOptions{Stdout: &raw}
-		o.Monitor = monitor
+		o.Monitor, o.Channels = monitor, listEach(channels)
 		result, err := stream.Run(ctx, t, o)
 		if err != nil {
 			return nil, nil, err

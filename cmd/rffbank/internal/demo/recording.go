@@ -51,6 +51,15 @@ func record(kinds []kind) []channel {
 	return append(channels, channel{heading: "unplugged", damaged: make([]float64, rows)})
 }
 
+// listEach names the channels one by one. An ECG beside an EEG would otherwise pass through.
+func listEach(channels []channel) string {
+	var indices []string
+	for i := range channels {
+		indices = append(indices, "index:"+strconv.Itoa(i))
+	}
+	return strings.Join(indices, ",")
+}
+
 // table returns the damaged channels as CSV.
 func table(channels []channel) string {
 	var text strings.Builder

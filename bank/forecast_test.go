@@ -123,6 +123,7 @@ func TestOrdinarySeriesAreForecastWithNoSettings(t *testing.T) {
 			truth:  func(row int) float64 { return 100*float64(row) - from(row, rows-30, 100*(rows-31)) },
 			damage: during(rows-35, rows-25, math.NaN()), within: 3,
 		},
+		"weekends":                {truth: func(row int) float64 { return daily(row) - from((row+90)%168, 120, 70) }, within: 1.5},
 		"a step of days ago":      {truth: func(row int) float64 { return daily(row) + from(row, rows-60, 60) }, within: 1},
 		"a step of hours ago":     {truth: func(row int) float64 { return daily(row) + from(row, rows-5, 60) }, within: 1.5},
 		"an outage":               {truth: daily, damage: during(rows-20, rows-8, 0), within: 0.5},
@@ -209,6 +210,14 @@ func TestAForecastIsBoundedByItsHistory(t *testing.T) {
 			require.True(t, low < 0 || f.Lower[lead] >= 0, trial)
 		}
 	}
+}
+
+// The samples of a channel far from zero reach the stages less an offset, and so may all be positive or not.
+func TestAnOffsetIsNotTakenForZero(t *testing.T) {
+	const rows, offset = 200, 1e5
+	falling := tabulate(rows, func(row int) float64 { return offset + float64(rows-row) })
+	f := forecastOf(t, bank.Config{Origins: []bank.Origin{{Offset: offset}}}, 20, falling)
+	assert.InDelta(t, offset-19, f.Out[19], 1)
 }
 
 func TestAForecastDoesNotDependOnUnits(t *testing.T) {

@@ -1,6 +1,8 @@
 package bank_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/codec/formula"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
@@ -44,6 +47,14 @@ func TestAMovingMassRunsFreeAndResumes(t *testing.T) {
 	rest := runFree(t, b, force[cut:])
 	requireIdentical(t, rest, runFree(t, resumed, force[cut:]))
 	assert.Less(t, errorDB(append(out, rest...), 0, position[trained:], 0), 10*math.Log10(stat.Variance(position, nil))-25)
+
+	// The model on differences is exported as one on levels.
+	var text bytes.Buffer
+	require.NoError(t, b.Export(&text))
+	var file formula.File
+	require.NoError(t, json.Unmarshal(text.Bytes(), &file))
+	simulated := slices.Concat(position[:cut], synth.Channel(rest, 1, 0))
+	assert.InDelta(t, rest[100], byFormula(file.Filters[0], [][]float64{force, simulated}, cut+100), 1e-3)
 }
 
 func TestAFreeRunStaysNearTheRangeOfItsTraining(t *testing.T) {

@@ -70,7 +70,7 @@ func unknownPath(mean []float64, coverage float64) Path {
 func (s *series) doubt() float64 {
 	const youngRows, levelFading = 2, 0.25
 	rows := float64(len(s.values))
-	return (s.bound.high-s.bound.low)*math.Pow(youngRows/rows, 2) + math.Abs(s.bound.high)*math.Pow(levelFading, rows-1)
+	return (s.bound.high-s.bound.low)*youngRows*youngRows/(rows*rows) + math.Abs(s.bound.high)*math.Pow(levelFading, rows-1)
 }
 
 func (s *series) misses(tried []float64, level func(float64) float64) *misses {

@@ -41,8 +41,12 @@ var trends = []trend{
 	{level: 0.95, drift: 1, prior: 0.2},
 }
 
-// The first serves a series with no season, and the first two one with a single season.
-var seasonals = []seasonal{{0.03, 0}, {0.2, 0}, {0.03, 0.2}, {0.2, 0.3}}
+// seasonals has those for a series with no season, with one, and with more.
+var seasonals = [...][]seasonal{
+	{{}},
+	{{0.03, 0}, {0.2, 0}},
+	{{0.03, 0}, {0.2, 0}, {0.03, 0.2}, {0.2, 0.3}},
+}
 
 // An error counts as at most errorCap times the usual size, in which the newest has the weight sizeRate.
 const (
@@ -96,6 +100,7 @@ func (s *series) smootherCandidates(sc *scale) []candidate {
 	return candidates
 }
 
+// newSmoothers also returns the slope that is fitted at each row, once the short season is taken out.
 func (s *series) newSmoothers(sc *scale) (smoothers []smoother, drifts []float64) {
 	y, short := sc.filled, s.shortSeason()
 	first := smoother{short: meanSeason(y, short)}
@@ -108,14 +113,10 @@ func (s *series) newSmoothers(sc *scale) (smoothers []smoother, drifts []float64
 	first.long = make([]float64, s.longSeason())
 	first.level = stat.Mean(adjusted[:min(max(short, 3), len(y))], nil)
 
-	kinds := seasonals[:[]int{1, 2, 4}[min(len(s.seasons), 2)]]
 	for _, gains := range trends {
-		for _, seasonGains := range kinds {
+		for _, seasonGains := range seasonals[min(len(s.seasons), len(seasonals)-1)] {
 			m := first
 			m.gains, m.seasonGains = gains, seasonGains
-			if short == 1 {
-				m.seasonGains = seasonal{}
-			}
 			m.short, m.long = slices.Clone(m.short), slices.Clone(m.long)
 			smoothers = append(smoothers, m)
 		}

@@ -30,8 +30,8 @@ const (
 	reach = 4
 	// medianChannels are enough to start from.
 	medianChannels = 15
-	// clipDistances is c, in units of the mean clipped distance from m. For Gaussian channels that is 1.4 deviations.
-	clipDistances = 2
+	// clipDistances is c, in units of the mean clipped distance from m. For Gaussian channels that is 0.7 deviations.
+	clipDistances = 1.4
 	// leastDistance keeps c above 0 where all channels are the same.
 	leastDistance = 1e-6
 	// rowMemory is that of the distance, and of the powers that say whether anything is shared.
@@ -78,7 +78,7 @@ func New(members []int, unsound []bool) *Stage {
 func (s *Stage) Calibrate(first *stage.Frame) error {
 	in := first.Input()
 	for i, c := range s.members {
-		s.levels[i] = robust.NewLevel(in[c:], len(in)/first.Rows())
+		s.levels[i] = robust.NewLevel(in[c:], len(in)/first.Rows(), levelMemory/2)
 	}
 	start := s.clone()
 	for range 2 {

@@ -11,6 +11,8 @@ import (
 const (
 	// The levels, and the moments between events, take one row in so many. There are plenty.
 	sampling = 8
+	// Most references never show an event. Once idleAfter samples have shown none, fewer rows are taken.
+	idleSampling, idleAfter = 64, 256
 	// levelMemory is in those samples. It is longer than a blink at 1 kHz, and shorter than a drift at 128 Hz.
 	levelMemory = 64
 	// A row pulls the levels no harder than one of this size. The pull is the same for all columns, which keeps a linear
@@ -64,34 +66,43 @@ func (g *group) isArray() bool { return g.sensors > g.references }
 // step takes a row of input, and the filters' output if the mode judges or writes.
 func (g *group) step(in, out []float32, m mode) {
 	size, step := g.measure(in)
-	sampled, wasOpen := g.gate.rows%sampling == 0, g.gate.open
+	stride, wasOpen := g.stride(), g.gate.open
+	sampled := g.gate.rows&(stride-1) == 0
 	share := g.gate.step(size, g.ordinary)
 	if share > 0 || sampled {
 		g.deviate(g.deviations, in, size)
 	}
-	if g.gate.rows%sampling == 0 {
+	if g.gate.rows&(stride-1) == 0 {
 		g.deviate(g.earlier, in, size)
 	}
 	if m.writes && share > 0 {
 		g.followGuards(in, out, 1)
 	} else if m.writes && sampled {
-		g.followGuards(in, out, sampling)
+		g.followGuards(in, out, float64(stride))
 	}
 	switch {
 	case g.gate.open && size > 0 && (m.learns || m.judges) && !g.isFault(size, step):
 		g.learnEvent(out, size, m)
 	case m.learns && sampled && share == 0 && step > 0:
-		g.learnBetween()
+		g.learnBetween(float64(stride / sampling))
 	}
 	if wasOpen && !g.gate.open {
 		g.endEvent()
 	}
 	if sampled {
-		g.follow(in, out, size)
+		g.follow(in, out, size, float64(stride/sampling))
 	}
 	if m.writes {
 		g.replace(in, out, share)
 	}
+}
+
+// stride returns the rows from one sampled row to the next, which is a power of two.
+func (g *group) stride() int64 {
+	if g.between.weight > idleAfter && !g.hasEvents() {
+		return idleSampling
+	}
+	return sampling
 }
 
 // measure returns the largest deviation of a reference, and that reference's step from the row before, both in spreads.
@@ -103,7 +114,7 @@ func (g *group) measure(in []float32) (size, step float64) {
 			return 0, 0
 		}
 		if deviation := math.Abs(level.Deviation(in[c], math.MaxFloat32)); deviation > size*level.Spread {
-			size, step = deviation/level.Spread, min(math.Abs(x-g.previous[i])/level.Spread, math.MaxFloat32)
+			size, step = deviation/level.Spread, robust.Clip(math.Abs(x-g.previous[i])/level.Spread, math.MaxFloat32)
 		}
 		g.previous[i] = x
 	}
@@ -126,26 +137,27 @@ func (g *group) deviate(deviations []float64, in []float32, size float64) {
 	}
 }
 
-// learnBetween takes a sampled row between events.
-func (g *group) learnBetween() {
-	g.between.add(g.deviations, 1)
+// learnBetween takes a sampled row between events, which stands for so many samples.
+func (g *group) learnBetween(samples float64) {
+	g.between.add(g.deviations, samples)
 	if !g.isArray() {
 		floats.Sub(g.earlier, g.deviations)
-		g.steps.add(g.earlier, 1)
+		g.steps.add(g.earlier, samples)
 	}
 }
 
-func (g *group) follow(in, out []float32, size float64) {
-	pull := pullingSize / max(size, pullingSize)
+// follow moves the levels by a row that stands for so many samples.
+func (g *group) follow(in, out []float32, size, samples float64) {
+	pull := samples * pullingSize / max(size, pullingSize)
 	for i, c := range g.columns {
-		g.levels[i].Follow(in[c], pull, reach, levelMemory)
+		g.levels[i].Follow(in[c], pull, samples*reach, levelMemory)
 	}
 	if out == nil || g.isArray() {
 		return
 	}
 	for i := range g.targets {
 		t := &g.targets[i]
-		t.contest.level.Follow(out[t.filter], pull, reach, levelMemory)
+		t.contest.level.Follow(out[t.filter], pull, samples*reach, levelMemory)
 	}
 }
 

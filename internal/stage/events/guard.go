@@ -60,10 +60,10 @@ func (g *guard) follow(sample, filtered float32, rows float64) {
 		b.Rows += rows
 	}
 	b.Envelope *= 1 - rows*(1-bound.EnvelopeKeep)
-	if wave := math.Abs(now.Sample - b.Level.Sample); wave > b.Envelope {
-		b.Envelope = wave
-	}
-	moveTowards(&b.Level, now, rows*bound.LevelRate)
+	// Over more rows than the level remembers, a channel moves further than its waves are tall.
+	memories := rows * bound.LevelRate
+	b.Envelope = max(b.Envelope, math.Abs(now.Sample-b.Level.Sample)/max(memories, 1))
+	moveTowards(&b.Level, now, min(memories, 1))
 	moveTowards(&b.Mean, now, rows/b.Rows)
 	b.Last, b.Usual = now.Taken, b.Envelope
 }

@@ -20,7 +20,7 @@ func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
 		}
 		g := at.group
 		w.Begin(stage.Key{Scope: stage.OfFilter, Index: filter})
-		w.Int(g.gate.rows % sampling)
+		w.Int(g.gate.rows % idleSampling)
 		w.Bool(g.gate.open)
 		t := &g.targets[at.target]
 		w.Int(int64(t.disagreement))
@@ -39,7 +39,7 @@ func (s *Stage) Load(r *stage.Record) error {
 		return nil
 	}
 	g, i := s.places[r.Index].group, s.places[r.Index].target
-	g.gate = gate{rows: r.Int(sampling - 1), open: r.Bool()}
+	g.gate = gate{rows: r.Int(idleSampling - 1), open: r.Bool()}
 	t := &g.targets[i]
 	t.disagreement, t.chosen, t.guard.engaged = disagreement(r.Int(int64(opposed))), r.Bool(), r.Bool()
 	fields := g.fields(i)

@@ -86,7 +86,12 @@ func (s *Stage) Calibrate(first *stage.Frame) error {
 	in := first.Input()
 	for _, g := range s.groups {
 		for i, c := range g.columns {
-			g.levels[i] = robust.NewLevel(in[c:], len(in)/first.Rows())
+			// A reference's spread decides what is an event, and so is worth more samples.
+			samples := levelMemory
+			if i < g.references {
+				samples = first.Rows()
+			}
+			g.levels[i] = robust.NewLevel(in[c:], len(in)/first.Rows(), samples)
 		}
 		for i := range g.targets {
 			g.targets[i].contest.level = g.levels[g.references+i]
@@ -112,12 +117,12 @@ func (s *Stage) run(g *group, f *stage.Frame, m mode) {
 	if f.AfterBreak {
 		g.forgetLevels()
 	}
-	in, out := f.Input(), []float32(nil)
+	in, out, width := f.Input(), []float32(nil), len(f.Input())/max(f.Rows(), 1)
 	for row := range f.Length(g.columns[0]) {
 		if m.writes || m.judges {
 			out = f.Out[row*len(s.places):]
 		}
-		g.step(in[row*(len(in)/f.Rows()):], out, m)
+		g.step(in[row*width:], out, m)
 	}
 }
 

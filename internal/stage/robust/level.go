@@ -22,9 +22,11 @@ const (
 	greatest = 1e40
 )
 
-// NewLevel returns the level of every so many values, from the first. It skips those that are missing.
-func NewLevel(values []float32, stride int) Level {
+// NewLevel returns the level of a channel whose values lie stride apart, from about so many of them, evenly spaced.
+// It skips those that are missing.
+func NewLevel(values []float32, stride, samples int) Level {
 	var present []float64
+	stride *= max(1, len(values)/stride/samples)
 	for at := 0; at < len(values); at += stride {
 		if x := values[at]; x-x == 0 {
 			present = append(present, float64(x))
@@ -68,7 +70,7 @@ func (l *Level) Follow(sample float32, pull, reach, memory float64) {
 		l.Spread += (least(size, spreadClip*l.Spread)*(1/clippedMean) - l.Spread) / l.spreads
 	}
 	l.centres = least(l.centres+1, memory)
-	l.Centre += Clip(pull*deviation, reach*l.Spread) / l.centres
+	l.Centre += Clip(least(pull, l.centres)*deviation, reach*l.Spread) / l.centres
 	l.last = x
 }
 

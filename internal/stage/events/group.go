@@ -69,6 +69,9 @@ func (g *group) step(in, out []float32, m mode) {
 	stride, wasOpen := g.stride(), g.gate.open
 	sampled := g.gate.rows&(stride-1) == 0
 	share := g.gate.step(size, g.ordinary)
+	if stride == idleSampling && !g.gate.open {
+		share = 0
+	}
 	if share > 0 || sampled {
 		g.deviate(g.deviations, in, size)
 	}

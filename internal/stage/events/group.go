@@ -265,6 +265,6 @@ func (g *group) replace(in, out []float32, share float64) {
 		default:
 			t.guard.endEvent()
 		}
-		out[t.filter] = t.guard.subtract(x, taken)
+		out[t.filter] = float32(t.guard.bound.StepPassing(x, taken))
 	}
 }

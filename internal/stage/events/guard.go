@@ -38,13 +38,6 @@ func (g *guard) believed(estimate, deviation, spread float64) float64 {
 	return free + (estimate-free)*min(max(2*g.agreement/g.estimated, 0), 1)
 }
 
-// subtract returns a sample less as much of an estimate as the bound allows.
-func (g *guard) subtract(sample, estimate float64) float32 {
-	// An event's leak has no slow part of its own to doubt, and the filters have judged theirs.
-	g.bound.Doubt = bound.LeastDoubt
-	return float32(g.bound.Step(sample, estimate))
-}
-
 func (g *guard) endEvent() { g.agreement, g.estimated = 0, 0 }
 
 // follow takes a row of a channel that is left to the filters. It stands for so many rows.
@@ -65,7 +58,7 @@ func (g *guard) follow(sample, filtered float32, rows float64) {
 	b.Envelope = max(b.Envelope, math.Abs(now.Sample-b.Level.Sample)/max(memories, 1))
 	moveTowards(&b.Level, now, min(memories, 1))
 	moveTowards(&b.Mean, now, rows/b.Rows)
-	b.Last, b.Usual = now.Taken, b.Envelope
+	b.Last = now.Taken
 }
 
 func moveTowards(means *bound.Means, now bound.Means, rate float64) {

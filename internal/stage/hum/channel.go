@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+
+	"github.com/rffbank/rffbank/internal/engine/bound"
 )
 
 const (
@@ -33,7 +35,8 @@ type channel struct {
 
 	highPass highPass
 	blanks   blanks
-	// measured is nil, or is told of each frame when it has been measured.
+	bound    bound.State
+	// measured is nil, or is told of each frame when it has been measured. The channel's output is then not wanted.
 	measured func(weight float64)
 }
 
@@ -50,6 +53,15 @@ func (c *channel) clone() channel {
 	clone := *c
 	clone.harmonics = slices.Clone(c.harmonics)
 	return clone
+}
+
+// expectHum starts the bound of a channel whose hum is known already.
+func (c *channel) expectHum() {
+	size := 0.0
+	for k := range c.harmonics {
+		size += cmplx.Abs(c.harmonics[k].estimate.level)
+	}
+	c.bound = bound.Expecting(c.highPass.input, size)
 }
 
 // forgetPhase is for a break in the recording. The hum's frequency is kept, and so is the choice of trackers.
@@ -83,9 +95,10 @@ func (c *channel) run(d *design, in, out []float32, stride, n int) {
 		case c.blanks.holds(x, d.cycleRows):
 			out[at] = x
 		default:
-			residual := float64(x) - hum
-			out[at] = toFinite(residual)
-			c.observe(d, residual)
+			if c.measured == nil {
+				out[at] = float32(c.bound.StepPassing(float64(x), hum))
+			}
+			c.observe(d, float64(x)-hum)
 		}
 		c.row++
 		if c.row == d.frameRows {
@@ -93,13 +106,6 @@ func (c *channel) run(d *design, in, out []float32, stride, n int) {
 			c.startFrame(d)
 		}
 	}
-}
-
-func toFinite(v float64) float32 {
-	if v > math.MaxFloat32 || v < -math.MaxFloat32 {
-		return float32(math.Copysign(math.MaxFloat32, v))
-	}
-	return float32(v)
 }
 
 // observe adds a sample of the residual to the frame's sums.

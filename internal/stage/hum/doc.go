@@ -6,7 +6,8 @@
 //
 //	out = x − Σ Re(Aₖ exp(ikφ))
 //
-// A stretch in which x stands still has no hum, and comes out as it went in.
+// A stretch in which x stands still has no hum, and comes out as it went in. The live output ends in
+// cancel's bound, since a hum may stop or turn over just when it has been learned.
 //
 // # Measuring
 //

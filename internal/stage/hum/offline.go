@@ -57,6 +57,9 @@ func (o *offline) pass(ctx context.Context, rows int64, visit func(*stage.Frame)
 	if err != nil {
 		return err
 	}
+	for i := range o.channels {
+		o.channels[i].expectHum()
+	}
 	return o.finishStretch(visit)
 }
 

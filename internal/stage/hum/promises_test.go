@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/rffbank/rffbank/internal/engine/conformance"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/hum"
 	"github.com/rffbank/rffbank/internal/stage/stagetest"
@@ -118,6 +119,21 @@ func TestNoChannelComesOutLouderOrWithATallerWave(t *testing.T) {
 			assert.Less(t, 10*math.Log10(stat.Variance(out, nil)/stat.Variance(signal, nil)), 1.0, "seed %d, %s", seed, how)
 			assert.Less(t, floats.Norm(out, math.Inf(1)), 1.5*floats.Norm(signal, math.Inf(1)), "seed %d, %s", seed, how)
 		}
+	}
+}
+
+func TestAHumThatKeepsTurningOverOrSwellingDoesNotBreakTheBound(t *testing.T) {
+	for seed := range uint64(40) {
+		period, signal := 30+17*int(seed), synth.Noise{Sigma: 1}.Series(4000, seed)
+		for i := range signal {
+			size := 100 * float64(1-2*(i/period%2))
+			if seed%2 == 0 {
+				size = max(size, 0) * math.Pow(float64(i%period)/float64(period), 4)
+			}
+			signal[i] = float64(float32(signal[i] + size*math.Sin(0.2*math.Pi*float64(i))))
+		}
+		assert.NoError(t, conformance.CheckBound(signal, cancel(t, signal, 0.1)), "seed %d", seed)
+		assert.Less(t, stat.Variance(offline.cancel(t, signal, 0.1), nil), 1.26*stat.Variance(signal, nil), "seed %d", seed)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
 const (
@@ -207,7 +209,7 @@ func (s *smoother) subtract(in, out []float32, stride, n int) {
 		case len(s.blankRuns) > 0 && s.blankRuns[0][0] <= s.written:
 			out[at] = x
 		default:
-			out[at] = toFinite(float64(x) - s.humAt((float64(s.written)-(frameRows-1)/2)/frameRows))
+			out[at] = float32(robust.Clip(float64(x)-s.humAt((float64(s.written)-(frameRows-1)/2)/frameRows), math.MaxFloat32))
 		}
 	}
 }

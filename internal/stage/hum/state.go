@@ -16,7 +16,7 @@ const (
 	greatestVariance  = 1e9
 )
 
-// fullFormat is the first format of a checkpoint that has folded harmonics, forecasts and blanks.
+// fullFormat is the first format of a checkpoint that has folded harmonics, forecasts, blanks and a bound.
 const fullFormat = 3
 
 // Save writes a record for each channel.
@@ -66,13 +66,14 @@ func decode(d *design, format int, values []float64) (channel, error) {
 	switch {
 	case n != len(values):
 		err = fmt.Errorf("the hum's state has %d values; this mains frequency needs %d", len(values), n)
-	case err == nil && slices.ContainsFunc(state.harmonics, harmonic.isImpossible):
-		err = errors.New("the hum's state has probabilities or covariances that no run could give")
+	case err == nil && (slices.ContainsFunc(state.harmonics, harmonic.isImpossible) || !state.bound.IsSound()):
+		err = errors.New("the hum's state has probabilities, covariances or a bound that no run could give")
 	}
 	if format < fullFormat {
 		for k := range state.harmonics {
 			state.harmonics[k].restartForecasts()
 		}
+		state.expectHum()
 	}
 	return state, err
 }
@@ -149,6 +150,10 @@ func (c *channel) visit(d *design, format int, v visitor) {
 		}
 	}
 	v.count("age of the forecasts", &c.forecastAge, d.forecastFrames-1)
+
+	for _, field := range c.bound.Fields() {
+		v("bound", field, -greatestAmplitude, greatestAmplitude)
+	}
 
 	b := &c.blanks
 	last := float64(b.last)

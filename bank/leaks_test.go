@@ -28,15 +28,6 @@ func sharing(references, targets int, s bank.Settings) bank.Config {
 	return c
 }
 
-// wandering is noise of unit size that takes about 20 rows to change.
-func wandering(rows int, seed uint64) []float64 {
-	signal := white(rows, 1, seed)
-	for t := 1; t < rows; t++ {
-		signal[t] += 0.95 * signal[t-1]
-	}
-	return unit(signal)
-}
-
 func TestCancelKeepsItsBoundOnHostileSignals(t *testing.T) {
 	const rows, references, targets = 2000, 2, 4
 	for seed := range uint64(8) {
@@ -56,7 +47,7 @@ func TestCancelKeepsItsBoundOnHostileSignals(t *testing.T) {
 
 func TestAFaultyReferenceIsNotBelievedAndThenUsedAgainAtOnce(t *testing.T) {
 	const rows, from, to = 7000, 5000, 5300
-	own, sound := wandering(rows, 1), wandering(rows, 2)
+	own, sound := smooth(0.95, 1)[:rows], smooth(0.95, 2)[:rows]
 	mixed := floats.AddScaledTo(make([]float64, rows), own, 2, sound)
 	for name, fault := range map[string]func(t int) float64{
 		"rail":  func(int) float64 { return 30 },
@@ -76,10 +67,10 @@ func TestAFaultyReferenceIsNotBelievedAndThenUsedAgainAtOnce(t *testing.T) {
 }
 
 func TestAReferenceThatMovesForGoodIsUsedAgain(t *testing.T) {
-	const rows = 12_000
-	own, sound := wandering(rows, 1), wandering(rows, 2)
-	out, _ := cancel(t, bank.Settings{}, floats.AddScaledTo(make([]float64, rows), own, 2, sound), changed(sound, 3000, func(v float64) float64 { return v + 30 }))
-	assert.Less(t, leftDB(out[9000:], own[9000:]), -20.0)
+	const rows = 8000
+	own, sound := smooth(0.95, 1)[:rows], smooth(0.95, 2)[:rows]
+	out, _ := cancel(t, bank.Settings{}, floats.AddScaledTo(make([]float64, rows), own, 2, sound), changed(sound, 2100, func(v float64) float64 { return v + 30 }))
+	assert.Less(t, leftDB(out[7000:], own[7000:]), -20.0)
 }
 
 func TestCancelHasNoSlowStart(t *testing.T) {
@@ -121,4 +112,13 @@ func TestTargetsThatShareCanBeSplitAndMerged(t *testing.T) {
 
 	alone := columns(in, c.Channels, 0, 2)
 	requireIdentical(t, columns(want, targets, 1), step(t, calibrated(t, sharing(1, 1, bank.Settings{}), alone), alone)[cut:])
+}
+
+func TestAReferencesNewLevelAfterABreakIsNoLeak(t *testing.T) {
+	const rows, join = 4500, 3000
+	own, reference := white(rows, 0.1, 1), white(rows, 1, 2)
+	mixed := changed(sum(own, reference), join, func(v float64) float64 { return v + 70 })
+	out := acrossABreak(t, cancelling(bank.Settings{}), join, mixed, changed(reference, join, func(v float64) float64 { return v - 200 }))
+	assert.InDelta(t, 70, out[join+100], 4)
+	assert.Less(t, leftDB(out[join+10:], own[join+10:]), -35.0)
 }

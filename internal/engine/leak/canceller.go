@@ -40,8 +40,9 @@ type Canceller interface {
 	// Shared returns a copy of the state that the targets have in common, and SetShared replaces it.
 	Shared() Shared
 	SetShared(Shared)
-	// ForgetRows is that of Shared.
+	// ForgetRows and MoveCentre are those of Shared.
 	ForgetRows()
+	MoveCentre(reference int, by float64)
 	// EachTarget gives visit the state of each target in turn. If keep is set, the target takes what visit leaves.
 	EachTarget(keep bool, visit func(target int, state *Target)) error
 	Close() error

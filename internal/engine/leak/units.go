@@ -34,6 +34,14 @@ func (r *Reference) needs(units backend.Calibration) bool {
 	return slices.Min(latest) < slices.Max(latest) && !units.IsLike(r.Due)
 }
 
+// MoveCentre is for a reference whose level has jumped at a break. The jump is then no part of any leak.
+func (s *Shared) MoveCentre(reference int, by float64) {
+	r := &s.References[reference]
+	for _, units := range []*backend.Calibration{&r.Units, &r.Due} {
+		units.Centre = min(max(units.Centre+by, -math.MaxFloat32), math.MaxFloat32)
+	}
+}
+
 // unitsAreDue reports whether any reference is to have other units.
 func (s *Shared) unitsAreDue() bool {
 	for r := range s.References {

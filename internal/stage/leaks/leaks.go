@@ -126,15 +126,15 @@ func (g *group) restart() error {
 
 // Step writes the output of the stage's filters.
 func (s *Stage) Step(f *stage.Frame) error {
+	if f.AfterBreak {
+		s.rejoin(f)
+	}
 	s.changes = s.changes[:0]
 	if !f.Frozen {
 		s.changes = s.watch.Observe(s.changes, f.Input(), f.Lengths)
 	}
 	whole := leak.Block{Rows: f.Rows(), In: f.Input(), Out: f.Out, Channels: s.Columns, Width: s.Filters}
 	for _, g := range s.groups {
-		if f.AfterBreak {
-			g.ForgetRows()
-		}
 		length := f.Length(g.Columns[0])
 		if err := g.step(whole.Cut(0, length), s.changes, !f.Frozen); err != nil {
 			return err
@@ -146,6 +146,25 @@ func (s *Stage) Step(f *stage.Frame) error {
 		}
 	}
 	return nil
+}
+
+// rejoin is for a frame that follows a break, at which a reference's level was free to jump.
+func (s *Stage) rejoin(f *stage.Frame) {
+	jumps := map[int]float64{}
+	for _, g := range s.groups {
+		if f.Length(g.Columns[0]) == 0 {
+			continue
+		}
+		g.ForgetRows()
+		for r, c := range g.Columns {
+			if _, known := jumps[c]; !known {
+				before := s.watch.Calibration(c).Centre
+				s.watch.Follow(c, f.Input()[c])
+				jumps[c] = s.watch.Calibration(c).Centre - before
+			}
+			g.MoveCentre(r, jumps[c])
+		}
+	}
 }
 
 // step stops at each change of a reference's units, to pass it on.

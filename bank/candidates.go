@@ -22,18 +22,6 @@ type outline struct {
 	drift float64
 }
 
-// Means over a few rows make the most of a reference whose sharp features leak. Those over many suit one whose
-// fast part is its own noise. The most capable candidate comes first, since its deviations are the filter's.
-var cancelOutlines = []outline{
-	{8, 1, 1e4, 32},
-	{8, 0, 1e5, 2}, {8, 0, 1e5, 32}, {8, 0, 1e3, 4}, {8, 0, 300, 32},
-	{1, 0.8, 1e5, 8}, {1, 3, 1e5, 2},
-	{1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 2e3, 2}, {1, 0, 300, 2},
-}
-
-// A shared matrix cannot leave out the rows that one target finds wrong. So these join them, and learn little from any spike.
-var waryOutlines = []outline{{8, 0, 1e5, 2}, {1, 2, 2e3, 2}}
-
 // A prediction needs the target's level, and so most means have about the model's own memory. The last two follow a
 // level that drifts and still remember the system, which a short memory would otherwise win by forgetting.
 var identifyOutlines = []outline{
@@ -82,15 +70,11 @@ func (c *Config) newCandidates(given Settings, p pattern, single *backend.Shape)
 
 // bindAll binds the outlines of a filter that reads only other channels.
 func (c *Config) bindAll(given Settings, p pattern, shares bool) (models []model) {
-	outlines := identifyOutlines
+	outlines, wary := identifyOutlines, []outline(nil)
 	if c.Job == Cancel {
-		outlines = cancelOutlines
+		outlines, wary = cancelOutlines(given, p, shares)
 	}
-	wary := len(outlines)
-	if shares {
-		outlines = slices.Concat(outlines, waryOutlines)
-	}
-	for k, o := range outlines {
+	for k, o := range slices.Concat(outlines, wary) {
 		// A kernel on many lags learns a nonlinearity slowly and badly, so one on few keeps those few.
 		own := given
 		if given.Lags >= usualLags && o.lags < usualLags && o.width > 0 && given.Algorithm != Linear {
@@ -101,13 +85,7 @@ func (c *Config) bindAll(given Settings, p pattern, shares bool) (models []model
 			continue
 		}
 		m := c.bind(o, own, p)
-		m.Wary = k >= wary
-		// So many weights, over so short a memory, would mostly follow the wanted signal.
-		const leastRowsPerTap, mostWaryTaps = 8, 32
-		taps := p.inputs * m.Lags
-		if c.Job == Cancel && given.Forget == 0 && o.memory < leastRowsPerTap*float64(taps) || m.Wary && m.Lags > 1 && taps > mostWaryTaps {
-			continue
-		}
+		m.Wary = k >= len(outlines)
 		models = append(models, m)
 	}
 	return models

@@ -1,6 +1,7 @@
 package bank
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,36 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/leak"
 	"github.com/rffbank/rffbank/internal/stage/leaks"
 )
+
+// cancelOutlines returns those of Cancel. Means over a few rows make the most of a reference whose sharp features leak.
+// Those over many suit one whose fast part is its own noise.
+//
+// A shared matrix cannot leave out the rows that one target finds wrong. So wary candidates join the others there, and
+// learn little from any spike.
+func cancelOutlines(given Settings, p pattern, shares bool) (usual, wary []outline) {
+	// A matrix costs the cube of its taps, and a few cosines of so many say next to nothing.
+	const manyTaps, mostWaryTaps = 64, 32
+	// More weights than one for so many rows of memory would mostly follow the wanted signal.
+	const leastRowsPerTap = 8
+	taps := p.inputs * cmp.Or(given.Lags, usualLags)
+	usual = []outline{{8, 1, 1e4, 32}, {8, 0, 1e5, 2}, {8, 0, 1e5, 32}}
+	if taps > manyTaps && given.Features == 0 && given.Bandwidth == 0 {
+		usual = []outline{{8, 0, 1e5, 2}, {8, 0, 1e4, 32}}
+	}
+	for _, quick := range []outline{{8, 0, 1e3, 4}, {8, 0, 300, 32}} {
+		if quick.memory >= leastRowsPerTap*float64(taps) {
+			usual = append(usual, quick)
+		}
+	}
+	usual = append(usual, []outline{{1, 0.8, 1e5, 8}, {1, 3, 1e5, 2}, {1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 2e3, 2}, {1, 0, 300, 2}}...)
+	if !shares {
+		return usual, nil
+	}
+	if taps <= mostWaryTaps {
+		wary = []outline{{8, 0, 1e5, 2}}
+	}
+	return usual, append(wary, outline{1, 2, 2e3, 2})
+}
 
 // canShare reports whether Cancel's candidates, with these settings given, can share their matrices with other targets.
 // Other rules have no such matrix, and a Gamma or a Threshold asks for what only a filter of its own does.

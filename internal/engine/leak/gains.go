@@ -21,7 +21,7 @@ const (
 	noveltyPerLeverage = 2
 	// gammaSizes is γ of the Cauchy loss, in multiples of Standing.Size. An error of sizeGrowth moves that as far as any can.
 	gammaSizes = 5
-	sizeGrowth = 4
+	sizeGrowth = 2
 	// waryPower is the squared step at which a wary candidate's trust halves, as a multiple of the run's median.
 	waryPower = 50
 )

@@ -42,14 +42,17 @@ func (t *teacher[F]) subtractRows(first, end, from int) {
 		return
 	}
 	u, left := t.system, first/RunRows*RunRows
-	for k, perPivot := range t.perPivot[from:first] {
-		for i, v := range u.Data[(from+k)*u.Stride:][first:end] {
-			t.factors.Data[i*t.factors.Stride+k] = v * perPivot
-		}
+	// It is quickest to work out the factors of a whole band, whether all are needed or not.
+	depth := first - from
+	f, n := t.factors.Data, t.factors.Stride
+	f0, f1, f2, f3 := f[:depth], f[n:][:depth], f[2*n:][:depth], f[3*n:][:depth]
+	for k, perPivot := range t.perPivot[from:][:depth] {
+		v := (*[band]F)(u.Data[(from+k)*u.Stride+first:])
+		f0[k], f1[k], f2[k], f3[k] = v[0]*perPivot, v[1]*perPivot, v[2]*perPivot, v[3]*perPivot
 	}
 	t.product = Product[F]{
 		To: u.From(first, left), A: t.factors, B: u.From(from, left),
-		Rows: end - first, Depth: first - from, Columns: u.Stride - left, Keep: 1, Gain: -1,
+		Rows: end - first, Depth: depth, Columns: u.Stride - left, Keep: 1, Gain: -1,
 	}
 	t.algebra.Multiply(&t.product)
 }

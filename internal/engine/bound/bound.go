@@ -2,12 +2,12 @@
 // made the estimate. For any finite input:
 //
 //   - No wave is gained. A wave is a distance from the running mean of the last few rows. One that the estimate would
-//     make taller than TallestWave times the channel's own recent tallest is not believed.
+//     make taller than TallestWave times the channel's own recent tallest is not believed. This gives way only to the next rule.
 //   - The channel is no louder. From the first row to any other, the output's variance is at most Loudest times
 //     the input's. After a Rewind this holds, with Advance added, from the row that the last pass had reached.
 //
 // What is not believed goes into an offset, which is left out of the estimate from then on. So when a reference pops or
-// hits its rail, its sound part is still used. docs/algorithms.md has the equations.
+// hits its rail, its sound part is still used.
 //
 // It needs no units and no later rows. This file is the definition. Its float32 twins are cpu/internal/lanes/gen/bound.go
 // and kernels/bound.cuh.

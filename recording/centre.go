@@ -35,7 +35,7 @@ func (r *Reader) Centre(rows int, earlier func(column int) (offset float64, coun
 		}
 		c.Trigger = c.Trigger || counter
 		// The offsets of a pipe are known without waiting for it, and a file may still show a counter.
-		if wide && !r.selected.Live && !c.Trigger && c.Classes == nil && !(known && r.Piped()) {
+		if wide && !r.selected.Live && !c.Trigger && c.Classes == nil && (!known || !r.Piped()) {
 			open = append(open, &level{channel: c, column: column, known: known, last: math.NaN()})
 		}
 	}

@@ -12,10 +12,7 @@ import (
 	"github.com/rffbank/rffbank/internal/fileio/atomicfile"
 	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/fileio/spool"
-	"github.com/rffbank/rffbank/internal/text/cell"
-	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
-	"github.com/rffbank/rffbank/recording/internal/format/array"
 )
 
 // Writer streams results to a file that appears whole at Commit, or to standard output.
@@ -33,13 +30,6 @@ type Writer struct {
 	failed      error
 	// future is nil unless rows ahead are yet to be written.
 	future *future
-}
-
-// TakesLiveRows reports whether an output can take the rows of a live table as they come, so that [Options.Live] may be
-// set: it is text, and not compressed on standard output. The override is as WriteOptions.Format.
-func TakesLiveRows(path string, override Format) bool {
-	f, gzipped, err := findFormat(path, override)
-	return err == nil && f.Streams && f.HoldsText && !(gzipped && path == standardStream)
 }
 
 // Create starts an output for results computed from source, whose names, units, times and rate it
@@ -84,50 +74,6 @@ func Create(path string, source *Reader, options WriteOptions) (*Writer, error) 
 	}
 	w.frame.ReadsBack = options.ReadBack && w.Quantises()
 	return w, nil
-}
-
-// chooseOutput returns the format of an output that may be written.
-func chooseOutput(path string, source *Reader, options WriteOptions) (f format.Format, gzipped bool, err error) {
-	if source.in.arrays.IsOutput(path) {
-		return array.Format(source.in.arrays, path), false, nil
-	}
-	f, gzipped, err = findFormat(path, outputFormat(path, source, options.Format))
-	if err == nil {
-		err = checkFormat(f, path, source, options)
-	}
-	if err != nil {
-		return f, false, writeFailure(path, err)
-	}
-	return f, gzipped, atomicfile.CheckDistinct(Files(source.in.Path, source.in.Format), []string{path})
-}
-
-// outputFormat keeps raw samples raw under the input's own extension, which may be .dat.
-func outputFormat(path string, source *Reader, override Format) Format {
-	in, _ := extensionOf(source.in.Path)
-	out, _ := extensionOf(path)
-	if override == "" && source.in.Format == "raw" && in == out && path != standardStream {
-		return "raw"
-	}
-	return override
-}
-
-func checkFormat(f format.Format, path string, source *Reader, options WriteOptions) error {
-	switch {
-	case f.Create == nil:
-		return fmt.Errorf("%s is only read; write another format, such as .csv or .npy", f.Name())
-	case path == standardStream && !f.Streams:
-		return fmt.Errorf("%s needs a file; name one, or write raw samples or text", f.Name())
-	case source.selected.Live && options.Ahead > 0:
-		return errors.New("a live table has no end to write rows after")
-	case source.selected.Live && (!f.Streams || !f.HoldsText):
-		return errors.New("a live table can only be written as text")
-	}
-	for _, label := range slices.Concat(options.Classes...) {
-		if _, isNumber := cell.ParsePlain(label); !isNumber && !f.HoldsText {
-			return fmt.Errorf("the label %s is text and this format holds only numbers; write .csv", phrase.Quote(label))
-		}
-	}
-	return nil
 }
 
 func (w *Writer) open(stdout io.Writer, gzipped bool) (err error) {
@@ -199,14 +145,6 @@ func (w *Writer) Write(b *Block, values []float32) error {
 		}
 	}
 	w.rows += int64(b.held.Rows)
-	return nil
-}
-
-// writeTail writes the skipped rows that end the source, which no block had a step to go with.
-func (w *Writer) writeTail() error {
-	if tail := w.source.steps.tailAfter(w.steps); tail != nil {
-		return w.Write(tail, nil)
-	}
 	return nil
 }
 

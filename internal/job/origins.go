@@ -107,7 +107,7 @@ func cycleOf(c *bank.Config) int {
 	const longest, slack = 1 << 16, 1e-3
 	seasons := c.Season
 	if len(c.Filters) > 0 {
-		seasons = cmp.Or(c.Filters[0].Settings.Season, seasons)
+		seasons = cmp.Or(c.Filters[0].Season, seasons)
 	}
 	step := max(slices.Max(seasons[:]), 1)
 	for rows := step; rows <= longest; rows += step {
@@ -128,7 +128,7 @@ func (in *input) allowForSortedClasses(saved *bank.Config, frozen bool) error {
 	}
 	sorted := "the classes of " + phrase.Quote(in.Info().Channels[at].Name) + " come in long runs, as in a sorted file"
 	switch forgets := []bank.Algorithm{"", bank.RFFCCG, bank.RFFCG, bank.Linear}; {
-	case saved != nil && saved.Filters[0].Settings.Forget == 1:
+	case saved != nil && saved.Filters[0].Forget == 1:
 	case saved == nil && slices.Contains(forgets, in.config.Algorithm):
 		in.config.Forget, in.sorted = 1, sorted
 	default:

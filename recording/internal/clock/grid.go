@@ -142,7 +142,7 @@ func (g *Grid) findStep(times []Time) {
 	slices.Sort(steps)
 	common := steps[len(steps)/10]
 	steps = slices.DeleteFunc(steps, func(d float64) bool { return d < common/2 || d > 1.5*common })
-	if median := steps[(len(steps)-1)/2]; g.Kind != Number && median >= 1 || g.isDated() && median >= 1 {
+	if median := steps[(len(steps)-1)/2]; median >= 1 && (g.Kind != Number || g.isDated()) {
 		g.Step = math.Round(1e3*median) / 1e3
 	} else {
 		// The mean undoes the rounding of 1/256 to 0.003 and 0.004.
@@ -186,16 +186,14 @@ func (g *Grid) census(times []Time) (c census) {
 			continue
 		}
 		c.forward++
-		switch nearest := math.Round(steps); {
-		case nearest == 0:
+		nearest := math.Round(steps)
+		if nearest == 0 {
 			c.short++
-		case nearest == 1:
+		} else if math.Abs(steps-nearest) <= slack {
+			c.whole++
+		}
+		if nearest == 1 {
 			c.single++
-			fallthrough
-		default:
-			if math.Abs(steps-nearest) <= slack {
-				c.whole++
-			}
 		}
 	}
 	return c

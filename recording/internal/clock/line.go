@@ -1,7 +1,6 @@
 package clock
 
 import (
-	"errors"
 	"math"
 	"time"
 )
@@ -73,12 +72,6 @@ const (
 	// A row that is sent again adds arrearsGain, and any other takes 1 off. So the arrears overflow after
 	// mostRepeats such rows on end, which is over a week of hours, or if over a quarter of all rows are.
 	arrearsGain, mostRepeats = 3, 200
-)
-
-// These are the faults of a series' times.
-var (
-	ErrRestart = errors.New("the times go back")
-	ErrRepeats = errors.New("the times keep repeating")
 )
 
 // NewLine returns the line of a series whose first times are given. earlier is nil, or the line of the run before.
@@ -207,40 +200,6 @@ func (l *Line) chooseReading(t Time) {
 	if l.Reading = DayFirst; math.IsNaN(dayFirst) || math.Abs(monthFirst) < math.Abs(dayFirst) {
 		l.Reading = MonthFirst
 	}
-}
-
-// checkOrder lets a few rows be sent again, and the clocks go back an hour. More than that is no longer one series in order.
-func (l *Line) checkOrder(t Time) error {
-	previous := l.previous
-	l.previous = t
-	if l.opening.isNone() {
-		l.opening, l.latest = t, t
-		return nil
-	}
-	ahead := l.elapsed(l.latest, t)
-	if ahead == 0 && l.crowded {
-		return ErrRepeats
-	}
-	if ahead > 0 || ahead == 0 && !l.Even {
-		l.latest, l.arrears = t, max(l.arrears-1, 0)
-		return nil
-	}
-	step := l.elapsed(previous, t)
-	switch {
-	case l.Kind != Number && !l.shuffled && l.Step < hour && math.Abs(step+hour-l.Step) <= l.Step/2+1:
-		l.latest = t
-		return nil
-	case step < 0 && (l.shuffled || l.Even && ahead < -mostRepeats*l.Step || l.Kind != TimeOfDay && l.elapsed(l.opening, t) <= 0):
-		return ErrRestart
-	}
-	l.arrears += arrearsGain
-	switch {
-	case l.arrears <= arrearsGain*mostRepeats:
-		return nil
-	case ahead < 0:
-		return ErrRestart
-	}
-	return ErrRepeats
 }
 
 func lcm(a, b int64) int64 {

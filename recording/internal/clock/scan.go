@@ -43,7 +43,8 @@ var (
 
 func (s *scanned) scan(text string) bool {
 	for at := 0; at < len(text); {
-		end, ok := at+1, true
+		var ok bool
+		end := at + 1
 		switch c := text[at]; {
 		case isDigit(c):
 			for end < len(text) && isDigit(text[end]) {

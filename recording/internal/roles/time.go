@@ -4,10 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
-	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
@@ -189,11 +187,6 @@ func (t *Table) judge(column int, stacked bool) verdict {
 	return judgeHint(trend, first, strict, stacked)
 }
 
-// isPeriods takes a fall for a sign of several series only if some column names them, since the days of a month start again too.
-func isPeriods(trend trend, stacked bool) bool {
-	return trend.whole && trend.distinct > 2 && (max(trend.rises, trend.falls) == trend.steps || stacked && (trend.falls == 0 || trend.restarts()))
-}
-
 func judgeCounter(trend trend, name string, first, stacked bool) verdict {
 	vague := slices.Contains([]string{"x", "n", "no", "id", "record"}, name)
 	switch {
@@ -228,41 +221,6 @@ func judgeHint(trend trend, first, strict, stacked bool) verdict {
 		return isEither
 	}
 	return other
-}
-
-// hasKey reports whether a column's cells repeat, and other columns tell those rows apart. A month does so for a year,
-// and is no key.
-func (t *Table) hasKey(column int) bool {
-	if !t.repeats(column) {
-		return false
-	}
-	key := t.recurringKey([]int{column}, pick.Others([]int{column}, t.width()))
-	return key != nil && !slices.ContainsFunc(key, func(other int) bool { return t.isNamedAs(periodName, other) })
-}
-
-// holdsCompactDates reports whether a column of any name has dates such as 20240131, in at least two months.
-func (t *Table) holdsCompactDates(column int) bool {
-	months := map[int]bool{}
-	for _, row := range t.Rows {
-		date, err := time.Parse("20060102", row[column])
-		if err != nil || date.Year() < 1900 || date.Year() > 2100 {
-			return false
-		}
-		months[int(date.Month())] = true
-	}
-	return len(months) > 1
-}
-
-// holdsEpochTimes reports whether a column of any name counts evenly from 1970.
-func (t *Table) holdsEpochTimes(column int) bool {
-	if len(t.Rows) < convincingRows {
-		return false
-	}
-	if first, _ := cell.ParsePlain(t.Rows[0][column]); clock.EpochUnit(first) == 0 {
-		return false
-	}
-	trend := trendOf(t.numbers(column))
-	return trend.even && trend.rises == trend.steps
 }
 
 // checkUnsplit refuses a column whose cells hold a time and then a number, since that sample would be lost.

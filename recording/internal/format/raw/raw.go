@@ -129,11 +129,12 @@ func (e describedEncoder) Finish(rows int64) error {
 	for _, c := range out.Channels {
 		kept = append(kept, c.Index)
 	}
-	if out.Foreign || !slices.IsSorted(kept) {
+	switch {
+	case out.Foreign || !slices.IsSorted(kept):
 		out.Warn("no .meta file was written, since it could not describe these channels in this order")
-	} else if atomicfile.CheckDistinct([]string{metaPath(out.Source.Info.Path), out.Path}, []string{path}) != nil {
+	case atomicfile.CheckDistinct([]string{metaPath(out.Source.Info.Path), out.Path}, []string{path}) != nil:
 		out.Warn(fmt.Sprintf("no .meta file was written, since %s is in use; give the output another name", path))
-	} else {
+	default:
 		out.Companions = map[string]string{path: e.source.forResult(out.Path, kept, rows)}
 	}
 	return nil

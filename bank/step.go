@@ -28,7 +28,8 @@ func (b *Bank) Step(ctx context.Context, in, out []float32) error {
 	return b.StepBlock(ctx, Block{In: in, Out: out})
 }
 
-// StepBlock runs every filter over a block of any number of rows. Once warm, it allocates nothing.
+// StepBlock runs every filter over a block of any number of rows. Once warm, it allocates nothing, except when Cancel
+// learns from an event in a reference.
 //
 // If ctx ends first, even while another call has the bank, it stops cleanly between two rows and returns the context's error. The change in
 // Samples tells how many rows of output are good, and the bank can go on from there. After an error from a

@@ -35,12 +35,11 @@ func (s *Stage) Load(r *stage.Record) error {
 		r.Fail("is not of a channel, as each of the hum's is")
 		return nil
 	}
-	state, err := decode(&s.design, r.Format, r.AppendFloats(nil))
-	if err != nil {
+	if state, err := decode(&s.design, r.Format, r.AppendFloats(nil)); err != nil {
 		r.Fail("says that " + err.Error())
-		return nil
+	} else {
+		s.channels[r.Index] = state
 	}
-	s.channels[r.Index] = state
 	return nil
 }
 

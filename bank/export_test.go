@@ -60,7 +60,10 @@ func TestTheFormulaGivesAFrozenBanksPredictions(t *testing.T) {
 	}
 	signals := [][]float64{changed(live(rows, 0), 0, func(v float64) float64 { return 30 + 5*v }), drive, position, stairs}
 	in, fallbacks := synth.Interleave(signals...), 0
-	for name, c := range wirings(onCPU) {
+	configs := wirings(onCPU)
+	// A slow filter does worse on stairs than the last sample, and so falls back.
+	configs["slow"] = bank.Config{Channels: 4, Filters: []bank.Filter{{Target: 3}}, Settings: bank.Settings{Algorithm: bank.RFFKLMS, Features: 14, Lags: 3, Seed: 3}, Runtime: onCPU}
+	for name, c := range configs {
 		if c.Job != "" {
 			assert.ErrorContains(t, open(t, c, nil).Export(io.Discard), "only a model that predicts")
 			continue

@@ -34,12 +34,12 @@ func TestAStepperGivesTheBitsAndTheCheckpointOfARun(t *testing.T) {
 	}
 	require.NoError(t, os.WriteFile(path("in.f32"), raw(in), 0o666))
 	task := stream.Task{Job: stream.Cancel, Inputs: "1"}
-	o := stream.Options{Input: path("in.f32"), Read: recording.Options{Width: width}}
+	o := stream.Options{Input: path("in.f32"), Read: recording.Options{Width: width, Rate: 250}}
 
 	s, err := stream.NewStepper(t.Context(), task, o)
 	require.NoError(t, err)
 	defer s.Close()
-	assert.Equal(t, stream.Layout{Channels: []int{0, 1, 2}, Targets: []int{0, 2}, Inputs: []int{1}, Triggers: []int{}, Calibrate: 1000}, s.Layout)
+	assert.Equal(t, stream.Layout{Channels: []int{0, 1, 2}, Targets: []int{0, 2}, Inputs: []int{1}, Triggers: []int{}, Auxiliary: []int{}, Calibrate: 1000}, s.Layout)
 	out := make([]float32, 2*rows)
 	for from := 0; from < rows; from += 100 {
 		done, err := s.Step(t.Context(), in[from*width:][:100*width], out[from*2:][:100*2])

@@ -48,7 +48,7 @@ func TestSignalsSaveTheState(t *testing.T) {
 			continue // under nohup, which the command obeys
 		}
 		sh := newShell(t)
-		sh.through("clean --state want", channels...)
+		sh.through("clean --live --state want", channels...)
 		cmd := sh.process("clean - --width 4 --state got -o -")
 		stdin, err := cmd.StdinPipe()
 		require.NoError(t, err)

@@ -212,6 +212,19 @@ func TestAForecastIsBoundedByItsHistory(t *testing.T) {
 	}
 }
 
+func TestAForecastDoesNotReachBackOverABreak(t *testing.T) {
+	const before, lost, after, ahead = 600, 11, 100, 24
+	noise := synth.Noise{Sigma: 1}.Series(before+lost+after, 1)
+	in := synth.Interleave(tabulate(len(noise), func(row int) float64 { return daily(row) + noise[row] }))
+	b := open(t, bank.Config{Channels: 1, Runtime: onCPU}, in)
+	step(t, b, in[:before])
+	require.NoError(t, b.StepBlock(t.Context(), bank.Block{In: in[before+lost:], Out: make([]float32, after), AfterBreak: true}))
+	f, err := b.Forecast(t.Context(), ahead)
+	require.NoError(t, err)
+	assert.Equal(t, []bank.Periods{{24}}, f.Seasons)
+	assert.Less(t, errorDB(f.Out, 0, tabulate(ahead, func(lead int) float64 { return daily(len(in) + lead) }), 0), 0.0)
+}
+
 // The samples of a channel far from zero reach the stages less an offset, and so may all be positive or not.
 func TestAnOffsetIsNotTakenForZero(t *testing.T) {
 	const rows, offset = 200, 1e5

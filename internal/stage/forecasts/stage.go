@@ -83,8 +83,12 @@ func (*Stage) Calibrate(*stage.Frame) error { return nil }
 // Close implements stage.Stage.
 func (*Stage) Close() error { return nil }
 
-// Step adds a frame to the history. The rows of a free run are a gap.
+// Step adds a frame to the history. The rows of a free run are a gap. A break starts it again, since the phase of
+// every season is then unknown.
 func (s *Stage) Step(f *stage.Frame) error {
+	for c := 0; f.AfterBreak && c < len(s.channels); c++ {
+		s.history.Set(c, nil)
+	}
 	whole := f.Lengths == nil && !f.FreeRun
 	if whole {
 		s.history.Push(f.In)

@@ -23,7 +23,9 @@
 // # Choosing
 //
 // The stage follows the filters, and replaces a target's output with d − leak where its two relations disagree.
-// They do if the slopes are opposed, or one is far the smaller. They also do if the references explain more of the target's steps from row to row
-// than the slopes allow. But a path that is late, nonlinear or changing gives two relations too. The filters then do
-// better in the events than regression on the references can, and their output stays. An array has no filters, and no choice.
+// They do if the slopes are opposed, or one is far the smaller. They also do if the references explain more of the target's
+// steps from row to row than the slopes allow. But a path that is late, nonlinear or changing gives two relations too.
+// The filters then do better in the events than regression can, and their output stays. An array has no filters, and no choice.
+//
+// Once a target's output has been replaced, all that follows ends in cancel's bound.
 package events

@@ -13,7 +13,7 @@ const (
 	sampling = 8
 	// Most references never show an event. Once idleAfter samples have shown none, fewer rows are taken.
 	idleSampling, idleAfter = 64, 256
-	// levelMemory is in those samples. It is longer than a blink at 1 kHz, and shorter than a drift at 128 Hz.
+	// levelMemory is in samples at the usual rate. It is longer than a blink at 1 kHz, and shorter than a drift at 128 Hz.
 	levelMemory = 64
 	// A row pulls the levels no harder than one of this size. The pull is the same for all columns, which keeps a linear
 	// relation between them as it was.
@@ -47,7 +47,7 @@ type group struct {
 	deviations []float64 // of the row in hand, by column
 	earlier    []float64 // those of the row before a sampled one
 	previous   []float64 // each reference's last sample
-	engaged    []int     // the targets whose guard is
+	engaged    []int     // the targets whose guard is engaged
 }
 
 // A mode says what a step does besides following the levels.
@@ -67,15 +67,17 @@ func (g *group) isArray() bool { return g.sensors > g.references }
 func (g *group) step(in, out []float32, m mode) {
 	size, step := g.measure(in)
 	stride, wasOpen := g.stride(), g.gate.open
-	sampled := g.gate.rows&(stride-1) == 0
+	sampled, nextSampled := g.gate.rows&(stride-1) == 0, (g.gate.rows+1)&(stride-1) == 0
+	samples := float64(stride / sampling)
 	share := g.gate.step(size, g.ordinary)
 	if stride == idleSampling && !g.gate.open {
+		// With no event learned, a hint of one is not worth the work.
 		share = 0
 	}
 	if share > 0 || sampled {
 		g.deviate(g.deviations, in, size)
 	}
-	if g.gate.rows&(stride-1) == 0 {
+	if nextSampled {
 		g.deviate(g.earlier, in, size)
 	}
 	if m.writes && share > 0 {
@@ -87,13 +89,13 @@ func (g *group) step(in, out []float32, m mode) {
 	case g.gate.open && size > 0 && (m.learns || m.judges) && !g.isFault(size, step):
 		g.learnEvent(out, size, m)
 	case m.learns && sampled && share == 0 && step > 0:
-		g.learnBetween(float64(stride / sampling))
+		g.learnBetween(samples)
 	}
 	if wasOpen && !g.gate.open {
 		g.endEvent()
 	}
 	if sampled {
-		g.follow(in, out, size, float64(stride/sampling))
+		g.follow(in, out, size, samples)
 	}
 	if m.writes {
 		g.replace(in, out, share)
@@ -198,58 +200,6 @@ func (g *group) endEvent() {
 	g.tally.endEvent()
 	g.peak, g.jump = 0, 0
 	g.choose()
-}
-
-// forget makes room in the moments for the events since the last fit.
-func (g *group) forget() {
-	kept := g.tally.forget()
-	g.during.forget(kept)
-	g.between.forget(kept)
-	g.steps.forget(kept)
-	for i := range g.targets {
-		g.targets[i].contest.filters *= kept
-		g.targets[i].contest.regression *= kept
-	}
-}
-
-// fit renews every target's weights from the moments.
-func (g *group) fit() {
-	g.tally.unfitted = 0
-	var all []mixture
-	if g.hasEvents() {
-		all = g.mixtures()
-	}
-	for i := range g.targets {
-		g.targets[i].fit(g, all, g.references+i)
-	}
-	if all != nil && !g.isArray() {
-		g.compare(all)
-	}
-	g.choose()
-}
-
-// hasEvents reports whether the references have shown events that are more than the tails of their noise, and rows between them.
-func (g *group) hasEvents() bool {
-	return g.between.weight >= fewestSamples && g.tally.energy > leastEnergy*sampling*g.between.weight
-}
-
-// choose says which targets' output is replaced.
-func (g *group) choose() {
-	for i := range g.targets {
-		t := &g.targets[i]
-		t.chosen = g.isArray() || t.overhears(g.tally.events())
-		t.guard.engaged = t.guard.engaged || t.chosen
-	}
-	g.listEngaged()
-}
-
-func (g *group) listEngaged() {
-	g.engaged = g.engaged[:0]
-	for i := range g.targets {
-		if g.targets[i].guard.engaged {
-			g.engaged = append(g.engaged, i)
-		}
-	}
 }
 
 // replace writes each chosen target less a share of its leak, and bounds those that have ever been chosen.

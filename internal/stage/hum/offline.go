@@ -11,18 +11,13 @@ import (
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
-// fewestSmoothedFrames, about two seconds, resolve a line from the floor beside it.
-// A shorter recording is stepped as it would be live, but from a primed start.
-const fewestSmoothedFrames = 32
-
 // offline holds what the stage has learned of a whole recording.
 type offline struct {
 	*Stage
 	earlier   stage.Pass
 	smoothers []*smoother         // nil until the first pass
 	ffts      []*fourier.CmplxFFT // by worker
-	short     bool
-	waiting   []*stage.Frame // those whose hum is not yet known, oldest first
+	waiting   []*stage.Frame      // those whose hum is not yet known, oldest first
 }
 
 // Offline returns a pass that removes the hum at zero phase. It leaves the stage ready to carry on live.
@@ -41,9 +36,6 @@ func (o *offline) pass(ctx context.Context, rows int64, visit func(*stage.Frame)
 		}
 	}
 	o.rewind()
-	if o.short {
-		return o.earlier.Then(o.Step)(ctx, rows, visit)
-	}
 	err := o.earlier(ctx, rows, func(f *stage.Frame) error {
 		if f.AfterBreak {
 			if err := o.finishStretch(visit); err != nil {
@@ -57,10 +49,11 @@ func (o *offline) pass(ctx context.Context, rows int64, visit func(*stage.Frame)
 	if err != nil {
 		return err
 	}
+	err = o.finishStretch(visit)
 	for i := range o.channels {
 		o.channels[i].expectHum()
 	}
-	return o.finishStretch(visit)
+	return err
 }
 
 // finishStretch visits all the frames that wait.
@@ -71,9 +64,12 @@ func (o *offline) finishStretch(visit func(*stage.Frame) error) error {
 
 // prime locks each channel on to the hum as it is at the first row.
 func (o *offline) prime(ctx context.Context) error {
-	lead, rows := int64(leadFrames*o.design.frameRows), 0
+	lead, rows, lengths := int64(leadFrames*o.design.frameRows), 0, make([]int, len(o.channels))
 	err := o.earlier(ctx, lead, func(f *stage.Frame) error {
 		rows += f.Rows()
+		for i := range lengths {
+			lengths[i] += f.Length(i)
+		}
 		return nil
 	})
 	if err = cmp.Or(err, room.Check(o.bytes(rows), "the rows that wait while hum is removed offline")); err != nil {
@@ -83,12 +79,12 @@ func (o *offline) prime(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	o.short = rows < fewestSmoothedFrames*o.design.frameRows
 	o.smoothers = make([]*smoother, len(o.channels))
 	o.eachChannel(func(_, i int) {
 		live := &o.channels[i]
 		*live = newChannel(&o.design)
 		o.smoothers[i] = newSmoother(&o.design, live, live.prime(&o.design, leads[i]))
+		o.smoothers[i].short = lengths[i] < fewestSmoothedFrames*o.design.frameRows
 	})
 	for range o.workers() {
 		o.ffts = append(o.ffts, fourier.NewCmplxFFT(4*o.smoothers[0].hop))
@@ -123,9 +119,6 @@ func (o *offline) bytes(rows int) float64 {
 
 // survey finds the band of each harmonic in each channel.
 func (o *offline) survey(ctx context.Context) error {
-	if o.short {
-		return nil
-	}
 	o.rewind()
 	err := o.earlier(ctx, stage.AllRows, func(f *stage.Frame) error {
 		if f.AfterBreak {
@@ -179,7 +172,7 @@ func (o *offline) release(visit func(*stage.Frame) error) error {
 
 func (o *offline) isReady(f *stage.Frame) bool {
 	for i, s := range o.smoothers {
-		if s.written+f.Length(i) > s.ready() {
+		if !s.short && s.written+f.Length(i) > s.ready() {
 			return false
 		}
 	}

@@ -82,6 +82,22 @@ func TestEachChannelGivesTheSameFiniteBitsHoweverItIsFed(t *testing.T) {
 	}
 }
 
+func TestOfflineAChannelIsTheSameBesideALongerOne(t *testing.T) {
+	long := withTone(synth.Noise{Sigma: 1}.Series(7000, 1), 0.1, 10)
+	for _, rows := range []int{300, 2500} {
+		both, done := stagetest.Recording{In: synth.Interleave(long, long), Channels: 2}, 0
+		ragged := stage.Pass(both.Pass).Then(func(f *stage.Frame) error {
+			if &f.In[0] == &both.In[0] {
+				done = 0
+			}
+			f.Lengths, done = []int{f.Rows(), min(max(rows-done, 0), f.Rows())}, done+f.Rows()
+			return nil
+		})
+		got := synth.Channel(stagetest.Inputs(t, newStage(t, 2, 0.1).Offline(ragged)), 2, 1)
+		assert.Equal(t, offline.cancel(t, long[:rows], 0.1), got[:rows], "%d rows", rows)
+	}
+}
+
 func TestUnitsAndOffsetsDoNotMatter(t *testing.T) {
 	mixed := usualHum().addTo(synth.ECG(10000, 500, 1), 0.2)
 	for how, w := range bothWays {

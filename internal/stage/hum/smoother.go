@@ -15,6 +15,8 @@ const (
 	// hopCycles of the mains lie between the middles of two segments. A segment's spectrum spans four hops, its fit
 	// reads three, and two are used. The fourth lets a sum of sinusoids end otherwise than it began.
 	hopCycles = 192
+	// fewestSmoothedFrames, about two seconds, resolve a line from the floor beside it.
+	fewestSmoothedFrames = 32
 	// leastCoverage is the mean weight below which a segment is left out of the spectrum.
 	leastCoverage = 0.25
 	// fullWeight is that of a frame whose noise is still ordinary. All such frames count alike, as the spectrum assumes.
@@ -30,6 +32,8 @@ type smoother struct {
 	carrier float64 // the fundamental's frequency, in radians a sample
 	hop     int     // frames
 	length  int     // of the channel in rows, once surveyed
+	// short says that it has too few frames to smooth, and is stepped as it would be live, but from a primed start.
+	short   bool
 	spectra []spectrum
 	bands   []band // nil until the survey has ended
 
@@ -69,6 +73,9 @@ func (s *smoother) startStretch() {
 
 // measure takes n more samples, which lie stride apart. It uses scratch as it likes.
 func (s *smoother) measure(in, scratch []float32, stride, n int) {
+	if s.short {
+		return
+	}
 	s.live.measured = s.record
 	s.live.run(s.d, in, scratch, stride, n)
 	s.live.measured = nil
@@ -198,6 +205,10 @@ func (s *smoother) ready() int { return max(0, (s.middle-s.hop-1)*s.d.frameRows)
 
 // subtract takes the hum from the next n samples, which lie stride apart and must be ready.
 func (s *smoother) subtract(in, out []float32, stride, n int) {
+	if s.short {
+		s.live.run(s.d, in, out, stride, n)
+		return
+	}
 	frameRows := float64(s.d.frameRows)
 	for at := 0; at < n*stride; at, s.written = at+stride, s.written+1 {
 		for len(s.blankRuns) > 0 && s.blankRuns[0][1] <= s.written {

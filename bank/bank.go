@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/filters"
@@ -110,7 +111,11 @@ func (b *Bank) NewBuffer(n int) (buffer []float32, err error) {
 		if err := room.Check(4*float64(n), fmt.Sprintf("%d values", n)); err != nil {
 			return err
 		}
-		buffer, err = b.filters.Device().NewBuffer(n)
+		var pinner backend.Pinner = b.filters.Device()
+		if b.leaks != nil && b.leaks.Pinner() != nil {
+			pinner = b.leaks.Pinner()
+		}
+		buffer, err = pinner.NewBuffer(n)
 		return err
 	})
 	return buffer, err

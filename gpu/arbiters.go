@@ -14,7 +14,8 @@ import (
 // arbiters is the stage that makes a shard's outputs from what its filters write. Only the outputs leave the device.
 type arbiters struct {
 	arbiter.Stage
-	kernel                  *driver.Kernel
+	// kernels has one for each kind of arbiter among the seats, and nil for the others.
+	kernels                 [len(launch.ArbiterKernels)]*driver.Kernel
 	seats, entrants, states driver.Pointer
 	// own takes the filters' values, scores and deviations, if there are more filters than outputs.
 	own [3]driver.Pointer
@@ -54,8 +55,13 @@ func (s *shard) arbiterAllocations() []allocation {
 
 func (s *shard) startArbiters(module driver.Module) (err error) {
 	a := s.arbiters
-	if a.kernel, err = module.Kernel("arbitrate"); err != nil {
-		return err
+	for _, seat := range a.Seats {
+		if a.kernels[seat.Kind] != nil {
+			continue
+		}
+		if a.kernels[seat.Kind], err = module.Kernel(launch.ArbiterKernels[seat.Kind]); err != nil {
+			return err
+		}
 	}
 	if err := s.stepping.Fill(a.states, len(s.places)*launch.ArbiterWords, 0); err != nil {
 		return err
@@ -83,7 +89,7 @@ func (s *shard) filterResults() (at [3]driver.Pointer) {
 }
 
 // arbitrate queues the arbiters of a tile.
-func (s *shard) arbitrate(t *tile, p *pass) error {
+func (s *shard) arbitrate(stream driver.Stream, t *tile, p *pass) error {
 	from, to := s.outputsOf(t)
 	if s.arbiters == nil || !t.final || from == to {
 		return nil
@@ -97,7 +103,16 @@ func (s *shard) arbitrate(t *tile, p *pass) error {
 		Filters: launch.Int(len(s.places)), Outputs: launch.Int(s.outputs),
 		First: launch.Int(from), End: launch.Int(to), Rows: launch.Int(p.rows()), Mode: launch.Int(p.Mode),
 	}
-	return s.stepping.Launch(a.kernel, stateGrid(ceilDiv(to-from, launch.StateThreads)), l.Arguments()...)
+	grid := driver.Grid{Blocks: ceilDiv(to-from, launch.Warp), Threads: launch.Warp}
+	for _, kernel := range a.kernels {
+		if kernel == nil {
+			continue
+		}
+		if err := stream.Launch(kernel, grid, l.Arguments()...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // arbiterItems returns the arbiters' states of a parcel's filters. They have no words if the shard has no arbiters.

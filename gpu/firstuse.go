@@ -13,6 +13,7 @@ import (
 	"github.com/rffbank/rffbank/cpu"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
+	"github.com/rffbank/rffbank/internal/engine/leak"
 )
 
 // A card, a driver or a compiler may be one that the kernels have never met. So the first use of each kernel on each
@@ -161,9 +162,41 @@ func compareSteps(c card, sample backend.Spec) (err error) {
 		}
 	}
 	if err == nil && misses > mostMisses {
-		return fmt.Errorf("%s: %w; please report this, with the output of gpubench verify", device.Describe(), ErrMismatch)
+		return mismatch(device)
 	}
 	return err
+}
+
+// compareTargets checks the kernel of cancel's targets. Those magnify no rounding, so one trial of a few runs will do.
+func compareTargets(c card) (err error) {
+	const rows, channels = 3 * leak.RunRows, 2
+	candidate := leak.Candidate{Forget: 0.99, Ridge: 0.01, Handicap: 1}
+	spec := leak.Spec{
+		Plan:    leak.NewPlan(1, []leak.Basis{{Taps: backend.FromInputs(1, 2)}}, []leak.Candidate{candidate}),
+		Columns: []int{1}, Targets: leak.Wiring{In: []int{0}, Out: []int{0}}, Threads: 1,
+	}
+	device, err := newTargets(spec, []int{c.Index}, defaultSizes)
+	if err != nil {
+		return err
+	}
+	var outputs [2][]float32
+	var weights [2][]float64
+	for k, canceller := range []leak.Canceller{cpu.NewCanceller(spec, cpu.InstructionSets()[0]), leak.New(spec, cpu.NewAlgebra, device)} {
+		outputs[k] = make([]float32, rows)
+		canceller.SetUnits(0, backend.Calibration{Scale: 1})
+		err = cmp.Or(err,
+			canceller.Step(leak.Block{Rows: rows, In: checkSignal(0, rows, channels), Out: outputs[k], Channels: channels, Width: 1}, true),
+			canceller.EachTarget(false, func(_ int, t *leak.Target) { weights[k] = slices.Clone(t.Weights) }),
+			canceller.Close())
+	}
+	if err == nil && (!areClose(outputs[0], outputs[1]) || !areClose(weights[0], weights[1])) {
+		return mismatch(device)
+	}
+	return err
+}
+
+func mismatch(device Timed) error {
+	return fmt.Errorf("%s: %w; please report this, with the output of gpubench verify", device.Describe(), ErrMismatch)
 }
 
 // areClose is false if either holds a NaN.

@@ -68,7 +68,7 @@ func Measure(device int) (Ceilings, error) { return measure(device) }
 // NewCanceller returns a canceller whose targets are split among the devices, as in New. The work that they share
 // is done on the host, by the given algebra: it is one long chain of small steps, and does not grow with the targets.
 //
-// The canceller is also a [Timed].
+// The canceller is also a [backend.Pinner] and a [Timed].
 func NewCanceller(spec leak.Spec, devices []int, newAlgebra func() leak.Algebra[float32]) (leak.Canceller, error) {
 	return newCanceller(spec, devices, newAlgebra)
 }

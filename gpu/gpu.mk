@@ -1,4 +1,4 @@
-# The GPU targets. Paths are relative to the repository root. docs/gpu.md and docs/gpu-testing.md explain them.
+# The GPU targets. Paths are relative to the repository root. docs/gpu.md explains them.
 
 # The compiler that made the committed fatbin. Another version makes other bytes.
 NVCC_VERSION := 12.9.86
@@ -85,14 +85,19 @@ kernel-report: | $(NVCC)
 kernel-timing: | $(NVCC)
 	@echo "Billions of steps a second on an H100, modelled and not measured."
 	@$(kernel_report) kernels/kernels.fatbin $(if $(KERNEL),profile $(KERNEL),rates)
+ifndef KERNEL
+	@echo; echo "Milliseconds a block from host to host, and billions of outputs a second, modelled likewise."
+	@$(kernel_report) kernels/kernels.fatbin jobs
+endif
 
 check-kernels: $(fatbins) cuda-headers
 	@for file in $(notdir $(fatbins)); do cmp -s .tools/$$file kernels/$$file || \
 		{ echo "kernels/$$file is out of date: run make fatbin" >&2; exit 1; }; done
 	@$(list_symbols) | cmp -s - gpu/internal/driver/symbols.h || \
 		{ echo "gpu/internal/driver/symbols.h is out of date: run make driver-symbols" >&2; exit 1; }
-	$(kernel_report) -quoted-in docs/gpu.md kernels/kernels.fatbin registers
-	$(kernel_report) -quoted-in docs/gpu-speed.md kernels/kernels.fatbin rates
+	$(kernel_report) kernels/kernels.fatbin registers
+	$(kernel_report) kernels/kernels.fatbin rates
+	$(kernel_report) -quoted-in docs/gpu.md kernels/kernels.fatbin jobs
 
 check-cuda-format: | $(CLANG_FORMAT)
 	$(CLANG_FORMAT) --dry-run -Werror $(formatted_sources)

@@ -11,60 +11,69 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/launch"
 )
 
-// branch is a stream on which some sections run beside the others.
-type branch struct {
+// lane is a stream on which some sections are stepped beside the others.
+type lane struct {
 	driver.Stream
 	done driver.Event
 }
 
-// mostBranches, with the three streams of the pipeline, fills the eight queues that a device has by default.
-const mostBranches = 5
+// mostLanes, with the streams that upload and download, fills the eight queues that a device has by default.
+const mostLanes = 6
 
-func (s *shard) makeBranches() (err error) {
-	s.branches = make([]branch, min(len(s.sections)-1, mostBranches))
-	for i := range s.branches {
-		if s.branches[i].Stream, err = s.context.NewStream(); err != nil {
-			return err
-		}
-		if s.branches[i].done, err = s.context.NewEvent(false); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// streamOf returns the stream of section k.
-func (s *shard) streamOf(k int) driver.Stream {
-	if i := k % (len(s.branches) + 1); i > 0 {
-		return s.branches[i-1].Stream
-	}
-	return s.stepping
-}
-
-// fork starts a tile's time, and holds the branches until then.
-func (s *shard) fork(t *tile) error {
-	if err := s.stepping.Record(t.started); err != nil {
+// makeLanes makes a lane for each section of two tiles, if there is room.
+func (s *shard) makeLanes() (err error) {
+	if s.prepared, err = s.context.NewEvent(false); err != nil {
 		return err
 	}
-	for _, b := range s.branches {
-		if err := b.Wait(t.started); err != nil {
+	s.lanes = make([]lane, min(2*len(s.sections), mostLanes))
+	s.lanes[0].Stream = s.stepping
+	for i := range s.lanes {
+		if i > 0 {
+			if s.lanes[i].Stream, err = s.context.NewStream(); err != nil {
+				return err
+			}
+		}
+		if s.lanes[i].done, err = s.context.NewEvent(false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// join holds the stepping stream until the branches are done.
-func (s *shard) join() error {
-	for _, b := range s.branches {
-		if err := b.Record(b.done); err != nil {
+// laneOf returns the lane of section k in the newest tile. Tiles take the lanes in turn, so that the filters of one
+// start as those of the one before finish, and do not wait for the last of them.
+func (s *shard) laneOf(k int) lane { return s.lanes[((s.running-1)*len(s.sections)+k)%len(s.lanes)] }
+
+// fork holds the newest tile's lanes until it has its input, and starts its time.
+func (s *shard) fork(t *tile) error {
+	for k := range min(len(s.sections), len(s.lanes)) {
+		if err := s.laneOf(k).Wait(t.uploaded); err != nil {
 			return err
 		}
-		if err := s.stepping.Wait(b.done); err != nil {
+	}
+	return s.laneOf(0).Record(t.started)
+}
+
+// join holds a stream until the newest tile's lanes are done.
+func (s *shard) join(stream driver.Stream) error {
+	for k := range min(len(s.sections), len(s.lanes)) {
+		l := s.laneOf(k)
+		if err := order(l.Stream, l.done, stream); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// order holds the later work of one stream until another has done what it has been given.
+func order(first driver.Stream, e driver.Event, then driver.Stream) error {
+	if first == then {
+		return nil
+	}
+	if err := first.Record(e); err != nil {
+		return err
+	}
+	return then.Wait(e)
 }
 
 // stepFirstRound steps the filters of a tile up to their first changes.
@@ -107,7 +116,7 @@ func (s *shard) stepLaterRounds(p *pass) error {
 				continue
 			}
 			s.arguments = append(append(s.arguments[:0], section.launch.Arguments()...), driver.Address(r.changesAt))
-			if err := s.streamOf(k).Launch(s.applyChanges, stateGrid(len(r.changes)), s.arguments...); err != nil {
+			if err := s.laneOf(k).Launch(s.applyChanges, stateGrid(len(r.changes)), s.arguments...); err != nil {
 				return err
 			}
 		}
@@ -133,7 +142,7 @@ func (s *shard) step(k int, p *pass, spans driver.Pointer, from, to int) error {
 	for from < to {
 		end := min(from+max(s.launchWork/(p.rows()*section.waveWork), 1)*section.waveFilters, to)
 		l.First, l.End = launch.Int(from), launch.Int(end)
-		if err := s.streamOf(k).Launch(section.kernel, section.grid(end-from), l.Arguments()...); err != nil {
+		if err := s.laneOf(k).Launch(section.kernel, section.grid(end-from), l.Arguments()...); err != nil {
 			return err
 		}
 		from = end

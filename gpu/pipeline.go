@@ -10,7 +10,7 @@ import (
 // pass is the rows from … to−1 of a block: as many as the devices hold at a time.
 //
 // A shard cuts a pass into tiles of filters, and not of rows, so that each filter's state is still loaded only
-// once. One tile's upload, another's kernels and a third's download overlap on three streams. No two tiles share
+// once. One tile's upload, another's steps and a third's arbiters and download overlap. No two tiles share
 // any memory that one of them writes, and a pass ends before the next begins, so no buffer is reused in flight.
 type pass struct {
 	backend.Block
@@ -45,8 +45,16 @@ func (s *shard) begin(p *pass) error {
 	}
 
 	// One more tile, of all the filters, takes the changes and whatever rows follow them.
+	if s.running > 0 {
+		if err := s.stepping.Wait(s.tiles[s.running-1].stepped); err != nil {
+			return err
+		}
+	}
 	t, err := s.nextTile(0, len(s.places), s.lastStepping > 0)
 	if err != nil {
+		return err
+	}
+	if err := s.stepping.Record(t.uploaded); err != nil {
 		return err
 	}
 	return s.run(t, p, s.stepping, func() error { return s.stepLaterRounds(p) })
@@ -87,6 +95,9 @@ func (s *shard) beginTiles(p *pass) error {
 	if waves >= len(s.waves) {
 		uploading, downloading = s.stepping, s.stepping
 	}
+	if err := order(s.stepping, s.prepared, uploading); err != nil {
+		return err
+	}
 	var done wave
 	for first := 0; first < len(s.waves); first += waves {
 		last := s.waves[min(first+waves, len(s.waves))-1]
@@ -94,7 +105,11 @@ func (s *shard) beginTiles(p *pass) error {
 		if err != nil {
 			return err
 		}
-		if err := s.upload(uploading, t, done.columns, last.columns); err != nil {
+		// It needs only the input columns that no earlier tile has.
+		if err := s.in.send(uploading, done.columns, last.columns); err != nil {
+			return err
+		}
+		if err := uploading.Record(t.uploaded); err != nil {
 			return err
 		}
 		if err := s.run(t, p, downloading, func() error { return s.stepFirstRound(t, p) }); err != nil {
@@ -122,18 +137,7 @@ func (s *shard) nextTile(from, to int, final bool) (_ *tile, err error) {
 	return t, nil
 }
 
-// upload sends the input columns that no earlier tile has needed, and holds the kernels until they are there.
-func (s *shard) upload(stream driver.Stream, t *tile, from, to int) error {
-	if err := s.in.send(stream, from, to); err != nil {
-		return err
-	}
-	if err := stream.Record(t.uploaded); err != nil {
-		return err
-	}
-	return s.stepping.Wait(t.uploaded)
-}
-
-// run queues a tile's launches, and then its download.
+// run queues a tile's launches. Its arbiters go with its download, where no later tile's steps wait for them.
 func (s *shard) run(t *tile, p *pass, downloading driver.Stream, launches func() error) error {
 	if err := s.fork(t); err != nil {
 		return err
@@ -141,16 +145,13 @@ func (s *shard) run(t *tile, p *pass, downloading driver.Stream, launches func()
 	if err := launches(); err != nil {
 		return err
 	}
-	if err := s.join(); err != nil {
+	if err := s.join(downloading); err != nil {
 		return err
 	}
-	if err := s.arbitrate(t, p); err != nil {
+	if err := s.arbitrate(downloading, t, p); err != nil {
 		return err
 	}
-	if err := s.stepping.Record(t.stepped); err != nil {
-		return err
-	}
-	if err := downloading.Wait(t.stepped); err != nil {
+	if err := downloading.Record(t.stepped); err != nil {
 		return err
 	}
 	from, to := s.outputsOf(t)
@@ -179,15 +180,15 @@ func (s *shard) finish() error {
 				result.deliver(from, to)
 			}
 		}
-		elapsed, err := t.stepped.Since(t.started)
-		if err != nil {
-			return err
-		}
-		s.kernelTime += elapsed
 	}
 	s.in.forget()
 	for _, result := range s.results() {
 		result.forget()
 	}
-	return nil
+	if s.running == 0 {
+		return nil
+	}
+	elapsed, err := s.tiles[s.running-1].stepped.Since(s.tiles[0].started)
+	s.kernelTime += elapsed
+	return err
 }

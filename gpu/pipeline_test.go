@@ -15,6 +15,7 @@ import (
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/gpu/internal/sim"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
 )
@@ -41,7 +42,17 @@ func wirings(filters int) map[string]backend.Spec {
 	}
 	rng, backwards := rand.New(rand.NewPCG(2, 2)), specOf(ownPast(12, 3), filters)
 	slices.Reverse(backwards.Filters)
+	// Some outputs have candidates in two tiles.
+	arbitrated := withSecondShape(specOf(ownPast(12, 3), filters))
+	for first := 0; first < filters; {
+		o := backend.Output{Kind: arbiter.FallingBack + len(arbitrated.Outputs)%3, First: first, Count: 1}
+		if o.Kind == arbiter.Selecting {
+			o.Count = min(5, filters-first)
+		}
+		arbitrated.Outputs, first = append(arbitrated.Outputs, o), first+o.Count
+	}
 	return map[string]backend.Spec{
+		"arbiters":         arbitrated,
 		"own past":         specOf(ownPast(12, 3), filters),
 		"two shapes":       withSecondShape(specOf(ownPast(12, 3), filters)),
 		"backwards":        backwards,

@@ -30,10 +30,7 @@ type sizes struct {
 
 // A display's watchdog allows a launch two seconds. The smallest supported cards have 13 GB/s of memory
 // bandwidth for each multiprocessor, and a unit of work moves at most 8 bytes, so launchWork is near 0.1 s there.
-//
-// Each tile waits for its arbiters, which take about as long for few outputs as for many. Larger tiles have fewer
-// such waits, but a longer first upload and last download, which nothing overlaps. No card has tuned tileSteps.
-var defaultSizes = sizes{slabWords: 1 << 26, tileSteps: 1 << 21, launchWork: 1 << 27, batchWords: 1 << 22, copyWords: 1 << 16}
+var defaultSizes = sizes{slabWords: launch.SlabWords, tileSteps: launch.TileSteps, launchWork: 1 << 27, batchWords: 1 << 22, copyWords: 1 << 16}
 
 // reservedBytes is left free for the kernels' code, and for the driver's rounding of each allocation.
 const reservedBytes = 64 << 20
@@ -58,8 +55,11 @@ type shard struct {
 
 	gatherItems, scatterItems, applyChanges *driver.Kernel
 	uploading, stepping, downloading        driver.Stream
-	branches                                []branch
-	in, out, scores, deviations             slab
+	// lanes are the streams that step kernels run on. The first is stepping.
+	lanes []lane
+	// prepared marks the end of what every tile of a pass needs.
+	prepared                    driver.Event
+	in, out, scores, deviations slab
 	// batch has room for batchRoom words of states or feature maps, and lists for listWords of rounds.
 	batch, lists              driver.Pointer
 	batchRoom, listWords      int
@@ -134,17 +134,20 @@ func (s *shard) allocations() []allocation {
 	return all
 }
 
-func (s *shard) bytes() (total int64) {
-	for _, a := range s.allocations() {
+func (s *shard) bytes() int64 { return bytesOf(s.allocations()) }
+
+func bytesOf(all []allocation) (total int64) {
+	for _, a := range all {
 		total += int64(a.words) * driver.WordBytes
 	}
 	return total
 }
 
-func (s *shard) checkMemory() error {
-	if need := s.bytes() + reservedBytes; need > s.FreeMemory {
+// checkRoom fails if the card cannot hold what so many filters need.
+func (c card) checkRoom(filters int, all []allocation) error {
+	if need := bytesOf(all) + reservedBytes; need > c.FreeMemory {
 		return fmt.Errorf("%d filters need %s of memory on %s, and %s is free: %w",
-			len(s.places), humanize.IBytes(uint64(need)), s.card, humanize.IBytes(uint64(s.FreeMemory)), ErrNoRoom)
+			filters, humanize.IBytes(uint64(need)), c, humanize.IBytes(uint64(c.FreeMemory)), ErrNoRoom)
 	}
 	return nil
 }
@@ -189,7 +192,7 @@ func (s *shard) start(copier *copier) error {
 		}
 	}
 	s.planWaves()
-	return s.makeBranches()
+	return s.makeLanes()
 }
 
 func (s *shard) planWaves() {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unsafe"
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/internal/engine/backend"
@@ -28,9 +27,8 @@ type split struct {
 
 	mu sync.Mutex
 	// err, once set, is the answer to every call.
-	err error
-	// pinned are the buffers from NewBuffer.
-	pinned [][]float32
+	err  error
+	pins pins
 	// pass is the present one. It is kept here so that a step need not allocate it.
 	pass pass
 }
@@ -100,7 +98,7 @@ func (b *split) start(spec *backend.Spec, sizes sizes) error {
 		return err
 	}
 	for _, s := range b.shards {
-		if err := s.checkMemory(); err != nil {
+		if err := s.checkRoom(len(s.places), s.allocations()); err != nil {
 			return err
 		}
 	}
@@ -146,8 +144,8 @@ func (b *split) Step(block backend.Block) error {
 			p := &b.pass
 			*p = pass{
 				Block: block, from: from, to: min(from+each, block.Rows),
-				in: b.rows(block.In, block.Rows, from), out: b.rows(block.Out, block.Rows, from),
-				scores: b.rows(block.Scores, block.Rows, from), deviations: b.rows(block.Deviations, block.Rows, from),
+				in: b.pins.array(block.In, block.Rows, from), out: b.pins.array(block.Out, block.Rows, from),
+				scores: b.pins.array(block.Scores, block.Rows, from), deviations: b.pins.array(block.Deviations, block.Rows, from),
 			}
 			for _, s := range b.shards {
 				if err := s.do(func() error { return s.begin(p) }); err != nil {
@@ -163,21 +161,6 @@ func (b *split) Step(block backend.Block) error {
 		return nil
 	})
 }
-
-// rows returns one of a block's arrays from a row on.
-func (b *split) rows(words []float32, rows, from int) array {
-	if len(words) == 0 {
-		return array{}
-	}
-	a := array{pitch: len(words) / rows}
-	a.words = words[from*a.pitch:]
-	for _, buffer := range b.pinned {
-		a.pinned = a.pinned || address(buffer, 0) <= address(words, 0) && address(words, len(words)-1) <= address(buffer, len(buffer)-1)
-	}
-	return a
-}
-
-func address(words []float32, i int) uintptr { return uintptr(unsafe.Pointer(&words[i])) }
 
 // Export implements backend.Backend.
 func (b *split) Export(filters []int, states []backend.State) error {
@@ -206,15 +189,8 @@ func (b *split) transfer(filters []int, states []backend.State, move func(*shard
 // NewBuffer implements backend.Pinner.
 func (b *split) NewBuffer(n int) (buffer []float32, err error) {
 	err = b.use(func() error {
-		if n == 0 {
-			return nil
-		}
-		return b.cards[0].do(func() (err error) {
-			if buffer, err = b.cards[0].context.Register(n); err == nil {
-				b.pinned = append(b.pinned, buffer)
-			}
-			return err
-		})
+		buffer, err = b.pins.add(b.cards[0], n)
+		return err
 	})
 	return buffer, err
 }
@@ -250,6 +226,6 @@ func (b *split) Close() error {
 	defer b.mu.Unlock()
 	b.copier.pool.Close()
 	err := closeCards(b.cards)
-	b.err, b.cards, b.pinned = errClosed, nil, nil
+	b.err, b.cards, b.pins = errClosed, nil, nil
 	return err
 }

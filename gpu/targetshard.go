@@ -3,6 +3,7 @@
 package gpu
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,47 +12,38 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/leak"
 )
 
-const targetsKernel = "cancelTargets"
-
 // targetShard is some consecutive targets on one device. Its methods that call the driver must run inside do.
+//
+// It cuts a batch into tiles of whole runs, since a target's state is in device memory between runs anyway.
+// One tile's upload, another's kernel and a third's download overlap.
 type targetShard struct {
 	card
 	plan *leak.Plan
 	// first is the number of its first target. pitch is their count, rounded up to whole blocks.
 	first, count, pitch int
-	inputs, outputs     []stretch
+	tileRuns            int
 
-	kernel *driver.Kernel
-	stream driver.Stream
-	// began and ended time the kernel.
-	began, ended                  driver.Event
-	kernelTime                    time.Duration
-	states, pupils, runs, in, out driver.Pointer
-	// rows takes the input and then the output, or else states. runStaging takes the runs.
+	kernel                         *driver.Kernel
+	uploading, stream, downloading driver.Stream
+	// began and ended time the kernels, and handed passes a tile from one stream to the next.
+	began, ended, handed driver.Event
+	kernelTime           time.Duration
+	states, pupils, runs driver.Pointer
+	in, out              targetSlab
+	// rows takes the input, or else states. runStaging takes the runs.
 	rows, runStaging *driver.Staging
 	staged           driver.Window
-	copier           *copier
 	arguments        launch.Cancellation
 }
 
-// stretch is some consecutive targets that lie in consecutive columns of a block.
-type stretch struct{ target, column, count int }
-
-func stretches(columns []int) (all []stretch) {
-	for i, column := range columns {
-		if i == 0 || column != columns[i-1]+1 {
-			all = append(all, stretch{target: i, column: column})
-		}
-		all[len(all)-1].count++
+func newTargetShard(c card, spec leak.Spec, first, end int, copier *copier, tileSteps int) *targetShard {
+	s := &targetShard{card: c, plan: spec.Plan, first: first, count: end - first}
+	s.pitch, s.tileRuns = ceilDiv(s.count, launch.TargetThreads)*launch.TargetThreads, ceilDiv(tileSteps, s.count*leak.RunRows)
+	slabOf := func(columns []int) targetSlab {
+		return targetSlab{count: s.count, pitch: s.pitch, stretches: stretches(columns[first:end]), copier: copier}
 	}
-	return all
-}
-
-func newTargetShard(c card, spec leak.Spec, first, end int, copier *copier) *targetShard {
-	return &targetShard{
-		card: c, plan: spec.Plan, first: first, count: end - first, pitch: ceilDiv(end-first, launch.TargetThreads) * launch.TargetThreads,
-		inputs: stretches(spec.Targets.In[first:end]), outputs: stretches(spec.Targets.Out[first:end]), copier: copier,
-	}
+	s.in, s.out = slabOf(spec.Targets.In), slabOf(spec.Targets.Out)
+	return s
 }
 
 // start puts new targets on the device, with room for a batch of so many runs.
@@ -60,26 +52,34 @@ func (s *targetShard) start(runs int) error {
 	if err != nil {
 		return err
 	}
-	if s.kernel, err = module.Kernel(targetsKernel); err != nil {
+	if s.kernel, err = module.Kernel(launch.TargetsKernel); err != nil {
 		return err
 	}
-	if s.stream, err = s.context.NewStream(); err != nil {
-		return err
+	for _, stream := range []*driver.Stream{&s.uploading, &s.stream, &s.downloading} {
+		if *stream, err = s.context.NewStream(); err != nil {
+			return err
+		}
 	}
-	for _, e := range []*driver.Event{&s.began, &s.ended} {
-		if *e, err = s.context.NewEvent(true); err != nil {
+	for _, e := range []*driver.Event{&s.began, &s.ended, &s.handed} {
+		if *e, err = s.context.NewEvent(e != &s.handed); err != nil {
 			return err
 		}
 	}
 	pupils, slab := launch.Words(pupilsOf(s.plan)), runs*leak.RunRows*s.pitch
-	for _, a := range []allocation{
-		{&s.states, s.plan.TargetNumbers() * s.pitch}, {&s.pupils, len(pupils)}, {&s.runs, runs * s.plan.RunLength}, {&s.in, slab}, {&s.out, slab},
-	} {
+	all := []allocation{
+		{&s.states, s.plan.TargetNumbers() * s.pitch}, {&s.pupils, len(pupils)}, {&s.runs, runs * s.plan.RunLength},
+		{&s.in.device, slab}, {&s.out.device, slab},
+	}
+	if err := s.checkRoom(s.count, all); err != nil {
+		return err
+	}
+	for _, a := range all {
 		if *a.at, err = s.context.Allocate(a.words); err != nil {
 			return err
 		}
 	}
 	s.rows, s.runStaging = s.context.NewStaging(), s.context.NewStaging()
+	s.in.staging, s.out.staging = s.rows, s.context.NewStaging()
 	if err := s.upload(s.runStaging, pupils, s.pupils); err != nil {
 		return err
 	}
@@ -123,52 +123,67 @@ func (s *targetShard) stage(array driver.Pointer, rows, columns int) error {
 	return err
 }
 
-// pair returns a stretch as it is in the staged rows, and as it is in a block of the given width.
-func (s *targetShard) pair(part stretch, block []float32, width int) (staged, own driver.Window) {
-	own = driver.Window{Host: block[part.column:], Rows: s.staged.Rows, Width: part.count, HostPitch: width}
-	return s.staged.Columns(part.target, part.target+part.count), own
-}
-
-// queue starts the work on a batch.
-func (s *targetShard) queue(b *leak.Batch[float32]) error {
+// queue starts the work on a batch, whose input and output are given again as arrays.
+func (s *targetShard) queue(b *leak.Batch[float32], in, out array) error {
 	if err := s.upload(s.runStaging, b.Runs[:b.Parts()*s.plan.RunLength], s.runs); err != nil {
 		return err
 	}
-	if err := s.stage(s.in, b.Rows, s.count); err != nil {
+	if err := cmp.Or(s.in.aim(in, b.Rows), s.out.aim(out, b.Rows)); err != nil {
 		return err
 	}
-	for _, part := range s.inputs {
-		s.copier.copyRows(s.pair(part, b.In, b.Channels))
+	// A lone tile has nothing to overlap with, and finishes sooner if it never changes streams.
+	uploading, downloading := s.uploading, s.downloading
+	if b.Parts() <= s.tileRuns {
+		uploading, downloading = s.stream, s.stream
 	}
-	if err := s.stream.Upload(s.staged); err != nil {
+	for run := 0; run < b.Parts(); run += s.tileRuns {
+		if err := s.queueTile(b, run, uploading, downloading); err != nil {
+			return err
+		}
+	}
+	if err := s.stream.Record(s.ended); err != nil {
 		return err
 	}
-	if err := s.launch(b); err != nil {
-		return err
-	}
-	s.staged.Device = s.out
-	return s.stream.Download(s.staged)
+	return order(downloading, s.handed, s.stream)
 }
 
-func (s *targetShard) launch(b *leak.Batch[float32]) error {
+// queueTile takes the tile that starts with a run of the batch.
+func (s *targetShard) queueTile(b *leak.Batch[float32], run int, uploading, downloading driver.Stream) error {
+	part := b.Part(run, s.plan)
+	from, to := part.Row, min((run+s.tileRuns)*leak.RunRows-b.First, b.Rows)
+	if err := s.in.send(uploading, from, to); err != nil {
+		return err
+	}
+	if err := order(uploading, s.handed, s.stream); err != nil {
+		return err
+	}
+	if run == 0 {
+		if err := s.stream.Record(s.began); err != nil {
+			return err
+		}
+	}
+	if err := s.launch(run, part, to-from); err != nil {
+		return err
+	}
+	if err := order(s.stream, s.handed, downloading); err != nil {
+		return err
+	}
+	return s.out.move(downloading, driver.Stream.Download, from, to)
+}
+
+// launch steps so many rows, from the start of a run's part.
+func (s *targetShard) launch(run int, part leak.Part[float32], rows int) error {
 	p := s.plan
 	s.arguments = launch.Cancellation{
 		States: launch.Floats(s.states), Targets: launch.Int(s.count), Pitch: launch.Int(s.pitch),
 		Pupils: launch.ConstPupils(s.pupils), Candidates: launch.Int(len(p.Candidates)),
 		WeightsAt: launch.Int(p.WeightsAt()), MixAt: launch.Int(p.MixAt()), Features: launch.Int(p.Features),
-		Runs: launch.ConstFloats(s.runs), In: launch.ConstFloats(s.in), Out: launch.Floats(s.out),
-		RunLength: launch.Int(p.RunLength), First: launch.Int(b.First), Rows: launch.Int(b.Rows),
+		Runs: launch.ConstFloats(s.runs.At(run * p.RunLength)), RunLength: launch.Int(p.RunLength),
+		In: launch.ConstFloats(s.in.device.At(part.Row * s.pitch)), Out: launch.Floats(s.out.device.At(part.Row * s.pitch)),
+		First: launch.Int(part.From), Rows: launch.Int(rows),
 	}
-	// Each thread keeps a run's samples and estimates, and a score for each standing.
-	shared := (2*leak.RunRows + 1 + len(p.Candidates)) * launch.TargetThreads * driver.WordBytes
-	grid := driver.Grid{Blocks: s.pitch / launch.TargetThreads, Threads: launch.TargetThreads, SharedBytes: shared}
-	if err := s.stream.Record(s.began); err != nil {
-		return err
-	}
-	if err := s.stream.Launch(s.kernel, grid, s.arguments.Arguments()...); err != nil {
-		return err
-	}
-	return s.stream.Record(s.ended)
+	grid := driver.Grid{Blocks: s.pitch / launch.TargetThreads, Threads: launch.TargetThreads, SharedBytes: launch.TargetsSharedBytes(len(p.Candidates))}
+	return s.stream.Launch(s.kernel, grid, s.arguments.Arguments()...)
 }
 
 // collect waits for the batch that was queued, and writes its output.
@@ -176,10 +191,8 @@ func (s *targetShard) collect(b *leak.Batch[float32]) error {
 	if err := s.stream.Synchronize(); err != nil {
 		return err
 	}
-	for _, part := range s.outputs {
-		staged, own := s.pair(part, b.Out, b.Width)
-		s.copier.copyRows(own, staged)
-	}
+	s.out.deliver(b.Rows)
+	s.in.caller, s.out.caller = array{}, array{}
 	took, err := s.ended.Since(s.began)
 	s.kernelTime += took
 	return err

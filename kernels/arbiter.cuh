@@ -1,89 +1,104 @@
-// The last stage of a step: from the predictions of a channel's filters to the job's output. A thread takes
-// one output through all the rows. Its twin is package arbiter, which explains each rule under the same name.
+// The last stage of a step: from the predictions of a channel's filters to the job's output. Each kind of
+// arbiter has a kernel, in which a thread takes one output through all the rows with its state in registers.
+// A warp's outputs are neighbours, so it reads and writes one stretch of each row. The twin is package
+// arbiter, which explains each rule under the same name.
 #pragma once
 
 #include "arbiterchoice.cuh"
+#include "arbiterfallback.cuh"
 #include "arbiterrepair.cuh"
 #include "entry.cuh"
 
-__device__ __forceinline__ double fallBack(Fallback& f, double sample, double prediction, int mode) {
-  const double distance = fabs(prediction - f.last);
-  const bool apart = distance > kApartSizes * f.size;
-  double lead = apart ? f.apart : f.close;
-  const double out = f.known > 0 && lead > kLeastLead ? f.last : prediction;
-  if (mode == kAhead) return out;
-  if (!isPresent(sample)) {
-    f.known = 0;
-    return out;
-  }
-  if (f.known > 0 && mode == kLearning) {
-    const double unit = 1 / (f.size + distance + kNegligible), move = fabs(sample - f.last);
-    const double ours = fmin(fabs(sample - prediction) * unit, kApartSizes),
-                 theirs = fmin(move * unit, kApartSizes);
-    follow(lead, apart ? kApartRate : kCloseRate, (ours - theirs) * (ours + theirs) - lead);
-    f.apart = apart ? lead : f.apart;
-    f.close = apart ? f.close : lead;
-    follow(f.size, kSizeRate, move - f.size);
-  }
-  f.last = sample;
-  f.known = 1;
-  return out;
-}
+// One thread's output.
+struct Output {
+  const Arbitration& a;
+  int index;
+  Seat seat;
 
-// Gives each row's output to what `step` makes of the target, the first filter's value and all the values. A
-// filter whose value is NaN is idle in that row, and so is its arbiter.
-//
-// A tile has too few outputs for one warp to hide another's wait for memory. So the sample and the first
-// value are fetched a row early, and the last row is fetched again.
-template <class Step>
-__device__ __forceinline__ void eachRow(const Arbitration& a, const Seat& seat, int output, Step step) {
-  float comingSample = a.in[seat.target], comingValue = a.values[seat.first];
+  __device__ __forceinline__ State& state() const { return a.states[seat.first]; }
+  __device__ __forceinline__ const float* values(int row) const {
+    return a.values + row * a.filters + seat.first;
+  }
+
+  // Gives the output its first filter's column of a result, unless that is already in place.
+  __device__ __forceinline__ void inherit(float* to, const float* from) const {
+    if (to == from) return;
 #pragma unroll 1
-  for (int row = 0; row < a.rows; row++) {
-    const float sample = comingSample, first = comingValue;
-    const int next = min(row + 1, a.rows - 1);
-    comingSample = a.in[next * a.columns + seat.target];
-    comingValue = a.values[next * a.filters + seat.first];
-
-    const int from = row * a.filters + seat.first, to = row * a.outputs + output;
-    if (a.scores) a.scores[to] = a.filterScores[from];
-    if (a.deviations) a.deviations[to] = a.filterDeviations[from];
-    a.out[to] = first == first ? step(sample, first, a.values + from, to) : first;
+    for (int row = 0; row < a.rows; row++) to[row * a.outputs + index] = from[row * a.filters + seat.first];
   }
-}
 
-KERNEL(arbitrate, kStateThreads, 1, ARBITRATION_PARAMETERS) {
-  const Arbitration a{ARBITRATION_ARGUMENTS};
-  const int output = a.first + blockIdx.x * kStateThreads + threadIdx.x;
-  if (output >= a.end) return;
-  const Seat seat = a.seats[output];
-  State* const own = a.states + seat.first;
-
-  if (seat.kind == kPass || (seat.kind == kRepairing && a.mode == kAhead)) {
-    eachRow(a, seat, output, [](double, float first, const float*, int) { return first; });
-  } else if (seat.kind == kFallingBack) {
-    Fallback state = own->fallback;
-    eachRow(a, seat, output, [&](double sample, float first, const float*, int) {
-      return float(fallBack(state, sample, first, a.mode));
-    });
-    own->fallback = state;
-  } else if (seat.kind == kRepairing) {
-    Repair state = own->repair;
-    eachRow(a, seat, output, [&](double sample, float first, const float*, int to) {
-      double score = 0;
-      const double out = repairSample(state, sample, first, seat.threshold, score);
-      if (a.scores) a.scores[to] = float(score);
-      return float(out);
-    });
-    own->repair = state;
-  } else {
-    Choice state = own->choice;
-    eachRow(a, seat, output, [&](double sample, float, const float* values, int) {
-      Contest contest{state, own, a.entrants + seat.first, values, seat.count};
-      const bool learning = a.mode == kLearning, predicts = seat.kind == kSelecting || a.mode == kAhead;
-      const double out = predicts ? contest.predict(sample, learning) : contest.subtract(sample, learning);
-      return float(fabs(out) > kLargest ? copysign(double(kLargest), out) : out);
-    });
-    own->choice = state;
+  // Sets each row to what `step` makes of the row's number, its target and the first filter's value. A filter
+  // whose value is NaN is idle in that row, and so is its arbiter. `turn` is called for every row.
+  //
+  // Few arbiters run at once, so no warp hides another's wait for memory. Each row is fetched a row early.
+  template <class Turn, class Step>
+  __device__ __forceinline__ void eachRow(Turn turn, Step step) const {
+    float comingSample = a.in[seat.target], comingValue = *values(0);
+#pragma unroll 1
+    for (int row = 0; row < a.rows; row++) {
+      const float sample = comingSample, first = comingValue;
+      if (row + 1 < a.rows) {
+        comingSample = a.in[(row + 1) * a.columns + seat.target];
+        comingValue = *values(row + 1);
+      }
+      turn(row);
+      a.out[row * a.outputs + index] = first == first ? step(row, sample, first) : first;
+    }
   }
-}
+
+  template <class Step>
+  __device__ __forceinline__ void eachRow(Step step) const {
+    eachRow([](int) {}, step);
+  }
+
+  __device__ __forceinline__ void pass() const { inherit(a.out, a.values); }
+
+  __device__ __forceinline__ void fallBack() const {
+    FallingBack arbiter(state().fallback);
+    eachRow([&](int, float sample, float first) { return arbiter.step(sample, first, a.mode); });
+    state().fallback = arbiter.state();
+  }
+
+  __device__ __forceinline__ void repair() const {
+    if (a.mode == kAhead) return pass();
+    Repairing arbiter(state().repair, seat.threshold);
+    eachRow([&](int row, float sample, float first) {
+      float score = 0;
+      const float out = arbiter.step(sample, first, score);
+      if (a.scores) a.scores[row * a.outputs + index] = score;
+      return out;
+    });
+    state().repair = arbiter.state();
+  }
+
+  template <bool subtracts>
+  __device__ __forceinline__ void choose() const {
+    Contest<subtracts> contest(&state(), a.entrants + seat.first, seat.count);
+    const bool learning = a.mode == kLearning;
+    contest.rivals.turn(nullptr, values(0));
+    eachRow([&](int row) { contest.rivals.turn(values(row), values(min(row + 1, a.rows - 1))); },
+            [&](int, float sample, float) {
+              if (!subtracts) return narrowed(contest.predict(sample, learning));
+              if (a.mode == kAhead) return narrowed(contest.predict(sample, false));
+              return isFinite(sample) ? narrowed(contest.subtract(sample, learning)) : kNoValue;
+            });
+    contest.store();
+  }
+};
+
+#define ARBITER(name, work)                                       \
+  KERNEL(arbitrate##name, kWarp, 1, ARBITRATION_PARAMETERS) {     \
+    const Arbitration a{ARBITRATION_ARGUMENTS};                   \
+    const int index = a.first + blockIdx.x * kWarp + threadIdx.x; \
+    if (index >= a.end || a.seats[index].kind != k##name) return; \
+    const Output output{a, index, a.seats[index]};                \
+    output.inherit(a.scores, a.filterScores);                     \
+    output.inherit(a.deviations, a.filterDeviations);             \
+    output.work();                                                \
+  }
+
+ARBITER(Pass, pass)
+ARBITER(FallingBack, fallBack)
+ARBITER(Repairing, repair)
+ARBITER(Selecting, choose<false>)
+ARBITER(Subtracting, choose<true>)

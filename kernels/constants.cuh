@@ -73,6 +73,8 @@ constexpr int kBandRows = 16;
 constexpr int kMostSums = 4;
 constexpr int kStateThreads = 128;
 constexpr int kTargetThreads = 32;
+constexpr int kFetchedTogether = 8;
+constexpr int kHeldCandidates = 13;
 
 // internal/arbiter/constants.go explains these.
 constexpr int kPass = 0;

@@ -39,16 +39,32 @@ __device__ __forceinline__ void eachRow(Use use) {
   for (int row = 0; row < kRunRows; row++) use(row);
 }
 
-// Sets w·z for each row. A weight is fetched while the one before is in use.
+// Calls use(i, fetch(i)) for each i below count, in order. Several fetches share one wait for memory.
+template <class Fetch, class Use>
+__device__ __forceinline__ void eachFetched(int count, Fetch fetch, Use use) {
+#pragma unroll 1
+  for (int first = 0; first < count; first += kFetchedTogether) {
+    decltype(fetch(0)) fetched[kFetchedTogether];
+#pragma unroll
+    for (int j = 0; j < kFetchedTogether; j++) fetched[j] = fetch(min(first + j, count - 1));
+#pragma unroll
+    for (int j = 0; j < kFetchedTogether; j++)
+      if (first + j < count) use(first + j, fetched[j]);
+  }
+}
+
+// Gives `use` the place and the value of each of a column's first numbers.
+template <class Use>
+__device__ __forceinline__ void eachNumber(Column numbers, int count, Use use) {
+  eachFetched(count, [&](int i) { return numbers[i]; }, use);
+}
+
+// Sets w·z for each row.
 __device__ __forceinline__ void explain(Rows& sums, Column weights, const float* features, int count) {
   eachRow([&](int row) { sums[row] = 0; });
-  float coming = weights[0];
-#pragma unroll 2
-  for (int i = 0; i < count; i++) {
-    const float w = coming;
-    coming = weights[min(i + 1, count - 1)];
+  eachNumber(weights, count, [&](int i, float w) {
     eachOf(features + i * kRunRows, [&](int row, float z) { sums[row] = fmaf(w, z, sums[row]); });
-  }
+  });
 }
 
 struct Lesson {
@@ -126,14 +142,12 @@ struct Lesson {
       const float scaled = errors[row] * perGamma;
       errors[row] *= reciprocal(fmaf(scaled, scaled, 1));
     });
-#pragma unroll 2
-    for (int i = 0; i < weightCount; i++) {
-      const float w = weights[i];
+    eachNumber(weights, weightCount, [&](int i, float w) {
       float parts[4] = {};
       eachOf(shared + kGainsAt + i * kRunRows,
              [&](int row, float gain) { parts[row % 4] = fmaf(gain, errors[row], parts[row % 4]); });
       weights[i] = sound ? w + ((parts[0] + parts[1]) + (parts[2] + parts[3])) : 0;
-    }
+    });
   }
 };
 

@@ -24,19 +24,3 @@ __device__ constexpr int roundUp(int n, int unit) { return (n + unit - 1) / unit
 
 // The elements in the first n rows of a packed lower triangle.
 __device__ constexpr int triangle(int n) { return n * (n + 1) / 2; }
-
-// The arbiters work in double.
-
-constexpr double kNoValue = __builtin_nan("");
-
-__device__ __forceinline__ bool isPresent(double sample) { return fabs(sample) <= kLargest; }
-
-__device__ __forceinline__ double clamp(double v, double low, double high) {
-  return fmin(fmax(v, low), high);
-}
-
-// Moves a running mean by a share of a difference.
-__device__ __forceinline__ void follow(double& mean, double share, double difference) {
-  mean += share * difference;
-  if (fabs(mean) < kNegligible) mean = 0;
-}

@@ -7,6 +7,10 @@
 
 namespace leak {
 
+struct Pair {
+  float first, second;
+};
+
 struct Target {
   const Cancellation& c;
   Column state;
@@ -54,6 +58,7 @@ struct Target {
 
   __device__ __forceinline__ float leastScore() const {
     float least = scores[0];
+#pragma unroll 1
     for (int k = 1; k <= c.candidates; k++) least = fminf(least, scores[k]);
     return least;
   }
@@ -62,27 +67,33 @@ struct Target {
   __device__ __forceinline__ void lose(float count, float useRate) const {
     const float best = leastScore();
     float mixed = 0;
+#pragma unroll 1
     for (int k = 0; k <= c.candidates; k++) {
       scores[k] = kGreatestLoss * (scores[k] - best) * reciprocal(scores[k] + best + bound::kLeast);
       mixed = fmaf(standing(k)[kShareAt], scores[k], mixed);
     }
+#pragma unroll 1
     for (int k = 0; k <= c.candidates; k++) {
       const bool flattered = k > 0 && useRate == 0 && standing(k)[kUseAt] < kLeastUse;
       const float loss = flattered ? fmaxf(scores[k], mixed) : scores[k], regret = standing(k)[kRegretAt];
       scores[k] = fmaf(count, fmaf(-kRegretRate, regret, loss), regret);
     }
     const float least = leastScore();
+#pragma unroll 1
     for (int k = 0; k <= c.candidates; k++)
       standing(k)[kRegretAt] = scores[k] = fminf(scores[k] - least, kGreatestRegret);
   }
 
   // Leaves the new shares in the scores.
   __device__ __forceinline__ void reshare(float count, float useRate) const {
+#pragma unroll 1
     for (int k = 1; k <= c.candidates; k++) scores[k] += handicap(k);
     const float leader = leastScore();
     float total = 0;
+#pragma unroll 1
     for (int k = 0; k <= c.candidates; k++)
       total += scores[k] = bound::square(fmaxf(kShareReach - (scores[k] - leader), 0));
+#pragma unroll 1
     for (int k = 0; k <= c.candidates; k++) {
       const Column s = standing(k);
       // The leader's due must be 1 exactly when it is alone, which a reciprocal does not promise.
@@ -98,12 +109,14 @@ struct Target {
   __device__ __forceinline__ float lastEstimate(const float* run) const {
     const float* z = run + kFeaturesAt + kRunRows - 1;
     float sum = 0;
-#pragma unroll 8
-    for (int i = 0; i < c.features; i++) sum = fmaf(state[c.mixAt + i], __ldg(z + i * kRunRows), sum);
+    eachFetched(
+        c.features, [&](int i) { return Pair{state[c.mixAt + i], __ldg(z + i * kRunRows)}; },
+        [&](int, Pair p) { sum = fmaf(p.first, p.second, sum); });
     return sum + base();
   }
 
   __device__ __forceinline__ void remix() const {
+#pragma unroll 1
     for (int i = 0; i < c.features; i++) state[c.mixAt + i] = 0;
 #pragma unroll 1
     for (int k = 1; k <= c.candidates; k++) {
@@ -112,7 +125,9 @@ struct Target {
                    weights = state.from(c.weightsAt + pupil.weight);
       const float share = scores[k];
       if (share == 0) continue;
-      for (int i = 0; i < pupil.count; i++) mix[i] = fmaf(share, weights[i], mix[i]);
+      eachFetched(
+          pupil.count, [&](int i) { return fmaf(share, weights[i], mix[i]); },
+          [&](int i, float sum) { mix[i] = sum; });
     }
   }
 };
@@ -141,7 +156,9 @@ KERNEL(cancelTargets, kTargetThreads, 1, CANCELLATION_PARAMETERS) {
     if (to == kRunRows) target.endRun(run, guard);
   }
 
-  eachRow([&](int row) { state[kSamplesAt + row] = target.samples[row]; });
+  // Otherwise the addresses that these were loaded from would stay in registers all along.
+  const Column kept{state.first, unhoisted(c.pitch)};
+  eachRow([&](int row) { kept[kSamplesAt + row] = target.samples[row]; });
 #pragma unroll
-  for (int i = 0; i < bound::kNumbers; i++) state[i] = guard.numbers[i];
+  for (int i = 0; i < bound::kNumbers; i++) kept[i] = guard.numbers[i];
 }

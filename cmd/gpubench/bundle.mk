@@ -1,5 +1,5 @@
 # The bundle for a GPU machine, and the peers. Paths are relative to the repository root, and the CUDA variables
-# come from gpu/gpu.mk and the Python ones from python/python.mk. docs/gpubench.md explains the targets.
+# come from gpu/gpu.mk and the Python ones from python/python.mk. docs/gpu.md explains the targets.
 
 BUNDLE := dist/gpu-bundle
 BUNDLE_MIB := 52

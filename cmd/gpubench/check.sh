@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Proves the GPU backend on the card at hand, from the folder that `make gpu-bundle` builds.
-# It needs no Go and no network. docs/gpubench.md is its manual.
+# It needs no Go and no network. docs/gpu.md is its manual.
 set -uo pipefail
 
-all_steps=(conformance tests command throughput wholewarp jobs bandwidth latency capacity memcheck racecheck torch jax sweep)
+all_steps=(conformance tests command throughput jobs bandwidth latency capacity memcheck racecheck torch jax sweep)
 
 usage() {
 	cat <<END
@@ -78,6 +78,16 @@ skip() {
 	return $skipped
 }
 
+# has GIB says whether the first card has so much memory free.
+has() {
+	local free
+	free=$(sed -n 's/.*"free_bytes": \([0-9]*\).*/\1/p' "$parts/found" | head -n 1)
+	((free >= $1 << 30))
+}
+
+# needs GIB skips a step whose full size does not fit.
+needs() { [[ $small ]] || has "$1" || skip "it needs $1 GiB of free memory on GPU 0"; }
+
 # limited runs a command until the step's deadline.
 limited() {
 	((SECONDS < deadline)) || return $timed_out
@@ -114,13 +124,12 @@ step_command() {
 
 # Speeds are those of one card, as the peers' are.
 timing() { limited "$gpubench" "$@" --backend gpu --devices 0 --duration "$duration" --json --quiet; }
-step_throughput() { timing run --filters "$wide" --block "$long"; }
-step_wholewarp() { RFFBANK_GPU_KERNEL=stepChip64x32ShortLine step_throughput; }
-step_jobs() { timing jobs --outputs "$wide" --block "$long"; }
-step_bandwidth() { timing run --filters "$wide" --block 1; }
+step_throughput() { needs 2 && timing run --filters "$wide" --block "$long"; }
+step_jobs() { needs 5 && timing jobs --outputs "$wide" --block "$long"; }
+step_bandwidth() { needs 2 && timing run --filters "$wide" --block 1; }
 step_latency() { timing run --filters "$narrow" --block 1; }
-step_capacity() { timing run --filters "$huge" --block 16; }
-step_sweep() { duration=$brief timing sweep "${grid[@]}" --chart "$out/sweep.png"; }
+step_capacity() { needs 12 && timing run --filters "$huge" --block 16; }
+step_sweep() { needs 4 && duration=$brief timing sweep "${grid[@]}" --chart "$out/sweep.png"; }
 
 sanitize() {
 	command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not on PATH" || return
@@ -142,6 +151,7 @@ step_racecheck() { sanitize racecheck "$raced_cases"; }
 # Each peer has a process of its own, because JAX takes most of the card's memory. Left to itself, it would
 # also fall back to the CPU and flatter us.
 peer() {
+	needs 8 || return
 	(cd "$bundle/peers" && python3 -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$1'))" 2>/dev/null) ||
 		skip "python3 has no $1" || return
 	JAX_PLATFORMS=${JAX_PLATFORMS:-cuda} limited python3 "$bundle/peers/bench.py" "$1" --filters "$wide" --block "$long" | tail -n 1
@@ -157,7 +167,9 @@ if step devices; then
 	else
 		narrow=4096 wide=65536 huge=1000000 long=256 duration=1s brief=200ms
 		checked_cases='^(steps|centred|reset|feeding)' raced_cases='^(steps|centred|reset)'
-		grid=(--filters "4096,65536" --features "16,32,50,64,100,128,256" --block "1,16,256")
+		features=16,32,50,64,100,128
+		has 10 && features+=,256
+		grid=(--filters "4096,65536" --features "$features" --block "1,16,256")
 	fi
 	for name; do
 		step "$name"

@@ -1,5 +1,5 @@
 // Gpubench times rffbank's backends, checks them against the reference, and repeats the paper's experiments.
-// docs/gpubench.md is its manual.
+// docs/performance.md is its manual.
 package main
 
 import (
@@ -27,7 +27,7 @@ const (
 type commands struct {
 	Run     runCommand     `cmd:"" default:"withargs" help:"Time one bank. This is the default."`
 	Sweep   sweepCommand   `cmd:"" help:"Time every combination of filters, features and block."`
-	Jobs    jobsCommand    `cmd:"" help:"Time predict, clean, cancel and a bank of mixed shapes, at their default settings."`
+	Jobs    jobsCommand    `cmd:"" help:"Time predict, clean, cancel, identify and a bank of mixed shapes, at their default settings."`
 	Host    hostCommand    `cmd:"" help:"Time the host's share of each job, around a backend that does nothing."`
 	Verify  verifyCommand  `cmd:"" help:"Check each backend present against the float64 reference."`
 	Devices devicesCommand `cmd:"" help:"List the processor and the GPUs with their measured ceilings, or say why no GPU can be used."`

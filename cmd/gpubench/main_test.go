@@ -47,7 +47,7 @@ func TestCommandsPrintForPeople(t *testing.T) {
 		"--help":                            `(?s)run.*sweep.*verify.*devices.*paper`,
 		"devices":                           `(?s)^CPU: .*portable .*GPU`,
 		"--filters 4 --duration 0":          `speed +[\d.]+ .*steps a second`,
-		"jobs --outputs 2 --duration 0":     `(?s)\npredict .*\nclean .*\ncancel .*\nmixed `,
+		"jobs --outputs 2 --duration 0":     `(?s)\npredict .*\nclean .*\ncancel .*\nidentify .*\nmixed `,
 		"verify --small --cases ^reset/lms": `ok +cpu +portable +1 of 1 small cases passed`,
 		"sweep --filters 4 --duration 0 --features 16,20 --block 2": `(?s)\n +4 +16 +2 .*\n +4 +20 +2 `,
 	} {

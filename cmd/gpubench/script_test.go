@@ -79,7 +79,7 @@ func TestCheckScriptPassesEveryStep(t *testing.T) {
 	m.onVerify(t, `RFFBANK_SIM_DEVICES=1 exec real "$@"`)
 	c, out := m.check(t, "-t", "900")
 	require.True(t, c.Passed)
-	assert.Len(t, c.Steps, 15)
+	assert.Len(t, c.Steps, 14)
 	for _, s := range c.Steps {
 		assert.Equal(t, "passed", s.Status, s.Name)
 	}
@@ -87,13 +87,12 @@ func TestCheckScriptPassesEveryStep(t *testing.T) {
 	assert.True(t, c.Throughput.Simulated)
 	assert.Positive(t, c.Throughput.KernelStepsPerSecond)
 	assert.Contains(t, c.Throughput.Detail, "stepTriangle64x16ShortLine")
-	assert.Contains(t, c.WholeWarp.Detail, "stepChip64x32ShortLine")
-	require.Len(t, c.Jobs.Jobs, 4)
+	require.Len(t, c.Jobs.Jobs, 5)
 	for _, job := range c.Jobs.Jobs {
 		assert.True(t, job.Simulated, job.Job)
 		assert.Positive(t, job.KernelStepsPerSecond, job.Job)
 	}
-	assert.Equal(t, 6, strings.Count(c.Jobs.Jobs[3].Detail, "step"), "each of the mixed shapes has a kernel of its own")
+	assert.Equal(t, 6, strings.Count(c.Jobs.Jobs[4].Detail, "step"), "each of the mixed shapes has a kernel of its own")
 	assert.Len(t, c.Conformance.Backends, 1)
 	assert.Greater(t, c.Capacity.DeviceBytesPerFilter, 4*64*65/2.0)
 	assert.Len(t, c.Goals, 7)
@@ -101,6 +100,21 @@ func TestCheckScriptPassesEveryStep(t *testing.T) {
 		assert.Equal(t, "not judged", g.Verdict, g.Name)
 	}
 	assert.FileExists(t, filepath.Join(out, "sweep.png"))
+}
+
+func TestCheckScriptSkipsWhatDoesNotFitTheCard(t *testing.T) {
+	m := newMachine(t)
+	require.NoError(t, os.Rename(filepath.Join(m.bundle, "gpubench"), filepath.Join(m.tools, "real")))
+	// This is a real card with 6 GiB free, on which every timing fails.
+	script(t, m.bundle, "gpubench", `case $1 in
+		devices) real "$@" | sed 's/"simulated": true/"simulated": false/; s/"free_bytes": [0-9]*/"free_bytes": 6442450944/' ;;
+		report) exec real "$@" ;;
+		*) echo "$*" >&2; exit 1 ;;
+		esac`)
+	c, _ := m.check(t, "capacity", "throughput", "sweep")
+	assert.EqualError(t, c.Err(), "throughput failed, sweep failed")
+	assert.Equal(t, "skipped", c.Steps[1].Status)
+	assert.Contains(t, c.Steps[3].Reason, "--features 16,32,50,64,100,128 ")
 }
 
 func TestCheckScriptVerifiesEveryDevice(t *testing.T) {

@@ -32,11 +32,16 @@ func arbitrated(kinds []int) backend.Spec {
 		shape, count := 0, 1
 		if kind == arbiter.Selecting || kind == arbiter.Subtracting {
 			shape, count = 1+isOne(kind, arbiter.Subtracting), 2+i%2
+			// A backend may keep only the first candidates at hand, and no default job has this many.
+			const many = 15
+			if i == 4 || i == 6 {
+				count = many
+			}
 		}
 		spec.Outputs = append(spec.Outputs, backend.Output{Kind: kind, First: len(spec.Filters), Count: count})
 		for k := range count {
 			f := newSpec(spec.Shapes[shape], 1).Filters[0]
-			f.Shape, f.Target, f.Forget, f.Handicap = shape, 2*i+1, 1-0.03*float64(k), 3+4*float64(k)
+			f.Shape, f.Target, f.Forget, f.Handicap = shape, 2*i+1, 1-0.03*float64(k%3), 3+4*float64(k%7)
 			if shape > 0 {
 				f.Inputs, f.Threshold = []int{2 * i}, math.Inf(1)
 			}

@@ -23,7 +23,7 @@ func Choose(s backend.Shape) (Variant, error) {
 	if name := os.Getenv(KernelVariable); name != "" {
 		i := slices.IndexFunc(variants, func(v Variant) bool { return v.Name() == name })
 		if i < 0 {
-			return Variant{}, fmt.Errorf("%s is %q, and no kernel has that name: unset it, or take a name from docs/gpu.md", KernelVariable, name)
+			return Variant{}, fmt.Errorf("%s is %q, and no kernel has that name: unset it, or take a name from make kernel-report", KernelVariable, name)
 		}
 		variants = slices.Insert(variants, 0, variants[i])
 	}

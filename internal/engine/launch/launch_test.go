@@ -78,8 +78,8 @@ func TestLinesStayOnTheChipOnlyIfTheyFit(t *testing.T) {
 }
 
 func TestANamedKernelGetsTheShapesThatItTakes(t *testing.T) {
-	t.Setenv(KernelVariable, "stepChip64x32ShortLine")
-	assert.Equal(t, "stepChip64x32ShortLine", nameFor(t, 64, backend.OwnPast(8, 1), false))
+	t.Setenv(KernelVariable, "stepChip80x64ShortLine")
+	assert.Equal(t, "stepChip80x64ShortLine", nameFor(t, 64, backend.OwnPast(8, 1), false))
 	assert.Equal(t, "stepTriangle64x16ChipLines", nameFor(t, 64, backend.FromInputs(1, 8), false))
 	t.Setenv(KernelVariable, "stepChip64")
 	_, err := Choose(backend.Shape{Cosines: 64, Taps: backend.OwnPast(8, 1), Horizon: 1})

@@ -3,8 +3,25 @@ package launch
 import (
 	"fmt"
 
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/leak"
 )
+
+// ArbiterKernels names the kernel of each kind of arbiter.
+var ArbiterKernels = [...]string{
+	arbiter.Pass: "arbitratePass", arbiter.FallingBack: "arbitrateFallingBack", arbiter.Repairing: "arbitrateRepairing",
+	arbiter.Selecting: "arbitrateSelecting", arbiter.Subtracting: "arbitrateSubtracting",
+}
+
+// TargetsKernel names the kernel of cancel's targets.
+const TargetsKernel = "cancelTargets"
+
+// TargetsSharedBytes is the shared memory of one of its blocks. Each thread keeps a run's samples and estimates,
+// and a score for each standing.
+func TargetsSharedBytes(candidates int) int {
+	return 4 * (2*leak.RunRows + 1 + candidates) * TargetThreads
+}
 
 // Model is where a kernel keeps a filter's matrix.
 type Model string
@@ -44,6 +61,13 @@ const (
 // MaxRows is the most rows that one launch may step.
 const MaxRows = 256
 
+// TileSteps is how many steps are worth launches and copies of their own. Smaller tiles take more of the driver's
+// calls, and larger ones a longer first upload and last download, which nothing overlaps. No card has tuned it.
+const TileSteps = 1 << 19
+
+// SlabWords bounds each of the input and the results that a device holds at a time, unless one row is more.
+const SlabWords = 1 << 26
+
 // Variant is one of the step kernels.
 type Variant struct {
 	Model Model
@@ -67,7 +91,7 @@ func Variants() []Variant {
 		{Chip, 32, 16, AnyLines, 12},
 		{Triangle, 64, 16, ShortLine, 8}, {Triangle, 64, 16, ChipLines, 8}, {Triangle, 64, 16, CentredLines, 8},
 		{Chip, 48, 16, AnyLines, 8},
-		{Chip, 64, 32, ShortLine, 8}, {Chip, 64, 32, AnyLines, 8},
+		{Chip, 64, 32, AnyLines, 8},
 		{Chip, 80, 64, ShortLine, 4}, {Chip, 80, 64, AnyLines, 4},
 		{Chip, 104, 128, ShortLine, 3},
 		{Chip, 128, 128, ShortLine, 2}, {Chip, 128, 128, AnyLines, 2},

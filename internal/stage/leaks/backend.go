@@ -88,6 +88,12 @@ func (s *Stage) KernelTime() (total time.Duration) {
 	return total
 }
 
+// Pinner returns what pins memory for the first group, or nil if that is not on a GPU.
+func (s *Stage) Pinner() backend.Pinner {
+	pinner, _ := s.groups[0].Canceller.(backend.Pinner)
+	return pinner
+}
+
 // idle is to leak.Targets what backend.Null is to a backend. With it, a bank takes only the host's share of the time.
 type idle struct{}
 

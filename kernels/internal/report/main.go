@@ -1,9 +1,10 @@
-// Command report prints figures for the step kernels in a fatbin, and fails if one is over its budget.
+// Command report prints figures for the kernels in a fatbin, and fails if one is over its budget.
 // It needs cuobjdump and nvdisasm on PATH.
 //
 //	report FATBIN registers       the compiler's figures
-//	report FATBIN rates           the rates that the timing model gives
+//	report FATBIN rates           the rates that the timing model gives the step kernels
 //	report FATBIN profile KERNEL  where the model's time goes in one of those
+//	report FATBIN jobs            the rates that it gives whole jobs, from host to host
 package main
 
 import (
@@ -15,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rffbank/rffbank/internal/engine/launch"
 	"github.com/rffbank/rffbank/kernels/internal/sass"
 )
 
@@ -38,10 +40,12 @@ func run(fatbin, command, kernel string) (string, error) {
 		return reportRegisters(fatbin)
 	case "rates":
 		return reportRates(fatbin)
+	case "jobs":
+		return reportJobs(fatbin)
 	case "profile":
 		return reportProfile(fatbin, kernel)
 	}
-	return "", fmt.Errorf("the command is %q, and must be registers, rates or profile", command)
+	return "", fmt.Errorf("the command is %q, and must be registers, rates, profile or jobs", command)
 }
 
 func reportRegisters(fatbin string) (string, error) {
@@ -67,6 +71,18 @@ func reportRates(fatbin string) (string, error) {
 	return rates(compiled, all)
 }
 
+func reportJobs(fatbin string) (string, error) {
+	all, err := workloads()
+	if err != nil {
+		return "", err
+	}
+	compiled, err := disassemble(fatbin, all, append(launch.ArbiterKernels[:], launch.TargetsKernel)...)
+	if err != nil {
+		return "", err
+	}
+	return (&model{compiled, map[string]stepTime{}}).jobRates()
+}
+
 func reportProfile(fatbin, kernel string) (string, error) {
 	all, err := workloads()
 	if err != nil {
@@ -87,9 +103,8 @@ func reportProfile(fatbin, kernel string) (string, error) {
 	return e.profile(), nil
 }
 
-// disassemble returns the H100's code for some workloads.
-func disassemble(fatbin string, all []workload) (map[sass.Key]*sass.Kernel, error) {
-	var names []string
+// disassemble returns the H100's code for some workloads, and for the other kernels that are named.
+func disassemble(fatbin string, all []workload, names ...string) (map[sass.Key]*sass.Kernel, error) {
 	for _, w := range all {
 		names = append(names, w.variant.Name())
 	}

@@ -23,13 +23,8 @@ type estimate struct {
 }
 
 func newEstimate(w workload, k *sass.Kernel) (e estimate, err error) {
-	e = estimate{workload: w, warps: h100.residentWarps(w.variant, w.shape, k.Registers)}
-	// The only inner loop is that of SharedMap.
-	const tapsPerTrip = 4
-	if e.path, err = k.StepPath((len(w.shape.Taps) + tapsPerTrip - 1) / tapsPerTrip); err != nil {
-		return e, err
-	}
-	if err := e.checkPath(); err != nil {
+	e = estimate{workload: w, warps: w.residentWarps(hopper, k)}
+	if e.path, err = w.path(k); err != nil {
 		return e, err
 	}
 	for i, a := range assumptions {
@@ -40,25 +35,10 @@ func newEstimate(w workload, k *sass.Kernel) (e estimate, err error) {
 	return e, nil
 }
 
-// checkPath refuses a path that has missed the learning, and so would be too fast.
-func (e *estimate) checkPath() error {
-	found := 0
-	for _, v := range e.path {
-		if v.Opcode == "FFMA" {
-			found += e.variant.Threads
-		}
-	}
-	// R·p takes one for each element, and the update one for each of a triangle.
-	m := e.variant.Features
-	if needed := m*m + m*m/2; found < needed {
-		return fmt.Errorf("the path has %d multiply-adds for a filter, and its matrix alone needs %d", found, needed)
-	}
-	return nil
-}
-
 // rate is in billions of steps a second.
 func (e *estimate) rate(assumption int) float64 {
-	return e.results[assumption].Passes * float64(e.variant.BlockFilters()) / 1e9
+	wave := e.warps * e.variant.BlockFilters() * h100.multiprocessors
+	return float64(wave) * h100.hertz / e.results[assumption].Cycles / 1e9
 }
 
 func (e *estimate) checkRate() error {

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
 	"github.com/rffbank/rffbank/kernels/internal/sass"
 )
@@ -49,10 +48,25 @@ func TestASlowKernelOrAPathWithNoMatrixFails(t *testing.T) {
 }
 
 func TestOccupancyIsBoundByRegistersThenBySharedMemory(t *testing.T) {
-	v := launch.Variant{Model: launch.Chip, Features: 64, Threads: 32, Lines: launch.ShortLine}
-	shape := shapeOf(64, backend.OwnPast(8, 1), false)
-	assert.Equal(t, 8, h100.residentWarps(v, shape, 255))
-	assert.Equal(t, 12, h100.residentWarps(v, shape, 168))
-	assert.Equal(t, 8, h100.residentWarps(v, shape, 169))
-	assert.Equal(t, 164*1024/(8320+1024), a100.residentWarps(v, shape, 32))
+	assert.Equal(t, 8, hopper.residentWarps(32, 8320, 255))
+	assert.Equal(t, 12, hopper.residentWarps(32, 8320, 168))
+	assert.Equal(t, 8, hopper.residentWarps(32, 8320, 169))
+	assert.Equal(t, 164*1024/(8320+1024), ampere.residentWarps(32, 8320, 32))
+}
+
+func TestASlowJobOrACostlyArbiterFails(t *testing.T) {
+	predict := jobs[0]
+	assert.NoError(t, predict.check(h100, profile{steps: 10e-3, arbiters: 1e-3}))
+	assert.ErrorContains(t, predict.check(h100, profile{steps: 10e-3, state: 2e-3}), "is held to 1.5")
+	assert.ErrorContains(t, predict.check(geForce, profile{steps: 10e-3, arbiters: 2e-3}), "adds 20.0%")
+}
+
+func TestKernelsHideCopiesOnlyWhileTheLinkKeepsUp(t *testing.T) {
+	// Each way takes a second.
+	c, words := card{link: 4e6}, int(1e6)
+	var slow, fast profile
+	slow.overlap(c, 3, 10, 1, words, words)
+	fast.overlap(c, 0.25, 10, 1, words, words)
+	assert.InDelta(t, 0.2, slow.transfers, 1e-9)
+	assert.InDelta(t, 0.2+0.75, fast.transfers, 1e-9)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
+	"github.com/rffbank/rffbank/kernels/internal/sass"
 )
 
 // workload is a shape on a kernel.
@@ -16,12 +17,9 @@ type workload struct {
 }
 
 // workloads returns the shapes of the default jobs with one input channel, on the kernels that are chosen for them.
-// The last is for comparison: the first shape, with a warp for each filter.
 func workloads() ([]workload, error) {
-	own := func(features int) backend.Shape { return shapeOf(features, backend.OwnPast(8, 1), false) }
-	centred := func(features, lags int) backend.Shape { return shapeOf(features, backend.FromInputs(1, lags), true) }
 	all := []workload{
-		{shape: own(64), least: 1.6},
+		{shape: ownPast(64), least: 1.6},
 		{shape: shapeOf(64, backend.FromInputs(1, 8), false), least: 1.1},
 		{shape: centred(64, 8), least: 1.1},
 		{shape: centred(36, 3), least: 1.4},
@@ -35,12 +33,43 @@ func workloads() ([]workload, error) {
 			return nil, err
 		}
 	}
-	wholeWarp := launch.Variant{Model: launch.Chip, Features: 64, Threads: 32, Lines: launch.ShortLine}
-	return append(all, workload{own(64), wholeWarp, 0.85}), nil
+	return all, nil
+}
+
+func ownPast(features int) backend.Shape { return shapeOf(features, backend.OwnPast(8, 1), false) }
+
+func centred(features, lags int) backend.Shape {
+	return shapeOf(features, backend.FromInputs(1, lags), true)
 }
 
 func shapeOf(features int, taps []backend.Tap, centred bool) backend.Shape {
 	return backend.Shape{Cosines: features - len(taps) - 1, Linear: true, Taps: taps, Horizon: 1, Centred: centred}
+}
+
+func (w workload) residentWarps(m multiprocessor, k *sass.Kernel) int {
+	return m.residentWarps(w.variant.BlockThreads(), w.variant.SharedBytes(w.shape), k.Registers)
+}
+
+// path returns that of an ordinary step. It refuses one that has missed the learning, and so would be too fast.
+func (w workload) path(k *sass.Kernel) ([]sass.Visit, error) {
+	// The only inner loop is that of SharedMap.
+	const tapsPerTrip = 4
+	path, err := k.StepPath(ceilDiv(len(w.shape.Taps), tapsPerTrip))
+	if err != nil {
+		return nil, err
+	}
+	found := 0
+	for _, v := range path {
+		if v.Opcode == "FFMA" {
+			found += w.variant.Threads
+		}
+	}
+	// R·p takes one for each element, and the update one for each of a triangle.
+	m := w.variant.Features
+	if needed := m*m + m*m/2; found < needed {
+		return nil, fmt.Errorf("the path has %d multiply-adds for a filter, and its matrix alone needs %d", found, needed)
+	}
+	return path, nil
 }
 
 func (w workload) String() string {

@@ -22,6 +22,46 @@ type Visit struct {
 // The code does not say which way a branch goes. So the path skips only the sweeps over the matrix that fold
 // the decay in or reset it, takes the longer arm of an if-else, and enters all else.
 func (k *Kernel) StepPath(trips int) ([]Visit, error) {
+	return k.path(func(int) int { return trips }, func(from, to int) bool { return isSweep(k.Code[from:to]) })
+}
+
+// LoopPath is StepPath for a kernel with no matrix. It takes the trips of each inner loop, in the order of their ends,
+// or none to skip them all. It also skips the calls that divide doubles of extreme size.
+func (k *Kernel) LoopPath(trips []int) ([]Visit, error) {
+	var ends []int
+	for top, bottom := k.longestLoop(); top < bottom; top++ {
+		if k.endsLoop(top) {
+			ends = append(ends, top)
+		}
+	}
+	if trips != nil && len(trips) != len(ends) {
+		return nil, fmt.Errorf("it has %d inner loops, and the model knows the trips of %d", len(ends), len(trips))
+	}
+	tripsOf := func(end int) int {
+		if trips == nil {
+			return 1
+		}
+		return trips[slices.Index(ends, end)]
+	}
+	return k.path(tripsOf, func(from, to int) bool {
+		var jumps []int
+		for i := from; i < to; i++ {
+			if k.Code[i].Opcode == "BRA" || k.Code[i].Opcode == "CALL" {
+				jumps = append(jumps, i)
+			}
+		}
+		return len(jumps) == 1 && (k.Code[jumps[0]].Opcode == "CALL" || trips == nil && k.endsLoop(jumps[0]))
+	})
+}
+
+func (k *Kernel) endsLoop(i int) bool {
+	target, branches := k.Code[i].target()
+	return branches && target <= i
+}
+
+// path takes the trips of the inner loop that ends at an instruction, and whether the instructions from … to−1 seldom run.
+func (k *Kernel) path(trips func(end int) int, isRare func(from, to int) bool) ([]Visit, error) {
+	const longest = 1 << 20
 	top, bottom := k.longestLoop()
 	if top == bottom {
 		return nil, errors.New("it has no loop")
@@ -32,7 +72,7 @@ func (k *Kernel) StepPath(trips int) ([]Visit, error) {
 		v := Visit{Instruction: &k.Code[i]}
 		target, branches := v.target()
 		switch {
-		case v.Opcode == "CALL" || v.Opcode == "BRX" || v.ends() || len(path) > trips*len(k.Code):
+		case v.Opcode == "CALL" || v.Opcode == "BRX" || v.ends() || len(path) > longest:
 			return nil, fmt.Errorf("its step cannot be followed past %v", v.Instruction)
 		case !branches:
 		case !v.conditional():
@@ -41,7 +81,9 @@ func (k *Kernel) StepPath(trips int) ([]Visit, error) {
 			v.Why = "it leaves the loop"
 		case target <= i:
 			passes[i]++
-			v.Jumps, v.Why = passes[i]%trips != 0, "an inner loop"
+			v.Jumps, v.Why = passes[i]%trips(i) != 0, "an inner loop"
+		case isRare(i+1, target):
+			v.Jumps, v.Why = true, "it is seldom needed"
 		default:
 			v.Jumps, v.Why = k.skips(i+1, target)
 		}
@@ -71,9 +113,6 @@ func (k *Kernel) longestLoop() (top, bottom int) {
 
 // skips says whether a step jumps over the instructions from … to−1, and why.
 func (k *Kernel) skips(from, to int) (bool, string) {
-	if isSweep(k.Code[from:to]) {
-		return true, "a rare sweep over the matrix"
-	}
 	// The first arm of an if-else ends by jumping over the second.
 	last := &k.Code[to-1]
 	if end, branches := last.target(); branches && !last.conditional() && end > to {

@@ -2,7 +2,7 @@
 //
 // The compiler writes its schedule into every instruction, so only the slow units and the choice among warps have
 // to be modelled. Every resident warp repeats one path. The model computes no values, and it has never been compared
-// with a card. docs/gpu-speed.md says what it leaves out.
+// with a card. docs/gpu.md says what it leaves out.
 //
 // Each figure names its source. Most were not checked against it again.
 //
@@ -14,15 +14,10 @@
 //	guess   No published figure.
 package timing
 
-// The card.
-const (
-	multiprocessors = 132
-	clockHertz      = 1.755e9
-	schedulers      = 4
-)
+const schedulers = 4
 
 const (
-	halfRateCycles = 2 // guide: the ALU and each half of the multiply-add pipe have 16 lanes
+	halfRateCycles = 2 // guide: the ALU, the unit for doubles and each half of the multiply-add pipe have 16 lanes
 	specialCycles  = 8 // guide: the special function units give 16 results a cycle in a multiprocessor
 	addressCycles  = 4 // Huerta: a scheduler passes on one memory instruction in this time,
 	memoryQueue    = 5 // and can have this many waiting

@@ -16,8 +16,8 @@ const (
 
 // Result is how fast some warps go round a path.
 type Result struct {
-	// Passes counts those of all warps in a second, on the whole card.
-	Passes float64
+	// Cycles is how long a pass takes each warp.
+	Cycles float64
 	// Issuing and Transferring are the shares of cycles in which a scheduler and the data path are busy.
 	Issuing, Transferring float64
 	// Waits has the cycles in a pass that a warp waits for each instruction of the path to finish.
@@ -35,6 +35,7 @@ func Run(path []sass.Visit, warps int, a Assumptions) (Result, error) {
 	}
 	total := tally{waits: make([]float64, len(path))}
 	chance := rand.New(rand.NewPCG(1, 1))
+	cycles := 0.0
 	for range starts {
 		m := multiprocessor{Assumptions: a, path: operations, tally: &tally{waits: make([]float64, len(path))}}
 		for i := range warps {
@@ -43,16 +44,20 @@ func Run(path []sass.Visit, warps int, a Assumptions) (Result, error) {
 		}
 		m.runUntil(warmUpCycles)
 		m.tally = &total
-		m.runUntil(warmUpCycles + measuredCycles)
+		// A long path is followed to its end, since its parts differ.
+		enough := total.issued + float64(warps*len(path))
+		for m.runUntil(warmUpCycles + measuredCycles); total.issued < enough; {
+			m.runUntil(m.now + 1)
+		}
+		cycles += float64(m.now - warmUpCycles)
 	}
 
-	const cycles = starts * measuredCycles
 	passes := total.issued / float64(len(path))
 	for i := range total.waits {
 		total.waits[i] /= passes
 	}
 	return Result{
-		Passes:  passes / cycles * clockHertz * multiprocessors,
+		Cycles:  cycles * float64(warps) / passes,
 		Issuing: total.issued / (schedulers * cycles), Transferring: total.transfers / cycles, Waits: total.waits,
 	}, nil
 }
@@ -152,7 +157,7 @@ func (m *multiprocessor) readRegisters(s *scheduler, w *warp, op *operation) {
 func (m *multiprocessor) book(s *scheduler, p pipe, op *operation) int {
 	start := max(m.now, s.free[p])
 	switch p {
-	case lightFMA, heavyFMA, alu:
+	case lightFMA, heavyFMA, double, alu:
 		s.free[p] = start + halfRateCycles
 	case special:
 		s.free[p] = start + specialCycles

@@ -44,7 +44,7 @@ func TestTinyKernelsTakeTheirKnownTimes(t *testing.T) {
 	} {
 		r, err := Run(slices.Repeat(c.path, 10), c.warps, c.Assumptions)
 		require.NoError(t, err, name)
-		assert.InEpsilon(t, c.cycles, schedulers*multiprocessors*clockHertz/(10*r.Passes), 0.01, name)
+		assert.InEpsilon(t, c.cycles, r.Cycles*schedulers/float64(10*c.warps), 0.01, name)
 	}
 }
 

@@ -25,12 +25,10 @@ type Check struct {
 	Hardware    *Hardware     `json:"devices"`
 	Conformance *Verification `json:"conformance"`
 	Throughput  *Result       `json:"throughput"`
-	// WholeWarp is Throughput again, on the kernel that gives each filter a warp.
-	WholeWarp *Result `json:"wholewarp"`
-	Jobs      *Jobs   `json:"jobs"`
-	Bandwidth *Result `json:"bandwidth"`
-	Latency   *Result `json:"latency"`
-	Capacity  *Result `json:"capacity"`
+	Jobs        *Jobs         `json:"jobs"`
+	Bandwidth   *Result       `json:"bandwidth"`
+	Latency     *Result       `json:"latency"`
+	Capacity    *Result       `json:"capacity"`
 	// Peers has steps a second by name, at the size of Throughput.
 	Peers map[string]float64 `json:"peers"`
 	Sweep *Sweep             `json:"sweep"`
@@ -89,7 +87,7 @@ func (c *Check) add(step Step, parts fs.FS) error {
 	}
 	fields := map[string]any{
 		"devices": &c.Hardware, "conformance": &c.Conformance, "throughput": &c.Throughput,
-		"wholewarp": &c.WholeWarp, "jobs": &c.Jobs, "bandwidth": &c.Bandwidth,
+		"jobs": &c.Jobs, "bandwidth": &c.Bandwidth,
 		"latency": &c.Latency, "capacity": &c.Capacity, "torch": &c.Peers, "jax": &c.Peers, "sweep": &c.Sweep,
 	}
 	// A step that failed may or may not have printed its result.

@@ -27,8 +27,7 @@ func readParts(t *testing.T, parts ...part) *Check {
 func TestGoalsAreJudgedOnlyAtTheirSizeOnHardware(t *testing.T) {
 	c := readParts(t,
 		part{"throughput", "passed", `{"filters": 65536, "steps_per_second": 1.8e9}`},
-		part{"wholewarp", "passed", `{"filters": 65536, "steps_per_second": 0.9e9}`},
-		part{"jobs", "passed", `{"jobs": [{"job": "predict", "steps_per_second": 1.7e9}, {"job": "clean", "steps_per_second": 1.35e9}]}`},
+		part{"jobs", "passed", `{"jobs": [{"job": "cancel", "steps_per_second": 2.5e9}, {"job": "clean", "steps_per_second": 1.35e9}]}`},
 		part{"torch", "passed", `{"torch": 1.5e8}`},
 		part{"jax", "passed", `{"jax": 5e7}`},
 		part{"bandwidth", "passed", `{"filters": 65536, "simulated": true, "roofline": {"share": 0.9}}`},
@@ -37,7 +36,7 @@ func TestGoalsAreJudgedOnlyAtTheirSizeOnHardware(t *testing.T) {
 	)
 	require.Len(t, c.Goals, 7)
 	for i, want := range []Goal{
-		{Measured: 1.8, Verdict: "met"}, {Measured: 12, Verdict: "missed"}, {Measured: 2, Verdict: "met"}, {Measured: 75, Verdict: "missed"},
+		{Measured: 1.8, Verdict: "met"}, {Measured: 12, Verdict: "missed"}, {Measured: 75, Verdict: "missed"}, {Measured: 2.5, Verdict: "met"},
 		{Measured: 90, Verdict: "not judged"}, {Measured: 200, Verdict: "missed"}, {Measured: 10, Verdict: "not judged"},
 	} {
 		assert.InEpsilon(t, want.Measured, c.Goals[i].Measured, 1e-9, c.Goals[i].Name)

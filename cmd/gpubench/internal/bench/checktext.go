@@ -29,10 +29,8 @@ func (c *Check) WriteText(w io.Writer) error {
 
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out)
-	for _, r := range []*Result{c.Throughput, c.WholeWarp} {
-		if r != nil {
-			fmt.Fprintf(out, "%s: %s steps a second, and %s in kernels alone\n", r.Detail, metric(r.StepsPerSecond, ""), r.kernelsAlone())
-		}
+	if r := c.Throughput; r != nil {
+		fmt.Fprintf(out, "%s: %s steps a second, and %s in kernels alone\n", r.Detail, metric(r.StepsPerSecond, ""), r.kernelsAlone())
 	}
 	for _, name := range peers {
 		if rate, ok := c.Peers[name]; ok {

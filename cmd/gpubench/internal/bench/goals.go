@@ -39,11 +39,11 @@ func (c *Check) goals() []Goal {
 		if rates := slices.Collect(maps.Values(c.Peers)); len(rates) > 0 {
 			add(judged, Goal{Name: "times the fastest peer that ran", Measured: r.StepsPerSecond / slices.Max(rates), AtLeast: 15})
 		}
-		if c.WholeWarp != nil {
-			add(judged, Goal{Name: "times the whole-warp kernel", Measured: r.StepsPerSecond / c.WholeWarp.StepsPerSecond, AtLeast: 1})
-		}
 		if clean := c.Jobs.find(cleaning.name); clean != nil {
 			add(judged, Goal{Name: "percent of predict's speed in clean", Measured: 100 * clean.StepsPerSecond / r.StepsPerSecond, AtLeast: 80})
+		}
+		if cancel := c.Jobs.find(cancelling.name); cancel != nil {
+			add(judged, Goal{Name: "billion outputs a second in cancel", Measured: cancel.StepsPerSecond / 1e9, AtLeast: 2})
 		}
 	}
 	if r := c.Bandwidth; r != nil && r.Roofline != nil {

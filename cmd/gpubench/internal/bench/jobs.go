@@ -13,7 +13,7 @@ import (
 
 // JobsOptions say how large a bank RunJobs times, and where.
 type JobsOptions struct {
-	// Outputs counts the channels that are filtered. Cancel reads one more.
+	// Outputs counts the channels that are filtered. Cancel and identify read one more.
 	Outputs int `json:"outputs"`
 	Block   int `json:"block"`
 	// Duration is the least time spent in each job's timed blocks.
@@ -47,7 +47,7 @@ func RunJobs(ctx context.Context, o JobsOptions, progress func(string)) (Jobs, e
 		return Jobs{}, err
 	}
 	all := Jobs{JobsOptions: o}
-	for _, task := range []task{predicting, cleaning, cancelling, mixed} {
+	for _, task := range []task{predicting, cleaning, cancelling, identifying, mixed} {
 		progress("timing " + task.name)
 		job, err := task.measure(ctx, o)
 		if err != nil {

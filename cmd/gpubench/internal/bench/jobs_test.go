@@ -15,7 +15,7 @@ func TestEveryJobIsTimedByItsOutputs(t *testing.T) {
 		o.Runtime = onCPU.Runtime
 		all, err := RunJobs(t.Context(), o, func(string) {})
 		require.NoError(t, err)
-		require.Len(t, all.Jobs, 4)
+		require.Len(t, all.Jobs, 5)
 		for _, job := range all.Jobs {
 			steps := float64(o.Outputs * o.Block)
 			assert.LessOrEqual(t, job.StepsPerSecond*job.Latency.Least, steps*(1+1e-9), job.Job)

@@ -1,5 +1,5 @@
 // Package bench times banks, sets their speed against the hardware's limits, and checks the backends.
-// docs/gpubench.md gives the method.
+// docs/performance.md gives the method.
 package bench
 
 import (

@@ -22,10 +22,11 @@ type task struct {
 }
 
 var (
-	predicting = task{name: "predict", config: ownPast(bank.Predict), unlearned: repeatLast}
-	cleaning   = task{name: "clean", config: ownPast(bank.Clean), spoil: addImpulses, unlearned: repeatLast, untouched: 1 - 1.0/judgedRows}
-	cancelling = task{name: "cancel", config: oneReference, spoil: addInterference, unlearned: leaveAlone}
-	mixed      = task{name: "mixed", config: mixedShapes, unlearned: repeatLast}
+	predicting  = task{name: "predict", config: ownPast(bank.Predict), unlearned: repeatLast}
+	cleaning    = task{name: "clean", config: ownPast(bank.Clean), spoil: addImpulses, unlearned: repeatLast, untouched: 1 - 1.0/judgedRows}
+	cancelling  = task{name: "cancel", config: oneReference(bank.Cancel), spoil: addInterference, unlearned: leaveAlone}
+	identifying = task{name: "identify", config: oneReference(bank.Predict), spoil: addResponse, unlearned: repeatLast}
+	mixed       = task{name: "mixed", config: mixedShapes, unlearned: repeatLast}
 )
 
 func repeatLast(_, before float32) float32 { return before }
@@ -36,12 +37,14 @@ func ownPast(job bank.Job) func(int) bank.Config {
 }
 
 // oneReference has every filter read the last channel.
-func oneReference(outputs int) bank.Config {
-	config := bank.Config{Channels: outputs + 1, Job: bank.Cancel}
-	for target := range outputs {
-		config.Filters = append(config.Filters, bank.Filter{Target: target, Inputs: []int{outputs}})
+func oneReference(job bank.Job) func(int) bank.Config {
+	return func(outputs int) bank.Config {
+		config := bank.Config{Channels: outputs + 1, Job: job}
+		for target := range outputs {
+			config.Filters = append(config.Filters, bank.Filter{Target: target, Inputs: []int{outputs}})
+		}
+		return config
 	}
-	return config
 }
 
 // mixedShapes gives the channels six shapes in turn. On a GPU each has a kernel of its own.
@@ -81,4 +84,14 @@ func addInterference(t *track) {
 		}
 		samples[t.filters], before = noise[row], noise[row]
 	}
+}
+
+// addResponse makes the interference what is wanted, and the channels' own signals a faint noise on it.
+func addResponse(t *track) {
+	const faint = 0.1
+	for i := range t.in {
+		t.in[i] *= faint
+	}
+	addInterference(t)
+	t.want = t.in
 }

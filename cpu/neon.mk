@@ -21,6 +21,7 @@ $(CURDIR)/.tools/llvm/bin/llvm-mca:
 test-neon: $(QEMU)
 	CGO_ENABLED=0 GOARCH=arm64 go test -c -vet=off -o $(NEON_TESTS) ./cpu
 	$(QEMU) $(NEON_TESTS) -test.run TestEachInstructionSetConforms/neon $(NEON_SUITE)
+	$(QEMU) $(NEON_TESTS) -test.run 'TestEachCancellerConforms/(neon|portable)' -test.short
 	$(QEMU) $(NEON_TESTS) -test.run 'TestEachInstructionSetConforms/portable/feeding/m=(12|14),'
 	go test ./cpu -count 1 -run TestCheckpointMoves -peer '$(QEMU) $(NEON_TESTS)' -peer-set neon
 

@@ -115,7 +115,7 @@ func TestTargetsThatShareCanBeSplitAndMerged(t *testing.T) {
 }
 
 func TestAReferencesNewLevelAfterABreakIsNoLeak(t *testing.T) {
-	const rows, join = 4500, 3000
+	const rows, join = 4000, 2500
 	own, reference := white(rows, 0.1, 1), white(rows, 1, 2)
 	mixed := changed(sum(own, reference), join, func(v float64) float64 { return v + 70 })
 	out := acrossABreak(t, cancelling(bank.Settings{}), join, mixed, changed(reference, join, func(v float64) float64 { return v - 200 }))

@@ -82,7 +82,7 @@ func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64
 		t.scaleRows(lesson[GainsAt:], &trust)
 	}
 	total := sum(leverage)
-	if !(total >= 0 && total <= 2*RunRows) {
+	if isSound := total >= 0 && total <= 2*RunRows; !isSound {
 		// Rounding has spoiled R. The weights are kept, and learn as if new.
 		clear(t.matrix.Data)
 		clear(lesson[:GainsAt+t.count*RunRows])

@@ -65,10 +65,10 @@ func (s *Stage) Load(r *stage.Record) error {
 	case r.Format < 3:
 		m.migrate(r)
 	case r.Scope == stage.OfFilter:
-		m.loaded.targets[m.target] = readTarget(r.Reader, m.Group.Plan)
+		m.loaded.targets[m.target] = readTarget(r.Reader, m.Plan)
 	case m.loaded.shared == nil:
 		// A merged checkpoint has a copy from each of its parts.
-		m.loaded.shared = readShared(r.Reader, m.Group.Plan)
+		m.loaded.shared = readShared(r.Reader, m.Plan)
 	}
 	if r.Err() != nil {
 		m.loaded = nil

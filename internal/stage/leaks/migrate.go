@@ -27,7 +27,7 @@ func (s *Stage) Watch(as *filters.Stage) {
 
 // migrate reads the record of one candidate.
 func (m member) migrate(r *stage.Record) {
-	plan, l := m.Group.Plan, m.loaded
+	plan, l := m.Plan, m.loaded
 	old := filters.ReadCandidate(r, &m.Shapes[r.Piece])
 	if r.Err() != nil {
 		return

@@ -58,6 +58,9 @@ func (s *State) IsSound() bool {
 // HoldsJump reports whether a jump of the estimate is being held back. Nothing should be learned from such rows.
 func (s *State) HoldsJump() bool { return s.Doubt <= 0 && math.Abs(s.Offset) > JumpUsuals*s.Usual }
 
+// Trust is for an estimate that has been rid of what was held back, and now lies about the given level.
+func (s *State) Trust(level float64) { s.Offset, s.Doubt, s.Trend.Taken = 0, min(s.Doubt, 0), level }
+
 // Rewind readies the state for another pass over the same rows. Knowing their size, it need not hold back the first few.
 func (s *State) Rewind() {
 	*s = State{Envelope: s.Envelope, Usual: s.Envelope, Peak: s.Peak, Credit: Advance * s.Squares, Doubt: s.Doubt}

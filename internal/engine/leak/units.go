@@ -128,8 +128,8 @@ func (c *conversion) convertTarget(t *Target) {
 	for i, w := range t.Mix {
 		moved += w * c.shifts[i]
 	}
-	if held := t.Bound.Offset; math.Abs(held+moved) < math.Abs(moved)/2 {
-		t.Bound.Offset += moved
+	if wasHeld := -t.Bound.Offset*moved > moved*moved/2; wasHeld {
+		t.Bound.Trust(t.InUse() * t.Base)
 	} else {
 		t.Base -= moved / t.InUse()
 	}

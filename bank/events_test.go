@@ -131,6 +131,11 @@ func TestAFaultInAReferenceDoesNotPassForAnEvent(t *testing.T) {
 	for row := 3000; row < 3100; row++ {
 		popped[row], railed[row] = reference[row]+20*math.Exp(-float64(row-3000)/30), 10
 	}
+	drifted := slices.Clone(reference)
+	for row := 2000; row < scalpRows; row++ {
+		drifted[row] += min(float64(row-2000)/10, 30)
+	}
+	assert.False(t, eventsChosen(t, drifted, plus(smooth(0.9, 2), 0.5, reference)), "one drift")
 	assert.False(t, eventsChosen(t, popped, plus(smooth(0.9, 2), 0.5, reference)), "a pop")
 	assert.False(t, eventsChosen(t, railed, plus(smooth(0.9, 2), 0.5, reference)), "a rail")
 	assert.False(t, eventsChosen(t, plus(reference, 15, blinks), plus(smooth(0.9, 2), 2, reference)), "smooth waves, beside a strong leak")

@@ -35,9 +35,11 @@ func (g *group) hasEvents() bool {
 
 // choose says which targets' output is replaced.
 func (g *group) choose() {
+	// One event may be a reference's own drift, so it is believed only for a while.
+	believed := g.tally.quiet < patience || g.tally.recurring() > leastEnergy*sampling*g.between.weight
 	for i := range g.targets {
 		t := &g.targets[i]
-		t.chosen = g.isArray() || t.overhears(g.tally.events())
+		t.chosen = g.isArray() || believed && t.overhears(g.tally.events())
 		t.guard.engaged = t.guard.engaged || t.chosen
 	}
 	g.listEngaged()

@@ -26,6 +26,8 @@ const (
 	fewestSamples = 16
 	// leastEnergy of events, for each row between them, is some thirty times that of the tails of Gaussian noise.
 	leastEnergy = 3e-4
+	// patience is the samples within which a first event must recur. That is half a minute at 128 Hz.
+	patience = 512
 )
 
 // A group is the targets that have the same references.
@@ -145,6 +147,9 @@ func (g *group) deviate(deviations []float64, in []float32, size float64) {
 // learnBetween takes a sampled row between events, which stands for so many samples.
 func (g *group) learnBetween(samples float64) {
 	g.between.add(g.deviations, samples)
+	if g.tally.quiet += samples; g.tally.quiet >= patience && g.tally.quiet < patience+samples {
+		g.choose()
+	}
 	if !g.isArray() {
 		floats.Sub(g.earlier, g.deviations)
 		g.steps.add(g.earlier, samples)

@@ -63,6 +63,8 @@ func (o *offline) survey(ctx context.Context) error {
 		return err
 	}
 	for _, g := range o.groups {
+		// An event that has not recurred had all the recording to do so.
+		g.tally.quiet = g.between.weight
 		g.fit()
 	}
 	return nil

@@ -98,6 +98,7 @@ func (s *Stage) Calibrate(first *stage.Frame) error {
 		}
 		start := g.mark()
 		s.run(g, first, mode{learns: true})
+		g.tally.rehearsed, g.tally.quiet = g.tally.energy, 0
 		g.fit()
 		g.rewind(start)
 	}

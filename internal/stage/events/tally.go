@@ -22,6 +22,8 @@ type extent struct{ energy, size float64 }
 type tally struct {
 	energy, squares float64 // Σ e and Σ e² over the events
 	unfitted        float64 // energy since the last fit
+	// rehearsed is the energy of the calibration rows, which come again. quiet counts the samples since the largest event.
+	rehearsed, quiet float64
 	// current is the event in hand, and largest has the most of any before it.
 	current, largest extent
 }
@@ -38,7 +40,9 @@ func (t *tally) credit(size float64) float64 {
 	t.squares += energy * (2*t.current.energy + energy)
 	t.energy += energy
 	t.unfitted += energy
-	t.current.energy += energy
+	if t.current.energy += energy; t.current.energy > t.largest.energy {
+		t.quiet = 0
+	}
 	return energy / (size * size)
 }
 
@@ -56,9 +60,15 @@ func (t *tally) forget() (kept float64) {
 	kept = math.Exp(-t.unfitted / (eventMemory * typical))
 	t.energy *= kept
 	t.squares *= kept * kept
+	t.rehearsed *= kept
 	t.largest.energy *= kept
 	t.largest.size *= kept
 	return kept
+}
+
+// recurring returns the energy of all events but the largest.
+func (t *tally) recurring() float64 {
+	return t.energy - t.rehearsed - max(t.largest.energy, t.current.energy)
 }
 
 // events returns how many events of equal energy would teach as much.
@@ -66,7 +76,10 @@ func (t *tally) events() float64 { return t.energy * t.energy / t.squares }
 
 // fields lists the sums, none of which is negative.
 func (t *tally) fields() []*float64 {
-	return []*float64{&t.energy, &t.squares, &t.unfitted, &t.current.energy, &t.current.size, &t.largest.energy, &t.largest.size}
+	return []*float64{
+		&t.energy, &t.squares, &t.unfitted, &t.rehearsed, &t.quiet,
+		&t.current.energy, &t.current.size, &t.largest.energy, &t.largest.size,
+	}
 }
 
 // valid reports whether a run could have given the sums.

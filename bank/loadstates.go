@@ -57,7 +57,7 @@ func (s *savedBank) readStates(to destination, channels []int) error {
 func (l *loader) load(name string, key stage.Key) error {
 	b, index := l.to(key)
 	if index < 0 || l.in.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // The reader keeps its error for finish.
 	}
 	if last := l.last; last != b && last != nil {
 		if err := last.stages.settle(); err != nil {
@@ -100,7 +100,7 @@ func (s *savedBank) eachRecord(use func(name string, key stage.Key) error) error
 		}
 		seen[of][key.Index] = true
 		if s.in.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // The reader keeps its error for finish.
 		}
 		if err := use(name, key); err != nil {
 			return err

@@ -10,7 +10,7 @@ type Chosen struct {
 
 // listChosen returns nil unless the filters read other channels. It leaves out the channels that were passed through.
 func (m *channelModel) listChosen(triggers []Trigger) ([]Chosen, error) {
-	if len(m.config.Filters[0].Inputs) == 0 && !(m.config.Array && m.config.Job == Cancel) {
+	if len(m.config.Filters[0].Inputs) == 0 && (!m.config.Array || m.config.Job != Cancel) {
 		return nil, nil
 	}
 	all, err := m.Chosen()

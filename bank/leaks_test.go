@@ -60,8 +60,10 @@ func TestAFaultyReferenceIsNotBelievedAndThenUsedAgainAtOnce(t *testing.T) {
 			reference[t] = fault(t)
 		}
 		out, _ := cancel(t, bank.Settings{}, mixed, reference)
-		// The leak itself reaches about 6.
-		assert.Less(t, floats.Distance(out[from:to], own[from:to], math.Inf(1)), 7.0, name)
+		// What is taken stands still meanwhile, so the error is at most how far the leak moves. The fault's own leak would be 60.
+		moves := 2 * (floats.Max(sound[from-1:to]) - floats.Min(sound[from-1:to]))
+		assert.Less(t, floats.Distance(out[from:to], own[from:to], math.Inf(1)), moves, name)
+		assert.Less(t, leftDB(out[from:to], own[from:to]), leftDB(mixed[from:to], own[from:to])+1, name)
 		assert.Less(t, leftDB(out[to+100:to+600], own[to+100:to+600]), -25.0, name)
 	}
 }

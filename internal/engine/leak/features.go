@@ -66,9 +66,13 @@ func (m *mapper[F]) features(z []F, lines [][]F, rest []float64) {
 	}
 }
 
-// settle moves each feature's rest by a share of the way to its mean in a run.
-func (m *mapper[F]) settle(z []F, rest []float64, share float64) {
+// settle moves each feature's rest by a share of the way to its mean in a run. Cosines and taps each have their share.
+func (m *mapper[F]) settle(z []F, rest []float64, ofCosines, ofTaps float64) {
 	for i := range m.Features() {
+		share := ofTaps
+		if i < m.Cosines() {
+			share = ofCosines
+		}
 		total := 0.0
 		for _, v := range vector(z, i) {
 			total += min(max(float64(v), -restReach), restReach)

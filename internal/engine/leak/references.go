@@ -26,7 +26,7 @@ type Shared struct {
 	// Age counts the rows that have been learned from. Repeats counts those to come that have been learned from before.
 	Age, Repeats int64
 	// Rest has each feature's mean over the first runs, where a leak counts as 0.
-	// Rested counts those runs.
+	// Rested counts those runs, since the last new units.
 	Rest   []float64
 	Rested int
 	// Matrices has the lower triangle of each candidate's R, by rows.
@@ -165,9 +165,14 @@ func (r *references[F]) endRun(run []F) {
 
 	if r.Rested < restRuns && rows > 0 {
 		r.Rested++
+		// New units start the cosines' means again. Those of the taps are taken once.
+		ofTaps := 0.0
+		if r.Repeats == 0 && r.Age <= restRuns*RunRows {
+			ofTaps = float64(rows) / float64(max(r.Age, rows))
+		}
 		for k, m := range r.mappers {
 			first := r.plan.BasisAt[k]
-			m.settle(run[FeaturesAt+first*RunRows:], r.Rest[first:], 1/float64(r.Rested))
+			m.settle(run[FeaturesAt+first*RunRows:], r.Rest[first:], 1/float64(r.Rested), ofTaps)
 		}
 	}
 	for k := range r.References {

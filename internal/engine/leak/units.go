@@ -20,8 +20,7 @@ type conversion struct {
 	// Each linear feature z becomes factor·z + shift.
 	factors, shifts []float64
 	// lost marks the bases whose features are now other functions of the references.
-	lost  []bool
-	young bool
+	lost []bool
 }
 
 // needs reports whether new units are worth what the cosines have learned. They are not while the reference is stuck,
@@ -54,7 +53,7 @@ func (s *Shared) unitsAreDue() bool {
 
 // convert gives the references their due units, and returns what is left to do for each target.
 func (s *Shared) convert(p *Plan) *conversion {
-	c := &conversion{plan: p, lost: make([]bool, len(p.Bases)), young: s.Age < youngRows}
+	c := &conversion{plan: p, lost: make([]bool, len(p.Bases))}
 	for k, b := range p.Bases {
 		for range b.Cosines() {
 			c.factors, c.shifts = append(c.factors, 1), append(c.shifts, 0)
@@ -66,8 +65,14 @@ func (s *Shared) convert(p *Plan) *conversion {
 			if extreme || b.Cosines() > 0 && (factor != 1 || shift != 0) {
 				c.lost[k], factor, shift = true, 1, 0
 			}
-			// The rest stays as it is, and so moves with the centre.
-			shift = shift/math.Sqrt(float64(len(b.Taps))) + (factor-1)*s.Rest[len(c.shifts)]
+			rest := &s.Rest[len(c.shifts)]
+			shift /= math.Sqrt(float64(len(b.Taps)))
+			if s.Age < youngRows {
+				*rest, shift = min(max(*rest*factor+shift, -restReach), restReach), 0
+			} else {
+				// The rest stays as it is, and so moves with the centre.
+				shift += (factor - 1) * *rest
+			}
 			c.factors, c.shifts = append(c.factors, factor), append(c.shifts, shift)
 		}
 	}
@@ -77,9 +82,7 @@ func (s *Shared) convert(p *Plan) *conversion {
 	for r := range s.References {
 		s.References[r].Units = s.References[r].Due
 	}
-	if c.young {
-		s.Rested = 0
-	}
+	s.Rested = 0
 	return c
 }
 
@@ -120,7 +123,7 @@ func (c *conversion) convertTarget(t *Target) {
 		}
 	}
 	t.Remix(p)
-	if c.young || t.InUse() < LeastUse {
+	if t.InUse() < LeastUse {
 		t.Base = 0
 		return
 	}

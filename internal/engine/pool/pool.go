@@ -13,7 +13,8 @@ type Pool struct {
 	helpers []chan struct{}
 	jobs    int
 	next    atomic.Int64
-	busy    sync.WaitGroup
+	// busy counts the helpers that are at work, and alive those that have not ended.
+	busy, alive sync.WaitGroup
 }
 
 // New starts workers−1 goroutines, which last until Close.
@@ -22,12 +23,12 @@ func New(workers int, work func(worker, job int)) *Pool {
 	for worker := 1; worker < workers; worker++ {
 		wake := make(chan struct{}, 1)
 		p.helpers = append(p.helpers, wake)
-		go func() {
+		p.alive.Go(func() {
 			for range wake {
 				p.drain(worker)
 				p.busy.Done()
 			}
-		}()
+		})
 	}
 	return p
 }
@@ -64,10 +65,11 @@ func (p *Pool) drain(worker int) {
 	}
 }
 
-// Close ends the goroutines.
+// Close ends the goroutines, and waits for that.
 func (p *Pool) Close() {
 	for _, wake := range p.helpers {
 		close(wake)
 	}
 	p.helpers = nil
+	p.alive.Wait()
 }

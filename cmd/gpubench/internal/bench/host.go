@@ -43,11 +43,12 @@ type hostCase struct {
 	job     bank.Job
 	horizon int
 	// flat makes every tenth channel constant.
-	flat, scores bool
+	flat, scores, forecasts bool
 }
 
 var hostCases = []hostCase{
 	{name: "predict", job: bank.Predict},
+	{name: "predict, with forecasts", job: bank.Predict, forecasts: true},
 	{name: "predict, horizon 24", job: bank.Predict, horizon: 24},
 	{name: "predict, flat channels", job: bank.Predict, flat: true},
 	{name: "clean", job: bank.Clean},
@@ -90,6 +91,7 @@ func MeasureHost(ctx context.Context, o HostOptions, progress func(string)) (Hos
 
 func (c hostCase) config(o HostOptions) bank.Config {
 	config := bank.Config{Channels: o.Channels, Job: c.job, Horizon: c.horizon, Runtime: bank.Runtime{Backend: backend.NullName, Threads: o.Threads}}
+	config.NoForecasts = !c.forecasts
 	for target := 1; c.job == bank.Cancel && target < o.Channels; target++ {
 		config.Filters = append(config.Filters, bank.Filter{Target: target, Inputs: []int{0}})
 	}

@@ -60,7 +60,7 @@ func RunJobs(ctx context.Context, o JobsOptions, progress func(string)) (Jobs, e
 
 func (k task) measure(ctx context.Context, o JobsOptions) (Job, error) {
 	config := k.config(o.Outputs)
-	config.Runtime = o.Runtime
+	config.Runtime, config.NoForecasts = o.Runtime, true
 	b, err := bank.New(config)
 	if err != nil {
 		return Job{}, err

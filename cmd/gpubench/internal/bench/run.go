@@ -69,7 +69,8 @@ func Run(ctx context.Context, p Point, o Options) (Result, error) {
 	}
 	memory := newMeter(o.Runtime)
 	b, err := bank.New(bank.Config{
-		Channels: p.Filters, Runtime: o.Runtime,
+		NoForecasts: true,
+		Channels:    p.Filters, Runtime: o.Runtime,
 		Settings: bank.Settings{Algorithm: o.Algorithm, Features: p.Features, Lags: o.Lags},
 	})
 	if err != nil {

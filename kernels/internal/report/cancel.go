@@ -7,11 +7,11 @@ import (
 	"github.com/rffbank/rffbank/kernels/internal/timing"
 )
 
-// cancelPlan has the sizes that cancelOutlines and waryOutlines in package bank give for one reference.
+// cancelPlan has the sizes that cancelOutlines in package bank gives for one reference.
 func cancelPlan() *leak.Plan {
 	var bases []leak.Basis
 	var candidates []leak.Candidate
-	for _, b := range []struct{ cosines, lags, candidates int }{{55, 8, 1}, {0, 8, 5}, {22, 1, 1}, {22, 1, 1}, {22, 1, 2}, {0, 1, 4}} {
+	for _, b := range []struct{ cosines, lags, candidates int }{{55, 8, 1}, {0, 8, 5}, {22, 1, 1}, {22, 1, 1}, {22, 1, 1}, {0, 1, 4}} {
 		for range b.candidates {
 			candidates = append(candidates, leak.Candidate{Basis: len(bases)})
 		}

@@ -66,8 +66,8 @@ def test_a_cuda_wheel_uses_a_gpu_if_there_is_one(python, tmp_path):
     site = install(wheel("dist/cuda"), tmp_path / "site")
     script = """
 import numpy as np, rffbank
-bank = rffbank.Bank(2)
-x = np.sin(np.arange(300)[:, None] * [0.3, 0.5])
+bank = rffbank.Bank(128, threads=1)
+x = np.sin(np.arange(300)[:, None] * np.linspace(0.3, 0.5, 128))
 assert np.abs(bank.step(x) - x)[-1].max() < 0.05
 print(bank.backend, bank.reason)
 """

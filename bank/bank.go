@@ -37,7 +37,7 @@ func New(c Config) (*Bank, error) {
 }
 
 func build(p *plan, features featureSource) (*Bank, error) {
-	if err := p.checkModelsFit(); err != nil {
+	if err := p.checkCandidatesFit(); err != nil {
 		return nil, err
 	}
 	b := &Bank{plan: p, features: features, turns: newTurns()}

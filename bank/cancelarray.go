@@ -28,19 +28,19 @@ func (c *Config) sources(f *Filter) (pattern, []int) {
 }
 
 // cancelsCommon reports whether the bank makes its own reference.
-func (p *plan) cancelsCommon() bool { return p.config.cancelsArray() && len(p.wires[0].Inputs) == 0 }
+func (p *plan) cancelsCommon() bool { return p.config.cancelsArray() && len(p.wirings[0].Inputs) == 0 }
 
 // checkCancelledArray refuses an Array that Cancel cannot treat as one.
 func (p *plan) checkCancelledArray() error {
-	c, targets := &p.config, len(p.wires)
-	differs := func(w wire) bool { return w.Taps != nil || !slices.Equal(w.Inputs, p.wires[0].Inputs) }
+	c, targets := &p.config, len(p.wirings)
+	differs := func(w wiring) bool { return w.Taps != nil || !slices.Equal(w.Inputs, p.wirings[0].Inputs) }
 	refuse := func(format string, args ...any) error {
 		return &SettingError{Field: "Array", problem: fmt.Sprintf(format, args...)}
 	}
 	switch {
 	case !c.cancelsArray():
 		return nil
-	case slices.ContainsFunc(p.wires, differs):
+	case slices.ContainsFunc(p.wirings, differs):
 		return errors.New("the filters of an Array that cancels must all have the same Inputs, or none, and no Taps")
 	case c.Delay > 0:
 		return refuse("$Array takes no $Delay")
@@ -50,7 +50,7 @@ func (p *plan) checkCancelledArray() error {
 		return nil
 	case targets < common.FewestChannels:
 		return refuse("$Array needs at least %d channels to find what they share, and has %d", common.FewestChannels, targets)
-	case slices.ContainsFunc(p.recipes, func(r recipe) bool { return !r.shares }):
+	case slices.ContainsFunc(p.designs, func(r design) bool { return !r.shares }):
 		return refuse("$Array needs the usual candidates; leave out $Plain, $Textbook, $Algorithm, $Gamma and $Threshold")
 	}
 	return nil
@@ -58,8 +58,8 @@ func (p *plan) checkCancelledArray() error {
 
 // unsoundTargets says of each filter whether its target is one from which no other channel may be made.
 func (p *plan) unsoundTargets() []bool {
-	unsound := make([]bool, len(p.wires))
-	for i, w := range p.wires {
+	unsound := make([]bool, len(p.wirings))
+	for i, w := range p.wirings {
 		if roles := p.config.Roles; roles != nil {
 			unsound[i] = roles[w.Target].Passes() || roles[w.Target] == Bad
 		}
@@ -69,9 +69,9 @@ func (p *plan) unsoundTargets() []bool {
 
 // eventFilters gives each filter the references in which to look for events, if any.
 func (p *plan) eventFilters() []events.Filter {
-	list := make([]events.Filter, len(p.wires))
+	list := make([]events.Filter, len(p.wirings))
 	for i, unsound := range p.unsoundTargets() {
-		w := p.wires[i]
+		w := p.wirings[i]
 		if list[i] = (events.Filter{Target: w.Target, Unsound: unsound}); p.watchesEvents(w) {
 			list[i].References = w.Inputs
 		}
@@ -79,8 +79,8 @@ func (p *plan) eventFilters() []events.Filter {
 	return list
 }
 
-func (p *plan) watchesEvents(w wire) bool {
-	r := &p.recipes[w.Recipe]
+func (p *plan) watchesEvents(w wiring) bool {
+	r := &p.designs[w.Design]
 	usual := r.arbiter == arbiter.Subtracting && r.Lags <= mostEventLags && len(w.Inputs) <= mostEventReferences
 	return len(w.Inputs) > 0 && (p.config.cancelsArray() || usual && w.Taps == nil && p.config.Delay == 0)
 }

@@ -32,7 +32,7 @@ type Fleet struct {
 	series map[string]*series
 	// added counts the series that there have been.
 	added int64
-	// kinds are found by their recipe's settings, and asked by those that were given to Add.
+	// kinds are found by their design's settings, and asked by those that were given to Add.
 	kinds, asked map[Settings]*kind
 	// empty is nil, or the one page that is kept though it has no series.
 	empty   *page

@@ -14,9 +14,9 @@ const (
 	mostSlotsOnGPU = 1 << 14
 )
 
-// kind is the series of a fleet that have one recipe.
+// kind is the series of a fleet that have one design.
 type kind struct {
-	drawnRecipe
+	drawnDesign
 	pages []*page
 }
 
@@ -25,16 +25,16 @@ func (f *Fleet) kindFor(given Settings) (*kind, error) {
 	if k := f.asked[given]; k != nil {
 		return k, nil
 	}
-	r, err := f.config.newRecipe(given, pattern{})
+	r, err := f.config.newDesign(given, pattern{})
 	if err != nil {
 		return nil, err
 	}
 	if k := f.kinds[r.Settings]; k != nil {
 		return k, nil
 	}
-	k := &kind{drawnRecipe: drawnRecipe{recipe: r}}
-	for i := range r.models {
-		k.maps = append(k.maps, r.models[i].drawMap())
+	k := &kind{drawnDesign: drawnDesign{design: r}}
+	for i := range r.candidates {
+		k.maps = append(k.maps, r.candidates[i].drawMap())
 	}
 	return k, nil
 }
@@ -48,18 +48,18 @@ func (k *kind) pageWithRoom(f *Fleet) (*page, error) {
 			return p, nil
 		}
 		// A series' bits must not depend on its page, so all have the backend of the first.
-		slots, c.Backend = slots+len(p.wires), p.info.Backend
+		slots, c.Backend = slots+len(p.wirings), p.info.Backend
 	}
 	if c.Backend == GPU {
 		most = mostSlotsOnGPU
 	}
 	c.Channels, c.Settings = min(max(slots, leastSlots), most), Settings{}
 
-	wires := make([]wire, c.Channels)
-	for i := range wires {
-		wires[i].Target = i
+	wirings := make([]wiring, c.Channels)
+	for i := range wirings {
+		wirings[i].Target = i
 	}
-	b, err := build(&plan{config: c, recipes: []recipe{k.recipe}, wires: wires, before: f.before, growth: float64(f.expected) / float64(c.Channels)}, featuresOf(k.drawnRecipe))
+	b, err := build(&plan{config: c, designs: []design{k.design}, wirings: wirings, before: f.before, growth: float64(f.expected) / float64(c.Channels)}, featuresOf(k.drawnDesign))
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ type page struct {
 	due []entry
 }
 
-func (p *page) isEmpty() bool { return len(p.free) == len(p.wires) }
+func (p *page) isEmpty() bool { return len(p.free) == len(p.wirings) }
 
 func (p *page) take() int {
 	slot := p.free[len(p.free)-1]

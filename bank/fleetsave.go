@@ -26,8 +26,8 @@ func (f *Fleet) SaveSeries(w io.Writer, names []string) error {
 func (f *Fleet) encode(w io.Writer, names []string) error {
 	h := f.config.header()
 	h.Channels, h.Names = len(names), names
-	var recipes []drawnRecipe
-	recipeOf, listed := map[*kind]int{}, make(map[string]bool, len(names))
+	var designs []drawnDesign
+	designOf, listed := map[*kind]int{}, make(map[string]bool, len(names))
 	for i, name := range names {
 		s, err := f.find(name)
 		if err != nil {
@@ -38,19 +38,19 @@ func (f *Fleet) encode(w io.Writer, names []string) error {
 		}
 		k := s.page.kind
 		h.Backend = cmp.Or(h.Backend, s.page.before)
-		if _, known := recipeOf[k]; !known {
-			recipeOf[k], recipes = len(recipes), append(recipes, k.drawnRecipe)
+		if _, known := designOf[k]; !known {
+			designOf[k], designs = len(designs), append(designs, k.drawnDesign)
 		}
-		h.Filters, h.Samples = append(h.Filters, wire{Target: i, Recipe: recipeOf[k]}), max(h.Samples, s.samples())
+		h.Filters, h.Samples = append(h.Filters, wiring{Target: i, Design: designOf[k]}), max(h.Samples, s.samples())
 		listed[name], h.Origins = true, append(h.Origins, s.origin)
 	}
 
-	out, err := startCheckpoint(w, h, recipes)
+	out, err := startCheckpoint(w, h, designs)
 	if err != nil {
 		return err
 	}
 	err = f.eachPage(names, func(p *page, slots, at []int) error {
-		numbers := make([]int, len(p.wires))
+		numbers := make([]int, len(p.wirings))
 		for k, slot := range slots {
 			numbers[slot] = at[k]
 		}
@@ -106,22 +106,22 @@ func (f *Fleet) Load(r io.Reader) error {
 
 // placeSaved gives each saved channel a slot. With an error, it returns those that it had placed.
 func (f *Fleet) placeSaved(saved *savedBank) (placed []*series, err error) {
-	recipes, err := saved.readRecipes()
+	designs, err := saved.readDesigns()
 	if err != nil {
 		return nil, err
 	}
-	kinds := make([]*kind, len(recipes))
-	for i, r := range recipes {
+	kinds := make([]*kind, len(designs))
+	for i, r := range designs {
 		kinds[i] = f.kinds[r.Settings]
 		if kinds[i] == nil {
-			kinds[i] = &kind{drawnRecipe: r}
-		} else if !r.sameModels(kinds[i].drawnRecipe) {
-			return nil, fmt.Errorf("the checkpoint does not suit the fleet: %w", errOtherModels)
+			kinds[i] = &kind{drawnDesign: r}
+		} else if !r.sameCandidates(kinds[i].drawnDesign) {
+			return nil, fmt.Errorf("the checkpoint does not suit the fleet: %w", errOtherCandidates)
 		}
 	}
-	kindOf := make([]*kind, len(saved.wires))
-	for _, w := range saved.wires {
-		kindOf[w.Target] = kinds[w.Recipe]
+	kindOf := make([]*kind, len(saved.wirings))
+	for _, w := range saved.wirings {
+		kindOf[w.Target] = kinds[w.Design]
 	}
 	for c, name := range saved.config.Names {
 		s, err := f.place(name, kindOf[c])
@@ -149,7 +149,7 @@ func (f *Fleet) readSeries(saved *savedBank, placed []*series) error {
 		case stage.OfChannel:
 			s = placed[key.Index]
 		case stage.OfFilter:
-			s = placed[saved.wires[key.Index].Target]
+			s = placed[saved.wirings[key.Index].Target]
 		case stage.OfBank:
 			saved.in.Fail("ties series together")
 		}

@@ -143,7 +143,7 @@ func (st *staging) stepPage(p *page, samples []Sample, results []Result) error {
 }
 
 func (st *staging) stepRound(p *page, due []entry, rows int, samples []Sample, results []Result) error {
-	block, width := st.resize(p, rows), len(p.wires)
+	block, width := st.resize(p, rows), len(p.wirings)
 	for _, e := range due {
 		block.In[e.row%stageRows*width+e.slot] = e.origin.centre(samples[e.index].Value)
 		block.Lengths[e.slot]++
@@ -173,7 +173,7 @@ func (st *staging) stepRound(p *page, due []entry, rows int, samples []Sample, r
 
 // resize returns a block of some rows for a page, in which every slot is idle.
 func (st *staging) resize(p *page, rows int) *Block {
-	b, width := &st.block, len(p.wires)
+	b, width := &st.block, len(p.wirings)
 	fit := func(parts ...*[]float32) {
 		for _, values := range parts {
 			*values = stage.Resized(*values, rows*width)

@@ -36,7 +36,7 @@ func (b *Bank) Forecast(ctx context.Context, rows int) (f Forecast, err error) {
 		if f, err = b.config.newForecast(rows, len(all)); err != nil {
 			return err
 		}
-		offset := func(i int) float64 { return b.config.origin(b.wires[i].Target).Offset }
+		offset := func(i int) float64 { return b.config.origin(b.wirings[i].Target).Offset }
 		if err = b.forecast(ctx, &f, all, all, offset); b.centring.needed {
 			f.restore(len(all), offset)
 		}
@@ -116,18 +116,18 @@ func (b *Bank) forecast(ctx context.Context, f *Forecast, filters, columns []int
 
 // forecasts reports whether the bank keeps what a forecast needs.
 func (p *plan) forecasts() bool {
-	return p.config.Job == Predict && !p.config.NoForecasts && !slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.pattern.readsOthers() })
+	return p.config.Job == Predict && !p.config.NoForecasts && !slices.ContainsFunc(p.designs, func(r design) bool { return r.pattern.readsOthers() })
 }
 
 // seasons returns what each filter was told of its seasons.
 func (p *plan) seasons() []stage.Seasons {
-	each := make([]stage.Seasons, len(p.recipes))
-	for k, r := range p.recipes {
+	each := make([]stage.Seasons, len(p.designs))
+	for k, r := range p.designs {
 		each[k] = stage.Seasons{Periods: r.Season.list(), Bind: r.Season != Periods{}}
 	}
-	seasons := make([]stage.Seasons, len(p.wires))
-	for i, w := range p.wires {
-		seasons[i] = each[w.Recipe]
+	seasons := make([]stage.Seasons, len(p.wirings))
+	for i, w := range p.wirings {
+		seasons[i] = each[w.Design]
 	}
 	return seasons
 }

@@ -60,7 +60,7 @@ func (l *loader) readFormat2() error {
 
 // readCandidates reads a record for each, which starts with its number among those of all the filters.
 func (l *loader) readCandidates() error {
-	outputs := l.outputs(func(r *recipe) []model { return r.models })
+	outputs := l.outputs(func(r *design) []candidate { return r.candidates })
 	last := outputs[len(outputs)-1]
 	seen := make([]bool, last.First+last.Count)
 	for range seen {
@@ -76,7 +76,7 @@ func (l *loader) readCandidates() error {
 		}
 		key := stage.Key{Scope: stage.OfFilter, Index: filter, Piece: number - outputs[filter].First}
 		name := filtersStage
-		if l.recipes[l.wires[filter].Recipe].shares {
+		if l.designs[l.wirings[filter].Design].shares {
 			name = leaksStage
 		}
 		err := l.load(name, key)

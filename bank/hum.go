@@ -10,7 +10,7 @@ import (
 
 func (p *plan) checkMains() error {
 	c := &p.config
-	hasModels := func(r recipe) bool { return len(r.models) > 0 }
+	hasCandidates := func(r design) bool { return len(r.candidates) > 0 }
 	switch {
 	case c.Mains == 0:
 		return nil
@@ -21,9 +21,9 @@ func (p *plan) checkMains() error {
 	case !(c.Mains >= hum.LowestFrequency*c.SampleRate && c.Mains < c.SampleRate/2):
 		return &SettingError{"Mains", fmt.Sprint(c.Mains), fmt.Sprintf("at a $SampleRate of %g it must be at least %g and under %g",
 			c.SampleRate, hum.LowestFrequency*c.SampleRate, c.SampleRate/2)}
-	case slices.ContainsFunc(p.recipes, hasModels) && slices.ContainsFunc(p.recipes, func(r recipe) bool { return !hasModels(r) }):
+	case slices.ContainsFunc(p.designs, hasCandidates) && slices.ContainsFunc(p.designs, func(r design) bool { return !hasCandidates(r) }):
 		return errors.New("some filters have Inputs and some have none; with Mains, give all of them Inputs, or none")
-	case c.Delay > 0 && !hasModels(p.recipes[0]):
+	case c.Delay > 0 && !hasCandidates(p.designs[0]):
 		return &SettingError{Field: "Delay", problem: "the filters have no Inputs, which $Delay needs"}
 	}
 	return nil

@@ -11,34 +11,34 @@ import (
 	"github.com/rffbank/rffbank/internal/stage/leaks"
 )
 
-// cancelOutlines returns those of Cancel. Means over a few rows make the most of a reference whose sharp features leak.
+// cancelPresets returns those of Cancel. Means over a few rows make the most of a reference whose sharp features leak.
 // Those over many suit one whose fast part is its own noise.
 //
 // A shared matrix cannot leave out the rows that one target finds wrong. So wary candidates join the others there, and
 // learn little from any spike.
-func cancelOutlines(given Settings, p pattern, shares bool) (usual, wary []outline) {
+func cancelPresets(given Settings, p pattern, shares bool) (usual, wary []preset) {
 	// A matrix costs the cube of its taps, and a few cosines of so many say next to nothing.
 	const manyTaps, mostWaryTaps = 64, 32
 	// More weights than one for so many rows of memory would mostly follow the wanted signal.
 	const leastRowsPerTap = 8
 	taps := p.inputs * cmp.Or(given.Lags, usualLags)
-	usual = []outline{{8, 1, 1e4, 32}, {8, 0, 1e5, 2}, {8, 0, 1e5, 32}}
+	usual = []preset{{8, 1, 1e4, 32}, {8, 0, 1e5, 2}, {8, 0, 1e5, 32}}
 	if taps > manyTaps && given.Features == 0 && given.Bandwidth == 0 {
-		usual = []outline{{8, 0, 1e5, 2}, {8, 0, 1e4, 32}}
+		usual = []preset{{8, 0, 1e5, 2}, {8, 0, 1e4, 32}}
 	}
-	for _, quick := range []outline{{8, 0, 1e3, 4}, {8, 0, 300, 32}} {
+	for _, quick := range []preset{{8, 0, 1e3, 4}, {8, 0, 300, 32}} {
 		if quick.memory >= leastRowsPerTap*float64(taps) {
 			usual = append(usual, quick)
 		}
 	}
-	usual = append(usual, []outline{{1, 0.8, 1e5, 8}, {1, 3, 1e5, 2}, {1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 2e3, 2}, {1, 0, 300, 2}}...)
+	usual = append(usual, []preset{{1, 0.8, 1e5, 8}, {1, 3, 1e5, 2}, {1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 2e3, 2}, {1, 0, 300, 2}}...)
 	if !shares {
 		return usual, nil
 	}
 	if taps <= mostWaryTaps {
-		wary = []outline{{8, 0, 1e5, 2}}
+		wary = []preset{{8, 0, 1e5, 2}}
 	}
-	return usual, append(wary, outline{1, 2, 2e3, 2})
+	return usual, append(wary, preset{1, 2, 2e3, 2})
 }
 
 // canShare reports whether Cancel's candidates, with these settings given, can share their matrices with other targets.
@@ -47,20 +47,20 @@ func canShare(given Settings, rule backend.Rule) bool {
 	return rule.IsConjugateGradient() && given.Gamma == 0 && (given.Threshold == 0 || given.Threshold == Off)
 }
 
-func (p *plan) shares(filter int) bool { return p.recipes[p.wires[filter].Recipe].shares }
+func (p *plan) shares(filter int) bool { return p.designs[p.wirings[filter].Design].shares }
 
 func (p *plan) sharesAny() bool {
-	return slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.shares })
+	return slices.ContainsFunc(p.designs, func(r design) bool { return r.shares })
 }
 
 // subtractsAlone reports whether Cancel chooses among filters of the target's own.
-func (r recipe) subtractsAlone() bool { return r.arbiter == arbiter.Subtracting && !r.shares }
+func (r design) subtractsAlone() bool { return r.arbiter == arbiter.Subtracting && !r.shares }
 
 // boundedTargets returns the column of each filter that subtracts alone, and −1 for the others.
 func (p *plan) boundedTargets() []int {
-	targets := slices.Repeat([]int{-1}, len(p.wires))
-	for i, w := range p.wires {
-		if p.recipes[w.Recipe].subtractsAlone() {
+	targets := slices.Repeat([]int{-1}, len(p.wirings))
+	for i, w := range p.wirings {
+		if p.designs[w.Design].subtractsAlone() {
 			targets[i] = p.config.width() - p.config.Channels + w.Target
 		}
 	}
@@ -68,27 +68,27 @@ func (p *plan) boundedTargets() []int {
 }
 
 // kin is the same for all filters of the same settings and inputs.
-func (w wire) kin() string { return fmt.Sprint(w.Recipe, w.Inputs, w.Taps) }
+func (w wiring) kin() string { return fmt.Sprint(w.Design, w.Inputs, w.Taps) }
 
 // leakPlan describes the filters that share to their stage.
 func (p *plan) leakPlan(features featureSource) leaks.Plan {
 	c := &p.config
-	planned := leaks.Plan{Channels: c.Channels, Columns: c.width(), Filters: len(p.wires), FixedScale: c.FixedScale, Runtime: p.runtime()}
+	planned := leaks.Plan{Channels: c.Channels, Columns: c.width(), Filters: len(p.wirings), FixedScale: c.FixedScale, Runtime: p.runtime()}
 	if p.cancelsCommon() {
 		planned.Columns++
 	}
 	templates, groups := map[int]leaks.Group{}, map[string]int{}
-	for i, w := range p.wires {
+	for i, w := range p.wirings {
 		if !p.shares(i) {
 			continue
 		}
 		k, known := groups[w.kin()]
 		if !known {
 			_, references := c.sources(&Filter{Target: w.Target, Inputs: w.Inputs, Taps: w.Taps})
-			if templates[w.Recipe].Plan == nil {
-				templates[w.Recipe] = p.recipes[w.Recipe].leakGroup(len(references), features)
+			if templates[w.Design].Plan == nil {
+				templates[w.Design] = p.designs[w.Design].leakGroup(len(references), features)
 			}
-			g := templates[w.Recipe]
+			g := templates[w.Design]
 			g.Columns = references
 			k, groups[w.kin()], planned.Groups = len(planned.Groups), len(planned.Groups), append(planned.Groups, g)
 		}
@@ -98,25 +98,25 @@ func (p *plan) leakPlan(features featureSource) leaks.Plan {
 	return planned
 }
 
-// leakGroup returns a group with the recipe's candidates, and no channels yet.
-func (r *recipe) leakGroup(references int, features featureSource) (g leaks.Group) {
+// leakGroup returns a group with the design's candidates, and no channels yet.
+func (r *design) leakGroup(references int, features featureSource) (g leaks.Group) {
 	// A running mean over so few rows leaves little but the step from the row before.
 	const stepsCentring = 1.0 / 4
 	var bases []leak.Basis
-	var candidates []leak.Candidate
+	var sharing []leak.Candidate
 	known := map[mapKey]int{}
-	for k := range r.models {
-		m := &r.models[k]
+	for k := range r.candidates {
+		m := &r.candidates[k]
 		if _, ok := known[m.mapKey()]; !ok {
 			known[m.mapKey()], bases = len(bases), append(bases, leak.Basis{Taps: m.shape.Taps, Map: features(m)})
 		}
-		candidates = append(candidates, leak.Candidate{
+		sharing = append(sharing, leak.Candidate{
 			Basis: known[m.mapKey()], Steps: m.Centring >= stepsCentring, Wary: m.Wary, Squared: m.shape.Rule == backend.Squared,
 			Forget: m.Forget, Ridge: m.Ridge, Handicap: m.Handicap,
 		})
 		g.Shapes = append(g.Shapes, m.shape)
 	}
-	g.Plan = leak.NewPlan(references, bases, candidates)
+	g.Plan = leak.NewPlan(references, bases, sharing)
 	return g
 }
 
@@ -125,12 +125,12 @@ func (p *plan) keptAlike(filters []int) []int {
 	alike, kept := slices.Clone(filters), map[string]int{}
 	for i, to := range filters {
 		if to >= 0 && p.shares(i) {
-			kept[p.wires[i].kin()] = to
+			kept[p.wirings[i].kin()] = to
 		}
 	}
 	for i := range alike {
 		if p.shares(i) {
-			if to, ok := kept[p.wires[i].kin()]; ok {
+			if to, ok := kept[p.wirings[i].kin()]; ok {
 				alike[i] = to
 			}
 		}

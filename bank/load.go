@@ -62,14 +62,14 @@ func (s *savedBank) load(options LoadOptions) (*Bank, error) {
 	// The candidates are the saved ones, whatever the default is now.
 	for from, to := range part.filters {
 		if to >= 0 {
-			p.recipes[p.wires[to].Recipe].models = s.recipes[s.wires[from].Recipe].models
+			p.designs[p.wirings[to].Design].candidates = s.designs[s.wirings[from].Design].candidates
 		}
 	}
-	recipes, err := s.readRecipes()
+	designs, err := s.readDesigns()
 	if err != nil {
 		return nil, err
 	}
-	b, err := build(p, featuresOf(recipes...))
+	b, err := build(p, featuresOf(designs...))
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (s *savedBank) load(options LoadOptions) (*Bank, error) {
 	return b, nil
 }
 
-// savedBank is a checkpoint whose header has been read. Its readRecipes and readStates read the rest, in that order.
+// savedBank is a checkpoint whose header has been read. Its readDesigns and readStates read the rest, in that order.
 type savedBank struct {
 	*plan
 	samples int64
@@ -129,16 +129,16 @@ func readHeader(r io.Reader) (*savedBank, error) {
 		verdicts = h.takeVerdicts()
 	}
 	c := h.config()
-	for i := range h.Recipes {
+	for i := range h.Designs {
 		// Format 1 knew only plain filters.
-		h.Recipes[i].Plain = h.Recipes[i].Plain || v == 1
+		h.Designs[i].Plain = h.Designs[i].Plain || v == 1
 	}
 	for _, w := range h.Filters {
-		if w.Recipe < 0 || w.Recipe >= len(h.Recipes) {
+		if w.Design < 0 || w.Design >= len(h.Designs) {
 			in.Fail("names settings that it does not hold")
 			break
 		}
-		c.Filters = append(c.Filters, w.filter(h.Recipes[w.Recipe]))
+		c.Filters = append(c.Filters, w.filter(h.Designs[w.Design]))
 	}
 	if in.Err() != nil {
 		return nil, checkpointError(in.Err())
@@ -164,22 +164,22 @@ func endsHere(in *records.Reader, format uint32) bool {
 
 // restoreCandidates puts the saved candidates in place of those that are the default now.
 func (p *plan) restoreCandidates(h *header) error {
-	done := make([]bool, len(p.recipes))
-	for i, w := range p.wires {
-		r, saved := &p.recipes[w.Recipe], h.Filters[i].Recipe
-		if done[w.Recipe] || r.candidates() == nil {
+	done := make([]bool, len(p.designs))
+	for i, w := range p.wirings {
+		r, saved := &p.designs[w.Design], h.Filters[i].Design
+		if done[w.Design] || r.choices() == nil {
 			continue
 		}
 		if saved >= len(h.Candidates) || len(h.Candidates[saved]) == 0 || len(h.Candidates[saved]) > maxCandidates {
 			return fmt.Errorf("filter %d has no candidates, or over %d", i, maxCandidates)
 		}
-		done[w.Recipe], r.models = true, nil
+		done[w.Design], r.candidates = true, nil
 		for _, m := range h.Candidates[saved] {
 			m, err := p.config.newCandidate(m, r.pattern)
 			if err != nil {
 				return fmt.Errorf("filter %d: %w", i, err)
 			}
-			r.models = append(r.models, m)
+			r.candidates = append(r.candidates, m)
 		}
 	}
 	return nil

@@ -7,11 +7,11 @@ import (
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
-func (s *savedBank) readRecipes() ([]drawnRecipe, error) {
-	drawn := make([]drawnRecipe, len(s.recipes))
-	for k, r := range s.recipes {
-		drawn[k].recipe = r
-		for _, m := range r.models {
+func (s *savedBank) readDesigns() ([]drawnDesign, error) {
+	drawn := make([]drawnDesign, len(s.designs))
+	for k, r := range s.designs {
+		drawn[k].design = r
+		for _, m := range r.candidates {
 			s.in.Next()
 			features := backend.FeatureMap{Freq: s.in.AppendFloats(nil), Phase: s.in.AppendFloats(nil)}
 			if len(features.Phase) != m.shape.Cosines || len(features.Freq) != m.shape.Cosines*len(m.shape.Taps) {
@@ -82,7 +82,7 @@ func (s *savedBank) eachRecord(use func(name string, key stage.Key) error) error
 		piece int
 	}
 	seen := map[series][]bool{}
-	counts := []int{stage.OfChannel: s.config.Channels, stage.OfFilter: len(s.wires), stage.OfBank: 1, stage.OfInputs: len(s.wires)}
+	counts := []int{stage.OfChannel: s.config.Channels, stage.OfFilter: len(s.wirings), stage.OfBank: 1, stage.OfInputs: len(s.wirings)}
 	for {
 		s.in.Next()
 		name := s.in.Text()

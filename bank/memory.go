@@ -21,43 +21,43 @@ func (c *Config) bookkeepingBytes(filters int) float64 {
 // historyBytes is what the rows take that forecasts and free runs go over again.
 func (p *plan) historyBytes() (bytes float64) {
 	deepest := 0
-	for _, r := range p.recipes {
+	for _, r := range p.designs {
 		deepest = max(deepest, forecasts.Depth(r.Season.list()))
 	}
 	if p.forecasts() {
 		return 4 * float64(deepest) * float64(p.config.Channels)
 	}
-	for _, w := range p.wires {
-		if r := &p.recipes[w.Recipe]; r.Feedback > 0 {
-			bytes += 4 * freerun.HistoryRows * float64(r.models[0].shape.Sources())
+	for _, w := range p.wirings {
+		if r := &p.designs[w.Design]; r.Feedback > 0 {
+			bytes += 4 * freerun.HistoryRows * float64(r.candidates[0].shape.Sources())
 		}
 	}
 	return bytes
 }
 
-// checkModelsFit refuses at once a bank whose feature maps or models alone are too large for the host. The backend's own,
+// checkCandidatesFit refuses at once a bank whose feature maps or candidates alone are too large for the host. The backend's own,
 // exact check comes only after bookkeeping that takes seconds for millions of filters.
-func (p *plan) checkModelsFit() error {
-	maps := p.config.bookkeepingBytes(p.countModels()) + p.historyBytes()
-	for _, r := range p.recipes {
-		for _, m := range r.models {
+func (p *plan) checkCandidatesFit() error {
+	maps := p.config.bookkeepingBytes(p.countCandidates()) + p.historyBytes()
+	for _, r := range p.designs {
+		for _, m := range r.candidates {
 			maps += 8 * float64(m.shape.Cosines*(len(m.shape.Taps)+1))
 		}
 	}
-	if err := room.CheckFilters(maps, len(p.wires)); err != nil {
+	if err := room.CheckFilters(maps, len(p.wirings)); err != nil {
 		return err
 	}
-	each := make([]float64, len(p.recipes))
-	for k, r := range p.recipes {
+	each := make([]float64, len(p.designs))
+	for k, r := range p.designs {
 		for _, m := range r.ownModels() {
 			each[k] += 4 * float64(m.shape.Triangle()+m.shape.Features())
 		}
 	}
 	need := 0.0
-	for _, w := range p.wires {
-		need += each[w.Recipe]
+	for _, w := range p.wirings {
+		need += each[w.Design]
 	}
-	err := room.CheckFilters(need, len(p.wires))
+	err := room.CheckFilters(need, len(p.wirings))
 	if err != nil && (p.config.Backend == Auto || p.config.Backend == GPU) {
 		if _, absent := gpu.Devices(p.config.Devices...); absent == nil || p.config.Backend == GPU {
 			return absent

@@ -29,7 +29,7 @@ func Merge(w io.Writer, parts ...io.Reader) error {
 			return fmt.Errorf("checkpoint %d of %d: %w", i+1, len(parts), err)
 		}
 	}
-	out, err := startCheckpoint(w, m.header, m.recipes)
+	out, err := startCheckpoint(w, m.header, m.designs)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func Merge(w io.Writer, parts ...io.Reader) error {
 // merger gathers the headers of its parts, and then copies their records.
 type merger struct {
 	header   header
-	recipes  []drawnRecipe
+	designs  []drawnDesign
 	parts    []mergedPart
 	channels []mergedChannel
 	// byName has the channels of the earlier parts.
@@ -87,7 +87,7 @@ func (m *merger) add(r io.Reader) error {
 	} else if (c.Names == nil) != (m.header.Names == nil) {
 		return errors.New("only some of the checkpoints name their channels")
 	}
-	recipes, err := m.addRecipes(part)
+	designs, err := m.addDesigns(part)
 	if err != nil {
 		return err
 	}
@@ -96,8 +96,8 @@ func (m *merger) add(r io.Reader) error {
 		return err
 	}
 	m.parts = append(m.parts, mergedPart{part, places, len(m.header.Filters)})
-	for _, w := range part.wires {
-		w.Target, w.Recipe = places[w.Target], recipes[w.Recipe]
+	for _, w := range part.wirings {
+		w.Target, w.Design = places[w.Target], designs[w.Design]
 		for k, input := range w.Inputs {
 			w.Inputs[k] = places[input]
 		}
@@ -122,21 +122,21 @@ func (c *Config) checkAlike(other *Config) error {
 	return nil
 }
 
-// addRecipes returns the new index of each of a part's recipes.
-func (m *merger) addRecipes(part *savedBank) ([]int, error) {
-	recipes, err := part.readRecipes()
+// addDesigns returns the new index of each of a part's designs.
+func (m *merger) addDesigns(part *savedBank) ([]int, error) {
+	designs, err := part.readDesigns()
 	if err != nil {
 		return nil, err
 	}
-	indices := make([]int, len(recipes))
-	for k, r := range recipes {
-		indices[k] = slices.IndexFunc(m.recipes, func(known drawnRecipe) bool {
+	indices := make([]int, len(designs))
+	for k, r := range designs {
+		indices[k] = slices.IndexFunc(m.designs, func(known drawnDesign) bool {
 			return known.Settings == r.Settings && reflect.DeepEqual(known.pattern, r.pattern)
 		})
 		if indices[k] < 0 {
-			indices[k], m.recipes = len(m.recipes), append(m.recipes, r)
-		} else if !r.sameModels(m.recipes[indices[k]]) {
-			return nil, errOtherModels
+			indices[k], m.designs = len(m.designs), append(m.designs, r)
+		} else if !r.sameCandidates(m.designs[indices[k]]) {
+			return nil, errOtherCandidates
 		}
 	}
 	return indices, nil
@@ -146,7 +146,7 @@ func (m *merger) addRecipes(part *savedBank) ([]int, error) {
 func (m *merger) addChannels(part *savedBank) ([]int, error) {
 	names, places := part.config.Names, make([]int, part.config.Channels)
 	isTarget := make([]bool, len(places))
-	for _, w := range part.wires {
+	for _, w := range part.wirings {
 		isTarget[w.Target] = true
 	}
 	for c := range places {

@@ -36,7 +36,7 @@ func (b *Bank) Offline(ctx context.Context, source Source, write func(Block) err
 			return errors.New("the bank's channels have offsets; take them off the source, and call TakeCentred")
 		case b.config.Job == Classify:
 			return errors.New("the classify job cannot run offline, since it would have seen the labels that it predicts")
-		case b.config.Job == Predict && slices.ContainsFunc(b.recipes, func(r recipe) bool { return !r.pattern.readsOthers() }):
+		case b.config.Job == Predict && slices.ContainsFunc(b.designs, func(r design) bool { return !r.pattern.readsOthers() }):
 			return errors.New("a prediction from a channel's own past cannot run offline, since it would have seen what it predicts")
 		}
 		pass := b.passOver(source)
@@ -76,7 +76,7 @@ func (b *Bank) passOver(source Source) stage.Pass {
 				continue
 			}
 			rows -= int64(n)
-			out, scores = stage.Resized(out, n*len(b.wires)), stage.Resized(scores, n*len(b.wires))
+			out, scores = stage.Resized(out, n*len(b.wirings)), stage.Resized(scores, n*len(b.wirings))
 			f := &stage.Frame{In: block.In[:n*channels], Out: out, Scores: scores, Lengths: slices.Clone(block.Lengths), AfterBreak: block.AfterBreak}
 			for c, length := range f.Lengths {
 				f.Lengths[c] = min(length, n)

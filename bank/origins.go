@@ -106,9 +106,9 @@ func (b *Bank) stepWithOrigins(ctx context.Context, block Block) error {
 	before := b.samples
 	err := b.stepBlock(ctx, block)
 	for _, plane := range [][]float32{block.Out, block.Lower, block.Upper} {
-		for i := range min(len(plane), int(b.samples-before)*len(b.wires)) {
-			target := b.wires[i%len(b.wires)].Target
-			plane[i] = b.config.Origins[target].restore(plane[i], given[i/len(b.wires)*b.config.Channels+target])
+		for i := range min(len(plane), int(b.samples-before)*len(b.wirings)) {
+			target := b.wirings[i%len(b.wirings)].Target
+			plane[i] = b.config.Origins[target].restore(plane[i], given[i/len(b.wirings)*b.config.Channels+target])
 		}
 	}
 	return err

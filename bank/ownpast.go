@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// ownOutline is a candidate that reads its target's own past, before the user's settings bind it.
-type ownOutline struct {
+// ownPreset is a candidate that reads its target's own past, before the user's settings bind it.
+type ownPreset struct {
 	// cosines is how many it has, and width their bandwidth as a multiple of a single filter's.
 	cosines int
 	width   float64
@@ -22,12 +22,12 @@ type ownOutline struct {
 // so one with feedback has a ridge that only a clean recording can bear. The last seasonal one is damped until it all
 // but repeats the last sample, for a series that has no season or is too young to show it.
 var (
-	seasonOutlines = []ownOutline{
+	seasonPresets = []ownPreset{
 		{32, 2, 5000, 1e-6, true},
 		{0, 0, 5000, 1e-7, false}, {0, 0, 1000, 1e-7, false}, {0, 0, 300, 1e-7, false},
 		{0, 0, 300, 1, false},
 	}
-	feedbackOutlines = []ownOutline{
+	feedbackPresets = []ownPreset{
 		{64, 2, 1e4, 1e-7, true}, {64, 1, 1e3, 1e-6, true}, {120, 2, 1e4, 1e-9, false},
 		{0, 0, 1e5, 1e-6, false}, {0, 0, 1e3, 1e-6, true}, {0, 0, 100, 1e-6, false},
 	}
@@ -36,14 +36,14 @@ var (
 // seasonLags is the default Lags of a filter with a Season, whose other taps say much of what more would.
 const seasonLags = 4
 
-// bindOwn fills in from each outline what was not given. taps is how many each candidate reads.
-func bindOwn(given Settings, taps int) (models []model) {
-	outlines := seasonOutlines
+// bindOwn fills in from each preset what was not given. taps is how many each candidate reads.
+func bindOwn(given Settings, taps int) (candidates []candidate) {
+	presets := seasonPresets
 	if given.Feedback > 0 {
-		outlines = feedbackOutlines
+		presets = feedbackPresets
 	}
 	a, _ := lookUp(given.Algorithm)
-	for _, o := range outlines {
+	for _, o := range presets {
 		if given.Features > 0 && o.cosines == 0 {
 			continue
 		}
@@ -61,16 +61,16 @@ func bindOwn(given Settings, taps int) (models []model) {
 		if o.repairs {
 			s.Threshold = cmp.Or(s.Threshold, usualThreshold)
 		}
-		m := model{Settings: s}
+		m := candidate{Settings: s}
 		if given.Feedback > 0 {
 			// Centred, its γ and ridge follow the error. Any other predicts the change from the last sample.
 			m.Centring, m.Smoothing = 1/o.memory, 1
 		}
-		models = append(models, m)
+		candidates = append(candidates, m)
 	}
-	return models
+	return candidates
 }
 
 func (p *plan) hasFeedback() bool {
-	return slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.Feedback > 0 })
+	return slices.ContainsFunc(p.designs, func(r design) bool { return r.Feedback > 0 })
 }

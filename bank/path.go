@@ -81,20 +81,20 @@ func (c *Config) TakesPath() error {
 	return nil
 }
 
-// pathRecipe has no models, so the filters' stage passes on what the subbands leave.
-func pathRecipe(given Settings, p pattern) (recipe, error) {
+// pathDesign has no candidates, so the filters' stage passes on what the subbands leave.
+func pathDesign(given Settings, p pattern) (design, error) {
 	given.Algorithm = Kalman
-	return recipe{Settings: given, pattern: p, arbiter: arbiter.Pass}, given.checkRanges()
+	return design{Settings: given, pattern: p, arbiter: arbiter.Pass}, given.checkRanges()
 }
 
 func (p *plan) subbandPlan() subbands.Plan {
-	return subbands.Plan{Path: p.config.Path, Channels: p.config.Channels, References: p.wires[0].Inputs, Microphones: p.targets()}
+	return subbands.Plan{Path: p.config.Path, Channels: p.config.Channels, References: p.wirings[0].Inputs, Microphones: p.targets()}
 }
 
 // chosenOnPath is Chosen for a bank with a Path.
 func (b *Bank) chosenOnPath() (chosen []Chosen, err error) {
 	err = b.use(func() error {
-		for i := range b.wires {
+		for i := range b.wirings {
 			chosen = append(chosen, Chosen{Nothing: !find[*subbands.Stage](b.stages).Cancels(i)})
 			if !chosen[i].Nothing {
 				chosen[i].Settings, chosen[i].Path = Settings{Algorithm: Kalman, Lags: b.config.Path.Lags}, b.config.Path

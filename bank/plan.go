@@ -13,30 +13,30 @@ import (
 
 // plan is a Config that has been checked, with its defaults filled in.
 type plan struct {
-	// config has no Filters or Settings: they are in wires and recipes.
+	// config has no Filters or Settings: they are in wirings and designs.
 	config  Config
-	recipes []recipe
-	wires   []wire
+	designs []design
+	wirings []wiring
 	// before is the kind of backend that stepped the last rows, if any did. growth is as in filters.Runtime.
 	before Backend
 	growth float64
 }
 
-// wire is one filter.
-type wire struct {
+// wiring is one filter.
+type wiring struct {
 	Target int   `json:"target"`
 	Inputs []int `json:"inputs,omitempty"`
 	Taps   []Tap `json:"taps,omitempty"`
-	// Recipe indexes plan.recipes.
-	Recipe int `json:"recipe,omitempty"`
+	// Design indexes plan.designs.
+	Design int `json:"recipe,omitempty"`
 }
 
-func (w wire) filter(s Settings) Filter {
+func (w wiring) filter(s Settings) Filter {
 	return Filter{Target: w.Target, Inputs: slices.Clone(w.Inputs), Settings: s, Taps: slices.Clone(w.Taps)}
 }
 
 // read yields the channels of its Inputs and Taps.
-func (w wire) read(yield func(channel int) bool) {
+func (w wiring) read(yield func(channel int) bool) {
 	for _, c := range w.Inputs {
 		if !yield(c) {
 			return
@@ -65,8 +65,8 @@ func newPlan(c Config) (*plan, error) {
 		return nil, err
 	}
 
-	p, book := &plan{wires: make([]wire, count)}, recipeBook{known: map[request]int{}}
-	for i := range p.wires {
+	p, book := &plan{wirings: make([]wiring, count)}, designBook{known: map[designKey]int{}}
+	for i := range p.wirings {
 		f := Filter{Target: i}
 		if c.Filters != nil {
 			f = c.Filters[i]
@@ -81,49 +81,49 @@ func newPlan(c Config) (*plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.wires[i] = wire{f.Target, slices.Clone(f.Inputs), slices.Clone(f.Taps), index}
+		p.wirings[i] = wiring{f.Target, slices.Clone(f.Inputs), slices.Clone(f.Taps), index}
 	}
 	c.Filters, c.Settings, c.Names, c.Devices = nil, Settings{}, slices.Clone(c.Names), slices.Clone(c.Devices)
 	c.Roles, c.Origins = slices.Clone(c.Roles), slices.Clone(c.Origins)
-	p.config, p.recipes = c, book.recipes
+	p.config, p.designs = c, book.designs
 	return p, cmp.Or(p.checkMains(), p.checkCancelledArray())
 }
 
-// recipeBook numbers the distinct recipes in the order in which filters first use them.
-type recipeBook struct {
-	recipes []recipe
-	known   map[request]int
+// designBook numbers the distinct designs in the order in which filters first use them.
+type designBook struct {
+	designs []design
+	known   map[designKey]int
 }
 
-// request is all that a recipe depends on within one bank, in a form that can be a key.
-type request struct {
+// designKey is all that a design depends on within one bank, in a form that can be a key.
+type designKey struct {
 	Settings
 	inputs int
 	taps   string
 }
 
-func (b *recipeBook) find(c *Config, f *Filter) (int, error) {
+func (b *designBook) find(c *Config, f *Filter) (int, error) {
 	p, _ := c.sources(f)
 	// Where an Array has references, its events are all that is removed.
 	p.unfiltered = c.cancelsArray() && len(f.Inputs) > 0
-	asked := request{Settings: f.Settings, inputs: p.inputs}
+	asked := designKey{Settings: f.Settings, inputs: p.inputs}
 	if p.single != nil {
 		asked.taps = fmt.Sprint(p.single)
 	}
 	if index, ok := b.known[asked]; ok {
 		return index, nil
 	}
-	r, err := c.newRecipe(f.Settings, p)
+	r, err := c.newDesign(f.Settings, p)
 	if err != nil {
 		return 0, err
 	}
-	// A default that is spelled out is the same recipe as one that is not.
+	// A default that is spelled out is the same design as one that is not.
 	spelled := asked
 	spelled.Settings = r.Settings
 	index, ok := b.known[spelled]
 	if !ok {
-		index = len(b.recipes)
-		b.recipes = append(b.recipes, r)
+		index = len(b.designs)
+		b.designs = append(b.designs, r)
 	}
 	b.known[asked], b.known[spelled] = index, index
 	return index, nil
@@ -132,10 +132,10 @@ func (b *recipeBook) find(c *Config, f *Filter) (int, error) {
 // expand returns a Config that names every filter, and every setting that its candidates share.
 func (p *plan) expand() Config {
 	c := p.config
-	c.Names, c.Devices, c.Filters = slices.Clone(c.Names), slices.Clone(c.Devices), make([]Filter, len(p.wires))
+	c.Names, c.Devices, c.Filters = slices.Clone(c.Names), slices.Clone(c.Devices), make([]Filter, len(p.wirings))
 	c.Roles, c.Origins = slices.Clone(c.Roles), slices.Clone(c.Origins)
-	for i, w := range p.wires {
-		c.Filters[i] = w.filter(p.recipes[w.Recipe].Settings)
+	for i, w := range p.wirings {
+		c.Filters[i] = w.filter(p.designs[w.Design].Settings)
 	}
 	return c
 }
@@ -149,13 +149,13 @@ func (c *Config) width() int {
 	return c.Channels
 }
 
-// featureSource returns the feature map of a model.
-type featureSource func(*model) backend.FeatureMap
+// featureSource returns the feature map of a candidate.
+type featureSource func(*candidate) backend.FeatureMap
 
 // drawnOnce returns a source that draws each map when it is first asked for.
 func drawnOnce() featureSource {
 	drawn := map[mapKey]backend.FeatureMap{}
-	return func(m *model) backend.FeatureMap {
+	return func(m *candidate) backend.FeatureMap {
 		if _, ok := drawn[m.mapKey()]; !ok {
 			drawn[m.mapKey()] = m.drawMap()
 		}
@@ -167,12 +167,12 @@ func drawnOnce() featureSource {
 func (p *plan) filterPlan(features featureSource) filters.Plan {
 	c := &p.config
 	planned := filters.Plan{
-		Channels: c.Channels, Delay: c.Delay, Spec: p.spec(features), Filters: make([]filters.Filter, len(p.wires)),
+		Channels: c.Channels, Delay: c.Delay, Spec: p.spec(features), Filters: make([]filters.Filter, len(p.wirings)),
 		Textbook: c.Textbook, Labels: c.Job == Classify, FixedScale: c.FixedScale, Runtime: p.runtime(),
 	}
-	for i, output := range p.outputs((*recipe).ownModels) {
-		w := &p.wires[i]
-		r := &p.recipes[w.Recipe]
+	for i, output := range p.outputs((*design).ownModels) {
+		w := &p.wirings[i]
+		r := &p.designs[w.Design]
 		planned.Filters[i] = filters.Filter{
 			Output: output, Target: w.Target, Seasonal: r.Season.any(), Feedback: r.Feedback > 0, Plain: r.Plain || c.Textbook, Elsewhere: r.shares,
 		}
@@ -182,11 +182,11 @@ func (p *plan) filterPlan(features featureSource) filters.Plan {
 
 // spec describes the filters to a backend.
 func (p *plan) spec(features featureSource) backend.Spec {
-	spec := backend.Spec{Channels: p.config.width(), Filters: make([]backend.Filter, 0, p.countModels())}
-	shapes, maps, templates := map[string]int{}, map[mapKey]int{}, make([][]backend.Filter, len(p.recipes))
-	for k, r := range p.recipes {
+	spec := backend.Spec{Channels: p.config.width(), Filters: make([]backend.Filter, 0, p.countCandidates())}
+	shapes, maps, templates := map[string]int{}, map[mapKey]int{}, make([][]backend.Filter, len(p.designs))
+	for k, r := range p.designs {
 		for i := range r.ownModels() {
-			m := &r.models[i]
+			m := &r.candidates[i]
 			shape := fmt.Sprint(m.shape)
 			if _, ok := shapes[shape]; !ok {
 				shapes[shape] = len(spec.Shapes)
@@ -199,33 +199,33 @@ func (p *plan) spec(features featureSource) backend.Spec {
 			templates[k] = append(templates[k], backend.Filter{Shape: shapes[shape], Map: maps[m.mapKey()], Params: m.params()})
 		}
 	}
-	for _, w := range p.wires {
+	for _, w := range p.wirings {
 		_, inputs := (&Filter{Target: w.Target, Inputs: w.Inputs, Taps: w.Taps}).pattern()
-		for _, f := range templates[w.Recipe] {
+		for _, f := range templates[w.Design] {
 			f.Target, f.Inputs = spec.Channels-p.config.Channels+w.Target, inputs
 			spec.Filters = append(spec.Filters, f)
 		}
 	}
-	if slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.arbiter != arbiter.Pass && !r.shares }) {
-		spec.Outputs = slices.DeleteFunc(p.outputs((*recipe).ownModels), func(o backend.Output) bool { return o.Count == 0 })
+	if slices.ContainsFunc(p.designs, func(r design) bool { return r.arbiter != arbiter.Pass && !r.shares }) {
+		spec.Outputs = slices.DeleteFunc(p.outputs((*design).ownModels), func(o backend.Output) bool { return o.Count == 0 })
 	}
 	return spec
 }
 
-// outputs says which of a backend's filters belong to each of the bank's, given the models of a recipe.
-func (p *plan) outputs(models func(*recipe) []model) []backend.Output {
-	outputs, first := make([]backend.Output, len(p.wires)), 0
-	for i, w := range p.wires {
-		r := &p.recipes[w.Recipe]
-		outputs[i] = backend.Output{Kind: r.arbiter, First: first, Count: len(models(r))}
+// outputs says which of a backend's filters belong to each of the bank's, given the candidates of a design.
+func (p *plan) outputs(candidates func(*design) []candidate) []backend.Output {
+	outputs, first := make([]backend.Output, len(p.wirings)), 0
+	for i, w := range p.wirings {
+		r := &p.designs[w.Design]
+		outputs[i] = backend.Output{Kind: r.arbiter, First: first, Count: len(candidates(r))}
 		first += outputs[i].Count
 	}
 	return outputs
 }
 
-func (p *plan) countModels() (count int) {
-	for _, w := range p.wires {
-		count += len(p.recipes[w.Recipe].ownModels())
+func (p *plan) countCandidates() (count int) {
+	for _, w := range p.wirings {
+		count += len(p.designs[w.Design].ownModels())
 	}
 	return count
 }

@@ -30,16 +30,16 @@ type header struct {
 	Samples    int64    `json:"samples"`
 	// Backend is the kind that stepped the last rows, cpu or gpu, or empty if that is not known.
 	Backend Backend `json:"backend,omitempty"`
-	// Recipes have their defaults filled in, so that a change of defaults leaves saved banks as they were.
-	Recipes []Settings `json:"recipes"`
-	Filters []wire     `json:"filters"`
+	// Designs have their defaults filled in, so that a change of defaults leaves saved banks as they were.
+	Designs []Settings `json:"recipes"`
+	Filters []wiring   `json:"filters"`
 	Array   bool       `json:"array,omitempty"`
-	// Candidates has a list for each recipe, which is empty if that is a single filter.
-	Candidates [][]model `json:"candidates,omitempty"`
-	Mains      float64   `json:"mains,omitempty"`
-	SampleRate float64   `json:"sample_rate,omitempty"`
-	Coverage   float64   `json:"coverage,omitempty"`
-	Path       Path      `json:"path,omitzero"`
+	// Candidates has a list for each design, which is empty if that is a single filter.
+	Candidates [][]candidate `json:"candidates,omitempty"`
+	Mains      float64       `json:"mains,omitempty"`
+	SampleRate float64       `json:"sample_rate,omitempty"`
+	Coverage   float64       `json:"coverage,omitempty"`
+	Path       Path          `json:"path,omitzero"`
 }
 
 // header returns what belongs to the bank as a whole, whatever its channels.
@@ -70,10 +70,10 @@ func (b *Bank) SaveFile(path string) error { return b.saveFile(path, b.Save) }
 
 func (b *Bank) encode(w io.Writer) error {
 	h := b.config.header()
-	h.Channels, h.Names, h.Samples, h.Filters = b.config.Channels, b.config.Names, b.samples, b.wires
+	h.Channels, h.Names, h.Samples, h.Filters = b.config.Channels, b.config.Names, b.samples, b.wirings
 	h.Origins = b.config.Origins
 	h.Backend = b.before
-	out, err := startCheckpoint(w, h, b.drawnRecipes())
+	out, err := startCheckpoint(w, h, b.drawnDesigns())
 	if err != nil {
 		return err
 	}
@@ -112,10 +112,10 @@ func endCheckpoint(out *records.Writer) error {
 	return out.Flush()
 }
 
-// startCheckpoint writes all that comes before the stages' records. The recipes are in the order of their first use.
-func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*records.Writer, error) {
-	for _, r := range recipes {
-		h.Recipes, h.Candidates = append(h.Recipes, r.Settings), append(h.Candidates, r.candidates())
+// startCheckpoint writes all that comes before the stages' records. The designs are in the order of their first use.
+func startCheckpoint(w io.Writer, h header, designs []drawnDesign) (*records.Writer, error) {
+	for _, r := range designs {
+		h.Designs, h.Candidates = append(h.Designs, r.Settings), append(h.Candidates, r.choices())
 	}
 	h.Origins = storedOrigins(h.Origins)
 	text, err := json.Marshal(h)
@@ -128,7 +128,7 @@ func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*records.Wri
 	out := records.NewWriter(w)
 	out.Bytes(text)
 	out.End()
-	for _, r := range recipes {
+	for _, r := range designs {
 		for _, features := range r.maps {
 			out.Floats(features.Freq...)
 			out.Floats(features.Phase...)
@@ -138,12 +138,12 @@ func startCheckpoint(w io.Writer, h header, recipes []drawnRecipe) (*records.Wri
 	return out, nil
 }
 
-func (b *Bank) drawnRecipes() []drawnRecipe {
-	drawn := make([]drawnRecipe, len(b.recipes))
-	for k, r := range b.recipes {
-		drawn[k].recipe = r
-		for i := range r.models {
-			drawn[k].maps = append(drawn[k].maps, b.features(&r.models[i]))
+func (b *Bank) drawnDesigns() []drawnDesign {
+	drawn := make([]drawnDesign, len(b.designs))
+	for k, r := range b.designs {
+		drawn[k].design = r
+		for i := range r.candidates {
+			drawn[k].maps = append(drawn[k].maps, b.features(&r.candidates[i]))
 		}
 	}
 	return drawn

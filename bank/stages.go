@@ -52,9 +52,9 @@ func (b *Bank) startStages(features featureSource) error {
 		{humStage, c.Mains != 0, func() (stage.Stage, error) { return hum.NewStage(c.Channels, c.Mains/c.SampleRate, c.threads()) }},
 		{filtersStage, true, func() (stage.Stage, error) { return filters.New(planned) }},
 		{commonStage, b.cancelsCommon(), func() (stage.Stage, error) { return common.New(b.targets(), b.unsoundTargets()), nil }},
-		{boundedStage, slices.ContainsFunc(b.recipes, recipe.subtractsAlone), func() (stage.Stage, error) { return bounded.New(b.boundedTargets()), nil }},
+		{boundedStage, slices.ContainsFunc(b.designs, design.subtractsAlone), func() (stage.Stage, error) { return bounded.New(b.boundedTargets()), nil }},
 		{leaksStage, b.sharesAny(), func() (stage.Stage, error) { return leaks.New(b.leakPlan(features)) }},
-		{eventsStage, slices.ContainsFunc(b.wires, b.watchesEvents), func() (stage.Stage, error) { return events.New(b.eventFilters(), c.Array) }},
+		{eventsStage, slices.ContainsFunc(b.wirings, b.watchesEvents), func() (stage.Stage, error) { return events.New(b.eventFilters(), c.Array) }},
 		{freeRunStage, b.hasFeedback(), func() (stage.Stage, error) { return freerun.New(find[*filters.Stage](b.stages)), nil }},
 		{bandsStage, c.Job == Predict, func() (stage.Stage, error) {
 			return bands.New(planned.TargetColumns(), b.seasons(), c.Coverage, c.Horizon), nil
@@ -105,8 +105,8 @@ func (t twoSided) Offline(earlier stage.Pass) stage.Pass {
 
 // targets returns each filter's.
 func (p *plan) targets() []int {
-	targets := make([]int, len(p.wires))
-	for i, w := range p.wires {
+	targets := make([]int, len(p.wirings))
+	for i, w := range p.wirings {
 		targets[i] = w.Target
 	}
 	return targets
@@ -114,14 +114,14 @@ func (p *plan) targets() []int {
 
 // repairs reports whether arbiters replace impulses. A plain filter has none, and replaces them as the paper does.
 func (p *plan) repairs() bool {
-	return slices.ContainsFunc(p.recipes, func(r recipe) bool { return r.arbiter == arbiter.Repairing })
+	return slices.ContainsFunc(p.designs, func(r design) bool { return r.arbiter == arbiter.Repairing })
 }
 
 // thresholds returns each channel's least score of an impulse, which is +Inf if no filter repairs it.
 func (p *plan) thresholds() []float64 {
 	least := slices.Repeat([]float64{math.Inf(1)}, p.config.Channels)
-	for _, w := range p.wires {
-		least[w.Target] = min(least[w.Target], p.recipes[w.Recipe].threshold())
+	for _, w := range p.wirings {
+		least[w.Target] = min(least[w.Target], p.designs[w.Design].threshold())
 	}
 	return least
 }

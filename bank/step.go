@@ -66,7 +66,7 @@ func (b *Bank) count(rows int) {
 func (b *Bank) Lookahead() int { return b.parts.Lookahead }
 
 func (b *Bank) checkFrame(f *stage.Frame) error {
-	c, rows, filters := &b.config, f.Rows(), len(b.wires)
+	c, rows, filters := &b.config, f.Rows(), len(b.wirings)
 	bounds := f.Lower != nil || f.Upper != nil
 	judged := bounds || f.Deviations != nil || f.ZScores != nil
 	switch {
@@ -130,10 +130,10 @@ func (b *Bank) checkLengths(lengths []int, rows int) error {
 			return errors.New("the channels of an Array must keep in step, and these Lengths stop some early")
 		}
 	}
-	if !slices.ContainsFunc(b.recipes, func(r recipe) bool { return r.pattern.readsOthers() }) {
+	if !slices.ContainsFunc(b.designs, func(r design) bool { return r.pattern.readsOthers() }) {
 		return nil
 	}
-	for i, w := range b.wires {
+	for i, w := range b.wirings {
 		for c := range w.read {
 			if lengths[c] != lengths[w.Target] {
 				return fmt.Errorf("filter %d reads channels %d and %d, whose Lengths differ; they must keep in step", i, w.Target, c)

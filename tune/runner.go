@@ -56,18 +56,18 @@ func newRunner(c bank.Config, backend bank.Backend, samples []float32, o Options
 	return r
 }
 
-// trial is candidate i of a climber's round.
+// trial is candidate i of a climb's round.
 type trial struct {
-	*climber
+	*hillClimb
 	i int
 }
 
-// play runs the round that the climbers have begun, and ends it.
-func (r *runner) play(ctx context.Context, climbers []*climber) {
+// play runs the round that the climbs have begun, and ends it.
+func (r *runner) play(ctx context.Context, climbs []*hillClimb) {
 	if r.err = cmp.Or(r.err, ctx.Err()); r.err != nil {
 		return
 	}
-	batches := r.divide(climbers)
+	batches := r.divide(climbs)
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(r.workers)
 	var mu sync.Mutex
@@ -87,7 +87,7 @@ func (r *runner) play(ctx context.Context, climbers []*climber) {
 	if r.err = group.Wait(); r.err != nil {
 		return
 	}
-	for _, c := range climbers {
+	for _, c := range climbs {
 		if len(c.points) > 0 {
 			c.end()
 		}
@@ -103,10 +103,10 @@ func (r *runner) report(shareOfRound float64) {
 }
 
 // divide sorts the round's trials into batches of one shape.
-func (r *runner) divide(climbers []*climber) [][]trial {
+func (r *runner) divide(climbs []*hillClimb) [][]trial {
 	var batches [][]trial
 	open := map[shape]int{}
-	for _, c := range climbers {
+	for _, c := range climbs {
 		for i, p := range c.points {
 			key := c.shape(p)
 			bytes := 4*len(r.series[0]) + 2*key.features*key.features
@@ -122,7 +122,7 @@ func (r *runner) divide(climbers []*climber) [][]trial {
 	return batches
 }
 
-// step runs a batch as one bank, and gives each climber its candidates' errors.
+// step runs a batch as one bank, and gives each climb its candidates' errors.
 func (r *runner) step(ctx context.Context, batch []trial) error {
 	if err := ctx.Err(); err != nil {
 		return err

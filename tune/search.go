@@ -123,21 +123,21 @@ func (s *search) run(ctx context.Context) error {
 	growing := slices.Clone(nonlinear)
 	for range growths {
 		growing = slices.DeleteFunc(growing, hopeless)
-		s.round(ctx, growing, 0, func(c *climber) []point { return c.resized(1) })
-		growing = slices.DeleteFunc(growing, func(c *climber) bool { return c.winner < 0 })
+		s.round(ctx, growing, 0, func(c *hillClimb) []point { return c.resized(1) })
+		growing = slices.DeleteFunc(growing, func(c *hillClimb) bool { return c.winner < 0 })
 		s.climb(ctx, growing, roundsPerGrowth, 0.7)
 	}
-	s.round(ctx, slices.DeleteFunc(nonlinear, func(c *climber) bool { return c.best.point[size] > c.origin[size] }), 0,
-		func(c *climber) []point { return append(c.resized(-1), c.resized(-2)...) })
+	s.round(ctx, slices.DeleteFunc(nonlinear, func(c *hillClimb) bool { return c.best.point[size] > c.origin[size] }), 0,
+		func(c *hillClimb) []point { return append(c.resized(-1), c.resized(-2)...) })
 	return s.err
 }
 
 // start runs each filter as it was given, and its linear counterpart, whatever they cost.
-func (s *search) start(ctx context.Context) (linear, nonlinear []*climber) {
+func (s *search) start(ctx context.Context) (linear, nonlinear []*hillClimb) {
 	for _, t := range s.live {
-		t.nonlinear = newClimber(t, t.origin)
+		t.nonlinear = newHillClimb(t, t.origin)
 		if nonlinear = append(nonlinear, t.nonlinear); t.mayBeLinear {
-			t.linear = newClimber(t, t.origin.with(size, 0))
+			t.linear = newHillClimb(t, t.origin.with(size, 0))
 			linear = append(linear, t.linear)
 		}
 	}
@@ -153,26 +153,26 @@ func (s *search) start(ctx context.Context) (linear, nonlinear []*climber) {
 }
 
 // climb plays rounds of neighbours, with every knob awake at first.
-func (s *search) climb(ctx context.Context, climbers []*climber, rounds int, keep float64) {
-	for _, c := range climbers {
+func (s *search) climb(ctx context.Context, climbs []*hillClimb, rounds int, keep float64) {
+	for _, c := range climbs {
 		c.wake()
 	}
 	for range rounds {
-		s.round(ctx, climbers, keep, (*climber).neighbours)
+		s.round(ctx, climbs, keep, (*hillClimb).neighbours)
 	}
 }
 
-// round runs what each climber proposes and can pay for while keeping a share of its credit.
-func (s *search) round(ctx context.Context, climbers []*climber, keep float64, propose func(*climber) []point) {
-	for _, c := range climbers {
+// round runs what each climb proposes and can pay for while keeping a share of its credit.
+func (s *search) round(ctx context.Context, climbs []*hillClimb, keep float64, propose func(*hillClimb) []point) {
+	for _, c := range climbs {
 		c.begin(c.afford(c.fresh(propose(c)), keep*c.credit, lanes/float64(len(s.live))))
 	}
-	s.play(ctx, climbers)
+	s.play(ctx, climbs)
 }
 
 // scouts returns nonlinear candidates far from the default. They take what the linear climb has learned
 // of the noise and of how fast the signal changes.
-func scouts(c *climber) []point {
+func scouts(c *hillClimb) []point {
 	base := c.origin
 	if c.linear != nil {
 		base = c.linear.best.with(size, c.origin[size])
@@ -186,6 +186,6 @@ func scouts(c *climber) []point {
 }
 
 // hopeless reports whether the cosines have shown no gain over the linear filter.
-func hopeless(c *climber) bool {
+func hopeless(c *hillClimb) bool {
 	return c.linear != nil && c.linear.best.judge(c.best.errors).gain < 0
 }

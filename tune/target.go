@@ -25,7 +25,7 @@ type target struct {
 	// original is the filter as it was given.
 	original entry
 	// The linear and the nonlinear candidates climb apart, since their best settings are far apart.
-	linear, nonlinear *climber
+	linear, nonlinear *hillClimb
 }
 
 // length is how many rows a candidate must step.

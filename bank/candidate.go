@@ -8,8 +8,8 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
-// model is one of a backend's filters, but for the numbers of its channels. Its settings are filled in.
-type model struct {
+// candidate is one of a backend's filters, but for the numbers of its channels. Its settings are filled in.
+type candidate struct {
 	Settings
 	// A candidate has these too. backend.Params explains them.
 	Centring  float64 `json:"centring,omitempty"`
@@ -33,17 +33,17 @@ const usualThreshold = 6
 
 var plainFinishes = map[Job]backend.Finish{Clean: backend.Repaired, Cancel: backend.Residual}
 
-// newModel fills in the defaults of a plain filter with the given pattern, and checks the result.
-func (c *Config) newModel(s Settings, p pattern) (model, error) {
+// newPlainFilter fills in the defaults of a plain filter with the given pattern, and checks the result.
+func (c *Config) newPlainFilter(s Settings, p pattern) (candidate, error) {
 	a, err := lookUp(s.Algorithm)
 	if err != nil {
-		return model{}, err
+		return candidate{}, err
 	}
 	if err := s.checkRanges(); err != nil {
-		return model{}, err
+		return candidate{}, err
 	}
 	if err := c.checkOwnLags(s, p); err != nil {
-		return model{}, err
+		return candidate{}, err
 	}
 	shape := backend.Shape{Rule: a.rule, Horizon: c.Horizon, Finish: plainFinishes[c.Job], Limit: calibratedLimit}
 	if c.Job == Classify {
@@ -54,7 +54,7 @@ func (c *Config) newModel(s Settings, p pattern) (model, error) {
 	}
 	s = settings.Or(s, c.specialDefaults(shape.Rule, p, s), a.defaults, Settings{Lags: usualLags, Threshold: usualThreshold})
 	if shape.Taps, err = p.taps(s, c.Horizon); err != nil {
-		return model{}, err
+		return candidate{}, err
 	}
 	shape.Change = shape.ReadsOwnPast() && !c.Textbook
 	if shape.Rule == backend.Cauchy && s.Widening > 0 {
@@ -69,10 +69,10 @@ func (c *Config) newModel(s Settings, p pattern) (model, error) {
 	s.Bandwidth = cmp.Or(s.Bandwidth, bandwidth)
 	s.Spacing = cmp.Or(s.Spacing, a.spacing*s.Bandwidth)
 	if s.Ridge == Off && !a.rule.IsConjugateGradient() && a.defaults.Ridge != 0 {
-		return model{}, &SettingError{"Ridge", "off", fmt.Sprintf("%s needs one above 0", s.Algorithm)}
+		return candidate{}, &SettingError{"Ridge", "off", fmt.Sprintf("%s needs one above 0", s.Algorithm)}
 	}
 
-	m := model{Settings: s, shape: shape}
+	m := candidate{Settings: s, shape: shape}
 	err = m.size(a, c.Textbook)
 	return m, err
 }
@@ -120,7 +120,7 @@ func (c *Config) specialDefaults(rule backend.Rule, p pattern, given Settings) (
 }
 
 // size divides Features between cosines and linear terms.
-func (m *model) size(a algorithm, textbook bool) error {
+func (m *candidate) size(a algorithm, textbook bool) error {
 	const usual, leastCosines = 64, 32
 	linear, most := len(m.shape.Taps)+1, backend.MaxFeatures
 	switch {
@@ -146,7 +146,7 @@ func (m *model) size(a algorithm, textbook bool) error {
 	return inRange("Features", m.Features, max(linear, 1), most)
 }
 
-func (m *model) params() backend.Params {
+func (m *candidate) params() backend.Params {
 	p := backend.Params{
 		Forget: cmp.Or(m.Forget, 1), Gamma: m.Gamma, Ridge: max(m.Ridge, 0), Rate: m.Rate, Threshold: m.threshold(),
 		Bandwidth: m.Bandwidth, Spacing: max(m.Spacing, 0), MinError: max(m.MinError, 0),
@@ -171,10 +171,10 @@ type mapKey struct {
 	bandwidth     float64
 }
 
-func (m *model) mapKey() mapKey {
+func (m *candidate) mapKey() mapKey {
 	return mapKey{m.shape.Cosines, len(m.shape.Taps), m.Seed, m.Bandwidth}
 }
 
-func (m *model) drawMap() backend.FeatureMap {
+func (m *candidate) drawMap() backend.FeatureMap {
 	return backend.NewFeatureMap(m.shape, m.Seed, m.Bandwidth)
 }

@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// climber holds the best candidate so far, and proposes its neighbours.
-type climber struct {
+// hillClimb holds the best candidate so far, and proposes its neighbours.
+type hillClimb struct {
 	*target
 	// best has no errors until the first round.
 	best  entry
@@ -24,20 +24,20 @@ type climber struct {
 	winnerErrors []float32
 }
 
-func newClimber(t *target, start point) *climber {
-	c := &climber{target: t, best: entry{point: start}, blend: start, tried: map[point]bool{}}
+func newHillClimb(t *target, start point) *hillClimb {
+	c := &hillClimb{target: t, best: entry{point: start}, blend: start, tried: map[point]bool{}}
 	c.wake()
 	return c
 }
 
-func (c *climber) wake() {
+func (c *hillClimb) wake() {
 	for k := range c.awake {
 		c.awake[k] = true
 	}
 }
 
 // neighbours returns the candidates near the best, the most promising first.
-func (c *climber) neighbours() []point {
+func (c *hillClimb) neighbours() []point {
 	points := []point{c.blend}
 	for _, rungs := range []int{1, -1, 2, -2} {
 		for _, k := range []knob{width, gamma, threshold, ridge, forget, rate, lags} {
@@ -50,7 +50,7 @@ func (c *climber) neighbours() []point {
 }
 
 // resized returns the best at another size. More features can fill a narrower kernel.
-func (c *climber) resized(rungs int) []point {
+func (c *hillClimb) resized(rungs int) []point {
 	p := c.move(c.best.point, size, rungs)
 	if p == c.best.point {
 		return nil
@@ -62,7 +62,7 @@ func (c *climber) resized(rungs int) []point {
 }
 
 // fresh returns the points that are allowed and untried, each once.
-func (c *climber) fresh(points []point) []point {
+func (c *hillClimb) fresh(points []point) []point {
 	var kept []point
 	for _, p := range points {
 		if c.allows(p) && !c.tried[p] && !slices.Contains(kept, p) {
@@ -73,7 +73,7 @@ func (c *climber) fresh(points []point) []point {
 }
 
 // begin starts a round.
-func (c *climber) begin(points []point) {
+func (c *hillClimb) begin(points []point) {
 	c.points, c.leads, c.winner = points, make([]float64, len(points)), -1
 	for _, p := range points {
 		c.tried[p] = true
@@ -81,7 +81,7 @@ func (c *climber) begin(points []point) {
 }
 
 // record takes the errors of the round's candidate i. The order of calls makes no difference.
-func (c *climber) record(i int, errors []float32) {
+func (c *hillClimb) record(i int, errors []float32) {
 	lead := 1.0
 	if c.best.errors != nil {
 		lead = c.lead(c.best, c.points[i], errors)
@@ -95,7 +95,7 @@ func (c *climber) record(i int, errors []float32) {
 }
 
 // end moves to the round's winner, if there is one.
-func (c *climber) end() {
+func (c *hillClimb) end() {
 	from := c.best.point
 	c.awake = [knobs]bool{}
 	if c.winner < 0 {

@@ -11,8 +11,8 @@ import (
 	"github.com/rffbank/rffbank/internal/stage/events"
 )
 
-// outline is a candidate before the user's settings bind it.
-type outline struct {
+// preset is a candidate before the user's settings bind it.
+type preset struct {
 	lags int
 	// width is the bandwidth, as a multiple of a single filter's. It is 0 for no cosines.
 	width float64
@@ -24,7 +24,7 @@ type outline struct {
 
 // A prediction needs the target's level, and so most means have about the model's own memory. The last two follow a
 // level that drifts and still remember the system, which a short memory would otherwise win by forgetting.
-var identifyOutlines = []outline{
+var identifyPresets = []preset{
 	{8, 1, 1e3, 1e3}, {8, 1, 1e5, 1e5},
 	{8, 0, 1e5, 1e5}, {8, 0, 1e3, 1e3}, {8, 0, 100, 100},
 	{3, 1, 1e4, 1e4}, {4, 0, 100, 100}, {4, 0, 20, 100},
@@ -34,47 +34,47 @@ var identifyOutlines = []outline{
 
 const (
 	maxCandidates = 64
-	// usualLags is the most that any outline has.
+	// usualLags is the most that any preset has.
 	usualLags = 8
 	// smoothingRows is the memory of the weights that Cancel subtracts with.
 	smoothingRows = 128
 )
 
-// newCandidates binds each outline by the settings that were given, and leaves out those that are then alike.
+// newCandidates binds each preset by the settings that were given, and leaves out those that are then alike.
 // single is the shape that one filter with those settings would have.
-func (c *Config) newCandidates(given Settings, p pattern, single *backend.Shape) ([]model, error) {
-	var bound []model
+func (c *Config) newCandidates(given Settings, p pattern, single *backend.Shape) ([]candidate, error) {
+	var bound []candidate
 	switch {
 	case given.Algorithm.HasDictionary():
-		bound = []model{{Settings: given}}
+		bound = []candidate{{Settings: given}}
 	case single.ReadsOwnPast():
 		bound = bindOwn(given, len(single.Taps))
 	default:
 		bound = c.bindAll(given, p, c.Job == Cancel && canShare(given, single.Rule))
 	}
-	var models []model
+	var candidates []candidate
 	for _, m := range bound {
 		m, err := c.newCandidate(m, p)
 		if err != nil {
 			return nil, err
 		}
 		m.Handicap = c.handicap(&m)
-		if !slices.ContainsFunc(models, func(other model) bool {
+		if !slices.ContainsFunc(candidates, func(other candidate) bool {
 			return other.Settings == m.Settings && other.Centring == m.Centring && other.Wary == m.Wary
 		}) {
-			models = append(models, m)
+			candidates = append(candidates, m)
 		}
 	}
-	return models, nil
+	return candidates, nil
 }
 
-// bindAll binds the outlines of a filter that reads only other channels.
-func (c *Config) bindAll(given Settings, p pattern, shares bool) (models []model) {
-	outlines, wary := identifyOutlines, []outline(nil)
+// bindAll binds the presets of a filter that reads only other channels.
+func (c *Config) bindAll(given Settings, p pattern, shares bool) (candidates []candidate) {
+	presets, wary := identifyPresets, []preset(nil)
 	if c.Job == Cancel {
-		outlines, wary = cancelOutlines(given, p, shares)
+		presets, wary = cancelPresets(given, p, shares)
 	}
-	for k, o := range slices.Concat(outlines, wary) {
+	for k, o := range slices.Concat(presets, wary) {
 		// A kernel on many lags learns a nonlinearity slowly and badly, so one on few keeps those few.
 		own := given
 		if given.Lags >= usualLags && o.lags < usualLags && o.width > 0 && given.Algorithm != Linear {
@@ -85,15 +85,15 @@ func (c *Config) bindAll(given Settings, p pattern, shares bool) (models []model
 			continue
 		}
 		m := c.bind(o, own, p)
-		m.Wary = k >= len(outlines)
-		models = append(models, m)
+		m.Wary = k >= len(presets)
+		candidates = append(candidates, m)
 	}
-	return models
+	return candidates
 }
 
-// bind fills in from an outline what was not given.
-func (c *Config) bind(o outline, given Settings, p pattern) model {
-	m := model{Settings: given, Centring: 1 / o.drift, Smoothing: 1}
+// bind fills in from a preset what was not given.
+func (c *Config) bind(o preset, given Settings, p pattern) candidate {
+	m := candidate{Settings: given, Centring: 1 / o.drift, Smoothing: 1}
 	if c.Job == Cancel {
 		m.Smoothing = 1.0 / smoothingRows
 	}
@@ -136,9 +136,9 @@ func (c *Config) bind(o outline, given Settings, p pattern) model {
 }
 
 // newCandidate checks a candidate, and gives it its shape and any defaults that it lacks.
-func (c *Config) newCandidate(m model, p pattern) (model, error) {
+func (c *Config) newCandidate(m candidate, p pattern) (candidate, error) {
 	m.Threshold = cmp.Or(m.Threshold, Off)
-	plain, err := c.newModel(m.Settings, p)
+	plain, err := c.newPlainFilter(m.Settings, p)
 	if err != nil {
 		return m, err
 	}
@@ -167,7 +167,7 @@ func (c *Config) newCandidate(m model, p pattern) (model, error) {
 
 // handicap grows with what a candidate could do by chance: with its features and, in Cancel, with a memory short
 // enough to follow the wanted signal.
-func (c *Config) handicap(m *model) float64 {
+func (c *Config) handicap(m *candidate) float64 {
 	doublings := math.Log2(float64(max(m.Features-1, 1)))
 	if m.shape.ReadsOwnPast() {
 		// A signal's own past all but always says more than its mean.
@@ -198,24 +198,24 @@ func (b *Bank) Chosen() ([]Chosen, error) {
 	if b.config.hasPath() {
 		return b.chosenOnPath()
 	}
-	chosen := make([]Chosen, len(b.wires))
-	for i, w := range b.wires {
-		r := &b.recipes[w.Recipe]
-		chosen[i] = Chosen{Nothing: len(r.models) != 1 || r.chooses()}
+	chosen := make([]Chosen, len(b.wirings))
+	for i, w := range b.wirings {
+		r := &b.designs[w.Design]
+		chosen[i] = Chosen{Nothing: len(r.candidates) != 1 || r.chooses()}
 		if !chosen[i].Nothing {
 			chosen[i].Settings = r.Settings
 		}
 	}
-	lead := func(filter, candidate int) {
-		if candidate >= 0 {
-			chosen[filter] = Chosen{Settings: b.recipes[b.wires[filter].Recipe].models[candidate].reported()}
+	lead := func(filter, k int) {
+		if k >= 0 {
+			chosen[filter] = Chosen{Settings: b.designs[b.wirings[filter].Design].candidates[k].reported()}
 		}
 	}
 	err := b.use(func() error {
 		if s := find[*events.Stage](b.stages); s != nil {
 			defer s.EachChosen(func(filter int) { chosen[filter] = Chosen{Events: true} })
 		}
-		if !slices.ContainsFunc(b.recipes, func(r recipe) bool { return r.chooses() }) {
+		if !slices.ContainsFunc(b.designs, func(r design) bool { return r.chooses() }) {
 			return nil
 		}
 		if b.leaks != nil {
@@ -239,7 +239,7 @@ func (b *Bank) Chosen() ([]Chosen, error) {
 }
 
 // reported names a Cauchy filter with no cosines as what it is.
-func (m *model) reported() Settings {
+func (m *candidate) reported() Settings {
 	s := m.Settings
 	if m.shape.Rule == backend.Cauchy && m.shape.Cosines == 0 {
 		s.Algorithm = Linear

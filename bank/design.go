@@ -9,38 +9,38 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
-// recipe is all there is to one of a bank's filters but the numbers of its channels.
-type recipe struct {
-	// Settings are filled in, unless the models are candidates. Then they are those that were given.
+// design is all there is to one of a bank's filters but the numbers of its channels.
+type design struct {
+	// Settings are filled in, unless an arbiter chooses among the candidates. Then they are those that were given.
 	Settings
 	pattern pattern
-	// arbiter is the kind that makes the output from the models. A filter that only has its hum removed has none.
-	arbiter int
-	models  []model
-	// shares says that the models are candidates of the leaks stage, which filters with the same inputs learn together.
+	// arbiter is the kind that makes the output from the candidates. A filter that only has its hum removed has none.
+	arbiter    int
+	candidates []candidate
+	// shares says that the candidates are those of the leaks stage, which filters with the same inputs learn together.
 	shares bool
 }
 
-// newRecipe works out the models of a filter with the given pattern.
-func (c *Config) newRecipe(given Settings, p pattern) (recipe, error) {
+// newDesign works out the candidates of a filter with the given pattern.
+func (c *Config) newDesign(given Settings, p pattern) (design, error) {
 	given = settings.Or(given, c.Settings)
 	if c.hasPath() {
-		return pathRecipe(given, p)
+		return pathDesign(given, p)
 	}
 	given = settings.Or(given, c.farSeasonDefaults(given), Settings{Algorithm: RFFCCG})
-	m, err := c.newModel(given, p)
+	m, err := c.newPlainFilter(given, p)
 	if err != nil {
-		return recipe{}, err
+		return design{}, err
 	}
-	// A checkpoint lists the periods in order, and must find the same recipes when it is read.
+	// A checkpoint lists the periods in order, and must find the same designs when it is read.
 	given.Season = given.Season.sorted()
 	m.Season = given.Season
-	r := recipe{Settings: m.Settings, pattern: p, arbiter: arbiter.Pass}
+	r := design{Settings: m.Settings, pattern: p, arbiter: arbiter.Pass}
 	switch {
 	case c.Job == Cancel && (!p.readsOthers() || p.unfiltered):
 		return r, nil
 	case m.Plain || c.Textbook || c.Job == Classify:
-		r.models = []model{m}
+		r.candidates = []candidate{m}
 		return r, nil
 	case c.Job == Cancel:
 		r.arbiter, r.shares = arbiter.Subtracting, canShare(given, m.shape.Rule)
@@ -53,11 +53,11 @@ func (c *Config) newRecipe(given Settings, p pattern) (recipe, error) {
 	}
 	if r.chooses() {
 		r.Settings = given
-		r.models, err = c.newCandidates(given, p, &m.shape)
+		r.candidates, err = c.newCandidates(given, p, &m.shape)
 		return r, err
 	}
 	m.shape.Finish, m.shape.Capped = backend.Prediction, canOvershoot(m.shape.Rule)
-	r.models = []model{m}
+	r.candidates = []candidate{m}
 	return r, nil
 }
 
@@ -73,48 +73,48 @@ func (c *Config) farSeasonDefaults(given Settings) Settings {
 
 func canOvershoot(rule backend.Rule) bool { return rule == backend.LMS || rule == backend.Correntropy }
 
-func (r *recipe) chooses() bool {
+func (r *design) chooses() bool {
 	return r.arbiter == arbiter.Selecting || r.arbiter == arbiter.Subtracting
 }
 
 // ownModels are those that are filters of a backend.
-func (r *recipe) ownModels() []model {
+func (r *design) ownModels() []candidate {
 	if r.shares {
 		return nil
 	}
-	return r.models
+	return r.candidates
 }
 
-// candidates returns the models, if they are that.
-func (r *recipe) candidates() []model {
+// choices returns the candidates, if an arbiter chooses among them.
+func (r *design) choices() []candidate {
 	if !r.chooses() {
 		return nil
 	}
-	return r.models
+	return r.candidates
 }
 
-// drawnRecipe is a recipe with the random features of each of its models.
-type drawnRecipe struct {
-	recipe
+// drawnDesign is a design with the random features of each of its candidates.
+type drawnDesign struct {
+	design
 	maps []backend.FeatureMap
 }
 
-var errOtherModels = errors.New("it has the same settings as others, but other candidates or random features; it is from another version")
+var errOtherCandidates = errors.New("it has the same settings as others, but other candidates or random features; it is from another version")
 
-func (r drawnRecipe) sameModels(other drawnRecipe) bool {
+func (r drawnDesign) sameCandidates(other drawnDesign) bool {
 	sameMap := func(a, b backend.FeatureMap) bool {
 		return slices.Equal(a.Freq, b.Freq) && slices.Equal(a.Phase, b.Phase)
 	}
-	return reflect.DeepEqual(r.models, other.models) && slices.EqualFunc(r.maps, other.maps, sameMap)
+	return reflect.DeepEqual(r.candidates, other.candidates) && slices.EqualFunc(r.maps, other.maps, sameMap)
 }
 
-// featuresOf looks up the random features of the models of some recipes.
-func featuresOf(recipes ...drawnRecipe) featureSource {
+// featuresOf looks up the random features of the candidates of some designs.
+func featuresOf(designs ...drawnDesign) featureSource {
 	maps := map[mapKey]backend.FeatureMap{}
-	for _, r := range recipes {
-		for k := range r.models {
-			maps[r.models[k].mapKey()] = r.maps[k]
+	for _, r := range designs {
+		for k := range r.candidates {
+			maps[r.candidates[k].mapKey()] = r.maps[k]
 		}
 	}
-	return func(m *model) backend.FeatureMap { return maps[m.mapKey()] }
+	return func(m *candidate) backend.FeatureMap { return maps[m.mapKey()] }
 }

@@ -42,6 +42,9 @@ func (s *Stage) reread(systems []*system) recording {
 		return s.filters.Reread(ctx, func(f *stage.Frame) error {
 			for k, sys := range systems {
 				rows[k] = s.sources(rows[k], f, sys)
+				if f.AfterBreak {
+					rows[k] = slices.Insert(rows[k], 0, sys.pause()...)
+				}
 			}
 			return visit(rows)
 		})
@@ -58,6 +61,8 @@ type trial struct {
 	// filled counts the measured targets in its lines. miss is the sum of its absolute errors in the scored rows after those.
 	filled, scored int
 	miss           float64
+	// unknown counts the latest rows in which every source was missing.
+	unknown int
 	// observe is nil, or hears of each output and its error, which is NaN at a gap.
 	observe func(out, e float64)
 }
@@ -154,9 +159,14 @@ func runAll(ctx context.Context, rec recording, trials []*trial) error {
 	})
 }
 
-// run reads measured targets until its lines are full, and its own output from then on.
+// run reads measured targets until its lines are full, and its own output from then on. It starts so again after a pause.
 func (t *trial) run(rows []float32) {
 	for row := range slices.Chunk(rows, len(t.lines)) {
+		if t.unknown++; slices.ContainsFunc(row, func(v float32) bool { return isFinite(float64(v)) }) {
+			t.unknown = 0
+		} else if t.unknown >= len(t.lines[backend.Target]) {
+			t.filled = 0
+		}
 		t.lines.addInputs(row)
 		target := float64(row[backend.Target])
 		if t.filled < len(t.lines[backend.Target]) {

@@ -93,6 +93,9 @@ func (s *Stage) Step(f *stage.Frame) error {
 	}
 	for _, sys := range s.systems {
 		s.rows = s.sources(s.rows, f, sys)
+		if f.AfterBreak && len(s.rows) > 0 {
+			sys.rejoin(f, s.rows[:len(sys.columns)])
+		}
 		at := sys.filter
 		for rows := s.rows; len(rows) > 0; rows = rows[len(sys.columns):] {
 			f.Out[at] = sys.step(f, rows[:len(sys.columns)], f.Out[at])
@@ -116,6 +119,25 @@ func (s *Stage) sources(room []float32, f *stage.Frame, sys *system) []float32 {
 	room = stage.Resized(room, rows*len(sys.columns))
 	stage.CopyColumns(room, f.Input()[:rows*width], width, sys.columns)
 	return room
+}
+
+// rejoin is for the first row after a break. That row stands in for those before it, as it does in the filters.
+func (sys *system) rejoin(f *stage.Frame, first []float32) {
+	if !f.Frozen && !f.FreeRun {
+		sys.history.Push(sys.pause())
+	}
+	for source, sample := range first {
+		for range sys.lines[source] {
+			if source != backend.Target || !f.FreeRun {
+				sys.lines.add(source, float64(sample))
+			}
+		}
+	}
+}
+
+// pause returns the rows that stand for a break in a recording: enough of them to fill the lines, with nothing known.
+func (sys *system) pause() []float32 {
+	return slices.Repeat([]float32{float32(math.NaN())}, len(sys.columns)*len(sys.lines[backend.Target]))
 }
 
 // step takes a row and the filter's own prediction of it, and returns the output.

@@ -1,10 +1,12 @@
 package bank_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/synth"
@@ -46,4 +48,46 @@ func TestNoEchoReachesAcrossABreak(t *testing.T) {
 	c := bank.Config{Job: bank.Cancel, Filters: []bank.Filter{{Target: 0, Inputs: []int{1}}}}
 	out := acrossABreak(t, c, join, sum(echo, white(rows, 0.01, 2)), reference)
 	assert.InDeltaSlice(t, make([]float64, rows-join), out[join:], 0.1)
+}
+
+func TestCancelKeepsTheLevelsOnBothSidesOfABreak(t *testing.T) {
+	const rows, join = 3600, 2600
+	raised := func(signal []float64, by float64) []float64 {
+		return changed(signal, join, func(v float64) float64 { return v + by })
+	}
+	own, reference := raised(white(rows, 0.1, 1), 300), white(rows, 1, 2)
+	in := synth.Interleave(sum(own, reference), raised(reference, 200))
+	blocks := func() []bank.Block { return []bank.Block{{In: in[:2*join]}, {In: in[2*join:], AfterBreak: true}} }
+	for _, s := range []bank.Settings{{}, {Gamma: 1}} {
+		live := stepEach(t, calibrated(t, cancelling(s), in), blocks())
+		whole := offlineOver(t, calibrated(t, cancelling(s), in), blocks())
+		for _, out := range [][]float64{synth.Channel(live, 1, 0), synth.Channel(whole, 1, 0)} {
+			// A level after a break is known only from its first row.
+			assert.InDeltaSlice(t, own[500:], out[500:], 3, "%+v", s)
+		}
+	}
+}
+
+func TestAFreeRunLearnsNothingFromAJumpAtABreak(t *testing.T) {
+	const rows, join, trained = 5000, 2000, 4000
+	force := tabulate(rows, func(row int) float64 {
+		return math.Sin(2*math.Pi*float64(row)/750) + 0.5*math.Sin(2*math.Pi*float64(row)/190)
+	})
+	position, speed := make([]float64, rows), 0.0
+	for row := 1; row < rows; row++ {
+		speed += 0.02 * (force[row] - speed)
+		if position[row] = position[row-1] + speed; row == join {
+			position[row] -= 150
+		}
+	}
+	in := synth.Interleave(force[:trained], position[:trained])
+	blocks := func() []bank.Block { return []bank.Block{{In: in[:2*join]}, {In: in[2*join:], AfterBreak: true}} }
+	config := system(bank.Settings{Feedback: 3, Lags: 3})
+	live, whole := calibrated(t, config, in), calibrated(t, config, in)
+	stepEach(t, live, blocks())
+	offlineOver(t, whole, blocks())
+	for _, b := range []*bank.Bank{live, whole} {
+		missed := errorDB(runFree(t, b, force[trained:]), 0, position[trained:], 0)
+		assert.Less(t, missed, 10*math.Log10(stat.Variance(position[trained:], nil))-20)
+	}
 }

@@ -168,7 +168,7 @@ func (p *plan) filterPlan(features featureSource) filters.Plan {
 	c := &p.config
 	planned := filters.Plan{
 		Channels: c.Channels, Delay: c.Delay, Spec: p.spec(features), Filters: make([]filters.Filter, len(p.wirings)),
-		Textbook: c.Textbook, Labels: c.Job == Classify, FixedScale: c.FixedScale, Runtime: p.runtime(),
+		Textbook: c.Textbook, Labels: c.Job == Classify, Cancels: c.Job == Cancel, FixedScale: c.FixedScale, Runtime: p.runtime(),
 	}
 	for i, output := range p.outputs((*design).ownModels) {
 		w := &p.wirings[i]

@@ -23,6 +23,8 @@ type Watch struct {
 	// helpers is how many goroutines the block is worth.
 	helpers int
 	changes []Change
+	// followed has how far Follow has moved each centre since Mark. It is nil until then.
+	followed map[int]float64
 }
 
 // Options say how a Watch works.
@@ -131,7 +133,30 @@ func (w *Watch) Follow(c int, sample float32) {
 	if fixed || snapshot.Stage != Settled || !finite(sample) || math.Abs(jump) <= far*snapshot.Scale {
 		return
 	}
-	snapshot.Centre = float64(sample)
+	w.recentre(c, float64(sample))
+	if w.followed != nil {
+		w.followed[c] += jump
+	}
+}
+
+// Mark is for the start of a recording that will be gone over several times.
+func (w *Watch) Mark() { w.followed = map[int]float64{} }
+
+// Unfollow undoes what Follow has done since Mark, and returns how far it moves each centre to do so.
+func (w *Watch) Unfollow() (moves map[int]float64) {
+	moves = map[int]float64{}
+	for c, jump := range w.followed {
+		moves[c] = -jump
+		w.recentre(c, min(max(w.Calibration(c).Centre-jump, -math.MaxFloat32), math.MaxFloat32))
+	}
+	clear(w.followed)
+	return moves
+}
+
+func (w *Watch) recentre(c int, centre float64) {
+	snapshot := w.Export(c)
+	jump := centre - snapshot.Centre
+	snapshot.Centre = centre
 	for i, v := range snapshot.Probes {
 		snapshot.Probes[i] = float32(float64(v) + jump)
 	}

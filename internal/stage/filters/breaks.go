@@ -11,10 +11,15 @@ import (
 // startAfresh is for a frame that follows a break. Each filter keeps its model, and takes its channels to have stood
 // at their values in the first row.
 func (s *Stage) startAfresh(f *stage.Frame) error {
-	first := f.Input()[:s.Spec.Channels]
 	if !f.Frozen && !f.FreeRun {
-		s.followLevels(first)
+		s.followLevels(f.Input()[:s.Spec.Channels])
 	}
+	return s.holdFirstRow(f)
+}
+
+// holdFirstRow gives the filters the watch's units, and a past in which each source has stood at a frame's first row.
+func (s *Stage) holdFirstRow(f *stage.Frame) error {
+	first := f.Input()[:s.Spec.Channels]
 	isIdle := func(i int) bool { return s.Filters[i].Count == 0 || f.Length(s.Filters[i].Target) == 0 }
 	return s.change(slices.DeleteFunc(s.All(), isIdle), func(i int, states []backend.State) {
 		for k := range states {
@@ -34,12 +39,12 @@ func (s *Stage) startAfresh(f *stage.Frame) error {
 	})
 }
 
-// followLevels moves the centre of each channel whose level has jumped, if only its own past predicts it. Such a
-// model holds at any level, and would otherwise be lost when the watch noticed.
+// followLevels moves the centre of each channel whose level has jumped, if only its own past predicts it or the filters
+// cancel. Such a model holds at any level, and would otherwise be lost when the watch noticed.
 func (s *Stage) followLevels(first []float32) {
 	readsOthers := func(r reader) bool { return len(s.Spec.Filters[r.filter].Inputs) > 0 }
 	for column, readers := range s.readers {
-		if !slices.ContainsFunc(readers, readsOthers) {
+		if s.Cancels || !slices.ContainsFunc(readers, readsOthers) {
 			s.watch.Follow(column, first[column])
 		}
 	}

@@ -22,6 +22,8 @@ type Plan struct {
 	Filters []Filter
 	// Textbook takes all samples in their own units, and Labels the targets. FixedScale keeps the first units.
 	Textbook, Labels, FixedScale bool
+	// Cancels says that the inputs are references, whose levels are no part of any leak.
+	Cancels bool
 	Runtime
 }
 

@@ -28,6 +28,7 @@ func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
 		}
 	}
 	s.recording = earlier
+	s.watch.Mark()
 	return func(ctx context.Context, rows int64, visit func(*stage.Frame) error) error {
 		discard := func(*stage.Frame) error { return nil }
 		if err := s.pass(ctx, earlier, stage.AllRows, discard); err != nil {
@@ -81,6 +82,9 @@ func (s *Stage) pass(ctx context.Context, earlier stage.Pass, rows int64, visit 
 	return earlier.Then(func(f *stage.Frame) error {
 		if !started {
 			started = true
+			if err := s.returnToFirstLevels(f); err != nil {
+				return err
+			}
 			if err := s.fillLines(f.In[:s.Channels]); err != nil {
 				return err
 			}
@@ -91,6 +95,14 @@ func (s *Stage) pass(ctx context.Context, earlier stage.Pass, rows int64, visit 
 		_, err := parts.Step(ctx, f, s.stepInput)
 		return err
 	})(ctx, rows, visit)
+}
+
+// returnToFirstLevels is for a pass's first frame, since the last pass may have followed the levels across breaks.
+func (s *Stage) returnToFirstLevels(f *stage.Frame) error {
+	if len(s.watch.Unfollow()) == 0 {
+		return nil
+	}
+	return s.holdFirstRow(f)
 }
 
 // fillLines takes the inputs to have stood at their first values, where the delay lines hold the end of the last pass.

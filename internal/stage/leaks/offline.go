@@ -11,6 +11,7 @@ import (
 
 // Offline learns from the whole recording before it writes the first row. If the pass is run again, it has learned already.
 func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
+	s.watch.Mark()
 	pass, learned := earlier.Then(s.Step), false
 	discard := func(*stage.Frame) error { return nil }
 	return func(ctx context.Context, rows int64, visit func(*stage.Frame) error) error {
@@ -39,7 +40,11 @@ func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
 
 // rewind turns back to a recording's first row, with all that has been learned. So many rows will then be repeats.
 func (s *Stage) rewind(repeats int64) error {
+	moves := s.watch.Unfollow()
 	for _, g := range s.groups {
+		for r, c := range g.Columns {
+			g.MoveCentre(r, moves[c])
+		}
 		shared := g.Shared()
 		shared.ForgetRows()
 		shared.Row, shared.Repeats = 0, repeats

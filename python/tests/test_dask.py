@@ -123,12 +123,17 @@ def test_dask_takes_what_numpy_takes(x, dtype, is_masked):
     np.testing.assert_array_equal(got, want)
 
 
-def test_a_channel_far_from_zero_is_never_rounded(x):
+def test_a_channel_far_from_zero_is_never_rounded(x, tmp_path):
     far = x[:1200, :2] + [0, 1e9]
     lazy = da.from_array(far, (1100, 1))
     assert_same_bits(rffbank.clean(lazy).compute(), rffbank.clean(far))
+    for job, flags in [("predict", {}), ("predict", {"ahead": 3}), ("cancel", {"ref": 0}), ("cancel", {"ref": 1})]:
+        function = getattr(rffbank, job)
+        assert_same_bits(function(lazy, **flags).compute(), function(far, **flags))
+    lazy.to_zarr(tmp_path / "far.zarr")
+    assert_same_bits(rffbank.predict(da.from_zarr(tmp_path / "far.zarr")).compute(), rffbank.predict(far))
     with pytest.raises(ValueError, match="far from zero"):
-        rffbank.predict(lazy).compute()
+        rffbank.predict(lazy + 1).compute()
 
 
 def test_a_lazy_xarray_stays_lazy_and_keeps_its_trigger(x):

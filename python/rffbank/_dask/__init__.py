@@ -28,7 +28,7 @@ _CHUNKS_AHEAD = 2
 
 
 def run_lazily(job: str, x: Input, flags: Mapping[str, object]) -> Output:
-    """Returns a job's output as a Dask array. It checks the keywords, and reads no sample."""
+    """Returns a job's output as a Dask array. It checks the keywords, and computes no sample."""
     plan = make_plan(job, x, flags)
     array: Any = x.data
     rows = _join_short(array.chunks[0], plan.least_rows, plan.lookahead)

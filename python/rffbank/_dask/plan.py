@@ -13,6 +13,7 @@ from .._call import Call, inspect
 from .._keywords import IN_MEMORY, Spec, make_spec, settings_of
 from .._library import Json
 from .._samples import TELLING_ROWS, Input
+from .levels import is_far_from_zero
 from .task import Group, run_group
 
 
@@ -60,13 +61,15 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
 
     # Dask's own threads fill the cores, and a GPU cluster lists each worker's own device first.
     flags = {"threads": "1", "devices": "0", **flags}
-    dtype = array.dtype if layout["exact"] else np.dtype(np.float32)
     columns, shared = layout["targets"], layout["inputs"]
+    dtype = array.dtype if layout["exact"] else np.dtype(np.float32)
+    if not layout["exact"] and job != "classify" and columns and is_far_from_zero(array, columns):
+        dtype = np.dtype(np.float64)
     if job == "classify" or "array" in flags or not columns:
         # Any output may depend on any channel.
         columns, shared = list(range(array.shape[1])), []
         widths: tuple[int, ...] = (len(columns),)
-        groups = [Group(job, flags, x, 0, dtype)]
+        groups = [Group(job, flags, x, 0, dtype, layout["exact"])]
     else:
         widths = _widths(array.chunks[1], len(columns))
         parts = [columns[start:end] for start, end in pairwise(accumulate(widths, initial=0))]
@@ -139,4 +142,4 @@ def _group(job: str, flags: Spec, x: Input, own: list[int], layout: Json, dtype:
     # Whether a label is auxiliary depends on the others, which the group lacks.
     auxiliary = np.flatnonzero(np.isin(own, layout["auxiliary"])).tolist()
     described = Input(x.data[:, columns], [labels[column] for column in columns], units, x.rate, auxiliary=auxiliary)
-    return Group(job, flags, described, len(own), dtype)
+    return Group(job, flags, described, len(own), dtype, layout["exact"])

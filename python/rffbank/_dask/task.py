@@ -22,6 +22,8 @@ class Group:
     # The number and type of the columns that the group writes.
     outputs: int
     dtype: np.dtype[Any]
+    # Whether the output keeps every digit of a sample that is unchanged.
+    exact: bool
 
 
 def filter_chunk(
@@ -49,13 +51,13 @@ def filter_chunk(
     call.tell()
     if output.data.itemsize > group.dtype.itemsize:
         raise ValueError(
-            "a channel lies so far from zero that float32 would round its changes, and a lazy result's type is set "
-            "before any sample is read; subtract the channel's level first, as in x - x[0], or compute x"
+            "a channel lies so far from zero that float32 would round its changes, and the result's type was set "
+            "before x was computed; subtract the channel's level first, as in x - x[0], or compute x"
         )
-    if output.data.dtype != group.dtype:
+    if group.exact and output.data.dtype != group.dtype:
         # A trigger in another group has made the whole output keep the input's type.
         return in_type_of(parts[0], output.data), state
-    return output.data, state
+    return output.data.astype(group.dtype, copy=False), state
 
 
 def run_group(

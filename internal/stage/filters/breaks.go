@@ -11,15 +11,10 @@ import (
 // startAfresh is for a frame that follows a break. Each filter keeps its model, and takes its channels to have stood
 // at their values in the first row.
 func (s *Stage) startAfresh(f *stage.Frame) error {
-	if !f.Frozen && !f.FreeRun {
-		s.followLevels(f.Input()[:s.Spec.Channels])
-	}
-	return s.holdFirstRow(f)
-}
-
-// holdFirstRow gives the filters the watch's units, and a past in which each source has stood at a frame's first row.
-func (s *Stage) holdFirstRow(f *stage.Frame) error {
 	first := f.Input()[:s.Spec.Channels]
+	if !f.Frozen && !f.FreeRun {
+		s.followLevels(first)
+	}
 	isIdle := func(i int) bool { return s.Filters[i].Count == 0 || f.Length(s.Filters[i].Target) == 0 }
 	return s.change(slices.DeleteFunc(s.All(), isIdle), func(i int, states []backend.State) {
 		for k := range states {

@@ -82,9 +82,6 @@ func (s *Stage) pass(ctx context.Context, earlier stage.Pass, rows int64, visit 
 	return earlier.Then(func(f *stage.Frame) error {
 		if !started {
 			started = true
-			if err := s.returnToFirstLevels(f); err != nil {
-				return err
-			}
 			if err := s.fillLines(f.In[:s.Channels]); err != nil {
 				return err
 			}
@@ -97,14 +94,6 @@ func (s *Stage) pass(ctx context.Context, earlier stage.Pass, rows int64, visit 
 	})(ctx, rows, visit)
 }
 
-// returnToFirstLevels is for a pass's first frame, since the last pass may have followed the levels across breaks.
-func (s *Stage) returnToFirstLevels(f *stage.Frame) error {
-	if len(s.watch.Unfollow()) == 0 {
-		return nil
-	}
-	return s.holdFirstRow(f)
-}
-
 // fillLines takes the inputs to have stood at their first values, where the delay lines hold the end of the last pass.
 func (s *Stage) fillLines(firstRow []float32) error {
 	// The arbiters' levels need this many rows to follow.
@@ -113,11 +102,14 @@ func (s *Stage) fillLines(firstRow []float32) error {
 		rows = max(rows, slices.Max(shape.Depths()))
 	}
 	f := &stage.Frame{In: firstRow, Out: make([]float32, len(s.Filters)), Frozen: true}
+	// Going back to the levels from before the recording's breaks is itself a break.
+	f.AfterBreak = len(s.watch.Unfollow()) > 0
 	for range rows {
 		f.Begin(s.Channels)
 		if err := s.Step(f); err != nil {
 			return err
 		}
+		f.AfterBreak = false
 	}
 	s.delayed = newDelayLine(s.Channels, s.Delay)
 	return nil

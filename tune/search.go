@@ -46,6 +46,9 @@ func newSearch(c bank.Config, samples []float32, o Options) (*search, error) {
 	if err != nil {
 		return nil, err
 	}
+	if given.Path != (bank.Path{}) {
+		return nil, errors.New("a long path cannot be tuned, since its subbands have no settings to search; run cancel as it is")
+	}
 	// The search is among single filters.
 	single := given
 	single.Filters = slices.Clone(given.Filters)

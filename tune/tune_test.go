@@ -239,3 +239,9 @@ func TestTapsAreKept(t *testing.T) {
 	assert.Equal(t, bank.Linear, choices[0].Settings.Algorithm)
 	assert.Greater(t, choices[0].Gain, 3.0)
 }
+
+func TestALongPathIsRefusedAsSuch(t *testing.T) {
+	c := bank.Config{Job: bank.Cancel, Channels: 2, Filters: []bank.Filter{{Target: 0, Inputs: []int{1}}}, Settings: bank.Settings{Lags: 600}}
+	_, err := tune.Search(t.Context(), c, make([]float32, 2000), tune.Options{})
+	assert.ErrorContains(t, err, "a long path cannot be tuned")
+}

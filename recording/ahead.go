@@ -61,14 +61,14 @@ func (f *future) see(b *format.Block) {
 }
 
 // blockAhead returns the rows that follow the source's. unknown is empty, or one of its times that could not be worked out.
-func (w *Writer) blockAhead() (b *format.Block, unknown string) {
+func (w *Writer) blockAhead() (b *format.Block, unknown string, err error) {
 	f, source := w.future, w.source.source
 	b = &format.Block{
 		Start: w.rows, Rows: f.rows, Channels: f.last.Channels, Rate: f.last.Rate,
 		Long: f.last.Long, TimeWidth: f.last.TimeWidth, Times: make([]string, f.rows*f.last.TimeWidth),
 	}
 	for k, group := range f.groups {
-		recent, line, channel := f.recent[k], clock.Zoned(source.Zone), 0
+		recent, line, channel := f.recent[k], clock.Unplaced(source.Zone, w.source.reading()), 0
 		if b.Long {
 			channel = w.source.selected.Channels[k].Index
 		}
@@ -77,6 +77,9 @@ func (w *Writer) blockAhead() (b *format.Block, unknown string) {
 		}
 		if placed, ok := w.lineOf(k); ok && (b.Long || k == 0) {
 			line = placed
+		}
+		if w.out.KeepsTimes && clock.CheckFuture(recent, line, f.rows) != nil {
+			return nil, "", errDateOrder
 		}
 		times, ok := clock.Continue(recent, line, f.rows)
 		if !ok {
@@ -88,7 +91,7 @@ func (w *Writer) blockAhead() (b *format.Block, unknown string) {
 			}
 		}
 	}
-	return b, unknown
+	return b, unknown, nil
 }
 
 // splitTime undoes clock.Join. A time of day begins with the word that has its colon.
@@ -112,7 +115,10 @@ func (w *Writer) WriteAhead(values []float32) error {
 	if err := w.writeTail(); err != nil {
 		return err
 	}
-	block, unknown := w.blockAhead()
+	block, unknown, err := w.blockAhead()
+	if err != nil {
+		return readFailure(w.source.in.Path, err)
+	}
 	if unknown != "" && w.out.KeepsTimes {
 		w.out.Warn("the input's last times do not show what the next are, so the rows ahead are counted from them, as in " + phrase.Quote(unknown))
 	}

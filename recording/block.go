@@ -56,6 +56,11 @@ func (b *Block) Time(row, column int) string {
 	return b.held.Time(row, column)
 }
 
+// IsAbsent reports whether the source has no row for a step, as far as its blocks show.
+func (b *Block) IsAbsent(row, column int) bool {
+	return b.heldRow(row) == absent || b.held.Long && b.held.TimeWidth > 0 && len(b.held.Series) == 0 && b.Time(row, column) == ""
+}
+
 // Value returns a sample as precisely as it was read, with any offset: beyond float32 only with [Options.Exact].
 func (b *Block) Value(row, column int) float64 {
 	if row = b.heldRow(row); row == absent {

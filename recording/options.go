@@ -48,7 +48,7 @@ type Options struct {
 }
 
 // TableOptions settle what a table leaves open: its Encoding, Delimiter, Decimal mark, Header, SkipLines and EmptyRows,
-// its Time, Series and Value columns, and IgnoreTimes. Each takes what the flag of that name does.
+// its Time, Series and Value columns, DateOrder and IgnoreTimes. Each takes what the flag of that name does.
 type TableOptions = format.TableOptions
 
 func (o Options) forFormat() format.Options {
@@ -98,6 +98,7 @@ func (o Options) validate() error {
 		{"delimiter", o.Table.Delimiter, []string{"comma", "semicolon", "tab", "pipe", "space"}},
 		{"decimal", o.Table.Decimal, []string{"point", "comma"}},
 		{"header", o.Table.Header, []string{"yes", "no"}},
+		{"date-order", o.Table.DateOrder, []string{"dmy", "mdy"}},
 		{"empty-rows", o.Table.EmptyRows, []string{"gap", "skip"}},
 	} {
 		if choice.value != "" && !slices.Contains(choice.allowed, choice.value) {

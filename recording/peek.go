@@ -41,6 +41,20 @@ func (r *Reader) peek(rows int, look func(*Block) (more bool)) {
 	}
 }
 
+// Preview shows look the first rows, as far as nobody is kept waiting for that. It must come before any Read.
+func (r *Reader) Preview(look func(*Block)) {
+	rows := max(mostPeekedValues/max(len(r.selected.Channels), leastPeekedWidth), 2*enoughChanges)
+	if r.Piped() {
+		if rows = headTimes; !r.source.Textual {
+			return
+		}
+	}
+	r.peek(rows, func(b *Block) bool {
+		look(b)
+		return true
+	})
+}
+
 // replay fills b with as many of the peeked rows as it holds.
 func (r *Reader) replay(b *format.Block) {
 	p := &r.peeked
@@ -57,9 +71,7 @@ func (r *Reader) replay(b *format.Block) {
 		}
 	}
 	// Rows that were peeked at have every digit, which may not be wanted.
-	told := b.Told
-	r.shape(b, b.Rows, r.exact)
-	b.Told = told
+	r.cutTo(b, b.Rows)
 }
 
 // appendRows appends another block's rows from one up to another.

@@ -34,7 +34,9 @@ type Reader struct {
 	lines timelines
 	// offsets is nil unless some channel has one.
 	offsets []float64
-	checks  checks
+	// digits is nil unless GuardDigits has found a use for it.
+	digits *digitGuard
+	checks checks
 }
 
 // Open opens a file, or standard input for "-".
@@ -135,6 +137,10 @@ func (r *Reader) Warnings() []string { return r.checks.list(r) }
 
 // nextRows gives the source's next rows, whether or not they have been peeked at, less their offsets.
 func (r *Reader) nextRows(b *format.Block) (err error) {
+	if r.digits != nil && r.digits.fault != nil {
+		r.shape(b, 0, false)
+		return r.digits.fault
+	}
 	whole := b.Data
 	b.Data = whole[:0:r.roomBeforeCut(b)]
 	if len(r.peeked.blocks) > 0 {
@@ -143,8 +149,17 @@ func (r *Reader) nextRows(b *format.Block) (err error) {
 		err = r.read(b, r.exact)
 	}
 	b.Data, r.delivered = whole[:len(b.Data)], r.delivered+int64(b.Rows)
-	r.takeOffsets(b)
+	if r.takeOffsets(b); r.digits != nil {
+		r.guardDigits(b)
+	}
 	return err
+}
+
+// cutTo keeps the first rows of a block, with no more digits than are wanted.
+func (r *Reader) cutTo(b *format.Block, rows int) {
+	told := b.Told
+	r.shape(b, rows, r.exact)
+	b.Told = told[:min(len(told), rows)]
 }
 
 // read gives the rows before a fault first, and the fault on the next call.
@@ -211,7 +226,7 @@ func (r *Reader) shape(b *format.Block, rows int, exact bool) {
 		return 0
 	}
 	b.Rows, b.Data = rows, b.Data[:rows*b.Channels]
-	b.Exact = format.Resized(b.Exact, sizeIf((exact || r.offsets != nil || r.chosen.Labels != nil) && s.Stored != sample.Float32))
+	b.Exact = format.Resized(b.Exact, sizeIf((exact || r.offsets != nil || r.digits != nil || r.chosen.Labels != nil) && s.Stored != sample.Float32))
 	b.Integers = format.Resized(b.Integers, sizeIf(exact && s.Stored.IsInteger64()))
 	b.Cells = format.Resized(b.Cells, sizeIf(exact && s.Textual))
 	b.Series = format.Resized(b.Series, sizeIf(s.Info.Live))

@@ -108,7 +108,7 @@ func (r *Reader) pairSeries(source format.Placeable, channels []Channel, p Placi
 	finest, step, shortest := 0, math.Inf(1), channels[0].Length
 	for column := range series {
 		series[column].start(source, &channels[column])
-		if own := clock.Fit(series[column].head, r.source.Zone).Step; own > 0 && own < 0.9*step {
+		if own := clock.Fit(series[column].head, r.source.Zone, r.reading()).Step; own > 0 && own < 0.9*step {
 			finest, step = column, own
 		}
 		shortest = min(shortest, channels[column].Length)

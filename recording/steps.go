@@ -24,6 +24,8 @@ type stepper struct {
 	// fault ends the rows that are waiting.
 	fault error
 
+	// seams is nil unless the table is wide, and may hold several series.
+	seams *seams
 	// heads has the first times of each series of a live table, until they show its grid.
 	heads [][]clock.Time
 	// tail is nil, or the skipped rows after the last step.
@@ -36,6 +38,9 @@ func (r *Reader) placeRows(p Placing) error {
 	r.steps = &stepper{Reader: r, placing: p}
 	if r.selected.Live {
 		return nil
+	}
+	if r.options.Table.Series != "none" {
+		r.steps.seams = &seams{}
 	}
 	// A short table's steps are counted beforehand, since the rows that calibrate a bank are cut to its length.
 	const shortRows = 4096
@@ -115,9 +120,7 @@ func (s *stepper) refill(rows int) bool {
 	s.waiting.Data, s.next = format.Resized(s.waiting.Data, rows*s.waiting.Channels), 0
 	if s.fault = s.nextRows(&s.waiting); s.fault == nil {
 		s.place(&s.waiting)
-		told := s.waiting.Told
-		s.shape(&s.waiting, len(s.advances), s.exact)
-		s.waiting.Told = told[:len(s.advances)]
+		s.cutTo(&s.waiting, len(s.advances))
 	}
 	return s.waiting.Rows > 0
 }
@@ -172,7 +175,10 @@ func (s *stepper) place(b *format.Block) (plain bool) {
 			return false
 		}
 		before := line.steps
-		if _, err := line.place(t); err != nil {
+		if _, err = line.place(t); err == nil && s.seams != nil {
+			err = s.seams.see(&line.Line, t, b.Data[row*b.Channels:][:b.Channels], s.selected.Channels)
+		}
+		if err != nil {
 			s.fault = orderFault(err, b.Start+int64(row), series)
 			return false
 		}

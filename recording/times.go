@@ -34,7 +34,7 @@ type Placing struct {
 }
 
 func (r *Reader) rules(p Placing) clock.Rules {
-	rules := clock.Rules{Cycle: int64(p.Cycle), Brief: p.Brief, Seasonal: p.Seasonal, OneSeries: r.options.Table.Series == "none", Overlap: clock.SkipShort}
+	rules := clock.Rules{Cycle: int64(p.Cycle), Brief: p.Brief, Seasonal: p.Seasonal, OneSeries: r.options.Table.Series == "none", Reading: r.reading(), Overlap: clock.SkipShort}
 	switch {
 	case p.Replay || !p.Seasonal:
 		rules.Overlap = clock.SkipNone
@@ -45,6 +45,19 @@ func (r *Reader) rules(p Placing) clock.Rules {
 	}
 	return rules
 }
+
+// reading is the order of day and month that the options give.
+func (r *Reader) reading() clock.Reading {
+	switch r.options.Table.DateOrder {
+	case "dmy":
+		return clock.DayFirst
+	case "mdy":
+		return clock.MonthFirst
+	}
+	return clock.Either
+}
+
+var errDateOrder = message.Errorf("%w, and the two give different times; give --date-order dmy or --date-order mdy", clock.ErrTwoReadings)
 
 // headTimes are the first times of a series, which show its grid. They are two weekends of hours, and fewer
 // than the lines that a table on a pipe is waited for anyway.
@@ -158,6 +171,9 @@ func describeTally(t clock.Tally, spelling message.Spelling) (warnings []string)
 
 // orderFault explains a fault of a line at a row, which is counted from 0 within its series if it has one.
 func orderFault(err error, row int64, series string) error {
+	if errors.Is(err, clock.ErrTwoReadings) {
+		return errDateOrder
+	}
 	where := fmt.Sprint("row ", row)
 	if series != "" {
 		where += " of " + phrase.Quote(series)

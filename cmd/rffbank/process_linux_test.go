@@ -125,13 +125,27 @@ func TestAFullDiskLeavesNoPartialFile(t *testing.T) {
 	assert.True(t, assert.ObjectsAreEqual(before, sh.files()), "the directory changed")
 }
 
+func TestAnOfflinePassTooLargeForUlimitIsRefused(t *testing.T) {
+	sh := newShell(t)
+	// The rows that wait grow with the rate. The file is sparse, and only its first rows are read.
+	sh.put("in.f32", "")
+	require.NoError(t, os.Truncate("in.f32", 4*1000*100_000))
+	assert.Regexp(t, "removed offline would need .* of memory", sh.underMemoryLimit("cancel in.f32 --width 1000 --sample-rate 30000 --mains 50 --offline --backend cpu -o out.npy"))
+	assert.NoFileExists(t, "out.npy")
+}
+
 func TestABankTooLargeForUlimitIsRefused(t *testing.T) {
 	sh := newShell(t)
 	sh.put("in.f32", string(make([]byte, 4*2000*20)))
-	command := sh.process("predict in.f32 --width 2000 --features 1024 --backend cpu -o out.npy")
-	limited := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -d 1000000 && exec "$0"`, command.Path)
+	assert.Contains(t, sh.underMemoryLimit("predict in.f32 --width 2000 --features 1024 --backend cpu -o out.npy"), "of memory")
+}
+
+// underMemoryLimit returns the messages of a command that must be refused within a gigabyte.
+func (sh shell) underMemoryLimit(line string) string {
+	command := sh.process(line)
+	limited := exec.CommandContext(sh.Context(), "sh", "-c", `ulimit -d 1000000 && exec "$0"`, command.Path)
 	limited.Env = command.Env
 	messages, err := limited.CombinedOutput()
-	assert.EqualError(t, err, "exit status 1")
-	assert.Contains(t, string(messages), "of memory")
+	assert.EqualError(sh, err, "exit status 1")
+	return string(messages)
 }

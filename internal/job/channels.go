@@ -68,7 +68,7 @@ func startChannels(r *Runner, saved *bank.Config) (_ *channelModel, err error) {
 	m.absent = newPadding(&m.config, in.width(), len(m.targets))
 	in.config.Array = m.config.Array
 
-	if err = cmp.Or(m.adoptOrigins(), m.suggestSeasons()); err == nil {
+	if err = cmp.Or(m.checkSizes(), m.adoptOrigins(), m.suggestSeasons()); err == nil {
 		err = m.announce(saved)
 	}
 	if err != nil {

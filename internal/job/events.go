@@ -42,9 +42,6 @@ func (o *outputs) endEvents() error {
 }
 
 func (o *outputs) listStretch(d damage.Stretch) error {
-	if d.Time == "" {
-		return nil // The table has no such rows.
-	}
 	name, text, repaired := o.Names()[d.Channel], d.Mark.String(), "yes"
 	if !d.Mark.Repaired() {
 		text, repaired = "unrepaired "+text, "no"

@@ -40,20 +40,36 @@ func (in *input) prepare(s *Spec, saved *bank.Config) (err error) {
 	} else {
 		err = in.PlaceByTime(in.placing(s, saved))
 	}
-	if err != nil || in.Info().Live {
+	if err != nil {
 		return err
 	}
-	earlier, channels := in.savedOrigins(saved), in.Info().Channels
-	if !in.config.Textbook && (saved == nil || !saved.Textbook) {
-		in.Centre(s.calibrationRows(), func(column int) (offset float64, counter, known bool) {
-			if o := earlier[column]; o != nil && !unitsDiffer(o.Unit, channels[column].Unit) {
-				return o.Offset, o.Counter, true
-			}
-			return 0, false, false
-		})
+	textbook := in.config.Textbook || saved != nil && saved.Textbook
+	if in.centred = !in.Info().Live; in.centred {
+		if !textbook {
+			in.centre(s, saved)
+		}
+		err = in.assignRoles(s)
 	}
-	in.centred = true
-	return in.assignRoles(s)
+	if !textbook {
+		in.GuardDigits(in.passes)
+	}
+	return err
+}
+
+// centre keeps the offsets of a checkpoint, and finds the others.
+func (in *input) centre(s *Spec, saved *bank.Config) {
+	earlier, channels := in.savedOrigins(saved), in.Info().Channels
+	in.Centre(s.calibrationRows(), func(column int) (offset float64, counter, known bool) {
+		if o := earlier[column]; o != nil && !unitsDiffer(o.Unit, channels[column].Unit) {
+			return o.Offset, o.Counter, true
+		}
+		return 0, false, false
+	})
+}
+
+// passes reports whether a column is known to go through the job untouched.
+func (in *input) passes(column int) bool {
+	return column < len(in.config.Roles) && in.config.Roles[column].Passes()
 }
 
 // savedOrigins returns the origin of each of the input's channels in a checkpoint, or nil if that lacks it.

@@ -70,6 +70,7 @@ type signalScores struct {
 	targets columns
 	// waiting holds the last Delay rows of targets, which the output has yet to answer.
 	waiting []float32
+	present presentRows
 	// damage is nil unless the bank is an array. found is nil, or hears of each of its stretches.
 	damage *damage.Log
 	found  func(damage.Stretch) error
@@ -114,12 +115,18 @@ func (s *signalScores) startDamageLog() {
 }
 
 func (s *signalScores) add(f *stage.Frame, from *recording.Block) error {
+	var time func(row, column int) string
+	if from != nil {
+		time = from.Time
+		if r := s.model.runner; r.spec.Job == Clean && lacksRows(f, from) {
+			s.present.take(f, from, r.input.Info().Long)
+			f, time = &s.present.Frame, func(row, column int) string { return from.Time(s.present.steps[row], column) }
+		}
+	}
 	targets := s.targets.of(f.In)
 	if s.damage != nil && f.Damage != nil {
-		first := s.damage.Rows()
-		time := func(row, _ int) string { return strconv.FormatInt(first+int64(row), 10) }
-		if from != nil {
-			time = from.Time
+		if first := s.damage.Rows(); time == nil {
+			time = func(row, _ int) string { return strconv.FormatInt(first+int64(row), 10) }
 		}
 		if err := s.damage.Add(f, time); err != nil {
 			return err

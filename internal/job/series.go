@@ -197,9 +197,12 @@ func (m *seriesModel) scoreOf(name string) (s *seriesScore, err error) {
 	return s, err
 }
 
-func (m *seriesModel) score(f *stage.Frame, _ *recording.Block) error {
+func (m *seriesModel) score(f *stage.Frame, from *recording.Block) error {
 	var due []*seriesScore
 	for row, name := range f.Series {
+		if m.runner.spec.Job == Clean && from != nil && from.IsAbsent(row, 0) {
+			continue
+		}
 		s, err := m.scoreOf(name)
 		if err != nil {
 			return err

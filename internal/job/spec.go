@@ -124,6 +124,8 @@ type Options struct {
 	AddNew bool
 	// Freeze (--freeze) uses the checkpoint without learning, and leaves it as it is.
 	Freeze bool
+	// SameUnits (--same-units) lets a frozen model take samples far larger or smaller than it learned from.
+	SameUnits bool
 
 	// Monitor is nil, or hears of the run as it goes.
 	Monitor Monitor

@@ -53,6 +53,7 @@ def predict(
     save_every: timedelta | float | str | None = None,
     add_new: bool = False,
     freeze: bool = False,
+    same_units: bool = False,
     backend: Literal["auto", "cpu", "gpu", "reference"] | None = None,
     threads: int | None = None,
     instruction_set: str | None = None,
@@ -62,6 +63,7 @@ def predict(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    date_order: str | None = None,
     ignore_times: bool = False,
 ) -> Data:
     """Predict each channel from its own past.
@@ -107,6 +109,7 @@ def predict(
         save_every: Also save this often while running, such as 30s or 5m.
         add_new: Start a filter for each series or channel that the `state` checkpoint lacks.
         freeze: Use the `state` checkpoint without learning, and leave it as it is.
+        same_units: Let `freeze` take samples over 100 times larger or smaller than it learned from.
         backend: auto (the GPU if it can, else the CPU), cpu, gpu or reference.
         threads: Threads that filter (one a core).
         instruction_set: avx512, avx2, neon or portable (the best that the processor has).
@@ -116,6 +119,7 @@ def predict(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        date_order: dmy or mdy, for dates such as 01/02/2024 that fit both.
         ignore_times: Take rows as they come, and do not place them by their times.
     """
     return output_of("predict", x, progress, given_keywords(locals()))
@@ -158,6 +162,7 @@ def clean(
     save_every: timedelta | float | str | None = None,
     add_new: bool = False,
     freeze: bool = False,
+    same_units: bool = False,
     backend: Literal["auto", "cpu", "gpu", "reference"] | None = None,
     threads: int | None = None,
     instruction_set: str | None = None,
@@ -167,6 +172,7 @@ def clean(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    date_order: str | None = None,
     ignore_times: bool = False,
 ) -> Data:
     """Replace impulses and fill gaps, leaving all else untouched.
@@ -209,6 +215,7 @@ def clean(
         save_every: Also save this often while running, such as 30s or 5m.
         add_new: Start a filter for each series or channel that the `state` checkpoint lacks.
         freeze: Use the `state` checkpoint without learning, and leave it as it is.
+        same_units: Let `freeze` take samples over 100 times larger or smaller than it learned from.
         backend: auto (the GPU if it can, else the CPU), cpu, gpu or reference.
         threads: Threads that filter (one a core).
         instruction_set: avx512, avx2, neon or portable (the best that the processor has).
@@ -218,6 +225,7 @@ def clean(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        date_order: dmy or mdy, for dates such as 01/02/2024 that fit both.
         ignore_times: Take rows as they come, and do not place them by their times.
     """
     return output_of("clean", x, progress, given_keywords(locals()))
@@ -260,6 +268,7 @@ def cancel(
     save_every: timedelta | float | str | None = None,
     add_new: bool = False,
     freeze: bool = False,
+    same_units: bool = False,
     backend: Literal["auto", "cpu", "gpu", "reference"] | None = None,
     threads: int | None = None,
     instruction_set: str | None = None,
@@ -269,6 +278,7 @@ def cancel(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    date_order: str | None = None,
     ignore_times: bool = False,
 ) -> Data:
     """Take from each channel what the reference channels explain.
@@ -312,6 +322,7 @@ def cancel(
         save_every: Also save this often while running, such as 30s or 5m.
         add_new: Start a filter for each series or channel that the `state` checkpoint lacks.
         freeze: Use the `state` checkpoint without learning, and leave it as it is.
+        same_units: Let `freeze` take samples over 100 times larger or smaller than it learned from.
         backend: auto (the GPU if it can, else the CPU), cpu, gpu or reference.
         threads: Threads that filter (one a core).
         instruction_set: avx512, avx2, neon or portable (the best that the processor has).
@@ -321,6 +332,7 @@ def cancel(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        date_order: dmy or mdy, for dates such as 01/02/2024 that fit both.
         ignore_times: Take rows as they come, and do not place them by their times.
     """
     return output_of("cancel", x, progress, given_keywords(locals()))
@@ -368,6 +380,7 @@ def identify(
     save_every: timedelta | float | str | None = None,
     add_new: bool = False,
     freeze: bool = False,
+    same_units: bool = False,
     backend: Literal["auto", "cpu", "gpu", "reference"] | None = None,
     threads: int | None = None,
     instruction_set: str | None = None,
@@ -377,6 +390,7 @@ def identify(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    date_order: str | None = None,
     ignore_times: bool = False,
 ) -> Data:
     """Learn how target channels follow from input channels.
@@ -424,6 +438,7 @@ def identify(
         save_every: Also save this often while running, such as 30s or 5m.
         add_new: Start a filter for each series or channel that the `state` checkpoint lacks.
         freeze: Use the `state` checkpoint without learning, and leave it as it is.
+        same_units: Let `freeze` take samples over 100 times larger or smaller than it learned from.
         backend: auto (the GPU if it can, else the CPU), cpu, gpu or reference.
         threads: Threads that filter (one a core).
         instruction_set: avx512, avx2, neon or portable (the best that the processor has).
@@ -433,6 +448,7 @@ def identify(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        date_order: dmy or mdy, for dates such as 01/02/2024 that fit both.
         ignore_times: Take rows as they come, and do not place them by their times.
     """
     return output_of("identify", x, progress, given_keywords(locals()))
@@ -474,6 +490,7 @@ def classify(
     save_every: timedelta | float | str | None = None,
     add_new: bool = False,
     freeze: bool = False,
+    same_units: bool = False,
     backend: Literal["auto", "cpu", "gpu", "reference"] | None = None,
     threads: int | None = None,
     instruction_set: str | None = None,
@@ -483,6 +500,7 @@ def classify(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    date_order: str | None = None,
     ignore_times: bool = False,
 ) -> Data:
     """Learn to tell two classes of rows apart.
@@ -525,6 +543,7 @@ def classify(
         save_every: Also save this often while running, such as 30s or 5m.
         add_new: Start a filter for each series or channel that the `state` checkpoint lacks.
         freeze: Use the `state` checkpoint without learning, and leave it as it is.
+        same_units: Let `freeze` take samples over 100 times larger or smaller than it learned from.
         backend: auto (the GPU if it can, else the CPU), cpu, gpu or reference.
         threads: Threads that filter (one a core).
         instruction_set: avx512, avx2, neon or portable (the best that the processor has).
@@ -534,6 +553,7 @@ def classify(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        date_order: dmy or mdy, for dates such as 01/02/2024 that fit both.
         ignore_times: Take rows as they come, and do not place them by their times.
     """
     return output_of("classify", x, progress, given_keywords(locals()))
@@ -592,6 +612,7 @@ def run(
     save_every: timedelta | float | str | None = None,
     add_new: bool = False,
     freeze: bool = False,
+    same_units: bool = False,
     backend: Literal["auto", "cpu", "gpu", "reference"] | None = None,
     threads: int | None = None,
     instruction_set: str | None = None,
@@ -601,6 +622,7 @@ def run(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    date_order: str | None = None,
     ignore_times: bool = False,
 ) -> Result[Data]:
     """Does a job, and returns its output together with its scores, events and report.
@@ -663,6 +685,7 @@ def run(
         save_every: Also save this often while running, such as 30s or 5m.
         add_new: Start a filter for each series or channel that the `state` checkpoint lacks.
         freeze: Use the `state` checkpoint without learning, and leave it as it is.
+        same_units: Let `freeze` take samples over 100 times larger or smaller than it learned from.
         backend: auto (the GPU if it can, else the CPU), cpu, gpu or reference.
         threads: Threads that filter (one a core).
         instruction_set: avx512, avx2, neon or portable (the best that the processor has).
@@ -672,6 +695,7 @@ def run(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        date_order: dmy or mdy, for dates such as 01/02/2024 that fit both.
         ignore_times: Take rows as they come, and do not place them by their times.
     """
     return result_of(job, x, progress, given_keywords(locals()))
@@ -721,6 +745,7 @@ def tune(
     time_column: Channels | None = None,
     series_column: Channels | None = None,
     value_column: Channels | None = None,
+    date_order: str | None = None,
     ignore_times: bool = False,
 ) -> Settings:
     """Finds each channel's best settings for a job, from the first rows of x. A setting that is given is held fixed.
@@ -771,6 +796,7 @@ def tune(
         time_column: The column of times: a name, a position from 0, or none.
         series_column: The columns that name the series of a long table, or none.
         value_column: The column of values in a long table.
+        date_order: dmy or mdy, for dates such as 01/02/2024 that fit both.
         ignore_times: Take rows as they come, and do not place them by their times.
     """
     return search(job, x, progress, given_keywords(locals()))
@@ -823,6 +849,7 @@ class BankKeywords:
         state: Path | None = None,
         add_new: bool = False,
         freeze: bool = False,
+        same_units: bool = False,
         backend: Literal["auto", "cpu", "gpu", "reference"] | None = None,
         threads: int | None = None,
         instruction_set: str | None = None,
@@ -831,6 +858,7 @@ class BankKeywords:
         time_column: Channels | None = None,
         series_column: Channels | None = None,
         value_column: Channels | None = None,
+        date_order: str | None = None,
         ignore_times: bool = False,
     ) -> None:
         """Makes a bank, with the keywords of the job's function. It only reads the checkpoint `state`.
@@ -880,6 +908,7 @@ class BankKeywords:
             state: Resume from this checkpoint if it exists, and save to it at the end.
             add_new: Start a filter for each series or channel that the `state` checkpoint lacks.
             freeze: Use the `state` checkpoint without learning, and leave it as it is.
+            same_units: Let `freeze` take samples over 100 times larger or smaller than it learned from.
             backend: auto (the GPU if it can, else the CPU), cpu, gpu or reference.
             threads: Threads that filter (one a core).
             instruction_set: avx512, avx2, neon or portable (the best that the processor has).
@@ -888,6 +917,7 @@ class BankKeywords:
             time_column: The column of times: a name, a position from 0, or none.
             series_column: The columns that name the series of a long table, or none.
             value_column: The column of values in a long table.
+            date_order: dmy or mdy, for dates such as 01/02/2024 that fit both.
             ignore_times: Take rows as they come, and do not place them by their times.
         """
         self._start(channels, job, given_keywords(locals()))

@@ -105,6 +105,7 @@ func (r *Request) settings() []Setting {
 		{"save-every", duration(&r.SaveEvery), Jobs, "Also save this often while running, such as 30s or 5m."},
 		{"add-new", toggle(&r.AddNew), Jobs, "Start a filter for each series or channel that the --state checkpoint lacks."},
 		{"freeze", toggle(&r.Freeze), Jobs, "Use the --state checkpoint without learning, and leave it as it is."},
+		{"same-units", toggle(&r.SameUnits), Jobs, "Let --freeze take samples over 100 times larger or smaller than it learned from."},
 	})
 	add(runGroup, []row{
 		{"backend", choice(&r.Runtime.Backend, bank.Auto, bank.CPU, bank.GPU, bank.Reference), filtering, "auto (the GPU if it can, else the CPU), cpu, gpu or reference."},
@@ -119,6 +120,7 @@ func (r *Request) settings() []Setting {
 		{"time-column", list("COL", &table.Time), reading, "The column of times: a name, a position from 0, or none."},
 		{"series-column", list("COL", &table.Series), reading, "The columns that name the series of a long table, or none."},
 		{"value-column", list("COL", &table.Value), reading, "The column of values in a long table."},
+		{"date-order", word("ORDER", &table.DateOrder), reading, "dmy or mdy, for dates such as 01/02/2024 that fit both."},
 		{"ignore-times", toggle(&table.IgnoreTimes), reading, "Take rows as they come, and do not place them by their times."},
 	})
 	add(readGroup, []row{

@@ -47,7 +47,8 @@ const (
 )
 
 // Fit returns the grid of some times, in the reading that puts the most rows one step apart. The zone may be nil.
-func Fit(times []Time, zone *time.Location) Grid {
+// Dates are read as given, unless that is Either.
+func Fit(times []Time, zone *time.Location, given Reading) Grid {
 	if slices.ContainsFunc(times, Time.isNone) {
 		times = slices.DeleteFunc(slices.Clone(times), Time.isNone)
 	}
@@ -57,10 +58,12 @@ func Fit(times []Time, zone *time.Location) Grid {
 	readings := []Reading{Either}
 	if times[0].Kind == Number {
 		readings = []Reading{Compact, Either}
+	} else if given != Either {
+		readings = []Reading{given}
 	} else if slices.ContainsFunc(times, func(t Time) bool { return !readsAlike(times[0], t) }) {
 		readings = []Reading{DayFirst, MonthFirst}
 	}
-	best, most := Grid{zone: zone}, -1
+	best, most := Grid{zone: zone}, census{single: -1}
 	for _, reading := range readings {
 		g := Grid{Kind: times[0].Kind, Reading: reading, zone: zone}
 		if g.Kind == Number && reading != Compact {
@@ -72,9 +75,9 @@ func Fit(times []Time, zone *time.Location) Grid {
 		g.findStep(times)
 		c := g.census(times)
 		g.Even = c.isEven()
-		// Where 03/01, 03/02 and 03/03 may be days or months, they are days.
-		if c.single > most || c.single == most && g.Kind == Date && g.Step < best.Step {
-			best, most = g, c.single
+		// A tie goes to the reading that is in order, and then to the shorter step. Line refuses it where that would matter.
+		if c.single > most.single || c.single == most.single && g.Kind == Date && (c.back < most.back || c.back == most.back && g.Step < best.Step) {
+			best, most = g, c
 		}
 	}
 	return best
@@ -86,13 +89,14 @@ func readsAlike(a, b Time) bool {
 }
 
 // Refit keeps an even grid while some more times keep to it, which a few rows could not show by themselves.
-func (g Grid) Refit(times []Time, zone *time.Location) Grid {
+func (g Grid) Refit(times []Time, zone *time.Location, given Reading) Grid {
 	g.zone = zone
 	c := g.census(times)
-	if g.Even && c.unread == 0 && (c.isEven() || c.short == 0 && c.forward < 4*leastSteps) {
+	overruled := given != Either && given != g.Reading && (g.Reading == DayFirst || g.Reading == MonthFirst)
+	if g.Even && !overruled && c.unread == 0 && (c.isEven() || c.short == 0 && c.forward < 4*leastSteps) {
 		return g
 	}
-	return Fit(times, zone)
+	return Fit(times, zone, given)
 }
 
 func (g *Grid) isDated() bool { return g.Kind == Date || g.Reading == Compact || g.Epoch != 0 }
@@ -223,6 +227,9 @@ func (g *Grid) Seasons() (seasons []float64) {
 
 // Before reports whether one time is earlier than another. A row that has no time waits for none.
 func (g *Grid) Before(a, b Time) bool { return g.elapsed(b, a) < 0 || math.IsNaN(g.value(a)) }
+
+// NoLater reports whether both are times, and the first does not come after the second.
+func (g *Grid) NoLater(a, b Time) bool { return g.elapsed(b, a) <= 0 }
 
 // Coincide reports whether a time belongs to the same step as an earlier one, or has none of its own.
 func (g *Grid) Coincide(earlier, t Time) bool {

@@ -17,6 +17,8 @@ type Rules struct {
 	OneSeries bool
 	// Overlap says what becomes of the first rows, if an earlier run has stepped their times.
 	Overlap Overlap
+	// Reading is Either, or how the user says that dates such as 01/02/2024 are read.
+	Reading Reading
 }
 
 // Overlap is a choice of Rules. Rows that are not skipped are stepped again, at their phase of the cycle.
@@ -27,7 +29,7 @@ const (
 	SkipNone Overlap = iota
 	// SkipShort skips an overlap that ends among the times given to NewLine.
 	SkipShort
-	// SkipNear skips one of up to mostRepeats steps, where later times are not known.
+	// SkipNear skips one of up to MostRepeats steps, where later times are not known.
 	SkipNear
 	SkipAll
 )
@@ -42,6 +44,9 @@ type Line struct {
 	Last  Time
 	Since int64
 
+	// Late is set if the row just placed was no later than an earlier row of this run.
+	Late bool
+
 	Tally
 	rules Rules
 	cycle int64
@@ -51,6 +56,8 @@ type Line struct {
 	overlapping bool
 	// shuffled is set if the first times often go back, and crowded if they often repeat though no clock is so coarse.
 	shuffled, crowded bool
+	// tied is set if the first dates fit both readings, and torn if their steps then differ.
+	tied, torn bool
 	// arrears rises with each row that is no later than the latest, and falls with each other.
 	arrears int
 }
@@ -70,16 +77,20 @@ const (
 	longestCycle = 1 << 17
 
 	// A row that is sent again adds arrearsGain, and any other takes 1 off. So the arrears overflow after
-	// mostRepeats such rows on end, which is over a week of hours, or if over a quarter of all rows are.
-	arrearsGain, mostRepeats = 3, 200
+	// MostRepeats such rows on end, or if over a quarter of all rows are.
+	arrearsGain = 3
 )
+
+// MostRepeats is the most rows on end that may be sent again. It is over a week of hours.
+const MostRepeats = 200
 
 // NewLine returns the line of a series whose first times are given. earlier is nil, or the line of the run before.
 func NewLine(head []Time, zone *time.Location, earlier *Line, rules Rules) Line {
-	l := Line{Grid: Fit(head, zone), First: None, Last: None, rules: rules, opening: None, previous: None, latest: None}
+	l := Line{Grid: Fit(head, zone, rules.Reading), First: None, Last: None, rules: rules, opening: None, previous: None, latest: None}
 	if earlier != nil && len(head) > 0 {
 		l.resume(head, zone, earlier)
 	}
+	l.weighReadings(head)
 	c := l.census(head)
 	l.shuffled = c.back > 1 && 10*c.back > c.all
 	l.crowded = !rules.OneSeries && l.isDated() && l.Step >= minute && c.all > 2*leastSteps && 3*(c.all-c.forward-c.back) > c.all
@@ -90,7 +101,7 @@ func NewLine(head []Time, zone *time.Location, earlier *Line, rules Rules) Line 
 
 // Settle gives a line the grid that its first times show, for the rows from the last of them on.
 func (l *Line) Settle(head []Time) {
-	l.Grid = Fit(head, l.zone)
+	l.Grid = Fit(head, l.zone, l.rules.Reading)
 	l.findCycle()
 }
 
@@ -103,18 +114,22 @@ func (l *Line) findCycle() {
 	}
 }
 
-// Zoned returns a line that has placed no rows, for Continue.
-func Zoned(zone *time.Location) Line { return Line{Grid: Grid{zone: zone}} }
+// Unplaced returns a line that has placed no rows, for Continue.
+func Unplaced(zone *time.Location, reading Reading) Line {
+	return Line{Grid: Grid{zone: zone}, rules: Rules{Reading: reading}}
+}
 
 // resume goes on from an earlier run, unless the times are of another pace, or count from the start of each recording.
 func (l *Line) resume(head []Time, zone *time.Location, earlier *Line) {
-	g := earlier.Refit(head, zone)
+	g := earlier.Refit(head, zone, l.rules.Reading)
 	kept := earlier.Grid
 	kept.zone = zone
 	if !g.Even || g != kept {
 		return
 	}
-	l.Grid = g
+	if l.Grid = g; g.Kind == Date && g.Reading == Either {
+		l.Reading = l.rules.Reading
+	}
 	sinceFirst := g.elapsed(earlier.First, head[0])
 	if !g.isDated() && (g.Kind == TimeOfDay && g.elapsed(earlier.Last, head[0]) < 0 || g.Kind == Number && sinceFirst <= 0) {
 		return
@@ -125,7 +140,7 @@ func (l *Line) resume(head []Time, zone *time.Location, earlier *Line) {
 	case SkipShort:
 		l.overlapping = sinceFirst >= 0 && left > 0
 	case SkipNear:
-		l.overlapping = sinceFirst >= 0 && left > -mostRepeats
+		l.overlapping = sinceFirst >= 0 && left > -MostRepeats
 	case SkipAll:
 		l.overlapping = sinceFirst >= 0
 	}
@@ -134,9 +149,12 @@ func (l *Line) resume(head []Time, zone *time.Location, earlier *Line) {
 // Place takes the next row, and returns how many steps it is after the one before: 1 as a rule, more after absent
 // rows, and 0 if it is not to be stepped.
 func (l *Line) Place(t Time) (steps int64, err error) {
-	if l.follows(t) {
+	if l.Late = false; l.follows(t) {
 		l.Last, l.previous, l.latest, l.arrears, l.overlapping = t, t, t, max(l.arrears-1, 0), false
 		return 1, nil
+	}
+	if l.torn {
+		return 0, ErrTwoReadings
 	}
 	if l.Reading == Either && t.Readings[0] != t.Readings[1] && !l.Last.isNone() && !readsAlike(l.Last, t) {
 		l.chooseReading(t)

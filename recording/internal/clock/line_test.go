@@ -55,7 +55,7 @@ func TestSeasonsFollowFromTheStep(t *testing.T) {
 		"a signal":     {every(time.Millisecond, 0, 50), nil},
 		"numbers":      {parseAll("1", "2", "3", "4", "5", "6"), nil},
 	} {
-		g := Fit(c.times, nil)
+		g := Fit(c.times, nil, Either)
 		assert.True(t, g.Even, name)
 		assert.Equal(t, c.want, g.Seasons(), name)
 	}

@@ -26,12 +26,12 @@ func (l *Line) checkOrder(t Time) error {
 	case l.Kind != Number && !l.shuffled && l.Step < hour && math.Abs(step+hour-l.Step) <= l.Step/2+1:
 		l.latest = t
 		return nil
-	case step < 0 && (l.shuffled || l.Even && ahead < -mostRepeats*l.Step || l.Kind != TimeOfDay && l.elapsed(l.opening, t) <= 0):
+	case step < 0 && (l.shuffled || l.Even && ahead < -MostRepeats*l.Step || l.Kind != TimeOfDay && l.elapsed(l.opening, t) <= 0):
 		return ErrRestart
 	}
-	l.arrears += arrearsGain
+	l.arrears, l.Late = l.arrears+arrearsGain, true
 	switch {
-	case l.arrears <= arrearsGain*mostRepeats:
+	case l.arrears <= arrearsGain*MostRepeats:
 		return nil
 	case ahead < 0:
 		return ErrRestart

@@ -15,19 +15,13 @@ const Recent = 32
 // Continue returns the n times that follow a series, spelled as its recent ones are. The line is the one that placed its
 // rows, or has no more than a zone. If the times cannot be told, they are the last with +1, +2 and so on, and ok is false.
 func Continue(recent []string, line Line, n int) (times []string, ok bool) {
-	var texts []string
-	var parsed []Time
-	for _, text := range recent {
-		if t, ok := Parse(text); ok {
-			texts, parsed = append(texts, text), append(parsed, t)
-		}
-	}
+	texts, parsed := parseEach(recent)
 	// The rows ahead are steps of the line's grid, unless the last rows no longer keep to it.
 	g := line.Grid
 	c := g.census(parsed)
 	keepsToGrid := g.Even && c.unread == 0 && 2*c.short <= c.forward
 	if !keepsToGrid {
-		g = Fit(parsed, line.zone)
+		g = Fit(parsed, line.zone, line.rules.Reading)
 	}
 	if g.Step == 0 || len(texts) == 0 {
 		for k := range n {

@@ -73,8 +73,8 @@ func TestTimesGoOnByTheirCalendarAndAsTheyWereSpelled(t *testing.T) {
 func TestLocalMidnightsGoOnAcrossAChangeOfTheClocks(t *testing.T) {
 	berlin, err := time.LoadLocation("Europe/Berlin")
 	require.NoError(t, err)
-	got, _ := Continue([]string{"2024-03-28T23:00:00Z", "2024-03-29T23:00:00Z"}, Zoned(berlin), 2)
+	got, _ := Continue([]string{"2024-03-28T23:00:00Z", "2024-03-29T23:00:00Z"}, Unplaced(berlin, Either), 2)
 	assert.Equal(t, []string{"2024-03-30T23:00:00Z", "2024-03-31T22:00:00Z"}, got)
-	got, _ = Continue([]string{"2023-12-31T23:00:00Z", "2024-01-31T23:00:00Z"}, Zoned(berlin), 2)
+	got, _ = Continue([]string{"2023-12-31T23:00:00Z", "2024-01-31T23:00:00Z"}, Unplaced(berlin, Either), 2)
 	assert.Equal(t, []string{"2024-02-29T23:00:00Z", "2024-03-31T22:00:00Z"}, got)
 }

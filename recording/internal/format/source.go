@@ -49,6 +49,7 @@ type TableOptions struct {
 	Time      string // --time-column: names, zero-based positions in the table, or none
 	Series    string // --series-column: likewise; naming one makes the table long, none makes it wide
 	Value     string // --value-column: for a long table with several other columns
+	DateOrder string // --date-order: dmy or mdy, for dates such as 01/02/2024
 	// IgnoreTimes (--ignore-times) takes rows as they come, whatever their times.
 	IgnoreTimes bool
 }

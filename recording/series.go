@@ -27,27 +27,34 @@ type seriesTimes struct {
 	source  format.Placeable
 	channel *Channel
 	head    []clock.Time
-	// row is the one that time belongs to. It is the channel's Length after the last.
-	row  int64
-	time clock.Time
+	// row is the one that unplaced begins with. It is the channel's Length after the last.
+	row int64
+	// unplaced is the rest of head, and then of later, which has the times that were read last.
+	unplaced, later []clock.Time
 }
 
-// start reuses the memory of an earlier head.
+// start reuses the memory of an earlier series.
 func (s *seriesTimes) start(source format.Placeable, channel *Channel) {
-	*s = seriesTimes{source: source, channel: channel, head: s.head[:0], row: -1}
-	for row := range min(channel.Length, headTimes) {
-		s.head = append(s.head, source.TimeOf(channel.Index, row))
-	}
-	s.advance()
+	s.source, s.channel, s.row = source, channel, 0
+	s.head = s.read(s.head, headTimes)
+	s.unplaced = s.head
 }
 
-func (s *seriesTimes) more() bool { return s.row < s.channel.Length }
+func (s *seriesTimes) read(memory []clock.Time, rows int64) []clock.Time {
+	times := format.Resized(memory, int(min(s.channel.Length-s.row, rows)))
+	s.source.ReadTimes(times, s.channel.Index, s.row)
+	return times
+}
 
-func (s *seriesTimes) advance() {
-	if s.row++; s.row < int64(len(s.head)) {
-		s.time = s.head[s.row]
-	} else if s.more() {
-		s.time = s.source.TimeOf(s.channel.Index, s.row)
+func (s *seriesTimes) more() bool { return len(s.unplaced) > 0 }
+
+func (s *seriesTimes) time() clock.Time { return s.unplaced[0] }
+
+func (s *seriesTimes) advance(rows int) {
+	const laterTimes = 64
+	if s.row, s.unplaced = s.row+int64(rows), s.unplaced[rows:]; !s.more() {
+		s.later = s.read(s.later, laterTimes)
+		s.unplaced = s.later
 	}
 }
 
@@ -90,12 +97,21 @@ func (r *Reader) placeEachSeries(source format.Placeable, channels []Channel, p 
 			}
 		}
 		line := start
-		for ; s.more(); s.advance() {
-			step, err := line.place(s.time)
+		for s.more() {
+			plain := line.PlaceRun(s.unplaced)
+			for range plain {
+				source.Put(s.channel.Index, line.steps)
+				line.steps++
+			}
+			if s.advance(plain); plain > 0 {
+				continue
+			}
+			step, err := line.place(s.time())
 			if err != nil {
 				return orderFault(err, s.row, s.channel.Name)
 			}
 			source.Put(s.channel.Index, step)
+			s.advance(1)
 		}
 		r.lines.all[column] = line
 	}
@@ -119,15 +135,15 @@ func (r *Reader) pairSeries(source format.Placeable, channels []Channel, p Placi
 	}
 	var shared int64
 	for first := earliest(series, &line); first != nil; first = earliest(series, &line) {
-		now, members := first.time, 0
+		now, members := first.time(), 0
 		step, err := line.place(now)
 		if err != nil {
 			return orderFault(err, first.row, first.channel.Name)
 		}
 		for i := range series {
-			if s := &series[i]; s == first || s.more() && line.Coincide(now, s.time) {
+			if s := &series[i]; s == first || s.more() && line.Coincide(now, s.time()) {
 				source.Put(s.channel.Index, step)
-				s.advance()
+				s.advance(1)
 				members++
 			}
 		}
@@ -146,7 +162,7 @@ func (r *Reader) pairSeries(source format.Placeable, channels []Channel, p Placi
 // earliest returns the series whose next row comes first, or nil at the end of all.
 func earliest(series []seriesTimes, line *timeline) (first *seriesTimes) {
 	for i := range series {
-		if s := &series[i]; s.more() && (first == nil || line.Before(s.time, first.time)) {
+		if s := &series[i]; s.more() && (first == nil || line.Before(s.time(), first.time())) {
 			first = s
 		}
 	}

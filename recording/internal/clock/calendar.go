@@ -18,7 +18,7 @@ const weekend = 1<<time.Saturday | 1<<time.Sunday
 
 // local returns what the clock on the wall showed at a date, in seconds from 1970.
 func (g *Grid) local(t Time) float64 {
-	v := g.value(t)
+	v := g.value(&t)
 	if g.zone == nil {
 		return v + float64(t.Offset)
 	}
@@ -49,7 +49,7 @@ func (g *Grid) after(t Time, steps int64) float64 {
 	case g.isDated() && math.Mod(g.Step, day) == 0:
 		return g.instant(g.local(t)+span, t)
 	}
-	return g.value(t) + span
+	return g.value(&t) + span
 }
 
 // findMonths makes the step so many months, if one day of the month explains most of the dates. Holidays move a few.
@@ -109,7 +109,9 @@ func (g *Grid) findClosedDays(times []Time) {
 	days := make([]float64, len(times))
 	for i, t := range times {
 		local := g.local(t)
-		closed &^= 1 << weekdayOf(local)
+		if closed &^= 1 << weekdayOf(local); closed == 0 {
+			return
+		}
 		days[i] = math.Floor(local / day)
 	}
 	// One skip may be an outage, unless daily rows skip just the weekend.

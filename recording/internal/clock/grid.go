@@ -49,18 +49,24 @@ const (
 // Fit returns the grid of some times, in the reading that puts the most rows one step apart. The zone may be nil.
 // Dates are read as given, unless that is Either.
 func Fit(times []Time, zone *time.Location, given Reading) Grid {
+	g, _ := fit(times, zone, given)
+	return g
+}
+
+// fit also returns the census of the times that are not None.
+func fit(times []Time, zone *time.Location, given Reading) (Grid, census) {
 	if slices.ContainsFunc(times, Time.isNone) {
 		times = slices.DeleteFunc(slices.Clone(times), Time.isNone)
 	}
 	if len(times) == 0 {
-		return Grid{zone: zone}
+		return Grid{zone: zone}, census{}
 	}
 	readings := []Reading{Either}
 	if times[0].Kind == Number {
 		readings = []Reading{Compact, Either}
 	} else if given != Either {
 		readings = []Reading{given}
-	} else if slices.ContainsFunc(times, func(t Time) bool { return !readsAlike(times[0], t) }) {
+	} else if !allReadAlike(times) {
 		readings = []Reading{DayFirst, MonthFirst}
 	}
 	best, most := Grid{zone: zone}, census{single: -1}
@@ -69,7 +75,7 @@ func Fit(times []Time, zone *time.Location, given Reading) Grid {
 		if g.Kind == Number && reading != Compact {
 			g.Epoch = EpochUnit(times[0].Readings[0])
 		}
-		if slices.ContainsFunc(times, func(t Time) bool { return t.Kind == g.Kind && math.IsNaN(g.value(t)) }) {
+		if !g.readsAll(times) {
 			continue
 		}
 		g.findStep(times)
@@ -80,12 +86,7 @@ func Fit(times []Time, zone *time.Location, given Reading) Grid {
 			best, most = g, c
 		}
 	}
-	return best
-}
-
-// readsAlike reports whether two times are equally far apart in both readings.
-func readsAlike(a, b Time) bool {
-	return math.Abs((b.Readings[0]-a.Readings[0])-(b.Readings[1]-a.Readings[1])) < 1
+	return best, most
 }
 
 // Refit keeps an even grid while some more times keep to it, which a few rows could not show by themselves.
@@ -101,8 +102,8 @@ func (g Grid) Refit(times []Time, zone *time.Location, given Reading) Grid {
 
 func (g *Grid) isDated() bool { return g.Kind == Date || g.Reading == Compact || g.Epoch != 0 }
 
-// value returns a time in the units of Step, or NaN if the grid cannot read it.
-func (g *Grid) value(t Time) float64 {
+// value returns a time in the units of Step, or NaN if the grid cannot read it. Copying the time would take longer than the rest.
+func (g *Grid) value(t *Time) float64 {
 	switch {
 	case t.Kind != g.Kind:
 		return math.NaN()
@@ -117,14 +118,14 @@ func (g *Grid) value(t Time) float64 {
 }
 
 // elapsed returns the time from one to another, without the days that are closed.
-func (g *Grid) elapsed(from, to Time) float64 {
+func (g *Grid) elapsed(from, to *Time) float64 {
 	d := g.value(to) - g.value(from)
 	switch {
 	case g.Kind == TimeOfDay && d < -day/2:
 		return d + day // past midnight
 	case g.Closed != 0 && d != 0 && !math.IsNaN(d):
 		// A row on a closed day is still later than the one before it.
-		if open := g.openTime(g.local(to)) - g.openTime(g.local(from)); open != 0 {
+		if open := g.openTime(g.local(*to)) - g.openTime(g.local(*from)); open != 0 {
 			return open
 		}
 		return math.Copysign(g.Step*slack, d)
@@ -134,13 +135,13 @@ func (g *Grid) elapsed(from, to Time) float64 {
 
 // findStep takes the shortest step that is common, since absent rows make longer ones.
 func (g *Grid) findStep(times []Time) {
-	var steps []float64
+	steps := make([]float64, 0, len(times))
 	for i := 1; i < len(times); i++ {
-		if d := g.elapsed(times[i-1], times[i]); d > 0 && d < math.MaxInt64 {
+		if d := g.elapsed(&times[i-1], &times[i]); d > 0 && d < math.MaxInt64 {
 			steps = append(steps, d)
 		}
 	}
-	if steps == nil {
+	if len(steps) == 0 {
 		return
 	}
 	slices.Sort(steps)
@@ -156,7 +157,9 @@ func (g *Grid) findStep(times []Time) {
 		g.Step /= float64(len(steps))
 	}
 	if g.isDated() {
-		times = slices.DeleteFunc(slices.Clone(times), func(t Time) bool { return t.Kind != g.Kind })
+		if other := func(t Time) bool { return t.Kind != g.Kind }; slices.ContainsFunc(times, other) {
+			times = slices.DeleteFunc(slices.Clone(times), other)
+		}
 		g.findMonths(times)
 		g.findClosedDays(times)
 	}
@@ -172,14 +175,15 @@ type census struct {
 }
 
 func (g *Grid) census(times []Time) (c census) {
-	for i, t := range times {
-		if !t.isNone() && (math.IsNaN(g.value(t)) || g.Closed != 0 && g.isClosed(g.local(t))) {
+	for i := range times {
+		t := &times[i]
+		if (math.IsNaN(g.value(t)) || g.Closed != 0 && g.isClosed(g.local(*t))) && !t.isNone() {
 			c.unread++
 		}
 		if i == 0 {
 			continue
 		}
-		steps := g.elapsed(times[i-1], t) / g.Step
+		steps := g.elapsed(&times[i-1], t) / g.Step
 		if !math.IsNaN(steps) {
 			c.all++
 		}
@@ -226,13 +230,13 @@ func (g *Grid) Seasons() (seasons []float64) {
 }
 
 // Before reports whether one time is earlier than another. A row that has no time waits for none.
-func (g *Grid) Before(a, b Time) bool { return g.elapsed(b, a) < 0 || math.IsNaN(g.value(a)) }
+func (g *Grid) Before(a, b Time) bool { return g.elapsed(&b, &a) < 0 || math.IsNaN(g.value(&a)) }
 
 // NoLater reports whether both are times, and the first does not come after the second.
-func (g *Grid) NoLater(a, b Time) bool { return g.elapsed(b, a) <= 0 }
+func (g *Grid) NoLater(a, b Time) bool { return g.elapsed(&b, &a) <= 0 }
 
 // Coincide reports whether a time belongs to the same step as an earlier one, or has none of its own.
 func (g *Grid) Coincide(earlier, t Time) bool {
-	d := g.elapsed(earlier, t)
+	d := g.elapsed(&earlier, &t)
 	return !(d > 0 && d >= g.Step/2)
 }

@@ -2,6 +2,7 @@ package clock
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
@@ -86,12 +87,15 @@ const MostRepeats = 200
 
 // NewLine returns the line of a series whose first times are given. earlier is nil, or the line of the run before.
 func NewLine(head []Time, zone *time.Location, earlier *Line, rules Rules) Line {
-	l := Line{Grid: Fit(head, zone, rules.Reading), First: None, Last: None, rules: rules, opening: None, previous: None, latest: None}
+	g, c := fit(head, zone, rules.Reading)
+	l := Line{Grid: g, First: None, Last: None, rules: rules, opening: None, previous: None, latest: None}
 	if earlier != nil && len(head) > 0 {
 		l.resume(head, zone, earlier)
 	}
+	if l.Grid != g || slices.ContainsFunc(head, Time.isNone) {
+		c = l.census(head)
+	}
 	l.weighReadings(head)
-	c := l.census(head)
 	l.shuffled = c.back > 1 && 10*c.back > c.all
 	l.crowded = !rules.OneSeries && l.isDated() && l.Step >= minute && c.all > 2*leastSteps && 3*(c.all-c.forward-c.back) > c.all
 	l.Blind = !l.Even && rules.Cycle > 1 && c.forward >= leastSteps
@@ -130,8 +134,8 @@ func (l *Line) resume(head []Time, zone *time.Location, earlier *Line) {
 	if l.Grid = g; g.Kind == Date && g.Reading == Either {
 		l.Reading = l.rules.Reading
 	}
-	sinceFirst := g.elapsed(earlier.First, head[0])
-	if !g.isDated() && (g.Kind == TimeOfDay && g.elapsed(earlier.Last, head[0]) < 0 || g.Kind == Number && sinceFirst <= 0) {
+	sinceFirst := g.elapsed(&earlier.First, &head[0])
+	if !g.isDated() && (g.Kind == TimeOfDay && g.elapsed(&earlier.Last, &head[0]) < 0 || g.Kind == Number && sinceFirst <= 0) {
 		return
 	}
 	l.First, l.Last, l.Since = earlier.First, earlier.Last, earlier.Since
@@ -149,17 +153,16 @@ func (l *Line) resume(head []Time, zone *time.Location, earlier *Line) {
 // Place takes the next row, and returns how many steps it is after the one before: 1 as a rule, more after absent
 // rows, and 0 if it is not to be stepped.
 func (l *Line) Place(t Time) (steps int64, err error) {
-	if l.Late = false; l.follows(t) {
-		l.Last, l.previous, l.latest, l.arrears, l.overlapping = t, t, t, max(l.arrears-1, 0), false
+	if l.Late = false; l.PlaceRun([]Time{t}) == 1 {
 		return 1, nil
 	}
 	if l.torn {
 		return 0, ErrTwoReadings
 	}
-	if l.Reading == Either && t.Readings[0] != t.Readings[1] && !l.Last.isNone() && !readsAlike(l.Last, t) {
+	if l.Reading == Either && t.Readings[0] != t.Readings[1] && !l.Last.isNone() && !allReadAlike([]Time{l.Last, t}) {
 		l.chooseReading(t)
 	}
-	if math.IsNaN(l.value(t)) {
+	if math.IsNaN(l.value(&t)) {
 		l.Since++
 		return 1, nil
 	}
@@ -192,16 +195,31 @@ func (l *Line) Place(t Time) (steps int64, err error) {
 	return steps, nil
 }
 
-// follows spares nearly every row the rest of Place. It reports whether a time is plainly the next step.
-func (l *Line) follows(t Time) bool {
-	d := l.value(t) - l.value(l.latest)
-	return d > 0 && d < (2-slack)*l.Step && l.Since == 0 && t.Readings[0] == t.Readings[1] && l.Last.Readings == l.latest.Readings
+// PlaceRun takes the next rows for as long as each is plainly the next step, and counts them. That spares nearly every
+// row the rest of Place.
+func (l *Line) PlaceRun(times []Time) (rows int) {
+	if l.Since != 0 || l.Last.Readings != l.latest.Readings {
+		return 0
+	}
+	for latest, longest := l.value(&l.latest), (2-slack)*l.Step; rows < len(times); rows++ {
+		t := &times[rows]
+		v := l.value(t)
+		if d := v - latest; !(d > 0 && d < longest) || t.Readings[0] != t.Readings[1] {
+			break
+		}
+		latest = v
+	}
+	if rows > 0 {
+		t := times[rows-1]
+		l.Last, l.previous, l.latest, l.arrears, l.overlapping, l.Late = t, t, t, max(l.arrears-rows, 0), false, false
+	}
+	return rows
 }
 
 // stepsTo counts the steps from the last that was taken to a time. A later time is a new step however soon it comes.
 func (l *Line) stepsTo(t Time) int64 {
 	const most = 1 << 52
-	exact := l.elapsed(l.Last, t) / l.Step
+	exact := l.elapsed(&l.Last, &t) / l.Step
 	steps := int64(math.Round(min(max(exact, -most), most)))
 	if exact > 0 && exact < 2-slack {
 		steps = 1

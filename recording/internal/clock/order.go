@@ -13,7 +13,7 @@ func (l *Line) checkOrder(t Time) error {
 		l.opening, l.latest = t, t
 		return nil
 	}
-	ahead := l.elapsed(l.latest, t)
+	ahead := l.elapsed(&l.latest, &t)
 	if ahead == 0 && l.crowded {
 		return ErrRepeats
 	}
@@ -21,12 +21,12 @@ func (l *Line) checkOrder(t Time) error {
 		l.latest, l.arrears = t, max(l.arrears-1, 0)
 		return nil
 	}
-	step := l.elapsed(previous, t)
+	step := l.elapsed(&previous, &t)
 	switch {
 	case l.Kind != Number && !l.shuffled && l.Step < hour && math.Abs(step+hour-l.Step) <= l.Step/2+1:
 		l.latest = t
 		return nil
-	case step < 0 && (l.shuffled || l.Even && ahead < -MostRepeats*l.Step || l.Kind != TimeOfDay && l.elapsed(l.opening, t) <= 0):
+	case step < 0 && (l.shuffled || l.Even && ahead < -MostRepeats*l.Step || l.Kind != TimeOfDay && l.elapsed(&l.opening, &t) <= 0):
 		return ErrRestart
 	}
 	l.arrears, l.Late = l.arrears+arrearsGain, true

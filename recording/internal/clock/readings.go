@@ -27,7 +27,7 @@ func (l *Line) weighReadings(head []Time) {
 	days, months, tied := bothReadings(head, l.zone)
 	l.tied = tied
 	for i := 1; tied && l.Even && i < len(head); i++ {
-		inDays, inMonths := days.elapsed(head[i-1], head[i])/days.Step, months.elapsed(head[i-1], head[i])/months.Step
+		inDays, inMonths := days.elapsed(&head[i-1], &head[i])/days.Step, months.elapsed(&head[i-1], &head[i])/months.Step
 		if inDays < 0 || inMonths < 0 {
 			// Rows are taken to be in order if they can be.
 			l.tied, l.torn = false, false
@@ -66,4 +66,25 @@ func parseEach(all []string) (texts []string, times []Time) {
 		}
 	}
 	return texts, times
+}
+
+// allReadAlike reports whether some times are equally far apart in both readings.
+func allReadAlike(times []Time) bool {
+	for i := range times {
+		a, b := &times[0].Readings, &times[i].Readings
+		if !(math.Abs((b[0]-a[0])-(b[1]-a[1])) < 1) {
+			return false
+		}
+	}
+	return true
+}
+
+// readsAll reports whether the grid can read each time of its kind.
+func (g *Grid) readsAll(times []Time) bool {
+	for i := range times {
+		if times[i].Kind == g.Kind && math.IsNaN(g.value(&times[i])) {
+			return false
+		}
+	}
+	return true
 }

@@ -69,7 +69,7 @@ func (g *Grid) numberSpeller(examples []string) speller {
 	return func(from Time, steps int64) string {
 		span := float64(steps) * step
 		if g.Months > 0 || g.Closed != 0 {
-			span = (g.after(from, steps) - g.value(from)) / unit
+			span = (g.after(from, steps) - g.value(&from)) / unit
 		}
 		if decimals == 0 && notWhole == nil && float64(last) == from.Readings[0] {
 			return strconv.FormatInt(last+int64(math.Round(span)), 10)

@@ -46,8 +46,9 @@ type Decoder interface {
 // A Placeable is a Decoder of a long table whose rows can be given places in time before the first is decoded.
 // Until then, row n of a series is its step n.
 type Placeable interface {
-	// TimeOf is asked once for each row of a series, in order. It gives clock.None for a row that has no time.
-	TimeOf(series int, row int64) clock.Time
+	// ReadTimes fills times with those of a series from a row on. It is asked for each row once, in order, and gives
+	// clock.None for one that has no time.
+	ReadTimes(times []clock.Time, series int, row int64)
 	// Put is told the step of each row of a series, in order. Steps rise, but for those that are Skipped.
 	Put(series int, step int64)
 }

@@ -61,17 +61,19 @@ func (s *sorted) add(row Sample, t clock.Time) error {
 	return cmp.Or(s.times.Write(index, s.record[:timeBytes]), s.rows.Write(orderStream, s.record[timeBytes:order]), s.rows.Write(1+index, s.record[order:]))
 }
 
-// TimeOf implements format.Placeable.
-func (t *Table) TimeOf(index int, row int64) clock.Time {
+// ReadTimes implements format.Placeable.
+func (t *Table) ReadTimes(times []clock.Time, index int, row int64) {
 	s, series := t.sorted, &t.sorted.series[index]
 	if row == 0 {
 		series.times = s.times.Reader(index)
 	}
 	p := s.record[:timeBytes]
-	_, err := io.ReadFull(series.times, p)
-	s.err = cmp.Or(s.err, err)
 	reading := func(at int) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(p[at:])) }
-	return clock.Time{Readings: [2]float64{reading(0), reading(8)}, Offset: int32(binary.LittleEndian.Uint32(p[16:])), Kind: clock.Kind(p[20])}
+	for i := range times {
+		_, err := io.ReadFull(series.times, p)
+		s.err = cmp.Or(s.err, err)
+		times[i] = clock.Time{Readings: [2]float64{reading(0), reading(8)}, Offset: int32(binary.LittleEndian.Uint32(p[16:])), Kind: clock.Kind(p[20])}
+	}
 }
 
 // Put implements format.Placeable.

@@ -71,17 +71,22 @@ func (d *timedDecoder) goesBack(index int) bool {
 // Unsorted names the series whose times go back.
 func (d *timedDecoder) Unsorted() []string { return d.unsorted }
 
-// TimeOf implements format.Placeable.
-func (d *timedDecoder) TimeOf(index int, row int64) clock.Time {
-	t := clock.None
-	d.use(func() { t = d.times.time(int(d.series[index].rows[row])) })
-	return t
+// ReadTimes implements format.Placeable.
+func (d *timedDecoder) ReadTimes(times []clock.Time, index int, first int64) {
+	d.use(func() {
+		for i, row := range d.series[index].rows[first:][:len(times)] {
+			times[i] = d.times.time(int(row))
+		}
+	})
 }
 
 // Put implements format.Placeable.
 func (d *timedDecoder) Put(index int, step int64) {
 	s := &d.series[index]
-	s.steps = append(slices.Grow(s.steps, len(s.rows)-len(s.steps)), step)
+	if s.steps == nil {
+		s.steps = make([]int64, 0, len(s.rows))
+	}
+	s.steps = append(s.steps, step)
 }
 
 // FirstTwin implements format.Twinned.

@@ -144,6 +144,8 @@ def test_a_trained_model_gives_targets_that_the_input_lacks(frame, raw, tmp_path
     use = {"input": "ECG", "state": tmp_path / "model", "freeze": True}
     assert list(rffbank.identify(frame[["ECG"]], **use).columns) == ["Cz", "Oz"]
     assert list(rffbank.identify(xr.DataArray(frame["ECG"]), **use).channel) == ["Cz", "Oz"]
-    estimate = rffbank.identify(raw.copy().pick("ECG"), **use)
+    with pytest.raises(ValueError, match="another unit.*`same_units`"):  # A Raw is in volts.
+        rffbank.identify(raw.copy().pick("ECG"), **use)
+    estimate = rffbank.identify(raw.copy().pick("ECG"), same_units=True, **use)
     assert estimate.ch_names == ["Cz", "Oz"]
     assert estimate.annotations == raw.annotations

@@ -56,9 +56,9 @@ func (b *Block) Time(row, column int) string {
 	return b.held.Time(row, column)
 }
 
-// IsAbsent reports whether the source has no row for a step, as far as its blocks show.
+// IsAbsent reports whether the source has no row for a step. A long table that is not live shows that only with [Options.Exact].
 func (b *Block) IsAbsent(row, column int) bool {
-	return b.heldRow(row) == absent || b.held.Long && b.held.TimeWidth > 0 && len(b.held.Series) == 0 && b.Time(row, column) == ""
+	return b.heldRow(row) == absent || len(b.held.Absent) > 0 && b.held.Absent[row*b.Channels+column]
 }
 
 // Value returns a sample as precisely as it was read, with any offset: beyond float32 only with [Options.Exact].

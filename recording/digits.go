@@ -68,7 +68,7 @@ func (r *Reader) digitFault(b *format.Block, row, column int) error {
 	if len(b.Series) > 0 {
 		return message.Errorf(lost+"subtract its offset beforehand, or give --output a file, for which that is done", at, phrase.Quote(b.Series[row].Name), level)
 	}
-	return message.Errorf(lost+"it began at another level, so run each level by itself, subtract the offset beforehand, or leave it out with --channels",
+	return message.Errorf(lost+"only its first level can be taken off, so run each level by itself, subtract the offset beforehand, or leave it out with --channels",
 		at, phrase.Quote(r.selected.Channels[column].Name), level)
 }
 

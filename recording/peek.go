@@ -80,6 +80,7 @@ func appendRows(b, other *format.Block, from, to int) {
 	b.Exact = appendPart(b.Exact, other.Exact, other.Rows, from, to)
 	b.Integers = appendPart(b.Integers, other.Integers, other.Rows, from, to)
 	b.Cells = appendPart(b.Cells, other.Cells, other.Rows, from, to)
+	b.Absent = appendPart(b.Absent, other.Absent, other.Rows, from, to)
 	b.Times = appendPart(b.Times, other.Times, other.Rows, from, to)
 	b.Told = appendPart(b.Told, other.Told, other.Rows, from, to)
 	b.Series = appendPart(b.Series, other.Series, other.Rows, from, to)

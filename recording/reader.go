@@ -229,6 +229,7 @@ func (r *Reader) shape(b *format.Block, rows int, exact bool) {
 	b.Exact = format.Resized(b.Exact, sizeIf((exact || r.offsets != nil || r.digits != nil || r.chosen.Labels != nil) && s.Stored != sample.Float32))
 	b.Integers = format.Resized(b.Integers, sizeIf(exact && s.Stored.IsInteger64()))
 	b.Cells = format.Resized(b.Cells, sizeIf(exact && s.Textual))
+	b.Absent = format.Resized(b.Absent, sizeIf(exact && s.Info.Long && !s.Info.Live))
 	b.Series = format.Resized(b.Series, sizeIf(s.Info.Live))
 	b.Times = format.Resized(b.Times, rows*b.TimeWidth)
 	b.Told = b.Told[:0]

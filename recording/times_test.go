@@ -201,6 +201,24 @@ func TestAColumnOfYearsIsTheTime(t *testing.T) {
 	assert.Len(t, info.Channels, 2)
 }
 
+func TestLostRowsDoNotHideANumberedTime(t *testing.T) {
+	for name, at := range map[string]func(i int) (series, time int){
+		"by series": func(i int) (int, int) { return i / 100, i % 100 },
+		"by time":   func(i int) (int, int) { return i % 2, i / 2 },
+	} {
+		path := fileWith(t, "a.csv", tableOf(",unique_id,ds,y", 200, func(i int) string {
+			series, time := at(i)
+			return fmt.Sprintf("%d,s%d,%d,%d", i+i/30, series, time+3*(time/60), i*i%97)
+		}))
+		for _, time := range []string{"", "ds"} {
+			info, _ := mustLoad(t, path, Options{Table: TableOptions{Time: time}})
+			assert.Equal(t, []string{"ds"}, info.Time, name)
+			assert.Len(t, info.Channels, 2, name)
+			assert.True(t, info.Long, name)
+		}
+	}
+}
+
 func TestLostRowsDoNotHideTheRate(t *testing.T) {
 	path := fileWith(t, "a.csv", tableOf("time [s],a", 400, func(i int) string { return fmt.Sprintf("%.3f,1", float64(i+i/50)/256) }))
 	info, _ := mustLoad(t, path, Options{})

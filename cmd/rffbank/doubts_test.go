@@ -27,7 +27,7 @@ func TestDigitsThatNoOffsetKeepsAreRefused(t *testing.T) {
 		"a level that rests": {func(i int) float64 { return 0.1 + noise[i]*(1-late(i)) }, false},
 	} {
 		t.Log(name)
-		sh.putRows("in.csv", "y", 0, len(noise), func(i int) string { return fmt.Sprint(c.y(i)) })
+		sh.putRows("y", 0, len(noise), func(i int) string { return fmt.Sprint(c.y(i)) })
 		if line := "predict in.csv -o out.csv"; c.lost {
 			sh.refuses(line, "float32 would round its changes away")
 		} else {
@@ -35,7 +35,7 @@ func TestDigitsThatNoOffsetKeepsAreRefused(t *testing.T) {
 		}
 	}
 
-	sh.putRows("in.csv", "series,time,value", 0, len(noise), func(i int) string { return fmt.Sprintf("s%d,%d,%v", i%2, i/2, 1e9*float64(i%2)+noise[i]) })
+	sh.putRows("series,time,value", 0, len(noise), func(i int) string { return fmt.Sprintf("s%d,%d,%v", i%2, i/2, 1e9*float64(i%2)+noise[i]) })
 	r := sh.feed(t.Context(), strings.NewReader(sh.cat("in.csv")), "predict - --format csv -o - --output-format csv")
 	assert.Equal(t, 1, r.code)
 	assert.Regexp(t, `"s1" is at 1e\+09.*float32.*--output`, r.stderr)
@@ -45,7 +45,7 @@ func TestDigitsThatNoOffsetKeepsAreRefused(t *testing.T) {
 func TestASecondSeriesIsNotTakenForRowsSentAgain(t *testing.T) {
 	sh, noise := newShell(t), normals(1600, 1)
 	put := func(overlap int, again bool) {
-		sh.putRows("in.csv", "time,shop,sales", 0, 1600, func(i int) string {
+		sh.putRows("time,shop,sales", 0, 1600, func(i int) string {
 			hour := i - i/800*overlap
 			if again {
 				i = hour
@@ -69,7 +69,7 @@ func TestASecondSeriesIsNotTakenForRowsSentAgain(t *testing.T) {
 func TestAFrozenModelNoticesAUnitThatIsNotStated(t *testing.T) {
 	sh, drive := newShell(t), normals(300, 1)
 	put := func(heading string, gain float64) {
-		sh.putRows("in.csv", heading+",force", 0, 300, func(i int) string { return fmt.Sprint(gain*drive[i], ",", 3*drive[i]) })
+		sh.putRows(heading+",force", 0, 300, func(i int) string { return fmt.Sprint(gain*drive[i], ",", 3*drive[i]) })
 	}
 	put("drive [mV]", 40)
 	sh.must("identify in.csv --input drive --target force --state s -o out.csv")
@@ -90,19 +90,19 @@ func TestAFrozenModelNoticesAUnitThatIsNotStated(t *testing.T) {
 func TestDatesThatReadTwoWaysAreRefusedWhereItMatters(t *testing.T) {
 	sh := newShell(t)
 	const ahead = "predict in.csv -o - --output-format csv --ahead "
-	sh.putRows("in.csv", "date,y", 1, 13, func(i int) string { return fmt.Sprintf("01/%02d/2024,%d", i, i*i%7) })
+	sh.putRows("date,y", 1, 13, func(i int) string { return fmt.Sprintf("01/%02d/2024,%d", i, i*i%7) })
 	sh.must("predict in.csv -o out.csv")
 	sh.refuses(ahead+"1", "--date-order")
 	assert.Contains(t, sh.must(ahead+"1 --date-order dmy"), "01/01/2025,")
 	assert.Contains(t, sh.must(ahead+"1 --date-order mdy"), "01/13/2024,")
 
-	sh.putRows("in.csv", "date,y", 0, 20, func(i int) string { return fmt.Sprintf("01/02/2024 %02d:00,%d", i, i*i%7) })
+	sh.putRows("date,y", 0, 20, func(i int) string { return fmt.Sprintf("01/02/2024 %02d:00,%d", i, i*i%7) })
 	assert.Contains(t, sh.must(ahead+"4"), "01/02/2024 23:00,")
 	sh.refuses(ahead+"5", "--date-order")
 	assert.Contains(t, sh.must(ahead+"5 --date-order mdy"), "01/03/2024 00:00,")
 
 	// Each night is 16 hours, or a month.
-	sh.putRows("in.csv", "date,y", 0, 24, func(i int) string { return fmt.Sprintf("01/%02d/2024 %02d:00,%d", 2+i/8, 9+i%8, i*i%7) })
+	sh.putRows("date,y", 0, 24, func(i int) string { return fmt.Sprintf("01/%02d/2024 %02d:00,%d", 2+i/8, 9+i%8, i*i%7) })
 	sh.refuses("predict in.csv -o out.csv", "--date-order")
 	assert.Contains(t, sh.try("predict in.csv -o out.csv --date-order mdy").stderr, "skip 32 steps")
 }
@@ -124,11 +124,11 @@ func TestCleanCountsOnlyTheRowsThatItWrites(t *testing.T) {
 		}
 	}
 	for header, series := range map[string]string{"time,y": "", "series,time,y": "a,"} {
-		sh.putRows("in.csv", header, 0, 600, row(series, 1))
+		sh.putRows(header, 0, 600, row(series, 1))
 		r := sh.try("clean in.csv -o out.csv")
 		assert.Contains(t, r.stdout+r.stderr, "filled 1 of 1 missing", header)
 	}
-	sh.putRows("in.csv", "time,a,b,c,d,e,f,g,h", 0, 600, row("", 8))
+	sh.putRows("time,a,b,c,d,e,f,g,h", 0, 600, row("", 8))
 	sh.must("clean in.csv --array -o out.csv --events events.csv")
 	assert.Regexp(t, `\n305,a,[a-z]+,300,1,`, sh.cat("events.csv"))
 }

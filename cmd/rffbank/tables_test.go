@@ -16,20 +16,20 @@ import (
 	"github.com/rffbank/rffbank/bank"
 )
 
-// putRows writes a table with the rows from one up to another. Those that are spelled as nothing are left out.
-func (sh shell) putRows(name, header string, from, to int, row func(i int) string) {
+// putRows writes in.csv with the rows from one up to another. Those that are spelled as nothing are left out.
+func (sh shell) putRows(header string, from, to int, row func(i int) string) {
 	lines := []string{header}
 	for i := from; i < to; i++ {
 		if line := row(i); line != "" {
 			lines = append(lines, line)
 		}
 	}
-	sh.put(name, strings.Join(lines, "\n")+"\n")
+	sh.put("in.csv", strings.Join(lines, "\n")+"\n")
 }
 
-// lastColumn returns a table's, with all its digits.
-func (sh shell) lastColumn(name string) (values []float64) {
-	for _, line := range strings.Split(strings.TrimSpace(sh.cat(name)), "\n")[1:] {
+// lastColumn returns that of out.csv, with all its digits.
+func (sh shell) lastColumn() (values []float64) {
+	for _, line := range strings.Split(strings.TrimSpace(sh.cat("out.csv")), "\n")[1:] {
 		v, err := strconv.ParseFloat(line[strings.LastIndexByte(line, ',')+1:], 64)
 		require.NoError(sh, err)
 		values = append(values, v)
@@ -58,16 +58,16 @@ func TestAbsentRowsAreEmptyCellsHoweverTheRunsAreCut(t *testing.T) {
 			}
 		}
 		const predict = "predict in.csv --season 24 --calibrate 200 --ahead 30 -o - --output-format csv"
-		sh.putRows("in.csv", header, 0, 400, row("when,"))
+		sh.putRows(header, 0, 400, row("when,"))
 		want := sh.must(predict)
 		assert.Contains(t, want, "2024-01-17 16:00:00,")
-		sh.putRows("in.csv", header, 0, 400, row(""))
+		sh.putRows(header, 0, 400, row(""))
 		assert.Equal(t, want, sh.must(predict), "one run")
 		assert.NotEqual(t, want, sh.must(predict+" --ignore-times"))
 
 		var got string
 		for _, rows := range [][2]int{{0, 300}, {307, 308}, {250, 395}, {0, 400}, {390, 400}} {
-			sh.putRows("in.csv", header, rows[0], rows[1], row(""))
+			sh.putRows(header, rows[0], rows[1], row(""))
 			got = sh.must(predict + " --state s")
 		}
 		assert.Equal(t, want, got, "a hole, overlaps, and no new row")
@@ -78,7 +78,7 @@ func TestAbsentRowsAreEmptyCellsHoweverTheRunsAreCut(t *testing.T) {
 func TestALiveTableGoesOnInTimeFromItsCheckpoint(t *testing.T) {
 	sh, noise := newShell(t), normals(100, 1)
 	answer := func(flags string, from, to int, absent string) string {
-		sh.putRows("in.csv", "series,time,value", from, to, func(i int) string {
+		sh.putRows("series,time,value", from, to, func(i int) string {
 			if i >= 60 && i < 65 {
 				return strings.ReplaceAll(absent, "when", strconv.Itoa(i))
 			}
@@ -95,7 +95,7 @@ func TestALiveTableGoesOnInTimeFromItsCheckpoint(t *testing.T) {
 func TestLostRowsDoNotTurnTheHum(t *testing.T) {
 	sh, noise := newShell(t), normals(4000, 1)
 	var own []float64
-	sh.putRows("in.csv", "time [s],Cz", 0, 4000, func(i int) string {
+	sh.putRows("time [s],Cz", 0, 4000, func(i int) string {
 		if i%211 == 100 {
 			return ""
 		}
@@ -104,20 +104,20 @@ func TestLostRowsDoNotTurnTheHum(t *testing.T) {
 	})
 	for _, flags := range []string{"", " --offline"} {
 		assert.Contains(t, sh.must("cancel in.csv --mains 50 -o out.csv"+flags), "Wrote out.csv")
-		assert.Less(t, relativeDB(sh.lastColumn("out.csv"), own, 2000), -10.0, flags)
+		assert.Less(t, relativeDB(sh.lastColumn(), own, 2000), -10.0, flags)
 	}
 }
 
 func TestIdentifyPairsTheSeriesOfALongTableByTime(t *testing.T) {
 	sh, drive := newShell(t), normals(1000, 1)
-	sh.putRows("in.csv", "series,time,value", 0, 2000, func(i int) string {
+	sh.putRows("series,time,value", 0, 2000, func(i int) string {
 		if i == 600 {
 			return ""
 		}
 		return fmt.Sprint([]string{"drive", "force"}[i%2], ",", i/2, ",", float64(1+i%2)*drive[i/2])
 	})
 	sh.must("identify in.csv --input drive --target force -o out.csv")
-	half := sh.lastColumn("out.csv")
+	half := sh.lastColumn()
 	for i := range half {
 		half[i] /= 2
 	}
@@ -129,7 +129,7 @@ func TestEveryJobKeepsTheDigitsOfAChannelFarFromZero(t *testing.T) {
 	sh, drive := newShell(t), normals(rows, 1)
 	wave := func(i int) float64 { return math.Sin(float64(i) / 5) }
 	put := func(offset float64) {
-		sh.putRows("in.csv", "drive,y", 0, rows, func(i int) string {
+		sh.putRows("drive,y", 0, rows, func(i int) string {
 			impulse := map[int]float64{1200: 30}[i]
 			return fmt.Sprint(drive[i], ",", offset+wave(i)+drive[i]/2+impulse)
 		})
@@ -137,10 +137,10 @@ func TestEveryJobKeepsTheDigitsOfAChannelFarFromZero(t *testing.T) {
 	for _, job := range []string{"predict", "clean", "cancel --ref drive", "cancel --ref drive --offline", "identify --input drive --target y"} {
 		put(0)
 		sh.must(job + " in.csv -o out.csv")
-		near := sh.lastColumn("out.csv")
+		near := sh.lastColumn()
 		put(level)
 		sh.must(job + " in.csv -o out.csv")
-		far := sh.lastColumn("out.csv")
+		far := sh.lastColumn()
 		for i := range far {
 			far[i] -= level
 		}
@@ -149,7 +149,7 @@ func TestEveryJobKeepsTheDigitsOfAChannelFarFromZero(t *testing.T) {
 
 	sh.must("identify in.csv --input drive --target y --state s -o out.csv")
 	sh.must("identify in.csv --input drive --state s --freeze -o out.csv")
-	frozen := sh.lastColumn("out.csv")
+	frozen := sh.lastColumn()
 	assert.InDelta(t, level+drive[rows-1]/2, frozen[rows-1], 0.5)
 
 	// A program that loads the checkpoint gives and gets samples as the file has them.
@@ -166,13 +166,13 @@ func TestACounterPassesThroughExactly(t *testing.T) {
 	for _, job := range []string{"cancel --ref b", "clean"} {
 		var got, want []float64
 		for _, rows := range [][2]int{{0, 598}, {598, 600}} {
-			sh.putRows("in.csv", "a,b,pkt", rows[0], rows[1], func(i int) string {
+			sh.putRows("a,b,pkt", rows[0], rows[1], func(i int) string {
 				count := uint32(math.MaxUint32 - 300 + i)
 				want = append(want, float64(count))
 				return fmt.Sprint(noise[i], ",", noise[599-i], ",", count)
 			})
 			sh.must(job + " in.csv -o out.csv --state s")
-			got = append(got, sh.lastColumn("out.csv")...)
+			got = append(got, sh.lastColumn()...)
 		}
 		assert.Equal(t, want, got, job)
 		require.NoError(t, os.Remove("s"))
@@ -182,7 +182,7 @@ func TestACounterPassesThroughExactly(t *testing.T) {
 func TestAFrozenModelRefusesAnotherUnit(t *testing.T) {
 	sh, drive := newShell(t), normals(100, 1)
 	put := func(unit string) {
-		sh.putRows("in.csv", "drive ["+unit+"],force", 0, 100, func(i int) string { return fmt.Sprint(drive[i], ",", 3*drive[i]) })
+		sh.putRows("drive ["+unit+"],force", 0, 100, func(i int) string { return fmt.Sprint(drive[i], ",", 3*drive[i]) })
 	}
 	put("µV")
 	sh.must("identify in.csv --input drive --target force --state s -o out.csv")

@@ -29,6 +29,8 @@ type channelModel struct {
 	names   []string
 	info    bank.Info
 	resumed bool
+	// sized is set once checkSizes has passed an input.
+	sized bool
 	// saveTo is where the state is to be saved, or empty.
 	saveTo string
 
@@ -68,7 +70,7 @@ func startChannels(r *Runner, saved *bank.Config) (_ *channelModel, err error) {
 	m.absent = newPadding(&m.config, in.width(), len(m.targets))
 	in.config.Array = m.config.Array
 
-	if err = cmp.Or(m.checkSizes(), m.adoptOrigins(), m.suggestSeasons()); err == nil {
+	if err = cmp.Or(m.adoptOrigins(), m.suggestSeasons()); err == nil {
 		err = m.announce(saved)
 	}
 	if err != nil {

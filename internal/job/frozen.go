@@ -2,6 +2,7 @@ package job
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/text/message"
@@ -14,7 +15,7 @@ const (
 	// for a signal that is itself larger or smaller.
 	otherUnit = 100
 	// leastSized is the fewest samples that show a channel's size.
-	leastSized = 32
+	leastSized = 8
 )
 
 // sizeCount compares a channel's samples with the size of those that a model learned from. Zeros are the same in any unit.
@@ -50,10 +51,10 @@ func (c *sizeCount) verdict() string {
 }
 
 // checkSizes refuses a frozen model a channel that seems to be in another unit, unless both state theirs.
-// It must come before adoptOrigins.
+// It looks at the first input that has enough samples.
 func (m *channelModel) checkSizes() error {
 	s, in := m.runner.spec, m.runner.input
-	if !s.Freeze || s.SameUnits {
+	if !s.Freeze || s.SameUnits || m.sized {
 		return nil
 	}
 	units, err := m.Units()
@@ -62,11 +63,7 @@ func (m *channelModel) checkSizes() error {
 	}
 	channels, counts := in.Info().Channels, make([]sizeCount, in.width())
 	for column, c := range channels {
-		var o bank.Origin
-		if m.config.Origins != nil {
-			o = m.config.Origins[column]
-		}
-		u := units[column]
+		o, u := m.config.Origins[column], units[column]
 		calibrated := u.Scale > 0 && u != bank.Units{Scale: 1}
 		if calibrated && (o.Unit == "" || c.Unit == "") && c.Classes == nil && !in.passes(column) {
 			counts[column].learned = math.Abs(o.Offset+u.Centre) + u.Scale
@@ -83,5 +80,6 @@ func (m *channelModel) checkSizes() error {
 				"convert it, or give --same-units if it is right", phrase.Quote(channels[column].Name), c.learned, otherUnit, verdict))
 		}
 	}
+	m.sized = slices.ContainsFunc(counts, func(c sizeCount) bool { return c.all >= leastSized })
 	return nil
 }

@@ -166,6 +166,9 @@ func (m *channelModel) adoptOrigins() error {
 	if m.config.Origins == nil {
 		m.config.Origins = make([]bank.Origin, m.config.Channels)
 	}
+	if err := m.checkSizes(); err != nil {
+		return err
+	}
 	for column, c := range r.input.Info().Channels {
 		o := &m.config.Origins[column]
 		if r.spec.Freeze && unitsDiffer(o.Unit, c.Unit) {

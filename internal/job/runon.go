@@ -31,7 +31,7 @@ func (r *Runner) RunOn(ctx context.Context, s Spec) (*Result, error) {
 
 	opened, first, m := r.spec, r.input, r.channels()
 	defer func() { r.spec, r.input = opened, first }()
-	s.Job, s.Freeze, r.spec = opened.Job, opened.Freeze, &s
+	s.Job, s.Freeze, s.SameUnits, r.spec = opened.Job, opened.Freeze, opened.SameUnits, &s
 	first.history = cmp.Or(first.history, &recording.History{})
 	r.input = &input{Reader: reader, wiring: first.wiring, config: first.config, history: first.history}
 	r.rows, r.start, m.scores = 0, time.Now(), nil

@@ -26,6 +26,11 @@ from ._samples import Array, Input, Output, in_type_of
 # The keywords that are about each block's columns, and not the bank's channels.
 _COLUMN_KEYWORDS = ("time_column", "series_column", "value_column")
 
+# The fewest rows that show a channel's size and its usual change.
+_TELLING_ROWS = 32
+# The level, in a channel's changes, beyond which float32 keeps few bits of each.
+_FAR_STEPS = 1 << 18
+
 
 class Bank(BankKeywords):
     """Filters that keep their state from one block of samples to the next.
@@ -85,6 +90,7 @@ class Bank(BankKeywords):
         self.backend: str = opened["backend"]
         self.detail: str = opened["detail"]
         self.reason: str = opened.get("reason", "")
+        self._is_unit_in_doubt = bool(self._flags.get("freeze"))
         self._has_offsets: bool = opened["has_offsets"]
         self._extras = usual_extras(self._job, has_band=opened["coverage"] > 0 and bool(self._layout["targets"]))
         self._extras |= {keyword: self._flags[keyword] for keyword in EXTRAS if keyword in self._flags}
@@ -116,7 +122,7 @@ class Bank(BankKeywords):
         with self._turn():
             found = self._take(block)
             x = found.input
-            if len(x.data) > 0 and (x.keys or x.is_table or self._has_offsets):
+            if len(x.data) > 0 and (x.keys or x.is_table or self._has_offsets or self._needs_checks(x.data)):
                 with self._run_on(found, {}) as call:
                     call.tell()
                     output = call.take()
@@ -185,7 +191,20 @@ class Bank(BankKeywords):
                 call.release()
                 self.samples = self._call.ask()["bank"]["samples"]
                 raise
+            self._is_unit_in_doubt &= len(x.data) < _TELLING_ROWS
             yield call
+
+    def _needs_checks(self, data: Array) -> bool:
+        """Whether the library should see a block's own numbers, since it may refuse their unit or their level."""
+        if len(data) < _TELLING_ROWS:
+            return False
+        if self._is_unit_in_doubt:
+            return True
+        if data.dtype.itemsize < 4 or data.dtype == np.float32:
+            return False
+        before, last = data[-2:].astype(np.float64)
+        with np.errstate(invalid="ignore", over="ignore"):
+            return bool(np.any((last != before) & (abs(last) > _FAR_STEPS * abs(last - before))))
 
     def _step(self, data: Array, columns: list[int]) -> Output:
         """Steps rows that have no times and fit float32, with no more work than they need."""

@@ -120,6 +120,29 @@ def test_a_bank_keeps_lost_rows_as_gaps_and_the_digits_of_a_far_channel(x, job):
     pd.testing.assert_frame_equal(got, getattr(rffbank, job)(frame, **flags), check_exact=True)
 
 
+def test_a_bank_refuses_a_level_that_it_would_round_and_a_frozen_one_another_unit(tmp_path):
+    noise = np.random.default_rng(0).standard_normal((200, 1))
+    bank = rffbank.Bank(1, "predict")
+    bank.calibrate(noise)
+    bank.step(noise)
+    bank.save(tmp_path / "state")
+    with pytest.raises(ValueError, match="float32 would round"):
+        bank.step(noise + 1e9)
+
+    frozen = rffbank.Bank(1, "predict", state=tmp_path / "state", freeze=True)
+    with pytest.raises(ValueError, match="`same_units`"):
+        frozen.step(1000 * noise)
+    frozen.step(noise)
+    rffbank.Bank(1, "predict", state=tmp_path / "state", freeze=True, same_units=True).step(1000 * noise)
+
+
+@pytest.mark.filterwarnings("ignore:the times skip")
+def test_a_long_frames_absent_rows_are_not_counted_as_filled():
+    frame = pd.DataFrame({"unique_id": "a", "ds": np.arange(300), "y": np.sin(np.arange(300) / 7)})
+    frame.loc[150, "y"] = np.nan
+    assert rffbank.run("clean", frame.drop([200, 201])).summary["total"]["filled"] == 1
+
+
 @pytest.mark.filterwarnings("ignore:the times skip")
 def test_single_rows_come_to_show_their_step(x):
     frame = pd.DataFrame(x[:40], pd.date_range("2024", periods=40, freq="h"))

@@ -62,11 +62,12 @@ func fit(times []Time, zone *time.Location, given Reading) (Grid, census) {
 		return Grid{zone: zone}, census{}
 	}
 	readings := []Reading{Either}
-	if times[0].Kind == Number {
+	switch {
+	case times[0].Kind == Number:
 		readings = []Reading{Compact, Either}
-	} else if given != Either {
+	case given != Either:
 		readings = []Reading{given}
-	} else if !allReadAlike(times) {
+	case !allReadAlike(times):
 		readings = []Reading{DayFirst, MonthFirst}
 	}
 	best, most := Grid{zone: zone}, census{single: -1}

@@ -22,6 +22,7 @@ type Block struct {
 	Exact    []float64
 	Integers []uint64 // 64-bit integers, which a float64 would round
 	Cells    []string // decimal text, which may have any number of digits
+	Absent   []bool   // the steps that a series of a long table has no row for
 
 	Times     []string // TimeWidth cells a row
 	TimeWidth int
@@ -88,20 +89,24 @@ func (b *Block) Set(i int, v float64) {
 	if len(b.Exact) > 0 {
 		b.Exact[i] = v
 	}
+	if len(b.Absent) > 0 {
+		b.Absent[i] = false
+	}
 	if b.Precision != nil && b.ChecksPrecision(i/b.Channels) {
 		b.Precision.Add(i%b.Channels, v)
 	}
 }
 
-// Blank makes every sample missing, and every time empty.
+// Blank makes every sample absent, and every time empty.
 func (b *Block) Blank() {
 	fill(b.Data, float32(math.NaN()))
 	fill(b.Exact, math.NaN())
+	fill(b.Absent, true)
 	clear(b.Times)
 }
 
 // fill sets every element, at the speed of a copy.
-func fill[T float32 | float64](values []T, v T) {
+func fill[T any](values []T, v T) {
 	for n := copy(values, []T{v}); n < len(values); {
 		n += copy(values[n:], values[:n])
 	}

@@ -164,7 +164,8 @@ func (t *Table) assignLong(r *Roles, options format.TableOptions) (err error) {
 	}
 	if len(r.Values) > 1 {
 		r.Remarks = slices.DeleteFunc(slices.Clone(r.Values), func(column int) bool { return !t.isWords(column) })
-		r.Values = slices.DeleteFunc(r.Values, t.isWords)
+		isIndex := func(column int) bool { return t.Name(column) == "" && t.judge(column, true) == isCounter }
+		r.Values = slices.DeleteFunc(r.Values, func(column int) bool { return t.isWords(column) || isIndex(column) })
 	}
 	if options.Value != "" {
 		if r.Values, err = t.find("value-column", options.Value); err != nil {

@@ -14,7 +14,7 @@ type trend struct {
 	increments, returns int
 	distinct            int
 	whole               bool
-	// even is set if the distinct values are evenly spaced, in whatever order they come.
+	// even is set if the distinct values are evenly spaced, in whatever order they come, or if they count and miss a few.
 	even                 bool
 	fromZero, sinceEpoch bool
 }
@@ -41,7 +41,8 @@ func trendOf(values []float64) trend {
 	sorted := slices.Compact(slices.Sorted(slices.Values(values)))
 	t.distinct = len(sorted)
 	_, _, spaced := spacing(sorted, nil)
-	t.even = t.distinct > 0 && (spaced || t.distinct == 1)
+	countsWithHoles := t.increments >= convincingRows && 5*t.increments >= 4*(t.rises+t.falls)
+	t.even = t.distinct > 0 && (spaced || t.distinct == 1 || countsWithHoles)
 	return t
 }
 

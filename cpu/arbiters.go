@@ -36,11 +36,11 @@ type batch struct {
 func newArbiters(spec *backend.Spec) *arbiters {
 	a := &arbiters{Stage: spec.Arbiters(spec.Outputs, 0), own: arbiter.Results{Width: len(spec.Filters)}}
 	a.States, a.rows.Channels = make([]arbiter.State, len(spec.Filters)), spec.Channels
-	a.batches = make([]batch, (len(a.Seats)+batchOutputs-1)/batchOutputs)
-	a.allRepair = !slices.ContainsFunc(a.Seats, func(seat arbiter.Seat) bool { return seat.Kind != arbiter.Repairing })
-	for i, seat := range a.Seats {
-		a.batches[i/batchOutputs].filters += seat.Count
-		for range seat.Count {
+	a.batches = make([]batch, (len(a.Plans)+batchOutputs-1)/batchOutputs)
+	a.allRepair = !slices.ContainsFunc(a.Plans, func(plan arbiter.Plan) bool { return plan.Kind != arbiter.Repairing })
+	for i, plan := range a.Plans {
+		a.batches[i/batchOutputs].filters += plan.Count
+		for range plan.Count {
 			a.batchOf = append(a.batchOf, int32(i/batchOutputs))
 		}
 	}
@@ -52,7 +52,7 @@ func (a *arbiters) begin(b *backend.Block) {
 	a.lengths = b.Lengths
 	r := &a.rows
 	r.Count, r.In, r.Learning, r.Ahead = b.Rows, b.In, b.Mode == backend.Learning, b.Mode == backend.Ahead
-	r.To = arbiter.Results{Values: b.Out, Scores: b.Scores, Deviations: b.Deviations, Width: len(a.Seats)}
+	r.To = arbiter.Results{Values: b.Out, Scores: b.Scores, Deviations: b.Deviations, Width: len(a.Plans)}
 	if r.ScoresAreClear = a.allRepair && !r.Ahead; r.ScoresAreClear {
 		// The arbiters' scores would replace the filters', and few are not 0.
 		clear(b.Scores)
@@ -89,8 +89,8 @@ func (a *arbiters) stepped(filters []int) {
 }
 
 func (a *arbiters) run(batch int) {
-	from, to := batch*batchOutputs, min((batch+1)*batchOutputs, len(a.Seats))
-	inPlace := a.own.Width == len(a.Seats)
+	from, to := batch*batchOutputs, min((batch+1)*batchOutputs, len(a.Plans))
+	inPlace := a.own.Width == len(a.Plans)
 	if inPlace && a.lengths != nil && slices.Max(a.lengths[from:to]) == 0 {
 		// The filters have marked these outputs as idle.
 		return
@@ -103,8 +103,8 @@ func (a *arbiters) run(batch int) {
 // arbiter would wait for its own. That is a twentieth of a block of one row.
 func (a *arbiters) fetch(from, to int) {
 	sum := 0.0
-	for _, seat := range a.Seats[from:to] {
-		state := &a.States[seat.First].Fallback
+	for _, plan := range a.Plans[from:to] {
+		state := &a.States[plan.First].Fallback
 		sum += state.Last + state.Apart
 	}
 	runtime.KeepAlive(sum)

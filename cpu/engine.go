@@ -45,7 +45,7 @@ func (e *engine) start(threads int) {
 	const jobsPerThread = 16
 	mostGroups := 8.0
 	batchOf := func(job) int32 { return 0 }
-	if a := e.arbiters; a != nil && a.own.Width > len(a.Seats) && len(a.batches) >= jobsPerThread*threads/4 {
+	if a := e.arbiters; a != nil && a.own.Width > len(a.Plans) && len(a.batches) >= jobsPerThread*threads/4 {
 		// An output's candidates share cache lines too, so they are stepped at about the same time.
 		mostGroups = 1
 		batchOf = func(j job) int32 { return a.batchOf[j.Filters(j.from)[0]] }

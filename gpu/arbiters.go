@@ -14,9 +14,9 @@ import (
 // arbiters is the stage that makes a shard's outputs from what its filters write. Only the outputs leave the device.
 type arbiters struct {
 	arbiter.Stage
-	// kernels has one for each kind of arbiter among the seats, and nil for the others.
-	kernels                 [len(launch.ArbiterKernels)]*driver.Kernel
-	seats, entrants, states driver.Pointer
+	// kernels has one for each kind of arbiter among the plans, and nil for the others.
+	kernels                   [len(launch.ArbiterKernels)]*driver.Kernel
+	plans, candidates, states driver.Pointer
 	// own takes the filters' values, scores and deviations, if there are more filters than outputs.
 	own [3]driver.Pointer
 }
@@ -44,7 +44,7 @@ func (s *shard) outputsOf(t *tile) (from, to int) {
 
 func (s *shard) arbiterAllocations() []allocation {
 	a, filters := s.arbiters, len(s.places)
-	all := []allocation{{&a.seats, len(launch.Words(a.Seats))}, {&a.entrants, len(launch.Words(a.Entrants))}, {&a.states, filters * launch.ArbiterWords}}
+	all := []allocation{{&a.plans, len(launch.Words(a.Plans))}, {&a.candidates, len(launch.Words(a.Candidates))}, {&a.states, filters * launch.ArbiterWords}}
 	for i := range a.own {
 		if filters > s.outputs {
 			all = append(all, allocation{&a.own[i], s.passRows * filters})
@@ -55,21 +55,21 @@ func (s *shard) arbiterAllocations() []allocation {
 
 func (s *shard) startArbiters(module driver.Module) (err error) {
 	a := s.arbiters
-	for _, seat := range a.Seats {
-		if a.kernels[seat.Kind] != nil {
+	for _, plan := range a.Plans {
+		if a.kernels[plan.Kind] != nil {
 			continue
 		}
-		if a.kernels[seat.Kind], err = module.Kernel(launch.ArbiterKernels[seat.Kind]); err != nil {
+		if a.kernels[plan.Kind], err = module.Kernel(launch.ArbiterKernels[plan.Kind]); err != nil {
 			return err
 		}
 	}
 	if err := s.stepping.Fill(a.states, len(s.places)*launch.ArbiterWords, 0); err != nil {
 		return err
 	}
-	if err := s.writeAll(a.seats, launch.Words(a.Seats), len(a.Seats)); err != nil {
+	if err := s.writeAll(a.plans, launch.Words(a.Plans), len(a.Plans)); err != nil {
 		return err
 	}
-	return s.writeAll(a.entrants, launch.Words(a.Entrants), len(a.Entrants))
+	return s.writeAll(a.candidates, launch.Words(a.Candidates), len(a.Candidates))
 }
 
 // writeAll fills an array with n items, which lie end to end in all.
@@ -96,7 +96,7 @@ func (s *shard) arbitrate(stream driver.Stream, t *tile, p *pass) error {
 	}
 	a, of := s.arbiters, s.filterResults()
 	l := launch.Arbitration{
-		Seats: launch.ConstSeats(a.seats), Entrants: launch.ConstEntrants(a.entrants), States: launch.States(a.states),
+		Plans: launch.ConstPlans(a.plans), Candidates: launch.ConstCandidates(a.candidates), States: launch.States(a.states),
 		In: launch.ConstFloats(s.in.device), Columns: launch.Int(s.columns),
 		Values: launch.ConstFloats(of[0]), FilterScores: launch.ConstFloats(of[1]), FilterDeviations: launch.ConstFloats(of[2]),
 		Out: launch.Floats(s.out.device), Scores: launch.Floats(s.scores.wanted()), Deviations: launch.Floats(s.deviations.wanted()),

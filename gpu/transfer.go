@@ -49,7 +49,7 @@ func (s *shard) initialise(section *section) error {
 func (s *shard) packRecord(words []float32, section *section, index int, st *backend.State) {
 	filter := section.filters[index]
 	f := &s.spec.Filters[filter]
-	section.layout.PackRecord(words, f, launch.Seat{Output: filter - s.first, Map: section.mapOf[f.Map], FirstColumn: s.firstColumn}, st)
+	section.layout.PackRecord(words, f, launch.Plan{Output: filter - s.first, Map: section.mapOf[f.Map], FirstColumn: s.firstColumn}, st)
 }
 
 // parcel is the part of a list of filters that is in one section, with their states.

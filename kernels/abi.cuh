@@ -2,8 +2,8 @@
 // clang-format off
 #pragma once
 
-// Seat says how one output is made.
-struct Seat {
+// Plan says how one output is made.
+struct Plan {
   int kind;
   // Its filters are First … First+Count−1, and Target is the input column that they predict.
   int first;
@@ -13,8 +13,8 @@ struct Seat {
   float threshold;
 };
 
-// Entrant is what is fixed about one filter as a candidate.
-struct Entrant {
+// Candidate is what is fixed about one filter as a candidate.
+struct Candidate {
   // Handicap is the lead that it needs over doing nothing, as a regret.
   float handicap;
   // OffsetRate is that of Standing.Offset. It is 0 for a linear filter, whose offset survives a change of units.
@@ -215,9 +215,9 @@ struct Launch {
 
 // Arbitration is what the arbiters' kernel is told.
 struct Arbitration {
-  // Seats has an element for each output. Entrants and States have one for each filter.
-  const Seat* seats;
-  const Entrant* entrants;
+  // Plans has an element for each output. Candidates and States have one for each filter.
+  const Plan* plans;
+  const Candidate* candidates;
   State* states;
   // In is Rows × Columns. What the filters wrote is Rows × Filters, and the results are Rows × Outputs.
   // Scores and deviations may be null. With as many filters as outputs, the results overwrite what those wrote.
@@ -238,8 +238,8 @@ struct Arbitration {
   int mode;
 };
 
-#define ARBITRATION_PARAMETERS const Seat* seats, const Entrant* entrants, State* states, const float* in, const float* values, const float* filterScores, const float* filterDeviations, float* out, float* scores, float* deviations, int columns, int filters, int outputs, int first, int end, int rows, int mode
-#define ARBITRATION_ARGUMENTS seats, entrants, states, in, values, filterScores, filterDeviations, out, scores, deviations, columns, filters, outputs, first, end, rows, mode
+#define ARBITRATION_PARAMETERS const Plan* plans, const Candidate* candidates, State* states, const float* in, const float* values, const float* filterScores, const float* filterDeviations, float* out, float* scores, float* deviations, int columns, int filters, int outputs, int first, int end, int rows, int mode
+#define ARBITRATION_ARGUMENTS plans, candidates, states, in, values, filterScores, filterDeviations, out, scores, deviations, columns, filters, outputs, first, end, rows, mode
 
 // Pupil is one of cancel's candidates. It has the fields of a leak.Span, and Steps is 0 or 1.
 struct Pupil {

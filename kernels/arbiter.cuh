@@ -13,18 +13,18 @@
 struct Output {
   const Arbitration& a;
   int index;
-  Seat seat;
+  Plan plan;
 
-  __device__ __forceinline__ State& state() const { return a.states[seat.first]; }
+  __device__ __forceinline__ State& state() const { return a.states[plan.first]; }
   __device__ __forceinline__ const float* values(int row) const {
-    return a.values + row * a.filters + seat.first;
+    return a.values + row * a.filters + plan.first;
   }
 
   // Gives the output its first filter's column of a result, unless that is already in place.
   __device__ __forceinline__ void inherit(float* to, const float* from) const {
     if (to == from) return;
 #pragma unroll 1
-    for (int row = 0; row < a.rows; row++) to[row * a.outputs + index] = from[row * a.filters + seat.first];
+    for (int row = 0; row < a.rows; row++) to[row * a.outputs + index] = from[row * a.filters + plan.first];
   }
 
   // Sets each row to what `step` makes of the row's number, its target and the first filter's value. A filter
@@ -33,12 +33,12 @@ struct Output {
   // Few arbiters run at once, so no warp hides another's wait for memory. Each row is fetched a row early.
   template <class Turn, class Step>
   __device__ __forceinline__ void eachRow(Turn turn, Step step) const {
-    float comingSample = a.in[seat.target], comingValue = *values(0);
+    float comingSample = a.in[plan.target], comingValue = *values(0);
 #pragma unroll 1
     for (int row = 0; row < a.rows; row++) {
       const float sample = comingSample, first = comingValue;
       if (row + 1 < a.rows) {
-        comingSample = a.in[(row + 1) * a.columns + seat.target];
+        comingSample = a.in[(row + 1) * a.columns + plan.target];
         comingValue = *values(row + 1);
       }
       turn(row);
@@ -61,7 +61,7 @@ struct Output {
 
   __device__ __forceinline__ void repair() const {
     if (a.mode == kAhead) return pass();
-    Repairing arbiter(state().repair, seat.threshold);
+    Repairing arbiter(state().repair, plan.threshold);
     eachRow([&](int row, float sample, float first) {
       float score = 0;
       const float out = arbiter.step(sample, first, score);
@@ -73,16 +73,16 @@ struct Output {
 
   template <bool subtracts>
   __device__ __forceinline__ void choose() const {
-    Contest<subtracts> contest(&state(), a.entrants + seat.first, seat.count);
+    Selection<subtracts> selection(&state(), a.candidates + plan.first, plan.count);
     const bool learning = a.mode == kLearning;
-    contest.rivals.turn(nullptr, values(0));
-    eachRow([&](int row) { contest.rivals.turn(values(row), values(min(row + 1, a.rows - 1))); },
+    selection.rivals.turn(nullptr, values(0));
+    eachRow([&](int row) { selection.rivals.turn(values(row), values(min(row + 1, a.rows - 1))); },
             [&](int, float sample, float) {
-              if (!subtracts) return narrowed(contest.predict(sample, learning));
-              if (a.mode == kAhead) return narrowed(contest.predict(sample, false));
-              return isFinite(sample) ? narrowed(contest.subtract(sample, learning)) : kNoValue;
+              if (!subtracts) return narrowed(selection.predict(sample, learning));
+              if (a.mode == kAhead) return narrowed(selection.predict(sample, false));
+              return isFinite(sample) ? narrowed(selection.subtract(sample, learning)) : kNoValue;
             });
-    contest.store();
+    selection.store();
   }
 };
 
@@ -90,8 +90,8 @@ struct Output {
   KERNEL(arbitrate##name, kWarp, 1, ARBITRATION_PARAMETERS) {     \
     const Arbitration a{ARBITRATION_ARGUMENTS};                   \
     const int index = a.first + blockIdx.x * kWarp + threadIdx.x; \
-    if (index >= a.end || a.seats[index].kind != k##name) return; \
-    const Output output{a, index, a.seats[index]};                \
+    if (index >= a.end || a.plans[index].kind != k##name) return; \
+    const Output output{a, index, a.plans[index]};                \
     output.inherit(a.scores, a.filterScores);                     \
     output.inherit(a.deviations, a.filterDeviations);             \
     output.work();                                                \

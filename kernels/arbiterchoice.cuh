@@ -5,7 +5,7 @@
 #include "abi.cuh"
 #include "wide.cuh"
 
-// A Standing in registers, with its Entrant and its prediction for the row in hand. Only a contest that
+// A Standing in registers, with its Candidate and its prediction for the row in hand. Only a selection that
 // subtracts has levels and offsets.
 template <bool subtracts>
 struct Rival {
@@ -43,7 +43,7 @@ struct Rivals {
   using One = Rival<subtracts>;
 
   State* states;
-  const Entrant* entrants;
+  const Candidate* candidates;
   int count;
   One held[kHeldCandidates];
   // These are the predictions of the row in hand, and those held of the next.
@@ -63,7 +63,7 @@ struct Rivals {
 #pragma unroll 1
     for (int k = kHeldCandidates; k < count; k++) {
       One rival;
-      rival.load(states[k].standing, entrants[k].handicap);
+      rival.load(states[k].standing, candidates[k].handicap);
       rival.prediction = predictions[k];
       use(rival, k);
       rival.store(states[k].standing);
@@ -71,7 +71,7 @@ struct Rivals {
   }
 
   __device__ __forceinline__ void load() {
-    eachHeld([&](One& r, int k) { r.load(states[k].standing, entrants[k].handicap); });
+    eachHeld([&](One& r, int k) { r.load(states[k].standing, candidates[k].handicap); });
   }
 
   __device__ __forceinline__ void store() {
@@ -95,7 +95,7 @@ __device__ __forceinline__ double claim(double behind) {
 
 // A Choice in registers, with its candidates.
 template <bool subtracts>
-struct Contest {
+struct Selection {
   using One = Rival<subtracts>;
 
   Rivals<subtracts> rivals;
@@ -103,8 +103,8 @@ struct Contest {
   long long age;
   double level, size, power;
 
-  __device__ __forceinline__ Contest(State* states, const Entrant* entrants, int count)
-      : rivals{states, entrants, count} {
+  __device__ __forceinline__ Selection(State* states, const Candidate* candidates, int count)
+      : rivals{states, candidates, count} {
     const Choice& c = states->choice;
     rivals.load();
     nothing.level = c.nothing.level, nothing.regret = c.nothing.regret;
@@ -161,7 +161,7 @@ struct Contest {
     double inUse = 0;
     rivals.each([&](One& r, int) { inUse += r.share; });
     rivals.each([&](One& r, int k) {
-      const float rate = __ldg(&rivals.entrants[k].offsetRate);
+      const float rate = __ldg(&rivals.candidates[k].offsetRate);
       if (!exceeds(r.share, 0) && rate > 0) follow(r.offset, inUse * rate, r.value() - estimate);
     });
   }

@@ -32,10 +32,10 @@ type Results struct {
 
 // Stage is the arbiters of all a backend's outputs.
 type Stage struct {
-	Seats []Seat
-	// States and Entrants have an element for each filter.
-	States   []State
-	Entrants []Entrant
+	Plans []Plan
+	// States and Candidates have an element for each filter.
+	States     []State
+	Candidates []Candidate
 }
 
 // Run steps the outputs from … to−1. Calls on ranges that do not overlap may run at the same time.
@@ -43,29 +43,29 @@ type Stage struct {
 func (s *Stage) Run(from, to int, r *Rows) {
 	var t tile
 	for first := from; first < to; first += tileOutputs {
-		seats := s.Seats[first:min(first+tileOutputs, to)]
+		plans := s.Plans[first:min(first+tileOutputs, to)]
 		for row := 0; row < r.Count; row += tileRows {
-			t.load(seats, r, first, row)
-			s.fallBackInQuads(seats, &t, r)
-			for k := range seats {
-				s.runColumn(&seats[k], &t, k, r)
+			t.load(plans, r, first, row)
+			s.fallBackInQuads(plans, &t, r)
+			for k := range plans {
+				s.runColumn(&plans[k], &t, k, r)
 			}
 			t.store(r)
 		}
 	}
 }
 
-func (s *Stage) runColumn(seat *Seat, t *tile, k int, r *Rows) {
-	state := &s.States[seat.First]
+func (s *Stage) runColumn(plan *Plan, t *tile, k int, r *Rows) {
+	state := &s.States[plan.First]
 	switch {
-	case seat.Kind == Pass, seat.Kind == Repairing && r.Ahead:
-	case seat.Kind == FallingBack:
+	case plan.Kind == Pass, plan.Kind == Repairing && r.Ahead:
+	case plan.Kind == FallingBack:
 		state.Fallback.run(t, k, r)
-	case seat.Kind == Repairing:
-		state.Repair.run(t, k, float64(seat.Threshold), r)
+	case plan.Kind == Repairing:
+		state.Repair.run(t, k, float64(plan.Threshold), r)
 	default:
-		end := seat.First + seat.Count
-		(&contest{Choice: &state.Choice, states: s.States[seat.First:end], entrants: s.Entrants[seat.First:end]}).run(seat, t, k, r)
+		end := plan.First + plan.Count
+		(&selection{Choice: &state.Choice, states: s.States[plan.First:end], candidates: s.Candidates[plan.First:end]}).run(plan, t, k, r)
 	}
 }
 

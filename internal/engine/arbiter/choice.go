@@ -2,24 +2,24 @@ package arbiter
 
 import "math"
 
-// contest is the choice among an output's candidates. The slices have an element for each.
-type contest struct {
+// selection is the choice among an output's candidates. The slices have an element for each.
+type selection struct {
 	*Choice
-	states   []State
-	entrants []Entrant
+	states     []State
+	candidates []Candidate
 	// predictions are those of the row in hand.
 	predictions []float32
 }
 
-func (c *contest) run(seat *Seat, t *tile, k int, r *Rows) {
+func (c *selection) run(plan *Plan, t *tile, k int, r *Rows) {
 	for i := range t.rows {
 		row := &t.data[i]
 		if first := row.values[k]; first != first {
 			continue
 		}
-		c.predictions = r.From.Values[(t.firstRow+i)*r.From.Width+int(seat.First):][:seat.Count]
+		c.predictions = r.From.Values[(t.firstRow+i)*r.From.Width+int(plan.First):][:plan.Count]
 		sample := float64(row.samples[k])
-		if seat.Kind == Selecting || r.Ahead {
+		if plan.Kind == Selecting || r.Ahead {
 			row.values[k] = toFloat32(c.predict(sample, r.Learning))
 		} else {
 			row.values[k] = toFloat32(c.subtract(sample, r.Learning))
@@ -29,7 +29,7 @@ func (c *contest) run(seat *Seat, t *tile, k int, r *Rows) {
 
 // mix returns the candidates' values, weighted by their shares, where doing nothing has the given one.
 // It also returns the sum of their shares.
-func (c *contest) mix(nothing float64) (sum, inUse float64) {
+func (c *selection) mix(nothing float64) (sum, inUse float64) {
 	sum = nothing
 	states := c.states[:len(c.predictions)]
 	for k, y := range c.predictions {
@@ -42,7 +42,7 @@ func (c *contest) mix(nothing float64) (sum, inUse float64) {
 }
 
 // predict is Selecting. Its result does not depend on the sample.
-func (c *contest) predict(sample float64, learning bool) float64 {
+func (c *selection) predict(sample float64, learning bool) float64 {
 	mean := c.Nothing.Level
 	if c.Age == 0 {
 		mean = float64(c.predictions[0])
@@ -63,7 +63,7 @@ func (c *contest) predict(sample float64, learning bool) float64 {
 }
 
 // subtract is Subtracting. The candidates give what they explain, which is 0 on average. Package bound then makes it safe.
-func (c *contest) subtract(sample float64, learning bool) float64 {
+func (c *selection) subtract(sample float64, learning bool) float64 {
 	if !finite(sample) {
 		return math.NaN()
 	}
@@ -95,10 +95,10 @@ func (c *contest) subtract(sample float64, learning bool) float64 {
 }
 
 // align keeps each idle candidate at the level of those in use, so that the output has no step when it joins them.
-func (c *contest) align(estimate, inUse float64) {
+func (c *selection) align(estimate, inUse float64) {
 	for k, y := range c.predictions {
-		if s := &c.states[k].Standing; s.Share == 0 && c.entrants[k].OffsetRate > 0 {
-			follow(&s.Offset, inUse*float64(c.entrants[k].OffsetRate), float64(y)-s.Offset-estimate)
+		if s := &c.states[k].Standing; s.Share == 0 && c.candidates[k].OffsetRate > 0 {
+			follow(&s.Offset, inUse*float64(c.candidates[k].OffsetRate), float64(y)-s.Offset-estimate)
 		}
 	}
 }
@@ -109,21 +109,21 @@ func lossWeight(variance, e float64) float64 {
 	return 1 / (variance + e*e/(GreatestLoss-1) + Negligible)
 }
 
-func (c *contest) usualVariance() float64 {
+func (c *selection) usualVariance() float64 {
 	usual := DeviationPerSize * c.Size
 	return usual * usual
 }
 
 // lastingVariance remembers large errors, and then counts this one. So where they recur, as at each heartbeat, the
 // quiet rows between them cannot outvote them.
-func (c *contest) lastingVariance(e float64) float64 {
+func (c *selection) lastingVariance(e float64) float64 {
 	usual := c.usualVariance()
 	variance := clamp(c.Power, usual, LastingVariances*usual)
 	follow(&c.Power, MeanRate, lesser(e*e, PowerGrowth*usual)-c.Power)
 	return variance
 }
 
-func (c *contest) countError(e float64) {
+func (c *selection) countError(e float64) {
 	size := math.Abs(e)
 	if c.Size > 0 {
 		size = lesser(size, SizeGrowth*c.Size)
@@ -144,7 +144,7 @@ func (s *Standing) leave(left, reach float64) float64 {
 }
 
 // reshare ends a row, and moves each share towards its due.
-func (c *contest) reshare() {
+func (c *selection) reshare() {
 	c.Age++
 	// In the first rows there is no output yet that a quick change could spoil.
 	fade := FadeRate
@@ -166,17 +166,17 @@ func (c *contest) reshare() {
 }
 
 // review sets each due, which falls from the leader's to 0 at ShareReach behind it. It stands for the given rows.
-func (c *contest) review(rows float64) {
+func (c *selection) review(rows float64) {
 	least, leader := c.Nothing.Regret, c.Nothing.Regret
 	for k := range c.states {
 		if s := &c.states[k].Standing; s.Barred == 0 {
-			least, leader = lesser(least, s.Regret), lesser(leader, s.Regret+float64(c.entrants[k].Handicap))
+			least, leader = lesser(least, s.Regret), lesser(leader, s.Regret+float64(c.candidates[k].Handicap))
 		}
 	}
 	total := claim(c.Nothing.Regret - leader)
 	for k := range c.states {
 		s := &c.states[k].Standing
-		s.Due = (1 - s.Barred) * claim(s.Regret+float64(c.entrants[k].Handicap)-leader)
+		s.Due = (1 - s.Barred) * claim(s.Regret+float64(c.candidates[k].Handicap)-leader)
 		total += s.Due
 	}
 

@@ -94,7 +94,7 @@ const (
 	YoungRows  = 64
 	// ShareReach is how far behind the leader a candidate may be and still have a share.
 	ShareReach = 20.0
-	// NonlinearOffsetRate is Entrant.OffsetRate of a filter with cosines or a dictionary.
+	// NonlinearOffsetRate is Candidate.OffsetRate of a filter with cosines or a dictionary.
 	NonlinearOffsetRate = 1.0 / 128
 	// FadeRate is that of a share, which takes its due once it is within FadeEnd of it.
 	FadeRate = 1.0 / 32

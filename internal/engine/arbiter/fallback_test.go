@@ -14,9 +14,9 @@ func TestFallingBackGivesTheSameBitsAloneAndTogether(t *testing.T) {
 	const outputs, rows = 23, 20_000
 	rng := rand.New(rand.NewPCG(1, 1))
 	in, predictions := make([]float32, rows*outputs), make([]float32, rows*outputs)
-	seats := make([]Seat, outputs)
-	for k := range seats {
-		seats[k] = Seat{Kind: FallingBack, First: int32(k), Count: 1, Target: int32(k)}
+	plans := make([]Plan, outputs)
+	for k := range plans {
+		plans[k] = Plan{Kind: FallingBack, First: int32(k), Count: 1, Target: int32(k)}
 		level, scale := 0.0, math.Pow(10, float64(3*k-33))
 		for row := range rows {
 			// The filter is by turns better and worse than the last sample. Then all falls silent, and Size decays to 0.
@@ -27,14 +27,14 @@ func TestFallingBackGivesTheSameBitsAloneAndTogether(t *testing.T) {
 			}
 		}
 	}
-	seats[9].Kind = Pass
+	plans[9].Kind = Pass
 	for range 40 {
 		in[rng.IntN(3000*outputs)] = float32([]float64{math.NaN(), math.Inf(1), math.MaxFloat32}[rng.IntN(3)])
 		predictions[rng.IntN(3000*outputs)] = float32(math.NaN())
 	}
 
 	run := func(together int, learning bool) (bits []uint32, states []State) {
-		stage := Stage{Seats: seats, States: make([]State, outputs)}
+		stage := Stage{Plans: plans, States: make([]State, outputs)}
 		results := Results{Values: slices.Clone(predictions), Width: outputs}
 		for from := 0; from < outputs; from += together {
 			stage.Run(from, from+together, &Rows{Count: rows, In: in, Channels: outputs, From: results, To: results, Learning: learning})

@@ -39,32 +39,32 @@ var constants = quadConstants{
 func fallBackAVX2(f *fallbacks, c *quadConstants, first *float32, rows int) (done int)
 
 // fallBackInQuads does what it can of a tile, four outputs at a time.
-func (s *Stage) fallBackInQuads(seats []Seat, t *tile, r *Rows) {
+func (s *Stage) fallBackInQuads(plans []Plan, t *tile, r *Rows) {
 	// Fewer rows do not pay for gathering the states.
 	const leastRows = 4
 	if !cpu.X86.HasAVX2 || !r.Learning || r.Ahead || t.rows < leastRows {
 		return
 	}
-	for k := 0; k+len(quad{}) <= len(seats); k += len(quad{}) {
-		four := seats[k:][:len(quad{})]
+	for k := 0; k+len(quad{}) <= len(plans); k += len(quad{}) {
+		four := plans[k:][:len(quad{})]
 		f, ok := s.gatherFallbacks(four)
 		if !ok {
 			continue
 		}
 		done := fallBackAVX2(&f, &constants, &t.data[0].samples[k], t.rows)
-		for i, seat := range four {
-			s.States[seat.First].Fallback = Fallback{Last: f.last[i], Known: 1, Size: f.size[i], Close: f.close[i], Apart: f.apart[i]}
+		for i, plan := range four {
+			s.States[plan.First].Fallback = Fallback{Last: f.last[i], Known: 1, Size: f.size[i], Close: f.close[i], Apart: f.apart[i]}
 			t.done[k+i] = done
 		}
 	}
 }
 
-func (s *Stage) gatherFallbacks(four []Seat) (f fallbacks, ok bool) {
-	for i, seat := range four {
-		if seat.Kind != FallingBack {
+func (s *Stage) gatherFallbacks(four []Plan) (f fallbacks, ok bool) {
+	for i, plan := range four {
+		if plan.Kind != FallingBack {
 			return f, false
 		}
-		state := &s.States[seat.First].Fallback
+		state := &s.States[plan.First].Fallback
 		if state.Known <= 0 {
 			return f, false
 		}

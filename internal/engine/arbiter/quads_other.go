@@ -2,4 +2,4 @@
 
 package arbiter
 
-func (s *Stage) fallBackInQuads([]Seat, *tile, *Rows) {}
+func (s *Stage) fallBackInQuads([]Plan, *tile, *Rows) {}

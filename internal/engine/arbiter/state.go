@@ -2,8 +2,8 @@ package arbiter
 
 // `make generate` writes each struct in this file to kernels/abi.cuh, with its comments.
 
-// Seat says how one output is made.
-type Seat struct {
+// Plan says how one output is made.
+type Plan struct {
 	Kind int32
 	// Its filters are First … First+Count−1, and Target is the input column that they predict.
 	First, Count, Target int32
@@ -11,8 +11,8 @@ type Seat struct {
 	Threshold float32
 }
 
-// Entrant is what is fixed about one filter as a candidate.
-type Entrant struct {
+// Candidate is what is fixed about one filter as a candidate.
+type Candidate struct {
 	// Handicap is the lead that it needs over doing nothing, as a regret.
 	Handicap float32
 	// OffsetRate is that of Standing.Offset. It is 0 for a linear filter, whose offset survives a change of units.

@@ -22,36 +22,36 @@ type tileRow struct {
 	values [tileOutputs]float32
 }
 
-func (t *tile) load(seats []Seat, r *Rows, firstOutput, firstRow int) {
-	t.firstOutput, t.firstRow, t.outputs = firstOutput, firstRow, len(seats)
+func (t *tile) load(plans []Plan, r *Rows, firstOutput, firstRow int) {
+	t.firstOutput, t.firstRow, t.outputs = firstOutput, firstRow, len(plans)
 	t.rows = min(tileRows, r.Count-firstRow)
 	clear(t.done[:])
-	whole := sideBySide(seats)
+	whole := sideBySide(plans)
 	for i := range t.rows {
 		row, to := firstRow+i, &t.data[i]
 		in, values := r.In[row*r.Channels:], r.From.Values[row*r.From.Width:]
 		if whole {
-			*to = tileRow{[tileOutputs]float32(in[seats[0].Target:]), [tileOutputs]float32(values[seats[0].First:])}
+			*to = tileRow{[tileOutputs]float32(in[plans[0].Target:]), [tileOutputs]float32(values[plans[0].First:])}
 		} else {
-			for k := range seats {
-				to.samples[k], to.values[k] = in[seats[k].Target], values[seats[k].First]
+			for k := range plans {
+				to.samples[k], to.values[k] = in[plans[k].Target], values[plans[k].First]
 			}
 		}
 		if r.From.Width != r.To.Width {
-			copyFirst(r.To.Scores, r.From.Scores, row, firstOutput, seats, r)
-			copyFirst(r.To.Deviations, r.From.Deviations, row, firstOutput, seats, r)
+			copyFirst(r.To.Scores, r.From.Scores, row, firstOutput, plans, r)
+			copyFirst(r.To.Deviations, r.From.Deviations, row, firstOutput, plans, r)
 		}
 	}
 }
 
-// sideBySide reports whether the seats fill a tile's width with consecutive channels and filters.
-func sideBySide(seats []Seat) bool {
-	for k, seat := range seats {
-		if seat.Target != seats[0].Target+int32(k) || seat.First != seats[0].First+int32(k) {
+// sideBySide reports whether the plans fill a tile's width with consecutive channels and filters.
+func sideBySide(plans []Plan) bool {
+	for k, plan := range plans {
+		if plan.Target != plans[0].Target+int32(k) || plan.First != plans[0].First+int32(k) {
 			return false
 		}
 	}
-	return len(seats) == tileOutputs
+	return len(plans) == tileOutputs
 }
 
 func (t *tile) store(r *Rows) {
@@ -61,11 +61,11 @@ func (t *tile) store(r *Rows) {
 }
 
 // copyFirst gives each output the value of its first filter, in one row.
-func copyFirst(to, from []float32, row, firstOutput int, seats []Seat, r *Rows) {
+func copyFirst(to, from []float32, row, firstOutput int, plans []Plan, r *Rows) {
 	if to == nil {
 		return
 	}
-	for k := range seats {
-		to[row*r.To.Width+firstOutput+k] = from[row*r.From.Width+int(seats[k].First)]
+	for k := range plans {
+		to[row*r.To.Width+firstOutput+k] = from[row*r.From.Width+int(plans[k].First)]
 	}
 }

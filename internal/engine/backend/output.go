@@ -25,16 +25,16 @@ func (s *Spec) Arbiters(outputs []Output, firstColumn int) arbiter.Stage {
 	var stage arbiter.Stage
 	for _, o := range outputs {
 		f := &s.Filters[o.First]
-		stage.Seats = append(stage.Seats, arbiter.Seat{
-			Kind: int32(o.Kind), First: int32(len(stage.Entrants)), Count: int32(o.Count),
+		stage.Plans = append(stage.Plans, arbiter.Plan{
+			Kind: int32(o.Kind), First: int32(len(stage.Candidates)), Count: int32(o.Count),
 			Target: int32(f.Target - firstColumn), Threshold: float32(f.Threshold),
 		})
 		for i := range o.Count {
-			entrant := arbiter.Entrant{Handicap: float32(s.Filters[o.First+i].Handicap)}
+			candidate := arbiter.Candidate{Handicap: float32(s.Filters[o.First+i].Handicap)}
 			if shape := s.ShapeOf(o.First + i); shape.Cosines+shape.Centres > 0 {
-				entrant.OffsetRate = arbiter.NonlinearOffsetRate
+				candidate.OffsetRate = arbiter.NonlinearOffsetRate
 			}
-			stage.Entrants = append(stage.Entrants, entrant)
+			stage.Candidates = append(stage.Candidates, candidate)
 		}
 	}
 	return stage

@@ -78,10 +78,10 @@ type Launch struct {
 
 // Arbitration is what the arbiters' kernel is told.
 type Arbitration struct {
-	// Seats has an element for each output. Entrants and States have one for each filter.
-	Seats    ConstSeats
-	Entrants ConstEntrants
-	States   States
+	// Plans has an element for each output. Candidates and States have one for each filter.
+	Plans      ConstPlans
+	Candidates ConstCandidates
+	States     States
 	// In is Rows × Columns. What the filters wrote is Rows × Filters, and the results are Rows × Outputs.
 	// Scores and deviations may be null. With as many filters as outputs, the results overwrite what those wrote.
 	In, Values, FilterScores, FilterDeviations ConstFloats

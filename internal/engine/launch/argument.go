@@ -22,10 +22,10 @@ type (
 	ConstInts uint64
 	// ConstSpans is a const Span* on the device.
 	ConstSpans uint64
-	// ConstSeats is a const Seat* on the device.
-	ConstSeats uint64
-	// ConstEntrants is a const Entrant* on the device.
-	ConstEntrants uint64
+	// ConstPlans is a const Plan* on the device.
+	ConstPlans uint64
+	// ConstCandidates is a const Candidate* on the device.
+	ConstCandidates uint64
 	// ConstPupils is a const Pupil* on the device.
 	ConstPupils uint64
 	// States is a State* on the device.
@@ -57,7 +57,7 @@ func (c *Cancellation) Arguments() []uint64 {
 }
 
 // Words returns the memory of some values as the words that are copied to a device.
-func Words[T int32 | float64 | Span | Change | Pupil | arbiter.Seat | arbiter.Entrant](values []T) []float32 {
+func Words[T int32 | float64 | Span | Change | Pupil | arbiter.Plan | arbiter.Candidate](values []T) []float32 {
 	var one T
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)/4))
 }

@@ -37,14 +37,14 @@ func (r record) source(k int) *Source {
 	return &r.inputs[k-1]
 }
 
-// Seat is where a device has a filter's output and feature map, and the first column of the input that it holds.
-type Seat struct{ Output, Map, FirstColumn int }
+// Plan is where a device has a filter's output and feature map, and the first column of the input that it holds.
+type Plan struct{ Output, Map, FirstColumn int }
 
 // PackRecord writes a filter and its state, but for the matrix, into RecordWords words.
-func (l *Layout) PackRecord(words []float32, f *backend.Filter, seat Seat, st *backend.State) {
+func (l *Layout) PackRecord(words []float32, f *backend.Filter, plan Plan, st *backend.State) {
 	r := l.record(words)
 	*r.Header = Header{
-		Output: int32(seat.Output), Map: int32(seat.Map),
+		Output: int32(plan.Output), Map: int32(plan.Map),
 		Forget: float32(f.Forget), Gamma: float32(f.Gamma), Ridge: float32(f.Ridge), Rate: float32(f.Rate),
 		Threshold2: float32(f.Threshold * f.Threshold),
 		Held:       float32(st.Held), Decay: float32(st.Decay), Delta: float32(st.Delta), Resets: st.Resets,
@@ -55,7 +55,7 @@ func (l *Layout) PackRecord(words []float32, f *backend.Filter, seat Seat, st *b
 	for k := range st.Sources {
 		s := &st.Sources[k]
 		*r.source(k) = Source{
-			Column: int32(f.Channel(k) - seat.FirstColumn), Centre: float32(s.Centre), Scale: float32(s.Scale), Gain: float32(s.Gain()),
+			Column: int32(f.Channel(k) - plan.FirstColumn), Centre: float32(s.Centre), Scale: float32(s.Scale), Gain: float32(s.Gain()),
 			Variance: float32(s.Variance), Run: int32(s.Run),
 		}
 		convert(r.history[l.history.Lines[k]:], s.Line)

@@ -53,7 +53,7 @@ func (g *group) compare(all []mixture) {
 		}
 		t.disagreement = max(s.disagreement(), g.compareSteps(all, &steps, column))
 		if t.disagreement == opposed {
-			t.contest.allowForOverhearing(g, all, column)
+			t.comparison.allowForOverhearing(g, all, column)
 		}
 	}
 }

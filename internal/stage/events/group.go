@@ -167,7 +167,7 @@ func (g *group) follow(in, out []float32, size, samples float64) {
 	}
 	for i := range g.targets {
 		t := &g.targets[i]
-		t.contest.level.Follow(out[t.filter], pull, samples*reach, levelMemory)
+		t.comparison.level.Follow(out[t.filter], pull, samples*reach, levelMemory)
 	}
 }
 
@@ -189,7 +189,7 @@ func (g *group) learnEvent(out []float32, size float64, m mode) {
 		g.peak = max(g.peak, weight)
 		for i := range g.targets {
 			t, column := &g.targets[i], g.references+i
-			t.contest.judge(out[t.filter], g.deviations[column], g.levels[column].Spread, g.deviations, size, g.peak)
+			t.comparison.judge(out[t.filter], g.deviations[column], g.levels[column].Spread, g.deviations, size, g.peak)
 		}
 	}
 	if m.learns {

@@ -70,7 +70,7 @@ func (g *group) columnsOf(target int) []int {
 }
 
 func (g *group) levelsOf(target int) []*robust.Level {
-	levels := []*robust.Level{&g.targets[target].contest.level}
+	levels := []*robust.Level{&g.targets[target].comparison.level}
 	for _, column := range g.columnsOf(target) {
 		levels = append(levels, &g.levels[column])
 	}
@@ -81,10 +81,10 @@ func (g *group) levelsOf(target int) []*robust.Level {
 func (g *group) fields(target int) []*float64 {
 	t := &g.targets[target]
 	fields := slices.Concat(g.tally.fields(), t.guard.bound.Fields(), []*float64{
-		&g.gate.held, &g.peak, &g.jump, &t.contest.allowance, &t.contest.filters, &t.contest.regression, &t.guard.agreement, &t.guard.estimated,
+		&g.gate.held, &g.peak, &g.jump, &t.comparison.allowance, &t.comparison.filters, &t.comparison.regression, &t.guard.agreement, &t.guard.estimated,
 	})
 	for sensor := range g.sensors {
-		fields = append(fields, &t.leak[sensor], &t.contest.high[sensor], &t.contest.faded[sensor])
+		fields = append(fields, &t.leak[sensor], &t.comparison.high[sensor], &t.comparison.faded[sensor])
 	}
 	for reference := range g.references {
 		fields = append(fields, &g.previous[reference])

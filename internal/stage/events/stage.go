@@ -74,7 +74,7 @@ func (g *group) allocate(array bool) error {
 	g.steps, g.earlier = newMoments(g.sensors, columns), make([]float64, columns)
 	for i := range g.targets {
 		t := &g.targets[i]
-		t.leak, t.contest.high, t.contest.faded = make([]float64, g.sensors), make([]float64, g.sensors), make([]float64, g.sensors)
+		t.leak, t.comparison.high, t.comparison.faded = make([]float64, g.sensors), make([]float64, g.sensors), make([]float64, g.sensors)
 	}
 	g.engaged = make([]int, 0, len(g.targets))
 	g.choose()
@@ -94,7 +94,7 @@ func (s *Stage) Calibrate(first *stage.Frame) error {
 			g.levels[i] = robust.NewLevel(in[c:], len(in)/first.Rows(), samples)
 		}
 		for i := range g.targets {
-			g.targets[i].contest.level = g.levels[g.references+i]
+			g.targets[i].comparison.level = g.levels[g.references+i]
 		}
 		start := g.mark()
 		s.run(g, first, mode{learns: true})
@@ -135,7 +135,7 @@ func (g *group) forgetLevels() {
 		g.levels[i].ForgetCentre()
 	}
 	for i := range g.targets {
-		g.targets[i].contest.level.ForgetCentre()
+		g.targets[i].comparison.level.ForgetCentre()
 	}
 }
 
@@ -157,7 +157,7 @@ func (*Stage) Close() error { return nil }
 func (g *group) mark() []robust.Level {
 	levels := slices.Clone(g.levels)
 	for i := range g.targets {
-		levels = append(levels, g.targets[i].contest.level)
+		levels = append(levels, g.targets[i].comparison.level)
 	}
 	return levels
 }
@@ -167,7 +167,7 @@ func (g *group) rewind(levels []robust.Level) {
 	levels = levels[copy(g.levels, levels):]
 	for i := range g.targets {
 		t := &g.targets[i]
-		t.contest.level, t.guard = levels[i], guard{}
+		t.comparison.level, t.guard = levels[i], guard{}
 	}
 	g.gate = gate{}
 	clear(g.earlier)

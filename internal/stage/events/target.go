@@ -15,14 +15,14 @@ type target struct {
 	// leak has weights on the sensors, which give the leak from the sources alone.
 	leak         []float64
 	disagreement disagreement
-	contest      contest
+	comparison   comparison
 	// chosen says that the stage's output takes the place of the filters'.
 	chosen bool
 	guard  guard
 }
 
-// A contest compares what the filters leave of a target's events with what plain regression does.
-type contest struct {
+// A comparison weighs what the filters leave of a target's events against what plain regression does.
+type comparison struct {
 	// These are the regression's weights on the sensors, at the height of an event and where it has faded.
 	high, faded []float64
 	// allowance is the share of the events that the filters can explain by overhearing alone.
@@ -35,7 +35,7 @@ type contest struct {
 
 // fit sets the weights from a group's moments, in which the target is the given column.
 func (t *target) fit(g *group, all []mixture, column int) {
-	c := &t.contest
+	c := &t.comparison
 	clear(t.leak)
 	clear(c.high)
 	for _, x := range all {
@@ -53,7 +53,7 @@ func (t *target) fit(g *group, all []mixture, column int) {
 
 // allowForOverhearing is for slopes that no path through which a leak grows could give. Filters can learn both even so,
 // and must then do better than both. With their lags they overhear at an event's height too, about half as well.
-func (c *contest) allowForOverhearing(g *group, all []mixture, column int) {
+func (c *comparison) allowForOverhearing(g *group, all []mixture, column int) {
 	clear(c.faded)
 	for _, x := range all {
 		b := x.product(&g.between, column)
@@ -63,7 +63,7 @@ func (c *contest) allowForOverhearing(g *group, all []mixture, column int) {
 }
 
 // judge adds a row of an event, of the given size, from which neither has learned.
-func (c *contest) judge(filtered float32, deviation, spread float64, sensors []float64, size, weight float64) {
+func (c *comparison) judge(filtered float32, deviation, spread float64, sensors []float64, size, weight float64) {
 	if filtered-filtered != 0 {
 		return
 	}
@@ -85,9 +85,9 @@ func (c *contest) judge(filtered float32, deviation, spread float64, sensors []f
 const chanceLead = 0.5
 
 // overhears reports whether the references hear this target's wanted signal, so that only the events' leak is to go.
-// Evident disagreement decides that unless the filters win the contest. Doubtful disagreement needs them to lose it.
+// Evident disagreement decides that unless the filters win the comparison. Doubtful disagreement needs them to lose it.
 func (t *target) overhears(events float64) bool {
-	c, margin := &t.contest, chanceLead/math.Sqrt(events)
+	c, margin := &t.comparison, chanceLead/math.Sqrt(events)
 	return t.disagreement >= evident && c.filters >= (1-margin)*(1-c.allowance)*c.regression ||
 		t.disagreement == doubtful && c.filters > (1+margin)*c.regression
 }

@@ -11,7 +11,7 @@ import (
 var cTypes = map[string]string{
 	"int32": "int", "uint32": "unsigned", "float32": "float", "float64": "double", "Int": "int", "Float": "float",
 	"Floats": "float*", "ConstFloats": "const float*", "ConstInts": "const int*", "ConstSpans": "const Span*",
-	"ConstSeats": "const Seat*", "ConstEntrants": "const Entrant*", "States": "State*", "ConstPupils": "const Pupil*",
+	"ConstPlans": "const Plan*", "ConstCandidates": "const Candidate*", "States": "State*", "ConstPupils": "const Pupil*",
 }
 
 // structs returns each struct of a Go file. It also lists the fields of Launch, Arbitration and Cancellation as parameters and as arguments.

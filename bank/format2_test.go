@@ -21,13 +21,13 @@ import (
 // format2 holds checkpoints in format 2, each saved after trainedRows of three channels. rest.in is the rows that
 // follow, and each .out file is what the reference made of them. Once released, they are never rewritten.
 const (
-	format2     = "testdata/v2-jobs"
+	format2     = "v2-jobs/"
 	trainedRows = 600
 	restRows    = 60
 )
 
 var (
-	addFixtures = flag.Bool("add-fixtures", false, "write the files that "+format2+" lacks")
+	addFixtures = flag.Bool("add-fixtures", false, "write the checkpoints that testdata lacks")
 	onReference = bank.Runtime{Backend: bank.Reference}
 	threeNames  = []string{"a", "b", "c"}
 )
@@ -66,7 +66,7 @@ func relatedChannels() []float32 {
 // fixture returns a file's content. With -add-fixtures, one that is absent is first made.
 func fixture(t *testing.T, name string, create func() []byte) []byte {
 	t.Helper()
-	path := filepath.Join(format2, name)
+	path := filepath.Join("testdata", name)
 	if _, err := os.Stat(path); err != nil && *addFixtures {
 		require.NoError(t, os.WriteFile(path, create(), 0o600))
 	}
@@ -89,7 +89,7 @@ func samplesFixture(t *testing.T, name string, create func() []float32) []float3
 }
 
 func restOfFormat2(t *testing.T) []float32 {
-	return samplesFixture(t, "rest.in", func() []float32 { return relatedChannels()[len(threeNames)*trainedRows:] })
+	return samplesFixture(t, format2+"rest.in", func() []float32 { return relatedChannels()[len(threeNames)*trainedRows:] })
 }
 
 // stepWithBands returns a block's output, and then its upper bounds if the bank keeps bands.
@@ -133,8 +133,8 @@ func TestEveryKindOfFormat2CheckpointCarriesOn(t *testing.T) {
 				step(t, b, in[:c.Channels*trainedRows])
 				return b
 			}
-			checkpoint := fixture(t, name+".state", func() []byte { return save(t, trained()) })
-			want := samplesFixture(t, name+".out", func() []float32 { return stepWithBands(t, trained(), rest) })
+			checkpoint := fixture(t, format2+name+".state", func() []byte { return save(t, trained()) })
+			want := samplesFixture(t, format2+name+".out", func() []float32 { return stepWithBands(t, trained(), rest) })
 
 			b := load(t, checkpoint, options)
 			assert.EqualValues(t, trainedRows, b.Samples())
@@ -169,7 +169,7 @@ func TestAFormat2ArrayRepairsFromItsFirstRow(t *testing.T) {
 		for i := 0; i < len(in); i += len(threeNames) {
 			in[i] = damage(in[i])
 		}
-		out := step(t, load(t, fixture(t, "array.state", nil), bank.LoadOptions{Runtime: onReference}), in)
+		out := step(t, load(t, fixture(t, format2+"array.state", nil), bank.LoadOptions{Runtime: onReference}), in)
 		assert.Less(t, baseline.ErrorDB(synth.Channel(out, len(threeNames), 0), synth.Channel(truth, len(threeNames), 0)), -10.0, name)
 	}
 }
@@ -201,12 +201,12 @@ func TestAFormat2FleetCarriesOn(t *testing.T) {
 		stepFleet(t, f, in[len(in)/2:])
 		return f
 	}
-	checkpoint := fixture(t, "fleet.state", func() []byte {
+	checkpoint := fixture(t, format2+"fleet.state", func() []byte {
 		var saved bytes.Buffer
 		require.NoError(t, trained().Save(&saved))
 		return saved.Bytes()
 	})
-	want := samplesFixture(t, "fleet.out", func() []float32 { return stepFleet(t, trained(), rest) })
+	want := samplesFixture(t, format2+"fleet.out", func() []float32 { return stepFleet(t, trained(), rest) })
 
 	f := openFleet(t, c)
 	require.NoError(t, f.Load(bytes.NewReader(checkpoint)))

@@ -123,7 +123,7 @@ func lateErrorDB(out, truth []float64, deviation float64) float64 {
 
 func TestWanderingHumIsTenDecibelsBelowWhatANotchLeaves(t *testing.T) {
 	for name, change := range map[string]func(*mains){
-		"the scoreboard's": func(*mains) {},
+		"the usual": func(*mains) {},
 		"60 Hz":            func(h *mains) { h.nominal = 60 },
 		"at 250 Hz":        func(h *mains) { h.rate = 250 },
 		"at 360 Hz":        func(h *mains) { h.rate = 360 },

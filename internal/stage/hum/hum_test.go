@@ -123,17 +123,17 @@ func lateErrorDB(out, truth []float64, deviation float64) float64 {
 
 func TestWanderingHumIsTenDecibelsBelowWhatANotchLeaves(t *testing.T) {
 	for name, change := range map[string]func(*mains){
-		"the usual": func(*mains) {},
-		"60 Hz":            func(h *mains) { h.nominal = 60 },
-		"at 250 Hz":        func(h *mains) { h.rate = 250 },
-		"at 360 Hz":        func(h *mains) { h.rate = 360 },
-		"at 2048 Hz":       func(h *mains) { h.rate = 2048 },
-		"faster wander":    func(h *mains) { h.period = 1 },
-		"larger wander":    func(h *mains) { h.wander = 0.3 },
-		"off nominal":      func(h *mains) { h.offset = -0.5 },
-		"changing size":    func(h *mains) { h.size = func(s float64) float64 { return 3 + 1.5*math.Sin(s) } },
-		"starts late":      func(h *mains) { h.size = func(s float64) float64 { return 3 * math.Floor(min(s/27, 1)) } },
-		"stops":            func(h *mains) { h.size = func(s float64) float64 { return 3 - 3*math.Floor(min(s/27, 1)) } },
+		"the usual":     func(*mains) {},
+		"60 Hz":         func(h *mains) { h.nominal = 60 },
+		"at 250 Hz":     func(h *mains) { h.rate = 250 },
+		"at 360 Hz":     func(h *mains) { h.rate = 360 },
+		"at 2048 Hz":    func(h *mains) { h.rate = 2048 },
+		"faster wander": func(h *mains) { h.period = 1 },
+		"larger wander": func(h *mains) { h.wander = 0.3 },
+		"off nominal":   func(h *mains) { h.offset = -0.5 },
+		"changing size": func(h *mains) { h.size = func(s float64) float64 { return 3 + 1.5*math.Sin(s) } },
+		"starts late":   func(h *mains) { h.size = func(s float64) float64 { return 3 * math.Floor(min(s/27, 1)) } },
+		"stops":         func(h *mains) { h.size = func(s float64) float64 { return 3 - 3*math.Floor(min(s/27, 1)) } },
 	} {
 		h := usualHum()
 		change(&h)

@@ -46,6 +46,11 @@ generate:
 
 lint: vet lint-go lint-peers check-cuda-format
 
+# The linters open the files that cached findings and cgo's cached output name, by absolute path.
+# So neither cache may be shared with another checkout, as they are under -trimpath.
+vet lint-go: export GOFLAGS += -trimpath=false
+lint-go: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
+
 vet: cuda-headers
 	go vet ./...
 	$(CUDA_ENV) go vet -tags cuda ./...

@@ -96,6 +96,17 @@ func TestAForecastIsTheSameHoweverItsRowsCame(t *testing.T) {
 	requireIdentical(t, columns(forecast(whole), 2, 1), forecast(second))
 }
 
+func TestThreadsShareTheKeepingOfAWideBanksHistory(t *testing.T) {
+	const channels, rows = 4097, 70
+	in := synth.Interleave(synth.Noise{Sigma: 1}.Series(channels*rows, 1))
+	saved := func(threads int) []byte {
+		b := open(t, bank.Config{Channels: channels, Settings: small, Runtime: bank.Runtime{Backend: bank.CPU, Threads: threads}}, nil)
+		step(t, b, in)
+		return save(t, b)
+	}
+	assert.True(t, bytes.Equal(saved(1), saved(2)))
+}
+
 func TestOrdinarySeriesAreForecastWithNoSettings(t *testing.T) {
 	const rows, ahead = 700, 48
 	noise := synth.Noise{Sigma: 1}.Series(rows+ahead, 1)

@@ -65,14 +65,56 @@ func TestAFreeRunStaysNearTheRangeOfItsTraining(t *testing.T) {
 		in := synth.Interleave(drive[:len(response)], response)
 		b := open(t, system(bank.Settings{Feedback: 2, Lags: 1, Features: 16, Plain: trial%4 == 0}), nil)
 		step(t, b, in)
-
-		present := slices.DeleteFunc(response, math.IsNaN)
-		low, high := slices.Min(present), slices.Max(present)
-		reach := high - low + 1e-6*max(high, -low)
-		for _, v := range runFree(t, b, changed(drive, 100, func(v float64) float64 { return 1e6 * v })) {
-			require.True(t, float64(v) >= low-reach && float64(v) <= high+reach, "trial %d: %v, from %v to %v", trial, v, low, high)
-		}
+		requireNear(t, response, runFree(t, b, changed(drive, 100, func(v float64) float64 { return 1e6 * v })), trial)
 	}
+}
+
+func TestAFreeRunOnItsOwnPastStaysNearTheRangeOfItsSamples(t *testing.T) {
+	rng := rand.New(rand.NewPCG(21, 2))
+	for trial := range 60 {
+		series := hostileSeries(rng)
+		c := bank.Config{Channels: 1, Horizon: 1 + trial%2, NoForecasts: trial%5 == 0, Settings: bank.Settings{Features: 40}, Runtime: onCPU}
+		if trial%3 == 0 {
+			c.Season = bank.Periods{2 + rng.IntN(30)}
+		}
+		in := synth.Interleave(series)
+		b := open(t, c, nil)
+		require.NoError(t, b.Calibrate(in))
+		step(t, b, in)
+		run := func(b *bank.Bank, rows int) []float32 {
+			block := bank.Block{In: make([]float32, rows), Out: make([]float32, rows), FreeRun: true}
+			require.NoError(t, b.StepBlock(t.Context(), block))
+			return block.Out
+		}
+		first := run(b, 7)
+		resumed := load(t, save(t, b), bank.LoadOptions{Runtime: onCPU})
+		// That is more rows than a forecast's history holds.
+		rest := run(b, 2100)
+		requireIdentical(t, rest, run(resumed, len(rest)))
+		f, err := resumed.Forecast(t.Context(), 50)
+		require.NoError(t, err)
+		requireNear(t, series, slices.Concat(first, rest, f.Out), trial)
+	}
+}
+
+// requireNear holds that a run stays within one range of the range of some samples.
+func requireNear(t *testing.T, samples []float64, run []float32, trial int) {
+	present := slices.DeleteFunc(slices.Clone(samples), math.IsNaN)
+	low, high := slices.Min(present), slices.Max(present)
+	reach := high - low + 1e-6*max(high, -low)
+	require.GreaterOrEqual(t, float64(slices.Min(run)), low-reach, trial)
+	require.LessOrEqual(t, float64(slices.Max(run)), high+reach, trial)
+}
+
+func TestAFreeRunGoesOnFromTheRowsOfAFrozenBank(t *testing.T) {
+	in := synth.Interleave(tabulate(900, func(row int) float64 { return float64(row) }))
+	b := open(t, bank.Config{Channels: 1, Settings: small, Runtime: onCPU}, nil)
+	require.NoError(t, b.Calibrate(in[:300]))
+	step(t, b, in[:300])
+	require.NoError(t, b.StepBlock(t.Context(), bank.Block{In: in[300:890], Out: make([]float32, 590), Frozen: true}))
+	block := bank.Block{In: make([]float32, 10), Out: make([]float32, 10), FreeRun: true}
+	require.NoError(t, b.StepBlock(t.Context(), block))
+	assert.InDeltaSlice(t, in[890:], block.Out, 10)
 }
 
 func TestADriftInTheTargetDoesNotSpoilTheModelThatIsKept(t *testing.T) {

@@ -31,6 +31,7 @@ const (
 	commonStage     = "common"
 	eventsStage     = "events"
 	freeRunStage    = "free run"
+	ownPastStage    = "own past"
 	boundedStage    = "bounded"
 	leaksStage      = "leaks"
 	bandsStage      = "bands"
@@ -56,6 +57,7 @@ func (b *Bank) startStages(features featureSource) error {
 		{leaksStage, b.sharesAny(), func() (stage.Stage, error) { return leaks.New(b.leakPlan(features)) }},
 		{eventsStage, slices.ContainsFunc(b.wirings, b.watchesEvents), func() (stage.Stage, error) { return events.New(b.eventFilters(), c.Array) }},
 		{freeRunStage, b.hasFeedback(), func() (stage.Stage, error) { return freerun.New(find[*filters.Stage](b.stages)), nil }},
+		{ownPastStage, c.Job == Predict, func() (stage.Stage, error) { return freerun.NewOwnPast(find[*filters.Stage](b.stages)), nil }},
 		{bandsStage, c.Job == Predict, func() (stage.Stage, error) {
 			return bands.New(planned.TargetColumns(), b.seasons(), c.Coverage, c.Horizon), nil
 		}},

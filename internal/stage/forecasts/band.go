@@ -58,11 +58,14 @@ func (s *series) band(forecast, tried []float64, coverage float64) (lower, upper
 }
 
 // unknownPath is for a channel with no sample, whose band holds any value.
-func unknownPath(mean []float64, coverage float64) Path {
-	if coverage == 0 {
-		return Path{Mean: mean}
+func (r *request) unknownPath(rows int, coverage float64) Path {
+	constant := func(v float64) []float64 { return slices.Repeat([]float64{v}, rows) }
+	p := Path{Mean: constant(r.centre)}
+	copy(p.Mean, r.alone)
+	if coverage > 0 {
+		p.Lower, p.Upper = constant(-math.MaxFloat32), constant(math.MaxFloat32)
 	}
-	return Path{Mean: mean, Lower: slices.Repeat([]float64{-math.MaxFloat32}, len(mean)), Upper: slices.Repeat([]float64{math.MaxFloat32}, len(mean))}
+	return p
 }
 
 // doubt is the least error to expect in the next row, which is soon nothing. One sample says only how large the series

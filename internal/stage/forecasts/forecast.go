@@ -34,7 +34,9 @@ type request struct {
 	samples []float64
 	likely  []int
 	own     own
-	// alone is nil, or the forecast of the filter itself, which is then the answer.
+	// centre is that of its units, and the forecast if no sample is present.
+	centre float64
+	// alone is nil, or the forecast of a plain filter, which is then the answer.
 	alone []float64
 }
 
@@ -72,20 +74,18 @@ func (s *Stage) requests(wanted []Wanted, rows int) ([]request, error) {
 	err := s.filters.EachWhole(batch, func(_ int, states []backend.State) {
 		requests = append(requests, s.request(wanted[len(requests)], &states[0]))
 	})
-	if err != nil || !slices.ContainsFunc(requests, request.isAlone) {
+	if err != nil || !slices.ContainsFunc(requests, func(r request) bool { return r.plain }) {
 		return requests, err
 	}
 	out := make([]float32, rows*len(batch))
 	err = s.filters.RunAhead(out, batch)
 	for k := range requests {
-		for at := k; requests[k].isAlone() && at < len(out); at += len(batch) {
+		for at := k; requests[k].plain && at < len(out); at += len(batch) {
 			requests[k].alone = append(requests[k].alone, float64(out[at]))
 		}
 	}
 	return requests, err
 }
-
-func (r request) isAlone() bool { return r.plain || !slices.ContainsFunc(r.samples, isPresent) }
 
 // request takes the state of a filter's first candidate, which is the one with cosines.
 func (s *Stage) request(w Wanted, state *backend.State) request {
@@ -105,6 +105,7 @@ func (s *Stage) request(w Wanted, state *backend.State) request {
 	}
 	// A few samples may all be positive by chance, in a channel whose units show that it swings about 0.
 	units := state.Sources[backend.Target].Calibration
+	r.centre = units.Centre
 	if r.own.trust > 1 && units.Centre-r.Zero < units.Scale/4 && !slices.Contains(r.samples, r.Zero) {
 		r.Zero = math.Inf(-1)
 	}
@@ -123,7 +124,9 @@ func (s *Stage) answer(requests []request, rows int) ([]Path, error) {
 	}
 	paths := make([]Path, len(requests))
 	s.each(len(requests), func(i int) {
-		if paths[i] = unknownPath(requests[i].alone, s.coverage); all[i] != nil {
+		if all[i] == nil {
+			paths[i] = requests[i].unknownPath(rows, s.coverage)
+		} else {
 			paths[i] = all[i].path(candidates[i], requests[i].alone, s.coverage)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/pool"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/filters"
 	"github.com/rffbank/rffbank/internal/stage/history"
@@ -28,6 +29,10 @@ type Stage struct {
 	channels []channel
 	// unread says that some channel has been neither loaded nor renewed.
 	unread bool
+	// keepers share the copying of a frame into the history, each with a stripe of the channels.
+	keepers *pool.Pool
+	stripes int
+	frame   *stage.Frame
 }
 
 type channel struct {
@@ -58,6 +63,10 @@ func New(own *filters.Stage, seasons []stage.Seasons, coverage float64) *Stage {
 		deepest = max(deepest, c.given)
 	}
 	s.history = history.New(own.Channels, deepest)
+	// A narrower stripe would not be copied at full speed.
+	const leastStripe = 2048
+	s.stripes = min(max(own.Channels/leastStripe, 1), own.Threads)
+	s.keepers = pool.New(s.stripes, s.keep)
 	return s
 }
 
@@ -81,29 +90,45 @@ func (s *Stage) Suggest(likely [][]int) {
 func (*Stage) Calibrate(*stage.Frame) error { return nil }
 
 // Close implements stage.Stage.
-func (*Stage) Close() error { return nil }
+func (s *Stage) Close() error {
+	s.keepers.Close()
+	return nil
+}
 
 // Step adds a frame to the history. The rows of a free run are a gap. A break starts it again, since the phase of
 // every season is then unknown.
 func (s *Stage) Step(f *stage.Frame) error {
-	for c := 0; f.AfterBreak && c < len(s.channels); c++ {
-		s.history.Set(c, nil)
-	}
-	whole := f.Lengths == nil && !f.FreeRun
-	if whole {
-		s.history.Push(f.In)
-	}
-	for c := range s.channels {
+	// Waking a goroutine takes as long as copying this many samples.
+	const worthWaking = 1 << 17
+	s.frame = f
+	s.keepers.Start(s.stripes, len(f.In)/worthWaking-1)
+	s.keepers.Wait()
+	s.frame = nil
+	return nil
+}
+
+func (s *Stage) keep(_, stripe int) {
+	f, width := s.frame, len(s.channels)
+	first, end := stripe*width/s.stripes, (stripe+1)*width/s.stripes
+	for c := first; c < end; c++ {
 		s.channels[c].rows += int64(f.Length(c))
-		for row := 0; !whole && row < f.Length(c); row++ {
-			sample := f.In[row*len(s.channels)+c]
+		if f.AfterBreak {
+			s.history.Set(c, nil)
+		}
+	}
+	if f.Lengths == nil && !f.FreeRun {
+		s.history.PushSome(f.In, first, end)
+		return
+	}
+	for c := first; c < end; c++ {
+		for row := range f.Length(c) {
+			sample := f.In[row*width+c]
 			if f.FreeRun {
 				sample = float32(math.NaN())
 			}
 			s.history.Add(c, sample)
 		}
 	}
-	return nil
 }
 
 // Renew implements stage.Renewer.

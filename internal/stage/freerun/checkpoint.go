@@ -17,7 +17,7 @@ func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
 			continue
 		}
 		w.Begin(stage.Key{Scope: stage.OfFilter, Index: i})
-		w.Floats(sys.low, sys.high, float64(sys.lacking))
+		w.Floats(sys.targets.low, sys.targets.high, float64(sys.lacking))
 		for source, line := range sys.lines {
 			w.Floats(line...)
 			w.Floats(sys.history.Last(source, HistoryRows)...)
@@ -42,7 +42,7 @@ func (s *Stage) Load(r *stage.Record) error {
 		return nil
 	}
 	var lacking float64
-	r.Scalars(&sys.low, &sys.high, &lacking)
+	r.Scalars(&sys.targets.low, &sys.targets.high, &lacking)
 	sys.lacking, sys.loaded = int(min(max(lacking, 0), HistoryRows)), true
 	for source, line := range sys.lines {
 		r.Floats(line)
@@ -70,7 +70,7 @@ func (s *Stage) Settle() error {
 		sys.loaded, sys.lacking = true, HistoryRows
 		err := s.filters.Each([]int{sys.filter}, func(_ int, states []backend.State) {
 			u := states[0].Sources[backend.Target].Calibration
-			sys.low, sys.high = u.Centre-deviations*u.Scale, u.Centre+deviations*u.Scale
+			sys.targets = span{u.Centre - deviations*u.Scale, u.Centre + deviations*u.Scale}
 		})
 		if err != nil {
 			return err

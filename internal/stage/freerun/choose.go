@@ -116,12 +116,12 @@ func (s *Stage) choose(ctx context.Context, systems []*system, rec recording) er
 func (s *Stage) candidates(ctx context.Context, systems []*system, rec recording) ([][]*trial, error) {
 	trials, units := make([][]*trial, len(systems)), make([][]backend.Calibration, len(systems))
 	enter := func(k int, p formula.Part, onDifferences bool) {
-		low, high := systems[k].limits()
+		limits := systems[k].targets.widened()
 		if onDifferences {
-			p = integrated(p, formula.Units{Centre: (low + high) / 2, Scale: (high - low) / 2})
+			p = integrated(p, limits.units())
 		}
 		like := trial{system: k, onDifferences: onDifferences, lines: systems[k].lines}
-		trials[k] = append(trials[k], like.again(bounded(p, low, high)))
+		trials[k] = append(trials[k], like.again(bounded(p, limits)))
 	}
 	for k, sys := range systems {
 		err := s.filters.Each([]int{sys.filter}, func(i int, states []backend.State) {

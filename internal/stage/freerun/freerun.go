@@ -20,12 +20,8 @@ import (
 	"github.com/rffbank/rffbank/internal/stage/history"
 )
 
-const (
-	// HistoryRows are kept to choose by.
-	HistoryRows = 16384
-	// A free run may leave the target's range by slack times that range.
-	slack = 1
-)
+// HistoryRows are kept to choose by.
+const HistoryRows = 16384
 
 // Stage is a stage.Stage, Offliner and Settler. It follows a stage of filters.
 type Stage struct {
@@ -42,8 +38,8 @@ type system struct {
 	columns []int
 	// chooses is false for a plain filter, which is only bounded.
 	chooses bool
-	// low and high are the range of the targets that it has learned from.
-	low, high float64
+	// targets are those that it has learned from.
+	targets span
 	// history has the rows that it has learned from. After a checkpoint that had none, it is lacking so many to choose by.
 	history *history.History
 	lacking int
@@ -69,7 +65,7 @@ func New(own *filters.Stage) *Stage {
 			depth = max(depth, slices.Max(own.Spec.ShapeOf(first+k).Depths()))
 		}
 		s.systems = append(s.systems, &system{
-			filter: i, columns: columns, chooses: !f.Plain, low: math.Inf(1), high: math.Inf(-1),
+			filter: i, columns: columns, chooses: !f.Plain, targets: noSpan,
 			// A candidate on differences reads one row further back.
 			history: history.New(len(columns), HistoryRows), lines: newLines(len(columns), depth+1),
 		})
@@ -107,7 +103,7 @@ func (s *Stage) Step(f *stage.Frame) error {
 
 func (sys *system) isUndecided() bool { return sys.model == nil && sys.canChoose() && sys.lacking == 0 }
 
-func (sys *system) canChoose() bool { return sys.chooses && sys.low < sys.high }
+func (sys *system) canChoose() bool { return sys.chooses && sys.targets.low < sys.targets.high }
 
 func (s *Stage) listed(wanted func(*system) bool) []*system {
 	return slices.DeleteFunc(slices.Clone(s.systems), func(sys *system) bool { return !wanted(sys) })
@@ -149,9 +145,8 @@ func (sys *system) step(f *stage.Frame, row []float32, prediction float32) float
 		sys.learn(row)
 	case sys.model != nil:
 		out = sys.model.predict(sys.lines)
-	case f.FreeRun && sys.low <= sys.high:
-		low, high := sys.limits()
-		out = min(max(out, low), high)
+	case f.FreeRun && sys.targets != noSpan:
+		out = sys.targets.widened().hold(out)
 	}
 	if f.FreeRun || !isFinite(target) {
 		target = out
@@ -163,15 +158,7 @@ func (sys *system) step(f *stage.Frame, row []float32, prediction float32) float
 func (sys *system) learn(row []float32) {
 	sys.history.Push(row)
 	sys.model, sys.lacking = nil, max(sys.lacking-1, 0)
-	if target := float64(row[backend.Target]); isFinite(target) {
-		sys.low, sys.high = min(sys.low, target), max(sys.high, target)
-	}
-}
-
-// limits bound a free run.
-func (sys *system) limits() (low, high float64) {
-	reach := slack * (sys.high - sys.low)
-	return max(sys.low-reach, -math.MaxFloat32), min(sys.high+reach, math.MaxFloat32)
+	sys.targets = sys.targets.with(float64(row[backend.Target]))
 }
 
 // Offline chooses each model once the filters have learned from the whole recording.
@@ -201,5 +188,3 @@ func (s *Stage) system(filter int) *system {
 	}
 	return nil
 }
-
-func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

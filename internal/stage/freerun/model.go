@@ -60,9 +60,10 @@ func (m *model) predict(l lines) float64 {
 	return m.Value(m.samples)
 }
 
-// bounded returns the same formula, in units in which its Limit holds it from low to high.
-func bounded(p formula.Part, low, high float64) formula.Part {
-	units := formula.Units{Centre: (low + high) / 2, Scale: (high - low) / 2 / p.Limit}
+// bounded returns the same formula, in units in which its Limit holds it within limits.
+func bounded(p formula.Part, limits span) formula.Part {
+	units := limits.units()
+	units.Scale /= p.Limit
 	factor := p.Scale / units.Scale
 	p.Bias = factor*p.Bias + (p.Centre-units.Centre)/units.Scale
 	floats.Scale(factor, p.Linear)

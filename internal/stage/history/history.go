@@ -24,11 +24,14 @@ func New(channels, depth int) *History {
 func (h *History) Held(channel int) int { return h.held[channel] }
 
 // Push adds rows that have every channel.
-func (h *History) Push(rows []float32) {
+func (h *History) Push(rows []float32) { h.PushSome(rows, 0, len(h.next)) }
+
+// PushSome is Push for the channels first … end−1. Calls for different channels may run at the same time.
+func (h *History) PushSome(rows []float32, first, end int) {
 	width := len(h.next)
 	// Channels that stand at the same row of the ring, as all do unless some have been idle, are copied together.
-	for from, to := 0, 0; from < width; from = to {
-		for to < width && h.next[to] == h.next[from] {
+	for from, to := first, first; from < end; from = to {
+		for to < end && h.next[to] == h.next[from] {
 			to++
 		}
 		at := h.next[from]

@@ -22,8 +22,15 @@ func TestBandsHoldTheirShareOfHeavyTailedAndChangingSeries(t *testing.T) {
 		stormy[t] *= math.Exp(3 * math.Sin(float64(t)/150))
 		counts[t] = math.Round(counts[t] * counts[t])
 	}
+	// A disk is idle, but for bursts of work.
+	bursts := synth.Noise{Sigma: 1}.Series(rows, 6)
+	for t := range bursts {
+		if t%211 < 10 || t%89 < 3 {
+			bursts[t] *= 40
+		}
+	}
 	signals := [][]float64{
-		synth.PaperNoise.Series(rows, 1), stormy, counts, synth.HourlyLoad(rows, 4),
+		synth.PaperNoise.Series(rows, 1), stormy, counts, bursts, synth.HourlyLoad(rows, 4),
 		changed(live(rows, 5), rows/2, func(v float64) float64 { return 50 + 20*v }),
 	}
 	in := synth.Interleave(signals...)
@@ -144,10 +151,12 @@ func TestOneIncidentDoesNotHideTheNextButALastingChangeIsFollowed(t *testing.T) 
 		louder[row] += 300 * noise[row]
 	}
 	in := synth.Interleave(spike, outage, louder)
-	block := stepAll(t, open(t, bank.Config{Channels: 3, Coverage: 0.999, Settings: bank.Settings{Season: bank.Periods{24}}, Runtime: onCPU}, in), in)
-	for c := range 2 {
-		assert.Greater(t, in[3*second+c], block.Upper[3*second+c], c)
+	for _, coverage := range []float64{0.99, 0.999} {
+		block := stepAll(t, open(t, bank.Config{Channels: 3, Coverage: coverage, Settings: bank.Settings{Season: bank.Periods{24}}, Runtime: onCPU}, in), in)
+		for c := range 2 {
+			assert.Greater(t, in[3*second+c], block.Upper[3*second+c], c)
+		}
+		later := func(values []float32) []float32 { return columns(values[3*(first+60):], 3, 2) }
+		assert.Greater(t, share(later(in), later(block.Lower), later(block.Upper)), 0.95)
 	}
-	later := func(values []float32) []float32 { return columns(values[3*(first+60):], 3, 2) }
-	assert.Greater(t, share(later(in), later(block.Lower), later(block.Upper)), 0.95)
 }

@@ -110,7 +110,7 @@ func assertRecorded(t *testing.T, recorded, got []float32) {
 	assert.InDeltaSlice(t, recorded, got, 1e-5)
 }
 
-// Bands now overlook incidents and follow the time of day. They start at the recorded width, and stay near it.
+// Bands now overlook an incident's aftermath and follow the time of day. They start at the recorded width, and stay near it.
 func assertBandsCarryOn(t *testing.T, out, recorded, got []float32) {
 	t.Helper()
 	assertRecorded(t, recorded[:1], got[:1])

@@ -13,7 +13,7 @@ func (c *Config) bookkeepingBytes(filters int) float64 {
 	const perFilter, perChannel = 640, 4*calibration.Probes + 96
 	bands := 0.0
 	if c.Coverage > 0 {
-		bands = 8 * float64(c.Horizon)
+		bands = 16 * float64(c.Horizon)
 	}
 	return float64(filters)*(perFilter+bands) + float64(c.width())*float64(perChannel+4*c.Delay)
 }

@@ -2,8 +2,11 @@
 //
 // The bound is a multiple of the error's recent size, times a factor for the time of day. The size follows the series
 // from row to row. The multiple tracks a quantile: its logarithm rises by ηP at each sample outside the band and falls
-// by η(1−P) at each inside. So the share outside is about 1−P, whatever the errors' law. An incident counts as one
-// sample, however long it lasts and however often a filter's lags repeat it. So the band stays narrow for the next.
+// by η(1−P) at each inside. So the share outside is about 1−P, whatever the errors' law.
+//
+// An incident has an aftermath: rows in which the series is steady and the prediction far out, since it has yet to
+// follow, or is reading the incident again a season later. Those would keep the band wide for the next incident, so they
+// teach nothing. Any that are outside are owed, and the multiple does not fall until they have been made up for.
 package bands
 
 import (
@@ -16,22 +19,16 @@ const (
 	fastRate = 1.0 / 4
 	slowRate = 1.0 / 256
 	fastPart = 0.3
-	// In the fast size an error counts as at most fastGrowth times the greater size, and in the slow one as slowGrowth
-	// times that. So the band soon closes after an incident.
-	fastGrowth = 10
-	slowGrowth = 5
+	// An error counts as at most growth times the greater size, so that the band soon closes after an impulse.
+	growth = 10
 	// η is stepDeviations over the deviation of one sample's being outside, and at most greatestStep.
 	stepDeviations = 0.02
 	greatestStep   = 0.25
-	// An error of over incidentWidths half-widths starts an incident, which lasts for incidentShare of the rows from
-	// one sample outside to the next. Until then, no other sample outside is learned from.
-	incidentWidths = 2
-	incidentShare  = 0.125
-	// Incidents start at least so many of their lengths apart. Any that are more common are the series' nature.
-	incidentSpacing = 4
-	// But once over lastingShare of the recent samples are outside, the series has changed. The newest weighs recentRate.
-	lastingShare = 0.75
-	recentRate   = 1.0 / 16
+	// In an aftermath the error is over grossSizes times the slow size, and over grossMoves times the series' move since the prediction was made.
+	grossSizes = 4
+	grossMoves = 1.5
+	// Once so many samples are owed, the series has changed. That allows for half a day of hours, and four more readings.
+	mostOwed = 48
 	// In a band's first youngRows, η is up to youngHaste times as large.
 	youngRows  = 300
 	youngHaste = 3
@@ -66,19 +63,20 @@ func NewRule(coverage float64, horizon int) Rule {
 type Band struct {
 	// Age counts the errors seen. Fast and Slow are their running sizes.
 	Age, Fast, Slow, Multiple float64
-	// Doubt is added to the size while few errors are known. Incident counts the rows until another may start.
-	Doubt, Incident float64
-	// Outside is the recent share of samples outside the band.
-	Outside float64
-	// Widths has the half-width for each of the next Horizon rows. It is a ring that starts at next.
-	Widths []float64
-	next   int
-	day    day
+	// Doubt is added to the size while few errors are known.
+	Doubt float64
+	// Owed counts the samples outside that have yet to be made up for.
+	Owed float64
+	// Widths has the half-width for each of the next Horizon rows, and Past the sample that each is predicted from.
+	// They are rings that start at next.
+	Widths, Past []float64
+	next         int
+	day          day
 }
 
 // New returns a band that has seen no error. It expects one of the given size, or of any if that is not positive.
 func (r *Rule) New(size float64) Band {
-	b := Band{Multiple: Multiple(r.coverage), Widths: slices.Repeat([]float64{unbounded}, r.horizon)}
+	b := Band{Multiple: Multiple(r.coverage), Widths: slices.Repeat([]float64{unbounded}, r.horizon), Past: make([]float64, r.horizon)}
 	if size > 0 {
 		b.Doubt, b.Widths = size, slices.Repeat([]float64{b.Multiple * size}, r.horizon)
 	}
@@ -93,14 +91,14 @@ func (r *Rule) adopt(b *Band) {
 	for i := range b.Widths {
 		b.Widths[i] *= Multiple(r.coverage) / b.Multiple
 	}
-	b.Multiple, b.Incident = Multiple(r.coverage), 0
+	b.Multiple, b.Owed = Multiple(r.coverage), 0
 }
 
 // isSound reports whether a state from outside keeps every bound finite.
 func (b *Band) isSound() bool {
 	const greatest = 1e50
 	sound := b.Multiple >= leastMultiple && b.Multiple <= greatestMultiple
-	for _, v := range slices.Concat([]float64{b.Age, b.Fast, b.Slow, b.Doubt, b.Incident, b.Outside}, b.Widths, b.day.sizes) {
+	for _, v := range slices.Concat([]float64{b.Age, b.Fast, b.Slow, b.Doubt, b.Owed}, b.Widths, b.day.sizes) {
 		sound = sound && v >= 0 && v <= greatest
 	}
 	return sound
@@ -111,11 +109,7 @@ func (r *Rule) Step(b *Band, sample, prediction float32) (lower, upper float32) 
 	y, width := float64(prediction), b.Widths[b.next]
 	lower, upper = float32(max(y-width, -math.MaxFloat32)), float32(min(y+width, math.MaxFloat32))
 	if sample-sample == 0 {
-		miss := math.Abs(float64(sample) - y)
-		if outside := sample < lower || sample > upper; !r.overlooks(b, outside, miss > incidentWidths*width) {
-			r.track(b, outside)
-			b.measure(miss)
-		}
+		r.learn(b, float64(sample), y, sample < lower || sample > upper)
 	}
 	b.day.pass()
 	if b.Age > 0 {
@@ -130,20 +124,16 @@ func (r *Rule) Step(b *Band, sample, prediction float32) (lower, upper float32) 
 
 func (b *Band) size() float64 { return fastPart*b.Fast + (1-fastPart)*b.Slow }
 
-// overlooks reports whether a sample belongs to an incident that has been counted.
-func (r *Rule) overlooks(b *Band, outside, farOutside bool) bool {
-	follow(&b.Outside, recentRate, 0)
-	b.Incident = max(b.Incident-1, 0)
-	if !outside || b.Slow == 0 {
-		return false
+func (r *Rule) learn(b *Band, sample, prediction float64, outside bool) {
+	miss, move := math.Abs(sample-prediction), math.Abs(sample-b.Past[b.next])
+	b.Past[b.next] = sample
+	isAftermath := b.Slow > 0 && miss > grossSizes*(b.Slow*b.day.factor(0)+b.Doubt) && miss > grossMoves*move
+	if !isAftermath || b.Owed >= mostOwed {
+		r.track(b, outside)
+		b.measure(miss)
+	} else if outside {
+		b.Owed++
 	}
-	b.Outside += recentRate
-	length := incidentShare / (1 - r.coverage)
-	if b.Incident == 0 && farOutside {
-		b.Incident = incidentSpacing * length
-		return false
-	}
-	return b.Incident > (incidentSpacing-1)*length && b.Outside < lastingShare
 }
 
 // track moves the multiple.
@@ -154,6 +144,9 @@ func (r *Rule) track(b *Band, outside bool) {
 	factor := r.narrow
 	if outside {
 		factor = r.widen
+	} else if b.Owed > 0 {
+		b.Owed = max(b.Owed-(1-r.coverage), 0)
+		return
 	}
 	if b.Age < youngRows {
 		factor = math.Pow(factor, min(math.Sqrt(youngRows/b.Age), youngHaste))
@@ -166,16 +159,15 @@ func (b *Band) measure(miss float64) {
 	if follow(&b.Doubt, 1-doubtFading, 0); b.Age <= doubtRows {
 		b.Doubt = max(b.Doubt, miss)
 	}
-	fast := miss / b.day.factor(0)
-	slow := fast
+	size := miss / b.day.factor(0)
 	if b.Slow > 0 {
 		b.day.add(miss/b.Slow, b.Age)
-		fast, slow = min(fast, fastGrowth*max(b.Fast, b.Slow)), min(slow, slowGrowth*(b.Slow+b.Doubt))
+		size = min(size, growth*(max(b.Fast, b.Slow)+b.Doubt))
 	}
 	// A new filter's first errors are far larger than its later ones, so they fade faster than from a plain mean.
 	const haste = 4
-	follow(&b.Fast, max(fastRate, 1/b.Age), fast)
-	follow(&b.Slow, max(slowRate, min(haste/b.Age, 1)), slow)
+	follow(&b.Fast, max(fastRate, 1/b.Age), size)
+	follow(&b.Slow, max(slowRate, min(haste/b.Age, 1)), size)
 }
 
 func follow(mean *float64, rate, v float64) {

@@ -123,16 +123,14 @@ func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
 	if s.bands == nil {
 		return nil
 	}
-	widths := make([]float64, s.rule.horizon)
 	for _, i := range part.Filters {
 		b := &s.bands[i]
-		for k := range widths {
-			widths[k] = b.Widths[(b.next+k)%len(widths)]
-		}
+		inOrder := func(ring []float64) []float64 { return slices.Concat(ring[b.next:], ring[:b.next]) }
 		w.Begin(stage.Key{Scope: stage.OfFilter, Index: i})
 		w.Floats(b.Age, b.Fast, b.Slow, b.Multiple)
-		w.Floats(widths...)
-		w.Floats(b.Doubt, b.Incident, b.Outside)
+		w.Floats(inOrder(b.Widths)...)
+		w.Floats(b.Doubt, b.Owed)
+		w.Floats(inOrder(b.Past)...)
 		w.Int(int64(b.day.period))
 		w.Int(int64(b.day.phase))
 		w.Floats(b.day.sizes...)
@@ -152,9 +150,10 @@ func (s *Stage) Load(r *stage.Record) error {
 	if r.Scope == stage.OfFilter {
 		b.day = newDay(s.seasons[r.Index].Periods)
 	}
-	// Bands have had a doubt and a day since format 3.
+	// Bands have had the rest since format 3.
 	if r.Format >= 3 {
-		r.Scalars(&b.Doubt, &b.Incident, &b.Outside)
+		r.Scalars(&b.Doubt, &b.Owed)
+		r.Floats(b.Past)
 		b.day = readDay(r)
 	}
 	if r.Scope != stage.OfFilter || !b.isSound() {

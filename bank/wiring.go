@@ -9,7 +9,7 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
-// Filter wirings one filter to the channels. With neither Inputs nor Taps, it reads the target at t−1 … t−Lags.
+// Filter wires one filter to the channels. With neither Inputs nor Taps, it reads the target at t−1 … t−Lags.
 type Filter struct {
 	// Target is the channel to predict.
 	Target int

@@ -9,7 +9,7 @@ import (
 
 var gradientRules = []backend.Rule{backend.LMS, backend.Correntropy, backend.ControlRegress, backend.ControlClassify}
 
-// wired is a filter of m features with the default recipe. With no inputs it predicts its own channel.
+// wired is a filter of m features with the default settings. With no inputs it predicts its own channel.
 func wired(rule backend.Rule, m, inputs, lags int) backend.Shape {
 	return tapped(rule, m, consecutive(inputs, lags))
 }

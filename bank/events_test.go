@@ -234,6 +234,17 @@ func TestEventsAndArraysGiveTheSameBitsHoweverTheyAreFed(t *testing.T) {
 	}
 }
 
+func TestEventsGiveTheSameBitsOnAnyNumberOfThreads(t *testing.T) {
+	const rows, copies = 1500, 50
+	channels, _ := blinking()
+	wide := slices.Concat(channels[:1], slices.Repeat(channels[1:], copies))
+	in, c := synth.Interleave(wide...)[:rows*len(wide)], withReferences(len(wide), 1, false)
+	c.Threads = 1
+	want := run(t, c, in)
+	c.Threads = 3
+	requireIdentical(t, want, run(t, c, in))
+}
+
 func TestAnArrayThatCannotBeCancelledIsRefused(t *testing.T) {
 	plain, mixed := withReferences(5, 0, true), withReferences(5, 1, true)
 	plain.Plain, mixed.Filters[0].Inputs = true, nil

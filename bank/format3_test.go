@@ -1,6 +1,7 @@
 package bank_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,10 +25,38 @@ func format3Banks() map[string]bank.Config {
 	return configs
 }
 
-func TestEveryKindOfFormat3CheckpointCarriesOn(t *testing.T) {
+// format3Rows returns those of five channels.
+func format3Rows() []float32 {
 	const rows = trainedRows + restRows
 	related, counter := relatedChannels(), generate(rows, func(t int) float64 { return float64(t % 256) })
-	in := synth.Interleave(synth.Channel(related, 3, 0), synth.Channel(related, 3, 1), synth.Channel(related, 3, 2), live(rows, 0), counter)
+	return synth.Interleave(synth.Channel(related, 3, 0), synth.Channel(related, 3, 1), synth.Channel(related, 3, 2), live(rows, 0), counter)
+}
+
+func TestEveryKindOfBankCarriesOnWithItsChannelsInAnotherOrder(t *testing.T) {
+	configs, order := format3Banks(), []int{3, 0, 4, 2, 1}
+	configs["blinks"] = withReferences(len(order), 1, true)
+	for name, c := range configs {
+		c.Channels, c.Runtime, c.Roles = len(order), onCPU, nil
+		in, trained := format3Rows(), trainedRows
+		if name == "blinks" {
+			channels, _ := blinking()
+			in, trained = synth.Interleave(channels[:len(order)]...), scalpRows/2
+		}
+		first, rest := in[:c.Channels*trained], in[c.Channels*trained:]
+		b := open(t, c, first)
+		step(t, b, first)
+		reordered := load(t, save(t, b), bank.LoadOptions{Runtime: onCPU, Channels: order})
+		want, got := step(t, b, rest), step(t, reordered, columns(rest, c.Channels, order...))
+		filters := b.Config().Filters
+		for i, f := range reordered.Config().Filters {
+			saved := slices.IndexFunc(filters, func(saved bank.Filter) bool { return saved.Target == order[f.Target] })
+			assert.InDeltaSlice(t, columns(want, len(filters), saved), columns(got, len(filters), i), 1e-4, "%s, filter %d", name, i)
+		}
+	}
+}
+
+func TestEveryKindOfFormat3CheckpointCarriesOn(t *testing.T) {
+	in := format3Rows()
 	for name, c := range format3Banks() {
 		t.Run(name, func(t *testing.T) {
 			c.Channels, c.Names, c.Runtime = 5, []string{"a", "b", "c", "d", "count"}, onReference

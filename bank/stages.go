@@ -55,7 +55,7 @@ func (b *Bank) startStages(features featureSource) error {
 		{commonStage, b.cancelsCommon(), func() (stage.Stage, error) { return common.New(b.targets(), b.unsoundTargets()), nil }},
 		{boundedStage, slices.ContainsFunc(b.designs, design.subtractsAlone), func() (stage.Stage, error) { return bounded.New(b.boundedTargets()), nil }},
 		{leaksStage, b.sharesAny(), func() (stage.Stage, error) { return leaks.New(b.leakPlan(features)) }},
-		{eventsStage, slices.ContainsFunc(b.wirings, b.watchesEvents), func() (stage.Stage, error) { return events.New(b.eventFilters(), c.Array) }},
+		{eventsStage, slices.ContainsFunc(b.wirings, b.watchesEvents), func() (stage.Stage, error) { return events.New(b.eventFilters(), c.Array, c.threads()) }},
 		{freeRunStage, b.hasFeedback(), func() (stage.Stage, error) { return freerun.New(find[*filters.Stage](b.stages)), nil }},
 		{ownPastStage, c.Job == Predict, func() (stage.Stage, error) { return freerun.NewOwnPast(find[*filters.Stage](b.stages)), nil }},
 		{bandsStage, c.Job == Predict, func() (stage.Stage, error) {

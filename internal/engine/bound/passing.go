@@ -1,17 +1,126 @@
 package bound
 
-// StepPassing is Step for an estimate that passes, such as a hum or a blink. It has no slow part to doubt, and its swings
-// are not taken for jumps of a reference.
-func (s *State) StepPassing(sample, estimate float64) float64 {
-	s.Doubt, s.Usual = LeastDoubt, Greatest
-	return s.Step(sample, estimate)
+import "math"
+
+// Passing is the bound for an estimate that has no slow part, such as a hum, a blink or an echo. It keeps the package's
+// two promises, and needs no offset or doubt for that. So it is several times as fast as State.
+// The zero value has seen nothing.
+type Passing struct {
+	rows float64
+	// These are of the input and of the output. A level follows the last few rows, and a mean them all.
+	levelIn, levelOut, meanIn, meanOut float64
+	// envelope is the input's tallest recent wave.
+	envelope float64
+	// squares sums those of the input's distances from its mean, and credit is how much the output's may still gain. Both fade.
+	squares, credit float64
 }
 
-// Expecting returns the state of a channel at the given level, from which estimates up to the given size are known to be
-// safe from the first row on.
-func Expecting(level, size float64) State {
-	// The credit lets one row be a whole estimate worse, at any distance from the mean.
-	const rows, credit = 1024, Loudest / (Loudest - 1) / SpendRate
-	size = min(size, Greatest)
-	return State{Rows: rows, Origin: within(level, Greatest), Envelope: 2 * size, Peak: size, Credit: credit}
+// Expecting returns the bound of a channel that is under way at the given level, and whose waves are of the given height.
+// The rows before have earned enough for one estimate of that size to be wholly wrong.
+func Expecting(level, height float64) Passing {
+	const rows = 1 / (1 - EnvelopeKeep)
+	return Passing{
+		rows: rows, levelIn: level, levelOut: level, meanIn: level, meanOut: level,
+		envelope: 2 * height, credit: 4 * height * height / SpendRate,
+	}
+}
+
+// Fields lists the state, for a checkpoint.
+func (p *Passing) Fields() []*float64 {
+	return []*float64{&p.rows, &p.levelIn, &p.levelOut, &p.meanIn, &p.meanOut, &p.envelope, &p.squares, &p.credit}
+}
+
+// IsSound reports whether a state from outside keeps every output finite.
+func (p *Passing) IsSound() bool {
+	// This is beyond any sum of the squares of float32 values.
+	const greatest = 1e130
+	for _, v := range p.Fields() {
+		if !(math.Abs(*v) <= greatest) {
+			return false
+		}
+	}
+	return min(p.rows, p.envelope, p.squares, p.credit) >= 0
+}
+
+// Rewind readies the bound for another pass over the same rows. Knowing their size, it need not hold back the first few.
+func (p *Passing) Rewind() { *p = Passing{envelope: p.envelope, credit: Advance * p.squares} }
+
+// Follow takes a row that another bound has passed, and that stands for so many. Step can then carry on from there, with no credit.
+func (p *Passing) Follow(sample, passed float32, rows float64) {
+	if sample-sample != 0 || passed-passed != 0 {
+		return
+	}
+	in, out := float64(sample), float64(passed)
+	if p.rows == 0 {
+		p.levelIn, p.levelOut = in, out
+	}
+	p.rows += rows
+	rate := rows / p.rows
+	p.meanIn += rate * (in - p.meanIn)
+	p.meanOut += rate * (out - p.meanOut)
+
+	// Over more rows than a level remembers, a channel moves further than its waves are tall.
+	own, memories := in-p.levelIn, rows*LevelRate
+	if memories > 1 {
+		own, memories = own/memories, 1
+	}
+	if p.envelope *= 1 - rows*(1-EnvelopeKeep); math.Abs(own) > p.envelope {
+		p.envelope = math.Abs(own)
+	}
+	p.levelIn += memories * (in - p.levelIn)
+	p.levelOut += memories * (out - p.levelOut)
+}
+
+// Step returns the sample less as much of the estimate as is safe. A missing sample gives NaN, and changes nothing.
+// A missing estimate counts as 0.
+//
+// It compares rather than call min and max, which take longer.
+func (p *Passing) Step(sample float32, estimate float64) float32 {
+	if sample-sample != 0 {
+		return float32(math.NaN())
+	}
+	in := float64(sample)
+	out := in
+	if estimate-estimate == 0 {
+		out -= estimate
+	}
+	if p.rows == 0 {
+		out = in - within(in-out, TallestWave*p.envelope)
+		p.levelIn, p.meanIn, p.levelOut, p.meanOut = in, in, out, out
+	}
+
+	// No new wave. The offset keeps what fades from becoming subnormal, which is slow.
+	const offset = 1e-200
+	own := in - p.levelIn
+	if p.envelope = EnvelopeKeep*p.envelope + offset; math.Abs(own) > p.envelope {
+		p.envelope = math.Abs(own)
+	}
+	if math.Abs(out-p.levelOut) > TallestWave*p.envelope {
+		out = p.levelOut + own
+	}
+
+	// No louder, by the rule of State.withinCredit.
+	before, after := in-p.meanIn, out-p.meanOut
+	earned := Loudest * before * before
+	if allowed := SpendRate*p.credit + earned; after*after > allowed {
+		after = math.Copysign(math.Sqrt(allowed), after)
+		out = p.meanOut + after
+	}
+	p.rows++
+	rate := 1 / p.rows
+	// Only rounding could take the credit below 0.
+	p.credit = math.Abs(PeakKeep*PeakKeep*p.credit+(1-rate)*(earned-after*after)) + offset
+	p.squares = PeakKeep*PeakKeep*p.squares + (1-rate)*before*before + offset
+
+	p.meanIn += rate * before
+	p.meanOut += rate * after
+	if rate < LevelRate {
+		rate = LevelRate
+	}
+	p.levelIn += rate*own + offset
+	p.levelOut += rate*(out-p.levelOut) + offset
+	if math.Abs(out) > math.MaxFloat32 {
+		out = math.Copysign(math.MaxFloat32, out)
+	}
+	return float32(out)
 }

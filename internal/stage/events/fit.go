@@ -40,7 +40,7 @@ func (g *group) choose() {
 	for i := range g.targets {
 		t := &g.targets[i]
 		t.chosen = g.isArray() || believed && t.overhears(g.tally.events())
-		t.guard.engaged = t.guard.engaged || t.chosen
+		g.guards[i].engaged = g.guards[i].engaged || t.chosen
 	}
 	g.listEngaged()
 }
@@ -48,7 +48,7 @@ func (g *group) choose() {
 func (g *group) listEngaged() {
 	g.engaged = g.engaged[:0]
 	for i := range g.targets {
-		if g.targets[i].guard.engaged {
+		if g.guards[i].engaged {
 			g.engaged = append(g.engaged, i)
 		}
 	}

@@ -12,7 +12,7 @@ const (
 	// The levels, and the moments between events, take one row in so many. There are plenty.
 	sampling = 8
 	// Most references never show an event. Once idleAfter samples have shown none, fewer rows are taken.
-	idleSampling, idleAfter = 64, 256
+	idleSampling, idleAfter = 128, 64
 	// levelMemory is in samples at the usual rate. It is longer than a blink at 1 kHz, and shorter than a drift at 128 Hz.
 	levelMemory = 64
 	// A row pulls the levels no harder than one of this size. The pull is the same for all columns, which keeps a linear
@@ -30,12 +30,15 @@ const (
 	patience = 512
 )
 
-// A group is the targets that have the same references.
+// A group is some targets that have the same references. What it makes of those does not depend on the targets, unless it is an array.
 type group struct {
 	// columns are channels: the references, and then each target. The first so many are the sensors.
 	columns             []int
 	references, sensors int
 	targets             []target
+	// These two are by target. They lie apart from the rest, since they are read between events too.
+	filters []int
+	guards  []guard
 	// peak is the greatest weight of a row in the event in hand, and jump its greatest step.
 	peak, jump float64
 	ordinary   float64 // the size of a row between events
@@ -49,6 +52,7 @@ type group struct {
 	deviations []float64 // of the row in hand, by column
 	earlier    []float64 // those of the row before a sampled one
 	previous   []float64 // each reference's last sample
+	lostSensor bool      // to a checkpoint that is being loaded
 	engaged    []int     // the targets whose guard is engaged
 }
 
@@ -82,14 +86,12 @@ func (g *group) step(in, out []float32, m mode) {
 	if nextSampled {
 		g.deviate(g.earlier, in, size)
 	}
-	if m.writes && share > 0 {
-		g.followGuards(in, out, 1)
-	} else if m.writes && sampled {
-		g.followGuards(in, out, float64(stride))
+	if m.writes && (share > 0 || sampled) {
+		g.followGuards(in, out, share, stride)
 	}
 	switch {
 	case g.gate.open && size > 0 && (m.learns || m.judges) && !g.isFault(size, step):
-		g.learnEvent(out, size, m)
+		g.learnEvent(in, out, size, m)
 	case m.learns && sampled && share == 0 && step > 0:
 		g.learnBetween(samples)
 	}
@@ -165,31 +167,41 @@ func (g *group) follow(in, out []float32, size, samples float64) {
 	if out == nil || g.isArray() {
 		return
 	}
-	for i := range g.targets {
-		t := &g.targets[i]
-		t.comparison.level.Follow(out[t.filter], pull, samples*reach, levelMemory)
+	rate := min(pull/levelMemory, 1)
+	for i, c := range g.columns[g.references:] {
+		if taken := float64(in[c]) - float64(out[g.filters[i]]); taken-taken == 0 {
+			g.guards[i].takenLevel += rate * (taken - g.guards[i].takenLevel)
+		}
 	}
 }
 
-func (g *group) followGuards(in, out []float32, rows float64) {
-	for i := range g.targets {
-		t := &g.targets[i]
-		t.guard.follow(in[g.columns[g.references+i]], out[t.filter], rows)
+// followGuards shows a row to the bounds that are not yet engaged. They see each row of an event, and the sampled ones between.
+func (g *group) followGuards(in, out []float32, share float64, stride int64) {
+	rows := float64(stride)
+	if share > 0 {
+		rows = 1
+	}
+	for i, c := range g.columns[g.references:] {
+		if guard := &g.guards[i]; !guard.engaged {
+			guard.bound.Follow(in[c], out[g.filters[i]], rows)
+		}
 	}
 }
 
 // learnEvent takes a row of an event.
-func (g *group) learnEvent(out []float32, size float64, m mode) {
+func (g *group) learnEvent(in, out []float32, size float64, m mode) {
 	weight := g.tally.credit(size)
 	if weight == 0 {
 		return
 	}
-	if m.judges {
+	if m.judges && !g.isArray() {
 		// What follows the peak counts as much, since a late path shows only there.
 		g.peak = max(g.peak, weight)
 		for i := range g.targets {
 			t, column := &g.targets[i], g.references+i
-			t.comparison.judge(out[t.filter], g.deviations[column], g.levels[column].Spread, g.deviations, size, g.peak)
+			level := &g.levels[column]
+			filtered := float64(out[g.filters[i]]) - (level.Centre - g.guards[i].takenLevel)
+			t.comparison.judge(g.deviations[column], filtered, level.Spread, g.deviations, size, g.peak)
 		}
 	}
 	if m.learns {
@@ -210,16 +222,16 @@ func (g *group) endEvent() {
 // replace writes each chosen target less a share of its leak, and bounds those that have ever been chosen.
 func (g *group) replace(in, out []float32, share float64) {
 	for _, i := range g.engaged {
-		t, column := &g.targets[i], g.references+i
-		x, taken := float64(in[g.columns[column]]), 0.0
+		t, guard, column := &g.targets[i], &g.guards[i], g.references+i
+		x, taken := in[g.columns[column]], 0.0
 		switch {
 		case !t.chosen:
-			taken = x - float64(out[t.filter])
+			taken = float64(x) - float64(out[g.filters[i]])
 		case share > 0:
-			taken = t.guard.believed(share*robust.Dot(t.leak, g.deviations), g.deviations[column], g.levels[column].Spread)
+			taken = guard.believed(share*robust.Dot(t.leak, g.deviations), g.deviations[column], g.levels[column].Spread)
 		default:
-			t.guard.endEvent()
+			guard.endEvent()
 		}
-		out[t.filter] = float32(t.guard.bound.StepPassing(x, taken))
+		out[g.filters[i]] = guard.bound.Step(x, taken)
 	}
 }

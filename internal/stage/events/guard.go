@@ -1,8 +1,6 @@
 package events
 
 import (
-	"math"
-
 	"github.com/rffbank/rffbank/internal/engine/bound"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
@@ -19,10 +17,13 @@ type guard struct {
 	// Sums over the event in hand, of the estimate times the channel and times itself.
 	agreement, estimated float64
 
+	// takenLevel is that of what the filters take, which follows as the centres do.
+	takenLevel float64
+
 	// engaged says that the stage has replaced some of the channel's output, and so bounds all that follows.
 	// Until then the filters' own bound serves, and this one follows only what it needs to carry on from that.
 	engaged bool
-	bound   bound.State
+	bound   bound.Passing
 }
 
 // believed returns as much of an estimate as leaves the event no louder, given the channel's deviation and spread.
@@ -39,33 +40,3 @@ func (g *guard) believed(estimate, deviation, spread float64) float64 {
 }
 
 func (g *guard) endEvent() { g.agreement, g.estimated = 0, 0 }
-
-// follow takes a row of a channel that is left to the filters. It stands for so many rows.
-func (g *guard) follow(sample, filtered float32, rows float64) {
-	if g.engaged || sample-sample != 0 {
-		return
-	}
-	b, now := &g.bound, meansOf(sample, filtered)
-	if b.Rows == 0 {
-		b.Level = now
-	}
-	if b.Rows < 1/bound.MeanRate {
-		b.Rows += rows
-	}
-	b.Envelope *= 1 - rows*(1-bound.EnvelopeKeep)
-	// Over more rows than the level remembers, a channel moves further than its waves are tall.
-	memories := rows * bound.LevelRate
-	b.Envelope = max(b.Envelope, math.Abs(now.Sample-b.Level.Sample)/max(memories, 1))
-	moveTowards(&b.Level, now, min(memories, 1))
-	moveTowards(&b.Mean, now, rows/b.Rows)
-	b.Last = now.Taken
-}
-
-func moveTowards(means *bound.Means, now bound.Means, rate float64) {
-	means.Sample += rate * (now.Sample - means.Sample)
-	means.Taken += rate * (now.Taken - means.Taken)
-}
-
-func meansOf(sample, filtered float32) bound.Means {
-	return bound.Means{Sample: robust.Clip(float64(sample), bound.Greatest), Taken: robust.Clip(float64(sample)-float64(filtered), bound.Greatest)}
-}

@@ -56,7 +56,7 @@ func (o *offline) pass(ctx context.Context, rows int64, visit func(*stage.Frame)
 func (o *offline) survey(ctx context.Context) error {
 	o.starts = make([][]int64, len(o.groups))
 	for k, g := range o.groups {
-		o.firstLevels = append(o.firstLevels, g.mark())
+		o.firstLevels = append(o.firstLevels, slices.Clone(g.levels))
 		g.gate = gate{opened: func(start int64) { o.starts[k] = append(o.starts[k], start) }}
 	}
 	if err := o.unfiltered(ctx, stage.AllRows, o.stepAll(mode{learns: true})); err != nil {
@@ -98,9 +98,7 @@ func (o *offline) rewind() {
 
 func (o *offline) stepAll(m mode) func(*stage.Frame) error {
 	return func(f *stage.Frame) error {
-		for _, g := range o.groups {
-			o.run(g, f, m)
-		}
+		o.runAll(f, m)
 		return nil
 	}
 }

@@ -25,8 +25,9 @@ func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
 		t := &g.targets[at.target]
 		w.Int(int64(t.disagreement))
 		w.Bool(t.chosen)
-		w.Bool(t.guard.engaged)
+		w.Bool(g.guards[at.target].engaged)
 		w.Scalars(g.fields(at.target)...)
+		g.saveSensors(w, at.target)
 		w.End()
 	}
 	return nil
@@ -41,20 +42,57 @@ func (s *Stage) Load(r *stage.Record) error {
 	g, i := s.places[r.Index].group, s.places[r.Index].target
 	g.gate = gate{rows: r.Int(idleSampling - 1), open: r.Bool()}
 	t := &g.targets[i]
-	t.disagreement, t.chosen, t.guard.engaged = disagreement(r.Int(int64(opposed))), r.Bool(), r.Bool()
+	t.disagreement, t.chosen, g.guards[i].engaged = disagreement(r.Int(int64(opposed))), r.Bool(), r.Bool()
 	fields := g.fields(i)
 	r.Scalars(fields...)
+	fields = append(fields, g.loadSensors(r, i)...)
 	tooLarge := func(field *float64) bool { return !(math.Abs(*field) <= greatestValue) }
 	invalid := func(level *robust.Level) bool { return !level.Valid() }
-	if slices.ContainsFunc(fields, tooLarge) || slices.ContainsFunc(g.levelsOf(i), invalid) || !g.tally.valid() || !t.guard.bound.IsSound() {
+	if slices.ContainsFunc(fields, tooLarge) || slices.ContainsFunc(g.levelsOf(i), invalid) || !g.tally.valid() || !g.guards[i].bound.IsSound() {
+		g.lostSensor = false
 		r.Fail("has sums of events that no run could give")
 	}
 	return nil
 }
 
-// Settle lists the targets that the stage bounds.
+// saveSensors writes what ties a target to each sensor. An array's other channels are named, since they may be loaded
+// in another order.
+func (g *group) saveSensors(w *stage.Writer, target int) {
+	w.Int(int64(g.sensors - g.references))
+	for sensor := range g.sensors {
+		if sensor >= g.references {
+			w.Int(int64(g.columns[sensor]))
+		}
+		w.Scalars(g.sensorFields(target, sensor)...)
+	}
+}
+
+// loadSensors reads that, and returns the fields that it has set.
+func (g *group) loadSensors(r *stage.Record, target int) (loaded []*float64) {
+	for saved := range g.references + int(r.Int(MaxArray)) {
+		sensor := saved
+		if saved >= g.references {
+			sensor = slices.Index(g.columns[:g.sensors], r.Channels[r.Int(int64(len(r.Channels)-1))])
+		}
+		if sensor < 0 {
+			g.lostSensor = true
+			r.AppendFloats(nil)
+			continue
+		}
+		fields := g.sensorFields(target, sensor)
+		r.Scalars(fields...)
+		loaded = append(loaded, fields...)
+	}
+	return loaded
+}
+
+// Settle lists the targets that the stage bounds. An array that was loaded without some of its channels finds its sources again.
 func (s *Stage) Settle() error {
 	for _, g := range s.groups {
+		if g.lostSensor {
+			g.lostSensor = false
+			g.fit()
+		}
 		g.listEngaged()
 	}
 	return nil
@@ -70,7 +108,7 @@ func (g *group) columnsOf(target int) []int {
 }
 
 func (g *group) levelsOf(target int) []*robust.Level {
-	levels := []*robust.Level{&g.targets[target].comparison.level}
+	var levels []*robust.Level
 	for _, column := range g.columnsOf(target) {
 		levels = append(levels, &g.levels[column])
 	}
@@ -79,13 +117,11 @@ func (g *group) levelsOf(target int) []*robust.Level {
 
 // fields lists the numbers of a target's record.
 func (g *group) fields(target int) []*float64 {
-	t := &g.targets[target]
-	fields := slices.Concat(g.tally.fields(), t.guard.bound.Fields(), []*float64{
-		&g.gate.held, &g.peak, &g.jump, &t.comparison.allowance, &t.comparison.filters, &t.comparison.regression, &t.guard.agreement, &t.guard.estimated,
+	t, guard := &g.targets[target], &g.guards[target]
+	fields := slices.Concat(g.tally.fields(), guard.bound.Fields(), []*float64{
+		&g.gate.held, &g.peak, &g.jump, &guard.takenLevel, &t.comparison.allowance, &t.comparison.filters, &t.comparison.regression,
+		&guard.agreement, &guard.estimated,
 	})
-	for sensor := range g.sensors {
-		fields = append(fields, &t.leak[sensor], &t.comparison.high[sensor], &t.comparison.faded[sensor])
-	}
 	for reference := range g.references {
 		fields = append(fields, &g.previous[reference])
 	}
@@ -99,9 +135,17 @@ func (g *group) fields(target int) []*float64 {
 		fields = append(fields, &m.weight)
 		for _, column := range g.columnsOf(target) {
 			fields = append(fields, &m.squares[column])
-			for sensor := range g.sensors {
-				fields = append(fields, &m.products[sensor*len(g.columns)+column])
-			}
+		}
+	}
+	return fields
+}
+
+func (g *group) sensorFields(target, sensor int) []*float64 {
+	t := &g.targets[target]
+	fields := []*float64{&t.leak[sensor], &t.comparison.high[sensor], &t.comparison.faded[sensor]}
+	for _, m := range []*moments{&g.during, &g.between, &g.steps} {
+		for _, column := range g.columnsOf(target) {
+			fields = append(fields, &m.products[sensor*len(g.columns)+column])
 		}
 	}
 	return fields

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/pool"
 	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/robust"
@@ -11,6 +12,9 @@ import (
 
 // MaxArray is the most channels in an array, whose sources take a time of the cube of that to find.
 const MaxArray = 512
+
+// A group has at least fewestTargets, over which its work on the references is spread, and at most mostTargets, whose state stays in cache.
+const fewestTargets, mostTargets = 128, 2048
 
 // Filter says which channels one column of the output is made from. With no References, the stage leaves it alone.
 type Filter struct {
@@ -24,6 +28,10 @@ type Filter struct {
 type Stage struct {
 	groups []*group
 	places []place // by filter
+	pool   *pool.Pool
+	// The pool takes each group through this frame, in this mode.
+	frame *stage.Frame
+	mode  mode
 	// unfiltered is the offline pass that ends before the filters, if the stage has been shown it.
 	unfiltered stage.Pass
 }
@@ -35,26 +43,29 @@ type place struct {
 }
 
 // New returns a stage that has seen no event. In an array, the targets with the same references see their events together.
-func New(filters []Filter, array bool) (*Stage, error) {
+func New(filters []Filter, array bool, threads int) (*Stage, error) {
 	s, known := &Stage{places: make([]place, len(filters))}, map[string]*group{}
+	groupTargets := min(max((len(filters)+threads-1)/threads, fewestTargets), mostTargets)
 	for i, f := range filters {
 		if len(f.References) == 0 {
 			continue
 		}
 		key := fmt.Sprint(f.References)
-		if known[key] == nil {
+		if known[key] == nil || !array && len(known[key].targets) == groupTargets {
 			known[key] = &group{columns: slices.Clone(f.References), references: len(f.References)}
 			s.groups = append(s.groups, known[key])
 		}
 		g := known[key]
 		s.places[i] = place{g, len(g.targets)}
-		g.columns, g.targets = append(g.columns, f.Target), append(g.targets, target{filter: i, unsound: f.Unsound})
+		g.columns, g.filters = append(g.columns, f.Target), append(g.filters, i)
+		g.targets = append(g.targets, target{unsound: f.Unsound})
 	}
 	for _, g := range s.groups {
 		if err := g.allocate(array); err != nil {
 			return nil, err
 		}
 	}
+	s.pool = pool.New(min(threads, len(s.groups)), func(_, job int) { s.run(s.groups[job], s.frame, s.mode) })
 	return s, nil
 }
 
@@ -76,7 +87,7 @@ func (g *group) allocate(array bool) error {
 		t := &g.targets[i]
 		t.leak, t.comparison.high, t.comparison.faded = make([]float64, g.sensors), make([]float64, g.sensors), make([]float64, g.sensors)
 	}
-	g.engaged = make([]int, 0, len(g.targets))
+	g.guards, g.engaged = make([]guard, len(g.targets)), make([]int, 0, len(g.targets))
 	g.choose()
 	return nil
 }
@@ -93,10 +104,7 @@ func (s *Stage) Calibrate(first *stage.Frame) error {
 			}
 			g.levels[i] = robust.NewLevel(in[c:], len(in)/first.Rows(), samples)
 		}
-		for i := range g.targets {
-			g.targets[i].comparison.level = g.levels[g.references+i]
-		}
-		start := g.mark()
+		start := slices.Clone(g.levels)
 		s.run(g, first, mode{learns: true})
 		g.tally.rehearsed, g.tally.quiet = g.tally.energy, 0
 		g.fit()
@@ -107,10 +115,15 @@ func (s *Stage) Calibrate(first *stage.Frame) error {
 
 // Step takes a frame that the filters have written.
 func (s *Stage) Step(f *stage.Frame) error {
-	for _, g := range s.groups {
-		s.run(g, f, mode{learns: !f.Frozen, adapts: !f.Frozen, judges: !f.Frozen && !g.isArray(), writes: true})
-	}
+	s.runAll(f, mode{learns: !f.Frozen, adapts: !f.Frozen, judges: !f.Frozen, writes: true})
 	return nil
+}
+
+// runAll steps every group through a frame, on the stage's threads.
+func (s *Stage) runAll(f *stage.Frame, m mode) {
+	s.frame, s.mode = f, m
+	s.pool.Run(len(s.groups))
+	s.frame = nil
 }
 
 // run steps a group through its rows of a frame.
@@ -134,9 +147,6 @@ func (g *group) forgetLevels() {
 	for i := range g.levels {
 		g.levels[i].ForgetCentre()
 	}
-	for i := range g.targets {
-		g.targets[i].comparison.level.ForgetCentre()
-	}
 }
 
 // EachChosen gives visit each filter whose output the stage replaces at present.
@@ -144,31 +154,22 @@ func (s *Stage) EachChosen(visit func(filter int)) {
 	for _, g := range s.groups {
 		for i := range g.targets {
 			if t := &g.targets[i]; t.chosen && g.hasEvents() {
-				visit(t.filter)
+				visit(g.filters[i])
 			}
 		}
 	}
 }
 
-// Close has nothing to free.
-func (*Stage) Close() error { return nil }
-
-// mark returns the levels as they are: those of the columns, and then those of the filters' output.
-func (g *group) mark() []robust.Level {
-	levels := slices.Clone(g.levels)
-	for i := range g.targets {
-		levels = append(levels, g.targets[i].comparison.level)
-	}
-	return levels
+// Close frees the threads.
+func (s *Stage) Close() error {
+	s.pool.Close()
+	return nil
 }
 
-// rewind goes back to the first row, at which the levels were marked. What was learned stays.
+// rewind goes back to the first row, and the levels that it had. What was learned stays.
 func (g *group) rewind(levels []robust.Level) {
-	levels = levels[copy(g.levels, levels):]
-	for i := range g.targets {
-		t := &g.targets[i]
-		t.comparison.level, t.guard = levels[i], guard{}
-	}
+	copy(g.levels, levels)
+	clear(g.guards)
 	g.gate = gate{}
 	clear(g.earlier)
 	g.endEvent()

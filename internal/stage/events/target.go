@@ -10,7 +10,6 @@ import (
 
 // A target is a channel from which the leak may be removed.
 type target struct {
-	filter  int
 	unsound bool
 	// leak has weights on the sensors, which give the leak from the sources alone.
 	leak         []float64
@@ -18,7 +17,6 @@ type target struct {
 	comparison   comparison
 	// chosen says that the stage's output takes the place of the filters'.
 	chosen bool
-	guard  guard
 }
 
 // A comparison weighs what the filters leave of a target's events against what plain regression does.
@@ -27,8 +25,6 @@ type comparison struct {
 	high, faded []float64
 	// allowance is the share of the events that the filters can explain by overhearing alone.
 	allowance float64
-	// level is that of the filters' output.
-	level robust.Level
 	// The energy that each has lately left.
 	filters, regression float64
 }
@@ -62,8 +58,9 @@ func (c *comparison) allowForOverhearing(g *group, all []mixture, column int) {
 	}
 }
 
-// judge adds a row of an event, of the given size, from which neither has learned.
-func (c *comparison) judge(filtered float32, deviation, spread float64, sensors []float64, size, weight float64) {
+// judge adds a row of an event, of the given size, from which neither has learned. The deviations are the channel's before
+// and after the filters.
+func (c *comparison) judge(deviation, filtered, spread float64, sensors []float64, size, weight float64) {
 	if filtered-filtered != 0 {
 		return
 	}
@@ -77,7 +74,7 @@ func (c *comparison) judge(filtered float32, deviation, spread float64, sensors 
 	if size < hinting {
 		weights = c.faded
 	}
-	c.filters += left(float64(filtered) - c.level.Centre)
+	c.filters += left(filtered)
 	c.regression += left(deviation - robust.Dot(weights, sensors))
 }
 

@@ -16,17 +16,19 @@ const (
 	greatestWeight    = 2      // of a frame, where a usual one has 1
 	widestDetuning    = 0.04   // of the nominal frequency
 	steeringGain      = 0.3    // the share of a frequency error that one frame corrects
+	restFrames        = 4      // an absent harmonic is tracked in one of so many
 )
 
 // A channel is an oscillator that follows the mains, and the harmonics that ride on it.
 type channel struct {
 	harmonics     []harmonic
-	phase         float64 // φ at the start of the frame, in radians
-	detuning      float64 // the oscillator's frequency less the nominal one, in radians a sample
-	noise         float64 // the usual power of the high-passed residual, less the hum in it; 0 until a frame has any
-	frames        int     // how many frames that has seen, up to noiseMemory
-	strangeFrames int     // in a row
-	forecastAge   int     // frames since the trackers renewed their forecasts
+	sought        []*harmonic // those that the frame in hand measures
+	phase         float64     // φ at the start of the frame, in radians
+	detuning      float64     // the oscillator's frequency less the nominal one, in radians a sample
+	noise         float64     // the usual power of the high-passed residual, less the hum in it; 0 until a frame has any
+	frames        int         // how many frames that has seen, up to noiseMemory
+	strangeFrames int         // in a row
+	restAge       int         // frames since the absent harmonics were tracked
 
 	// The frame so far.
 	row     int
@@ -35,8 +37,8 @@ type channel struct {
 
 	highPass highPass
 	blanks   blanks
-	bound    bound.State
-	// measured is nil, or is told of each frame when it has been measured. The channel's output is then not wanted.
+	bound    bound.Passing
+	// measured is nil, or is told of each frame when it has been measured.
 	measured func(weight float64)
 }
 
@@ -51,17 +53,25 @@ func newChannel(d *design) channel {
 
 func (c *channel) clone() channel {
 	clone := *c
-	clone.harmonics = slices.Clone(c.harmonics)
+	clone.harmonics, clone.sought = slices.Clone(c.harmonics), nil
+	clone.listSought()
 	return clone
 }
 
-// expectHum starts the bound of a channel whose hum is known already.
-func (c *channel) expectHum() {
-	size := 0.0
+// tracks reports whether harmonic k learns from the frame in hand. Most harmonics are absent, and so mostly rest.
+// Time stands still for them meanwhile.
+func (c *channel) tracks(k int) bool { return k == 0 || c.restAge == 0 || !c.harmonics[k].isAbsent() }
+
+// seeks reports whether the frame in hand measures harmonic k.
+func (c *channel) seeks(k int) bool { return c.harmonics[k].watched || c.tracks(k) }
+
+func (c *channel) listSought() {
+	c.sought = slices.Grow(c.sought[:0], len(c.harmonics))
 	for k := range c.harmonics {
-		size += cmplx.Abs(c.harmonics[k].estimate.level)
+		if c.seeks(k) {
+			c.sought = append(c.sought, &c.harmonics[k])
+		}
 	}
-	c.bound = bound.Expecting(c.highPass.input, size)
 }
 
 // forgetPhase is for a break in the recording. The hum's frequency is kept, and so is the choice of trackers.
@@ -83,22 +93,22 @@ func (c *channel) forgetPhase(d *design) {
 func (c *channel) run(d *design, in, out []float32, stride, n int) {
 	for at := 0; at < n*stride; at += stride {
 		hum := 0.0
-		for k := range c.harmonics {
-			h := &c.harmonics[k]
+		for _, h := range c.sought {
 			h.phasor *= h.turn
 			h.amplitude += h.slope
 			hum += real(h.amplitude)*real(h.phasor) - imag(h.amplitude)*imag(h.phasor)
 		}
-		switch x := in[at]; {
+		x := in[at]
+		switch residual := c.highPass.read(float64(x)-hum, d.pole); {
 		case x-x != 0:
 			out[at] = float32(math.NaN())
-		case c.blanks.holds(x, d.cycleRows):
+		case c.blanks.holds(x, residual.isImpulse, d.cycleRows):
 			out[at] = x
 		default:
-			if c.measured == nil {
-				out[at] = float32(c.bound.StepPassing(float64(x), hum))
+			if c.highPass.accept(residual) {
+				c.observe(residual.second)
 			}
-			c.observe(d, float64(x)-hum)
+			out[at] = c.bound.Step(x, hum)
 		}
 		c.row++
 		if c.row == d.frameRows {
@@ -108,16 +118,11 @@ func (c *channel) run(d *design, in, out []float32, stride, n int) {
 	}
 }
 
-// observe adds a sample of the residual to the frame's sums.
-func (c *channel) observe(d *design, residual float64) {
-	v, ok := c.highPass.step(residual, d.pole)
-	if !ok {
-		return
-	}
+// observe adds a sample of the high-passed residual to the frame's sums.
+func (c *channel) observe(v float64) {
 	c.samples++
 	c.energy += v * v
-	for k := range c.harmonics {
-		h := &c.harmonics[k]
+	for _, h := range c.sought {
 		h.sum += complex(v*real(h.phasor), -v*imag(h.phasor))
 	}
 }
@@ -135,23 +140,26 @@ func (c *channel) startFrame(d *design) {
 			phasorK *= phasor
 		}
 		h := &c.harmonics[k]
-		h.sum = 0
+		if h.sum = 0; !c.seeks(k) {
+			continue
+		}
 		h.turn = turnK
 		h.phasor = phasorK
 		taken := c.taken(d, k)
 		h.slope = scaled(taken.slope, 1/n)
 		h.amplitude = taken.level - scaled(h.slope, (n+1)/2)
 	}
+	c.listSought()
 }
 
 // taken returns what is subtracted of harmonic k. One that has folded may lie on a rhythm of the signal itself,
 // so it is believed only while the fundamental is larger.
 func (c *channel) taken(d *design, k int) line {
-	estimate := c.harmonics[k].estimate
-	if k >= d.unfolded && power(estimate.level) > power(c.harmonics[0].estimate.level) {
+	h := &c.harmonics[k]
+	if h.isAbsent() || k >= d.unfolded && power(h.estimate.level) > power(c.harmonics[0].estimate.level) {
 		return line{}
 	}
-	return estimate
+	return h.estimate
 }
 
 // measure returns harmonic k's mean amplitude over the frame so far, which must have samples.
@@ -168,16 +176,27 @@ func (c *channel) endFrame(d *design) {
 	if c.measured != nil {
 		c.measured(weight)
 	}
-	c.phase = math.Mod(c.phase+n*(d.frequency+c.detuning), 2*math.Pi)
-	c.forecastAge = (c.forecastAge + 1) % d.forecastFrames
+	c.phase += n * (d.frequency + c.detuning)
+	c.phase -= 2 * math.Pi * math.Floor(c.phase/(2*math.Pi))
+	wasAbsent := c.harmonics[0].isAbsent()
 	for k := range c.harmonics {
+		if !c.tracks(k) {
+			continue
+		}
 		h := &c.harmonics[k]
 		if weight > 0 {
 			h.update(c.measure(d, k), weight)
 		} else {
 			h.coast()
 		}
-		h.advance(c.forecastAge == 0 || h.frames <= d.forecastFrames)
+		h.advance(d.forecastFrames)
+	}
+	c.restAge = (c.restAge + 1) % restFrames
+	if wasAbsent && !c.harmonics[0].isAbsent() {
+		// A hum that starts brings its harmonics.
+		for k := range c.harmonics {
+			c.harmonics[k].wake()
+		}
 	}
 	if weight > 0 {
 		c.steer(d)
@@ -228,7 +247,7 @@ func (c *channel) steer(d *design) {
 	for k := range d.unfolded {
 		h := &c.harmonics[k]
 		order := float64(k + 1)
-		if variance := h.noise * h.slopeVariance; variance > leastEnergy {
+		if variance := h.noise * h.slopeVariance; variance > leastEnergy && !h.isAbsent() {
 			information := 1 / variance
 			sum += order * imag(h.estimate.slope*cmplx.Conj(h.estimate.level)) * information
 			precision += order * order * power(h.estimate.level) * information
@@ -241,7 +260,9 @@ func (c *channel) steer(d *design) {
 	// The oscillator keeps its phase at the middle of the next frame, where the estimates are.
 	c.phase -= turn * (n + 1) / (2 * n)
 	for k := range c.harmonics {
-		c.harmonics[k].retune(float64(d.orders[k]) * turn)
+		if h := &c.harmonics[k]; !h.isAbsent() {
+			h.retune(float64(d.orders[k]) * turn)
+		}
 	}
 }
 

@@ -5,8 +5,10 @@ var bandwidths = [...]float64{0.004, 0.025, 0.07, 0.16, 0.36, 0.9}
 
 const (
 	trackers          = len(bandwidths)
-	switchProbability = 1e-9 // that another candidate becomes the right one, in each frame
-	unknownLevel      = 1e3  // the variance of a level of which nothing is known
+	switchProbability = 1e-9  // that another candidate becomes the right one, in each frame
+	absentProbability = 0.999 // of no hum, above which none is subtracted
+	jumpMisses        = 16    // times the usual miss, beyond which the hum has jumped
+	unknownLevel      = 1e3   // the variance of a level of which nothing is known
 )
 
 // A line is a complex amplitude at the middle of a frame, and its change over one frame.
@@ -33,8 +35,11 @@ type harmonic struct {
 	silence       float64 // the probability of no hum
 	noise         float64 // the variance of a usual frame's measurement
 	frames        int     // how many frames that has seen, up to noiseMemory
+	forecastAge   int     // frames since the trackers renewed their forecasts
 	estimate      line    // the candidates' mean, weighted by their probabilities
 	slopeVariance float64 // the same mean of the trackers'
+	// watched has it measured in every frame, even if it is absent.
+	watched bool
 }
 
 func newHarmonic() harmonic {
@@ -44,6 +49,11 @@ func newHarmonic() harmonic {
 	}
 	return h
 }
+
+func (h *harmonic) isAbsent() bool { return h.silence > absentProbability && h.frames == noiseMemory }
+
+// wake keeps the harmonic from being absent for a while.
+func (h *harmonic) wake() { h.frames = min(h.frames, noiseMemory/2) }
 
 // update judges the candidates on a frame's measurement z, and then lets them learn from it.
 func (h *harmonic) update(z complex128, weight float64) {
@@ -64,10 +74,27 @@ func (h *harmonic) update(z complex128, weight float64) {
 	if h.noise > 0 {
 		h.judge(&misses, silent, least)
 	}
-	h.noise += (min(mixed, 6*h.noise) - h.noise) / float64(h.frames)
+	jumped := h.hasJumped(mixed, weight)
 	for j := range h.trackers {
-		h.trackers[j].learn(z, weight)
+		t := &h.trackers[j]
+		if jumped {
+			// The level is learned anew, at every bandwidth. After the clearest jump, one frame says nearly all of it.
+			const mostVariance = 100
+			t.levelVariance = max(t.levelVariance, min(mixed/(jumpMisses*h.noise*weight+leastEnergy), mostVariance))
+		}
+		t.learn(z, weight)
 	}
+	if jumped {
+		h.restartForecasts()
+	}
+	h.noise += (min(mixed, 6*h.noise) - h.noise) / float64(h.frames)
+}
+
+// hasJumped reports whether a frame's miss shows that a hum has stopped or changed its phase, as where trials were spliced.
+// That moves it by at most twice its size. A greater miss is the signal's own.
+func (h *harmonic) hasJumped(miss, weight float64) bool {
+	const mostMove = 2.125
+	return h.silence < 0.5 && miss > jumpMisses*h.noise && miss < mostMove*mostMove*weight*power(h.estimate.level)
 }
 
 // judge updates each candidate's probability by Bayes' rule. The likelihood is Student's, and one frame
@@ -138,13 +165,16 @@ func (h *harmonic) restartForecasts() {
 	}
 }
 
-// advance moves the trackers to the next frame, renews their forecasts if that is due, and mixes the candidates.
-func (h *harmonic) advance(renew bool) {
+// advance moves the trackers to the next frame, renews their forecasts once in so many, and mixes the candidates.
+func (h *harmonic) advance(forecastFrames int) {
+	if h.forecastAge++; h.forecastAge == forecastFrames || h.frames <= forecastFrames {
+		h.forecastAge = 0
+	}
 	var sum line
 	total, variance := 0.0, 0.0
 	for j := range h.trackers {
 		t := &h.trackers[j]
-		if renew {
+		if h.forecastAge == 0 {
 			t.older, t.newer = t.newer, t.line
 		}
 		t.advance(bandwidths[j])

@@ -16,31 +16,38 @@ const (
 	longestImpulse = 2  // samples
 )
 
-// step returns the next output, unless the input is the first or an impulse.
-func (f *highPass) step(input, pole float64) (output float64, ok bool) {
-	if f.samples == 0 {
-		f.input = input
-		f.samples = 1
-		return 0, false
-	}
+// A reading is what a high-pass makes of an input: the value before, between and after its sections.
+type reading struct {
+	input, first, second float64
+	isImpulse            bool
+}
+
+// read changes nothing.
+func (f *highPass) read(input, pole float64) reading {
 	// The offset keeps a flat channel's values from decaying into subnormal numbers, which are slow.
 	first := pole*f.first + (input - f.input) + 1e-100
 	second := pole*f.second + (first - f.first)
-	square := second * second
-	limit := impulseLimit * impulseLimit * f.variance
-	if square > limit && f.skipped < longestImpulse && f.samples > fewestToJudge {
+	return reading{input, first, second, second*second > impulseLimit*impulseLimit*f.variance && f.samples > fewestToJudge}
+}
+
+// accept moves on by a reading, unless that is an impulse. It reports whether the reading's output is to be used.
+func (f *highPass) accept(r reading) bool {
+	if f.samples == 0 {
+		f.input, f.samples = r.input, 1
+		return false
+	}
+	if r.isImpulse && f.skipped < longestImpulse {
 		// The variance must rise even so, or the peaks of a new hum would be skipped for ever.
-		f.variance += limit / (2 * varianceMemory)
+		f.variance *= 1 + impulseLimit*impulseLimit/(2.0*varianceMemory)
 		f.skipped++
-		return 0, false
+		return false
 	}
 	rate := 1.0 / varianceMemory
 	if f.samples < varianceMemory {
 		rate = 1 / float64(f.samples)
 		f.samples++
 	}
-	f.variance += (square - f.variance) * rate
-	f.input, f.first, f.second = input, first, second
-	f.skipped = 0
-	return second, true
+	f.variance += (r.second*r.second - f.variance) * rate
+	f.input, f.first, f.second, f.skipped = r.input, r.first, r.second, 0
+	return true
 }

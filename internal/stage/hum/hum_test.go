@@ -207,10 +207,9 @@ func TestABlankStretchStaysBlank(t *testing.T) {
 	deviation := stat.StdDev(truth, nil)
 	mixed := usualHum().addTo(truth, deviation)
 	clear(mixed[from:to])
-	// A live run cannot know of a blank until the value repeats.
-	for how, unknown := range map[string]int{"live": 2, "offline": 0} {
-		out := bothWays[how].cancel(t, mixed, 0.1)
-		assert.Equal(t, mixed[from+unknown:to], out[from+unknown:to], how)
+	for how, w := range bothWays {
+		out := w.cancel(t, mixed, 0.1)
+		assert.Equal(t, mixed[from:to], out[from:to], how)
 		assert.Less(t, lateErrorDB(out, truth, deviation), -35.0, how)
 	}
 }
@@ -266,6 +265,19 @@ func TestOfflineASplicedHumIsLoweredToTheFloorAndNothingElseChanges(t *testing.T
 	}
 	floats.Sub(out, mixed)
 	assert.Less(t, bandPower(out, hertz, 57.5*hertz), 1e-5*floor)
+}
+
+func TestLiveAHumWhosePhaseJumpsIsSoonFoundAgain(t *testing.T) {
+	const trial, relearned = 1500, 90
+	noise := synth.Noise{Sigma: 1}.Series(10*trial, 1)
+	mixed := slices.Clone(noise)
+	for i := range mixed {
+		mixed[i] += 10 * math.Sin(0.2*math.Pi*float64(i)+float64(2*(i/trial)))
+	}
+	out := cancel(t, mixed, 0.1)
+	for row := 2*trial + relearned; row < len(out); row += trial {
+		assert.Less(t, errorDB(out[row:row+200], noise[row:row+200], 10), -25.0, "row %d", row)
+	}
 }
 
 func TestTheHumsPhaseIsFoundAgainAfterABreak(t *testing.T) {

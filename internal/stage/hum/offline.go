@@ -50,8 +50,8 @@ func (o *offline) pass(ctx context.Context, rows int64, visit func(*stage.Frame)
 		return err
 	}
 	err = o.finishStretch(visit)
-	for i := range o.channels {
-		o.channels[i].expectHum()
+	for _, s := range o.smoothers {
+		s.watch(func(int) bool { return false })
 	}
 	return err
 }

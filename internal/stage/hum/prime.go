@@ -20,7 +20,7 @@ func (c *channel) prime(d *design, lead []float32) float64 {
 	c.measured = func(float64) { detunings = append(detunings, c.detuning) }
 	c.run(d, lead, lead, 1, len(lead))
 	c.measured = nil
-	c.expectHum()
+	c.bound.Rewind()
 	c.reverse(d)
 	return d.frequency + robust.Median(detunings[len(detunings)/3:])
 }

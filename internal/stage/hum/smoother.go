@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/rffbank/rffbank/internal/stage/robust"
+	"github.com/rffbank/rffbank/internal/engine/bound"
 )
 
 const (
@@ -37,10 +37,13 @@ type smoother struct {
 	spectra []spectrum
 	bands   []band // nil until the survey has ended
 
-	taken int // rows, in the pass in hand
+	// The pass in hand.
+	taken int // rows
+	bound bound.Passing
 
 	// The stretch in hand, which lasts until the recording's next break.
 	rows, written int
+	phasor        complex128     // of the carrier, at the row to be written
 	first         int            // the frame that the slices below start at
 	weights       []float64      // by frame
 	measured      [][]complex128 // by harmonic and frame
@@ -61,8 +64,18 @@ func newSmoother(d *design, live *channel, carrier float64) *smoother {
 // rewind starts a pass.
 func (s *smoother) rewind() {
 	*s.live = s.primed.clone()
-	s.taken = 0
+	s.watch(func(k int) bool { return s.bands == nil || len(s.bands[k].bins) > 0 })
+	s.live.startFrame(s.d)
+	s.taken, s.bound = 0, s.primed.bound
 	s.startStretch()
+}
+
+// watch says which harmonics the live channel is to measure in every frame.
+func (s *smoother) watch(wanted func(k int) bool) {
+	for k := range s.live.harmonics {
+		s.live.harmonics[k].watched = wanted(k)
+	}
+	s.live.listSought()
 }
 
 func (s *smoother) startStretch() {
@@ -82,7 +95,7 @@ func (s *smoother) measure(in, scratch []float32, stride, n int) {
 	s.taken += n
 	for at := 0; at < n*stride; at += stride {
 		s.rows++
-		if x := in[at]; s.bands == nil || x-x != 0 || !s.blanks.holds(x, s.d.cycleRows) {
+		if x := in[at]; s.bands == nil || x-x != 0 || !s.blanks.holds(x, false, s.d.cycleRows) {
 			continue
 		}
 		if last := len(s.blankRuns) - 1; last >= 0 && s.blankRuns[last][1] == s.rows-1 {
@@ -100,6 +113,9 @@ func (s *smoother) record(weight float64) {
 	lead := c.phase + (n+1)/2*(s.d.frequency+c.detuning) - math.Mod(s.carrier*middleRow, 2*math.Pi)
 	weight = min(weight/fullWeight, 1)
 	for k, order := range s.d.orders {
+		if !c.harmonics[k].watched {
+			continue
+		}
 		z := c.harmonics[k].estimate.level
 		switch {
 		case weight == 0:
@@ -155,7 +171,7 @@ func (s *smoother) forget(frames int) {
 	s.first += frames
 	s.weights = slices.Delete(s.weights, 0, frames)
 	for k := range s.measured {
-		s.measured[k] = slices.Delete(s.measured[k], 0, frames)
+		s.measured[k] = slices.Delete(s.measured[k], 0, min(frames, len(s.measured[k])))
 		s.fitted[k] = slices.Delete(s.fitted[k], 0, min(frames, len(s.fitted[k])))
 	}
 }
@@ -209,8 +225,12 @@ func (s *smoother) subtract(in, out []float32, stride, n int) {
 		s.live.run(s.d, in, out, stride, n)
 		return
 	}
-	frameRows := float64(s.d.frameRows)
+	frameRows, turn := float64(s.d.frameRows), cmplx.Rect(1, s.carrier)
 	for at := 0; at < n*stride; at, s.written = at+stride, s.written+1 {
+		// The phasor is renewed now and then, so that rounding does not build up.
+		if s.phasor *= turn; s.written%1024 == 0 {
+			s.phasor = cmplx.Rect(1, s.carrier*float64(s.written))
+		}
 		for len(s.blankRuns) > 0 && s.blankRuns[0][1] <= s.written {
 			s.blankRuns = s.blankRuns[1:]
 		}
@@ -220,7 +240,7 @@ func (s *smoother) subtract(in, out []float32, stride, n int) {
 		case len(s.blankRuns) > 0 && s.blankRuns[0][0] <= s.written:
 			out[at] = x
 		default:
-			out[at] = float32(robust.Clip(float64(x)-s.humAt((float64(s.written)-(frameRows-1)/2)/frameRows), math.MaxFloat32))
+			out[at] = s.bound.Step(x, s.humAt((float64(s.written)-(frameRows-1)/2)/frameRows))
 		}
 	}
 }
@@ -228,14 +248,13 @@ func (s *smoother) subtract(in, out []float32, stride, n int) {
 // humAt returns the hum in the next row to be written. Its position is in frames, from the middle of the first.
 func (s *smoother) humAt(position float64) (hum float64) {
 	frame := int(position)
-	turn := cmplx.Rect(1, s.carrier*float64(s.written))
-	phasor, order := turn, 1
+	phasor, order := s.phasor, 1
 	for k, amplitudes := range s.fitted {
 		if len(amplitudes) == 0 {
 			continue
 		}
 		for ; order < s.d.orders[k]; order++ {
-			phasor *= turn
+			phasor *= s.phasor
 		}
 		before, after := amplitudes[frame-s.first], amplitudes[frame-s.first+1]
 		hum += real((before + scaled(after-before, position-float64(frame))) * phasor)

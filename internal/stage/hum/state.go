@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/cmplx"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/bound"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -74,7 +76,17 @@ func decode(d *design, format int, values []float64) (channel, error) {
 		}
 		state.expectHum()
 	}
+	state.listSought()
 	return state, err
+}
+
+// expectHum starts the bound of a channel whose hum is known already.
+func (c *channel) expectHum() {
+	size := 0.0
+	for k := range c.harmonics {
+		size += cmplx.Abs(c.harmonics[k].estimate.level)
+	}
+	c.bound = bound.Expecting(c.highPass.input, size)
 }
 
 func (h harmonic) isImpossible() bool {
@@ -98,10 +110,10 @@ func (v visitor) count(name string, n *int, greatest int) {
 	*n = int(value)
 }
 
-func (v visitor) complex(name string, z *complex128, bound float64) {
+func (v visitor) complex(name string, z *complex128, limit float64) {
 	re, im := real(*z), imag(*z)
-	v(name, &re, -bound, bound)
-	v(name, &im, -bound, bound)
+	v(name, &re, -limit, limit)
+	v(name, &im, -limit, limit)
 	*z = complex(re, im)
 }
 
@@ -147,11 +159,12 @@ func (c *channel) visit(d *design, format int, v visitor) {
 			v.line(&h.trackers[j].older)
 			v.line(&h.trackers[j].newer)
 		}
+		v.count("age of the forecasts", &h.forecastAge, d.forecastFrames-1)
 	}
-	v.count("age of the forecasts", &c.forecastAge, d.forecastFrames-1)
+	v.count("count of resting frames", &c.restAge, restFrames-1)
 
 	for _, field := range c.bound.Fields() {
-		v("bound", field, -greatestAmplitude, greatestAmplitude)
+		v("bound", field, -greatestPower, greatestPower)
 	}
 
 	b := &c.blanks
@@ -160,7 +173,7 @@ func (c *channel) visit(d *design, format int, v visitor) {
 	b.last = float32(last)
 	v.count("count of repeats", &b.repeats, longestAccident(d.cycleRows))
 	v("chance of the repeats", &b.chance, 0, 2)
-	v("rate of repeats", &b.rate, 0, 1)
+	v("rate of repeats", &b.rate, 0, 2)
 	v.count("count of runs", &b.runs, repeatMemory)
 }
 

@@ -23,9 +23,14 @@ type loaded struct {
 func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
 	for _, c := range part.Channels {
 		w.Begin(stage.Key{Scope: stage.OfChannel, Index: c})
-		for column := c; column < s.Columns; column += s.Channels {
+		for column := c; column < s.channelColumns(); column += s.Channels {
 			s.watch.Export(column).Write(w.Writer)
 		}
+		w.End()
+	}
+	for column := s.channelColumns(); column < s.Columns; column++ {
+		w.Begin(stage.Key{Scope: stage.OfBank})
+		s.watch.Export(column).Write(w.Writer)
 		w.End()
 	}
 	// Only a fleet saves a part of its filters, and it does not cancel.
@@ -45,12 +50,19 @@ func (s *Stage) Save(w *stage.Writer, part stage.Part) error {
 	return nil
 }
 
+// channelColumns counts those that are a channel or its delayed copy. An array's common reference follows them.
+func (s *Stage) channelColumns() int { return s.Columns - s.Columns%s.Channels }
+
 // Load reads a record. What it holds of a group reaches the backend at Settle.
 func (s *Stage) Load(r *stage.Record) error {
 	if r.Scope == stage.OfChannel {
-		for column := r.Index; column < s.Columns; column += s.Channels {
+		for column := r.Index; column < s.channelColumns(); column += s.Channels {
 			s.watch.Import(column, calibration.ReadSnapshot(r.Reader))
 		}
+		return nil
+	}
+	if r.Scope == stage.OfBank && s.channelColumns() < s.Columns {
+		s.watch.Import(s.channelColumns(), calibration.ReadSnapshot(r.Reader))
 		return nil
 	}
 	if r.Scope == stage.OfBank || s.members[r.Index].group == nil {

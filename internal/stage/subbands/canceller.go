@@ -148,7 +148,7 @@ func (c *canceller) subtract(i, rows int, out []float32) {
 			m.addSegment(c.transform, c.heardBy(i, segment), c.predicted.at(segment, i), rows-1-row+c.microphoneDelay())
 			phase, segment = 0, segment+1
 		}
-		out[row*c.Channels+m.column] = narrow(m.bound.Step(float64(sample), m.echo[phase]))
+		out[row*c.Channels+m.column] = m.bound.Step(sample, m.echo[phase])
 	}
 	for row := range min(c.leadIn, rows) {
 		out[row*c.Channels+m.column] = 0

@@ -61,7 +61,7 @@ type microphone struct {
 	bands []agreement
 	// echo is the sum of the segments that have been estimated. Its first hop is whole, and is being written out.
 	echo  []float64
-	bound bound.State
+	bound bound.Passing
 }
 
 func newMicrophone(column int, p Path, batch int) microphone {

@@ -3,7 +3,6 @@ package clock
 import (
 	"math"
 	"math/bits"
-	"slices"
 	"time"
 )
 
@@ -13,8 +12,6 @@ const (
 	lastWorkingDay
 	firstWorkingDay
 )
-
-const weekend = 1<<time.Saturday | 1<<time.Sunday
 
 // local returns what the clock on the wall showed at a date, in seconds from 1970.
 func (g *Grid) local(t Time) float64 {
@@ -43,8 +40,10 @@ func (g *Grid) after(t Time, steps int64) float64 {
 		local := g.local(t)
 		c := civil(local)
 		date := dayOfMonth(c.Year(), c.Month()+time.Month(steps*int64(g.Months)), g.Day)
-		return g.instant(secondsOf(date)+local-day*math.Floor(local/day), t)
-	case g.Closed != 0:
+		return g.instant(secondsOf(date)+timeOfDay(local), t)
+	case g.Days != 0:
+		return g.instant(g.afterParts(g.local(t), steps), t)
+	case !g.isAlways():
 		return g.instant(g.fromOpenTime(g.openTime(g.local(t))+span), t)
 	case g.isDated() && math.Mod(g.Step, day) == 0:
 		return g.instant(g.local(t)+span, t)
@@ -53,15 +52,15 @@ func (g *Grid) after(t Time, steps int64) float64 {
 }
 
 // findMonths makes the step so many months, if one day of the month explains most of the dates. Holidays move a few.
-func (g *Grid) findMonths(times []Time) {
+func (g *Grid) findMonths(locals []float64) {
 	const shortestMonth = 27 * day // February, less an hour and some slack
 	if g.Step < shortestMonth || g.Step > 100*year {
 		return
 	}
-	dates := make([]time.Time, len(times))
+	dates := make([]time.Time, len(locals))
 	latest := 0
-	for i, t := range times {
-		dates[i] = civil(g.local(t))
+	for i, local := range locals {
+		dates[i] = civil(local)
 		latest = max(latest, dates[i].Day())
 	}
 	most := 2 * len(dates) / 3
@@ -100,61 +99,43 @@ func dayOfMonth(year int, month time.Month, rule int) time.Time {
 	return date
 }
 
-// findClosedDays finds the one or two days of the week that the rows always skip.
-func (g *Grid) findClosedDays(times []Time) {
-	if g.Step > day*(1+slack) {
+// findPartsOfMonths makes the step a half or a third of a month, if the dates keep to two or three of its days.
+func (g *Grid) findPartsOfMonths(locals []float64) {
+	parts := math.Round(month / g.Step)
+	if parts < 2 || parts > 3 || len(locals) <= 2*int(parts) {
 		return
 	}
-	closed := uint8(1<<7 - 1)
-	days := make([]float64, len(times))
-	for i, t := range times {
-		local := g.local(t)
-		if closed &^= 1 << weekdayOf(local); closed == 0 {
-			return
-		}
-		days[i] = math.Floor(local / day)
+	var days uint32
+	for _, local := range locals {
+		days |= dayBit(local)
 	}
-	// One skip may be an outage, unless daily rows skip just the weekend.
-	enough := 2 * 7
-	if closed == weekend && g.Step > day/2 {
-		enough = 7
-	} else if closed != weekend {
-		enough = 3 * 7
-	}
-	count := bits.OnesCount8(closed)
-	if count <= 2 && len(slices.Compact(days)) > enough/7*(7-count) {
-		g.Closed = closed
+	if bits.OnesCount32(days) == int(parts) {
+		g.Days, g.Step = days, month/parts
 	}
 }
 
-func weekdayOf(local float64) time.Weekday {
-	return time.Weekday((int64(math.Floor(local/day))%7 + 7 + int64(time.Thursday)) % 7) // 1970 began on a Thursday.
+// dayBit returns a date's bit of Grid.Days.
+func dayBit(local float64) uint32 {
+	if civil(local+day).Day() == 1 {
+		return 1
+	}
+	return 1 << civil(local).Day()
 }
 
-func (g *Grid) isClosed(local float64) bool { return g.Closed&(1<<weekdayOf(local)) != 0 }
-
-func (g *Grid) openWeek() float64 { return day * float64(7-bits.OnesCount8(g.Closed)) }
-
-// openTime counts the seconds from 1970 to a local time, but for those of closed days.
-func (g *Grid) openTime(local float64) float64 {
-	weeks := math.Floor(local / week)
-	open, rest := weeks*g.openWeek(), local-weeks*week
-	for start := 0.0; start < min(rest, week); start += day {
-		if !g.isClosed(start) {
-			open += min(rest-start, day)
+// afterParts returns the date that is so many of Grid.Days after another.
+func (g *Grid) afterParts(local float64, steps int64) float64 {
+	// Each day has come once a month.
+	parts, c := int64(bits.OnesCount32(g.Days)), civil(local)
+	months := math.Floor(float64(steps-1) / float64(parts))
+	date := c.Day()
+	if dayBit(local) == 1 {
+		date = lastDay
+	}
+	local = secondsOf(dayOfMonth(c.Year(), c.Month()+time.Month(months), date)) + timeOfDay(local)
+	for left := steps - int64(months)*parts; left > 0; {
+		if local += day; g.Days&dayBit(local) != 0 {
+			left--
 		}
 	}
-	return open
-}
-
-// fromOpenTime undoes openTime.
-func (g *Grid) fromOpenTime(open float64) float64 {
-	weeks := math.Floor(open / g.openWeek())
-	rest := open - weeks*g.openWeek()
-	for start := 0.0; start <= rest && start < week; start += day {
-		if g.isClosed(start) {
-			rest += day
-		}
-	}
-	return weeks*week + rest
+	return local
 }

@@ -51,7 +51,7 @@ func At(seconds float64) Time { return Time{Readings: [2]float64{seconds, second
 
 func (t Time) isNone() bool { return math.IsNaN(t.Readings[0]) && math.IsNaN(t.Readings[1]) }
 
-// Join returns the listed cells as one text, such as a date and then a time of day.
+// Join returns the listed cells as one text, such as a date and then a time of day, or a year and a month.
 func Join(cells []string, listed []int) string {
 	if len(listed) == 1 {
 		return cells[listed[0]]

@@ -2,7 +2,6 @@ package clock
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"time"
 )
@@ -32,8 +31,9 @@ type Grid struct {
 	Even bool
 	// Months is 0, or the months in a step. Day is then the day of the month, or one of the moving days.
 	Months, Day int
-	// Closed has a bit for each time.Weekday that has no rows, and so takes no time.
-	Closed uint8
+	// Days is 0, or has a bit for each day of the month that has a row, if there are several. Bit 0 is the last day.
+	Days uint32
+	Opening
 
 	// zone is nil if the times state their own offset, or have none.
 	zone *time.Location
@@ -81,7 +81,9 @@ func fit(times []Time, zone *time.Location, given Reading) (Grid, census) {
 		}
 		g.findStep(times)
 		c := g.census(times)
-		g.Even = c.isEven()
+		// The last bit of a date is a quarter of a microsecond, which would pass for lost rows at some megahertz.
+		const leastStep = 0x1p-49
+		g.Even = c.isEven() && g.Step > leastStep*math.Abs(g.value(&times[0]))
 		// A tie goes to the reading that is in order, and then to the shorter step. Line refuses it where that would matter.
 		if c.single > most.single || c.single == most.single && g.Kind == Date && (c.back < most.back || c.back == most.back && g.Step < best.Step) {
 			best, most = g, c
@@ -118,14 +120,14 @@ func (g *Grid) value(t *Time) float64 {
 	return t.Readings[0]
 }
 
-// elapsed returns the time from one to another, without the days that are closed.
+// elapsed returns the time from one to another, without the time that is closed.
 func (g *Grid) elapsed(from, to *Time) float64 {
 	d := g.value(to) - g.value(from)
 	switch {
 	case g.Kind == TimeOfDay && d < -day/2:
 		return d + day // past midnight
-	case g.Closed != 0 && d != 0 && !math.IsNaN(d):
-		// A row on a closed day is still later than the one before it.
+	case !g.isAlways() && d != 0 && !math.IsNaN(d):
+		// A row at a closed time is still later than the one before it.
 		if open := g.openTime(g.local(*to)) - g.openTime(g.local(*from)); open != 0 {
 			return open
 		}
@@ -158,12 +160,21 @@ func (g *Grid) findStep(times []Time) {
 		g.Step /= float64(len(steps))
 	}
 	if g.isDated() {
-		if other := func(t Time) bool { return t.Kind != g.Kind }; slices.ContainsFunc(times, other) {
-			times = slices.DeleteFunc(slices.Clone(times), other)
-		}
-		g.findMonths(times)
-		g.findClosedDays(times)
+		g.findCalendar(times)
 	}
+}
+
+func (g *Grid) findCalendar(times []Time) {
+	locals := make([]float64, 0, len(times))
+	for _, t := range times {
+		if t.Kind == g.Kind {
+			locals = append(locals, g.local(t))
+		}
+	}
+	g.findMonths(locals)
+	g.findPartsOfMonths(locals)
+	g.findHours(locals)
+	g.findClosedDays(locals)
 }
 
 // census sorts the steps between some times by their length.
@@ -178,7 +189,7 @@ type census struct {
 func (g *Grid) census(times []Time) (c census) {
 	for i := range times {
 		t := &times[i]
-		if (math.IsNaN(g.value(t)) || g.Closed != 0 && g.isClosed(g.local(*t))) && !t.isNone() {
+		if (math.IsNaN(g.value(t)) || g.Closed != 0 && g.isClosedDay(g.local(*t))) && !t.isNone() {
 			c.unread++
 		}
 		if i == 0 {
@@ -220,8 +231,7 @@ func (g *Grid) Seasons() (seasons []float64) {
 	if g.Step < 1 || !g.Even && g.Months == 0 || g.Kind == Number && !g.isDated() {
 		return nil
 	}
-	open := float64(7 - bits.OnesCount8(g.Closed))
-	for _, cycle := range []float64{hour, day, open * day, open / 7 * year} {
+	for _, cycle := range []float64{hour, g.openDay(), g.openWeek(), g.openWeek() / week * year} {
 		// Rounding makes a year exactly 12 months.
 		if steps := math.Round(1e6*cycle/g.Step) / 1e6; steps >= 2 {
 			seasons = append(seasons, steps)

@@ -166,6 +166,11 @@ func (l *Line) Place(t Time) (steps int64, err error) {
 		l.Since++
 		return 1, nil
 	}
+	if l.Night > 0 && (l.isNight(l.local(t)) || !l.Last.isNone() && l.isNight(l.local(l.Last))) {
+		// The hours have changed, as those of daylight do. Only nights that are gaps keep each day as long as the last.
+		l.Opens, l.Night = 0, 0
+		l.findCycle()
+	}
 	opens := l.opening.isNone()
 	if err := l.checkOrder(t); err != nil {
 		return 0, err

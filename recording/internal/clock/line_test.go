@@ -80,6 +80,7 @@ func TestEachRowTakesTheStepOfItsTime(t *testing.T) {
 		"a coarse clock":           {parseAll("1", "1", "1", "2", "2", "2", "3", "3", "4", "4", "4", "6", "6"), seasonal, 13},
 		"stamped as they arrived":  {parseAll("0", "10", "20", "50", "51", "52", "60", "70", "80", "90"), seasonal, 10},
 		"rounded":                  {parseAll("0.000", "0.004", "0.008", "0.012", "0.016", "0.020", "0.023", "0.031", "0.035"), seasonal, 10},
+		"too fast for a date":      {every(250*time.Nanosecond, 0, 400), seasonal, 400},
 		"past midnight":            {parseAll("23:56", "23:57", "23:58", "23:59", "00:01", "00:02"), seasonal, 7},
 	} {
 		_, steps, err := run(c.times, nil, c.rules)
@@ -148,4 +149,15 @@ func TestARunGoesOnFromTheMarkOfTheLast(t *testing.T) {
 	first, _, _ = run(seconds, nil, all)
 	_, steps, _ := run(seconds, &first, all)
 	assert.Equal(t, int64(len(seconds)), steps, "times that count from the start of each recording")
+}
+
+func TestNightsAreGapsOnceTheHoursChange(t *testing.T) {
+	line, _, _ := run(every(time.Hour, 9, 17, 33, 41, 57, 65), nil, Rules{})
+	var steps []int64
+	for _, at := range every(time.Hour, 81, 90, 105, 106) {
+		advance, err := line.Place(at)
+		require.NoError(t, err)
+		steps = append(steps, advance)
+	}
+	assert.Equal(t, []int64{1, 1, 1, 1, 1, 1, 1, 1, 1, 16}, steps)
 }

@@ -65,11 +65,16 @@ func (s *scanned) scan(text string) bool {
 		at = end
 	}
 	s.dateNumbers = slices.IndexFunc(s.numbers[:s.count], func(n number) bool { return n.before == ':' }) - 1
-	if s.dateNumbers < 0 {
-		s.dateNumbers = s.count
-		return s.count > 0
+	if s.dateNumbers >= 0 {
+		return s.timeOfDay(s.numbers[s.dateNumbers:s.count])
 	}
-	return s.timeOfDay(s.numbers[s.dateNumbers:s.count])
+	// With no colon, an hour and a minute may still follow a year, a month and a day.
+	if s.dateNumbers = s.count; s.count > 3 && s.numbers[0].width() == 4 {
+		hours, minutes := s.numbers[3].value, s.numbers[4].value
+		s.dateNumbers, s.clockNumbers, s.seconds = 3, s.count-3, float64(hour*hours+minute*minutes)
+		return s.clockNumbers <= 2 && hours <= 24 && minutes < 60
+	}
+	return s.count > 0
 }
 
 // digits takes a run of digits. In 20240131T235959 and 202401312359, each pair after the year is a number of its own.
@@ -188,7 +193,7 @@ func (s *scanned) layouts() (dayFirst, monthFirst layout) {
 	case named && len(n) == 1 && (isYear(0) || n[0].before == '-' && s.count == 1):
 		only = layout{0, absent, absent}
 	case named:
-	case len(n) == 2 && isYear(0) && (s.period != 0 || n[1].before == '-' || n[1].before == '/'):
+	case len(n) == 2 && isYear(0) && (s.period != 0 || n[1].before == '-' || n[1].before == '/' || n[1].before == ' '):
 		only = layout{0, 1, absent}
 	case len(n) == 2 && isYear(1) && (s.period != 0 || n[1].before == '-' || n[1].before == '/'):
 		only = layout{1, 0, absent}

@@ -68,7 +68,7 @@ func (g *Grid) numberSpeller(examples []string) speller {
 	}
 	return func(from Time, steps int64) string {
 		span := float64(steps) * step
-		if g.Months > 0 || g.Closed != 0 {
+		if g.Months > 0 || g.Days != 0 || !g.isAlways() {
 			span = (g.after(from, steps) - g.value(&from)) / unit
 		}
 		if decimals == 0 && notWhole == nil && float64(last) == from.Readings[0] {
@@ -93,11 +93,6 @@ type template struct {
 func (g *Grid) dateSpeller(examples []string) speller {
 	t := &template{text: examples[len(examples)-1]}
 	t.scan(t.text)
-	if g.Reading == Compact {
-		// Ten digits end in an hour, which has no colon to show it.
-		t.dateNumbers = min(t.count, 3)
-		t.clockNumbers = t.count - t.dateNumbers
-	}
 	dayFirst, monthFirst := t.layouts()
 	if t.layout = dayFirst; g.Reading == MonthFirst {
 		t.layout = monthFirst

@@ -57,6 +57,12 @@ func TestTimesGoOnByTheirCalendarAndAsTheyWereSpelled(t *testing.T) {
 		"9/30/2024|10/31/2024|11/30/2024|12/31/2024":                        "1/31/2025|2/28/2025",
 		"2024-02-22|2024-02-23|2024-02-26|2024-02-27|2024-02-28|2024-02-29": "2024-03-01|2024-03-04",
 
+		"2024-01-01|2024-01-15|2024-02-01|2024-02-15|2024-03-01": "2024-03-15|2024-04-01",
+		"2023-11-30|2023-12-15|2023-12-31|2024-01-15|2024-01-31": "2024-02-15|2024-02-29",
+		"2023-02-01|2023-02-15|2023-03-01|2023-03-15|2023-03-29": "2023-04-12|2023-04-26",
+		"2023 11|2023 12":             "2024 01|2024 02",
+		"2023-12-31 22|2023-12-31 23": "2024-01-01 00|2024-01-01 01",
+
 		"10:00:00.5|10:00:00.75|10:00:01": "10:00:01.25|10:00:01.50",
 		"23:58|23:59":                     "00:00|00:01",
 		"1/31/2024 11:00 PM|2/1/2024 10:00 PM|2/1/2024 11:00 PM": "2/2/2024 12:00 AM|2/2/2024 1:00 AM",
@@ -77,4 +83,31 @@ func TestLocalMidnightsGoOnAcrossAChangeOfTheClocks(t *testing.T) {
 	assert.Equal(t, []string{"2024-03-30T23:00:00Z", "2024-03-31T22:00:00Z"}, got)
 	got, _ = Continue([]string{"2023-12-31T23:00:00Z", "2024-01-31T23:00:00Z"}, Unplaced(berlin, Either), 2)
 	assert.Equal(t, []string{"2024-02-29T23:00:00Z", "2024-03-31T22:00:00Z"}, got)
+}
+
+func TestTimesGoOnWhenTheirWeekOpens(t *testing.T) {
+	for name, c := range map[string]struct {
+		step    time.Duration
+		isOpen  func(t time.Time) bool
+		seasons []float64
+	}{
+		"an office": {time.Hour, func(t time.Time) bool { return t.Hour() >= 9 && t.Hour() < 17 && t.Weekday()%6 != 0 }, []float64{8, 40}},
+		"a shop":    {time.Hour, func(t time.Time) bool { return t.Hour() >= 12 && t.Weekday() != time.Sunday }, []float64{12, 72}},
+		"a class":   {24 * time.Hour, func(t time.Time) bool { return t.Weekday()%2 == 1 }, []float64{3}},
+	} {
+		var texts []string
+		for at := monday; len(texts) < 600; at = at.Add(c.step) {
+			if c.isOpen(at) {
+				texts = append(texts, at.Format(time.DateTime))
+			}
+		}
+		line, steps, err := run(parseAll(texts[:400]...), nil, Rules{})
+		require.NoError(t, err)
+		assert.Equal(t, int64(400), steps, name)
+		assert.Subset(t, line.Seasons(), c.seasons, name)
+		stored, err := FromMark(line.Mark())
+		require.NoError(t, err)
+		got, _ := Continue(texts[400-Recent:400], *stored, 200)
+		assert.Equal(t, texts[400:], got, name)
+	}
 }

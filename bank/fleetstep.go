@@ -71,6 +71,9 @@ type entry struct {
 
 // staging is what a fleet keeps so that a step need not allocate it.
 type staging struct {
+	// centredByCaller is set by Fleet.TakeCentred.
+	centredByCaller bool
+
 	pages []*page
 	block Block
 }
@@ -145,7 +148,7 @@ func (st *staging) stepPage(p *page, samples []Sample, results []Result) error {
 func (st *staging) stepRound(p *page, due []entry, rows int, samples []Sample, results []Result) error {
 	block, width := st.resize(p, rows), len(p.wirings)
 	for _, e := range due {
-		block.In[e.row%stageRows*width+e.slot] = e.origin.centre(samples[e.index].Value)
+		block.In[e.row%stageRows*width+e.slot] = st.originOf(e.series).centre(samples[e.index].Value)
 		block.Lengths[e.slot]++
 		e.stepped, e.origin.Mark = true, ""
 	}
@@ -161,7 +164,7 @@ func (st *staging) stepRound(p *page, due []entry, rows int, samples []Sample, r
 		if block.Lower != nil {
 			r.Lower, r.Upper = block.Lower[at], block.Upper[at]
 		}
-		if o, sample := e.origin, samples[e.index].Value; o.Offset != 0 {
+		if o, sample := st.originOf(e.series), samples[e.index].Value; o.Offset != 0 {
 			if r.Out = o.restore(r.Out, sample); block.Lower != nil {
 				r.Lower, r.Upper = o.restore(r.Lower, sample), o.restore(r.Upper, sample)
 			}

@@ -134,10 +134,25 @@ func (c *Config) restoreFormula(f *formula.Filter) {
 	}
 }
 
-// SetMark gives a series the Origin.Mark that the fleet's checkpoints are to have.
-func (f *Fleet) SetMark(name, mark string) error {
+// SetOrigin gives a series the Offset and Mark that the fleet's checkpoints are to have.
+func (f *Fleet) SetOrigin(name string, offset float64, mark string) error {
 	return f.useSeries(name, func(s *series) error {
-		s.origin.Mark = mark
+		s.origin.Offset, s.origin.Mark = offset, mark
 		return nil
 	})
+}
+
+// TakeCentred is [Bank.TakeCentred], for the samples that the fleet steps.
+func (f *Fleet) TakeCentred(on bool) {
+	f.lock()
+	defer f.unlock()
+	f.staging.centredByCaller = on
+}
+
+// originOf returns the origin whose offset the fleet itself applies.
+func (st *staging) originOf(s *series) Origin {
+	if st.centredByCaller {
+		return Origin{}
+	}
+	return s.origin
 }

@@ -11,7 +11,6 @@ type answers struct {
 	// last has the results of the latest row that was stepped, and steps counts them all, for each series of a live table.
 	last  []float32
 	steps []int64
-	names []string
 }
 
 func (a *answers) stepsOf(series int) int64 {
@@ -24,9 +23,8 @@ func (a *answers) stepsOf(series int) int64 {
 func (a *answers) toRows(b *Block, results []float32, width int) []float32 {
 	live := len(b.held.Series)+len(b.absentSeries) > 0
 	for step := 0; live && step < b.Rows; step++ {
-		series, name := b.Series(step)
-		a.steps, a.names = grown(a.steps, series+1), grown(a.names, series+1)
-		a.names[series] = name
+		series, _ := b.Series(step)
+		a.steps = grown(a.steps, series+1)
 		a.steps[series]++
 	}
 	if !live && !b.isRearranged() {

@@ -4,53 +4,70 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/recording/internal/digits"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
-const (
-	// farSteps is the level, in a channel's usual changes, beyond which float32 keeps under 7 bits of each.
-	farSteps = 1 << 16
-	// largeWhole is where whole numbers are near to passing 2^24, the last that float32 holds each of.
-	largeWhole = 1 << 22
-	// enoughChanges show a channel's level and its usual change.
-	enoughChanges = 32
-	// These bound the rows of a file that are held while a channel is flat.
-	mostPeekedValues, leastPeekedWidth = 1 << 19, 8
-)
+// These bound the rows of a file that are held while a channel is flat.
+const mostPeekedValues, leastPeekedWidth = 1 << 19, 8
+
+// Centred is what [Reader.Centre] has found a channel to be.
+type Centred struct {
+	Offset  float64
+	Counter bool
+}
+
+// centring is what Centre was told, for the series that a live table has yet to show.
+type centring struct {
+	rows    int
+	earlier func(column int, name string) *Centred
+	// series counts those that have their offsets.
+	series int
+}
 
 // Centre keeps the digits of the channels that lie so far from zero that float32 would round their changes. Each gets an
 // Offset, which blocks have taken off and [WriteOptions.Offsets] puts back. A counter as far from zero is made a Trigger.
 //
-// It looks at up to so many rows, and further in a file while a channel is flat. earlier is nil, or returns what
-// a block column was found to be in an earlier run, which it stays. Centre must come before any Read.
-func (r *Reader) Centre(rows int, earlier func(column int) (offset float64, counter, known bool)) {
+// It looks at up to so many rows, and further in a file while a channel is flat. In a live table it does so for each
+// new series, until the row of an older one. earlier is nil, or returns what a block column or a series was found to
+// be in an earlier run, which it stays, or nil. Centre must come before any Read.
+func (r *Reader) Centre(rows int, earlier func(column int, name string) *Centred) {
+	if earlier == nil {
+		earlier = func(int, string) *Centred { return nil }
+	}
+	if r.selected.Live {
+		r.centring = &centring{rows: rows, earlier: earlier}
+		return
+	}
 	channels := r.selected.Channels
-	wide := r.source.Stored.LosslessFloat() != sample.Float32
-	var open []*level
-	for column := range channels {
-		c, counter, known := &channels[column], false, false
-		if earlier != nil {
-			c.Offset, counter, known = earlier(column)
-		}
-		c.Trigger = c.Trigger || counter
+	known, levels := make([]*Centred, len(channels)), make([]digits.Level, len(channels))
+	var open []int
+	for column, c := range channels {
+		known[column] = earlier(column, c.Name)
 		// The offsets of a pipe are known without waiting for it, and a file may still show a counter.
-		if wide && !r.selected.Live && !c.Trigger && c.Classes == nil && (!known || !r.Piped()) {
-			open = append(open, &level{channel: c, column: column, known: known, last: math.NaN()})
+		if r.isWide() && !c.Trigger && c.Classes == nil && (known[column] == nil || !r.Piped()) {
+			open = append(open, column)
 		}
 	}
-	levels := slices.Clone(open)
 	if !r.Piped() {
 		rows = max(rows, mostPeekedValues/max(len(channels), leastPeekedWidth))
 	}
 	if len(open) > 0 {
 		r.peek(rows, func(b *Block) bool {
-			open = slices.DeleteFunc(open, func(l *level) bool { return l.see(b) })
+			for row := range b.Rows {
+				open = slices.DeleteFunc(open, func(column int) bool { return levels[column].Add(b.Value(row, column)) })
+			}
 			return len(open) > 0
 		})
 	}
-	for _, l := range levels {
-		l.conclude()
+	for column := range channels {
+		c := &channels[column]
+		offset, counter := levels[column].Conclude()
+		if k := known[column]; k != nil {
+			offset, counter = k.Offset, counter || k.Counter
+		}
+		c.Offset, c.Trigger = offset, c.Trigger || counter
 	}
 	if slices.ContainsFunc(channels, func(c Channel) bool { return c.Offset != 0 }) {
 		for _, c := range channels {
@@ -59,53 +76,47 @@ func (r *Reader) Centre(rows int, earlier func(column int) (offset float64, coun
 	}
 }
 
-// level follows the first changes of a channel.
-type level struct {
-	channel *Channel
-	column  int
-	// known is set if the offset is settled already.
-	known bool
-	last  float64
-	// values has the value after each change, and changes its size.
-	values, changes []float64
-	// rounded is set once a value is not a float32.
-	rounded bool
-}
+// isWide reports whether the source has more digits than float32.
+func (r *Reader) isWide() bool { return r.source.Stored.LosslessFloat() != sample.Float32 }
 
-// see reports whether it has seen enough.
-func (l *level) see(b *Block) bool {
-	for row := 0; row < b.Rows && len(l.values) < enoughChanges; row++ {
-		v := b.Value(row, l.column)
-		if v-v != 0 {
-			continue
+// centreSeries gives an offset to the new series that begins a block, and to any that follow it before a row of an older one.
+func (r *Reader) centreSeries(b *format.Block) {
+	type newcomer struct {
+		*format.Series
+		digits.Level
+		rows int
+	}
+	var all []newcomer
+	c, open := r.centring, 0
+	see := func(b *format.Block) (more bool) {
+		for row, series := range b.Series {
+			i := series.Index - c.series
+			if i == len(all) {
+				all, open = append(all, newcomer{Series: series}), open+1
+			}
+			if i < 0 {
+				return false
+			}
+			n := &all[i]
+			if !n.IsEnough() && n.Add(b.Value(row, 0)) {
+				open--
+			}
+			if n.rows++; n.rows >= c.rows || open == 0 {
+				return false
+			}
 		}
-		if change := math.Abs(v - l.last); change > 0 {
-			l.values, l.changes = append(l.values, v), append(l.changes, change)
-		}
-		l.last, l.rounded = v, l.rounded || float64(float32(v)) != v
+		return true
 	}
-	return len(l.values) == enoughChanges
-}
-
-func (l *level) conclude() {
-	const leastChanges = 4
-	n := len(l.values)
-	if n < leastChanges {
-		return
+	if see(b) {
+		r.peek(math.MaxInt, func(b *Block) bool { return see(&b.held) })
 	}
-	increments := 0
-	for i := 1; i < n; i++ {
-		if l.values[i] == l.values[i-1]+1 {
-			increments++
+	for _, n := range all {
+		n.Offset, _ = n.Conclude()
+		if known := c.earlier(n.Index, n.Name); known != nil {
+			n.Offset = known.Offset
 		}
 	}
-	slices.Sort(l.values)
-	slices.Sort(l.changes)
-	middle, size := l.values[n/2], math.Abs(l.values[n/2])
-	l.channel.Trigger = size >= largeWhole && middle == math.Trunc(middle) && 8*increments >= 7*(n-1)
-	if !l.known && (l.rounded || size >= largeWhole) && size > farSteps*l.changes[n/2] && size < math.MaxFloat32 {
-		l.channel.Offset = middle
-	}
+	c.series += len(all)
 }
 
 // takeOffsets is for rows as they were decoded.
@@ -116,5 +127,19 @@ func (r *Reader) takeOffsets(b *format.Block) {
 			b.Data[row*b.Channels+column] = float32(b.Value(row, column) - offset)
 		}
 	}
+	for row, series := range b.Series {
+		if series.Offset != 0 {
+			b.Data[row] = float32(b.Exact[row] - series.Offset)
+		}
+	}
 	b.Offsets = r.offsets
+}
+
+// Offsets returns, by name, those of the series of a live table that has been written so far.
+func (w *Writer) Offsets() map[string]float64 {
+	offsets := map[string]float64{}
+	for _, series := range w.series {
+		offsets[series.Name] = series.Offset
+	}
+	return offsets
 }

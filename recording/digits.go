@@ -5,18 +5,22 @@ import (
 
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
+	"github.com/rffbank/rffbank/recording/internal/digits"
 	"github.com/rffbank/rffbank/recording/internal/format"
-	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
 // GuardDigits has Read fail where float32 begins to round away a channel's changes, since no offset was taken off it
 // or it has moved far from that. passes says which block columns the job leaves alone. It must come after Centre and before any Read.
 func (r *Reader) GuardDigits(passes func(column int) bool) {
-	if r.source.Stored.LosslessFloat() == sample.Float32 {
+	if !r.isWide() {
 		return
 	}
 	n := len(r.selected.Channels)
-	r.digits = &digitGuard{safe: make([]float32, n), watches: make([]digitWatch, n)}
+	r.digits = &digitGuard{safe: make([]float32, n), watches: make([]digits.Watch, n)}
+	if h := r.history; h != nil {
+		h.watches = grown(h.watches, n)
+		r.digits.watches = h.watches
+	}
 	for column, c := range r.selected.Channels {
 		if c.Trigger || c.Classes != nil || passes(column) {
 			r.digits.safe[column] = math.MaxFloat32
@@ -28,7 +32,7 @@ func (r *Reader) GuardDigits(passes func(column int) bool) {
 type digitGuard struct {
 	// safe is the size up to which a sample needs no watching.
 	safe    []float32
-	watches []digitWatch
+	watches []digits.Watch
 	fault   error
 }
 
@@ -47,15 +51,15 @@ func (r *Reader) guardDigits(b *format.Block) {
 				continue
 			}
 			w, exact := &g.watches[first+column], b.Value(row, column)
-			rounding := math.Abs(exact - r.selected.Channels[column].Offset - float64(given))
+			rounding := math.Abs(exact - b.Offset(row, column) - float64(given))
 			// A job that keeps the samples which it does not replace does a steady count no harm.
-			if w.add(exact, rounding) && (w.turns > 0 || !r.options.Exact) {
+			if w.Add(exact, rounding) && (w.Turns() || !r.options.Exact) {
 				g.fault = r.digitFault(b, row, column)
 				r.cutTo(b, row+1)
 				return
 			}
 			// The sample after a large one is watched too, or a row of impulses would look like a level.
-			if safe[column] = float32(min(farSteps*w.first, math.MaxFloat32)); max(given, -given) >= safe[column] {
+			if safe[column] = w.Safe(); max(given, -given) >= safe[column] {
 				safe[column] = 0
 			}
 		}
@@ -63,59 +67,11 @@ func (r *Reader) guardDigits(b *format.Block) {
 }
 
 func (r *Reader) digitFault(b *format.Block, row, column int) error {
-	const lost = "by row %d, %s is at %.7g, where the filters' float32 would round its changes away; "
-	at, level := b.Start+int64(row), b.Value(row, column)
+	name, advice := r.selected.Channels[column].Name, "run each level by itself, or leave it out with --channels"
 	if len(b.Series) > 0 {
-		return message.Errorf(lost+"subtract its offset beforehand, or give --output a file, for which that is done", at, phrase.Quote(b.Series[row].Name), level)
+		name, advice = b.Series[row].Name, "give --output a file, where each series is looked at first"
 	}
-	return message.Errorf(lost+"only its first level can be taken off, so run each level by itself, subtract the offset beforehand, or leave it out with --channels",
-		at, phrase.Quote(r.selected.Channels[column].Name), level)
-}
-
-// digitWatch follows a channel's changes in windows of enoughChanges. Their usual size in a window is the geometric mean,
-// which a jump hardly moves.
-type digitWatch struct {
-	last, lastChange float64
-	seen             bool
-	// first is the usual size in the first window, and largest the greatest in any.
-	first, largest float64
-	window
-}
-
-type window struct {
-	// turns counts the changes that reverse the one before, and exponents sums the binary exponents of all.
-	changes, turns, exponents int
-	// blurs counts the roundings that are large beside their change and the first ones, and losses those that are so beside the largest too.
-	blurs, losses int
-}
-
-// add takes a sample and what float32 rounds off it, and reports whether the channel's digits are being lost.
-// A smooth signal that only comes to rest loses nothing, since its changes were once far larger than the rounding.
-func (w *digitWatch) add(v, rounding float64) (lost bool) {
-	// A rounding is large beyond a tenth of a change. A change of a few of float64's own last bits is none.
-	const large, ownRounding, leastNormal = 0.1, 0x1p-50, 0x1p-126
-	if w.changes == enoughChanges {
-		w.largest = max(w.largest, math.Ldexp(1, w.exponents/enoughChanges))
-		if w.first == 0 {
-			w.first = w.largest
-		}
-		w.window = window{}
-	}
-	change, seen := v-w.last, w.seen
-	w.last, w.seen = v, true
-	size := math.Abs(change)
-	if !seen || size <= ownRounding*math.Abs(v) || math.Abs(v) < leastNormal {
-		return false
-	}
-	if change*w.lastChange < 0 {
-		w.turns++
-	}
-	w.changes, w.exponents, w.lastChange = w.changes+1, w.exponents+math.Ilogb(size), change
-	if rounding > large*max(size, w.first) {
-		w.blurs++
-	}
-	if rounding > large*max(size, w.largest) {
-		w.losses++
-	}
-	return 2*w.losses >= enoughChanges || 2*w.blurs >= enoughChanges && 4*w.turns >= enoughChanges
+	return message.Errorf("by row %d, %s is at %.7g, where the filters' float32 would round its changes away; "+
+		"only the level of the rows that calibrate it can be taken off, so subtract its offset beforehand, or "+advice,
+		b.Start+int64(row), phrase.Quote(name), b.Value(row, column))
 }

@@ -4,10 +4,16 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/recording/internal/clock"
+	"github.com/rffbank/rffbank/recording/internal/digits"
 )
 
-// History has the last times of earlier inputs that were each too short to show their step, and so left no mark.
-type History struct{ times []clock.Time }
+// History has what earlier inputs were each too short to show by themselves.
+type History struct {
+	// times are the last of those that did not show their step, and so left no mark.
+	times []clock.Time
+	// watches are those of [Reader.GuardDigits].
+	watches []digits.Watch
+}
 
 // recall returns a placing that goes on from the history, which then takes the next input's times too.
 func (r *Reader) recall(p Placing, next []clock.Time, names []string) Placing {

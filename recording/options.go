@@ -70,6 +70,7 @@ type WriteOptions struct {
 	// Classes is nil, or has the labels of each output column, whose results are then indices into them.
 	Classes [][]string
 	// Offsets is nil, or has a number to add to the results of each output column: the Channel.Offset of a signal.
+	// In a live table, the number is added to the series' own offset.
 	Offsets []float64
 	// ReadBack has Write replace each result by what the file holds for it, if the Writer [Writer.Quantises].
 	ReadBack bool

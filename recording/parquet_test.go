@@ -17,6 +17,8 @@ import (
 	"github.com/parquet-go/parquet-go/compress/snappy"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
 func asText(t *testing.T, path string) string {
@@ -101,22 +103,45 @@ func TestAFolderOfPartsIsOneTable(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), content, 0o600))
 	}
 	put("_SUCCESS", nil)
+	put("README.md", []byte("about"))
 	put("host=a%2Fb/.part-2.parquet.crc", []byte("sum"))
-	put("host=a%2Fb/part-2.parquet", parquetOf(t, []reading{{1, new(0.5)}}))
-	put("host=a%2Fb/part-10.parquet", parquetOf(t, []reading{{2, new(1.5)}}))
-	put("host=c/part-0.parquet", parquetOf(t, []reading{{1, nil}, {2, new(7.0)}}))
+	put("host=a%2Fb/year=2023/part-2.parquet", parquetOf(t, []reading{{1, new(0.5)}}))
+	put("host=a%2Fb/year=2024/part-10.parquet", parquetOf(t, []reading{{2, new(1.5)}}))
+	put("host=c/year=2024/part-0.parquet", parquetOf(t, []reading{{1, nil}, {2, new(7.0)}}))
 	assert.Equal(t, "time,value,host\n1,0.5,a/b\n2,1.5,a/b\n1,NaN,c\n2,7,c\n", asText(t, folder))
 
-	_, err := Convert(t.Context(), folder, filepath.Join(folder, "host=c/part-0.parquet"), Options{}, WriteOptions{})
+	_, err := Convert(t.Context(), folder, filepath.Join(folder, "host=c/year=2024/part-0.parquet"), Options{}, WriteOptions{})
 	assert.ErrorContains(t, err, "would overwrite the input")
 
 	type narrower struct {
 		Time  int64   `parquet:"time"`
 		Value float32 `parquet:"value"`
 	}
-	put("host=d/part-0.parquet", parquetOf(t, []narrower{{1, 2}}))
+	put("host=d/year=2024/part-0.parquet", parquetOf(t, []narrower{{1, 2}}))
 	_, err = Open(folder, Options{})
 	assert.ErrorContains(t, err, `its column "value" is FLOAT, and the first part's is DOUBLE`)
+}
+
+func TestAPandasIndexInParquetHoldsNoSamples(t *testing.T) {
+	type row struct {
+		Y     float64 `parquet:"y"`
+		Shop  int64   `parquet:"shop"`
+		Stamp string  `parquet:"stamp"`
+	}
+	withIndex := func(index string) string {
+		rows := []row{{1, 7, "2024-01-01"}, {2, 7, "2024-01-02"}, {3, 8, "2024-01-01"}, {4, 8, "2024-01-02"}}
+		about := `{"index_columns":[` + index + `],"column_indexes":["labels"],"columns":[]}`
+		return fileWith(t, "a.parquet", parquetOf(t, rows, parquet.KeyValueMetadata("pandas", about)))
+	}
+	info, _ := mustLoad(t, withIndex(`"shop","stamp"`), Options{})
+	assert.Equal(t, []string{"7", "8"}, format.Names(info.Channels))
+	wide := Options{Table: TableOptions{Series: "none"}}
+	info, _ = mustLoad(t, withIndex(`"shop"`), wide)
+	assert.Equal(t, []string{"y"}, format.Names(info.Channels))
+
+	const numbers = `{"kind":"range","name":"t","start":10,"stop":18,"step":2}`
+	out, _ := convert(t, withIndex(numbers), "out.parquet", wide)
+	assert.Contains(t, string(contentOf(t, out)), `"index_columns":[`+numbers+`],"columns":[],"column_indexes":["labels"]`)
 }
 
 // silentCodec compresses nothing to nothing, as Java's writers do.

@@ -43,7 +43,7 @@ func (r *Reader) peek(rows int, look func(*Block) (more bool)) {
 
 // Preview shows look the first rows, as far as nobody is kept waiting for that. It must come before any Read.
 func (r *Reader) Preview(look func(*Block)) {
-	rows := max(mostPeekedValues/max(len(r.selected.Channels), leastPeekedWidth), 2*enoughChanges)
+	rows := max(mostPeekedValues/max(len(r.selected.Channels), leastPeekedWidth), 2*peekRows)
 	if r.Piped() {
 		if rows = headTimes; !r.source.Textual {
 			return
@@ -68,6 +68,9 @@ func (r *Reader) replay(b *format.Block) {
 		if p.given == from.Rows {
 			p.blocks[0] = nil
 			p.blocks, p.given = p.blocks[1:], 0
+		}
+		if r.selected.Live {
+			break // A new series must begin a block.
 		}
 	}
 	// Rows that were peeked at have every digit, which may not be wanted.

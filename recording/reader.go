@@ -34,6 +34,10 @@ type Reader struct {
 	lines timelines
 	// offsets is nil unless some channel has one.
 	offsets []float64
+	// centring is nil unless the series of a live table get offsets.
+	centring *centring
+	// history is nil unless the input is one of many that are read in turn.
+	history *History
 	// digits is nil unless GuardDigits has found a use for it.
 	digits *digitGuard
 	checks checks
@@ -149,6 +153,9 @@ func (r *Reader) nextRows(b *format.Block) (err error) {
 		err = r.read(b, r.exact)
 	}
 	b.Data, r.delivered = whole[:len(b.Data)], r.delivered+int64(b.Rows)
+	if r.centring != nil && b.Rows > 0 && b.Series[0].Index == r.centring.series {
+		r.centreSeries(b)
+	}
 	if r.takeOffsets(b); r.digits != nil {
 		r.guardDigits(b)
 	}
@@ -226,7 +233,7 @@ func (r *Reader) shape(b *format.Block, rows int, exact bool) {
 		return 0
 	}
 	b.Rows, b.Data = rows, b.Data[:rows*b.Channels]
-	b.Exact = format.Resized(b.Exact, sizeIf((exact || r.offsets != nil || r.digits != nil || r.chosen.Labels != nil) && s.Stored != sample.Float32))
+	b.Exact = format.Resized(b.Exact, sizeIf((exact || r.offsets != nil || r.centring != nil || r.digits != nil || r.chosen.Labels != nil) && s.Stored != sample.Float32))
 	b.Integers = format.Resized(b.Integers, sizeIf(exact && s.Stored.IsInteger64()))
 	b.Cells = format.Resized(b.Cells, sizeIf(exact && s.Textual))
 	b.Absent = format.Resized(b.Absent, sizeIf(exact && s.Info.Long && !s.Info.Live))

@@ -43,9 +43,11 @@ func printOf(t clock.Time, samples []float32) rowPrint {
 func (s *seams) see(line *clock.Line, t clock.Time, samples []float32, channels []Channel) error {
 	// One row may be a correction, and a few may be delayed. Two corrections on end, or eight delays, are another series.
 	const correction, delay, mostDoubt = 4, 1, 8
+	// A column that has had one number for so many rows may be a key.
+	const steadyRows = 32
 	previous, row := s.previous, printOf(t, samples)
 	s.previous = t
-	if key := s.firstToChange(samples); key >= 0 && s.rows >= enoughChanges && line.Even && line.NoLater(t, previous) {
+	if key := s.firstToChange(samples); key >= 0 && s.rows >= steadyRows && line.Even && line.NoLater(t, previous) {
 		return message.Errorf("%w where %q first changes", clock.ErrRestart, channels[key].Name)
 	}
 	recent := s.recent[:min(s.rows, len(s.recent))]

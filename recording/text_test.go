@@ -146,7 +146,10 @@ func TestSeriesAreNeverMixed(t *testing.T) {
 		content := "ts,host,disk,value\n" + rows
 		in := fileWith(t, "a.csv", content)
 		_, _, err := load(in, Options{})
-		assert.ErrorContains(t, err, `line 4: the series "a" has rows for both "x" and "y" at one time; if those are different series give --series-column "host,disk"`)
+		assert.ErrorContains(t, err, `--series-column "host,disk"`)
+		late := tableOf("ts,host,disk,value", 600, func(i int) string { return fmt.Sprintf("%d,b,x,1", i) }) + rows
+		_, _, err = load(fileWith(t, "a.csv", late), Options{})
+		assert.ErrorContains(t, err, `line 604: the series "a" has rows for both "x" and "y" at one time`)
 
 		_, got := mustLoad(t, in, Options{Table: TableOptions{Series: "host"}})
 		assert.Equal(t, []float64{1, 3, 2, 4}, got)

@@ -68,6 +68,7 @@ const headTimes = 400
 // error, here or from Read. It does nothing to a source that has no times, and must come before Centre and Read.
 func (r *Reader) PlaceByTime(p Placing) (err error) {
 	series, isLong := r.placeable()
+	r.history = p.History
 	switch {
 	case r.options.Table.IgnoreTimes:
 	case len(r.selected.Channels[0].Breaks) > 0:
@@ -209,7 +210,10 @@ func (w *Writer) lineOf(column int) (_ clock.Line, placed bool) {
 func (w *Writer) Marks() map[string]string {
 	names, marks := format.Names(w.source.selected.Channels), map[string]string{}
 	if w.source.selected.Live {
-		names = w.answers.names
+		names = nil
+		for _, series := range w.series {
+			names = append(names, series.Name)
+		}
 	}
 	for column, name := range names {
 		if line, _ := w.lineOf(column); line.Mark() != "" {

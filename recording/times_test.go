@@ -178,12 +178,16 @@ func TestSeveralSeriesAreNeverRunEndToEnd(t *testing.T) {
 		`--series-column "store,item"`: tableOf("date,store,item,sales", 600, func(i int) string {
 			return fmt.Sprintf("%d,%d,%d,%d", 1_700_000_000+86400*(i/6), i/3%2, i%3, i*7%5)
 		}),
-		`--series-column "depth"`: tableOf("time,depth,t", 90, func(i int) string { return fmt.Sprintf("%d,%d.5,%d", i%30, i/30, i*i%97) }),
-		`--series-column "shop"`:  tableOf("time,shop,sales", 2000, func(i int) string { return fmt.Sprintf("%d,%d,%d", i/1000, i%1000, i*i%97) }),
-		`--series-column "firm"`:  tableOf("firm,year,gdp", 90, func(i int) string { return fmt.Sprintf("%d,%d,%d", i/30, 1990+i%30, i*i%97) }),
-		`--series-column "unit"`:  tableOf("unit,t,v", 900, func(i int) string { return fmt.Sprintf("%d,%d,%d", i%3, i/3, i*i%97) }),
-		"go back at row 800":      tableOf("time,shop,sales", 1600, func(i int) string { return fmt.Sprintf("%d,%d,%d", i%800, i/800, i*i%97) }),
-		"sort them oldest first":  hourly(true, 9, 8, 7, 6, 5),
+		`--series-column "depth"`:    tableOf("time,depth,t", 90, func(i int) string { return fmt.Sprintf("%d,%d.5,%d", i%30, i/30, i*i%97) }),
+		`--series-column "shop"`:     tableOf("time,shop,sales", 2000, func(i int) string { return fmt.Sprintf("%d,%d,%d", i/1000, i%1000, i*i%97) }),
+		`--series-column "firm"`:     tableOf("firm,year,gdp", 90, func(i int) string { return fmt.Sprintf("%d,%d,%d", i/30, 1990+i%30, i*i%97) }),
+		`--series-column "unit"`:     tableOf("unit,t,v", 900, func(i int) string { return fmt.Sprintf("%d,%d,%d", i%3, i/3, i*i%97) }),
+		`--series-column "engine"`:   tableOf("engine,cycle,a,b", 900, func(i int) string { return fmt.Sprintf("%d,%d,%d,%d", i/200, 1+i%200, i*i%997, i*i%991) }),
+		`--series-column "run"`:      tableOf("run,step,loss", 900, func(i int) string { return fmt.Sprintf("%d,%d,%d", i%3, i/3, i*i%997) }),
+		`--series-column "host,cpu"`: tableOf("time,host,cpu,load", 900, func(i int) string { return fmt.Sprintf("%d,h%d,%d,%d", i/4, i%2, i/2%2, i*i%997) }),
+		"go back at row 700":         tableOf("run,cycle,loss", 900, func(i int) string { return fmt.Sprintf("%d,%d,%d", i/700, i%700, i*i%997) }),
+		"go back at row 800":         tableOf("time,shop,sales", 1600, func(i int) string { return fmt.Sprintf("%d,%d,%d", i%800, i/800, i*i%97) }),
+		"sort them oldest first":     hourly(true, 9, 8, 7, 6, 5),
 	} {
 		_, err := timedJob{block: 100}.run(content)
 		assert.ErrorContains(t, err, want)
@@ -199,6 +203,31 @@ func TestAColumnOfYearsIsTheTime(t *testing.T) {
 	assert.Equal(t, "dt,y\n20240103,0\n", timedJob{ahead: 1}.must(t, "dt,y\n20231231,5\n20240101,9\n20240102,4\n").text)
 	info, _ := mustLoad(t, fileWith(t, "a.csv", "year,age\n2000,5\n1987,9\n2002,4\n1990,4\n"), Options{})
 	assert.Len(t, info.Channels, 2)
+}
+
+func TestADateMayBeSplitOverColumns(t *testing.T) {
+	for want, content := range map[string]string{
+		"year,month,y\n2003,1,0\n":              tableOf("year,month,y", 36, func(i int) string { return fmt.Sprintf("%d,%d,%d", 2000+i/12, 1+i%12, i*i%97) }),
+		"day,month,year,hour,y\n1,2,2024,0,0\n": tableOf("day,month,year,hour,y", 72, func(i int) string { return fmt.Sprintf("%d,1,2024,%d,%d", 29+i/24, i%24, i*i%97) }),
+		"date,hour,y\n2024-02-01,0,0\n":         tableOf("date,hour,y", 72, func(i int) string { return fmt.Sprintf("2024-01-%d,%d,%d", 29+i/24, i%24, i*i%97) }),
+	} {
+		assert.Equal(t, want, timedJob{ahead: 1, block: 50}.must(t, content).text)
+	}
+	both := tableOf("date,stamp,y", 72, func(i int) string { return fmt.Sprintf("2024-01-%d,2024-01-%[1]d %02d:00,%d", 29+i/24, i%24, i*i%97) })
+	assert.Len(t, timedJob{placing: Placing{Seasonal: true}, block: 50}.must(t, both).steps["y"], 72)
+}
+
+func TestAnyColumnThatNumbersTheRowsOfEachSeriesIsTheTime(t *testing.T) {
+	for _, rows := range []int{40, 700} {
+		for _, at := range []func(i int) (series, time int){func(i int) (int, int) { return i / rows, i % rows }, func(i int) (int, int) { return i % 3, i / 3 }} {
+			info, _ := mustLoad(t, fileWith(t, "a.csv", tableOf("city,cycle,y", 3*rows, func(i int) string {
+				series, time := at(i)
+				return fmt.Sprintf("town%d,%d,%d", series, time, i*i%997)
+			})), Options{})
+			assert.Equal(t, []string{"cycle"}, info.Time)
+			assert.Len(t, info.Channels, 3)
+		}
+	}
 }
 
 func TestLostRowsDoNotHideANumberedTime(t *testing.T) {

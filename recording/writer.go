@@ -27,7 +27,9 @@ type Writer struct {
 	// rows counts the rows written, and steps those of the blocks, which differ where they are placed by time.
 	rows, steps int64
 	answers     answers
-	failed      error
+	// series are those of a live table that have had a row.
+	series []*format.Series
+	failed error
 	// future is nil unless rows ahead are yet to be written.
 	future *future
 }
@@ -53,7 +55,7 @@ func Create(path string, source *Reader, options WriteOptions) (*Writer, error) 
 	} else if err := w.chooseColumns(options.Columns); err != nil {
 		return nil, writeFailure(path, err)
 	}
-	if slices.ContainsFunc(options.Offsets, func(offset float64) bool { return offset != 0 }) {
+	if source.selected.Live || slices.ContainsFunc(options.Offsets, func(offset float64) bool { return offset != 0 }) {
 		w.frame.Offsets, w.out.Wide = options.Offsets, true
 	}
 	if options.Ahead > 0 {
@@ -133,6 +135,11 @@ func (w *Writer) Write(b *Block, values []float32) error {
 		return w.fail(fmt.Errorf("got the block at row %d; the next row is %d", b.Start, w.steps))
 	}
 	w.steps += int64(b.Rows)
+	for _, series := range slices.Concat(b.absentSeries, b.held.Series) {
+		if series.Index == len(w.series) {
+			w.series = append(w.series, series)
+		}
+	}
 	if w.source.steps != nil {
 		values = w.answers.toRows(b, values, len(w.frame.Columns))
 	}

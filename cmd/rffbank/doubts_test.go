@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestDigitsThatNoOffsetKeepsAreRefused(t *testing.T) {
@@ -34,12 +35,36 @@ func TestDigitsThatNoOffsetKeepsAreRefused(t *testing.T) {
 			sh.must(line)
 		}
 	}
+}
 
-	sh.putRows("series,time,value", 0, len(noise), func(i int) string { return fmt.Sprintf("s%d,%d,%v", i%2, i/2, 1e9*float64(i%2)+noise[i]) })
-	r := sh.feed(t.Context(), strings.NewReader(sh.cat("in.csv")), "predict - --format csv -o - --output-format csv")
-	assert.Equal(t, 1, r.code)
-	assert.Regexp(t, `"s1" is at 1e\+09.*float32.*--output`, r.stderr)
-	sh.must("predict in.csv -o out.csv")
+func TestALiveSeriesFarFromZeroKeepsItsDigits(t *testing.T) {
+	sh, noise := newShell(t), normals(1200, 1)
+	put := func(from, to int, at func(i int) (series, time int)) {
+		sh.putRows("series,time,value", from, to, func(i int) string {
+			series, time := at(i)
+			return fmt.Sprintf("s%d,%d,%v", series, time, 1e9*float64(series)+math.Sin(float64(time)/5)+noise[i]/20)
+		})
+	}
+	live := func(line string) string {
+		r := sh.feed(t.Context(), strings.NewReader(sh.cat("in.csv")), line+" - --format csv -o - --output-format csv")
+		require.Zero(t, r.code, r.stderr)
+		return r.stdout
+	}
+	inTurn := func(i int) (int, int) { return i % 3, i / 3 }
+	for _, at := range []func(int) (int, int){inTurn, func(i int) (int, int) { return i / 400, i % 400 }} {
+		put(0, 1200, at)
+		for _, job := range []string{"predict", "clean --live"} {
+			sh.must(job + " in.csv --calibrate 100 -o out.csv")
+			assert.Equal(t, sh.cat("out.csv"), live(job+" --calibrate 100"), job)
+		}
+	}
+
+	put(0, 1200, inTurn)
+	whole := live("predict --calibrate 100")
+	put(0, 900, inTurn)
+	first := live("predict --calibrate 100 --state s")
+	put(900, 1200, inTurn)
+	assert.Equal(t, whole, first+strings.TrimPrefix(live("predict --state s"), "series,time,value\n"))
 }
 
 func TestASecondSeriesIsNotTakenForRowsSentAgain(t *testing.T) {
@@ -101,10 +126,10 @@ func TestDatesThatReadTwoWaysAreRefusedWhereItMatters(t *testing.T) {
 	sh.refuses(ahead+"5", "--date-order")
 	assert.Contains(t, sh.must(ahead+"5 --date-order mdy"), "01/03/2024 00:00,")
 
-	// Each night is 16 hours, or a month.
-	sh.putRows("date,y", 0, 24, func(i int) string { return fmt.Sprintf("01/%02d/2024 %02d:00,%d", 2+i/8, 9+i%8, i*i%7) })
+	// Each night is 17 hours, or a month.
+	sh.putRows("date,y", 0, 24, func(i int) string { return fmt.Sprintf("01/%02d/2024 %02d:00,%d", 2+i/8, 9+i/8+i%8, i*i%7) })
 	sh.refuses("predict in.csv -o out.csv", "--date-order")
-	assert.Contains(t, sh.try("predict in.csv -o out.csv --date-order mdy").stderr, "skip 32 steps")
+	assert.Contains(t, sh.try("predict in.csv -o out.csv --date-order mdy").stderr, "skip 34 steps")
 }
 
 func TestCleanCountsOnlyTheRowsThatItWrites(t *testing.T) {

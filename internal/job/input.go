@@ -27,6 +27,8 @@ type input struct {
 	survey *pathSurvey
 	// history is nil unless the input is one of many that a runner is given in turn.
 	history *recording.History
+	// isFirst is set for the first such input of a bank that was not calibrated, and so has no offsets yet.
+	isFirst bool
 	// admit is nil, or refuses a series of a live table.
 	admit func(name string) error
 }

@@ -43,28 +43,41 @@ func (in *input) prepare(s *Spec, saved *bank.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	textbook := in.config.Textbook || saved != nil && saved.Textbook
-	if in.centred = !in.Info().Live; in.centred {
-		if !textbook {
-			in.centre(s, saved)
-		}
+	if in.centred = !in.config.Textbook && (saved == nil || !saved.Textbook); !in.centred {
+		return nil
+	}
+	if in.Info().Live {
+		in.centreSeries(s, saved)
+	} else {
+		in.centre(s, saved)
 		err = in.assignRoles(s)
 	}
-	if !textbook {
-		in.GuardDigits(in.passes)
-	}
+	in.GuardDigits(in.passes)
 	return err
 }
 
 // centre keeps the offsets of a checkpoint, and finds the others.
 func (in *input) centre(s *Spec, saved *bank.Config) {
 	earlier, channels := in.savedOrigins(saved), in.Info().Channels
-	in.Centre(s.calibrationRows(), func(column int) (offset float64, counter, known bool) {
-		if o := earlier[column]; o != nil && !unitsDiffer(o.Unit, channels[column].Unit) {
-			return o.Offset, o.Counter, true
+	in.Centre(s.calibrationRows(), func(column int, _ string) *recording.Centred {
+		if o := earlier[column]; o != nil && !in.isFirst && !unitsDiffer(o.Unit, channels[column].Unit) {
+			return &recording.Centred{Offset: o.Offset, Counter: o.Counter}
 		}
-		return 0, false, false
+		return nil
 	})
+}
+
+// centreSeries does so for a live table. It waits only for rows that calibrating does, and a checkpoint needs none.
+func (in *input) centreSeries(s *Spec, saved *bank.Config) {
+	if saved == nil {
+		in.Centre(s.calibrationRows(), nil)
+		return
+	}
+	earlier := map[string]*recording.Centred{}
+	for channel, o := range saved.Origins {
+		earlier[saved.Names[channel]] = &recording.Centred{Offset: o.Offset}
+	}
+	in.Centre(0, func(_ int, name string) *recording.Centred { return earlier[name] })
 }
 
 // passes reports whether a column is known to go through the job untouched.
@@ -206,8 +219,8 @@ func (r *Runner) mark(w *recording.Writer) error {
 		return m.SetOrigins(m.config.Origins)
 	}
 	fleet := r.model.(*seriesModel)
-	for name, mark := range marks {
-		if err := fleet.SetMark(name, mark); err != nil {
+	for name, offset := range w.Offsets() {
+		if err := fleet.SetOrigin(name, offset, marks[name]); err != nil {
 			return err
 		}
 	}

@@ -85,10 +85,14 @@ func (r *Runner) writeOptions() recording.WriteOptions {
 // offsetsOf is nil for a plane that holds sizes or classes, and not levels.
 func (r *Runner) offsetsOf(plane int) []float64 {
 	var f stage.Frame
-	if m, is := r.channels(), f.Planes()[plane]; m != nil && r.spec.Job != Classify && (is == &f.Out || is == &f.Lower || is == &f.Upper) {
+	switch m, is := r.channels(), f.Planes()[plane]; {
+	case r.spec.Job == Classify || is != &f.Out && is != &f.Lower && is != &f.Upper:
+		return nil
+	case m == nil:
+		return []float64{0} // Each series has its own.
+	default:
 		return m.offsets()
 	}
-	return nil
 }
 
 // write puts a frame in the files, and has it scored.

@@ -34,6 +34,7 @@ func (r *Runner) RunOn(ctx context.Context, s Spec) (*Result, error) {
 	s.Job, s.Freeze, s.SameUnits, r.spec = opened.Job, opened.Freeze, opened.SameUnits, &s
 	first.history = cmp.Or(first.history, &recording.History{})
 	r.input = &input{Reader: reader, wiring: first.wiring, config: first.config, history: first.history}
+	r.input.isFirst = m.Samples() == 0 && !m.calibrated && !m.resumed
 	r.rows, r.start, m.scores = 0, time.Now(), nil
 	r.monitor, r.warnings = s.Monitor, nil
 

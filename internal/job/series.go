@@ -56,7 +56,9 @@ func startSeries(r *Runner, saved *bank.Config) (m *seriesModel, err error) {
 		return nil, err
 	}
 	m.horizon = c.Horizon
-	m.Fleet, err = bank.NewFleet(c)
+	if m.Fleet, err = bank.NewFleet(c); err == nil {
+		m.TakeCentred(r.input.centred)
+	}
 	return m, err
 }
 
@@ -76,6 +78,7 @@ func (m *seriesModel) resume() error {
 		return err
 	}
 	m.horizon = saved.Horizon
+	m.TakeCentred(r.input.centred)
 	if err := m.announce(saved.Names); err != nil {
 		return errors.Join(err, m.Close())
 	}

@@ -67,6 +67,8 @@ class Bank(BankKeywords):
         self._lock = threading.Lock()
         # The last rows, which a forecast follows.
         self._tail: Any = None
+        # The last row that had more digits than float32.
+        self._last_wide: Array | None = None
         # The short blocks since then. Joining them can wait until a forecast needs it.
         self._recent: deque[Kind] = deque(maxlen=TAIL_ROWS)
 
@@ -186,23 +188,25 @@ class Bank(BankKeywords):
         x = replace(block.input, labels=block.input.names)
         with Call("continue", self._job, x, spec, bank=self._call) as call:
             try:
-                self.samples = call.finish().get("samples", 0)
+                reply = call.finish()
             except BaseException:
                 call.release()
                 self.samples = self._call.ask()["bank"]["samples"]
                 raise
+            self.samples, self._has_offsets = reply.get("samples", 0), reply.get("has_offsets", False)
             self._is_unit_in_doubt &= len(x.data) < _TELLING_ROWS
             yield call
 
     def _needs_checks(self, data: Array) -> bool:
         """Whether the library should see a block's own numbers, since it may refuse their unit or their level."""
-        if len(data) < _TELLING_ROWS:
-            return False
-        if self._is_unit_in_doubt:
+        if self._is_unit_in_doubt and len(data) >= _TELLING_ROWS:
             return True
-        if data.dtype.itemsize < 4 or data.dtype == np.float32:
+        if np.can_cast(data.dtype, np.float32):
             return False
-        before, last = data[-2:].astype(np.float64)
+        before, last = data[-2] if len(data) > 1 else self._last_wide, data[-1].astype(np.float64)
+        self._last_wide = last
+        if before is None or before.shape != last.shape:
+            return False
         with np.errstate(invalid="ignore", over="ignore"):
             return bool(np.any((last != before) & (abs(last) > _FAR_STEPS * abs(last - before))))
 

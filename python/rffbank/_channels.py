@@ -37,6 +37,8 @@ def spell_columns(keyword: str, chosen: object, x: Input) -> str:
     if x.is_table:
         places |= {column: len(levels) + column for column in range(len(labels))}
         places |= {label: len(levels) + column for column, label in enumerate(labels)}
+    if isinstance(chosen, str) and chosen not in places:
+        chosen = chosen.split(",")  # as the library's errors spell a list
     # A tuple may be one column's label.
     items = [chosen] if not isinstance(chosen, list | tuple) or any(chosen == label for label in places) else chosen
     for item in items or [chosen]:

@@ -120,6 +120,15 @@ def test_a_bank_keeps_lost_rows_as_gaps_and_the_digits_of_a_far_channel(x, job):
     pd.testing.assert_frame_equal(got, getattr(rffbank, job)(frame, **flags), check_exact=True)
 
 
+def test_a_bank_that_is_not_calibrated_never_rounds_a_far_channel(x):
+    far = x[:1000, :2] + [0, 1e9]
+    bank = rffbank.Bank(2)
+    assert_same_bits(np.vstack([bank.step(block) for block in np.split(far, 10)]), rffbank.predict(far, calibrate=0))
+    bank = rffbank.Bank(2)
+    with pytest.raises(ValueError, match="float32 would round"):
+        [bank.step(row) for row in far]
+
+
 def test_a_bank_refuses_a_level_that_it_would_round_and_a_frozen_one_another_unit(tmp_path):
     noise = np.random.default_rng(0).standard_normal((200, 1))
     bank = rffbank.Bank(1, "predict")

@@ -62,7 +62,7 @@ def test_a_worker_may_be_killed_midway(cluster, x, job, flags, tmp_path):
             os.kill(os.getpid(), signal.SIGKILL)
         return block
 
-    function = getattr(rffbank, job)
+    function, x = getattr(rffbank, job), x.astype(np.float32)
     lazy = function(da.from_array(x, (250, 3)).map_blocks(kill_once, dtype=x.dtype), **flags)
     assert_same_bits(lazy.compute(scheduler=cluster), function(x, **flags))
     assert (tmp_path / "killed").exists()
@@ -132,8 +132,9 @@ def test_a_channel_far_from_zero_is_never_rounded(x, tmp_path):
         assert_same_bits(function(lazy, **flags).compute(), function(far, **flags))
     lazy.to_zarr(tmp_path / "far.zarr")
     assert_same_bits(rffbank.predict(da.from_zarr(tmp_path / "far.zarr")).compute(), rffbank.predict(far))
-    with pytest.raises(ValueError, match="far from zero"):
-        rffbank.predict(lazy + 1).compute()
+    assert_same_bits(rffbank.predict(lazy + 1).compute(), rffbank.predict(far + 1))
+    # Nothing is computed to find out that this one is near zero.
+    assert_same_bits(rffbank.predict(lazy % 1).compute(), rffbank.predict(far % 1).astype(np.float64))
 
 
 def test_a_lazy_xarray_stays_lazy_and_keeps_its_trigger(x):

@@ -102,7 +102,8 @@ def test_the_levels_beside_the_time_name_series(wide):
     frame = long_of(wide).assign(shop=np.repeat([1, 1, 2], len(wide)))
     for levels in (["shop", "unique_id", "ds"], ["unique_id", "shop"]):
         assert_same_bits(rffbank.predict(frame.set_index(levels), ahead=2).y, want)
-    with pytest.raises(ValueError, match="level_0,level_1.*`series_column`"):
+    assert_same_bits(rffbank.predict(frame, series_column="unique_id,shop", ahead=2).y, want)
+    with pytest.raises(ValueError, match="level_1.*`series_column`"):
         rffbank.predict(pd.DataFrame(wide.to_numpy()).stack())
 
 
@@ -136,8 +137,11 @@ def test_a_numeric_time_column_is_the_time(x):
         pd.Index(np.arange(62) / 4, name="depth"),
         pd.Index(pd.date_range("2024-01-01", periods=62).strftime("%d/%m/%Y")),
         pd.RangeIndex(10, 134, 2),
+        pd.date_range("2024-01-01", periods=82, freq="bh", tz="America/New_York"),
+        pd.date_range("2024-01-01", periods=62, freq="SME"),
+        pd.MultiIndex.from_arrays(np.divmod(np.arange(26), 12) + np.array([[2022], [1]]), names=["year", "month"]),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_the_librarys_calendar_continues_an_index(x, index):
     series = pd.Series(x[: len(index) - 4, 0], index[:-4])
@@ -154,3 +158,12 @@ def test_the_time_of_an_xarray_is_the_dimension_that_holds_dates(wide):
         assert_same_bits(got.T, want)
     with pytest.raises(ValueError, match="`time_column`"):
         rffbank.predict(array.assign_coords(station=wide.index[:3].values))
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [("t", np.arange(300) / 100), ("year", 1700 + np.arange(300)), ("d", pd.date_range("2024", periods=300).astype(str))],
+)
+def test_the_time_of_an_xarray_is_found_as_a_tables_is(x, name, times):
+    array = xr.DataArray(x[:300].T, {name: times}, ("id", name))
+    assert_same_bits(rffbank.predict(array).T, rffbank.predict(x[:300]))

@@ -83,7 +83,7 @@ func (c *Call) runOn(spec job.Spec) error {
 		done, err := r.RunOn(c.ctx, spec)
 		if err == nil {
 			c.listener.result(verbs.ResultOf(spec, done, false, c.listener.replySoFar().Warnings))
-			c.listener.change(func(reply *Reply) { reply.Samples = r.Samples() })
+			c.listener.change(func(reply *Reply) { reply.Samples, reply.HasOffsets = r.Samples(), r.HasOffsets() })
 		}
 		return err
 	})

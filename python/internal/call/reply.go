@@ -17,16 +17,17 @@ import (
 
 // Reply is what rffbank_reply returns.
 type Reply struct {
-	Notes    []string                 `json:"notes,omitempty"`
-	Warnings []string                 `json:"warnings,omitempty"`
-	Error    *Error                   `json:"error,omitempty"`
-	Result   fmt.Stringer             `json:"result,omitempty"`
-	Table    string                   `json:"table,omitempty"`
-	Outputs  map[string]memory.Output `json:"outputs,omitempty"`
-	Input    *recording.Info          `json:"input,omitempty"`
-	Layout   *job.Layout              `json:"layout,omitempty"`
-	Bank     *Opened                  `json:"bank,omitempty"`
-	Samples  int64                    `json:"samples,omitempty"`
+	Notes      []string                 `json:"notes,omitempty"`
+	Warnings   []string                 `json:"warnings,omitempty"`
+	Error      *Error                   `json:"error,omitempty"`
+	Result     fmt.Stringer             `json:"result,omitempty"`
+	Table      string                   `json:"table,omitempty"`
+	Outputs    map[string]memory.Output `json:"outputs,omitempty"`
+	Input      *recording.Info          `json:"input,omitempty"`
+	Layout     *job.Layout              `json:"layout,omitempty"`
+	Bank       *Opened                  `json:"bank,omitempty"`
+	Samples    int64                    `json:"samples,omitempty"`
+	HasOffsets bool                     `json:"has_offsets,omitempty"`
 }
 
 // Error is a failure, with what another language needs to choose its exception.

@@ -14,10 +14,12 @@ _STORED = ("array-", "xarray-", "from-zarr-", "original-from-zarr-", "getitem-",
 _LEVEL_ROWS = 1000
 
 
-def is_far_from_zero(array: Any, columns: list[int]) -> bool:
-    """Whether float32 would round the changes of any of some columns. It is False if finding out would compute them."""
-    if np.can_cast(array.dtype, np.float32) or not all(name.startswith(_STORED) for name in array.dask.layers):
+def needs_float64(array: Any, columns: list[int]) -> bool:
+    """Whether float32 may round the changes of any of some columns. It may if finding out would compute them."""
+    if np.can_cast(array.dtype, np.float32):
         return False
+    if not all(name.startswith(_STORED) for name in array.dask.layers):
+        return True
     first = array[:_LEVEL_ROWS].compute()[:, columns]
     # The cheapest job shows which type any job would give.
     flags = {"algorithm": "linear", "lags": "1", "backend": "cpu", "output": IN_MEMORY}

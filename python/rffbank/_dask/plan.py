@@ -13,7 +13,7 @@ from .._call import Call, inspect
 from .._keywords import IN_MEMORY, Spec, make_spec, settings_of
 from .._library import Json
 from .._samples import TELLING_ROWS, Input
-from .levels import is_far_from_zero
+from .levels import needs_float64
 from .task import Group, run_group
 
 
@@ -63,7 +63,7 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
     flags = {"threads": "1", "devices": "0", **flags}
     columns, shared = layout["targets"], layout["inputs"]
     dtype = array.dtype if layout["exact"] else np.dtype(np.float32)
-    if not layout["exact"] and job != "classify" and columns and is_far_from_zero(array, columns):
+    if not layout["exact"] and job != "classify" and columns and needs_float64(array, columns):
         dtype = np.dtype(np.float64)
     if job == "classify" or "array" in flags or not columns:
         # Any output may depend on any channel.

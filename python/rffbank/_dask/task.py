@@ -52,7 +52,7 @@ def filter_chunk(
     if output.data.itemsize > group.dtype.itemsize:
         raise ValueError(
             "a channel lies so far from zero that float32 would round its changes, and the result's type was set "
-            "before x was computed; subtract the channel's level first, as in x - x[0], or compute x"
+            "by its first rows, which were flat; subtract the channel's level first, as in x - x[0]"
         )
     if group.exact and output.data.dtype != group.dtype:
         # A trigger in another group has made the whole output keep the input's type.

@@ -159,7 +159,7 @@ def _warn_of_numbers(carried: pd.Series) -> None:
     """One stray word makes pandas read a whole column of numbers as text."""
     if carried.dtype.kind not in "OU" or isinstance(carried.dtype, pd.CategoricalDtype):
         return
-    first = carried.head(100).dropna().astype(str)
+    first = carried.head(100).dropna().map(str)
     if pd.to_numeric(first, errors="coerce").notna().sum() > len(first) / 2:
         warn(
             f"the column {carried.name!r} has numbers as text or objects, so it is not filtered; see pandas.to_numeric"

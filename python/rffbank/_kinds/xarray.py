@@ -1,14 +1,20 @@
 """xarray's arrays, over NumPy or Dask."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
+from .._call import inspect
 from .._samples import Input, Output
 from .index import index_ahead, key_of
 from .kind import TAIL_ROWS, Kind, as_table, labels_of
+
+# Too few rows for a column to pass for a counter by its values alone, as the numbers of channels would.
+_NAMING_ROWS = 10
 
 
 class Xarray(Kind):
@@ -74,13 +80,13 @@ def _find_clock(x: Any, named: object) -> Hashable:
     if "time" in x.dims:
         return "time"
     # A dimension's own times come before those of a coordinate, which may only date its channels.
-    for names in (x.dims, x.coords):
-        clocks = [name for name in names if name in along_one and _holds_times(x[name])]
+    for names, is_time in ((x.dims, _holds_times), (x.dims, _is_time_column), (x.coords, _holds_times)):
+        clocks: list[Hashable] = [name for name in names if name in along_one and is_time(x[name])]
         if len({x[name].dims for name in clocks}) > 1:
             raise ValueError(f"each of {clocks} may be the time; name one with `time_column`")
         if clocks:
-            return clocks[0]  # type: ignore[no-any-return]
-    return next((dim for dim in x.dims if str(dim).lower() in ("time", "times")), x.dims[0])  # type: ignore[no-any-return]
+            return clocks[0]
+    return "time" if "time" in along_one else x.dims[0]  # type: ignore[no-any-return]
 
 
 def _holds_times(coordinate: Any) -> bool:
@@ -88,3 +94,14 @@ def _holds_times(coordinate: Any) -> bool:
     return isinstance(index, xr.CFTimeIndex) or (
         index.nlevels == 1 and key_of(index[:1], None).cells.dtype.kind in "mM"
     )
+
+
+def _is_time_column(coordinate: Any) -> bool:
+    """Whether the library would take a coordinate for a table's time. A few rows leave that to its name or its dates."""
+    index = coordinate.variable.to_index()[:_NAMING_ROWS]
+    if index.nlevels > 1 or len(index) == 0:
+        return False
+    table = Input(np.zeros((len(index), 2)), [coordinate.name, "y"], is_table=True, keys=[key_of(index, None, 0)])
+    with suppress(ValueError):
+        return bool(inspect(table, {}).get("time_columns"))
+    return False

@@ -84,6 +84,23 @@ func Parse(text string) (_ Time, ok bool) {
 	return t, !t.isNone()
 }
 
+// Spell writes a date in UTC as pandas does, with 0, 3, 6 or 9 digits after the second, and its offset if it is zoned.
+func Spell(t time.Time, zoned bool) string {
+	layout := time.DateTime
+	switch ns := t.Nanosecond(); {
+	case ns%1e3 != 0:
+		layout += ".000000000"
+	case ns%1e6 != 0:
+		layout += ".000000"
+	case ns != 0:
+		layout += ".000"
+	}
+	if zoned {
+		layout += "-07:00"
+	}
+	return t.UTC().Format(layout)
+}
+
 // mayBeNumber spares a date the cost of failing as a number.
 func mayBeNumber(text string) bool {
 	for i := 1; i < len(text); i++ {

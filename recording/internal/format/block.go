@@ -44,6 +44,8 @@ type Series struct {
 	Index int // in order of appearance
 	Name  string
 	Cells []string // in the columns that name it
+	// Offset is taken off its samples in a live table.
+	Offset float64
 }
 
 // Time returns a sample's time: the source's own text if it has any, else seconds from the rate, else the row number.
@@ -77,10 +79,21 @@ func (b *Block) Value(row, column int) float64 {
 	if len(b.Exact) > 0 {
 		return b.Exact[i]
 	}
-	if b.Offsets != nil {
-		return b.Offsets[column] + float64(b.Data[i])
+	if offset := b.Offset(row, column); offset != 0 {
+		return offset + float64(b.Data[i])
 	}
 	return float64(b.Data[i])
+}
+
+// Offset returns what has been taken off a sample of Data.
+func (b *Block) Offset(row, column int) float64 {
+	switch {
+	case b.Offsets != nil:
+		return b.Offsets[column]
+	case len(b.Series) > 0:
+		return b.Series[row].Offset
+	}
+	return 0
 }
 
 // Set stores the sample at a place in Data.

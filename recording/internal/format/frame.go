@@ -23,17 +23,20 @@ type Frame struct {
 
 func (f *Frame) result(row, column int) float32 { return f.Values[row*len(f.Columns)+column] }
 
-// Offset returns what is to be added to a column's results.
-func (f *Frame) Offset(column int) float64 {
-	if f.Offsets == nil {
+// offset returns what is to be added to a result.
+func (f *Frame) offset(row, column int) float64 {
+	switch {
+	case f.Offsets == nil:
 		return 0
+	case len(f.Block.Series) > 0:
+		return f.Offsets[column] + f.Block.Series[row].Offset
 	}
 	return f.Offsets[column]
 }
 
 // restored returns a result with its offset.
 func (f *Frame) restored(row, column int) float64 {
-	if offset := f.Offset(column); offset != 0 {
+	if offset := f.offset(row, column); offset != 0 {
 		return offset + float64(f.result(row, column))
 	}
 	return float64(f.result(row, column))
@@ -42,7 +45,7 @@ func (f *Frame) restored(row, column int) float64 {
 // ReadBack replaces a result by the number that was stored for it. A gap stays a gap.
 func (f *Frame) ReadBack(row, column int, stored float64) {
 	if f.ReadsBack && !isNaN32(f.result(row, column)) {
-		f.Values[row*len(f.Columns)+column] = float32(stored - f.Offset(column))
+		f.Values[row*len(f.Columns)+column] = float32(stored - f.offset(row, column))
 	}
 }
 
@@ -90,7 +93,7 @@ func (f *Frame) Text(row, column int) string {
 	}
 	i, kept := f.Original(row, column)
 	switch {
-	case !kept && f.Offset(column) != 0:
+	case !kept && f.offset(row, column) != 0:
 		return sample.Float64.Format(f.restored(row, column))
 	case !kept:
 		return sample.Float32.Format(float64(f.result(row, column)))

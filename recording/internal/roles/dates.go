@@ -1,6 +1,7 @@
 package roles
 
 import (
+	"regexp"
 	"slices"
 	"time"
 
@@ -9,25 +10,53 @@ import (
 	"github.com/rffbank/rffbank/recording/internal/clock"
 )
 
-// hasKey reports whether a column's cells repeat, and other columns tell those rows apart. A month does so for a year,
-// and is no key.
-func (t *Table) hasKey(column int) bool {
-	if !t.repeats(column) {
+// partNames match the columns that a date may be split into, from the year on.
+var partNames = []*regexp.Regexp{
+	regexp.MustCompile(`^(year|yr|jahr)$`), regexp.MustCompile(`^month$`), regexp.MustCompile(`^day$`),
+	regexp.MustCompile(`^(hour|hr)$`), regexp.MustCompile(`^minute$`),
+}
+
+// withParts returns some clocks, and after them the columns that hold the rest of their date, if they leave any out.
+func (t *Table) withParts(clocks []int) []int {
+	const hours = 3
+	parts, names := []int{}, partNames
+	switch {
+	case len(clocks) == 1 && !t.Numeric[clocks[0]] && t.repeats(clocks[0]):
+		parts, names = slices.Clone(clocks), partNames[hours:]
+	case len(clocks) > 0 && !t.isNamedAs(periodName, clocks[0]):
+		return clocks
+	}
+	for _, name := range names {
+		column := slices.IndexFunc(pick.All(min(t.width(), mostTried)), func(column int) bool { return t.isNamedAs(name, column) })
+		if column < 0 {
+			break
+		}
+		parts = append(parts, column)
+	}
+	if t.areOneDate(parts) {
+		return parts
+	}
+	return clocks
+}
+
+// areOneDate reports whether several columns read as one time when they are joined.
+func (t *Table) areOneDate(columns []int) bool {
+	if len(columns) < 2 || len(t.Rows) == 0 || t.Numeric[columns[0]] && !t.isNamedAs(partNames[0], columns[0]) {
 		return false
 	}
-	key := t.recurringKey([]int{column}, pick.Others([]int{column}, t.width()))
-	return key != nil && !slices.ContainsFunc(key, func(other int) bool { return t.isNamedAs(periodName, other) })
+	_, ok := clock.Parse(clock.Join(t.Rows[0], columns))
+	return ok
 }
 
 // holdsCompactDates reports whether a column of any name has dates such as 20240131, in at least two months.
 func (t *Table) holdsCompactDates(column int) bool {
-	months := map[int]bool{}
+	months := map[time.Month]bool{}
 	for _, row := range t.Rows {
 		date, err := time.Parse("20060102", row[column])
 		if err != nil || date.Year() < 1900 || date.Year() > 2100 {
 			return false
 		}
-		months[int(date.Month())] = true
+		months[date.Month()] = true
 	}
 	return len(months) > 1
 }

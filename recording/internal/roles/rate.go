@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
@@ -16,7 +15,7 @@ func (t *Table) rate(r Roles, s *format.Source) float64 {
 	if r.Clock == nil || len(t.Rows) < 2 {
 		return 0
 	}
-	columns := pick.At(r.Time, r.Clock)
+	columns := r.ClockColumns()
 	parsed := make([]clock.Time, len(t.Rows))
 	for i, row := range t.Rows {
 		var ok bool
@@ -26,9 +25,12 @@ func (t *Table) rate(r Roles, s *format.Source) float64 {
 	}
 	times, steps := stepsOf(parsed)
 	step, jitter, even := spacing(times, steps)
-	unit, assumed := t.timeUnit(columns[0], times[0])
+	unit, assumed, dated := 1.0, false, parsed[0].Kind != clock.Number
+	if !dated {
+		unit, assumed = t.timeUnit(columns[0], times[0])
+	}
 	// Hertz say little of hourly readings.
-	if !even || unit == 0 || !t.Numeric[columns[0]] && step >= 1 {
+	if !even || unit == 0 || dated && step >= 1 {
 		return 0
 	}
 

@@ -28,6 +28,9 @@ type Table struct {
 	Rows [][]string
 	// Numeric says, by column, whether it holds numbers.
 	Numeric []bool
+	// The first so many columns are the Levels of an index, and the last so many are Tags that the names of folders give.
+	// Neither are samples.
+	Levels, Tags int
 }
 
 // Roles says what each column is for. Columns are counted from 0.
@@ -45,6 +48,22 @@ type Roles struct {
 	Guessed, Doubtful bool
 	Notes             []string
 	spelling          message.Spelling
+}
+
+// ClockColumns returns the columns that together tell the time, or else those that count the rows.
+func (r *Roles) ClockColumns() []int {
+	if r.Clock == nil {
+		return r.Time
+	}
+	return pick.At(r.Time, r.Clock)
+}
+
+// carry makes some columns those of Time, and some of them the Clock.
+func (r *Roles) carry(columns, clock []int) {
+	r.Time, r.Clock = slices.Compact(slices.Sorted(slices.Values(columns))), nil
+	for _, column := range clock {
+		r.Clock = append(r.Clock, slices.Index(r.Time, column))
+	}
 }
 
 func (t *Table) width() int { return len(t.Numeric) }
@@ -134,12 +153,15 @@ func (t *Table) Assign(options format.Options) (r Roles, err error) {
 	if err := t.assignTime(&r, options); err != nil {
 		return r, err
 	}
-	r.Values = pick.Others(slices.Concat(r.Time, r.Series), t.width())
 	if options.Table.Series == "" && options.Labels == "" {
-		if err := t.guessSeries(&r); err != nil {
+		if err := t.findSeries(&r, options.Table.Time != ""); err != nil {
 			return r, err
 		}
 	}
+	if r.Series == nil && t.Levels > 0 {
+		r.carry(append(pick.All(t.Levels), r.Time...), pick.At(r.Time, r.Clock))
+	}
+	r.Values = pick.Others(slices.Concat(r.Time, r.Series), t.width())
 	if len(r.Values) == 0 {
 		return r, message.Errorf("no column is left for samples; if %s holds them, give --time-column none", phrase.Quote(t.Name(0)))
 	}
@@ -164,7 +186,9 @@ func (t *Table) assignLong(r *Roles, options format.TableOptions) (err error) {
 	}
 	if len(r.Values) > 1 {
 		r.Remarks = slices.DeleteFunc(slices.Clone(r.Values), func(column int) bool { return !t.isWords(column) })
-		isIndex := func(column int) bool { return t.Name(column) == "" && t.judge(column, true) == isCounter }
+		isIndex := func(column int) bool {
+			return column < t.Levels || t.Name(column) == "" && t.judge(column, true) == isCounter
+		}
 		r.Values = slices.DeleteFunc(r.Values, func(column int) bool { return t.isWords(column) || isIndex(column) })
 	}
 	if options.Value != "" {
@@ -217,7 +241,7 @@ func (t *Table) isWords(column int) bool {
 	if t.Numeric[column] {
 		return remarkName.MatchString(t.Name(column)) && len(t.cells(column)) == 0
 	}
-	return !t.most(column, func(text string) bool {
+	return column >= t.width()-t.Tags || !t.most(column, func(text string) bool {
 		return nearNumber.MatchString(text) && !isAddress(text) && !identifier.MatchString(text) || cell.IsComplex(text)
 	})
 }

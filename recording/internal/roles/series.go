@@ -60,46 +60,47 @@ func (t *Table) distinct(columns ...int) int {
 // repeats reports whether over a tenth of the rows have the same cells in some columns as an earlier row.
 func (t *Table) repeats(columns ...int) bool { return 10*t.distinct(columns...) < 9*len(t.Rows) }
 
-// guessSeries makes the table long if some of its Values name series. In order of trust, those are:
+// guessSeries makes the table long if some of its columns name series. In order of trust, those are:
 //
 //	columns that are named like a series,
 //	columns that tell apart the rows of one time,
 //	the only words beside a time and a number, if later rows bear that out.
-func (t *Table) guessSeries(r *Roles) (err error) {
-	if len(r.Values) < 2 || r.Time == nil && len(r.Values) > 2 {
+func (t *Table) guessSeries(r *Roles) error {
+	when, others := r.ClockColumns(), pick.Others(r.Time, t.width())
+	if len(others) < 2 || when == nil && len(others) > 2 {
 		return nil
 	}
 	var series []int
-	for _, column := range r.Values {
+	for _, column := range others {
 		if t.isNamedAs(seriesName, column) && (!t.Numeric[column] || t.isNamedAs(idName, column)) {
 			series = append(series, column)
 		}
 	}
-	when := r.Time
-	if r.Clock != nil {
-		when = pick.At(r.Time, r.Clock)
-	}
 	if series == nil && when != nil && t.repeats(when...) {
-		if series, err = t.tellApart(when, r.Values); err != nil {
-			return err
+		series = t.tellApart(when, others)
+	}
+	// Numbers that recur at each time may be stores and items, or a count within a coarse tick of the clock.
+	if known := slices.Concat(when, series); when != nil && t.repeats(known...) {
+		if key := t.recurringKey(known, pick.Others(slices.Concat(r.Time, series), t.width())); key != nil {
+			return message.Errorf("the times repeat, and %q tells their rows apart; give --series-column %[1]q if it names series, or --series-column none",
+				t.Option(append(series, key...)...))
 		}
 	}
-	if series == nil && when != nil && len(r.Values) == 2 {
-		words, numbers := r.Values[0], r.Values[1]
+	if series == nil && when != nil && len(others) == 2 {
+		words, numbers := others[0], others[1]
 		describes := t.isNamedAs(statusName, words) || t.isNamedAs(remarkName, words)
 		if t.isLabels(words) && t.isWords(words) && t.Numeric[numbers] && !describes {
 			series, r.Doubtful = []int{words}, true
 		}
 	}
-	if series != nil && len(series) < len(r.Values) {
+	if series != nil && len(series) < len(others) {
 		r.Series, r.Guessed = series, true
-		r.Values = slices.DeleteFunc(r.Values, func(column int) bool { return slices.Contains(series, column) })
 	}
 	return nil
 }
 
-// tellApart returns the columns that make each row of a time its own, or nil if none do.
-func (t *Table) tellApart(when, columns []int) ([]int, error) {
+// tellApart returns the columns of labels that make each row of a time its own, or nil if none do.
+func (t *Table) tellApart(when, columns []int) []int {
 	separates := func(columns ...int) bool { return !t.repeats(slices.Concat(when, columns)...) }
 	var labels []int
 	for _, column := range columns {
@@ -109,18 +110,45 @@ func (t *Table) tellApart(when, columns []int) ([]int, error) {
 	}
 	for _, column := range labels {
 		if separates(column) {
-			return []int{column}, nil
+			return []int{column}
 		}
 	}
 	if labels != nil && separates(labels...) {
-		return labels, nil
+		return labels
 	}
+	return nil
+}
 
-	// Numbers that recur at each time may be stores and items, or a count within a coarse tick of the clock.
-	if key := t.recurringKey(when, columns); key != nil {
-		return nil, message.Errorf("the times repeat, and %q tells their rows apart; give --series-column %[1]q if it names series, or --series-column none", t.Option(key...))
+// mostTried is how many of a table's first columns may be keys or parts of a date.
+const mostTried = 16
+
+// findOrdinal returns the column of any name that numbers the rows of each series, or nil. Either other columns tell apart
+// the rows that share a number, or the first rows are all of one series: its key, their number and a value.
+func (t *Table) findOrdinal(given []int) (ordinal []int) {
+	most := 4 // distinct numbers, since a few long runs are states as often as times
+	columns := slices.DeleteFunc(pick.Others(given, t.width()), func(column int) bool { return t.Name(column) == "" })
+	for i, column := range columns[:min(len(columns), mostTried)] {
+		trend := trendOf(t.numbers(column))
+		if t.isNamedAs(idName, column) || !trend.whole || !trend.even || trend.distinct <= most || trend.falls > 0 && !trend.restarts() && !trend.counts() {
+			continue
+		}
+		alone := trend.counts() && trend.steps >= convincingRows && trend.falls == 0 &&
+			(given != nil && len(columns) == 2 && i == 0 || len(columns) == 3 && i == 1 && t.distinct(columns[0]) == 1)
+		if alone || t.hasKey(column) {
+			ordinal, most = []int{column}, trend.distinct
+		}
 	}
-	return nil, nil
+	return ordinal
+}
+
+// hasKey reports whether a column's cells repeat, and other columns tell those rows apart. A month does so for a year,
+// and is no key.
+func (t *Table) hasKey(column int) bool {
+	if !t.repeats(column) {
+		return false
+	}
+	key := t.recurringKey([]int{column}, pick.Others([]int{column}, t.width()))
+	return key != nil && !slices.ContainsFunc(key, func(other int) bool { return t.isNamedAs(periodName, other) })
 }
 
 // recurringKey returns the columns that tell apart the rows of one time with the same few cells at every time, or nil.
@@ -131,7 +159,7 @@ func (t *Table) recurringKey(when, columns []int) (key []int) {
 		perTime[time]++
 		mostPerTime = max(mostPerTime, perTime[time])
 	}
-	const mostKeyColumns, mostTried = 4, 16
+	const mostKeyColumns = 4
 	told := len(perTime)
 	for _, column := range columns[:min(len(columns), mostTried)] {
 		wider := append(slices.Clone(key), column)

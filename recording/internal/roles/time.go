@@ -20,7 +20,7 @@ var (
 	// timeName is seldom anything but the time.
 	timeName = regexp.MustCompile(`^(times?|time ?stamps?|date|date ?time|zeit|datum)( utc| stamp)?$`)
 	// timeHint may be the time, or a measurement.
-	timeHint = regexp.MustCompile(`^(t|ts|ds|seconds?|secs?|ms|millis|micros|x axis|x value)$|\b(time|timestamps?|unixtime|date|epoch|unix|utc|elapsed|clock)\b`)
+	timeHint = regexp.MustCompile(`^(t|ts|ds|seconds?|secs?|ms|millis|micros|x axis|x value)$|\b(time|timestamps?|unixtime|date|epoch|unix|utc|elapsed|clock|mjd)\b`)
 	// periodName numbers the periods of a series if no two rows share one. Beside a month, a year is only a part of the date.
 	periodName = regexp.MustCompile(`^(year|yr|jahr|quarter|month|week|day|period|yyyymm(dd)?)$`)
 	// counterHint may number the rows.
@@ -98,7 +98,9 @@ const (
 func (t *Table) assignTime(r *Roles, options format.Options) (err error) {
 	if options.Table.Time != "" {
 		r.Time, err = t.find("time-column", options.Table.Time)
-		r.Clock = t.clockAmong(r.Time, r.Time)
+		for _, column := range t.clockAmong(r.Time) {
+			r.Clock = append(r.Clock, slices.Index(r.Time, column))
+		}
 		return err
 	}
 	if t.width() == 1 {
@@ -123,27 +125,32 @@ func (t *Table) assignTime(r *Roles, options format.Options) (err error) {
 	if doubtful := slices.Concat(found[isUnsorted], found[isRising]); clocks == nil && doubtful != nil {
 		clocks = doubtful[:1]
 	}
+	if options.Labels == "" {
+		clocks = t.withParts(clocks)
+	}
+	if clocks == nil && options.Labels == "" && options.Table.Series != "none" {
+		clocks = t.findOrdinal(r.Series)
+	}
 	if clocks == nil && found[isEither] != nil {
 		name := t.Option(found[isEither][0])
 		return message.Errorf("column %q may be the time or a signal; give --time-column %[1]q or --time-column none", name)
 	}
-	r.Time = slices.Sorted(slices.Values(slices.Concat(clocks, found[isCounter])))
-	r.Clock = t.clockAmong(r.Time, clocks)
+	r.carry(slices.Concat(clocks, found[isCounter]), t.clockAmong(clocks))
 	return nil
 }
 
-// clockAmong returns the places in carried of the first of the clocks, or of the first two if they are a date and a time of day.
-func (t *Table) clockAmong(carried, clocks []int) []int {
-	if len(clocks) == 0 {
-		return nil
-	}
-	places := []int{slices.Index(carried, clocks[0])}
-	if len(clocks) > 1 && !t.Numeric[clocks[0]] && len(t.Rows) > 0 {
-		if _, ok := clock.Parse(clock.Join(t.Rows[0], clocks[:2])); ok {
-			places = append(places, slices.Index(carried, clocks[1]))
+// clockAmong returns the first of some clocks that read as one time, such as a date and a time of day. Failing that
+// it returns the first alone, unless that only gives the day of the second.
+func (t *Table) clockAmong(clocks []int) []int {
+	for n := min(len(clocks), len(partNames)); n > 1; n-- {
+		if t.areOneDate(clocks[:n]) {
+			return clocks[:n]
 		}
 	}
-	return places
+	if len(clocks) > 1 && t.repeats(clocks[0]) && !t.repeats(clocks[1]) && t.distinct(clocks[0]) > 1 && !t.hasKey(clocks[0]) {
+		return clocks[1:2]
+	}
+	return clocks[:min(len(clocks), 1)]
 }
 
 // judge weighs a column's name against its values. In a stacked table, each series may repeat the times.

@@ -112,15 +112,13 @@ func columnOfKey(key memory.Key, cells []byte, rows int) (c column, err error) {
 // columnOfDates takes ticks from 1970. They are in UTC if there is a zone.
 func columnOfDates(bits func(row int) uint64, perSecond int64, zone string) column {
 	c := column{isDates: true, identity: bits}
-	// The calendar counts in float64 seconds, which hold no finer part than a microsecond.
-	layout := "2006-01-02T15:04:05" + map[int64]string{1e3: ".000", 1e6: ".000000", 1e9: ".000000"}[perSecond]
 	if zone != "" {
-		layout += "Z"
 		c.zone, _ = time.LoadLocation(zone) // In a zone that this machine does not know, the times go on in UTC.
 	}
 	c.text = func(row int) string {
 		if ticks := int64(bits(row)); ticks != notATime {
-			return time.Unix(ticks/perSecond, ticks%perSecond*(1e9/perSecond)).UTC().Format(layout)
+			// The calendar counts in float64 seconds, which hold no finer part than a microsecond.
+			return clock.Spell(time.Unix(ticks/perSecond, ticks%perSecond*(1e9/perSecond)).Truncate(time.Microsecond), zone != "")
 		}
 		return ""
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rffbank/rffbank/internal/fileio/memory"
 	"github.com/rffbank/rffbank/internal/fileio/pick"
-	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/roles"
@@ -26,13 +25,16 @@ type frame struct {
 }
 
 // openFrame makes a frame of an array's source.
-func openFrame(s *format.Source, arrays *memory.Arrays, options format.Options) error {
+func openFrame(s *format.Source, arrays *memory.Arrays, options format.Options) (err error) {
 	f := &frame{arrays: arrays}
 	if err := f.findColumns(s.Stored); err != nil {
 		return err
 	}
 	f.spellTop()
-	if err := f.assignRoles(options); err != nil {
+	if !arrays.Input.IsTable {
+		options.Table.Series = "none"
+	}
+	if f.roles, err = f.top.Assign(options); err != nil {
 		return err
 	}
 	// A channel keeps its column's position and whole name, where a table would count only its values.
@@ -40,7 +42,7 @@ func openFrame(s *format.Source, arrays *memory.Arrays, options format.Options) 
 	f.top.Describe(s, f.roles, int64(arrays.Input.Rows))
 	s.Unnamed = s.Unnamed || arrays.Input.Names == nil && f.roles.Series == nil
 	if len(f.roles.Time) > 0 {
-		s.Zone = f.columns[f.clockColumns()[0]].zone
+		s.Zone = f.columns[f.roles.ClockColumns()[0]].zone
 	}
 	if f.roles.Series != nil {
 		return f.openLong(s)
@@ -94,7 +96,7 @@ func (f *frame) findColumns(stored sample.Type) error {
 func (f *frame) spellTop() {
 	const mostRows, leastRows, mostCells = 500, 32, 1 << 17
 	rows := min(f.arrays.Input.Rows, max(mostCells/len(f.columns), leastRows), mostRows)
-	f.top = &roles.Table{Rows: make([][]string, rows)}
+	f.top = &roles.Table{Rows: make([][]string, rows), Levels: f.levels}
 	for _, c := range f.columns {
 		f.top.Names, f.top.Units, f.top.Numeric = append(f.top.Names, c.name), append(f.top.Units, c.unit), append(f.top.Numeric, c.numeric)
 		for row := range rows {
@@ -106,89 +108,13 @@ func (f *frame) spellTop() {
 	}
 }
 
-// assignRoles adds to a table's rules what an index says: its levels are no samples, and those beside its time name series.
-func (f *frame) assignRoles(options format.Options) (err error) {
-	table := &options.Table
-	if !f.arrays.Input.IsTable {
-		table.Series = "none"
-	}
-	panel := f.levels > 1 && table.Series == "" && options.Labels == "" && f.someLevelRepeats()
-	if time, found := f.panelTime(); panel && found {
-		table.Series = byIndex(slices.DeleteFunc(pick.All(f.levels), func(level int) bool { return level == time }))
-		table.Time = cmp.Or(table.Time, byIndex([]int{time}))
-	}
-	if f.roles, err = f.top.Assign(options); err != nil || f.roles.Series != nil {
-		return err
-	}
-	if panel {
-		return message.Errorf("the levels %q of its index may name series, or together count the rows of one; "+
-			"give --series-column the levels that name series, or none", f.top.Option(pick.All(f.levels)...))
-	}
-	// A level that tells no time is carried as a counter is.
-	clocks := pick.At(f.roles.Time, f.roles.Clock)
-	f.roles.Time = slices.Compact(slices.Sorted(slices.Values(append(pick.All(f.levels), f.roles.Time...))))
-	for i, column := range clocks {
-		f.roles.Clock[i] = slices.Index(f.roles.Time, column)
-	}
-	return nil
-}
-
-// panelTime returns the only level of the index that holds dates or durations, or else the only such column, or else
-// the only level of numbers.
-func (f *frame) panelTime() (column int, found bool) {
-	var timeLevels, timeColumns, numberLevels []int
-	for i, c := range f.columns {
-		switch isTime := c.unit != "" || !c.numeric && roles.IsDate(c.text(0)); {
-		case isTime && i < f.levels:
-			timeLevels = append(timeLevels, i)
-		case isTime:
-			timeColumns = append(timeColumns, i)
-		case c.numeric && i < f.levels:
-			numberLevels = append(numberLevels, i)
-		}
-	}
-	for _, candidates := range [][]int{timeLevels, timeColumns, numberLevels} {
-		if candidates != nil {
-			return candidates[0], len(candidates) == 1
-		}
-	}
-	return 0, false
-}
-
-// someLevelRepeats is false for an index such as a time and a counter, whose levels each tell all rows apart.
-func (f *frame) someLevelRepeats() bool {
-	return slices.ContainsFunc(f.columns[:f.levels], func(c column) bool {
-		seen := map[uint64]bool{}
-		for row := range f.top.Rows {
-			seen[c.identity(row)] = true
-		}
-		return len(seen) < len(f.top.Rows)
-	})
-}
-
-func byIndex(columns []int) string {
-	var items []string
-	for _, column := range columns {
-		items = append(items, fmt.Sprint("index:", column))
-	}
-	return strings.Join(items, ",")
-}
-
-// clockColumns returns the columns that tell the time, or else those that count the rows.
-func (f *frame) clockColumns() []int {
-	if f.roles.Clock == nil {
-		return f.roles.Time
-	}
-	return pick.At(f.roles.Time, f.roles.Clock)
-}
-
 // tellTimes has a wide frame give its times as numbers. Its blocks then have no text for them.
 func (f *frame) tellTimes(s *format.Source) {
 	s.TimeWidth = 0
 	if f.roles.Clock == nil {
 		return
 	}
-	columns, cells := pick.At(f.columns, f.clockColumns()), make([]string, len(f.roles.Clock))
+	columns, cells := pick.At(f.columns, f.roles.ClockColumns()), make([]string, len(f.roles.Clock))
 	s.TimeAt = func(row int64) clock.Time {
 		t := clock.None
 		f.use(func() {

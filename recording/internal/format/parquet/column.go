@@ -58,10 +58,10 @@ func (f *file) findColumns(s *format.Source) {
 		if _, stored := f.leaves[key]; !stored {
 			c := textColumn()
 			c.field, c.name, c.leaf = key, key, len(f.leaves)+len(others)
-			others = append(others, c)
+			others, f.tags = append(others, c), f.tags+1
 		}
 	}
-	f.columns = slices.Concat(index, others)
+	f.columns, f.levels = slices.Concat(index, others), len(index)
 	if leftOut != nil {
 		s.Note("left out, because they hold lists or bytes: " + phrase.Names(slices.Compact(leftOut)))
 	}

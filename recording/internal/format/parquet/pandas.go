@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
 // These keys of a file's metadata hold what Parquet has no place for: the index, time zones and durations.
@@ -19,8 +21,19 @@ type pandasMetadata struct {
 	// Index has the names of fields, or a description of a range of row numbers.
 	Index   []json.RawMessage `json:"index_columns"`
 	Columns []pandasColumn    `json:"columns"`
+	// Labels says what the names of the columns stand for, such as numbers or several levels.
+	Labels json.RawMessage `json:"column_indexes,omitempty"`
 
 	byField map[string]pandasColumn
+}
+
+// pandasRange is an index of evenly spaced whole numbers, which is stored in no column.
+type pandasRange struct {
+	Kind  string          `json:"kind"`
+	Name  json.RawMessage `json:"name"`
+	Start int64           `json:"start"`
+	Stop  int64           `json:"stop"`
+	Step  int64           `json:"step"`
 }
 
 type pandasColumn struct {
@@ -61,8 +74,11 @@ func (m pandasMetadata) describe(c *column) (isIndex bool) {
 }
 
 // only returns the metadata of the fields that are carried over, or "" if there is none. keepsType has each of them.
-func (m pandasMetadata) only(keepsType map[string]bool) (string, error) {
-	kept := pandasMetadata{Index: []json.RawMessage{}}
+func (m pandasMetadata) only(keepsType map[string]bool, out *format.Output) (string, error) {
+	kept := pandasMetadata{Index: []json.RawMessage{}, Columns: []pandasColumn{}}
+	if !out.Foreign {
+		kept.Labels = m.Labels
+	}
 	for _, c := range m.Columns {
 		keeps, carried := keepsType[c.Field]
 		if !keeps {
@@ -76,8 +92,17 @@ func (m pandasMetadata) only(keepsType map[string]bool) (string, error) {
 		if slices.ContainsFunc(kept.Columns, func(c pandasColumn) bool { return isField(entry, c.Field) }) {
 			kept.Index = append(kept.Index, entry)
 		}
+		// pandas ignores a range whose length is not the table's.
+		if r := (pandasRange{}); json.Unmarshal(entry, &r) == nil && r.Kind == "range" && !out.Selected.Long {
+			if out.Ahead {
+				r.Start += r.Step * out.Source.Info.Rows
+				r.Stop = r.Start + r.Step*out.Selected.Rows
+			}
+			entry, _ = json.Marshal(r) // It has just been read.
+			kept.Index = append(kept.Index, entry)
+		}
 	}
-	if kept.Columns == nil {
+	if m.Columns == nil {
 		return "", nil
 	}
 	text, err := json.Marshal(kept)

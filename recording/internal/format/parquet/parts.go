@@ -29,6 +29,7 @@ type part struct {
 	// leaves has the leaf of each field, and keys the cell that folders named key=value give all its rows.
 	leaves map[string]int
 	keys   map[string]string
+	arrow  map[string]arrowField
 	// chunkBytes has the size of each column chunk of each row group.
 	chunkBytes [][]int64
 }
@@ -60,7 +61,7 @@ func openPart(content io.ReaderAt, size int64) (*part, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is not Parquet, or is cut off or damaged: %s", err.Error())
 	}
-	p := &part{File: file, content: content, leaves: map[string]int{}}
+	p := &part{File: file, content: content, leaves: map[string]int{}, arrow: readArrowSchema(file)}
 	for _, leaf := range leavesOf(file.Root()) {
 		p.leaves[strings.Join(leaf.Path(), ".")] = leaf.Index()
 	}
@@ -82,7 +83,7 @@ func openPart(content io.ReaderAt, size int64) (*part, error) {
 var digits = regexp.MustCompile(`\d+`)
 
 // partPaths lists the files in a folder and beneath it, with part-2 before part-10. It leaves out what writers keep
-// beside their parts, such as _SUCCESS. A file has none.
+// beside their parts, such as _SUCCESS or a README.md. A file has none.
 func partPaths(folder string) (paths []string) {
 	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch aside := name != "." && err == nil && strings.ContainsAny(entry.Name()[:1], "._"); {
@@ -92,6 +93,9 @@ func partPaths(folder string) (paths []string) {
 			paths = append(paths, filepath.Join(folder, name)) // Opening it gives any error.
 		}
 		return nil
+	})
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return slices.Contains([]string{".crc", ".json", ".md", ".txt"}, filepath.Ext(path))
 	})
 	const numberWidth = 20
 	padded := func(path string) string {
@@ -160,6 +164,9 @@ func (p *part) checkLike(first *part) error {
 		}
 		if t := own[at].Type(); !isNull(t) && (t.Kind() != leaf.Type().Kind() || t.String() != leaf.Type().String()) {
 			return fmt.Errorf("its column %s is %v, and the first part's is %v; write them with one type", phrase.Quote(field), t, leaf.Type())
+		}
+		if p.arrow[field].durationUnit != first.arrow[field].durationUnit && !isNull(own[at].Type()) {
+			return fmt.Errorf("its column %s has another unit of time than the first part's; write them with one type", phrase.Quote(field))
 		}
 	}
 	return nil

@@ -31,9 +31,10 @@ type file struct {
 	groups  []group
 	rows    int64
 	columns []column
-	pandas  pandasMetadata
-	arrow   map[string]arrowField
-	roles   roles.Roles
+	// levels and tags are as in roles.Table.
+	levels, tags int
+	pandas       pandasMetadata
+	roles        roles.Roles
 }
 
 // origin lets an encoder find the file behind either kind of decoder.
@@ -52,7 +53,7 @@ func open(in format.Input, options format.Options) (_ *format.Source, err error)
 		}
 	}
 	s := &format.Source{Info: format.Info{Encoding: phrase.Count(len(f.groups), "row group")}, CodesLabels: true}
-	f.pandas, f.arrow = readPandasMetadata(f.File), readArrowSchema(f.File)
+	f.pandas = readPandasMetadata(f.File)
 	f.findColumns(s)
 	if f.rows == 0 || len(f.columns) == 0 {
 		return nil, errors.New("it holds no samples")
@@ -61,6 +62,10 @@ func open(in format.Input, options format.Options) (_ *format.Source, err error)
 	top, err := f.readTop()
 	if err != nil {
 		return nil, err
+	}
+	// A user may ask for an index as samples.
+	if top.Tags = f.tags; options.Table.Time != "none" && options.Labels == "" {
+		top.Levels = f.levels
 	}
 	if f.roles, err = top.Assign(options); err != nil {
 		return nil, err

@@ -169,7 +169,7 @@ func (t *table) writeMetadata(order []*field, carried map[string]bool) error {
 	if t.source == nil {
 		return nil
 	}
-	pandas, err := t.source.pandas.only(carried)
+	pandas, err := t.source.pandas.only(carried, t.out)
 	if pandas != "" {
 		t.writer.SetKeyValueMetadata(pandasKey, pandas)
 	}

@@ -11,6 +11,7 @@ import (
 	schema "github.com/parquet-go/parquet-go/format"
 
 	"github.com/rffbank/rffbank/internal/text/cell"
+	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
@@ -32,20 +33,6 @@ func unitOf(unit schema.TimeUnit) parquet.TimeUnit {
 		return parquet.Nanosecond
 	}
 	return nil
-}
-
-// spellTime gives a fraction of a second 0, 3, 6 or 9 digits.
-func spellTime(t time.Time, layout string) string {
-	switch ns := t.Nanosecond(); {
-	case ns == 0:
-	case ns%1e6 == 0:
-		layout += ".000"
-	case ns%1e3 == 0:
-		layout += ".000000"
-	default:
-		layout += ".000000000"
-	}
-	return t.UTC().Format(layout)
 }
 
 // parseTime reads ISO 8601 with a T or a space, and reports whether it has a zone.
@@ -70,11 +57,7 @@ func timestampColumn(unit parquet.TimeUnit, inUTC bool) column {
 	return column{
 		node: parquet.TimestampAdjusted(unit, inUTC),
 		spell: func(v parquet.Value) string {
-			text := spellTime(time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*tick), dateLayout+" "+clockLayout)
-			if inUTC {
-				return text + "+00:00"
-			}
-			return text
+			return clock.Spell(time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*tick), inUTC)
 		},
 		parse: func(text string) (parquet.Value, error) {
 			t, zoned, err := parseTime(text)
@@ -94,7 +77,7 @@ func legacyTimestampColumn() column {
 	c.spell = func(v parquet.Value) string {
 		words := v.Int96()
 		seconds := (int64(words[2]) - unixEpochInJulianDays) * int64(day/time.Second)
-		return spellTime(time.Unix(seconds, int64(words[1])<<32|int64(words[0])), dateLayout+" "+clockLayout)
+		return clock.Spell(time.Unix(seconds, int64(words[1])<<32|int64(words[0])), false)
 	}
 	return c
 }
@@ -122,7 +105,7 @@ func timeOfDayColumn(unit parquet.TimeUnit, inUTC bool) column {
 	return column{
 		node: parquet.TimeAdjusted(unit, inUTC),
 		spell: func(v parquet.Value) string {
-			return spellTime(time.Unix(0, int64(ticks.number(v))*int64(unit.Duration())), clockLayout)
+			return clock.Spell(time.Unix(0, int64(ticks.number(v))*int64(unit.Duration())), false)[len(dateLayout+" "):]
 		},
 		parse: func(text string) (parquet.Value, error) {
 			t, err := time.Parse(clockLayout, text)

@@ -11,7 +11,9 @@ import (
 
 const (
 	// filterPrior is that of a filter, where a smoother's is about 1. There are far fewer filters.
-	filterPrior = 6
+	filterPrior = 9
+	// A twin has many weights, and so has half that prior once it has learned from twinRows.
+	twinRows = 200
 	// The weights start as if priorRows rows had shown them to be 0, and the constant as if driftPriorRows had.
 	priorRows      = 10
 	driftPriorRows = 100
@@ -151,7 +153,9 @@ func (s *series) newDifferenceFilter(sc *scale, span int, taps []backend.Tap) *f
 
 // newTwin returns a filter like the channel's own. It starts from what that has learned, if the history lacks some of it.
 func (s *series) newTwin(own *own) *filter {
-	f := &filter{of: s, model: own.model, finish: func([]float64, int) {}, candidate: candidate{scale: &s.scales[0], prior: filterPrior * own.trust}}
+	learned := own.trust * float64(len(s.values))
+	prior := filterPrior * own.trust * learned / (learned + twinRows)
+	f := &filter{of: s, model: own.model, finish: func([]float64, int) {}, candidate: candidate{scale: &s.scales[0], prior: prior}}
 	f.input = make([]float32, len(s.values))
 	for t, v := range s.values {
 		f.input[t] = float32(v)

@@ -44,6 +44,9 @@ func mendJumps(values []float64, seasons []int) (actual []float64) {
 		if t == len(values)-1 && !neverFalls(values[:t]) {
 			rows = 1
 		}
+		if rows == 0 && endsExcursion(surprises[:t+1], longest) {
+			continue
+		}
 		if rows == 0 {
 			for before := range t {
 				values[before] += surprises[t]
@@ -132,6 +135,13 @@ func incidentRows(surprises []float64, longest int) int {
 		}
 	}
 	return 0
+}
+
+// endsExcursion reports whether a jump, which is the last surprise, only takes the series back to where it lately was.
+func endsExcursion(surprises []float64, longest int) bool {
+	backwards := slices.Clone(surprises[max(len(surprises)-1-longest, 0):])
+	slices.Reverse(backwards)
+	return incidentRows(backwards, longest) > 0
 }
 
 func neverFalls(values []float64) bool {

@@ -16,6 +16,14 @@ const (
 	fewestProbes = 16
 )
 
+// Where the trials span few whole forecasts, their far rows overlap and say little. So an error at some lead counts in
+// proportion to (lead + nearShare × the rows to forecast)^−p, where p is nearForecasts/F, and at most steepestNearness.
+const (
+	nearShare        = 1.0 / 8
+	nearForecasts    = 6
+	steepestNearness = 1.5
+)
+
 // A trial in which even the best candidate missed by over surpriseRatio times the usual counts for no more than that.
 const surpriseRatio = 2
 
@@ -105,19 +113,39 @@ func (s *series) shares(candidates []candidate) []float64 {
 	return shares
 }
 
+// nearness returns the weight of each probe for its lead.
+func (s *series) nearness() []float64 {
+	power := -min(nearForecasts/s.wholeForecasts(), steepestNearness)
+	byLead := make([]float64, slices.Max(s.leads)+1)
+	for lead := range byLead {
+		byLead[lead] = math.Pow(float64(lead)+nearShare*float64(s.ahead), power)
+	}
+	weights := make([]float64, len(s.leads))
+	for probe, lead := range s.leads {
+		weights[probe] = byLead[lead]
+	}
+	return weights
+}
+
 // losses returns the weighted sum of each candidate's absolute errors in the trials.
 func (s *series) losses(candidates []candidate) []float64 {
 	losses := make([]float64, len(candidates))
 	if len(s.list) == 0 {
 		return losses
 	}
+	nearness := s.nearness()
 	byTrial, best := make([][]float64, len(s.list)), make([]float64, len(s.list))
 	for k, tr := range s.list {
+		weights, truths := nearness[tr.from:tr.to], s.truths[tr.from:tr.to]
 		byTrial[k] = make([]float64, len(candidates))
-		for i, c := range candidates {
-			byTrial[k][i] = floats.Distance(c.tried[tr.from:tr.to], s.truths[tr.from:tr.to], 1)
+		for i := range candidates {
+			sum := 0.0
+			for probe, v := range candidates[i].tried[tr.from:tr.to] {
+				sum += weights[probe] * math.Abs(v-truths[probe])
+			}
+			byTrial[k][i] = sum
 		}
-		best[k] = slices.Min(byTrial[k]) / float64(tr.to-tr.from)
+		best[k] = slices.Min(byTrial[k]) / floats.Sum(weights)
 	}
 	surprising := surpriseRatio * quantile(slices.Clone(best), 0.5)
 	for k, tr := range s.list {

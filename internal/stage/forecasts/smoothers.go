@@ -23,7 +23,10 @@ type trend struct {
 // seasonal has the gains of the short and the long season, as shares of what the level leaves of an error.
 type seasonal struct{ short, long float64 }
 
-// Half the drift is the Theta method's. All of it suits a counter, but most trends break, and so it has a low prior.
+// thetaDrift is that of the Theta method.
+const thetaDrift = 0.5
+
+// All of the drift suits a counter, but most trends break, and so it has a low prior.
 var trends = []trend{
 	{level: 0.01, prior: 1},
 	{level: 0.05, prior: 1},
@@ -34,9 +37,9 @@ var trends = []trend{
 	{level: 0.2, slope: 0.05, prior: 1},
 	{level: 0.5, slope: 0.05, prior: 1},
 	{level: 0.95, slope: 0.05, prior: 1},
-	{level: 0.2, drift: 0.5, prior: 1},
-	{level: 0.5, drift: 0.5, prior: 1},
-	{level: 0.95, drift: 0.5, prior: 1},
+	{level: 0.2, drift: thetaDrift, prior: 1},
+	{level: 0.5, drift: thetaDrift, prior: 1},
+	{level: 0.95, drift: thetaDrift, prior: 1},
 	{level: 0.2, drift: 1, prior: 0.2},
 	{level: 0.95, drift: 1, prior: 0.2},
 }
@@ -45,7 +48,7 @@ var trends = []trend{
 var seasonals = [...][]seasonal{
 	{{}},
 	{{0.03, 0}, {0.2, 0}},
-	{{0.03, 0}, {0.2, 0}, {0.03, 0.2}, {0.2, 0.3}},
+	{{0.03, 0}, {0.03, 0.2}, {0.2, 0.3}},
 }
 
 // An error counts as at most errorCap times the usual size, in which the newest has the weight sizeRate.
@@ -76,24 +79,29 @@ type smoother struct {
 // smootherCandidates runs every smoother over a scale of the series.
 func (s *series) smootherCandidates(sc *scale) []candidate {
 	smoothers, drifts := s.newSmoothers(sc)
-	candidates := make([]candidate, len(smoothers))
+	candidates, carries := make([]candidate, len(smoothers)), newCarries(s.ahead)
 	for i := range smoothers {
 		m := &smoothers[i]
 		candidates[i] = candidate{scale: sc, prior: m.gains.prior, tried: make([]float64, len(s.leads)), forecast: func(path []float64) {
-			m.forecast(path, len(sc.values), nil)
+			for lead := range path {
+				path[lead] = m.forecast(carries[lead], s.phasesOf(len(sc.values)+lead))
+			}
 		}}
 	}
 	from := 0
 	learn := func(to int) {
 		for t := from; t < to; t++ {
-			stepSmoothers(smoothers, sc.values[t], drifts[t], t%s.shortSeason(), t%s.longSeason())
+			stepSmoothers(smoothers, sc.values[t], drifts[t], s.phasesOf(t))
 		}
 		from = to
 	}
 	for _, tr := range s.list {
 		learn(tr.origin)
-		for i := range smoothers {
-			smoothers[i].forecast(candidates[i].tried[tr.from:tr.to], tr.origin, s.leads[tr.from:tr.to])
+		for probe := tr.from; probe < tr.to; probe++ {
+			ahead, at := carries[s.leads[probe]], s.phasesOf(tr.origin+s.leads[probe])
+			for i := range smoothers {
+				candidates[i].tried[probe] = smoothers[i].forecast(ahead, at)
+			}
 		}
 	}
 	learn(len(sc.values))
@@ -114,6 +122,10 @@ func (s *series) newSmoothers(sc *scale) (smoothers []smoother, drifts []float64
 	first.level = stat.Mean(adjusted[:min(max(short, 3), len(y))], nil)
 
 	for _, gains := range trends {
+		// On the log scale a passing slope would compound, so growth is either steady or none.
+		if sc.logged && (gains.slope > 0 || gains.drift == thetaDrift) {
+			continue
+		}
 		for _, seasonGains := range seasonals[min(len(s.seasons), len(seasonals)-1)] {
 			m := first
 			m.gains, m.seasonGains = gains, seasonGains
@@ -124,8 +136,8 @@ func (s *series) newSmoothers(sc *scale) (smoothers []smoother, drifts []float64
 	return smoothers, fittedSlopes(adjusted)
 }
 
-// stepSmoothers gives each a sample, or NaN, and the slope that has been fitted so far. It takes the phases of the two seasons.
-func stepSmoothers(smoothers []smoother, sample, drift float64, short, long int) {
+// stepSmoothers gives each a sample, or NaN, and the slope that has been fitted so far.
+func stepSmoothers(smoothers []smoother, sample, drift float64, at phases) {
 	for i := range smoothers {
 		m := &smoothers[i]
 		level := m.level + m.slope + m.drift
@@ -134,34 +146,37 @@ func stepSmoothers(smoothers []smoother, sample, drift float64, short, long int)
 			m.level, m.slope, m.rest = level, damping*m.slope, fading*m.rest
 			continue
 		}
-		e := hold(sample-level-m.short[short]-m.long[long], -errorCap*m.usual, errorCap*m.usual)
+		e := hold(sample-level-m.short[at.short]-m.long[at.long], -errorCap*m.usual, errorCap*m.usual)
 		m.usual += sizeRate*(math.Abs(e)-m.usual) + m.creep
 		taken := m.gains.level * e
 		m.level, m.slope = level+taken, damping*m.slope+m.gains.slope*taken
 		e -= taken
-		m.short[short] += m.seasonGains.short * e
-		m.long[long] += m.seasonGains.long * e
+		m.short[at.short] += m.seasonGains.short * e
+		m.long[at.long] += m.seasonGains.long * e
 		m.rest = e * (1 - m.seasonGains.short - m.seasonGains.long)
 	}
 }
 
-// forecast fills path with the rows from origin on: those at the given leads, which rise, or all if that is nil.
-func (m *smoother) forecast(path []float64, origin int, leads []int) {
-	level, slope, rest := m.level, m.slope, m.rest
-	short, long := origin%len(m.short), origin%len(m.long)
-	for lead, k := 0, 0; k < len(path); lead++ {
-		level, slope, rest = level+slope+m.drift, slope*damping, rest*fading
-		if leads == nil || leads[k] == lead {
-			path[k] = level + rest + m.short[short] + m.long[long]
-			k++
-		}
-		if short++; short == len(m.short) {
-			short = 0
-		}
-		if long++; long == len(m.long) {
-			long = 0
-		}
+// phases are those of a row in the two seasons.
+type phases struct{ short, long int }
+
+func (s *series) phasesOf(row int) phases { return phases{row % s.shortSeason(), row % s.longSeason()} }
+
+// carry is how much a smoother's drift, slope and rest each add to the level at some row ahead.
+type carry struct{ drift, slope, rest float64 }
+
+// newCarries returns that of each lead.
+func newCarries(rows int) []carry {
+	carries, last := make([]carry, rows), carry{rest: 1}
+	for lead := range carries {
+		last = carry{last.drift + 1, 1 + damping*last.slope, fading * last.rest}
+		carries[lead] = last
 	}
+	return carries
+}
+
+func (m *smoother) forecast(c carry, at phases) float64 {
+	return m.level + c.drift*m.drift + c.slope*m.slope + c.rest*m.rest + m.short[at.short] + m.long[at.long]
 }
 
 // meanSeason returns the mean at each phase of a series less its running mean over one period, shrunk by its noise.

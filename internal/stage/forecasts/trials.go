@@ -17,7 +17,7 @@ const (
 	fewestOrigins = 8
 	mostOrigins   = 128
 	// probesPerTrial is the most rows of a trial that are compared with the series.
-	probesPerTrial = 16
+	probesPerTrial = 12
 )
 
 // trials are the forecasts from earlier rows by which candidates are judged.

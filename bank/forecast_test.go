@@ -156,6 +156,18 @@ func TestOrdinarySeriesAreForecastWithNoSettings(t *testing.T) {
 	}
 }
 
+// The last of these spikes lasts a row longer, so its rise matches the season and its fall does not.
+func TestTheEndOfASpikeIsNotAStep(t *testing.T) {
+	const rows = 124
+	series := changed(synth.Noise{Sigma: 1}.Series(rows, 1), 0, func(v float64) float64 { return 100 + v })
+	for row := 0; row < rows; row += 24 {
+		series[row] += 40
+	}
+	series[121] += 40
+	f := forecastOf(t, bank.Config{Settings: bank.Settings{Season: bank.Periods{24}}}, 12, series)
+	assert.InDeltaSlice(t, slices.Repeat([]float32{100}, 12), f.Out, 3)
+}
+
 func TestAChaoticSeriesKeepsTheGainOfTheCosines(t *testing.T) {
 	const rows, ahead = 2500, 10
 	chaos := synth.MackeyGlass(rows + 800)

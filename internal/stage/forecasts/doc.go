@@ -6,7 +6,7 @@
 //	series.go, jumps.go       find the seasons, take out steps, and make spikes and outages gaps
 //	trials.go                 choose earlier origins, from which to forecast as far as is wanted now
 //	filters.go, replay.go     run robust filters on differences, and a twin of the channel's own, on the backend
-//	smoothers.go              run exponential smoothers
+//	smoothers.go, fits.go     run exponential smoothers
 //	bound.go, mix.go          bound every candidate, and weigh it by the errors of its trials
 //	band.go                   size the band from the errors of that mix
 //

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -72,35 +71,44 @@ type smoother struct {
 	level, slope, drift, rest float64
 	// usual is the running size of the errors. It gains creep at every row, so that it recovers from a stuck reading.
 	usual, creep float64
-	// short and long have the effect of each phase of the two seasons.
-	short, long []float64
+}
+
+// smoothers run side by side over one scale of a series.
+type smoothers struct {
+	each []smoother
+	// short and long have a row for each phase of the two seasons, with its effect in each smoother.
+	short, long [][]float64
+	// drifts has the slope that is fitted at each row, once the short season is taken out.
+	drifts []float64
 }
 
 // smootherCandidates runs every smoother over a scale of the series.
 func (s *series) smootherCandidates(sc *scale) []candidate {
-	smoothers, drifts := s.newSmoothers(sc)
-	candidates, carries := make([]candidate, len(smoothers)), newCarries(s.ahead)
-	for i := range smoothers {
-		m := &smoothers[i]
+	all, carries := s.newSmoothers(sc), newCarries(s.ahead)
+	candidates := make([]candidate, len(all.each))
+	for i := range all.each {
+		m := &all.each[i]
 		candidates[i] = candidate{scale: sc, prior: m.gains.prior, tried: make([]float64, len(s.leads)), forecast: func(path []float64) {
 			for lead := range path {
-				path[lead] = m.forecast(carries[lead], s.phasesOf(len(sc.values)+lead))
+				short, long := all.effects(len(sc.values) + lead)
+				path[lead] = m.forecast(carries[lead]) + short[i] + long[i]
 			}
 		}}
 	}
 	from := 0
 	learn := func(to int) {
 		for t := from; t < to; t++ {
-			stepSmoothers(smoothers, sc.values[t], drifts[t], s.phasesOf(t))
+			all.step(t, sc.values[t])
 		}
 		from = to
 	}
 	for _, tr := range s.list {
 		learn(tr.origin)
 		for probe := tr.from; probe < tr.to; probe++ {
-			ahead, at := carries[s.leads[probe]], s.phasesOf(tr.origin+s.leads[probe])
-			for i := range smoothers {
-				candidates[i].tried[probe] = smoothers[i].forecast(ahead, at)
+			ahead := carries[s.leads[probe]]
+			short, long := all.effects(tr.origin + s.leads[probe])
+			for i := range all.each {
+				candidates[i].tried[probe] = all.each[i].forecast(ahead) + short[i] + long[i]
 			}
 		}
 	}
@@ -108,59 +116,62 @@ func (s *series) smootherCandidates(sc *scale) []candidate {
 	return candidates
 }
 
-// newSmoothers also returns the slope that is fitted at each row, once the short season is taken out.
-func (s *series) newSmoothers(sc *scale) (smoothers []smoother, drifts []float64) {
+func (s *series) newSmoothers(sc *scale) *smoothers {
 	y, short := sc.filled, s.shortSeason()
-	first := smoother{short: meanSeason(y, short)}
+	first, profile := smoother{}, meanSeason(y, short)
 	adjusted := make([]float64, len(y))
 	for t := range y {
-		adjusted[t] = y[t] - first.short[t%short]
+		adjusted[t] = y[t] - profile[t%short]
 		first.usual += math.Abs(y[t]-y[max(t-1, 0)]) / float64(len(y))
 	}
 	first.creep = creepShare * first.usual
-	first.long = make([]float64, s.longSeason())
 	first.level = stat.Mean(adjusted[:min(max(short, 3), len(y))], nil)
 
+	all := &smoothers{drifts: fittedSlopes(adjusted)}
 	for _, gains := range trends {
 		// On the log scale a passing slope would compound, so growth is either steady or none.
 		if sc.logged && (gains.slope > 0 || gains.drift == thetaDrift) {
 			continue
 		}
 		for _, seasonGains := range seasonals[min(len(s.seasons), len(seasonals)-1)] {
-			m := first
-			m.gains, m.seasonGains = gains, seasonGains
-			m.short, m.long = slices.Clone(m.short), slices.Clone(m.long)
-			smoothers = append(smoothers, m)
+			first.gains, first.seasonGains = gains, seasonGains
+			all.each = append(all.each, first)
 		}
 	}
-	return smoothers, fittedSlopes(adjusted)
+	for _, effect := range profile {
+		all.short = append(all.short, slices.Repeat([]float64{effect}, len(all.each)))
+	}
+	all.long = slices.Collect(slices.Chunk(make([]float64, s.longSeason()*len(all.each)), len(all.each)))
+	return all
 }
 
-// stepSmoothers gives each a sample, or NaN, and the slope that has been fitted so far.
-func stepSmoothers(smoothers []smoother, sample, drift float64, at phases) {
-	for i := range smoothers {
-		m := &smoothers[i]
+// effects returns those of the two seasons at a row.
+func (all *smoothers) effects(row int) (short, long []float64) {
+	return all.short[row%len(all.short)], all.long[row%len(all.long)]
+}
+
+// step takes a row's sample, or NaN.
+func (all *smoothers) step(row int, sample float64) {
+	short, long := all.effects(row)
+	drift := all.drifts[row]
+	for i := range all.each {
+		m := &all.each[i]
 		level := m.level + m.slope + m.drift
 		m.drift = drift * m.gains.drift
 		if math.IsNaN(sample) {
 			m.level, m.slope, m.rest = level, damping*m.slope, fading*m.rest
 			continue
 		}
-		e := hold(sample-level-m.short[at.short]-m.long[at.long], -errorCap*m.usual, errorCap*m.usual)
+		e := hold(sample-level-short[i]-long[i], -errorCap*m.usual, errorCap*m.usual)
 		m.usual += sizeRate*(math.Abs(e)-m.usual) + m.creep
 		taken := m.gains.level * e
 		m.level, m.slope = level+taken, damping*m.slope+m.gains.slope*taken
 		e -= taken
-		m.short[at.short] += m.seasonGains.short * e
-		m.long[at.long] += m.seasonGains.long * e
+		short[i] += m.seasonGains.short * e
+		long[i] += m.seasonGains.long * e
 		m.rest = e * (1 - m.seasonGains.short - m.seasonGains.long)
 	}
 }
-
-// phases are those of a row in the two seasons.
-type phases struct{ short, long int }
-
-func (s *series) phasesOf(row int) phases { return phases{row % s.shortSeason(), row % s.longSeason()} }
 
 // carry is how much a smoother's drift, slope and rest each add to the level at some row ahead.
 type carry struct{ drift, slope, rest float64 }
@@ -175,52 +186,7 @@ func newCarries(rows int) []carry {
 	return carries
 }
 
-func (m *smoother) forecast(c carry, at phases) float64 {
-	return m.level + c.drift*m.drift + c.slope*m.slope + c.rest*m.rest + m.short[at.short] + m.long[at.long]
-}
-
-// meanSeason returns the mean at each phase of a series less its running mean over one period, shrunk by its noise.
-func meanSeason(y []float64, period int) []float64 {
-	profile, counts := make([]float64, period), make([]float64, period)
-	half := period / 2
-	if period == 1 || len(y) < period+2*half {
-		return profile
-	}
-	sums := floats.CumSum(make([]float64, len(y)), y)
-	squares := 0.0
-	for t := half; t < len(y)-half; t++ {
-		sum := sums[t+half] - sums[t-half] + y[t-half]
-		if period%2 == 0 {
-			sum -= (y[t-half] + y[t+half]) / 2
-		}
-		rest := y[t] - sum/float64(period)
-		profile[t%period] += rest
-		counts[t%period]++
-		squares += rest * rest
-	}
-	floats.Div(profile, counts)
-	for phase, mean := range profile {
-		squares -= counts[phase] * mean * mean
-	}
-	rows := floats.Sum(counts)
-	noise := squares / max(rows-float64(period), 1) * float64(period) / rows
-	mean, variance := stat.PopMeanVariance(profile, nil)
-	floats.AddConst(-mean, profile)
-	if variance > 0 {
-		floats.Scale(max(1-noise/variance, 0), profile)
-	}
-	return profile
-}
-
-// fittedSlopes returns for each row the slope of the least-squares line through the rows up to it.
-// A trial must not know the slope of the rows that it forecasts.
-func fittedSlopes(y []float64) []float64 {
-	slopes := make([]float64, len(y))
-	sum, moment := 0.0, 0.0
-	for t := 1; t < len(y); t++ {
-		sum, moment = sum+y[t]-y[0], moment+float64(t)*(y[t]-y[0])
-		n := float64(t + 1)
-		slopes[t] = 12 * (moment - sum*(n-1)/2) / (n * (n*n - 1))
-	}
-	return slopes
+// forecast leaves out the seasons.
+func (m *smoother) forecast(c carry) float64 {
+	return m.level + c.drift*m.drift + c.slope*m.slope + c.rest*m.rest
 }

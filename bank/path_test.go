@@ -77,6 +77,16 @@ func TestALongPathIsCancelledInAnyUnitsToTheLastRow(t *testing.T) {
 	}
 }
 
+func TestUnitsThatDifferByAPowerOfTwoGiveALongPathTheSameBits(t *testing.T) {
+	c := newCall(3000, 1)
+	c.echo = c.far
+	want, got := withoutEcho(t, shortHops, c.rows(1, 1)), withoutEcho(t, shortHops, c.rows(0x1p-20, 0x1p-20))
+	for row := range got {
+		got[row] *= 0x1p20
+	}
+	requireIdentical(t, want, got)
+}
+
 func TestALongPathOutlastsWhatACallHolds(t *testing.T) {
 	const rows, event = 24_000, 10_000
 	for name, test := range map[string]struct {

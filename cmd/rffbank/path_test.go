@@ -52,6 +52,36 @@ func TestCancelFindsThePathInAFile(t *testing.T) {
 	assert.Contains(t, sh.try("cancel in.npy --ref 0 -o out.npy").stderr, "600 rows before its reference")
 }
 
+func TestASoundIsSurveyedToItsEnd(t *testing.T) {
+	const surveyed, talk = 10 * 16_384, 32_768
+	sh := newShell(t)
+	far := synth.Speech(talk, 1)
+	early, late, silence := synth.Echo(far, 1200, 10, 2), synth.Echo(far, 700, 10, 2), make([]float64, surveyed)
+	for name, before := range map[string][2][]float64{
+		"after a silence": {silence, silence},
+		"after a jump":    {slices.Concat(far, silence[talk:]), slices.Concat(early, silence[talk:])},
+	} {
+		sh.save("in.npy", slices.Concat(before[0], far), slices.Concat(before[1], late))
+		r := sh.try("cancel in.npy --ref 0 --sample-rate 8000 -o out.npy")
+		require.Zero(t, r.code, r.stderr)
+		assert.Less(t, echoLeft(sh.load("out.npy")[0][surveyed:], late), -20.0, name)
+	}
+}
+
+func TestATriggerIsSeenOnAPipeWithALongPath(t *testing.T) {
+	sh := newShell(t)
+	far, microphone := call(500, 20)
+	codes := make([]float64, len(far))
+	for row := 1000; row < len(codes); row += 700 {
+		copy(codes[row:], []float64{5, 5, 5})
+	}
+	in := bytes.NewReader(rawBytes(far, microphone, codes))
+	r := sh.feed(t.Context(), in, "cancel - --width 3 --ref 0 --sample-rate 4000 --lags 1024 --mains 50 -o out.npy")
+	require.Zero(t, r.code, r.stderr)
+	assert.Contains(t, r.stderr, "trigger")
+	assert.Equal(t, codes, sh.load("out.npy")[1])
+}
+
 func TestAPipeNamesTheLagsThatItNeeds(t *testing.T) {
 	sh := newShell(t)
 	far, microphone := call(500, 20)

@@ -3,6 +3,8 @@ package job
 import (
 	"context"
 	"fmt"
+	"io"
+	"math"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/stage"
@@ -10,10 +12,13 @@ import (
 	"github.com/rffbank/rffbank/internal/text/phrase"
 )
 
-// pathSurvey gathers the first rows of a cancel job, to see where the path from its references lies.
+// pathSurvey gathers rows of a cancel job, to see where the path from its references lies.
 type pathSurvey struct {
 	subbands.Survey
 	rows []float32
+	// echo is what the rows before those have shown, if found.
+	echo  subbands.Echo
+	found bool
 }
 
 // newPathSurvey returns nil if the input is not one to survey.
@@ -33,7 +38,19 @@ func (s *pathSurvey) add(f *stage.Frame) (full bool) {
 	return len(s.rows) == cap(s.rows)
 }
 
-// surveyFile reads the first rows of a file a second time, if a new bank could follow the path that they show.
+// look adds what the gathered rows show, and drops them.
+func (s *pathSurvey) look() {
+	switch echo, found := s.Find(s.rows); {
+	case found && s.found:
+		s.echo = s.Joined(s.echo, echo)
+	case found:
+		s.echo, s.found = echo, true
+	}
+	s.rows = s.rows[:0]
+}
+
+// surveyFile reads a file a second time, if a new bank could follow the path that it shows. The first rows are enough,
+// unless it is a sound.
 func (in *input) surveyFile(ctx context.Context, s *Spec) error {
 	if in.Piped() || in.config.TakesPath() != nil {
 		return nil
@@ -49,11 +66,21 @@ func (in *input) surveyFile(ctx context.Context, s *Spec) error {
 		return err
 	}
 	defer again.Close()
+	survey, rows := in.survey, in.survey.Rows()
+	if survey.IsSound() {
+		rows = math.MaxInt32
+	}
 	// What is wrong with the input is for the run itself to report.
-	_ = again.readFirst(ctx, in.survey.Rows(), func(f *stage.Frame) error {
-		in.survey.add(f)
+	_ = again.readFirst(ctx, rows, func(f *stage.Frame) error {
+		if survey.add(f) {
+			survey.look()
+		}
+		if survey.echo.Reached {
+			return io.EOF
+		}
 		return nil
 	})
+	survey.look()
 	return nil
 }
 
@@ -66,16 +93,15 @@ func (r *Runner) suitPath() {
 		c.SampleRate = r.input.Info().Rate
 	}
 	if isLong && r.input.Piped() {
-		// Subbands take their units as they go, so the first rows need wait no longer than the rest.
-		r.window = 0
+		// Subbands take their units as they go, so the first rows need wait no longer than the rest. That is enough to show a trigger.
+		r.window = min(r.window, bank.Path{Lags: c.Lags}.WithHop(len(r.input.wiring.inputs), c.SampleRate).Latency())
 	}
 	if r.input.survey = nil; survey == nil {
 		r.survey = r.input.newPathSurvey()
 		return
 	}
-	echo, found := survey.Find(survey.rows)
-	switch {
-	case !found || echo.Reached && !isLong:
+	switch echo := survey.echo; {
+	case !survey.found || echo.Reached && !isLong:
 	case echo.Peak < 0 && !r.spec.Offline:
 		r.warn(r.spell(comesEarly, r.rowsAndTime(-echo.Peak)))
 	case echo.IsShort() && c.Lags == 0:
@@ -109,9 +135,9 @@ func (r *Runner) watchPath(f *stage.Frame) {
 		return
 	}
 	r.survey = nil
-	echo, found := survey.Find(survey.rows)
-	switch {
-	case !found || echo.Reached:
+	survey.look()
+	switch echo := survey.echo; {
+	case !survey.found || echo.Reached:
 	case echo.Peak < 0:
 		r.warn(r.spell(comesEarly, r.rowsAndTime(-echo.Peak)))
 	default:

@@ -66,8 +66,8 @@ type microphone struct {
 
 func newMicrophone(column int, p Path, batch int) microphone {
 	return microphone{
-		channel: newChannel(column, p.Latency()+1, batch),
-		bands:   slices.Repeat([]agreement{1}, steadyBins/bandBins), echo: make([]float64, p.segment()),
+		channel: newChannel(column, p.Latency()+1, batch), stale: true,
+		bands: slices.Repeat([]agreement{1}, steadyBins/bandBins), echo: make([]float64, p.segment()),
 	}
 }
 

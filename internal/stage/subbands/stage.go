@@ -1,6 +1,7 @@
 package subbands
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
@@ -37,7 +38,12 @@ func New(p Plan, r filters.Runtime) (*Stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Stage{canceller: newCanceller(p, device), info: device.Info, shape: spec.Shapes[0]}, nil
+	s := &Stage{canceller: newCanceller(p, device), info: device.Info, shape: spec.Shapes[0]}
+	// The microphones start stale and with no scale. So until they have one, their filters read nothing.
+	if err := s.review(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // Info implements stage.Placed.

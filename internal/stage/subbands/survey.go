@@ -66,7 +66,7 @@ func powerOfTwoUpTo(n int) int { return 1 << bits.Len(uint(n)) >> 1 }
 func (s Survey) Find(rows []float32) (Echo, bool) {
 	// A glance settles most leaks, at a small part of the cost. A sound may ring on for longer than it shows.
 	const glanceRows = 2 * leastStretches * leastStretch
-	if glance := glanceRows * s.Channels; s.Rate < soundRate && len(rows) > 2*glance {
+	if glance := glanceRows * s.Channels; !s.IsSound() && len(rows) > 2*glance {
 		if echo, found := s.find(rows[:glance]); echo.Reached && !IsLong(len(s.References), s.Lags) {
 			return echo, found
 		}
@@ -88,7 +88,7 @@ func (s Survey) find(rows []float32) (Echo, bool) {
 	// Its peak and its tail then say nothing, so a tail counts only in a sound.
 	reach := cmp.Or(s.Lags, usualLags)
 	begun := strengths.greatest(-usualLags, reach) >= begunShare*strengths.at(echo.Peak)
-	echo.Reached = begun && (s.Rate < soundRate || strengths.tail(echo, reach) <= mostTail)
+	echo.Reached = begun && (!s.IsSound() || strengths.tail(echo, reach) <= mostTail)
 	if begun {
 		echo.First, echo.Peak = max(echo.First, 0), max(echo.Peak, 0)
 	}
@@ -107,6 +107,21 @@ func (s Survey) PathOf(e Echo) Path {
 		end = e.First + s.Lags
 	}
 	return Path{Delay: p.Delay, Lags: min(end-p.Delay, MaxLags)}.WithHop(len(s.References), s.Rate)
+}
+
+// IsSound reports whether the rate is that of a sound, which may begin with a long silence, and whose delay may jump.
+func (s Survey) IsSound() bool { return s.Rate >= soundRate }
+
+// Joined returns an echo whose path also holds one that was found later. That is the first, if its path does so already.
+func (s Survey) Joined(e, later Echo) Echo {
+	p := s.PathOf(e)
+	earliest, latest := min(p.Delay+p.Hop, e.First), p.Delay+p.Lags-leastHops*p.Hop/2
+	if s.Lags > 0 || later.First < 0 || later.First >= earliest && later.First <= latest {
+		return e
+	}
+	e.First = min(e.First, later.First)
+	e.Last = max(e.Last, later.Last, later.First+(leastHops-spareHops)*p.Hop)
+	return e
 }
 
 // LagsFor returns those that would hold an echo from lag 0 on.

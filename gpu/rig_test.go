@@ -17,8 +17,9 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
-// smallest cuts work as finely as it can be cut: a wave to a tile, and a state to a batch.
-var smallest = sizes{slabWords: defaultSizes.slabWords, tileSteps: 1, launchWork: defaultSizes.launchWork, batchWords: 1, copyWords: 16}
+// smallest cuts work finely: a wave to a tile, and a few states to a batch. A card's wave has thousands of filters,
+// and each batch is a wait for it.
+var smallest = sizes{slabWords: defaultSizes.slabWords, tileSteps: 1, launchWork: defaultSizes.launchWork, batchWords: 2000, copyWords: 16}
 
 // needGPU returns the usable devices. If there are none it skips the test, unless RFFBANK_REQUIRE_GPU says that
 // there must be one. On the simulated driver, the test must also free all that it makes.

@@ -14,12 +14,12 @@ bundle_tests := ./bank ./gpu
 gpu-commands: cuda-headers
 	$(CUDA_ENV) go build $(bundle_flags) -o $(BUNDLE)/ ./cmd/gpubench ./cmd/rffbank
 
-# With Parquet, the bundle would be over its limit.
+# With Parquet, the bundle would be over its limit. The tests have much in common, which xz finds with so long a window.
 gpu-bundle: bundle_tags = noparquet
 gpu-bundle: gpu-commands
-	rm -rf dist/gpu-tests
+	rm -rf dist/gpu-tests $(BUNDLE)/tests.tar.*
 	$(CUDA_ENV) go test -c $(bundle_flags) -o dist/gpu-tests/ $(bundle_tests)
-	tar -czf $(BUNDLE)/tests.tar.gz -C dist/gpu-tests .
+	XZ_OPT=--lzma2=preset=1,dict=32MiB tar -cJf $(BUNDLE)/tests.tar.xz -C dist/gpu-tests .
 	install -D -m 644 peers/bench.py $(BUNDLE)/peers/bench.py
 	install cmd/gpubench/check.sh $(BUNDLE)/
 	@size=$$(du -sm --apparent-size $(BUNDLE) | cut -f1); echo "$(BUNDLE) is $$size MiB"; \

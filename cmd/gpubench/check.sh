@@ -9,7 +9,7 @@ usage() {
 	cat <<END
 usage: check.sh [-o DIR] [-t SECONDS] [-s] [STEP...]
   -o  where to write check.json, check.txt, check.log and sweep.png (gpu-check)
-  -t  the time for all steps together (280)
+  -t  the time for all steps together (540)
   -s  use small sizes, as the simulated driver always does
 The steps, all by default: ${all_steps[*]}
 END
@@ -21,7 +21,7 @@ refuse() {
 	exit 2
 }
 
-out=gpu-check budget=280 small=
+out=gpu-check budget=540 small=
 while getopts :o:t:sh option; do
 	case $option in
 	o) out=$OPTARG ;;
@@ -41,6 +41,8 @@ done
 
 # Each step is meant for the kernels that a bank gets by default.
 unset RFFBANK_GPU_KERNEL
+# A toolkit does not put compute-sanitizer on the path.
+PATH+=:${CUDA_HOME:-/usr/local/cuda}/bin
 
 bundle=$(dirname "$(realpath "$0")")
 gpubench=$bundle/gpubench
@@ -107,7 +109,9 @@ step_conformance() { limited "$gpubench" verify --backend gpu ${small:+--small} 
 
 # The conformance step has done the work of the test that is skipped here, and on several cores.
 step_tests() {
-	mkdir "$parts/tests" && tar -xzf "$bundle/tests.tar.gz" -C "$parts/tests" || return
+	mkdir "$parts/tests" || return
+	# A small image may lack xz.
+	tar -xJf "$bundle/tests.tar.xz" -C "$parts/tests" || python3 -m tarfile -e "$bundle/tests.tar.xz" "$parts/tests" || return
 	go_test gpu -test.skip '^TestConformance$' && go_test bank -test.run GPU &&
 		! grep -q "no tests to run" "$parts/tests.log"
 }
@@ -166,7 +170,7 @@ if step devices; then
 		grid=(--filters 2 --features "16,64" --block "1,16")
 	else
 		narrow=4096 wide=65536 huge=1000000 long=256 duration=1s brief=200ms
-		checked_cases='^(steps|centred|reset|feeding)' raced_cases='^(steps|centred|reset)'
+		checked_cases='^(steps|centred|reset|feeding|lengths|ahead|arbiters|leaks)' raced_cases='^(steps|centred|reset|leaks/values)'
 		features=16,32,50,64,100,128
 		has 10 && features+=,256
 		grid=(--filters "4096,65536" --features "$features" --block "1,16,256")

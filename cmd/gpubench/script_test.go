@@ -145,7 +145,7 @@ func TestCheckScriptFailsOnAFailedOrMissingTest(t *testing.T) {
 	m, tests := newMachine(t), t.TempDir()
 	for _, next := range [][2]string{{"bank.test", "echo PASS"}, {"gpu.test", "echo FAIL; exit 1"}, {"gpu.test", "echo no tests to run"}} {
 		script(t, tests, next[0], next[1])
-		require.NoError(t, exec.Command("tar", "-czf", filepath.Join(m.bundle, "tests.tar.gz"), "-C", tests, ".").Run())
+		require.NoError(t, exec.Command("tar", "-cJf", filepath.Join(m.bundle, "tests.tar.xz"), "-C", tests, ".").Run())
 		c, _ := m.check(t, "tests")
 		assert.EqualError(t, c.Err(), "tests failed")
 	}

@@ -44,7 +44,7 @@ func (s *shard) outputsOf(t *tile) (from, to int) {
 
 func (s *shard) arbiterAllocations() []allocation {
 	a, filters := s.arbiters, len(s.places)
-	all := []allocation{{&a.plans, len(launch.Words(a.Plans))}, {&a.candidates, len(launch.Words(a.Candidates))}, {&a.states, filters * launch.ArbiterWords}}
+	all := []allocation{{&a.plans, len(launch.Words(a.Plans))}, {&a.candidates, len(launch.Words(a.Candidates))}, {&a.states, filters * arbiter.Numbers}}
 	for i := range a.own {
 		if filters > s.outputs {
 			all = append(all, allocation{&a.own[i], s.passRows * filters})
@@ -63,7 +63,7 @@ func (s *shard) startArbiters(module driver.Module) (err error) {
 			return err
 		}
 	}
-	if err := s.stepping.Fill(a.states, len(s.places)*launch.ArbiterWords, 0); err != nil {
+	if err := s.stepping.Fill(a.states, len(s.places)*arbiter.Numbers, 0); err != nil {
 		return err
 	}
 	if err := s.writeAll(a.plans, launch.Words(a.Plans), len(a.Plans)); err != nil {
@@ -124,7 +124,5 @@ func (s *shard) arbiterItems(p parcel) items {
 	for k, index := range p.list {
 		list[k] = int32(p.filters[index] - s.first)
 	}
-	return items{s.arbiters.states, launch.ArbiterWords, list}
+	return items{s.arbiters.states, arbiter.Numbers, list}
 }
-
-func arbiterWords(st *backend.State) []float32 { return launch.Words(arbiter.Values(&st.Arbiter)) }

@@ -36,7 +36,11 @@ func TestConformance(t *testing.T) {
 func shapesFor(v launch.Variant) []backend.Shape {
 	full, part := ownPast(v.Features, 8), ownPast(v.Features-3, 5)
 	switch v.Lines {
-	case launch.AnyLines:
+	case launch.LinearLines:
+		full, part = fromInputs(v.Features, 1, v.Features-1), fromInputs(8, 2, 2)
+		part.Taps = append(part.Taps, backend.Tap{Lag: 1}, backend.Tap{Lag: 3}, backend.Tap{Lag: launch.RingWords - 20})
+		part.Cosines = 0
+	case launch.AnyLines, launch.RingLines:
 		part.Taps, part.Horizon = backend.OwnPast(5, 2), 2
 	case launch.ChipLines:
 		full, part = fromInputs(v.Features, 16, 2), fromInputs(v.Features-3, 1, 2)

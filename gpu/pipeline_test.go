@@ -222,6 +222,22 @@ func TestAFilterPastElement2To31(t *testing.T) {
 	assert.InDelta(t, want.states[0].Matrix[1], got[0].Matrix[1], 1e-6)
 }
 
+func TestCandidatesShortenAPassOnlyIfMemoryIsScarce(t *testing.T) {
+	const outputs, candidates = 1 << 16, 8
+	spec := specOf(ownPast(12, 3), outputs*candidates)
+	for i := range spec.Filters {
+		spec.Filters[i].Target = i / candidates
+	}
+	for i := range outputs {
+		spec.Outputs = append(spec.Outputs, backend.Output{Kind: arbiter.Selecting, First: i * candidates, Count: candidates})
+	}
+	for free, want := range map[int64]int{8 << 30: launch.MaxRows, 3 << 30: launch.MaxRows / 2} {
+		s, err := newShard(card{Device: Device{FreeMemory: free}}, &spec, 0, len(spec.Filters), defaultSizes)
+		require.NoError(t, err)
+		assert.Equal(t, want, s.passRows)
+	}
+}
+
 func TestAMillionFiltersTakeUnder20GiB(t *testing.T) {
 	spec := specOf(ownPast(64, 8), 1<<20)
 	s, err := newShard(card{}, &spec, 0, len(spec.Filters), defaultSizes)

@@ -30,7 +30,7 @@ type sizes struct {
 
 // A display's watchdog allows a launch two seconds. The smallest supported cards have 13 GB/s of memory
 // bandwidth for each multiprocessor, and a unit of work moves at most 8 bytes, so launchWork is near 0.1 s there.
-var defaultSizes = sizes{slabWords: launch.SlabWords, tileSteps: launch.TileSteps, launchWork: 1 << 27, batchWords: 1 << 22, copyWords: 1 << 16}
+var defaultSizes = sizes{slabWords: 1 << 26, tileSteps: launch.TileSteps, launchWork: 1 << 27, batchWords: 1 << 22, copyWords: 1 << 16}
 
 // reservedBytes is left free for the kernels' code, and for the driver's rounding of each allocation.
 const reservedBytes = 64 << 20
@@ -101,9 +101,18 @@ func newShard(c card, spec *backend.Spec, first, end int, sizes sizes) (*shard, 
 	if spec.Outputs != nil {
 		s.arbiters = &arbiters{Stage: spec.Arbiters(spec.Outputs[s.firstOutput:][:s.outputs], s.firstColumn)}
 	}
-	s.passRows = min(max(sizes.slabWords/max(s.columns, len(s.places)), 1), launch.MaxRows)
 	s.batchRoom, s.listWords = s.batchSize(), s.usualListWords()
+	// Each pass loads and stores every filter. So what candidates write may outgrow a slab, if memory is plentiful.
+	s.passRows = min(s.slabRows(s.outputs), driver.MaxPitch/len(s.places))
+	if 2*s.bytes() > c.FreeMemory {
+		s.passRows = s.slabRows(len(s.places))
+	}
 	return s, nil
+}
+
+// slabRows is how many rows a slab holds of the input, and of so many results.
+func (s *shard) slabRows(results int) int {
+	return min(max(s.slabWords/max(s.columns, results), 1), launch.MaxRows)
 }
 
 func channelSpan(f *backend.Filter) (lowest, highest int) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
 )
@@ -88,7 +89,7 @@ func (s *shard) replace(p parcel) error {
 	if err := s.write(p.matrixItems(), pack); err != nil {
 		return err
 	}
-	if err := s.write(s.arbiterItems(p), func(words []float32, i int) { copy(words, arbiterWords(p.states[i])) }); err != nil {
+	if err := s.write(s.arbiterItems(p), func(words []float32, i int) { p.states[i].Arbiter.Pack(words) }); err != nil {
 		return err
 	}
 	return s.write(p.recordItems(), func(words []float32, i int) { s.packRecord(words, p.section, int(p.list[i]), p.states[i]) })
@@ -96,7 +97,7 @@ func (s *shard) replace(p parcel) error {
 
 // export fills the states of a parcel.
 func (s *shard) export(p parcel) error {
-	if err := s.read(s.arbiterItems(p), func(words []float32, i int) { copy(arbiterWords(p.states[i]), words) }); err != nil {
+	if err := s.read(s.arbiterItems(p), func(words []float32, i int) { p.states[i].Arbiter.Unpack(words) }); err != nil {
 		return err
 	}
 	err := s.read(p.recordItems(), func(words []float32, i int) { p.layout.UnpackRecord(p.states[i], words) })
@@ -153,7 +154,7 @@ func (s *shard) read(from items, unpack func(words []float32, i int)) error {
 func (s *shard) batchSize() (words int) {
 	for _, section := range s.sections {
 		l := &section.layout
-		largest := 1 + max(l.RecordWords(), l.MatrixWords(), l.MapWords(), len(l.Places()), launch.ArbiterWords)
+		largest := 1 + max(l.RecordWords(), l.MatrixWords(), l.MapWords(), len(l.Places()), arbiter.Numbers)
 		words = max(words, largest, min(largest*len(section.filters), s.batchWords))
 	}
 	return words

@@ -24,72 +24,73 @@ struct Candidate {
 // Fallback is the state of FallingBack.
 struct Fallback {
   // Last is the sample of the row before, if Known is 1.
-  double last;
-  double known;
+  float last;
+  float known;
   // Size is the usual step from one sample to the next.
-  double size;
+  float size;
   // Close and Apart are running means of the filter's squared error less that of Last. Each is over the rows in
   // which the two predictions were that.
-  double close;
-  double apart;
+  float close;
+  float apart;
 };
 
 // Repair is the state of Repairing. A miss is the distance from a sample to its prediction.
 struct Repair {
   // Age counts the samples. Known is 1 once the channel has a value to fill with.
-  double age;
-  double known;
+  float age;
+  float known;
   // Last is the last output, and Previous the last sample.
-  double last;
-  double previous;
+  float last;
+  float previous;
   // Low and High are the range that two believed samples in a row have reached.
-  double low;
-  double high;
+  float low;
+  float high;
   // Size is the usual miss, and Recent the largest miss of the last few believed samples.
-  double size;
-  double recent;
+  float size;
+  float recent;
   // Quantum is the least move between two samples, or 0 before the first.
-  double quantum;
+  float quantum;
   // Run counts the impulses in a row.
-  double run;
+  float run;
   // These are the misses of the last three rows, with their signs.
-  double miss1;
-  double miss2;
-  double miss3;
+  float miss1;
+  float miss2;
+  float miss3;
   // Wave is the size of the wave in progress, or 0. The others are the three largest so far, as they decay.
-  double wave;
-  double wave1;
-  double wave2;
-  double wave3;
+  float wave;
+  float wave1;
+  float wave2;
+  float wave3;
 };
 
 // Standing is how one candidate is doing.
 struct Standing {
   // Level is the running mean of what it leaves of the target.
-  double level;
+  float level;
   // Regret is how much more it has lost of late than the best candidate.
-  double regret;
+  float regret;
   // Share is its weight in the output, which fades towards Due. Use is its mean, in which later rows count for more.
-  double share;
-  double due;
-  double use;
+  float share;
+  float due;
+  float use;
   // Offset is taken from what it explains. While it has no share, that follows its distance from the others.
-  double offset;
+  float offset;
   // Barred is 1 if it may have no share.
-  double barred;
+  float barred;
 };
 
 // Choice is the state of Selecting and Subtracting, besides each candidate's Standing.
 struct Choice {
-  // Nothing is the candidate that does nothing. It has the share that the others leave.
+  // Nothing is the candidate that does nothing. It has the share that the others leave. Under Selecting, its Level
+  // is the last sample and its Offset the target's mean less that: a float32 could not follow the mean far from 0.
   Standing nothing;
-  // Age counts the rows that have been judged.
-  double age;
+  // Age counts the rows that have been judged, up to LastAge.
+  float age;
   // Level is the running mean of the output, and Size its usual error.
-  double level;
-  double size;
+  float level;
+  float size;
   // Power is the long mean of the output's squared error, under Selecting.
-  double power;
+  float power;
 };
 
 // State is what the arbiters keep for one filter. It is all zeros at first.

@@ -1,7 +1,7 @@
 // The last stage of a step: from the predictions of a channel's filters to the job's output. Each kind of
 // arbiter has a kernel, in which a thread takes one output through all the rows with its state in registers.
 // A warp's outputs are neighbours, so it reads and writes one stretch of each row. The twin is package
-// arbiter, which explains each rule under the same name.
+// arbiter, which explains each rule under the same name. That works in float64, and this in float32.
 #pragma once
 
 #include "arbiterchoice.cuh"
@@ -54,33 +54,34 @@ struct Output {
   __device__ __forceinline__ void pass() const { inherit(a.out, a.values); }
 
   __device__ __forceinline__ void fallBack() const {
-    FallingBack arbiter(state().fallback);
+    FallingBack arbiter{state().fallback};
     eachRow([&](int, float sample, float first) { return arbiter.step(sample, first, a.mode); });
     state().fallback = arbiter.state();
   }
 
   __device__ __forceinline__ void repair() const {
     if (a.mode == kAhead) return pass();
-    Repairing arbiter(state().repair, plan.threshold);
+    Repairing arbiter{state().repair, plan.threshold};
     eachRow([&](int row, float sample, float first) {
       float score = 0;
       const float out = arbiter.step(sample, first, score);
       if (a.scores) a.scores[row * a.outputs + index] = score;
       return out;
     });
-    state().repair = arbiter.state();
+    state().repair = arbiter;
   }
 
   template <bool subtracts>
   __device__ __forceinline__ void choose() const {
-    Selection<subtracts> selection(&state(), a.candidates + plan.first, plan.count);
+    Selection selection{state().choice, {&state(), a.candidates + plan.first, plan.count}};
     const bool learning = a.mode == kLearning;
+    selection.rivals.load();
     selection.rivals.turn(nullptr, values(0));
     eachRow([&](int row) { selection.rivals.turn(values(row), values(min(row + 1, a.rows - 1))); },
             [&](int, float sample, float) {
-              if (!subtracts) return narrowed(selection.predict(sample, learning));
-              if (a.mode == kAhead) return narrowed(selection.predict(sample, false));
-              return isFinite(sample) ? narrowed(selection.subtract(sample, learning)) : kNoValue;
+              if (!subtracts) return selection.predict(sample, learning);
+              return a.mode == kAhead ? selection.predict(sample, false)
+                                      : selection.subtract(sample, learning);
             });
     selection.store();
   }

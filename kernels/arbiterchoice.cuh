@@ -3,49 +3,41 @@
 #pragma once
 
 #include "abi.cuh"
-#include "wide.cuh"
+#include "distances.cuh"
 
-// A Standing in registers, with its Candidate and its prediction for the row in hand. Only a selection that
-// subtracts has levels and offsets.
-template <bool subtracts>
-struct Rival {
-  double level = 0, regret = 0, share = 0, due = 0, use = 0, offset = 0;
-  // A barred candidate's handicap is infinite.
-  float handicap = 0, prediction = 0;
+// What turns an error into a loss: its units, and the weight of its square in those.
+struct Weight {
+  float unit, ofSquare;
 
-  __device__ __forceinline__ void load(const Standing& s, float ownHandicap) {
-    if (subtracts) level = s.level, offset = s.offset;
-    regret = s.regret, share = s.share, due = s.due, use = s.use;
-    handicap = exceeds(s.barred, 0) ? kMissing : ownHandicap;
+  // It takes the output's deviation, and its error in this row.
+  __device__ __forceinline__ Weight(float deviation, float e) : unit(perSize(fmaxf(deviation, fabsf(e)))) {
+    const float usual = fminf(deviation, kLargest) * unit, own = e * unit;
+    ofSquare = perSize(fmaf(own * own, 1 / (kGreatestLoss - 1), usual * usual));
+  }
+};
+
+// A Standing, with its Candidate and its prediction for the row in hand.
+struct Rival : Standing, Candidate {
+  float prediction;
+
+  __device__ __forceinline__ void lose(float e, const Weight& weight) {
+    const float scaled = e * weight.unit;
+    regret += fmaf(-kRegretRate, regret, fminf(scaled * scaled * weight.ofSquare, kGreatestLoss));
   }
 
-  __device__ __forceinline__ void store(Standing& s) const {
-    if (subtracts) s.level = level, s.offset = offset;
-    s.regret = regret, s.share = share, s.due = due, s.use = use;
-  }
-
-  __device__ __forceinline__ double value() const { return subtracts ? prediction - offset : prediction; }
-
-  __device__ __forceinline__ void lose(double e, double weight) {
-    regret = fma(1 - kRegretRate, regret, lesser(e * e * weight, kGreatestLoss));
-  }
-
-  __device__ __forceinline__ double leave(double left, double reach) {
-    const double e = left - level;
-    follow(level, kLevelRate, within(e, reach));
+  __device__ __forceinline__ float leave(float left, float reach) {
+    const float e = difference(left, level);
+    level = clamp(fmaf(kLevelRate, clamp(e, reach), level), kLargest);
     return e;
   }
 };
 
 // An output's candidates. The first kHeldCandidates stay in registers, and any others in device memory.
-template <bool subtracts>
 struct Rivals {
-  using One = Rival<subtracts>;
-
   State* states;
   const Candidate* candidates;
   int count;
-  One held[kHeldCandidates];
+  Rival held[kHeldCandidates] = {};
   // These are the predictions of the row in hand, and those held of the next.
   const float* predictions = nullptr;
   float coming[kHeldCandidates] = {};
@@ -59,164 +51,150 @@ struct Rivals {
 
   template <class Use>
   __device__ __forceinline__ void each(Use use) {
-    eachHeld(use);
+    eachHeld([&](Rival& r, int) { use(r); });
 #pragma unroll 1
     for (int k = kHeldCandidates; k < count; k++) {
-      One rival;
-      rival.load(states[k].standing, candidates[k].handicap);
-      rival.prediction = predictions[k];
-      use(rival, k);
-      rival.store(states[k].standing);
+      Rival rival{states[k].standing, candidates[k], predictions[k]};
+      use(rival);
+      states[k].standing = rival;
     }
   }
 
   __device__ __forceinline__ void load() {
-    eachHeld([&](One& r, int k) { r.load(states[k].standing, candidates[k].handicap); });
+    eachHeld([&](Rival& r, int k) { r = Rival{states[k].standing, candidates[k], 0}; });
   }
 
   __device__ __forceinline__ void store() {
-    eachHeld([&](One& r, int k) { r.store(states[k].standing); });
+    eachHeld([&](Rival& r, int k) { states[k].standing = r; });
   }
 
   // Moves on to the row that was fetched last, and fetches another.
   __device__ __forceinline__ void turn(const float* row, const float* next) {
     predictions = row;
-    eachHeld([&](One& r, int k) {
+    eachHeld([&](Rival& r, int k) {
       r.prediction = coming[k];
       coming[k] = next[k];
     });
   }
 };
 
-__device__ __forceinline__ double claim(double behind) {
-  const double close = greater(kShareReach - behind, 0);
+__device__ __forceinline__ float claim(float behind) {
+  const float close = fmaxf(kShareReach - behind, 0);
   return close * close;
 }
 
-// A Choice in registers, with its candidates.
-template <bool subtracts>
-struct Selection {
-  using One = Rival<subtracts>;
-
-  Rivals<subtracts> rivals;
-  One nothing;
-  long long age;
-  double level, size, power;
-
-  __device__ __forceinline__ Selection(State* states, const Candidate* candidates, int count)
-      : rivals{states, candidates, count} {
-    const Choice& c = states->choice;
-    rivals.load();
-    nothing.level = c.nothing.level, nothing.regret = c.nothing.regret;
-    age = c.age, level = c.level, size = c.size, power = c.power;
-  }
+// A Choice with its candidates. Its `power` is the root of the host's, so that it has the signal's units.
+struct Selection : Choice {
+  Rivals rivals;
+  Rival idle{nothing};
 
   __device__ __forceinline__ void store() {
-    Choice& c = rivals.states->choice;
+    nothing = idle;
+    rivals.states->choice = *this;
     rivals.store();
-    c.nothing.level = nothing.level, c.nothing.regret = nothing.regret;
-    c.age = age, c.level = level, c.size = size, c.power = power;
   }
 
-  __device__ __forceinline__ double predict(float narrow, bool learning) {
-    const double mean = age == 0 ? rivals.held[0].prediction : nothing.level, out = mix(mean);
-    if (!learning || !isFinite(narrow)) return out;
-    const double sample = narrow, weight = lossWeight(lastingVariance(sample - out), sample - out);
-    nothing.lose(sample - mean, weight);
-    rivals.each([&](One& r, int) { r.lose(sample - r.prediction, weight); });
-    constexpr int kMeanRows = 1 / kMeanRate;
-    follow(nothing.level, age < kMeanRows ? 1 / double(int(age) + 1) : kMeanRate, sample - nothing.level);
-    countError(sample - out);
+  __device__ __forceinline__ float predict(float sample, bool learning) {
+    const float mean = age == 0 ? rivals.held[0].prediction : clamp(idle.level + idle.offset, kLargest);
+    const float mixed = mix(), left = 1 - inUse();
+    const float out = clamp(fmaf(left, left > kLeastLeft ? mean : mixed, mixed), kLargest);
+    if (!learning || !isFinite(sample)) return out;
+
+    const float e = difference(sample, out), fromMean = difference(sample - idle.level, idle.offset);
+    const Weight weight(lastingDeviation(e), e);
+    idle.lose(age == 0 ? sample - mean : fromMean, weight);
+    rivals.each([&](Rival& r) { r.lose(difference(sample, r.prediction), weight); });
+    idle.level = sample;
+    idle.offset = followed(-fromMean, fmaxf(reciprocal(age + 1), kMeanRate), 0);
+    countError(e);
     reshare();
     return out;
   }
 
-  // The sample must be finite.
-  __device__ __forceinline__ double subtract(double sample, bool learning) {
+  __device__ __forceinline__ float subtract(float sample, bool learning) {
+    if (!isFinite(sample)) return kNoValue;
     if (age == 0) {
-      level = nothing.level = sample;
-      rivals.each([&](One& r, int) { r.level = sample; });
+      level = idle.level = sample;
+      rivals.each([&](Rival& r) { r.level = sample; });
     }
-    const double estimate = mix(0), out = sample - estimate;
-    const double e = out - level, reach = kLevelDeviations * kDeviationPerSize * size;
+    const float estimate = mix(), out = difference(sample, estimate);
+    const float e = difference(out, level), reach = kLevelDeviations * kDeviationPerSize * size;
     if (learning) {
-      const double weight = lossWeight(usualVariance(), e);
-      nothing.lose(nothing.leave(sample, reach), weight);
-      rivals.each([&](One& r, int) { r.lose(r.leave(sample - r.prediction, reach), weight); });
+      const Weight weight(kDeviationPerSize * size, e);
+      idle.lose(idle.leave(sample, reach), weight);
+      rivals.each([&](Rival& r) { r.lose(r.leave(sample - r.prediction, reach), weight); });
       align(estimate);
       reshare();
     }
-    follow(level, kLevelRate, within(e, reach));
+    level = clamp(fmaf(kLevelRate, clamp(e, reach), level), kLargest);
     countError(e);
     return out;
   }
 
-  __device__ __forceinline__ double mix(double ofNothing) {
-    double sum = ofNothing;
-    rivals.each([&](One& r, int) { sum = fma(r.share, r.value() - ofNothing, sum); });
+  __device__ __forceinline__ float mix() {
+    float sum = 0;
+    rivals.each([&](Rival& r) { sum = fmaf(r.share, difference(r.prediction, r.offset), sum); });
+    return clamp(sum, kLargest);
+  }
+
+  __device__ __forceinline__ float inUse() {
+    float sum = 0;
+    rivals.each([&](Rival& r) { sum += r.share; });
     return sum;
   }
 
-  __device__ __forceinline__ void align(double estimate) {
-    double inUse = 0;
-    rivals.each([&](One& r, int) { inUse += r.share; });
-    rivals.each([&](One& r, int k) {
-      const float rate = __ldg(&rivals.candidates[k].offsetRate);
-      if (!exceeds(r.share, 0) && rate > 0) follow(r.offset, inUse * rate, r.value() - estimate);
+  __device__ __forceinline__ void align(float estimate) {
+    const float share = inUse();
+    rivals.each([&](Rival& r) {
+      const float moved = fmaf(share * r.offsetRate, difference(r.prediction - r.offset, estimate), r.offset);
+      keepIf(r.share == 0, r.offset, clamp(moved, kLargest));
     });
   }
 
-  __device__ __forceinline__ static double lossWeight(double variance, double e) {
-    return 1 / fma(e * e, 1 / (kGreatestLoss - 1), variance + kNegligible);
+  // The root of lastingVariance.
+  __device__ __forceinline__ float lastingDeviation(float e) {
+    const float usual = kDeviationPerSize * size;
+    const float deviation = clamp(power, usual, kLastingDeviations * usual);
+    const float counted = fminf(fabsf(e), kPowerGrowth * usual), unit = fmaxf(power, counted);
+    const float old = power * perSize(unit), added = counted * perSize(unit);
+    power = fminf(unit * squareRoot(followed(old * old, kMeanRate, added * added)), kLargest);
+    return deviation;
   }
 
-  __device__ __forceinline__ double usualVariance() const {
-    const double usual = kDeviationPerSize * size;
-    return usual * usual;
-  }
-
-  __device__ __forceinline__ double lastingVariance(double e) {
-    const double usual = usualVariance(), variance = lesser(greater(power, usual), kLastingVariances * usual);
-    follow(power, kMeanRate, lesser(e * e, kPowerGrowth * usual) - power);
-    return variance;
-  }
-
-  __device__ __forceinline__ void countError(double e) {
-    const double miss = magnitude(e);
-    follow(size, kSizeRate, (exceeds(size, 0) ? lesser(miss, kSizeGrowth * size) : miss) - size);
+  __device__ __forceinline__ void countError(float e) {
+    size = followed(size, kSizeRate, size > 0 ? fminf(fabsf(e), kSizeGrowth * size) : fabsf(e));
   }
 
   __device__ __forceinline__ void reshare() {
-    const bool young = ++age <= kYoungRows;
-    double fade = kFadeRate;
-    if (young || age % kReviewRows == 0) {
-      const double perRow = 2 / double(age + 1);
-      keepIf(young, fade, greater(perRow, kFadeRate));
-      review(young ? perRow : kReviewRows * perRow);
-    }
-    rivals.each([&](One& r, int) {
-      const double rest = r.due - r.share;
-      r.share = exceeds(kFadeEnd, magnitude(rest)) ? r.due : fma(fade, rest, r.share);
+    age = age < kLastAge ? age + 1 : kLastAge + 1 - kReviewRows;
+    const bool young = age <= kYoungRows;
+    const float perRow = 2 * reciprocal(age + 1), reviews = age * (1.0f / kReviewRows);
+    if (young | (reviews == rintf(reviews))) review(young ? perRow : kReviewRows * perRow);
+    const float fade = fmaxf(perRow, kFadeRate);
+    rivals.each([&](Rival& r) {
+      r.share = fabsf(r.due - r.share) < kFadeEnd ? r.due : followed(r.share, fade, r.due);
     });
   }
 
-  __device__ __forceinline__ void review(double useRate) {
-    double least = nothing.regret, leader = least;
+  __device__ __forceinline__ void review(float useRate) {
+    float least = idle.regret, leader = least;
     // Until the leader is known, a due holds its candidate's regret and handicap.
-    rivals.each([&](One& r, int) {
-      r.due = r.regret + r.handicap;
-      keepIf(isFinite(r.handicap), least, lesser(least, r.regret));
-      leader = lesser(leader, r.due);
+    rivals.each([&](Rival& r) {
+      const float regret = r.barred > 0 ? kMissing : r.regret;
+      r.due = regret + r.handicap;
+      least = fminf(least, regret);
+      leader = fminf(leader, r.due);
     });
-    double total = claim(nothing.regret - leader);
-    rivals.each([&](One& r, int) { total += r.due = claim(r.due - leader); });
+    float total = claim(idle.regret - leader);
+    rivals.each([&](Rival& r) { total += r.due = claim(r.due - leader); });
 
-    const double perClaim = 1 / total;
-    nothing.regret = lesser(nothing.regret - least, kGreatestRegret);
-    rivals.each([&](One& r, int) {
-      r.due *= perClaim;
-      follow(r.use, useRate, r.share - r.use);
-      r.regret = lesser(greater(r.regret - least, 0), kGreatestRegret);
+    const float perClaim = reciprocal(total);
+    idle.regret = fminf(idle.regret - least, kGreatestRegret);
+    rivals.each([&](Rival& r) {
+      // The leader's due must be 1 exactly when it is alone, which a reciprocal does not promise.
+      r.due = r.due == total ? 1 : r.due * perClaim;
+      r.use = followed(r.use, useRate, r.share);
+      r.regret = clamp(r.regret - least, 0, kGreatestRegret);
     });
   }
 };

@@ -2,144 +2,91 @@
 #pragma once
 
 #include "abi.cuh"
-#include "wide.cuh"
-
-__device__ __forceinline__ float clamp(float v, float low, float high) { return fminf(fmaxf(v, low), high); }
+#include "distances.cuh"
 
 // The lesser of two misses if they are to one side, and less than 0 if they are to opposite sides.
-__device__ __forceinline__ double together(double a, double b) {
-  return withSignOf(doubleOf(bitsOf(a) ^ bitsOf(b)), lesser(magnitude(a), magnitude(b)));
-}
+__device__ __forceinline__ float together(float a, float b) { return fmaxf(fminf(a, b), -fmaxf(a, b)); }
 
-__device__ __forceinline__ bool areOpposite(double a, double b) {
-  return ((bitsOf(a) ^ bitsOf(b)) < 0) & exceeds(magnitude(together(a, b)), 0);
-}
-
-// A Repair in registers. Samples are floats and counts are integers, which loses nothing.
-//
 // A warp runs alone, and waits for every branch. So conditions are joined by & and |, which make none.
-struct Repairing {
-  long long age;
-  int run;
-  bool known;
-  float last, previous, low, high;
-  double size, recent, quantum, miss1, miss2, miss3, wave, wave1, wave2, wave3;
-  double threshold;
-
-  __device__ __forceinline__ Repairing(const Repair& s, float threshold)
-      : age(s.age),
-        run(s.run),
-        known(s.known != 0),
-        last(s.last),
-        previous(s.previous),
-        low(s.low),
-        high(s.high),
-        size(s.size),
-        recent(s.recent),
-        quantum(s.quantum),
-        miss1(s.miss1),
-        miss2(s.miss2),
-        miss3(s.miss3),
-        wave(s.wave),
-        wave1(s.wave1),
-        wave2(s.wave2),
-        wave3(s.wave3),
-        threshold(threshold) {}
-
-  __device__ __forceinline__ Repair state() const {
-    return {double(age), double(known), last,  previous, low,  high,  size,  recent, quantum,
-            double(run), miss1,         miss2, miss3,    wave, wave1, wave2, wave3};
-  }
+struct Repairing : Repair {
+  float threshold;
 
   // Returns the output for a sample, and sets `score` if it is an impulse.
   __device__ __forceinline__ float step(float sample, float prediction, float& score) {
     const float fill = clamp(prediction, fminf(low, last), fmaxf(high, last));
     if (!isFinite(sample)) return fillGap(fill);
-    if (!known) last = previous = low = high = prediction = sample;
-    known = true;
+    if (known == 0) last = previous = low = high = prediction = sample;
+    known = 1;
     if (++age == 3) low = high = clamp(low, fminf(sample, last), fmaxf(sample, last));
 
-    const double error = double(sample) - prediction, change = magnitude(double(sample) - last);
-    const double move = magnitude(double(sample) - previous);
-    const double miss = lesser(magnitude(error), fma(2.0, change, size)), surprise = lesser(miss, change);
-    // No deviation is below the size, so most samples need none worked out.
-    const bool impulse = exceeds(surprise, threshold * size) && judge(sample, miss, move, surprise, score);
+    const float change = distance(sample, last), move = distance(sample, previous);
+    const float miss = fminf(distance(sample, prediction), fmaf(2, change, size));
+    const float surprise = fminf(miss, change), deviation = deviationOf(sample);
+    const bool impulse =
+        (surprise > threshold * deviation) & isBrief(sample, miss, move) & (age > kFirstSamples);
+    keepIf(impulse, score, fminf(surprise * perSize(deviation), kGreatestScore));
 
-    const double around = greater(miss, magnitude(miss2));
-    keepIf((run == 0) & exceeds(magnitude(miss1), kNewImpulse * around), recent, lesser(recent, around));
+    const float around = fmaxf(miss, fabsf(miss2));
+    keepIf((run == 0) & (fabsf(miss1) > kNewImpulse * around), recent, fminf(recent, around));
     countMiss(miss, impulse);
-    watchWaves(withSignOf(error, miss));
-    keepIf(exceeds(move, 0) & (exceeds(quantum, move) | !exceeds(quantum, 0)), quantum, move);
+    watchWaves(copysignf(miss, sample - prediction));
+    keepIf((move > 0) & ((move < quantum) | (quantum == 0)), quantum, move);
     previous = sample;
-    follow(recent, -kRecentRate, recent);
+    recent = fmaxf(followed(recent, kRecentRate, 0), impulse ? 0 : surprise);
     run = impulse ? run + 1 : 0;
-    keepIf(!impulse, recent, greater(recent, surprise));
     keepIf(!impulse, low, fminf(low, fmaxf(sample, last)));
     keepIf(!impulse, high, fmaxf(high, fminf(sample, last)));
     return last = impulse ? fill : sample;
   }
 
-  __device__ __forceinline__ double range() const { return double(high) - low; }
+  __device__ __forceinline__ float range() const { return distance(high, low); }
+
+  // It is negative within the range.
+  __device__ __forceinline__ float outside(float sample) const { return fmaxf(low - sample, sample - high); }
 
   __device__ __forceinline__ float fillGap(float fill) {
-    if (!known) return kNoValue;
-    recent = lesser(fma(kGapGrowth, recent, size), range() / 4);
+    if (known == 0) return kNoValue;
+    recent = fminf(fmaf(kGapGrowth, recent, size), range() * 0.25f);
     miss1 = 0;
     return last = fill;
   }
 
-  // Tells whether a surprise is an impulse, and if so sets its score.
-  __device__ __forceinline__ bool judge(float sample, double miss, double move, double surprise,
-                                        float& score) const {
-    // It is negative within the range.
-    const double outside = sample < low ? double(low) - sample : double(sample) - high;
-    const double deviation = deviationOf(exceeds(outside, kRangeMargin * range()));
-    const bool turned = areOpposite(miss1, miss2) | areOpposite(miss2, miss3);
-    const bool erratic = exceeds(outside, range()) & (turned | exceeds(move, kErraticShare * miss));
-    const bool brief = (run < kLongestImpulse) | exceeds(miss, kNewImpulse * magnitude(miss1)) |
-                       ((run < kLongestBurst) & erratic);
-    if (!(exceeds(surprise, threshold * deviation) & brief & (age > kFirstSamples))) return false;
-    score = lesser(surprise / greater(deviation, kNegligible), kGreatestScore);
-    return true;
+  // Whether the run of impulses that a sample would join could still be one.
+  __device__ __forceinline__ bool isBrief(float sample, float miss, float move) const {
+    const bool turned = fminf(together(miss1, miss2), together(miss2, miss3)) < 0;
+    const bool erratic = (outside(sample) > range()) & (turned | (move > kErraticShare * miss));
+    return (run < kLongestImpulse) | (miss > kNewImpulse * fabsf(miss1)) | ((run < kLongestBurst) & erratic);
   }
 
-  __device__ __forceinline__ double deviationOf(bool implausible) const {
-    const bool quantised = (high > low) | !exceeds(quantum, kFlickerShare * magnitude(double(last)));
-    const double least = (quantised ? kQuantumDoubt : 0) * quantum;
-    const double doubt = implausible ? 1 : run > 0 ? kDoubtInRun : kPlausibleDoubt;
-    const double ofLate = (implausible ? kRecentDoubt / 2 : kRecentDoubt) * recent;
-    const double ofWaves = (implausible ? 0 : kWaveDoubt) * wave3;
-    return greater(greater(doubt * (kDeviationPerSize * size), least), greater(ofLate, ofWaves));
+  __device__ __forceinline__ float deviationOf(float sample) const {
+    const bool implausible = outside(sample) > kRangeMargin * range();
+    const bool quantised = (high > low) | (quantum <= kFlickerShare * fabsf(last));
+    const float least = quantised ? kQuantumDoubt * quantum : 0;
+    const float doubt = implausible ? 1 : run > 0 ? kDoubtInRun : kPlausibleDoubt;
+    const float ofLate = (implausible ? kRecentDoubt / 2 : kRecentDoubt) * recent;
+    const float ofWaves = implausible ? 0 : kWaveDoubt * wave3;
+    return fmaxf(fmaxf(doubt * (kDeviationPerSize * size), least), fmaxf(ofLate, ofWaves));
   }
 
-  __device__ __forceinline__ void countMiss(double miss, bool impulse) {
-    constexpr int kMissRows = 1 / kMissRate;
-    const double most = greater(kMissSizes * size, 1 / kMissSizes * recent);
-    keepIf(age > kFirstSamples, miss, lesser(miss, most));
-    keepIf(impulse, miss, kImpulseSizes * size);
-    follow(size, age < kMissRows ? 1 / double(int(age)) : kMissRate, miss - size);
+  __device__ __forceinline__ void countMiss(float miss, bool impulse) {
+    keepIf(age > kFirstSamples, miss, fminf(miss, fmaxf(kMissSizes * size, 1 / kMissSizes * recent)));
+    keepIf(impulse, miss, fminf(kImpulseSizes * size, kLargest));
+    size = followed(size, fmaxf(reciprocal(age), kMissRate), miss);
   }
 
-  __device__ __forceinline__ void watchWaves(double miss) {
-    const double usual = kDeviationPerSize * size;
-    const double m0 = magnitude(miss), m1 = magnitude(miss1), m2 = magnitude(miss2), m3 = magnitude(miss3);
-    const double top = greater(greater(m0, m1), greater(m2, m3));
-    const bool loud = exceeds(top, threshold * usual);
-    const bool even =
-        exceeds(lesser(lesser(m0, m1), lesser(m2, m3)), greater(kWaveTaper * top, kWaveFloor * usual));
-    const double pair =
-        greater(greater(greater(0, together(miss, miss1)), together(miss1, miss2)), together(miss2, miss3));
+  __device__ __forceinline__ void watchWaves(float miss) {
+    const float usual = kDeviationPerSize * size;
+    const float m0 = fabsf(miss), m1 = fabsf(miss1), m2 = fabsf(miss2), m3 = fabsf(miss3);
+    const float top = fmaxf(fmaxf(m0, m1), fmaxf(m2, m3)), least = fminf(fminf(m0, m1), fminf(m2, m3));
+    const bool loud = top > threshold * usual, even = least > fmaxf(kWaveTaper * top, kWaveFloor * usual);
+    const float pair = fmaxf(fmaxf(together(miss, miss1), together(miss1, miss2)), together(miss2, miss3));
     // A wave of size 0 changes none of the three largest.
-    const double ended = loud ? 0 : wave;
+    const float ended = loud ? 0 : wave;
     wave = loud ? wave : 0;
-    keepIf(loud & even, wave, greater(wave, lesser(top, kWavePeak * pair)));
-    wave3 = greater(wave3, lesser(wave2, ended));
-    wave2 = greater(wave2, lesser(wave1, ended));
-    wave1 = greater(wave1, ended);
-    const double decay = exceeds(wave1, kNegligible) ? kWaveDecay : 1;
-    wave1 *= decay;
-    wave2 *= decay;
-    wave3 *= decay;
+    keepIf(loud & even, wave, fmaxf(wave, fminf(top, kWavePeak * pair)));
+    wave3 = kWaveDecay * fmaxf(wave3, fminf(wave2, ended));
+    wave2 = kWaveDecay * fmaxf(wave2, fminf(wave1, ended));
+    wave1 = kWaveDecay * fmaxf(wave1, ended);
     miss3 = miss2;
     miss2 = miss1;
     miss1 = miss;

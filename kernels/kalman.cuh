@@ -77,7 +77,7 @@ class KalmanFilter : public Model<Team, Rows> {
   }
 
   __device__ __forceinline__ void store(const Team& team, const Launch& launch, const Record& record,
-                                        int index, bool changed) const {
+                                        int index, bool changed) {
     if (changed) {
       const int m = launch.features;
       storeVector(team, record.vectors(launch), w, m);

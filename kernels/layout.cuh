@@ -22,6 +22,12 @@ __device__ __forceinline__ int linePlace(const Launch& launch, int source) {
   return __ldg(launch.places + launch.taps + source);
 }
 
+// The index of a place in the history, when its ring starts at `newest`.
+__device__ __forceinline__ int placeInRing(const Launch& launch, int newest, int place) {
+  const int i = newest + place;
+  return i < launch.history ? i : i - launch.history;
+}
+
 // The parts of one filter's record.
 struct Record {
   Header* header;
@@ -38,9 +44,7 @@ struct Record {
     return vectors(launch) + (launch.matrices ? 3 : 1) * launch.features;
   }
 
-  // A place in the history, when the ring starts at `newest`.
   __device__ float& at(const Launch& launch, int newest, int place) const {
-    const int i = newest + place;
-    return history(launch)[i < launch.history ? i : i - launch.history];
+    return history(launch)[placeInRing(launch, newest, place)];
   }
 };

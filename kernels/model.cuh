@@ -5,6 +5,10 @@
 
 template <class Team, int Rows>
 struct Model {
+  using OwnTeam = Team;
+  // A thread's share of the features.
+  static constexpr int kRows = Rows;
+
   // Whether to call learn in this row. Every team of a block gets the same answer.
   __device__ static bool callsLearn(const Launch&, bool learning) { return Team::anyInBlock(learning); }
 

@@ -19,7 +19,7 @@ class OverlappedGradient : public Search<Team, Rows> {
   using Matrix = TriangleMatrix<Team, Rows>;
 
  public:
-  __device__ static int sharedWords(const Launch&) { return Matrix::kSharedWords; }
+  __device__ static int sharedWords(const Launch& launch) { return Matrix::sharedWords(launch); }
 
   __device__ static bool callsLearn(const Launch& launch, bool) { return launch.mode == kLearning; }
 
@@ -79,8 +79,8 @@ class OverlappedGradient : public Search<Team, Rows> {
   }
 
   // The team must sync before its next step.
-  __device__ __forceinline__ void reset(const Team& team, const Launch&) {
-    matrix_.clear();
+  __device__ __forceinline__ void reset(const Team& team, const Launch& launch) {
+    matrix_.clear(team, launch);
     this->clear();
     matrix_.shareDirection(team, this->p);
   }

@@ -4,12 +4,15 @@
 #include "constants.cuh"
 #include "intrinsics.cuh"
 
-constexpr float kLargest = 3.402823466e38f;
-constexpr float kMissing = __builtin_huge_valf();
+// The range of normal floats.
+constexpr float kSmallest = 1.175494351e-38f, kLargest = 3.402823466e38f;
+constexpr float kMissing = __builtin_huge_valf(), kNoValue = __builtin_nanf("");
 
 __device__ __forceinline__ bool isFinite(float v) { return fabsf(v) <= kLargest; }
 
-__device__ __forceinline__ float clamp(float v, float limit) { return fminf(fmaxf(v, -limit), limit); }
+__device__ __forceinline__ float clamp(float v, float low, float high) { return fminf(fmaxf(v, low), high); }
+
+__device__ __forceinline__ float clamp(float v, float limit) { return clamp(v, -limit, limit); }
 
 __device__ __forceinline__ float sign(float v) { return v == 0 ? 0.0f : copysignf(1.0f, v); }
 

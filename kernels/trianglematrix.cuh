@@ -33,13 +33,15 @@ class TriangleMatrix {
   };
 
  public:
-  static constexpr int kSharedWords = kSide > 1 ? kSide * sizeof(Strand) / sizeof(float) : 0;
+  __device__ static int sharedWords(const Launch&) {
+    return kSide > 1 ? kSide * sizeof(Strand) / sizeof(float) : 0;
+  }
 
   // Device memory holds the packed lower triangle. It passes through shared memory, a band of rows at a time,
   // so that every access to device memory is a coalesced float4. A launch that does not learn does not read
   // it.
   __device__ __forceinline__ TriangleMatrix(const Team& team, const Launch& launch, int filter) {
-    clear();
+    clearVector(T_);
     if (launch.mode != kLearning) return;
     const float4* from = reinterpret_cast<const float4*>(matrixOf(launch, filter));
 #pragma unroll
@@ -91,12 +93,24 @@ class TriangleMatrix {
     }
   }
 
+  // R = fold R + v vᵀ if learning;  q = R p, as in ChipMatrix.
+  __device__ __forceinline__ void advance(const Team& team, const Launch&, bool learning, float fold,
+                                          const float (&v)[Rows], const float (&p)[Rows], float (&q)[Rows]) {
+    if (Team::anyInBlock(learning && fold != 1)) scale(learning ? fold : 1);
+    float added[Rows];
+#pragma unroll
+    for (int r = 0; r < Rows; r++) added[r] = learning ? v[r] : 0.0f;
+    shareDirection(team, p);
+    update(team, added);
+    multiply(team, p, q);
+  }
+
   __device__ __forceinline__ void scale(float factor) {
 #pragma unroll
     for (int k = 0; k < triangle(kSize); k++) T_[k] *= factor;
   }
 
-  __device__ __forceinline__ void clear() { clearVector(T_); }
+  __device__ __forceinline__ void clear(const Team&, const Launch&) { clearVector(T_); }
 
   __device__ __forceinline__ void store(const Team& team, const Launch& launch, int filter, bool changed) {
     if (!Team::anyInBlock(changed)) return;

@@ -1,7 +1,8 @@
 // Package arbiter is the last stage of a step. It turns the predictions of a channel's filters into the job's
 // output, and keeps them from doing harm. docs/algorithms.md gives the rules, and kernels/arbiter.cuh is its twin.
 //
-// It works in float64 and in the signal's own units. So it needs no calibration, and no square can overflow.
+// It works in float64 and in the signal's own units. So it needs no calibration, and no square can overflow. The twin
+// works in float32, and differs by rounding.
 package arbiter
 
 import (
@@ -9,6 +10,9 @@ import (
 	"slices"
 	"unsafe"
 )
+
+// Negligible is far below the square of any float32.
+const Negligible = 1e-100
 
 // Rows are some rows of a block, before and after the arbiters.
 type Rows struct {
@@ -69,9 +73,28 @@ func (s *Stage) runColumn(plan *Plan, t *tile, k int, r *Rows) {
 	}
 }
 
-// Values returns the fields of a state, or of a part of one, in order.
-func Values[T State | Fallback | Repair | Choice | Standing](part *T) []float64 {
-	return unsafe.Slice((*float64)(unsafe.Pointer(part)), unsafe.Sizeof(*part)/8)
+// Numbers counts the fields of a State.
+const Numbers = int(unsafe.Sizeof(State{}) / 8)
+
+// Values returns the fields in order.
+func (s *State) Values() []float64 {
+	return unsafe.Slice((*float64)(unsafe.Pointer(s)), Numbers)
+}
+
+// Pack writes the state as a device holds it, in Numbers words. Its Power is there the root, which has the signal's units.
+func (s State) Pack(words []float32) {
+	s.Choice.Power = math.Sqrt(s.Choice.Power)
+	for i, v := range s.Values() {
+		words[i] = toFloat32(v)
+	}
+}
+
+// Unpack is the reverse of Pack, and loses nothing.
+func (s *State) Unpack(words []float32) {
+	for i := range Numbers {
+		s.Values()[i] = float64(words[i])
+	}
+	s.Choice.Power *= s.Choice.Power
 }
 
 // IsSound reports whether a state from outside keeps every output finite.
@@ -82,9 +105,9 @@ func (s *State) IsSound() bool {
 	// A running mean of squares of float32 stays under this.
 	const greatest = 1e80
 	f, r, c := &s.Fallback, &s.Repair, &s.Choice
-	return within(-greatest, greatest, Values(s)...) &&
+	return within(-greatest, greatest, s.Values()...) &&
 		within(-math.MaxFloat32, math.MaxFloat32, f.Last, r.Last, r.Low, r.High) &&
-		within(0, greatest, r.Age, c.Age, c.Size, c.Nothing.Regret, s.Standing.Regret) &&
+		within(0, greatest, r.Age, c.Age, c.Size, c.Power, c.Nothing.Regret, s.Standing.Regret) &&
 		within(0, 1+FadeEnd, s.Standing.Share, s.Standing.Due) && s.Standing.Barred == 0
 }
 

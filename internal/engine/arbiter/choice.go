@@ -27,27 +27,34 @@ func (c *selection) run(plan *Plan, t *tile, k int, r *Rows) {
 	}
 }
 
-// mix returns the candidates' values, weighted by their shares, where doing nothing has the given one.
-// It also returns the sum of their shares.
-func (c *selection) mix(nothing float64) (sum, inUse float64) {
-	sum = nothing
+// mix returns the sum of the candidates' values, weighted by their shares, and the sum of those.
+func (c *selection) mix() (sum, inUse float64) {
 	states := c.states[:len(c.predictions)]
 	for k, y := range c.predictions {
 		if s := &states[k].Standing; s.Share != 0 {
-			sum += float64(s.Share * (float64(y) - s.Offset - nothing))
+			sum += float64(s.Share * (float64(y) - s.Offset))
 			inUse += s.Share
 		}
 	}
 	return sum, inUse
 }
 
+// Mean is that of the target, under Selecting.
+func (c *Choice) Mean() float64 { return c.Nothing.Level + c.Nothing.Offset }
+
 // predict is Selecting. Its result does not depend on the sample.
 func (c *selection) predict(sample float64, learning bool) float64 {
-	mean := c.Nothing.Level
+	mean := c.Mean()
 	if c.Age == 0 {
 		mean = float64(c.predictions[0])
 	}
-	out, _ := c.mix(mean)
+	out, inUse := c.mix()
+	if left := 1 - inUse; left > LeastLeft {
+		out += float64(left * mean)
+	} else {
+		// A gross impulse spoils the mean for long, so it gets no share through rounding.
+		out += float64(left * out)
+	}
 	if !learning || !finite(sample) {
 		return out
 	}
@@ -56,7 +63,8 @@ func (c *selection) predict(sample float64, learning bool) float64 {
 	for k, y := range c.predictions {
 		c.states[k].Standing.lose(sample-float64(y), weight)
 	}
-	follow(&c.Nothing.Level, greater(1/(c.Age+1), MeanRate), sample-c.Nothing.Level)
+	offset := c.Nothing.Level - sample + c.Nothing.Offset
+	c.Nothing.Level, c.Nothing.Offset = sample, followed(offset, greater(1/(c.Age+1), MeanRate), -offset)
 	c.countError(sample - out)
 	c.reshare()
 	return out
@@ -73,7 +81,7 @@ func (c *selection) subtract(sample float64, learning bool) float64 {
 			c.states[k].Standing.Level = sample
 		}
 	}
-	estimate, inUse := c.mix(0)
+	estimate, inUse := c.mix()
 	out := sample - estimate
 	e, reach := out-c.Level, LevelDeviations*DeviationPerSize*c.Size
 	if learning {
@@ -118,8 +126,8 @@ func (c *selection) usualVariance() float64 {
 // quiet rows between them cannot outvote them.
 func (c *selection) lastingVariance(e float64) float64 {
 	usual := c.usualVariance()
-	variance := clamp(c.Power, usual, LastingVariances*usual)
-	follow(&c.Power, MeanRate, lesser(e*e, PowerGrowth*usual)-c.Power)
+	variance := clamp(c.Power, usual, LastingDeviations*LastingDeviations*usual)
+	follow(&c.Power, MeanRate, lesser(e*e, PowerGrowth*PowerGrowth*usual)-c.Power)
 	return variance
 }
 
@@ -145,7 +153,9 @@ func (s *Standing) leave(left, reach float64) float64 {
 
 // reshare ends a row, and moves each share towards its due.
 func (c *selection) reshare() {
-	c.Age++
+	if c.Age++; c.Age > LastAge {
+		c.Age = LastAge + 1 - ReviewRows
+	}
 	// In the first rows there is no output yet that a quick change could spoil.
 	fade := FadeRate
 	switch {

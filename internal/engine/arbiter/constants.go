@@ -13,8 +13,6 @@ const (
 
 // Constants of every kind.
 const (
-	// Negligible is far below the square of any float32.
-	Negligible = 1e-100
 	// DeviationPerSize is a normal distribution's deviation over its mean absolute value.
 	DeviationPerSize = 1.25
 	// SizeRate is that of Fallback.Size and Choice.Size.
@@ -80,10 +78,10 @@ const (
 	// An error moves a level as one of LevelDeviations would at most, and Choice.Size as one of SizeGrowth sizes.
 	LevelDeviations = 4.0
 	SizeGrowth      = 16.0
-	// A squared error moves Choice.Power as one of PowerGrowth usual variances would at most, and at MeanRate.
-	// Losses are in units of Power, but of no more than LastingVariances usual ones, so a start-up is soon forgotten.
-	PowerGrowth      = 64.0
-	LastingVariances = 16.0
+	// An error moves Choice.Power as one of PowerGrowth usual deviations would at most, and at MeanRate. Losses are
+	// in units of Power, but of no more than LastingDeviations usual ones squared, so a start-up is soon forgotten.
+	PowerGrowth       = 8.0
+	LastingDeviations = 4.0
 	// GreatestLoss bounds a candidate's loss in one row. That of the output is about 1 on average.
 	GreatestLoss = 10.0
 	// RegretRate is how fast a regret is forgiven, and GreatestRegret bounds it.
@@ -92,6 +90,8 @@ const (
 	// ReviewRows pass between two reviews of what share each candidate is due, once YoungRows have.
 	ReviewRows = 8
 	YoungRows  = 64
+	// LastAge is the greatest Choice.Age, which then goes round the last ReviewRows. A float32 can count to it.
+	LastAge = 1 << 23
 	// ShareReach is how far behind the leader a candidate may be and still have a share.
 	ShareReach = 20.0
 	// NonlinearOffsetRate is Candidate.OffsetRate of a filter with cosines or a dictionary.
@@ -99,4 +99,6 @@ const (
 	// FadeRate is that of a share, which takes its due once it is within FadeEnd of it.
 	FadeRate = 1.0 / 32
 	FadeEnd  = 1e-6
+	// LeastLeft is the least share that the candidates leave to the mean. Less is only the rounding of theirs.
+	LeastLeft = 1e-5
 )

@@ -1,6 +1,6 @@
 package arbiter
 
-// `make generate` writes each struct in this file to kernels/abi.cuh, with its comments.
+// `make generate` writes each struct in this file to kernels/abi.cuh, with its comments, and with floats.
 
 // Plan says how one output is made.
 type Plan struct {
@@ -66,9 +66,10 @@ type Standing struct {
 
 // Choice is the state of Selecting and Subtracting, besides each candidate's Standing.
 type Choice struct {
-	// Nothing is the candidate that does nothing. It has the share that the others leave.
+	// Nothing is the candidate that does nothing. It has the share that the others leave. Under Selecting, its Level
+	// is the last sample and its Offset the target's mean less that: a float32 could not follow the mean far from 0.
 	Nothing Standing
-	// Age counts the rows that have been judged.
+	// Age counts the rows that have been judged, up to LastAge.
 	Age float64
 	// Level is the running mean of the output, and Size its usual error.
 	Level, Size float64

@@ -3,9 +3,8 @@ package conformance
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
@@ -18,6 +17,7 @@ func arbiterCases(size Size) []Case {
 	return []Case{
 		{"arbiters/in place", func(f backend.Factory) error { return checkArbiters(f, slices.Repeat(single, size.pick(1, 25)), size) }},
 		{"arbiters/candidates", func(f backend.Factory) error { return checkArbiters(f, slices.Repeat(mixed, size.pick(1, 20)), size) }},
+		{"arbiters/extremes", func(f backend.Factory) error { return checkExtremeArbiters(f, mixed) }},
 	}
 }
 
@@ -67,7 +67,7 @@ func eventful(outputs, rows int) []float32 {
 		case 1:
 			in[at] = in[at]/16 + float32(row/23%2)*5
 		case 3:
-			in[at] = in[at]/64 + []float32{1, 3, 2, -1, 1, 0}[min(row%30, 5)]
+			in[at] = in[at]/64 + []float32{0, 1, 3, 2, -1, 1}[max(row%60-54, 0)]
 		case 5:
 			in[at] = 20 + float32(row/(rows/2))*float32(row/17%2) + float32(isOne(row%19, 18))
 		}
@@ -83,66 +83,68 @@ func eventful(outputs, rows int) []float32 {
 	return in
 }
 
+// inUnits gives the channels of each output one of several scales, and some a level far from 0.
+func inUnits(t *trial) {
+	units := []backend.Calibration{{Scale: 1}, {Scale: 0x1p-100}, {Scale: 0x1p100}, {Scale: 1, Centre: 4096}, {Scale: 1}}
+	ofColumn := func(column int) backend.Calibration { return units[column%t.spec.Channels/2%len(units)] }
+	for at, v := range t.in {
+		t.in[at] = v*float32(ofColumn(at).Scale) + float32(ofColumn(at).Centre)
+	}
+	t.start = t.spec.NewStates(everyFilter(t.spec), true)
+	for i, f := range t.spec.Filters {
+		for k := range t.start[i].Sources {
+			t.start[i].Sources[k].Calibration = ofColumn(f.Target)
+		}
+	}
+}
+
 // checkArbiters wants the outputs that package arbiter makes from what the backend's own filters give, in each mode.
 func checkArbiters(factory backend.Factory, kinds []int, size Size) error {
 	spec, rows := arbitrated(kinds), size.pick(260, 900)
 	t := trial{spec: spec, in: eventful(len(kinds), rows), blocks: []int{rows / 3, 1, rows}}
+	inUnits(&t)
 	for i, o := range spec.Outputs {
 		t.lengths = append(t.lengths, slices.Repeat([]int{rows - isOne(i%5, 2)*rows/4}, o.Count)...)
 	}
-	t.changes = []backend.Change{{Filter: 1, Row: rows / 2, Units: backend.Calibration{Scale: 2}}}
+	t.changes = []backend.Change{{Filter: 0, Row: rows / 2, Units: backend.Calibration{Scale: 2}}}
+	later := t.in[rows/3*spec.Channels:][:24*spec.Channels]
 	for _, mode := range []backend.Mode{backend.Learning, backend.Learning, backend.Frozen, backend.Ahead} {
 		t.mode = mode
 		got, err := compareArbiters(factory, t)
 		if err != nil {
 			return fmt.Errorf("%d rows in mode %d: %w", t.rows(), mode, err)
 		}
-		t = trial{spec: spec, start: got.states, in: t.in[rows/3*spec.Channels:][:24*spec.Channels]}
+		t = trial{spec: spec, start: got.states, in: later}
 		t.start[0].Arbiter.Standing.Barred = 1
-		rows = 0
+		t.start[0].Arbiter.Choice.Age = arbiter.LastAge - arbiter.ReviewRows
 	}
 	return nil
 }
 
-func compareArbiters(factory backend.Factory, t trial) (got outcome, err error) {
-	if got, err = t.run(factory); err != nil {
-		return got, err
+// checkExtremeArbiters wants finite outputs and sound states from samples at both ends of float32.
+func checkExtremeArbiters(factory backend.Factory, kinds []int) error {
+	const rows, stretch = 120, 20
+	t, rng := trial{spec: arbitrated(kinds)}, rand.New(rand.NewPCG(6, 6))
+	samples := []float32{math.MaxFloat32, -math.MaxFloat32, 1e38, 0, 2e-38, -1e-44}
+	for at := range rows * t.spec.Channels {
+		// By turns they are all huge, and of any size.
+		t.in = append(t.in, samples[rng.IntN(3+at/t.spec.Channels/stretch%2*3)])
 	}
-	bare := t
-	bare.spec.Outputs = nil
-	filters, err := bare.run(factory)
-	if err != nil {
-		return got, err
-	}
-
-	stage := t.spec.Arbiters(t.spec.Outputs, 0)
-	stage.States = make([]arbiter.State, len(t.spec.Filters))
+	t.start = t.spec.NewStates(everyFilter(t.spec), true)
 	for i := range t.start {
-		stage.States[i] = t.start[i].Arbiter
-	}
-	want := arbiter.Results{Values: slices.Clone(filters.out), Scores: slices.Clone(filters.scores), Deviations: slices.Clone(filters.deviations), Width: t.spec.Width()}
-	stage.Run(0, want.Width, &arbiter.Rows{
-		Count: t.rows(), In: t.in, Channels: t.spec.Channels, Learning: t.mode == backend.Learning, Ahead: t.mode == backend.Ahead,
-		From: arbiter.Results{Values: filters.out, Scores: filters.scores, Deviations: filters.deviations, Width: len(t.spec.Filters)}, To: want,
-	})
-
-	// A compiler may fuse a multiplication and an addition in float64, and so move a result by a rounding.
-	for name, pair := range map[string][2][]float32{
-		"output": {got.out, want.Values}, "score": {got.scores, want.Scores}, "deviation": {got.deviations, want.Deviations},
-	} {
-		for i := range want.Width {
-			wanted := results(name, column(pair[1][:len(pair[0])], want.Width, i))
-			for k, f := range results(name, column(pair[0], want.Width, i)) {
-				if err := within(f, wanted[k].values, 2*eps*floats.Norm(wanted[k].values, math.Inf(1))); err != nil {
-					return got, fmt.Errorf("output %d: %w", i, err)
-				}
-			}
+		for k := range t.start[i].Sources {
+			t.start[i].Sources[k].Scale = round(backend.MaxScale)
 		}
 	}
-	for i := range stage.States {
-		if err := within(field{"arbiter's state", arbiter.Values(&got.states[i].Arbiter)}, arbiter.Values(&stage.States[i]), 1e-9); err != nil {
-			return got, fmt.Errorf("filter %d: %w", i, err)
-		}
+	got, err := t.run(factory)
+	if err != nil {
+		return err
 	}
-	return got, nil
+	if at := slices.IndexFunc(slices.Concat(got.out, got.scores), func(v float32) bool { return v-v != 0 }); at >= 0 {
+		return fmt.Errorf("output %d is not finite in row %d", at%len(kinds), at/len(kinds)%rows)
+	}
+	if i := slices.IndexFunc(got.states, func(st backend.State) bool { return !st.Arbiter.IsSound() }); i >= 0 {
+		return fmt.Errorf("filter %d has the state %+v", i, got.states[i].Arbiter)
+	}
+	return nil
 }

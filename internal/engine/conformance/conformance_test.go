@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/leak"
 )
@@ -104,6 +105,35 @@ func TestSuiteCatchesPlantedFaults(t *testing.T) {
 			require.NoError(t, c.Run(reference))
 			assert.Error(t, c.Run(fault.factory))
 		})
+	}
+}
+
+// Each fault is in the last row of every block, and so in every row of those that the suite checks one at a time.
+func TestArbitersAreHeldToAFewRoundingsInEachRow(t *testing.T) {
+	const slip = 1 + 1e-5
+	kinds := []int{arbiter.Subtracting, arbiter.FallingBack, arbiter.Selecting, arbiter.Repairing}
+	for name, change := range map[string]func(*arbiter.State){
+		"the usual step":    func(s *arbiter.State) { s.Fallback.Size *= slip },
+		"a lead":            func(s *arbiter.State) { s.Fallback.Close *= slip },
+		"the usual miss":    func(s *arbiter.State) { s.Repair.Size *= slip },
+		"the largest wave":  func(s *arbiter.State) { s.Repair.Wave1 *= slip },
+		"the quantum":       func(s *arbiter.State) { s.Repair.Quantum *= slip },
+		"the lasting power": func(s *arbiter.State) { s.Choice.Power *= slip },
+		"a regret":          func(s *arbiter.State) { s.Standing.Regret *= slip },
+		"a share":           func(s *arbiter.State) { s.Standing.Share *= slip },
+		"an offset":         func(s *arbiter.State) { s.Standing.Offset *= slip },
+	} {
+		assert.ErrorContains(t, checkArbiters(func(spec backend.Spec) (backend.Backend, error) {
+			b, err := reference(spec)
+			states := spec.NewStates(everyFilter(spec), true)
+			return tampered{b, func(backend.Block) {
+				require.NoError(t, b.Export(everyFilter(spec), states))
+				for i := range states {
+					change(&states[i].Arbiter)
+				}
+				require.NoError(t, b.Import(everyFilter(spec), states))
+			}}, err
+		}, kinds, Tiny), "of its results and states", name)
 	}
 }
 

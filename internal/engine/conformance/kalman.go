@@ -27,7 +27,7 @@ func kalmanCases(size Size) (cases []Case) {
 	}
 	small, large := wired(rule, 14, 2, 2), wired(rule, 130, 0, 8)
 	add("steps", checkKalmanSteps, small, wired(rule, 64, 0, 8), forecasting(wired(rule, 33, 0, 3), 3), large,
-		paired(1, 16), paired(1, 3), paired(2, 17))
+		paired(1, 32), paired(1, 3), paired(2, 17), paired(2, 21))
 	add("centred", checkCentred, centred(wired(rule, 9, 2, 2), backend.Explained))
 	add("reset", checkReset, small, large, paired(1, 66))
 	add("feeding", checkFeeding, small, paired(1, 4))

@@ -109,6 +109,7 @@ func stepShapes(size Size) []backend.Shape {
 		forecasting(wired(cg, 64, 0, 8), 2), forecasting(wired(cg, 20, 0, 3), 45), forecasting(wired(cg, 140, 0, 8), 3),
 		wired(backend.Squared, 64, 0, 8), textbook(backend.Squared, 135, 2, 2),
 		tapped(cg, 30, seasonal), tapped(cg, 64, feedback), tapped(cg, 14, scattered), forecasting(tapped(cg, 40, feedback), 3),
+		tapped(cg, 6, seasonal), tapped(cg, 8, scattered), tapped(cg, 20, taps([]int{1, 2, 3, 23, 24, 25, 168}, []int{0, 1, 2, 3, 4, 5}, []int{0, 2, 4, 6, 8, 10})),
 		finishing(wired(cg, 64, 0, 8), backend.Repaired), finishing(tapped(cg, 20, feedback), backend.Repaired),
 		finishing(wired(cg, 12, 2, 2), backend.Residual), finishing(wired(cg, 12, 0, 2), backend.Residual),
 	}
@@ -165,6 +166,7 @@ func mseShapes(size Size) []backend.Shape {
 func feedingShapes(size Size) []backend.Shape {
 	shapes := []backend.Shape{
 		wired(backend.Cauchy, 64, 0, 8), wired(backend.Cauchy, 14, 2, 2), forecasting(wired(backend.Cauchy, 24, 0, 4), 3),
+		tapped(backend.Cauchy, 8, scattered), forecasting(tapped(backend.Cauchy, 40, feedback), 3),
 		wired(backend.Correntropy, 40, 0, 8), finishing(wired(backend.Cauchy, 12, 0, 3), backend.Repaired), tapped(backend.LMS, 20, scattered),
 		centred(wired(backend.Cauchy, 7, 2, 2), backend.Explained),
 	}

@@ -23,6 +23,8 @@ type trial struct {
 	changes []backend.Change
 	// blocks are the sizes that the input is cut into, over and over. Nil is one block.
 	blocks []int
+	// watch, unless it is nil, is given the states after each block, without their matrices.
+	watch func([]backend.State)
 }
 
 type outcome struct {
@@ -49,6 +51,7 @@ func (t trial) run(factory backend.Factory) (o outcome, err error) {
 	width := t.spec.Width()
 	o.out = slices.Repeat([]float32{unwritten}, t.rows()*width)
 	o.scores, o.deviations = slices.Clone(o.out), slices.Clone(o.out)
+	watched := t.spec.NewStates(everyFilter(t.spec), false)
 	for from, i := 0, 0; i == 0 || from < t.rows(); i++ {
 		to := t.rows()
 		if t.blocks != nil {
@@ -58,6 +61,12 @@ func (t trial) run(factory backend.Factory) (o outcome, err error) {
 		block.Out, block.Scores, block.Deviations = o.out[from*width:to*width], o.scores[from*width:to*width], o.deviations[from*width:to*width]
 		if err := b.Step(block); err != nil {
 			return o, err
+		}
+		if t.watch != nil {
+			if err := b.Export(everyFilter(t.spec), watched); err != nil {
+				return o, err
+			}
+			t.watch(watched)
 		}
 		from = to
 	}

@@ -57,7 +57,7 @@ func (c *Cancellation) Arguments() []uint64 {
 }
 
 // Words returns the memory of some values as the words that are copied to a device.
-func Words[T int32 | float64 | Span | Change | Pupil | arbiter.Plan | arbiter.Candidate](values []T) []float32 {
+func Words[T int32 | Span | Change | Pupil | arbiter.Plan | arbiter.Candidate](values []T) []float32 {
 	var one T
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)/4))
 }

@@ -43,14 +43,17 @@ func (v Variant) takes(s backend.Shape) bool {
 	if v.Lines == AnyLines {
 		return true
 	}
-	if s.Horizon > 1 || s.Centred != (v.Lines == CentredLines) || !readsNewest(s) {
+	if s.Horizon > 1 && v.Lines != RingLines || s.Centred != (v.Lines == CentredLines) {
 		return false
 	}
-	inputs := s.Sources() - 1
-	if v.Lines == ShortLine {
-		return inputs == 0 && len(s.Taps) <= ShortLags
+	switch inputs := s.Sources() - 1; v.Lines {
+	case RingLines, LinearLines:
+		return (v.Lines == RingLines || s.Cosines == 0) && inputs <= v.Threads && s.History().Length <= RingWords
+	case ShortLine:
+		return readsNewest(s) && inputs == 0 && len(s.Taps) <= ShortLags
+	default:
+		return readsNewest(s) && inputs <= v.chipInputs() && len(s.Taps) <= v.chipTaps()
 	}
-	return inputs <= v.chipInputs() && len(s.Taps) <= v.chipTaps()
 }
 
 // readsNewest reports whether the taps are the newest samples of each source in turn, with none left out.

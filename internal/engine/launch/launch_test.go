@@ -30,7 +30,7 @@ func TestEveryShapeWithinTheLimitsHasAKernel(t *testing.T) {
 			for s.Rule, s.Cosines = rule, 1; s.Cosines <= most; s.Cosines += 1 + s.Cosines/1024*1022 {
 				v, err := Choose(s)
 				require.NoError(t, err)
-				require.Equal(t, rule.HasMatrix() && s.Cosines <= 128, v.Model.onChip() || v.Model == Triangle, "%+v", s)
+				require.Equal(t, rule.HasMatrix() && s.Cosines <= 128, v.Model.onChip() || v.Model.isTriangle(), "%+v", s)
 				// A block may have 48 KiB on every card without asking for more, and newer cards reserve one.
 				require.LessOrEqual(t, v.SharedBytes(s), 47<<10)
 			}
@@ -40,6 +40,15 @@ func TestEveryShapeWithinTheLimitsHasAKernel(t *testing.T) {
 			s.Cosines++
 			_, err = Choose(s)
 			require.ErrorContains(t, err, strconv.Itoa(most))
+		}
+	}
+}
+
+func TestTheLongestRingFitsSharedMemory(t *testing.T) {
+	for _, v := range Variants() {
+		s := backend.Shape{Linear: true, Taps: []backend.Tap{{Lag: RingWords - 2}}, Horizon: 1}
+		if v.Lines == RingLines || v.Lines == LinearLines {
+			assert.LessOrEqual(t, v.SharedBytes(s), 47<<10, v.Name())
 		}
 	}
 }
@@ -62,15 +71,17 @@ func TestLinesStayOnTheChipOnlyIfTheyFit(t *testing.T) {
 		{64, own(8), false, "Triangle64x16ShortLine"},
 		{64, own(9), false, "Triangle64x16ChipLines"},
 		{64, own(32), false, "Triangle64x16ChipLines"},
-		{64, own(33), false, "Chip64x32AnyLines"},
-		{64, own(8)[1:], false, "Chip64x32AnyLines"},
+		{64, own(33), false, "Triangle64x16RingLines"},
+		{64, []backend.Tap{{Lag: RingWords}}, false, "Chip64x32AnyLines"},
+		{64, own(8)[1:], false, "Triangle64x16RingLines"},
 		{64, append(own(2), inputs(2, 3)...), false, "Triangle64x16ChipLines"},
-		{64, append(inputs(2, 3), own(2)...), false, "Chip64x32AnyLines"},
-		{64, inputs(1, 8)[1:], false, "Chip64x32AnyLines"},
+		{64, append(inputs(2, 3), own(2)...), false, "Triangle64x16RingLines"},
+		{64, inputs(1, 8)[1:], false, "Triangle64x16RingLines"},
 		{64, inputs(16, 2), true, "Triangle64x16CentredLines"},
 		{64, inputs(17, 1), true, "Chip64x32AnyLines"},
 		{4, inputs(4, 1), true, "Triangle4x1CentredLines"},
-		{4, inputs(1, 5), true, "Triangle12x4CentredLines"},
+		{5, inputs(4, 1), true, "Triangle5x1CentredLines"},
+		{5, inputs(1, 6), true, "Triangle9x1CentredLines"},
 		{12, inputs(5, 1), true, "Triangle48x16CentredLines"},
 	} {
 		assert.Equal(t, "step"+c.want, nameFor(t, c.features, c.taps, c.centred), "%+v", c)

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
@@ -20,8 +19,6 @@ const (
 	// SpanWords and ChangeWords are the sizes of a Span and a Change.
 	SpanWords   = int(unsafe.Sizeof(Span{}) / 4)
 	ChangeWords = int(unsafe.Sizeof(Change{}) / 4)
-	// ArbiterWords is the size of an arbiter's state.
-	ArbiterWords = int(unsafe.Sizeof(arbiter.State{}) / 4)
 )
 
 // Layout gives the sizes and places of a filter's parts in device memory.

@@ -15,7 +15,7 @@ func (v Variant) SharedBytes(s backend.Shape) int {
 // in that order. Before and after the steps, a matrix passes through all of it.
 func (v Variant) SharedWords(s backend.Shape) int {
 	words := max(v.teamWords()+v.modelWords(s)+v.linesWords(s), v.stagingWords())
-	if v.Model == Triangle {
+	if v.Model.isTriangle() {
 		// The teams of a warp then start in different banks, of which there are as many as lanes.
 		return roundUp(words, Warp) + max(v.Threads, 4)
 	}
@@ -33,7 +33,7 @@ func (v Variant) teamWords() int {
 // modelWords is what the model's sharedWords returns.
 func (v Variant) modelWords(s backend.Shape) int {
 	switch {
-	case v.Model == Triangle && v.Threads > 1:
+	case v.Model.isTriangle() && v.Threads > 1:
 		// There is a Strand of trianglematrix.cuh for each thread along the side of the team's square.
 		side := int(math.Sqrt(float64(v.Threads)))
 		return side * (2*side + side*(side+1) + 2) * v.partWords()
@@ -49,14 +49,18 @@ func (v Variant) linesWords(s backend.Shape) int {
 	switch {
 	case v.Lines == AnyLines:
 		return len(s.Taps)
-	case v.Lines == ShortLine && v.Model == Triangle:
+	case v.Lines == LinearLines:
+		return s.History().Length
+	case v.Lines == RingLines:
+		return s.History().Length + len(s.Taps)
+	case v.Lines == ShortLine && v.Model.isTriangle():
 		return v.mapWords(ShortLags)
 	case v.Lines == ShortLine:
 		return 0
 	}
 	// These are the parts of LinesOnChip::Shared.
 	const input, beforeTaps = 8, 4
-	words := input*v.chipInputs() + beforeTaps + v.chipTaps() + v.mapWords(roundUp(len(s.Taps), 4))
+	words := input*v.chipInputs() + beforeTaps + roundUp(v.chipTaps(), 4) + v.mapWords(roundUp(len(s.Taps), 4))
 	if v.Lines == CentredLines {
 		words += 3 * v.Threads * v.partWords()
 	}
@@ -75,7 +79,7 @@ func (v Variant) stagingWords() (words int) {
 	if v.Model.onChip() {
 		return triangle(v.Features)
 	}
-	for top := 0; v.Model == Triangle && top < v.Features; top += BandRows {
+	for top := 0; v.Model.isTriangle() && top < v.Features; top += BandRows {
 		words = max(words, triangle(min(top+BandRows, v.Features))-triangle(top))
 	}
 	return words

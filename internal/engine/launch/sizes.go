@@ -10,6 +10,8 @@ const (
 	ChipTaps = 32
 	// ChipInputs is how many inputs those lines take. A larger team takes one for each thread.
 	ChipInputs = 4
+	// RingWords is the longest history that is kept in shared memory. It holds three years of days.
+	RingWords = 1120
 	// BandRows is how many rows of its matrix a Triangle kernel loads or stores at a time.
 	BandRows = 16
 	// MostSums is the most values that a team sums at once.

@@ -33,28 +33,32 @@ const (
 	Memory   Model = "Memory"   // in device memory, swept once a step
 	Free     Model = "Free"     // the rule has no matrix
 
-	KalmanChip   Model = "KalmanChip"   // as Chip, for the Kalman rule
-	KalmanMemory Model = "KalmanMemory" // as Memory, likewise
+	KalmanTriangle Model = "KalmanTriangle" // as Triangle, for the Kalman rule
+	KalmanChip     Model = "KalmanChip"     // as Chip, likewise
+	KalmanMemory   Model = "KalmanMemory"   // as Memory, likewise
 )
 
 // Runs reports whether the model's kernels have a rule.
 func (m Model) Runs(rule backend.Rule) bool {
-	isKalman := m == KalmanChip || m == KalmanMemory
+	isKalman := m == KalmanTriangle || m == KalmanChip || m == KalmanMemory
 	return (m != Free) == rule.HasMatrix() && isKalman == (rule == backend.Kalman)
 }
 
-// onChip and inMemory report whether the matrix is a ChipMatrix, or a MemoryMatrix.
-func (m Model) onChip() bool   { return m == Chip || m == KalmanChip }
-func (m Model) inMemory() bool { return m == Memory || m == KalmanMemory }
+// These report whether the matrix is a TriangleMatrix, a ChipMatrix or a MemoryMatrix.
+func (m Model) isTriangle() bool { return m == Triangle || m == KalmanTriangle }
+func (m Model) onChip() bool     { return m == Chip || m == KalmanChip }
+func (m Model) inMemory() bool   { return m == Memory || m == KalmanMemory }
 
 // Lines is where a kernel keeps a filter's delay lines.
 type Lines string
 
-// The values are spelled as in lines.cuh and chiplines.cuh.
+// The values are spelled as in lines.cuh, chiplines.cuh and ringlines.cuh.
 const (
 	ShortLine    Lines = "ShortLine"    // in registers: only the newest ShortLags of the filter's own past
 	ChipLines    Lines = "ChipLines"    // in shared memory: the newest samples of a few sources
 	CentredLines Lines = "CentredLines" // the same for a centred filter, whose means are there too
+	RingLines    Lines = "RingLines"    // in shared memory, for any taps and horizon of a filter that is not centred
+	LinearLines  Lines = "LinearLines"  // the same at a horizon of 1, for a filter with no cosines
 	AnyLines     Lines = "AnyLines"     // in device memory, for any taps
 )
 
@@ -64,9 +68,6 @@ const MaxRows = 256
 // TileSteps is how many steps are worth launches and copies of their own. Smaller tiles take more of the driver's
 // calls, and larger ones a longer first upload and last download, which nothing overlaps. No card has tuned it.
 const TileSteps = 1 << 19
-
-// SlabWords bounds each of the input and the results that a device holds at a time, unless one row is more.
-const SlabWords = 1 << 26
 
 // Variant is one of the step kernels.
 type Variant struct {
@@ -82,14 +83,18 @@ type Variant struct {
 func Variants() []Variant {
 	return []Variant{
 		{Triangle, 4, 1, CentredLines, 16},
-		{Triangle, 12, 4, CentredLines, 16},
+		{Triangle, 5, 1, CentredLines, 12},
+		{Triangle, 9, 1, CentredLines, 8},
 		{Triangle, 16, 4, ShortLine, 12},
 		{Triangle, 24, 4, CentredLines, 8},
 		{Triangle, 32, 16, ShortLine, 12},
 		{Triangle, 48, 16, CentredLines, 8},
+		{Triangle, 12, 4, LinearLines, 16},
+		{Triangle, 24, 4, LinearLines, 8},
 		{Chip, 16, 8, AnyLines, 16},
 		{Chip, 32, 16, AnyLines, 12},
 		{Triangle, 64, 16, ShortLine, 8}, {Triangle, 64, 16, ChipLines, 8}, {Triangle, 64, 16, CentredLines, 8},
+		{Triangle, 64, 16, RingLines, 8},
 		{Chip, 48, 16, AnyLines, 8},
 		{Chip, 64, 32, AnyLines, 8},
 		{Chip, 80, 64, ShortLine, 4}, {Chip, 80, 64, AnyLines, 4},
@@ -97,9 +102,11 @@ func Variants() []Variant {
 		{Chip, 128, 128, ShortLine, 2}, {Chip, 128, 128, AnyLines, 2},
 		{Memory, 256, 128, AnyLines, 5},
 		{Memory, 1024, 256, AnyLines, 2},
-		{KalmanChip, 32, 16, AnyLines, 12},
+		{KalmanTriangle, 48, 16, LinearLines, 8},
+		{KalmanTriangle, 64, 16, ShortLine, 8}, {KalmanTriangle, 64, 16, LinearLines, 8},
 		{KalmanChip, 64, 32, AnyLines, 8},
-		{KalmanChip, 128, 128, AnyLines, 2},
+		{KalmanChip, 80, 64, LinearLines, 4},
+		{KalmanChip, 128, 128, LinearLines, 2}, {KalmanChip, 128, 128, AnyLines, 2},
 		{KalmanMemory, 1024, 256, AnyLines, 2},
 		{Free, 64, 8, ShortLine, 12}, {Free, 64, 8, AnyLines, 16},
 		{Free, 256, 32, AnyLines, 16},

@@ -20,7 +20,7 @@ func (s *Stage) Formula(filter int, states []backend.State) formula.Filter {
 	switch first := &states[0].Arbiter; {
 	case o.Kind == arbiter.Selecting && first.Choice.Age > 0:
 		// The target's mean has the share that the candidates leave.
-		mean := first.Choice.Nothing.Level
+		mean := first.Choice.Mean()
 		f.Offset = mean
 		for k := range states {
 			f.Parts[k].Share = states[k].Arbiter.Standing.Share

@@ -40,15 +40,11 @@ type card struct {
 	// These are bytes a second. Device memory has three quarters of its rating, and the link to pinned memory
 	// five eighths of its, each way.
 	memory, link float64
-	// slowDouble is the cycles that an operation on doubles adds to a warp's time, over what it takes on an H100.
-	slowDouble float64
 }
 
 var (
-	h100 = card{"H100", hopper, timing.Pessimistic, 132, 1.755e9, 2.5e12, 40e9, 0}
-	// Its multiprocessor has 2 lanes for doubles, so a warp holds them for 16 cycles. Three times that is a guess,
-	// which covers the latency and other arbiters' turns.
-	geForce = card{"RTX 4090", ada, timing.NarrowBanks, 128, 2.52e9, 0.75e12, 20e9, 48}
+	h100    = card{"H100", hopper, timing.Pessimistic, 132, 1.755e9, 2.5e12, 40e9}
+	geForce = card{"RTX 4090", ada, timing.NarrowBanks, 128, 2.52e9, 0.75e12, 20e9}
 )
 
 // callSeconds is a guess at one of the driver's calls, with the delay before its work starts.

@@ -16,7 +16,8 @@ const (
 	greatestArbiter    = 0.15
 )
 
-// job is a default job, with one channel to read for each output or, in cancel, one for all.
+// job is a default job, with one channel to read for each output or, in cancel, one for all. In forecasts and long
+// paths an output is that of one filter, and the host puts those together.
 type job struct {
 	name string
 	// filters are those of one output, and channels the input columns that it adds. Cancel has no filters.
@@ -37,8 +38,10 @@ var (
 	jobs = []job{
 		{"predict", []backend.Shape{predicting}, 1, arbiter.FallingBack, 1.5},
 		{"clean", []backend.Shape{predicting}, 1, arbiter.Repairing, 1.5},
-		{"identify", identifying, 2, arbiter.Selecting, 0.17},
+		{"identify", identifying, 2, arbiter.Selecting, 0.24},
 		{name: "cancel", least: 2},
+		{"predict --ahead", []backend.Shape{seasonal(24, 168)}, 1, arbiter.Pass, 5},
+		{"cancel --lags 2560", []backend.Shape{subband(22)}, 1, arbiter.Pass, 1.5},
 	}
 )
 
@@ -61,13 +64,10 @@ func (p *profile) overlap(c card, kernels float64, tiles, callsATile, wordsIn, w
 	p.calls += max(float64(callsATile)*callSeconds, float64(tiles*callsATile)*callSeconds-kernels)
 }
 
-// filtersJob follows the pipeline of package gpu.
+// filtersJob follows the pipeline of package gpu. Either card has the memory to take the block in one pass.
 func (m *model) filtersJob(j job, c card) (p profile, err error) {
-	passes := ceilDiv(blockRows, min(launch.SlabWords/(outputs*len(j.filters)), launch.MaxRows))
-	rows := ceilDiv(blockRows, passes)
-	var pass profile
 	var waves, drain float64
-	shapes, firstWave := map[string]bool{}, 0
+	shapes := map[string]bool{}
 	for _, shape := range j.filters {
 		s, err := m.step(shape, c)
 		if err != nil {
@@ -75,13 +75,13 @@ func (m *model) filtersJob(j job, c card) (p profile, err error) {
 		}
 		layout := launch.NewLayout(shape)
 		waves += outputs / float64(s.wave)
-		pass.steps += outputs / float64(s.wave) * float64(rows) * s.together / c.hertz
-		pass.state += 2 * 4 * outputs * float64(layout.RecordWords()+layout.MatrixWords()) / c.memory
-		drain, firstWave = max(drain, s.alone), max(firstWave, s.wave)
+		p.steps += outputs / float64(s.wave) * blockRows * s.together / c.hertz
+		p.state += 2 * 4 * outputs * float64(layout.RecordWords()+layout.MatrixWords()) / c.memory
+		drain = max(drain, s.alone)
 		shapes[fmt.Sprint(shape)] = true
 	}
 	// The last warps have nothing beside them.
-	pass.steps += float64(rows) * drain / c.hertz
+	p.steps += blockRows * drain / c.hertz
 
 	// An arbiter's warp takes the place of one that steps, and the last tile's arbiters run alone.
 	cycles, err := m.arbiter(j.arbiter, c)
@@ -90,14 +90,13 @@ func (m *model) filtersJob(j job, c card) (p profile, err error) {
 	}
 	const steppingWarps = 8
 	turns := outputs / launch.Warp / float64(steppingWarps*c.multiprocessors)
-	pass.arbiters = (turns + 1) * float64(rows) * cycles / c.hertz
+	p.arbiters = (turns + 1) * blockRows * cycles / c.hertz
 
 	waveFilters := float64(outputs*len(j.filters)) / waves
-	tileWaves := ceilDiv(launch.TileSteps, rows*int(waveFilters)) * len(shapes)
+	tileWaves := ceilDiv(launch.TileSteps, blockRows*int(waveFilters)) * len(shapes)
 	// A tile has two copies, a launch of arbiters and five calls on events, and each section a launch and three such calls.
-	pass.overlap(c, pass.total(), int(waves)/tileWaves, 8+4*len(shapes), rows*outputs*j.channels, rows*outputs)
-	n := float64(passes)
-	return profile{n * pass.steps, n * pass.arbiters, n * pass.state, n * pass.transfers, n * pass.calls}, nil
+	p.overlap(c, p.total(), int(waves)/tileWaves, 8+4*len(shapes), blockRows*outputs*j.channels, blockRows*outputs)
+	return p, nil
 }
 
 func (m *model) job(j job, c card) (profile, error) {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
 	"github.com/rffbank/rffbank/kernels/internal/sass"
@@ -54,16 +55,13 @@ func (m *model) step(shape backend.Shape, c card) (s stepTime, err error) {
 
 // arbiter returns the cycles that a warp of arbiters takes over a row in which it meets every rare case.
 func (m *model) arbiter(kind int, c card) (float64, error) {
+	if kind == arbiter.Pass {
+		return 0, nil
+	}
 	path, err := m.kernel(launch.ArbiterKernels[kind]).LoopPath(nil)
 	if err != nil {
 		return 0, err
 	}
 	result, err := timing.Run(path, 1, c.Assumptions)
-	cycles := result.Cycles
-	for _, v := range path {
-		if v.UsesDoubles() {
-			cycles += c.slowDouble
-		}
-	}
-	return cycles, err
+	return result.Cycles, err
 }

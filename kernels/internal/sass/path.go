@@ -16,17 +16,24 @@ type Visit struct {
 	Why   string
 }
 
-// StepPath returns what a warp runs in one ordinary pass through the kernel's longest loop, in which each inner
-// loop makes the given trips.
+// StepPath returns what a warp runs in one ordinary pass through the kernel's longest loop, in which the feature
+// map's loop makes the given trips. The other inner loops store what they work out, and make one.
 //
 // The code does not say which way a branch goes. So the path skips only the sweeps over the matrix that fold
 // the decay in or reset it, takes the longer arm of an if-else, and enters all else.
 func (k *Kernel) StepPath(trips int) ([]Visit, error) {
-	return k.path(func(int) int { return trips }, func(from, to int) bool { return isSweep(k.Code[from:to]) })
+	tripsOf := func(end int) int {
+		top, _ := k.Code[end].target()
+		if slices.ContainsFunc(k.Code[top:end], func(in Instruction) bool { return in.Opcode == "STS" || in.Opcode == "STG" }) {
+			return 1
+		}
+		return trips
+	}
+	return k.path(tripsOf, func(from, to int) bool { return isSweep(k.Code[from:to]) })
 }
 
 // LoopPath is StepPath for a kernel with no matrix. It takes the trips of each inner loop, in the order of their ends,
-// or none to skip them all. It also skips the calls that divide doubles of extreme size.
+// or none to skip them all.
 func (k *Kernel) LoopPath(trips []int) ([]Visit, error) {
 	var ends []int
 	for top, bottom := k.longestLoop(); top < bottom; top++ {
@@ -44,13 +51,8 @@ func (k *Kernel) LoopPath(trips []int) ([]Visit, error) {
 		return trips[slices.Index(ends, end)]
 	}
 	return k.path(tripsOf, func(from, to int) bool {
-		var jumps []int
-		for i := from; i < to; i++ {
-			if k.Code[i].Opcode == "BRA" || k.Code[i].Opcode == "CALL" {
-				jumps = append(jumps, i)
-			}
-		}
-		return len(jumps) == 1 && (k.Code[jumps[0]].Opcode == "CALL" || trips == nil && k.endsLoop(jumps[0]))
+		first := slices.IndexFunc(k.Code[from:to], func(in Instruction) bool { return in.Opcode == "BRA" })
+		return trips == nil && first >= 0 && k.endsLoop(from+first)
 	})
 }
 

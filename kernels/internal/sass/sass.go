@@ -58,11 +58,6 @@ func scheduleOf(word uint64) Schedule {
 // Has reports whether the instruction has a modifier.
 func (in *Instruction) Has(modifier string) bool { return slices.Contains(in.Modifiers, modifier) }
 
-// UsesDoubles reports whether it needs the unit for float64, as a conversion to or from that does too.
-func (in *Instruction) UsesDoubles() bool {
-	return slices.Contains([]string{"DADD", "DMUL", "DFMA", "DSETP"}, in.Opcode) || in.Has("F64")
-}
-
 func (in *Instruction) String() string { return fmt.Sprintf("%04x  %s", in.Address, in.Text) }
 
 var (

@@ -59,16 +59,16 @@ func TestAnOrdinaryStepSkipsOnlySweepsAndShorterArms(t *testing.T) {
 
 func TestALoopsPathTakesEachInnerLoopsOwnTrips(t *testing.T) {
 	k := parse(t,
-		[]string{"@P0 BRA 0x20", "CALL.REL 0x90"},
-		[]string{"@P1 BRA 0x50", "DADD R0, R0, R2", "@P2 BRA 0x30"},
+		[]string{"NOP", "NOP"},
+		[]string{"@P1 BRA 0x50", "FMUL R0, R0, R2", "@P2 BRA 0x30"},
 		[]string{"FADD R0, R0, R1", "@P3 BRA 0x50", "@P4 BRA 0x0", "EXIT"},
 	)
 	path, err := k.LoopPath([]int{2, 5})
 	require.NoError(t, err)
-	assert.Len(t, path, 3+2*2+2*5)
+	assert.Len(t, path, 4+2*2+2*5)
 	path, err = k.LoopPath(nil)
 	require.NoError(t, err)
-	assert.False(t, slices.ContainsFunc(path, sass.Visit.UsesDoubles))
+	assert.Len(t, path, 4+2)
 	_, err = k.LoopPath([]int{2})
 	assert.ErrorContains(t, err, "2 inner loops")
 }

@@ -17,7 +17,7 @@ package timing
 const schedulers = 4
 
 const (
-	halfRateCycles = 2 // guide: the ALU, the unit for doubles and each half of the multiply-add pipe have 16 lanes
+	halfRateCycles = 2 // guide: the ALU and each half of the multiply-add pipe have 16 lanes
 	specialCycles  = 8 // guide: the special function units give 16 results a cycle in a multiprocessor
 	addressCycles  = 4 // Huerta: a scheduler passes on one memory instruction in this time,
 	memoryQueue    = 5 // and can have this many waiting

@@ -157,7 +157,7 @@ func (m *multiprocessor) readRegisters(s *scheduler, w *warp, op *operation) {
 func (m *multiprocessor) book(s *scheduler, p pipe, op *operation) int {
 	start := max(m.now, s.free[p])
 	switch p {
-	case lightFMA, heavyFMA, double, alu:
+	case lightFMA, heavyFMA, alu:
 		s.free[p] = start + halfRateCycles
 	case special:
 		s.free[p] = start + specialCycles

@@ -17,7 +17,6 @@ const (
 	// A float32 multiply-add may use either half of its pipe, and an integer one only the heavy half.
 	lightFMA pipe = iota
 	heavyFMA
-	double
 	alu
 	special
 	memory
@@ -29,9 +28,8 @@ const (
 var opcodes = [pipes]string{
 	lightFMA: "FFMA FMUL FADD",
 	heavyFMA: "IMAD VIADD HFMA2 HADD2 HMUL2 IDP",
-	double:   "DADD DMUL DFMA DSETP",
 	alu:      "MOV SEL FSEL FMNMX FSET FSETP ISETP IADD3 IABS VIMNMX VIADDMNMX LOP3 PLOP3 SHF LEA PRMT SGXT BMSK P2R R2P CS2R VOTE I2FP F2FP",
-	special:  "MUFU FRND F2I I2F F2F POPC FLO BREV FCHK",
+	special:  "MUFU FRND F2I I2F POPC FLO BREV FCHK",
 	memory:   "SHFL LDS STS LDG STG",
 	control:  "BRA BSSY BSYNC BREAK WARPSYNC NOP YIELD EXIT LDC S2R S2UR R2UR VOTEU",
 }

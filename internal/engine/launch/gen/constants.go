@@ -12,18 +12,13 @@ import (
 	"strings"
 )
 
-// constants returns every constant of some Go files that need no others of their package, as an int or a float with a k before its name.
-func constants(paths ...string) string { return declareAll(paths, false) }
-
-// doubleConstants has a double where constants has a float.
-func doubleConstants(paths ...string) string { return declareAll(paths, true) }
-
 // packageConstants puts those of a package's constants.go in a namespace of its name.
 func packageConstants(name string) string {
 	return fmt.Sprintf("\nnamespace %s {%s}\n", name, constants("../"+name+"/constants.go"))
 }
 
-func declareAll(paths []string, double bool) string {
+// constants returns every constant of some Go files that need no others of their package, as an int or a float with a k before its name.
+func constants(paths ...string) string {
 	var b strings.Builder
 	for _, path := range paths {
 		file, info := parse(path), &types.Info{Defs: map[*ast.Ident]types.Object{}}
@@ -34,20 +29,16 @@ func declareAll(paths []string, double bool) string {
 		for node := range ast.Preorder(file) {
 			name, _ := node.(*ast.Ident)
 			if c, ok := info.Defs[name].(*types.Const); ok && c.Name() != "_" {
-				b.WriteString(declare(c, double))
+				b.WriteString(declare(c))
 			}
 		}
 	}
 	return b.String()
 }
 
-func declare(c *types.Const, double bool) string {
+func declare(c *types.Const) string {
 	if c.Val().Kind() == constant.Int {
 		return fmt.Sprintf("constexpr int k%s = %s;\n", c.Name(), c.Val())
-	}
-	if double {
-		v, _ := constant.Float64Val(c.Val())
-		return fmt.Sprintf("constexpr double k%s = %s;\n", c.Name(), strconv.FormatFloat(v, 'e', -1, 64))
 	}
 	v, _ := constant.Float32Val(c.Val())
 	return fmt.Sprintf("constexpr float k%s = %sf;\n", c.Name(), strconv.FormatFloat(float64(v), 'e', -1, 32))

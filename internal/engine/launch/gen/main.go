@@ -19,8 +19,8 @@ var fileSet = token.NewFileSet()
 
 func main() {
 	for name, text := range map[string]string{
-		"constants.cuh": constants("../backend/constants.go", "../backend/rule.go", "../backend/mode.go", "sizes.go") +
-			doubleConstants("../arbiter/constants.go") + packageConstants("bound") + packageConstants("leak"),
+		"constants.cuh": constants("../backend/constants.go", "../backend/rule.go", "../backend/mode.go", "sizes.go", "../arbiter/constants.go") +
+			packageConstants("bound") + packageConstants("leak"),
 		"abi.cuh":      structs("../arbiter/state.go") + structs("abi.go"),
 		"variants.cuh": variants(),
 	} {

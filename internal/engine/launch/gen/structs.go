@@ -9,7 +9,7 @@ import (
 
 // cTypes has the Go types that are not the structs themselves.
 var cTypes = map[string]string{
-	"int32": "int", "uint32": "unsigned", "float32": "float", "float64": "double", "Int": "int", "Float": "float",
+	"int32": "int", "uint32": "unsigned", "float32": "float", "float64": "float", "Int": "int", "Float": "float",
 	"Floats": "float*", "ConstFloats": "const float*", "ConstInts": "const int*", "ConstSpans": "const Span*",
 	"ConstPlans": "const Plan*", "ConstCandidates": "const Candidate*", "States": "State*", "ConstPupils": "const Pupil*",
 }

@@ -3,6 +3,8 @@ package recording
 import (
 	"math"
 	"slices"
+
+	"github.com/rffbank/rffbank/recording/internal/place"
 )
 
 // answers turns the results of steps into those of the source's rows.
@@ -46,7 +48,7 @@ func (a *answers) toRows(b *Block, results []float32, width int) []float32 {
 			copy(last, results[step*width:])
 		}
 		a.rows = append(a.rows, last...)
-		for i := len(a.rows) - width; step == stale && i < len(a.rows); i++ {
+		for i := len(a.rows) - width; step == place.Stale && i < len(a.rows); i++ {
 			a.rows[i] = float32(math.NaN())
 		}
 	}

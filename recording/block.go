@@ -20,7 +20,8 @@ type Block struct {
 
 	// held has the source's rows, with their times and exact values. They are the block's own, unless it is rearranged.
 	held format.Block
-	// These are empty unless it is. rowOf has the row of held at each of the block's, or absent. stepOf is the reverse.
+	// These are empty unless it is. rowOf has the row of held at each of the block's, or absent. stepOf is the reverse,
+	// with place.Repeated or place.Stale for a row that has no step.
 	rowOf, stepOf []int32
 	// absentSeries has the series of each absent row of a live table.
 	absentSeries []*format.Series
@@ -28,14 +29,8 @@ type Block struct {
 	spare []float32
 }
 
-// These stand in rowOf and stepOf for what has no counterpart.
-const (
-	// absent is a step that the source has no row for.
-	absent = -1 - iota
-	// repeated is a row with the time of the one before it, and stale one that is earlier still.
-	repeated
-	stale
-)
+// absent stands in rowOf for a step that the source has no row for.
+const absent = -1
 
 func (b *Block) isRearranged() bool { return len(b.rowOf)+len(b.stepOf) > 0 }
 

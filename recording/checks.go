@@ -82,11 +82,8 @@ func (c *checks) checkPrecision() {
 func (c *checks) checkSeries(source *format.Source) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	switch d := source.Decoder.(type) {
-	case long.Decoder:
+	if d, ok := source.Decoder.(long.Decoder); ok {
 		c.unsorted = d.Long().Unsorted()
-	case interface{ Unsorted() []string }:
-		c.unsorted = d.Unsorted()
 	}
 }
 
@@ -119,10 +116,10 @@ func (c *checks) list(r *Reader) []string {
 		warnings = append(warnings, fmt.Sprintf("the filters work in float32, which has 7 digits from 1e-38 to 1e38 and loses the changes in %s; "+
 			"subtract the offset or change the unit beforehand", phrase.List(format.Names(blurred))))
 	}
-	tally := r.lines.tally()
-	warnings = append(warnings, describeTally(tally, r.options.Spelling)...)
+	placing, skips := r.lines.Warnings(r.options.Spelling)
+	warnings = append(warnings, placing...)
 	// Until the rows have been placed, it is open whether they are taken as they come.
-	if tally.Skipped > 0 || r.steps != nil && !r.steps.ended.Load() {
+	if skips || r.steps != nil && !r.steps.ended.Load() {
 		return warnings
 	}
 	const asTheyCome = "rows are taken as they come, so sort them oldest first"

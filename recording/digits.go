@@ -17,9 +17,9 @@ func (r *Reader) GuardDigits(passes func(column int) bool) {
 	}
 	n := len(r.selected.Channels)
 	r.digits = &digitGuard{safe: make([]float32, n), watches: make([]digits.Watch, n)}
-	if h := r.history; h != nil {
-		h.watches = grown(h.watches, n)
-		r.digits.watches = h.watches
+	if h := r.lines.History; h != nil {
+		h.Watches = grown(h.Watches, n)
+		r.digits.watches = h.Watches
 	}
 	for column, c := range r.selected.Channels {
 		if c.Trigger || c.Classes != nil || passes(column) {

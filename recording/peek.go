@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/place"
 )
 
 // peekRows is few, because a look at the first row often settles the matter.
@@ -45,7 +46,7 @@ func (r *Reader) peek(rows int, look func(*Block) (more bool)) {
 func (r *Reader) Preview(look func(*Block)) {
 	rows := max(mostPeekedValues/max(len(r.selected.Channels), leastPeekedWidth), 2*peekRows)
 	if r.Piped() {
-		if rows = headTimes; !r.source.Textual {
+		if rows = place.HeadTimes; !r.source.Textual {
 			return
 		}
 	}

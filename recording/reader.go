@@ -10,6 +10,7 @@ import (
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/place"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
@@ -31,13 +32,11 @@ type Reader struct {
 	delivered int64
 	// steps is nil unless the rows of a wide or live table are placed by their times. lines has the outcome for any table.
 	steps *stepper
-	lines timelines
+	lines *place.Lines
 	// offsets is nil unless some channel has one.
 	offsets []float64
 	// centring is nil unless the series of a live table get offsets.
 	centring *centring
-	// history is nil unless the input is one of many that are read in turn.
-	history *History
 	// digits is nil unless GuardDigits has found a use for it.
 	digits *digitGuard
 	checks checks
@@ -85,7 +84,7 @@ func (r *Reader) parse(options Options) error {
 	if err != nil {
 		return err
 	}
-	r.source = source
+	r.source, r.lines = source, place.New(Placing{}, source, options.Table)
 	info := &source.Info
 	info.Path, info.Format = r.in.Path, cmp.Or(info.Format, r.in.Format)
 	if options.Rate == 0 {

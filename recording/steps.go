@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/rffbank/rffbank/recording/internal/clock"
@@ -13,7 +14,6 @@ import (
 // stepper turns the rows of a wide or live table into steps of time, as they are read.
 type stepper struct {
 	*Reader
-	placing Placing
 	// given counts the steps in the blocks so far.
 	given int64
 
@@ -24,55 +24,9 @@ type stepper struct {
 	// fault ends the rows that are waiting.
 	fault error
 
-	// seams is nil unless the table is wide, and may hold several series.
-	seams *seams
-	// heads has the first times of each series of a live table, until they show its grid.
-	heads [][]clock.Time
 	// tail is nil, or the skipped rows after the last step.
 	tail  atomic.Pointer[Block]
 	ended atomic.Bool
-}
-
-// placeRows starts a stepper.
-func (r *Reader) placeRows(p Placing) error {
-	r.steps = &stepper{Reader: r, placing: p}
-	if r.selected.Live {
-		return nil
-	}
-	if r.options.Table.Series != "none" {
-		r.steps.seams = &seams{}
-	}
-	// A short table's steps are counted beforehand, since the rows that calibrate a bank are cut to its length.
-	const shortRows = 4096
-	rows := headTimes
-	if r.rows != Unknown && r.rows <= shortRows {
-		rows = shortRows
-	}
-	var times []clock.Time
-	if timeAt := r.source.TimeAt; timeAt != nil {
-		for row := range min(int64(rows), r.rows) {
-			times = append(times, timeAt(row))
-		}
-	} else {
-		r.peek(rows, func(b *Block) bool {
-			times = append(times, b.held.Told...)
-			return true
-		})
-	}
-	head, names := times[:min(len(times), headTimes)], format.Names(r.selected.Channels)
-	line, err := r.newLine(head, r.recall(p, head, names), names...)
-	r.lines.all, r.lines.shared = []timeline{line}, true
-	for _, t := range times {
-		_, _ = line.place(t) // on a copy, and Read comes to any fault in its turn
-	}
-	seasons := line.Seasons()
-	for i := range r.selected.Channels {
-		r.selected.Channels[i].Seasons = seasons
-	}
-	if int64(len(times)) == r.rows && line.steps > 0 {
-		r.selected.Rows = line.steps
-	}
-	return err
 }
 
 // read fills a block with the next steps.
@@ -145,7 +99,7 @@ func (s *stepper) take(b *Block) {
 		b.Data = append(b.Data, w.Data[row*w.Channels:][:w.Channels]...)
 		b.rowOf, b.stepOf = append(b.rowOf, int32(b.held.Rows)), append(b.stepOf, int32(b.Rows))
 		b.Rows++
-	case s.placing.Ahead && b.Rows == 0 && b.held.Rows > clock.Recent:
+	case s.lines.Ahead && b.Rows == 0 && b.held.Rows > clock.Recent:
 		// Nothing is written of these rows, and an overlap may be of any length.
 		s.next++
 		return
@@ -157,62 +111,9 @@ func (s *stepper) take(b *Block) {
 }
 
 // place sets the advances of some rows, up to any fault in their times. It reports whether each is the next step.
-// A skipped row has repeated or stale in place of its advance.
 func (s *stepper) place(b *format.Block) (plain bool) {
-	s.lines.Lock()
-	defer s.lines.Unlock()
-	s.advances, plain = s.advances[:0], true
-	for row, t := range b.Told {
-		line, series, err := &timeline{}, "", error(nil)
-		if len(b.Series) > 0 {
-			series = b.Series[row].Name
-			line, err = s.lineOfSeries(b.Series[row], t)
-		} else {
-			line = &s.lines.all[0]
-		}
-		if err != nil {
-			s.fault = err
-			return false
-		}
-		before := line.steps
-		if _, err = line.place(t); err == nil && s.seams != nil {
-			err = s.seams.see(&line.Line, t, b.Data[row*b.Channels:][:b.Channels], s.selected.Channels)
-		}
-		if err != nil {
-			s.fault = orderFault(err, b.Start+int64(row), series)
-			return false
-		}
-		advance := line.steps - before
-		if advance == 0 && t == line.Last && line.steps > 0 {
-			advance = repeated
-		} else if advance == 0 {
-			advance = stale
-		}
-		s.advances, plain = append(s.advances, advance), plain && advance == 1
-	}
-	return plain
-}
-
-// lineOfSeries returns the line of a live table's series, whose next time is given. Nobody waits for a series' first rows,
-// so unless it goes on from an earlier run they are taken as they come, until they show its grid.
-func (s *stepper) lineOfSeries(series *format.Series, t clock.Time) (*timeline, error) {
-	const enoughTimes = 16
-	if series.Index == len(s.lines.all) {
-		line, err := s.newLine([]clock.Time{t}, s.placing, series.Name)
-		if err != nil {
-			return nil, err
-		}
-		s.lines.all, s.heads = append(s.lines.all, line), append(s.heads, make([]clock.Time, 0, 1))
-	}
-	line, head := &s.lines.all[series.Index], &s.heads[series.Index]
-	if line.Even || *head == nil {
-		return line, nil
-	}
-	if *head = append(*head, t); len(*head) == enoughTimes {
-		line.Settle(*head)
-		*head = nil
-	}
-	return line, nil
+	s.advances, s.fault = s.lines.Advance(s.advances[:0], b)
+	return s.fault == nil && !slices.ContainsFunc(s.advances, func(advance int64) bool { return advance != 1 })
 }
 
 // tailAfter returns the rows that are left to write after so many steps, or nil.

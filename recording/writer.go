@@ -13,6 +13,7 @@ import (
 	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/recording/internal/place"
 )
 
 // Writer streams results to a file that appears whole at Commit, or to standard output.
@@ -31,7 +32,7 @@ type Writer struct {
 	series []*format.Series
 	failed error
 	// future is nil unless rows ahead are yet to be written.
-	future *future
+	future *place.Future
 }
 
 // Create starts an output for results computed from source, whose names, units, times and rate it
@@ -59,7 +60,10 @@ func Create(path string, source *Reader, options WriteOptions) (*Writer, error) 
 		w.frame.Offsets, w.out.Wide = options.Offsets, true
 	}
 	if options.Ahead > 0 {
-		w.future, w.out.Ahead, w.out.Selected.Rows = newFuture(source, options.Ahead), true, int64(options.Ahead)
+		var shape format.Block
+		source.shape(&shape, 0, false)
+		w.future = source.lines.NewFuture(options.Ahead, source.source, source.selected.Channels, shape)
+		w.out.Ahead, w.out.Selected.Rows = true, int64(options.Ahead)
 		w.out.Exact, w.frame.Exact = false, false
 	}
 	if w.frame.Offsets != nil && len(w.frame.Offsets) != len(w.frame.Columns) {
@@ -145,7 +149,7 @@ func (w *Writer) Write(b *Block, values []float32) error {
 	}
 	w.frame.Block, w.frame.Values = &b.held, values
 	if w.future != nil {
-		w.future.see(&b.held)
+		w.future.See(&b.held)
 	} else if b.held.Rows > 0 {
 		if err := w.encoder.Encode(&w.frame); err != nil {
 			return w.fail(err)

@@ -53,14 +53,6 @@ type Placeable interface {
 	Put(series int, step int64)
 }
 
-// A Twinned is a Placeable that knows which of its series have the very same times. Only one of them is then placed.
-type Twinned interface {
-	// FirstTwin returns the first series that has the times of a series, which may be itself.
-	FirstTwin(series int) int
-	// PutAs gives a series the steps of a twin that has been placed.
-	PutAs(series, twin int)
-}
-
 // Skipped is the step of a row whose time has been stepped already.
 const Skipped = -1
 

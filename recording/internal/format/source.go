@@ -74,7 +74,7 @@ type Source struct {
 	Zone *time.Location
 	// TimeAt is nil, or gives the time of a row of a wide table whose blocks have no text for it.
 	TimeAt func(row int64) clock.Time
-	// LastTimes is nil, or gives a channel's last times as text, up to clock.Recent of them, where blocks do not.
+	// LastTimes is nil, or gives the last times of a long table's series as text, up to clock.Recent of them.
 	LastTimes func(channel int) []string
 
 	// OwnRows is 0, or the rows after which the source only shows the start of a later piece.

@@ -18,8 +18,6 @@ type column struct {
 	name, unit string
 	// numeric is set for numbers and durations.
 	numeric bool
-	// isDates is set if the identities are ticks from 1970.
-	isDates bool
 	zone    *time.Location
 
 	// identity is equal for equal cells.
@@ -111,7 +109,7 @@ func columnOfKey(key memory.Key, cells []byte, rows int) (c column, err error) {
 
 // columnOfDates takes ticks from 1970. They are in UTC if there is a zone.
 func columnOfDates(bits func(row int) uint64, perSecond int64, zone string) column {
-	c := column{isDates: true, identity: bits}
+	c := column{identity: bits}
 	if zone != "" {
 		c.zone, _ = time.LoadLocation(zone) // In a zone that this machine does not know, the times go on in UTC.
 	}

@@ -28,8 +28,9 @@ type longDecoder struct {
 // series lists the frame's rows that belong to one.
 type series struct {
 	rows []int32
-	// steps has each row's place in its channel. It is nil if each row is the next step.
-	steps []int64
+	// steps has each row's place in its channel. It is nil while each row is the next step, which placed counts.
+	steps  []int64
+	placed int64
 }
 
 func (f *frame) openLong(s *format.Source) error {
@@ -53,7 +54,6 @@ func (f *frame) openLong(s *format.Source) error {
 	}
 	if len(f.roles.Time) > 0 {
 		s.LastTimes = d.lastTimes
-		s.Decoder = newTimedDecoder(d, g)
 	}
 	format.SetChannels(&s.Info, g.channels)
 	return d.checkGuess()
@@ -127,4 +127,30 @@ func (d *longDecoder) lastTimes(index int) (times []string) {
 		}
 	})
 	return times
+}
+
+// ReadTimes implements format.Placeable.
+func (d *longDecoder) ReadTimes(times []clock.Time, index int, first int64) {
+	timeOf := d.columns[d.roles.Time[0]].time
+	d.use(func() {
+		for i, row := range d.series[index].rows[first:][:len(times)] {
+			times[i] = timeOf(int(row))
+		}
+	})
+}
+
+// Put implements format.Placeable.
+func (d *longDecoder) Put(index int, step int64) {
+	s := &d.series[index]
+	if s.steps == nil && step == s.placed {
+		s.placed++
+		return
+	}
+	if s.steps == nil {
+		s.steps = make([]int64, s.placed, len(s.rows))
+		for i := range s.steps {
+			s.steps[i] = int64(i)
+		}
+	}
+	s.steps = append(s.steps, step)
 }

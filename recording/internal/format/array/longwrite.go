@@ -21,9 +21,6 @@ type longEncoder struct {
 	origins []int32
 }
 
-// long lets an encoder find the frame behind either kind of long decoder.
-func (d *longDecoder) long() *longDecoder { return d }
-
 func (d *longDecoder) newEncoder(array *memory.Output, out *format.Output) (format.Encoder, error) {
 	e := &longEncoder{longDecoder: d, out: out, array: array, result: out.ResultType()}
 	array.Type, array.Names, array.Sources = e.result.NumPy(), format.Names(out.Channels), []int{d.roles.Values[0] - d.levels}

@@ -18,8 +18,8 @@ func create(arrays *memory.Arrays, array *memory.Output, out *format.Output) (fo
 	// The caller carries a frame's times over, or takes those ahead from the array.
 	out.KeepsTimes = len(arrays.Input.Keys) > 0 || arrays.Input.IsTable
 	array.Rate = out.Selected.Rate
-	if d, ok := out.Source.Decoder.(interface{ long() *longDecoder }); ok && !out.Foreign {
-		return d.long().newEncoder(array, out)
+	if d, ok := out.Source.Decoder.(*longDecoder); ok && !out.Foreign {
+		return d.newEncoder(array, out)
 	}
 	if d, ok := out.Source.Decoder.(wideDecoder); ok {
 		array.Time = d.roles.Time

@@ -1,4 +1,4 @@
-package recording
+package place
 
 import (
 	"math"
@@ -7,11 +7,13 @@ import (
 	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/clock"
+	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
 // seams finds where a second series begins in a wide table, among times that the first has had. The times alone
 // look like rows that were sent again, but those would have the same samples.
 type seams struct {
+	channels []format.Channel
 	// recent is a ring of the last rows that were on time, which rows counts.
 	recent [clock.MostRepeats + 1]rowPrint
 	rows   int
@@ -40,7 +42,7 @@ func printOf(t clock.Time, samples []float32) rowPrint {
 }
 
 // see takes each row once the line has placed it.
-func (s *seams) see(line *clock.Line, t clock.Time, samples []float32, channels []Channel) error {
+func (s *seams) see(line *clock.Line, t clock.Time, samples []float32) error {
 	// One row may be a correction, and a few may be delayed. Two corrections on end, or eight delays, are another series.
 	const correction, delay, mostDoubt = 4, 1, 8
 	// A column that has had one number for so many rows may be a key.
@@ -48,7 +50,7 @@ func (s *seams) see(line *clock.Line, t clock.Time, samples []float32, channels 
 	previous, row := s.previous, printOf(t, samples)
 	s.previous = t
 	if key := s.firstToChange(samples); key >= 0 && s.rows >= steadyRows && line.Even && line.NoLater(t, previous) {
-		return message.Errorf("%w where %q first changes", clock.ErrRestart, channels[key].Name)
+		return message.Errorf("%w where %q first changes", clock.ErrRestart, s.channels[key].Name)
 	}
 	recent := s.recent[:min(s.rows, len(s.recent))]
 	switch {

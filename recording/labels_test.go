@@ -84,3 +84,14 @@ func TestLabelsAreWrittenAsSpelled(t *testing.T) {
 	_, err = write("b.npy", "1", "cat")
 	assert.ErrorContains(t, err, `the label "cat" is text`)
 }
+
+func TestStrayLabelsDoNotHideThatAFileIsSorted(t *testing.T) {
+	for want, label := range map[bool]func(i int) int{
+		true:  func(i int) int { return i/2000 ^ i%100/99 },
+		false: func(i int) int { return i % 100 / 99 },
+	} {
+		path := fileWith(t, "a.csv", tableOf("x,y", 4000, func(i int) string { return fmt.Sprintf("0.5,%d", label(i)) }))
+		info, _ := mustLoad(t, path, Options{Labels: "y"})
+		assert.Equal(t, want, info.Channels[1].Sorted)
+	}
+}

@@ -81,9 +81,9 @@ func TestASpikeGLXResultGetsItsOwnMetaFile(t *testing.T) {
 }
 
 func TestRawSamplesCalledDatAreNotBlamedOnAnEncoding(t *testing.T) {
-	for _, content := range [][]byte{littleEndian[int16](-5, 300, 10, 0), littleEndian[int16](32700, -32767, -32636), littleEndian[int16](1, 2, 3)} {
+	for _, content := range [][]byte{littleEndian[int16](-5, 300, 10, 0), littleEndian[int16](32700, -32767, -32636), littleEndian[int16](1, 2, 3), littleEndian[int16](-100, -90)} {
 		_, err := Open(fileWith(t, "continuous.dat", content), Options{})
-		assert.ErrorContains(t, err, "raw samples give --sample-type")
+		assert.ErrorContains(t, err, "give --sample-type")
 	}
 }
 
@@ -93,6 +93,11 @@ func TestALineOfMillionsOfCellsIsRefusedBeforeItIsSplit(t *testing.T) {
 		_, _, err := load(fileWith(t, "a.csv", content), Options{})
 		assert.ErrorContains(t, err, "has 2097153 cells, and the limit is 2097152")
 	}
+}
+
+func TestARecordOfManyLinesIsRefusedBeforeItIsSplit(t *testing.T) {
+	_, _, err := load(fileWith(t, "a.csv", strings.Repeat("1,2\n", 600)+strings.Repeat("\"\n\","+strings.Repeat("1,", 10_000), 210)+"\n"), Options{})
+	assert.ErrorContains(t, err, "and the limit is 2097152")
 }
 
 func TestComplexSamplesAreRefusedWithoutAdvice(t *testing.T) {

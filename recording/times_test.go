@@ -252,6 +252,9 @@ func TestLostRowsDoNotHideTheRate(t *testing.T) {
 	path := fileWith(t, "a.csv", tableOf("time [s],a", 400, func(i int) string { return fmt.Sprintf("%.3f,1", float64(i+i/50)/256) }))
 	info, _ := mustLoad(t, path, Options{})
 	assert.Equal(t, 256.0, info.Rate)
+
+	index := tableOf(",a", 400, func(i int) string { return fmt.Sprintf("%v,1", float64(i+i/100)/256) })
+	assert.Len(t, timedJob{block: 50}.must(t, index).steps["a"], 403, "an index of seconds")
 }
 
 func TestAChannelFarFromZeroKeepsItsDigits(t *testing.T) {

@@ -21,7 +21,8 @@ const (
 	month  = year / 12
 )
 
-// Time is a number as written, the seconds of a date from 1970 in UTC, or the seconds of a time of day.
+// Time is a number as written, the seconds of a date from 1970 in UTC, or the seconds of a time of day or of a duration
+// such as 3 days 04:00:00.
 type Time struct {
 	// Readings are with the day first and with the month first. They differ for a date such as 01/02/2024.
 	Readings [2]float64
@@ -71,7 +72,13 @@ func Parse(text string) (_ Time, ok bool) {
 	if !s.scan(text) {
 		return None, false
 	}
-	if s.dateNumbers == 0 && s.month == 0 {
+	isDuration := s.period == 'd' && s.dateNumbers == 1
+	if days := float64(s.numbers[0].value); isDuration && s.numbers[0].before == '-' {
+		s.seconds -= days * day
+	} else if isDuration {
+		s.seconds += days * day
+	}
+	if isDuration || s.dateNumbers == 0 && s.month == 0 {
 		return Time{Readings: [2]float64{s.seconds, s.seconds}, Kind: TimeOfDay}, true
 	}
 	dayFirst, monthFirst := s.layouts()

@@ -82,8 +82,8 @@ func fit(times []Time, zone *time.Location, given Reading) (Grid, census) {
 		g.findStep(times)
 		c := g.census(times)
 		// The last bit of a date is a quarter of a microsecond, which would pass for lost rows at some megahertz.
-		const leastStep = 0x1p-49
-		g.Even = c.isEven() && g.Step > leastStep*math.Abs(g.value(&times[0]))
+		const lastBits = 0x1p-49
+		g.Even = c.isEven() && g.Step > lastBits*math.Abs(g.value(&times[0]))
 		// A tie goes to the reading that is in order, and then to the shorter step. Line refuses it where that would matter.
 		if c.single > most.single || c.single == most.single && g.Kind == Date && (c.back < most.back || c.back == most.back && g.Step < best.Step) {
 			best, most = g, c
@@ -224,6 +224,30 @@ func (g *Grid) census(times []Time) (c census) {
 func (c census) isEven() bool {
 	return c.forward >= leastSteps && 3*c.forward >= 2*c.all && 3*c.single >= c.forward &&
 		10*c.whole >= 9*c.forward && 100*(c.short-1) < c.forward
+}
+
+// isLastDigit reports whether the step is only the last digit of the times. At 750 Hz, milliseconds go up by 1, 1 and 2,
+// and at 1024 Hz every 43rd comes twice. Those odd steps come at a steady beat, as rows that are lost or sent again
+// seldom do. The rate is 0, or may show that the step is true.
+func (g *Grid) isLastDigit(times []Time, c census, rate float64) bool {
+	const leastBeats = 8
+	isDigit := func(v float64) bool { return math.Abs(math.Remainder(math.Log10(v), 1)) < 1e-3 }
+	if c.all-c.single < leastBeats || !isDigit(g.Step) || isDigit(g.Step*rate) || rate == 0 && g.Step > 0.5 {
+		return false
+	}
+	beats, last := map[int]int{}, 0
+	for i := 1; i < len(times); i++ {
+		if steps := math.Round(g.elapsed(&times[i-1], &times[i]) / g.Step); steps == 0 || steps == 2 {
+			beats[i-last]++
+			last = i
+		}
+	}
+	for rows, count := range beats {
+		if 5*(count+beats[rows+1]) >= 4*(c.all-c.single) {
+			return true
+		}
+	}
+	return false
 }
 
 // Seasons returns the calendar's cycles in steps, shortest first.

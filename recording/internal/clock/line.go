@@ -18,6 +18,8 @@ type Rules struct {
 	OneSeries bool
 	// Overlap says what becomes of the first rows, if an earlier run has stepped their times.
 	Overlap Overlap
+	// Rate is 0, or the rows a second.
+	Rate float64
 	// Reading is Either, or how the user says that dates such as 01/02/2024 are read.
 	Reading Reading
 }
@@ -88,6 +90,7 @@ const MostRepeats = 200
 // NewLine returns the line of a series whose first times are given. earlier is nil, or the line of the run before.
 func NewLine(head []Time, zone *time.Location, earlier *Line, rules Rules) Line {
 	g, c := fit(head, zone, rules.Reading)
+	g.Even = g.Even && !g.isLastDigit(head, c, rules.Rate)
 	l := Line{Grid: g, First: None, Last: None, rules: rules, opening: None, previous: None, latest: None}
 	if earlier != nil && len(head) > 0 {
 		l.resume(head, zone, earlier)

@@ -2,6 +2,7 @@ package clock
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -87,6 +88,24 @@ func TestEachRowTakesTheStepOfItsTime(t *testing.T) {
 		require.NoError(t, err, name)
 		assert.Equal(t, c.want, steps, name)
 	}
+}
+
+func TestTheRoundingOfFastTimesIsNoLostOrRepeatedRow(t *testing.T) {
+	for _, rate := range []float64{400, 512, 600, 750, 900, 1024, 1200, 1500} {
+		var times []Time
+		for i := range 1000 {
+			times = append(times, Numbered(math.Round(1000*float64(i)/rate)/1000))
+		}
+		_, steps, err := run(times, nil, Rules{Seasonal: true})
+		require.NoError(t, err)
+		assert.Equal(t, int64(len(times)), steps, rate)
+	}
+	var lossy []Time
+	for i := range 380 {
+		lossy = append(lossy, Numbered(float64(i+i/19)/1000))
+	}
+	_, steps, _ := run(lossy, nil, Rules{Rate: 1000})
+	assert.Equal(t, int64(399), steps, "the rate says that rows are lost")
 }
 
 func TestADateThatReadsTwoWaysIsSettledByTheNextDay(t *testing.T) {

@@ -3,7 +3,6 @@ package clock
 import (
 	"math"
 	"math/bits"
-	"slices"
 	"time"
 )
 
@@ -21,7 +20,9 @@ const weekend = 1<<time.Saturday | 1<<time.Sunday
 func (g *Grid) findHours(locals []float64) {
 	first, last := float64(day), 0.0
 	for _, local := range locals {
-		first, last = min(first, timeOfDay(local)), max(last, timeOfDay(local))
+		if first, last = min(first, timeOfDay(local)), max(last, timeOfDay(local)); last-first >= day-hour {
+			return
+		}
 	}
 	length := g.Step * math.Round((last-first)/g.Step+1)
 	nights, usual := 0, 0
@@ -47,10 +48,14 @@ func (g *Grid) findClosedDays(locals []float64) {
 		return
 	}
 	closed := uint8(1<<7 - 1)
-	days := make([]float64, len(locals))
+	days := 0
 	for i, local := range locals {
-		closed &^= 1 << weekdayOf(local)
-		days[i] = math.Floor(local / day)
+		if closed &^= 1 << weekdayOf(local); closed == 0 {
+			return
+		}
+		if i == 0 || math.Floor(local/day) != math.Floor(locals[i-1]/day) {
+			days++
+		}
 	}
 	// One skip may be an outage, unless it is the weekend of an office.
 	weeks := 3
@@ -59,7 +64,7 @@ func (g *Grid) findClosedDays(locals []float64) {
 	} else if closed == weekend {
 		weeks = 2
 	}
-	if open := 7 - bits.OnesCount8(closed); closed != 0 && open > 1 && len(slices.Compact(days)) > weeks*open {
+	if open := 7 - bits.OnesCount8(closed); open > 1 && days > weeks*open {
 		g.Closed, g.Step = closed, min(g.Step, day)
 	}
 }

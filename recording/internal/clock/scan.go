@@ -14,7 +14,7 @@ type scanned struct {
 	count, dateNumbers, clockNumbers int
 
 	month    int  // 1 to 12 if it is named
-	period   byte // q, m or w if a quarter, month or week is numbered, as in 2024-Q1
+	period   byte // q, m or w if a quarter, month or week is numbered, as in 2024-Q1, and d for a duration in days
 	meridiem byte // a or p, or 0 on a 24-hour clock
 
 	monthAt, weekdayAt, meridiemAt span
@@ -121,6 +121,8 @@ func (s *scanned) word(word string, at span) bool {
 	switch month := slices.IndexFunc(months, abbreviates); {
 	case word == "am" || word == "pm":
 		s.meridiem, s.meridiemAt = word[0], at
+	case word == "day" || word == "days":
+		s.period = 'd'
 	case month >= 0:
 		s.month, s.monthAt = month+1, at
 	case slices.ContainsFunc(weekdays, abbreviates):

@@ -163,6 +163,9 @@ func (t *template) word(at span, name string) replacement {
 }
 
 func (t *template) dateParts(date time.Time) (parts []replacement) {
+	if t.period == 'd' && t.dateNumbers == 1 {
+		return []replacement{{span{0, t.numbers[0].end}, fmt.Sprint(math.Floor(secondsOf(date) / day))}}
+	}
 	if t.layout == noLayout {
 		return nil
 	}

@@ -24,6 +24,9 @@ type Labels struct {
 	limit int
 	// labelled counts the rows that have a label, and runs those whose class is not that of the one before.
 	labelled, runs, last int
+	// ones counts the second class in the window of longRun rows at hand, and pure the windows that are nearly all of each class.
+	ones int
+	pure [2]int
 }
 
 // NewLabels starts a survey of a channel's labels. The given classes are nil if the file is to show them.
@@ -42,13 +45,21 @@ func (l *Labels) Count(code float32) {
 	if l.labelled == 0 || int(code) != l.last {
 		l.runs++
 	}
-	l.labelled, l.last = l.labelled+1, int(code)
+	l.labelled, l.last, l.ones = l.labelled+1, int(code), l.ones+min(int(code), 1)
+	if l.labelled%longRun == 0 {
+		if few := min(l.ones, longRun-l.ones); 20*few <= longRun {
+			l.pure[2*l.ones/(longRun+1)]++
+		}
+		l.ones = 0
+	}
 }
 
-// Sorted reports whether the classes come in runs so long that a filter forgets one while it sees the other.
+// longRun is half the memory of a filter that forgets as usual.
+const longRun = 500
+
+// Sorted reports whether most rows come in runs of a class so long that a filter forgets the other, stray labels aside.
 func (l *Labels) Sorted() bool {
-	const longRun = 500 // half the memory of a filter that forgets as usual
-	return l.runs > 1 && l.labelled > longRun*l.runs
+	return l.runs > 1 && l.labelled > longRun*l.runs || min(l.pure[0], l.pure[1]) > 0 && 2*longRun*(l.pure[0]+l.pure[1]) > l.labelled
 }
 
 // Code returns NaN for no label. Spellings of one number, such as 1, +1 and 1.0, are one class.

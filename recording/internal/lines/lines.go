@@ -80,7 +80,8 @@ func (r *Reader) Next() (string, error) {
 	}
 	if !utf8.Valid(line) {
 		return "", message.Errorf("line %d is not UTF-8, and a file does not say which code page it has; "+
-			"save it as UTF-8, or name a table's with --encoding (Excel's in western countries is windows-1252)", r.Number+1)
+			"save it as UTF-8, or name a table's with --encoding (Excel's in western countries is windows-1252); "+
+			"if it is raw samples, give --sample-type and --width", r.Number+1)
 	}
 	r.text.Next(len(line) + 1)
 	r.searched = 0

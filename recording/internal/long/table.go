@@ -165,8 +165,14 @@ func (t *Table) seriesOf(cells []string) (*format.Series, error) {
 	for i, column := range t.roles.Series {
 		t.name[i] = cells[column]
 	}
-	key := cell.Appearance(strings.Join(t.name, "\x00"))
-	if index, known := t.indexOf[key]; known {
+	// A name is seldom spelled in any but its plainest way, which is slow to work out.
+	key := strings.Join(t.name, "\x00")
+	index, known := t.indexOf[key]
+	if !known {
+		key = cell.Appearance(key)
+		index, known = t.indexOf[key]
+	}
+	if known {
 		return t.series[index], nil
 	}
 	name, err := SeriesName(t.name, len(t.series))

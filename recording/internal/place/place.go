@@ -58,7 +58,7 @@ type Lines struct {
 func New(p Placing, source *format.Source, options format.TableOptions) *Lines {
 	rules := clock.Rules{
 		Cycle: int64(p.Cycle), Brief: p.Brief, Seasonal: p.Seasonal, OneSeries: options.Series == "none", Overlap: clock.SkipShort,
-		Reading: map[string]clock.Reading{"dmy": clock.DayFirst, "mdy": clock.MonthFirst}[options.DateOrder],
+		Rate: source.Info.Rate, Reading: map[string]clock.Reading{"dmy": clock.DayFirst, "mdy": clock.MonthFirst}[options.DateOrder],
 	}
 	switch {
 	case p.Replay || !p.Seasonal:

@@ -197,6 +197,8 @@ func (t *Table) judge(column int, stacked bool) verdict {
 func judgeCounter(trend trend, name string, first, stacked bool) verdict {
 	vague := slices.Contains([]string{"x", "n", "no", "id", "record"}, name)
 	switch {
+	case first && name == "" && !trend.whole && trend.falls == 0 && trend.distinct > 2:
+		return isRising // an index of seconds
 	case trend.counts() && trend.steps >= convincingRows, first && !vague && trend.rises == trend.steps:
 		return isCounter
 	case first && name == "" && (trend.whole && trend.distinct > trend.steps || trend.oneWay() || trend.restarts()):

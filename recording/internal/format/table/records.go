@@ -104,7 +104,11 @@ func (r *recordReader) quotedRecord(line string) ([]string, error) {
 		}
 		parts, size, quotes = append(parts, more), size+len(more), quotes+strings.Count(more, `"`)
 	}
-	if cells, err = r.unquote(strings.Join(parts, "\n"), false); err != nil {
+	line = strings.Join(parts, "\n")
+	if err := checkCells(line, r.Number, sniffedCellBytes); err != nil {
+		return nil, err
+	}
+	if cells, err = r.unquote(line, false); err != nil {
 		return nil, neverClosed
 	}
 	return cells, nil

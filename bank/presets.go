@@ -22,14 +22,14 @@ type preset struct {
 	drift float64
 }
 
-// A prediction needs the target's level, and so most means have about the model's own memory. The last two follow a
+// A prediction needs the target's level, and so most means have about the model's own memory. The first and last follow a
 // level that drifts and still remember the system, which a short memory would otherwise win by forgetting.
 var identifyPresets = []preset{
-	{8, 1, 1e3, 1e3}, {8, 1, 1e5, 1e5},
+	{8, 1, 1e3, 16}, {8, 1, 1e5, 1e5},
 	{8, 0, 1e5, 1e5}, {8, 0, 1e3, 1e3}, {8, 0, 100, 100},
 	{3, 1, 1e4, 1e4}, {4, 0, 100, 100}, {4, 0, 20, 100},
 	{1, 1, 1e4, 1e4}, {1, 0, 1e5, 1e5}, {1, 0, 100, 100},
-	{8, 0, 1e5, 16}, {8, 1, 1e5, 16},
+	{8, 0, 1e5, 16},
 }
 
 const (

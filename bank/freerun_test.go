@@ -57,6 +57,20 @@ func TestAMovingMassRunsFreeAndResumes(t *testing.T) {
 	assert.InDelta(t, rest[100], byFormula(file.Filters[0], [][]float64{force, simulated}, cut+100), 1e-3)
 }
 
+// Noise in the target's lags damps a model that is fitted to predict one row.
+func TestANoisyResonatorRingsInAFreeRun(t *testing.T) {
+	const rows, trained = 3500, 3000
+	kicks, noise := synth.Noise{Sigma: 1}.Series(rows, 1), synth.Noise{Sigma: 0.03}.Series(rows, 2)
+	drive, position := tabulate(rows, func(row int) float64 { return kicks[row/30] }), make([]float64, rows)
+	for row := 2; row < rows; row++ {
+		position[row] = 1.96*position[row-1] - 0.99*position[row-2] + 0.01*drive[row]
+	}
+	in := synth.Interleave(drive[:trained], tabulate(trained, func(row int) float64 { return position[row] + noise[row] }))
+	b := calibrated(t, system(bank.Settings{Feedback: 3, Lags: 3}), in)
+	step(t, b, in)
+	assert.Less(t, errorDB(runFree(t, b, drive[trained:]), 0, position[trained:], 0), powerDB(position)-15)
+}
+
 func TestAFreeRunStaysNearTheRangeOfItsTraining(t *testing.T) {
 	rng := rand.New(rand.NewPCG(21, 1))
 	for trial := range 40 {

@@ -64,16 +64,13 @@ func (s *Stage) Load(r *stage.Record) error {
 // Settle takes what it can from the filter of a system that was saved with no record. That goes on with the shares
 // that it was saved with, until it has a history to choose by.
 func (s *Stage) Settle() error {
-	// The target's range is taken to be so many of its deviations to each side.
-	const deviations = 8
-	for _, sys := range s.listed(func(sys *system) bool { return !sys.loaded && s.filters.Seen(sys.columns[backend.Target]) > 0 }) {
-		sys.loaded, sys.lacking = true, HistoryRows
-		err := s.filters.Each([]int{sys.filter}, func(_ int, states []backend.State) {
-			u := states[0].Sources[backend.Target].Calibration
-			sys.targets = span{u.Centre - deviations*u.Scale, u.Centre + deviations*u.Scale}
-		})
-		if err != nil {
-			return err
+	// The target's range is taken to reach at least so many of its deviations to each side.
+	const deviations = 3
+	for _, sys := range s.systems {
+		if watched := s.filters.Watched(sys.columns[backend.Target]); !sys.loaded && watched.Seen > 0 {
+			reach := deviations * watched.Scale
+			sys.targets = watchedSpan(watched).with(watched.Centre - reach).with(watched.Centre + reach)
+			sys.loaded, sys.lacking = true, HistoryRows
 		}
 	}
 	return nil

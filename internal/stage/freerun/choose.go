@@ -61,6 +61,8 @@ type trial struct {
 	// filled counts the measured targets in its lines. miss is the sum of its absolute errors in the scored rows after those.
 	filled, scored int
 	miss           float64
+	// unrefined is the miss of the candidate that it was refined from.
+	unrefined float64
 	// unknown counts the latest rows in which every source was missing.
 	unknown int
 	// observe is nil, or hears of each output and its error, which is NaN at a gap.
@@ -69,16 +71,20 @@ type trial struct {
 
 // again returns a trial of another model of the same system, which has yet to run.
 func (t *trial) again(p formula.Part) *trial {
-	return &trial{model: newModel(p), system: t.system, onDifferences: t.onDifferences, lines: newLines(len(t.lines), len(t.lines[0]))}
+	return &trial{
+		model: newModel(p), system: t.system, onDifferences: t.onDifferences, unrefined: t.unrefined,
+		lines: newLines(len(t.lines), len(t.lines[0])),
+	}
 }
 
-func byMiss(a, b *trial) int { return cmp.Compare(a.miss, b.miss) }
+func byMiss(a, b *trial) int  { return cmp.Compare(a.miss, b.miss) }
+func byScore(a, b *trial) int { return cmp.Compare(a.score(), b.score()) }
 
 // score is the error to expect of a refined trial on other inputs. Refining can fit any model to one recording, so the
 // error that the candidate had before counts too.
-func (t *trial) score(unrefined float64) float64 {
+func (t *trial) score() float64 {
 	const unrefinedWeight = 1.0 / 3
-	score := math.Pow(t.miss, 1-unrefinedWeight) * math.Pow(unrefined, unrefinedWeight)
+	score := math.Pow(t.miss, 1-unrefinedWeight) * math.Pow(t.unrefined, unrefinedWeight)
 	if t.onDifferences {
 		return score / differencesLead
 	}
@@ -94,22 +100,32 @@ func (s *Stage) choose(ctx context.Context, systems []*system, rec recording) er
 	if err != nil {
 		return err
 	}
-	all := slices.Concat(trials...)
-	if err := runAll(ctx, rec, all); err != nil {
+	if err := runAll(ctx, rec, slices.Concat(trials...)); err != nil {
 		return err
 	}
-	unrefined := map[*trial]float64{}
-	for _, t := range all {
-		unrefined[t] = t.miss
+	for k := range trials {
+		trials[k] = shortlist(trials[k])
 	}
-	if err := refine(ctx, rec, all); err != nil {
+	if err := refine(ctx, rec, slices.Concat(trials...)); err != nil {
 		return err
 	}
-	byScore := func(a, b *trial) int { return cmp.Compare(a.score(unrefined[a]), b.score(unrefined[b])) }
 	for k, sys := range systems {
 		sys.model = slices.MinFunc(trials[k], byScore).model
 	}
 	return nil
+}
+
+// shortlist returns those of a system's trials that are to be refined. Cosines take most of the time, so it leaves out
+// a trial with them that another such has clearly beaten.
+func shortlist(trials []*trial) (kept []*trial) {
+	const clearly = 0.8
+	for _, t := range trials {
+		beats := func(other *trial) bool { return other.hasCosines() && other.miss < clearly*t.miss }
+		if !t.hasCosines() || !slices.ContainsFunc(trials, beats) {
+			t.unrefined, kept = t.miss, append(kept, t)
+		}
+	}
+	return kept
 }
 
 // candidates returns the trials of each system, which have yet to run.

@@ -53,6 +53,8 @@ type model struct {
 
 func newModel(p formula.Part) *model { return &model{p, make([]float64, len(p.Taps))} }
 
+func (m *model) hasCosines() bool { return len(m.Cosines) > 0 }
+
 func (m *model) predict(l lines) float64 {
 	for j, tap := range m.Taps {
 		m.samples[j] = l[tap.Channel][age(tap)]

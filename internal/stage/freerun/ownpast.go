@@ -62,12 +62,7 @@ func (s *OwnPast) noteLast(f *stage.Frame, filter int) {
 }
 
 func (s *OwnPast) bound(f *stage.Frame, filter int) {
-	watched := s.filters.Watched(s.filters.TargetColumn(filter))
-	known := span{watched.Centre, watched.Centre}.with(s.last[filter])
-	for _, probe := range watched.Probes {
-		known = known.with(float64(probe))
-	}
-	limits := known.widened()
+	limits := watchedSpan(s.filters.Watched(s.filters.TargetColumn(filter))).with(s.last[filter]).widened()
 	for at := filter; at < len(f.Out); at += len(s.last) {
 		f.Out[at] = float32(limits.hold(float64(f.Out[at])))
 	}

@@ -22,7 +22,6 @@ import (
 // So the damping μ holds back whatever would change the prediction of one row.
 
 const (
-	mostRounds = 6
 	// leastGain is the share of its error that a round must remove, if there is to be another.
 	leastGain = 0.03
 	// ridge, times its diagonal, is added to Σ zzᵀ. Terms that were alike in the recording may part on other inputs, so
@@ -30,8 +29,21 @@ const (
 	ridge = 0.3
 )
 
-// dampings are the values of μ that each round tries, in units that make the two sums equally large.
-var dampings = []float64{1, 1e-2, 1e-4}
+// effort is how far a model is refined.
+type effort struct {
+	rounds int
+	// dampings are the values of μ that each round tries, in units that make the two sums equally large.
+	dampings []float64
+}
+
+// effort is greatest for a linear model, whose lightly damped poles move only by many, little damped steps.
+// With cosines or an integrator, those would fit what no other input repeats.
+func (t *trial) effort() effort {
+	if t.hasCosines() || t.onDifferences {
+		return effort{6, []float64{1, 1e-2, 1e-4}}
+	}
+	return effort{18, []float64{1, 1e-2, 1e-4, 1e-6, 1e-8}}
+}
 
 // summedRows is about how many rows the sums take. The errors of a free run change slowly, so more would add little.
 const summedRows = 4096
@@ -94,7 +106,7 @@ func (f *fit) steps() (trials []*trial) {
 	for i := range f.z {
 		f.own.SetSym(i, i, (1+ridge)*f.own.At(i, i)+math.SmallestNonzeroFloat32)
 	}
-	for _, damping := range dampings {
+	for _, damping := range f.effort().dampings {
 		var damped mat.SymDense
 		damped.ScaleSym(damping*f.curvature.Trace()/f.own.Trace(), f.own)
 		damped.AddSym(&damped, f.curvature)
@@ -125,7 +137,7 @@ func moved(p formula.Part, delta []float64) formula.Part {
 
 // refine puts a better model in place of each of some trials, which have run, for as long as it finds one.
 func refine(ctx context.Context, rec recording, trials []*trial) error {
-	for round := 0; round < mostRounds && len(trials) > 0; round++ {
+	for round := 1; len(trials) > 0; round++ {
 		fits, running := make([]*fit, len(trials)), make([]*trial, len(trials))
 		for k, t := range trials {
 			fits[k] = newFit(t)
@@ -144,7 +156,7 @@ func refine(ctx context.Context, rec recording, trials []*trial) error {
 		var gaining []*trial
 		for k, t := range trials {
 			before := t.miss
-			if *t = *slices.MinFunc(append(steps[k], t), byMiss); t.miss < (1-leastGain)*before {
+			if *t = *slices.MinFunc(append(steps[k], t), byMiss); t.miss < (1-leastGain)*before && round < t.effort().rounds {
 				gaining = append(gaining, t)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/rffbank/rffbank/internal/codec/formula"
+	"github.com/rffbank/rffbank/internal/stage/calibration"
 )
 
 // span is the range of some samples.
@@ -11,6 +12,15 @@ type span struct{ low, high float64 }
 
 // noSpan is that of none.
 var noSpan = span{math.Inf(1), math.Inf(-1)}
+
+// watchedSpan is that of the samples which calibration knows of: a channel's centre and its probes.
+func watchedSpan(watched calibration.Snapshot) span {
+	s := span{watched.Centre, watched.Centre}
+	for _, probe := range watched.Probes {
+		s = s.with(float64(probe))
+	}
+	return s
+}
 
 // with passes over a sample that is missing.
 func (s span) with(sample float64) span {

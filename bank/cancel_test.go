@@ -251,7 +251,7 @@ func TestASecondTalkerDoesNotUndoTheEchoPath(t *testing.T) {
 	assert.Less(t, lateDB(alone, noise), -48.0)
 	near := sum(noise, slices.Concat(make([]float64, rows/2), speech(rows/2+700, 6)[700:]))
 	both, _ := cancel(t, bank.Settings{Lags: 48}, sum(echo, near), far)
-	assert.Less(t, lateDB(both, near), -40.0)
+	assert.Less(t, lateDB(both, near), -48.0)
 }
 
 func TestAGivenSettingBindsEveryCandidate(t *testing.T) {

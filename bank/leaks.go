@@ -19,19 +19,20 @@ import (
 func cancelPresets(given Settings, p pattern, shares bool) (usual, wary []preset) {
 	// A matrix costs the cube of its taps, and a few cosines of so many say next to nothing.
 	const manyTaps, mostWaryTaps = 64, 32
-	// More weights than one for so many rows of memory would mostly follow the wanted signal.
-	const leastRowsPerTap = 8
+	// More weights than one for so many rows of memory would mostly follow the wanted signal. So would many with any short
+	// memory, if that is a second talker.
+	const leastRowsPerTap = 6
 	taps := p.inputs * cmp.Or(given.Lags, usualLags)
 	usual = []preset{{8, 1, 1e4, 32}, {8, 0, 1e5, 2}, {8, 0, 1e5, 32}}
 	if taps > manyTaps && given.Features == 0 && given.Bandwidth == 0 {
 		usual = []preset{{8, 0, 1e5, 2}, {8, 0, 1e4, 32}}
 	}
-	for _, quick := range []preset{{8, 0, 1e3, 4}, {8, 0, 300, 32}} {
-		if quick.memory >= leastRowsPerTap*float64(taps) {
+	for _, quick := range []preset{{8, 0, 1e3, 4}, {8, 0, 200, 32}} {
+		if taps <= manyTaps && quick.memory >= leastRowsPerTap*float64(taps) {
 			usual = append(usual, quick)
 		}
 	}
-	usual = append(usual, []preset{{1, 0.8, 1e5, 8}, {1, 3, 1e5, 2}, {1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 2e3, 2}, {1, 0, 300, 2}}...)
+	usual = append(usual, []preset{{1, 0.8, 1e5, 2}, {1, 3, 1e5, 2}, {1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 1200, 2}, {1, 0, 400, 2}}...)
 	if !shares {
 		return usual, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/rffbank/rffbank/bank"
 	"github.com/rffbank/rffbank/internal/engine/conformance"
@@ -123,4 +124,22 @@ func TestAReferencesNewLevelAfterABreakIsNoLeak(t *testing.T) {
 	out := acrossABreak(t, cancelling(bank.Settings{}), join, mixed, changed(reference, join, func(v float64) float64 { return v - 200 }))
 	assert.InDelta(t, 70, out[join+100], 4)
 	assert.Less(t, leftDB(out[join+10:], own[join+10:]), -35.0)
+}
+
+func TestATargetThatStartsLateIsNotHeldBackByTheRowsBefore(t *testing.T) {
+	const rows, start = 5000, 3000
+	own, reference := white(rows, 0.1, 1), white(rows, 1, 2)
+	late := slices.Concat(slices.Repeat([]float64{math.NaN()}, start), sum(own, reference)[start:])
+	out, _ := cancel(t, bank.Settings{Forget: 0.99999}, late, reference)
+	assert.Less(t, leftDB(out[start+500:], own[start+500:]), -25.0)
+}
+
+// The first rows, which give the units, lie far from the reference's usual level.
+func TestAPathThatTurnsOverUnderAWanderingReferencePutsNoStepIntoTheOutput(t *testing.T) {
+	const turn = leakRows / 3
+	eeg, heart := brain(1), heartbeat()
+	reference := generate(leakRows, func(t int) float64 { return heart[t] - 2*math.Cos(float64(t)/650) })
+	out, _ := cancel(t, bank.Settings{}, sum(eeg, changed(reference, turn, func(v float64) float64 { return -v })), reference)
+	assert.Less(t, lateDB(out, eeg), -15.0)
+	assert.InDelta(t, stat.Mean(out[:turn], nil), stat.Mean(out[2*turn:], nil), 0.7)
 }

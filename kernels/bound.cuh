@@ -45,9 +45,11 @@ struct State {
   __device__ __forceinline__ float withoutNewWave(float sample, float estimate) {
     const auto wave = [&](float taken) { return fabsf(distances<kLevelAt>(sample, taken).after); };
     float &envelope = numbers[kEnvelopeAt], &usual = numbers[kUsualAt];
-    envelope = fmaxf(fabsf(sample - numbers[kLevelAt]), kEnvelopeKeep * envelope);
+    const float own = fabsf(sample - numbers[kLevelAt]);
+    envelope = fmaxf(own, kEnvelopeKeep * envelope);
     const float last = numbers[kLastAt], believed = estimate - numbers[kOffsetAt];
-    const float tallest = fminf(kTallestWave * envelope, fmaxf(kJumpRatio * wave(last), kJumpUsuals * usual));
+    const float jump = fmaxf(kJumpRatio * fmaxf(wave(last), own), kJumpUsuals * usual);
+    const float tallest = fminf(kTallestWave * envelope, jump);
     float taken = numbers[kLevelAt + 1];
     keepIf(wave(last) <= tallest, taken, last);
     keepIf(wave(estimate) <= tallest, taken, estimate);
@@ -88,9 +90,9 @@ struct State {
 
   __device__ __forceinline__ void moveOffset(float estimate, float taken) {
     if (numbers[kRefusalsAt] == 1) return;
-    const float offset = estimate - taken, doubt = numbers[kDoubtAt];
-    const float shown = fminf(fmaxf(estimate, fminf(offset, 0)), fmaxf(offset, 0));
-    numbers[kOffsetAt] = doubt > 0 ? fmaf(kOffsetRate * square(doubt), estimate - offset, offset) : shown;
+    const float offset = estimate - taken, distance = estimate - numbers[kMeanAt + 1];
+    const float doubt = numbers[kDoubtAt], shown = fminf(fmaxf(distance, fminf(offset, 0)), fmaxf(offset, 0));
+    numbers[kOffsetAt] = doubt > 0 ? fmaf(kOffsetRate * square(doubt), distance - offset, offset) : shown;
   }
 
   __device__ __forceinline__ bool holdsJump() const {

@@ -70,7 +70,7 @@ __device__ __forceinline__ void explain(Rows& sums, Column weights, const float*
 struct Lesson {
   // It has a bit for each row that counts.
   unsigned present = 0;
-  float count = 0, perSpread;
+  float count = 0, presence, perSpread;
   Rows samples;
 
   __device__ __forceinline__ Lesson(Column raw, const float* run, bool holdsJump) {
@@ -90,6 +90,7 @@ struct Lesson {
     eachRow([&](int row) { spread = fmaf(fabsf(samples[row]), perCount, spread); });
     perSpread = reciprocal(spread);
     if (spread < bound::kLeast || holdsJump) count = perSpread = present = 0;
+    presence = count * run[kPerTaughtAt];
   }
 
   __device__ __forceinline__ bool has(int row) const { return present >> row & 1; }
@@ -115,7 +116,7 @@ struct Lesson {
   }
 
   // Moves one candidate's weights, and returns its power.
-  __device__ __forceinline__ float teach(const Pupil& pupil, Column weights, float& usual,
+  __device__ __forceinline__ float teach(const Pupil& pupil, Column weights, Column standing,
                                          const float* run) const {
     Rows errors;
     explain(errors, weights, run + kFeaturesAt + pupil.feature * kRunRows, pupil.count);
@@ -123,30 +124,33 @@ struct Lesson {
     centre(errors);
     const float scored = power(errors);
     if (pupil.steps) takeSteps(errors);
-    learn(weights, pupil.count, usual, errors, run + pupil.lesson);
+    learn(weights, pupil.count, standing, errors, run + pupil.lesson);
     return scored;
   }
 
-  __device__ __forceinline__ void learn(Column weights, int weightCount, float& kept, Rows& errors,
+  __device__ __forceinline__ void learn(Column weights, int weightCount, Column standing, Rows& errors,
                                         const float* shared) const {
-    float size = 0, usual = kept;
+    float size = 0, usual = standing[kSizeAt], missed = standing[kMissedAt];
+    standing[kMissedAt] = missed = fmaf(shared[kSizeRateAt], 1 - presence - missed, missed);
+    const float haste = fminf(reciprocal(fmaxf(1 - missed, bound::kLeast)), shared[kGreatestHasteAt]);
     eachOf(shared + kLeverageAt, [&](int row, float share) { size = fmaf(share, fabsf(errors[row]), size); });
     const bool sound = isFinite(size);
     keepIf(usual < bound::kLeast, usual, size);
-    const float rate = shared[kSizeRateAt] * count * (1.0f / kRunRows);
-    usual = fmaf(rate, fminf(size, shared[kGrowthAt] * usual) - usual, usual);
-    kept = sound ? usual : 0;
+    const float rate = haste * presence * shared[kSizeRateAt];
+    usual = fmaf(rate, fminf(size, kSizeGrowth * usual) - usual, usual);
+    standing[kSizeAt] = sound ? usual : 0;
 
     const float perGamma = shared[kNarrownessAt] * reciprocal(fmaxf(usual, bound::kLeast));
+    const float leastDivisor = fmaf(kLoudRun, bound::square(bound::square(size * perGamma)), 1);
     eachRow([&](int row) {
       const float scaled = errors[row] * perGamma;
-      errors[row] *= reciprocal(fmaf(scaled, scaled, 1));
+      errors[row] *= reciprocal(fmaf(scaled, scaled, leastDivisor));
     });
     eachNumber(weights, weightCount, [&](int i, float w) {
       float parts[4] = {};
       eachOf(shared + kGainsAt + i * kRunRows,
              [&](int row, float gain) { parts[row % 4] = fmaf(gain, errors[row], parts[row % 4]); });
-      weights[i] = sound ? w + ((parts[0] + parts[1]) + (parts[2] + parts[3])) : 0;
+      weights[i] = sound ? fmaf(haste, (parts[0] + parts[1]) + (parts[2] + parts[3]), w) : 0;
     });
   }
 };

@@ -23,8 +23,6 @@ struct Target {
 
   __device__ __forceinline__ float handicap(int k) const { return k > 0 ? c.pupils[k - 1].handicap : 0; }
 
-  __device__ __forceinline__ float base() const { return (1 - standing(0)[kShareAt]) * state[kBaseAt]; }
-
   // Outputs the rows from … to−1 of a run. `in` and `out` start at the first of them.
   __device__ __forceinline__ void subtract(bound::State& guard, const float* run, int from, int to,
                                            const float* in, Column out) const {
@@ -33,7 +31,7 @@ struct Target {
     });
     Rows explained;
     explain(explained, state.from(c.mixAt), run + kFeaturesAt, c.features);
-    const float level = base(), carry = state[kCarryAt];
+    const float level = state[kBaseAt], carry = state[kCarryAt];
     eachRow([&](int row) {
       estimates[row] = fmaf(carry, float(kRunRows - 1 - row) / kRunRows, explained[row] + level);
     });
@@ -47,13 +45,17 @@ struct Target {
 #pragma unroll 1
     for (int k = 1; k <= c.candidates; k++) {
       const Pupil pupil = c.pupils[k - 1];
-      scores[k] = lesson.teach(pupil, state.from(c.weightsAt + pupil.weight), standing(k)[kSizeAt], run);
+      scores[k] = lesson.teach(pupil, state.from(c.weightsAt + pupil.weight), standing(k), run);
     }
-    const float before = lastEstimate(run);
+    const float* lastRow = run + kFeaturesAt + kRunRows - 1;
+    const float before = mixed(lastRow, kRunRows);
     lose(lesson.count, run[kUseRateAt]);
     reshare(lesson.count, run[kUseRateAt]);
     remix();
-    state[kCarryAt] = guard.numbers[bound::kRefusalsAt] > 0 ? 0 : before - lastEstimate(run);
+    state[kBaseAt] *= fmaf(-kBaseRate, standing(0)[kShareAt], 1);
+    state[kCarryAt] = guard.numbers[bound::kRefusalsAt] > 0 ? 0 : before - mixed(lastRow, kRunRows);
+    const float base = mixed(run + kFeaturesAt + c.features * kRunRows, 1);
+    state[kBaseAt] = isFinite(base) ? base : 0;
   }
 
   __device__ __forceinline__ float leastScore() const {
@@ -106,13 +108,13 @@ struct Target {
     }
   }
 
-  __device__ __forceinline__ float lastEstimate(const float* run) const {
-    const float* z = run + kFeaturesAt + kRunRows - 1;
+  // Returns Mix·z + Base, for a z whose numbers are `stride` apart.
+  __device__ __forceinline__ float mixed(const float* z, int stride) const {
     float sum = 0;
     eachFetched(
-        c.features, [&](int i) { return Pair{state[c.mixAt + i], __ldg(z + i * kRunRows)}; },
+        c.features, [&](int i) { return Pair{state[c.mixAt + i], __ldg(z + i * stride)}; },
         [&](int, Pair p) { sum = fmaf(p.first, p.second, sum); });
-    return sum + base();
+    return sum + state[kBaseAt];
   }
 
   __device__ __forceinline__ void remix() const {

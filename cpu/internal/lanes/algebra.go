@@ -34,10 +34,11 @@ func fillSlot(slots []float32, slot, lanes int, v float64) {
 func (a *algebra) Multiply(p *leak.Product[float32]) {
 	c := &a.call
 	c.B, c.Depth, c.Columns = p.B.Data, p.Depth, p.Columns
-	c.ToStride, c.AStride, c.BStride = p.To.Stride, p.A.Stride, p.B.Stride
+	c.ToStride, c.BStride = p.To.Stride, p.B.Stride
+	c.ADown, c.AAcross = p.Distances()
 	c.Factors[0], c.Factors[1] = p.Keep, p.Gain
 	for row := 0; row < p.Rows; {
-		c.To, c.A = p.To.From(row, 0).Data, p.A.From(row, 0).Data
+		c.To, c.A = p.To.Data[row*c.ToStride:], p.A.From(0, row*c.ADown).Data
 		if p.Rows-row >= 4 {
 			a.multiplyFour(c)
 			row += 4
@@ -46,6 +47,11 @@ func (a *algebra) Multiply(p *leak.Product[float32]) {
 			row++
 		}
 	}
+}
+
+func (a *algebra) Dots(to *[leak.RunRows]float32, x, y []float32) {
+	a.call.To, a.call.A, a.call.B, a.call.Columns = to[:], x, y, len(x)
+	a.dots(&a.call)
 }
 
 func (a *algebra) Cosines(turns []float32) {

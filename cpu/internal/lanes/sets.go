@@ -24,7 +24,7 @@ type routines struct{ step, settle func(*layout.Call) }
 func InstructionSets() []InstructionSet {
 	return append(vectorSets(), InstructionSet{
 		Name: "portable", Lanes: 1, across: routines{stepPortable, settlePortable}, spin: spinPortable,
-		leaks: leakRoutines{multiplyOnePortable, multiplyFourPortable, cosinesPortable, subtractPortable, beginLessonPortable, learnPortable, choosePortable},
+		leaks: leakRoutines{multiplyOnePortable, multiplyFourPortable, dotsPortable, cosinesPortable, subtractPortable, beginLessonPortable, learnPortable, choosePortable},
 	})
 }
 

@@ -29,6 +29,7 @@ func spinAVX2(call *layout.Call)
 
 func multiplyOneAVX512(call *layout.Call)
 func multiplyFourAVX512(call *layout.Call)
+func dotsAVX512(call *layout.Call)
 func cosinesAVX512(call *layout.Call)
 func subtractAVX512(call *layout.Call)
 func beginLessonAVX512(call *layout.Call)
@@ -37,6 +38,7 @@ func chooseAVX512(call *layout.Call)
 
 func multiplyOneAVX2(call *layout.Call)
 func multiplyFourAVX2(call *layout.Call)
+func dotsAVX2(call *layout.Call)
 func cosinesAVX2(call *layout.Call)
 func subtractAVX2(call *layout.Call)
 func beginLessonAVX2(call *layout.Call)
@@ -50,7 +52,7 @@ func vectorSets() []InstructionSet {
 	avx2 := InstructionSet{
 		Name: "avx2", Lanes: 8, spin: spinAVX2,
 		across: routines{stepAVX2, settleAVX2}, along: routines{stepAlongAVX2, settleAlongAVX2},
-		leaks: leakRoutines{multiplyOneAVX2, multiplyFourAVX2, cosinesAVX2, subtractAVX2, beginLessonAVX2, learnAVX2, chooseAVX2},
+		leaks: leakRoutines{multiplyOneAVX2, multiplyFourAVX2, dotsAVX2, cosinesAVX2, subtractAVX2, beginLessonAVX2, learnAVX2, chooseAVX2},
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
 		return []InstructionSet{avx2}
@@ -58,7 +60,7 @@ func vectorSets() []InstructionSet {
 	avx512 := InstructionSet{
 		Name: "avx512", Lanes: 16, spin: spinAVX512, narrower: &avx2,
 		across: routines{stepAVX512, settleAVX512}, along: routines{stepAlongAVX512, settleAlongAVX512},
-		leaks: leakRoutines{multiplyOneAVX512, multiplyFourAVX512, cosinesAVX512, subtractAVX512, beginLessonAVX512, learnAVX512, chooseAVX512},
+		leaks: leakRoutines{multiplyOneAVX512, multiplyFourAVX512, dotsAVX512, cosinesAVX512, subtractAVX512, beginLessonAVX512, learnAVX512, chooseAVX512},
 	}
 	return []InstructionSet{avx512, avx2}
 }

@@ -17,6 +17,7 @@ func spinNEON(call *layout.Call)
 
 func multiplyOneNEON(call *layout.Call)
 func multiplyFourNEON(call *layout.Call)
+func dotsNEON(call *layout.Call)
 func cosinesNEON(call *layout.Call)
 func subtractNEON(call *layout.Call)
 func beginLessonNEON(call *layout.Call)
@@ -28,6 +29,6 @@ func vectorSets() []InstructionSet {
 	return []InstructionSet{{
 		Name: "neon", Lanes: 4, spin: spinNEON,
 		across: routines{stepNEON, settleNEON}, along: routines{stepAlongNEON, settleAlongNEON},
-		leaks: leakRoutines{multiplyOneNEON, multiplyFourNEON, cosinesNEON, subtractNEON, beginLessonNEON, learnNEON, chooseNEON},
+		leaks: leakRoutines{multiplyOneNEON, multiplyFourNEON, dotsNEON, cosinesNEON, subtractNEON, beginLessonNEON, learnNEON, chooseNEON},
 	}}
 }

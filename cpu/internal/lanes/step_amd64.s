@@ -13,11 +13,11 @@ TEXT ·stepAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
-	CMPQ     920(AX), $0x01
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
+	CMPQ     936(AX), $0x01
 	JNE      skip1
-	MOVQ     928(AX), BX
+	MOVQ     944(AX), BX
 	SHLQ     $0x06, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
@@ -33,9 +33,9 @@ done3:
 skip1:
 loop4:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 904(AX)
-	MOVQ    720(AX), BX
-	MOVQ    888(AX), SI
+	ADDQ    $-1, 920(AX)
+	MOVQ    736(AX), BX
+	MOVQ    904(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 12480(BX), Z0
@@ -49,17 +49,17 @@ loop4:
 	VSUBPS  Z0, Z0, Z0
 	VADDPS  Z0, Z1, Z0
 	VMOVUPS Z0, 320(DX)
-	MOVQ    720(AX), BX
-	MOVQ    888(AX), SI
+	MOVQ    736(AX), BX
+	MOVQ    904(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
 	MOVQ    304(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    64(DX)(SI*1), SI
-	MOVQ    904(AX), DI
+	MOVQ    920(AX), DI
 	SHLQ    $0x06, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    744(AX), R8
+	MOVQ    760(AX), R8
 	MOVQ    64(AX), R9
 	SHLQ    $0x06, R9
 	XORQ    R10, R10
@@ -142,13 +142,13 @@ done7:
 	JNE  skip8
 
 	// A centred filter's prediction and output
-	MOVQ  904(AX), BX
+	MOVQ  920(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  768(AX), DI
+	MOVQ  784(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
@@ -167,9 +167,9 @@ each9:
 
 done10:
 	// Features
-	CMPQ  848(AX), $0x01
+	CMPQ  864(AX), $0x01
 	JNE   skip11
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -319,7 +319,7 @@ done13:
 	JMP end16
 
 skip11:
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -527,7 +527,7 @@ skip25:
 	MOVQ   256(AX), R8
 	SHLQ   $0x06, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   880(AX), R9
+	MOVQ   896(AX), R9
 	SHLQ   $0x06, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Z0, Z0, Z0
@@ -581,7 +581,7 @@ done27:
 	VADDPS  Z1, Z0, Z0
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z3, Z2, Z1
-	CMPQ    840(AX), $0x03
+	CMPQ    856(AX), $0x03
 	JE      skip28
 	VADDPS  Z4, Z1, Z1
 	VMOVUPS Z1, Z1
@@ -609,14 +609,14 @@ skip28:
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VXORPS       Z1, Z1, Z1
-	CMPQ         840(AX), $0x03
+	CMPQ         856(AX), $0x03
 	JE           skip29
 	VMOVUPS      (BX), Z1
 
 skip29:
 	VMOVUPS      Z1, Z1
 	VFMADD231PS  64(BX), Z0, Z1
-	MOVQ         904(AX), BX
+	MOVQ         920(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -630,7 +630,7 @@ skip29:
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  904(AX), BX
+	MOVQ  920(AX), BX
 	SHLQ  $0x06, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -639,7 +639,7 @@ skip8:
 	MOVQ  296(AX), SI
 	SHLQ  $0x06, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  768(AX), DI
+	MOVQ  784(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x06, R8
 	XORQ  R9, R9
@@ -658,9 +658,9 @@ each31:
 
 done32:
 	// Features
-	CMPQ  848(AX), $0x01
+	CMPQ  864(AX), $0x01
 	JNE   skip33
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -810,7 +810,7 @@ done35:
 	JMP end38
 
 skip33:
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -1063,7 +1063,7 @@ skip50:
 	SHLQ    $0x06, BX
 	LEAQ    64(DX)(BX*1), BX
 	VXORPS  Z0, Z0, Z0
-	CMPQ    840(AX), $0x03
+	CMPQ    856(AX), $0x03
 	JE      skip51
 	VMOVUPS (BX), Z0
 
@@ -1071,7 +1071,7 @@ skip51:
 	VMOVUPS      Z0, Z0
 	VMOVUPS      384(DX), Z1
 	VFMADD231PS  64(BX), Z1, Z0
-	MOVQ         904(AX), BX
+	MOVQ         920(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -1083,13 +1083,13 @@ skip51:
 	VMOVUPS      Z0, (BX)(SI*1)
 	CMPQ         120(AX), $0x00
 	JE           skip52
-	MOVQ         904(AX), BX
+	MOVQ         920(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         296(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         768(AX), DI
+	MOVQ         784(AX), DI
 	MOVQ         72(AX), R8
 	SHLQ         $0x06, R8
 	XORQ         R9, R9
@@ -1108,9 +1108,9 @@ each53:
 
 done54:
 	// Features
-	CMPQ  848(AX), $0x01
+	CMPQ  864(AX), $0x01
 	JNE   skip55
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -1260,7 +1260,7 @@ done57:
 	JMP end60
 
 skip55:
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  10240(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x06, R8
@@ -1512,7 +1512,7 @@ skip72:
 
 skip52:
 end30:
-	CMPQ 856(AX), $0x01
+	CMPQ 872(AX), $0x01
 	JNE  skip73
 	CMPQ 40(AX), $0x01
 	JNE  skip74
@@ -2179,9 +2179,9 @@ end96:
 	VDIVPS  Z0, Z1, Z0
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, 768(DX)
-	CMPQ    920(AX), $0x01
+	CMPQ    936(AX), $0x01
 	JNE     skip98
-	CMPQ    912(AX), $0x00
+	CMPQ    928(AX), $0x00
 	JNE     skip99
 	MOVQ    216(AX), BX
 	SHLQ    $0x06, BX
@@ -2417,7 +2417,7 @@ done103:
 	JB          each100
 
 done101:
-	MOVQ $+1, 912(AX)
+	MOVQ $+1, 928(AX)
 	JMP  end104
 
 skip99:
@@ -2649,13 +2649,13 @@ done108:
 	JB          each105
 
 done106:
-	MOVQ $+0, 912(AX)
+	MOVQ $+0, 928(AX)
 
 end104:
 	JMP end109
 
 skip98:
-	CMPQ  912(AX), $0x00
+	CMPQ  928(AX), $0x00
 	JNE   skip110
 	MOVQ  216(AX), BX
 	SHLQ  $0x06, BX
@@ -2865,7 +2865,7 @@ done114:
 	JB          each111
 
 done112:
-	MOVQ $+1, 912(AX)
+	MOVQ $+1, 928(AX)
 	JMP  end115
 
 skip110:
@@ -3071,11 +3071,11 @@ done119:
 	JB          each116
 
 done117:
-	MOVQ $+0, 912(AX)
+	MOVQ $+0, 928(AX)
 
 end115:
 end109:
-	MOVQ $+0, 920(AX)
+	MOVQ $+0, 936(AX)
 	CMPQ (AX), $0x06
 	JNE  skip120
 
@@ -3604,7 +3604,7 @@ end125:
 	JE           skip138
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      Z0, 768(DX)
-	CMPQ         912(AX), $0x00
+	CMPQ         928(AX), $0x00
 	JNE          skip139
 	MOVQ         216(AX), BX
 	SHLQ         $0x06, BX
@@ -3814,7 +3814,7 @@ done143:
 	JB          each140
 
 done141:
-	MOVQ $+1, 912(AX)
+	MOVQ $+1, 928(AX)
 	JMP  end144
 
 skip139:
@@ -4020,7 +4020,7 @@ done148:
 	JB          each145
 
 done146:
-	MOVQ $+0, 912(AX)
+	MOVQ $+0, 928(AX)
 
 end144:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
@@ -4321,15 +4321,15 @@ each165:
 done166:
 skip164:
 skip73:
-	CMPQ         872(AX), $0x01
+	CMPQ         888(AX), $0x01
 	JNE          skip167
 	MOVQ         304(AX), BX
 	SHLQ         $0x06, BX
 	LEAQ         64(DX)(BX*1), BX
 	VSQRTPS      192(BX), Z0
 	VMULPS       64(BX), Z0, Z0
-	MOVQ         720(AX), BX
-	MOVQ         888(AX), SI
+	MOVQ         736(AX), BX
+	MOVQ         904(AX), SI
 	SHLQ         $0x06, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
@@ -4396,12 +4396,12 @@ skip167:
 	VMOVUPS      192(BX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVUPS      Z5, 192(BX)
-	CMPQ         864(AX), $0x01
+	CMPQ         880(AX), $0x01
 	JNE          skip168
 	VDIVPS       Z2, Z0, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         720(AX), SI
-	MOVQ         888(AX), DI
+	MOVQ         736(AX), SI
+	MOVQ         904(AX), DI
 	SHLQ         $0x06, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Z2, Z2, Z2
@@ -4424,7 +4424,7 @@ skip168:
 	VMOVUPS -64(BX), Z2
 	VMOVUPS Z1, K1, Z2
 	VMOVUPS Z2, -64(BX)
-	MOVQ    904(AX), BX
+	MOVQ    920(AX), BX
 	SHLQ    $0x06, BX
 	LEAQ    (DX)(BX*1), BX
 	VMOVUPS Z0, Z0
@@ -4432,17 +4432,17 @@ skip168:
 	VMOVUPS Z0, (BX)
 
 	// The output
-	MOVQ    720(AX), BX
-	MOVQ    888(AX), SI
+	MOVQ    736(AX), BX
+	MOVQ    904(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (BX)(SI*1), BX
-	MOVQ    904(AX), SI
+	MOVQ    920(AX), SI
 	SHLQ    $0x06, SI
 	LEAQ    (DX)(SI*1), SI
 	MOVQ    136(AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPS (SI)(DI*1), Z0
-	CMPQ    840(AX), $0x01
+	CMPQ    856(AX), $0x01
 	JNE     skip169
 	VMOVUPS 320(DX), Z1
 	VCMPPS  $0x00, Z1, Z1, K1
@@ -4453,7 +4453,7 @@ skip168:
 	VMOVUPS Z1, Z0
 
 skip169:
-	CMPQ         840(AX), $0x02
+	CMPQ         856(AX), $0x02
 	JNE          skip170
 	VMOVUPS      12480(BX), Z1
 	VSUBPS       Z0, Z1, Z0
@@ -4468,13 +4468,13 @@ skip169:
 
 skip170:
 	VMOVUPS  Z0, (BX)
-	ADDQ     $+1, 888(AX)
-	ADDQ     $-1, 896(AX)
+	ADDQ     $+1, 904(AX)
+	ADDQ     $-1, 912(AX)
 	VMOVUPS  1024(DX), Z0
 	VCMPPS   $0x03, Z0, Z0, K1
 	KORTESTW K1, K1
 	JNE      done5
-	CMPQ     896(AX), $0x00
+	CMPQ     912(AX), $0x00
 	JE       done5
 	JMP      loop4
 
@@ -4603,11 +4603,11 @@ TEXT ·settleAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
 	VXORPS   Z0, Z0, Z0
 	VMOVUPS  Z0, 768(DX)
-	CMPQ     912(AX), $0x00
+	CMPQ     928(AX), $0x00
 	JNE      skip171
 	MOVQ     216(AX), BX
 	SHLQ     $0x06, BX
@@ -4817,7 +4817,7 @@ done175:
 	JB          each172
 
 done173:
-	MOVQ $+1, 912(AX)
+	MOVQ $+1, 928(AX)
 	JMP  end176
 
 skip171:
@@ -5023,7 +5023,7 @@ done180:
 	JB          each177
 
 done178:
-	MOVQ $+0, 912(AX)
+	MOVQ $+0, 928(AX)
 
 end176:
 	VLDMXCSR (SP)
@@ -5039,7 +5039,7 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         672(AX), CX
+	MOVQ         688(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Z0
 	VMOVUPS      (CX), Z1
 	VMOVUPS      64(CX), Z2
@@ -5065,7 +5065,7 @@ TEXT ·spinAVX512(SB), NOSPLIT, $8-8
 	VMOVUPS      1344(CX), Z22
 	VMOVUPS      1408(CX), Z23
 	VMOVUPS      1472(CX), Z24
-	MOVQ         896(AX), AX
+	MOVQ         912(AX), AX
 	SHLQ         $0x06, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
@@ -5138,55 +5138,57 @@ TEXT ·multiplyOneAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     624(AX), CX
+	MOVQ     632(AX), CX
 	SHLQ     $0x02, CX
 	MOVQ     640(AX), DX
 	SHLQ     $0x02, DX
-	XORQ     BX, BX
-	TESTQ    DX, DX
+	MOVQ     656(AX), BX
+	SHLQ     $0x02, BX
+	XORQ     SI, SI
+	TESTQ    BX, BX
 	JZ       done184
 
 each183:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   560(AX), SI
-	LEAQ   (SI)(BX*1), SI
-	MOVQ   536(AX), DI
-	MOVQ   632(AX), R8
-	SHLQ   $0x02, R8
-	XORQ   R9, R9
-	TESTQ  R8, R8
+	MOVQ   568(AX), DI
+	LEAQ   (DI)(SI*1), DI
+	MOVQ   544(AX), R8
+	MOVQ   648(AX), R9
+	SHLQ   $0x02, R9
+	XORQ   R10, R10
+	TESTQ  R9, R9
 	JZ     done186
 
 each185:
-	VBROADCASTSS (DI), Z2
-	VFMADD231PS  (SI), Z2, Z0
-	VFMADD231PS  64(SI), Z2, Z1
-	ADDQ         CX, SI
-	ADDQ         $+4, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R8
+	VBROADCASTSS (R8), Z2
+	VFMADD231PS  (DI), Z2, Z0
+	VFMADD231PS  64(DI), Z2, Z1
+	ADDQ         DX, DI
+	ADDQ         CX, R8
+	ADDQ         $+4, R10
+	CMPQ         R10, R9
 	JB           each185
 
 done186:
-	MOVQ         584(AX), SI
-	MOVQ         512(AX), DI
-	LEAQ         (DI)(BX*1), DI
-	VBROADCASTSS (SI), Z2
-	VBROADCASTSS 4(SI), Z3
+	MOVQ         592(AX), DI
+	MOVQ         520(AX), R8
+	LEAQ         (R8)(SI*1), R8
+	VBROADCASTSS (DI), Z2
+	VBROADCASTSS 4(DI), Z3
 	VMULPS       Z0, Z3, Z0
 	VMOVUPS      Z0, Z0
-	VFMADD231PS  (DI), Z2, Z0
-	VMOVUPS      Z0, (DI)
+	VFMADD231PS  (R8), Z2, Z0
+	VMOVUPS      Z0, (R8)
 	VMULPS       Z1, Z3, Z0
 	VMOVUPS      Z0, Z0
-	VFMADD231PS  64(DI), Z2, Z0
-	VMOVUPS      Z0, 64(DI)
-	MOVQ         608(AX), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, DI
-	ADDQ         $+128, BX
-	CMPQ         BX, DX
+	VFMADD231PS  64(R8), Z2, Z0
+	VMOVUPS      Z0, 64(R8)
+	MOVQ         616(AX), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, R8
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
 	JB           each183
 
 done184:
@@ -5203,14 +5205,16 @@ TEXT ·multiplyFourAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     616(AX), CX
+	MOVQ     624(AX), CX
 	SHLQ     $0x02, CX
-	MOVQ     624(AX), DX
+	MOVQ     632(AX), DX
 	SHLQ     $0x02, DX
 	MOVQ     640(AX), BX
 	SHLQ     $0x02, BX
-	XORQ     SI, SI
-	TESTQ    BX, BX
+	MOVQ     656(AX), SI
+	SHLQ     $0x02, SI
+	XORQ     DI, DI
+	TESTQ    SI, SI
 	JZ       done188
 
 each187:
@@ -5222,94 +5226,130 @@ each187:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   560(AX), DI
-	LEAQ   (DI)(SI*1), DI
-	MOVQ   536(AX), R8
-	LEAQ   (R8)(CX*1), R9
-	LEAQ   (R9)(CX*1), R9
-	MOVQ   632(AX), R10
-	SHLQ   $0x02, R10
-	XORQ   R11, R11
-	TESTQ  R10, R10
+	MOVQ   568(AX), R8
+	LEAQ   (R8)(DI*1), R8
+	MOVQ   544(AX), R9
+	LEAQ   (R9)(CX*1), R10
+	LEAQ   (R10)(CX*1), R10
+	MOVQ   648(AX), R11
+	SHLQ   $0x02, R11
+	XORQ   R12, R12
+	TESTQ  R11, R11
 	JZ     done190
 
 each189:
-	VMOVUPS      (DI), Z8
-	VMOVUPS      64(DI), Z9
-	VBROADCASTSS (R8), Z10
+	VMOVUPS      (R8), Z8
+	VMOVUPS      64(R8), Z9
+	VBROADCASTSS (R9), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
-	VBROADCASTSS (R8)(CX*1), Z10
+	VBROADCASTSS (R9)(CX*1), Z10
 	VFMADD231PS  Z8, Z10, Z2
 	VFMADD231PS  Z9, Z10, Z3
-	VBROADCASTSS (R9), Z10
+	VBROADCASTSS (R10), Z10
 	VFMADD231PS  Z8, Z10, Z4
 	VFMADD231PS  Z9, Z10, Z5
-	VBROADCASTSS (R9)(CX*1), Z10
+	VBROADCASTSS (R10)(CX*1), Z10
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z10, Z7
-	ADDQ         DX, DI
-	ADDQ         $+4, R8
-	ADDQ         $+4, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R10
+	ADDQ         BX, R8
+	ADDQ         DX, R9
+	ADDQ         DX, R10
+	ADDQ         $+4, R12
+	CMPQ         R12, R11
 	JB           each189
 
 done190:
-	MOVQ         584(AX), DI
-	MOVQ         512(AX), R8
-	LEAQ         (R8)(SI*1), R8
-	VBROADCASTSS (DI), Z8
-	VBROADCASTSS 4(DI), Z9
+	MOVQ         592(AX), R8
+	MOVQ         520(AX), R9
+	LEAQ         (R9)(DI*1), R9
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS 4(R8), Z9
 	VMULPS       Z0, Z9, Z0
 	VMOVUPS      Z0, Z0
-	VFMADD231PS  (R8), Z8, Z0
-	VMOVUPS      Z0, (R8)
+	VFMADD231PS  (R9), Z8, Z0
+	VMOVUPS      Z0, (R9)
 	VMULPS       Z1, Z9, Z0
 	VMOVUPS      Z0, Z0
-	VFMADD231PS  64(R8), Z8, Z0
-	VMOVUPS      Z0, 64(R8)
-	MOVQ         608(AX), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, R8
+	VFMADD231PS  64(R9), Z8, Z0
+	VMOVUPS      Z0, 64(R9)
+	MOVQ         616(AX), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, R9
 	VMULPS       Z2, Z9, Z0
 	VMOVUPS      Z0, Z0
-	VFMADD231PS  (R8), Z8, Z0
-	VMOVUPS      Z0, (R8)
+	VFMADD231PS  (R9), Z8, Z0
+	VMOVUPS      Z0, (R9)
 	VMULPS       Z3, Z9, Z0
 	VMOVUPS      Z0, Z0
-	VFMADD231PS  64(R8), Z8, Z0
-	VMOVUPS      Z0, 64(R8)
-	MOVQ         608(AX), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, R8
+	VFMADD231PS  64(R9), Z8, Z0
+	VMOVUPS      Z0, 64(R9)
+	MOVQ         616(AX), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, R9
 	VMULPS       Z4, Z9, Z0
 	VMOVUPS      Z0, Z0
-	VFMADD231PS  (R8), Z8, Z0
-	VMOVUPS      Z0, (R8)
+	VFMADD231PS  (R9), Z8, Z0
+	VMOVUPS      Z0, (R9)
 	VMULPS       Z5, Z9, Z0
 	VMOVUPS      Z0, Z0
-	VFMADD231PS  64(R8), Z8, Z0
-	VMOVUPS      Z0, 64(R8)
-	MOVQ         608(AX), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, R8
+	VFMADD231PS  64(R9), Z8, Z0
+	VMOVUPS      Z0, 64(R9)
+	MOVQ         616(AX), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, R9
 	VMULPS       Z6, Z9, Z0
 	VMOVUPS      Z0, Z0
-	VFMADD231PS  (R8), Z8, Z0
-	VMOVUPS      Z0, (R8)
+	VFMADD231PS  (R9), Z8, Z0
+	VMOVUPS      Z0, (R9)
 	VMULPS       Z7, Z9, Z0
 	VMOVUPS      Z0, Z0
-	VFMADD231PS  64(R8), Z8, Z0
-	VMOVUPS      Z0, 64(R8)
-	MOVQ         608(AX), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, R8
-	ADDQ         $+128, SI
-	CMPQ         SI, BX
+	VFMADD231PS  64(R9), Z8, Z0
+	VMOVUPS      Z0, 64(R9)
+	MOVQ         616(AX), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, R9
+	ADDQ         $+128, DI
+	CMPQ         DI, SI
 	JB           each187
 
 done188:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func dotsAVX512(call *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·dotsAVX512(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     544(AX), CX
+	MOVQ     568(AX), DX
+	MOVQ     520(AX), BX
+	VXORPS   Z0, Z0, Z0
+	VXORPS   Z1, Z1, Z1
+	MOVQ     656(AX), AX
+	SHLQ     $0x02, AX
+	XORQ     SI, SI
+	TESTQ    AX, AX
+	JZ       done192
+
+each191:
+	VMOVUPS     (CX)(SI*1), Z2
+	VFMADD231PS (DX)(SI*1), Z2, Z0
+	VMOVUPS     64(CX)(SI*1), Z2
+	VFMADD231PS 64(DX)(SI*1), Z2, Z1
+	ADDQ        $+128, SI
+	CMPQ        SI, AX
+	JB          each191
+
+done192:
+	VMOVUPS  Z0, (BX)
+	VMOVUPS  Z1, 64(BX)
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5323,15 +5363,15 @@ TEXT ·cosinesAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     672(AX), CX
-	MOVQ     512(AX), DX
-	MOVQ     640(AX), AX
+	MOVQ     688(AX), CX
+	MOVQ     520(AX), DX
+	MOVQ     656(AX), AX
 	SHLQ     $0x02, AX
 	XORQ     BX, BX
 	TESTQ    AX, AX
-	JZ       done192
+	JZ       done194
 
-each191:
+each193:
 	VMOVUPS      (DX)(BX*1), Z0
 	VMOVUPS      64(DX)(BX*1), Z1
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
@@ -5365,9 +5405,9 @@ each191:
 	VMOVUPS      Z1, 64(DX)(BX*1)
 	ADDQ         $+128, BX
 	CMPQ         BX, AX
-	JB           each191
+	JB           each193
 
-done192:
+done194:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5375,30 +5415,28 @@ done192:
 // func subtractAVX512(call *byte)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·subtractAVX512(SB), NOSPLIT, $8-8
-	MOVQ         call+0(FP), AX
-	VSTMXCSR     (SP)
-	MOVL         (SP), CX
-	ORL          $0x00008040, CX
-	MOVL         CX, 4(SP)
-	VLDMXCSR     4(SP)
-	MOVQ         648(AX), CX
-	MOVQ         672(AX), DX
-	MOVQ         400(AX), BX
-	SHLQ         $0x06, BX
-	LEAQ         (CX)(BX*1), BX
-	MOVQ         344(AX), SI
-	MOVQ         320(AX), DI
-	LEAQ         256(DI), DI
-	VBROADCASTSS bits3f800000<>+0(SB), Z0
-	VSUBPS       3392(CX), Z0, Z0
-	VMULPS       1088(CX), Z0, Z0
-	MOVQ         384(AX), R8
-	SHLQ         $0x09, R8
-	XORQ         R9, R9
-	TESTQ        R8, R8
-	JZ           done194
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
+	MOVQ     400(AX), BX
+	SHLQ     $0x06, BX
+	LEAQ     (CX)(BX*1), BX
+	MOVQ     344(AX), SI
+	MOVQ     320(AX), DI
+	LEAQ     256(DI), DI
+	VMOVUPS  1088(CX), Z0
+	MOVQ     384(AX), R8
+	SHLQ     $0x09, R8
+	XORQ     R9, R9
+	TESTQ    R8, R8
+	JZ       done196
 
-each193:
+each195:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
@@ -5412,9 +5450,9 @@ each193:
 	SHLQ   $0x06, R11
 	XORQ   R12, R12
 	TESTQ  R11, R11
-	JZ     done196
+	JZ     done198
 
-each195:
+each197:
 	VMOVUPS          (BX)(R12*1), Z9
 	VFMADD231PS.BCST (R10), Z9, Z1
 	VFMADD231PS.BCST 4(R10), Z9, Z2
@@ -5427,9 +5465,9 @@ each195:
 	ADDQ             $+128, R10
 	ADDQ             $+64, R12
 	CMPQ             R12, R11
-	JB               each195
+	JB               each197
 
-done196:
+done198:
 	VADDPS           Z0, Z1, Z1
 	VMOVUPS          Z1, Z1
 	VMOVUPS          1152(CX), Z9
@@ -5474,17 +5512,17 @@ done196:
 	ADDQ             $+32, SI
 	ADDQ             $+512, R9
 	CMPQ             R9, R8
-	JB               each193
+	JB               each195
 
-done194:
+done196:
 	MOVQ  368(AX), BX
 	SHLQ  $0x06, BX
 	MOVQ  376(AX), AX
 	SHLQ  $0x06, AX
 	TESTQ AX, AX
-	JZ    done198
+	JZ    done200
 
-each197:
+each199:
 	VBROADCASTSS bits7fffffff<>+0(SB), Z0
 	VANDPS       1216(CX)(BX*1), Z0, Z0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
@@ -5532,18 +5570,21 @@ each197:
 	VMOVUPS      640(CX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVUPS      Z5, 640(CX)
-	VBROADCASTSS bits3fc00000<>+0(SB), Z5
-	VMULPS       Z4, Z5, Z4
 	VMOVUPS      512(CX), Z5
 	VSUBPS       192(CX), Z5, Z5
 	VSUBPS       Z5, Z3, Z5
 	VBROADCASTSS bits7fffffff<>+0(SB), Z6
 	VANDPS       Z5, Z6, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z3, Z6, Z6
+	VMAXPS       Z6, Z5, Z5
 	VBROADCASTSS bits40000000<>+0(SB), Z6
 	VMULPS       Z5, Z6, Z5
 	VBROADCASTSS bits40c00000<>+0(SB), Z6
 	VMULPS       704(CX), Z6, Z6
 	VMAXPS       Z6, Z5, Z5
+	VBROADCASTSS bits3fc00000<>+0(SB), Z6
+	VMULPS       Z4, Z6, Z4
 	VMINPS       Z5, Z4, Z4
 	VMOVUPS      512(CX), Z5
 	VSUBPS       192(CX), Z5, Z5
@@ -5716,6 +5757,7 @@ each197:
 	VMOVUPS      Z1, K1, Z2
 	VMOVUPS      Z2, 1024(CX)
 	VSUBPS       Z3, Z0, Z1
+	VSUBPS       448(CX), Z0, Z0
 	VXORPS       Z2, Z2, Z2
 	VMINPS       Z2, Z1, Z4
 	VMAXPS       Z2, Z1, Z5
@@ -5751,9 +5793,9 @@ each197:
 	VMOVUPS      Z1, 8320(DX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, AX
-	JB           each197
+	JB           each199
 
-done198:
+done200:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5770,11 +5812,11 @@ GLOBL bits49800000<>(SB), RODATA|NOPTR, $4
 DATA bits3f7fc000<>+0(SB)/4, $0x3f7fc000
 GLOBL bits3f7fc000<>(SB), RODATA|NOPTR, $4
 
-DATA bits3fc00000<>+0(SB)/4, $0x3fc00000
-GLOBL bits3fc00000<>(SB), RODATA|NOPTR, $4
-
 DATA bits40c00000<>+0(SB)/4, $0x40c00000
 GLOBL bits40c00000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3fc00000<>+0(SB)/4, $0x3fc00000
+GLOBL bits3fc00000<>(SB), RODATA|NOPTR, $4
 
 DATA bits3f7ffc00<>+0(SB)/4, $0x3f7ffc00
 GLOBL bits3f7ffc00<>(SB), RODATA|NOPTR, $4
@@ -5812,8 +5854,8 @@ TEXT ·beginLessonAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
 	MOVQ     320(AX), BX
 	LEAQ     (BX), BX
 	VXORPS   Z0, Z0, Z0
@@ -5822,9 +5864,9 @@ TEXT ·beginLessonAVX512(SB), NOSPLIT, $8-8
 	SHLQ     $0x09, SI
 	XORQ     DI, DI
 	TESTQ    SI, SI
-	JZ       done200
+	JZ       done202
 
-each199:
+each201:
 	VBROADCASTSS bits7fffffff<>+0(SB), Z2
 	VANDPS       1216(CX)(DI*1), Z2, Z2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
@@ -6004,9 +6046,9 @@ each199:
 	ADDQ         $+32, BX
 	ADDQ         $+512, DI
 	CMPQ         DI, SI
-	JB           each199
+	JB           each201
 
-done200:
+done202:
 	VBROADCASTSS bits3f800000<>+0(SB), Z2
 	VBROADCASTSS bits3f800000<>+0(SB), Z3
 	VMAXPS       Z3, Z1, Z3
@@ -6017,9 +6059,9 @@ done200:
 	SHLQ         $0x09, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done202
+	JZ           done204
 
-each201:
+each203:
 	VMOVUPS     4224(DX)(SI*1), Z5
 	VSUBPS      Z0, Z5, Z5
 	VMOVUPS     Z5, 4224(DX)(SI*1)
@@ -6054,9 +6096,9 @@ each201:
 	VFMADD231PS 576(DX)(SI*1), Z5, Z4
 	ADDQ        $+512, SI
 	CMPQ        SI, BX
-	JB          each201
+	JB          each203
 
-done202:
+done204:
 	VADDPS Z4, Z3, Z0
 	VMULPS Z2, Z0, Z0
 	VXORPS Z3, Z3, Z3
@@ -6065,9 +6107,9 @@ done202:
 	SHLQ   $0x09, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done204
+	JZ     done206
 
-each203:
+each205:
 	VMOVUPS      4224(DX)(SI*1), Z5
 	VSUBPS       Z0, Z5, Z5
 	VMULPS       128(DX)(SI*1), Z5, Z5
@@ -6126,9 +6168,9 @@ each203:
 	VFMADD231PS  Z2, Z5, Z4
 	ADDQ         $+512, SI
 	CMPQ         SI, BX
-	JB           each203
+	JB           each205
 
-done204:
+done206:
 	VADDPS       Z4, Z3, Z0
 	VBROADCASTSS bits03aa2425<>+0(SB), Z2
 	VCMPPS       $0x12, Z0, Z2, K1
@@ -6162,9 +6204,9 @@ done204:
 	SHLQ         $0x09, AX
 	XORQ         CX, CX
 	TESTQ        AX, AX
-	JZ           done206
+	JZ           done208
 
-each205:
+each207:
 	VMULPS  128(DX)(CX*1), Z3, Z6
 	VMOVUPS Z6, 128(DX)(CX*1)
 	VMULPS  Z1, Z6, Z1
@@ -6247,9 +6289,9 @@ each205:
 	VMOVUPS Z4, Z4
 	ADDQ    $+512, CX
 	CMPQ    CX, AX
-	JB      each205
+	JB      each207
 
-done206:
+done208:
 	VADDPS   Z4, Z2, Z0
 	VMOVUPS  Z0, 10368(DX)
 	VLDMXCSR (SP)
@@ -6265,13 +6307,13 @@ TEXT ·learnAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
-	MOVQ     472(AX), BX
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
+	MOVQ     480(AX), BX
 	SHLQ     $0x06, BX
 	LEAQ     (CX)(BX*1), BX
 	MOVQ     320(AX), SI
-	MOVQ     488(AX), DI
+	MOVQ     496(AX), DI
 	SHLQ     $0x02, DI
 	LEAQ     (SI)(DI*1), SI
 	VXORPS   Z0, Z0, Z0
@@ -6280,9 +6322,9 @@ TEXT ·learnAVX512(SB), NOSPLIT, $8-8
 	SHLQ     $0x09, DI
 	XORQ     R8, R8
 	TESTQ    DI, DI
-	JZ       done208
+	JZ       done210
 
-each207:
+each209:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
@@ -6292,13 +6334,13 @@ each207:
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
 	LEAQ   (SI), R9
-	MOVQ   480(AX), R10
+	MOVQ   488(AX), R10
 	SHLQ   $0x06, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done210
+	JZ     done212
 
-each209:
+each211:
 	VMOVUPS          (BX)(R11*1), Z10
 	VFMADD231PS.BCST (R9), Z10, Z2
 	VFMADD231PS.BCST 4(R9), Z10, Z3
@@ -6311,9 +6353,9 @@ each209:
 	ADDQ             $+128, R9
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each209
+	JB               each211
 
-done210:
+done212:
 	VMOVUPS     4224(DX)(R8*1), Z10
 	VSUBPS      Z2, Z10, Z2
 	VMOVUPS     Z2, 6272(DX)(R8*1)
@@ -6349,19 +6391,19 @@ done210:
 	ADDQ        $+32, SI
 	ADDQ        $+512, R8
 	CMPQ        R8, DI
-	JB          each207
+	JB          each209
 
-done208:
+done210:
 	VADDPS       Z1, Z0, Z0
 	VBROADCASTSS bits3f800000<>+0(SB), Z1
 	VMOVUPS      (DX), Z2
 	VMAXPS       Z1, Z2, Z1
 	VDIVPS       Z1, Z0, Z0
 	VXORPS       Z1, Z1, Z1
-	CMPQ         504(AX), $0x01
-	JNE          skip211
+	CMPQ         512(AX), $0x01
+	JNE          skip213
 	MOVQ         320(AX), BX
-	MOVQ         496(AX), SI
+	MOVQ         504(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	LEAQ         (BX), BX
@@ -6376,9 +6418,9 @@ done208:
 	SHLQ         $0x09, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done213
+	JZ           done215
 
-each212:
+each214:
 	VMOVUPS          6272(DX)(DI*1), Z8
 	VSUBPS           Z0, Z8, Z8
 	VMULPS           128(DX)(DI*1), Z8, Z8
@@ -6502,20 +6544,20 @@ each212:
 	ADDQ             $+32, BX
 	ADDQ             $+512, DI
 	CMPQ             DI, SI
-	JB               each212
+	JB               each214
 
-done213:
-	MOVQ    464(AX), BX
+done215:
+	MOVQ    472(AX), BX
 	SHLQ    $0x06, BX
 	VADDPS  Z3, Z2, Z0
 	VMOVUPS Z0, 10368(DX)(BX*1)
 	VADDPS  Z5, Z4, Z0
 	VMOVUPS Z0, Z1
-	JMP     end214
+	JMP     end216
 
-skip211:
+skip213:
 	MOVQ         320(AX), BX
-	MOVQ         496(AX), SI
+	MOVQ         504(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	LEAQ         (BX), BX
@@ -6529,9 +6571,9 @@ skip211:
 	SHLQ         $0x09, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done216
+	JZ           done218
 
-each215:
+each217:
 	VMOVUPS          6272(DX)(DI*1), Z7
 	VSUBPS           Z0, Z7, Z7
 	VMULPS           128(DX)(DI*1), Z7, Z7
@@ -6631,170 +6673,185 @@ each215:
 	ADDQ             $+32, BX
 	ADDQ             $+512, DI
 	CMPQ             DI, SI
-	JB               each215
+	JB               each217
 
-done216:
-	MOVQ    464(AX), BX
+done218:
+	MOVQ    472(AX), BX
 	SHLQ    $0x06, BX
 	VADDPS  Z3, Z2, Z0
 	VMOVUPS Z0, 10368(DX)(BX*1)
 	VADDPS  Z5, Z4, Z0
 	VMOVUPS Z0, Z1
 
-end214:
-	MOVQ         320(AX), BX
-	MOVQ         496(AX), SI
-	SHLQ         $0x02, SI
-	LEAQ         (BX)(SI*1), BX
-	MOVQ         464(AX), SI
-	SHLQ         $0x06, SI
-	VBROADCASTSS bits03aa2425<>+0(SB), Z0
-	VMOVUPS      3264(CX)(SI*1), Z2
-	VCMPPS       $0x11, Z0, Z2, K1
-	VMOVUPS      3264(CX)(SI*1), Z0
-	VMOVUPS      Z1, K1, Z0
-	VBROADCASTSS bits3d000000<>+0(SB), Z2
-	VMULPS       (DX), Z2, Z2
-	VBROADCASTSS 128(BX), Z3
-	VMULPS       Z3, Z2, Z2
-	VBROADCASTSS 132(BX), Z3
-	VMULPS       Z3, Z0, Z3
-	VMINPS       Z3, Z1, Z3
-	VSUBPS       Z0, Z3, Z3
-	VFMADD231PS  Z3, Z2, Z0
-	VBROADCASTSS bits7fffffff<>+0(SB), Z2
-	VANDPS       Z1, Z2, Z2
-	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
-	VCMPPS       $0x12, Z3, Z2, K1
-	VXORPS       Z2, Z2, Z2
-	VMOVUPS      Z2, Z2
-	VMOVUPS      Z0, K1, Z2
-	VMOVUPS      Z2, 3264(CX)(SI*1)
-	VBROADCASTSS bits03aa2425<>+0(SB), Z2
-	VMAXPS       Z2, Z0, Z0
-	VBROADCASTSS 136(BX), Z2
-	VDIVPS       Z0, Z2, Z0
-	LEAQ         256(BX), BX
-	MOVQ         416(AX), SI
-	MOVQ         384(AX), DI
-	SHLQ         $0x09, DI
-	XORQ         R8, R8
-	TESTQ        DI, DI
-	JZ           done218
-
-each217:
-	VMULPS       6272(DX)(R8*1), Z0, Z2
-	VBROADCASTSS bits3f800000<>+0(SB), Z3
-	VMOVUPS      Z3, Z3
-	VFMADD231PS  Z2, Z2, Z3
-	VMOVUPS      6272(DX)(R8*1), Z2
-	VDIVPS       Z3, Z2, Z2
-	VMULPS       6336(DX)(R8*1), Z0, Z3
-	VBROADCASTSS bits3f800000<>+0(SB), Z4
-	VMOVUPS      Z4, Z4
-	VFMADD231PS  Z3, Z3, Z4
-	VMOVUPS      6336(DX)(R8*1), Z3
-	VDIVPS       Z4, Z3, Z3
-	VMULPS       6400(DX)(R8*1), Z0, Z4
-	VBROADCASTSS bits3f800000<>+0(SB), Z5
-	VMOVUPS      Z5, Z5
-	VFMADD231PS  Z4, Z4, Z5
-	VMOVUPS      6400(DX)(R8*1), Z4
-	VDIVPS       Z5, Z4, Z4
-	VMULPS       6464(DX)(R8*1), Z0, Z5
-	VBROADCASTSS bits3f800000<>+0(SB), Z6
-	VMOVUPS      Z6, Z6
-	VFMADD231PS  Z5, Z5, Z6
-	VMOVUPS      6464(DX)(R8*1), Z5
-	VDIVPS       Z6, Z5, Z5
-	VMULPS       6528(DX)(R8*1), Z0, Z6
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	VFMADD231PS  Z6, Z6, Z7
-	VMOVUPS      6528(DX)(R8*1), Z6
-	VDIVPS       Z7, Z6, Z6
-	VMULPS       6592(DX)(R8*1), Z0, Z7
-	VBROADCASTSS bits3f800000<>+0(SB), Z8
-	VMOVUPS      Z8, Z8
-	VFMADD231PS  Z7, Z7, Z8
-	VMOVUPS      6592(DX)(R8*1), Z7
-	VDIVPS       Z8, Z7, Z7
-	VMULPS       6656(DX)(R8*1), Z0, Z8
-	VBROADCASTSS bits3f800000<>+0(SB), Z9
-	VMOVUPS      Z9, Z9
-	VFMADD231PS  Z8, Z8, Z9
-	VMOVUPS      6656(DX)(R8*1), Z8
-	VDIVPS       Z9, Z8, Z8
-	VMULPS       6720(DX)(R8*1), Z0, Z9
-	VBROADCASTSS bits3f800000<>+0(SB), Z10
-	VMOVUPS      Z10, Z10
-	VFMADD231PS  Z9, Z9, Z10
-	VMOVUPS      6720(DX)(R8*1), Z9
-	VDIVPS       Z10, Z9, Z9
-	LEAQ         (BX), R9
-	MOVQ         480(AX), R10
-	SHLQ         $0x06, R10
-	XORQ         R11, R11
-	TESTQ        R10, R10
-	JZ           done220
+end216:
+	MOVQ             320(AX), BX
+	MOVQ             504(AX), SI
+	SHLQ             $0x02, SI
+	LEAQ             (BX)(SI*1), BX
+	MOVQ             472(AX), SI
+	SHLQ             $0x06, SI
+	VBROADCASTSS     bits03aa2425<>+0(SB), Z0
+	VMOVUPS          3264(CX)(SI*1), Z2
+	VCMPPS           $0x11, Z0, Z2, K1
+	VMOVUPS          3264(CX)(SI*1), Z0
+	VMOVUPS          Z1, K1, Z0
+	VMOVUPS          (DX), Z2
+	MOVQ             320(AX), DI
+	VBROADCASTSS     132(DI), Z3
+	VMULPS           Z3, Z2, Z2
+	MOVQ             472(AX), DI
+	SHLQ             $0x06, DI
+	VBROADCASTSS     bits3f800000<>+0(SB), Z3
+	VSUBPS           Z2, Z3, Z3
+	VSUBPS           3520(CX)(DI*1), Z3, Z3
+	VMOVUPS          3520(CX)(DI*1), Z4
+	VFMADD231PS.BCST 128(BX), Z3, Z4
+	VMOVUPS          Z4, 3520(CX)(DI*1)
+	VBROADCASTSS     bits3f800000<>+0(SB), Z3
+	VBROADCASTSS     bits3f800000<>+0(SB), Z5
+	VSUBPS           Z4, Z5, Z4
+	VBROADCASTSS     bits03aa2425<>+0(SB), Z5
+	VMAXPS           Z5, Z4, Z4
+	VDIVPS           Z4, Z3, Z3
+	VBROADCASTSS     136(BX), Z4
+	VMINPS           Z4, Z3, Z3
+	VMULPS           Z2, Z3, Z2
+	VBROADCASTSS     128(BX), Z4
+	VMULPS           Z4, Z2, Z2
+	VBROADCASTSS     bits40000000<>+0(SB), Z4
+	VMULPS           Z0, Z4, Z4
+	VMINPS           Z4, Z1, Z4
+	VSUBPS           Z0, Z4, Z4
+	VFMADD231PS      Z4, Z2, Z0
+	VBROADCASTSS     bits7fffffff<>+0(SB), Z2
+	VANDPS           Z1, Z2, Z2
+	VBROADCASTSS     bits7f7fffff<>+0(SB), Z4
+	VCMPPS           $0x12, Z4, Z2, K1
+	VXORPS           Z2, Z2, Z2
+	VMOVUPS          Z2, Z2
+	VMOVUPS          Z0, K1, Z2
+	VMOVUPS          Z2, 3264(CX)(SI*1)
+	VBROADCASTSS     bits03aa2425<>+0(SB), Z2
+	VMAXPS           Z2, Z0, Z0
+	VBROADCASTSS     132(BX), Z2
+	VDIVPS           Z0, Z2, Z0
+	VMULPS           Z0, Z1, Z2
+	VMULPS           Z2, Z2, Z2
+	VMULPS           Z2, Z2, Z2
+	VBROADCASTSS     bits40800000<>+0(SB), Z4
+	VMULPS           Z2, Z4, Z2
+	VBROADCASTSS     bits3f800000<>+0(SB), Z4
+	VADDPS           Z4, Z2, Z2
+	LEAQ             256(BX), BX
+	MOVQ             424(AX), SI
+	MOVQ             384(AX), DI
+	SHLQ             $0x09, DI
+	XORQ             R8, R8
+	TESTQ            DI, DI
+	JZ               done220
 
 each219:
-	VMOVUPS          (SI)(R11*1), Z10
-	VFMADD231PS.BCST (R9), Z2, Z10
-	VFMADD231PS.BCST 4(R9), Z3, Z10
-	VFMADD231PS.BCST 8(R9), Z4, Z10
-	VFMADD231PS.BCST 12(R9), Z5, Z10
-	VFMADD231PS.BCST 16(R9), Z6, Z10
-	VFMADD231PS.BCST 20(R9), Z7, Z10
-	VFMADD231PS.BCST 24(R9), Z8, Z10
-	VFMADD231PS.BCST 28(R9), Z9, Z10
-	VMOVUPS          Z10, (SI)(R11*1)
+	VMULPS      6272(DX)(R8*1), Z0, Z4
+	VMOVUPS     Z2, Z5
+	VFMADD231PS Z4, Z4, Z5
+	VMOVUPS     6272(DX)(R8*1), Z4
+	VDIVPS      Z5, Z4, Z4
+	VMULPS      6336(DX)(R8*1), Z0, Z5
+	VMOVUPS     Z2, Z6
+	VFMADD231PS Z5, Z5, Z6
+	VMOVUPS     6336(DX)(R8*1), Z5
+	VDIVPS      Z6, Z5, Z5
+	VMULPS      6400(DX)(R8*1), Z0, Z6
+	VMOVUPS     Z2, Z7
+	VFMADD231PS Z6, Z6, Z7
+	VMOVUPS     6400(DX)(R8*1), Z6
+	VDIVPS      Z7, Z6, Z6
+	VMULPS      6464(DX)(R8*1), Z0, Z7
+	VMOVUPS     Z2, Z8
+	VFMADD231PS Z7, Z7, Z8
+	VMOVUPS     6464(DX)(R8*1), Z7
+	VDIVPS      Z8, Z7, Z7
+	VMULPS      6528(DX)(R8*1), Z0, Z8
+	VMOVUPS     Z2, Z9
+	VFMADD231PS Z8, Z8, Z9
+	VMOVUPS     6528(DX)(R8*1), Z8
+	VDIVPS      Z9, Z8, Z8
+	VMULPS      6592(DX)(R8*1), Z0, Z9
+	VMOVUPS     Z2, Z10
+	VFMADD231PS Z9, Z9, Z10
+	VMOVUPS     6592(DX)(R8*1), Z9
+	VDIVPS      Z10, Z9, Z9
+	VMULPS      6656(DX)(R8*1), Z0, Z10
+	VMOVUPS     Z2, Z11
+	VFMADD231PS Z10, Z10, Z11
+	VMOVUPS     6656(DX)(R8*1), Z10
+	VDIVPS      Z11, Z10, Z10
+	VMULPS      6720(DX)(R8*1), Z0, Z11
+	VMOVUPS     Z2, Z12
+	VFMADD231PS Z11, Z11, Z12
+	VMOVUPS     6720(DX)(R8*1), Z11
+	VDIVPS      Z12, Z11, Z11
+	LEAQ        (BX), R9
+	MOVQ        488(AX), R10
+	SHLQ        $0x06, R10
+	XORQ        R11, R11
+	TESTQ       R10, R10
+	JZ          done222
+
+each221:
+	VMOVUPS          (SI)(R11*1), Z12
+	VFMADD231PS.BCST (R9), Z4, Z12
+	VFMADD231PS.BCST 4(R9), Z5, Z12
+	VFMADD231PS.BCST 8(R9), Z6, Z12
+	VFMADD231PS.BCST 12(R9), Z7, Z12
+	VFMADD231PS.BCST 16(R9), Z8, Z12
+	VFMADD231PS.BCST 20(R9), Z9, Z12
+	VFMADD231PS.BCST 24(R9), Z10, Z12
+	VFMADD231PS.BCST 28(R9), Z11, Z12
+	VMOVUPS          Z12, (SI)(R11*1)
 	ADDQ             $+128, R9
 	ADDQ             $+64, R11
 	CMPQ             R11, R10
-	JB               each219
+	JB               each221
 
-done220:
+done222:
 	ADDQ $+32, BX
 	ADDQ $+512, R8
 	CMPQ R8, DI
-	JB   each217
+	JB   each219
 
-done218:
+done220:
 	VBROADCASTSS bits7fffffff<>+0(SB), Z0
 	VANDPS       Z1, Z0, Z0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
 	VCMPPS       $0x12, Z1, Z0, K1
-	MOVQ         472(AX), DX
+	MOVQ         480(AX), DX
 	SHLQ         $0x06, DX
 	LEAQ         (CX)(DX*1), CX
-	MOVQ         416(AX), DX
-	MOVQ         480(AX), AX
+	MOVQ         424(AX), DX
+	MOVQ         488(AX), AX
 	SHLQ         $0x06, AX
 	XORQ         BX, BX
 	TESTQ        AX, AX
-	JZ           done222
+	JZ           done224
 
-each221:
-	VMOVUPS (CX)(BX*1), Z0
-	VADDPS  (DX)(BX*1), Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VMOVUPS Z1, Z1
-	VMOVUPS Z0, K1, Z1
-	VMOVUPS Z1, (CX)(BX*1)
-	VXORPS  Z0, Z0, Z0
-	VMOVUPS Z0, (DX)(BX*1)
-	ADDQ    $+64, BX
-	CMPQ    BX, AX
-	JB      each221
+each223:
+	VMOVUPS     (CX)(BX*1), Z0
+	VFMADD231PS (DX)(BX*1), Z3, Z0
+	VXORPS      Z1, Z1, Z1
+	VMOVUPS     Z1, Z1
+	VMOVUPS     Z0, K1, Z1
+	VMOVUPS     Z1, (CX)(BX*1)
+	VXORPS      Z0, Z0, Z0
+	VMOVUPS     Z0, (DX)(BX*1)
+	ADDQ        $+64, BX
+	CMPQ        BX, AX
+	JB          each223
 
-done222:
+done224:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
-
-DATA bits3d000000<>+0(SB)/4, $0x3d000000
-GLOBL bits3d000000<>(SB), RODATA|NOPTR, $4
 
 // func chooseAVX512(call *byte)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -6805,8 +6862,8 @@ TEXT ·chooseAVX512(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         648(AX), CX
-	MOVQ         672(AX), DX
+	MOVQ         664(AX), CX
+	MOVQ         688(AX), DX
 	VMOVUPS      (DX), Z0
 	MOVQ         320(AX), BX
 	VBROADCASTSS 128(BX), Z1
@@ -6821,44 +6878,41 @@ TEXT ·chooseAVX512(SB), NOSPLIT, $8-8
 	SHLQ         $0x06, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done224
+	JZ           done226
 
-each223:
+each225:
 	VMOVUPS          (SI)(R8*1), Z3
 	VFMADD231PS.BCST (BX), Z3, Z2
 	ADDQ             $+128, BX
 	ADDQ             $+64, R8
 	CMPQ             R8, DI
-	JB               each223
+	JB               each225
 
-done224:
-	VBROADCASTSS bits3f800000<>+0(SB), Z3
-	VSUBPS       3392(CX), Z3, Z3
-	VMULPS       1088(CX), Z3, Z3
-	VADDPS       Z3, Z2, Z2
+done226:
+	VADDPS       1088(CX), Z2, Z2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
 	MOVQ         392(AX), BX
 	SHLQ         $0x06, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done226
+	JZ           done228
 
-each225:
+each227:
 	VMINPS  10368(DX)(SI*1), Z3, Z3
 	VMOVUPS Z3, Z3
-	ADDQ    $+256, SI
+	ADDQ    $+320, SI
 	CMPQ    SI, BX
-	JB      each225
+	JB      each227
 
-done226:
+done228:
 	VXORPS Z4, Z4, Z4
 	MOVQ   392(AX), BX
 	SHLQ   $0x06, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done228
+	JZ     done230
 
-each227:
+each229:
 	VMOVUPS      10368(DX)(SI*1), Z5
 	VSUBPS       Z3, Z5, Z5
 	VBROADCASTSS bits40000000<>+0(SB), Z6
@@ -6870,19 +6924,19 @@ each227:
 	VDIVPS       Z6, Z5, Z5
 	VMOVUPS      Z5, 10368(DX)(SI*1)
 	VFMADD231PS  3392(CX)(SI*1), Z5, Z4
-	ADDQ         $+256, SI
+	ADDQ         $+320, SI
 	CMPQ         SI, BX
-	JB           each227
+	JB           each229
 
-done228:
+done230:
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
 	MOVQ         392(AX), BX
 	SHLQ         $0x06, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done230
+	JZ           done232
 
-each229:
+each231:
 	VXORPS       Z5, Z5, Z5
 	VCMPPS       $0x00, Z5, Z1, K1
 	VXORPS       Z5, Z5, Z5
@@ -6904,53 +6958,53 @@ each229:
 	VMOVUPS      Z5, 3328(CX)(SI*1)
 	VMINPS       Z5, Z3, Z3
 	VMOVUPS      Z3, Z3
-	ADDQ         $+256, SI
-	CMPQ         SI, BX
-	JB           each229
-
-done230:
-	MOVQ  392(AX), BX
-	SHLQ  $0x06, BX
-	XORQ  SI, SI
-	TESTQ BX, BX
-	JZ    done232
-
-each231:
-	VMOVUPS      3328(CX)(SI*1), Z4
-	VSUBPS       Z3, Z4, Z4
-	VBROADCASTSS bits43960000<>+0(SB), Z5
-	VMINPS       Z5, Z4, Z4
-	VMOVUPS      Z4, 3328(CX)(SI*1)
-	ADDQ         $+256, SI
+	ADDQ         $+320, SI
 	CMPQ         SI, BX
 	JB           each231
 
 done232:
+	MOVQ  392(AX), BX
+	SHLQ  $0x06, BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JZ    done234
+
+each233:
+	VMOVUPS      3328(CX)(SI*1), Z4
+	VSUBPS       Z3, Z4, Z4
+	VBROADCASTSS bits44160000<>+0(SB), Z5
+	VMINPS       Z5, Z4, Z4
+	VMOVUPS      Z4, 3328(CX)(SI*1)
+	ADDQ         $+320, SI
+	CMPQ         SI, BX
+	JB           each233
+
+done234:
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z3
 	MOVQ         392(AX), BX
 	SHLQ         $0x06, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done234
+	JZ           done236
 
-each233:
+each235:
 	VMOVUPS 3328(CX)(SI*1), Z4
 	VADDPS  10432(DX)(SI*1), Z4, Z4
 	VMINPS  Z4, Z3, Z3
 	VMOVUPS Z3, Z3
-	ADDQ    $+256, SI
+	ADDQ    $+320, SI
 	CMPQ    SI, BX
-	JB      each233
+	JB      each235
 
-done234:
+done236:
 	VXORPS Z4, Z4, Z4
 	MOVQ   392(AX), BX
 	SHLQ   $0x06, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done236
+	JZ     done238
 
-each235:
+each237:
 	VMOVUPS      3328(CX)(SI*1), Z5
 	VADDPS       10432(DX)(SI*1), Z5, Z5
 	VSUBPS       Z3, Z5, Z5
@@ -6962,18 +7016,18 @@ each235:
 	VMOVUPS      Z5, 10368(DX)(SI*1)
 	VADDPS       Z5, Z4, Z4
 	VMOVUPS      Z4, Z4
-	ADDQ         $+256, SI
+	ADDQ         $+320, SI
 	CMPQ         SI, BX
-	JB           each235
+	JB           each237
 
-done236:
+done238:
 	MOVQ  392(AX), BX
 	SHLQ  $0x06, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done238
+	JZ    done240
 
-each237:
+each239:
 	VMOVUPS      10368(DX)(SI*1), Z3
 	VDIVPS       Z4, Z3, Z3
 	VBROADCASTSS bits3c800000<>+0(SB), Z5
@@ -6994,11 +7048,11 @@ each237:
 	VMOVUPS      3456(CX)(SI*1), Z6
 	VFMADD231PS  Z5, Z3, Z6
 	VMOVUPS      Z6, 3456(CX)(SI*1)
-	ADDQ         $+256, SI
+	ADDQ         $+320, SI
 	CMPQ         SI, BX
-	JB           each237
+	JB           each239
 
-done238:
+done240:
 	MOVQ   400(AX), DX
 	SHLQ   $0x06, DX
 	LEAQ   (CX)(DX*1), DX
@@ -7007,23 +7061,23 @@ done238:
 	SHLQ   $0x06, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done240
+	JZ     done242
 
-each239:
+each241:
 	VMOVUPS Z0, (DX)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JB      each239
+	JB      each241
 
-done240:
-	MOVQ  440(AX), DX
+done242:
+	MOVQ  448(AX), DX
 	MOVQ  392(AX), BX
 	SHLQ  $0x06, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done242
+	JZ    done244
 
-each241:
+each243:
 	VMOVUPS 3392(CX)(SI*1), Z0
 	MOVQ    (DX), DI
 	SHLQ    $0x06, DI
@@ -7038,56 +7092,90 @@ each241:
 	ADDQ    $+8, DX
 	XORQ    R10, R10
 	TESTQ   R9, R9
-	JZ      done244
+	JZ      done246
 
-each243:
+each245:
 	VMOVUPS     (R8)(R10*1), Z1
 	VFMADD231PS (DI)(R10*1), Z0, Z1
 	VMOVUPS     Z1, (R8)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each243
-
-done244:
-	ADDQ $+256, SI
-	CMPQ SI, BX
-	JB   each241
-
-done242:
-	MOVQ   320(AX), DX
-	LEAQ   380(DX), DX
-	MOVQ   400(AX), BX
-	SHLQ   $0x06, BX
-	LEAQ   (CX)(BX*1), BX
-	VXORPS Z0, Z0, Z0
-	LEAQ   (DX), DX
-	MOVQ   408(AX), AX
-	SHLQ   $0x06, AX
-	XORQ   SI, SI
-	TESTQ  AX, AX
-	JZ     done246
-
-each245:
-	VMOVUPS          (BX)(SI*1), Z1
-	VFMADD231PS.BCST (DX), Z1, Z0
-	ADDQ             $+128, DX
-	ADDQ             $+64, SI
-	CMPQ             SI, AX
-	JB               each245
+	JB          each245
 
 done246:
-	VBROADCASTSS bits3f800000<>+0(SB), Z1
-	VSUBPS       3392(CX), Z1, Z1
-	VMULPS       1088(CX), Z1, Z1
-	VADDPS       Z1, Z0, Z0
-	VSUBPS       Z0, Z2, Z0
-	VXORPS       Z1, Z1, Z1
-	VMOVUPS      576(CX), Z2
-	VCMPPS       $0x00, Z1, Z2, K1
+	ADDQ $+320, SI
+	CMPQ SI, BX
+	JB   each243
+
+done244:
+	VBROADCASTSS bitsbc800000<>+0(SB), Z0
+	VMULPS       3392(CX), Z0, Z0
+	VMOVUPS      1088(CX), Z1
+	VFMADD231PS  1088(CX), Z0, Z1
+	VMOVUPS      Z1, 1088(CX)
+	MOVQ         320(AX), DX
+	LEAQ         380(DX), DX
+	MOVQ         400(AX), BX
+	SHLQ         $0x06, BX
+	LEAQ         (CX)(BX*1), BX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         (DX), DX
+	MOVQ         408(AX), SI
+	SHLQ         $0x06, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done248
+
+each247:
+	VMOVUPS          (BX)(DI*1), Z1
+	VFMADD231PS.BCST (DX), Z1, Z0
+	ADDQ             $+128, DX
+	ADDQ             $+64, DI
+	CMPQ             DI, SI
+	JB               each247
+
+done248:
+	VADDPS  1088(CX), Z0, Z0
+	VSUBPS  Z0, Z2, Z0
+	VXORPS  Z1, Z1, Z1
+	VMOVUPS 576(CX), Z2
+	VCMPPS  $0x00, Z1, Z2, K1
+	VXORPS  Z1, Z1, Z1
+	VMOVUPS Z1, Z1
+	VMOVUPS Z0, K1, Z1
+	VMOVUPS Z1, 1152(CX)
+	MOVQ    400(AX), DX
+	SHLQ    $0x06, DX
+	LEAQ    (CX)(DX*1), DX
+	MOVQ    320(AX), BX
+	MOVQ    416(AX), SI
+	SHLQ    $0x02, SI
+	LEAQ    (BX)(SI*1), BX
+	VXORPS  Z0, Z0, Z0
+	MOVQ    408(AX), AX
+	SHLQ    $0x06, AX
+	XORQ    SI, SI
+	TESTQ   AX, AX
+	JZ      done250
+
+each249:
+	VMOVUPS          (DX)(SI*1), Z1
+	VFMADD231PS.BCST (BX), Z1, Z0
+	ADDQ             $+4, BX
+	ADDQ             $+64, SI
+	CMPQ             SI, AX
+	JB               each249
+
+done250:
+	VADDPS       1088(CX), Z0, Z0
+	VBROADCASTSS bits7fffffff<>+0(SB), Z1
+	VANDPS       Z0, Z1, Z1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
+	VCMPPS       $0x12, Z2, Z1, K1
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
-	VMOVUPS      Z1, 1152(CX)
+	VMOVUPS      Z1, 1088(CX)
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -7098,11 +7186,14 @@ GLOBL bits3d4ccccd<>(SB), RODATA|NOPTR, $4
 DATA bitsb9000000<>+0(SB)/4, $0xb9000000
 GLOBL bitsb9000000<>(SB), RODATA|NOPTR, $4
 
-DATA bits43960000<>+0(SB)/4, $0x43960000
-GLOBL bits43960000<>(SB), RODATA|NOPTR, $4
+DATA bits44160000<>+0(SB)/4, $0x44160000
+GLOBL bits44160000<>(SB), RODATA|NOPTR, $4
 
 DATA bits41a00000<>+0(SB)/4, $0x41a00000
 GLOBL bits41a00000<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbc800000<>+0(SB)/4, $0xbc800000
+GLOBL bitsbc800000<>(SB), RODATA|NOPTR, $4
 
 // func stepAlongAVX512(call *byte)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
@@ -7113,29 +7204,29 @@ TEXT ·stepAlongAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
-	CMPQ     920(AX), $0x01
-	JNE      skip247
-	MOVQ     928(AX), BX
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
+	CMPQ     936(AX), $0x01
+	JNE      skip251
+	MOVQ     944(AX), BX
 	SHLQ     $0x02, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
-	JZ       done249
+	JZ       done253
 
-each248:
+each252:
 	PREFETCHT1 (CX)(SI*1)
 	ADDQ       $+64, SI
 	CMPQ       SI, BX
-	JB         each248
+	JB         each252
 
-done249:
-skip247:
-loop250:
+done253:
+skip251:
+loop254:
 	// Age the delay lines, and read this row's samples.
-	ADDQ         $-1, 904(AX)
-	MOVQ         720(AX), BX
-	MOVQ         888(AX), SI
+	ADDQ         $-1, 920(AX)
+	MOVQ         736(AX), BX
+	MOVQ         904(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS 780(BX), Z0
@@ -7153,24 +7244,24 @@ loop250:
 	VSUBPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVSS       X0, 20(DX)
-	MOVQ         720(AX), BX
-	MOVQ         888(AX), SI
+	MOVQ         736(AX), BX
+	MOVQ         904(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	MOVQ         304(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         4(DX)(SI*1), SI
-	MOVQ         904(AX), DI
+	MOVQ         920(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (DX)(DI*1), DI
-	MOVQ         744(AX), R8
+	MOVQ         760(AX), R8
 	MOVQ         64(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done253
+	JZ           done257
 
-each252:
+each256:
 	ADDQ         $+260, BX
 	ADDQ         $+20, SI
 	MOVQ         (R8), R11
@@ -7245,29 +7336,29 @@ each252:
 	VMOVSS       X0, (DI)(R11*1)
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JB           each252
+	JB           each256
 
-done253:
+done257:
 	CMPQ 40(AX), $0x01
-	JNE  skip254
+	JNE  skip258
 
 	// A centred filter's prediction and output
-	MOVQ  904(AX), BX
+	MOVQ  920(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  768(AX), DI
+	MOVQ  784(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip255
+	JNE   skip259
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done257
+	JZ    done261
 
-each256:
+each260:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -7275,12 +7366,12 @@ each256:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each256
+	JB           each260
 
-done257:
-	JMP end258
+done261:
+	JMP end262
 
-skip255:
+skip259:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -7289,27 +7380,27 @@ skip255:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done260
+	JZ    done264
 
-each259:
+each263:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each259
+	JB      each263
 
-done260:
-end258:
+done264:
+end262:
 	// Features
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done262
+	JZ    done266
 
-each261:
+each265:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
@@ -7317,18 +7408,18 @@ each261:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done264
+	JZ      done268
 
-each263:
+each267:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each263
+	JB           each267
 
-done264:
+done268:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -7361,53 +7452,53 @@ done264:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each261
+	JB           each265
 
-done262:
+done266:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip265
+	JNE          skip269
 	VBROADCASTSS 8(DX), Z0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done267
+	JZ           done271
 
-each266:
+each270:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each266
+	JB      each270
 
-done267:
+done271:
 	MOVQ         72(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (SI)
 	CMPQ         24(AX), $0x01
-	JNE          skip268
+	JNE          skip272
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, (SI)
 
-skip268:
+skip272:
 	VXORPS  Z0, Z0, Z0
 	LEAQ    4(SI), SI
 	VMOVUPS Z0, (SI)
 
-skip265:
+skip269:
 	CMPQ    16(AX), $0x00
-	JNE     skip269
+	JNE     skip273
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip269:
+skip273:
 	LEAQ   640(DX), BX
 	MOVQ   240(AX), SI
 	SHLQ   $0x02, SI
@@ -7418,7 +7509,7 @@ skip269:
 	MOVQ   256(AX), R8
 	SHLQ   $0x02, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   880(AX), R9
+	MOVQ   896(AX), R9
 	SHLQ   $0x02, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Z0, Z0, Z0
@@ -7427,9 +7518,9 @@ skip269:
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done271
+	JZ     done275
 
-each270:
+each274:
 	VMOVUPS     (BX)(R11*1), Z2
 	VSUBPS      (SI)(R11*1), Z2, Z3
 	VMOVUPS     Z3, (BX)(R11*1)
@@ -7438,9 +7529,9 @@ each270:
 	VFMADD231PS (R8)(R11*1), Z2, Z1
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each270
+	JB          each274
 
-done271:
+done275:
 	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS (CX)(BX*1), Z2
@@ -7469,12 +7560,12 @@ done271:
 	VSHUFPS      $0x88, Z1, Z1, Z3
 	VSHUFPS      $0xdd, Z1, Z1, Z1
 	VADDPS       Z1, Z3, Z1
-	CMPQ         840(AX), $0x03
-	JE           skip272
+	CMPQ         856(AX), $0x03
+	JE           skip276
 	VADDPS       Z2, Z1, Z1
 	VMOVUPS      Z1, Z1
 
-skip272:
+skip276:
 	VADDPS       Z1, Z0, Z2
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
 	VANDPS       Z2, Z3, Z3
@@ -7501,14 +7592,14 @@ skip272:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Z1, Z1, Z1
-	CMPQ         840(AX), $0x03
-	JE           skip273
+	CMPQ         856(AX), $0x03
+	JE           skip277
 	VBROADCASTSS (BX), Z1
 
-skip273:
+skip277:
 	VMOVUPS          Z1, Z1
 	VFMADD231PS.BCST 4(BX), Z0, Z1
-	MOVQ             904(AX), BX
+	MOVQ             920(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
 	MOVQ             128(AX), SI
@@ -7518,11 +7609,11 @@ skip273:
 	VMAXPS           Z0, Z1, Z0
 	VMINPS           Z2, Z0, Z0
 	VMOVSS           X0, (BX)(SI*1)
-	JMP              end274
+	JMP              end278
 
-skip254:
+skip258:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  904(AX), BX
+	MOVQ  920(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -7531,16 +7622,16 @@ skip254:
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  768(AX), DI
+	MOVQ  784(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip275
+	JNE   skip279
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done277
+	JZ    done281
 
-each276:
+each280:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -7548,12 +7639,12 @@ each276:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each276
+	JB           each280
 
-done277:
-	JMP end278
+done281:
+	JMP end282
 
-skip275:
+skip279:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -7562,27 +7653,27 @@ skip275:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done280
+	JZ    done284
 
-each279:
+each283:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each279
+	JB      each283
 
-done280:
-end278:
+done284:
+end282:
 	// Features
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done282
+	JZ    done286
 
-each281:
+each285:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
@@ -7590,18 +7681,18 @@ each281:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done284
+	JZ      done288
 
-each283:
+each287:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each283
+	JB           each287
 
-done284:
+done288:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -7634,53 +7725,53 @@ done284:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each281
+	JB           each285
 
-done282:
+done286:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip285
+	JNE          skip289
 	VBROADCASTSS 8(DX), Z0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done287
+	JZ           done291
 
-each286:
+each290:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each286
+	JB      each290
 
-done287:
+done291:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip288
+	JNE          skip292
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, (DI)
 
-skip288:
+skip292:
 	VXORPS  Z0, Z0, Z0
 	LEAQ    4(DI), DI
 	VMOVUPS Z0, (DI)
 
-skip285:
+skip289:
 	CMPQ    16(AX), $0x00
-	JNE     skip289
+	JNE     skip293
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip289:
+skip293:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -7690,16 +7781,16 @@ skip289:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done291
+	JZ     done295
 
-each290:
+each294:
 	VMOVUPS     (BX)(R9*1), Z1
 	VFMADD231PS (DI)(R9*1), Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each290
+	JB          each294
 
-done291:
+done295:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -7722,12 +7813,12 @@ done291:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	CMPQ         32(AX), $0x01
-	JNE          skip292
+	JNE          skip296
 	VBROADCASTSS (SI), Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip292:
+skip296:
 	VBROADCASTSS 4(DX), Z0
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS (DX), Z1
@@ -7737,15 +7828,15 @@ skip292:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Z0, Z0, Z0
-	CMPQ         840(AX), $0x03
-	JE           skip293
+	CMPQ         856(AX), $0x03
+	JE           skip297
 	VBROADCASTSS (BX), Z0
 
-skip293:
+skip297:
 	VMOVUPS          Z0, Z0
 	VBROADCASTSS     24(DX), Z1
 	VFMADD231PS.BCST 4(BX), Z1, Z0
-	MOVQ             904(AX), BX
+	MOVQ             920(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
 	MOVQ             128(AX), SI
@@ -7756,23 +7847,23 @@ skip293:
 	VMINPS           Z2, Z0, Z0
 	VMOVSS           X0, (BX)(SI*1)
 	CMPQ             120(AX), $0x00
-	JE               skip294
-	MOVQ             904(AX), BX
+	JE               skip298
+	MOVQ             920(AX), BX
 	SHLQ             $0x02, BX
 	LEAQ             (DX)(BX*1), BX
 	MOVQ             296(AX), SI
 	SHLQ             $0x02, SI
 	LEAQ             (DX)(SI*1), SI
-	MOVQ             768(AX), DI
+	MOVQ             784(AX), DI
 	CMPQ             80(AX), $0x00
-	JNE              skip295
+	JNE              skip299
 	MOVQ             72(AX), R8
 	SHLQ             $0x02, R8
 	XORQ             R9, R9
 	TESTQ            R8, R8
-	JZ               done297
+	JZ               done301
 
-each296:
+each300:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -7780,12 +7871,12 @@ each296:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each296
+	JB           each300
 
-done297:
-	JMP end298
+done301:
+	JMP end302
 
-skip295:
+skip299:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -7794,27 +7885,27 @@ skip295:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done300
+	JZ    done304
 
-each299:
+each303:
 	VMOVUPS (BX)(R8*1), Z0
 	VMOVUPS Z0, (SI)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each299
+	JB      each303
 
-done300:
-end298:
+done304:
+end302:
 	// Features
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done302
+	JZ    done306
 
-each301:
+each305:
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ    $+128, BX
@@ -7822,18 +7913,18 @@ each301:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done304
+	JZ      done308
 
-each303:
+each307:
 	VBROADCASTSS (SI)(R11*1), Z2
 	VFMADD231PS  (BX), Z2, Z0
 	VFMADD231PS  64(BX), Z2, Z1
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each303
+	JB           each307
 
-done304:
+done308:
 	VBROADCASTSS bits3e800000<>+0(SB), Z2
 	VREDUCEPS    $0x08, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z3
@@ -7866,53 +7957,53 @@ done304:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each301
+	JB           each305
 
-done302:
+done306:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip305
+	JNE          skip309
 	VBROADCASTSS 8(DX), Z0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done307
+	JZ           done311
 
-each306:
+each310:
 	VMULPS  (SI)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each306
+	JB      each310
 
-done307:
+done311:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip308
+	JNE          skip312
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, (DI)
 
-skip308:
+skip312:
 	VXORPS  Z0, Z0, Z0
 	LEAQ    4(DI), DI
 	VMOVUPS Z0, (DI)
 
-skip305:
+skip309:
 	CMPQ    16(AX), $0x00
-	JNE     skip309
+	JNE     skip313
 	VXORPS  Z0, Z0, Z0
 	LEAQ    (BX), BX
 	VMOVUPS Z0, (BX)
 
-skip309:
+skip313:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -7922,16 +8013,16 @@ skip309:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done311
+	JZ     done315
 
-each310:
+each314:
 	VMOVUPS     (BX)(R9*1), Z1
 	VFMADD231PS (DI)(R9*1), Z1, Z0
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each310
+	JB          each314
 
-done311:
+done315:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -7954,24 +8045,24 @@ done311:
 	VMOVUPS      Z1, Z1
 	VMOVUPS      Z0, K1, Z1
 	CMPQ         32(AX), $0x01
-	JNE          skip312
+	JNE          skip316
 	VBROADCASTSS (SI), Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, Z1
 
-skip312:
+skip316:
 	VBROADCASTSS 4(DX), Z0
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS (DX), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVSS       X0, 24(DX)
 
-skip294:
-end274:
-	CMPQ 856(AX), $0x01
-	JNE  skip313
+skip298:
+end278:
+	CMPQ 872(AX), $0x01
+	JNE  skip317
 	CMPQ 40(AX), $0x01
-	JNE  skip314
+	JNE  skip318
 
 	// The running means
 	MOVQ         264(AX), BX
@@ -7997,7 +8088,7 @@ end274:
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
 	KORTESTW     K1, K1
-	JE           skip315
+	JE           skip319
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	MOVQ         264(AX), BX
@@ -8024,9 +8115,9 @@ end274:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done317
+	JZ           done321
 
-each316:
+each320:
 	VBROADCASTSS bitsc0400000<>+0(SB), Z0
 	VBROADCASTSS bits40400000<>+0(SB), Z1
 	VMOVUPS      (BX)(R8*1), Z2
@@ -8041,26 +8132,26 @@ each316:
 	VMOVUPS      Z1, (BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, DI
-	JB           each316
+	JB           each320
 
-done317:
-skip315:
+done321:
+skip319:
 	LEAQ   640(DX), BX
 	VXORPS Z0, Z0, Z0
 	MOVQ   112(AX), SI
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	TESTQ  SI, SI
-	JZ     done319
+	JZ     done323
 
-each318:
+each322:
 	VMOVUPS     (BX)(DI*1), Z1
 	VFMADD231PS (BX)(DI*1), Z1, Z0
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JB          each318
+	JB          each322
 
-done319:
+done323:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
@@ -8200,9 +8291,9 @@ done319:
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done321
+	JZ           done325
 
-each320:
+each324:
 	VMOVUPS     (SI)(R9*1), Z0
 	VFMADD231PS (BX)(R9*1), Z2, Z0
 	VMOVUPS     Z0, (SI)(R9*1)
@@ -8212,9 +8303,9 @@ each320:
 	VMOVUPS     Z3, (DI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each320
+	JB          each324
 
-done321:
+done325:
 	VBROADCASTSS     20(DX), Z0
 	VCMPPS           $0x00, Z0, Z0, K1
 	MOVQ             264(AX), BX
@@ -8288,9 +8379,9 @@ done321:
 	VBROADCASTSS     12(CX)(SI*1), Z1
 	VMOVUPS          Z0, K1, Z1
 	VMOVSS           X1, 12(CX)(BX*1)
-	JMP              end322
+	JMP              end326
 
-skip314:
+skip318:
 	VBROADCASTSS (CX), Z0
 	VMOVSS       X0, 28(DX)
 	VBROADCASTSS 4(CX), Z0
@@ -8298,9 +8389,9 @@ skip314:
 	VBROADCASTSS 8(CX), Z0
 	VMOVSS       X0, 36(DX)
 
-end322:
+end326:
 	CMPQ (AX), $0x06
-	JNE  skip323
+	JNE  skip327
 
 	// The weights wander.
 	VBROADCASTSS 20(DX), Z0
@@ -8350,9 +8441,9 @@ end322:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done325
+	JZ           done329
 
-each324:
+each328:
 	VMOVUPS     (BX)(R8*1), Z3
 	VMULPS      Z3, Z3, Z3
 	VMOVUPS     Z2, Z5
@@ -8365,9 +8456,9 @@ each324:
 	VMOVUPS     Z5, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each324
+	JB          each328
 
-done325:
+done329:
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VXORPS       Z0, Z0, Z0
@@ -8375,24 +8466,24 @@ done325:
 	VCMPPS       $0x00, Z0, Z1, K2
 	KANDW        K1, K2, K1
 	KORTESTW     K1, K1
-	JE           skip326
+	JE           skip330
 	MOVQ         112(AX), BX
 	SHLQ         $0x02, BX
 	XORQ         DI, DI
 	TESTQ        BX, BX
-	JZ           done328
+	JZ           done332
 
-each327:
+each331:
 	VMOVUPS      (SI)(DI*1), Z0
 	VBROADCASTSS 8(CX), Z1
 	VMOVUPS      Z1, K1, Z0
 	VMOVUPS      Z0, (SI)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, BX
-	JB           each327
+	JB           each331
 
-done328:
-skip326:
+done332:
+skip330:
 	LEAQ   640(DX), BX
 	MOVQ   176(AX), SI
 	SHLQ   $0x02, SI
@@ -8402,9 +8493,9 @@ skip326:
 	SHLQ   $0x02, DI
 	XORQ   R8, R8
 	TESTQ  DI, DI
-	JZ     done330
+	JZ     done334
 
-each329:
+each333:
 	VMOVUPS     (BX)(R8*1), Z1
 	VMOVUPS     (SI)(R8*1), Z2
 	VMOVUPS     Z2, (BX)(R8*1)
@@ -8412,9 +8503,9 @@ each329:
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each329
+	JB          each333
 
-done330:
+done334:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -8428,12 +8519,12 @@ done330:
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
 	VMOVSS     X0, 52(DX)
-	JMP        end331
+	JMP        end335
 
-skip323:
+skip327:
 	VBROADCASTSS bits3f800000<>+0(SB), Z0
 	CMPQ         (AX), $0x00
-	JNE          skip332
+	JNE          skip336
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBROADCASTSS 24(DX), Z0
@@ -8460,7 +8551,7 @@ skip323:
 	VDIVPS       Z0, Z2, Z0
 	VMOVUPS      Z0, Z0
 
-skip332:
+skip336:
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VXORPS       Z1, Z1, Z1
@@ -8473,7 +8564,7 @@ skip332:
 	VMOVUPS      Z1, K1, Z0
 	VMOVSS       X0, 28(DX)
 
-end331:
+end335:
 	VBROADCASTSS 32(CX), Z0
 	VBROADCASTSS 28(DX), Z1
 	VMULPS       Z0, Z1, Z0
@@ -8482,10 +8573,10 @@ end331:
 	VDIVPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
 	VMOVSS       X0, 48(DX)
-	CMPQ         920(AX), $0x01
-	JNE          skip333
-	CMPQ         912(AX), $0x00
-	JNE          skip334
+	CMPQ         936(AX), $0x01
+	JNE          skip337
+	CMPQ         928(AX), $0x00
+	JNE          skip338
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -8500,25 +8591,25 @@ end331:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done336
+	JZ           done340
 
-each335:
+each339:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each335
+	JB           each339
 
-done336:
-	MOVQ  792(AX), DI
+done340:
+	MOVQ  808(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done338
+	JZ    done342
 
-each337:
+each341:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -8530,9 +8621,9 @@ each337:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done340
+	JZ    done344
 
-each339:
+each343:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -8557,9 +8648,9 @@ each339:
 	// The matrix loop: turn=0 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done342
+	JZ    done346
 
-each341:
+each345:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -8668,9 +8759,9 @@ each341:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each341
+	JB              each345
 
-done342:
+done346:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -8767,9 +8858,9 @@ done342:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each339
+	JB              each343
 
-done340:
+done344:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -8780,9 +8871,9 @@ done340:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done344
+	JZ     done348
 
-each343:
+each347:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -8804,14 +8895,14 @@ each343:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each343
+	JB         each347
 
-done344:
+done348:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each337
+	JB   each341
 
-done338:
+done342:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -8822,34 +8913,34 @@ done338:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done346
+	JZ    done350
 
-each345:
+each349:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done348
+	JZ    done352
 
-each347:
+each351:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each347
+	JB      each351
 
-done348:
+done352:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each345
+	JB   each349
 
-done346:
-	MOVQ $+1, 912(AX)
-	JMP  end349
+done350:
+	MOVQ $+1, 928(AX)
+	JMP  end353
 
-skip334:
+skip338:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -8864,25 +8955,25 @@ skip334:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done351
+	JZ    done355
 
-each350:
+each354:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each350
+	JB           each354
 
-done351:
-	MOVQ  816(AX), DI
+done355:
+	MOVQ  832(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done353
+	JZ    done357
 
-each352:
+each356:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -8894,9 +8985,9 @@ each352:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done355
+	JZ    done359
 
-each354:
+each358:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -8921,9 +9012,9 @@ each354:
 	// The matrix loop: turn=1 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done357
+	JZ    done361
 
-each356:
+each360:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -9032,9 +9123,9 @@ each356:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each356
+	JB              each360
 
-done357:
+done361:
 	PREFETCHT1      8192(R11)
 	PREFETCHT1      8256(R11)
 	PREFETCHT1      8320(R11)
@@ -9131,9 +9222,9 @@ done357:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each354
+	JB              each358
 
-done355:
+done359:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -9144,9 +9235,9 @@ done355:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done359
+	JZ     done363
 
-each358:
+each362:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -9168,14 +9259,14 @@ each358:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each358
+	JB         each362
 
-done359:
+done363:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each352
+	JB   each356
 
-done353:
+done357:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -9186,38 +9277,38 @@ done353:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done361
+	JZ    done365
 
-each360:
+each364:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done363
+	JZ    done367
 
-each362:
+each366:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each362
+	JB      each366
 
-done363:
+done367:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each360
+	JB   each364
 
-done361:
-	MOVQ $+0, 912(AX)
+done365:
+	MOVQ $+0, 928(AX)
 
-end349:
-	JMP end364
+end353:
+	JMP end368
 
-skip333:
-	CMPQ  912(AX), $0x00
-	JNE   skip365
+skip337:
+	CMPQ  928(AX), $0x00
+	JNE   skip369
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -9232,25 +9323,25 @@ skip333:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done367
+	JZ    done371
 
-each366:
+each370:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each366
+	JB           each370
 
-done367:
-	MOVQ  792(AX), DI
+done371:
+	MOVQ  808(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done369
+	JZ    done373
 
-each368:
+each372:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -9262,9 +9353,9 @@ each368:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done371
+	JZ    done375
 
-each370:
+each374:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -9289,9 +9380,9 @@ each370:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done373
+	JZ    done377
 
-each372:
+each376:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -9384,9 +9475,9 @@ each372:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each372
+	JB              each376
 
-done373:
+done377:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -9467,9 +9558,9 @@ done373:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each370
+	JB              each374
 
-done371:
+done375:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -9480,9 +9571,9 @@ done371:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done375
+	JZ     done379
 
-each374:
+each378:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -9504,14 +9595,14 @@ each374:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each374
+	JB         each378
 
-done375:
+done379:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each368
+	JB   each372
 
-done369:
+done373:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -9522,34 +9613,34 @@ done369:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done377
+	JZ    done381
 
-each376:
+each380:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done379
+	JZ    done383
 
-each378:
+each382:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each378
+	JB      each382
 
-done379:
+done383:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each376
+	JB   each380
 
-done377:
-	MOVQ $+1, 912(AX)
-	JMP  end380
+done381:
+	MOVQ $+1, 928(AX)
+	JMP  end384
 
-skip365:
+skip369:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -9564,25 +9655,25 @@ skip365:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done382
+	JZ    done386
 
-each381:
+each385:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each381
+	JB           each385
 
-done382:
-	MOVQ  816(AX), DI
+done386:
+	MOVQ  832(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done384
+	JZ    done388
 
-each383:
+each387:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -9594,9 +9685,9 @@ each383:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done386
+	JZ    done390
 
-each385:
+each389:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -9621,9 +9712,9 @@ each385:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done388
+	JZ    done392
 
-each387:
+each391:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -9716,9 +9807,9 @@ each387:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each387
+	JB              each391
 
-done388:
+done392:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -9799,9 +9890,9 @@ done388:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each385
+	JB              each389
 
-done386:
+done390:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -9812,9 +9903,9 @@ done386:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done390
+	JZ     done394
 
-each389:
+each393:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -9836,14 +9927,14 @@ each389:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each389
+	JB         each393
 
-done390:
+done394:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each383
+	JB   each387
 
-done384:
+done388:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -9854,37 +9945,37 @@ done384:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done392
+	JZ    done396
 
-each391:
+each395:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done394
+	JZ    done398
 
-each393:
+each397:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each393
+	JB      each397
 
-done394:
+done398:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each391
+	JB   each395
 
-done392:
-	MOVQ $+0, 912(AX)
+done396:
+	MOVQ $+0, 928(AX)
 
-end380:
-end364:
-	MOVQ $+0, 920(AX)
+end384:
+end368:
+	MOVQ $+0, 936(AX)
 	CMPQ (AX), $0x06
-	JNE  skip395
+	JNE  skip399
 
 	// The gain, the noise and the weights
 	MOVQ         176(AX), BX
@@ -9907,9 +9998,9 @@ end364:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done397
+	JZ           done401
 
-each396:
+each400:
 	VMOVUPS      (BX)(R10*1), Z4
 	VMULPS       (R8)(R10*1), Z4, Z5
 	VFMADD231PS  Z5, Z4, Z3
@@ -9919,9 +10010,9 @@ each396:
 	VMOVUPS      Z5, (DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each396
+	JB           each400
 
-done397:
+done401:
 	VSHUFF32X4   $0x88, Z2, Z2, Z0
 	VSHUFF32X4   $0xdd, Z2, Z2, Z1
 	VADDPS       Z1, Z0, Z0
@@ -9997,9 +10088,9 @@ done397:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done399
+	JZ           done403
 
-each398:
+each402:
 	VMOVUPS     (DI)(R10*1), Z2
 	VMOVUPS     (R8)(R10*1), Z3
 	VMOVUPS     Z3, Z4
@@ -10013,12 +10104,12 @@ each398:
 	VMOVUPS     Z3, (BX)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each398
+	JB          each402
 
-done399:
-	JMP end400
+done403:
+	JMP end404
 
-skip395:
+skip399:
 	// The ridge and the step length
 	MOVQ   168(AX), BX
 	SHLQ   $0x02, BX
@@ -10037,18 +10128,18 @@ skip395:
 	SHLQ   $0x02, R9
 	XORQ   R10, R10
 	TESTQ  R9, R9
-	JZ     done402
+	JZ     done406
 
-each401:
+each405:
 	VMOVUPS     (SI)(R10*1), Z3
 	VFMADD231PS Z3, Z3, Z0
 	VFMADD231PS (DI)(R10*1), Z3, Z1
 	VFMADD231PS (R8)(R10*1), Z3, Z2
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each401
+	JB          each405
 
-done402:
+done406:
 	VSHUFF32X4   $0x88, Z0, Z0, Z3
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z3, Z0
@@ -10128,17 +10219,17 @@ done402:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done404
+	JZ           done408
 
-each403:
+each407:
 	VMOVUPS     (BX)(R8*1), Z3
 	VFMADD231PS Z3, Z3, Z0
 	VFMADD231PS (SI)(R8*1), Z3, Z2
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each403
+	JB          each407
 
-done404:
+done408:
 	VSHUFF32X4 $0x88, Z0, Z0, Z3
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z3, Z0
@@ -10210,9 +10301,9 @@ done404:
 	SHLQ         $0x02, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done406
+	JZ           done410
 
-each405:
+each409:
 	VMOVUPS      (SI)(R11*1), Z8
 	VMOVUPS      (BX)(R11*1), Z9
 	VMOVUPS      (DI)(R11*1), Z10
@@ -10229,9 +10320,9 @@ each405:
 	VFMADD231PS  Z8, Z11, Z7
 	ADDQ         $+64, R11
 	CMPQ         R11, R10
-	JB           each405
+	JB           each409
 
-done406:
+done410:
 	VSHUFF32X4   $0x88, Z6, Z6, Z0
 	VSHUFF32X4   $0xdd, Z6, Z6, Z1
 	VADDPS       Z1, Z0, Z0
@@ -10286,16 +10377,16 @@ done406:
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x03, Z1, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip407
+	JE           skip411
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done409
+	JZ           done413
 
-each408:
+each412:
 	VMOVUPS     (SI)(R8*1), Z1
 	VFMADD213PS (BX)(R8*1), Z0, Z1
 	VMOVUPS     (SI)(R8*1), Z2
@@ -10303,38 +10394,38 @@ each408:
 	VMOVUPS     Z2, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each408
+	JB          each412
 
-done409:
-	JMP end410
+done413:
+	JMP end414
 
-skip407:
+skip411:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done412
+	JZ    done416
 
-each411:
+each415:
 	VMOVUPS     (SI)(R8*1), Z1
 	VFMADD213PS (BX)(R8*1), Z0, Z1
 	VMOVUPS     Z1, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each411
+	JB          each415
 
-done412:
-end410:
-end400:
+done416:
+end414:
+end404:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VBROADCASTSS 32(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
 	KORTESTW     K1, K1
-	JE           skip413
+	JE           skip417
 	VXORPS       Z0, Z0, Z0
 	VMOVSS       X0, 48(DX)
-	CMPQ         912(AX), $0x00
-	JNE          skip414
+	CMPQ         928(AX), $0x00
+	JNE          skip418
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -10349,25 +10440,25 @@ end400:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done416
+	JZ           done420
 
-each415:
+each419:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each415
+	JB           each419
 
-done416:
-	MOVQ  792(AX), DI
+done420:
+	MOVQ  808(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done418
+	JZ    done422
 
-each417:
+each421:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -10379,9 +10470,9 @@ each417:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done420
+	JZ    done424
 
-each419:
+each423:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -10406,9 +10497,9 @@ each419:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done422
+	JZ    done426
 
-each421:
+each425:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -10501,9 +10592,9 @@ each421:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each421
+	JB              each425
 
-done422:
+done426:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -10584,9 +10675,9 @@ done422:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each419
+	JB              each423
 
-done420:
+done424:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -10597,9 +10688,9 @@ done420:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done424
+	JZ     done428
 
-each423:
+each427:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -10621,14 +10712,14 @@ each423:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each423
+	JB         each427
 
-done424:
+done428:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each417
+	JB   each421
 
-done418:
+done422:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -10639,34 +10730,34 @@ done418:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done426
+	JZ    done430
 
-each425:
+each429:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done428
+	JZ    done432
 
-each427:
+each431:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each427
+	JB      each431
 
-done428:
+done432:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each425
+	JB   each429
 
-done426:
-	MOVQ $+1, 912(AX)
-	JMP  end429
+done430:
+	MOVQ $+1, 928(AX)
+	JMP  end433
 
-skip414:
+skip418:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -10681,25 +10772,25 @@ skip414:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done431
+	JZ    done435
 
-each430:
+each434:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each430
+	JB           each434
 
-done431:
-	MOVQ  816(AX), DI
+done435:
+	MOVQ  832(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done433
+	JZ    done437
 
-each432:
+each436:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -10711,9 +10802,9 @@ each432:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done435
+	JZ    done439
 
-each434:
+each438:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -10738,9 +10829,9 @@ each434:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done437
+	JZ    done441
 
-each436:
+each440:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -10833,9 +10924,9 @@ each436:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each436
+	JB              each440
 
-done437:
+done441:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -10916,9 +11007,9 @@ done437:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each434
+	JB              each438
 
-done435:
+done439:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -10929,9 +11020,9 @@ done435:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done439
+	JZ     done443
 
-each438:
+each442:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -10953,14 +11044,14 @@ each438:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each438
+	JB         each442
 
-done439:
+done443:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each432
+	JB   each436
 
-done433:
+done437:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -10971,33 +11062,33 @@ done433:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done441
+	JZ    done445
 
-each440:
+each444:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done443
+	JZ    done447
 
-each442:
+each446:
 	VMOVUPS (SI), Z0
 	VADDPS  (BX)(R10*1), Z0, Z0
 	VMOVUPS Z0, (BX)(R10*1)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	CMPQ    R10, R9
-	JB      each442
+	JB      each446
 
-done443:
+done447:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each440
+	JB   each444
 
-done441:
-	MOVQ $+0, 912(AX)
+done445:
+	MOVQ $+0, 928(AX)
 
-end429:
+end433:
 	VBROADCASTSS bits3a800000<>+0(SB), Z0
 	VBROADCASTSS 32(CX), Z1
 	VCMPPS       $0x11, Z0, Z1, K1
@@ -11016,19 +11107,19 @@ end429:
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done445
+	JZ           done449
 
-each444:
+each448:
 	VMULPS  (BX)(DI*1), Z0, Z1
 	VMOVUPS Z1, (BX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, SI
-	JB      each444
+	JB      each448
 
-done445:
-skip413:
+done449:
+skip417:
 	CMPQ         40(AX), $0x01
-	JNE          skip446
+	JNE          skip450
 	VBROADCASTSS 20(DX), Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VXORPS       Z0, Z0, Z0
@@ -11045,9 +11136,9 @@ skip413:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done448
+	JZ           done452
 
-each447:
+each451:
 	VMOVUPS     (BX)(R8*1), Z1
 	VSUBPS      (SI)(R8*1), Z1, Z1
 	VMOVUPS     (SI)(R8*1), Z2
@@ -11055,13 +11146,13 @@ each447:
 	VMOVUPS     Z2, (SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each447
+	JB          each451
 
-done448:
-skip446:
-skip313:
-	CMPQ         872(AX), $0x01
-	JNE          skip449
+done452:
+skip450:
+skip317:
+	CMPQ         888(AX), $0x01
+	JNE          skip453
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
@@ -11069,15 +11160,15 @@ skip313:
 	VSQRTPS      Z0, Z0
 	VBROADCASTSS 4(BX), Z1
 	VMULPS       Z1, Z0, Z0
-	MOVQ         720(AX), BX
-	MOVQ         888(AX), SI
+	MOVQ         736(AX), BX
+	MOVQ         904(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z1
 	VMINPS       Z1, Z0, Z0
 	VMOVSS       X0, 520(BX)
 
-skip449:
+skip453:
 	// Repair the delay line.
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
@@ -11140,12 +11231,12 @@ skip449:
 	VBROADCASTSS 12(BX), Z5
 	VMOVUPS      Z4, K1, Z5
 	VMOVSS       X5, 12(BX)
-	CMPQ         864(AX), $0x01
-	JNE          skip450
+	CMPQ         880(AX), $0x01
+	JNE          skip454
 	VDIVPS       Z2, Z0, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         720(AX), SI
-	MOVQ         888(AX), DI
+	MOVQ         736(AX), SI
+	MOVQ         904(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Z2, Z2, Z2
@@ -11153,7 +11244,7 @@ skip449:
 	VMOVUPS      Z0, K3, Z2
 	VMOVSS       X2, 260(SI)
 
-skip450:
+skip454:
 	VDIVPS       Z1, Z3, Z0
 	VBROADCASTSS 24(DX), Z1
 	VADDPS       Z1, Z0, Z0
@@ -11171,7 +11262,7 @@ skip450:
 	VBROADCASTSS -4(BX), Z2
 	VMOVUPS      Z1, K1, Z2
 	VMOVSS       X2, -4(BX)
-	MOVQ         904(AX), BX
+	MOVQ         920(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	VMOVUPS      Z0, Z0
@@ -11179,18 +11270,18 @@ skip450:
 	VMOVSS       X0, (BX)
 
 	// The output
-	MOVQ         720(AX), BX
-	MOVQ         888(AX), SI
+	MOVQ         736(AX), BX
+	MOVQ         904(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         904(AX), SI
+	MOVQ         920(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
 	MOVQ         136(AX), DI
 	SHLQ         $0x02, DI
 	VBROADCASTSS (SI)(DI*1), Z0
-	CMPQ         840(AX), $0x01
-	JNE          skip451
+	CMPQ         856(AX), $0x01
+	JNE          skip455
 	VBROADCASTSS 20(DX), Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VMOVUPS      Z0, Z1
@@ -11200,9 +11291,9 @@ skip450:
 	VMOVUPS      Z0, K3, Z1
 	VMOVUPS      Z1, Z0
 
-skip451:
-	CMPQ         840(AX), $0x02
-	JNE          skip452
+skip455:
+	CMPQ         856(AX), $0x02
+	JNE          skip456
 	VBROADCASTSS 780(BX), Z1
 	VSUBPS       Z0, Z1, Z0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Z1
@@ -11215,19 +11306,19 @@ skip451:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, Z0
 
-skip452:
+skip456:
 	VMOVSS       X0, (BX)
-	ADDQ         $+1, 888(AX)
-	ADDQ         $-1, 896(AX)
+	ADDQ         $+1, 904(AX)
+	ADDQ         $-1, 912(AX)
 	VBROADCASTSS 64(DX), Z0
 	VCMPPS       $0x03, Z0, Z0, K1
 	KORTESTW     K1, K1
-	JNE          done251
-	CMPQ         896(AX), $0x00
-	JE           done251
-	JMP          loop250
+	JNE          done255
+	CMPQ         912(AX), $0x00
+	JE           done255
+	JMP          loop254
 
-done251:
+done255:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -11241,12 +11332,12 @@ TEXT ·settleAlongAVX512(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
 	VXORPS   Z0, Z0, Z0
 	VMOVSS   X0, 48(DX)
-	CMPQ     912(AX), $0x00
-	JNE      skip453
+	CMPQ     928(AX), $0x00
+	JNE      skip457
 	MOVQ     216(AX), BX
 	SHLQ     $0x02, BX
 	LEAQ     (CX)(BX*1), BX
@@ -11261,25 +11352,25 @@ TEXT ·settleAlongAVX512(SB), NOSPLIT, $8-8
 	SHLQ     $0x02, R9
 	XORQ     R10, R10
 	TESTQ    R9, R9
-	JZ       done455
+	JZ       done459
 
-each454:
+each458:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each454
+	JB           each458
 
-done455:
-	MOVQ  792(AX), DI
+done459:
+	MOVQ  808(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done457
+	JZ    done461
 
-each456:
+each460:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -11291,9 +11382,9 @@ each456:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done459
+	JZ    done463
 
-each458:
+each462:
 	VPERMILPS $0x00, (BX)(R12*1), Z0
 	VPERMILPS $0x00, (SI)(R12*1), Z1
 	VPERMILPS $0x55, (BX)(R12*1), Z2
@@ -11318,9 +11409,9 @@ each458:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done461
+	JZ    done465
 
-each460:
+each464:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VBROADCASTF32X4 (SI)(R15*1), Z18
@@ -11413,9 +11504,9 @@ each460:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each460
+	JB              each464
 
-done461:
+done465:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VBROADCASTF32X4 (SI)(R12*1), Z10
 	VBROADCASTF32X4 (BX)(R12*1), Z12
@@ -11496,9 +11587,9 @@ done461:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each458
+	JB              each462
 
-done459:
+done463:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -11509,9 +11600,9 @@ done459:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done463
+	JZ     done467
 
-each462:
+each466:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -11533,14 +11624,14 @@ each462:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each462
+	JB         each466
 
-done463:
+done467:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each456
+	JB   each460
 
-done457:
+done461:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -11551,34 +11642,34 @@ done457:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done465
+	JZ    done469
 
-each464:
+each468:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done467
+	JZ    done471
 
-each466:
+each470:
 	VMOVUPS (DX), Z0
 	VADDPS  (CX)(R8*1), Z0, Z0
 	VMOVUPS Z0, (CX)(R8*1)
 	ADDQ    $+64, DX
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each466
+	JB      each470
 
-done467:
+done471:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each464
+	JB   each468
 
-done465:
-	MOVQ $+1, 912(AX)
-	JMP  end468
+done469:
+	MOVQ $+1, 928(AX)
+	JMP  end472
 
-skip453:
+skip457:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -11593,25 +11684,25 @@ skip453:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done470
+	JZ    done474
 
-each469:
+each473:
 	VBROADCASTSS 48(DX), Z0
 	VMULPS       (DI)(R10*1), Z0, Z0
 	VMOVUPS      Z0, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each469
+	JB           each473
 
-done470:
-	MOVQ  816(AX), DI
+done474:
+	MOVQ  832(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done472
+	JZ    done476
 
-each471:
+each475:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -11623,9 +11714,9 @@ each471:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done474
+	JZ    done478
 
-each473:
+each477:
 	VPERMILPS $0x00, (SI)(R12*1), Z0
 	VPERMILPS $0x00, (BX)(R12*1), Z1
 	VPERMILPS $0x55, (SI)(R12*1), Z2
@@ -11650,9 +11741,9 @@ each473:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done476
+	JZ    done480
 
-each475:
+each479:
 	VBROADCASTF32X4 (R8)(R15*1), Z16
 	VMOVUPS         (R14), Z17
 	VMOVUPS         (R11), Z18
@@ -11745,9 +11836,9 @@ each475:
 	ADDQ            $+1024, R11
 	ADDQ            $+64, R15
 	CMPQ            R15, R12
-	JB              each475
+	JB              each479
 
-done476:
+done480:
 	VBROADCASTF32X4 (R8)(R12*1), Z8
 	VMOVUPS         (R11), Z10
 	VMOVUPS         64(R11), Z12
@@ -11828,9 +11919,9 @@ done476:
 	VMOVUPS         Z0, (R14)(R12*1)
 	ADDQ            $+64, R12
 	CMPQ            R12, R13
-	JB              each473
+	JB              each477
 
-done474:
+done478:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -11841,9 +11932,9 @@ done474:
 	VXORPS Z0, Z0, Z0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done478
+	JZ     done482
 
-each477:
+each481:
 	VMOVUPS    (R12), Z1
 	VMOVUPS    64(R12), Z2
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
@@ -11865,14 +11956,14 @@ each477:
 	ADDQ       $+256, R12
 	ADDQ       $+64, R14
 	CMPQ       R14, R13
-	JB         each477
+	JB         each481
 
-done478:
+done482:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each471
+	JB   each475
 
-done472:
+done476:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -11883,33 +11974,33 @@ done472:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done480
+	JZ    done484
 
-each479:
+each483:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done482
+	JZ    done486
 
-each481:
+each485:
 	VMOVUPS (DX), Z0
 	VADDPS  (CX)(R8*1), Z0, Z0
 	VMOVUPS Z0, (CX)(R8*1)
 	ADDQ    $+64, DX
 	ADDQ    $+64, R8
 	CMPQ    R8, DI
-	JB      each481
+	JB      each485
 
-done482:
+done486:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each479
+	JB   each483
 
-done480:
-	MOVQ $+0, 912(AX)
+done484:
+	MOVQ $+0, 928(AX)
 
-end468:
+end472:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -11923,11 +12014,11 @@ TEXT ·stepAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
-	CMPQ     920(AX), $0x01
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
+	CMPQ     936(AX), $0x01
 	JNE      skip1
-	MOVQ     928(AX), BX
+	MOVQ     944(AX), BX
 	SHLQ     $0x05, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
@@ -11943,9 +12034,9 @@ done3:
 skip1:
 loop4:
 	// Age the delay lines, and read this row's samples.
-	ADDQ    $-1, 904(AX)
-	MOVQ    720(AX), BX
-	MOVQ    888(AX), SI
+	ADDQ    $-1, 920(AX)
+	MOVQ    736(AX), BX
+	MOVQ    904(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
 	VMOVUPS 6240(BX), Y0
@@ -11959,17 +12050,17 @@ loop4:
 	VSUBPS  Y0, Y0, Y0
 	VADDPS  Y0, Y1, Y0
 	VMOVUPS Y0, 160(DX)
-	MOVQ    720(AX), BX
-	MOVQ    888(AX), SI
+	MOVQ    736(AX), BX
+	MOVQ    904(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    (BX)(SI*1), BX
 	MOVQ    304(AX), SI
 	SHLQ    $0x05, SI
 	LEAQ    32(DX)(SI*1), SI
-	MOVQ    904(AX), DI
+	MOVQ    920(AX), DI
 	SHLQ    $0x05, DI
 	LEAQ    (DX)(DI*1), DI
-	MOVQ    744(AX), R8
+	MOVQ    760(AX), R8
 	MOVQ    64(AX), R9
 	SHLQ    $0x05, R9
 	XORQ    R10, R10
@@ -12052,13 +12143,13 @@ done7:
 	JNE  skip8
 
 	// A centred filter's prediction and output
-	MOVQ  904(AX), BX
+	MOVQ  920(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  768(AX), DI
+	MOVQ  784(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
@@ -12077,9 +12168,9 @@ each9:
 
 done10:
 	// Features
-	CMPQ  848(AX), $0x01
+	CMPQ  864(AX), $0x01
 	JNE   skip11
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -12242,7 +12333,7 @@ done13:
 	JMP end16
 
 skip11:
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -12455,7 +12546,7 @@ skip25:
 	MOVQ   256(AX), R8
 	SHLQ   $0x05, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   880(AX), R9
+	MOVQ   896(AX), R9
 	SHLQ   $0x05, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Y0, Y0, Y0
@@ -12509,7 +12600,7 @@ done27:
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y3, Y2, Y1
-	CMPQ    840(AX), $0x03
+	CMPQ    856(AX), $0x03
 	JE      skip28
 	VADDPS  Y4, Y1, Y1
 	VMOVUPS Y1, Y1
@@ -12537,14 +12628,14 @@ skip28:
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VXORPS       Y1, Y1, Y1
-	CMPQ         840(AX), $0x03
+	CMPQ         856(AX), $0x03
 	JE           skip29
 	VMOVUPS      (BX), Y1
 
 skip29:
 	VMOVUPS      Y1, Y1
 	VFMADD231PS  32(BX), Y0, Y1
-	MOVQ         904(AX), BX
+	MOVQ         920(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -12558,7 +12649,7 @@ skip29:
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  904(AX), BX
+	MOVQ  920(AX), BX
 	SHLQ  $0x05, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -12567,7 +12658,7 @@ skip8:
 	MOVQ  296(AX), SI
 	SHLQ  $0x05, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  768(AX), DI
+	MOVQ  784(AX), DI
 	MOVQ  72(AX), R8
 	SHLQ  $0x05, R8
 	XORQ  R9, R9
@@ -12586,9 +12677,9 @@ each31:
 
 done32:
 	// Features
-	CMPQ  848(AX), $0x01
+	CMPQ  864(AX), $0x01
 	JNE   skip33
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -12751,7 +12842,7 @@ done35:
 	JMP end38
 
 skip33:
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -13009,7 +13100,7 @@ skip50:
 	SHLQ    $0x05, BX
 	LEAQ    32(DX)(BX*1), BX
 	VXORPS  Y0, Y0, Y0
-	CMPQ    840(AX), $0x03
+	CMPQ    856(AX), $0x03
 	JE      skip51
 	VMOVUPS (BX), Y0
 
@@ -13017,7 +13108,7 @@ skip51:
 	VMOVUPS      Y0, Y0
 	VMOVUPS      192(DX), Y1
 	VFMADD231PS  32(BX), Y1, Y0
-	MOVQ         904(AX), BX
+	MOVQ         920(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -13029,13 +13120,13 @@ skip51:
 	VMOVUPS      Y0, (BX)(SI*1)
 	CMPQ         120(AX), $0x00
 	JE           skip52
-	MOVQ         904(AX), BX
+	MOVQ         920(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         296(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         768(AX), DI
+	MOVQ         784(AX), DI
 	MOVQ         72(AX), R8
 	SHLQ         $0x05, R8
 	XORQ         R9, R9
@@ -13054,9 +13145,9 @@ each53:
 
 done54:
 	// Features
-	CMPQ  848(AX), $0x01
+	CMPQ  864(AX), $0x01
 	JNE   skip55
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -13219,7 +13310,7 @@ done57:
 	JMP end60
 
 skip55:
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  5120(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x05, R8
@@ -13476,7 +13567,7 @@ skip72:
 
 skip52:
 end30:
-	CMPQ 856(AX), $0x01
+	CMPQ 872(AX), $0x01
 	JNE  skip73
 	CMPQ 40(AX), $0x01
 	JNE  skip74
@@ -14143,9 +14234,9 @@ end96:
 	VDIVPS  Y0, Y1, Y0
 	VSQRTPS Y0, Y0
 	VMOVUPS Y0, 384(DX)
-	CMPQ    920(AX), $0x01
+	CMPQ    936(AX), $0x01
 	JNE     skip98
-	CMPQ    912(AX), $0x00
+	CMPQ    928(AX), $0x00
 	JNE     skip99
 	MOVQ    216(AX), BX
 	SHLQ    $0x05, BX
@@ -14364,7 +14455,7 @@ done103:
 	JB          each100
 
 done101:
-	MOVQ $+1, 912(AX)
+	MOVQ $+1, 928(AX)
 	JMP  end104
 
 skip99:
@@ -14579,13 +14670,13 @@ done108:
 	JB          each105
 
 done106:
-	MOVQ $+0, 912(AX)
+	MOVQ $+0, 928(AX)
 
 end104:
 	JMP end109
 
 skip98:
-	CMPQ  912(AX), $0x00
+	CMPQ  928(AX), $0x00
 	JNE   skip110
 	MOVQ  216(AX), BX
 	SHLQ  $0x05, BX
@@ -14791,7 +14882,7 @@ done114:
 	JB          each111
 
 done112:
-	MOVQ $+1, 912(AX)
+	MOVQ $+1, 928(AX)
 	JMP  end115
 
 skip110:
@@ -14993,11 +15084,11 @@ done119:
 	JB          each116
 
 done117:
-	MOVQ $+0, 912(AX)
+	MOVQ $+0, 928(AX)
 
 end115:
 end109:
-	MOVQ $+0, 920(AX)
+	MOVQ $+0, 936(AX)
 	CMPQ (AX), $0x06
 	JNE  skip120
 
@@ -15526,7 +15617,7 @@ end125:
 	JE           skip138
 	VXORPS       Y0, Y0, Y0
 	VMOVUPS      Y0, 384(DX)
-	CMPQ         912(AX), $0x00
+	CMPQ         928(AX), $0x00
 	JNE          skip139
 	MOVQ         216(AX), BX
 	SHLQ         $0x05, BX
@@ -15732,7 +15823,7 @@ done143:
 	JB          each140
 
 done141:
-	MOVQ $+1, 912(AX)
+	MOVQ $+1, 928(AX)
 	JMP  end144
 
 skip139:
@@ -15934,7 +16025,7 @@ done148:
 	JB          each145
 
 done146:
-	MOVQ $+0, 912(AX)
+	MOVQ $+0, 928(AX)
 
 end144:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
@@ -16236,15 +16327,15 @@ each165:
 done166:
 skip164:
 skip73:
-	CMPQ         872(AX), $0x01
+	CMPQ         888(AX), $0x01
 	JNE          skip167
 	MOVQ         304(AX), BX
 	SHLQ         $0x05, BX
 	LEAQ         32(DX)(BX*1), BX
 	VSQRTPS      96(BX), Y0
 	VMULPS       32(BX), Y0, Y0
-	MOVQ         720(AX), BX
-	MOVQ         888(AX), SI
+	MOVQ         736(AX), BX
+	MOVQ         904(AX), SI
 	SHLQ         $0x05, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
@@ -16311,12 +16402,12 @@ skip167:
 	VMOVUPS      96(BX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVUPS      Y6, 96(BX)
-	CMPQ         864(AX), $0x01
+	CMPQ         880(AX), $0x01
 	JNE          skip168
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	MOVQ         720(AX), SI
-	MOVQ         888(AX), DI
+	MOVQ         736(AX), SI
+	MOVQ         904(AX), DI
 	SHLQ         $0x05, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Y2, Y2, Y2
@@ -16339,7 +16430,7 @@ skip168:
 	VMOVUPS   -32(BX), Y3
 	VBLENDVPS Y0, Y2, Y3, Y3
 	VMOVUPS   Y3, -32(BX)
-	MOVQ      904(AX), BX
+	MOVQ      920(AX), BX
 	SHLQ      $0x05, BX
 	LEAQ      (DX)(BX*1), BX
 	VMOVUPS   Y1, Y1
@@ -16347,17 +16438,17 @@ skip168:
 	VMOVUPS   Y1, (BX)
 
 	// The output
-	MOVQ      720(AX), BX
-	MOVQ      888(AX), SI
+	MOVQ      736(AX), BX
+	MOVQ      904(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (BX)(SI*1), BX
-	MOVQ      904(AX), SI
+	MOVQ      920(AX), SI
 	SHLQ      $0x05, SI
 	LEAQ      (DX)(SI*1), SI
 	MOVQ      136(AX), DI
 	SHLQ      $0x05, DI
 	VMOVUPS   (SI)(DI*1), Y0
-	CMPQ      840(AX), $0x01
+	CMPQ      856(AX), $0x01
 	JNE       skip169
 	VMOVUPS   160(DX), Y1
 	VCMPPS    $0x00, Y1, Y1, Y1
@@ -16368,7 +16459,7 @@ skip168:
 	VMOVUPS   Y1, Y0
 
 skip169:
-	CMPQ         840(AX), $0x02
+	CMPQ         856(AX), $0x02
 	JNE          skip170
 	VMOVUPS      6240(BX), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -16383,13 +16474,13 @@ skip169:
 
 skip170:
 	VMOVUPS Y0, (BX)
-	ADDQ    $+1, 888(AX)
-	ADDQ    $-1, 896(AX)
+	ADDQ    $+1, 904(AX)
+	ADDQ    $-1, 912(AX)
 	VMOVUPS 512(DX), Y0
 	VCMPPS  $0x03, Y0, Y0, Y0
 	VTESTPS Y0, Y0
 	JNE     done5
-	CMPQ    896(AX), $0x00
+	CMPQ    912(AX), $0x00
 	JE      done5
 	JMP     loop4
 
@@ -16407,11 +16498,11 @@ TEXT ·settleAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
 	VXORPS   Y0, Y0, Y0
 	VMOVUPS  Y0, 384(DX)
-	CMPQ     912(AX), $0x00
+	CMPQ     928(AX), $0x00
 	JNE      skip171
 	MOVQ     216(AX), BX
 	SHLQ     $0x05, BX
@@ -16617,7 +16708,7 @@ done175:
 	JB          each172
 
 done173:
-	MOVQ $+1, 912(AX)
+	MOVQ $+1, 928(AX)
 	JMP  end176
 
 skip171:
@@ -16819,7 +16910,7 @@ done180:
 	JB          each177
 
 done178:
-	MOVQ $+0, 912(AX)
+	MOVQ $+0, 928(AX)
 
 end176:
 	VLDMXCSR (SP)
@@ -16835,7 +16926,7 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         672(AX), CX
+	MOVQ         688(AX), CX
 	VBROADCASTSS bits3f000000<>+0(SB), Y0
 	VMOVUPS      (CX), Y1
 	VMOVUPS      32(CX), Y2
@@ -16849,7 +16940,7 @@ TEXT ·spinAVX2(SB), NOSPLIT, $8-8
 	VMOVUPS      288(CX), Y10
 	VMOVUPS      320(CX), Y11
 	VMOVUPS      352(CX), Y12
-	MOVQ         896(AX), AX
+	MOVQ         912(AX), AX
 	SHLQ         $0x05, AX
 	XORQ         DX, DX
 	TESTQ        AX, AX
@@ -16910,12 +17001,14 @@ TEXT ·multiplyOneAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     624(AX), CX
+	MOVQ     632(AX), CX
 	SHLQ     $0x02, CX
 	MOVQ     640(AX), DX
 	SHLQ     $0x02, DX
-	XORQ     BX, BX
-	TESTQ    DX, DX
+	MOVQ     656(AX), BX
+	SHLQ     $0x02, BX
+	XORQ     SI, SI
+	TESTQ    BX, BX
 	JZ       done184
 
 each183:
@@ -16923,54 +17016,54 @@ each183:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   560(AX), SI
-	LEAQ   (SI)(BX*1), SI
-	MOVQ   536(AX), DI
-	MOVQ   632(AX), R8
-	SHLQ   $0x02, R8
-	XORQ   R9, R9
-	TESTQ  R8, R8
+	MOVQ   568(AX), DI
+	LEAQ   (DI)(SI*1), DI
+	MOVQ   544(AX), R8
+	MOVQ   648(AX), R9
+	SHLQ   $0x02, R9
+	XORQ   R10, R10
+	TESTQ  R9, R9
 	JZ     done186
 
 each185:
-	VBROADCASTSS (DI), Y4
-	VFMADD231PS  (SI), Y4, Y0
-	VFMADD231PS  32(SI), Y4, Y1
-	VFMADD231PS  64(SI), Y4, Y2
-	VFMADD231PS  96(SI), Y4, Y3
-	ADDQ         CX, SI
-	ADDQ         $+4, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R8
+	VBROADCASTSS (R8), Y4
+	VFMADD231PS  (DI), Y4, Y0
+	VFMADD231PS  32(DI), Y4, Y1
+	VFMADD231PS  64(DI), Y4, Y2
+	VFMADD231PS  96(DI), Y4, Y3
+	ADDQ         DX, DI
+	ADDQ         CX, R8
+	ADDQ         $+4, R10
+	CMPQ         R10, R9
 	JB           each185
 
 done186:
-	MOVQ         584(AX), SI
-	MOVQ         512(AX), DI
-	LEAQ         (DI)(BX*1), DI
-	VBROADCASTSS (SI), Y4
-	VBROADCASTSS 4(SI), Y5
+	MOVQ         592(AX), DI
+	MOVQ         520(AX), R8
+	LEAQ         (R8)(SI*1), R8
+	VBROADCASTSS (DI), Y4
+	VBROADCASTSS 4(DI), Y5
 	VMULPS       Y0, Y5, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  (DI), Y4, Y0
-	VMOVUPS      Y0, (DI)
+	VFMADD231PS  (R8), Y4, Y0
+	VMOVUPS      Y0, (R8)
 	VMULPS       Y1, Y5, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  32(DI), Y4, Y0
-	VMOVUPS      Y0, 32(DI)
+	VFMADD231PS  32(R8), Y4, Y0
+	VMOVUPS      Y0, 32(R8)
 	VMULPS       Y2, Y5, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  64(DI), Y4, Y0
-	VMOVUPS      Y0, 64(DI)
+	VFMADD231PS  64(R8), Y4, Y0
+	VMOVUPS      Y0, 64(R8)
 	VMULPS       Y3, Y5, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  96(DI), Y4, Y0
-	VMOVUPS      Y0, 96(DI)
-	MOVQ         608(AX), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, DI
-	ADDQ         $+128, BX
-	CMPQ         BX, DX
+	VFMADD231PS  96(R8), Y4, Y0
+	VMOVUPS      Y0, 96(R8)
+	MOVQ         616(AX), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, R8
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
 	JB           each183
 
 done184:
@@ -16987,14 +17080,16 @@ TEXT ·multiplyFourAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     616(AX), CX
+	MOVQ     624(AX), CX
 	SHLQ     $0x02, CX
-	MOVQ     624(AX), DX
+	MOVQ     632(AX), DX
 	SHLQ     $0x02, DX
 	MOVQ     640(AX), BX
 	SHLQ     $0x02, BX
-	XORQ     SI, SI
-	TESTQ    BX, BX
+	MOVQ     656(AX), SI
+	SHLQ     $0x02, SI
+	XORQ     DI, DI
+	TESTQ    SI, SI
 	JZ       done188
 
 each187:
@@ -17006,94 +17101,138 @@ each187:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   560(AX), DI
-	LEAQ   (DI)(SI*1), DI
-	MOVQ   536(AX), R8
-	LEAQ   (R8)(CX*1), R9
-	LEAQ   (R9)(CX*1), R9
-	MOVQ   632(AX), R10
-	SHLQ   $0x02, R10
-	XORQ   R11, R11
-	TESTQ  R10, R10
+	MOVQ   568(AX), R8
+	LEAQ   (R8)(DI*1), R8
+	MOVQ   544(AX), R9
+	LEAQ   (R9)(CX*1), R10
+	LEAQ   (R10)(CX*1), R10
+	MOVQ   648(AX), R11
+	SHLQ   $0x02, R11
+	XORQ   R12, R12
+	TESTQ  R11, R11
 	JZ     done190
 
 each189:
-	VMOVUPS      (DI), Y8
-	VMOVUPS      32(DI), Y9
-	VBROADCASTSS (R8), Y10
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VBROADCASTSS (R9), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R8)(CX*1), Y10
+	VBROADCASTSS (R9)(CX*1), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (R9), Y10
+	VBROADCASTSS (R10), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (R9)(CX*1), Y10
+	VBROADCASTSS (R10)(CX*1), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         DX, DI
-	ADDQ         $+4, R8
-	ADDQ         $+4, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R10
+	ADDQ         BX, R8
+	ADDQ         DX, R9
+	ADDQ         DX, R10
+	ADDQ         $+4, R12
+	CMPQ         R12, R11
 	JB           each189
 
 done190:
-	MOVQ         584(AX), DI
-	MOVQ         512(AX), R8
-	LEAQ         (R8)(SI*1), R8
-	VBROADCASTSS (DI), Y8
-	VBROADCASTSS 4(DI), Y9
+	MOVQ         592(AX), R8
+	MOVQ         520(AX), R9
+	LEAQ         (R9)(DI*1), R9
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS 4(R8), Y9
 	VMULPS       Y0, Y9, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  (R8), Y8, Y0
-	VMOVUPS      Y0, (R8)
+	VFMADD231PS  (R9), Y8, Y0
+	VMOVUPS      Y0, (R9)
 	VMULPS       Y1, Y9, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  32(R8), Y8, Y0
-	VMOVUPS      Y0, 32(R8)
-	MOVQ         608(AX), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, R8
+	VFMADD231PS  32(R9), Y8, Y0
+	VMOVUPS      Y0, 32(R9)
+	MOVQ         616(AX), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, R9
 	VMULPS       Y2, Y9, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  (R8), Y8, Y0
-	VMOVUPS      Y0, (R8)
+	VFMADD231PS  (R9), Y8, Y0
+	VMOVUPS      Y0, (R9)
 	VMULPS       Y3, Y9, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  32(R8), Y8, Y0
-	VMOVUPS      Y0, 32(R8)
-	MOVQ         608(AX), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, R8
+	VFMADD231PS  32(R9), Y8, Y0
+	VMOVUPS      Y0, 32(R9)
+	MOVQ         616(AX), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, R9
 	VMULPS       Y4, Y9, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  (R8), Y8, Y0
-	VMOVUPS      Y0, (R8)
+	VFMADD231PS  (R9), Y8, Y0
+	VMOVUPS      Y0, (R9)
 	VMULPS       Y5, Y9, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  32(R8), Y8, Y0
-	VMOVUPS      Y0, 32(R8)
-	MOVQ         608(AX), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, R8
+	VFMADD231PS  32(R9), Y8, Y0
+	VMOVUPS      Y0, 32(R9)
+	MOVQ         616(AX), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, R9
 	VMULPS       Y6, Y9, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  (R8), Y8, Y0
-	VMOVUPS      Y0, (R8)
+	VFMADD231PS  (R9), Y8, Y0
+	VMOVUPS      Y0, (R9)
 	VMULPS       Y7, Y9, Y0
 	VMOVUPS      Y0, Y0
-	VFMADD231PS  32(R8), Y8, Y0
-	VMOVUPS      Y0, 32(R8)
-	MOVQ         608(AX), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, R8
-	ADDQ         $+64, SI
-	CMPQ         SI, BX
+	VFMADD231PS  32(R9), Y8, Y0
+	VMOVUPS      Y0, 32(R9)
+	MOVQ         616(AX), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, R9
+	ADDQ         $+64, DI
+	CMPQ         DI, SI
 	JB           each187
 
 done188:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func dotsAVX2(call *byte)
+// Requires: AVX, FMA3
+TEXT ·dotsAVX2(SB), NOSPLIT, $8-8
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     544(AX), CX
+	MOVQ     568(AX), DX
+	MOVQ     520(AX), BX
+	VXORPS   Y0, Y0, Y0
+	VXORPS   Y1, Y1, Y1
+	VXORPS   Y2, Y2, Y2
+	VXORPS   Y3, Y3, Y3
+	MOVQ     656(AX), AX
+	SHLQ     $0x02, AX
+	XORQ     SI, SI
+	TESTQ    AX, AX
+	JZ       done192
+
+each191:
+	VMOVUPS     (CX)(SI*1), Y4
+	VFMADD231PS (DX)(SI*1), Y4, Y0
+	VMOVUPS     32(CX)(SI*1), Y4
+	VFMADD231PS 32(DX)(SI*1), Y4, Y1
+	VMOVUPS     64(CX)(SI*1), Y4
+	VFMADD231PS 64(DX)(SI*1), Y4, Y2
+	VMOVUPS     96(CX)(SI*1), Y4
+	VFMADD231PS 96(DX)(SI*1), Y4, Y3
+	ADDQ        $+128, SI
+	CMPQ        SI, AX
+	JB          each191
+
+done192:
+	VMOVUPS  Y0, (BX)
+	VMOVUPS  Y1, 32(BX)
+	VMOVUPS  Y2, 64(BX)
+	VMOVUPS  Y3, 96(BX)
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -17107,15 +17246,15 @@ TEXT ·cosinesAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     672(AX), CX
-	MOVQ     512(AX), DX
-	MOVQ     640(AX), AX
+	MOVQ     688(AX), CX
+	MOVQ     520(AX), DX
+	MOVQ     656(AX), AX
 	SHLQ     $0x02, AX
 	XORQ     BX, BX
 	TESTQ    AX, AX
-	JZ       done192
+	JZ       done194
 
-each191:
+each193:
 	VMOVUPS      (DX)(BX*1), Y0
 	VMOVUPS      32(DX)(BX*1), Y1
 	VMOVUPS      64(DX)(BX*1), Y2
@@ -17175,9 +17314,9 @@ each191:
 	VMOVUPS      Y3, 96(DX)(BX*1)
 	ADDQ         $+128, BX
 	CMPQ         BX, AX
-	JB           each191
+	JB           each193
 
-done192:
+done194:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -17185,30 +17324,28 @@ done192:
 // func subtractAVX2(call *byte)
 // Requires: AVX, FMA3
 TEXT ·subtractAVX2(SB), NOSPLIT, $8-8
-	MOVQ         call+0(FP), AX
-	VSTMXCSR     (SP)
-	MOVL         (SP), CX
-	ORL          $0x00008040, CX
-	MOVL         CX, 4(SP)
-	VLDMXCSR     4(SP)
-	MOVQ         648(AX), CX
-	MOVQ         672(AX), DX
-	MOVQ         400(AX), BX
-	SHLQ         $0x05, BX
-	LEAQ         (CX)(BX*1), BX
-	MOVQ         344(AX), SI
-	MOVQ         320(AX), DI
-	LEAQ         256(DI), DI
-	VBROADCASTSS bits3f800000<>+0(SB), Y0
-	VSUBPS       1696(CX), Y0, Y0
-	VMULPS       544(CX), Y0, Y0
-	MOVQ         384(AX), R8
-	SHLQ         $0x08, R8
-	XORQ         R9, R9
-	TESTQ        R8, R8
-	JZ           done194
+	MOVQ     call+0(FP), AX
+	VSTMXCSR (SP)
+	MOVL     (SP), CX
+	ORL      $0x00008040, CX
+	MOVL     CX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
+	MOVQ     400(AX), BX
+	SHLQ     $0x05, BX
+	LEAQ     (CX)(BX*1), BX
+	MOVQ     344(AX), SI
+	MOVQ     320(AX), DI
+	LEAQ     256(DI), DI
+	VMOVUPS  544(CX), Y0
+	MOVQ     384(AX), R8
+	SHLQ     $0x08, R8
+	XORQ     R9, R9
+	TESTQ    R8, R8
+	JZ       done196
 
-each193:
+each195:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -17222,9 +17359,9 @@ each193:
 	SHLQ   $0x05, R11
 	XORQ   R12, R12
 	TESTQ  R11, R11
-	JZ     done196
+	JZ     done198
 
-each195:
+each197:
 	VMOVUPS      (BX)(R12*1), Y9
 	VBROADCASTSS (R10), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -17245,9 +17382,9 @@ each195:
 	ADDQ         $+128, R10
 	ADDQ         $+32, R12
 	CMPQ         R12, R11
-	JB           each195
+	JB           each197
 
-done196:
+done198:
 	VADDPS       Y0, Y1, Y1
 	VMOVUPS      Y1, Y1
 	VBROADCASTSS (SI), Y9
@@ -17300,17 +17437,17 @@ done196:
 	ADDQ         $+32, SI
 	ADDQ         $+256, R9
 	CMPQ         R9, R8
-	JB           each193
+	JB           each195
 
-done194:
+done196:
 	MOVQ  368(AX), BX
 	SHLQ  $0x05, BX
 	MOVQ  376(AX), AX
 	SHLQ  $0x05, AX
 	TESTQ AX, AX
-	JZ    done198
+	JZ    done200
 
-each197:
+each199:
 	VBROADCASTSS bits7fffffff<>+0(SB), Y0
 	VANDPS       608(CX)(BX*1), Y0, Y0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
@@ -17358,18 +17495,21 @@ each197:
 	VMOVUPS      320(CX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVUPS      Y6, 320(CX)
-	VBROADCASTSS bits3fc00000<>+0(SB), Y6
-	VMULPS       Y5, Y6, Y5
 	VMOVUPS      256(CX), Y6
 	VSUBPS       96(CX), Y6, Y6
 	VSUBPS       Y6, Y4, Y6
 	VBROADCASTSS bits7fffffff<>+0(SB), Y7
 	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y4, Y7, Y7
+	VMAXPS       Y7, Y6, Y6
 	VBROADCASTSS bits40000000<>+0(SB), Y7
 	VMULPS       Y6, Y7, Y6
 	VBROADCASTSS bits40c00000<>+0(SB), Y7
 	VMULPS       352(CX), Y7, Y7
 	VMAXPS       Y7, Y6, Y6
+	VBROADCASTSS bits3fc00000<>+0(SB), Y7
+	VMULPS       Y5, Y7, Y5
 	VMINPS       Y6, Y5, Y5
 	VMOVUPS      256(CX), Y6
 	VSUBPS       96(CX), Y6, Y6
@@ -17542,6 +17682,7 @@ each197:
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VMOVUPS      Y3, 512(CX)
 	VSUBPS       Y4, Y1, Y2
+	VSUBPS       224(CX), Y1, Y1
 	VXORPS       Y3, Y3, Y3
 	VMINPS       Y3, Y2, Y5
 	VMAXPS       Y3, Y2, Y6
@@ -17577,9 +17718,9 @@ each197:
 	VMOVUPS      Y2, 4160(DX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, AX
-	JB           each197
+	JB           each199
 
-done198:
+done200:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -17593,8 +17734,8 @@ TEXT ·beginLessonAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
 	MOVQ     320(AX), BX
 	LEAQ     (BX), BX
 	VXORPS   Y0, Y0, Y0
@@ -17603,9 +17744,9 @@ TEXT ·beginLessonAVX2(SB), NOSPLIT, $8-8
 	SHLQ     $0x08, SI
 	XORQ     DI, DI
 	TESTQ    SI, SI
-	JZ       done200
+	JZ       done202
 
-each199:
+each201:
 	VBROADCASTSS bits7fffffff<>+0(SB), Y2
 	VANDPS       608(CX)(DI*1), Y2, Y2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
@@ -17785,9 +17926,9 @@ each199:
 	ADDQ         $+32, BX
 	ADDQ         $+256, DI
 	CMPQ         DI, SI
-	JB           each199
+	JB           each201
 
-done200:
+done202:
 	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
 	VMAXPS       Y3, Y1, Y3
@@ -17798,9 +17939,9 @@ done200:
 	SHLQ         $0x08, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done202
+	JZ           done204
 
-each201:
+each203:
 	VMOVUPS     2112(DX)(SI*1), Y5
 	VSUBPS      Y0, Y5, Y5
 	VMOVUPS     Y5, 2112(DX)(SI*1)
@@ -17835,9 +17976,9 @@ each201:
 	VFMADD231PS 288(DX)(SI*1), Y5, Y4
 	ADDQ        $+256, SI
 	CMPQ        SI, BX
-	JB          each201
+	JB          each203
 
-done202:
+done204:
 	VADDPS Y4, Y3, Y0
 	VMULPS Y2, Y0, Y0
 	VXORPS Y3, Y3, Y3
@@ -17846,9 +17987,9 @@ done202:
 	SHLQ   $0x08, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done204
+	JZ     done206
 
-each203:
+each205:
 	VMOVUPS      2112(DX)(SI*1), Y5
 	VSUBPS       Y0, Y5, Y5
 	VMULPS       64(DX)(SI*1), Y5, Y5
@@ -17907,9 +18048,9 @@ each203:
 	VFMADD231PS  Y2, Y5, Y4
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
-	JB           each203
+	JB           each205
 
-done204:
+done206:
 	VADDPS       Y4, Y3, Y0
 	VBROADCASTSS bits03aa2425<>+0(SB), Y2
 	VCMPPS       $0x12, Y0, Y2, Y2
@@ -17943,9 +18084,9 @@ done204:
 	SHLQ         $0x08, AX
 	XORQ         CX, CX
 	TESTQ        AX, AX
-	JZ           done206
+	JZ           done208
 
-each205:
+each207:
 	VMULPS  64(DX)(CX*1), Y4, Y6
 	VMOVUPS Y6, 64(DX)(CX*1)
 	VMULPS  Y1, Y6, Y1
@@ -18028,9 +18169,9 @@ each205:
 	VMOVUPS Y3, Y3
 	ADDQ    $+256, CX
 	CMPQ    CX, AX
-	JB      each205
+	JB      each207
 
-done206:
+done208:
 	VADDPS   Y3, Y2, Y0
 	VMOVUPS  Y0, 5184(DX)
 	VLDMXCSR (SP)
@@ -18046,13 +18187,13 @@ TEXT ·learnAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
-	MOVQ     472(AX), BX
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
+	MOVQ     480(AX), BX
 	SHLQ     $0x05, BX
 	LEAQ     (CX)(BX*1), BX
 	MOVQ     320(AX), SI
-	MOVQ     488(AX), DI
+	MOVQ     496(AX), DI
 	SHLQ     $0x02, DI
 	LEAQ     (SI)(DI*1), SI
 	VXORPS   Y0, Y0, Y0
@@ -18061,9 +18202,9 @@ TEXT ·learnAVX2(SB), NOSPLIT, $8-8
 	SHLQ     $0x08, DI
 	XORQ     R8, R8
 	TESTQ    DI, DI
-	JZ       done208
+	JZ       done210
 
-each207:
+each209:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
@@ -18073,13 +18214,13 @@ each207:
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
 	LEAQ   (SI), R9
-	MOVQ   480(AX), R10
+	MOVQ   488(AX), R10
 	SHLQ   $0x05, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done210
+	JZ     done212
 
-each209:
+each211:
 	VMOVUPS      (BX)(R11*1), Y10
 	VBROADCASTSS (R9), Y11
 	VFMADD231PS  Y11, Y10, Y2
@@ -18100,9 +18241,9 @@ each209:
 	ADDQ         $+128, R9
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each209
+	JB           each211
 
-done210:
+done212:
 	VMOVUPS     2112(DX)(R8*1), Y10
 	VSUBPS      Y2, Y10, Y2
 	VMOVUPS     Y2, 3136(DX)(R8*1)
@@ -18138,19 +18279,19 @@ done210:
 	ADDQ        $+32, SI
 	ADDQ        $+256, R8
 	CMPQ        R8, DI
-	JB          each207
+	JB          each209
 
-done208:
+done210:
 	VADDPS       Y1, Y0, Y0
 	VBROADCASTSS bits3f800000<>+0(SB), Y1
 	VMOVUPS      (DX), Y2
 	VMAXPS       Y1, Y2, Y1
 	VDIVPS       Y1, Y0, Y0
 	VXORPS       Y1, Y1, Y1
-	CMPQ         504(AX), $0x01
-	JNE          skip211
+	CMPQ         512(AX), $0x01
+	JNE          skip213
 	MOVQ         320(AX), BX
-	MOVQ         496(AX), SI
+	MOVQ         504(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	LEAQ         (BX), BX
@@ -18165,9 +18306,9 @@ done208:
 	SHLQ         $0x08, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done213
+	JZ           done215
 
-each212:
+each214:
 	VMOVUPS      3136(DX)(DI*1), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMULPS       64(DX)(DI*1), Y8, Y8
@@ -18299,20 +18440,20 @@ each212:
 	ADDQ         $+32, BX
 	ADDQ         $+256, DI
 	CMPQ         DI, SI
-	JB           each212
+	JB           each214
 
-done213:
-	MOVQ    464(AX), BX
+done215:
+	MOVQ    472(AX), BX
 	SHLQ    $0x05, BX
 	VADDPS  Y3, Y2, Y0
 	VMOVUPS Y0, 5184(DX)(BX*1)
 	VADDPS  Y5, Y4, Y0
 	VMOVUPS Y0, Y1
-	JMP     end214
+	JMP     end216
 
-skip211:
+skip213:
 	MOVQ         320(AX), BX
-	MOVQ         496(AX), SI
+	MOVQ         504(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	LEAQ         (BX), BX
@@ -18326,9 +18467,9 @@ skip211:
 	SHLQ         $0x08, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done216
+	JZ           done218
 
-each215:
+each217:
 	VMOVUPS      3136(DX)(DI*1), Y7
 	VSUBPS       Y0, Y7, Y7
 	VMULPS       64(DX)(DI*1), Y7, Y7
@@ -18436,172 +18577,191 @@ each215:
 	ADDQ         $+32, BX
 	ADDQ         $+256, DI
 	CMPQ         DI, SI
-	JB           each215
+	JB           each217
 
-done216:
-	MOVQ    464(AX), BX
+done218:
+	MOVQ    472(AX), BX
 	SHLQ    $0x05, BX
 	VADDPS  Y3, Y2, Y0
 	VMOVUPS Y0, 5184(DX)(BX*1)
 	VADDPS  Y5, Y4, Y0
 	VMOVUPS Y0, Y1
 
-end214:
+end216:
 	MOVQ         320(AX), BX
-	MOVQ         496(AX), SI
+	MOVQ         504(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         464(AX), SI
+	MOVQ         472(AX), SI
 	SHLQ         $0x05, SI
 	VBROADCASTSS bits03aa2425<>+0(SB), Y0
 	VMOVUPS      1632(CX)(SI*1), Y2
 	VCMPPS       $0x11, Y0, Y2, Y0
 	VMOVUPS      1632(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
-	VBROADCASTSS bits3d000000<>+0(SB), Y0
-	VMULPS       (DX), Y0, Y0
-	VBROADCASTSS 128(BX), Y3
+	VMOVUPS      (DX), Y0
+	MOVQ         320(AX), DI
+	VBROADCASTSS 132(DI), Y3
 	VMULPS       Y3, Y0, Y0
-	VBROADCASTSS 132(BX), Y3
-	VMULPS       Y3, Y2, Y3
-	VMINPS       Y3, Y1, Y3
-	VSUBPS       Y2, Y3, Y3
-	VFMADD231PS  Y3, Y0, Y2
+	MOVQ         472(AX), DI
+	SHLQ         $0x05, DI
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VSUBPS       Y0, Y3, Y3
+	VSUBPS       1760(CX)(DI*1), Y3, Y3
+	VMOVUPS      1760(CX)(DI*1), Y4
+	VBROADCASTSS 128(BX), Y5
+	VFMADD231PS  Y5, Y3, Y4
+	VMOVUPS      Y4, 1760(CX)(DI*1)
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y4
+	VBROADCASTSS bits03aa2425<>+0(SB), Y5
+	VMAXPS       Y5, Y4, Y4
+	VDIVPS       Y4, Y3, Y3
+	VBROADCASTSS 136(BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VMULPS       Y0, Y3, Y0
+	VBROADCASTSS 128(BX), Y4
+	VMULPS       Y4, Y0, Y0
+	VBROADCASTSS bits40000000<>+0(SB), Y4
+	VMULPS       Y2, Y4, Y4
+	VMINPS       Y4, Y1, Y4
+	VSUBPS       Y2, Y4, Y4
+	VFMADD231PS  Y4, Y0, Y2
 	VBROADCASTSS bits7fffffff<>+0(SB), Y0
 	VANDPS       Y1, Y0, Y0
-	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
-	VCMPPS       $0x12, Y3, Y0, Y0
-	VXORPS       Y3, Y3, Y3
-	VMOVUPS      Y3, Y3
-	VBLENDVPS    Y0, Y2, Y3, Y3
-	VMOVUPS      Y3, 1632(CX)(SI*1)
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y4
+	VCMPPS       $0x12, Y4, Y0, Y0
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VBLENDVPS    Y0, Y2, Y4, Y4
+	VMOVUPS      Y4, 1632(CX)(SI*1)
 	VBROADCASTSS bits03aa2425<>+0(SB), Y0
 	VMAXPS       Y0, Y2, Y0
-	VBROADCASTSS 136(BX), Y2
+	VBROADCASTSS 132(BX), Y2
 	VDIVPS       Y0, Y2, Y0
+	VMULPS       Y0, Y1, Y2
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y2, Y2, Y2
+	VBROADCASTSS bits40800000<>+0(SB), Y4
+	VMULPS       Y2, Y4, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
 	LEAQ         256(BX), BX
-	MOVQ         416(AX), SI
+	MOVQ         424(AX), SI
 	MOVQ         384(AX), DI
 	SHLQ         $0x08, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done218
-
-each217:
-	VMULPS       3136(DX)(R8*1), Y0, Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VFMADD231PS  Y2, Y2, Y3
-	VMOVUPS      3136(DX)(R8*1), Y2
-	VDIVPS       Y3, Y2, Y2
-	VMULPS       3168(DX)(R8*1), Y0, Y3
-	VBROADCASTSS bits3f800000<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VFMADD231PS  Y3, Y3, Y4
-	VMOVUPS      3168(DX)(R8*1), Y3
-	VDIVPS       Y4, Y3, Y3
-	VMULPS       3200(DX)(R8*1), Y0, Y4
-	VBROADCASTSS bits3f800000<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VFMADD231PS  Y4, Y4, Y5
-	VMOVUPS      3200(DX)(R8*1), Y4
-	VDIVPS       Y5, Y4, Y4
-	VMULPS       3232(DX)(R8*1), Y0, Y5
-	VBROADCASTSS bits3f800000<>+0(SB), Y6
-	VMOVUPS      Y6, Y6
-	VFMADD231PS  Y5, Y5, Y6
-	VMOVUPS      3232(DX)(R8*1), Y5
-	VDIVPS       Y6, Y5, Y5
-	VMULPS       3264(DX)(R8*1), Y0, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	VFMADD231PS  Y6, Y6, Y7
-	VMOVUPS      3264(DX)(R8*1), Y6
-	VDIVPS       Y7, Y6, Y6
-	VMULPS       3296(DX)(R8*1), Y0, Y7
-	VBROADCASTSS bits3f800000<>+0(SB), Y8
-	VMOVUPS      Y8, Y8
-	VFMADD231PS  Y7, Y7, Y8
-	VMOVUPS      3296(DX)(R8*1), Y7
-	VDIVPS       Y8, Y7, Y7
-	VMULPS       3328(DX)(R8*1), Y0, Y8
-	VBROADCASTSS bits3f800000<>+0(SB), Y9
-	VMOVUPS      Y9, Y9
-	VFMADD231PS  Y8, Y8, Y9
-	VMOVUPS      3328(DX)(R8*1), Y8
-	VDIVPS       Y9, Y8, Y8
-	VMULPS       3360(DX)(R8*1), Y0, Y9
-	VBROADCASTSS bits3f800000<>+0(SB), Y10
-	VMOVUPS      Y10, Y10
-	VFMADD231PS  Y9, Y9, Y10
-	VMOVUPS      3360(DX)(R8*1), Y9
-	VDIVPS       Y10, Y9, Y9
-	LEAQ         (BX), R9
-	MOVQ         480(AX), R10
-	SHLQ         $0x05, R10
-	XORQ         R11, R11
-	TESTQ        R10, R10
 	JZ           done220
 
 each219:
-	VMOVUPS      (SI)(R11*1), Y10
-	VBROADCASTSS (R9), Y11
-	VFMADD231PS  Y11, Y2, Y10
-	VBROADCASTSS 4(R9), Y11
-	VFMADD231PS  Y11, Y3, Y10
-	VBROADCASTSS 8(R9), Y11
-	VFMADD231PS  Y11, Y4, Y10
-	VBROADCASTSS 12(R9), Y11
-	VFMADD231PS  Y11, Y5, Y10
-	VBROADCASTSS 16(R9), Y11
-	VFMADD231PS  Y11, Y6, Y10
-	VBROADCASTSS 20(R9), Y11
-	VFMADD231PS  Y11, Y7, Y10
-	VBROADCASTSS 24(R9), Y11
-	VFMADD231PS  Y11, Y8, Y10
-	VBROADCASTSS 28(R9), Y11
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVUPS      Y10, (SI)(R11*1)
+	VMULPS      3136(DX)(R8*1), Y0, Y4
+	VMOVUPS     Y2, Y5
+	VFMADD231PS Y4, Y4, Y5
+	VMOVUPS     3136(DX)(R8*1), Y4
+	VDIVPS      Y5, Y4, Y4
+	VMULPS      3168(DX)(R8*1), Y0, Y5
+	VMOVUPS     Y2, Y6
+	VFMADD231PS Y5, Y5, Y6
+	VMOVUPS     3168(DX)(R8*1), Y5
+	VDIVPS      Y6, Y5, Y5
+	VMULPS      3200(DX)(R8*1), Y0, Y6
+	VMOVUPS     Y2, Y7
+	VFMADD231PS Y6, Y6, Y7
+	VMOVUPS     3200(DX)(R8*1), Y6
+	VDIVPS      Y7, Y6, Y6
+	VMULPS      3232(DX)(R8*1), Y0, Y7
+	VMOVUPS     Y2, Y8
+	VFMADD231PS Y7, Y7, Y8
+	VMOVUPS     3232(DX)(R8*1), Y7
+	VDIVPS      Y8, Y7, Y7
+	VMULPS      3264(DX)(R8*1), Y0, Y8
+	VMOVUPS     Y2, Y9
+	VFMADD231PS Y8, Y8, Y9
+	VMOVUPS     3264(DX)(R8*1), Y8
+	VDIVPS      Y9, Y8, Y8
+	VMULPS      3296(DX)(R8*1), Y0, Y9
+	VMOVUPS     Y2, Y10
+	VFMADD231PS Y9, Y9, Y10
+	VMOVUPS     3296(DX)(R8*1), Y9
+	VDIVPS      Y10, Y9, Y9
+	VMULPS      3328(DX)(R8*1), Y0, Y10
+	VMOVUPS     Y2, Y11
+	VFMADD231PS Y10, Y10, Y11
+	VMOVUPS     3328(DX)(R8*1), Y10
+	VDIVPS      Y11, Y10, Y10
+	VMULPS      3360(DX)(R8*1), Y0, Y11
+	VMOVUPS     Y2, Y12
+	VFMADD231PS Y11, Y11, Y12
+	VMOVUPS     3360(DX)(R8*1), Y11
+	VDIVPS      Y12, Y11, Y11
+	LEAQ        (BX), R9
+	MOVQ        488(AX), R10
+	SHLQ        $0x05, R10
+	XORQ        R11, R11
+	TESTQ       R10, R10
+	JZ          done222
+
+each221:
+	VMOVUPS      (SI)(R11*1), Y12
+	VBROADCASTSS (R9), Y13
+	VFMADD231PS  Y13, Y4, Y12
+	VBROADCASTSS 4(R9), Y13
+	VFMADD231PS  Y13, Y5, Y12
+	VBROADCASTSS 8(R9), Y13
+	VFMADD231PS  Y13, Y6, Y12
+	VBROADCASTSS 12(R9), Y13
+	VFMADD231PS  Y13, Y7, Y12
+	VBROADCASTSS 16(R9), Y13
+	VFMADD231PS  Y13, Y8, Y12
+	VBROADCASTSS 20(R9), Y13
+	VFMADD231PS  Y13, Y9, Y12
+	VBROADCASTSS 24(R9), Y13
+	VFMADD231PS  Y13, Y10, Y12
+	VBROADCASTSS 28(R9), Y13
+	VFMADD231PS  Y13, Y11, Y12
+	VMOVUPS      Y12, (SI)(R11*1)
 	ADDQ         $+128, R9
 	ADDQ         $+32, R11
 	CMPQ         R11, R10
-	JB           each219
+	JB           each221
 
-done220:
+done222:
 	ADDQ $+32, BX
 	ADDQ $+256, R8
 	CMPQ R8, DI
-	JB   each217
+	JB   each219
 
-done218:
+done220:
 	VBROADCASTSS bits7fffffff<>+0(SB), Y0
 	VANDPS       Y1, Y0, Y0
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
 	VCMPPS       $0x12, Y1, Y0, Y0
-	MOVQ         472(AX), DX
+	MOVQ         480(AX), DX
 	SHLQ         $0x05, DX
 	LEAQ         (CX)(DX*1), CX
-	MOVQ         416(AX), DX
-	MOVQ         480(AX), AX
+	MOVQ         424(AX), DX
+	MOVQ         488(AX), AX
 	SHLQ         $0x05, AX
 	XORQ         BX, BX
 	TESTQ        AX, AX
-	JZ           done222
+	JZ           done224
 
-each221:
-	VMOVUPS   (CX)(BX*1), Y1
-	VADDPS    (DX)(BX*1), Y1, Y1
-	VXORPS    Y2, Y2, Y2
-	VMOVUPS   Y2, Y2
-	VBLENDVPS Y0, Y1, Y2, Y2
-	VMOVUPS   Y2, (CX)(BX*1)
-	VXORPS    Y1, Y1, Y1
-	VMOVUPS   Y1, (DX)(BX*1)
-	ADDQ      $+32, BX
-	CMPQ      BX, AX
-	JB        each221
+each223:
+	VMOVUPS     (CX)(BX*1), Y1
+	VFMADD231PS (DX)(BX*1), Y3, Y1
+	VXORPS      Y2, Y2, Y2
+	VMOVUPS     Y2, Y2
+	VBLENDVPS   Y0, Y1, Y2, Y2
+	VMOVUPS     Y2, (CX)(BX*1)
+	VXORPS      Y1, Y1, Y1
+	VMOVUPS     Y1, (DX)(BX*1)
+	ADDQ        $+32, BX
+	CMPQ        BX, AX
+	JB          each223
 
-done222:
+done224:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -18615,8 +18775,8 @@ TEXT ·chooseAVX2(SB), NOSPLIT, $8-8
 	ORL          $0x00008040, CX
 	MOVL         CX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         648(AX), CX
-	MOVQ         672(AX), DX
+	MOVQ         664(AX), CX
+	MOVQ         688(AX), DX
 	VMOVUPS      (DX), Y0
 	MOVQ         320(AX), BX
 	VBROADCASTSS 128(BX), Y1
@@ -18631,45 +18791,42 @@ TEXT ·chooseAVX2(SB), NOSPLIT, $8-8
 	SHLQ         $0x05, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done224
+	JZ           done226
 
-each223:
+each225:
 	VMOVUPS      (SI)(R8*1), Y3
 	VBROADCASTSS (BX), Y4
 	VFMADD231PS  Y4, Y3, Y2
 	ADDQ         $+128, BX
 	ADDQ         $+32, R8
 	CMPQ         R8, DI
-	JB           each223
+	JB           each225
 
-done224:
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VSUBPS       1696(CX), Y3, Y3
-	VMULPS       544(CX), Y3, Y3
-	VADDPS       Y3, Y2, Y2
+done226:
+	VADDPS       544(CX), Y2, Y2
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	MOVQ         392(AX), BX
 	SHLQ         $0x05, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done226
+	JZ           done228
 
-each225:
+each227:
 	VMINPS  5184(DX)(SI*1), Y3, Y3
 	VMOVUPS Y3, Y3
-	ADDQ    $+128, SI
+	ADDQ    $+160, SI
 	CMPQ    SI, BX
-	JB      each225
+	JB      each227
 
-done226:
+done228:
 	VXORPS Y4, Y4, Y4
 	MOVQ   392(AX), BX
 	SHLQ   $0x05, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done228
+	JZ     done230
 
-each227:
+each229:
 	VMOVUPS      5184(DX)(SI*1), Y5
 	VSUBPS       Y3, Y5, Y5
 	VBROADCASTSS bits40000000<>+0(SB), Y6
@@ -18681,19 +18838,19 @@ each227:
 	VDIVPS       Y6, Y5, Y5
 	VMOVUPS      Y5, 5184(DX)(SI*1)
 	VFMADD231PS  1696(CX)(SI*1), Y5, Y4
-	ADDQ         $+128, SI
+	ADDQ         $+160, SI
 	CMPQ         SI, BX
-	JB           each227
+	JB           each229
 
-done228:
+done230:
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	MOVQ         392(AX), BX
 	SHLQ         $0x05, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done230
+	JZ           done232
 
-each229:
+each231:
 	VXORPS       Y5, Y5, Y5
 	VCMPPS       $0x00, Y5, Y1, Y5
 	VXORPS       Y6, Y6, Y6
@@ -18715,53 +18872,53 @@ each229:
 	VMOVUPS      Y5, 1664(CX)(SI*1)
 	VMINPS       Y5, Y3, Y3
 	VMOVUPS      Y3, Y3
-	ADDQ         $+128, SI
-	CMPQ         SI, BX
-	JB           each229
-
-done230:
-	MOVQ  392(AX), BX
-	SHLQ  $0x05, BX
-	XORQ  SI, SI
-	TESTQ BX, BX
-	JZ    done232
-
-each231:
-	VMOVUPS      1664(CX)(SI*1), Y4
-	VSUBPS       Y3, Y4, Y4
-	VBROADCASTSS bits43960000<>+0(SB), Y5
-	VMINPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 1664(CX)(SI*1)
-	ADDQ         $+128, SI
+	ADDQ         $+160, SI
 	CMPQ         SI, BX
 	JB           each231
 
 done232:
+	MOVQ  392(AX), BX
+	SHLQ  $0x05, BX
+	XORQ  SI, SI
+	TESTQ BX, BX
+	JZ    done234
+
+each233:
+	VMOVUPS      1664(CX)(SI*1), Y4
+	VSUBPS       Y3, Y4, Y4
+	VBROADCASTSS bits44160000<>+0(SB), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, 1664(CX)(SI*1)
+	ADDQ         $+160, SI
+	CMPQ         SI, BX
+	JB           each233
+
+done234:
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y3
 	MOVQ         392(AX), BX
 	SHLQ         $0x05, BX
 	XORQ         SI, SI
 	TESTQ        BX, BX
-	JZ           done234
+	JZ           done236
 
-each233:
+each235:
 	VMOVUPS 1664(CX)(SI*1), Y4
 	VADDPS  5216(DX)(SI*1), Y4, Y4
 	VMINPS  Y4, Y3, Y3
 	VMOVUPS Y3, Y3
-	ADDQ    $+128, SI
+	ADDQ    $+160, SI
 	CMPQ    SI, BX
-	JB      each233
+	JB      each235
 
-done234:
+done236:
 	VXORPS Y4, Y4, Y4
 	MOVQ   392(AX), BX
 	SHLQ   $0x05, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done236
+	JZ     done238
 
-each235:
+each237:
 	VMOVUPS      1664(CX)(SI*1), Y5
 	VADDPS       5216(DX)(SI*1), Y5, Y5
 	VSUBPS       Y3, Y5, Y5
@@ -18773,18 +18930,18 @@ each235:
 	VMOVUPS      Y5, 5184(DX)(SI*1)
 	VADDPS       Y5, Y4, Y4
 	VMOVUPS      Y4, Y4
-	ADDQ         $+128, SI
+	ADDQ         $+160, SI
 	CMPQ         SI, BX
-	JB           each235
+	JB           each237
 
-done236:
+done238:
 	MOVQ  392(AX), BX
 	SHLQ  $0x05, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done238
+	JZ    done240
 
-each237:
+each239:
 	VMOVUPS      5184(DX)(SI*1), Y3
 	VDIVPS       Y4, Y3, Y3
 	VBROADCASTSS bits3c800000<>+0(SB), Y5
@@ -18805,11 +18962,11 @@ each237:
 	VMOVUPS      1728(CX)(SI*1), Y6
 	VFMADD231PS  Y5, Y3, Y6
 	VMOVUPS      Y6, 1728(CX)(SI*1)
-	ADDQ         $+128, SI
+	ADDQ         $+160, SI
 	CMPQ         SI, BX
-	JB           each237
+	JB           each239
 
-done238:
+done240:
 	MOVQ   400(AX), DX
 	SHLQ   $0x05, DX
 	LEAQ   (CX)(DX*1), DX
@@ -18818,23 +18975,23 @@ done238:
 	SHLQ   $0x05, BX
 	XORQ   SI, SI
 	TESTQ  BX, BX
-	JZ     done240
+	JZ     done242
 
-each239:
+each241:
 	VMOVUPS Y0, (DX)(SI*1)
 	ADDQ    $+32, SI
 	CMPQ    SI, BX
-	JB      each239
+	JB      each241
 
-done240:
-	MOVQ  440(AX), DX
+done242:
+	MOVQ  448(AX), DX
 	MOVQ  392(AX), BX
 	SHLQ  $0x05, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done242
+	JZ    done244
 
-each241:
+each243:
 	VMOVUPS 1696(CX)(SI*1), Y0
 	MOVQ    (DX), DI
 	SHLQ    $0x05, DI
@@ -18849,57 +19006,92 @@ each241:
 	ADDQ    $+8, DX
 	XORQ    R10, R10
 	TESTQ   R9, R9
-	JZ      done244
+	JZ      done246
 
-each243:
+each245:
 	VMOVUPS     (R8)(R10*1), Y1
 	VFMADD231PS (DI)(R10*1), Y0, Y1
 	VMOVUPS     Y1, (R8)(R10*1)
 	ADDQ        $+32, R10
 	CMPQ        R10, R9
-	JB          each243
+	JB          each245
+
+done246:
+	ADDQ $+160, SI
+	CMPQ SI, BX
+	JB   each243
 
 done244:
-	ADDQ $+128, SI
-	CMPQ SI, BX
-	JB   each241
+	VBROADCASTSS bitsbc800000<>+0(SB), Y0
+	VMULPS       1696(CX), Y0, Y0
+	VMOVUPS      544(CX), Y1
+	VFMADD231PS  544(CX), Y0, Y1
+	VMOVUPS      Y1, 544(CX)
+	MOVQ         320(AX), DX
+	LEAQ         380(DX), DX
+	MOVQ         400(AX), BX
+	SHLQ         $0x05, BX
+	LEAQ         (CX)(BX*1), BX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         (DX), DX
+	MOVQ         408(AX), SI
+	SHLQ         $0x05, SI
+	XORQ         DI, DI
+	TESTQ        SI, SI
+	JZ           done248
 
-done242:
-	MOVQ   320(AX), DX
-	LEAQ   380(DX), DX
-	MOVQ   400(AX), BX
-	SHLQ   $0x05, BX
-	LEAQ   (CX)(BX*1), BX
-	VXORPS Y0, Y0, Y0
-	LEAQ   (DX), DX
-	MOVQ   408(AX), AX
-	SHLQ   $0x05, AX
-	XORQ   SI, SI
-	TESTQ  AX, AX
-	JZ     done246
-
-each245:
-	VMOVUPS      (BX)(SI*1), Y1
+each247:
+	VMOVUPS      (BX)(DI*1), Y1
 	VBROADCASTSS (DX), Y3
 	VFMADD231PS  Y3, Y1, Y0
 	ADDQ         $+128, DX
+	ADDQ         $+32, DI
+	CMPQ         DI, SI
+	JB           each247
+
+done248:
+	VADDPS    544(CX), Y0, Y0
+	VSUBPS    Y0, Y2, Y0
+	VXORPS    Y1, Y1, Y1
+	VMOVUPS   288(CX), Y2
+	VCMPPS    $0x00, Y1, Y2, Y1
+	VXORPS    Y2, Y2, Y2
+	VMOVUPS   Y2, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVUPS   Y2, 576(CX)
+	MOVQ      400(AX), DX
+	SHLQ      $0x05, DX
+	LEAQ      (CX)(DX*1), DX
+	MOVQ      320(AX), BX
+	MOVQ      416(AX), SI
+	SHLQ      $0x02, SI
+	LEAQ      (BX)(SI*1), BX
+	VXORPS    Y0, Y0, Y0
+	MOVQ      408(AX), AX
+	SHLQ      $0x05, AX
+	XORQ      SI, SI
+	TESTQ     AX, AX
+	JZ        done250
+
+each249:
+	VMOVUPS      (DX)(SI*1), Y1
+	VBROADCASTSS (BX), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	ADDQ         $+4, BX
 	ADDQ         $+32, SI
 	CMPQ         SI, AX
-	JB           each245
+	JB           each249
 
-done246:
-	VBROADCASTSS bits3f800000<>+0(SB), Y1
-	VSUBPS       1696(CX), Y1, Y1
-	VMULPS       544(CX), Y1, Y1
-	VADDPS       Y1, Y0, Y0
-	VSUBPS       Y0, Y2, Y0
-	VXORPS       Y1, Y1, Y1
-	VMOVUPS      288(CX), Y2
-	VCMPPS       $0x00, Y1, Y2, Y1
+done250:
+	VADDPS       544(CX), Y0, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y0, Y1, Y1
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y2
+	VCMPPS       $0x12, Y2, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
-	VMOVUPS      Y2, 576(CX)
+	VMOVUPS      Y2, 544(CX)
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -18913,29 +19105,29 @@ TEXT ·stepAlongAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
-	CMPQ     920(AX), $0x01
-	JNE      skip247
-	MOVQ     928(AX), BX
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
+	CMPQ     936(AX), $0x01
+	JNE      skip251
+	MOVQ     944(AX), BX
 	SHLQ     $0x02, BX
 	XORQ     SI, SI
 	TESTQ    BX, BX
-	JZ       done249
+	JZ       done253
 
-each248:
+each252:
 	PREFETCHT1 (CX)(SI*1)
 	ADDQ       $+64, SI
 	CMPQ       SI, BX
-	JB         each248
+	JB         each252
 
-done249:
-skip247:
-loop250:
+done253:
+skip251:
+loop254:
 	// Age the delay lines, and read this row's samples.
-	ADDQ         $-1, 904(AX)
-	MOVQ         720(AX), BX
-	MOVQ         888(AX), SI
+	ADDQ         $-1, 920(AX)
+	MOVQ         736(AX), BX
+	MOVQ         904(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS 780(BX), Y0
@@ -18953,24 +19145,24 @@ loop250:
 	VSUBPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVSS       X0, 20(DX)
-	MOVQ         720(AX), BX
-	MOVQ         888(AX), SI
+	MOVQ         736(AX), BX
+	MOVQ         904(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	MOVQ         304(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         4(DX)(SI*1), SI
-	MOVQ         904(AX), DI
+	MOVQ         920(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (DX)(DI*1), DI
-	MOVQ         744(AX), R8
+	MOVQ         760(AX), R8
 	MOVQ         64(AX), R9
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done253
+	JZ           done257
 
-each252:
+each256:
 	ADDQ         $+260, BX
 	ADDQ         $+20, SI
 	MOVQ         (R8), R11
@@ -19045,29 +19237,29 @@ each252:
 	VMOVSS       X0, (DI)(R11*1)
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JB           each252
+	JB           each256
 
-done253:
+done257:
 	CMPQ 40(AX), $0x01
-	JNE  skip254
+	JNE  skip258
 
 	// A centred filter's prediction and output
-	MOVQ  904(AX), BX
+	MOVQ  920(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  768(AX), DI
+	MOVQ  784(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip255
+	JNE   skip259
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done257
+	JZ    done261
 
-each256:
+each260:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -19075,12 +19267,12 @@ each256:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each256
+	JB           each260
 
-done257:
-	JMP end258
+done261:
+	JMP end262
 
-skip255:
+skip259:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -19089,27 +19281,27 @@ skip255:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done260
+	JZ    done264
 
-each259:
+each263:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each259
+	JB      each263
 
-done260:
-end258:
+done264:
+end262:
 	// Features
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done262
+	JZ    done266
 
-each261:
+each265:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -19119,9 +19311,9 @@ each261:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done264
+	JZ      done268
 
-each263:
+each267:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -19130,9 +19322,9 @@ each263:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each263
+	JB           each267
 
-done264:
+done268:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -19205,55 +19397,55 @@ done264:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each261
+	JB           each265
 
-done262:
+done266:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip265
+	JNE          skip269
 	VBROADCASTSS 8(DX), Y0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done267
+	JZ           done271
 
-each266:
+each270:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each266
+	JB      each270
 
-done267:
+done271:
 	MOVQ         72(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), SI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (SI)
 	CMPQ         24(AX), $0x01
-	JNE          skip268
+	JNE          skip272
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, (SI)
 
-skip268:
+skip272:
 	VXORPS  Y0, Y0, Y0
 	LEAQ    4(SI), SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y0, 32(SI)
 
-skip265:
+skip269:
 	CMPQ    16(AX), $0x00
-	JNE     skip269
+	JNE     skip273
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip269:
+skip273:
 	LEAQ   640(DX), BX
 	MOVQ   240(AX), SI
 	SHLQ   $0x02, SI
@@ -19264,7 +19456,7 @@ skip269:
 	MOVQ   256(AX), R8
 	SHLQ   $0x02, R8
 	LEAQ   (CX)(R8*1), R8
-	MOVQ   880(AX), R9
+	MOVQ   896(AX), R9
 	SHLQ   $0x02, R9
 	LEAQ   (CX)(R9*1), R9
 	VXORPS Y0, Y0, Y0
@@ -19275,9 +19467,9 @@ skip269:
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	TESTQ  R10, R10
-	JZ     done271
+	JZ     done275
 
-each270:
+each274:
 	VMOVUPS     (BX)(R11*1), Y4
 	VSUBPS      (SI)(R11*1), Y4, Y5
 	VMOVUPS     Y5, (BX)(R11*1)
@@ -19292,9 +19484,9 @@ each270:
 	VFMADD231PS 32(R8)(R11*1), Y4, Y3
 	ADDQ        $+64, R11
 	CMPQ        R11, R10
-	JB          each270
+	JB          each274
 
-done271:
+done275:
 	MOVQ         264(AX), BX
 	SHLQ         $0x02, BX
 	VBROADCASTSS (CX)(BX*1), Y4
@@ -19323,12 +19515,12 @@ done271:
 	VSHUFPS      $0x88, Y1, Y1, Y2
 	VSHUFPS      $0xdd, Y1, Y1, Y1
 	VADDPS       Y1, Y2, Y1
-	CMPQ         840(AX), $0x03
-	JE           skip272
+	CMPQ         856(AX), $0x03
+	JE           skip276
 	VADDPS       Y4, Y1, Y1
 	VMOVUPS      Y1, Y1
 
-skip272:
+skip276:
 	VADDPS       Y1, Y0, Y2
 	VBROADCASTSS bits7fffffff<>+0(SB), Y3
 	VANDPS       Y2, Y3, Y3
@@ -19355,15 +19547,15 @@ skip272:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Y1, Y1, Y1
-	CMPQ         840(AX), $0x03
-	JE           skip273
+	CMPQ         856(AX), $0x03
+	JE           skip277
 	VBROADCASTSS (BX), Y1
 
-skip273:
+skip277:
 	VMOVUPS      Y1, Y1
 	VBROADCASTSS 4(BX), Y2
 	VFMADD231PS  Y2, Y0, Y1
-	MOVQ         904(AX), BX
+	MOVQ         920(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -19373,11 +19565,11 @@ skip273:
 	VMAXPS       Y0, Y1, Y0
 	VMINPS       Y2, Y0, Y0
 	VMOVSS       X0, (BX)(SI*1)
-	JMP          end274
+	JMP          end278
 
-skip254:
+skip258:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	MOVQ  904(AX), BX
+	MOVQ  920(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
 	MOVQ  120(AX), SI
@@ -19386,16 +19578,16 @@ skip254:
 	MOVQ  296(AX), SI
 	SHLQ  $0x02, SI
 	LEAQ  (DX)(SI*1), SI
-	MOVQ  768(AX), DI
+	MOVQ  784(AX), DI
 	CMPQ  80(AX), $0x00
-	JNE   skip275
+	JNE   skip279
 	MOVQ  72(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done277
+	JZ    done281
 
-each276:
+each280:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -19403,12 +19595,12 @@ each276:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each276
+	JB           each280
 
-done277:
-	JMP end278
+done281:
+	JMP end282
 
-skip275:
+skip279:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -19417,27 +19609,27 @@ skip275:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done280
+	JZ    done284
 
-each279:
+each283:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each279
+	JB      each283
 
-done280:
-end278:
+done284:
+end282:
 	// Features
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done282
+	JZ    done286
 
-each281:
+each285:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -19447,9 +19639,9 @@ each281:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done284
+	JZ      done288
 
-each283:
+each287:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -19458,9 +19650,9 @@ each283:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each283
+	JB           each287
 
-done284:
+done288:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -19533,55 +19725,55 @@ done284:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each281
+	JB           each285
 
-done282:
+done286:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip285
+	JNE          skip289
 	VBROADCASTSS 8(DX), Y0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done287
+	JZ           done291
 
-each286:
+each290:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each286
+	JB      each290
 
-done287:
+done291:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip288
+	JNE          skip292
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, (DI)
 
-skip288:
+skip292:
 	VXORPS  Y0, Y0, Y0
 	LEAQ    4(DI), DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y0, 32(DI)
 
-skip285:
+skip289:
 	CMPQ    16(AX), $0x00
-	JNE     skip289
+	JNE     skip293
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip289:
+skip293:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -19592,18 +19784,18 @@ skip289:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done291
+	JZ     done295
 
-each290:
+each294:
 	VMOVUPS     (BX)(R9*1), Y2
 	VFMADD231PS (DI)(R9*1), Y2, Y0
 	VMOVUPS     32(BX)(R9*1), Y2
 	VFMADD231PS 32(DI)(R9*1), Y2, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each290
+	JB          each294
 
-done291:
+done295:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -19626,12 +19818,12 @@ done291:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	CMPQ         32(AX), $0x01
-	JNE          skip292
+	JNE          skip296
 	VBROADCASTSS (SI), Y0
 	VADDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip292:
+skip296:
 	VBROADCASTSS 4(DX), Y0
 	VMAXPS       Y0, Y2, Y0
 	VBROADCASTSS (DX), Y1
@@ -19641,16 +19833,16 @@ skip292:
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
 	VXORPS       Y0, Y0, Y0
-	CMPQ         840(AX), $0x03
-	JE           skip293
+	CMPQ         856(AX), $0x03
+	JE           skip297
 	VBROADCASTSS (BX), Y0
 
-skip293:
+skip297:
 	VMOVUPS      Y0, Y0
 	VBROADCASTSS 4(BX), Y1
 	VBROADCASTSS 24(DX), Y2
 	VFMADD231PS  Y1, Y2, Y0
-	MOVQ         904(AX), BX
+	MOVQ         920(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         128(AX), SI
@@ -19661,23 +19853,23 @@ skip293:
 	VMINPS       Y2, Y0, Y0
 	VMOVSS       X0, (BX)(SI*1)
 	CMPQ         120(AX), $0x00
-	JE           skip294
-	MOVQ         904(AX), BX
+	JE           skip298
+	MOVQ         920(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	MOVQ         296(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
-	MOVQ         768(AX), DI
+	MOVQ         784(AX), DI
 	CMPQ         80(AX), $0x00
-	JNE          skip295
+	JNE          skip299
 	MOVQ         72(AX), R8
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done297
+	JZ           done301
 
-each296:
+each300:
 	MOVQ         (DI), R10
 	SHLQ         $0x02, R10
 	ADDQ         $+8, DI
@@ -19685,12 +19877,12 @@ each296:
 	VMOVSS       X0, (SI)(R9*1)
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each296
+	JB           each300
 
-done297:
-	JMP end298
+done301:
+	JMP end302
 
-skip295:
+skip299:
 	MOVQ  (DI), R8
 	SHLQ  $0x02, R8
 	ADDQ  $+8, DI
@@ -19699,27 +19891,27 @@ skip295:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done300
+	JZ    done304
 
-each299:
+each303:
 	VMOVUPS (BX)(R8*1), Y0
 	VMOVUPS Y0, (SI)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each299
+	JB      each303
 
-done300:
-end298:
+done304:
+end302:
 	// Features
-	MOVQ  696(AX), BX
+	MOVQ  712(AX), BX
 	LEAQ  640(DX), DI
 	MOVQ  96(AX), R8
 	SHLQ  $0x02, R8
 	XORQ  R9, R9
 	TESTQ R8, R8
-	JZ    done302
+	JZ    done306
 
-each301:
+each305:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
@@ -19729,9 +19921,9 @@ each301:
 	SHLQ    $0x02, R10
 	XORQ    R11, R11
 	TESTQ   R10, R10
-	JZ      done304
+	JZ      done308
 
-each303:
+each307:
 	VBROADCASTSS (SI)(R11*1), Y4
 	VFMADD231PS  (BX), Y4, Y0
 	VFMADD231PS  32(BX), Y4, Y1
@@ -19740,9 +19932,9 @@ each303:
 	ADDQ         $+128, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JB           each303
+	JB           each307
 
-done304:
+done308:
 	VBROADCASTSS bits3e800000<>+0(SB), Y4
 	VROUNDPS     $0x08, Y0, Y5
 	VSUBPS       Y5, Y0, Y0
@@ -19815,55 +20007,55 @@ done304:
 	ADDQ         $+128, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R8
-	JB           each301
+	JB           each305
 
-done302:
+done306:
 	LEAQ         640(DX), BX
 	MOVQ         88(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), BX
 	CMPQ         16(AX), $0x01
-	JNE          skip305
+	JNE          skip309
 	VBROADCASTSS 8(DX), Y0
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done307
+	JZ           done311
 
-each306:
+each310:
 	VMULPS  (SI)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each306
+	JB      each310
 
-done307:
+done311:
 	MOVQ         72(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (BX)(DI*1), DI
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	VMOVSS       X0, (DI)
 	CMPQ         24(AX), $0x01
-	JNE          skip308
+	JNE          skip312
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, (DI)
 
-skip308:
+skip312:
 	VXORPS  Y0, Y0, Y0
 	LEAQ    4(DI), DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y0, 32(DI)
 
-skip305:
+skip309:
 	CMPQ    16(AX), $0x00
-	JNE     skip309
+	JNE     skip313
 	VXORPS  Y0, Y0, Y0
 	LEAQ    (BX), BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y0, 32(BX)
 
-skip309:
+skip313:
 	MOVQ   160(AX), BX
 	SHLQ   $0x02, BX
 	LEAQ   (CX)(BX*1), BX
@@ -19874,18 +20066,18 @@ skip309:
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 	TESTQ  R8, R8
-	JZ     done311
+	JZ     done315
 
-each310:
+each314:
 	VMOVUPS     (BX)(R9*1), Y2
 	VFMADD231PS (DI)(R9*1), Y2, Y0
 	VMOVUPS     32(BX)(R9*1), Y2
 	VFMADD231PS 32(DI)(R9*1), Y2, Y1
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each310
+	JB          each314
 
-done311:
+done315:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -19908,24 +20100,24 @@ done311:
 	VMOVUPS      Y2, Y2
 	VBLENDVPS    Y1, Y0, Y2, Y2
 	CMPQ         32(AX), $0x01
-	JNE          skip312
+	JNE          skip316
 	VBROADCASTSS (SI), Y0
 	VADDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, Y2
 
-skip312:
+skip316:
 	VBROADCASTSS 4(DX), Y0
 	VMAXPS       Y0, Y2, Y0
 	VBROADCASTSS (DX), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVSS       X0, 24(DX)
 
-skip294:
-end274:
-	CMPQ 856(AX), $0x01
-	JNE  skip313
+skip298:
+end278:
+	CMPQ 872(AX), $0x01
+	JNE  skip317
 	CMPQ 40(AX), $0x01
-	JNE  skip314
+	JNE  skip318
 
 	// The running means
 	MOVQ         264(AX), BX
@@ -19951,7 +20143,7 @@ end274:
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip315
+	JE           skip319
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	MOVQ         264(AX), BX
@@ -19978,9 +20170,9 @@ end274:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done317
+	JZ           done321
 
-each316:
+each320:
 	VBROADCASTSS bitsc0400000<>+0(SB), Y1
 	VBROADCASTSS bits40400000<>+0(SB), Y2
 	VMOVUPS      (BX)(R8*1), Y3
@@ -20007,10 +20199,10 @@ each316:
 	VMOVUPS      Y2, 32(BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, DI
-	JB           each316
+	JB           each320
 
-done317:
-skip315:
+done321:
+skip319:
 	LEAQ   640(DX), BX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -20018,18 +20210,18 @@ skip315:
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	TESTQ  SI, SI
-	JZ     done319
+	JZ     done323
 
-each318:
+each322:
 	VMOVUPS     (BX)(DI*1), Y2
 	VFMADD231PS (BX)(DI*1), Y2, Y0
 	VMOVUPS     32(BX)(DI*1), Y2
 	VFMADD231PS 32(BX)(DI*1), Y2, Y1
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JB          each318
+	JB          each322
 
-done319:
+done323:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
@@ -20169,9 +20361,9 @@ done319:
 	SHLQ         $0x02, R8
 	XORQ         R9, R9
 	TESTQ        R8, R8
-	JZ           done321
+	JZ           done325
 
-each320:
+each324:
 	VMOVUPS     (SI)(R9*1), Y0
 	VFMADD231PS (BX)(R9*1), Y2, Y0
 	VMOVUPS     Y0, (SI)(R9*1)
@@ -20188,9 +20380,9 @@ each320:
 	VMOVUPS     Y3, 32(DI)(R9*1)
 	ADDQ        $+64, R9
 	CMPQ        R9, R8
-	JB          each320
+	JB          each324
 
-done321:
+done325:
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	MOVQ         264(AX), BX
@@ -20265,9 +20457,9 @@ done321:
 	VBROADCASTSS 12(CX)(SI*1), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y2
 	VMOVSS       X2, 12(CX)(BX*1)
-	JMP          end322
+	JMP          end326
 
-skip314:
+skip318:
 	VBROADCASTSS (CX), Y0
 	VMOVSS       X0, 28(DX)
 	VBROADCASTSS 4(CX), Y0
@@ -20275,9 +20467,9 @@ skip314:
 	VBROADCASTSS 8(CX), Y0
 	VMOVSS       X0, 36(DX)
 
-end322:
+end326:
 	CMPQ (AX), $0x06
-	JNE  skip323
+	JNE  skip327
 
 	// The weights wander.
 	VBROADCASTSS 20(DX), Y0
@@ -20327,9 +20519,9 @@ end322:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done325
+	JZ           done329
 
-each324:
+each328:
 	VMOVUPS     (BX)(R8*1), Y0
 	VMULPS      Y0, Y0, Y0
 	VMOVUPS     Y3, Y4
@@ -20352,9 +20544,9 @@ each324:
 	VMOVUPS     Y4, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each324
+	JB          each328
 
-done325:
+done329:
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
@@ -20362,14 +20554,14 @@ done325:
 	VCMPPS       $0x00, Y1, Y2, Y1
 	VANDPS       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip326
+	JE           skip330
 	MOVQ         112(AX), BX
 	SHLQ         $0x02, BX
 	XORQ         DI, DI
 	TESTQ        BX, BX
-	JZ           done328
+	JZ           done332
 
-each327:
+each331:
 	VMOVUPS      (SI)(DI*1), Y1
 	VBROADCASTSS 8(CX), Y2
 	VBLENDVPS    Y0, Y2, Y1, Y1
@@ -20380,10 +20572,10 @@ each327:
 	VMOVUPS      Y1, 32(SI)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, BX
-	JB           each327
+	JB           each331
 
-done328:
-skip326:
+done332:
+skip330:
 	LEAQ   640(DX), BX
 	MOVQ   176(AX), SI
 	SHLQ   $0x02, SI
@@ -20394,9 +20586,9 @@ skip326:
 	SHLQ   $0x02, DI
 	XORQ   R8, R8
 	TESTQ  DI, DI
-	JZ     done330
+	JZ     done334
 
-each329:
+each333:
 	VMOVUPS     (BX)(R8*1), Y2
 	VMOVUPS     (SI)(R8*1), Y3
 	VMOVUPS     Y3, (BX)(R8*1)
@@ -20409,9 +20601,9 @@ each329:
 	VFMADD231PS Y3, Y2, Y1
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each329
+	JB          each333
 
-done330:
+done334:
 	VPERM2F128 $0x20, Y1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VADDPS     Y0, Y2, Y0
@@ -20425,12 +20617,12 @@ done330:
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
 	VMOVSS     X0, 52(DX)
-	JMP        end331
+	JMP        end335
 
-skip323:
+skip327:
 	VBROADCASTSS bits3f800000<>+0(SB), Y0
 	CMPQ         (AX), $0x00
-	JNE          skip332
+	JNE          skip336
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VBROADCASTSS 24(DX), Y1
@@ -20457,7 +20649,7 @@ skip323:
 	VDIVPS       Y0, Y1, Y0
 	VMOVUPS      Y0, Y0
 
-skip332:
+skip336:
 	VBROADCASTSS 20(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -20470,7 +20662,7 @@ skip332:
 	VBLENDVPS    Y1, Y2, Y0, Y0
 	VMOVSS       X0, 28(DX)
 
-end331:
+end335:
 	VBROADCASTSS 32(CX), Y0
 	VBROADCASTSS 28(DX), Y1
 	VMULPS       Y0, Y1, Y0
@@ -20479,10 +20671,10 @@ end331:
 	VDIVPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VMOVSS       X0, 48(DX)
-	CMPQ         920(AX), $0x01
-	JNE          skip333
-	CMPQ         912(AX), $0x00
-	JNE          skip334
+	CMPQ         936(AX), $0x01
+	JNE          skip337
+	CMPQ         928(AX), $0x00
+	JNE          skip338
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -20497,9 +20689,9 @@ end331:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done336
+	JZ           done340
 
-each335:
+each339:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -20508,17 +20700,17 @@ each335:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each335
+	JB           each339
 
-done336:
-	MOVQ  792(AX), DI
+done340:
+	MOVQ  808(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done338
+	JZ    done342
 
-each337:
+each341:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -20530,9 +20722,9 @@ each337:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done340
+	JZ    done344
 
-each339:
+each343:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -20562,9 +20754,9 @@ each339:
 	// The matrix loop: turn=0 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done342
+	JZ    done346
 
-each341:
+each345:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -20665,9 +20857,9 @@ each341:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each341
+	JB             each345
 
-done342:
+done346:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -20783,9 +20975,9 @@ done342:
 	// The matrix loop: turn=0 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done344
+	JZ    done348
 
-each343:
+each347:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -20886,9 +21078,9 @@ each343:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each343
+	JB             each347
 
-done344:
+done348:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -20977,9 +21169,9 @@ done344:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each339
+	JB             each343
 
-done340:
+done344:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -20990,9 +21182,9 @@ done340:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done346
+	JZ     done350
 
-each345:
+each349:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -21014,14 +21206,14 @@ each345:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each345
+	JB         each349
 
-done346:
+done350:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each337
+	JB   each341
 
-done338:
+done342:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -21032,34 +21224,34 @@ done338:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done348
+	JZ    done352
 
-each347:
+each351:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done350
+	JZ    done354
 
-each349:
+each353:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each349
+	JB      each353
 
-done350:
+done354:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each347
+	JB   each351
 
-done348:
-	MOVQ $+1, 912(AX)
-	JMP  end351
+done352:
+	MOVQ $+1, 928(AX)
+	JMP  end355
 
-skip334:
+skip338:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -21074,9 +21266,9 @@ skip334:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done353
+	JZ    done357
 
-each352:
+each356:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -21085,17 +21277,17 @@ each352:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each352
+	JB           each356
 
-done353:
-	MOVQ  816(AX), DI
+done357:
+	MOVQ  832(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done355
+	JZ    done359
 
-each354:
+each358:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -21107,9 +21299,9 @@ each354:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done357
+	JZ    done361
 
-each356:
+each360:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -21139,9 +21331,9 @@ each356:
 	// The matrix loop: turn=1 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done359
+	JZ    done363
 
-each358:
+each362:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -21242,9 +21434,9 @@ each358:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each358
+	JB             each362
 
-done359:
+done363:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -21360,9 +21552,9 @@ done359:
 	// The matrix loop: turn=1 cold=true
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done361
+	JZ    done365
 
-each360:
+each364:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -21463,9 +21655,9 @@ each360:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each360
+	JB             each364
 
-done361:
+done365:
 	PREFETCHT1     8192(R11)
 	PREFETCHT1     8256(R11)
 	PREFETCHT1     8320(R11)
@@ -21554,9 +21746,9 @@ done361:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each356
+	JB             each360
 
-done357:
+done361:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -21567,9 +21759,9 @@ done357:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done363
+	JZ     done367
 
-each362:
+each366:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -21591,14 +21783,14 @@ each362:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each362
+	JB         each366
 
-done363:
+done367:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each354
+	JB   each358
 
-done355:
+done359:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -21609,48 +21801,9 @@ done355:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done365
+	JZ    done369
 
-each364:
-	MOVQ  112(AX), R9
-	SHLQ  $0x02, R9
-	XORQ  R10, R10
-	TESTQ R9, R9
-	JZ    done367
-
-each366:
-	VMOVUPS (SI), Y0
-	VADDPS  (BX)(R10*1), Y0, Y0
-	VMOVUPS Y0, (BX)(R10*1)
-	ADDQ    $+32, SI
-	ADDQ    $+32, R10
-	CMPQ    R10, R9
-	JB      each366
-
-done367:
-	ADDQ $+4, R8
-	CMPQ R8, DI
-	JB   each364
-
-done365:
-	MOVQ $+0, 912(AX)
-
-end351:
-	JMP end368
-
-skip333:
-	CMPQ  912(AX), $0x00
-	JNE   skip369
-	MOVQ  216(AX), BX
-	SHLQ  $0x02, BX
-	LEAQ  (CX)(BX*1), BX
-	MOVQ  224(AX), SI
-	SHLQ  $0x02, SI
-	LEAQ  (CX)(SI*1), SI
-	LEAQ  640(DX), DI
-	MOVQ  176(AX), R8
-	SHLQ  $0x02, R8
-	LEAQ  (CX)(R8*1), R8
+each368:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
@@ -21658,6 +21811,45 @@ skip333:
 	JZ    done371
 
 each370:
+	VMOVUPS (SI), Y0
+	VADDPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, (BX)(R10*1)
+	ADDQ    $+32, SI
+	ADDQ    $+32, R10
+	CMPQ    R10, R9
+	JB      each370
+
+done371:
+	ADDQ $+4, R8
+	CMPQ R8, DI
+	JB   each368
+
+done369:
+	MOVQ $+0, 928(AX)
+
+end355:
+	JMP end372
+
+skip337:
+	CMPQ  928(AX), $0x00
+	JNE   skip373
+	MOVQ  216(AX), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(BX*1), BX
+	MOVQ  224(AX), SI
+	SHLQ  $0x02, SI
+	LEAQ  (CX)(SI*1), SI
+	LEAQ  640(DX), DI
+	MOVQ  176(AX), R8
+	SHLQ  $0x02, R8
+	LEAQ  (CX)(R8*1), R8
+	MOVQ  112(AX), R9
+	SHLQ  $0x02, R9
+	XORQ  R10, R10
+	TESTQ R9, R9
+	JZ    done375
+
+each374:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -21666,17 +21858,17 @@ each370:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each370
+	JB           each374
 
-done371:
-	MOVQ  792(AX), DI
+done375:
+	MOVQ  808(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done373
+	JZ    done377
 
-each372:
+each376:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -21688,9 +21880,9 @@ each372:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done375
+	JZ    done379
 
-each374:
+each378:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -21720,9 +21912,9 @@ each374:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done377
+	JZ    done381
 
-each376:
+each380:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -21815,9 +22007,9 @@ each376:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each376
+	JB             each380
 
-done377:
+done381:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -21925,9 +22117,9 @@ done377:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done379
+	JZ    done383
 
-each378:
+each382:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -22020,9 +22212,9 @@ each378:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each378
+	JB             each382
 
-done379:
+done383:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -22103,9 +22295,9 @@ done379:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each374
+	JB             each378
 
-done375:
+done379:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -22116,9 +22308,9 @@ done375:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done381
+	JZ     done385
 
-each380:
+each384:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -22140,14 +22332,14 @@ each380:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each380
+	JB         each384
 
-done381:
+done385:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each372
+	JB   each376
 
-done373:
+done377:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -22158,34 +22350,34 @@ done373:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done383
+	JZ    done387
 
-each382:
+each386:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done385
+	JZ    done389
 
-each384:
+each388:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each384
+	JB      each388
 
-done385:
+done389:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each382
+	JB   each386
 
-done383:
-	MOVQ $+1, 912(AX)
-	JMP  end386
+done387:
+	MOVQ $+1, 928(AX)
+	JMP  end390
 
-skip369:
+skip373:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -22200,9 +22392,9 @@ skip369:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done388
+	JZ    done392
 
-each387:
+each391:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -22211,17 +22403,17 @@ each387:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each387
+	JB           each391
 
-done388:
-	MOVQ  816(AX), DI
+done392:
+	MOVQ  832(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done390
+	JZ    done394
 
-each389:
+each393:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -22233,9 +22425,9 @@ each389:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done392
+	JZ    done396
 
-each391:
+each395:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -22265,9 +22457,9 @@ each391:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done394
+	JZ    done398
 
-each393:
+each397:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -22360,9 +22552,9 @@ each393:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each393
+	JB             each397
 
-done394:
+done398:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -22470,9 +22662,9 @@ done394:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done396
+	JZ    done400
 
-each395:
+each399:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -22565,9 +22757,9 @@ each395:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each395
+	JB             each399
 
-done396:
+done400:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -22648,9 +22840,9 @@ done396:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each391
+	JB             each395
 
-done392:
+done396:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -22661,9 +22853,9 @@ done392:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done398
+	JZ     done402
 
-each397:
+each401:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -22685,14 +22877,14 @@ each397:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each397
+	JB         each401
 
-done398:
+done402:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each389
+	JB   each393
 
-done390:
+done394:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -22703,37 +22895,37 @@ done390:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done400
+	JZ    done404
 
-each399:
+each403:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done402
+	JZ    done406
 
-each401:
+each405:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each401
+	JB      each405
 
-done402:
+done406:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each399
+	JB   each403
 
-done400:
-	MOVQ $+0, 912(AX)
+done404:
+	MOVQ $+0, 928(AX)
 
-end386:
-end368:
-	MOVQ $+0, 920(AX)
+end390:
+end372:
+	MOVQ $+0, 936(AX)
 	CMPQ (AX), $0x06
-	JNE  skip403
+	JNE  skip407
 
 	// The gain, the noise and the weights
 	MOVQ         176(AX), BX
@@ -22758,9 +22950,9 @@ end368:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done405
+	JZ           done409
 
-each404:
+each408:
 	VMOVUPS      (BX)(R10*1), Y6
 	VMULPS       (R8)(R10*1), Y6, Y7
 	VFMADD231PS  Y7, Y6, Y4
@@ -22777,9 +22969,9 @@ each404:
 	VMOVUPS      Y7, 32(DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each404
+	JB           each408
 
-done405:
+done409:
 	VPERM2F128   $0x20, Y3, Y2, Y0
 	VPERM2F128   $0x31, Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
@@ -22855,9 +23047,9 @@ done405:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done407
+	JZ           done411
 
-each406:
+each410:
 	VMOVUPS     (DI)(R10*1), Y3
 	VMOVUPS     (R8)(R10*1), Y4
 	VMOVUPS     Y4, Y5
@@ -22882,12 +23074,12 @@ each406:
 	VMOVUPS     Y4, 32(BX)(R10*1)
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each406
+	JB          each410
 
-done407:
-	JMP end408
+done411:
+	JMP end412
 
-skip403:
+skip407:
 	// The ridge and the step length
 	MOVQ   168(AX), BX
 	SHLQ   $0x02, BX
@@ -22909,9 +23101,9 @@ skip403:
 	SHLQ   $0x02, R9
 	XORQ   R10, R10
 	TESTQ  R9, R9
-	JZ     done410
+	JZ     done414
 
-each409:
+each413:
 	VMOVUPS     (SI)(R10*1), Y6
 	VFMADD231PS Y6, Y6, Y0
 	VFMADD231PS (DI)(R10*1), Y6, Y2
@@ -22922,9 +23114,9 @@ each409:
 	VFMADD231PS 32(R8)(R10*1), Y6, Y5
 	ADDQ        $+64, R10
 	CMPQ        R10, R9
-	JB          each409
+	JB          each413
 
-done410:
+done414:
 	VPERM2F128   $0x20, Y1, Y0, Y6
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y6, Y0
@@ -23006,9 +23198,9 @@ done410:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done412
+	JZ           done416
 
-each411:
+each415:
 	VMOVUPS     (BX)(R8*1), Y8
 	VFMADD231PS Y8, Y8, Y0
 	VFMADD231PS (SI)(R8*1), Y8, Y6
@@ -23017,9 +23209,9 @@ each411:
 	VFMADD231PS 32(SI)(R8*1), Y8, Y7
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each411
+	JB          each415
 
-done412:
+done416:
 	VPERM2F128 $0x20, Y4, Y0, Y8
 	VPERM2F128 $0x31, Y4, Y0, Y0
 	VADDPS     Y0, Y8, Y0
@@ -23093,9 +23285,9 @@ done412:
 	SHLQ         $0x02, R10
 	XORQ         R11, R11
 	TESTQ        R10, R10
-	JZ           done414
+	JZ           done418
 
-each413:
+each417:
 	VMOVUPS      (SI)(R11*1), Y10
 	VMOVUPS      (BX)(R11*1), Y11
 	VMOVUPS      (DI)(R11*1), Y12
@@ -23126,9 +23318,9 @@ each413:
 	VFMADD231PS  Y10, Y13, Y9
 	ADDQ         $+64, R11
 	CMPQ         R11, R10
-	JB           each413
+	JB           each417
 
-done414:
+done418:
 	VPERM2F128   $0x20, Y7, Y6, Y0
 	VPERM2F128   $0x31, Y7, Y6, Y1
 	VADDPS       Y1, Y0, Y0
@@ -23183,16 +23375,16 @@ done414:
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x03, Y0, Y0, Y0
 	VTESTPS      Y0, Y0
-	JE           skip415
+	JE           skip419
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	MOVQ         112(AX), DI
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done417
+	JZ           done421
 
-each416:
+each420:
 	VMOVUPS     (SI)(R8*1), Y1
 	VFMADD213PS (BX)(R8*1), Y2, Y1
 	VMOVUPS     (SI)(R8*1), Y3
@@ -23205,19 +23397,19 @@ each416:
 	VMOVUPS     Y3, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each416
+	JB          each420
 
-done417:
-	JMP end418
+done421:
+	JMP end422
 
-skip415:
+skip419:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done420
+	JZ    done424
 
-each419:
+each423:
 	VMOVUPS     (SI)(R8*1), Y0
 	VFMADD213PS (BX)(R8*1), Y2, Y0
 	VMOVUPS     Y0, (SI)(R8*1)
@@ -23226,20 +23418,20 @@ each419:
 	VMOVUPS     Y0, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each419
+	JB          each423
 
-done420:
-end418:
-end408:
+done424:
+end422:
+end412:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VBROADCASTSS 32(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JE           skip421
+	JE           skip425
 	VXORPS       Y0, Y0, Y0
 	VMOVSS       X0, 48(DX)
-	CMPQ         912(AX), $0x00
-	JNE          skip422
+	CMPQ         928(AX), $0x00
+	JNE          skip426
 	MOVQ         216(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (CX)(BX*1), BX
@@ -23254,9 +23446,9 @@ end408:
 	SHLQ         $0x02, R9
 	XORQ         R10, R10
 	TESTQ        R9, R9
-	JZ           done424
+	JZ           done428
 
-each423:
+each427:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -23265,17 +23457,17 @@ each423:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each423
+	JB           each427
 
-done424:
-	MOVQ  792(AX), DI
+done428:
+	MOVQ  808(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done426
+	JZ    done430
 
-each425:
+each429:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -23287,9 +23479,9 @@ each425:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done428
+	JZ    done432
 
-each427:
+each431:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -23319,9 +23511,9 @@ each427:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done430
+	JZ    done434
 
-each429:
+each433:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -23414,9 +23606,9 @@ each429:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each429
+	JB             each433
 
-done430:
+done434:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -23524,9 +23716,9 @@ done430:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done432
+	JZ    done436
 
-each431:
+each435:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -23619,9 +23811,9 @@ each431:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each431
+	JB             each435
 
-done432:
+done436:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -23702,9 +23894,9 @@ done432:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each427
+	JB             each431
 
-done428:
+done432:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -23715,9 +23907,9 @@ done428:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done434
+	JZ     done438
 
-each433:
+each437:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -23739,14 +23931,14 @@ each433:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each433
+	JB         each437
 
-done434:
+done438:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each425
+	JB   each429
 
-done426:
+done430:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -23757,34 +23949,34 @@ done426:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done436
+	JZ    done440
 
-each435:
+each439:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done438
+	JZ    done442
 
-each437:
+each441:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each437
+	JB      each441
 
-done438:
+done442:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each435
+	JB   each439
 
-done436:
-	MOVQ $+1, 912(AX)
-	JMP  end439
+done440:
+	MOVQ $+1, 928(AX)
+	JMP  end443
 
-skip422:
+skip426:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -23799,9 +23991,9 @@ skip422:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done441
+	JZ    done445
 
-each440:
+each444:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -23810,17 +24002,17 @@ each440:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each440
+	JB           each444
 
-done441:
-	MOVQ  816(AX), DI
+done445:
+	MOVQ  832(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done443
+	JZ    done447
 
-each442:
+each446:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -23832,9 +24024,9 @@ each442:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done445
+	JZ    done449
 
-each444:
+each448:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -23864,9 +24056,9 @@ each444:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done447
+	JZ    done451
 
-each446:
+each450:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -23959,9 +24151,9 @@ each446:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each446
+	JB             each450
 
-done447:
+done451:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -24069,9 +24261,9 @@ done447:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done449
+	JZ    done453
 
-each448:
+each452:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -24164,9 +24356,9 @@ each448:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each448
+	JB             each452
 
-done449:
+done453:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -24247,9 +24439,9 @@ done449:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each444
+	JB             each448
 
-done445:
+done449:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -24260,9 +24452,9 @@ done445:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done451
+	JZ     done455
 
-each450:
+each454:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -24284,14 +24476,14 @@ each450:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each450
+	JB         each454
 
-done451:
+done455:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each442
+	JB   each446
 
-done443:
+done447:
 	MOVQ  272(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (DX)(BX*1), BX
@@ -24302,33 +24494,33 @@ done443:
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done453
+	JZ    done457
 
-each452:
+each456:
 	MOVQ  112(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done455
+	JZ    done459
 
-each454:
+each458:
 	VMOVUPS (SI), Y0
 	VADDPS  (BX)(R10*1), Y0, Y0
 	VMOVUPS Y0, (BX)(R10*1)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	CMPQ    R10, R9
-	JB      each454
+	JB      each458
 
-done455:
+done459:
 	ADDQ $+4, R8
 	CMPQ R8, DI
-	JB   each452
+	JB   each456
 
-done453:
-	MOVQ $+0, 912(AX)
+done457:
+	MOVQ $+0, 928(AX)
 
-end439:
+end443:
 	VBROADCASTSS bits3a800000<>+0(SB), Y0
 	VBROADCASTSS 32(CX), Y1
 	VCMPPS       $0x11, Y0, Y1, Y0
@@ -24347,19 +24539,19 @@ end439:
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	TESTQ        SI, SI
-	JZ           done457
+	JZ           done461
 
-each456:
+each460:
 	VMULPS  (BX)(DI*1), Y1, Y0
 	VMOVUPS Y0, (BX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, SI
-	JB      each456
+	JB      each460
 
-done457:
-skip421:
+done461:
+skip425:
 	CMPQ         40(AX), $0x01
-	JNE          skip458
+	JNE          skip462
 	VBROADCASTSS 20(DX), Y0
 	VCMPPS       $0x00, Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
@@ -24376,9 +24568,9 @@ skip421:
 	SHLQ         $0x02, DI
 	XORQ         R8, R8
 	TESTQ        DI, DI
-	JZ           done460
+	JZ           done464
 
-each459:
+each463:
 	VMOVUPS     (BX)(R8*1), Y0
 	VSUBPS      (SI)(R8*1), Y0, Y0
 	VMOVUPS     (SI)(R8*1), Y2
@@ -24391,13 +24583,13 @@ each459:
 	VMOVUPS     Y2, 32(SI)(R8*1)
 	ADDQ        $+64, R8
 	CMPQ        R8, DI
-	JB          each459
+	JB          each463
 
-done460:
-skip458:
-skip313:
-	CMPQ         872(AX), $0x01
-	JNE          skip461
+done464:
+skip462:
+skip317:
+	CMPQ         888(AX), $0x01
+	JNE          skip465
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         4(DX)(BX*1), BX
@@ -24405,15 +24597,15 @@ skip313:
 	VSQRTPS      Y0, Y0
 	VBROADCASTSS 4(BX), Y1
 	VMULPS       Y1, Y0, Y0
-	MOVQ         720(AX), BX
-	MOVQ         888(AX), SI
+	MOVQ         736(AX), BX
+	MOVQ         904(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVSS       X0, 520(BX)
 
-skip461:
+skip465:
 	// Repair the delay line.
 	MOVQ         304(AX), BX
 	SHLQ         $0x02, BX
@@ -24476,12 +24668,12 @@ skip461:
 	VBROADCASTSS 12(BX), Y6
 	VBLENDVPS    Y0, Y5, Y6, Y6
 	VMOVSS       X6, 12(BX)
-	CMPQ         864(AX), $0x01
-	JNE          skip462
+	CMPQ         880(AX), $0x01
+	JNE          skip466
 	VDIVPS       Y2, Y1, Y1
 	VSQRTPS      Y1, Y1
-	MOVQ         720(AX), SI
-	MOVQ         888(AX), DI
+	MOVQ         736(AX), SI
+	MOVQ         904(AX), DI
 	SHLQ         $0x02, DI
 	LEAQ         (SI)(DI*1), SI
 	VXORPS       Y2, Y2, Y2
@@ -24489,7 +24681,7 @@ skip461:
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VMOVSS       X2, 260(SI)
 
-skip462:
+skip466:
 	VDIVPS       Y3, Y4, Y1
 	VBROADCASTSS 24(DX), Y2
 	VADDPS       Y2, Y1, Y1
@@ -24507,7 +24699,7 @@ skip462:
 	VBROADCASTSS -4(BX), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VMOVSS       X3, -4(BX)
-	MOVQ         904(AX), BX
+	MOVQ         920(AX), BX
 	SHLQ         $0x02, BX
 	LEAQ         (DX)(BX*1), BX
 	VMOVUPS      Y1, Y1
@@ -24515,18 +24707,18 @@ skip462:
 	VMOVSS       X1, (BX)
 
 	// The output
-	MOVQ         720(AX), BX
-	MOVQ         888(AX), SI
+	MOVQ         736(AX), BX
+	MOVQ         904(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (BX)(SI*1), BX
-	MOVQ         904(AX), SI
+	MOVQ         920(AX), SI
 	SHLQ         $0x02, SI
 	LEAQ         (DX)(SI*1), SI
 	MOVQ         136(AX), DI
 	SHLQ         $0x02, DI
 	VBROADCASTSS (SI)(DI*1), Y0
-	CMPQ         840(AX), $0x01
-	JNE          skip463
+	CMPQ         856(AX), $0x01
+	JNE          skip467
 	VBROADCASTSS 20(DX), Y1
 	VCMPPS       $0x00, Y1, Y1, Y1
 	VMOVUPS      Y0, Y2
@@ -24536,9 +24728,9 @@ skip462:
 	VBLENDVPS    Y8, Y0, Y1, Y1
 	VMOVUPS      Y1, Y0
 
-skip463:
-	CMPQ         840(AX), $0x02
-	JNE          skip464
+skip467:
+	CMPQ         856(AX), $0x02
+	JNE          skip468
 	VBROADCASTSS 780(BX), Y1
 	VSUBPS       Y0, Y1, Y0
 	VBROADCASTSS bitsff7fffff<>+0(SB), Y1
@@ -24551,19 +24743,19 @@ skip463:
 	VADDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 
-skip464:
+skip468:
 	VMOVSS       X0, (BX)
-	ADDQ         $+1, 888(AX)
-	ADDQ         $-1, 896(AX)
+	ADDQ         $+1, 904(AX)
+	ADDQ         $-1, 912(AX)
 	VBROADCASTSS 64(DX), Y0
 	VCMPPS       $0x03, Y0, Y0, Y0
 	VTESTPS      Y0, Y0
-	JNE          done251
-	CMPQ         896(AX), $0x00
-	JE           done251
-	JMP          loop250
+	JNE          done255
+	CMPQ         912(AX), $0x00
+	JE           done255
+	JMP          loop254
 
-done251:
+done255:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -24577,12 +24769,12 @@ TEXT ·settleAlongAVX2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     648(AX), CX
-	MOVQ     672(AX), DX
+	MOVQ     664(AX), CX
+	MOVQ     688(AX), DX
 	VXORPS   Y0, Y0, Y0
 	VMOVSS   X0, 48(DX)
-	CMPQ     912(AX), $0x00
-	JNE      skip465
+	CMPQ     928(AX), $0x00
+	JNE      skip469
 	MOVQ     216(AX), BX
 	SHLQ     $0x02, BX
 	LEAQ     (CX)(BX*1), BX
@@ -24597,9 +24789,9 @@ TEXT ·settleAlongAVX2(SB), NOSPLIT, $8-8
 	SHLQ     $0x02, R9
 	XORQ     R10, R10
 	TESTQ    R9, R9
-	JZ       done467
+	JZ       done471
 
-each466:
+each470:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (BX)(R10*1)
@@ -24608,17 +24800,17 @@ each466:
 	VMOVUPS      Y0, 32(BX)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each466
+	JB           each470
 
-done467:
-	MOVQ  792(AX), DI
+done471:
+	MOVQ  808(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done469
+	JZ    done473
 
-each468:
+each472:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -24630,9 +24822,9 @@ each468:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done471
+	JZ    done475
 
-each470:
+each474:
 	VPERMILPS $0x00, (BX)(R12*1), Y0
 	VPERMILPS $0x00, (SI)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -24662,9 +24854,9 @@ each470:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done473
+	JZ    done477
 
-each472:
+each476:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -24757,9 +24949,9 @@ each472:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each472
+	JB             each476
 
-done473:
+done477:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -24867,9 +25059,9 @@ done473:
 	// The matrix loop: turn=0 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done475
+	JZ    done479
 
-each474:
+each478:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VBROADCASTF128 (SI)(R15*1), Y13
@@ -24962,9 +25154,9 @@ each474:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each474
+	JB             each478
 
-done475:
+done479:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 (BX)(R12*1), Y7
@@ -25045,9 +25237,9 @@ done475:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each470
+	JB             each474
 
-done471:
+done475:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -25058,9 +25250,9 @@ done471:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done477
+	JZ     done481
 
-each476:
+each480:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -25082,14 +25274,14 @@ each476:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each476
+	JB         each480
 
-done477:
+done481:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each468
+	JB   each472
 
-done469:
+done473:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -25100,34 +25292,34 @@ done469:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done479
+	JZ    done483
 
-each478:
+each482:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done481
+	JZ    done485
 
-each480:
+each484:
 	VMOVUPS (DX), Y0
 	VADDPS  (CX)(R8*1), Y0, Y0
 	VMOVUPS Y0, (CX)(R8*1)
 	ADDQ    $+32, DX
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each480
+	JB      each484
 
-done481:
+done485:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each478
+	JB   each482
 
-done479:
-	MOVQ $+1, 912(AX)
-	JMP  end482
+done483:
+	MOVQ $+1, 928(AX)
+	JMP  end486
 
-skip465:
+skip469:
 	MOVQ  216(AX), BX
 	SHLQ  $0x02, BX
 	LEAQ  (CX)(BX*1), BX
@@ -25142,9 +25334,9 @@ skip465:
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done484
+	JZ    done488
 
-each483:
+each487:
 	VBROADCASTSS 48(DX), Y0
 	VMULPS       (DI)(R10*1), Y0, Y0
 	VMOVUPS      Y0, (SI)(R10*1)
@@ -25153,17 +25345,17 @@ each483:
 	VMOVUPS      Y0, 32(SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JB           each483
+	JB           each487
 
-done484:
-	MOVQ  816(AX), DI
+done488:
+	MOVQ  832(AX), DI
 	MOVQ  208(AX), R9
 	SHLQ  $0x02, R9
 	XORQ  R10, R10
 	TESTQ R9, R9
-	JZ    done486
+	JZ    done490
 
-each485:
+each489:
 	MOVQ  (DI), R11
 	SHLQ  $0x02, R11
 	ADDQ  $+8, DI
@@ -25175,9 +25367,9 @@ each485:
 	SHLQ  $0x02, R13
 	ADDQ  $+8, DI
 	TESTQ R13, R13
-	JZ    done488
+	JZ    done492
 
-each487:
+each491:
 	VPERMILPS $0x00, (SI)(R12*1), Y0
 	VPERMILPS $0x00, (BX)(R12*1), Y1
 	VMOVUPS   Y1, 256(DX)
@@ -25207,9 +25399,9 @@ each487:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done490
+	JZ    done494
 
-each489:
+each493:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -25302,9 +25494,9 @@ each489:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each489
+	JB             each493
 
-done490:
+done494:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -25412,9 +25604,9 @@ done490:
 	// The matrix loop: turn=1 cold=false
 	XORQ  R15, R15
 	TESTQ R12, R12
-	JZ    done492
+	JZ    done496
 
-each491:
+each495:
 	VBROADCASTF128 (R8)(R15*1), Y11
 	VMOVUPS        (R14), Y12
 	VMOVUPS        (R11), Y13
@@ -25507,9 +25699,9 @@ each491:
 	ADDQ           $+512, R11
 	ADDQ           $+64, R15
 	CMPQ           R15, R12
-	JB             each491
+	JB             each495
 
-done492:
+done496:
 	VBROADCASTF128 (R8)(R12*1), Y3
 	VMOVUPS        (R11), Y5
 	VFMADD231PS    Y3, Y5, Y4
@@ -25590,9 +25782,9 @@ done492:
 	VMOVUPS        Y0, 32(R14)(R12*1)
 	ADDQ           $+64, R12
 	CMPQ           R12, R13
-	JB             each487
+	JB             each491
 
-done488:
+done492:
 	MOVQ   (DI), R11
 	SHLQ   $0x02, R11
 	ADDQ   $+8, DI
@@ -25603,9 +25795,9 @@ done488:
 	VXORPS Y0, Y0, Y0
 	XORQ   R14, R14
 	TESTQ  R13, R13
-	JZ     done494
+	JZ     done498
 
-each493:
+each497:
 	VMOVUPS    (R12), Y1
 	VMOVUPS    32(R12), Y2
 	VPERM2F128 $0x20, Y2, Y1, Y3
@@ -25627,14 +25819,14 @@ each493:
 	ADDQ       $+128, R12
 	ADDQ       $+32, R14
 	CMPQ       R14, R13
-	JB         each493
+	JB         each497
 
-done494:
+done498:
 	ADDQ $+4, R10
 	CMPQ R10, R9
-	JB   each485
+	JB   each489
 
-done486:
+done490:
 	MOVQ  272(AX), CX
 	SHLQ  $0x02, CX
 	LEAQ  (DX)(CX*1), CX
@@ -25645,33 +25837,33 @@ done486:
 	SHLQ  $0x02, BX
 	XORQ  SI, SI
 	TESTQ BX, BX
-	JZ    done496
+	JZ    done500
 
-each495:
+each499:
 	MOVQ  112(AX), DI
 	SHLQ  $0x02, DI
 	XORQ  R8, R8
 	TESTQ DI, DI
-	JZ    done498
+	JZ    done502
 
-each497:
+each501:
 	VMOVUPS (DX), Y0
 	VADDPS  (CX)(R8*1), Y0, Y0
 	VMOVUPS Y0, (CX)(R8*1)
 	ADDQ    $+32, DX
 	ADDQ    $+32, R8
 	CMPQ    R8, DI
-	JB      each497
+	JB      each501
 
-done498:
+done502:
 	ADDQ $+4, SI
 	CMPQ SI, BX
-	JB   each495
+	JB   each499
 
-done496:
-	MOVQ $+0, 912(AX)
+done500:
+	MOVQ $+0, 928(AX)
 
-end482:
+end486:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

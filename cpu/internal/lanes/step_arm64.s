@@ -12,12 +12,12 @@ TEXT ·stepNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414402 // ldr x2, [x0,#648]
-	WORD $0xf9415003 // ldr x3, [x0,#672]
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf9414c02 // ldr x2, [x0,#664]
+	WORD $0xf9415803 // ldr x3, [x0,#688]
+	WORD $0xf941d404 // ldr x4, [x0,#936]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip1
-	WORD $0xf941d004 // ldr x4, [x0,#928]
+	WORD $0xf941d804 // ldr x4, [x0,#944]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	CBZ R4, done2
@@ -35,11 +35,11 @@ skip1:
 
 loop5:
 	// Age the delay lines, and read this row's samples.
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf901c404 // str x4, [x0,#904]
-	WORD $0xf9416804 // ldr x4, [x0,#720]
-	WORD $0xf941bc05 // ldr x5, [x0,#888]
+	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf9417004 // ldr x4, [x0,#736]
+	WORD $0xf941c405 // ldr x5, [x0,#904]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -63,8 +63,8 @@ loop5:
 	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0x3d801460 // str q0, [x3,#80]
-	WORD $0xf9416804 // ldr x4, [x0,#720]
-	WORD $0xf941bc05 // ldr x5, [x0,#888]
+	WORD $0xf9417004 // ldr x4, [x0,#736]
+	WORD $0xf941c405 // ldr x5, [x0,#904]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -72,11 +72,11 @@ loop5:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0xf941c406 // ldr x6, [x0,#904]
+	WORD $0xf941cc06 // ldr x6, [x0,#920]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9417407 // ldr x7, [x0,#744]
+	WORD $0xf9417c07 // ldr x7, [x0,#760]
 	WORD $0xf9402008 // ldr x8, [x0,#64]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x52800009 // mov w9, #0x0
@@ -192,7 +192,7 @@ done6:
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip8
 	// A centred filter's prediction and output
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -200,7 +200,7 @@ done6:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418006 // ldr x6, [x0,#768]
+	WORD $0xf9418806 // ldr x6, [x0,#784]
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -220,10 +220,10 @@ each10:
 
 done9:
 	// Features
-	WORD $0xf941a804 // ldr x4, [x0,#848]
+	WORD $0xf941b004 // ldr x4, [x0,#864]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip11
-	WORD $0xf9415c04 // ldr x4, [x0,#696]
+	WORD $0xf9416404 // ldr x4, [x0,#712]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -412,7 +412,7 @@ done12:
 	B end16
 
 skip11:
-	WORD $0xf9415c04 // ldr x4, [x0,#696]
+	WORD $0xf9416404 // ldr x4, [x0,#712]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -662,7 +662,7 @@ skip25:
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf941b808 // ldr x8, [x0,#880]
+	WORD $0xf941c008 // ldr x8, [x0,#896]
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -738,7 +738,7 @@ done26:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
-	WORD $0xf941a404 // ldr x4, [x0,#840]
+	WORD $0xf941ac04 // ldr x4, [x0,#856]
 	WORD $0xf1000c9f // cmp x4, #0x3
 	BEQ skip28
 	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
@@ -781,7 +781,7 @@ skip28:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf941a405 // ldr x5, [x0,#840]
+	WORD $0xf941ac05 // ldr x5, [x0,#856]
 	WORD $0xf1000cbf // cmp x5, #0x3
 	BEQ skip29
 	WORD $0x3dc00081 // ldr q1, [x4]
@@ -790,7 +790,7 @@ skip29:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc00482 // ldr q2, [x4,#16]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -814,7 +814,7 @@ skip29:
 
 skip8:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -826,7 +826,7 @@ skip8:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418006 // ldr x6, [x0,#768]
+	WORD $0xf9418806 // ldr x6, [x0,#784]
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -846,10 +846,10 @@ each32:
 
 done31:
 	// Features
-	WORD $0xf941a804 // ldr x4, [x0,#848]
+	WORD $0xf941b004 // ldr x4, [x0,#864]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip33
-	WORD $0xf9415c04 // ldr x4, [x0,#696]
+	WORD $0xf9416404 // ldr x4, [x0,#712]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1038,7 +1038,7 @@ done34:
 	B end38
 
 skip33:
-	WORD $0xf9415c04 // ldr x4, [x0,#696]
+	WORD $0xf9416404 // ldr x4, [x0,#712]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1346,7 +1346,7 @@ skip50:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0xf941a405 // ldr x5, [x0,#840]
+	WORD $0xf941ac05 // ldr x5, [x0,#856]
 	WORD $0xf1000cbf // cmp x5, #0x3
 	BEQ skip51
 	WORD $0x3dc00080 // ldr q0, [x4]
@@ -1356,7 +1356,7 @@ skip51:
 	WORD $0x3dc01861 // ldr q1, [x3,#96]
 	WORD $0x3dc00482 // ldr q2, [x4,#16]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1379,7 +1379,7 @@ skip51:
 	WORD $0xf9403c04 // ldr x4, [x0,#120]
 	WORD $0xf100009f // cmp x4, #0x0
 	BEQ skip52
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -1387,7 +1387,7 @@ skip51:
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418006 // ldr x6, [x0,#768]
+	WORD $0xf9418806 // ldr x6, [x0,#784]
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
 	WORD $0x52800008 // mov w8, #0x0
@@ -1407,10 +1407,10 @@ each54:
 
 done53:
 	// Features
-	WORD $0xf941a804 // ldr x4, [x0,#848]
+	WORD $0xf941b004 // ldr x4, [x0,#864]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip55
-	WORD $0xf9415c04 // ldr x4, [x0,#696]
+	WORD $0xf9416404 // ldr x4, [x0,#712]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1599,7 +1599,7 @@ done56:
 	B end60
 
 skip55:
-	WORD $0xf9415c04 // ldr x4, [x0,#696]
+	WORD $0xf9416404 // ldr x4, [x0,#712]
 	WORD $0x91280066 // add x6, x3, #0xa00
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa0713e7 // orr x7, xzr, x7, lsl #4
@@ -1906,7 +1906,7 @@ skip72:
 skip52:
 
 end30:
-	WORD $0xf941ac04 // ldr x4, [x0,#856]
+	WORD $0xf941b404 // ldr x4, [x0,#872]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip73
 	WORD $0xf9401404 // ldr x4, [x0,#40]
@@ -2785,10 +2785,10 @@ end96:
 	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf941d404 // ldr x4, [x0,#936]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip98
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip99
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -3005,7 +3005,7 @@ done102:
 
 done100:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf901d004 // str x4, [x0,#928]
 	B end104
 
 skip99:
@@ -3219,13 +3219,13 @@ done107:
 
 done105:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf901d004 // str x4, [x0,#928]
 
 end104:
 	B end109
 
 skip98:
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip110
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -3435,7 +3435,7 @@ done113:
 
 done111:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf901d004 // str x4, [x0,#928]
 	B end115
 
 skip110:
@@ -3642,13 +3642,13 @@ done118:
 
 done116:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf901d004 // str x4, [x0,#928]
 
 end115:
 
 end109:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901d404 // str x4, [x0,#936]
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100189f // cmp x4, #0x6
 	BNE skip120
@@ -4299,7 +4299,7 @@ end125:
 	BEQ skip138
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip139
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -4509,7 +4509,7 @@ done142:
 
 done140:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf901d004 // str x4, [x0,#928]
 	B end144
 
 skip139:
@@ -4716,7 +4716,7 @@ done147:
 
 done145:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf901d004 // str x4, [x0,#928]
 
 end144:
 	WORD $0x52800004 // mov w4, #0x0
@@ -5114,7 +5114,7 @@ done165:
 skip164:
 
 skip73:
-	WORD $0xf941b404 // ldr x4, [x0,#872]
+	WORD $0xf941bc04 // ldr x4, [x0,#888]
 	WORD $0xf100049f // cmp x4, #0x1
 	BNE skip167
 	WORD $0xf9409804 // ldr x4, [x0,#304]
@@ -5125,8 +5125,8 @@ skip73:
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3dc00481 // ldr q1, [x4,#16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xf9416804 // ldr x4, [x0,#720]
-	WORD $0xf941bc05 // ldr x5, [x0,#888]
+	WORD $0xf9417004 // ldr x4, [x0,#736]
+	WORD $0xf941c405 // ldr x5, [x0,#904]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5223,13 +5223,13 @@ skip167:
 	WORD $0x3dc00c86 // ldr q6, [x4,#48]
 	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
 	WORD $0x3d800c86 // str q6, [x4,#48]
-	WORD $0xf941b005 // ldr x5, [x0,#864]
+	WORD $0xf941b805 // ldr x5, [x0,#880]
 	WORD $0xf10004bf // cmp x5, #0x1
 	BNE skip168
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0xf9416805 // ldr x5, [x0,#720]
-	WORD $0xf941bc06 // ldr x6, [x0,#888]
+	WORD $0xf9417005 // ldr x5, [x0,#736]
+	WORD $0xf941c406 // ldr x6, [x0,#904]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -5264,7 +5264,7 @@ skip168:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xd1004084 // sub x4, x4, #0x10
 	WORD $0x3d800081 // str q1, [x4]
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -5272,12 +5272,12 @@ skip168:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x3d800081 // str q1, [x4]
 	// The output
-	WORD $0xf9416804 // ldr x4, [x0,#720]
-	WORD $0xf941bc05 // ldr x5, [x0,#888]
+	WORD $0xf9417004 // ldr x4, [x0,#736]
+	WORD $0xf941c405 // ldr x5, [x0,#904]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf941c405 // ldr x5, [x0,#904]
+	WORD $0xf941cc05 // ldr x5, [x0,#920]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -5285,7 +5285,7 @@ skip168:
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0xf941a405 // ldr x5, [x0,#840]
+	WORD $0xf941ac05 // ldr x5, [x0,#856]
 	WORD $0xf10004bf // cmp x5, #0x1
 	BNE skip169
 	WORD $0x3dc01461 // ldr q1, [x3,#80]
@@ -5298,7 +5298,7 @@ skip168:
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
 skip169:
-	WORD $0xf941a405 // ldr x5, [x0,#840]
+	WORD $0xf941ac05 // ldr x5, [x0,#856]
 	WORD $0xf10008bf // cmp x5, #0x2
 	BNE skip170
 	WORD $0x3dc30c81 // ldr q1, [x4,#3120]
@@ -5323,12 +5323,12 @@ skip169:
 
 skip170:
 	WORD $0x3d800080 // str q0, [x4]
-	WORD $0xf941bc04 // ldr x4, [x0,#888]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0x91000484 // add x4, x4, #0x1
-	WORD $0xf901bc04 // str x4, [x0,#888]
-	WORD $0xf941c004 // ldr x4, [x0,#896]
+	WORD $0xf901c404 // str x4, [x0,#904]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf901c004 // str x4, [x0,#896]
+	WORD $0xf901c804 // str x4, [x0,#912]
 	WORD $0x3dc04060 // ldr q0, [x3,#256]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -5338,7 +5338,7 @@ skip170:
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE done4
-	WORD $0xf941c004 // ldr x4, [x0,#896]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xf100009f // cmp x4, #0x0
 	BEQ done4
 	B loop5
@@ -5355,11 +5355,11 @@ TEXT ·settleNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414402 // ldr x2, [x0,#648]
-	WORD $0xf9415003 // ldr x3, [x0,#672]
+	WORD $0xf9414c02 // ldr x2, [x0,#664]
+	WORD $0xf9415803 // ldr x3, [x0,#688]
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x3d803060 // str q0, [x3,#192]
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100009f // cmp x4, #0x0
 	BNE skip171
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
@@ -5569,7 +5569,7 @@ done174:
 
 done172:
 	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf901d004 // str x4, [x0,#928]
 	B end176
 
 skip171:
@@ -5776,7 +5776,7 @@ done179:
 
 done177:
 	WORD $0x52800002 // mov w2, #0x0
-	WORD $0xf901c802 // str x2, [x0,#912]
+	WORD $0xf901d002 // str x2, [x0,#928]
 
 end176:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
@@ -5790,7 +5790,7 @@ TEXT ·spinNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9415002 // ldr x2, [x0,#672]
+	WORD $0xf9415802 // ldr x2, [x0,#688]
 	WORD $0x52800003 // mov w3, #0x0
 	WORD $0x72a7e003 // movk w3, #0x3f00, lsl #16
 	WORD $0x4e040c60 // dup v0.4s, w3
@@ -5806,7 +5806,7 @@ TEXT ·spinNEON(SB), NOSPLIT, $0-8
 	WORD $0xad495053 // ldp q19, q20, [x2,#288]
 	WORD $0xad4a5855 // ldp q21, q22, [x2,#320]
 	WORD $0xad4b6057 // ldp q23, q24, [x2,#352]
-	WORD $0xf941c000 // ldr x0, [x0,#896]
+	WORD $0xf941c800 // ldr x0, [x0,#912]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
 	WORD $0x52800003 // mov w3, #0x0
 	CBZ R0, done181
@@ -5864,12 +5864,14 @@ TEXT ·multiplyOneNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9413802 // ldr x2, [x0,#624]
+	WORD $0xf9413c02 // ldr x2, [x0,#632]
 	WORD $0xaa020be2 // orr x2, xzr, x2, lsl #2
 	WORD $0xf9414003 // ldr x3, [x0,#640]
 	WORD $0xaa030be3 // orr x3, xzr, x3, lsl #2
-	WORD $0x52800004 // mov w4, #0x0
-	CBZ R3, done183
+	WORD $0xf9414804 // ldr x4, [x0,#656]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done183
 
 each184:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -5880,169 +5882,43 @@ each184:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	WORD $0xf9411805 // ldr x5, [x0,#560]
-	WORD $0x8b0400a5 // add x5, x5, x4
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9410c06 // ldr x6, [x0,#536]
-	WORD $0xf9413c07 // ldr x7, [x0,#632]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done185
+	WORD $0xf9411c06 // ldr x6, [x0,#568]
+	WORD $0x8b0500c6 // add x6, x6, x5
+	WORD $0x910000c6 // add x6, x6, #0x0
+	WORD $0xf9411007 // ldr x7, [x0,#544]
+	WORD $0xf9414408 // ldr x8, [x0,#648]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done185
 
 each186:
-	WORD $0x910000c9 // add x9, x6, #0x0
-	WORD $0x4d40c928 // ld1r {v8.4s}, [x9]
-	WORD $0x3dc000a9 // ldr q9, [x5]
+	WORD $0x910000ea // add x10, x7, #0x0
+	WORD $0x4d40c948 // ld1r {v8.4s}, [x10]
+	WORD $0x3dc000c9 // ldr q9, [x6]
 	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
-	WORD $0x3dc004a9 // ldr q9, [x5,#16]
+	WORD $0x3dc004c9 // ldr q9, [x6,#16]
 	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
-	WORD $0x3dc008a9 // ldr q9, [x5,#32]
+	WORD $0x3dc008c9 // ldr q9, [x6,#32]
 	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
-	WORD $0x3dc00ca9 // ldr q9, [x5,#48]
+	WORD $0x3dc00cc9 // ldr q9, [x6,#48]
 	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
-	WORD $0x3dc010a9 // ldr q9, [x5,#64]
+	WORD $0x3dc010c9 // ldr q9, [x6,#64]
 	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
-	WORD $0x3dc014a9 // ldr q9, [x5,#80]
+	WORD $0x3dc014c9 // ldr q9, [x6,#80]
 	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
-	WORD $0x3dc018a9 // ldr q9, [x5,#96]
+	WORD $0x3dc018c9 // ldr q9, [x6,#96]
 	WORD $0x4e29cd06 // fmla v6.4s, v8.4s, v9.4s
-	WORD $0x3dc01ca9 // ldr q9, [x5,#112]
+	WORD $0x3dc01cc9 // ldr q9, [x6,#112]
 	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
-	WORD $0x8b0200a5 // add x5, x5, x2
-	WORD $0x910010c6 // add x6, x6, #0x4
-	WORD $0x91001108 // add x8, x8, #0x4
-	WORD $0xeb07011f // cmp x8, x7
+	WORD $0x8b0300c6 // add x6, x6, x3
+	WORD $0x8b0200e7 // add x7, x7, x2
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
 	BLO each186
 
 done185:
-	WORD $0xf9412405 // ldr x5, [x0,#584]
-	WORD $0xf9410006 // ldr x6, [x0,#512]
-	WORD $0x8b0400c6 // add x6, x6, x4
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0x910000a7 // add x7, x5, #0x0
-	WORD $0x4d40c8e8 // ld1r {v8.4s}, [x7]
-	WORD $0x910010a5 // add x5, x5, #0x4
-	WORD $0x4d40c8a9 // ld1r {v9.4s}, [x5]
-	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc000ca // ldr q10, [x6]
-	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
-	WORD $0x3d8000c0 // str q0, [x6]
-	WORD $0x6e21dd20 // fmul v0.4s, v9.4s, v1.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc004c1 // ldr q1, [x6,#16]
-	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8004c0 // str q0, [x6,#16]
-	WORD $0x6e22dd20 // fmul v0.4s, v9.4s, v2.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc008c1 // ldr q1, [x6,#32]
-	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8008c0 // str q0, [x6,#32]
-	WORD $0x6e23dd20 // fmul v0.4s, v9.4s, v3.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc00cc1 // ldr q1, [x6,#48]
-	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d800cc0 // str q0, [x6,#48]
-	WORD $0x6e24dd20 // fmul v0.4s, v9.4s, v4.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc010c1 // ldr q1, [x6,#64]
-	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8010c0 // str q0, [x6,#64]
-	WORD $0x6e25dd20 // fmul v0.4s, v9.4s, v5.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc014c1 // ldr q1, [x6,#80]
-	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8014c0 // str q0, [x6,#80]
-	WORD $0x6e26dd20 // fmul v0.4s, v9.4s, v6.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc018c1 // ldr q1, [x6,#96]
-	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8018c0 // str q0, [x6,#96]
-	WORD $0x6e27dd20 // fmul v0.4s, v9.4s, v7.4s
-	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc01cc1 // ldr q1, [x6,#112]
-	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d801cc0 // str q0, [x6,#112]
-	WORD $0xf9413005 // ldr x5, [x0,#608]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b0500c6 // add x6, x6, x5
-	WORD $0x91020084 // add x4, x4, #0x80
-	WORD $0xeb03009f // cmp x4, x3
-	BLO each184
-
-done183:
-	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
-	RET
-
-// func multiplyFourNEON(call *layout.Call)
-TEXT ·multiplyFourNEON(SB), NOSPLIT, $0-8
-	MOVD call+0(FP), R0
-	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
-	WORD $0x52800002 // mov w2, #0x0
-	WORD $0x72a02002 // movk w2, #0x100, lsl #16
-	WORD $0xaa020022 // orr x2, x1, x2
-	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9413402 // ldr x2, [x0,#616]
-	WORD $0xaa020be2 // orr x2, xzr, x2, lsl #2
-	WORD $0xf9413803 // ldr x3, [x0,#624]
-	WORD $0xaa030be3 // orr x3, xzr, x3, lsl #2
-	WORD $0xf9414004 // ldr x4, [x0,#640]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done187
-
-each188:
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0x6f00e405 // movi v5.2d, #0x0
-	WORD $0x6f00e406 // movi v6.2d, #0x0
-	WORD $0x6f00e407 // movi v7.2d, #0x0
-	WORD $0xf9411806 // ldr x6, [x0,#560]
-	WORD $0x8b0500c6 // add x6, x6, x5
-	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9410c07 // ldr x7, [x0,#536]
-	WORD $0x8b0200e8 // add x8, x7, x2
-	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0x8b020108 // add x8, x8, x2
-	WORD $0x91000108 // add x8, x8, #0x0
-	WORD $0xf9413c09 // ldr x9, [x0,#632]
-	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
-	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done189
-
-each190:
-	WORD $0xad4024c8 // ldp q8, q9, [x6]
-	WORD $0x910000eb // add x11, x7, #0x0
-	WORD $0x4d40c96a // ld1r {v10.4s}, [x11]
-	WORD $0x4e28cd40 // fmla v0.4s, v10.4s, v8.4s
-	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
-	WORD $0x8b0200eb // add x11, x7, x2
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x4d40c96a // ld1r {v10.4s}, [x11]
-	WORD $0x4e28cd42 // fmla v2.4s, v10.4s, v8.4s
-	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
-	WORD $0x9100010b // add x11, x8, #0x0
-	WORD $0x4d40c96a // ld1r {v10.4s}, [x11]
-	WORD $0x4e28cd44 // fmla v4.4s, v10.4s, v8.4s
-	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
-	WORD $0x8b02010b // add x11, x8, x2
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x4d40c96a // ld1r {v10.4s}, [x11]
-	WORD $0x4e28cd46 // fmla v6.4s, v10.4s, v8.4s
-	WORD $0x4e29cd47 // fmla v7.4s, v10.4s, v9.4s
-	WORD $0x8b0300c6 // add x6, x6, x3
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0x91001108 // add x8, x8, #0x4
-	WORD $0x9100114a // add x10, x10, #0x4
-	WORD $0xeb09015f // cmp x10, x9
-	BLO each190
-
-done189:
-	WORD $0xf9412406 // ldr x6, [x0,#584]
-	WORD $0xf9410007 // ldr x7, [x0,#512]
+	WORD $0xf9412806 // ldr x6, [x0,#592]
+	WORD $0xf9410407 // ldr x7, [x0,#520]
 	WORD $0x8b0500e7 // add x7, x7, x5
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x910000c8 // add x8, x6, #0x0
@@ -6059,53 +5935,244 @@ done189:
 	WORD $0x3dc004e1 // ldr q1, [x7,#16]
 	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
 	WORD $0x3d8004e0 // str q0, [x7,#16]
-	WORD $0xf9413006 // ldr x6, [x0,#608]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b0600e7 // add x7, x7, x6
 	WORD $0x6e22dd20 // fmul v0.4s, v9.4s, v2.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc000e1 // ldr q1, [x7]
+	WORD $0x3dc008e1 // ldr q1, [x7,#32]
 	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8000e0 // str q0, [x7]
+	WORD $0x3d8008e0 // str q0, [x7,#32]
 	WORD $0x6e23dd20 // fmul v0.4s, v9.4s, v3.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc004e1 // ldr q1, [x7,#16]
+	WORD $0x3dc00ce1 // ldr q1, [x7,#48]
 	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8004e0 // str q0, [x7,#16]
-	WORD $0xf9413006 // ldr x6, [x0,#608]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b0600e7 // add x7, x7, x6
+	WORD $0x3d800ce0 // str q0, [x7,#48]
 	WORD $0x6e24dd20 // fmul v0.4s, v9.4s, v4.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc000e1 // ldr q1, [x7]
+	WORD $0x3dc010e1 // ldr q1, [x7,#64]
 	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8000e0 // str q0, [x7]
+	WORD $0x3d8010e0 // str q0, [x7,#64]
 	WORD $0x6e25dd20 // fmul v0.4s, v9.4s, v5.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc004e1 // ldr q1, [x7,#16]
+	WORD $0x3dc014e1 // ldr q1, [x7,#80]
 	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8004e0 // str q0, [x7,#16]
-	WORD $0xf9413006 // ldr x6, [x0,#608]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x8b0600e7 // add x7, x7, x6
+	WORD $0x3d8014e0 // str q0, [x7,#80]
 	WORD $0x6e26dd20 // fmul v0.4s, v9.4s, v6.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc000e1 // ldr q1, [x7]
+	WORD $0x3dc018e1 // ldr q1, [x7,#96]
 	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8000e0 // str q0, [x7]
+	WORD $0x3d8018e0 // str q0, [x7,#96]
 	WORD $0x6e27dd20 // fmul v0.4s, v9.4s, v7.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
-	WORD $0x3dc004e1 // ldr q1, [x7,#16]
+	WORD $0x3dc01ce1 // ldr q1, [x7,#112]
 	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x3d8004e0 // str q0, [x7,#16]
-	WORD $0xf9413006 // ldr x6, [x0,#608]
+	WORD $0x3d801ce0 // str q0, [x7,#112]
+	WORD $0xf9413406 // ldr x6, [x0,#616]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b0600e7 // add x7, x7, x6
-	WORD $0x910080a5 // add x5, x5, #0x20
+	WORD $0x910200a5 // add x5, x5, #0x80
 	WORD $0xeb0400bf // cmp x5, x4
+	BLO each184
+
+done183:
+	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
+	RET
+
+// func multiplyFourNEON(call *layout.Call)
+TEXT ·multiplyFourNEON(SB), NOSPLIT, $0-8
+	MOVD call+0(FP), R0
+	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a02002 // movk w2, #0x100, lsl #16
+	WORD $0xaa020022 // orr x2, x1, x2
+	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
+	WORD $0xf9413802 // ldr x2, [x0,#624]
+	WORD $0xaa020be2 // orr x2, xzr, x2, lsl #2
+	WORD $0xf9413c03 // ldr x3, [x0,#632]
+	WORD $0xaa030be3 // orr x3, xzr, x3, lsl #2
+	WORD $0xf9414004 // ldr x4, [x0,#640]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0xf9414805 // ldr x5, [x0,#656]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x52800006 // mov w6, #0x0
+	CBZ R5, done187
+
+each188:
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0xf9411c07 // ldr x7, [x0,#568]
+	WORD $0x8b0600e7 // add x7, x7, x6
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9411008 // ldr x8, [x0,#544]
+	WORD $0x8b020109 // add x9, x8, x2
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0x8b020129 // add x9, x9, x2
+	WORD $0x91000129 // add x9, x9, #0x0
+	WORD $0xf941440a // ldr x10, [x0,#648]
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x5280000b // mov w11, #0x0
+	CBZ R10, done189
+
+each190:
+	WORD $0xad4024e8 // ldp q8, q9, [x7]
+	WORD $0x9100010c // add x12, x8, #0x0
+	WORD $0x4d40c98a // ld1r {v10.4s}, [x12]
+	WORD $0x4e28cd40 // fmla v0.4s, v10.4s, v8.4s
+	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
+	WORD $0x8b02010c // add x12, x8, x2
+	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x4d40c98a // ld1r {v10.4s}, [x12]
+	WORD $0x4e28cd42 // fmla v2.4s, v10.4s, v8.4s
+	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
+	WORD $0x9100012c // add x12, x9, #0x0
+	WORD $0x4d40c98a // ld1r {v10.4s}, [x12]
+	WORD $0x4e28cd44 // fmla v4.4s, v10.4s, v8.4s
+	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
+	WORD $0x8b02012c // add x12, x9, x2
+	WORD $0x9100018c // add x12, x12, #0x0
+	WORD $0x4d40c98a // ld1r {v10.4s}, [x12]
+	WORD $0x4e28cd46 // fmla v6.4s, v10.4s, v8.4s
+	WORD $0x4e29cd47 // fmla v7.4s, v10.4s, v9.4s
+	WORD $0x8b0400e7 // add x7, x7, x4
+	WORD $0x8b030108 // add x8, x8, x3
+	WORD $0x8b030129 // add x9, x9, x3
+	WORD $0x9100116b // add x11, x11, #0x4
+	WORD $0xeb0a017f // cmp x11, x10
+	BLO each190
+
+done189:
+	WORD $0xf9412807 // ldr x7, [x0,#592]
+	WORD $0xf9410408 // ldr x8, [x0,#520]
+	WORD $0x8b060108 // add x8, x8, x6
+	WORD $0x91000108 // add x8, x8, #0x0
+	WORD $0x910000e9 // add x9, x7, #0x0
+	WORD $0x4d40c928 // ld1r {v8.4s}, [x9]
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0x4d40c8e9 // ld1r {v9.4s}, [x7]
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc0010a // ldr q10, [x8]
+	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
+	WORD $0x3d800100 // str q0, [x8]
+	WORD $0x6e21dd20 // fmul v0.4s, v9.4s, v1.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc00501 // ldr q1, [x8,#16]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d800500 // str q0, [x8,#16]
+	WORD $0xf9413407 // ldr x7, [x0,#616]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070108 // add x8, x8, x7
+	WORD $0x6e22dd20 // fmul v0.4s, v9.4s, v2.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc00101 // ldr q1, [x8]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d800100 // str q0, [x8]
+	WORD $0x6e23dd20 // fmul v0.4s, v9.4s, v3.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc00501 // ldr q1, [x8,#16]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d800500 // str q0, [x8,#16]
+	WORD $0xf9413407 // ldr x7, [x0,#616]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070108 // add x8, x8, x7
+	WORD $0x6e24dd20 // fmul v0.4s, v9.4s, v4.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc00101 // ldr q1, [x8]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d800100 // str q0, [x8]
+	WORD $0x6e25dd20 // fmul v0.4s, v9.4s, v5.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc00501 // ldr q1, [x8,#16]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d800500 // str q0, [x8,#16]
+	WORD $0xf9413407 // ldr x7, [x0,#616]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070108 // add x8, x8, x7
+	WORD $0x6e26dd20 // fmul v0.4s, v9.4s, v6.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc00101 // ldr q1, [x8]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d800100 // str q0, [x8]
+	WORD $0x6e27dd20 // fmul v0.4s, v9.4s, v7.4s
+	WORD $0x4ea01c00 // mov v0.16b, v0.16b
+	WORD $0x3dc00501 // ldr q1, [x8,#16]
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x3d800500 // str q0, [x8,#16]
+	WORD $0xf9413407 // ldr x7, [x0,#616]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070108 // add x8, x8, x7
+	WORD $0x910080c6 // add x6, x6, #0x20
+	WORD $0xeb0500df // cmp x6, x5
 	BLO each188
 
 done187:
+	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
+	RET
+
+// func dotsNEON(call *layout.Call)
+TEXT ·dotsNEON(SB), NOSPLIT, $0-8
+	MOVD call+0(FP), R0
+	WORD $0xd53b4401 // mrs x1, s3_3_c4_c4_0
+	WORD $0x52800002 // mov w2, #0x0
+	WORD $0x72a02002 // movk w2, #0x100, lsl #16
+	WORD $0xaa020022 // orr x2, x1, x2
+	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
+	WORD $0xf9411002 // ldr x2, [x0,#544]
+	WORD $0xf9411c03 // ldr x3, [x0,#568]
+	WORD $0xf9410404 // ldr x4, [x0,#520]
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0xf9414800 // ldr x0, [x0,#656]
+	WORD $0xaa000be0 // orr x0, xzr, x0, lsl #2
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R0, done191
+
+each192:
+	WORD $0x8b050046 // add x6, x2, x5
+	WORD $0x3dc000c8 // ldr q8, [x6]
+	WORD $0x8b050067 // add x7, x3, x5
+	WORD $0x3dc000e9 // ldr q9, [x7]
+	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
+	WORD $0x3dc004c8 // ldr q8, [x6,#16]
+	WORD $0x3dc004e9 // ldr q9, [x7,#16]
+	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
+	WORD $0x3dc008c8 // ldr q8, [x6,#32]
+	WORD $0x3dc008e9 // ldr q9, [x7,#32]
+	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
+	WORD $0x3dc00cc8 // ldr q8, [x6,#48]
+	WORD $0x3dc00ce9 // ldr q9, [x7,#48]
+	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
+	WORD $0x3dc010c8 // ldr q8, [x6,#64]
+	WORD $0x3dc010e9 // ldr q9, [x7,#64]
+	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
+	WORD $0x3dc014c8 // ldr q8, [x6,#80]
+	WORD $0x3dc014e9 // ldr q9, [x7,#80]
+	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
+	WORD $0x3dc018c8 // ldr q8, [x6,#96]
+	WORD $0x3dc018e9 // ldr q9, [x7,#96]
+	WORD $0x4e29cd06 // fmla v6.4s, v8.4s, v9.4s
+	WORD $0x3dc01cc8 // ldr q8, [x6,#112]
+	WORD $0x3dc01ce9 // ldr q9, [x7,#112]
+	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
+	WORD $0x910200a5 // add x5, x5, #0x80
+	WORD $0xeb0000bf // cmp x5, x0
+	BLO each192
+
+done191:
+	WORD $0xad000480 // stp q0, q1, [x4]
+	WORD $0xad010c82 // stp q2, q3, [x4,#32]
+	WORD $0xad021484 // stp q4, q5, [x4,#64]
+	WORD $0xad031c86 // stp q6, q7, [x4,#96]
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -6117,14 +6184,14 @@ TEXT ·cosinesNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9415002 // ldr x2, [x0,#672]
-	WORD $0xf9410003 // ldr x3, [x0,#512]
-	WORD $0xf9414000 // ldr x0, [x0,#640]
+	WORD $0xf9415802 // ldr x2, [x0,#688]
+	WORD $0xf9410403 // ldr x3, [x0,#520]
+	WORD $0xf9414800 // ldr x0, [x0,#656]
 	WORD $0xaa000be0 // orr x0, xzr, x0, lsl #2
 	WORD $0x52800004 // mov w4, #0x0
-	CBZ R0, done191
+	CBZ R0, done193
 
-each192:
+each194:
 	WORD $0x8b040065 // add x5, x3, x4
 	WORD $0xad4004a0 // ldp q0, q1, [x5]
 	WORD $0xad410ca2 // ldp q2, q3, [x5,#32]
@@ -6199,9 +6266,9 @@ each192:
 	WORD $0xad010ca2 // stp q2, q3, [x5,#32]
 	WORD $0x91010084 // add x4, x4, #0x40
 	WORD $0xeb00009f // cmp x4, x0
-	BLO each192
+	BLO each194
 
-done191:
+done193:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -6213,8 +6280,8 @@ TEXT ·subtractNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414402 // ldr x2, [x0,#648]
-	WORD $0xf9415003 // ldr x3, [x0,#672]
+	WORD $0xf9414c02 // ldr x2, [x0,#664]
+	WORD $0xf9415803 // ldr x3, [x0,#688]
 	WORD $0xf940c804 // ldr x4, [x0,#400]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
@@ -6222,19 +6289,13 @@ TEXT ·subtractNEON(SB), NOSPLIT, $0-8
 	WORD $0xf940ac05 // ldr x5, [x0,#344]
 	WORD $0xf940a006 // ldr x6, [x0,#320]
 	WORD $0x910400c6 // add x6, x6, #0x100
-	WORD $0x52800007 // mov w7, #0x0
-	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
-	WORD $0x4e040ce0 // dup v0.4s, w7
-	WORD $0x3dc0d441 // ldr q1, [x2,#848]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3dc04441 // ldr q1, [x2,#272]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc04440 // ldr q0, [x2,#272]
 	WORD $0xf940c007 // ldr x7, [x0,#384]
 	WORD $0xaa071fe7 // orr x7, xzr, x7, lsl #7
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done193
+	CBZ R7, done195
 
-each194:
+each196:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
@@ -6247,9 +6308,9 @@ each194:
 	WORD $0xf940cc0a // ldr x10, [x0,#408]
 	WORD $0xaa0a13ea // orr x10, xzr, x10, lsl #4
 	WORD $0x5280000b // mov w11, #0x0
-	CBZ R10, done195
+	CBZ R10, done197
 
-each196:
+each198:
 	WORD $0x8b0b008c // add x12, x4, x11
 	WORD $0x3dc00189 // ldr q9, [x12]
 	WORD $0x3dc0012a // ldr q10, [x9]
@@ -6265,9 +6326,9 @@ each196:
 	WORD $0x91020129 // add x9, x9, #0x80
 	WORD $0x9100416b // add x11, x11, #0x10
 	WORD $0xeb0a017f // cmp x11, x10
-	BLO each196
+	BLO each198
 
-done195:
+done197:
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc000a9 // ldr q9, [x5]
@@ -6321,18 +6382,18 @@ done195:
 	WORD $0x910080a5 // add x5, x5, #0x20
 	WORD $0x91020108 // add x8, x8, #0x80
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each194
+	BLO each196
 
-done193:
+done195:
 	WORD $0xf940b804 // ldr x4, [x0,#368]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0xf940bc00 // ldr x0, [x0,#376]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	WORD $0x91000085 // add x5, x4, #0x0
-	CBZ R0, done197
+	CBZ R0, done199
 
-each198:
+each200:
 	WORD $0x8b050044 // add x4, x2, x5
 	WORD $0x3dc04c80 // ldr q0, [x4,#304]
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
@@ -6418,27 +6479,31 @@ each198:
 	WORD $0x3dc02845 // ldr q5, [x2,#160]
 	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
 	WORD $0x3d802845 // str q5, [x2,#160]
-	WORD $0x52800007 // mov w7, #0x0
-	WORD $0x72a7f807 // movk w7, #0x3fc0, lsl #16
-	WORD $0x4e040ce5 // dup v5.4s, w7
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x3dc02046 // ldr q6, [x2,#128]
+	WORD $0x3dc02045 // ldr q5, [x2,#128]
 	WORD $0x3dc00c47 // ldr q7, [x2,#48]
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
-	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4ea0f887 // fabs v7.4s, v4.4s
+	WORD $0x6ea7e4a8 // fcmgt v8.4s, v5.4s, v7.4s
+	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
+	WORD $0x6ea81ca7 // bit v7.16b, v5.16b, v8.16b
 	WORD $0x52800007 // mov w7, #0x0
 	WORD $0x72a80007 // movk w7, #0x4000, lsl #16
-	WORD $0x4e040ce7 // dup v7.4s, w7
-	WORD $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x52800007 // mov w7, #0x0
 	WORD $0x72a81807 // movk w7, #0x40c0, lsl #16
 	WORD $0x4e040ce7 // dup v7.4s, w7
 	WORD $0x3dc02c48 // ldr q8, [x2,#176]
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
+	WORD $0x6ea7e4a8 // fcmgt v8.4s, v5.4s, v7.4s
 	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
-	WORD $0x6ea81cc7 // bit v7.16b, v6.16b, v8.16b
+	WORD $0x6ea81ca7 // bit v7.16b, v5.16b, v8.16b
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f807 // movk w7, #0x3fc0, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 	WORD $0x6ea5e4e6 // fcmgt v6.4s, v7.4s, v5.4s
 	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
 	WORD $0x6ea61ca7 // bit v7.16b, v5.16b, v6.16b
@@ -6682,16 +6747,18 @@ each198:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x3d804041 // str q1, [x2,#256]
 	WORD $0x4ea4d461 // fsub v1.4s, v3.4s, v4.4s
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6ea1e445 // fcmgt v5.4s, v2.4s, v1.4s
-	WORD $0x4ea21c46 // mov v6.16b, v2.16b
+	WORD $0x3dc01c42 // ldr q2, [x2,#112]
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6ea1e465 // fcmgt v5.4s, v3.4s, v1.4s
+	WORD $0x4ea31c66 // mov v6.16b, v3.16b
 	WORD $0x6ea51c26 // bit v6.16b, v1.16b, v5.16b
-	WORD $0x6ea2e425 // fcmgt v5.4s, v1.4s, v2.4s
-	WORD $0x4ea21c47 // mov v7.16b, v2.16b
+	WORD $0x6ea3e425 // fcmgt v5.4s, v1.4s, v3.4s
+	WORD $0x4ea31c67 // mov v7.16b, v3.16b
 	WORD $0x6ea51c27 // bit v7.16b, v1.16b, v5.16b
-	WORD $0x6ea6e465 // fcmgt v5.4s, v3.4s, v6.4s
+	WORD $0x6ea6e445 // fcmgt v5.4s, v2.4s, v6.4s
 	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
-	WORD $0x6ea51c66 // bit v6.16b, v3.16b, v5.16b
+	WORD $0x6ea51c46 // bit v6.16b, v2.16b, v5.16b
 	WORD $0x6ea6e4e5 // fcmgt v5.4s, v7.4s, v6.4s
 	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
 	WORD $0x6ea51cc7 // bit v7.16b, v6.16b, v5.16b
@@ -6701,9 +6768,9 @@ each198:
 	WORD $0x72a7c007 // movk w7, #0x3e00, lsl #16
 	WORD $0x4e040ce8 // dup v8.4s, w7
 	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23ccc1 // fmla v1.4s, v6.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22ccc1 // fmla v1.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4a2 // fcmgt v2.4s, v5.4s, v3.4s
 	WORD $0x4ea71ce3 // mov v3.16b, v7.16b
 	WORD $0x6ea21c23 // bit v3.16b, v1.16b, v2.16b
 	WORD $0x52800007 // mov w7, #0x0
@@ -6739,9 +6806,9 @@ each198:
 	WORD $0x3d8208c1 // str q1, [x6,#2080]
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0xeb0000bf // cmp x5, x0
-	BLO each198
+	BLO each200
 
-done197:
+done199:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -6753,8 +6820,8 @@ TEXT ·beginLessonNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414402 // ldr x2, [x0,#648]
-	WORD $0xf9415003 // ldr x3, [x0,#672]
+	WORD $0xf9414c02 // ldr x2, [x0,#664]
+	WORD $0xf9415803 // ldr x3, [x0,#688]
 	WORD $0xf940a004 // ldr x4, [x0,#320]
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -6762,9 +6829,9 @@ TEXT ·beginLessonNEON(SB), NOSPLIT, $0-8
 	WORD $0xf940c005 // ldr x5, [x0,#384]
 	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done199
+	CBZ R5, done201
 
-each200:
+each202:
 	WORD $0x8b060047 // add x7, x2, x6
 	WORD $0x3dc04ce2 // ldr q2, [x7,#304]
 	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
@@ -7034,9 +7101,9 @@ each200:
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each200
+	BLO each202
 
-done199:
+done201:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
 	WORD $0x4e040c82 // dup v2.4s, w4
@@ -7052,9 +7119,9 @@ done199:
 	WORD $0xf940c004 // ldr x4, [x0,#384]
 	WORD $0xaa041fe4 // orr x4, xzr, x4, lsl #7
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done201
+	CBZ R4, done203
 
-each202:
+each204:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3dc108c5 // ldr q5, [x6,#1056]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
@@ -7098,9 +7165,9 @@ each202:
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
 	WORD $0x910200a5 // add x5, x5, #0x80
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each202
+	BLO each204
 
-done201:
+done203:
 	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6f00e403 // movi v3.2d, #0x0
@@ -7108,9 +7175,9 @@ done201:
 	WORD $0xf940c004 // ldr x4, [x0,#384]
 	WORD $0xaa041fe4 // orr x4, xzr, x4, lsl #7
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done203
+	CBZ R4, done205
 
-each204:
+each206:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3dc108c5 // ldr q5, [x6,#1056]
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
@@ -7170,9 +7237,9 @@ each204:
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	WORD $0x910200a5 // add x5, x5, #0x80
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each204
+	BLO each206
 
-done203:
+done205:
 	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
 	WORD $0x528484a4 // mov w4, #0x2425
 	WORD $0x72a07544 // movk w4, #0x3aa, lsl #16
@@ -7217,9 +7284,9 @@ done203:
 	WORD $0xf940c000 // ldr x0, [x0,#384]
 	WORD $0xaa001fe0 // orr x0, xzr, x0, lsl #7
 	WORD $0x52800002 // mov w2, #0x0
-	CBZ R0, done205
+	CBZ R0, done207
 
-each206:
+each208:
 	WORD $0x8b020064 // add x4, x3, x2
 	WORD $0x3dc00886 // ldr q6, [x4,#32]
 	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
@@ -7335,9 +7402,9 @@ each206:
 	WORD $0x4ea61cc3 // mov v3.16b, v6.16b
 	WORD $0x91020042 // add x2, x2, #0x80
 	WORD $0xeb00005f // cmp x2, x0
-	BLO each206
+	BLO each208
 
-done205:
+done207:
 	WORD $0x4e23d440 // fadd v0.4s, v2.4s, v3.4s
 	WORD $0x3d828860 // str q0, [x3,#2592]
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
@@ -7351,14 +7418,14 @@ TEXT ·learnNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414402 // ldr x2, [x0,#648]
-	WORD $0xf9415003 // ldr x3, [x0,#672]
-	WORD $0xf940ec04 // ldr x4, [x0,#472]
+	WORD $0xf9414c02 // ldr x2, [x0,#664]
+	WORD $0xf9415803 // ldr x3, [x0,#688]
+	WORD $0xf940f004 // ldr x4, [x0,#480]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf940a005 // ldr x5, [x0,#320]
-	WORD $0xf940f406 // ldr x6, [x0,#488]
+	WORD $0xf940f806 // ldr x6, [x0,#496]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -7367,9 +7434,9 @@ TEXT ·learnNEON(SB), NOSPLIT, $0-8
 	WORD $0xf940c006 // ldr x6, [x0,#384]
 	WORD $0xaa061fe6 // orr x6, xzr, x6, lsl #7
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done207
+	CBZ R6, done209
 
-each208:
+each210:
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
@@ -7379,12 +7446,12 @@ each208:
 	WORD $0x6f00e408 // movi v8.2d, #0x0
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x910000a8 // add x8, x5, #0x0
-	WORD $0xf940f009 // ldr x9, [x0,#480]
+	WORD $0xf940f409 // ldr x9, [x0,#488]
 	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done209
+	CBZ R9, done211
 
-each210:
+each212:
 	WORD $0x8b0a008b // add x11, x4, x10
 	WORD $0x3dc0016a // ldr q10, [x11]
 	WORD $0x3dc0010b // ldr q11, [x8]
@@ -7400,9 +7467,9 @@ each210:
 	WORD $0x91020108 // add x8, x8, #0x80
 	WORD $0x9100414a // add x10, x10, #0x10
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each210
+	BLO each212
 
-done209:
+done211:
 	WORD $0x8b070068 // add x8, x3, x7
 	WORD $0x3dc1090a // ldr q10, [x8,#1056]
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
@@ -7447,9 +7514,9 @@ done209:
 	WORD $0x910080a5 // add x5, x5, #0x20
 	WORD $0x910200e7 // add x7, x7, #0x80
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each208
+	BLO each210
 
-done207:
+done209:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
@@ -7460,11 +7527,11 @@ done207:
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf940fc04 // ldr x4, [x0,#504]
+	WORD $0xf9410004 // ldr x4, [x0,#512]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip211
+	BNE skip213
 	WORD $0xf940a004 // ldr x4, [x0,#320]
-	WORD $0xf940f805 // ldr x5, [x0,#496]
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -7481,9 +7548,9 @@ done207:
 	WORD $0xf940c005 // ldr x5, [x0,#384]
 	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done212
+	CBZ R5, done214
 
-each213:
+each215:
 	WORD $0x8b060067 // add x7, x3, x6
 	WORD $0x3dc188e9 // ldr q9, [x7,#1568]
 	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
@@ -7640,21 +7707,21 @@ each213:
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each213
+	BLO each215
 
-done212:
-	WORD $0xf940e804 // ldr x4, [x0,#464]
+done214:
+	WORD $0xf940ec04 // ldr x4, [x0,#472]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x3d828882 // str q2, [x4,#2592]
 	WORD $0x4e26d4a2 // fadd v2.4s, v5.4s, v6.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
-	B end214
+	B end216
 
-skip211:
+skip213:
 	WORD $0xf940a004 // ldr x4, [x0,#320]
-	WORD $0xf940f805 // ldr x5, [x0,#496]
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -7670,9 +7737,9 @@ skip211:
 	WORD $0xf940c005 // ldr x5, [x0,#384]
 	WORD $0xaa051fe5 // orr x5, xzr, x5, lsl #7
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done215
+	CBZ R5, done217
 
-each216:
+each218:
 	WORD $0x8b060067 // add x7, x3, x6
 	WORD $0x3dc188e8 // ldr q8, [x7,#1568]
 	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
@@ -7797,10 +7864,10 @@ each216:
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each216
+	BLO each218
 
-done215:
-	WORD $0xf940e804 // ldr x4, [x0,#464]
+done217:
+	WORD $0xf940ec04 // ldr x4, [x0,#472]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x4e24d460 // fadd v0.4s, v3.4s, v4.4s
 	WORD $0x8b040064 // add x4, x3, x4
@@ -7808,13 +7875,13 @@ done215:
 	WORD $0x4e26d4a0 // fadd v0.4s, v5.4s, v6.4s
 	WORD $0x4ea01c01 // mov v1.16b, v0.16b
 
-end214:
+end216:
 	WORD $0xf940a004 // ldr x4, [x0,#320]
-	WORD $0xf940f805 // ldr x5, [x0,#496]
+	WORD $0xf940fc05 // ldr x5, [x0,#504]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf940e805 // ldr x5, [x0,#464]
+	WORD $0xf940ec05 // ldr x5, [x0,#472]
 	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
 	WORD $0x528484a6 // mov w6, #0x2425
 	WORD $0x72a07546 // movk w6, #0x3aa, lsl #16
@@ -7824,20 +7891,54 @@ end214:
 	WORD $0x6ea2e400 // fcmgt v0.4s, v0.4s, v2.4s
 	WORD $0x3dc0cca2 // ldr q2, [x5,#816]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x52800006 // mov w6, #0x0
-	WORD $0x72a7a006 // movk w6, #0x3d00, lsl #16
-	WORD $0x4e040cc0 // dup v0.4s, w6
-	WORD $0x3dc00063 // ldr q3, [x3]
+	WORD $0x3dc00060 // ldr q0, [x3]
+	WORD $0xf940a006 // ldr x6, [x0,#320]
+	WORD $0x910210c6 // add x6, x6, #0x84
+	WORD $0x4d40c8c3 // ld1r {v3.4s}, [x6]
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0xf940ec06 // ldr x6, [x0,#472]
+	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a7f007 // movk w7, #0x3f80, lsl #16
+	WORD $0x4e040ce3 // dup v3.4s, w7
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x8b060046 // add x6, x2, x6
+	WORD $0x3dc0dcc4 // ldr q4, [x6,#880]
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x3dc0dcc4 // ldr q4, [x6,#880]
+	WORD $0x3dc02085 // ldr q5, [x4,#128]
+	WORD $0x4f851064 // fmla v4.4s, v3.4s, v5.s[0]
+	WORD $0x3d80dcc4 // str q4, [x6,#880]
+	WORD $0x52800006 // mov w6, #0x0
+	WORD $0x72a7f006 // movk w6, #0x3f80, lsl #16
+	WORD $0x4e040cc3 // dup v3.4s, w6
+	WORD $0x52800006 // mov w6, #0x0
+	WORD $0x72a7f006 // movk w6, #0x3f80, lsl #16
+	WORD $0x4e040cc5 // dup v5.4s, w6
+	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x528484a6 // mov w6, #0x2425
+	WORD $0x72a07546 // movk w6, #0x3aa, lsl #16
+	WORD $0x4e040cc5 // dup v5.4s, w6
+	WORD $0x6ea5e486 // fcmgt v6.4s, v4.4s, v5.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c85 // bit v5.16b, v4.16b, v6.16b
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x91022086 // add x6, x4, #0x88
+	WORD $0x4d40c8c4 // ld1r {v4.4s}, [x6]
+	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
+	WORD $0x4ea41c84 // mov v4.16b, v4.16b
+	WORD $0x6ea51c64 // bit v4.16b, v3.16b, v5.16b
+	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x91020086 // add x6, x4, #0x80
 	WORD $0x4d40c8c3 // ld1r {v3.4s}, [x6]
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x91021086 // add x6, x4, #0x84
-	WORD $0x4d40c8c3 // ld1r {v3.4s}, [x6]
-	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
+	WORD $0x52800006 // mov w6, #0x0
+	WORD $0x72a80006 // movk w6, #0x4000, lsl #16
+	WORD $0x4e040cc3 // dup v3.4s, w6
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6ea1e465 // fcmgt v5.4s, v3.4s, v1.4s
 	WORD $0x4ea31c63 // mov v3.16b, v3.16b
-	WORD $0x6ea41c23 // bit v3.16b, v1.16b, v4.16b
+	WORD $0x6ea51c23 // bit v3.16b, v1.16b, v5.16b
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
 	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
 	WORD $0x4ea0f820 // fabs v0.4s, v1.4s
@@ -7855,143 +7956,130 @@ end214:
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x6ea31c40 // bit v0.16b, v2.16b, v3.16b
-	WORD $0x91022085 // add x5, x4, #0x88
+	WORD $0x91021085 // add x5, x4, #0x84
 	WORD $0x4d40c8a2 // ld1r {v2.4s}, [x5]
 	WORD $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
+	WORD $0x6e20dc22 // fmul v2.4s, v1.4s, v0.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x52800005 // mov w5, #0x0
+	WORD $0x72a81005 // movk w5, #0x4080, lsl #16
+	WORD $0x4e040ca3 // dup v3.4s, w5
+	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	WORD $0x52800005 // mov w5, #0x0
+	WORD $0x72a7f005 // movk w5, #0x3f80, lsl #16
+	WORD $0x4e040ca3 // dup v3.4s, w5
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x91040084 // add x4, x4, #0x100
-	WORD $0xf940d005 // ldr x5, [x0,#416]
+	WORD $0xf940d405 // ldr x5, [x0,#424]
 	WORD $0xf940c006 // ldr x6, [x0,#384]
 	WORD $0xaa061fe6 // orr x6, xzr, x6, lsl #7
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done217
-
-each218:
-	WORD $0x8b070068 // add x8, x3, x7
-	WORD $0x3dc18902 // ldr q2, [x8,#1568]
-	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
-	WORD $0x52800009 // mov w9, #0x0
-	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
-	WORD $0x4e040d23 // dup v3.4s, w9
-	WORD $0x4ea31c63 // mov v3.16b, v3.16b
-	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x3dc18902 // ldr q2, [x8,#1568]
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
-	WORD $0x3dc18d03 // ldr q3, [x8,#1584]
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x52800009 // mov w9, #0x0
-	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
-	WORD $0x4e040d24 // dup v4.4s, w9
-	WORD $0x4ea41c84 // mov v4.16b, v4.16b
-	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	WORD $0x3dc18d03 // ldr q3, [x8,#1584]
-	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0x3dc19104 // ldr q4, [x8,#1600]
-	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
-	WORD $0x52800009 // mov w9, #0x0
-	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
-	WORD $0x4e040d25 // dup v5.4s, w9
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
-	WORD $0x4e24cc85 // fmla v5.4s, v4.4s, v4.4s
-	WORD $0x3dc19104 // ldr q4, [x8,#1600]
-	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
-	WORD $0x3dc19505 // ldr q5, [x8,#1616]
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	WORD $0x52800009 // mov w9, #0x0
-	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
-	WORD $0x4e040d26 // dup v6.4s, w9
-	WORD $0x4ea61cc6 // mov v6.16b, v6.16b
-	WORD $0x4e25cca6 // fmla v6.4s, v5.4s, v5.4s
-	WORD $0x3dc19505 // ldr q5, [x8,#1616]
-	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
-	WORD $0x3dc19906 // ldr q6, [x8,#1632]
-	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
-	WORD $0x52800009 // mov w9, #0x0
-	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
-	WORD $0x4e040d27 // dup v7.4s, w9
-	WORD $0x4ea71ce7 // mov v7.16b, v7.16b
-	WORD $0x4e26ccc7 // fmla v7.4s, v6.4s, v6.4s
-	WORD $0x3dc19906 // ldr q6, [x8,#1632]
-	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
-	WORD $0x3dc19d07 // ldr q7, [x8,#1648]
-	WORD $0x6e27dc07 // fmul v7.4s, v0.4s, v7.4s
-	WORD $0x52800009 // mov w9, #0x0
-	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
-	WORD $0x4e040d28 // dup v8.4s, w9
-	WORD $0x4ea81d08 // mov v8.16b, v8.16b
-	WORD $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
-	WORD $0x3dc19d07 // ldr q7, [x8,#1648]
-	WORD $0x6e28fce7 // fdiv v7.4s, v7.4s, v8.4s
-	WORD $0x3dc1a108 // ldr q8, [x8,#1664]
-	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
-	WORD $0x52800009 // mov w9, #0x0
-	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
-	WORD $0x4e040d29 // dup v9.4s, w9
-	WORD $0x4ea91d29 // mov v9.16b, v9.16b
-	WORD $0x4e28cd09 // fmla v9.4s, v8.4s, v8.4s
-	WORD $0x3dc1a108 // ldr q8, [x8,#1664]
-	WORD $0x6e29fd08 // fdiv v8.4s, v8.4s, v9.4s
-	WORD $0x3dc1a509 // ldr q9, [x8,#1680]
-	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
-	WORD $0x52800009 // mov w9, #0x0
-	WORD $0x72a7f009 // movk w9, #0x3f80, lsl #16
-	WORD $0x4e040d2a // dup v10.4s, w9
-	WORD $0x4eaa1d4a // mov v10.16b, v10.16b
-	WORD $0x4e29cd2a // fmla v10.4s, v9.4s, v9.4s
-	WORD $0x3dc1a509 // ldr q9, [x8,#1680]
-	WORD $0x6e2afd29 // fdiv v9.4s, v9.4s, v10.4s
-	WORD $0x91000088 // add x8, x4, #0x0
-	WORD $0xf940f009 // ldr x9, [x0,#480]
-	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
-	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done219
+	CBZ R6, done219
 
 each220:
+	WORD $0x8b070068 // add x8, x3, x7
+	WORD $0x3dc18903 // ldr q3, [x8,#1568]
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x4ea21c45 // mov v5.16b, v2.16b
+	WORD $0x4e23cc65 // fmla v5.4s, v3.4s, v3.4s
+	WORD $0x3dc18903 // ldr q3, [x8,#1568]
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x3dc18d05 // ldr q5, [x8,#1584]
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4ea21c46 // mov v6.16b, v2.16b
+	WORD $0x4e25cca6 // fmla v6.4s, v5.4s, v5.4s
+	WORD $0x3dc18d05 // ldr q5, [x8,#1584]
+	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
+	WORD $0x3dc19106 // ldr q6, [x8,#1600]
+	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
+	WORD $0x4ea21c47 // mov v7.16b, v2.16b
+	WORD $0x4e26ccc7 // fmla v7.4s, v6.4s, v6.4s
+	WORD $0x3dc19106 // ldr q6, [x8,#1600]
+	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
+	WORD $0x3dc19507 // ldr q7, [x8,#1616]
+	WORD $0x6e27dc07 // fmul v7.4s, v0.4s, v7.4s
+	WORD $0x4ea21c48 // mov v8.16b, v2.16b
+	WORD $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
+	WORD $0x3dc19507 // ldr q7, [x8,#1616]
+	WORD $0x6e28fce7 // fdiv v7.4s, v7.4s, v8.4s
+	WORD $0x3dc19908 // ldr q8, [x8,#1632]
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	WORD $0x4ea21c49 // mov v9.16b, v2.16b
+	WORD $0x4e28cd09 // fmla v9.4s, v8.4s, v8.4s
+	WORD $0x3dc19908 // ldr q8, [x8,#1632]
+	WORD $0x6e29fd08 // fdiv v8.4s, v8.4s, v9.4s
+	WORD $0x3dc19d09 // ldr q9, [x8,#1648]
+	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
+	WORD $0x4ea21c4a // mov v10.16b, v2.16b
+	WORD $0x4e29cd2a // fmla v10.4s, v9.4s, v9.4s
+	WORD $0x3dc19d09 // ldr q9, [x8,#1648]
+	WORD $0x6e2afd29 // fdiv v9.4s, v9.4s, v10.4s
+	WORD $0x3dc1a10a // ldr q10, [x8,#1664]
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x4ea21c4b // mov v11.16b, v2.16b
+	WORD $0x4e2acd4b // fmla v11.4s, v10.4s, v10.4s
+	WORD $0x3dc1a10a // ldr q10, [x8,#1664]
+	WORD $0x6e2bfd4a // fdiv v10.4s, v10.4s, v11.4s
+	WORD $0x3dc1a50b // ldr q11, [x8,#1680]
+	WORD $0x6e2bdc0b // fmul v11.4s, v0.4s, v11.4s
+	WORD $0x4ea21c4c // mov v12.16b, v2.16b
+	WORD $0x4e2bcd6c // fmla v12.4s, v11.4s, v11.4s
+	WORD $0x3dc1a50b // ldr q11, [x8,#1680]
+	WORD $0x6e2cfd6b // fdiv v11.4s, v11.4s, v12.4s
+	WORD $0x91000088 // add x8, x4, #0x0
+	WORD $0xf940f409 // ldr x9, [x0,#488]
+	WORD $0xaa0913e9 // orr x9, xzr, x9, lsl #4
+	WORD $0x5280000a // mov w10, #0x0
+	CBZ R9, done221
+
+each222:
 	WORD $0x8b0a00ab // add x11, x5, x10
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x3dc0010b // ldr q11, [x8]
-	WORD $0x4f8b104a // fmla v10.4s, v2.4s, v11.s[0]
-	WORD $0x4fab106a // fmla v10.4s, v3.4s, v11.s[1]
-	WORD $0x4f8b188a // fmla v10.4s, v4.4s, v11.s[2]
-	WORD $0x4fab18aa // fmla v10.4s, v5.4s, v11.s[3]
-	WORD $0x3dc0050b // ldr q11, [x8,#16]
-	WORD $0x4f8b10ca // fmla v10.4s, v6.4s, v11.s[0]
-	WORD $0x4fab10ea // fmla v10.4s, v7.4s, v11.s[1]
-	WORD $0x4f8b190a // fmla v10.4s, v8.4s, v11.s[2]
-	WORD $0x4fab192a // fmla v10.4s, v9.4s, v11.s[3]
-	WORD $0x3d80016a // str q10, [x11]
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x3dc0010d // ldr q13, [x8]
+	WORD $0x4f8d106c // fmla v12.4s, v3.4s, v13.s[0]
+	WORD $0x4fad10ac // fmla v12.4s, v5.4s, v13.s[1]
+	WORD $0x4f8d18cc // fmla v12.4s, v6.4s, v13.s[2]
+	WORD $0x4fad18ec // fmla v12.4s, v7.4s, v13.s[3]
+	WORD $0x3dc0050d // ldr q13, [x8,#16]
+	WORD $0x4f8d110c // fmla v12.4s, v8.4s, v13.s[0]
+	WORD $0x4fad112c // fmla v12.4s, v9.4s, v13.s[1]
+	WORD $0x4f8d194c // fmla v12.4s, v10.4s, v13.s[2]
+	WORD $0x4fad196c // fmla v12.4s, v11.4s, v13.s[3]
+	WORD $0x3d80016c // str q12, [x11]
 	WORD $0x91020108 // add x8, x8, #0x80
 	WORD $0x9100414a // add x10, x10, #0x10
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each220
+	BLO each222
 
-done219:
+done221:
 	WORD $0x91008084 // add x4, x4, #0x20
 	WORD $0x910200e7 // add x7, x7, #0x80
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each218
+	BLO each220
 
-done217:
+done219:
 	WORD $0x4ea0f820 // fabs v0.4s, v1.4s
 	WORD $0x529fffe3 // mov w3, #0xffff
 	WORD $0x72afefe3 // movk w3, #0x7f7f, lsl #16
 	WORD $0x4e040c61 // dup v1.4s, w3
 	WORD $0x6e20e420 // fcmge v0.4s, v1.4s, v0.4s
-	WORD $0xf940ec03 // ldr x3, [x0,#472]
+	WORD $0xf940f003 // ldr x3, [x0,#480]
 	WORD $0xaa0313e3 // orr x3, xzr, x3, lsl #4
 	WORD $0x8b030042 // add x2, x2, x3
 	WORD $0x91000042 // add x2, x2, #0x0
-	WORD $0xf940d003 // ldr x3, [x0,#416]
-	WORD $0xf940f000 // ldr x0, [x0,#480]
+	WORD $0xf940d403 // ldr x3, [x0,#424]
+	WORD $0xf940f400 // ldr x0, [x0,#488]
 	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
 	WORD $0x52800004 // mov w4, #0x0
-	CBZ R0, done221
+	CBZ R0, done223
 
-each222:
+each224:
 	WORD $0x8b040045 // add x5, x2, x4
 	WORD $0x3dc000a1 // ldr q1, [x5]
 	WORD $0x8b040066 // add x6, x3, x4
 	WORD $0x3dc000c2 // ldr q2, [x6]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
@@ -8000,9 +8088,9 @@ each222:
 	WORD $0x3d8000c1 // str q1, [x6]
 	WORD $0x91004084 // add x4, x4, #0x10
 	WORD $0xeb00009f // cmp x4, x0
-	BLO each222
+	BLO each224
 
-done221:
+done223:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -8014,8 +8102,8 @@ TEXT ·chooseNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414402 // ldr x2, [x0,#648]
-	WORD $0xf9415003 // ldr x3, [x0,#672]
+	WORD $0xf9414c02 // ldr x2, [x0,#664]
+	WORD $0xf9415803 // ldr x3, [x0,#688]
 	WORD $0x3dc00060 // ldr q0, [x3]
 	WORD $0xf940a004 // ldr x4, [x0,#320]
 	WORD $0x91020084 // add x4, x4, #0x80
@@ -8031,9 +8119,9 @@ TEXT ·chooseNEON(SB), NOSPLIT, $0-8
 	WORD $0xf940cc06 // ldr x6, [x0,#408]
 	WORD $0xaa0613e6 // orr x6, xzr, x6, lsl #4
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done223
+	CBZ R6, done225
 
-each224:
+each226:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00103 // ldr q3, [x8]
 	WORD $0x3dc00084 // ldr q4, [x4]
@@ -8041,16 +8129,10 @@ each224:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each224
+	BLO each226
 
-done223:
-	WORD $0x52800004 // mov w4, #0x0
-	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
-	WORD $0x4e040c83 // dup v3.4s, w4
-	WORD $0x3dc0d444 // ldr q4, [x2,#848]
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x3dc04444 // ldr q4, [x2,#272]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+done225:
+	WORD $0x3dc04443 // ldr q3, [x2,#272]
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x529fffe4 // mov w4, #0xffff
 	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
@@ -8058,27 +8140,27 @@ done223:
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done225
+	CBZ R4, done227
 
-each226:
+each228:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3dc288c4 // ldr q4, [x6,#2592]
 	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
 	WORD $0x4ea41c84 // mov v4.16b, v4.16b
 	WORD $0x6ea51c64 // bit v4.16b, v3.16b, v5.16b
 	WORD $0x4ea41c83 // mov v3.16b, v4.16b
-	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0x910140a5 // add x5, x5, #0x50
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each226
+	BLO each228
 
-done225:
+done227:
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done227
+	CBZ R4, done229
 
-each228:
+each230:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3dc288c5 // ldr q5, [x6,#2592]
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
@@ -8097,20 +8179,20 @@ each228:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0x3dc0d4c6 // ldr q6, [x6,#848]
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
-	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0x910140a5 // add x5, x5, #0x50
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each228
+	BLO each230
 
-done227:
+done229:
 	WORD $0x529fffe4 // mov w4, #0xffff
 	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
 	WORD $0x4e040c83 // dup v3.4s, w4
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done229
+	CBZ R4, done231
 
-each230:
+each232:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
 	WORD $0x6f00e406 // movi v6.2d, #0x0
@@ -8144,41 +8226,41 @@ each230:
 	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
 	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
 	WORD $0x4ea51ca3 // mov v3.16b, v5.16b
-	WORD $0x910100a5 // add x5, x5, #0x40
-	WORD $0xeb0400bf // cmp x5, x4
-	BLO each230
-
-done229:
-	WORD $0xf940c404 // ldr x4, [x0,#392]
-	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
-	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done231
-
-each232:
-	WORD $0x8b050046 // add x6, x2, x5
-	WORD $0x3dc0d0c4 // ldr q4, [x6,#832]
-	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x52800007 // mov w7, #0x0
-	WORD $0x72a872c7 // movk w7, #0x4396, lsl #16
-	WORD $0x4e040ce5 // dup v5.4s, w7
-	WORD $0x6ea4e4a6 // fcmgt v6.4s, v5.4s, v4.4s
-	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
-	WORD $0x6ea61c85 // bit v5.16b, v4.16b, v6.16b
-	WORD $0x3d80d0c5 // str q5, [x6,#832]
-	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0x910140a5 // add x5, x5, #0x50
 	WORD $0xeb0400bf // cmp x5, x4
 	BLO each232
 
 done231:
-	WORD $0x529fffe4 // mov w4, #0xffff
-	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
-	WORD $0x4e040c83 // dup v3.4s, w4
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
 	CBZ R4, done233
 
 each234:
+	WORD $0x8b050046 // add x6, x2, x5
+	WORD $0x3dc0d0c4 // ldr q4, [x6,#832]
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	WORD $0x52800007 // mov w7, #0x0
+	WORD $0x72a882c7 // movk w7, #0x4416, lsl #16
+	WORD $0x4e040ce5 // dup v5.4s, w7
+	WORD $0x6ea4e4a6 // fcmgt v6.4s, v5.4s, v4.4s
+	WORD $0x4ea51ca5 // mov v5.16b, v5.16b
+	WORD $0x6ea61c85 // bit v5.16b, v4.16b, v6.16b
+	WORD $0x3d80d0c5 // str q5, [x6,#832]
+	WORD $0x910140a5 // add x5, x5, #0x50
+	WORD $0xeb0400bf // cmp x5, x4
+	BLO each234
+
+done233:
+	WORD $0x529fffe4 // mov w4, #0xffff
+	WORD $0x72afefe4 // movk w4, #0x7f7f, lsl #16
+	WORD $0x4e040c83 // dup v3.4s, w4
+	WORD $0xf940c404 // ldr x4, [x0,#392]
+	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R4, done235
+
+each236:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0x3dc0d0c4 // ldr q4, [x6,#832]
 	WORD $0x8b050066 // add x6, x3, x5
@@ -8188,18 +8270,18 @@ each234:
 	WORD $0x4ea41c84 // mov v4.16b, v4.16b
 	WORD $0x6ea51c64 // bit v4.16b, v3.16b, v5.16b
 	WORD $0x4ea41c83 // mov v3.16b, v4.16b
-	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0x910140a5 // add x5, x5, #0x50
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each234
+	BLO each236
 
-done233:
+done235:
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done235
+	CBZ R4, done237
 
-each236:
+each238:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0x3dc0d0c5 // ldr q5, [x6,#832]
 	WORD $0x8b050066 // add x6, x3, x5
@@ -8218,17 +8300,17 @@ each236:
 	WORD $0x3d8288c5 // str q5, [x6,#2592]
 	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
 	WORD $0x4ea51ca4 // mov v4.16b, v5.16b
-	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0x910140a5 // add x5, x5, #0x50
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each236
+	BLO each238
 
-done235:
+done237:
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done237
+	CBZ R4, done239
 
-each238:
+each240:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3dc288c3 // ldr q3, [x6,#2592]
 	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
@@ -8256,11 +8338,11 @@ each238:
 	WORD $0x3dc0d8c6 // ldr q6, [x6,#864]
 	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
 	WORD $0x3d80d8c6 // str q6, [x6,#864]
-	WORD $0x910100a5 // add x5, x5, #0x40
+	WORD $0x910140a5 // add x5, x5, #0x50
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each238
+	BLO each240
 
-done237:
+done239:
 	WORD $0xf940c803 // ldr x3, [x0,#400]
 	WORD $0xaa0313e3 // orr x3, xzr, x3, lsl #4
 	WORD $0x8b030043 // add x3, x2, x3
@@ -8269,23 +8351,23 @@ done237:
 	WORD $0xf940cc04 // ldr x4, [x0,#408]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done239
+	CBZ R4, done241
 
-each240:
+each242:
 	WORD $0x8b050066 // add x6, x3, x5
 	WORD $0x3d8000c0 // str q0, [x6]
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each240
+	BLO each242
 
-done239:
-	WORD $0xf940dc03 // ldr x3, [x0,#440]
+done241:
+	WORD $0xf940e003 // ldr x3, [x0,#448]
 	WORD $0xf940c404 // ldr x4, [x0,#392]
 	WORD $0xaa0413e4 // orr x4, xzr, x4, lsl #4
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done241
+	CBZ R4, done243
 
-each242:
+each244:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0x3dc0d4c0 // ldr q0, [x6,#848]
 	WORD $0xf9400066 // ldr x6, [x3]
@@ -8302,9 +8384,9 @@ each242:
 	WORD $0x91002063 // add x3, x3, #0x8
 	WORD $0xaa0813e8 // orr x8, xzr, x8, lsl #4
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done243
+	CBZ R8, done245
 
-each244:
+each246:
 	WORD $0x8b0900ea // add x10, x7, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
 	WORD $0x8b0900cb // add x11, x6, x9
@@ -8313,14 +8395,23 @@ each244:
 	WORD $0x3d800141 // str q1, [x10]
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
+	BLO each246
+
+done245:
+	WORD $0x910140a5 // add x5, x5, #0x50
+	WORD $0xeb0400bf // cmp x5, x4
 	BLO each244
 
 done243:
-	WORD $0x910100a5 // add x5, x5, #0x40
-	WORD $0xeb0400bf // cmp x5, x4
-	BLO each242
-
-done241:
+	WORD $0x52800003 // mov w3, #0x0
+	WORD $0x72b79003 // movk w3, #0xbc80, lsl #16
+	WORD $0x4e040c60 // dup v0.4s, w3
+	WORD $0x3dc0d441 // ldr q1, [x2,#848]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc04441 // ldr q1, [x2,#272]
+	WORD $0x3dc04443 // ldr q3, [x2,#272]
+	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
+	WORD $0x3d804441 // str q1, [x2,#272]
 	WORD $0xf940a003 // ldr x3, [x0,#320]
 	WORD $0x9105f063 // add x3, x3, #0x17c
 	WORD $0xf940c804 // ldr x4, [x0,#400]
@@ -8329,29 +8420,23 @@ done241:
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000063 // add x3, x3, #0x0
-	WORD $0xf940cc00 // ldr x0, [x0,#408]
-	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
-	WORD $0x52800005 // mov w5, #0x0
-	CBZ R0, done245
+	WORD $0xf940cc05 // ldr x5, [x0,#408]
+	WORD $0xaa0513e5 // orr x5, xzr, x5, lsl #4
+	WORD $0x52800006 // mov w6, #0x0
+	CBZ R5, done247
 
-each246:
-	WORD $0x8b050086 // add x6, x4, x5
-	WORD $0x3dc000c1 // ldr q1, [x6]
+each248:
+	WORD $0x8b060087 // add x7, x4, x6
+	WORD $0x3dc000e1 // ldr q1, [x7]
 	WORD $0x3dc00063 // ldr q3, [x3]
 	WORD $0x4f831020 // fmla v0.4s, v1.4s, v3.s[0]
 	WORD $0x91020063 // add x3, x3, #0x80
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0xeb0000bf // cmp x5, x0
-	BLO each246
+	WORD $0x910040c6 // add x6, x6, #0x10
+	WORD $0xeb0500df // cmp x6, x5
+	BLO each248
 
-done245:
-	WORD $0x52800000 // mov w0, #0x0
-	WORD $0x72a7f000 // movk w0, #0x3f80, lsl #16
-	WORD $0x4e040c01 // dup v1.4s, w0
-	WORD $0x3dc0d443 // ldr q3, [x2,#848]
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x3dc04443 // ldr q3, [x2,#272]
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+done247:
+	WORD $0x3dc04441 // ldr q1, [x2,#272]
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	WORD $0x6f00e401 // movi v1.2d, #0x0
@@ -8361,6 +8446,43 @@ done245:
 	WORD $0x4ea21c42 // mov v2.16b, v2.16b
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0x3d804842 // str q2, [x2,#288]
+	WORD $0xf940c803 // ldr x3, [x0,#400]
+	WORD $0xaa0313e3 // orr x3, xzr, x3, lsl #4
+	WORD $0x8b030043 // add x3, x2, x3
+	WORD $0x91000063 // add x3, x3, #0x0
+	WORD $0xf940a004 // ldr x4, [x0,#320]
+	WORD $0xf940d005 // ldr x5, [x0,#416]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050084 // add x4, x4, x5
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0xf940cc00 // ldr x0, [x0,#408]
+	WORD $0xaa0013e0 // orr x0, xzr, x0, lsl #4
+	WORD $0x52800005 // mov w5, #0x0
+	CBZ R0, done249
+
+each250:
+	WORD $0x8b050066 // add x6, x3, x5
+	WORD $0x3dc000c1 // ldr q1, [x6]
+	WORD $0x3dc00082 // ldr q2, [x4]
+	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	WORD $0x91001084 // add x4, x4, #0x4
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0xeb0000bf // cmp x5, x0
+	BLO each250
+
+done249:
+	WORD $0x3dc04441 // ldr q1, [x2,#272]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
+	WORD $0x529fffe0 // mov w0, #0xffff
+	WORD $0x72afefe0 // movk w0, #0x7f7f, lsl #16
+	WORD $0x4e040c02 // dup v2.4s, w0
+	WORD $0x6e21e441 // fcmge v1.4s, v2.4s, v1.4s
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x4ea21c42 // mov v2.16b, v2.16b
+	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
+	WORD $0x3d804442 // str q2, [x2,#272]
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -8372,34 +8494,34 @@ TEXT ·stepAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414402 // ldr x2, [x0,#648]
-	WORD $0xf9415003 // ldr x3, [x0,#672]
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf9414c02 // ldr x2, [x0,#664]
+	WORD $0xf9415803 // ldr x3, [x0,#688]
+	WORD $0xf941d404 // ldr x4, [x0,#936]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip247
-	WORD $0xf941d004 // ldr x4, [x0,#928]
+	BNE skip251
+	WORD $0xf941d804 // ldr x4, [x0,#944]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done248
+	CBZ R4, done252
 
-each249:
+each253:
 	WORD $0x8b050046 // add x6, x2, x5
 	WORD $0xf98000c0 // prfm pldl1keep, [x6]
 	WORD $0x910100a5 // add x5, x5, #0x40
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each249
+	BLO each253
 
-done248:
+done252:
 
-skip247:
+skip251:
 
-loop251:
+loop255:
 	// Age the delay lines, and read this row's samples.
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf901c404 // str x4, [x0,#904]
-	WORD $0xf9416804 // ldr x4, [x0,#720]
-	WORD $0xf941bc05 // ldr x5, [x0,#888]
+	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf9417004 // ldr x4, [x0,#736]
+	WORD $0xf941c405 // ldr x5, [x0,#904]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -8428,8 +8550,8 @@ loop251:
 	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0xbd001460 // str s0, [x3,#20]
-	WORD $0xf9416804 // ldr x4, [x0,#720]
-	WORD $0xf941bc05 // ldr x5, [x0,#888]
+	WORD $0xf9417004 // ldr x4, [x0,#736]
+	WORD $0xf941c405 // ldr x5, [x0,#904]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -8437,17 +8559,17 @@ loop251:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910010a5 // add x5, x5, #0x4
-	WORD $0xf941c406 // ldr x6, [x0,#904]
+	WORD $0xf941cc06 // ldr x6, [x0,#920]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060066 // add x6, x3, x6
 	WORD $0x910000c6 // add x6, x6, #0x0
-	WORD $0xf9417407 // ldr x7, [x0,#744]
+	WORD $0xf9417c07 // ldr x7, [x0,#760]
 	WORD $0xf9402008 // ldr x8, [x0,#64]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done252
+	CBZ R8, done256
 
-each253:
+each257:
 	WORD $0x91041084 // add x4, x4, #0x104
 	WORD $0x910050a5 // add x5, x5, #0x14
 	WORD $0xf94000ea // ldr x10, [x7]
@@ -8563,14 +8685,14 @@ each253:
 	WORD $0xbd000140 // str s0, [x10]
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each253
+	BLO each257
 
-done252:
+done256:
 	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip254
+	BNE skip258
 	// A centred filter's prediction and output
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -8578,16 +8700,16 @@ done252:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418006 // ldr x6, [x0,#768]
+	WORD $0xf9418806 // ldr x6, [x0,#784]
 	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip255
+	BNE skip259
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done256
+	CBZ R7, done260
 
-each257:
+each261:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -8598,12 +8720,12 @@ each257:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each257
+	BLO each261
 
-done256:
-	B end258
+done260:
+	B end262
 
-skip255:
+skip259:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
@@ -8612,29 +8734,29 @@ skip255:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done259
+	CBZ R6, done263
 
-each260:
+each264:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each260
+	BLO each264
 
-done259:
+done263:
 
-end258:
+end262:
 	// Features
-	WORD $0xf9415c04 // ldr x4, [x0,#696]
+	WORD $0xf9416404 // ldr x4, [x0,#712]
 	WORD $0x910a0066 // add x6, x3, #0x280
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done261
+	CBZ R7, done265
 
-each262:
+each266:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -8643,9 +8765,9 @@ each262:
 	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done263
+	CBZ R9, done267
 
-each264:
+each268:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -8668,9 +8790,9 @@ each264:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each264
+	BLO each268
 
-done263:
+done267:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -8817,9 +8939,9 @@ done263:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each262
+	BLO each266
 
-done261:
+done265:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
@@ -8827,15 +8949,15 @@ done261:
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip265
+	BNE skip269
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done266
+	CBZ R6, done270
 
-each267:
+each271:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -8843,9 +8965,9 @@ each267:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each267
+	BLO each271
 
-done266:
+done270:
 	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050085 // add x5, x4, x5
@@ -8856,26 +8978,26 @@ done266:
 	WORD $0xbd0000a0 // str s0, [x5]
 	WORD $0xf9400c06 // ldr x6, [x0,#24]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip268
+	BNE skip272
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd0000a0 // str s0, [x5]
 
-skip268:
+skip272:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010a5 // add x5, x5, #0x4
 	WORD $0xad0000a0 // stp q0, q0, [x5]
 	WORD $0xad0100a0 // stp q0, q0, [x5,#32]
 
-skip265:
+skip269:
 	WORD $0xf9400805 // ldr x5, [x0,#16]
 	WORD $0xf10000bf // cmp x5, #0x0
-	BNE skip269
+	BNE skip273
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip269:
+skip273:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9407805 // ldr x5, [x0,#240]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
@@ -8889,7 +9011,7 @@ skip269:
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x8b070047 // add x7, x2, x7
 	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf941b808 // ldr x8, [x0,#880]
+	WORD $0xf941c008 // ldr x8, [x0,#896]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x8b080048 // add x8, x2, x8
 	WORD $0x91000108 // add x8, x8, #0x0
@@ -8904,9 +9026,9 @@ skip269:
 	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done270
+	CBZ R9, done274
 
-each271:
+each275:
 	WORD $0x8b0a008b // add x11, x4, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc00168 // ldr q8, [x11]
@@ -8959,9 +9081,9 @@ each271:
 	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each271
+	BLO each275
 
-done270:
+done274:
 	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -8978,13 +9100,13 @@ done270:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0xf941a404 // ldr x4, [x0,#840]
+	WORD $0xf941ac04 // ldr x4, [x0,#856]
 	WORD $0xf1000c9f // cmp x4, #0x3
-	BEQ skip272
+	BEQ skip276
 	WORD $0x4e28d422 // fadd v2.4s, v1.4s, v8.4s
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
 
-skip272:
+skip276:
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea0f843 // fabs v3.4s, v2.4s
 	WORD $0x529fffe4 // mov w4, #0xffff
@@ -9025,17 +9147,17 @@ skip272:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0xf941a405 // ldr x5, [x0,#840]
+	WORD $0xf941ac05 // ldr x5, [x0,#856]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip273
+	BEQ skip277
 	WORD $0x91000085 // add x5, x4, #0x0
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 
-skip273:
+skip277:
 	WORD $0x4ea11c21 // mov v1.16b, v1.16b
 	WORD $0x3dc00082 // ldr q2, [x4]
 	WORD $0x4fa21001 // fmla v1.4s, v0.4s, v2.s[1]
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -9055,11 +9177,11 @@ skip273:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0xbd000082 // str s2, [x4]
-	B end274
+	B end278
 
-skip254:
+skip258:
 	// The forecast is for a later row. The model learns from the taps of this one.
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -9071,16 +9193,16 @@ skip254:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418006 // ldr x6, [x0,#768]
+	WORD $0xf9418806 // ldr x6, [x0,#784]
 	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip275
+	BNE skip279
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done276
+	CBZ R7, done280
 
-each277:
+each281:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -9091,12 +9213,12 @@ each277:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each277
+	BLO each281
 
-done276:
-	B end278
+done280:
+	B end282
 
-skip275:
+skip279:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
@@ -9105,29 +9227,29 @@ skip275:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done279
+	CBZ R6, done283
 
-each280:
+each284:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each280
+	BLO each284
 
-done279:
+done283:
 
-end278:
+end282:
 	// Features
-	WORD $0xf9415c04 // ldr x4, [x0,#696]
+	WORD $0xf9416404 // ldr x4, [x0,#712]
 	WORD $0x910a0066 // add x6, x3, #0x280
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done281
+	CBZ R7, done285
 
-each282:
+each286:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -9136,9 +9258,9 @@ each282:
 	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done283
+	CBZ R9, done287
 
-each284:
+each288:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -9161,9 +9283,9 @@ each284:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each284
+	BLO each288
 
-done283:
+done287:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -9310,9 +9432,9 @@ done283:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each282
+	BLO each286
 
-done281:
+done285:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
@@ -9320,15 +9442,15 @@ done281:
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip285
+	BNE skip289
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done286
+	CBZ R6, done290
 
-each287:
+each291:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -9336,9 +9458,9 @@ each287:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each287
+	BLO each291
 
-done286:
+done290:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060086 // add x6, x4, x6
@@ -9349,26 +9471,26 @@ done286:
 	WORD $0xbd0000c0 // str s0, [x6]
 	WORD $0xf9400c07 // ldr x7, [x0,#24]
 	WORD $0xf10004ff // cmp x7, #0x1
-	BNE skip288
+	BNE skip292
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd0000c0 // str s0, [x6]
 
-skip288:
+skip292:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010c6 // add x6, x6, #0x4
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip285:
+skip289:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip289
+	BNE skip293
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip289:
+skip293:
 	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -9381,9 +9503,9 @@ skip289:
 	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done290
+	CBZ R7, done294
 
-each291:
+each295:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
@@ -9402,9 +9524,9 @@ each291:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each291
+	BLO each295
 
-done290:
+done294:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -9422,13 +9544,13 @@ done290:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip292
+	BNE skip296
 	WORD $0x910000a4 // add x4, x5, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip292:
+skip296:
 	WORD $0x91001064 // add x4, x3, #0x4
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
@@ -9445,19 +9567,19 @@ skip292:
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0xf941a405 // ldr x5, [x0,#840]
+	WORD $0xf941ac05 // ldr x5, [x0,#856]
 	WORD $0xf1000cbf // cmp x5, #0x3
-	BEQ skip293
+	BEQ skip297
 	WORD $0x91000085 // add x5, x4, #0x0
 	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
 
-skip293:
+skip297:
 	WORD $0x4ea01c00 // mov v0.16b, v0.16b
 	WORD $0x3dc00081 // ldr q1, [x4]
 	WORD $0x91006064 // add x4, x3, #0x18
 	WORD $0x4d40c882 // ld1r {v2.4s}, [x4]
 	WORD $0x4fa11040 // fmla v0.4s, v2.4s, v1.s[1]
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -9479,8 +9601,8 @@ skip293:
 	WORD $0xbd000082 // str s2, [x4]
 	WORD $0xf9403c04 // ldr x4, [x0,#120]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip294
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	BEQ skip298
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -9488,16 +9610,16 @@ skip293:
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9418006 // ldr x6, [x0,#768]
+	WORD $0xf9418806 // ldr x6, [x0,#784]
 	WORD $0xf9402807 // ldr x7, [x0,#80]
 	WORD $0xf10000ff // cmp x7, #0x0
-	BNE skip295
+	BNE skip299
 	WORD $0xf9402407 // ldr x7, [x0,#72]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done296
+	CBZ R7, done300
 
-each297:
+each301:
 	WORD $0xf94000c9 // ldr x9, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
@@ -9508,12 +9630,12 @@ each297:
 	WORD $0xbd000120 // str s0, [x9]
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each297
+	BLO each301
 
-done296:
-	B end298
+done300:
+	B end302
 
-skip295:
+skip299:
 	WORD $0xf94000c7 // ldr x7, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa070be6 // orr x6, xzr, x7, lsl #2
@@ -9522,29 +9644,29 @@ skip295:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done299
+	CBZ R6, done303
 
-each300:
+each304:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x3dc00100 // ldr q0, [x8]
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3d800100 // str q0, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each300
+	BLO each304
 
-done299:
+done303:
 
-end298:
+end302:
 	// Features
-	WORD $0xf9415c04 // ldr x4, [x0,#696]
+	WORD $0xf9416404 // ldr x4, [x0,#712]
 	WORD $0x910a0066 // add x6, x3, #0x280
 	WORD $0xf9403007 // ldr x7, [x0,#96]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done301
+	CBZ R7, done305
 
-each302:
+each306:
 	WORD $0xad400480 // ldp q0, q1, [x4]
 	WORD $0xad410c82 // ldp q2, q3, [x4,#32]
 	WORD $0xad421484 // ldp q4, q5, [x4,#64]
@@ -9553,9 +9675,9 @@ each302:
 	WORD $0xf9402409 // ldr x9, [x0,#72]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done303
+	CBZ R9, done307
 
-each304:
+each308:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x4d40c968 // ld1r {v8.4s}, [x11]
@@ -9578,9 +9700,9 @@ each304:
 	WORD $0x91020084 // add x4, x4, #0x80
 	WORD $0x9100114a // add x10, x10, #0x4
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each304
+	BLO each308
 
-done303:
+done307:
 	WORD $0x52800009 // mov w9, #0x0
 	WORD $0x72a7d009 // movk w9, #0x3e80, lsl #16
 	WORD $0x4e040d28 // dup v8.4s, w9
@@ -9727,9 +9849,9 @@ done303:
 	WORD $0x910200c6 // add x6, x6, #0x80
 	WORD $0x91001108 // add x8, x8, #0x4
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each302
+	BLO each306
 
-done301:
+done305:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9402c06 // ldr x6, [x0,#88]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
@@ -9737,15 +9859,15 @@ done301:
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10004df // cmp x6, #0x1
-	BNE skip305
+	BNE skip309
 	WORD $0x91002066 // add x6, x3, #0x8
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done306
+	CBZ R6, done310
 
-each307:
+each311:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -9753,9 +9875,9 @@ each307:
 	WORD $0x3d800101 // str q1, [x8]
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each307
+	BLO each311
 
-done306:
+done310:
 	WORD $0xf9402406 // ldr x6, [x0,#72]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b060086 // add x6, x4, x6
@@ -9766,26 +9888,26 @@ done306:
 	WORD $0xbd0000c0 // str s0, [x6]
 	WORD $0xf9400c07 // ldr x7, [x0,#24]
 	WORD $0xf10004ff // cmp x7, #0x1
-	BNE skip308
+	BNE skip312
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd0000c0 // str s0, [x6]
 
-skip308:
+skip312:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x910010c6 // add x6, x6, #0x4
 	WORD $0xad0000c0 // stp q0, q0, [x6]
 	WORD $0xad0100c0 // stp q0, q0, [x6,#32]
 
-skip305:
+skip309:
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf10000df // cmp x6, #0x0
-	BNE skip309
+	BNE skip313
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x91000084 // add x4, x4, #0x0
 	WORD $0xad000080 // stp q0, q0, [x4]
 	WORD $0xad010080 // stp q0, q0, [x4,#32]
 
-skip309:
+skip313:
 	WORD $0xf9405004 // ldr x4, [x0,#160]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -9798,9 +9920,9 @@ skip309:
 	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done310
+	CBZ R7, done314
 
-each311:
+each315:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800ca // add x10, x6, x8
@@ -9819,9 +9941,9 @@ each311:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each311
+	BLO each315
 
-done310:
+done314:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -9839,13 +9961,13 @@ done310:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0xf9401004 // ldr x4, [x0,#32]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip312
+	BNE skip316
 	WORD $0x910000a4 // add x4, x5, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 
-skip312:
+skip316:
 	WORD $0x91001064 // add x4, x3, #0x4
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x6ea0e441 // fcmgt v1.4s, v2.4s, v0.4s
@@ -9858,15 +9980,15 @@ skip312:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd001861 // str s1, [x3,#24]
 
-skip294:
+skip298:
 
-end274:
-	WORD $0xf941ac04 // ldr x4, [x0,#856]
+end278:
+	WORD $0xf941b404 // ldr x4, [x0,#872]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip313
+	BNE skip317
 	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip314
+	BNE skip318
 	// The running means
 	WORD $0xf9408404 // ldr x4, [x0,#264]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -9904,7 +10026,7 @@ end274:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip315
+	BEQ skip319
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -9945,9 +10067,9 @@ end274:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done316
+	CBZ R6, done320
 
-each317:
+each321:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b070089 // add x9, x4, x7
@@ -10034,11 +10156,11 @@ each317:
 	WORD $0x3d800d22 // str q2, [x9,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each317
+	BLO each321
 
-done316:
+done320:
 
-skip315:
+skip319:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
@@ -10047,9 +10169,9 @@ skip315:
 	WORD $0xf9403805 // ldr x5, [x0,#112]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done318
+	CBZ R5, done322
 
-each319:
+each323:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e4 // ldr q4, [x7]
@@ -10066,9 +10188,9 @@ each319:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each319
+	BLO each323
 
-done318:
+done322:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -10260,9 +10382,9 @@ done318:
 	WORD $0xf9403807 // ldr x7, [x0,#112]
 	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
 	WORD $0x52800008 // mov w8, #0x0
-	CBZ R7, done320
+	CBZ R7, done324
 
-each321:
+each325:
 	WORD $0x8b080089 // add x9, x4, x8
 	WORD $0x91000129 // add x9, x9, #0x0
 	WORD $0x8b0800aa // add x10, x5, x8
@@ -10307,9 +10429,9 @@ each321:
 	WORD $0x3d800d63 // str q3, [x11,#48]
 	WORD $0x91010108 // add x8, x8, #0x40
 	WORD $0xeb07011f // cmp x8, x7
-	BLO each321
+	BLO each325
 
-done320:
+done324:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -10427,9 +10549,9 @@ done320:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0x8b040044 // add x4, x2, x4
 	WORD $0xbd000c81 // str s1, [x4,#12]
-	B end322
+	B end326
 
-skip314:
+skip318:
 	WORD $0x91000044 // add x4, x2, #0x0
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0xbd001c60 // str s0, [x3,#28]
@@ -10440,10 +10562,10 @@ skip314:
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0xbd002460 // str s0, [x3,#36]
 
-end322:
+end326:
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100189f // cmp x4, #0x6
-	BNE skip323
+	BNE skip327
 	// The weights wander.
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
@@ -10512,9 +10634,9 @@ end322:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done324
+	CBZ R6, done328
 
-each325:
+each329:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00100 // ldr q0, [x8]
@@ -10569,9 +10691,9 @@ each325:
 	WORD $0x3d800d24 // str q4, [x9,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each325
+	BLO each329
 
-done324:
+done328:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -10583,13 +10705,13 @@ done324:
 	WORD $0x6eb0a801 // umaxv s1, v0.4s
 	WORD $0x1e260024 // fmov w4, s1
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip326
+	BEQ skip330
 	WORD $0xf9403804 // ldr x4, [x0,#112]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R4, done327
+	CBZ R4, done331
 
-each328:
+each332:
 	WORD $0x8b0600a7 // add x7, x5, x6
 	WORD $0x910000e7 // add x7, x7, #0x0
 	WORD $0x3dc000e1 // ldr q1, [x7]
@@ -10614,11 +10736,11 @@ each328:
 	WORD $0x3d800ce1 // str q1, [x7,#48]
 	WORD $0x910100c6 // add x6, x6, #0x40
 	WORD $0xeb0400df // cmp x6, x4
-	BLO each328
+	BLO each332
 
-done327:
+done331:
 
-skip326:
+skip330:
 	WORD $0x910a0064 // add x4, x3, #0x280
 	WORD $0xf9405805 // ldr x5, [x0,#176]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
@@ -10631,9 +10753,9 @@ skip326:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done329
+	CBZ R6, done333
 
-each330:
+each334:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00104 // ldr q4, [x8]
@@ -10660,24 +10782,24 @@ each330:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each330
+	BLO each334
 
-done329:
+done333:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0xbd003460 // str s0, [x3,#52]
-	B end331
+	B end335
 
-skip323:
+skip327:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a7f004 // movk w4, #0x3f80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip332
+	BNE skip336
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -10716,7 +10838,7 @@ skip323:
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip332:
+skip336:
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -10733,7 +10855,7 @@ skip332:
 	WORD $0x6ea11c40 // bit v0.16b, v2.16b, v1.16b
 	WORD $0xbd001c60 // str s0, [x3,#28]
 
-end331:
+end335:
 	WORD $0x91007064 // add x4, x3, #0x1c
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x91008044 // add x4, x2, #0x20
@@ -10745,12 +10867,12 @@ end331:
 	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf941cc04 // ldr x4, [x0,#920]
+	WORD $0xf941d404 // ldr x4, [x0,#936]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip333
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	BNE skip337
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip334
+	BNE skip338
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -10767,9 +10889,9 @@ end331:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done335
+	CBZ R8, done339
 
-each336:
+each340:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -10796,16 +10918,16 @@ each336:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each336
+	BLO each340
 
-done335:
-	WORD $0xf9418c06 // ldr x6, [x0,#792]
+done339:
+	WORD $0xf9419406 // ldr x6, [x0,#808]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done337
+	CBZ R8, done341
 
-each338:
+each342:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -10819,9 +10941,9 @@ each338:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done339
+	CBZ R12, done343
 
-each340:
+each344:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -10854,400 +10976,6 @@ each340:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done341
-
-each342:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each342
-
-done341:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done343
-
-each344:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each344
-
-done343:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -11415,36 +11143,36 @@ done345:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -11607,554 +11335,6 @@ done347:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940880b // ldr x11, [x0,#272]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x8b0d016b // add x11, x11, x13
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x910101ad // add x13, x13, #0x40
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each340
-
-done339:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a006a // add x10, x3, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf9408c0b // ldr x11, [x0,#280]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done349
-
-each350:
-	WORD $0xad400961 // ldp q1, q2, [x11]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x8b0d014e // add x14, x10, x13
-	WORD $0x3d8001c1 // str q1, [x14]
-	WORD $0xad000160 // stp q0, q0, [x11]
-	WORD $0xad010160 // stp q0, q0, [x11,#32]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910041ad // add x13, x13, #0x10
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each350
-
-done349:
-	WORD $0x91001129 // add x9, x9, #0x4
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each338
-
-done337:
-	WORD $0xf9408804 // ldr x4, [x0,#272]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050065 // add x5, x3, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406806 // ldr x6, [x0,#208]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done351
-
-each352:
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done353
-
-each354:
-	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0x8b09008a // add x10, x4, x9
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d800140 // str q0, [x10]
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0x91004129 // add x9, x9, #0x10
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each354
-
-done353:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each352
-
-done351:
-	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901c804 // str x4, [x0,#912]
-	B end355
-
-skip334:
-	WORD $0xf9406c04 // ldr x4, [x0,#216]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407005 // ldr x5, [x0,#224]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405807 // ldr x7, [x0,#176]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070047 // add x7, x2, x7
-	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done356
-
-each357:
-	WORD $0x8b0900ca // add x10, x6, x9
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0900ab // add x11, x5, x9
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00541 // ldr q1, [x10,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00941 // ldr q1, [x10,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00d41 // ldr q1, [x10,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x91010129 // add x9, x9, #0x40
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each357
-
-done356:
-	WORD $0xf9419806 // ldr x6, [x0,#816]
-	WORD $0xf9406808 // ldr x8, [x0,#208]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done358
-
-each359:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done360
-
-each361:
-	WORD $0x8b0d00ab // add x11, x5, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done362
-
-each363:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each363
-
-done362:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=true
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done364
-
-each365:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each365
-
-done364:
-	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
-	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
-	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
-	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
@@ -12190,6 +11370,554 @@ done364:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done349
+
+each350:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each350
+
+done349:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done351
+
+each352:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each352
+
+done351:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each344
+
+done343:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done353
+
+each354:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each354
+
+done353:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each342
+
+done341:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406806 // ldr x6, [x0,#208]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done355
+
+each356:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done357
+
+each358:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each358
+
+done357:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each356
+
+done355:
+	WORD $0x52800024 // mov w4, #0x1
+	WORD $0xf901d004 // str x4, [x0,#928]
+	B end359
+
+skip338:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405807 // ldr x7, [x0,#176]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done360
+
+each361:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each361
+
+done360:
+	WORD $0xf941a006 // ldr x6, [x0,#832]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done362
+
+each363:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done364
+
+each365:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -12357,36 +12085,36 @@ done366:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -12549,543 +12277,6 @@ done368:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940880b // ldr x11, [x0,#272]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x8b0d016b // add x11, x11, x13
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x910101ad // add x13, x13, #0x40
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each361
-
-done360:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a006a // add x10, x3, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf9408c0b // ldr x11, [x0,#280]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done370
-
-each371:
-	WORD $0xad400961 // ldp q1, q2, [x11]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x8b0d014e // add x14, x10, x13
-	WORD $0x3d8001c1 // str q1, [x14]
-	WORD $0xad000160 // stp q0, q0, [x11]
-	WORD $0xad010160 // stp q0, q0, [x11,#32]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910041ad // add x13, x13, #0x10
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each371
-
-done370:
-	WORD $0x91001129 // add x9, x9, #0x4
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each359
-
-done358:
-	WORD $0xf9408804 // ldr x4, [x0,#272]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050065 // add x5, x3, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406806 // ldr x6, [x0,#208]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done372
-
-each373:
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done374
-
-each375:
-	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0x8b09008a // add x10, x4, x9
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d800140 // str q0, [x10]
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0x91004129 // add x9, x9, #0x10
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each375
-
-done374:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each373
-
-done372:
-	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901c804 // str x4, [x0,#912]
-
-end355:
-	B end376
-
-skip333:
-	WORD $0xf941c804 // ldr x4, [x0,#912]
-	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip377
-	WORD $0xf9406c04 // ldr x4, [x0,#216]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407005 // ldr x5, [x0,#224]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405807 // ldr x7, [x0,#176]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070047 // add x7, x2, x7
-	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done378
-
-each379:
-	WORD $0x8b0900ca // add x10, x6, x9
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b09008b // add x11, x4, x9
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00541 // ldr q1, [x10,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00941 // ldr q1, [x10,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00d41 // ldr q1, [x10,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x91010129 // add x9, x9, #0x40
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each379
-
-done378:
-	WORD $0xf9418c06 // ldr x6, [x0,#792]
-	WORD $0xf9406808 // ldr x8, [x0,#208]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done380
-
-each381:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done382
-
-each383:
-	WORD $0x8b0d008b // add x11, x4, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done384
-
-each385:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each385
-
-done384:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done386
-
-each387:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each387
-
-done386:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
@@ -13121,6 +12312,559 @@ done386:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done370
+
+each371:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each371
+
+done370:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=true
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done372
+
+each373:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each373
+
+done372:
+	WORD $0xf9900140 // prfm pldl1keep, [x10,#8192]
+	WORD $0xf9902140 // prfm pldl1keep, [x10,#8256]
+	WORD $0xf9904140 // prfm pldl1keep, [x10,#8320]
+	WORD $0xf9906140 // prfm pldl1keep, [x10,#8384]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each365
+
+done364:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done374
+
+each375:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each375
+
+done374:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each363
+
+done362:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406806 // ldr x6, [x0,#208]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done376
+
+each377:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done378
+
+each379:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each379
+
+done378:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each377
+
+done376:
+	WORD $0x52800004 // mov w4, #0x0
+	WORD $0xf901d004 // str x4, [x0,#928]
+
+end359:
+	B end380
+
+skip337:
+	WORD $0xf941d004 // ldr x4, [x0,#928]
+	WORD $0xf100009f // cmp x4, #0x0
+	BNE skip381
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405807 // ldr x7, [x0,#176]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done382
+
+each383:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b09008b // add x11, x4, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each383
+
+done382:
+	WORD $0xf9419406 // ldr x6, [x0,#808]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done384
+
+each385:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done386
+
+each387:
+	WORD $0x8b0d008b // add x11, x4, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -13280,36 +13024,36 @@ done388:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -13464,538 +13208,6 @@ done390:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940880b // ldr x11, [x0,#272]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x8b0d016b // add x11, x11, x13
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x910101ad // add x13, x13, #0x40
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each383
-
-done382:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a006a // add x10, x3, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf9408c0b // ldr x11, [x0,#280]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done392
-
-each393:
-	WORD $0xad400961 // ldp q1, q2, [x11]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x8b0d014e // add x14, x10, x13
-	WORD $0x3d8001c1 // str q1, [x14]
-	WORD $0xad000160 // stp q0, q0, [x11]
-	WORD $0xad010160 // stp q0, q0, [x11,#32]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910041ad // add x13, x13, #0x10
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each393
-
-done392:
-	WORD $0x91001129 // add x9, x9, #0x4
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each381
-
-done380:
-	WORD $0xf9408804 // ldr x4, [x0,#272]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050065 // add x5, x3, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406806 // ldr x6, [x0,#208]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done394
-
-each395:
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done396
-
-each397:
-	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0x8b09008a // add x10, x4, x9
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d800140 // str q0, [x10]
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0x91004129 // add x9, x9, #0x10
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each397
-
-done396:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each395
-
-done394:
-	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901c804 // str x4, [x0,#912]
-	B end398
-
-skip377:
-	WORD $0xf9406c04 // ldr x4, [x0,#216]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407005 // ldr x5, [x0,#224]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405807 // ldr x7, [x0,#176]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070047 // add x7, x2, x7
-	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done399
-
-each400:
-	WORD $0x8b0900ca // add x10, x6, x9
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0900ab // add x11, x5, x9
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00541 // ldr q1, [x10,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00941 // ldr q1, [x10,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00d41 // ldr q1, [x10,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x91010129 // add x9, x9, #0x40
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each400
-
-done399:
-	WORD $0xf9419806 // ldr x6, [x0,#816]
-	WORD $0xf9406808 // ldr x8, [x0,#208]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done401
-
-each402:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done403
-
-each404:
-	WORD $0x8b0d00ab // add x11, x5, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done405
-
-each406:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each406
-
-done405:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done407
-
-each408:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each408
-
-done407:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
@@ -14031,6 +13243,538 @@ done407:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done392
+
+each393:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each393
+
+done392:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done394
+
+each395:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each395
+
+done394:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each387
+
+done386:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done396
+
+each397:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each397
+
+done396:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each385
+
+done384:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406806 // ldr x6, [x0,#208]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done398
+
+each399:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done400
+
+each401:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each401
+
+done400:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each399
+
+done398:
+	WORD $0x52800024 // mov w4, #0x1
+	WORD $0xf901d004 // str x4, [x0,#928]
+	B end402
+
+skip381:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405807 // ldr x7, [x0,#176]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done403
+
+each404:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each404
+
+done403:
+	WORD $0xf941a006 // ldr x6, [x0,#832]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done405
+
+each406:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done407
+
+each408:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -14190,36 +13934,36 @@ done409:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -14374,6 +14118,384 @@ done411:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done413
+
+each414:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each414
+
+done413:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done415
+
+each416:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each416
+
+done415:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -14382,9 +14504,9 @@ done411:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each404
+	BLO each408
 
-done403:
+done407:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -14396,9 +14518,9 @@ done403:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done413
+	CBZ R12, done417
 
-each414:
+each418:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -14411,14 +14533,14 @@ each414:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each414
+	BLO each418
 
-done413:
+done417:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each402
+	BLO each406
 
-done401:
+done405:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -14430,15 +14552,15 @@ done401:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done415
+	CBZ R6, done419
 
-each416:
+each420:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done417
+	CBZ R8, done421
 
-each418:
+each422:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -14447,25 +14569,25 @@ each418:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each418
+	BLO each422
 
-done417:
+done421:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each416
+	BLO each420
 
-done415:
+done419:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf901d004 // str x4, [x0,#928]
 
-end398:
+end402:
 
-end376:
+end380:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901cc04 // str x4, [x0,#920]
+	WORD $0xf901d404 // str x4, [x0,#936]
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf100189f // cmp x4, #0x6
-	BNE skip419
+	BNE skip423
 	// The gain, the noise and the weights
 	WORD $0xf9405804 // ldr x4, [x0,#176]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -14498,9 +14620,9 @@ end376:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done420
+	CBZ R8, done424
 
-each421:
+each425:
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc0014a // ldr q10, [x10]
@@ -14551,9 +14673,9 @@ each421:
 	WORD $0x3d800d8b // str q11, [x12,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each421
+	BLO each425
 
-done420:
+done424:
 	WORD $0x4e23d440 // fadd v0.4s, v2.4s, v3.4s
 	WORD $0x4e25d481 // fadd v1.4s, v4.4s, v5.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -14640,9 +14762,9 @@ done420:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done422
+	CBZ R8, done426
 
-each423:
+each427:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc00143 // ldr q3, [x10]
@@ -14697,12 +14819,12 @@ each423:
 	WORD $0x3d800d84 // str q4, [x12,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each423
+	BLO each427
 
-done422:
-	B end424
+done426:
+	B end428
 
-skip419:
+skip423:
 	// The ridge and the step length
 	WORD $0xf9405404 // ldr x4, [x0,#168]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -14732,9 +14854,9 @@ skip419:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done425
+	CBZ R8, done429
 
-each426:
+each430:
 	WORD $0x8b0900aa // add x10, x5, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x3dc0014c // ldr q12, [x10]
@@ -14767,9 +14889,9 @@ each426:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each426
+	BLO each430
 
-done425:
+done429:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -14851,9 +14973,9 @@ done425:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done427
+	CBZ R6, done431
 
-each428:
+each432:
 	WORD $0x8b070088 // add x8, x4, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc0010c // ldr q12, [x8]
@@ -14876,9 +14998,9 @@ each428:
 	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each428
+	BLO each432
 
-done427:
+done431:
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e27d4c4 // fadd v4.4s, v6.4s, v7.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
@@ -14952,9 +15074,9 @@ done427:
 	WORD $0xf9403809 // ldr x9, [x0,#112]
 	WORD $0xaa090be9 // orr x9, xzr, x9, lsl #2
 	WORD $0x5280000a // mov w10, #0x0
-	CBZ R9, done429
+	CBZ R9, done433
 
-each430:
+each434:
 	WORD $0x8b0a00ab // add x11, x5, x10
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x3dc0016e // ldr q14, [x11]
@@ -15031,9 +15153,9 @@ each430:
 	WORD $0x4e2ece2d // fmla v13.4s, v17.4s, v14.4s
 	WORD $0x9101014a // add x10, x10, #0x40
 	WORD $0xeb09015f // cmp x10, x9
-	BLO each430
+	BLO each434
 
-done429:
+done433:
 	WORD $0x4e27d4c0 // fadd v0.4s, v6.4s, v7.4s
 	WORD $0x4e29d501 // fadd v1.4s, v8.4s, v9.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -15089,16 +15211,16 @@ done429:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260006 // fmov w6, s0
 	WORD $0xf10000df // cmp x6, #0x0
-	BEQ skip431
+	BEQ skip435
 	WORD $0x91005066 // add x6, x3, #0x14
 	WORD $0x4d40c8c0 // ld1r {v0.4s}, [x6]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done432
+	CBZ R6, done436
 
-each433:
+each437:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00101 // ldr q1, [x8]
@@ -15129,18 +15251,18 @@ each433:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each433
+	BLO each437
 
-done432:
-	B end434
+done436:
+	B end438
 
-skip431:
+skip435:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done435
+	CBZ R6, done439
 
-each436:
+each440:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x3dc00100 // ldr q0, [x8]
@@ -15163,13 +15285,13 @@ each436:
 	WORD $0x3d800d01 // str q1, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each436
+	BLO each440
 
-done435:
+done439:
 
-end434:
+end438:
 
-end424:
+end428:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -15179,12 +15301,12 @@ end424:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ skip437
+	BEQ skip441
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip438
+	BNE skip442
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -15201,9 +15323,9 @@ end424:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done439
+	CBZ R8, done443
 
-each440:
+each444:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -15230,16 +15352,16 @@ each440:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each440
+	BLO each444
 
-done439:
-	WORD $0xf9418c06 // ldr x6, [x0,#792]
+done443:
+	WORD $0xf9419406 // ldr x6, [x0,#808]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done441
+	CBZ R8, done445
 
-each442:
+each446:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -15253,9 +15375,9 @@ each442:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done443
+	CBZ R12, done447
 
-each444:
+each448:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -15288,384 +15410,6 @@ each444:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done445
-
-each446:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each446
-
-done445:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done447
-
-each448:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each448
-
-done447:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -15825,36 +15569,36 @@ done449:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -16009,538 +15753,6 @@ done451:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940880b // ldr x11, [x0,#272]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x8b0d016b // add x11, x11, x13
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x910101ad // add x13, x13, #0x40
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each444
-
-done443:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a006a // add x10, x3, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf9408c0b // ldr x11, [x0,#280]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done453
-
-each454:
-	WORD $0xad400961 // ldp q1, q2, [x11]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x8b0d014e // add x14, x10, x13
-	WORD $0x3d8001c1 // str q1, [x14]
-	WORD $0xad000160 // stp q0, q0, [x11]
-	WORD $0xad010160 // stp q0, q0, [x11,#32]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910041ad // add x13, x13, #0x10
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each454
-
-done453:
-	WORD $0x91001129 // add x9, x9, #0x4
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each442
-
-done441:
-	WORD $0xf9408804 // ldr x4, [x0,#272]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050065 // add x5, x3, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406806 // ldr x6, [x0,#208]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done455
-
-each456:
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done457
-
-each458:
-	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0x8b09008a // add x10, x4, x9
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d800140 // str q0, [x10]
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0x91004129 // add x9, x9, #0x10
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each458
-
-done457:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each456
-
-done455:
-	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901c804 // str x4, [x0,#912]
-	B end459
-
-skip438:
-	WORD $0xf9406c04 // ldr x4, [x0,#216]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407005 // ldr x5, [x0,#224]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405807 // ldr x7, [x0,#176]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070047 // add x7, x2, x7
-	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done460
-
-each461:
-	WORD $0x8b0900ca // add x10, x6, x9
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0900ab // add x11, x5, x9
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00541 // ldr q1, [x10,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00941 // ldr q1, [x10,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00d41 // ldr q1, [x10,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x91010129 // add x9, x9, #0x40
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each461
-
-done460:
-	WORD $0xf9419806 // ldr x6, [x0,#816]
-	WORD $0xf9406808 // ldr x8, [x0,#208]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done462
-
-each463:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done464
-
-each465:
-	WORD $0x8b0d00ab // add x11, x5, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done466
-
-each467:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each467
-
-done466:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done468
-
-each469:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each469
-
-done468:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
@@ -16576,6 +15788,538 @@ done468:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done453
+
+each454:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each454
+
+done453:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done455
+
+each456:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each456
+
+done455:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each448
+
+done447:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done457
+
+each458:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each458
+
+done457:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each446
+
+done445:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406806 // ldr x6, [x0,#208]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done459
+
+each460:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done461
+
+each462:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each462
+
+done461:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each460
+
+done459:
+	WORD $0x52800024 // mov w4, #0x1
+	WORD $0xf901d004 // str x4, [x0,#928]
+	B end463
+
+skip442:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405807 // ldr x7, [x0,#176]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done464
+
+each465:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each465
+
+done464:
+	WORD $0xf941a006 // ldr x6, [x0,#832]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done466
+
+each467:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done468
+
+each469:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -16735,36 +16479,36 @@ done470:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -16919,6 +16663,384 @@ done472:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done474
+
+each475:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each475
+
+done474:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done476
+
+each477:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each477
+
+done476:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -16927,9 +17049,9 @@ done472:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each465
+	BLO each469
 
-done464:
+done468:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -16941,9 +17063,9 @@ done464:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done474
+	CBZ R12, done478
 
-each475:
+each479:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -16956,14 +17078,14 @@ each475:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each475
+	BLO each479
 
-done474:
+done478:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each463
+	BLO each467
 
-done462:
+done466:
 	WORD $0xf9408804 // ldr x4, [x0,#272]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -16975,15 +17097,15 @@ done462:
 	WORD $0xf9406806 // ldr x6, [x0,#208]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done476
+	CBZ R6, done480
 
-each477:
+each481:
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done478
+	CBZ R8, done482
 
-each479:
+each483:
 	WORD $0x3dc000a0 // ldr q0, [x5]
 	WORD $0x8b09008a // add x10, x4, x9
 	WORD $0x3dc00141 // ldr q1, [x10]
@@ -16992,18 +17114,18 @@ each479:
 	WORD $0x910040a5 // add x5, x5, #0x10
 	WORD $0x91004129 // add x9, x9, #0x10
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each479
+	BLO each483
 
-done478:
+done482:
 	WORD $0x910010e7 // add x7, x7, #0x4
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each477
+	BLO each481
 
-done476:
+done480:
 	WORD $0x52800004 // mov w4, #0x0
-	WORD $0xf901c804 // str x4, [x0,#912]
+	WORD $0xf901d004 // str x4, [x0,#928]
 
-end459:
+end463:
 	WORD $0x52800004 // mov w4, #0x0
 	WORD $0x72a75004 // movk w4, #0x3a80, lsl #16
 	WORD $0x4e040c80 // dup v0.4s, w4
@@ -17031,23 +17153,23 @@ end459:
 	WORD $0xf9406005 // ldr x5, [x0,#192]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x52800006 // mov w6, #0x0
-	CBZ R5, done480
+	CBZ R5, done484
 
-each481:
+each485:
 	WORD $0x8b060087 // add x7, x4, x6
 	WORD $0x3dc000e0 // ldr q0, [x7]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x3d8000e0 // str q0, [x7]
 	WORD $0x910040c6 // add x6, x6, #0x10
 	WORD $0xeb0500df // cmp x6, x5
-	BLO each481
+	BLO each485
 
-done480:
+done484:
 
-skip437:
+skip441:
 	WORD $0xf9401404 // ldr x4, [x0,#40]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip482
+	BNE skip486
 	WORD $0x91005064 // add x4, x3, #0x14
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -17067,9 +17189,9 @@ skip437:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done483
+	CBZ R6, done487
 
-each484:
+each488:
 	WORD $0x8b0700a8 // add x8, x5, x7
 	WORD $0x91000108 // add x8, x8, #0x0
 	WORD $0x8b070089 // add x9, x4, x7
@@ -17100,16 +17222,16 @@ each484:
 	WORD $0x3d800d02 // str q2, [x8,#48]
 	WORD $0x910100e7 // add x7, x7, #0x40
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each484
+	BLO each488
 
-done483:
+done487:
 
-skip482:
+skip486:
 
-skip313:
-	WORD $0xf941b404 // ldr x4, [x0,#872]
+skip317:
+	WORD $0xf941bc04 // ldr x4, [x0,#888]
 	WORD $0xf100049f // cmp x4, #0x1
-	BNE skip485
+	BNE skip489
 	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
@@ -17120,8 +17242,8 @@ skip313:
 	WORD $0x91001084 // add x4, x4, #0x4
 	WORD $0x4d40c881 // ld1r {v1.4s}, [x4]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xf9416804 // ldr x4, [x0,#720]
-	WORD $0xf941bc05 // ldr x5, [x0,#888]
+	WORD $0xf9417004 // ldr x4, [x0,#736]
+	WORD $0xf941c405 // ldr x5, [x0,#904]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -17133,7 +17255,7 @@ skip313:
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	WORD $0xbd020881 // str s1, [x4,#520]
 
-skip485:
+skip489:
 	// Repair the delay line.
 	WORD $0xf9409804 // ldr x4, [x0,#304]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
@@ -17231,13 +17353,13 @@ skip485:
 	WORD $0x4d40c8a6 // ld1r {v6.4s}, [x5]
 	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
 	WORD $0xbd000c86 // str s6, [x4,#12]
-	WORD $0xf941b005 // ldr x5, [x0,#864]
+	WORD $0xf941b805 // ldr x5, [x0,#880]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip486
+	BNE skip490
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0xf9416805 // ldr x5, [x0,#720]
-	WORD $0xf941bc06 // ldr x6, [x0,#888]
+	WORD $0xf9417005 // ldr x5, [x0,#736]
+	WORD $0xf941c406 // ldr x6, [x0,#904]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -17246,7 +17368,7 @@ skip485:
 	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
 	WORD $0xbd0104a2 // str s2, [x5,#260]
 
-skip486:
+skip490:
 	WORD $0x6e23fc81 // fdiv v1.4s, v4.4s, v3.4s
 	WORD $0x91006065 // add x5, x3, #0x18
 	WORD $0x4d40c8a2 // ld1r {v2.4s}, [x5]
@@ -17277,7 +17399,7 @@ skip486:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xd1001084 // sub x4, x4, #0x4
 	WORD $0xbd000081 // str s1, [x4]
-	WORD $0xf941c404 // ldr x4, [x0,#904]
+	WORD $0xf941cc04 // ldr x4, [x0,#920]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040064 // add x4, x3, x4
 	WORD $0x91000084 // add x4, x4, #0x0
@@ -17285,12 +17407,12 @@ skip486:
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	WORD $0xbd000081 // str s1, [x4]
 	// The output
-	WORD $0xf9416804 // ldr x4, [x0,#720]
-	WORD $0xf941bc05 // ldr x5, [x0,#888]
+	WORD $0xf9417004 // ldr x4, [x0,#736]
+	WORD $0xf941c405 // ldr x5, [x0,#904]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050084 // add x4, x4, x5
 	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf941c405 // ldr x5, [x0,#904]
+	WORD $0xf941cc05 // ldr x5, [x0,#920]
 	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
 	WORD $0x8b050065 // add x5, x3, x5
 	WORD $0x910000a5 // add x5, x5, #0x0
@@ -17299,9 +17421,9 @@ skip486:
 	WORD $0x8b0600a5 // add x5, x5, x6
 	WORD $0x910000a5 // add x5, x5, #0x0
 	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
-	WORD $0xf941a405 // ldr x5, [x0,#840]
+	WORD $0xf941ac05 // ldr x5, [x0,#856]
 	WORD $0xf10004bf // cmp x5, #0x1
-	BNE skip487
+	BNE skip491
 	WORD $0x91005065 // add x5, x3, #0x14
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 	WORD $0x4e21e421 // fcmeq v1.4s, v1.4s, v1.4s
@@ -17313,10 +17435,10 @@ skip486:
 	WORD $0x6ea81c01 // bit v1.16b, v0.16b, v8.16b
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip487:
-	WORD $0xf941a405 // ldr x5, [x0,#840]
+skip491:
+	WORD $0xf941ac05 // ldr x5, [x0,#856]
 	WORD $0xf10008bf // cmp x5, #0x2
-	BNE skip488
+	BNE skip492
 	WORD $0x910c3085 // add x5, x4, #0x30c
 	WORD $0x4d40c8a1 // ld1r {v1.4s}, [x5]
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
@@ -17340,14 +17462,14 @@ skip487:
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 
-skip488:
+skip492:
 	WORD $0xbd000080 // str s0, [x4]
-	WORD $0xf941bc04 // ldr x4, [x0,#888]
+	WORD $0xf941c404 // ldr x4, [x0,#904]
 	WORD $0x91000484 // add x4, x4, #0x1
-	WORD $0xf901bc04 // str x4, [x0,#888]
-	WORD $0xf941c004 // ldr x4, [x0,#896]
+	WORD $0xf901c404 // str x4, [x0,#904]
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xd1000484 // sub x4, x4, #0x1
-	WORD $0xf901c004 // str x4, [x0,#896]
+	WORD $0xf901c804 // str x4, [x0,#912]
 	WORD $0x91010064 // add x4, x3, #0x40
 	WORD $0x4d40c880 // ld1r {v0.4s}, [x4]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
@@ -17357,13 +17479,13 @@ skip488:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x1e260004 // fmov w4, s0
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE done250
-	WORD $0xf941c004 // ldr x4, [x0,#896]
+	BNE done254
+	WORD $0xf941c804 // ldr x4, [x0,#912]
 	WORD $0xf100009f // cmp x4, #0x0
-	BEQ done250
-	B loop251
+	BEQ done254
+	B loop255
 
-done250:
+done254:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET
 
@@ -17375,13 +17497,13 @@ TEXT ·settleAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0x72a02002 // movk w2, #0x100, lsl #16
 	WORD $0xaa020022 // orr x2, x1, x2
 	WORD $0xd51b4402 // msr s3_3_c4_c4_0, x2
-	WORD $0xf9414402 // ldr x2, [x0,#648]
-	WORD $0xf9415003 // ldr x3, [x0,#672]
+	WORD $0xf9414c02 // ldr x2, [x0,#664]
+	WORD $0xf9415803 // ldr x3, [x0,#688]
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0xbd003060 // str s0, [x3,#48]
-	WORD $0xf941c804 // ldr x4, [x0,#912]
+	WORD $0xf941d004 // ldr x4, [x0,#928]
 	WORD $0xf100009f // cmp x4, #0x0
-	BNE skip489
+	BNE skip493
 	WORD $0xf9406c04 // ldr x4, [x0,#216]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x8b040044 // add x4, x2, x4
@@ -17398,9 +17520,9 @@ TEXT ·settleAlongNEON(SB), NOSPLIT, $0-8
 	WORD $0xf9403808 // ldr x8, [x0,#112]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done490
+	CBZ R8, done494
 
-each491:
+each495:
 	WORD $0x8b0900ca // add x10, x6, x9
 	WORD $0x9100014a // add x10, x10, #0x0
 	WORD $0x9100c06b // add x11, x3, #0x30
@@ -17427,16 +17549,16 @@ each491:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x91010129 // add x9, x9, #0x40
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each491
+	BLO each495
 
-done490:
-	WORD $0xf9418c06 // ldr x6, [x0,#792]
+done494:
+	WORD $0xf9419406 // ldr x6, [x0,#808]
 	WORD $0xf9406808 // ldr x8, [x0,#208]
 	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
 	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done492
+	CBZ R8, done496
 
-each493:
+each497:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -17450,9 +17572,9 @@ each493:
 	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
 	WORD $0x5280000d // mov w13, #0x0
 	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done494
+	CBZ R12, done498
 
-each495:
+each499:
 	WORD $0x8b0d008b // add x11, x4, x13
 	WORD $0x3dc00160 // ldr q0, [x11]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -17485,384 +17607,6 @@ each495:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done496
-
-each497:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each497
-
-done496:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=0 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done498
-
-each499:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0x8b0e00b0 // add x16, x5, x14
-	WORD $0x3dc00212 // ldr q18, [x16]
-	WORD $0x8b0e0091 // add x17, x4, x14
-	WORD $0x3dc00233 // ldr q19, [x17]
-	WORD $0xad405554 // ldp q20, q21, [x10]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad005554 // stp q20, q21, [x10]
-	WORD $0xad415554 // ldp q20, q21, [x10,#32]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad015554 // stp q20, q21, [x10,#32]
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0x3dc00a12 // ldr q18, [x16,#32]
-	WORD $0x3dc00a33 // ldr q19, [x17,#32]
-	WORD $0xad445554 // ldp q20, q21, [x10,#128]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad045554 // stp q20, q21, [x10,#128]
-	WORD $0xad455554 // ldp q20, q21, [x10,#160]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad055554 // stp q20, q21, [x10,#160]
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each499
-
-done498:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x8b0d00ae // add x14, x5, x13
-	WORD $0x3dc001ca // ldr q10, [x14]
-	WORD $0x8b0d008f // add x15, x4, x13
-	WORD $0x3dc001ec // ldr q12, [x15]
-	WORD $0xad40414e // ldp q14, q16, [x10]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad00414e // stp q14, q16, [x10]
-	WORD $0xad41414e // ldp q14, q16, [x10,#32]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad01414e // stp q14, q16, [x10,#32]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0xad42314a // ldp q10, q12, [x10,#64]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad43314a // ldp q10, q12, [x10,#96]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x3dc009ca // ldr q10, [x14,#32]
-	WORD $0x3dc009ec // ldr q12, [x15,#32]
-	WORD $0xad44414e // ldp q14, q16, [x10,#128]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad04414e // stp q14, q16, [x10,#128]
-	WORD $0xad450540 // ldp q0, q1, [x10,#160]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad050540 // stp q0, q1, [x10,#160]
-	WORD $0x3dc00d60 // ldr q0, [x11,#48]
-	WORD $0xad460941 // ldp q1, q2, [x10,#192]
-	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
-	WORD $0xad470941 // ldp q1, q2, [x10,#224]
-	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800600 // str q0, [x16,#16]
-	WORD $0x3dc009e0 // ldr q0, [x15,#32]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc009c1 // ldr q1, [x14,#32]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc009e2 // ldr q2, [x15,#32]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc009c3 // ldr q3, [x14,#32]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc009e4 // ldr q4, [x15,#32]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc009c5 // ldr q5, [x14,#32]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc009e6 // ldr q6, [x15,#32]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc009c7 // ldr q7, [x14,#32]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0096a // ldr q10, [x11,#32]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0096c // ldr q12, [x11,#32]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0096e // ldr q14, [x11,#32]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100806b // add x11, x3, #0x20
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -18022,36 +17766,36 @@ done500:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -18206,538 +17950,6 @@ done502:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf940880b // ldr x11, [x0,#272]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x8b0d016b // add x11, x11, x13
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x910101ad // add x13, x13, #0x40
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each495
-
-done494:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a006a // add x10, x3, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf9408c0b // ldr x11, [x0,#280]
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0x8b0b006b // add x11, x3, x11
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done504
-
-each505:
-	WORD $0xad400961 // ldp q1, q2, [x11]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x8b0d014e // add x14, x10, x13
-	WORD $0x3d8001c1 // str q1, [x14]
-	WORD $0xad000160 // stp q0, q0, [x11]
-	WORD $0xad010160 // stp q0, q0, [x11,#32]
-	WORD $0x9101016b // add x11, x11, #0x40
-	WORD $0x910041ad // add x13, x13, #0x10
-	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each505
-
-done504:
-	WORD $0x91001129 // add x9, x9, #0x4
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each493
-
-done492:
-	WORD $0xf9408804 // ldr x4, [x0,#272]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040064 // add x4, x3, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9409005 // ldr x5, [x0,#288]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050065 // add x5, x3, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0xf9406806 // ldr x6, [x0,#208]
-	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
-	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done506
-
-each507:
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done508
-
-each509:
-	WORD $0x3dc000a0 // ldr q0, [x5]
-	WORD $0x8b09008a // add x10, x4, x9
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3d800140 // str q0, [x10]
-	WORD $0x910040a5 // add x5, x5, #0x10
-	WORD $0x91004129 // add x9, x9, #0x10
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each509
-
-done508:
-	WORD $0x910010e7 // add x7, x7, #0x4
-	WORD $0xeb0600ff // cmp x7, x6
-	BLO each507
-
-done506:
-	WORD $0x52800024 // mov w4, #0x1
-	WORD $0xf901c804 // str x4, [x0,#912]
-	B end510
-
-skip489:
-	WORD $0xf9406c04 // ldr x4, [x0,#216]
-	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
-	WORD $0x8b040044 // add x4, x2, x4
-	WORD $0x91000084 // add x4, x4, #0x0
-	WORD $0xf9407005 // ldr x5, [x0,#224]
-	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
-	WORD $0x8b050045 // add x5, x2, x5
-	WORD $0x910000a5 // add x5, x5, #0x0
-	WORD $0x910a0066 // add x6, x3, #0x280
-	WORD $0xf9405807 // ldr x7, [x0,#176]
-	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
-	WORD $0x8b070047 // add x7, x2, x7
-	WORD $0x910000e7 // add x7, x7, #0x0
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done511
-
-each512:
-	WORD $0x8b0900ca // add x10, x6, x9
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
-	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
-	WORD $0x3dc00141 // ldr q1, [x10]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x8b0900ab // add x11, x5, x9
-	WORD $0x9100016b // add x11, x11, #0x0
-	WORD $0x3d800160 // str q0, [x11]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00541 // ldr q1, [x10,#16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800560 // str q0, [x11,#16]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00941 // ldr q1, [x10,#32]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800960 // str q0, [x11,#32]
-	WORD $0x9100c06c // add x12, x3, #0x30
-	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
-	WORD $0x3dc00d41 // ldr q1, [x10,#48]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800d60 // str q0, [x11,#48]
-	WORD $0x91010129 // add x9, x9, #0x40
-	WORD $0xeb08013f // cmp x9, x8
-	BLO each512
-
-done511:
-	WORD $0xf9419806 // ldr x6, [x0,#816]
-	WORD $0xf9406808 // ldr x8, [x0,#208]
-	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
-	WORD $0x52800009 // mov w9, #0x0
-	CBZ R8, done513
-
-each514:
-	WORD $0xf94000ca // ldr x10, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
-	WORD $0x8b0a004a // add x10, x2, x10
-	WORD $0x9100014a // add x10, x10, #0x0
-	WORD $0xf94000cb // ldr x11, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
-	WORD $0xf94000cc // ldr x12, [x6]
-	WORD $0x910020c6 // add x6, x6, #0x8
-	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
-	WORD $0x5280000d // mov w13, #0x0
-	WORD $0x9100016d // add x13, x11, #0x0
-	CBZ R12, done515
-
-each516:
-	WORD $0x8b0d00ab // add x11, x5, x13
-	WORD $0x3dc00160 // ldr q0, [x11]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc001c1 // ldr q1, [x14]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00162 // ldr q2, [x11]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00164 // ldr q4, [x11]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00166 // ldr q6, [x11]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0016a // ldr q10, [x11]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0016c // ldr q12, [x11]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0016e // ldr q14, [x11]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100006b // add x11, x3, #0x0
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done517
-
-each518:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each518
-
-done517:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
-	WORD $0xf9408810 // ldr x16, [x0,#272]
-	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
-	WORD $0x8b100070 // add x16, x3, x16
-	WORD $0x91000210 // add x16, x16, #0x0
-	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800200 // str q0, [x16]
-	WORD $0x3dc005e0 // ldr q0, [x15,#16]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc005c1 // ldr q1, [x14,#16]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc005e2 // ldr q2, [x15,#16]
-	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc005c3 // ldr q3, [x14,#16]
-	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc005e4 // ldr q4, [x15,#16]
-	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc0056a // ldr q10, [x11,#16]
-	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc0056c // ldr q12, [x11,#16]
-	WORD $0x4e14058c // dup v12.4s, v12.s[2]
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc0056e // ldr q14, [x11,#16]
-	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100406b // add x11, x3, #0x10
-	WORD $0xf9408c0e // ldr x14, [x0,#280]
-	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
-	WORD $0x8b0e016b // add x11, x11, x14
-	WORD $0x9100016b // add x11, x11, #0x0
-	// The matrix loop: turn=1 cold=false
-	WORD $0x5280000e // mov w14, #0x0
-	CBZ R13, done519
-
-each520:
-	WORD $0x8b0e00ef // add x15, x7, x14
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc00171 // ldr q17, [x11]
-	WORD $0xad404d52 // ldp q18, q19, [x10]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d800171 // str q17, [x11]
-	WORD $0x3dc005f0 // ldr q16, [x15,#16]
-	WORD $0x3dc01171 // ldr q17, [x11,#64]
-	WORD $0x8b0e0090 // add x16, x4, x14
-	WORD $0x3dc00612 // ldr q18, [x16,#16]
-	WORD $0x8b0e00b1 // add x17, x5, x14
-	WORD $0x3dc00633 // ldr q19, [x17,#16]
-	WORD $0xad425554 // ldp q20, q21, [x10,#64]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad025554 // stp q20, q21, [x10,#64]
-	WORD $0xad435554 // ldp q20, q21, [x10,#96]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad035554 // stp q20, q21, [x10,#96]
-	WORD $0x3d801171 // str q17, [x11,#64]
-	WORD $0x3dc009f0 // ldr q16, [x15,#32]
-	WORD $0x3dc02171 // ldr q17, [x11,#128]
-	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
-	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
-	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
-	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
-	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x3d802171 // str q17, [x11,#128]
-	WORD $0x3dc00df0 // ldr q16, [x15,#48]
-	WORD $0x3dc03171 // ldr q17, [x11,#192]
-	WORD $0x3dc00e12 // ldr q18, [x16,#48]
-	WORD $0x3dc00e33 // ldr q19, [x17,#48]
-	WORD $0xad465554 // ldp q20, q21, [x10,#192]
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
-	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
-	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
-	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
-	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
-	WORD $0xad065554 // stp q20, q21, [x10,#192]
-	WORD $0xad475554 // ldp q20, q21, [x10,#224]
-	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
-	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
-	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
-	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
-	WORD $0xad075554 // stp q20, q21, [x10,#224]
-	WORD $0x3d803171 // str q17, [x11,#192]
-	WORD $0x9104016b // add x11, x11, #0x100
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x910101ce // add x14, x14, #0x40
-	WORD $0xeb0d01df // cmp x14, x13
-	BLO each520
-
-done519:
-	WORD $0x8b0d00eb // add x11, x7, x13
-	WORD $0x3dc00168 // ldr q8, [x11]
-	WORD $0xad40314a // ldp q10, q12, [x10]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad41314a // ldp q10, q12, [x10,#32]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00568 // ldr q8, [x11,#16]
-	WORD $0x8b0d008e // add x14, x4, x13
-	WORD $0x3dc005ca // ldr q10, [x14,#16]
-	WORD $0x8b0d00af // add x15, x5, x13
-	WORD $0x3dc005ec // ldr q12, [x15,#16]
-	WORD $0xad42414e // ldp q14, q16, [x10,#64]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad02414e // stp q14, q16, [x10,#64]
-	WORD $0xad43414e // ldp q14, q16, [x10,#96]
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0xad03414e // stp q14, q16, [x10,#96]
-	WORD $0x3dc00968 // ldr q8, [x11,#32]
-	WORD $0xad44314a // ldp q10, q12, [x10,#128]
-	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0xad45314a // ldp q10, q12, [x10,#160]
-	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
-	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
-	WORD $0x3dc00dca // ldr q10, [x14,#48]
-	WORD $0x3dc00dec // ldr q12, [x15,#48]
-	WORD $0xad46414e // ldp q14, q16, [x10,#192]
-	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
-	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
-	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
-	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0xad06414e // stp q14, q16, [x10,#192]
-	WORD $0xad470540 // ldp q0, q1, [x10,#224]
-	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
-	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
-	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
-	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
-	WORD $0xad070540 // stp q0, q1, [x10,#224]
-	WORD $0x9104014a // add x10, x10, #0x100
-	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
-	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
-	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf9408810 // ldr x16, [x0,#272]
 	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
 	WORD $0x8b100070 // add x16, x3, x16
@@ -18773,6 +17985,538 @@ done519:
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done504
+
+each505:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each505
+
+done504:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=0 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done506
+
+each507:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0x8b0e00b0 // add x16, x5, x14
+	WORD $0x3dc00212 // ldr q18, [x16]
+	WORD $0x8b0e0091 // add x17, x4, x14
+	WORD $0x3dc00233 // ldr q19, [x17]
+	WORD $0xad405554 // ldp q20, q21, [x10]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad005554 // stp q20, q21, [x10]
+	WORD $0xad415554 // ldp q20, q21, [x10,#32]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad015554 // stp q20, q21, [x10,#32]
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0xad424d52 // ldp q18, q19, [x10,#64]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad434d52 // ldp q18, q19, [x10,#96]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0x3dc00a12 // ldr q18, [x16,#32]
+	WORD $0x3dc00a33 // ldr q19, [x17,#32]
+	WORD $0xad445554 // ldp q20, q21, [x10,#128]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad045554 // stp q20, q21, [x10,#128]
+	WORD $0xad455554 // ldp q20, q21, [x10,#160]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad055554 // stp q20, q21, [x10,#160]
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0xad464d52 // ldp q18, q19, [x10,#192]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad474d52 // ldp q18, q19, [x10,#224]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each507
+
+done506:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x8b0d00ae // add x14, x5, x13
+	WORD $0x3dc001ca // ldr q10, [x14]
+	WORD $0x8b0d008f // add x15, x4, x13
+	WORD $0x3dc001ec // ldr q12, [x15]
+	WORD $0xad40414e // ldp q14, q16, [x10]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad00414e // stp q14, q16, [x10]
+	WORD $0xad41414e // ldp q14, q16, [x10,#32]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad01414e // stp q14, q16, [x10,#32]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0xad42314a // ldp q10, q12, [x10,#64]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad43314a // ldp q10, q12, [x10,#96]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x3dc009ca // ldr q10, [x14,#32]
+	WORD $0x3dc009ec // ldr q12, [x15,#32]
+	WORD $0xad44414e // ldp q14, q16, [x10,#128]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad04414e // stp q14, q16, [x10,#128]
+	WORD $0xad450540 // ldp q0, q1, [x10,#160]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad050540 // stp q0, q1, [x10,#160]
+	WORD $0x3dc00d60 // ldr q0, [x11,#48]
+	WORD $0xad460941 // ldp q1, q2, [x10,#192]
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4b // fmla v11.4s, v2.4s, v0.4s
+	WORD $0xad470941 // ldp q1, q2, [x10,#224]
+	WORD $0x4e20cc2d // fmla v13.4s, v1.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf940880b // ldr x11, [x0,#272]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x8b0d016b // add x11, x11, x13
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x910101ad // add x13, x13, #0x40
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each499
+
+done498:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a006a // add x10, x3, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0x8b0b006b // add x11, x3, x11
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x5280000d // mov w13, #0x0
+	CBZ R12, done508
+
+each509:
+	WORD $0xad400961 // ldp q1, q2, [x11]
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x8b0d014e // add x14, x10, x13
+	WORD $0x3d8001c1 // str q1, [x14]
+	WORD $0xad000160 // stp q0, q0, [x11]
+	WORD $0xad010160 // stp q0, q0, [x11,#32]
+	WORD $0x9101016b // add x11, x11, #0x40
+	WORD $0x910041ad // add x13, x13, #0x10
+	WORD $0xeb0c01bf // cmp x13, x12
+	BLO each509
+
+done508:
+	WORD $0x91001129 // add x9, x9, #0x4
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each497
+
+done496:
+	WORD $0xf9408804 // ldr x4, [x0,#272]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040064 // add x4, x3, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9409005 // ldr x5, [x0,#288]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050065 // add x5, x3, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0xf9406806 // ldr x6, [x0,#208]
+	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
+	WORD $0x52800007 // mov w7, #0x0
+	CBZ R6, done510
+
+each511:
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done512
+
+each513:
+	WORD $0x3dc000a0 // ldr q0, [x5]
+	WORD $0x8b09008a // add x10, x4, x9
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800140 // str q0, [x10]
+	WORD $0x910040a5 // add x5, x5, #0x10
+	WORD $0x91004129 // add x9, x9, #0x10
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each513
+
+done512:
+	WORD $0x910010e7 // add x7, x7, #0x4
+	WORD $0xeb0600ff // cmp x7, x6
+	BLO each511
+
+done510:
+	WORD $0x52800024 // mov w4, #0x1
+	WORD $0xf901d004 // str x4, [x0,#928]
+	B end514
+
+skip493:
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
+	WORD $0x8b040044 // add x4, x2, x4
+	WORD $0x91000084 // add x4, x4, #0x0
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xaa050be5 // orr x5, xzr, x5, lsl #2
+	WORD $0x8b050045 // add x5, x2, x5
+	WORD $0x910000a5 // add x5, x5, #0x0
+	WORD $0x910a0066 // add x6, x3, #0x280
+	WORD $0xf9405807 // ldr x7, [x0,#176]
+	WORD $0xaa070be7 // orr x7, xzr, x7, lsl #2
+	WORD $0x8b070047 // add x7, x2, x7
+	WORD $0x910000e7 // add x7, x7, #0x0
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done515
+
+each516:
+	WORD $0x8b0900ca // add x10, x6, x9
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x4d40c960 // ld1r {v0.4s}, [x11]
+	WORD $0x3dc00141 // ldr q1, [x10]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x8b0900ab // add x11, x5, x9
+	WORD $0x9100016b // add x11, x11, #0x0
+	WORD $0x3d800160 // str q0, [x11]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00541 // ldr q1, [x10,#16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800560 // str q0, [x11,#16]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00941 // ldr q1, [x10,#32]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800960 // str q0, [x11,#32]
+	WORD $0x9100c06c // add x12, x3, #0x30
+	WORD $0x4d40c980 // ld1r {v0.4s}, [x12]
+	WORD $0x3dc00d41 // ldr q1, [x10,#48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800d60 // str q0, [x11,#48]
+	WORD $0x91010129 // add x9, x9, #0x40
+	WORD $0xeb08013f // cmp x9, x8
+	BLO each516
+
+done515:
+	WORD $0xf941a006 // ldr x6, [x0,#832]
+	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xaa080be8 // orr x8, xzr, x8, lsl #2
+	WORD $0x52800009 // mov w9, #0x0
+	CBZ R8, done517
+
+each518:
+	WORD $0xf94000ca // ldr x10, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
+	WORD $0x8b0a004a // add x10, x2, x10
+	WORD $0x9100014a // add x10, x10, #0x0
+	WORD $0xf94000cb // ldr x11, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
+	WORD $0xf94000cc // ldr x12, [x6]
+	WORD $0x910020c6 // add x6, x6, #0x8
+	WORD $0xaa0c0bec // orr x12, xzr, x12, lsl #2
+	WORD $0x5280000d // mov w13, #0x0
+	WORD $0x9100016d // add x13, x11, #0x0
+	CBZ R12, done519
+
+each520:
+	WORD $0x8b0d00ab // add x11, x5, x13
+	WORD $0x3dc00160 // ldr q0, [x11]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc001c1 // ldr q1, [x14]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00162 // ldr q2, [x11]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc001c3 // ldr q3, [x14]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00164 // ldr q4, [x11]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00166 // ldr q6, [x11]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc001c7 // ldr q7, [x14]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0016a // ldr q10, [x11]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0016c // ldr q12, [x11]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0016e // ldr q14, [x11]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100006b // add x11, x3, #0x0
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -18932,36 +18676,36 @@ done521:
 	WORD $0x8b100070 // add x16, x3, x16
 	WORD $0x91000210 // add x16, x16, #0x0
 	WORD $0x8b0d0210 // add x16, x16, x13
-	WORD $0x3d800a00 // str q0, [x16,#32]
-	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x3d800200 // str q0, [x16]
+	WORD $0x3dc005e0 // ldr q0, [x15,#16]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x3dc005c1 // ldr q1, [x14,#16]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x3dc005e2 // ldr q2, [x15,#16]
 	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
-	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x3dc005c3 // ldr q3, [x14,#16]
 	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
-	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x3dc005e4 // ldr q4, [x15,#16]
 	WORD $0x4e140484 // dup v4.4s, v4.s[2]
-	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
 	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
-	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x3dc005e6 // ldr q6, [x15,#16]
 	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
-	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
-	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x3dc0056a // ldr q10, [x11,#16]
 	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x3dc0056c // ldr q12, [x11,#16]
 	WORD $0x4e14058c // dup v12.4s, v12.s[2]
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x3dc0056e // ldr q14, [x11,#16]
 	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0x9100406b // add x11, x3, #0x10
 	WORD $0xf9408c0e // ldr x14, [x0,#280]
 	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
 	WORD $0x8b0e016b // add x11, x11, x14
@@ -19116,6 +18860,384 @@ done523:
 	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
 	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
 	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800600 // str q0, [x16,#16]
+	WORD $0x3dc009e0 // ldr q0, [x15,#32]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc009c1 // ldr q1, [x14,#32]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc009e2 // ldr q2, [x15,#32]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc009c3 // ldr q3, [x14,#32]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc009e4 // ldr q4, [x15,#32]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc009c5 // ldr q5, [x14,#32]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc009e6 // ldr q6, [x15,#32]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc0096a // ldr q10, [x11,#32]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc0096c // ldr q12, [x11,#32]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc0096e // ldr q14, [x11,#32]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100806b // add x11, x3, #0x20
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done525
+
+each526:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each526
+
+done525:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
+	WORD $0xf9408810 // ldr x16, [x0,#272]
+	WORD $0xaa100bf0 // orr x16, xzr, x16, lsl #2
+	WORD $0x8b100070 // add x16, x3, x16
+	WORD $0x91000210 // add x16, x16, #0x0
+	WORD $0x8b0d0210 // add x16, x16, x13
+	WORD $0x3d800a00 // str q0, [x16,#32]
+	WORD $0x3dc00de0 // ldr q0, [x15,#48]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00dc1 // ldr q1, [x14,#48]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x3dc00de2 // ldr q2, [x15,#48]
+	WORD $0x4e0c0442 // dup v2.4s, v2.s[1]
+	WORD $0x3dc00dc3 // ldr q3, [x14,#48]
+	WORD $0x4e0c0463 // dup v3.4s, v3.s[1]
+	WORD $0x3dc00de4 // ldr q4, [x15,#48]
+	WORD $0x4e140484 // dup v4.4s, v4.s[2]
+	WORD $0x3dc00dc5 // ldr q5, [x14,#48]
+	WORD $0x4e1404a5 // dup v5.4s, v5.s[2]
+	WORD $0x3dc00de6 // ldr q6, [x15,#48]
+	WORD $0x4e1c04c6 // dup v6.4s, v6.s[3]
+	WORD $0x3dc00dc7 // ldr q7, [x14,#48]
+	WORD $0x4e1c04e7 // dup v7.4s, v7.s[3]
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x3dc00d6a // ldr q10, [x11,#48]
+	WORD $0x4e0c054a // dup v10.4s, v10.s[1]
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x3dc00d6c // ldr q12, [x11,#48]
+	WORD $0x4e14058c // dup v12.4s, v12.s[2]
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x3dc00d6e // ldr q14, [x11,#48]
+	WORD $0x4e1c05ce // dup v14.4s, v14.s[3]
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x9100c06b // add x11, x3, #0x30
+	WORD $0xf9408c0e // ldr x14, [x0,#280]
+	WORD $0xaa0e0bee // orr x14, xzr, x14, lsl #2
+	WORD $0x8b0e016b // add x11, x11, x14
+	WORD $0x9100016b // add x11, x11, #0x0
+	// The matrix loop: turn=1 cold=false
+	WORD $0x5280000e // mov w14, #0x0
+	CBZ R13, done527
+
+each528:
+	WORD $0x8b0e00ef // add x15, x7, x14
+	WORD $0x3dc001f0 // ldr q16, [x15]
+	WORD $0x3dc00171 // ldr q17, [x11]
+	WORD $0xad404d52 // ldp q18, q19, [x10]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad414d52 // ldp q18, q19, [x10,#32]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d800171 // str q17, [x11]
+	WORD $0x3dc005f0 // ldr q16, [x15,#16]
+	WORD $0x3dc01171 // ldr q17, [x11,#64]
+	WORD $0x8b0e0090 // add x16, x4, x14
+	WORD $0x3dc00612 // ldr q18, [x16,#16]
+	WORD $0x8b0e00b1 // add x17, x5, x14
+	WORD $0x3dc00633 // ldr q19, [x17,#16]
+	WORD $0xad425554 // ldp q20, q21, [x10,#64]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad025554 // stp q20, q21, [x10,#64]
+	WORD $0xad435554 // ldp q20, q21, [x10,#96]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad035554 // stp q20, q21, [x10,#96]
+	WORD $0x3d801171 // str q17, [x11,#64]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x3dc02171 // ldr q17, [x11,#128]
+	WORD $0xad444d52 // ldp q18, q19, [x10,#128]
+	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD $0x4e30ce6b // fmla v11.4s, v19.4s, v16.4s
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	WORD $0xad454d52 // ldp q18, q19, [x10,#160]
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD $0x4e30ce6f // fmla v15.4s, v19.4s, v16.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3d802171 // str q17, [x11,#128]
+	WORD $0x3dc00df0 // ldr q16, [x15,#48]
+	WORD $0x3dc03171 // ldr q17, [x11,#192]
+	WORD $0x3dc00e12 // ldr q18, [x16,#48]
+	WORD $0x3dc00e33 // ldr q19, [x17,#48]
+	WORD $0xad465554 // ldp q20, q21, [x10,#192]
+	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
+	WORD $0x4e30ce89 // fmla v9.4s, v20.4s, v16.4s
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	WORD $0x4e20ce74 // fmla v20.4s, v19.4s, v0.4s
+	WORD $0x4e23ce55 // fmla v21.4s, v18.4s, v3.4s
+	WORD $0x4e30ceab // fmla v11.4s, v21.4s, v16.4s
+	WORD $0x4e2aceb1 // fmla v17.4s, v21.4s, v10.4s
+	WORD $0x4e22ce75 // fmla v21.4s, v19.4s, v2.4s
+	WORD $0xad065554 // stp q20, q21, [x10,#192]
+	WORD $0xad475554 // ldp q20, q21, [x10,#224]
+	WORD $0x4e25ce54 // fmla v20.4s, v18.4s, v5.4s
+	WORD $0x4e30ce8d // fmla v13.4s, v20.4s, v16.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4e27ce55 // fmla v21.4s, v18.4s, v7.4s
+	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e26ce75 // fmla v21.4s, v19.4s, v6.4s
+	WORD $0xad075554 // stp q20, q21, [x10,#224]
+	WORD $0x3d803171 // str q17, [x11,#192]
+	WORD $0x9104016b // add x11, x11, #0x100
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x910101ce // add x14, x14, #0x40
+	WORD $0xeb0d01df // cmp x14, x13
+	BLO each528
+
+done527:
+	WORD $0x8b0d00eb // add x11, x7, x13
+	WORD $0x3dc00168 // ldr q8, [x11]
+	WORD $0xad40314a // ldp q10, q12, [x10]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad41314a // ldp q10, q12, [x10,#32]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00568 // ldr q8, [x11,#16]
+	WORD $0x8b0d008e // add x14, x4, x13
+	WORD $0x3dc005ca // ldr q10, [x14,#16]
+	WORD $0x8b0d00af // add x15, x5, x13
+	WORD $0x3dc005ec // ldr q12, [x15,#16]
+	WORD $0xad42414e // ldp q14, q16, [x10,#64]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad02414e // stp q14, q16, [x10,#64]
+	WORD $0xad43414e // ldp q14, q16, [x10,#96]
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD $0x4e24cd8e // fmla v14.4s, v12.4s, v4.4s
+	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0xad03414e // stp q14, q16, [x10,#96]
+	WORD $0x3dc00968 // ldr q8, [x11,#32]
+	WORD $0xad44314a // ldp q10, q12, [x10,#128]
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
+	WORD $0xad45314a // ldp q10, q12, [x10,#160]
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
+	WORD $0x4e28cd8f // fmla v15.4s, v12.4s, v8.4s
+	WORD $0x3dc00d68 // ldr q8, [x11,#48]
+	WORD $0x3dc00dca // ldr q10, [x14,#48]
+	WORD $0x3dc00dec // ldr q12, [x15,#48]
+	WORD $0xad46414e // ldp q14, q16, [x10,#192]
+	WORD $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	WORD $0x4e28cdc9 // fmla v9.4s, v14.4s, v8.4s
+	WORD $0x4e20cd8e // fmla v14.4s, v12.4s, v0.4s
+	WORD $0x4e23cd50 // fmla v16.4s, v10.4s, v3.4s
+	WORD $0x4e28ce0b // fmla v11.4s, v16.4s, v8.4s
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0xad06414e // stp q14, q16, [x10,#192]
+	WORD $0xad470540 // ldp q0, q1, [x10,#224]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e28cc0d // fmla v13.4s, v0.4s, v8.4s
+	WORD $0x4e24cd80 // fmla v0.4s, v12.4s, v4.4s
+	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
+	WORD $0x4e28cc2f // fmla v15.4s, v1.4s, v8.4s
+	WORD $0x4e26cd81 // fmla v1.4s, v12.4s, v6.4s
+	WORD $0xad070540 // stp q0, q1, [x10,#224]
+	WORD $0x9104014a // add x10, x10, #0x100
+	WORD $0x6e2bd520 // faddp v0.4s, v9.4s, v11.4s
+	WORD $0x6e2fd5a1 // faddp v1.4s, v13.4s, v15.4s
+	WORD $0x6e21d400 // faddp v0.4s, v0.4s, v1.4s
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xaa0b0beb // orr x11, xzr, x11, lsl #2
 	WORD $0x8b0b006b // add x11, x3, x11
@@ -19124,9 +19246,9 @@ done523:
 	WORD $0x3d800d60 // str q0, [x11,#48]
 	WORD $0x910101ad // add x13, x13, #0x40
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each516
+	BLO each520
 
-done515:
+done519:
 	WORD $0xf94000ca // ldr x10, [x6]
 	WORD $0x910020c6 // add x6, x6, #0x8
 	WORD $0xaa0a0bea // orr x10, xzr, x10, lsl #2
@@ -19138,9 +19260,9 @@ done515:
 	WORD $0x9100016b // add x11, x11, #0x0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x5280000d // mov w13, #0x0
-	CBZ R12, done525
+	CBZ R12, done529
 
-each526:
+each530:
 	WORD $0xad400961 // ldp q1, q2, [x11]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0xad410d62 // ldp q2, q3, [x11,#32]
@@ -19153,14 +19275,14 @@ each526:
 	WORD $0x9101016b // add x11, x11, #0x40
 	WORD $0x910041ad // add x13, x13, #0x10
 	WORD $0xeb0c01bf // cmp x13, x12
-	BLO each526
+	BLO each530
 
-done525:
+done529:
 	WORD $0x91001129 // add x9, x9, #0x4
 	WORD $0xeb08013f // cmp x9, x8
-	BLO each514
+	BLO each518
 
-done513:
+done517:
 	WORD $0xf9408802 // ldr x2, [x0,#272]
 	WORD $0xaa020be2 // orr x2, xzr, x2, lsl #2
 	WORD $0x8b020062 // add x2, x3, x2
@@ -19172,15 +19294,15 @@ done513:
 	WORD $0xf9406804 // ldr x4, [x0,#208]
 	WORD $0xaa040be4 // orr x4, xzr, x4, lsl #2
 	WORD $0x52800005 // mov w5, #0x0
-	CBZ R4, done527
+	CBZ R4, done531
 
-each528:
+each532:
 	WORD $0xf9403806 // ldr x6, [x0,#112]
 	WORD $0xaa060be6 // orr x6, xzr, x6, lsl #2
 	WORD $0x52800007 // mov w7, #0x0
-	CBZ R6, done529
+	CBZ R6, done533
 
-each530:
+each534:
 	WORD $0x3dc00060 // ldr q0, [x3]
 	WORD $0x8b070048 // add x8, x2, x7
 	WORD $0x3dc00101 // ldr q1, [x8]
@@ -19189,17 +19311,17 @@ each530:
 	WORD $0x91004063 // add x3, x3, #0x10
 	WORD $0x910040e7 // add x7, x7, #0x10
 	WORD $0xeb0600ff // cmp x7, x6
-	BLO each530
+	BLO each534
 
-done529:
+done533:
 	WORD $0x910010a5 // add x5, x5, #0x4
 	WORD $0xeb0400bf // cmp x5, x4
-	BLO each528
+	BLO each532
 
-done527:
+done531:
 	WORD $0x52800002 // mov w2, #0x0
-	WORD $0xf901c802 // str x2, [x0,#912]
+	WORD $0xf901d002 // str x2, [x0,#928]
 
-end510:
+end514:
 	WORD $0xd51b4401 // msr s3_3_c4_c4_0, x1
 	RET

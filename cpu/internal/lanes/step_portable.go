@@ -4216,10 +4216,10 @@ func spinPortable(call *layout.Call) {
 }
 
 func multiplyOnePortable(call *layout.Call) {
-	v2246 := 4 * call.BStride
-	v2247 := 4 * call.Columns
-	for v2248 := 0; v2248 < v2247; v2248 += 32 {
-		v2249 := float32(0)
+	v2246 := 4 * call.AAcross
+	v2247 := 4 * call.BStride
+	v2248 := 4 * call.Columns
+	for v2249 := 0; v2249 < v2248; v2249 += 32 {
 		v2250 := float32(0)
 		v2251 := float32(0)
 		v2252 := float32(0)
@@ -4227,1989 +4227,2191 @@ func multiplyOnePortable(call *layout.Call) {
 		v2254 := float32(0)
 		v2255 := float32(0)
 		v2256 := float32(0)
-		v2257 := unsafe.Pointer(unsafe.SliceData(call.B))
-		v2258 := unsafe.Add(v2257, v2248+0)
-		v2259 := unsafe.Pointer(unsafe.SliceData(call.A))
-		v2260 := 4 * call.Depth
-		for v2261 := 0; v2261 < v2260; v2261 += 4 {
-			v2262 := *(*float32)(unsafe.Add(v2259, 0))
-			v2249 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 0)))
-			v2250 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 4)))
-			v2251 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 8)))
-			v2252 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 12)))
-			v2253 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 16)))
-			v2254 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 20)))
-			v2255 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 24)))
-			v2256 += float32(v2262 * *(*float32)(unsafe.Add(v2258, 28)))
-			v2258 = unsafe.Add(v2258, v2246+0)
-			v2259 = unsafe.Add(v2259, 4)
+		v2257 := float32(0)
+		v2258 := unsafe.Pointer(unsafe.SliceData(call.B))
+		v2259 := unsafe.Add(v2258, v2249+0)
+		v2260 := unsafe.Pointer(unsafe.SliceData(call.A))
+		v2261 := 4 * call.Depth
+		for v2262 := 0; v2262 < v2261; v2262 += 4 {
+			v2263 := *(*float32)(unsafe.Add(v2260, 0))
+			v2250 += float32(v2263 * *(*float32)(unsafe.Add(v2259, 0)))
+			v2251 += float32(v2263 * *(*float32)(unsafe.Add(v2259, 4)))
+			v2252 += float32(v2263 * *(*float32)(unsafe.Add(v2259, 8)))
+			v2253 += float32(v2263 * *(*float32)(unsafe.Add(v2259, 12)))
+			v2254 += float32(v2263 * *(*float32)(unsafe.Add(v2259, 16)))
+			v2255 += float32(v2263 * *(*float32)(unsafe.Add(v2259, 20)))
+			v2256 += float32(v2263 * *(*float32)(unsafe.Add(v2259, 24)))
+			v2257 += float32(v2263 * *(*float32)(unsafe.Add(v2259, 28)))
+			v2259 = unsafe.Add(v2259, v2247+0)
+			v2260 = unsafe.Add(v2260, v2246+0)
 		}
-		v2263 := unsafe.Pointer(unsafe.SliceData(call.Factors))
-		v2264 := unsafe.Pointer(unsafe.SliceData(call.To))
-		v2265 := unsafe.Add(v2264, v2248+0)
-		v2266 := *(*float32)(unsafe.Add(v2263, 0))
-		v2267 := *(*float32)(unsafe.Add(v2263, 4))
-		v2268 := float32(v2267 * v2249)
-		v2269 := v2268
-		v2269 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 0)))
+		v2264 := unsafe.Pointer(unsafe.SliceData(call.Factors))
+		v2265 := unsafe.Pointer(unsafe.SliceData(call.To))
+		v2266 := unsafe.Add(v2265, v2249+0)
+		v2267 := *(*float32)(unsafe.Add(v2264, 0))
+		v2268 := *(*float32)(unsafe.Add(v2264, 4))
+		v2269 := float32(v2268 * v2250)
 		v2270 := v2269
-		if math.Float32bits(v2270)&math.MaxInt32 < 0x219392ef {
-			v2270 = 0
+		v2270 += float32(v2267 * *(*float32)(unsafe.Add(v2266, 0)))
+		v2271 := v2270
+		if math.Float32bits(v2271)&math.MaxInt32 < 0x219392ef {
+			v2271 = 0
 		}
-		*(*float32)(unsafe.Add(v2265, 0)) = v2270
-		v2271 := float32(v2267 * v2250)
-		v2272 := v2271
-		v2272 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 4)))
+		*(*float32)(unsafe.Add(v2266, 0)) = v2271
+		v2272 := float32(v2268 * v2251)
 		v2273 := v2272
-		if math.Float32bits(v2273)&math.MaxInt32 < 0x219392ef {
-			v2273 = 0
+		v2273 += float32(v2267 * *(*float32)(unsafe.Add(v2266, 4)))
+		v2274 := v2273
+		if math.Float32bits(v2274)&math.MaxInt32 < 0x219392ef {
+			v2274 = 0
 		}
-		*(*float32)(unsafe.Add(v2265, 4)) = v2273
-		v2274 := float32(v2267 * v2251)
-		v2275 := v2274
-		v2275 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 8)))
+		*(*float32)(unsafe.Add(v2266, 4)) = v2274
+		v2275 := float32(v2268 * v2252)
 		v2276 := v2275
-		if math.Float32bits(v2276)&math.MaxInt32 < 0x219392ef {
-			v2276 = 0
+		v2276 += float32(v2267 * *(*float32)(unsafe.Add(v2266, 8)))
+		v2277 := v2276
+		if math.Float32bits(v2277)&math.MaxInt32 < 0x219392ef {
+			v2277 = 0
 		}
-		*(*float32)(unsafe.Add(v2265, 8)) = v2276
-		v2277 := float32(v2267 * v2252)
-		v2278 := v2277
-		v2278 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 12)))
+		*(*float32)(unsafe.Add(v2266, 8)) = v2277
+		v2278 := float32(v2268 * v2253)
 		v2279 := v2278
-		if math.Float32bits(v2279)&math.MaxInt32 < 0x219392ef {
-			v2279 = 0
+		v2279 += float32(v2267 * *(*float32)(unsafe.Add(v2266, 12)))
+		v2280 := v2279
+		if math.Float32bits(v2280)&math.MaxInt32 < 0x219392ef {
+			v2280 = 0
 		}
-		*(*float32)(unsafe.Add(v2265, 12)) = v2279
-		v2280 := float32(v2267 * v2253)
-		v2281 := v2280
-		v2281 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 16)))
+		*(*float32)(unsafe.Add(v2266, 12)) = v2280
+		v2281 := float32(v2268 * v2254)
 		v2282 := v2281
-		if math.Float32bits(v2282)&math.MaxInt32 < 0x219392ef {
-			v2282 = 0
+		v2282 += float32(v2267 * *(*float32)(unsafe.Add(v2266, 16)))
+		v2283 := v2282
+		if math.Float32bits(v2283)&math.MaxInt32 < 0x219392ef {
+			v2283 = 0
 		}
-		*(*float32)(unsafe.Add(v2265, 16)) = v2282
-		v2283 := float32(v2267 * v2254)
-		v2284 := v2283
-		v2284 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 20)))
+		*(*float32)(unsafe.Add(v2266, 16)) = v2283
+		v2284 := float32(v2268 * v2255)
 		v2285 := v2284
-		if math.Float32bits(v2285)&math.MaxInt32 < 0x219392ef {
-			v2285 = 0
+		v2285 += float32(v2267 * *(*float32)(unsafe.Add(v2266, 20)))
+		v2286 := v2285
+		if math.Float32bits(v2286)&math.MaxInt32 < 0x219392ef {
+			v2286 = 0
 		}
-		*(*float32)(unsafe.Add(v2265, 20)) = v2285
-		v2286 := float32(v2267 * v2255)
-		v2287 := v2286
-		v2287 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 24)))
+		*(*float32)(unsafe.Add(v2266, 20)) = v2286
+		v2287 := float32(v2268 * v2256)
 		v2288 := v2287
-		if math.Float32bits(v2288)&math.MaxInt32 < 0x219392ef {
-			v2288 = 0
+		v2288 += float32(v2267 * *(*float32)(unsafe.Add(v2266, 24)))
+		v2289 := v2288
+		if math.Float32bits(v2289)&math.MaxInt32 < 0x219392ef {
+			v2289 = 0
 		}
-		*(*float32)(unsafe.Add(v2265, 24)) = v2288
-		v2289 := float32(v2267 * v2256)
-		v2290 := v2289
-		v2290 += float32(v2266 * *(*float32)(unsafe.Add(v2265, 28)))
+		*(*float32)(unsafe.Add(v2266, 24)) = v2289
+		v2290 := float32(v2268 * v2257)
 		v2291 := v2290
-		if math.Float32bits(v2291)&math.MaxInt32 < 0x219392ef {
-			v2291 = 0
+		v2291 += float32(v2267 * *(*float32)(unsafe.Add(v2266, 28)))
+		v2292 := v2291
+		if math.Float32bits(v2292)&math.MaxInt32 < 0x219392ef {
+			v2292 = 0
 		}
-		*(*float32)(unsafe.Add(v2265, 28)) = v2291
-		v2292 := 4 * call.ToStride
-		v2265 = unsafe.Add(v2265, v2292+0)
+		*(*float32)(unsafe.Add(v2266, 28)) = v2292
+		v2293 := 4 * call.ToStride
+		v2266 = unsafe.Add(v2266, v2293+0)
 	}
 }
 
 func multiplyFourPortable(call *layout.Call) {
-	v2293 := 4 * call.AStride
-	v2294 := 4 * call.BStride
-	v2295 := 4 * call.Columns
-	for v2296 := 0; v2296 < v2295; v2296 += 8 {
-		v2297 := float32(0)
-		v2298 := float32(0)
+	v2294 := 4 * call.ADown
+	v2295 := 4 * call.AAcross
+	v2296 := 4 * call.BStride
+	v2297 := 4 * call.Columns
+	for v2298 := 0; v2298 < v2297; v2298 += 8 {
 		v2299 := float32(0)
 		v2300 := float32(0)
 		v2301 := float32(0)
 		v2302 := float32(0)
 		v2303 := float32(0)
 		v2304 := float32(0)
-		v2305 := unsafe.Pointer(unsafe.SliceData(call.B))
-		v2306 := unsafe.Add(v2305, v2296+0)
-		v2307 := unsafe.Pointer(unsafe.SliceData(call.A))
-		v2308 := unsafe.Add(v2307, v2293+0)
-		v2309 := unsafe.Add(v2308, v2293+0)
-		v2310 := 4 * call.Depth
-		for v2311 := 0; v2311 < v2310; v2311 += 4 {
-			v2312 := *(*float32)(unsafe.Add(v2306, 0))
-			v2313 := *(*float32)(unsafe.Add(v2306, 4))
-			v2314 := *(*float32)(unsafe.Add(v2307, 0))
-			v2297 += float32(v2314 * v2312)
-			v2298 += float32(v2314 * v2313)
-			v2315 := *(*float32)(unsafe.Add(v2307, v2293+0))
-			v2299 += float32(v2315 * v2312)
-			v2300 += float32(v2315 * v2313)
+		v2305 := float32(0)
+		v2306 := float32(0)
+		v2307 := unsafe.Pointer(unsafe.SliceData(call.B))
+		v2308 := unsafe.Add(v2307, v2298+0)
+		v2309 := unsafe.Pointer(unsafe.SliceData(call.A))
+		v2310 := unsafe.Add(v2309, v2294+0)
+		v2311 := unsafe.Add(v2310, v2294+0)
+		v2312 := 4 * call.Depth
+		for v2313 := 0; v2313 < v2312; v2313 += 4 {
+			v2314 := *(*float32)(unsafe.Add(v2308, 0))
+			v2315 := *(*float32)(unsafe.Add(v2308, 4))
 			v2316 := *(*float32)(unsafe.Add(v2309, 0))
-			v2301 += float32(v2316 * v2312)
-			v2302 += float32(v2316 * v2313)
-			v2317 := *(*float32)(unsafe.Add(v2309, v2293+0))
-			v2303 += float32(v2317 * v2312)
-			v2304 += float32(v2317 * v2313)
-			v2306 = unsafe.Add(v2306, v2294+0)
-			v2307 = unsafe.Add(v2307, 4)
-			v2309 = unsafe.Add(v2309, 4)
+			v2299 += float32(v2316 * v2314)
+			v2300 += float32(v2316 * v2315)
+			v2317 := *(*float32)(unsafe.Add(v2309, v2294+0))
+			v2301 += float32(v2317 * v2314)
+			v2302 += float32(v2317 * v2315)
+			v2318 := *(*float32)(unsafe.Add(v2311, 0))
+			v2303 += float32(v2318 * v2314)
+			v2304 += float32(v2318 * v2315)
+			v2319 := *(*float32)(unsafe.Add(v2311, v2294+0))
+			v2305 += float32(v2319 * v2314)
+			v2306 += float32(v2319 * v2315)
+			v2308 = unsafe.Add(v2308, v2296+0)
+			v2309 = unsafe.Add(v2309, v2295+0)
+			v2311 = unsafe.Add(v2311, v2295+0)
 		}
-		v2318 := unsafe.Pointer(unsafe.SliceData(call.Factors))
-		v2319 := unsafe.Pointer(unsafe.SliceData(call.To))
-		v2320 := unsafe.Add(v2319, v2296+0)
-		v2321 := *(*float32)(unsafe.Add(v2318, 0))
-		v2322 := *(*float32)(unsafe.Add(v2318, 4))
-		v2323 := float32(v2322 * v2297)
-		v2324 := v2323
-		v2324 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 0)))
-		v2325 := v2324
-		if math.Float32bits(v2325)&math.MaxInt32 < 0x219392ef {
-			v2325 = 0
-		}
-		*(*float32)(unsafe.Add(v2320, 0)) = v2325
-		v2326 := float32(v2322 * v2298)
+		v2320 := unsafe.Pointer(unsafe.SliceData(call.Factors))
+		v2321 := unsafe.Pointer(unsafe.SliceData(call.To))
+		v2322 := unsafe.Add(v2321, v2298+0)
+		v2323 := *(*float32)(unsafe.Add(v2320, 0))
+		v2324 := *(*float32)(unsafe.Add(v2320, 4))
+		v2325 := float32(v2324 * v2299)
+		v2326 := v2325
+		v2326 += float32(v2323 * *(*float32)(unsafe.Add(v2322, 0)))
 		v2327 := v2326
-		v2327 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 4)))
-		v2328 := v2327
-		if math.Float32bits(v2328)&math.MaxInt32 < 0x219392ef {
-			v2328 = 0
+		if math.Float32bits(v2327)&math.MaxInt32 < 0x219392ef {
+			v2327 = 0
 		}
-		*(*float32)(unsafe.Add(v2320, 4)) = v2328
-		v2329 := 4 * call.ToStride
-		v2320 = unsafe.Add(v2320, v2329+0)
-		v2330 := float32(v2322 * v2299)
-		v2331 := v2330
-		v2331 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 0)))
-		v2332 := v2331
-		if math.Float32bits(v2332)&math.MaxInt32 < 0x219392ef {
-			v2332 = 0
+		*(*float32)(unsafe.Add(v2322, 0)) = v2327
+		v2328 := float32(v2324 * v2300)
+		v2329 := v2328
+		v2329 += float32(v2323 * *(*float32)(unsafe.Add(v2322, 4)))
+		v2330 := v2329
+		if math.Float32bits(v2330)&math.MaxInt32 < 0x219392ef {
+			v2330 = 0
 		}
-		*(*float32)(unsafe.Add(v2320, 0)) = v2332
-		v2333 := float32(v2322 * v2300)
+		*(*float32)(unsafe.Add(v2322, 4)) = v2330
+		v2331 := 4 * call.ToStride
+		v2322 = unsafe.Add(v2322, v2331+0)
+		v2332 := float32(v2324 * v2301)
+		v2333 := v2332
+		v2333 += float32(v2323 * *(*float32)(unsafe.Add(v2322, 0)))
 		v2334 := v2333
-		v2334 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 4)))
-		v2335 := v2334
-		if math.Float32bits(v2335)&math.MaxInt32 < 0x219392ef {
-			v2335 = 0
+		if math.Float32bits(v2334)&math.MaxInt32 < 0x219392ef {
+			v2334 = 0
 		}
-		*(*float32)(unsafe.Add(v2320, 4)) = v2335
-		v2336 := 4 * call.ToStride
-		v2320 = unsafe.Add(v2320, v2336+0)
-		v2337 := float32(v2322 * v2301)
-		v2338 := v2337
-		v2338 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 0)))
-		v2339 := v2338
-		if math.Float32bits(v2339)&math.MaxInt32 < 0x219392ef {
-			v2339 = 0
+		*(*float32)(unsafe.Add(v2322, 0)) = v2334
+		v2335 := float32(v2324 * v2302)
+		v2336 := v2335
+		v2336 += float32(v2323 * *(*float32)(unsafe.Add(v2322, 4)))
+		v2337 := v2336
+		if math.Float32bits(v2337)&math.MaxInt32 < 0x219392ef {
+			v2337 = 0
 		}
-		*(*float32)(unsafe.Add(v2320, 0)) = v2339
-		v2340 := float32(v2322 * v2302)
+		*(*float32)(unsafe.Add(v2322, 4)) = v2337
+		v2338 := 4 * call.ToStride
+		v2322 = unsafe.Add(v2322, v2338+0)
+		v2339 := float32(v2324 * v2303)
+		v2340 := v2339
+		v2340 += float32(v2323 * *(*float32)(unsafe.Add(v2322, 0)))
 		v2341 := v2340
-		v2341 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 4)))
-		v2342 := v2341
-		if math.Float32bits(v2342)&math.MaxInt32 < 0x219392ef {
-			v2342 = 0
+		if math.Float32bits(v2341)&math.MaxInt32 < 0x219392ef {
+			v2341 = 0
 		}
-		*(*float32)(unsafe.Add(v2320, 4)) = v2342
-		v2343 := 4 * call.ToStride
-		v2320 = unsafe.Add(v2320, v2343+0)
-		v2344 := float32(v2322 * v2303)
-		v2345 := v2344
-		v2345 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 0)))
-		v2346 := v2345
-		if math.Float32bits(v2346)&math.MaxInt32 < 0x219392ef {
-			v2346 = 0
+		*(*float32)(unsafe.Add(v2322, 0)) = v2341
+		v2342 := float32(v2324 * v2304)
+		v2343 := v2342
+		v2343 += float32(v2323 * *(*float32)(unsafe.Add(v2322, 4)))
+		v2344 := v2343
+		if math.Float32bits(v2344)&math.MaxInt32 < 0x219392ef {
+			v2344 = 0
 		}
-		*(*float32)(unsafe.Add(v2320, 0)) = v2346
-		v2347 := float32(v2322 * v2304)
+		*(*float32)(unsafe.Add(v2322, 4)) = v2344
+		v2345 := 4 * call.ToStride
+		v2322 = unsafe.Add(v2322, v2345+0)
+		v2346 := float32(v2324 * v2305)
+		v2347 := v2346
+		v2347 += float32(v2323 * *(*float32)(unsafe.Add(v2322, 0)))
 		v2348 := v2347
-		v2348 += float32(v2321 * *(*float32)(unsafe.Add(v2320, 4)))
-		v2349 := v2348
-		if math.Float32bits(v2349)&math.MaxInt32 < 0x219392ef {
-			v2349 = 0
+		if math.Float32bits(v2348)&math.MaxInt32 < 0x219392ef {
+			v2348 = 0
 		}
-		*(*float32)(unsafe.Add(v2320, 4)) = v2349
-		v2350 := 4 * call.ToStride
-		v2320 = unsafe.Add(v2320, v2350+0)
+		*(*float32)(unsafe.Add(v2322, 0)) = v2348
+		v2349 := float32(v2324 * v2306)
+		v2350 := v2349
+		v2350 += float32(v2323 * *(*float32)(unsafe.Add(v2322, 4)))
+		v2351 := v2350
+		if math.Float32bits(v2351)&math.MaxInt32 < 0x219392ef {
+			v2351 = 0
+		}
+		*(*float32)(unsafe.Add(v2322, 4)) = v2351
+		v2352 := 4 * call.ToStride
+		v2322 = unsafe.Add(v2322, v2352+0)
 	}
 }
 
+func dotsPortable(call *layout.Call) {
+	v2353 := unsafe.Pointer(unsafe.SliceData(call.A))
+	v2354 := unsafe.Pointer(unsafe.SliceData(call.B))
+	v2355 := unsafe.Pointer(unsafe.SliceData(call.To))
+	v2356 := float32(0)
+	v2357 := float32(0)
+	v2358 := float32(0)
+	v2359 := float32(0)
+	v2360 := float32(0)
+	v2361 := float32(0)
+	v2362 := float32(0)
+	v2363 := float32(0)
+	v2364 := float32(0)
+	v2365 := float32(0)
+	v2366 := float32(0)
+	v2367 := float32(0)
+	v2368 := float32(0)
+	v2369 := float32(0)
+	v2370 := float32(0)
+	v2371 := float32(0)
+	v2372 := float32(0)
+	v2373 := float32(0)
+	v2374 := float32(0)
+	v2375 := float32(0)
+	v2376 := float32(0)
+	v2377 := float32(0)
+	v2378 := float32(0)
+	v2379 := float32(0)
+	v2380 := float32(0)
+	v2381 := float32(0)
+	v2382 := float32(0)
+	v2383 := float32(0)
+	v2384 := float32(0)
+	v2385 := float32(0)
+	v2386 := float32(0)
+	v2387 := float32(0)
+	v2388 := 4 * call.Columns
+	for v2389 := 0; v2389 < v2388; v2389 += 128 {
+		v2390 := *(*float32)(unsafe.Add(v2353, v2389+0))
+		v2356 += float32(v2390 * *(*float32)(unsafe.Add(v2354, v2389+0)))
+		v2391 := *(*float32)(unsafe.Add(v2353, v2389+4))
+		v2357 += float32(v2391 * *(*float32)(unsafe.Add(v2354, v2389+4)))
+		v2392 := *(*float32)(unsafe.Add(v2353, v2389+8))
+		v2358 += float32(v2392 * *(*float32)(unsafe.Add(v2354, v2389+8)))
+		v2393 := *(*float32)(unsafe.Add(v2353, v2389+12))
+		v2359 += float32(v2393 * *(*float32)(unsafe.Add(v2354, v2389+12)))
+		v2394 := *(*float32)(unsafe.Add(v2353, v2389+16))
+		v2360 += float32(v2394 * *(*float32)(unsafe.Add(v2354, v2389+16)))
+		v2395 := *(*float32)(unsafe.Add(v2353, v2389+20))
+		v2361 += float32(v2395 * *(*float32)(unsafe.Add(v2354, v2389+20)))
+		v2396 := *(*float32)(unsafe.Add(v2353, v2389+24))
+		v2362 += float32(v2396 * *(*float32)(unsafe.Add(v2354, v2389+24)))
+		v2397 := *(*float32)(unsafe.Add(v2353, v2389+28))
+		v2363 += float32(v2397 * *(*float32)(unsafe.Add(v2354, v2389+28)))
+		v2398 := *(*float32)(unsafe.Add(v2353, v2389+32))
+		v2364 += float32(v2398 * *(*float32)(unsafe.Add(v2354, v2389+32)))
+		v2399 := *(*float32)(unsafe.Add(v2353, v2389+36))
+		v2365 += float32(v2399 * *(*float32)(unsafe.Add(v2354, v2389+36)))
+		v2400 := *(*float32)(unsafe.Add(v2353, v2389+40))
+		v2366 += float32(v2400 * *(*float32)(unsafe.Add(v2354, v2389+40)))
+		v2401 := *(*float32)(unsafe.Add(v2353, v2389+44))
+		v2367 += float32(v2401 * *(*float32)(unsafe.Add(v2354, v2389+44)))
+		v2402 := *(*float32)(unsafe.Add(v2353, v2389+48))
+		v2368 += float32(v2402 * *(*float32)(unsafe.Add(v2354, v2389+48)))
+		v2403 := *(*float32)(unsafe.Add(v2353, v2389+52))
+		v2369 += float32(v2403 * *(*float32)(unsafe.Add(v2354, v2389+52)))
+		v2404 := *(*float32)(unsafe.Add(v2353, v2389+56))
+		v2370 += float32(v2404 * *(*float32)(unsafe.Add(v2354, v2389+56)))
+		v2405 := *(*float32)(unsafe.Add(v2353, v2389+60))
+		v2371 += float32(v2405 * *(*float32)(unsafe.Add(v2354, v2389+60)))
+		v2406 := *(*float32)(unsafe.Add(v2353, v2389+64))
+		v2372 += float32(v2406 * *(*float32)(unsafe.Add(v2354, v2389+64)))
+		v2407 := *(*float32)(unsafe.Add(v2353, v2389+68))
+		v2373 += float32(v2407 * *(*float32)(unsafe.Add(v2354, v2389+68)))
+		v2408 := *(*float32)(unsafe.Add(v2353, v2389+72))
+		v2374 += float32(v2408 * *(*float32)(unsafe.Add(v2354, v2389+72)))
+		v2409 := *(*float32)(unsafe.Add(v2353, v2389+76))
+		v2375 += float32(v2409 * *(*float32)(unsafe.Add(v2354, v2389+76)))
+		v2410 := *(*float32)(unsafe.Add(v2353, v2389+80))
+		v2376 += float32(v2410 * *(*float32)(unsafe.Add(v2354, v2389+80)))
+		v2411 := *(*float32)(unsafe.Add(v2353, v2389+84))
+		v2377 += float32(v2411 * *(*float32)(unsafe.Add(v2354, v2389+84)))
+		v2412 := *(*float32)(unsafe.Add(v2353, v2389+88))
+		v2378 += float32(v2412 * *(*float32)(unsafe.Add(v2354, v2389+88)))
+		v2413 := *(*float32)(unsafe.Add(v2353, v2389+92))
+		v2379 += float32(v2413 * *(*float32)(unsafe.Add(v2354, v2389+92)))
+		v2414 := *(*float32)(unsafe.Add(v2353, v2389+96))
+		v2380 += float32(v2414 * *(*float32)(unsafe.Add(v2354, v2389+96)))
+		v2415 := *(*float32)(unsafe.Add(v2353, v2389+100))
+		v2381 += float32(v2415 * *(*float32)(unsafe.Add(v2354, v2389+100)))
+		v2416 := *(*float32)(unsafe.Add(v2353, v2389+104))
+		v2382 += float32(v2416 * *(*float32)(unsafe.Add(v2354, v2389+104)))
+		v2417 := *(*float32)(unsafe.Add(v2353, v2389+108))
+		v2383 += float32(v2417 * *(*float32)(unsafe.Add(v2354, v2389+108)))
+		v2418 := *(*float32)(unsafe.Add(v2353, v2389+112))
+		v2384 += float32(v2418 * *(*float32)(unsafe.Add(v2354, v2389+112)))
+		v2419 := *(*float32)(unsafe.Add(v2353, v2389+116))
+		v2385 += float32(v2419 * *(*float32)(unsafe.Add(v2354, v2389+116)))
+		v2420 := *(*float32)(unsafe.Add(v2353, v2389+120))
+		v2386 += float32(v2420 * *(*float32)(unsafe.Add(v2354, v2389+120)))
+		v2421 := *(*float32)(unsafe.Add(v2353, v2389+124))
+		v2387 += float32(v2421 * *(*float32)(unsafe.Add(v2354, v2389+124)))
+	}
+	*(*float32)(unsafe.Add(v2355, 0)) = v2356
+	*(*float32)(unsafe.Add(v2355, 4)) = v2357
+	*(*float32)(unsafe.Add(v2355, 8)) = v2358
+	*(*float32)(unsafe.Add(v2355, 12)) = v2359
+	*(*float32)(unsafe.Add(v2355, 16)) = v2360
+	*(*float32)(unsafe.Add(v2355, 20)) = v2361
+	*(*float32)(unsafe.Add(v2355, 24)) = v2362
+	*(*float32)(unsafe.Add(v2355, 28)) = v2363
+	*(*float32)(unsafe.Add(v2355, 32)) = v2364
+	*(*float32)(unsafe.Add(v2355, 36)) = v2365
+	*(*float32)(unsafe.Add(v2355, 40)) = v2366
+	*(*float32)(unsafe.Add(v2355, 44)) = v2367
+	*(*float32)(unsafe.Add(v2355, 48)) = v2368
+	*(*float32)(unsafe.Add(v2355, 52)) = v2369
+	*(*float32)(unsafe.Add(v2355, 56)) = v2370
+	*(*float32)(unsafe.Add(v2355, 60)) = v2371
+	*(*float32)(unsafe.Add(v2355, 64)) = v2372
+	*(*float32)(unsafe.Add(v2355, 68)) = v2373
+	*(*float32)(unsafe.Add(v2355, 72)) = v2374
+	*(*float32)(unsafe.Add(v2355, 76)) = v2375
+	*(*float32)(unsafe.Add(v2355, 80)) = v2376
+	*(*float32)(unsafe.Add(v2355, 84)) = v2377
+	*(*float32)(unsafe.Add(v2355, 88)) = v2378
+	*(*float32)(unsafe.Add(v2355, 92)) = v2379
+	*(*float32)(unsafe.Add(v2355, 96)) = v2380
+	*(*float32)(unsafe.Add(v2355, 100)) = v2381
+	*(*float32)(unsafe.Add(v2355, 104)) = v2382
+	*(*float32)(unsafe.Add(v2355, 108)) = v2383
+	*(*float32)(unsafe.Add(v2355, 112)) = v2384
+	*(*float32)(unsafe.Add(v2355, 116)) = v2385
+	*(*float32)(unsafe.Add(v2355, 120)) = v2386
+	*(*float32)(unsafe.Add(v2355, 124)) = v2387
+}
+
 func cosinesPortable(call *layout.Call) {
-	v2351 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2352 := unsafe.Pointer(unsafe.SliceData(call.To))
-	v2353 := 4 * call.Columns
-	for v2354 := 0; v2354 < v2353; v2354 += 16 {
-		v2355 := *(*float32)(unsafe.Add(v2352, v2354+0))
-		v2356 := *(*float32)(unsafe.Add(v2352, v2354+4))
-		v2357 := *(*float32)(unsafe.Add(v2352, v2354+8))
-		v2358 := *(*float32)(unsafe.Add(v2352, v2354+12))
-		v2359 := float32(0.25)
-		v2360 := v2355 - float32(math.RoundToEven(float64(v2355)))
-		v2361 := math.Float32frombits(math.Float32bits(v2360) & math.MaxInt32)
-		v2362 := v2359 - v2361
-		v2363 := float32(v2362 * v2362)
-		v2364 := v2356 - float32(math.RoundToEven(float64(v2356)))
-		v2365 := math.Float32frombits(math.Float32bits(v2364) & math.MaxInt32)
-		v2366 := v2359 - v2365
-		v2367 := float32(v2366 * v2366)
-		v2368 := v2357 - float32(math.RoundToEven(float64(v2357)))
-		v2369 := math.Float32frombits(math.Float32bits(v2368) & math.MaxInt32)
-		v2370 := v2359 - v2369
-		v2371 := float32(v2370 * v2370)
-		v2372 := v2358 - float32(math.RoundToEven(float64(v2358)))
-		v2373 := math.Float32frombits(math.Float32bits(v2372) & math.MaxInt32)
-		v2374 := v2359 - v2373
-		v2375 := float32(v2374 * v2374)
-		v2376 := *(*float32)(unsafe.Add(v2351, 84))
-		v2377 := *(*float32)(unsafe.Add(v2351, 84))
-		v2378 := *(*float32)(unsafe.Add(v2351, 84))
-		v2379 := *(*float32)(unsafe.Add(v2351, 84))
-		v2380 := float32(v2376*v2363) + *(*float32)(unsafe.Add(v2351, 80))
-		v2381 := float32(v2377*v2367) + *(*float32)(unsafe.Add(v2351, 80))
-		v2382 := float32(v2378*v2371) + *(*float32)(unsafe.Add(v2351, 80))
-		v2383 := float32(v2379*v2375) + *(*float32)(unsafe.Add(v2351, 80))
-		v2384 := float32(v2380*v2363) + *(*float32)(unsafe.Add(v2351, 76))
-		v2385 := float32(v2381*v2367) + *(*float32)(unsafe.Add(v2351, 76))
-		v2386 := float32(v2382*v2371) + *(*float32)(unsafe.Add(v2351, 76))
-		v2387 := float32(v2383*v2375) + *(*float32)(unsafe.Add(v2351, 76))
-		v2388 := float32(v2384*v2363) + *(*float32)(unsafe.Add(v2351, 72))
-		v2389 := float32(v2385*v2367) + *(*float32)(unsafe.Add(v2351, 72))
-		v2390 := float32(v2386*v2371) + *(*float32)(unsafe.Add(v2351, 72))
-		v2391 := float32(v2387*v2375) + *(*float32)(unsafe.Add(v2351, 72))
-		v2392 := float32(v2388*v2363) + *(*float32)(unsafe.Add(v2351, 68))
-		v2393 := float32(v2389*v2367) + *(*float32)(unsafe.Add(v2351, 68))
-		v2394 := float32(v2390*v2371) + *(*float32)(unsafe.Add(v2351, 68))
-		v2395 := float32(v2391*v2375) + *(*float32)(unsafe.Add(v2351, 68))
-		v2396 := float32(v2362 * v2392)
-		v2397 := float32(v2366 * v2393)
-		v2398 := float32(v2370 * v2394)
-		v2399 := float32(v2374 * v2395)
-		*(*float32)(unsafe.Add(v2352, v2354+0)) = v2396
-		*(*float32)(unsafe.Add(v2352, v2354+4)) = v2397
-		*(*float32)(unsafe.Add(v2352, v2354+8)) = v2398
-		*(*float32)(unsafe.Add(v2352, v2354+12)) = v2399
+	v2422 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2423 := unsafe.Pointer(unsafe.SliceData(call.To))
+	v2424 := 4 * call.Columns
+	for v2425 := 0; v2425 < v2424; v2425 += 16 {
+		v2426 := *(*float32)(unsafe.Add(v2423, v2425+0))
+		v2427 := *(*float32)(unsafe.Add(v2423, v2425+4))
+		v2428 := *(*float32)(unsafe.Add(v2423, v2425+8))
+		v2429 := *(*float32)(unsafe.Add(v2423, v2425+12))
+		v2430 := float32(0.25)
+		v2431 := v2426 - float32(math.RoundToEven(float64(v2426)))
+		v2432 := math.Float32frombits(math.Float32bits(v2431) & math.MaxInt32)
+		v2433 := v2430 - v2432
+		v2434 := float32(v2433 * v2433)
+		v2435 := v2427 - float32(math.RoundToEven(float64(v2427)))
+		v2436 := math.Float32frombits(math.Float32bits(v2435) & math.MaxInt32)
+		v2437 := v2430 - v2436
+		v2438 := float32(v2437 * v2437)
+		v2439 := v2428 - float32(math.RoundToEven(float64(v2428)))
+		v2440 := math.Float32frombits(math.Float32bits(v2439) & math.MaxInt32)
+		v2441 := v2430 - v2440
+		v2442 := float32(v2441 * v2441)
+		v2443 := v2429 - float32(math.RoundToEven(float64(v2429)))
+		v2444 := math.Float32frombits(math.Float32bits(v2443) & math.MaxInt32)
+		v2445 := v2430 - v2444
+		v2446 := float32(v2445 * v2445)
+		v2447 := *(*float32)(unsafe.Add(v2422, 84))
+		v2448 := *(*float32)(unsafe.Add(v2422, 84))
+		v2449 := *(*float32)(unsafe.Add(v2422, 84))
+		v2450 := *(*float32)(unsafe.Add(v2422, 84))
+		v2451 := float32(v2447*v2434) + *(*float32)(unsafe.Add(v2422, 80))
+		v2452 := float32(v2448*v2438) + *(*float32)(unsafe.Add(v2422, 80))
+		v2453 := float32(v2449*v2442) + *(*float32)(unsafe.Add(v2422, 80))
+		v2454 := float32(v2450*v2446) + *(*float32)(unsafe.Add(v2422, 80))
+		v2455 := float32(v2451*v2434) + *(*float32)(unsafe.Add(v2422, 76))
+		v2456 := float32(v2452*v2438) + *(*float32)(unsafe.Add(v2422, 76))
+		v2457 := float32(v2453*v2442) + *(*float32)(unsafe.Add(v2422, 76))
+		v2458 := float32(v2454*v2446) + *(*float32)(unsafe.Add(v2422, 76))
+		v2459 := float32(v2455*v2434) + *(*float32)(unsafe.Add(v2422, 72))
+		v2460 := float32(v2456*v2438) + *(*float32)(unsafe.Add(v2422, 72))
+		v2461 := float32(v2457*v2442) + *(*float32)(unsafe.Add(v2422, 72))
+		v2462 := float32(v2458*v2446) + *(*float32)(unsafe.Add(v2422, 72))
+		v2463 := float32(v2459*v2434) + *(*float32)(unsafe.Add(v2422, 68))
+		v2464 := float32(v2460*v2438) + *(*float32)(unsafe.Add(v2422, 68))
+		v2465 := float32(v2461*v2442) + *(*float32)(unsafe.Add(v2422, 68))
+		v2466 := float32(v2462*v2446) + *(*float32)(unsafe.Add(v2422, 68))
+		v2467 := float32(v2433 * v2463)
+		v2468 := float32(v2437 * v2464)
+		v2469 := float32(v2441 * v2465)
+		v2470 := float32(v2445 * v2466)
+		*(*float32)(unsafe.Add(v2423, v2425+0)) = v2467
+		*(*float32)(unsafe.Add(v2423, v2425+4)) = v2468
+		*(*float32)(unsafe.Add(v2423, v2425+8)) = v2469
+		*(*float32)(unsafe.Add(v2423, v2425+12)) = v2470
 	}
 }
 
 func subtractPortable(call *layout.Call) {
-	v2400 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v2401 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2402 := 4 * call.MixAt
-	v2403 := unsafe.Add(v2400, v2402+0)
-	v2404 := unsafe.Pointer(unsafe.SliceData(call.Fades))
-	v2405 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2406 := unsafe.Add(v2405, 256)
-	v2407 := float32(1)
-	v2408 := v2407 - *(*float32)(unsafe.Add(v2400, 212))
-	v2409 := float32(v2408 * *(*float32)(unsafe.Add(v2400, 68)))
-	v2410 := 32 * call.Chunks
-	for v2411 := 0; v2411 < v2410; v2411 += 32 {
-		v2412 := float32(0)
-		v2413 := float32(0)
-		v2414 := float32(0)
-		v2415 := float32(0)
-		v2416 := float32(0)
-		v2417 := float32(0)
-		v2418 := float32(0)
-		v2419 := float32(0)
-		v2420 := unsafe.Add(v2406, 0)
-		v2421 := 4 * call.MixCount
-		for v2422 := 0; v2422 < v2421; v2422 += 4 {
-			v2423 := *(*float32)(unsafe.Add(v2403, v2422+0))
-			v2412 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 0)))
-			v2413 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 4)))
-			v2414 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 8)))
-			v2415 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 12)))
-			v2416 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 16)))
-			v2417 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 20)))
-			v2418 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 24)))
-			v2419 += float32(v2423 * *(*float32)(unsafe.Add(v2420, 28)))
-			v2420 = unsafe.Add(v2420, 128)
-		}
-		v2424 := v2412 + v2409
-		v2425 := v2424
-		v2425 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 0)))
-		*(*float32)(unsafe.Add(v2401, v2411+520)) = v2425
-		v2426 := v2413 + v2409
-		v2427 := v2426
-		v2427 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 4)))
-		*(*float32)(unsafe.Add(v2401, v2411+524)) = v2427
-		v2428 := v2414 + v2409
-		v2429 := v2428
-		v2429 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 8)))
-		*(*float32)(unsafe.Add(v2401, v2411+528)) = v2429
-		v2430 := v2415 + v2409
-		v2431 := v2430
-		v2431 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 12)))
-		*(*float32)(unsafe.Add(v2401, v2411+532)) = v2431
-		v2432 := v2416 + v2409
-		v2433 := v2432
-		v2433 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 16)))
-		*(*float32)(unsafe.Add(v2401, v2411+536)) = v2433
-		v2434 := v2417 + v2409
-		v2435 := v2434
-		v2435 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 20)))
-		*(*float32)(unsafe.Add(v2401, v2411+540)) = v2435
-		v2436 := v2418 + v2409
-		v2437 := v2436
-		v2437 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 24)))
-		*(*float32)(unsafe.Add(v2401, v2411+544)) = v2437
-		v2438 := v2419 + v2409
-		v2439 := v2438
-		v2439 += float32(*(*float32)(unsafe.Add(v2400, 72)) * *(*float32)(unsafe.Add(v2404, 28)))
-		*(*float32)(unsafe.Add(v2401, v2411+548)) = v2439
-		v2406 = unsafe.Add(v2406, 32)
-		v2404 = unsafe.Add(v2404, 32)
-	}
-	v2440 := 4 * call.FirstRow
-	v2441 := 4 * call.EndRow
-	for v2442 := v2440; v2442 < v2441; v2442 += 4 {
-		v2443 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2400, v2442+76))) & math.MaxInt32)
-		v2444 := float32(3.4028235e+38)
-		v2445 := v2443 <= v2444
-		v2446 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2401, v2442+520))) & math.MaxInt32)
-		v2447 := float32(3.4028235e+38)
-		v2448 := v2446 <= v2447
-		v2449 := float32(0)
-		v2450 := v2449
-		if v2448 {
-			v2450 = *(*float32)(unsafe.Add(v2401, v2442+520))
-		}
-		v2451 := float32(-1e+36)
-		v2452 := float32(1e+36)
-		v2453 := v2450 > v2451
-		v2454 := v2451
-		if v2453 {
-			v2454 = v2450
-		}
-		v2455 := v2454 < v2452
-		v2456 := v2452
-		if v2455 {
-			v2456 = v2454
-		}
-		v2457 := float32(-1e+36)
-		v2458 := float32(1e+36)
-		v2459 := *(*float32)(unsafe.Add(v2400, v2442+76)) > v2457
-		v2460 := v2457
-		if v2459 {
-			v2460 = *(*float32)(unsafe.Add(v2400, v2442+76))
-		}
-		v2461 := v2460 < v2458
-		v2462 := v2458
-		if v2461 {
-			v2462 = v2460
-		}
-		v2463 := float32(0)
-		v2464 := *(*float32)(unsafe.Add(v2400, 0)) == v2463
-		v2465 := *(*float32)(unsafe.Add(v2400, 4))
-		if v2464 {
-			v2465 = v2462
-		}
-		v2466 := *(*float32)(unsafe.Add(v2400, 4))
-		if v2445 {
-			v2466 = v2465
-		}
-		*(*float32)(unsafe.Add(v2400, 4)) = v2466
-		v2467 := v2462 - *(*float32)(unsafe.Add(v2400, 4))
-		v2468 := float32(1)
-		v2469 := v2468 + *(*float32)(unsafe.Add(v2400, 0))
-		v2470 := float32(1.048576e+06)
-		v2471 := v2469 < v2470
-		v2472 := v2470
-		if v2471 {
-			v2472 = v2469
-		}
-		v2473 := *(*float32)(unsafe.Add(v2400, 0))
-		if v2445 {
-			v2473 = v2472
-		}
-		*(*float32)(unsafe.Add(v2400, 0)) = v2473
-		v2474 := float32(1)
-		v2475 := v2474 / v2472
-		v2476 := v2467 - *(*float32)(unsafe.Add(v2400, 8))
-		v2477 := math.Float32frombits(math.Float32bits(v2476) & math.MaxInt32)
-		v2478 := float32(0.99902344)
-		v2479 := float32(v2478 * *(*float32)(unsafe.Add(v2400, 40)))
-		v2480 := v2477 > v2479
-		v2481 := v2479
-		if v2480 {
-			v2481 = v2477
-		}
-		v2482 := math.Float32frombits(math.Float32bits(v2481) & math.MaxInt32)
-		v2483 := float32(1e-36)
-		v2484 := v2482 > v2483
+	v2471 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2472 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2473 := 4 * call.MixAt
+	v2474 := unsafe.Add(v2471, v2473+0)
+	v2475 := unsafe.Pointer(unsafe.SliceData(call.Fades))
+	v2476 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2477 := unsafe.Add(v2476, 256)
+	v2478 := *(*float32)(unsafe.Add(v2471, 68))
+	v2479 := 32 * call.Chunks
+	for v2480 := 0; v2480 < v2479; v2480 += 32 {
+		v2481 := float32(0)
+		v2482 := float32(0)
+		v2483 := float32(0)
+		v2484 := float32(0)
 		v2485 := float32(0)
-		v2486 := v2485
-		if v2484 {
-			v2486 = v2481
+		v2486 := float32(0)
+		v2487 := float32(0)
+		v2488 := float32(0)
+		v2489 := unsafe.Add(v2477, 0)
+		v2490 := 4 * call.MixCount
+		for v2491 := 0; v2491 < v2490; v2491 += 4 {
+			v2492 := *(*float32)(unsafe.Add(v2474, v2491+0))
+			v2481 += float32(v2492 * *(*float32)(unsafe.Add(v2489, 0)))
+			v2482 += float32(v2492 * *(*float32)(unsafe.Add(v2489, 4)))
+			v2483 += float32(v2492 * *(*float32)(unsafe.Add(v2489, 8)))
+			v2484 += float32(v2492 * *(*float32)(unsafe.Add(v2489, 12)))
+			v2485 += float32(v2492 * *(*float32)(unsafe.Add(v2489, 16)))
+			v2486 += float32(v2492 * *(*float32)(unsafe.Add(v2489, 20)))
+			v2487 += float32(v2492 * *(*float32)(unsafe.Add(v2489, 24)))
+			v2488 += float32(v2492 * *(*float32)(unsafe.Add(v2489, 28)))
+			v2489 = unsafe.Add(v2489, 128)
 		}
-		v2487 := *(*float32)(unsafe.Add(v2400, 40))
-		if v2445 {
-			v2487 = v2486
+		v2493 := v2481 + v2478
+		v2494 := v2493
+		v2494 += float32(*(*float32)(unsafe.Add(v2471, 72)) * *(*float32)(unsafe.Add(v2475, 0)))
+		*(*float32)(unsafe.Add(v2472, v2480+520)) = v2494
+		v2495 := v2482 + v2478
+		v2496 := v2495
+		v2496 += float32(*(*float32)(unsafe.Add(v2471, 72)) * *(*float32)(unsafe.Add(v2475, 4)))
+		*(*float32)(unsafe.Add(v2472, v2480+524)) = v2496
+		v2497 := v2483 + v2478
+		v2498 := v2497
+		v2498 += float32(*(*float32)(unsafe.Add(v2471, 72)) * *(*float32)(unsafe.Add(v2475, 8)))
+		*(*float32)(unsafe.Add(v2472, v2480+528)) = v2498
+		v2499 := v2484 + v2478
+		v2500 := v2499
+		v2500 += float32(*(*float32)(unsafe.Add(v2471, 72)) * *(*float32)(unsafe.Add(v2475, 12)))
+		*(*float32)(unsafe.Add(v2472, v2480+532)) = v2500
+		v2501 := v2485 + v2478
+		v2502 := v2501
+		v2502 += float32(*(*float32)(unsafe.Add(v2471, 72)) * *(*float32)(unsafe.Add(v2475, 16)))
+		*(*float32)(unsafe.Add(v2472, v2480+536)) = v2502
+		v2503 := v2486 + v2478
+		v2504 := v2503
+		v2504 += float32(*(*float32)(unsafe.Add(v2471, 72)) * *(*float32)(unsafe.Add(v2475, 20)))
+		*(*float32)(unsafe.Add(v2472, v2480+540)) = v2504
+		v2505 := v2487 + v2478
+		v2506 := v2505
+		v2506 += float32(*(*float32)(unsafe.Add(v2471, 72)) * *(*float32)(unsafe.Add(v2475, 24)))
+		*(*float32)(unsafe.Add(v2472, v2480+544)) = v2506
+		v2507 := v2488 + v2478
+		v2508 := v2507
+		v2508 += float32(*(*float32)(unsafe.Add(v2471, 72)) * *(*float32)(unsafe.Add(v2475, 28)))
+		*(*float32)(unsafe.Add(v2472, v2480+548)) = v2508
+		v2477 = unsafe.Add(v2477, 32)
+		v2475 = unsafe.Add(v2475, 32)
+	}
+	v2509 := 4 * call.FirstRow
+	v2510 := 4 * call.EndRow
+	for v2511 := v2509; v2511 < v2510; v2511 += 4 {
+		v2512 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2471, v2511+76))) & math.MaxInt32)
+		v2513 := float32(3.4028235e+38)
+		v2514 := v2512 <= v2513
+		v2515 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2472, v2511+520))) & math.MaxInt32)
+		v2516 := float32(3.4028235e+38)
+		v2517 := v2515 <= v2516
+		v2518 := float32(0)
+		v2519 := v2518
+		if v2517 {
+			v2519 = *(*float32)(unsafe.Add(v2472, v2511+520))
 		}
-		*(*float32)(unsafe.Add(v2400, 40)) = v2487
-		v2488 := float32(1.5)
-		v2489 := float32(v2488 * v2486)
-		v2490 := *(*float32)(unsafe.Add(v2400, 32)) - *(*float32)(unsafe.Add(v2400, 12))
-		v2491 := v2476 - v2490
-		v2492 := math.Float32frombits(math.Float32bits(v2491) & math.MaxInt32)
-		v2493 := float32(2)
-		v2494 := float32(v2493 * v2492)
-		v2495 := float32(6)
-		v2496 := float32(v2495 * *(*float32)(unsafe.Add(v2400, 44)))
-		v2497 := v2494 > v2496
-		v2498 := v2496
-		if v2497 {
-			v2498 = v2494
-		}
-		v2499 := v2489 < v2498
-		v2500 := v2498
-		if v2499 {
-			v2500 = v2489
-		}
-		v2501 := *(*float32)(unsafe.Add(v2400, 32)) - *(*float32)(unsafe.Add(v2400, 12))
-		v2502 := v2476 - v2501
-		v2503 := math.Float32frombits(math.Float32bits(v2502) & math.MaxInt32)
-		v2504 := v2503 <= v2500
-		v2505 := *(*float32)(unsafe.Add(v2400, 12))
-		if v2504 {
-			v2505 = *(*float32)(unsafe.Add(v2400, 32))
-		}
-		v2506 := float32(1)
-		v2507 := v2506 + *(*float32)(unsafe.Add(v2400, 36))
-		v2508 := float32(2)
-		v2509 := v2507 < v2508
-		v2510 := v2508
-		if v2509 {
-			v2510 = v2507
-		}
-		v2511 := v2456 - *(*float32)(unsafe.Add(v2400, 60))
-		v2512 := v2456 - *(*float32)(unsafe.Add(v2400, 12))
-		v2513 := v2476 - v2512
-		v2514 := math.Float32frombits(math.Float32bits(v2513) & math.MaxInt32)
-		v2515 := v2514 <= v2500
-		v2516 := v2505
-		if v2515 {
-			v2516 = v2456
-		}
-		v2517 := float32(0)
-		v2518 := v2510
-		if v2515 {
-			v2518 = v2517
-		}
-		v2519 := v2511 - *(*float32)(unsafe.Add(v2400, 12))
-		v2520 := v2476 - v2519
-		v2521 := math.Float32frombits(math.Float32bits(v2520) & math.MaxInt32)
-		v2522 := v2521 <= v2500
-		v2523 := v2516
+		v2520 := float32(-1e+36)
+		v2521 := float32(1e+36)
+		v2522 := v2519 > v2520
+		v2523 := v2520
 		if v2522 {
-			v2523 = v2511
+			v2523 = v2519
 		}
-		v2524 := float32(0)
-		v2525 := v2518
-		if v2522 {
-			v2525 = v2524
+		v2524 := v2523 < v2521
+		v2525 := v2521
+		if v2524 {
+			v2525 = v2523
 		}
-		v2526 := *(*float32)(unsafe.Add(v2400, 36))
-		if v2445 {
-			v2526 = v2525
+		v2526 := float32(-1e+36)
+		v2527 := float32(1e+36)
+		v2528 := *(*float32)(unsafe.Add(v2471, v2511+76)) > v2526
+		v2529 := v2526
+		if v2528 {
+			v2529 = *(*float32)(unsafe.Add(v2471, v2511+76))
 		}
-		*(*float32)(unsafe.Add(v2400, 36)) = v2526
-		v2527 := float32(0.015625)
-		v2528 := v2523 - *(*float32)(unsafe.Add(v2400, 12))
-		v2529 := v2476 - v2528
-		v2530 := math.Float32frombits(math.Float32bits(v2529) & math.MaxInt32)
-		v2531 := v2530 - *(*float32)(unsafe.Add(v2400, 44))
-		v2532 := *(*float32)(unsafe.Add(v2400, 44))
-		v2532 += float32(v2527 * v2531)
-		v2533 := math.Float32frombits(math.Float32bits(v2532) & math.MaxInt32)
-		v2534 := float32(1e-36)
-		v2535 := v2533 > v2534
-		v2536 := float32(0)
-		v2537 := v2536
-		if v2535 {
-			v2537 = v2532
+		v2530 := v2529 < v2527
+		v2531 := v2527
+		if v2530 {
+			v2531 = v2529
 		}
-		v2538 := *(*float32)(unsafe.Add(v2400, 44))
-		if v2445 {
-			v2538 = v2537
+		v2532 := float32(0)
+		v2533 := *(*float32)(unsafe.Add(v2471, 0)) == v2532
+		v2534 := *(*float32)(unsafe.Add(v2471, 4))
+		if v2533 {
+			v2534 = v2531
 		}
-		*(*float32)(unsafe.Add(v2400, 44)) = v2538
-		v2539 := v2467 - *(*float32)(unsafe.Add(v2400, 24))
-		v2540 := v2523 - *(*float32)(unsafe.Add(v2400, 28))
-		v2541 := v2539 - v2540
-		v2542 := float32(0.99993896)
-		v2543 := float32(v2542 * *(*float32)(unsafe.Add(v2400, 48)))
-		v2544 := math.Float32frombits(math.Float32bits(v2539) & math.MaxInt32)
-		v2545 := v2544 > v2543
-		v2546 := v2543
-		if v2545 {
-			v2546 = v2544
+		v2535 := *(*float32)(unsafe.Add(v2471, 4))
+		if v2514 {
+			v2535 = v2534
 		}
-		v2547 := float32(1e-36)
-		v2548 := v2546 > v2547
-		v2549 := v2547
-		if v2548 {
-			v2549 = v2546
+		*(*float32)(unsafe.Add(v2471, 4)) = v2535
+		v2536 := v2531 - *(*float32)(unsafe.Add(v2471, 4))
+		v2537 := float32(1)
+		v2538 := v2537 + *(*float32)(unsafe.Add(v2471, 0))
+		v2539 := float32(1.048576e+06)
+		v2540 := v2538 < v2539
+		v2541 := v2539
+		if v2540 {
+			v2541 = v2538
 		}
-		v2550 := *(*float32)(unsafe.Add(v2400, 48))
-		if v2445 {
-			v2550 = v2549
+		v2542 := *(*float32)(unsafe.Add(v2471, 0))
+		if v2514 {
+			v2542 = v2541
 		}
-		*(*float32)(unsafe.Add(v2400, 48)) = v2550
-		v2551 := float32(1)
-		v2552 := v2551 / v2549
-		v2553 := float32(v2543 * v2552)
-		v2554 := float32(v2553 * v2553)
-		v2555 := float32(v2539 * v2552)
-		v2556 := float32(v2555 * v2555)
-		v2557 := float32(1)
-		v2558 := v2557 - v2475
-		v2559 := float32(v2554 * *(*float32)(unsafe.Add(v2400, 52)))
-		v2560 := v2559
-		v2560 += float32(v2558 * v2556)
-		v2561 := *(*float32)(unsafe.Add(v2400, 52))
-		if v2445 {
-			v2561 = v2560
+		*(*float32)(unsafe.Add(v2471, 0)) = v2542
+		v2543 := float32(1)
+		v2544 := v2543 / v2541
+		v2545 := v2536 - *(*float32)(unsafe.Add(v2471, 8))
+		v2546 := math.Float32frombits(math.Float32bits(v2545) & math.MaxInt32)
+		v2547 := float32(0.99902344)
+		v2548 := float32(v2547 * *(*float32)(unsafe.Add(v2471, 40)))
+		v2549 := v2546 > v2548
+		v2550 := v2548
+		if v2549 {
+			v2550 = v2546
 		}
-		*(*float32)(unsafe.Add(v2400, 52)) = v2561
-		v2562 := float32(v2554 * *(*float32)(unsafe.Add(v2400, 56)))
-		v2563 := float32(1.2)
-		v2564 := float32(v2563 * v2556)
-		v2565 := float32(0.125)
-		v2566 := v2564
-		v2566 += float32(v2565 * v2562)
-		v2567 := float32(math.Sqrt(float64(v2566)))
-		v2568 := float32(v2549 * v2567)
-		v2569 := float32(0)
-		v2570 := v2569 - v2568
-		v2571 := v2541 > v2570
-		v2572 := v2570
+		v2551 := math.Float32frombits(math.Float32bits(v2550) & math.MaxInt32)
+		v2552 := float32(1e-36)
+		v2553 := v2551 > v2552
+		v2554 := float32(0)
+		v2555 := v2554
+		if v2553 {
+			v2555 = v2550
+		}
+		v2556 := *(*float32)(unsafe.Add(v2471, 40))
+		if v2514 {
+			v2556 = v2555
+		}
+		*(*float32)(unsafe.Add(v2471, 40)) = v2556
+		v2557 := *(*float32)(unsafe.Add(v2471, 32)) - *(*float32)(unsafe.Add(v2471, 12))
+		v2558 := v2545 - v2557
+		v2559 := math.Float32frombits(math.Float32bits(v2558) & math.MaxInt32)
+		v2560 := math.Float32frombits(math.Float32bits(v2545) & math.MaxInt32)
+		v2561 := v2559 > v2560
+		v2562 := v2560
+		if v2561 {
+			v2562 = v2559
+		}
+		v2563 := float32(2)
+		v2564 := float32(v2563 * v2562)
+		v2565 := float32(6)
+		v2566 := float32(v2565 * *(*float32)(unsafe.Add(v2471, 44)))
+		v2567 := v2564 > v2566
+		v2568 := v2566
+		if v2567 {
+			v2568 = v2564
+		}
+		v2569 := float32(1.5)
+		v2570 := float32(v2569 * v2555)
+		v2571 := v2570 < v2568
+		v2572 := v2568
 		if v2571 {
-			v2572 = v2541
+			v2572 = v2570
 		}
-		v2573 := v2572 < v2568
-		v2574 := v2568
-		if v2573 {
-			v2574 = v2572
+		v2573 := *(*float32)(unsafe.Add(v2471, 32)) - *(*float32)(unsafe.Add(v2471, 12))
+		v2574 := v2545 - v2573
+		v2575 := math.Float32frombits(math.Float32bits(v2574) & math.MaxInt32)
+		v2576 := v2575 <= v2572
+		v2577 := *(*float32)(unsafe.Add(v2471, 12))
+		if v2576 {
+			v2577 = *(*float32)(unsafe.Add(v2471, 32))
 		}
-		v2575 := float32(v2574 * v2552)
-		v2576 := float32(v2574 * v2552)
-		v2564 -= float32(v2575 * v2576)
-		v2577 := v2562
-		v2577 += float32(v2558 * v2564)
-		v2578 := float32(0)
-		v2579 := v2577 > v2578
-		v2580 := v2578
-		if v2579 {
-			v2580 = v2577
+		v2578 := float32(1)
+		v2579 := v2578 + *(*float32)(unsafe.Add(v2471, 36))
+		v2580 := float32(2)
+		v2581 := v2579 < v2580
+		v2582 := v2580
+		if v2581 {
+			v2582 = v2579
 		}
-		v2581 := *(*float32)(unsafe.Add(v2400, 56))
-		if v2445 {
-			v2581 = v2580
+		v2583 := v2525 - *(*float32)(unsafe.Add(v2471, 60))
+		v2584 := v2525 - *(*float32)(unsafe.Add(v2471, 12))
+		v2585 := v2545 - v2584
+		v2586 := math.Float32frombits(math.Float32bits(v2585) & math.MaxInt32)
+		v2587 := v2586 <= v2572
+		v2588 := v2577
+		if v2587 {
+			v2588 = v2525
 		}
-		*(*float32)(unsafe.Add(v2400, 56)) = v2581
-		v2582 := v2541 - v2574
-		v2583 := v2523 + v2582
-		v2584 := *(*float32)(unsafe.Add(v2400, 32))
-		if v2445 {
-			v2584 = v2583
+		v2589 := float32(0)
+		v2590 := v2582
+		if v2587 {
+			v2590 = v2589
 		}
-		*(*float32)(unsafe.Add(v2400, 32)) = v2584
-		v2585 := float32(0.0625)
-		v2586 := v2475 > v2585
-		v2587 := v2585
-		if v2586 {
-			v2587 = v2475
+		v2591 := v2583 - *(*float32)(unsafe.Add(v2471, 12))
+		v2592 := v2545 - v2591
+		v2593 := math.Float32frombits(math.Float32bits(v2592) & math.MaxInt32)
+		v2594 := v2593 <= v2572
+		v2595 := v2588
+		if v2594 {
+			v2595 = v2583
 		}
-		v2588 := v2467 - *(*float32)(unsafe.Add(v2400, 8))
-		v2589 := *(*float32)(unsafe.Add(v2400, 8))
-		v2589 += float32(v2587 * v2588)
-		v2590 := math.Float32frombits(math.Float32bits(v2589) & math.MaxInt32)
-		v2591 := float32(1e-36)
-		v2592 := v2590 > v2591
-		v2593 := float32(0)
-		v2594 := v2593
-		if v2592 {
-			v2594 = v2589
+		v2596 := float32(0)
+		v2597 := v2590
+		if v2594 {
+			v2597 = v2596
 		}
-		v2595 := *(*float32)(unsafe.Add(v2400, 8))
-		if v2445 {
-			v2595 = v2594
+		v2598 := *(*float32)(unsafe.Add(v2471, 36))
+		if v2514 {
+			v2598 = v2597
 		}
-		*(*float32)(unsafe.Add(v2400, 8)) = v2595
-		v2596 := v2583 - *(*float32)(unsafe.Add(v2400, 12))
-		v2597 := *(*float32)(unsafe.Add(v2400, 12))
-		v2597 += float32(v2587 * v2596)
-		v2598 := math.Float32frombits(math.Float32bits(v2597) & math.MaxInt32)
-		v2599 := float32(1e-36)
-		v2600 := v2598 > v2599
-		v2601 := float32(0)
-		v2602 := v2601
-		if v2600 {
-			v2602 = v2597
+		*(*float32)(unsafe.Add(v2471, 36)) = v2598
+		v2599 := float32(0.015625)
+		v2600 := v2595 - *(*float32)(unsafe.Add(v2471, 12))
+		v2601 := v2545 - v2600
+		v2602 := math.Float32frombits(math.Float32bits(v2601) & math.MaxInt32)
+		v2603 := v2602 - *(*float32)(unsafe.Add(v2471, 44))
+		v2604 := *(*float32)(unsafe.Add(v2471, 44))
+		v2604 += float32(v2599 * v2603)
+		v2605 := math.Float32frombits(math.Float32bits(v2604) & math.MaxInt32)
+		v2606 := float32(1e-36)
+		v2607 := v2605 > v2606
+		v2608 := float32(0)
+		v2609 := v2608
+		if v2607 {
+			v2609 = v2604
 		}
-		v2603 := *(*float32)(unsafe.Add(v2400, 12))
-		if v2445 {
-			v2603 = v2602
+		v2610 := *(*float32)(unsafe.Add(v2471, 44))
+		if v2514 {
+			v2610 = v2609
 		}
-		*(*float32)(unsafe.Add(v2400, 12)) = v2603
-		v2604 := float32(0.00024414063)
-		v2605 := v2475 > v2604
-		v2606 := v2604
-		if v2605 {
-			v2606 = v2475
+		*(*float32)(unsafe.Add(v2471, 44)) = v2610
+		v2611 := v2536 - *(*float32)(unsafe.Add(v2471, 24))
+		v2612 := v2595 - *(*float32)(unsafe.Add(v2471, 28))
+		v2613 := v2611 - v2612
+		v2614 := float32(0.99993896)
+		v2615 := float32(v2614 * *(*float32)(unsafe.Add(v2471, 48)))
+		v2616 := math.Float32frombits(math.Float32bits(v2611) & math.MaxInt32)
+		v2617 := v2616 > v2615
+		v2618 := v2615
+		if v2617 {
+			v2618 = v2616
 		}
-		v2607 := v2467 - *(*float32)(unsafe.Add(v2400, 16))
-		v2608 := *(*float32)(unsafe.Add(v2400, 16))
-		v2608 += float32(v2606 * v2607)
-		v2609 := math.Float32frombits(math.Float32bits(v2608) & math.MaxInt32)
-		v2610 := float32(1e-36)
-		v2611 := v2609 > v2610
-		v2612 := float32(0)
-		v2613 := v2612
-		if v2611 {
-			v2613 = v2608
+		v2619 := float32(1e-36)
+		v2620 := v2618 > v2619
+		v2621 := v2619
+		if v2620 {
+			v2621 = v2618
 		}
-		v2614 := *(*float32)(unsafe.Add(v2400, 16))
-		if v2445 {
-			v2614 = v2613
-		}
-		*(*float32)(unsafe.Add(v2400, 16)) = v2614
-		v2615 := v2583 - *(*float32)(unsafe.Add(v2400, 20))
-		v2616 := *(*float32)(unsafe.Add(v2400, 20))
-		v2616 += float32(v2606 * v2615)
-		v2617 := math.Float32frombits(math.Float32bits(v2616) & math.MaxInt32)
-		v2618 := float32(1e-36)
-		v2619 := v2617 > v2618
-		v2620 := float32(0)
-		v2621 := v2620
-		if v2619 {
-			v2621 = v2616
-		}
-		v2622 := *(*float32)(unsafe.Add(v2400, 20))
-		if v2445 {
+		v2622 := *(*float32)(unsafe.Add(v2471, 48))
+		if v2514 {
 			v2622 = v2621
 		}
-		*(*float32)(unsafe.Add(v2400, 20)) = v2622
-		v2623 := v2467 - *(*float32)(unsafe.Add(v2400, 24))
-		v2624 := *(*float32)(unsafe.Add(v2400, 24))
-		v2624 += float32(v2475 * v2623)
-		v2625 := math.Float32frombits(math.Float32bits(v2624) & math.MaxInt32)
-		v2626 := float32(1e-36)
-		v2627 := v2625 > v2626
-		v2628 := float32(0)
-		v2629 := v2628
-		if v2627 {
-			v2629 = v2624
+		*(*float32)(unsafe.Add(v2471, 48)) = v2622
+		v2623 := float32(1)
+		v2624 := v2623 / v2621
+		v2625 := float32(v2615 * v2624)
+		v2626 := float32(v2625 * v2625)
+		v2627 := float32(v2611 * v2624)
+		v2628 := float32(v2627 * v2627)
+		v2629 := float32(1)
+		v2630 := v2629 - v2544
+		v2631 := float32(v2626 * *(*float32)(unsafe.Add(v2471, 52)))
+		v2632 := v2631
+		v2632 += float32(v2630 * v2628)
+		v2633 := *(*float32)(unsafe.Add(v2471, 52))
+		if v2514 {
+			v2633 = v2632
 		}
-		v2630 := *(*float32)(unsafe.Add(v2400, 24))
-		if v2445 {
-			v2630 = v2629
+		*(*float32)(unsafe.Add(v2471, 52)) = v2633
+		v2634 := float32(v2626 * *(*float32)(unsafe.Add(v2471, 56)))
+		v2635 := float32(1.2)
+		v2636 := float32(v2635 * v2628)
+		v2637 := float32(0.125)
+		v2638 := v2636
+		v2638 += float32(v2637 * v2634)
+		v2639 := float32(math.Sqrt(float64(v2638)))
+		v2640 := float32(v2621 * v2639)
+		v2641 := float32(0)
+		v2642 := v2641 - v2640
+		v2643 := v2613 > v2642
+		v2644 := v2642
+		if v2643 {
+			v2644 = v2613
 		}
-		*(*float32)(unsafe.Add(v2400, 24)) = v2630
-		v2631 := v2583 - *(*float32)(unsafe.Add(v2400, 28))
-		v2632 := *(*float32)(unsafe.Add(v2400, 28))
-		v2632 += float32(v2475 * v2631)
-		v2633 := math.Float32frombits(math.Float32bits(v2632) & math.MaxInt32)
-		v2634 := float32(1e-36)
-		v2635 := v2633 > v2634
-		v2636 := float32(0)
-		v2637 := v2636
-		if v2635 {
-			v2637 = v2632
+		v2645 := v2644 < v2640
+		v2646 := v2640
+		if v2645 {
+			v2646 = v2644
 		}
-		v2638 := *(*float32)(unsafe.Add(v2400, 28))
-		if v2445 {
-			v2638 = v2637
+		v2647 := float32(v2646 * v2624)
+		v2648 := float32(v2646 * v2624)
+		v2636 -= float32(v2647 * v2648)
+		v2649 := v2634
+		v2649 += float32(v2630 * v2636)
+		v2650 := float32(0)
+		v2651 := v2649 > v2650
+		v2652 := v2650
+		if v2651 {
+			v2652 = v2649
 		}
-		*(*float32)(unsafe.Add(v2400, 28)) = v2638
-		v2639 := *(*float32)(unsafe.Add(v2400, 8)) - *(*float32)(unsafe.Add(v2400, 16))
-		v2640 := *(*float32)(unsafe.Add(v2400, 12)) - *(*float32)(unsafe.Add(v2400, 20))
-		v2641 := v2639 - v2640
-		v2642 := math.Float32frombits(math.Float32bits(v2639) & math.MaxInt32)
-		v2643 := math.Float32frombits(math.Float32bits(v2641) & math.MaxInt32)
-		v2644 := float32(0.1)
-		v2645 := float32(1e-36)
-		v2646 := v2645
-		v2646 += float32(v2644 * *(*float32)(unsafe.Add(v2400, 40)))
-		v2647 := float32(-1.02)
-		v2648 := v2643
-		v2648 += float32(v2647 * v2642)
-		v2649 := v2643 + v2642
-		v2650 := v2649 + v2646
-		v2651 := v2648 / v2650
-		v2652 := float32(0.0078125)
-		v2653 := *(*float32)(unsafe.Add(v2400, 64))
-		v2653 += float32(v2652 * v2651)
-		v2654 := float32(-3)
-		v2655 := float32(1)
-		v2656 := v2653 > v2654
-		v2657 := v2654
-		if v2656 {
-			v2657 = v2653
+		v2653 := *(*float32)(unsafe.Add(v2471, 56))
+		if v2514 {
+			v2653 = v2652
 		}
-		v2658 := v2657 < v2655
-		v2659 := v2655
+		*(*float32)(unsafe.Add(v2471, 56)) = v2653
+		v2654 := v2613 - v2646
+		v2655 := v2595 + v2654
+		v2656 := *(*float32)(unsafe.Add(v2471, 32))
+		if v2514 {
+			v2656 = v2655
+		}
+		*(*float32)(unsafe.Add(v2471, 32)) = v2656
+		v2657 := float32(0.0625)
+		v2658 := v2544 > v2657
+		v2659 := v2657
 		if v2658 {
-			v2659 = v2657
+			v2659 = v2544
 		}
-		v2660 := *(*float32)(unsafe.Add(v2400, 64))
-		if v2445 {
-			v2660 = v2659
-		}
-		*(*float32)(unsafe.Add(v2400, 64)) = v2660
-		v2661 := v2456 - v2583
-		v2662 := float32(0)
-		v2663 := v2661 < v2662
-		v2664 := v2662
-		if v2663 {
-			v2664 = v2661
-		}
-		v2665 := v2661 > v2662
-		v2666 := v2662
-		if v2665 {
+		v2660 := v2536 - *(*float32)(unsafe.Add(v2471, 8))
+		v2661 := *(*float32)(unsafe.Add(v2471, 8))
+		v2661 += float32(v2659 * v2660)
+		v2662 := math.Float32frombits(math.Float32bits(v2661) & math.MaxInt32)
+		v2663 := float32(1e-36)
+		v2664 := v2662 > v2663
+		v2665 := float32(0)
+		v2666 := v2665
+		if v2664 {
 			v2666 = v2661
 		}
-		v2667 := v2456 > v2664
-		v2668 := v2664
-		if v2667 {
-			v2668 = v2456
+		v2667 := *(*float32)(unsafe.Add(v2471, 8))
+		if v2514 {
+			v2667 = v2666
 		}
-		v2669 := v2668 < v2666
-		v2670 := v2666
-		if v2669 {
-			v2670 = v2668
+		*(*float32)(unsafe.Add(v2471, 8)) = v2667
+		v2668 := v2655 - *(*float32)(unsafe.Add(v2471, 12))
+		v2669 := *(*float32)(unsafe.Add(v2471, 12))
+		v2669 += float32(v2659 * v2668)
+		v2670 := math.Float32frombits(math.Float32bits(v2669) & math.MaxInt32)
+		v2671 := float32(1e-36)
+		v2672 := v2670 > v2671
+		v2673 := float32(0)
+		v2674 := v2673
+		if v2672 {
+			v2674 = v2669
 		}
-		v2671 := *(*float32)(unsafe.Add(v2400, 64))
-		v2672 := float32(v2671 * v2671)
-		v2673 := float32(0.125)
-		v2674 := float32(v2673 * v2672)
-		v2675 := v2456 - v2661
-		v2661 += float32(v2674 * v2675)
-		v2676 := v2671 > v2662
-		v2677 := v2670
-		if v2676 {
-			v2677 = v2661
+		v2675 := *(*float32)(unsafe.Add(v2471, 12))
+		if v2514 {
+			v2675 = v2674
 		}
-		v2678 := float32(1)
-		v2679 := *(*float32)(unsafe.Add(v2400, 36)) == v2678
-		v2680 := math.Float32frombits(math.Float32bits(v2677) & math.MaxInt32)
-		v2681 := float32(1e-36)
-		v2682 := v2680 > v2681
-		v2683 := float32(0)
-		v2684 := v2683
-		if v2682 {
-			v2684 = v2677
+		*(*float32)(unsafe.Add(v2471, 12)) = v2675
+		v2676 := float32(0.00024414063)
+		v2677 := v2544 > v2676
+		v2678 := v2676
+		if v2677 {
+			v2678 = v2544
 		}
+		v2679 := v2536 - *(*float32)(unsafe.Add(v2471, 16))
+		v2680 := *(*float32)(unsafe.Add(v2471, 16))
+		v2680 += float32(v2678 * v2679)
+		v2681 := math.Float32frombits(math.Float32bits(v2680) & math.MaxInt32)
+		v2682 := float32(1e-36)
+		v2683 := v2681 > v2682
+		v2684 := float32(0)
 		v2685 := v2684
-		if v2679 {
-			v2685 = *(*float32)(unsafe.Add(v2400, 60))
+		if v2683 {
+			v2685 = v2680
 		}
-		v2686 := *(*float32)(unsafe.Add(v2400, 60))
-		if v2445 {
+		v2686 := *(*float32)(unsafe.Add(v2471, 16))
+		if v2514 {
 			v2686 = v2685
 		}
-		*(*float32)(unsafe.Add(v2400, 60)) = v2686
-		v2687 := *(*float32)(unsafe.Add(v2400, v2442+76)) - v2583
-		v2688 := float32(-3.4028235e+38)
-		v2689 := float32(3.4028235e+38)
-		v2690 := v2687 > v2688
-		v2691 := v2688
-		if v2690 {
-			v2691 = v2687
+		*(*float32)(unsafe.Add(v2471, 16)) = v2686
+		v2687 := v2655 - *(*float32)(unsafe.Add(v2471, 20))
+		v2688 := *(*float32)(unsafe.Add(v2471, 20))
+		v2688 += float32(v2678 * v2687)
+		v2689 := math.Float32frombits(math.Float32bits(v2688) & math.MaxInt32)
+		v2690 := float32(1e-36)
+		v2691 := v2689 > v2690
+		v2692 := float32(0)
+		v2693 := v2692
+		if v2691 {
+			v2693 = v2688
 		}
-		v2692 := v2691 < v2689
-		v2693 := v2689
-		if v2692 {
-			v2693 = v2691
+		v2694 := *(*float32)(unsafe.Add(v2471, 20))
+		if v2514 {
+			v2694 = v2693
 		}
-		v2694 := *(*float32)(unsafe.Add(v2400, v2442+76)) - *(*float32)(unsafe.Add(v2400, v2442+76))
-		v2695 := v2694
-		if v2445 {
-			v2695 = v2693
+		*(*float32)(unsafe.Add(v2471, 20)) = v2694
+		v2695 := v2536 - *(*float32)(unsafe.Add(v2471, 24))
+		v2696 := *(*float32)(unsafe.Add(v2471, 24))
+		v2696 += float32(v2544 * v2695)
+		v2697 := math.Float32frombits(math.Float32bits(v2696) & math.MaxInt32)
+		v2698 := float32(1e-36)
+		v2699 := v2697 > v2698
+		v2700 := float32(0)
+		v2701 := v2700
+		if v2699 {
+			v2701 = v2696
 		}
-		*(*float32)(unsafe.Add(v2401, v2442+520)) = v2695
+		v2702 := *(*float32)(unsafe.Add(v2471, 24))
+		if v2514 {
+			v2702 = v2701
+		}
+		*(*float32)(unsafe.Add(v2471, 24)) = v2702
+		v2703 := v2655 - *(*float32)(unsafe.Add(v2471, 28))
+		v2704 := *(*float32)(unsafe.Add(v2471, 28))
+		v2704 += float32(v2544 * v2703)
+		v2705 := math.Float32frombits(math.Float32bits(v2704) & math.MaxInt32)
+		v2706 := float32(1e-36)
+		v2707 := v2705 > v2706
+		v2708 := float32(0)
+		v2709 := v2708
+		if v2707 {
+			v2709 = v2704
+		}
+		v2710 := *(*float32)(unsafe.Add(v2471, 28))
+		if v2514 {
+			v2710 = v2709
+		}
+		*(*float32)(unsafe.Add(v2471, 28)) = v2710
+		v2711 := *(*float32)(unsafe.Add(v2471, 8)) - *(*float32)(unsafe.Add(v2471, 16))
+		v2712 := *(*float32)(unsafe.Add(v2471, 12)) - *(*float32)(unsafe.Add(v2471, 20))
+		v2713 := v2711 - v2712
+		v2714 := math.Float32frombits(math.Float32bits(v2711) & math.MaxInt32)
+		v2715 := math.Float32frombits(math.Float32bits(v2713) & math.MaxInt32)
+		v2716 := float32(0.1)
+		v2717 := float32(1e-36)
+		v2718 := v2717
+		v2718 += float32(v2716 * *(*float32)(unsafe.Add(v2471, 40)))
+		v2719 := float32(-1.02)
+		v2720 := v2715
+		v2720 += float32(v2719 * v2714)
+		v2721 := v2715 + v2714
+		v2722 := v2721 + v2718
+		v2723 := v2720 / v2722
+		v2724 := float32(0.0078125)
+		v2725 := *(*float32)(unsafe.Add(v2471, 64))
+		v2725 += float32(v2724 * v2723)
+		v2726 := float32(-3)
+		v2727 := float32(1)
+		v2728 := v2725 > v2726
+		v2729 := v2726
+		if v2728 {
+			v2729 = v2725
+		}
+		v2730 := v2729 < v2727
+		v2731 := v2727
+		if v2730 {
+			v2731 = v2729
+		}
+		v2732 := *(*float32)(unsafe.Add(v2471, 64))
+		if v2514 {
+			v2732 = v2731
+		}
+		*(*float32)(unsafe.Add(v2471, 64)) = v2732
+		v2733 := v2525 - v2655
+		v2734 := v2525 - *(*float32)(unsafe.Add(v2471, 28))
+		v2735 := float32(0)
+		v2736 := v2733 < v2735
+		v2737 := v2735
+		if v2736 {
+			v2737 = v2733
+		}
+		v2738 := v2733 > v2735
+		v2739 := v2735
+		if v2738 {
+			v2739 = v2733
+		}
+		v2740 := v2734 > v2737
+		v2741 := v2737
+		if v2740 {
+			v2741 = v2734
+		}
+		v2742 := v2741 < v2739
+		v2743 := v2739
+		if v2742 {
+			v2743 = v2741
+		}
+		v2744 := *(*float32)(unsafe.Add(v2471, 64))
+		v2745 := float32(v2744 * v2744)
+		v2746 := float32(0.125)
+		v2747 := float32(v2746 * v2745)
+		v2748 := v2734 - v2733
+		v2733 += float32(v2747 * v2748)
+		v2749 := v2744 > v2735
+		v2750 := v2743
+		if v2749 {
+			v2750 = v2733
+		}
+		v2751 := float32(1)
+		v2752 := *(*float32)(unsafe.Add(v2471, 36)) == v2751
+		v2753 := math.Float32frombits(math.Float32bits(v2750) & math.MaxInt32)
+		v2754 := float32(1e-36)
+		v2755 := v2753 > v2754
+		v2756 := float32(0)
+		v2757 := v2756
+		if v2755 {
+			v2757 = v2750
+		}
+		v2758 := v2757
+		if v2752 {
+			v2758 = *(*float32)(unsafe.Add(v2471, 60))
+		}
+		v2759 := *(*float32)(unsafe.Add(v2471, 60))
+		if v2514 {
+			v2759 = v2758
+		}
+		*(*float32)(unsafe.Add(v2471, 60)) = v2759
+		v2760 := *(*float32)(unsafe.Add(v2471, v2511+76)) - v2655
+		v2761 := float32(-3.4028235e+38)
+		v2762 := float32(3.4028235e+38)
+		v2763 := v2760 > v2761
+		v2764 := v2761
+		if v2763 {
+			v2764 = v2760
+		}
+		v2765 := v2764 < v2762
+		v2766 := v2762
+		if v2765 {
+			v2766 = v2764
+		}
+		v2767 := *(*float32)(unsafe.Add(v2471, v2511+76)) - *(*float32)(unsafe.Add(v2471, v2511+76))
+		v2768 := v2767
+		if v2514 {
+			v2768 = v2766
+		}
+		*(*float32)(unsafe.Add(v2472, v2511+520)) = v2768
 	}
 }
 
 func beginLessonPortable(call *layout.Call) {
-	v2696 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v2697 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2698 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2699 := unsafe.Add(v2698, 0)
-	v2700 := float32(0)
-	v2701 := float32(0)
-	v2702 := 32 * call.Chunks
-	for v2703 := 0; v2703 < v2702; v2703 += 32 {
-		v2704 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+76))) & math.MaxInt32)
-		v2705 := float32(3.4028235e+38)
-		v2706 := v2704 <= v2705
-		v2707 := *(*float32)(unsafe.Add(v2699, 0))
-		v2708 := float32(0)
-		v2709 := v2708
-		if v2706 {
-			v2709 = v2707
+	v2769 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v2770 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v2771 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v2772 := unsafe.Add(v2771, 0)
+	v2773 := float32(0)
+	v2774 := float32(0)
+	v2775 := 32 * call.Chunks
+	for v2776 := 0; v2776 < v2775; v2776 += 32 {
+		v2777 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2769, v2776+76))) & math.MaxInt32)
+		v2778 := float32(3.4028235e+38)
+		v2779 := v2777 <= v2778
+		v2780 := *(*float32)(unsafe.Add(v2772, 0))
+		v2781 := float32(0)
+		v2782 := v2781
+		if v2779 {
+			v2782 = v2780
 		}
-		v2710 := float32(0)
-		v2711 := v2709 > v2710
-		v2712 := float32(-1e+36)
-		v2713 := float32(1e+36)
-		v2714 := *(*float32)(unsafe.Add(v2696, v2703+76)) > v2712
-		v2715 := v2712
-		if v2714 {
-			v2715 = *(*float32)(unsafe.Add(v2696, v2703+76))
+		v2783 := float32(0)
+		v2784 := v2782 > v2783
+		v2785 := float32(-1e+36)
+		v2786 := float32(1e+36)
+		v2787 := *(*float32)(unsafe.Add(v2769, v2776+76)) > v2785
+		v2788 := v2785
+		if v2787 {
+			v2788 = *(*float32)(unsafe.Add(v2769, v2776+76))
 		}
-		v2716 := v2715 < v2713
-		v2717 := v2713
-		if v2716 {
-			v2717 = v2715
+		v2789 := v2788 < v2786
+		v2790 := v2786
+		if v2789 {
+			v2790 = v2788
 		}
-		v2718 := v2700
-		if v2711 {
-			v2718 = v2717
+		v2791 := v2773
+		if v2784 {
+			v2791 = v2790
 		}
-		v2700 = v2718
-		*(*float32)(unsafe.Add(v2697, v2703+264)) = v2700
-		*(*float32)(unsafe.Add(v2697, v2703+8)) = v2709
-		v2719 := v2701 + v2709
-		v2701 = v2719
-		v2720 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+80))) & math.MaxInt32)
-		v2721 := float32(3.4028235e+38)
-		v2722 := v2720 <= v2721
-		v2723 := *(*float32)(unsafe.Add(v2699, 4))
-		v2724 := float32(0)
-		v2725 := v2724
-		if v2722 {
-			v2725 = v2723
+		v2773 = v2791
+		*(*float32)(unsafe.Add(v2770, v2776+264)) = v2773
+		*(*float32)(unsafe.Add(v2770, v2776+8)) = v2782
+		v2792 := v2774 + v2782
+		v2774 = v2792
+		v2793 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2769, v2776+80))) & math.MaxInt32)
+		v2794 := float32(3.4028235e+38)
+		v2795 := v2793 <= v2794
+		v2796 := *(*float32)(unsafe.Add(v2772, 4))
+		v2797 := float32(0)
+		v2798 := v2797
+		if v2795 {
+			v2798 = v2796
 		}
-		v2726 := float32(0)
-		v2727 := v2725 > v2726
-		v2728 := float32(-1e+36)
-		v2729 := float32(1e+36)
-		v2730 := *(*float32)(unsafe.Add(v2696, v2703+80)) > v2728
-		v2731 := v2728
-		if v2730 {
-			v2731 = *(*float32)(unsafe.Add(v2696, v2703+80))
+		v2799 := float32(0)
+		v2800 := v2798 > v2799
+		v2801 := float32(-1e+36)
+		v2802 := float32(1e+36)
+		v2803 := *(*float32)(unsafe.Add(v2769, v2776+80)) > v2801
+		v2804 := v2801
+		if v2803 {
+			v2804 = *(*float32)(unsafe.Add(v2769, v2776+80))
 		}
-		v2732 := v2731 < v2729
-		v2733 := v2729
-		if v2732 {
-			v2733 = v2731
+		v2805 := v2804 < v2802
+		v2806 := v2802
+		if v2805 {
+			v2806 = v2804
 		}
-		v2734 := v2700
-		if v2727 {
-			v2734 = v2733
+		v2807 := v2773
+		if v2800 {
+			v2807 = v2806
 		}
-		v2700 = v2734
-		*(*float32)(unsafe.Add(v2697, v2703+268)) = v2700
-		*(*float32)(unsafe.Add(v2697, v2703+12)) = v2725
-		v2735 := v2701 + v2725
-		v2701 = v2735
-		v2736 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+84))) & math.MaxInt32)
-		v2737 := float32(3.4028235e+38)
-		v2738 := v2736 <= v2737
-		v2739 := *(*float32)(unsafe.Add(v2699, 8))
-		v2740 := float32(0)
-		v2741 := v2740
-		if v2738 {
-			v2741 = v2739
+		v2773 = v2807
+		*(*float32)(unsafe.Add(v2770, v2776+268)) = v2773
+		*(*float32)(unsafe.Add(v2770, v2776+12)) = v2798
+		v2808 := v2774 + v2798
+		v2774 = v2808
+		v2809 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2769, v2776+84))) & math.MaxInt32)
+		v2810 := float32(3.4028235e+38)
+		v2811 := v2809 <= v2810
+		v2812 := *(*float32)(unsafe.Add(v2772, 8))
+		v2813 := float32(0)
+		v2814 := v2813
+		if v2811 {
+			v2814 = v2812
 		}
-		v2742 := float32(0)
-		v2743 := v2741 > v2742
-		v2744 := float32(-1e+36)
-		v2745 := float32(1e+36)
-		v2746 := *(*float32)(unsafe.Add(v2696, v2703+84)) > v2744
-		v2747 := v2744
-		if v2746 {
-			v2747 = *(*float32)(unsafe.Add(v2696, v2703+84))
+		v2815 := float32(0)
+		v2816 := v2814 > v2815
+		v2817 := float32(-1e+36)
+		v2818 := float32(1e+36)
+		v2819 := *(*float32)(unsafe.Add(v2769, v2776+84)) > v2817
+		v2820 := v2817
+		if v2819 {
+			v2820 = *(*float32)(unsafe.Add(v2769, v2776+84))
 		}
-		v2748 := v2747 < v2745
-		v2749 := v2745
-		if v2748 {
-			v2749 = v2747
+		v2821 := v2820 < v2818
+		v2822 := v2818
+		if v2821 {
+			v2822 = v2820
 		}
-		v2750 := v2700
-		if v2743 {
-			v2750 = v2749
+		v2823 := v2773
+		if v2816 {
+			v2823 = v2822
 		}
-		v2700 = v2750
-		*(*float32)(unsafe.Add(v2697, v2703+272)) = v2700
-		*(*float32)(unsafe.Add(v2697, v2703+16)) = v2741
-		v2751 := v2701 + v2741
-		v2701 = v2751
-		v2752 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+88))) & math.MaxInt32)
-		v2753 := float32(3.4028235e+38)
-		v2754 := v2752 <= v2753
-		v2755 := *(*float32)(unsafe.Add(v2699, 12))
-		v2756 := float32(0)
-		v2757 := v2756
-		if v2754 {
-			v2757 = v2755
+		v2773 = v2823
+		*(*float32)(unsafe.Add(v2770, v2776+272)) = v2773
+		*(*float32)(unsafe.Add(v2770, v2776+16)) = v2814
+		v2824 := v2774 + v2814
+		v2774 = v2824
+		v2825 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2769, v2776+88))) & math.MaxInt32)
+		v2826 := float32(3.4028235e+38)
+		v2827 := v2825 <= v2826
+		v2828 := *(*float32)(unsafe.Add(v2772, 12))
+		v2829 := float32(0)
+		v2830 := v2829
+		if v2827 {
+			v2830 = v2828
 		}
-		v2758 := float32(0)
-		v2759 := v2757 > v2758
-		v2760 := float32(-1e+36)
-		v2761 := float32(1e+36)
-		v2762 := *(*float32)(unsafe.Add(v2696, v2703+88)) > v2760
-		v2763 := v2760
-		if v2762 {
-			v2763 = *(*float32)(unsafe.Add(v2696, v2703+88))
+		v2831 := float32(0)
+		v2832 := v2830 > v2831
+		v2833 := float32(-1e+36)
+		v2834 := float32(1e+36)
+		v2835 := *(*float32)(unsafe.Add(v2769, v2776+88)) > v2833
+		v2836 := v2833
+		if v2835 {
+			v2836 = *(*float32)(unsafe.Add(v2769, v2776+88))
 		}
-		v2764 := v2763 < v2761
-		v2765 := v2761
-		if v2764 {
-			v2765 = v2763
+		v2837 := v2836 < v2834
+		v2838 := v2834
+		if v2837 {
+			v2838 = v2836
 		}
-		v2766 := v2700
-		if v2759 {
-			v2766 = v2765
+		v2839 := v2773
+		if v2832 {
+			v2839 = v2838
 		}
-		v2700 = v2766
-		*(*float32)(unsafe.Add(v2697, v2703+276)) = v2700
-		*(*float32)(unsafe.Add(v2697, v2703+20)) = v2757
-		v2767 := v2701 + v2757
-		v2701 = v2767
-		v2768 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+92))) & math.MaxInt32)
-		v2769 := float32(3.4028235e+38)
-		v2770 := v2768 <= v2769
-		v2771 := *(*float32)(unsafe.Add(v2699, 16))
-		v2772 := float32(0)
-		v2773 := v2772
-		if v2770 {
-			v2773 = v2771
+		v2773 = v2839
+		*(*float32)(unsafe.Add(v2770, v2776+276)) = v2773
+		*(*float32)(unsafe.Add(v2770, v2776+20)) = v2830
+		v2840 := v2774 + v2830
+		v2774 = v2840
+		v2841 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2769, v2776+92))) & math.MaxInt32)
+		v2842 := float32(3.4028235e+38)
+		v2843 := v2841 <= v2842
+		v2844 := *(*float32)(unsafe.Add(v2772, 16))
+		v2845 := float32(0)
+		v2846 := v2845
+		if v2843 {
+			v2846 = v2844
 		}
-		v2774 := float32(0)
-		v2775 := v2773 > v2774
-		v2776 := float32(-1e+36)
-		v2777 := float32(1e+36)
-		v2778 := *(*float32)(unsafe.Add(v2696, v2703+92)) > v2776
-		v2779 := v2776
-		if v2778 {
-			v2779 = *(*float32)(unsafe.Add(v2696, v2703+92))
+		v2847 := float32(0)
+		v2848 := v2846 > v2847
+		v2849 := float32(-1e+36)
+		v2850 := float32(1e+36)
+		v2851 := *(*float32)(unsafe.Add(v2769, v2776+92)) > v2849
+		v2852 := v2849
+		if v2851 {
+			v2852 = *(*float32)(unsafe.Add(v2769, v2776+92))
 		}
-		v2780 := v2779 < v2777
-		v2781 := v2777
-		if v2780 {
-			v2781 = v2779
+		v2853 := v2852 < v2850
+		v2854 := v2850
+		if v2853 {
+			v2854 = v2852
 		}
-		v2782 := v2700
-		if v2775 {
-			v2782 = v2781
+		v2855 := v2773
+		if v2848 {
+			v2855 = v2854
 		}
-		v2700 = v2782
-		*(*float32)(unsafe.Add(v2697, v2703+280)) = v2700
-		*(*float32)(unsafe.Add(v2697, v2703+24)) = v2773
-		v2783 := v2701 + v2773
-		v2701 = v2783
-		v2784 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+96))) & math.MaxInt32)
-		v2785 := float32(3.4028235e+38)
-		v2786 := v2784 <= v2785
-		v2787 := *(*float32)(unsafe.Add(v2699, 20))
-		v2788 := float32(0)
-		v2789 := v2788
-		if v2786 {
-			v2789 = v2787
+		v2773 = v2855
+		*(*float32)(unsafe.Add(v2770, v2776+280)) = v2773
+		*(*float32)(unsafe.Add(v2770, v2776+24)) = v2846
+		v2856 := v2774 + v2846
+		v2774 = v2856
+		v2857 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2769, v2776+96))) & math.MaxInt32)
+		v2858 := float32(3.4028235e+38)
+		v2859 := v2857 <= v2858
+		v2860 := *(*float32)(unsafe.Add(v2772, 20))
+		v2861 := float32(0)
+		v2862 := v2861
+		if v2859 {
+			v2862 = v2860
 		}
-		v2790 := float32(0)
-		v2791 := v2789 > v2790
-		v2792 := float32(-1e+36)
-		v2793 := float32(1e+36)
-		v2794 := *(*float32)(unsafe.Add(v2696, v2703+96)) > v2792
-		v2795 := v2792
-		if v2794 {
-			v2795 = *(*float32)(unsafe.Add(v2696, v2703+96))
+		v2863 := float32(0)
+		v2864 := v2862 > v2863
+		v2865 := float32(-1e+36)
+		v2866 := float32(1e+36)
+		v2867 := *(*float32)(unsafe.Add(v2769, v2776+96)) > v2865
+		v2868 := v2865
+		if v2867 {
+			v2868 = *(*float32)(unsafe.Add(v2769, v2776+96))
 		}
-		v2796 := v2795 < v2793
-		v2797 := v2793
-		if v2796 {
-			v2797 = v2795
+		v2869 := v2868 < v2866
+		v2870 := v2866
+		if v2869 {
+			v2870 = v2868
 		}
-		v2798 := v2700
-		if v2791 {
-			v2798 = v2797
+		v2871 := v2773
+		if v2864 {
+			v2871 = v2870
 		}
-		v2700 = v2798
-		*(*float32)(unsafe.Add(v2697, v2703+284)) = v2700
-		*(*float32)(unsafe.Add(v2697, v2703+28)) = v2789
-		v2799 := v2701 + v2789
-		v2701 = v2799
-		v2800 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+100))) & math.MaxInt32)
-		v2801 := float32(3.4028235e+38)
-		v2802 := v2800 <= v2801
-		v2803 := *(*float32)(unsafe.Add(v2699, 24))
-		v2804 := float32(0)
-		v2805 := v2804
-		if v2802 {
-			v2805 = v2803
+		v2773 = v2871
+		*(*float32)(unsafe.Add(v2770, v2776+284)) = v2773
+		*(*float32)(unsafe.Add(v2770, v2776+28)) = v2862
+		v2872 := v2774 + v2862
+		v2774 = v2872
+		v2873 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2769, v2776+100))) & math.MaxInt32)
+		v2874 := float32(3.4028235e+38)
+		v2875 := v2873 <= v2874
+		v2876 := *(*float32)(unsafe.Add(v2772, 24))
+		v2877 := float32(0)
+		v2878 := v2877
+		if v2875 {
+			v2878 = v2876
 		}
-		v2806 := float32(0)
-		v2807 := v2805 > v2806
-		v2808 := float32(-1e+36)
-		v2809 := float32(1e+36)
-		v2810 := *(*float32)(unsafe.Add(v2696, v2703+100)) > v2808
-		v2811 := v2808
-		if v2810 {
-			v2811 = *(*float32)(unsafe.Add(v2696, v2703+100))
+		v2879 := float32(0)
+		v2880 := v2878 > v2879
+		v2881 := float32(-1e+36)
+		v2882 := float32(1e+36)
+		v2883 := *(*float32)(unsafe.Add(v2769, v2776+100)) > v2881
+		v2884 := v2881
+		if v2883 {
+			v2884 = *(*float32)(unsafe.Add(v2769, v2776+100))
 		}
-		v2812 := v2811 < v2809
-		v2813 := v2809
-		if v2812 {
-			v2813 = v2811
+		v2885 := v2884 < v2882
+		v2886 := v2882
+		if v2885 {
+			v2886 = v2884
 		}
-		v2814 := v2700
-		if v2807 {
-			v2814 = v2813
+		v2887 := v2773
+		if v2880 {
+			v2887 = v2886
 		}
-		v2700 = v2814
-		*(*float32)(unsafe.Add(v2697, v2703+288)) = v2700
-		*(*float32)(unsafe.Add(v2697, v2703+32)) = v2805
-		v2815 := v2701 + v2805
-		v2701 = v2815
-		v2816 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, v2703+104))) & math.MaxInt32)
-		v2817 := float32(3.4028235e+38)
-		v2818 := v2816 <= v2817
-		v2819 := *(*float32)(unsafe.Add(v2699, 28))
-		v2820 := float32(0)
-		v2821 := v2820
-		if v2818 {
-			v2821 = v2819
+		v2773 = v2887
+		*(*float32)(unsafe.Add(v2770, v2776+288)) = v2773
+		*(*float32)(unsafe.Add(v2770, v2776+32)) = v2878
+		v2888 := v2774 + v2878
+		v2774 = v2888
+		v2889 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2769, v2776+104))) & math.MaxInt32)
+		v2890 := float32(3.4028235e+38)
+		v2891 := v2889 <= v2890
+		v2892 := *(*float32)(unsafe.Add(v2772, 28))
+		v2893 := float32(0)
+		v2894 := v2893
+		if v2891 {
+			v2894 = v2892
 		}
-		v2822 := float32(0)
-		v2823 := v2821 > v2822
-		v2824 := float32(-1e+36)
-		v2825 := float32(1e+36)
-		v2826 := *(*float32)(unsafe.Add(v2696, v2703+104)) > v2824
-		v2827 := v2824
-		if v2826 {
-			v2827 = *(*float32)(unsafe.Add(v2696, v2703+104))
+		v2895 := float32(0)
+		v2896 := v2894 > v2895
+		v2897 := float32(-1e+36)
+		v2898 := float32(1e+36)
+		v2899 := *(*float32)(unsafe.Add(v2769, v2776+104)) > v2897
+		v2900 := v2897
+		if v2899 {
+			v2900 = *(*float32)(unsafe.Add(v2769, v2776+104))
 		}
-		v2828 := v2827 < v2825
-		v2829 := v2825
-		if v2828 {
-			v2829 = v2827
+		v2901 := v2900 < v2898
+		v2902 := v2898
+		if v2901 {
+			v2902 = v2900
 		}
-		v2830 := v2700
-		if v2823 {
-			v2830 = v2829
+		v2903 := v2773
+		if v2896 {
+			v2903 = v2902
 		}
-		v2700 = v2830
-		*(*float32)(unsafe.Add(v2697, v2703+292)) = v2700
-		*(*float32)(unsafe.Add(v2697, v2703+36)) = v2821
-		v2831 := v2701 + v2821
-		v2701 = v2831
-		v2699 = unsafe.Add(v2699, 32)
+		v2773 = v2903
+		*(*float32)(unsafe.Add(v2770, v2776+292)) = v2773
+		*(*float32)(unsafe.Add(v2770, v2776+36)) = v2894
+		v2904 := v2774 + v2894
+		v2774 = v2904
+		v2772 = unsafe.Add(v2772, 32)
 	}
-	v2832 := float32(1)
-	v2833 := float32(1)
-	v2834 := v2701 > v2833
-	v2835 := v2833
-	if v2834 {
-		v2835 = v2701
+	v2905 := float32(1)
+	v2906 := float32(1)
+	v2907 := v2774 > v2906
+	v2908 := v2906
+	if v2907 {
+		v2908 = v2774
 	}
-	v2836 := v2832 / v2835
-	v2837 := float32(0)
-	v2838 := float32(0)
-	v2839 := 32 * call.Chunks
-	for v2840 := 0; v2840 < v2839; v2840 += 32 {
-		v2841 := *(*float32)(unsafe.Add(v2697, v2840+264)) - v2700
-		*(*float32)(unsafe.Add(v2697, v2840+264)) = v2841
-		v2837 += float32(v2841 * *(*float32)(unsafe.Add(v2697, v2840+8)))
-		v2842 := *(*float32)(unsafe.Add(v2697, v2840+268)) - v2700
-		*(*float32)(unsafe.Add(v2697, v2840+268)) = v2842
-		v2838 += float32(v2842 * *(*float32)(unsafe.Add(v2697, v2840+12)))
-		v2843 := *(*float32)(unsafe.Add(v2697, v2840+272)) - v2700
-		*(*float32)(unsafe.Add(v2697, v2840+272)) = v2843
-		v2837 += float32(v2843 * *(*float32)(unsafe.Add(v2697, v2840+16)))
-		v2844 := *(*float32)(unsafe.Add(v2697, v2840+276)) - v2700
-		*(*float32)(unsafe.Add(v2697, v2840+276)) = v2844
-		v2838 += float32(v2844 * *(*float32)(unsafe.Add(v2697, v2840+20)))
-		v2845 := *(*float32)(unsafe.Add(v2697, v2840+280)) - v2700
-		*(*float32)(unsafe.Add(v2697, v2840+280)) = v2845
-		v2837 += float32(v2845 * *(*float32)(unsafe.Add(v2697, v2840+24)))
-		v2846 := *(*float32)(unsafe.Add(v2697, v2840+284)) - v2700
-		*(*float32)(unsafe.Add(v2697, v2840+284)) = v2846
-		v2838 += float32(v2846 * *(*float32)(unsafe.Add(v2697, v2840+28)))
-		v2847 := *(*float32)(unsafe.Add(v2697, v2840+288)) - v2700
-		*(*float32)(unsafe.Add(v2697, v2840+288)) = v2847
-		v2837 += float32(v2847 * *(*float32)(unsafe.Add(v2697, v2840+32)))
-		v2848 := *(*float32)(unsafe.Add(v2697, v2840+292)) - v2700
-		*(*float32)(unsafe.Add(v2697, v2840+292)) = v2848
-		v2838 += float32(v2848 * *(*float32)(unsafe.Add(v2697, v2840+36)))
+	v2909 := v2905 / v2908
+	v2910 := float32(0)
+	v2911 := float32(0)
+	v2912 := 32 * call.Chunks
+	for v2913 := 0; v2913 < v2912; v2913 += 32 {
+		v2914 := *(*float32)(unsafe.Add(v2770, v2913+264)) - v2773
+		*(*float32)(unsafe.Add(v2770, v2913+264)) = v2914
+		v2910 += float32(v2914 * *(*float32)(unsafe.Add(v2770, v2913+8)))
+		v2915 := *(*float32)(unsafe.Add(v2770, v2913+268)) - v2773
+		*(*float32)(unsafe.Add(v2770, v2913+268)) = v2915
+		v2911 += float32(v2915 * *(*float32)(unsafe.Add(v2770, v2913+12)))
+		v2916 := *(*float32)(unsafe.Add(v2770, v2913+272)) - v2773
+		*(*float32)(unsafe.Add(v2770, v2913+272)) = v2916
+		v2910 += float32(v2916 * *(*float32)(unsafe.Add(v2770, v2913+16)))
+		v2917 := *(*float32)(unsafe.Add(v2770, v2913+276)) - v2773
+		*(*float32)(unsafe.Add(v2770, v2913+276)) = v2917
+		v2911 += float32(v2917 * *(*float32)(unsafe.Add(v2770, v2913+20)))
+		v2918 := *(*float32)(unsafe.Add(v2770, v2913+280)) - v2773
+		*(*float32)(unsafe.Add(v2770, v2913+280)) = v2918
+		v2910 += float32(v2918 * *(*float32)(unsafe.Add(v2770, v2913+24)))
+		v2919 := *(*float32)(unsafe.Add(v2770, v2913+284)) - v2773
+		*(*float32)(unsafe.Add(v2770, v2913+284)) = v2919
+		v2911 += float32(v2919 * *(*float32)(unsafe.Add(v2770, v2913+28)))
+		v2920 := *(*float32)(unsafe.Add(v2770, v2913+288)) - v2773
+		*(*float32)(unsafe.Add(v2770, v2913+288)) = v2920
+		v2910 += float32(v2920 * *(*float32)(unsafe.Add(v2770, v2913+32)))
+		v2921 := *(*float32)(unsafe.Add(v2770, v2913+292)) - v2773
+		*(*float32)(unsafe.Add(v2770, v2913+292)) = v2921
+		v2911 += float32(v2921 * *(*float32)(unsafe.Add(v2770, v2913+36)))
 	}
-	v2849 := v2837 + v2838
-	v2850 := float32(v2849 * v2836)
-	v2851 := float32(0)
-	v2852 := float32(0)
-	v2853 := 32 * call.Chunks
-	for v2854 := 0; v2854 < v2853; v2854 += 32 {
-		v2855 := *(*float32)(unsafe.Add(v2697, v2854+264)) - v2850
-		v2856 := float32(v2855 * *(*float32)(unsafe.Add(v2697, v2854+8)))
-		*(*float32)(unsafe.Add(v2697, v2854+264)) = v2856
-		v2857 := math.Float32frombits(math.Float32bits(v2856) & math.MaxInt32)
-		v2851 += float32(v2857 * v2836)
-		v2858 := *(*float32)(unsafe.Add(v2697, v2854+268)) - v2850
-		v2859 := float32(v2858 * *(*float32)(unsafe.Add(v2697, v2854+12)))
-		*(*float32)(unsafe.Add(v2697, v2854+268)) = v2859
-		v2860 := math.Float32frombits(math.Float32bits(v2859) & math.MaxInt32)
-		v2852 += float32(v2860 * v2836)
-		v2861 := *(*float32)(unsafe.Add(v2697, v2854+272)) - v2850
-		v2862 := float32(v2861 * *(*float32)(unsafe.Add(v2697, v2854+16)))
-		*(*float32)(unsafe.Add(v2697, v2854+272)) = v2862
-		v2863 := math.Float32frombits(math.Float32bits(v2862) & math.MaxInt32)
-		v2851 += float32(v2863 * v2836)
-		v2864 := *(*float32)(unsafe.Add(v2697, v2854+276)) - v2850
-		v2865 := float32(v2864 * *(*float32)(unsafe.Add(v2697, v2854+20)))
-		*(*float32)(unsafe.Add(v2697, v2854+276)) = v2865
-		v2866 := math.Float32frombits(math.Float32bits(v2865) & math.MaxInt32)
-		v2852 += float32(v2866 * v2836)
-		v2867 := *(*float32)(unsafe.Add(v2697, v2854+280)) - v2850
-		v2868 := float32(v2867 * *(*float32)(unsafe.Add(v2697, v2854+24)))
-		*(*float32)(unsafe.Add(v2697, v2854+280)) = v2868
-		v2869 := math.Float32frombits(math.Float32bits(v2868) & math.MaxInt32)
-		v2851 += float32(v2869 * v2836)
-		v2870 := *(*float32)(unsafe.Add(v2697, v2854+284)) - v2850
-		v2871 := float32(v2870 * *(*float32)(unsafe.Add(v2697, v2854+28)))
-		*(*float32)(unsafe.Add(v2697, v2854+284)) = v2871
-		v2872 := math.Float32frombits(math.Float32bits(v2871) & math.MaxInt32)
-		v2852 += float32(v2872 * v2836)
-		v2873 := *(*float32)(unsafe.Add(v2697, v2854+288)) - v2850
-		v2874 := float32(v2873 * *(*float32)(unsafe.Add(v2697, v2854+32)))
-		*(*float32)(unsafe.Add(v2697, v2854+288)) = v2874
-		v2875 := math.Float32frombits(math.Float32bits(v2874) & math.MaxInt32)
-		v2851 += float32(v2875 * v2836)
-		v2876 := *(*float32)(unsafe.Add(v2697, v2854+292)) - v2850
-		v2877 := float32(v2876 * *(*float32)(unsafe.Add(v2697, v2854+36)))
-		*(*float32)(unsafe.Add(v2697, v2854+292)) = v2877
-		v2878 := math.Float32frombits(math.Float32bits(v2877) & math.MaxInt32)
-		v2852 += float32(v2878 * v2836)
+	v2922 := v2910 + v2911
+	v2923 := float32(v2922 * v2909)
+	v2924 := float32(0)
+	v2925 := float32(0)
+	v2926 := 32 * call.Chunks
+	for v2927 := 0; v2927 < v2926; v2927 += 32 {
+		v2928 := *(*float32)(unsafe.Add(v2770, v2927+264)) - v2923
+		v2929 := float32(v2928 * *(*float32)(unsafe.Add(v2770, v2927+8)))
+		*(*float32)(unsafe.Add(v2770, v2927+264)) = v2929
+		v2930 := math.Float32frombits(math.Float32bits(v2929) & math.MaxInt32)
+		v2924 += float32(v2930 * v2909)
+		v2931 := *(*float32)(unsafe.Add(v2770, v2927+268)) - v2923
+		v2932 := float32(v2931 * *(*float32)(unsafe.Add(v2770, v2927+12)))
+		*(*float32)(unsafe.Add(v2770, v2927+268)) = v2932
+		v2933 := math.Float32frombits(math.Float32bits(v2932) & math.MaxInt32)
+		v2925 += float32(v2933 * v2909)
+		v2934 := *(*float32)(unsafe.Add(v2770, v2927+272)) - v2923
+		v2935 := float32(v2934 * *(*float32)(unsafe.Add(v2770, v2927+16)))
+		*(*float32)(unsafe.Add(v2770, v2927+272)) = v2935
+		v2936 := math.Float32frombits(math.Float32bits(v2935) & math.MaxInt32)
+		v2924 += float32(v2936 * v2909)
+		v2937 := *(*float32)(unsafe.Add(v2770, v2927+276)) - v2923
+		v2938 := float32(v2937 * *(*float32)(unsafe.Add(v2770, v2927+20)))
+		*(*float32)(unsafe.Add(v2770, v2927+276)) = v2938
+		v2939 := math.Float32frombits(math.Float32bits(v2938) & math.MaxInt32)
+		v2925 += float32(v2939 * v2909)
+		v2940 := *(*float32)(unsafe.Add(v2770, v2927+280)) - v2923
+		v2941 := float32(v2940 * *(*float32)(unsafe.Add(v2770, v2927+24)))
+		*(*float32)(unsafe.Add(v2770, v2927+280)) = v2941
+		v2942 := math.Float32frombits(math.Float32bits(v2941) & math.MaxInt32)
+		v2924 += float32(v2942 * v2909)
+		v2943 := *(*float32)(unsafe.Add(v2770, v2927+284)) - v2923
+		v2944 := float32(v2943 * *(*float32)(unsafe.Add(v2770, v2927+28)))
+		*(*float32)(unsafe.Add(v2770, v2927+284)) = v2944
+		v2945 := math.Float32frombits(math.Float32bits(v2944) & math.MaxInt32)
+		v2925 += float32(v2945 * v2909)
+		v2946 := *(*float32)(unsafe.Add(v2770, v2927+288)) - v2923
+		v2947 := float32(v2946 * *(*float32)(unsafe.Add(v2770, v2927+32)))
+		*(*float32)(unsafe.Add(v2770, v2927+288)) = v2947
+		v2948 := math.Float32frombits(math.Float32bits(v2947) & math.MaxInt32)
+		v2924 += float32(v2948 * v2909)
+		v2949 := *(*float32)(unsafe.Add(v2770, v2927+292)) - v2923
+		v2950 := float32(v2949 * *(*float32)(unsafe.Add(v2770, v2927+36)))
+		*(*float32)(unsafe.Add(v2770, v2927+292)) = v2950
+		v2951 := math.Float32frombits(math.Float32bits(v2950) & math.MaxInt32)
+		v2925 += float32(v2951 * v2909)
 	}
-	v2879 := v2851 + v2852
-	v2880 := float32(1e-36)
-	v2881 := v2880 <= v2879
-	v2882 := float32(1)
-	v2883 := float32(0)
-	v2884 := v2883
-	if v2881 {
-		v2884 = v2882
+	v2952 := v2924 + v2925
+	v2953 := float32(1e-36)
+	v2954 := v2953 <= v2952
+	v2955 := float32(1)
+	v2956 := float32(0)
+	v2957 := v2956
+	if v2954 {
+		v2957 = v2955
 	}
-	v2885 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2696, 60))) & math.MaxInt32)
-	v2886 := float32(6)
-	v2887 := float32(v2886 * *(*float32)(unsafe.Add(v2696, 44)))
-	v2888 := v2885 > v2887
-	v2889 := float32(0)
-	v2890 := *(*float32)(unsafe.Add(v2696, 64)) <= v2889
-	v2891 := v2888 && v2890
-	v2892 := float32(0)
-	v2893 := v2884
-	if v2891 {
-		v2893 = v2892
+	v2958 := math.Float32frombits(math.Float32bits(*(*float32)(unsafe.Add(v2769, 60))) & math.MaxInt32)
+	v2959 := float32(6)
+	v2960 := float32(v2959 * *(*float32)(unsafe.Add(v2769, 44)))
+	v2961 := v2958 > v2960
+	v2962 := float32(0)
+	v2963 := *(*float32)(unsafe.Add(v2769, 64)) <= v2962
+	v2964 := v2961 && v2963
+	v2965 := float32(0)
+	v2966 := v2957
+	if v2964 {
+		v2966 = v2965
 	}
-	v2894 := float32(1e-36)
-	v2895 := v2879 > v2894
-	v2896 := v2894
-	if v2895 {
-		v2896 = v2879
+	v2967 := float32(1e-36)
+	v2968 := v2952 > v2967
+	v2969 := v2967
+	if v2968 {
+		v2969 = v2952
 	}
-	v2897 := v2893 / v2896
-	v2898 := float32(v2701 * v2893)
-	*(*float32)(unsafe.Add(v2697, 0)) = v2898
-	*(*float32)(unsafe.Add(v2697, 4)) = v2897
-	v2899 := float32(0)
-	v2900 := float32(0)
-	v2901 := float32(0)
-	v2902 := float32(16)
-	v2903 := 32 * call.Chunks
-	for v2904 := 0; v2904 < v2903; v2904 += 32 {
-		v2905 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+8)))
-		*(*float32)(unsafe.Add(v2697, v2904+8)) = v2905
-		v2906 := float32(v2905 * v2899)
-		*(*float32)(unsafe.Add(v2697, v2904+136)) = v2906
-		v2899 = v2905
-		v2907 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+264)))
-		v2908 := float32(v2907 * v2907)
-		v2909 := v2908 < v2902
-		v2910 := v2902
-		if v2909 {
-			v2910 = v2908
+	v2970 := v2966 / v2969
+	v2971 := float32(v2774 * v2966)
+	*(*float32)(unsafe.Add(v2770, 0)) = v2971
+	*(*float32)(unsafe.Add(v2770, 4)) = v2970
+	v2972 := float32(0)
+	v2973 := float32(0)
+	v2974 := float32(0)
+	v2975 := float32(16)
+	v2976 := 32 * call.Chunks
+	for v2977 := 0; v2977 < v2976; v2977 += 32 {
+		v2978 := float32(v2966 * *(*float32)(unsafe.Add(v2770, v2977+8)))
+		*(*float32)(unsafe.Add(v2770, v2977+8)) = v2978
+		v2979 := float32(v2978 * v2972)
+		*(*float32)(unsafe.Add(v2770, v2977+136)) = v2979
+		v2972 = v2978
+		v2980 := float32(v2970 * *(*float32)(unsafe.Add(v2770, v2977+264)))
+		v2981 := float32(v2980 * v2980)
+		v2982 := v2981 < v2975
+		v2983 := v2975
+		if v2982 {
+			v2983 = v2981
 		}
-		v2911 := v2900 + v2910
-		v2900 = v2911
-		v2912 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+12)))
-		*(*float32)(unsafe.Add(v2697, v2904+12)) = v2912
-		v2913 := float32(v2912 * v2899)
-		*(*float32)(unsafe.Add(v2697, v2904+140)) = v2913
-		v2899 = v2912
-		v2914 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+268)))
-		v2915 := float32(v2914 * v2914)
-		v2916 := v2915 < v2902
-		v2917 := v2902
-		if v2916 {
-			v2917 = v2915
+		v2984 := v2973 + v2983
+		v2973 = v2984
+		v2985 := float32(v2966 * *(*float32)(unsafe.Add(v2770, v2977+12)))
+		*(*float32)(unsafe.Add(v2770, v2977+12)) = v2985
+		v2986 := float32(v2985 * v2972)
+		*(*float32)(unsafe.Add(v2770, v2977+140)) = v2986
+		v2972 = v2985
+		v2987 := float32(v2970 * *(*float32)(unsafe.Add(v2770, v2977+268)))
+		v2988 := float32(v2987 * v2987)
+		v2989 := v2988 < v2975
+		v2990 := v2975
+		if v2989 {
+			v2990 = v2988
 		}
-		v2918 := v2901 + v2917
-		v2901 = v2918
-		v2919 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+16)))
-		*(*float32)(unsafe.Add(v2697, v2904+16)) = v2919
-		v2920 := float32(v2919 * v2899)
-		*(*float32)(unsafe.Add(v2697, v2904+144)) = v2920
-		v2899 = v2919
-		v2921 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+272)))
-		v2922 := float32(v2921 * v2921)
-		v2923 := v2922 < v2902
-		v2924 := v2902
-		if v2923 {
-			v2924 = v2922
+		v2991 := v2974 + v2990
+		v2974 = v2991
+		v2992 := float32(v2966 * *(*float32)(unsafe.Add(v2770, v2977+16)))
+		*(*float32)(unsafe.Add(v2770, v2977+16)) = v2992
+		v2993 := float32(v2992 * v2972)
+		*(*float32)(unsafe.Add(v2770, v2977+144)) = v2993
+		v2972 = v2992
+		v2994 := float32(v2970 * *(*float32)(unsafe.Add(v2770, v2977+272)))
+		v2995 := float32(v2994 * v2994)
+		v2996 := v2995 < v2975
+		v2997 := v2975
+		if v2996 {
+			v2997 = v2995
 		}
-		v2925 := v2900 + v2924
-		v2900 = v2925
-		v2926 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+20)))
-		*(*float32)(unsafe.Add(v2697, v2904+20)) = v2926
-		v2927 := float32(v2926 * v2899)
-		*(*float32)(unsafe.Add(v2697, v2904+148)) = v2927
-		v2899 = v2926
-		v2928 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+276)))
-		v2929 := float32(v2928 * v2928)
-		v2930 := v2929 < v2902
-		v2931 := v2902
-		if v2930 {
-			v2931 = v2929
+		v2998 := v2973 + v2997
+		v2973 = v2998
+		v2999 := float32(v2966 * *(*float32)(unsafe.Add(v2770, v2977+20)))
+		*(*float32)(unsafe.Add(v2770, v2977+20)) = v2999
+		v3000 := float32(v2999 * v2972)
+		*(*float32)(unsafe.Add(v2770, v2977+148)) = v3000
+		v2972 = v2999
+		v3001 := float32(v2970 * *(*float32)(unsafe.Add(v2770, v2977+276)))
+		v3002 := float32(v3001 * v3001)
+		v3003 := v3002 < v2975
+		v3004 := v2975
+		if v3003 {
+			v3004 = v3002
 		}
-		v2932 := v2901 + v2931
-		v2901 = v2932
-		v2933 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+24)))
-		*(*float32)(unsafe.Add(v2697, v2904+24)) = v2933
-		v2934 := float32(v2933 * v2899)
-		*(*float32)(unsafe.Add(v2697, v2904+152)) = v2934
-		v2899 = v2933
-		v2935 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+280)))
-		v2936 := float32(v2935 * v2935)
-		v2937 := v2936 < v2902
-		v2938 := v2902
-		if v2937 {
-			v2938 = v2936
+		v3005 := v2974 + v3004
+		v2974 = v3005
+		v3006 := float32(v2966 * *(*float32)(unsafe.Add(v2770, v2977+24)))
+		*(*float32)(unsafe.Add(v2770, v2977+24)) = v3006
+		v3007 := float32(v3006 * v2972)
+		*(*float32)(unsafe.Add(v2770, v2977+152)) = v3007
+		v2972 = v3006
+		v3008 := float32(v2970 * *(*float32)(unsafe.Add(v2770, v2977+280)))
+		v3009 := float32(v3008 * v3008)
+		v3010 := v3009 < v2975
+		v3011 := v2975
+		if v3010 {
+			v3011 = v3009
 		}
-		v2939 := v2900 + v2938
-		v2900 = v2939
-		v2940 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+28)))
-		*(*float32)(unsafe.Add(v2697, v2904+28)) = v2940
-		v2941 := float32(v2940 * v2899)
-		*(*float32)(unsafe.Add(v2697, v2904+156)) = v2941
-		v2899 = v2940
-		v2942 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+284)))
-		v2943 := float32(v2942 * v2942)
-		v2944 := v2943 < v2902
-		v2945 := v2902
-		if v2944 {
-			v2945 = v2943
+		v3012 := v2973 + v3011
+		v2973 = v3012
+		v3013 := float32(v2966 * *(*float32)(unsafe.Add(v2770, v2977+28)))
+		*(*float32)(unsafe.Add(v2770, v2977+28)) = v3013
+		v3014 := float32(v3013 * v2972)
+		*(*float32)(unsafe.Add(v2770, v2977+156)) = v3014
+		v2972 = v3013
+		v3015 := float32(v2970 * *(*float32)(unsafe.Add(v2770, v2977+284)))
+		v3016 := float32(v3015 * v3015)
+		v3017 := v3016 < v2975
+		v3018 := v2975
+		if v3017 {
+			v3018 = v3016
 		}
-		v2946 := v2901 + v2945
-		v2901 = v2946
-		v2947 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+32)))
-		*(*float32)(unsafe.Add(v2697, v2904+32)) = v2947
-		v2948 := float32(v2947 * v2899)
-		*(*float32)(unsafe.Add(v2697, v2904+160)) = v2948
-		v2899 = v2947
-		v2949 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+288)))
-		v2950 := float32(v2949 * v2949)
-		v2951 := v2950 < v2902
-		v2952 := v2902
-		if v2951 {
-			v2952 = v2950
+		v3019 := v2974 + v3018
+		v2974 = v3019
+		v3020 := float32(v2966 * *(*float32)(unsafe.Add(v2770, v2977+32)))
+		*(*float32)(unsafe.Add(v2770, v2977+32)) = v3020
+		v3021 := float32(v3020 * v2972)
+		*(*float32)(unsafe.Add(v2770, v2977+160)) = v3021
+		v2972 = v3020
+		v3022 := float32(v2970 * *(*float32)(unsafe.Add(v2770, v2977+288)))
+		v3023 := float32(v3022 * v3022)
+		v3024 := v3023 < v2975
+		v3025 := v2975
+		if v3024 {
+			v3025 = v3023
 		}
-		v2953 := v2900 + v2952
-		v2900 = v2953
-		v2954 := float32(v2893 * *(*float32)(unsafe.Add(v2697, v2904+36)))
-		*(*float32)(unsafe.Add(v2697, v2904+36)) = v2954
-		v2955 := float32(v2954 * v2899)
-		*(*float32)(unsafe.Add(v2697, v2904+164)) = v2955
-		v2899 = v2954
-		v2956 := float32(v2897 * *(*float32)(unsafe.Add(v2697, v2904+292)))
-		v2957 := float32(v2956 * v2956)
-		v2958 := v2957 < v2902
-		v2959 := v2902
-		if v2958 {
-			v2959 = v2957
+		v3026 := v2973 + v3025
+		v2973 = v3026
+		v3027 := float32(v2966 * *(*float32)(unsafe.Add(v2770, v2977+36)))
+		*(*float32)(unsafe.Add(v2770, v2977+36)) = v3027
+		v3028 := float32(v3027 * v2972)
+		*(*float32)(unsafe.Add(v2770, v2977+164)) = v3028
+		v2972 = v3027
+		v3029 := float32(v2970 * *(*float32)(unsafe.Add(v2770, v2977+292)))
+		v3030 := float32(v3029 * v3029)
+		v3031 := v3030 < v2975
+		v3032 := v2975
+		if v3031 {
+			v3032 = v3030
 		}
-		v2960 := v2901 + v2959
-		v2901 = v2960
+		v3033 := v2974 + v3032
+		v2974 = v3033
 	}
-	v2961 := v2900 + v2901
-	*(*float32)(unsafe.Add(v2697, 648)) = v2961
+	v3034 := v2973 + v2974
+	*(*float32)(unsafe.Add(v2770, 648)) = v3034
 }
 
 func learnPortable(call *layout.Call) {
-	v2962 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v2963 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v2964 := 4 * call.WeightsAt
-	v2965 := unsafe.Add(v2962, v2964+0)
-	v2966 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v2967 := 4 * call.FeaturesAt
-	v2968 := unsafe.Add(v2966, v2967+0)
-	v2969 := float32(0)
-	v2970 := float32(0)
-	v2971 := 32 * call.Chunks
-	for v2972 := 0; v2972 < v2971; v2972 += 32 {
-		v2973 := float32(0)
-		v2974 := float32(0)
-		v2975 := float32(0)
-		v2976 := float32(0)
-		v2977 := float32(0)
-		v2978 := float32(0)
-		v2979 := float32(0)
-		v2980 := float32(0)
-		v2981 := unsafe.Add(v2968, 0)
-		v2982 := 4 * call.WeightCount
-		for v2983 := 0; v2983 < v2982; v2983 += 4 {
-			v2984 := *(*float32)(unsafe.Add(v2965, v2983+0))
-			v2973 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 0)))
-			v2974 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 4)))
-			v2975 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 8)))
-			v2976 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 12)))
-			v2977 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 16)))
-			v2978 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 20)))
-			v2979 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 24)))
-			v2980 += float32(v2984 * *(*float32)(unsafe.Add(v2981, 28)))
-			v2981 = unsafe.Add(v2981, 128)
+	v3035 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v3036 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v3037 := 4 * call.WeightsAt
+	v3038 := unsafe.Add(v3035, v3037+0)
+	v3039 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3040 := 4 * call.FeaturesAt
+	v3041 := unsafe.Add(v3039, v3040+0)
+	v3042 := float32(0)
+	v3043 := float32(0)
+	v3044 := 32 * call.Chunks
+	for v3045 := 0; v3045 < v3044; v3045 += 32 {
+		v3046 := float32(0)
+		v3047 := float32(0)
+		v3048 := float32(0)
+		v3049 := float32(0)
+		v3050 := float32(0)
+		v3051 := float32(0)
+		v3052 := float32(0)
+		v3053 := float32(0)
+		v3054 := unsafe.Add(v3041, 0)
+		v3055 := 4 * call.WeightCount
+		for v3056 := 0; v3056 < v3055; v3056 += 4 {
+			v3057 := *(*float32)(unsafe.Add(v3038, v3056+0))
+			v3046 += float32(v3057 * *(*float32)(unsafe.Add(v3054, 0)))
+			v3047 += float32(v3057 * *(*float32)(unsafe.Add(v3054, 4)))
+			v3048 += float32(v3057 * *(*float32)(unsafe.Add(v3054, 8)))
+			v3049 += float32(v3057 * *(*float32)(unsafe.Add(v3054, 12)))
+			v3050 += float32(v3057 * *(*float32)(unsafe.Add(v3054, 16)))
+			v3051 += float32(v3057 * *(*float32)(unsafe.Add(v3054, 20)))
+			v3052 += float32(v3057 * *(*float32)(unsafe.Add(v3054, 24)))
+			v3053 += float32(v3057 * *(*float32)(unsafe.Add(v3054, 28)))
+			v3054 = unsafe.Add(v3054, 128)
 		}
-		v2985 := *(*float32)(unsafe.Add(v2963, v2972+264)) - v2973
-		*(*float32)(unsafe.Add(v2963, v2972+392)) = v2985
-		v2969 += float32(v2985 * *(*float32)(unsafe.Add(v2963, v2972+8)))
-		v2986 := *(*float32)(unsafe.Add(v2963, v2972+268)) - v2974
-		*(*float32)(unsafe.Add(v2963, v2972+396)) = v2986
-		v2970 += float32(v2986 * *(*float32)(unsafe.Add(v2963, v2972+12)))
-		v2987 := *(*float32)(unsafe.Add(v2963, v2972+272)) - v2975
-		*(*float32)(unsafe.Add(v2963, v2972+400)) = v2987
-		v2969 += float32(v2987 * *(*float32)(unsafe.Add(v2963, v2972+16)))
-		v2988 := *(*float32)(unsafe.Add(v2963, v2972+276)) - v2976
-		*(*float32)(unsafe.Add(v2963, v2972+404)) = v2988
-		v2970 += float32(v2988 * *(*float32)(unsafe.Add(v2963, v2972+20)))
-		v2989 := *(*float32)(unsafe.Add(v2963, v2972+280)) - v2977
-		*(*float32)(unsafe.Add(v2963, v2972+408)) = v2989
-		v2969 += float32(v2989 * *(*float32)(unsafe.Add(v2963, v2972+24)))
-		v2990 := *(*float32)(unsafe.Add(v2963, v2972+284)) - v2978
-		*(*float32)(unsafe.Add(v2963, v2972+412)) = v2990
-		v2970 += float32(v2990 * *(*float32)(unsafe.Add(v2963, v2972+28)))
-		v2991 := *(*float32)(unsafe.Add(v2963, v2972+288)) - v2979
-		*(*float32)(unsafe.Add(v2963, v2972+416)) = v2991
-		v2969 += float32(v2991 * *(*float32)(unsafe.Add(v2963, v2972+32)))
-		v2992 := *(*float32)(unsafe.Add(v2963, v2972+292)) - v2980
-		*(*float32)(unsafe.Add(v2963, v2972+420)) = v2992
-		v2970 += float32(v2992 * *(*float32)(unsafe.Add(v2963, v2972+36)))
-		v2968 = unsafe.Add(v2968, 32)
+		v3058 := *(*float32)(unsafe.Add(v3036, v3045+264)) - v3046
+		*(*float32)(unsafe.Add(v3036, v3045+392)) = v3058
+		v3042 += float32(v3058 * *(*float32)(unsafe.Add(v3036, v3045+8)))
+		v3059 := *(*float32)(unsafe.Add(v3036, v3045+268)) - v3047
+		*(*float32)(unsafe.Add(v3036, v3045+396)) = v3059
+		v3043 += float32(v3059 * *(*float32)(unsafe.Add(v3036, v3045+12)))
+		v3060 := *(*float32)(unsafe.Add(v3036, v3045+272)) - v3048
+		*(*float32)(unsafe.Add(v3036, v3045+400)) = v3060
+		v3042 += float32(v3060 * *(*float32)(unsafe.Add(v3036, v3045+16)))
+		v3061 := *(*float32)(unsafe.Add(v3036, v3045+276)) - v3049
+		*(*float32)(unsafe.Add(v3036, v3045+404)) = v3061
+		v3043 += float32(v3061 * *(*float32)(unsafe.Add(v3036, v3045+20)))
+		v3062 := *(*float32)(unsafe.Add(v3036, v3045+280)) - v3050
+		*(*float32)(unsafe.Add(v3036, v3045+408)) = v3062
+		v3042 += float32(v3062 * *(*float32)(unsafe.Add(v3036, v3045+24)))
+		v3063 := *(*float32)(unsafe.Add(v3036, v3045+284)) - v3051
+		*(*float32)(unsafe.Add(v3036, v3045+412)) = v3063
+		v3043 += float32(v3063 * *(*float32)(unsafe.Add(v3036, v3045+28)))
+		v3064 := *(*float32)(unsafe.Add(v3036, v3045+288)) - v3052
+		*(*float32)(unsafe.Add(v3036, v3045+416)) = v3064
+		v3042 += float32(v3064 * *(*float32)(unsafe.Add(v3036, v3045+32)))
+		v3065 := *(*float32)(unsafe.Add(v3036, v3045+292)) - v3053
+		*(*float32)(unsafe.Add(v3036, v3045+420)) = v3065
+		v3043 += float32(v3065 * *(*float32)(unsafe.Add(v3036, v3045+36)))
+		v3041 = unsafe.Add(v3041, 32)
 	}
-	v2993 := v2969 + v2970
-	v2994 := float32(1)
-	v2995 := *(*float32)(unsafe.Add(v2963, 0)) > v2994
-	v2996 := v2994
-	if v2995 {
-		v2996 = *(*float32)(unsafe.Add(v2963, 0))
+	v3066 := v3042 + v3043
+	v3067 := float32(1)
+	v3068 := *(*float32)(unsafe.Add(v3036, 0)) > v3067
+	v3069 := v3067
+	if v3068 {
+		v3069 = *(*float32)(unsafe.Add(v3036, 0))
 	}
-	v2997 := v2993 / v2996
-	v2998 := float32(0)
+	v3070 := v3066 / v3069
+	v3071 := float32(0)
 	if call.Steps == 1 {
-		v2999 := unsafe.Pointer(unsafe.SliceData(call.Run))
-		v3000 := 4 * call.LessonAt
-		v3001 := unsafe.Add(v2999, v3000+0)
-		v3002 := unsafe.Add(v3001, 0)
-		v3003 := *(*float32)(unsafe.Add(v2963, 4))
-		v3004 := float32(0)
-		v3005 := float32(0)
-		v3006 := float32(0)
-		v3007 := float32(0)
-		v3008 := float32(16)
-		v3009 := float32(0)
-		v3010 := 32 * call.Chunks
-		for v3011 := 0; v3011 < v3010; v3011 += 32 {
-			v3012 := *(*float32)(unsafe.Add(v2963, v3011+392)) - v2997
-			v3013 := float32(v3012 * *(*float32)(unsafe.Add(v2963, v3011+8)))
-			v3014 := float32(v3013 * v3003)
-			v3015 := float32(v3014 * v3014)
-			v3016 := v3015 < v3008
-			v3017 := v3008
-			if v3016 {
-				v3017 = v3015
+		v3072 := unsafe.Pointer(unsafe.SliceData(call.Run))
+		v3073 := 4 * call.LessonAt
+		v3074 := unsafe.Add(v3072, v3073+0)
+		v3075 := unsafe.Add(v3074, 0)
+		v3076 := *(*float32)(unsafe.Add(v3036, 4))
+		v3077 := float32(0)
+		v3078 := float32(0)
+		v3079 := float32(0)
+		v3080 := float32(0)
+		v3081 := float32(16)
+		v3082 := float32(0)
+		v3083 := 32 * call.Chunks
+		for v3084 := 0; v3084 < v3083; v3084 += 32 {
+			v3085 := *(*float32)(unsafe.Add(v3036, v3084+392)) - v3070
+			v3086 := float32(v3085 * *(*float32)(unsafe.Add(v3036, v3084+8)))
+			v3087 := float32(v3086 * v3076)
+			v3088 := float32(v3087 * v3087)
+			v3089 := v3088 < v3081
+			v3090 := v3081
+			if v3089 {
+				v3090 = v3088
 			}
-			v3018 := v3004 + v3017
-			v3004 = v3018
-			v3019 := v3013 - v3009
-			v3020 := float32(v3019 * *(*float32)(unsafe.Add(v2963, v3011+136)))
-			v3009 = v3013
-			*(*float32)(unsafe.Add(v2963, v3011+392)) = v3020
-			v3021 := math.Float32frombits(math.Float32bits(v3020) & math.MaxInt32)
-			v3006 += float32(v3021 * *(*float32)(unsafe.Add(v3002, 0)))
-			v3022 := *(*float32)(unsafe.Add(v2963, v3011+396)) - v2997
-			v3023 := float32(v3022 * *(*float32)(unsafe.Add(v2963, v3011+12)))
-			v3024 := float32(v3023 * v3003)
-			v3025 := float32(v3024 * v3024)
-			v3026 := v3025 < v3008
-			v3027 := v3008
-			if v3026 {
-				v3027 = v3025
+			v3091 := v3077 + v3090
+			v3077 = v3091
+			v3092 := v3086 - v3082
+			v3093 := float32(v3092 * *(*float32)(unsafe.Add(v3036, v3084+136)))
+			v3082 = v3086
+			*(*float32)(unsafe.Add(v3036, v3084+392)) = v3093
+			v3094 := math.Float32frombits(math.Float32bits(v3093) & math.MaxInt32)
+			v3079 += float32(v3094 * *(*float32)(unsafe.Add(v3075, 0)))
+			v3095 := *(*float32)(unsafe.Add(v3036, v3084+396)) - v3070
+			v3096 := float32(v3095 * *(*float32)(unsafe.Add(v3036, v3084+12)))
+			v3097 := float32(v3096 * v3076)
+			v3098 := float32(v3097 * v3097)
+			v3099 := v3098 < v3081
+			v3100 := v3081
+			if v3099 {
+				v3100 = v3098
 			}
-			v3028 := v3005 + v3027
-			v3005 = v3028
-			v3029 := v3023 - v3009
-			v3030 := float32(v3029 * *(*float32)(unsafe.Add(v2963, v3011+140)))
-			v3009 = v3023
-			*(*float32)(unsafe.Add(v2963, v3011+396)) = v3030
-			v3031 := math.Float32frombits(math.Float32bits(v3030) & math.MaxInt32)
-			v3007 += float32(v3031 * *(*float32)(unsafe.Add(v3002, 4)))
-			v3032 := *(*float32)(unsafe.Add(v2963, v3011+400)) - v2997
-			v3033 := float32(v3032 * *(*float32)(unsafe.Add(v2963, v3011+16)))
-			v3034 := float32(v3033 * v3003)
-			v3035 := float32(v3034 * v3034)
-			v3036 := v3035 < v3008
-			v3037 := v3008
-			if v3036 {
-				v3037 = v3035
+			v3101 := v3078 + v3100
+			v3078 = v3101
+			v3102 := v3096 - v3082
+			v3103 := float32(v3102 * *(*float32)(unsafe.Add(v3036, v3084+140)))
+			v3082 = v3096
+			*(*float32)(unsafe.Add(v3036, v3084+396)) = v3103
+			v3104 := math.Float32frombits(math.Float32bits(v3103) & math.MaxInt32)
+			v3080 += float32(v3104 * *(*float32)(unsafe.Add(v3075, 4)))
+			v3105 := *(*float32)(unsafe.Add(v3036, v3084+400)) - v3070
+			v3106 := float32(v3105 * *(*float32)(unsafe.Add(v3036, v3084+16)))
+			v3107 := float32(v3106 * v3076)
+			v3108 := float32(v3107 * v3107)
+			v3109 := v3108 < v3081
+			v3110 := v3081
+			if v3109 {
+				v3110 = v3108
 			}
-			v3038 := v3004 + v3037
-			v3004 = v3038
-			v3039 := v3033 - v3009
-			v3040 := float32(v3039 * *(*float32)(unsafe.Add(v2963, v3011+144)))
-			v3009 = v3033
-			*(*float32)(unsafe.Add(v2963, v3011+400)) = v3040
-			v3041 := math.Float32frombits(math.Float32bits(v3040) & math.MaxInt32)
-			v3006 += float32(v3041 * *(*float32)(unsafe.Add(v3002, 8)))
-			v3042 := *(*float32)(unsafe.Add(v2963, v3011+404)) - v2997
-			v3043 := float32(v3042 * *(*float32)(unsafe.Add(v2963, v3011+20)))
-			v3044 := float32(v3043 * v3003)
-			v3045 := float32(v3044 * v3044)
-			v3046 := v3045 < v3008
-			v3047 := v3008
-			if v3046 {
-				v3047 = v3045
-			}
-			v3048 := v3005 + v3047
-			v3005 = v3048
-			v3049 := v3043 - v3009
-			v3050 := float32(v3049 * *(*float32)(unsafe.Add(v2963, v3011+148)))
-			v3009 = v3043
-			*(*float32)(unsafe.Add(v2963, v3011+404)) = v3050
-			v3051 := math.Float32frombits(math.Float32bits(v3050) & math.MaxInt32)
-			v3007 += float32(v3051 * *(*float32)(unsafe.Add(v3002, 12)))
-			v3052 := *(*float32)(unsafe.Add(v2963, v3011+408)) - v2997
-			v3053 := float32(v3052 * *(*float32)(unsafe.Add(v2963, v3011+24)))
-			v3054 := float32(v3053 * v3003)
-			v3055 := float32(v3054 * v3054)
-			v3056 := v3055 < v3008
-			v3057 := v3008
-			if v3056 {
-				v3057 = v3055
-			}
-			v3058 := v3004 + v3057
-			v3004 = v3058
-			v3059 := v3053 - v3009
-			v3060 := float32(v3059 * *(*float32)(unsafe.Add(v2963, v3011+152)))
-			v3009 = v3053
-			*(*float32)(unsafe.Add(v2963, v3011+408)) = v3060
-			v3061 := math.Float32frombits(math.Float32bits(v3060) & math.MaxInt32)
-			v3006 += float32(v3061 * *(*float32)(unsafe.Add(v3002, 16)))
-			v3062 := *(*float32)(unsafe.Add(v2963, v3011+412)) - v2997
-			v3063 := float32(v3062 * *(*float32)(unsafe.Add(v2963, v3011+28)))
-			v3064 := float32(v3063 * v3003)
-			v3065 := float32(v3064 * v3064)
-			v3066 := v3065 < v3008
-			v3067 := v3008
-			if v3066 {
-				v3067 = v3065
-			}
-			v3068 := v3005 + v3067
-			v3005 = v3068
-			v3069 := v3063 - v3009
-			v3070 := float32(v3069 * *(*float32)(unsafe.Add(v2963, v3011+156)))
-			v3009 = v3063
-			*(*float32)(unsafe.Add(v2963, v3011+412)) = v3070
-			v3071 := math.Float32frombits(math.Float32bits(v3070) & math.MaxInt32)
-			v3007 += float32(v3071 * *(*float32)(unsafe.Add(v3002, 20)))
-			v3072 := *(*float32)(unsafe.Add(v2963, v3011+416)) - v2997
-			v3073 := float32(v3072 * *(*float32)(unsafe.Add(v2963, v3011+32)))
-			v3074 := float32(v3073 * v3003)
-			v3075 := float32(v3074 * v3074)
-			v3076 := v3075 < v3008
-			v3077 := v3008
-			if v3076 {
-				v3077 = v3075
-			}
-			v3078 := v3004 + v3077
-			v3004 = v3078
-			v3079 := v3073 - v3009
-			v3080 := float32(v3079 * *(*float32)(unsafe.Add(v2963, v3011+160)))
-			v3009 = v3073
-			*(*float32)(unsafe.Add(v2963, v3011+416)) = v3080
-			v3081 := math.Float32frombits(math.Float32bits(v3080) & math.MaxInt32)
-			v3006 += float32(v3081 * *(*float32)(unsafe.Add(v3002, 24)))
-			v3082 := *(*float32)(unsafe.Add(v2963, v3011+420)) - v2997
-			v3083 := float32(v3082 * *(*float32)(unsafe.Add(v2963, v3011+36)))
-			v3084 := float32(v3083 * v3003)
-			v3085 := float32(v3084 * v3084)
-			v3086 := v3085 < v3008
-			v3087 := v3008
-			if v3086 {
-				v3087 = v3085
-			}
-			v3088 := v3005 + v3087
-			v3005 = v3088
-			v3089 := v3083 - v3009
-			v3090 := float32(v3089 * *(*float32)(unsafe.Add(v2963, v3011+164)))
-			v3009 = v3083
-			*(*float32)(unsafe.Add(v2963, v3011+420)) = v3090
-			v3091 := math.Float32frombits(math.Float32bits(v3090) & math.MaxInt32)
-			v3007 += float32(v3091 * *(*float32)(unsafe.Add(v3002, 28)))
-			v3002 = unsafe.Add(v3002, 32)
-		}
-		v3092 := 4 * call.StandingAt
-		v3093 := v3004 + v3005
-		*(*float32)(unsafe.Add(v2963, v3092+648)) = v3093
-		v3094 := v3006 + v3007
-		v2998 = v3094
-	} else {
-		v3095 := unsafe.Pointer(unsafe.SliceData(call.Run))
-		v3096 := 4 * call.LessonAt
-		v3097 := unsafe.Add(v3095, v3096+0)
-		v3098 := unsafe.Add(v3097, 0)
-		v3099 := *(*float32)(unsafe.Add(v2963, 4))
-		v3100 := float32(0)
-		v3101 := float32(0)
-		v3102 := float32(0)
-		v3103 := float32(0)
-		v3104 := float32(16)
-		v3105 := 32 * call.Chunks
-		for v3106 := 0; v3106 < v3105; v3106 += 32 {
-			v3107 := *(*float32)(unsafe.Add(v2963, v3106+392)) - v2997
-			v3108 := float32(v3107 * *(*float32)(unsafe.Add(v2963, v3106+8)))
-			v3109 := float32(v3108 * v3099)
-			v3110 := float32(v3109 * v3109)
-			v3111 := v3110 < v3104
-			v3112 := v3104
-			if v3111 {
-				v3112 = v3110
-			}
-			v3113 := v3100 + v3112
-			v3100 = v3113
-			*(*float32)(unsafe.Add(v2963, v3106+392)) = v3108
-			v3114 := math.Float32frombits(math.Float32bits(v3108) & math.MaxInt32)
-			v3102 += float32(v3114 * *(*float32)(unsafe.Add(v3098, 0)))
-			v3115 := *(*float32)(unsafe.Add(v2963, v3106+396)) - v2997
-			v3116 := float32(v3115 * *(*float32)(unsafe.Add(v2963, v3106+12)))
-			v3117 := float32(v3116 * v3099)
+			v3111 := v3077 + v3110
+			v3077 = v3111
+			v3112 := v3106 - v3082
+			v3113 := float32(v3112 * *(*float32)(unsafe.Add(v3036, v3084+144)))
+			v3082 = v3106
+			*(*float32)(unsafe.Add(v3036, v3084+400)) = v3113
+			v3114 := math.Float32frombits(math.Float32bits(v3113) & math.MaxInt32)
+			v3079 += float32(v3114 * *(*float32)(unsafe.Add(v3075, 8)))
+			v3115 := *(*float32)(unsafe.Add(v3036, v3084+404)) - v3070
+			v3116 := float32(v3115 * *(*float32)(unsafe.Add(v3036, v3084+20)))
+			v3117 := float32(v3116 * v3076)
 			v3118 := float32(v3117 * v3117)
-			v3119 := v3118 < v3104
-			v3120 := v3104
+			v3119 := v3118 < v3081
+			v3120 := v3081
 			if v3119 {
 				v3120 = v3118
 			}
-			v3121 := v3101 + v3120
-			v3101 = v3121
-			*(*float32)(unsafe.Add(v2963, v3106+396)) = v3116
-			v3122 := math.Float32frombits(math.Float32bits(v3116) & math.MaxInt32)
-			v3103 += float32(v3122 * *(*float32)(unsafe.Add(v3098, 4)))
-			v3123 := *(*float32)(unsafe.Add(v2963, v3106+400)) - v2997
-			v3124 := float32(v3123 * *(*float32)(unsafe.Add(v2963, v3106+16)))
-			v3125 := float32(v3124 * v3099)
-			v3126 := float32(v3125 * v3125)
-			v3127 := v3126 < v3104
-			v3128 := v3104
-			if v3127 {
-				v3128 = v3126
+			v3121 := v3078 + v3120
+			v3078 = v3121
+			v3122 := v3116 - v3082
+			v3123 := float32(v3122 * *(*float32)(unsafe.Add(v3036, v3084+148)))
+			v3082 = v3116
+			*(*float32)(unsafe.Add(v3036, v3084+404)) = v3123
+			v3124 := math.Float32frombits(math.Float32bits(v3123) & math.MaxInt32)
+			v3080 += float32(v3124 * *(*float32)(unsafe.Add(v3075, 12)))
+			v3125 := *(*float32)(unsafe.Add(v3036, v3084+408)) - v3070
+			v3126 := float32(v3125 * *(*float32)(unsafe.Add(v3036, v3084+24)))
+			v3127 := float32(v3126 * v3076)
+			v3128 := float32(v3127 * v3127)
+			v3129 := v3128 < v3081
+			v3130 := v3081
+			if v3129 {
+				v3130 = v3128
 			}
-			v3129 := v3100 + v3128
-			v3100 = v3129
-			*(*float32)(unsafe.Add(v2963, v3106+400)) = v3124
-			v3130 := math.Float32frombits(math.Float32bits(v3124) & math.MaxInt32)
-			v3102 += float32(v3130 * *(*float32)(unsafe.Add(v3098, 8)))
-			v3131 := *(*float32)(unsafe.Add(v2963, v3106+404)) - v2997
-			v3132 := float32(v3131 * *(*float32)(unsafe.Add(v2963, v3106+20)))
-			v3133 := float32(v3132 * v3099)
-			v3134 := float32(v3133 * v3133)
-			v3135 := v3134 < v3104
-			v3136 := v3104
-			if v3135 {
-				v3136 = v3134
+			v3131 := v3077 + v3130
+			v3077 = v3131
+			v3132 := v3126 - v3082
+			v3133 := float32(v3132 * *(*float32)(unsafe.Add(v3036, v3084+152)))
+			v3082 = v3126
+			*(*float32)(unsafe.Add(v3036, v3084+408)) = v3133
+			v3134 := math.Float32frombits(math.Float32bits(v3133) & math.MaxInt32)
+			v3079 += float32(v3134 * *(*float32)(unsafe.Add(v3075, 16)))
+			v3135 := *(*float32)(unsafe.Add(v3036, v3084+412)) - v3070
+			v3136 := float32(v3135 * *(*float32)(unsafe.Add(v3036, v3084+28)))
+			v3137 := float32(v3136 * v3076)
+			v3138 := float32(v3137 * v3137)
+			v3139 := v3138 < v3081
+			v3140 := v3081
+			if v3139 {
+				v3140 = v3138
 			}
-			v3137 := v3101 + v3136
-			v3101 = v3137
-			*(*float32)(unsafe.Add(v2963, v3106+404)) = v3132
-			v3138 := math.Float32frombits(math.Float32bits(v3132) & math.MaxInt32)
-			v3103 += float32(v3138 * *(*float32)(unsafe.Add(v3098, 12)))
-			v3139 := *(*float32)(unsafe.Add(v2963, v3106+408)) - v2997
-			v3140 := float32(v3139 * *(*float32)(unsafe.Add(v2963, v3106+24)))
-			v3141 := float32(v3140 * v3099)
-			v3142 := float32(v3141 * v3141)
-			v3143 := v3142 < v3104
-			v3144 := v3104
-			if v3143 {
-				v3144 = v3142
+			v3141 := v3078 + v3140
+			v3078 = v3141
+			v3142 := v3136 - v3082
+			v3143 := float32(v3142 * *(*float32)(unsafe.Add(v3036, v3084+156)))
+			v3082 = v3136
+			*(*float32)(unsafe.Add(v3036, v3084+412)) = v3143
+			v3144 := math.Float32frombits(math.Float32bits(v3143) & math.MaxInt32)
+			v3080 += float32(v3144 * *(*float32)(unsafe.Add(v3075, 20)))
+			v3145 := *(*float32)(unsafe.Add(v3036, v3084+416)) - v3070
+			v3146 := float32(v3145 * *(*float32)(unsafe.Add(v3036, v3084+32)))
+			v3147 := float32(v3146 * v3076)
+			v3148 := float32(v3147 * v3147)
+			v3149 := v3148 < v3081
+			v3150 := v3081
+			if v3149 {
+				v3150 = v3148
 			}
-			v3145 := v3100 + v3144
-			v3100 = v3145
-			*(*float32)(unsafe.Add(v2963, v3106+408)) = v3140
-			v3146 := math.Float32frombits(math.Float32bits(v3140) & math.MaxInt32)
-			v3102 += float32(v3146 * *(*float32)(unsafe.Add(v3098, 16)))
-			v3147 := *(*float32)(unsafe.Add(v2963, v3106+412)) - v2997
-			v3148 := float32(v3147 * *(*float32)(unsafe.Add(v2963, v3106+28)))
-			v3149 := float32(v3148 * v3099)
-			v3150 := float32(v3149 * v3149)
-			v3151 := v3150 < v3104
-			v3152 := v3104
-			if v3151 {
-				v3152 = v3150
-			}
-			v3153 := v3101 + v3152
-			v3101 = v3153
-			*(*float32)(unsafe.Add(v2963, v3106+412)) = v3148
-			v3154 := math.Float32frombits(math.Float32bits(v3148) & math.MaxInt32)
-			v3103 += float32(v3154 * *(*float32)(unsafe.Add(v3098, 20)))
-			v3155 := *(*float32)(unsafe.Add(v2963, v3106+416)) - v2997
-			v3156 := float32(v3155 * *(*float32)(unsafe.Add(v2963, v3106+32)))
-			v3157 := float32(v3156 * v3099)
+			v3151 := v3077 + v3150
+			v3077 = v3151
+			v3152 := v3146 - v3082
+			v3153 := float32(v3152 * *(*float32)(unsafe.Add(v3036, v3084+160)))
+			v3082 = v3146
+			*(*float32)(unsafe.Add(v3036, v3084+416)) = v3153
+			v3154 := math.Float32frombits(math.Float32bits(v3153) & math.MaxInt32)
+			v3079 += float32(v3154 * *(*float32)(unsafe.Add(v3075, 24)))
+			v3155 := *(*float32)(unsafe.Add(v3036, v3084+420)) - v3070
+			v3156 := float32(v3155 * *(*float32)(unsafe.Add(v3036, v3084+36)))
+			v3157 := float32(v3156 * v3076)
 			v3158 := float32(v3157 * v3157)
-			v3159 := v3158 < v3104
-			v3160 := v3104
+			v3159 := v3158 < v3081
+			v3160 := v3081
 			if v3159 {
 				v3160 = v3158
 			}
-			v3161 := v3100 + v3160
-			v3100 = v3161
-			*(*float32)(unsafe.Add(v2963, v3106+416)) = v3156
-			v3162 := math.Float32frombits(math.Float32bits(v3156) & math.MaxInt32)
-			v3102 += float32(v3162 * *(*float32)(unsafe.Add(v3098, 24)))
-			v3163 := *(*float32)(unsafe.Add(v2963, v3106+420)) - v2997
-			v3164 := float32(v3163 * *(*float32)(unsafe.Add(v2963, v3106+36)))
-			v3165 := float32(v3164 * v3099)
-			v3166 := float32(v3165 * v3165)
-			v3167 := v3166 < v3104
-			v3168 := v3104
-			if v3167 {
-				v3168 = v3166
+			v3161 := v3078 + v3160
+			v3078 = v3161
+			v3162 := v3156 - v3082
+			v3163 := float32(v3162 * *(*float32)(unsafe.Add(v3036, v3084+164)))
+			v3082 = v3156
+			*(*float32)(unsafe.Add(v3036, v3084+420)) = v3163
+			v3164 := math.Float32frombits(math.Float32bits(v3163) & math.MaxInt32)
+			v3080 += float32(v3164 * *(*float32)(unsafe.Add(v3075, 28)))
+			v3075 = unsafe.Add(v3075, 32)
+		}
+		v3165 := 4 * call.StandingAt
+		v3166 := v3077 + v3078
+		*(*float32)(unsafe.Add(v3036, v3165+648)) = v3166
+		v3167 := v3079 + v3080
+		v3071 = v3167
+	} else {
+		v3168 := unsafe.Pointer(unsafe.SliceData(call.Run))
+		v3169 := 4 * call.LessonAt
+		v3170 := unsafe.Add(v3168, v3169+0)
+		v3171 := unsafe.Add(v3170, 0)
+		v3172 := *(*float32)(unsafe.Add(v3036, 4))
+		v3173 := float32(0)
+		v3174 := float32(0)
+		v3175 := float32(0)
+		v3176 := float32(0)
+		v3177 := float32(16)
+		v3178 := 32 * call.Chunks
+		for v3179 := 0; v3179 < v3178; v3179 += 32 {
+			v3180 := *(*float32)(unsafe.Add(v3036, v3179+392)) - v3070
+			v3181 := float32(v3180 * *(*float32)(unsafe.Add(v3036, v3179+8)))
+			v3182 := float32(v3181 * v3172)
+			v3183 := float32(v3182 * v3182)
+			v3184 := v3183 < v3177
+			v3185 := v3177
+			if v3184 {
+				v3185 = v3183
 			}
-			v3169 := v3101 + v3168
-			v3101 = v3169
-			*(*float32)(unsafe.Add(v2963, v3106+420)) = v3164
-			v3170 := math.Float32frombits(math.Float32bits(v3164) & math.MaxInt32)
-			v3103 += float32(v3170 * *(*float32)(unsafe.Add(v3098, 28)))
-			v3098 = unsafe.Add(v3098, 32)
+			v3186 := v3173 + v3185
+			v3173 = v3186
+			*(*float32)(unsafe.Add(v3036, v3179+392)) = v3181
+			v3187 := math.Float32frombits(math.Float32bits(v3181) & math.MaxInt32)
+			v3175 += float32(v3187 * *(*float32)(unsafe.Add(v3171, 0)))
+			v3188 := *(*float32)(unsafe.Add(v3036, v3179+396)) - v3070
+			v3189 := float32(v3188 * *(*float32)(unsafe.Add(v3036, v3179+12)))
+			v3190 := float32(v3189 * v3172)
+			v3191 := float32(v3190 * v3190)
+			v3192 := v3191 < v3177
+			v3193 := v3177
+			if v3192 {
+				v3193 = v3191
+			}
+			v3194 := v3174 + v3193
+			v3174 = v3194
+			*(*float32)(unsafe.Add(v3036, v3179+396)) = v3189
+			v3195 := math.Float32frombits(math.Float32bits(v3189) & math.MaxInt32)
+			v3176 += float32(v3195 * *(*float32)(unsafe.Add(v3171, 4)))
+			v3196 := *(*float32)(unsafe.Add(v3036, v3179+400)) - v3070
+			v3197 := float32(v3196 * *(*float32)(unsafe.Add(v3036, v3179+16)))
+			v3198 := float32(v3197 * v3172)
+			v3199 := float32(v3198 * v3198)
+			v3200 := v3199 < v3177
+			v3201 := v3177
+			if v3200 {
+				v3201 = v3199
+			}
+			v3202 := v3173 + v3201
+			v3173 = v3202
+			*(*float32)(unsafe.Add(v3036, v3179+400)) = v3197
+			v3203 := math.Float32frombits(math.Float32bits(v3197) & math.MaxInt32)
+			v3175 += float32(v3203 * *(*float32)(unsafe.Add(v3171, 8)))
+			v3204 := *(*float32)(unsafe.Add(v3036, v3179+404)) - v3070
+			v3205 := float32(v3204 * *(*float32)(unsafe.Add(v3036, v3179+20)))
+			v3206 := float32(v3205 * v3172)
+			v3207 := float32(v3206 * v3206)
+			v3208 := v3207 < v3177
+			v3209 := v3177
+			if v3208 {
+				v3209 = v3207
+			}
+			v3210 := v3174 + v3209
+			v3174 = v3210
+			*(*float32)(unsafe.Add(v3036, v3179+404)) = v3205
+			v3211 := math.Float32frombits(math.Float32bits(v3205) & math.MaxInt32)
+			v3176 += float32(v3211 * *(*float32)(unsafe.Add(v3171, 12)))
+			v3212 := *(*float32)(unsafe.Add(v3036, v3179+408)) - v3070
+			v3213 := float32(v3212 * *(*float32)(unsafe.Add(v3036, v3179+24)))
+			v3214 := float32(v3213 * v3172)
+			v3215 := float32(v3214 * v3214)
+			v3216 := v3215 < v3177
+			v3217 := v3177
+			if v3216 {
+				v3217 = v3215
+			}
+			v3218 := v3173 + v3217
+			v3173 = v3218
+			*(*float32)(unsafe.Add(v3036, v3179+408)) = v3213
+			v3219 := math.Float32frombits(math.Float32bits(v3213) & math.MaxInt32)
+			v3175 += float32(v3219 * *(*float32)(unsafe.Add(v3171, 16)))
+			v3220 := *(*float32)(unsafe.Add(v3036, v3179+412)) - v3070
+			v3221 := float32(v3220 * *(*float32)(unsafe.Add(v3036, v3179+28)))
+			v3222 := float32(v3221 * v3172)
+			v3223 := float32(v3222 * v3222)
+			v3224 := v3223 < v3177
+			v3225 := v3177
+			if v3224 {
+				v3225 = v3223
+			}
+			v3226 := v3174 + v3225
+			v3174 = v3226
+			*(*float32)(unsafe.Add(v3036, v3179+412)) = v3221
+			v3227 := math.Float32frombits(math.Float32bits(v3221) & math.MaxInt32)
+			v3176 += float32(v3227 * *(*float32)(unsafe.Add(v3171, 20)))
+			v3228 := *(*float32)(unsafe.Add(v3036, v3179+416)) - v3070
+			v3229 := float32(v3228 * *(*float32)(unsafe.Add(v3036, v3179+32)))
+			v3230 := float32(v3229 * v3172)
+			v3231 := float32(v3230 * v3230)
+			v3232 := v3231 < v3177
+			v3233 := v3177
+			if v3232 {
+				v3233 = v3231
+			}
+			v3234 := v3173 + v3233
+			v3173 = v3234
+			*(*float32)(unsafe.Add(v3036, v3179+416)) = v3229
+			v3235 := math.Float32frombits(math.Float32bits(v3229) & math.MaxInt32)
+			v3175 += float32(v3235 * *(*float32)(unsafe.Add(v3171, 24)))
+			v3236 := *(*float32)(unsafe.Add(v3036, v3179+420)) - v3070
+			v3237 := float32(v3236 * *(*float32)(unsafe.Add(v3036, v3179+36)))
+			v3238 := float32(v3237 * v3172)
+			v3239 := float32(v3238 * v3238)
+			v3240 := v3239 < v3177
+			v3241 := v3177
+			if v3240 {
+				v3241 = v3239
+			}
+			v3242 := v3174 + v3241
+			v3174 = v3242
+			*(*float32)(unsafe.Add(v3036, v3179+420)) = v3237
+			v3243 := math.Float32frombits(math.Float32bits(v3237) & math.MaxInt32)
+			v3176 += float32(v3243 * *(*float32)(unsafe.Add(v3171, 28)))
+			v3171 = unsafe.Add(v3171, 32)
 		}
-		v3171 := 4 * call.StandingAt
-		v3172 := v3100 + v3101
-		*(*float32)(unsafe.Add(v2963, v3171+648)) = v3172
-		v3173 := v3102 + v3103
-		v2998 = v3173
+		v3244 := 4 * call.StandingAt
+		v3245 := v3173 + v3174
+		*(*float32)(unsafe.Add(v3036, v3244+648)) = v3245
+		v3246 := v3175 + v3176
+		v3071 = v3246
 	}
-	v3174 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3175 := 4 * call.LessonAt
-	v3176 := unsafe.Add(v3174, v3175+0)
-	v3177 := 4 * call.StandingAt
-	v3178 := float32(1e-36)
-	v3179 := *(*float32)(unsafe.Add(v2962, v3177+204)) < v3178
-	v3180 := *(*float32)(unsafe.Add(v2962, v3177+204))
-	if v3179 {
-		v3180 = v2998
+	v3247 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3248 := 4 * call.LessonAt
+	v3249 := unsafe.Add(v3247, v3248+0)
+	v3250 := 4 * call.StandingAt
+	v3251 := float32(1e-36)
+	v3252 := *(*float32)(unsafe.Add(v3035, v3250+204)) < v3251
+	v3253 := *(*float32)(unsafe.Add(v3035, v3250+204))
+	if v3252 {
+		v3253 = v3071
 	}
-	v3181 := float32(0.03125)
-	v3182 := float32(v3181 * *(*float32)(unsafe.Add(v2963, 0)))
-	v3183 := float32(v3182 * *(*float32)(unsafe.Add(v3176, 128)))
-	v3184 := float32(v3180 * *(*float32)(unsafe.Add(v3176, 132)))
-	v3185 := v2998 < v3184
-	v3186 := v3184
-	if v3185 {
-		v3186 = v2998
+	v3254 := *(*float32)(unsafe.Add(v3036, 0))
+	v3255 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3256 := float32(v3254 * *(*float32)(unsafe.Add(v3255, 132)))
+	v3257 := 4 * call.StandingAt
+	v3258 := float32(1)
+	v3259 := v3258 - v3256
+	v3260 := v3259 - *(*float32)(unsafe.Add(v3035, v3257+220))
+	v3261 := *(*float32)(unsafe.Add(v3035, v3257+220))
+	v3261 += float32(v3260 * *(*float32)(unsafe.Add(v3249, 128)))
+	v3262 := v3261
+	if math.Float32bits(v3262)&math.MaxInt32 < 0x219392ef {
+		v3262 = 0
 	}
-	v3187 := v3186 - v3180
-	v3180 += float32(v3183 * v3187)
-	v3188 := math.Float32frombits(math.Float32bits(v2998) & math.MaxInt32)
-	v3189 := float32(3.4028235e+38)
-	v3190 := v3188 <= v3189
-	v3191 := float32(0)
-	v3192 := v3191
-	if v3190 {
-		v3192 = v3180
+	*(*float32)(unsafe.Add(v3035, v3257+220)) = v3262
+	v3263 := float32(1)
+	v3264 := float32(1)
+	v3265 := v3264 - v3262
+	v3266 := float32(1e-36)
+	v3267 := v3265 > v3266
+	v3268 := v3266
+	if v3267 {
+		v3268 = v3265
 	}
-	*(*float32)(unsafe.Add(v2962, v3177+204)) = v3192
-	v3193 := float32(1e-36)
-	v3194 := v3180 > v3193
-	v3195 := v3193
-	if v3194 {
-		v3195 = v3180
+	v3269 := v3263 / v3268
+	v3270 := v3269 < *(*float32)(unsafe.Add(v3249, 136))
+	v3271 := *(*float32)(unsafe.Add(v3249, 136))
+	if v3270 {
+		v3271 = v3269
 	}
-	v3196 := *(*float32)(unsafe.Add(v3176, 136)) / v3195
-	v3197 := unsafe.Add(v3176, 256)
-	v3198 := unsafe.Pointer(unsafe.SliceData(call.Changes))
-	v3199 := 32 * call.Chunks
-	for v3200 := 0; v3200 < v3199; v3200 += 32 {
-		v3201 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+392)))
-		v3202 := float32(1)
-		v3203 := v3202
-		v3203 += float32(v3201 * v3201)
-		v3204 := *(*float32)(unsafe.Add(v2963, v3200+392)) / v3203
-		v3205 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+396)))
-		v3206 := float32(1)
-		v3207 := v3206
-		v3207 += float32(v3205 * v3205)
-		v3208 := *(*float32)(unsafe.Add(v2963, v3200+396)) / v3207
-		v3209 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+400)))
-		v3210 := float32(1)
-		v3211 := v3210
-		v3211 += float32(v3209 * v3209)
-		v3212 := *(*float32)(unsafe.Add(v2963, v3200+400)) / v3211
-		v3213 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+404)))
-		v3214 := float32(1)
-		v3215 := v3214
-		v3215 += float32(v3213 * v3213)
-		v3216 := *(*float32)(unsafe.Add(v2963, v3200+404)) / v3215
-		v3217 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+408)))
-		v3218 := float32(1)
-		v3219 := v3218
-		v3219 += float32(v3217 * v3217)
-		v3220 := *(*float32)(unsafe.Add(v2963, v3200+408)) / v3219
-		v3221 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+412)))
-		v3222 := float32(1)
-		v3223 := v3222
-		v3223 += float32(v3221 * v3221)
-		v3224 := *(*float32)(unsafe.Add(v2963, v3200+412)) / v3223
-		v3225 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+416)))
-		v3226 := float32(1)
-		v3227 := v3226
-		v3227 += float32(v3225 * v3225)
-		v3228 := *(*float32)(unsafe.Add(v2963, v3200+416)) / v3227
-		v3229 := float32(v3196 * *(*float32)(unsafe.Add(v2963, v3200+420)))
-		v3230 := float32(1)
-		v3231 := v3230
-		v3231 += float32(v3229 * v3229)
-		v3232 := *(*float32)(unsafe.Add(v2963, v3200+420)) / v3231
-		v3233 := unsafe.Add(v3197, 0)
-		v3234 := 4 * call.WeightCount
-		for v3235 := 0; v3235 < v3234; v3235 += 4 {
-			v3236 := *(*float32)(unsafe.Add(v3198, v3235+0))
-			v3236 += float32(v3204 * *(*float32)(unsafe.Add(v3233, 0)))
-			v3236 += float32(v3208 * *(*float32)(unsafe.Add(v3233, 4)))
-			v3236 += float32(v3212 * *(*float32)(unsafe.Add(v3233, 8)))
-			v3236 += float32(v3216 * *(*float32)(unsafe.Add(v3233, 12)))
-			v3236 += float32(v3220 * *(*float32)(unsafe.Add(v3233, 16)))
-			v3236 += float32(v3224 * *(*float32)(unsafe.Add(v3233, 20)))
-			v3236 += float32(v3228 * *(*float32)(unsafe.Add(v3233, 24)))
-			v3236 += float32(v3232 * *(*float32)(unsafe.Add(v3233, 28)))
-			*(*float32)(unsafe.Add(v3198, v3235+0)) = v3236
-			v3233 = unsafe.Add(v3233, 128)
+	v3272 := float32(v3271 * v3256)
+	v3273 := float32(v3272 * *(*float32)(unsafe.Add(v3249, 128)))
+	v3274 := float32(2)
+	v3275 := float32(v3274 * v3253)
+	v3276 := v3071 < v3275
+	v3277 := v3275
+	if v3276 {
+		v3277 = v3071
+	}
+	v3278 := v3277 - v3253
+	v3253 += float32(v3273 * v3278)
+	v3279 := math.Float32frombits(math.Float32bits(v3071) & math.MaxInt32)
+	v3280 := float32(3.4028235e+38)
+	v3281 := v3279 <= v3280
+	v3282 := float32(0)
+	v3283 := v3282
+	if v3281 {
+		v3283 = v3253
+	}
+	*(*float32)(unsafe.Add(v3035, v3250+204)) = v3283
+	v3284 := float32(1e-36)
+	v3285 := v3253 > v3284
+	v3286 := v3284
+	if v3285 {
+		v3286 = v3253
+	}
+	v3287 := *(*float32)(unsafe.Add(v3249, 132)) / v3286
+	v3288 := float32(v3071 * v3287)
+	v3289 := float32(v3288 * v3288)
+	v3290 := float32(v3289 * v3289)
+	v3291 := float32(4)
+	v3292 := float32(v3291 * v3290)
+	v3293 := float32(1)
+	v3294 := v3292 + v3293
+	v3295 := unsafe.Add(v3249, 256)
+	v3296 := unsafe.Pointer(unsafe.SliceData(call.Changes))
+	v3297 := 32 * call.Chunks
+	for v3298 := 0; v3298 < v3297; v3298 += 32 {
+		v3299 := float32(v3287 * *(*float32)(unsafe.Add(v3036, v3298+392)))
+		v3300 := v3294
+		v3300 += float32(v3299 * v3299)
+		v3301 := *(*float32)(unsafe.Add(v3036, v3298+392)) / v3300
+		v3302 := float32(v3287 * *(*float32)(unsafe.Add(v3036, v3298+396)))
+		v3303 := v3294
+		v3303 += float32(v3302 * v3302)
+		v3304 := *(*float32)(unsafe.Add(v3036, v3298+396)) / v3303
+		v3305 := float32(v3287 * *(*float32)(unsafe.Add(v3036, v3298+400)))
+		v3306 := v3294
+		v3306 += float32(v3305 * v3305)
+		v3307 := *(*float32)(unsafe.Add(v3036, v3298+400)) / v3306
+		v3308 := float32(v3287 * *(*float32)(unsafe.Add(v3036, v3298+404)))
+		v3309 := v3294
+		v3309 += float32(v3308 * v3308)
+		v3310 := *(*float32)(unsafe.Add(v3036, v3298+404)) / v3309
+		v3311 := float32(v3287 * *(*float32)(unsafe.Add(v3036, v3298+408)))
+		v3312 := v3294
+		v3312 += float32(v3311 * v3311)
+		v3313 := *(*float32)(unsafe.Add(v3036, v3298+408)) / v3312
+		v3314 := float32(v3287 * *(*float32)(unsafe.Add(v3036, v3298+412)))
+		v3315 := v3294
+		v3315 += float32(v3314 * v3314)
+		v3316 := *(*float32)(unsafe.Add(v3036, v3298+412)) / v3315
+		v3317 := float32(v3287 * *(*float32)(unsafe.Add(v3036, v3298+416)))
+		v3318 := v3294
+		v3318 += float32(v3317 * v3317)
+		v3319 := *(*float32)(unsafe.Add(v3036, v3298+416)) / v3318
+		v3320 := float32(v3287 * *(*float32)(unsafe.Add(v3036, v3298+420)))
+		v3321 := v3294
+		v3321 += float32(v3320 * v3320)
+		v3322 := *(*float32)(unsafe.Add(v3036, v3298+420)) / v3321
+		v3323 := unsafe.Add(v3295, 0)
+		v3324 := 4 * call.WeightCount
+		for v3325 := 0; v3325 < v3324; v3325 += 4 {
+			v3326 := *(*float32)(unsafe.Add(v3296, v3325+0))
+			v3326 += float32(v3301 * *(*float32)(unsafe.Add(v3323, 0)))
+			v3326 += float32(v3304 * *(*float32)(unsafe.Add(v3323, 4)))
+			v3326 += float32(v3307 * *(*float32)(unsafe.Add(v3323, 8)))
+			v3326 += float32(v3310 * *(*float32)(unsafe.Add(v3323, 12)))
+			v3326 += float32(v3313 * *(*float32)(unsafe.Add(v3323, 16)))
+			v3326 += float32(v3316 * *(*float32)(unsafe.Add(v3323, 20)))
+			v3326 += float32(v3319 * *(*float32)(unsafe.Add(v3323, 24)))
+			v3326 += float32(v3322 * *(*float32)(unsafe.Add(v3323, 28)))
+			*(*float32)(unsafe.Add(v3296, v3325+0)) = v3326
+			v3323 = unsafe.Add(v3323, 128)
 		}
-		v3197 = unsafe.Add(v3197, 32)
+		v3295 = unsafe.Add(v3295, 32)
 	}
-	v3237 := math.Float32frombits(math.Float32bits(v2998) & math.MaxInt32)
-	v3238 := float32(3.4028235e+38)
-	v3239 := v3237 <= v3238
-	v3240 := 4 * call.WeightsAt
-	v3241 := unsafe.Add(v2962, v3240+0)
-	v3242 := unsafe.Pointer(unsafe.SliceData(call.Changes))
-	v3243 := 4 * call.WeightCount
-	for v3244 := 0; v3244 < v3243; v3244 += 4 {
-		v3245 := *(*float32)(unsafe.Add(v3241, v3244+0)) + *(*float32)(unsafe.Add(v3242, v3244+0))
-		v3246 := float32(0)
-		v3247 := v3246
-		if v3239 {
-			v3247 = v3245
+	v3327 := math.Float32frombits(math.Float32bits(v3071) & math.MaxInt32)
+	v3328 := float32(3.4028235e+38)
+	v3329 := v3327 <= v3328
+	v3330 := 4 * call.WeightsAt
+	v3331 := unsafe.Add(v3035, v3330+0)
+	v3332 := unsafe.Pointer(unsafe.SliceData(call.Changes))
+	v3333 := 4 * call.WeightCount
+	for v3334 := 0; v3334 < v3333; v3334 += 4 {
+		v3335 := *(*float32)(unsafe.Add(v3331, v3334+0))
+		v3335 += float32(v3271 * *(*float32)(unsafe.Add(v3332, v3334+0)))
+		v3336 := float32(0)
+		v3337 := v3336
+		if v3329 {
+			v3337 = v3335
 		}
-		*(*float32)(unsafe.Add(v3241, v3244+0)) = v3247
-		v3248 := float32(0)
-		*(*float32)(unsafe.Add(v3242, v3244+0)) = v3248
+		*(*float32)(unsafe.Add(v3331, v3334+0)) = v3337
+		v3338 := float32(0)
+		*(*float32)(unsafe.Add(v3332, v3334+0)) = v3338
 	}
 }
 
 func choosePortable(call *layout.Call) {
-	v3249 := unsafe.Pointer(unsafe.SliceData(call.Group))
-	v3250 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
-	v3251 := *(*float32)(unsafe.Add(v3250, 0))
-	v3252 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3253 := *(*float32)(unsafe.Add(v3252, 128))
-	v3254 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3255 := unsafe.Add(v3254, 380)
-	v3256 := 4 * call.MixAt
-	v3257 := unsafe.Add(v3249, v3256+0)
-	v3258 := float32(0)
-	v3259 := unsafe.Add(v3255, 0)
-	v3260 := 4 * call.MixCount
-	for v3261 := 0; v3261 < v3260; v3261 += 4 {
-		v3262 := *(*float32)(unsafe.Add(v3257, v3261+0))
-		v3258 += float32(v3262 * *(*float32)(unsafe.Add(v3259, 0)))
-		v3259 = unsafe.Add(v3259, 128)
+	v3339 := unsafe.Pointer(unsafe.SliceData(call.Group))
+	v3340 := unsafe.Pointer(unsafe.SliceData(call.Scratch))
+	v3341 := *(*float32)(unsafe.Add(v3340, 0))
+	v3342 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3343 := *(*float32)(unsafe.Add(v3342, 128))
+	v3344 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3345 := unsafe.Add(v3344, 380)
+	v3346 := 4 * call.MixAt
+	v3347 := unsafe.Add(v3339, v3346+0)
+	v3348 := float32(0)
+	v3349 := unsafe.Add(v3345, 0)
+	v3350 := 4 * call.MixCount
+	for v3351 := 0; v3351 < v3350; v3351 += 4 {
+		v3352 := *(*float32)(unsafe.Add(v3347, v3351+0))
+		v3348 += float32(v3352 * *(*float32)(unsafe.Add(v3349, 0)))
+		v3349 = unsafe.Add(v3349, 128)
 	}
-	v3263 := float32(1)
-	v3264 := v3263 - *(*float32)(unsafe.Add(v3249, 212))
-	v3265 := float32(v3264 * *(*float32)(unsafe.Add(v3249, 68)))
-	v3266 := v3258 + v3265
-	v3267 := float32(3.4028235e+38)
-	v3268 := 4 * call.Standings
-	for v3269 := 0; v3269 < v3268; v3269 += 16 {
-		v3270 := v3267 < *(*float32)(unsafe.Add(v3250, v3269+648))
-		v3271 := *(*float32)(unsafe.Add(v3250, v3269+648))
-		if v3270 {
-			v3271 = v3267
+	v3353 := v3348 + *(*float32)(unsafe.Add(v3339, 68))
+	v3354 := float32(3.4028235e+38)
+	v3355 := 4 * call.Standings
+	for v3356 := 0; v3356 < v3355; v3356 += 20 {
+		v3357 := v3354 < *(*float32)(unsafe.Add(v3340, v3356+648))
+		v3358 := *(*float32)(unsafe.Add(v3340, v3356+648))
+		if v3357 {
+			v3358 = v3354
 		}
-		v3267 = v3271
+		v3354 = v3358
 	}
-	v3272 := float32(0)
-	v3273 := 4 * call.Standings
-	for v3274 := 0; v3274 < v3273; v3274 += 16 {
-		v3275 := *(*float32)(unsafe.Add(v3250, v3274+648)) - v3267
-		v3276 := float32(2)
-		v3277 := float32(v3276 * v3275)
-		v3278 := *(*float32)(unsafe.Add(v3250, v3274+648)) + v3267
-		v3279 := float32(1e-36)
-		v3280 := v3278 + v3279
-		v3281 := v3277 / v3280
-		*(*float32)(unsafe.Add(v3250, v3274+648)) = v3281
-		v3272 += float32(v3281 * *(*float32)(unsafe.Add(v3249, v3274+212)))
+	v3359 := float32(0)
+	v3360 := 4 * call.Standings
+	for v3361 := 0; v3361 < v3360; v3361 += 20 {
+		v3362 := *(*float32)(unsafe.Add(v3340, v3361+648)) - v3354
+		v3363 := float32(2)
+		v3364 := float32(v3363 * v3362)
+		v3365 := *(*float32)(unsafe.Add(v3340, v3361+648)) + v3354
+		v3366 := float32(1e-36)
+		v3367 := v3365 + v3366
+		v3368 := v3364 / v3367
+		*(*float32)(unsafe.Add(v3340, v3361+648)) = v3368
+		v3359 += float32(v3368 * *(*float32)(unsafe.Add(v3339, v3361+212)))
 	}
-	v3282 := float32(3.4028235e+38)
-	v3283 := 4 * call.Standings
-	for v3284 := 0; v3284 < v3283; v3284 += 16 {
-		v3285 := float32(0)
-		v3286 := v3253 == v3285
-		v3287 := float32(0)
-		v3288 := *(*float32)(unsafe.Add(v3250, v3284+652)) > v3287
-		v3289 := v3286 && v3288
-		v3290 := float32(0.05)
-		v3291 := *(*float32)(unsafe.Add(v3249, v3284+216)) < v3290
-		v3292 := v3289 && v3291
-		v3293 := v3272 > *(*float32)(unsafe.Add(v3250, v3284+648))
-		v3294 := *(*float32)(unsafe.Add(v3250, v3284+648))
-		if v3293 {
-			v3294 = v3272
+	v3369 := float32(3.4028235e+38)
+	v3370 := 4 * call.Standings
+	for v3371 := 0; v3371 < v3370; v3371 += 20 {
+		v3372 := float32(0)
+		v3373 := v3343 == v3372
+		v3374 := float32(0)
+		v3375 := *(*float32)(unsafe.Add(v3340, v3371+652)) > v3374
+		v3376 := v3373 && v3375
+		v3377 := float32(0.05)
+		v3378 := *(*float32)(unsafe.Add(v3339, v3371+216)) < v3377
+		v3379 := v3376 && v3378
+		v3380 := v3359 > *(*float32)(unsafe.Add(v3340, v3371+648))
+		v3381 := *(*float32)(unsafe.Add(v3340, v3371+648))
+		if v3380 {
+			v3381 = v3359
 		}
-		v3295 := *(*float32)(unsafe.Add(v3250, v3284+648))
-		if v3292 {
-			v3295 = v3294
+		v3382 := *(*float32)(unsafe.Add(v3340, v3371+648))
+		if v3379 {
+			v3382 = v3381
 		}
-		v3296 := float32(-0.00012207031)
-		v3297 := v3295
-		v3297 += float32(v3296 * *(*float32)(unsafe.Add(v3249, v3284+208)))
-		v3298 := *(*float32)(unsafe.Add(v3249, v3284+208))
-		v3298 += float32(v3251 * v3297)
-		*(*float32)(unsafe.Add(v3249, v3284+208)) = v3298
-		v3299 := v3282 < v3298
-		v3300 := v3298
-		if v3299 {
-			v3300 = v3282
+		v3383 := float32(-0.00012207031)
+		v3384 := v3382
+		v3384 += float32(v3383 * *(*float32)(unsafe.Add(v3339, v3371+208)))
+		v3385 := *(*float32)(unsafe.Add(v3339, v3371+208))
+		v3385 += float32(v3341 * v3384)
+		*(*float32)(unsafe.Add(v3339, v3371+208)) = v3385
+		v3386 := v3369 < v3385
+		v3387 := v3385
+		if v3386 {
+			v3387 = v3369
 		}
-		v3282 = v3300
+		v3369 = v3387
 	}
-	v3301 := 4 * call.Standings
-	for v3302 := 0; v3302 < v3301; v3302 += 16 {
-		v3303 := *(*float32)(unsafe.Add(v3249, v3302+208)) - v3282
-		v3304 := float32(300)
-		v3305 := v3303 < v3304
-		v3306 := v3304
-		if v3305 {
-			v3306 = v3303
+	v3388 := 4 * call.Standings
+	for v3389 := 0; v3389 < v3388; v3389 += 20 {
+		v3390 := *(*float32)(unsafe.Add(v3339, v3389+208)) - v3369
+		v3391 := float32(600)
+		v3392 := v3390 < v3391
+		v3393 := v3391
+		if v3392 {
+			v3393 = v3390
 		}
-		*(*float32)(unsafe.Add(v3249, v3302+208)) = v3306
+		*(*float32)(unsafe.Add(v3339, v3389+208)) = v3393
 	}
-	v3307 := float32(3.4028235e+38)
-	v3308 := 4 * call.Standings
-	for v3309 := 0; v3309 < v3308; v3309 += 16 {
-		v3310 := *(*float32)(unsafe.Add(v3249, v3309+208)) + *(*float32)(unsafe.Add(v3250, v3309+652))
-		v3311 := v3307 < v3310
-		v3312 := v3310
-		if v3311 {
-			v3312 = v3307
+	v3394 := float32(3.4028235e+38)
+	v3395 := 4 * call.Standings
+	for v3396 := 0; v3396 < v3395; v3396 += 20 {
+		v3397 := *(*float32)(unsafe.Add(v3339, v3396+208)) + *(*float32)(unsafe.Add(v3340, v3396+652))
+		v3398 := v3394 < v3397
+		v3399 := v3397
+		if v3398 {
+			v3399 = v3394
 		}
-		v3307 = v3312
+		v3394 = v3399
 	}
-	v3313 := float32(0)
-	v3314 := 4 * call.Standings
-	for v3315 := 0; v3315 < v3314; v3315 += 16 {
-		v3316 := *(*float32)(unsafe.Add(v3249, v3315+208)) + *(*float32)(unsafe.Add(v3250, v3315+652))
-		v3317 := v3316 - v3307
-		v3318 := float32(20)
-		v3319 := v3318 - v3317
-		v3320 := float32(0)
-		v3321 := v3319 > v3320
-		v3322 := v3320
-		if v3321 {
-			v3322 = v3319
+	v3400 := float32(0)
+	v3401 := 4 * call.Standings
+	for v3402 := 0; v3402 < v3401; v3402 += 20 {
+		v3403 := *(*float32)(unsafe.Add(v3339, v3402+208)) + *(*float32)(unsafe.Add(v3340, v3402+652))
+		v3404 := v3403 - v3394
+		v3405 := float32(20)
+		v3406 := v3405 - v3404
+		v3407 := float32(0)
+		v3408 := v3406 > v3407
+		v3409 := v3407
+		if v3408 {
+			v3409 = v3406
 		}
-		v3323 := float32(v3322 * v3322)
-		*(*float32)(unsafe.Add(v3250, v3315+648)) = v3323
-		v3324 := v3313 + v3323
-		v3313 = v3324
+		v3410 := float32(v3409 * v3409)
+		*(*float32)(unsafe.Add(v3340, v3402+648)) = v3410
+		v3411 := v3400 + v3410
+		v3400 = v3411
 	}
-	v3325 := 4 * call.Standings
-	for v3326 := 0; v3326 < v3325; v3326 += 16 {
-		v3327 := *(*float32)(unsafe.Add(v3250, v3326+648)) / v3313
-		v3328 := float32(0.015625)
-		v3329 := float32(v3328 * v3251)
-		v3330 := v3327 - *(*float32)(unsafe.Add(v3249, v3326+212))
-		v3331 := *(*float32)(unsafe.Add(v3249, v3326+212))
-		v3331 += float32(v3329 * v3330)
-		v3332 := v3327 - v3331
-		v3333 := math.Float32frombits(math.Float32bits(v3332) & math.MaxInt32)
-		v3334 := float32(0.0001)
-		v3335 := v3333 < v3334
-		v3336 := v3331
-		if v3335 {
-			v3336 = v3327
+	v3412 := 4 * call.Standings
+	for v3413 := 0; v3413 < v3412; v3413 += 20 {
+		v3414 := *(*float32)(unsafe.Add(v3340, v3413+648)) / v3400
+		v3415 := float32(0.015625)
+		v3416 := float32(v3415 * v3341)
+		v3417 := v3414 - *(*float32)(unsafe.Add(v3339, v3413+212))
+		v3418 := *(*float32)(unsafe.Add(v3339, v3413+212))
+		v3418 += float32(v3416 * v3417)
+		v3419 := v3414 - v3418
+		v3420 := math.Float32frombits(math.Float32bits(v3419) & math.MaxInt32)
+		v3421 := float32(0.0001)
+		v3422 := v3420 < v3421
+		v3423 := v3418
+		if v3422 {
+			v3423 = v3414
 		}
-		*(*float32)(unsafe.Add(v3249, v3326+212)) = v3336
-		v3337 := float32(v3251 * v3253)
-		v3338 := v3336 - *(*float32)(unsafe.Add(v3249, v3326+216))
-		v3339 := *(*float32)(unsafe.Add(v3249, v3326+216))
-		v3339 += float32(v3337 * v3338)
-		v3340 := v3339
-		if math.Float32bits(v3340)&math.MaxInt32 < 0x219392ef {
-			v3340 = 0
+		*(*float32)(unsafe.Add(v3339, v3413+212)) = v3423
+		v3424 := float32(v3341 * v3343)
+		v3425 := v3423 - *(*float32)(unsafe.Add(v3339, v3413+216))
+		v3426 := *(*float32)(unsafe.Add(v3339, v3413+216))
+		v3426 += float32(v3424 * v3425)
+		v3427 := v3426
+		if math.Float32bits(v3427)&math.MaxInt32 < 0x219392ef {
+			v3427 = 0
 		}
-		*(*float32)(unsafe.Add(v3249, v3326+216)) = v3340
+		*(*float32)(unsafe.Add(v3339, v3413+216)) = v3427
 	}
-	v3341 := 4 * call.MixAt
-	v3342 := unsafe.Add(v3249, v3341+0)
-	v3343 := float32(0)
-	v3344 := 4 * call.MixCount
-	for v3345 := 0; v3345 < v3344; v3345 += 4 {
-		*(*float32)(unsafe.Add(v3342, v3345+0)) = v3343
+	v3428 := 4 * call.MixAt
+	v3429 := unsafe.Add(v3339, v3428+0)
+	v3430 := float32(0)
+	v3431 := 4 * call.MixCount
+	for v3432 := 0; v3432 < v3431; v3432 += 4 {
+		*(*float32)(unsafe.Add(v3429, v3432+0)) = v3430
 	}
-	v3346 := unsafe.Pointer(unsafe.SliceData(call.MixPlaces))
-	v3347 := 4 * call.Standings
-	for v3348 := 0; v3348 < v3347; v3348 += 16 {
-		v3349 := *(*float32)(unsafe.Add(v3249, v3348+212))
-		v3350 := 4 * *(*int)(v3346)
-		v3346 = unsafe.Add(v3346, unsafe.Sizeof(0))
-		v3351 := unsafe.Add(v3249, v3350+0)
-		v3352 := 4 * *(*int)(v3346)
-		v3346 = unsafe.Add(v3346, unsafe.Sizeof(0))
-		v3353 := unsafe.Add(v3249, v3352+0)
-		v3354 := 4 * *(*int)(v3346)
-		v3346 = unsafe.Add(v3346, unsafe.Sizeof(0))
-		for v3355 := 0; v3355 < v3354; v3355 += 4 {
-			v3356 := *(*float32)(unsafe.Add(v3353, v3355+0))
-			v3356 += float32(v3349 * *(*float32)(unsafe.Add(v3351, v3355+0)))
-			*(*float32)(unsafe.Add(v3353, v3355+0)) = v3356
+	v3433 := unsafe.Pointer(unsafe.SliceData(call.MixPlaces))
+	v3434 := 4 * call.Standings
+	for v3435 := 0; v3435 < v3434; v3435 += 20 {
+		v3436 := *(*float32)(unsafe.Add(v3339, v3435+212))
+		v3437 := 4 * *(*int)(v3433)
+		v3433 = unsafe.Add(v3433, unsafe.Sizeof(0))
+		v3438 := unsafe.Add(v3339, v3437+0)
+		v3439 := 4 * *(*int)(v3433)
+		v3433 = unsafe.Add(v3433, unsafe.Sizeof(0))
+		v3440 := unsafe.Add(v3339, v3439+0)
+		v3441 := 4 * *(*int)(v3433)
+		v3433 = unsafe.Add(v3433, unsafe.Sizeof(0))
+		for v3442 := 0; v3442 < v3441; v3442 += 4 {
+			v3443 := *(*float32)(unsafe.Add(v3440, v3442+0))
+			v3443 += float32(v3436 * *(*float32)(unsafe.Add(v3438, v3442+0)))
+			*(*float32)(unsafe.Add(v3440, v3442+0)) = v3443
 		}
 	}
-	v3357 := unsafe.Pointer(unsafe.SliceData(call.Run))
-	v3358 := unsafe.Add(v3357, 380)
-	v3359 := 4 * call.MixAt
-	v3360 := unsafe.Add(v3249, v3359+0)
-	v3361 := float32(0)
-	v3362 := unsafe.Add(v3358, 0)
-	v3363 := 4 * call.MixCount
-	for v3364 := 0; v3364 < v3363; v3364 += 4 {
-		v3365 := *(*float32)(unsafe.Add(v3360, v3364+0))
-		v3361 += float32(v3365 * *(*float32)(unsafe.Add(v3362, 0)))
-		v3362 = unsafe.Add(v3362, 128)
+	v3444 := float32(-0.015625)
+	v3445 := float32(v3444 * *(*float32)(unsafe.Add(v3339, 212)))
+	v3446 := *(*float32)(unsafe.Add(v3339, 68))
+	v3446 += float32(v3445 * *(*float32)(unsafe.Add(v3339, 68)))
+	*(*float32)(unsafe.Add(v3339, 68)) = v3446
+	v3447 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3448 := unsafe.Add(v3447, 380)
+	v3449 := 4 * call.MixAt
+	v3450 := unsafe.Add(v3339, v3449+0)
+	v3451 := float32(0)
+	v3452 := unsafe.Add(v3448, 0)
+	v3453 := 4 * call.MixCount
+	for v3454 := 0; v3454 < v3453; v3454 += 4 {
+		v3455 := *(*float32)(unsafe.Add(v3450, v3454+0))
+		v3451 += float32(v3455 * *(*float32)(unsafe.Add(v3452, 0)))
+		v3452 = unsafe.Add(v3452, 128)
 	}
-	v3366 := float32(1)
-	v3367 := v3366 - *(*float32)(unsafe.Add(v3249, 212))
-	v3368 := float32(v3367 * *(*float32)(unsafe.Add(v3249, 68)))
-	v3369 := v3361 + v3368
-	v3370 := v3266 - v3369
-	v3371 := float32(0)
-	v3372 := *(*float32)(unsafe.Add(v3249, 36)) == v3371
-	v3373 := float32(0)
-	v3374 := v3373
-	if v3372 {
-		v3374 = v3370
+	v3456 := v3451 + *(*float32)(unsafe.Add(v3339, 68))
+	v3457 := v3353 - v3456
+	v3458 := float32(0)
+	v3459 := *(*float32)(unsafe.Add(v3339, 36)) == v3458
+	v3460 := float32(0)
+	v3461 := v3460
+	if v3459 {
+		v3461 = v3457
 	}
-	*(*float32)(unsafe.Add(v3249, 72)) = v3374
+	*(*float32)(unsafe.Add(v3339, 72)) = v3461
+	v3462 := 4 * call.MixAt
+	v3463 := unsafe.Add(v3339, v3462+0)
+	v3464 := unsafe.Pointer(unsafe.SliceData(call.Run))
+	v3465 := 4 * call.MovesAt
+	v3466 := unsafe.Add(v3464, v3465+0)
+	v3467 := float32(0)
+	v3468 := 4 * call.MixCount
+	for v3469 := 0; v3469 < v3468; v3469 += 4 {
+		v3470 := *(*float32)(unsafe.Add(v3463, v3469+0))
+		v3467 += float32(v3470 * *(*float32)(unsafe.Add(v3466, 0)))
+		v3466 = unsafe.Add(v3466, 4)
+	}
+	v3471 := v3467 + *(*float32)(unsafe.Add(v3339, 68))
+	v3472 := math.Float32frombits(math.Float32bits(v3471) & math.MaxInt32)
+	v3473 := float32(3.4028235e+38)
+	v3474 := v3472 <= v3473
+	v3475 := math.Float32frombits(math.Float32bits(v3471) & math.MaxInt32)
+	v3476 := float32(1e-36)
+	v3477 := v3475 > v3476
+	v3478 := float32(0)
+	v3479 := v3478
+	if v3477 {
+		v3479 = v3471
+	}
+	v3480 := float32(0)
+	v3481 := v3480
+	if v3474 {
+		v3481 = v3479
+	}
+	*(*float32)(unsafe.Add(v3339, 68)) = v3481
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/pool"
 )
 
-// leakRoutines are the kernels of cancel: three for leak.Algebra, one for a run's outputs, and three that end a run.
-type leakRoutines struct{ multiplyOne, multiplyFour, cosines, subtract, beginLesson, learn, choose func(*layout.Call) }
+// leakRoutines are the kernels of cancel: four for leak.Algebra, one for a run's outputs, and three that end a run.
+type leakRoutines struct{ multiplyOne, multiplyFour, dots, cosines, subtract, beginLesson, learn, choose func(*layout.Call) }
 
 // Targets is the float32 twin of reference.Targets. It steps a group of targets at once, one in each lane.
 type Targets struct {
@@ -57,7 +57,7 @@ func (s InstructionSet) NewTargets(spec leak.Spec) *Targets {
 
 func (t *Targets) newCall() (c layout.Call) {
 	p := t.plan
-	c.Chunks, c.MixAt, c.MixCount = leak.RunRows/layout.Chunk, p.MixAt(), p.Features
+	c.Chunks, c.MixAt, c.MixCount, c.MovesAt = leak.RunRows/layout.Chunk, p.MixAt(), p.Features, p.MovesAt
 	c.Standings = (1 + len(p.Candidates)) * leak.StandingNumbers
 	c.Scratch, c.Changes = aligned((layout.Scoring+c.Standings)*t.lanes), aligned(p.Features*t.lanes)
 	c.Fades = aligned(leak.RunRows)

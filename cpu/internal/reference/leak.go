@@ -61,7 +61,7 @@ func explained(weights, features []float64, row int) (sum float64) {
 
 // mixed is the estimate without the carry.
 func mixed(t *leak.Target, run []float64, row int) float64 {
-	return explained(t.Mix, run[leak.FeaturesAt:], row) + t.InUse()*t.Base
+	return explained(t.Mix, run[leak.FeaturesAt:], row) + t.Base
 }
 
 // lesson is what a run's samples have to teach.
@@ -69,6 +69,8 @@ type lesson struct {
 	// present is 1 for each row that counts, and 0 for the others. count is its sum.
 	present rows
 	count   float64
+	// presence is the count, as a share of the rows that were taught.
+	presence float64
 	// samples are less their mean. perSpread is 1 over their mean size.
 	samples   rows
 	perSpread float64
@@ -93,10 +95,15 @@ func (ts *Targets) endRun(t *leak.Target, run []float64) {
 	ts.lose(t.Standings, l.count, run[leak.UseRateAt])
 	ts.reshare(t.Standings, l.count, run[leak.UseRateAt])
 	t.Remix(ts.plan)
+	t.Base -= leak.BaseRate * t.Standings[0].Share * t.Base
 	t.Carry = before - mixed(t, run, leak.RunRows-1)
 	if t.Bound.Refusals > 0 {
 		// An estimate that was refused is not worth keeping to.
 		t.Carry = 0
+	}
+	t.Base += floats.Dot(t.Mix, run[ts.plan.MovesAt:][:len(t.Mix)])
+	if !finite(t.Base) {
+		t.Base = 0
 	}
 }
 
@@ -117,7 +124,7 @@ func newLesson(t *leak.Target, run []float64) (l lesson) {
 	if spread < bound.Least || t.Bound.HoldsJump() {
 		return lesson{}
 	}
-	l.perSpread = 1 / spread
+	l.perSpread, l.presence = 1/spread, l.count*run[leak.PerTaughtAt]
 	return l
 }
 
@@ -132,14 +139,16 @@ func (l *lesson) centre(v *rows) {
 func (l *lesson) power(errors *rows) (sum float64) {
 	for _, e := range errors {
 		// This also bounds a NaN.
-		if square := (e * l.perSpread) * (e * l.perSpread); square < leak.GreatestSquare {
-			sum += square
+		if v := square(e * l.perSpread); v < leak.GreatestSquare {
+			sum += v
 		} else {
 			sum += leak.GreatestSquare
 		}
 	}
 	return sum
 }
+
+func square(v float64) float64 { return v * v }
 
 func (l *lesson) takeSteps(errors *rows) {
 	for row := leak.RunRows - 1; row > 0; row-- {
@@ -148,8 +157,10 @@ func (l *lesson) takeSteps(errors *rows) {
 	errors[0] = 0
 }
 
-// learn does w += G ψ(e), with the Cauchy influence ψ(e) = e/(1 + e²/γ²).
+// learn does w += haste·G ψ(e), with the Cauchy influence ψ(e) = e/(1 + loudness + e²/γ²).
 func (l *lesson) learn(weights []float64, s *leak.Standing, errors *rows, shared []float64) {
+	s.Missed += shared[leak.SizeRateAt] * (1 - l.presence - s.Missed)
+	haste := min(1/max(1-s.Missed, bound.Least), shared[leak.GreatestHasteAt])
 	size := 0.0
 	for row, e := range errors {
 		size += shared[leak.LeverageAt+row] * math.Abs(e)
@@ -162,14 +173,15 @@ func (l *lesson) learn(weights []float64, s *leak.Standing, errors *rows, shared
 	if s.Size < bound.Least {
 		s.Size = size
 	}
-	s.Size += shared[leak.SizeRateAt] * l.count / leak.RunRows * (min(size, shared[leak.GrowthAt]*s.Size) - s.Size)
+	s.Size += haste * l.presence * shared[leak.SizeRateAt] * (min(size, leak.SizeGrowth*s.Size) - s.Size)
 
 	perGamma := shared[leak.NarrownessAt] / max(s.Size, bound.Least)
+	loudness := leak.LoudRun * square(square(size*perGamma))
 	for row, e := range errors {
-		errors[row] = e / (1 + (e*perGamma)*(e*perGamma))
+		errors[row] = e / (1 + loudness + square(e*perGamma))
 	}
 	for i := range weights {
-		weights[i] += floats.Dot(shared[leak.GainsAt+i*leak.RunRows:][:leak.RunRows], errors[:])
+		weights[i] += haste * floats.Dot(shared[leak.GainsAt+i*leak.RunRows:][:leak.RunRows], errors[:])
 	}
 }
 

@@ -58,8 +58,11 @@ func (s *State) IsSound() bool {
 // HoldsJump reports whether a jump of the estimate is being held back. Nothing should be learned from such rows.
 func (s *State) HoldsJump() bool { return s.Doubt <= 0 && math.Abs(s.Offset) > JumpUsuals*s.Usual }
 
-// Trust is for an estimate that has been rid of what was held back, and now lies about the given level.
-func (s *State) Trust(level float64) { s.Offset, s.Doubt, s.Trend.Taken = 0, min(s.Doubt, 0), level }
+// Trust forgets what was held back. It returns the level about which the estimate must lie from now on.
+func (s *State) Trust() float64 {
+	s.Offset, s.Doubt, s.Trend.Taken = 0, min(s.Doubt, 0), s.Mean.Taken
+	return s.Mean.Taken
+}
 
 // Rewind readies the state for another pass over the same rows. Knowing their size, it need not hold back the first few.
 func (s *State) Rewind() {
@@ -98,12 +101,13 @@ func (s *State) Step(sample, estimate float64) float64 {
 // withoutNewWave returns the first of these that makes no wave: the estimate less the offset; all of it, as when a
 // reference has come back; what was taken last; and the level of what was taken, which leaves the channel's own wave.
 //
-// A wave is also refused if it is far taller than the output's usual ones, and is mostly a move of the estimate.
+// A wave is also refused if it is far taller than the output's usual ones, and is mostly a move of the estimate:
+// the channel does not have it, and nor would the output if the estimate had stood still.
 func (s *State) withoutNewWave(sample, estimate float64) float64 {
 	own := sample - s.Level.Sample
 	wave := func(taken float64) float64 { return math.Abs(own - (taken - s.Level.Taken)) }
 	s.Envelope = flushed(max(math.Abs(own), EnvelopeKeep*s.Envelope))
-	tallest := min(TallestWave*s.Envelope, max(JumpRatio*wave(s.Last), JumpUsuals*s.Usual))
+	tallest := min(TallestWave*s.Envelope, max(JumpRatio*max(wave(s.Last), math.Abs(own)), JumpUsuals*s.Usual))
 	taken, refusals := s.Level.Taken, min(s.Refusals+1, 2)
 	switch {
 	case wave(estimate-s.Offset) <= tallest:
@@ -148,18 +152,18 @@ func (s *State) judgeSlowPart() {
 	s.Doubt = min(max(s.Doubt+DoubtRate*harm, LeastDoubt), 1)
 }
 
-// moveOffset keeps the offset between 0 and the estimate, so that it goes as a pop decays. Under doubt it follows the
-// estimate slowly and anywhere, and so takes out its slow part.
+// moveOffset keeps the offset between 0 and the estimate's distance from the mean of what was taken, so that it goes as a
+// pop decays. Under doubt it follows that distance slowly and anywhere, and so takes out the estimate's slow part.
 func (s *State) moveOffset(estimate, taken float64) {
 	if s.Refusals == 1 {
 		// It may be a single spike, which should leave nothing behind.
 		return
 	}
-	offset := estimate - taken
+	offset, distance := estimate-taken, estimate-s.Mean.Taken
 	if s.Doubt > 0 {
-		offset += OffsetRate * square(s.Doubt) * (estimate - offset)
+		offset += OffsetRate * square(s.Doubt) * (distance - offset)
 	} else {
-		offset = min(max(estimate, min(offset, 0)), max(offset, 0))
+		offset = min(max(distance, min(offset, 0)), max(offset, 0))
 	}
 	s.Offset = flushed(offset)
 }

@@ -17,11 +17,8 @@ const (
 	levelsPrior = 1.0
 	stepsPrior  = 0.03
 	leastPrior  = 1e-3
-	// noveltyPerLeverage widens the Cauchy loss in a run that is unlike those before it.
-	noveltyPerLeverage = 2
-	// gammaSizes is γ of the Cauchy loss, in multiples of Standing.Size. An error of sizeGrowth moves that as far as any can.
+	// gammaSizes is γ of the Cauchy loss, in multiples of Standing.Size.
 	gammaSizes = 5
-	sizeGrowth = 2
 	// waryPower is the squared step at which a wary candidate's trust halves, as a multiple of the run's median.
 	waryPower = 50
 )
@@ -29,28 +26,24 @@ const (
 // teacher keeps one candidate's matrix, and makes its lesson for each run.
 type teacher[F Float] struct {
 	Candidate
-	algebra Algebra[F]
-	// count is m, that of the features, and padded is that rounded up to a multiple of RunRows.
-	count, padded int
-	logForget     float64
+	// The solver's count is m, that of the features.
+	solver[F]
+	logForget float64
 	// matrix is R. Only its upper triangle means anything.
 	matrix Matrix[F]
-
 	// learned is Z, the features as they are learned from: m × RunRows. byRow is Zᵀ.
 	learned, byRow Matrix[F]
-	// system is [R + ridge | Z], which solve takes apart. It uses the rest.
-	system, factors Matrix[F]
-	perPivot        []F
-	product         Product[F]
+	// filter takes a feature's rows to those of Z, in a run whose rows are taught as in filtered.
+	filter   Matrix[F]
+	filtered [RunRows]F
+	powers   [RunRows]F
 }
 
 func newTeacher[F Float](c Candidate, count int, algebra Algebra[F]) *teacher[F] {
-	padded := (count + RunRows - 1) / RunRows * RunRows
 	matrix := newMatrix[F]
 	return &teacher[F]{
-		Candidate: c, algebra: algebra, count: count, padded: padded, logForget: math.Log(c.Forget),
-		matrix: matrix(count, padded), learned: matrix(count, RunRows), byRow: matrix(RunRows, padded),
-		system: matrix(count, padded+RunRows), perPivot: make([]F, count), factors: matrix(band, count),
+		Candidate: c, solver: newSolver(count, algebra), logForget: math.Log(c.Forget), matrix: matrix(count, padded(count)),
+		learned: matrix(count, RunRows), byRow: matrix(RunRows, padded(count)), filter: matrix(RunRows, RunRows),
 	}
 }
 
@@ -59,33 +52,37 @@ func vector[F Float](numbers []F, i int) *[RunRows]F { return (*[RunRows]F)(numb
 
 // teach adds a run's features to R, and writes its lesson. age counts the rows that have been taught, these included.
 func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64) {
-	rows := sum(taught)
+	lesson = lesson[:GainsAt+t.count*RunRows]
+	rows, gains := sum(taught), lesson[GainsAt:]
 	if rows == 0 {
-		clear(lesson[:GainsAt+t.count*RunRows])
+		clear(lesson)
 		return
 	}
-	t.prepare(features, taught, rows)
+	if *taught != t.filtered {
+		t.setFilter(taught)
+	}
+	t.multiply(Product[F]{To: t.learned, A: Matrix[F]{features, RunRows}, B: t.filter, Rows: t.count, Depth: RunRows, Columns: RunRows, Gain: 1})
 	var trust [RunRows]F
 	if t.Wary {
 		trust = t.trust()
-		t.scaleRows(t.learned.Data, &trust)
+		scaleRows(t.learned.Data, &trust)
 	}
-	power := t.transpose()
-	weight := 1 / (1 + power/F(min(age, heaviestRun)))
+	weight := 1 / (1 + sum(t.rowPowers())/F(min(age, heaviestRun)))
 	t.addToMatrix(F(t.kept(float64(rows))), weight)
-	t.solve(Matrix[F]{lesson[GainsAt:], RunRows}, weight, t.prior(age))
+	t.solve(Matrix[F]{gains, RunRows}, t.matrix, t.learned, t.ridge(age), weight)
 
 	// A row's leverage is zᵀR⁻¹z, from 0 to 1: the share of its own error that learning from it removes.
 	leverage := vector(lesson[LeverageAt:], 0)
-	t.leverages(leverage, lesson[GainsAt:])
+	t.Dots(leverage, t.learned.Data, gains)
 	if t.Wary {
-		t.scaleRows(lesson[GainsAt:], &trust)
+		scaleRows(gains, &trust)
 	}
 	total := sum(leverage)
 	if isSound := total >= 0 && total <= 2*RunRows; !isSound {
 		// Rounding has spoiled R. The weights are kept, and learn as if new.
 		clear(t.matrix.Data)
-		clear(lesson[:GainsAt+t.count*RunRows])
+		clear(t.factor.Data)
+		clear(lesson)
 		return
 	}
 	for row := range leverage {
@@ -93,66 +90,62 @@ func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64
 	}
 
 	// Where a run is unlike all before it, as the first heartbeat is, large errors are the model's and no outliers.
-	novelty := 1 + noveltyPerLeverage*total
+	novelty := 1 + total
 	lesson[SizeRateAt] = min(total/F(t.count), 1)
-	lesson[GrowthAt] = sizeGrowth * novelty
+	lesson[GreatestHasteAt] = max(1/(total+leastPower), 1)
 	lesson[NarrownessAt] = 1 / (gammaSizes * novelty)
 	if t.Squared {
 		lesson[NarrownessAt] = 0
 	}
 }
 
-// leverages sets z·gain for each row. It takes four rows at a time, whose sums stay in registers.
-func (t *teacher[F]) leverages(to *[RunRows]F, gains []F) {
-	for row := 0; row < RunRows; row += 4 {
-		var s0, s1, s2, s3 F
-		for at := row; at < t.count*RunRows; at += RunRows {
-			z, g := (*[4]F)(t.learned.Data[at:]), (*[4]F)(gains[at:])
-			s0, s1, s2, s3 = s0+z[0]*g[0], s1+z[1]*g[1], s2+z[2]*g[2], s3+z[3]*g[3]
-		}
-		*(*[4]F)(to[row:]) = [4]F{s0, s1, s2, s3}
-	}
-}
-
-// prior is what R holds on its diagonal before any row, as it is after so many. Without it the first rows would give wild
-// weights to what they hardly show, and the errors from those would then pass for outliers.
-func (t *teacher[F]) prior(age float64) F {
-	first := levelsPrior
+// ridge is what is added to R's diagonal after so many rows. Without its prior the first rows would give wild weights to
+// what they hardly show, and the errors from those would then pass for outliers.
+func (t *teacher[F]) ridge(age float64) F {
+	prior := levelsPrior
 	if t.Steps {
-		first = stepsPrior
+		prior = stepsPrior
 	}
-	return F(first*t.kept(age) + leastPrior)
+	var trace F
+	for i := range t.count {
+		trace += t.matrix.Data[i*t.padded+i]
+	}
+	return F(max(t.Ridge, leastRidge))*trace + F(prior*t.kept(age)+leastPrior)
 }
 
 // kept is what so many rows leave of R.
 func (t *teacher[F]) kept(rows float64) float64 { return math.Exp(rows * t.logForget) }
 
-// prepare sets Z.
-func (t *teacher[F]) prepare(features []F, taught *[RunRows]F, rows F) {
-	for i := range t.count {
-		from, z := vector(features, i), vector(t.learned.Data, i)
-		if t.Steps {
-			for row := 1; row < RunRows; row++ {
-				z[row] = (from[row] - from[row-1]) * taught[row] * taught[row-1]
+// setFilter makes the filter give the steps between taught rows, or else those rows less their mean.
+func (t *teacher[F]) setFilter(taught *[RunRows]F) {
+	t.filtered = *taught
+	clear(t.filter.Data)
+	rows := sum(taught)
+	for from := range RunRows {
+		shares := vector(t.filter.Data, from)
+		switch {
+		case !t.Steps:
+			for to := range shares {
+				shares[to] = -taught[from] * taught[to] / rows
 			}
-		} else {
-			mean := dot(from, taught) / rows
-			for row := range z {
-				z[row] = (from[row] - mean) * taught[row]
-			}
+			shares[from] += taught[from]
+		case from > 0:
+			shares[from] = taught[from] * taught[from-1]
+			vector(t.filter.Data, from-1)[from] = -shares[from]
 		}
 	}
 }
 
+// rowPowers returns z·z for each row of Z.
+func (t *teacher[F]) rowPowers() *[RunRows]F {
+	t.Dots(&t.powers, t.learned.Data, t.learned.Data)
+	return &t.powers
+}
+
 // trust returns a factor for each row of Z. Its square is the row's weight.
 func (t *teacher[F]) trust() (trust [RunRows]F) {
-	var powers [RunRows]F
-	for i := range t.count {
-		for row, v := range vector(t.learned.Data, i) {
-			powers[row] += v * v
-		}
-	}
-	sorted := powers
+	powers := t.rowPowers()
+	sorted := *powers
 	slices.Sort(sorted[:])
 	usual := waryPower*sorted[RunRows/2] + leastPower
 	for row, power := range powers {
@@ -161,9 +154,9 @@ func (t *teacher[F]) trust() (trust [RunRows]F) {
 	return trust
 }
 
-// scaleRows multiplies a vector for each feature by a factor for each row.
-func (t *teacher[F]) scaleRows(vectors []F, factors *[RunRows]F) {
-	for i := range t.count {
+// scaleRows multiplies each of some vectors by a factor for each row.
+func scaleRows[F Float](vectors []F, factors *[RunRows]F) {
+	for i := range len(vectors) / RunRows {
 		v := vector(vectors, i)
 		for row, factor := range factors {
 			v[row] *= factor
@@ -171,42 +164,27 @@ func (t *teacher[F]) scaleRows(vectors []F, factors *[RunRows]F) {
 	}
 }
 
-// transpose sets Zᵀ, and returns the sum of its squares.
-func (t *teacher[F]) transpose() (power F) {
-	for i := range t.count {
-		z := vector(t.learned.Data, i)
-		column, stride := t.byRow.Data[i:], t.padded
-		for row, v := range z {
-			column[row*stride] = v
-		}
-		power += dot(z, z)
-	}
-	return power
-}
-
 // addToMatrix does R = keep·R + weight·Z Zᵀ, in bands of rows that each start at the diagonal.
 func (t *teacher[F]) addToMatrix(keep, weight F) {
+	for i := range t.count {
+		column, stride := t.byRow.Data[i:], t.padded
+		for row, v := range vector(t.learned.Data, i) {
+			column[row*stride] = v
+		}
+	}
 	for first := 0; first < t.count; first += RunRows {
-		t.product = Product[F]{
+		t.multiply(Product[F]{
 			To: t.matrix.From(first, first), A: t.learned.From(first, 0), B: t.byRow.From(0, first),
 			Rows: min(t.count-first, RunRows), Depth: RunRows, Columns: t.padded - first, Keep: keep, Gain: weight,
-		}
-		t.algebra.Multiply(&t.product)
+		})
 	}
 }
 
-// dot keeps four sums, so that an addition need not wait for the one before.
-func dot[F Float](a, b *[RunRows]F) F {
+// sum keeps four sums, so that an addition need not wait for the one before.
+func sum[F Float](a *[RunRows]F) F {
 	var s0, s1, s2, s3 F
 	for i := 0; i < RunRows-3; i += 4 {
-		s0, s1, s2, s3 = s0+a[i]*b[i], s1+a[i+1]*b[i+1], s2+a[i+2]*b[i+2], s3+a[i+3]*b[i+3]
+		s0, s1, s2, s3 = s0+a[i], s1+a[i+1], s2+a[i+2], s3+a[i+3]
 	}
 	return s0 + s1 + s2 + s3
-}
-
-func sum[F Float](a *[RunRows]F) (total F) {
-	for _, v := range a {
-		total += v
-	}
-	return total
 }

@@ -52,8 +52,8 @@ type Plan struct {
 	// Weights counts those of all the candidates, which lie end to end. Spans places each candidate.
 	Weights int
 	Spans   []Span
-	// RunLength counts the numbers in a Run.
-	RunLength int
+	// RunLength counts the numbers in a Run. From MovesAt on it has one for each feature: how far its mean then moves.
+	RunLength, MovesAt int
 	// Past is the longest lag.
 	Past int
 }
@@ -76,7 +76,8 @@ func NewPlan(references int, bases []Basis, candidates []Candidate) *Plan {
 			p.Past = max(p.Past, tap.Lag)
 		}
 	}
-	p.RunLength = FeaturesAt + p.Features*RunRows
+	p.MovesAt = FeaturesAt + p.Features*RunRows
+	p.RunLength = p.MovesAt + padded(p.Features)
 	for _, c := range candidates {
 		count := bases[c.Basis].Features()
 		p.Spans = append(p.Spans, Span{Count: count, Feature: p.BasisAt[c.Basis], Weight: p.Weights, Lesson: p.RunLength})
@@ -85,3 +86,6 @@ func NewPlan(references int, bases []Basis, candidates []Candidate) *Plan {
 	}
 	return p
 }
+
+// padded rounds a count up to whole vectors.
+func padded(count int) int { return (count + RunRows - 1) / RunRows * RunRows }

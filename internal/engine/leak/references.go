@@ -25,10 +25,10 @@ type Shared struct {
 	Taught [RunRows]float64
 	// Age counts the rows that have been learned from. Repeats counts those to come that have been learned from before.
 	Age, Repeats int64
-	// Rest has each feature's mean over the first runs, where a leak counts as 0.
-	// Rested counts those runs, since the last new units.
-	Rest   []float64
-	Rested int
+	// Means has each feature's running mean, from which it is measured. So when weights move, the estimate turns about
+	// the references' usual level, and the output keeps its own. Averaged counts the runs in them.
+	Means    []float64
+	Averaged int
 	// Matrices has the lower triangle of each candidate's R, by rows.
 	Matrices [][]float64
 }
@@ -43,7 +43,7 @@ func (p *Plan) NewShared() Shared {
 }
 
 func (p *Plan) sharedWithoutMatrices() Shared {
-	s := Shared{References: make([]Reference, p.References), Rest: make([]float64, p.Features)}
+	s := Shared{References: make([]Reference, p.References), Means: make([]float64, p.Features)}
 	for r := range s.References {
 		s.References[r].Line = make([]float64, p.Past+RunRows)
 	}
@@ -52,7 +52,7 @@ func (p *Plan) sharedWithoutMatrices() Shared {
 
 // clone shares no memory with s, and has no matrices.
 func (s Shared) clone() Shared {
-	s.References, s.Rest, s.Matrices = slices.Clone(s.References), slices.Clone(s.Rest), nil
+	s.References, s.Means, s.Matrices = slices.Clone(s.References), slices.Clone(s.Means), nil
 	for r := range s.References {
 		s.References[r].Line = slices.Clone(s.References[r].Line)
 	}
@@ -114,7 +114,7 @@ func (r *references[F]) add(run []F, b Block, learning bool) {
 	}
 	for k, m := range r.mappers {
 		first := r.plan.BasisAt[k]
-		m.features(run[FeaturesAt+first*RunRows:], r.calibrated, r.Rest[first:])
+		m.features(run[FeaturesAt+first*RunRows:], r.calibrated, r.Means[first:])
 	}
 	if r.Row == RunRows {
 		r.endRun(run)
@@ -156,30 +156,33 @@ func (r *references[F]) endRun(run []F) {
 		taught[row] = F(v)
 	}
 	rows := int64(sum(taught))
-	run[UseRateAt] = 0
+	run[UseRateAt], run[PerTaughtAt] = 0, 1/F(max(rows, 1))
 	if r.Repeats == 0 && rows > 0 {
 		r.Age += rows
 		run[UseRateAt] = 2 / F(r.Age+rows)
 	}
 	r.Repeats = max(r.Repeats-RunRows, 0)
 
-	if r.Rested < restRuns && rows > 0 {
-		r.Rested++
-		// New units start the cosines' means again. Those of the taps are taken once.
-		ofTaps := 0.0
-		if r.Repeats == 0 && r.Age <= restRuns*RunRows {
-			ofTaps = float64(rows) / float64(max(r.Age, rows))
-		}
-		for k, m := range r.mappers {
-			first := r.plan.BasisAt[k]
-			m.settle(run[FeaturesAt+first*RunRows:], r.Rest[first:], 1/float64(r.Rested), ofTaps)
-		}
-	}
+	r.followMeans(run, rows > 0)
 	for k := range r.References {
 		line := r.References[k].Line
 		copy(line, line[RunRows:])
 	}
 	r.Row = 0
+}
+
+// followMeans moves each feature's mean towards that of a run, and tells the targets how far.
+func (r *references[F]) followMeans(run []F, taught bool) {
+	moves := run[r.plan.MovesAt:][:r.plan.Features]
+	if !taught {
+		clear(moves)
+		return
+	}
+	r.Averaged = min(r.Averaged+1, meanRuns)
+	for i := range moves {
+		moves[i] = robustMean(vector(run[FeaturesAt:], i)) / F(r.Averaged)
+		r.Means[i] += float64(moves[i])
+	}
 }
 
 // teach writes one candidate's lesson for a run that has ended. It touches nothing of any other candidate.

@@ -64,6 +64,8 @@ type Targets[F Float] interface {
 // Algebra is the arithmetic that the shared work spends its time in. Each is used by one goroutine at a time.
 type Algebra[F Float] interface {
 	Multiply(p *Product[F])
+	// Dots sets each row's sum of a·b, over the vectors that lie end to end in a and in b.
+	Dots(to *[RunRows]F, a, b []F)
 	// Cosines replaces each angle, in turns, by its cosine. Their number is a multiple of RunRows.
 	Cosines(turns []F)
 }
@@ -90,4 +92,25 @@ type Product[F Float] struct {
 	To, A, B             Matrix[F]
 	Rows, Depth, Columns int
 	Keep, Gain           F
+	// Transposed says that A is stored by columns.
+	Transposed bool
+}
+
+// Distances returns those in A.Data from an element to the one below it, and to the one beside it.
+func (p *Product[F]) Distances() (down, across int) {
+	if p.Transposed {
+		return 1, p.A.Stride
+	}
+	return p.A.Stride, 1
+}
+
+// multiplier has a place for the product in hand, which would otherwise be allocated at each call.
+type multiplier[F Float] struct {
+	Algebra[F]
+	product Product[F]
+}
+
+func (m *multiplier[F]) multiply(p Product[F]) {
+	m.product = p
+	m.Multiply(&m.product)
 }

@@ -1,78 +1,93 @@
 package leak
 
-// band is the number of rows that take what they need from all the others in one product.
+import "math"
+
+// band is the number of rows that are worked on in one product.
 const band = 4
 
-// solve sets gains = weight·(R + ridge)⁻¹ Z, by symmetric Gaussian elimination. Each step is a product of some rows and
-// a matrix, so nearly all of the work is in vector registers.
-func (t *teacher[F]) solve(gains Matrix[F], weight, prior F) {
-	var trace F
-	for i := range t.count {
-		trace += t.matrix.Data[i*t.padded+i]
-	}
-	ridge := F(max(t.Ridge, leastRidge))*trace + prior
-	for first := 0; first < t.count; first += band {
-		t.eliminate(first, min(first+band, t.count), ridge)
-	}
-	for first := (t.count - 1) / band * band; first >= 0; first -= band {
-		t.substitute(gains, first, min(first+band, t.count), weight)
+// solver solves (R + ridge) G = Z by Cholesky's method, R + ridge = CᵀC, a band of rows at a time. Each step is a product
+// of a band and a matrix, so nearly all of the work is in vector registers.
+type solver[F Float] struct {
+	multiplier[F]
+	// count is the order of R, and padded is that in whole vectors.
+	count, padded int
+	// factor is [C | C⁻ᵀZ]. Nothing left of its diagonal has a meaning. work is a band of it in the making.
+	factor, work Matrix[F]
+	// inverses has, for each band, the inverse of the transpose of C's block on the diagonal.
+	inverses [][band * band]F
+}
+
+func newSolver[F Float](count int, algebra Algebra[F]) solver[F] {
+	width := padded(count) + RunRows
+	return solver[F]{
+		multiplier: multiplier[F]{Algebra: algebra}, count: count, padded: padded(count),
+		factor: newMatrix[F](count, width), work: newMatrix[F](band, width), inverses: make([][band * band]F, (count+band-1)/band),
 	}
 }
 
-// eliminate fills the rows first … end−1 of the system, and takes from each what the rows above it explain.
-// A pivot is never under the ridge, whatever rounding has done.
-func (t *teacher[F]) eliminate(first, end int, ridge F) {
-	left := first / RunRows * RunRows
-	for i := first; i < end; i++ {
-		row := t.system.From(i, 0).Data
-		copy(row[left:t.padded], t.matrix.From(i, left).Data)
-		*vector(row[t.padded:], 0) = *vector(t.learned.Data, i)
-		row[i] += ridge
+// solve sets gains = weight·(R + ridge)⁻¹ Z. It reads only the upper triangle of R.
+func (s *solver[F]) solve(gains, r, z Matrix[F], ridge, weight F) {
+	for k := range s.inverses {
+		s.eliminate(k, r, z, ridge)
 	}
-	t.subtractRows(first, end, 0)
-	for i := first; i < end; i++ {
-		t.subtractRows(i, i+1, first)
-		t.perPivot[i] = 1 / max(t.system.Data[i*t.system.Stride+i], ridge)
+	for k := len(s.inverses) - 1; k >= 0; k-- {
+		s.substitute(k, gains, weight)
 	}
 }
 
-// subtractRows takes the rows from … first−1 of the system out of its rows first … end−1.
-func (t *teacher[F]) subtractRows(first, end, from int) {
-	if from == first {
-		return
+// eliminate sets band k of the factor, from what the bands above it leave of [R + ridge | Z].
+func (s *solver[F]) eliminate(k int, r, z Matrix[F], ridge F) {
+	first := k * band
+	rows, left := min(s.count-first, band), first/RunRows*RunRows
+	for i := range rows {
+		row := s.work.From(i, 0).Data
+		copy(row[left:s.padded], r.From(first+i, left).Data)
+		*vector(row[s.padded:], 0) = *vector(z.Data, first+i)
+		row[first+i] += ridge
 	}
-	u, left := t.system, first/RunRows*RunRows
-	// It is quickest to work out the factors of a whole band, whether all are needed or not.
-	depth := first - from
-	f, n := t.factors.Data, t.factors.Stride
-	f0, f1, f2, f3 := f[:depth], f[n:][:depth], f[2*n:][:depth], f[3*n:][:depth]
-	for k, perPivot := range t.perPivot[from:][:depth] {
-		v := (*[band]F)(u.Data[(from+k)*u.Stride+first:])
-		f0[k], f1[k], f2[k], f3[k] = v[0]*perPivot, v[1]*perPivot, v[2]*perPivot, v[3]*perPivot
-	}
-	t.product = Product[F]{
-		To: u.From(first, left), A: t.factors, B: u.From(from, left),
-		Rows: end - first, Depth: depth, Columns: u.Stride - left, Keep: 1, Gain: -1,
-	}
-	t.algebra.Multiply(&t.product)
+	work, columns := s.work.From(0, left), s.work.Stride-left
+	s.multiply(Product[F]{
+		To: work, A: s.factor.From(0, first), Transposed: true, B: s.factor.From(0, left),
+		Rows: rows, Depth: first, Columns: columns, Keep: 1, Gain: -1,
+	})
+	invertFactor(&s.inverses[k], s.work.From(0, first), rows, ridge)
+	s.multiply(Product[F]{To: s.factor.From(first, left), A: s.inverse(k), B: work, Rows: rows, Depth: rows, Columns: columns, Gain: 1})
 }
 
-// substitute sets the gains first … end−1, given those after them.
-func (t *teacher[F]) substitute(gains Matrix[F], first, end int, weight F) {
-	u := t.system
-	for i := first; i < end; i++ {
-		*vector(gains.Data, i) = *vector(u.From(i, t.padded).Data, 0)
+// substitute sets band k of the gains, given those below it.
+func (s *solver[F]) substitute(k int, gains Matrix[F], weight F) {
+	first := k * band
+	rows := min(s.count-first, band)
+	end, known := first+rows, s.factor.From(first, s.padded)
+	s.multiply(Product[F]{
+		To: known, A: s.factor.From(first, end), B: gains.From(end, 0),
+		Rows: rows, Depth: s.count - end, Columns: RunRows, Keep: weight, Gain: -1,
+	})
+	s.multiply(Product[F]{To: gains.From(first, 0), A: s.inverse(k), Transposed: true, B: known, Rows: rows, Depth: rows, Columns: RunRows, Gain: 1})
+}
+
+func (s *solver[F]) inverse(k int) Matrix[F] { return Matrix[F]{s.inverses[k][:], band} }
+
+// invertFactor sets the lower triangular L⁻¹ for which L Lᵀ is a block of so many rows. It eliminates in the block,
+// and does the same to the identity. A pivot is never under the ridge, whatever rounding has done.
+func invertFactor[F Float](inverse *[band * band]F, block Matrix[F], rows int, ridge F) {
+	var a [band][band]F
+	for i := range rows {
+		a[i] = [band]F(block.Data[i*block.Stride:])
 	}
-	t.product = Product[F]{
-		To: gains.From(first, 0), A: u.From(first, end), B: gains.From(end, 0),
-		Rows: end - first, Depth: t.count - end, Columns: RunRows, Keep: weight, Gain: -1,
-	}
-	t.algebra.Multiply(&t.product)
-	for i := end - 1; i >= first; i-- {
-		t.product = Product[F]{
-			To: gains.From(i, 0), A: u.From(i, i+1), B: gains.From(i+1, 0),
-			Rows: 1, Depth: end - 1 - i, Columns: RunRows, Keep: t.perPivot[i], Gain: -t.perPivot[i],
+	l := [band][band]F{{0: 1}, {1: 1}, {2: 1}, {3: 1}}
+	for i := range rows {
+		perPivot := 1 / max(a[i][i], ridge)
+		for below := i + 1; below < rows; below++ {
+			factor := a[i][below] * perPivot
+			for j := range band {
+				a[below][j] -= factor * a[i][j]
+				l[below][j] -= factor * l[i][j]
+			}
 		}
-		t.algebra.Multiply(&t.product)
+		scale := F(math.Sqrt(float64(perPivot)))
+		for j, v := range l[i] {
+			inverse[i*band+j] = scale * v
+		}
 	}
 }

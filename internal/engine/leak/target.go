@@ -14,14 +14,17 @@ type Standing struct {
 	Regret float64
 	// Share is its weight in the estimate. Use is the mean of that, in which later runs count for more.
 	Share, Use float64
+	// Missed is the share of R that came from rows which the target could not learn from, as before it started.
+	// It learns faster by as much.
+	Missed float64
 }
 
 // Target is one target's state, in the form that all backends exchange. A float32 backend rounds on import, and
 // exports exactly what it holds.
 type Target struct {
 	Bound bound.State
-	// The estimate is Mix·z + InUse·Base + Carry. Base keeps it where it was when a reference gets a new centre. Carry
-	// does the same when the weights and shares move, and fades to 0 over the run.
+	// The estimate is Mix·z + Base + Carry. Base keeps it where it was when the features' means move. Carry does the
+	// same when the weights and shares move, and fades to 0 over the run.
 	Base, Carry float64
 	// Samples are those of the run in progress.
 	Samples [RunRows]float64
@@ -61,7 +64,7 @@ func (t *Target) AppendFields(fields []*float64) []*float64 {
 	each(t.Samples[:])
 	for k := range t.Standings {
 		s := &t.Standings[k]
-		fields = append(fields, &s.Size, &s.Regret, &s.Share, &s.Use)
+		fields = append(fields, &s.Size, &s.Regret, &s.Share, &s.Use, &s.Missed)
 	}
 	each(t.Weights)
 	each(t.Mix)
@@ -72,7 +75,7 @@ func (t *Target) AppendFields(fields []*float64) []*float64 {
 // Weights that are not finite are cleared by the next run.
 func (t *Target) IsSound() bool {
 	for _, s := range t.Standings {
-		if !(s.Regret >= 0 && s.Regret <= GreatestRegret && s.Share >= 0 && s.Share <= 1+FadeEnd && math.Abs(s.Use) <= 2) {
+		if !(s.Regret >= 0 && s.Regret <= GreatestRegret && s.Share >= 0 && s.Share <= 1+FadeEnd && math.Abs(s.Use)+math.Abs(s.Missed) <= 3) {
 			return false
 		}
 	}
@@ -91,9 +94,6 @@ func (t *Target) Remix(p *Plan) {
 		}
 	}
 }
-
-// InUse is the share of all the candidates together.
-func (t *Target) InUse() float64 { return 1 - t.Standings[0].Share }
 
 // Leader returns the candidate that has the largest share, or −1 if doing nothing has.
 func (t *Target) Leader() int {

@@ -7,12 +7,8 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
-const (
-	// greatestRatio is the change of scale beyond which a model is mostly rounding errors, and is learned again.
-	greatestRatio = 1e6
-	// youngRows is the age up to which a new centre is a better guess at the old one, and no move of the reference.
-	youngRows = 2048
-)
+// greatestRatio is the change of scale beyond which a model is mostly rounding errors, and is learned again.
+const greatestRatio = 1e6
 
 // conversion is what new units for some references do to a model.
 type conversion struct {
@@ -65,13 +61,9 @@ func (s *Shared) convert(p *Plan) *conversion {
 			if extreme || b.Cosines() > 0 && (factor != 1 || shift != 0) {
 				c.lost[k], factor, shift = true, 1, 0
 			}
-			rest := &s.Rest[len(c.shifts)]
-			shift /= math.Sqrt(float64(len(b.Taps)))
-			if s.Age < youngRows {
-				*rest, shift = min(max(*rest*factor+shift, -restReach), restReach), 0
-			} else {
-				// The rest stays as it is, and so moves with the centre.
-				shift += (factor - 1) * *rest
+			if mean := &s.Means[len(c.shifts)]; r.Units != r.Due {
+				// The new centre is the best guess at the mean.
+				*mean, shift = 0, shift/math.Sqrt(float64(len(b.Taps)))+factor*(*mean)
 			}
 			c.factors, c.shifts = append(c.factors, factor), append(c.shifts, shift)
 		}
@@ -82,7 +74,7 @@ func (s *Shared) convert(p *Plan) *conversion {
 	for r := range s.References {
 		s.References[r].Units = s.References[r].Due
 	}
-	s.Rested = 0
+	s.Averaged = 0
 	return c
 }
 
@@ -123,17 +115,13 @@ func (c *conversion) convertTarget(t *Target) {
 		}
 	}
 	t.Remix(p)
-	if t.InUse() < LeastUse {
-		t.Base = 0
-		return
-	}
 	moved := 0.0
 	for i, w := range t.Mix {
 		moved += w * c.shifts[i]
 	}
 	if wasHeld := -t.Bound.Offset*moved > moved*moved/2; wasHeld {
-		t.Bound.Trust(t.InUse() * t.Base)
+		t.Base = t.Bound.Trust()
 	} else {
-		t.Base -= moved / t.InUse()
+		t.Base -= moved
 	}
 }

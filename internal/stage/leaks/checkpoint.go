@@ -121,11 +121,11 @@ func writeShared(out *records.Writer, s leak.Shared) {
 		}
 		out.Int(started)
 	}
-	for _, count := range []int64{int64(s.Row), s.Age, s.Repeats, int64(s.Rested)} {
+	for _, count := range []int64{int64(s.Row), s.Age, s.Repeats, int64(s.Averaged)} {
 		out.Int(count)
 	}
 	out.Floats(s.Taught[:]...)
-	out.Floats(s.Rest...)
+	out.Floats(s.Means...)
 	for _, triangle := range s.Matrices {
 		out.Floats(triangle...)
 	}
@@ -144,12 +144,12 @@ func readShared(in *records.Reader, p *leak.Plan) *leak.Shared {
 		readFinite(in, r.Line)
 		r.Gap, r.Started = int(in.Int(leak.RunRows)), in.Int(1) == 1
 	}
-	s.Row, s.Age, s.Repeats, s.Rested = int(in.Int(leak.RunRows-1)), in.Int(math.MaxInt64/2), in.Int(math.MaxInt64), int(in.Int(math.MaxInt32))
+	s.Row, s.Age, s.Repeats, s.Averaged = int(in.Int(leak.RunRows-1)), in.Int(math.MaxInt64/2), in.Int(math.MaxInt64), int(in.Int(math.MaxInt32))
 	in.Floats(s.Taught[:])
 	if slices.ContainsFunc(s.Taught[:], func(v float64) bool { return v != 0 && v != 1 }) {
 		in.Fail("has a row that is neither taught nor untaught")
 	}
-	readFinite(in, s.Rest)
+	readFinite(in, s.Means)
 	for _, triangle := range s.Matrices {
 		readFinite(in, triangle)
 	}

@@ -70,8 +70,8 @@ func migrateTarget(t *leak.Target, p *leak.Plan, candidate int, old *backend.Sta
 
 func migrateShared(s *leak.Shared, p *leak.Plan, candidate int, old *backend.State) {
 	span, c := p.Spans[candidate], p.Candidates[candidate]
-	s.Age, s.Rested = max(s.Age, int64(old.Age)), math.MaxInt32
-	copy(s.Rest[span.Feature:], old.Rest[:span.Count])
+	s.Age, s.Averaged = max(s.Age, int64(old.Age)), math.MaxInt32
+	copy(s.Means[span.Feature:], old.Rest[:span.Count])
 
 	// Each row was weighed by θ = 2/(γ² + e²), where γ was GammaSizes times the usual size of e.
 	perTheta := (backend.GammaSizes*backend.GammaSizes + 1) * old.Size * old.Size / 2

@@ -47,7 +47,7 @@ func (s *Stage) rewind(repeats int64) error {
 		}
 		shared := g.Shared()
 		shared.ForgetRows()
-		shared.Row, shared.Repeats = 0, repeats
+		shared.Row, shared.Averaged, shared.Repeats = 0, 0, repeats
 		g.SetShared(shared)
 		err := g.EachTarget(true, func(_ int, t *leak.Target) {
 			t.Bound.Rewind()

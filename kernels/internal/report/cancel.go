@@ -31,11 +31,11 @@ func runTrips(p *leak.Plan) []int {
 	return []int{
 		all, leak.RunRows, // subtract
 		own, own, candidates, // teach
-		all,                                                     // lastEstimate
+		all,                                                     // mixed
 		candidates, standings, standings, candidates, standings, // lose
 		candidates, candidates, standings, standings, // reshare
 		p.Features, own, candidates, // remix
-		all, // lastEstimate
+		all, all, // mixed
 	}
 }
 

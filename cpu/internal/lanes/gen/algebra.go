@@ -11,9 +11,9 @@ func multiply(m machine, rows int) {
 	across := min(leak.RunRows/k.lanes(), 8/rows)
 	var aStride index
 	if rows > 1 {
-		aStride = k.distance("AStride", 1)
+		aStride = k.distance("ADown", 1)
 	}
-	bStride := k.distance("BStride", 1)
+	aStep, bStride := k.distance("AAcross", 1), k.distance("BStride", 1)
 	k.each(k.distance("Columns", 1), across*k.lanes(), func(column index) {
 		sums, b := k.newSum(rows*across), k.pointTo(memory{base: k.slice("B"), index: column})
 		// A pointer for each pair of rows leaves registers for the rest.
@@ -25,7 +25,7 @@ func multiply(m machine, rows int) {
 			k.addOuterProduct(sums, pairs, aStride, b, across)
 			k.advanceBy(b, bStride)
 			for _, p := range pairs {
-				k.advance(p, 1)
+				k.advanceBy(p, aStep)
 			}
 		})
 		factors, to := k.slice("Factors"), k.pointTo(memory{base: k.slice("To"), index: column})
@@ -56,6 +56,21 @@ func (k *kernel) addOuterProduct(sums sum, pairs []pointer, aStride index, b poi
 		for u, v := range row {
 			k.addProduct(sums[i*across+u], factor, v)
 		}
+	}
+}
+
+// dots sets To from Columns float32s of A and B.
+func dots(m machine) {
+	k := &kernel{machine: m}
+	a, b, to := k.slice("A"), k.slice("B"), k.slice("To")
+	sums := k.newSum(leak.RunRows / k.lanes())
+	k.each(k.distance("Columns", 1), leak.RunRows, func(i index) {
+		for u, s := range sums {
+			k.addProduct(s, k.load(k.whole(a, u).plus(i)), k.whole(b, u).plus(i))
+		}
+	})
+	for u, s := range sums {
+		k.store(k.whole(to, u), s)
 	}
 }
 

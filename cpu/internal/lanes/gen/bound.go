@@ -20,11 +20,11 @@ func (b bounded) set(slot int, v value) {
 }
 
 // flushed is for portable Go, the only machine with denormals. Its own flush is for calibrated units.
-func (b bounded) flushed(v vec) vec {
-	if b.lanes() > 1 {
+func (k *kernel) flushed(v vec) vec {
+	if k.lanes() > 1 {
 		return v
 	}
-	return b.keep(b.compare(b.abs(v), greater, b.constant(bound.Least)), v)
+	return k.keep(k.compare(k.abs(v), greater, k.constant(bound.Least)), v)
 }
 
 func (k *kernel) times(factor float32, a value) vec { return k.mul(k.constant(factor), a) }
@@ -68,7 +68,8 @@ func (b bounded) withoutNewWave(sample, estimate vec) vec {
 	envelope := b.flushed(b.max(b.abs(own), b.times(bound.EnvelopeKeep, b.state(bound.EnvelopeAt))))
 	b.set(bound.EnvelopeAt, envelope)
 	last, usual := b.state(bound.LastAt), b.state(bound.UsualAt)
-	tallest := b.min(b.times(bound.TallestWave, envelope), b.max(b.times(bound.JumpRatio, wave(last)), b.times(bound.JumpUsuals, usual)))
+	jump := b.max(b.times(bound.JumpRatio, b.max(wave(last), b.abs(own))), b.times(bound.JumpUsuals, usual))
+	tallest := b.min(b.times(bound.TallestWave, envelope), jump)
 	taken := b.choose(b.compare(wave(last), atMost, tallest), last, b.state(bound.LevelAt+1))
 	refusals := b.min(b.add(b.one(), b.state(bound.RefusalsAt)), b.constant(2))
 	for _, better := range []vec{estimate, b.sub(estimate, b.state(bound.OffsetAt))} {
@@ -114,10 +115,10 @@ func (b bounded) judgeSlowPart() {
 }
 
 func (b bounded) moveOffset(estimate, taken vec) {
-	offset, zero := b.sub(estimate, taken), b.zero()
-	shown := b.clamp(estimate, b.min(offset, zero), b.max(offset, zero))
+	offset, distance, zero := b.sub(estimate, taken), b.sub(estimate, b.state(bound.MeanAt+1)), b.zero()
+	shown := b.clamp(distance, b.min(offset, zero), b.max(offset, zero))
 	doubt := b.load(b.state(bound.DoubtAt))
-	b.addProduct(offset, b.times(bound.OffsetRate, b.square(doubt)), b.sub(estimate, offset))
+	b.addProduct(offset, b.times(bound.OffsetRate, b.square(doubt)), b.sub(distance, offset))
 	offset = b.choose(b.compare(doubt, greater, zero), offset, shown)
 	spike := b.compare(b.state(bound.RefusalsAt), equal, b.one())
 	b.set(bound.OffsetAt, b.choose(spike, b.state(bound.OffsetAt), b.flushed(offset)))

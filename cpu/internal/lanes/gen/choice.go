@@ -33,8 +33,22 @@ func (k targetKernel) chooseCandidates() {
 	k.lose(count, useRate)
 	k.reshare(count, useRate)
 	k.remix()
+	base := k.state(leak.BaseAt)
+	k.store(base, k.fma(k.times(-leak.BaseRate, k.state(leak.StandingsAt+leak.ShareAt)), base, base))
 	carry := k.sub(before, k.lastEstimate())
 	k.store(k.state(leak.CarryAt), k.keep(k.compare(k.state(bound.RefusalsAt), equal, k.zero()), carry))
+	moved := k.add(k.mixedMoves(), base)
+	k.store(base, k.keep(k.finite(moved), k.flushed(moved)))
+}
+
+// mixedMoves is what the moves of the features' means take from the estimate.
+func (k targetKernel) mixedMoves() vec {
+	mix, moves, total := k.past(k.group, "MixAt"), k.inRun("MovesAt"), k.zero()
+	k.eachSlot("MixCount", func(i index) {
+		k.addProduct(total, k.load(k.slot(mix, 0).plus(i)), scalar(moves, 0))
+		k.advance(moves, 1)
+	})
+	return total
 }
 
 func (k targetKernel) lose(count, useRate vec) {
@@ -76,7 +90,7 @@ func (k targetKernel) reshare(count, useRate vec) {
 // lastEstimate is that of the run's last row, without the carry.
 func (k targetKernel) lastEstimate() vec {
 	lastRow := k.pointTo(scalar(k.slice("Run"), leak.FeaturesAt+leak.RunRows-1))
-	return k.add(k.explained(k.past(k.group, "MixAt"), "MixCount", lastRow, 1)[0], k.base())
+	return k.add(k.explained(k.past(k.group, "MixAt"), "MixCount", lastRow, 1)[0], k.state(leak.BaseAt))
 }
 
 // remix is leak.Target.Remix.

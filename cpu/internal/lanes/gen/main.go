@@ -55,6 +55,7 @@ func generate(m machine, suffix string) {
 	m.function("spin"+suffix, func() { spin(m) })
 	m.function("multiplyOne"+suffix, func() { multiply(m, 1) })
 	m.function("multiplyFour"+suffix, func() { multiply(m, 4) })
+	m.function("dots"+suffix, func() { dots(m) })
 	m.function("cosines"+suffix, func() { cosinesInPlace(m) })
 	m.function("subtract"+suffix, func() { targets(m).subtract() })
 	m.function("beginLesson"+suffix, func() { targets(m).beginLesson() })

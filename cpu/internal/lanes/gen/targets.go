@@ -67,16 +67,11 @@ func (k targetKernel) explained(weights pointer, count string, features pointer,
 	return sums
 }
 
-// base is InUse·Base.
-func (k targetKernel) base() vec {
-	return k.mul(k.sub(k.one(), k.state(leak.StandingsAt+leak.ShareAt)), k.state(leak.BaseAt))
-}
-
 // subtract leaves the outputs of the rows from FirstRow on in Results.
 func (k targetKernel) subtract() {
 	mix, fades := k.past(k.group, "MixAt"), k.slice("Fades")
 	features := k.pointTo(scalar(k.slice("Run"), leak.FeaturesAt))
-	base := k.base()
+	base := k.load(k.state(leak.BaseAt))
 	k.eachChunk(func(c chunk) {
 		for u, y := range k.explained(mix, "MixCount", features, layout.Chunk) {
 			c.store(c.local(layout.Results, u), k.fma(k.state(leak.CarryAt), scalar(fades, u), k.add(y, base)))
@@ -144,17 +139,29 @@ func (k targetKernel) learn() {
 	lesson := k.inRun("LessonAt")
 	usualAt := k.state(leak.StandingsAt + leak.SizeAt).plus(k.slots("StandingAt"))
 	usual := k.choose(k.compare(usualAt, less, k.constant(bound.Least)), size, usualAt)
-	rate := k.mul(k.times(1.0/leak.RunRows, k.local(layout.Counted)), scalar(lesson, leak.SizeRateAt))
-	k.addProduct(usual, rate, k.sub(k.min(size, k.mul(usual, scalar(lesson, leak.GrowthAt))), usual))
+	presence := k.mul(k.load(k.local(layout.Counted)), scalar(k.slice("Run"), leak.PerTaughtAt))
+	haste := k.haste(presence, lesson)
+	rate := k.mul(k.mul(haste, presence), scalar(lesson, leak.SizeRateAt))
+	k.addProduct(usual, rate, k.sub(k.min(size, k.times(leak.SizeGrowth, usual)), usual))
 	k.store(usualAt, k.keep(k.finite(size), usual))
-	k.changes(k.div(scalar(lesson, leak.NarrownessAt), k.atLeast(usual, bound.Least)), k.pointTo(scalar(lesson, leak.GainsAt)))
+	perGamma := k.div(scalar(lesson, leak.NarrownessAt), k.atLeast(usual, bound.Least))
+	loudness := k.times(leak.LoudRun, k.square(k.square(k.mul(size, perGamma))))
+	k.changes(perGamma, k.add(loudness, k.one()), k.pointTo(scalar(lesson, leak.GainsAt)))
 
 	sound, weights, changes := k.finite(size), k.past(k.group, "WeightsAt"), k.slice("Changes")
 	k.eachSlot("WeightCount", func(i index) {
 		w, change := k.slot(weights, 0).plus(i), k.slot(changes, 0).plus(i)
-		k.store(w, k.keep(sound, k.add(w, change)))
+		k.store(w, k.keep(sound, k.fma(haste, change, w)))
 		k.store(change, k.zero())
 	})
+}
+
+// haste moves the candidate's Missed, and returns what its gains are multiplied by.
+func (k targetKernel) haste(presence vec, lesson pointer) vec {
+	missedAt := k.state(leak.StandingsAt + leak.MissedAt).plus(k.slots("StandingAt"))
+	missed := k.flush(k.fma(k.sub(k.sub(k.one(), presence), missedAt), scalar(lesson, leak.SizeRateAt), missedAt))
+	k.store(missedAt, missed)
+	return k.min(k.div(k.one(), k.atLeast(k.sub(k.one(), missed), bound.Least)), scalar(lesson, leak.GreatestHasteAt))
 }
 
 // errors sets Errors, and returns their mean.
@@ -195,13 +202,13 @@ func (k targetKernel) measure(mean vec, steps bool) vec {
 }
 
 // changes adds G ψ(e) to Changes, which holds zeros. Added to a weight row by row, it would be lost in rounding.
-func (k targetKernel) changes(perGamma vec, gains pointer) {
+func (k targetKernel) changes(perGamma, leastDivisor vec, gains pointer) {
 	changes := k.slice("Changes")
 	k.eachChunk(func(c chunk) {
 		influences := make([]vec, layout.Chunk)
 		for u := range influences {
 			scaled := k.mul(perGamma, c.local(layout.Errors, u))
-			influences[u] = k.div(c.local(layout.Errors, u), k.fma(scaled, scaled, k.one()))
+			influences[u] = k.div(c.local(layout.Errors, u), k.fma(scaled, scaled, leastDivisor))
 		}
 		k.eachWeight("WeightCount", gains, func(i index, gain pointer) {
 			change := k.load(k.slot(changes, 0).plus(i))

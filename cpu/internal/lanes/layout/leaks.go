@@ -37,8 +37,8 @@ type Leaks struct {
 	FirstRow, EndRow int
 	// Chunks is the number in a run.
 	Chunks int
-	// Standings counts their slots. The mix is at MixAt, and has MixCount slots.
-	Standings, MixAt, MixCount int
+	// Standings counts their slots. The mix is at MixAt, and has MixCount slots. MovesAt is the plan's.
+	Standings, MixAt, MixCount, MovesAt int
 	// Changes has room for any candidate's weights.
 	Changes []float32
 	// MixPlaces has three numbers for each standing: the place of its weights, that of their mix, and their count.
@@ -58,6 +58,6 @@ type Pupil struct {
 
 // Product is one row or four of a leak.Product. Factors has its Keep and Gain.
 type Product struct {
-	To, A, B, Factors                          []float32
-	ToStride, AStride, BStride, Depth, Columns int
+	To, A, B, Factors                                 []float32
+	ToStride, ADown, AAcross, BStride, Depth, Columns int
 }

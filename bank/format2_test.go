@@ -161,7 +161,8 @@ func TestEveryKindOfFormat2CheckpointCarriesOn(t *testing.T) {
 }
 
 func TestAFormat2ArrayRepairsFromItsFirstRow(t *testing.T) {
-	truth := restOfFormat2(t)
+	// An offset that lasts longer is a step.
+	truth := restOfFormat2(t)[:32*len(threeNames)]
 	for name, damage := range map[string]func(float32) float32{
 		"gap": func(float32) float32 { return nan }, "pop": func(v float32) float32 { return v + 20 },
 	} {

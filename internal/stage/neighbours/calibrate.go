@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
@@ -27,9 +29,9 @@ func (s *Stage) Calibrate(first *stage.Frame) error {
 		}
 		changed := make([]bool, s.width+1)
 		for c := range s.width {
-			count := s.history.countGood(c, rows)
+			s.channels[c].powers = robust.Scale{}
+			count := s.survey(c)
 			changed[c], good[c] = count != good[c], count
-			s.channels[c].failed = isFailure(count, rows.rows())
 		}
 		for c := range s.width {
 			m := &s.channels[c].model
@@ -57,17 +59,15 @@ func (s *Stage) rewind(in []float32) {
 			ch.run.rows, ch.run.repeats, ch.run.alone, ch.run.kind = 0, 0, 0, stage.Good
 		}
 		// A few samples give a level, unless they are noise.
-		wanted := briefRows
-		if ch.faulty {
-			wanted = windowRows
-		}
 		first = first[:0]
-		for i := c; i < len(in) && len(first) < wanted; i += s.width {
+		for i := c; i < len(in) && (len(first) < briefRows || ch.faulty); i += s.width {
 			if !missing(in[i]) {
 				first = append(first, float64(in[i]))
 			}
 		}
-		if len(first) > 0 {
+		if ch.faulty {
+			ch.level = stat.Mean(first, nil)
+		} else if len(first) > 0 {
 			ch.level = (robust.Median(first) + first[(len(first)-1)/2]) / 2
 		}
 	}

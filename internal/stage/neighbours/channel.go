@@ -28,6 +28,8 @@ type channel struct {
 	// verdict is that on the row in hand, and late counts the rows before it that were damaged too, and passed for good.
 	verdict stage.Mark
 	late    int
+	// acquitted counts the rows of an episode that has just turned out to be a wave or a step.
+	acquitted int
 	// swing is the sample's in the row in hand.
 	swing float64
 
@@ -39,10 +41,10 @@ type channel struct {
 	run       run
 	activity  activity
 	evidence  evidence
+	episode   episode
 	stretch   stretch
-	// reach is the square of the greatest change that was shared, and shift that of the greatest step to a new level.
-	// waves counts the stretches that may have been lone waves. All fade over memoryRows.
-	reach, shift, waves float64
+	// sag is the power by which the samples may lag their level, if the last step was a slow pop. Each lesson halves it.
+	sag float64
 
 	// What most rows do not read is kept apart, so that the rest of many channels fits in the cache.
 	*learned
@@ -50,8 +52,14 @@ type channel struct {
 
 // learned is the bulk of a channel's state.
 type learned struct {
-	model               model
-	scales              scales
+	model model
+	// wave is that of the latest episode.
+	wave   wave
+	waves  waves
+	scales scales
+	// powers has that of the swings in each block, and power is their median.
+	powers              robust.Scale
+	power               float64
 	nearRuns, equalRuns robust.Scale
 	// part is the fit to the taps that were good when it was last needed, unless it is stale.
 	part  fit

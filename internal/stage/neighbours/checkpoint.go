@@ -131,24 +131,18 @@ func (s *Stage) Load(in *stage.Record) error {
 // code lists a channel's fields, in a checkpoint of so many channels.
 func (s *Stage) code(channel int, c coder, width int) {
 	ch := &s.channels[channel]
-	r, a, e, st := &ch.run, &ch.activity, &ch.evidence, &ch.stretch
+	r, a, e, p, st := &ch.run, &ch.activity, &ch.evidence, &ch.episode, &ch.stretch
 
 	ends := []float32{ch.low, ch.high, r.anchor, r.last}
 	c.samples(ends)
 	ch.low, ch.high, r.anchor, r.last = ends[0], ends[1], ends[2], ends[3]
-	c.flags(&ch.member, &ch.faulty)
-	c.scalars(&ch.level, &ch.reach, &ch.waves, &ch.shift)
-
+	c.flags(&ch.member, &ch.faulty, &r.held, &r.clipsLow, &r.clipsHigh, &e.alert, &p.open, &p.excused)
 	number(c, &r.kind, int64(stage.Clipped))
-	c.flags(&r.held, &r.clipsLow, &r.clipsHigh)
+	number(c, &st.kind, int64(stage.Clipped))
 	c.counts(mostRows, &r.rows, &r.repeats, &r.alone, &r.near.longest, &r.equal.longest, &r.since)
-	c.scalars(&r.near.usual, &r.equal.usual, &r.quiet)
-	c.scale(&ch.nearRuns)
-	c.scale(&ch.equalRuns)
-
-	c.scalars(&a.swing, &a.change, &a.earlier, &a.counted, &e.residual)
-	c.flags(&e.alert, &e.suspect)
-	c.counts(lastingRows, &e.damagedRows)
+	c.counts(memoryRows, &p.rows, &p.damaged, &p.steady, &st.age)
+	c.scalars(&ch.level, &ch.sag, &r.near.usual, &r.equal.usual, &a.swing, &a.change, &a.earlier, &a.jolt, &a.counted)
+	c.scalars(&e.residual, &p.pop, &p.offset, &p.anchor, &st.swing)
 	for aspect := range aspects {
 		c.scalars(&a.brief[aspect], &a.lasting[aspect], &e.unusual[aspect], &e.gross[aspect])
 		c.scale(&ch.scales.own[aspect])
@@ -156,13 +150,14 @@ func (s *Stage) code(channel int, c coder, width int) {
 	}
 	c.scale(&ch.scales.steps)
 	c.scale(&ch.scales.jumps)
-
-	number(c, &st.kind, int64(stage.Clipped))
-	c.counts(memoryRows, &st.age, &st.steady)
-	c.flags(&st.fading)
-	c.scalars(&st.swing, &st.offset)
+	c.scale(&ch.powers)
+	c.scale(&ch.nearRuns)
+	c.scale(&ch.equalRuns)
 	c.floats(st.past[:])
-
+	c.floats(ch.wave[:])
+	for k := range ch.waves {
+		c.floats(ch.waves[k][:])
+	}
 	ch.model.code(c, width)
 	c.samples(s.history.column(tap{channel: int32(channel)}, span{max(s.row-keptRows, 0), s.row}))
 }

@@ -70,10 +70,8 @@ func (s *Stage) mustChoose(ch *channel) bool {
 	if m.basis == fromOrder {
 		return !ch.faulty
 	}
-	// A faulty channel's weights are the least sure, so twice the rows will do for it.
-	outgrown := clearly*m.chosenFrom < float64(s.window.rows()) || ch.faulty && 2*m.chosenFrom < float64(s.window.rows())
 	gone := func(t tap) bool { return !s.channels[t.channel].usable() }
-	return outgrown || slices.ContainsFunc(m.taps(), gone)
+	return clearly*m.chosenFrom < float64(s.window.rows()) || slices.ContainsFunc(m.taps(), gone)
 }
 
 // chooseIfDue gives a channel a new model from the window, if it must have one or the new one is clearly better.
@@ -98,7 +96,7 @@ func (s *Stage) chooseIfDue(c int, w *scratch) {
 	if ch.faulty {
 		m.basis = fromChanges
 	}
-	s.selectTaps(c, m, training, w)
+	s.chooseTaps(c, m, training, w)
 	for _, rows := range [...]span{training, test} {
 		if good := s.read(c, m, rows, w); good > 0 {
 			m.learn(rows.rows(), good, w)
@@ -113,29 +111,35 @@ func (s *Stage) chooseIfDue(c int, w *scratch) {
 	ch.measure(&ch.model, s.window.rows(), w)
 }
 
-// selectTaps gives a model its witnesses, and its taps by forward selection: each is the candidate that explains
-// most of what the earlier ones leave.
-func (s *Stage) selectTaps(c int, m *model, rows span, w *scratch) {
+// chooseTaps gives a model its witnesses and its taps.
+func (s *Stage) chooseTaps(c int, m *model, rows span, w *scratch) {
 	var alikeRoom [alikeChannels]likeness
 	var candidateRoom [maxCandidates]tap
 	candidates := candidateRoom[:0]
 	for _, j := range s.mostAlike(c, alikeRoom[:0]) {
 		candidates = append(candidates, tap{channel: j.channel})
 	}
-	for k := range min(len(candidates), alikeWitnesses) {
-		m.witnesses.add(candidates[k].channel)
-		// A faulty channel's noise would pick lags by chance.
-		for lag := int32(0); lag < maxLag && m.basis == fromSwings; lag++ {
-			candidates = append(candidates, tap{candidates[k].channel, lag + 1})
+	if m.basis == fromChanges {
+		// A faulty channel's noise would select by chance.
+		m.tapCount = copy(m.tapRoom[:], candidates)
+		return
+	}
+	for _, alike := range candidates[:min(len(candidates), alikeWitnesses)] {
+		m.witnesses.add(alike.channel)
+		for lag := range int32(maxLag) {
+			candidates = append(candidates, tap{alike.channel, lag + 1})
 		}
 	}
-
 	for _, j := range [...]int{c - 1, c + 1} {
 		if s.isUsable(j) && !slices.Contains(m.witnesses.channels(), int32(j)) {
 			m.witnesses.add(int32(j))
 		}
 	}
+	s.selectTaps(c, m, candidates, rows, w)
+}
 
+// selectTaps is forward selection: each tap is the candidate that explains most of what the earlier ones leave.
+func (s *Stage) selectTaps(c int, m *model, candidates []tap, rows span, w *scratch) {
 	n := min(rows.rows(), choiceRows)
 	rows.from = rows.to - int64(n)
 	s.readColumn(w.columns[0][:n], tap{channel: int32(c)}, rows, m.basis)
@@ -151,11 +155,7 @@ func (s *Stage) selectTaps(c int, m *model, rows span, w *scratch) {
 	}
 	f := &w.selection
 	f.start(w.columns[:len(candidates)+1], n)
-	for m.tapCount < min(maxTaps, int(m.chosenFrom)/rowsPerTap) {
-		best := f.best()
-		if best < 0 {
-			break
-		}
+	for best := f.best(); best >= 0 && m.tapCount < min(maxTaps, int(m.chosenFrom)/rowsPerTap); best = f.best() {
 		f.eliminate(best, m.tapCount)
 		m.tapRoom[m.tapCount] = candidates[best]
 		m.tapCount++

@@ -1,8 +1,9 @@
 package neighbours
 
 import (
+	"math"
+
 	"github.com/rffbank/rffbank/internal/stage"
-	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
 const (
@@ -23,172 +24,178 @@ const (
 	// defaultThreshold is the threshold for which those two are stated.
 	defaultThreshold = 6
 
-	// rowEvidence is the most that a row counts for, in tolerances. So suspicion takes 12 rows, which is longer than a spike.
-	rowEvidence = 6
-	// wavyEvidence is the same on a channel whose lone waves recur. Suspicion then takes longer than lastingRows.
-	wavyEvidence = 1.5
+	// rowEvidence is the most that a row counts for, in tolerances. So suspicion takes as many rows as are in sight,
+	// which is longer than a spike.
+	rowEvidence = 12
+	// abrupt is how many times the changes beside it a jump must be. A wave has slopes.
+	abrupt = 3
 )
 
 // evidence is what the detector knows of a channel.
 type evidence struct {
-	// alert is whether there is any evidence to speak of. suspect is whether the residual has been gross, and has not
-	// since become clearly less.
-	alert, suspect bool
+	// alert is whether there is any evidence to speak of.
+	alert bool
 	// residual is the last row's.
 	residual float64
 	// unusual is the residual's power over briefRows in each aspect, over calm.
 	// gross is the power that it adds over lastingRows, over the tolerance.
 	unusual, gross [aspects]float64
-	// damagedRows counts the damaged rows of this suspicion. A jump counts as lastingRows of them.
-	damagedRows int
 }
 
 // rests reports whether the detector may skip a row. A channel that holds its readings steps by nature.
-// While all is calm, it is enough to look at one row in restRows,
-// and at those in which the channel is clearly loud.
+// While all is calm, it is enough to look at one row in restRows, and at those in which the channel is clearly loud.
 func (ch *channel) rests(row int64) bool {
-	if ch.run.held && ch.stretch.kind == stage.Good {
+	if ch.run.held && !ch.episode.open {
 		return true
 	}
 	a, u := &ch.activity, &ch.usual
 	return !ch.evidence.alert && row%restRows != 0 && a.swing*a.swing < clearly*u.own[slow] && a.change*a.change < clearly*u.own[fast]
 }
 
-// detect is the detector of the package's description.
-func (s *Stage) detect(c int, w *scratch) {
+// detect is the detector of the package's description. It returns Good, Pop or Noise.
+func (s *Stage) detect(c int, w *scratch) stage.Mark {
 	ch := &s.channels[c]
-	e, a := &ch.evidence, &ch.activity
+	e, p := &ch.evidence, &ch.episode
 	estimate, f := s.estimateOf(ch, w)
 	if !e.alert {
-		e.residual = a.swing - a.change - s.history.weighGood(ch.model.taps(), &f.weights, s.row-1)
+		e.residual = ch.activity.swing - ch.activity.change - s.history.weighGood(ch.model.taps(), &f.weights, s.row-1)
 	}
-	residual := ch.swing - estimate
-	jump := residual - e.residual
+	residual := ch.activity.swing - estimate
+	now := [aspects]reading{{ch.activity.swing, residual}, {ch.activity.change, residual - e.residual}}
 	e.residual = residual
-	if ch.stretch.kind == stage.Impulse {
-		// Plain clean may have hidden the slope of a wave.
-		a.earlier = jump - ch.stretch.offset
-	}
 
-	s.weighEvidence(ch, f, slow, ch.swing, residual)
-	calm := s.weighEvidence(ch, f, fast, a.change, jump)
-	if ch.model.witnesses.count < jury && !e.suspect {
-		e.gross[slow] = 0
+	// Plain clean deals with an impulse, which is no evidence, and nor is its way back. With no row in sight it may be a pop.
+	isImpulse := (s.out[c] != s.in[c] || ch.stretch.kind == stage.Impulse) && !ch.stretch.judged()
+	stirs := s.next == nil
+	if !isImpulse {
+		stirs = s.weighEvidence(ch, f, now)
 	}
-	unusual, gross := greater(e.unusual[slow], e.unusual[fast]), greater(e.gross[slow], e.gross[fast])
-	// The rows in sight can give only about half of the evidence.
-	if unusual > 1 && !e.suspect && 2*e.gross[slow] > 1 {
-		gross = greater(s.evidenceAhead(c, f), gross)
+	if stirs && ch.stretch.kind != stage.Noise {
+		s.lookCloser(c, f, now)
 	}
-	ch.updateSuspicion(unusual, gross)
-
-	switch {
-	case e.suspect && unusual > 1, ch.stretch.fading:
-		e.damagedRows = min(e.damagedRows+1, lastingRows)
-		ch.verdict = stage.Noise
-		if ch.stretch.kind == stage.Pop && e.gross[fast] < 1 {
-			ch.verdict = stage.Pop
-		}
-	case added(a.change, jump) > calm:
-		if ch.verdict = s.judgeJump(c, jump, calm, f); ch.verdict != stage.Good {
-			e.convict()
-		}
+	verdict := stage.Good
+	if p.open {
+		verdict = ch.followEpisode(f, now[fast], float64(s.in[c])-float64(s.out[c]))
 	}
-	if ch.verdict == stage.Good {
-		s.noteReach(ch)
-	} else if ch.stretch.kind == stage.Good {
-		ch.late = s.dateOnset(c, f)
-	}
+	e.alert = p.open || clearly*max(e.unusual[slow], e.unusual[fast], 2*e.gross[slow], 2*e.gross[fast]) > 1
+	return verdict
 }
 
-// weighEvidence adds a row to the evidence in one aspect, and returns the power of a calm residual.
-func (s *Stage) weighEvidence(ch *channel, f *fit, aspect int, swing, residual float64) (calm float64) {
-	e, power, level := &ch.evidence, residual*residual, arrayLevel{1, 1}
-	// Most rows are calm even at the usual level, which spares asking the witnesses.
-	if 2*power > calmPower*ch.usual.missed[aspect] {
-		level = s.levelAround(ch, aspect, false)
+// weighEvidence adds a row to the evidence, and reports whether it adds more than a calm residual.
+func (s *Stage) weighEvidence(ch *channel, f *fit, now [aspects]reading) (stirs bool) {
+	e := &ch.evidence
+	for aspect, r := range now {
+		power, calm, level := r.residual*r.residual, ch.calm(aspect, f), usualLevel
+		// Most rows are calm even at the usual level, which spares asking the witnesses.
+		if 2*power > calm {
+			level = s.levelAround(ch, aspect)
+		}
+		e.unusual[aspect] += (lesser(power/(calm*level.shared), clearly) - e.unusual[aspect]) * (1.0 / briefRows)
+		e.gross[aspect] = addEvidence(e.gross[aspect], r.added()/ch.tolerance(aspect, f, level))
+		stirs = stirs || r.added() > calm
 	}
-	calm, tolerance := ch.tolerances(aspect, f, level)
-	if ch.stretch.kind == stage.Pop {
-		// A pop does not end because the array grows loud.
-		calm /= level.shared
-	}
-	e.unusual[aspect] += (lesser(power/calm, clearly) - e.unusual[aspect]) * (1.0 / briefRows)
-	e.gross[aspect] = ch.addEvidence(e.gross[aspect], added(swing, residual)/tolerance)
-	return calm
+	return stirs
 }
 
-// tolerances returns the most power of a calm residual, and the most that one may add for long.
-func (ch *channel) tolerances(aspect int, f *fit, level arrayLevel) (calm, tolerance float64) {
-	own := ch.usual.own[aspect]
-	calm = ch.strictness * calmPower * (ch.usual.missed[aspect] + ch.model.extra(f)*own) * level.shared
+// calm returns the most power of a calm residual, at the usual level.
+func (ch *channel) calm(aspect int, f *fit) float64 {
+	return ch.strictness * calmPower * (ch.usual.missed[aspect] + ch.model.extra(f)*ch.usual.own[aspect])
+}
+
+// tolerance returns the most power that a residual may add for long.
+func (ch *channel) tolerance(aspect int, f *fit, level arrayLevel) float64 {
+	if aspect == slow && ch.model.witnesses.count < jury && !ch.episode.open {
+		return math.Inf(1)
+	}
+	own, gain := ch.usual.own[aspect], level.shared*level.loudest
 	// A source that is new may reach this channel more strongly than any weight foresees.
-	novel := level.shared*level.loudest/2 - 1
-	// A channel that has stepped to a new level may do so again.
-	return calm, greater(calm*level.loudest, ch.strictness*greater(own*greater(novel, grossShare), clearly*ch.shift))
-}
-
-// added is the power that a residual adds to a swing. Damage adds power to its own channel. A neighbour's damage
-// adds it to the estimate, and so counts in the channel's favour.
-func added(swing, residual float64) float64 {
-	estimate := swing - residual
-	return lesser(residual*residual, swing*swing-estimate*estimate)
+	novel := (gain/clearly - 1) * own
+	slight := grossShare * greater(own, ch.usual.own[slow])
+	return max(gain*ch.calm(aspect, f), ch.strictness*greater(novel, slight), ch.sag)
 }
 
 // addEvidence moves a mean over lastingRows on by a row.
-func (ch *channel) addEvidence(mean, power float64) float64 {
-	most := float64(rowEvidence)
-	// The wave in hand would be one more, and the count has faded a little.
-	if ch.waves+1 > robust.Recurrences-0.5 {
-		most = wavyEvidence
-	}
-	return greater(mean+(lesser(greater(power, -1), most)-mean)*(1.0/lastingRows), 0)
+func addEvidence(mean, power float64) float64 {
+	return greater(mean+(lesser(greater(power, -1), rowEvidence)-mean)*(1.0/lastingRows), 0)
 }
 
-// updateSuspicion takes the greater evidence of the two aspects.
-func (ch *channel) updateSuspicion(unusual, gross float64) {
-	e := &ch.evidence
-	e.suspect = gross > 1 || e.suspect && clearly*gross > 1
-	if !e.suspect && e.damagedRows > 0 {
-		// What rose smoothly and was soon over may have been a wave.
-		if e.damagedRows < lastingRows {
-			ch.waves++
-		}
-		e.damagedRows = 0
-	}
-	e.alert = e.suspect || clearly*greater(unusual, 2*gross) > 1
-}
-
-// convict makes a channel suspect at once.
-func (e *evidence) convict() {
-	e.alert, e.suspect, e.damagedRows = true, true, lastingRows
-	e.unusual[fast], e.gross[slow] = clearly, max(e.gross[slow], 1)
-}
-
-// evidenceAhead returns what the gross evidence in the swings will be after the rows in sight.
-func (s *Stage) evidenceAhead(c int, f *fit) float64 {
+// lookCloser is for a row that is not calm. It opens an episode if the channel has popped, or if the
+// evidence will be gross after the rows in sight.
+func (s *Stage) lookCloser(c int, f *fit, now [aspects]reading) {
 	ch := &s.channels[c]
-	o, gross := s.lookAhead(c, f), ch.evidence.gross[slow]
-	_, tolerance := ch.tolerances(slow, f, s.levelAround(ch, slow, true))
-	for k := 1; k < len(o.swings); k++ {
-		gross = ch.addEvidence(gross, added(o.swings[k], o.residuals[k])/tolerance)
+	var room [1 + sightRows]reading
+	readings, gross := s.readAhead(append(room[:0], now[slow]), c, f), ch.evidence.gross
+	tolerances := [aspects]float64{ch.tolerance(slow, f, s.levelAround(ch, slow)), ch.tolerance(fast, f, s.levelAround(ch, fast))}
+	for k := 1; k < len(readings); k++ {
+		gross[slow] = addEvidence(gross[slow], readings[k].added()/tolerances[slow])
+		gross[fast] = addEvidence(gross[fast], readings[k].since(readings[k-1]).added()/tolerances[fast])
 	}
-	return gross
+	if jump := s.judgeJump(ch, f, now[fast], readings); jump != stage.Good || ch.episode.pop == 0 && greater(gross[slow], gross[fast]) > 1 {
+		s.openEpisode(c, f, readings, jump)
+	}
+}
+
+// judgeJump is the detector over single rows, whose tolerance is also the greatest change that recurs. Noise keeps passing it.
+// A pop is clearly beyond it and the channel's swings, has no slope before it, leads away from the estimate, and stays.
+func (s *Stage) judgeJump(ch *channel, f *fit, change reading, readings []reading) stage.Mark {
+	u, level := &ch.usual, s.jumpAround(ch)
+	own := max(ch.calm(fast, f), ch.strictness*max(u.jump, u.own[slow]))
+	shared := ch.strictness * level * level * u.step
+	sudden := math.Abs(ch.activity.change) > abrupt*math.Abs(ch.activity.earlier)
+	// With no row in sight, one clear turn must do, unless it is an impulse's way back.
+	turn := min(-change.swing*ch.activity.earlier, change.added(), clearly*readings[0].added())
+	if isErratic(readings, max(own, shared)) || s.next == nil && !sudden && turn > clearly*max(own, shared) {
+		return stage.Noise
+	}
+	large := change.added() > max(clearly*own, shared, ch.strictness*calmPower*ch.model.power())
+	away := math.Abs(readings[0].residual) > 2*math.Abs(readings[0].since(change).residual)
+	if large && sudden && away && stays(readings, change.residual) {
+		return stage.Pop
+	}
+	return stage.Good
+}
+
+// isErratic reports whether a channel keeps turning back by more than a tolerance. An impulse or a spike turns twice at most.
+func isErratic(readings []reading, tolerance float64) bool {
+	turns := 0
+	for k := 2; k < len(readings); k++ {
+		rise, fall := readings[k-1].since(readings[k-2]), readings[k-1].since(readings[k])
+		if min(rise.residual*fall.residual, rise.swing*fall.swing) > tolerance {
+			turns++
+		}
+	}
+	return turns > 2
+}
+
+// stays reports whether a jump neither goes on rising nor ends in the rows in sight, as a wave would. One row may stray.
+func stays(readings []reading, jump float64) bool {
+	strays := 0
+	for k, r := range readings {
+		// A neighbour's damage moves only the residual, and a shared wave only the swing.
+		moved := r.since(readings[0])
+		height, own := 1+moved.residual/jump, 1+moved.swing/jump
+		if k <= abrupt && min(height, own) > 1+1.0/abrupt || max(height, own) < 1.0/abrupt {
+			strays++
+		}
+	}
+	return strays < 2
 }
 
 // dateOnset returns how many rows ago the damage that has just been found began. That is where the evidence since is
 // greatest that the residual has not been clearly calm, as in a cumulative sum test.
 func (s *Stage) dateOnset(c int, f *fit) (late int) {
 	ch := &s.channels[c]
-	calm, _ := ch.tolerances(slow, f, s.levelAround(ch, slow, false))
+	calm := ch.calm(slow, f) * s.levelAround(ch, slow).shared
 	sum, most := 0.0, 0.0
 	for rows := 1; rows <= doubtRows && sum > most-briefRows; rows++ {
-		row := s.row - int64(rows)
-		residual := float64(*s.history.at(c, row)) - s.history.weighGood(ch.model.taps(), &f.weights, row)
-		if missing(residual) {
+		r := s.readBack(c, f, rows)
+		if missing(r.swing) {
 			break
 		}
-		if sum += lesser(clearly*residual*residual/calm, clearly) - 1; sum > most {
+		if missing(r.residual) {
+			continue
+		}
+		if sum += lesser(clearly*r.residual*r.residual/calm, clearly) - 1; sum > most {
 			most, late = sum, rows
 		}
 	}

@@ -21,11 +21,12 @@
 // power among the good ones (witness.go). Both are at least 1. Then (detect.go)
 //
 //	added     = min(residual², swing² − estimate²)
-//	calm      = calmPower·R·A
-//	tolerance = max(calm·B, S·max(grossShare, A·B/2 − 1))
+//	calm      = calmPower·R
+//	tolerance = max(A·B·calm, S·(A·B/4 − 1), S·grossShare)
 //
-// A channel becomes suspect when added passes its tolerance over lastingRows, or jumps in one row (jump.go).
-// A suspect's samples are damaged while residual² is over calm across briefRows.
+// An episode opens when added passes its tolerance over lastingRows, or jumps in one row. Its samples are damaged while
+// residual² is over A·calm across briefRows (episode.go). An episode that proves to be a brief smooth wave or a step
+// is remembered, and once its shape recurs it is signal (wave.go).
 //
 // Samples that say nothing need no detector: gaps, and flat or clipped runs (still.go). A channel that has never been
 // good has no S or R of its own, and is judged against the channels near it in the file (faulty.go, order.go).

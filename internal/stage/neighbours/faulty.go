@@ -1,6 +1,7 @@
 package neighbours
 
 import (
+	"iter"
 	"math"
 
 	"github.com/rffbank/rffbank/internal/stage"
@@ -17,50 +18,39 @@ const (
 	zeroShare = 0.01
 )
 
-// peers lists the usable channels that are nearest to c in the file.
-func (s *Stage) peers(c int, room *[peerCount]int) []int {
-	peers := room[:0]
-	for distance := 1; distance <= 2*peerCount; distance++ {
-		for _, j := range [...]int{c - distance, c + distance} {
-			if len(peers) < peerCount && s.isUsable(j) {
-				peers = append(peers, j)
-			}
-		}
-	}
-	return peers
-}
-
 func (s *Stage) isUsable(c int) bool { return c >= 0 && c < s.width && s.channels[c].usable() }
 
-// amongPeers returns the median of a measure of c's peers.
-func (s *Stage) amongPeers(c int, measure func(j int) float64) float64 {
-	var room [peerCount]int
-	var values [peerCount]float64
-	peers := s.peers(c, &room)
-	for k, j := range peers {
-		values[k] = measure(j)
-	}
-	return robust.Median(values[:len(peers)])
-}
-
-// power is the usual power of a channel's swings, in whatever its history holds.
-func (s *Stage) power(c int) float64 {
-	var scale robust.Scale
-	swings := s.history.column(tap{channel: int32(c)}, s.window)
-	for len(swings) >= blockRows/2 {
-		block := swings[:min(len(swings), blockRows)]
-		sum, good := 0.0, 0.0
-		for _, swing := range block {
-			if !missing(swing) {
-				sum, good = sum+float64(swing)*float64(swing), good+1
+// around yields the usable channels that are near c in the file, nearest first.
+func (s *Stage) around(c int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for distance := 1; distance <= 2*peerCount; distance++ {
+			if s.isUsable(c-distance) && !yield(c-distance) || s.isUsable(c+distance) && !yield(c+distance) {
+				return
 			}
 		}
-		if good > 0 {
-			scale.Add(sum / good)
-		}
-		swings = swings[len(block):]
 	}
-	return scale.Usual()
+}
+
+// peers sums up the channels that are nearest to one in the file.
+type peers struct {
+	// power is the median of their powers, and loud the second greatest.
+	power, loud float64
+	// isArray is whether most are explained by their neighbours.
+	isArray bool
+}
+
+func (s *Stage) peersOf(c int) peers {
+	var powers, explained [peerCount]float64
+	n := 0
+	for j := range s.around(c) {
+		powers[n], explained[n] = s.channels[j].power, s.channels[j].model.explained()
+		if n++; n == peerCount {
+			break
+		}
+	}
+	// The median sorts them.
+	median := robust.Median(powers[:n])
+	return peers{power: median, loud: powers[max(n-2, n/2)], isArray: robust.Median(explained[:n]) > 1-usefulShare}
 }
 
 // findFaulty judges the channels that have no good past to be judged by, against their peers. It reports whether any
@@ -72,7 +62,7 @@ func (s *Stage) findFaulty() (changed bool) {
 		case !ch.judged():
 		case ch.high == ch.low && len(s.usable) > 0 && ch.run.rows >= blockRows:
 			ch.run.kind = stage.Flat
-		case ch.faulty && !ch.failed && s.power(c) < clearly/2*s.peerPower(c):
+		case ch.faulty && !ch.failed && ch.power < clearly/2*s.peersOf(c).power:
 			s.setFaulty(c, false)
 			changed = true
 		case !ch.faulty && (ch.due || !ch.failed && !ch.model.useful(&ch.model.whole)) && s.isFaulty(c):
@@ -83,24 +73,11 @@ func (s *Stage) findFaulty() (changed bool) {
 	return changed
 }
 
-func (s *Stage) peerPower(c int) float64 { return s.amongPeers(c, s.power) }
-
 // isFaulty reports whether a channel is far louder than its peers, with something that the quiet ones do not have,
 // in an array whose channels explain one another.
 func (s *Stage) isFaulty(c int) bool {
-	ch := &s.channels[c]
-	own := ch.scales.own[slow].Usual()
-	// The scales are at hand, and rule out nearly every channel.
-	if !(own > clearly*s.amongPeers(c, func(j int) float64 { return s.channels[j].scales.own[slow].Usual() })) || !s.hasArray(c) {
-		return false
-	}
-	var room [peerCount]int
-	var loudest ranks
-	for _, j := range s.peers(c, &room) {
-		loudest.add(s.power(j))
-	}
-	power, peers := s.power(c), s.peerPower(c)
-	return peers > 0 && power > clearly*peers && 2*power > clearly*loudest.shared() && s.isLonely(c, clearly*peers)
+	power, peers := s.channels[c].power, s.peersOf(c)
+	return peers.isArray && peers.power > 0 && power > max(clearly*peers.power, 2*peers.loud) && s.isLonely(c, clearly*peers.power)
 }
 
 // isMember reports whether a channel is related to its neighbours, or is at least of one size with peers that are.
@@ -109,16 +86,8 @@ func (s *Stage) isMember(c int) bool {
 	if ch.model.related() {
 		return true
 	}
-	if !s.hasArray(c) {
-		return false
-	}
-	power, peers := s.power(c), s.peerPower(c)
-	return power < clearly*peers && peers < clearly*power
-}
-
-// hasArray reports whether a channel's peers explain one another.
-func (s *Stage) hasArray(c int) bool {
-	return s.amongPeers(c, func(j int) float64 { return s.channels[j].model.explained() }) > 1-usefulShare
+	peers := s.peersOf(c)
+	return peers.isArray && ch.power < clearly*peers.power && peers.power < clearly*ch.power
 }
 
 // isLonely reports whether no channel under some power is much like c. Louder ones may have the same hum.
@@ -133,14 +102,14 @@ func (s *Stage) isLonely(c int, quiet float64) bool {
 		}
 		other := s.history.column(tap{channel: j}, s.window)
 		blas.Saxpy(len(sum), -1, other, 1, sum, 1)
-		if alike := correlation(own, other); math.Abs(alike) > leastCorrelation && s.power(int(j)) < quiet {
+		if alike := correlation(own, other); math.Abs(alike) > leastCorrelation && s.channels[j].power < quiet {
 			if alike > 0 {
 				return false
 			}
 			inverted = true
 		}
 	}
-	return !inverted || mismatch(own, sum, sum) < zeroShare
+	return !inverted || correlation(own, sum) > 1-zeroShare/2
 }
 
 // correlation is that of two columns, over the rows in which both are good.
@@ -154,25 +123,11 @@ func correlation(a, b []float32) float64 {
 	return ab / math.Sqrt(aa) / math.Sqrt(bb)
 }
 
-// mismatch is the share of a column's power that the mean of two others misses, over the rows in which all are good.
-func mismatch(own, a, b []float32) float64 {
-	var power, missed float64
-	for i := range own {
-		x := float64(own[i])
-		if miss := x - (float64(a[i])+float64(b[i]))/2; !missing(miss) {
-			power, missed = power+x*x, missed+miss*miss
-		}
-	}
-	if !(power > 0) {
-		return 1
-	}
-	return missed / power
-}
-
 // setFaulty changes what a channel's history is taken for, so its model is chosen anew.
 func (s *Stage) setFaulty(c int, faulty bool) {
 	ch := &s.channels[c]
 	ch.faulty, ch.model, ch.scales, ch.usual, ch.stretch = faulty, model{}, scales{}, usual{}, stretch{}
+	ch.episode = episode{}
 	if !faulty {
 		return
 	}

@@ -71,12 +71,13 @@ func (s *Stage) migrate(in *stage.Record) {
 		ch.low, ch.high = old.Low.Value, old.High.Value
 	}
 	ch.run.anchor, ch.run.last, ch.run.clipsLow, ch.run.clipsHigh = old.Last, old.Last, old.Low.Clips, old.High.Clips
-	ch.stretch = stretch{kind: old.Kind, age: min(int(old.Age), memoryRows), swing: old.Swings[0], offset: old.Distance}
+	ch.stretch = stretch{kind: old.Kind, age: min(int(old.Age), memoryRows), swing: old.Swings[0]}
 	switch old.Kind {
 	case stage.Flat, stage.Clipped:
-		ch.run.kind, ch.run.rows, ch.run.quiet = old.Kind, int(old.Repeats), 1
+		ch.run.kind, ch.run.rows, ch.run.repeats = old.Kind, int(old.Repeats), int(old.Repeats)
 	case stage.Pop, stage.Noise:
-		ch.evidence.convict()
+		ch.episode = episode{open: true, pop: old.Distance, damaged: lastingRows}
+		ch.evidence.alert = true
 	}
 	ch.member, ch.model = old.Related, old.model()
 }

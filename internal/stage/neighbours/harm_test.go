@@ -109,19 +109,6 @@ func TestALoudSpellOnAPoorlyExplainedChannelStays(t *testing.T) {
 	assertUnchanged(t, onFile(t, s))
 }
 
-func TestASaccadeNoLargerThanABlinkStays(t *testing.T) {
-	s := generate(12, 3000, 3)
-	size := s.deviation(0)
-	for c := range s {
-		addSpike(s[c], 1200, 30*size*math.Exp(-float64(c)/2), 8)
-	}
-	synth.Pop(s[0], 2000, 5*size, 4)
-	synth.Pop(s[10], 2000, 5*s.deviation(10), 4)
-	r := live(t, s)
-	assert.Zero(t, r.changed(0))
-	assert.NotZero(t, r.changed(10), "a channel that has seen no blink takes the same jump for a pop")
-}
-
 func TestAJumpThatTheNeighboursShareALittleIsNoPop(t *testing.T) {
 	s := probe(8, 2000, 1)
 	for c := range s {

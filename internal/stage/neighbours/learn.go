@@ -48,10 +48,8 @@ func (s *Stage) learn() {
 // study learns the lesson.
 func (s *Stage) study(c int, w *scratch) {
 	ch := &s.channels[c]
-	ch.stale = true
-	const fading = 1 - float64(lessonRows)/memoryRows
-	ch.reach, ch.waves, ch.shift = fading*ch.reach, fading*ch.waves, fading*ch.shift
-	ch.failed = isFailure(s.history.countGood(c, s.lesson), s.lesson.rows())
+	ch.stale, ch.sag = true, ch.sag/2
+	s.survey(c)
 	if ch.Passed || ch.model.chosenFrom == 0 || ch.model.basis == fromOrder {
 		return
 	}
@@ -64,6 +62,24 @@ func (s *Stage) study(c int, w *scratch) {
 		ch.measure(&ch.model, s.lesson.rows(), w)
 		ch.model.learn(s.lesson.rows(), good, w)
 	}
+}
+
+// survey notes a channel's power in each block of the lesson and whether it has failed, and counts its good rows.
+func (s *Stage) survey(c int) (good int) {
+	ch := &s.channels[c]
+	for block := range slices.Chunk(s.history.column(tap{channel: int32(c)}, s.lesson), blockRows) {
+		sum, count := 0.0, 0
+		for _, swing := range block {
+			if !missing(swing) {
+				sum, count = sum+float64(swing)*float64(swing), count+1
+			}
+		}
+		if good += count; !isFailure(count, blockRows) {
+			ch.powers.Add(sum / float64(count))
+		}
+	}
+	ch.power, ch.failed = ch.powers.Usual(), isFailure(good, s.lesson.rows())
+	return good
 }
 
 // read fills the scratch with a channel's target and taps in some rows, and with the residuals, which are NaN in
@@ -86,6 +102,9 @@ func (s *Stage) read(c int, m *model, rows span, w *scratch) (good int) {
 	w.skip(residuals)
 	for k := range m.tapCount + 1 {
 		w.blank(k)
+	}
+	if m.basis == fromChanges && m.rows > 0 {
+		w.level(n, m.tapCount+1)
 	}
 	return n - len(w.skipped)
 }
@@ -124,6 +143,22 @@ func (w *scratch) skip(column []float32) {
 func (w *scratch) blank(column int) {
 	for _, i := range w.skipped {
 		w.columns[column][i] = 0
+	}
+}
+
+// level scales down the rows in which a faulty channel's noise is loud, so that its weights come from the quiet ones.
+func (w *scratch) level(rows, columns int) {
+	noise := w.columns[maxCandidates][:rows]
+	copy(noise, w.residuals[:])
+	zeroMissing(noise)
+	floor := dot(noise, noise) * briefRows / (clearly * float64(rows))
+	for from := 0; from < rows && floor > 0; from += briefRows {
+		n := min(briefRows, rows-from)
+		weight := float32(math.Sqrt(floor / (floor + dot(noise[from:][:n], noise[from:]))))
+		blas.Sscal(n, weight, w.residuals[from:], 1)
+		for k := range columns {
+			blas.Sscal(n, weight, w.columns[k][from:], 1)
+		}
 	}
 }
 

@@ -86,6 +86,9 @@ func (n *neighbourhood) add(channel int32) {
 
 func (m *model) taps() []tap { return m.tapRoom[:m.tapCount] }
 
+// power is the mean square of the swings that the model has learned from.
+func (m *model) power() float64 { return m.moments[0] / m.rows }
+
 // explained is the share of the swing's power that the neighbours have been shown to explain.
 func (m *model) explained() float64 {
 	if m.tested == 0 {

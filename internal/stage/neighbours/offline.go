@@ -32,7 +32,7 @@ func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
 type delay struct {
 	*Stage
 	// These are rings of ringRows × channels: the input, plain clean's output, and the result so far.
-	// The input's first hindsightRows come again after its last, so that the rows in sight always lie together.
+	// The input's first sightRows come again after its last, so that the rows in sight always lie together.
 	input, plain, result, resultScores []float32
 	damage                             []stage.Mark
 	// first is the first row since the start or a break. The rows before taken have come, and those before given have gone.
@@ -53,7 +53,7 @@ type delay struct {
 func newDelay(s *Stage, visit func(*stage.Frame) error) *delay {
 	ring := func(rows int) []float32 { return make([]float32, rows*s.width) }
 	return &delay{
-		Stage: s, input: ring(ringRows + hindsightRows), plain: ring(ringRows), result: ring(ringRows), resultScores: ring(ringRows),
+		Stage: s, input: ring(ringRows + sightRows), plain: ring(ringRows), result: ring(ringRows), resultScores: ring(ringRows),
 		damage: make([]stage.Mark, ringRows*s.width), first: s.row, taken: s.row, given: s.row,
 		redone: make([]int64, s.width), starts: make([]int64, s.width), visit: visit,
 	}
@@ -74,7 +74,7 @@ func (d *delay) add(f *stage.Frame) error {
 	for from := 0; from < len(f.In); from += d.width {
 		at, to := d.index(0, d.taken), from+d.width
 		copy(d.input[at:], f.In[from:to])
-		if at < hindsightRows*d.width {
+		if at < sightRows*d.width {
 			copy(d.input[at+ringRows*d.width:], f.In[from:to])
 		}
 		copy(d.plain[at:], f.Out[from:to])
@@ -84,7 +84,7 @@ func (d *delay) add(f *stage.Frame) error {
 			copy(d.resultScores[at:], f.Scores[from:to])
 		}
 		d.taken++
-		if err := d.catchUp(hindsightRows, heldRows); err != nil {
+		if err := d.catchUp(sightRows, heldRows); err != nil {
 			return err
 		}
 	}
@@ -113,13 +113,26 @@ func (d *delay) step() error {
 		Out: d.result[from:to], Scores: d.resultScores[from:to], Damage: d.damage[from:to],
 	})
 	for c, mark := range d.damage[from:to] {
-		for row := max(now-int64(d.channels[c].late), d.given); row < now; row++ {
+		ch := &d.channels[c]
+		for row := max(now-int64(ch.late), d.given); row < now && mark != stage.Good; row++ {
 			if i := d.index(c, row); d.damage[i] == stage.Good {
 				d.damage[i] = mark | stage.Unrepaired
 			}
 		}
+		if ch.acquitted > 0 {
+			d.acquit(c, now-int64(ch.acquitted))
+		}
 	}
 	return err
+}
+
+// acquit takes back the detector's verdicts on a channel, from the stretch that holds a row until now.
+func (d *delay) acquit(c int, from int64) {
+	for row := d.row - 2; row >= d.given && (row >= from || !d.isGood(c, row)); row-- {
+		if i := d.index(c, row); isJudged(d.damage[i].Kind()) {
+			d.result[i], d.damage[i], d.resultScores[i] = d.plain[i], asPlain(d.input[i], d.plain[i]), 0
+		}
+	}
 }
 
 // give moves the oldest row into the frame, and passes that on once it is full.

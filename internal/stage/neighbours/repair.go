@@ -2,6 +2,7 @@ package neighbours
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rffbank/rffbank/internal/stage"
 )
@@ -14,15 +15,12 @@ type stretch struct {
 	swing float64
 	// past is the residuals before the stretch, and then their forecasts.
 	past residuals
-	// offset is the samples' distance from their estimates: the first, and then a slow mean. steady counts the rows spent near it.
-	offset float64
-	steady int
-	// fading is whether the level is moving over to the samples.
-	fading bool
 }
 
 // judged reports whether the stretch is one that the detector began, and so must end.
-func (s *stretch) judged() bool { return s.kind == stage.Pop || s.kind == stage.Noise }
+func (s *stretch) judged() bool { return isJudged(s.kind) }
+
+func isJudged(kind stage.Mark) bool { return kind == stage.Pop || kind == stage.Noise }
 
 // lostTrack reports whether the samples have said nothing for so long that the channel may be at any level.
 func (s *stretch) lostTrack() bool { return s.age > doubtRows && !s.judged() }
@@ -42,20 +40,15 @@ func (s *Stage) repair(c int, w *scratch) {
 	}
 	estimate := ch.level + st.swing
 	distance := float64(sample) - estimate
-	if st.age == 1 || missing(st.offset) {
-		st.offset = distance
-	}
 
 	switch {
-	case !st.judged():
+	case !st.judged() && st.kind != stage.Impulse:
 		// The next sample is compared with the estimate.
 		ch.activity.note(st.swing)
 		ch.evidence.residual = st.swing - spatial
-	case !ch.faulty:
-		ch.followLevel(sample, distance, f)
-	case m.basis != fromOrder:
+	case ch.faulty && m.basis != fromOrder:
 		// The noise is taken to have no level of its own.
-		ch.level += distance / float64(min(st.age+lessonRows, memoryRows))
+		ch.level += distance / float64(min(st.age+blockRows, memoryRows))
 	}
 	ch.level += st.swing / levelRows
 	if st.kind == stage.Noise {
@@ -64,10 +57,22 @@ func (s *Stage) repair(c int, w *scratch) {
 		ch.activity.count(st.swing)
 	}
 
-	s.out[c], s.marks[c] = ch.outcome(f, st.kind, st.age, estimate, sample, s.out[c])
-	if s.scores != nil && st.judged() {
-		s.scores[c] = ch.score(distance)
+	if ch.episode.excused && st.judged() {
+		s.marks[c] = asPlain(sample, s.out[c])
+		return
 	}
+	s.out[c], s.marks[c] = ch.outcome(f, st.kind, st.age, estimate, sample, s.out[c])
+	if st.judged() {
+		s.setScore(c, ch.score(distance))
+	}
+}
+
+// asPlain returns the mark of a sample that is left as plain clean has left it.
+func asPlain(sample, plain float32) stage.Mark {
+	if plain != sample {
+		return stage.Impulse
+	}
+	return stage.Good
 }
 
 // outcome decides what stands for a sample in a stretch of so many rows: its estimate by a fit, plain clean's
@@ -107,42 +112,17 @@ func (s *Stage) begin(c int, f *fit) {
 	m, st := &ch.model, &ch.stretch
 	ch.late = int(min(int64(ch.late), doubtRows, s.row))
 	start := s.row - int64(ch.late)
-	for k := range st.past {
-		row := start - 1 - int64(k)
-		if residual := float64(*s.history.at(c, row)) - s.history.weighGood(m.taps(), &f.weights, row); !missing(residual) && !ch.faulty {
-			st.past[k] = residual
-		}
+	if !ch.faulty {
+		s.recall(st.past[:], c, f, ch.late+1)
+		slices.Reverse(st.past[:])
 	}
 	for row := start; row < s.row; row++ {
 		swing := s.history.at(c, row)
 		estimate := s.history.weighGood(m.taps(), &f.weights, row) + st.past.next(m)
 		if !missing(*swing) && !missing(estimate) {
-			shift := (estimate - float64(*swing)) / levelRows
-			ch.level, ch.activity.swing, ch.evidence.residual = ch.level+shift, ch.activity.swing-shift, ch.evidence.residual-shift
+			ch.moveLevel((estimate - float64(*swing)) / levelRows)
 		}
 		*swing = nan32
-	}
-}
-
-// followLevel lets the level move over to samples that have kept their distance for long, since that is a new level.
-// It does the same before a repair that cannot last must end.
-func (ch *channel) followLevel(sample float32, distance float64, f *fit) {
-	st := &ch.stretch
-	departure := distance - st.offset
-	st.offset += departure / levelRows
-	if departure*departure > clearly*calmPower*ch.strictness*ch.usual.missed[slow] {
-		st.steady = 0
-	}
-	st.steady = min(st.steady+1, blockRows)
-	moves := st.steady == blockRows
-	if !ch.model.useful(f) {
-		moves = st.age > blockRows && st.age <= doubtRows
-	}
-	if st.fading = moves && st.offset*st.offset > ch.usual.missed[slow]; st.fading {
-		ch.shift = greater(st.offset*st.offset, ch.shift)
-		ch.accept(sample)
-		ch.level += st.offset / levelRows
-		st.offset -= st.offset / levelRows
 	}
 }
 

@@ -219,34 +219,40 @@ func TestRepairsJoinWithoutAStep(t *testing.T) {
 	assert.Less(t, errorDB(truth[5], later.channel(5), 1500, 1570), errorDB(truth[5], now.channel(5), 1500, 1570)-3)
 }
 
-func TestALastingStepIsFollowedInTheEndAndLaterOnesAtOnce(t *testing.T) {
-	s := generate(12, 5000, 9)
-	jump := 6 * s.deviation(5)
-	floats.AddConst(jump, s[5][1500:2500])
-	floats.AddConst(jump, s[5][3500:4000])
+func TestAStepIsSoonFollowedAndOneThatRecursAtOnce(t *testing.T) {
+	s := generate(12, 4000, 9)
+	floats.AddConst(6*s.deviation(5), s[5][1500:2000])
+	floats.AddConst(-8*s.deviation(5), s[5][3000:3500])
 	r := onFile(t, s)
-	assert.Equal(t, 1.0, r.share(stage.Pop, 5, 1500, 1700))
-	assertNoStep(t, r.channel(5)[1499:2400], jump/3)
-	assert.Equal(t, 1.0, r.share(stage.Good, 5, 2200, 5000))
+	assert.Equal(t, 1.0, r.share(stage.Pop, 5, 1500, 1530))
+	assert.Equal(t, 1.0, r.share(stage.Good, 5, 1550, 2000))
+	assert.Equal(t, 1.0, r.share(stage.Good, 5, 2050, 4000))
+	assertUnchanged(t, offline(t, s))
 }
 
-func TestARepairThatWeakNeighboursCannotCarryFadesOut(t *testing.T) {
+func TestAnOffsetThatDamageLeavesIsANewLevel(t *testing.T) {
+	s := generate(12, 2500, 9)
+	size := s.deviation(5)
+	synth.Hiss(s[5][1500:1600], 5*size, 1)
+	floats.AddConst(6*size, s[5][1550:])
+	assert.Equal(t, 1.0, onFile(t, s).share(stage.Good, 5, 1600+2*blockRows, 2500))
+}
+
+func TestARepairThatWeakNeighboursCannotCarryEnds(t *testing.T) {
 	s := generate(12, 3000, 9)
 	stranger := generate(1, 3000, 10)
 	floats.AddScaled(s[5], 1.5*s.deviation(5)/stranger.deviation(0), stranger[0])
-	jump := 8 * s.deviation(5)
-	floats.AddConst(jump, s[5][1500:])
+	synth.Pop(s[5], 1500, 30*s.deviation(5), 150)
 	r := onFile(t, s)
-	assert.Equal(t, 1.0, r.share(stage.Pop, 5, 1510, 1500+blockRows))
-	assert.Equal(t, 1.0, r.share(stage.Good, 5, 1510+doubtRows, 3000))
-	assertNoStep(t, r.channel(5)[1499:], jump/3)
+	assert.Equal(t, 1.0, r.share(stage.Pop, 5, 1500, 1500+doubtRows))
+	assert.Equal(t, r.In[12*(1500+doubtRows):], r.Out[12*(1500+doubtRows):])
 }
 
-func assertNoStep(t *testing.T, out []float64, least float64) {
-	t.Helper()
-	for row := 1; row < len(out); row++ {
-		require.Less(t, math.Abs(out[row]-out[row-1]), least, row)
-	}
+func TestASlowPopThatPassesForAStepIsNotHeldUp(t *testing.T) {
+	s := generate(12, 3000, 9)
+	synth.Hiss(s[5], s.deviation(5)/3, 1)
+	synth.Pop(s[5], 1500, 30*s.deviation(5), 400)
+	assert.Equal(t, 1.0, onFile(t, s).share(stage.Good, 5, 1550, 3000))
 }
 
 func TestChannelsWithNoUsefulNeighbour(t *testing.T) {

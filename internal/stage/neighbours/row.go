@@ -33,49 +33,64 @@ func (s *Stage) stepRow(frozen bool) {
 // screen looks at a channel's new sample by itself, and shows it to the neighbours unless it is known to be damaged.
 func (s *Stage) screen(c int, _ *scratch) {
 	ch, sample := &s.channels[c], s.in[c]
-	ch.verdict, ch.late = stage.Good, 0
-	switch {
-	case ch.Passed:
-		*s.history.at(c, s.row) = nan32
+	ch.verdict, ch.late, ch.acquitted = stage.Good, 0, 0
+	shown := s.history.at(c, s.row)
+	*shown = nan32
+	if ch.Passed {
 		return
-	case missing(sample):
+	}
+	if missing(sample) {
 		ch.verdict = stage.Gap
-	case ch.staysStill(sample):
-		ch.verdict = ch.run.kind
-	case s.out[c] != sample && !ch.stretch.judged():
-		ch.verdict = stage.Impulse
-	case missing(ch.level), ch.stretch.lostTrack():
-		ch.level = float64(sample) - ch.stretch.swing
+		return
+	}
+	ch.followRun(sample)
+	ch.verdict = ch.run.kind
+	isImpulse := s.out[c] != sample
+	if ch.verdict == stage.Good && (missing(ch.level) || ch.stretch.lostTrack() && !isImpulse) {
+		ch.level = float64(s.out[c]) - ch.stretch.swing
 	}
 	ch.swing = float64(sample) - ch.level
-	shown := nan32
 	if ch.verdict == stage.Good {
 		ch.activity.note(ch.swing)
-		if !ch.stretch.judged() || ch.faulty {
-			shown = narrow(ch.swing)
+		if !isImpulse && (!ch.stretch.judged() || ch.faulty) {
+			*shown = narrow(ch.swing)
 		}
 	}
-	*s.history.at(c, s.row) = shown
 }
 
 // judge gives the verdicts that need the neighbours.
 func (s *Stage) judge(c int, w *scratch) {
 	ch := &s.channels[c]
-	if ch.run.rows >= briefRows {
-		ch.run.quiet = s.quietAround(ch)
+	if ch.Passed || ch.verdict == stage.Gap {
+		return
+	}
+	if (ch.run.repeats > 0 || ch.run.rows > briefRows) && ch.run.kind != stage.Flat && ch.judged() && ch.high > ch.low {
+		ch.late = s.judgeRun(c, w)
+		ch.verdict = ch.run.kind
 	}
 	switch {
-	case !ch.judged(), ch.verdict == stage.Gap:
 	case ch.faulty:
 		ch.verdict = stage.Noise
-	case ch.verdict != stage.Good:
-	case (ch.run.repeats > 0 || ch.run.rows > briefRows) && s.isStuck(c, w):
-		ch.verdict, ch.late = ch.run.kind, ch.run.damagedRows()
-	case ch.member && ch.usual.own[fast] > 0 && !ch.rests(s.row):
-		s.detect(c, w)
+	case ch.verdict == stage.Good && ch.member && ch.judged() && ch.usual.own[fast] > 0 && !ch.rests(s.row):
+		if ch.verdict = s.detect(c, w); ch.verdict != stage.Good && ch.stretch.kind == stage.Good {
+			_, f := s.estimateOf(ch, w)
+			ch.late = s.dateOnset(c, f)
+		}
 	}
-	if ch.verdict == stage.Good && s.out[c] != s.in[c] && !ch.Passed {
+	switch {
+	case s.out[c] == s.in[c]:
+	case ch.verdict == stage.Good && ch.stretch.judged() && math.Abs(ch.swing-ch.stretch.swing) < math.Abs(float64(s.out[c]-s.in[c]))/2:
+		// Plain clean has learned the damage, and takes its end for an impulse.
+		s.out[c] = s.in[c]
+		s.setScore(c, 0)
+	case ch.verdict == stage.Good, isJudged(ch.verdict) && !ch.stretch.judged():
 		ch.verdict = stage.Impulse
+	}
+}
+
+func (s *Stage) setScore(c int, score float32) {
+	if s.scores != nil {
+		s.scores[c] = score
 	}
 }
 
@@ -102,9 +117,8 @@ func (s *Stage) enter(c int) {
 	case ch.Passed:
 		s.out[c] = s.in[c]
 	case ch.verdict == stage.Good:
-		if ch.stretch.kind != stage.Good {
-			ch.stretch = stretch{}
-			*s.history.at(c, s.row) = narrow(ch.swing)
+		if shown := s.history.at(c, s.row); missing(*shown) || ch.stretch.kind != stage.Good {
+			*shown, ch.stretch = narrow(ch.swing), stretch{}
 		}
 		ch.accept(s.in[c])
 		ch.activity.count(ch.swing)

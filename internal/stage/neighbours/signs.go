@@ -49,9 +49,14 @@ func (s *Stage) mostAlike(c int, list []likeness) []likeness {
 
 func (s *Stage) mostAlikeAmong(c int, channels []int32, list []likeness) []likeness {
 	own, half := &s.signs[c], s.signRows().rows()/2
+	// A faulty channel's swings are mostly noise.
+	first := slow
+	if s.channels[c].faulty {
+		first = fast
+	}
 	for _, j := range channels {
 		other, score := &s.signs[j], 0
-		for a := range aspects {
+		for a := first; a < aspects; a++ {
 			differ := 0
 			for k := range own[a] {
 				differ += bits.OnesCount64(own[a][k] ^ other[a][k])

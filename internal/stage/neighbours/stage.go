@@ -23,7 +23,6 @@ type Stage struct {
 	// These describe the row in hand. in and out start there, and next follows in.
 	in, next, out, scores []float32
 	marks                 []stage.Mark
-	waits                 bool
 
 	// These describe the lesson in hand.
 	window, lesson span
@@ -84,7 +83,7 @@ func (s *Stage) each(stripe int, task func(s *Stage, c int, w *scratch)) {
 
 // Step repairs a frame, whose Out and Scores come with plain clean's.
 func (s *Stage) Step(f *stage.Frame) error {
-	s.next, s.waits = f.Next, f.Next != nil
+	s.next = f.Next
 	if f.AfterBreak {
 		s.restart()
 	}
@@ -105,7 +104,7 @@ func (s *Stage) Step(f *stage.Frame) error {
 func (s *Stage) restart() {
 	for c := range s.width {
 		ch := &s.channels[c]
-		ch.activity, ch.evidence, ch.stretch = activity{}, evidence{}, stretch{}
+		ch.activity, ch.evidence, ch.episode, ch.stretch = activity{}, evidence{}, episode{}, stretch{}
 		// The next sample gives the level, if it can be trusted.
 		if !ch.faulty && ch.model.basis != fromOrder {
 			ch.level = math.NaN()

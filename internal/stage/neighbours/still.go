@@ -21,14 +21,12 @@ type run struct {
 	held bool
 	// An end of the range clips once the channel has been seen to stick there.
 	clipsLow, clipsHigh bool
-	// rows counts the samples after the anchor. repeats counts the latest of them that equal the one before, and alone those at
-	// which most of the witnesses moved.
+	// rows counts the samples after the anchor. repeats counts the latest of them that equal the one before, and alone
+	// those at which most of the witnesses moved.
 	rows, repeats, alone int
 	// near and equal are of the good runs' rows and repeats. since counts the rows since they last took a block.
 	near, equal lengths
 	since       int
-	// quiet is how far below its usual level the array is, in a run that has lasted.
-	quiet float64
 }
 
 // lengths has the longest run that has ended in the block so far, and the length that recurs.
@@ -45,23 +43,19 @@ func (l *lengths) endBlock(scale *robust.Scale) {
 // exceeded reports whether a run is over twice the usual length, by more than a margin.
 func (l *lengths) exceeded(rows, margin int) bool { return float64(rows-margin) > 2*l.usual }
 
-// staysStill counts a sample into the runs, and reports whether it is known already to be flat or clipped.
-// One that is only near the anchor counts once the channel has fallen quiet.
-func (ch *channel) staysStill(sample float32) bool {
+// followRun counts a sample into the run, and gives that a kind if it is known already to be clipped.
+// A sample that is only near the anchor counts once the channel has fallen quiet.
+func (ch *channel) followRun(sample float32) {
 	r := &ch.run
 	distance := float64(sample) - float64(r.anchor)
-	tolerance := ch.usual.stillness
-	quiet := r.kind == stage.Flat || r.kind == stage.Good && ch.activity.brief[fast] < clearly*tolerance
-	if r.rows > briefRows {
-		tolerance *= r.quiet
-	}
+	quiet := r.kind == stage.Flat || r.kind == stage.Good && ch.activity.brief[fast] < clearly*ch.usual.stillness
 	if r.repeats > 0 && sample != r.last && r.kind == stage.Good && !ch.isRail(r.last) {
 		r.equal.longest = max(r.equal.longest, r.repeats)
 	}
 	switch {
 	case sample == r.last:
 		r.rows, r.repeats = r.rows+1, r.repeats+1
-	case quiet && distance*distance < tolerance:
+	case quiet && distance*distance < ch.usual.stillness:
 		r.rows, r.repeats = r.rows+1, 0
 	default:
 		if r.rows > 0 || r.kind != stage.Good || r.since >= blockRows {
@@ -71,10 +65,9 @@ func (ch *channel) staysStill(sample float32) bool {
 	}
 	r.last = sample
 	r.since++
-	if r.clipsHigh && sample == ch.high || r.clipsLow && sample == ch.low {
+	if r.kind == stage.Good && (r.clipsHigh && sample == ch.high || r.clipsLow && sample == ch.low) {
 		r.kind = stage.Clipped
 	}
-	return r.kind != stage.Good
 }
 
 func (ch *channel) endRun() {
@@ -90,65 +83,28 @@ func (ch *channel) endRun() {
 	r.rows, r.repeats, r.alone, r.kind = 0, 0, 0, stage.Good
 }
 
-// isStuck reports whether a run has become damage, and gives it its kind.
-func (s *Stage) isStuck(c int, w *scratch) bool {
+// judgeRun gives a run that has become damage its kind, and returns how many of its earlier rows were damaged too.
+// A run at an end of the range is clipped while the estimate lies beyond, and flat if that comes far back inside.
+func (s *Stage) judgeRun(c int, w *scratch) (late int) {
 	ch := &s.channels[c]
 	r := &ch.run
-	if !(ch.high > ch.low) {
-		return false
-	}
-	if r.repeats > 0 && s.isClipped(ch, w) {
-		r.kind = stage.Clipped
-		r.clipsHigh, r.clipsLow = r.clipsHigh || r.last == ch.high, r.clipsLow || r.last == ch.low
-		return true
-	}
 	if s.mostMove(ch) {
 		r.alone++
 	}
-	repeats := r.repeats
-	for rows := 1; repeats > 0 && rows <= hindsightRows && s.ahead(c, rows) == float64(r.last); rows++ {
-		repeats++
-	}
-	// Equal samples are seldom chance. Nearly equal ones often are, and an isolated channel may be of any kind.
-	flat := r.near.exceeded(r.alone, doubtRows)
-	if ch.member {
-		flat = r.near.exceeded(r.alone, lastingRows) || r.equal.exceeded(repeats, briefRows) && 2*r.alone > r.repeats
-	}
-	if flat {
-		r.kind = stage.Flat
-	}
-	return flat
-}
-
-// damagedRows counts the rows of a damaged run before the latest. A flat run may hold the last good sample.
-func (r *run) damagedRows() int {
-	switch {
-	case r.kind == stage.Clipped:
+	switch beyond := s.beyondRail(ch, w); {
+	case r.kind == stage.Good && beyond > 1:
+		r.kind = stage.Clipped
+		r.clipsHigh, r.clipsLow = r.clipsHigh || r.last == ch.high, r.clipsLow || r.last == ch.low
 		return r.repeats
-	case r.repeats > 0:
-		return r.repeats - 1
+	case (r.kind == stage.Good || beyond < -clearly) && s.isFlat(c):
+		r.kind = stage.Flat
+		// The run may hold the last good sample.
+		if r.repeats > 0 {
+			return r.repeats - 1
+		}
+		return r.rows - 1
 	}
-	return r.rows - 1
-}
-
-// isRail reports whether a sample is where the channel would clip. A quantity that cannot be negative rests at 0 by nature.
-func (ch *channel) isRail(sample float32) bool {
-	return sample != 0 && (sample == ch.high || sample == ch.low)
-}
-
-// isClipped reports whether a channel stands at an end of its range, and should have gone beyond it.
-func (s *Stage) isClipped(ch *channel, w *scratch) bool {
-	r := &ch.run
-	if !ch.isRail(r.last) || r.held || !ch.member || !(ch.usual.own[slow] > 0) {
-		return false
-	}
-	estimate, f := s.estimateOf(ch, w)
-	calm, _ := ch.tolerances(slow, f, arrayLevel{1, 1})
-	beyond := estimate - ch.swing
-	if ch.run.last == ch.low {
-		beyond = -beyond
-	}
-	return beyond > math.Sqrt(calm/clearly)
+	return 0
 }
 
 // mostMove reports whether most of a channel's good witnesses have just moved: at all, if it repeats itself exactly,
@@ -156,13 +112,49 @@ func (s *Stage) isClipped(ch *channel, w *scratch) bool {
 func (s *Stage) mostMove(ch *channel) bool {
 	balance := 0
 	for _, j := range ch.model.witnesses.channels() {
-		switch {
+		switch witness := &s.channels[j].run; {
 		case missing(*s.history.at(int(j), s.row)):
-		case s.channels[j].run.rows == 0, ch.run.repeats > 0 && s.channels[j].run.repeats == 0:
+		case witness.rows == 0, ch.run.repeats > 0 && witness.repeats == 0:
 			balance++
 		default:
 			balance--
 		}
 	}
 	return balance > 0
+}
+
+// isFlat reports whether a channel has stood still for too long while its witnesses moved.
+// Equal samples are seldom chance. Nearly equal ones often are, and an isolated channel may be of any kind.
+func (s *Stage) isFlat(c int) bool {
+	ch := &s.channels[c]
+	r := &ch.run
+	if !ch.member {
+		return r.near.exceeded(r.alone, doubtRows)
+	}
+	repeats := r.repeats
+	for rows := 1; repeats > 0 && rows <= s.inSight() && s.ahead(c, rows) == ch.swing; rows++ {
+		repeats++
+	}
+	return r.near.exceeded(r.alone, lastingRows) || r.equal.exceeded(repeats, briefRows) && 2*r.alone > r.repeats
+}
+
+// isRail reports whether a sample is where the channel would clip. A quantity that cannot be negative rests at 0 by nature.
+func (ch *channel) isRail(sample float32) bool {
+	return sample != 0 && (sample == ch.high || sample == ch.low)
+}
+
+// beyondRail is for a channel that stands at an end of its range. It returns how far beyond that the estimate lies, in
+// halves of a calm residual. It is 0 for any other channel.
+func (s *Stage) beyondRail(ch *channel, w *scratch) float64 {
+	r := &ch.run
+	if r.repeats == 0 || !ch.isRail(r.last) || r.held || !ch.member || !(ch.usual.own[slow] > 0) {
+		return 0
+	}
+	estimate, f := s.estimateOf(ch, w)
+	calm := ch.calm(slow, f)
+	beyond := (estimate - ch.swing) / math.Sqrt(calm/clearly)
+	if r.last == ch.low {
+		return -beyond
+	}
+	return beyond
 }

@@ -14,7 +14,8 @@ func (r *ranks) add(level float64) {
 	r.count++
 }
 
-// shared is the second greatest level, since any one witness may be damaged too. Among fewer than three it is the greatest.
+// shared is the second greatest level, since any one witness may be damaged too.
+// Among too few for a jury it is the greatest.
 func (r *ranks) shared() float64 {
 	if r.count < jury {
 		return r.first
@@ -31,72 +32,73 @@ type arrayLevel struct {
 	loudest float64
 }
 
-// levelAround returns the array's level at a channel. If foreseen, it takes in the rows in sight.
-func (s *Stage) levelAround(ch *channel, aspect int, foreseen bool) arrayLevel {
+var usualLevel = arrayLevel{1, 1}
+
+// levelAround returns the array's level at a channel, lately or in the rows in sight.
+func (s *Stage) levelAround(ch *channel, aspect int) arrayLevel {
 	var levels ranks
 	loudest := 1.0
 	for _, j := range ch.model.witnesses.channels() {
 		witness := &s.channels[j]
-		power := greater(witness.activity.brief[aspect], witness.activity.lasting[aspect])
-		if foreseen {
-			power = greater(s.powerAhead(int(j)), power)
+		usual := witness.usual.own[aspect]
+		if !(usual > 0) {
+			continue
 		}
-		if usual := witness.usual.own[aspect]; usual > 0 {
-			levels.add(power / usual)
-			if !witness.stretch.judged() {
-				loudest = greater(power/usual, loudest)
-			}
+		coming, _ := s.powerAhead(int(j), aspect)
+		level := greater(coming, greater(witness.activity.brief[aspect], witness.activity.lasting[aspect])) / usual
+		levels.add(level)
+		if !witness.stretch.judged() {
+			loudest = greater(level, loudest)
 		}
 	}
 	return arrayLevel{greater(levels.shared(), 1), loudest}
 }
 
-// quietAround returns how far below its usual level the array is at a channel's witnesses, and at most 1.
-func (s *Stage) quietAround(ch *channel) float64 {
-	var quiet ranks
+// jumpAround returns the greatest change that a channel's witnesses share, from the last few rows to those in sight.
+// It is over the greatest that recurs in them.
+func (s *Stage) jumpAround(ch *channel) float64 {
+	var levels ranks
 	for _, j := range ch.model.witnesses.channels() {
-		witness := &s.channels[j]
-		quiet.add(witness.usual.own[fast] / witness.activity.brief[fast])
+		if witness := &s.channels[j]; witness.usual.step > 0 && !witness.stretch.judged() {
+			a := &witness.activity
+			_, coming := s.powerAhead(int(j), fast)
+			// A change in this very row is clearly less likely to be chance.
+			levels.add(max(clearly*a.change*a.change, coming, a.jolt) / witness.usual.step)
+		}
 	}
-	return 1 / greater(quiet.shared(), 1)
+	return levels.shared()
 }
 
-// jumpAround returns the greatest change that a channel's witnesses share, from now until the last row in sight.
-// It is over their usual change. One that is clearly beyond any that recurs counts for far more, as a new source does.
-func (s *Stage) jumpAround(ch *channel) float64 {
-	var peaks, novelty ranks
-	for _, j := range ch.model.witnesses.channels() {
-		witness := &s.channels[j]
-		if witness.stretch.judged() || !(witness.usual.own[fast] > 0) {
-			continue
+// powerAhead returns a channel's mean and greatest power in the row in hand and those in sight.
+func (s *Stage) powerAhead(c, aspect int) (mean, greatest float64) {
+	a, rows := &s.channels[c].activity, s.inSight()
+	size := [aspects]float64{a.swing, a.change}[aspect]
+	sum, greatest := size*size, size*size
+	for k := 1; k <= rows; k++ {
+		if size = s.ahead(c, k); aspect == fast {
+			size -= s.ahead(c, k-1)
 		}
-		// A change in the last few rows is in the mean over briefRows.
-		peak := greater(witness.activity.change*witness.activity.change, briefRows*witness.activity.brief[fast]/2)
-		for k := range hindsightRows {
-			change := s.ahead(int(j), k+1) - s.ahead(int(j), k)
-			peak = greater(change*change, peak)
-		}
-		peaks.add(peak / witness.usual.own[fast])
-		// A change in this very row is less likely to be chance.
-		novelty.add(greater(clearly*witness.activity.change*witness.activity.change, peak) / max(witness.usual.step, witness.usual.own[slow]))
+		sum, greatest = sum+size*size, greater(size*size, greatest)
 	}
-	if novelty.shared() > clearly {
-		return clearly * clearly * peaks.shared()
-	}
-	return peaks.shared()
+	return sum / float64(1+rows), greatest
 }
 
 // activity follows a channel's samples as they came. One that says nothing counts as its estimate.
 type activity struct {
 	// swing is the last one, change is from the one before, and earlier is the change before that.
 	swing, change, earlier float64
+	// jolt is the square of the greatest recent change, halved for each row since.
+	jolt float64
 	// brief and lasting are mean squares over briefRows and lastingRows in each aspect, up to the row before the one
-	// in hand. A pop too counts as its estimate there. counted is the last swing in them.
+	// in hand. An impulse or a pop too counts as its estimate there. counted is the last swing in them.
 	brief, lasting [aspects]float64
 	counted        float64
 }
 
-func (a *activity) note(swing float64) { a.swing, a.change, a.earlier = swing, swing-a.swing, a.change }
+func (a *activity) note(swing float64) {
+	a.swing, a.change, a.earlier = swing, swing-a.swing, a.change
+	a.jolt = greater(a.change*a.change, a.jolt/2)
+}
 
 func (a *activity) count(swing float64) {
 	a.addPower(slow, swing*swing)

@@ -1,5 +1,5 @@
-// Package robust holds the statistics that the cleaning stages share: a median, a running scale, the size of a wave
-// that recurs, and a small solver.
+// Package robust holds the statistics that the cleaning stages share: a median, a running scale, what it is for a
+// wave to recur, and a small solver.
 package robust
 
 import "slices"
@@ -12,14 +12,6 @@ func Median(values []float64) float64 {
 	slices.Sort(values)
 	return values[len(values)/2]
 }
-
-// Recurrences is the number of separate blocks of rows in which a wave must be seen before it counts as signal.
-// Damage strikes the same channel twice by chance, and seldom three times.
-const Recurrences = 3
-
-// RecurringRank says which of the peaks of so many blocks is the size that recurs, counting from 0 for the largest.
-// Among a few blocks it is the middle one.
-func RecurringRank(blocks int) int { return min(Recurrences-1, blocks/2) }
 
 // ScaleBlocks is the number of blocks that a Scale remembers.
 const ScaleBlocks = 16
